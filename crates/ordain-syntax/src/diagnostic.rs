@@ -1,0 +1,195 @@
+//! The one type for every error and warning.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::Source;
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The work cannot go on.
+    Error,
+    /// Legal, but probably wrong.
+    Warning,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        })
+    }
+}
+
+/// An error or a warning, with its place and with hints. It displays with an excerpt of its source.
+#[derive(Clone)]
+pub struct Diagnostic(pub(crate) Box<Parts>);
+
+#[derive(Clone)]
+pub(crate) struct Parts {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    pub file: Option<String>,
+    pub place: Option<Place>,
+    pub related: Vec<(Place, String)>,
+    pub hints: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub source: Source,
+    pub range: Range<usize>,
+}
+
+impl Place {
+    fn new(source: &Source, range: Range<usize>) -> Self {
+        let start = source.text().floor_char_boundary(range.start);
+        let end = source.text().ceil_char_boundary(range.end).max(start);
+        Self { source: source.clone(), range: start..end }
+    }
+
+    pub fn line(&self) -> usize {
+        self.source.line_at(self.range.start).0
+    }
+
+    pub fn column(&self) -> usize {
+        let (_, line) = self.source.line_at(self.range.start);
+        self.source.text()[line.start..self.range.start].chars().count() + 1
+    }
+}
+
+impl Diagnostic {
+    /// Makes an error. `code` is a stable name for its kind, such as `unknown-name`.
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            file: None,
+            place: None,
+            related: Vec::new(),
+            hints: Vec::new(),
+        }))
+    }
+
+    /// Makes a warning.
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        Self::error(code, message).with_severity(Severity::Warning)
+    }
+
+    /// Points at some bytes of a source.
+    #[must_use]
+    pub fn at(mut self, source: &Source, bytes: Range<usize>) -> Self {
+        self.0.place = Some(Place::new(source, bytes));
+        self
+    }
+
+    /// Names the file, where no place in it is at fault.
+    #[must_use]
+    pub fn in_file(mut self, name: impl Into<String>) -> Self {
+        self.0.file = Some(name.into());
+        self
+    }
+
+    /// Adds advice on how to mend it.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hints.push(hint.into());
+        self
+    }
+
+    /// Suggests the candidate that is spelled most like `name`, if one is close.
+    #[must_use]
+    pub fn with_nearest<'a>(
+        self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        match crate::nearest(name, candidates) {
+            Some(near) => self.with_hint(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+
+    /// Points at a second place that explains the first.
+    #[must_use]
+    pub fn with_related(
+        mut self,
+        source: &Source,
+        bytes: Range<usize>,
+        label: impl Into<String>,
+    ) -> Self {
+        self.0.related.push((Place::new(source, bytes), label.into()));
+        self
+    }
+
+    /// Changes the severity, as a strict mode does.
+    #[must_use]
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// Whether this is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// Whether this is an error.
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
+    }
+
+    /// The stable name of this kind of diagnostic.
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// How to mend it.
+    pub fn hints(&self) -> &[String] {
+        &self.0.hints
+    }
+
+    /// The name of the file.
+    pub fn file(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|place| place.source.name()).or(self.0.file.as_deref())
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.place.as_ref().map(Place::line)
+    }
+
+    /// The column, in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.0.place.as_ref().map(Place::column)
+    }
+
+    /// The bytes of the source that it points at.
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.0.place.as_ref().map(|place| place.range.clone())
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

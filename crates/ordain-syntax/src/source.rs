@@ -1,0 +1,77 @@
+//! Named texts, and places in them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A named text, such as a rules file. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Source(Arc<Shared>);
+
+struct Shared {
+    name: String,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// Makes a source. Diagnostics call it by `name`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self(Arc::new(Shared {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+        }))
+    }
+
+    /// The name that diagnostics show.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The number, from 1, and the bytes of the line that holds `offset`, without its ending.
+    pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let text = self.text();
+        let starts = self.0.line_starts.get_or_init(|| {
+            let bytes = text.as_bytes();
+            let ends_line = |&at: &usize| {
+                bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            };
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect()
+        });
+        let number = starts.partition_point(|&start| start <= offset);
+        let start = starts[number - 1];
+        let line = &text[start..starts.get(number).copied().unwrap_or(text.len())];
+        (number, start..start + line.trim_end_matches(['\n', '\r']).len())
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Source({:?})", self.name())
+    }
+}
+
+/// Bytes of one file in a list of sources.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end.max(self.start), ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
