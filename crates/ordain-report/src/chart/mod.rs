@@ -1,0 +1,83 @@
+//! Line charts.
+//!
+//! The SVG is written here because chart libraries for Rust either draw at one size in fixed
+//! colours, so that labels shrink on a phone and ignore the theme, or draw only with JavaScript.
+
+mod axis;
+mod legend;
+mod plot;
+mod svg;
+mod thin;
+
+use maud::{Markup, html};
+
+use crate::number;
+use plot::Plot;
+
+/// One or more named series over shared x values.
+///
+/// Up to eight series get a colour each. Among more, the eight whose last values lie farthest
+/// from zero do, and the rest are grey. Long series are thinned, keeping their peaks and troughs.
+/// A chart whose values are all 0 or 1 is drawn in steps.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct LineChart {
+    title: String,
+    x_label: String,
+    xs: Vec<f64>,
+    series: Vec<Series>,
+}
+
+#[derive(Clone, Debug)]
+struct Series {
+    name: String,
+    ys: Vec<Option<f64>>,
+}
+
+impl LineChart {
+    /// Starts a chart with no series. `xs` may come in any order; one that is not finite is
+    /// left out, with its values.
+    pub fn new(title: impl Into<String>, x_label: impl Into<String>, xs: Vec<f64>) -> Self {
+        Self { title: title.into(), x_label: x_label.into(), xs, series: Vec::new() }
+    }
+
+    /// Adds a series with one value for each x. `None`, a value that is not finite and the
+    /// missing end of a short list are gaps; values beyond the last x are ignored.
+    pub fn series(mut self, name: impl Into<String>, ys: Vec<Option<f64>>) -> Self {
+        self.series.push(Series { name: name.into(), ys });
+        self
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub(crate) fn render(&self) -> Markup {
+        let Some(plot) = Plot::new(self) else {
+            return html! { p.empty { "No values to draw" } (self.note_on_undrawable()) };
+        };
+        html! {
+            @if let [line] = &plot.lines[..] { (legend::headline(&plot, line)) }
+            (svg::render(&plot))
+            @if plot.lines.len() > 1 { (legend::list(&plot)) }
+            @if plot.is_thinned() {
+                p.note {
+                    "Thinned from " (number::exact(plot.xs.len() as f64))
+                    " points, keeping peaks and troughs."
+                }
+            }
+            (self.note_on_undrawable())
+        }
+    }
+
+    /// An overflow would otherwise pass for a missing value.
+    fn note_on_undrawable(&self) -> Markup {
+        let values = self.series.iter().flat_map(|series| series.ys.iter().flatten());
+        let count = values.filter(|value| !value.is_finite()).count();
+        html! {
+            @if count > 0 {
+                p.note { "Values left out as infinite or NaN: " (number::exact(count as f64)) "." }
+            }
+        }
+    }
+}

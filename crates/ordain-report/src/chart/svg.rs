@@ -1,0 +1,139 @@
+//! Draws a plot. The outer SVG has no view box and places labels and dots in percent, so they
+//! keep their size at any width. Only the inner one, which holds the lines, is stretched.
+
+use maud::{Markup, html};
+use serde::Serialize;
+
+use super::plot::{Line, Plot};
+
+/// The side of the lines' view box: fine enough for whole coordinates on the widest screen.
+const SIDE: f64 = 10_000.0;
+
+/// A line of at most this many points gets a dot on each.
+const MAX_DOTTED_POINTS: usize = 16;
+
+/// The characters of x labels that fit side by side on a phone.
+const X_LABEL_ROOM: usize = 36;
+
+type Position = (u32, u32);
+
+pub(super) fn render(plot: &Plot) -> Markup {
+    let x_ticks = &plot.x_axis.ticks;
+    let x_width = plot.x_axis.label_width();
+    let x_stride = (x_ticks.len() * (x_width + 1)).div_ceil(X_LABEL_ROOM).max(1);
+    // The outermost x labels may hang over the ends of the axis by half their width.
+    let left = plot.y_axis.label_width().max(x_width / 2);
+    let margins = format!("--left:{left}ch;--right:{}ch", x_width.div_ceil(2));
+    html! {
+        div.plot.crowded[plot.is_crowded()] style=(margins) data-points=(hover_data(plot)) {
+            svg role="img" aria-label={ "Line chart of " (plot.title) " by " (plot.x_label) } {
+                @for tick in &plot.y_axis.ticks {
+                    @let y = percent(down(plot, tick.value));
+                    line.grid.zero[tick.value == 0.0] x2="100%" y1=(y) y2=(y) {}
+                    text.y x="-8" y=(y) dy=".35em" { (tick.label) }
+                }
+                @for tick in x_ticks.iter().step_by(x_stride) {
+                    text.x x=(percent(across(plot, tick.value))) y="100%" dy="20" { (tick.label) }
+                }
+                // Backwards, so that the first line lies on top.
+                @for (index, line) in plot.lines.iter().enumerate().rev() {
+                    g class=(line.class()) data-line=(index) { (draw_line(plot, line)) }
+                }
+            }
+        }
+        p.x-label { (plot.x_label) }
+    }
+}
+
+fn draw_line(plot: &Plot, line: &Line) -> Markup {
+    let position = |(at, y): (usize, f64)| (across(plot, plot.xs[at]), down(plot, y));
+    let runs: Vec<Vec<Position>> = line
+        .points
+        .split(|point| point.y.is_none())
+        .filter(|run| !run.is_empty())
+        .map(|run| run.iter().filter_map(|p| Some(position((p.at, p.y?)))).collect())
+        .collect();
+    let paths: Vec<_> = runs.iter().map(|run| path(run, plot.binary)).collect();
+    // A point between two gaps has no line to show it.
+    let lone: String = runs.iter().filter(|run| run.len() == 1).map(|r| path(r, false)).collect();
+    let dots = match line.is_coloured() {
+        true if line.points.len() <= MAX_DOTTED_POINTS => MAX_DOTTED_POINTS,
+        true => 1,
+        false => 0,
+    };
+    html! {
+        svg viewBox={ "0 0 " (SIDE) " " (SIDE) } preserveAspectRatio="none" {
+            @if plot.lines.len() == 1 { (area(plot, &runs, &paths)) }
+            path.line d=(paths.concat()) {}
+            @if !lone.is_empty() { path.line.lone d=(lone) {} }
+        }
+        @for (x, y) in line.values().rev().take(dots).map(position) {
+            circle cx=(percent(x)) cy=(percent(y)) r="4" {}
+        }
+    }
+}
+
+/// Shades the space between a line and zero, or the edge of the plot that is nearest to zero.
+fn area(plot: &Plot, runs: &[Vec<Position>], paths: &[String]) -> Markup {
+    let base = down(plot, 0_f64.clamp(plot.y_axis.low, plot.y_axis.high));
+    let closed = runs.iter().zip(paths).map(|(run, path)| format!("{path}V{base}H{}z", run[0].0));
+    html! { path.area d=(closed.collect::<String>()) {} }
+}
+
+/// Path data for one unbroken run, in relative moves because they are shorter.
+fn path(run: &[Position], stepped: bool) -> String {
+    let start = run.first().map(|(x, y)| format!("M{x} {y}h0"));
+    let moves = run.windows(2).map(|pair| {
+        let dx = i64::from(pair[1].0) - i64::from(pair[0].0);
+        match i64::from(pair[1].1) - i64::from(pair[0].1) {
+            0 => format!("h{dx}"),
+            dy if stepped => format!("h{dx}v{dy}"),
+            dy => format!("l{dx} {dy}"),
+        }
+    });
+    start.into_iter().chain(moves).collect()
+}
+
+fn across(plot: &Plot, x: f64) -> u32 {
+    (plot.x_axis.share(x) * SIDE).round() as u32
+}
+
+fn down(plot: &Plot, y: f64) -> u32 {
+    ((1.0 - plot.y_axis.share(y)) * SIDE).round() as u32
+}
+
+fn percent(coordinate: u32) -> String {
+    format!("{}%", f64::from(coordinate) * 100.0 / SIDE)
+}
+
+/// The `Points` of `hover.js`. It holds numbers only; the script reads names off the page.
+#[derive(Serialize)]
+struct HoverData {
+    x: [f64; 2],
+    y: [f64; 2],
+    lines: Vec<HoverLine>,
+}
+
+#[derive(Serialize)]
+struct HoverLine {
+    /// Left out where they are those of the line before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    xs: Option<Vec<f64>>,
+    ys: Vec<Option<f64>>,
+}
+
+fn hover_data(plot: &Plot) -> String {
+    let mut previous = Vec::new();
+    let lines = plot.lines.iter().map(|line| {
+        let xs: Vec<_> = line.points.iter().map(|point| plot.xs[point.at]).collect();
+        let changed = (xs != previous).then(|| xs.clone());
+        previous = xs;
+        HoverLine { xs: changed, ys: line.points.iter().map(|point| point.y).collect() }
+    });
+    let data = HoverData {
+        x: [plot.x_axis.low, plot.x_axis.high],
+        y: [plot.y_axis.low, plot.y_axis.high],
+        lines: lines.collect(),
+    };
+    serde_json::to_string(&data).expect("lists of numbers always serialize")
+}
