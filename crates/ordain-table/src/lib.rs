@@ -1,1 +1,28 @@
+//! Reads and writes CSV tables as spreadsheets save them. Internal to Ordain: use the `ordain` crate.
+//!
+//! ```
+//! use ordain_syntax::Source;
+//! use ordain_table::Table;
+//!
+//! let source = Source::new("Nation.csv", "Nations of 1836\nName;Area\nBaden;15.070,5\n");
+//! let table = Table::read(&source, &["name", "area"]).unwrap();
+//! let mut errors = Vec::new();
+//! assert_eq!(table.column("name").unwrap().text(0), Some("Baden"));
+//! assert_eq!(table.column("area").unwrap().numbers(&mut errors), [Some(15070.5)]);
+//! ```
 
+mod capped;
+mod column;
+mod guard;
+mod header;
+mod marks;
+mod names;
+mod number;
+mod scan;
+mod table;
+mod totals;
+mod write;
+
+pub use column::Column;
+pub use table::Table;
+pub use write::Writer;

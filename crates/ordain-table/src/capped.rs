@@ -1,0 +1,57 @@
+//! Keeps a fault that repeats on every row from burying the others.
+
+use ordain_syntax::Diagnostic;
+
+/// Enough to show a pattern, and to leave room for the next column's errors.
+const MOST_ERRORS: usize = 20;
+
+/// A message quotes this much of a cell, so that its cause stays in sight.
+const LONGEST_QUOTE: usize = 60;
+
+/// Passes on the first errors of a family, and counts the rest.
+pub struct Capped<'a> {
+    errors: &'a mut Vec<Diagnostic>,
+    count: usize,
+    first_hidden: Option<&'static str>,
+}
+
+impl<'a> Capped<'a> {
+    pub fn new(errors: &'a mut Vec<Diagnostic>) -> Self {
+        Self { errors, count: 0, first_hidden: None }
+    }
+
+    pub fn push(&mut self, error: impl FnOnce() -> Diagnostic) {
+        if self.count < MOST_ERRORS {
+            self.errors.push(error());
+        } else if self.count == MOST_ERRORS {
+            self.first_hidden = Some(error().code());
+        }
+        self.count += 1;
+    }
+
+    /// Says how many more errors there are in `part` of `file`, if any.
+    pub fn finish(self, file: &str, part: &str) {
+        if let Some(code) = self.first_hidden {
+            let more = self.count - MOST_ERRORS;
+            let message = format!("{more} more error{} in {part}", if more > 1 { "s" } else { "" });
+            self.errors.push(Diagnostic::error(code, message).in_file(file));
+        }
+    }
+}
+
+/// The start of a user's text, in backticks.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// The first few names, each in backticks.
+pub fn list(names: &[&str]) -> String {
+    let mut shown: Vec<_> = names.iter().take(MOST_ERRORS).map(|name| quote(name)).collect();
+    if names.len() > shown.len() {
+        shown.push(format!("and {} more", names.len() - shown.len()));
+    }
+    shown.join(", ")
+}

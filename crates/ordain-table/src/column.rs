@@ -1,0 +1,138 @@
+//! One column of a table: its cells as text, booleans or choices, and their places.
+
+use std::fmt;
+use std::ops::Range;
+
+use ordain_syntax::Diagnostic;
+
+use crate::capped::{Capped, list, quote};
+use crate::names::Names;
+use crate::table::Cells;
+use crate::{Table, guard};
+
+/// A spreadsheet saves a boolean in its user's language.
+#[rustfmt::skip]
+const TRUE: &[&str] = &[
+    "true", "yes", "1", "t", "y", "on", "1.0", "1,0", "wahr", "vrai", "verdadero", "verdadeiro",
+    "vero", "waar", "sant", "sann", "sand", "tosi", "prawda", "pravda", "igaz", "истина", "ja",
+    "oui", "sí", "sì", "si", "sim",
+];
+
+#[rustfmt::skip]
+const FALSE: &[&str] = &[
+    "false", "no", "0", "f", "n", "off", "0.0", "0,0", "falsch", "faux", "falso", "onwaar",
+    "falskt", "usann", "falsk", "epätosi", "fałsz", "nepravda", "hamis", "ложь", "nein", "nee",
+    "nej", "non", "não",
+];
+
+/// One column of a [`Table`]. Rows count from 0, and a row past the end is empty.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) cells: &'a Cells,
+}
+
+impl<'a> Column<'a> {
+    /// A cell without its padding and guard. `None` is an empty cell; `Some("")` is a lone guard.
+    #[inline]
+    pub fn text(&self, row: usize) -> Option<&'a str> {
+        self.guarded(row).map(guard::remove)
+    }
+
+    /// Every cell as a boolean, or `None` where it is empty or adds to `errors`.
+    pub fn bools(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<bool>> {
+        let mut words = Names::ignoring_case(&[TRUE, FALSE].concat());
+        self.convert(
+            errors,
+            |text| words.find(text).map(|at| at < TRUE.len()),
+            |text| {
+                self.bad_cell("true or false", text)
+                    .with_hint("write `true` or `false`, `yes` or `no`, or `1` or `0`")
+            },
+        )
+    }
+
+    /// Every cell as an index into `members`, or `None` where it is empty or adds to `errors`.
+    ///
+    /// Letter case is ignored unless it tells two members apart.
+    pub fn choices(&self, members: &[&str], errors: &mut Vec<Diagnostic>) -> Vec<Option<usize>> {
+        let mut names = Names::ignoring_case(members);
+        self.convert(
+            errors,
+            |text| names.find(text),
+            |text| {
+                self.bad_cell("one of its choices", text)
+                    .with_nearest(text, members.iter().copied())
+                    .with_hint(format!("the choices are {}", list(members)))
+            },
+        )
+    }
+
+    /// Points `diagnostic` at a cell.
+    pub fn locate(&self, row: usize, diagnostic: Diagnostic) -> Diagnostic {
+        self.table.point(self.place(row), diagnostic)
+    }
+
+    /// Points `diagnostic` at some bytes of what [`text`](Self::text) gives for a cell.
+    pub fn locate_within(
+        &self,
+        row: usize,
+        bytes_of_text: Range<usize>,
+        diagnostic: Diagnostic,
+    ) -> Diagnostic {
+        let place = self.cells.extents.get(row).map(|&cell| {
+            let text = guard::inside(self.table.cell_text(cell));
+            let offset = |at: usize| self.table.offset(cell, text.start + at.min(text.len()));
+            offset(bytes_of_text.start)..offset(bytes_of_text.end)
+        });
+        self.table.point(place, diagnostic)
+    }
+
+    pub(crate) fn name(&self) -> &'a str {
+        &self.cells.name
+    }
+
+    #[inline]
+    pub(crate) fn guarded(&self, row: usize) -> Option<&'a str> {
+        let cell = self.cells.extents.get(row).filter(|cell| !cell.is_empty())?;
+        Some(self.table.cell_text(*cell))
+    }
+
+    pub(crate) fn place(&self, row: usize) -> Option<Range<usize>> {
+        let cell = *self.cells.extents.get(row)?;
+        Some(self.table.offset(cell, 0)..self.table.offset(cell, cell.range().len()))
+    }
+
+    pub(crate) fn bad_cell(&self, expected: &str, text: &str) -> Diagnostic {
+        let found = if text.is_empty() { "empty text".to_owned() } else { quote(text) };
+        let message = format!("column `{}` expects {expected}, but found {found}", self.name());
+        Diagnostic::error("bad-cell", message)
+    }
+
+    /// Parses every cell that is not empty, and has `explain` say why where that fails.
+    pub(crate) fn convert<T>(
+        &self,
+        errors: &mut Vec<Diagnostic>,
+        mut parse: impl FnMut(&str) -> Option<T>,
+        explain: impl Fn(&str) -> Diagnostic,
+    ) -> Vec<Option<T>> {
+        let mut errors = Capped::new(errors);
+        let convert = |row| {
+            let text = self.text(row)?;
+            let value = parse(text);
+            if value.is_none() {
+                errors.push(|| self.locate(row, explain(text)));
+            }
+            value
+        };
+        let values = (0..self.table.len()).map(convert).collect();
+        errors.finish(self.table.source.name(), &format!("column `{}`", self.name()));
+        values
+    }
+}
+
+impl fmt::Debug for Column<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Column({:?})", self.name())
+    }
+}

@@ -1,0 +1,181 @@
+//! Finds the delimiter and the header row, and matches the header to the known names.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use ordain_syntax::{Diagnostic, Source, nearest};
+
+use crate::capped::{Capped, list, quote};
+use crate::names::Names;
+use crate::scan::{Cell, DELIMITERS, Row, Scanner, is_padding};
+use crate::{guard, number};
+
+/// The header is sought in this many rows, blank ones aside. No title is longer.
+const PROBED_ROWS: usize = 50;
+
+/// This many cells are plenty to tell a header by, and looking for misspellings is slow.
+const PROBED_CELLS: usize = 64;
+
+/// A title such as `Year,1836` has the shape of a narrower row by chance.
+const NARROWEST_STRAY_ROW: usize = 3;
+
+/// The first rows of a file as one delimiter cuts them.
+struct Probe {
+    delimiter: u8,
+    rows: Vec<Row>,
+}
+
+pub struct Header {
+    pub delimiter: u8,
+    pub row: Row,
+    /// A row above the header that looks like data rather than a title.
+    pub stray: Option<Row>,
+}
+
+impl Header {
+    /// Finds the header, unless the whole text is blank.
+    pub fn find(text: &str, names: &[&str]) -> Option<Self> {
+        let probes: Vec<Probe> = match declared_delimiter(text) {
+            Some((delimiter, start)) => vec![Probe::new(text, delimiter, start)],
+            None => DELIMITERS.iter().map(|&delimiter| Probe::new(text, delimiter, 0)).collect(),
+        };
+        if probes.iter().any(|probe| probe.rows.is_empty()) {
+            return None;
+        }
+        let (probe, at) = by_names(text, &probes, names).or_else(|| by_shape(&probes))?;
+        let shape = |row: &Row| -> Vec<_> { row.filled().map(|c| is_number(text, c)).collect() };
+        let data = probe.rows.get(at + 1).map(shape);
+        let data = data.filter(|data| data.len() >= NARROWEST_STRAY_ROW && data.contains(&true));
+        let stray = data.and_then(|data| probe.rows[..at].iter().find(|row| shape(row) == data));
+        Some(Self {
+            delimiter: probe.delimiter,
+            row: probe.rows[at].clone(),
+            stray: stray.cloned(),
+        })
+    }
+
+    /// For each cell of the header, the index in `names` of the column that it starts.
+    pub fn columns(
+        &self,
+        source: &Source,
+        names: &[&str],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Vec<Option<usize>> {
+        let mut errors = Capped::new(errors);
+        let mut known = Names::ignoring_case_and_gaps(names);
+        let mut seen: Vec<Option<&Cell>> = vec![None; names.len()];
+        let mut columns = vec![None; self.row.cells.len()];
+        for (cell, column) in self.row.cells.iter().zip(&mut columns) {
+            if cell.extent.is_empty() {
+                continue;
+            }
+            let word = word(source.text(), cell);
+            match known.find(&word).map(|name| (name, seen[name])) {
+                Some((name, None)) => (*column, seen[name]) = (Some(name), Some(cell)),
+                Some((name, Some(first))) => errors.push(|| {
+                    let message = format!("column `{}` appears more than once", names[name]);
+                    Diagnostic::error("bad-table", message)
+                        .at(source, cell.extent.range())
+                        .with_related(source, first.extent.range(), "it is first named here")
+                        .with_hint("remove or rename one of the two")
+                }),
+                None => errors.push(|| unknown(&word, names).at(source, cell.extent.range())),
+            }
+        }
+        errors.finish(source.name(), "the header");
+        columns
+    }
+}
+
+impl Probe {
+    fn new(text: &str, delimiter: u8, start: usize) -> Self {
+        let mut scanner = Scanner::new(text, delimiter, start);
+        let (mut rows, mut row) = (Vec::new(), Row::default());
+        while rows.len() < PROBED_ROWS && scanner.next_row(&mut row) {
+            if !row.is_blank() {
+                rows.push(std::mem::take(&mut row));
+            }
+        }
+        Self { delimiter, rows }
+    }
+}
+
+fn unknown(word: &str, names: &[&str]) -> Diagnostic {
+    let error = Diagnostic::error("unknown-column", format!("unknown column {}", quote(word)))
+        .with_nearest(word, names.iter().copied());
+    if error.hints().is_empty() && !names.is_empty() {
+        return error.with_hint(format!("the header row may name {}", list(names)));
+    }
+    error
+}
+
+/// The delimiter that a first line such as `sep=;` names, and where that line ends.
+fn declared_delimiter(text: &str) -> Option<(u8, usize)> {
+    let line = text.split(['\n', '\r']).next()?;
+    let (key, rest) = line.trim_start_matches(is_padding).split_at_checked("sep=".len())?;
+    let delimiter = rest.bytes().next().filter(|byte| DELIMITERS.contains(byte))?;
+    let alone = rest.chars().all(|c| c == char::from(delimiter) || is_padding(c));
+    (key.eq_ignore_ascii_case("sep=") && alone).then_some((delimiter, line.len()))
+}
+
+/// The first row that is most like a list of `names`, misspellings included.
+fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a Probe, usize)> {
+    let mut known = Names::ignoring_case_and_gaps(names);
+    let mut best = None;
+    for probe in probes {
+        let mut widest = 0;
+        for (at, row) in probe.rows.iter().enumerate() {
+            let (mut found, mut near, mut unknown) = (0, 0, 0);
+            for cell in row.filled().take(PROBED_CELLS) {
+                let word = word(text, cell);
+                if known.find(&word).is_some() {
+                    found += 1;
+                } else if is_misspelling(&word, names) {
+                    near += 1;
+                } else {
+                    unknown += 1;
+                }
+            }
+            // No row further down can have a better claim, whatever its cells hold.
+            if at == 0 && found > 1 && near + unknown == 0 {
+                return Some((probe, at));
+            }
+            // A row of data may hold a name by chance, but is no wider than the header above it.
+            let named = found + near;
+            let plausible = named > unknown || (found > 0 && named + unknown > widest);
+            widest = widest.max(named + unknown);
+            let rank = (named, found, Reverse(row.bytes.start), Reverse(unknown));
+            if plausible && best.is_none_or(|(best, _)| rank > best) {
+                best = Some((rank, (probe, at)));
+            }
+        }
+    }
+    best.map(|(_, header)| header)
+}
+
+/// With no names to go by: the delimiter that cuts most rows, and the first row of a usual width.
+fn by_shape(probes: &[Probe]) -> Option<(&Probe, usize)> {
+    let widths =
+        |probe: &Probe| -> Vec<_> { probe.rows.iter().map(|r| r.filled().count()).collect() };
+    // The last of equals wins, so a comma, which may be a decimal mark, loses a tie.
+    let probe = probes.iter().max_by_key(|p| widths(p).iter().filter(|&&w| w > 1).count())?;
+    let mut sorted = widths(probe);
+    sorted.sort_unstable();
+    let usual = *sorted.get(sorted.len() / 2)?;
+    Some((probe, widths(probe).iter().position(|&width| width >= usual)?))
+}
+
+/// A name with a short cell stuck to it is no misspelling, but a sign of the wrong delimiter.
+fn is_misspelling(word: &str, names: &[&str]) -> bool {
+    !word.bytes().any(|byte| DELIMITERS.contains(&byte))
+        && nearest(word, names.iter().copied()).is_some()
+}
+
+fn is_number(text: &str, cell: &Cell) -> bool {
+    number::read(&text[cell.extent.range()], &mut String::new()).is_some()
+}
+
+fn word<'a>(text: &'a str, cell: &Cell) -> Cow<'a, str> {
+    let word = guard::remove(&text[cell.extent.range()]);
+    if cell.escaped { word.replace("\"\"", "\"").into() } else { word.into() }
+}

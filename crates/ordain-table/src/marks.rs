@@ -1,0 +1,136 @@
+//! Reads a column of numbers, settling its decimal mark from the evidence.
+
+use ordain_syntax::Diagnostic;
+
+use crate::Column;
+use crate::capped::quote;
+use crate::number::{self, Mark, Reading};
+
+/// How many cells show each mark, and the row of the first.
+#[derive(Default)]
+struct Tally([(usize, usize); 2]);
+
+impl Tally {
+    fn add(&mut self, mark: Mark, row: usize) {
+        let (count, first) = &mut self.0[mark as usize];
+        if *count == 0 {
+            *first = row;
+        }
+        *count += 1;
+    }
+
+    fn first(&self, mark: Mark) -> Option<usize> {
+        let (count, first) = self.0[mark as usize];
+        (count > 0).then_some(first)
+    }
+
+    fn commonest(&self) -> Option<Mark> {
+        let [(points, _), (commas, _)] = self.0;
+        (points + commas > 0).then_some(if commas > points { Mark::Comma } else { Mark::Point })
+    }
+}
+
+impl Column<'_> {
+    /// Every cell as a finite number, or `None` where it is empty or adds to `errors`.
+    pub fn numbers(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
+        let mut buffer = String::new();
+        let (mut sure, mut unsure, mut bad) = (Tally::default(), Tally::default(), false);
+        let read = |row| {
+            let reading = number::read(self.text(row)?, &mut buffer);
+            match reading {
+                Some(Reading::Plain(_)) => {}
+                Some(Reading::Marked(_, mark)) => sure.add(mark, row),
+                Some(Reading::Either(_, mark)) => unsure.add(mark, row),
+                None => bad = true,
+            }
+            let (Reading::Plain(value) | Reading::Marked(value, _) | Reading::Either(value, _)) =
+                reading?;
+            Some(value)
+        };
+        let values = (0..self.table.len()).map(read).collect();
+
+        let decimal =
+            sure.commonest().or_else(|| unsure.commonest().and_then(|_| self.file_mark()));
+        let is_decimal = |mark| decimal.or(self.usual_mark()) == Some(mark);
+        let as_read = |mark| sure.first(mark).or(unsure.first(mark)).is_none() || is_decimal(mark);
+        if !bad && as_read(Mark::Point) && as_read(Mark::Comma) {
+            return values;
+        }
+        self.convert(
+            errors,
+            |text| match number::read(text, &mut buffer)? {
+                Reading::Plain(value) => Some(value),
+                Reading::Marked(value, mark) | Reading::Either(value, mark) if is_decimal(mark) => {
+                    Some(value)
+                }
+                Reading::Either(value, _) => decimal.map(|_| number::as_grouped(value)),
+                Reading::Marked(..) => None,
+            },
+            |text| self.why_not(text, &sure),
+        )
+    }
+
+    /// The decimal mark that the file's columns of numbers show, unless they disagree.
+    fn file_mark(&self) -> Option<Mark> {
+        *self.table.decimal_mark.get_or_init(|| {
+            let mut marks = self.table.columns().filter_map(|column| column.shown_mark());
+            marks.next().filter(|&first| marks.all(|mark| mark == first))
+        })
+    }
+
+    /// The decimal mark of a column that holds only numbers. Guards stay on, as they mark text.
+    fn shown_mark(&self) -> Option<Mark> {
+        let (mut tally, mut buffer) = (Tally::default(), String::new());
+        for row in 0..self.table.len() {
+            if let Some(cell) = self.guarded(row)
+                && let Reading::Marked(_, mark) = number::read(cell, &mut buffer)?
+            {
+                tally.add(mark, row);
+            }
+        }
+        tally.commonest()
+    }
+
+    /// The decimal mark that goes with the delimiter. It is too weak a sign to make the other
+    /// mark a thousands separator.
+    fn usual_mark(&self) -> Option<Mark> {
+        match self.table.delimiter {
+            b',' => Some(Mark::Point),
+            b';' => Some(Mark::Comma),
+            _ => None,
+        }
+    }
+
+    fn why_not(&self, text: &str, sure: &Tally) -> Diagnostic {
+        match number::read(text, &mut String::new()) {
+            Some(Reading::Either(value, mark)) => {
+                let (name, mark, grouped) = (self.name(), mark.name(), number::as_grouped(value));
+                let message = format!(
+                    "`{text}` in column `{name}` could be {value} or {grouped}: nothing settles \
+                     whether its {mark} marks decimals or thousands"
+                );
+                Diagnostic::error("ambiguous-number", message).with_hint(format!(
+                    "write `{text}0` for the first, or `{grouped}` for the second"
+                ))
+            }
+            Some(Reading::Marked(_, mark)) => {
+                let (name, own, other) = (self.name(), mark.name(), mark.other().name());
+                let message = format!(
+                    "{} is a number only with a decimal {own}, but column `{name}` uses a decimal \
+                     {other}",
+                    quote(text)
+                );
+                let error = Diagnostic::error("ambiguous-number", message)
+                    .with_hint("write all the numbers of a column in the same way");
+                match sure.first(mark.other()).and_then(|row| self.place(row)) {
+                    Some(bytes) => {
+                        let label = format!("this needs a decimal {other}");
+                        error.with_related(&self.table.source, bytes, label)
+                    }
+                    None => error,
+                }
+            }
+            _ => self.bad_cell("a number", text).with_hint(number::advice(text)),
+        }
+    }
+}

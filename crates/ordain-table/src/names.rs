@@ -1,0 +1,65 @@
+//! Matches a typed word to one of a list of names.
+
+use foldhash::HashMap;
+
+/// Finds a name by its exact spelling, or else by a looser one that no other name shares.
+pub struct Names<'a> {
+    exact: HashMap<&'a str, usize>,
+    /// From the strictest spelling to the loosest. `None` marks one that two names share.
+    loose: Vec<(Spell, HashMap<String, Option<usize>>)>,
+    buffer: String,
+}
+
+type Spell = fn(&str, &mut String);
+
+impl<'a> Names<'a> {
+    pub fn ignoring_case(names: &[&'a str]) -> Self {
+        Self::new(names, &[caseless])
+    }
+
+    pub fn ignoring_case_and_gaps(names: &[&'a str]) -> Self {
+        Self::new(names, &[caseless, gapless])
+    }
+
+    fn new(names: &[&'a str], spellings: &[Spell]) -> Self {
+        let index = |&spell: &Spell| {
+            let mut index = HashMap::default();
+            for (at, name) in names.iter().enumerate() {
+                let mut key = String::new();
+                spell(name, &mut key);
+                index.entry(key).and_modify(|shared| *shared = None).or_insert(Some(at));
+            }
+            (spell, index)
+        };
+        Self {
+            exact: names.iter().enumerate().rev().map(|(at, &name)| (name, at)).collect(),
+            loose: spellings.iter().map(index).collect(),
+            buffer: String::new(),
+        }
+    }
+
+    pub fn find(&mut self, word: &str) -> Option<usize> {
+        self.exact.get(word).copied().or_else(|| {
+            self.loose.iter().find_map(|(spell, index)| {
+                spell(word, &mut self.buffer);
+                *index.get(&self.buffer)?
+            })
+        })
+    }
+}
+
+fn caseless(word: &str, out: &mut String) {
+    out.clear();
+    if word.is_ascii() {
+        out.push_str(word);
+        out.make_ascii_lowercase();
+    } else {
+        // By way of capitals, so that `ß` meets `SS` and `ς` meets `Σ`.
+        out.extend(word.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+    }
+}
+
+fn gapless(word: &str, out: &mut String) {
+    caseless(word, out);
+    out.retain(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
+}

@@ -1,0 +1,171 @@
+//! Cuts text into rows of cells.
+//!
+//! The `csv` crate does not fit here: it gives no cell positions, takes a quote after padding for
+//! text, and lets an unclosed quote swallow the rest of the file in silence.
+
+use std::ops::Range;
+
+pub const DELIMITERS: [u8; 4] = *b",;\t|";
+
+/// Whether `c` is dropped from the edges of a cell.
+pub fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
+}
+
+/// Bytes of a text. There is one for each cell, so it is kept small.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Extent {
+    pub fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell {
+    /// Without the padding and the outer quotes.
+    pub extent: Extent,
+    /// Whether it holds doubled quotes that stand for single ones.
+    pub escaped: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Row {
+    pub bytes: Range<usize>,
+    pub cells: Vec<Cell>,
+    /// Where a quote opens a cell and does not close it.
+    pub unclosed: Option<usize>,
+}
+
+impl Row {
+    pub fn filled(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter().filter(|cell| !cell.extent.is_empty())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.filled().next().is_none()
+    }
+}
+
+pub struct Scanner<'a> {
+    text: &'a str,
+    delimiter: u8,
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, delimiter: u8, at: usize) -> Self {
+        Self { text, delimiter, at }
+    }
+
+    /// Fills `row` with the next row, if there is one. CRLF gives a blank row between its bytes.
+    pub fn next_row(&mut self, row: &mut Row) -> bool {
+        if self.at >= self.text.len() {
+            return false;
+        }
+        row.cells.clear();
+        row.unclosed = None;
+        row.bytes.start = self.at;
+        loop {
+            let cell = self.cell(&mut row.unclosed);
+            row.cells.push(cell);
+            row.bytes.end = self.at;
+            self.at += 1;
+            if self.text.as_bytes().get(row.bytes.end) != Some(&self.delimiter) {
+                return true;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cell(&mut self, unclosed: &mut Option<usize>) -> Cell {
+        let end = self.cell_end(self.at);
+        let plain = self.trim(self.at..end);
+        if self.text.as_bytes()[plain.clone()].first() == Some(&b'"')
+            && let Some(cell) = self.quoted(plain.start, end, unclosed)
+        {
+            return cell;
+        }
+        self.at = end;
+        Cell { extent: Extent::new(plain), escaped: false }
+    }
+
+    /// Reads the cell that the quote at `open` starts, unless that quote does not enclose it.
+    fn quoted(
+        &mut self,
+        open: usize,
+        plain_end: usize,
+        unclosed: &mut Option<usize>,
+    ) -> Option<Cell> {
+        let bytes = self.text.as_bytes();
+        let (mut close, mut escaped) = (open + 1, false);
+        loop {
+            close += bytes[close..].iter().take_while(|&&byte| byte != b'"').count();
+            if bytes.get(close + 1) != Some(&b'"') {
+                break;
+            }
+            (close, escaped) = (close + 2, true);
+        }
+        if close < bytes.len() {
+            let end = self.cell_end(close + 1);
+            if self.trim(close + 1..end).is_empty() {
+                self.at = end;
+                return Some(Cell { extent: Extent::new(self.trim(open + 1..close)), escaped });
+            }
+        }
+        // In `"Iron" Duke` the quotes are part of the text, and nothing is in doubt.
+        if close >= plain_end {
+            unclosed.get_or_insert(open);
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn cell_end(&self, mut from: usize) -> usize {
+        // Eight bytes at a time, as a loop over one cell's bytes ends at an unpredictable moment.
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        while let Some(&chunk) = self.text.as_bytes()[from..].first_chunk() {
+            // The lowest bit that is set lies in the first byte that equals `byte`.
+            let find = |byte: u8| {
+                let difference = u64::from_le_bytes(chunk) ^ (ONES * u64::from(byte));
+                difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+            };
+            match find(self.delimiter) | find(b'\n') | find(b'\r') {
+                0 => from += chunk.len(),
+                found => return from + found.trailing_zeros() as usize / 8,
+            }
+        }
+        let rest = &self.text.as_bytes()[from..];
+        let ends = |&byte: &u8| byte == self.delimiter || byte == b'\n' || byte == b'\r';
+        from + rest.iter().position(ends).unwrap_or(rest.len())
+    }
+
+    #[inline(always)]
+    fn trim(&self, range: Range<usize>) -> Range<usize> {
+        let bytes = &self.text.as_bytes()[range.clone()];
+        if bytes.first().is_none_or(u8::is_ascii_graphic)
+            && bytes.last().is_none_or(u8::is_ascii_graphic)
+        {
+            return range;
+        }
+        self.trim_padded(range)
+    }
+
+    fn trim_padded(&self, range: Range<usize>) -> Range<usize> {
+        let rest = self.text[range.clone()].trim_start_matches(is_padding);
+        let start = range.end - rest.len();
+        start..start + rest.trim_end_matches(is_padding).len()
+    }
+}

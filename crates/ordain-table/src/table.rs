@@ -1,0 +1,207 @@
+//! Reads the rows of a table into columns of cells.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use ordain_syntax::{Diagnostic, Source};
+
+use crate::capped::{Capped, quote};
+use crate::header::Header;
+use crate::number::Mark;
+use crate::scan::{Cell, Extent, Row, Scanner};
+use crate::{Column, totals};
+
+/// Offsets have 32 bits, and cover both the source and an unescaped copy of it.
+const LARGEST_FILE: usize = (u32::MAX / 2) as usize;
+
+/// A table whose header and shape are sound. Its cells are read through [`Table::column`].
+pub struct Table {
+    pub(crate) source: Source,
+    pub(crate) delimiter: u8,
+    pub(crate) decimal_mark: OnceLock<Option<Mark>>,
+    rows: Vec<Extent>,
+    columns: Vec<Cells>,
+    /// The text of the cells that had doubled quotes. Its offsets carry on from the source's.
+    unescaped: String,
+    /// Where each of those cells starts, there and in the source.
+    origins: Vec<(u32, u32)>,
+}
+
+pub(crate) struct Cells {
+    pub name: String,
+    /// Which cell of a row is this column's.
+    position: usize,
+    pub extents: Vec<Extent>,
+}
+
+impl Table {
+    /// Finds the delimiter and the header row, given the `names` of the columns that may appear.
+    ///
+    /// All errors in the header and in the shape of the rows come back together.
+    pub fn read(source: &Source, names: &[&str]) -> Result<Table, Vec<Diagnostic>> {
+        if source.text().len() > LARGEST_FILE {
+            let error = Diagnostic::error("bad-table", "a table must be smaller than 2 GiB");
+            return Err(vec![error.in_file(source.name())]);
+        }
+        let mut table = Table {
+            source: source.clone(),
+            delimiter: b',',
+            decimal_mark: OnceLock::new(),
+            rows: Vec::new(),
+            columns: Vec::new(),
+            unescaped: String::new(),
+            origins: Vec::new(),
+        };
+        let text = without_trailer(source.text());
+        let Some(header) = Header::find(text, names) else { return Ok(table) };
+        table.delimiter = header.delimiter;
+
+        let mut errors = Vec::new();
+        if let Some(stray) = &header.stray {
+            errors.push(
+                Diagnostic::error("bad-table", "this row looks like data, but is above the header")
+                    .at(source, stray.bytes.clone())
+                    .with_related(source, header.row.bytes.clone(), "the header is here")
+                    .with_hint("move the header above all the data"),
+            );
+        }
+        errors.extend(header.row.unclosed.map(|at| table.unclosed_quote(at)));
+        for (position, name) in header.columns(source, names, &mut errors).into_iter().enumerate() {
+            let cells = |name: usize| Cells { name: names[name].into(), position, extents: vec![] };
+            table.columns.extend(name.map(cells));
+        }
+        table.read_rows(text, &header.row, &mut errors);
+        errors.extend(totals::find(&table));
+        if errors.is_empty() { Ok(table) } else { Err(errors) }
+    }
+
+    /// The number of rows of data. Blank rows do not count.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no rows of data.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The column that [`read`](Self::read) was given as `name`, if the file has it.
+    pub fn column(&self, name: &str) -> Option<Column<'_>> {
+        self.columns().find(|column| column.name() == name)
+    }
+
+    /// Points `diagnostic` at a row of data, counted from 0.
+    pub fn locate_row(&self, row: usize, diagnostic: Diagnostic) -> Diagnostic {
+        self.point(self.rows.get(row).map(|row| row.range()), diagnostic)
+    }
+
+    pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        self.columns.iter().map(|cells| Column { table: self, cells })
+    }
+
+    pub(crate) fn point(&self, bytes: Option<Range<usize>>, diagnostic: Diagnostic) -> Diagnostic {
+        match bytes {
+            Some(bytes) => diagnostic.at(&self.source, bytes),
+            None => diagnostic.in_file(self.source.name()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn cell_text(&self, cell: Extent) -> &str {
+        let (text, Range { start, end }) = (self.source.text(), cell.range());
+        if end <= text.len() {
+            &text[start..end]
+        } else {
+            &self.unescaped[start - text.len()..end - text.len()]
+        }
+    }
+
+    /// Where byte `at` of a cell's text is in the source.
+    pub(crate) fn offset(&self, cell: Extent, at: usize) -> usize {
+        if cell.range().end <= self.source.text().len() {
+            return cell.range().start + at;
+        }
+        let (_, origin) = self.origins[self.origins.partition_point(|&(at, _)| at < cell.start)];
+        let quotes = self.cell_text(cell).bytes().take(at).filter(|&byte| byte == b'"').count();
+        origin as usize + at + quotes
+    }
+
+    fn read_rows(&mut self, text: &str, header: &Row, errors: &mut Vec<Diagnostic>) {
+        let mut errors = Capped::new(errors);
+        let mut scanner = Scanner::new(text, self.delimiter, header.bytes.end + 1);
+        let mut row = Row::default();
+        let named: Vec<bool> = header.cells.iter().map(|cell| !cell.extent.is_empty()).collect();
+        while scanner.next_row(&mut row) {
+            if row.is_blank() && !is_row_of_defaults(&text[row.bytes.clone()], named.len()) {
+                continue;
+            }
+            let is_extra = |&(at, cell): &(usize, &Cell)| {
+                named.get(at) != Some(&true) && !cell.extent.is_empty()
+            };
+            if let Some(at) = row.unclosed {
+                errors.push(|| self.unclosed_quote(at));
+            } else if let Some((at, cell)) = row.cells.iter().enumerate().find(is_extra) {
+                errors.push(|| self.extra_cell(at, cell));
+            } else {
+                self.push(&row);
+            }
+        }
+        errors.finish(self.source.name(), "the shape of the rows");
+    }
+
+    fn push(&mut self, row: &Row) {
+        let text = self.source.text();
+        self.rows.push(Extent::new(row.bytes.clone()));
+        for column in &mut self.columns {
+            column.extents.push(match row.cells.get(column.position) {
+                Some(cell) if cell.escaped => {
+                    let start = text.len() + self.unescaped.len();
+                    // Quotes come in pairs here, so every second piece is a lone quote.
+                    let pieces = text[cell.extent.range()].split_inclusive('"');
+                    self.unescaped.extend(pieces.step_by(2));
+                    self.origins.push((start as u32, cell.extent.start));
+                    Extent::new(start..text.len() + self.unescaped.len())
+                }
+                Some(cell) => cell.extent,
+                None => Extent::new(row.bytes.end..row.bytes.end),
+            });
+        }
+    }
+
+    fn unclosed_quote(&self, at: usize) -> Diagnostic {
+        Diagnostic::error("bad-table", "this quote opens a cell, but no quote ends that cell")
+            .at(&self.source, at..at + 1)
+            .with_hint("end the cell with `\"`, and write each quote inside it as `\"\"`")
+    }
+
+    fn extra_cell(&self, position: usize, cell: &Cell) -> Diagnostic {
+        let (text, number) = (quote(self.cell_text(cell.extent)), position + 1);
+        let message = format!("{text} is cell {number} of its row, and has no name in the header");
+        let delimiter = match self.delimiter {
+            b'\t' => "a tab".to_owned(),
+            other => format!("`{}`", char::from(other)),
+        };
+        Diagnostic::error("bad-table", message).at(&self.source, cell.extent.range()).with_hint(
+            format!("name or remove the column; if a cell holds {delimiter}, put it in quotes"),
+        )
+    }
+}
+
+/// Drops the Ctrl-Z that old programs end a file with, or the end of a pasted Markdown fence.
+fn without_trailer(text: &str) -> &str {
+    let unfenced = text.trim_end().strip_suffix("```").filter(|_| text.starts_with("```"));
+    unfenced.or(text.strip_suffix('\x1a')).unwrap_or(text)
+}
+
+/// Whether `line` is how a writer tells a row of empty cells from a blank row: `"",,`.
+fn is_row_of_defaults(line: &str, width: usize) -> bool {
+    line.strip_prefix("\"\"")
+        .is_some_and(|rest| rest.len() + 1 == width && rest.bytes().all(|byte| byte == b','))
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Table({:?}, {} rows)", self.source.name(), self.len())
+    }
+}

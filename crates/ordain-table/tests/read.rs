@@ -1,0 +1,211 @@
+//! Tables as people and spreadsheets save them.
+
+use ordain_syntax::{Diagnostic, Source};
+use ordain_table::Table;
+
+const NAMES: &[&str] = &["name", "size", "homePort"];
+
+fn read(text: &str) -> Result<Table, Vec<Diagnostic>> {
+    Table::read(&Source::new("t.csv", text), NAMES)
+}
+
+fn brief(errors: &[Diagnostic]) -> String {
+    let brief = |e: &Diagnostic| match e.line().zip(e.column()) {
+        Some((line, column)) => format!("{} {line}:{column}", e.code()),
+        None => e.message().to_owned(),
+    };
+    errors.iter().map(brief).collect::<Vec<_>>().join(", ")
+}
+
+/// `wanted` is each column's cells, with `_` for an empty one, or else the errors.
+#[track_caller]
+fn check(text: &str, wanted: &str) {
+    let found = match read(text) {
+        Ok(table) => {
+            let show = |name: &&str| {
+                let column = table.column(name)?;
+                let cells: Vec<_> =
+                    (0..table.len()).map(|r| column.text(r).unwrap_or("_")).collect();
+                Some(format!("{name}={}", cells.join("/")))
+            };
+            NAMES.iter().filter_map(show).collect::<Vec<_>>().join(" ")
+        }
+        Err(errors) => brief(&errors),
+    };
+    assert_eq!(found, wanted, "{text:?}");
+}
+
+/// `wanted` is the numbers of the column `size`, or else its errors.
+#[track_caller]
+fn check_numbers(text: &str, wanted: &str) {
+    let mut errors = Vec::new();
+    let numbers = read(text).unwrap().column("size").unwrap().numbers(&mut errors);
+    let numbers: Vec<_> = numbers.iter().map(|n| n.map_or("_".into(), |n| n.to_string())).collect();
+    let found = if errors.is_empty() { numbers.join(" ") } else { brief(&errors) };
+    assert_eq!(found, wanted, "{text:?}");
+}
+
+#[test]
+fn saved_forms_read_the_same() {
+    for text in [
+        "name,size\na,1\nb,2\n",
+        "name;size\r\na;1\r\nb;2",
+        "name\tsize\ra\t1\rb\t2\r\x1a",
+        "name | size\na | 1\nb | 2\n",
+        "sep=;\nname;size\na;1\nb;2\n",
+        "\u{feff}\"name\",\"size\"\n\"a\",\"1\"\n\"\",\"\"\n\"b\",\"2\"\n",
+        " NAME ,\u{a0}Size\n  \" a \" , 1\u{a0}\nb,\t\"2\"\n",
+        "\n\nsize,name\n\n1,a\n,\n , \n2,b\n\n",
+        ",name,size,,\n,a,1,,\n,b,2\n",
+        "Ships\nname,size\na,1\nb,2\n",
+        "Name,\n,\nname,size\na,1\nb,2\n",
+        "Ships, by name, size and port, 1836\n\nname;size\na;1\nb;2\n",
+        "\"Ships\nname,size\na,1\nb,2\n",
+        "```csv\nname,size\na,1\nb,2\n```\n",
+        "Year,1836\nname,size\na,1\nb,2\n",
+    ] {
+        check(text, "name=a/b size=1/2");
+    }
+}
+
+#[test]
+fn headers() {
+    check("", "");
+    check(" \n;;;\n", "");
+    check("name,size", "name= size=");
+    check("Home Port\na\n", "homePort=a");
+    check("Ships\nhome_port\nname\n", "homePort=name");
+    check("name,size\nname,size\n", "name=name size=size");
+    check("name,sise,Name\n", "unknown-column 1:6, bad-table 1:11");
+    check("nmae,sise\nname,1\n", "unknown-column 1:1, unknown-column 1:6");
+    check("Ships\nfoo;bar\nsize;1,5\nb;2,5\n", "unknown-column 2:1, unknown-column 2:5");
+    check("foo,bar\nsize,x\na,b\n", "unknown-column 1:1, unknown-column 1:5");
+    check("name,foo\nsize\n", "unknown-column 1:6");
+    check("a,1,x\nname,size,homePort\nz,2,y\n", "bad-table 1:1");
+    assert_eq!(read("name,sise\n").unwrap_err()[0].hints(), ["did you mean `size`?"]);
+}
+
+#[test]
+fn an_exact_header_wins_and_a_shared_spelling_is_unknown() {
+    let read = |text| Table::read(&Source::new("t.csv", text), &["ap", "AP"]);
+    assert_eq!(read("AP,ap\n1,2").unwrap().column("ap").unwrap().text(0), Some("2"));
+    assert_eq!(brief(&read("Ap\n1").unwrap_err()), "unknown-column 1:1");
+}
+
+#[test]
+fn cells() {
+    check("name,size\na\n,2\n", "name=a/_ size=_/2");
+    check("name\nNA\nNone\n's-Hertogenbosch \n'a'\n", "name=NA/None/'s-Hertogenbosch/'a'");
+    check("name\n'=1\n'\n' a '\n", "name==1// a ");
+    check("name\n\"a,\"\"b\"\"\r\nc\"\n5\" gun\n", "name=a,\"b\"\r\nc/5\" gun");
+    check("name\n\"Iron\" Duke\n", "name=\"Iron\" Duke");
+    check("name,size\na,1,5\n\"b,2\n\"c\",3\n\"d", "bad-table 2:5, bad-table 3:1, bad-table 5:1");
+    check(",name\n0,a\n", "bad-table 2:1");
+}
+
+#[test]
+fn totals_are_not_data() {
+    check("name,size\na,1\nb,2\nTotal,3", "bad-table 4:1");
+    check("name,size\na,1\nb,2\nTotal,4", "name=a/b/Total size=1/2/4");
+    check("name,size\na,1\nb,2\n\"Total\",3", "name=a/b/Total size=1/2/3");
+}
+
+#[test]
+fn numbers_that_speak_for_themselves() {
+    for (cell, wanted) in [
+        ("+12", "12"),
+        ("−0,125", "-0.125"),
+        ("0.125", "0.125"),
+        ("1234.567", "1234.567"),
+        (".5", "0.5"),
+        ("1,234E+05", "123400"),
+        ("5e−1", "0.5"),
+        ("37,172,386", "37172386"),
+        ("37.172.386", "37172386"),
+        ("3,71,72,386", "37172386"),
+        ("1.234,567", "1234.567"),
+        ("1,234.567", "1234.567"),
+        ("1 234,567", "1234.567"),
+        ("1\u{a0}234", "1234"),
+        ("1\u{202f}234", "1234"),
+        ("-1'234.5", "-1234.5"),
+    ] {
+        check_numbers(&format!("name\tsize\na\t{cell}"), wanted);
+    }
+}
+
+#[test]
+fn the_decimal_mark_follows_the_evidence() {
+    check_numbers("name,size\na,1.234\nb,", "1.234 _");
+    check_numbers("name;size\na;1,234", "1.234");
+    check_numbers("name;size\na;1.234\nb;0.5", "1.234 0.5");
+    check_numbers("name;size\na;1.001\nb;0,5", "1001 0.5");
+    check_numbers("name;size\n34,53;1.234", "1234");
+    check_numbers("name,size\n34.53,\"-1,234\"", "-1234");
+    check_numbers("name,size\n\"34,53\",1.234", "1234");
+    check_numbers("name,size\n\"1,2\",1.234\n\"1,2,3\",1", "1.234 1");
+    check_numbers("size\n\"1,234\"\n\"37,172,386\"", "1234 37172386");
+    check_numbers("name;size\na;1.234", "ambiguous-number 2:3");
+    check_numbers("name\tsize\na\t+1.234", "ambiguous-number 2:3");
+    check_numbers("name,size\na,\"1,234\"", "ambiguous-number 2:4");
+    check_numbers("name;size;homePort\n1.5;1.234;1,5", "ambiguous-number 2:5");
+    check_numbers("name;size\na;1,5\nb;2.5\nc;3,5", "ambiguous-number 3:3");
+}
+
+#[test]
+fn what_is_not_a_number_gets_advice() {
+    for (cells, advice) in [
+        (&["NaN", "-inf", "1e999"][..], "finite"),
+        (&["#N/A", "#DIV/0!"], "failed"),
+        (&["12%"], "percentage"),
+        (&["$5", "5 €"], "currency"),
+        (&["(5)", "5-"], "minus"),
+        (&["1,23,4", "12 34", "1.2.3", "0,123,456", "1,234.5,6", "1 234,567.8"], "groups"),
+        (&["NA", "-", ".", "e5", "1e", "--1", "1e+-1", "0x10", "'"], "leave the cell empty"),
+    ] {
+        for cell in cells {
+            let mut errors = Vec::new();
+            let table = read(&format!("name;size\na;{cell}")).unwrap();
+            assert_eq!(table.column("size").unwrap().numbers(&mut errors), [None], "{cell}");
+            assert_eq!(brief(&errors), "bad-cell 2:3");
+            assert!(errors[0].hints()[0].contains(advice), "{}", errors[0]);
+        }
+    }
+}
+
+#[test]
+fn booleans_and_choices() {
+    let mut errors = Vec::new();
+    let table = read("name,size\nTRUE,ab\nNo,AB\nWAHR,ÉTÉ\n0,\nmaybe,Ab").unwrap();
+    let bools = table.column("name").unwrap().bools(&mut errors);
+    assert_eq!(bools, [Some(true), Some(false), Some(true), Some(false), None]);
+    let choices = table.column("size").unwrap().choices(&["AB", "ab", "été"], &mut errors);
+    assert_eq!(choices, [Some(1), Some(0), Some(2), None, None]);
+    assert_eq!(brief(&errors), "bad-cell 6:1, bad-cell 6:7");
+}
+
+#[test]
+fn errors_stop_at_twenty() {
+    for (rows, last) in [(20, "bad-cell 21:1"), (25, "5 more errors in column `size`")] {
+        let mut errors = Vec::new();
+        let table = read(&format!("size\n{}", "x\n".repeat(rows))).unwrap();
+        table.column("size").unwrap().numbers(&mut errors);
+        assert_eq!((errors.len(), brief(&errors[errors.len() - 1..])), (rows.min(21), last.into()));
+    }
+}
+
+#[test]
+fn places_reach_inside_cells() {
+    let text = "name,size\r\n\"\"\"\",1\r\n \" '=\"\"é\"\"\nfault \",2\r\nplain fault";
+    let table = read(text).unwrap();
+    let (name, error) = (table.column("name").unwrap(), || Diagnostic::error("x", "x"));
+    let marked = |diagnostic: Diagnostic| &text[diagnostic.range().unwrap()];
+    for row in [1, 2] {
+        let start = name.text(row).unwrap().find("fault").unwrap();
+        assert_eq!(marked(name.locate_within(row, start..usize::MAX, error())), "fault");
+    }
+    assert_eq!(marked(name.locate(1, error())), "'=\"\"é\"\"\nfault");
+    assert_eq!(marked(table.locate_row(2, error())), "plain fault");
+    assert_eq!(brief(&[table.column("size").unwrap().locate(2, error())]), "x 5:12");
+    assert_eq!(name.locate(3, error()).file(), Some("t.csv"));
+}
