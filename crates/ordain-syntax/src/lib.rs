@@ -1,12 +1,27 @@
 //! Sources, the one diagnostic type, and the parser. Internal to Ordain: use the `ordain` crate.
 
+pub mod ast;
 mod decode;
 mod diagnostic;
+mod lexer;
+mod parser;
 mod render;
+mod reporter;
 mod source;
 mod suggest;
+mod token;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use parser::{parse_file, parse_formula, parse_script};
 pub use render::printable;
+pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};
 pub use suggest::nearest;
+
+/// Runs one level of a recursion over a tree, on a new stack if this one is nearly full. The
+/// nesting limit bounds the depth; this makes it safe on a host's small threads too.
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    const RESERVE: usize = 256 << 10;
+    const GROWTH: usize = 4 << 20;
+    stacker::maybe_grow(RESERVE, GROWTH, level)
+}

@@ -1,0 +1,211 @@
+//! The tree of what was written. Parts that could not be read are `Error` nodes or are left out.
+
+use ecow::EcoString;
+
+use crate::Span;
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: EcoString,
+    pub span: Span,
+}
+
+/// What a source holds, with the warnings that its comments allow.
+#[derive(Debug)]
+pub struct Parsed<T> {
+    pub tree: T,
+    pub allows: Vec<Allow>,
+}
+
+/// One code of a `# allow(code)` comment, and the statement or declaration that it covers.
+#[derive(Debug)]
+pub struct Allow {
+    pub code: Name,
+    pub covers: Span,
+}
+
+#[derive(Debug)]
+pub enum Decl {
+    Enum {
+        name: Name,
+        members: Vec<Name>,
+    },
+    Global(Field),
+    Const {
+        name: Name,
+        ty: Option<Type>,
+        value: Expr,
+    },
+    Fn {
+        name: Name,
+        params: Vec<Param>,
+        result: Option<Type>,
+        body: Expr,
+    },
+    Extern {
+        name: Name,
+        params: Vec<Param>,
+        result: Type,
+    },
+    Kind(Kind),
+    Setup {
+        span: Span,
+        body: Block,
+    },
+    Rule(Rule),
+    Effect {
+        name: Name,
+        params: Vec<Param>,
+        body: Block,
+    },
+    /// A declaration of which only the name could be read. Its uses are not reported again.
+    Broken(Name),
+}
+
+#[derive(Debug)]
+pub struct Kind {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    pub derived: Vec<(Name, Expr)>,
+    pub keys: Vec<(Span, Vec<Name>)>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Name,
+    /// Only a global may leave its type to its default.
+    pub ty: Option<Type>,
+    pub default: Option<Expr>,
+    pub low: Option<Expr>,
+    pub high: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Debug)]
+pub struct Type {
+    pub kind: TypeKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum TypeKind {
+    Named(Name),
+    Decimal(f64),
+    Parent { kind: Name, optional: bool },
+    List(Box<Type>),
+    Error,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: Name,
+    pub period: Option<Expr>,
+    pub after: Vec<Name>,
+    pub before: Vec<Name>,
+    pub body: Block,
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    /// The statement without its block.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Assign { target: Expr, op: AssignOp, value: Expr, percent: bool },
+    Let { name: Name, value: Expr },
+    If { arms: Vec<(Expr, Block)>, otherwise: Block },
+    Repeat { count: Expr, body: Block },
+    Scope { set: Box<Set>, ensure: bool, body: Block },
+    Call { name: Name, args: Vec<Expr> },
+    Spawn { kind: Name, name: Option<Name>, fields: Vec<(Name, Expr)> },
+    Destroy,
+    Log(Expr),
+    Emit { name: Name, args: Vec<Expr> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssignOp {
+    Set,
+    Add,
+    Sub,
+    Mul,
+    Div,
+}
+
+/// The head of a scope, or a set written like one.
+#[derive(Debug)]
+pub struct Set {
+    pub every: bool,
+    pub source: Expr,
+    pub name: Option<Name>,
+    pub by: Option<Name>,
+    pub filter: Option<Expr>,
+    pub order: Option<Expr>,
+    pub descending: bool,
+    pub limit: Option<Expr>,
+    pub one_by_one: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Number(f64),
+    Dice {
+        count: f64,
+        faces: f64,
+    },
+    Bool(bool),
+    Text(EcoString),
+    /// Text with holes: its pieces are `Text` nodes.
+    Template(Vec<Expr>),
+    None,
+    It,
+    Name(EcoString),
+    List(Vec<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    /// Operators of one precedence, grouping left. It is flat, so that a long sum is not a deep tree.
+    Chain(Box<Expr>, Vec<(BinaryOp, Expr)>),
+    Field(Box<Expr>, Name),
+    Index(Box<Expr>, Vec<Expr>),
+    Call(Name, Vec<Expr>),
+    Set(Box<Set>),
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    Xor,
+    And,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    In,
+    NotIn,
+    Range,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+}

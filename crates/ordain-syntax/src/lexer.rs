@@ -1,0 +1,307 @@
+//! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
+
+use crate::token::{FOREIGN_SIGNS, SIGNS, Tok, Token, reserved};
+use crate::{Reporter, Span};
+
+pub struct Lexed {
+    pub tokens: Vec<Token>,
+    pub comments: Vec<Span>,
+}
+
+pub fn lex(text: &str, file: u32, reporter: &mut Reporter) -> Lexed {
+    let mut lexer = Lexer {
+        text,
+        file,
+        at: 0,
+        tokens: Vec::new(),
+        comments: Vec::new(),
+        texts: Vec::new(),
+        reporter,
+    };
+    while let Some(c) = lexer.peek() {
+        match lexer.texts.last() {
+            Some(_) if matches!(c, '\n' | '\r') => lexer.abandon_texts(),
+            Some(open) if !open.in_hole => lexer.text_part(c),
+            _ => lexer.token(c),
+        }
+    }
+    lexer.abandon_texts();
+    lexer.push(Tok::End, lexer.at);
+    Lexed { tokens: join_bracketed_lines(lexer.tokens), comments: lexer.comments }
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    file: u32,
+    at: usize,
+    tokens: Vec<Token>,
+    comments: Vec<Span>,
+    texts: Vec<OpenText>,
+    reporter: &'a mut Reporter,
+}
+
+struct OpenText {
+    first_token: usize,
+    closers: &'static [char],
+    in_hole: bool,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn peek(&self) -> Option<char> {
+        self.rest().chars().next()
+    }
+
+    fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
+        self.at += self.rest().find(|c| !wanted(c)).unwrap_or(self.rest().len());
+    }
+
+    fn span(&self, start: usize) -> Span {
+        Span { file: self.file, start: start as u32, end: self.at as u32 }
+    }
+
+    fn push(&mut self, kind: Tok, start: usize) {
+        self.tokens.push(Token { kind, span: self.span(start) });
+    }
+
+    fn take(&mut self, kind: Tok, bytes: usize) {
+        self.at += bytes;
+        self.push(kind, self.at - bytes);
+    }
+
+    fn complain(&mut self, start: usize, message: impl Into<String>, hint: impl Into<String>) {
+        self.reporter.error(self.span(start), "syntax", message).hint(hint);
+    }
+
+    fn token(&mut self, c: char) {
+        let start = self.at;
+        let rest = self.rest();
+        match c {
+            '\n' | '\r' => self.take(Tok::Newline, 1),
+            _ if c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}') => {
+                self.at += c.len_utf8()
+            }
+            '#' if self.texts.is_empty() => self.comment(),
+            '/' if rest.starts_with("//") && self.texts.is_empty() => {
+                self.comment();
+                self.complain(start, "`//` does not start a comment", "write `#`");
+            }
+            '"' => self.open_text(c, &['"']),
+            '“' | '”' | '„' => self.open_text(c, &['”', '“', '"']),
+            '\'' | '‘' | '’' => self.open_text(c, &['\'', '’']),
+            '}' if !self.texts.is_empty() => self.set_hole(false),
+            '0'..='9' => self.number(),
+            '.' if starts_with_digit(&rest[1..]) => self.number(),
+            _ if c == '_' || unicode_ident::is_xid_start(c) => {
+                self.skip_while(unicode_ident::is_xid_continue);
+                self.push(reserved(&self.text[start..self.at]).unwrap_or(Tok::Name), start);
+            }
+            _ => self.sign(c),
+        }
+    }
+
+    fn comment(&mut self) {
+        let start = self.at;
+        self.skip_while(|c| c != '\n' && c != '\r');
+        self.comments.push(self.span(start));
+    }
+
+    fn sign(&mut self, c: char) {
+        let (start, rest) = (self.at, self.rest());
+        if let Some((sign, ours, kind)) =
+            FOREIGN_SIGNS.iter().find(|(sign, ..)| rest.starts_with(sign))
+        {
+            self.take(*kind, sign.len());
+            self.complain(start, format!("`{sign}` is not an operator"), format!("write `{ours}`"));
+        } else if let Some((sign, kind)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign)) {
+            self.take(*kind, sign.len());
+        } else if c == '!' {
+            self.take(Tok::Not, 1);
+            self.complain(start, "`!` is not an operator", "write `not`");
+        } else {
+            self.skip_while(|next| next == c);
+            self.push(Tok::Error, start);
+            let message = format!("unexpected character `{c}` (U+{:04X})", u32::from(c));
+            self.complain(start, message, "remove it, or put it in quotes");
+        }
+    }
+
+    fn digits(&mut self) {
+        self.skip_while(|c| c.is_ascii_digit());
+        while self.skip_before_digit(&["_"]) {
+            self.skip_while(|c| c.is_ascii_digit());
+        }
+    }
+
+    /// Skips one of `marks` if a digit follows it.
+    fn skip_before_digit(&mut self, marks: &[&str]) -> bool {
+        let rest = self.rest();
+        let mark =
+            marks.iter().find(|mark| rest.strip_prefix(**mark).is_some_and(starts_with_digit));
+        self.at += mark.map_or(0, |mark| mark.len());
+        mark.is_some()
+    }
+
+    fn number(&mut self) {
+        let start = self.at;
+        self.digits();
+        let mut kind = Tok::Number;
+        if self.skip_before_digit(&["d"]) {
+            self.digits();
+            kind = Tok::Dice;
+        } else {
+            for marks in [&["."][..], &["e", "E", "e-", "E-", "e+", "E+"]] {
+                if self.skip_before_digit(marks) {
+                    self.digits();
+                }
+            }
+        }
+        if self.rest().starts_with('.') && !self.rest().starts_with("..") {
+            let stray = self.at;
+            self.at += 1;
+            self.skip_while(|c| c.is_ascii_digit());
+            self.push(Tok::Error, start);
+            if self.at == stray + 1 {
+                self.complain(
+                    start,
+                    "a decimal point needs a digit after it",
+                    "add a 0, or drop the point",
+                );
+            } else {
+                self.complain(
+                    start,
+                    "this is not a number",
+                    "a number has one decimal point: `1_234.5`",
+                );
+            }
+        } else if self.peek().is_some_and(unicode_ident::is_xid_continue) {
+            self.skip_while(unicode_ident::is_xid_continue);
+            self.push(Tok::Error, start);
+            self.complain(
+                start,
+                "this is not a number",
+                "a name cannot start with a digit; to multiply, write `*`",
+            );
+        } else {
+            self.push(kind, start);
+        }
+    }
+
+    fn open_text(&mut self, quote: char, closers: &'static [char]) {
+        let start = self.at;
+        self.texts.push(OpenText { first_token: self.tokens.len(), closers, in_hole: false });
+        self.take(Tok::TextOpen, quote.len_utf8());
+        if quote != '"' {
+            self.complain(
+                start,
+                format!("text cannot start with {quote}"),
+                "write straight double quotes: \"text\"",
+            );
+        }
+    }
+
+    fn set_hole(&mut self, open: bool) {
+        self.take(if open { Tok::HoleOpen } else { Tok::HoleClose }, 1);
+        if let Some(text) = self.texts.last_mut() {
+            text.in_hole = open;
+        }
+    }
+
+    fn text_part(&mut self, c: char) {
+        let (start, rest) = (self.at, self.rest());
+        let closers = self.texts.last().map_or(&[][..], |text| text.closers);
+        match c {
+            _ if closers.contains(&c) => {
+                self.texts.pop();
+                self.take(Tok::TextClose, c.len_utf8());
+            }
+            '{' | '}' if rest[1..].starts_with(c) => self.take(Tok::TextEscape(c), 2),
+            '{' => self.set_hole(true),
+            '}' => {
+                self.take(Tok::TextEscape(c), 1);
+                self.complain(start, "this `}` closes nothing", "write `}}` for a brace in text");
+            }
+            '\\' => match rest[1..].chars().next() {
+                Some('n') => self.take(Tok::TextEscape('\n'), 2),
+                Some('t') => self.take(Tok::TextEscape('\t'), 2),
+                Some(c @ ('"' | '\\')) => self.take(Tok::TextEscape(c), 2),
+                _ => {
+                    self.take(Tok::TextEscape(c), 1);
+                    self.complain(
+                        start,
+                        "unknown escape",
+                        r#"the escapes are `\\`, `\"`, `\n` and `\t`"#,
+                    );
+                }
+            },
+            _ => {
+                self.skip_while(|c| {
+                    !closers.contains(&c) && !matches!(c, '{' | '}' | '\\' | '\n' | '\r')
+                });
+                self.push(Tok::TextPiece, start);
+            }
+        }
+    }
+
+    /// Replaces a text that is still open at the end of its line by one error token.
+    fn abandon_texts(&mut self) {
+        let Some(first) = self.texts.first() else { return };
+        let (in_hole, span) = (first.in_hole, self.tokens[first.first_token].span);
+        self.tokens.truncate(first.first_token);
+        self.texts.clear();
+        let start = span.start as usize;
+        // The braces that the text swallowed most likely belong to the blocks around it.
+        let line = &self.text[start..self.at];
+        let tail = line.trim_end_matches(['}', ' ', '\t']);
+        let unpaired = line.matches('}').count().saturating_sub(line.matches('{').count());
+        if unpaired > 0 {
+            self.at = start + tail.len();
+        } else if let Some(head) = line.trim_end().strip_suffix('{') {
+            self.at = start + head.len();
+        }
+        self.push(Tok::Error, start);
+        if in_hole && self.text[start + 1..self.at].contains('{') {
+            self.complain(
+                start,
+                "a `{` in this text is never closed",
+                "close it with `}`, or write `{{` for a brace",
+            );
+        } else {
+            self.complain(start, "this text is never closed", "end it with `\"` on the same line");
+        }
+    }
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Drops the line breaks inside brackets. An unclosed bracket keeps them, so that its error is
+/// reported on its own line and the next lines are still read.
+fn join_bracketed_lines(tokens: Vec<Token>) -> Vec<Token> {
+    let mut open = Vec::new();
+    let mut depth_change = vec![0_i8; tokens.len()];
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            Tok::ParenOpen | Tok::SquareOpen => open.push(index),
+            Tok::ParenClose | Tok::SquareClose => {
+                if let Some(opener) = open.pop() {
+                    (depth_change[opener], depth_change[index]) = (1, -1);
+                }
+            }
+            Tok::BraceOpen | Tok::BraceClose | Tok::Let | Tok::PlusEq | Tok::MinusEq => {
+                open.clear()
+            }
+            _ => {}
+        }
+    }
+    let mut depth = 0_i64;
+    let kept = tokens.into_iter().zip(depth_change).filter(|(token, change)| {
+        depth += i64::from(*change);
+        token.kind != Tok::Newline || depth == 0
+    });
+    kept.map(|(token, _)| token).collect()
+}

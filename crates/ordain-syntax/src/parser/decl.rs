@@ -1,0 +1,230 @@
+//! Declarations and types.
+
+use super::expr::Level;
+use super::{Failed, Parse, Parser};
+use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Name, Param, Rule, Type, TypeKind};
+use crate::token::Tok;
+
+const DECLARATION_WORDS: [&str; 9] =
+    ["kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup"];
+
+impl Parser<'_> {
+    pub(super) fn declarations(&mut self) -> Vec<Decl> {
+        let mut decls = Vec::new();
+        loop {
+            while self.eat(Tok::Newline) || self.eat(Tok::Semicolon) {}
+            match self.peek() {
+                Tok::End => return decls,
+                Tok::BraceClose => self.stray_brace(),
+                _ => match self.declaration(&mut decls) {
+                    // A declaration that ends with `}` needs nothing after it.
+                    Ok(()) if self.tokens[self.at - 1].kind == Tok::BraceClose => {}
+                    read => self.end_item(read, false),
+                },
+            }
+        }
+    }
+
+    /// Whether a declaration starts here. No statement or field starts with such a word and a name.
+    pub(super) fn at_declaration(&self) -> bool {
+        DECLARATION_WORDS.contains(&self.word(0))
+            && self.token(1).kind == Tok::Name
+            && !self.at_clause(1)
+    }
+
+    fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
+        let (word, span) = (self.word(0), self.span());
+        if !DECLARATION_WORDS.contains(&word) {
+            if self.peek() != Tok::Name {
+                return self.expected("a declaration");
+            }
+            self.error(span, format!("expected a declaration, found `{word}`"))
+                .nearest(word, DECLARATION_WORDS)
+                .or_hint("statements go inside `rule name { … }` or `setup { … }`");
+            self.bump();
+            if self.peek() == Tok::Name && !self.at_clause(0) {
+                decls.push(Decl::Broken(self.name("a name")?));
+            }
+            return Err(Failed);
+        }
+        self.bump();
+        if word == "setup" {
+            decls.push(Decl::Setup { span, body: self.block()? });
+            return Ok(());
+        }
+        if word == "extern" && !self.eat_word("fn") {
+            return self.expected("`fn`");
+        }
+        let name = self.name("a name")?;
+        let read = self.named_declaration(word, name.clone());
+        let outcome = if read.is_ok() { Ok(()) } else { Err(Failed) };
+        decls.push(read.unwrap_or(Decl::Broken(name)));
+        outcome
+    }
+
+    fn named_declaration(&mut self, word: &str, name: Name) -> Parse<Decl> {
+        Ok(match word {
+            "enum" => Decl::Enum { name, members: self.members()? },
+            "global" => {
+                let ty = if self.peek() == Tok::Eq { None } else { Some(self.annotation()?) };
+                Decl::Global(self.field(name, ty))
+            }
+            "const" => {
+                Decl::Const { name, ty: self.optional_annotation()?, value: self.definition() }
+            }
+            "fn" => Decl::Fn {
+                name,
+                params: self.params()?,
+                result: self.optional_annotation()?,
+                body: self.definition(),
+            },
+            "extern" => Decl::Extern { name, params: self.params()?, result: self.annotation()? },
+            "kind" => Decl::Kind(self.kind(name)?),
+            "rule" => Decl::Rule(self.rule(name)?),
+            _ => Decl::Effect { name, params: self.params()?, body: self.block()? },
+        })
+    }
+
+    fn definition(&mut self) -> Expr {
+        self.recovering(|parser| {
+            parser.expect(Tok::Eq, "`=` and a formula").and_then(|()| parser.right_side())
+        })
+    }
+
+    fn members(&mut self) -> Parse<Vec<Name>> {
+        let mut members = Vec::new();
+        self.braced(true, |parser| {
+            let start = parser.span();
+            if parser.peek() != Tok::TextOpen {
+                let name = parser.name("a member");
+                members.push(name?);
+                if parser.peek() == Tok::Name {
+                    return parser.expected_with("`,`", Some("put a member with spaces in quotes"));
+                }
+            } else if let ExprKind::Text(text) = parser.text()? {
+                members.push(Name { text, span: parser.since(start) });
+            } else {
+                parser
+                    .error(parser.since(start), "a member is fixed text")
+                    .hint("write `{{` and `}}` for braces");
+            }
+            Ok(())
+        })?;
+        Ok(members)
+    }
+
+    fn params(&mut self) -> Parse<Vec<Param>> {
+        self.expect(Tok::ParenOpen, "`(`")?;
+        self.separated(Tok::ParenClose, |parser| {
+            Ok(Param { name: parser.name("a parameter")?, ty: parser.annotation()? })
+        })
+    }
+
+    fn annotation(&mut self) -> Parse<Type> {
+        if !self.eat(Tok::Colon) {
+            return self.expected_with("`:` and a type", Some("for example `: number`"));
+        }
+        self.ty()
+    }
+
+    fn optional_annotation(&mut self) -> Parse<Option<Type>> {
+        if self.eat(Tok::Colon) { self.ty().map(Some) } else { Ok(None) }
+    }
+
+    fn ty(&mut self) -> Parse<Type> {
+        let start = self.span();
+        let kind = if self.eat(Tok::SquareOpen) {
+            let element = self.nested(Self::ty)?;
+            self.expect(Tok::SquareClose, "`]`")?;
+            TypeKind::List(Box::new(element))
+        } else if self.token(1).kind == Tok::Name && self.eat_word("parent") {
+            TypeKind::Parent { kind: self.name("a kind")?, optional: self.eat(Tok::Question) }
+        } else if self.token(1).kind == Tok::ParenOpen && self.eat_word("decimal") {
+            self.bump();
+            if self.peek() != Tok::Number {
+                return self.expected("a number of places");
+            }
+            let places = self.number(self.spelling(0))?;
+            self.bump();
+            self.expect(Tok::ParenClose, "`)`")?;
+            TypeKind::Decimal(places)
+        } else {
+            let name = self.name("a type")?;
+            // Every plain link may be none, so the mark adds nothing.
+            self.eat(Tok::Question);
+            TypeKind::Named(name)
+        };
+        Ok(Type { kind, span: self.since(start) })
+    }
+
+    fn field(&mut self, name: Name, ty: Option<Type>) -> Field {
+        let operand = |parser: &mut Self| {
+            parser.skip_lines();
+            parser.binary(Level::Sum)
+        };
+        let mut field = Field { name, ty, default: None, low: None, high: None };
+        if self.eat(Tok::Eq) {
+            field.default = Some(self.recovering(operand));
+        }
+        if self.eat(Tok::In) {
+            if self.peek() != Tok::DotDot {
+                field.low = Some(self.recovering(operand));
+            }
+            if self.expect(Tok::DotDot, "`..`").is_err() {
+                self.skip_head();
+            } else if self.starts_expr(0)
+                || matches!(self.token(self.past_lines(0)).kind, Tok::Number | Tok::Minus)
+            {
+                field.high = Some(self.recovering(operand));
+            }
+        }
+        field
+    }
+
+    fn kind(&mut self, name: Name) -> Parse<Kind> {
+        let mut kind = Kind { name, fields: Vec::new(), derived: Vec::new(), keys: Vec::new() };
+        self.braced(true, |parser| {
+            let name = parser.name("a field")?;
+            if name.text == "key" && parser.eat(Tok::ParenOpen) {
+                let parts = parser.separated(Tok::ParenClose, |parser| parser.name("a field"))?;
+                kind.keys.push((parser.since(name.span), parts));
+            } else if parser.peek() == Tok::Eq {
+                kind.derived.push((name, parser.definition()));
+            } else {
+                let ty = parser.annotation().unwrap_or_else(|Failed| {
+                    parser.skip_head();
+                    Type { kind: TypeKind::Error, span: name.span }
+                });
+                kind.fields.push(parser.field(name, Some(ty)));
+            }
+            Ok(())
+        })?;
+        Ok(kind)
+    }
+
+    fn rule(&mut self, name: Name) -> Parse<Rule> {
+        let (mut period, mut after, mut before) = (None, Vec::new(), Vec::new());
+        while self.peek() == Tok::Name {
+            let (word, span) = (self.word(0), self.bump());
+            match word {
+                "every" if period.is_none() => period = Some(self.recovering(Self::expr)),
+                "after" | "before" => loop {
+                    let others = if word == "after" { &mut after } else { &mut before };
+                    others.push(self.name("the name of a rule")?);
+                    if !self.eat(Tok::Comma) {
+                        break;
+                    }
+                },
+                _ => {
+                    self.error(
+                        span,
+                        format!("expected `{{`, `every`, `after` or `before`, found `{word}`"),
+                    )
+                    .nearest(word, ["every", "after", "before"]);
+                    self.skip_head();
+                }
+            }
+        }
+        Ok(Rule { name, period, after, before, body: self.block()? })
+    }
+}

@@ -1,0 +1,262 @@
+//! A recovering parser: it always gives a tree, and reports each mistake once.
+
+mod allow;
+mod decl;
+mod expr;
+mod stmt;
+
+use crate::ast::{Block, Decl, Expr, Name, Parsed};
+use crate::lexer::lex;
+use crate::token::{Tok, Token, reserved};
+use crate::{Report, Reporter, Span, with_stack};
+
+/// Parses the declarations of a rules file. `nesting` is the deepest that it may nest.
+pub fn parse_file(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Vec<Decl>> {
+    parse(file, nesting, reporter, |parser| parser.declarations())
+}
+
+/// Parses a file of bare statements.
+pub fn parse_script(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Block> {
+    parse(file, nesting, reporter, |parser| parser.script())
+}
+
+/// Parses one expression.
+pub fn parse_formula(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Expr> {
+    parse(file, nesting, reporter, |parser| parser.formula())
+}
+
+fn parse<T>(
+    file: u32,
+    nesting: u32,
+    reporter: &mut Reporter,
+    whole: impl FnOnce(&mut Parser) -> T,
+) -> Parsed<T> {
+    let source = reporter.source(file).clone();
+    let lexed = lex(source.text(), file, reporter);
+    let allows = allow::find(source.text(), &lexed);
+    let mut parser = Parser {
+        text: source.text(),
+        tokens: lexed.tokens,
+        at: 0,
+        depth: 0,
+        nesting,
+        blamed: None,
+        takes_percent: false,
+        reporter,
+    };
+    Parsed { tree: whole(&mut parser), allows }
+}
+
+/// A mistake that has been reported.
+struct Failed;
+
+type Parse<T> = Result<T, Failed>;
+
+struct Parser<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    at: usize,
+    depth: u32,
+    nesting: u32,
+    /// The token of the last error, which is not blamed again.
+    blamed: Option<usize>,
+    /// Set on the right of `+=` and `-=`, where a `%` before a line break is a percentage.
+    takes_percent: bool,
+    reporter: &'a mut Reporter,
+}
+
+impl<'a> Parser<'a> {
+    fn token(&self, ahead: usize) -> Token {
+        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn peek(&self) -> Tok {
+        self.token(0).kind
+    }
+
+    fn span(&self) -> Span {
+        self.token(0).span
+    }
+
+    /// From `start` to the end of the last token taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.at.saturating_sub(1)].span)
+    }
+
+    fn spelling(&self, ahead: usize) -> &'a str {
+        &self.text[self.token(ahead).span.range()]
+    }
+
+    /// The name `ahead` tokens on, or "" if there is none. Most keywords are such names.
+    fn word(&self, ahead: usize) -> &'a str {
+        if self.token(ahead).kind == Tok::Name { self.spelling(ahead) } else { "" }
+    }
+
+    fn bump(&mut self) -> Span {
+        let span = self.span();
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        span
+    }
+
+    fn eat(&mut self, kind: Tok) -> bool {
+        let found = self.peek() == kind;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.word(0) == word && self.eat(Tok::Name)
+    }
+
+    fn skip_lines(&mut self) {
+        while self.eat(Tok::Newline) {}
+    }
+
+    /// How many tokens ahead the first one is that is not a line break.
+    fn past_lines(&self, from: usize) -> usize {
+        (from..).find(|&ahead| self.token(ahead).kind != Tok::Newline).unwrap_or(from)
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) -> Report<'_> {
+        self.reporter.error(span, "syntax", message)
+    }
+
+    fn expected<T>(&mut self, what: &str) -> Parse<T> {
+        self.expected_with(what, None)
+    }
+
+    fn expected_with<T>(&mut self, what: &str, hint: Option<&str>) -> Parse<T> {
+        if self.peek() == Tok::Error || self.blamed.replace(self.at) == Some(self.at) {
+            return Err(Failed);
+        }
+        let found = match self.peek() {
+            Tok::Newline => "the end of the line".into(),
+            Tok::End => "the end of the text".into(),
+            Tok::TextOpen => "text".into(),
+            _ => format!("`{}`", self.spelling(0)),
+        };
+        let mut report = self.error(self.span(), format!("expected {what}, found {found}"));
+        if let Some(hint) = hint {
+            report.hint(hint);
+        }
+        Err(Failed)
+    }
+
+    fn expect(&mut self, kind: Tok, what: &str) -> Parse<()> {
+        if self.eat(kind) { Ok(()) } else { self.expected(what) }
+    }
+
+    fn name(&mut self, what: &str) -> Parse<Name> {
+        if self.peek() != Tok::Name {
+            let hint =
+                reserved(self.spelling(0)).map(|_| "this word is reserved; choose another name");
+            return self.expected_with(what, hint);
+        }
+        Ok(Name { text: self.spelling(0).into(), span: self.bump() })
+    }
+
+    /// Items up to `close`, with commas between and perhaps after them.
+    fn separated<T>(
+        &mut self,
+        close: Tok,
+        mut item: impl FnMut(&mut Self) -> Parse<T>,
+    ) -> Parse<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(item(self)?);
+            if self.peek() != close {
+                self.expect(
+                    Tok::Comma,
+                    if close == Tok::ParenClose { "`,` or `)`" } else { "`,` or `]`" },
+                )?;
+            }
+        }
+        Ok(items)
+    }
+
+    /// Goes one level deeper, if the limit allows.
+    fn descend(&mut self) -> Parse<()> {
+        if self.depth >= self.nesting {
+            let (span, limit) = (self.span(), self.nesting);
+            self.reporter
+                .error(span, "limit", format!("this nests more than {limit} levels deep"))
+                .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
+            return Err(Failed);
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
+        let depth = self.depth;
+        self.descend()?;
+        let result = with_stack(|| inner(self));
+        self.depth = depth;
+        result
+    }
+
+    fn at_statement_end(&self) -> bool {
+        matches!(self.peek(), Tok::Newline | Tok::Semicolon | Tok::BraceClose | Tok::End)
+    }
+
+    /// Skips to the end of the statement or to its block, whichever comes first.
+    fn skip_head(&mut self) {
+        while !self.at_statement_end() && self.peek() != Tok::BraceOpen {
+            self.bump();
+        }
+    }
+
+    /// Skips the rest of a statement, with its blocks.
+    fn skip_statement(&mut self) {
+        let mut open = 0_usize;
+        while self.peek() != Tok::End && (open > 0 || !self.at_statement_end()) {
+            open += usize::from(self.peek() == Tok::BraceOpen);
+            open -= usize::from(self.peek() == Tok::BraceClose);
+            self.bump();
+        }
+    }
+
+    /// Reads `{ … }`, one item for each line or `;`, or each comma if `commas` is set.
+    fn braced(&mut self, commas: bool, mut item: impl FnMut(&mut Self) -> Parse<()>) -> Parse<()> {
+        let brace = self.past_lines(0);
+        if self.token(brace).kind != Tok::BraceOpen {
+            return self.expected("`{`");
+        }
+        self.at += brace;
+        self.nested(|parser| {
+            let open = parser.bump();
+            loop {
+                while parser.eat(Tok::Newline)
+                    || parser.eat(Tok::Semicolon)
+                    || (commas && parser.eat(Tok::Comma))
+                {}
+                if parser.eat(Tok::BraceClose) {
+                    return Ok(());
+                }
+                if parser.peek() == Tok::End || parser.at_declaration() {
+                    if parser.blamed.replace(parser.at) != Some(parser.at) {
+                        parser
+                            .error(open, "this `{` is never closed")
+                            .hint("add a `}` where the block ends");
+                    }
+                    return Ok(());
+                }
+                let read = item(parser);
+                parser.end_item(read, commas);
+            }
+        })
+    }
+
+    fn end_item(&mut self, read: Parse<()>, commas: bool) {
+        // A block that was never closed ends at the next declaration, which is no second mistake.
+        let ended = self.at_statement_end()
+            || (commas && self.peek() == Tok::Comma)
+            || self.at_declaration();
+        if read
+            .and_then(|()| if ended { Ok(()) } else { self.expected("a new line or `;`") })
+            .is_err()
+        {
+            self.skip_statement();
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Statements and blocks.
+
+use super::expr::Level;
+use super::{Failed, Parse, Parser};
+use crate::Span;
+use crate::ast::{AssignOp, Block, Expr, ExprKind, Stmt, StmtKind};
+use crate::token::Tok;
+
+const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
+const STATEMENT_WORDS: [&str; 8] =
+    ["every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let"];
+
+impl Parser<'_> {
+    pub(super) fn script(&mut self) -> Block {
+        let mut block = Block::new();
+        loop {
+            while self.eat(Tok::Newline) || self.eat(Tok::Semicolon) {}
+            let read = match self.peek() {
+                Tok::End => return block,
+                Tok::BraceClose => {
+                    self.stray_brace();
+                    continue;
+                }
+                _ if self.at_declaration() => self.expected_with(
+                    "a statement",
+                    Some("declarations belong in the game's .ord files"),
+                ),
+                _ => self.statement().map(|stmt| block.push(stmt)),
+            };
+            self.end_item(read, false);
+        }
+    }
+
+    pub(super) fn stray_brace(&mut self) {
+        let span = self.bump();
+        self.error(span, "this `}` closes nothing").hint("remove it, or add the missing `{`");
+    }
+
+    pub(super) fn block(&mut self) -> Parse<Block> {
+        let mut block = Block::new();
+        self.braced(false, |parser| parser.statement().map(|stmt| block.push(stmt)))?;
+        Ok(block)
+    }
+
+    fn statement(&mut self) -> Parse<Stmt> {
+        let start = self.span();
+        let before_name = self.token(1).kind == Tok::Name && !self.at_strong_clause(1);
+        let before_value = self.starts_expr(1) && !self.at_strong_clause(1);
+        let before_bracket = self.token(1).kind == Tok::ParenOpen;
+        let kind = match (self.peek(), self.word(0)) {
+            (Tok::If, _) if !self.at_if_value() => return self.branch(),
+            (Tok::Let, _) => {
+                self.bump();
+                let name = self.name("a name")?;
+                let value = self.recovering(|parser| {
+                    parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side())
+                });
+                StmtKind::Let { name, value }
+            }
+            (_, "every") if before_value && (!before_bracket || self.block_follows()) => {
+                self.bump();
+                let source = self.recovering(|parser| parser.binary(Level::Range));
+                return self.scope(start, true, false, source);
+            }
+            (_, "ensure") if before_name => {
+                self.bump();
+                let source = self.recovering(Self::postfix);
+                return self.scope(start, false, true, source);
+            }
+            (_, "repeat") if before_value && (!before_bracket || self.block_follows()) => {
+                self.bump();
+                let (count, span) = (self.recovering(Self::expr), self.since(start));
+                return Ok(Stmt { kind: StmtKind::Repeat { count, body: self.block()? }, span });
+            }
+            (_, "spawn") if before_name => return self.spawn(),
+            (_, "emit") if before_name => {
+                self.bump();
+                let name = self.name("the name of a message")?;
+                let args = if self.at_statement_end() { Vec::new() } else { self.arguments()? };
+                StmtKind::Emit { name, args }
+            }
+            (_, "log") if before_value && !before_bracket && !self.block_follows() => {
+                self.bump();
+                StmtKind::Log(self.expr()?)
+            }
+            (Tok::Name | Tok::It | Tok::If | Tok::ParenOpen | Tok::SquareOpen, _) => {
+                return self.headed_by_value();
+            }
+            _ => return self.expected("a statement"),
+        };
+        Ok(Stmt { kind, span: self.since(start) })
+    }
+
+    fn block_follows(&self) -> bool {
+        let ends = |kind: &Tok| {
+            matches!(kind, Tok::Newline | Tok::Semicolon | Tok::BraceOpen | Tok::BraceClose)
+        };
+        self.tokens[self.at..].iter().map(|token| token.kind).find(ends) == Some(Tok::BraceOpen)
+    }
+
+    /// Whether this is `if(c, a, b).field = …` rather than a branch.
+    fn at_if_value(&self) -> bool {
+        let mut open = 0_usize;
+        for token in &self.tokens[self.at + 1..] {
+            match token.kind {
+                Tok::ParenOpen | Tok::SquareOpen => open += 1,
+                Tok::ParenClose | Tok::SquareClose => open = open.saturating_sub(1),
+                Tok::Comma if open == 1 => return self.token(1).kind == Tok::ParenOpen,
+                Tok::Newline => return false,
+                _ => {}
+            }
+            if open == 0 {
+                return false;
+            }
+        }
+        false
+    }
+
+    fn branch(&mut self) -> Parse<Stmt> {
+        let start = self.bump();
+        let condition = self.recovering(Self::expr);
+        let span = self.since(start);
+        let (mut arms, mut otherwise) = (vec![(condition, self.block()?)], Block::new());
+        while self.token(self.past_lines(0)).kind == Tok::Else {
+            self.skip_lines();
+            self.bump();
+            if !self.eat(Tok::If) {
+                otherwise = self.block()?;
+                break;
+            }
+            arms.push((self.recovering(Self::expr), self.block()?));
+        }
+        Ok(Stmt { kind: StmtKind::If { arms, otherwise }, span })
+    }
+
+    fn scope(&mut self, start: Span, every: bool, ensure: bool, source: Expr) -> Parse<Stmt> {
+        let set = self.clauses(every, source, true)?;
+        let span = self.since(start);
+        if self.peek() == Tok::Name {
+            let (word, at) = (self.word(0), self.span());
+            self.error(at, format!("expected `{{` or a clause, found `{word}`"))
+                .nearest(word, SCOPE_WORDS)
+                .or_hint("a scope reads `Kind as name by link where condition order by key limit n one by one { }`");
+            self.skip_head();
+            self.blamed = Some(self.at);
+        }
+        Ok(Stmt { kind: StmtKind::Scope { set, ensure, body: self.block()? }, span })
+    }
+
+    fn spawn(&mut self) -> Parse<Stmt> {
+        let start = self.bump();
+        let kind = self.name("the name of a kind")?;
+        let name =
+            if self.eat_word("as") { Some(self.name("a name for the entity")?) } else { None };
+        let span = self.since(start);
+        let mut fields = Vec::new();
+        if !self.at_statement_end() || self.token(self.past_lines(0)).kind == Tok::BraceOpen {
+            self.braced(true, |parser| {
+                let field = parser.name("the name of a field")?;
+                let value = parser.recovering(|parser| {
+                    parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side())
+                });
+                fields.push((field, value));
+                Ok(())
+            })?;
+        }
+        Ok(Stmt { kind: StmtKind::Spawn { kind, name, fields }, span })
+    }
+
+    /// What follows an `=`, perhaps on the next line.
+    pub(super) fn right_side(&mut self) -> Parse<Expr> {
+        self.skip_lines();
+        let value = self.value()?;
+        if self.peek() == Tok::Percent && !self.takes_percent {
+            self.error(self.span(), "a percentage can only follow `+=` or `-=`")
+                .hint("write a fraction: 0.1 for 10%");
+            return Err(Failed);
+        }
+        Ok(value)
+    }
+
+    /// An assignment, a scope, an effect call or `destroy`.
+    fn headed_by_value(&mut self) -> Parse<Stmt> {
+        let (start, first_word) = (self.span(), self.word(0));
+        let head = self.postfix()?;
+        let op = match self.peek() {
+            Tok::Eq => AssignOp::Set,
+            Tok::PlusEq => AssignOp::Add,
+            Tok::MinusEq => AssignOp::Sub,
+            Tok::StarEq => AssignOp::Mul,
+            Tok::SlashEq => AssignOp::Div,
+            Tok::EqEq => {
+                self.error(self.span(), "`==` compares, but a statement is needed here")
+                    .hint("write `=` to store");
+                AssignOp::Set
+            }
+            _ => return self.unassigned(start, first_word, head),
+        };
+        self.bump();
+        self.takes_percent = matches!(op, AssignOp::Add | AssignOp::Sub);
+        let value = self.recovering(Self::right_side);
+        let percent = std::mem::take(&mut self.takes_percent) && self.eat(Tok::Percent);
+        Ok(Stmt {
+            kind: StmtKind::Assign { target: head, op, value, percent },
+            span: self.since(start),
+        })
+    }
+
+    fn unassigned(&mut self, start: Span, first_word: &str, head: Expr) -> Parse<Stmt> {
+        let next = self.past_lines(0);
+        let opens = self.token(next).kind == Tok::BraceOpen;
+        let misspelled =
+            self.peek() == Tok::Name && crate::nearest(first_word, STATEMENT_WORDS).is_some();
+        let kind = match head.kind {
+            _ if opens || self.at_clause(0) || self.at_strong_clause(next) => {
+                return self.scope(start, false, false, head);
+            }
+            ExprKind::Call(name, args) => StmtKind::Call { name, args },
+            ExprKind::Name(name) if name == "destroy" && self.at_statement_end() => {
+                StmtKind::Destroy
+            }
+            ExprKind::Name(name) if name == "destroy" => {
+                return self.expected_with(
+                    "a new line or `;`",
+                    Some("to destroy another entity, write `link { destroy }`"),
+                );
+            }
+            _ if self.at_clause(next)
+                || (self.peek() == Tok::Name && !misspelled && self.block_follows()) =>
+            {
+                return self.scope(start, false, false, head);
+            }
+            _ => {
+                self.error(head.span, "expected an assignment, a scope or a call")
+                    .nearest(first_word, STATEMENT_WORDS)
+                    .or_hint("a statement changes something: `field += 1`, or `Kind where condition { … }`");
+                return Err(Failed);
+            }
+        };
+        Ok(Stmt { kind, span: self.since(start) })
+    }
+}

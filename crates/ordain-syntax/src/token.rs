@@ -1,0 +1,141 @@
+//! The words and signs of the language.
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Tok,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tok {
+    Name,
+    Number,
+    Dice,
+    /// A text is `TextOpen`, then pieces and `HoleOpen` … `HoleClose` groups, then `TextClose`.
+    TextOpen,
+    TextPiece,
+    TextEscape(char),
+    HoleOpen,
+    HoleClose,
+    TextClose,
+    And,
+    Or,
+    Xor,
+    Not,
+    In,
+    If,
+    Else,
+    Let,
+    True,
+    False,
+    None,
+    It,
+    ParenOpen,
+    ParenClose,
+    SquareOpen,
+    SquareClose,
+    BraceOpen,
+    BraceClose,
+    Comma,
+    Colon,
+    Semicolon,
+    Question,
+    Dot,
+    DotDot,
+    Plus,
+    Minus,
+    Star,
+    Slash,
+    Percent,
+    Caret,
+    Eq,
+    PlusEq,
+    MinusEq,
+    StarEq,
+    SlashEq,
+    EqEq,
+    NotEq,
+    Less,
+    LessEq,
+    Greater,
+    GreaterEq,
+    Newline,
+    End,
+    /// Something that the lexer has already reported.
+    Error,
+}
+
+/// Longer signs come before their prefixes.
+pub const SIGNS: &[(&str, Tok)] = &[
+    ("==", Tok::EqEq),
+    ("!=", Tok::NotEq),
+    ("<=", Tok::LessEq),
+    (">=", Tok::GreaterEq),
+    ("+=", Tok::PlusEq),
+    ("-=", Tok::MinusEq),
+    ("*=", Tok::StarEq),
+    ("/=", Tok::SlashEq),
+    ("..", Tok::DotDot),
+    ("(", Tok::ParenOpen),
+    (")", Tok::ParenClose),
+    ("[", Tok::SquareOpen),
+    ("]", Tok::SquareClose),
+    ("{", Tok::BraceOpen),
+    ("}", Tok::BraceClose),
+    (",", Tok::Comma),
+    (":", Tok::Colon),
+    (";", Tok::Semicolon),
+    ("?", Tok::Question),
+    (".", Tok::Dot),
+    ("+", Tok::Plus),
+    ("-", Tok::Minus),
+    ("*", Tok::Star),
+    ("/", Tok::Slash),
+    ("%", Tok::Percent),
+    ("^", Tok::Caret),
+    ("=", Tok::Eq),
+    ("<", Tok::Less),
+    (">", Tok::Greater),
+];
+
+/// Signs from other languages and from word processors, with our spelling. They are reported and
+/// then read as meant, so that the rest of the line is still checked.
+pub const FOREIGN_SIGNS: &[(&str, &str, Tok)] = &[
+    ("&&", "and", Tok::And),
+    ("||", "or", Tok::Or),
+    ("===", "==", Tok::EqEq),
+    ("!==", "!=", Tok::NotEq),
+    ("<>", "!=", Tok::NotEq),
+    ("~=", "!=", Tok::NotEq),
+    ("=>", ">=", Tok::GreaterEq),
+    ("=<", "<=", Tok::LessEq),
+    ("**", "^", Tok::Caret),
+    ("≠", "!=", Tok::NotEq),
+    ("≤", "<=", Tok::LessEq),
+    ("≥", ">=", Tok::GreaterEq),
+    ("−", "-", Tok::Minus),
+    ("–", "-", Tok::Minus),
+    ("—", "-", Tok::Minus),
+    ("×", "*", Tok::Star),
+    ("÷", "/", Tok::Slash),
+];
+
+pub fn reserved(word: &str) -> Option<Tok> {
+    Some(match word {
+        "and" => Tok::And,
+        "or" => Tok::Or,
+        "xor" => Tok::Xor,
+        "not" => Tok::Not,
+        "in" => Tok::In,
+        "if" => Tok::If,
+        "else" => Tok::Else,
+        "let" => Tok::Let,
+        "true" => Tok::True,
+        "false" => Tok::False,
+        "none" => Tok::None,
+        "it" => Tok::It,
+        _ => return None,
+    })
+}
