@@ -1,1 +1,20 @@
+//! What values are and what every operator and built-in function means, each defined once for the
+//! checker, both evaluators and the manual. Internal to Ordain: use the `ordain` crate.
 
+mod cause;
+mod datum;
+pub mod lanes;
+mod meter;
+mod number;
+mod precision;
+pub mod random;
+mod sum;
+pub mod table;
+
+pub use cause::{Cause, Limit};
+pub use datum::{Datum, NONE};
+pub use meter::Meter;
+pub use number::{Arith, Compare, format_number};
+pub use precision::{Fit, MOST_PLACES};
+pub use sum::Sum;
+pub use table::{Body, Builtin, Fold, Math, Shape};

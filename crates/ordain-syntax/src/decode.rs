@@ -40,13 +40,14 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     if even * 8 > head.len() && even > odd * 4 {
         return UTF_16BE;
     }
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
     // Windows-1252 rarely forms a UTF-8 sequence by chance, so many of them mean damaged UTF-8.
     let (mut sequences, mut strays) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         strays += usize::from(!chunk.invalid().is_empty());
-        if strays > 0 {
-            sequences += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        }
+        sequences += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
     }
     if strays > sequences { WINDOWS_1252 } else { UTF_8 }
 }

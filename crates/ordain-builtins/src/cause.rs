@@ -1,0 +1,59 @@
+//! Why a value could not be computed or stored.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    DivisionByZero,
+    NotFinite,
+    ReadThroughNone,
+    WriteThroughNone,
+    BadIndex,
+    BadArgument(&'static str),
+    TooLarge,
+    DuplicateKey,
+    ParentCycle,
+    MissingParent,
+    NoneInKey,
+    Host,
+    /// Not a fault of one entity: it stops the whole tick.
+    Limit(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Work,
+    Memory,
+    /// The size of one text or list.
+    ValueSize,
+    Ids,
+}
+
+impl From<Limit> for Cause {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::DivisionByZero => "division by zero",
+            Self::NotFinite => "the result is not a finite number",
+            Self::ReadThroughNone => "reading through none",
+            Self::WriteThroughNone => "writing through none",
+            Self::BadIndex => "the index is not in the list",
+            Self::BadArgument(why) => why,
+            Self::TooLarge => "the value is too large for the field's precision",
+            Self::DuplicateKey => "duplicate key",
+            Self::ParentCycle => "the parent links would form a cycle",
+            Self::MissingParent => "the parent cannot be none",
+            Self::NoneInKey => "a part of the key is none",
+            Self::Host => "the host's function failed",
+            Self::Limit(Limit::Work) => "the work limit is reached",
+            Self::Limit(Limit::Memory) => "the memory limit is reached",
+            Self::Limit(Limit::ValueSize) => "the size limit of a text or list is reached",
+            Self::Limit(Limit::Ids) => "the limit of ids for one kind is reached",
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! A value while rules run.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use ecow::{EcoString, EcoVec};
+
+/// The word of an empty link.
+pub const NONE: u32 = u32::MAX;
+
+/// A value, to be read with its static type. An accessor for another type gives that type's zero,
+/// so a checker bug cannot become a panic.
+#[derive(Clone, Debug)]
+pub enum Datum {
+    /// Always finite.
+    Number(f64),
+    /// A bool as 0 or 1, the index of an enum member, or the slot of an entity.
+    Word(u32),
+    Text(EcoString),
+    List(EcoVec<Datum>),
+}
+
+impl Datum {
+    #[inline]
+    pub fn number(&self) -> f64 {
+        if let Self::Number(number) = self { *number } else { 0.0 }
+    }
+
+    #[inline]
+    pub fn word(&self) -> u32 {
+        if let Self::Word(word) = self { *word } else { 0 }
+    }
+
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    pub fn list(&self) -> &[Datum] {
+        if let Self::List(list) = self { list } else { &[] }
+    }
+
+    /// Its bytes and elements, at every depth.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Number(_) | Self::Word(_) => 0,
+            Self::Text(text) => text.len() as u64,
+            Self::List(list) => match list.first() {
+                Some(Self::Text(_) | Self::List(_)) => {
+                    list.iter().map(|item| 1 + item.size()).sum()
+                }
+                _ => list.len() as u64,
+            },
+        }
+    }
+}
+
+impl Default for Datum {
+    fn default() -> Self {
+        Self::Word(0)
+    }
+}
+
+impl From<bool> for Datum {
+    fn from(truth: bool) -> Self {
+        Self::Word(truth.into())
+    }
+}
+
+impl From<&str> for Datum {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl FromIterator<Datum> for Datum {
+    fn from_iter<I: IntoIterator<Item = Datum>>(items: I) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+}
+
+impl Ord for Datum {
+    /// Orders values of one type: text by code point, lists element by element.
+    fn cmp(&self, other: &Self) -> Ordering {
+        match self {
+            Self::Number(number) => number.partial_cmp(&other.number()).unwrap_or(Ordering::Equal),
+            Self::Word(word) => word.cmp(&other.word()),
+            Self::Text(text) => text.as_str().cmp(other.text()),
+            Self::List(list) => list.as_slice().cmp(other.list()),
+        }
+    }
+}
+
+impl PartialOrd for Datum {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Datum {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Datum {}
+
+impl Hash for Datum {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            // Adding zero turns -0 into 0, which it equals.
+            Self::Number(number) => (number + 0.0).to_bits().hash(state),
+            Self::Word(word) => word.hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::List(list) => list.hash(state),
+        }
+    }
+}

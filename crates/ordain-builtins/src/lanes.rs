@@ -1,0 +1,111 @@
+//! Operands of the batch kernels, and the choice of instruction set.
+//!
+//! Kernels never branch on a fault. They carry it along as *poison*: a number that is not finite,
+//! or the word [`POISON`]. Every kernel gives poison for a poisoned operand, except that a
+//! selection drops the poison of the branch not taken.
+
+/// Kernels work on whole chunks of this many lanes, so their loops need no remainder.
+pub const LANES: usize = 16;
+
+pub type Chunk<T> = [T; LANES];
+
+/// The word of a lane that has faulted.
+pub const POISON: u32 = u32::MAX - 1;
+
+/// The chunks of an operand. One that is the same in every lane is a single chunk.
+#[derive(Clone, Copy)]
+pub struct Lanes<'a, T> {
+    chunks: &'a [Chunk<T>],
+    index_mask: usize,
+}
+
+impl<'a, T: Copy> Lanes<'a, T> {
+    #[inline(always)]
+    pub fn varying(chunks: &'a [Chunk<T>]) -> Self {
+        Self { chunks, index_mask: usize::MAX }
+    }
+
+    #[inline(always)]
+    pub fn uniform(chunks: &'a [Chunk<T>]) -> Self {
+        Self { chunks, index_mask: 0 }
+    }
+
+    #[inline(always)]
+    pub fn chunk(self, index: usize) -> &'a Chunk<T> {
+        &self.chunks[index & self.index_mask]
+    }
+
+    #[inline(always)]
+    pub fn lane(self, index: usize) -> T {
+        self.chunks.as_flattened()[index & self.index_mask]
+    }
+}
+
+/// 0 for a finite number and NaN for poison: adding it hands the poison on.
+#[inline(always)]
+pub fn taint(number: f64) -> f64 {
+    number * 0.0
+}
+
+/// Fills `out` with `lane(a, b)`, which the compiler turns into vector instructions.
+#[inline(always)]
+pub fn zip<A: Copy, B: Copy, T>(
+    out: &mut [Chunk<T>],
+    a: Lanes<A>,
+    b: Lanes<B>,
+    lane: impl Fn(A, B) -> T,
+) {
+    for (index, out) in out.iter_mut().enumerate() {
+        let (a, b) = (*a.chunk(index), *b.chunk(index));
+        for (at, out) in out.iter_mut().enumerate() {
+            *out = lane(a[at], b[at]);
+        }
+    }
+}
+
+/// Which instructions the kernels use. Both choices give the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Isa {
+    /// AVX2 if this processor has it.
+    #[default]
+    Best,
+    Portable,
+}
+
+impl Isa {
+    /// Runs a kernel, which must be inlined to be compiled for each instruction set.
+    #[inline(always)]
+    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        match self {
+            Self::Best => best(kernel),
+            Self::Portable => kernel(),
+        }
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+fn best<T, K: FnOnce() -> T>(kernel: K) -> T {
+    kernel()
+}
+
+/// The batch form of a function of `N` numbers.
+#[inline(always)]
+pub(crate) fn map<const N: usize>(
+    isa: Isa,
+    args: &[Lanes<f64>],
+    out: &mut [Chunk<f64>],
+    scalar: impl Fn([f64; N]) -> f64,
+) {
+    isa.run(
+        #[inline(always)]
+        || {
+            for (index, out) in out.iter_mut().enumerate() {
+                let chunks: [Chunk<f64>; N] = std::array::from_fn(|arg| *args[arg].chunk(index));
+                for (at, out) in out.iter_mut().enumerate() {
+                    let args: [f64; N] = std::array::from_fn(|arg| chunks[arg][at]);
+                    *out = args.into_iter().fold(scalar(args), |result, arg| result + taint(arg));
+                }
+            }
+        },
+    );
+}

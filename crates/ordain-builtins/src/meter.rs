@@ -1,0 +1,60 @@
+//! Counts work in steps, never in time, so that every machine stops at the same place.
+
+use crate::{Datum, Limit};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Meter {
+    left: u64,
+    value_size: u64,
+}
+
+impl Meter {
+    /// The steps of a byte of text. With [`Self::ELEMENT`] this makes a step allocate under a byte,
+    /// so the work limit also bounds temporary memory.
+    pub const BYTE: u64 = 2;
+    /// The steps of an element of a list.
+    pub const ELEMENT: u64 = 32;
+
+    pub fn new(work: u64, value_size: u64) -> Self {
+        Self { left: work, value_size }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.left
+    }
+
+    #[inline]
+    pub fn charge(&mut self, steps: u64) -> Result<(), Limit> {
+        self.left = self.left.checked_sub(steps).ok_or(Limit::Work)?;
+        Ok(())
+    }
+
+    /// Charges `steps` for each of `count` things.
+    #[inline]
+    pub fn charge_each(&mut self, count: usize, steps: u64) -> Result<(), Limit> {
+        self.charge((count as u64).saturating_mul(steps))
+    }
+
+    /// Charges for sorting `count` things.
+    pub fn charge_sort(&mut self, count: usize) -> Result<(), Limit> {
+        self.charge_each(count, 8 * u64::from(count.max(1).ilog2()))
+    }
+
+    /// Checks that a text or list of this size may be made.
+    pub fn allow(&self, size: u64) -> Result<(), Limit> {
+        if size <= self.value_size { Ok(()) } else { Err(Limit::ValueSize) }
+    }
+
+    /// Charges for reading the whole of a value, and gives its size.
+    pub fn scan(&mut self, value: &Datum) -> Result<u64, Limit> {
+        let size = value.size();
+        let steps = if matches!(value, Datum::Text(_)) { Self::BYTE } else { Self::ELEMENT };
+        self.charge(size.saturating_mul(steps)).map(|()| size)
+    }
+
+    /// Charges for a new value, and checks its size.
+    pub fn admit(&mut self, value: Datum) -> Result<Datum, Limit> {
+        let size = self.scan(&value)?;
+        self.allow(size).map(|()| value)
+    }
+}

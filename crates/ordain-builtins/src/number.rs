@@ -1,0 +1,147 @@
+//! Arithmetic and comparison.
+//!
+//! No operation can tell -0 from 0, and stores and text drop the sign, so the evaluators need not
+//! agree on it.
+
+use crate::Cause;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arith {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+    Min,
+    Max,
+}
+
+impl Arith {
+    /// The result for finite operands. One that is not finite is a fault.
+    #[inline(always)]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Sub => a - b,
+            Self::Mul => a * b,
+            Self::Div => a / b,
+            Self::Rem => remainder(a, b),
+            Self::Pow if b == 2.0 => a * a,
+            Self::Pow => libm::pow(a, b),
+            Self::Min => {
+                if a < b {
+                    a
+                } else {
+                    b
+                }
+            }
+            Self::Max => {
+                if a > b {
+                    a
+                } else {
+                    b
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn checked(self, a: f64, b: f64) -> Result<f64, Cause> {
+        let result = self.apply(a, b);
+        if result.is_finite() { Ok(result) } else { Err(self.cause(b)) }
+    }
+
+    /// Why the result was not finite, given the right operand.
+    #[cold]
+    pub fn cause(self, b: f64) -> Cause {
+        if matches!(self, Self::Div | Self::Rem) && b == 0.0 {
+            Cause::DivisionByZero
+        } else {
+            Cause::NotFinite
+        }
+    }
+
+    /// Its steps of work.
+    pub fn cost(self) -> u32 {
+        match self {
+            Self::Rem => 16,
+            Self::Pow => 32,
+            _ => 1,
+        }
+    }
+}
+
+/// The remainder with the sign of the divisor, and smaller than it.
+#[inline(always)]
+pub(crate) fn remainder(a: f64, b: f64) -> f64 {
+    const EXACT: f64 = (1_u64 << 51) as f64;
+    // For small whole numbers the quick way is exact too.
+    let whole = a.abs() < EXACT && b.abs() < EXACT && a.floor() == a && b.floor() == b;
+    let rest = if whole { a - (a / b).floor() * b } else { libm::fmod(a, b) };
+    let rest = if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest };
+    if rest == b { 0.0 } else { rest }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Compare {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl Compare {
+    #[inline(always)]
+    pub fn holds<T: PartialOrd + ?Sized>(self, a: &T, b: &T) -> bool {
+        match self {
+            Self::Eq => a == b,
+            Self::Ne => a != b,
+            Self::Lt => a < b,
+            Self::Le => a <= b,
+            Self::Gt => a > b,
+            Self::Ge => a >= b,
+        }
+    }
+}
+
+/// The shortest text that reads back as the same number. It is also valid JSON.
+pub fn format_number(number: f64) -> String {
+    if number == 0.0 {
+        "0".into()
+    } else if (1e-6..1e21).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn remainder_follows_the_divisor_and_stays_below_it() {
+        for (a, b, wanted) in [
+            (7.0, 3.0, 1.0),
+            (-7.0, 3.0, 2.0),
+            (7.0, -3.0, -2.0),
+            (5.5, 2.0, 1.5),
+            (-1e-20, 1.0, 0.0),
+            (1e22, 7.0, 4.0),
+        ] {
+            assert_eq!(Arith::Rem.checked(a, b), Ok(wanted), "{a} % {b}");
+        }
+        assert_eq!(Arith::Rem.checked(1.0, 0.0), Err(Cause::DivisionByZero));
+        assert_eq!(Arith::Rem.checked(0.0, 0.0), Err(Cause::DivisionByZero));
+        assert_eq!(Arith::Rem.checked(0.5, 0.0), Err(Cause::DivisionByZero));
+    }
+
+    #[test]
+    fn numbers_are_short() {
+        let shown = [-0.0, 3.0, 0.1, 1e21, 1.5e-7, 123456789012.0].map(format_number);
+        assert_eq!(shown, ["0", "3", "0.1", "1e21", "1.5e-7", "123456789012"]);
+    }
+}

@@ -1,0 +1,140 @@
+//! What a store does to a number: clamp it to the range, then round it to the precision.
+
+use crate::{Arith, Cause};
+
+/// The most decimal places that a field may have.
+pub const MOST_PLACES: u8 = 9;
+
+/// From here on, not every whole number is a double.
+const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
+
+/// From this many units on, the half between two of them may not be a double of its own.
+const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
+
+/// The range and precision of a number field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fit {
+    pub low: f64,
+    pub high: f64,
+    /// 0 for an `int`; none for a plain number.
+    pub places: Option<u8>,
+}
+
+impl Fit {
+    pub const ANY: Fit = Fit { low: f64::MIN, high: f64::MAX, places: None };
+
+    /// How many units make 1, if there is a precision.
+    #[inline(always)]
+    pub fn scale(self) -> Option<f64> {
+        const SCALES: [f64; 10] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+        self.places.map(|places| SCALES[usize::from(places.min(MOST_PLACES))])
+    }
+
+    /// The number to store, or NaN if it is too large for the precision. `number` must be finite.
+    #[inline(always)]
+    pub fn apply(self, number: f64) -> f64 {
+        let clamped = self.clamp(number);
+        match self.scale() {
+            None => clamped,
+            Some(1.0) => Self::whole(clamped),
+            Some(scale) => Self::decimal(clamped, scale),
+        }
+    }
+
+    #[inline]
+    pub fn checked(self, number: f64) -> Result<f64, Cause> {
+        match self.apply(number) {
+            _ if !number.is_finite() => Err(Cause::NotFinite),
+            fitted if fitted.is_nan() => Err(Cause::TooLarge),
+            fitted => Ok(fitted),
+        }
+    }
+
+    /// The first step of [`Self::apply`]. Adding zero turns -0 into 0.
+    #[inline(always)]
+    pub fn clamp(self, number: f64) -> f64 {
+        Arith::Min.apply(Arith::Max.apply(number, self.low), self.high) + 0.0
+    }
+
+    /// The second step for an `int`.
+    #[inline(always)]
+    pub fn whole(number: f64) -> f64 {
+        if number.abs() < WHOLE_LIMIT { round_whole(number) + 0.0 } else { f64::NAN }
+    }
+
+    /// The second step for a `decimal`.
+    #[inline(always)]
+    pub fn decimal(number: f64, scale: f64) -> f64 {
+        if number.abs() * scale < UNIT_LIMIT { round_scaled(number, scale) + 0.0 } else { f64::NAN }
+    }
+}
+
+/// Halves go away from zero.
+#[inline(always)]
+pub(crate) fn round_whole(number: f64) -> f64 {
+    const JUST_UNDER_HALF: f64 = 0.499_999_999_999_999_94;
+    (number + JUST_UNDER_HALF.copysign(number)).trunc()
+}
+
+/// The division gives the very double that the half is read as when written out, so 1.005 counts
+/// as a half although its double is a little less.
+#[inline(always)]
+fn round_scaled(number: f64, scale: f64) -> f64 {
+    let units = (number.abs() * scale).floor();
+    let up = number.abs() >= (units + 0.5) / scale;
+    ((units + if up { 1.0 } else { 0.0 }) / scale).copysign(number)
+}
+
+/// `round(number, places)`, where negative places round to tens, hundreds and so on.
+pub(crate) fn round_to(number: f64, places: f64) -> f64 {
+    // Higher powers of ten are not doubles.
+    const MOST: f64 = 22.0;
+    if places.floor() != places || places.abs() > MOST {
+        return f64::NAN;
+    }
+    let scale = (0..places.abs() as u8).fold(1.0, |scale, _| scale * 10.0);
+    if places <= 0.0 {
+        round_whole(number / scale) * scale
+    } else if number.abs() * scale < UNIT_LIMIT {
+        round_scaled(number, scale)
+    } else {
+        number
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random;
+
+    fn fit(places: u8) -> Fit {
+        Fit { places: Some(places), ..Fit::ANY }
+    }
+
+    #[test]
+    fn halves_as_written_go_away_from_zero() {
+        for case in 0..20_000 {
+            let key = random::mix(random::root(7, 0, 0), f64::from(case));
+            let places = 1 + case as usize % 9;
+            let units = (random::unit(key) * [1e3, 1e7, 1e13][case as usize % 7 % 3]) as u64;
+            let written =
+                |digits: u64, places: usize| format!("{digits}e-{places}").parse::<f64>().unwrap();
+            let half = written(units * 10 + 5, places + 1);
+            let fit = fit(places as u8);
+            assert_eq!(fit.apply(half), written(units + 1, places), "{half}");
+            assert_eq!(fit.apply(-half), -written(units + 1, places), "{half}");
+            assert_eq!(fit.apply(half.next_down()), written(units, places), "{half}");
+        }
+    }
+
+    #[test]
+    fn whole_numbers_round_and_have_a_limit() {
+        let stored =
+            [0.5, -2.5, 0.499_999_999_999_999_94, WHOLE_LIMIT - 1.0].map(|n| fit(0).apply(n));
+        assert_eq!(stored, [1.0, -3.0, 0.0, WHOLE_LIMIT - 1.0]);
+        assert_eq!(fit(0).checked(WHOLE_LIMIT), Err(Cause::TooLarge));
+        assert_eq!(fit(2).checked(2e13), Ok(2e13));
+        assert_eq!(fit(2).checked(3e13), Err(Cause::TooLarge));
+        assert_eq!(fit(0).apply(-0.2).to_bits(), 0);
+    }
+}

@@ -1,0 +1,75 @@
+//! The one source of random numbers.
+//!
+//! There is no state: a draw is a pure function of its *key*, which is mixed from everything that
+//! tells this draw from any other. A key travels as a finite number, so the evaluators need nothing
+//! special for it.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// With this bit of the exponent clear, any bits are a finite number.
+const HIGH_EXPONENT_BIT: u64 = 1 << 62;
+
+/// The key that all draws of one tick, or of one call from the host, start from.
+pub fn root(seed: u64, tick: u64, call: u64) -> f64 {
+    key([seed, tick, call].into_iter().fold(0, |bits, part| scramble(bits ^ part)))
+}
+
+/// What sets apart the `ordinal`th draw or call in a declaration.
+pub fn site(declaration: &str, ordinal: u32) -> f64 {
+    key(scramble(xxh3_64(declaration.as_bytes()) ^ u64::from(ordinal)))
+}
+
+/// A key of its own for each `salt`.
+#[inline(always)]
+pub fn mix(parent: f64, salt: f64) -> f64 {
+    key(scramble(parent.to_bits() ^ salt.to_bits()))
+}
+
+/// The draw of a key: uniform from 0 up to, but not including, 1.
+#[inline(always)]
+pub fn unit(key: f64) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    f64::from_bits(1.0_f64.to_bits() | key.to_bits() & FRACTION) - 1.0
+}
+
+/// A whole number from 0 to `count - 1`.
+#[inline(always)]
+pub fn below(key: f64, count: f64) -> f64 {
+    (unit(key) * count).floor()
+}
+
+#[inline(always)]
+fn key(bits: u64) -> f64 {
+    f64::from_bits(bits & !HIGH_EXPONENT_BIT)
+}
+
+/// The SplitMix64 step.
+#[inline(always)]
+fn scramble(bits: u64) -> u64 {
+    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbouring_ids_and_sites_draw_independently() {
+        let draw = |ordinal, id: u32| {
+            below(mix(mix(root(0, 1, 0), site("rule", ordinal)), id.into()), 8.0) as usize
+        };
+        for other in [(0, 1), (1, 0)] {
+            let mut cells = [0.0; 64];
+            (1..=64_000).for_each(|id| cells[draw(0, id) * 8 + draw(other.0, id + other.1)] += 1.0);
+            let chi_squared: f64 =
+                cells.iter().map(|seen: &f64| (seen - 1000.0) * (seen - 1000.0) / 1000.0).sum();
+            assert!(
+                (30.0..110.0).contains(&chi_squared),
+                "{chi_squared} with 63 degrees of freedom"
+            );
+        }
+    }
+}

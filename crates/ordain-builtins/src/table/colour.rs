@@ -1,0 +1,84 @@
+//! Functions for light, animation and hex maps.
+
+use std::f64::consts::TAU;
+
+use super::Body::Peek;
+use super::Shape::{Loc, Number};
+use super::numbers::transition;
+use super::{Builtin, numeric};
+use crate::Arith::{Max, Min};
+use crate::number::remainder;
+use crate::{Cause, Datum, Meter};
+
+pub static ALL: [Builtin; 5] = [
+    numeric!("rgb", |red, green, blue| rgb([red, green, blue])).doc(
+        "A colour as one number. Each channel is clamped to 0..99 and loses its fraction.",
+        "rgb(100, 50, 0)",
+        "995000",
+    ),
+    Builtin::new(
+        "color_transition",
+        &[("v", Number), ("x1", Number), ("colour1", Number), ("x2", Number), ("colour2", Number)],
+        Number,
+        Peek(colour_transition),
+    )
+    .repeats(2)
+    .cost(16)
+    .doc(
+        "The colour between the first two neighbouring stops around `v`, or 0 if there are none.",
+        "color_transition(5, 0, rgb(0, 0, 0), 10, rgb(40, 20, 0))",
+        "201000",
+    ),
+    numeric!("wave", |n| 1000.0 * libm::sin(TAU * remainder(n, 1000.0) / 1000.0)).cost(40).doc(
+        "A sine wave with a period and a height of 1000.",
+        "wave(250)",
+        "1000",
+    ),
+    Builtin::new(
+        "loc",
+        &[("x", Number), ("y", Number)],
+        Loc,
+        Peek(|args, _| Ok(args.iter().cloned().collect())),
+    )
+    .cost(8)
+    .doc(
+        "A place on a hex map, with the fields `x`, `y` and `valid` (neither is negative).",
+        "loc(3, 4).y",
+        "4",
+    ),
+    Builtin::new("distance", &[("a", Loc), ("b", Loc)], Number, Peek(distance)).doc(
+        "The steps between two hexes. Odd columns sit half a hex lower.",
+        "distance(loc(0, 0), loc(3, 3))",
+        "5",
+    ),
+];
+
+#[inline(always)]
+fn rgb(channels: [f64; 3]) -> f64 {
+    channels.into_iter().fold(0.0, |packed, channel| {
+        packed * 100.0 + Min.apply(Max.apply(channel, 0.0), 99.0).trunc()
+    })
+}
+
+fn colour_transition(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    let v = args[0].number();
+    let stops =
+        args[1..].windows(4).step_by(2).map(|stops| [0, 1, 2, 3].map(|at| stops[at].number()));
+    let mut around = stops.filter(|&[x1, _, x2, _]| (x1 <= v && v <= x2) || (x2 <= v && v <= x1));
+    let colour = around.next().map_or(0.0, |[x1, from, x2, to]| {
+        let channel = |colour: f64, unit: f64| remainder((colour / unit).floor(), 100.0);
+        rgb([10_000.0, 100.0, 1.0]
+            .map(|unit| transition(v, x1, channel(from, unit), x2, channel(to, unit))))
+    });
+    Ok(Datum::Number(colour))
+}
+
+fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    let axial = |place: &Datum| match place.list() {
+        [x, y] => (x.number(), y.number() - (x.number() / 2.0).floor()),
+        _ => (0.0, 0.0),
+    };
+    let ((x1, r1), (x2, r2)) = (axial(&args[0]), axial(&args[1]));
+    let (dx, dr) = (x2 - x1, r2 - r1);
+    Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs()).map(Datum::Number)
+}

@@ -1,0 +1,120 @@
+//! Functions of lists, and the list operators.
+
+use super::Body::{General, Peek};
+use super::Shape::{Bool, Item, Items, Number};
+use super::{Builtin, Shape};
+use crate::{Cause, Datum, Meter, NONE};
+
+const LIST: (&str, Shape) = ("list", Items);
+
+/// `list[i]`
+pub static ELEMENT: Builtin = Builtin::new("[]", &[LIST, ("i", Number)], Item, Peek(element));
+
+/// `x in list`
+pub static CONTAINS: Builtin = Builtin::new(
+    "in",
+    &[("x", Item), LIST],
+    Bool,
+    General(|args, _| Ok(args[1].list().contains(&args[0]).into())),
+);
+
+/// `a + b` for lists.
+pub static JOIN_LISTS: Builtin = Builtin::new(
+    "+",
+    &[LIST, LIST],
+    Items,
+    General(|args, _| Ok(args.iter().flat_map(Datum::list).cloned().collect())),
+);
+
+/// `low..high`
+pub static RANGE: Builtin =
+    Builtin::new("..", &[("low", Number), ("high", Number)], Items, General(range));
+
+/// The value that a search found, from a list of one element or none.
+pub static FOUND: Builtin = Builtin::new(
+    "found",
+    &[LIST],
+    Item,
+    Peek(|args, _| args[0].list().first().cloned().ok_or(Cause::ReadThroughNone)),
+);
+
+/// The entity that a search found, or none.
+pub static FOUND_OR_NONE: Builtin = Builtin::new(
+    "found",
+    &[LIST],
+    Item,
+    Peek(|args, _| Ok(args[0].list().first().cloned().unwrap_or(Datum::Word(NONE)))),
+);
+
+/// A set's `limit`.
+pub static TAKE: Builtin = Builtin::new(
+    "limit",
+    &[LIST, ("n", Number)],
+    Items,
+    General(|args, _| Ok(args[0].list().iter().take(args[1].number() as usize).cloned().collect())),
+);
+
+pub static ALL: [Builtin; 6] = [
+    Builtin::new(
+        "head",
+        &[LIST],
+        Item,
+        Peek(|args, _| args[0].list().first().cloned().ok_or(Cause::BadIndex)),
+    )
+    .doc("The first element. An empty list is a fault.", "head([4, 5])", "4"),
+    Builtin::new("element", &[LIST, ("i", Number)], Item, Peek(element)).doc(
+        "The same as `list[i]`, counting from 0.",
+        "element([4, 5], 1)",
+        "5",
+    ),
+    Builtin::new("index", &[LIST, ("x", Item)], Number, General(index)).doc(
+        "Where `x` first stands, or -1.",
+        "index([3, 2, 1, 2], 2)",
+        "1",
+    ),
+    Builtin::new(
+        "remove",
+        &[LIST, ("x", Item)],
+        Items,
+        General(|args, _| Ok(args[0].list().iter().filter(|&x| *x != args[1]).cloned().collect())),
+    )
+    .doc("The list without any `x`.", "remove([4, 5, 4], 4)", "[5]"),
+    Builtin::new("remove", &[LIST, ("others", Items)], Items, General(remove_all)).doc(
+        "The list without any element of `others`.",
+        "remove([2, 7, 8], [2, 8])",
+        "[7]",
+    ),
+    Builtin::new(
+        "reverse",
+        &[LIST],
+        Items,
+        General(|args, _| Ok(args[0].list().iter().rev().cloned().collect())),
+    )
+    .doc("The list from its end to its start.", "reverse(1..3)", "[3,2,1]"),
+];
+
+fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    let at = args[1].number();
+    let found = args[0].list().get(at as usize).filter(|_| at >= 0.0 && at.floor() == at);
+    found.cloned().ok_or(Cause::BadIndex)
+}
+
+fn index(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    Ok(Datum::Number(
+        args[0].list().iter().position(|x| *x == args[1]).map_or(-1.0, |at| at as f64),
+    ))
+}
+
+fn remove_all(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
+    meter.charge_sort(args[0].list().len() + args[1].list().len())?;
+    let mut others: Vec<_> = args[1].list().iter().collect();
+    others.sort();
+    Ok(args[0].list().iter().filter(|x| others.binary_search(x).is_err()).cloned().collect())
+}
+
+fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
+    let (low, high) = (args[0].number(), args[1].number());
+    let count = ((high - low).floor() + 1.0) as u64;
+    meter.allow(count)?;
+    Ok((0..count).map(|step| Datum::Number(low + step as f64)).collect())
+}

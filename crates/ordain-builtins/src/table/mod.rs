@@ -1,0 +1,202 @@
+//! The table of built-in functions. Each entry is a function's name, signature, manual text and
+//! meaning; entries with one name are its overloads.
+
+mod colour;
+mod draws;
+mod folds;
+mod lists;
+mod numbers;
+mod reference;
+mod text;
+
+pub use draws::{DIE, MIX, PICK, PICK_WEIGHTED};
+pub use folds::Fold;
+pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE};
+pub use reference::reference;
+
+use crate::lanes::{Chunk, Isa, Lanes};
+use crate::{Arith, Cause, Datum, Meter};
+
+#[derive(Debug)]
+pub struct Builtin {
+    pub name: &'static str,
+    pub params: &'static [(&'static str, Shape)],
+    /// The last so many parameters may be given again and again.
+    pub repeats: usize,
+    pub result: Shape,
+    pub doc: &'static str,
+    /// A formula and its value as JSON. The tests run it.
+    pub example: (&'static str, &'static str),
+    /// Whether it takes a random key as a hidden first argument.
+    pub draws: bool,
+    /// Its steps of work, beside those for the size of its values.
+    pub cost: u32,
+    pub body: Body,
+}
+
+/// The type of a parameter or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Number,
+    Bool,
+    Text,
+    Loc,
+    /// Any one type, the same wherever it stands in a signature.
+    Item,
+    Items,
+    /// A list of anything, with each element turned into text.
+    Texts,
+    /// A list or a set of entities.
+    Set,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Body {
+    /// An operator, folded over the arguments.
+    Arith(Arith),
+    /// Numbers in, a number out; for a bool, 1 or 0.
+    Math(Math),
+    /// Anything in and out, charged for the size of both. Only the row evaluator runs it.
+    General(General),
+    /// As `General`, but it takes the same time for arguments of any size.
+    Peek(General),
+    Fold(Fold),
+    If,
+    Show,
+}
+
+pub type General = fn(&[Datum], &mut Meter) -> Result<Datum, Cause>;
+
+/// Both forms of a numeric function, made from one definition.
+#[derive(Clone, Copy, Debug)]
+pub struct Math {
+    pub scalar: fn(&[f64]) -> f64,
+    pub batch: fn(Isa, &[Lanes<f64>], &mut [Chunk<f64>]),
+}
+
+impl Math {
+    /// The most arguments that a numeric function has.
+    pub const MOST_ARGS: usize = 5;
+
+    #[inline]
+    pub fn checked(self, args: &[f64]) -> Result<f64, Cause> {
+        Some((self.scalar)(args)).filter(|result| result.is_finite()).ok_or(Cause::NotFinite)
+    }
+}
+
+impl Builtin {
+    const fn new(
+        name: &'static str,
+        params: &'static [(&'static str, Shape)],
+        result: Shape,
+        body: Body,
+    ) -> Self {
+        Self {
+            name,
+            params,
+            repeats: 0,
+            result,
+            doc: "",
+            example: ("", ""),
+            draws: false,
+            cost: 2,
+            body,
+        }
+    }
+
+    const fn doc(self, doc: &'static str, formula: &'static str, value: &'static str) -> Self {
+        Self { doc, example: (formula, value), ..self }
+    }
+
+    const fn cost(self, cost: u32) -> Self {
+        Self { cost, ..self }
+    }
+
+    const fn repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    const fn drawing(self) -> Self {
+        Self { draws: true, ..self }
+    }
+
+    /// The parameter that the `index`th argument is for.
+    pub fn param(&self, index: usize) -> (&'static str, Shape) {
+        let fixed = self.params.len() - self.repeats;
+        self.params[if index < fixed { index } else { fixed + (index - fixed) % self.repeats }]
+    }
+
+    pub fn takes(&self, args: usize) -> bool {
+        match args.checked_sub(self.params.len()) {
+            Some(extra) => extra == 0 || (self.repeats > 0 && extra % self.repeats == 0),
+            None => false,
+        }
+    }
+
+    /// How it is called, such as `clamp(x, low, high)`.
+    pub fn signature(&self) -> String {
+        let params: Vec<_> = self.params.iter().map(|(name, _)| *name).collect();
+        format!("{}({}{})", self.name, params.join(", "), if self.repeats > 0 { ", …" } else { "" })
+    }
+
+    /// Its value, for any body that needs only its arguments.
+    pub fn call(&self, args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
+        match self.body {
+            Body::Peek(peek) => peek(args, meter),
+            Body::General(general) => {
+                args.iter().try_for_each(|arg| meter.scan(arg).map(drop))?;
+                let result = general(args, meter)?;
+                Ok(meter.admit(result)?)
+            }
+            Body::Math(math) => {
+                math.checked(&args.iter().map(Datum::number).collect::<Vec<_>>()).map(Datum::Number)
+            }
+            Body::Arith(_) | Body::Fold(_) | Body::If | Body::Show => {
+                Err(Cause::BadArgument("not a plain function"))
+            }
+        }
+    }
+}
+
+/// The sections of the manual, with their functions.
+static SECTIONS: [(&str, &[Builtin]); 6] = [
+    ("Numbers", &numbers::ALL),
+    ("Random draws", &draws::ALL),
+    ("Over a list or a set", &folds::ALL),
+    ("Lists", &lists::ALL),
+    ("Text", &text::ALL),
+    ("Colours and hexes", &colour::ALL),
+];
+
+/// Every function that rules can call by name.
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    SECTIONS.iter().flat_map(|(_, section)| *section)
+}
+
+/// Makes both forms of a numeric function from a closure over its arguments.
+macro_rules! math {
+    (|$($arg:ident),+| $body:expr) => {{
+        #[inline(always)]
+        fn meaning([$($arg),+]: [f64; [$(stringify!($arg)),+].len()]) -> f64 {
+            $body
+        }
+        $crate::Body::Math($crate::Math {
+            scalar: |args| args.first_chunk().map_or(f64::NAN, |args| meaning(*args)),
+            batch: |isa, args, out| $crate::lanes::map(isa, args, out, meaning),
+        })
+    }};
+}
+
+/// An entry whose parameters and result are all numbers.
+macro_rules! numeric {
+    ($name:literal, |$($arg:ident),+| $body:expr) => {
+        $crate::Builtin::new(
+            $name,
+            &[$((stringify!($arg), $crate::Shape::Number)),+],
+            $crate::Shape::Number,
+            $crate::table::math!(|$($arg),+| $body),
+        )
+    };
+}
+
+use {math, numeric};

@@ -1,0 +1,35 @@
+//! Writes the function reference of the manual from the table.
+
+use super::SECTIONS;
+
+const INTRODUCTION: &str = "\
+# Functions
+
+<!-- Generated from the table of built-ins: run `ORDAIN_BLESS=1 cargo test -p ordain --test functions`. -->
+
+Angles are radians. A result that is not a finite number is a [fault](language.md#faults). A game's own
+declarations hide these names.
+
+In a function over a list or a set `s`, the formula after `s` is computed for each element, which is `it`; an entity's
+fields are in scope there. The formula defaults to `it`. Where nothing is found among values that cannot be none, such as
+numbers, the result can only be compared with `none` or shown; any other use is a fault.
+";
+
+/// The page, as Markdown.
+pub fn reference() -> String {
+    let mut page = String::from(INTRODUCTION);
+    for (title, builtins) in &SECTIONS {
+        page += &format!(
+            "\n## {title}\n\n| Function | Meaning | Example | Value |\n|---|---|---|---|\n"
+        );
+        for builtin in *builtins {
+            let (formula, value) = builtin.example;
+            page += &format!(
+                "| `{}` | {} | `{formula}` | `{value}` |\n",
+                builtin.signature(),
+                builtin.doc
+            );
+        }
+    }
+    page
+}
