@@ -1,0 +1,284 @@
+//! Calls of declared and built-in functions.
+
+use ecow::EcoString;
+use ordain_builtins::{Arith, Body, Builtin, Compare, Fold, Shape, table};
+use ordain_syntax::{Span, ast};
+
+use super::Checker;
+use super::operator::Run;
+use crate::Type;
+use crate::program::Callable;
+use crate::tree::{Expr, ExprKind};
+
+/// Up to this many dice are added up one by one, which runs in lanes.
+const MOST_UNROLLED_DICE: f64 = 12.0;
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
+        match self.names.callables.get(&name.text).copied() {
+            Some(Callable::Fn(index)) => {
+                self.used_callables.insert(name.text.clone());
+                let Some(function) = self.function(index, name.span) else {
+                    return self.skip_call(args, span);
+                };
+                let args = self.arguments(
+                    name,
+                    &function.header.params,
+                    function.header.draws,
+                    args,
+                    span,
+                );
+                let ty = function.body.ty.clone();
+                self.node(ExprKind::Call(function, args), ty, span)
+            }
+            Some(Callable::Extern(index)) => {
+                self.used_callables.insert(name.text.clone());
+                let function = self.externs[index].clone();
+                let (args, ty) = (
+                    self.arguments(name, &function.params, false, args, span),
+                    function.result.clone(),
+                );
+                self.node(ExprKind::Extern(function, args), ty, span)
+            }
+            Some(Callable::Effect(_)) => {
+                self.error(
+                    name.span,
+                    "bad-call",
+                    format!("`{}` is an effect, which gives no value", name.text),
+                )
+                .hint("call it as a statement of its own");
+                self.skip_call(args, span)
+            }
+            Some(Callable::Broken) => self.skip_call(args, span),
+            None => self.builtin_call(name, args, span),
+        }
+    }
+
+    /// Looks for mistakes in the arguments of a call that cannot be made.
+    pub(super) fn skip_call(&mut self, args: &[ast::Expr], span: Span) -> Expr {
+        self.scoped(|checker| {
+            for arg in args {
+                // It may be a misspelled aggregate, whose later arguments see the fields of its set.
+                if checker.is_set(arg) {
+                    checker.open_set(arg, None);
+                } else if matches!(checker.expr(arg).ty, Type::List(_)) {
+                    checker.open_unknown(None);
+                }
+            }
+        });
+        Self::invalid(span)
+    }
+
+    /// The arguments of a declared function or effect, and then its random key if it `draws`.
+    pub(super) fn arguments(
+        &mut self,
+        name: &ast::Name,
+        params: &[(EcoString, Type)],
+        draws: bool,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Vec<Expr> {
+        let mut args = self.exprs(args);
+        if args.len() == params.len() {
+            args =
+                args.into_iter().zip(params).map(|(arg, (_, ty))| self.coerce(arg, ty)).collect();
+        } else {
+            let written: Vec<_> = params
+                .iter()
+                .map(|(name, ty)| format!("{name}: {}", ty.name(&self.schema)))
+                .collect();
+            self.error(
+                span,
+                "wrong-arguments",
+                format!("`{}` takes {} argument(s), not {}", name.text, params.len(), args.len()),
+            )
+            .hint(format!("it is declared as `{}({})`", name.text, written.join(", ")));
+        }
+        args.extend(draws.then(|| self.draw_key(span)));
+        args
+    }
+
+    fn builtin_call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
+        let overloads: Vec<_> = table::all().filter(|builtin| builtin.name == name.text).collect();
+        if overloads.is_empty() {
+            let declared = self.names.callables.keys().map(EcoString::as_str);
+            self.reporter
+                .error(name.span, "unknown-function", format!("unknown function `{}`", name.text))
+                .nearest(&name.text, declared.chain(table::all().map(|builtin| builtin.name)));
+            return self.skip_call(args, span);
+        }
+        let Some((first, rest)) = args.split_first() else {
+            return self.plain_call(&overloads, Vec::new(), span);
+        };
+        // `min`, `max` and `avg` are told from their number forms by the type of the first argument.
+        let (folds, plain): (Vec<_>, Vec<_>) =
+            overloads.iter().partition(|builtin| matches!(builtin.body, Body::Fold(_)));
+        let value = (folds.is_empty() || !self.is_set(first)).then(|| self.maybe(first));
+        match value {
+            Some(value) if !folds.is_empty() && value.ty == Type::Error => self.scoped(|checker| {
+                checker.open_unknown(Some(first));
+                checker.skip_call(rest, span)
+            }),
+            Some(value)
+                if folds.is_empty() || !(plain.is_empty() || matches!(value.ty, Type::List(_))) =>
+            {
+                let value = if name.text == "text" { value } else { self.found(value) };
+                let args = std::iter::once(value).chain(self.exprs(rest)).collect();
+                self.plain_call(&plain, args, span)
+            }
+            list => self.fold_call(&folds, first, list, rest, span),
+        }
+    }
+
+    pub(super) fn wrong_count(&mut self, overloads: &[&Builtin], given: usize, span: Span) {
+        let name = overloads.first().map_or("", |builtin| builtin.name);
+        let all = table::all().filter(|builtin| builtin.name == name);
+        let forms: Vec<_> = all.map(|builtin| format!("`{}`", builtin.signature())).collect();
+        self.error(
+            span,
+            "wrong-arguments",
+            format!("`{name}` cannot take {given} argument(s) here"),
+        )
+        .hint(format!("write {}", forms.join(" or ")));
+    }
+
+    fn plain_call(&mut self, overloads: &[&'static Builtin], args: Vec<Expr>, span: Span) -> Expr {
+        let mut possible = overloads
+            .iter()
+            .copied()
+            .filter(|builtin| builtin.takes(args.len()) && !matches!(builtin.body, Body::Fold(_)));
+        let Some(first) = possible.clone().next() else {
+            self.wrong_count(overloads, args.len(), span);
+            return Self::invalid(span);
+        };
+        let suits = |builtin: &&Builtin| {
+            let item = self.item_type(builtin, &args);
+            args.iter()
+                .enumerate()
+                .all(|(at, arg)| self.can_coerce(arg, &shaped(builtin.param(at).1, &item)))
+        };
+        let builtin = possible.find(suits).unwrap_or(first);
+        let item = self.item_type(builtin, &args);
+        let args = args.into_iter().enumerate().map(|(at, arg)| match builtin.param(at).1 {
+            Shape::Texts => self.each_as_text(arg),
+            shape => self.coerce(arg, &shaped(shape, &item)),
+        });
+        let args = args.collect();
+        self.apply(builtin, args, shaped(builtin.result, &item), span)
+    }
+
+    /// The type that `Shape::Item` stands for in this call.
+    fn item_type(&self, builtin: &Builtin, args: &[Expr]) -> Type {
+        let with = |shape| {
+            args.iter()
+                .enumerate()
+                .filter(move |(at, _)| builtin.param(*at).1 == shape)
+                .map(|(_, arg)| arg)
+        };
+        let item = self.common_type(with(Shape::Item));
+        match self.common_type(with(Shape::Items)) {
+            Type::List(element) if with(Shape::Item).all(|arg| self.can_coerce(arg, &element)) => {
+                Type::clone(&element)
+            }
+            Type::List(element)
+                if !with(Shape::Items)
+                    .all(|list| self.can_coerce(list, &Type::list(item.clone()))) =>
+            {
+                Type::clone(&element)
+            }
+            Type::Error => Type::Error,
+            _ => item,
+        }
+    }
+
+    fn apply(
+        &mut self,
+        builtin: &'static Builtin,
+        mut args: Vec<Expr>,
+        ty: Type,
+        span: Span,
+    ) -> Expr {
+        match (builtin.body, builtin.name) {
+            (Body::Show, _) => self.template(args, span),
+            (Body::If, _) => match <[Expr; 3]>::try_from(args) {
+                Ok([condition, a, b]) => self.choice(condition, a, b, ty, span),
+                Err(_) => Self::invalid(span),
+            },
+            (Body::Arith(op), _) => self.reduced(op, args, span),
+            (_, "dice") => match <[Expr; 2]>::try_from(args) {
+                Ok([count, faces]) => self.dice(count, faces, span),
+                Err(_) => Self::invalid(span),
+            },
+            (body, _) => {
+                if builtin.draws {
+                    args.insert(0, self.draw_key(span));
+                }
+                if !(matches!(body, Body::Math(_)) && ty == Type::Bool) {
+                    return self.builtin(builtin, args, ty, span);
+                }
+                let number = self.builtin(builtin, args, Type::Number, span);
+                self.compare(Compare::Ne, number, Self::number(0.0, span), span)
+            }
+        }
+    }
+
+    /// Puts `op` between the values, grouping left.
+    fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
+        let mut run = Run::default();
+        let last = values.into_iter().reduce(|a, b| {
+            let so_far = self.arith(op, a, b, span);
+            self.lengthen(&mut run, so_far)
+        });
+        self.end_run(run, last.unwrap_or_else(|| Self::invalid(span)), span)
+    }
+
+    pub(super) fn dice(&mut self, count: Expr, faces: Expr, span: Span) -> Expr {
+        let key = self.draw_key(span);
+        let Some(count) = count.number().filter(|count| (1.0..=MOST_UNROLLED_DICE).contains(count))
+        else {
+            return self.builtin(&table::DICE, vec![key, count, faces], Type::Number, span);
+        };
+        self.shared(key, |checker, key| {
+            checker.shared(faces, |checker, faces| {
+                let rolls = (0..count as u32).map(|roll| {
+                    let key = checker.builtin(
+                        &table::MIX,
+                        vec![key.clone(), Self::number(roll.into(), span)],
+                        Type::Number,
+                        span,
+                    );
+                    checker.builtin(&table::DIE, vec![key, faces.clone()], Type::Number, span)
+                });
+                let rolls = rolls.collect();
+                checker.reduced(Arith::Add, rolls, span)
+            })
+        })
+    }
+
+    fn each_as_text(&mut self, list: Expr) -> Expr {
+        let span = list.span;
+        if list.ty.fits(&Type::list(Type::Text)) {
+            return list;
+        }
+        self.scoped(|checker| {
+            let selection = checker.open_list(list, None, true);
+            let text = checker.template(
+                vec![Expr::new(ExprKind::Local(selection.element), selection.ty.clone(), span)],
+                span,
+            );
+            checker.aggregate(Fold::Map, selection, vec![text], None, span)
+        })
+    }
+}
+
+fn shaped(shape: Shape, item: &Type) -> Type {
+    match shape {
+        Shape::Number => Type::Number,
+        Shape::Bool => Type::Bool,
+        Shape::Text => Type::Text,
+        Shape::Loc => Type::Loc,
+        Shape::Item => item.clone(),
+        Shape::Items | Shape::Set => Type::list(item.clone()),
+        Shape::Texts => Type::list(Type::Text),
+    }
+}

@@ -1,0 +1,170 @@
+//! Makes a value fit the type that is wanted, or says why it cannot.
+
+use ordain_builtins::{Datum, NONE, table};
+use ordain_syntax::{Span, ast, with_stack};
+
+use super::Checker;
+use crate::tree::{Expr, ExprKind};
+use crate::{EnumId, KeyMention, KindId, Type};
+
+impl Checker<'_> {
+    /// Checks an expression that must have this type.
+    pub(super) fn expect(&mut self, expr: &ast::Expr, wanted: &Type) -> Expr {
+        let expr = self.expr(expr);
+        self.coerce(expr, wanted)
+    }
+
+    pub(super) fn coerce(&mut self, expr: Expr, wanted: &Type) -> Expr {
+        self.coerce_keys(expr, wanted, NONE)
+    }
+
+    /// As `coerce`, with `missing` for a key that names nobody.
+    pub(super) fn coerce_keys(&mut self, expr: Expr, wanted: &Type, missing: u32) -> Expr {
+        let span = expr.span;
+        if expr.ty == *wanted || expr.ty == Type::Error || *wanted == Type::Error {
+            return expr;
+        }
+        if expr.ty.fits(wanted) {
+            return self.node(expr.kind, wanted.clone(), span);
+        }
+        if !self.can_coerce(&expr, wanted) {
+            return self.mismatch(&expr, wanted);
+        }
+        let mut part = |part, wanted| with_stack(|| self.coerce_keys(part, wanted, missing));
+        match (expr.kind, wanted) {
+            (ExprKind::If(parts), _) => {
+                let [condition, a, b] = *parts;
+                let (a, b) = (part(a, wanted), part(b, wanted));
+                self.choice(condition, a, b, wanted.clone(), span)
+            }
+            (ExprKind::List(items), Type::List(element)) => {
+                let items = items.into_iter().map(|item| part(item, element)).collect();
+                self.node(ExprKind::List(items), wanted.clone(), span)
+            }
+            (ExprKind::Literal(text), Type::Enum(id)) => self.member(*id, text.text(), span),
+            (ExprKind::Literal(text), Type::Entity(kind)) => {
+                self.lookup(*kind, vec![Self::literal(text, Type::Text, span)], missing, span)
+            }
+            _ => Self::invalid(span),
+        }
+    }
+
+    /// Text that is written out may stand for a member or a key, also in a list or an `if`.
+    pub(super) fn can_coerce(&self, expr: &Expr, wanted: &Type) -> bool {
+        expr.ty.fits(wanted)
+            || with_stack(|| match (&expr.kind, wanted) {
+                (ExprKind::If(parts), _) => {
+                    parts[1..].iter().all(|part| self.can_coerce(part, wanted))
+                }
+                (ExprKind::List(items), Type::List(element)) => {
+                    items.iter().all(|item| self.can_coerce(item, element))
+                }
+                (ExprKind::Literal(Datum::Text(_)), Type::Enum(_)) => true,
+                (ExprKind::Literal(Datum::Text(_)), Type::Entity(kind)) => self
+                    .schema
+                    .label(*kind)
+                    .is_some_and(|label| self.schema[label].ty != Type::Number),
+                _ => false,
+            })
+    }
+
+    /// The type that all of the values can be given, or else that of the first.
+    pub(super) fn common_type<'e>(&self, values: impl IntoIterator<Item = &'e Expr>) -> Type {
+        let mut values = values.into_iter();
+        let Some(mut widest) = values.next() else { return Type::Nothing };
+        for value in values {
+            if widest.ty != value.ty
+                && widest.ty != Type::Error
+                && self.can_coerce(widest, &value.ty)
+            {
+                widest = value;
+            }
+        }
+        widest.ty.clone()
+    }
+
+    /// Takes the value out of what a search found; finding nothing is then a fault.
+    pub(super) fn found(&mut self, expr: Expr) -> Expr {
+        let Type::Maybe(inner) = &expr.ty else { return expr };
+        let (ty, span) = (Type::clone(inner), expr.span);
+        self.builtin(&table::FOUND, vec![expr], ty, span)
+    }
+
+    pub(super) fn member(&mut self, id: EnumId, name: &str, span: Span) -> Expr {
+        const MOST_LISTED: usize = 12;
+        let members = &self.schema[id];
+        if let Some(member) = members.member(name) {
+            return Self::literal(Datum::Word(member), Type::Enum(id), span);
+        }
+        let listed = members.member_names().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
+        let more = if members.members.len() > MOST_LISTED { ", …" } else { "" };
+        self.reporter
+            .error(span, "unknown-member", format!("`{}` has no member `{name}`", members.name))
+            .nearest(name, members.member_names())
+            .or_hint(format!("its members are {listed}{more}"));
+        Self::invalid(span)
+    }
+
+    /// `Kind[key]`, for a key with the right number of parts.
+    pub(super) fn lookup(
+        &mut self,
+        kind: KindId,
+        key: Vec<Expr>,
+        missing: u32,
+        span: Span,
+    ) -> Expr {
+        let key = self.key_parts(kind, key);
+        if let [part] = &key[..]
+            && let Some(Datum::Text(text)) = part.literal()
+        {
+            self.key_mentions.push(KeyMention { kind, key: text.clone(), span: part.span });
+        }
+        self.node(ExprKind::Lookup { kind, key, missing }, Type::Entity(kind), span)
+    }
+
+    pub(super) fn key_parts(&mut self, kind: KindId, key: Vec<Expr>) -> Vec<Expr> {
+        let schema = self.schema.clone();
+        key.into_iter()
+            .zip(&schema[kind].key)
+            .map(|(part, &field)| self.coerce(part, &schema[field].ty))
+            .collect()
+    }
+
+    pub(super) fn mismatch(&mut self, found: &Expr, wanted: &Type) -> Expr {
+        let schema = &self.schema;
+        let message =
+            format!("expected {}, found {}", wanted.describe(schema), found.ty.describe(schema));
+        let hint = match (&found.ty, wanted) {
+            (Type::Number, Type::Bool) => {
+                "a number is not a condition; compare it, as in `x > 0`".into()
+            }
+            (Type::Entity(_), Type::Bool) => "to test a link, write `link != none`".into(),
+            (Type::Bool, Type::Number) => "write `if(condition, 1, 0)`".into(),
+            (Type::Text, Type::Number) if found.literal().is_some() => {
+                "a number is written without quotes".into()
+            }
+            (Type::Text, Type::Number) => "convert it with `number(x)`".into(),
+            (Type::Text, Type::Enum(_)) => {
+                "only text that is written out stands for a member".into()
+            }
+            (Type::Text, Type::Entity(kind)) if schema.label(*kind).is_some() => {
+                format!("look it up by its key: `{}[name]`", schema[*kind].name)
+            }
+            (Type::Text, Type::Entity(kind)) => {
+                format!("`{}` has no `key` field for text to name", schema[*kind].name)
+            }
+            (Type::None, _) => "only a link can be none".into(),
+            (_, Type::Text) => "put it in text: `\"{x}\"`".into(),
+            (Type::List(_), Type::Number) => "reduce it with `count`, `sum`, `min` or `max`".into(),
+            (Type::List(_), Type::Entity(_)) => {
+                "take one of them with `find`, `choose` or `pick`".into()
+            }
+            _ => String::new(),
+        };
+        let mut report = self.reporter.error(found.span, "type-mismatch", message);
+        if !hint.is_empty() {
+            report.hint(hint);
+        }
+        Self::invalid(found.span)
+    }
+}

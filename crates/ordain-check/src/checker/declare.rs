@@ -1,0 +1,268 @@
+//! Gathers the declarations of a game, so that any may refer to any other.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ecow::{EcoString, eco_format};
+use ordain_syntax::ast::{self, Decl, Name};
+use ordain_syntax::{Source, Span};
+
+use super::Checker;
+use super::define::{EffectSource, FunctionSource, Lazy, Purpose};
+use crate::program::{Callable, Thing};
+use crate::tree::{Extern, Rule};
+use crate::{Enum, EnumId, Kind, KindId, Map, Program, Type, lints};
+
+/// Where each name of one namespace was declared.
+#[derive(Default)]
+pub(super) struct Declared(Map<EcoString, Span>);
+
+impl<'a> Checker<'a> {
+    pub(super) fn game(&mut self, decls: &'a [Decl], files: &[Source]) -> Option<Program> {
+        let syntax_is_sound = self.reporter.errors() == 0;
+        let errors = self.reporter.errors();
+        let stored = self.declare_types(decls);
+        self.declare_callables(decls);
+        stored.into_iter().for_each(|(field, written)| self.default_and_range(field, written));
+        self.schema_is_sound = syntax_is_sound && self.reporter.errors() == errors;
+
+        let functions: Vec<_> = (0..self.functions.len())
+            .filter_map(|index| self.function(index, Span::default()))
+            .collect();
+        let effects: Vec<_> = (0..self.effects.len())
+            .filter_map(|index| self.effect(index, Span::default()))
+            .collect();
+        let setups = decls.iter().filter_map(|decl| {
+            if let Decl::Setup { span, body } = decl { Some((*span, body)) } else { None }
+        });
+        let setups: Vec<_> = setups
+            .enumerate()
+            .map(|(before, (span, body))| self.setup(before, span, body))
+            .collect();
+        let rules = self.rules(decls);
+
+        let roots: Vec<_> =
+            setups.iter().chain(rules.iter().map(|rule| &rule.effect)).map(Arc::as_ref).collect();
+        let (called, formulas): (Vec<_>, Vec<_>) = (
+            effects.iter().map(Arc::as_ref).collect(),
+            functions.iter().map(Arc::as_ref).collect(),
+        );
+        lints::run(&mut self.lint_context(), &roots, &called, &formulas);
+        if self.reporter.errors() > 0 {
+            return None;
+        }
+        self.report_unused(decls);
+        let (schema, names, externs) =
+            (self.schema.clone(), self.names.clone(), self.externs.clone());
+        Some(Program {
+            schema,
+            limits: self.limits,
+            files: files.to_vec(),
+            functions,
+            externs,
+            effects,
+            setups,
+            rules,
+            names,
+        })
+    }
+
+    /// Whether the name is new in its namespace. A second declaration is reported.
+    pub(super) fn is_new(&mut self, declared: &mut Declared, name: &Name) -> bool {
+        match declared.0.entry(name.text.clone()) {
+            Entry::Vacant(entry) => {
+                entry.insert(name.span);
+                true
+            }
+            Entry::Occupied(first) => {
+                self.error(
+                    name.span,
+                    "duplicate-name",
+                    format!("`{}` is declared twice", name.text),
+                )
+                .related(*first.get(), "first declared here")
+                .hint("rename or remove one of them");
+                false
+            }
+        }
+    }
+
+    fn name_thing(&mut self, name: &Name, thing: Thing) {
+        Arc::make_mut(&mut self.names).things.entry(name.text.clone()).or_insert(thing);
+    }
+
+    fn name_callable(&mut self, name: &Name, callable: Callable) {
+        Arc::make_mut(&mut self.names).callables.entry(name.text.clone()).or_insert(callable);
+    }
+
+    pub(super) fn add_function(&mut self, source: FunctionSource<'a>) -> usize {
+        self.functions.push(Lazy::Waiting(source));
+        self.functions.len() - 1
+    }
+
+    /// Builds the schema, and gives the stored fields, whose defaults must wait for the constants.
+    fn declare_types(&mut self, decls: &'a [Decl]) -> Vec<(crate::FieldId, &'a ast::Field)> {
+        let mut declared = Declared::default();
+        let (mut kinds, mut globals) = (Vec::new(), Vec::new());
+        self.add_kind("global".into());
+        for decl in decls {
+            match decl {
+                Decl::Enum { name, members } if self.is_new(&mut declared, name) => {
+                    self.add_enum(name, members)
+                }
+                Decl::Kind(kind) if self.is_new(&mut declared, &kind.name) => {
+                    let id = self.add_kind(kind.name.text.clone());
+                    self.name_thing(&kind.name, Thing::Kind(id));
+                    kinds.push((id, kind));
+                }
+                Decl::Global(field) if self.is_new(&mut declared, &field.name) => {
+                    globals.push(field)
+                }
+                Decl::Const { name, ty, value } if self.is_new(&mut declared, name) => {
+                    let source = FunctionSource {
+                        purpose: Purpose::Const,
+                        name,
+                        params: &[],
+                        result: ty.as_ref(),
+                        body: value,
+                    };
+                    let index = self.add_function(source);
+                    self.name_thing(name, Thing::Const(index));
+                }
+                _ => {}
+            }
+        }
+        for decl in decls {
+            if let Decl::Broken(name) = decl {
+                self.name_thing(name, Thing::Broken);
+            }
+        }
+        let mut stored = Vec::new();
+        for written in globals {
+            let field = self.add_field(KindId::GLOBALS, written);
+            self.name_thing(&written.name, Thing::Global(field));
+            stored.push((field, written));
+        }
+        kinds.iter().for_each(|&(id, kind)| self.add_members(id, kind, &mut stored));
+        self.break_parent_cycles(&kinds);
+        stored
+    }
+
+    fn add_kind(&mut self, name: EcoString) -> KindId {
+        Arc::make_mut(&mut self.names).derived.push(Map::default());
+        let kinds = &mut Arc::make_mut(&mut self.schema).kinds;
+        kinds.push(Kind { name, ..Kind::default() });
+        KindId(kinds.len() as u32 - 1)
+    }
+
+    fn add_enum(&mut self, name: &Name, members: &[Name]) {
+        let mut declared = Declared::default();
+        let members: Vec<_> = members
+            .iter()
+            .filter(|member| self.is_new(&mut declared, member))
+            .map(|member| member.text.clone())
+            .collect();
+        if members.is_empty() {
+            self.error(name.span, "bad-declaration", format!("`{}` has no members", name.text))
+                .hint("list at least one between the braces");
+        }
+        self.name_thing(name, Thing::Enum(EnumId(self.schema.enums.len() as u32)));
+        let by_name = members.iter().cloned().zip(0..).collect();
+        Arc::make_mut(&mut self.schema).enums.push(Enum {
+            name: name.text.clone(),
+            members,
+            by_name,
+        });
+    }
+
+    fn declare_callables(&mut self, decls: &'a [Decl]) {
+        let mut declared = Declared::default();
+        for decl in decls {
+            let (name, callable) = match decl {
+                Decl::Fn { name, params, result, body } => {
+                    let source = FunctionSource {
+                        purpose: Purpose::Fn,
+                        name,
+                        params,
+                        result: result.as_ref(),
+                        body,
+                    };
+                    (name, Callable::Fn(self.add_function(source)))
+                }
+                Decl::Extern { name, params, result } => {
+                    let (index, params, result) =
+                        (self.externs.len(), self.params(params), self.value_type(result));
+                    self.externs.push(Arc::new(Extern {
+                        index,
+                        name: name.text.clone(),
+                        span: name.span,
+                        params,
+                        result,
+                    }));
+                    (name, Callable::Extern(index))
+                }
+                Decl::Effect { name, params, body } => {
+                    self.effects.push(Lazy::Waiting(EffectSource { name, params, body }));
+                    (name, Callable::Effect(self.effects.len() - 1))
+                }
+                Decl::Broken(name) => {
+                    self.name_callable(name, Callable::Broken);
+                    continue;
+                }
+                _ => continue,
+            };
+            self.is_new(&mut declared, name);
+            self.name_callable(name, callable);
+        }
+    }
+
+    fn rules(&mut self, decls: &[Decl]) -> Vec<Rule> {
+        let written: Vec<_> = decls
+            .iter()
+            .filter_map(|decl| if let Decl::Rule(rule) = decl { Some(rule) } else { None })
+            .collect();
+        let mut declared = Declared::default();
+        let mut rules = Vec::new();
+        for rule in &written {
+            self.is_new(&mut declared, &rule.name);
+            let period = rule.period.as_ref().map_or(1, |period| self.period(period));
+            let effect =
+                self.routine(eco_format!("rule `{}`", rule.name.text), &rule.name, &rule.body);
+            rules.push(Some(Rule { period, effect: Arc::new(effect) }));
+        }
+        self.rule_order(&written).into_iter().filter_map(|index| rules[index].take()).collect()
+    }
+
+    fn period(&mut self, period: &ast::Expr) -> u64 {
+        match self.fixed_value(period, &Type::Number, "a period").map(|ticks| ticks.number()) {
+            Some(ticks) if ticks >= 1.0 && ticks.floor() == ticks => return ticks as u64,
+            Some(_) => drop(
+                self.error(
+                    period.span,
+                    "bad-declaration",
+                    "a period is a whole number of ticks, from 1",
+                )
+                .hint("for example `every 12`"),
+            ),
+            None => {}
+        }
+        1
+    }
+
+    /// Fields, globals, kinds and effects are never reported, as the host may use them.
+    fn report_unused(&mut self, decls: &[Decl]) {
+        for decl in decls {
+            let (what, name, used) = match decl {
+                Decl::Const { name, .. } => ("constant", name, &self.used_things),
+                Decl::Enum { name, .. } => ("enum", name, &self.used_things),
+                Decl::Fn { name, .. } | Decl::Extern { name, .. } => {
+                    ("function", name, &self.used_callables)
+                }
+                _ => continue,
+            };
+            if !used.contains(&name.text) {
+                lints::unused(&mut self.lint_context(), what, &name.text, name.span);
+            }
+        }
+    }
+}

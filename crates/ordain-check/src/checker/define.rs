@@ -1,0 +1,257 @@
+//! Checks the bodies of declarations. A function or effect is checked when it is first used, as its
+//! type and cost come from its body; that is also how recursion is found.
+
+use std::sync::Arc;
+
+use ecow::{EcoString, eco_format};
+use ordain_builtins::Datum;
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Name};
+
+use super::Checker;
+use super::env::{Env, Role};
+use crate::tree::{Effect, Expr, ExprKind, Function, Header, Stmt};
+use crate::{KindId, Type};
+
+pub(super) enum Lazy<S, T> {
+    Waiting(S),
+    /// Its place among the declarations in progress.
+    Busy(usize),
+    Done(Arc<T>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FunctionSource<'a> {
+    pub purpose: Purpose,
+    pub name: &'a Name,
+    pub params: &'a [ast::Param],
+    pub result: Option<&'a ast::Type>,
+    pub body: &'a ast::Expr,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Const,
+    Fn,
+    Derived(KindId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct EffectSource<'a> {
+    pub name: &'a Name,
+    pub params: &'a [ast::Param],
+    pub body: &'a [ast::Stmt],
+}
+
+impl Checker<'_> {
+    /// The function that is used at `span`; none after a mistake.
+    pub(super) fn function(&mut self, index: usize, span: Span) -> Option<Arc<Function>> {
+        self.force(
+            |checker| &mut checker.functions[index],
+            span,
+            |checker, source| checker.define_function(index, source),
+        )
+    }
+
+    pub(super) fn effect(&mut self, index: usize, span: Span) -> Option<Arc<Effect>> {
+        self.force(
+            |checker| &mut checker.effects[index],
+            span,
+            |checker, EffectSource { name, params, body }| {
+                let title = eco_format!("effect `{}`", name.text);
+                checker.within(Env { title, ..Env::default() }, name, |checker| {
+                    let params = checker.bind_params(params);
+                    checker.finish_effect(index, name, params, body)
+                })
+            },
+        )
+    }
+
+    fn force<S: Copy, T>(
+        &mut self,
+        slot: impl Fn(&mut Self) -> &mut Lazy<S, T>,
+        span: Span,
+        define: impl FnOnce(&mut Self, S) -> T,
+    ) -> Option<Arc<T>> {
+        let (depth, most) = (self.in_progress.len(), self.limits.depth() as usize);
+        match *slot(self) {
+            Lazy::Done(ref done) => return Some(done.clone()),
+            Lazy::Busy(first) => {
+                let chain = &self.in_progress[first..];
+                let message =
+                    format!("`{0}` is recursive: {1} uses {0}", chain[0], chain.join(" uses "));
+                self.error(span, "recursion", message)
+                    .hint("rules must always end; use `repeat`, a scope or an aggregate");
+            }
+            Lazy::Waiting(_) if depth >= most => self.too_deep(span),
+            Lazy::Waiting(source) => {
+                *slot(self) = Lazy::Busy(depth);
+                let done = Arc::new(define(self, source));
+                *slot(self) = Lazy::Done(done.clone());
+                return Some(done);
+            }
+        }
+        None
+    }
+
+    /// Checks a declaration's body, away from whatever was being checked.
+    fn within<T>(&mut self, env: Env, name: &Name, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.env, env);
+        self.in_progress.push(name.text.clone());
+        let result = check(self);
+        self.in_progress.pop();
+        self.env = outer;
+        result
+    }
+
+    /// Checks a part of a declaration in which nothing is in scope.
+    pub(super) fn detached<T>(
+        &mut self,
+        what: &'static str,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let name = Name { text: what.into(), span: Span::default() };
+        self.within(Env { undrawable: Some(what), ..Env::default() }, &name, check)
+    }
+
+    /// A value that must be known before any world exists.
+    pub(super) fn fixed_value(
+        &mut self,
+        value: &ast::Expr,
+        ty: &Type,
+        what: &'static str,
+    ) -> Option<Datum> {
+        let errors = self.reporter.errors();
+        let checked = self.detached(what, |checker| checker.expect(value, ty));
+        let is_sound =
+            self.reporter.errors() == errors && checked.ty != Type::Error && *ty != Type::Error;
+        if is_sound && checked.literal().is_none() {
+            self.error(value.span, "not-constant", format!("{what} must be a fixed value"))
+                .hint("use literals, constants and arithmetic that does not fault; set anything else in `setup`");
+        }
+        checked.literal().cloned().filter(|_| is_sound)
+    }
+
+    fn bind_params(&mut self, written: &[ast::Param]) -> Vec<(EcoString, Type)> {
+        let params = self.params(written);
+        for (param, (_, ty)) in written.iter().zip(&params) {
+            self.env.bind(Some(&param.name), ty.clone(), Role::Param);
+        }
+        self.env.key = Some(self.env.fresh());
+        params
+    }
+
+    fn header(&self, name: &Name, params: Vec<(EcoString, Type)>) -> Header {
+        Header {
+            title: self.env.title.clone(),
+            name: name.text.clone(),
+            file: self.reporter.source(name.span.file).clone(),
+            span: name.span,
+            params,
+            locals: self.env.locals,
+            draws: self.env.key.is_some() && self.env.draws > 0,
+        }
+    }
+
+    fn define_function(&mut self, index: usize, source: FunctionSource) -> Function {
+        let FunctionSource { purpose, name, params, result, body } = source;
+        let undrawable = match purpose {
+            Purpose::Const => Some("a constant"),
+            Purpose::Derived(_) => Some("a derived field"),
+            Purpose::Fn => None,
+        };
+        self.within(
+            Env { title: eco_format!("fn `{}`", name.text), undrawable, ..Env::default() },
+            name,
+            |checker| {
+                let mut params = match purpose {
+                    Purpose::Derived(kind) => vec![("it".into(), Type::Entity(kind))],
+                    _ => checker.bind_params(params),
+                };
+                if let (Purpose::Derived(_), Some((_, ty))) = (purpose, params.first_mut()) {
+                    checker.env.bind(None, ty.clone(), Role::Entity(None));
+                }
+                let mut body = match result.map(|ty| checker.value_type(ty)) {
+                    Some(ty) => checker.expect(body, &ty),
+                    None => checker.maybe(body),
+                };
+                match purpose {
+                    Purpose::Const if body.cost.reads_world => {
+                        checker
+                            .error(body.span, "not-constant", "a constant cannot read the world")
+                            .hint(format!("write `fn {}() = …`", name.text));
+                        body = Self::invalid(body.span);
+                    }
+                    Purpose::Derived(kind) => body = checker.through_entity(kind, body),
+                    _ => {}
+                }
+                Function { index, header: checker.header(name, params), body }
+            },
+        )
+    }
+
+    /// Makes reading a derived field through none a fault, even if its formula reads no field.
+    fn through_entity(&mut self, kind: KindId, body: Expr) -> Expr {
+        let (ty, span) = (body.ty.clone(), body.span);
+        let entity = Expr::new(ExprKind::Local(crate::tree::Local(0)), Type::Entity(kind), span);
+        let id = self.node(ExprKind::Id(Box::new(entity)), Type::Number, span);
+        let unread = self.env.fresh();
+        self.node(ExprKind::Let(vec![(unread, id)], Box::new(body)), ty, span)
+    }
+
+    fn finish_effect(
+        &mut self,
+        index: usize,
+        name: &Name,
+        params: Vec<(EcoString, Type)>,
+        body: &[ast::Stmt],
+    ) -> Effect {
+        let body = self.block(body);
+        let destroys = body.iter().any(Stmt::destroys);
+        Effect { index, header: self.header(name, params), body, depth: self.env.deepest, destroys }
+    }
+
+    /// The body of a rule, a setup or a script.
+    pub(super) fn routine(&mut self, title: EcoString, name: &Name, body: &[ast::Stmt]) -> Effect {
+        self.within(Env { title, ..Env::default() }, name, |checker| {
+            checker.finish_effect(usize::MAX, name, Vec::new(), body)
+        })
+    }
+
+    pub(super) fn setup(
+        &mut self,
+        earlier_setups: usize,
+        span: Span,
+        body: &[ast::Stmt],
+    ) -> Arc<Effect> {
+        let title = if earlier_setups == 0 {
+            "setup".into()
+        } else {
+            eco_format!("setup {}", earlier_setups + 1)
+        };
+        Arc::new(self.routine(title, &Name { text: "setup".into(), span }, body))
+    }
+
+    pub(super) fn script(&mut self, body: &[ast::Stmt]) -> Effect {
+        self.routine(
+            "the script".into(),
+            &Name { text: "script".into(), span: Span::default() },
+            body,
+        )
+    }
+
+    pub(super) fn formula(&mut self, body: &ast::Expr, inputs: Vec<(EcoString, Type)>) -> Function {
+        let name = Name { text: "formula".into(), span: body.span };
+        self.within(Env { title: "the formula".into(), ..Env::default() }, &name, |checker| {
+            for (text, ty) in &inputs {
+                checker.env.bind(
+                    Some(&Name { text: text.clone(), span: Span::default() }),
+                    ty.clone(),
+                    Role::Param,
+                );
+            }
+            let body = checker.maybe(body);
+            Function { index: usize::MAX, header: checker.header(&name, inputs), body }
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! What is in scope inside one declaration.
+
+use ecow::EcoString;
+use ordain_builtins::{Datum, random, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::Name;
+
+use super::Checker;
+use crate::tree::{Expr, ExprKind, Local};
+use crate::{FieldId, KindId, Type};
+
+#[derive(Default)]
+pub struct Env {
+    /// Keys its random draws, so it must not change when other declarations do.
+    pub title: EcoString,
+    pub bindings: Vec<Binding>,
+    /// The places in `bindings` of the open scopes, aggregates and repeats, outermost first.
+    pub open: Vec<usize>,
+    /// The places in `bindings` of each name, outermost first.
+    pub by_name: crate::Map<EcoString, Vec<usize>>,
+    pub locals: u32,
+    pub draws: u32,
+    /// The parameter through which a caller passes the random key.
+    pub key: Option<Local>,
+    /// What this is, if it may not draw.
+    pub undrawable: Option<&'static str>,
+    /// The deepest block so far, through calls, and the depth of the current one.
+    pub deepest: u32,
+    pub depth: u32,
+}
+
+pub struct Binding {
+    pub name: Option<Name>,
+    pub local: Local,
+    pub ty: Type,
+    pub role: Role,
+    pub used: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Let,
+    Param,
+    /// The entity of a scope or aggregate, with the link that leads from it to the enclosing one.
+    Entity(Option<(FieldId, Local)>),
+    /// An element of a list, with its index, and whether `it` means it.
+    Element {
+        index: Local,
+        is_it: bool,
+    },
+    /// The counter of a `repeat`.
+    Counter,
+}
+
+impl Binding {
+    pub fn read(&self, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)
+    }
+}
+
+impl Env {
+    pub fn fresh(&mut self) -> Local {
+        self.locals += 1;
+        Local(self.locals - 1)
+    }
+
+    pub fn bind(&mut self, name: Option<&Name>, ty: Type, role: Role) -> Local {
+        let (local, place) = (self.fresh(), self.bindings.len());
+        if !matches!(role, Role::Let | Role::Param) {
+            self.open.push(place);
+        }
+        if let Some(name) = name {
+            self.by_name.entry(name.text.clone()).or_default().push(place);
+        }
+        self.bindings.push(Binding { name: name.cloned(), local, ty, role, used: false });
+        local
+    }
+
+    /// The open scopes and aggregates, innermost first.
+    pub fn opened(&self) -> impl Iterator<Item = &Binding> {
+        self.open.iter().rev().map(|&place| &self.bindings[place])
+    }
+
+    /// The open entities, innermost first.
+    pub fn entities(&self) -> impl Iterator<Item = (&Binding, KindId)> {
+        self.opened().filter_map(|binding| Some((binding, binding.ty.kind()?)))
+    }
+
+    /// Whether a scope of unknown kind is open, so that any name might be a field of it.
+    pub fn is_lost(&self) -> bool {
+        self.opened().any(|binding| binding.ty == Type::Error)
+    }
+
+    /// Whether the scope or aggregate that binds `element` is at the top of a rule or a formula.
+    pub fn runs_once(&self, element: Local) -> bool {
+        self.key.is_none() && self.opened().all(|binding| binding.local == element)
+    }
+
+    pub fn it(&self) -> Option<&Binding> {
+        self.opened().find(|binding| {
+            matches!(binding.role, Role::Entity(_) | Role::Element { is_it: true, .. })
+        })
+    }
+}
+
+impl Checker<'_> {
+    /// Runs `check`, then forgets what it bound.
+    pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (bindings, open) = (self.env.bindings.len(), self.env.open.len());
+        let result = check(self);
+        self.env.open.truncate(open);
+        for binding in self.env.bindings.drain(bindings..) {
+            let Some(name) = binding.name else { continue };
+            self.env.by_name.entry(name.text.clone()).or_default().pop();
+            if binding.role == Role::Let && !binding.used {
+                self.unused_lets.push((name.text, name.span));
+            }
+        }
+        result
+    }
+
+    /// The key of the next draw, or call that draws: its ordinal mixed with every enclosing entity,
+    /// list index and repetition.
+    pub(super) fn draw_key(&mut self, span: Span) -> Expr {
+        if let Some(what) = self.env.undrawable {
+            self.error(span, "random-not-allowed", format!("{what} cannot draw random numbers"))
+                .hint("draw in a rule or in `setup`, and store the result in a field");
+            return Self::invalid(span);
+        }
+        let number = |kind| Expr::new(kind, Type::Number, span);
+        let site =
+            number(ExprKind::Literal(Datum::Number(random::site(&self.env.title, self.env.draws))));
+        self.env.draws += 1;
+        let salts =
+            self.env.open.iter().map(|&place| &self.env.bindings[place]).map(
+                |binding| match binding.role {
+                    Role::Entity(_) => number(ExprKind::Id(Box::new(binding.read(span)))),
+                    Role::Element { index, .. } => number(ExprKind::Local(index)),
+                    _ => binding.read(span),
+                },
+            );
+        let root = number(self.env.key.map_or(ExprKind::Seed, ExprKind::Local));
+        std::iter::once(site)
+            .chain(salts)
+            .fold(root, |key, salt| number(ExprKind::Builtin(&table::MIX, vec![key, salt])))
+    }
+}

@@ -1,0 +1,80 @@
+//! Keeps joins from being quadratic.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::Compare;
+use ordain_syntax::with_stack;
+
+use super::Checker;
+use crate::Type;
+use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
+
+impl Checker<'_> {
+    /// Turns a condition that begins `field == e`, with `e` independent of the element, into a probe.
+    pub(super) fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
+        let element = selection.element;
+        let Some(mut first) = condition.or(selection.filter.as_ref()) else { return };
+        while let ExprKind::And(pair) = &first.kind {
+            first = &pair[0];
+        }
+        let ExprKind::Compare(Compare::Eq, pair) = &first.kind else { return };
+        let Source::Entities(entities) = &mut selection.source else { return };
+        entities.probe = [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
+            let field = match &own.kind {
+                ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
+                ExprKind::Id(owner) if owner.local() == Some(element) => None,
+                _ => return None,
+            };
+            let free = value.free();
+            // Against a value that is the same for all rows, one scan in lanes beats keeping an index.
+            let is_scanned = free.is_empty()
+                && match entities.among {
+                    Among::All => self.env.runs_once(element) && field.is_some() && !matches!(own.ty, Type::Text | Type::Entity(_)),
+                    _ => true,
+                };
+            // The value is copied, so a large one would let nested conditions double the tree.
+            let mut has_probe = false;
+            value.walk(&mut |part| has_probe |= matches!(&part.kind, ExprKind::Aggregate(inner) if inner.holds_probe_on_aggregate()));
+            (!is_scanned && !has_probe && !free.contains_key(&element)).then(|| Probe { field, value: value.clone() })
+        });
+    }
+}
+
+impl Aggregate {
+    fn holds_probe_on_aggregate(&self) -> bool {
+        matches!(&self.selection.source, Source::Entities(entities)
+            if entities.probe.as_ref().is_some_and(|probe| !probe.value.cost.is_plain))
+    }
+}
+
+/// The largest cheap parts of an aggregate that read only what is outside it. Two rows that agree
+/// on these get the same result: `every Pop where popType == me.popType` depends on the type of
+/// `me`, not on `me`.
+pub(super) fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
+    let mut inner = BTreeSet::from([aggregate.selection.element, aggregate.selection.index]);
+    aggregate.parts().for_each(|part| part.add_bound(&mut inner));
+    let mut inputs = Vec::new();
+    aggregate.parts().for_each(|part| collect(part, &inner, &mut inputs));
+    inputs
+}
+
+fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
+    /// Only the latest inputs are searched for a twin, so that a huge formula is not quadratic.
+    const SEARCHED: usize = 16;
+    let free = expr.free();
+    if free.keys().all(|local| inner.contains(local)) {
+        return;
+    }
+    if free.keys().any(|local| inner.contains(local)) || !(expr.cost.is_plain || is_path(expr)) {
+        with_stack(|| expr.kind.each_child(&mut |child| collect(child, inner, inputs)));
+    } else if !inputs.iter().rev().take(SEARCHED).any(|input| input.is_same_path(expr)) {
+        inputs.push(expr.clone());
+    }
+}
+
+fn is_path(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Field(owner, _) => owner.cost.is_plain,
+        kind => matches!(kind, ExprKind::Local(_)),
+    }
+}

@@ -1,0 +1,192 @@
+//! The checker. Each file adds the methods for one part of the language.
+
+mod aggregate;
+mod build;
+mod call;
+mod coerce;
+mod declare;
+mod define;
+mod env;
+mod expr;
+mod fields;
+mod join;
+mod name;
+mod operator;
+mod order;
+mod selection;
+mod spawn;
+mod stmt;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_syntax::ast::{Allow, Decl};
+use ordain_syntax::{
+    Diagnostic, Report, Reporter, Source, Span, parse_file, parse_formula, parse_script,
+};
+
+use self::define::{EffectSource, FunctionSource, Lazy};
+use self::env::Env;
+use crate::lints::{self, Allowed};
+use crate::program::Names;
+use crate::tree::{Effect, Extern, Function};
+use crate::{Checked, KeyMention, KindId, Limits, Program, Schema, Type};
+
+/// Checks the rules files of a game, in this order.
+pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
+    if let Some(refusal) = too_large(files, &limits) {
+        return refusal;
+    }
+    let mut reporter = Reporter::new(files.to_vec());
+    let (mut decls, mut allows): (Vec<Decl>, Vec<Allow>) = Default::default();
+    for file in 0..files.len() as u32 {
+        let parsed = parse_file(file, limits.nesting, &mut reporter);
+        decls.extend(parsed.tree);
+        allows.extend(parsed.allows);
+    }
+    let mut checker = Checker::new(reporter, limits, allows);
+    let program = checker.game(&decls, files);
+    checker.finish(program)
+}
+
+/// Checks a file of bare statements against a game.
+pub fn check_script(program: &Program, file: &Source) -> Checked<Effect> {
+    if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
+        return refusal;
+    }
+    let mut reporter = Reporter::new(vec![file.clone()]);
+    let parsed = parse_script(0, program.limits.nesting, &mut reporter);
+    let mut checker = Checker::beside(program, reporter, parsed.allows);
+    let script = checker.script(&parsed.tree);
+    lints::run(&mut checker.lint_context(), &[&script], &[], &[]);
+    checker.finish(Some(script))
+}
+
+/// Checks one expression against a game. `inputs` become its parameters.
+pub fn check_formula(
+    program: &Program,
+    file: &Source,
+    inputs: Vec<(EcoString, Type)>,
+) -> Checked<Function> {
+    if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
+        return refusal;
+    }
+    let mut reporter = Reporter::new(vec![file.clone()]);
+    let parsed = parse_formula(0, program.limits.nesting, &mut reporter);
+    let mut checker = Checker::beside(program, reporter, parsed.allows);
+    let formula = checker.formula(&parsed.tree, inputs);
+    if formula.body.ty == Type::Mixed {
+        checker.mismatch(&formula.body, &Type::list(Type::Nothing));
+    }
+    lints::run(&mut checker.lint_context(), &[], &[], &[&formula]);
+    checker.finish(Some(formula))
+}
+
+fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
+    let mut bytes = 0;
+    let file = files.iter().find(|file| {
+        bytes += file.text().len() as u64;
+        bytes > limits.source
+    })?;
+    let error = Diagnostic::error(
+        "limit",
+        format!("the rules are larger than {} bytes", limits.source),
+    )
+    .in_file(file.name())
+    .with_hint(
+        "move tables of values into data files, or raise `source` under [limits] in ordain.toml",
+    );
+    Some(Checked {
+        tree: None,
+        diagnostics: vec![error],
+        key_mentions: Vec::new(),
+        spawned_keys: Vec::new(),
+        schema: None,
+    })
+}
+
+struct Checker<'a> {
+    reporter: Reporter,
+    limits: Limits,
+    allowed: Allowed,
+    schema: Arc<Schema>,
+    /// Whether the schema was declared without a mistake.
+    schema_is_sound: bool,
+    names: Arc<Names>,
+    functions: Vec<Lazy<FunctionSource<'a>, Function>>,
+    effects: Vec<Lazy<EffectSource<'a>, Effect>>,
+    externs: Vec<Arc<Extern>>,
+    /// The declarations that are being checked, each because the one before uses it.
+    in_progress: Vec<EcoString>,
+    env: Env,
+    /// The constants and enums, then the functions, that something uses.
+    used_things: BTreeSet<EcoString>,
+    used_callables: BTreeSet<EcoString>,
+    unused_lets: Vec<(EcoString, Span)>,
+    key_mentions: Vec<KeyMention>,
+    spawned_keys: Vec<(KindId, Option<EcoString>)>,
+}
+
+impl Checker<'_> {
+    fn new(mut reporter: Reporter, limits: Limits, allows: Vec<Allow>) -> Self {
+        Self {
+            allowed: Allowed::new(allows, &mut reporter),
+            reporter,
+            limits,
+            schema: Arc::default(),
+            schema_is_sound: true,
+            names: Arc::default(),
+            functions: Vec::new(),
+            effects: Vec::new(),
+            externs: Vec::new(),
+            in_progress: Vec::new(),
+            env: Env::default(),
+            used_things: BTreeSet::new(),
+            used_callables: BTreeSet::new(),
+            unused_lets: Vec::new(),
+            key_mentions: Vec::new(),
+            spawned_keys: Vec::new(),
+        }
+    }
+
+    /// A checker for text that may use a finished program.
+    fn beside(program: &Program, reporter: Reporter, allows: Vec<Allow>) -> Self {
+        Self {
+            schema: program.schema.clone(),
+            names: program.names.clone(),
+            functions: program.functions.iter().cloned().map(Lazy::Done).collect(),
+            effects: program.effects.iter().cloned().map(Lazy::Done).collect(),
+            externs: program.externs.clone(),
+            ..Self::new(reporter, program.limits, allows)
+        }
+    }
+
+    fn error(&mut self, span: Span, code: &'static str, message: impl Into<String>) -> Report<'_> {
+        self.reporter.error(span, code, message)
+    }
+
+    fn lint_context(&mut self) -> lints::Context<'_> {
+        lints::Context {
+            reporter: &mut self.reporter,
+            allowed: &self.allowed,
+            schema: &self.schema,
+        }
+    }
+
+    fn finish<T>(mut self, tree: Option<T>) -> Checked<T> {
+        let sound = self.reporter.errors() == 0;
+        // A statement that could not be read may hold the only use.
+        for (name, span) in std::mem::take(&mut self.unused_lets).into_iter().filter(|_| sound) {
+            lints::unused(&mut self.lint_context(), "variable", &name, span);
+        }
+        self.key_mentions.retain(|mention| !self.allowed.covers(lints::UNKNOWN_KEY, mention.span));
+        Checked {
+            tree: tree.filter(|_| sound),
+            diagnostics: self.reporter.finish(),
+            key_mentions: self.key_mentions,
+            spawned_keys: self.spawned_keys,
+            schema: self.schema_is_sound.then_some(self.schema),
+        }
+    }
+}

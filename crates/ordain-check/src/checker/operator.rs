@@ -1,0 +1,228 @@
+//! Binary operators.
+
+use ordain_builtins::{Arith, Compare, Datum, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, BinaryOp as Op};
+
+use super::Checker;
+use crate::Type;
+use crate::tree::{ABSENT, Expr, ExprKind, Local};
+
+/// A long chain is cut into bindings of this many operators, so that its tree stays shallow.
+const LONGEST_RUN: usize = 16;
+
+/// `x in [a, b]` becomes comparisons for up to this many literals, which run in lanes.
+const MOST_COMPARED: usize = 32;
+
+/// The parts of a long chain that have been set aside.
+#[derive(Default)]
+pub(super) struct Run {
+    bindings: Vec<(Local, Expr)>,
+    length: usize,
+}
+
+impl Checker<'_> {
+    pub(super) fn chain(
+        &mut self,
+        first: &ast::Expr,
+        rest: &[(Op, ast::Expr)],
+        span: Span,
+    ) -> Expr {
+        if let Some(all) =
+            [Op::Or, Op::And].iter().position(|wanted| rest.iter().all(|(op, _)| op == wanted))
+        {
+            let operands = std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand));
+            let conditions = operands.map(|operand| self.expect(operand, &Type::Bool)).collect();
+            return Expr { span, ..self.junction(all == 1, conditions, span) };
+        }
+        let mut run = Run::default();
+        let mut left = self.maybe(first);
+        for (op, right) in rest {
+            let so_far = first.span.to(right.span);
+            left = self.binary(*op, left, right, so_far);
+            left = self.lengthen(&mut run, left);
+        }
+        self.end_run(run, left, span)
+    }
+
+    /// Counts one more operator of a chain, and sets the chain aside when it grows long.
+    pub(super) fn lengthen(&mut self, run: &mut Run, so_far: Expr) -> Expr {
+        run.length += 1;
+        if !run.length.is_multiple_of(LONGEST_RUN) || so_far.literal().is_some() {
+            return so_far;
+        }
+        let local = self.env.fresh();
+        let stand_in = Expr::new(ExprKind::Local(local), so_far.ty.clone(), so_far.span);
+        run.bindings.push((local, so_far));
+        stand_in
+    }
+
+    pub(super) fn end_run(&mut self, run: Run, last: Expr, span: Span) -> Expr {
+        if run.bindings.is_empty() {
+            return Expr { span, ..last };
+        }
+        let ty = last.ty.clone();
+        self.node(ExprKind::Let(run.bindings, Box::new(last)), ty, span)
+    }
+
+    fn binary(&mut self, op: Op, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let arith = match op {
+            Op::Eq => return self.equality(Compare::Eq, left, right, span),
+            Op::Ne => return self.equality(Compare::Ne, left, right, span),
+            Op::Lt => return self.ordering(Compare::Lt, left, right, span),
+            Op::Le => return self.ordering(Compare::Le, left, right, span),
+            Op::Gt => return self.ordering(Compare::Gt, left, right, span),
+            Op::Ge => return self.ordering(Compare::Ge, left, right, span),
+            Op::In => return self.membership(left, right, span),
+            Op::NotIn => {
+                let is_in = self.membership(left, right, span);
+                return self.not(is_in, span);
+            }
+            Op::And | Op::Or | Op::Xor => {
+                let (a, b) = self.operands(left, right, &Type::Bool);
+                return if op == Op::Xor {
+                    self.compare(Compare::Ne, a, b, span)
+                } else {
+                    self.junction(op == Op::And, vec![a, b], span)
+                };
+            }
+            Op::Range => {
+                let (low, high) = self.operands(left, right, &Type::Number);
+                return self.builtin(
+                    &table::RANGE,
+                    vec![low, high],
+                    Type::list(Type::Number),
+                    span,
+                );
+            }
+            Op::Add => return self.addition(left, right, span),
+            Op::Sub => Arith::Sub,
+            Op::Mul => Arith::Mul,
+            Op::Div => Arith::Div,
+            Op::Rem => Arith::Rem,
+            Op::Pow => Arith::Pow,
+        };
+        let (a, b) = self.operands(left, right, &Type::Number);
+        self.arith(arith, a, b, span)
+    }
+
+    fn operands(&mut self, left: Expr, right: &ast::Expr, wanted: &Type) -> (Expr, Expr) {
+        let left = self.found(left);
+        (self.coerce(left, wanted), self.expect(right, wanted))
+    }
+
+    /// Gives both sides one type.
+    fn alike(&mut self, a: Expr, b: Expr) -> (Expr, Expr) {
+        let (a, b) = (self.found(a), self.found(b));
+        let ty = self.common_type([&a, &b]);
+        (self.coerce_keys(a, &ty, ABSENT), self.coerce_keys(b, &ty, ABSENT))
+    }
+
+    fn addition(&mut self, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let (a, b) = (self.found(left), self.expr(right));
+        match &a.ty {
+            Type::Error => a,
+            Type::Text => {
+                let b = self.coerce(b, &Type::Text);
+                self.template(vec![a, b], span)
+            }
+            Type::List(_) => {
+                let ty = self.common_type([&a, &b]);
+                let lists = vec![self.coerce(a, &ty), self.coerce(b, &ty)];
+                self.builtin(&table::JOIN_LISTS, lists, ty, span)
+            }
+            _ => {
+                let (a, b) = (self.coerce(a, &Type::Number), self.coerce(b, &Type::Number));
+                self.arith(Arith::Add, a, b, span)
+            }
+        }
+    }
+
+    fn equality(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let right = self.maybe(right);
+        let nothing_found =
+            |search: &Expr| Self::literal(Datum::List(Default::default()), search.ty.clone(), span);
+        let (a, b) = match (&left.ty, &right.ty) {
+            (Type::Maybe(_), Type::None) => (nothing_found(&left), left),
+            (Type::None, Type::Maybe(_)) => (nothing_found(&right), right),
+            _ => self.alike(left, right),
+        };
+        self.compare(op, a, b, span)
+    }
+
+    fn ordering(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let (left, right) = (self.found(left), self.expr(right));
+        if !matches!(
+            left.ty,
+            Type::Number | Type::Text | Type::Enum(_) | Type::Nothing | Type::Error
+        ) {
+            let message =
+                format!("expected a number to compare, found {}", left.ty.describe(&self.schema));
+            let mut report = self.error(left.span, "type-mismatch", message);
+            if left.ty == Type::Bool && right.ty == Type::Number {
+                report.hint("comparisons do not chain: write `a < x and x < b`, or `x in a..b`");
+            }
+            return Self::invalid(span);
+        }
+        let (a, b) = self.alike(left, right);
+        self.compare(op, a, b, span)
+    }
+
+    fn membership(&mut self, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let value = self.found(left);
+        if let ast::ExprKind::Chain(low, rest) = &right.kind
+            && let [(Op::Range, high)] = &rest[..]
+        {
+            let value = self.coerce(value, &Type::Number);
+            let bounds = [
+                (Compare::Ge, self.expect(low, &Type::Number)),
+                (Compare::Le, self.expect(high, &Type::Number)),
+            ];
+            return self.comparisons(true, value, bounds.into(), span);
+        }
+        let list = self.expr(right);
+        let element = match &list.ty {
+            Type::List(element) if self.can_coerce(&value, element) => Type::clone(element),
+            Type::List(_) => value.ty.clone(),
+            Type::Error | Type::Nothing => return Self::invalid(span),
+            other => {
+                let message = format!(
+                    "expected a list or a range after `in`, found {}",
+                    other.describe(&self.schema)
+                );
+                self.error(list.span, "type-mismatch", message)
+                    .hint("to search text, write `contains(text, part)`");
+                return Self::invalid(span);
+            }
+        };
+        let value = self.coerce_keys(value, &element, ABSENT);
+        let written_out = matches!(&list.kind, ExprKind::List(items)
+            if (1..=MOST_COMPARED).contains(&items.len()) && items.iter().all(|item| item.literal().is_some()));
+        match self.coerce_keys(list, &Type::list(element), ABSENT) {
+            Expr { kind: ExprKind::List(items), .. } if written_out => self.comparisons(
+                false,
+                value,
+                items.into_iter().map(|item| (Compare::Eq, item)).collect(),
+                span,
+            ),
+            list => self.builtin(&table::CONTAINS, vec![value, list], Type::Bool, span),
+        }
+    }
+
+    /// Whether all, or any, of the comparisons with `value` hold.
+    fn comparisons(
+        &mut self,
+        all: bool,
+        value: Expr,
+        others: Vec<(Compare, Expr)>,
+        span: Span,
+    ) -> Expr {
+        self.shared(value, |checker, value| {
+            let tests = others
+                .into_iter()
+                .map(|(op, other)| checker.compare(op, value.clone(), other, span))
+                .collect();
+            checker.junction(all, tests, span)
+        })
+    }
+}

@@ -1,0 +1,240 @@
+//! Statements.
+
+use ecow::EcoString;
+use ordain_builtins::{Arith, table};
+use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
+use ordain_syntax::{Span, with_stack};
+
+use super::Checker;
+use super::env::Role;
+use crate::program::Callable;
+use crate::tree::{Assign, Block, Expr, ExprKind, Scope, Stmt, StmtKind};
+use crate::{FieldId, Type};
+
+impl Checker<'_> {
+    pub(super) fn block(&mut self, block: &[ast::Stmt]) -> Block {
+        let destroy = block.iter().position(|stmt| matches!(stmt.kind, Ast::Destroy));
+        if let Some([destroy, next, ..]) = destroy.map(|at| &block[at..]) {
+            self.error(
+                destroy.span,
+                "destroy-not-last",
+                "`destroy` must be the last statement of its block",
+            )
+            .related(next.span, "this would never run")
+            .hint("move `destroy` to the end");
+        }
+        self.env.depth += 1;
+        self.env.deepest = self.env.deepest.max(self.env.depth);
+        let block = self.scoped(|checker| {
+            let stmts = block.iter().filter_map(|stmt| {
+                Some(Stmt { kind: with_stack(|| checker.statement(stmt))?, span: stmt.span })
+            });
+            stmts.collect()
+        });
+        self.env.depth -= 1;
+        block
+    }
+
+    /// None after a mistake.
+    fn statement(&mut self, stmt: &ast::Stmt) -> Option<StmtKind> {
+        Some(match &stmt.kind {
+            Ast::Assign { target, op, value, percent } => {
+                self.assignment(target, *op, value, *percent)?
+            }
+            Ast::Let { name, value } => {
+                let value = self.maybe(value);
+                StmtKind::Let(self.env.bind(Some(name), value.ty.clone(), Role::Let), value)
+            }
+            Ast::If { arms, otherwise } => StmtKind::If {
+                arms: arms
+                    .iter()
+                    .map(|(condition, block)| {
+                        (self.expect(condition, &Type::Bool), self.block(block))
+                    })
+                    .collect(),
+                otherwise: self.block(otherwise),
+            },
+            Ast::Repeat { count, body } => {
+                let count = self.expect(count, &Type::Number);
+                self.scoped(|checker| {
+                    let counter = checker.env.bind(None, Type::Number, Role::Counter);
+                    StmtKind::Repeat { count, counter, body: checker.block(body) }
+                })
+            }
+            Ast::Scope { set, ensure, body } => self.scope(set, *ensure, body),
+            Ast::Call { name, args } => self.effect_call(name, args, stmt.span)?,
+            Ast::Spawn { kind, name, fields } => {
+                self.spawn(kind, name.as_ref(), fields, stmt.span)?
+            }
+            Ast::Destroy => self.destroy(stmt.span)?,
+            Ast::Log(message) => self.log(message),
+            Ast::Emit { name, args } => {
+                StmtKind::Emit(name.text.clone(), args.iter().map(|arg| self.maybe(arg)).collect())
+            }
+        })
+    }
+
+    fn log(&mut self, message: &ast::Expr) -> StmtKind {
+        let value = self.maybe(message);
+        StmtKind::Log(if value.ty == Type::Text {
+            value
+        } else {
+            self.template(vec![value], message.span)
+        })
+    }
+
+    fn destroy(&mut self, span: Span) -> Option<StmtKind> {
+        let entity = self.env.entities().next().map(|(binding, _)| binding.read(span));
+        if entity.is_none() && !self.env.is_lost() {
+            self.error(
+                span,
+                "no-entity",
+                "`destroy` removes the innermost entity, but there is none here",
+            )
+            .hint("open a scope on it: `link { destroy }`");
+        }
+        entity.map(StmtKind::Destroy)
+    }
+
+    fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
+        // The limit counts for each enclosing row, so it cannot see the scope's own entity.
+        let limit = set.limit.as_ref().map(|limit| self.expect(limit, &Type::Number));
+        self.scoped(|checker| {
+            let selection =
+                if ensure { checker.open_ensure(set) } else { checker.open_clauses(set, true) };
+            let order =
+                set.order.as_ref().map(|key| checker.expr(key)).map(|key| checker.sort_key(key));
+            let (descending, one_by_one) = (set.descending, set.one_by_one.is_some());
+            StmtKind::Scope(Box::new(Scope {
+                selection,
+                order,
+                descending,
+                limit,
+                one_by_one,
+                body: checker.block(body),
+            }))
+        })
+    }
+
+    fn assignment(
+        &mut self,
+        target: &ast::Expr,
+        op: AssignOp,
+        value: &ast::Expr,
+        percent: bool,
+    ) -> Option<StmtKind> {
+        let (place, value) = (self.place(target), self.expr(value));
+        let (entity, field) = place?;
+        let (ty, span) = (self.schema[field].ty.clone(), value.span);
+        let op = match op {
+            AssignOp::Set => {
+                return Some(StmtKind::Assign(Assign {
+                    entity,
+                    field,
+                    op: None,
+                    value: self.coerce(value, &ty),
+                }));
+            }
+            AssignOp::Add => Arith::Add,
+            AssignOp::Sub => Arith::Sub,
+            AssignOp::Mul => Arith::Mul,
+            AssignOp::Div => Arith::Div,
+        };
+        if !ty.fits(&Type::Number) {
+            let (name, what) = (self.schema[field].name.clone(), ty.describe(&self.schema));
+            let hint = if ty == Type::Text {
+                format!("write `{name} = \"{{{name}}}…\"`")
+            } else {
+                "write `=`".into()
+            };
+            self.error(
+                target.span,
+                "type-mismatch",
+                format!("`{name}` holds {what}, so it cannot be changed by arithmetic"),
+            )
+            .hint(hint);
+            return None;
+        }
+        let mut value = self.coerce(value, &Type::Number);
+        if percent {
+            let current = self.read(entity.clone(), field, target.span);
+            let scaled = self.arith(Arith::Mul, current, value, span);
+            value = self.arith(Arith::Div, scaled, Self::number(100.0, span), span);
+        }
+        Some(StmtKind::Assign(Assign { entity, field, op: Some(op), value }))
+    }
+
+    /// The entity and field that an assignment stores into.
+    fn place(&mut self, target: &ast::Expr) -> Option<(Expr, FieldId)> {
+        let is_named = matches!(target.kind, ast::ExprKind::Name(_) | ast::ExprKind::Field(..));
+        let read = self.maybe(target);
+        let (what, hint) = match read.kind {
+            _ if read.ty == Type::Error => return None,
+            ExprKind::Field(entity, field) if is_named => return Some((*entity, field)),
+            ExprKind::Local(_) => (
+                "a variable",
+                "a variable never changes: make another with `let`, or store into a field or a global",
+            ),
+            ExprKind::Id(_) => ("read-only", "an id never changes"),
+            ExprKind::Tick => ("read-only", "declare a global to keep a clock of your own"),
+            ExprKind::Call(_, args) if is_named && !args.is_empty() => {
+                ("a derived field", "change the fields that it is computed from")
+            }
+            _ if is_named => {
+                ("a constant or a declaration", "declare a `global` for a value that changes")
+            }
+            _ => ("not a field", "only a field or a global can be assigned"),
+        };
+        let message =
+            format!("cannot assign to `{}`, which is {what}", self.reporter.text(target.span));
+        self.error(target.span, "not-assignable", message).hint(hint);
+        None
+    }
+
+    fn effect_call(
+        &mut self,
+        name: &ast::Name,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Option<StmtKind> {
+        let is_builtin = table::all().any(|builtin| builtin.name == name.text);
+        match (self.names.callables.get(&name.text).copied(), args) {
+            (Some(Callable::Effect(index)), _) => {
+                if let Some(effect) = self.effect(index, name.span) {
+                    let args = self.arguments(
+                        name,
+                        &effect.header.params,
+                        effect.header.draws,
+                        args,
+                        span,
+                    );
+                    if self.env.depth + effect.depth > self.limits.depth() {
+                        self.too_deep(span);
+                        return None;
+                    }
+                    self.env.deepest = self.env.deepest.max(self.env.depth + effect.depth);
+                    return Some(StmtKind::Call(effect, args));
+                }
+            }
+            (Some(Callable::Broken), _) => {}
+            (None, [message]) if name.text == "log" => return Some(self.log(message)),
+            (None, _) if !is_builtin => {
+                let effects = self.names.callables.keys().map(EcoString::as_str);
+                self.reporter
+                    .error(name.span, "unknown-effect", format!("unknown effect `{}`", name.text))
+                    .nearest(&name.text, effects)
+                    .or_hint("declare it with `effect name(…) { … }`; to show text, write `log \"text\"`");
+            }
+            _ => {
+                self.error(
+                    name.span,
+                    "bad-call",
+                    format!("`{}` gives a value and changes nothing", name.text),
+                )
+                .hint(format!("store its result: `field = {}(…)`", name.text));
+            }
+        }
+        self.skip_call(args, span);
+        None
+    }
+}

@@ -1,0 +1,145 @@
+//! What an expression costs, and whether it can run in lanes.
+//!
+//! Work is counted in steps, of roughly a nanosecond. They come from the tree and from the sizes
+//! of sets and values, never from how an evaluator goes about it.
+
+use ordain_builtins::{Body, Fold, Meter};
+
+use crate::Type;
+use crate::tree::{Aggregate, Expr, ExprKind, Function, Source};
+
+/// How many times dearer a node is in the row evaluator than in a lane.
+const ROW_FACTOR: u32 = 6;
+
+/// A function of at most this many nodes counts as part of its caller. A larger one is charged
+/// when it is called, so that calls which double cost nothing until they run.
+const INLINE_SIZE: u32 = 1000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// Its nodes, with those of small functions.
+    pub size: u32,
+    /// Steps for one row, without what aggregates, lists and text add as they run.
+    pub steps: u32,
+    /// Its height, through calls.
+    pub depth: u32,
+    /// Whether the batch evaluator has a form of this node.
+    pub in_lanes: bool,
+    /// Whether it is all arithmetic and reads of fields, so that its cost is fixed.
+    pub is_plain: bool,
+    pub reads_world: bool,
+    pub draws: bool,
+    /// Whether it holds an aggregate whose results are remembered.
+    pub remembers: bool,
+}
+
+impl Cost {
+    pub(crate) fn of(kind: &ExprKind, ty: &Type) -> Self {
+        let mut cost = Self { in_lanes: ty.is_scalar(), is_plain: true, ..Self::default() };
+        let mut scalar_parts = true;
+        kind.each_child(&mut |child| {
+            scalar_parts &= child.ty.is_scalar();
+            cost.include(child.cost);
+        });
+        let mut own = 1;
+        match kind {
+            ExprKind::Literal(_) | ExprKind::Local(_) => own = 0,
+            ExprKind::Tick | ExprKind::Field(..) | ExprKind::Id(_) => cost.reads_world = true,
+            ExprKind::Seed => cost.draws = true,
+            ExprKind::Lookup { key, .. } => {
+                cost.reads_world = true;
+                // A key that is written out is looked up once for all rows.
+                if key.iter().all(|part| part.literal().is_some()) {
+                    (scalar_parts, cost.is_plain, cost.steps) = (true, true, 0);
+                } else {
+                    own = 24;
+                }
+            }
+            ExprKind::Arith(op, _) => own = op.cost(),
+            ExprKind::Builtin(builtin, _) => {
+                own = builtin.cost;
+                cost.in_lanes &= matches!(builtin.body, Body::Math(_));
+                cost.draws |= builtin.name == ordain_builtins::table::MIX.name;
+            }
+            ExprKind::Call(function, _) if function.is_inlined() => {
+                cost.include(function.body.cost)
+            }
+            ExprKind::Call(function, _) => {
+                cost.include(Self { size: 0, steps: 0, ..function.body.cost });
+                cost.in_lanes = false;
+            }
+            ExprKind::Extern(..) => (own, cost.in_lanes, cost.reads_world) = (32, false, true),
+            ExprKind::Template(parts) => own = 16 * parts.len() as u32,
+            ExprKind::Aggregate(aggregate) => {
+                let once = aggregate.selection.source.exprs().into_iter().chain(&aggregate.default);
+                cost.steps = once.fold(0, |steps, part| steps.saturating_add(part.cost.steps));
+                (own, scalar_parts, cost.is_plain) = (24, true, false);
+                cost.in_lanes &= aggregate.runs_in_lanes();
+                cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
+                cost.remembers |= aggregate.inputs.is_some();
+            }
+            _ => {}
+        }
+        cost.in_lanes &= scalar_parts;
+        cost.is_plain &= cost.in_lanes;
+        cost.size = cost.size.saturating_add(1);
+        cost.depth += 1;
+        if !cost.in_lanes {
+            // Its parts are run by the row evaluator too, but only those in lanes are not yet charged so.
+            own = own.max(1) * ROW_FACTOR;
+            kind.each_child(&mut |child| {
+                own = own.saturating_add(if child.cost.in_lanes {
+                    child.cost.size.saturating_mul(ROW_FACTOR)
+                } else {
+                    0
+                });
+            });
+        }
+        cost.steps = cost.steps.saturating_add(own);
+        cost
+    }
+
+    fn include(&mut self, part: Cost) {
+        self.size = self.size.saturating_add(part.size);
+        self.steps = self.steps.saturating_add(part.steps);
+        self.depth = self.depth.max(part.depth);
+        self.is_plain &= part.is_plain;
+        self.reads_world |= part.reads_world;
+        self.draws |= part.draws;
+        self.remembers |= part.remembers;
+    }
+}
+
+impl Expr {
+    /// Its steps when the row evaluator must run it.
+    pub fn row_steps(&self) -> u64 {
+        u64::from(self.cost.steps) + u64::from(self.cost.size) * u64::from(ROW_FACTOR)
+    }
+}
+
+impl Function {
+    pub fn is_inlined(&self) -> bool {
+        self.body.cost.size <= INLINE_SIZE
+    }
+}
+
+impl Aggregate {
+    pub fn runs_in_lanes(&self) -> bool {
+        let makes_list = matches!(
+            self.fold,
+            Fold::Pick | Fold::Map | Fold::Filter | Fold::Sort | Fold::SortDescending
+        );
+        let scalars = self.free.values().all(Type::is_scalar)
+            && self.inputs.iter().flatten().all(|input| input.cost.is_plain);
+        matches!(self.selection.source, Source::Entities(_)) && scalars && !makes_list
+    }
+
+    /// The steps for each candidate element.
+    pub fn element_steps(&self) -> u64 {
+        if self.runs_in_lanes() {
+            self.per_element().map(|part| u64::from(part.cost.steps)).sum::<u64>() + 1
+        } else {
+            self.per_element().map(Expr::row_steps).sum::<u64>() + Meter::ELEMENT / 2
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What a game may use. Each bound is far above real use, and makes hostile rules end quickly.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Levels of brackets and blocks.
+    pub nesting: u32,
+    /// Bytes of all rules files together.
+    pub source: u64,
+    /// Steps in one tick, or in one call from the host.
+    pub work: u64,
+    /// Bytes of the world, and of the rows of one scope.
+    pub memory: u64,
+    /// Bytes of one text, or elements of one list.
+    pub value_size: u64,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self {
+        nesting: 256,
+        source: 16 << 20,
+        work: 2_000_000_000,
+        memory: 1 << 30,
+        value_size: 10_000_000,
+    };
+
+    /// Trees are dropped by recursion, which must fit any thread's stack.
+    pub const MOST_NESTING: u32 = 1000;
+
+    /// Spans are 32 bits wide.
+    pub const MOST_SOURCE: u64 = 1 << 30;
+
+    /// The depth of a formula or a block together with all that it calls.
+    pub fn depth(&self) -> u32 {
+        self.nesting * 4
+    }
+}

@@ -1,0 +1,82 @@
+//! Changes so small that a store rounds them away, such as `size *= 1.0005` on an `int`.
+
+use ordain_builtins::{Arith, format_number};
+use ordain_syntax::Span;
+
+use super::{Context, LOST_TO_ROUNDING};
+use crate::tree::{Assign, Expr, ExprKind};
+
+/// Growth is reported if it leaves values above this unchanged: under 1% on an `int`.
+const ORDINARY_VALUE: f64 = 50.5;
+
+/// Constants are looked for no deeper in a formula.
+const MOST_DEPTH: u32 = 8;
+
+/// Warns of a factor that leaves ordinary values as they are.
+pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
+    let field = &context.schema[assign.field];
+    let (Some(scale), Some((factor, 0.0))) = (field.fit.scale(), change(assign)) else { return };
+    let stuck_below = 0.5 / scale / (factor - 1.0).abs();
+    if factor != 1.0 && stuck_below > ORDINARY_VALUE && field.fit.low < stuck_below {
+        let message = format!(
+            "rounding undoes this change whenever `{}` is below {}",
+            field.name,
+            format_number(stuck_below.round())
+        );
+        warn(context, span, message);
+    }
+}
+
+/// Warns of a step under half a unit. With several writers the steps add up first, so it is only
+/// for an entity's own field.
+pub fn check_step(context: &mut Context, assign: &Assign, span: Span) {
+    let field = &context.schema[assign.field];
+    let (Some(scale), Some((1.0, step))) = (field.fit.scale(), change(assign)) else { return };
+    if step != 0.0 && step.abs() * scale < 0.499_999 {
+        warn(
+            context,
+            span,
+            format!(
+                "rounding always undoes a change of {} to `{}`",
+                format_number(step.abs()),
+                field.name
+            ),
+        );
+    }
+}
+
+fn warn(context: &mut Context, span: Span, message: String) {
+    context.warn(span, LOST_TO_ROUNDING, message, |report| {
+        report.hint("make the field a `number`, or change it by more and less often");
+    });
+}
+
+/// The assignment as `field = factor * field + step`, if it is one with constants.
+fn change(assign: &Assign) -> Option<(f64, f64)> {
+    let value = linear(assign, &assign.value)?;
+    assign.op.map_or(Some(value), |op| combine(op, (1.0, 0.0), value))
+}
+
+fn linear(assign: &Assign, expr: &Expr) -> Option<(f64, f64)> {
+    match &expr.kind {
+        _ if expr.cost.depth > MOST_DEPTH => None,
+        ExprKind::Field(entity, field)
+            if *field == assign.field && entity.is_same_path(&assign.entity) =>
+        {
+            Some((1.0, 0.0))
+        }
+        ExprKind::Arith(op, pair) => {
+            combine(*op, linear(assign, &pair[0])?, linear(assign, &pair[1])?)
+        }
+        _ => expr.number().map(|number| (0.0, number)),
+    }
+}
+
+fn combine(op: Arith, a: (f64, f64), b: (f64, f64)) -> Option<(f64, f64)> {
+    match (op, a, b) {
+        (Arith::Add | Arith::Sub, ..) => Some((op.apply(a.0, b.0), op.apply(a.1, b.1))),
+        (Arith::Mul | Arith::Div, _, (0.0, by)) => Some((op.apply(a.0, by), op.apply(a.1, by))),
+        (Arith::Mul, (0.0, by), _) => Some((b.0 * by, b.1 * by)),
+        _ => None,
+    }
+}

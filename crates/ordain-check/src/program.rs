@@ -1,0 +1,78 @@
+//! What checking gives.
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_syntax::{Diagnostic, Source, Span};
+
+use crate::tree::{Effect, Extern, Function, Rule};
+use crate::{EnumId, FieldId, KindId, Limits, Map, Schema};
+
+/// A whole game's rules.
+#[derive(Debug)]
+pub struct Program {
+    pub schema: Arc<Schema>,
+    pub limits: Limits,
+    pub files: Vec<Source>,
+    pub functions: Vec<Arc<Function>>,
+    pub externs: Vec<Arc<Extern>>,
+    pub effects: Vec<Arc<Effect>>,
+    pub setups: Vec<Arc<Effect>>,
+    /// In the order in which they run.
+    pub rules: Vec<Rule>,
+    pub(crate) names: Arc<Names>,
+}
+
+/// The outcome of a check.
+pub struct Checked<T> {
+    /// None if there was an error.
+    pub tree: Option<T>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The keys that the text names, except where `unknown-key` is allowed.
+    pub key_mentions: Vec<KeyMention>,
+    /// The keys that the text creates. None stands for a computed one, which may be any.
+    pub spawned_keys: Vec<(KindId, Option<EcoString>)>,
+    /// The schema, even after errors, unless they are in it.
+    pub schema: Option<Arc<Schema>>,
+}
+
+/// A text literal that stands for an entity. Only the data can tell whether there is one.
+#[derive(Clone, Debug)]
+pub struct KeyMention {
+    pub kind: KindId,
+    pub key: EcoString,
+    pub span: Span,
+}
+
+/// The declared names. Things and callables are apart, as the syntax tells which is meant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    pub things: Map<EcoString, Thing>,
+    pub callables: Map<EcoString, Callable>,
+    /// For each kind, its derived fields and their functions.
+    pub derived: Vec<Map<EcoString, usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Thing {
+    Enum(EnumId),
+    Kind(KindId),
+    Global(FieldId),
+    Const(usize),
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Callable {
+    Fn(usize),
+    Extern(usize),
+    Effect(usize),
+    Broken,
+}
+
+impl Program {
+    /// The function that computes a derived field.
+    pub fn derived(&self, kind: KindId, name: &str) -> Option<&Arc<Function>> {
+        self.names.derived[kind.index()].get(name).map(|&index| &self.functions[index])
+    }
+}

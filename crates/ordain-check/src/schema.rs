@@ -1,0 +1,175 @@
+//! The shape of a world: its enums, kinds and stored fields.
+
+use std::ops::{Index, IndexMut};
+
+use ecow::EcoString;
+use ordain_builtins::{Datum, Fit};
+
+use crate::{Map, Type};
+
+#[derive(Clone, Debug, Default)]
+pub struct Schema {
+    pub enums: Vec<Enum>,
+    /// The first is [`KindId::GLOBALS`].
+    pub kinds: Vec<Kind>,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Enum {
+    pub name: EcoString,
+    pub members: Vec<EcoString>,
+    pub(crate) by_name: Map<EcoString, u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kind {
+    pub name: EcoString,
+    pub fields: Vec<FieldId>,
+    pub parent: Option<FieldId>,
+    /// The fields that together are unique; empty if there is no key.
+    pub key: Vec<FieldId>,
+    /// The links of any kind that point to this one.
+    pub incoming: Vec<FieldId>,
+    pub(crate) by_name: Map<EcoString, FieldId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: EcoString,
+    pub kind: KindId,
+    pub ty: Type,
+    pub fit: Fit,
+    pub default: Datum,
+    /// A parent link without `?`: never none, and the entity is destroyed with its parent.
+    pub required: bool,
+}
+
+macro_rules! id {
+    ($id:ident indexes $list:ident of $item:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Schema {
+            type Output = $item;
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Schema {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.index()]
+            }
+        }
+    };
+}
+
+id!(EnumId indexes enums of Enum);
+id!(KindId indexes kinds of Kind);
+id!(FieldId indexes fields of Field);
+
+impl KindId {
+    /// Globals are the fields of a hidden kind with one entity, in slot 0.
+    pub const GLOBALS: KindId = KindId(0);
+}
+
+impl Enum {
+    pub fn member(&self, name: &str) -> Option<u32> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn member_names(&self) -> impl Iterator<Item = &str> {
+        self.members.iter().map(EcoString::as_str)
+    }
+}
+
+impl Kind {
+    pub fn field(&self, name: &str) -> Option<FieldId> {
+        self.by_name.get(name).copied()
+    }
+}
+
+impl Schema {
+    /// Every kind, the hidden one included.
+    pub fn kind_ids(&self) -> impl Iterator<Item = KindId> + use<> {
+        (0..self.kinds.len() as u32).map(KindId)
+    }
+
+    /// The kinds that the rules declare.
+    pub fn declared_kinds(&self) -> impl Iterator<Item = KindId> + use<> {
+        self.kind_ids().skip(1)
+    }
+
+    pub fn kind_named(&self, name: &str) -> Option<KindId> {
+        self.declared_kinds().find(|&kind| self[kind].name == name)
+    }
+
+    pub fn field_names(&self, kind: KindId) -> impl Iterator<Item = &str> {
+        self[kind].fields.iter().map(|&field| self[field].name.as_str())
+    }
+
+    pub fn parent_kind(&self, kind: KindId) -> Option<KindId> {
+        self[self[kind].parent?].ty.kind()
+    }
+
+    pub fn is_parent_link(&self, field: FieldId) -> bool {
+        self[self[field].kind].parent == Some(field)
+    }
+
+    pub fn is_in_key(&self, field: FieldId) -> bool {
+        self[self[field].kind].key.contains(&field)
+    }
+
+    /// Whether a store into the field concerns nothing but its own value.
+    pub fn is_plain(&self, field: FieldId) -> bool {
+        self[field].ty != Type::Text && !self.is_parent_link(field) && !self.is_in_key(field)
+    }
+
+    /// The field that names an entity in tables and output: a key of one part that is no link.
+    pub fn label(&self, kind: KindId) -> Option<FieldId> {
+        match self[kind].key[..] {
+            [field] if matches!(self[field].ty, Type::Text | Type::Number | Type::Enum(_)) => {
+                Some(field)
+            }
+            _ => None,
+        }
+    }
+
+    /// The kinds on the way down from `ancestor` to `kind`, without the first, if there is a way.
+    pub fn descent(&self, ancestor: KindId, kind: KindId) -> Option<Vec<KindId>> {
+        let mut path = vec![kind];
+        let mut at = kind;
+        loop {
+            match self.parent_kind(at)? {
+                parent if parent == ancestor => break,
+                parent if parent == at => return None,
+                parent => at = parent,
+            }
+            path.push(at);
+        }
+        path.reverse();
+        Some(path)
+    }
+
+    /// Whether an entity of this kind may be the parent of another.
+    pub fn is_tree(&self, kind: KindId) -> bool {
+        self.parent_kind(kind) == Some(kind)
+    }
+
+    /// `Kind.field`, or the name of a global.
+    pub fn full_name(&self, field: FieldId) -> String {
+        match &self[field] {
+            Field { kind: KindId::GLOBALS, name, .. } => name.to_string(),
+            Field { kind, name, .. } => format!("{}.{name}", self[*kind].name),
+        }
+    }
+}

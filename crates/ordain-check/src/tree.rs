@@ -1,0 +1,252 @@
+//! The typed tree, which every dialect is turned into and both evaluators run.
+//!
+//! Names are gone: every `let`, parameter, scope entity and list element is a [`Local`]. Random
+//! keys are ordinary arguments, so every expression is a pure function of the world and its locals.
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_builtins::{Arith, Builtin, Compare, Datum, Fold, NONE};
+use ordain_syntax::{Source as Text, Span};
+
+use crate::{Cost, FieldId, KindId, Type, Variables};
+
+/// A variable, numbered within its declaration. The parameters come first, then the random key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Local(pub u32);
+
+/// What a key that names nobody gives in a comparison. Unlike none, it equals no link.
+pub const ABSENT: u32 = NONE - 2;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+    pub cost: Cost,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Literal(Datum),
+    Local(Local),
+    Tick,
+    /// The random key of this tick or host call.
+    Seed,
+    Field(Box<Expr>, FieldId),
+    Id(Box<Expr>),
+    /// The entity with this key, or else the word `missing`.
+    Lookup {
+        kind: KindId,
+        key: Vec<Expr>,
+        missing: u32,
+    },
+    Arith(Arith, Box<[Expr; 2]>),
+    Compare(Compare, Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    /// Computes each binding in turn, then the last expression.
+    Let(Vec<(Local, Expr)>, Box<Expr>),
+    Builtin(&'static Builtin, Vec<Expr>),
+    Call(Arc<Function>, Vec<Expr>),
+    Extern(Arc<Extern>, Vec<Expr>),
+    List(Vec<Expr>),
+    /// Each part as text, joined.
+    Template(Vec<Expr>),
+    Aggregate(Arc<Aggregate>),
+}
+
+#[derive(Debug)]
+pub struct Aggregate {
+    pub fold: Fold,
+    pub selection: Selection,
+    /// The formula for each element; a weighted average has the weight as a second.
+    pub terms: Vec<Expr>,
+    /// What `min` and `max` give over nothing.
+    pub default: Option<Expr>,
+    /// The variables that it reads from outside.
+    pub free: Variables,
+    /// The outer values on which alone it depends, if results are worth remembering by them.
+    pub inputs: Option<Vec<Expr>>,
+}
+
+/// The entities or elements that a scope or an aggregate ranges over.
+#[derive(Debug)]
+pub struct Selection {
+    pub element: Local,
+    pub ty: Type,
+    /// Counts the elements of a list from 0.
+    pub index: Local,
+    pub source: Source,
+    pub filter: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub enum Source {
+    Entities(Entities),
+    /// One entity, unless it is none.
+    Link(Expr),
+    List(Expr),
+    /// The entity with the key that the first fields give. If missing, it is created with all of them.
+    Ensure(Spawn),
+}
+
+#[derive(Debug)]
+pub struct Entities {
+    pub kind: KindId,
+    pub among: Among,
+    /// Narrows the candidates through an index. The condition that it comes from is still tested.
+    pub probe: Option<Probe>,
+}
+
+#[derive(Debug)]
+pub enum Among {
+    All,
+    /// The descendants of an entity, and the kinds on the way down to them.
+    Descendants(Expr, Vec<KindId>),
+    /// The entities whose link points to one.
+    Linked(Expr, FieldId),
+}
+
+#[derive(Debug)]
+pub struct Probe {
+    /// None for `id`.
+    pub field: Option<FieldId>,
+    pub value: Expr,
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Assign(Assign),
+    Let(Local, Expr),
+    If { arms: Vec<(Expr, Block)>, otherwise: Block },
+    Repeat { count: Expr, counter: Local, body: Block },
+    Scope(Box<Scope>),
+    Call(Arc<Effect>, Vec<Expr>),
+    Spawn(Spawn, Option<Local>),
+    Destroy(Expr),
+    Log(Expr),
+    Emit(EcoString, Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub struct Assign {
+    pub entity: Expr,
+    pub field: FieldId,
+    /// None for `=`.
+    pub op: Option<Arith>,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Scope {
+    pub selection: Selection,
+    pub order: Option<Expr>,
+    pub descending: bool,
+    pub limit: Option<Expr>,
+    pub one_by_one: bool,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Spawn {
+    pub kind: KindId,
+    pub fields: Vec<(FieldId, Expr)>,
+}
+
+/// What every declaration with a body has.
+#[derive(Debug)]
+pub struct Header {
+    /// Such as "rule `taxes`".
+    pub title: EcoString,
+    pub name: EcoString,
+    pub file: Text,
+    pub span: Span,
+    pub params: Vec<(EcoString, Type)>,
+    pub locals: u32,
+    /// Whether a caller passes a random key after the parameters.
+    pub draws: bool,
+}
+
+/// A `fn`, a derived field, a constant or a formula from the host.
+#[derive(Debug)]
+pub struct Function {
+    /// Its place in the program's functions.
+    pub index: usize,
+    pub header: Header,
+    pub body: Expr,
+}
+
+#[derive(Debug)]
+pub struct Extern {
+    pub index: usize,
+    pub name: EcoString,
+    pub span: Span,
+    pub params: Vec<(EcoString, Type)>,
+    pub result: Type,
+}
+
+/// An `effect`, or the body of a rule, a setup or a script.
+#[derive(Debug)]
+pub struct Effect {
+    /// Its place in the program's effects, if it is one.
+    pub index: usize,
+    pub header: Header,
+    pub body: Block,
+    /// Levels of blocks, through its calls.
+    pub depth: u32,
+    /// Whether it, or anything that it calls, may destroy an entity.
+    pub destroys: bool,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub period: u64,
+    pub effect: Arc<Effect>,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { cost: Cost::of(&kind, &ty), kind, ty, span }
+    }
+
+    pub fn literal(&self) -> Option<&Datum> {
+        if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let ExprKind::Literal(Datum::Number(number)) = self.kind { Some(number) } else { None }
+    }
+
+    pub fn local(&self) -> Option<Local> {
+        if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
+    }
+
+    /// The value of a literal, or of a list of them.
+    pub fn constant(&self) -> Option<Datum> {
+        match &self.kind {
+            ExprKind::List(items) => items.iter().map(Expr::constant).collect(),
+            _ => self.literal().cloned(),
+        }
+    }
+}
+
+impl Among {
+    /// The enclosing entity.
+    pub fn anchor(&self) -> Option<&Expr> {
+        match self {
+            Self::All => None,
+            Self::Descendants(anchor, _) | Self::Linked(anchor, _) => Some(anchor),
+        }
+    }
+}
