@@ -1,1 +1,29 @@
+//! The state of a game: columns, ids, indexes, hashes and saves. Internal to Ordain: use the
+//! `ordain` crate.
+//!
+//! An entity lives in a *slot* of its kind's columns, and a link holds the slot of its target. A
+//! *tidy* table has no gaps and is in canonical order, so each parent's children are one range. A
+//! change only appends a slot or marks one dead, and patches the indexes; slots move in
+//! [`State::tidy`] alone. Nothing that rules can observe depends on slots.
 
+mod bits;
+mod change;
+mod column;
+mod draft;
+mod family;
+mod index;
+mod keys;
+mod order;
+mod save;
+mod show;
+mod state;
+mod store;
+mod tidy;
+
+pub use column::Column;
+pub use draft::{Draft, Flaw, IdMap, Problem};
+pub use order::Runs;
+pub use state::{MOST_IDS, State};
+
+/// For looking up only: nothing may depend on its order.
+type Map<K, V> = foldhash::HashMap<K, V>;

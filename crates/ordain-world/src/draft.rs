@@ -1,0 +1,155 @@
+//! Makes a state from whole columns, as data files and saves give them.
+
+use std::sync::Arc;
+
+use ordain_builtins::NONE;
+use ordain_check::{FieldId, KindId};
+
+use crate::{Column, Map, Runs, State};
+
+/// Columns in any order of rows, not yet known to make a valid world. Links hold row numbers.
+pub struct Draft(State);
+
+/// What is wrong with a row of a draft.
+#[derive(Debug)]
+pub struct Flaw {
+    pub kind: KindId,
+    pub row: u32,
+    pub problem: Problem,
+}
+
+#[derive(Debug)]
+pub enum Problem {
+    /// This earlier row has the same key.
+    DuplicateKey(u32),
+    MissingParent,
+    ParentCycle,
+}
+
+impl Draft {
+    /// Starts from a state with no entities.
+    pub fn new(empty: State) -> Self {
+        Self(empty)
+    }
+
+    /// Gives a kind rows with these distinct ids and default values. False if memory would not hold them.
+    #[must_use]
+    pub fn add_rows(&mut self, kind: KindId, ids: Vec<u32>, last_id: u32) -> bool {
+        let state = &mut self.0;
+        let bytes = ids.len() as u64 * state.table(kind).row_bytes;
+        if bytes > state.spare_bytes() {
+            return false;
+        }
+        state.bytes += bytes;
+        for &field in &state.schema[kind].fields {
+            state.columns[field.index()] = Column::filled(&state.schema[field], ids.len());
+        }
+        let table = &mut state.tables[kind.index()];
+        (table.live, table.ids, table.last_id) = (ids.len(), Arc::new(ids), last_id);
+        true
+    }
+
+    /// Sets a column, which has a valid value for each row.
+    pub fn set_column(&mut self, field: FieldId, column: Column) {
+        self.0.columns[field.index()] = column;
+    }
+
+    pub fn column(&self, field: FieldId) -> &Column {
+        self.0.column(field)
+    }
+
+    pub fn ids(&self, kind: KindId) -> &[u32] {
+        self.0.ids(kind)
+    }
+
+    pub fn finish(self) -> Result<State, Vec<Flaw>> {
+        let mut state = self.0;
+        let kinds = state.schema.declared_kinds();
+        let flaws: Vec<_> = kinds
+            .flat_map(|kind| {
+                flaws(&state, kind).map(move |(row, problem)| Flaw { kind, row, problem })
+            })
+            .collect();
+        if !flaws.is_empty() {
+            return Err(flaws);
+        }
+        for kind in state.schema.declared_kinds() {
+            let mut ranked: Vec<_> =
+                (0..state.count(kind) as u32).map(|row| (state.rank(kind, row), row)).collect();
+            ranked.sort_unstable();
+            let mut order = Runs::default();
+            order.extend(ranked.into_iter().map(|(_, row)| row));
+            state.reorder(kind, &order);
+        }
+        state.count_bytes();
+        Ok(state)
+    }
+}
+
+fn flaws(state: &State, kind: KindId) -> impl Iterator<Item = (u32, Problem)> + use<> {
+    let (schema, rows) = (&state.schema, 0..state.count(kind) as u32);
+    let mut flaws = Vec::new();
+    if schema[kind].parent.is_some_and(|link| schema[link].required) {
+        flaws.extend(
+            rows.clone()
+                .filter(|&row| state.parent(kind, row) == NONE)
+                .map(|row| (row, Problem::MissingParent)),
+        );
+    }
+    flaws.extend(
+        state
+            .duplicate_keys(kind)
+            .into_iter()
+            .map(|(row, first)| (row, Problem::DuplicateKey(first))),
+    );
+    if schema.is_tree(kind) {
+        let mut reached_by = vec![NONE; rows.len()];
+        for start in rows {
+            let mut row = start;
+            while row != NONE && reached_by[row as usize] == NONE {
+                reached_by[row as usize] = start;
+                row = state.parent(kind, row);
+            }
+            flaws.extend(
+                (reached_by.get(row as usize) == Some(&start))
+                    .then_some((row, Problem::ParentCycle)),
+            );
+        }
+    }
+    flaws.into_iter()
+}
+
+/// Finds rows by their ids.
+pub enum IdMap {
+    Dense(Vec<u32>),
+    Sparse(Map<u32, u32>),
+}
+
+impl IdMap {
+    /// Also gives each row whose id an earlier row has.
+    pub fn new(ids: &[u32]) -> (Self, Vec<u32>) {
+        let highest = ids.iter().max().map_or(0, |&id| id as usize);
+        let mut map = if highest <= 4 * ids.len() {
+            Self::Dense(vec![NONE; highest + 1])
+        } else {
+            Self::Sparse(Map::default())
+        };
+        let mut repeated = Vec::new();
+        for (row, &id) in (0..).zip(ids) {
+            let first = match &mut map {
+                Self::Dense(rows) => &mut rows[id as usize],
+                Self::Sparse(rows) => rows.entry(id).or_insert(NONE),
+            };
+            if *first == NONE { *first = row } else { repeated.push(row) }
+        }
+        (map, repeated)
+    }
+
+    #[inline]
+    pub fn row(&self, id: u32) -> Option<u32> {
+        match self {
+            Self::Dense(rows) => rows.get(id as usize).copied().filter(|&row| row != NONE),
+            Self::Sparse(rows) => rows.get(&id).copied(),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds an entity by its key.
+//!
+//! A key with an empty link in it names nobody and clashes with nothing, so that destroying the
+//! targets of two links cannot make a duplicate.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use ordain_builtins::{Datum, NONE};
+use ordain_check::KindId;
+
+use crate::State;
+
+impl State {
+    /// The slot of the entity with this key, given in the order of the key's fields.
+    pub fn find(&self, kind: KindId, key: &[Datum]) -> Option<u32> {
+        let mut hasher = self.hasher.build_hasher();
+        key.iter().for_each(|part| part.hash(&mut hasher));
+        let fields = &self.schema[kind].key;
+        let is_it = |&slot: &u32| {
+            fields.iter().zip(key).all(|(&field, part)| self.column(field).holds(slot, part))
+        };
+        let by_key = self.table(kind).by_key.get_or_init(|| {
+            let mut by_key = HashTable::with_capacity(self.count(kind));
+            self.all(kind).slots().for_each(|slot| self.insert_key(&mut by_key, kind, slot));
+            by_key.into()
+        });
+        by_key.find(hasher.finish(), is_it).copied()
+    }
+
+    pub(crate) fn key_of(&self, kind: KindId, slot: u32) -> Vec<Datum> {
+        self.schema[kind].key.iter().filter_map(|&field| self.get(field, slot)).collect()
+    }
+
+    /// Whether a key has an empty link in it.
+    pub fn is_incomplete(key: &[Datum]) -> bool {
+        key.iter().any(|part| matches!(part, Datum::Word(NONE)))
+    }
+
+    fn key_hash(&self, kind: KindId, slot: u32) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        self.schema[kind]
+            .key
+            .iter()
+            .for_each(|&field| self.column(field).hash_at(slot, &mut hasher));
+        hasher.finish()
+    }
+
+    fn has_whole_key(&self, kind: KindId, slot: u32) -> bool {
+        let key = &self.schema[kind].key;
+        !key.is_empty()
+            && key.iter().all(|&field| self.column(field).words().get(slot as usize) != Some(&NONE))
+    }
+
+    /// Each row of a draft whose key an earlier row has, with that row.
+    pub(crate) fn duplicate_keys(&self, kind: KindId) -> Vec<(u32, u32)> {
+        let key = &self.schema[kind].key;
+        let rows = if key.is_empty() { 0 } else { self.count(kind) };
+        let mut seen = HashTable::with_capacity(rows);
+        let firsts = (0..rows as u32).filter(|&row| self.has_whole_key(kind, row)).map(|row| {
+            let is_same = |&other: &u32| {
+                key.iter().all(|&field| self.get(field, other) == self.get(field, row))
+            };
+            (
+                row,
+                *seen
+                    .entry(self.key_hash(kind, row), is_same, |&row| self.key_hash(kind, row))
+                    .or_insert(row)
+                    .get(),
+            )
+        });
+        firsts.filter(|(row, first)| row != first).collect()
+    }
+
+    fn insert_key(&self, by_key: &mut HashTable<u32>, kind: KindId, slot: u32) {
+        if self.has_whole_key(kind, slot) {
+            by_key
+                .insert_unique(self.key_hash(kind, slot), slot, |&slot| self.key_hash(kind, slot));
+        }
+    }
+
+    /// Enters the key that an entity has now.
+    pub(crate) fn add_key(&mut self, kind: KindId, slot: u32) {
+        self.change_keys(kind, |state, by_key| state.insert_key(by_key, kind, slot));
+    }
+
+    /// Removes the key that an entity has now, before it changes.
+    pub(crate) fn remove_key(&mut self, kind: KindId, slot: u32) {
+        self.change_keys(kind, |state, by_key| {
+            if let Ok(entry) = by_key.find_entry(state.key_hash(kind, slot), |&other| other == slot)
+            {
+                entry.remove();
+            }
+        });
+    }
+
+    fn change_keys(&mut self, kind: KindId, change: impl FnOnce(&Self, &mut HashTable<u32>)) {
+        if let Some(mut by_key) = self.tables[kind.index()].by_key.take() {
+            change(self, Arc::make_mut(&mut by_key));
+            self.tables[kind.index()].by_key = by_key.into();
+        }
+    }
+}

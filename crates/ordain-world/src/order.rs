@@ -1,0 +1,163 @@
+//! Sets of entities in canonical order: by the parent's id, none first, then by id.
+
+use std::ops::Range;
+
+use ordain_builtins::NONE;
+use ordain_check::KindId;
+
+use crate::State;
+
+/// Slots in some order, as ranges.
+#[derive(Clone, Debug, Default)]
+pub struct Runs {
+    ranges: Vec<Range<u32>>,
+    len: usize,
+}
+
+impl Runs {
+    #[inline]
+    pub fn push(&mut self, range: Range<u32>) {
+        self.len += range.len();
+        match self.ranges.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ if range.is_empty() => {}
+            _ => self.ranges.push(range),
+        }
+    }
+
+    #[inline]
+    pub fn ranges(&self) -> &[Range<u32>] {
+        &self.ranges
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.ranges.clear();
+        self.len = 0;
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.ranges.iter().cloned().flatten()
+    }
+
+    pub fn gather<T: Clone>(&self, values: &[T]) -> Vec<T> {
+        let mut gathered = Vec::with_capacity(self.len);
+        for range in &self.ranges {
+            gathered.extend_from_slice(&values[range.start as usize..range.end as usize]);
+        }
+        gathered
+    }
+}
+
+impl Extend<u32> for Runs {
+    fn extend<I: IntoIterator<Item = u32>>(&mut self, slots: I) {
+        slots.into_iter().for_each(|slot| self.push(slot..slot + 1));
+    }
+}
+
+impl State {
+    /// Every entity of a kind.
+    pub fn all(&self, kind: KindId) -> &Runs {
+        let table = self.table(kind);
+        table.canonical.get_or_init(|| {
+            let mut runs = Runs::default();
+            match self.schema.parent_kind(kind).filter(|_| table.disorder > 0) {
+                Some(parents) => {
+                    let parents = std::iter::once(NONE).chain(self.slots_by_id(parents));
+                    parents.for_each(|parent| self.children(kind, parent, &mut runs));
+                }
+                None => self.living_slots(kind, &mut runs),
+            }
+            runs.into()
+        })
+    }
+
+    /// Adds every entity of a kind in the order of their slots, which is quick in any table.
+    pub fn living_slots(&self, kind: KindId, runs: &mut Runs) {
+        let (table, mut start) = (self.table(kind), 0);
+        for gap in table.dead.iter().chain([table.ids.len() as u32]) {
+            runs.push(start..gap);
+            start = gap + 1;
+        }
+    }
+
+    /// Whether the order of the slots is the canonical order.
+    pub fn is_ordered(&self, kind: KindId) -> bool {
+        self.table(kind).disorder == 0 || self.schema[kind].parent.is_none()
+    }
+
+    /// Entities of one kind sort into canonical order by this.
+    #[inline]
+    pub fn rank(&self, kind: KindId, slot: u32) -> u64 {
+        let parent = self
+            .schema
+            .parent_kind(kind)
+            .and_then(|parents| self.ids(parents).get(self.parent(kind, slot) as usize));
+        u64::from(parent.copied().unwrap_or(0)) << 32 | u64::from(self.ids(kind)[slot as usize])
+    }
+
+    /// Adds the descendants of an entity of kind `top`, which are reached through the kinds of
+    /// `path`. Gives the number of entities that were passed on the way.
+    #[inline]
+    pub fn descendants(
+        &self,
+        top: KindId,
+        ancestor: u32,
+        path: &[KindId],
+        runs: &mut Runs,
+    ) -> usize {
+        match path {
+            [kind] if !self.schema.is_tree(top) => {
+                self.children(*kind, ancestor, runs);
+                0
+            }
+            _ => self.distant_descendants(top, ancestor, path, runs),
+        }
+    }
+
+    fn distant_descendants(
+        &self,
+        top: KindId,
+        ancestor: u32,
+        path: &[KindId],
+        runs: &mut Runs,
+    ) -> usize {
+        let Some((&last, between)) = path.split_last() else { return 0 };
+        let (mut kind, mut level, mut passed) = (top, vec![ancestor], 0);
+        for &next in between {
+            self.add_subtrees(kind, &mut level);
+            passed += level.len();
+            (kind, level) = (next, self.children_of_all(next, &level));
+        }
+        self.add_subtrees(kind, &mut level);
+        let ids = self.ids(kind);
+        level.sort_by_key(|&slot| ids[slot as usize]);
+        level.iter().for_each(|&parent| self.children(last, parent, runs));
+        passed + level.len()
+    }
+
+    /// Adds all that lie below these entities, if their kind is its own parent.
+    fn add_subtrees(&self, kind: KindId, slots: &mut Vec<u32>) {
+        let mut done = 0;
+        while self.schema.is_tree(kind) && done < slots.len() {
+            let below = self.children_of_all(kind, &slots[done..]);
+            done = slots.len();
+            slots.extend(below);
+        }
+    }
+
+    fn children_of_all(&self, kind: KindId, parents: &[u32]) -> Vec<u32> {
+        let mut runs = Runs::default();
+        parents.iter().for_each(|&parent| self.children(kind, parent, &mut runs));
+        runs.slots().collect()
+    }
+}

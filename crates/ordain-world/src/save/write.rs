@@ -1,0 +1,131 @@
+//! Writes a state. Kinds and fields go in the order of their names, and rows in canonical order,
+//! so equal states give equal bytes.
+
+use ordain_check::{FieldId, KindId, Type};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::{HEADER_BYTES, MAGIC, VERSION, tag};
+use crate::State;
+
+/// While hashing, the buffer is emptied whenever it holds this much, so that it stays in the cache.
+const BUFFER_BYTES: usize = 1 << 16;
+
+impl State {
+    pub fn hash(&self) -> u128 {
+        let mut hasher = Xxh3::new();
+        let mut writer = Writer { state: self, out: Vec::new(), hasher: Some(&mut hasher) };
+        writer.body();
+        let rest = writer.out;
+        hasher.update(&rest);
+        hasher.digest128()
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        let mut out = Vec::with_capacity(self.bytes as usize);
+        out.resize(HEADER_BYTES, 0);
+        let mut writer = Writer { state: self, out, hasher: None };
+        writer.body();
+        let mut out = writer.out;
+        let (header, body) = out.split_at_mut(HEADER_BYTES);
+        header.copy_from_slice(
+            &[&MAGIC[..], &VERSION.to_le_bytes(), &(body.len() as u64).to_le_bytes()].concat(),
+        );
+        let checksum = xxh3_128(body);
+        out.extend(checksum.to_le_bytes());
+        out
+    }
+}
+
+struct Writer<'a> {
+    state: &'a State,
+    out: Vec<u8>,
+    hasher: Option<&'a mut Xxh3>,
+}
+
+impl Writer<'_> {
+    fn drain(&mut self) {
+        if let Some(hasher) = self.hasher.as_mut().filter(|_| self.out.len() >= BUFFER_BYTES) {
+            hasher.update(&self.out);
+            self.out.clear();
+        }
+    }
+
+    fn count(&mut self, count: usize) {
+        self.out.extend((count as u32).to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.count(text.len());
+        self.out.extend(text.as_bytes());
+        self.drain();
+    }
+
+    fn values<T: Copy, const N: usize>(
+        &mut self,
+        kind: KindId,
+        column: &[T],
+        bytes: impl Fn(T) -> [u8; N],
+    ) {
+        let ranges = self.state.all(kind).ranges().iter();
+        for piece in ranges.flat_map(|range| {
+            column[range.start as usize..range.end as usize].chunks(BUFFER_BYTES / N)
+        }) {
+            self.out.extend(piece.iter().flat_map(|&value| bytes(value)));
+            self.drain();
+        }
+    }
+
+    fn body(&mut self) {
+        let (state, schema) = (self.state, &self.state.schema);
+        self.out
+            .extend([state.seed, state.tick, state.calls].into_iter().flat_map(u64::to_le_bytes));
+        let saved_name =
+            |kind: KindId| if kind == KindId::GLOBALS { "" } else { schema[kind].name.as_str() };
+        let mut kinds: Vec<_> = schema.kind_ids().collect();
+        kinds.sort_by_key(|&kind| saved_name(kind));
+        self.count(kinds.len());
+        for kind in kinds {
+            self.text(saved_name(kind));
+            self.out.extend(state.table(kind).last_id.to_le_bytes());
+            self.count(state.count(kind));
+            self.values(kind, state.ids(kind), u32::to_le_bytes);
+            let mut fields = schema[kind].fields.clone();
+            fields.sort_by_key(|&field| &schema[field].name);
+            self.count(fields.len());
+            fields.into_iter().for_each(|field| self.field(kind, field));
+        }
+    }
+
+    fn field(&mut self, kind: KindId, field: FieldId) {
+        let (state, schema, column) = (self.state, &self.state.schema, self.state.column(field));
+        self.text(&schema[field].name);
+        match schema[field].ty {
+            Type::Bool => {
+                self.out.push(tag::BOOL);
+                self.values(kind, column.bools(), |truth| [truth.into()]);
+            }
+            Type::Text => {
+                self.out.push(tag::TEXT);
+                state.all(kind).slots().for_each(|slot| self.text(&column.texts()[slot as usize]));
+            }
+            Type::Enum(id) => {
+                self.out.push(tag::ENUM);
+                self.count(schema[id].members.len());
+                schema[id].member_names().for_each(|member| self.text(member));
+                self.values(kind, column.words(), u32::to_le_bytes);
+            }
+            Type::Entity(target) => {
+                self.out.push(tag::LINK);
+                self.text(&schema[target].name);
+                let ids = state.ids(target);
+                self.values(kind, column.words(), |slot| {
+                    ids.get(slot as usize).map_or([0; 4], |id| id.to_le_bytes())
+                });
+            }
+            _ => {
+                self.out.push(tag::NUMBER);
+                self.values(kind, column.numbers(), f64::to_le_bytes);
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The state itself, and reading from it.
+
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashTable;
+use ordain_builtins::{Datum, NONE};
+use ordain_check::{FieldId, KindId, Schema};
+
+use crate::bits::Bits;
+use crate::family::Family;
+use crate::index::Index;
+use crate::{Column, Runs};
+
+/// Ids and slots are 32 bits wide, and the highest words have meanings of their own.
+pub const MOST_IDS: u32 = 4_000_000_000;
+
+/// What an entity is taken to need for its id and its indexes, beside its fields.
+const ROW_OVERHEAD: u64 = 32;
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub seed: u64,
+    pub tick: u64,
+    /// Counts the host's calls, so that each draws afresh.
+    pub calls: u64,
+    pub(crate) schema: Arc<Schema>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) indexes: Vec<Index>,
+    pub(crate) untidy: Vec<KindId>,
+    pub(crate) destructions: u64,
+    /// Counted from the live entities, never from allocations, so it is the same everywhere.
+    pub(crate) bytes: u64,
+    pub(crate) most_bytes: u64,
+    pub(crate) hasher: foldhash::fast::RandomState,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    pub ids: Arc<Vec<u32>>,
+    pub dead: Arc<Bits>,
+    pub live: usize,
+    pub last_id: u32,
+    pub row_bytes: u64,
+    pub family: Arc<Family>,
+    /// How far the table is from tidy, and what that has cost since it last was.
+    pub disorder: u64,
+    pub debt: u64,
+    /// These three are built when first needed, and then kept up to date.
+    pub canonical: OnceLock<Arc<Runs>>,
+    /// Every slot, the dead too, in the order of their ids.
+    pub by_id: OnceLock<Arc<Vec<u32>>>,
+    pub by_key: OnceLock<Arc<HashTable<u32>>>,
+}
+
+impl State {
+    /// A world with no entities, whose globals have their defaults.
+    pub fn new(schema: Arc<Schema>, seed: u64, most_bytes: u64) -> Self {
+        let table = |kind: KindId| {
+            let fields = schema[kind].fields.iter().map(|&field| Column::width(&schema[field].ty));
+            Table { row_bytes: ROW_OVERHEAD + fields.sum::<u64>(), ..Table::default() }
+        };
+        let mut tables: Vec<_> = schema.kind_ids().map(table).collect();
+        let globals = &mut tables[KindId::GLOBALS.index()];
+        (globals.ids, globals.live, globals.last_id) = (vec![1].into(), 1, 1);
+        let mut state = Self {
+            seed,
+            tick: 0,
+            calls: 0,
+            tables,
+            columns: schema
+                .fields
+                .iter()
+                .map(|field| Column::filled(field, usize::from(field.kind == KindId::GLOBALS)))
+                .collect(),
+            indexes: vec![Index::default(); schema.fields.len()],
+            schema,
+            untidy: Vec::new(),
+            destructions: 0,
+            bytes: 0,
+            most_bytes,
+            hasher: Default::default(),
+        };
+        state.count_bytes();
+        state
+    }
+
+    /// For a state with no dead slots.
+    pub(crate) fn count_bytes(&mut self) {
+        let rows = self.tables.iter().map(|table| table.live as u64 * table.row_bytes);
+        let texts = self.columns.iter().flat_map(Column::texts).map(|text| text.len() as u64);
+        self.bytes = rows.chain(texts).sum();
+    }
+
+    #[inline]
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    #[inline]
+    pub(crate) fn table(&self, kind: KindId) -> &Table {
+        &self.tables[kind.index()]
+    }
+
+    /// How many entities of a kind there are.
+    #[inline]
+    pub fn count(&self, kind: KindId) -> usize {
+        self.table(kind).live
+    }
+
+    /// The id in each slot, dead slots included.
+    #[inline]
+    pub fn ids(&self, kind: KindId) -> &[u32] {
+        &self.table(kind).ids
+    }
+
+    /// The value in each slot, dead slots included.
+    #[inline]
+    pub fn column(&self, field: FieldId) -> &Column {
+        &self.columns[field.index()]
+    }
+
+    #[inline]
+    pub fn get(&self, field: FieldId, slot: u32) -> Option<Datum> {
+        self.column(field).get(slot)
+    }
+
+    #[inline]
+    pub fn is_alive(&self, kind: KindId, slot: u32) -> bool {
+        let table = self.table(kind);
+        (slot as usize) < table.ids.len() && !table.dead.contains(slot)
+    }
+
+    /// The slot of an entity's parent, or none.
+    #[inline]
+    pub fn parent(&self, kind: KindId, slot: u32) -> u32 {
+        self.schema[kind].parent.map_or(NONE, |link| self.column(link).words()[slot as usize])
+    }
+
+    /// Grows whenever an entity is destroyed, so whoever holds slots knows when to look again.
+    pub fn destructions(&self) -> u64 {
+        self.destructions
+    }
+
+    /// The bytes that the memory limit still allows.
+    pub fn spare_bytes(&self) -> u64 {
+        self.most_bytes.saturating_sub(self.bytes)
+    }
+
+    /// The slot of the living entity with this id.
+    pub fn slot_of(&self, kind: KindId, id: u32) -> Option<u32> {
+        let ids = self.ids(kind);
+        // Ids are often dense and in slot order, and then no search is needed.
+        let guess = id.wrapping_sub(1);
+        let slot = if ids.get(guess as usize) == Some(&id) {
+            guess
+        } else if self.schema[kind].parent.is_none() {
+            ids.binary_search(&id).ok()? as u32
+        } else {
+            let by_id = self.by_id(kind);
+            let at_guess = by_id.get(guess as usize).filter(|&&slot| ids[slot as usize] == id);
+            *at_guess.or_else(|| {
+                by_id.get(by_id.binary_search_by_key(&id, |&slot| ids[slot as usize]).ok()?)
+            })?
+        };
+        self.is_alive(kind, slot).then_some(slot)
+    }
+
+    fn by_id(&self, kind: KindId) -> &[u32] {
+        let table = self.table(kind);
+        table.by_id.get_or_init(|| {
+            let mut slots: Vec<u32> = (0..table.ids.len() as u32).collect();
+            slots.sort_by_key(|&slot| table.ids[slot as usize]);
+            slots.into()
+        })
+    }
+
+    /// The slots of the living entities, in the order of their ids.
+    pub fn slots_by_id(&self, kind: KindId) -> impl Iterator<Item = u32> {
+        self.by_id(kind).iter().copied().filter(move |&slot| self.is_alive(kind, slot))
+    }
+}

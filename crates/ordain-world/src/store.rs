@@ -1,0 +1,142 @@
+//! Stores many values into one field at once, refusing those that would break the world.
+
+use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
+use ordain_check::FieldId;
+
+use crate::{Map, State};
+
+/// The steps of one hop along parent links, and of checking one key.
+const HOP_STEPS: u64 = 32;
+const KEY_STEPS: u64 = 300;
+
+impl State {
+    /// Stores one value into a living slot.
+    #[inline]
+    pub fn put(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        value: Datum,
+        meter: &mut Meter,
+    ) -> Result<(), Cause> {
+        if self.schema.is_plain(field) {
+            self.set(field, slot, &self.fitted(field, value)?);
+            return Ok(());
+        }
+        self.store(field, &mut [(slot, value)], meter)?
+            .pop()
+            .map_or(Ok(()), |(_, cause)| Err(cause))
+    }
+
+    /// Stores into distinct living slots as if at the same instant, so that two entities can swap
+    /// their keys. Gives the places in `writes` that were refused, with the causes.
+    pub fn store(
+        &mut self,
+        field: FieldId,
+        writes: &mut [(u32, Datum)],
+        meter: &mut Meter,
+    ) -> Result<Vec<(usize, Cause)>, Limit> {
+        let mut refused = vec![None; writes.len()];
+        for ((_, value), refusal) in writes.iter_mut().zip(&mut refused) {
+            match self.fitted(field, std::mem::take(value)) {
+                Ok(fitted) => *value = fitted,
+                Err(cause) => *refusal = Some(cause),
+            }
+        }
+        let makes_trees =
+            self.schema.is_parent_link(field) && self.schema.is_tree(self.schema[field].kind);
+        // A refused entity keeps its old value, which may get in the way of another.
+        loop {
+            if self.schema.is_in_key(field) {
+                meter.charge_each(writes.len(), KEY_STEPS)?;
+                self.refuse_duplicates(field, writes, &mut refused);
+            }
+            if !(makes_trees && self.refuse_cycles(field, writes, &mut refused, meter)?) {
+                break;
+            }
+        }
+        let accepted = || {
+            writes
+                .iter()
+                .zip(&refused)
+                .filter(|(_, refusal)| refusal.is_none())
+                .map(|(write, _)| write)
+        };
+        if let texts @ [_, ..] = self.column(field).texts() {
+            let growth: i64 = accepted()
+                .map(|(slot, text)| text.size() as i64 - texts[*slot as usize].len() as i64)
+                .sum();
+            if growth > self.spare_bytes() as i64 {
+                return Err(Limit::Memory);
+            }
+        }
+        accepted().for_each(|(slot, value)| self.set(field, *slot, value));
+        Ok(refused.into_iter().enumerate().filter_map(|(at, cause)| Some((at, cause?))).collect())
+    }
+
+    /// An entity that keeps its key keeps it; among those who claim a free key, the first gets it.
+    fn refuse_duplicates(
+        &self,
+        field: FieldId,
+        writes: &[(u32, Datum)],
+        refused: &mut [Option<Cause>],
+    ) {
+        let kind = self.schema[field].kind;
+        let part = self.schema[kind].key.iter().position(|&part| part == field).unwrap_or(0);
+        let is_moving = |at: &usize| {
+            refused[*at].is_none() && !self.column(field).holds(writes[*at].0, &writes[*at].1)
+        };
+        let moving: Vec<usize> = (0..writes.len()).filter(is_moving).collect();
+        let leaving: foldhash::HashSet<u32> = moving.iter().map(|&at| writes[at].0).collect();
+        let (mut claims, mut losers) = (Map::default(), Vec::new());
+        for at in moving {
+            let mut key = self.key_of(kind, writes[at].0);
+            key[part] = writes[at].1.clone();
+            let is_kept = self.find(kind, &key).is_some_and(|holder| !leaving.contains(&holder));
+            if !Self::is_incomplete(&key) && (is_kept || *claims.entry(key).or_insert(at) != at) {
+                losers.push(at);
+            }
+        }
+        while let Some(at) = losers.pop() {
+            refused[at] = Some(Cause::DuplicateKey);
+            losers.extend(claims.remove(&self.key_of(kind, writes[at].0)));
+        }
+    }
+
+    /// Refuses the last write in each cycle, and gives whether there was any.
+    fn refuse_cycles(
+        &self,
+        link: FieldId,
+        writes: &[(u32, Datum)],
+        refused: &mut [Option<Cause>],
+        meter: &mut Meter,
+    ) -> Result<bool, Limit> {
+        let parents = self.column(link).words();
+        let pending: Map<u32, usize> = (0..writes.len())
+            .filter(|&at| refused[at].is_none())
+            .map(|at| (writes[at].0, at))
+            .collect();
+        let parent = |slot: u32| {
+            pending.get(&slot).map_or(parents[slot as usize], |&at| writes[at].1.word())
+        };
+        let (mut reached_by, mut found) = (Map::default(), false);
+        for (walk, &(start, _)) in writes.iter().enumerate() {
+            let mut slot = start;
+            while slot != NONE && !reached_by.contains_key(&slot) {
+                meter.charge(HOP_STEPS)?;
+                reached_by.insert(slot, walk);
+                slot = parent(slot);
+            }
+            if reached_by.get(&slot) == Some(&walk) {
+                let cycle = std::iter::successors(Some(slot), |&on| {
+                    Some(parent(on)).filter(|&next| next != slot)
+                });
+                let changed = cycle.filter(|&on| parent(on) != parents[on as usize]);
+                if let Some(&last) = changed.filter_map(|on| pending.get(&on)).max() {
+                    (refused[last], found) = (Some(Cause::ParentCycle), true);
+                }
+            }
+        }
+        Ok(found)
+    }
+}

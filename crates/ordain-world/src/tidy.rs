@@ -1,0 +1,95 @@
+//! Closes gaps and restores canonical order, when that is worth its cost.
+
+use std::sync::Arc;
+
+use ordain_builtins::NONE;
+use ordain_check::KindId;
+
+use crate::family::Family;
+use crate::index::Index;
+use crate::{Column, Runs, State};
+
+/// Reading past one change costs about as much as moving this many rows.
+const ROWS_PER_CHANGE: u64 = 16;
+
+impl State {
+    /// Records changes that leave a table out of order or with gaps.
+    pub(crate) fn disturb(&mut self, kind: KindId, changes: u64) {
+        let table = &mut self.tables[kind.index()];
+        table.canonical.take();
+        if table.disorder == 0 && changes > 0 {
+            self.untidy.push(kind);
+        }
+        table.disorder += changes;
+    }
+
+    /// Tidies each table whose disorder has by now cost as much as tidying would. A few changes
+    /// in a large table thus wait, but never for ever. No slot may be held across this.
+    pub fn settle(&mut self) {
+        for kind in self.untidy.clone() {
+            let links =
+                self.schema[kind].incoming.iter().map(|&link| self.column(link).words().len());
+            let rows = (self.ids(kind).len() + links.sum::<usize>() / 8) as u64;
+            let table = &mut self.tables[kind.index()];
+            table.debt += table.disorder;
+            if table.debt * ROWS_PER_CHANGE >= rows {
+                self.tidy(kind);
+            }
+        }
+    }
+
+    /// Makes the slots of a kind its canonical order, with no gaps. No slot may be held across this.
+    pub fn tidy(&mut self, kind: KindId) {
+        if self.table(kind).disorder > 0 {
+            let order = self.all(kind).clone();
+            self.reorder(kind, &order);
+            self.untidy.retain(|&other| other != kind);
+        }
+    }
+
+    /// Moves the entities into `order`, which is canonical.
+    pub(crate) fn reorder(&mut self, kind: KindId, order: &Runs) {
+        let schema = self.schema.clone();
+        for &field in &schema[kind].fields {
+            self.columns[field.index()].reorder(order);
+            self.indexes[field.index()] = Index::default();
+        }
+        let table = &mut self.tables[kind.index()];
+        let old_slots = std::mem::replace(&mut table.ids, Arc::default());
+        table.ids = order.gather(&old_slots).into();
+        (table.dead, table.disorder, table.debt) = (Arc::default(), 0, 0);
+        (table.canonical, table.by_key) = Default::default();
+        if !schema[kind].incoming.is_empty() || table.by_id.get().is_some() {
+            self.follow(kind, order, old_slots.len());
+        }
+        if let Some(link) = schema[kind].parent {
+            self.tables[kind.index()].family = Family::of(self.column(link).words()).into();
+        }
+    }
+
+    /// Updates everything that holds slots of a kind which has just been reordered.
+    fn follow(&mut self, kind: KindId, order: &Runs, old_slots: usize) {
+        let mut moved_to = vec![NONE; old_slots];
+        order.slots().zip(0..).for_each(|(old, new)| moved_to[old as usize] = new);
+        let new_slot = |old: u32| moved_to.get(old as usize).copied().unwrap_or(NONE);
+        if let Some(by_id) = self.tables[kind.index()].by_id.get_mut() {
+            *by_id = Arc::new(
+                by_id.iter().map(|&old| new_slot(old)).filter(|&slot| slot != NONE).collect(),
+            );
+        }
+        let schema = self.schema.clone();
+        for &link in &schema[kind].incoming {
+            if let Column::Word(links) = &mut self.columns[link.index()] {
+                Arc::make_mut(links).iter_mut().for_each(|slot| *slot = new_slot(*slot));
+            }
+            self.indexes[link.index()] = Index::default();
+            let holders = &mut self.tables[schema[link].kind.index()];
+            if schema.is_in_key(link) {
+                holders.by_key.take();
+            }
+            if schema.is_parent_link(link) {
+                Arc::make_mut(&mut holders.family).reorder_parents(order);
+            }
+        }
+    }
+}
