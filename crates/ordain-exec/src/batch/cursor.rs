@@ -1,0 +1,224 @@
+//! Cuts the rows of a frame into batches, filled across enclosing rows.
+
+use std::ops::Range;
+
+use ordain_builtins::lanes::LANES;
+use ordain_check::KindId;
+use ordain_world::State;
+
+use super::{BATCH, CHUNKS, Mask, lanes_of};
+use crate::frame::Rows;
+
+/// A range of slots at least this long is worked on where it lies, even if the batch is not full.
+const LONG_RANGE: usize = 64;
+
+pub struct Batch<'a> {
+    rows: &'a Rows,
+    /// The rows that are still to come, and the group that the first is in.
+    ahead: Range<usize>,
+    group: usize,
+    pub first_row: usize,
+    pub len: usize,
+    /// The parts of the frame's groups that are in the batch.
+    pub pieces: Vec<Piece>,
+    /// The pieces, cut again where the parent changes.
+    pub groups: Vec<Siblings>,
+    /// The first slot, if all of them follow it.
+    pub window: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub outer: u32,
+    pub start: usize,
+    pub end: usize,
+    /// The slot of its first lane, unless slots are listed.
+    pub slot: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Siblings {
+    pub outer: u32,
+    pub parent: u32,
+    pub end: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(rows: &'a Rows, ahead: Range<usize>) -> Self {
+        let group = rows.group_at(ahead.start);
+        Self {
+            rows,
+            ahead,
+            group,
+            first_row: 0,
+            len: 0,
+            pieces: Vec::new(),
+            groups: Vec::new(),
+            window: None,
+        }
+    }
+
+    pub fn ahead(&self) -> Range<usize> {
+        self.ahead.clone()
+    }
+
+    /// Moves on to the next batch, if there is one.
+    #[inline]
+    pub fn advance(&mut self) -> bool {
+        let (first_row, is_listed) = (self.ahead.start, self.rows.slots.is_some());
+        let room = self.ahead.len().min(BATCH);
+        let (mut len, mut is_window, mut group_start) =
+            (0, !is_listed, self.rows.start_of(self.group));
+        self.pieces.clear();
+        while len < room {
+            let group = self.rows.groups[self.group];
+            let slot = group.slot as usize + (first_row + len - group_start);
+            let follows =
+                self.pieces.last().is_none_or(|last| last.slot + (last.end - last.start) == slot);
+            if is_window && !follows && len >= LONG_RANGE {
+                break;
+            }
+            is_window &= follows;
+            let end = (group.end as usize - first_row).min(room);
+            self.pieces.push(Piece { outer: group.outer, start: len, end, slot });
+            len = end;
+            if first_row + len == group.end as usize {
+                (self.group, group_start) = (self.group + 1, group.end as usize);
+            }
+        }
+        (self.first_row, self.len, self.ahead.start) = (first_row, len, first_row + len);
+        self.window = self.pieces.first().filter(|_| is_window).map(|piece| piece.slot);
+        len > 0
+    }
+
+    #[inline]
+    pub fn chunks(&self) -> usize {
+        self.len.div_ceil(LANES)
+    }
+
+    /// The slots of the lanes, if the frame lists them.
+    #[inline]
+    pub fn listed(&self) -> Option<&'a [u32]> {
+        Some(&self.rows.slots.as_ref()?[self.first_row..][..self.len])
+    }
+
+    #[inline]
+    pub fn slot(&self, piece: &Piece, lane: usize) -> u32 {
+        self.rows
+            .slots
+            .as_ref()
+            .map_or((piece.slot + lane - piece.start) as u32, |slots| slots[self.first_row + lane])
+    }
+
+    /// The lanes that have rows.
+    #[inline]
+    pub fn mask(&self) -> Mask {
+        if self.len == BATCH {
+            return [u16::MAX; CHUNKS];
+        }
+        std::array::from_fn(|chunk| {
+            ((1_u32 << self.len.saturating_sub(chunk * LANES).min(LANES)) - 1) as u16
+        })
+    }
+
+    /// Fills `groups`. Given the subject's kind, it also finds the parents.
+    #[inline]
+    pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>) {
+        self.groups.clear();
+        let Some((kind, link)) =
+            parents_of.and_then(|kind| Some((kind, state.schema()[kind].parent?)))
+        else {
+            return self.groups.extend(self.pieces.iter().map(|piece| Siblings {
+                outer: piece.outer,
+                parent: 0,
+                end: piece.end,
+            }));
+        };
+        let (parents, listed) = (state.column(link).words(), self.listed());
+        for piece in &self.pieces {
+            let mut lane = piece.start;
+            while lane < piece.end {
+                let slot =
+                    listed.map_or(piece.slot + lane - piece.start, |slots| slots[lane] as usize);
+                let parent = parents[slot];
+                lane += match (listed, state.child_range(kind, parent)) {
+                    (Some(slots), _) => slots[lane..piece.end]
+                        .iter()
+                        .take_while(|&&slot| parents[slot as usize] == parent)
+                        .count(),
+                    (None, Some(range)) => (range.end as usize - slot).min(piece.end - lane),
+                    (None, None) => parents[slot..][..piece.end - lane]
+                        .iter()
+                        .take_while(|&&other| other == parent)
+                        .count(),
+                };
+                self.groups.push(Siblings { outer: piece.outer, parent, end: lane });
+            }
+        }
+    }
+
+    /// Adds the rows of a mask to listed rows.
+    #[inline]
+    pub fn select(&self, mask: &Mask, rows: &mut Rows) {
+        let mut piece = 0;
+        lanes_of(mask).for_each(|lane| {
+            if lane >= self.pieces[piece].end {
+                rows.close_group(self.pieces[piece].outer);
+                piece += self.pieces[piece..].iter().take_while(|piece| lane >= piece.end).count();
+            }
+            rows.slots.get_or_insert_default().push(self.slot(&self.pieces[piece], lane));
+        });
+        rows.close_group(self.pieces[piece].outer);
+    }
+
+    /// Copies a value for each row out of a column whose first slot is `base`.
+    #[inline]
+    pub fn load<T: Copy, U>(
+        &self,
+        column: &[T],
+        base: usize,
+        lanes: &mut [U],
+        convert: impl Fn(T) -> U,
+    ) {
+        if let Some(slots) = self.listed() {
+            return lanes
+                .iter_mut()
+                .zip(slots)
+                .for_each(|(lane, &slot)| *lane = convert(column[slot as usize - base]));
+        }
+        for piece in &self.pieces {
+            let (from, to, len) =
+                (&column[piece.slot - base..], &mut lanes[piece.start..], piece.end - piece.start);
+            // A fixed length needs no loop. What it copies too much, the next piece overwrites.
+            const SHORT: usize = 2 * LANES;
+            match (from.first_chunk::<SHORT>(), to.first_chunk_mut::<SHORT>()) {
+                (Some(from), Some(to)) if len <= SHORT => *to = from.map(&convert),
+                _ => {
+                    to[..len].iter_mut().zip(from).for_each(|(lane, &value)| *lane = convert(value))
+                }
+            }
+        }
+    }
+
+    /// The reverse of `load`.
+    #[inline]
+    pub fn store<T, U: Copy>(
+        &self,
+        column: &mut [T],
+        base: usize,
+        lanes: &[U],
+        convert: impl Fn(U) -> T,
+    ) {
+        if let Some(slots) = self.listed() {
+            return lanes
+                .iter()
+                .zip(slots)
+                .for_each(|(&lane, &slot)| column[slot as usize - base] = convert(lane));
+        }
+        for piece in &self.pieces {
+            let to = column[piece.slot - base..].iter_mut();
+            to.zip(&lanes[piece.start..piece.end])
+                .for_each(|(value, &lane)| *value = convert(lane));
+        }
+    }
+}

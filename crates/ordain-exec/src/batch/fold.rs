@@ -1,0 +1,365 @@
+//! Aggregates in lanes. The elements of many enclosing rows are one frame, so that batches are full
+//! even where each row has few.
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, Limit, Reducer};
+use ordain_check::tree::{ExprKind, Source};
+use ordain_check::{FieldId, Type};
+use ordain_world::{Runs, State};
+
+use super::graph::{Class, Fallback};
+use super::lower::Lower;
+use super::machine::Machine;
+use super::program::Operand;
+use super::{BATCH, Program};
+use crate::Engine;
+use crate::frame::{Frame, Layout, Rows};
+use crate::row::{AggregateCode, Cx};
+use crate::vector::Vector;
+
+/// The elements that are gathered before they are reduced, which bounds the memory.
+const MOST_GATHERED: usize = 1 << 20;
+
+pub struct FoldPlan {
+    layout: Layout,
+    /// Gives the `where`, if there is one, and then the terms.
+    program: Program,
+    /// Set if there is no `where` and the terms are fields, which are then added up where they lie.
+    columns: Option<Vec<FieldId>>,
+}
+
+impl FoldPlan {
+    fn new(engine: &Engine, aggregate: &AggregateCode) -> Self {
+        let (tree, selection) = (&aggregate.tree, &aggregate.tree.selection);
+        let layout = Layout {
+            subject: selection.ty.kind().map(|kind| (selection.element, kind)),
+            first_own: selection.index,
+        };
+        let mut locals = selection.element.0 + 1;
+        tree.per_element().for_each(|part| locals = locals.max(part.locals()));
+        let mut lower = Lower::new(engine, layout, locals);
+        let mut outputs =
+            Vec::from_iter(selection.filter.as_ref().map(|filter| lower.value(filter)));
+        lower.guards.extend(outputs.first().map(|&holds| (holds, true)));
+        outputs.extend(tree.terms.iter().map(|term| lower.value(term)));
+        let outputs: Vec<_> =
+            outputs.into_iter().map(|output| lower.graph.in_rows(output)).collect();
+        let columns = tree.terms.iter().map(|term| match &term.kind {
+            ExprKind::Field(owner, field) if owner.local() == Some(selection.element) => {
+                Some(*field)
+            }
+            _ => None,
+        });
+        let is_direct = selection.filter.is_none() && Reducer::takes_slices(tree.fold);
+        let columns = columns.collect::<Option<_>>().filter(|_| is_direct);
+        Self { layout, program: Program::new(lower.graph, &outputs, aggregate.steps), columns }
+    }
+}
+
+impl AggregateCode {
+    fn plan(&self, engine: &Engine) -> &FoldPlan {
+        self.in_lanes.get_or_init(|| FoldPlan::new(engine, self))
+    }
+}
+
+/// The columns of a plan that has them: the terms, and perhaps their weights.
+#[derive(Clone, Copy)]
+struct Columns<'a>(Option<&'a [f64]>, Option<&'a [f64]>);
+
+impl<'a> Columns<'a> {
+    fn of(state: &'a State, fields: &[FieldId]) -> Self {
+        let column = |at: usize| fields.get(at).map(|&field| state.column(field).numbers());
+        Self(column(0), column(1))
+    }
+
+    #[inline(always)]
+    fn add(self, reducer: &mut Reducer, slots: &std::ops::Range<u32>) {
+        let part = |column: &'a [f64]| &column[slots.start as usize..slots.end as usize];
+        reducer.extend(slots.len(), self.0.map_or(&[], part), self.1.map(part));
+    }
+}
+
+/// Reduces the candidates of the row whose variables are set. None if an element faults.
+pub fn fold_one(
+    cx: &mut Cx,
+    aggregate: &AggregateCode,
+    candidates: &Runs,
+) -> Result<Option<Reducer>, Limit> {
+    let mut gathered = Gathered::new(aggregate, aggregate.plan(cx.engine));
+    gathered.add(cx, candidates);
+    // The same candidates may come again for other inputs, and aggregates within must be remembered.
+    gathered.reduce(cx, aggregate.tree.free.is_empty())?;
+    Ok(gathered.reducers.pop().flatten())
+}
+
+/// Computes an aggregate for each lane whose guard is 1, into the machine's spare register.
+pub fn fold_lanes(
+    cx: &mut Cx,
+    machine: &mut Machine,
+    aggregate: &AggregateCode,
+    fallback: &Fallback,
+    args: &[Operand],
+    count: usize,
+) -> Result<(), Limit> {
+    let variables = &fallback.variables;
+    let (plan, class) = (aggregate.plan(cx.engine), Class::of(&aggregate.ty));
+    let Some(candidates) = &aggregate.candidates else { return Ok(()) };
+    let anchor =
+        variables.iter().position(|&local| Some(local) == candidates.anchor).map(|at| args[1 + at]);
+    if let (Some(fields), Some(parents)) =
+        (&plan.columns, anchor.filter(|_| candidates.are_children(cx.state)))
+    {
+        return fold_children(
+            cx,
+            machine,
+            aggregate,
+            Columns::of(cx.state, fields),
+            [args[0], parents],
+            count,
+        );
+    }
+    let (mut gathered, mut lanes) = (Gathered::new(aggregate, plan), Vec::new());
+    let (mut values, mut runs) = (Vec::new(), Runs::default());
+    let mut load = |machine: &Machine, cx: &mut Cx, lane| {
+        let is_wanted = machine.words.lanes(args[0]).lane(lane) == 1
+            && machine.read_all(&args[1..], lane, &mut values);
+        variables.iter().zip(values.drain(..)).for_each(|(&local, value)| cx.set(local, value));
+        is_wanted
+    };
+    // The children of distinct subjects are distinct, which saves remembering aggregates within.
+    let is_distinct = machine.frame.distinct
+        && fallback.is_anchored_on_subject
+        && candidates.are_disjoint(cx.state);
+    for lane in 0..count {
+        machine.put(class, lane, None);
+        if load(machine, cx, lane) {
+            aggregate.find(cx, candidates, &mut runs)?;
+            gathered.add(cx, &runs);
+            lanes.push(lane);
+        }
+        if gathered.rows.len() >= MOST_GATHERED || lane + 1 == count {
+            gathered.reduce(cx, is_distinct)?;
+            for (lane, reducer) in lanes
+                .drain(..)
+                .zip(std::mem::replace(&mut gathered, Gathered::new(aggregate, plan)).reducers)
+            {
+                let Some(reducer) = reducer else { continue };
+                if aggregate.default.is_some() {
+                    load(machine, cx, lane);
+                }
+                let value = aggregate.finish(cx, &reducer, || Datum::Word(reducer.word()));
+                machine.put(class, lane, cx.survive(value)?.as_ref());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The commonest shape: a count, sum or average of fields over each lane's children.
+fn fold_children(
+    cx: &mut Cx,
+    machine: &mut Machine,
+    aggregate: &AggregateCode,
+    columns: Columns,
+    [guard, parents]: [Operand; 2],
+    count: usize,
+) -> Result<(), Limit> {
+    let (state, fold) = (cx.state, aggregate.tree.fold);
+    let (Source::Entities(entities), words, out) =
+        (&aggregate.tree.selection.source, &machine.words, machine.spare_numbers.lanes_mut())
+    else {
+        return Ok(());
+    };
+    let (guard, parents, mut runs, mut elements) =
+        (words.lanes(guard), words.lanes(parents), Runs::default(), 0);
+    machine.isa.run(
+        #[inline(always)]
+        || {
+            for (lane, out) in out[..count].iter_mut().enumerate() {
+                let (mut reducer, parent) = (Reducer::new(fold), parents.lane(lane));
+                if guard.lane(lane) != 1 || parent >= POISON {
+                    *out = f64::NAN;
+                    continue;
+                }
+                if let Some(children) = state.child_range(entities.kind, parent) {
+                    elements += children.len();
+                    columns.add(&mut reducer, &children);
+                    *out = reducer.number().unwrap_or(f64::NAN);
+                } else {
+                    runs.clear();
+                    state.children(entities.kind, parent, &mut runs);
+                    elements += runs.len();
+                    *out = reduce_runs(fold, columns, &runs).number().unwrap_or(f64::NAN);
+                }
+            }
+        },
+    );
+    cx.scratch.meter.charge_each(elements, aggregate.steps)
+}
+
+#[inline(never)]
+fn reduce_runs(fold: ordain_builtins::Fold, columns: Columns, runs: &Runs) -> Reducer {
+    let mut reducer = Reducer::new(fold);
+    runs.ranges().iter().for_each(|range| columns.add(&mut reducer, range));
+    reducer
+}
+
+/// The candidates of some enclosing rows, waiting to be reduced.
+struct Gathered<'a> {
+    aggregate: &'a AggregateCode,
+    plan: &'a FoldPlan,
+    rows: Rows,
+    /// For each enclosing row: its free variables, and its reducer, which a fault makes none.
+    variables: Vec<Vector>,
+    reducers: Vec<Option<Reducer>>,
+}
+
+impl<'a> Gathered<'a> {
+    fn new(aggregate: &'a AggregateCode, plan: &'a FoldPlan) -> Self {
+        let variables = aggregate.tree.free.values().map(|ty| Vector::new(ty, 0)).collect();
+        Self { aggregate, plan, rows: Rows::default(), variables, reducers: Vec::new() }
+    }
+
+    /// Adds the row whose variables are set.
+    fn add(&mut self, cx: &Cx, candidates: &Runs) {
+        let fold = self.aggregate.tree.fold;
+        if let Some(fields) = &self.plan.columns {
+            return self.reducers.push(Some(reduce_runs(
+                fold,
+                Columns::of(cx.state, fields),
+                candidates,
+            )));
+        }
+        self.rows.push_runs(self.reducers.len() as u32, candidates);
+        self.reducers.push(Some(Reducer::new(fold)));
+        self.variables
+            .iter_mut()
+            .zip(self.aggregate.tree.free.keys())
+            .for_each(|(values, &local)| values.push(cx.scratch.local(local).clone()));
+    }
+
+    fn reduce(&mut self, cx: &mut Cx, distinct: bool) -> Result<(), Limit> {
+        if self.rows.len() == 0 {
+            return Ok(());
+        }
+        let (rows, state) = (std::mem::take(&mut self.rows).into(), cx.state);
+        let mut frame = Frame {
+            rows,
+            layout: self.plan.layout,
+            distinct,
+            variables: Vec::new(),
+            destructions: 0,
+        };
+        for ((&local, ty), values) in self.aggregate.tree.free.iter().zip(self.variables.drain(..))
+        {
+            frame.add(local, ty, values);
+        }
+        let mut machines = Machine::start(cx, &self.plan.program, &frame, 1)?;
+        let machine = &mut machines[0];
+        machine.bind(state, &mut std::iter::empty());
+        // Stopping early must not change the work, which only a plain formula guarantees.
+        let may_stop = self.reducers.len() == 1
+            && self.aggregate.tree.per_element().all(|part| part.cost.is_plain);
+        while machine.advance(cx)? {
+            self.take_batch(machine);
+            if may_stop && self.reducers[0].is_none_or(|reducer| reducer.is_decided()) {
+                break;
+            }
+        }
+        machines.into_iter().for_each(|machine| machine.retire(&mut cx.scratch.pool));
+        Ok(())
+    }
+
+    fn take_batch(&mut self, machine: &Machine) {
+        let tree = &self.aggregate.tree;
+        let (filter, terms) =
+            machine.program.outputs.split_at(usize::from(tree.selection.filter.is_some()));
+        let holds = filter.first().map(|&holds| machine.words.slice(holds));
+        let numbers = |at: usize| {
+            terms
+                .get(at)
+                .filter(|term| term.class == Class::Number)
+                .map(|&term| machine.numbers.slice(term))
+        };
+        let (values, weights) = (numbers(0), numbers(1));
+        let conditions = terms
+            .first()
+            .filter(|_| tree.terms[0].ty == Type::Bool)
+            .map(|&term| machine.words.slice(term));
+        let mut kept = [[0.0; BATCH]; 2];
+        for piece in &machine.batch.pieces {
+            let (place, lanes) = (&mut self.reducers[piece.outer as usize], piece.start..piece.end);
+            let Some(reducer) = place else { continue };
+            let is_sound = if Reducer::takes_slices(tree.fold) {
+                add_slices(
+                    machine,
+                    &mut kept,
+                    reducer,
+                    holds.map(|holds| &holds[lanes.clone()]),
+                    [values, weights].map(|all| all.map(|all| &all[lanes.clone()])),
+                    lanes.len(),
+                )
+            } else {
+                lanes.into_iter().all(|lane| match holds.map_or(1, |holds| holds[lane]) {
+                    _ if reducer.is_decided() => true,
+                    1 => {
+                        let condition = conditions.map(|conditions| {
+                            if conditions[lane] == POISON {
+                                f64::NAN
+                            } else {
+                                conditions[lane].into()
+                            }
+                        });
+                        let term = values.map(|values| values[lane]).or(condition).unwrap_or(0.0);
+                        reducer.push(machine.batch.slot(piece, lane), term, None);
+                        term.is_finite()
+                    }
+                    other => other == 0,
+                })
+            };
+            if !is_sound {
+                *place = None;
+            }
+        }
+    }
+}
+
+/// Adds the terms and weights for which the `where` holds, and gives false if any of that faults.
+fn add_slices(
+    machine: &Machine,
+    [kept_terms, kept_weights]: &mut [[f64; BATCH]; 2],
+    reducer: &mut Reducer,
+    holds: Option<&[u32]>,
+    [terms, weights]: [Option<&[f64]>; 2],
+    count: usize,
+) -> bool {
+    machine.isa.run(
+        #[inline(always)]
+        || {
+            let Some(holds) = holds else {
+                reducer.extend(count, terms.unwrap_or_default(), weights);
+                return true;
+            };
+            let (terms, weights) = (
+                terms.map(|terms| compress(terms, holds, kept_terms)),
+                weights.map(|weights| compress(weights, holds, kept_weights)),
+            );
+            reducer.extend(
+                holds.iter().filter(|&&holds| holds == 1).count(),
+                terms.unwrap_or_default(),
+                weights,
+            );
+            !holds.contains(&POISON)
+        },
+    )
+}
+
+#[inline(always)]
+fn compress<'a>(values: &[f64], holds: &[u32], kept: &'a mut [f64; BATCH]) -> &'a [f64] {
+    let mut count = 0;
+    for (&value, &holds) in values.iter().zip(holds) {
+        kept[count % BATCH] = value;
+        count += usize::from(holds == 1);
+    }
+    &kept[..count]
+}

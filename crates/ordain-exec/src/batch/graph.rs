@@ -1,0 +1,242 @@
+//! A program before it has registers: each operation once, at the level at which it varies.
+
+use std::hash::{Hash, Hasher};
+
+use ordain_builtins::{Arith, Builtin, Compare, Datum};
+use ordain_check::tree::Local;
+use ordain_check::{FieldId, KindId};
+
+use crate::Map;
+use crate::row::{AggregateCode, Code};
+
+/// The result of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Val(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Number,
+    Word,
+}
+
+/// How often a value is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Once for all rows.
+    Uniform,
+    /// Once for neighbouring rows with the same enclosing row and the same parent.
+    Group,
+    Row,
+}
+
+/// An operation that depends only on its arguments and on what the program does not write.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Pure {
+    /// The bits of a number, or a word.
+    Constant(u64),
+    Tick,
+    Seed,
+    /// The slots of the rows, their ids, and the slots of their parents.
+    Subject,
+    SubjectId(KindId),
+    Parent,
+    /// A field of the subject, after so many stores into it.
+    Column(FieldId, u32),
+    Own(Local),
+    Outer(Local),
+    Copy,
+    /// From the level of groups to that of rows.
+    Spread,
+    Gather(FieldId),
+    Id(KindId),
+    /// By a key that is written out, or by the arguments; then the word for nobody.
+    Find(KindId, Vec<Datum>, u32),
+    Lookup(KindId, u32),
+    Arith(Arith),
+    /// `(a first b) second c`; if `flipped`, `c second (a first b)`.
+    Pair {
+        first: Arith,
+        second: Arith,
+        flipped: bool,
+    },
+    Math(MathOp),
+    Compare(Compare),
+    Not,
+    /// Of a condition and two values.
+    Select,
+    /// Of two numbers to compare and two to choose from.
+    SelectIf(Compare),
+    /// The first argument, poisoned where the second is.
+    Taint,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MathOp(pub &'static Builtin);
+
+impl PartialEq for MathOp {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for MathOp {}
+
+impl Hash for MathOp {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+pub enum Op {
+    Pure(Pure),
+    /// Runs the row evaluator, only in the lanes whose first argument is 1.
+    Fallback(Box<Fallback>),
+    Write(Write),
+}
+
+pub struct Fallback {
+    pub code: Code,
+    /// What the other arguments are the values of. Any more are lists or texts of the frame.
+    pub variables: Vec<Local>,
+    pub locals: u32,
+    /// Whether it is an aggregate whose results are remembered, and whether it has one inside.
+    pub is_remembered: bool,
+    pub holds_remembered: bool,
+    /// Set if it is an aggregate of the subject, or one that draws.
+    pub fold: Option<AggregateCode>,
+    pub is_anchored_on_subject: bool,
+}
+
+impl Fallback {
+    /// The aggregate, if no two rows could share its result, so that it is best computed for all
+    /// lanes together.
+    pub fn fresh_fold(&self, distinct: bool) -> Option<&AggregateCode> {
+        self.fold.as_ref().filter(|_| distinct || !self.is_remembered)
+    }
+}
+
+/// The statements of a pass. Each works on the rows of a mask, and a `site` counts its faults.
+/// After their own arguments come the `let`s of the pass that the statement reads.
+#[derive(Clone, Copy, Debug)]
+pub enum Write {
+    /// Of a value.
+    Store {
+        field: FieldId,
+        op: Option<Arith>,
+        mask: usize,
+        site: usize,
+    },
+    /// Of a target and a term.
+    Share {
+        mask: usize,
+        site: usize,
+        by_group: bool,
+    },
+    /// Of the value of a `let`: rows in which it faults leave the mask.
+    Check {
+        mask: usize,
+        site: usize,
+    },
+    /// Of a condition: fills the masks `into` and `into + 1` with the rows where it holds and fails.
+    Branch {
+        mask: usize,
+        site: usize,
+        into: usize,
+    },
+    /// Skips to the matching `Leave` if the mask is empty.
+    Enter {
+        mask: usize,
+        leave: usize,
+    },
+    Leave,
+}
+
+pub struct Node {
+    pub op: Op,
+    pub args: Vec<Val>,
+    pub class: Class,
+    pub level: Level,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    known: Map<(Pure, Vec<Val>, bool), Val>,
+    /// The keys of `known`, in the order in which they came.
+    learnt: Vec<(Pure, Vec<Val>, bool)>,
+}
+
+impl Graph {
+    pub fn level(&self, value: Val) -> Level {
+        self.nodes[value.0].level
+    }
+
+    pub fn class(&self, value: Val) -> Class {
+        self.nodes[value.0].class
+    }
+
+    pub fn pure_op(&self, value: Val) -> Option<&Pure> {
+        if let Op::Pure(pure) = &self.nodes[value.0].op { Some(pure) } else { None }
+    }
+
+    /// A node at the level of its arguments, or at `least` if that is finer.
+    pub fn pure(&mut self, op: Pure, args: &[Val], class: Class, least: Level) -> Val {
+        let key = (op.clone(), args.to_vec(), class == Class::Number);
+        if let Some(&known) = self.known.get(&key).filter(|&&known| self.level(known) >= least) {
+            return known;
+        }
+        let value = self.add(Op::Pure(op), args, class, least);
+        self.known.insert(key.clone(), value);
+        self.learnt.push(key);
+        value
+    }
+
+    pub fn add(&mut self, op: Op, args: &[Val], class: Class, least: Level) -> Val {
+        let level = args.iter().map(|&arg| self.level(arg)).fold(least, Level::max);
+        let spreads = level == Level::Row && !matches!(op, Op::Pure(Pure::Spread));
+        let args = args.iter().map(|&arg| if spreads { self.spread(arg) } else { arg }).collect();
+        self.nodes.push(Node { op, args, class, level });
+        Val(self.nodes.len() - 1)
+    }
+
+    /// A statement of a pass. Its arguments are taken at the levels that they have.
+    pub fn write(&mut self, write: Write, args: Vec<Val>) {
+        self.nodes.push(Node { op: Op::Write(write), args, class: Class::Word, level: Level::Row });
+    }
+
+    /// The value in a form that can be read row by row.
+    pub fn spread(&mut self, value: Val) -> Val {
+        if self.level(value) == Level::Group {
+            self.pure(Pure::Spread, &[value], self.class(value), Level::Row)
+        } else {
+            value
+        }
+    }
+
+    /// The value with a lane of its own for each row.
+    pub fn in_rows(&mut self, value: Val) -> Val {
+        if self.level(value) == Level::Uniform {
+            self.pure(Pure::Copy, &[value], self.class(value), Level::Row)
+        } else {
+            self.spread(value)
+        }
+    }
+
+    pub fn word(&mut self, word: u32) -> Val {
+        self.pure(Pure::Constant(word.into()), &[], Class::Word, Level::Uniform)
+    }
+
+    /// What is known now, for `forget_since`.
+    pub fn mark(&self) -> usize {
+        self.learnt.len()
+    }
+
+    /// Stops reusing what was computed in a branch, which may be skipped.
+    pub fn forget_since(&mut self, mark: usize) {
+        for key in self.learnt.split_off(mark) {
+            if self.known.get(&key).is_some_and(|&value| self.level(value) != Level::Uniform) {
+                self.known.remove(&key);
+            }
+        }
+    }
+}

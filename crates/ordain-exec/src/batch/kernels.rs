@@ -1,0 +1,299 @@
+//! The loops that do the work. Each is a lane function with no branch, over whole chunks, compiled
+//! once for each instruction set.
+
+use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
+use ordain_builtins::{Arith, Compare, Fit};
+
+use super::{CHUNKS, Mask};
+use crate::specialise;
+
+/// What a lane holds.
+pub trait Lane: Copy + PartialOrd + Default {
+    const POISON: Self;
+    fn is_poison(self) -> bool;
+}
+
+impl Lane for f64 {
+    const POISON: Self = f64::NAN;
+    #[inline(always)]
+    fn is_poison(self) -> bool {
+        !(self.abs() <= f64::MAX)
+    }
+}
+
+impl Lane for u32 {
+    const POISON: Self = POISON;
+    #[inline(always)]
+    fn is_poison(self) -> bool {
+        self == POISON
+    }
+}
+
+/// Fills `$out` with an expression of one lane of each operand.
+macro_rules! each_lane {
+    ($isa:expr, $out:ident = |$($operand:ident),+| $lane:expr) => {
+        $isa.run(
+            #[inline(always)]
+            move || {
+                for (index, out) in $out.iter_mut().enumerate() {
+                    $(let $operand = *$operand.chunk(index);)+
+                    for (at, out) in out.iter_mut().enumerate() {
+                        $(let $operand = $operand[at];)+
+                        *out = $lane;
+                    }
+                }
+            },
+        )
+    };
+}
+
+/// Adding, subtracting and multiplying hand poison on by themselves; the others could lose it.
+#[inline(always)]
+fn arith_lane(op: Arith, a: f64, b: f64) -> f64 {
+    match op {
+        Arith::Add | Arith::Sub | Arith::Mul => op.apply(a, b),
+        Arith::Div => a / (b + taint(b)),
+        _ => op.apply(a, b) + (taint(a) + taint(b)),
+    }
+}
+
+pub fn arith(isa: Isa, op: Arith, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
+    specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => each_lane!(isa, out = |a, b| arith_lane(OP, a, b)));
+}
+
+pub fn pair(
+    isa: Isa,
+    first: Arith,
+    second: Arith,
+    flipped: bool,
+    [a, b, c]: [Lanes<f64>; 3],
+    out: &mut [Chunk<f64>],
+) {
+    specialise!(first in Arith::{Add, Sub, Mul, Div, Min, Max} as FIRST => match flipped {
+        true => specialise!(second in Arith::{Sub, Div} as SECOND => {
+            each_lane!(isa, out = |a, b, c| arith_lane(SECOND, c, arith_lane(FIRST, a, b)))
+        }, else ()),
+        false => specialise!(second in Arith::{Add, Sub, Mul, Div, Min, Max} as SECOND => {
+            each_lane!(isa, out = |a, b, c| arith_lane(SECOND, arith_lane(FIRST, a, b), c))
+        }, else ()),
+    }, else ());
+}
+
+pub fn compare<T: Lane>(isa: Isa, op: Compare, [a, b]: [Lanes<T>; 2], out: &mut [Chunk<u32>]) {
+    specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
+        each_lane!(isa, out = |a, b| if a.is_poison() | b.is_poison() { POISON } else { OP.holds(&a, &b).into() })
+    });
+}
+
+pub fn not(isa: Isa, a: Lanes<u32>, out: &mut [Chunk<u32>]) {
+    each_lane!(isa, out = |a| if a == POISON { a } else { a ^ 1 });
+}
+
+pub fn copy<T: Lane>(isa: Isa, a: Lanes<T>, out: &mut [Chunk<T>]) {
+    each_lane!(isa, out = |a| a);
+}
+
+pub fn select<T: Lane>(
+    isa: Isa,
+    condition: Lanes<u32>,
+    [a, b]: [Lanes<T>; 2],
+    out: &mut [Chunk<T>],
+) {
+    each_lane!(
+        isa,
+        out = |condition, a, b| {
+            let chosen = if condition == 1 { a } else { b };
+            if condition == POISON { T::POISON } else { chosen }
+        }
+    );
+}
+
+pub fn select_if(isa: Isa, op: Compare, [x, y, a, b]: [Lanes<f64>; 4], out: &mut [Chunk<f64>]) {
+    specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
+        each_lane!(isa, out = |x, y, a, b| (if OP.holds(&x, &y) { a } else { b }) + (taint(x) + taint(y)))
+    });
+}
+
+pub fn tainted<T: Lane, U: Lane>(isa: Isa, value: Lanes<T>, other: Lanes<U>, out: &mut [Chunk<T>]) {
+    each_lane!(isa, out = |value, other| if other.is_poison() { T::POISON } else { value });
+}
+
+/// An empty or poisoned link is beyond any column, so it reads as poison.
+pub fn gather<S: Copy, T: Lane>(
+    column: &[S],
+    slots: Lanes<u32>,
+    out: &mut [T],
+    convert: impl Fn(S) -> T,
+) {
+    for (index, out) in out.chunks_mut(LANES).enumerate() {
+        for (out, &slot) in out.iter_mut().zip(slots.chunk(index)) {
+            *out = column.get(slot as usize).map_or(T::POISON, |&value| convert(value));
+        }
+    }
+}
+
+/// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.
+pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: impl Iterator<Item = usize>, out: &mut [T]) {
+    isa.run(
+        #[inline(always)]
+        move || {
+            let mut start = 0;
+            for (&value, end) in values.iter().zip(ends) {
+                while start < end {
+                    out[start..][..2 * LANES].fill(value);
+                    start += 2 * LANES;
+                }
+                start = end;
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn bits<T: Copy>(chunk: &Chunk<T>, test: impl Fn(T) -> bool) -> u16 {
+    let mut bits = 0_u32;
+    for (at, &lane) in chunk.iter().enumerate() {
+        bits |= if test(lane) { 1 << at } else { 0 };
+    }
+    bits as u16
+}
+
+#[inline(always)]
+fn any_poison<T: Lane>(chunk: &Chunk<T>) -> bool {
+    chunk.iter().fold(false, |any, lane| any | lane.is_poison())
+}
+
+pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Mask {
+    isa.run(
+        #[inline(always)]
+        move || {
+            let mut found = [0; CHUNKS];
+            for (index, found) in found.iter_mut().enumerate().take(chunks) {
+                if any_poison(values.chunk(index)) {
+                    *found = poison_bits(values.chunk(index)) & mask[index];
+                }
+            }
+            found
+        },
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn poison_bits<T: Lane>(chunk: &Chunk<T>) -> u16 {
+    bits(chunk, T::is_poison)
+}
+
+pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask) -> Mask {
+    isa.run(
+        #[inline(always)]
+        move || {
+            let mut found = [0; CHUNKS];
+            for (index, found) in found.iter_mut().enumerate().take(chunks) {
+                *found = bits(values.chunk(index), |lane| lane == word) & mask[index];
+            }
+            found
+        },
+    )
+}
+
+/// Stores `new(old, value)` in the rows of `mask`, except where that is poison: those it gives back.
+#[inline(always)]
+fn store<T: Lane>(
+    isa: Isa,
+    column: &mut [Chunk<T>],
+    values: Lanes<T>,
+    mask: &Mask,
+    new: impl Fn(T, T) -> T,
+) -> Mask {
+    isa.run(
+        #[inline(always)]
+        move || {
+            let mut faulted = [0; CHUNKS];
+            for (index, (old, (faulted, &wanted))) in
+                column.iter_mut().zip(faulted.iter_mut().zip(mask)).enumerate()
+            {
+                let mut fresh = *values.chunk(index);
+                fresh.iter_mut().zip(&*old).for_each(|(fresh, &old)| *fresh = new(old, *fresh));
+                if any_poison(&fresh) {
+                    *faulted = poison_bits(&{ fresh }) & wanted;
+                }
+                match wanted & !*faulted {
+                    u16::MAX => *old = fresh,
+                    stored => {
+                        *old = std::array::from_fn(|at| {
+                            std::hint::select_unpredictable(
+                                u64::from(stored) & (1 << at) != 0,
+                                fresh[at],
+                                old[at],
+                            )
+                        })
+                    }
+                }
+            }
+            faulted
+        },
+    )
+}
+
+pub fn store_words(isa: Isa, column: &mut [Chunk<u32>], values: Lanes<u32>, mask: &Mask) -> Mask {
+    store(isa, column, values, mask, |_, value| value)
+}
+
+pub fn store_numbers(
+    isa: Isa,
+    op: Option<Arith>,
+    fit: Fit,
+    column: &mut [Chunk<f64>],
+    values: Lanes<f64>,
+    mask: &Mask,
+) -> Mask {
+    match op {
+        Some(op) => specialise!(op in Arith::{Add, Sub, Mul, Div} as OP => {
+            store_fitted(isa, fit, column, values, mask, |old, value| arith_lane(OP, old, value))
+        }, else [0; CHUNKS]),
+        None => store_fitted(isa, fit, column, values, mask, |_, value| value),
+    }
+}
+
+#[inline(always)]
+fn store_fitted(
+    isa: Isa,
+    fit: Fit,
+    column: &mut [Chunk<f64>],
+    values: Lanes<f64>,
+    mask: &Mask,
+    new: impl Fn(f64, f64) -> f64 + Copy,
+) -> Mask {
+    let clamped = move |old, value| {
+        let number = new(old, value);
+        fit.clamp(number) + taint(number)
+    };
+    match fit.scale() {
+        None if fit == Fit::ANY => store(
+            isa,
+            column,
+            values,
+            mask,
+            #[inline(always)]
+            move |old, value| new(old, value) + 0.0,
+        ),
+        None => store(isa, column, values, mask, clamped),
+        Some(1.0) => store(
+            isa,
+            column,
+            values,
+            mask,
+            #[inline(always)]
+            move |old, value| Fit::whole(clamped(old, value)),
+        ),
+        Some(scale) => store(
+            isa,
+            column,
+            values,
+            mask,
+            #[inline(always)]
+            move |old, value| Fit::decimal(clamped(old, value), scale),
+        ),
+    }
+}

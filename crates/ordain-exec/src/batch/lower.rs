@@ -1,0 +1,251 @@
+//! Turns typed expressions into a graph. Small functions are inlined, both branches of a choice are
+//! computed, and what has no kernel is left to the row evaluator, in just the rows that need it.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::{Arith, Datum};
+use ordain_check::FieldId;
+use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_syntax::with_stack;
+
+use super::Program;
+use super::graph::{Class, Fallback, Graph, Level, MathOp, Op, Pure, Val};
+use crate::frame::Layout;
+use crate::plan::Eval;
+use crate::row::{AggregateCode, Code};
+use crate::{Engine, Map};
+
+pub fn expression(engine: &Engine, layout: Layout, eval: &Eval) -> Program {
+    let mut lower = Lower::new(engine, layout, eval.locals);
+    let value = lower.value(&eval.expr);
+    let output = lower.graph.in_rows(value);
+    let sets = if eval.expr.cost.is_plain { 0 } else { UNKNOWN_STEPS };
+    Program::new(lower.graph, &[output], u64::from(eval.expr.cost.steps) + sets)
+}
+
+/// What a row is guessed to cost in aggregates, when threads are decided on.
+const UNKNOWN_STEPS: u64 = 200;
+
+pub struct Lower<'a> {
+    engine: &'a Engine,
+    layout: Layout,
+    pub graph: Graph,
+    /// The variables of the innermost inlined function, or the `let`s of the program itself.
+    pub bound: Map<Local, Val>,
+    locals: u32,
+    /// The conditions on the way to here, and the value that each must have.
+    pub guards: Vec<(Val, bool)>,
+    /// How often each field of the subject has been stored into.
+    pub stores: Map<FieldId, u32>,
+    /// The fields that are read of the subject, and of any other entity.
+    pub own_reads: BTreeSet<FieldId>,
+    pub other_reads: BTreeSet<FieldId>,
+}
+
+impl<'a> Lower<'a> {
+    pub fn new(engine: &'a Engine, layout: Layout, locals: u32) -> Self {
+        let (graph, bound, guards, stores, own_reads, other_reads) = Default::default();
+        Self { engine, layout, graph, bound, locals, guards, stores, own_reads, other_reads }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Val {
+        if expr.cost.in_lanes { with_stack(|| self.node(expr)) } else { self.fallback(expr) }
+    }
+
+    fn op(&mut self, op: Pure, args: &[Val], class: Class) -> Val {
+        self.graph.pure(op, args, class, Level::Uniform)
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Vec<Val> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn node(&mut self, expr: &Expr) -> Val {
+        let class = Class::of(&expr.ty);
+        let (op, args) = match &expr.kind {
+            ExprKind::Literal(Datum::Number(number)) => {
+                (Pure::Constant(number.to_bits()), Vec::new())
+            }
+            ExprKind::Literal(word) => return self.graph.word(word.word()),
+            ExprKind::Local(local) => return self.variable(*local, class),
+            ExprKind::Tick => (Pure::Tick, Vec::new()),
+            ExprKind::Seed => (Pure::Seed, Vec::new()),
+            ExprKind::Field(entity, field) => return self.field(entity, *field, class),
+            ExprKind::Id(entity) => match (entity.ty.kind(), self.value(entity)) {
+                (Some(kind), slot) if self.is_subject(slot) => {
+                    return self.graph.pure(Pure::SubjectId(kind), &[], class, Level::Row);
+                }
+                (Some(kind), slot) => (Pure::Id(kind), vec![slot]),
+                (None, _) => (Pure::Constant(f64::NAN.to_bits()), Vec::new()),
+            },
+            ExprKind::Lookup { kind, key, missing } => {
+                match key.iter().map(Expr::constant).collect() {
+                    Some(key) => (Pure::Find(*kind, key, *missing), Vec::new()),
+                    None => (Pure::Lookup(*kind, *missing), self.values(key)),
+                }
+            }
+            ExprKind::Arith(Arith::Pow, pair) if pair[1].number() == Some(2.0) => {
+                (Pure::Arith(Arith::Mul), vec![self.value(&pair[0]); 2])
+            }
+            ExprKind::Arith(op, pair) => (Pure::Arith(*op), self.values(&pair[..])),
+            ExprKind::Compare(op, pair) => (Pure::Compare(*op), self.values(&pair[..])),
+            ExprKind::Not(inner) => (Pure::Not, vec![self.value(inner)]),
+            ExprKind::And(pair) => {
+                let first = self.value(&pair[0]);
+                (Pure::Select, vec![first, self.guarded(first, true, &pair[1]), self.graph.word(0)])
+            }
+            ExprKind::Or(pair) => {
+                let first = self.value(&pair[0]);
+                (
+                    Pure::Select,
+                    vec![first, self.graph.word(1), self.guarded(first, false, &pair[1])],
+                )
+            }
+            ExprKind::If(parts) => {
+                let condition = self.value(&parts[0]);
+                (
+                    Pure::Select,
+                    vec![
+                        condition,
+                        self.guarded(condition, true, &parts[1]),
+                        self.guarded(condition, false, &parts[2]),
+                    ],
+                )
+            }
+            ExprKind::Let(bindings, body) => {
+                let values = bindings.iter().map(|(local, value)| {
+                    let value = self.value(value);
+                    self.bound.insert(*local, value);
+                    value
+                });
+                let (values, result) = (values.collect::<Vec<_>>(), self.value(body));
+                return self.tainted(result, &values);
+            }
+            ExprKind::Builtin(builtin, args) => (Pure::Math(MathOp(builtin)), self.values(args)),
+            ExprKind::Call(function, args) => {
+                let args = self.values(args);
+                let params = (0..).map(Local).zip(args.iter().copied()).collect();
+                let caller = (
+                    std::mem::replace(&mut self.bound, params),
+                    std::mem::replace(&mut self.locals, function.header.locals),
+                );
+                let result = self.value(&function.body);
+                (self.bound, self.locals) = caller;
+                return self.tainted(result, &args);
+            }
+            ExprKind::Aggregate(_)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_) => return self.fallback(expr),
+        };
+        self.op(op, &args, class)
+    }
+
+    pub fn guarded(&mut self, condition: Val, wanted: bool, expr: &Expr) -> Val {
+        self.guards.push((condition, wanted));
+        let value = self.value(expr);
+        self.guards.pop();
+        value
+    }
+
+    /// A binding that faults makes the whole fault, even if nothing reads it.
+    fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
+        bindings.iter().fold(result, |result, &binding| {
+            use Pure::*;
+            match self.graph.pure_op(binding) {
+                Some(
+                    Constant(_) | Tick | Seed | Subject | SubjectId(_) | Parent | Column(..)
+                    | Own(_) | Outer(_),
+                ) => result,
+                _ => self.op(Taint, &[result, binding], self.graph.class(result)),
+            }
+        })
+    }
+
+    fn variable(&mut self, local: Local, class: Class) -> Val {
+        let (op, level) = match self.bound.get(&local) {
+            Some(value) => return *value,
+            None if self.layout.is_subject(local) => (Pure::Subject, Level::Row),
+            None if local >= self.layout.first_own => (Pure::Own(local), Level::Row),
+            None => (Pure::Outer(local), Level::Group),
+        };
+        self.graph.pure(op, &[], class, level)
+    }
+
+    pub fn is_subject(&self, value: Val) -> bool {
+        self.graph.pure_op(value) == Some(&Pure::Subject)
+    }
+
+    fn field(&mut self, entity: &Expr, field: FieldId, class: Class) -> Val {
+        let slot = self.value(entity);
+        if !self.is_subject(slot) {
+            self.other_reads.insert(field);
+            return self.op(Pure::Gather(field), &[slot], class);
+        }
+        if self.engine.program.schema.is_parent_link(field) {
+            return self.graph.pure(Pure::Parent, &[], class, Level::Group);
+        }
+        self.own_reads.insert(field);
+        self.graph.pure(
+            Pure::Column(field, self.stores.get(&field).copied().unwrap_or(0)),
+            &[],
+            class,
+            Level::Row,
+        )
+    }
+
+    /// 1 in the lanes that reach this point.
+    fn guard(&mut self) -> Val {
+        let (no, yes) = (self.graph.word(0), self.graph.word(1));
+        self.guards.clone().into_iter().fold(yes, |so_far, (condition, wanted)| {
+            self.op(
+                Pure::Select,
+                &if wanted { [condition, so_far, no] } else { [condition, no, so_far] },
+                Class::Word,
+            )
+        })
+    }
+
+    fn fallback(&mut self, expr: &Expr) -> Val {
+        let free = expr.free();
+        let mut args = vec![self.guard()];
+        // A list or a text is never in a lane, so it is a variable of the frame itself.
+        let (scalars, others): (Vec<_>, Vec<_>) = free.iter().partition(|(_, ty)| ty.is_scalar());
+        args.extend(scalars.iter().map(|(local, ty)| self.variable(**local, Class::of(ty))));
+        let variables = scalars.iter().chain(&others).map(|(local, _)| **local).collect();
+
+        let aggregate =
+            if let ExprKind::Aggregate(aggregate) = &expr.kind { Some(aggregate) } else { None };
+        let inputs = aggregate.and_then(|aggregate| aggregate.inputs.as_ref());
+        let is_subject = |local| {
+            self.bound
+                .get(&local)
+                .map_or(self.layout.is_subject(local), |&value| self.is_subject(value))
+        };
+        // With the subject among its inputs, no two rows of a distinct frame could share a result.
+        let is_fresh =
+            inputs.is_none_or(|inputs| inputs.iter().filter_map(Expr::local).any(is_subject));
+        let fold = aggregate
+            .filter(|_| expr.cost.in_lanes && is_fresh)
+            .map(|tree| AggregateCode::new(self.engine, tree.clone(), expr.ty.clone()));
+        let is_anchored_on_subject =
+            fold.as_ref().and_then(|fold| fold.candidates.as_ref()?.anchor).is_some_and(is_subject);
+        let is_remembered = inputs.is_some();
+        let mut holds_remembered = aggregate.is_none() && expr.cost.remembers;
+        expr.kind.each_child(&mut |part| holds_remembered |= part.cost.remembers);
+        let (code, locals) = (Code::new(self.engine, expr), self.locals);
+        let fallback = Fallback {
+            code,
+            variables,
+            locals,
+            is_remembered,
+            holds_remembered,
+            fold,
+            is_anchored_on_subject,
+        };
+        // What is charged each time that it runs must run for each row, or the charge would depend
+        // on how rows fall into batches.
+        let level = if is_remembered && others.is_empty() { Level::Uniform } else { Level::Row };
+        self.graph.add(Op::Fallback(Box::new(fallback)), &args, Class::of(&expr.ty), level)
+    }
+}

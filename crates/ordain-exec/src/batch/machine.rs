@@ -1,0 +1,260 @@
+//! Runs a program over some rows of a frame, a batch at a time. Each thread has a machine.
+
+use std::ops::Range;
+
+use ordain_builtins::Limit;
+use ordain_builtins::lanes::{Isa, LANES};
+use ordain_check::Type;
+use ordain_world::State;
+
+use super::cursor::Batch;
+use super::graph::{Class, Op, Write};
+use super::program::{Operand, Program};
+use super::registers::{Bank, Pool, Register, Slab, Values, take};
+use super::writes::Site;
+use super::{CHUNKS, Mask, kernels};
+use crate::frame::Frame;
+use crate::row::{Cx, Scratch};
+
+pub struct Machine<'a> {
+    pub program: &'a Program,
+    pub frame: &'a Frame,
+    pub isa: Isa,
+    pub batch: Batch<'a>,
+    pub numbers: Bank<'a, f64>,
+    pub words: Bank<'a, u32>,
+    bools: Vec<Slab<'a, bool>>,
+    /// A result is written here and then swapped into place, so it never aliases an argument.
+    pub spare_numbers: Box<Register<f64>>,
+    pub spare_words: Box<Register<u32>>,
+    /// The first is the rows of the batch that are still running.
+    pub masks: Vec<Mask>,
+    pub sites: Vec<Site>,
+    /// The rows that a faulting `let` has taken out of the pass's own block.
+    pub dropped: Vec<u32>,
+}
+
+/// The part of a written column that one machine is lent, and the slot at which it starts.
+pub enum Loan<'a> {
+    Numbers(&'a mut [f64], usize),
+    Words(&'a mut [u32], usize),
+    Bools(&'a mut [bool], usize),
+}
+
+impl<'a> Machine<'a> {
+    /// Machines that share the rows of a frame evenly, with the uniform values computed.
+    pub fn start(
+        cx: &mut Cx,
+        program: &'a Program,
+        frame: &'a Frame,
+        shares: usize,
+    ) -> Result<Vec<Self>, Limit> {
+        let cut = |share: usize| (frame.len() as u64 * share as u64 / shares as u64) as usize;
+        let mut machines: Vec<_> = (0..shares)
+            .map(|share| Self::new(cx, program, frame, cut(share)..cut(share + 1)))
+            .collect();
+        let Some((first, others)) = machines.split_first_mut() else { return Ok(machines) };
+        for instruction in &program.setup {
+            first.operate(cx, instruction)?;
+            let at = instruction.out.register;
+            for other in &mut *others {
+                match instruction.out.class {
+                    Class::Number => {
+                        other.numbers.registers[at].0[0] = first.numbers.registers[at].0[0]
+                    }
+                    Class::Word => other.words.registers[at].0[0] = first.words.registers[at].0[0],
+                }
+            }
+        }
+        Ok(machines)
+    }
+
+    fn new(cx: &mut Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
+        let pool = &mut cx.scratch.pool;
+        Self {
+            program,
+            frame,
+            isa: cx.options.isa,
+            numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
+            words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
+            bools: Vec::new(),
+            spare_numbers: take(&mut pool.numbers),
+            spare_words: take(&mut pool.words),
+            masks: vec![[0; CHUNKS]; program.masks],
+            sites: (0..program.sites).map(|_| Site::new(rows.start > 0)).collect(),
+            dropped: Vec::new(),
+            batch: Batch::new(&frame.rows, rows),
+        }
+    }
+
+    /// Gives it the columns that it reads, and takes a loan for each that it writes.
+    pub fn bind(&mut self, state: &'a State, loans: &mut dyn Iterator<Item = Loan<'a>>) {
+        for used in &self.program.columns {
+            let (column, register) = (state.column(used.field), used.operand.register);
+            let elsewhere = Slab { values: Values::Elsewhere, base: 0, register };
+            match (used.is_written.then(|| loans.next()).flatten(), &state.schema()[used.field].ty)
+            {
+                (Some(Loan::Numbers(values, base)), _) => self.numbers.columns.push(Slab {
+                    values: Values::Write(values),
+                    base,
+                    register,
+                }),
+                (Some(Loan::Words(values, base)), _) => {
+                    self.words.columns.push(Slab { values: Values::Write(values), base, register })
+                }
+                (Some(Loan::Bools(values, base)), _) => {
+                    self.bools.push(Slab { values: Values::Write(values), base, register });
+                    self.words.columns.push(elsewhere);
+                }
+                (None, Type::Number) => self.numbers.columns.push(Slab {
+                    values: Values::Read(column.numbers()),
+                    base: 0,
+                    register,
+                }),
+                (None, Type::Bool) => {
+                    self.bools.push(Slab {
+                        values: Values::Read(column.bools()),
+                        base: 0,
+                        register,
+                    });
+                    self.words.columns.push(elsewhere);
+                }
+                (None, _) => self.words.columns.push(Slab {
+                    values: Values::Read(column.words()),
+                    base: 0,
+                    register,
+                }),
+            }
+        }
+    }
+
+    pub fn rows_left(&self) -> usize {
+        self.batch.ahead().len()
+    }
+
+    /// Runs the program on the next batch, and gives false if there is none.
+    pub fn advance(&mut self, cx: &mut Cx) -> Result<bool, Limit> {
+        if !self.isa.run(
+            #[inline(always)]
+            || self.load(cx.state),
+        ) {
+            return Ok(false);
+        }
+        let (body, mut at) = (&self.program.body, 0);
+        while let Some(instruction) = body.get(at) {
+            at += 1;
+            match instruction.op {
+                Op::Write(Write::Enter { mask, leave }) if self.masks[mask] == [0; CHUNKS] => {
+                    at = leave
+                }
+                Op::Write(write) => self.write(cx.state, write, instruction),
+                _ => self.operate(cx, instruction)?,
+            }
+        }
+        if self.program.sites > 0 {
+            self.isa.run(
+                #[inline(always)]
+                || self.store(),
+            );
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn load(&mut self, state: &State) -> bool {
+        if !self.batch.advance() {
+            return false;
+        }
+        // Whole chunks are read, so a window must not end in the last chunk of its columns.
+        let window = self.batch.window.filter(|start| {
+            let end = start + self.batch.chunks() * LANES;
+            self.numbers.columns.iter().all(|slab| slab.reaches(end))
+                && self.words.columns.iter().all(|slab| slab.reaches(end))
+        });
+        self.numbers.load(&self.batch, window);
+        self.words.load(&self.batch, window);
+        for slab in &self.bools {
+            self.batch.load(
+                slab.values().unwrap_or_default(),
+                slab.base,
+                self.words.registers[slab.register].lanes_mut(),
+                u32::from,
+            );
+        }
+        if self.program.uses_groups {
+            self.batch.find_groups(
+                state,
+                self.frame
+                    .layout
+                    .subject
+                    .filter(|_| self.program.uses_parent)
+                    .map(|(_, kind)| kind),
+            );
+        }
+        self.masks[0] = self.batch.mask();
+        true
+    }
+
+    #[inline(always)]
+    fn store(&mut self) {
+        self.numbers.store(&self.batch);
+        self.words.store(&self.batch);
+        for slab in &mut self.bools {
+            if let Values::Write(values) = &mut slab.values {
+                self.batch.store(
+                    values,
+                    slab.base,
+                    self.words.registers[slab.register].0.as_flattened(),
+                    |word| word == 1,
+                );
+            }
+        }
+    }
+
+    /// The rows of `mask` in which an operand has faulted.
+    #[inline]
+    pub fn poisoned(&self, operand: Operand, mask: &Mask) -> Mask {
+        match operand.class {
+            Class::Number => {
+                kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
+            }
+            Class::Word => {
+                kernels::poisoned(self.isa, self.words.lanes(operand), self.batch.chunks(), mask)
+            }
+        }
+    }
+
+    /// The rows of `mask` in which an operand is this word.
+    #[inline]
+    pub fn lanes_equal(&self, operand: Operand, word: u32, mask: &Mask) -> Mask {
+        kernels::equal(self.isa, self.words.lanes(operand), word, self.batch.chunks(), mask)
+    }
+
+    /// Gives its registers back.
+    pub fn retire(self, pool: &mut Pool) {
+        pool.numbers.extend(self.numbers.registers.into_iter().chain([self.spare_numbers]));
+        pool.words.extend(self.words.registers.into_iter().chain([self.spare_words]));
+    }
+}
+
+/// Runs `work` for each machine, on a thread each, and charges for all that they did.
+pub fn run_all<'a, T: Send>(
+    cx: &mut Cx,
+    mut machines: Vec<Machine<'a>>,
+    work: impl Fn(&mut Cx, &mut Machine<'a>) -> Result<T, Limit> + Sync,
+) -> Result<Vec<T>, Limit> {
+    let results = if let [machine] = &mut machines[..] {
+        work(cx, machine).map(|made| vec![made])
+    } else {
+        let (engine, state, options, meter, seed) =
+            (cx.engine, cx.state, cx.options, cx.scratch.meter, cx.scratch.seed);
+        let outcomes = options.in_parallel(machines.iter_mut().collect(), |machine| {
+            let mut scratch = Scratch::new(meter, seed);
+            let made = work(&mut Cx { engine, state, options, scratch: &mut scratch }, machine);
+            (made, meter.left() - scratch.meter.left())
+        });
+        outcomes.into_iter().map(|(made, steps)| cx.scratch.meter.charge(steps).and(made)).collect()
+    };
+    machines.into_iter().for_each(|machine| machine.retire(&mut cx.scratch.pool));
+    results
+}

@@ -1,0 +1,141 @@
+//! The batch evaluator: expressions and runs of statements as straight-line programs of kernels,
+//! each of which works on a batch of rows.
+//!
+//! `lower` makes a graph of a typed tree, `program` fuses its operations and gives them registers,
+//! and `machine` runs the result. Kernels only notice *that* a row has faulted; the row evaluator
+//! is then asked why.
+
+mod cursor;
+mod fold;
+mod fuse;
+mod graph;
+mod kernels;
+mod lower;
+mod machine;
+mod operate;
+mod pass;
+mod program;
+mod registers;
+mod stages;
+mod writes;
+
+pub use fold::{FoldPlan, fold_one};
+pub use program::Program;
+pub use registers::Pool;
+pub use stages::{Stage, stages};
+
+use ordain_builtins::Limit;
+use ordain_builtins::lanes::LANES;
+
+use self::graph::Class;
+use self::machine::Machine;
+use crate::frame::{Frame, Rows};
+use crate::plan::Eval;
+use crate::row::Cx;
+use crate::vector::Vector;
+
+/// Rows in a batch. Its registers must fit the first-level cache together.
+const BATCH: usize = 256;
+const CHUNKS: usize = BATCH / LANES;
+
+/// A bit for each row of a batch.
+type Mask = [u16; CHUNKS];
+
+/// The rows of a mask, in order.
+#[inline]
+fn lanes_of(mask: &Mask) -> impl Iterator<Item = usize> {
+    let words =
+        mask.as_chunks::<4>().0.iter().map(|four| {
+            four.iter().rev().fold(0_u64, |word, &part| word << LANES | u64::from(part))
+        });
+    words.enumerate().flat_map(|(index, mut word)| {
+        std::iter::from_fn(move || {
+            let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
+            word &= word.wrapping_sub(1);
+            lane
+        })
+    })
+}
+
+/// The value of an expression in each row, and the rows in which it faults.
+pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
+    let parts = run_expression(
+        cx,
+        eval,
+        frame,
+        |rows| Vector::new(&eval.expr.ty, rows),
+        |machine, values| {
+            let (output, rows) = (machine.program.outputs[0], machine.batch.len);
+            match values {
+                Vector::Number(values) => {
+                    values.extend_from_slice(&machine.numbers.slice(output)[..rows])
+                }
+                Vector::Word(values) => {
+                    values.extend_from_slice(&machine.words.slice(output)[..rows])
+                }
+                Vector::Other(_) => {}
+            }
+        },
+    )?;
+    Ok(joined(parts, Vector::append).unwrap_or_else(|| (Vector::new(&eval.expr.ty, 0), Vec::new())))
+}
+
+/// The rows in which a condition holds, and those in which it faults.
+pub fn filter(cx: &mut Cx, condition: &Eval, frame: &Frame) -> Result<(Rows, Vec<u32>), Limit> {
+    let parts = run_expression(
+        cx,
+        condition,
+        frame,
+        |_| Rows::listed(),
+        |machine, rows| {
+            let holds = machine.lanes_equal(machine.program.outputs[0], 1, &machine.masks[0]);
+            machine.batch.select(&holds, rows);
+        },
+    )?;
+    Ok(joined(parts, Rows::append).unwrap_or_default())
+}
+
+/// What one thread made, and the rows that faulted in it.
+type Part<T> = (T, Vec<u32>);
+
+fn joined<T>(parts: Vec<Part<T>>, append: impl Fn(&mut T, T)) -> Option<Part<T>> {
+    parts.into_iter().reduce(|mut whole, part| {
+        append(&mut whole.0, part.0);
+        whole.1.extend(part.1);
+        whole
+    })
+}
+
+fn run_expression<T: Send>(
+    cx: &mut Cx,
+    eval: &Eval,
+    frame: &Frame,
+    start: impl Fn(usize) -> T + Sync,
+    take: impl Fn(&Machine, &mut T) + Sync,
+) -> Result<Vec<Part<T>>, Limit> {
+    let program = eval.program.get_or_init(|| lower::expression(cx.engine, frame.layout, eval));
+    let state = cx.state;
+    let shares = if program.may_share(frame) {
+        cx.options.threads_for(frame.len(), program.steps_per_row)
+    } else {
+        1
+    };
+    let mut machines = Machine::start(cx, program, frame, shares)?;
+    machines.iter_mut().for_each(|machine| machine.bind(state, &mut std::iter::empty()));
+    machine::run_all(cx, machines, |cx, machine| {
+        let (mut made, mut faulted) = (start(machine.rows_left()), Vec::new());
+        while machine.advance(cx)? {
+            let first_row = machine.batch.first_row;
+            let poisoned = machine.poisoned(program.outputs[0], &machine.masks[0]);
+            faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
+            take(machine, &mut made);
+        }
+        Ok((made, faulted))
+    })
+}
+
+impl Class {
+    fn of(ty: &ordain_check::Type) -> Self {
+        if *ty == ordain_check::Type::Number { Self::Number } else { Self::Word }
+    }
+}

@@ -1,0 +1,206 @@
+//! Runs several statements in one pass over the rows, storing into the columns where they lie.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Arith, Cause, Datum, Limit};
+use ordain_check::FieldId;
+use ordain_check::tree::Local;
+use ordain_syntax::Span;
+use ordain_world::Column;
+
+use super::Program;
+use super::machine::{Loan, Machine, run_all};
+use super::writes::{Scene, Site};
+use crate::faults::Failures;
+use crate::frame::Frame;
+use crate::plan::{Assign, Block, Eval};
+use crate::row::Cx;
+use crate::run::{Runner, Stop, witness};
+
+/// From this many steps a row, threads gain more than a pass does.
+const HEAVY_STEPS: u64 = 100;
+
+pub struct Pass {
+    pub(super) program: Program,
+    /// One for each site of the program.
+    pub(super) statements: Vec<Statement>,
+}
+
+pub(super) struct Statement {
+    pub work: Work,
+    pub span: Span,
+    /// The `let`s of the pass that it reads.
+    pub lets: Vec<Local>,
+}
+
+pub(super) enum Work {
+    Store(Arc<Assign>),
+    Share(Arc<Assign>, Arith),
+    /// The value of a `let`, or a condition.
+    Compute(Arc<Eval>),
+}
+
+impl Pass {
+    fn written(&self) -> impl Iterator<Item = FieldId> {
+        self.program.columns.iter().filter(|used| used.is_written).map(|used| used.field)
+    }
+
+    /// Whether the pass can and should stand for its statements in this frame.
+    pub fn suits(&self, cx: &Cx, frame: &Frame) -> bool {
+        let steps = self.program.steps_per_row;
+        // Statement by statement, threads can share rows in any order.
+        let forgoes_threads = steps >= HEAVY_STEPS
+            && self.shares(cx, frame) < cx.options.threads_for(frame.len(), steps);
+        !forgoes_threads
+            && self
+                .written()
+                .all(|field| frame.distinct && cx.may_write_in_bulk(field, frame.len()))
+    }
+
+    fn shares(&self, cx: &Cx, frame: &Frame) -> usize {
+        match cx.options.threads_for(frame.len(), self.program.steps_per_row) {
+            shares if shares > 1 && (self.written().next().is_none() || frame.rows.is_rising()) => {
+                shares
+            }
+            _ => 1,
+        }
+    }
+
+    pub fn run(&self, runner: &mut Runner, block: &Block, frame: &mut Frame) -> Result<(), Stop> {
+        let shares = self.shares(&runner.cx(), frame);
+        let mut columns: Vec<_> =
+            self.written().map(|field| std::mem::take(runner.state.column_mut(field))).collect();
+        let parts = self.sweep(&mut runner.cx(), frame, &mut columns, shares);
+        self.written()
+            .zip(columns)
+            .for_each(|(field, column)| *runner.state.column_mut(field) = column);
+
+        let mut parts = parts?.into_iter();
+        let (mut sites, mut dropped) = parts.next().unwrap_or_default();
+        for (more_sites, more_dropped) in parts {
+            dropped.extend(more_dropped);
+            for (site, more) in sites.iter_mut().zip(more_sites) {
+                site.faults += more.faults;
+                site.first_fault = site.first_fault.take().or(more.first_fault);
+                site.tally.append(more.tally);
+            }
+        }
+        for (statement, site) in self.statements.iter().zip(sites) {
+            self.conclude(runner, block, frame, statement, site)?;
+        }
+        if !dropped.is_empty() {
+            dropped.sort_unstable();
+            frame.retain(|row| dropped.binary_search(&(row.index as u32)).is_err());
+        }
+        Ok(())
+    }
+
+    /// Gives what each thread gathered at the sites, and the rows that it dropped.
+    fn sweep(
+        &self,
+        cx: &mut Cx,
+        frame: &Frame,
+        columns: &mut [Column],
+        shares: usize,
+    ) -> Result<Vec<(Vec<Site>, Vec<u32>)>, Limit> {
+        let mut machines = Machine::start(cx, &self.program, frame, shares)?;
+        let mut rest: Vec<_> = columns.iter_mut().filter_map(Loan::of).collect();
+        for machine in machines.iter_mut().rev() {
+            let first_row = machine.batch.ahead().start;
+            let first_slot =
+                if first_row == 0 { 0 } else { frame.rows.row(first_row).slot as usize };
+            machine.bind(cx.state, &mut rest.iter_mut().map(|loan| loan.split_off(first_slot)));
+        }
+        run_all(cx, machines, |cx, machine| {
+            while machine.advance(cx)? {}
+            Ok((std::mem::take(&mut machine.sites), std::mem::take(&mut machine.dropped)))
+        })
+    }
+
+    /// Stores what a statement has added up, and records its faults.
+    fn conclude(
+        &self,
+        runner: &mut Runner,
+        block: &Block,
+        frame: &Frame,
+        statement: &Statement,
+        site: Site,
+    ) -> Result<(), Limit> {
+        let mut failures = Failures::default();
+        if let Some(scene) = site.first_fault {
+            failures.note(
+                scene.row,
+                site.faults,
+                self.cause(runner, block, frame, statement, scene),
+            );
+        }
+        if let Work::Share(assign, op) = &statement.work {
+            runner.store_tally(assign.field, *op, site.tally, &mut failures)?;
+        }
+        if let Some((row, cause)) = failures.first {
+            runner.record(block, statement.span, failures.count, |_| {
+                (cause, witness(block, frame, row))
+            });
+        }
+        Ok(())
+    }
+
+    /// Puts a row back as it was when it faulted, for just as long as the row evaluator needs.
+    fn cause(
+        &self,
+        runner: &mut Runner,
+        block: &Block,
+        frame: &Frame,
+        statement: &Statement,
+        mut scene: Scene,
+    ) -> Cause {
+        let row = frame.rows.row(scene.row);
+        let mut swap_columns = |runner: &mut Runner| {
+            for (field, value) in self.written().zip(&mut scene.columns) {
+                let column = runner.state.column_mut(field);
+                let now = column.get(row.slot).unwrap_or_default();
+                column.set(row.slot, &std::mem::replace(value, now));
+            }
+        };
+        swap_columns(runner);
+        let cause = runner.cx().diagnose(block.owner.locals, |cx| {
+            cx.scratch.load(&frame.all_homes(), row);
+            statement.lets.iter().zip(scene.lets).for_each(|(&local, value)| cx.set(local, value));
+            match &statement.work {
+                Work::Compute(eval) => eval.datum(cx),
+                Work::Store(assign) | Work::Share(assign, _) => {
+                    let (_, value): (u32, Datum) = assign.resolve(cx)?;
+                    cx.check(cx.state.fitted(assign.field, value))
+                }
+            }
+        });
+        swap_columns(runner);
+        cause
+    }
+}
+
+impl<'a> Loan<'a> {
+    fn of(column: &'a mut Column) -> Option<Self> {
+        match column {
+            Column::Number(values) => Some(Self::Numbers(&mut Arc::make_mut(values)[..], 0)),
+            Column::Word(values) => Some(Self::Words(&mut Arc::make_mut(values)[..], 0)),
+            Column::Bool(values) => Some(Self::Bools(&mut Arc::make_mut(values)[..], 0)),
+            Column::Text(_) => None,
+        }
+    }
+
+    /// Takes the part from this slot on, out of a loan that starts at slot 0.
+    fn split_off(&mut self, slot: usize) -> Self {
+        match self {
+            Self::Numbers(values, _) => {
+                Self::Numbers(values.split_off_mut(slot..).unwrap_or_default(), slot)
+            }
+            Self::Words(values, _) => {
+                Self::Words(values.split_off_mut(slot..).unwrap_or_default(), slot)
+            }
+            Self::Bools(values, _) => {
+                Self::Bools(values.split_off_mut(slot..).unwrap_or_default(), slot)
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! A graph with registers: what the machine runs.
+
+use ordain_check::FieldId;
+
+use super::fuse::fuse;
+use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
+use crate::frame::Frame;
+
+#[derive(Default)]
+pub struct Program {
+    /// The uniform instructions, which run once.
+    pub(super) setup: Vec<Instruction>,
+    pub(super) body: Vec<Instruction>,
+    pub(super) outputs: Vec<Operand>,
+    /// The fields of the subject that it reads or stores.
+    pub(super) columns: Vec<ColumnUse>,
+    /// By class.
+    pub(super) registers: [usize; 2],
+    pub(super) masks: usize,
+    pub(super) sites: usize,
+    pub(super) uses_groups: bool,
+    pub(super) uses_parent: bool,
+    pub(super) steps_per_row: u64,
+}
+
+pub(super) struct Instruction {
+    pub op: Op,
+    pub args: Vec<Operand>,
+    /// For a store, the column that it writes.
+    pub out: Operand,
+    pub level: Level,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Operand {
+    pub class: Class,
+    pub place: Place,
+    /// Its register. A column is copied there when its rows are not side by side.
+    pub register: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Register,
+    Uniform,
+    /// With its place among the columns of its class.
+    Column(usize),
+}
+
+pub(super) struct ColumnUse {
+    pub field: FieldId,
+    pub operand: Operand,
+    pub is_written: bool,
+}
+
+impl Program {
+    pub(super) fn new(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Self {
+        let mut nodes = graph.nodes;
+        let mut readers = fuse(&mut nodes, outputs);
+        let mut program = Self { masks: 1, steps_per_row, ..Self::default() };
+        let unset = Operand { class: Class::Word, place: Place::Uniform, register: 0 };
+        let mut operands = vec![unset; nodes.len()];
+        let (mut free, mut entered): ([Vec<usize>; 2], Vec<usize>) = Default::default();
+        let live: Vec<_> = readers.iter().map(|&readers| readers > 0).collect();
+        for (at, node) in nodes.into_iter().enumerate().filter(|(at, _)| live[*at]) {
+            let Node { op, args, class, level } = node;
+            // A result is written to a spare register first, so it may take that of an argument.
+            for arg in &args {
+                readers[arg.0] -= 1;
+                let operand = operands[arg.0];
+                free[operand.class as usize].extend(
+                    (readers[arg.0] == 0 && operand.place == Place::Register)
+                        .then_some(operand.register),
+                );
+            }
+            operands[at] = match &op {
+                Op::Pure(Pure::Column(field, _)) => program.column(*field, class, false),
+                Op::Write(Write::Store { field, .. }) => {
+                    program.column(*field, operands[args[0].0].class, true)
+                }
+                Op::Write(_) => unset,
+                _ if level == Level::Uniform => {
+                    Operand { class, place: Place::Uniform, register: program.new_register(class) }
+                }
+                _ => Operand {
+                    class,
+                    place: Place::Register,
+                    register: free[class as usize]
+                        .pop()
+                        .unwrap_or_else(|| program.new_register(class)),
+                },
+            };
+            let args = args.iter().map(|arg| operands[arg.0]).collect();
+            program.append(Instruction { op, args, out: operands[at], level }, &mut entered);
+        }
+        program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
+        program
+    }
+
+    fn new_register(&mut self, class: Class) -> usize {
+        self.registers[class as usize] += 1;
+        self.registers[class as usize] - 1
+    }
+
+    fn column(&mut self, field: FieldId, class: Class, is_written: bool) -> Operand {
+        if let Some(known) = self.columns.iter_mut().find(|known| known.field == field) {
+            known.is_written |= is_written;
+            return known.operand;
+        }
+        let place =
+            Place::Column(self.columns.iter().filter(|known| known.operand.class == class).count());
+        let operand = Operand { class, place, register: self.new_register(class) };
+        self.columns.push(ColumnUse { field, operand, is_written });
+        operand
+    }
+
+    /// `entered` holds the places of the branches that are open.
+    fn append(&mut self, instruction: Instruction, entered: &mut Vec<usize>) {
+        self.uses_groups |= instruction.level == Level::Group;
+        match instruction.op {
+            Op::Pure(Pure::Column(..)) => return,
+            Op::Pure(Pure::Parent) => self.uses_parent = true,
+            Op::Write(Write::Enter { .. }) => entered.push(self.body.len()),
+            Op::Write(Write::Leave) => {
+                let end = self.body.len();
+                if let Some(Op::Write(Write::Enter { leave, .. })) =
+                    entered.pop().map(|at| &mut self.body[at].op)
+                {
+                    *leave = end;
+                }
+                return;
+            }
+            Op::Write(Write::Branch { site, into, .. }) => {
+                (self.sites, self.masks) = (site + 1, into + 2)
+            }
+            Op::Write(
+                Write::Store { site, .. } | Write::Share { site, .. } | Write::Check { site, .. },
+            ) => self.sites = site + 1,
+            _ => {}
+        }
+        if instruction.level == Level::Uniform {
+            self.setup.push(instruction)
+        } else {
+            self.body.push(instruction)
+        }
+    }
+
+    /// Whether threads may share the rows. They could not share what is remembered, and each
+    /// computing it again would make the work depend on their number.
+    pub(super) fn may_share(&self, frame: &Frame) -> bool {
+        self.body.iter().all(|instruction| match &instruction.op {
+            Op::Fallback(fallback) => {
+                !fallback.holds_remembered
+                    && (!fallback.is_remembered || fallback.fresh_fold(frame.distinct).is_some())
+            }
+            _ => true,
+        })
+    }
+}

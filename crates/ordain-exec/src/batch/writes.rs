@@ -1,0 +1,174 @@
+//! Runs the instructions that are the statements of a pass.
+
+use ordain_builtins::{Datum, NONE};
+use ordain_world::State;
+
+use super::graph::{Class, Write};
+use super::machine::Machine;
+use super::program::{Instruction, Operand, Place};
+use super::{CHUNKS, Mask, kernels, lanes_of};
+use crate::run::Tally;
+
+/// What one machine has gathered for one statement.
+pub struct Site {
+    pub faults: u64,
+    pub first_fault: Option<Scene>,
+    pub tally: Tally,
+}
+
+/// A row as it was when it faulted, for the row evaluator to say why.
+pub struct Scene {
+    pub row: usize,
+    /// The written columns, in the program's order.
+    pub columns: Vec<Datum>,
+    /// The `let`s of the pass that the statement reads.
+    pub lets: Vec<Datum>,
+}
+
+impl Site {
+    /// `continues` says that another machine has the rows before.
+    pub fn new(continues: bool) -> Self {
+        Self { faults: 0, first_fault: None, tally: Tally::new(continues) }
+    }
+}
+
+fn without(mask: &Mask, other: &Mask) -> Mask {
+    std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
+}
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn write(&mut self, state: &State, write: Write, instruction: &Instruction) {
+        let (isa, args) = (self.isa, &instruction.args[..]);
+        let (site, faulted, lets) = match write {
+            Write::Store { field, op, mask, site } => {
+                let (mask, column) = (&self.masks[mask], instruction.out);
+                let faulted = match column.class {
+                    Class::Number => {
+                        self.numbers.update(column, &mut self.spare_numbers, |numbers, column| {
+                            kernels::store_numbers(
+                                isa,
+                                op,
+                                state.schema()[field].fit,
+                                column,
+                                numbers.lanes(args[0]),
+                                mask,
+                            )
+                        })
+                    }
+                    Class::Word => {
+                        self.words.update(column, &mut self.spare_words, |words, column| {
+                            kernels::store_words(isa, column, words.lanes(args[0]), mask)
+                        })
+                    }
+                };
+                (site, faulted, &args[1..])
+            }
+            Write::Share { mask, site, by_group } => {
+                (site, self.share(args[0], by_group, args[1], self.masks[mask], site), &args[2..])
+            }
+            Write::Check { mask, site } => {
+                let faulted = self.poisoned(args[0], &self.masks[mask]);
+                self.masks[mask] = without(&self.masks[mask], &faulted);
+                if mask == 0 && faulted != [0; CHUNKS] {
+                    self.dropped.extend(
+                        lanes_of(&faulted).map(|lane| (self.batch.first_row + lane) as u32),
+                    );
+                }
+                (site, faulted, &args[1..])
+            }
+            Write::Branch { mask, site, into } => {
+                let rows = self.masks[mask];
+                let (holds, faulted) =
+                    (self.lanes_equal(args[0], 1, &rows), self.poisoned(args[0], &rows));
+                (self.masks[into], self.masks[into + 1]) =
+                    (holds, without(&without(&rows, &holds), &faulted));
+                (site, faulted, &args[1..])
+            }
+            Write::Enter { .. } | Write::Leave => return,
+        };
+        if faulted != [0; CHUNKS] {
+            self.note_faults(site, &faulted, lets);
+        }
+    }
+
+    #[cold]
+    fn note_faults(&mut self, site: usize, faulted: &Mask, lets: &[Operand]) {
+        self.sites[site].faults +=
+            faulted.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>();
+        let Some(lane) =
+            lanes_of(faulted).next().filter(|_| self.sites[site].first_fault.is_none())
+        else {
+            return;
+        };
+        let read = |operand| self.read(operand, lane).unwrap_or_default();
+        let columns = self
+            .program
+            .columns
+            .iter()
+            .filter(|used| used.is_written)
+            .map(|used| read(used.operand))
+            .collect();
+        let scene = Scene {
+            row: self.batch.first_row + lane,
+            columns,
+            lets: lets.iter().copied().map(read).collect(),
+        };
+        self.sites[site].first_fault = Some(scene);
+    }
+
+    /// Adds the terms to the statement's tally, and gives the rows that fault.
+    fn share(
+        &mut self,
+        targets: Operand,
+        by_group: bool,
+        terms: Operand,
+        mask: Mask,
+        site: usize,
+    ) -> Mask {
+        let mut faulted = self.poisoned(terms, &mask);
+        let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
+        let (is_uniform, targets, terms) =
+            (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
+        let is_entity = |target: u32| target < NONE - 1;
+        let is_whole = faulted == [0; CHUNKS] && mask == batch.mask();
+        if is_whole && is_uniform && is_entity(targets.lane(0)) {
+            self.isa.run(
+                #[inline(always)]
+                || tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]),
+            );
+        } else if is_whole
+            && by_group
+            && (0..batch.groups.len()).all(|group| is_entity(targets.lane(group)))
+        {
+            self.isa.run(
+                #[inline(always)]
+                || {
+                    let mut start = 0;
+                    for (at, group) in batch.groups.iter().enumerate() {
+                        tally.add(
+                            targets.lane(at),
+                            batch.first_row + start,
+                            &terms[start..group.end],
+                        );
+                        start = group.end;
+                    }
+                },
+            );
+        } else {
+            let mut group = 0;
+            lanes_of(&without(&mask, &faulted)).for_each(|lane| {
+                while by_group && lane >= batch.groups[group].end {
+                    group += 1;
+                }
+                match targets.lane(if by_group { group } else { lane }) {
+                    target if is_entity(target) => {
+                        tally.add(target, batch.first_row + lane, &terms[lane..=lane])
+                    }
+                    _ => faulted[lane / 16] |= 1 << (lane % 16),
+                }
+            });
+        }
+        faulted
+    }
+}

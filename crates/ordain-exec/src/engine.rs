@@ -1,0 +1,206 @@
+//! The entry points: ticks, setup, effects, scripts and formulas.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::{Cause, Datum, Meter, random};
+use ordain_check::tree::{Effect, Extern, Function, Local};
+use ordain_check::{KindId, Program};
+use ordain_syntax::Diagnostic;
+use ordain_world::State;
+
+use crate::faults::FaultLog;
+use crate::row::{Code, Cx, Scratch};
+use crate::run::{Runner, Stop};
+use crate::{Fault, Map, Message, Options, Routine, Value};
+
+/// An `extern fn`. An error is a fault of the entity that it was called for.
+pub type HostFunction =
+    Arc<dyn Fn(&Engine, &State, &[Value]) -> Result<Value, String> + Send + Sync>;
+
+/// A program and what has been prepared of it. Each part is prepared when it first runs.
+pub struct Engine {
+    pub program: Program,
+    pub(crate) hosts: Vec<Option<HostFunction>>,
+    functions: Vec<OnceLock<Arc<Code>>>,
+    effects: Vec<OnceLock<Arc<Routine>>>,
+    rules: Vec<OnceLock<Routine>>,
+    pub(crate) tags: Vec<u32>,
+    pub(crate) kinds_by_tag: Map<u32, KindId>,
+}
+
+/// What a world has beside its state. None of it is hashed or saved.
+#[derive(Default)]
+pub struct Session {
+    pub options: Options,
+    pub(crate) faults: FaultLog,
+    pub(crate) messages: Vec<Message>,
+    pub(crate) message_bytes: u64,
+    pub(crate) scratch: Scratch,
+}
+
+/// An expression from the host, ready to run.
+pub struct Formula {
+    pub function: Arc<Function>,
+    code: Code,
+}
+
+impl Engine {
+    /// `hosts` has an entry for each of the program's externs.
+    pub fn new(program: Program, hosts: Vec<Option<HostFunction>>) -> Self {
+        let mut kinds_by_tag = Map::default();
+        let tags = program.schema.kind_ids().map(|kind| {
+            let mut tag = xxhash_rust::xxh3::xxh3_64(program.schema[kind].name.as_bytes()) as u32;
+            while *kinds_by_tag.entry(tag).or_insert(kind) != kind {
+                tag = tag.wrapping_add(1);
+            }
+            tag
+        });
+        Self {
+            tags: tags.collect(),
+            kinds_by_tag,
+            hosts,
+            functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            effects: program.effects.iter().map(|_| OnceLock::new()).collect(),
+            rules: program.rules.iter().map(|_| OnceLock::new()).collect(),
+            program,
+        }
+    }
+
+    pub fn meter(&self) -> Meter {
+        Meter::new(self.program.limits.work, self.program.limits.value_size)
+    }
+
+    pub fn setup(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+        let mut runner = Runner::new(self, state, session, 0);
+        self.program
+            .setups
+            .iter()
+            .try_for_each(|setup| runner.run(&self.prepare(setup), Vec::new()))
+    }
+
+    pub fn tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+        state.tick += 1;
+        let tick = state.tick;
+        let mut runner = Runner::new(self, state, session, 0);
+        let mut due = self
+            .program
+            .rules
+            .iter()
+            .zip(&self.rules)
+            .filter(|(rule, _)| tick.is_multiple_of(rule.period));
+        due.try_for_each(|(rule, routine)| {
+            runner.run(routine.get_or_init(|| self.prepare(&rule.effect)), Vec::new())
+        })
+    }
+
+    /// Runs an effect or a script for the host.
+    pub fn call(
+        &self,
+        state: &mut State,
+        session: &mut Session,
+        routine: &Routine,
+        args: Vec<Datum>,
+    ) -> Result<(), Diagnostic> {
+        state.calls += 1;
+        let call = state.calls;
+        Runner::new(self, state, session, call).run(routine, args)
+    }
+
+    pub fn prepare(&self, effect: &Effect) -> Routine {
+        Routine::new(self, effect)
+    }
+
+    pub fn effect(&self, effect: &Effect) -> &Arc<Routine> {
+        self.effects[effect.index].get_or_init(|| self.prepare(effect).into())
+    }
+
+    pub fn formula(&self, function: Arc<Function>) -> Formula {
+        Formula { code: Code::new(self, &function.body), function }
+    }
+
+    pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
+        self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
+    }
+
+    /// The `extern fn`s that the host has not supplied.
+    pub fn unsupplied(&self) -> impl Iterator<Item = &Extern> {
+        self.program
+            .externs
+            .iter()
+            .filter(|function| self.hosts[function.index].is_none())
+            .map(Arc::as_ref)
+    }
+
+    /// The value of a formula, drawing as the host's next call would.
+    pub fn evaluate(
+        &self,
+        state: &State,
+        options: &Options,
+        formula: &Formula,
+        args: Vec<Datum>,
+    ) -> Result<Datum, Diagnostic> {
+        self.compute(state, options, &formula.function, &formula.code, args)
+    }
+
+    /// The value of a derived field.
+    pub fn derive(
+        &self,
+        state: &State,
+        options: &Options,
+        field: &Function,
+        slot: u32,
+    ) -> Result<Datum, Diagnostic> {
+        self.compute(state, options, field, self.function(field), vec![Datum::Word(slot)])
+    }
+
+    fn compute(
+        &self,
+        state: &State,
+        options: &Options,
+        function: &Function,
+        code: &Code,
+        args: Vec<Datum>,
+    ) -> Result<Datum, Diagnostic> {
+        let Function { header, body, .. } = function;
+        let mut scratch =
+            Scratch::new(self.meter(), random::root(state.seed, state.tick, state.calls + 1));
+        let mut cx = Cx { engine: self, state, options, scratch: &mut scratch };
+        cx.enter(header.locals);
+        (0..).map(Local).zip(args).for_each(|(local, arg)| cx.set(local, arg));
+        code.datum(&mut cx).map_err(|failed| match cx.cause(failed) {
+            Cause::Limit(limit) => {
+                Stop::from(limit).within(&header.title, &header.file, body.span).diagnostic(self)
+            }
+            cause => {
+                Diagnostic::error("fault", cause.to_string()).at(&header.file, body.span.range())
+            }
+        })
+    }
+}
+
+impl Session {
+    pub fn faults(&self) -> &[Fault] {
+        self.faults.all()
+    }
+
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.faults.take()
+    }
+
+    pub fn take_messages(&mut self) -> Vec<Message> {
+        self.message_bytes = 0;
+        std::mem::take(&mut self.messages)
+    }
+}
+
+impl Clone for Session {
+    fn clone(&self) -> Self {
+        Self {
+            options: self.options.clone(),
+            faults: self.faults.clone(),
+            messages: self.messages.clone(),
+            scratch: Scratch::default(),
+            ..*self
+        }
+    }
+}

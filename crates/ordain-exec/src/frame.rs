@@ -1,0 +1,312 @@
+//! The rows that a block runs for, with their variables.
+//!
+//! A row of a scope is a row of the enclosing frame and one element. A frame needs no other frame:
+//! it holds the enclosing variables that its block reads, once for each enclosing row.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ordain_builtins::Datum;
+use ordain_check::tree::Local;
+use ordain_check::{KindId, Type, Variables};
+use ordain_world::Runs;
+
+use crate::vector::Vector;
+
+/// Rows, in groups that share an enclosing row. Without a list of slots, each group is also a range
+/// of slots, so a scope over a million entities takes no memory.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    pub groups: Vec<Group>,
+    pub slots: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub outer: u32,
+    /// The row after its last.
+    pub end: u32,
+    /// The slot of its first row, unless slots are listed.
+    pub slot: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub index: usize,
+    pub outer: usize,
+    pub slot: u32,
+}
+
+impl Rows {
+    /// Rows that have no entity, and all the same enclosing row.
+    pub fn plain(len: usize) -> Self {
+        Self {
+            groups: Vec::from_iter((len > 0).then_some(Group {
+                outer: 0,
+                end: len as u32,
+                slot: 0,
+            })),
+            slots: None,
+        }
+    }
+
+    pub fn listed() -> Self {
+        Self { groups: Vec::new(), slots: Some(Vec::new()) }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.groups.last().map_or(0, |group| group.end as usize)
+    }
+
+    /// Adds a range to rows that are not listed.
+    #[inline]
+    pub fn push_range(&mut self, outer: u32, slots: Range<u32>) {
+        if !slots.is_empty() {
+            self.groups.push(Group {
+                outer,
+                end: self.len() as u32 + slots.len() as u32,
+                slot: slots.start,
+            });
+        }
+    }
+
+    #[inline]
+    pub fn push_runs(&mut self, outer: u32, runs: &Runs) {
+        runs.ranges().iter().for_each(|range| self.push_range(outer, range.clone()));
+    }
+
+    /// Adds a row to listed rows.
+    #[inline]
+    pub fn push(&mut self, outer: u32, slot: u32) {
+        self.slots.get_or_insert_default().push(slot);
+        self.close_group(outer);
+    }
+
+    /// Gives the slots that were listed since the last group to `outer`.
+    #[inline]
+    pub fn close_group(&mut self, outer: u32) {
+        let end = self.slots.as_ref().map_or(0, Vec::len) as u32;
+        match self.groups.last_mut() {
+            Some(last) if last.outer == outer => last.end = end,
+            last if last.as_ref().map_or(0, |last| last.end) == end => {}
+            _ => self.groups.push(Group { outer, end, slot: 0 }),
+        }
+    }
+
+    /// Adds listed rows to listed rows.
+    pub fn append(&mut self, more: Rows) {
+        if self.groups.is_empty() {
+            *self = more;
+            return;
+        }
+        let (slots, mut start) = (more.slots(), 0);
+        for group in &more.groups {
+            self.slots.get_or_insert_default().extend(&slots[start..group.end as usize]);
+            self.close_group(group.outer);
+            start = group.end as usize;
+        }
+    }
+
+    /// The group that holds a row.
+    pub fn group_at(&self, row: usize) -> usize {
+        self.groups.partition_point(|group| group.end as usize <= row)
+    }
+
+    #[inline]
+    pub fn start_of(&self, group: usize) -> usize {
+        group.checked_sub(1).map_or(0, |before| self.groups[before].end as usize)
+    }
+
+    #[inline]
+    fn row_in(&self, group: usize, index: usize) -> Row {
+        let Group { outer, slot, .. } = self.groups[group];
+        let slot = self
+            .slots
+            .as_ref()
+            .map_or_else(|| slot + (index - self.start_of(group)) as u32, |slots| slots[index]);
+        Row { index, outer: outer as usize, slot }
+    }
+
+    pub fn row(&self, index: usize) -> Row {
+        self.row_in(self.group_at(index), index)
+    }
+
+    pub fn iter(&self, rows: Range<usize>) -> impl ExactSizeIterator<Item = Row> {
+        let mut group = self.group_at(rows.start);
+        rows.map(move |index| {
+            group += usize::from(index == self.groups[group].end as usize);
+            self.row_in(group, index)
+        })
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Row> {
+        self.iter(0..self.len())
+    }
+
+    pub fn slots(&self) -> Cow<'_, [u32]> {
+        self.slots
+            .as_deref()
+            .map_or_else(|| self.all().map(|row| row.slot).collect(), Cow::Borrowed)
+    }
+
+    /// Whether the slots rise, so that threads can each be given a part of a column.
+    pub fn is_rising(&self) -> bool {
+        match &self.slots {
+            Some(slots) => slots.is_sorted(),
+            None => self.groups.is_sorted_by_key(|group| group.slot),
+        }
+    }
+
+    fn select(&self, rows: &[u32]) -> Rows {
+        let (mut chosen, mut group) = (Rows::listed(), 0);
+        for index in rows.iter().map(|&row| row as usize) {
+            if !(self.start_of(group)..self.groups[group].end as usize).contains(&index) {
+                let next = self
+                    .groups
+                    .get(group + 1)
+                    .filter(|next| (self.groups[group].end..next.end).contains(&(index as u32)));
+                group = if next.is_some() { group + 1 } else { self.group_at(index) };
+            }
+            let row = self.row_in(group, index);
+            chosen.push(row.outer as u32, row.slot);
+        }
+        chosen
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub local: Local,
+    pub ty: Type,
+    pub values: Arc<Vector>,
+}
+
+/// What is known of a block's frames before it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The variable whose entities the slots of the rows are.
+    pub subject: Option<(Local, KindId)>,
+    /// Variables from this one on have a value for each row, earlier ones for each enclosing row.
+    pub first_own: Local,
+}
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub rows: Arc<Rows>,
+    pub layout: Layout,
+    /// Whether no entity is the subject of two rows.
+    pub distinct: bool,
+    /// In the order of their locals.
+    pub variables: Vec<Variable>,
+    /// The state's count of destructions when this frame was last true.
+    pub destructions: u64,
+}
+
+/// Where the values of a variable are.
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    Subject,
+    Own(&'a Arc<Vector>),
+    Outer(&'a Arc<Vector>),
+}
+
+impl Home<'_> {
+    #[inline]
+    pub fn get(self, row: Row) -> Datum {
+        match self {
+            Self::Subject => Datum::Word(row.slot),
+            Self::Own(values) => values.get(row.index),
+            Self::Outer(values) => values.get(row.outer),
+        }
+    }
+}
+
+impl Layout {
+    pub fn is_subject(&self, local: Local) -> bool {
+        self.subject.is_some_and(|(subject, _)| subject == local)
+    }
+}
+
+impl Frame {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn add(&mut self, local: Local, ty: &Type, values: Vector) {
+        let at = self.variables.partition_point(|variable| variable.local < local);
+        self.variables.insert(at, Variable { local, ty: ty.clone(), values: values.into() });
+    }
+
+    /// A variable that is not in the list is the subject.
+    pub fn home(&self, local: Local) -> Home<'_> {
+        match self.variables.binary_search_by_key(&local, |variable| variable.local) {
+            Ok(at) if local >= self.layout.first_own => Home::Own(&self.variables[at].values),
+            Ok(at) => Home::Outer(&self.variables[at].values),
+            Err(_) => Home::Subject,
+        }
+    }
+
+    pub fn homes(&self, locals: impl IntoIterator<Item = Local>) -> Vec<(Local, Home<'_>)> {
+        locals.into_iter().map(|local| (local, self.home(local))).collect()
+    }
+
+    /// Every variable, the subject included.
+    pub fn all_homes(&self) -> Vec<(Local, Home<'_>)> {
+        self.homes(
+            self.variables
+                .iter()
+                .map(|variable| variable.local)
+                .chain(self.layout.subject.map(|(local, _)| local)),
+        )
+    }
+
+    /// These variables with a value for each row, as an inner frame holds them.
+    pub fn capture(&self, wanted: &Variables) -> Vec<Variable> {
+        let values = |local| match self.home(local) {
+            Home::Own(values) => values.clone(),
+            Home::Subject => Vector::Word(self.rows.slots().into_owned()).into(),
+            Home::Outer(values) => values
+                .select(&self.rows.all().map(|row| row.outer as u32).collect::<Vec<_>>())
+                .into(),
+        };
+        wanted
+            .iter()
+            .map(|(&local, ty)| Variable { local, ty: ty.clone(), values: values(local) })
+            .collect()
+    }
+
+    /// These rows, in this order.
+    pub fn select(&self, rows: &[u32]) -> Frame {
+        self.select_for(rows, |_| true)
+    }
+
+    /// As `select`, with only those of its own variables that are `wanted`.
+    pub fn select_for(&self, rows: &[u32], wanted: impl Fn(Local) -> bool) -> Frame {
+        let variables = self.variables.iter().filter_map(|variable| {
+            match variable.local >= self.layout.first_own {
+                true => wanted(variable.local).then(|| Variable {
+                    values: variable.values.select(rows).into(),
+                    ..variable.clone()
+                }),
+                false => Some(variable.clone()),
+            }
+        });
+        Frame { rows: self.rows.select(rows).into(), variables: variables.collect(), ..*self }
+    }
+
+    /// The rows for which `keep` holds.
+    pub fn retain(&mut self, mut keep: impl FnMut(Row) -> bool) {
+        let kept: Vec<_> =
+            self.rows.all().filter(|&row| keep(row)).map(|row| row.index as u32).collect();
+        if kept.len() < self.len() {
+            *self = self.select(&kept);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What running a block is charged. Both branches of an `if` count for every row, so the charge is
+//! known before the block starts, whichever evaluator runs it.
+
+use ordain_check::Schema;
+
+use super::{Action, Block, Eval, Origin, Spawn, Step};
+use crate::frame::Layout;
+
+/// Starting a statement, for a single row and for a frame.
+const START_ONE: u64 = 16;
+const START_MANY: u64 = 600;
+
+/// Moving a row from one frame to another, and each variable with it.
+const MOVE: u64 = 4;
+
+const SCATTERED_STORE: u64 = 24;
+const SPAWN_FIELD: u64 = 16;
+const SPAWN: u64 = 100;
+const DESTROY: u64 = 60;
+const MESSAGE: u64 = 600;
+
+#[derive(Clone, Copy, Default)]
+pub struct Charge {
+    /// For each row of a frame.
+    pub per_row: u64,
+    /// For a frame, whatever its size.
+    per_frame: u64,
+    /// For a single row.
+    alone: u64,
+}
+
+impl Charge {
+    #[inline]
+    pub fn for_rows(self, rows: usize) -> u64 {
+        match rows {
+            0 => 0,
+            1 => self.alone + START_ONE,
+            _ => (rows as u64)
+                .saturating_mul(self.per_row + 1)
+                .saturating_add(self.per_frame + START_MANY),
+        }
+    }
+}
+
+pub fn of(steps: &[Step], schema: &Schema, layout: Layout) -> Charge {
+    let mut charge = Charge::default();
+    for step in steps {
+        let (evals, own, inner) = parts(step, schema, layout);
+        charge.per_row +=
+            own + evals.iter().map(|eval| u64::from(eval.expr.cost.steps)).sum::<u64>();
+        charge.alone += own + evals.iter().map(|eval| eval.expr.row_steps() / 2).sum::<u64>();
+        charge.alone +=
+            if matches!(step.action, Action::Scope(_)) { START_MANY / 2 } else { START_ONE };
+        charge.per_frame += START_MANY;
+        for block in inner {
+            charge.per_row += block.charge.per_row;
+            charge.per_frame += block.charge.per_frame + START_MANY;
+            charge.alone += block.charge.alone;
+        }
+    }
+    charge
+}
+
+/// The expressions that a statement computes for each row, its own steps, and its branches.
+fn parts<'a>(
+    step: &'a Step,
+    schema: &Schema,
+    layout: Layout,
+) -> (Vec<&'a Eval>, u64, Vec<&'a Block>) {
+    let spawning = |spawn: &Spawn| SPAWN + SPAWN_FIELD * schema[spawn.kind].fields.len() as u64;
+    let moving = MOVE * (1 + step.uses.len() as u64);
+    let (evals, own): (Vec<&Eval>, u64) = match &step.action {
+        Action::Assign(assign) => {
+            let is_own = assign.entity.expr.local().is_some_and(|local| layout.is_subject(local));
+            let is_sum = assign.op.is_some() && assign.entity.expr.cost.is_plain;
+            let store = if !schema.is_plain(assign.field) {
+                4 * SCATTERED_STORE
+            } else if is_own {
+                2
+            } else if is_sum {
+                SCATTERED_STORE / 4
+            } else {
+                SCATTERED_STORE
+            };
+            (vec![&assign.entity, &assign.value], store)
+        }
+        // A `let` may be kept for every row, and a step allocates under a byte.
+        Action::Let(_, value) => (vec![value], if value.expr.ty.is_scalar() { 8 } else { 24 }),
+        Action::If { arms, otherwise } => {
+            let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]).collect();
+            return (
+                arms.iter().map(|(condition, _)| &**condition).collect(),
+                MOVE * arms.len() as u64,
+                blocks,
+            );
+        }
+        Action::Repeat { count, .. } => (vec![count], moving),
+        Action::Scope(scope) => {
+            let (source, own) = match &scope.from {
+                Origin::Entities(_, probe) => (probe.iter().collect(), SCATTERED_STORE),
+                Origin::Link(value) | Origin::List(value) => (vec![value], MOVE),
+                Origin::Ensure(spawn) => (spawn.values.iter().collect::<Vec<_>>(), spawning(spawn)),
+            };
+            (source.into_iter().chain(&scope.limit).collect(), own + 2 * moving)
+        }
+        Action::Call(_, args) => (args.iter().collect(), 2 * MOVE * args.len() as u64),
+        Action::Spawn(spawn, _) => (spawn.values.iter().collect(), spawning(spawn)),
+        Action::Destroy(kind, entity) => {
+            (vec![entity], DESTROY + schema[*kind].fields.len() as u64)
+        }
+        Action::Tell(_, args) => (args.iter().collect(), MESSAGE),
+    };
+    (evals, own, Vec::new())
+}

@@ -1,0 +1,217 @@
+//! Aggregates, one element at a time.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer};
+use ordain_check::Type;
+use ordain_check::tree::{Aggregate, Expr, Source};
+use ordain_world::Runs;
+
+use super::memo::{Input, Key};
+use super::{Code, Cx, Failed};
+use crate::Engine;
+use crate::batch::{self, FoldPlan};
+use crate::candidates::{Candidates, Probed};
+
+pub struct AggregateCode {
+    pub tree: Arc<Aggregate>,
+    pub ty: Type,
+    /// The steps for each candidate.
+    pub steps: u64,
+    /// None for a list.
+    pub candidates: Option<Candidates>,
+    /// The list, or else the value that is probed for.
+    pub source: Option<Code>,
+    filter: Option<Code>,
+    terms: Vec<Code>,
+    pub default: Option<Code>,
+    inputs: Option<Vec<Code>>,
+    pub in_lanes: OnceLock<FoldPlan>,
+}
+
+impl AggregateCode {
+    pub fn new(engine: &Engine, tree: Arc<Aggregate>, ty: Type) -> Self {
+        let code = |expr: &Expr| Code::new(engine, expr);
+        let (candidates, source) = match &tree.selection.source {
+            Source::Entities(entities) => (
+                Some(Candidates::new(entities)),
+                entities.probe.as_ref().map(|probe| code(&probe.value)),
+            ),
+            other => (None, other.exprs().into_iter().next().map(code)),
+        };
+        Self {
+            ty,
+            steps: tree.element_steps(),
+            candidates,
+            source,
+            filter: tree.selection.filter.as_ref().map(code),
+            terms: tree.terms.iter().map(code).collect(),
+            default: tree.default.as_ref().map(code),
+            inputs: tree.inputs.as_ref().map(|inputs| inputs.iter().map(code).collect()),
+            in_lanes: OnceLock::new(),
+            tree,
+        }
+    }
+
+    pub fn run(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let Some(key) = self.memo_key(cx)? else { return self.compute(cx) };
+        if let Some(known) = cx.scratch.memo.get(&key).cloned() {
+            return cx.check(known);
+        }
+        let result = self.compute(cx).map_err(|failed| cx.cause(failed));
+        cx.scratch.memo.insert(key, result.clone());
+        cx.check(result)
+    }
+
+    /// None if an input faults, as the aggregate may never come to read it.
+    fn memo_key(&self, cx: &mut Cx) -> Result<Option<Key>, Failed> {
+        let Some(inputs) = &self.inputs else { return Ok(None) };
+        let mut values = Vec::with_capacity(inputs.len());
+        for input in inputs {
+            let Ok(value) = input.datum(cx) else { return Ok(None) };
+            let hashed = cx.scratch.meter.charge(value.text().len() as u64);
+            cx.check(hashed)?;
+            values.push(Input(value));
+        }
+        Ok(Some(Key(Arc::as_ptr(&self.tree).addr(), values)))
+    }
+
+    /// Finds the candidates of the row whose variables are set, and charges for them.
+    pub fn find(&self, cx: &mut Cx, candidates: &Candidates, runs: &mut Runs) -> Result<(), Limit> {
+        let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
+        let probed = match self.source.as_ref().map(|value| value.datum(cx)) {
+            Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
+            None => Probed::Nothing,
+        };
+        candidates.find(cx.state, anchor, probed, runs, &mut cx.scratch.meter, self.steps)
+    }
+
+    fn compute(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let Some(candidates) = &self.candidates else {
+            let list = self.source.as_ref().map_or(Ok(Datum::default()), |list| list.datum(cx))?;
+            let charged = cx.scratch.meter.charge_each(list.list().len(), self.steps);
+            cx.check(charged)?;
+            return self.over(cx, list.list().iter().cloned());
+        };
+        let mut runs = Runs::default();
+        let found = self.find(cx, candidates, &mut runs);
+        cx.check(found)?;
+        if cx.options.batches(runs.len()) && self.tree.runs_in_lanes() {
+            let reduced = batch::fold_one(cx, self, &runs);
+            // After a fault the elements are gone through again, to learn its cause.
+            if let Some(reducer) = cx.check(reduced)? {
+                return self.finish(cx, &reducer, || Datum::Word(reducer.word()));
+            }
+        }
+        self.over(cx, runs.slots().map(Datum::Word))
+    }
+
+    /// Sets the element, and gives whether it passes the `where`.
+    #[inline]
+    fn admits(&self, cx: &mut Cx, index: usize, element: &Datum) -> Result<bool, Failed> {
+        cx.set(self.tree.selection.element, element.clone());
+        cx.set(self.tree.selection.index, Datum::Number(index as f64));
+        self.filter.as_ref().map_or(Ok(true), |filter| Ok(filter.word(cx)? == 1))
+    }
+
+    fn over(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        if matches!(self.ty, Type::List(_)) {
+            return self.list(cx, elements);
+        }
+        let (mut reducer, mut chosen) = (Reducer::new(self.tree.fold), None);
+        for (index, element) in elements.enumerate() {
+            if !self.admits(cx, index, &element)? {
+                continue;
+            }
+            let term = match self.terms.first() {
+                Some(term) if matches!(self.tree.terms[0].ty, Type::Bool) => term.word(cx)?.into(),
+                Some(term) => term.number(cx)?,
+                None => 0.0,
+            };
+            let weight = self.terms.get(1).map(|weight| weight.number(cx)).transpose()?;
+            reducer.push(index as u32, term, weight);
+            if reducer.word() == index as u32 {
+                chosen = Some(element);
+            }
+            if reducer.is_decided() {
+                break;
+            }
+        }
+        self.finish(cx, &reducer, || match self.ty {
+            Type::Maybe(_) => chosen.into_iter().collect(),
+            _ => chosen.unwrap_or(Datum::Word(NONE)),
+        })
+    }
+
+    pub fn finish(
+        &self,
+        cx: &mut Cx,
+        reducer: &Reducer,
+        chosen: impl FnOnce() -> Datum,
+    ) -> Result<Datum, Failed> {
+        match (self.tree.fold, &self.default) {
+            (_, Some(default)) if reducer.is_empty() => default.datum(cx),
+            (Fold::Find | Fold::Choose, _) => Ok(chosen()),
+            (Fold::Any | Fold::All, _) => Ok(Datum::Word(reducer.word())),
+            _ => cx.check(reducer.number()).map(Datum::Number),
+        }
+    }
+
+    /// The aggregates that give a list.
+    fn list(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        let (mut kept, mut terms, mut size) = (Vec::new(), Vec::new(), 0);
+        for (index, element) in elements.enumerate() {
+            if !self.admits(cx, index, &element)? {
+                continue;
+            }
+            let term = self.terms.first().map_or(Ok(true.into()), |term| term.datum(cx))?;
+            let scanned = cx.scratch.meter.scan(&term).and_then(|more| {
+                size += more;
+                cx.scratch.meter.allow(size + kept.len() as u64)
+            });
+            cx.check(scanned)?;
+            match self.tree.fold {
+                Fold::Map => kept.push(term),
+                Fold::Filter => kept.extend((term.word() == 1).then_some(element)),
+                Fold::Pick if term.number() <= 0.0 => {}
+                _ => {
+                    kept.push(element);
+                    terms.push(term);
+                }
+            }
+        }
+        let list = self
+            .arrange(cx, kept, terms, size)
+            .and_then(|list| Ok(cx.scratch.meter.admit(list)?));
+        cx.check(list)
+    }
+
+    fn arrange(
+        &self,
+        cx: &mut Cx,
+        elements: Vec<Datum>,
+        terms: Vec<Datum>,
+        key_size: u64,
+    ) -> Result<Datum, Cause> {
+        match self.tree.fold {
+            Fold::Pick => {
+                let mut total = 0.0;
+                let totals = terms.iter().map(|weight| {
+                    total += weight.number();
+                    Datum::Number(total)
+                });
+                let weighed =
+                    [elements.into_iter().collect(), totals.collect()].into_iter().collect();
+                if total.is_finite() { Ok(weighed) } else { Err(Cause::NotFinite) }
+            }
+            fold @ (Fold::Sort | Fold::SortDescending) => {
+                cx.scratch.meter.charge_sort(terms.len() + key_size as usize / 16)?;
+                let mut keyed: Vec<_> = terms.into_iter().zip(elements).collect();
+                keyed
+                    .sort_by(|(a, _), (b, _)| if fold == Fold::Sort { a.cmp(b) } else { b.cmp(a) });
+                Ok(keyed.into_iter().map(|(_, element)| element).collect())
+            }
+            _ => Ok(elements.into_iter().collect()),
+        }
+    }
+}

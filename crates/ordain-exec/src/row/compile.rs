@@ -1,0 +1,161 @@
+//! Turns typed expressions into closures.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Arith, Cause, Compare, Datum};
+use ordain_check::tree::{Expr, ExprKind};
+use ordain_check::{FieldId, Type};
+use ordain_syntax::with_stack;
+
+use super::code::{Form, Run, code};
+use super::{AggregateCode, Code, call};
+use crate::Engine;
+
+/// Expressions taller than this make sure of their stack as they run.
+const TALL: u32 = 32;
+
+impl Code {
+    pub fn new(engine: &Engine, expr: &Expr) -> Self {
+        with_stack(|| match &expr.ty {
+            Type::Number => guarded::<f64>(engine, expr),
+            ty if ty.is_scalar() => guarded::<u32>(engine, expr),
+            _ => guarded::<Datum>(engine, expr),
+        })
+    }
+}
+
+pub fn closure<T: Form>(engine: &Engine, expr: &Expr) -> Run<T> {
+    T::closure(Code::new(engine, expr))
+}
+
+fn guarded<T: Form>(engine: &Engine, expr: &Expr) -> Code {
+    let inner = node::<T>(engine, expr);
+    if expr.cost.depth > TALL { code(move |cx| with_stack(|| T::run(&inner, cx))) } else { inner }
+}
+
+/// `T` is the form of the expression's type.
+fn node<T: Form>(engine: &Engine, expr: &Expr) -> Code {
+    match &expr.kind {
+        ExprKind::Literal(value) => constant::<T>(value),
+        &ExprKind::Local(local) => code(move |cx| Ok(T::from_datum(cx.scratch.local(local)))),
+        ExprKind::Tick => code(|cx| Ok(cx.state.tick as f64)),
+        ExprKind::Seed => code(|cx| Ok(cx.scratch.seed)),
+        ExprKind::Field(entity, field) => read::<T>(closure(engine, entity), *field),
+        ExprKind::Id(entity) => {
+            let (kind, entity) = (entity.ty.kind(), closure::<u32>(engine, entity));
+            code(move |cx| {
+                let slot = entity(cx)? as usize;
+                let id = kind.and_then(|kind| cx.state.ids(kind).get(slot));
+                id.map(|&id| f64::from(id)).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+            })
+        }
+        &ExprKind::Lookup { kind, ref key, missing } => {
+            call::with_args(engine, key, move |cx, key| {
+                Ok(cx.state.find(kind, &cx.scratch.stack[key]).unwrap_or(missing))
+            })
+        }
+        ExprKind::Arith(op, pair) => arith(engine, *op, pair),
+        ExprKind::Compare(op, pair) => match &pair[0].ty {
+            Type::Number => compare::<f64>(engine, *op, pair),
+            ty if ty.is_scalar() => compare::<u32>(engine, *op, pair),
+            _ => compare_large(engine, *op, pair),
+        },
+        ExprKind::Not(inner) => {
+            let inner = closure::<u32>(engine, inner);
+            code(move |cx| Ok(inner(cx)? ^ 1))
+        }
+        ExprKind::And(pair) | ExprKind::Or(pair) => {
+            let deciding = u32::from(matches!(expr.kind, ExprKind::Or(_)));
+            let [a, b] = pair.each_ref().map(|part| closure::<u32>(engine, part));
+            code(move |cx| if a(cx)? == deciding { Ok(deciding) } else { b(cx) })
+        }
+        ExprKind::If(parts) => {
+            let (condition, a, b) = (
+                closure::<u32>(engine, &parts[0]),
+                closure::<T>(engine, &parts[1]),
+                closure(engine, &parts[2]),
+            );
+            code(move |cx| if condition(cx)? == 1 { a(cx) } else { b(cx) })
+        }
+        ExprKind::Let(bindings, body) => {
+            let bindings: Vec<_> =
+                bindings.iter().map(|(local, value)| (*local, Code::new(engine, value))).collect();
+            let body = closure::<T>(engine, body);
+            code(move |cx| {
+                for (local, value) in &bindings {
+                    let value = value.datum(cx)?;
+                    cx.set(*local, value);
+                }
+                body(cx)
+            })
+        }
+        ExprKind::Builtin(builtin, args) => call::builtin(engine, builtin, args),
+        ExprKind::Call(function, args) => call::function::<T>(engine, function, args),
+        ExprKind::Extern(function, args) => call::host(engine, function.clone(), args),
+        ExprKind::List(items) => match expr.constant() {
+            Some(list) => constant::<T>(&list),
+            None => call::with_args(engine, items, |cx, items| {
+                let list = cx.scratch.stack[items].iter().cloned().collect();
+                Ok(cx.scratch.meter.admit(list)?)
+            }),
+        },
+        ExprKind::Template(parts) => template(engine, parts),
+        ExprKind::Aggregate(aggregate) => {
+            let aggregate = AggregateCode::new(engine, Arc::clone(aggregate), expr.ty.clone());
+            code(move |cx| aggregate.run(cx))
+        }
+    }
+}
+
+fn constant<T: Form>(value: &Datum) -> Code {
+    let value = T::from_datum(value);
+    code(move |_| Ok(value.clone()))
+}
+
+fn read<T: Form>(entity: Run<u32>, field: FieldId) -> Code {
+    code(move |cx| {
+        let slot = entity(cx)?;
+        cx.state
+            .get(field, slot)
+            .map(|value| T::from_datum(&value))
+            .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+    })
+}
+
+fn arith(engine: &Engine, op: Arith, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<f64>(engine, part));
+    crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => code(move |cx| {
+        let (a, b) = (a(cx)?, b(cx)?);
+        cx.check(OP.checked(a, b))
+    }))
+}
+
+fn compare<T: Form + PartialOrd>(engine: &Engine, op: Compare, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<T>(engine, part));
+    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| Ok(u32::from(OP.holds(&a(cx)?, &b(cx)?)))))
+}
+
+/// Compares texts or lists.
+fn compare_large(engine: &Engine, op: Compare, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<Datum>(engine, part));
+    code(move |cx| {
+        let (a, b) = (a(cx)?, b(cx)?);
+        let scanned = cx.scratch.meter.scan(&a);
+        cx.check(scanned).map(|_| u32::from(op.holds(&a, &b)))
+    })
+}
+
+fn template(engine: &Engine, parts: &[Expr]) -> Code {
+    let types: Vec<_> = parts.iter().map(|part| part.ty.clone()).collect();
+    call::with_args(engine, parts, move |cx, parts| {
+        let (mut text, most) = (String::new(), cx.engine.program.limits.value_size);
+        for (part, ty) in cx.scratch.stack[parts].iter().zip(&types) {
+            if let Datum::List(_) = part {
+                cx.scratch.meter.scan(part)?;
+            }
+            cx.state.show(part, ty, &mut text, most.try_into().unwrap_or(usize::MAX));
+            cx.scratch.meter.allow(text.len() as u64)?;
+        }
+        Ok(cx.scratch.meter.admit(text.as_str().into())?)
+    })
+}

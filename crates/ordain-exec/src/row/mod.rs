@@ -1,0 +1,180 @@
+//! The row evaluator, which defines what an expression means: a tree of typed closures, run for one
+//! row at a time.
+
+mod aggregate;
+mod call;
+mod code;
+mod compile;
+mod memo;
+
+pub use aggregate::AggregateCode;
+pub use code::Code;
+
+use ordain_builtins::{Cause, Datum, Limit, Meter};
+use ordain_check::FieldId;
+use ordain_check::tree::Local;
+use ordain_world::State;
+
+use self::memo::Memo;
+use crate::batch::Pool;
+use crate::frame::{Home, Row};
+use crate::{Engine, Options};
+
+/// All that an expression can see.
+pub struct Cx<'a> {
+    pub engine: &'a Engine,
+    pub state: &'a State,
+    pub options: &'a Options,
+    pub scratch: &'a mut Scratch,
+}
+
+/// What one thread changes while it evaluates.
+pub struct Scratch {
+    pub meter: Meter,
+    /// The random key of this tick or call.
+    pub seed: f64,
+    pub memo: Memo,
+    pub pool: Pool,
+    /// The variables of every open call. A local is always set before it is read, so none is cleared.
+    stack: Vec<Datum>,
+    region: Region,
+    cause: Cause,
+}
+
+/// The part of the stack that belongs to the innermost call.
+#[derive(Clone, Copy, Default)]
+pub struct Region {
+    base: usize,
+    top: usize,
+}
+
+/// An expression has faulted. The cause waits in the scratch, so that results fit in registers.
+pub struct Failed(());
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self::new(Meter::new(0, 0), 0.0)
+    }
+}
+
+impl Scratch {
+    pub fn new(meter: Meter, seed: f64) -> Self {
+        Self {
+            meter,
+            seed,
+            memo: Memo::default(),
+            pool: Pool::default(),
+            stack: Vec::new(),
+            region: Region::default(),
+            cause: Cause::NotFinite,
+        }
+    }
+
+    /// Starts afresh, keeping only the registers.
+    pub fn reset(&mut self, meter: Meter, seed: f64) {
+        self.stack.clear();
+        self.memo.clear();
+        (self.meter, self.seed, self.region) = (meter, seed, Region::default());
+    }
+
+    /// Reserves `count` places above the current region, and gives the region as it was.
+    #[inline]
+    fn reserve(&mut self, count: u32) -> Region {
+        let before = self.region;
+        self.region.top += count as usize;
+        if self.stack.len() < self.region.top {
+            self.stack.resize(self.region.top, Datum::default());
+        }
+        before
+    }
+
+    /// Opens a region for so many locals, until `leave` is given the result.
+    #[inline]
+    pub fn enter(&mut self, locals: u32) -> Region {
+        let before = self.reserve(locals);
+        self.region.base = before.top;
+        before
+    }
+
+    #[inline]
+    pub fn leave(&mut self, before: Region) {
+        self.region = before;
+    }
+
+    #[inline]
+    pub fn local(&self, local: Local) -> &Datum {
+        &self.stack[self.region.base + local.0 as usize]
+    }
+
+    #[inline]
+    pub fn local_mut(&mut self, local: Local) -> &mut Datum {
+        &mut self.stack[self.region.base + local.0 as usize]
+    }
+
+    /// Sets these variables to their values in one row of a frame.
+    #[inline]
+    pub fn load(&mut self, homes: &[(Local, Home)], row: Row) {
+        for (local, home) in homes {
+            *self.local_mut(*local) = home.get(row);
+        }
+    }
+}
+
+impl Cx<'_> {
+    #[inline]
+    pub fn enter(&mut self, locals: u32) -> Region {
+        self.scratch.enter(locals)
+    }
+
+    #[inline]
+    pub fn set(&mut self, local: Local, value: Datum) {
+        *self.scratch.local_mut(local) = value;
+    }
+
+    #[cold]
+    pub fn fail(&mut self, cause: impl Into<Cause>) -> Failed {
+        self.scratch.cause = cause.into();
+        Failed(())
+    }
+
+    #[inline]
+    pub fn check<T>(&mut self, result: Result<T, impl Into<Cause>>) -> Result<T, Failed> {
+        result.map_err(|cause| self.fail(cause))
+    }
+
+    pub fn cause(&self, _: Failed) -> Cause {
+        self.scratch.cause.clone()
+    }
+
+    /// Tells a fault, which becomes none, from a limit, which stops everything.
+    #[inline]
+    pub fn survive<T>(&self, result: Result<T, Failed>) -> Result<Option<T>, Limit> {
+        match (result, &self.scratch.cause) {
+            (Ok(value), _) => Ok(Some(value)),
+            (Err(_), Cause::Limit(limit)) => Err(*limit),
+            (Err(_), _) => Ok(None),
+        }
+    }
+
+    /// Whether so many rows of a field are best written as a column, which drops any index on it.
+    pub fn may_write_in_bulk(&self, field: FieldId, rows: usize) -> bool {
+        /// Patching an index costs about as much for one row as building it does for this many.
+        const ROWS_PER_PATCH: usize = 4;
+        let schema = self.state.schema();
+        let keeps_index = self.state.is_indexed(field)
+            && rows * ROWS_PER_PATCH < self.state.count(schema[field].kind);
+        self.options.batch && schema.is_plain(field) && !keeps_index
+    }
+
+    /// Runs `redo`, which is known to fault, to learn why. It is not charged again.
+    pub fn diagnose<T>(
+        &mut self,
+        locals: u32,
+        redo: impl FnOnce(&mut Cx) -> Result<T, Failed>,
+    ) -> Cause {
+        let mut scratch = Scratch::new(self.engine.meter(), self.scratch.seed);
+        let mut cx = Cx { scratch: &mut scratch, ..*self };
+        cx.enter(locals);
+        redo(&mut cx).err().map_or(Cause::NotFinite, |failed| cx.cause(failed))
+    }
+}

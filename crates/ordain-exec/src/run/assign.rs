@@ -1,0 +1,137 @@
+//! Assignments over a frame.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Arith, Cause, Datum, Limit, NONE};
+use ordain_check::FieldId;
+use ordain_world::Column;
+
+use super::evaluate::Evaluated;
+use super::tally::Places;
+use super::{Runner, Tally};
+use crate::faults::Failures;
+use crate::frame::Frame;
+use crate::plan::Assign;
+
+/// What a statement stores into each target, and who stands behind it.
+#[derive(Default)]
+struct Writes {
+    values: Vec<(u32, Datum)>,
+    /// For each value, the first row that faults if it is refused, and how many do.
+    writers: Vec<(u32, u32)>,
+}
+
+impl Runner<'_> {
+    pub(super) fn assign(&mut self, assign: &Assign, frame: &Frame) -> Result<Failures, Limit> {
+        let is_own = assign.entity.expr.local().is_some_and(|local| frame.layout.is_subject(local));
+        let is_number = matches!(self.state.column(assign.field), Column::Number(_));
+        if is_own
+            && frame.distinct
+            && is_number
+            && self.cx().may_write_in_bulk(assign.field, frame.len())
+        {
+            let evaluated = self.evaluate(frame, [&assign.value])?;
+            return Ok(self.store_own(assign, frame, evaluated));
+        }
+        let mut evaluated = self.evaluate(frame, [&assign.entity, &assign.value])?;
+        let mut failures = std::mem::take(&mut evaluated.failures);
+        let (targets, values) = (evaluated.values[0].words(), &evaluated.values[1]);
+        let writers = (0..frame.len()).filter(|&row| {
+            let cause = match targets[row] {
+                _ if !evaluated.is_sound(row) => return false,
+                NONE => Cause::WriteThroughNone,
+                _ if assign.op == Some(Arith::Div) && values.numbers()[row] == 0.0 => {
+                    Cause::DivisionByZero
+                }
+                _ => return true,
+            };
+            failures.note(row, 1, cause);
+            false
+        });
+        if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op {
+            let mut tally = Tally::new(false);
+            writers.for_each(|row| tally.add(targets[row], row, &values.numbers()[row..=row]));
+            self.store_tally(assign.field, op, tally, &mut failures)?;
+            return Ok(failures);
+        }
+        let column = self.state.column(assign.field);
+        let slots = self.state.ids(self.state.schema()[assign.field].kind).len();
+        let (mut places, mut writes) = (Places::new(slots, frame.len()), Writes::default());
+        for row in writers {
+            let place = places.of(targets[row], writes.values.len());
+            if place == writes.values.len() {
+                writes.values.push((targets[row], column.get(targets[row]).unwrap_or_default()));
+                writes.writers.push((row as u32, 0));
+            }
+            let (so_far, value) = (&mut writes.values[place].1, values.get(row));
+            *so_far = assign.op.map_or(value.clone(), |op| {
+                Datum::Number(op.apply(so_far.number(), value.number()))
+            });
+            writes.writers[place].1 += 1;
+        }
+        self.store(assign.field, writes, &mut failures)?;
+        Ok(failures)
+    }
+
+    /// Each row has a number of its own to change, so nothing needs combining.
+    fn store_own(&mut self, assign: &Assign, frame: &Frame, mut evaluated: Evaluated) -> Failures {
+        let (mut failures, fit) =
+            (std::mem::take(&mut evaluated.failures), self.state.schema()[assign.field].fit);
+        let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
+        let column = Arc::make_mut(column);
+        for (row, &value) in frame
+            .rows
+            .all()
+            .zip(evaluated.values[0].numbers())
+            .filter(|(row, _)| evaluated.is_sound(row.index))
+        {
+            let old = &mut column[row.slot as usize];
+            match assign
+                .op
+                .map_or(Ok(value), |op| op.checked(*old, value))
+                .and_then(|new| fit.checked(new))
+            {
+                Ok(new) => *old = new,
+                Err(cause) => failures.note(row.index, 1, cause),
+            }
+        }
+        failures
+    }
+
+    pub fn store_tally(
+        &mut self,
+        field: FieldId,
+        op: Arith,
+        tally: Tally,
+        failures: &mut Failures,
+    ) -> Result<(), Limit> {
+        let old = self.state.column(field).numbers();
+        let (values, writers) = (tally.finish(old.len()).into_iter())
+            .map(|share| {
+                (
+                    (
+                        share.target,
+                        Datum::Number(op.apply(old[share.target as usize], share.total)),
+                    ),
+                    (share.first_row, share.rows),
+                )
+            })
+            .unzip();
+        self.store(field, Writes { values, writers }, failures)
+    }
+
+    fn store(
+        &mut self,
+        field: FieldId,
+        mut writes: Writes,
+        failures: &mut Failures,
+    ) -> Result<(), Limit> {
+        for (place, cause) in
+            self.state.store(field, &mut writes.values, &mut self.session.scratch.meter)?
+        {
+            let (first_row, rows) = writes.writers[place];
+            failures.note(first_row as usize, rows.into(), cause);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,278 @@
+//! Blocks, branches, repeats and calls, over a frame.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Datum, Limit};
+use ordain_check::Type;
+use ordain_check::tree::Local;
+use ordain_syntax::with_stack;
+
+use super::{Runner, Stop};
+use crate::Routine;
+use crate::batch::{self, Stage};
+use crate::frame::{Frame, Rows};
+use crate::plan::{Action, Block, Eval, Step};
+use crate::vector::Vector;
+
+/// Holds each row's count during a `repeat`. No declaration has so many locals.
+const COUNT: Local = Local(u32::MAX);
+
+/// The steps of looking at one value again after something was destroyed.
+pub(super) const FORGET_STEPS: u64 = 4;
+
+impl Runner<'_> {
+    /// Runs a block that has been charged for.
+    pub(super) fn block(&mut self, block: &Block, mut frame: Frame) -> Result<(), Stop> {
+        self.drop_destroyed(block, &mut frame)?;
+        if frame.len() == 1 && self.session.options.direct {
+            self.session.scratch.load(&frame.all_homes(), frame.rows.row(0));
+            return self.block_one(block, false);
+        }
+        if !self.session.options.batches(frame.len()) {
+            return self.steps(block, &block.steps, &mut frame);
+        }
+        for Stage { steps, pass } in block.stages.get_or_init(|| batch::stages(self.engine, block))
+        {
+            match pass.as_ref().filter(|pass| pass.suits(&self.cx(), &frame)) {
+                Some(pass) => pass.run(self, block, &mut frame)?,
+                None => self.steps(block, &block.steps[steps.clone()], &mut frame)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn steps(&mut self, block: &Block, steps: &[Step], frame: &mut Frame) -> Result<(), Stop> {
+        for step in steps {
+            if frame.is_empty() {
+                break;
+            }
+            self.session.scratch.memo.clear();
+            let mut outcome = with_stack(|| self.step(block, step, frame));
+            if block.steps.last().is_some_and(|last| !std::ptr::eq(last, step)) {
+                outcome = outcome.and_then(|()| Ok(self.drop_destroyed(block, frame)?));
+            }
+            outcome
+                .map_err(|stop| stop.within(&block.owner.title, &block.owner.file, step.span))?;
+        }
+        Ok(())
+    }
+
+    /// Drops the rows of destroyed entities, and makes the variables that held any none.
+    fn drop_destroyed(&mut self, block: &Block, frame: &mut Frame) -> Result<(), Limit> {
+        if std::mem::replace(&mut frame.destructions, self.state.destructions())
+            == self.state.destructions()
+        {
+            return Ok(());
+        }
+        let mut looked_at = 0;
+        for &(local, kind) in &block.enclosing {
+            let before = frame.clone();
+            frame.retain(|row| self.state.is_alive(kind, before.home(local).get(row).word()));
+            looked_at += before.len();
+        }
+        for variable in
+            frame.variables.iter_mut().filter(|variable| variable.ty.held_kind().is_some())
+        {
+            looked_at +=
+                Arc::make_mut(&mut variable.values).forget_destroyed(&variable.ty, self.state);
+        }
+        self.charge(looked_at as u64 * FORGET_STEPS)
+    }
+
+    fn step(&mut self, block: &Block, step: &Step, frame: &mut Frame) -> Result<(), Stop> {
+        let failures = match &step.action {
+            Action::Assign(assign) => self.assign(assign, frame)?,
+            Action::Let(local, value) => {
+                let mut evaluated = self.evaluate(frame, [&**value])?;
+                self.report(block, step.span, frame, std::mem::take(&mut evaluated.failures));
+                frame.add(*local, &value.expr.ty, evaluated.values.swap_remove(0));
+                evaluated.keep_sound(frame);
+                return Ok(());
+            }
+            Action::If { arms, otherwise } => return self.branch(block, arms, otherwise, frame),
+            Action::Repeat { count, counter, body } => {
+                let mut counts = self.evaluate(frame, [count])?;
+                self.report(block, step.span, frame, counts.failures);
+                return self.repeat(
+                    frame,
+                    counts.values.swap_remove(0),
+                    *counter,
+                    body,
+                    step.destroys,
+                );
+            }
+            Action::Scope(scope) => return self.scope(block, step.span, scope, frame),
+            Action::Call(routine, args) => return self.call(block, step, routine, args, frame),
+            Action::Spawn(spawn, local) => {
+                let (slots, failures) = self.spawn(spawn, frame, false)?;
+                if let Some(local) = local {
+                    frame.add(*local, &Type::Entity(spawn.kind), Vector::Word(slots));
+                }
+                failures
+            }
+            Action::Destroy(kind, entity) => {
+                let victims = self.evaluate(frame, [entity])?;
+                self.state.destroy(*kind, victims.values[0].words().to_vec());
+                return Ok(());
+            }
+            Action::Tell(name, args) => {
+                let evaluated = self.evaluate(frame, args)?;
+                for row in (0..frame.len()).filter(|&row| evaluated.is_sound(row)) {
+                    self.tell(
+                        name.as_deref(),
+                        args,
+                        evaluated.values.iter().map(|values| values.get(row)),
+                    )?;
+                }
+                evaluated.failures
+            }
+        };
+        self.report(block, step.span, frame, failures);
+        Ok(())
+    }
+
+    /// Every row is given to its branch before any branch runs.
+    fn branch(
+        &mut self,
+        block: &Block,
+        arms: &[(Arc<Eval>, Block)],
+        otherwise: &Block,
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        let (mut rest, mut chosen) = (frame.clone(), Vec::new());
+        for (at, (condition, body)) in arms.iter().enumerate() {
+            let evaluated = self.evaluate(&rest, [&**condition])?;
+            let with = |truth| -> Vec<u32> {
+                (0..)
+                    .zip(evaluated.values[0].words())
+                    .filter(|(_, word)| **word == truth)
+                    .map(|(row, _)| row)
+                    .collect()
+            };
+            chosen.push((body, rest.select_for(&with(1), |local| body.uses.contains_key(&local))));
+            let is_needed = at + 1 < arms.len() || !otherwise.steps.is_empty();
+            let failing = if is_needed { with(0) } else { Vec::new() };
+            self.report(block, condition.expr.span, &rest, evaluated.failures);
+            rest = rest.select(&failing);
+        }
+        chosen.push((otherwise, rest));
+        chosen
+            .into_iter()
+            .filter(|(_, rows)| !rows.is_empty())
+            .try_for_each(|(body, rows)| self.block(body, rows))
+    }
+
+    /// Each repetition runs for all the rows that have that many. A faulted count is none.
+    fn repeat(
+        &mut self,
+        frame: &Frame,
+        counts: Vector,
+        counter: Local,
+        body: &Block,
+        destroys: bool,
+    ) -> Result<(), Stop> {
+        if !destroys {
+            let total = counts
+                .numbers()
+                .iter()
+                .filter(|count| count.is_finite())
+                .fold(0_u64, |total, &count| total.saturating_add(count as u64));
+            self.session
+                .scratch
+                .meter
+                .clone()
+                .charge(total.saturating_mul(body.charge.per_row + 1))?;
+        }
+        let mut active = frame.clone();
+        active.variables.retain(|variable| body.uses.contains_key(&variable.local));
+        active.add(COUNT, &Type::Number, counts);
+        let (mut done, mut fewest) = (0.0, 0.0);
+        loop {
+            self.drop_destroyed(body, &mut active)?;
+            if done >= fewest {
+                let counted = active.clone();
+                let count = |row| counted.home(COUNT).get(row).number().floor();
+                active.retain(|row| count(row).is_finite() && count(row) > done);
+                fewest = counted
+                    .rows
+                    .all()
+                    .map(count)
+                    .filter(|&count| count > done)
+                    .fold(f64::MAX, f64::min);
+            }
+            if active.is_empty() {
+                return Ok(());
+            }
+            let mut turn = active.clone();
+            turn.variables.pop_if(|variable| variable.local == COUNT);
+            if body.uses.contains_key(&counter) {
+                turn.add(counter, &Type::Number, Vector::Number(vec![done; turn.len()]));
+            }
+            self.charge_block(body, turn.len())?;
+            self.block(body, turn)?;
+            done += 1.0;
+        }
+    }
+
+    fn call(
+        &mut self,
+        block: &Block,
+        step: &Step,
+        routine: &Routine,
+        args: &[Eval],
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        let mut evaluated = self.evaluate(frame, args)?;
+        self.report(block, step.span, frame, std::mem::take(&mut evaluated.failures));
+        let mut callee = self.plain_frame(&routine.body, frame.len());
+        for ((local, arg), values) in
+            (0..).map(Local).zip(args).zip(std::mem::take(&mut evaluated.values))
+        {
+            callee.add(local, &arg.expr.ty, values);
+        }
+        evaluated.keep_sound(&mut callee);
+        self.within(routine, callee.len(), |runner| runner.block(&routine.body, callee))
+    }
+
+    /// A frame for a block that is no scope's body.
+    pub(super) fn plain_frame(&self, block: &Block, rows: usize) -> Frame {
+        let (rows, destructions) = (Rows::plain(rows).into(), self.state.destructions());
+        Frame { rows, layout: block.layout, distinct: false, variables: Vec::new(), destructions }
+    }
+
+    /// Charges for a routine, and runs `body` with room for its variables.
+    pub(super) fn within(
+        &mut self,
+        routine: &Routine,
+        rows: usize,
+        body: impl FnOnce(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let owner = &routine.body.owner;
+        let before = self.session.scratch.enter(owner.locals);
+        let outcome = self.charge_block(&routine.body, rows).and_then(|()| body(self));
+        self.session.scratch.leave(before);
+        outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
+    }
+
+    /// Runs a routine for one row. Slots may move between its statements if `may_settle` is set.
+    pub(super) fn call_one(
+        &mut self,
+        routine: &Routine,
+        args: Vec<Datum>,
+        may_settle: bool,
+    ) -> Result<(), Stop> {
+        self.within(routine, 1, |runner| {
+            let args = (0..).map(Local).zip(args);
+            if runner.session.options.direct {
+                args.for_each(|(local, arg)| *runner.session.scratch.local_mut(local) = arg);
+                return runner.block_one(&routine.body, may_settle);
+            }
+            let mut frame = runner.plain_frame(&routine.body, 1);
+            let types = routine.params.iter().map(|(_, ty)| ty).chain([&Type::Number]);
+            args.zip(types).for_each(|((local, arg), ty)| {
+                frame.add(local, ty, Vector::of(ty, [arg].into_iter()))
+            });
+            runner.block(&routine.body, frame)
+        })
+    }
+}

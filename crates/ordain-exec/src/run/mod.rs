@@ -1,0 +1,129 @@
+//! What statements mean. Each runs for all rows of its frame at once: first every value is
+//! computed from the world as it is, and only then is anything changed.
+
+mod assign;
+mod block;
+mod choose;
+mod evaluate;
+mod life;
+mod single;
+mod stop;
+mod tally;
+
+pub use stop::Stop;
+pub use tally::Tally;
+
+use ordain_builtins::{Cause, Datum, Limit, random};
+use ordain_check::tree::Local;
+use ordain_syntax::{Diagnostic, Span};
+use ordain_world::State;
+
+use crate::faults::Failures;
+use crate::frame::Frame;
+use crate::plan::{Block, Owner};
+use crate::row::Cx;
+use crate::{Engine, Fault, Routine, Session};
+
+/// Runs rules for one tick, or for one call from the host, on one budget of work.
+pub struct Runner<'a> {
+    pub engine: &'a Engine,
+    pub state: &'a mut State,
+    pub session: &'a mut Session,
+    /// The rule that is running.
+    rule: Option<std::sync::Arc<Owner>>,
+}
+
+impl<'a> Runner<'a> {
+    /// `call` is 0 for setup and ticks, so that the host's calls change none of their draws.
+    pub fn new(
+        engine: &'a Engine,
+        state: &'a mut State,
+        session: &'a mut Session,
+        call: u64,
+    ) -> Self {
+        session.scratch.reset(engine.meter(), random::root(state.seed, state.tick, call));
+        state.settle();
+        Self { engine, state, session, rule: None }
+    }
+
+    pub fn run(&mut self, routine: &Routine, mut args: Vec<Datum>) -> Result<(), Diagnostic> {
+        self.rule = Some(routine.body.owner.clone());
+        let may_settle = args.is_empty();
+        args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
+        let outcome = self.call_one(routine, args, may_settle);
+        self.session.scratch.memo.clear();
+        self.state.settle();
+        outcome.map_err(|stop| stop.diagnostic(self.engine))
+    }
+
+    #[inline]
+    pub fn cx(&mut self) -> Cx<'_> {
+        Cx {
+            engine: self.engine,
+            state: self.state,
+            options: &self.session.options,
+            scratch: &mut self.session.scratch,
+        }
+    }
+
+    #[inline]
+    fn charge(&mut self, steps: u64) -> Result<(), Limit> {
+        self.session.scratch.meter.charge(steps)
+    }
+
+    /// Charges for running a block, whose steps have not been charged with those of another.
+    #[inline]
+    fn charge_block(&mut self, block: &Block, rows: usize) -> Result<(), Stop> {
+        Ok(self.charge(block.charge.for_rows(rows))?)
+    }
+
+    /// Records `count` faults of a statement. `first` gives the first one's cause and entity.
+    pub fn record(
+        &mut self,
+        block: &Block,
+        span: Span,
+        count: u64,
+        first: impl FnOnce(&mut Self) -> (Cause, Datum),
+    ) {
+        if count == 0 || self.session.faults.count_again(&block.owner.file, span, count) {
+            return;
+        }
+        let (cause, entity) = first(self);
+        let rule = self.rule.as_ref().unwrap_or(&block.owner);
+        let entity = block
+            .witness
+            .filter(|&(_, kind)| self.state.is_alive(kind, entity.word()))
+            .map(|(_, kind)| self.state.describe(kind, entity.word()));
+        let (file, tick) = (block.owner.file.clone(), self.state.tick);
+        self.session.faults.add(Fault {
+            rule: rule.name.clone(),
+            rule_title: rule.title.clone(),
+            file,
+            span,
+            cause,
+            entity,
+            tick,
+            count,
+        });
+    }
+
+    /// Records the faults of a statement in a frame.
+    pub fn report(&mut self, block: &Block, span: Span, frame: &Frame, failures: Failures) {
+        if let Some((row, cause)) = failures.first {
+            self.record(block, span, failures.count, |_| (cause, witness(block, frame, row)));
+        }
+    }
+}
+
+/// The entity that a fault in this row is reported for.
+pub fn witness(block: &Block, frame: &Frame, row: usize) -> Datum {
+    block
+        .witness
+        .map(|(local, _): (Local, _)| frame.home(local).get(frame.rows.row(row)))
+        .unwrap_or_default()
+}
+
+/// Tells a fault, which is given back, from a limit, which stops the run.
+fn survivable(cause: Cause) -> Result<Cause, Limit> {
+    if let Cause::Limit(limit) = cause { Err(limit) } else { Ok(cause) }
+}
