@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     DivisionByZero,
     NotFinite,
@@ -15,7 +15,8 @@ pub enum Cause {
     ParentCycle,
     MissingParent,
     NoneInKey,
-    Host,
+    /// What the host's function said.
+    Host(ecow::EcoString),
     /// Not a fault of one entity: it stops the whole tick.
     Limit(Limit),
 }
@@ -27,6 +28,8 @@ pub enum Limit {
     /// The size of one text or list.
     ValueSize,
     Ids,
+    /// The `extern fn` with this index was called, and the host has not supplied it.
+    Unsupplied(usize),
 }
 
 impl From<Limit> for Cause {
@@ -49,11 +52,12 @@ impl fmt::Display for Cause {
             Self::ParentCycle => "the parent links would form a cycle",
             Self::MissingParent => "the parent cannot be none",
             Self::NoneInKey => "a part of the key is none",
-            Self::Host => "the host's function failed",
+            Self::Host(message) => message,
             Self::Limit(Limit::Work) => "the work limit is reached",
             Self::Limit(Limit::Memory) => "the memory limit is reached",
             Self::Limit(Limit::ValueSize) => "the size limit of a text or list is reached",
             Self::Limit(Limit::Ids) => "the limit of ids for one kind is reached",
+            Self::Limit(Limit::Unsupplied(_)) => "an `extern fn` is not supplied",
         })
     }
 }

@@ -47,22 +47,6 @@ pub fn taint(number: f64) -> f64 {
     number * 0.0
 }
 
-/// Fills `out` with `lane(a, b)`, which the compiler turns into vector instructions.
-#[inline(always)]
-pub fn zip<A: Copy, B: Copy, T>(
-    out: &mut [Chunk<T>],
-    a: Lanes<A>,
-    b: Lanes<B>,
-    lane: impl Fn(A, B) -> T,
-) {
-    for (index, out) in out.iter_mut().enumerate() {
-        let (a, b) = (*a.chunk(index), *b.chunk(index));
-        for (at, out) in out.iter_mut().enumerate() {
-            *out = lane(a[at], b[at]);
-        }
-    }
-}
-
 /// Which instructions the kernels use. Both choices give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Isa {

@@ -8,6 +8,7 @@ mod meter;
 mod number;
 mod precision;
 pub mod random;
+mod reduce;
 mod sum;
 pub mod table;
 
@@ -16,5 +17,6 @@ pub use datum::{Datum, NONE};
 pub use meter::Meter;
 pub use number::{Arith, Compare, format_number};
 pub use precision::{Fit, MOST_PLACES};
+pub use reduce::Reducer;
 pub use sum::Sum;
 pub use table::{Body, Builtin, Fold, Math, Shape};

@@ -1,1 +1,61 @@
+//! A rules engine for strategy and simulation games: checked at load, as fast as hand-written
+//! loops, and bit-exact on every machine.
+//!
+//! ```
+//! use ordain::{Rules, World};
+//!
+//! let rules = Rules::compile(
+//!     "kind Nation { literacy: number; prestige: int }
+//!      rule renown { Nation where literacy > 70 { prestige += 5 } }",
+//! )?;
+//! let literacy = rules.field::<f64>("Nation", "literacy")?;
+//! let prestige = rules.field::<f64>("Nation", "prestige")?;
+//!
+//! let mut world = World::new(&rules, 0)?;
+//! let france = world.spawn(rules.kind("Nation")?).set(literacy, 82.0).finish()?;
+//! world.tick()?;
+//! assert_eq!(world.get(france, prestige)?, 5.0);
+//! # Ok::<(), ordain::Error>(())
+//! ```
+//!
+//! [`Rules`] are compiled once and shared. A [`World`] is the state that they change, and the host
+//! decides when it ticks. Names are resolved once, into handles such as [`Field`] and [`Effect`].
+//!
+//! Two default features do I/O: `fs` reads game folders and writes files, and `tables` reads and
+//! writes CSV.
 
+#![warn(missing_docs)]
+
+mod access;
+mod builder;
+#[cfg(feature = "tables")]
+mod data;
+mod error;
+mod field;
+mod formula;
+#[cfg(feature = "fs")]
+mod fs;
+mod keys;
+mod limits;
+mod rules;
+mod world;
+
+pub use access::Spawn;
+pub use builder::{Call, RulesBuilder};
+pub use error::Error;
+pub use field::{ColumnType, Field, FieldType, Global, Kind};
+pub use formula::{Effect, Formula, Script};
+#[cfg(feature = "fs")]
+pub use fs::{read_source, write_file};
+pub use limits::Limits;
+pub use ordain_builtins::format_number;
+pub use ordain_exec::{Entity, Fault, Message, Value};
+pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
+pub use rules::Rules;
+pub use world::{Evaluator, StateHash, World, WorldBuilder};
+
+/// The reader and writer of CSV that data files go through, for a host's own tables.
+#[cfg(feature = "tables")]
+pub mod table {
+    pub use ordain_table::{Column, Table, Writer};
+}

@@ -19,6 +19,15 @@ pub static PICK: Builtin =
 pub static PICK_WEIGHTED: Builtin =
     Builtin::new("pick", &[("weighed", Items)], Items, Body::Peek(pick_weighted)).drawing().cost(8);
 
+pub const DICE: Builtin =
+    Builtin::new("dice", &[("n", Number), ("faces", Number)], Number, Body::Peek(dice))
+        .drawing()
+        .doc(
+            "The total of `n` dice, or 0 if `n` or `faces` is below 1. `3d6` is `dice(3, 6)`.",
+            "dice(3, 1)",
+            "3",
+        );
+
 pub static ALL: [Builtin; 7] = [
     Builtin::new("random", &[], Number, math!(|key| unit(key))).drawing().doc("Uniform from 0 up to, but not including, 1.", "random() < 1", "true"),
     Builtin::new("random", &[("low", Number), ("high", Number)], Number, math!(|key, low, high| low + (high - low) * unit(key)))
@@ -30,9 +39,7 @@ pub static ALL: [Builtin; 7] = [
     Builtin::new("plusminus", &[("x", Number)], Number, math!(|key, x| plus_minus(key, x.abs())))
         .drawing()
         .doc("Uniform from `-x` to `x`: over the whole numbers if `x` is whole, else over the reals.", "plusminus(1) in [-1, 0, 1]", "true"),
-    Builtin::new("dice", &[("n", Number), ("faces", Number)], Number, Body::Peek(dice))
-        .drawing()
-        .doc("The total of `n` dice, or 0 if `n` or `faces` is below 1. `3d6` is `dice(3, 6)`.", "dice(3, 1)", "3"),
+    DICE,
     Builtin::new("pick", &[("s", Set)], Item, Body::Fold(Fold::Pick))
         .drawing()
         .doc("One element of a list or set, each as likely. Over nothing, as `find`.", "pick([7, 7])", "7"),

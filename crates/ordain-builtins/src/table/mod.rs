@@ -9,7 +9,7 @@ mod numbers;
 mod reference;
 mod text;
 
-pub use draws::{DIE, MIX, PICK, PICK_WEIGHTED};
+pub use draws::{DICE, DIE, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
 pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE};
 pub use reference::reference;

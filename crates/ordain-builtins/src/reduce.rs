@@ -1,0 +1,107 @@
+//! The meaning of the aggregates that give one value.
+
+use crate::{Arith, Cause, Fold, NONE, Sum};
+
+/// Takes the elements of one aggregate in order. A condition is the term 1 or 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Reducer {
+    fold: Fold,
+    count: usize,
+    terms: Sum,
+    weights: Sum,
+    best: f64,
+    /// The element that won, or that decided a search.
+    chosen: u32,
+}
+
+impl Reducer {
+    #[inline]
+    pub fn new(fold: Fold) -> Self {
+        Self {
+            fold,
+            count: 0,
+            terms: Sum::default(),
+            weights: Sum::default(),
+            best: 0.0,
+            chosen: NONE,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, element: u32, term: f64, weight: Option<f64>) {
+        let is_first = self.count == 0;
+        self.count += 1;
+        match (self.fold, weight) {
+            (Fold::Avg, Some(weight)) => {
+                self.terms.push(term * weight);
+                self.weights.push(weight);
+            }
+            (Fold::Sum | Fold::Avg, _) => self.terms.push(term),
+            (Fold::Min | Fold::Max, _) if is_first => self.best = term,
+            (Fold::Min, _) => self.best = Arith::Min.apply(term, self.best),
+            (Fold::Max, _) => self.best = Arith::Max.apply(term, self.best),
+            (Fold::Choose, _) if is_first || term > self.best => {
+                (self.best, self.chosen) = (term, element)
+            }
+            (Fold::Any | Fold::Find, _) if term == 1.0 => self.chosen = element,
+            (Fold::All, _) if term == 0.0 => self.chosen = element,
+            _ => {}
+        }
+    }
+
+    /// Whether [`Self::extend`] can stand for [`Self::push`].
+    pub fn takes_slices(fold: Fold) -> bool {
+        matches!(fold, Fold::Count | Fold::Sum | Fold::Avg)
+    }
+
+    /// Takes `count` elements at once. A term that is not finite makes the result a fault.
+    #[inline(always)]
+    pub fn extend(&mut self, count: usize, terms: &[f64], weights: Option<&[f64]>) {
+        self.count += count;
+        match weights {
+            Some(weights) => {
+                self.terms.extend_with(terms, weights, |term, weight| term * weight);
+                self.weights.extend(weights);
+            }
+            None => self.terms.extend(terms),
+        }
+    }
+
+    /// Whether no later element matters, not even one that faults.
+    #[inline]
+    pub fn is_decided(&self) -> bool {
+        self.chosen != NONE && self.fold != Fold::Choose
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The result of `any` or `all` as 1 or 0, or the element that `find` or `choose` gives.
+    #[inline]
+    pub fn word(&self) -> u32 {
+        match self.fold {
+            Fold::Any => (self.chosen != NONE).into(),
+            Fold::All => (self.chosen == NONE).into(),
+            _ => self.chosen,
+        }
+    }
+
+    #[inline(always)]
+    pub fn number(&self) -> Result<f64, Cause> {
+        let total = self.terms.total();
+        let divisor = match self.fold {
+            Fold::Count => return Ok(self.count as f64),
+            Fold::Min | Fold::Max => return Ok(self.best),
+            Fold::Avg if self.weights.count() > 0 => self.weights.total(),
+            Fold::Avg => self.count as f64,
+            _ => return if total.is_finite() { Ok(total) } else { Err(Cause::NotFinite) },
+        };
+        let average = if divisor == 0.0 { 0.0 } else { total / divisor };
+        if total.is_finite() && divisor.is_finite() && average.is_finite() {
+            Ok(average)
+        } else {
+            Err(Cause::NotFinite)
+        }
+    }
+}

@@ -1,0 +1,329 @@
+//! Reading, writing, spawning and destroying entities from the host.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ordain_builtins::{Cause, Datum};
+use ordain_check::{FieldId, KindId};
+use ordain_exec::{Engine, Options};
+use ordain_world::{Column, State};
+
+use crate::field::Storage;
+use crate::rules::same_rules;
+use crate::{ColumnType, Entity, Error, Field, FieldType, Global, Kind, Value, World};
+
+/// A state with what is needed to read it through handles.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub engine: &'a Engine,
+    pub state: &'a State,
+    pub options: &'a Options,
+    pub identity: u64,
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn slot(self, entity: Entity, kind: Kind) -> Result<u32, Error> {
+        same_rules(kind.rules, self.identity)?;
+        self.engine.slot(self.state, kind.id, entity).ok_or_else(|| {
+            let name = &self.state.schema()[kind.id].name;
+            match self.engine.kind_of(entity) == Some(kind.id) {
+                true => Error::new("no-entity", format!("{name} {} does not exist", entity.id())),
+                false => Error::new("type-mismatch", format!("this entity is no `{name}`")),
+            }
+        })
+    }
+
+    #[inline]
+    pub fn get<T: FieldType>(self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        self.at(self.slot(entity, field.kind)?, field)
+    }
+
+    #[inline]
+    fn at<T: FieldType>(self, slot: u32, field: Field<T>) -> Result<T, Error> {
+        let Self { engine, state, options, .. } = self;
+        let (datum, ty) = match field.storage {
+            Storage::Stored(field) => {
+                (state.get(field, slot).unwrap_or_default(), &state.schema()[field].ty)
+            }
+            Storage::Derived(index) => {
+                let function = &engine.program.functions[index];
+                (engine.derive(state, options, function, slot)?, &function.body.ty)
+            }
+        };
+        Ok(T::read(engine, state, &datum, ty))
+    }
+
+    fn stored<T>(self, field: Field<T>) -> Result<FieldId, Error> {
+        same_rules(field.kind.rules, self.identity)?;
+        match field.storage {
+            Storage::Stored(field) => Ok(field),
+            Storage::Derived(index) => {
+                let name = &self.engine.program.functions[index].header.name;
+                Err(Error::new(
+                    "not-assignable",
+                    format!("`{name}` is a derived field, so it is not stored"),
+                ))
+            }
+        }
+    }
+
+    #[inline]
+    fn datum<T: FieldType>(self, field: FieldId, value: T) -> Result<Datum, Error> {
+        value
+            .written(self.engine, self.state, &self.state.schema()[field].ty)
+            .map_err(|why| refusal(self.state, field, "type-mismatch", why))
+    }
+}
+
+fn refusal(
+    state: &State,
+    field: FieldId,
+    code: &'static str,
+    why: impl std::fmt::Display,
+) -> Error {
+    Error::new(code, format!("cannot store into `{}`: {why}", state.schema().full_name(field)))
+}
+
+fn code_of(cause: &Cause) -> &'static str {
+    if let Cause::Limit(_) = cause { "limit" } else { "fault" }
+}
+
+/// An entity that is being described. Made by [`World::spawn`].
+#[must_use = "nothing is spawned until `finish` is called"]
+pub struct Spawn<'a> {
+    world: &'a mut World,
+    kind: KindId,
+    row: Result<Vec<Datum>, Error>,
+}
+
+impl Spawn<'_> {
+    /// Gives a field a value other than its default.
+    pub fn set<T: FieldType>(mut self, field: Field<T>, value: impl Into<T>) -> Self {
+        let reader = self.world.reader();
+        self.row = self.row.and_then(|mut row| {
+            let field = reader.stored(field)?;
+            let place = reader.state.schema()[self.kind].fields.binary_search(&field);
+            let place = place.map_err(|_| {
+                refusal(reader.state, field, "type-mismatch", "it is a field of another kind")
+            })?;
+            row[place] = reader.datum(field, value.into())?;
+            Ok(row)
+        });
+        self
+    }
+
+    /// Creates the entity, unless a value was wrong, its key is taken or it lacks its parent.
+    pub fn finish(self) -> Result<Entity, Error> {
+        let (World { rules, state, .. }, kind) = (self.world, self.kind);
+        let slot = state.spawn(kind, &mut self.row?);
+        let slot = slot.map_err(|cause| {
+            Error::new(
+                code_of(&cause),
+                format!("cannot spawn a `{}`: {cause}", state.schema()[kind].name),
+            )
+        })?;
+        Ok(rules.0.engine.entity_at(state, kind, slot))
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader {
+            engine: &self.rules.0.engine,
+            state: &self.state,
+            options: &self.session.options,
+            identity: self.rules.0.identity,
+        }
+    }
+
+    fn own(&self, kind: Kind) -> Option<KindId> {
+        (kind.rules == self.rules.0.identity).then_some(kind.id)
+    }
+
+    /// How many entities of a kind there are.
+    pub fn count(&self, kind: Kind) -> usize {
+        self.own(kind).map_or(0, |kind| self.state.count(kind))
+    }
+
+    /// The entities of a kind in canonical order: by their parent's id, then by their own.
+    pub fn entities(&self, kind: Kind) -> impl Iterator<Item = Entity> {
+        let slots = self.own(kind).into_iter().flat_map(|kind| self.state.all(kind).slots());
+        slots.map(move |slot| self.rules.0.engine.entity_at(&self.state, kind.id, slot))
+    }
+
+    /// The entity of a kind with this id, if it exists.
+    pub fn entity(&self, kind: Kind, id: u64) -> Option<Entity> {
+        let slot = self.state.slot_of(self.own(kind)?, id.try_into().ok()?)?;
+        Some(self.rules.0.engine.entity_at(&self.state, kind.id, slot))
+    }
+
+    /// The entity of a kind with this key, if it exists. A composite key has several parts.
+    pub fn find(&self, kind: Kind, key: &[Value]) -> Option<Entity> {
+        let (engine, schema) = (&self.rules.0.engine, self.state.schema());
+        let fields =
+            Some(&schema[self.own(kind)?].key).filter(|fields| fields.len() == key.len())?;
+        let key = fields
+            .iter()
+            .zip(key)
+            .map(|(&field, part)| engine.import(&self.state, part, &schema[field].ty).ok());
+        let slot = self.state.find(kind.id, &key.collect::<Option<Vec<_>>>()?)?;
+        Some(engine.entity_at(&self.state, kind.id, slot))
+    }
+
+    fn locate(&self, entity: Entity) -> Option<(KindId, u32)> {
+        let kind = self.rules.0.engine.kind_of(entity)?;
+        Some((kind, self.rules.0.engine.slot(&self.state, kind, entity)?))
+    }
+
+    /// Whether an entity exists.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.locate(entity).is_some()
+    }
+
+    /// What names an entity in tables and output: its key, if that is one text, number or member.
+    pub fn key(&self, entity: Entity) -> Option<Value> {
+        let (kind, slot) = self.locate(entity)?;
+        let (state, label) = (&self.state, self.state.schema().label(kind)?);
+        Some(self.rules.0.engine.export(state, &state.get(label, slot)?, &state.schema()[label].ty))
+    }
+
+    /// Starts on a new entity: `world.spawn(pop).set(size, 100).finish()`.
+    pub fn spawn(&mut self, kind: Kind) -> Spawn<'_> {
+        let schema = self.state.schema();
+        let defaults =
+            || schema[kind.id].fields.iter().map(|&field| schema[field].default.clone()).collect();
+        Spawn {
+            row: same_rules(kind.rules, self.rules.0.identity).map(|()| defaults()),
+            world: self,
+            kind: kind.id,
+        }
+    }
+
+    /// Destroys an entity as `destroy` does, and gives whether it existed.
+    pub fn destroy(&mut self, entity: Entity) -> bool {
+        self.locate(entity).map(|(kind, slot)| self.state.destroy(kind, vec![slot])).is_some()
+    }
+
+    /// Reads a field of an entity.
+    #[inline]
+    pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        self.reader().get(entity, field)
+    }
+
+    /// Stores into a field of an entity as `=` does: a number is clamped and rounded. What would be
+    /// a fault in a rule is an error, and changes nothing.
+    #[inline]
+    pub fn set<T: FieldType>(
+        &mut self,
+        entity: Entity,
+        field: Field<T>,
+        value: impl Into<T>,
+    ) -> Result<(), Error> {
+        self.put(self.reader().slot(entity, field.kind)?, field, value.into())
+    }
+
+    /// Reads a global.
+    pub fn global<T: FieldType>(&self, global: Global<T>) -> Result<T, Error> {
+        self.reader().stored(global.0)?;
+        self.reader().at(0, global.0)
+    }
+
+    /// Stores into a global, as [`set`](Self::set) does into a field.
+    pub fn set_global<T: FieldType>(
+        &mut self,
+        global: Global<T>,
+        value: impl Into<T>,
+    ) -> Result<(), Error> {
+        self.put(0, global.0, value.into())
+    }
+
+    #[inline]
+    fn put<T: FieldType>(&mut self, slot: u32, field: Field<T>, value: T) -> Result<(), Error> {
+        let field = self.reader().stored(field)?;
+        let value = self.reader().datum(field, value)?;
+        let stored = self.state.put(field, slot, value, &mut self.rules.0.engine.meter());
+        stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))
+    }
+
+    /// A stored field of every entity, in the order of [`entities`](Self::entities).
+    ///
+    /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
+    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed.
+    pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
+        let (values, order) = (
+            T::slice(self.state.column(self.reader().stored(field)?)),
+            self.state.all(field.kind.id),
+        );
+        Ok(match order.ranges() {
+            [all] => Cow::Borrowed(&values[all.start as usize..all.end as usize]),
+            [] => Cow::Borrowed(&[]),
+            _ => Cow::Owned(order.gather(values)),
+        })
+    }
+
+    /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
+    /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
+    pub fn compact(&mut self) {
+        self.state.schema().declared_kinds().for_each(|kind| self.state.tidy(kind));
+    }
+
+    /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). If any
+    /// is refused, none is stored.
+    pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
+        let (kind, field) = (field.kind.id, self.reader().stored(field)?);
+        if values.len() != self.state.count(kind) {
+            let why = format!(
+                "there are {} entities, but {} values",
+                self.state.count(kind),
+                values.len()
+            );
+            return Err(refusal(&self.state, field, "wrong-arguments", why));
+        }
+        self.state.tidy(kind);
+        let reader = self.reader();
+        let refuse = |at: usize, cause: Cause| {
+            refusal(reader.state, field, code_of(&cause), format!("at index {at}, {cause}"))
+        };
+        let data = values.iter().enumerate().map(|(at, value)| {
+            reader
+                .state
+                .fitted(field, reader.datum(field, value.clone())?)
+                .map_err(|cause| refuse(at, cause))
+        });
+        if reader.state.schema().is_plain(field) {
+            let column = match reader.state.column(field) {
+                Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
+                Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
+                _ => Column::Word(gathered(data, |datum| datum.word())?),
+            };
+            *self.state.column_mut(field) = column;
+            return Ok(());
+        }
+        let mut writes = (0..)
+            .zip(data)
+            .map(|(slot, datum)| Ok((slot, datum?)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        let mut changed = self.state.clone();
+        let refused = changed
+            .store(field, &mut writes, &mut reader.engine.meter())
+            .map_err(|limit| refuse(0, limit.into()))?;
+        if let Some((at, cause)) = refused.into_iter().next() {
+            return Err(refuse(at, cause));
+        }
+        self.state = changed;
+        Ok(())
+    }
+}
+
+fn gathered<T>(
+    data: impl ExactSizeIterator<Item = Result<Datum, Error>>,
+    convert: impl Fn(Datum) -> T,
+) -> Result<Arc<Vec<T>>, Error> {
+    let mut values = Vec::with_capacity(data.len());
+    for datum in data {
+        values.push(convert(datum?));
+    }
+    Ok(values.into())
+}

@@ -1,0 +1,79 @@
+//! Writes entities as tables that load back to the same values.
+
+use std::io;
+
+use ordain_builtins::{Datum, NONE};
+use ordain_check::{KindId, Type};
+use ordain_table::Writer;
+use ordain_world::State;
+
+use crate::rules::same_rules;
+use crate::{Error, Kind, World};
+
+impl World {
+    /// Writes the entities of a kind as CSV, in the order of their ids.
+    pub fn write_table(&self, kind: Kind, out: impl io::Write) -> Result<(), Error> {
+        same_rules(kind.rules, self.rules.0.identity)?;
+        write(&self.state, kind.id, out)
+            .map_err(|error| Error::new("io", format!("cannot write the table: {error}")))
+    }
+
+    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`.
+    ///
+    /// No earlier file is replaced until all the new ones are whole.
+    #[cfg(feature = "fs")]
+    pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        use crate::fs::{Pending, io_error};
+        let (folder, schema) = (folder.as_ref(), self.state.schema());
+        std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
+        let files = schema.declared_kinds().map(|kind| {
+            Pending::write(&folder.join(format!("{}.csv", schema[kind].name)), |file| {
+                write(&self.state, kind, file)
+            })
+        });
+        Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Pending::commit)?)
+    }
+}
+
+fn write(state: &State, kind: KindId, out: impl io::Write) -> io::Result<()> {
+    let schema = state.schema();
+    let mut writer = Writer::new(
+        out,
+        &std::iter::once("id").chain(schema.field_names(kind)).collect::<Vec<_>>(),
+    )?;
+    for slot in state.slots_by_id(kind) {
+        writer.number(state.ids(kind)[slot as usize].into())?;
+        for &field in &schema[kind].fields {
+            cell(
+                state,
+                &mut writer,
+                &state.get(field, slot).unwrap_or_default(),
+                &schema[field].ty,
+            )?;
+        }
+        writer.end_row()?;
+    }
+    writer.finish().map(drop)
+}
+
+fn cell(
+    state: &State,
+    writer: &mut Writer<impl io::Write>,
+    value: &Datum,
+    ty: &Type,
+) -> io::Result<()> {
+    let schema = state.schema();
+    match (ty, value.word()) {
+        (Type::Number, _) => writer.number(value.number()),
+        (Type::Bool, word) => writer.bool(word == 1),
+        (Type::Enum(id), member) => writer.text(&schema[*id].members[member as usize]),
+        (Type::Entity(_), NONE) => writer.empty(),
+        (Type::Entity(kind), slot) => match schema.label(*kind) {
+            Some(label) => {
+                cell(state, writer, &state.get(label, slot).unwrap_or_default(), &schema[label].ty)
+            }
+            None => writer.number(state.ids(*kind)[slot as usize].into()),
+        },
+        _ => writer.text(value.text()),
+    }
+}

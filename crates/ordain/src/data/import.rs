@@ -1,0 +1,354 @@
+//! Reads a game's first entities from its tables.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Datum, NONE, format_number};
+use ordain_check::{FieldId, KindId, Schema, Type};
+use ordain_table::{Column as Cells, Table};
+use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, Problem, State};
+
+use crate::{Diagnostic, Source};
+
+/// One mistake is often made in every row, so only this many of a kind are shown for each column.
+const MOST_REPEATS: usize = 20;
+
+/// The state with the tables' entities; none if there was an error.
+pub(crate) fn load(
+    empty: State,
+    files: &[(String, Source)],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<State> {
+    let schema = empty.schema().clone();
+    let (draft, tables) = (Draft::new(empty), schema.kind_ids().map(|_| Sheet::Absent).collect());
+    let mut loader = Loader { schema: &schema, draft, sheets: tables, found: Vec::new() };
+    files.iter().for_each(|(name, source)| loader.read(name, source));
+    // Links come last, as they need the keys of every kind.
+    for links in [false, true] {
+        (0..schema.fields.len() as u32)
+            .map(FieldId)
+            .filter(|&field| schema[field].ty.kind().is_some() == links)
+            .for_each(|field| loader.column(field));
+    }
+    loader.finish(diagnostics)
+}
+
+enum Sheet {
+    Absent,
+    Unreadable,
+    Read(Table),
+}
+
+struct Loader<'a> {
+    schema: &'a Schema,
+    draft: Draft,
+    /// By kind.
+    sheets: Vec<Sheet>,
+    found: Vec<Diagnostic>,
+}
+
+/// Reports the first of many like mistakes, and how many more there are.
+fn report<T>(found: &mut Vec<Diagnostic>, mistakes: Vec<T>, describe: impl FnMut(T) -> Diagnostic) {
+    let more = mistakes.len().saturating_sub(MOST_REPEATS);
+    found.extend(mistakes.into_iter().take(MOST_REPEATS).map(describe));
+    if let Some(last) = found.pop_if(|_| more > 0) {
+        found.push(last.with_hint(format!("{more} more row(s) have the same fault")));
+    }
+}
+
+impl Loader<'_> {
+    fn read(&mut self, name: &str, source: &Source) {
+        let schema = self.schema;
+        let mut alike = schema
+            .declared_kinds()
+            .filter(|&kind| schema[kind].name.to_lowercase() == name.to_lowercase());
+        let Some(kind) =
+            schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
+        else {
+            let error = Diagnostic::error(
+                "unknown-kind",
+                format!("this table is for `{name}`, but there is no such kind"),
+            )
+            .in_file(source.name());
+            return self.found.push(error.with_nearest(
+                name,
+                schema.declared_kinds().map(|kind| schema[kind].name.as_str()),
+            ));
+        };
+        if !matches!(self.sheets[kind.index()], Sheet::Absent) {
+            let error = Diagnostic::error(
+                "bad-table",
+                format!("`{}` already has a table", schema[kind].name),
+            );
+            return self
+                .found
+                .push(error.in_file(source.name()).with_hint("join the two into one file"));
+        }
+        self.sheets[kind.index()] = Sheet::Unreadable;
+        let table = match Table::read(
+            source,
+            &std::iter::once("id").chain(schema.field_names(kind)).collect::<Vec<_>>(),
+        ) {
+            Ok(table) => table,
+            Err(errors) => return self.found.extend(errors),
+        };
+        let ids = self.ids(&table);
+        let last_id = ids.iter().copied().max().unwrap_or(0);
+        if last_id <= MOST_IDS && self.draft.add_rows(kind, ids, last_id) {
+            self.sheets[kind.index()] = Sheet::Read(table);
+        } else {
+            let error = Diagnostic::error(
+                "limit",
+                format!("these {} rows pass the memory limit, or the limit of ids", table.len()),
+            );
+            self.found.push(
+                error
+                    .in_file(source.name())
+                    .with_hint("raise `memory` under [limits] in ordain.toml"),
+            );
+        }
+    }
+
+    /// Rows without an id get the next ones after the highest.
+    fn ids(&mut self, table: &Table) -> Vec<u32> {
+        let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
+        let written = cells.numbers(&mut self.found);
+        let bad = (0..table.len())
+            .filter(|&row| written[row].is_some_and(|id| as_id(id).is_none()))
+            .collect();
+        report(&mut self.found, bad, |row| {
+            cells.locate(
+                row,
+                Diagnostic::error(
+                    "bad-cell",
+                    format!("an id is a whole number from 1 to {MOST_IDS}"),
+                ),
+            )
+        });
+        let mut next = written.iter().filter_map(|&id| as_id(id?)).max().unwrap_or(0);
+        let mut fresh = || {
+            next = next.saturating_add(1);
+            next
+        };
+        let ids: Vec<_> =
+            written.iter().map(|&id| id.and_then(as_id).unwrap_or_else(&mut fresh)).collect();
+        report(&mut self.found, IdMap::new(&ids).1, |row| {
+            let error = Diagnostic::error(
+                "duplicate-key",
+                format!("an earlier row has the id {}", ids[row as usize]),
+            );
+            cells.locate(row as usize, error.with_hint("leave the cell empty to get a new id"))
+        });
+        ids
+    }
+
+    fn column(&mut self, id: FieldId) {
+        let field = &self.schema[id];
+        let Sheet::Read(table) = &self.sheets[field.kind.index()] else { return };
+        let Some(cells) = table.column(&field.name) else { return };
+        let (found, default) = (&mut self.found, &field.default);
+        let column = match field.ty {
+            Type::Number => Column::Number(fitted(field, cells, found).into()),
+            Type::Bool => Column::Bool(Arc::new(
+                cells
+                    .bools(found)
+                    .into_iter()
+                    .map(|cell| cell.unwrap_or(default.word() == 1))
+                    .collect(),
+            )),
+            Type::Text => Column::Text(Arc::new(
+                (0..table.len())
+                    .map(|row| cells.text(row).unwrap_or(default.text()).into())
+                    .collect(),
+            )),
+            // Links into a table that could not be read would all seem wrong.
+            Type::Entity(target) if matches!(self.sheets[target.index()], Sheet::Unreadable) => {
+                return;
+            }
+            Type::Entity(target) => Column::Word(
+                links(self.schema, &self.draft, target, cells, table.len(), found).into(),
+            ),
+            _ => {
+                let members = values(self.schema, &field.ty, cells, table.len(), found);
+                Column::Word(Arc::new(
+                    members
+                        .iter()
+                        .map(|member| member.as_ref().unwrap_or(default).word())
+                        .collect(),
+                ))
+            }
+        };
+        self.draft.set_column(id, column);
+    }
+
+    fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<State> {
+        let is_sound = !self.found.iter().any(Diagnostic::is_error);
+        let (schema, sheets) = (self.schema, &self.sheets);
+        let state = self.draft.finish().map_err(|mut flaws| {
+            // A parent that could not be read has been reported already.
+            flaws.retain(|flaw| is_sound || !matches!(flaw.problem, Problem::MissingParent));
+            for like in flaws.chunk_by(|a, b| {
+                a.kind == b.kind
+                    && std::mem::discriminant(&a.problem) == std::mem::discriminant(&b.problem)
+            }) {
+                if let Sheet::Read(table) = &sheets[like[0].kind.index()] {
+                    report(&mut self.found, like.iter().collect(), |flaw| {
+                        describe(schema, table, flaw)
+                    });
+                }
+            }
+        });
+        self.found.sort_by_cached_key(|found| {
+            (found.file().map(str::to_owned), found.range().map(|range| range.start))
+        });
+        diagnostics.extend(self.found);
+        state.ok().filter(|_| is_sound)
+    }
+}
+
+fn as_id(number: f64) -> Option<u32> {
+    (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
+}
+
+/// The numbers of a column as a store would leave them.
+fn fitted(field: &ordain_check::Field, cells: Cells, found: &mut Vec<Diagnostic>) -> Vec<f64> {
+    let (mut clamped, mut too_large) = (Vec::new(), Vec::new());
+    let numbers = cells.numbers(found).into_iter().enumerate().map(|(row, cell)| {
+        let number = cell.unwrap_or(field.default.number());
+        clamped.extend((field.fit.clamp(number) != number).then_some((row, number)));
+        field.fit.checked(number).unwrap_or_else(|cause| {
+            too_large.push((row, cause));
+            0.0
+        })
+    });
+    let numbers = numbers.collect();
+    report(found, too_large, |(row, cause)| {
+        cells.locate(row, Diagnostic::error("bad-cell", format!("in `{}`, {cause}", field.name)))
+    });
+    report(found, clamped, |(row, number)| {
+        let message = format!(
+            "{} is outside the range of `{}`, so it becomes {}",
+            format_number(number),
+            field.name,
+            format_number(field.fit.clamp(number))
+        );
+        cells.locate(row, Diagnostic::warning("out-of-range", message))
+    });
+    numbers
+}
+
+/// The cells of a column as text, members or numbers.
+fn values(
+    schema: &Schema,
+    ty: &Type,
+    cells: Cells,
+    rows: usize,
+    found: &mut Vec<Diagnostic>,
+) -> Vec<Option<Datum>> {
+    match ty {
+        Type::Text => (0..rows).map(|row| cells.text(row).map(Datum::from)).collect(),
+        Type::Enum(id) => {
+            let members = cells.choices(&schema[*id].member_names().collect::<Vec<_>>(), found);
+            members.into_iter().map(|member| Some(Datum::Word(member? as u32))).collect()
+        }
+        _ => cells.numbers(found).into_iter().map(|number| number.map(Datum::Number)).collect(),
+    }
+}
+
+/// The rows of `target` that a column of keys or ids names.
+fn links(
+    schema: &Schema,
+    draft: &Draft,
+    target: KindId,
+    cells: Cells,
+    rows: usize,
+    found: &mut Vec<Diagnostic>,
+) -> Vec<u32> {
+    let label = schema.label(target);
+    let keys = label.map(|label| draft.column(label));
+    let by_key: foldhash::HashMap<Datum, u32> =
+        (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
+    let (by_id, _) = IdMap::new(draft.ids(target));
+    let mut unknown = Vec::new();
+    let written =
+        values(schema, label.map_or(&Type::Number, |label| &schema[label].ty), cells, rows, found);
+    let links = written.iter().enumerate().map(|(row, cell)| {
+        let Some(key) = cell else { return NONE };
+        let link = if label.is_some() {
+            by_key.get(key).copied()
+        } else {
+            as_id(key.number()).and_then(|id| by_id.row(id))
+        };
+        unknown.extend(link.is_none().then_some(row));
+        link.unwrap_or(NONE)
+    });
+    let links = links.collect();
+    report(found, unknown, |row| {
+        let (key, name) = (cells.text(row).unwrap_or_default(), &schema[target].name);
+        let error = Diagnostic::error(
+            "unknown-key",
+            format!("no `{name}` has the {} `{key}`", if label.is_some() { "key" } else { "id" }),
+        );
+        let error = error
+            .with_nearest(key, keys.into_iter().flat_map(Column::texts).map(|key| key.as_str()));
+        cells.locate(
+            row,
+            if error.hints().is_empty() {
+                error.with_hint(format!(
+                    "add it to data/{name}.csv, or leave the cell empty for none"
+                ))
+            } else {
+                error
+            },
+        )
+    });
+    links
+}
+
+fn describe(schema: &Schema, table: &Table, flaw: &Flaw) -> Diagnostic {
+    let (kind, row) = (&schema[flaw.kind], flaw.row as usize);
+    let parent = kind.parent.map_or("", |link| &schema[link].name);
+    let (field, error) = match flaw.problem {
+        Problem::DuplicateKey(first) => {
+            let parts: Vec<_> = kind
+                .key
+                .iter()
+                .map(|&part| {
+                    table
+                        .column(&schema[part].name)
+                        .and_then(|cells| cells.text(row))
+                        .unwrap_or_default()
+                })
+                .collect();
+            let line = table
+                .locate_row(first as usize, Diagnostic::error("duplicate-key", ""))
+                .line()
+                .unwrap_or(0);
+            let message = format!(
+                "duplicate key `{}`: the `{}` on line {line} has it already",
+                parts.join(", "),
+                kind.name
+            );
+            (
+                kind.key.first().copied(),
+                Diagnostic::error("duplicate-key", message)
+                    .with_hint("give each row a key of its own"),
+            )
+        }
+        Problem::MissingParent => {
+            let error = Diagnostic::error(
+                "missing-parent",
+                format!("this `{}` needs a parent in `{parent}`", kind.name),
+            );
+            (kind.parent, error.with_hint("name one, or put `?` after the kind of the parent link"))
+        }
+        Problem::ParentCycle => (
+            kind.parent,
+            Diagnostic::error("cycle", format!("the links in `{parent}` form a cycle"))
+                .with_hint("leave one of them empty"),
+        ),
+    };
+    match field.and_then(|field| table.column(&schema[field].name)) {
+        Some(cells) => cells.locate(row, error),
+        None => table.locate_row(row, error),
+    }
+}

@@ -1,0 +1,6 @@
+//! Entities from and to tables.
+
+mod export;
+mod import;
+
+pub(crate) use import::load;

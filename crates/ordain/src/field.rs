@@ -1,0 +1,200 @@
+//! Typed handles, resolved once.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use ordain_builtins::Datum;
+use ordain_check::{FieldId, KindId, Program, Schema, Type};
+use ordain_exec::Engine;
+use ordain_world::{Column, State};
+
+use crate::rules::unknown;
+use crate::{Entity, Error, Value};
+
+/// A kind of entity. Made by [`Rules::kind`](crate::Rules::kind).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kind {
+    pub(crate) rules: u64,
+    pub(crate) id: KindId,
+}
+
+/// A field that holds a `T`. Made by [`Rules::field`](crate::Rules::field).
+pub struct Field<T> {
+    pub(crate) kind: Kind,
+    pub(crate) storage: Storage,
+    holds: PhantomData<fn() -> T>,
+}
+
+/// A global that holds a `T`. Made by [`Rules::global`](crate::Rules::global).
+pub struct Global<T>(pub(crate) Field<T>);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Storage {
+    Stored(FieldId),
+    /// The index of its function.
+    Derived(usize),
+}
+
+/// What a field can be read and written as.
+///
+/// | Rust | field |
+/// |---|---|
+/// | `f64` | `number`, `int`, `decimal(N)` |
+/// | `bool` | `bool` |
+/// | `String` | `text`, `key`, or an enum by the member's name |
+/// | `u32` | an enum, by the member's place from 0 |
+/// | `Option<Entity>` | a link |
+/// | [`Value`] | any |
+pub trait FieldType: sealed::Convert {}
+
+/// The types whose columns can be borrowed as slices: `f64`, `bool` and `u32`.
+pub trait ColumnType: FieldType + sealed::Slice {}
+
+pub(crate) mod sealed {
+    use super::*;
+
+    pub trait Convert: Clone + Into<Value> {
+        const NAME: &str;
+        fn suits(ty: &Type) -> bool;
+        fn read(engine: &Engine, state: &State, datum: &Datum, ty: &Type) -> Self;
+
+        #[inline]
+        fn written(self, engine: &Engine, state: &State, ty: &Type) -> Result<Datum, String> {
+            engine.import(state, &self.into(), ty)
+        }
+    }
+
+    pub trait Slice: Copy {
+        fn slice(column: &Column) -> &[Self];
+    }
+}
+
+macro_rules! field_type {
+    ($rust:ty, $suits:pat, |$engine:pat_param, $state:pat_param, $datum:ident, $ty:pat_param| $read:expr $(, $more:item)?) => {
+        impl FieldType for $rust {}
+
+        impl sealed::Convert for $rust {
+            const NAME: &str = stringify!($rust);
+
+            fn suits(ty: &Type) -> bool {
+                matches!(ty, $suits)
+            }
+
+            #[inline]
+            fn read($engine: &Engine, $state: &State, $datum: &Datum, $ty: &Type) -> Self {
+                $read
+            }
+
+            $($more)?
+        }
+    };
+}
+
+field_type!(f64, Type::Number, |_, _, datum, _| datum.number() + 0.0);
+field_type!(bool, Type::Bool, |_, _, datum, _| datum.word() == 1);
+field_type!(String, Type::Text | Type::Enum(_), |engine, state, datum, ty| engine
+    .export(state, datum, ty)
+    .as_text()
+    .unwrap_or_default()
+    .into());
+field_type!(Option<Entity>, Type::Entity(_), |engine, state, datum, ty| engine
+    .export(state, datum, ty)
+    .as_entity());
+field_type!(Value, _, |engine, state, datum, ty| engine.export(state, datum, ty));
+field_type!(
+    u32,
+    Type::Enum(_),
+    |_, _, datum, _| datum.word(),
+    fn written(self, _: &Engine, state: &State, ty: &Type) -> Result<Datum, String> {
+        match ty {
+            Type::Enum(id) if (self as usize) < state.schema()[*id].members.len() => {
+                Ok(Datum::Word(self))
+            }
+            _ => Err(format!("`{}` has no member number {self}", ty.name(state.schema()))),
+        }
+    }
+);
+
+macro_rules! column_type {
+    ($($rust:ty => $slice:ident),*) => {$(
+        impl ColumnType for $rust {}
+
+        impl sealed::Slice for $rust {
+            fn slice(column: &Column) -> &[Self] {
+                column.$slice()
+            }
+        }
+    )*};
+}
+
+column_type!(f64 => numbers, bool => bools, u32 => words);
+
+impl Kind {
+    pub(crate) fn resolve(schema: &Schema, rules: u64, name: &str) -> Result<Self, Error> {
+        let known = || schema.declared_kinds().map(|kind| schema[kind].name.as_str());
+        Ok(Self {
+            rules,
+            id: schema
+                .kind_named(name)
+                .ok_or_else(|| unknown("unknown-kind", "kind", name, known()))?,
+        })
+    }
+}
+
+impl<T: FieldType> Field<T> {
+    pub(crate) fn resolve(
+        program: &Program,
+        rules: u64,
+        kind: &str,
+        name: &str,
+    ) -> Result<Self, Error> {
+        Self::of(
+            program,
+            Kind::resolve(&program.schema, rules, kind)?,
+            name,
+            &format!("field of `{kind}` named"),
+        )
+    }
+
+    fn of(program: &Program, kind: Kind, name: &str, what: &str) -> Result<Self, Error> {
+        let schema = &program.schema;
+        let (storage, ty) = match (schema[kind.id].field(name), program.derived(kind.id, name)) {
+            (Some(field), _) => (Storage::Stored(field), &schema[field].ty),
+            (_, Some(function)) => (Storage::Derived(function.index), &function.body.ty),
+            _ => return Err(unknown("unknown-field", what, name, schema.field_names(kind.id))),
+        };
+        if !T::suits(ty) {
+            return Err(Error::new(
+                "type-mismatch",
+                format!("`{name}` holds {}, which is no `{}`", ty.describe(schema), T::NAME),
+            ));
+        }
+        Ok(Self { kind, storage, holds: PhantomData })
+    }
+}
+
+impl<T: FieldType> Global<T> {
+    pub(crate) fn resolve(program: &Program, rules: u64, name: &str) -> Result<Self, Error> {
+        Field::of(program, Kind { rules, id: KindId::GLOBALS }, name, "global").map(Self)
+    }
+}
+
+macro_rules! plain_handle {
+    ($($handle:ident),*) => {$(
+        impl<T> Clone for $handle<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $handle<T> {}
+
+        impl<T> fmt::Debug for $handle<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}<{}>", stringify!($handle), std::any::type_name::<T>())
+            }
+        }
+    )*};
+}
+
+plain_handle!(Field, Global);

@@ -1,0 +1,258 @@
+//! What the host runs beside ticks: effects, scripts and formulas.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_builtins::Datum;
+use ordain_check::{Checked, KeyMention, Type, check_formula, check_script};
+use ordain_exec::{Engine, Routine};
+
+use crate::keys::KnownKeys;
+use crate::rules::{same_rules, unknown};
+use crate::{Diagnostic, Error, Rules, Source, Value, World};
+
+/// Values from the host nest no deeper, which keeps every recursion over them shallow.
+const MOST_INPUT_DEPTH: u32 = 32;
+
+/// An `effect` of the rules. Made by [`Rules::effect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effect {
+    rules: u64,
+    index: usize,
+}
+
+/// Checked statements that are not part of the rules. Made by [`Rules::script`].
+#[derive(Clone)]
+pub struct Script(Arc<Compiled<Routine>>);
+
+/// A checked expression. Made by [`Rules::formula`].
+#[derive(Clone)]
+pub struct Formula(Arc<Compiled<ordain_exec::Formula>>);
+
+struct Compiled<T> {
+    code: T,
+    rules: u64,
+    source: Source,
+    warnings: Vec<Diagnostic>,
+    key_mentions: Vec<KeyMention>,
+    spawned_keys: KnownKeys,
+}
+
+impl<T> Compiled<T> {
+    fn new<U>(
+        rules: &Rules,
+        source: &Source,
+        checked: Checked<U>,
+        prepare: impl FnOnce(U) -> T,
+    ) -> Result<Arc<Self>, Error> {
+        let Checked { tree, diagnostics, key_mentions, spawned_keys, .. } = checked;
+        let Some(tree) = tree else { return Err(diagnostics.into()) };
+        let (rules, source, spawned_keys) =
+            (rules.0.identity, source.clone(), KnownKeys::new(spawned_keys));
+        Ok(Arc::new(Self {
+            code: prepare(tree),
+            rules,
+            source,
+            warnings: diagnostics,
+            key_mentions,
+            spawned_keys,
+        }))
+    }
+
+    fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        let mut warnings = self.warnings.clone();
+        if self.rules == world.rules.0.identity && !self.key_mentions.is_empty() {
+            let known = self.spawned_keys.and(&world.rules.0.known_keys);
+            warnings.extend(known.warnings(
+                &world.state,
+                std::slice::from_ref(&self.source),
+                &self.key_mentions,
+            ));
+        }
+        warnings
+    }
+}
+
+impl Script {
+    /// What is legal but probably wrong, such as a key that names nobody in this world.
+    pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        self.0.warnings(world)
+    }
+}
+
+impl Formula {
+    /// What is legal but probably wrong, such as a key that names nobody in this world.
+    pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        self.0.warnings(world)
+    }
+}
+
+impl Rules {
+    /// Resolves an effect.
+    pub fn effect(&self, name: &str) -> Result<Effect, Error> {
+        let mut names =
+            self.0.engine.program.effects.iter().map(|effect| effect.header.name.as_str());
+        let known = names.clone();
+        let index = names
+            .position(|effect| effect == name)
+            .ok_or_else(|| unknown("unknown-effect", "effect", name, known))?;
+        Ok(Effect { rules: self.0.identity, index })
+    }
+
+    /// Checks bare statements, such as `Nation { money += 100 }`.
+    pub fn script(&self, source: &Source) -> Result<Script, Error> {
+        let engine = &self.0.engine;
+        Compiled::new(self, source, check_script(&engine.program, source), |script| {
+            engine.prepare(&script)
+        })
+        .map(Script)
+    }
+
+    /// Checks an expression, such as `sum(Pop, size)`.
+    pub fn formula(&self, text: &str) -> Result<Formula, Error> {
+        self.formula_with(&Source::new("formula", text), &[])
+    }
+
+    /// Checks an expression that has named inputs. Each input gets the type of the example beside it.
+    pub fn formula_with(
+        &self,
+        source: &Source,
+        inputs: &[(&str, &Value)],
+    ) -> Result<Formula, Error> {
+        let engine = &self.0.engine;
+        let inputs = inputs.iter().map(|&(name, example)| {
+            match type_of(engine, example, MOST_INPUT_DEPTH) {
+                Some(ty) => Ok((name.into(), ty)),
+                None => Err(Error::new(
+                    "limit",
+                    format!("the input `{name}` nests more than {MOST_INPUT_DEPTH} levels deep"),
+                )),
+            }
+        });
+        let checked = check_formula(&engine.program, source, inputs.collect::<Result<_, _>>()?);
+        Compiled::new(self, source, checked, |function| engine.formula(function.into()))
+            .map(Formula)
+    }
+}
+
+/// None if it nests too deeply.
+fn type_of(engine: &Engine, example: &Value, depth: u32) -> Option<Type> {
+    let inner = |value| type_of(engine, value, depth.checked_sub(1)?);
+    Some(match example {
+        Value::Number(_) => Type::Number,
+        Value::Bool(_) => Type::Bool,
+        Value::Text(_) => Type::Text,
+        Value::Entity(entity) => engine.kind_of(*entity).map_or(Type::None, Type::Entity),
+        Value::List(items) => {
+            let types = items.iter().map(inner).collect::<Option<Vec<_>>>()?;
+            types
+                .into_iter()
+                .try_fold(Type::Nothing, |so_far, ty| common(&so_far, &ty))
+                .map_or(Type::Mixed, Type::list)
+        }
+        Value::Object(parts) => Type::Record(
+            parts
+                .iter()
+                .map(|(name, part)| Some((name.into(), inner(part)?)))
+                .collect::<Option<_>>()?,
+        ),
+        _ => Type::None,
+    })
+}
+
+/// The type of a list that holds both. Objects keep the fields that they have in common.
+fn common(a: &Type, b: &Type) -> Option<Type> {
+    match (a, b) {
+        _ if a == b => Some(a.clone()),
+        (Type::Nothing, other)
+        | (other, Type::Nothing)
+        | (Type::None, other @ Type::Entity(_))
+        | (other @ Type::Entity(_), Type::None) => Some(other.clone()),
+        (Type::List(a), Type::List(b)) => Some(common(a, b).map_or(Type::Mixed, Type::list)),
+        (Type::Record(a), Type::Record(b)) => {
+            let shared = a.iter().filter_map(|(name, ty)| {
+                Some((name.clone(), common(ty, &b.iter().find(|(other, _)| other == name)?.1)?))
+            });
+            Some(Type::Record(shared.collect()))
+        }
+        _ => None,
+    }
+}
+
+impl World {
+    fn arguments(
+        &self,
+        what: &str,
+        params: &[(EcoString, Type)],
+        args: &[Value],
+    ) -> Result<Vec<Datum>, Error> {
+        if args.len() != params.len() {
+            return Err(Error::new(
+                "wrong-arguments",
+                format!("{what} takes {} argument(s), not {}", params.len(), args.len()),
+            ));
+        }
+        let data = params.iter().zip(args).map(|((name, ty), arg)| {
+            self.rules.0.engine.import(&self.state, arg, ty).map_err(|why| {
+                Error::new("type-mismatch", format!("for `{name}` of {what}: {why}"))
+            })
+        });
+        data.collect()
+    }
+
+    /// Runs an effect. As in a tick, faults are recorded and only a limit is an error.
+    pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
+        same_rules(effect.rules, self.rules.0.identity)?;
+        let engine = &self.rules.0.engine;
+        let effect = &engine.program.effects[effect.index];
+        let args = self.arguments(&effect.header.title, &effect.header.params, args)?;
+        Ok(engine.call(&mut self.state, &mut self.session, engine.effect(effect), args)?)
+    }
+
+    /// Runs a script. As in a tick, faults are recorded and only a limit is an error.
+    pub fn apply(&mut self, script: &Script) -> Result<(), Error> {
+        same_rules(script.0.rules, self.rules.0.identity)?;
+        Ok(self.rules.0.engine.call(
+            &mut self.state,
+            &mut self.session,
+            &script.0.code,
+            Vec::new(),
+        )?)
+    }
+
+    /// The value of a formula, given its inputs in order. A fault is an error.
+    ///
+    /// It changes nothing, so it is safe on one peer of a lockstep game; a formula that draws gives
+    /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
+    pub fn eval(&self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
+        same_rules(formula.0.rules, self.rules.0.identity)?;
+        let (engine, code) = (&self.rules.0.engine, &formula.0.code);
+        let inputs = self.arguments("the formula", &code.function.header.params, inputs)?;
+        Ok(engine.export(
+            &self.state,
+            &engine.evaluate(&self.state, &self.session.options, code, inputs)?,
+            &code.function.body.ty,
+        ))
+    }
+
+    /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
+    /// part of the state.
+    pub fn roll(&mut self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
+        let value = self.eval(formula, inputs);
+        self.state.calls += 1;
+        value
+    }
+}
+
+impl fmt::Debug for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Script").field(&self.0.source.name()).finish()
+    }
+}
+
+impl fmt::Debug for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Formula").field(&self.0.source.text()).finish()
+    }
+}

@@ -1,0 +1,63 @@
+//! Writes files so that a kill or a full disk leaves the earlier ones whole.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::io_error;
+use crate::{Diagnostic, Error};
+
+/// Writes a file beside its place and then renames it, so that the path always holds either the
+/// whole of what it held before or the whole of `bytes`.
+pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+    Ok(Pending::write(path.as_ref(), |file| file.write_all(bytes))?.commit()?)
+}
+
+/// A file that is whole on the disk, but not yet in its place. Dropping it removes it.
+pub(crate) struct Pending {
+    /// None if the path is a device or a pipe, which was written directly.
+    temporary: Option<TempPath>,
+    path: PathBuf,
+}
+
+impl Pending {
+    pub fn write(
+        path: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<Self, Diagnostic> {
+        Self::try_write(path, fill).map_err(|error| io_error("write", path, &error))
+    }
+
+    fn try_write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
+        let earlier = fs::metadata(path).ok();
+        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+            fill(&mut File::options().write(true).open(path)?)?;
+            return Ok(Self { temporary: None, path: path.into() });
+        }
+        // A link stays a link: the file that it leads to is replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let create = |name: &Path| File::create_new(name);
+        let mut file = tempfile::Builder::new()
+            .prefix(".ordain-")
+            .suffix(".tmp")
+            .make_in(path.parent().unwrap_or(&path), create)?;
+        if let Some(earlier) = earlier {
+            file.as_file().set_permissions(earlier.permissions())?;
+        }
+        fill(file.as_file_mut())?;
+        file.as_file().sync_all()?;
+        Ok(Self { temporary: Some(file.into_temp_path()), path })
+    }
+
+    pub fn commit(self) -> Result<(), Diagnostic> {
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        temporary
+            .persist(&self.path)
+            .map_err(|failure| io_error("write", &self.path, &failure.error))?;
+        // This makes the rename survive a power cut. Not every system can, and the file is whole anyway.
+        let _ = self.path.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! Reads `ordain.toml`.
+
+use std::ops::{Range, RangeInclusive};
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Diagnostic, RulesBuilder, Source};
+
+const SETTINGS: [&str; 5] = ["name", "version", "ticks", "depends", "limits"];
+const LIMITS: [&str; 5] = ["nesting", "source", "work", "memory", "value_size"];
+
+/// Every whole number up to this is a double, as `tick` must be.
+const MOST: u64 = (1 << 53) - 1;
+
+pub(super) fn read(source: &Source, builder: &mut RulesBuilder) {
+    let mut reader = Reader { source, found: Vec::new() };
+    let (table, errors) = DeTable::parse_recoverable(source.text());
+    for error in &errors {
+        let span = error.span().unwrap_or(0..0);
+        let line = source.text()[source.text().floor_char_boundary(span.start)..]
+            .lines()
+            .next()
+            .unwrap_or_default();
+        let hint = match line.contains(['“', '”', '‘', '’', '\u{a0}']) {
+            true => "type straight quotes and plain spaces: these come from a word processor",
+            false => "each line reads `setting = \"text\"` or `setting = 12`",
+        };
+        reader.error(span, error.message(), hint);
+    }
+    if errors.is_empty() {
+        reader.settings(table.get_ref(), builder);
+    }
+    reader.found.sort_by_key(|found| found.range().map(|range| range.start));
+    builder.diagnostics.extend(reader.found);
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    found: Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn error(&mut self, span: Range<usize>, message: impl Into<String>, hint: impl Into<String>) {
+        self.found
+            .push(Diagnostic::error("bad-manifest", message).at(self.source, span).with_hint(hint));
+    }
+
+    fn unknown(&mut self, name: &str, span: Range<usize>, known: [&str; 5]) {
+        let error = Diagnostic::error("bad-manifest", format!("unknown setting `{name}`"))
+            .at(self.source, span);
+        self.found.push(
+            error
+                .with_nearest(name, known)
+                .with_hint(format!("the settings here are {}", known.join(", "))),
+        );
+    }
+
+    fn settings(&mut self, table: &DeTable, builder: &mut RulesBuilder) {
+        for (key, value) in table {
+            match (&**key.get_ref(), value.get_ref()) {
+                ("name", _) => builder.about.name = self.text("name", value),
+                ("version", _) => builder.about.version = self.text("version", value),
+                ("ticks", _) => builder.about.ticks = self.whole("ticks", value, 0..=MOST),
+                ("limits", DeValue::Table(limits)) => self.limits(limits, builder),
+                ("depends", DeValue::Table(depends)) => {
+                    self.found.extend(depends.keys().map(|name| {
+                        Diagnostic::warning(
+                            "missing-dependency",
+                            format!("this depends on `{}`, which is not loaded", name.get_ref()),
+                        )
+                        .at(self.source, name.span())
+                    }))
+                }
+                (name @ ("limits" | "depends"), _) => self.error(
+                    value.span(),
+                    format!("`{name}` is a table"),
+                    format!("write `[{name}]`, with its settings below"),
+                ),
+                (name, _) => self.unknown(name, key.span(), SETTINGS),
+            }
+        }
+        for (name, example) in [("name", "my-game"), ("version", "1.0.0")] {
+            // A misspelling of it has been reported already.
+            if !table.keys().any(|key| {
+                key.get_ref() == name || ordain_syntax::nearest(key.get_ref(), [name]).is_some()
+            }) {
+                self.error(
+                    0..0,
+                    format!("the manifest has no `{name}`"),
+                    format!("add `{name} = \"{example}\"` at the top"),
+                );
+            }
+        }
+    }
+
+    fn limits(&mut self, table: &DeTable, builder: &mut RulesBuilder) {
+        let limits = &mut builder.manifest_limits.0;
+        let mut nesting = limits.nesting.into();
+        for (key, value) in table {
+            let (limit, most) = match &**key.get_ref() {
+                "nesting" => (&mut nesting, ordain_check::Limits::MOST_NESTING.into()),
+                "source" => (&mut limits.source, ordain_check::Limits::MOST_SOURCE),
+                "work" => (&mut limits.work, i64::MAX as u64),
+                "memory" => (&mut limits.memory, i64::MAX as u64),
+                "value_size" => (&mut limits.value_size, u32::MAX.into()),
+                name => {
+                    self.unknown(name, key.span(), LIMITS);
+                    continue;
+                }
+            };
+            *limit = self.whole(key.get_ref(), value, 1..=most).unwrap_or(*limit);
+        }
+        limits.nesting = nesting as u32;
+    }
+
+    fn text(&mut self, name: &str, value: &Spanned<DeValue>) -> String {
+        let text = value.get_ref().as_str().unwrap_or_default();
+        if text.is_empty() {
+            self.error(
+                value.span(),
+                format!("`{name}` must be text that is not empty"),
+                "put it in double quotes",
+            );
+        }
+        text.into()
+    }
+
+    fn whole(
+        &mut self,
+        name: &str,
+        value: &Spanned<DeValue>,
+        range: RangeInclusive<u64>,
+    ) -> Option<u64> {
+        let number = match value.get_ref() {
+            DeValue::Integer(number) => u64::from_str_radix(number.as_str(), number.radix()).ok(),
+            DeValue::Float(number) => number
+                .as_str()
+                .parse::<f64>()
+                .ok()
+                .filter(|n| *n >= 0.0 && n.floor() == *n)
+                .map(|n| n as u64),
+            _ => None,
+        };
+        let number = number.filter(|number| range.contains(number));
+        if number.is_none() {
+            let message = format!(
+                "`{name}` must be a whole number from {} to {}",
+                range.start(),
+                range.end()
+            );
+            self.error(
+                value.span(),
+                message,
+                "write it without quotes or units, such as `120` or `2_000_000`",
+            );
+        }
+        number
+    }
+}

@@ -1,0 +1,55 @@
+//! All that the library does with files.
+
+mod atomic;
+mod folder;
+mod manifest;
+
+pub(crate) use atomic::Pending;
+pub use atomic::write_file;
+pub(crate) use folder::read_game;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::{Diagnostic, Error, Source};
+
+/// Reads a text file in UTF-8, UTF-16 or Windows-1252, of up to 1 GiB.
+pub fn read_source(path: impl AsRef<Path>) -> Result<Source, Error> {
+    Ok(read_text(path.as_ref(), ordain_check::Limits::MOST_SOURCE, "")?)
+}
+
+fn read_text(path: &Path, most: u64, setting: &str) -> Result<Source, Diagnostic> {
+    Source::decode(path.display().to_string(), &read_bytes(path, most, setting)?)
+}
+
+/// Reads a file of at most `most` bytes. `setting` names the limit that allows more, if there is one.
+pub(crate) fn read_bytes(path: &Path, most: u64, setting: &str) -> Result<Vec<u8>, Diagnostic> {
+    let read = || {
+        let file = std::fs::File::open(path)?;
+        // A pipe or a device does not know its length.
+        let length = file.metadata()?.len();
+        let mut bytes = Vec::new();
+        if length <= most {
+            bytes.reserve(length as usize);
+            file.take(most.saturating_add(1)).read_to_end(&mut bytes)?;
+        }
+        Ok((length.max(bytes.len() as u64) <= most).then_some(bytes))
+    };
+    read().map_err(|error| io_error("read", path, &error))?.ok_or_else(|| {
+        let error =
+            Diagnostic::error("limit", format!("this file passes the limit of {most} bytes"))
+                .in_file(path.display().to_string());
+        if setting.is_empty() {
+            error
+        } else {
+            error.with_hint(format!(
+                "if this is meant, raise `{setting}` under [limits] in ordain.toml"
+            ))
+        }
+    })
+}
+
+pub(crate) fn io_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("io", format!("cannot {verb} `{}`: {error}", path.display()))
+        .in_file(path.display().to_string())
+}

@@ -1,0 +1,55 @@
+//! The limits that a host can set.
+
+/// Bounds on what rules may use. Whatever is set here overrides the game's manifest, so a host that
+/// loads rules from strangers can keep them from raising their own limits.
+///
+/// ```
+/// let strict = ordain::Limits::defaults().work(50_000_000).memory(64 << 20);
+/// let rules = ordain::Rules::builder().source("a.ord", "rule r { repeat 1e9 {} }").limits(strict).build()?;
+/// assert_eq!(ordain::World::new(&rules, 0)?.tick().unwrap_err().code(), "limit");
+/// # Ok::<(), ordain::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits(pub(crate) ordain_check::Limits);
+
+impl Limits {
+    /// The limits of a game whose manifest sets none.
+    pub fn defaults() -> Self {
+        Self(ordain_check::Limits::DEFAULT)
+    }
+
+    /// Levels of brackets and blocks, up to 1,000.
+    #[must_use]
+    pub fn nesting(mut self, levels: u32) -> Self {
+        self.0.nesting = levels.min(ordain_check::Limits::MOST_NESTING);
+        self
+    }
+
+    /// Bytes of all rules files together, up to 1 GiB.
+    #[must_use]
+    pub fn source(mut self, bytes: u64) -> Self {
+        self.0.source = bytes.min(ordain_check::Limits::MOST_SOURCE);
+        self
+    }
+
+    /// Steps of work in one tick, or in one call from the host.
+    #[must_use]
+    pub fn work(mut self, steps: u64) -> Self {
+        self.0.work = steps;
+        self
+    }
+
+    /// Bytes of the world with its waiting messages, and of the rows of one scope.
+    #[must_use]
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.0.memory = bytes.min(i64::MAX as u64);
+        self
+    }
+
+    /// Bytes of one text, or elements of one list.
+    #[must_use]
+    pub fn value_size(mut self, size: u64) -> Self {
+        self.0.value_size = size;
+        self
+    }
+}

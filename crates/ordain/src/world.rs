@@ -1,0 +1,230 @@
+//! A running game.
+
+use std::fmt;
+
+use ordain_builtins::lanes::Isa;
+use ordain_exec::{Options, Session};
+use ordain_world::State;
+
+use crate::{Error, Fault, Message, Rules};
+
+/// More threads than any machine has cores would only take memory.
+const MOST_THREADS: usize = 256;
+
+/// The entities and globals of one game, at one tick.
+///
+/// A clone is cheap, as a column is copied only when one side writes to it, and nothing that
+/// happens to a clone reaches the original.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) rules: Rules,
+    pub(crate) state: State,
+    pub(crate) session: Session,
+}
+
+/// How rules are run. Each gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Evaluator {
+    /// Many rows at a time, with AVX2 if the processor has it.
+    #[default]
+    Batch,
+    /// Many rows at a time, with only the instructions that every processor of its family has.
+    Portable,
+    /// One row at a time. It is the definition, and far slower.
+    Row,
+}
+
+/// A digest of a whole state. It displays as 32 hex digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StateHash(u128);
+
+/// Makes a world with settings. Made by [`World::builder`].
+#[must_use]
+pub struct WorldBuilder {
+    rules: Rules,
+    seed: Option<u64>,
+    evaluator: Evaluator,
+    threads: usize,
+}
+
+impl WorldBuilder {
+    /// The seed of all random draws. Without it the seed is 0, or that of the save.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// How rules are run.
+    pub fn evaluator(mut self, evaluator: Evaluator) -> Self {
+        self.evaluator = evaluator;
+        self
+    }
+
+    /// How many threads may share a large scope, the caller's included. With 0, the default, they
+    /// are those of rayon's global pool; with 1, no thread is ever started.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads.min(MOST_THREADS);
+        self
+    }
+
+    /// A new game: the entities of the data files, after `setup`.
+    pub fn start(self) -> Result<World, Error> {
+        let start = self.rules.0.start.clone();
+        let mut world = self.with(start)?;
+        world.rules.0.engine.setup(&mut world.state, &mut world.session)?;
+        Ok(world)
+    }
+
+    /// A world with no entities, in which `setup` has not run.
+    pub fn empty(self) -> Result<World, Error> {
+        let program = &self.rules.0.engine.program;
+        let empty = State::new(program.schema.clone(), 0, program.limits.memory);
+        self.with(empty)
+    }
+
+    /// The world that [`World::save`] gave these bytes for. Kinds, fields and members are matched by
+    /// name, and a field that is new gets its default.
+    pub fn load(self, save: &[u8]) -> Result<World, Error> {
+        let state = self.read(save)?;
+        self.with(state)
+    }
+
+    /// As [`load`](Self::load), from a file.
+    #[cfg(feature = "fs")]
+    pub fn load_file(self, path: impl AsRef<std::path::Path>) -> Result<World, Error> {
+        // A save is smaller than its world, but for the names in it.
+        let limits = &self.rules.0.engine.program.limits;
+        let bytes = crate::fs::read_bytes(
+            path.as_ref(),
+            limits.memory.saturating_add(limits.source),
+            "memory",
+        )?;
+        let state = self
+            .read(&bytes)
+            .map_err(|error| error.in_file(path.as_ref().display().to_string()))?;
+        self.with(state)
+    }
+
+    fn read(&self, save: &[u8]) -> Result<State, crate::Diagnostic> {
+        let program = &self.rules.0.engine.program;
+        State::load(program.schema.clone(), save, program.limits.memory)
+    }
+
+    fn with(self, mut state: State) -> Result<World, Error> {
+        let pool = (self.threads > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build());
+        let pool = pool.transpose().map_err(|error| {
+            Error::new("io", format!("cannot start {} threads: {error}", self.threads))
+        })?;
+        let mut session = Session::default();
+        session.options = Options {
+            batch: self.evaluator != Evaluator::Row,
+            isa: if self.evaluator == Evaluator::Portable { Isa::Portable } else { Isa::Best },
+            threads: (self.threads > 0).then_some(self.threads),
+            pool: pool.map(Into::into),
+            ..Options::default()
+        };
+        state.seed = self.seed.unwrap_or(state.seed);
+        Ok(World { rules: self.rules, state, session })
+    }
+}
+
+impl World {
+    /// A new game: the entities of the data files, after `setup`.
+    pub fn new(rules: &Rules, seed: u64) -> Result<Self, Error> {
+        Self::builder(rules).seed(seed).start()
+    }
+
+    /// Starts on a world that is loaded from a save, or empty, or has other settings.
+    pub fn builder(rules: &Rules) -> WorldBuilder {
+        WorldBuilder {
+            rules: rules.clone(),
+            seed: None,
+            evaluator: Evaluator::default(),
+            threads: 0,
+        }
+    }
+
+    /// The rules that it runs.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The seed of its random draws.
+    pub fn seed(&self) -> u64 {
+        self.state.seed
+    }
+
+    /// How many ticks have run: what rules read as `tick`.
+    pub fn ticks(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// Runs every rule that is due, once.
+    ///
+    /// Faults do not stop it; see [`faults`](Self::faults). A limit does, with an error that names
+    /// the chain of rules. The world is then valid, with the tick counted and partly done.
+    pub fn tick(&mut self) -> Result<(), Error> {
+        Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
+    }
+
+    /// The statements that have faulted, each once, in the order of their first faults.
+    pub fn faults(&self) -> &[Fault] {
+        self.session.faults()
+    }
+
+    /// Takes the faults, so that counting starts again.
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.session.take_faults()
+    }
+
+    /// Takes what rules have logged and emitted, in order. Until then it counts toward the memory limit.
+    pub fn take_messages(&mut self) -> Vec<Message> {
+        self.session.take_messages()
+    }
+
+    /// A digest of everything that a save holds. Peers whose hashes agree have the same world.
+    pub fn hash(&self) -> StateHash {
+        StateHash(self.state.hash())
+    }
+
+    /// The whole state as bytes. Faults and waiting messages are not part of it.
+    pub fn save(&self) -> Vec<u8> {
+        self.state.save()
+    }
+
+    /// Saves to a file, through [`write_file`](crate::write_file).
+    #[cfg(feature = "fs")]
+    pub fn save_file(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        crate::write_file(path, &self.save())
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("rules", &self.rules)
+            .field("ticks", &self.ticks())
+            .finish_non_exhaustive()
+    }
+}
+
+impl StateHash {
+    /// The bytes that its hex digits spell, for sending to a peer.
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.to_be_bytes()
+    }
+}
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for StateHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
