@@ -60,15 +60,28 @@ impl Isa {
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
     pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
-        match self {
-            Self::Best => best(kernel),
-            Self::Portable => kernel(),
-        }
+        let kernel = match self {
+            Self::Best => match with_avx2(kernel) {
+                Ok(result) => return result,
+                Err(kernel) => kernel,
+            },
+            Self::Portable => kernel,
+        };
+        portably(kernel)
     }
 }
 
+/// Gives the kernel back if this processor cannot run it so.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-fn best<T, K: FnOnce() -> T>(kernel: K) -> T {
+fn with_avx2<T, K: FnOnce() -> T>(kernel: K) -> Result<T, K> {
+    multiversion::target::match_target! {
+        "x86_64+avx2" => Ok(kernel()),
+        _ => Err(kernel),
+    }
+}
+
+#[inline(never)]
+fn portably<T>(kernel: impl FnOnce() -> T) -> T {
     kernel()
 }
 

@@ -183,6 +183,11 @@ impl Session {
         self.faults.all()
     }
 
+    /// The steps that the last tick or call had left.
+    pub fn work_left(&self) -> u64 {
+        self.scratch.meter.left()
+    }
+
     pub fn take_faults(&mut self) -> Vec<Fault> {
         self.faults.take()
     }

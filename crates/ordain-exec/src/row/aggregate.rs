@@ -99,7 +99,7 @@ impl AggregateCode {
         if cx.options.batches(runs.len()) && self.tree.runs_in_lanes() {
             let reduced = batch::fold_one(cx, self, &runs);
             // After a fault the elements are gone through again, to learn its cause.
-            if let Some(reducer) = cx.check(reduced)? {
+            if let Some(reducer) = cx.check(reduced)?.filter(|reducer| reducer.number().is_ok()) {
                 return self.finish(cx, &reducer, || Datum::Word(reducer.word()));
             }
         }

@@ -1,0 +1,148 @@
+//! Random statements and whole programs, as text.
+
+use crate::exprs::{Generator, KINDS, LINKS};
+
+impl Generator {
+    pub fn program(mut self) -> String {
+        let sizes =
+            [self.dice.pick(&[1, 3, 6]), self.dice.pick(&[2, 9, 40]), self.dice.pick(&[1, 6, 40])];
+        let mut text = format!(
+            "{}\nconst NATIONS = {}\nconst PROVINCES = {}\nconst POPS = {}\n",
+            include_str!("world.ord"),
+            sizes[0],
+            sizes[1],
+            sizes[2]
+        );
+        text += &self.scoped(|effect| {
+            let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
+            format!("effect act({params}) {}\n", effect.block(1, false))
+        });
+        for rule in 0..3 {
+            let scope = self.scoped(|rule| format!("{} {}", rule.set(None), rule.block(2, true)));
+            text += &format!(
+                "rule whole{rule} {{ {scope} }}\nrule single{rule} {}\n",
+                self.block(2, true)
+            );
+        }
+        text
+    }
+
+    /// `may_call` is false inside the effect.
+    fn block(&mut self, depth: u32, may_call: bool) -> String {
+        let plain = self.plain;
+        self.plain |= self.dice.one_in(2);
+        let mut lines = self.scoped(|inner| {
+            (0..=inner.dice.below(4)).map(|_| inner.statement(depth, may_call)).collect::<Vec<_>>()
+        });
+        self.plain = plain;
+        match self.open.last() {
+            Some(&"P" | &"S") if self.dice.one_in(25) => lines.push("destroy".into()),
+            Some(_) if self.dice.one_in(8) => lines.insert(0, "if chance(12) { destroy }".into()),
+            _ => {}
+        }
+        format!("{{\n{}\n}}", lines.join("\n"))
+    }
+
+    fn statement(&mut self, depth: u32, may_call: bool) -> String {
+        let choices = if depth == 0 {
+            12
+        } else if self.plain {
+            15
+        } else {
+            27
+        };
+        match self.dice.below(choices) {
+            0..7 => self.arithmetic(),
+            7 | 8 => self.store(),
+            9..12 => self.binding(),
+            12..15 => {
+                let mut text = format!("if {} {}", self.truth(2), self.block(depth - 1, may_call));
+                if self.dice.one_in(3) {
+                    text +=
+                        &format!(" else if {} {}", self.truth(1), self.block(depth - 1, may_call));
+                }
+                if self.dice.one_in(2) {
+                    format!("{text} else {}", self.block(depth - 1, may_call))
+                } else {
+                    text
+                }
+            }
+            15..21 => self.scoped(|inner| {
+                format!("{} {}", inner.scope_head(), inner.block(depth - 1, may_call))
+            }),
+            21 => format!("repeat {} % 3 {}", self.number(0), self.block(depth - 1, may_call)),
+            22 | 23 if may_call => format!("act({}, {})", self.entity("V", 1), self.number(1)),
+            22..25 => self.spawn(),
+            25 => format!("log {}", self.text()),
+            _ => format!("emit seen({}, {})", self.any_entity().0, self.number(1)),
+        }
+    }
+
+    fn arithmetic(&mut self) -> String {
+        let target = match self.dice.below(8) {
+            0 => self.dice.pick(&["gx", "gi"]).into(),
+            _ => format!("{}.{}", self.any_entity().0, self.dice.pick(&["x", "x", "y", "i"])),
+        };
+        let op = self.dice.pick(&["=", "=", "+=", "+=", "+=", "-=", "*=", "/="]);
+        let percent = if op == "+=" && self.dice.one_in(5) { "%" } else { "" };
+        format!("{target} {op} {}{percent}", self.number(2))
+    }
+
+    fn store(&mut self) -> String {
+        let (entity, kind) = self.any_entity();
+        let links: Vec<_> = LINKS.into_iter().filter(|link| link.0 == kind).collect();
+        let (_, link, target) = self.dice.pick(&links);
+        match self.dice.below(6) {
+            0 | 1 => format!("{entity}.b = {}", self.truth(2)),
+            2 => format!("{entity}.t = {}", self.member(1)),
+            3 => format!("{entity}.s = {}", self.text()),
+            _ => format!("{entity}.{link} = {}", self.entity(target, 1)),
+        }
+    }
+
+    fn binding(&mut self) -> String {
+        let (value, ty) = match self.dice.below(8) {
+            0 => (self.truth(1), "bool"),
+            1 => self.any_entity(),
+            2 if !self.plain => (self.list(), "list"),
+            3 => (self.number(0), "number"),
+            _ => (self.number(2), "number"),
+        };
+        format!("let {} = {value}", self.bind(ty))
+    }
+
+    fn scope_head(&mut self) -> String {
+        let (source, kind) = match self.dice.below(12) {
+            0 | 1 => self.any_entity(),
+            2 => (format!("ensure S[{}, {}]", self.entity("N", 1), self.member(0)), "S"),
+            3 => return format!("every {} as {}", self.list(), self.bind("number")),
+            4 => {
+                let kind = self.dice.pick(&KINDS);
+                (format!("every [{}, {}]", self.entity(kind, 0), self.entity(kind, 1)), kind)
+            }
+            _ => {
+                let (limit, mut head) = (self.number(0), self.set(None));
+                if self.dice.one_in(5) {
+                    head +=
+                        &format!(" order by {}{}", self.number(1), self.dice.pick(&["", " desc"]));
+                }
+                if self.dice.one_in(5) {
+                    head += &format!(" limit {limit}");
+                }
+                return if self.dice.one_in(6) { format!("{head} one by one") } else { head };
+            }
+        };
+        self.open.push(kind);
+        format!("{source} as {}", self.bind(kind))
+    }
+
+    fn spawn(&mut self) -> String {
+        let (kind, own) = match self.dice.below(4) {
+            0 => ("V", format!("n = {}", self.entity("N", 1))),
+            1 => ("R", format!("up = {}; i = {}", self.entity("R", 1), self.number(1))),
+            _ => ("P", format!("v = {}", self.entity("V", 1))),
+        };
+        let value = self.number(1);
+        format!("spawn {kind} as {} {{ {own}; x = {value} }}", self.bind(kind))
+    }
+}
