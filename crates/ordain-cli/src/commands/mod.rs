@@ -1,0 +1,44 @@
+//! The subcommands, one to a file.
+
+mod check;
+mod eval;
+mod new;
+mod run;
+
+use ordain::Error;
+
+use crate::console::Console;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Start a small game to build on
+    New(new::Args),
+    /// Find every mistake in a game without running it
+    Check(check::Args),
+    /// Run a game, then print, save or chart its state
+    Run(run::Args),
+    /// Evaluate formulas that need no game
+    Eval(eval::Args),
+}
+
+impl Command {
+    /// A command fails by returning errors, or by reporting them to the console as it goes.
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
+        match self {
+            Self::New(args) => new::execute(args, console),
+            Self::Check(args) => check::execute(args, console),
+            Self::Run(args) => run::execute(args, console),
+            Self::Eval(args) => eval::execute(args, console),
+        }
+    }
+}
+
+/// An expression may start with `-`, so a misspelt option would otherwise pass for one.
+fn expression(text: &str) -> Result<String, &'static str> {
+    let option = text.strip_prefix("--").and_then(|rest| rest.split('=').next());
+    let is_word = |name: &&str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    match option.filter(|name| name.len() > 1).filter(is_word) {
+        Some(_) => Err("expected an expression, but this looks like an option"),
+        None => Ok(text.into()),
+    }
+}

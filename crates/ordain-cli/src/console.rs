@@ -1,0 +1,146 @@
+//! Standard output and standard error. Everything that a command says goes through here.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use ordain::{Diagnostic, Error, Severity};
+
+use crate::json::Json;
+
+/// Notes are held back until there are this many bytes, as a game may log a line for each entity.
+const NOTE_BUFFER: usize = 1 << 16;
+
+pub struct Console {
+    pub json: bool,
+    strict: bool,
+    colour_results: bool,
+    colour_notes: bool,
+    notes: String,
+    results_closed: bool,
+    notes_closed: bool,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Console {
+    pub fn new(json: bool, strict: bool) -> Self {
+        let colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        Self {
+            json,
+            strict,
+            colour_results: colour && io::stdout().is_terminal(),
+            colour_notes: colour && io::stderr().is_terminal(),
+            notes: String::new(),
+            results_closed: false,
+            notes_closed: false,
+            errors: 0,
+            warnings: 0,
+        }
+    }
+
+    /// Writes a line to standard output at once. The caller has escaped any text of the user's.
+    pub fn result(&mut self, line: impl std::fmt::Display) {
+        self.flush();
+        if self.results_closed {
+            return;
+        }
+        let mut out = io::stdout().lock();
+        let written = out.write_all(format!("{line}\n").as_bytes()).and_then(|()| out.flush());
+        if let Err(error) = written {
+            self.results_closed = true;
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                self.report(&Diagnostic::error("io", format!("cannot write the output: {error}")));
+            }
+        }
+    }
+
+    /// Queues a line for standard error. The caller has escaped any text of the user's.
+    pub fn note(&mut self, line: impl std::fmt::Display) {
+        use std::fmt::Write;
+        let _ = writeln!(self.notes, "{line}");
+        if self.notes.len() >= NOTE_BUFFER {
+            self.flush();
+        }
+    }
+
+    pub fn flush(&mut self) {
+        if !self.notes.is_empty() && !self.notes_closed {
+            self.notes_closed = io::stderr().write_all(self.notes.as_bytes()).is_err();
+            self.results_closed |= self.notes_closed && streams_are_one();
+        }
+        self.notes.clear();
+    }
+
+    /// Whether the reader of standard output is known to have gone.
+    pub fn is_closed(&self) -> bool {
+        self.results_closed
+    }
+
+    /// Makes a heading of a result stand out, on a terminal.
+    pub fn bold(&self, text: &str) -> String {
+        if self.colour_results { format!("\x1b[1m{text}\x1b[0m") } else { text.into() }
+    }
+
+    /// The diagnostic as it is to be shown: under `--strict`, always an error.
+    pub fn judged(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        let severity = if self.strict { Severity::Error } else { diagnostic.severity() };
+        diagnostic.clone().with_severity(severity)
+    }
+
+    /// Judges a diagnostic and counts it toward the exit status, without showing it.
+    pub fn count(&mut self, diagnostic: &Diagnostic) -> Diagnostic {
+        let judged = self.judged(diagnostic);
+        *if judged.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
+        judged
+    }
+
+    pub fn report(&mut self, diagnostic: &Diagnostic) {
+        let judged = self.count(diagnostic);
+        if self.json {
+            self.note(Json::diagnostic(&judged));
+        } else {
+            self.note(format_args!("{}\n", judged.render(self.colour_notes)));
+        }
+    }
+
+    pub fn report_all(&mut self, diagnostics: &[Diagnostic]) {
+        diagnostics.iter().for_each(|diagnostic| self.report(diagnostic));
+    }
+
+    /// Reports an error and lets the command go on, so that one run finds every mistake.
+    pub fn accept<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        result.inspect_err(|error| self.report_all(error.diagnostics())).ok()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// How many errors and warnings there have been.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.errors, self.warnings)
+    }
+
+    pub fn finish(mut self) -> ExitCode {
+        self.flush();
+        if self.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}
+
+/// Whether both streams lead to one place, as after `2>&1`.
+#[cfg(unix)]
+fn streams_are_one() -> bool {
+    use std::os::fd::{AsFd, BorrowedFd};
+    use std::os::unix::fs::MetadataExt;
+    let identity = |stream: BorrowedFd| {
+        let metadata = std::fs::File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
+        Some((metadata.dev(), metadata.ino()))
+    };
+    identity(io::stdout().as_fd()).is_some_and(|out| Some(out) == identity(io::stderr().as_fd()))
+}
+
+#[cfg(not(unix))]
+fn streams_are_one() -> bool {
+    false
+}

@@ -1,0 +1,44 @@
+//! The page that `run --report` writes.
+
+use ordain::{Diagnostic, World};
+use ordain_report::{Page, Table};
+
+use crate::layout::{grouped, rounded};
+use crate::track::{COLUMNS, Track};
+
+pub fn page(world: &World, tracks: &[Track]) -> String {
+    let rules = world.rules();
+    let kinds = rules.kind_names().filter_map(|name| rules.kind(name).ok());
+    let page = Page::new(rules.name())
+        .subtitle(format!("Version {}", rules.version()))
+        .fact("Ticks", grouped(world.ticks()))
+        .fact("Seed", world.seed().to_string())
+        .fact("Entities", grouped(kinds.map(|kind| world.count(kind) as u64).sum()))
+        .fact("Hash", world.hash().to_string());
+    let page = tracks.iter().map(Track::chart).fold(page, Page::chart);
+    page.table(values(tracks)).table(faults(world, tracks)).render()
+}
+
+fn values(tracks: &[Track]) -> Table {
+    let mut table = Table::new("Values", std::iter::once("expression").chain(COLUMNS));
+    for track in tracks {
+        for (suffix, figures) in track.rows() {
+            let name = format!("{}{suffix}", track.text());
+            table =
+                table.row(std::iter::once(name).chain(figures.into_iter().flatten().map(rounded)));
+        }
+    }
+    table
+}
+
+fn faults(world: &World, tracks: &[Track]) -> Table {
+    let place = |fault: &Diagnostic| {
+        format!("{}:{}", fault.file().unwrap_or_default(), fault.line().unwrap_or(1))
+    };
+    let of_rules = world.faults().iter().map(|fault| fault.diagnostic());
+    let of_rules = of_rules.map(|fault| [place(&fault), fault.message().into()]);
+    let of_tracks = tracks.iter().flat_map(|track| {
+        track.problems().into_iter().map(|problem| [track.text().into(), problem.message().into()])
+    });
+    of_rules.chain(of_tracks).fold(Table::new("Faults", ["where", "what"]), Table::row)
+}

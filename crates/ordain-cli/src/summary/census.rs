@@ -1,0 +1,97 @@
+//! The figures of a world at one moment.
+
+use std::cmp::Reverse;
+
+use ordain::{Kind, Value, World};
+
+pub struct Census {
+    pub tick: u64,
+    pub globals: Vec<(String, Value)>,
+    pub kinds: Vec<KindCensus>,
+}
+
+pub struct KindCensus {
+    pub name: String,
+    pub count: usize,
+    /// Its number, enum and bool fields; none if it has no entities.
+    pub fields: Vec<(String, Spread)>,
+}
+
+#[derive(PartialEq)]
+pub enum Spread {
+    Numbers {
+        mean: f64,
+        min: f64,
+        max: f64,
+    },
+    /// The values that occur, the commonest first, with their counts.
+    Members(Vec<(String, usize)>),
+}
+
+impl Census {
+    pub fn of(world: &World) -> Self {
+        let rules = world.rules();
+        let global = |name: &str| Some((name.into(), world.global(rules.global(name).ok()?).ok()?));
+        let kind = |name: &str| {
+            let kind = rules.kind(name).ok()?;
+            let field = |field: &str| Some((field.into(), Spread::of(world, kind, name, field)?));
+            let fields = rules.field_names(name).filter_map(field).collect();
+            Some(KindCensus { name: name.into(), count: world.count(kind), fields })
+        };
+        Self {
+            tick: world.ticks(),
+            globals: rules.global_names().filter_map(global).collect(),
+            kinds: rules.kind_names().filter_map(kind).collect(),
+        }
+    }
+}
+
+impl Spread {
+    fn of(world: &World, kind: Kind, kind_name: &str, name: &str) -> Option<Self> {
+        let rules = world.rules();
+        if world.count(kind) == 0 {
+            return None;
+        }
+        if let Ok(field) = rules.field::<f64>(kind_name, name) {
+            return Some(Self::numbers(&world.column(field).ok()?));
+        }
+        let mut members = Vec::new();
+        if let Ok(field) = rules.field::<bool>(kind_name, name) {
+            let truths = world.column(field).ok()?.iter().filter(|truth| **truth).count();
+            members = vec![("true".into(), truths), ("false".into(), world.count(kind) - truths)];
+        } else {
+            let places = world.column(rules.field::<u32>(kind_name, name).ok()?).ok()?;
+            let names = rules.field::<String>(kind_name, name).ok()?;
+            for (entity, &place) in world.entities(kind).zip(places.iter()) {
+                let place = place as usize;
+                members.resize(members.len().max(place + 1), (String::new(), 0));
+                if members[place].1 == 0 {
+                    members[place].0 = world.get(entity, names).ok()?;
+                }
+                members[place].1 += 1;
+            }
+        }
+        members.retain(|(_, count)| *count > 0);
+        members.sort_by_key(|(_, count)| Reverse(*count));
+        Some(Self::Members(members))
+    }
+
+    fn numbers(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        let min = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let max = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let mean = match values.iter().sum::<f64>() {
+            sum if sum.is_finite() => sum / count,
+            _ => values.iter().map(|value| value / count).sum(),
+        };
+        Self::Numbers { mean: mean.max(min).min(max), min, max }
+    }
+
+    /// Whether every entity has the same value.
+    pub fn is_uniform(&self) -> bool {
+        match self {
+            Self::Numbers { min, max, .. } => min == max,
+            Self::Members(members) => members.len() == 1,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Follows the value of an expression through a run.
+
+use ordain::{Diagnostic, Error, Formula, Rules, Source, Value, World};
+use ordain_report::LineChart;
+
+use crate::json::Json;
+use crate::layout::{self, Row, counted, rounded};
+
+/// A list gives at most this many series, each of which is held in memory for the whole run.
+const MOST_SERIES: usize = 1000;
+
+/// A table for the terminal shows this many series of one list.
+const MOST_SERIES_SHOWN: usize = 8;
+
+/// A report that was given no expressions has at most this many charts.
+const MOST_USUAL: usize = 24;
+
+pub const COLUMNS: [&str; 4] = ["first", "last", "least", "greatest"];
+
+pub struct Track {
+    source: Source,
+    formula: Formula,
+    /// The ticks that were sampled; none if no chart will be drawn, so that no sample need be kept.
+    ticks: Option<Vec<f64>>,
+    is_list: bool,
+    series: Vec<Series>,
+    /// The first fault, its tick, and how many there have been.
+    gaps: Option<(Diagnostic, u64, u64)>,
+    /// What ended the sampling.
+    failure: Option<Error>,
+}
+
+#[derive(Default)]
+struct Series {
+    /// In the order of [`COLUMNS`].
+    figures: Option<[f64; 4]>,
+    samples: Vec<Option<f64>>,
+}
+
+impl Track {
+    pub fn new(rules: &Rules, text: &str, is_charted: bool) -> Result<Self, Error> {
+        let source = Source::new("--track", text);
+        Ok(Self {
+            formula: rules.formula_with(&source, &[])?,
+            source,
+            ticks: is_charted.then(Vec::new),
+            is_list: false,
+            series: Vec::new(),
+            gaps: None,
+            failure: None,
+        })
+    }
+
+    /// What is worth a chart in any game: its number globals and the count of each kind.
+    pub fn usual(rules: &Rules) -> Vec<Self> {
+        let globals = rules.global_names().filter(|name| rules.global::<f64>(name).is_ok());
+        let counts = rules.kind_names().map(|kind| format!("count({kind})"));
+        let texts = globals.map(String::from).chain(counts);
+        // A game may hide `count` with a function of its own.
+        texts.filter_map(|text| Self::new(rules, &text, true).ok()).take(MOST_USUAL).collect()
+    }
+
+    pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        self.formula.warnings(world)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn sample(&mut self, world: &World) {
+        if self.has_failed() {
+            return;
+        }
+        if let Some(ticks) = &mut self.ticks {
+            ticks.push(world.ticks() as f64);
+        }
+        match world.eval(&self.formula, &[]) {
+            Ok(value) => self.failure = self.record(&value).err().map(Error::from),
+            Err(error) => match (error.diagnostics(), &mut self.gaps) {
+                _ if error.code() != "fault" => self.failure = Some(error),
+                (_, Some((_, _, count))) => *count += 1,
+                (faults, gaps) => *gaps = faults.first().map(|f| (f.clone(), world.ticks(), 1)),
+            },
+        }
+    }
+
+    fn record(&mut self, value: &Value) -> Result<(), Diagnostic> {
+        self.is_list = value.as_list().is_some();
+        let items = value.as_list().unwrap_or(std::slice::from_ref(value));
+        if items.len() > MOST_SERIES {
+            let found = format!("a list of {} values, as the most is {MOST_SERIES}", items.len());
+            return Err(self.refusal(&found, "narrow it with `where`, or take its `sum` or `avg`"));
+        }
+        for (index, item) in items.iter().enumerate() {
+            let number = item.as_number().or(item.as_bool().map(f64::from));
+            let number = number.ok_or_else(|| self.wrong_type(item))?;
+            if index == self.series.len() {
+                self.series.push(Series::default());
+            }
+            let Series { figures, samples } = &mut self.series[index];
+            let [first, _, least, greatest] = figures.unwrap_or([number; 4]);
+            *figures = Some([first, number, least.min(number), greatest.max(number)]);
+            if let Some(ticks) = &self.ticks {
+                samples.resize(ticks.len() - 1, None);
+                samples.push(Some(number));
+            }
+        }
+        Ok(())
+    }
+
+    fn wrong_type(&self, item: &Value) -> Diagnostic {
+        let found = match item {
+            Value::Text(_) => "text",
+            Value::Entity(_) => "an entity",
+            Value::List(_) => "a list",
+            _ => "none",
+        };
+        let within = if self.is_list { "a list that holds " } else { "" };
+        self.refusal(&format!("{within}{found}"), "track a number, a bool or a list of them")
+    }
+
+    fn refusal(&self, found: &str, hint: &str) -> Diagnostic {
+        Diagnostic::error("type-mismatch", format!("cannot track {found}"))
+            .at(&self.source, 0..self.source.text().len())
+            .with_hint(hint)
+    }
+
+    /// One warning for all the samples that faulted.
+    fn gap_warning(&self) -> Option<Diagnostic> {
+        let (fault, tick, count) = self.gaps.as_ref()?;
+        let message = format!(
+            "{} in a tracked expression: {} left out, first in tick {tick}",
+            fault.message(),
+            counted(*count, "sample")
+        );
+        Some(Diagnostic::warning("fault", message).at(&self.source, 0..self.source.text().len()))
+    }
+
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let errors = self.failure.iter().flat_map(Error::diagnostics).cloned();
+        self.gap_warning().into_iter().chain(errors).collect()
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text()
+    }
+
+    fn suffix(&self, index: usize) -> String {
+        if self.is_list { format!("[{index}]") } else { String::new() }
+    }
+
+    /// For each series, what follows the expression in its name, and its figures. An expression
+    /// that never had a value gets one row without figures.
+    pub fn rows(&self) -> impl Iterator<Item = (String, Option<[f64; 4]>)> {
+        let rows = self.series.iter().enumerate();
+        let rows = rows.map(|(index, series)| (self.suffix(index), series.figures));
+        rows.chain(self.series.is_empty().then(Default::default))
+    }
+
+    pub fn chart(&self) -> LineChart {
+        let chart = LineChart::new(self.text(), "tick", self.ticks.clone().unwrap_or_default());
+        self.series.iter().enumerate().fold(chart, |chart, (index, series)| {
+            let name = if self.is_list { self.suffix(index) } else { self.text().into() };
+            chart.series(name, series.samples.clone())
+        })
+    }
+}
+
+/// Lines for the terminal, the first of which is a heading.
+pub fn table(tracks: &[Track]) -> Vec<String> {
+    let mut rows = vec![Row::Cells("Tracked".into(), COLUMNS.map(String::from).into())];
+    for track in tracks {
+        for (suffix, figures) in track.rows().take(MOST_SERIES_SHOWN) {
+            let label = format!("  {}{suffix}", layout::name(track.text()));
+            rows.push(match figures {
+                Some(figures) => Row::Cells(label, figures.map(rounded).into()),
+                None => Row::Text(label, "no values".into()),
+            });
+        }
+        if let hidden @ 1.. = track.series.len().saturating_sub(MOST_SERIES_SHOWN) {
+            rows.push(Row::Cells(format!("  and {hidden} more"), Vec::new()));
+        }
+    }
+    layout::aligned(&rows)
+}
+
+pub fn json(tracks: &[Track]) -> Json {
+    let rows = tracks.iter().flat_map(|track| track.rows().map(move |row| (track.text(), row)));
+    Json::list(rows.map(|(text, (suffix, figures))| {
+        let figures =
+            (0..).zip(COLUMNS).map(|(at, name)| (name, figures.map(|all| all[at]).into()));
+        let name = ("name", format!("{text}{suffix}").as_str().into());
+        Json::object(std::iter::once(name).chain(figures))
+    }))
+}
