@@ -37,7 +37,7 @@ pub fn value(source: &Source, start: usize) -> Result<Value, Diagnostic> {
 }
 
 fn hint(message: &str, text: &str, at: usize) -> Option<&'static str> {
-    Some(match text[at..].chars().next() {
+    Some(match text[at..].trim_ascii_end().chars().next() {
         _ if text.trim().is_empty() => r#"expected a value, such as 3, "Ada" or {"level": 3}"#,
         None => "something that was opened is not closed, or a word lacks its double quotes",
         Some('“' | '”' | '‘' | '’' | '\u{a0}') => {

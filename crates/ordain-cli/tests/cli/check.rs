@@ -1,0 +1,49 @@
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, WARNS, json_lines};
+
+const TYPOS: &str = "global gold: int\nrule a { golt += 1 }\nrule b { gold += tik }";
+
+#[test]
+fn a_clean_game_gets_one_line_or_no_json() {
+    let game = Sandbox::game("global gold: int\nrule a { gold += 1 }");
+    assert_eq!(game.run("check g").exits(0).prints("g 1.0.0: no problems found\n").err, "");
+    assert_eq!(game.run("check g --json --strict").exits(0).prints("").err, "");
+}
+
+#[test]
+fn every_error_is_shown_and_counted() {
+    let outcome = Sandbox::game(TYPOS).run("check g").exits(1).prints("");
+    assert!(
+        outcome.notes("rules.ord:2:10").notes("rules.ord:3:18").err.ends_with("found 2 errors\n")
+    );
+}
+
+#[test]
+fn json_has_a_fixed_shape() {
+    let outcome = Sandbox::game(TYPOS).run("--json check g").exits(1);
+    let found = json_lines(&outcome.out);
+    assert_eq!((found.len(), &*outcome.err), (2, ""));
+    assert!(found[0]["message"].as_str().unwrap().contains("golt"));
+    let wanted = json!({
+        "severity": "error", "code": "unknown-name", "message": found[0]["message"],
+        "file": std::path::Path::new("g").join("rules.ord"), "line": 2, "column": 10,
+        "hints": ["did you mean `gold`?"],
+    });
+    assert_eq!(found[0], wanted);
+}
+
+#[test]
+fn an_unknown_place_is_null() {
+    let found = json_lines(&Sandbox::empty().run("check nowhere --json").exits(1).out);
+    assert_eq!((&found[0]["code"], found[0].get("line")), (&json!("io"), Some(&json!(null))));
+}
+
+#[test]
+fn strict_turns_warnings_into_errors() {
+    let game = Sandbox::game(WARNS);
+    game.run("check g").exits(0).notes("warning[unknown-key]").notes("found 1 warning\n");
+    game.run("--strict check g").exits(1).notes("error[unknown-key]").notes("found 1 error\n");
+    let found = json_lines(&game.run("check g --strict --json").exits(1).out);
+    assert_eq!(found[0]["severity"], "error");
+}

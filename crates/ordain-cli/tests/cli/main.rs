@@ -1,0 +1,11 @@
+//! Runs the real binary.
+
+mod check;
+mod eval;
+mod manual;
+mod new;
+mod run;
+mod sandbox;
+mod streams;
+mod summary;
+mod track;
