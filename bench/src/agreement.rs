@@ -1,0 +1,63 @@
+//! Checks that contenders do the same work.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::contenders::Contender;
+use crate::workloads::Output;
+
+/// Enough for spawned pops to be moved and destroyed in their turn.
+const TICKS: u32 = 8;
+
+/// The values of each output, with the ids of their entities and in that order.
+pub struct Outcome(Vec<(Output, Vec<(u32, f64)>)>);
+
+impl Outcome {
+    /// Runs a contender from its first state.
+    pub fn of(contender: &mut dyn Contender, outputs: &[Output]) -> Result<Self> {
+        contender.reset()?;
+        (0..TICKS).try_for_each(|_| contender.tick())?;
+        let columns = outputs.iter().map(|&output| {
+            let values = contender.read(output.kind, output.field);
+            let mut values = values.with_context(|| format!("cannot read {output}"))?;
+            values.sort_unstable_by_key(|&(id, _)| id);
+            Ok((output, values))
+        });
+        Ok(Self(columns.collect::<Result<_>>()?))
+    }
+
+    pub fn must_match(&self, expected: &Self) -> Result<()> {
+        for ((output, found), (_, expected)) in self.0.iter().zip(&expected.0) {
+            let (count, wanted) = (found.len(), expected.len());
+            ensure!(count == wanted, "{output} has {count} values, but {wanted} were expected");
+            for (&(id, value), &(wanted_id, wanted)) in found.iter().zip(expected) {
+                ensure!(id == wanted_id, "{output} has the id {id} in place of {wanted_id}");
+                ensure!(
+                    (value - wanted).abs() <= output.tolerance * wanted.abs(),
+                    "{output} of id {id} is {value}, but {wanted} was expected"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn agrees(output: Output, found: &[(u32, f64)]) -> bool {
+        let outcome = |values: &[(u32, f64)]| Outcome(vec![(output, values.to_vec())]);
+        outcome(found).must_match(&outcome(&[(1, 100.0)])).is_ok()
+    }
+
+    #[test]
+    fn only_sums_may_differ_and_only_slightly() {
+        let (exact, sum) = (Output::exact("Pop", "money"), Output::sum("Pop", "money"));
+        assert!(agrees(exact, &[(1, 100.0)]));
+        assert!(!agrees(exact, &[(1, 100.0_f64.next_up())]));
+        assert!(agrees(sum, &[(1, 100.0 + 1e-8)]));
+        for wrong in [&[(1, 100.0 + 1e-6)][..], &[(1, f64::NAN)], &[(2, 100.0)], &[]] {
+            assert!(!agrees(sum, wrong), "{wrong:?}");
+        }
+    }
+}

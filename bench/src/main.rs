@@ -1,0 +1,38 @@
+//! Times Ordain beside its peers, after checking that all reach the same result.
+//!
+//! A workload, a contender or a section is one file in the folder of that name, and one entry in
+//! the list `ALL` there.
+
+mod agreement;
+mod columns;
+mod contenders;
+mod options;
+mod realm;
+mod sections;
+mod table;
+mod timing;
+mod workloads;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+use options::Options;
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    if !options.quick {
+        println!(
+            "Each figure is the best of many short samples, with the contenders taking turns."
+        );
+    }
+    let mut printed = false;
+    for section in sections::ALL {
+        let mut items = (section.items)();
+        items.retain(|item| options.wants_item(section.name, item));
+        if !items.is_empty() {
+            printed |= (section.run)(&items, &options)?;
+        }
+    }
+    ensure!(printed, "no chosen contender runs a chosen workload; leave out --contender");
+    Ok(())
+}

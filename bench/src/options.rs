@@ -1,0 +1,63 @@
+//! The command line.
+
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
+use clap::{Parser, value_parser};
+
+use crate::{contenders, sections};
+
+/// Beyond this, the Rust peer of `churn` would overflow 32 bits when it draws lots from ids.
+const MOST_POPS: u64 = 3_000_000;
+
+const QUICK_POPS: usize = 20_000;
+
+/// Times Ordain beside its peers, and fails unless all reach the same result.
+#[derive(Parser)]
+pub struct Options {
+    /// Sections or workloads to run [default: all]
+    #[arg(value_parser = names())]
+    names: Vec<String>,
+
+    /// Sizes of the world, in place of each section's own
+    #[arg(long, value_delimiter = ',')]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_POPS))]
+    pops: Vec<usize>,
+
+    /// Contenders to time in the section `peers` [default: all]
+    #[arg(long, value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(contenders::ALL.iter().map(|entry| entry.name)))]
+    contender: Vec<String>,
+
+    /// Seconds of sampling for each row
+    #[arg(long, default_value_t = 3)]
+    pub seconds: u32,
+
+    /// Ticks in a sample. More keep the copying of worlds out of a profile, but let values drift
+    #[arg(long, value_parser = value_parser!(u32).range(1..=1000))]
+    pub ticks: Option<u32>,
+
+    /// Only check the results, on a small world, and time nothing
+    #[arg(long)]
+    pub quick: bool,
+}
+
+fn names() -> PossibleValuesParser {
+    let of = |section: &sections::Section| [section.name].into_iter().chain((section.items)());
+    PossibleValuesParser::new(sections::ALL.iter().flat_map(of))
+}
+
+impl Options {
+    pub fn wants_item(&self, section: &str, item: &str) -> bool {
+        self.names.is_empty() || self.names.iter().any(|name| name == section || name == item)
+    }
+
+    pub fn wants_contender(&self, name: &str) -> bool {
+        self.contender.is_empty() || self.contender.iter().any(|wanted| wanted == name)
+    }
+
+    pub fn sizes(&self, usual: &[usize]) -> Vec<usize> {
+        if !self.pops.is_empty() {
+            return self.pops.clone();
+        }
+        if self.quick { vec![usual[0].min(QUICK_POPS)] } else { usual.to_vec() }
+    }
+}

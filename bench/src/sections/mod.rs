@@ -1,0 +1,21 @@
+//! The parts of the report.
+
+mod checking;
+mod peers;
+mod storage;
+mod threads;
+
+use anyhow::Result;
+
+use crate::options::Options;
+
+pub const ALL: &[Section] =
+    &[peers::SECTION, threads::SECTION, checking::SECTION, storage::SECTION];
+
+pub struct Section {
+    pub name: &'static str,
+    /// The names of its rows.
+    pub items: fn() -> Vec<&'static str>,
+    /// Checks the chosen items and, unless the run is quick, times them. False if none could run.
+    pub run: fn(&[&str], &Options) -> Result<bool>,
+}
