@@ -15,7 +15,7 @@ pub mod table;
 pub use cause::{Cause, Limit};
 pub use datum::{Datum, NONE};
 pub use meter::Meter;
-pub use number::{Arith, Compare, format_number};
+pub use number::{Arith, Compare, format_number, whole_remainder};
 pub use precision::{Fit, MOST_PLACES};
 pub use reduce::Reducer;
 pub use sum::Sum;

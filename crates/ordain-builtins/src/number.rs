@@ -75,12 +75,22 @@ impl Arith {
 /// The remainder with the sign of the divisor, and smaller than it.
 #[inline(always)]
 pub(crate) fn remainder(a: f64, b: f64) -> f64 {
-    const EXACT: f64 = (1_u64 << 51) as f64;
-    // For small whole numbers the quick way is exact too.
-    let whole = a.abs() < EXACT && b.abs() < EXACT && a.floor() == a && b.floor() == b;
-    let rest = if whole { a - (a / b).floor() * b } else { libm::fmod(a, b) };
+    let quick = whole_remainder(a, b);
+    if !quick.is_nan() {
+        return quick;
+    }
+    let rest = libm::fmod(a, b);
     let rest = if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest };
     if rest == b { 0.0 } else { rest }
+}
+
+/// The remainder with no branch, or NaN unless both are whole and small. Then the quotient cannot
+/// round up to the next whole number, so the result is exact.
+#[inline(always)]
+pub fn whole_remainder(a: f64, b: f64) -> f64 {
+    const SMALL: f64 = (1_u64 << 51) as f64;
+    let is_exact = (a.abs() < SMALL) & (b.abs() < SMALL) & (a.floor() == a) & (b.floor() == b);
+    if is_exact { a - (a / b).floor() * b } else { f64::NAN }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -53,6 +53,11 @@ impl Candidates {
         }
     }
 
+    /// Whether they are the whole kind.
+    pub fn are_all(&self) -> bool {
+        matches!(self.way, Way::All)
+    }
+
     /// Whether they are simply the children of the enclosing entity.
     pub fn are_children(&self, state: &State) -> bool {
         matches!(&self.way, Way::Descendants(top, path) if path.len() == 1 && !state.schema().is_tree(*top))

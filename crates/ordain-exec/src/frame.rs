@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ordain_builtins::Datum;
 use ordain_check::tree::Local;
 use ordain_check::{KindId, Type, Variables};
-use ordain_world::Runs;
+use ordain_world::{Runs, State};
 
 use crate::vector::Vector;
 
@@ -198,6 +198,9 @@ pub struct Frame {
     pub layout: Layout,
     /// Whether no entity is the subject of two rows.
     pub distinct: bool,
+    /// Set if the rows are all the slots of an untidy table, gaps too, in the order in which they
+    /// lie. Only a plain condition or a pass that adds to nothing shared is given such a frame.
+    pub is_loose: bool,
     /// In the order of their locals.
     pub variables: Vec<Variable>,
     /// The state's count of destructions when this frame was last true.
@@ -237,6 +240,16 @@ impl Frame {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    #[inline]
+    pub fn loose_kind(&self) -> Option<KindId> {
+        self.layout.subject.filter(|_| self.is_loose).map(|(_, kind)| kind)
+    }
+
+    /// Rows sort into their order by this.
+    pub fn rank(&self, state: &State, row: usize) -> u64 {
+        self.loose_kind().map_or(row as u64, |kind| state.rank(kind, row as u32))
     }
 
     pub fn add(&mut self, local: Local, ty: &Type, values: Vector) {

@@ -64,7 +64,7 @@ impl State {
         if self.schema[kind].parent.is_some() {
             self.join_family(kind, slot, self.parent(kind, slot), true);
             if slot > 0 && self.rank(kind, slot - 1) > self.rank(kind, slot) {
-                self.disturb(kind, 1);
+                self.disturb(kind);
             }
         }
         slot
@@ -87,7 +87,7 @@ impl State {
         if self.schema.is_parent_link(field) {
             self.leave_family(kind, old.word());
             self.join_family(kind, slot, value.word(), false);
-            self.disturb(kind, 1);
+            self.disturb(kind);
             for at in 0..self.schema[kind].fields.len() {
                 self.reorder_index(self.schema[kind].fields[at]);
             }
@@ -110,7 +110,7 @@ impl State {
                 continue;
             }
             self.destructions += 1;
-            self.disturb(kind, victims.len() as u64);
+            self.disturb(kind);
             for &link in &schema[kind].incoming {
                 let holders = self.holders(link, kind, &victims);
                 if schema[link].required {

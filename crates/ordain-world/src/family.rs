@@ -101,6 +101,7 @@ impl State {
         let patch = &table.family.patches[group.patch as usize];
         let mut slots: Vec<u32> =
             (group.start..group.end).chain(patch.joined.iter().copied()).collect();
+        table.waste.add(slots.len() + 1);
         if patch.left > 0 {
             let parents =
                 self.schema[kind].parent.map_or(&[][..], |link| self.column(link).words());
@@ -123,7 +124,6 @@ impl State {
             family.group_mut(parent).end += 1;
         } else {
             family.patch_mut(parent).joined.push(slot);
-            self.note_patch(kind, group);
         }
     }
 
@@ -137,7 +137,6 @@ impl State {
         if patch.left * 2 > listed + 16 {
             self.sift_family(kind, parent);
         }
-        self.note_patch(kind, group);
     }
 
     /// Lists a group's children anew, so that reading them never costs much more than their number.
@@ -147,13 +146,5 @@ impl State {
         *family.patch_mut(parent) = Patch { joined, left: 0 };
         let group = family.group_mut(parent);
         (group.start, group.end) = (0, 0);
-    }
-
-    /// The first patch makes a whole group slower to read.
-    fn note_patch(&mut self, kind: KindId, before: Group) {
-        const SLOTS_PER_CHANGE: u32 = 16;
-        if before.patch == NONE {
-            self.disturb(kind, ((before.end - before.start) / SLOTS_PER_CHANGE).into());
-        }
     }
 }

@@ -67,32 +67,49 @@ impl Extend<u32> for Runs {
 impl State {
     /// Every entity of a kind.
     pub fn all(&self, kind: KindId) -> &Runs {
+        /// Starting on a range costs about as much as moving this many rows.
+        const ROWS_PER_RANGE: usize = 4;
         let table = self.table(kind);
-        table.canonical.get_or_init(|| {
-            let mut runs = Runs::default();
-            match self.schema.parent_kind(kind).filter(|_| table.disorder > 0) {
-                Some(parents) => {
-                    let parents = std::iter::once(NONE).chain(self.slots_by_id(parents));
-                    parents.for_each(|parent| self.children(kind, parent, &mut runs));
+        let runs = table.canonical.get_or_init(|| {
+            let (mut runs, mut start) = (Runs::default(), 0);
+            if let Some(parents) = self.schema.parent_kind(kind).filter(|_| table.is_untidy) {
+                table.waste.add(self.count(parents));
+                std::iter::once(NONE)
+                    .chain(self.slots_by_id(parents))
+                    .for_each(|parent| self.children(kind, parent, &mut runs));
+            } else {
+                for gap in table.dead.iter().chain([table.ids.len() as u32]) {
+                    runs.push(start..gap);
+                    start = gap + 1;
                 }
-                None => self.living_slots(kind, &mut runs),
             }
             runs.into()
-        })
-    }
-
-    /// Adds every entity of a kind in the order of their slots, which is quick in any table.
-    pub fn living_slots(&self, kind: KindId, runs: &mut Runs) {
-        let (table, mut start) = (self.table(kind), 0);
-        for gap in table.dead.iter().chain([table.ids.len() as u32]) {
-            runs.push(start..gap);
-            start = gap + 1;
+        });
+        if table.is_untidy {
+            table.waste.add(runs.ranges().len() * ROWS_PER_RANGE);
         }
+        runs
     }
 
-    /// Whether the order of the slots is the canonical order.
-    pub fn is_ordered(&self, kind: KindId) -> bool {
-        self.table(kind).disorder == 0 || self.schema[kind].parent.is_none()
+    /// Whether the slots of a kind are its canonical order, with no gaps.
+    pub fn is_tidy(&self, kind: KindId) -> bool {
+        !self.table(kind).is_untidy
+    }
+
+    /// A bit for each of the 16 slots from `first` on, set if it is a gap.
+    #[inline]
+    pub fn gaps(&self, kind: KindId, first: usize) -> u16 {
+        self.table(kind).dead.window(first)
+    }
+
+    /// Puts distinct slots into canonical order.
+    pub fn sort(&self, kind: KindId, slots: &mut [u32]) {
+        /// Sorting a slot costs about as much as moving this many rows.
+        const ROWS_PER_SLOT: usize = 4;
+        self.table(kind).waste.add(slots.len() * ROWS_PER_SLOT);
+        let mut ranked: Vec<_> = slots.iter().map(|&slot| (self.rank(kind, slot), slot)).collect();
+        ranked.sort();
+        slots.iter_mut().zip(ranked).for_each(|(slot, (_, sorted))| *slot = sorted);
     }
 
     /// Entities of one kind sort into canonical order by this.

@@ -9,6 +9,7 @@ use ordain_check::{FieldId, KindId, Schema};
 use crate::bits::Bits;
 use crate::family::Family;
 use crate::index::Index;
+use crate::tidy::Waste;
 use crate::{Column, Runs};
 
 /// Ids and slots are 32 bits wide, and the highest words have meanings of their own.
@@ -43,9 +44,8 @@ pub(crate) struct Table {
     pub last_id: u32,
     pub row_bytes: u64,
     pub family: Arc<Family>,
-    /// How far the table is from tidy, and what that has cost since it last was.
-    pub disorder: u64,
-    pub debt: u64,
+    pub is_untidy: bool,
+    pub waste: Waste,
     /// These three are built when first needed, and then kept up to date.
     pub canonical: OnceLock<Arc<Runs>>,
     /// Every slot, the dead too, in the order of their ids.

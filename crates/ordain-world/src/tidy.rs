@@ -1,6 +1,7 @@
 //! Closes gaps and restores canonical order, when that is worth its cost.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ordain_builtins::NONE;
 use ordain_check::KindId;
@@ -9,30 +10,47 @@ use crate::family::Family;
 use crate::index::Index;
 use crate::{Column, Runs, State};
 
-/// Reading past one change costs about as much as moving this many rows.
-const ROWS_PER_CHANGE: u64 = 16;
+/// What reading untidy tables has cost since they were last tidied, in rows that tidying could have
+/// moved instead. Readers share a state, so it is atomic; it only decides when slots move.
+#[derive(Debug, Default)]
+pub(crate) struct Waste(AtomicUsize);
+
+impl Waste {
+    pub fn add(&self, rows: usize) {
+        self.0.fetch_add(rows, Ordering::Relaxed);
+    }
+}
+
+impl Clone for Waste {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Ordering::Relaxed).into())
+    }
+}
 
 impl State {
-    /// Records changes that leave a table out of order or with gaps.
-    pub(crate) fn disturb(&mut self, kind: KindId, changes: u64) {
+    /// Records a change that leaves a table out of order or with gaps.
+    pub(crate) fn disturb(&mut self, kind: KindId) {
         let table = &mut self.tables[kind.index()];
         table.canonical.take();
-        if table.disorder == 0 && changes > 0 {
+        if !std::mem::replace(&mut table.is_untidy, true) {
             self.untidy.push(kind);
         }
-        table.disorder += changes;
     }
 
-    /// Tidies each table whose disorder has by now cost as much as tidying would. A few changes
-    /// in a large table thus wait, but never for ever. No slot may be held across this.
+    /// Tidies each table that is a fifth gaps, or whose disorder has by now cost as much as tidying
+    /// would. A few changes in a large table thus never rebuild it. No slot may be held across this.
+    #[inline]
     pub fn settle(&mut self) {
         for kind in self.untidy.clone() {
-            let links =
-                self.schema[kind].incoming.iter().map(|&link| self.column(link).words().len());
-            let rows = (self.ids(kind).len() + links.sum::<usize>() / 8) as u64;
+            // Following a link to its new slot is much quicker than moving a row.
+            let links: usize = self.schema[kind]
+                .incoming
+                .iter()
+                .map(|&link| self.column(link).words().len() / 8)
+                .sum();
             let table = &mut self.tables[kind.index()];
-            table.debt += table.disorder;
-            if table.debt * ROWS_PER_CHANGE >= rows {
+            let (slots, gaps) = (table.ids.len(), table.ids.len() - table.live);
+            if *table.waste.0.get_mut() + gaps * 5 >= slots + links {
                 self.tidy(kind);
             }
         }
@@ -40,7 +58,7 @@ impl State {
 
     /// Makes the slots of a kind its canonical order, with no gaps. No slot may be held across this.
     pub fn tidy(&mut self, kind: KindId) {
-        if self.table(kind).disorder > 0 {
+        if self.table(kind).is_untidy {
             let order = self.all(kind).clone();
             self.reorder(kind, &order);
             self.untidy.retain(|&other| other != kind);
@@ -57,7 +75,7 @@ impl State {
         let table = &mut self.tables[kind.index()];
         let old_slots = std::mem::replace(&mut table.ids, Arc::default());
         table.ids = order.gather(&old_slots).into();
-        (table.dead, table.disorder, table.debt) = (Arc::default(), 0, 0);
+        (table.dead, table.is_untidy, table.waste) = Default::default();
         (table.canonical, table.by_key) = Default::default();
         if !schema[kind].incoming.is_empty() || table.by_id.get().is_some() {
             self.follow(kind, order, old_slots.len());

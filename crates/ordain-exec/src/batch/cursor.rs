@@ -141,7 +141,10 @@ impl<'a> Batch<'a> {
                 let slot =
                     listed.map_or(piece.slot + lane - piece.start, |slots| slots[lane] as usize);
                 let parent = parents[slot];
-                lane += match (listed, state.child_range(kind, parent)) {
+                lane += match (
+                    listed,
+                    state.child_range(kind, parent).filter(|range| range.contains(&(slot as u32))),
+                ) {
                     (Some(slots), _) => slots[lane..piece.end]
                         .iter()
                         .take_while(|&&slot| parents[slot as usize] == parent)

@@ -247,6 +247,7 @@ impl<'a> Gathered<'a> {
             rows,
             layout: self.plan.layout,
             distinct,
+            is_loose: false,
             variables: Vec::new(),
             destructions: 0,
         };

@@ -2,7 +2,7 @@
 //! once for each instruction set.
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
-use ordain_builtins::{Arith, Compare, Fit};
+use ordain_builtins::{Arith, Compare, Fit, whole_remainder};
 
 use super::{CHUNKS, Mask};
 use crate::specialise;
@@ -58,7 +58,15 @@ fn arith_lane(op: Arith, a: f64, b: f64) -> f64 {
 }
 
 pub fn arith(isa: Isa, op: Arith, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
-    specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => each_lane!(isa, out = |a, b| arith_lane(OP, a, b)));
+    if op == Arith::Rem {
+        let quick = &mut *out;
+        each_lane!(isa, quick = |a, b| whole_remainder(a, b));
+        for (index, out) in out.iter_mut().enumerate().filter(|(_, out)| any_poison(out)) {
+            *out = std::array::from_fn(|at| arith_lane(op, a.chunk(index)[at], b.chunk(index)[at]));
+        }
+        return;
+    }
+    specialise!(op in Arith::{Add, Sub, Mul, Div, Pow, Min, Max} as OP => each_lane!(isa, out = |a, b| arith_lane(OP, a, b)), else ());
 }
 
 pub fn pair(

@@ -192,6 +192,13 @@ impl<'a> Machine<'a> {
             );
         }
         self.masks[0] = self.batch.mask();
+        if let Some(kind) = self.frame.loose_kind() {
+            let firsts = (self.batch.first_row..).step_by(LANES);
+            self.masks[0]
+                .iter_mut()
+                .zip(firsts)
+                .for_each(|(rows, first)| *rows &= !state.gaps(kind, first));
+        }
         true
     }
 

@@ -57,6 +57,11 @@ impl Pass {
                 .all(|field| frame.distinct && cx.may_write_in_bulk(field, frame.len()))
     }
 
+    /// Whether the order of the rows makes no difference to it.
+    pub fn is_orderless(&self) -> bool {
+        !self.statements.iter().any(|statement| matches!(statement.work, Work::Share(..)))
+    }
+
     fn shares(&self, cx: &Cx, frame: &Frame) -> usize {
         match cx.options.threads_for(frame.len(), self.program.steps_per_row) {
             shares if shares > 1 && (self.written().next().is_none() || frame.rows.is_rising()) => {
@@ -81,7 +86,12 @@ impl Pass {
             dropped.extend(more_dropped);
             for (site, more) in sites.iter_mut().zip(more_sites) {
                 site.faults += more.faults;
-                site.first_fault = site.first_fault.take().or(more.first_fault);
+                site.first_fault = site
+                    .first_fault
+                    .take()
+                    .into_iter()
+                    .chain(more.first_fault)
+                    .min_by_key(|scene| scene.rank);
                 site.tally.append(more.tally);
             }
         }

@@ -19,6 +19,7 @@ pub struct Site {
 /// A row as it was when it faulted, for the row evaluator to say why.
 pub struct Scene {
     pub row: usize,
+    pub rank: u64,
     /// The written columns, in the program's order.
     pub columns: Vec<Datum>,
     /// The `let`s of the pass that the statement reads.
@@ -88,19 +89,21 @@ impl Machine<'_> {
             Write::Enter { .. } | Write::Leave => return,
         };
         if faulted != [0; CHUNKS] {
-            self.note_faults(site, &faulted, lets);
+            self.note_faults(state, site, &faulted, lets);
         }
     }
 
     #[cold]
-    fn note_faults(&mut self, site: usize, faulted: &Mask, lets: &[Operand]) {
+    fn note_faults(&mut self, state: &State, site: usize, faulted: &Mask, lets: &[Operand]) {
         self.sites[site].faults +=
             faulted.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>();
-        let Some(lane) =
-            lanes_of(faulted).next().filter(|_| self.sites[site].first_fault.is_none())
-        else {
-            return;
+        let first = lanes_of(faulted)
+            .map(|lane| (self.frame.rank(state, self.batch.first_row + lane), lane))
+            .min();
+        let is_earlier = |&(rank, _): &(u64, usize)| {
+            self.sites[site].first_fault.as_ref().is_none_or(|known| rank < known.rank)
         };
+        let Some((rank, lane)) = first.filter(is_earlier) else { return };
         let read = |operand| self.read(operand, lane).unwrap_or_default();
         let columns = self
             .program
@@ -111,6 +114,7 @@ impl Machine<'_> {
             .collect();
         let scene = Scene {
             row: self.batch.first_row + lane,
+            rank,
             columns,
             lets: lets.iter().copied().map(read).collect(),
         };

@@ -47,7 +47,7 @@ pub struct Block {
     pub witness: Option<(Local, KindId)>,
     /// Whether one of its own `let`s holds an entity, whose slot must then not move.
     pub keeps_slots: bool,
-    pub stages: OnceLock<Vec<Stage>>,
+    stages: OnceLock<Vec<Stage>>,
 }
 
 pub struct Step {
@@ -122,6 +122,19 @@ pub struct Eval {
     pub locals: u32,
     code: OnceLock<Code>,
     pub program: OnceLock<Program>,
+}
+
+impl Block {
+    pub fn stages(&self, engine: &Engine) -> &[Stage] {
+        self.stages.get_or_init(|| crate::batch::stages(engine, self))
+    }
+}
+
+impl Scope {
+    /// The steps of testing one entity.
+    pub fn candidate_steps(&self) -> u64 {
+        2 + self.filter.as_ref().map_or(0, |filter| u64::from(filter.expr.cost.steps))
+    }
 }
 
 impl Eval {

@@ -9,7 +9,7 @@ use ordain_syntax::with_stack;
 
 use super::{Runner, Stop};
 use crate::Routine;
-use crate::batch::{self, Stage};
+use crate::batch::Stage;
 use crate::frame::{Frame, Rows};
 use crate::plan::{Action, Block, Eval, Step};
 use crate::vector::Vector;
@@ -31,8 +31,7 @@ impl Runner<'_> {
         if !self.session.options.batches(frame.len()) {
             return self.steps(block, &block.steps, &mut frame);
         }
-        for Stage { steps, pass } in block.stages.get_or_init(|| batch::stages(self.engine, block))
-        {
+        for Stage { steps, pass } in block.stages(self.engine) {
             match pass.as_ref().filter(|pass| pass.suits(&self.cx(), &frame)) {
                 Some(pass) => pass.run(self, block, &mut frame)?,
                 None => self.steps(block, &block.steps[steps.clone()], &mut frame)?,
@@ -237,7 +236,14 @@ impl Runner<'_> {
     /// A frame for a block that is no scope's body.
     pub(super) fn plain_frame(&self, block: &Block, rows: usize) -> Frame {
         let (rows, destructions) = (Rows::plain(rows).into(), self.state.destructions());
-        Frame { rows, layout: block.layout, distinct: false, variables: Vec::new(), destructions }
+        Frame {
+            rows,
+            layout: block.layout,
+            distinct: false,
+            is_loose: false,
+            variables: Vec::new(),
+            destructions,
+        }
     }
 
     /// Charges for a routine, and runs `body` with room for its variables.

@@ -21,11 +21,11 @@ const ROW_BYTES: u64 = 32;
 
 /// A scope that is being opened.
 #[derive(Clone, Copy)]
-struct Opening<'a> {
-    block: &'a Block,
-    span: Span,
-    scope: &'a Scope,
-    outer: &'a Frame,
+pub(super) struct Opening<'a> {
+    pub block: &'a Block,
+    pub span: Span,
+    pub scope: &'a Scope,
+    pub outer: &'a Frame,
 }
 
 impl Runner<'_> {
@@ -36,7 +36,11 @@ impl Runner<'_> {
         scope: &Scope,
         outer: &Frame,
     ) -> Result<(), Stop> {
-        let mut frame = self.choose(Opening { block, span, scope, outer })?;
+        let opening = Opening { block, span, scope, outer };
+        if self.sweep_loosely(opening)? {
+            return Ok(());
+        }
+        let mut frame = self.choose(opening)?;
         let body = &scope.body;
         if !scope.one_by_one {
             self.charge_block(body, frame.len())?;
@@ -105,7 +109,7 @@ impl Runner<'_> {
         Ok(frame)
     }
 
-    fn allow_rows(&self, rows: usize) -> Result<(), Limit> {
+    pub(super) fn allow_rows(&self, rows: usize) -> Result<(), Limit> {
         let fits = rows as u64 * ROW_BYTES <= self.engine.program.limits.memory
             && rows < ordain_world::MOST_IDS as usize / 2;
         if fits { Ok(()) } else { Err(Limit::Memory) }
@@ -124,7 +128,13 @@ impl Runner<'_> {
         frame.distinct = outer.len() == 1
             || (outer.distinct && from_subject && candidates.are_disjoint(self.state));
         let probes = self.evaluate(outer, probe)?;
-        let steps = 2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.expr.cost.steps));
+        let steps = scope.candidate_steps();
+        if let Some(filter) = scope.filter.as_ref().filter(|filter| filter.expr.cost.is_plain)
+            && let Some(loose) = self.loose_frame(opening)
+        {
+            frame.rows = self.filter_loosely(opening, &loose, filter)?.into();
+            return Ok(());
+        }
         let (mut slice, mut chosen, mut runs) = (Rows::default(), Rows::listed(), Runs::default());
         slice.groups.reserve(outer.len().min(SLICE));
         for row in outer.rows.all() {

@@ -103,7 +103,9 @@ impl Runner<'_> {
         let mut failures = Failures::default();
         if self.is_batched(frame, condition) {
             let (rows, faulted) = batch::filter(&mut self.cx(), condition, frame)?;
-            if let Some(&first) = faulted.first() {
+            if let Some(&first) =
+                faulted.iter().min_by_key(|&&row| frame.rank(self.state, row as usize))
+            {
                 failures.note(
                     first as usize,
                     faulted.len() as u64,

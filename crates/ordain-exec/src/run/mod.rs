@@ -6,6 +6,7 @@ mod block;
 mod choose;
 mod evaluate;
 mod life;
+mod loose;
 mod single;
 mod stop;
 mod tally;
