@@ -43,6 +43,10 @@ fn hint(message: &str, text: &str, at: usize) -> Option<&'static str> {
         Some('“' | '”' | '‘' | '’' | '\u{a0}') => {
             "type straight quotes and plain spaces: these come from a word processor"
         }
+        Some('`') => "remove the Markdown fence around the JSON",
+        Some('N' | 'I') if ["NaN", "Infinity"].iter().any(|word| text[at..].starts_with(word)) => {
+            "a number must be finite"
+        }
         Some('/' | '#') => "JSON has no comments",
         _ => match message {
             "trailing comma" => "remove the comma after the last item",

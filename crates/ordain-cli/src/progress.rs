@@ -42,7 +42,10 @@ impl Progress {
                 "tick {human_pos} of {human_len} {wide_bar} {eta} left",
             );
             self.bar = style.ok().map(|style| {
-                ProgressBar::new(self.ticks).with_style(style).with_finish(ProgressFinish::AndClear)
+                let bar = ProgressBar::new(self.ticks).with_style(style).with_position(done);
+                // The ticks that ran before it appeared would make the rest seem quick.
+                bar.reset_eta();
+                bar.with_finish(ProgressFinish::AndClear)
             });
         }
         if let Some(bar) = &self.bar {

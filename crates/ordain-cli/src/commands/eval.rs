@@ -125,7 +125,10 @@ fn formula_in(line: &[u8]) -> Result<Source, Diagnostic> {
     let (at, message) = match std::str::from_utf8(line) {
         Err(error) => (error.valid_up_to(), "this line is not valid UTF-8"),
         Ok(text) if text.trim().is_empty() => (0, "expected a formula, found a blank line"),
-        Ok(_) => return Ok(source),
+        Ok(text) => match text.find('\r') {
+            Some(at) => (at, "a line must end with LF or CRLF, not with CR alone"),
+            None => return Ok(source),
+        },
     };
     Err(Diagnostic::error("syntax", message).at(&source, at..at))
 }

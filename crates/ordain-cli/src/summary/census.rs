@@ -4,6 +4,9 @@ use std::cmp::Reverse;
 
 use ordain::{Kind, Value, World};
 
+/// A mean may move by this share of the values' size when entities merely change their order.
+const NOISE: f64 = 1e-9;
+
 pub struct Census {
     pub tick: u64,
     pub globals: Vec<(String, Value)>,
@@ -17,7 +20,6 @@ pub struct KindCensus {
     pub fields: Vec<(String, Spread)>,
 }
 
-#[derive(PartialEq)]
 pub enum Spread {
     Numbers {
         mean: f64,
@@ -85,6 +87,16 @@ impl Spread {
             _ => values.iter().map(|value| value / count).sum(),
         };
         Self::Numbers { mean: mean.max(min).min(max), min, max }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Numbers { mean, min, max }, Self::Numbers { mean: m, min: low, max: high }) => {
+                (min, max) == (low, high) && (mean - m).abs() <= NOISE * min.abs().max(max.abs())
+            }
+            (Self::Members(these), Self::Members(those)) => these == those,
+            _ => false,
+        }
     }
 
     /// Whether every entity has the same value.

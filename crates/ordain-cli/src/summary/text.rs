@@ -1,6 +1,7 @@
 //! The summary for people. It keeps to about a screen, preferring what the run changed.
 
 use ordain::Value;
+use unicode_width::UnicodeWidthStr;
 
 use super::{KindCensus, Spread, Summary};
 use crate::console::Console;
@@ -13,7 +14,9 @@ const TABLE_LINES: usize = 32;
 const MOST_TABLES: usize = 8;
 /// Of globals, and of kinds without a table.
 const MOST_LISTED: usize = 12;
-const MOST_MEMBERS: usize = 3;
+const MOST_MEMBERS: usize = 5;
+/// About what the three columns of numbers take, so that members do not widen a table.
+const MEMBERS_WIDTH: usize = 46;
 const MOST_FAULTS: usize = 3;
 
 /// Lines that belong together. The first is their heading.
@@ -111,9 +114,18 @@ fn head_count(start: &KindCensus, end: &KindCensus) -> String {
 
 fn table(start: &KindCensus, end: &KindCensus, most: usize) -> Vec<Row> {
     let mut chosen: Vec<_> = end.fields.iter().enumerate().collect();
-    chosen.sort_by_key(|&(at, field)| (start.fields.get(at) == Some(field), field.1.is_uniform()));
-    chosen.truncate(most);
+    chosen.sort_by_key(|&(at, (_, spread))| {
+        let is_unchanged = start.fields.get(at).is_some_and(|(_, before)| before.is_like(spread));
+        (is_unchanged, spread.is_uniform())
+    });
+    // What sorts of entity there are says much about a kind, even if it never changes.
     let is_members = |spread: &Spread| matches!(spread, Spread::Members(_));
+    let sorts =
+        chosen.iter().position(|(_, (_, spread))| is_members(spread) && !spread.is_uniform());
+    if let Some(at) = sorts.filter(|at| *at >= most && most > 1) {
+        chosen.swap(at, most - 1);
+    }
+    chosen.truncate(most);
     chosen.sort_by_key(|&(at, (_, spread))| (is_members(spread), at));
 
     let mut heading = head_count(start, end);
@@ -135,7 +147,11 @@ fn table(start: &KindCensus, end: &KindCensus, most: usize) -> Vec<Row> {
 }
 
 fn commonest(members: &[(String, usize)]) -> String {
-    let shown = members.iter().take(MOST_MEMBERS);
-    let shown = shown.map(|(member, count)| format!("{} {}", name(member), grouped(*count as u64)));
-    shown.chain(more(members.len(), MOST_MEMBERS)).collect::<Vec<_>>().join(", ")
+    let first = |shown: usize| {
+        let counts = members.iter().take(shown);
+        let counts = counts.map(|(member, n)| format!("{} {}", name(member), grouped(*n as u64)));
+        counts.chain(more(members.len(), shown)).collect::<Vec<_>>().join(", ")
+    };
+    let fitting = (2..=MOST_MEMBERS).rev().map(first).find(|text| text.width() <= MEMBERS_WIDTH);
+    fitting.unwrap_or_else(|| first(1))
 }

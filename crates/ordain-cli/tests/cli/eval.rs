@@ -45,6 +45,8 @@ fn mistakes_in_inputs_are_located() {
         ("{“a”: 1}", "1:2", "straight quotes"),
         ("\n[1]", "2:1", "one JSON object"),
         ("{\"a\": [1\n", "1:9", "not closed"),
+        ("{\"a\": NaN}", "1:7", "must be finite"),
+        ("```json\n{}", "1:1", "Markdown fence"),
         ("", "1:1", "expected a value"),
     ] {
         let outcome = Sandbox::empty().with("in.json", text).run("eval 1 --inputs in.json");
@@ -69,6 +71,13 @@ fn every_line_gets_one_answer() {
         let error = answer["error"].as_str().unwrap();
         assert!(error.starts_with(start) && error.ends_with(end), "{error}");
     }
+}
+
+#[test]
+fn a_lone_carriage_return_starts_no_line() {
+    let answers = json_lines(&Sandbox::empty().feed("eval --lines", "1\r2\n3").out);
+    assert!(answers[0]["error"].as_str().unwrap().starts_with("line 1, column 2"));
+    assert_eq!(answers[1..], [json!({"value": 3})]);
 }
 
 #[test]

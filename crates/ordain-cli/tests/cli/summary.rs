@@ -60,3 +60,14 @@ fn a_large_game_fits_a_screen_and_shows_what_changed() {
         assert_eq!(out.matches("busy").count(), kinds.min(8), "{out}");
     }
 }
+
+#[test]
+fn an_enum_keeps_its_row_among_many_changing_numbers() {
+    let each = |text: &str| (0..40).map(|n| text.replace('@', &n.to_string())).collect::<String>();
+    let (fields, steps) = (each("f@: int; "), each("f@ += 1; "));
+    let game = Sandbox::game(&format!(
+        "enum Job {{ farmer, clerk }}\nkind Pop {{ {fields}job: Job }}\nrule r {{ Pop {{ {steps}}} }}"
+    ));
+    let out = game.with("g/data/Pop.csv", "job\nclerk\nfarmer\nclerk\n").out("run g");
+    assert!(out.contains("30 of 41 fields") && out.ends_with("clerk 2, farmer 1\n"), "{out}");
+}
