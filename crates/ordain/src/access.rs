@@ -1,16 +1,13 @@
 //! Reading, writing, spawning and destroying entities from the host.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
 use ordain_exec::{Engine, Options};
-use ordain_world::{Column, State};
+use ordain_world::State;
 
 use crate::field::Storage;
 use crate::rules::same_rules;
-use crate::{ColumnType, Entity, Error, Field, FieldType, Global, Kind, Value, World};
+use crate::{Entity, Error, Field, FieldType, Global, Kind, Value, World};
 
 /// A state with what is needed to read it through handles.
 #[derive(Clone, Copy)]
@@ -54,7 +51,7 @@ impl Reader<'_> {
         Ok(T::read(engine, state, &datum, ty))
     }
 
-    fn stored<T>(self, field: Field<T>) -> Result<FieldId, Error> {
+    pub fn stored<T>(self, field: Field<T>) -> Result<FieldId, Error> {
         same_rules(field.kind.rules, self.identity)?;
         match field.storage {
             Storage::Stored(field) => Ok(field),
@@ -76,7 +73,7 @@ impl Reader<'_> {
     }
 }
 
-fn refusal(
+pub(crate) fn refusal(
     state: &State,
     field: FieldId,
     code: &'static str,
@@ -85,7 +82,7 @@ fn refusal(
     Error::new(code, format!("cannot store into `{}`: {why}", state.schema().full_name(field)))
 }
 
-fn code_of(cause: &Cause) -> &'static str {
+pub(crate) fn code_of(cause: &Cause) -> &'static str {
     if let Cause::Limit(_) = cause { "limit" } else { "fault" }
 }
 
@@ -142,7 +139,7 @@ impl World {
         (kind.rules == self.rules.0.identity).then_some(kind.id)
     }
 
-    /// How many entities of a kind there are.
+    /// How many entities of a kind there are. A kind that other rules resolved has none.
     pub fn count(&self, kind: Kind) -> usize {
         self.own(kind).map_or(0, |kind| self.state.count(kind))
     }
@@ -159,7 +156,8 @@ impl World {
         Some(self.rules.0.engine.entity_at(&self.state, kind.id, slot))
     }
 
-    /// The entity of a kind with this key, if it exists. A composite key has several parts.
+    /// The entity of a kind with this key, if it exists. A composite key has several parts, in
+    /// the order of its declaration, and a part that is a link is given as an entity.
     pub fn find(&self, kind: Kind, key: &[Value]) -> Option<Entity> {
         let (engine, schema) = (&self.rules.0.engine, self.state.schema());
         let fields =
@@ -206,7 +204,7 @@ impl World {
         self.locate(entity).map(|(kind, slot)| self.state.destroy(kind, vec![slot])).is_some()
     }
 
-    /// Reads a field of an entity.
+    /// Reads a field of an entity. A derived field is computed now, and a fault in it is an error.
     #[inline]
     pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         self.reader().get(entity, field)
@@ -246,84 +244,4 @@ impl World {
         let stored = self.state.put(field, slot, value, &mut self.rules.0.engine.meter());
         stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))
     }
-
-    /// A stored field of every entity, in the order of [`entities`](Self::entities).
-    ///
-    /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
-    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed.
-    pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
-        let (values, order) = (
-            T::slice(self.state.column(self.reader().stored(field)?)),
-            self.state.all(field.kind.id),
-        );
-        Ok(match order.ranges() {
-            [all] => Cow::Borrowed(&values[all.start as usize..all.end as usize]),
-            [] => Cow::Borrowed(&[]),
-            _ => Cow::Owned(order.gather(values)),
-        })
-    }
-
-    /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
-    /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
-    pub fn compact(&mut self) {
-        self.state.schema().declared_kinds().for_each(|kind| self.state.tidy(kind));
-    }
-
-    /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). If any
-    /// is refused, none is stored.
-    pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
-        let (kind, field) = (field.kind.id, self.reader().stored(field)?);
-        if values.len() != self.state.count(kind) {
-            let why = format!(
-                "there are {} entities, but {} values",
-                self.state.count(kind),
-                values.len()
-            );
-            return Err(refusal(&self.state, field, "wrong-arguments", why));
-        }
-        self.state.tidy(kind);
-        let reader = self.reader();
-        let refuse = |at: usize, cause: Cause| {
-            refusal(reader.state, field, code_of(&cause), format!("at index {at}, {cause}"))
-        };
-        let data = values.iter().enumerate().map(|(at, value)| {
-            reader
-                .state
-                .fitted(field, reader.datum(field, value.clone())?)
-                .map_err(|cause| refuse(at, cause))
-        });
-        if reader.state.schema().is_plain(field) {
-            let column = match reader.state.column(field) {
-                Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
-                Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
-                _ => Column::Word(gathered(data, |datum| datum.word())?),
-            };
-            *self.state.column_mut(field) = column;
-            return Ok(());
-        }
-        let mut writes = (0..)
-            .zip(data)
-            .map(|(slot, datum)| Ok((slot, datum?)))
-            .collect::<Result<Vec<_>, Error>>()?;
-        let mut changed = self.state.clone();
-        let refused = changed
-            .store(field, &mut writes, &mut reader.engine.meter())
-            .map_err(|limit| refuse(0, limit.into()))?;
-        if let Some((at, cause)) = refused.into_iter().next() {
-            return Err(refuse(at, cause));
-        }
-        self.state = changed;
-        Ok(())
-    }
-}
-
-fn gathered<T>(
-    data: impl ExactSizeIterator<Item = Result<Datum, Error>>,
-    convert: impl Fn(Datum) -> T,
-) -> Result<Arc<Vec<T>>, Error> {
-    let mut values = Vec::with_capacity(data.len());
-    for datum in data {
-        values.push(convert(datum?));
-    }
-    Ok(values.into())
 }

@@ -1,16 +1,14 @@
 //! Gathers the parts of a game and compiles them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use ordain_check::{Program, check_game};
-use ordain_exec::{Engine, HostFunction, Options};
+use ordain_exec::{Engine, HostFunction};
 use ordain_world::State;
 
-use crate::access::Reader;
 use crate::keys::KnownKeys;
 use crate::rules::{About, next_identity};
-use crate::{Diagnostic, Entity, Error, Field, FieldType, Limits, Rules, Source, Value};
+use crate::{Call, Diagnostic, Error, Limits, Rules, Source, Value, host};
 
 /// Gathers rules, data and host functions. Made by [`Rules::builder`].
 ///
@@ -19,9 +17,9 @@ use crate::{Diagnostic, Entity, Error, Field, FieldType, Limits, Rules, Source, 
 pub struct RulesBuilder {
     pub(crate) about: About,
     pub(crate) sources: Vec<Source>,
-    /// By the name of the kind.
+    /// By the name of the kind. None is a file that could not be read, and has been reported.
     #[cfg(feature = "tables")]
-    pub(crate) tables: Vec<(String, Source)>,
+    pub(crate) tables: Vec<(String, Option<Source>)>,
     pub(crate) manifest_limits: Limits,
     pub(crate) host_limits: Option<Limits>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -29,29 +27,6 @@ pub struct RulesBuilder {
     pub(crate) folder: Option<std::path::PathBuf>,
     functions: BTreeMap<String, HostFunction>,
     identity: u64,
-}
-
-/// A call of an `extern fn`: its arguments, and the world as the calling statement sees it.
-pub struct Call<'a> {
-    reader: Reader<'a>,
-    args: &'a [Value],
-}
-
-impl Call<'_> {
-    /// The arguments, which have the declared types.
-    pub fn args(&self) -> &[Value] {
-        self.args
-    }
-
-    /// Resolves a field, as [`Rules::field`] does. Keep the handle if the function is called often.
-    pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {
-        Field::resolve(&self.reader.engine.program, self.reader.identity, kind, name)
-    }
-
-    /// Reads a field, as [`World::get`](crate::World::get) does.
-    pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
-        self.reader.get(entity, field)
-    }
 }
 
 impl RulesBuilder {
@@ -71,7 +46,8 @@ impl RulesBuilder {
         }
     }
 
-    /// Adds declarations. Sources are read in the order in which they are added, after a folder's.
+    /// Adds declarations, with the name that diagnostics show for them. Sources are read in the
+    /// order in which they are added, after a folder's.
     pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.sources.push(Source::new(name, text));
         self
@@ -81,7 +57,8 @@ impl RulesBuilder {
     #[cfg(feature = "tables")]
     pub fn data(mut self, kind: impl Into<String>, csv: impl Into<String>) -> Self {
         let kind = kind.into();
-        self.tables.push((kind.clone(), Source::new(format!("data/{kind}.csv"), csv)));
+        let source = Source::new(format!("data/{kind}.csv"), csv);
+        self.tables.push((kind, Some(source)));
         self
     }
 
@@ -101,26 +78,27 @@ impl RulesBuilder {
     /// Supplies an `extern fn`. An error is a fault of the entity that it was called for.
     ///
     /// It must give the same result for the same arguments and world: it is called from any thread,
-    /// in any order, and perhaps more or less often than the rules suggest.
+    /// in any order, and perhaps more or less often than the rules suggest. A panic in it unwinds
+    /// through the tick.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::builder()
+    ///     .source("a.ord", "extern fn shout(words: text): text")
+    ///     .function("shout", |call| {
+    ///         let words = call.args()[0].as_text().ok_or("expected text")?;
+    ///         Ok(words.to_uppercase().into())
+    ///     })
+    ///     .build()?;
+    /// let world = ordain::World::new(&rules, 0)?;
+    /// assert_eq!(world.eval(&rules.formula(r#"shout("war")"#)?, &[])?, "WAR".into());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
     pub fn function(
         mut self,
         name: impl Into<String>,
         function: impl Fn(&Call) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
     ) -> Self {
-        let (identity, options) =
-            (self.identity, Options { threads: Some(1), ..Options::default() });
-        let host = move |engine: &Engine, state: &State, args: &[Value]| {
-            function(&Call { reader: Reader { engine, state, options: &options, identity }, args })
-                .map_err(|error| {
-                    let own =
-                        error.downcast_ref::<Error>().and_then(|error| error.diagnostics().first());
-                    own.map_or_else(
-                        || error.to_string(),
-                        |diagnostic| diagnostic.message().to_owned(),
-                    )
-                })
-        };
-        self.functions.insert(name.into(), Arc::new(host));
+        self.functions.insert(name.into(), host::wrap(self.identity, function));
         self
     }
 

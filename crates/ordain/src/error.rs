@@ -5,6 +5,9 @@ use std::fmt;
 use crate::Diagnostic;
 
 /// One or more errors, with any warnings that were found beside them.
+///
+/// It displays them all, with excerpts and hints. To tell errors apart in code, use
+/// [`code`](Self::code); the wording of messages may change.
 #[derive(Clone)]
 pub struct Error(Vec<Diagnostic>);
 

@@ -62,6 +62,11 @@ pub(crate) mod sealed {
         fn written(self, engine: &Engine, state: &State, ty: &Type) -> Result<Datum, String> {
             engine.import(state, &self.into(), ty)
         }
+
+        /// The same slice, if this type is `f64`.
+        fn numbers(_: &[Self]) -> Option<&[f64]> {
+            None
+        }
     }
 
     pub trait Slice: Copy {
@@ -90,7 +95,14 @@ macro_rules! field_type {
     };
 }
 
-field_type!(f64, Type::Number, |_, _, datum, _| datum.number() + 0.0);
+field_type!(
+    f64,
+    Type::Number,
+    |_, _, datum, _| datum.number() + 0.0,
+    fn numbers(values: &[f64]) -> Option<&[f64]> {
+        Some(values)
+    }
+);
 field_type!(bool, Type::Bool, |_, _, datum, _| datum.word() == 1);
 field_type!(String, Type::Text | Type::Enum(_), |engine, state, datum, ty| engine
     .export(state, datum, ty)

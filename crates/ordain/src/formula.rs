@@ -115,6 +115,15 @@ impl Rules {
     }
 
     /// Checks an expression that has named inputs. Each input gets the type of the example beside it.
+    ///
+    /// ```
+    /// use ordain::{Rules, Source, World};
+    ///
+    /// let rules = Rules::compile("")?;
+    /// let damage = rules.formula_with(&Source::new("damage", "level * 2"), &[("level", &0.into())])?;
+    /// assert_eq!(World::new(&rules, 0)?.eval(&damage, &[7.into()])?, 14.into());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
     pub fn formula_with(
         &self,
         source: &Source,
@@ -201,7 +210,8 @@ impl World {
         data.collect()
     }
 
-    /// Runs an effect. As in a tick, faults are recorded and only a limit is an error.
+    /// Runs an effect. Wrong arguments are an error, and change nothing. After that it is as in a
+    /// tick: faults are recorded, and a limit stops it with an error.
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
         same_rules(effect.rules, self.rules.0.identity)?;
         let engine = &self.rules.0.engine;
@@ -226,22 +236,27 @@ impl World {
     /// It changes nothing, so it is safe on one peer of a lockstep game; a formula that draws gives
     /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
     pub fn eval(&self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
-        same_rules(formula.0.rules, self.rules.0.identity)?;
-        let (engine, code) = (&self.rules.0.engine, &formula.0.code);
-        let inputs = self.arguments("the formula", &code.function.header.params, inputs)?;
-        Ok(engine.export(
-            &self.state,
-            &engine.evaluate(&self.state, &self.session.options, code, inputs)?,
-            &code.function.body.ty,
-        ))
+        self.value_of(formula, self.inputs(formula, inputs)?)
     }
 
     /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
     /// part of the state.
     pub fn roll(&mut self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
-        let value = self.eval(formula, inputs);
+        // A fault counts too, or the draw that caused it would come again and again.
+        let value = self.value_of(formula, self.inputs(formula, inputs)?);
         self.state.calls += 1;
         value
+    }
+
+    fn inputs(&self, formula: &Formula, inputs: &[Value]) -> Result<Vec<Datum>, Error> {
+        same_rules(formula.0.rules, self.rules.0.identity)?;
+        self.arguments("the formula", &formula.0.code.function.header.params, inputs)
+    }
+
+    fn value_of(&self, formula: &Formula, inputs: Vec<Datum>) -> Result<Value, Error> {
+        let (engine, code) = (&self.rules.0.engine, &formula.0.code);
+        let datum = engine.evaluate(&self.state, &self.session.options, code, inputs)?;
+        Ok(engine.export(&self.state, &datum, &code.function.body.ty))
     }
 }
 

@@ -21,13 +21,27 @@
 //! [`Rules`] are compiled once and shared. A [`World`] is the state that they change, and the host
 //! decides when it ticks. Names are resolved once, into handles such as [`Field`] and [`Effect`].
 //!
-//! Two default features do I/O: `fs` reads game folders and writes files, and `tables` reads and
-//! writes CSV.
+//! | To | Start at |
+//! |---|---|
+//! | compile rules from several texts, with data or host functions | [`Rules::builder`] |
+//! | read and write one entity | [`World::get`], [`World::set`], [`World::spawn`], [`World::find`] |
+//! | read and write a whole kind | [`World::column`], [`World::fill`] |
+//! | run rules | [`World::tick`], [`World::call`], [`World::apply`], [`World::eval`] |
+//! | hear from rules | [`World::take_messages`], [`World::faults`] |
+//! | compare, save and load | [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
+//! | bound what rules may use | [`Limits`] |
+//!
+//! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
+//! `docs/embedding.md` in the repository is the guide.
+//!
+//! Two default features do I/O: `fs` reads game folders (`Rules::load`) and writes files, and
+//! `tables` reads and writes CSV.
 
 #![warn(missing_docs)]
 
 mod access;
 mod builder;
+mod columns;
 #[cfg(feature = "tables")]
 mod data;
 mod error;
@@ -35,18 +49,20 @@ mod field;
 mod formula;
 #[cfg(feature = "fs")]
 mod fs;
+mod host;
 mod keys;
 mod limits;
 mod rules;
 mod world;
 
 pub use access::Spawn;
-pub use builder::{Call, RulesBuilder};
+pub use builder::RulesBuilder;
 pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
 pub use formula::{Effect, Formula, Script};
 #[cfg(feature = "fs")]
 pub use fs::{read_source, write_file};
+pub use host::Call;
 pub use limits::Limits;
 pub use ordain_builtins::format_number;
 pub use ordain_exec::{Entity, Fault, Message, Value};
@@ -59,3 +75,7 @@ pub use world::{Evaluator, StateHash, World, WorldBuilder};
 pub mod table {
     pub use ordain_table::{Column, Table, Writer};
 }
+
+#[cfg(all(doctest, feature = "fs"))]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingGuide;

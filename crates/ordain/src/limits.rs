@@ -1,7 +1,7 @@
 //! The limits that a host can set.
 
-/// Bounds on what rules may use. Whatever is set here overrides the game's manifest, so a host that
-/// loads rules from strangers can keep them from raising their own limits.
+/// Bounds on what rules may use. Given to [`RulesBuilder::limits`](crate::RulesBuilder::limits),
+/// they replace all those of the game's manifest, so rules from strangers cannot raise their own.
 ///
 /// ```
 /// let strict = ordain::Limits::defaults().work(50_000_000).memory(64 << 20);
@@ -11,6 +11,12 @@
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits(pub(crate) ordain_check::Limits);
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::defaults()
+    }
+}
 
 impl Limits {
     /// The limits of a game whose manifest sets none.
@@ -35,7 +41,7 @@ impl Limits {
     /// Steps of work in one tick, or in one call from the host.
     #[must_use]
     pub fn work(mut self, steps: u64) -> Self {
-        self.0.work = steps;
+        self.0.work = steps.min(i64::MAX as u64);
         self
     }
 
@@ -46,10 +52,10 @@ impl Limits {
         self
     }
 
-    /// Bytes of one text, or elements of one list.
+    /// Bytes of one text, or elements of one list, up to 2³² - 1.
     #[must_use]
     pub fn value_size(mut self, size: u64) -> Self {
-        self.0.value_size = size;
+        self.0.value_size = size.min(u32::MAX.into());
         self
     }
 }

@@ -55,14 +55,15 @@ impl WorldBuilder {
         self
     }
 
-    /// How rules are run.
+    /// Which evaluator runs the rules. It changes only the speed.
     pub fn evaluator(mut self, evaluator: Evaluator) -> Self {
         self.evaluator = evaluator;
         self
     }
 
     /// How many threads may share a large scope, the caller's included. With 0, the default, they
-    /// are those of rayon's global pool; with 1, no thread is ever started.
+    /// are those of rayon's global pool; with 1, no thread is ever started. With more, the world
+    /// starts a pool of its own, which its clones share.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads.min(MOST_THREADS);
         self
@@ -83,8 +84,11 @@ impl WorldBuilder {
         self.with(empty)
     }
 
-    /// The world that [`World::save`] gave these bytes for. Kinds, fields and members are matched by
-    /// name, and a field that is new gets its default.
+    /// The world that [`World::save`] gave these bytes for; `setup` does not run again. Kinds, fields
+    /// and members are matched by name, and a field that is new gets its default.
+    ///
+    /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
+    /// `save-mismatch`.
     pub fn load(self, save: &[u8]) -> Result<World, Error> {
         let state = self.read(save)?;
         self.with(state)

@@ -14,6 +14,9 @@ use crate::{Column, Draft, Flaw, IdMap, MOST_IDS, Problem, State};
 /// Ticks are counted in doubles when rules read them.
 const MOST_TICKS: u64 = 1 << 53;
 
+/// A save of another game lacks everything, and a longer list would tell no more.
+const MOST_LISTED: usize = 50;
+
 impl State {
     pub fn load(schema: Arc<Schema>, bytes: &[u8], most_bytes: u64) -> Result<State, Diagnostic> {
         let mut input = Input(checked_body(bytes)?);
@@ -21,6 +24,8 @@ impl State {
         (empty.tick, empty.calls) =
             (u64::from_le_bytes(input.take()?), u64::from_le_bytes(input.take()?));
         require(empty.tick < MOST_TICKS && empty.calls < MOST_TICKS)?;
+        // The defaults of the globals are there in any world, whatever the limit.
+        let most_bytes = most_bytes.max(empty.bytes);
         let mut loader = Loader {
             schema: &schema,
             input,
@@ -34,7 +39,9 @@ impl State {
             loader.kind(name)?;
         }
         require(loader.input.0.is_empty())?;
-        loader.finish()
+        let state = loader.finish()?;
+        // Rows were counted as they came, but texts, defaults included, only now.
+        if state.bytes > most_bytes { Err(too_large()) } else { Ok(state) }
     }
 }
 
@@ -48,6 +55,11 @@ fn damaged(how: &str) -> Diagnostic {
 
 fn require(holds: bool) -> Result<(), Diagnostic> {
     if holds { Ok(()) } else { Err(damaged("its contents make no sense")) }
+}
+
+fn too_large() -> Diagnostic {
+    Diagnostic::error("limit", "this save needs more than the memory limit")
+        .with_hint("raise `memory` under [limits] in ordain.toml")
 }
 
 fn mismatch(message: String) -> Diagnostic {
@@ -77,7 +89,10 @@ fn checked_body(bytes: &[u8]) -> Result<&[u8], Diagnostic> {
     if length > body.len() as u64 {
         return Err(damaged(&format!("it is cut short by {} byte(s)", length - body.len() as u64)));
     }
-    if length != body.len() as u64 || xxh3_128(body).to_le_bytes() != checksum {
+    if length < body.len() as u64 {
+        return Err(damaged(&format!("it is too long by {} byte(s)", body.len() as u64 - length)));
+    }
+    if xxh3_128(body).to_le_bytes() != checksum {
         return Err(damaged("its checksum does not match"));
     }
     Ok(body)
@@ -151,13 +166,7 @@ impl Loader<'_> {
         match kind {
             Some(KindId::GLOBALS) => require(rows == 1)?,
             Some(kind) if self.draft.add_rows(kind, ids, last_id) => {}
-            Some(_) => {
-                return Err(Diagnostic::error(
-                    "limit",
-                    "this save needs more than the memory limit",
-                )
-                .with_hint("raise `memory` under [limits] in ordain.toml"));
-            }
+            Some(_) => return Err(too_large()),
             None if rows == 0 => {}
             None => self.unknown.push(format!("the kind `{name}`")),
         }
@@ -248,6 +257,9 @@ impl Loader<'_> {
 
     fn finish(mut self) -> Result<State, Diagnostic> {
         if !self.unknown.is_empty() {
+            let more = self.unknown.len().saturating_sub(MOST_LISTED);
+            self.unknown.truncate(MOST_LISTED);
+            self.unknown.extend((more > 0).then(|| format!("and {more} more")));
             return Err(mismatch(format!(
                 "this save holds what the rules no longer declare: {}",
                 self.unknown.join(", ")

@@ -74,6 +74,10 @@ fn cell(
             }
             None => writer.number(state.ids(*kind)[slot as usize].into()),
         },
+        // A file that holds one is taken for binary, so it would not load back.
+        _ if value.text().contains('\0') => {
+            Err(io::Error::other("a text holds the character NUL, which a table cannot"))
+        }
         _ => writer.text(value.text()),
     }
 }

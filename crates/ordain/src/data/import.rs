@@ -1,27 +1,44 @@
 //! Reads a game's first entities from its tables.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use ordain_builtins::{Datum, NONE, format_number};
 use ordain_check::{FieldId, KindId, Schema, Type};
 use ordain_table::{Column as Cells, Table};
-use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, Problem, State};
+use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, State};
 
+use super::flaws::{describe, is_echo};
 use crate::{Diagnostic, Source};
 
 /// One mistake is often made in every row, so only this many of a kind are shown for each column.
 const MOST_REPEATS: usize = 20;
 
+const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
+
 /// The state with the tables' entities; none if there was an error.
 pub(crate) fn load(
     empty: State,
-    files: &[(String, Source)],
+    files: &[(String, Option<Source>)],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<State> {
     let schema = empty.schema().clone();
-    let (draft, tables) = (Draft::new(empty), schema.kind_ids().map(|_| Sheet::Absent).collect());
-    let mut loader = Loader { schema: &schema, draft, sheets: tables, found: Vec::new() };
-    files.iter().for_each(|(name, source)| loader.read(name, source));
+    let mut loader = Loader {
+        schema: &schema,
+        draft: Draft::new(empty),
+        sheets: schema.kind_ids().map(|_| Sheet::Absent).collect(),
+        spoiled: Vec::new(),
+        found: Vec::new(),
+    };
+    for (name, source) in files {
+        match (source, kind_for(&schema, name)) {
+            (Some(source), Some(kind)) => loader.read(kind, source),
+            (Some(source), None) => loader.found.push(unknown_kind(&schema, name, source)),
+            (None, Some(kind)) => loader.sheets[kind.index()] = Sheet::Unreadable,
+            (None, None) => {}
+        }
+    }
     // Links come last, as they need the keys of every kind.
     for links in [false, true] {
         (0..schema.fields.len() as u32)
@@ -43,6 +60,8 @@ struct Loader<'a> {
     draft: Draft,
     /// By kind.
     sheets: Vec<Sheet>,
+    /// Fields in which a default stands in for a cell that could not be read.
+    spoiled: Vec<FieldId>,
     found: Vec<Diagnostic>,
 }
 
@@ -55,25 +74,24 @@ fn report<T>(found: &mut Vec<Diagnostic>, mistakes: Vec<T>, describe: impl FnMut
     }
 }
 
+/// Letter case counts only where it tells two kinds apart.
+fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
+    let lower = name.to_lowercase();
+    let mut alike =
+        schema.declared_kinds().filter(|&kind| schema[kind].name.to_lowercase() == lower);
+    schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
+}
+
+fn unknown_kind(schema: &Schema, name: &str, source: &Source) -> Diagnostic {
+    let message = format!("this table is for `{name}`, but there is no such kind");
+    Diagnostic::error("unknown-kind", message)
+        .in_file(source.name())
+        .with_nearest(name, schema.declared_kinds().map(|kind| schema[kind].name.as_str()))
+}
+
 impl Loader<'_> {
-    fn read(&mut self, name: &str, source: &Source) {
+    fn read(&mut self, kind: KindId, source: &Source) {
         let schema = self.schema;
-        let mut alike = schema
-            .declared_kinds()
-            .filter(|&kind| schema[kind].name.to_lowercase() == name.to_lowercase());
-        let Some(kind) =
-            schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
-        else {
-            let error = Diagnostic::error(
-                "unknown-kind",
-                format!("this table is for `{name}`, but there is no such kind"),
-            )
-            .in_file(source.name());
-            return self.found.push(error.with_nearest(
-                name,
-                schema.declared_kinds().map(|kind| schema[kind].name.as_str()),
-            ));
-        };
         if !matches!(self.sheets[kind.index()], Sheet::Absent) {
             let error = Diagnostic::error(
                 "bad-table",
@@ -100,11 +118,7 @@ impl Loader<'_> {
                 "limit",
                 format!("these {} rows pass the memory limit, or the limit of ids", table.len()),
             );
-            self.found.push(
-                error
-                    .in_file(source.name())
-                    .with_hint("raise `memory` under [limits] in ordain.toml"),
-            );
+            self.found.push(error.in_file(source.name()).with_hint(RAISE_MEMORY));
         }
     }
 
@@ -145,6 +159,7 @@ impl Loader<'_> {
         let field = &self.schema[id];
         let Sheet::Read(table) = &self.sheets[field.kind.index()] else { return };
         let Some(cells) = table.column(&field.name) else { return };
+        let before = self.found.len();
         let (found, default) = (&mut self.found, &field.default);
         let column = match field.ty {
             Type::Number => Column::Number(fitted(field, cells, found).into()),
@@ -155,14 +170,15 @@ impl Loader<'_> {
                     .map(|cell| cell.unwrap_or(default.word() == 1))
                     .collect(),
             )),
-            Type::Text => Column::Text(Arc::new(
-                (0..table.len())
-                    .map(|row| cells.text(row).unwrap_or(default.text()).into())
-                    .collect(),
-            )),
+            Type::Text => {
+                // One copy is shared, as a long default in many rows is only refused at the end.
+                let default = EcoString::from(default.text());
+                let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
+                Column::Text(Arc::new((0..table.len()).map(text).collect()))
+            }
             // Links into a table that could not be read would all seem wrong.
             Type::Entity(target) if matches!(self.sheets[target.index()], Sheet::Unreadable) => {
-                return;
+                return self.spoiled.push(id);
             }
             Type::Entity(target) => Column::Word(
                 links(self.schema, &self.draft, target, cells, table.len(), found).into(),
@@ -178,25 +194,28 @@ impl Loader<'_> {
             }
         };
         self.draft.set_column(id, column);
+        self.spoiled.extend(self.found[before..].iter().any(Diagnostic::is_error).then_some(id));
     }
 
     fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<State> {
-        let is_sound = !self.found.iter().any(Diagnostic::is_error);
         let (schema, sheets) = (self.schema, &self.sheets);
-        let state = self.draft.finish().map_err(|mut flaws| {
-            // A parent that could not be read has been reported already.
-            flaws.retain(|flaw| is_sound || !matches!(flaw.problem, Problem::MissingParent));
-            for like in flaws.chunk_by(|a, b| {
-                a.kind == b.kind
-                    && std::mem::discriminant(&a.problem) == std::mem::discriminant(&b.problem)
-            }) {
-                if let Sheet::Read(table) = &sheets[like[0].kind.index()] {
-                    report(&mut self.found, like.iter().collect(), |flaw| {
-                        describe(schema, table, flaw)
-                    });
-                }
+        let state = self.draft.finish().map_err(|flaws| {
+            let is_alike = |a: &Flaw, b: &Flaw| {
+                a.kind == b.kind && discriminant(&a.problem) == discriminant(&b.problem)
+            };
+            for like in flaws.chunk_by(is_alike) {
+                let Sheet::Read(table) = &sheets[like[0].kind.index()] else { continue };
+                let news = like.iter().filter(|flaw| !is_echo(schema, table, &self.spoiled, flaw));
+                report(&mut self.found, news.collect(), |flaw| describe(schema, table, flaw));
             }
         });
+        let has_rows = |sheet: &Sheet| matches!(sheet, Sheet::Read(table) if !table.is_empty());
+        if state.as_ref().is_ok_and(|state| state.spare_bytes() == 0) && sheets.iter().any(has_rows)
+        {
+            let error = Diagnostic::error("limit", "the data files reach the memory limit");
+            self.found.push(error.with_hint(RAISE_MEMORY));
+        }
+        let is_sound = !self.found.iter().any(Diagnostic::is_error);
         self.found.sort_by_cached_key(|found| {
             (found.file().map(str::to_owned), found.range().map(|range| range.start))
         });
@@ -302,53 +321,4 @@ fn links(
         )
     });
     links
-}
-
-fn describe(schema: &Schema, table: &Table, flaw: &Flaw) -> Diagnostic {
-    let (kind, row) = (&schema[flaw.kind], flaw.row as usize);
-    let parent = kind.parent.map_or("", |link| &schema[link].name);
-    let (field, error) = match flaw.problem {
-        Problem::DuplicateKey(first) => {
-            let parts: Vec<_> = kind
-                .key
-                .iter()
-                .map(|&part| {
-                    table
-                        .column(&schema[part].name)
-                        .and_then(|cells| cells.text(row))
-                        .unwrap_or_default()
-                })
-                .collect();
-            let line = table
-                .locate_row(first as usize, Diagnostic::error("duplicate-key", ""))
-                .line()
-                .unwrap_or(0);
-            let message = format!(
-                "duplicate key `{}`: the `{}` on line {line} has it already",
-                parts.join(", "),
-                kind.name
-            );
-            (
-                kind.key.first().copied(),
-                Diagnostic::error("duplicate-key", message)
-                    .with_hint("give each row a key of its own"),
-            )
-        }
-        Problem::MissingParent => {
-            let error = Diagnostic::error(
-                "missing-parent",
-                format!("this `{}` needs a parent in `{parent}`", kind.name),
-            );
-            (kind.parent, error.with_hint("name one, or put `?` after the kind of the parent link"))
-        }
-        Problem::ParentCycle => (
-            kind.parent,
-            Diagnostic::error("cycle", format!("the links in `{parent}` form a cycle"))
-                .with_hint("leave one of them empty"),
-        ),
-    };
-    match field.and_then(|field| table.column(&schema[field].name)) {
-        Some(cells) => cells.locate(row, error),
-        None => table.locate_row(row, error),
-    }
 }

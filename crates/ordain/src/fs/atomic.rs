@@ -61,3 +61,23 @@ impl Pending {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disk_that_fills_up_leaves_the_earlier_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("game.save");
+        write_file(&path, b"earlier").unwrap();
+        let failed = Pending::write(&path, |file| {
+            file.write_all(b"half of the la")?;
+            assert_eq!(fs::read(&path)?, b"earlier", "a kill at this point would lose it");
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert_eq!(failed.err().map(|error| error.code()), Some("io"));
+        assert_eq!(fs::read(&path).unwrap(), b"earlier");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -9,6 +9,7 @@ use crate::{Diagnostic, RulesBuilder};
 
 const MANIFEST: &str = "ordain.toml";
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
+const UNREAD_TABLES: [&str; 4] = ["ods", "tsv", "xls", "xlsx"];
 
 /// Adds a folder's files to a builder. An error means that there is no game to check.
 pub(crate) fn read_game(builder: &mut RulesBuilder, folder: &Path) -> Result<(), Diagnostic> {
@@ -20,10 +21,14 @@ pub(crate) fn read_game(builder: &mut RulesBuilder, folder: &Path) -> Result<(),
         .with_hint(format!("name the folder that holds {MANIFEST}")));
     }
     if !folder.join(MANIFEST).is_file() {
-        return Err(Diagnostic::error("bad-manifest", format!("`{}` has no {MANIFEST}, so it is not a game", folder.display()))
+        let message = format!("`{}` has no {MANIFEST}, so it is not a game", folder.display());
+        return Err(Diagnostic::error("bad-manifest", message)
             .with_hint("add one with `name = \"…\"` and `version = \"1.0.0\"`, or start a game with `ordain new`"));
     }
-    manifest::read(&read_text(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")?, builder);
+    match read_text(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "") {
+        Ok(source) => manifest::read(&source, builder),
+        Err(error) => builder.diagnostics.push(error),
+    }
 
     let limits = builder.chosen_limits();
     let (mut sources, mut source_bytes) = (Vec::new(), 0);
@@ -40,19 +45,28 @@ pub(crate) fn read_game(builder: &mut RulesBuilder, folder: &Path) -> Result<(),
     }
     builder.sources.splice(0..0, sources);
 
-    let mut data_bytes = 0;
-    for path in files(&folder.join("data"), "csv", 1, &mut builder.diagnostics) {
-        match read_text(&path, limits.memory.saturating_sub(data_bytes), "memory") {
-            Ok(source) => {
-                data_bytes += source.text().len() as u64;
-                builder
-                    .tables
-                    .push((path.file_stem().unwrap_or_default().to_string_lossy().into(), source));
-            }
-            Err(error) => builder.diagnostics.push(error),
+    let (data, mut data_bytes) = (folder.join("data"), 0);
+    for path in files(&data, "csv", 1, &mut builder.diagnostics) {
+        let source = read_text(&path, limits.memory.saturating_sub(data_bytes), "memory");
+        let source = source.map_err(|error| builder.diagnostics.push(error)).ok();
+        data_bytes += source.as_ref().map_or(0, |source| source.text().len() as u64);
+        builder.tables.push((stem(&path), source));
+    }
+    // Without a word, a table that was never saved as CSV would just give an empty kind.
+    for path in UNREAD_TABLES.iter().flat_map(|other| files(&data, other, 1, &mut Vec::new())) {
+        let name = stem(&path);
+        if !builder.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(&name)) {
+            let warning = Diagnostic::warning("unread-file", "only CSV files are read as data")
+                .in_file(path.display().to_string())
+                .with_hint(format!("save it as data/{name}.csv"));
+            builder.diagnostics.push(warning);
         }
     }
     Ok(())
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
 /// The files with an extension, in the byte order of their relative paths. Hidden ones, and the lock

@@ -13,10 +13,13 @@ const LIMITS: [&str; 5] = ["nesting", "source", "work", "memory", "value_size"];
 /// Every whole number up to this is a double, as `tick` must be.
 const MOST: u64 = (1 << 53) - 1;
 
+/// A file with more mistakes than this is no manifest at all.
+const MOST_SHOWN: usize = 20;
+
 pub(super) fn read(source: &Source, builder: &mut RulesBuilder) {
     let mut reader = Reader { source, found: Vec::new() };
     let (table, errors) = DeTable::parse_recoverable(source.text());
-    for error in &errors {
+    for error in errors.iter().take(MOST_SHOWN) {
         let span = error.span().unwrap_or(0..0);
         let line = source.text()[source.text().floor_char_boundary(span.start)..]
             .lines()
@@ -31,8 +34,8 @@ pub(super) fn read(source: &Source, builder: &mut RulesBuilder) {
     if errors.is_empty() {
         reader.settings(table.get_ref(), builder);
     }
-    reader.found.sort_by_key(|found| found.range().map(|range| range.start));
-    builder.diagnostics.extend(reader.found);
+    reader.found.sort_by_key(|found| (!found.is_error(), found.range().map(|range| range.start)));
+    builder.diagnostics.extend(reader.found.into_iter().take(MOST_SHOWN));
 }
 
 struct Reader<'a> {

@@ -1,0 +1,105 @@
+//! Reading and writing one field of a whole kind.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ordain_builtins::{Cause, Datum, Fit};
+use ordain_world::Column;
+
+use crate::access::{code_of, refusal};
+use crate::{ColumnType, Error, Field, FieldType, World};
+
+impl World {
+    /// A stored field of every entity, in the order of [`entities`](Self::entities).
+    ///
+    /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
+    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed.
+    pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
+        let (values, order) = (
+            T::slice(self.state.column(self.reader().stored(field)?)),
+            self.state.all(field.kind.id),
+        );
+        Ok(match order.ranges() {
+            [all] => Cow::Borrowed(&values[all.start as usize..all.end as usize]),
+            [] => Cow::Borrowed(&[]),
+            _ => Cow::Owned(order.gather(values)),
+        })
+    }
+
+    /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
+    /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
+    pub fn compact(&mut self) {
+        self.state.schema().declared_kinds().for_each(|kind| self.state.tidy(kind));
+    }
+
+    /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). Each
+    /// is clamped and rounded as by [`set`](Self::set). If any is refused, none is stored.
+    pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
+        let (kind, field) = (field.kind.id, self.reader().stored(field)?);
+        let count = self.state.count(kind);
+        if values.len() != count {
+            let why = format!("there are {count} entities, but {} values", values.len());
+            return Err(refusal(&self.state, field, "wrong-arguments", why));
+        }
+        self.state.tidy(kind);
+        let schema = self.state.schema();
+        if schema.is_plain(field)
+            && let Some(numbers) = T::numbers(values)
+            && let Some(fitted) = all_fitted(schema[field].fit, numbers)
+        {
+            *self.state.column_mut(field) = Column::Number(fitted.into());
+            return Ok(());
+        }
+        let (engine, state) = (&self.rules.0.engine, &self.state);
+        let ty = &state.schema()[field].ty;
+        let refuse = |at: usize, code: &'static str, why: &dyn std::fmt::Display| {
+            refusal(state, field, code, format!("at index {at}, {why}"))
+        };
+        let data = values.iter().enumerate().map(|(at, value)| {
+            let datum = value.clone().written(engine, state, ty);
+            let datum = datum.map_err(|why| refuse(at, "type-mismatch", &why))?;
+            state.fitted(field, datum).map_err(|cause| refuse(at, code_of(&cause), &cause))
+        });
+        if state.schema().is_plain(field) {
+            let column = match state.column(field) {
+                Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
+                Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
+                _ => Column::Word(gathered(data, |datum| datum.word())?),
+            };
+            *self.state.column_mut(field) = column;
+            return Ok(());
+        }
+        let writes = (0..).zip(data).map(|(slot, datum)| Ok((slot, datum?)));
+        let mut writes = writes.collect::<Result<Vec<_>, Error>>()?;
+        // A store keeps the writes that it does not refuse, so it is tried on a copy.
+        let mut changed = state.clone();
+        let refused = changed
+            .store(field, &mut writes, &mut engine.meter())
+            .map_err(|limit| refusal(state, field, "limit", Cause::from(limit)))?;
+        if let Some((at, cause)) = refused.first() {
+            return Err(refuse(*at, code_of(cause), cause));
+        }
+        self.state = changed;
+        Ok(())
+    }
+}
+
+/// The usual fill, in loops without branches. None if any number is refused, which is left to the
+/// general way to find and explain.
+fn all_fitted(fit: Fit, numbers: &[f64]) -> Option<Vec<f64>> {
+    let are_finite = |numbers: &[f64]| numbers.iter().fold(true, |all, n| all & n.is_finite());
+    let fitted =
+        are_finite(numbers).then(|| numbers.iter().map(|&n| fit.apply(n)).collect::<Vec<_>>());
+    fitted.filter(|fitted| are_finite(fitted))
+}
+
+fn gathered<T>(
+    data: impl ExactSizeIterator<Item = Result<Datum, Error>>,
+    convert: impl Fn(Datum) -> T,
+) -> Result<Arc<Vec<T>>, Error> {
+    let mut values = Vec::with_capacity(data.len());
+    for datum in data {
+        values.push(convert(datum?));
+    }
+    Ok(values.into())
+}

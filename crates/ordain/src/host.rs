@@ -1,0 +1,91 @@
+//! Calls from rules into the host.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use ordain_exec::{Engine, HostFunction, Options};
+use ordain_world::State;
+
+use crate::access::Reader;
+use crate::field::Storage;
+use crate::{Entity, Error, Field, FieldType, Value};
+
+/// A derived field may call the host function that reads it. The checker cannot see that
+/// recursion, so it is cut off here.
+const MOST_NESTED_READS: u32 = 4;
+
+thread_local! {
+    static NESTED_READS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A call of an `extern fn`: its arguments, and the world as the calling statement sees it.
+pub struct Call<'a> {
+    reader: Reader<'a>,
+    args: &'a [Value],
+}
+
+impl Call<'_> {
+    /// The arguments, which have the declared types. An entity may be [`Value::None`].
+    pub fn args(&self) -> &[Value] {
+        self.args
+    }
+
+    /// Resolves a field, as [`Rules::field`](crate::Rules::field) does. If the function is called
+    /// often, keep the handle in a [`OnceLock`](std::sync::OnceLock).
+    pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {
+        Field::resolve(&self.reader.engine.program, self.reader.identity, kind, name)
+    }
+
+    /// Reads a field, as [`World::get`](crate::World::get) does.
+    ///
+    /// A derived field may itself call the host. Such reads nest at most four deep.
+    pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        let _nested = match field.storage {
+            Storage::Stored(_) => None,
+            Storage::Derived(_) => Some(NestedRead::enter()?),
+        };
+        self.reader.get(entity, field)
+    }
+}
+
+/// Counts for as long as it lives, so that a panic of the host leaves the count right.
+struct NestedRead;
+
+impl NestedRead {
+    fn enter() -> Result<Self, Error> {
+        if NESTED_READS.get() == MOST_NESTED_READS {
+            let message = format!(
+                "host functions and derived fields call each other more than {MOST_NESTED_READS} deep"
+            );
+            return Err(Error::new("limit", message));
+        }
+        NESTED_READS.set(NESTED_READS.get() + 1);
+        Ok(Self)
+    }
+}
+
+impl Drop for NestedRead {
+    fn drop(&mut self) {
+        NESTED_READS.set(NESTED_READS.get() - 1);
+    }
+}
+
+/// The host's function as the engine calls it, for the rules with this identity.
+pub(crate) fn wrap(
+    identity: u64,
+    function: impl Fn(&Call) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
+) -> HostFunction {
+    let options = Options { threads: Some(1), ..Options::default() };
+    Arc::new(move |engine: &Engine, state: &State, args: &[Value]| {
+        let reader = Reader { engine, state, options: &options, identity };
+        function(&Call { reader, args }).map_err(|error| one_line(&*error))
+    })
+}
+
+/// Our own errors display with an excerpt, which has no place inside a fault's message.
+fn one_line(error: &(dyn std::error::Error + 'static)) -> String {
+    match error.downcast_ref::<Error>().and_then(|own| own.diagnostics().first()) {
+        Some(diagnostic) => diagnostic.message().to_owned(),
+        None => error.to_string(),
+    }
+}
