@@ -1,0 +1,74 @@
+//! Saves that are cut, damaged or forged.
+
+use ordain::{Rules, World};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::support::*;
+
+const HEADER_BYTES: usize = 20;
+const CHECKSUM_BYTES: usize = 16;
+
+fn saved() -> (Rules, Vec<u8>) {
+    let (rules, mut world) = start(CHURN);
+    advance(&mut world, 2);
+    (rules, world.save())
+}
+
+#[test]
+fn every_cut_is_noticed() {
+    let (rules, save) = saved();
+    fails(World::builder(&rules).load(&[]), "bad-save", "empty");
+    for length in 1..save.len() {
+        fails(World::builder(&rules).load(&save[..length]), "bad-save", "cut short");
+    }
+    fails(World::builder(&rules).load(&[&save[..], b"\n"].concat()), "bad-save", "too long");
+}
+
+#[test]
+fn every_flipped_bit_is_noticed() {
+    let (rules, save) = saved();
+    for bit in 0..save.len() * 8 {
+        let mut damaged = save.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let words = match bit / 8 {
+            0..8 => "not an Ordain save",
+            8..12 => "newer Ordain",
+            12..HEADER_BYTES => "damaged",
+            _ => "checksum",
+        };
+        fails(World::builder(&rules).load(&damaged), "bad-save", words);
+    }
+}
+
+#[test]
+fn a_forged_save_is_refused_or_is_a_world_like_any_other() {
+    let (rules, save) = saved();
+    let (mut dice, mut loaded) = (Dice::new(0), 0);
+    for _ in 0..10_000 {
+        let mut body = save[HEADER_BYTES..save.len() - CHECKSUM_BYTES].to_vec();
+        for _ in 0..=dice.below(3) {
+            let (at, from) = (dice.below(body.len() - 8), dice.below(body.len() - 8));
+            match dice.below(8) {
+                0 => drop(body.drain(at..at + 4)),
+                1 => body.copy_within(from..from + 8, at),
+                2 => body[at..at + 4].fill(0xff),
+                3 => body[at] = dice.below(256) as u8,
+                4 => body[at] = body[at].wrapping_add(1),
+                _ => body[at] = dice.below(4) as u8,
+            }
+        }
+        let (length, checksum) = ((body.len() as u64).to_le_bytes(), xxh3_128(&body).to_le_bytes());
+        match World::builder(&rules).load(&[&save[..12], &length, &body, &checksum].concat()) {
+            Ok(mut world) => {
+                loaded += 1;
+                let mut twin = World::builder(&rules).load(&world.save()).unwrap();
+                assert_eq!(world.tick().is_ok(), twin.tick().is_ok());
+                assert_eq!(World::builder(&rules).load(&world.save()).unwrap().hash(), twin.hash());
+            }
+            Err(error) => {
+                assert!(["bad-save", "save-mismatch"].contains(&error.code()), "{error}");
+            }
+        }
+    }
+    assert!((500..9000).contains(&loaded), "{loaded}");
+}

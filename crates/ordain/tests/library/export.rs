@@ -1,0 +1,114 @@
+//! Exported tables load back to the same values.
+
+use std::fs;
+
+use ordain::{Entity, Error, Rules, Value, World};
+
+use crate::support::*;
+
+const GAME: &str = r#"
+    enum Mood { calm, Calm, "=angry", "1,5", " odd " }
+    kind Named { name: key; note: text = "none yet"; mood: Mood = "Calm"; friend: Named; flag: bool = true }
+    kind Node { above: parent Node?; owner: Named; x: number = 3; year: Year; feeling: Feeling }
+    kind Pair { owner: parent Named; node: Node; word: text; key(owner, node, word) }
+    kind Year { n: decimal(3) = 1; key(n); pair: Pair }
+    kind Feeling { mood: Mood; key(mood) }
+    kind Bare {}
+"#;
+
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "a", "é", "国", " ", "\t", "\n", "\r", "\r\n", "\"", "'", ",", ";", "|", "=", "-", "@", "1", "1,5",
+    "1.234", "NA", "none", "Total", "id", "name", "true", "sep=", "\u{feff}", "\u{a0}", "\u{1a}", "```",
+];
+
+#[rustfmt::skip]
+const NUMBERS: &[f64] = &[
+    0.0, 1.0, -1.234, 1.234, 123.456, 1234.0, 0.1 + 0.2, 1e21, -1e-7, 5e-324, f64::MAX, 9007199254740991.0,
+];
+
+fn random_world(rules: &Rules, dice: &mut Dice) -> World {
+    let mut world = World::new(rules, 0).unwrap();
+    let (kinds, moods): (Vec<_>, Vec<_>) =
+        (rules.kind_names().collect(), rules.members("Mood").unwrap().collect());
+    let mut made: Vec<Entity> = Vec::new();
+    for _ in 0..dice.below(120) {
+        let kind = dice.pick(&kinds).unwrap();
+        let owner = world.entities(rules.kind("Named").unwrap()).last();
+        let mut spawn = world.spawn(rules.kind(kind).unwrap());
+        if kind == "Pair" {
+            spawn = spawn.set(rules.field::<Link>(kind, "owner").unwrap(), owner);
+        }
+        let Ok(entity) = spawn.finish() else { continue };
+        made.push(entity);
+        for field in rules.field_names(kind).map(|name| rules.field::<Value>(kind, name).unwrap()) {
+            // Values of every type are offered, and the field takes those that suit it.
+            let text: String = (0..dice.below(4)).map(|_| dice.pick(PIECES).unwrap()).collect();
+            let mut offers = vec![dice.pick(&moods).into(), text.into(), dice.pick(NUMBERS).into()];
+            offers.push((dice.below(2) == 0).into());
+            offers.extend((0..4).map(|_| Value::from(dice.pick(&made))));
+            offers.into_iter().for_each(|value| drop(world.set(entity, field, value)));
+        }
+        if dice.below(6) == 0 {
+            world.destroy(dice.pick(&made).unwrap());
+        }
+    }
+    world
+}
+
+#[test]
+fn random_worlds_load_back_from_their_tables() -> Result<(), Error> {
+    let (rules, mut rows) = (Rules::compile(GAME)?, 0);
+    for seed in 0..300 {
+        let world = random_world(&rules, &mut Dice::new(seed));
+        let mut builder = Rules::builder().source("a.ord", GAME);
+        for kind in rules.kind_names() {
+            let mut bytes = Vec::new();
+            world.write_table(rules.kind(kind)?, &mut bytes)?;
+            builder = builder.data(kind, ordain::Source::decode(kind, &bytes)?.text());
+        }
+        let loaded = builder.build().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert_eq!(contents(&World::new(&loaded, 0)?), contents(&world), "seed {seed}");
+        rows += contents(&world).len();
+    }
+    assert!(rows > 5000, "{rows}");
+    Ok(())
+}
+
+#[test]
+fn an_export_is_the_data_folder_of_a_game() -> Result<(), Error> {
+    let (rules, folder) = (Rules::compile(GAME)?, tempfile::tempdir().unwrap());
+    let world = random_world(&rules, &mut Dice::new(1));
+    world.export(folder.path().join("data"))?;
+    ordain::write_file(folder.path().join("ordain.toml"), b"name = \"a\"\nversion = \"1\"")?;
+    ordain::write_file(folder.path().join("a.ord"), GAME.as_bytes())?;
+    assert_eq!(contents(&World::new(&Rules::load(folder.path())?, 0)?), contents(&world));
+    Ok(())
+}
+
+#[test]
+fn rows_are_in_id_order_and_links_are_keys_or_ids() -> Result<(), Error> {
+    let (rules, mut world) = start(GAME);
+    apply(&mut world, "spawn Named as n { name = \"=x\" }; repeat 3 { spawn Node { owner = n } }");
+    apply(&mut world, "Node where id == 1 { above = find(every Node, id == 3) }");
+    apply(&mut world, "Node where id == 2 { destroy }");
+    let mut bytes = Vec::new();
+    world.write_table(rules.kind("Node")?, &mut bytes)?;
+    let expected = "id,above,owner,x,year,feeling\n1,3,'=x,3,,\n3,,'=x,3,,\n";
+    assert_eq!(String::from_utf8(bytes).unwrap(), expected);
+    fails(world.write_table(rules.kind("Node")?, &mut [0; 8][..]), "io", "cannot write");
+    Ok(())
+}
+
+#[test]
+fn a_failed_export_replaces_no_file() -> Result<(), Error> {
+    let (rules, mut world) = start("kind A {}\nkind B { t: text }");
+    let folder = tempfile::tempdir().unwrap();
+    world.export(folder.path())?;
+    world.spawn(rules.kind("A")?).finish()?;
+    world.spawn(rules.kind("B")?).set(rules.field::<String>("B", "t")?, "a\0b").finish()?;
+    fails(world.export(folder.path()), "io", "NUL");
+    assert_eq!(file_names(folder.path()), ["A.csv", "B.csv"]);
+    assert_eq!(fs::read(folder.path().join("A.csv")).unwrap(), b"id\n");
+    Ok(())
+}

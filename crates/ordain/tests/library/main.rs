@@ -1,0 +1,14 @@
+//! The library as a game uses it, through its public items alone.
+
+mod calls;
+mod columns;
+mod damage;
+mod data;
+mod entities;
+mod export;
+mod folders;
+mod functions;
+mod model;
+mod saves;
+mod support;
+mod worlds;
