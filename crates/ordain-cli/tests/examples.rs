@@ -1,0 +1,333 @@
+//! The tutorial does what it shows, and the realm keeps the promises of its README.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ordain::{Evaluator, Message, Rules, Value, World};
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// Runs the command in a folder, and gives both of its streams as a terminal would show them.
+fn ordain(folder: &Path, args: &[&str]) -> String {
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    let mut child = Command::new(env!("CARGO_BIN_EXE_ordain"))
+        .args(args)
+        .current_dir(folder)
+        .stdout(writer.try_clone().unwrap())
+        .stderr(writer)
+        .spawn()
+        .unwrap();
+    let mut output = String::new();
+    reader.read_to_string(&mut output).unwrap();
+    child.wait().unwrap();
+    output
+}
+
+/// Splits a command line whose only quoting is `'...'` round whole words.
+fn words(line: &str) -> Vec<&str> {
+    let pieces = line.split('\'').enumerate();
+    pieces
+        .flat_map(|(at, text)| match at % 2 {
+            0 => text.split_whitespace().collect(),
+            _ => vec![text],
+        })
+        .collect()
+}
+
+/// Runs each `$` line and compares what follows it. A line of `...` stands for any one line.
+fn check_transcript(folder: &Path, transcript: &str) {
+    for step in transcript.split("$ ordain ").skip(1) {
+        let (command, shown) = step.split_once('\n').unwrap();
+        // Windows spells paths with the other slash.
+        let output = ordain(folder, &words(command)).replace('\\', "/");
+        let shown: Vec<_> = shown.trim_end().lines().collect();
+        let mut lines: Vec<_> = output.trim_end().lines().collect();
+        for (line, _) in lines.iter_mut().zip(&shown).filter(|(_, shown)| **shown == "...") {
+            *line = "...";
+        }
+        assert_eq!(lines, shown, "ordain {command}\n{output}");
+    }
+}
+
+/// A `console` block is run. Any other block is the file whose name ends the text before it.
+#[test]
+fn the_tutorial_does_what_it_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = fs::read_to_string(project("docs/tutorial.md")).unwrap().replace('\r', "");
+    let pieces: Vec<_> = page.split("```").collect();
+    for pair in pieces.chunks_exact(2) {
+        match pair[1].split_once('\n').unwrap() {
+            ("console", transcript) => check_transcript(folder.path(), transcript),
+            (_, text) => {
+                let prose = pair[0].trim_end().strip_suffix("`:").expect("a file's name");
+                let path = folder.path().join(prose.rsplit('`').next().unwrap());
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(path, text).unwrap();
+            }
+        }
+    }
+    let report = fs::read_to_string(folder.path().join("isles.html")).unwrap();
+    assert!(report.contains("sum(Village, people)"));
+}
+
+fn realm() -> Rules {
+    let rules = Rules::load(project("examples/realm")).unwrap();
+    assert!(rules.warnings().is_empty(), "{:?}", rules.warnings());
+    rules
+}
+
+fn advance(world: &mut World, ticks: u64) {
+    (0..ticks).for_each(|_| world.tick().unwrap());
+    assert!(world.faults().is_empty(), "{:?}", world.faults());
+}
+
+fn eval(world: &World, formula: &str) -> Value {
+    world.eval(&world.rules().formula(formula).unwrap(), &[]).unwrap()
+}
+
+fn number(world: &World, formula: &str) -> f64 {
+    match eval(world, formula) {
+        Value::Number(number) => number,
+        other => panic!("{formula} gave {other:?}"),
+    }
+}
+
+fn check_holds(world: &World, conditions: &[&str]) {
+    for condition in conditions {
+        let (seed, tick) = (world.seed(), world.ticks());
+        assert_eq!(
+            eval(world, condition),
+            Value::Bool(true),
+            "{condition}: seed {seed}, tick {tick}"
+        );
+    }
+}
+
+/// Nothing has run away, collapsed or reached the end of its range.
+const SOUND: &[&str] = &[
+    "all(Good, price / basePrice in 0.33..3 and supply > 0)",
+    "all(Nation, literacy in 10..99 and unrest in 0.1..8 and prestige in 1..200)",
+    "all(Nation, money / population in 0.01..10 and taxRate in 0.051..0.399)",
+    "all(Nation, capital.controllingNation == it)",
+    "all(Province, population / census in 0.1..5 and wage in 0.1..10)",
+    "all(Province where occupied, owningNation.war != none)",
+    "all(Province where occupied, owningNation.war == controllingNation.war)",
+    "all(Pop, size > 0 and savings > 0 and conciousness in 0.1..9.9)",
+    "all(Unit, strength > 5)",
+    "max(Nation, literacy) - min(Nation, literacy) > 5",
+];
+
+/// Each of these differs from one year to the next.
+const MOVING: &[&str] = &[
+    r#"Good["grain"].price"#,
+    r#"Good["machine_parts"].price"#,
+    "sum(Nation, literacy)",
+    "sum(Nation, unrest)",
+    "sum(Nation, money)",
+    "sum(Nation, prestige)",
+    "sum(Unit, strength)",
+    "sum(Pop, size * size)",
+];
+
+fn check_years(world: &mut World, years: u64) {
+    let people = |world: &World| number(world, "sum(Pop, size)");
+    let money = |world: &World| number(world, "sum(Nation, money) + sum(Pop, savings)");
+    let (first_people, first_money) = (people(world), money(world));
+    for _ in 0..years {
+        let before: Vec<_> = MOVING.iter().map(|formula| number(world, formula)).collect();
+        advance(world, 12);
+        check_holds(world, SOUND);
+        for (formula, before) in MOVING.iter().zip(before) {
+            assert_ne!(number(world, formula), before, "{formula} froze by tick {}", world.ticks());
+        }
+        assert_eq!(people(world), first_people);
+        assert!((money(world) / first_money - 1.0).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn the_realm_lives_through_its_ten_years() {
+    let rules = realm();
+    assert_eq!((rules.name(), rules.version(), rules.ticks()), ("realm", "1.0.0", Some(120)));
+    let mut world = World::new(&rules, 0).unwrap();
+    check_holds(&world, &["count(Nation) == 171", "count(Province) == 6204", "count(Pop) > 30000"]);
+    check_years(&mut world, 10);
+    check_holds(&world, &["migrants > 0", "warsFought > count(War)", "provincesCeded > 0"]);
+    let messages = world.take_messages();
+    assert_eq!(messages.iter().filter(|it| matches!(it, Message::Log { .. })).count(), 10);
+}
+
+#[test]
+#[ignore = "takes a minute or two"]
+fn the_realm_lives_for_a_century() {
+    for seed in 1..=3 {
+        check_years(&mut World::new(&realm(), seed).unwrap(), 100);
+    }
+}
+
+#[test]
+fn every_way_of_running_the_realm_gives_one_world() {
+    let rules = realm();
+    let after = |ticks, evaluator, threads| {
+        let builder = World::builder(&rules).seed(5).evaluator(evaluator).threads(threads);
+        let mut world = builder.start().unwrap();
+        advance(&mut world, ticks);
+        world
+    };
+    let hash = after(6, Evaluator::Batch, 1).hash();
+    assert_eq!(after(6, Evaluator::Batch, 3).hash(), hash);
+    assert_eq!(after(6, Evaluator::Row, 1).hash(), hash);
+
+    let mut loaded = World::builder(&rules).load(&after(2, Evaluator::Batch, 1).save()).unwrap();
+    advance(&mut loaded, 4);
+    assert_eq!(loaded.hash(), hash);
+}
+
+#[test]
+fn an_exported_realm_loads_back() {
+    let rules = realm();
+    let mut world = World::new(&rules, 0).unwrap();
+    advance(&mut world, 9);
+    check_holds(&world, &["count(War) > 0", "count(Trade) > 0"]);
+
+    let copy = tempfile::tempdir().unwrap();
+    world.export(copy.path().join("data")).unwrap();
+    for file in fs::read_dir(project("examples/realm")).unwrap().map(Result::unwrap) {
+        if file.path().is_file() {
+            fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+        }
+    }
+    let mut loaded = World::new(&Rules::load(copy.path()).unwrap(), 0).unwrap();
+    for kind in rules.kind_names() {
+        let table = |world: &World| {
+            let mut table = Vec::new();
+            world.write_table(world.rules().kind(kind).unwrap(), &mut table).unwrap();
+            table
+        };
+        assert!(table(&loaded) == table(&world), "{kind} differs");
+    }
+    for total in ["sum(Pop, savings)", "sum(Nation, money * unrest)", "sum(Good, price)"] {
+        assert_eq!(number(&loaded, total), number(&world, total), "{total}");
+    }
+    advance(&mut loaded, 1);
+}
+
+/// Applies a script to a realm in which France holds one foreign province. Each `(formula, change)`
+/// gives a number that must not stay the same, and what the script should make of it.
+fn check_script(script: &str, changes: &[(&str, Change)]) {
+    let folder = tempfile::tempdir().unwrap();
+    let occupy =
+        r#"Province where owningNation != "France" limit 1 { controllingNation = "France" }"#;
+    fs::write(folder.path().join("occupy"), occupy).unwrap();
+    fs::write(folder.path().join("script"), script).unwrap();
+    let game = project("examples/realm");
+    let numbers = |scripts: &[&str]| -> Vec<f64> {
+        let mut args = vec!["run", game.to_str().unwrap()];
+        args.extend(scripts.iter().flat_map(|script| ["--apply", script]));
+        args.extend(changes.iter().flat_map(|(formula, _)| ["--print", formula]));
+        // A warning would be a line that is not a number.
+        let output = ordain(folder.path(), &args);
+        output.lines().map(|line| line.parse().expect(&output)).collect()
+    };
+    let (before, after) = (numbers(&["occupy"]), numbers(&["occupy", "script"]));
+    for (at, (formula, change)) in changes.iter().enumerate() {
+        assert_ne!(after[at], before[at], "{formula}");
+        assert!((after[at] - change(before[at])).abs() < 1e-6, "{formula}: {before:?}, {after:?}");
+    }
+}
+
+type Change = fn(f64) -> f64;
+
+#[test]
+fn a_script_rewards_literate_nations() {
+    check_script(
+        "Nation where (literacy > 70) {
+	prestige += 5
+	money += 1000
+}",
+        &[
+            ("avg(Nation where literacy > 70, prestige)", |was| was + 5.0),
+            ("avg(Nation where literacy > 70, money)", |was| was + 1000.0),
+        ],
+    );
+}
+
+#[test]
+fn a_script_turns_fisheries_into_mines() {
+    check_script(
+        r#"Nation where (nationId == "Ireland") {
+	Province where (tradeGood == "fish") {
+		tradeGood = "precious_metal"
+	}
+}"#,
+        &[(r#"count(Province where owningNation == "Ireland" and tradeGood == "fish")"#, |_| 0.0)],
+    );
+}
+
+#[test]
+fn a_script_builds_forts() {
+    check_script(
+        r#"Province where fortLevel < 2 {
+	fortLevel += 1
+	Pop where (popType == "soldier") {
+		conciousness -= 1
+	}
+}"#,
+        &[
+            ("min(Province, fortLevel)", |was| was + 1.0),
+            (r#"floor(min(Pop where popType == "soldier", conciousness))"#, |was| was - 1.0),
+        ],
+    );
+}
+
+#[test]
+fn a_script_raises_a_base_price() {
+    check_script(
+        r#"Good where (goodId == "machine_parts") {
+	basePrice += 1.5
+}"#,
+        &[("sum(Good, basePrice)", |was| was + 1.5)],
+    );
+}
+
+#[test]
+fn a_script_turns_irregulars_into_guards() {
+    check_script(
+        r#"Nation where (nationId == "Russia" or nationId == "Poland") {
+	Unit where (unitType == "Irregular") {
+		unitType = "Guard"
+	}
+}"#,
+        &[
+            (r#"count(Unit where nation == "Russia" and unitType == "Guard")"#, |was| was * 2.0),
+            (r#"count(Unit where nation == "Poland" and unitType == "Irregular")"#, |_| 0.0),
+        ],
+    );
+}
+
+#[test]
+fn a_script_favours_france() {
+    check_script(
+        r#"Nation where nationId == "France" {
+	money += 250
+	Unit where unitType == "Cavalry" or unitType == "Dragoons" {
+		speed *= 3
+	}
+	Province where controllingNation == "France" and owningNation != "France" {
+		Pop where popType == "Clerk" {
+			size += 10
+		}
+	}
+
+}"#,
+        &[
+            (r#"Nation["France"].money"#, |was| was + 250.0),
+            ("max(Unit, speed)", |was| was * 3.0),
+            ("sum(Pop, size)", |was| was + 10.0),
+        ],
+    );
+}
