@@ -44,6 +44,8 @@ struct OpenText {
     first_token: usize,
     closers: &'static [char],
     in_hole: bool,
+    /// The first `}` that closes no hole. If the text is never closed, it is a block's instead.
+    stray_brace: Option<Span>,
 }
 
 impl<'a> Lexer<'a> {
@@ -88,6 +90,11 @@ impl<'a> Lexer<'a> {
             '/' if rest.starts_with("//") && self.texts.is_empty() => {
                 self.comment();
                 self.complain(start, "`//` does not start a comment", "write `#`");
+            }
+            '/' if rest.starts_with("/*") && self.texts.is_empty() => {
+                self.at += 2;
+                self.complain(start, "`/*` does not start a comment", "start each line with `#`");
+                self.at += self.rest().find("*/").map_or(self.rest().len(), |end| end + 2);
             }
             '"' => self.open_text(c, &['"']),
             '“' | '”' | '„' => self.open_text(c, &['”', '“', '"']),
@@ -192,7 +199,12 @@ impl<'a> Lexer<'a> {
 
     fn open_text(&mut self, quote: char, closers: &'static [char]) {
         let start = self.at;
-        self.texts.push(OpenText { first_token: self.tokens.len(), closers, in_hole: false });
+        self.texts.push(OpenText {
+            first_token: self.tokens.len(),
+            closers,
+            in_hole: false,
+            stray_brace: None,
+        });
         self.take(Tok::TextOpen, quote.len_utf8());
         if quote != '"' {
             self.complain(
@@ -215,14 +227,21 @@ impl<'a> Lexer<'a> {
         let closers = self.texts.last().map_or(&[][..], |text| text.closers);
         match c {
             _ if closers.contains(&c) => {
-                self.texts.pop();
+                if let Some(brace) = self.texts.pop().and_then(|text| text.stray_brace) {
+                    self.reporter
+                        .error(brace, "syntax", "this `}` closes nothing")
+                        .hint("write `}}` for a brace in text");
+                }
                 self.take(Tok::TextClose, c.len_utf8());
             }
             '{' | '}' if rest[1..].starts_with(c) => self.take(Tok::TextEscape(c), 2),
             '{' => self.set_hole(true),
             '}' => {
                 self.take(Tok::TextEscape(c), 1);
-                self.complain(start, "this `}` closes nothing", "write `}}` for a brace in text");
+                let brace = self.span(start);
+                if let Some(text) = self.texts.last_mut() {
+                    text.stray_brace.get_or_insert(brace);
+                }
             }
             '\\' => match rest[1..].chars().next() {
                 Some('n') => self.take(Tok::TextEscape('\n'), 2),
@@ -269,6 +288,8 @@ impl<'a> Lexer<'a> {
                 "a `{` in this text is never closed",
                 "close it with `}`, or write `{{` for a brace",
             );
+        } else if line.contains('”') {
+            self.complain(start, "this text is never closed", "end it with a straight `\"`, not ”");
         } else {
             self.complain(start, "this text is never closed", "end it with `\"` on the same line");
         }
@@ -303,5 +324,8 @@ fn join_bracketed_lines(tokens: Vec<Token>) -> Vec<Token> {
         depth += i64::from(*change);
         token.kind != Tok::Newline || depth == 0
     });
-    kept.map(|(token, _)| token).collect()
+    let mut kept: Vec<_> = kept.map(|(token, _)| token).collect();
+    // One break stands for many, so that looking past them takes no time.
+    kept.dedup_by(|a, b| a.kind == Tok::Newline && b.kind == Tok::Newline);
+    kept
 }

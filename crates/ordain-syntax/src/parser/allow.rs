@@ -15,8 +15,8 @@ pub fn find(text: &str, lexed: &Lexed) -> Vec<Allow> {
             continue;
         };
         // A comment belongs to the line that it ends, or else to the next one.
-        let lines = lines.get_or_insert_with(|| code_lines(&lexed.tokens));
-        let line = lines.partition_point(|line| line.ends_at < comment.start);
+        let lines = lines.get_or_insert_with(|| code_lines(text, &lexed.tokens));
+        let line = lines.partition_point(|line| line.ends_at <= comment.start);
         let covers = lines.get(line).map_or(comment, |line| line.with_blocks);
         let codes = codes.split(',').map(|code| Name { text: code.trim().into(), span: comment });
         allows.extend(codes.map(|code| Allow { code, covers }));
@@ -26,26 +26,52 @@ pub fn find(text: &str, lexed: &Lexed) -> Vec<Allow> {
 
 struct Line {
     ends_at: u32,
-    /// The line, and the blocks that it opens.
+    /// The line, the lines that carry on its statement, and the blocks that they open.
     with_blocks: Span,
+    /// The earlier line whose statement this one carries on.
+    continues: Option<usize>,
 }
 
-fn code_lines(tokens: &[Token]) -> Vec<Line> {
+fn code_lines(text: &str, tokens: &[Token]) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
-    let mut openers = Vec::new();
+    let (mut openers, mut last_closed, mut is_unfinished) = (Vec::new(), None, false);
     let ends = |token: &Token| matches!(token.kind, Tok::Newline | Tok::End);
     for line in tokens.split_inclusive(ends).filter(|line| line.len() > 1) {
         let (span, this) = (line[0].span.to(line[line.len() - 1].span), lines.len());
-        lines.push(Line { ends_at: span.end, with_blocks: span });
+        let continues = this.checked_sub(1).filter(|_| is_unfinished || carries_on(text, line));
+        lines.push(Line { ends_at: span.end, with_blocks: span, continues });
         for token in line {
-            if token.kind == Tok::BraceOpen {
-                openers.push(this);
-            } else if token.kind == Tok::BraceClose
-                && let Some(opener) = openers.pop()
-            {
-                lines[opener].with_blocks.end = span.end;
+            match token.kind {
+                Tok::BraceOpen => openers.push(this),
+                Tok::BraceClose => {
+                    last_closed = openers.pop();
+                    last_closed.iter().for_each(|&opener| lines[opener].with_blocks.end = span.end);
+                }
+                Tok::Else if last_closed != Some(this) => lines[this].continues = last_closed,
+                _ => {}
             }
+        }
+        is_unfinished = needs_operand(line[line.len() - 2].kind);
+    }
+    for this in (0..lines.len()).rev() {
+        if let Some(earlier) = lines[this].continues {
+            lines[earlier].with_blocks.end =
+                lines[earlier].with_blocks.end.max(lines[this].with_blocks.end);
         }
     }
     lines
+}
+
+/// Whether a line starts with a block or with a clause of a scope.
+fn carries_on(text: &str, line: &[Token]) -> bool {
+    let is_clause =
+        matches!(&text[line[0].span.range()], "as" | "by" | "where" | "order" | "limit" | "one");
+    line[0].kind == Tok::BraceOpen || (is_clause && !needs_operand(line[1].kind))
+}
+
+fn needs_operand(kind: Tok) -> bool {
+    use Tok::*;
+    matches!(kind, And | Or | Xor | In | Plus | Minus | Star | Slash | Caret)
+        || matches!(kind, EqEq | NotEq | Less | LessEq | Greater | GreaterEq)
+        || matches!(kind, Eq | PlusEq | MinusEq | StarEq | SlashEq)
 }

@@ -16,31 +16,46 @@ impl Parser<'_> {
             match self.peek() {
                 Tok::End => return decls,
                 Tok::BraceClose => self.stray_brace(),
-                _ => match self.declaration(&mut decls) {
-                    // A declaration that ends with `}` needs nothing after it.
-                    Ok(()) if self.tokens[self.at - 1].kind == Tok::BraceClose => {}
-                    read => self.end_item(read, false),
-                },
+                _ => {
+                    let read = self.declaration(&mut decls);
+                    self.end_item(read, false);
+                }
             }
         }
     }
 
-    /// Whether a declaration starts here. No statement or field starts with such a word and a name.
     pub(super) fn at_declaration(&self) -> bool {
-        DECLARATION_WORDS.contains(&self.word(0))
-            && self.token(1).kind == Tok::Name
-            && !self.at_clause(1)
+        self.declares(0)
+    }
+
+    /// Whether a declaration starts there. No statement or field starts with such a word and a name.
+    pub(super) fn declares(&self, ahead: usize) -> bool {
+        match (self.word(ahead), self.token(ahead + 1).kind) {
+            // This may also be a scope over a link, so it counts only in a file that is wrong anyway.
+            ("setup", Tok::BraceOpen) => self.unclosed > 0,
+            (word, Tok::Name) => DECLARATION_WORDS.contains(&word) && !self.at_clause(ahead + 1),
+            _ => false,
+        }
     }
 
     fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
         let (word, span) = (self.word(0), self.span());
         if !DECLARATION_WORDS.contains(&word) {
-            if self.peek() != Tok::Name {
-                return self.expected("a declaration");
-            }
-            self.error(span, format!("expected a declaration, found `{word}`"))
+            let hint = match (self.peek(), word) {
+                (Tok::Let, _) | (_, "var" | "local") => {
+                    "outside a block, write `const` or `global`"
+                }
+                (_, "function" | "def" | "func") => "write `fn name(x: number) = …`, or `effect`",
+                (_, "struct" | "class" | "entity" | "type") => "write `kind Name { … }`",
+                (Tok::Name | Tok::If, _) => {
+                    "statements go inside `rule name { … }` or `setup { … }`"
+                }
+                _ => return self.expected("a declaration"),
+            };
+            let found = self.spelling(0);
+            self.error(span, format!("expected a declaration, found `{found}`"))
                 .nearest(word, DECLARATION_WORDS)
-                .or_hint("statements go inside `rule name { … }` or `setup { … }`");
+                .or_hint(hint);
             self.bump();
             if self.peek() == Tok::Name && !self.at_clause(0) {
                 decls.push(Decl::Broken(self.name("a name")?));
@@ -87,7 +102,12 @@ impl Parser<'_> {
 
     fn definition(&mut self) -> Expr {
         self.recovering(|parser| {
-            parser.expect(Tok::Eq, "`=` and a formula").and_then(|()| parser.right_side())
+            if parser.eat(Tok::Eq) {
+                return parser.right_side();
+            }
+            let hint = "a `fn` is one formula; for statements, declare an `effect`";
+            let hint = (parser.peek() == Tok::BraceOpen).then_some(hint);
+            parser.expected_with("`=` and a formula", hint)
         })
     }
 
@@ -99,7 +119,11 @@ impl Parser<'_> {
                 let name = parser.name("a member");
                 members.push(name?);
                 if parser.peek() == Tok::Name {
-                    return parser.expected_with("`,`", Some("put a member with spaces in quotes"));
+                    let span = parser.span();
+                    while parser.eat(Tok::Name) {}
+                    parser
+                        .error(span, "expected `,` between members")
+                        .hint("put a member with spaces in quotes");
                 }
             } else if let ExprKind::Text(text) = parser.text()? {
                 members.push(Name { text, span: parser.since(start) });
@@ -159,7 +183,7 @@ impl Parser<'_> {
 
     fn field(&mut self, name: Name, ty: Option<Type>) -> Field {
         let operand = |parser: &mut Self| {
-            parser.skip_lines();
+            parser.continue_line();
             parser.binary(Level::Sum)
         };
         let mut field = Field { name, ty, default: None, low: None, high: None };

@@ -7,6 +7,8 @@ use crate::Span;
 use crate::ast::{BinaryOp, Expr, ExprKind, Name, Set};
 use crate::token::Tok;
 
+const CHOICE_HINT: &str = "to choose a value, write `if(condition, a, b)`";
+
 /// How tightly operators bind, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
@@ -148,23 +150,48 @@ impl Parser<'_> {
             let mut rest = Vec::new();
             while let Some((op, _, tighter)) = self.operator().filter(|&(_, next, _)| next == level)
             {
+                if self.peek() == Tok::Newline {
+                    self.skip_lines();
+                    self.error(self.span(), "a line cannot start with an operator").hint(
+                        "move it to the end of the line above, or put both lines in brackets",
+                    );
+                }
+                if let word @ ("AND" | "OR") = self.word(0) {
+                    self.error(self.span(), format!("`{word}` is not an operator"))
+                        .hint(format!("write `{}`", word.to_lowercase()));
+                }
                 if self.peek() == Tok::Eq {
                     self.error(self.span(), "`=` stores a value, but a comparison is needed here")
                         .hint("write `==`");
                 }
                 self.at += if op == BinaryOp::NotIn { 2 } else { 1 };
-                self.skip_lines();
+                self.continue_line();
                 rest.push((op, self.binary(tighter)?));
             }
             left = self.node(start, ExprKind::Chain(Box::new(left), rest));
         }
+        if self.at_percentage(0) && !self.at_final_percentage() {
+            self.error(self.span(), "a percentage can only end a `+=` or a `-=`")
+                .hint("write a plain number, such as 0.1 for a tenth");
+            return Err(Failed);
+        }
+        if self.peek() == Tok::Question {
+            return self.expected_with("an operator", Some(CHOICE_HINT));
+        }
         Ok(left)
     }
 
-    /// The operator here, its level, and the level of its right side.
+    /// The operator here, its level, and the level of its right side. One that starts the next line
+    /// is a mistake, but is read as meant.
     fn operator(&self) -> Option<(BinaryOp, Level, Level)> {
         let compare = |op| (op, Level::Compare, Level::Range);
-        Some(match self.peek() {
+        let ahead = self.past_lines(0);
+        let kind = match self.word(0) {
+            "AND" => Tok::And,
+            "OR" => Tok::Or,
+            _ => self.token(ahead).kind,
+        };
+        Some(match kind {
             Tok::Or => (BinaryOp::Or, Level::Or, Level::And),
             Tok::Xor => (BinaryOp::Xor, Level::Or, Level::And),
             Tok::And => (BinaryOp::And, Level::And, Level::Not),
@@ -175,25 +202,17 @@ impl Parser<'_> {
             Tok::Greater => compare(BinaryOp::Gt),
             Tok::GreaterEq => compare(BinaryOp::Ge),
             Tok::In => compare(BinaryOp::In),
-            Tok::Not if self.token(1).kind == Tok::In => compare(BinaryOp::NotIn),
+            Tok::Not if self.token(ahead + 1).kind == Tok::In => compare(BinaryOp::NotIn),
             Tok::DotDot => (BinaryOp::Range, Level::Range, Level::Sum),
             Tok::Plus => (BinaryOp::Add, Level::Sum, Level::Product),
             Tok::Minus => (BinaryOp::Sub, Level::Sum, Level::Product),
             Tok::Star => (BinaryOp::Mul, Level::Product, Level::Sign),
             Tok::Slash => (BinaryOp::Div, Level::Product, Level::Sign),
-            Tok::Percent if !self.percent_ends_statement() => {
+            Tok::Percent if !self.at_percentage(ahead) => {
                 (BinaryOp::Rem, Level::Product, Level::Sign)
             }
             _ => return None,
         })
-    }
-
-    /// Whether the `%` here is a percentage rather than a remainder that continues on the next line.
-    fn percent_ends_statement(&self) -> bool {
-        match self.token(1).kind {
-            Tok::Newline => self.takes_percent,
-            next => matches!(next, Tok::Semicolon | Tok::BraceClose | Tok::End),
-        }
     }
 
     fn prefix(&mut self, loosest: Level) -> Parse<Expr> {
@@ -210,7 +229,7 @@ impl Parser<'_> {
         if !self.eat(Tok::Caret) {
             return Ok(base);
         }
-        self.skip_lines();
+        self.continue_line();
         let exponent = self.nested(|parser| parser.prefix(Level::Sign))?;
         Ok(self.node(start, ExprKind::Chain(Box::new(base), vec![(BinaryOp::Pow, exponent)])))
     }
@@ -246,15 +265,13 @@ impl Parser<'_> {
                 ExprKind::Call(name, self.arguments()?)
             }
             Tok::If => {
-                return self.expected_with(
-                    "a value",
-                    Some("to choose a value, write `if(condition, a, b)`"),
-                );
+                return self.expected_with("a value", Some(CHOICE_HINT));
             }
             Tok::Not => {
                 return self
                     .expected_with("a value", Some("put `not` and its condition in brackets"));
             }
+            Tok::Plus => return self.expected_with("a value", Some("a number needs no `+`")),
             Tok::ParenOpen => {
                 self.bump();
                 let inner = self.value()?;

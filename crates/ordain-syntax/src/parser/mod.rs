@@ -3,6 +3,7 @@
 mod allow;
 mod decl;
 mod expr;
+mod lines;
 mod stmt;
 
 use crate::ast::{Block, Decl, Expr, Name, Parsed};
@@ -34,7 +35,9 @@ fn parse<T>(
     let source = reporter.source(file).clone();
     let lexed = lex(source.text(), file, reporter);
     let allows = allow::find(source.text(), &lexed);
+    let count = |kind| lexed.tokens.iter().filter(|token| token.kind == kind).count();
     let mut parser = Parser {
+        unclosed: count(Tok::BraceOpen) as isize - count(Tok::BraceClose) as isize,
         text: source.text(),
         tokens: lexed.tokens,
         at: 0,
@@ -62,6 +65,8 @@ struct Parser<'a> {
     blamed: Option<usize>,
     /// Set on the right of `+=` and `-=`, where a `%` before a line break is a percentage.
     takes_percent: bool,
+    /// How many more `{` than `}` the file has, which tells how to recover from a missing one.
+    unclosed: isize,
     reporter: &'a mut Reporter,
 }
 
@@ -219,10 +224,15 @@ impl<'a> Parser<'a> {
     /// Reads `{ … }`, one item for each line or `;`, or each comma if `commas` is set.
     fn braced(&mut self, commas: bool, mut item: impl FnMut(&mut Self) -> Parse<()>) -> Parse<()> {
         let brace = self.past_lines(0);
-        if self.token(brace).kind != Tok::BraceOpen {
-            return self.expected("`{`");
+        if self.token(brace).kind == Tok::BraceOpen {
+            self.at += brace;
+        } else if let Err(failed) = self.expected::<()>("`{`") {
+            // With a `}` to spare, the block most likely starts on the next line.
+            if brace == 0 || self.unclosed >= 0 {
+                return Err(failed);
+            }
+            self.unclosed += 1;
         }
-        self.at += brace;
         self.nested(|parser| {
             let open = parser.bump();
             loop {
@@ -251,10 +261,15 @@ impl<'a> Parser<'a> {
         // A block that was never closed ends at the next declaration, which is no second mistake.
         let ended = self.at_statement_end()
             || (commas && self.peek() == Tok::Comma)
-            || self.at_declaration();
-        if read
-            .and_then(|()| if ended { Ok(()) } else { self.expected("a new line or `;`") })
-            .is_err()
+            || self.at_declaration()
+            || self.tokens[self.at.saturating_sub(1)].kind == Tok::BraceClose;
+        let hint = match (self.peek(), self.token(1).kind) {
+            (Tok::Comma, Tok::Number) => Some("a number has no commas: write `0.5` or `1_000`"),
+            (Tok::Comma, _) => Some("separate statements with `;`"),
+            (Tok::ParenClose | Tok::SquareClose, _) => Some("this bracket closes nothing"),
+            _ => None,
+        };
+        if read.is_err() || (!ended && self.expected_with::<()>("a new line or `;`", hint).is_err())
         {
             self.skip_statement();
         }

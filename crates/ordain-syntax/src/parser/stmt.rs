@@ -10,6 +10,18 @@ const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
 const STATEMENT_WORDS: [&str; 8] =
     ["every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let"];
 
+/// What to write for a word that starts a statement in other languages.
+fn advice_for(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "for" | "foreach" => "write a scope: `Kind { … }`, or `every list as name { … }`",
+        "while" | "until" => "rules must always end: write `repeat n { if condition { … } }`",
+        "elif" | "elseif" | "elsif" | "else_if" => "write `else if`",
+        "return" => "a block gives no value; to skip the rest of it, put that in an `if`",
+        "print" | "echo" => "write `log \"text\"`",
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
     pub(super) fn script(&mut self) -> Block {
         let mut block = Block::new();
@@ -49,15 +61,24 @@ impl Parser<'_> {
         let before_bracket = self.token(1).kind == Tok::ParenOpen;
         let kind = match (self.peek(), self.word(0)) {
             (Tok::If, _) if !self.at_if_value() => return self.branch(),
-            (Tok::Let, _) => {
+            (first, word)
+                if first == Tok::Let
+                    || (matches!(word, "var" | "local")
+                        && self.token(2).kind == Tok::Eq
+                        && before_name) =>
+            {
                 self.bump();
+                if first != Tok::Let {
+                    self.error(start, format!("expected a statement, found `{word}`"))
+                        .hint("write `let`");
+                }
                 let name = self.name("a name")?;
                 let value = self.recovering(|parser| {
                     parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side())
                 });
                 StmtKind::Let { name, value }
             }
-            (_, "every") if before_value && (!before_bracket || self.block_follows()) => {
+            (_, "every") if before_value && (!before_bracket || self.block_follows(0)) => {
                 self.bump();
                 let source = self.recovering(|parser| parser.binary(Level::Range));
                 return self.scope(start, true, false, source);
@@ -67,7 +88,7 @@ impl Parser<'_> {
                 let source = self.recovering(Self::postfix);
                 return self.scope(start, false, true, source);
             }
-            (_, "repeat") if before_value && (!before_bracket || self.block_follows()) => {
+            (_, "repeat") if before_value && (!before_bracket || self.block_follows(0)) => {
                 self.bump();
                 let (count, span) = (self.recovering(Self::expr), self.since(start));
                 return Ok(Stmt { kind: StmtKind::Repeat { count, body: self.block()? }, span });
@@ -79,9 +100,20 @@ impl Parser<'_> {
                 let args = if self.at_statement_end() { Vec::new() } else { self.arguments()? };
                 StmtKind::Emit { name, args }
             }
-            (_, "log") if before_value && !before_bracket && !self.block_follows() => {
+            (_, "log") if before_value && !before_bracket && !self.block_follows(0) => {
                 self.bump();
                 StmtKind::Log(self.expr()?)
+            }
+            (Tok::Else, _) => {
+                return self.expected_with("a statement", Some("`else` must follow an `if` block"));
+            }
+            (_, word)
+                if before_value
+                    && !self.at_clause(1)
+                    && (!before_bracket || self.block_follows(0))
+                    && advice_for(word).is_some() =>
+            {
+                return self.expected_with("a statement", advice_for(word));
             }
             (Tok::Name | Tok::It | Tok::If | Tok::ParenOpen | Tok::SquareOpen, _) => {
                 return self.headed_by_value();
@@ -89,13 +121,6 @@ impl Parser<'_> {
             _ => return self.expected("a statement"),
         };
         Ok(Stmt { kind, span: self.since(start) })
-    }
-
-    fn block_follows(&self) -> bool {
-        let ends = |kind: &Tok| {
-            matches!(kind, Tok::Newline | Tok::Semicolon | Tok::BraceOpen | Tok::BraceClose)
-        };
-        self.tokens[self.at..].iter().map(|token| token.kind).find(ends) == Some(Tok::BraceOpen)
     }
 
     /// Whether this is `if(c, a, b).field = …` rather than a branch.
@@ -169,14 +194,8 @@ impl Parser<'_> {
 
     /// What follows an `=`, perhaps on the next line.
     pub(super) fn right_side(&mut self) -> Parse<Expr> {
-        self.skip_lines();
-        let value = self.value()?;
-        if self.peek() == Tok::Percent && !self.takes_percent {
-            self.error(self.span(), "a percentage can only follow `+=` or `-=`")
-                .hint("write a fraction: 0.1 for 10%");
-            return Err(Failed);
-        }
-        Ok(value)
+        self.continue_line();
+        self.value()
     }
 
     /// An assignment, a scope, an effect call or `destroy`.
@@ -193,6 +212,10 @@ impl Parser<'_> {
                 self.error(self.span(), "`==` compares, but a statement is needed here")
                     .hint("write `=` to store");
                 AssignOp::Set
+            }
+            Tok::Plus | Tok::Minus if self.token(1).kind == self.peek() => {
+                let hint = format!("write `{}= 1`", self.spelling(0));
+                return self.expected_with("an assignment", Some(&hint));
             }
             _ => return self.unassigned(start, first_word, head),
         };
@@ -226,7 +249,7 @@ impl Parser<'_> {
                 );
             }
             _ if self.at_clause(next)
-                || (self.peek() == Tok::Name && !misspelled && self.block_follows()) =>
+                || (self.peek() == Tok::Name && !misspelled && self.block_follows(0)) =>
             {
                 return self.scope(start, false, false, head);
             }

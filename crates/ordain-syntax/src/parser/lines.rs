@@ -1,0 +1,62 @@
+//! Whether a line goes on in the next, and the mistakes that people make about it.
+
+use super::Parser;
+use crate::token::Tok;
+
+impl Parser<'_> {
+    /// After an operator, goes on to the next line, unless that is plainly no operand. A dangling
+    /// operator is then blamed where it stands, and the next statement is still read.
+    pub(super) fn continue_line(&mut self) {
+        let next = self.past_lines(0);
+        if next > 0 && !self.starts_item(next) {
+            self.at += next;
+        }
+    }
+
+    /// Whether the line that starts here is the end of a block, a declaration or an assignment.
+    pub(super) fn starts_item(&self, ahead: usize) -> bool {
+        let kind = |ahead| self.token(ahead).kind;
+        if matches!(kind(ahead), Tok::BraceClose | Tok::Let | Tok::End) || self.declares(ahead) {
+            return true;
+        }
+        let mut after_path = ahead + 1;
+        while kind(after_path) == Tok::Dot && kind(after_path + 1) == Tok::Name {
+            after_path += 2;
+        }
+        kind(ahead) == Tok::Name
+            && match kind(after_path) {
+                Tok::PlusEq | Tok::MinusEq | Tok::StarEq | Tok::SlashEq | Tok::Colon => true,
+                // Before a block, it is more likely a condition with `=` for `==`.
+                Tok::Eq => !self.block_follows(after_path),
+                _ => false,
+            }
+    }
+
+    /// Whether a block opens before the statement ends.
+    pub(super) fn block_follows(&self, ahead: usize) -> bool {
+        let ends = |kind: &Tok| {
+            matches!(kind, Tok::Newline | Tok::Semicolon | Tok::BraceOpen | Tok::BraceClose)
+        };
+        let rest = self.tokens.get(self.at + ahead..).unwrap_or_default();
+        rest.iter().map(|token| token.kind).find(ends) == Some(Tok::BraceOpen)
+    }
+
+    /// Whether the `%` here is a percentage rather than a remainder.
+    pub(super) fn at_percentage(&self, ahead: usize) -> bool {
+        if self.token(ahead).kind != Tok::Percent {
+            return false;
+        }
+        let next = self.past_lines(ahead + 1);
+        let ends_line = next > ahead + 1;
+        !self.starts_expr(next) || (ends_line && (self.takes_percent || self.starts_item(next)))
+    }
+
+    /// Whether the `%` here ends a `+=` or a `-=`.
+    pub(super) fn at_final_percentage(&self) -> bool {
+        self.takes_percent
+            && matches!(
+                self.token(1).kind,
+                Tok::Newline | Tok::Semicolon | Tok::BraceClose | Tok::End
+            )
+    }
+}
