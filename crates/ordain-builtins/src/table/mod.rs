@@ -71,8 +71,10 @@ pub type General = fn(&[Datum], &mut Meter) -> Result<Datum, Cause>;
 #[derive(Clone, Copy, Debug)]
 pub struct Math {
     pub scalar: fn(&[f64]) -> f64,
-    pub batch: fn(Isa, &[Lanes<f64>], &mut [Chunk<f64>]),
+    pub batch: Kernel,
 }
+
+type Kernel = fn(Isa, &[Lanes<f64>], &mut [Chunk<f64>]);
 
 impl Math {
     /// The most arguments that a numeric function has.

@@ -11,8 +11,8 @@ Angles are radians. A result that is not a finite number is a [fault](language.m
 declarations hide these names.
 
 In a function over a list or a set `s`, the formula after `s` is computed for each element, which is `it`; an entity's
-fields are in scope there. The formula defaults to `it`. Where nothing is found among values that cannot be none, such as
-numbers, the result can only be compared with `none` or shown; any other use is a fault.
+fields are in scope there. The formula defaults to `it`; `any` and `find` over entities need no condition. Where nothing is
+found among values that cannot be none, such as numbers, the result can only be compared with `none` or shown; any other use is a fault.
 ";
 
 /// The page, as Markdown.

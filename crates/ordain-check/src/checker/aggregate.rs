@@ -44,7 +44,7 @@ impl Checker<'_> {
             let selection = checker.open_set(set, list);
             let mut terms = checker.exprs(rest);
             if terms.is_empty() && fold != Fold::Count {
-                terms.push(checker.implied_term(&selection, params[1].1, span));
+                terms.push(checker.implied_term(fold, &selection, params[1].1, span));
             }
             let terms = terms.into_iter().zip(&params[1..]).map(|(term, (_, shape))| match shape {
                 Shape::Number => checker.coerce(term, &Type::Number),
@@ -65,17 +65,26 @@ impl Checker<'_> {
         }
     }
 
-    /// `it`, for an aggregate that is given no formula.
-    fn implied_term(&mut self, selection: &Selection, shape: Shape, span: Span) -> Expr {
+    /// `it`, for an aggregate that is given no formula. A search takes any entity of its set.
+    fn implied_term(
+        &mut self,
+        fold: Fold,
+        selection: &Selection,
+        shape: Shape,
+        span: Span,
+    ) -> Expr {
         let Some(kind) = selection.ty.kind().filter(|_| shape != Shape::Item) else {
             return Expr::new(ExprKind::Local(selection.element), selection.ty.clone(), span);
         };
+        if matches!(fold, Fold::Any | Fold::Find) {
+            return Self::literal(true.into(), Type::Bool, span);
+        }
         let (kind, needed) = (
             self.schema[kind].name.clone(),
             if shape == Shape::Bool { "a condition" } else { "a number" },
         );
         self.error(span, "wrong-arguments", format!("this needs {needed} for each `{kind}`, as a second argument"))
-            .hint(format!("for example `sum({kind}, field)` or `any({kind}, field > 0)`; to count, write `count({kind} where …)`"));
+            .hint(format!("for example `sum({kind}, field)` or `all({kind}, field > 0)`; to count, write `count({kind} where …)`"));
         Self::invalid(span)
     }
 

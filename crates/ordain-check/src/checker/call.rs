@@ -4,8 +4,8 @@ use ecow::EcoString;
 use ordain_builtins::{Arith, Body, Builtin, Compare, Fold, Shape, table};
 use ordain_syntax::{Span, ast};
 
-use super::Checker;
 use super::operator::Run;
+use super::{Checker, counted, habits};
 use crate::Type;
 use crate::program::Callable;
 use crate::tree::{Expr, ExprKind};
@@ -90,7 +90,12 @@ impl Checker<'_> {
             self.error(
                 span,
                 "wrong-arguments",
-                format!("`{}` takes {} argument(s), not {}", name.text, params.len(), args.len()),
+                format!(
+                    "`{}` takes {}, not {}",
+                    name.text,
+                    counted(params.len(), "argument"),
+                    args.len()
+                ),
             )
             .hint(format!("it is declared as `{}({})`", name.text, written.join(", ")));
         }
@@ -102,9 +107,14 @@ impl Checker<'_> {
         let overloads: Vec<_> = table::all().filter(|builtin| builtin.name == name.text).collect();
         if overloads.is_empty() {
             let declared = self.names.callables.keys().map(EcoString::as_str);
-            self.reporter
-                .error(name.span, "unknown-function", format!("unknown function `{}`", name.text))
-                .nearest(&name.text, declared.chain(table::all().map(|builtin| builtin.name)));
+            let message = format!("unknown function `{}`", name.text);
+            let mut report = self.reporter.error(name.span, "unknown-function", message);
+            match habits::for_function(&name.text) {
+                Some(advice) => report.hint(advice),
+                None => report
+                    .nearest(&name.text, declared.chain(table::all().map(|builtin| builtin.name))),
+            };
+            drop(report);
             return self.skip_call(args, span);
         }
         let Some((first, rest)) = args.split_first() else {
@@ -134,12 +144,15 @@ impl Checker<'_> {
         let name = overloads.first().map_or("", |builtin| builtin.name);
         let all = table::all().filter(|builtin| builtin.name == name);
         let forms: Vec<_> = all.map(|builtin| format!("`{}`", builtin.signature())).collect();
-        self.error(
+        let mut report = self.error(
             span,
             "wrong-arguments",
-            format!("`{name}` cannot take {given} argument(s) here"),
-        )
-        .hint(format!("write {}", forms.join(" or ")));
+            format!("`{name}` cannot take {} here", counted(given, "argument")),
+        );
+        report.hint(format!("write {}", forms.join(" or ")));
+        if name == "count" && given == 2 {
+            report.hint("to count some of them, write `count(s where condition)`");
+        }
     }
 
     fn plain_call(&mut self, overloads: &[&'static Builtin], args: Vec<Expr>, span: Span) -> Expr {

@@ -1,11 +1,24 @@
 //! Makes a value fit the type that is wanted, or says why it cannot.
 
-use ordain_builtins::{Datum, NONE, table};
+use ordain_builtins::{Builtin, Datum, NONE, table};
 use ordain_syntax::{Span, ast, with_stack};
 
 use super::Checker;
 use crate::tree::{Expr, ExprKind};
 use crate::{EnumId, KeyMention, KindId, Type};
+
+/// For a function that gives one element of an argument: which argument, and the type that it needs
+/// for the result to be `wanted`.
+fn taken_from(builtin: &Builtin, wanted: &Type) -> Option<(usize, Type)> {
+    match wanted {
+        Type::Maybe(inner) if std::ptr::eq(builtin, &table::PICK) => {
+            Some((1, Type::List(inner.clone())))
+        }
+        _ if std::ptr::eq(builtin, &table::FOUND) => Some((0, Type::Maybe(wanted.clone().into()))),
+        _ if std::ptr::eq(builtin, &table::ELEMENT) => Some((0, Type::list(wanted.clone()))),
+        _ => None,
+    }
+}
 
 impl Checker<'_> {
     /// Checks an expression that must have this type.
@@ -41,6 +54,14 @@ impl Checker<'_> {
                 let items = items.into_iter().map(|item| part(item, element)).collect();
                 self.node(ExprKind::List(items), wanted.clone(), span)
             }
+            (ExprKind::Builtin(builtin, mut args), _) => {
+                let Some((at, list)) = taken_from(builtin, wanted) else {
+                    return Self::invalid(span);
+                };
+                let written = std::mem::replace(&mut args[at], Self::invalid(span));
+                args[at] = with_stack(|| self.coerce_keys(written, &list, missing));
+                self.builtin(builtin, args, wanted.clone(), span)
+            }
             (ExprKind::Literal(text), Type::Enum(id)) => self.member(*id, text.text(), span),
             (ExprKind::Literal(text), Type::Entity(kind)) => {
                 self.lookup(*kind, vec![Self::literal(text, Type::Text, span)], missing, span)
@@ -49,7 +70,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Text that is written out may stand for a member or a key, also in a list or an `if`.
+    /// Text that is written out may stand for a member or a key, also in a list, an `if` or a `pick`.
     pub(super) fn can_coerce(&self, expr: &Expr, wanted: &Type) -> bool {
         expr.ty.fits(wanted)
             || with_stack(|| match (&expr.kind, wanted) {
@@ -58,6 +79,11 @@ impl Checker<'_> {
                 }
                 (ExprKind::List(items), Type::List(element)) => {
                     items.iter().all(|item| self.can_coerce(item, element))
+                }
+                (ExprKind::Builtin(builtin, args), _) => {
+                    taken_from(builtin, wanted).is_some_and(|(at, list)| {
+                        args.get(at).is_some_and(|arg| self.can_coerce(arg, &list))
+                    })
                 }
                 (ExprKind::Literal(Datum::Text(_)), Type::Enum(_)) => true,
                 (ExprKind::Literal(Datum::Text(_)), Type::Entity(kind)) => self
@@ -120,6 +146,25 @@ impl Checker<'_> {
             self.key_mentions.push(KeyMention { kind, key: text.clone(), span: part.span });
         }
         self.node(ExprKind::Lookup { kind, key, missing }, Type::Entity(kind), span)
+    }
+
+    /// Notes the keys in `other` if `value` is a key field, as in `nationId == "France"`.
+    pub(super) fn mention_keys(&mut self, value: &Expr, other: &Expr) {
+        let ExprKind::Field(_, field) = value.kind else { return };
+        let kind = self.schema[field].kind;
+        if self.schema.label(kind) != Some(field) {
+            return;
+        }
+        let keys = if let ExprKind::List(items) = &other.kind {
+            items
+        } else {
+            std::slice::from_ref(other)
+        };
+        for written in keys {
+            if let Some(Datum::Text(key)) = written.literal().filter(|_| value.ty == Type::Text) {
+                self.key_mentions.push(KeyMention { kind, key: key.clone(), span: written.span });
+            }
+        }
     }
 
     pub(super) fn key_parts(&mut self, kind: KindId, key: Vec<Expr>) -> Vec<Expr> {

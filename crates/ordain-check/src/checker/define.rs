@@ -126,8 +126,14 @@ impl Checker<'_> {
         let is_sound =
             self.reporter.errors() == errors && checked.ty != Type::Error && *ty != Type::Error;
         if is_sound && checked.literal().is_none() {
-            self.error(value.span, "not-constant", format!("{what} must be a fixed value"))
-                .hint("use literals, constants and arithmetic that does not fault; set anything else in `setup`");
+            let mut report =
+                self.error(value.span, "not-constant", format!("{what} must be a fixed value"));
+            report.hint("use literals, constants and arithmetic that does not fault");
+            if what == "a default" {
+                report.hint(
+                    "set anything else in `setup`; a derived field has no type: `name = formula`",
+                );
+            }
         }
         checked.literal().cloned().filter(|_| is_sound)
     }

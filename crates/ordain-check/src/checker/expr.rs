@@ -4,7 +4,7 @@ use ordain_builtins::{Arith, Compare, Datum, NONE, table};
 use ordain_syntax::ast::{self, ExprKind as Ast};
 use ordain_syntax::{Span, with_stack};
 
-use super::Checker;
+use super::{Checker, counted};
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
 use crate::{KindId, Type};
@@ -198,7 +198,11 @@ impl Checker<'_> {
                 .error(
                     span,
                     "wrong-arguments",
-                    format!("the key of `{name}` has {} part(s), not {}", parts.len(), key.len()),
+                    format!(
+                        "the key of `{name}` has {}, not {}",
+                        counted(parts.len(), "part"),
+                        key.len()
+                    ),
                 )
                 .hint(format!("write `{name}[{}]`", parts.join(", ")));
         } else {

@@ -6,14 +6,17 @@ use ecow::EcoString;
 use ordain_builtins::{Datum, Fit, MOST_PLACES, NONE, format_number};
 use ordain_syntax::ast::{self, TypeKind};
 
-use super::Checker;
 use super::declare::Declared;
 use super::define::{FunctionSource, Purpose};
+use super::{Checker, habits};
 use crate::program::Thing;
 use crate::{Field, FieldId, KindId, Type};
 
 /// Kinds nest no deeper, which keeps every walk along parent links short.
 const MOST_KIND_LEVELS: usize = 64;
+
+const TYPES: &str =
+    "the types are number, int, decimal(N), bool, text, an enum, a kind, and [type] for a list";
 
 impl<'a> Checker<'a> {
     /// The type of a parameter, a result or a constant. Only a store rounds, so `int` is a number here.
@@ -55,8 +58,14 @@ impl<'a> Checker<'a> {
                     .filter(|(_, thing)| matches!(thing, Thing::Kind(_) | Thing::Enum(_)));
                 self.reporter
                     .error(name.span, "unknown-type", format!("unknown type `{other}`"))
-                    .nearest(other, declared.map(|(name, _)| name.as_str()).chain(["number", "int", "bool", "text", "key"]))
-                    .or_hint("the types are number, int, decimal(N), bool, text, an enum, a kind, and [type] for a list");
+                    .nearest(
+                        other,
+                        declared
+                            .map(|(name, _)| name.as_str())
+                            .chain(["number", "int", "bool", "text", "key"])
+                            .filter(|_| habits::for_type(other).is_none()),
+                    )
+                    .or_hint(habits::for_type(other).unwrap_or(TYPES));
                 Type::Error
             }
         }

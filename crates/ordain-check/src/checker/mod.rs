@@ -9,6 +9,7 @@ mod define;
 mod env;
 mod expr;
 mod fields;
+mod habits;
 mod join;
 mod name;
 mod operator;
@@ -104,6 +105,11 @@ fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
         spawned_keys: Vec::new(),
         schema: None,
     })
+}
+
+/// "1 argument" or "2 arguments".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 struct Checker<'a> {

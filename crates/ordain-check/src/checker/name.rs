@@ -5,8 +5,8 @@ use ecow::EcoString;
 use ordain_builtins::{Datum, table};
 use ordain_syntax::{Span, ast};
 
-use super::Checker;
 use super::env::{Binding, Role};
+use super::{Checker, habits};
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
 use crate::{EnumId, KindId, Type};
@@ -173,7 +173,7 @@ impl Checker<'_> {
             names.things.keys().map(EcoString::as_str).chain(["tick", "true", "false", "none"]);
         let message = match innermost {
             Some(kind) => format!(
-                "unknown name `{name}`: it is no field of `{}`, variable or global",
+                "unknown name `{name}`: it is not a field of `{}`, a variable or a global",
                 schema[kind].name
             ),
             None => format!("unknown name `{name}`"),
@@ -214,7 +214,7 @@ impl Checker<'_> {
         {
             Some(format!("to call it, write `{name}(…)`"))
         } else {
-            matches!(name, "nil" | "null" | "None").then(|| "the empty link is `none`".into())
+            habits::for_name(name).map(String::from)
         }
     }
 }

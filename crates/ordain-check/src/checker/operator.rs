@@ -147,6 +147,8 @@ impl Checker<'_> {
             (Type::None, Type::Maybe(_)) => (nothing_found(&right), right),
             _ => self.alike(left, right),
         };
+        self.mention_keys(&a, &b);
+        self.mention_keys(&b, &a);
         self.compare(op, a, b, span)
     }
 
@@ -196,6 +198,7 @@ impl Checker<'_> {
             }
         };
         let value = self.coerce_keys(value, &element, ABSENT);
+        self.mention_keys(&value, &list);
         let written_out = matches!(&list.kind, ExprKind::List(items)
             if (1..=MOST_COMPARED).contains(&items.len()) && items.iter().all(|item| item.literal().is_some()));
         match self.coerce_keys(list, &Type::list(element), ABSENT) {

@@ -121,9 +121,15 @@ impl Checker<'_> {
     }
 
     fn spawning(&mut self, kind: KindId, fields: Vec<(FieldId, Expr)>) -> Spawn {
-        let label = fields.iter().find(|(field, _)| self.schema.label(kind) == Some(*field));
-        self.spawned_keys
-            .extend(label.map(|(_, key)| (kind, key.literal().map(|key| key.text().into()))));
+        fields.iter().for_each(|(field, value)| self.note_stored_key(*field, value));
         Spawn { kind, fields }
+    }
+
+    /// A key that the rules store is not unknown, although the data lacks it.
+    pub(super) fn note_stored_key(&mut self, field: FieldId, value: &Expr) {
+        let kind = self.schema[field].kind;
+        if self.schema.label(kind) == Some(field) {
+            self.spawned_keys.push((kind, value.literal().map(|key| key.text().into())));
+        }
     }
 }

@@ -128,6 +128,7 @@ impl Checker<'_> {
         let (ty, span) = (self.schema[field].ty.clone(), value.span);
         let op = match op {
             AssignOp::Set => {
+                self.note_stored_key(field, &value);
                 return Some(StmtKind::Assign(Assign {
                     entity,
                     field,

@@ -45,7 +45,7 @@ impl Allowed {
                         format!("there is no warning `{}` to allow", code.text),
                     )
                     .nearest(&code.text, CODES)
-                    .or_hint(format!("the warnings are {}", CODES.join(", ")));
+                    .hint(format!("the warnings that can be allowed are {}", CODES.join(", ")));
                 continue;
             };
             match allowed.entry(known).or_default() {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use ordain_builtins::Arith;
 use ordain_syntax::{Span, with_stack};
 
 use super::sharing::{Scopes, Sharing};
@@ -105,8 +106,10 @@ impl Races<'_, '_> {
                     .chain(own)
                     .collect();
                 body.varies.insert(selection.element, varies);
+                if let Some(filter) = selection.filter.as_ref().filter(|_| scope.one_by_one) {
+                    self.entry_test(body, filter, &scope.body);
+                }
                 body.sharing.enter_body(scope);
-                // Rows that are taken one by one are still all chosen first, but they can test again.
                 if let Some(filter) = selection.filter.as_ref().filter(|_| !scope.one_by_one) {
                     self.condition(body, filter);
                 }
@@ -116,6 +119,31 @@ impl Races<'_, '_> {
                 self.effect_call(body, effect, args, stmt.span)
             }
             _ => {}
+        }
+    }
+
+    /// Rows that are taken one by one are still all chosen first, so they must test again.
+    fn entry_test(&mut self, body: &Body, filter: &Expr, block: &[Stmt]) {
+        let reads = self.shared_reads(body, filter);
+        if self.call.is_some() || reads.is_empty() || !self.afford(block.len() as u32) {
+            return;
+        }
+        let untested = block.iter().take_while(|stmt| !matches!(stmt.kind, StmtKind::Let(..)));
+        for stmt in untested {
+            if let StmtKind::Assign(assign) = &stmt.kind
+                && reads.binary_search(&assign.field).is_ok()
+                && body.sharing.is_shared(&assign.entity)
+                && !self.context.allowed.covers(CHECK_THEN_ACT, stmt.span)
+            {
+                let name = self.context.schema.full_name(assign.field);
+                let message = format!(
+                    "even with `one by one`, `where` tests the shared `{name}` before any entity changes it"
+                );
+                self.context.warn(filter.span, CHECK_THEN_ACT, message, |report| {
+                    report.related(stmt.span, "changed here");
+                    report.hint("move the test into an `if` inside the block");
+                });
+            }
         }
     }
 
@@ -199,6 +227,13 @@ impl Races<'_, '_> {
             self.context.warn(span, CONFLICTING_WRITES, message, |report| {
                 report.hint("combine them with `+=` or an aggregate such as `max`, or add `one by one` to the scope");
             });
+        } else if accumulates(assign, &assign.value) {
+            let message = format!(
+                "several entities change one `{name}` from the same old value, so only one change is kept"
+            );
+            self.context.warn(span, CONFLICTING_WRITES, message, |report| {
+                report.hint("write `+=`, `-=`, `*=` or `/=`, with which all of them apply");
+            });
         }
     }
 }
@@ -211,6 +246,20 @@ impl Body {
     fn varies_with(&self, expr: &Expr) -> Scopes {
         expr.free().into_keys().flat_map(|local| self.varies_of(local)).collect()
     }
+}
+
+/// Whether `value` is arithmetic on the field that it is stored in, as in `total = total + 1`.
+fn accumulates(assign: &Assign, value: &Expr) -> bool {
+    let ExprKind::Arith(Arith::Add | Arith::Sub | Arith::Mul | Arith::Div, pair) = &value.kind
+    else {
+        return false;
+    };
+    pair.iter().any(|part| match &part.kind {
+        ExprKind::Field(entity, field) => {
+            *field == assign.field && entity.is_same_path(&assign.entity)
+        }
+        _ => with_stack(|| accumulates(assign, part)),
+    })
 }
 
 /// Visits the variables that `expr` reads other than through `target`, on which all its writers agree.

@@ -28,6 +28,7 @@ impl Sharing {
         let of = |local| self.pins.get(&local).cloned().unwrap_or_default();
         match &entity.kind {
             ExprKind::Local(local) => of(*local),
+            ExprKind::Id(owner) => self.pinned_by(owner),
             ExprKind::Lookup { key, .. } => {
                 key.iter().flat_map(|part| self.pinned_by(part)).collect()
             }
