@@ -23,8 +23,30 @@ fn taken_from(builtin: &Builtin, wanted: &Type) -> Option<(usize, Type)> {
 impl Checker<'_> {
     /// Checks an expression that must have this type.
     pub(super) fn expect(&mut self, expr: &ast::Expr, wanted: &Type) -> Expr {
-        let expr = self.expr(expr);
-        self.coerce(expr, wanted)
+        self.expect_keys(expr, wanted, NONE)
+    }
+
+    /// As `expect`, with `missing` for a key that names nobody. The kind is passed down, as `none`
+    /// and a key have no common type until it is known.
+    pub(super) fn expect_keys(&mut self, expr: &ast::Expr, wanted: &Type, missing: u32) -> Expr {
+        let mut part = |part, wanted| with_stack(|| self.expect_keys(part, wanted, missing));
+        match (&expr.kind, wanted) {
+            (ast::ExprKind::Call(name, args), Type::Entity(_))
+                if name.text == "if" && args.len() == 3 =>
+            {
+                let condition = part(&args[0], &Type::Bool);
+                let (a, b) = (part(&args[1], wanted), part(&args[2], wanted));
+                self.choice(condition, a, b, wanted.clone(), expr.span)
+            }
+            (ast::ExprKind::List(items), Type::List(element)) if element.kind().is_some() => {
+                let items = items.iter().map(|item| part(item, element)).collect();
+                self.node(ExprKind::List(items), wanted.clone(), expr.span)
+            }
+            _ => {
+                let expr = self.expr(expr);
+                self.coerce_keys(expr, wanted, missing)
+            }
+        }
     }
 
     pub(super) fn coerce(&mut self, expr: Expr, wanted: &Type) -> Expr {

@@ -182,7 +182,14 @@ impl Checker<'_> {
             ];
             return self.comparisons(true, value, bounds.into(), span);
         }
-        let list = self.expr(right);
+        let list = match (&value.ty, &right.kind) {
+            (Type::Entity(_), ast::ExprKind::List(items))
+                if items.iter().any(|item| matches!(item.kind, ast::ExprKind::None)) =>
+            {
+                self.expect_keys(right, &Type::list(value.ty.clone()), ABSENT)
+            }
+            _ => self.expr(right),
+        };
         let element = match &list.ty {
             Type::List(element) if self.can_coerce(&value, element) => Type::clone(element),
             Type::List(_) => value.ty.clone(),

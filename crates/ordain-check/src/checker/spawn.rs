@@ -17,8 +17,11 @@ impl Checker<'_> {
         written: &[(Name, ast::Expr)],
         span: Span,
     ) -> Option<StmtKind> {
-        let values: Vec<_> = written.iter().map(|(_, value)| self.expr(value)).collect();
         let kind = self.declared_kind(&kind.text, kind.span);
+        let values = written.iter().map(|(name, value)| {
+            self.value_for(kind.and_then(|kind| self.schema[kind].field(&name.text)), value)
+        });
+        let values: Vec<_> = values.collect();
         let local = name.map(|name| {
             self.env.bind(Some(name), kind.map_or(Type::Error, Type::Entity), Role::Let)
         });
@@ -35,9 +38,7 @@ impl Checker<'_> {
                     )
                     .hint("keep one of them");
                 }
-                Some(field) => {
-                    fields.push((field, self.coerce(value, &self.schema[field].ty.clone())))
-                }
+                Some(field) => fields.push((field, value)),
                 None if self.has_field(kind, &name.text) => {
                     self.error(
                         name.span,

@@ -123,18 +123,15 @@ impl Checker<'_> {
         value: &ast::Expr,
         percent: bool,
     ) -> Option<StmtKind> {
-        let (place, value) = (self.place(target), self.expr(value));
+        let place = self.place(target);
+        let stored = place.as_ref().filter(|_| op == AssignOp::Set).map(|(_, field)| *field);
+        let value = self.value_for(stored, value);
         let (entity, field) = place?;
         let (ty, span) = (self.schema[field].ty.clone(), value.span);
         let op = match op {
             AssignOp::Set => {
                 self.note_stored_key(field, &value);
-                return Some(StmtKind::Assign(Assign {
-                    entity,
-                    field,
-                    op: None,
-                    value: self.coerce(value, &ty),
-                }));
+                return Some(StmtKind::Assign(Assign { entity, field, op: None, value }));
             }
             AssignOp::Add => Arith::Add,
             AssignOp::Sub => Arith::Sub,
@@ -163,6 +160,14 @@ impl Checker<'_> {
             value = self.arith(Arith::Div, scaled, Self::number(100.0, span), span);
         }
         Some(StmtKind::Assign(Assign { entity, field, op: Some(op), value }))
+    }
+
+    /// Checks a value that is to be stored, if its field is known.
+    pub(super) fn value_for(&mut self, field: Option<FieldId>, value: &ast::Expr) -> Expr {
+        match field {
+            Some(field) => self.expect(value, &self.schema[field].ty.clone()),
+            None => self.expr(value),
+        }
     }
 
     /// The entity and field that an assignment stores into.

@@ -75,7 +75,7 @@ impl Sharing {
                 // `every Pop where home == n` reaches each pop from one `n` only.
                 if let Some(probe) = &entities.probe {
                     pins.extend(self.pinned_by(&probe.value));
-                    spreads = !probe.field.is_none_or(|field| schema[entities.kind].key == [field]);
+                    spreads = probe.field.is_some_and(|field| schema[entities.kind].key != [field]);
                 }
             }
         }

@@ -188,7 +188,19 @@ impl Parser<'_> {
         };
         let mut field = Field { name, ty, default: None, low: None, high: None };
         if self.eat(Tok::Eq) {
-            field.default = Some(self.recovering(operand));
+            field.default = Some(self.recovering(|parser| {
+                let default = operand(parser)?;
+                if parser.peek() != Tok::In
+                    && !parser.at_statement_end()
+                    && parser.operator().is_some()
+                {
+                    return parser.expected_with(
+                        "`in` or the end of the default",
+                        Some("put the whole default in brackets"),
+                    );
+                }
+                Ok(default)
+            }));
         }
         if self.eat(Tok::In) {
             if self.peek() != Tok::DotDot {

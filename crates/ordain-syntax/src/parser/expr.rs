@@ -183,7 +183,7 @@ impl Parser<'_> {
 
     /// The operator here, its level, and the level of its right side. One that starts the next line
     /// is a mistake, but is read as meant.
-    fn operator(&self) -> Option<(BinaryOp, Level, Level)> {
+    pub(super) fn operator(&self) -> Option<(BinaryOp, Level, Level)> {
         let compare = |op| (op, Level::Compare, Level::Range);
         let ahead = self.past_lines(0);
         let kind = match self.word(0) {

@@ -1,6 +1,6 @@
 //! Whether a line goes on in the next, and the mistakes that people make about it.
 
-use super::Parser;
+use super::{Parser, ends_statement};
 use crate::token::Tok;
 
 impl Parser<'_> {
@@ -53,10 +53,6 @@ impl Parser<'_> {
 
     /// Whether the `%` here ends a `+=` or a `-=`.
     pub(super) fn at_final_percentage(&self) -> bool {
-        self.takes_percent
-            && matches!(
-                self.token(1).kind,
-                Tok::Newline | Tok::Semicolon | Tok::BraceClose | Tok::End
-            )
+        self.takes_percent && ends_statement(self.token(1).kind)
     }
 }

@@ -70,6 +70,10 @@ struct Parser<'a> {
     reporter: &'a mut Reporter,
 }
 
+fn ends_statement(kind: Tok) -> bool {
+    matches!(kind, Tok::Newline | Tok::Semicolon | Tok::BraceClose | Tok::End)
+}
+
 impl<'a> Parser<'a> {
     fn token(&self, ahead: usize) -> Token {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
@@ -201,7 +205,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_statement_end(&self) -> bool {
-        matches!(self.peek(), Tok::Newline | Tok::Semicolon | Tok::BraceClose | Tok::End)
+        ends_statement(self.peek())
     }
 
     /// Skips to the end of the statement or to its block, whichever comes first.

@@ -1,7 +1,7 @@
 //! Statements and blocks.
 
 use super::expr::Level;
-use super::{Failed, Parse, Parser};
+use super::{Failed, Parse, Parser, ends_statement};
 use crate::Span;
 use crate::ast::{AssignOp, Block, Expr, ExprKind, Stmt, StmtKind};
 use crate::token::Tok;
@@ -100,7 +100,11 @@ impl Parser<'_> {
                 let args = if self.at_statement_end() { Vec::new() } else { self.arguments()? };
                 StmtKind::Emit { name, args }
             }
-            (_, "log") if before_value && !before_bracket && !self.block_follows(0) => {
+            (_, "log")
+                if before_value
+                    && (!before_bracket || self.bracket_is_operand())
+                    && !self.block_follows(0) =>
+            {
                 self.bump();
                 StmtKind::Log(self.expr()?)
             }
@@ -121,6 +125,21 @@ impl Parser<'_> {
             _ => return self.expected("a statement"),
         };
         Ok(Stmt { kind, span: self.since(start) })
+    }
+
+    /// Whether this is `log (a + b) * c` rather than a call, which ends with its bracket.
+    fn bracket_is_operand(&self) -> bool {
+        let mut open = 0_usize;
+        for ahead in 1.. {
+            match self.token(ahead).kind {
+                Tok::ParenOpen => open += 1,
+                Tok::ParenClose if open > 1 => open -= 1,
+                Tok::ParenClose => return !ends_statement(self.token(ahead + 1).kind),
+                kind if ends_statement(kind) => break,
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Whether this is `if(c, a, b).field = …` rather than a branch.
