@@ -5,7 +5,7 @@ mod run;
 
 use std::path::{Path, PathBuf};
 
-use case::Case;
+use case::{Case, Step};
 use run::Memory;
 
 fn home() -> PathBuf {
@@ -66,6 +66,37 @@ fn the_manual_lists_every_code_that_a_case_expects() {
             assert!(page.contains(&format!("| `{code}` |")), "`{code}` is not in the manual");
         }
     }
+}
+
+/// Drops, doubles or swaps one word at a time, as a slip of the hand would.
+#[test]
+fn a_slip_anywhere_gives_a_placed_error_or_valid_rules() {
+    let mut slips = 0;
+    for case in case_files().iter().flat_map(|path| cases_of(&read(path))) {
+        let scripts = case.steps.iter().filter_map(|(line, step)| match step {
+            Step::Script(script) => Some(format!("rule script{line} {{ {} }}", script.trim())),
+            _ => None,
+        });
+        let mut files: Vec<_> = case.rules.iter().cloned().chain(scripts).collect();
+        let last = files.pop().unwrap();
+        let words: Vec<_> = last.trim().split_inclusive(|c: char| !c.is_alphanumeric()).collect();
+        for at in 1..words.len() {
+            let mut slipped = words.clone();
+            match at % 3 {
+                0 => slipped[at] = "",
+                1 => slipped.insert(at, words[at]),
+                _ => slipped.swap(at, at - 1),
+            }
+            let text = format!("{}\n{}", files.join("\n"), slipped.concat());
+            if let Err(error) = ordain::Rules::compile(&text) {
+                let is_placed =
+                    |found: &ordain::Diagnostic| found.is_error() && found.line().is_some();
+                assert!(error.diagnostics().iter().any(is_placed), "{}", text.trim());
+            }
+            slips += 1;
+        }
+    }
+    assert!(slips > 5000, "only {slips} slips");
 }
 
 #[test]
