@@ -173,7 +173,7 @@ impl Checker<'_> {
             names.things.keys().map(EcoString::as_str).chain(["tick", "true", "false", "none"]);
         let message = match innermost {
             Some(kind) => format!(
-                "unknown name `{name}`: it is not a field of `{}`, a variable or a global",
+                "unknown name `{name}`: it is no field of `{}`, variable or global",
                 schema[kind].name
             ),
             None => format!("unknown name `{name}`"),
