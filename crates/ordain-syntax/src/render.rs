@@ -3,13 +3,23 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::Diagnostic;
 use crate::diagnostic::Place;
 
-/// An excerpt keeps this many bytes on each side of its mark, so a huge line gives a short error.
-const CONTEXT: usize = 100;
+/// A line of up to this many bytes is shown whole.
+const LONGEST_LINE: usize = 140;
+
+/// Of a longer line, an excerpt keeps this many bytes of its mark, and as many on each side.
+const CONTEXT: usize = 40;
+
+/// Stands for text that is left out.
+const CUT: &str = "…";
+
+/// The renderer counts a column from the start of an excerpt. So a cut one has its true place in
+/// its path, and what the renderer adds after this control, which no shown text holds, is dropped.
+const TRUE_PLACE_END: char = '\u{9c}';
 
 /// Messages quote users' text, which may be of any length.
 const LONGEST_MESSAGE: usize = 1000;
@@ -21,51 +31,64 @@ impl Diagnostic {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group =
             Group::with_title(level.primary_title(short(&parts.message)).id(parts.code));
-        if let Some(place) = &parts.place {
-            group = excerpt(group, place, |range| AnnotationKind::Primary.span(range));
-        } else if let Some(file) = &parts.file {
+        if let (None, Some(file)) = (&parts.place, &parts.file) {
             group = group.element(Origin::path(printable(file)));
         }
-        for (place, label) in &parts.related {
-            group = excerpt(group, place, |range| {
-                AnnotationKind::Context.span(range).label(short(label))
-            });
+        let related = parts.related.iter().map(|(place, label)| (place, Some(label)));
+        for (place, label) in parts.place.iter().map(|place| (place, None)).chain(related) {
+            let Excerpt { text, mark, starts_line } = Excerpt::of(place);
+            let mark = match label {
+                None => AnnotationKind::Primary.span(mark),
+                Some(label) => AnnotationKind::Context.span(mark).label(short(label)),
+            };
+            let snippet = Snippet::source(text).line_start(place.line()).annotation(mark);
+            let mut path = printable(place.source.name());
+            if !starts_line {
+                path = format!("{path}:{}:{}{TRUE_PLACE_END}", place.line(), place.column()).into();
+            }
+            group = group.element(snippet.path(path));
         }
-        for hint in &parts.hints {
-            group = group.element(Level::HELP.message(short(hint)));
-        }
+        group = group.elements(parts.hints.iter().map(|hint| Level::HELP.message(short(hint))));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group])
+        // Excerpts are cut already. The widest is all tabs, of four columns each.
+        let drawn = renderer.term_width(8 * LONGEST_LINE).render(&[group]);
+        let is_of_place = |c: char| c == ':' || c.is_ascii_digit();
+        drawn.split(TRUE_PLACE_END).map(|part| part.trim_start_matches(is_of_place)).collect()
     }
 }
 
-fn excerpt<'a>(
-    group: Group<'a>,
-    place: &'a Place,
-    mark: impl FnOnce(Range<usize>) -> Annotation<'a>,
-) -> Group<'a> {
-    let text = place.source.text();
-    let (number, line) = place.source.line_at(place.range.start);
-    let start = place.range.start.min(line.end);
-    let end = text.floor_char_boundary(place.range.end.min(line.end).min(start + CONTEXT));
-    let from = text.floor_char_boundary(start.saturating_sub(CONTEXT).max(line.start));
-    let to = text.floor_char_boundary((end + CONTEXT).min(line.end));
-    // The renderer knows the C0 controls, but would let C1 through to the terminal.
-    let shown = text[from..to].replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
-    let snippet =
-        Snippet::source(shown).line_start(number).annotation(mark(start - from..end - from));
-    let path = printable(place.source.name());
-    if from == line.start {
-        group.element(snippet.path(path))
-    } else {
-        group.element(Origin::path(path).line(number).char_column(place.column())).element(snippet)
+/// As much of a line as is shown.
+struct Excerpt {
+    text: String,
+    mark: Range<usize>,
+    starts_line: bool,
+}
+
+impl Excerpt {
+    fn of(place: &Place) -> Self {
+        let text = place.source.text();
+        let (_, line) = place.source.line_at(place.range.start);
+        let context = if line.len() <= LONGEST_LINE { LONGEST_LINE } else { CONTEXT };
+        let start = place.range.start.min(line.end);
+        let end = text.floor_char_boundary(place.range.end.min(line.end).min(start + context));
+        let from = text.floor_char_boundary(start.saturating_sub(context).max(line.start));
+        let to = text.floor_char_boundary((end + context).min(line.end));
+        // The renderer knows the C0 controls, but would let C1 through to the terminal.
+        let shown = text[from..to].replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
+        let [before, after] =
+            [from > line.start, to < line.end].map(|is_cut| if is_cut { CUT } else { "" });
+        Self {
+            text: format!("{before}{shown}{after}"),
+            mark: before.len() + start - from..before.len() + end - from,
+            starts_line: from == line.start,
+        }
     }
 }
 
 fn short(text: &str) -> Cow<'_, str> {
     match text.floor_char_boundary(LONGEST_MESSAGE) {
         end if end == text.len() => printable(text),
-        end => format!("{}…", printable(&text[..end])).into(),
+        end => format!("{}{CUT}", printable(&text[..end])).into(),
     }
 }
 
@@ -103,6 +126,26 @@ mod tests {
         let source = Source::new("a.ord", "(".repeat(200_000));
         let shown = Diagnostic::error("limit", "deep").at(&source, 5000..150_000).to_string();
         assert!(shown.len() < 1000 && shown.contains("a.ord:1:5001"), "{shown}");
+    }
+
+    #[test]
+    fn a_cut_is_marked_on_each_side() {
+        let side = |width: usize| "1+".repeat(width / 2);
+        let source = Source::new("a.ord", format!("{0}oops{0}", side(500)));
+        let shown = Diagnostic::error("x", "bad").at(&source, 500..504).with_hint("mend");
+        let (side, gap) = (side(40), " ".repeat(41));
+        let wanted = format!(
+            "error[x]: bad\n --> a.ord:1:501\n  |\n1 | …{side}oops{side}…\n  | {gap}^^^^\n  |\n  = help: mend"
+        );
+        assert_eq!(shown.to_string(), wanted);
+
+        let shown =
+            shown.with_related(&source, 900..901, "far").with_related(&source, 0..1, "near");
+        let coloured = shown.render(true);
+        assert!(coloured.contains("a.ord:1:501\n") && !coloured.contains('\u{9c}'), "{coloured:?}");
+        let shown = shown.to_string();
+        assert!(shown.lines().all(|line| line.trim() != ":::"), "{shown}");
+        assert!(shown.contains("a.ord:1:901") && shown.matches('…').count() == 5, "{shown}");
     }
 
     #[test]

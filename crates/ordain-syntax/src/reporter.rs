@@ -1,5 +1,7 @@
 //! Gathers the diagnostics of one compilation.
 
+use std::collections::BTreeSet;
+
 use crate::{Diagnostic, Source, Span};
 
 /// Nobody reads more, and each one costs time to place and to show.
@@ -63,7 +65,9 @@ impl Reporter {
     /// Everything reported, in the order of the files, each thing once.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.found.sort_by_key(|(span, _)| (span.file, span.start));
-        self.found.dedup_by(|a, b| a.0 == b.0 && a.1.message() == b.1.message());
+        // Several things may start at one place, so repeats need not be neighbours.
+        let mut seen = BTreeSet::new();
+        self.found.retain(|(span, found)| seen.insert((*span, found.message().to_owned())));
         let mut all: Vec<_> = self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect();
         if self.errors > MOST_DIAGNOSTICS {
             let more = self.errors - MOST_DIAGNOSTICS;

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::Arith;
-use ordain_syntax::{Span, with_stack};
+use ordain_syntax::{Report, Span, with_stack};
 
 use super::sharing::{Scopes, Sharing};
 use super::{CHECK_THEN_ACT, CONFLICTING_WRITES, Context, rounding};
@@ -26,8 +26,10 @@ pub fn check(context: &mut Context, roots: &[&Effect], called: &[&Effect]) {
         conditions: Vec::new(),
         own_effects: called.iter().map(|effect| effect.index).collect(),
         call: None,
+        route: Route::default(),
     };
-    for effect in roots.iter().chain(called) {
+    // The first of two like warnings is kept, and an effect that races by itself has no call to blame.
+    for effect in called.iter().chain(roots) {
         races.block(&mut Body::default(), &effect.body);
     }
 }
@@ -40,6 +42,29 @@ struct Races<'a, 'b> {
     /// The effects whose text is being checked; a warning about another goes to the call of it.
     own_effects: BTreeSet<usize>,
     call: Option<Span>,
+    route: Route,
+}
+
+/// How several rows come to run a statement.
+#[derive(Clone, Copy, Default)]
+struct Route {
+    /// The innermost scope that makes one row into several.
+    scope: Option<Span>,
+    /// The outermost call of an effect that they make.
+    call: Option<Span>,
+}
+
+impl Route {
+    /// Inside an effect, neither is in sight of the warning at `warned`.
+    fn show(self, report: &mut Report, warned: Span) {
+        let Some(call) = self.call else { return };
+        if call != warned {
+            report.related(call, "called here for all of them at once");
+        }
+        if let Some(scope) = self.scope {
+            report.related(scope, "in this scope");
+        }
+    }
 }
 
 /// What is known inside one rule or one call.
@@ -61,11 +86,13 @@ impl Races<'_, '_> {
     fn block(&mut self, body: &mut Body, block: &[Stmt]) {
         for stmt in block {
             let (conditions, spread) = (self.conditions.len(), body.sharing.spread.clone());
+            let route = self.route;
             if self.afford(spread.len() as u32) {
                 with_stack(|| self.statement(body, stmt));
             }
             self.conditions.truncate(conditions);
             body.sharing.spread = spread;
+            self.route = route;
         }
     }
 
@@ -110,6 +137,9 @@ impl Races<'_, '_> {
                     self.entry_test(body, filter, &scope.body);
                 }
                 body.sharing.enter_body(scope);
+                if self.call.is_none() && body.sharing.spread.contains(&selection.element) {
+                    self.route.scope = Some(stmt.span);
+                }
                 if let Some(filter) = selection.filter.as_ref().filter(|_| !scope.one_by_one) {
                     self.condition(body, filter);
                 }
@@ -159,6 +189,7 @@ impl Races<'_, '_> {
             );
             callee.reads.insert(param, self.shared_reads(caller, arg));
         }
+        self.route.call.get_or_insert(span);
         let outer_call = self.call;
         self.call = outer_call.or((!self.own_effects.contains(&effect.index)).then_some(span));
         self.block(&mut callee, &effect.body);
@@ -199,7 +230,7 @@ impl Races<'_, '_> {
         if !body.sharing.is_shared(&assign.entity) {
             return rounding::check_step(self.context, assign, span);
         }
-        let name = self.context.schema.full_name(assign.field);
+        let (name, route) = (self.context.schema.full_name(assign.field), self.route);
         self.afford(self.conditions.len() as u32);
         if let Some(&(_, condition)) =
             self.conditions.iter().rev().find(|(field, _)| *field == assign.field)
@@ -209,6 +240,7 @@ impl Races<'_, '_> {
                 format!("every entity tests the shared `{name}` before any of them changes it");
             self.context.warn(condition, CHECK_THEN_ACT, message, |report| {
                 report.related(span, "changed here");
+                route.show(report, span);
                 report.hint("add `one by one` to the scope and test with `if` inside it, so that each sees what the earlier ones did");
             });
         }
@@ -225,6 +257,7 @@ impl Races<'_, '_> {
                 "several entities may store different values in one `{name}`, and only the last is kept"
             );
             self.context.warn(span, CONFLICTING_WRITES, message, |report| {
+                route.show(report, span);
                 report.hint("combine them with `+=` or an aggregate such as `max`, or add `one by one` to the scope");
             });
         } else if accumulates(assign, &assign.value) {
@@ -232,6 +265,7 @@ impl Races<'_, '_> {
                 "several entities change one `{name}` from the same old value, so only one change is kept"
             );
             self.context.warn(span, CONFLICTING_WRITES, message, |report| {
+                route.show(report, span);
                 report.hint("write `+=`, `-=`, `*=` or `/=`, with which all of them apply");
             });
         }
