@@ -109,8 +109,13 @@ impl Column<'_> {
                     "`{text}` in column `{name}` could be {value} or {grouped}: nothing settles \
                      whether its {mark} marks decimals or thousands"
                 );
+                // Any number of decimal places but three settles it.
+                let decimal = match text.trim_end_matches('0') {
+                    short if short == text => format!("add a zero as a fourth place: `{text}0`"),
+                    short => format!("write `{}`", short.trim_end_matches(['.', ','])),
+                };
                 Diagnostic::error("ambiguous-number", message).with_hint(format!(
-                    "write `{text}0` for the first, or `{grouped}` for the second"
+                    "if it marks thousands, write `{grouped}`; if decimals, {decimal}"
                 ))
             }
             Some(Reading::Marked(_, mark)) => {

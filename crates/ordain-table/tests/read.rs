@@ -209,3 +209,19 @@ fn places_reach_inside_cells() {
     assert_eq!(brief(&[table.column("size").unwrap().locate(2, error())]), "x 5:12");
     assert_eq!(name.locate(3, error()).file(), Some("t.csv"));
 }
+
+#[test]
+fn an_ambiguous_number_is_told_two_spellings_that_load() {
+    for (cell, thousands, decimals, value) in [
+        ("14,500", "14500", "14,5", "14.5"),
+        ("10,000", "10000", "10", "10"),
+        ("-1.234", "-1234", "-1.2340", "-1.234"),
+    ] {
+        let (table, mut errors) = (|cell| format!("name\tsize\na\t{cell}"), Vec::new());
+        read(&table(cell)).unwrap().column("size").unwrap().numbers(&mut errors);
+        let spellings: Vec<_> = errors[0].hints()[0].split('`').skip(1).step_by(2).collect();
+        assert_eq!(spellings, [thousands, decimals]);
+        check_numbers(&table(thousands), thousands);
+        check_numbers(&table(decimals), value);
+    }
+}

@@ -47,3 +47,33 @@ fn strict_turns_warnings_into_errors() {
     let found = json_lines(&game.run("check g --strict --json").exits(1).out);
     assert_eq!(found[0]["severity"], "error");
 }
+
+#[test]
+fn a_race_inside_an_effect_shows_the_call_and_its_scope() {
+    for body in ["if gold > n { gold -= n }", "gold = n"] {
+        let game = Sandbox::game(&format!(
+            "global gold: int\nkind K {{ x: int }}\neffect inner(n: number) {{ {body} }}
+effect outer(n: number) {{ inner(n) }}\nrule r {{\n  K {{\n    outer(x)\n  }}\n}}"
+        ));
+        let outcome = game.run("check g").exits(0).notes("warning[");
+        outcome.notes("7 |     outer(x)\n  |     -------- called here").notes("- in this scope");
+        let outcome = game.with("s.txt", "\nK { outer(x) }").run("run g --apply s.txt").exits(0);
+        outcome.notes("--> s.txt:2:5").notes("::: s.txt:2:1");
+    }
+}
+
+#[test]
+fn data_that_gives_nothing_gets_a_warning_that_the_manual_lists() {
+    let manual = include_str!("../../../../docs/diagnostics.md");
+    for (file, bytes, code) in [
+        ("K.csv", "", "empty-file"),
+        ("K.csv", "\u{feff}\r\n", "empty-file"),
+        ("K.xlsx", "PK", "unread-file"),
+    ] {
+        let game = Sandbox::game("kind K { x: int }").with(&format!("g/data/{file}"), bytes);
+        game.run("check g").exits(0).notes(&format!("warning[{code}]"));
+        assert!(manual.contains(&format!("| `{code}` |")));
+    }
+    let header_only = Sandbox::game("kind K { x: int }").with("g/data/K.csv", "x\n");
+    header_only.run("check g --strict").exits(0);
+}

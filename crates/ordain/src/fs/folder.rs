@@ -50,6 +50,17 @@ pub(crate) fn read_game(builder: &mut RulesBuilder, folder: &Path) -> Result<(),
         let source = read_text(&path, limits.memory.saturating_sub(data_bytes), "memory");
         let source = source.map_err(|error| builder.diagnostics.push(error)).ok();
         data_bytes += source.as_ref().map_or(0, |source| source.text().len() as u64);
+        if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
+            let warning = Diagnostic::warning(
+                "empty-file",
+                "this table is empty, without even a header",
+            )
+            .in_file(empty.name())
+            .with_hint(
+                "save it again; if there are to be no rows, keep the header or remove the file",
+            );
+            builder.diagnostics.push(warning);
+        }
         builder.tables.push((stem(&path), source));
     }
     // Without a word, a table that was never saved as CSV would just give an empty kind.
