@@ -1,22 +1,28 @@
 //! The page that `run --report` writes.
 
 use ordain::{Diagnostic, World};
-use ordain_report::{Page, Table};
+use ordain_report::{Page, Table, rounded};
 
-use crate::layout::{grouped, rounded};
+use crate::layout::grouped;
 use crate::track::{COLUMNS, Track};
 
 pub fn page(world: &World, tracks: &[Track]) -> String {
     let rules = world.rules();
     let kinds = rules.kind_names().filter_map(|name| rules.kind(name).ok());
+    let faults = faults(world, tracks);
     let page = Page::new(rules.name())
         .subtitle(format!("Version {}", rules.version()))
         .fact("Ticks", grouped(world.ticks()))
         .fact("Seed", world.seed().to_string())
         .fact("Entities", grouped(kinds.map(|kind| world.count(kind) as u64).sum()))
+        .fact("Faults", grouped(faults.len() as u64))
         .fact("Hash", world.hash().to_string());
-    let page = tracks.iter().map(Track::chart).fold(page, Page::chart);
-    page.table(values(tracks)).table(faults(world, tracks)).render()
+    let mut page = tracks.iter().map(Track::chart).fold(page, Page::chart).table(values(tracks));
+    if !faults.is_empty() {
+        let table = Table::new("Faults", ["where", "what"]);
+        page = page.table(faults.into_iter().fold(table, Table::row));
+    }
+    page.render()
 }
 
 fn values(tracks: &[Track]) -> Table {
@@ -31,7 +37,8 @@ fn values(tracks: &[Track]) -> Table {
     table
 }
 
-fn faults(world: &World, tracks: &[Track]) -> Table {
+/// The place and the message of each.
+fn faults(world: &World, tracks: &[Track]) -> Vec<[String; 2]> {
     let place = |fault: &Diagnostic| {
         format!("{}:{}", fault.file().unwrap_or_default(), fault.line().unwrap_or(1))
     };
@@ -40,5 +47,5 @@ fn faults(world: &World, tracks: &[Track]) -> Table {
     let of_tracks = tracks.iter().flat_map(|track| {
         track.problems().into_iter().map(|problem| [track.text().into(), problem.message().into()])
     });
-    of_rules.chain(of_tracks).fold(Table::new("Faults", ["where", "what"]), Table::row)
+    of_rules.chain(of_tracks).collect()
 }

@@ -1,10 +1,12 @@
 //! Follows the value of an expression through a run.
 
-use ordain::{Diagnostic, Error, Formula, Rules, Source, Value, World};
-use ordain_report::LineChart;
+use std::collections::BTreeMap;
+
+use ordain::{Diagnostic, Entity, Error, Formula, Rules, Source, Value, World};
+use ordain_report::{LineChart, rounded};
 
 use crate::json::Json;
-use crate::layout::{self, Row, counted, rounded};
+use crate::layout::{self, Row, counted};
 
 /// A list gives at most this many series, each of which is held in memory for the whole run.
 const MOST_SERIES: usize = 1000;
@@ -20,18 +22,35 @@ pub const COLUMNS: [&str; 4] = ["first", "last", "least", "greatest"];
 pub struct Track {
     source: Source,
     formula: Formula,
+    /// For `map(set, …)`: whose each value is.
+    elements: Option<Formula>,
     /// The ticks that were sampled; none if no chart will be drawn, so that no sample need be kept.
     ticks: Option<Vec<f64>>,
     is_list: bool,
     series: Vec<Series>,
+    /// The series of each subject, and of its repeats within one list.
+    places: BTreeMap<(Subject, usize), usize>,
+    /// The tick in which a subject first came too late to get a series.
+    overflow: Option<u64>,
     /// The first fault, its tick, and how many there have been.
     gaps: Option<(Diagnostic, u64, u64)>,
     /// What ended the sampling.
     failure: Option<Error>,
 }
 
+/// What a series follows from tick to tick.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Entity(Entity),
+    /// An enum member or a text.
+    Name(String),
+    Position(usize),
+}
+
 #[derive(Default)]
 struct Series {
+    /// None if it follows a position, which is then its own among the series.
+    label: Option<String>,
     /// In the order of [`COLUMNS`].
     figures: Option<[f64; 4]>,
     samples: Vec<Option<f64>>,
@@ -40,12 +59,16 @@ struct Series {
 impl Track {
     pub fn new(rules: &Rules, text: &str, is_charted: bool) -> Result<Self, Error> {
         let source = Source::new("--track", text);
+        let formula = rules.formula_with(&source, &[])?;
         Ok(Self {
-            formula: rules.formula_with(&source, &[])?,
+            elements: rules.elements_of(&formula),
+            formula,
             source,
             ticks: is_charted.then(Vec::new),
             is_list: false,
             series: Vec::new(),
+            places: BTreeMap::new(),
+            overflow: None,
             gaps: None,
             failure: None,
         })
@@ -75,8 +98,12 @@ impl Track {
         if let Some(ticks) = &mut self.ticks {
             ticks.push(world.ticks() as f64);
         }
-        match world.eval(&self.formula, &[]) {
-            Ok(value) => self.failure = self.record(&value).err().map(Error::from),
+        let elements = || self.elements.as_ref().map(|set| world.eval(set, &[])).transpose();
+        match world.eval(&self.formula, &[]).and_then(|value| Ok((value, elements()?))) {
+            Ok((value, elements)) => {
+                let elements = elements.as_ref().and_then(Value::as_list).unwrap_or_default();
+                self.failure = self.record(&value, elements, world).err().map(Error::from);
+            }
             Err(error) => match (error.diagnostics(), &mut self.gaps) {
                 _ if error.code() != "fault" => self.failure = Some(error),
                 (_, Some((_, _, count))) => *count += 1,
@@ -85,20 +112,43 @@ impl Track {
         }
     }
 
-    fn record(&mut self, value: &Value) -> Result<(), Diagnostic> {
+    fn record(
+        &mut self,
+        value: &Value,
+        elements: &[Value],
+        world: &World,
+    ) -> Result<(), Diagnostic> {
         self.is_list = value.as_list().is_some();
         let items = value.as_list().unwrap_or(std::slice::from_ref(value));
         if items.len() > MOST_SERIES {
             let found = format!("a list of {} values, as the most is {MOST_SERIES}", items.len());
             return Err(self.refusal(&found, "narrow it with `where`, or take its `sum` or `avg`"));
         }
+        let mut seen = BTreeMap::new();
         for (index, item) in items.iter().enumerate() {
             let number = item.as_number().or(item.as_bool().map(f64::from));
             let number = number.ok_or_else(|| self.wrong_type(item))?;
-            if index == self.series.len() {
-                self.series.push(Series::default());
+            let (subject, element) = match elements.get(index) {
+                element @ Some(Value::Entity(entity)) => (Subject::Entity(*entity), element),
+                element @ Some(Value::Text(name)) => (Subject::Name(name.clone()), element),
+                // The empty links of a list of entities.
+                element @ Some(Value::None) => (Subject::Name(String::new()), element),
+                _ => (Subject::Position(index), None),
+            };
+            let repeat = *seen.entry(subject.clone()).and_modify(|times| *times += 1).or_insert(1);
+            let key = (subject, repeat);
+            let place = self.places.get(&key).copied().unwrap_or(self.series.len());
+            if place == MOST_SERIES {
+                self.overflow.get_or_insert(world.ticks());
+                continue;
+            } else if place == self.series.len() {
+                let label = element.map(|element| layout::label(element, world));
+                let label =
+                    label.map(|name| if repeat > 1 { format!("{name} ({repeat})") } else { name });
+                self.places.insert(key, place);
+                self.series.push(Series { label, ..Series::default() });
             }
-            let Series { figures, samples } = &mut self.series[index];
+            let Series { figures, samples, .. } = &mut self.series[place];
             let [first, _, least, greatest] = figures.unwrap_or([number; 4]);
             *figures = Some([first, number, least.min(number), greatest.max(number)]);
             if let Some(ticks) = &self.ticks {
@@ -137,9 +187,18 @@ impl Track {
         Some(Diagnostic::warning("fault", message).at(&self.source, 0..self.source.text().len()))
     }
 
+    fn overflow_warning(&self) -> Option<Diagnostic> {
+        let message = format!(
+            "a track follows at most {MOST_SERIES} elements, so those that are new from tick {} on are left out",
+            self.overflow?
+        );
+        let warning = Diagnostic::warning("limit", message).at(&self.source, 0..self.text().len());
+        Some(warning.with_hint("narrow it with `where`, or take its `sum` or `avg`"))
+    }
+
     pub fn problems(&self) -> Vec<Diagnostic> {
         let errors = self.failure.iter().flat_map(Error::diagnostics).cloned();
-        self.gap_warning().into_iter().chain(errors).collect()
+        self.gap_warning().into_iter().chain(self.overflow_warning()).chain(errors).collect()
     }
 
     pub fn text(&self) -> &str {
@@ -147,7 +206,11 @@ impl Track {
     }
 
     fn suffix(&self, index: usize) -> String {
-        if self.is_list { format!("[{index}]") } else { String::new() }
+        match &self.series[index].label {
+            Some(label) => format!("[{label}]"),
+            None if self.is_list => format!("[{index}]"),
+            None => String::new(),
+        }
     }
 
     /// For each series, what follows the expression in its name, and its figures. An expression
@@ -162,7 +225,7 @@ impl Track {
         let chart = LineChart::new(self.text(), "tick", self.ticks.clone().unwrap_or_default());
         self.series.iter().enumerate().fold(chart, |chart, (index, series)| {
             let name = if self.is_list { self.suffix(index) } else { self.text().into() };
-            chart.series(name, series.samples.clone())
+            chart.series(series.label.clone().unwrap_or(name), series.samples.clone())
         })
     }
 }
@@ -172,7 +235,7 @@ pub fn table(tracks: &[Track]) -> Vec<String> {
     let mut rows = vec![Row::Cells("Tracked".into(), COLUMNS.map(String::from).into())];
     for track in tracks {
         for (suffix, figures) in track.rows().take(MOST_SERIES_SHOWN) {
-            let label = format!("  {}{suffix}", layout::name(track.text()));
+            let label = format!("  {}{}", layout::name(track.text()), layout::name(&suffix));
             rows.push(match figures {
                 Some(figures) => Row::Cells(label, figures.map(rounded).into()),
                 None => Row::Text(label, "no values".into()),

@@ -1,6 +1,8 @@
 //! Prints a page of made-up data in every shape that a chart must handle, to look at after a
 //! change: `cargo run -p ordain-report --example gallery > gallery.html`.
 
+#![allow(clippy::disallowed_methods, reason = "made-up curves need not be exact")]
+
 use fastrand::Rng;
 use ordain_report::{LineChart, Page, Table};
 

@@ -25,5 +25,6 @@ mod page;
 mod table;
 
 pub use chart::LineChart;
+pub use number::{abridged, rounded};
 pub use page::Page;
 pub use table::Table;

@@ -14,6 +14,12 @@ const MAX_COMPACT_DECIMALS: usize = 2;
 /// The digits that a rounded number keeps.
 const SIGNIFICANT_DIGITS: usize = 3;
 
+/// The digits that a number in a table keeps.
+const TABLE_DIGITS: usize = 4;
+
+/// From here on, [`abridged`] takes a suffix.
+const FIRST_ABRIDGED: f64 = 1e6;
+
 /// The digits of a number's magnitude, and the power of ten of the first: 1250 is `125` and 3.
 pub(crate) struct Decimal {
     digits: String,
@@ -93,6 +99,32 @@ pub(crate) fn compact(value: f64) -> String {
     signed(value, rounded.with_suffix().unwrap_or_else(|| rounded.full()))
 }
 
+/// A number for a table or a terminal: four digits or its whole part, whichever keeps more.
+/// Commas start at 10,000, so that years stay years, and the text is ASCII.
+///
+/// ```
+/// assert_eq!([-0.123456, 1836.2, 1234567.8].map(ordain_report::rounded), ["-0.1235", "1836", "1,234,568"]);
+/// ```
+pub fn rounded(value: f64) -> String {
+    if !value.is_finite() {
+        return value.to_string();
+    }
+    let power = Decimal::of(value).power;
+    let whole_digits = if (0..PLAIN_POWERS.end).contains(&power) { power as usize + 1 } else { 0 };
+    let rounded = Decimal::rounded(value, TABLE_DIGITS.max(whole_digits));
+    let text = signed(value, rounded.full()).replace('−', "-");
+    if rounded.power < FIRST_COMPACT_POWER { text.replace(',', "") } else { text }
+}
+
+/// As [`rounded`], but short for millions and more: `1.23M`.
+pub fn abridged(value: f64) -> String {
+    if value.is_finite() && value.abs() >= FIRST_ABRIDGED {
+        compact(value).replace('−', "-")
+    } else {
+        rounded(value)
+    }
+}
+
 /// The labels of one axis. They lose no digit, and take suffixes only if all of them can.
 pub(crate) fn tick_labels(values: &[f64]) -> Vec<String> {
     let decimals: Vec<_> = values.iter().map(|&value| Decimal::of(value)).collect();
@@ -132,6 +164,16 @@ mod tests {
         check(9999.9, "10k", "9,999.9");
         check(999_999.0, "1M", "999,999");
         check(999.9e12, "1e15", "999,900,000,000,000");
+    }
+
+    #[test]
+    fn numbers_for_tables() {
+        let values = [-0.0, 9999.4, 9999.6, -1_234_567.8, 0.000012345678, f64::MAX, f64::INFINITY];
+        assert_eq!(
+            values.map(rounded).join(" "),
+            "0 9999 10,000 -1,234,568 1.235e-5 1.798e308 inf"
+        );
+        assert_eq!(values.map(abridged).join(" "), "0 9999 10,000 -1.23M 1.235e-5 1.8e308 inf");
     }
 
     #[test]

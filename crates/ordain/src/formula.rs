@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_builtins::Datum;
+use ordain_builtins::{Datum, Fold};
+use ordain_check::tree::{Expr, ExprKind};
 use ordain_check::{Checked, KeyMention, Type, check_formula, check_script};
 use ordain_exec::{Engine, Routine};
 
@@ -142,6 +143,36 @@ impl Rules {
         let checked = check_formula(&engine.program, source, inputs.collect::<Result<_, _>>()?);
         Compiled::new(self, source, checked, |function| engine.formula(function.into()))
             .map(Formula)
+    }
+
+    /// For a formula `map(set, …)` of these rules, one that lists the elements of the set, and so
+    /// tells whose each value is. In one world, [`World::eval`] gives both in the same order, even
+    /// if the set is drawn at random.
+    ///
+    /// ```
+    /// use ordain::{Rules, Value, World};
+    ///
+    /// let rules = Rules::compile("enum Good { iron, grain }")?;
+    /// let goods = rules.elements_of(&rules.formula("map(Good, 1)")?).unwrap();
+    /// let names = Value::List(vec!["iron".into(), "grain".into()]);
+    /// assert_eq!(World::new(&rules, 0)?.eval(&goods, &[])?, names);
+    /// assert!(rules.elements_of(&rules.formula("[1, 2]")?).is_none());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn elements_of(&self, formula: &Formula) -> Option<Formula> {
+        same_rules(formula.0.rules, self.0.identity).ok()?;
+        let (engine, source) = (&self.0.engine, &formula.0.source);
+        // Checking again gives a tree of our own to change, with the same random keys.
+        let inputs = formula.0.code.function.header.params.clone();
+        let mut checked = check_formula(&engine.program, source, inputs);
+        let body = &mut checked.tree.as_mut()?.body;
+        let ExprKind::Aggregate(map) = &mut body.kind else { return None };
+        let map = Arc::get_mut(map).filter(|map| map.fold == Fold::Map)?;
+        let (element, ty) = (ExprKind::Local(map.selection.element), map.selection.ty.clone());
+        map.terms = vec![Expr::new(element, ty.clone(), body.span)];
+        *body = Expr::new(body.kind.clone(), Type::list(ty), body.span);
+        let compiled = Compiled::new(self, source, checked, |tree| engine.formula(tree.into()));
+        compiled.ok().map(Formula)
     }
 }
 

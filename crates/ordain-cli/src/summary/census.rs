@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use ordain::{Kind, Value, World};
 
+use crate::layout::label;
+
 /// A mean may move by this share of the values' size when entities merely change their order.
 const NOISE: f64 = 1e-9;
 
@@ -25,6 +27,8 @@ pub enum Spread {
         mean: f64,
         min: f64,
         max: f64,
+        /// The key of the one entity that has the greatest value, if there is one among several.
+        leader: Option<String>,
     },
     /// The values that occur, the commonest first, with their counts.
     Members(Vec<(String, usize)>),
@@ -55,7 +59,7 @@ impl Spread {
             return None;
         }
         if let Ok(field) = rules.field::<f64>(kind_name, name) {
-            return Some(Self::numbers(&world.column(field).ok()?));
+            return Some(Self::numbers(world, kind, &world.column(field).ok()?));
         }
         let mut members = Vec::new();
         if let Ok(field) = rules.field::<bool>(kind_name, name) {
@@ -78,7 +82,7 @@ impl Spread {
         Some(Self::Members(members))
     }
 
-    fn numbers(values: &[f64]) -> Self {
+    fn numbers(world: &World, kind: Kind, values: &[f64]) -> Self {
         let count = values.len() as f64;
         let min = values.iter().copied().fold(f64::INFINITY, f64::min);
         let max = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -86,15 +90,25 @@ impl Spread {
             sum if sum.is_finite() => sum / count,
             _ => values.iter().map(|value| value / count).sum(),
         };
-        Self::Numbers { mean: mean.max(min).min(max), min, max }
+        let mut leaders = world.entities(kind).zip(values).filter(|(_, value)| **value == max);
+        let leader = leaders.next().filter(|_| min < max && leaders.next().is_none());
+        let leader = leader.and_then(|(entity, _)| world.key(entity)).map(|key| label(&key, world));
+        Self::Numbers { mean: mean.max(min).min(max), min, max, leader }
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Numbers { mean, min, max }, Self::Numbers { mean: m, min: low, max: high }) => {
-                (min, max) == (low, high) && (mean - m).abs() <= NOISE * min.abs().max(max.abs())
+            (
+                Self::Numbers { mean, min, max, leader },
+                Self::Numbers { mean: m, min: low, max: high, leader: other },
+            ) => {
+                (min, max, leader) == (low, high, other)
+                    && (mean - m).abs() <= NOISE * min.abs().max(max.abs())
             }
-            (Self::Members(these), Self::Members(those)) => these == those,
+            (Self::Members(these), Self::Members(those)) => match (&these[..], &those[..]) {
+                ([(this, _)], [(that, _)]) => this == that,
+                _ => these == those,
+            },
             _ => false,
         }
     }

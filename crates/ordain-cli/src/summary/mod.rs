@@ -57,7 +57,7 @@ impl<'a> Summary<'a> {
 
 fn kind_json(start: &KindCensus, end: &KindCensus) -> Json {
     let spread = |spread: &Spread| match *spread {
-        Spread::Numbers { mean, min, max } => {
+        Spread::Numbers { mean, min, max, .. } => {
             Json::object([("mean", mean.into()), ("min", min.into()), ("max", max.into())])
         }
         Spread::Members(ref members) => {

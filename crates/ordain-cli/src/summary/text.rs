@@ -1,26 +1,78 @@
-//! The summary for people. It keeps to about a screen, preferring what the run changed.
+//! The summary for people. It shows what the run changed, in about a screen.
 
 use ordain::Value;
+use ordain_report::{abridged, rounded};
 use unicode_width::UnicodeWidthStr;
 
 use super::{KindCensus, Spread, Summary};
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, change, counted, filled, grouped, name, rounded, title};
+use crate::layout::{Row, aligned, change, counted, filled, grouped, name, title};
 use crate::track;
 
 /// The lines that the tables of all kinds share, with their headings and the gaps between them.
-const TABLE_LINES: usize = 32;
+const TABLE_LINES: usize = 38;
 const MOST_TABLES: usize = 8;
 /// Of globals, and of kinds without a table.
 const MOST_LISTED: usize = 12;
-const MOST_MEMBERS: usize = 5;
-/// About what the three columns of numbers take, so that members do not widen a table.
-const MEMBERS_WIDTH: usize = 46;
+const MOST_NAMES: usize = 6;
+/// About what the columns of numbers take, so that lists of names do not widen a table.
+const NAMES_WIDTH: usize = 56;
 const MOST_FAULTS: usize = 3;
 
 /// Lines that belong together. The first is their heading.
 type Section = Vec<String>;
+
+/// One field of a kind, before and after the run.
+struct Field<'a> {
+    name: &'a str,
+    /// None if the kind had no entities.
+    start: Option<&'a Spread>,
+    end: &'a Spread,
+}
+
+impl Field<'_> {
+    fn has_changed(&self) -> bool {
+        self.start.is_none_or(|start| !start.is_like(self.end))
+    }
+
+    fn has_members(&self) -> bool {
+        matches!(self.end, Spread::Members(_))
+    }
+
+    fn leader(&self) -> Option<&str> {
+        let Spread::Numbers { leader, .. } = self.end else { return None };
+        leader.as_deref()
+    }
+
+    fn row(&self, compares: bool) -> Row {
+        let label = format!("  {}", name(self.name));
+        match *self.end {
+            Spread::Numbers { mean, min, max, .. } => {
+                let was = compares.then(|| match self.start {
+                    Some(&Spread::Numbers { mean, .. }) => abridged(mean),
+                    _ => String::new(),
+                });
+                let cells = was.into_iter().chain([mean, min, max].map(abridged)).collect();
+                Row::Remarked(label, cells, self.leader().map(name).unwrap_or_default())
+            }
+            Spread::Members(ref members) => {
+                let counted = |(member, n): &(String, usize)| {
+                    format!("{} {}", name(member), grouped(*n as u64))
+                };
+                Row::Text(label, first_few(&members.iter().map(counted).collect::<Vec<_>>()))
+            }
+        }
+    }
+}
+
+fn fields<'a>(start: &'a KindCensus, end: &'a KindCensus) -> impl Iterator<Item = Field<'a>> {
+    end.fields.iter().enumerate().map(|(at, (name, end))| Field {
+        name,
+        start: start.fields.get(at).map(|(_, start)| start),
+        end,
+    })
+}
 
 impl Summary<'_> {
     pub(super) fn text(&self, console: &Console) -> String {
@@ -45,37 +97,53 @@ impl Summary<'_> {
     }
 
     fn globals(&self) -> Section {
-        let mut globals: Vec<_> = self.start.globals.iter().zip(&self.end.globals).collect();
-        globals.sort_by_key(|(start, end)| start == end);
-        let items = globals.iter().map(|((_, start), (global, end))| {
+        let (mut changed, mut same) = (Vec::new(), Vec::new());
+        for ((_, start), (global, end)) in self.start.globals.iter().zip(&self.end.globals) {
             let value = match (start, end) {
                 (Value::Number(start), Value::Number(end)) => rounded(*end) + &change(*start, *end),
                 _ => name(&Json::value(end, self.world).to_string()),
             };
-            format!("{} = {value}", name(global))
-        });
-        listing("Globals", items.collect())
+            let list = if start == end { &mut same } else { &mut changed };
+            list.push(format!("{} = {value}", name(global)));
+        }
+        if changed.is_empty() {
+            return listing("Globals", same);
+        }
+        if let Some(first) = same.first_mut() {
+            first.insert_str(0, "unchanged: ");
+        }
+        let mut lines = listing("Globals", changed);
+        lines.extend(listing("", same).into_iter().skip(1));
+        lines
     }
 
     fn kind_sections(&self) -> Vec<Section> {
+        // If no field changed, the run was a look at the world as it is.
+        let shows_all =
+            self.kinds().all(|(start, end)| fields(start, end).all(|f| !f.has_changed()));
         let (mut tabled, mut listed) = (Vec::new(), Vec::new());
         for (start, end) in self.kinds() {
-            match end.fields.is_empty() || tabled.len() == MOST_TABLES {
-                true => listed.push(head_count(start, end)),
-                false => tabled.push((start, end)),
+            let shown = fields(start, end).filter(|field| shows_all || field.has_changed());
+            let (heading, shown) = (head_count(start, end), shown.collect::<Vec<_>>());
+            match shown.is_empty() || tabled.len() == MOST_TABLES {
+                true => listed.push(heading),
+                false => tabled.push((heading, shown)),
             }
         }
         // Every kind may have as many rows as the others, and what one does not need is shared.
-        let lines =
-            |most: usize| tabled.iter().map(|(_, end)| 2 + end.fields.len().min(most)).sum();
-        let most = (1..TABLE_LINES).rev().find(|&most| TABLE_LINES >= lines(most)).unwrap_or(1);
-        let tables: Vec<_> = tabled.iter().map(|(start, end)| table(start, end, most)).collect();
+        let lines = |most: usize| tabled.iter().map(|(_, shown)| 2 + shown.len().min(most)).sum();
+        let most = (2..TABLE_LINES).rev().find(|&most| TABLE_LINES >= lines(most)).unwrap_or(2);
+        let compares =
+            !shows_all && tabled.iter().flat_map(|(_, all)| all).any(|f| f.start.is_some());
+        let tables =
+            tabled.into_iter().map(|(heading, shown)| table(heading, shown, most, compares));
+        let tables: Vec<_> = tables.collect();
 
         let lengths: Vec<_> = tables.iter().map(Vec::len).collect();
         let mut lines = aligned(&tables.into_iter().flatten().collect::<Vec<_>>()).into_iter();
         let mut sections: Vec<Section> =
             lengths.iter().map(|&length| lines.by_ref().take(length).collect()).collect();
-        sections.push(listing(if tabled.is_empty() { "Kinds" } else { "Other kinds" }, listed));
+        sections.push(listing(if lengths.is_empty() { "Kinds" } else { "Other kinds" }, listed));
         sections
     }
 
@@ -108,50 +176,47 @@ fn listing(heading: &str, items: Vec<String>) -> Section {
 }
 
 fn head_count(start: &KindCensus, end: &KindCensus) -> String {
-    let change = change(start.count as f64, end.count as f64);
+    let change = match (start.count, end.count) {
+        (0, 1..) => " new".into(),
+        (start, end) => change(start as f64, end as f64),
+    };
     format!("{}: {}{change}", name(&end.name), grouped(end.count as u64))
 }
 
-fn table(start: &KindCensus, end: &KindCensus, most: usize) -> Vec<Row> {
-    let mut chosen: Vec<_> = end.fields.iter().enumerate().collect();
-    chosen.sort_by_key(|&(at, (_, spread))| {
-        let is_unchanged = start.fields.get(at).is_some_and(|(_, before)| before.is_like(spread));
-        (is_unchanged, spread.is_uniform())
-    });
-    // What sorts of entity there are says much about a kind, even if it never changes.
-    let is_members = |spread: &Spread| matches!(spread, Spread::Members(_));
-    let sorts =
-        chosen.iter().position(|(_, (_, spread))| is_members(spread) && !spread.is_uniform());
-    if let Some(at) = sorts.filter(|at| *at >= most && most > 1) {
-        chosen.swap(at, most - 1);
-    }
-    chosen.truncate(most);
-    chosen.sort_by_key(|&(at, (_, spread))| (is_members(spread), at));
-
-    let mut heading = head_count(start, end);
-    if chosen.len() < end.fields.len() {
-        heading += &format!(", {} of {} fields", chosen.len(), end.fields.len());
-    }
-    let has_numbers = chosen.iter().any(|(_, (_, spread))| !is_members(spread));
-    let columns = ["mean", "min", "max"].into_iter().filter(|_| has_numbers).map(String::from);
-    let rows = chosen.iter().map(|(_, (field, spread))| {
-        let label = format!("  {}", name(field));
-        match *spread {
-            Spread::Numbers { mean, min, max } => {
-                Row::Cells(label, [mean, min, max].map(rounded).into())
-            }
-            Spread::Members(ref members) => Row::Text(label, commonest(members)),
+/// A heading and at most `most` rows. If it `compares`, it has a column for the earlier means.
+fn table(heading: String, mut fields: Vec<Field>, most: usize, compares: bool) -> Vec<Row> {
+    let mut left_out = Vec::new();
+    if fields.len() > most {
+        // Authors tend to declare first what matters most, so that order breaks ties.
+        fields.sort_by_key(|field| field.end.is_uniform());
+        // What sorts of entity there are says more about a kind than one more number.
+        let sorts = fields.iter().position(|field| field.has_members() && !field.end.is_uniform());
+        if let Some(at) = sorts.filter(|at| *at >= most - 1 && most > 2) {
+            fields[most - 2..=at].rotate_right(1);
         }
-    });
-    std::iter::once(Row::Cells(heading, columns.collect())).chain(rows).collect()
+        left_out = fields.split_off(most - 1).iter().map(|field| name(field.name)).collect();
+    }
+    fields.sort_by_key(Field::has_members);
+
+    let has_numbers = fields.iter().any(|field| !field.has_members());
+    let was = if fields.iter().any(|field| field.start.is_some()) { "mean was" } else { "" };
+    let columns = compares.then_some(was).into_iter().chain(["mean", "min", "max"]);
+    let columns = columns.filter(|_| has_numbers).map(String::from).collect();
+    let leaders = if fields.iter().any(|field| field.leader().is_some()) { "highest" } else { "" };
+    let mut rows = vec![Row::Remarked(heading, columns, leaders.into())];
+    rows.extend(fields.iter().map(|field| field.row(compares)));
+    if !left_out.is_empty() {
+        rows.push(Row::Line(format!("  also {}", first_few(&left_out))));
+    }
+    rows
 }
 
-fn commonest(members: &[(String, usize)]) -> String {
+/// As many of the items as fit, and how many more there are.
+fn first_few(items: &[String]) -> String {
     let first = |shown: usize| {
-        let counts = members.iter().take(shown);
-        let counts = counts.map(|(member, n)| format!("{} {}", name(member), grouped(*n as u64)));
-        counts.chain(more(members.len(), shown)).collect::<Vec<_>>().join(", ")
+        let items = items.iter().take(shown).cloned().chain(more(items.len(), shown));
+        items.collect::<Vec<_>>().join(", ")
     };
-    let fitting = (2..=MOST_MEMBERS).rev().map(first).find(|text| text.width() <= MEMBERS_WIDTH);
+    let fitting = (2..=MOST_NAMES).rev().map(first).find(|text| text.width() <= NAMES_WIDTH);
     fitting.unwrap_or_else(|| first(1))
 }

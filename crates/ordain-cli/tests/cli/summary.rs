@@ -16,13 +16,12 @@ fn text_is_aligned_and_rounded() {
     let wanted = r#"g 1.0.0: 2 ticks, seed 0
 
 Globals
-  total = -1 (-1), motto = "hi"
+  total = -1
+  unchanged: motto = "hi"
 
-民: 3 (+2)       mean        min         max
-  size        411,523     -0.125   1,234,568
-  tiny       1.235e-5   1.235e-5    1.235e-5
+民: 3 (+2)   mean was      mean      min     max
+  size          1.23M   411,523   -0.125   1.23M
   job        clerk 2, farmer 1
-  free       false 3
 
 Other kinds
   Ruin: 0
@@ -66,8 +65,36 @@ fn an_enum_keeps_its_row_among_many_changing_numbers() {
     let each = |text: &str| (0..40).map(|n| text.replace('@', &n.to_string())).collect::<String>();
     let (fields, steps) = (each("f@: int; "), each("f@ += 1; "));
     let game = Sandbox::game(&format!(
-        "enum Job {{ farmer, clerk }}\nkind Pop {{ {fields}job: Job }}\nrule r {{ Pop {{ {steps}}} }}"
+        "enum Job {{ farmer, clerk }}\nkind Pop {{ {fields}job: Job }}\nrule r {{ Pop {{ {steps}job = if(id == 1, \"farmer\", job) }} }}"
     ));
     let out = game.with("g/data/Pop.csv", "job\nclerk\nfarmer\nclerk\n").out("run g");
-    assert!(out.contains("30 of 41 fields") && out.ends_with("clerk 2, farmer 1\n"), "{out}");
+    assert!(out.ends_with("farmer 2, clerk 1\n  also f34, f35, f36, f37, f38, f39\n"), "{out}");
+}
+
+#[test]
+fn only_what_changed_has_a_row_unless_nothing_did() {
+    let game = Sandbox::game(
+        "global year = 5\nkind Town { name: key; latitude: number; gold: int; age: int }
+        kind Hill { height: int }\nkind War { months: int = 1 }\nsetup { spawn Hill {} }
+        rule r { Town { gold *= 2; age += 1 }; spawn War {}; year += 1 }",
+    );
+    let game = game.with("g/data/Town.csv", "name,latitude,gold\nAsh,50,1\nElm,40,3");
+    let wanted = "g 1.0.0: 1 tick, seed 0
+
+Globals
+  year = 6 (+1)
+
+Town: 2      mean was   mean   min   max   highest
+  gold              2      4     2     6   Elm
+  age               0      1     1     1
+
+War: 1 new              mean   min   max
+  months                   1     1     1
+
+Other kinds
+  Hill: 1
+";
+    game.run("run g").exits(0).prints(wanted);
+    let still = game.out("run g --ticks 0");
+    assert!(still.contains("latitude") && still.contains("height") && !still.contains("was"));
 }
