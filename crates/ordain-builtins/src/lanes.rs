@@ -9,36 +9,42 @@ pub const LANES: usize = 16;
 
 pub type Chunk<T> = [T; LANES];
 
+/// Chunks in a batch. Its registers must fit the first-level cache together.
+pub const CHUNKS: usize = 16;
+
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;
 
-/// The chunks of an operand. One that is the same in every lane is a single chunk.
+/// The chunks of an operand. Of one that is the same in every lane, only the first is read. Their
+/// number is fixed, so that kernels need no bounds checks.
 #[derive(Clone, Copy)]
 pub struct Lanes<'a, T> {
-    chunks: &'a [Chunk<T>],
+    chunks: &'a [Chunk<T>; CHUNKS],
     index_mask: usize,
 }
 
 impl<'a, T: Copy> Lanes<'a, T> {
     #[inline(always)]
-    pub fn varying(chunks: &'a [Chunk<T>]) -> Self {
-        Self { chunks, index_mask: usize::MAX }
-    }
-
-    #[inline(always)]
-    pub fn uniform(chunks: &'a [Chunk<T>]) -> Self {
-        Self { chunks, index_mask: 0 }
+    pub fn new(chunks: &'a [Chunk<T>; CHUNKS], is_uniform: bool) -> Self {
+        Self { chunks, index_mask: if is_uniform { 0 } else { usize::MAX } }
     }
 
     #[inline(always)]
     pub fn chunk(self, index: usize) -> &'a Chunk<T> {
-        &self.chunks[index & self.index_mask]
+        &self.chunks[index & self.index_mask & (CHUNKS - 1)]
     }
 
     #[inline(always)]
     pub fn lane(self, index: usize) -> T {
-        self.chunks.as_flattened()[index & self.index_mask]
+        self.chunk(index / LANES)[index % LANES]
     }
+}
+
+/// The last values of a column, filled up to the length that is read at a time.
+#[cold]
+#[inline(never)]
+pub fn padded<T: Copy + Default, const N: usize>(last: &[T]) -> [T; N] {
+    std::array::from_fn(|at| last.get(at).copied().unwrap_or_default())
 }
 
 /// 0 for a finite number and NaN for poison: adding it hands the poison on.

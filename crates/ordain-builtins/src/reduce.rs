@@ -1,5 +1,8 @@
 //! The meaning of the aggregates that give one value.
 
+use std::ops::Range;
+
+use crate::lanes::taint;
 use crate::{Arith, Cause, Fold, NONE, Sum};
 
 /// Takes the elements of one aggregate in order. A condition is the term 1 or 0.
@@ -89,19 +92,40 @@ impl Reducer {
 
     #[inline(always)]
     pub fn number(&self) -> Result<f64, Cause> {
-        let total = self.terms.total();
         let divisor = match self.fold {
             Fold::Count => return Ok(self.count as f64),
             Fold::Min | Fold::Max => return Ok(self.best),
             Fold::Avg if self.weights.count() > 0 => self.weights.total(),
             Fold::Avg => self.count as f64,
-            _ => return if total.is_finite() { Ok(total) } else { Err(Cause::NotFinite) },
+            _ => 1.0,
         };
-        let average = if divisor == 0.0 { 0.0 } else { total / divisor };
-        if total.is_finite() && divisor.is_finite() && average.is_finite() {
-            Ok(average)
-        } else {
-            Err(Cause::NotFinite)
+        Some(average(self.terms.total(), divisor))
+            .filter(|result| result.is_finite())
+            .ok_or(Cause::NotFinite)
+    }
+
+    /// What a fresh reducer would give for a range of a column of terms, and perhaps one of weights.
+    /// It is a fault if it is not finite.
+    #[inline(always)]
+    pub fn of_range(fold: Fold, terms: &[f64], weights: Option<&[f64]>, rows: Range<usize>) -> f64 {
+        let count = rows.len() as f64;
+        match (fold, weights) {
+            (Fold::Count, _) => count,
+            (_, Some(weights)) => {
+                let [total, weight] =
+                    Sum::of([terms, weights], rows, |[term, weight]| [term * weight, weight]);
+                average(total, weight)
+            }
+            _ => match Sum::of([terms], rows, |term| term) {
+                [total] if fold == Fold::Avg => average(total, count),
+                [total] => total,
+            },
         }
     }
+}
+
+/// 0 over no weight; not finite if either is not.
+#[inline(always)]
+fn average(total: f64, weight: f64) -> f64 {
+    taint(weight) + if weight == 0.0 { taint(total) } else { total / weight }
 }

@@ -84,6 +84,16 @@ impl Rows {
         self.close_group(outer);
     }
 
+    /// Lists `slot(bit)` for each bit that is set.
+    #[inline(always)]
+    pub fn list_bits(&mut self, mut bits: u64, slot: impl Fn(usize) -> u32) {
+        self.slots.get_or_insert_default().extend((0..bits.count_ones()).map(|_| {
+            let bit = bits.trailing_zeros();
+            bits &= bits - 1;
+            slot(bit as usize)
+        }));
+    }
+
     /// Gives the slots that were listed since the last group to `outer`.
     #[inline]
     pub fn close_group(&mut self, outer: u32) {
@@ -146,9 +156,13 @@ impl Rows {
     }
 
     pub fn slots(&self) -> Cow<'_, [u32]> {
-        self.slots
-            .as_deref()
-            .map_or_else(|| self.all().map(|row| row.slot).collect(), Cow::Borrowed)
+        self.slots.as_deref().map(Cow::Borrowed).unwrap_or_else(|| {
+            let mut slots = Vec::with_capacity(self.len());
+            for group in &self.groups {
+                slots.extend(group.slot..group.slot + (group.end - slots.len() as u32));
+            }
+            slots.into()
+        })
     }
 
     /// Whether the slots rise, so that threads can each be given a part of a column.

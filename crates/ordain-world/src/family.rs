@@ -10,7 +10,7 @@ use crate::{Runs, State};
 
 /// The children of each parent, for one kind of child.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Family {
+pub struct Family {
     /// By the parent's slot plus one; the first is for those with no parent.
     groups: Vec<Group>,
     patches: Vec<Patch>,
@@ -39,8 +39,15 @@ fn place(parent: u32) -> usize {
 }
 
 impl Family {
+    /// The children of a parent, if they are still one range of slots.
+    #[inline]
+    pub fn range(&self, parent: u32) -> Option<Range<u32>> {
+        let group = self.group(parent);
+        (group.patch == NONE).then_some(group.start..group.end)
+    }
+
     /// For a tidy table with this parent column.
-    pub fn of(parents: &[u32]) -> Self {
+    pub(crate) fn of(parents: &[u32]) -> Self {
         let (mut family, mut start) = (Self::default(), 0);
         for siblings in parents.chunk_by(|a, b| a == b) {
             let end = start + siblings.len() as u32;
@@ -51,7 +58,7 @@ impl Family {
     }
 
     /// Follows the parents to their new slots.
-    pub fn reorder_parents(&mut self, order: &Runs) {
+    pub(crate) fn reorder_parents(&mut self, order: &Runs) {
         self.groups =
             std::iter::once(NONE).chain(order.slots()).map(|parent| self.group(parent)).collect();
     }
@@ -82,17 +89,29 @@ impl State {
     /// Adds the entities of `kind` whose parent is in this slot.
     #[inline]
     pub fn children(&self, kind: KindId, parent: u32, runs: &mut Runs) {
-        match self.child_range(kind, parent) {
+        match self.family(kind).range(parent) {
             Some(range) => runs.push(range),
             None => runs.extend(self.patched_children(kind, parent)),
         }
     }
 
-    /// The children, if they are still one range of slots.
     #[inline]
-    pub fn child_range(&self, kind: KindId, parent: u32) -> Option<Range<u32>> {
-        let group = self.table(kind).family.group(parent);
-        (group.patch == NONE).then_some(group.start..group.end)
+    pub fn family(&self, kind: KindId) -> &Family {
+        &self.table(kind).family
+    }
+
+    /// The slots of a kind, gaps too, cut where the parent changes: each parent, and the slot after
+    /// its run.
+    pub fn sibling_runs(&self, kind: KindId) -> &[(u32, u32)] {
+        self.table(kind).sibling_runs.get_or_init(|| {
+            let parents =
+                self.schema[kind].parent.map_or(&[][..], |link| self.column(link).words());
+            let runs = parents.chunk_by(|a, b| a == b).scan(0, |end, run| {
+                *end += run.len() as u32;
+                Some((run[0], *end))
+            });
+            runs.collect()
+        })
     }
 
     fn patched_children(&self, kind: KindId, parent: u32) -> Vec<u32> {
@@ -116,6 +135,7 @@ impl State {
 
     /// Records that an entity has a new parent. `is_new` says that it has the last slot and id.
     pub(crate) fn join_family(&mut self, kind: KindId, slot: u32, parent: u32, is_new: bool) {
+        self.tables[kind.index()].sibling_runs.take();
         let family = Arc::make_mut(&mut self.tables[kind.index()].family);
         let group = family.group(parent);
         if group.patch == NONE && group.start == group.end {

@@ -46,8 +46,10 @@ pub(crate) struct Table {
     pub family: Arc<Family>,
     pub is_untidy: bool,
     pub waste: Waste,
-    /// These three are built when first needed, and then kept up to date.
+    /// These two are built by what reads the whole table, and dropped by a change.
     pub canonical: OnceLock<Arc<Runs>>,
+    pub sibling_runs: OnceLock<Arc<[(u32, u32)]>>,
+    /// These two are built when first needed, and then kept up to date.
     /// Every slot, the dead too, in the order of their ids.
     pub by_id: OnceLock<Arc<Vec<u32>>>,
     pub by_key: OnceLock<Arc<HashTable<u32>>>,

@@ -76,7 +76,7 @@ impl State {
         let old_slots = std::mem::replace(&mut table.ids, Arc::default());
         table.ids = order.gather(&old_slots).into();
         (table.dead, table.is_untidy, table.waste) = Default::default();
-        (table.canonical, table.by_key) = Default::default();
+        (table.canonical, table.sibling_runs, table.by_key) = Default::default();
         if !schema[kind].incoming.is_empty() || table.by_id.get().is_some() {
             self.follow(kind, order, old_slots.len());
         }
@@ -107,6 +107,7 @@ impl State {
             }
             if schema.is_parent_link(link) {
                 Arc::make_mut(&mut holders.family).reorder_parents(order);
+                holders.sibling_runs.take();
             }
         }
     }

@@ -6,7 +6,7 @@ use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
 use ordain_world::State;
 
-use super::{BATCH, CHUNKS, Mask, lanes_of};
+use super::{BATCH, CHUNKS, Mask, words_of};
 use crate::frame::Rows;
 
 /// A range of slots at least this long is worked on where it lies, even if the batch is not full.
@@ -17,6 +17,10 @@ pub struct Batch<'a> {
     /// The rows that are still to come, and the group that the first is in.
     ahead: Range<usize>,
     group: usize,
+    /// False where nothing asks which enclosing row a listed row belongs to.
+    needs_pieces: bool,
+    /// The place in the table's runs of siblings where the last batch ended.
+    siblings: usize,
     pub first_row: usize,
     pub len: usize,
     /// The parts of the frame's groups that are in the batch.
@@ -44,12 +48,14 @@ pub struct Siblings {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(rows: &'a Rows, ahead: Range<usize>) -> Self {
+    pub fn new(rows: &'a Rows, ahead: Range<usize>, needs_pieces: bool) -> Self {
         let group = rows.group_at(ahead.start);
         Self {
             rows,
             ahead,
             group,
+            needs_pieces,
+            siblings: 0,
             first_row: 0,
             len: 0,
             pieces: Vec::new(),
@@ -67,6 +73,10 @@ impl<'a> Batch<'a> {
     pub fn advance(&mut self) -> bool {
         let (first_row, is_listed) = (self.ahead.start, self.rows.slots.is_some());
         let room = self.ahead.len().min(BATCH);
+        if is_listed && !self.needs_pieces {
+            (self.first_row, self.len, self.ahead.start) = (first_row, room, first_row + room);
+            return room > 0;
+        }
         let (mut len, mut is_window, mut group_start) =
             (0, !is_listed, self.rows.start_of(self.group));
         self.pieces.clear();
@@ -134,6 +144,12 @@ impl<'a> Batch<'a> {
                 end: piece.end,
             }));
         };
+        // Finding the table's runs reads all of it, which pays only if the frame has much of it.
+        if let (Some(slot), [piece]) = (self.window, &self.pieces[..])
+            && self.rows.len() * 2 >= state.count(kind)
+        {
+            return self.follow_runs(state.sibling_runs(kind), slot, piece.outer);
+        }
         let (parents, listed) = (state.column(link).words(), self.listed());
         for piece in &self.pieces {
             let mut lane = piece.start;
@@ -143,7 +159,7 @@ impl<'a> Batch<'a> {
                 let parent = parents[slot];
                 lane += match (
                     listed,
-                    state.child_range(kind, parent).filter(|range| range.contains(&(slot as u32))),
+                    state.family(kind).range(parent).filter(|range| range.contains(&(slot as u32))),
                 ) {
                     (Some(slots), _) => slots[lane..piece.end]
                         .iter()
@@ -160,22 +176,45 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Adds the rows of a mask to listed rows.
+    /// Finds the groups of a window from the runs of siblings, each a parent and the slot after it.
     #[inline]
-    pub fn select(&self, mask: &Mask, rows: &mut Rows) {
-        let mut piece = 0;
-        lanes_of(mask).for_each(|lane| {
-            if lane >= self.pieces[piece].end {
-                rows.close_group(self.pieces[piece].outer);
-                piece += self.pieces[piece..].iter().take_while(|piece| lane >= piece.end).count();
+    fn follow_runs(&mut self, runs: &[(u32, u32)], first_slot: usize, outer: u32) {
+        let is_before = |&(_, end): &(u32, u32)| end as usize <= first_slot;
+        self.siblings += usize::from(runs.get(self.siblings).is_some_and(is_before));
+        if runs.get(self.siblings).is_none_or(is_before)
+            || runs[..self.siblings].last().is_some_and(|run| !is_before(run))
+        {
+            self.siblings = runs.partition_point(is_before);
+        }
+        for &(parent, end) in &runs[self.siblings..] {
+            let end = (end as usize - first_slot).min(self.len);
+            self.groups.push(Siblings { outer, parent, end });
+            if end == self.len {
+                break;
             }
-            rows.slots.get_or_insert_default().push(self.slot(&self.pieces[piece], lane));
-        });
-        rows.close_group(self.pieces[piece].outer);
+        }
+        self.siblings += self.groups.len() - 1;
+    }
+
+    /// Adds the rows of a mask to listed rows.
+    #[inline(always)]
+    pub fn select(&self, mask: &Mask, rows: &mut Rows) {
+        let words = words_of(mask);
+        for piece in &self.pieces {
+            for (first, word) in
+                (piece.start / 64..piece.end.div_ceil(64)).map(|index| (index * 64, words[index]))
+            {
+                let (from, to) = (piece.start.saturating_sub(first), (piece.end - first).min(64));
+                rows.list_bits(word >> from & u64::MAX >> (64 - (to - from)), |bit| {
+                    self.slot(piece, first + from + bit)
+                });
+            }
+            rows.close_group(piece.outer);
+        }
     }
 
     /// Copies a value for each row out of a column whose first slot is `base`.
-    #[inline]
+    #[inline(always)]
     pub fn load<T: Copy, U>(
         &self,
         column: &[T],
@@ -195,7 +234,9 @@ impl<'a> Batch<'a> {
             // A fixed length needs no loop. What it copies too much, the next piece overwrites.
             const SHORT: usize = 2 * LANES;
             match (from.first_chunk::<SHORT>(), to.first_chunk_mut::<SHORT>()) {
-                (Some(from), Some(to)) if len <= SHORT => *to = from.map(&convert),
+                (Some(from), Some(to)) if len <= SHORT => {
+                    to.iter_mut().zip(from).for_each(|(lane, &value)| *lane = convert(value))
+                }
                 _ => {
                     to[..len].iter_mut().zip(from).for_each(|(lane, &value)| *lane = convert(value))
                 }
@@ -204,7 +245,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The reverse of `load`.
-    #[inline]
+    #[inline(always)]
     pub fn store<T, U: Copy>(
         &self,
         column: &mut [T],

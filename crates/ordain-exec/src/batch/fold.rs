@@ -1,7 +1,7 @@
 //! Aggregates in lanes. The elements of many enclosing rows are one frame, so that batches are full
 //! even where each row has few.
 
-use ordain_builtins::lanes::POISON;
+use ordain_builtins::lanes::{Isa, POISON};
 use ordain_builtins::{Datum, Limit, Reducer};
 use ordain_check::tree::{ExprKind, Source};
 use ordain_check::{FieldId, Type};
@@ -164,7 +164,7 @@ fn fold_children(
     [guard, parents]: [Operand; 2],
     count: usize,
 ) -> Result<(), Limit> {
-    let (state, fold) = (cx.state, aggregate.tree.fold);
+    let (state, fold, isa) = (cx.state, aggregate.tree.fold, machine.isa);
     let (Source::Entities(entities), words, out) =
         (&aggregate.tree.selection.source, &machine.words, machine.spare_numbers.lanes_mut())
     else {
@@ -172,24 +172,29 @@ fn fold_children(
     };
     let (guard, parents, mut runs, mut elements) =
         (words.lanes(guard), words.lanes(parents), Runs::default(), 0);
+    let family = state.family(entities.kind);
     machine.isa.run(
         #[inline(always)]
         || {
             for (lane, out) in out[..count].iter_mut().enumerate() {
-                let (mut reducer, parent) = (Reducer::new(fold), parents.lane(lane));
+                let parent = parents.lane(lane);
                 if guard.lane(lane) != 1 || parent >= POISON {
                     *out = f64::NAN;
                     continue;
                 }
-                if let Some(children) = state.child_range(entities.kind, parent) {
+                if let Some(children) = family.range(parent) {
                     elements += children.len();
-                    columns.add(&mut reducer, &children);
-                    *out = reducer.number().unwrap_or(f64::NAN);
+                    *out = Reducer::of_range(
+                        fold,
+                        columns.0.unwrap_or_default(),
+                        columns.1,
+                        children.start as usize..children.end as usize,
+                    );
                 } else {
                     runs.clear();
                     state.children(entities.kind, parent, &mut runs);
                     elements += runs.len();
-                    *out = reduce_runs(fold, columns, &runs).number().unwrap_or(f64::NAN);
+                    *out = reduce_runs(isa, fold, columns, &runs).number().unwrap_or(f64::NAN);
                 }
             }
         },
@@ -198,9 +203,16 @@ fn fold_children(
 }
 
 #[inline(never)]
-fn reduce_runs(fold: ordain_builtins::Fold, columns: Columns, runs: &Runs) -> Reducer {
+fn reduce_runs(isa: Isa, fold: ordain_builtins::Fold, columns: Columns, runs: &Runs) -> Reducer {
     let mut reducer = Reducer::new(fold);
-    runs.ranges().iter().for_each(|range| columns.add(&mut reducer, range));
+    isa.run(
+        #[inline(always)]
+        || {
+            for range in runs.ranges() {
+                columns.add(&mut reducer, range)
+            }
+        },
+    );
     reducer
 }
 
@@ -225,6 +237,7 @@ impl<'a> Gathered<'a> {
         let fold = self.aggregate.tree.fold;
         if let Some(fields) = &self.plan.columns {
             return self.reducers.push(Some(reduce_runs(
+                cx.options.isa,
                 fold,
                 Columns::of(cx.state, fields),
                 candidates,

@@ -27,40 +27,50 @@ pub fn fuse(nodes: &mut [Node], outputs: &[Val]) -> Vec<u32> {
         if let Some((op, args, absorbed)) =
             joined(nodes, &nodes[at], absorbable).filter(|_| readers[at] > 0)
         {
-            (nodes[at].op, nodes[at].args, readers[absorbed.0]) = (Op::Pure(op), args, 0);
+            (nodes[at].op, nodes[at].args) = (Op::Pure(op), args);
+            absorbed.into_iter().for_each(|absorbed| readers[absorbed.0] = 0);
         }
     }
     readers
 }
 
+/// The operation and arguments that stand for a node and some of its arguments, and those arguments.
 fn joined<'a>(
     nodes: &[Node],
     node: &Node,
     absorbable: impl Fn(Val) -> Option<(&'a Pure, &'a [Val])>,
-) -> Option<(Pure, Vec<Val>, Val)> {
+) -> Option<(Pure, Vec<Val>, Vec<Val>)> {
+    let arith = |value| match absorbable(value)? {
+        (&Pure::Arith(op), &[a, b]) => Some((op, a, b)),
+        _ => None,
+    };
+    let is_basic = |op| matches!(op, Arith::Add | Arith::Sub | Arith::Mul);
     match (&node.op, &node.args[..]) {
-        (&Op::Pure(Pure::Arith(second)), &[left, right]) if is_quick(second) => {
-            [(left, right, false), (right, left, true)].into_iter().find_map(
-                |(inner, other, flipped)| {
-                    let (&Pure::Arith(first), &[a, b]) = absorbable(inner)? else { return None };
-                    let flipped = flipped && matches!(second, Arith::Sub | Arith::Div);
-                    is_quick(first)
-                        .then(|| (Pure::Pair { first, second, flipped }, vec![a, b, other], inner))
-                },
-            )
-        }
-        (Op::Pure(Pure::Select), &[condition, a, b]) if node.class == Class::Number => {
+        (&Op::Pure(Pure::Arith(second)), &[left, right]) => match (arith(left), arith(right)) {
+            (Some((first, a, b)), Some((third, c, d)))
+                if [first, second, third].into_iter().all(is_basic) =>
+            {
+                Some((Pure::Triple([first, second, third]), vec![a, b, c, d], vec![left, right]))
+            }
+            (Some((first, a, b)), _) => {
+                Some((Pure::Pair { first, second, flipped: false }, vec![a, b, right], vec![left]))
+            }
+            (_, Some((first, a, b))) => {
+                let flipped = matches!(second, Arith::Sub | Arith::Div);
+                Some((Pure::Pair { first, second, flipped }, vec![a, b, left], vec![right]))
+            }
+            _ => None,
+        },
+        (Op::Pure(Pure::Select), &[condition, a, b])
+            if node.class == Class::Number && !nodes[condition.0].may_fault() =>
+        {
             match absorbable(condition)? {
                 (&Pure::Compare(op), &[x, y]) if nodes[x.0].class == Class::Number => {
-                    Some((Pure::SelectIf(op), vec![x, y, a, b], condition))
+                    Some((Pure::SelectIf(op), vec![x, y, a, b], vec![condition]))
                 }
                 _ => None,
             }
         }
         _ => None,
     }
-}
-
-fn is_quick(op: Arith) -> bool {
-    !matches!(op, Arith::Rem | Arith::Pow)
 }

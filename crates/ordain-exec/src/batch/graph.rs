@@ -2,10 +2,11 @@
 
 use std::hash::{Hash, Hasher};
 
-use ordain_builtins::{Arith, Builtin, Compare, Datum};
+use ordain_builtins::{Arith, Builtin, Compare, Datum, Fit};
 use ordain_check::tree::Local;
 use ordain_check::{FieldId, KindId};
 
+use super::bounds;
 use crate::Map;
 use crate::row::{AggregateCode, Code};
 
@@ -52,7 +53,11 @@ pub enum Pure {
     /// By a key that is written out, or by the arguments; then the word for nobody.
     Find(KindId, Vec<Datum>, u32),
     Lookup(KindId, u32),
+    /// Where the operation cannot lose the poison of an argument, and where it could.
     Arith(Arith),
+    Guarded(Arith),
+    /// `(a left b) middle (c right d)`
+    Triple([Arith; 3]),
     /// `(a first b) second c`; if `flipped`, `c second (a first b)`.
     Pair {
         first: Arith,
@@ -123,6 +128,7 @@ pub enum Write {
     Store {
         field: FieldId,
         op: Option<Arith>,
+        fit: Fit,
         mask: usize,
         site: usize,
     },
@@ -131,6 +137,7 @@ pub enum Write {
         mask: usize,
         site: usize,
         by_group: bool,
+        may_fault: bool,
     },
     /// Of the value of a `let`: rows in which it faults leave the mask.
     Check {
@@ -156,6 +163,18 @@ pub struct Node {
     pub args: Vec<Val>,
     pub class: Class,
     pub level: Level,
+    /// The most that its size can be; infinite if it can be poison.
+    pub bound: f64,
+}
+
+impl Node {
+    pub fn is_constant(&self) -> bool {
+        matches!(self.op, Op::Pure(Pure::Constant(_)))
+    }
+
+    pub fn may_fault(&self) -> bool {
+        self.bound == f64::INFINITY
+    }
 }
 
 #[derive(Default)]
@@ -173,6 +192,10 @@ impl Graph {
 
     pub fn class(&self, value: Val) -> Class {
         self.nodes[value.0].class
+    }
+
+    pub fn may_fault(&self, value: Val) -> bool {
+        self.nodes[value.0].may_fault()
     }
 
     pub fn pure_op(&self, value: Val) -> Option<&Pure> {
@@ -193,15 +216,27 @@ impl Graph {
 
     pub fn add(&mut self, op: Op, args: &[Val], class: Class, least: Level) -> Val {
         let level = args.iter().map(|&arg| self.level(arg)).fold(least, Level::max);
+        let args_given = args;
         let spreads = level == Level::Row && !matches!(op, Op::Pure(Pure::Spread));
         let args = args.iter().map(|&arg| if spreads { self.spread(arg) } else { arg }).collect();
-        self.nodes.push(Node { op, args, class, level });
+        let bound = if let Op::Pure(op) = &op {
+            bounds::of(op, class, &self.nodes, args_given)
+        } else {
+            f64::INFINITY
+        };
+        self.nodes.push(Node { op, args, class, level, bound });
         Val(self.nodes.len() - 1)
     }
 
     /// A statement of a pass. Its arguments are taken at the levels that they have.
     pub fn write(&mut self, write: Write, args: Vec<Val>) {
-        self.nodes.push(Node { op: Op::Write(write), args, class: Class::Word, level: Level::Row });
+        self.nodes.push(Node {
+            op: Op::Write(write),
+            args,
+            class: Class::Word,
+            level: Level::Row,
+            bound: 0.0,
+        });
     }
 
     /// The value in a form that can be read row by row.

@@ -57,16 +57,33 @@ fn arith_lane(op: Arith, a: f64, b: f64) -> f64 {
     }
 }
 
+/// For operands whose poison, if they can have any, the operation hands on by itself.
 pub fn arith(isa: Isa, op: Arith, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
-    if op == Arith::Rem {
-        let quick = &mut *out;
-        each_lane!(isa, quick = |a, b| whole_remainder(a, b));
-        for (index, out) in out.iter_mut().enumerate().filter(|(_, out)| any_poison(out)) {
-            *out = std::array::from_fn(|at| arith_lane(op, a.chunk(index)[at], b.chunk(index)[at]));
-        }
-        return;
+    specialise!(op in Arith::{Add, Sub, Mul, Div, Min, Max} as OP => each_lane!(isa, out = |a, b| OP.apply(a, b)), else ());
+}
+
+/// For any operands.
+pub fn guarded(isa: Isa, op: Arith, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
+    if op != Arith::Rem {
+        return specialise!(op in Arith::{Div, Pow, Min, Max} as OP => each_lane!(isa, out = |a, b| arith_lane(OP, a, b)), else ());
     }
-    specialise!(op in Arith::{Add, Sub, Mul, Div, Pow, Min, Max} as OP => each_lane!(isa, out = |a, b| arith_lane(OP, a, b)), else ());
+    isa.run(
+        #[inline(always)]
+        move || {
+            for (index, out) in out.iter_mut().enumerate() {
+                let (a, b, mut rest) = (a.chunk(index), b.chunk(index), [0.0; LANES]);
+                for (at, rest) in rest.iter_mut().enumerate() {
+                    *rest = whole_remainder(a[at], b[at]);
+                }
+                *out = if any_poison(&rest) { any_remainders(a, b) } else { rest };
+            }
+        },
+    );
+}
+
+#[inline(never)]
+fn any_remainders(a: &Chunk<f64>, b: &Chunk<f64>) -> Chunk<f64> {
+    std::array::from_fn(|at| arith_lane(Arith::Rem, a[at], b[at]))
 }
 
 pub fn pair(
@@ -79,12 +96,25 @@ pub fn pair(
 ) {
     specialise!(first in Arith::{Add, Sub, Mul, Div, Min, Max} as FIRST => match flipped {
         true => specialise!(second in Arith::{Sub, Div} as SECOND => {
-            each_lane!(isa, out = |a, b, c| arith_lane(SECOND, c, arith_lane(FIRST, a, b)))
+            each_lane!(isa, out = |a, b, c| SECOND.apply(c, FIRST.apply(a, b)))
         }, else ()),
         false => specialise!(second in Arith::{Add, Sub, Mul, Div, Min, Max} as SECOND => {
-            each_lane!(isa, out = |a, b, c| arith_lane(SECOND, arith_lane(FIRST, a, b), c))
+            each_lane!(isa, out = |a, b, c| SECOND.apply(FIRST.apply(a, b), c))
         }, else ()),
     }, else ());
+}
+
+pub fn triple(
+    isa: Isa,
+    [left, middle, right]: [Arith; 3],
+    [a, b, c, d]: [Lanes<f64>; 4],
+    out: &mut [Chunk<f64>],
+) {
+    specialise!(left in Arith::{Add, Sub, Mul} as LEFT => specialise!(middle in Arith::{Add, Sub, Mul} as MIDDLE => {
+        specialise!(right in Arith::{Add, Sub, Mul} as RIGHT => {
+            each_lane!(isa, out = |a, b, c, d| MIDDLE.apply(LEFT.apply(a, b), RIGHT.apply(c, d)))
+        }, else ())
+    }, else ()), else ());
 }
 
 pub fn compare<T: Lane>(isa: Isa, op: Compare, [a, b]: [Lanes<T>; 2], out: &mut [Chunk<u32>]) {
@@ -116,9 +146,10 @@ pub fn select<T: Lane>(
     );
 }
 
+/// For compared numbers that are never poison.
 pub fn select_if(isa: Isa, op: Compare, [x, y, a, b]: [Lanes<f64>; 4], out: &mut [Chunk<f64>]) {
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
-        each_lane!(isa, out = |x, y, a, b| (if OP.holds(&x, &y) { a } else { b }) + (taint(x) + taint(y)))
+        each_lane!(isa, out = |x, y, a, b| if OP.holds(&x, &y) { a } else { b })
     });
 }
 
@@ -157,13 +188,14 @@ pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: impl Iterator<Item = usize>
     );
 }
 
+/// A bit for each value that passes the test.
 #[inline(always)]
-fn bits<T: Copy>(chunk: &Chunk<T>, test: impl Fn(T) -> bool) -> u16 {
-    let mut bits = 0_u32;
-    for (at, &lane) in chunk.iter().enumerate() {
-        bits |= if test(lane) { 1 << at } else { 0 };
+pub fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) -> u32 {
+    let mut bits = 0;
+    for (at, &value) in values.iter().enumerate() {
+        bits |= u32::from(test(value)) << at;
     }
-    bits as u16
+    bits
 }
 
 #[inline(always)]
@@ -189,7 +221,7 @@ pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask)
 #[cold]
 #[inline(never)]
 fn poison_bits<T: Lane>(chunk: &Chunk<T>) -> u16 {
-    bits(chunk, T::is_poison)
+    bits(chunk, T::is_poison) as u16
 }
 
 pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask) -> Mask {
@@ -198,7 +230,7 @@ pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask
         move || {
             let mut found = [0; CHUNKS];
             for (index, found) in found.iter_mut().enumerate().take(chunks) {
-                *found = bits(values.chunk(index), |lane| lane == word) & mask[index];
+                *found = bits(values.chunk(index), |lane| lane == word) as u16 & mask[index];
             }
             found
         },
@@ -229,13 +261,13 @@ fn store<T: Lane>(
                 match wanted & !*faulted {
                     u16::MAX => *old = fresh,
                     stored => {
-                        *old = std::array::from_fn(|at| {
-                            std::hint::select_unpredictable(
+                        for (at, old) in old.iter_mut().enumerate() {
+                            *old = std::hint::select_unpredictable(
                                 u64::from(stored) & (1 << at) != 0,
                                 fresh[at],
-                                old[at],
-                            )
-                        })
+                                *old,
+                            );
+                        }
                     }
                 }
             }

@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::{Arith, Datum};
-use ordain_check::FieldId;
 use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::{FieldId, KindId};
 use ordain_syntax::with_stack;
 
-use super::Program;
 use super::graph::{Class, Fallback, Graph, Level, MathOp, Op, Pure, Val};
+use super::{Program, bounds};
 use crate::frame::Layout;
 use crate::plan::Eval;
 use crate::row::{AggregateCode, Code};
@@ -87,7 +87,16 @@ impl<'a> Lower<'a> {
             ExprKind::Arith(Arith::Pow, pair) if pair[1].number() == Some(2.0) => {
                 (Pure::Arith(Arith::Mul), vec![self.value(&pair[0]); 2])
             }
-            ExprKind::Arith(op, pair) => (Pure::Arith(*op), self.values(&pair[..])),
+            ExprKind::Arith(op, pair) => {
+                let args = self.values(&pair[..]);
+                let loses_poison = match op {
+                    Arith::Add | Arith::Sub | Arith::Mul => false,
+                    Arith::Div => self.graph.may_fault(args[1]),
+                    Arith::Min | Arith::Max => args.iter().any(|&arg| self.graph.may_fault(arg)),
+                    Arith::Rem | Arith::Pow => true,
+                };
+                (if loses_poison { Pure::Guarded(*op) } else { Pure::Arith(*op) }, args)
+            }
             ExprKind::Compare(op, pair) => (Pure::Compare(*op), self.values(&pair[..])),
             ExprKind::Not(inner) => (Pure::Not, vec![self.value(inner)]),
             ExprKind::And(pair) => {
@@ -150,15 +159,9 @@ impl<'a> Lower<'a> {
 
     /// A binding that faults makes the whole fault, even if nothing reads it.
     fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
-        bindings.iter().fold(result, |result, &binding| {
-            use Pure::*;
-            match self.graph.pure_op(binding) {
-                Some(
-                    Constant(_) | Tick | Seed | Subject | SubjectId(_) | Parent | Column(..)
-                    | Own(_) | Outer(_),
-                ) => result,
-                _ => self.op(Taint, &[result, binding], self.graph.class(result)),
-            }
+        bindings.iter().fold(result, |result, &binding| match self.graph.may_fault(binding) {
+            true => self.op(Pure::Taint, &[result, binding], self.graph.class(result)),
+            false => result,
         })
     }
 
@@ -177,21 +180,25 @@ impl<'a> Lower<'a> {
     }
 
     fn field(&mut self, entity: &Expr, field: FieldId, class: Class) -> Val {
-        let slot = self.value(entity);
-        if !self.is_subject(slot) {
+        let (slot, schema) = (self.value(entity), &self.engine.program.schema);
+        let value = if !self.is_subject(slot) {
             self.other_reads.insert(field);
-            return self.op(Pure::Gather(field), &[slot], class);
-        }
-        if self.engine.program.schema.is_parent_link(field) {
+            self.op(Pure::Gather(field), &[slot], class)
+        } else if schema.is_parent_link(field) {
             return self.graph.pure(Pure::Parent, &[], class, Level::Group);
+        } else {
+            self.own_reads.insert(field);
+            self.graph.pure(
+                Pure::Column(field, self.stores.get(&field).copied().unwrap_or(0)),
+                &[],
+                class,
+                Level::Row,
+            )
+        };
+        if self.is_subject(slot) || schema[field].kind == KindId::GLOBALS {
+            self.graph.nodes[value.0].bound = bounds::of_field(schema[field].fit);
         }
-        self.own_reads.insert(field);
-        self.graph.pure(
-            Pure::Column(field, self.stores.get(&field).copied().unwrap_or(0)),
-            &[],
-            class,
-            Level::Row,
-        )
+        value
     }
 
     /// 1 in the lanes that reach this point.

@@ -12,7 +12,7 @@ use super::graph::{Class, Op, Write};
 use super::program::{Operand, Program};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
-use super::{CHUNKS, Mask, kernels};
+use super::{BATCH, CHUNKS, Mask, kernels};
 use crate::frame::Frame;
 use crate::row::{Cx, Scratch};
 
@@ -83,7 +83,7 @@ impl<'a> Machine<'a> {
             masks: vec![[0; CHUNKS]; program.masks],
             sites: (0..program.sites).map(|_| Site::new(rows.start > 0)).collect(),
             dropped: Vec::new(),
-            batch: Batch::new(&frame.rows, rows),
+            batch: Batch::new(&frame.rows, rows, program.uses_groups || program.sites == 0),
         }
     }
 
@@ -165,9 +165,9 @@ impl<'a> Machine<'a> {
         if !self.batch.advance() {
             return false;
         }
-        // Whole chunks are read, so a window must not end in the last chunk of its columns.
+        // An operand is always a whole batch long, so the end of a column is copied instead.
         let window = self.batch.window.filter(|start| {
-            let end = start + self.batch.chunks() * LANES;
+            let end = start + BATCH;
             self.numbers.columns.iter().all(|slab| slab.reaches(end))
                 && self.words.columns.iter().all(|slab| slab.reaches(end))
         });

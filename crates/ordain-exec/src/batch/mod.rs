@@ -5,6 +5,7 @@
 //! and `machine` runs the result. Kernels only notice *that* a row has faulted; the row evaluator
 //! is then asked why.
 
+mod bounds;
 mod cursor;
 mod fold;
 mod fuse;
@@ -14,8 +15,10 @@ mod lower;
 mod machine;
 mod operate;
 mod pass;
+mod peel;
 mod program;
 mod registers;
+mod sieve;
 mod stages;
 mod writes;
 
@@ -25,7 +28,7 @@ pub use registers::Pool;
 pub use stages::{Stage, stages};
 
 use ordain_builtins::Limit;
-use ordain_builtins::lanes::LANES;
+use ordain_builtins::lanes::{CHUNKS, LANES};
 
 use self::graph::Class;
 use self::machine::Machine;
@@ -34,21 +37,23 @@ use crate::plan::Eval;
 use crate::row::Cx;
 use crate::vector::Vector;
 
-/// Rows in a batch. Its registers must fit the first-level cache together.
-const BATCH: usize = 256;
-const CHUNKS: usize = BATCH / LANES;
+/// Rows in a batch.
+const BATCH: usize = CHUNKS * LANES;
 
 /// A bit for each row of a batch.
 type Mask = [u16; CHUNKS];
 
+#[inline(always)]
+fn words_of(mask: &Mask) -> [u64; BATCH / 64] {
+    std::array::from_fn(|word| {
+        (0..4).fold(0, |bits, part| bits | u64::from(mask[4 * word + part]) << (part * LANES))
+    })
+}
+
 /// The rows of a mask, in order.
 #[inline]
 fn lanes_of(mask: &Mask) -> impl Iterator<Item = usize> {
-    let words =
-        mask.as_chunks::<4>().0.iter().map(|four| {
-            four.iter().rev().fold(0_u64, |word, &part| word << LANES | u64::from(part))
-        });
-    words.enumerate().flat_map(|(index, mut word)| {
+    words_of(mask).into_iter().enumerate().flat_map(|(index, mut word)| {
         std::iter::from_fn(move || {
             let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
             word &= word.wrapping_sub(1);
@@ -82,6 +87,9 @@ pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<
 
 /// The rows in which a condition holds, and those in which it faults.
 pub fn filter(cx: &mut Cx, condition: &Eval, frame: &Frame) -> Result<(Rows, Vec<u32>), Limit> {
+    if let Some(rows) = sieve::filter(cx, program(cx, condition, frame), frame)? {
+        return Ok((rows, Vec::new()));
+    }
     let parts = run_expression(
         cx,
         condition,
@@ -89,7 +97,10 @@ pub fn filter(cx: &mut Cx, condition: &Eval, frame: &Frame) -> Result<(Rows, Vec
         |_| Rows::listed(),
         |machine, rows| {
             let holds = machine.lanes_equal(machine.program.outputs[0], 1, &machine.masks[0]);
-            machine.batch.select(&holds, rows);
+            machine.isa.run(
+                #[inline(always)]
+                || machine.batch.select(&holds, rows),
+            );
         },
     )?;
     Ok(joined(parts, Rows::append).unwrap_or_default())
@@ -106,6 +117,10 @@ fn joined<T>(parts: Vec<Part<T>>, append: impl Fn(&mut T, T)) -> Option<Part<T>>
     })
 }
 
+fn program<'a>(cx: &Cx, eval: &'a Eval, frame: &Frame) -> &'a Program {
+    eval.program.get_or_init(|| lower::expression(cx.engine, frame.layout, eval))
+}
+
 fn run_expression<T: Send>(
     cx: &mut Cx,
     eval: &Eval,
@@ -113,7 +128,7 @@ fn run_expression<T: Send>(
     start: impl Fn(usize) -> T + Sync,
     take: impl Fn(&Machine, &mut T) + Sync,
 ) -> Result<Vec<Part<T>>, Limit> {
-    let program = eval.program.get_or_init(|| lower::expression(cx.engine, frame.layout, eval));
+    let program = program(cx, eval, frame);
     let state = cx.state;
     let shares = if program.may_share(frame) {
         cx.options.threads_for(frame.len(), program.steps_per_row)
@@ -127,7 +142,9 @@ fn run_expression<T: Send>(
         while machine.advance(cx)? {
             let first_row = machine.batch.first_row;
             let poisoned = machine.poisoned(program.outputs[0], &machine.masks[0]);
-            faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
+            if poisoned != [0; CHUNKS] {
+                faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
+            }
             take(machine, &mut made);
         }
         Ok((made, faulted))

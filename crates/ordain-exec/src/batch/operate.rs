@@ -48,11 +48,18 @@ impl Machine<'_> {
     #[inline]
     fn number(&mut self, cx: &Cx, op: &Pure, args: &[Operand], count: usize) {
         let (isa, numbers, words, batch) = (self.isa, &self.numbers, &self.words, &self.batch);
-        let number = |at: usize| numbers.lanes(args[at]);
+        let number = inlined(
+            #[inline(always)]
+            |at| numbers.lanes(args[at]),
+        );
         let register = &mut *self.spare_numbers;
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
             Pure::Arith(op) => kernels::arith(isa, op, [number(0), number(1)], out),
+            Pure::Guarded(op) => kernels::guarded(isa, op, [number(0), number(1)], out),
+            Pure::Triple(ops) => {
+                kernels::triple(isa, ops, [number(0), number(1), number(2), number(3)], out)
+            }
             Pure::Pair { first, second, flipped } => {
                 kernels::pair(isa, first, second, flipped, [number(0), number(1), number(2)], out)
             }
@@ -107,8 +114,14 @@ impl Machine<'_> {
     #[inline]
     fn word(&mut self, cx: &Cx, op: &Pure, args: &[Operand], count: usize) {
         let (isa, numbers, words, batch) = (self.isa, &self.numbers, &self.words, &self.batch);
-        let (number, word) =
-            (|at: usize| numbers.lanes(args[at]), |at: usize| words.lanes(args[at]));
+        let number = inlined(
+            #[inline(always)]
+            |at| numbers.lanes(args[at]),
+        );
+        let word = inlined(
+            #[inline(always)]
+            |at| words.lanes(args[at]),
+        );
         let register = &mut *self.spare_words;
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
@@ -284,4 +297,9 @@ fn load_variable<T: Copy>(
             .for_each(|(out, group)| *out = values(outer)[group.outer as usize]),
         Home::Subject => {}
     }
+}
+
+/// Only a closure that is an argument can be given an attribute.
+fn inlined<T>(operand: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
+    operand
 }

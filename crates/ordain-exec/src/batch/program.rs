@@ -63,7 +63,7 @@ impl Program {
         let (mut free, mut entered): ([Vec<usize>; 2], Vec<usize>) = Default::default();
         let live: Vec<_> = readers.iter().map(|&readers| readers > 0).collect();
         for (at, node) in nodes.into_iter().enumerate().filter(|(at, _)| live[*at]) {
-            let Node { op, args, class, level } = node;
+            let Node { op, args, class, level, .. } = node;
             // A result is written to a spare register first, so it may take that of an argument.
             for arg in &args {
                 readers[arg.0] -= 1;

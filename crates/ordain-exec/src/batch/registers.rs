@@ -83,22 +83,21 @@ impl<T: Copy + Default> Bank<'_, T> {
     }
 
     #[inline(always)]
-    fn chunks(&self, operand: Operand) -> &[Chunk<T>] {
+    fn chunks(&self, operand: Operand) -> &[Chunk<T>; CHUNKS] {
         if let (Place::Column(column), Some(start)) = (operand.place, self.window)
             && let Some(values) = self.columns[column].values()
+            && let Some(chunks) =
+                values[start - self.columns[column].base..].as_chunks().0.first_chunk()
         {
-            return values[start - self.columns[column].base..].as_chunks().0;
+            return chunks;
         }
-        &self.registers[operand.register].0
+        let [chunks @ .., _, _] = &self.registers[operand.register].0;
+        chunks
     }
 
     #[inline(always)]
     pub fn lanes(&self, operand: Operand) -> Lanes<'_, T> {
-        if operand.place == Place::Uniform {
-            Lanes::uniform(self.chunks(operand))
-        } else {
-            Lanes::varying(self.chunks(operand))
-        }
+        Lanes::new(self.chunks(operand), operand.place == Place::Uniform)
     }
 
     /// The lanes of an operand that is not uniform, and perhaps some more.

@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 use ordain_builtins::Arith;
 use ordain_check::FieldId;
-use ordain_check::tree::Local;
+use ordain_check::tree::{Expr, Local};
 use ordain_syntax::{Span, with_stack};
 
 use super::Program;
 use super::graph::{Level, Pure, Val, Write};
 use super::lower::Lower;
 use super::pass::{Pass, Statement, Work};
+use super::peel::peel;
 use crate::plan::{Action, Assign, Block, Eval, Step};
 use crate::{Engine, Map};
 
@@ -63,6 +64,8 @@ struct Builder<'a> {
     lower: Lower<'a>,
     statements: Vec<Statement>,
     masks: usize,
+    /// The values of the `let`s in scope, which are poison in no row that is still running.
+    checked: Vec<Val>,
     steps: u64,
     /// The fields that are stored by the subject, added to together, and read of other entities.
     stored: BTreeSet<FieldId>,
@@ -78,6 +81,7 @@ impl<'a> Builder<'a> {
             lower: Lower::new(engine, block.layout, block.owner.locals),
             statements,
             masks: 1,
+            checked: Vec::new(),
             steps: 0,
             stored,
             shared,
@@ -107,15 +111,15 @@ impl<'a> Builder<'a> {
             && self.stored.is_disjoint(&self.shared)
     }
 
-    fn value(&mut self, eval: &Eval) -> Option<Val> {
-        let value = eval.expr.cost.is_plain.then(|| self.lower.value(&eval.expr))?;
+    fn value(&mut self, expr: &Expr) -> Option<Val> {
+        let value = expr.cost.is_plain.then(|| self.lower.value(expr))?;
         let (own, others) = (
             std::mem::take(&mut self.lower.own_reads),
             std::mem::take(&mut self.lower.other_reads),
         );
         let is_current = own.is_disjoint(&self.shared) && others.is_disjoint(&self.shared);
         self.read_of_others.extend(others);
-        self.steps += u64::from(eval.expr.cost.steps) + 1;
+        self.steps += u64::from(expr.cost.steps) + 1;
         is_current.then_some(value)
     }
 
@@ -150,24 +154,28 @@ impl<'a> Builder<'a> {
         let Assign { entity, field, op, value } = &**assign;
         let (field, op, evals) = (*field, *op, [entity, value]);
         self.engine.program.schema.is_plain(field).then_some(())?;
-        let (target, mut value) = (self.value(entity)?, self.value(value)?);
+        let target = self.value(&entity.expr)?;
         if self.lower.is_subject(target) {
+            let (op, value, fit) = peel(assign, self.engine.program.schema[field].fit);
+            let mut value = self.value(value)?;
             if matches!(self.lower.graph.pure_op(value), Some(Pure::Column(read, _)) if *read == field)
             {
                 value = self.detached(value);
             }
             let value = self.lower.graph.spread(value);
             self.emit(Work::Store(assign.clone()), span, &evals, vec![value], |site| {
-                Write::Store { field, op, mask, site }
+                Write::Store { field, op, fit, mask, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;
         } else {
             let op = op.filter(|op| matches!(op, Arith::Add | Arith::Sub))?;
+            let value = self.value(&value.expr)?;
+            let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
             let (by_group, terms) =
                 (self.lower.graph.level(target) == Level::Group, self.lower.graph.in_rows(value));
             self.emit(Work::Share(assign.clone(), op), span, &evals, vec![target, terms], |site| {
-                Write::Share { mask, site, by_group }
+                Write::Share { mask, site, by_group, may_fault }
             });
             self.shared.insert(field);
         }
@@ -175,7 +183,7 @@ impl<'a> Builder<'a> {
     }
 
     fn bind(&mut self, local: Local, eval: &Arc<Eval>, span: Span, mask: usize) -> Option<()> {
-        let value = self.value(eval)?;
+        let value = self.value(&eval.expr)?;
         let value = self.detached(value);
         let in_rows = self.lower.graph.spread(value);
         self.emit(Work::Compute(eval.clone()), span, &[eval], vec![in_rows], |site| Write::Check {
@@ -183,6 +191,7 @@ impl<'a> Builder<'a> {
             site,
         });
         self.lower.bound.insert(local, value);
+        self.checked.push(value);
         Some(())
     }
 
@@ -195,7 +204,7 @@ impl<'a> Builder<'a> {
     ) -> Option<()> {
         let mut bodies = Vec::new();
         for (condition, body) in arms {
-            let (holds, into) = (self.value(condition)?, self.masks);
+            let (holds, into) = (self.value(&condition.expr)?, self.masks);
             let holds = self.lower.graph.spread(holds);
             self.emit(
                 Work::Compute(condition.clone()),
@@ -210,11 +219,12 @@ impl<'a> Builder<'a> {
         for (body, mask) in
             bodies.into_iter().chain([(otherwise, mask)]).filter(|(body, _)| !body.steps.is_empty())
         {
-            let known = self.lower.graph.mark();
+            let (known, checked) = (self.lower.graph.mark(), self.checked.len());
             self.lower.graph.write(Write::Enter { mask, leave: 0 }, Vec::new());
             body.steps.iter().all(|step| self.add(step, mask)).then_some(())?;
             self.lower.graph.write(Write::Leave, Vec::new());
             self.lower.graph.forget_since(known);
+            self.checked.truncate(checked);
         }
         Some(())
     }

@@ -1,6 +1,6 @@
 //! Runs the instructions that are the statements of a pass.
 
-use ordain_builtins::{Datum, NONE};
+use ordain_builtins::{Datum, NONE, Sum};
 use ordain_world::State;
 
 use super::graph::{Class, Write};
@@ -42,7 +42,7 @@ impl Machine<'_> {
     pub(super) fn write(&mut self, state: &State, write: Write, instruction: &Instruction) {
         let (isa, args) = (self.isa, &instruction.args[..]);
         let (site, faulted, lets) = match write {
-            Write::Store { field, op, mask, site } => {
+            Write::Store { op, fit, mask, site, .. } => {
                 let (mask, column) = (&self.masks[mask], instruction.out);
                 let faulted = match column.class {
                     Class::Number => {
@@ -50,7 +50,7 @@ impl Machine<'_> {
                             kernels::store_numbers(
                                 isa,
                                 op,
-                                state.schema()[field].fit,
+                                fit,
                                 column,
                                 numbers.lanes(args[0]),
                                 mask,
@@ -65,8 +65,10 @@ impl Machine<'_> {
                 };
                 (site, faulted, &args[1..])
             }
-            Write::Share { mask, site, by_group } => {
-                (site, self.share(args[0], by_group, args[1], self.masks[mask], site), &args[2..])
+            Write::Share { mask, site, by_group, may_fault } => {
+                let mask = self.masks[mask];
+                let faulted = if may_fault { self.poisoned(args[1], &mask) } else { [0; CHUNKS] };
+                (site, self.share([args[0], args[1]], by_group, [mask, faulted], site), &args[2..])
             }
             Write::Check { mask, site } => {
                 let faulted = self.poisoned(args[0], &self.masks[mask]);
@@ -124,13 +126,11 @@ impl Machine<'_> {
     /// Adds the terms to the statement's tally, and gives the rows that fault.
     fn share(
         &mut self,
-        targets: Operand,
+        [targets, terms]: [Operand; 2],
         by_group: bool,
-        terms: Operand,
-        mask: Mask,
+        [mask, mut faulted]: [Mask; 2],
         site: usize,
     ) -> Mask {
-        let mut faulted = self.poisoned(terms, &mask);
         let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
         let (is_uniform, targets, terms) =
             (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
@@ -150,11 +150,19 @@ impl Machine<'_> {
                 || {
                     let mut start = 0;
                     for (at, group) in batch.groups.iter().enumerate() {
-                        tally.add(
-                            targets.lane(at),
-                            batch.first_row + start,
-                            &terms[start..group.end],
-                        );
+                        let target = targets.lane(at);
+                        let is_last_of_run =
+                            at + 1 < batch.groups.len() && targets.lane(at + 1) != target;
+                        if is_last_of_run && tally.would_start(target) {
+                            tally.add_run(
+                                target,
+                                batch.first_row + start,
+                                group.end - start,
+                                Sum::of([terms], start..group.end, |[term]| [term])[0],
+                            );
+                        } else {
+                            tally.add(target, batch.first_row + start, &terms[start..group.end]);
+                        }
                         start = group.end;
                     }
                 },

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ordain_builtins::lanes::taint;
 use ordain_builtins::{Arith, Cause, Datum, Limit, NONE};
 use ordain_check::FieldId;
 use ordain_world::Column;
@@ -79,22 +80,30 @@ impl Runner<'_> {
             (std::mem::take(&mut evaluated.failures), self.state.schema()[assign.field].fit);
         let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
         let column = Arc::make_mut(column);
-        for (row, &value) in frame
-            .rows
-            .all()
-            .zip(evaluated.values[0].numbers())
-            .filter(|(row, _)| evaluated.is_sound(row.index))
-        {
-            let old = &mut column[row.slot as usize];
-            match assign
-                .op
-                .map_or(Ok(value), |op| op.checked(*old, value))
-                .and_then(|new| fit.checked(new))
-            {
-                Ok(new) => *old = new,
-                Err(cause) => failures.note(row.index, 1, cause),
-            }
-        }
+        let (slots, values) = (frame.rows.slots(), evaluated.values[0].numbers());
+        self.session.options.isa.run(
+            #[inline(always)]
+            || {
+                for (row, (&slot, &value)) in slots.iter().zip(values).enumerate() {
+                    let old = &mut column[slot as usize];
+                    let new = match assign.op {
+                        None => value,
+                        Some(Arith::Add) => *old + value,
+                        Some(op) => op.apply(*old, value),
+                    };
+                    match fit.apply(new) {
+                        fitted if (fitted + taint(new) + taint(value)).is_finite() => *old = fitted,
+                        _ if !value.is_finite() => {}
+                        _ if new.is_finite() => failures.note(row, 1, Cause::TooLarge),
+                        _ => failures.note(
+                            row,
+                            1,
+                            assign.op.map_or(Cause::NotFinite, |op| op.cause(value)),
+                        ),
+                    }
+                }
+            },
+        );
         failures
     }
 

@@ -9,7 +9,7 @@ use ordain_world::Runs;
 
 use super::{Runner, Stop};
 use crate::candidates::{Candidates, Probed};
-use crate::frame::{Frame, Rows};
+use crate::frame::{Frame, Group, Rows};
 use crate::plan::{Block, Eval, Origin, Scope};
 use crate::vector::Vector;
 
@@ -135,6 +135,12 @@ impl Runner<'_> {
             frame.rows = self.filter_loosely(opening, &loose, filter)?.into();
             return Ok(());
         }
+        if let Some(children) = self.children(opening, candidates).filter(|_| probe.is_none()) {
+            self.session.scratch.meter.charge_each(children.len(), steps)?;
+            self.allow_rows(children.len())?;
+            frame.rows = self.passing(opening, frame, children)?.into();
+            return Ok(());
+        }
         let (mut slice, mut chosen, mut runs) = (Rows::default(), Rows::listed(), Runs::default());
         slice.groups.reserve(outer.len().min(SLICE));
         for row in outer.rows.all() {
@@ -154,20 +160,47 @@ impl Runner<'_> {
             )?;
             self.allow_rows(slice.len() + runs.len())?;
             slice.push_runs(row.index as u32, &runs);
-            if let Some(filter) = scope
-                .filter
-                .as_ref()
-                .filter(|_| slice.len() >= SLICE || row.index + 1 == outer.len())
-            {
-                frame.rows = std::mem::take(&mut slice).into();
-                let (passed, failures) = self.filter(frame, filter)?;
-                self.report(&scope.body, opening.span, frame, failures);
+            if scope.filter.is_some() && (slice.len() >= SLICE || row.index + 1 == outer.len()) {
+                let passed = self.passing(opening, frame, std::mem::take(&mut slice))?;
                 self.allow_rows(chosen.len() + passed.len())?;
                 chosen.append(passed);
             }
         }
         frame.rows = if scope.filter.is_some() { chosen } else { slice }.into();
         Ok(())
+    }
+
+    /// The candidates of the commonest scope, the children of each row's own entity, if they make
+    /// one slice and each entity's are one range.
+    fn children(&self, Opening { outer, .. }: Opening, candidates: &Candidates) -> Option<Rows> {
+        let is_of_subject = candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor));
+        if !(is_of_subject && candidates.are_children(self.state)) {
+            return None;
+        }
+        let (family, mut groups, mut end) =
+            (self.state.family(candidates.kind), Vec::with_capacity(outer.len()), 0_u32);
+        for (row, &parent) in (0..).zip(outer.rows.slots().iter()) {
+            let slots = family.range(parent)?;
+            end = end.saturating_add(slots.end - slots.start);
+            if !slots.is_empty() {
+                groups.push(Group { outer: row, end, slot: slots.start });
+            }
+        }
+        ((end as usize) < SLICE).then_some(Rows { groups, slots: None })
+    }
+
+    /// Those of the candidates that pass the `where`.
+    fn passing(
+        &mut self,
+        opening: Opening,
+        frame: &mut Frame,
+        candidates: Rows,
+    ) -> Result<Rows, Limit> {
+        let Some(filter) = &opening.scope.filter else { return Ok(candidates) };
+        frame.rows = candidates.into();
+        let (passed, failures) = self.filter(frame, filter)?;
+        self.report(&opening.scope.body, opening.span, frame, failures);
+        Ok(passed)
     }
 
     /// An element that is none is skipped, as an empty link is.

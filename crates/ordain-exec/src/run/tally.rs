@@ -50,6 +50,19 @@ impl Tally {
         if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms) }
     }
 
+    /// Whether the next row, with this target, would be the first of a run.
+    #[inline(always)]
+    pub fn would_start(&self, target: u32) -> bool {
+        !self.in_head && target != self.open.target
+    }
+
+    /// Adds a whole run that has been added up already.
+    #[inline(always)]
+    pub fn add_run(&mut self, target: u32, row: usize, rows: usize, total: f64) {
+        self.close();
+        self.runs.push(Share { target, first_row: row as u32, rows: rows as u32, total });
+    }
+
     fn add_to_head(&mut self, target: u32, row: usize, terms: &[f64]) -> bool {
         let (head, kept) = self
             .head
@@ -64,6 +77,7 @@ impl Tally {
         if self.open.target != NONE {
             let sum = std::mem::take(&mut self.sum);
             self.runs.push(Share { rows: sum.count() as u32, total: sum.total(), ..self.open });
+            self.open.target = NONE;
         }
     }
 
@@ -71,7 +85,7 @@ impl Tally {
         if let Some((head, terms)) = &later.head {
             self.add(head.target, head.first_row as usize, terms);
         }
-        if later.open.target != NONE {
+        if later.open.target != NONE || !later.runs.is_empty() {
             self.close();
             self.runs.extend(later.runs);
             (self.open, self.sum) = (later.open, later.sum);

@@ -1,0 +1,43 @@
+//! How large a value can be. One that cannot overflow or fault needs no guard, which makes its
+//! kernels shorter and lets them be fused. Rounding never turns a smaller size into a larger, so
+//! doing the operation on the bounds gives a bound.
+
+use ordain_builtins::{Arith, Fit};
+
+use super::graph::{Class, Node, Pure, Val};
+
+/// The bound of a field's values.
+pub fn of_field(fit: Fit) -> f64 {
+    const WHOLE: f64 = (1_u64 << 53) as f64;
+    let range = Arith::Max.apply(fit.low.abs(), fit.high.abs());
+    if fit.places.is_some() { Arith::Min.apply(range, WHOLE) } else { range }
+}
+
+pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
+    let arg = |at: usize| nodes[args[at].0].bound;
+    let widest = |from: usize| (from..args.len()).map(arg).fold(0.0, |a, b| Arith::Max.apply(a, b));
+    match op {
+        _ if widest(0) == f64::INFINITY => f64::INFINITY,
+        Pure::Constant(bits) if class == Class::Number => Some(f64::from_bits(*bits).abs())
+            .filter(|size| size.is_finite())
+            .unwrap_or(f64::INFINITY),
+        Pure::Constant(_)
+        | Pure::Subject
+        | Pure::Parent
+        | Pure::Find(..)
+        | Pure::Lookup(..)
+        | Pure::Compare(_)
+        | Pure::Not => 0.0,
+        Pure::SubjectId(_) => u32::MAX.into(),
+        Pure::Tick | Pure::Seed | Pure::Column(..) | Pure::Own(_) | Pure::Outer(_) => f64::MAX,
+        Pure::Copy | Pure::Spread | Pure::Taint => arg(0),
+        Pure::Select => widest(1),
+        Pure::Arith(Arith::Add | Arith::Sub) => arg(0) + arg(1),
+        Pure::Arith(Arith::Mul) => arg(0) * arg(1),
+        Pure::Arith(Arith::Min | Arith::Max) => widest(0),
+        Pure::Arith(Arith::Div) if nodes[args[1].0].is_constant() && arg(1) > 0.0 => {
+            arg(0) / arg(1)
+        }
+        _ => f64::INFINITY,
+    }
+}
