@@ -10,7 +10,7 @@ pub const LANES: usize = 16;
 pub type Chunk<T> = [T; LANES];
 
 /// Chunks in a batch. Its registers must fit the first-level cache together.
-pub const CHUNKS: usize = 16;
+pub const CHUNKS: usize = 32;
 
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;
@@ -34,17 +34,16 @@ impl<'a, T: Copy> Lanes<'a, T> {
         &self.chunks[index & self.index_mask & (CHUNKS - 1)]
     }
 
+    /// The lanes of the first so many chunks; of one chunk, if they are all the same.
+    #[inline(always)]
+    pub fn distinct(self, chunks: usize) -> &'a [T] {
+        self.chunks[..if self.index_mask == 0 { 1 } else { chunks }].as_flattened()
+    }
+
     #[inline(always)]
     pub fn lane(self, index: usize) -> T {
         self.chunk(index / LANES)[index % LANES]
     }
-}
-
-/// The last values of a column, filled up to the length that is read at a time.
-#[cold]
-#[inline(never)]
-pub fn padded<T: Copy + Default, const N: usize>(last: &[T]) -> [T; N] {
-    std::array::from_fn(|at| last.get(at).copied().unwrap_or_default())
 }
 
 /// 0 for a finite number and NaN for poison: adding it hands the poison on.
@@ -65,29 +64,30 @@ pub enum Isa {
 impl Isa {
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
-    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
-        let kernel = match self {
-            Self::Best => match with_avx2(kernel) {
-                Ok(result) => return result,
-                Err(kernel) => kernel,
-            },
-            Self::Portable => kernel,
-        };
-        portably(kernel)
+    pub fn run<T>(self, mut kernel: impl FnMut() -> T) -> T {
+        if self == Self::Best
+            && let Some(result) = with_avx2(&mut kernel)
+        {
+            return result;
+        }
+        portably(&mut kernel)
     }
 }
 
-/// Gives the kernel back if this processor cannot run it so.
+/// None if this processor cannot run it so.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-fn with_avx2<T, K: FnOnce() -> T>(kernel: K) -> Result<T, K> {
+fn with_avx2<T, K: FnMut() -> T>(kernel: &mut K) -> Option<T> {
     multiversion::target::match_target! {
-        "x86_64+avx2" => Ok(kernel()),
-        _ => Err(kernel),
+        "x86_64+avx2" => Some(kernel()),
+        _ => {
+            let _ = kernel;
+            None
+        }
     }
 }
 
 #[inline(never)]
-fn portably<T>(kernel: impl FnOnce() -> T) -> T {
+fn portably<T>(kernel: &mut impl FnMut() -> T) -> T {
     kernel()
 }
 
@@ -99,9 +99,10 @@ pub(crate) fn map<const N: usize>(
     out: &mut [Chunk<f64>],
     scalar: impl Fn([f64; N]) -> f64,
 ) {
+    let args: [Lanes<f64>; N] = std::array::from_fn(|at| args[at]);
     isa.run(
         #[inline(always)]
-        || {
+        move || {
             for (index, out) in out.iter_mut().enumerate() {
                 let chunks: [Chunk<f64>; N] = std::array::from_fn(|arg| *args[arg].chunk(index));
                 for (at, out) in out.iter_mut().enumerate() {

@@ -61,13 +61,8 @@ impl Reducer {
     #[inline(always)]
     pub fn extend(&mut self, count: usize, terms: &[f64], weights: Option<&[f64]>) {
         self.count += count;
-        match weights {
-            Some(weights) => {
-                self.terms.extend_with(terms, weights, |term, weight| term * weight);
-                self.weights.extend(weights);
-            }
-            None => self.terms.extend(terms),
-        }
+        self.terms.extend(terms, weights);
+        self.weights.extend(weights.unwrap_or_default(), None);
     }
 
     /// Whether no later element matters, not even one that faults.
@@ -112,14 +107,11 @@ impl Reducer {
         match (fold, weights) {
             (Fold::Count, _) => count,
             (_, Some(weights)) => {
-                let [total, weight] =
-                    Sum::of([terms, weights], rows, |[term, weight]| [term * weight, weight]);
+                let [total, weight] = Sum::weighted(terms, weights, rows);
                 average(total, weight)
             }
-            _ => match Sum::of([terms], rows, |term| term) {
-                [total] if fold == Fold::Avg => average(total, count),
-                [total] => total,
-            },
+            (Fold::Avg, None) => average(Sum::of(terms, rows), count),
+            _ => Sum::of(terms, rows),
         }
     }
 }

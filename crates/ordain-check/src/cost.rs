@@ -73,7 +73,7 @@ impl Cost {
             ExprKind::Aggregate(aggregate) => {
                 let once = aggregate.selection.source.exprs().into_iter().chain(&aggregate.default);
                 cost.steps = once.fold(0, |steps, part| steps.saturating_add(part.cost.steps));
-                (own, scalar_parts, cost.is_plain) = (24, true, false);
+                (own, scalar_parts, cost.is_plain) = (40, true, false);
                 cost.in_lanes &= aggregate.runs_in_lanes();
                 cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
                 cost.remembers |= aggregate.inputs.is_some();

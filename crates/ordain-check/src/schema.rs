@@ -117,21 +117,27 @@ impl Schema {
         self[kind].fields.iter().map(|&field| self[field].name.as_str())
     }
 
+    #[inline]
     pub fn parent_kind(&self, kind: KindId) -> Option<KindId> {
         self[self[kind].parent?].ty.kind()
     }
 
+    #[inline]
     pub fn is_parent_link(&self, field: FieldId) -> bool {
         self[self[field].kind].parent == Some(field)
     }
 
+    #[inline]
     pub fn is_in_key(&self, field: FieldId) -> bool {
         self[self[field].kind].key.contains(&field)
     }
 
     /// Whether a store into the field concerns nothing but its own value.
+    #[inline]
     pub fn is_plain(&self, field: FieldId) -> bool {
-        self[field].ty != Type::Text && !self.is_parent_link(field) && !self.is_in_key(field)
+        !matches!(self[field].ty, Type::Text)
+            && !self.is_parent_link(field)
+            && !self.is_in_key(field)
     }
 
     /// The field that names an entity in tables and output: a key of one part that is no link.
@@ -161,6 +167,7 @@ impl Schema {
     }
 
     /// Whether an entity of this kind may be the parent of another.
+    #[inline]
     pub fn is_tree(&self, kind: KindId) -> bool {
         self.parent_kind(kind) == Some(kind)
     }

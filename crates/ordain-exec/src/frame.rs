@@ -129,7 +129,7 @@ impl Rows {
         group.checked_sub(1).map_or(0, |before| self.groups[before].end as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn row_in(&self, group: usize, index: usize) -> Row {
         let Group { outer, slot, .. } = self.groups[group];
         let slot = self
@@ -143,14 +143,19 @@ impl Rows {
         self.row_in(self.group_at(index), index)
     }
 
-    pub fn iter(&self, rows: Range<usize>) -> impl ExactSizeIterator<Item = Row> {
+    #[inline]
+    pub fn iter(&self, rows: Range<usize>) -> impl ExactSizeIterator<Item = Row> + Clone {
         let mut group = self.group_at(rows.start);
-        rows.map(move |index| {
-            group += usize::from(index == self.groups[group].end as usize);
-            self.row_in(group, index)
-        })
+        rows.map(
+            #[inline(always)]
+            move |index| {
+                group += usize::from(index == self.groups[group].end as usize);
+                self.row_in(group, index)
+            },
+        )
     }
 
+    #[inline]
     pub fn all(&self) -> impl ExactSizeIterator<Item = Row> {
         self.iter(0..self.len())
     }

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use ordain_builtins::lanes::Isa;
 use rayon::ThreadPool;
 
+/// Fewer rows than this are quicker in the row evaluator, and are charged as it costs.
+pub const FEW_ROWS: usize = 16;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Whether to use the batch evaluator, and the other short cuts, at all.
@@ -14,7 +17,7 @@ pub struct Options {
     pub threads: Option<usize>,
     /// None for rayon's global pool.
     pub pool: Option<Arc<ThreadPool>>,
-    /// Fewer rows than this are quicker in the row evaluator.
+    /// Tests lower it, so that small worlds are batched too.
     pub fewest_batch_rows: usize,
     /// A thread is given no less work than this, as waking it takes time.
     pub fewest_thread_steps: u64,
@@ -29,7 +32,7 @@ impl Default for Options {
             isa: Isa::Best,
             threads: None,
             pool: None,
-            fewest_batch_rows: 16,
+            fewest_batch_rows: FEW_ROWS,
             fewest_thread_steps: 1_000_000,
             direct: true,
         }

@@ -82,7 +82,9 @@ impl Column {
     pub(crate) fn holds(&self, slot: u32, value: &Datum) -> bool {
         match self {
             Self::Text(values) => values[slot as usize] == value.text(),
-            _ => self.get(slot).as_ref() == Some(value),
+            Self::Number(values) => values[slot as usize] == value.number(),
+            Self::Word(values) => values[slot as usize] == value.word(),
+            Self::Bool(values) => u32::from(values[slot as usize]) == value.word(),
         }
     }
 
@@ -94,6 +96,7 @@ impl Column {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, slot: u32, value: &Datum) {
         let slot = slot as usize;
         match self {

@@ -1,9 +1,11 @@
 //! Stores many values into one field at once, refusing those that would break the world.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::FieldId;
 
-use crate::{Map, State};
+use crate::{Column, Map, State};
 
 /// The steps of one hop along parent links, and of checking one key.
 const HOP_STEPS: u64 = 32;
@@ -20,7 +22,12 @@ impl State {
         meter: &mut Meter,
     ) -> Result<(), Cause> {
         if self.schema.is_plain(field) {
-            self.set(field, slot, &self.fitted(field, value)?);
+            let value = self.fitted(field, value)?;
+            if self.is_indexed(field) {
+                self.set(field, slot, &value)
+            } else {
+                self.columns[field.index()].set(slot, &value)
+            }
             return Ok(());
         }
         self.store(field, &mut [(slot, value)], meter)?
@@ -36,6 +43,18 @@ impl State {
         writes: &mut [(u32, Datum)],
         meter: &mut Meter,
     ) -> Result<Vec<(usize, Cause)>, Limit> {
+        let (is_free, fit) =
+            (self.schema.is_plain(field) && !self.is_indexed(field), self.schema[field].fit);
+        if let (true, Column::Number(column)) = (is_free, &mut self.columns[field.index()]) {
+            let column = Arc::make_mut(column);
+            let stored = writes.iter().map(|(slot, value)| {
+                fit.checked(value.number()).map(|number| column[*slot as usize] = number)
+            });
+            return Ok(stored
+                .enumerate()
+                .filter_map(|(at, stored)| Some((at, stored.err()?)))
+                .collect());
+        }
         let mut refused = vec![None; writes.len()];
         for ((_, value), refusal) in writes.iter_mut().zip(&mut refused) {
             match self.fitted(field, std::mem::take(value)) {

@@ -1,15 +1,18 @@
 //! Aggregates in lanes. The elements of many enclosing rows are one frame, so that batches are full
 //! even where each row has few.
 
-use ordain_builtins::lanes::{Isa, POISON};
-use ordain_builtins::{Datum, Limit, Reducer};
+use std::ops::Range;
+
+use ordain_builtins::lanes::{Isa, Lanes, POISON};
+use ordain_builtins::{Datum, Fold, Limit, Reducer};
 use ordain_check::tree::{ExprKind, Source};
 use ordain_check::{FieldId, Type};
-use ordain_world::{Runs, State};
+use ordain_world::{Family, Runs, State};
 
 use super::graph::{Class, Fallback};
 use super::lower::Lower;
 use super::machine::Machine;
+use super::prefetch::{RANGES_AHEAD, prefetch_range};
 use super::program::Operand;
 use super::{BATCH, Program};
 use crate::Engine;
@@ -70,12 +73,6 @@ impl<'a> Columns<'a> {
     fn of(state: &'a State, fields: &[FieldId]) -> Self {
         let column = |at: usize| fields.get(at).map(|&field| state.column(field).numbers());
         Self(column(0), column(1))
-    }
-
-    #[inline(always)]
-    fn add(self, reducer: &mut Reducer, slots: &std::ops::Range<u32>) {
-        let part = |column: &'a [f64]| &column[slots.start as usize..slots.end as usize];
-        reducer.extend(slots.len(), self.0.map_or(&[], part), self.1.map(part));
     }
 }
 
@@ -170,49 +167,97 @@ fn fold_children(
     else {
         return Ok(());
     };
-    let (guard, parents, mut runs, mut elements) =
-        (words.lanes(guard), words.lanes(parents), Runs::default(), 0);
-    let family = state.family(entities.kind);
-    machine.isa.run(
-        #[inline(always)]
-        || {
-            for (lane, out) in out[..count].iter_mut().enumerate() {
-                let parent = parents.lane(lane);
-                if guard.lane(lane) != 1 || parent >= POISON {
-                    *out = f64::NAN;
-                    continue;
-                }
-                if let Some(children) = family.range(parent) {
-                    elements += children.len();
-                    *out = Reducer::of_range(
-                        fold,
-                        columns.0.unwrap_or_default(),
-                        columns.1,
-                        children.start as usize..children.end as usize,
-                    );
-                } else {
-                    runs.clear();
-                    state.children(entities.kind, parent, &mut runs);
-                    elements += runs.len();
-                    *out = reduce_runs(isa, fold, columns, &runs).number().unwrap_or(f64::NAN);
-                }
-            }
-        },
-    );
+    let (guard, parents, out) = (words.lanes(guard), words.lanes(parents), &mut out[..count]);
+    let (family, terms) = (state.family(entities.kind), columns.0.unwrap_or_default());
+    let is_wanted = move |lane: usize| guard.lane(lane) == 1 && parents.lane(lane) < POISON;
+    // Each kind of aggregate gets a loop of its own.
+    let (mut elements, is_done) = match (fold, columns.1) {
+        (Fold::Sum, _) => over_ranges(
+            isa,
+            family,
+            columns,
+            parents,
+            is_wanted,
+            out,
+            #[inline(always)]
+            |rows| Reducer::of_range(Fold::Sum, terms, None, rows),
+        ),
+        (_, Some(weights)) => over_ranges(
+            isa,
+            family,
+            columns,
+            parents,
+            is_wanted,
+            out,
+            #[inline(always)]
+            |rows| Reducer::of_range(Fold::Avg, terms, Some(weights), rows),
+        ),
+        _ => over_ranges(isa, family, columns, parents, is_wanted, out, |rows| {
+            Reducer::of_range(fold, terms, None, rows)
+        }),
+    };
+    let mut runs = Runs::default();
+    for lane in (0..count)
+        .take_while(|_| !is_done)
+        .filter(|&lane| is_wanted(lane) && family.range(parents.lane(lane)).is_none())
+    {
+        runs.clear();
+        state.children(entities.kind, parents.lane(lane), &mut runs);
+        elements += runs.len();
+        out[lane] = reduce_runs(fold, columns, &runs).number().unwrap_or(f64::NAN);
+    }
     cx.scratch.meter.charge_each(elements, aggregate.steps)
 }
 
-#[inline(never)]
-fn reduce_runs(isa: Isa, fold: ordain_builtins::Fold, columns: Columns, runs: &Runs) -> Reducer {
-    let mut reducer = Reducer::new(fold);
+/// Reduces the children of each wanted lane that are one range. Gives their number, and whether all were.
+#[inline(always)]
+fn over_ranges(
+    isa: Isa,
+    family: &Family,
+    columns: Columns,
+    parents: Lanes<u32>,
+    is_wanted: impl Fn(usize) -> bool,
+    out: &mut [f64],
+    reduce: impl Fn(Range<usize>) -> f64,
+) -> (usize, bool) {
     isa.run(
         #[inline(always)]
-        || {
-            for range in runs.ranges() {
-                columns.add(&mut reducer, range)
+        move || {
+            let (mut elements, mut is_done) = (0, true);
+            for (lane, out) in out.iter_mut().enumerate() {
+                if let Some(Range { start, end }) = family.range(parents.lane(lane + RANGES_AHEAD))
+                {
+                    for column in [columns.0, columns.1] {
+                        prefetch_range(
+                            column.unwrap_or_default(),
+                            start as usize,
+                            (end - start) as usize,
+                        );
+                    }
+                }
+                match family.range(parents.lane(lane)) {
+                    _ if !is_wanted(lane) => *out = f64::NAN,
+                    Some(Range { start, end }) => {
+                        elements += (end - start) as usize;
+                        *out = reduce(start as usize..end as usize);
+                    }
+                    None => is_done = false,
+                }
             }
+            (elements, is_done)
         },
-    );
+    )
+}
+
+fn reduce_runs(fold: Fold, Columns(terms, weights): Columns, runs: &Runs) -> Reducer {
+    let mut reducer = Reducer::new(fold);
+    for slots in runs.ranges().iter().map(|range| range.start as usize..range.end as usize) {
+        reducer.extend(
+            slots.len(),
+            terms.map_or(&[], |terms| &terms[slots.clone()]),
+            weights.map(|weights| &weights[slots.clone()]),
+        );
+    }
     reducer
 }
 
@@ -237,7 +282,6 @@ impl<'a> Gathered<'a> {
         let fold = self.aggregate.tree.fold;
         if let Some(fields) = &self.plan.columns {
             return self.reducers.push(Some(reduce_runs(
-                cx.options.isa,
                 fold,
                 Columns::of(cx.state, fields),
                 candidates,

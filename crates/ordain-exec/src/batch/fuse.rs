@@ -2,7 +2,7 @@
 
 use ordain_builtins::Arith;
 
-use super::graph::{Class, Node, Op, Pure, Val};
+use super::graph::{Class, Level, Node, Op, Pure, Val};
 
 /// How many live nodes and outputs read each node, after fusing. A dead node has none.
 pub fn fuse(nodes: &mut [Node], outputs: &[Val]) -> Vec<u32> {
@@ -59,6 +59,14 @@ fn joined<'a>(
                 let flipped = matches!(second, Arith::Sub | Arith::Div);
                 Some((Pure::Pair { first, second, flipped }, vec![a, b, left], vec![right]))
             }
+            _ if is_basic(second) => [(left, right), (right, left)]
+                .into_iter()
+                .take(if second == Arith::Sub { 1 } else { 2 })
+                .find_map(|(own, spread)| {
+                    let (Pure::Spread, &[of_group]) = absorbable(spread)? else { return None };
+                    (nodes[own.0].level == Level::Row)
+                        .then(|| (Pure::ByGroup(second), vec![own, of_group], vec![spread]))
+                }),
             _ => None,
         },
         (Op::Pure(Pure::Select), &[condition, a, b])

@@ -56,6 +56,8 @@ pub enum Pure {
     /// Where the operation cannot lose the poison of an argument, and where it could.
     Arith(Arith),
     Guarded(Arith),
+    /// `a op b` for a value of each row and one of each group.
+    ByGroup(Arith),
     /// `(a left b) middle (c right d)`
     Triple([Arith; 3]),
     /// `(a first b) second c`; if `flipped`, `c second (a first b)`.

@@ -2,8 +2,9 @@
 //! once for each instruction set.
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
-use ordain_builtins::{Arith, Compare, Fit, whole_remainder};
+use ordain_builtins::{Arith, Compare, whole_remainder};
 
+use super::cursor::Siblings;
 use super::{CHUNKS, Mask};
 use crate::specialise;
 
@@ -11,13 +12,24 @@ use crate::specialise;
 pub trait Lane: Copy + PartialOrd + Default {
     const POISON: Self;
     fn is_poison(self) -> bool;
+    /// Bits that can be joined with `|` for many lanes, and then tell whether any was poison.
+    fn poison_mark(self) -> u64;
+    fn marks_poison(marks: u64) -> bool {
+        marks >> 63 == 1
+    }
 }
 
 impl Lane for f64 {
     const POISON: Self = f64::NAN;
     #[inline(always)]
     fn is_poison(self) -> bool {
-        !(self.abs() <= f64::MAX)
+        !self.is_finite()
+    }
+
+    /// Only an exponent of all ones carries into the sign.
+    #[inline(always)]
+    fn poison_mark(self) -> u64 {
+        self.abs().to_bits() + (1 << 52)
     }
 }
 
@@ -26,6 +38,11 @@ impl Lane for u32 {
     #[inline(always)]
     fn is_poison(self) -> bool {
         self == POISON
+    }
+
+    #[inline(always)]
+    fn poison_mark(self) -> u64 {
+        u64::from(self == POISON) << 63
     }
 }
 
@@ -49,7 +66,7 @@ macro_rules! each_lane {
 
 /// Adding, subtracting and multiplying hand poison on by themselves; the others could lose it.
 #[inline(always)]
-fn arith_lane(op: Arith, a: f64, b: f64) -> f64 {
+pub fn arith_lane(op: Arith, a: f64, b: f64) -> f64 {
     match op {
         Arith::Add | Arith::Sub | Arith::Mul => op.apply(a, b),
         Arith::Div => a / (b + taint(b)),
@@ -75,7 +92,13 @@ pub fn guarded(isa: Isa, op: Arith, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f6
                 for (at, rest) in rest.iter_mut().enumerate() {
                     *rest = whole_remainder(a[at], b[at]);
                 }
-                *out = if any_poison(&rest) { any_remainders(a, b) } else { rest };
+                *out =
+                    if f64::marks_poison(rest.iter().fold(0, |any, rest| any | rest.poison_mark()))
+                    {
+                        any_remainders(a, b)
+                    } else {
+                        rest
+                    };
             }
         },
     );
@@ -164,20 +187,18 @@ pub fn gather<S: Copy, T: Lane>(
     out: &mut [T],
     convert: impl Fn(S) -> T,
 ) {
-    for (index, out) in out.chunks_mut(LANES).enumerate() {
-        for (out, &slot) in out.iter_mut().zip(slots.chunk(index)) {
-            *out = column.get(slot as usize).map_or(T::POISON, |&value| convert(value));
-        }
+    for (out, &slot) in out.iter_mut().zip(slots.distinct(CHUNKS)) {
+        *out = column.get(slot as usize).map_or(T::POISON, |&value| convert(value));
     }
 }
 
 /// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.
-pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: impl Iterator<Item = usize>, out: &mut [T]) {
+pub fn spread<T: Lane>(isa: Isa, values: &[T], groups: &[Siblings], out: &mut [T]) {
     isa.run(
         #[inline(always)]
         move || {
             let mut start = 0;
-            for (&value, end) in values.iter().zip(ends) {
+            for (&value, &Siblings { end, .. }) in values.iter().zip(groups) {
                 while start < end {
                     out[start..][..2 * LANES].fill(value);
                     start += 2 * LANES;
@@ -186,6 +207,34 @@ pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: impl Iterator<Item = usize>
             }
         },
     );
+}
+
+/// `op` of each row's value and its group's. Like `spread`, it writes past the end of a group.
+pub fn by_group(
+    isa: Isa,
+    op: Arith,
+    own: &[f64],
+    of_groups: &[f64],
+    groups: &[Siblings],
+    out: &mut [f64],
+) {
+    const STEP: usize = 3 * LANES / 2;
+    specialise!(op in Arith::{Add, Sub, Mul} as OP => isa.run(#[inline(always)] move || {
+        let mut start = 0;
+        for (&value, &Siblings { end, .. }) in of_groups.iter().zip(groups) {
+            while start < end {
+                let (Some(&own), Some(out)) = (own[start..].first_chunk::<STEP>(), out[start..].first_chunk_mut::<STEP>()) else {
+                    out[start..end].iter_mut().zip(&own[start..]).for_each(|(out, &own)| *out = OP.apply(own, value));
+                    break;
+                };
+                for (at, out) in out.iter_mut().enumerate() {
+                    *out = OP.apply(own[at], value);
+                }
+                start += STEP;
+            }
+            start = end;
+        }
+    }), else ());
 }
 
 /// A bit for each value that passes the test.
@@ -198,30 +247,20 @@ pub fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) 
     bits
 }
 
-#[inline(always)]
-fn any_poison<T: Lane>(chunk: &Chunk<T>) -> bool {
-    chunk.iter().fold(false, |any, lane| any | lane.is_poison())
-}
-
+/// The rows of `mask` that are poison. They are rare, so it first looks whether there is any.
 pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Mask {
-    isa.run(
+    let lanes = values.distinct(chunks);
+    let any = isa.run(
         #[inline(always)]
-        move || {
-            let mut found = [0; CHUNKS];
-            for (index, found) in found.iter_mut().enumerate().take(chunks) {
-                if any_poison(values.chunk(index)) {
-                    *found = poison_bits(values.chunk(index)) & mask[index];
-                }
-            }
-            found
-        },
-    )
+        move || lanes.iter().fold(0, |any, lane| any | lane.poison_mark()),
+    );
+    if T::marks_poison(any) { poison_bits(values, mask) } else { [0; CHUNKS] }
 }
 
 #[cold]
 #[inline(never)]
-fn poison_bits<T: Lane>(chunk: &Chunk<T>) -> u16 {
-    bits(chunk, T::is_poison) as u16
+fn poison_bits<T: Lane>(values: Lanes<T>, mask: &Mask) -> Mask {
+    std::array::from_fn(|index| bits(values.chunk(index), T::is_poison) as u16 & mask[index])
 }
 
 pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask) -> Mask {
@@ -235,105 +274,4 @@ pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask
             found
         },
     )
-}
-
-/// Stores `new(old, value)` in the rows of `mask`, except where that is poison: those it gives back.
-#[inline(always)]
-fn store<T: Lane>(
-    isa: Isa,
-    column: &mut [Chunk<T>],
-    values: Lanes<T>,
-    mask: &Mask,
-    new: impl Fn(T, T) -> T,
-) -> Mask {
-    isa.run(
-        #[inline(always)]
-        move || {
-            let mut faulted = [0; CHUNKS];
-            for (index, (old, (faulted, &wanted))) in
-                column.iter_mut().zip(faulted.iter_mut().zip(mask)).enumerate()
-            {
-                let mut fresh = *values.chunk(index);
-                fresh.iter_mut().zip(&*old).for_each(|(fresh, &old)| *fresh = new(old, *fresh));
-                if any_poison(&fresh) {
-                    *faulted = poison_bits(&{ fresh }) & wanted;
-                }
-                match wanted & !*faulted {
-                    u16::MAX => *old = fresh,
-                    stored => {
-                        for (at, old) in old.iter_mut().enumerate() {
-                            *old = std::hint::select_unpredictable(
-                                u64::from(stored) & (1 << at) != 0,
-                                fresh[at],
-                                *old,
-                            );
-                        }
-                    }
-                }
-            }
-            faulted
-        },
-    )
-}
-
-pub fn store_words(isa: Isa, column: &mut [Chunk<u32>], values: Lanes<u32>, mask: &Mask) -> Mask {
-    store(isa, column, values, mask, |_, value| value)
-}
-
-pub fn store_numbers(
-    isa: Isa,
-    op: Option<Arith>,
-    fit: Fit,
-    column: &mut [Chunk<f64>],
-    values: Lanes<f64>,
-    mask: &Mask,
-) -> Mask {
-    match op {
-        Some(op) => specialise!(op in Arith::{Add, Sub, Mul, Div} as OP => {
-            store_fitted(isa, fit, column, values, mask, |old, value| arith_lane(OP, old, value))
-        }, else [0; CHUNKS]),
-        None => store_fitted(isa, fit, column, values, mask, |_, value| value),
-    }
-}
-
-#[inline(always)]
-fn store_fitted(
-    isa: Isa,
-    fit: Fit,
-    column: &mut [Chunk<f64>],
-    values: Lanes<f64>,
-    mask: &Mask,
-    new: impl Fn(f64, f64) -> f64 + Copy,
-) -> Mask {
-    let clamped = move |old, value| {
-        let number = new(old, value);
-        fit.clamp(number) + taint(number)
-    };
-    match fit.scale() {
-        None if fit == Fit::ANY => store(
-            isa,
-            column,
-            values,
-            mask,
-            #[inline(always)]
-            move |old, value| new(old, value) + 0.0,
-        ),
-        None => store(isa, column, values, mask, clamped),
-        Some(1.0) => store(
-            isa,
-            column,
-            values,
-            mask,
-            #[inline(always)]
-            move |old, value| Fit::whole(clamped(old, value)),
-        ),
-        Some(scale) => store(
-            isa,
-            column,
-            values,
-            mask,
-            #[inline(always)]
-            move |old, value| Fit::decimal(clamped(old, value), scale),
-        ),
-    }
 }

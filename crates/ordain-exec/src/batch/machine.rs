@@ -8,18 +8,23 @@ use ordain_check::Type;
 use ordain_world::State;
 
 use super::cursor::Batch;
-use super::graph::{Class, Op, Write};
+use super::graph::{Class, Level, Op, Write};
 use super::program::{Operand, Program};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
-use super::{BATCH, CHUNKS, Mask, kernels};
+use super::{BATCH, CHUNKS, Mask, is_empty, kernels};
 use crate::frame::Frame;
 use crate::row::{Cx, Scratch};
+
+/// Up to about this many values stay in the caches, from where they come quickly enough.
+const NEAR_VALUES: usize = 1 << 20;
 
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub frame: &'a Frame,
     pub isa: Isa,
+    /// Whether its columns are too large for the nearer caches.
+    is_far: bool,
     pub batch: Batch<'a>,
     pub numbers: Bank<'a, f64>,
     pub words: Bank<'a, u32>,
@@ -75,13 +80,14 @@ impl<'a> Machine<'a> {
             program,
             frame,
             isa: cx.options.isa,
+            is_far: rows.len() * program.columns.len() > NEAR_VALUES,
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
             bools: Vec::new(),
             spare_numbers: take(&mut pool.numbers),
             spare_words: take(&mut pool.words),
             masks: vec![[0; CHUNKS]; program.masks],
-            sites: (0..program.sites).map(|_| Site::new(rows.start > 0)).collect(),
+            sites: (0..program.sites).map(|_| Site::default()).collect(),
             dropped: Vec::new(),
             batch: Batch::new(&frame.rows, rows, program.uses_groups || program.sites == 0),
         }
@@ -140,11 +146,18 @@ impl<'a> Machine<'a> {
         ) {
             return Ok(false);
         }
-        let (body, mut at) = (&self.program.body, 0);
+        let (body, mut at, mut fetched) = (&self.program.body, 0, 0);
         while let Some(instruction) = body.get(at) {
+            if self.is_far && instruction.level == Level::Row {
+                // A part before each kernel, so that fetching and computing overlap.
+                let lanes = fetched..BATCH.min(fetched + self.program.prefetched_lanes);
+                self.numbers.prefetch(lanes.clone());
+                self.words.prefetch(lanes.clone());
+                fetched = lanes.end;
+            }
             at += 1;
             match instruction.op {
-                Op::Write(Write::Enter { mask, leave }) if self.masks[mask] == [0; CHUNKS] => {
+                Op::Write(Write::Enter { mask, leave }) if is_empty(&self.masks[mask]) => {
                     at = leave
                 }
                 Op::Write(write) => self.write(cx.state, write, instruction),
@@ -239,8 +252,16 @@ impl<'a> Machine<'a> {
 
     /// Gives its registers back.
     pub fn retire(self, pool: &mut Pool) {
-        pool.numbers.extend(self.numbers.registers.into_iter().chain([self.spare_numbers]));
-        pool.words.extend(self.words.registers.into_iter().chain([self.spare_words]));
+        pool.numbers.extend(
+            self.numbers
+                .registers
+                .into_iter()
+                .chain([self.spare_numbers])
+                .chain(self.numbers.stand_in),
+        );
+        pool.words.extend(
+            self.words.registers.into_iter().chain([self.spare_words]).chain(self.words.stand_in),
+        );
     }
 }
 

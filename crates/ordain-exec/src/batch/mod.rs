@@ -16,16 +16,19 @@ mod machine;
 mod operate;
 mod pass;
 mod peel;
+mod prefetch;
 mod program;
 mod registers;
 mod sieve;
 mod stages;
+mod store;
 mod writes;
 
 pub use fold::{FoldPlan, fold_one};
 pub use program::Program;
 pub use registers::Pool;
 pub use stages::{Stage, stages};
+pub use store::store_until_fault;
 
 use ordain_builtins::Limit;
 use ordain_builtins::lanes::{CHUNKS, LANES};
@@ -42,6 +45,11 @@ const BATCH: usize = CHUNKS * LANES;
 
 /// A bit for each row of a batch.
 type Mask = [u16; CHUNKS];
+
+#[inline(always)]
+fn is_empty(mask: &Mask) -> bool {
+    mask.iter().fold(0, |any, rows| any | rows) == 0
+}
 
 #[inline(always)]
 fn words_of(mask: &Mask) -> [u64; BATCH / 64] {
@@ -142,7 +150,7 @@ fn run_expression<T: Send>(
         while machine.advance(cx)? {
             let first_row = machine.batch.first_row;
             let poisoned = machine.poisoned(program.outputs[0], &machine.masks[0]);
-            if poisoned != [0; CHUNKS] {
+            if !is_empty(&poisoned) {
                 faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
             }
             take(machine, &mut made);

@@ -57,6 +57,14 @@ impl Machine<'_> {
         match *op {
             Pure::Arith(op) => kernels::arith(isa, op, [number(0), number(1)], out),
             Pure::Guarded(op) => kernels::guarded(isa, op, [number(0), number(1)], out),
+            Pure::ByGroup(op) => kernels::by_group(
+                isa,
+                op,
+                numbers.slice(args[0]),
+                numbers.slice(args[1]),
+                &batch.groups,
+                register.lanes_mut(),
+            ),
             Pure::Triple(ops) => {
                 kernels::triple(isa, ops, [number(0), number(1), number(2), number(3)], out)
             }
@@ -98,12 +106,9 @@ impl Machine<'_> {
                 #[inline(always)]
                 || batch.load(cx.state.ids(kind), 0, register.lanes_mut(), f64::from),
             ),
-            Pure::Spread => kernels::spread(
-                isa,
-                numbers.slice(args[0]),
-                batch.groups.iter().map(|group| group.end),
-                register.lanes_mut(),
-            ),
+            Pure::Spread => {
+                kernels::spread(isa, numbers.slice(args[0]), &batch.groups, register.lanes_mut())
+            }
             Pure::Own(local) | Pure::Outer(local) => {
                 load_variable(self.frame.home(local), batch, Vector::numbers, register.lanes_mut())
             }
@@ -151,12 +156,9 @@ impl Machine<'_> {
                     |word| word,
                 ),
             },
-            Pure::Spread => kernels::spread(
-                isa,
-                words.slice(args[0]),
-                batch.groups.iter().map(|group| group.end),
-                register.lanes_mut(),
-            ),
+            Pure::Spread => {
+                kernels::spread(isa, words.slice(args[0]), &batch.groups, register.lanes_mut())
+            }
             Pure::Parent => register
                 .lanes_mut()
                 .iter_mut()

@@ -1,5 +1,6 @@
 //! A graph with registers: what the machine runs.
 
+use ordain_builtins::lanes::{CHUNKS, LANES};
 use ordain_check::FieldId;
 
 use super::fuse::fuse;
@@ -21,6 +22,8 @@ pub struct Program {
     pub(super) uses_groups: bool,
     pub(super) uses_parent: bool,
     pub(super) steps_per_row: u64,
+    /// How much of the next batch is fetched before each kernel.
+    pub(super) prefetched_lanes: usize,
 }
 
 pub(super) struct Instruction {
@@ -93,6 +96,9 @@ impl Program {
             let args = args.iter().map(|arg| operands[arg.0]).collect();
             program.append(Instruction { op, args, out: operands[at], level }, &mut entered);
         }
+        let kernels =
+            program.body.iter().filter(|instruction| instruction.level == Level::Row).count();
+        program.prefetched_lanes = CHUNKS.div_ceil(kernels.max(1)) * LANES;
         program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
         program
     }

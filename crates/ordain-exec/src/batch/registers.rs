@@ -1,10 +1,13 @@
 //! Where the values of a batch are.
 
+use std::ops::Range;
+
 use ordain_builtins::lanes::{Chunk, LANES, Lanes};
 
-use super::CHUNKS;
 use super::cursor::Batch;
+use super::prefetch::prefetch;
 use super::program::{Operand, Place};
+use super::{BATCH, CHUNKS};
 
 /// A register has room past its last lane, so that short pieces can be filled a chunk at a time.
 const SLACK: usize = 2;
@@ -26,7 +29,8 @@ pub struct Bank<'a, T> {
     pub columns: Vec<Slab<'a, T>>,
     /// The first slot of the batch, if its columns are used where they lie.
     pub window: Option<usize>,
-    pub chunks: usize,
+    /// Takes the place of a register while that is being stored into.
+    pub stand_in: Option<Box<Register<T>>>,
 }
 
 /// A column, or the part of it that one thread may write.
@@ -49,6 +53,12 @@ pub fn take<T: Copy + Default>(pool: &mut Vec<Box<Register<T>>>) -> Box<Register
 }
 
 impl<T> Register<T> {
+    #[inline(always)]
+    pub fn batch(&self) -> &[Chunk<T>; CHUNKS] {
+        let [chunks @ .., _, _] = &self.0;
+        chunks
+    }
+
     #[inline(always)]
     pub fn lanes_mut(&mut self) -> &mut [T] {
         self.0.as_flattened_mut()
@@ -78,7 +88,7 @@ impl<T: Copy + Default> Bank<'_, T> {
             registers: (0..registers).map(|_| take(pool)).collect(),
             columns: Vec::new(),
             window: None,
-            chunks: 0,
+            stand_in: Some(take(pool)),
         }
     }
 
@@ -91,8 +101,7 @@ impl<T: Copy + Default> Bank<'_, T> {
         {
             return chunks;
         }
-        let [chunks @ .., _, _] = &self.registers[operand.register].0;
-        chunks
+        self.registers[operand.register].batch()
     }
 
     #[inline(always)]
@@ -106,35 +115,66 @@ impl<T: Copy + Default> Bank<'_, T> {
         self.chunks(operand).as_flattened()
     }
 
-    /// Lets `write` change a column of the batch while it reads the other operands.
+    /// Lets `write` change a written column of this batch while it reads another operand.
     #[inline(always)]
     pub fn update<R>(
         &mut self,
         column: Operand,
-        spare: &mut Box<Register<T>>,
-        write: impl FnOnce(&Self, &mut [Chunk<T>]) -> R,
+        value: Operand,
+        write: impl FnOnce(&mut [Chunk<T>; CHUNKS], &[Chunk<T>; CHUNKS]) -> R,
     ) -> R {
-        if let (Place::Column(at), Some(start)) = (column.place, self.window)
-            && let Values::Write(values) = &mut self.columns[at].values
-        {
-            let values = std::mem::take(values);
-            let result = write(
-                self,
-                &mut values[start - self.columns[at].base..].as_chunks_mut().0[..self.chunks],
-            );
+        let mut lent = match (column.place, self.window) {
+            (Place::Column(at), Some(_))
+                if let Values::Write(values) = &mut self.columns[at].values =>
+            {
+                Some((at, std::mem::take(values)))
+            }
+            _ => None,
+        };
+        let result = match (&mut lent, self.window) {
+            (Some((at, values)), Some(start)) => {
+                let chunks = values[start - self.columns[*at].base..].as_chunks_mut().0;
+                write(
+                    chunks.first_chunk_mut().expect("a window is a whole batch long"),
+                    self.chunks(value),
+                )
+            }
+            _ => {
+                let mut register = std::mem::replace(
+                    &mut self.registers[column.register],
+                    self.stand_in.take().unwrap_or_else(|| take(&mut Vec::new())),
+                );
+                let [chunks @ .., _, _] = &mut register.0;
+                let result = write(chunks, self.chunks(value));
+                self.stand_in =
+                    Some(std::mem::replace(&mut self.registers[column.register], register));
+                result
+            }
+        };
+        if let Some((at, values)) = lent {
             self.columns[at].values = Values::Write(values);
-            return result;
         }
-        std::mem::swap(&mut self.registers[column.register], spare);
-        let result = write(self, &mut spare.0[..self.chunks]);
-        std::mem::swap(&mut self.registers[column.register], spare);
         result
+    }
+
+    /// Asks for these lanes of the next batch's columns to be fetched from memory.
+    #[inline(always)]
+    pub fn prefetch(&self, lanes: Range<usize>) {
+        let Some(start) = self.window else { return };
+        for slab in &self.columns {
+            let next = start - slab.base + BATCH;
+            prefetch(
+                slab.values()
+                    .and_then(|values| values.get(next + lanes.start..next + lanes.end))
+                    .unwrap_or_default(),
+            );
+        }
     }
 
     /// Makes the columns ready for a batch.
     #[inline(always)]
     pub fn load(&mut self, batch: &Batch, window: Option<usize>) {
-        (self.window, self.chunks) = (window, batch.chunks());
+        self.window = window;
         for slab in self.columns.iter().filter(|_| window.is_none()) {
             if let Some(values) = slab.values() {
                 batch.load(values, slab.base, self.registers[slab.register].lanes_mut(), |value| {

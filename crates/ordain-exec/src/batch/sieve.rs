@@ -1,13 +1,14 @@
 //! The commonest `where`, a field compared with a value that is the same for all rows. It is tested
 //! where the column lies, with no batches and no registers.
 
-use ordain_builtins::lanes::{Isa, padded};
+use ordain_builtins::lanes::Isa;
 use ordain_builtins::{Compare, Datum, Limit};
 use ordain_world::Column;
 
 use super::graph::{Op, Pure};
 use super::kernels::bits;
 use super::machine::Machine;
+use super::prefetch::{RANGES_AHEAD, prefetch_range};
 use super::program::{Instruction, Place, Program};
 use crate::frame::{Frame, Rows};
 use crate::row::Cx;
@@ -53,7 +54,10 @@ fn sieve<T: Copy + PartialOrd + Default>(
     };
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => isa.run(#[inline(always)] || {
         let mut start = 0;
-        for group in &rows.groups {
+        for (at, group) in rows.groups.iter().enumerate() {
+            if let Some([before, ahead]) = rows.groups.get(at + RANGES_AHEAD..).and_then(<[_]>::first_chunk) {
+                prefetch_range(column, ahead.slot as usize, (ahead.end - before.end) as usize);
+            }
             let end = (group.slot + group.end - start) as usize;
             let mut slot = group.slot as usize;
             while slot < end {
@@ -71,4 +75,10 @@ fn sieve<T: Copy + PartialOrd + Default>(
         }
     }));
     chosen
+}
+
+/// The last values of a column, filled up to the width.
+#[cold]
+fn padded<T: Copy + Default>(last: &[T]) -> [T; WIDTH] {
+    std::array::from_fn(|at| last.get(at).copied().unwrap_or_default())
 }

@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
             {
                 value = self.detached(value);
             }
-            let value = self.lower.graph.spread(value);
+            let value = self.lower.graph.in_rows(value);
             self.emit(Work::Store(assign.clone()), span, &evals, vec![value], |site| {
                 Write::Store { field, op, fit, mask, site }
             });

@@ -1,12 +1,13 @@
 //! Runs the instructions that are the statements of a pass.
 
-use ordain_builtins::{Datum, NONE, Sum};
+use ordain_builtins::lanes::Lanes;
+use ordain_builtins::{Arith, Datum, Fit, NONE};
 use ordain_world::State;
 
 use super::graph::{Class, Write};
 use super::machine::Machine;
 use super::program::{Instruction, Operand, Place};
-use super::{CHUNKS, Mask, kernels, lanes_of};
+use super::{CHUNKS, Mask, is_empty, kernels, lanes_of, store};
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
@@ -26,13 +27,13 @@ pub struct Scene {
     pub lets: Vec<Datum>,
 }
 
-impl Site {
-    /// `continues` says that another machine has the rows before.
-    pub fn new(continues: bool) -> Self {
-        Self { faults: 0, first_fault: None, tally: Tally::new(continues) }
+impl Default for Site {
+    fn default() -> Self {
+        Self { faults: 0, first_fault: None, tally: Tally::new(None) }
     }
 }
 
+#[inline(always)]
 fn without(mask: &Mask, other: &Mask) -> Mask {
     std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
 }
@@ -43,24 +44,16 @@ impl Machine<'_> {
         let (isa, args) = (self.isa, &instruction.args[..]);
         let (site, faulted, lets) = match write {
             Write::Store { op, fit, mask, site, .. } => {
-                let (mask, column) = (&self.masks[mask], instruction.out);
+                let (mask, column, value) = (self.masks[mask], instruction.out, args[0]);
                 let faulted = match column.class {
-                    Class::Number => {
-                        self.numbers.update(column, &mut self.spare_numbers, |numbers, column| {
-                            kernels::store_numbers(
-                                isa,
-                                op,
-                                fit,
-                                column,
-                                numbers.lanes(args[0]),
-                                mask,
-                            )
-                        })
-                    }
+                    Class::Number => self.store_numbers(op, fit, column, value, &mask),
                     Class::Word => {
-                        self.words.update(column, &mut self.spare_words, |words, column| {
-                            kernels::store_words(isa, column, words.lanes(args[0]), mask)
-                        })
+                        let (faulted, chunks) = (self.poisoned(value, &mask), self.batch.chunks());
+                        let rows = without(&mask, &faulted);
+                        self.words.update(column, value, |column, values| {
+                            store::copy_rows(isa, values, &rows, &mut column[..chunks])
+                        });
+                        faulted
                     }
                 };
                 (site, faulted, &args[1..])
@@ -73,7 +66,7 @@ impl Machine<'_> {
             Write::Check { mask, site } => {
                 let faulted = self.poisoned(args[0], &self.masks[mask]);
                 self.masks[mask] = without(&self.masks[mask], &faulted);
-                if mask == 0 && faulted != [0; CHUNKS] {
+                if mask == 0 && !is_empty(&faulted) {
                     self.dropped.extend(
                         lanes_of(&faulted).map(|lane| (self.batch.first_row + lane) as u32),
                     );
@@ -90,9 +83,39 @@ impl Machine<'_> {
             }
             Write::Enter { .. } | Write::Leave => return,
         };
-        if faulted != [0; CHUNKS] {
+        if !is_empty(&faulted) {
             self.note_faults(state, site, &faulted, lets);
         }
+    }
+
+    /// Gives the rows that fault.
+    #[inline]
+    fn store_numbers(
+        &mut self,
+        op: Option<Arith>,
+        fit: Fit,
+        column: Operand,
+        value: Operand,
+        mask: &Mask,
+    ) -> Mask {
+        let (isa, chunks, old) = (self.isa, self.batch.chunks(), &mut *self.spare_numbers);
+        self.numbers.update(column, value, |column, values| {
+            let lanes = column[..chunks].as_flattened_mut();
+            let faulted =
+                match store::overwrite(isa, op, fit, old.lanes_mut(), values.as_flattened(), lanes)
+                {
+                    true => kernels::poisoned(isa, Lanes::new(column, false), chunks, mask),
+                    false if is_empty(&without(&[u16::MAX; CHUNKS], mask)) => return [0; CHUNKS],
+                    false => [0; CHUNKS],
+                };
+            store::copy_rows(
+                isa,
+                &old.0,
+                &without(&[u16::MAX; CHUNKS], &without(mask, &faulted)),
+                &mut column[..chunks],
+            );
+            faulted
+        })
     }
 
     #[cold]
@@ -134,39 +157,18 @@ impl Machine<'_> {
         let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
         let (is_uniform, targets, terms) =
             (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
+        let group_targets =
+            &targets.distinct(CHUNKS)[..if by_group { batch.groups.len() } else { 0 }];
         let is_entity = |target: u32| target < NONE - 1;
-        let is_whole = faulted == [0; CHUNKS] && mask == batch.mask();
+        let is_whole = is_empty(&faulted) && is_empty(&without(&batch.mask(), &mask));
         if is_whole && is_uniform && is_entity(targets.lane(0)) {
-            self.isa.run(
-                #[inline(always)]
-                || tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]),
-            );
+            tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]);
         } else if is_whole
             && by_group
-            && (0..batch.groups.len()).all(|group| is_entity(targets.lane(group)))
+            && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
         {
-            self.isa.run(
-                #[inline(always)]
-                || {
-                    let mut start = 0;
-                    for (at, group) in batch.groups.iter().enumerate() {
-                        let target = targets.lane(at);
-                        let is_last_of_run =
-                            at + 1 < batch.groups.len() && targets.lane(at + 1) != target;
-                        if is_last_of_run && tally.would_start(target) {
-                            tally.add_run(
-                                target,
-                                batch.first_row + start,
-                                group.end - start,
-                                Sum::of([terms], start..group.end, |[term]| [term])[0],
-                            );
-                        } else {
-                            tally.add(target, batch.first_row + start, &terms[start..group.end]);
-                        }
-                        start = group.end;
-                    }
-                },
-            );
+            let ends = batch.groups.iter().map(|group| group.end);
+            tally.add_groups(group_targets, ends, batch.first_row, terms);
         } else {
             let mut group = 0;
             lanes_of(&without(&mask, &faulted)).for_each(|lane| {

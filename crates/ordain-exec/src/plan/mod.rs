@@ -3,6 +3,8 @@
 mod build;
 mod steps;
 
+pub use steps::spawning;
+
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;

@@ -1,9 +1,9 @@
 //! What running a block is charged. Both branches of an `if` count for every row, so the charge is
 //! known before the block starts, whichever evaluator runs it.
 
-use ordain_check::Schema;
+use ordain_check::{KindId, Schema};
 
-use super::{Action, Block, Eval, Origin, Spawn, Step};
+use super::{Action, Block, Eval, Origin, Step};
 use crate::frame::Layout;
 
 /// Starting a statement, for a single row and for a frame.
@@ -14,8 +14,9 @@ const START_MANY: u64 = 600;
 const MOVE: u64 = 4;
 
 const SCATTERED_STORE: u64 = 24;
-const SPAWN_FIELD: u64 = 16;
-const SPAWN: u64 = 100;
+const SPAWN_FIELD: u64 = 12;
+const SPAWN: u64 = 140;
+const KEY: u64 = 600;
 const DESTROY: u64 = 60;
 const MESSAGE: u64 = 600;
 
@@ -48,9 +49,12 @@ pub fn of(steps: &[Step], schema: &Schema, layout: Layout) -> Charge {
         let (evals, own, inner) = parts(step, schema, layout);
         charge.per_row +=
             own + evals.iter().map(|eval| u64::from(eval.expr.cost.steps)).sum::<u64>();
-        charge.alone += own + evals.iter().map(|eval| eval.expr.row_steps() / 2).sum::<u64>();
-        charge.alone +=
-            if matches!(step.action, Action::Scope(_)) { START_MANY / 2 } else { START_ONE };
+        charge.alone += own + evals.iter().map(|eval| eval.expr.row_steps() * 2 / 3).sum::<u64>();
+        charge.alone += match step.action {
+            Action::Scope(_) => START_MANY / 2,
+            Action::Call(..) => 3 * START_ONE,
+            _ => START_ONE,
+        };
         charge.per_frame += START_MANY;
         for block in inner {
             charge.per_row += block.charge.per_row;
@@ -67,7 +71,6 @@ fn parts<'a>(
     schema: &Schema,
     layout: Layout,
 ) -> (Vec<&'a Eval>, u64, Vec<&'a Block>) {
-    let spawning = |spawn: &Spawn| SPAWN + SPAWN_FIELD * schema[spawn.kind].fields.len() as u64;
     let moving = MOVE * (1 + step.uses.len() as u64);
     let (evals, own): (Vec<&Eval>, u64) = match &step.action {
         Action::Assign(assign) => {
@@ -99,16 +102,24 @@ fn parts<'a>(
             let (source, own) = match &scope.from {
                 Origin::Entities(_, probe) => (probe.iter().collect(), SCATTERED_STORE),
                 Origin::Link(value) | Origin::List(value) => (vec![value], MOVE),
-                Origin::Ensure(spawn) => (spawn.values.iter().collect::<Vec<_>>(), spawning(spawn)),
+                // What is created is charged when it is.
+                Origin::Ensure(spawn) => (spawn.values.iter().collect::<Vec<_>>(), SPAWN),
             };
             (source.into_iter().chain(&scope.limit).collect(), own + 2 * moving)
         }
         Action::Call(_, args) => (args.iter().collect(), 2 * MOVE * args.len() as u64),
-        Action::Spawn(spawn, _) => (spawn.values.iter().collect(), spawning(spawn)),
+        Action::Spawn(spawn, _) => (spawn.values.iter().collect(), spawning(schema, spawn.kind)),
         Action::Destroy(kind, entity) => {
             (vec![entity], DESTROY + schema[*kind].fields.len() as u64)
         }
         Action::Tell(_, args) => (args.iter().collect(), MESSAGE),
     };
     (evals, own, Vec::new())
+}
+
+/// The steps of creating an entity, with its entries in the indexes.
+pub fn spawning(schema: &Schema, kind: KindId) -> u64 {
+    let links = u64::from(schema[kind].parent.is_some()) + 2 * u64::from(schema.is_tree(kind));
+    let key = if schema[kind].key.is_empty() { 0 } else { KEY };
+    SPAWN * (1 + links) + SPAWN_FIELD * schema[kind].fields.len() as u64 + key
 }

@@ -12,12 +12,18 @@ use super::{Code, Cx, Failed};
 use crate::Engine;
 use crate::batch::{self, FoldPlan};
 use crate::candidates::{Candidates, Probed};
+use crate::options::FEW_ROWS;
+
+/// The steps of starting on the entities of one row.
+const START_STEPS: u64 = 100;
 
 pub struct AggregateCode {
     pub tree: Arc<Aggregate>,
     pub ty: Type,
     /// The steps for each candidate.
     pub steps: u64,
+    /// What each costs more, where they are too few for lanes.
+    row_steps: u64,
     /// None for a list.
     pub candidates: Option<Candidates>,
     /// The list, or else the value that is probed for.
@@ -42,6 +48,7 @@ impl AggregateCode {
         Self {
             ty,
             steps: tree.element_steps(),
+            row_steps: tree.per_element().map(Expr::row_steps).sum(),
             candidates,
             source,
             filter: tree.selection.filter.as_ref().map(code),
@@ -94,7 +101,11 @@ impl AggregateCode {
             return self.over(cx, list.list().iter().cloned());
         };
         let mut runs = Runs::default();
-        let found = self.find(cx, candidates, &mut runs);
+        let found = self.find(cx, candidates, &mut runs).and_then(|()| {
+            let by_rows =
+                if runs.len() < FEW_ROWS { runs.len() as u64 * self.row_steps } else { 0 };
+            cx.scratch.meter.charge(START_STEPS + by_rows)
+        });
         cx.check(found)?;
         if cx.options.batches(runs.len()) && self.tree.runs_in_lanes() {
             let reduced = batch::fold_one(cx, self, &runs);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::lanes::taint;
 use ordain_builtins::{Arith, Cause, Datum, Limit, NONE};
 use ordain_check::FieldId;
 use ordain_world::Column;
@@ -10,6 +9,7 @@ use ordain_world::Column;
 use super::evaluate::Evaluated;
 use super::tally::Places;
 use super::{Runner, Tally};
+use crate::batch::store_until_fault;
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::Assign;
@@ -49,15 +49,16 @@ impl Runner<'_> {
             failures.note(row, 1, cause);
             false
         });
+        let mut places =
+            Places::new(self.state.ids(self.state.schema()[assign.field].kind).len(), frame.len());
         if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op {
-            let mut tally = Tally::new(false);
+            let mut tally = Tally::new(Some(places));
             writers.for_each(|row| tally.add(targets[row], row, &values.numbers()[row..=row]));
             self.store_tally(assign.field, op, tally, &mut failures)?;
             return Ok(failures);
         }
         let column = self.state.column(assign.field);
-        let slots = self.state.ids(self.state.schema()[assign.field].kind).len();
-        let (mut places, mut writes) = (Places::new(slots, frame.len()), Writes::default());
+        let mut writes = Writes::default();
         for row in writers {
             let place = places.of(targets[row], writes.values.len());
             if place == writes.values.len() {
@@ -80,26 +81,30 @@ impl Runner<'_> {
             (std::mem::take(&mut evaluated.failures), self.state.schema()[assign.field].fit);
         let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
         let column = Arc::make_mut(column);
-        let (slots, values) = (frame.rows.slots(), evaluated.values[0].numbers());
-        self.session.options.isa.run(
+        let (isa, values) = (self.session.options.isa, evaluated.values[0].numbers());
+        let done = match (&frame.rows.groups[..], &frame.rows.slots) {
+            ([all], None) => store_until_fault(
+                isa,
+                assign.op,
+                fit,
+                values,
+                &mut column[all.slot as usize..][..values.len()],
+            ),
+            _ => 0,
+        };
+        let rest = frame.rows.iter(done..values.len()).zip(&values[done..]);
+        isa.run(
             #[inline(always)]
             || {
-                for (row, (&slot, &value)) in slots.iter().zip(values).enumerate() {
-                    let old = &mut column[slot as usize];
-                    let new = match assign.op {
-                        None => value,
-                        Some(Arith::Add) => *old + value,
-                        Some(op) => op.apply(*old, value),
-                    };
-                    match fit.apply(new) {
-                        fitted if (fitted + taint(new) + taint(value)).is_finite() => *old = fitted,
-                        _ if !value.is_finite() => {}
-                        _ if new.is_finite() => failures.note(row, 1, Cause::TooLarge),
-                        _ => failures.note(
-                            row,
-                            1,
-                            assign.op.map_or(Cause::NotFinite, |op| op.cause(value)),
-                        ),
+                for (row, &value) in rest.clone().filter(|(_, value)| value.is_finite()) {
+                    let old = &mut column[row.slot as usize];
+                    match assign
+                        .op
+                        .map_or(Ok(value), |op| op.checked(*old, value))
+                        .and_then(|new| fit.checked(new))
+                    {
+                        Ok(new) => *old = new,
+                        Err(cause) => failures.note(row.index, 1, cause),
                     }
                 }
             },
@@ -115,7 +120,7 @@ impl Runner<'_> {
         failures: &mut Failures,
     ) -> Result<(), Limit> {
         let old = self.state.column(field).numbers();
-        let (values, writers) = (tally.finish(old.len()).into_iter())
+        let (values, writers) = (tally.finish().into_iter())
             .map(|share| {
                 (
                     (

@@ -7,6 +7,7 @@ use ordain_check::Type;
 use ordain_syntax::Span;
 use ordain_world::Runs;
 
+use super::tally::Places;
 use super::{Runner, Stop};
 use crate::candidates::{Candidates, Probed};
 use crate::frame::{Frame, Group, Rows};
@@ -40,13 +41,12 @@ impl Runner<'_> {
         if self.sweep_loosely(opening)? {
             return Ok(());
         }
-        let mut frame = self.choose(opening)?;
+        let frame = self.choose(opening)?;
         let body = &scope.body;
         if !scope.one_by_one {
             self.charge_block(body, frame.len())?;
             return if frame.is_empty() { Ok(()) } else { self.block(body, frame) };
         }
-        frame.distinct = true;
         let homes = frame.all_homes();
         for row in frame.rows.all() {
             self.charge_block(body, 1)?;
@@ -92,6 +92,13 @@ impl Runner<'_> {
             let mut holds = self.evaluate(&frame, [filter])?;
             self.report(&scope.body, span, &frame, std::mem::take(&mut holds.failures));
             frame.retain(|row| holds.values[0].words()[row.index] == 1);
+        }
+        if let Some((_, kind)) =
+            frame.layout.subject.filter(|_| !matches!(scope.from, Origin::Entities(..)))
+        {
+            let mut places = Places::new(self.state.ids(kind).len(), frame.len());
+            frame.distinct =
+                frame.rows.all().all(|row| places.of(row.slot, row.index) == row.index);
         }
         if let Some(key) = &scope.order {
             self.sort(opening, key, &mut frame)?;

@@ -6,6 +6,7 @@ use super::Runner;
 use crate::batch;
 use crate::faults::Failures;
 use crate::frame::{Frame, Rows};
+use crate::options::FEW_ROWS;
 use crate::plan::Eval;
 use crate::vector::Vector;
 
@@ -40,6 +41,9 @@ impl Runner<'_> {
     ) -> Result<Evaluated, Limit> {
         let mut evaluated = Evaluated::default();
         for eval in evals {
+            if frame.len() < FEW_ROWS {
+                self.session.scratch.meter.charge_each(frame.len(), eval.expr.row_steps())?;
+            }
             let (values, faulted) = match self.is_batched(frame, eval) {
                 true => batch::evaluate(&mut self.cx(), eval, frame)?,
                 false => self.evaluate_by_rows(frame, eval)?,

@@ -6,7 +6,7 @@ use ordain_world::State;
 use super::{Runner, survivable};
 use crate::faults::Failures;
 use crate::frame::Frame;
-use crate::plan::{Eval, Spawn};
+use crate::plan::{Eval, Spawn, spawning};
 use crate::{Message, Value};
 
 /// What a message is taken to need beside its values.
@@ -57,6 +57,7 @@ impl Runner<'_> {
             if let Some(slot) = self.state.find(spawn.kind, &key) {
                 return Ok(slot);
             }
+            self.charge(spawning(schema, spawn.kind))?;
         }
         self.state.spawn(spawn.kind, &mut row)
     }

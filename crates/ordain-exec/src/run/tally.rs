@@ -6,7 +6,9 @@
 use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
+    /// The total of each target so far; in a tally that continues another, each run by itself.
     runs: Vec<Share>,
+    places: Option<Places>,
     open: Share,
     sum: Sum,
     /// The terms of a thread's first run, which may go on from the rows of the thread before.
@@ -26,19 +28,20 @@ pub struct Share {
 const NO_SHARE: Share = Share { target: NONE, first_row: 0, rows: 0, total: 0.0 };
 
 impl Tally {
-    /// `continues` says that earlier rows go to another tally, which will `append` this one.
-    pub fn new(continues: bool) -> Self {
+    /// With no `places`, earlier rows go to another tally, which will `append` this one.
+    pub fn new(places: Option<Places>) -> Self {
         Self {
             runs: Vec::new(),
+            in_head: places.is_none(),
+            places,
             open: NO_SHARE,
             sum: Sum::default(),
             head: None,
-            in_head: continues,
         }
     }
 
     /// Adds the terms of neighbouring rows, of which `row` is the first.
-    #[inline(always)]
+    #[inline(never)]
     pub fn add(&mut self, target: u32, row: usize, terms: &[f64]) {
         if self.in_head && self.add_to_head(target, row, terms) {
             return;
@@ -47,20 +50,41 @@ impl Tally {
             self.close();
             self.open = Share { target, first_row: row as u32, ..NO_SHARE };
         }
-        if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms) }
+        if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms, None) }
     }
 
-    /// Whether the next row, with this target, would be the first of a run.
-    #[inline(always)]
-    pub fn would_start(&self, target: u32) -> bool {
-        !self.in_head && target != self.open.target
-    }
-
-    /// Adds a whole run that has been added up already.
-    #[inline(always)]
-    pub fn add_run(&mut self, target: u32, row: usize, rows: usize, total: f64) {
-        self.close();
-        self.runs.push(Share { target, first_row: row as u32, rows: rows as u32, total });
+    /// Adds the terms of groups of rows, given each group's target and the term after its last.
+    #[inline]
+    pub fn add_groups(
+        &mut self,
+        targets: &[u32],
+        ends: impl Iterator<Item = usize>,
+        row: usize,
+        terms: &[f64],
+    ) {
+        let (mut start, mut is_open) = (0, true);
+        for (at, (&target, end)) in targets.iter().zip(ends).enumerate() {
+            let next = targets.get(at + 1);
+            if next == Some(&target) {
+                continue;
+            }
+            // The first run may have begun before these groups, and the last may go on after them.
+            if start == 0 || next.is_none() || self.in_head {
+                self.add(target, row + start, &terms[start..end]);
+                is_open = true;
+            } else {
+                if std::mem::take(&mut is_open) {
+                    self.close();
+                }
+                self.file(Share {
+                    target,
+                    first_row: (row + start) as u32,
+                    rows: (end - start) as u32,
+                    total: Sum::of(terms, start..end),
+                });
+            }
+            start = end;
+        }
     }
 
     fn add_to_head(&mut self, target: u32, row: usize, terms: &[f64]) -> bool {
@@ -72,12 +96,26 @@ impl Tally {
         self.in_head
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn close(&mut self) {
         if self.open.target != NONE {
             let sum = std::mem::take(&mut self.sum);
-            self.runs.push(Share { rows: sum.count() as u32, total: sum.total(), ..self.open });
+            self.file(Share { rows: sum.count() as u32, total: sum.total(), ..self.open });
             self.open.target = NONE;
+        }
+    }
+
+    #[inline(always)]
+    fn file(&mut self, run: Share) {
+        let next = self.runs.len();
+        match self
+            .runs
+            .get_mut(self.places.as_mut().map_or(next, |places| places.of(run.target, next)))
+        {
+            Some(share) => {
+                (share.rows, share.total) = (share.rows + run.rows, share.total + run.total)
+            }
+            None => self.runs.push(run),
         }
     }
 
@@ -87,26 +125,15 @@ impl Tally {
         }
         if later.open.target != NONE || !later.runs.is_empty() {
             self.close();
-            self.runs.extend(later.runs);
+            later.runs.into_iter().for_each(|run| self.file(run));
             (self.open, self.sum) = (later.open, later.sum);
         }
     }
 
-    /// The total of each target, in the order of their first rows. The targets are below `slots`.
-    pub fn finish(mut self, slots: usize) -> Vec<Share> {
+    /// The total of each target, in the order of their first rows.
+    pub fn finish(mut self) -> Vec<Share> {
         self.close();
-        let mut places = Places::new(slots, self.runs.len());
-        let mut totals: Vec<Share> = Vec::new();
-        for run in self.runs {
-            let place = places.of(run.target, totals.len());
-            match totals.get_mut(place) {
-                Some(share) => {
-                    (share.rows, share.total) = (share.rows + run.rows, share.total + run.total)
-                }
-                None => totals.push(run),
-            }
-        }
-        totals
+        self.runs
     }
 }
 
@@ -127,15 +154,20 @@ impl Places {
     }
 
     /// The place of a target, which is `next` if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn of(&mut self, target: u32, next: usize) -> usize {
         let place = match self {
             Self::Dense(places) => &mut places[target as usize],
-            Self::Sparse(places) => places.entry(target).or_insert(NONE),
+            Self::Sparse(places) => sparse_place(places, target),
         };
         if *place == NONE {
             *place = next as u32;
         }
         *place as usize
     }
+}
+
+#[inline(never)]
+fn sparse_place(places: &mut crate::Map<u32, u32>, target: u32) -> &mut u32 {
+    places.entry(target).or_insert(NONE)
 }
