@@ -41,3 +41,13 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         _ => f64::INFINITY,
     }
 }
+
+/// Whether applying `op` to a field with the bound `old` and a value can give poison.
+pub fn store_may_fault(old: f64, op: Option<Arith>, value: &Node) -> bool {
+    match op {
+        None => value.may_fault(),
+        Some(op @ (Arith::Add | Arith::Mul)) => !op.apply(old, value.bound).is_finite(),
+        Some(Arith::Sub) => !(old + value.bound).is_finite(),
+        Some(_) => true,
+    }
+}

@@ -14,6 +14,7 @@ const LONG_RANGE: usize = 64;
 
 pub struct Batch<'a> {
     rows: &'a Rows,
+    start: usize,
     /// The rows that are still to come, and the group that the first is in.
     ahead: Range<usize>,
     group: usize,
@@ -52,6 +53,7 @@ impl<'a> Batch<'a> {
         let group = rows.group_at(ahead.start);
         Self {
             rows,
+            start: ahead.start,
             ahead,
             group,
             needs_pieces,
@@ -64,8 +66,13 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub fn ahead(&self) -> Range<usize> {
-        self.ahead.clone()
+    /// All the rows that it goes through.
+    pub fn share(&self) -> Range<usize> {
+        self.start..self.ahead.end
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.first_row == self.start
     }
 
     /// Moves on to the next batch, if there is one.

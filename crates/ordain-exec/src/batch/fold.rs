@@ -1,18 +1,16 @@
 //! Aggregates in lanes. The elements of many enclosing rows are one frame, so that batches are full
 //! even where each row has few.
 
-use std::ops::Range;
-
-use ordain_builtins::lanes::{Isa, Lanes, POISON};
-use ordain_builtins::{Datum, Fold, Limit, Reducer};
-use ordain_check::tree::{ExprKind, Source};
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, Limit, Reducer};
+use ordain_check::tree::ExprKind;
 use ordain_check::{FieldId, Type};
-use ordain_world::{Family, Runs, State};
+use ordain_world::Runs;
 
+use super::children::{OfColumns, fold_children};
 use super::graph::{Class, Fallback};
 use super::lower::Lower;
 use super::machine::Machine;
-use super::prefetch::{RANGES_AHEAD, prefetch_range};
 use super::program::Operand;
 use super::{BATCH, Program};
 use crate::Engine;
@@ -65,17 +63,6 @@ impl AggregateCode {
     }
 }
 
-/// The columns of a plan that has them: the terms, and perhaps their weights.
-#[derive(Clone, Copy)]
-struct Columns<'a>(Option<&'a [f64]>, Option<&'a [f64]>);
-
-impl<'a> Columns<'a> {
-    fn of(state: &'a State, fields: &[FieldId]) -> Self {
-        let column = |at: usize| fields.get(at).map(|&field| state.column(field).numbers());
-        Self(column(0), column(1))
-    }
-}
-
 /// Reduces the candidates of the row whose variables are set. None if an element faults.
 pub fn fold_one(
     cx: &mut Cx,
@@ -106,14 +93,8 @@ pub fn fold_lanes(
     if let (Some(fields), Some(parents)) =
         (&plan.columns, anchor.filter(|_| candidates.are_children(cx.state)))
     {
-        return fold_children(
-            cx,
-            machine,
-            aggregate,
-            Columns::of(cx.state, fields),
-            [args[0], parents],
-            count,
-        );
+        let of = OfColumns::new(aggregate.tree.fold, cx.state, fields);
+        return fold_children(cx, machine, aggregate, of, candidates.kind, [args[0], parents]);
     }
     let (mut gathered, mut lanes) = (Gathered::new(aggregate, plan), Vec::new());
     let (mut values, mut runs) = (Vec::new(), Runs::default());
@@ -152,115 +133,6 @@ pub fn fold_lanes(
     Ok(())
 }
 
-/// The commonest shape: a count, sum or average of fields over each lane's children.
-fn fold_children(
-    cx: &mut Cx,
-    machine: &mut Machine,
-    aggregate: &AggregateCode,
-    columns: Columns,
-    [guard, parents]: [Operand; 2],
-    count: usize,
-) -> Result<(), Limit> {
-    let (state, fold, isa) = (cx.state, aggregate.tree.fold, machine.isa);
-    let (Source::Entities(entities), words, out) =
-        (&aggregate.tree.selection.source, &machine.words, machine.spare_numbers.lanes_mut())
-    else {
-        return Ok(());
-    };
-    let (guard, parents, out) = (words.lanes(guard), words.lanes(parents), &mut out[..count]);
-    let (family, terms) = (state.family(entities.kind), columns.0.unwrap_or_default());
-    let is_wanted = move |lane: usize| guard.lane(lane) == 1 && parents.lane(lane) < POISON;
-    // Each kind of aggregate gets a loop of its own.
-    let (mut elements, is_done) = match (fold, columns.1) {
-        (Fold::Sum, _) => over_ranges(
-            isa,
-            family,
-            columns,
-            parents,
-            is_wanted,
-            out,
-            #[inline(always)]
-            |rows| Reducer::of_range(Fold::Sum, terms, None, rows),
-        ),
-        (_, Some(weights)) => over_ranges(
-            isa,
-            family,
-            columns,
-            parents,
-            is_wanted,
-            out,
-            #[inline(always)]
-            |rows| Reducer::of_range(Fold::Avg, terms, Some(weights), rows),
-        ),
-        _ => over_ranges(isa, family, columns, parents, is_wanted, out, |rows| {
-            Reducer::of_range(fold, terms, None, rows)
-        }),
-    };
-    let mut runs = Runs::default();
-    for lane in (0..count)
-        .take_while(|_| !is_done)
-        .filter(|&lane| is_wanted(lane) && family.range(parents.lane(lane)).is_none())
-    {
-        runs.clear();
-        state.children(entities.kind, parents.lane(lane), &mut runs);
-        elements += runs.len();
-        out[lane] = reduce_runs(fold, columns, &runs).number().unwrap_or(f64::NAN);
-    }
-    cx.scratch.meter.charge_each(elements, aggregate.steps)
-}
-
-/// Reduces the children of each wanted lane that are one range. Gives their number, and whether all were.
-#[inline(always)]
-fn over_ranges(
-    isa: Isa,
-    family: &Family,
-    columns: Columns,
-    parents: Lanes<u32>,
-    is_wanted: impl Fn(usize) -> bool,
-    out: &mut [f64],
-    reduce: impl Fn(Range<usize>) -> f64,
-) -> (usize, bool) {
-    isa.run(
-        #[inline(always)]
-        move || {
-            let (mut elements, mut is_done) = (0, true);
-            for (lane, out) in out.iter_mut().enumerate() {
-                if let Some(Range { start, end }) = family.range(parents.lane(lane + RANGES_AHEAD))
-                {
-                    for column in [columns.0, columns.1] {
-                        prefetch_range(
-                            column.unwrap_or_default(),
-                            start as usize,
-                            (end - start) as usize,
-                        );
-                    }
-                }
-                match family.range(parents.lane(lane)) {
-                    _ if !is_wanted(lane) => *out = f64::NAN,
-                    Some(Range { start, end }) => {
-                        elements += (end - start) as usize;
-                        *out = reduce(start as usize..end as usize);
-                    }
-                    None => is_done = false,
-                }
-            }
-            (elements, is_done)
-        },
-    )
-}
-
-fn reduce_runs(fold: Fold, Columns(terms, weights): Columns, runs: &Runs) -> Reducer {
-    let mut reducer = Reducer::new(fold);
-    for slots in runs.ranges().iter().map(|range| range.start as usize..range.end as usize) {
-        reducer.extend(
-            slots.len(),
-            terms.map_or(&[], |terms| &terms[slots.clone()]),
-            weights.map(|weights| &weights[slots.clone()]),
-        );
-    }
-    reducer
-}
-
 /// The candidates of some enclosing rows, waiting to be reduced.
 struct Gathered<'a> {
     aggregate: &'a AggregateCode,
@@ -281,11 +153,9 @@ impl<'a> Gathered<'a> {
     fn add(&mut self, cx: &Cx, candidates: &Runs) {
         let fold = self.aggregate.tree.fold;
         if let Some(fields) = &self.plan.columns {
-            return self.reducers.push(Some(reduce_runs(
-                fold,
-                Columns::of(cx.state, fields),
-                candidates,
-            )));
+            return self
+                .reducers
+                .push(Some(OfColumns::new(fold, cx.state, fields).reduce(candidates)));
         }
         self.rows.push_runs(self.reducers.len() as u32, candidates);
         self.reducers.push(Some(Reducer::new(fold)));

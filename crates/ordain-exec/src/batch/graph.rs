@@ -131,6 +131,7 @@ pub enum Write {
         field: FieldId,
         op: Option<Arith>,
         fit: Fit,
+        may_fault: bool,
         mask: usize,
         site: usize,
     },

@@ -5,7 +5,7 @@ use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
 use super::cursor::Siblings;
-use super::{CHUNKS, Mask};
+use super::{CHUNKS, Mask, is_empty};
 use crate::specialise;
 
 /// What a lane holds.
@@ -248,13 +248,13 @@ pub fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) 
 }
 
 /// The rows of `mask` that are poison. They are rare, so it first looks whether there is any.
-pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Mask {
+pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Option<Mask> {
     let lanes = values.distinct(chunks);
     let any = isa.run(
         #[inline(always)]
         move || lanes.iter().fold(0, |any, lane| any | lane.poison_mark()),
     );
-    if T::marks_poison(any) { poison_bits(values, mask) } else { [0; CHUNKS] }
+    T::marks_poison(any).then(|| poison_bits(values, mask)).filter(|rows| !is_empty(rows))
 }
 
 #[cold]

@@ -34,6 +34,10 @@ pub struct Machine<'a> {
     pub spare_words: Box<Register<u32>>,
     /// The first is the rows of the batch that are still running.
     pub masks: Vec<Mask>,
+    /// Whether that is all of them.
+    pub all_running: bool,
+    /// Aggregates that have been computed for every parent, by their addresses.
+    pub swept: Vec<(usize, Vec<f64>)>,
     pub sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the pass's own block.
     pub dropped: Vec<u32>,
@@ -89,6 +93,8 @@ impl<'a> Machine<'a> {
             masks: vec![[0; CHUNKS]; program.masks],
             sites: (0..program.sites).map(|_| Site::default()).collect(),
             dropped: Vec::new(),
+            all_running: true,
+            swept: Vec::new(),
             batch: Batch::new(&frame.rows, rows, program.uses_groups || program.sites == 0),
         }
     }
@@ -134,8 +140,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn rows_left(&self) -> usize {
-        self.batch.ahead().len()
+    /// How many rows it was given.
+    pub fn rows(&self) -> usize {
+        self.batch.share().len()
     }
 
     /// Runs the program on the next batch, and gives false if there is none.
@@ -160,7 +167,7 @@ impl<'a> Machine<'a> {
                 Op::Write(Write::Enter { mask, leave }) if is_empty(&self.masks[mask]) => {
                     at = leave
                 }
-                Op::Write(write) => self.write(cx.state, write, instruction),
+                Op::Write(ref write) => self.write(cx.state, write, instruction),
                 _ => self.operate(cx, instruction)?,
             }
         }
@@ -204,7 +211,7 @@ impl<'a> Machine<'a> {
                     .map(|(_, kind)| kind),
             );
         }
-        self.masks[0] = self.batch.mask();
+        (self.masks[0], self.all_running) = (self.batch.mask(), !self.frame.is_loose);
         if let Some(kind) = self.frame.loose_kind() {
             let firsts = (self.batch.first_row..).step_by(LANES);
             self.masks[0]
@@ -233,7 +240,8 @@ impl<'a> Machine<'a> {
 
     /// The rows of `mask` in which an operand has faulted.
     #[inline]
-    pub fn poisoned(&self, operand: Operand, mask: &Mask) -> Mask {
+    pub fn poisoned(&self, operand: Operand, mask: usize) -> Option<Mask> {
+        let mask = &self.masks[mask];
         match operand.class {
             Class::Number => {
                 kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
@@ -246,7 +254,8 @@ impl<'a> Machine<'a> {
 
     /// The rows of `mask` in which an operand is this word.
     #[inline]
-    pub fn lanes_equal(&self, operand: Operand, word: u32, mask: &Mask) -> Mask {
+    pub fn lanes_equal(&self, operand: Operand, word: u32, mask: usize) -> Mask {
+        let mask = &self.masks[mask];
         kernels::equal(self.isa, self.words.lanes(operand), word, self.batch.chunks(), mask)
     }
 

@@ -6,6 +6,7 @@
 //! is then asked why.
 
 mod bounds;
+mod children;
 mod cursor;
 mod fold;
 mod fuse;
@@ -104,7 +105,7 @@ pub fn filter(cx: &mut Cx, condition: &Eval, frame: &Frame) -> Result<(Rows, Vec
         frame,
         |_| Rows::listed(),
         |machine, rows| {
-            let holds = machine.lanes_equal(machine.program.outputs[0], 1, &machine.masks[0]);
+            let holds = machine.lanes_equal(machine.program.outputs[0], 1, 0);
             machine.isa.run(
                 #[inline(always)]
                 || machine.batch.select(&holds, rows),
@@ -146,11 +147,10 @@ fn run_expression<T: Send>(
     let mut machines = Machine::start(cx, program, frame, shares)?;
     machines.iter_mut().for_each(|machine| machine.bind(state, &mut std::iter::empty()));
     machine::run_all(cx, machines, |cx, machine| {
-        let (mut made, mut faulted) = (start(machine.rows_left()), Vec::new());
+        let (mut made, mut faulted) = (start(machine.rows()), Vec::new());
         while machine.advance(cx)? {
             let first_row = machine.batch.first_row;
-            let poisoned = machine.poisoned(program.outputs[0], &machine.masks[0]);
-            if !is_empty(&poisoned) {
+            if let Some(poisoned) = machine.poisoned(program.outputs[0], 0) {
                 faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
             }
             take(machine, &mut made);

@@ -15,7 +15,7 @@ use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::{Assign, Block, Eval};
 use crate::row::Cx;
-use crate::run::{Places, Runner, Stop, Tally, witness};
+use crate::run::{Runner, Stop, Tally, witness};
 
 /// From this many steps a row, threads gain more than a pass does.
 const HEAVY_STEPS: u64 = 100;
@@ -117,12 +117,12 @@ impl Pass {
         for (site, statement) in machines[0].sites.iter_mut().zip(&self.statements) {
             if let Work::Share(assign, _) = &statement.work {
                 let targets = cx.state.ids(cx.state.schema()[assign.field].kind).len();
-                site.tally = Tally::new(Some(Places::new(targets, frame.len())));
+                site.tally = Tally::new(targets, frame.len());
             }
         }
         let mut rest: Vec<_> = columns.iter_mut().filter_map(Loan::of).collect();
         for machine in machines.iter_mut().rev() {
-            let first_row = machine.batch.ahead().start;
+            let first_row = machine.batch.share().start;
             let first_slot =
                 if first_row == 0 { 0 } else { frame.rows.row(first_row).slot as usize };
             machine.bind(cx.state, &mut rest.iter_mut().map(|loan| loan.split_off(first_slot)));

@@ -8,7 +8,7 @@ use ordain_world::Column;
 use super::graph::{Op, Pure};
 use super::kernels::bits;
 use super::machine::Machine;
-use super::prefetch::{RANGES_AHEAD, prefetch_range};
+use super::prefetch::{RANGES_AHEAD, prefetch};
 use super::program::{Instruction, Place, Program};
 use crate::frame::{Frame, Rows};
 use crate::row::Cx;
@@ -53,27 +53,27 @@ fn sieve<T: Copy + PartialOrd + Default>(
         slots: Some(Vec::with_capacity(rows.len() / 8)),
     };
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => isa.run(#[inline(always)] || {
-        let mut start = 0;
-        for (at, group) in rows.groups.iter().enumerate() {
-            if let Some([before, ahead]) = rows.groups.get(at + RANGES_AHEAD..).and_then(<[_]>::first_chunk) {
-                prefetch_range(column, ahead.slot as usize, (ahead.end - before.end) as usize);
+            let mut start = 0;
+            for (at, group) in rows.groups.iter().enumerate() {
+                                if let Some(ahead) = rows.groups.get(at + RANGES_AHEAD) {
+                        prefetch(column.get(ahead.slot as usize..).and_then(<[T]>::first_chunk::<WIDTH>).map_or(&[], |values| values));
+                    }
+    let end = (group.slot + group.end - start) as usize;
+                let mut slot = group.slot as usize;
+                while slot < end {
+                    let test = |values: &[T; WIDTH]| bits(values, |lane| OP.holds(&lane, &value));
+                    let holds = match column[slot..].first_chunk() {
+                        Some(values) => test(values),
+                        None => test(&padded(&column[slot..])),
+                    };
+                    let within = u32::MAX >> (WIDTH - (end - slot).min(WIDTH));
+                    chosen.list_bits((holds & within).into(), |bit| (slot + bit) as u32);
+                    slot += WIDTH;
+                }
+                chosen.close_group(group.outer);
+                start = group.end;
             }
-            let end = (group.slot + group.end - start) as usize;
-            let mut slot = group.slot as usize;
-            while slot < end {
-                let test = |values: &[T; WIDTH]| bits(values, |lane| OP.holds(&lane, &value));
-                let holds = match column[slot..].first_chunk() {
-                    Some(values) => test(values),
-                    None => test(&padded(&column[slot..])),
-                };
-                let within = u32::MAX >> (WIDTH - (end - slot).min(WIDTH));
-                chosen.list_bits((holds & within).into(), |bit| (slot + bit) as u32);
-                slot += WIDTH;
-            }
-            chosen.close_group(group.outer);
-            start = group.end;
-        }
-    }));
+        }));
     chosen
 }
 

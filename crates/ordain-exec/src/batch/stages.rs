@@ -13,11 +13,11 @@ use ordain_check::FieldId;
 use ordain_check::tree::{Expr, Local};
 use ordain_syntax::{Span, with_stack};
 
-use super::Program;
 use super::graph::{Level, Pure, Val, Write};
 use super::lower::Lower;
 use super::pass::{Pass, Statement, Work};
 use super::peel::peel;
+use super::{Program, bounds};
 use crate::plan::{Action, Assign, Block, Eval, Step};
 use crate::{Engine, Map};
 
@@ -163,8 +163,10 @@ impl<'a> Builder<'a> {
                 value = self.detached(value);
             }
             let value = self.lower.graph.in_rows(value);
+            let old = bounds::of_field(self.engine.program.schema[field].fit);
+            let may_fault = bounds::store_may_fault(old, op, &self.lower.graph.nodes[value.0]);
             self.emit(Work::Store(assign.clone()), span, &evals, vec![value], |site| {
-                Write::Store { field, op, fit, mask, site }
+                Write::Store { field, op, fit, may_fault, mask, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;

@@ -85,6 +85,45 @@ fn fill(
     )
 }
 
+/// As [`overwrite`], where nothing can fault and no old value is wanted. It declines a field with a
+/// precision, for which a value may still be too large.
+pub fn overwrite_surely(
+    isa: Isa,
+    op: Option<Arith>,
+    fit: Fit,
+    values: &[f64],
+    column: &mut [f64],
+) -> bool {
+    if fit.places.is_some() {
+        return false;
+    }
+    match op {
+        Some(op) => {
+            specialise!(op in Arith::{Add, Sub, Mul} as OP => clamp_into(isa, fit, values, column, |old, value| OP.apply(old, value)), else return false)
+        }
+        None => clamp_into(isa, fit, values, column, |_, value| value),
+    }
+    true
+}
+
+#[inline(always)]
+fn clamp_into(
+    isa: Isa,
+    fit: Fit,
+    values: &[f64],
+    column: &mut [f64],
+    combine: impl Fn(f64, f64) -> f64,
+) {
+    isa.run(
+        #[inline(always)]
+        move || {
+            for (old, &value) in column.iter_mut().zip(values) {
+                *old = fit.clamp(combine(*old, value));
+            }
+        },
+    );
+}
+
 /// Copies the rows of a mask into a column.
 pub fn copy_rows<T: Lane>(isa: Isa, from: &[Chunk<T>], mask: &Mask, column: &mut [Chunk<T>]) {
     isa.run(

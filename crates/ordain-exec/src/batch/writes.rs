@@ -1,7 +1,7 @@
 //! Runs the instructions that are the statements of a pass.
 
-use ordain_builtins::lanes::Lanes;
-use ordain_builtins::{Arith, Datum, Fit, NONE};
+use ordain_builtins::lanes::{LANES, Lanes, POISON};
+use ordain_builtins::{Arith, Datum, Fit};
 use ordain_world::State;
 
 use super::graph::{Class, Write};
@@ -29,7 +29,7 @@ pub struct Scene {
 
 impl Default for Site {
     fn default() -> Self {
-        Self { faults: 0, first_fault: None, tally: Tally::new(None) }
+        Self { faults: 0, first_fault: None, tally: Tally::continuing() }
     }
 }
 
@@ -38,84 +38,150 @@ fn without(mask: &Mask, other: &Mask) -> Mask {
     std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
 }
 
+/// Each statement gives the rows that fault in it, or none.
 impl Machine<'_> {
-    #[inline]
-    pub(super) fn write(&mut self, state: &State, write: Write, instruction: &Instruction) {
-        let (isa, args) = (self.isa, &instruction.args[..]);
-        let (site, faulted, lets) = match write {
-            Write::Store { op, fit, mask, site, .. } => {
-                let (mask, column, value) = (self.masks[mask], instruction.out, args[0]);
-                let faulted = match column.class {
-                    Class::Number => self.store_numbers(op, fit, column, value, &mask),
-                    Class::Word => {
-                        let (faulted, chunks) = (self.poisoned(value, &mask), self.batch.chunks());
-                        let rows = without(&mask, &faulted);
-                        self.words.update(column, value, |column, values| {
-                            store::copy_rows(isa, values, &rows, &mut column[..chunks])
-                        });
-                        faulted
+    pub(super) fn write(&mut self, state: &State, write: &Write, instruction: &Instruction) {
+        let args = &instruction.args[..];
+        let (site, faulted, lets) = match *write {
+            Write::Store { op, fit, mask, site, may_fault, .. } => {
+                let faulted = match instruction.out.class {
+                    Class::Number => {
+                        self.store_numbers(op, fit, may_fault, [instruction.out, args[0]], mask)
                     }
+                    Class::Word => self.store_words([instruction.out, args[0]], mask),
                 };
                 (site, faulted, &args[1..])
             }
             Write::Share { mask, site, by_group, may_fault } => {
-                let mask = self.masks[mask];
-                let faulted = if may_fault { self.poisoned(args[1], &mask) } else { [0; CHUNKS] };
-                (site, self.share([args[0], args[1]], by_group, [mask, faulted], site), &args[2..])
+                (site, self.share([args[0], args[1]], by_group, may_fault, mask, site), &args[2..])
             }
-            Write::Check { mask, site } => {
-                let faulted = self.poisoned(args[0], &self.masks[mask]);
-                self.masks[mask] = without(&self.masks[mask], &faulted);
-                if mask == 0 && !is_empty(&faulted) {
-                    self.dropped.extend(
-                        lanes_of(&faulted).map(|lane| (self.batch.first_row + lane) as u32),
-                    );
-                }
-                (site, faulted, &args[1..])
-            }
+            Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
             Write::Branch { mask, site, into } => {
-                let rows = self.masks[mask];
-                let (holds, faulted) =
-                    (self.lanes_equal(args[0], 1, &rows), self.poisoned(args[0], &rows));
-                (self.masks[into], self.masks[into + 1]) =
-                    (holds, without(&without(&rows, &holds), &faulted));
-                (site, faulted, &args[1..])
+                (site, self.branch(args[0], mask, into), &args[1..])
             }
             Write::Enter { .. } | Write::Leave => return,
         };
-        if !is_empty(&faulted) {
-            self.note_faults(state, site, &faulted, lets);
+        if let Some(faulted) = &faulted {
+            self.note_faults(state, site, faulted, lets);
         }
     }
 
-    /// Gives the rows that fault.
+    /// Whether a mask is known to hold every row of the batch, which is the usual case.
+    #[inline]
+    fn is_whole(&self, mask: usize) -> bool {
+        mask == 0 && self.all_running
+    }
+
+    #[inline]
+    fn check(&mut self, value: Operand, mask: usize) -> Option<Mask> {
+        let faulted = self.poisoned(value, mask)?;
+        self.masks[mask] = without(&self.masks[mask], &faulted);
+        if mask == 0 {
+            self.all_running = false;
+            self.dropped
+                .extend(lanes_of(&faulted).map(|lane| (self.batch.first_row + lane) as u32));
+        }
+        Some(faulted)
+    }
+
+    #[inline(never)]
+    fn branch(&mut self, condition: Operand, mask: usize, into: usize) -> Option<Mask> {
+        let (holds, faulted) =
+            (self.lanes_equal(condition, 1, mask), self.poisoned(condition, mask));
+        let fails = without(&without(&self.masks[mask], &holds), &faulted.unwrap_or_default());
+        (self.masks[into], self.masks[into + 1]) = (holds, fails);
+        faulted
+    }
+
+    #[inline(never)]
+    fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Option<Mask> {
+        let (isa, faulted, chunks) = (self.isa, self.poisoned(value, mask), self.batch.chunks());
+        let rows = without(&self.masks[mask], &faulted.unwrap_or_default());
+        self.words.update(column, value, |column, values| {
+            store::copy_rows(isa, values, &rows, &mut column[..chunks])
+        });
+        faulted
+    }
+
     #[inline]
     fn store_numbers(
         &mut self,
         op: Option<Arith>,
         fit: Fit,
-        column: Operand,
-        value: Operand,
-        mask: &Mask,
-    ) -> Mask {
-        let (isa, chunks, old) = (self.isa, self.batch.chunks(), &mut *self.spare_numbers);
+        may_fault: bool,
+        [column, value]: [Operand; 2],
+        mask: usize,
+    ) -> Option<Mask> {
+        let (is_whole, rows) = (self.is_whole(mask), self.batch.len);
+        let (isa, chunks, old, mask) =
+            (self.isa, self.batch.chunks(), &mut *self.spare_numbers, &self.masks[mask]);
         self.numbers.update(column, value, |column, values| {
-            let lanes = column[..chunks].as_flattened_mut();
-            let faulted =
-                match store::overwrite(isa, op, fit, old.lanes_mut(), values.as_flattened(), lanes)
-                {
-                    true => kernels::poisoned(isa, Lanes::new(column, false), chunks, mask),
-                    false if is_empty(&without(&[u16::MAX; CHUNKS], mask)) => return [0; CHUNKS],
-                    false => [0; CHUNKS],
-                };
-            store::copy_rows(
-                isa,
-                &old.0,
-                &without(&[u16::MAX; CHUNKS], &without(mask, &faulted)),
-                &mut column[..chunks],
-            );
+            let lanes =
+                &mut column.as_flattened_mut()[..if is_whole { rows } else { chunks * LANES }];
+            if is_whole
+                && !may_fault
+                && store::overwrite_surely(isa, op, fit, values.as_flattened(), lanes)
+            {
+                return None;
+            }
+            let is_suspect =
+                store::overwrite(isa, op, fit, old.lanes_mut(), values.as_flattened(), lanes);
+            let faulted = is_suspect
+                .then(|| kernels::poisoned(isa, Lanes::new(column, false), chunks, mask))
+                .flatten();
+            let stored = without(mask, &faulted.unwrap_or_default());
+            let restored = if is_whole { faulted? } else { without(&[u16::MAX; CHUNKS], &stored) };
+            store::copy_rows(isa, &old.0, &restored, &mut column[..chunks]);
             faulted
         })
+    }
+
+    /// Adds the terms to the statement's tally.
+    #[inline(never)]
+    fn share(
+        &mut self,
+        [targets, terms]: [Operand; 2],
+        by_group: bool,
+        may_fault: bool,
+        mask: usize,
+        site: usize,
+    ) -> Option<Mask> {
+        let faulted = may_fault.then(|| self.poisoned(terms, mask)).flatten();
+        let is_whole = faulted.is_none() && self.is_whole(mask);
+        let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
+        let (is_uniform, targets, terms) =
+            (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
+        let group_targets =
+            &targets.distinct(CHUNKS)[..if by_group { batch.groups.len() } else { 0 }];
+        let is_entity = |target: u32| target < POISON;
+        if is_whole && is_uniform && is_entity(targets.lane(0)) {
+            tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]);
+            return None;
+        }
+        if is_whole
+            && by_group
+            && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
+        {
+            let ends = batch.groups.iter().map(|group| group.end);
+            self.isa.run(
+                #[inline(always)]
+                move || tally.add_groups(group_targets, ends.clone(), batch.first_row, terms),
+            );
+            return None;
+        }
+        let (mut faulted, mut group) = (faulted.unwrap_or_default(), 0);
+        lanes_of(&without(&self.masks[mask], &faulted)).for_each(|lane| {
+            while by_group && lane >= batch.groups[group].end {
+                group += 1;
+            }
+            match targets.lane(if by_group { group } else { lane }) {
+                target if is_entity(target) => {
+                    tally.add(target, batch.first_row + lane, &terms[lane..=lane])
+                }
+                _ => faulted[lane / LANES] |= 1 << (lane % LANES),
+            }
+        });
+        (!is_empty(&faulted)).then_some(faulted)
     }
 
     #[cold]
@@ -144,45 +210,5 @@ impl Machine<'_> {
             lets: lets.iter().copied().map(read).collect(),
         };
         self.sites[site].first_fault = Some(scene);
-    }
-
-    /// Adds the terms to the statement's tally, and gives the rows that fault.
-    fn share(
-        &mut self,
-        [targets, terms]: [Operand; 2],
-        by_group: bool,
-        [mask, mut faulted]: [Mask; 2],
-        site: usize,
-    ) -> Mask {
-        let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
-        let (is_uniform, targets, terms) =
-            (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
-        let group_targets =
-            &targets.distinct(CHUNKS)[..if by_group { batch.groups.len() } else { 0 }];
-        let is_entity = |target: u32| target < NONE - 1;
-        let is_whole = is_empty(&faulted) && is_empty(&without(&batch.mask(), &mask));
-        if is_whole && is_uniform && is_entity(targets.lane(0)) {
-            tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]);
-        } else if is_whole
-            && by_group
-            && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
-        {
-            let ends = batch.groups.iter().map(|group| group.end);
-            tally.add_groups(group_targets, ends, batch.first_row, terms);
-        } else {
-            let mut group = 0;
-            lanes_of(&without(&mask, &faulted)).for_each(|lane| {
-                while by_group && lane >= batch.groups[group].end {
-                    group += 1;
-                }
-                match targets.lane(if by_group { group } else { lane }) {
-                    target if is_entity(target) => {
-                        tally.add(target, batch.first_row + lane, &terms[lane..=lane])
-                    }
-                    _ => faulted[lane / 16] |= 1 << (lane % 16),
-                }
-            });
-        }
-        faulted
     }
 }

@@ -49,16 +49,15 @@ impl Runner<'_> {
             failures.note(row, 1, cause);
             false
         });
-        let mut places =
-            Places::new(self.state.ids(self.state.schema()[assign.field].kind).len(), frame.len());
+        let slots = self.state.ids(self.state.schema()[assign.field].kind).len();
         if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op {
-            let mut tally = Tally::new(Some(places));
+            let mut tally = Tally::new(slots, frame.len());
             writers.for_each(|row| tally.add(targets[row], row, &values.numbers()[row..=row]));
             self.store_tally(assign.field, op, tally, &mut failures)?;
             return Ok(failures);
         }
         let column = self.state.column(assign.field);
-        let mut writes = Writes::default();
+        let (mut places, mut writes) = (Places::new(slots, frame.len()), Writes::default());
         for row in writers {
             let place = places.of(targets[row], writes.values.len());
             if place == writes.values.len() {

@@ -12,7 +12,7 @@ mod stop;
 mod tally;
 
 pub use stop::Stop;
-pub use tally::{Places, Tally};
+pub use tally::Tally;
 
 use ordain_builtins::{Cause, Datum, Limit, random};
 use ordain_check::tree::Local;

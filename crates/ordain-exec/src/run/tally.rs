@@ -6,14 +6,58 @@
 use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
-    /// The total of each target so far; in a tally that continues another, each run by itself.
-    runs: Vec<Share>,
-    places: Option<Places>,
+    filed: Filed,
     open: Share,
     sum: Sum,
     /// The terms of a thread's first run, which may go on from the rows of the thread before.
     head: Option<(Share, Vec<f64>)>,
     in_head: bool,
+}
+
+/// The runs that have ended.
+enum Filed {
+    /// A total for every target, where there are few.
+    Dense(Vec<Share>),
+    /// The totals in the order in which their targets came.
+    Sparse(Vec<Share>, Places),
+    /// Each run by itself, until the tally of the rows before takes them.
+    Apart(Vec<Share>),
+}
+
+impl Filed {
+    #[inline(always)]
+    fn add(&mut self, run: Share) {
+        match self {
+            Self::Dense(totals) => totals[run.target as usize].add(run),
+            _ => self.add_rarely(run),
+        }
+    }
+
+    #[inline(never)]
+    fn add_rarely(&mut self, run: Share) {
+        match self {
+            Self::Sparse(totals, places) => match places.of(run.target, totals.len()) {
+                known if known < totals.len() => totals[known].add(run),
+                _ => totals.push(run),
+            },
+            Self::Dense(runs) | Self::Apart(runs) => runs.push(run),
+        }
+    }
+
+    fn into_shares(self) -> Vec<Share> {
+        match self {
+            Self::Dense(totals) => {
+                let mut shares: Vec<_> = (0..)
+                    .zip(totals)
+                    .filter(|(_, share)| share.rows > 0)
+                    .map(|(target, share)| Share { target, ..share })
+                    .collect();
+                shares.sort_by_key(|share| share.first_row);
+                shares
+            }
+            Self::Sparse(shares, _) | Self::Apart(shares) => shares,
+        }
+    }
 }
 
 /// What some rows give to one target.
@@ -25,15 +69,32 @@ pub struct Share {
     pub total: f64,
 }
 
-const NO_SHARE: Share = Share { target: NONE, first_row: 0, rows: 0, total: 0.0 };
+const NO_SHARE: Share = Share { target: NONE, first_row: u32::MAX, rows: 0, total: 0.0 };
+
+impl Share {
+    #[inline(always)]
+    fn add(&mut self, run: Share) {
+        (self.first_row, self.rows, self.total) =
+            (self.first_row.min(run.first_row), self.rows + run.rows, self.total + run.total);
+    }
+}
 
 impl Tally {
-    /// With no `places`, earlier rows go to another tally, which will `append` this one.
-    pub fn new(places: Option<Places>) -> Self {
+    /// For so many rows, whose targets are below `slots`.
+    pub fn new(slots: usize, rows: usize) -> Self {
+        let filed = if slots * 4 <= rows {
+            Filed::Dense(vec![NO_SHARE; slots])
+        } else {
+            Filed::Sparse(Vec::new(), Places::new(slots, rows))
+        };
+        Self { filed, in_head: false, ..Self::continuing() }
+    }
+
+    /// For rows that follow those of another tally, which will `append` this one.
+    pub fn continuing() -> Self {
         Self {
-            runs: Vec::new(),
-            in_head: places.is_none(),
-            places,
+            filed: Filed::Apart(Vec::new()),
+            in_head: true,
             open: NO_SHARE,
             sum: Sum::default(),
             head: None,
@@ -54,7 +115,7 @@ impl Tally {
     }
 
     /// Adds the terms of groups of rows, given each group's target and the term after its last.
-    #[inline]
+    #[inline(always)]
     pub fn add_groups(
         &mut self,
         targets: &[u32],
@@ -76,7 +137,7 @@ impl Tally {
                 if std::mem::take(&mut is_open) {
                     self.close();
                 }
-                self.file(Share {
+                self.filed.add(Share {
                     target,
                     first_row: (row + start) as u32,
                     rows: (end - start) as u32,
@@ -100,22 +161,8 @@ impl Tally {
     fn close(&mut self) {
         if self.open.target != NONE {
             let sum = std::mem::take(&mut self.sum);
-            self.file(Share { rows: sum.count() as u32, total: sum.total(), ..self.open });
+            self.filed.add(Share { rows: sum.count() as u32, total: sum.total(), ..self.open });
             self.open.target = NONE;
-        }
-    }
-
-    #[inline(always)]
-    fn file(&mut self, run: Share) {
-        let next = self.runs.len();
-        match self
-            .runs
-            .get_mut(self.places.as_mut().map_or(next, |places| places.of(run.target, next)))
-        {
-            Some(share) => {
-                (share.rows, share.total) = (share.rows + run.rows, share.total + run.total)
-            }
-            None => self.runs.push(run),
         }
     }
 
@@ -123,9 +170,9 @@ impl Tally {
         if let Some((head, terms)) = &later.head {
             self.add(head.target, head.first_row as usize, terms);
         }
-        if later.open.target != NONE || !later.runs.is_empty() {
+        if later.open.target != NONE {
             self.close();
-            later.runs.into_iter().for_each(|run| self.file(run));
+            later.filed.into_shares().into_iter().for_each(|run| self.filed.add(run));
             (self.open, self.sum) = (later.open, later.sum);
         }
     }
@@ -133,7 +180,7 @@ impl Tally {
     /// The total of each target, in the order of their first rows.
     pub fn finish(mut self) -> Vec<Share> {
         self.close();
-        self.runs
+        self.filed.into_shares()
     }
 }
 
