@@ -5,6 +5,7 @@ mod cause;
 mod datum;
 pub mod lanes;
 mod meter;
+pub mod native;
 mod number;
 mod precision;
 pub mod random;

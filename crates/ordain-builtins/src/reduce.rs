@@ -1,8 +1,6 @@
 //! The meaning of the aggregates that give one value.
 
-use std::ops::Range;
-
-use crate::lanes::taint;
+use crate::lanes::{Isa, taint};
 use crate::{Arith, Cause, Fold, NONE, Sum};
 
 /// Takes the elements of one aggregate in order. A condition is the term 1 or 0.
@@ -99,19 +97,37 @@ impl Reducer {
             .ok_or(Cause::NotFinite)
     }
 
-    /// What a fresh reducer would give for a range of a column of terms, and perhaps one of weights.
-    /// It is a fault if it is not finite.
-    #[inline(always)]
-    pub fn of_range(fold: Fold, terms: &[f64], weights: Option<&[f64]>, rows: Range<usize>) -> f64 {
-        let count = rows.len() as f64;
-        match (fold, weights) {
-            (Fold::Count, _) => count,
-            (_, Some(weights)) => {
-                let [total, weight] = Sum::weighted(terms, weights, rows);
-                average(total, weight)
+    /// What a fresh reducer would give for each run of a column of terms, and perhaps one of weights,
+    /// cut as for [`Sum::of_runs`]. A result that is not finite is a fault.
+    pub fn of_runs(
+        isa: Isa,
+        fold: Fold,
+        (terms, weights): (&[f64], Option<&[f64]>),
+        start: u32,
+        ends: &[u32],
+        results: &mut [f64],
+    ) {
+        const AT_ONCE: usize = 64;
+        let mut start = start as usize;
+        for (ends, results) in ends.chunks(AT_ONCE).zip(results.chunks_mut(AT_ONCE)) {
+            if fold != Fold::Count {
+                Sum::of_runs(isa, terms, weights, start, ends, results);
             }
-            (Fold::Avg, None) => average(Sum::of(terms, rows), count),
-            _ => Sum::of(terms, rows),
+            if fold != Fold::Sum {
+                let mut divisors = [0.0; AT_ONCE];
+                let starts = std::iter::once(start as u32).chain(ends.iter().copied());
+                match weights {
+                    Some(weights) => Sum::of_runs(isa, weights, None, start, ends, &mut divisors),
+                    None => divisors
+                        .iter_mut()
+                        .zip(starts.zip(ends))
+                        .for_each(|(count, (start, end))| *count = (end - start).into()),
+                }
+                for (result, divisor) in results.iter_mut().zip(divisors) {
+                    *result = if fold == Fold::Count { divisor } else { average(*result, divisor) };
+                }
+            }
+            start = ends.last().map_or(start, |&end| end as usize);
         }
     }
 }
@@ -119,5 +135,6 @@ impl Reducer {
 /// 0 over no weight; not finite if either is not.
 #[inline(always)]
 fn average(total: f64, weight: f64) -> f64 {
-    taint(weight) + if weight == 0.0 { taint(total) } else { total / weight }
+    let quotient = total / weight;
+    taint(weight) + if weight == 0.0 { taint(total) } else { quotient }
 }

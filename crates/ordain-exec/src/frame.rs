@@ -14,7 +14,7 @@ use ordain_world::{Runs, State};
 
 use crate::vector::Vector;
 
-/// Rows, in groups that share an enclosing row. Without a list of slots, each group is also a range
+/// Rows, in groups that are not empty and share an enclosing row. Without a list of slots, each group is also a range
 /// of slots, so a scope over a million entities takes no memory.
 #[derive(Clone, Debug, Default)]
 pub struct Rows {

@@ -16,6 +16,14 @@ pub struct Family {
     patches: Vec<Patch>,
 }
 
+/// The slots of a kind, gaps too, cut where the parent changes.
+#[derive(Debug)]
+pub struct SiblingRuns {
+    pub parents: Vec<u32>,
+    /// The slot after each run.
+    pub ends: Vec<u32>,
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Group {
     start: u32,
@@ -100,9 +108,7 @@ impl State {
         &self.table(kind).family
     }
 
-    /// The slots of a kind, gaps too, cut where the parent changes: each parent, and the slot after
-    /// its run.
-    pub fn sibling_runs(&self, kind: KindId) -> &[(u32, u32)] {
+    pub fn sibling_runs(&self, kind: KindId) -> &SiblingRuns {
         self.table(kind).sibling_runs.get_or_init(|| {
             let parents =
                 self.schema[kind].parent.map_or(&[][..], |link| self.column(link).words());
@@ -110,7 +116,8 @@ impl State {
                 *end += run.len() as u32;
                 Some((run[0], *end))
             });
-            runs.collect()
+            let (parents, ends) = runs.unzip();
+            SiblingRuns { parents, ends }.into()
         })
     }
 

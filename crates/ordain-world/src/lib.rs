@@ -22,7 +22,7 @@ mod tidy;
 
 pub use column::Column;
 pub use draft::{Draft, Flaw, IdMap, Problem};
-pub use family::Family;
+pub use family::{Family, SiblingRuns};
 pub use order::Runs;
 pub use state::{MOST_IDS, State};
 

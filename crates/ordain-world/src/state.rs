@@ -7,7 +7,7 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Schema};
 
 use crate::bits::Bits;
-use crate::family::Family;
+use crate::family::{Family, SiblingRuns};
 use crate::index::Index;
 use crate::tidy::Waste;
 use crate::{Column, Runs};
@@ -48,7 +48,7 @@ pub(crate) struct Table {
     pub waste: Waste,
     /// These two are built by what reads the whole table, and dropped by a change.
     pub canonical: OnceLock<Arc<Runs>>,
-    pub sibling_runs: OnceLock<Arc<[(u32, u32)]>>,
+    pub sibling_runs: OnceLock<Arc<SiblingRuns>>,
     /// These two are built when first needed, and then kept up to date.
     /// Every slot, the dead too, in the order of their ids.
     pub by_id: OnceLock<Arc<Vec<u32>>>,

@@ -73,7 +73,7 @@ impl State {
             self.indexes[field.index()] = Index::default();
         }
         let table = &mut self.tables[kind.index()];
-        let old_slots = std::mem::replace(&mut table.ids, Arc::default());
+        let old_slots = std::mem::take(&mut table.ids);
         table.ids = order.gather(&old_slots).into();
         (table.dead, table.is_untidy, table.waste) = Default::default();
         (table.canonical, table.sibling_runs, table.by_key) = Default::default();

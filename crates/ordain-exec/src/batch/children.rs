@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use ordain_builtins::lanes::{Isa, POISON};
+use ordain_builtins::lanes::{CHUNKS, Isa, POISON};
+use ordain_builtins::native::{RANGES_AHEAD, prefetch_range};
 use ordain_builtins::{Fold, Limit, Reducer};
 use ordain_check::{FieldId, KindId};
 use ordain_world::{Runs, State};
 
 use super::machine::Machine;
-use super::prefetch::{RANGES_AHEAD, prefetch_range};
 use super::program::Operand;
 use crate::row::{AggregateCode, Cx};
 
@@ -36,59 +36,37 @@ impl<'a> OfColumns<'a> {
         reducer
     }
 
-    #[inline(always)]
-    fn of_range(self, slots: Range<u32>) -> f64 {
-        Reducer::of_range(
+    #[inline]
+    fn of_range(self, isa: Isa, slots: Range<u32>) -> f64 {
+        let mut result = [0.0];
+        Reducer::of_runs(
+            isa,
             self.fold,
-            self.terms,
-            self.weights,
-            slots.start as usize..slots.end as usize,
-        )
-    }
-
-    /// The result for every parent, from one sweep over a tidy table of children.
-    fn for_all(self, isa: Isa, state: &State, kind: KindId, parents: usize) -> Vec<f64> {
-        let (mut results, runs) = (vec![0.0; parents], state.sibling_runs(kind));
-        // Each kind of aggregate gets a loop of its own.
-        match (self.fold, self.weights) {
-            (Fold::Sum, _) => self.sweep(isa, runs, &mut results, |of| Self {
-                fold: Fold::Sum,
-                weights: None,
-                ..of
-            }),
-            (_, Some(weights)) => self.sweep(isa, runs, &mut results, |of| Self {
-                fold: Fold::Avg,
-                weights: Some(weights),
-                ..of
-            }),
-            _ => self.sweep(isa, runs, &mut results, |of| of),
-        }
-        results
-    }
-
-    /// `known` gives `self` again, with whatever is known of it as constants.
-    #[inline(always)]
-    fn sweep(
-        self,
-        isa: Isa,
-        runs: &[(u32, u32)],
-        results: &mut [f64],
-        known: impl Fn(Self) -> Self,
-    ) {
-        isa.run(
-            #[inline(always)]
-            move || {
-                let (of, mut start) = (known(self), 0);
-                for &(parent, end) in runs {
-                    if let Some(result) = results.get_mut(parent as usize) {
-                        *result = of.of_range(start..end);
-                    }
-                    start = end;
-                }
-            },
+            (self.terms, self.weights),
+            slots.start,
+            &[slots.end],
+            &mut result,
         );
+        result[0]
+    }
+
+    /// The result and the number of children of every parent, from one sweep over a tidy table.
+    fn for_all(self, isa: Isa, state: &State, kind: KindId, parents: usize) -> Swept {
+        let runs = state.sibling_runs(kind);
+        let (mut results, mut by_parent, mut start) =
+            (vec![0.0; runs.ends.len()], vec![(0.0, 0); parents], 0);
+        Reducer::of_runs(isa, self.fold, (self.terms, self.weights), 0, &runs.ends, &mut results);
+        for ((&parent, &end), result) in runs.parents.iter().zip(&runs.ends).zip(results) {
+            if let Some(known) = by_parent.get_mut(parent as usize) {
+                *known = (result, end - start);
+            }
+            start = end;
+        }
+        by_parent
     }
 }
+
+pub type Swept = Vec<(f64, u32)>;
 
 /// Computes the aggregate for each lane whose guard is 1, into the machine's spare register.
 pub fn fold_children(
@@ -112,33 +90,34 @@ pub fn fold_children(
     let (guard, parents) = (machine.words.lanes(guard), machine.words.lanes(parents));
     let (out, mut runs) =
         (&mut machine.spare_numbers.lanes_mut()[..machine.batch.len], Runs::default());
-    let elements = isa.run(
-        #[inline(always)]
-        move || {
-            let mut elements = 0;
-            for (lane, out) in out.iter_mut().enumerate() {
-                let parent = parents.lane(lane);
-                let (result, count) = match (family.range(parent), swept) {
-                    _ if guard.lane(lane) != 1 || parent >= POISON => (f64::NAN, 0),
-                    (Some(slots), Some(results)) => (results[parent as usize], slots.len()),
-                    (Some(slots), None) => {
-                        let ahead =
-                            family.range(parents.lane(lane + RANGES_AHEAD)).unwrap_or_default();
-                        for column in [of.terms, of.weights.unwrap_or_default()] {
-                            prefetch_range(column, ahead.start as usize, ahead.len());
-                        }
-                        (of.of_range(slots.clone()), slots.len())
-                    }
-                    (None, _) => {
-                        runs.clear();
-                        state.children(kind, parent, &mut runs);
-                        (of.reduce(&runs).number().unwrap_or(f64::NAN), runs.len())
-                    }
-                };
-                (*out, elements) = (result, elements + count);
+    let mut elements = 0;
+    if let Some(swept) = swept {
+        let guards = guard.distinct(CHUNKS).iter().cycle();
+        for ((out, &parent), &guard) in
+            out.iter_mut().zip(parents.distinct(CHUNKS).iter().cycle()).zip(guards)
+        {
+            let (result, count) =
+                swept.get(parent as usize).filter(|_| guard == 1).copied().unwrap_or((f64::NAN, 0));
+            (*out, elements) = (result, elements + count as usize);
+        }
+        return cx.scratch.meter.charge_each(elements, aggregate.steps);
+    }
+    for (lane, out) in out.iter_mut().enumerate() {
+        let parent = parents.lane(lane);
+        let ahead = family.range(parents.lane(lane + RANGES_AHEAD)).unwrap_or_default();
+        for column in [of.terms, of.weights.unwrap_or_default()] {
+            prefetch_range(column, ahead.start as usize, ahead.len());
+        }
+        let (result, count) = match family.range(parent) {
+            _ if guard.lane(lane) != 1 || parent >= POISON => (f64::NAN, 0),
+            Some(slots) => (of.of_range(isa, slots.clone()), slots.len()),
+            None => {
+                runs.clear();
+                state.children(kind, parent, &mut runs);
+                (of.reduce(&runs).number().unwrap_or(f64::NAN), runs.len())
             }
-            elements
-        },
-    );
+        };
+        (*out, elements) = (result, elements + count);
+    }
     cx.scratch.meter.charge_each(elements, aggregate.steps)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
-use ordain_world::State;
+use ordain_world::{SiblingRuns, State};
 
 use super::{BATCH, CHUNKS, Mask, words_of};
 use crate::frame::Rows;
@@ -27,7 +27,7 @@ pub struct Batch<'a> {
     /// The parts of the frame's groups that are in the batch.
     pub pieces: Vec<Piece>,
     /// The pieces, cut again where the parent changes.
-    pub groups: Vec<Siblings>,
+    pub groups: Groups,
     /// The first slot, if all of them follow it.
     pub window: Option<usize>,
 }
@@ -41,11 +41,26 @@ pub struct Piece {
     pub slot: usize,
 }
 
-#[derive(Clone, Copy)]
-pub struct Siblings {
-    pub outer: u32,
-    pub parent: u32,
-    pub end: usize,
+/// Neighbouring lanes with the same enclosing row and the same parent.
+#[derive(Default)]
+pub struct Groups {
+    pub outers: Vec<u32>,
+    pub parents: Vec<u32>,
+    /// The lane after each group.
+    pub ends: Vec<u32>,
+}
+
+impl Groups {
+    #[inline]
+    fn push(&mut self, outer: u32, parent: u32, end: usize) {
+        self.outers.push(outer);
+        self.parents.push(parent);
+        self.ends.push(end as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
 }
 
 impl<'a> Batch<'a> {
@@ -61,7 +76,7 @@ impl<'a> Batch<'a> {
             first_row: 0,
             len: 0,
             pieces: Vec::new(),
-            groups: Vec::new(),
+            groups: Groups::default(),
             window: None,
         }
     }
@@ -141,21 +156,21 @@ impl<'a> Batch<'a> {
     /// Fills `groups`. Given the subject's kind, it also finds the parents.
     #[inline]
     pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>) {
-        self.groups.clear();
+        let Groups { outers, parents, ends } = &mut self.groups;
+        [outers, parents, ends].into_iter().for_each(Vec::clear);
         let Some((kind, link)) =
             parents_of.and_then(|kind| Some((kind, state.schema()[kind].parent?)))
         else {
-            return self.groups.extend(self.pieces.iter().map(|piece| Siblings {
-                outer: piece.outer,
-                parent: 0,
-                end: piece.end,
-            }));
+            return self
+                .pieces
+                .iter()
+                .for_each(|piece| self.groups.push(piece.outer, 0, piece.end));
         };
         // Finding the table's runs reads all of it, which pays only if the frame has much of it.
         if let (Some(slot), [piece]) = (self.window, &self.pieces[..])
             && self.rows.len() * 2 >= state.count(kind)
         {
-            return self.follow_runs(state.sibling_runs(kind), slot, piece.outer);
+            return self.follow_runs(state.sibling_runs(kind), slot as u32, piece.outer);
         }
         let (parents, listed) = (state.column(link).words(), self.listed());
         for piece in &self.pieces {
@@ -178,29 +193,27 @@ impl<'a> Batch<'a> {
                         .take_while(|&&other| other == parent)
                         .count(),
                 };
-                self.groups.push(Siblings { outer: piece.outer, parent, end: lane });
+                self.groups.push(piece.outer, parent, lane);
             }
         }
     }
 
-    /// Finds the groups of a window from the runs of siblings, each a parent and the slot after it.
-    #[inline]
-    fn follow_runs(&mut self, runs: &[(u32, u32)], first_slot: usize, outer: u32) {
-        let is_before = |&(_, end): &(u32, u32)| end as usize <= first_slot;
-        self.siblings += usize::from(runs.get(self.siblings).is_some_and(is_before));
-        if runs.get(self.siblings).is_none_or(is_before)
-            || runs[..self.siblings].last().is_some_and(|run| !is_before(run))
+    /// Finds the groups of a window from the table's runs.
+    #[inline(always)]
+    fn follow_runs(&mut self, runs: &SiblingRuns, first_slot: u32, outer: u32) {
+        let (len, is_before) = (self.len as u32, |&end: &u32| end <= first_slot);
+        self.siblings += usize::from(runs.ends.get(self.siblings).is_some_and(is_before));
+        if runs.ends.get(self.siblings).is_none_or(is_before)
+            || runs.ends[..self.siblings].last().is_some_and(|end| !is_before(end))
         {
-            self.siblings = runs.partition_point(is_before);
+            self.siblings = runs.ends.partition_point(is_before);
         }
-        for &(parent, end) in &runs[self.siblings..] {
-            let end = (end as usize - first_slot).min(self.len);
-            self.groups.push(Siblings { outer, parent, end });
-            if end == self.len {
-                break;
-            }
-        }
-        self.siblings += self.groups.len() - 1;
+        let ends = &runs.ends[self.siblings..];
+        let count = 1 + ends.iter().take_while(|&&end| end < first_slot + len).count();
+        self.groups.ends.extend(ends[..count].iter().map(|end| (end - first_slot).min(len)));
+        self.groups.parents.extend_from_slice(&runs.parents[self.siblings..][..count]);
+        self.groups.outers.resize(count, outer);
+        self.siblings += count - 1;
     }
 
     /// Adds the rows of a mask to listed rows.

@@ -4,7 +4,6 @@
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
-use super::cursor::Siblings;
 use super::{CHUNKS, Mask, is_empty};
 use crate::specialise;
 
@@ -193,12 +192,12 @@ pub fn gather<S: Copy, T: Lane>(
 }
 
 /// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.
-pub fn spread<T: Lane>(isa: Isa, values: &[T], groups: &[Siblings], out: &mut [T]) {
+pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     isa.run(
         #[inline(always)]
         move || {
             let mut start = 0;
-            for (&value, &Siblings { end, .. }) in values.iter().zip(groups) {
+            for (&value, end) in values.iter().zip(ends.iter().map(|&end| end as usize)) {
                 while start < end {
                     out[start..][..2 * LANES].fill(value);
                     start += 2 * LANES;
@@ -215,13 +214,13 @@ pub fn by_group(
     op: Arith,
     own: &[f64],
     of_groups: &[f64],
-    groups: &[Siblings],
+    ends: &[u32],
     out: &mut [f64],
 ) {
-    const STEP: usize = 3 * LANES / 2;
+    const STEP: usize = 2 * LANES;
     specialise!(op in Arith::{Add, Sub, Mul} as OP => isa.run(#[inline(always)] move || {
         let mut start = 0;
-        for (&value, &Siblings { end, .. }) in of_groups.iter().zip(groups) {
+        for (&value, end) in of_groups.iter().zip(ends.iter().map(|&end| end as usize)) {
             while start < end {
                 let (Some(&own), Some(out)) = (own[start..].first_chunk::<STEP>(), out[start..].first_chunk_mut::<STEP>()) else {
                     out[start..end].iter_mut().zip(&own[start..]).for_each(|(out, &own)| *out = OP.apply(own, value));

@@ -7,6 +7,7 @@ use ordain_builtins::lanes::{Isa, LANES};
 use ordain_check::Type;
 use ordain_world::State;
 
+use super::children::Swept;
 use super::cursor::Batch;
 use super::graph::{Class, Level, Op, Write};
 use super::program::{Operand, Program};
@@ -37,7 +38,7 @@ pub struct Machine<'a> {
     /// Whether that is all of them.
     pub all_running: bool,
     /// Aggregates that have been computed for every parent, by their addresses.
-    pub swept: Vec<(usize, Vec<f64>)>,
+    pub swept: Vec<(usize, Swept)>,
     pub sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the pass's own block.
     pub dropped: Vec<u32>,

@@ -17,7 +17,6 @@ mod machine;
 mod operate;
 mod pass;
 mod peel;
-mod prefetch;
 mod program;
 mod registers;
 mod sieve;

@@ -62,7 +62,7 @@ impl Machine<'_> {
                 op,
                 numbers.slice(args[0]),
                 numbers.slice(args[1]),
-                &batch.groups,
+                &batch.groups.ends,
                 register.lanes_mut(),
             ),
             Pure::Triple(ops) => {
@@ -106,9 +106,12 @@ impl Machine<'_> {
                 #[inline(always)]
                 || batch.load(cx.state.ids(kind), 0, register.lanes_mut(), f64::from),
             ),
-            Pure::Spread => {
-                kernels::spread(isa, numbers.slice(args[0]), &batch.groups, register.lanes_mut())
-            }
+            Pure::Spread => kernels::spread(
+                isa,
+                numbers.slice(args[0]),
+                &batch.groups.ends,
+                register.lanes_mut(),
+            ),
             Pure::Own(local) | Pure::Outer(local) => {
                 load_variable(self.frame.home(local), batch, Vector::numbers, register.lanes_mut())
             }
@@ -157,13 +160,9 @@ impl Machine<'_> {
                 ),
             },
             Pure::Spread => {
-                kernels::spread(isa, words.slice(args[0]), &batch.groups, register.lanes_mut())
+                kernels::spread(isa, words.slice(args[0]), &batch.groups.ends, register.lanes_mut())
             }
-            Pure::Parent => register
-                .lanes_mut()
-                .iter_mut()
-                .zip(&batch.groups)
-                .for_each(|(out, group)| *out = group.parent),
+            Pure::Parent => register.lanes_mut()[..count].copy_from_slice(&batch.groups.parents),
             Pure::Own(local) | Pure::Outer(local) => {
                 load_variable(self.frame.home(local), batch, Vector::words, register.lanes_mut())
             }
@@ -295,8 +294,8 @@ fn load_variable<T: Copy>(
         }
         Home::Outer(outer) => out
             .iter_mut()
-            .zip(&batch.groups)
-            .for_each(|(out, group)| *out = values(outer)[group.outer as usize]),
+            .zip(&batch.groups.outers)
+            .for_each(|(out, &row)| *out = values(outer)[row as usize]),
         Home::Subject => {}
     }
 }

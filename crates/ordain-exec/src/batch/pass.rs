@@ -20,6 +20,9 @@ use crate::run::{Runner, Stop, Tally, witness};
 /// From this many steps a row, threads gain more than a pass does.
 const HEAVY_STEPS: u64 = 100;
 
+/// What a thread has gathered at the sites, and the rows that it has dropped.
+type Gathered = (Vec<Site>, Vec<u32>);
+
 pub struct Pass {
     pub(super) program: Program,
     /// One for each site of the program.
@@ -105,14 +108,13 @@ impl Pass {
         Ok(())
     }
 
-    /// Gives what each thread gathered at the sites, and the rows that it dropped.
     fn sweep(
         &self,
         cx: &mut Cx,
         frame: &Frame,
         columns: &mut [Column],
         shares: usize,
-    ) -> Result<Vec<(Vec<Site>, Vec<u32>)>, Limit> {
+    ) -> Result<Vec<Gathered>, Limit> {
         let mut machines = Machine::start(cx, &self.program, frame, shares)?;
         for (site, statement) in machines[0].sites.iter_mut().zip(&self.statements) {
             if let Work::Share(assign, _) = &statement.work {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use ordain_builtins::lanes::{Chunk, LANES, Lanes};
+use ordain_builtins::native::prefetch;
 
 use super::cursor::Batch;
-use super::prefetch::prefetch;
 use super::program::{Operand, Place};
 use super::{BATCH, CHUNKS};
 
@@ -16,16 +16,19 @@ const SLACK: usize = 2;
 #[repr(align(64))]
 pub struct Register<T>(pub [Chunk<T>; CHUNKS + SLACK]);
 
+/// Each is boxed, so that two are swapped by their addresses.
+type Registers<T> = Vec<Box<Register<T>>>;
+
 /// Registers that are not in use. Keeping them saves allocating for each statement.
 #[derive(Default)]
 pub struct Pool {
-    pub(super) numbers: Vec<Box<Register<f64>>>,
-    pub(super) words: Vec<Box<Register<u32>>>,
+    pub(super) numbers: Registers<f64>,
+    pub(super) words: Registers<u32>,
 }
 
 /// The registers and columns of one class.
 pub struct Bank<'a, T> {
-    pub registers: Vec<Box<Register<T>>>,
+    pub registers: Registers<T>,
     pub columns: Vec<Slab<'a, T>>,
     /// The first slot of the batch, if its columns are used where they lie.
     pub window: Option<usize>,
@@ -48,7 +51,7 @@ pub enum Values<'a, T> {
     Elsewhere,
 }
 
-pub fn take<T: Copy + Default>(pool: &mut Vec<Box<Register<T>>>) -> Box<Register<T>> {
+pub fn take<T: Copy + Default>(pool: &mut Registers<T>) -> Box<Register<T>> {
     pool.pop().unwrap_or_else(|| Box::new(Register([[T::default(); LANES]; CHUNKS + SLACK])))
 }
 
@@ -83,7 +86,7 @@ impl<T> Slab<'_, T> {
 }
 
 impl<T: Copy + Default> Bank<'_, T> {
-    pub fn new(registers: usize, pool: &mut Vec<Box<Register<T>>>) -> Self {
+    pub fn new(registers: usize, pool: &mut Registers<T>) -> Self {
         Self {
             registers: (0..registers).map(|_| take(pool)).collect(),
             columns: Vec::new(),
@@ -112,7 +115,10 @@ impl<T: Copy + Default> Bank<'_, T> {
     /// The lanes of an operand that is not uniform, and perhaps some more.
     #[inline(always)]
     pub fn slice(&self, operand: Operand) -> &[T] {
-        self.chunks(operand).as_flattened()
+        match operand.place {
+            Place::Column(_) => self.chunks(operand).as_flattened(),
+            _ => self.registers[operand.register].0.as_flattened(),
+        }
     }
 
     /// Lets `write` change a written column of this batch while it reads another operand.

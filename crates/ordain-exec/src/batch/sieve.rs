@@ -2,15 +2,15 @@
 //! where the column lies, with no batches and no registers.
 
 use ordain_builtins::lanes::Isa;
+use ordain_builtins::native::{RANGES_AHEAD, prefetch};
 use ordain_builtins::{Compare, Datum, Limit};
 use ordain_world::Column;
 
 use super::graph::{Op, Pure};
 use super::kernels::bits;
 use super::machine::Machine;
-use super::prefetch::{RANGES_AHEAD, prefetch};
 use super::program::{Instruction, Place, Program};
-use crate::frame::{Frame, Rows};
+use crate::frame::{Frame, Group, Rows};
 use crate::row::Cx;
 use crate::specialise;
 
@@ -48,33 +48,50 @@ fn sieve<T: Copy + PartialOrd + Default>(
     value: T,
     rows: &Rows,
 ) -> Rows {
-    let mut chosen = Rows {
-        groups: Vec::with_capacity(rows.groups.len()),
-        slots: Some(Vec::with_capacity(rows.len() / 8)),
-    };
+    let (mut groups, mut slots) =
+        (Vec::with_capacity(rows.groups.len()), Vec::with_capacity(rows.len() / 4));
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => isa.run(#[inline(always)] || {
-            let mut start = 0;
-            for (at, group) in rows.groups.iter().enumerate() {
-                                if let Some(ahead) = rows.groups.get(at + RANGES_AHEAD) {
-                        prefetch(column.get(ahead.slot as usize..).and_then(<[T]>::first_chunk::<WIDTH>).map_or(&[], |values| values));
-                    }
-    let end = (group.slot + group.end - start) as usize;
-                let mut slot = group.slot as usize;
-                while slot < end {
-                    let test = |values: &[T; WIDTH]| bits(values, |lane| OP.holds(&lane, &value));
-                    let holds = match column[slot..].first_chunk() {
-                        Some(values) => test(values),
-                        None => test(&padded(&column[slot..])),
-                    };
-                    let within = u32::MAX >> (WIDTH - (end - slot).min(WIDTH));
-                    chosen.list_bits((holds & within).into(), |bit| (slot + bit) as u32);
-                    slot += WIDTH;
-                }
-                chosen.close_group(group.outer);
-                start = group.end;
+        let (mut start, mut chosen) = (0, 0);
+        for (at, group) in rows.groups.iter().enumerate() {
+            let ahead = rows.groups.get(at + RANGES_AHEAD).map_or(0, |ahead| ahead.slot as usize);
+            prefetch(column.get(ahead..ahead + WIDTH).unwrap_or_default());
+            let (mut slot, end, before) = (group.slot, group.slot + group.end - start, chosen);
+            while slot < end {
+                let test = |values: &[T; WIDTH]| bits(values, |lane| OP.holds(&lane, &value));
+                let holds = match column[slot as usize..].first_chunk() {
+                    Some(values) => test(values),
+                    None => test(&padded(&column[slot as usize..])),
+                };
+                chosen = list(holds & u32::MAX >> (WIDTH as u32).saturating_sub(end - slot), slot, &mut slots, chosen);
+                slot += WIDTH as u32;
             }
-        }));
-    chosen
+            groups.push(Group { outer: group.outer, end: chosen as u32, slot: 0 });
+            groups.truncate(groups.len() - usize::from(chosen == before));
+            start = group.end;
+        }
+        slots.truncate(chosen);
+    }));
+    Rows { groups, slots: Some(slots) }
+}
+
+/// Lists the slots of the set bits after the first `listed`, and gives the new count. It writes four at
+/// a time, wanted or not, as a branch for each would be mispredicted.
+#[inline(always)]
+fn list(mut bits: u32, first_slot: u32, slots: &mut Vec<u32>, listed: usize) -> usize {
+    if slots.len() < listed + WIDTH {
+        slots.resize(listed + 16 * WIDTH, 0);
+    }
+    let count = listed + bits.count_ones() as usize;
+    for four in slots[listed..listed + WIDTH].as_chunks_mut::<4>().0 {
+        for slot in four {
+            *slot = first_slot + bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+    count
 }
 
 /// The last values of a column, filled up to the width.

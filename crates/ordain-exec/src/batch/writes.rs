@@ -1,7 +1,7 @@
 //! Runs the instructions that are the statements of a pass.
 
 use ordain_builtins::lanes::{LANES, Lanes, POISON};
-use ordain_builtins::{Arith, Datum, Fit};
+use ordain_builtins::{Arith, Datum, Fit, Sum};
 use ordain_world::State;
 
 use super::graph::{Class, Write};
@@ -162,16 +162,14 @@ impl Machine<'_> {
             && by_group
             && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
         {
-            let ends = batch.groups.iter().map(|group| group.end);
-            self.isa.run(
-                #[inline(always)]
-                move || tally.add_groups(group_targets, ends.clone(), batch.first_row, terms),
-            );
+            let totals = &mut self.spare_numbers.lanes_mut()[..group_targets.len()];
+            Sum::of_runs(self.isa, terms, None, 0, &batch.groups.ends, totals);
+            tally.add_groups(group_targets, &batch.groups.ends, totals, batch.first_row, terms);
             return None;
         }
         let (mut faulted, mut group) = (faulted.unwrap_or_default(), 0);
         lanes_of(&without(&self.masks[mask], &faulted)).for_each(|lane| {
-            while by_group && lane >= batch.groups[group].end {
+            while by_group && lane >= batch.groups.ends[group] as usize {
                 group += 1;
             }
             match targets.lane(if by_group { group } else { lane }) {

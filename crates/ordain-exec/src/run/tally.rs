@@ -114,37 +114,38 @@ impl Tally {
         if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms, None) }
     }
 
-    /// Adds the terms of groups of rows, given each group's target and the term after its last.
-    #[inline(always)]
+    /// Adds the terms of groups of rows, given each group's target, the term after its last, and its total.
+    #[inline(never)]
     pub fn add_groups(
         &mut self,
         targets: &[u32],
-        ends: impl Iterator<Item = usize>,
+        ends: &[u32],
+        totals: &[f64],
         row: usize,
         terms: &[f64],
     ) {
-        let (mut start, mut is_open) = (0, true);
-        for (at, (&target, end)) in targets.iter().zip(ends).enumerate() {
-            let next = targets.get(at + 1);
-            if next == Some(&target) {
-                continue;
-            }
-            // The first run may have begun before these groups, and the last may go on after them.
-            if start == 0 || next.is_none() || self.in_head {
-                self.add(target, row + start, &terms[start..end]);
-                is_open = true;
-            } else {
-                if std::mem::take(&mut is_open) {
-                    self.close();
+        let (mut at, mut start) = (0, 0);
+        while let Some(&target) = targets.get(at) {
+            self.add(target, row + start as usize, &terms[start as usize..ends[at] as usize]);
+            (at, start) = (at + 1, ends[at]);
+            // A group whose neighbours both have other targets is a whole run, so its total stands.
+            let is_run = |at: usize| {
+                targets
+                    .get(at - 1..at + 2)
+                    .is_some_and(|three| three[1] != three[0] && three[1] != three[2])
+            };
+            if is_run(at) && !self.in_head {
+                self.close();
+                while is_run(at) {
+                    self.filed.add(Share {
+                        target: targets[at],
+                        first_row: row as u32 + start,
+                        rows: ends[at] - start,
+                        total: totals[at],
+                    });
+                    (at, start) = (at + 1, ends[at]);
                 }
-                self.filed.add(Share {
-                    target,
-                    first_row: (row + start) as u32,
-                    rows: (end - start) as u32,
-                    total: Sum::of(terms, start..end),
-                });
             }
-            start = end;
         }
     }
 
