@@ -9,6 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 /// With this bit of the exponent clear, any bits are a finite number.
 const HIGH_EXPONENT_BIT: u64 = 1 << 62;
 
+const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// The key that all draws of one tick, or of one call from the host, start from.
 pub fn root(seed: u64, tick: u64, call: u64) -> f64 {
     key([seed, tick, call].into_iter().fold(0, |bits, part| scramble(bits ^ part)))
@@ -22,7 +24,18 @@ pub fn site(declaration: &str, ordinal: u32) -> f64 {
 /// A key of its own for each `salt`.
 #[inline(always)]
 pub fn mix(parent: f64, salt: f64) -> f64 {
-    key(scramble(parent.to_bits() ^ salt.to_bits()))
+    mix_bits(parent, salt.to_bits())
+}
+
+#[inline(always)]
+pub fn mix_bits(parent: f64, salt: u64) -> f64 {
+    key(scramble(parent.to_bits() ^ salt))
+}
+
+/// The keys of a stream, in turn: SplitMix64 seeded with `stream`.
+#[inline(always)]
+pub fn nth(stream: u64, index: u64) -> f64 {
+    key(scramble(stream.wrapping_add(index.wrapping_mul(GOLDEN_GAMMA))))
 }
 
 /// The draw of a key: uniform from 0 up to, but not including, 1.
@@ -46,7 +59,7 @@ fn key(bits: u64) -> f64 {
 /// The SplitMix64 step.
 #[inline(always)]
 fn scramble(bits: u64) -> u64 {
-    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = bits.wrapping_add(GOLDEN_GAMMA);
     let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31

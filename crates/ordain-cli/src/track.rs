@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ordain::{Diagnostic, Entity, Error, Formula, Rules, Source, Value, World};
+use ordain::{Diagnostic, Entity, Error, Query, Rules, Source, Value, World};
 use ordain_report::{LineChart, rounded};
 
 use crate::json::Json;
@@ -21,9 +21,9 @@ pub const COLUMNS: [&str; 4] = ["first", "last", "least", "greatest"];
 
 pub struct Track {
     source: Source,
-    formula: Formula,
+    formula: Query,
     /// For `map(set, …)`: whose each value is.
-    elements: Option<Formula>,
+    elements: Option<Query>,
     /// The ticks that were sampled; none if no chart will be drawn, so that no sample need be kept.
     ticks: Option<Vec<f64>>,
     is_list: bool,
@@ -59,7 +59,7 @@ struct Series {
 impl Track {
     pub fn new(rules: &Rules, text: &str, is_charted: bool) -> Result<Self, Error> {
         let source = Source::new("--track", text);
-        let formula = rules.formula_with(&source, &[])?;
+        let formula = rules.query_with(&source, &[])?;
         Ok(Self {
             elements: rules.elements_of(&formula),
             formula,

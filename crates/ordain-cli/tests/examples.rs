@@ -86,7 +86,7 @@ fn advance(world: &mut World, ticks: u64) {
 }
 
 fn eval(world: &World, formula: &str) -> Value {
-    world.eval(&world.rules().formula(formula).unwrap(), &[]).unwrap()
+    world.eval(&world.rules().query(formula).unwrap(), &[]).unwrap()
 }
 
 fn number(world: &World, formula: &str) -> f64 {

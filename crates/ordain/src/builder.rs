@@ -90,7 +90,7 @@ impl RulesBuilder {
     ///     })
     ///     .build()?;
     /// let world = ordain::World::new(&rules, 0)?;
-    /// assert_eq!(world.eval(&rules.formula(r#"shout("war")"#)?, &[])?, "WAR".into());
+    /// assert_eq!(world.eval(&rules.query(r#"shout("war")"#)?, &[])?, "WAR".into());
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn function(

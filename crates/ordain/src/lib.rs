@@ -46,12 +46,14 @@ mod columns;
 mod data;
 mod error;
 mod field;
-mod formula;
+
 #[cfg(feature = "fs")]
 mod fs;
 mod host;
 mod keys;
 mod limits;
+mod query;
+mod random;
 mod rules;
 mod world;
 
@@ -59,7 +61,6 @@ pub use access::Spawn;
 pub use builder::RulesBuilder;
 pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
-pub use formula::{Effect, Formula, Script};
 #[cfg(feature = "fs")]
 pub use fs::{read_source, write_file};
 pub use host::Call;
@@ -67,6 +68,8 @@ pub use limits::Limits;
 pub use ordain_builtins::format_number;
 pub use ordain_exec::{Entity, Fault, Message, Value};
 pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
+pub use query::{Effect, Query, Script};
+pub use random::Random;
 pub use rules::Rules;
 pub use world::{Evaluator, StateHash, World, WorldBuilder};
 

@@ -21,7 +21,7 @@ fn every_example_gives_its_value() {
         let (example, wanted) = builtin.example;
         assert!(!builtin.doc.is_empty(), "`{}` has no manual text", builtin.name);
         assert!(example.contains(&format!("{}(", builtin.name)), "{example} calls something else");
-        let formula = rules.formula(example).unwrap();
+        let formula = rules.query(example).unwrap();
         // An example that draws must hold whatever is drawn.
         for seed in 0..20 {
             let value = World::new(&rules, seed).unwrap().eval(&formula, &[]).unwrap();
@@ -39,7 +39,7 @@ fn every_example_holds_for_many_rows_on_every_evaluator() {
              setup {{ repeat 40 {{ spawn Row }}; Row {{ holds = ({example}) == {wanted} }} }}"
         ))
         .unwrap();
-        let holding = rules.formula("count(Row where holds)").unwrap();
+        let holding = rules.query("count(Row where holds)").unwrap();
         for evaluator in [Evaluator::Batch, Evaluator::Portable, Evaluator::Row] {
             let world = World::builder(&rules).evaluator(evaluator).start().unwrap();
             assert_eq!(world.eval(&holding, &[]).unwrap(), Value::Number(40.0), "{example}");

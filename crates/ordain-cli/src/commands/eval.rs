@@ -90,7 +90,7 @@ impl Calculator {
     fn evaluate(&mut self, source: &Source) -> (Option<Json>, Vec<Diagnostic>) {
         let examples: Vec<_> = self.names.iter().map(String::as_str).zip(&self.values).collect();
         let mut diagnostics = Vec::new();
-        let value = self.world.rules().formula_with(source, &examples).and_then(|formula| {
+        let value = self.world.rules().query_with(source, &examples).and_then(|formula| {
             diagnostics = formula.warnings(&self.world);
             self.world.roll(&formula, &self.values)
         });

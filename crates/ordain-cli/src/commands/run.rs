@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use ordain::{
-    Diagnostic, Error, Evaluator, Formula, Message, Rules, Script, Source, World, printable,
+    Diagnostic, Error, Evaluator, Message, Query, Rules, Script, Source, World, printable,
     read_source, write_file,
 };
 
@@ -116,7 +116,7 @@ struct Run<'a> {
     world: World,
     ticks: u64,
     scripts: Vec<Script>,
-    prints: Vec<Formula>,
+    prints: Vec<Query>,
     tracks: Vec<Track>,
 }
 
@@ -126,7 +126,7 @@ impl<'a> Run<'a> {
         let scripts = args.apply.iter().map(|path| rules.script(&read_source(path)?));
         let scripts = scripts.filter_map(|script| console.accept(script)).collect();
         let prints = args.print.iter().map(|text| Source::new("--print", text));
-        let prints = prints.filter_map(|source| console.accept(rules.formula_with(&source, &[])));
+        let prints = prints.filter_map(|source| console.accept(rules.query_with(&source, &[])));
         let prints = prints.collect();
         let tracks = if args.track.is_empty() && args.report.is_some() {
             Track::usual(rules)

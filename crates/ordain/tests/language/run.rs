@@ -194,7 +194,7 @@ impl Transcript {
                 world.apply(&script).map(|()| None)
             }
             Step::Value { formula, .. } => {
-                let formula = world.rules().formula(formula)?;
+                let formula = world.rules().query(formula)?;
                 self.reports.extend(formula.warnings(world).iter().map(Report::of));
                 Ok(Some(shown(&world.eval(&formula, &[])?)))
             }

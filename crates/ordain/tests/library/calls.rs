@@ -49,7 +49,7 @@ fn wrong_arguments_change_nothing() -> Result<(), Error> {
     check([peru.into(), "salt".into(), vec![1].into()], "no member `salt`");
     check([peru.into(), "gold".into(), 1.into()], "for `sums`");
     check([peru.into(), "gold".into(), vec![f64::NAN].into()], "not finite");
-    fails(world.roll(&rules.formula("random()")?, &[1.into()]), "wrong-arguments", "");
+    fails(world.roll(&rules.query("random()")?, &[1.into()]), "wrong-arguments", "");
     assert_eq!(world.hash(), before);
 
     world.call(grant, &[Value::None, "gold".into(), vec![1].into()])?;
@@ -60,7 +60,7 @@ fn wrong_arguments_change_nothing() -> Result<(), Error> {
 #[test]
 fn calls_and_rolls_draw_afresh_and_evaluations_do_not() -> Result<(), Error> {
     let (rules, mut world) = start(GAME);
-    let (gamble, draw) = (rules.effect("gamble")?, rules.formula("random()")?);
+    let (gamble, draw) = (rules.effect("gamble")?, rules.query("random()")?);
     let mut results = Vec::new();
     for _ in 0..3 {
         world.call(gamble, &[])?;
@@ -83,22 +83,22 @@ fn formulas_take_inputs_like_their_examples() -> Result<(), Error> {
         [1, 2].map(|id| Value::from(world.entity(rules.kind("Nation").unwrap(), id)));
     let unit = |hp: Value| Value::Object(vec![("hp".into(), hp)]);
     let source = Source::new("tooltip", "\"{owner.name}: {10 / unit.hp}\"");
-    let formula = rules.formula_with(&source, &[("owner", &peru), ("unit", &unit(1.into()))])?;
+    let formula = rules.query_with(&source, &[("owner", &peru), ("unit", &unit(1.into()))])?;
     assert_eq!(world.eval(&formula, &[chile, unit(4.into())])?, "Chile: 2.5".into());
     fails(world.eval(&formula, &[peru.clone(), unit(0.into())]), "fault", "division by zero");
     fails(world.eval(&formula, &[peru.clone(), unit(true.into())]), "type-mismatch", "`unit`");
     fails(world.eval(&formula, &[peru, Value::Object(vec![])]), "type-mismatch", "no field `hp`");
     let deep = (0..1000).fold(Value::from(1), |inner, _| Value::List(vec![inner]));
-    fails(rules.formula_with(&source, &[("deep", &deep)]), "limit", "`deep`");
+    fails(rules.query_with(&source, &[("deep", &deep)]), "limit", "`deep`");
     Ok(())
 }
 
 #[test]
 fn scripts_and_formulas_are_checked_and_warn_of_unknown_keys() -> Result<(), Error> {
     let (rules, mut world) = start(GAME);
-    fails(rules.formula("sum(Nation, mony)"), "unknown-name", "did you mean `money`?");
+    fails(rules.query("sum(Nation, mony)"), "unknown-name", "did you mean `money`?");
     fails(rules.script(&Source::new("cheat", "Nation { mony = 1 }")), "unknown-name", "cheat:1:10");
-    let formula = rules.formula("Nation[\"Chili\"]")?;
+    let formula = rules.query("Nation[\"Chili\"]")?;
     let script = rules.script(&Source::new("cheat", "Nation[\"Chili\"].money = 1"))?;
     assert_eq!(places(&formula.warnings(&world)), ["formula:1:8 unknown-key"]);
     assert_eq!(places(&script.warnings(&world)), ["cheat:1:8 unknown-key"]);

@@ -118,7 +118,7 @@ fn handles_of_other_rules_are_refused() -> Result<(), ordain::Error> {
     let (other, other_world) = start(&format!("{CHURN}\neffect cheer() {{ births += 1 }}"));
     let (own, before) = (world.entity(rules.kind("Nation")?, 1).unwrap(), world.hash());
     let (kind, size) = (other.kind("Pop")?, other.field::<f64>("Pop", "size")?);
-    let (births, formula) = (other.global::<f64>("births")?, other.formula("births")?);
+    let (births, formula) = (other.global::<f64>("births")?, other.query("births")?);
     let outcomes = [
         world.get(own, size).map(drop),
         world.set(own, size, 1),

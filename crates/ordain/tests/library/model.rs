@@ -1,6 +1,6 @@
 //! A world against a plain list of structs, under random changes.
 
-use ordain::{Entity, Evaluator, Formula, Rules, Value, World};
+use ordain::{Entity, Evaluator, Query, Rules, Value, World};
 
 use crate::support::*;
 
@@ -203,7 +203,7 @@ impl Pair {
         }
     }
 
-    fn compare(&self, formulas: &[Formula], dice: &mut Dice, at: &str) {
+    fn compare(&self, formulas: &[Query], dice: &mut Dice, at: &str) {
         let (world, model) = (&self.world, &self.model);
         let rows = (0..KINDS.len()).flat_map(|kind| model.all(kind)).map(|row| {
             let values = self.values(row).map(|(_, value)| value).to_vec();
@@ -239,7 +239,7 @@ impl Pair {
 fn a_world_agrees_with_a_list_of_structs() {
     let rules = Rules::compile(GAME).unwrap();
     let formulas = QUERIES.map(|(outer, set, ..)| {
-        rules.formula(&format!("map({} as outer, map({set}, id))", KINDS[outer])).unwrap()
+        rules.query(&format!("map({} as outer, map({set}, id))", KINDS[outer])).unwrap()
     });
     for seed in 0..16 {
         let evaluator = [Evaluator::Batch, Evaluator::Row][seed as usize % 2];

@@ -55,7 +55,7 @@ pub fn apply(world: &mut World, script: &str) {
 }
 
 pub fn eval(world: &World, formula: &str) -> Value {
-    world.eval(&world.rules().formula(formula).unwrap(), &[]).unwrap()
+    world.eval(&world.rules().query(formula).unwrap(), &[]).unwrap()
 }
 
 #[track_caller]

@@ -8,7 +8,7 @@ use crate::support::*;
 fn everything_that_a_game_keeps_can_cross_threads() {
     fn check<T: Send + Sync + 'static>() {}
     check::<(Rules, RulesBuilder, World, WorldBuilder, StateHash, Limits, Evaluator)>();
-    check::<(Kind, Field<f64>, Global<String>, Effect, Script, Formula, Entity)>();
+    check::<(Kind, Field<f64>, Global<String>, Effect, Script, Query, Entity)>();
     check::<(Error, Diagnostic, Source, Fault, Message, Value)>();
 }
 

@@ -1,4 +1,4 @@
-//! What the host runs beside ticks: effects, scripts and formulas.
+//! What the host runs beside ticks: effects, scripts and queries.
 
 use std::fmt;
 use std::sync::Arc;
@@ -27,9 +27,9 @@ pub struct Effect {
 #[derive(Clone)]
 pub struct Script(Arc<Compiled<Routine>>);
 
-/// A checked expression. Made by [`Rules::formula`].
+/// A checked expression. Made by [`Rules::query`].
 #[derive(Clone)]
-pub struct Formula(Arc<Compiled<ordain_exec::Formula>>);
+pub struct Query(Arc<Compiled<ordain_exec::Formula>>);
 
 struct Compiled<T> {
     code: T,
@@ -82,7 +82,7 @@ impl Script {
     }
 }
 
-impl Formula {
+impl Query {
     /// What is legal but probably wrong, such as a key that names nobody in this world.
     pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
         self.0.warnings(world)
@@ -111,8 +111,8 @@ impl Rules {
     }
 
     /// Checks an expression, such as `sum(Pop, size)`.
-    pub fn formula(&self, text: &str) -> Result<Formula, Error> {
-        self.formula_with(&Source::new("formula", text), &[])
+    pub fn query(&self, text: &str) -> Result<Query, Error> {
+        self.query_with(&Source::new("formula", text), &[])
     }
 
     /// Checks an expression that has named inputs. Each input gets the type of the example beside it.
@@ -121,15 +121,11 @@ impl Rules {
     /// use ordain::{Rules, Source, World};
     ///
     /// let rules = Rules::compile("")?;
-    /// let damage = rules.formula_with(&Source::new("damage", "level * 2"), &[("level", &0.into())])?;
+    /// let damage = rules.query_with(&Source::new("damage", "level * 2"), &[("level", &0.into())])?;
     /// assert_eq!(World::new(&rules, 0)?.eval(&damage, &[7.into()])?, 14.into());
     /// # Ok::<(), ordain::Error>(())
     /// ```
-    pub fn formula_with(
-        &self,
-        source: &Source,
-        inputs: &[(&str, &Value)],
-    ) -> Result<Formula, Error> {
+    pub fn query_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Query, Error> {
         let engine = &self.0.engine;
         let inputs = inputs.iter().map(|&(name, example)| {
             match type_of(engine, example, MOST_INPUT_DEPTH) {
@@ -141,11 +137,10 @@ impl Rules {
             }
         });
         let checked = check_formula(&engine.program, source, inputs.collect::<Result<_, _>>()?);
-        Compiled::new(self, source, checked, |function| engine.formula(function.into()))
-            .map(Formula)
+        Compiled::new(self, source, checked, |function| engine.formula(function.into())).map(Query)
     }
 
-    /// For a formula `map(set, …)` of these rules, one that lists the elements of the set, and so
+    /// For a query `map(set, …)` of these rules, one that lists the elements of the set, and so
     /// tells whose each value is. In one world, [`World::eval`] gives both in the same order, even
     /// if the set is drawn at random.
     ///
@@ -153,17 +148,17 @@ impl Rules {
     /// use ordain::{Rules, Value, World};
     ///
     /// let rules = Rules::compile("enum Good { iron, grain }")?;
-    /// let goods = rules.elements_of(&rules.formula("map(Good, 1)")?).unwrap();
+    /// let goods = rules.elements_of(&rules.query("map(Good, 1)")?).unwrap();
     /// let names = Value::List(vec!["iron".into(), "grain".into()]);
     /// assert_eq!(World::new(&rules, 0)?.eval(&goods, &[])?, names);
-    /// assert!(rules.elements_of(&rules.formula("[1, 2]")?).is_none());
+    /// assert!(rules.elements_of(&rules.query("[1, 2]")?).is_none());
     /// # Ok::<(), ordain::Error>(())
     /// ```
-    pub fn elements_of(&self, formula: &Formula) -> Option<Formula> {
-        same_rules(formula.0.rules, self.0.identity).ok()?;
-        let (engine, source) = (&self.0.engine, &formula.0.source);
+    pub fn elements_of(&self, query: &Query) -> Option<Query> {
+        same_rules(query.0.rules, self.0.identity).ok()?;
+        let (engine, source) = (&self.0.engine, &query.0.source);
         // Checking again gives a tree of our own to change, with the same random keys.
-        let inputs = formula.0.code.function.header.params.clone();
+        let inputs = query.0.code.function.header.params.clone();
         let mut checked = check_formula(&engine.program, source, inputs);
         let body = &mut checked.tree.as_mut()?.body;
         let ExprKind::Aggregate(map) = &mut body.kind else { return None };
@@ -172,7 +167,7 @@ impl Rules {
         map.terms = vec![Expr::new(element, ty.clone(), body.span)];
         *body = Expr::new(body.kind.clone(), Type::list(ty), body.span);
         let compiled = Compiled::new(self, source, checked, |tree| engine.formula(tree.into()));
-        compiled.ok().map(Formula)
+        compiled.ok().map(Query)
     }
 }
 
@@ -262,30 +257,30 @@ impl World {
         )?)
     }
 
-    /// The value of a formula, given its inputs in order. A fault is an error.
+    /// The value of a query, given its inputs in order. A fault is an error.
     ///
-    /// It changes nothing, so it is safe on one peer of a lockstep game; a formula that draws gives
+    /// It changes nothing, so it is safe on one peer of a lockstep game; a query that draws gives
     /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
-    pub fn eval(&self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
-        self.value_of(formula, self.inputs(formula, inputs)?)
+    pub fn eval(&self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
+        self.value_of(query, self.inputs(query, inputs)?)
     }
 
     /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
     /// part of the state.
-    pub fn roll(&mut self, formula: &Formula, inputs: &[Value]) -> Result<Value, Error> {
+    pub fn roll(&mut self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
         // A fault counts too, or the draw that caused it would come again and again.
-        let value = self.value_of(formula, self.inputs(formula, inputs)?);
+        let value = self.value_of(query, self.inputs(query, inputs)?);
         self.state.calls += 1;
         value
     }
 
-    fn inputs(&self, formula: &Formula, inputs: &[Value]) -> Result<Vec<Datum>, Error> {
-        same_rules(formula.0.rules, self.rules.0.identity)?;
-        self.arguments("the formula", &formula.0.code.function.header.params, inputs)
+    fn inputs(&self, query: &Query, inputs: &[Value]) -> Result<Vec<Datum>, Error> {
+        same_rules(query.0.rules, self.rules.0.identity)?;
+        self.arguments("the query", &query.0.code.function.header.params, inputs)
     }
 
-    fn value_of(&self, formula: &Formula, inputs: Vec<Datum>) -> Result<Value, Error> {
-        let (engine, code) = (&self.rules.0.engine, &formula.0.code);
+    fn value_of(&self, query: &Query, inputs: Vec<Datum>) -> Result<Value, Error> {
+        let (engine, code) = (&self.rules.0.engine, &query.0.code);
         let datum = engine.evaluate(&self.state, &self.session.options, code, inputs)?;
         Ok(engine.export(&self.state, &datum, &code.function.body.ty))
     }
@@ -297,8 +292,8 @@ impl fmt::Debug for Script {
     }
 }
 
-impl fmt::Debug for Formula {
+impl fmt::Debug for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Formula").field(&self.0.source.text()).finish()
+        f.debug_tuple("Query").field(&self.0.source.text()).finish()
     }
 }
