@@ -4,7 +4,7 @@
 #![allow(clippy::disallowed_methods, reason = "made-up curves need not be exact")]
 
 use fastrand::Rng;
-use ordain_report::{LineChart, Page, Table};
+use ordain_report::{ColourScale, HeatCell, HeatMap, LineChart, Page, Table};
 
 fn over(title: &str, points: u32) -> LineChart {
     LineChart::new(title, "tick", (0..points).map(f64::from).collect())
@@ -44,6 +44,15 @@ fn main() {
     });
     let markup =
         "</script><b title=\"x\">a_long_name_without_any_spaces_that_has_to_wrap_somewhere";
+    let names = ["archer", "knight", "pikeman", "catapult", markup];
+    let mut duels = HeatMap::new("Duels won", names, ColourScale::diverging(0.0, 100.0));
+    for (row, name) in names.into_iter().enumerate() {
+        let cell = |column| match random.u8(0..=100) {
+            _ if column == row => HeatCell::blank(),
+            won => HeatCell::new(won.into(), won.to_string()).tip(name),
+        };
+        duels = duels.row(name, (0..names.len()).map(cell));
+    }
     let page = Page::new("Gallery")
         .subtitle("Made-up data in every shape that a chart must handle")
         .fact("Ticks", "360")
@@ -66,6 +75,7 @@ fn main() {
         .chart(single("Almost constant", 30, |t| Some(1e9 + f64::from(t % 7))))
         .chart(over(markup, 3).series(markup, vec![Some(1.0), Some(3.0)]).series("absent", vec![]))
         .chart(over("Nothing", 3))
+        .heat_map(duels)
         .table(
             Table::new("Final values", ["Expression", "Value"])
                 .row(["population", "1,204,511"])

@@ -1,4 +1,4 @@
-//! One self-contained HTML page of facts, line charts and tables.
+//! One self-contained HTML page of facts, line charts, heat maps and tables.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};
@@ -20,11 +20,17 @@
 //! and script in `assets/` with `npm ci && npm run check`. Building the crate needs no npm.
 
 mod chart;
+mod heat;
 mod number;
 mod page;
+mod scale;
+mod share;
 mod table;
 
 pub use chart::LineChart;
+pub use heat::{HeatCell, HeatMap};
 pub use number::{abridged, rounded};
 pub use page::Page;
+pub use scale::{ColourScale, Rgb};
+pub use share::Share;
 pub use table::Table;

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::{LineChart, Table};
+use crate::{HeatMap, LineChart, Table};
 
 const STYLE: &str = include_str!("../assets/page.css");
 const SCRIPT: &str = include_str!("../assets/hover.js");
@@ -28,6 +28,7 @@ pub struct Page {
 #[derive(Clone, Debug)]
 enum Section {
     Chart(LineChart),
+    Heat(HeatMap),
     Table(Table),
 }
 
@@ -35,6 +36,7 @@ impl Section {
     fn render(&self) -> Markup {
         let (kind, title, body) = match self {
             Self::Chart(chart) => ("chart", chart.title(), chart.render()),
+            Self::Heat(map) => ("heat", map.title(), map.render()),
             Self::Table(table) => ("table", table.title(), table.render()),
         };
         html! { section class={ "card " (kind) } { h2 { (title) } (body) } }
@@ -62,6 +64,12 @@ impl Page {
     /// Adds a line chart.
     pub fn chart(mut self, chart: LineChart) -> Self {
         self.sections.push(Section::Chart(chart));
+        self
+    }
+
+    /// Adds a heat map.
+    pub fn heat_map(mut self, map: HeatMap) -> Self {
+        self.sections.push(Section::Heat(map));
         self
     }
 

@@ -1,0 +1,90 @@
+//! Rates that were estimated by counting, and how sure they are.
+
+use std::fmt;
+
+/// 95% of a normal distribution lies within this many standard deviations of its mean.
+const Z: f64 = 1.959_963_984_540_054;
+
+/// So many successes in so many trials. It displays as a percentage.
+///
+/// ```
+/// let wins = ordain_report::Share::new(81, 263);
+/// assert_eq!(format!("{wins} ({})", wins.interval_text()), "30.8% (25.5% to 36.6%)");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Share {
+    count: u64,
+    trials: u64,
+}
+
+impl Share {
+    /// A `count` above `trials` is lowered to it.
+    pub fn new(count: u64, trials: u64) -> Self {
+        Self { count: count.min(trials), trials }
+    }
+
+    /// The number of successes.
+    pub fn count(self) -> u64 {
+        self.count
+    }
+
+    /// The number of trials.
+    pub fn trials(self) -> u64 {
+        self.trials
+    }
+
+    /// From 0 to 1, and 0 without trials.
+    pub fn rate(self) -> f64 {
+        self.count as f64 / self.trials.max(1) as f64
+    }
+
+    /// The lowest and highest rate of Wilson's 95% confidence interval, which stays sound for
+    /// few trials and for rates near 0 and 1.
+    pub fn interval(self) -> (f64, f64) {
+        let (count, trials) = (self.count as f64, self.trials as f64);
+        let spread = Z * (count * (1.0 - self.rate()) + Z * Z / 4.0).sqrt();
+        let bound = |offset: f64| (count + Z * Z / 2.0 + offset) / (trials + Z * Z);
+        // Rounding would leave the ends a hair from 0 and 1.
+        let low = if self.count == 0 { 0.0 } else { bound(-spread) };
+        let high = if self.count == self.trials { 1.0 } else { bound(spread) };
+        (low, high)
+    }
+
+    /// The [`interval`](Self::interval) for people, such as `25.5% to 36.6%`.
+    pub fn interval_text(self) -> String {
+        let (low, high) = self.interval();
+        format!("{:.1}% to {:.1}%", low * 100.0, high * 100.0)
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{:.1}%", self.rate() * 100.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(count: u64, trials: u64, expected: &str) {
+        let (low, high) = Share::new(count, trials).interval();
+        assert_eq!(format!("{low:.4} {high:.4}"), expected);
+    }
+
+    #[test]
+    fn the_bounds_are_wilsons() {
+        check(81, 263, "0.2553 0.3662");
+        check(15, 148, "0.0624 0.1605");
+        check(1, 29, "0.0061 0.1718");
+    }
+
+    #[test]
+    fn none_and_all_leave_room_on_one_side() {
+        check(0, 20, "0.0000 0.1611");
+        check(20, 20, "0.8389 1.0000");
+        assert_eq!(Share::new(0, 0).interval(), (0.0, 1.0));
+        assert_eq!(Share::new(0, 0).rate(), 0.0);
+    }
+}
