@@ -4,6 +4,8 @@
 //! or the word [`POISON`]. Every kernel gives poison for a poisoned operand, except that a
 //! selection drops the poison of the branch not taken.
 
+use crate::native::Avx2;
+
 /// Kernels work on whole chunks of this many lanes, so their loops need no remainder.
 pub const LANES: usize = 16;
 
@@ -62,6 +64,12 @@ pub enum Isa {
 }
 
 impl Isa {
+    /// The kernels that are written for AVX2, if they may be used.
+    #[inline]
+    pub fn avx2(self) -> Option<Avx2> {
+        if self == Self::Best { Avx2::detect() } else { None }
+    }
+
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
     pub fn run<T>(self, mut kernel: impl FnMut() -> T) -> T {

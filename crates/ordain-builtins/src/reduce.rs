@@ -109,21 +109,29 @@ impl Reducer {
     ) {
         const AT_ONCE: usize = 64;
         let mut start = start as usize;
-        for (ends, results) in ends.chunks(AT_ONCE).zip(results.chunks_mut(AT_ONCE)) {
-            if fold != Fold::Count {
-                Sum::of_runs(isa, terms, weights, start, ends, results);
-            }
-            if fold != Fold::Sum {
+        for (ends, results) in ends.chunks(AT_ONCE).zip(results[..ends.len()].chunks_mut(AT_ONCE)) {
+            if fold == Fold::Sum {
+                Sum::of_runs(isa, terms, start, ends, results);
+            } else {
                 let mut divisors = [0.0; AT_ONCE];
-                let starts = std::iter::once(start as u32).chain(ends.iter().copied());
-                match weights {
-                    Some(weights) => Sum::of_runs(isa, weights, None, start, ends, &mut divisors),
-                    None => divisors
-                        .iter_mut()
-                        .zip(starts.zip(ends))
-                        .for_each(|(count, (start, end))| *count = (end - start).into()),
+                if let Some(weights) = weights {
+                    Sum::of_weighted_runs(
+                        isa,
+                        [terms, weights],
+                        start,
+                        ends,
+                        [results, &mut divisors],
+                    );
+                } else {
+                    let starts = std::iter::once(start as u32).chain(ends.iter().copied());
+                    for (count, (start, end)) in divisors.iter_mut().zip(starts.zip(ends)) {
+                        *count = (end - start).into();
+                    }
+                    if fold == Fold::Avg {
+                        Sum::of_runs(isa, terms, start, ends, results);
+                    }
                 }
-                for (result, divisor) in results.iter_mut().zip(divisors) {
+                for (result, &divisor) in results.iter_mut().zip(&divisors) {
                     *result = if fold == Fold::Count { divisor } else { average(*result, divisor) };
                 }
             }

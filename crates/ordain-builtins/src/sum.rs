@@ -1,7 +1,9 @@
 //! The one order in which numbers are added up.
 
+use std::ops::Range;
+
+use crate::Arith;
 use crate::lanes::Isa;
-use crate::native;
 
 /// The terms are cut into blocks of this many.
 pub(crate) const BLOCK: usize = 1024;
@@ -27,23 +29,55 @@ impl Sum {
         sum.total()
     }
 
-    /// [`Self::of`] for each run of terms. The first begins at `start`, and each other where the one
+    /// The total of each run of terms. The first begins at `start`, and each other where the one
     /// before it ends.
-    pub fn of_runs(
+    pub fn of_runs(isa: Isa, terms: &[f64], start: usize, ends: &[u32], totals: &mut [f64]) {
+        if let Some(avx2) = isa.avx2() {
+            return avx2.sum_runs(terms, start, ends, totals);
+        }
+        for (total, run) in totals.iter_mut().zip(runs(start, ends)) {
+            *total = Self::of(&terms[run], None);
+        }
+    }
+
+    /// For each run, the total of its terms times their weights, and that of its weights.
+    pub fn of_weighted_runs(
         isa: Isa,
-        terms: &[f64],
-        weights: Option<&[f64]>,
-        mut start: usize,
+        [terms, weights]: [&[f64]; 2],
+        start: usize,
         ends: &[u32],
-        totals: &mut [f64],
+        [totals, total_weights]: [&mut [f64]; 2],
     ) {
-        if isa == Isa::Best && native::sum_runs(terms, weights, start, ends, totals) {
-            return;
+        if let Some(avx2) = isa.avx2() {
+            return avx2.weigh_runs([terms, weights], start, ends, [totals, total_weights]);
         }
-        for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
-            *total = Self::of(&terms[start..end], weights.map(|weights| &weights[start..end]));
-            start = end;
+        for (total, run) in totals.iter_mut().zip(runs(start, ends)) {
+            *total = Self::of(&terms[run.clone()], Some(&weights[run]));
         }
+        Self::of_runs(isa, weights, start, ends, total_weights);
+    }
+
+    /// Makes each term by adding, subtracting or multiplying a row's own value and its run's, and
+    /// gives the total of each run. It may write past the last term.
+    pub fn of_combined_runs(
+        isa: Isa,
+        op: Arith,
+        [own, of_runs]: [&[f64]; 2],
+        ends: &[u32],
+        [terms, totals]: [&mut [f64]; 2],
+    ) {
+        if let Some(avx2) = isa.avx2() {
+            return avx2.combine_runs(op, [own, of_runs], ends, [terms, totals]);
+        }
+        for ((total, &value), run) in totals.iter_mut().zip(of_runs).zip(runs(0, ends)) {
+            *total = Self::of_combined(op, &own[run.clone()], value, &mut terms[run]);
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn of_combined(op: Arith, own: &[f64], value: f64, terms: &mut [f64]) -> f64 {
+        terms.iter_mut().zip(own).for_each(|(term, &own)| *term = op.apply(own, value));
+        Self::of(terms, None)
     }
 
     #[inline]
@@ -64,20 +98,22 @@ impl Sum {
 
     #[inline(always)]
     fn extend_with(&mut self, mut a: &[f64], mut b: &[f64], term: impl Fn(f64, f64) -> f64) {
-        while let ([x, ..], [y, ..]) = (a, b) {
-            let mut taken = a.len().min(BLOCK - self.count % BLOCK) / WIDTH * WIDTH;
-            if taken == 0 || !self.count.is_multiple_of(WIDTH) {
-                self.push(term(*x, *y));
-                taken = 1;
-            } else {
-                let mut lanes = self.lanes;
-                for (a, b) in a[..taken].as_chunks::<WIDTH>().0.iter().zip(b.as_chunks::<WIDTH>().0)
-                {
-                    lanes = std::array::from_fn(|lane| lanes[lane] + term(a[lane], b[lane]));
-                }
-                (self.lanes, self.count) = (lanes, self.count + taken);
-                self.close_full_block();
+        while !a.is_empty() {
+            let taken = a.len().min(BLOCK - self.count % BLOCK);
+            // The lanes are turned so that the next term is for the first.
+            let turn = self.count % WIDTH;
+            let mut lanes: [f64; WIDTH] = std::array::from_fn(|at| self.lanes[(turn + at) % WIDTH]);
+            let ((whole_a, rest_a), (whole_b, rest_b)) =
+                (a[..taken].as_chunks::<WIDTH>(), b[..taken].as_chunks::<WIDTH>());
+            for (a, b) in whole_a.iter().zip(whole_b) {
+                lanes = std::array::from_fn(|lane| lanes[lane] + term(a[lane], b[lane]));
             }
+            for (at, lane) in lanes.into_iter().enumerate() {
+                let last = rest_a.get(at).zip(rest_b.get(at));
+                self.lanes[(turn + at) % WIDTH] = last.map_or(lane, |(&a, &b)| lane + term(a, b));
+            }
+            self.count += taken;
+            self.close_full_block();
             (a, b) = (&a[taken..], &b[taken..]);
         }
     }
@@ -99,6 +135,10 @@ impl Sum {
     }
 }
 
+fn runs(mut start: usize, ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
+    ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -112,19 +152,24 @@ mod tests {
         let block = |b: &[f64]| (lane(b, 0) + lane(b, 1)) + (lane(b, 2) + lane(b, 3));
         let stated: f64 = terms.chunks(1024).map(block).sum();
         let (ends, weights) = ([4, 4, 5, 36, 68, 101, 1125, 2990, 3000], vec![1.0; 3000]);
-        for (isa, weights) in
-            [(Isa::Best, None), (Isa::Best, Some(&weights[..])), (Isa::Portable, None)]
-        {
-            let (mut totals, mut start) = ([0.0; 9], 1);
-            Sum::of_runs(isa, &terms, weights, start, &ends, &mut totals);
-            for (total, end) in totals.into_iter().zip(ends.map(|end| end as usize)) {
-                assert_eq!(
-                    total,
-                    terms[start..end].chunks(1024).map(block).sum::<f64>(),
-                    "up to {end}"
-                );
-                start = end;
-            }
+        let by_runs =
+            |start| runs(start, &ends).map(|run| terms[run].chunks(1024).map(block).sum());
+        for isa in [Isa::Best, Isa::Portable] {
+            let (mut totals, mut counts, mut made) = ([0.0; 9], [0.0; 9], vec![0.0; 3000]);
+            Sum::of_runs(isa, &terms, 1, &ends, &mut totals);
+            assert_eq!(totals[..], by_runs(1).collect::<Vec<f64>>());
+            Sum::of_weighted_runs(isa, [&terms, &weights], 2, &ends, [&mut totals, &mut counts]);
+            assert_eq!(totals[..], by_runs(2).collect::<Vec<f64>>());
+            assert_eq!(counts[..3], [2.0, 0.0, 1.0]);
+            Sum::of_combined_runs(
+                isa,
+                Arith::Mul,
+                [&terms, &weights],
+                &ends,
+                [&mut made, &mut totals],
+            );
+            assert_eq!(totals[..], by_runs(0).collect::<Vec<f64>>());
+            assert_eq!(made, terms);
         }
         for cut in [1, 3, 4, 7, 256, 1025, 3000] {
             let mut sum = Sum::default();

@@ -10,7 +10,7 @@ use ordain_check::{FieldId, KindId};
 use ordain_world::{Runs, State};
 
 use super::machine::Machine;
-use super::program::Operand;
+use super::program::{Operand, Place};
 use crate::row::{AggregateCode, Cx};
 
 /// An aggregate of columns: the terms, and perhaps their weights.
@@ -53,14 +53,17 @@ impl<'a> OfColumns<'a> {
     /// The result and the number of children of every parent, from one sweep over a tidy table.
     fn for_all(self, isa: Isa, state: &State, kind: KindId, parents: usize) -> Swept {
         let runs = state.sibling_runs(kind);
-        let (mut results, mut by_parent, mut start) =
-            (vec![0.0; runs.ends.len()], vec![(0.0, 0); parents], 0);
-        Reducer::of_runs(isa, self.fold, (self.terms, self.weights), 0, &runs.ends, &mut results);
-        for ((&parent, &end), result) in runs.parents.iter().zip(&runs.ends).zip(results) {
-            if let Some(known) = by_parent.get_mut(parent as usize) {
-                *known = (result, end - start);
+        let (mut results, mut by_parent, mut start) = ([0.0; 256], vec![(0.0, 0); parents], 0);
+        for (parents, ends) in
+            runs.parents.chunks(results.len()).zip(runs.ends.chunks(results.len()))
+        {
+            Reducer::of_runs(isa, self.fold, (self.terms, self.weights), start, ends, &mut results);
+            for ((&parent, &end), &result) in parents.iter().zip(ends).zip(&results) {
+                if let Some(known) = by_parent.get_mut(parent as usize) {
+                    *known = (result, end - start);
+                }
+                start = end;
             }
-            start = end;
         }
         by_parent
     }
@@ -82,7 +85,14 @@ pub fn fold_children(
     let all_parents =
         state.schema().parent_kind(kind).map_or(0, |parents| state.ids(parents).len());
     let address = std::ptr::from_ref(aggregate).addr();
-    if machine.batch.is_first() && machine.rows() * 2 >= all_parents && state.is_tidy(kind) {
+    let is_for_all = guard.place == Place::Uniform
+        && machine.words.lanes(guard).lane(0) == 1
+        && parents.place != Place::Uniform;
+    if is_for_all
+        && machine.batch.is_first()
+        && machine.rows() * 2 >= all_parents
+        && state.is_tidy(kind)
+    {
         machine.swept.push((address, of.for_all(isa, state, kind, all_parents)));
     }
     let swept =
@@ -92,12 +102,8 @@ pub fn fold_children(
         (&mut machine.spare_numbers.lanes_mut()[..machine.batch.len], Runs::default());
     let mut elements = 0;
     if let Some(swept) = swept {
-        let guards = guard.distinct(CHUNKS).iter().cycle();
-        for ((out, &parent), &guard) in
-            out.iter_mut().zip(parents.distinct(CHUNKS).iter().cycle()).zip(guards)
-        {
-            let (result, count) =
-                swept.get(parent as usize).filter(|_| guard == 1).copied().unwrap_or((f64::NAN, 0));
+        for (out, &parent) in out.iter_mut().zip(parents.distinct(CHUNKS)) {
+            let (result, count) = swept.get(parent as usize).copied().unwrap_or((f64::NAN, 0));
             (*out, elements) = (result, elements + count as usize);
         }
         return cx.scratch.meter.charge_each(elements, aggregate.steps);

@@ -154,7 +154,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Fills `groups`. Given the subject's kind, it also finds the parents.
-    #[inline]
+    #[inline(always)]
     pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>) {
         let Groups { outers, parents, ends } = &mut self.groups;
         [outers, parents, ends].into_iter().for_each(Vec::clear);
@@ -209,7 +209,15 @@ impl<'a> Batch<'a> {
             self.siblings = runs.ends.partition_point(is_before);
         }
         let ends = &runs.ends[self.siblings..];
-        let count = 1 + ends.iter().take_while(|&&end| end < first_slot + len).count();
+        // Counting eight at a time takes fewer branches than finding the first that is beyond.
+        let within = |eight: &[u32]| eight.iter().filter(|&&end| end < first_slot + len).count();
+        let whole = 8 * ends
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .take_while(|eight| eight[7] < first_slot + len)
+            .count();
+        let count = 1 + whole + within(&ends[whole..ends.len().min(whole + 8)]);
         self.groups.ends.extend(ends[..count].iter().map(|end| (end - first_slot).min(len)));
         self.groups.parents.extend_from_slice(&runs.parents[self.siblings..][..count]);
         self.groups.outers.resize(count, outer);

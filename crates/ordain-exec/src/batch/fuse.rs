@@ -2,7 +2,7 @@
 
 use ordain_builtins::Arith;
 
-use super::graph::{Class, Level, Node, Op, Pure, Val};
+use super::graph::{Class, Level, Node, Op, Pure, Val, Write};
 
 /// How many live nodes and outputs read each node, after fusing. A dead node has none.
 pub fn fuse(nodes: &mut [Node], outputs: &[Val]) -> Vec<u32> {
@@ -31,7 +31,23 @@ pub fn fuse(nodes: &mut [Node], outputs: &[Val]) -> Vec<u32> {
             absorbed.into_iter().for_each(|absorbed| readers[absorbed.0] = 0);
         }
     }
+    total_while_combining(nodes);
     readers
+}
+
+/// Where rows give a value that is made group by group to their group's target, the loop that makes
+/// it adds it up too. The machine keeps one set of totals.
+fn total_while_combining(nodes: &mut [Node]) {
+    let found = nodes.iter().find_map(|node| match node.op {
+        Op::Write(Write::Share { by_group: true, .. }) => match nodes[node.args[1].0].op {
+            Op::Pure(Pure::ByGroup(op)) => Some((node.args[1], op)),
+            _ => None,
+        },
+        _ => None,
+    });
+    if let Some((terms, op)) = found {
+        nodes[terms.0].op = Op::Pure(Pure::Totalled(op));
+    }
 }
 
 /// The operation and arguments that stand for a node and some of its arguments, and those arguments.
@@ -74,7 +90,12 @@ fn joined<'a>(
         {
             match absorbable(condition)? {
                 (&Pure::Compare(op), &[x, y]) if nodes[x.0].class == Class::Number => {
-                    Some((Pure::SelectIf(op), vec![x, y, a, b], vec![condition]))
+                    Some(match arith(y) {
+                        Some((Arith::Mul, p, q)) => {
+                            (Pure::SelectIfScaled(op), vec![x, p, q, a, b], vec![condition, y])
+                        }
+                        _ => (Pure::SelectIf(op), vec![x, y, a, b], vec![condition]),
+                    })
                 }
                 _ => None,
             }

@@ -58,6 +58,8 @@ pub enum Pure {
     Guarded(Arith),
     /// `a op b` for a value of each row and one of each group.
     ByGroup(Arith),
+    /// The same, leaving each group's total with the machine.
+    Totalled(Arith),
     /// `(a left b) middle (c right d)`
     Triple([Arith; 3]),
     /// `(a first b) second c`; if `flipped`, `c second (a first b)`.
@@ -73,6 +75,8 @@ pub enum Pure {
     Select,
     /// Of two numbers to compare and two to choose from.
     SelectIf(Compare),
+    /// The same, where the second to compare is the product of two.
+    SelectIfScaled(Compare),
     /// The first argument, poisoned where the second is.
     Taint,
 }

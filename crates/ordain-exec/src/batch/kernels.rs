@@ -2,6 +2,7 @@
 //! once for each instruction set.
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
+use ordain_builtins::native::Avx2;
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
 use super::{CHUNKS, Mask, is_empty};
@@ -16,6 +17,14 @@ pub trait Lane: Copy + PartialOrd + Default {
     fn marks_poison(marks: u64) -> bool {
         marks >> 63 == 1
     }
+
+    /// A bit for each lane for which the comparison with `value` holds.
+    fn holding<const N: usize>(
+        avx2: Option<Avx2>,
+        op: Compare,
+        lanes: &[Self; N],
+        value: Self,
+    ) -> u32;
 }
 
 impl Lane for f64 {
@@ -30,6 +39,19 @@ impl Lane for f64 {
     fn poison_mark(self) -> u64 {
         self.abs().to_bits() + (1 << 52)
     }
+
+    #[inline(always)]
+    fn holding<const N: usize>(
+        avx2: Option<Avx2>,
+        op: Compare,
+        lanes: &[f64; N],
+        value: f64,
+    ) -> u32 {
+        match avx2 {
+            Some(avx2) => avx2.numbers_where(op, lanes, value),
+            None => bits(lanes, |lane| op.holds(&lane, &value)),
+        }
+    }
 }
 
 impl Lane for u32 {
@@ -42,6 +64,20 @@ impl Lane for u32 {
     #[inline(always)]
     fn poison_mark(self) -> u64 {
         u64::from(self == POISON) << 63
+    }
+
+    #[inline(always)]
+    fn holding<const N: usize>(
+        avx2: Option<Avx2>,
+        op: Compare,
+        lanes: &[u32; N],
+        value: u32,
+    ) -> u32 {
+        match (avx2, op) {
+            (Some(avx2), Compare::Eq) => avx2.words_equal(lanes, value),
+            (Some(avx2), Compare::Ne) => avx2.words_equal(lanes, value) ^ u32::MAX >> (32 - N),
+            _ => bits(lanes, |lane| op.holds(&lane, &value)),
+        }
     }
 }
 
@@ -175,20 +211,42 @@ pub fn select_if(isa: Isa, op: Compare, [x, y, a, b]: [Lanes<f64>; 4], out: &mut
     });
 }
 
+pub fn select_if_scaled(
+    isa: Isa,
+    op: Compare,
+    [x, y, scale, a, b]: [Lanes<f64>; 5],
+    out: &mut [Chunk<f64>],
+) {
+    specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
+        each_lane!(isa, out = |x, y, scale, a, b| if OP.holds(&x, &(y * scale)) { a } else { b })
+    });
+}
+
 pub fn tainted<T: Lane, U: Lane>(isa: Isa, value: Lanes<T>, other: Lanes<U>, out: &mut [Chunk<T>]) {
     each_lane!(isa, out = |value, other| if other.is_poison() { T::POISON } else { value });
 }
 
 /// An empty or poisoned link is beyond any column, so it reads as poison.
+#[inline(never)]
 pub fn gather<S: Copy, T: Lane>(
     column: &[S],
     slots: Lanes<u32>,
     out: &mut [T],
     convert: impl Fn(S) -> T,
 ) {
-    for (out, &slot) in out.iter_mut().zip(slots.distinct(CHUNKS)) {
-        *out = column.get(slot as usize).map_or(T::POISON, |&value| convert(value));
-    }
+    let read = |slot: u32| {
+        column.get(slot as usize).map_or_else(
+            || {
+                std::hint::cold_path();
+                T::POISON
+            },
+            |&value| convert(value),
+        )
+    };
+    let slots = slots.distinct(CHUNKS);
+    let ((fours, rest), whole) = (out.as_chunks_mut::<4>(), slots.as_chunks::<4>().0);
+    fours.iter_mut().zip(whole).for_each(|(out, slots)| *out = slots.map(read));
+    rest.iter_mut().zip(&slots[4 * fours.len()..]).for_each(|(out, &slot)| *out = read(slot));
 }
 
 /// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.
@@ -217,7 +275,7 @@ pub fn by_group(
     ends: &[u32],
     out: &mut [f64],
 ) {
-    const STEP: usize = 2 * LANES;
+    const STEP: usize = 12;
     specialise!(op in Arith::{Add, Sub, Mul} as OP => isa.run(#[inline(always)] move || {
         let mut start = 0;
         for (&value, end) in of_groups.iter().zip(ends.iter().map(|&end| end as usize)) {
@@ -238,7 +296,7 @@ pub fn by_group(
 
 /// A bit for each value that passes the test.
 #[inline(always)]
-pub fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) -> u32 {
+fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) -> u32 {
     let mut bits = 0;
     for (at, &value) in values.iter().enumerate() {
         bits |= u32::from(test(value)) << at;
@@ -266,9 +324,10 @@ pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask
     isa.run(
         #[inline(always)]
         move || {
-            let mut found = [0; CHUNKS];
+            let (mut found, avx2) = ([0; CHUNKS], isa.avx2());
             for (index, found) in found.iter_mut().enumerate().take(chunks) {
-                *found = bits(values.chunk(index), |lane| lane == word) as u16 & mask[index];
+                *found =
+                    u32::holding(avx2, Compare::Eq, values.chunk(index), word) as u16 & mask[index];
             }
             found
         },

@@ -10,6 +10,7 @@ use ordain_world::State;
 use super::children::Swept;
 use super::cursor::Batch;
 use super::graph::{Class, Level, Op, Write};
+use super::kernels::Lane;
 use super::program::{Operand, Program};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
@@ -33,6 +34,8 @@ pub struct Machine<'a> {
     /// A result is written here and then swapped into place, so it never aliases an argument.
     pub spare_numbers: Box<Register<f64>>,
     pub spare_words: Box<Register<u32>>,
+    /// The total of each group, of the operand that is totalled.
+    pub totals: Vec<f64>,
     /// The first is the rows of the batch that are still running.
     pub masks: Vec<Mask>,
     /// Whether that is all of them.
@@ -91,6 +94,7 @@ impl<'a> Machine<'a> {
             bools: Vec::new(),
             spare_numbers: take(&mut pool.numbers),
             spare_words: take(&mut pool.words),
+            totals: Vec::new(),
             masks: vec![[0; CHUNKS]; program.masks],
             sites: (0..program.sites).map(|_| Site::default()).collect(),
             dropped: Vec::new(),
@@ -244,6 +248,15 @@ impl<'a> Machine<'a> {
     pub fn poisoned(&self, operand: Operand, mask: usize) -> Option<Mask> {
         let mask = &self.masks[mask];
         match operand.class {
+            // Poison would have spoilt a total.
+            Class::Number
+                if operand.is_totalled
+                    && !f64::marks_poison(
+                        self.totals.iter().fold(0, |any, total| any | total.poison_mark()),
+                    ) =>
+            {
+                None
+            }
             Class::Number => {
                 kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
             }

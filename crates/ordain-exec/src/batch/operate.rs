@@ -1,7 +1,7 @@
 //! Runs the instructions that compute a value.
 
 use ordain_builtins::lanes::{LANES, Lanes, POISON};
-use ordain_builtins::{Body, Datum, Limit, Math};
+use ordain_builtins::{Body, Datum, Limit, Math, Sum};
 use ordain_world::Column;
 
 use super::fold::fold_lanes;
@@ -65,6 +65,14 @@ impl Machine<'_> {
                 &batch.groups.ends,
                 register.lanes_mut(),
             ),
+            Pure::Totalled(op) => {
+                self.totals.resize(batch.groups.len(), 0.0);
+                let (from, to) = (
+                    [numbers.slice(args[0]), numbers.slice(args[1])],
+                    [register.lanes_mut(), &mut self.totals],
+                );
+                Sum::of_combined_runs(isa, op, from, &batch.groups.ends, to)
+            }
             Pure::Triple(ops) => {
                 kernels::triple(isa, ops, [number(0), number(1), number(2), number(3)], out)
             }
@@ -74,6 +82,12 @@ impl Machine<'_> {
             Pure::SelectIf(op) => {
                 kernels::select_if(isa, op, [number(0), number(1), number(2), number(3)], out)
             }
+            Pure::SelectIfScaled(op) => kernels::select_if_scaled(
+                isa,
+                op,
+                [number(0), number(1), number(2), number(3), number(4)],
+                out,
+            ),
             Pure::Select => kernels::select(isa, words.lanes(args[0]), [number(1), number(2)], out),
             Pure::Math(math) => {
                 let operands: [Lanes<f64>; Math::MOST_ARGS] =

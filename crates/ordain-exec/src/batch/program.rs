@@ -40,6 +40,8 @@ pub(super) struct Operand {
     pub place: Place,
     /// Its register. A column is copied there when its rows are not side by side.
     pub register: usize,
+    /// Whether the machine has the total of each of its groups.
+    pub is_totalled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +63,8 @@ impl Program {
         let mut nodes = graph.nodes;
         let mut readers = fuse(&mut nodes, outputs);
         let mut program = Self { masks: 1, steps_per_row, ..Self::default() };
-        let unset = Operand { class: Class::Word, place: Place::Uniform, register: 0 };
+        let unset =
+            Operand { class: Class::Word, place: Place::Uniform, register: 0, is_totalled: false };
         let mut operands = vec![unset; nodes.len()];
         let (mut free, mut entered): ([Vec<usize>; 2], Vec<usize>) = Default::default();
         let live: Vec<_> = readers.iter().map(|&readers| readers > 0).collect();
@@ -83,7 +86,7 @@ impl Program {
                 }
                 Op::Write(_) => unset,
                 _ if level == Level::Uniform => {
-                    Operand { class, place: Place::Uniform, register: program.new_register(class) }
+                    Operand { class, register: program.new_register(class), ..unset }
                 }
                 _ => Operand {
                     class,
@@ -91,6 +94,7 @@ impl Program {
                     register: free[class as usize]
                         .pop()
                         .unwrap_or_else(|| program.new_register(class)),
+                    is_totalled: matches!(op, Op::Pure(Pure::Totalled(_))),
                 },
             };
             let args = args.iter().map(|arg| operands[arg.0]).collect();
@@ -115,7 +119,8 @@ impl Program {
         }
         let place =
             Place::Column(self.columns.iter().filter(|known| known.operand.class == class).count());
-        let operand = Operand { class, place, register: self.new_register(class) };
+        let operand =
+            Operand { class, place, register: self.new_register(class), is_totalled: false };
         self.columns.push(ColumnUse { field, operand, is_written });
         operand
     }

@@ -116,7 +116,12 @@ impl<T: Copy + Default> Bank<'_, T> {
     #[inline(always)]
     pub fn slice(&self, operand: Operand) -> &[T] {
         match operand.place {
-            Place::Column(_) => self.chunks(operand).as_flattened(),
+            Place::Column(column)
+                if let (Some(start), Some(values)) =
+                    (self.window, self.columns[column].values()) =>
+            {
+                &values[start - self.columns[column].base..]
+            }
             _ => self.registers[operand.register].0.as_flattened(),
         }
     }

@@ -7,7 +7,7 @@ use ordain_builtins::{Compare, Datum, Limit};
 use ordain_world::Column;
 
 use super::graph::{Op, Pure};
-use super::kernels::bits;
+use super::kernels::Lane;
 use super::machine::Machine;
 use super::program::{Instruction, Place, Program};
 use crate::frame::{Frame, Group, Rows};
@@ -41,36 +41,32 @@ pub fn filter(cx: &mut Cx, program: &Program, frame: &Frame) -> Result<Option<Ro
     }))
 }
 
-fn sieve<T: Copy + PartialOrd + Default>(
-    isa: Isa,
-    op: Compare,
-    column: &[T],
-    value: T,
-    rows: &Rows,
-) -> Rows {
-    let (mut groups, mut slots) =
-        (Vec::with_capacity(rows.groups.len()), Vec::with_capacity(rows.len() / 4));
-    specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => isa.run(#[inline(always)] || {
-        let (mut start, mut chosen) = (0, 0);
-        for (at, group) in rows.groups.iter().enumerate() {
-            let ahead = rows.groups.get(at + RANGES_AHEAD).map_or(0, |ahead| ahead.slot as usize);
-            prefetch(column.get(ahead..ahead + WIDTH).unwrap_or_default());
+fn sieve<T: Lane>(isa: Isa, op: Compare, column: &[T], value: T, rows: &Rows) -> Rows {
+    let (mut groups, mut slots) = (rows.groups.clone(), Vec::with_capacity(rows.len() / 4));
+    let avx2 = isa.avx2();
+    let (chosen, kept) = specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => isa.run(#[inline(always)] || {
+        let (groups, from, value) = (&mut groups[..], &rows.groups[..], value);
+        let (mut start, mut chosen, mut kept) = (0, 0, 0);
+        for (at, group) in from.iter().enumerate() {
+            if let Some(ahead) = from.get(at + RANGES_AHEAD) {
+                prefetch(column.get(ahead.slot as usize..ahead.slot as usize + WIDTH).unwrap_or_default());
+            }
             let (mut slot, end, before) = (group.slot, group.slot + group.end - start, chosen);
             while slot < end {
-                let test = |values: &[T; WIDTH]| bits(values, |lane| OP.holds(&lane, &value));
-                let holds = match column[slot as usize..].first_chunk() {
-                    Some(values) => test(values),
-                    None => test(&padded(&column[slot as usize..])),
+                let holds = match column.get(slot as usize..).and_then(<[T]>::first_chunk::<WIDTH>) {
+                    Some(values) => T::holding(avx2, OP, values, value),
+                    None => last_holding(OP, &column[slot as usize..], value),
                 };
                 chosen = list(holds & u32::MAX >> (WIDTH as u32).saturating_sub(end - slot), slot, &mut slots, chosen);
                 slot += WIDTH as u32;
             }
-            groups.push(Group { outer: group.outer, end: chosen as u32, slot: 0 });
-            groups.truncate(groups.len() - usize::from(chosen == before));
-            start = group.end;
+            groups[kept] = Group { outer: group.outer, end: chosen as u32, slot: 0 };
+            (kept, start) = (kept + usize::from(chosen != before), group.end);
         }
-        slots.truncate(chosen);
+        (chosen, kept)
     }));
+    slots.truncate(chosen);
+    groups.truncate(kept);
     Rows { groups, slots: Some(slots) }
 }
 
@@ -94,8 +90,9 @@ fn list(mut bits: u32, first_slot: u32, slots: &mut Vec<u32>, listed: usize) -> 
     count
 }
 
-/// The last values of a column, filled up to the width.
+/// Tests the last values of a column, which are fewer than the width.
 #[cold]
-fn padded<T: Copy + Default>(last: &[T]) -> [T; WIDTH] {
-    std::array::from_fn(|at| last.get(at).copied().unwrap_or_default())
+fn last_holding<T: Lane>(op: Compare, last: &[T], value: T) -> u32 {
+    let padded: [T; WIDTH] = std::array::from_fn(|at| last.get(at).copied().unwrap_or_default());
+    T::holding(None, op, &padded, value)
 }

@@ -147,7 +147,7 @@ impl Machine<'_> {
         site: usize,
     ) -> Option<Mask> {
         let faulted = may_fault.then(|| self.poisoned(terms, mask)).flatten();
-        let is_whole = faulted.is_none() && self.is_whole(mask);
+        let (is_whole, is_totalled) = (faulted.is_none() && self.is_whole(mask), terms.is_totalled);
         let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
         let (is_uniform, targets, terms) =
             (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
@@ -162,8 +162,13 @@ impl Machine<'_> {
             && by_group
             && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
         {
-            let totals = &mut self.spare_numbers.lanes_mut()[..group_targets.len()];
-            Sum::of_runs(self.isa, terms, None, 0, &batch.groups.ends, totals);
+            let totals = if is_totalled {
+                &self.totals[..]
+            } else {
+                let totals = &mut self.spare_numbers.lanes_mut()[..group_targets.len()];
+                Sum::of_runs(self.isa, terms, 0, &batch.groups.ends, totals);
+                totals
+            };
             tally.add_groups(group_targets, &batch.groups.ends, totals, batch.first_row, terms);
             return None;
         }

@@ -125,26 +125,31 @@ impl Tally {
         terms: &[f64],
     ) {
         let (mut at, mut start) = (0, 0);
+        let repeats =
+            targets.iter().zip(targets.iter().skip(1)).fold(false, |any, (a, b)| any | (a == b));
         while let Some(&target) = targets.get(at) {
             self.add(target, row + start as usize, &terms[start as usize..ends[at] as usize]);
             (at, start) = (at + 1, ends[at]);
             // A group whose neighbours both have other targets is a whole run, so its total stands.
-            let is_run = |at: usize| {
-                targets
-                    .get(at - 1..at + 2)
-                    .is_some_and(|three| three[1] != three[0] && three[1] != three[2])
-            };
-            if is_run(at) && !self.in_head {
+            let pairs = targets[at - 1..].iter().zip(&targets[at..]);
+            let changes =
+                if repeats { pairs.take_while(|(a, b)| a != b).count() } else { pairs.len() };
+            if changes > 1 && !self.in_head {
                 self.close();
-                while is_run(at) {
-                    self.filed.add(Share {
-                        target: targets[at],
-                        first_row: row as u32 + start,
-                        rows: ends[at] - start,
-                        total: totals[at],
-                    });
-                    (at, start) = (at + 1, ends[at]);
+                let whole = at..at + changes - 1;
+                let groups = targets[whole.clone()]
+                    .iter()
+                    .zip(&ends[whole.clone()])
+                    .zip(&totals[whole.clone()]);
+                let runs = groups.map(|((&target, &end), &total)| {
+                    let start = std::mem::replace(&mut start, end);
+                    Share { target, first_row: row as u32 + start, rows: end - start, total }
+                });
+                match &mut self.filed {
+                    Filed::Dense(filed) => runs.for_each(|run| filed[run.target as usize].add(run)),
+                    filed => runs.for_each(|run| filed.add_rarely(run)),
                 }
+                at = whole.end;
             }
         }
     }

@@ -1,0 +1,262 @@
+//! Kernels whose vectors compilers do not find by themselves.
+
+use std::arch::x86_64::*;
+use std::ops::Range;
+
+use crate::sum::{BLOCK, Sum};
+use crate::{Arith, Compare};
+
+/// Proof that this processor has AVX2.
+#[derive(Clone, Copy)]
+pub struct Avx2(());
+
+/// A run is read this many terms at a time. Its last stride is read whole, and the surplus masked.
+const STRIDE: usize = 4 * QUADS;
+const QUADS: usize = 3;
+
+/// The stride of it that starts at `STRIDE - n` keeps the first `n` terms and zeroes the rest.
+static KEEP: [[f64; STRIDE]; 2] = [[f64::from_bits(u64::MAX); STRIDE], [0.0; STRIDE]];
+
+impl Avx2 {
+    #[inline]
+    pub(crate) fn detect() -> Option<Self> {
+        is_x86_feature_detected!("avx2").then_some(Self(()))
+    }
+
+    /// A bit for each number for which the comparison with `value` holds. It is only quick when
+    /// inlined into [`Isa::run`](crate::lanes::Isa::run).
+    #[inline(always)]
+    pub fn numbers_where<const N: usize>(self, op: Compare, numbers: &[f64; N], value: f64) -> u32 {
+        let mut bits = 0;
+        for (at, quad) in numbers.as_chunks::<4>().0.iter().enumerate() {
+            // SAFETY: `self` proves AVX2, and the load reads just `quad`.
+            let holds = unsafe {
+                let (quad, value) = (_mm256_loadu_pd(quad.as_ptr()), _mm256_set1_pd(value));
+                _mm256_movemask_pd(match op {
+                    Compare::Eq => _mm256_cmp_pd::<_CMP_EQ_OQ>(quad, value),
+                    Compare::Ne => _mm256_cmp_pd::<_CMP_NEQ_UQ>(quad, value),
+                    Compare::Lt => _mm256_cmp_pd::<_CMP_LT_OQ>(quad, value),
+                    Compare::Le => _mm256_cmp_pd::<_CMP_LE_OQ>(quad, value),
+                    Compare::Gt => _mm256_cmp_pd::<_CMP_GT_OQ>(quad, value),
+                    Compare::Ge => _mm256_cmp_pd::<_CMP_GE_OQ>(quad, value),
+                })
+            };
+            bits |= (holds as u32) << (4 * at);
+        }
+        bits
+    }
+
+    /// As [`Self::numbers_where`], for the words that equal `word`.
+    #[inline(always)]
+    pub fn words_equal<const N: usize>(self, words: &[u32; N], word: u32) -> u32 {
+        let mut bits = 0;
+        for (at, eight) in words.as_chunks::<8>().0.iter().enumerate() {
+            // SAFETY: `self` proves AVX2, and the load reads just `eight`.
+            let holds = unsafe {
+                let eight = _mm256_loadu_si256(eight.as_ptr().cast());
+                let equal = _mm256_cmpeq_epi32(eight, _mm256_set1_epi32(word as i32));
+                _mm256_movemask_ps(_mm256_castsi256_ps(equal))
+            };
+            bits |= (holds as u32) << (8 * at);
+        }
+        bits
+    }
+
+    /// [`Sum::of_runs`].
+    pub(crate) fn sum_runs(
+        self,
+        terms: &[f64],
+        mut start: usize,
+        ends: &[u32],
+        totals: &mut [f64],
+    ) {
+        // SAFETY: `self` proves AVX2, and `sum_run` reads no further than `terms.len()`.
+        with_avx2(
+            self,
+            #[inline(always)]
+            || unsafe {
+                for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
+                    *total = match sum_run(
+                        start..end,
+                        terms.len(),
+                        #[inline(always)]
+                        |at| [quad(terms, at)],
+                    ) {
+                        Some([total]) => total,
+                        None => Sum::of(&terms[start..end], None),
+                    };
+                    start = end;
+                }
+            },
+        );
+    }
+
+    /// [`Sum::of_weighted_runs`].
+    pub(crate) fn weigh_runs(
+        self,
+        [terms, weights]: [&[f64]; 2],
+        mut start: usize,
+        ends: &[u32],
+        [totals, total_weights]: [&mut [f64]; 2],
+    ) {
+        let readable = terms.len().min(weights.len());
+        let results = totals.iter_mut().zip(total_weights);
+        // SAFETY: `self` proves AVX2, and `sum_run` reads no further than `readable`.
+        with_avx2(
+            self,
+            #[inline(always)]
+            || unsafe {
+                for ((total, weight), end) in results.zip(ends.iter().map(|&end| end as usize)) {
+                    let sums = sum_run(
+                        start..end,
+                        readable,
+                        #[inline(always)]
+                        |at| {
+                            let weights = quad(weights, at);
+                            [_mm256_mul_pd(quad(terms, at), weights), weights]
+                        },
+                    );
+                    [*total, *weight] = sums.unwrap_or_else(|| {
+                        let weights = &weights[start..end];
+                        [Sum::of(&terms[start..end], Some(weights)), Sum::of(weights, None)]
+                    });
+                    start = end;
+                }
+            },
+        );
+    }
+
+    /// [`Sum::of_combined_runs`].
+    pub(crate) fn combine_runs(
+        self,
+        op: Arith,
+        from: [&[f64]; 2],
+        ends: &[u32],
+        to: [&mut [f64]; 2],
+    ) {
+        // SAFETY: `self` proves AVX2.
+        with_avx2(
+            self,
+            #[inline(always)]
+            || unsafe {
+                match op {
+                    Arith::Add => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_add_pd(a, b),
+                    ),
+                    Arith::Sub => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_sub_pd(a, b),
+                    ),
+                    _ => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_mul_pd(a, b),
+                    ),
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn with_avx2(_: Avx2, kernel: impl FnOnce()) {
+    #[target_feature(enable = "avx2")]
+    fn run(kernel: impl FnOnce()) {
+        kernel();
+    }
+    // SAFETY: the caller has shown its proof.
+    unsafe { run(kernel) }
+}
+
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn combine(
+    op: Arith,
+    [own, of_runs]: [&[f64]; 2],
+    ends: &[u32],
+    [terms, totals]: [&mut [f64]; 2],
+    apply: impl Fn(__m256d, __m256d) -> __m256d,
+) {
+    let (mut start, readable) = (0, own.len().min(terms.len()));
+    let ends = ends.iter().map(|&end| end as usize);
+    for ((total, &value), end) in totals.iter_mut().zip(of_runs).zip(ends) {
+        // SAFETY: `sum_run` goes no further than `readable`.
+        let sum = unsafe {
+            sum_run(
+                start..end,
+                readable,
+                #[inline(always)]
+                |at| {
+                    let combined = apply(quad(own, at), _mm256_set1_pd(value));
+                    _mm256_storeu_pd(terms.as_mut_ptr().add(at), combined);
+                    [combined]
+                },
+            )
+        };
+        [*total] = sum.unwrap_or_else(|| {
+            [Sum::of_combined(op, &own[start..end], value, &mut terms[start..end])]
+        });
+        start = end;
+    }
+}
+
+/// # Safety
+/// It needs AVX2, and `at + 4` must be within `values`.
+#[inline(always)]
+unsafe fn quad(values: &[f64], at: usize) -> __m256d {
+    // SAFETY: as the caller promises.
+    unsafe { _mm256_loadu_pd(values.as_ptr().add(at)) }
+}
+
+/// `N` sums over a run, where `terms` gives four terms of each from a place. It is only asked for
+/// places whose four terms end within `readable`. None for a run that is too long, or too near the end.
+///
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn sum_run<const N: usize>(
+    Range { mut start, end }: Range<usize>,
+    readable: usize,
+    mut terms: impl FnMut(usize) -> [__m256d; N],
+) -> Option<[f64; N]> {
+    if end.wrapping_sub(start) > BLOCK || start > end || end + STRIDE > readable {
+        return None;
+    }
+    // SAFETY: the caller promises AVX2. After the loop at most a stride is left, so `keep` is in `KEEP`.
+    unsafe {
+        let mut lanes = [_mm256_setzero_pd(); N];
+        while end - start > STRIDE {
+            for at in 0..QUADS {
+                for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
+                    *lanes = _mm256_add_pd(*lanes, terms);
+                }
+            }
+            start += STRIDE;
+        }
+        for at in 0..QUADS {
+            let keep = quad(KEEP.as_flattened(), STRIDE - (end - start) + 4 * at);
+            for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
+                *lanes = _mm256_add_pd(*lanes, _mm256_and_pd(terms, keep));
+            }
+        }
+        let mut totals = [0.0; N];
+        for (total, lanes) in totals.iter_mut().zip(lanes) {
+            let pairs = _mm256_add_pd(lanes, _mm256_permute_pd::<0b0101>(lanes));
+            *total = _mm256_cvtsd_f64(pairs) + _mm_cvtsd_f64(_mm256_extractf128_pd::<1>(pairs));
+        }
+        Some(totals)
+    }
+}
