@@ -1,6 +1,7 @@
 //! The parts of the report.
 
 mod checking;
+mod limits;
 mod peers;
 mod storage;
 mod threads;
@@ -10,7 +11,7 @@ use anyhow::Result;
 use crate::options::Options;
 
 pub const ALL: &[Section] =
-    &[peers::SECTION, threads::SECTION, checking::SECTION, storage::SECTION];
+    &[peers::SECTION, threads::SECTION, checking::SECTION, storage::SECTION, limits::SECTION];
 
 pub struct Section {
     pub name: &'static str,

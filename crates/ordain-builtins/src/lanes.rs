@@ -11,8 +11,8 @@ pub const LANES: usize = 16;
 
 pub type Chunk<T> = [T; LANES];
 
-/// Chunks in a batch. Its registers must fit the first-level cache together.
-pub const CHUNKS: usize = 32;
+/// The most chunks in a batch.
+pub const CHUNKS: usize = 64;
 
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;

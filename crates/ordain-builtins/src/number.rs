@@ -65,7 +65,8 @@ impl Arith {
     /// Its steps of work.
     pub fn cost(self) -> u32 {
         match self {
-            Self::Rem => 16,
+            // Of operands that are far apart in size, which are some times slower than most.
+            Self::Rem => 64,
             Self::Pow => 32,
             _ => 1,
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, Builtin, Compare, Datum, Fold, NONE};
-use ordain_syntax::{Source as Text, Span};
+use ordain_syntax::{Source as Text, Span, with_stack};
 
 use crate::{Cost, FieldId, KindId, Type, Variables};
 
@@ -18,7 +18,7 @@ pub struct Local(pub u32);
 /// What a key that names nobody gives in a comparison. Unlike none, it equals no link.
 pub const ABSENT: u32 = NONE - 2;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
@@ -238,6 +238,12 @@ impl Expr {
             ExprKind::List(items) => items.iter().map(Expr::constant).collect(),
             _ => self.literal().cloned(),
         }
+    }
+}
+
+impl Clone for Expr {
+    fn clone(&self) -> Self {
+        Self { kind: with_stack(|| self.kind.clone()), ty: self.ty.clone(), ..*self }
     }
 }
 

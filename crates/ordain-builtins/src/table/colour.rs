@@ -29,7 +29,7 @@ pub static ALL: [Builtin; 5] = [
         "color_transition(5, 0, rgb(0, 0, 0), 10, rgb(40, 20, 0))",
         "201000",
     ),
-    numeric!("wave", |n| 1000.0 * libm::sin(TAU * remainder(n, 1000.0) / 1000.0)).cost(40).doc(
+    numeric!("wave", |n| 1000.0 * libm::sin(TAU * remainder(n, 1000.0) / 1000.0)).cost(96).doc(
         "A sine wave with a period and a height of 1000.",
         "wave(250)",
         "1000",

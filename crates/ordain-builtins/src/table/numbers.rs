@@ -67,13 +67,13 @@ pub static ALL: [Builtin; 26] = [
         "log(1000)",
         "3",
     ),
-    numeric!("sin", |x| libm::sin(x)).cost(SLOW).doc(
+    numeric!("sin", |x| libm::sin(x)).cost(3 * SLOW).doc(
         "The sine of radians.",
         "round(sin(1), 4)",
         "0.8415",
     ),
-    numeric!("cos", |x| libm::cos(x)).cost(SLOW).doc("The cosine of radians.", "cos(0)", "1"),
-    numeric!("tan", |x| libm::tan(x)).cost(SLOW).doc(
+    numeric!("cos", |x| libm::cos(x)).cost(3 * SLOW).doc("The cosine of radians.", "cos(0)", "1"),
+    numeric!("tan", |x| libm::tan(x)).cost(3 * SLOW).doc(
         "The tangent of radians.",
         "round(tan(1), 4)",
         "1.5574",

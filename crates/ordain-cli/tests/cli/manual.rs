@@ -16,3 +16,11 @@ fn the_examples_print_what_the_page_shows() {
         sandbox.feed(arguments, input).exits(0).prints(shown);
     }
 }
+
+#[test]
+fn the_rules_in_the_readme_check_cleanly() {
+    let page = include_str!("../../../../README.md").replace("\r\n", "\n");
+    let (_, rest) = page.split_once("```ordain\n").unwrap();
+    let rules = ordain::Rules::compile(rest.split_once("```").unwrap().0).unwrap();
+    assert!(rules.warnings().is_empty(), "{:?}", rules.warnings());
+}

@@ -6,7 +6,7 @@ use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
 use ordain_world::{SiblingRuns, State};
 
-use super::{BATCH, CHUNKS, Mask, words_of};
+use super::{CHUNKS, Mask, words_of};
 use crate::frame::Rows;
 
 /// A range of slots at least this long is worked on where it lies, even if the batch is not full.
@@ -20,6 +20,8 @@ pub struct Batch<'a> {
     group: usize,
     /// False where nothing asks which enclosing row a listed row belongs to.
     needs_pieces: bool,
+    /// The rows of a full batch.
+    most: usize,
     /// The place in the table's runs of siblings where the last batch ended.
     siblings: usize,
     pub first_row: usize,
@@ -64,7 +66,7 @@ impl Groups {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(rows: &'a Rows, ahead: Range<usize>, needs_pieces: bool) -> Self {
+    pub fn new(rows: &'a Rows, ahead: Range<usize>, most: usize, needs_pieces: bool) -> Self {
         let group = rows.group_at(ahead.start);
         Self {
             rows,
@@ -72,6 +74,7 @@ impl<'a> Batch<'a> {
             ahead,
             group,
             needs_pieces,
+            most,
             siblings: 0,
             first_row: 0,
             len: 0,
@@ -94,7 +97,7 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn advance(&mut self) -> bool {
         let (first_row, is_listed) = (self.ahead.start, self.rows.slots.is_some());
-        let room = self.ahead.len().min(BATCH);
+        let room = self.ahead.len().min(self.most);
         if is_listed && !self.needs_pieces {
             (self.first_row, self.len, self.ahead.start) = (first_row, room, first_row + room);
             return room > 0;
@@ -145,12 +148,12 @@ impl<'a> Batch<'a> {
     /// The lanes that have rows.
     #[inline]
     pub fn mask(&self) -> Mask {
-        if self.len == BATCH {
-            return [u16::MAX; CHUNKS];
+        let mut mask = [0; CHUNKS];
+        mask[..self.len / LANES].fill(u16::MAX);
+        if let Some(last) = mask.get_mut(self.len / LANES) {
+            *last = (1 << (self.len % LANES)) - 1;
         }
-        std::array::from_fn(|chunk| {
-            ((1_u32 << self.len.saturating_sub(chunk * LANES).min(LANES)) - 1) as u16
-        })
+        mask
     }
 
     /// Fills `groups`. Given the subject's kind, it also finds the parents.

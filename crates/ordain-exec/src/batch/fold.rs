@@ -7,12 +7,12 @@ use ordain_check::tree::ExprKind;
 use ordain_check::{FieldId, Type};
 use ordain_world::Runs;
 
+use super::Program;
 use super::children::{OfColumns, fold_children};
 use super::graph::{Class, Fallback};
 use super::lower::Lower;
 use super::machine::Machine;
 use super::program::Operand;
-use super::{BATCH, Program};
 use crate::Engine;
 use crate::frame::{Frame, Layout, Rows};
 use crate::row::{AggregateCode, Cx};
@@ -214,7 +214,8 @@ impl<'a> Gathered<'a> {
             .first()
             .filter(|_| tree.terms[0].ty == Type::Bool)
             .map(|&term| machine.words.slice(term));
-        let mut kept = [[0.0; BATCH]; 2];
+        let room = |terms: Option<_>| vec![0.0; holds.and(terms).map_or(0, |_| machine.batch.len)];
+        let mut kept = [values, weights].map(room);
         for piece in &machine.batch.pieces {
             let (place, lanes) = (&mut self.reducers[piece.outer as usize], piece.start..piece.end);
             let Some(reducer) = place else { continue };
@@ -255,7 +256,7 @@ impl<'a> Gathered<'a> {
 /// Adds the terms and weights for which the `where` holds, and gives false if any of that faults.
 fn add_slices(
     machine: &Machine,
-    [kept_terms, kept_weights]: &mut [[f64; BATCH]; 2],
+    [kept_terms, kept_weights]: &mut [Vec<f64>; 2],
     reducer: &mut Reducer,
     holds: Option<&[u32]>,
     [terms, weights]: [Option<&[f64]>; 2],
@@ -283,10 +284,10 @@ fn add_slices(
 }
 
 #[inline(always)]
-fn compress<'a>(values: &[f64], holds: &[u32], kept: &'a mut [f64; BATCH]) -> &'a [f64] {
+fn compress<'a>(values: &[f64], holds: &[u32], kept: &'a mut [f64]) -> &'a [f64] {
     let mut count = 0;
     for (&value, &holds) in values.iter().zip(holds) {
-        kept[count % BATCH] = value;
+        kept[count] = value;
         count += usize::from(holds == 1);
     }
     &kept[..count]

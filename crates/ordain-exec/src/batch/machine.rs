@@ -100,7 +100,12 @@ impl<'a> Machine<'a> {
             dropped: Vec::new(),
             all_running: true,
             swept: Vec::new(),
-            batch: Batch::new(&frame.rows, rows, program.uses_groups || program.sites == 0),
+            batch: Batch::new(
+                &frame.rows,
+                rows,
+                program.batch_rows,
+                program.uses_groups || program.sites == 0,
+            ),
         }
     }
 
@@ -158,11 +163,12 @@ impl<'a> Machine<'a> {
         ) {
             return Ok(false);
         }
-        let (body, mut at, mut fetched) = (&self.program.body, 0, 0);
+        let (body, mut at, mut fetched) = (&self.program.body, 0, self.batch.len);
         while let Some(instruction) = body.get(at) {
             if self.is_far && instruction.level == Level::Row {
                 // A part before each kernel, so that fetching and computing overlap.
-                let lanes = fetched..BATCH.min(fetched + self.program.prefetched_lanes);
+                let lanes =
+                    fetched..(2 * self.batch.len).min(fetched + self.program.prefetched_lanes);
                 self.numbers.prefetch(lanes.clone());
                 self.words.prefetch(lanes.clone());
                 fetched = lanes.end;

@@ -40,7 +40,7 @@ use crate::plan::Eval;
 use crate::row::Cx;
 use crate::vector::Vector;
 
-/// Rows in a batch.
+/// The most rows in a batch.
 const BATCH: usize = CHUNKS * LANES;
 
 /// A bit for each row of a batch.

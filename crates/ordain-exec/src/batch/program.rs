@@ -1,11 +1,16 @@
 //! A graph with registers: what the machine runs.
 
+use std::collections::BTreeSet;
+
 use ordain_builtins::lanes::{CHUNKS, LANES};
 use ordain_check::FieldId;
 
 use super::fuse::fuse;
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
 use crate::frame::Frame;
+
+/// A batch's values must fit the first-level cache together, so with more than this it is halved.
+const FEW_OPERANDS: usize = 3;
 
 #[derive(Default)]
 pub struct Program {
@@ -22,6 +27,8 @@ pub struct Program {
     pub(super) uses_groups: bool,
     pub(super) uses_parent: bool,
     pub(super) steps_per_row: u64,
+    /// Rows in a batch.
+    pub(super) batch_rows: usize,
     /// How much of the next batch is fetched before each kernel.
     pub(super) prefetched_lanes: usize,
 }
@@ -102,9 +109,20 @@ impl Program {
         }
         let kernels =
             program.body.iter().filter(|instruction| instruction.level == Level::Row).count();
-        program.prefetched_lanes = CHUNKS.div_ceil(kernels.max(1)) * LANES;
+        let chunks = if program.row_operands() <= FEW_OPERANDS { CHUNKS } else { CHUNKS / 2 };
+        program.batch_rows = chunks * LANES;
+        program.prefetched_lanes = chunks.div_ceil(kernels.max(1)) * LANES;
         program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
         program
+    }
+
+    /// How many columns and registers hold a value for each row.
+    fn row_operands(&self) -> usize {
+        let made =
+            self.body.iter().filter(|it| it.level == Level::Row && it.out.place == Place::Register);
+        let registers: BTreeSet<_> =
+            made.map(|it| (it.out.class as usize, it.out.register)).collect();
+        self.columns.len() + registers.len()
     }
 
     fn new_register(&mut self, class: Class) -> usize {

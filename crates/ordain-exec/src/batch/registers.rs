@@ -5,9 +5,9 @@ use std::ops::Range;
 use ordain_builtins::lanes::{Chunk, LANES, Lanes};
 use ordain_builtins::native::prefetch;
 
+use super::CHUNKS;
 use super::cursor::Batch;
 use super::program::{Operand, Place};
-use super::{BATCH, CHUNKS};
 
 /// A register has room past its last lane, so that short pieces can be filled a chunk at a time.
 const SLACK: usize = 2;
@@ -168,15 +168,15 @@ impl<T: Copy + Default> Bank<'_, T> {
         result
     }
 
-    /// Asks for these lanes of the next batch's columns to be fetched from memory.
+    /// Asks for these lanes of its columns, which lie beyond the batch, to be fetched from memory.
     #[inline(always)]
     pub fn prefetch(&self, lanes: Range<usize>) {
         let Some(start) = self.window else { return };
         for slab in &self.columns {
-            let next = start - slab.base + BATCH;
+            let first = start - slab.base;
             prefetch(
                 slab.values()
-                    .and_then(|values| values.get(next + lanes.start..next + lanes.end))
+                    .and_then(|values| values.get(first + lanes.start..first + lanes.end))
                     .unwrap_or_default(),
             );
         }

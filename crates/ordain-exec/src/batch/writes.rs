@@ -88,7 +88,7 @@ impl Machine<'_> {
     fn branch(&mut self, condition: Operand, mask: usize, into: usize) -> Option<Mask> {
         let (holds, faulted) =
             (self.lanes_equal(condition, 1, mask), self.poisoned(condition, mask));
-        let fails = without(&without(&self.masks[mask], &holds), &faulted.unwrap_or_default());
+        let fails = without(&without(&self.masks[mask], &holds), &faulted.unwrap_or([0; CHUNKS]));
         (self.masks[into], self.masks[into + 1]) = (holds, fails);
         faulted
     }
@@ -96,7 +96,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Option<Mask> {
         let (isa, faulted, chunks) = (self.isa, self.poisoned(value, mask), self.batch.chunks());
-        let rows = without(&self.masks[mask], &faulted.unwrap_or_default());
+        let rows = without(&self.masks[mask], &faulted.unwrap_or([0; CHUNKS]));
         self.words.update(column, value, |column, values| {
             store::copy_rows(isa, values, &rows, &mut column[..chunks])
         });
@@ -129,7 +129,7 @@ impl Machine<'_> {
             let faulted = is_suspect
                 .then(|| kernels::poisoned(isa, Lanes::new(column, false), chunks, mask))
                 .flatten();
-            let stored = without(mask, &faulted.unwrap_or_default());
+            let stored = without(mask, &faulted.unwrap_or([0; CHUNKS]));
             let restored = if is_whole { faulted? } else { without(&[u16::MAX; CHUNKS], &stored) };
             store::copy_rows(isa, &old.0, &restored, &mut column[..chunks]);
             faulted
@@ -172,7 +172,7 @@ impl Machine<'_> {
             tally.add_groups(group_targets, &batch.groups.ends, totals, batch.first_row, terms);
             return None;
         }
-        let (mut faulted, mut group) = (faulted.unwrap_or_default(), 0);
+        let (mut faulted, mut group) = (faulted.unwrap_or([0; CHUNKS]), 0);
         lanes_of(&without(&self.masks[mask], &faulted)).for_each(|lane| {
             while by_group && lane >= batch.groups.ends[group] as usize {
                 group += 1;

@@ -8,6 +8,8 @@ mod entities;
 mod export;
 mod folders;
 mod functions;
+mod hostile;
+mod limits;
 mod model;
 mod saves;
 mod support;

@@ -88,9 +88,9 @@ impl Model {
 }
 
 /// For each entity of a kind: a set, the kind of its elements, and the test that they pass.
-type Query = (usize, &'static str, usize, fn(&Model, &Row, &Row) -> bool);
+type Question = (usize, &'static str, usize, fn(&Model, &Row, &Row) -> bool);
 
-const QUERIES: [Query; 9] = [
+const QUERIES: [Question; 9] = [
     (TOWN, "Pop", POP, |_, town, pop| pop.up == Some(town.id)),
     (REGION, "Town", TOWN, |model, region, town| model.is_within(town.up, region.id)),
     (REGION, "Town by up", TOWN, |_, region, town| town.up == Some(region.id)),

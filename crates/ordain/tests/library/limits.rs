@@ -1,0 +1,73 @@
+//! Each limit from both sides, and rules that try to get past them.
+
+use ordain::{Error, Limits};
+
+use crate::hostile::{games, run};
+use crate::support::fails;
+
+/// Hosts run rules on threads with small stacks.
+fn on_small_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
+    let thread = std::thread::Builder::new().stack_size(512 << 10);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
+}
+
+#[test]
+fn hostile_rules_end_with_a_short_error() {
+    let limits = Limits::defaults().work(20_000_000).memory(4 << 20).value_size(100_000);
+    for (name, rules) in games() {
+        let error = on_small_stack(|| run(&rules, limits)).expect_err(name);
+        assert!(error.code() == "limit" && error.to_string().len() < 2000, "{name}: {error}");
+    }
+}
+
+#[test]
+fn nesting_holds_from_both_sides() {
+    for (open, close) in [("(", ")"), ("abs(", ")"), ("x + x * min(x, x, ", ")"), ("if(x > 0, x, ", ")")] {
+        for levels in [256, 1000] {
+            let attempt = |depth: usize| {
+                let value = format!("{}x{}", open.repeat(depth), close.repeat(depth));
+                let rules = format!("global x = 0\nrule r {{ x = {value} }}");
+                on_small_stack(|| run(&rules, Limits::defaults().nesting(levels as u32)))
+            };
+            attempt(levels - 3).unwrap();
+            fails(attempt(levels + 1), "limit", "nest");
+        }
+    }
+}
+
+#[test]
+fn source_holds_from_both_sides() {
+    let rules = "global x = 0";
+    run(rules, Limits::defaults().source(12)).unwrap();
+    fails(run(rules, Limits::defaults().source(11)), "limit", "11 bytes");
+}
+
+#[test]
+fn value_size_holds_from_both_sides() {
+    for (formula, size) in [("count(1..(x + 50))", 50), ("length(\"{x}2345\")", 5)] {
+        let rules = format!("global x = 0\nglobal y = 0\nrule r {{ y = {formula} }}");
+        run(&rules, Limits::defaults().value_size(size)).unwrap();
+        fails(run(&rules, Limits::defaults().value_size(size - 1)), "limit", "value_size");
+    }
+}
+
+#[test]
+fn work_is_counted_afresh_each_tick() {
+    let attempt = |count: u32| {
+        let rules = format!("global x = 0\nrule r {{ repeat {count} {{ x += 1 }} }}");
+        run(&rules, Limits::defaults().work(100_000))
+    };
+    attempt(500).unwrap();
+    fails(attempt(100_000), "limit", "rule `r` passed the work limit");
+}
+
+#[test]
+fn memory_holds_from_both_sides() {
+    let attempt = |count: u32| {
+        let rules =
+            format!("kind A {{ n: number }}\nsetup {{ repeat {count} {{ spawn A {{}} }} }}");
+        run(&rules, Limits::defaults().memory(1 << 20))
+    };
+    attempt(10_000).unwrap();
+    fails(attempt(131_072), "limit", "memory");
+}
