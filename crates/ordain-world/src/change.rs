@@ -45,6 +45,35 @@ impl State {
         Ok(self.append(kind, row))
     }
 
+    /// Creates entities with default values, of a kind that has no key and no parent link.
+    pub fn spawn_many(&mut self, kind: KindId, count: usize) -> Result<(), Limit> {
+        let (fields, table) = (&self.schema[kind].fields, self.table(kind));
+        let texts = fields.iter().map(|&field| self.schema[field].default.size()).sum::<u64>();
+        let bytes = (table.row_bytes + texts).saturating_mul(count as u64);
+        if bytes > self.spare_bytes() {
+            return Err(Limit::Memory);
+        }
+        if count > MOST_IDS.saturating_sub(table.last_id) as usize {
+            return Err(Limit::Ids);
+        }
+        self.bytes += bytes;
+        let table = &mut self.tables[kind.index()];
+        Arc::make_mut(&mut table.ids).extend(table.last_id + 1..table.last_id + 1 + count as u32);
+        table.last_id += count as u32;
+        table.live += count;
+        (table.canonical, table.by_id) = Default::default();
+        for &field in fields {
+            self.columns[field.index()].resize(table.ids.len(), &self.schema[field].default);
+            self.indexes[field.index()] = Index::default();
+        }
+        Ok(())
+    }
+
+    /// The id that the next entity of a kind will get.
+    pub fn next_id(&self, kind: KindId) -> u64 {
+        u64::from(self.table(kind).last_id) + 1
+    }
+
     fn append(&mut self, kind: KindId, row: &[Datum]) -> u32 {
         let table = &mut self.tables[kind.index()];
         let slot = table.ids.len() as u32;

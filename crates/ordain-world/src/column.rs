@@ -116,6 +116,16 @@ impl Column {
         }
     }
 
+    /// Makes it `rows` long, with `value` in each new row.
+    pub(crate) fn resize(&mut self, rows: usize, value: &Datum) {
+        match self {
+            Self::Number(values) => Arc::make_mut(values).resize(rows, value.number()),
+            Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),
+            Self::Bool(values) => Arc::make_mut(values).resize(rows, value.word() == 1),
+            Self::Text(values) => Arc::make_mut(values).resize(rows, shared_text(value)),
+        }
+    }
+
     pub(crate) fn reorder(&mut self, order: &Runs) {
         match self {
             Self::Number(values) => *values = order.gather(values).into(),

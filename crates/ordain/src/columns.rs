@@ -1,13 +1,14 @@
-//! Reading and writing one field of a whole kind.
+//! Reading, writing, spawning and destroying a whole kind at once.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Fit};
-use ordain_world::Column;
+use ordain_world::{Column, Runs};
 
 use crate::access::{code_of, refusal};
-use crate::{ColumnType, Error, Field, FieldType, World};
+use crate::rules::same_rules;
+use crate::{ColumnType, Error, Field, FieldType, Kind, World};
 
 impl World {
     /// A stored field of every entity, in the order of [`entities`](Self::entities).
@@ -15,15 +16,49 @@ impl World {
     /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
     /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed.
     pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
-        let (values, order) = (
-            T::slice(self.state.column(self.reader().stored(field)?)),
-            self.state.all(field.kind.id),
-        );
-        Ok(match order.ranges() {
-            [all] => Cow::Borrowed(&values[all.start as usize..all.end as usize]),
-            [] => Cow::Borrowed(&[]),
-            _ => Cow::Owned(order.gather(values)),
-        })
+        let values = T::slice(self.state.column(self.reader().stored(field)?));
+        Ok(in_order(values, self.state.all(field.kind.id)))
+    }
+
+    /// The id of every entity, borrowed or copied as a [`column`](Self::column) is.
+    pub fn ids(&self, kind: Kind) -> Result<Cow<'_, [u32]>, Error> {
+        same_rules(kind.rules, self.rules.0.identity)?;
+        Ok(in_order(self.state.ids(kind.id), self.state.all(kind.id)))
+    }
+
+    /// The id that the next entity of a kind will get. Ids count from 1 and are never used again.
+    pub fn next_id(&self, kind: Kind) -> Result<u64, Error> {
+        same_rules(kind.rules, self.rules.0.identity)?;
+        Ok(self.state.next_id(kind.id))
+    }
+
+    /// Creates `count` entities with default values, to be [filled](Self::fill). They come last in
+    /// their kind, which must have no key and no parent link. If any is refused, none is created.
+    pub fn spawn_many(&mut self, kind: Kind, count: usize) -> Result<(), Error> {
+        same_rules(kind.rules, self.rules.0.identity)?;
+        let declared = &self.rules.schema()[kind.id];
+        let refuse = |code, why: &dyn std::fmt::Display| {
+            Error::new(code, format!("cannot spawn {count} of `{}`: {why}", declared.name))
+        };
+        if !declared.key.is_empty() || declared.parent.is_some() {
+            return Err(refuse("wrong-arguments", &"each needs a key or a parent; use `spawn`"));
+        }
+        self.state.spawn_many(kind.id, count).map_err(|limit| refuse("limit", &Cause::from(limit)))
+    }
+
+    /// Destroys each entity whose flag is false, as [`destroy`](Self::destroy) does. There is a
+    /// flag for every entity, in the order of [`entities`](Self::entities).
+    pub fn retain(&mut self, kind: Kind, keep: &[bool]) -> Result<(), Error> {
+        same_rules(kind.rules, self.rules.0.identity)?;
+        let count = self.state.count(kind.id);
+        if keep.len() != count {
+            let message = format!("there are {count} entities, but {} flags", keep.len());
+            return Err(Error::new("wrong-arguments", message));
+        }
+        let slots = self.state.all(kind.id).slots().zip(keep);
+        let victims = slots.filter(|(_, keep)| !**keep).map(|(slot, _)| slot).collect();
+        self.state.destroy(kind.id, victims);
+        Ok(())
     }
 
     /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
@@ -81,6 +116,14 @@ impl World {
         }
         self.state = changed;
         Ok(())
+    }
+}
+
+fn in_order<'a, T: Clone>(values: &'a [T], order: &Runs) -> Cow<'a, [T]> {
+    match order.ranges() {
+        [all] => Cow::Borrowed(&values[all.start as usize..all.end as usize]),
+        [] => Cow::Borrowed(&[]),
+        _ => Cow::Owned(order.gather(values)),
     }
 }
 

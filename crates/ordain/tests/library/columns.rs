@@ -87,3 +87,41 @@ fn one_bad_value_refuses_a_whole_fill() -> Result<(), Error> {
     assert_eq!(world.hash(), before);
     Ok(())
 }
+
+#[test]
+fn bulk_spawns_and_destructions_give_the_world_that_single_ones_do() {
+    let rules = ordain::Rules::compile(
+        r#"kind Ant { size = 2; note = "new"; friend: Ant }
+           kind Egg { mother: parent Ant }
+           kind Nest { name: key }"#,
+    )
+    .unwrap();
+    let [ant, egg, nest] = ["Ant", "Egg", "Nest"].map(|name| rules.kind(name).unwrap());
+    let mother = rules.field::<Option<ordain::Entity>>("Egg", "mother").unwrap();
+    let sized = rules.query("count(Ant where size == 2)").unwrap();
+    let (mut bulk, mut random) = (ordain::World::new(&rules, 0).unwrap(), ordain::Random::new(1));
+    let mut single = bulk.clone();
+    for _ in 0..30 {
+        let (count, first) = (1 + random.below(40), bulk.next_id(ant).unwrap());
+        bulk.spawn_many(ant, count).unwrap();
+        let ants: Vec<_> = (0..count).map(|_| single.spawn(ant).finish().unwrap()).collect();
+        assert_eq!(ants[0].id(), first);
+        for world in [&mut bulk, &mut single] {
+            world.spawn(egg).set(mother, ants[0]).finish().unwrap();
+        }
+        let ants: Vec<_> = single.entities(ant).collect();
+        let keep: Vec<_> = ants.iter().map(|_| random.below(3) > 0).collect();
+        bulk.retain(ant, &keep).unwrap();
+        for (&ant, _) in ants.iter().zip(keep).filter(|(_, keep)| !keep) {
+            single.destroy(ant);
+        }
+        assert_eq!(bulk.hash(), single.hash());
+        assert_eq!(bulk.eval(&sized, &[]).unwrap(), (single.count(ant) as f64).into());
+        let ids: Vec<_> = single.entities(ant).map(|ant| ant.id() as u32).collect();
+        assert_eq!(*bulk.ids(ant).unwrap(), ids);
+    }
+    assert_eq!(bulk.spawn_many(nest, 2).unwrap_err().code(), "wrong-arguments");
+    assert_eq!(bulk.spawn_many(ant, usize::MAX).unwrap_err().code(), "limit");
+    assert_eq!(bulk.retain(ant, &[]).unwrap_err().code(), "wrong-arguments");
+    assert_eq!(bulk.hash(), single.hash());
+}
