@@ -5,6 +5,7 @@ mod console;
 mod inputs;
 mod json;
 mod layout;
+mod outputs;
 mod progress;
 mod report;
 mod summary;

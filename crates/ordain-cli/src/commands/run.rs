@@ -1,16 +1,17 @@
 //! `ordain run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use ordain::{
-    Diagnostic, Error, Evaluator, Message, Query, Rules, Script, Source, World, printable,
-    read_source, write_file,
+    Error, Evaluator, Message, Query, Rules, Script, Source, World, printable, read_source,
+    write_file,
 };
 
 use crate::console::Console;
 use crate::json::Json;
 use crate::layout::counted;
+use crate::outputs::unwritable;
 use crate::progress::Progress;
 use crate::report;
 use crate::summary::{Census, Summary};
@@ -135,7 +136,8 @@ impl<'a> Run<'a> {
                 args.track.iter().map(|text| Track::new(rules, text, args.report.is_some()));
             tracks.filter_map(|track| console.accept(track)).collect()
         };
-        console.report_all(&args.unwritable_places());
+        console
+            .report_all(&unwritable(args.save.iter().chain(&args.report), args.export.as_deref()));
         if console.has_failed() {
             return None;
         }
@@ -231,33 +233,6 @@ impl Args {
             Some(save) => builder.load_file(save),
             None => builder.start(),
         }
-    }
-
-    /// Finds now what would otherwise waste a long run.
-    fn unwritable_places(&self) -> Vec<Diagnostic> {
-        let refusal = |path: &Path, why: String, hint: &str| {
-            Diagnostic::error("io", format!("cannot write `{}`: {why}", path.display()))
-                .in_file(path.display().to_string())
-                .with_hint(hint)
-        };
-        let will_exist = |folder: &Path| {
-            folder.as_os_str().is_empty()
-                || folder.is_dir()
-                || self.export.as_ref().is_some_and(|export| export.starts_with(folder))
-        };
-        let files = self.save.iter().chain(&self.report).filter_map(|path| {
-            if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-                return Some(refusal(path, "it names a folder".into(), "add the name of a file"));
-            }
-            let folder = path.parent().filter(|folder| !will_exist(folder))?;
-            let why = format!("there is no folder `{}`", folder.display());
-            Some(refusal(path, why, "make the folder first"))
-        });
-        let export = self.export.iter().filter_map(|path| {
-            let file = path.ancestors().find(|place| place.exists() && !place.is_dir())?;
-            Some(refusal(path, format!("`{}` is a file", file.display()), "name a folder"))
-        });
-        files.chain(export).collect()
     }
 }
 
