@@ -1,4 +1,4 @@
-//! One self-contained HTML page of facts, line charts, heat maps and tables.
+//! One self-contained HTML page of facts, line charts, heat maps, playable maps and tables.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};
@@ -21,6 +21,7 @@
 
 mod chart;
 mod heat;
+mod map;
 mod number;
 mod page;
 mod scale;
@@ -29,6 +30,7 @@ mod table;
 
 pub use chart::LineChart;
 pub use heat::{HeatCell, HeatMap};
+pub use map::{Atlas, Layer, Timelapse};
 pub use number::{abridged, rounded};
 pub use page::Page;
 pub use scale::{ColourScale, Rgb};

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::{HeatMap, LineChart, Table};
+use crate::{HeatMap, LineChart, Table, Timelapse};
 
 const STYLE: &str = include_str!("../assets/page.css");
 const SCRIPT: &str = include_str!("../assets/hover.js");
@@ -29,6 +29,7 @@ pub struct Page {
 enum Section {
     Chart(LineChart),
     Heat(HeatMap),
+    Map(Timelapse),
     Table(Table),
 }
 
@@ -37,6 +38,7 @@ impl Section {
         let (kind, title, body) = match self {
             Self::Chart(chart) => ("chart", chart.title(), chart.render()),
             Self::Heat(map) => ("heat", map.title(), map.render()),
+            Self::Map(map) => ("map", map.title(), map.render()),
             Self::Table(table) => ("table", table.title(), table.render()),
         };
         html! { section class={ "card " (kind) } { h2 { (title) } (body) } }
@@ -73,6 +75,12 @@ impl Page {
         self
     }
 
+    /// Adds a map that plays through time.
+    pub fn timelapse(mut self, map: Timelapse) -> Self {
+        self.sections.push(Section::Map(map));
+        self
+    }
+
     /// Adds a table.
     pub fn table(mut self, table: Table) -> Self {
         self.sections.push(Section::Table(table));
@@ -94,6 +102,9 @@ impl Page {
                     // Without an icon of its own, a served page is asked for `/favicon.ico`.
                     link rel="icon" href="data:,";
                     style { (PreEscaped(STYLE)) }
+                    @if self.sections.iter().any(|section| matches!(section, Section::Map(_))) {
+                        (Timelapse::assets())
+                    }
                 }
                 body {
                     (self.heading())

@@ -1,0 +1,189 @@
+// Paints a map on a canvas, as `src/map/paint.rs` does. The shapes are filled once for each view,
+// into an image of cell numbers, so a frame costs one look-up a pixel and the pointer costs one.
+
+/** @import {MapData, Rgb, Shape} from "./map-data.js" */
+
+/** What a pixel shows: nothing, the sea, or a cell's number after these. */
+const FIRST_CELL = 2;
+
+/** These two are translucent, to suit a light page and a dark one. */
+const SEA = pixel([120, 165, 205], 1, 70);
+const EMPTY = pixel([165, 155, 130], 1, 130);
+const EMPTY_BORDER = pixel([120, 115, 100], 1, 200);
+
+/** What is left of a colour at a border, and at the edge of a cell. */
+const BORDER = 0.62;
+const EDGE = 0.88;
+
+/** In pixels of the page. */
+const LEAST_OUTLINED_WIDTH = 14;
+const WIDEST_CELL = 160;
+
+/** A colour as a word of a little-endian `ImageData`.
+ * @param {Rgb} colour @param {number} left @param {number} alpha */
+function pixel([red, green, blue], left, alpha) {
+  return (red * left) | ((green * left) << 8) | ((blue * left) << 16) | (alpha << 24);
+}
+
+/** Sets each pixel whose centre is inside the polygon.
+ * @param {Uint32Array} pixels @param {number} width @param {number[]} xs @param {number[]} ys
+ * @param {number} value */
+function fillPolygon(pixels, width, xs, ys, value) {
+  if (Math.max(...xs) < 0 || Math.min(...xs) > width) return;
+  const bottom = Math.min(pixels.length / width, Math.max(...ys));
+  for (let row = Math.max(0, Math.floor(Math.min(...ys))); row < bottom; row++) {
+    const crossings = [];
+    for (let from = 0; from < xs.length; from++) {
+      const to = (from + 1) % xs.length;
+      const isDown = (ys[from] ?? 0) < (ys[to] ?? 0);
+      const [a, b] = isDown ? [from, to] : [to, from];
+      const part = (row + 0.5 - (ys[a] ?? 0)) / ((ys[b] ?? 0) - (ys[a] ?? 0));
+      const x = (xs[a] ?? 0) + part * ((xs[b] ?? 0) - (xs[a] ?? 0));
+      if (part >= 0 && part < 1) crossings.push(Math.max(0, Math.min(width, Math.round(x))));
+    }
+    crossings.sort((a, b) => a - b);
+    for (let at = 0; at < crossings.length; at += 2) {
+      pixels.fill(
+        value,
+        row * width + (crossings[at] ?? 0),
+        row * width + (crossings[at + 1] ?? 0),
+      );
+    }
+  }
+}
+
+export class MapView {
+  zoom = 1;
+  /** The point of the map at the canvas's top left corner. */
+  left = 0;
+  top = 0;
+  shown = new Uint32Array();
+  isStale = true;
+
+  /** @param {HTMLCanvasElement} canvas @param {MapData} data @param {Shape[]} shapes */
+  constructor(canvas, data, shapes) {
+    this.canvas = canvas;
+    this.data = data;
+    this.shapes = shapes;
+    this.shapeOf = new Map(shapes.map((shape) => [shape.cell, shape]));
+    canvas.style.setProperty("--ratio", String(data.size[0] / data.size[1]));
+  }
+
+  /** Pixels of the page for each unit of the map. */
+  get scale() {
+    return (this.canvas.clientWidth / this.data.size[0]) * this.zoom;
+  }
+
+  /** Moves the map by some pixels of the page. @param {number} across @param {number} down */
+  move(across, down) {
+    const [width, height] = this.data.size;
+    const hidden = 1 - 1 / this.zoom;
+    this.left = Math.max(0, Math.min(width * hidden, this.left - across / this.scale));
+    this.top = Math.max(0, Math.min(height * hidden, this.top - down / this.scale));
+    this.isStale = true;
+  }
+
+  /** Zooms around a point of the canvas. @param {number} by @param {number} x @param {number} y */
+  magnify(by, x, y) {
+    const [before, most] = [this.zoom, WIDEST_CELL / (this.data.cellWidth * this.scale)];
+    this.zoom = Math.max(1, before * Math.min(by, Math.max(1, most)));
+    this.move(x - (x * this.zoom) / before, y - (y * this.zoom) / before);
+    this.canvas.classList.toggle("zoomed", this.zoom > 1);
+  }
+
+  /** The cell at a point of the canvas, or less than 0. @param {number} x @param {number} y */
+  cellAt(x, y) {
+    const { width, clientWidth } = this.canvas;
+    const [column, row] = [
+      Math.floor((x * width) / clientWidth),
+      Math.floor((y * width) / clientWidth),
+    ];
+    return column < 0 || column >= width
+      ? -1
+      : (this.shown[row * width + column] ?? 0) - FIRST_CELL;
+  }
+
+  /** The corners of a shape, in pixels of the canvas. @param {Shape} shape @param {number} scale */
+  placed({ xs, ys }, scale) {
+    return {
+      xs: xs.map((x) => (x - this.left) * scale),
+      ys: ys.map((y) => (y - this.top) * scale),
+    };
+  }
+
+  /**
+   * @param {(Rgb | undefined)[]} colours of the cells
+   * @param {Uint32Array | null} groups of the cells, which have borders between them
+   * @param {number[]} marks
+   */
+  paint(colours, groups, marks) {
+    const { canvas } = this;
+    const context = canvas.getContext("2d");
+    if (!context || canvas.clientWidth < 1 || canvas.clientHeight < 1) return;
+    // Two pixels to one smooth the edges, even on a coarse screen.
+    const density = 2;
+    const [width, height] = [canvas.clientWidth * density, canvas.clientHeight * density];
+    const scale = this.scale * density;
+    if (this.isStale || canvas.width !== width || canvas.height !== height) {
+      [canvas.width, canvas.height, this.isStale] = [width, height, false];
+      this.shown = new Uint32Array(width * height);
+      for (const shape of this.shapes) {
+        const { xs, ys } = this.placed(shape, scale);
+        fillPolygon(this.shown, width, xs, ys, shape.cell + FIRST_CELL);
+      }
+    }
+
+    const count = colours.length + FIRST_CELL;
+    const [plain, edge, border] = [
+      new Int32Array(count),
+      new Int32Array(count),
+      new Int32Array(count),
+    ];
+    const sides = new Uint32Array(count);
+    const edgeLeft = this.data.cellWidth * this.scale >= LEAST_OUTLINED_WIDTH ? EDGE : 1;
+    plain[1] = SEA;
+    colours.forEach((colour, cell) => {
+      const at = cell + FIRST_CELL;
+      plain[at] = colour ? pixel(colour, 1, 255) : EMPTY;
+      edge[at] = colour ? pixel(colour, edgeLeft, 255) : EMPTY + (edgeLeft < 1 ? 40 << 24 : 0);
+      border[at] = colour ? pixel(colour, BORDER, 255) : EMPTY_BORDER;
+      sides[at] = 1 + (groups?.[cell] ?? 0);
+    });
+    const image = context.createImageData(width, height);
+    const [pixels, shown] = [new Int32Array(image.data.buffer), this.shown];
+    for (let at = 0; at < shown.length; at++) {
+      const here = shown[at] ?? 0;
+      let look = plain;
+      if (here >= FIRST_CELL) {
+        const west = shown[at - 1] ?? here;
+        const east = shown[at + 1] ?? here;
+        const north = shown[at - width] ?? here;
+        const south = shown[at + width] ?? here;
+        if (west !== here || east !== here || north !== here || south !== here) {
+          const side = sides[here];
+          const isInside =
+            sides[west] === side &&
+            sides[east] === side &&
+            sides[north] === side &&
+            sides[south] === side;
+          look = isInside ? edge : border;
+        }
+      }
+      pixels[at] = look[here] ?? 0;
+    }
+    context.putImageData(image, 0, 0);
+
+    const radius = Math.max(3.5, (this.data.cellWidth * scale) / 7);
+    [context.fillStyle, context.strokeStyle, context.lineWidth] = ["#151a23", "#fff", 2];
+    /** @param {number[]} values */
+    const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
+    for (const shape of marks.map((cell) => this.shapeOf.get(cell))) {
+      if (!shape) continue;
+      const { xs, ys } = this.placed(shape, scale);
+      context.beginPath();
+      context.arc(mean(xs), mean(ys), radius, 0, 2 * Math.PI);
+      context.fill();
+      context.stroke();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+//! What colours a map.
+
+use crate::{ColourScale, Rgb, abridged};
+
+/// A prime, so that groups whose numbers differ by a round figure do not look alike.
+pub(super) const PALETTE_SIZE: u32 = 251;
+
+/// This many values stand for a layer when its scale is chosen.
+const SAMPLE_SIZE: usize = 256;
+
+/// A value for each cell of an [`Atlas`](crate::Atlas). Cells beyond the last value have none.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Layer {
+    pub(super) name: String,
+    pub(super) values: Values,
+    pub(super) marks: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Values {
+    Groups(Vec<u32>),
+    Numbers(Vec<f64>),
+}
+
+impl Layer {
+    /// Each cell belongs to a numbered group, or to none if its number is 0. A group keeps its
+    /// colour in every map, and has a border.
+    pub fn groups(name: impl Into<String>, groups: Vec<u32>) -> Self {
+        Self { name: name.into(), values: Values::Groups(groups), marks: Vec::new() }
+    }
+
+    /// Each cell has an amount, or none if it is not finite. Amounts that span several powers of
+    /// ten get a logarithmic scale.
+    pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Self {
+        Self { name: name.into(), values: Values::Numbers(numbers), marks: Vec::new() }
+    }
+
+    /// Puts a dot on these cells, such as capitals.
+    pub fn marks(mut self, cells: Vec<u32>) -> Self {
+        self.marks = cells;
+        self
+    }
+
+    /// The least and the greatest amount, and some between.
+    pub(super) fn sample(&self) -> Vec<f64> {
+        let Values::Numbers(numbers) = &self.values else { return Vec::new() };
+        let finite = || numbers.iter().copied().filter(|number| number.is_finite());
+        let ends = [finite().reduce(f64::min), finite().reduce(f64::max)];
+        finite()
+            .step_by(1 + finite().count() / SAMPLE_SIZE)
+            .chain(ends.into_iter().flatten())
+            .collect()
+    }
+}
+
+/// The amounts at the two ends of the colours.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub(super) struct Spread {
+    low: f64,
+    high: f64,
+    logarithmic: bool,
+}
+
+impl Spread {
+    pub fn of(mut sample: Vec<f64>) -> Self {
+        sample.sort_unstable_by(f64::total_cmp);
+        let [low, high] = [sample.first(), sample.last()].map(|end| end.copied().unwrap_or(0.0));
+        let positive = &sample[sample.partition_point(|&value| value <= 0.0)..];
+        let percentile =
+            |share: usize| positive.get(positive.len() * share / 100).copied().unwrap_or(0.0);
+        match low >= 0.0 && high > 20.0 * percentile(50) {
+            true => Self { low: percentile(2), high, logarithmic: true },
+            false => Self { low, high, logarithmic: false },
+        }
+    }
+
+    pub fn colour(self, value: f64) -> Rgb {
+        let along = |value: f64| if self.logarithmic { libm::log(value) } else { value };
+        ColourScale::sequential(along(self.low), along(self.high)).colour(along(value))
+    }
+
+    /// What to write at each end of the key.
+    pub fn labels(self) -> [String; 2] {
+        let note = if self.logarithmic { " (log scale)" } else { "" };
+        [abridged(self.low), abridged(self.high) + note]
+    }
+}
+
+/// Hues step by the golden angle, so that groups with close numbers, which are often neighbours,
+/// differ. They are mixed in Björn Ottosson's Oklab, where equal lightness looks equal.
+pub(super) fn group_colour(group: u32) -> Rgb {
+    let index = group % PALETTE_SIZE;
+    let (sine, cosine) = libm::sincos(f64::from(index) * 2.399_963 + 4.6);
+    let lightness = [0.80, 0.68, 0.86, 0.74, 0.62, 0.77, 0.70][index as usize % 7];
+    let chroma = [0.10, 0.14, 0.12][index as usize % 3];
+    let cone = |[a, b]: [f64; 2]| {
+        let root = lightness + chroma * (a * cosine + b * sine);
+        root * root * root
+    };
+    let [l, m, s] = [[0.3963, 0.2158], [-0.1056, -0.0639], [-0.0895, -1.2915]].map(cone);
+    let mixes = [[4.0767, -3.3077, 0.2310], [-1.2684, 2.6098, -0.3413], [-0.0042, -0.7034, 1.7076]];
+    Rgb(mixes
+        .map(|[a, b, c]| (libm::pow((a * l + b * m + c * s).max(0.0), 1.0 / 2.2) * 255.0) as u8))
+}

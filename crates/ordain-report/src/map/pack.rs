@@ -1,0 +1,63 @@
+//! Packs the data of a page's map, as `assets/map-data.js` unpacks it.
+
+use base64::Engine;
+
+use super::Atlas;
+
+/// Makes every power of ten that a number can have positive.
+const POWER_BIAS: i32 = 330;
+
+/// Zlib, then base 64.
+pub(super) fn bytes(bytes: &[u8]) -> String {
+    base64::prelude::BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 4))
+}
+
+/// The lowest byte of every word, then the second, and so on. Like bytes together compress better.
+pub(super) fn words(words: &[u32]) -> String {
+    let planes = (0..4).flat_map(|plane| words.iter().map(move |word| word.to_le_bytes()[plane]));
+    bytes(&planes.collect::<Vec<_>>())
+}
+
+/// A number, to at most six significant digits. No number is 0, and zero is 1.
+pub(super) fn number(value: f64, digits: i32) -> u32 {
+    if !value.is_normal() {
+        return value.is_finite().into();
+    }
+    let power = libm::log10(value.abs()).floor();
+    let leading = (value.abs() / libm::exp10(power) * libm::exp10((digits - 1).into())).round();
+    // 9.996 rounds to 1000, which has a digit too many.
+    let whole = 10_u32.pow(digits as u32);
+    let (leading, power) = match leading as u32 {
+        leading if leading >= whole => (leading / 10, power as i32 + 1),
+        leading => (leading, power as i32),
+    };
+    u32::from(value < 0.0) << 31 | ((power + POWER_BIAS) as u32 * whole + leading)
+}
+
+/// For the sea and then each shape: its cell, its number of corners, and the way to each corner.
+pub(super) fn shapes(atlas: &Atlas) -> String {
+    let (mut packed, mut previous, mut previous_cell) = (Vec::new(), [0; 2], 0);
+    let shapes = atlas.shapes.iter().map(|(cell, polygon)| (*cell, polygon));
+    for (cell, polygon) in [(0, &atlas.sea)].into_iter().chain(shapes) {
+        packed.extend([cell - previous_cell, polygon.len() as u32]);
+        previous_cell = cell;
+        for &corner in polygon {
+            let steps = [0, 1].map(|axis| i32::from(corner[axis]) - i32::from(previous[axis]));
+            packed.extend(steps.map(|step| (step << 1 ^ step >> 31) as u32));
+            previous = corner;
+        }
+    }
+    words(&packed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::number;
+
+    #[test]
+    fn numbers_keep_their_leading_digits() {
+        let packed = [1234.0, 0.05, 999.6, 1000.0, 0.0, f64::NAN, f64::MAX].map(|n| number(n, 3));
+        assert_eq!(packed, [333_123, 328_500, 333_100, 333_100, 1, 0, 638_180]);
+        assert_eq!(number(-1234.0, 6), 1 << 31 | 333_123_400);
+    }
+}
