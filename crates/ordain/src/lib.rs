@@ -67,7 +67,7 @@ pub use host::Call;
 pub use limits::Limits;
 pub use ordain_builtins::format_number;
 pub use ordain_exec::{Entity, Fault, Message, Value};
-pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
+pub use ordain_syntax::{Diagnostic, Severity, Source, nearest, printable};
 pub use query::{Effect, Query, Script};
 pub use random::Random;
 pub use rules::Rules;

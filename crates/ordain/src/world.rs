@@ -160,6 +160,21 @@ impl World {
         self.state.seed
     }
 
+    /// Changes the seed of all later draws, as when clones of one world each play out a future.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global luck = 0\nrule pray { luck = random() }")?;
+    /// let (mut reseeded, mut fresh) = (ordain::World::new(&rules, 1)?, ordain::World::new(&rules, 2)?);
+    /// reseeded.set_seed(2);
+    /// reseeded.tick()?;
+    /// fresh.tick()?;
+    /// assert_eq!(reseeded.hash(), fresh.hash());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn set_seed(&mut self, seed: u64) {
+        self.state.seed = seed;
+    }
+
     /// How many ticks have run: what rules read as `tick`.
     pub fn ticks(&self) -> u64 {
         self.state.tick

@@ -22,7 +22,9 @@ fn hostile_rules_end_with_a_short_error() {
 
 #[test]
 fn nesting_holds_from_both_sides() {
-    for (open, close) in [("(", ")"), ("abs(", ")"), ("x + x * min(x, x, ", ")"), ("if(x > 0, x, ", ")")] {
+    for (open, close) in
+        [("(", ")"), ("abs(", ")"), ("x + x * min(x, x, ", ")"), ("if(x > 0, x, ", ")")]
+    {
         for levels in [256, 1000] {
             let attempt = |depth: usize| {
                 let value = format!("{}x{}", open.repeat(depth), close.repeat(depth));
