@@ -1,4 +1,4 @@
-//! One self-contained HTML page of facts, line charts, heat maps, playable maps and tables.
+//! One self-contained HTML page of facts, line charts, heat maps, figures, playable maps and tables.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};
@@ -20,6 +20,7 @@
 //! and script in `assets/` with `npm ci && npm run check`. Building the crate needs no npm.
 
 mod chart;
+mod figure;
 mod heat;
 mod map;
 mod number;
@@ -29,6 +30,7 @@ mod share;
 mod table;
 
 pub use chart::LineChart;
+pub use figure::Figure;
 pub use heat::{HeatCell, HeatMap};
 pub use map::{Atlas, Layer, Timelapse};
 pub use number::{abridged, rounded};

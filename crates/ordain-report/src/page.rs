@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::{HeatMap, LineChart, Table, Timelapse};
+use crate::{Figure, HeatMap, LineChart, Table, Timelapse};
 
 const STYLE: &str = include_str!("../assets/page.css");
 const SCRIPT: &str = include_str!("../assets/hover.js");
@@ -28,6 +28,7 @@ pub struct Page {
 #[derive(Clone, Debug)]
 enum Section {
     Chart(LineChart),
+    Figure(Figure),
     Heat(HeatMap),
     Map(Timelapse),
     Table(Table),
@@ -37,6 +38,7 @@ impl Section {
     fn render(&self) -> Markup {
         let (kind, title, body) = match self {
             Self::Chart(chart) => ("chart", chart.title(), chart.render()),
+            Self::Figure(figure) => ("figure", figure.title(), figure.render()),
             Self::Heat(map) => ("heat", map.title(), map.render()),
             Self::Map(map) => ("map", map.title(), map.render()),
             Self::Table(table) => ("table", table.title(), table.render()),
@@ -78,6 +80,12 @@ impl Page {
     /// Adds a map that plays through time.
     pub fn timelapse(mut self, map: Timelapse) -> Self {
         self.sections.push(Section::Map(map));
+        self
+    }
+
+    /// Adds a picture.
+    pub fn figure(mut self, figure: Figure) -> Self {
+        self.sections.push(Section::Figure(figure));
         self
     }
 

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 /// 95% of a normal distribution lies within this many standard deviations of its mean.
 const Z: f64 = 1.959_963_984_540_054;
 
-/// So many successes in so many trials. It displays as a percentage.
+/// So many successes in so many trials. It displays as a percentage, and serialises as `count`,
+/// `trials`, `rate` (null without trials) and the `low` and `high` of its interval.
 ///
 /// ```
 /// let wins = ordain_report::Share::new(81, 263);
@@ -63,6 +66,19 @@ impl fmt::Display for Share {
     }
 }
 
+impl Serialize for Share {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (low, high) = self.interval();
+        let mut share = serializer.serialize_struct("Share", 5)?;
+        share.serialize_field("count", &self.count)?;
+        share.serialize_field("trials", &self.trials)?;
+        share.serialize_field("rate", &(self.trials > 0).then(|| self.rate()))?;
+        share.serialize_field("low", &low)?;
+        share.serialize_field("high", &high)?;
+        share.end()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,6 +94,13 @@ mod tests {
         check(81, 263, "0.2553 0.3662");
         check(15, 148, "0.0624 0.1605");
         check(1, 29, "0.0061 0.1718");
+    }
+
+    #[test]
+    fn its_json_has_no_rate_without_trials() {
+        let json = |count, trials| serde_json::to_string(&Share::new(count, trials)).unwrap();
+        assert_eq!(json(0, 0), r#"{"count":0,"trials":0,"rate":null,"low":0.0,"high":1.0}"#);
+        assert!(json(1, 4).starts_with(r#"{"count":1,"trials":4,"rate":0.25,"low":0.045"#));
     }
 
     #[test]

@@ -1,0 +1,62 @@
+//! Pictures that the caller has drawn.
+
+use maud::{Markup, PreEscaped, html};
+
+use crate::ColourScale;
+
+/// An SVG picture, as wide as the page allows, with a note and the key of a colour scale.
+///
+/// ```
+/// use ordain_report::{ColourScale, Figure, Page};
+///
+/// let scale = ColourScale::sequential(0.0, 1.0);
+/// let svg = format!(r#"<svg viewBox="0 0 2 2"><circle r="1" fill="{}"/></svg>"#, scale.colour(1.0));
+/// let figure = Figure::new("Rain & snow", &svg).key(scale, "dry", "wet");
+/// let html = Page::new("Weather").figure(figure).render();
+/// assert!(html.contains(&svg) && html.contains("Rain &amp; snow") && html.contains("wet"));
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Figure {
+    title: String,
+    svg: String,
+    note: Option<String>,
+    key: Option<(ColourScale, [String; 2])>,
+}
+
+impl Figure {
+    /// `svg` is an `<svg>` element with a `viewBox`. It goes into the page as it is, so that its
+    /// titles show under the pointer: the caller must have escaped all text in it.
+    pub fn new(title: impl Into<String>, svg: impl Into<String>) -> Self {
+        Self { title: title.into(), svg: svg.into(), note: None, key: None }
+    }
+
+    /// Sets a line that says how to read the picture.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.note = Some(text.into());
+        self
+    }
+
+    /// Shows the colours of a scale, with a label at each end.
+    pub fn key(
+        mut self,
+        scale: ColourScale,
+        low: impl Into<String>,
+        high: impl Into<String>,
+    ) -> Self {
+        self.key = Some((scale, [low.into(), high.into()]));
+        self
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub(crate) fn render(&self) -> Markup {
+        html! {
+            @if let Some(note) = &self.note { p.note { (note) } }
+            (PreEscaped(&self.svg))
+            @if let Some((scale, ends)) = &self.key { (scale.key(Some(ends))) }
+        }
+    }
+}
