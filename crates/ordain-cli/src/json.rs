@@ -13,6 +13,17 @@ impl Json {
         Self("null".into())
     }
 
+    pub fn serialized(value: &impl serde::Serialize) -> Self {
+        let Ok(text) = serde_json::to_string(value) else { return Self::null() };
+        // JSON lets these through: DEL, the C1 controls, two line breaks and the marks that reorder text.
+        let is_obeyed = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let mut safe = String::with_capacity(text.len() + 2);
+        for c in text.chars() {
+            if is_obeyed(c) { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
+        }
+        Self(safe)
+    }
+
     pub fn list(items: impl IntoIterator<Item = impl Into<Json>>) -> Self {
         let items: Vec<_> = items.into_iter().map(|item| item.into().0).collect();
         Self(format!("[{}]", items.join(",")))
@@ -56,13 +67,7 @@ impl Json {
 
 impl From<&str> for Json {
     fn from(text: &str) -> Self {
-        // JSON lets these through: DEL, the C1 controls, two line breaks and the marks that reorder text.
-        let is_obeyed = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let mut safe = String::with_capacity(text.len() + 2);
-        for c in serde_json::Value::from(text).to_string().chars() {
-            if is_obeyed(c) { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
-        }
-        Self(safe)
+        Self::serialized(&text)
     }
 }
 

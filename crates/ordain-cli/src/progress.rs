@@ -14,7 +14,8 @@ const PATIENCE: Duration = Duration::from_millis(750);
 const PACE: Duration = Duration::from_millis(100);
 
 pub struct Progress {
-    ticks: u64,
+    noun: &'static str,
+    total: u64,
     started: Instant,
     shown: Instant,
     bar: Option<ProgressBar>,
@@ -22,8 +23,13 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(ticks: u64) -> Self {
+        Self::of("tick", ticks)
+    }
+
+    /// Counts something other than ticks.
+    pub fn of(noun: &'static str, total: u64) -> Self {
         let now = Instant::now();
-        Self { ticks, started: now, shown: now, bar: None }
+        Self { noun, total, started: now, shown: now, bar: None }
     }
 
     pub fn advance(&mut self, done: u64, console: &mut Console) {
@@ -39,10 +45,11 @@ impl Progress {
             && stderr().is_terminal()
         {
             let style = ProgressStyle::with_template(
-                "tick {human_pos} of {human_len} {wide_bar} {eta} left",
+                "{prefix} {human_pos} of {human_len} {wide_bar} {eta} left",
             );
             self.bar = style.ok().map(|style| {
-                let bar = ProgressBar::new(self.ticks).with_style(style).with_position(done);
+                let bar = ProgressBar::new(self.total).with_style(style).with_prefix(self.noun);
+                bar.set_position(done);
                 // The ticks that ran before it appeared would make the rest seem quick.
                 bar.reset_eta();
                 bar.with_finish(ProgressFinish::AndClear)

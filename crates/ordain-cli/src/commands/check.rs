@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ordain::{Error, Rules};
+use ordain::{Diagnostic, Error, Rules};
 
 use crate::console::Console;
 use crate::json::Json;
@@ -17,13 +17,19 @@ pub struct Args {
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let loaded = Rules::load(&args.game);
     let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Rules::warnings);
+    show(&loaded.as_ref().map(title).unwrap_or_default(), diagnostics, console);
+    Ok(())
+}
+
+/// The outcome of checking whatever has this title.
+pub fn show(title: &str, diagnostics: &[Diagnostic], console: &mut Console) {
     if console.json {
         for diagnostic in diagnostics {
             let judged = console.count(diagnostic);
             console.result(Json::diagnostic(&judged));
         }
-    } else if let (Ok(rules), []) = (&loaded, diagnostics) {
-        console.result(format_args!("{}: no problems found", title(rules)));
+    } else if diagnostics.is_empty() {
+        console.result(format_args!("{title}: no problems found"));
     } else {
         console.report_all(diagnostics);
         let (errors, warnings) = console.counts();
@@ -31,5 +37,4 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         let counts = counts.filter(|(n, _)| *n > 0).map(|(n, noun)| counted(n as u64, noun));
         console.note(format_args!("found {}", counts.collect::<Vec<_>>().join(" and ")));
     }
-    Ok(())
 }

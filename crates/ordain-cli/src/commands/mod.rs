@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod check;
+mod conquest;
 mod eval;
 mod new;
 mod run;
@@ -19,6 +20,9 @@ pub enum Command {
     Run(run::Args),
     /// Evaluate formulas that need no game
     Eval(eval::Args),
+    /// Check, draw and play-test conquest maps
+    #[command(subcommand)]
+    Conquest(conquest::Command),
 }
 
 impl Command {
@@ -29,6 +33,7 @@ impl Command {
             Self::Check(args) => check::execute(args, console),
             Self::Run(args) => run::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),
+            Self::Conquest(command) => conquest::execute(command, console),
         }
     }
 }

@@ -1,0 +1,110 @@
+//! `ordain conquest`.
+
+mod odds;
+mod simulate;
+mod turn;
+
+use std::path::{Path, PathBuf};
+
+use ordain::{Error, printable, read_source, write_file};
+use ordain_conquest::{Map, State};
+
+use crate::console::Console;
+use crate::json::Json;
+use crate::layout::name;
+use crate::outputs::unwritable;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Find every mistake in a map before anyone plays it
+    Check(MapFile),
+    /// Run the transforms, and all else that begins a turn, on a state
+    BeginTurn(turn::Args),
+    /// Play many whole games between bots, and report how the map plays
+    Simulate(simulate::Args),
+    /// Give the exact chance of winning a battle
+    Odds(odds::Args),
+    /// Draw a map, or a state on it, as SVG
+    Draw(Drawing),
+    /// Print a map's transforms and border conditions as Ordain source
+    Rules(MapFile),
+}
+
+#[derive(clap::Args)]
+pub struct MapFile {
+    /// A map in Conquer Club's XML
+    #[arg(value_name = "MAP.xml")]
+    map: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Drawing {
+    #[command(flatten)]
+    file: MapFile,
+    /// Show the owners and armies of this state
+    #[arg(long, value_name = "STATE.json")]
+    state: Option<PathBuf>,
+    /// Where to write the picture
+    #[arg(short, long, value_name = "FILE.svg")]
+    output: PathBuf,
+}
+
+pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
+    match command {
+        Command::Check(file) => check(file, console),
+        Command::BeginTurn(args) => return turn::execute(args, console),
+        Command::Simulate(args) => return simulate::execute(args, console),
+        Command::Odds(args) => return odds::execute(args, console),
+        Command::Draw(drawing) => return draw(drawing, console),
+        Command::Rules(file) => rules(file, console),
+    }
+    Ok(())
+}
+
+impl MapFile {
+    /// Reports what is wrong with the map, and gives it unless the command has failed.
+    fn load(&self, console: &mut Console) -> Option<Map> {
+        let map = console.accept(Map::load(&self.map))?;
+        console.report_all(map.warnings());
+        (!console.has_failed()).then_some(map)
+    }
+}
+
+/// As [`MapFile::load`].
+fn load_state(map: &Map, path: &Path, console: &mut Console) -> Option<State> {
+    let state = console.accept(read_source(path).and_then(|source| State::read(map, &source)))?;
+    console.report_all(state.warnings());
+    (!console.has_failed()).then_some(state)
+}
+
+fn check(file: &MapFile, console: &mut Console) {
+    let loaded = Map::load(&file.map);
+    let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Map::warnings);
+    let title = loaded.as_ref().map(|map| name(map.title())).unwrap_or_default();
+    super::check::show(&title, diagnostics, console);
+}
+
+fn rules(file: &MapFile, console: &mut Console) {
+    match file.load(console) {
+        Some(map) if console.json => console.result(Json::object([("source", map.rules().into())])),
+        Some(map) => console.result(map.rules().trim_end()),
+        None => {}
+    }
+}
+
+fn draw(Drawing { file, state, output }: &Drawing, console: &mut Console) -> Result<(), Error> {
+    console.report_all(&unwritable([output], None));
+    let Some(map) = file.load(console) else { return Ok(()) };
+    let svg = match state.as_ref().map(|path| load_state(&map, path, console)) {
+        None => map.draw(),
+        Some(Some(state)) => state.draw(),
+        Some(None) => return Ok(()),
+    };
+    write_file(output, svg.as_bytes())?;
+    let path = output.to_string_lossy();
+    match console.json {
+        true => console.result(Json::object([("file", path.as_ref().into())])),
+        false => console.result(format_args!("Drew {} in {}", name(map.title()), printable(&path))),
+    }
+    Ok(())
+}

@@ -1,0 +1,232 @@
+//! A greedy player: it masses its armies where they gain the most, and attacks while the odds are good.
+
+use ordain::{Error, Random};
+
+use super::appraisal::{Appraisal, card_worth};
+use crate::{Game, Move, Phase, Rolls, Spoils};
+
+/// An attack wants this many armies for each defender, and one more.
+const ADVANTAGE: f32 = 1.15;
+
+/// Against neutral armies, which do no harm, an attack must gain this much for each army that it costs.
+const LEAST_NEUTRAL_GAIN: f32 = 0.25;
+
+/// So many times the armies that an attack costs make any target worth it.
+const PLENTY: f32 = 4.0;
+
+/// An escalating set is kept until it gives this many armies, as it will be worth more later.
+const LEAST_ESCALATING: u32 = 8;
+
+/// Buffers that last from turn to turn.
+#[derive(Clone, Debug, Default)]
+pub struct Competent {
+    appraisal: Appraisal,
+    /// Own territories that may have an attack to make, the most promising last.
+    waiting: Vec<usize>,
+    reached: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Target {
+    to: usize,
+    is_bombardment: bool,
+    score: f32,
+}
+
+impl Competent {
+    pub fn play_turn(&mut self, game: &mut Game, random: &mut Random) -> Result<(), Error> {
+        let me = game.current();
+        let mut has_plan = false;
+        loop {
+            let phase = game.phase();
+            if phase == Phase::Over {
+                return Ok(());
+            }
+            if let Some(cards) =
+                (!has_plan || phase == Phase::Trade).then(|| best_trade(game)).flatten()
+            {
+                game.apply(me, Move::Trade { cards })?;
+                has_plan = false;
+                continue;
+            }
+            if !has_plan {
+                self.appraisal.update(game, random);
+                self.waiting.clear();
+                self.waiting.extend(game.board.owned_by(me).filter(|&it| game.armies()[it] > 1));
+                random.shuffle(&mut self.waiting);
+                has_plan = true;
+            }
+            if let Some((from, to)) = game.conquest() {
+                game.apply(me, Move::Advance { armies: self.advance(game, from, to) })?;
+                self.waiting.push(to);
+            } else if phase == Phase::Deploy {
+                self.deploy(game)?;
+            } else if let Some(attack) = self.attack(game) {
+                game.apply(me, attack)?;
+            } else {
+                return game.apply(me, self.fortify(game).unwrap_or(Move::EndTurn));
+            }
+        }
+    }
+
+    /// Up to a third guards the most exposed bonus, and the rest go where they can gain the most.
+    fn deploy(&mut self, game: &mut Game) -> Result<(), Error> {
+        let (me, reserve) = (game.current(), game.reserve());
+        let own = || game.board.owned_by(me);
+        let shortfall = |it: usize| self.garrison(game, it).saturating_sub(game.armies()[it]);
+        let exposed =
+            best(own(), |it| shortfall(it).min(reserve) as f32 * self.appraisal.worth[it]);
+        let guard = exposed.map(|it| (it, shortfall(it).min(reserve / 3))).filter(|it| it.1 > 0);
+        let rest = reserve - guard.map_or(0, |(_, armies)| armies);
+        let promise = |it: usize| self.promise(game, it, game.armies()[it] + rest);
+        let spearhead = best(own(), promise).or_else(|| own().next());
+        for (territory, armies) in guard.into_iter().chain(spearhead.map(|it| (it, rest))) {
+            game.apply(me, Move::Deploy { territory, armies })?;
+            self.waiting.push(territory);
+        }
+        Ok(())
+    }
+
+    /// How much this many armies could do from a territory, now or soon.
+    fn promise(&self, game: &Game, from: usize, armies: u32) -> f32 {
+        let force = armies as f32 - 1.0;
+        let scores = self.targets(game, from).map(|target| {
+            let readiness = (force / needed(game.armies()[target.to])).min(2.0);
+            target.score * readiness * readiness.min(1.0)
+        });
+        let (top, total) = scores.fold((0.0, 0.0), |(top, total), it| (it.max(top), total + it));
+        top + 0.2 * total
+    }
+
+    fn targets<'a>(&'a self, game: &'a Game, from: usize) -> impl Iterator<Item = Target> + 'a {
+        let (board, me) = (&game.board, Some(game.current()));
+        let attacks =
+            board.exits(from).filter(move |&to| board.owner(to) != me).map(|to| (to, false));
+        let afar = board.map.0.model.territories[from].bombardments.iter().copied();
+        let afar = afar.filter(move |&to| board.owner(to).is_some() && board.owner(to) != me);
+        attacks.chain(afar.map(|to| (to, true))).map(|(to, is_bombardment)| {
+            let share = if is_bombardment { 0.4 } else { 1.0 };
+            let score = share * self.appraisal.worth[to] / (board.armies[to] as f32 + 2.0);
+            Target { to, is_bombardment, score }
+        })
+    }
+
+    fn attack(&mut self, game: &Game) -> Option<Move> {
+        while let Some(&from) = self.waiting.last() {
+            let armies = game.armies()[from];
+            let sound =
+                self.targets(game, from).filter(|it| armies > 1 && self.is_sound(game, from, it));
+            if let Some(Target { to, is_bombardment, .. }) = best(sound, |target| target.score) {
+                // A battle that has gone badly is broken off.
+                let rolls = Rolls::DownTo((armies / 4).max(2).min(armies - 1));
+                return Some(match is_bombardment {
+                    true => Move::Bombard { from, to, rolls },
+                    false => Move::Attack { from, to, rolls },
+                });
+            }
+            self.waiting.pop();
+        }
+        None
+    }
+
+    fn is_sound(&self, game: &Game, from: usize, target: &Target) -> bool {
+        let (force, defenders) = (game.armies()[from] as f32 - 1.0, game.armies()[target.to]);
+        let cost = needed(defenders);
+        if force < cost.min(defenders as f32 + 1.0) {
+            return false;
+        }
+        let wants_card = !game.has_conquered() && !target.is_bombardment;
+        let gain =
+            self.appraisal.worth[target.to] + if wants_card { card_worth(game) } else { 0.0 };
+        if game.board.owner(target.to).is_none() && gain < LEAST_NEUTRAL_GAIN * cost {
+            return force >= PLENTY * cost;
+        }
+        // The guards of a bonus stay at home, unless the target is what threatens it.
+        let garrison = self.garrison_without(game, from, target.to) as f32;
+        gain >= cost || force - garrison >= cost
+    }
+
+    fn advance(&self, game: &Game, from: usize, to: usize) -> u32 {
+        let (all, is_killer) = (game.movable(from, to), |it| is_killer(game, it));
+        let (behind, ahead) = (self.promise(game, from, all + 1), self.promise(game, to, all + 1));
+        if is_killer(from) && !is_killer(to) {
+            all
+        } else if ahead >= behind * 0.7 {
+            all - self.garrison(game, from).saturating_sub(1).min(all / 2)
+        } else {
+            self.garrison(game, to).saturating_sub(1).min(all / 2)
+        }
+    }
+
+    /// Brings the largest idle army to the front.
+    fn fortify(&mut self, game: &Game) -> Option<Move> {
+        let idle = |it: usize| match game.armies()[it] - 1 {
+            0 => 0,
+            spare if is_killer(game, it) => spare,
+            _ if self.targets(game, it).any(|target| !target.is_bombardment) => 0,
+            spare => spare.saturating_sub(self.garrison(game, it)),
+        };
+        let from = best(game.board.owned_by(game.current()), |it| idle(it) as f32)?;
+        let spare = idle(from);
+        game.board.chain(from, &mut self.reached);
+        let to =
+            best(self.reached[1..].iter().copied().filter(|&it| !is_killer(game, it)), |it| {
+                let shortfall =
+                    self.garrison(game, it).saturating_sub(game.armies()[it]).min(spare);
+                self.promise(game, it, game.armies()[it] + spare)
+                    + 0.05 * shortfall as f32 * self.appraisal.worth[it]
+            })?;
+        let armies = spare.min(game.movable(from, to));
+        (armies > 0).then_some(Move::Fortify { from, to, armies })
+    }
+
+    /// The armies that a territory should have, to keep a bonus from the enemies next to it.
+    fn garrison(&self, game: &Game, territory: usize) -> u32 {
+        self.garrison_without(game, territory, territory)
+    }
+
+    fn garrison_without(&self, game: &Game, territory: usize, ignored: usize) -> u32 {
+        let (board, me) = (&game.board, game.current());
+        let index = &board.map.0.index;
+        if !index.groups_of[territory].iter().any(|it| board.holds(it.group, me)) {
+            return 0;
+        }
+        let assailants = index.assailants[territory].iter().filter(|&&it| it != ignored);
+        let enemies = assailants.filter(|&&it| board.owner(it).is_some_and(|seat| seat != me));
+        enemies.map(|&it| board.armies[it] + 2).max().unwrap_or(0)
+    }
+}
+
+fn is_killer(game: &Game, territory: usize) -> bool {
+    game.map().0.model.territories[territory].is_killer
+}
+
+fn needed(defenders: u32) -> f32 {
+    defenders as f32 * ADVANTAGE + 0.8
+}
+
+/// The first item with the highest score, if that is above 0.
+fn best<T: Copy>(items: impl Iterator<Item = T>, score: impl Fn(T) -> f32) -> Option<T> {
+    let better = |so_far: (Option<T>, f32), item| match score(item) {
+        score if score > so_far.1 => (Some(item), score),
+        _ => so_far,
+    };
+    items.fold((None, 0.0), better).0
+}
+
+/// The set that gives the most, counting owned territories, unless it is better to wait.
+fn best_trade(game: &Game) -> Option<[usize; 3]> {
+    let (me, hand) = (game.current(), game.hand(game.current()));
+    let least = match game.spoils {
+        _ if game.phase() == Phase::Trade => 0,
+        _ if !game.may_trade() => return None,
+        Spoils::Flat if hand.len() == 3 => 6,
+        Spoils::Escalating => LEAST_ESCALATING,
+        _ => 0,
+    };
+    let owned = |cards: [usize; 3]| {
+        cards.iter().filter(|&&it| game.owner(hand[it].territory) == Some(me)).count()
+    };
+    let sets = game.sets().filter(|&(_, armies)| armies >= least);
+    sets.max_by_key(|&(cards, armies)| armies as usize + 2 * owned(cards)).map(|(cards, _)| cards)
+}

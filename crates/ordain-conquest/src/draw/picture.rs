@@ -1,0 +1,261 @@
+//! Puts the parts of a drawing together, from the back to the front.
+
+use maud::{Markup, html};
+use ordain_report::Rgb;
+
+use super::Face;
+use super::geometry::{Point, bounds, point, tenths};
+use super::labels::{self, Label, Room};
+use super::layout::{self, SPACING};
+use super::legend::{self, Sample};
+use super::links::{self, Kind, Link};
+use super::style::{self, FONT, INK, MUTED, PAPER, RADIUS, shown};
+use crate::Map;
+use crate::model::Model;
+
+const NAME_SIZE: f64 = 13.0;
+const NOTE_SIZE: f64 = 11.0;
+const HEADING_SIZE: f64 = 22.0;
+const MARGIN: f64 = 28.0;
+const NARROWEST: f64 = 560.0;
+
+/// How far a continent's colour reaches around its territories.
+const SHORE: f64 = 42.0;
+
+const MOST_CONTINENTS_IN_KEY: usize = 60;
+
+pub struct Picture<'a> {
+    model: &'a Model,
+    places: Vec<Point>,
+    links: Vec<Link>,
+    /// For each territory, the continent whose colour it has.
+    homes: Vec<Option<usize>>,
+    /// For each territory, all of its continents.
+    continents: Vec<Vec<usize>>,
+}
+
+impl<'a> Picture<'a> {
+    pub fn of(map: &'a Map) -> Self {
+        let (model, index) = (&map.0.model, &map.0.index);
+        let groups = index.groups_of.iter().map(|all| all.iter().map(|it| it.group));
+        let continents: Vec<Vec<_>> =
+            groups.map(|all| all.filter(|it| index.continents.contains(it)).collect()).collect();
+        // A region that is held whole makes a better home than a scattered collection does.
+        let rank = |&continent: &usize| {
+            let group = &model.groups[continent];
+            (group.components.len() != group.required as usize, group.full_bonus() == 0)
+        };
+        let homes = continents.iter().map(|all| all.iter().copied().min_by_key(rank)).collect();
+        let places = layout::places(model);
+        Self { model, links: links::route(model, &places), places, homes, continents }
+    }
+
+    pub fn colour_of(&self, territory: usize) -> Rgb {
+        self.homes[territory].map_or(Rgb([255; 3]), style::continent_colour)
+    }
+
+    /// `key` explains the faces.
+    pub fn svg(&self, heading: Option<&str>, faces: &[Face], key: Vec<(Sample, String)>) -> String {
+        let curves = || self.links.iter().flat_map(|link| link.curves.iter().copied());
+        let mut room = Room::new(&self.places, curves());
+        let (names, notes) = (self.names(&mut room), self.notes(&mut room));
+        let shores =
+            self.places.iter().flat_map(|&at| [at - point(SHORE, SHORE), at + point(SHORE, SHORE)]);
+        let words =
+            names.iter().chain(notes.iter().map(|(label, _)| label)).flat_map(Label::corners);
+        let (low, high) = bounds(
+            shores.chain(words).chain(curves().flat_map(|it| [it.start, it.at(0.5), it.end])),
+        );
+
+        let heading_width =
+            heading.map_or(0.0, |heading| labels::width(heading, HEADING_SIZE * 1.1).min(2000.0));
+        let inner = (high.x - low.x).max(NARROWEST).max(heading_width);
+        let top = MARGIN + if heading.is_some() { 44.0 } else { 0.0 };
+        let shift = point(MARGIN + (inner - (high.x - low.x)) / 2.0, top) - low;
+        let bottom = top + high.y - low.y + 20.0;
+        let (legend, legend_height) = legend::draw(
+            &[key, self.continent_key(), self.link_key()],
+            point(MARGIN, bottom),
+            inner,
+        );
+        let (width, height) =
+            ((inner + 2.0 * MARGIN).ceil(), (bottom + legend_height + MARGIN / 2.0).ceil());
+        let svg = html! {
+            svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height) font-family=(FONT) {
+                @if let Some(heading) = heading { title { (heading) } }
+                rect width=(width) height=(height) fill=(PAPER) {}
+                @if let Some(heading) = heading {
+                    g font-weight="600" { (style::text(point(MARGIN, MARGIN + 10.0), HEADING_SIZE, INK, heading)) }
+                }
+                g transform={ "translate(" (shift) ")" } text-anchor="middle" {
+                    (self.shores())
+                    @for link in &self.links { (self.link(link)) }
+                    @for (number, face) in faces.iter().enumerate() { (self.territory(number, face)) }
+                    g stroke=(PAPER) stroke-opacity="0.85" stroke-width="3" stroke-linejoin="round" paint-order="stroke" {
+                        @for name in &names { (style::text(name.centre, NAME_SIZE, INK, &name.text)) }
+                    }
+                    @for (note, colour) in &notes { (tag(note, colour)) }
+                }
+                (legend)
+            }
+        };
+        svg.into_string() + "\n"
+    }
+
+    fn names(&self, room: &mut Room) -> Vec<Label> {
+        let territories = self.model.territories.iter().zip(&self.places);
+        let name = |(territory, &place): (&crate::model::Territory, _)| {
+            let bonus = if territory.bonus == 0 {
+                String::new()
+            } else {
+                format!(" {:+}", territory.bonus)
+            };
+            room.beside(Label::new(&(shown(&territory.name) + &bonus), NAME_SIZE), place)
+        };
+        territories.map(name).collect()
+    }
+
+    /// The key of each conditional border, and where each one that goes round the world leads.
+    fn notes(&self, room: &mut Room) -> Vec<(Label, &'static str)> {
+        let mut notes = Vec::new();
+        for link in &self.links {
+            if let [leaving, arriving] = link.curves[..] {
+                for (tip, root, other) in [
+                    (leaving.end, leaving.start, link.to),
+                    (arriving.start, arriving.end, link.from),
+                ] {
+                    let label = Label::new(
+                        &format!("to {}", shown(&self.model.territories[other].name)),
+                        NOTE_SIZE,
+                    );
+                    let centre = tip + (tip - root).unit() * (label.half.x + 4.0);
+                    notes.push((room.put(label, [centre]), MUTED));
+                }
+            } else if let Kind::Conditional(key) = link.kind {
+                let label =
+                    Label::new(&format!("if {}", shown(self.model.name_of(key))), NOTE_SIZE);
+                let centres = [0.5, 0.4, 0.6, 0.3, 0.7].map(|part| link.curves[0].at(part));
+                notes.push((room.put(label, centres), style::ink(link.kind, false)));
+            }
+        }
+        notes
+    }
+
+    /// Each continent as one soft shape: a broad stroke along its short inner borders.
+    fn shores(&self) -> Markup {
+        let mut paths = vec![String::new(); self.model.groups.len()];
+        for (home, place) in self.homes.iter().zip(&self.places) {
+            home.iter().for_each(|&home| paths[home] += &format!("M{place}h0.1"));
+        }
+        for link in self.links.iter().filter(|link| link.kind == Kind::Border) {
+            let (from, to) = (self.places[link.from], self.places[link.to]);
+            let home = self.homes[link.from].filter(|&home| self.homes[link.to] == Some(home));
+            if let Some(home) = home.filter(|_| (to - from).length() < 2.6 * SPACING) {
+                paths[home] += &format!("M{from}L{to}");
+            }
+        }
+        html! {
+            g fill="none" stroke-width=(2.0 * SHORE) stroke-linecap="round" stroke-opacity="0.24" {
+                @for (continent, path) in paths.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
+                    path d=(path) stroke=(style::continent_colour(continent)) {
+                        title { (shown(&self.model.groups[continent].name)) }
+                    }
+                }
+            }
+        }
+    }
+
+    fn link(&self, link: &Link) -> Markup {
+        let [from, to] = [link.from, link.to].map(|it| shown(&self.model.territories[it].name));
+        let (class, how) = match link.kind {
+            Kind::Border if link.is_mutual => ("border", String::new()),
+            Kind::Border => ("one-way", ", one-way".into()),
+            Kind::Conditional(key) => {
+                ("conditional", format!(", while holding {}", shown(self.model.name_of(key))))
+            }
+            Kind::Bombardment => ("bombardment", ", bombardment".into()),
+        };
+        html! {
+            g class=(class) {
+                title { (from) (if link.is_mutual { " ↔ " } else { " → " }) (to) (how) }
+                @for (at, &curve) in link.curves.iter().enumerate() {
+                    (style::stroke(link.kind, link.is_mutual, curve, [link.is_mutual && at == 0, at + 1 == link.curves.len()]))
+                }
+            }
+        }
+    }
+
+    fn territory(&self, number: usize, face: &Face) -> Markup {
+        const MOST_PIPS: usize = 4;
+        let (territory, place) = (&self.model.territories[number], self.places[number]);
+        let others = self.continents[number].iter().filter(|&&it| Some(it) != self.homes[number]);
+        let ink = if face.fill.is_bright() { INK } else { "#fff" };
+        html! {
+            g.territory font-weight="600" {
+                title {
+                    (shown(&territory.name))
+                    @for &continent in &self.continents[number] { " · " (shown(&self.model.groups[continent].name)) }
+                    @if !face.tip.is_empty() { ": " (face.tip) }
+                }
+                (style::circle(place, RADIUS, face.fill, INK))
+                @if territory.is_killer { (style::killer_ring(place, RADIUS)) }
+                // A dot on the rim for each further continent.
+                @for (at, &continent) in (0..).zip(others.take(MOST_PIPS)) {
+                    @let centre = place + Point::at_angle(-0.8 + 0.7 * f64::from(at)) * RADIUS;
+                    (style::circle(centre, 5.0, style::continent_colour(continent), PAPER))
+                }
+                @if !face.text.is_empty() {
+                    (style::text(place, if face.text.len() > 2 { 10.5 } else { 14.0 }, ink, &face.text))
+                }
+            }
+        }
+    }
+
+    fn continent_key(&self) -> Vec<(Sample, String)> {
+        let continents = self.model.with_role(crate::model::Role::Continent);
+        let entry = |number: usize| {
+            let group = &self.model.groups[number];
+            let name = Label::new(&shown(&group.name), 0.0).text;
+            let limit = if group.levels.len() > 1 { "up to " } else { "" };
+            // One that is made only of continents has no colour on the map.
+            let has_land = group.subcontinents().count() < group.components.len();
+            let sample = if has_land {
+                Sample::Area(style::continent_colour(number))
+            } else {
+                Sample::Disc(Rgb([255; 3]))
+            };
+            (sample, format!("{name} {limit}{:+}", group.full_bonus()))
+        };
+        continents.take(MOST_CONTINENTS_IN_KEY).map(entry).collect()
+    }
+
+    fn link_key(&self) -> Vec<(Sample, String)> {
+        let words = |link: &Link| match link.kind {
+            Kind::Border if link.is_mutual => "border",
+            Kind::Border => "one-way",
+            Kind::Conditional(_) => "open while its key is held",
+            Kind::Bombardment => "bombardment",
+        };
+        let kinds: std::collections::BTreeMap<_, _> =
+            self.links.iter().map(|link| (words(link), link)).collect();
+        let mut key: Vec<_> =
+            kinds.into_iter().map(|(words, it)| (it.kind, !it.is_mutual, words)).collect();
+        key.sort();
+        let links = key
+            .into_iter()
+            .map(|(kind, is_one_way, words)| (Sample::Link(kind, !is_one_way), words.into()));
+        let has_killers = self.model.territories.iter().any(|territory| territory.is_killer);
+        links.chain(has_killers.then(|| (Sample::Killer, "killer neutral".into()))).collect()
+    }
+}
+
+/// Words on a small plate.
+fn tag(label: &Label, colour: &str) -> Markup {
+    let (corner, size) =
+        (label.centre - label.half - point(2.0, 1.5), label.half * 2.0 + point(4.0, 3.0));
+    html! {
+        rect x=(tenths(corner.x)) y=(tenths(corner.y)) width=(tenths(size.x)) height=(tenths(size.y)) rx="8"
+            fill=(PAPER) stroke=(colour) stroke-width="0.8" {}
+        (style::text(label.centre, NOTE_SIZE, colour, &label.text))
+    }
+}

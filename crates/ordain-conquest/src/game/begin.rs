@@ -1,0 +1,49 @@
+//! The beginning of one turn, taken by itself.
+
+use ordain::Error;
+use serde::{Serialize, Serializer};
+
+use super::Game;
+use crate::State;
+
+/// What the beginning of a turn did. It serialises to what `ordain conquest begin-turn --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TurnStart {
+    /// The position afterwards. The round and the current player stay, and income is not placed.
+    pub state: State,
+    /// What happened, in sentences. They hold the map's own names, so escape them for display.
+    pub log: Vec<String>,
+    /// The armies that the player has to deploy.
+    pub income: u32,
+    /// Who has won, if anyone.
+    pub winner: Option<String>,
+    /// Who is out, in turn order.
+    pub eliminated: Vec<String>,
+    /// Each of the player's territories, with where its open borders lead.
+    #[serde(serialize_with = "as_object")]
+    pub attacks: Vec<(String, Vec<String>)>,
+}
+
+fn as_object<S: Serializer>(pairs: &[(String, Vec<String>)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(name, borders)| (name, borders)))
+}
+
+impl State {
+    /// Runs the transforms and all else that precedes the current player's first move.
+    pub fn begin_turn(&self, seed: u64) -> Result<TurnStart, Error> {
+        let mut game = Game::builder(&self.map).seed(seed).game_at(self)?;
+        game.begin_turn()?;
+        let name = |territory: usize| self.map.0.model.territories[territory].name.clone();
+        let attacks = |from| (name(from), game.open_borders(from).into_iter().map(name).collect());
+        let out = game.seats.iter().filter(|seat| seat.is_out);
+        Ok(TurnStart {
+            state: game.state(),
+            log: game.log().iter().map(|event| game.describe(event)).collect(),
+            income: game.reserve(),
+            winner: game.winner().map(|seat| self.players[seat].clone()),
+            eliminated: out.map(|seat| seat.name.clone()).collect(),
+            attacks: game.board.owned_by(game.current()).map(attacks).collect(),
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! Owners and armies, and all that follows from who owns what.
+
+use ordain::{Error, Random};
+
+use crate::Map;
+use crate::index::{Exit, Membership};
+use crate::limits::MOST_ARMIES;
+use crate::rules::Referee;
+
+#[derive(Clone)]
+pub struct Board {
+    pub map: Map,
+    pub armies: Vec<u32>,
+    owners: Vec<Option<u8>>,
+    /// For each seat, how many territories it has.
+    counts: Vec<u32>,
+    /// For each group and seat.
+    holdings: Vec<Holding>,
+    referee: Referee,
+    /// For each border condition, the seats that the engine last said meet it.
+    meeting: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Holding {
+    components: u32,
+    mandatory: u32,
+    is_held: bool,
+}
+
+impl Board {
+    pub fn new(
+        map: &Map,
+        seats: usize,
+        owners: &[Option<usize>],
+        armies: Vec<u32>,
+    ) -> Result<Self, Error> {
+        let shared = &*map.0;
+        let mut board = Self {
+            map: map.clone(),
+            armies,
+            owners: vec![None; owners.len()],
+            counts: vec![0; seats],
+            holdings: vec![Holding::default(); shared.model.groups.len() * seats],
+            referee: Referee::new(&shared.program, seats)?,
+            meeting: vec![0; shared.index.conditions.len()],
+        };
+        for (territory, &owner) in owners.iter().enumerate() {
+            board.hand_over(territory, owner)?;
+        }
+        for condition in 0..board.meeting.len() {
+            (0..seats).try_for_each(|seat| board.ask(condition, seat))?;
+        }
+        Ok(board)
+    }
+
+    pub fn owner(&self, territory: usize) -> Option<usize> {
+        self.owners[territory].map(usize::from)
+    }
+
+    pub fn owned_by(&self, seat: usize) -> impl Iterator<Item = usize> {
+        (0..self.owners.len()).filter(move |&territory| self.owner(territory) == Some(seat))
+    }
+
+    pub fn count(&self, seat: usize) -> u32 {
+        self.counts[seat]
+    }
+
+    /// The engine is asked again only about conditions that read this territory, and only for the
+    /// two players whose answers can have changed.
+    pub fn set_owner(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
+        let before = self.owner(territory);
+        self.hand_over(territory, owner)?;
+        for at in 0..self.map.0.index.read_by[territory].len() {
+            let condition = self.map.0.index.read_by[territory][at];
+            before.into_iter().chain(owner).try_for_each(|seat| self.ask(condition, seat))?;
+        }
+        Ok(())
+    }
+
+    fn hand_over(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
+        let before = self.owner(territory);
+        self.owners[territory] = owner.map(|seat| seat as u8);
+        let (shared, seats) = (&*self.map.0, self.counts.len());
+        for (seat, change) in [(before, -1), (owner, 1)] {
+            let Some(seat) = seat else { continue };
+            self.counts[seat] = self.counts[seat].wrapping_add_signed(change);
+            let mut recount =
+                Recount { map: &self.map, holdings: &mut self.holdings[seat..], seats, change };
+            recount.groups(&shared.index.groups_of[territory]);
+        }
+        if shared.program.has_transforms || !shared.index.read_by[territory].is_empty() {
+            self.referee.set_owner(&shared.program, territory, owner)?;
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, condition: usize, seat: usize) -> Result<(), Error> {
+        let is_met = self.referee.meets(&self.map.0.program, seat, condition)?;
+        self.meeting[condition] =
+            self.meeting[condition] & !(1 << seat) | u64::from(is_met) << seat;
+        Ok(())
+    }
+
+    pub fn transformed(&self, turn: (u32, usize), random: &mut Random) -> Result<Vec<u32>, Error> {
+        self.referee.transform(&self.map.0.program, turn, &self.armies, random)
+    }
+
+    /// Where the open borders of a territory lead, in file order and perhaps with repeats.
+    pub fn exits(&self, from: usize) -> impl Iterator<Item = usize> {
+        let owner = self.owners[from].map_or(0, |seat| 1 << seat);
+        let is_open = move |exit: &&Exit| {
+            exit.condition.is_none_or(|it| self.meeting[it as usize] & owner != 0)
+        };
+        self.map.0.index.exits[from].iter().filter(is_open).map(|exit| exit.to)
+    }
+
+    /// As [`exits`](Self::exits), naming each once.
+    pub fn neighbours(&self, from: usize) -> Vec<usize> {
+        let mut seen = foldhash::HashSet::default();
+        self.exits(from).filter(|&to| seen.insert(to)).collect()
+    }
+
+    /// Puts into `reached` `from` and then, nearest first, its owner's territories that a chain of
+    /// open borders joins it to.
+    pub fn chain(&self, from: usize, reached: &mut Vec<usize>) {
+        let mut seen = vec![false; self.owners.len()];
+        seen[from] = true;
+        reached.clear();
+        reached.push(from);
+        let mut done = 0;
+        while let Some(&territory) = reached.get(done) {
+            for to in self.exits(territory) {
+                if self.owners[to] == self.owners[from] && !std::mem::replace(&mut seen[to], true) {
+                    reached.push(to);
+                }
+            }
+            done += 1;
+        }
+    }
+
+    pub fn add_armies(&mut self, territory: usize, change: i64) {
+        let armies = i64::from(self.armies[territory]) + change;
+        self.armies[territory] = armies.clamp(1, MOST_ARMIES.into()) as u32;
+    }
+
+    fn holding(&self, group: usize, seat: usize) -> Holding {
+        self.holdings[group * self.counts.len() + seat]
+    }
+
+    pub fn holds(&self, group: usize, seat: usize) -> bool {
+        self.holding(group, seat).is_held
+    }
+
+    pub fn components_held(&self, group: usize, seat: usize) -> u32 {
+        self.holding(group, seat).components
+    }
+
+    /// What a continent pays a player: nothing unless it is held and not overridden.
+    pub fn bonus(&self, continent: usize, seat: usize) -> i64 {
+        let (shared, holding) = (&self.map.0, self.holding(continent, seat));
+        let is_overridden =
+            || shared.index.overriders[continent].iter().any(|&it| self.holds(it, seat));
+        match holding.is_held && !is_overridden() {
+            true => shared.model.groups[continent].bonus_with(holding.components),
+            false => 0,
+        }
+    }
+
+    /// The income before continents.
+    pub fn base_income(&self, seat: usize) -> u32 {
+        let (model, count) = (&self.map.0.model, self.counts[seat]);
+        let tiers = model.tiers.iter();
+        let shares =
+            tiers.map(|tier| (count.min(tier.upper) + 1).saturating_sub(tier.lower) / tier.divisor);
+        shares.reduce(u32::saturating_add).unwrap_or(count / 3).max(model.least_income)
+    }
+}
+
+/// Adds or removes one component for one seat.
+struct Recount<'a> {
+    map: &'a Map,
+    /// Starts at that seat's first.
+    holdings: &'a mut [Holding],
+    seats: usize,
+    change: i32,
+}
+
+impl Recount<'_> {
+    fn groups(&mut self, memberships: &[Membership]) {
+        let shared = &*self.map.0;
+        for &Membership { group, is_mandatory } in memberships {
+            let holding = &mut self.holdings[group * self.seats];
+            holding.components = holding.components.wrapping_add_signed(self.change);
+            holding.mandatory =
+                holding.mandatory.wrapping_add_signed(self.change * i32::from(is_mandatory));
+            let is_held = holding.components >= shared.model.groups[group].required
+                && holding.mandatory == shared.index.mandatory[group];
+            if std::mem::replace(&mut holding.is_held, is_held) != is_held {
+                self.groups(&shared.index.parents[group]);
+            }
+        }
+    }
+}

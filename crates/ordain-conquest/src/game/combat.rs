@@ -1,0 +1,101 @@
+//! Attacks and bombardments.
+
+use ordain::Error;
+
+use super::play::refuse;
+use super::{Event, Game, Rolls};
+use crate::dice::{Throw, WAYS, dice_for, fight};
+use crate::findings::{listed, quoted};
+
+impl Game {
+    pub(super) fn attack(&mut self, from: usize, to: usize, rolls: Rolls) -> Result<(), Error> {
+        self.check_own(from, true)?;
+        self.check_own(to, false)?;
+        if !self.board.exits(from).any(|exit| exit == to) {
+            return self.refuse_border(from, to);
+        }
+        if !self.battle(from, to, rolls)? {
+            return Ok(());
+        }
+        let seat = self.turn.seat;
+        self.board.armies[from] -= 1;
+        self.turn.has_conquered = true;
+        self.turn.advance = (self.board.armies[from] > 1).then_some((from, to));
+        self.record(Event::Conquered { seat, territory: to });
+        self.take(to, Some(seat))
+    }
+
+    pub(super) fn bombard(&mut self, from: usize, to: usize, rolls: Rolls) -> Result<(), Error> {
+        self.check_own(from, true)?;
+        self.check_own(to, false)?;
+        if !self.map().0.model.territories[from].bombardments.contains(&to) {
+            return refuse(
+                "no-border",
+                format!("{} cannot bombard {}", self.name(from), self.name(to)),
+            );
+        }
+        if !self.battle(from, to, rolls)? {
+            return Ok(());
+        }
+        self.record(Event::Razed { seat: self.turn.seat, territory: to });
+        self.take(to, None)
+    }
+
+    fn refuse_border(&self, from: usize, to: usize) -> Result<(), Error> {
+        let model = &self.map().0.model;
+        let borders = model.territories[from].borders.iter().filter(|border| border.to == to);
+        let keys: Vec<_> =
+            borders.filter_map(|it| it.condition).map(|key| model.name_of(key)).collect();
+        let (from, to) = (self.name(from), self.name(to));
+        let key = match keys[..] {
+            [] => return refuse("no-border", format!("{from} has no border to {to}")),
+            [key] => quoted(key),
+            _ => format!("one of {}", listed(keys.into_iter())),
+        };
+        refuse(
+            "closed-border",
+            format!("the border from {from} to {to} is open only while you hold {key}"),
+        )
+    }
+
+    /// Throws the dice. If the defenders are all gone, it leaves one army there and gives true.
+    fn battle(&mut self, from: usize, to: usize, rolls: Rolls) -> Result<bool, Error> {
+        let (attackers, defenders) = (self.board.armies[from], self.board.armies[to]);
+        let keep = if let Rolls::DownTo(keep) = rolls { keep.max(1) } else { 1 };
+        if attackers <= keep {
+            let message =
+                format!("{} has {attackers}, and this takes more than {keep}", self.name(from));
+            return refuse("bad-armies", message);
+        }
+        let (left, standing) = if rolls == Rolls::Once {
+            let throw = Throw::numbered(self.random.below(WAYS), dice_for(attackers, defenders));
+            let thrown = |dice: [u8; 3]| dice.into_iter().filter(|&face| face > 0).collect();
+            self.record(Event::Threw {
+                attack: thrown(throw.attack),
+                defence: thrown(throw.defence),
+            });
+            let (lost, killed) = throw.losses();
+            (attackers - lost, defenders - killed)
+        } else {
+            fight(attackers, defenders, keep, &mut self.random)
+        };
+        (self.board.armies[from], self.board.armies[to]) = (left, standing.max(1));
+        self.turn.has_attacked = true;
+        let (seat, lost, killed) = (self.turn.seat, attackers - left, defenders - standing);
+        self.record(Event::Fought { seat, from, to, lost, killed });
+        Ok(standing == 0)
+    }
+
+    /// Takes a territory from its owner, whom that may put out.
+    fn take(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
+        let victim = self.board.owner(territory);
+        self.board.set_owner(territory, owner)?;
+        if let Some(victim) = victim
+            && self.put_out_if_beaten(victim)?
+        {
+            self.take_cards(victim);
+            self.end_if_alone();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+//! A game that a server can host.
+
+mod begin;
+mod board;
+mod combat;
+mod deal;
+mod event;
+mod legal;
+mod moves;
+mod play;
+mod save;
+mod spoils;
+mod turn;
+
+use ordain::{Error, Random};
+
+pub use begin::TurnStart;
+pub(crate) use board::Board;
+pub use deal::GameBuilder;
+pub(crate) use deal::can_seat;
+pub use event::Event;
+pub use moves::{Move, Phase, Rolls};
+pub use spoils::{Card, Colour, Spoils};
+
+use crate::{Map, State};
+
+/// One game, from the deal to its end. It takes moves, refuses illegal ones with the reason, keeps a
+/// log and can be saved at any point. The same seed and moves give the same game on every machine.
+///
+/// A player is known by a seat, which is its place in the turn order and never changes.
+#[derive(Clone)]
+pub struct Game {
+    pub(crate) board: Board,
+    pub(crate) seats: Vec<Seat>,
+    pub(crate) spoils: Spoils,
+    /// How many sets all players have traded.
+    pub(crate) trades: u32,
+    round: u32,
+    turn: Turn,
+    ending: Option<Ending>,
+    random: Random,
+    /// None if no log is kept.
+    log: Option<Vec<Event>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Seat {
+    name: String,
+    pub is_out: bool,
+    pub hand: Vec<Card>,
+}
+
+#[derive(Clone, Default)]
+struct Turn {
+    seat: usize,
+    /// Armies that are still to be deployed.
+    reserve: u32,
+    has_attacked: bool,
+    has_conquered: bool,
+    /// The territories of a conquest after which armies may still advance.
+    advance: Option<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    /// None if all were put out at once.
+    pub winner: Option<usize>,
+    pub is_by_objective: bool,
+}
+
+impl Game {
+    /// The most players that a game seats.
+    pub const MOST_PLAYERS: usize = crate::limits::MOST_PLAYERS;
+
+    /// Starts on a new game.
+    pub fn builder(map: &Map) -> GameBuilder {
+        GameBuilder::new(map)
+    }
+
+    /// A game whose current turn has not begun.
+    fn at(state: &State, random: Random) -> Result<Self, Error> {
+        let seat = |name: &String| Seat { name: name.clone(), is_out: false, hand: Vec::new() };
+        Ok(Self {
+            turn: Turn { seat: state.current_seat()?, ..Turn::default() },
+            board: Board::new(
+                &state.map,
+                state.players.len(),
+                &state.owners,
+                state.armies.clone(),
+            )?,
+            seats: state.players.iter().map(seat).collect(),
+            spoils: Spoils::None,
+            trades: 0,
+            round: state.round,
+            ending: None,
+            random,
+            log: Some(Vec::new()),
+        })
+    }
+
+    /// The map that it is played on.
+    pub fn map(&self) -> &Map {
+        &self.board.map
+    }
+
+    /// The name in each seat, including those who are out.
+    pub fn players(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.seats.iter().map(|seat| seat.name.as_str())
+    }
+
+    /// Whether a seat is still in the game.
+    pub fn is_playing(&self, seat: usize) -> bool {
+        self.seats.get(seat).is_some_and(|seat| !seat.is_out)
+    }
+
+    /// The round, from 1.
+    pub fn round(&self) -> u32 {
+        self.round
+    }
+
+    /// The seat whose turn it is.
+    pub fn current(&self) -> usize {
+        self.turn.seat
+    }
+
+    /// What the current player must or may do next.
+    pub fn phase(&self) -> Phase {
+        if self.ending.is_some() {
+            Phase::Over
+        } else if self.turn.advance.is_some() {
+            Phase::Advance
+        } else if self.seats[self.turn.seat].hand.len() >= spoils::FULL_HAND {
+            Phase::Trade
+        } else if self.turn.reserve > 0 {
+            Phase::Deploy
+        } else {
+            Phase::Attack
+        }
+    }
+
+    /// The armies that the current player has yet to deploy.
+    pub fn reserve(&self) -> u32 {
+        self.turn.reserve
+    }
+
+    /// In [`Phase::Advance`], the attacking and the conquered territory.
+    pub fn conquest(&self) -> Option<(usize, usize)> {
+        self.turn.advance
+    }
+
+    /// A player's cards, which only that player should be shown.
+    pub fn hand(&self, seat: usize) -> &[Card] {
+        self.seats.get(seat).map_or(&[], |seat| &seat.hand)
+    }
+
+    /// The seat that owns a territory, or none if it is neutral.
+    pub fn owner(&self, territory: usize) -> Option<usize> {
+        self.map().name(territory).and_then(|_| self.board.owner(territory))
+    }
+
+    /// The armies on each territory.
+    pub fn armies(&self) -> &[u32] {
+        &self.board.armies
+    }
+
+    /// Where a territory's borders lead that are open to its owner now, in file order.
+    pub fn open_borders(&self, territory: usize) -> Vec<usize> {
+        self.map().name(territory).map(|_| self.board.neighbours(territory)).unwrap_or_default()
+    }
+
+    /// The seat that has won. A game can also end with all players out, and no winner.
+    pub fn winner(&self) -> Option<usize> {
+        self.ending?.winner
+    }
+
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    pub(crate) fn has_conquered(&self) -> bool {
+        self.turn.has_conquered
+    }
+
+    /// What has happened since the game was made or loaded, or its log taken. It shows no cards
+    /// until they are traded, so every player may see it.
+    pub fn log(&self) -> &[Event] {
+        self.log.as_deref().unwrap_or_default()
+    }
+
+    /// Takes the log, so that it starts again.
+    pub fn take_log(&mut self) -> Vec<Event> {
+        self.log.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    fn record(&mut self, event: Event) {
+        if let Some(log) = &mut self.log {
+            log.push(event);
+        }
+    }
+
+    /// The position, with the players who are still in the game.
+    pub fn state(&self) -> State {
+        self.state_of((0..self.seats.len()).filter(|&seat| self.is_playing(seat)).collect())
+    }
+
+    fn state_of(&self, seats: Vec<usize>) -> State {
+        let owner = |territory| seats.binary_search(&self.board.owner(territory)?).ok();
+        State {
+            round: self.round,
+            players: seats.iter().map(|&seat| self.seats[seat].name.clone()).collect(),
+            current: self.seats[self.turn.seat].name.clone(),
+            owners: (0..self.board.armies.len()).map(owner).collect(),
+            armies: self.board.armies.clone(),
+            ..State::neutral(self.map())
+        }
+    }
+}
+
+impl std::fmt::Debug for Game {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Game")
+            .field("round", &self.round)
+            .field("current", &self.current())
+            .field("phase", &self.phase())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,43 @@
+//! Borders whose way back seems to have been forgotten.
+
+use foldhash::HashSet;
+use ordain::Diagnostic;
+
+use crate::findings::{Findings, quoted};
+use crate::model::Model;
+
+/// A territory with this many one-way borders out of it is meant to be so, as an airfield is.
+const HUB: usize = 3;
+
+/// So is a map with this many, if they are most of its borders.
+const THEME: usize = 10;
+
+pub fn check(model: &Model, findings: &mut Findings) {
+    let territories = || model.territories.iter().enumerate();
+    let mut links = HashSet::default();
+    for (from, territory) in territories() {
+        let targets = territory.borders.iter().map(|border| border.to);
+        links.extend(targets.chain(territory.bombardments.iter().copied()).map(|to| (from, to)));
+    }
+    // A condition is written with care, and applies to one direction anyway.
+    let one_way = |from: usize| {
+        let (borders, links) = (model.territories[from].borders.iter(), &links);
+        borders.filter(move |it| it.condition.is_none() && !links.contains(&(it.to, from)))
+    };
+    let count: usize = territories().map(|(from, _)| one_way(from).count()).sum();
+    if count >= THEME && count * 2 > links.len() {
+        return;
+    }
+    for (from, territory) in territories().filter(|&(from, _)| one_way(from).count() < HUB) {
+        for border in one_way(from) {
+            let other = &model.territories[border.to];
+            let (here, there) = (quoted(&territory.name), quoted(&other.name));
+            let message = format!("the border from {here} to {there} is one-way");
+            let warning = Diagnostic::warning("one-way", message)
+                .with_related(&findings.source, other.place.clone(), "this has no border back")
+                .with_hint(format!("add `<border>{}</border>` to {there}", territory.name))
+                .with_hint("if it is meant, put `<!-- allow(one-way) -->` after it");
+            findings.add(&border.place, warning);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Searches for owners and armies under which a transform would run.
+
+use std::collections::BTreeMap;
+
+use super::Attainable;
+use crate::model::{Condition, Logic, Operator, Transform, Whose};
+
+/// Steps for one transform, and for a whole map. A search that runs out proves nothing.
+const STEPS_EACH: usize = 200_000;
+const STEPS_IN_ALL: usize = 20_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Neutral,
+    Current,
+    Rival,
+}
+
+fn admits(whose: Whose, owner: Owner) -> bool {
+    match whose {
+        Whose::Anyone => true,
+        Whose::Own => owner == Owner::Current,
+        Whose::Neutral => owner == Owner::Neutral,
+        Whose::Players => owner != Owner::Neutral,
+        Whose::OtherPlayers => owner == Owner::Rival,
+        Whose::Others => owner != Owner::Current,
+    }
+}
+
+/// The fewest and the most armies that it accepts.
+fn bounds(condition: &Condition) -> (f64, f64) {
+    let least = condition.least.map_or(1.0, |least| least.ceil().max(1.0));
+    (least, condition.most.map_or(f64::MAX, f64::floor))
+}
+
+pub fn can_hold(condition: &Condition, attainable: &Attainable) -> Result<(), &'static str> {
+    let (least, most) = bounds(condition);
+    if most < 1.0 {
+        Err("a territory always has at least 1 army")
+    } else if least > most {
+        Err("no count of armies is both at least `<minvalue>` and at most `<maxvalue>`")
+    } else if !admits(condition.whose, Owner::Neutral)
+        && !attainable.territories[condition.territory]
+    {
+        Err("no player can hold its territory")
+    } else {
+        Ok(())
+    }
+}
+
+pub struct Search<'a> {
+    pub attainable: &'a Attainable,
+    steps_left: usize,
+}
+
+/// A territory that conditions read, with enough of its states to give every outcome.
+struct Unknown {
+    conditions: Vec<usize>,
+    states: Vec<(Owner, f64)>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(attainable: &'a Attainable) -> Self {
+        Self { attainable, steps_left: STEPS_IN_ALL }
+    }
+
+    /// Whether it is proved that the transform never runs. `on` is its territory, if it has one.
+    pub fn rules_out(&mut self, transform: &Transform, on: Option<usize>) -> bool {
+        let unknowns = self.unknowns(transform, on);
+        let mut truths = vec![None; transform.conditions.len()];
+        let mut steps = self.steps_left.min(STEPS_EACH);
+        self.steps_left -= steps;
+        // For each unknown that has a state, how many it has been through.
+        let mut tried = vec![0];
+        let is_ruled_out = loop {
+            let Some(level) = tried.len().checked_sub(1) else { break true };
+            let Some(unknown) = unknowns.get(level) else { break false };
+            let state = unknown.states.get(tried[level]);
+            for &number in &unknown.conditions {
+                let condition = &transform.conditions[number];
+                let (least, most) = bounds(condition);
+                truths[number] = state.map(|&(owner, armies)| {
+                    admits(condition.whose, owner) && (least..=most).contains(&armies)
+                });
+            }
+            tried[level] += 1;
+            steps = steps.saturating_sub(unknown.conditions.len());
+            if state.is_none() {
+                tried.pop();
+            } else if value(&transform.formula, &truths, &mut steps) != Some(false) {
+                tried.push(0);
+            }
+            if steps == 0 {
+                break false;
+            }
+        };
+        self.steps_left += steps;
+        is_ruled_out
+    }
+
+    fn unknowns(&self, transform: &Transform, on: Option<usize>) -> Vec<Unknown> {
+        let mut read = BTreeMap::from_iter(on.map(|own| (own, Vec::new())));
+        for (number, condition) in transform.conditions.iter().enumerate() {
+            read.entry(condition.territory).or_default().push(number);
+        }
+        let unknown = |(territory, conditions): (usize, Vec<usize>)| {
+            let edges = conditions.iter().map(|&number| bounds(&transform.conditions[number]));
+            let mut counts: Vec<_> = edges.flat_map(|(least, most)| [least, most + 1.0]).collect();
+            counts.push(1.0);
+            counts.sort_by(f64::total_cmp);
+            counts.dedup();
+            counts.retain(|count| (1.0..f64::MAX).contains(count));
+            let owners =
+                [Owner::Neutral, Owner::Current, Owner::Rival].into_iter().filter(|&owner| {
+                    (owner == Owner::Neutral || self.attainable.territories[territory])
+                        && (on != Some(territory) || admits(transform.applies_to, owner))
+                });
+            let states = owners.flat_map(|owner| counts.iter().map(move |&count| (owner, count)));
+            Unknown { states: states.collect(), conditions }
+        };
+        read.into_iter().map(unknown).collect()
+    }
+}
+
+/// None while it depends on a condition that has no truth yet.
+fn value(logic: &Logic, truths: &[Option<bool>], steps: &mut usize) -> Option<bool> {
+    *steps = steps.saturating_sub(1);
+    match logic {
+        Logic::Condition(number) => truths[*number],
+        Logic::Not(inner) => value(inner, truths, steps).map(|truth| !truth),
+        Logic::Chain(operator, operands) => {
+            let mut values = operands.iter().map(|operand| value(operand, truths, steps));
+            let decisive = match operator {
+                Operator::Xor => return values.try_fold(false, |odd, truth| Some(odd ^ truth?)),
+                Operator::And => false,
+                Operator::Or => true,
+            };
+            values.fold(Some(!decisive), |so_far, truth| match (so_far, truth) {
+                _ if so_far == Some(decisive) || truth == Some(decisive) => Some(decisive),
+                (Some(_), Some(_)) => so_far,
+                _ => None,
+            })
+        }
+    }
+}

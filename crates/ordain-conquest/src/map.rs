@@ -1,0 +1,120 @@
+//! A checked map.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use ordain::{Diagnostic, Error, Source};
+
+use crate::findings::Findings;
+use crate::index::Index;
+use crate::limits::MOST_BYTES;
+use crate::model::{Model, Role};
+use crate::names::Names;
+use crate::rules::{Program, Translation};
+use crate::{lint, read, xml};
+
+/// A checked map with its compiled rules. It never changes, so clone it freely and share it
+/// between games and threads.
+///
+/// Territories and continents are numbered from 0, in the order of the file.
+#[derive(Clone)]
+pub struct Map(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub model: Model,
+    pub names: Names,
+    pub index: Index,
+    pub program: Program,
+    title: String,
+    rules: String,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Map {
+    /// Reads and checks a map's file. The error holds every mistake in it, and the warnings too.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
+        // A pipe or a device does not know its length.
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|why| {
+                Diagnostic::error("io", format!("cannot read `{name}`: {why}")).in_file(&name)
+            })?;
+        Self::from_bytes(&name, &bytes)
+    }
+
+    /// As [`load`](Self::load), from bytes in the encoding that they declare. Diagnostics call the
+    /// file `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        check_size(name, bytes.len())?;
+        Self::parse(&xml::decode(name, bytes)?)
+    }
+
+    /// As [`load`](Self::load), from text that is already decoded.
+    pub fn parse(source: &Source) -> Result<Self, Error> {
+        check_size(source.name(), source.text().len())?;
+        let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
+        let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);
+        lint::check(&model, &mut findings);
+        let warnings = findings.finish()?;
+        let stem = Path::new(source.name()).file_stem().unwrap_or_default();
+        let title = model.title.clone().unwrap_or_else(|| stem.to_string_lossy().into());
+        let translation = Translation::of(&model, &title);
+        let (program, index) = (Program::compile(&model, &translation)?, Index::of(&model));
+        let rules = translation.source;
+        Ok(Self(Arc::new(Shared { model, names, index, program, title, rules, warnings })))
+    }
+
+    /// Its `<title>`, or else the name of its file.
+    pub fn title(&self) -> &str {
+        &self.0.title
+    }
+
+    /// What is legal but probably wrong.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Its transforms and border conditions, as the Ordain source that the engine runs.
+    pub fn rules(&self) -> &str {
+        &self.0.rules
+    }
+
+    /// The names of the territories.
+    pub fn territories(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.model.territories.iter().map(|territory| territory.name.as_str())
+    }
+
+    /// The names of the continents.
+    pub fn continents(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0
+            .model
+            .with_role(Role::Continent)
+            .map(|group| self.0.model.groups[group].name.as_str())
+    }
+
+    /// The number of the territory with this name.
+    pub fn territory(&self, name: &str) -> Option<usize> {
+        self.0.names.get(name)
+    }
+
+    /// The name of the territory with this number.
+    pub fn name(&self, territory: usize) -> Option<&str> {
+        self.0.model.territories.get(territory).map(|territory| territory.name.as_str())
+    }
+}
+
+fn check_size(name: &str, bytes: usize) -> Result<(), Diagnostic> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    let message = format!("this file passes the limit of {} MiB", MOST_BYTES >> 20);
+    Err(Diagnostic::error("limit", message).in_file(name))
+}
+
+impl std::fmt::Debug for Map {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Map").field(&self.title()).finish()
+    }
+}

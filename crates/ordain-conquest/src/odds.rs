@@ -1,0 +1,72 @@
+//! The exact chances of a battle.
+
+use ordain::{Diagnostic, Error};
+use ordain_report::rounded;
+use serde::Serialize;
+
+use crate::dice::{WAYS, dice_for, losses};
+
+/// A smaller chance is dropped, as processors are slow on numbers that have lost their precision.
+const NEGLIGIBLE: f64 = 1e-300;
+
+/// How an attack to the last army ends. It is added up over every course of the battle, not sampled.
+///
+/// ```
+/// let odds = ordain_conquest::Odds::of(2, 1)?;
+/// assert!((odds.win - 15.0 / 36.0).abs() < 1e-15);
+/// # Ok::<(), ordain::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Odds {
+    /// The chance that the territory is conquered.
+    pub win: f64,
+    /// The attacker's mean armies after a win, with the one that stays behind. None without a win.
+    pub attackers_left: Option<f64>,
+    /// The defender's mean armies if the attack fails. None if it cannot.
+    pub defenders_left: Option<f64>,
+}
+
+impl Odds {
+    /// The most armies on either side. The work grows with their product.
+    pub const MOST_ARMIES: u32 = 10_000;
+
+    /// For a territory of `attackers` armies, of which one stays behind.
+    pub fn of(attackers: u32, defenders: u32) -> Result<Self, Error> {
+        if [attackers, defenders].iter().any(|side| !(1..=Self::MOST_ARMIES).contains(side)) {
+            let message =
+                format!("each side needs from 1 to {} armies", rounded(Self::MOST_ARMIES.into()));
+            return Err(Diagnostic::error("bad-number", message).into());
+        }
+        // The chance of passing through each count of defenders: with the present count of
+        // attackers, with one fewer and with two fewer.
+        let mut rows = [0; 3].map(|_| vec![0.0; defenders as usize + 1]);
+        rows[0][defenders as usize] = 1.0;
+        let (mut won, mut attackers_left) = (0.0, 0.0);
+        for standing in (2..=attackers).rev() {
+            for held in (1..=defenders as usize).rev() {
+                let chance = std::mem::take(&mut rows[0][held]);
+                if chance < NEGLIGIBLE {
+                    continue;
+                }
+                let dice = dice_for(standing, held as u32);
+                let (stake, share) = (dice.0.min(dice.1), chance / WAYS as f64);
+                for (lost, ways) in losses(dice).into_iter().enumerate().take(stake + 1) {
+                    rows[lost][held + lost - stake] += share * ways as f64;
+                }
+            }
+            let chance = std::mem::take(&mut rows[0][0]);
+            won += chance;
+            attackers_left += chance * f64::from(standing);
+            rows.rotate_left(1);
+        }
+        let lost: f64 = rows[0].iter().sum();
+        let defenders_left: f64 =
+            (0..).zip(&rows[0]).map(|(held, chance)| f64::from(held) * chance).sum();
+        Ok(Self {
+            win: won / (won + lost),
+            attackers_left: (won > 0.0).then(|| attackers_left / won),
+            defenders_left: (lost > 0.0).then(|| defenders_left / lost),
+        })
+    }
+}

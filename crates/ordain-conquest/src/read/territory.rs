@@ -1,0 +1,84 @@
+//! Reads a `<territory>`.
+
+use foldhash::HashMap;
+use ordain::Diagnostic;
+
+use super::Reader;
+use crate::findings::quoted;
+use crate::limits::LARGEST_NUMBER;
+use crate::model::{Border, Territory};
+use crate::xml::Element;
+
+const YES_OR_NO: [(&str, bool); 4] =
+    [("yes", true), ("no", false), ("true", true), ("false", false)];
+
+impl Reader<'_> {
+    pub(super) fn territory(&mut self, number: usize, element: Element) -> Territory {
+        let neutral = element.child("neutral");
+        let killer = neutral.and_then(|neutral| neutral.attribute("killer"));
+        let coordinates = element.child("coordinates");
+        let bombardments = self.links(number, element.within("bombardments", "bombardment"));
+        Territory {
+            name: self.territories.name(number).into(),
+            place: self.territories.place(number).clone(),
+            borders: self.links(number, element.within("borders", "border")),
+            bombardments: bombardments.iter().map(|link| link.to).collect(),
+            small: coordinates.and_then(|it| self.point(it, ["smallx", "smally"])),
+            large: coordinates.and_then(|it| self.point(it, ["largex", "largey"])),
+            neutral: self.count(neutral.map(Element::text)),
+            is_killer: killer.and_then(|text| text.one_of(&YES_OR_NO, self.findings)) == Some(true),
+            bonus: self.bonus(element.text_of("bonus")),
+            transforms: self.transforms(element),
+        }
+    }
+
+    /// Borders or bombardments, without those that repeat an earlier one.
+    fn links<'a>(
+        &mut self,
+        from: usize,
+        elements: impl Iterator<Item = Element<'a>>,
+    ) -> Vec<Border> {
+        let (mut links, mut seen) = (Vec::new(), HashMap::default());
+        for element in elements {
+            let (name, tag) = (element.text(), element.tag());
+            let to = self.territory_named(&name);
+            let stated = element.attribute("condition").filter(|_| tag == "border");
+            let condition = stated.as_ref().and_then(|condition| self.part_named(condition));
+            let Some(to) = to else { continue };
+            // A guess, or a condition that was not understood, is no ground for a warning.
+            let is_as_written =
+                self.territories.name(to) == name.text && stated.is_some() == condition.is_some();
+            if let Some(first) = seen.get(&(to, None)).or(seen.get(&(to, condition))) {
+                if is_as_written {
+                    let message = format!("there is already a {tag} to {}", quoted(&name.text));
+                    self.findings.repeated(
+                        &name.place,
+                        first,
+                        Diagnostic::warning("redundant", message),
+                    );
+                }
+                continue;
+            }
+            if is_as_written {
+                seen.insert((to, condition), name.place.clone());
+                if to == from {
+                    let message = format!("{} has a {tag} to itself", quoted(&name.text));
+                    self.findings.warning(&name.place, "redundant", message);
+                }
+            }
+            links.push(Border { to, condition, place: name.place });
+        }
+        links
+    }
+
+    fn point(&mut self, coordinates: Element, tags: [&str; 2]) -> Option<[f64; 2]> {
+        let texts = tags.map(|tag| coordinates.filled(tag));
+        if let [Some(lone), None] | [None, Some(lone)] = &texts {
+            let [x, y] = tags;
+            let message = format!("`<{x}>` and `<{y}>` go together, so this one is ignored");
+            self.findings.warning(&lone.place, "ignored", message);
+        }
+        let [x, y] = texts.map(|text| text?.number(LARGEST_NUMBER, self.findings));
+        Some([x?, y?])
+    }
+}

@@ -1,0 +1,96 @@
+//! The part of a map that the engine runs: its transforms and its border conditions.
+
+mod spelling;
+mod transforms;
+mod translate;
+
+use ordain::{Entity, Error, Field, Global, Kind, Limits, Random, Rules, World};
+
+pub use translate::Translation;
+
+use crate::model::Model;
+
+/// The compiled rules, shared by all games on a map.
+pub struct Program {
+    /// The territories, and no players.
+    start: World,
+    territories: Vec<Entity>,
+    player: Kind,
+    owner: Field<Option<Entity>>,
+    armies: Field<f64>,
+    round: Global<f64>,
+    current: Global<Option<Entity>>,
+    /// For each border condition, whether a player meets it.
+    conditions: Vec<Field<bool>>,
+    pub has_transforms: bool,
+}
+
+impl Program {
+    pub fn compile(model: &Model, translation: &Translation) -> Result<Self, Error> {
+        // The map's own limits bound the source.
+        let limits = Limits::defaults().source(u64::MAX);
+        let rules =
+            Rules::builder().source("conquest.ord", &translation.source).limits(limits).build()?;
+        let start = World::builder(&rules).threads(1).start()?;
+        let conditions = translation.conditions.iter().map(|name| rules.field("Player", name));
+        Ok(Self {
+            territories: start.entities(rules.kind("Territory")?).collect(),
+            player: rules.kind("Player")?,
+            owner: rules.field("Territory", "owner")?,
+            armies: rules.field("Territory", "armies")?,
+            round: rules.global("round")?,
+            current: rules.global("current")?,
+            conditions: conditions.collect::<Result<_, _>>()?,
+            has_transforms: model.all_transforms().next().is_some(),
+            start,
+        })
+    }
+}
+
+/// The engine's side of one game. It keeps only who owns what.
+#[derive(Clone)]
+pub struct Referee {
+    world: World,
+    players: Vec<Entity>,
+}
+
+impl Referee {
+    pub fn new(program: &Program, seats: usize) -> Result<Self, Error> {
+        let mut world = program.start.clone();
+        let players = (0..seats).map(|_| world.spawn(program.player).finish());
+        Ok(Self { players: players.collect::<Result<_, _>>()?, world })
+    }
+
+    pub fn set_owner(
+        &mut self,
+        program: &Program,
+        territory: usize,
+        seat: Option<usize>,
+    ) -> Result<(), Error> {
+        let owner = seat.map(|seat| self.players[seat]);
+        self.world.set(program.territories[territory], program.owner, owner)
+    }
+
+    pub fn meets(&self, program: &Program, seat: usize, condition: usize) -> Result<bool, Error> {
+        self.world.get(self.players[seat], program.conditions[condition])
+    }
+
+    /// What the transforms make of `armies` as a turn begins.
+    pub fn transform(
+        &self,
+        program: &Program,
+        (round, seat): (u32, usize),
+        armies: &[u32],
+        random: &mut Random,
+    ) -> Result<Vec<u32>, Error> {
+        // On a copy, the engine's draws depend on `random` alone, so a save needs nothing of the world.
+        let mut world = self.world.clone();
+        world.set_seed(random.unit().to_bits());
+        world.set_global(program.round, round)?;
+        world.set_global(program.current, self.players[seat])?;
+        world
+            .fill(program.armies, &armies.iter().map(|&count| count.into()).collect::<Vec<_>>())?;
+        world.tick()?;
+        Ok(world.column(program.armies)?.iter().map(|&count| count as u32).collect())
+    }
+}

@@ -1,0 +1,157 @@
+//! Play-testing: many whole games between bots.
+
+mod page;
+mod report;
+mod tally;
+
+use std::ops::Range;
+
+use ordain::{Diagnostic, Error, Random};
+use ordain_report::rounded;
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
+
+pub use report::{ContinentFigures, Lengths, Report, TerritoryFigures};
+
+use crate::game::can_seat;
+use crate::{Map, Spoils};
+use tally::Tally;
+
+const USUAL_PLAYERS: usize = 4;
+
+const MOST_THREADS: usize = 256;
+
+/// Between two reports of progress, each thread plays games with about this many territories in all.
+const BATCH_TERRITORIES: usize = 16_000;
+
+/// Plays games between [competent bots](crate::Bot::competent), and reports how they went.
+///
+/// It gives the same report with any number of threads.
+///
+/// ```
+/// use ordain_conquest::{Map, Simulation};
+///
+/// let map = Map::load("../../examples/conquest/world.xml")?;
+/// let report = Simulation::new(&map).players(3).games(50).run()?;
+/// let wins: u64 = report.seats.iter().map(|seat| seat.count()).sum();
+/// assert_eq!(wins + report.stalemates.count() + report.draws.count(), 50);
+/// # Ok::<(), ordain::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Simulation {
+    map: Map,
+    players: usize,
+    games: u32,
+    spoils: Spoils,
+    seed: u64,
+    round_limit: u32,
+    threads: usize,
+}
+
+impl Simulation {
+    /// The games that are played unless [`games`](Self::games) says otherwise.
+    pub const USUAL_GAMES: u32 = 2000;
+
+    /// The round limit unless [`round_limit`](Self::round_limit) says otherwise.
+    pub const USUAL_ROUND_LIMIT: u32 = 200;
+
+    /// The highest round limit.
+    pub const MOST_ROUNDS: u32 = 1_000_000;
+
+    /// With four players, or as many as a smaller map can be dealt to; escalating spoils; and seed 0.
+    pub fn new(map: &Map) -> Self {
+        Self {
+            map: map.clone(),
+            players: (2..=USUAL_PLAYERS).rfind(|&seats| can_seat(map, seats).is_ok()).unwrap_or(2),
+            games: Self::USUAL_GAMES,
+            spoils: Spoils::default(),
+            seed: 0,
+            round_limit: Self::USUAL_ROUND_LIMIT,
+            threads: 0,
+        }
+    }
+
+    /// How many play in each game.
+    pub fn players(mut self, players: usize) -> Self {
+        self.players = players;
+        self
+    }
+
+    /// How many games are played.
+    pub fn games(mut self, games: u32) -> Self {
+        self.games = games;
+        self
+    }
+
+    /// What sets of cards are worth.
+    pub fn spoils(mut self, spoils: Spoils) -> Self {
+        self.spoils = spoils;
+        self
+    }
+
+    /// The seed of all games.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// A game that is not over after this many rounds is a stalemate.
+    pub fn round_limit(mut self, rounds: u32) -> Self {
+        self.round_limit = rounds;
+        self
+    }
+
+    /// How many threads share the games. With 0, the default, they are those of the rayon pool that
+    /// it is run in; with 1, the caller's alone.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads.min(MOST_THREADS);
+        self
+    }
+
+    /// Plays the games. It is an error if the map cannot be dealt to so many players.
+    pub fn run(&self) -> Result<Report, Error> {
+        self.run_with(|_| {})
+    }
+
+    /// As [`run`](Self::run), telling `progress` now and then how many games have been played.
+    pub fn run_with(&self, mut progress: impl FnMut(u64)) -> Result<Report, Error> {
+        can_seat(&self.map, self.players)?;
+        if self.games == 0 || !(1..=Self::MOST_ROUNDS).contains(&self.round_limit) {
+            let most = rounded(Self::MOST_ROUNDS.into());
+            let message = format!("a simulation needs a game or more, and from 1 to {most} rounds");
+            return Err(Diagnostic::error("bad-number", message).into());
+        }
+        let threads = if self.threads == 0 { rayon::current_num_threads() } else { self.threads };
+        // Threads that cannot be had make no difference to the report.
+        let pool =
+            (self.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
+        let batch = ((BATCH_TERRITORIES / self.map.territories().len()).max(4) * threads) as u32;
+        let (mut total, mut done) = (Tally::new(self), 0);
+        while done < self.games {
+            let games = done..done.saturating_add(batch).min(self.games);
+            done = games.end;
+            total = total.plus(match &pool {
+                Some(Ok(pool)) => pool.install(|| self.play_together(games))?,
+                None if self.threads == 0 => self.play_together(games)?,
+                _ => games
+                    .into_iter()
+                    .try_fold(Tally::new(self), |tally, game| self.play(tally, game))?,
+            });
+            progress(done.into());
+        }
+        Ok(Report::of(self, &total))
+    }
+
+    /// A tally holds only counts, so the order in which they are added makes no difference.
+    fn play_together(&self, games: Range<u32>) -> Result<Tally, Error> {
+        let empty = || Tally::new(self);
+        let tallies = games.into_par_iter().try_fold(empty, |tally, game| self.play(tally, game));
+        tallies.try_reduce(empty, |a, b| Ok(a.plus(b)))
+    }
+
+    fn play(&self, mut tally: Tally, game: u32) -> Result<Tally, Error> {
+        tally.play(self, &Random::new(self.seed).fork(game.into()))?;
+        Ok(tally)
+    }
+}
