@@ -31,6 +31,8 @@ pub struct Tier {
 
 pub struct Territory {
     pub name: String,
+    /// Its name is missing or is also another's, so it is not known which borders lead to it.
+    pub is_misnamed: bool,
     pub place: Place,
     pub borders: Vec<Border>,
     pub bombardments: Vec<usize>,

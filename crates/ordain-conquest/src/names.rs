@@ -1,6 +1,6 @@
 //! Looks names up, and explains those that are not found.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ordain::Diagnostic;
 
 use crate::findings::{Findings, quoted};
@@ -13,11 +13,18 @@ pub struct Names {
     names: Vec<(String, Place)>,
     exact: HashMap<String, usize>,
     folded: HashMap<String, usize>,
+    repeated: HashSet<usize>,
 }
 
 impl Names {
     pub fn new(noun: &'static str) -> Self {
-        Self { noun, names: Vec::new(), exact: HashMap::default(), folded: HashMap::default() }
+        Self {
+            noun,
+            names: Vec::new(),
+            exact: HashMap::default(),
+            folded: HashMap::default(),
+            repeated: HashSet::default(),
+        }
     }
 
     /// Gives `name` the next number, even if it is taken. An empty one has been reported.
@@ -30,6 +37,7 @@ impl Names {
         let same = *self.exact.entry(name.into()).or_insert(number);
         let alike = *self.folded.entry(fold(name)).or_insert(number);
         if same != number {
+            self.repeated.insert(same);
             let message = format!("there is already a {} named {}", self.noun, quoted(name));
             let error = Diagnostic::error("duplicate-name", message);
             findings.repeated(place, &self.names[same].1, error);
@@ -47,6 +55,10 @@ impl Names {
 
     pub fn get(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied()
+    }
+
+    pub fn is_unique(&self, number: usize) -> bool {
+        self.get(self.name(number)) == Some(number) && !self.repeated.contains(&number)
     }
 
     pub fn name(&self, number: usize) -> &str {

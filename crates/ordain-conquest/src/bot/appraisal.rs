@@ -10,6 +10,9 @@ use crate::{Game, Spoils};
 const OBJECTIVE_BONUS: f32 = 12.0;
 const REQUIREMENT_BONUS: f32 = 1.0;
 
+/// The worth of a territory whose loss puts its owner out.
+const VITAL_WORTH: f32 = 10.0;
+
 /// What a border that a condition opens adds to the worth of its key, up to a few borders.
 const BORDER_BONUS: f32 = 0.5;
 const MOST_KEY_BONUS: f32 = 2.0;
@@ -60,7 +63,7 @@ impl Appraisal {
         }
         for territory in 0..board.armies.len() {
             let owner = board.owner(territory);
-            let mut worth = 0.0;
+            let mut worth = if board.is_vital(territory) { VITAL_WORTH } else { 0.0 };
             for membership in &index.groups_of[territory] {
                 match owner {
                     Some(seat) if board.holds(membership.group, seat) => {

@@ -17,6 +17,10 @@ const PLENTY: f32 = 4.0;
 /// An escalating set is kept until it gives this many armies, as it will be worth more later.
 const LEAST_ESCALATING: u32 = 8;
 
+/// A territory that a requirement hangs on wants this many armies more than its strongest enemy,
+/// who will deploy before attacking.
+const VITAL_MARGIN: u32 = 6;
+
 /// Buffers that last from turn to turn.
 #[derive(Clone, Debug, Default)]
 pub struct Competent {
@@ -69,14 +73,15 @@ impl Competent {
         }
     }
 
-    /// Up to a third guards the most exposed bonus, and the rest go where they can gain the most.
+    /// Some guard the most exposed bonus or requirement, and the rest go where they can gain the most.
     fn deploy(&mut self, game: &mut Game) -> Result<(), Error> {
         let (me, reserve) = (game.current(), game.reserve());
         let own = || game.board.owned_by(me);
         let shortfall = |it: usize| self.garrison(game, it).saturating_sub(game.armies()[it]);
         let exposed =
             best(own(), |it| shortfall(it).min(reserve) as f32 * self.appraisal.worth[it]);
-        let guard = exposed.map(|it| (it, shortfall(it).min(reserve / 3))).filter(|it| it.1 > 0);
+        let most = |it| if game.board.is_vital(it) { reserve - 1 } else { reserve / 3 };
+        let guard = exposed.map(|it| (it, shortfall(it).min(most(it)))).filter(|it| it.1 > 0);
         let rest = reserve - guard.map_or(0, |(_, armies)| armies);
         let promise = |it: usize| self.promise(game, it, game.armies()[it] + rest);
         let spearhead = best(own(), promise).or_else(|| own().next());
@@ -143,7 +148,7 @@ impl Competent {
         }
         // The guards of a bonus stay at home, unless the target is what threatens it.
         let garrison = self.garrison_without(game, from, target.to) as f32;
-        gain >= cost || force - garrison >= cost
+        force - garrison >= cost || (gain >= cost && !game.board.is_vital(from))
     }
 
     fn advance(&self, game: &Game, from: usize, to: usize) -> u32 {
@@ -151,6 +156,8 @@ impl Competent {
         let (behind, ahead) = (self.promise(game, from, all + 1), self.promise(game, to, all + 1));
         if is_killer(from) && !is_killer(to) {
             all
+        } else if game.board.is_vital(from) {
+            all.saturating_sub(self.garrison(game, from).saturating_sub(1))
         } else if ahead >= behind * 0.7 {
             all - self.garrison(game, from).saturating_sub(1).min(all / 2)
         } else {
@@ -180,7 +187,7 @@ impl Competent {
         (armies > 0).then_some(Move::Fortify { from, to, armies })
     }
 
-    /// The armies that a territory should have, to keep a bonus from the enemies next to it.
+    /// The armies that a territory should have, to keep a bonus or a requirement from its enemies.
     fn garrison(&self, game: &Game, territory: usize) -> u32 {
         self.garrison_without(game, territory, territory)
     }
@@ -193,7 +200,11 @@ impl Competent {
         }
         let assailants = index.assailants[territory].iter().filter(|&&it| it != ignored);
         let enemies = assailants.filter(|&&it| board.owner(it).is_some_and(|seat| seat != me));
-        enemies.map(|&it| board.armies[it] + 2).max().unwrap_or(0)
+        let strongest = enemies.map(|&it| board.armies[it]).max();
+        match board.is_vital(territory) {
+            true => strongest.unwrap_or(0) + VITAL_MARGIN,
+            false => strongest.map_or(0, |armies| armies + 2),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Board {
     owners: Vec<Option<u8>>,
     /// For each seat, how many territories it has.
     counts: Vec<u32>,
-    /// For each group and seat.
+    /// For each seat and group.
     holdings: Vec<Holding>,
     referee: Referee,
     /// For each border condition, the seats that the engine last said meet it.
@@ -81,13 +81,12 @@ impl Board {
     fn hand_over(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
         let before = self.owner(territory);
         self.owners[territory] = owner.map(|seat| seat as u8);
-        let (shared, seats) = (&*self.map.0, self.counts.len());
+        let (shared, groups) = (&*self.map.0, self.map.0.model.groups.len());
         for (seat, change) in [(before, -1), (owner, 1)] {
             let Some(seat) = seat else { continue };
             self.counts[seat] = self.counts[seat].wrapping_add_signed(change);
-            let mut recount =
-                Recount { map: &self.map, holdings: &mut self.holdings[seat..], seats, change };
-            recount.groups(&shared.index.groups_of[territory]);
+            let holdings = &mut self.holdings[seat * groups..];
+            Recount { map: &self.map, holdings, change }.groups(&shared.index.groups_of[territory]);
         }
         if shared.program.has_transforms || !shared.index.read_by[territory].is_empty() {
             self.referee.set_owner(&shared.program, territory, owner)?;
@@ -145,7 +144,7 @@ impl Board {
     }
 
     fn holding(&self, group: usize, seat: usize) -> Holding {
-        self.holdings[group * self.counts.len() + seat]
+        self.holdings[seat * self.map.0.model.groups.len() + group]
     }
 
     pub fn holds(&self, group: usize, seat: usize) -> bool {
@@ -154,6 +153,18 @@ impl Board {
 
     pub fn components_held(&self, group: usize, seat: usize) -> u32 {
         self.holding(group, seat).components
+    }
+
+    /// Whether losing it would make its owner fail a requirement.
+    pub fn is_vital(&self, territory: usize) -> bool {
+        let (shared, Some(seat)) = (&*self.map.0, self.owner(territory)) else { return false };
+        let hangs_on = |&Membership { group, is_mandatory }: &Membership| {
+            shared.index.requirements.contains(&group)
+                && (is_mandatory
+                    || self.components_held(group, seat) <= shared.model.groups[group].required)
+        };
+        !shared.index.requirements.is_empty()
+            && shared.index.groups_of[territory].iter().any(hangs_on)
     }
 
     /// What a continent pays a player: nothing unless it is held and not overridden.
@@ -182,7 +193,6 @@ struct Recount<'a> {
     map: &'a Map,
     /// Starts at that seat's first.
     holdings: &'a mut [Holding],
-    seats: usize,
     change: i32,
 }
 
@@ -190,7 +200,7 @@ impl Recount<'_> {
     fn groups(&mut self, memberships: &[Membership]) {
         let shared = &*self.map.0;
         for &Membership { group, is_mandatory } in memberships {
-            let holding = &mut self.holdings[group * self.seats];
+            let holding = &mut self.holdings[group];
             holding.components = holding.components.wrapping_add_signed(self.change);
             holding.mandatory =
                 holding.mandatory.wrapping_add_signed(self.change * i32::from(is_mandatory));

@@ -64,7 +64,7 @@ impl Game {
         let keep = if let Rolls::DownTo(keep) = rolls { keep.max(1) } else { 1 };
         if attackers <= keep {
             let message =
-                format!("{} has {attackers}, and this takes more than {keep}", self.name(from));
+                format!("this takes more armies than the {attackers} on {}", self.name(from));
             return refuse("bad-armies", message);
         }
         let (left, standing) = if rolls == Rolls::Once {
@@ -91,9 +91,9 @@ impl Game {
         let victim = self.board.owner(territory);
         self.board.set_owner(territory, owner)?;
         if let Some(victim) = victim
-            && self.put_out_if_beaten(victim)?
+            && let Some(cards) = self.put_out_if_beaten(victim)?
         {
-            self.take_cards(victim);
+            self.take_cards(victim, cards);
             self.end_if_alone();
         }
         Ok(())

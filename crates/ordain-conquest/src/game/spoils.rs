@@ -127,8 +127,8 @@ impl Game {
         self.record(Event::Drew { seat: self.turn.seat });
     }
 
-    pub(super) fn take_cards(&mut self, victim: usize) {
-        let (seat, cards) = (self.turn.seat, std::mem::take(&mut self.seats[victim].hand));
+    pub(super) fn take_cards(&mut self, victim: usize, cards: Vec<Card>) {
+        let seat = self.turn.seat;
         if !cards.is_empty() {
             self.record(Event::TookCards { seat, victim, cards: cards.len() });
             self.seats[seat].hand.extend(cards);

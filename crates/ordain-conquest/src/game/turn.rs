@@ -2,7 +2,7 @@
 
 use ordain::Error;
 
-use super::{Ending, Event, Game, Turn};
+use super::{Card, Ending, Event, Game, Turn};
 use crate::limits::{LAST_ROUND, MOST_ARMIES};
 
 impl Game {
@@ -88,25 +88,26 @@ impl Game {
         Ok(())
     }
 
-    /// Whether this put the player out, for having no territory or failing a requirement.
-    pub(super) fn put_out_if_beaten(&mut self, seat: usize) -> Result<bool, Error> {
+    /// Gives the player's cards if this put it out, for having no territory or failing a requirement.
+    pub(super) fn put_out_if_beaten(&mut self, seat: usize) -> Result<Option<Vec<Card>>, Error> {
         let shared = &self.map().0;
         let failed = shared.index.requirements.clone().find(|&it| !self.board.holds(it, seat));
         let has_land = self.board.count(seat) > 0;
         if self.seats[seat].is_out || (has_land && failed.is_none()) {
-            return Ok(false);
+            return Ok(None);
         }
         let requirement =
             failed.filter(|_| has_land).map(|it| shared.model.groups[it].name.clone());
         self.record(Event::Eliminated { seat, requirement });
-        self.put_out(seat)?;
-        Ok(true)
+        self.put_out(seat).map(Some)
     }
 
-    pub(super) fn put_out(&mut self, seat: usize) -> Result<(), Error> {
+    /// Gives its cards.
+    pub(super) fn put_out(&mut self, seat: usize) -> Result<Vec<Card>, Error> {
         self.seats[seat].is_out = true;
         let territories: Vec<_> = self.board.owned_by(seat).collect();
-        territories.into_iter().try_for_each(|territory| self.board.set_owner(territory, None))
+        territories.into_iter().try_for_each(|territory| self.board.set_owner(territory, None))?;
+        Ok(std::mem::take(&mut self.seats[seat].hand))
     }
 
     pub(super) fn end_if_alone(&mut self) {

@@ -21,7 +21,8 @@ pub fn check(model: &Model, attainable: &Attainable, findings: &mut Findings) {
     };
     let back = reversed(&graph);
     let (onward, homeward) = (steps_from(&graph, main[0]), steps_from(&back, main[0]));
-    for set in sets.iter().filter(|_| graph.len() > 1) {
+    let is_named = |set: &&Vec<usize>| set.iter().all(|&it| !model.territories[it].is_misnamed);
+    for set in sets.iter().filter(|_| graph.len() > 1).filter(is_named) {
         let names = listed(set.iter().map(|&it| model.territories[it].name.as_str()));
         let them = if set.len() == 1 { "it" } else { "them" };
         let is_closed = |graph: &Graph| {

@@ -20,6 +20,7 @@ impl Reader<'_> {
         let bombardments = self.links(number, element.within("bombardments", "bombardment"));
         Territory {
             name: self.territories.name(number).into(),
+            is_misnamed: !self.territories.is_unique(number),
             place: self.territories.place(number).clone(),
             borders: self.links(number, element.within("borders", "border")),
             bombardments: bombardments.iter().map(|link| link.to).collect(),

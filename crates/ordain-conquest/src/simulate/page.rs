@@ -5,12 +5,10 @@ use ordain_report::{
     ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, rounded,
 };
 
+use super::report::{FEWEST_GAMES, pooled};
 use super::tally::PERIODS;
 use super::{Report, TerritoryFigures};
 use crate::draw::{self, Face};
-
-/// A rate from fewer games than this is too unsure to colour.
-const FEWEST_GAMES: u64 = 20;
 
 /// The map's colours span at least this much on each side of the average, so that noise stays pale.
 const LEAST_SPAN: f64 = 0.1;
@@ -59,8 +57,7 @@ impl Report {
                 .map(|it| if has_early { it.early_holder_wins } else { it.dealt_wins })
         };
         let sure = || shares().filter(is_sure);
-        let mean =
-            Share::new(sure().map(Share::count).sum(), sure().map(Share::trials).sum()).rate();
+        let mean = pooled(sure()).rate();
         let span = sure().map(|share| (share.rate() - mean).abs()).fold(LEAST_SPAN, f64::max);
         let scale = ColourScale::diverging(mean - span, mean + span);
         let face = |share: Share| match is_sure(&share) {

@@ -9,6 +9,9 @@ use super::Simulation;
 use super::tally::{EARLY_ROUND, PERIODS, Record, Tally};
 use crate::{Map, Spoils};
 
+/// A rate from fewer games than this is too unsure to go by.
+pub const FEWEST_GAMES: u64 = 20;
+
 /// The figures of a [`Simulation`]. It serialises to what `ordain conquest simulate --json` prints.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -145,13 +148,24 @@ impl Report {
     }
 
     /// The territories that someone held after the early round in some game, those whose holders won
-    /// most often first.
+    /// most often first. A rate from few games counts as nearer to the average.
     pub fn ranked_territories(&self) -> Vec<&TerritoryFigures> {
         let mut held: Vec<_> =
             self.territories.iter().filter(|it| it.early_holder_wins.trials() > 0).collect();
-        held.sort_by(|a, b| b.early_holder_wins.rate().total_cmp(&a.early_holder_wins.rate()));
+        let mean = pooled(held.iter().map(|it| it.early_holder_wins)).rate();
+        let merit = |territory: &TerritoryFigures| {
+            let (wins, prior) = (territory.early_holder_wins, FEWEST_GAMES as f64);
+            (wins.count() as f64 + prior * mean) / (wins.trials() as f64 + prior)
+        };
+        held.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         held
     }
+}
+
+/// All the trials of several shares together.
+pub fn pooled(shares: impl Iterator<Item = Share>) -> Share {
+    let add = |a: Share, b: Share| Share::new(a.count() + b.count(), a.trials() + b.trials());
+    shares.fold(Share::new(0, 0), add)
 }
 
 impl Lengths {

@@ -1,0 +1,15 @@
+//! The kit, through its public API.
+
+mod bots;
+mod cases;
+mod check;
+mod deal;
+mod draw;
+mod hostile;
+mod maps;
+mod play;
+mod process;
+mod saves;
+mod simulate;
+mod spoils;
+mod states;

@@ -1,0 +1,71 @@
+//! Simulations, on maps whose figures are known.
+
+use ordain_conquest::{Simulation, Spoils};
+
+use crate::maps::{example, group, land, map, ring};
+
+#[test]
+fn the_report_depends_on_the_seed_and_not_on_the_threads() {
+    for name in ["world", "isles"] {
+        let simulation = Simulation::new(&example(name)).games(120);
+        let run = |threads, seed| {
+            let report = simulation.clone().threads(threads).seed(seed).run().unwrap();
+            (serde_json::to_string(&report.territories).unwrap(), report.page())
+        };
+        let alone = run(1, 0);
+        assert!(alone == run(3, 0) && alone == run(0, 0));
+        assert!(alone.0 != run(1, 1).0);
+    }
+}
+
+#[test]
+fn games_on_the_world_map_end_under_any_spoils() {
+    for spoils in [Spoils::None, Spoils::Flat, Spoils::Escalating] {
+        let report = Simulation::new(&example("world")).games(200).spoils(spoils).run().unwrap();
+        assert!(report.stalemates.rate() < 0.03, "{spoils}: {}", report.stalemates);
+        assert!(report.seats.iter().all(|seat| seat.rate() > 0.1), "{:?}", report.seats);
+    }
+}
+
+#[test]
+fn whoever_is_dealt_a_lone_objective_wins_in_round_one() {
+    let groups =
+        group("objective", "o", "T0", "") + &group("continent", "c", "T0 T1", "<bonus>1</bonus>");
+    let lands = ["T0", "T1", "T2", "T3", "T4", "T5"].map(|name| land(name, "", "")).concat();
+    let report = Simulation::new(&map(&(lands + &groups))).players(3).games(3000).run().unwrap();
+    let rounds = report.rounds.as_ref().unwrap();
+    assert_eq!((rounds.mean, rounds.longest, report.by_objective.count()), (1.0, 1, 3000));
+    assert_eq!(report.territories[0].dealt_wins.rate(), 1.0);
+    // Its owner has one of the other five territories.
+    for share in
+        [report.bonus_from_deal, report.continents[0].from_deal, report.territories[1].dealt_wins]
+    {
+        assert!((share.rate() - 0.2).abs() < 0.025, "{share}");
+    }
+    assert!(report.seats.iter().all(|seat| (seat.rate() - 1.0 / 3.0).abs() < 0.03));
+}
+
+#[test]
+fn players_who_cannot_meet_reach_the_round_limit() {
+    let islands = map(&["A", "B", "C"].map(|name| land(name, "", "")).concat());
+    let report = Simulation::new(&islands).games(10).round_limit(7).run().unwrap();
+    assert_eq!((report.players, report.stalemates.count(), report.draws.count()), (3, 10, 0));
+    assert!(report.rounds.is_none() && report.page().contains("Stalemates after 7 rounds"));
+}
+
+#[test]
+fn a_rich_territory_ranks_first_and_one_seldom_held_does_not() {
+    let more = |at: usize| {
+        ["<bonus>6</bonus>", "<neutral>14</neutral>"].get(at).map_or(String::new(), |&it| it.into())
+    };
+    let report = Simulation::new(&map(&ring(17, more))).games(600).run().unwrap();
+    assert_eq!(report.ranked_territories()[0].name, "T0");
+}
+
+#[test]
+fn impossible_settings_are_errors() {
+    let simulation = || Simulation::new(&example("isles"));
+    assert_eq!(simulation().players(30).run().unwrap_err().code(), "bad-players");
+    assert_eq!(simulation().games(0).run().unwrap_err().code(), "bad-number");
+    assert_eq!(simulation().round_limit(0).run().unwrap_err().code(), "bad-number");
+}

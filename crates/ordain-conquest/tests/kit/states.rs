@@ -1,0 +1,54 @@
+//! Reading a state.
+
+use ordain::Source;
+use ordain_conquest::{Game, State};
+
+use crate::maps::{example, position, state};
+
+fn errors(text: &str) -> Vec<(&'static str, &str, String)> {
+    let state = State::read(&example("world"), &Source::new("s.json", text));
+    let error = state.and_then(|state| state.begin_turn(0)).unwrap_err();
+    let found = error.diagnostics().iter();
+    found.map(|it| (it.code(), &text[it.range().unwrap()], it.hints().concat())).collect()
+}
+
+#[test]
+fn every_mistake_is_reported_in_one_run() {
+    let text = r#"{"round": 0, "players": ["red", "red"], "current": "rde", "territories": {
+        "Lina": {"owner": "blue", "armies": 2.5}, "Rome": {"armys": 1}, "Rome": 3, "Kyiv": []}}"#;
+    let expected = [
+        ("bad-number", "0", ""),
+        ("duplicate-name", "\"red\"", ""),
+        ("unknown-name", "\"rde\"", "did you mean `red`?"),
+        ("unknown-name", "\"Lina\"", "did you mean `Lima`?"),
+        ("unknown-name", "\"blue\"", ""),
+        ("bad-number", "2.5", ""),
+        ("ignored", "\"armys\"", "did you mean `armies`?"),
+        ("duplicate-name", "\"Rome\"", ""),
+        ("bad-json", "[]", ""),
+    ];
+    assert_eq!(errors(text), expected.map(|(code, at, hint)| (code, at, hint.to_owned())));
+}
+
+#[test]
+fn what_is_not_a_state_is_refused() {
+    for text in ["", "[1]", "{\"é\": é}", "{\"round\": 1,}", "{}", &"[".repeat(100_000)] {
+        assert_eq!(errors(text)[0].0, "bad-json");
+    }
+    assert_eq!(errors(r#"{"round": 1, "players": [], "current": "red"}"#)[0].0, "unknown-name");
+}
+
+#[test]
+fn what_begin_turn_gives_reads_back_as_a_state() {
+    let map = example("isles");
+    let start = position(&map, "Northport red 2, Eastport blue 4").begin_turn(0).unwrap();
+    let again = state(&map, &serde_json::to_value(&start).unwrap());
+    assert_eq!(serde_json::to_value(again).unwrap(), serde_json::to_value(start.state).unwrap());
+}
+
+#[test]
+fn a_state_belongs_to_its_map() {
+    let state = position(&example("isles"), "Northport red 2, Eastport blue 4");
+    let error = Game::builder(&example("world")).start_from(&state).unwrap_err();
+    assert_eq!(error.code(), "wrong-rules");
+}
