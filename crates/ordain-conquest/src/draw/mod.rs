@@ -6,6 +6,7 @@ mod layout;
 mod legend;
 mod links;
 mod picture;
+mod shores;
 mod style;
 
 use ordain_report::{Rgb, abridged};

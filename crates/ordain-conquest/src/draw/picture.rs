@@ -6,9 +6,10 @@ use ordain_report::Rgb;
 use super::Face;
 use super::geometry::{Point, bounds, point, tenths};
 use super::labels::{self, Label, Room};
-use super::layout::{self, SPACING};
+use super::layout;
 use super::legend::{self, Sample};
 use super::links::{self, Kind, Link};
+use super::shores::{self, SHORE};
 use super::style::{self, FONT, INK, MUTED, PAPER, RADIUS, shown};
 use crate::Map;
 use crate::model::Model;
@@ -18,9 +19,6 @@ const NOTE_SIZE: f64 = 11.0;
 const HEADING_SIZE: f64 = 22.0;
 const MARGIN: f64 = 28.0;
 const NARROWEST: f64 = 560.0;
-
-/// How far a continent's colour reaches around its territories.
-const SHORE: f64 = 42.0;
 
 const MOST_CONTINENTS_IN_KEY: usize = 60;
 
@@ -134,26 +132,22 @@ impl<'a> Picture<'a> {
             } else if let Kind::Conditional(key) = link.kind {
                 let label =
                     Label::new(&format!("if {}", shown(self.model.name_of(key))), NOTE_SIZE);
-                let centres = [0.5, 0.4, 0.6, 0.3, 0.7].map(|part| link.curves[0].at(part));
-                notes.push((room.put(label, centres), style::ink(link.kind, false)));
+                let curve = link.curves[0];
+                let along = [0.5, 0.4, 0.6, 0.3, 0.7].map(|part| curve.at(part));
+                // Beside a bend, it is clear of the link that the bend goes round.
+                let out = (curve.control - (curve.start + curve.end) * 0.5).unit();
+                let aside = along[0] + point(out.x * label.half.x, out.y * label.half.y * 2.0);
+                notes.push((
+                    room.put(label, [aside].into_iter().chain(along)),
+                    style::ink(link.kind, false),
+                ));
             }
         }
         notes
     }
 
-    /// Each continent as one soft shape: a broad stroke along its short inner borders.
     fn shores(&self) -> Markup {
-        let mut paths = vec![String::new(); self.model.groups.len()];
-        for (home, place) in self.homes.iter().zip(&self.places) {
-            home.iter().for_each(|&home| paths[home] += &format!("M{place}h0.1"));
-        }
-        for link in self.links.iter().filter(|link| link.kind == Kind::Border) {
-            let (from, to) = (self.places[link.from], self.places[link.to]);
-            let home = self.homes[link.from].filter(|&home| self.homes[link.to] == Some(home));
-            if let Some(home) = home.filter(|_| (to - from).length() < 2.6 * SPACING) {
-                paths[home] += &format!("M{from}L{to}");
-            }
-        }
+        let paths = shores::paths(self.model.groups.len(), &self.homes, &self.places, &self.links);
         html! {
             g fill="none" stroke-width=(2.0 * SHORE) stroke-linecap="round" stroke-opacity="0.24" {
                 @for (continent, path) in paths.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
