@@ -1,6 +1,7 @@
 //! The parts of the report.
 
 mod checking;
+mod conquest;
 mod limits;
 mod peers;
 mod storage;
@@ -10,8 +11,14 @@ use anyhow::Result;
 
 use crate::options::Options;
 
-pub const ALL: &[Section] =
-    &[peers::SECTION, threads::SECTION, checking::SECTION, storage::SECTION, limits::SECTION];
+pub const ALL: &[Section] = &[
+    peers::SECTION,
+    threads::SECTION,
+    checking::SECTION,
+    storage::SECTION,
+    conquest::SECTION,
+    limits::SECTION,
+];
 
 pub struct Section {
     pub name: &'static str,

@@ -1,6 +1,7 @@
 //! Runs the real binary.
 
 mod check;
+mod conquest;
 mod eval;
 mod manual;
 mod new;

@@ -5,16 +5,20 @@ use crate::sandbox::Sandbox;
 #[test]
 fn the_examples_print_what_the_page_shows() {
     let page = include_str!("../../../../docs/cli.md").replace("\r\n", "\n");
-    let sandbox = Sandbox::empty();
+    assert!(run_examples(&page, &Sandbox::empty()) > 5);
+}
+
+/// Gives how many commands the page's `console` blocks have.
+pub fn run_examples(page: &str, sandbox: &Sandbox) -> usize {
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let examples: Vec<_> = blocks.flat_map(|block| block.split("$ ").skip(1)).collect();
-    assert!(examples.len() > 5);
-    for example in examples {
+    for example in &examples {
         let (line, shown) = example.split_once('\n').unwrap();
         let (before, arguments) = line.split_once("ordain ").unwrap();
         let input = before.split('\'').nth(1).unwrap_or_default().replace("\\n", "\n");
         sandbox.feed(arguments, input).exits(0).prints(shown);
     }
+    examples.len()
 }
 
 #[test]

@@ -135,11 +135,12 @@ fn value(logic: &Logic, truths: &[Option<bool>], steps: &mut usize) -> Option<bo
                 Operator::And => false,
                 Operator::Or => true,
             };
-            values.fold(Some(!decisive), |so_far, truth| match (so_far, truth) {
-                _ if so_far == Some(decisive) || truth == Some(decisive) => Some(decisive),
-                (Some(_), Some(_)) => so_far,
-                _ => None,
-            })
+            let mut is_known = true;
+            let is_decided = values.any(|truth| {
+                is_known &= truth.is_some();
+                truth == Some(decisive)
+            });
+            if is_decided { Some(decisive) } else { is_known.then_some(!decisive) }
         }
     }
 }
