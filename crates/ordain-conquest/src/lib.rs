@@ -57,6 +57,7 @@ pub use bot::Bot;
 pub use game::{Card, Colour, Event, Game, GameBuilder, Move, Phase, Rolls, Spoils, TurnStart};
 pub use map::Map;
 pub use odds::Odds;
+pub use ordain_report::Share;
 pub use simulate::{ContinentFigures, Lengths, Report, Simulation, TerritoryFigures};
 pub use state::State;
 

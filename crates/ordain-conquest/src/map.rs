@@ -61,7 +61,8 @@ impl Map {
         let stem = Path::new(source.name()).file_stem().unwrap_or_default();
         let title = model.title.clone().unwrap_or_else(|| stem.to_string_lossy().into());
         let translation = Translation::of(&model, &title);
-        let (program, index) = (Program::compile(&model, &translation)?, Index::of(&model));
+        let (program, index) =
+            (Program::compile(&model, &translation, source.name())?, Index::of(&model));
         let rules = translation.source;
         Ok(Self(Arc::new(Shared { model, names, index, program, title, rules, warnings })))
     }

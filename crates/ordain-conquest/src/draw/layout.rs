@@ -9,6 +9,9 @@ use crate::model::{Model, Territory};
 /// The usual distance between nearest territories in a drawing, which leaves room for names.
 pub const SPACING: f64 = 96.0;
 
+/// A crowded map is spread out by this factor.
+const ROOMY: f64 = 1.7;
+
 /// No two are drawn closer.
 const CLOSEST: f64 = 44.0;
 
@@ -27,7 +30,14 @@ pub fn places(model: &Model) -> Vec<Point> {
         Some(places) => places,
         None => lay_out(&neighbours(model), &given),
     };
-    separate(places)
+    let room = if is_crowded(model) { ROOMY } else { 1.0 };
+    separate(places.into_iter().map(|at| at * room).collect())
+}
+
+/// Whether many borders have a key to be written on them.
+fn is_crowded(model: &Model) -> bool {
+    let borders = model.territories.iter().flat_map(|territory| &territory.borders);
+    4 * borders.filter(|border| border.condition.is_some()).count() > model.territories.len()
 }
 
 /// The large coordinates, or else the small ones at the scale that the map has between the two.

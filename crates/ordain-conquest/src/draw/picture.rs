@@ -79,7 +79,8 @@ impl<'a> Picture<'a> {
         let (width, height) =
             ((inner + 2.0 * MARGIN).ceil(), (bottom + legend_height + MARGIN / 2.0).ceil());
         let svg = html! {
-            svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height) font-family=(FONT) {
+            svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
+                width=(width) height=(height) font-family=(FONT) {
                 @if let Some(heading) = heading { title { (heading) } }
                 rect width=(width) height=(height) fill=(PAPER) {}
                 @if let Some(heading) = heading {
@@ -173,7 +174,8 @@ impl<'a> Picture<'a> {
             g class=(class) {
                 title { (from) (if link.is_mutual { " ↔ " } else { " → " }) (to) (how) }
                 @for (at, &curve) in link.curves.iter().enumerate() {
-                    (style::stroke(link.kind, link.is_mutual, curve, [link.is_mutual && at == 0, at + 1 == link.curves.len()]))
+                    @let heads = [link.is_mutual && at == 0, at + 1 == link.curves.len()];
+                    (style::stroke(link.kind, link.is_mutual, curve, heads))
                 }
             }
         }

@@ -155,6 +155,10 @@ impl Board {
         self.holding(group, seat).components
     }
 
+    pub fn failed_requirement(&self, seat: usize) -> Option<usize> {
+        self.map.0.index.requirements.clone().find(|&it| !self.holds(it, seat))
+    }
+
     /// Whether losing it would make its owner fail a requirement.
     pub fn is_vital(&self, territory: usize) -> bool {
         let (shared, Some(seat)) = (&*self.map.0, self.owner(territory)) else { return false };

@@ -91,7 +91,7 @@ impl Game {
     /// Gives the player's cards if this put it out, for having no territory or failing a requirement.
     pub(super) fn put_out_if_beaten(&mut self, seat: usize) -> Result<Option<Vec<Card>>, Error> {
         let shared = &self.map().0;
-        let failed = shared.index.requirements.clone().find(|&it| !self.board.holds(it, seat));
+        let failed = self.board.failed_requirement(seat);
         let has_land = self.board.count(seat) > 0;
         if self.seats[seat].is_out || (has_land && failed.is_none()) {
             return Ok(None);

@@ -26,11 +26,11 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn compile(model: &Model, translation: &Translation) -> Result<Self, Error> {
+    pub fn compile(model: &Model, translation: &Translation, file: &str) -> Result<Self, Error> {
         // The map's own limits bound the source.
         let limits = Limits::defaults().source(u64::MAX);
-        let rules =
-            Rules::builder().source("conquest.ord", &translation.source).limits(limits).build()?;
+        let name = format!("the rules of {file}");
+        let rules = Rules::builder().source(name, &translation.source).limits(limits).build()?;
         let start = World::builder(&rules).threads(1).start()?;
         let conditions = translation.conditions.iter().map(|name| rules.field("Player", name));
         Ok(Self {

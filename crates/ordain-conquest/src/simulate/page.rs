@@ -35,7 +35,11 @@ impl Report {
                 self.stalemates.to_string(),
             )
             .fact("A bonus from the deal", self.bonus_from_deal.to_string());
-        for (label, share) in [("Won by an objective", self.by_objective), ("Draws", self.draws)] {
+        for (label, share) in [
+            ("Won by an objective", self.by_objective),
+            ("A player out from the deal", self.out_from_deal),
+            ("Draws", self.draws),
+        ] {
             if share.count() > 0 {
                 page = page.fact(label, share.to_string());
             }

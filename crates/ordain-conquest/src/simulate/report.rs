@@ -40,6 +40,8 @@ pub struct Report {
     pub rounds: Option<Lengths>,
     /// The games in which the deal gave some player a continent's bonus.
     pub bonus_from_deal: Share,
+    /// The games in which the deal left some player short of a requirement, and so out at once.
+    pub out_from_deal: Share,
     /// The round after which territories are compared.
     pub early_round: u32,
     /// In the order of the map.
@@ -138,6 +140,7 @@ impl Report {
             by_objective: of_all(tally.by_objective),
             rounds: Lengths::of(&tally.endings),
             bonus_from_deal: of_all(tally.dealt_any_bonus),
+            out_from_deal: of_all(tally.dealt_out),
             early_round: EARLY_ROUND,
             continents: map.continents().enumerate().map(continent).collect(),
             territories: map.territories().enumerate().map(territory).collect(),

@@ -29,6 +29,8 @@ pub struct Tally {
     pub stalemates: u64,
     /// Of the games that ended, how many did in each round.
     pub endings: BTreeMap<u32, u64>,
+    /// Games in which the deal left someone short of a requirement.
+    pub dealt_out: u64,
     /// Games in which the deal gave someone a bonus.
     pub dealt_any_bonus: u64,
     /// The same for each continent.
@@ -81,6 +83,8 @@ impl Tally {
         };
         let (dealt, mut early) = (owners(&game), Vec::new());
         self.count_dealt_bonuses(&game);
+        let is_short = |seat| game.board.failed_requirement(seat).is_some();
+        self.dealt_out += u64::from((0..simulation.players).any(is_short));
         game.begin_next_turn()?;
 
         let (mut bot, mut firsts) =
@@ -145,6 +149,7 @@ impl Tally {
         }
         self.by_objective += other.by_objective;
         self.stalemates += other.stalemates;
+        self.dealt_out += other.dealt_out;
         self.dealt_any_bonus += other.dealt_any_bonus;
         self
     }

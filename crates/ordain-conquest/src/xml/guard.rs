@@ -1,5 +1,5 @@
 //! Refuses what would exhaust the parser: it compares all the attributes of a tag with each
-//! other, and expands entities.
+//! other, copies the namespaces of each tag into its children, and expands entities.
 
 use ordain::{Diagnostic, Source};
 
@@ -8,9 +8,12 @@ use crate::limits::MOST_BYTES;
 /// Of attributes in a tag, and of entities in a file. The parser searches both as lists.
 const MOST_LISTED: usize = 64;
 
+/// Declarations of namespace prefixes in a file. The format itself needs none.
+const MOST_PREFIXES: usize = 16;
+
 pub fn check(source: &Source) -> Result<(), Diagnostic> {
     let text = source.text();
-    let (mut at, mut entities) = (0, 0);
+    let (mut at, mut entities, mut prefixes) = (0, 0, 0);
     while let Some(offset) = text[at..].find('<') {
         let (start, rest) = (at + offset, &text[at + offset..]);
         let refuse = |code, message: String, length: usize| {
@@ -28,6 +31,14 @@ pub fn check(source: &Source) -> Result<(), Diagnostic> {
             if let Some(why) = entity_flaw(tag, entities, text) {
                 return refuse("entity", format!("this entity {why}"), tag.len());
             }
+        }
+        prefixes += tag.matches("xmlns:").count();
+        if prefixes > MOST_PREFIXES {
+            return refuse(
+                "limit",
+                format!("this file declares over {MOST_PREFIXES} namespaces"),
+                1,
+            );
         }
         if values > MOST_LISTED {
             return refuse("limit", format!("this tag has over {MOST_LISTED} attributes"), 1);

@@ -47,6 +47,18 @@ fn only_short_plain_entities_are_expanded() {
 }
 
 #[test]
+fn attributes_and_namespaces_are_limited() {
+    for (name, most) in [("a", 64), ("xmlns:a", 16)] {
+        let body = |count| {
+            let attributes: String = (0..count).map(|at| format!(" {name}{at}='x'")).collect();
+            format!("<title{attributes}/>{}", land("A", "", ""))
+        };
+        map(&body(most));
+        refused(&format!("<map>{}</map>", body(most + 1)), "limit");
+    }
+}
+
+#[test]
 fn absurd_numbers_are_errors() {
     for number in ["NaN", "inf", "1e999", "-1e30", "99999999999999999999999", "0x10", "1000001"] {
         for tags in [

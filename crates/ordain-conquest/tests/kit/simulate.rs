@@ -1,6 +1,6 @@
 //! Simulations, on maps whose figures are known.
 
-use ordain_conquest::{Simulation, Spoils};
+use ordain_conquest::{Share, Simulation, Spoils};
 
 use crate::maps::{example, group, land, map, ring};
 
@@ -46,6 +46,16 @@ fn whoever_is_dealt_a_lone_objective_wins_in_round_one() {
 }
 
 #[test]
+fn a_deal_that_breaks_a_requirement_is_reported() {
+    let ports = ring(4, |_| String::new()) + &group("requirement", "r", "T0 T1", "");
+    let report = Simulation::new(&map(&ports)).players(2).games(3000).run().unwrap();
+    // Each player is dealt one of the four territories.
+    for (share, expected) in [(report.out_from_deal, 5.0 / 6.0), (report.draws, 1.0 / 6.0)] {
+        assert!((share.rate() - expected).abs() < 0.025, "{share}");
+    }
+}
+
+#[test]
 fn players_who_cannot_meet_reach_the_round_limit() {
     let islands = map(&["A", "B", "C"].map(|name| land(name, "", "")).concat());
     let report = Simulation::new(&islands).games(10).round_limit(7).run().unwrap();
@@ -54,12 +64,11 @@ fn players_who_cannot_meet_reach_the_round_limit() {
 }
 
 #[test]
-fn a_rich_territory_ranks_first_and_one_seldom_held_does_not() {
-    let more = |at: usize| {
-        ["<bonus>6</bonus>", "<neutral>14</neutral>"].get(at).map_or(String::new(), |&it| it.into())
-    };
-    let report = Simulation::new(&map(&ring(17, more))).games(600).run().unwrap();
-    assert_eq!(report.ranked_territories()[0].name, "T0");
+fn a_rich_territory_ranks_first_and_a_lucky_streak_does_not() {
+    let bonus = |at| if at == 5 { "<bonus>6</bonus>".into() } else { String::new() };
+    let mut report = Simulation::new(&map(&ring(16, bonus))).games(600).run().unwrap();
+    report.territories[0].early_holder_wins = Share::new(2, 2);
+    assert_eq!(report.ranked_territories()[0].name, "T5");
 }
 
 #[test]

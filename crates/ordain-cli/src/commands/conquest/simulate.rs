@@ -124,7 +124,11 @@ fn facts(report: &Report) -> Vec<Row> {
         Row::Text(format!("Stalemates after {limit}"), share(report.stalemates)),
         Row::Text("A bonus from the deal".into(), share(report.bonus_from_deal)),
     ];
-    let seldom = [("Won by an objective", report.by_objective), ("Draws", report.draws)];
+    let seldom = [
+        ("Won by an objective", report.by_objective),
+        ("A player out from the deal", report.out_from_deal),
+        ("Draws", report.draws),
+    ];
     let seen = seldom.into_iter().filter(|(_, games)| games.count() > 0);
     rows.extend(seen.map(|(label, games)| Row::Text(label.into(), share(games))));
     rows
