@@ -47,6 +47,8 @@ pub struct Territory {
 pub struct Border {
     pub to: usize,
     pub condition: Option<Part>,
+    /// False if a name in it was unknown, so that it is only a guess.
+    pub is_as_written: bool,
     pub place: Place,
 }
 

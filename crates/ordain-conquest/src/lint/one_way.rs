@@ -31,7 +31,7 @@ pub fn check(model: &Model, findings: &mut Findings) {
     for (from, territory) in territories().filter(|&(from, _)| one_way(from).count() < HUB) {
         for border in one_way(from) {
             let other = &model.territories[border.to];
-            if territory.is_misnamed || other.is_misnamed {
+            if !border.is_as_written || territory.is_misnamed || other.is_misnamed {
                 continue;
             }
             let (here, there) = (quoted(&territory.name), quoted(&other.name));

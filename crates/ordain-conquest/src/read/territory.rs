@@ -67,7 +67,7 @@ impl Reader<'_> {
                     self.findings.warning(&name.place, "redundant", message);
                 }
             }
-            links.push(Border { to, condition, place: name.place });
+            links.push(Border { to, condition, is_as_written, place: name.place });
         }
         links
     }

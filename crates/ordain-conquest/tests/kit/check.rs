@@ -66,6 +66,13 @@ fn an_unknown_name_gets_the_nearest_and_leads_to_no_other_finding() {
 }
 
 #[test]
+fn a_misspelt_condition_does_not_make_its_border_look_one_way() {
+    let gate =
+        |at| if at == 0 { "<borders><border condition='t1'>T2</border></borders>" } else { "" };
+    check(&ring(4, |at| gate(at).into()), &[("error unknown-name", "t1", "`T1`")]);
+}
+
+#[test]
 fn names_are_checked_wherever_they_stand() {
     let andes = |parts, more| pair("") + &group("continent", "andes", parts, more);
     check(&andes("Lima Qito", ""), &[("error unknown-name", "Qito", "`Quito`")]);
