@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 
@@ -18,9 +19,33 @@ pub enum Datum {
     Word(u32),
     Text(EcoString),
     List(EcoVec<Datum>),
+    /// Only a value of the type `any` is one.
+    Object(Arc<Object>),
+}
+
+/// An object of the Silver Tree dialect. It equals only itself.
+#[derive(Debug)]
+pub enum Object {
+    Loc(f64, f64),
+    /// What `set` yields.
+    Assignment(EcoString, Datum),
+    Record(Vec<(EcoString, Datum)>),
+    /// Its place among the objects that the host has lent to this evaluation.
+    Lent(usize),
+}
+
+impl From<Object> for Datum {
+    fn from(object: Object) -> Self {
+        Self::Object(Arc::new(object))
+    }
 }
 
 impl Datum {
+    /// Silver Tree's `null`.
+    pub const NULL: Self = Self::Word(NONE);
+    /// Values nest no deeper, which keeps every recursion over them shallow.
+    pub const MOST_DEPTH: u32 = 64;
+
     #[inline]
     pub fn number(&self) -> f64 {
         if let Self::Number(number) = self { *number } else { 0.0 }
@@ -39,19 +64,29 @@ impl Datum {
         if let Self::List(list) = self { list } else { &[] }
     }
 
-    /// Its bytes and elements, at every depth.
+    /// Its bytes and elements, at every depth. A value that nests too deeply has the greatest size.
     pub fn size(&self) -> u64 {
+        self.size_within(Self::MOST_DEPTH)
+    }
+
+    #[inline]
+    fn size_within(&self, depth: u32) -> u64 {
         match self {
             Self::Number(_) | Self::Word(_) => 0,
             Self::Text(text) => text.len() as u64,
-            Self::List(list) => match list.first() {
-                Some(Self::Text(_) | Self::List(_)) => {
-                    list.iter().map(|item| 1 + item.size()).sum()
-                }
-                _ => list.len() as u64,
+            Self::List(list) => size_of_all(list.iter(), depth),
+            Self::Object(object) => match &**object {
+                Object::Assignment(_, value) => size_of_all([value].into_iter(), depth),
+                Object::Record(parts) => size_of_all(parts.iter().map(|(_, part)| part), depth),
+                Object::Loc(..) | Object::Lent(_) => 0,
             },
         }
     }
+}
+
+fn size_of_all<'a>(items: impl Iterator<Item = &'a Datum>, depth: u32) -> u64 {
+    let Some(depth) = depth.checked_sub(1) else { return u64::MAX };
+    items.fold(0, |size: u64, item| size.saturating_add(item.size_within(depth)).saturating_add(1))
 }
 
 impl Default for Datum {
@@ -86,6 +121,10 @@ impl Ord for Datum {
             Self::Word(word) => word.cmp(&other.word()),
             Self::Text(text) => text.as_str().cmp(other.text()),
             Self::List(list) => list.as_slice().cmp(other.list()),
+            Self::Object(object) => match other {
+                Self::Object(other) => Arc::as_ptr(object).cmp(&Arc::as_ptr(other)),
+                _ => Ordering::Greater,
+            },
         }
     }
 }
@@ -113,6 +152,7 @@ impl Hash for Datum {
             Self::Word(word) => word.hash(state),
             Self::Text(text) => text.hash(state),
             Self::List(list) => list.hash(state),
+            Self::Object(object) => Arc::as_ptr(object).hash(state),
         }
     }
 }

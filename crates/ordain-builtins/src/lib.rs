@@ -14,7 +14,7 @@ mod sum;
 pub mod table;
 
 pub use cause::{Cause, Limit};
-pub use datum::{Datum, NONE};
+pub use datum::{Datum, NONE, Object};
 pub use meter::Meter;
 pub use number::{Arith, Compare, format_number, whole_remainder};
 pub use precision::{Fit, MOST_PLACES};

@@ -48,6 +48,9 @@ impl Meter {
     /// Charges for reading the whole of a value, and gives its size.
     pub fn scan(&mut self, value: &Datum) -> Result<u64, Limit> {
         let size = value.size();
+        if size == u64::MAX {
+            return Err(Limit::ValueSize);
+        }
         let steps = if matches!(value, Datum::Text(_)) { Self::BYTE } else { Self::ELEMENT };
         self.charge(size.saturating_mul(steps)).map(|()| size)
     }

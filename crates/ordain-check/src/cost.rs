@@ -69,6 +69,7 @@ impl Cost {
                 cost.in_lanes = false;
             }
             ExprKind::Extern(..) => (own, cost.in_lanes, cost.reads_world) = (32, false, true),
+            ExprKind::Member(..) => own = 16,
             ExprKind::Template(parts) => own = 16 * parts.len() as u32,
             ExprKind::Aggregate(aggregate) => {
                 let once = aggregate.selection.source.exprs().into_iter().chain(&aggregate.default);
@@ -127,7 +128,12 @@ impl Aggregate {
     pub fn runs_in_lanes(&self) -> bool {
         let makes_list = matches!(
             self.fold,
-            Fold::Pick | Fold::Map | Fold::Filter | Fold::Sort | Fold::SortDescending
+            Fold::Pick
+                | Fold::Map
+                | Fold::Filter
+                | Fold::Sort
+                | Fold::SortDescending
+                | Fold::SortWith
         );
         let scalars = self.free.values().all(Type::is_scalar)
             && self.inputs.iter().flatten().all(|input| input.cost.is_plain);

@@ -24,6 +24,28 @@ pub struct Expr {
     pub ty: Type,
     pub span: Span,
     pub cost: Cost,
+    pub mark: Mark,
+    /// For a literal that the checker has computed: from what, so that it can still be explained.
+    pub origin: Option<Arc<Origin>>,
+}
+
+/// How an explanation shows a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// It is the checker's own, and stands for no text.
+    Hidden,
+    /// Its text is its value.
+    Literal,
+    Value,
+    /// A bool, in a dialect that calls it 1 or 0.
+    Truth,
+}
+
+#[derive(Debug)]
+pub struct Origin {
+    pub kind: ExprKind,
+    /// How many computed literals deep it is.
+    pub depth: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +57,8 @@ pub enum ExprKind {
     Seed,
     Field(Box<Expr>, FieldId),
     Id(Box<Expr>),
+    /// A field of an `any`, by name. One that is missing reads as 0, with a warning.
+    Member(Box<Expr>, EcoString),
     /// The entity with this key, or else the word `missing`.
     Lookup {
         kind: KindId,
@@ -217,7 +241,11 @@ pub struct Rule {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { cost: Cost::of(&kind, &ty), kind, ty, span }
+        Self { cost: Cost::of(&kind, &ty), kind, ty, span, mark: Mark::Hidden, origin: None }
+    }
+
+    pub fn marked(self, mark: Mark) -> Self {
+        Self { mark, ..self }
     }
 
     pub fn literal(&self) -> Option<&Datum> {
@@ -243,7 +271,12 @@ impl Expr {
 
 impl Clone for Expr {
     fn clone(&self) -> Self {
-        Self { kind: with_stack(|| self.kind.clone()), ty: self.ty.clone(), ..*self }
+        Self {
+            kind: with_stack(|| self.kind.clone()),
+            ty: self.ty.clone(),
+            origin: self.origin.clone(),
+            ..*self
+        }
     }
 }
 

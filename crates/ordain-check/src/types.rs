@@ -17,6 +17,8 @@ pub enum Type {
     Record(Arc<[(EcoString, Type)]>),
     /// A list from the host whose elements have different types. Nothing can be done with it.
     Mixed,
+    /// A Silver Tree value, which tells its type as it runs. Only the row evaluator meets it.
+    Any,
     Enum(EnumId),
     /// An entity of this kind, or none.
     Entity(KindId),
@@ -46,7 +48,7 @@ impl Type {
     }
 
     /// The place and type of a field of an object.
-    pub(crate) fn part(&self, name: &str) -> Option<(usize, &Type)> {
+    pub fn part(&self, name: &str) -> Option<(usize, &Type)> {
         let Self::Record(parts) = self else { return None };
         parts.iter().enumerate().find(|(_, (part, _))| part == name).map(|(at, (_, ty))| (at, ty))
     }
@@ -56,6 +58,22 @@ impl Type {
         match self {
             Self::List(inner) | Self::Maybe(inner) => inner.held_kind(),
             _ => self.kind(),
+        }
+    }
+
+    /// Whether a value holds an object from the host, through any lists.
+    pub fn holds_record(&self) -> bool {
+        match self {
+            Self::List(inner) | Self::Maybe(inner) => inner.holds_record(),
+            _ => matches!(self, Self::Record(_)),
+        }
+    }
+
+    /// Whether it is, or holds, a Silver Tree value.
+    pub fn is_untyped(&self) -> bool {
+        match self {
+            Self::List(inner) | Self::Maybe(inner) => inner.is_untyped(),
+            _ => *self == Self::Any,
         }
     }
 
@@ -84,6 +102,7 @@ impl Type {
             Self::Loc => "loc".into(),
             Self::Record(_) => "object".into(),
             Self::Mixed => "mixed list".into(),
+            Self::Any => "any".into(),
             Self::Enum(id) => schema[*id].name.to_string(),
             Self::Entity(id) => schema[*id].name.to_string(),
             Self::List(element) => format!("[{}]", element.name(schema)),
@@ -105,7 +124,7 @@ impl Type {
             Self::List(element) if **element == Self::Nothing => "a list".into(),
             Self::List(element) => format!("a list of `{}`", element.name(schema)),
             Self::Maybe(inner) => inner.describe(schema),
-            Self::Nothing | Self::Error => "a value".into(),
+            Self::Any | Self::Nothing | Self::Error => "a value".into(),
         }
     }
 }

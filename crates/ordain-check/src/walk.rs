@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ordain_builtins::Fold;
 use ordain_syntax::with_stack;
 
 use crate::Type;
@@ -15,7 +16,7 @@ impl ExprKind {
         use ExprKind::*;
         match self {
             Literal(_) | Local(_) | Tick | Seed => {}
-            Field(inner, _) | Id(inner) | Not(inner) => visit(inner),
+            Field(inner, _) | Member(inner, _) | Id(inner) | Not(inner) => visit(inner),
             Arith(_, pair) | Compare(_, pair) | And(pair) | Or(pair) => pair.iter().for_each(visit),
             If(parts) => parts.iter().for_each(visit),
             Let(bindings, body) => {
@@ -35,6 +36,20 @@ impl ExprKind {
 }
 
 impl Aggregate {
+    pub(crate) fn new(
+        fold: Fold,
+        selection: Selection,
+        terms: Vec<Expr>,
+        default: Option<Expr>,
+    ) -> Self {
+        let aggregate =
+            Self { fold, selection, terms, default, free: Variables::new(), inputs: None };
+        let mut free = Variables::new();
+        aggregate.parts().for_each(|part| part.add_free(&mut free));
+        free.retain(|&local, _| !aggregate.selection.binds(local));
+        Self { free, ..aggregate }
+    }
+
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
         self.selection.source.exprs().into_iter().chain(self.per_element()).chain(&self.default)
     }

@@ -2,16 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::{Cause, Datum, Meter, random};
-use ordain_check::tree::{Effect, Extern, Function, Local};
+use ordain_builtins::{Datum, Meter, random};
+use ordain_check::tree::{Effect, Extern, Function};
 use ordain_check::{KindId, Program};
 use ordain_syntax::Diagnostic;
 use ordain_world::State;
 
 use crate::faults::FaultLog;
-use crate::row::{Code, Cx, Scratch};
-use crate::run::{Runner, Stop};
-use crate::{Fault, Map, Message, Options, Routine, Value};
+use crate::row::{Code, Scratch};
+use crate::run::Runner;
+use crate::{Fault, Map, Message, Options, Routine, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
 pub type HostFunction =
@@ -22,6 +22,7 @@ pub struct Engine {
     pub program: Program,
     pub(crate) hosts: Vec<Option<HostFunction>>,
     functions: Vec<OnceLock<Arc<Code>>>,
+    traced: Vec<OnceLock<Arc<Code>>>,
     effects: Vec<OnceLock<Arc<Routine>>>,
     rules: Vec<OnceLock<Routine>>,
     pub(crate) tags: Vec<u32>,
@@ -36,12 +37,6 @@ pub struct Session {
     pub(crate) messages: Vec<Message>,
     pub(crate) message_bytes: u64,
     pub(crate) scratch: Scratch,
-}
-
-/// An expression from the host, ready to run.
-pub struct Formula {
-    pub function: Arc<Function>,
-    code: Code,
 }
 
 impl Engine {
@@ -60,6 +55,7 @@ impl Engine {
             kinds_by_tag,
             hosts,
             functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
             effects: program.effects.iter().map(|_| OnceLock::new()).collect(),
             rules: program.rules.iter().map(|_| OnceLock::new()).collect(),
             program,
@@ -114,12 +110,12 @@ impl Engine {
         self.effects[effect.index].get_or_init(|| self.prepare(effect).into())
     }
 
-    pub fn formula(&self, function: Arc<Function>) -> Formula {
-        Formula { code: Code::new(self, &function.body), function }
-    }
-
     pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
         self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
+    }
+
+    pub(crate) fn traced(&self, function: &Function) -> &Arc<Code> {
+        self.traced[function.index].get_or_init(|| Code::traced(self, function).into())
     }
 
     /// The `extern fn`s that the host has not supplied.
@@ -131,50 +127,14 @@ impl Engine {
             .map(Arc::as_ref)
     }
 
-    /// The value of a formula, drawing as the host's next call would.
-    pub fn evaluate(
-        &self,
-        state: &State,
-        options: &Options,
-        formula: &Formula,
-        args: Vec<Datum>,
-    ) -> Result<Datum, Diagnostic> {
-        self.compute(state, options, &formula.function, &formula.code, args)
-    }
-
-    /// The value of a derived field.
-    pub fn derive(
-        &self,
-        state: &State,
-        options: &Options,
-        field: &Function,
-        slot: u32,
-    ) -> Result<Datum, Diagnostic> {
-        self.compute(state, options, field, self.function(field), vec![Datum::Word(slot)])
-    }
-
-    fn compute(
-        &self,
-        state: &State,
-        options: &Options,
-        function: &Function,
-        code: &Code,
-        args: Vec<Datum>,
-    ) -> Result<Datum, Diagnostic> {
-        let Function { header, body, .. } = function;
-        let mut scratch =
-            Scratch::new(self.meter(), random::root(state.seed, state.tick, state.calls + 1));
-        let mut cx = Cx { engine: self, state, options, scratch: &mut scratch };
-        cx.enter(header.locals);
-        (0..).map(Local).zip(args).for_each(|(local, arg)| cx.set(local, arg));
-        code.datum(&mut cx).map_err(|failed| match cx.cause(failed) {
-            Cause::Limit(limit) => {
-                Stop::from(limit).within(&header.title, &header.file, body.span).diagnostic(self)
-            }
-            cause => {
-                Diagnostic::error("fault", cause.to_string()).at(&header.file, body.span.range())
-            }
-        })
+    /// Where the host's expressions run, drawing as its next call would.
+    pub fn setting<'a>(&'a self, state: &'a State, options: &'a Options) -> Setting<'a> {
+        Setting {
+            engine: self,
+            state,
+            options,
+            key: random::root(state.seed, state.tick, state.calls + 1),
+        }
     }
 }
 

@@ -6,17 +6,23 @@
 mod batch;
 mod candidates;
 mod engine;
+mod explanation;
 mod faults;
+mod formula;
 mod frame;
 mod options;
 mod plan;
 mod row;
 mod run;
+#[cfg(feature = "serde")]
+mod serial;
 mod value;
 mod vector;
 
-pub use engine::{Engine, Formula, HostFunction, Session};
+pub use engine::{Engine, HostFunction, Session};
+pub use explanation::{Explanation, Role};
 pub use faults::Fault;
+pub use formula::{Evaluation, Formula, Input, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
 pub use value::{Entity, Message, Value};

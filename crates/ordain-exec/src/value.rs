@@ -91,6 +91,20 @@ impl Value {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
+    /// The coordinates, if this is an object of just the integers `x` and `y`: a Silver Tree location.
+    pub fn as_loc(&self) -> Option<(f64, f64)> {
+        let Self::Object(parts) = self else { return None };
+        let part = |name| {
+            parts
+                .iter()
+                .find(|(own, _)| own == name)?
+                .1
+                .as_number()
+                .filter(|n| f64::from(*n as i32) == *n)
+        };
+        if parts.len() == 2 { part("x").zip(part("y")) } else { None }
+    }
+
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> u64 {
         let inside = match self {
@@ -179,7 +193,7 @@ impl Engine {
             (Datum::Word(slot), Type::Entity(kind)) if state.is_alive(*kind, *slot) => {
                 self.entity_at(state, *kind, *slot).into()
             }
-            (Datum::Word(_), _) => Value::None,
+            (Datum::Word(_) | Datum::Object(_), _) => Value::None,
             (Datum::List(found), Type::Maybe(inner)) => {
                 found.first().map(|found| self.export(state, found, inner)).into()
             }
@@ -203,6 +217,7 @@ impl Engine {
     pub fn import(&self, state: &State, value: &Value, ty: &Type) -> Result<Datum, String> {
         let schema = state.schema();
         match (value, ty) {
+            (_, Type::Any) => crate::formula::untyped(value, 0),
             (Value::Number(number), Type::Number) if number.is_finite() => {
                 Ok(Datum::Number(*number))
             }

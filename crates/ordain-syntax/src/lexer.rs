@@ -1,6 +1,6 @@
 //! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
 
-use crate::token::{FOREIGN_SIGNS, SIGNS, Tok, Token, reserved};
+use crate::token::{FOREIGN_SIGNS, GLOBE_SIGNS, SIGNS, Tok, Token, globe_word, reserved};
 use crate::{Reporter, Span};
 
 pub struct Lexed {
@@ -8,9 +8,17 @@ pub struct Lexed {
     pub comments: Vec<Span>,
 }
 
-pub fn lex(text: &str, file: u32, reporter: &mut Reporter) -> Lexed {
+/// The globe dialect shares the lexer and the parser.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grammar {
+    Ordain,
+    Globe,
+}
+
+pub fn lex(text: &str, file: u32, grammar: Grammar, reporter: &mut Reporter) -> Lexed {
     let mut lexer = Lexer {
         text,
+        grammar,
         file,
         at: 0,
         tokens: Vec::new(),
@@ -32,6 +40,7 @@ pub fn lex(text: &str, file: u32, reporter: &mut Reporter) -> Lexed {
 
 struct Lexer<'a> {
     text: &'a str,
+    grammar: Grammar,
     file: u32,
     at: usize,
     tokens: Vec<Token>,
@@ -82,7 +91,7 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let rest = self.rest();
         match c {
-            '\n' | '\r' => self.take(Tok::Newline, 1),
+            '\n' | '\r' if self.grammar == Grammar::Ordain => self.take(Tok::Newline, 1),
             _ if c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}') => {
                 self.at += c.len_utf8()
             }
@@ -104,7 +113,10 @@ impl<'a> Lexer<'a> {
             '.' if starts_with_digit(&rest[1..]) => self.number(),
             _ if c == '_' || unicode_ident::is_xid_start(c) => {
                 self.skip_while(unicode_ident::is_xid_continue);
-                self.push(reserved(&self.text[start..self.at]).unwrap_or(Tok::Name), start);
+                let word = &self.text[start..self.at];
+                let keyword =
+                    if self.grammar == Grammar::Globe { globe_word(word) } else { reserved(word) };
+                self.push(keyword.unwrap_or(Tok::Name), start);
             }
             _ => self.sign(c),
         }
@@ -118,7 +130,11 @@ impl<'a> Lexer<'a> {
 
     fn sign(&mut self, c: char) {
         let (start, rest) = (self.at, self.rest());
-        if let Some((sign, ours, kind)) =
+        if self.grammar == Grammar::Globe
+            && let Some((sign, kind)) = GLOBE_SIGNS.iter().find(|(sign, _)| rest.starts_with(sign))
+        {
+            self.take(*kind, sign.len());
+        } else if let Some((sign, ours, kind)) =
             FOREIGN_SIGNS.iter().find(|(sign, ..)| rest.starts_with(sign))
         {
             self.take(*kind, sign.len());

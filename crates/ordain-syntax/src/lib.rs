@@ -7,12 +7,13 @@ mod lexer;
 mod parser;
 mod render;
 mod reporter;
+pub mod silvertree;
 mod source;
 mod suggest;
 mod token;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use parser::{parse_file, parse_formula, parse_script};
+pub use parser::{parse_file, parse_formula, parse_globe, parse_script};
 pub use render::printable;
 pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};

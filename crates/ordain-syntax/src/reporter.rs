@@ -57,6 +57,12 @@ impl Reporter {
         self.add(span, wanted.then(|| Diagnostic::warning(code, message)))
     }
 
+    /// Reports text that passes the limit of nesting.
+    pub(crate) fn too_nested(&mut self, span: Span, limit: u32) {
+        self.error(span, "limit", format!("this nests more than {limit} levels deep"))
+            .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
+    }
+
     fn add(&mut self, span: Span, diagnostic: Option<Diagnostic>) -> Report<'_> {
         let diagnostic = diagnostic.map(|d| d.at(self.source(span.file), span.range()));
         Report { reporter: self, span, diagnostic }

@@ -51,6 +51,19 @@ impl Source {
     }
 }
 
+/// A source named `formula`.
+impl From<&str> for Source {
+    fn from(text: &str) -> Self {
+        Self::new("formula", text)
+    }
+}
+
+impl From<&Source> for Source {
+    fn from(source: &Source) -> Self {
+        source.clone()
+    }
+}
+
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Source({:?})", self.name())

@@ -45,7 +45,7 @@ impl Reader<'_> {
             }
             Storage::Derived(index) => {
                 let function = &engine.program.functions[index];
-                (engine.derive(state, options, function, slot)?, &function.body.ty)
+                (engine.setting(state, options).derive(function, slot)?, &function.body.ty)
             }
         };
         Ok(T::read(engine, state, &datum, ty))

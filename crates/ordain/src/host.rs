@@ -83,7 +83,7 @@ pub(crate) fn wrap(
 }
 
 /// Our own errors display with an excerpt, which has no place inside a fault's message.
-fn one_line(error: &(dyn std::error::Error + 'static)) -> String {
+pub(crate) fn one_line(error: &(dyn std::error::Error + 'static)) -> String {
     match error.downcast_ref::<Error>().and_then(|own| own.diagnostics().first()) {
         Some(diagnostic) => diagnostic.message().to_owned(),
         None => error.to_string(),

@@ -1,6 +1,16 @@
 //! A rules engine for strategy and simulation games: checked at load, as fast as hand-written
 //! loops, and bit-exact on every machine.
 //!
+//! A formula needs no more than this:
+//!
+//! ```
+//! let damage = ordain::Formula::compile("max(strength * 2 - armor, 1)", &["strength", "armor"])?;
+//! assert_eq!(damage.call(&[15.0, 4.0])?, 26.0);
+//! # Ok::<(), ordain::Error>(())
+//! ```
+//!
+//! Rules run a whole world:
+//!
 //! ```
 //! use ordain::{Rules, World};
 //!
@@ -23,6 +33,7 @@
 //!
 //! | To | Start at |
 //! |---|---|
+//! | evaluate formulas, with no world | [`Formula`], [`Context`] |
 //! | compile rules from several texts, with data or host functions | [`Rules::builder`] |
 //! | read and write one entity | [`World::get`], [`World::set`], [`World::spawn`], [`World::find`] |
 //! | read and write a whole kind | [`World::column`], [`World::fill`] |
@@ -34,18 +45,21 @@
 //! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
 //!
-//! Two default features do I/O: `fs` reads game folders (`Rules::load`) and writes files, and
-//! `tables` reads and writes CSV.
+//! There are three default features: `fs` reads game folders (`Rules::load`) and writes files,
+//! `tables` reads and writes CSV, and `serde` converts values.
 
 #![warn(missing_docs)]
 
 mod access;
 mod builder;
 mod columns;
+mod context;
 #[cfg(feature = "tables")]
 mod data;
 mod error;
+mod example;
 mod field;
+mod formula;
 
 #[cfg(feature = "fs")]
 mod fs;
@@ -59,14 +73,17 @@ mod world;
 
 pub use access::Spawn;
 pub use builder::RulesBuilder;
+pub use context::Context;
 pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
+pub use formula::{Formula, Outcome, RowFaults};
 #[cfg(feature = "fs")]
 pub use fs::{read_source, write_file};
 pub use host::Call;
 pub use limits::Limits;
 pub use ordain_builtins::format_number;
-pub use ordain_exec::{Entity, Fault, Message, Value};
+pub use ordain_check::Dialect;
+pub use ordain_exec::{Entity, Explanation, Fault, Input, Message, Object, Role, Value};
 pub use ordain_syntax::{Diagnostic, Severity, Source, nearest, printable};
 pub use query::{Effect, Query, Script};
 pub use random::Random;

@@ -6,15 +6,12 @@ use std::sync::Arc;
 use ecow::EcoString;
 use ordain_builtins::{Datum, Fold};
 use ordain_check::tree::{Expr, ExprKind};
-use ordain_check::{Checked, KeyMention, Type, check_formula, check_script};
-use ordain_exec::{Engine, Routine};
+use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
+use ordain_exec::{Formula, Routine, Setting};
 
 use crate::keys::KnownKeys;
 use crate::rules::{same_rules, unknown};
-use crate::{Diagnostic, Error, Rules, Source, Value, World};
-
-/// Values from the host nest no deeper, which keeps every recursion over them shallow.
-const MOST_INPUT_DEPTH: u32 = 32;
+use crate::{Diagnostic, Error, Explanation, Rules, Source, Value, World, example};
 
 /// An `effect` of the rules. Made by [`Rules::effect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +26,7 @@ pub struct Script(Arc<Compiled<Routine>>);
 
 /// A checked expression. Made by [`Rules::query`].
 #[derive(Clone)]
-pub struct Query(Arc<Compiled<ordain_exec::Formula>>);
+pub struct Query(Arc<Compiled<Formula>>);
 
 struct Compiled<T> {
     code: T,
@@ -127,17 +124,13 @@ impl Rules {
     /// ```
     pub fn query_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Query, Error> {
         let engine = &self.0.engine;
-        let inputs = inputs.iter().map(|&(name, example)| {
-            match type_of(engine, example, MOST_INPUT_DEPTH) {
-                Some(ty) => Ok((name.into(), ty)),
-                None => Err(Error::new(
-                    "limit",
-                    format!("the input `{name}` nests more than {MOST_INPUT_DEPTH} levels deep"),
-                )),
-            }
-        });
-        let checked = check_formula(&engine.program, source, inputs.collect::<Result<_, _>>()?);
-        Compiled::new(self, source, checked, |function| engine.formula(function.into())).map(Query)
+        let mut offer = Offer::default();
+        for &(name, example) in inputs {
+            let ty = example::type_of(Some(engine), Dialect::Ordain, name, example)?;
+            offer.add(name, ty.clone(), ty);
+        }
+        let checked = check_formula(&engine.program, source, &offer);
+        Compiled::new(self, source, checked, |function| Formula::new(engine, function)).map(Query)
     }
 
     /// For a query `map(set, …)` of these rules, one that lists the elements of the set, and so
@@ -158,60 +151,19 @@ impl Rules {
         same_rules(query.0.rules, self.0.identity).ok()?;
         let (engine, source) = (&self.0.engine, &query.0.source);
         // Checking again gives a tree of our own to change, with the same random keys.
-        let inputs = query.0.code.function.header.params.clone();
-        let mut checked = check_formula(&engine.program, source, inputs);
+        let mut offer = Offer::default();
+        for (name, ty) in &query.0.code.function.header.params {
+            offer.add(name, ty.clone(), ty.clone());
+        }
+        let mut checked = check_formula(&engine.program, source, &offer);
         let body = &mut checked.tree.as_mut()?.body;
         let ExprKind::Aggregate(map) = &mut body.kind else { return None };
         let map = Arc::get_mut(map).filter(|map| map.fold == Fold::Map)?;
         let (element, ty) = (ExprKind::Local(map.selection.element), map.selection.ty.clone());
         map.terms = vec![Expr::new(element, ty.clone(), body.span)];
-        *body = Expr::new(body.kind.clone(), Type::list(ty), body.span);
-        let compiled = Compiled::new(self, source, checked, |tree| engine.formula(tree.into()));
+        *body = Expr::new(body.kind.clone(), Type::list(ty), body.span).marked(body.mark);
+        let compiled = Compiled::new(self, source, checked, |tree| Formula::new(engine, tree));
         compiled.ok().map(Query)
-    }
-}
-
-/// None if it nests too deeply.
-fn type_of(engine: &Engine, example: &Value, depth: u32) -> Option<Type> {
-    let inner = |value| type_of(engine, value, depth.checked_sub(1)?);
-    Some(match example {
-        Value::Number(_) => Type::Number,
-        Value::Bool(_) => Type::Bool,
-        Value::Text(_) => Type::Text,
-        Value::Entity(entity) => engine.kind_of(*entity).map_or(Type::None, Type::Entity),
-        Value::List(items) => {
-            let types = items.iter().map(inner).collect::<Option<Vec<_>>>()?;
-            types
-                .into_iter()
-                .try_fold(Type::Nothing, |so_far, ty| common(&so_far, &ty))
-                .map_or(Type::Mixed, Type::list)
-        }
-        Value::Object(parts) => Type::Record(
-            parts
-                .iter()
-                .map(|(name, part)| Some((name.into(), inner(part)?)))
-                .collect::<Option<_>>()?,
-        ),
-        _ => Type::None,
-    })
-}
-
-/// The type of a list that holds both. Objects keep the fields that they have in common.
-fn common(a: &Type, b: &Type) -> Option<Type> {
-    match (a, b) {
-        _ if a == b => Some(a.clone()),
-        (Type::Nothing, other)
-        | (other, Type::Nothing)
-        | (Type::None, other @ Type::Entity(_))
-        | (other @ Type::Entity(_), Type::None) => Some(other.clone()),
-        (Type::List(a), Type::List(b)) => Some(common(a, b).map_or(Type::Mixed, Type::list)),
-        (Type::Record(a), Type::Record(b)) => {
-            let shared = a.iter().filter_map(|(name, ty)| {
-                Some((name.clone(), common(ty, &b.iter().find(|(other, _)| other == name)?.1)?))
-            });
-            Some(Type::Record(shared.collect()))
-        }
-        _ => None,
     }
 }
 
@@ -262,27 +214,29 @@ impl World {
     /// It changes nothing, so it is safe on one peer of a lockstep game; a query that draws gives
     /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
     pub fn eval(&self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
-        self.value_of(query, self.inputs(query, inputs)?)
+        Ok(query.0.code.evaluate(self.setting(query)?, inputs.into())?.value)
     }
 
     /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
     /// part of the state.
     pub fn roll(&mut self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
+        let value = self.eval(query, inputs);
         // A fault counts too, or the draw that caused it would come again and again.
-        let value = self.value_of(query, self.inputs(query, inputs)?);
-        self.state.calls += 1;
+        if value.as_ref().err().is_none_or(|error| matches!(error.code(), "fault" | "limit")) {
+            self.state.calls += 1;
+        }
         value
     }
 
-    fn inputs(&self, query: &Query, inputs: &[Value]) -> Result<Vec<Datum>, Error> {
-        same_rules(query.0.rules, self.rules.0.identity)?;
-        self.arguments("the query", &query.0.code.function.header.params, inputs)
+    /// The parts of a query with their values, through the functions and derived fields that it
+    /// uses. It draws as [`eval`](Self::eval) does, and changes nothing. A fault is part of the explanation.
+    pub fn explain(&self, query: &Query, inputs: &[Value]) -> Result<Explanation, Error> {
+        Ok(query.0.code.explain(self.setting(query)?, inputs.into())?)
     }
 
-    fn value_of(&self, query: &Query, inputs: Vec<Datum>) -> Result<Value, Error> {
-        let (engine, code) = (&self.rules.0.engine, &query.0.code);
-        let datum = engine.evaluate(&self.state, &self.session.options, code, inputs)?;
-        Ok(engine.export(&self.state, &datum, &code.function.body.ty))
+    fn setting(&self, query: &Query) -> Result<Setting<'_>, Error> {
+        same_rules(query.0.rules, self.rules.0.identity)?;
+        Ok(self.rules.0.engine.setting(&self.state, &self.session.options))
     }
 }
 

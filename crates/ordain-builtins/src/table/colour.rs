@@ -54,7 +54,7 @@ pub static ALL: [Builtin; 5] = [
 ];
 
 #[inline(always)]
-fn rgb(channels: [f64; 3]) -> f64 {
+pub(super) fn rgb(channels: [f64; 3]) -> f64 {
     channels.into_iter().fold(0.0, |packed, channel| {
         packed * 100.0 + Min.apply(Max.apply(channel, 0.0), 99.0).trunc()
     })
@@ -74,11 +74,14 @@ fn colour_transition(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
 }
 
 fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
-    let axial = |place: &Datum| match place.list() {
-        [x, y] => (x.number(), y.number() - (x.number() / 2.0).floor()),
+    let place = |place: &Datum| match place.list() {
+        [x, y] => (x.number(), y.number()),
         _ => (0.0, 0.0),
     };
-    let ((x1, r1), (x2, r2)) = (axial(&args[0]), axial(&args[1]));
-    let (dx, dr) = (x2 - x1, r2 - r1);
-    Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs()).map(Datum::Number)
+    hex_steps(place(&args[0]), place(&args[1])).map(Datum::Number)
+}
+
+pub(super) fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {
+    let (dx, dr) = (x2 - x1, (y2 - (x2 / 2.0).floor()) - (y1 - (x1 / 2.0).floor()));
+    Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs())
 }

@@ -20,6 +20,8 @@ pub enum Fold {
     Filter,
     Sort,
     SortDescending,
+    /// The element is the list of two that are compared, and the term says that the first goes first.
+    SortWith,
 }
 
 const fn fold(

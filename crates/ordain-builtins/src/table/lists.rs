@@ -55,13 +55,11 @@ pub static TAKE: Builtin = Builtin::new(
 );
 
 pub static ALL: [Builtin; 6] = [
-    Builtin::new(
-        "head",
-        &[LIST],
-        Item,
-        Peek(|args, _| args[0].list().first().cloned().ok_or(Cause::BadIndex)),
-    )
-    .doc("The first element. An empty list is a fault.", "head([4, 5])", "4"),
+    Builtin::new("head", &[LIST], Item, Peek(head)).doc(
+        "The first element. An empty list is a fault.",
+        "head([4, 5])",
+        "4",
+    ),
     Builtin::new("element", &[LIST, ("i", Number)], Item, Peek(element)).doc(
         "The same as `list[i]`, counting from 0.",
         "element([4, 5], 1)",
@@ -93,7 +91,11 @@ pub static ALL: [Builtin; 6] = [
     .doc("The list from its end to its start.", "reverse(1..3)", "[3,2,1]"),
 ];
 
-fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+pub(super) fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    args[0].list().first().cloned().ok_or(Cause::BadIndex)
+}
+
+pub(super) fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     let at = args[1].number();
     let found = args[0].list().get(at as usize).filter(|_| at >= 0.0 && at.floor() == at);
     found.cloned().ok_or(Cause::BadIndex)

@@ -7,6 +7,7 @@ mod folds;
 mod lists;
 mod numbers;
 mod reference;
+pub mod silvertree;
 mod text;
 
 pub use draws::{DICE, DIE, MIX, PICK, PICK_WEIGHTED};
@@ -31,6 +32,8 @@ pub struct Builtin {
     pub draws: bool,
     /// Its steps of work, beside those for the size of its values.
     pub cost: u32,
+    /// What it means when a numeric function has no finite result, if there is more to say.
+    pub fault: Option<&'static str>,
     pub body: Body,
 }
 
@@ -102,6 +105,7 @@ impl Builtin {
             example: ("", ""),
             draws: false,
             cost: 2,
+            fault: None,
             body,
         }
     }
@@ -116,6 +120,10 @@ impl Builtin {
 
     const fn repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
+    }
+
+    const fn fault(self, why: &'static str) -> Self {
+        Self { fault: Some(why), ..self }
     }
 
     const fn drawing(self) -> Self {

@@ -1,6 +1,6 @@
 //! Writes the function reference of the manual from the table.
 
-use super::SECTIONS;
+use super::{SECTIONS, silvertree};
 
 const INTRODUCTION: &str = "\
 # Functions
@@ -18,11 +18,17 @@ found among values that cannot be none, such as numbers, the result can only be 
 /// The page, as Markdown.
 pub fn reference() -> String {
     let mut page = String::from(INTRODUCTION);
-    for (title, builtins) in &SECTIONS {
+    let sections = SECTIONS.iter().map(|&(title, builtins)| (title, "", builtins));
+    let dialect = (
+        "Silver Tree",
+        "The [Silver Tree dialect](silvertree.md) has these functions, and none of the others.\n\n",
+        &silvertree::ALL[..],
+    );
+    for (title, note, builtins) in sections.chain([dialect]) {
         page += &format!(
-            "\n## {title}\n\n| Function | Meaning | Example | Value |\n|---|---|---|---|\n"
+            "\n## {title}\n\n{note}| Function | Meaning | Example | Value |\n|---|---|---|---|\n"
         );
-        for builtin in *builtins {
+        for builtin in builtins {
             let (formula, value) = builtin.example;
             page += &format!(
                 "| `{}` | {} | `{formula}` | `{value}` |\n",

@@ -151,19 +151,15 @@ impl Checker<'_> {
             (Fold::Find | Fold::Choose, Type::Entity(_) | Type::Error) => selection.ty.clone(),
             (Fold::Find | Fold::Choose, element) => Type::Maybe(Arc::new(element.clone())),
             (Fold::Map, _) => Type::list(terms.first().map_or(Type::Error, |term| term.ty.clone())),
-            (Fold::Filter | Fold::Sort | Fold::SortDescending | Fold::Pick, element) => {
-                Type::list(element.clone())
-            }
+            (
+                Fold::Filter | Fold::Sort | Fold::SortDescending | Fold::SortWith | Fold::Pick,
+                element,
+            ) => Type::list(element.clone()),
         };
         if selection.filter.is_none() && matches!(fold, Fold::Any | Fold::Find | Fold::Filter) {
             self.add_probe(&mut selection, terms.first());
         }
-        let mut aggregate =
-            Aggregate { fold, selection, terms, default, free: Default::default(), inputs: None };
-        let mut free = crate::Variables::new();
-        aggregate.parts().for_each(|part| part.add_free(&mut free));
-        free.retain(|&local, _| !aggregate.selection.binds(local));
-        aggregate.free = free;
+        let mut aggregate = Aggregate::new(fold, selection, terms, default);
         // A draw differs for every row, and a list that is written out is too short to be worth it.
         let is_short = matches!(
             &aggregate.selection.source,

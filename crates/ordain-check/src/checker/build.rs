@@ -1,10 +1,12 @@
 //! Makes typed nodes, computing at once those whose operands are literals.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, format_number};
 use ordain_syntax::Span;
 
 use super::Checker;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, Origin};
 use crate::{FieldId, KindId, Type};
 
 /// Longer text is joined when it runs, where the work limit sees it.
@@ -12,6 +14,9 @@ const LONGEST_FOLDED_TEXT: usize = 1000;
 
 /// Lists nest no deeper, which keeps every recursion over a value shallow.
 const MOST_LIST_DEPTH: u32 = 32;
+
+/// A computed literal remembers its origin to this depth, which keeps a long chain shallow.
+const MOST_ORIGIN_DEPTH: u32 = 32;
 
 impl Checker<'_> {
     /// Stands for an expression whose mistake has been reported.
@@ -60,26 +65,36 @@ impl Checker<'_> {
         self.node(ExprKind::Field(Box::new(entity), field), self.schema[field].ty.clone(), span)
     }
 
+    /// The node, or else the value that it is known to have.
+    fn folded(&mut self, value: Option<Datum>, kind: ExprKind, ty: Type, span: Span) -> Expr {
+        let Some(value) = value else { return self.node(kind, ty, span) };
+        let mut depth = 1;
+        kind.each_child(&mut |part| {
+            depth = depth.max(part.origin.as_ref().map_or(0, |origin| origin.depth + 1))
+        });
+        let origin = (depth <= MOST_ORIGIN_DEPTH).then(|| Arc::new(Origin { kind, depth }));
+        Expr { origin, ..Self::literal(value, ty, span) }
+    }
+
     /// A fault is left for the run, as its branch may never be taken.
     pub(super) fn arith(&mut self, op: Arith, a: Expr, b: Expr, span: Span) -> Expr {
-        match a.number().zip(b.number()).map(|(a, b)| op.checked(a, b)) {
-            Some(Ok(number)) => Self::number(number, span),
-            _ => self.node(ExprKind::Arith(op, Box::new([a, b])), Type::Number, span),
-        }
+        let value = a.number().zip(b.number()).and_then(|(a, b)| op.checked(a, b).ok());
+        self.folded(
+            value.map(Datum::Number),
+            ExprKind::Arith(op, Box::new([a, b])),
+            Type::Number,
+            span,
+        )
     }
 
     pub(super) fn compare(&mut self, op: Compare, a: Expr, b: Expr, span: Span) -> Expr {
-        match a.literal().zip(b.literal()) {
-            Some((a, b)) => Self::literal(op.holds(a, b).into(), Type::Bool, span),
-            None => self.node(ExprKind::Compare(op, Box::new([a, b])), Type::Bool, span),
-        }
+        let value = a.literal().zip(b.literal()).map(|(a, b)| op.holds(a, b).into());
+        self.folded(value, ExprKind::Compare(op, Box::new([a, b])), Type::Bool, span)
     }
 
     pub(super) fn not(&mut self, condition: Expr, span: Span) -> Expr {
-        match condition.literal() {
-            Some(truth) => Self::literal((truth.word() == 0).into(), Type::Bool, span),
-            None => self.node(ExprKind::Not(Box::new(condition)), Type::Bool, span),
-        }
+        let value = condition.literal().map(|truth| (truth.word() == 0).into());
+        self.folded(value, ExprKind::Not(Box::new(condition)), Type::Bool, span)
     }
 
     /// Joins conditions with `and` or `or`. Grouping changes neither, so the tree is kept balanced.
@@ -90,11 +105,12 @@ impl Checker<'_> {
         let later = conditions.split_off(conditions.len().div_ceil(2));
         let (a, b) = (self.junction(all, conditions, span), self.junction(all, later, span));
         let span = a.span.to(b.span);
-        match a.literal().zip(b.literal()) {
-            Some((first, _)) => Expr { span, ..if (first.word() == 1) == all { b } else { a } },
-            None if all => self.node(ExprKind::And(Box::new([a, b])), Type::Bool, span),
-            None => self.node(ExprKind::Or(Box::new([a, b])), Type::Bool, span),
-        }
+        let value = a
+            .literal()
+            .zip(b.literal())
+            .map(|(a, b)| if (a.word() == 1) == all { b } else { a }.clone());
+        let kind = if all { ExprKind::And } else { ExprKind::Or };
+        self.folded(value, kind(Box::new([a, b])), Type::Bool, span)
     }
 
     pub(super) fn choice(
@@ -105,12 +121,13 @@ impl Checker<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
-        match (condition.literal(), a.literal(), b.literal()) {
+        let value = match (condition.literal(), a.literal(), b.literal()) {
             (Some(truth), Some(a), Some(b)) if ty != Type::Text => {
-                Self::literal(if truth.word() == 1 { a } else { b }.clone(), ty, span)
+                Some(if truth.word() == 1 { a } else { b }.clone())
             }
-            _ => self.node(ExprKind::If(Box::new([condition, a, b])), ty, span),
-        }
+            _ => None,
+        };
+        self.folded(value, ExprKind::If(Box::new([condition, a, b])), ty, span)
     }
 
     pub(super) fn builtin(
@@ -120,13 +137,15 @@ impl Checker<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
-        if let Body::Math(math) = builtin.body
-            && let Some(numbers) = args.iter().map(Expr::number).collect::<Option<Vec<_>>>()
-            && let Ok(number) = math.checked(&numbers)
-        {
-            return Self::number(number, span);
-        }
-        self.node(ExprKind::Builtin(builtin, args), ty, span)
+        let value = match builtin.body {
+            Body::Math(math) => args
+                .iter()
+                .map(Expr::number)
+                .collect::<Option<Vec<_>>>()
+                .and_then(|args| math.checked(&args).ok()),
+            _ => None,
+        };
+        self.folded(value.map(Datum::Number), ExprKind::Builtin(builtin, args), ty, span)
     }
 
     pub(super) fn template(&mut self, mut parts: Vec<Expr>, span: Span) -> Expr {
@@ -136,12 +155,14 @@ impl Checker<'_> {
             Datum::Text(text) if text.len() < LONGEST_FOLDED_TEXT => Some(text.to_string()),
             _ => None,
         });
-        match pieces.collect::<Option<String>>() {
-            Some(text) if text.len() < LONGEST_FOLDED_TEXT => {
-                Self::literal(text.as_str().into(), Type::Text, span)
-            }
-            _ => self.node(ExprKind::Template(parts), Type::Text, span),
-        }
+        let text =
+            pieces.collect::<Option<String>>().filter(|text| text.len() < LONGEST_FOLDED_TEXT);
+        self.folded(
+            text.map(|text| text.as_str().into()),
+            ExprKind::Template(parts),
+            Type::Text,
+            span,
+        )
     }
 
     /// Lets `build` use a value many times, while it is computed once.

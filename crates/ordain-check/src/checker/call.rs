@@ -79,10 +79,23 @@ impl Checker<'_> {
         span: Span,
     ) -> Vec<Expr> {
         let mut args = self.exprs(args);
-        if args.len() == params.len() {
+        if self.has_arity(name, params, args.len(), span) {
             args =
                 args.into_iter().zip(params).map(|(arg, (_, ty))| self.coerce(arg, ty)).collect();
-        } else {
+        }
+        args.extend(draws.then(|| self.draw_key(span)));
+        args
+    }
+
+    /// Whether a call has as many arguments as there are parameters. If not, that is reported.
+    pub(super) fn has_arity(
+        &mut self,
+        name: &ast::Name,
+        params: &[(EcoString, Type)],
+        given: usize,
+        span: Span,
+    ) -> bool {
+        if given != params.len() {
             let written: Vec<_> = params
                 .iter()
                 .map(|(name, ty)| format!("{name}: {}", ty.name(&self.schema)))
@@ -94,13 +107,12 @@ impl Checker<'_> {
                     "`{}` takes {}, not {}",
                     name.text,
                     counted(params.len(), "argument"),
-                    args.len()
+                    given
                 ),
             )
             .hint(format!("it is declared as `{}({})`", name.text, written.join(", ")));
         }
-        args.extend(draws.then(|| self.draw_key(span)));
-        args
+        given == params.len()
     }
 
     fn builtin_call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
@@ -204,7 +216,7 @@ impl Checker<'_> {
         }
     }
 
-    fn apply(
+    pub(super) fn apply(
         &mut self,
         builtin: &'static Builtin,
         mut args: Vec<Expr>,
@@ -236,7 +248,7 @@ impl Checker<'_> {
     }
 
     /// Puts `op` between the values, grouping left.
-    fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
         let mut run = Run::default();
         let last = values.into_iter().reduce(|a, b| {
             let so_far = self.arith(op, a, b, span);

@@ -4,7 +4,7 @@ use ordain_builtins::{Builtin, Datum, NONE, table};
 use ordain_syntax::{Span, ast, with_stack};
 
 use super::Checker;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, Mark};
 use crate::{EnumId, KeyMention, KindId, Type};
 
 /// For a function that gives one element of an argument: which argument, and the type that it needs
@@ -36,7 +36,7 @@ impl Checker<'_> {
             {
                 let condition = part(&args[0], &Type::Bool);
                 let (a, b) = (part(&args[1], wanted), part(&args[2], wanted));
-                self.choice(condition, a, b, wanted.clone(), expr.span)
+                self.choice(condition, a, b, wanted.clone(), expr.span).marked(Mark::Value)
             }
             (ast::ExprKind::List(items), Type::List(element)) if element.kind().is_some() => {
                 let items = items.iter().map(|item| part(item, element)).collect();
@@ -55,6 +55,11 @@ impl Checker<'_> {
 
     /// As `coerce`, with `missing` for a key that names nobody.
     pub(super) fn coerce_keys(&mut self, expr: Expr, wanted: &Type, missing: u32) -> Expr {
+        let mark = expr.mark;
+        self.fitted(expr, wanted, missing).marked(mark)
+    }
+
+    fn fitted(&mut self, expr: Expr, wanted: &Type, missing: u32) -> Expr {
         let span = expr.span;
         if expr.ty == *wanted || expr.ty == Type::Error || *wanted == Type::Error {
             return expr;

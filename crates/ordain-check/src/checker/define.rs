@@ -95,7 +95,12 @@ impl Checker<'_> {
     }
 
     /// Checks a declaration's body, away from whatever was being checked.
-    fn within<T>(&mut self, env: Env, name: &Name, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(
+        &mut self,
+        env: Env,
+        name: &Name,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.env, env);
         self.in_progress.push(name.text.clone());
         let result = check(self);
@@ -147,7 +152,7 @@ impl Checker<'_> {
         params
     }
 
-    fn header(&self, name: &Name, params: Vec<(EcoString, Type)>) -> Header {
+    pub(super) fn header(&self, name: &Name, params: Vec<(EcoString, Type)>) -> Header {
         Header {
             title: self.env.title.clone(),
             name: name.text.clone(),
@@ -244,20 +249,5 @@ impl Checker<'_> {
             &Name { text: "script".into(), span: Span::default() },
             body,
         )
-    }
-
-    pub(super) fn formula(&mut self, body: &ast::Expr, inputs: Vec<(EcoString, Type)>) -> Function {
-        let name = Name { text: "formula".into(), span: body.span };
-        self.within(Env { title: "the formula".into(), ..Env::default() }, &name, |checker| {
-            for (text, ty) in &inputs {
-                checker.env.bind(
-                    Some(&Name { text: text.clone(), span: Span::default() }),
-                    ty.clone(),
-                    Role::Param,
-                );
-            }
-            let body = checker.maybe(body);
-            Function { index: usize::MAX, header: checker.header(&name, inputs), body }
-        })
     }
 }

@@ -96,6 +96,11 @@ impl Env {
         self.key.is_none() && self.opened().all(|binding| binding.local == element)
     }
 
+    /// How much is bound now, for `leave_scope`.
+    pub fn depth_of_scope(&self) -> (usize, usize) {
+        (self.bindings.len(), self.open.len())
+    }
+
     pub fn it(&self) -> Option<&Binding> {
         self.opened().find(|binding| {
             matches!(binding.role, Role::Entity(_) | Role::Element { is_it: true, .. })
@@ -106,8 +111,13 @@ impl Env {
 impl Checker<'_> {
     /// Runs `check`, then forgets what it bound.
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let (bindings, open) = (self.env.bindings.len(), self.env.open.len());
+        let depth = self.env.depth_of_scope();
         let result = check(self);
+        self.leave_scope(depth);
+        result
+    }
+
+    pub(super) fn leave_scope(&mut self, (bindings, open): (usize, usize)) {
         self.env.open.truncate(open);
         for binding in self.env.bindings.drain(bindings..) {
             let Some(name) = binding.name else { continue };
@@ -116,7 +126,6 @@ impl Checker<'_> {
                 self.unused_lets.push((name.text, name.span));
             }
         }
-        result
     }
 
     /// The key of the next draw, or call that draws: its ordinal mixed with every enclosing entity,

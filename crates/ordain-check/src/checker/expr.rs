@@ -6,7 +6,7 @@ use ordain_syntax::{Span, with_stack};
 
 use super::{Checker, counted};
 use crate::program::Thing;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, Mark};
 use crate::{KindId, Type};
 
 impl Checker<'_> {
@@ -18,7 +18,19 @@ impl Checker<'_> {
 
     /// Checks an expression that may be a search which found nothing.
     pub(super) fn maybe(&mut self, expr: &ast::Expr) -> Expr {
-        with_stack(|| self.any_expr(expr))
+        with_stack(|| self.any_expr(expr)).marked(Self::mark_of(expr))
+    }
+
+    pub(super) fn mark_of(expr: &ast::Expr) -> Mark {
+        let is_literal = |expr: &ast::Expr| {
+            matches!(expr.kind, Ast::Number(_) | Ast::Bool(_) | Ast::Text(_) | Ast::None)
+        };
+        let is_literal = match &expr.kind {
+            Ast::Negate(inner) => is_literal(inner),
+            Ast::List(items) => items.iter().all(is_literal),
+            _ => is_literal(expr),
+        };
+        if is_literal { Mark::Literal } else { Mark::Value }
     }
 
     pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Vec<Expr> {
@@ -81,6 +93,9 @@ impl Checker<'_> {
     }
 
     fn dotted(&mut self, owner: &ast::Expr, name: &ast::Name, span: Span) -> Expr {
+        if let Some(input) = self.dotted_input(owner, name, span) {
+            return input;
+        }
         match self.thing(owner) {
             Some(Thing::Enum(id)) => {
                 self.used_things.insert(self.schema[id].name.clone());
@@ -95,12 +110,16 @@ impl Checker<'_> {
             _ => {}
         }
         let owner = self.expr(owner);
+        self.field_named(owner, name, span)
+    }
+
+    pub(super) fn field_named(&mut self, owner: Expr, name: &ast::Name, span: Span) -> Expr {
         match owner.ty {
             Type::Entity(kind) => match self.has_field(kind, &name.text) {
                 true => self.field_of(owner, kind, &name.text, span),
                 false => self.unknown_field(kind, name),
             },
-            Type::Record(_) => self.part_of(owner, &name.text, span),
+            Type::Record(_) => self.part_of(owner.marked(Mark::Hidden), &name.text, span),
             Type::Loc => self.coordinate(owner, name, span),
             Type::Error | Type::Nothing => owner,
             _ => {

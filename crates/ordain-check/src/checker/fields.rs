@@ -10,7 +10,7 @@ use super::declare::Declared;
 use super::define::{FunctionSource, Purpose};
 use super::{Checker, habits};
 use crate::program::Thing;
-use crate::{Field, FieldId, KindId, Type};
+use crate::{Dialect, Field, FieldId, KindId, Type};
 
 /// Kinds nest no deeper, which keeps every walk along parent links short.
 const MOST_KIND_LEVELS: usize = 64;
@@ -49,6 +49,7 @@ impl<'a> Checker<'a> {
             (_, "bool") => Type::Bool,
             (_, "text") => Type::Text,
             (_, "loc") => Type::Loc,
+            (_, "any") if self.dialect() == Dialect::SilverTree => Type::Any,
             (Some(Thing::Broken), _) => Type::Error,
             (_, other) => {
                 let declared = self

@@ -9,30 +9,34 @@ mod define;
 mod env;
 mod expr;
 mod fields;
+mod formula;
+mod globe;
 mod habits;
 mod join;
 mod name;
 mod operator;
 mod order;
 mod selection;
+mod silvertree;
 mod spawn;
 mod stmt;
+
+pub use formula::{check_formula, check_signatures};
+pub(crate) use globe::function_names as globe_functions;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_syntax::ast::{Allow, Decl};
-use ordain_syntax::{
-    Diagnostic, Report, Reporter, Source, Span, parse_file, parse_formula, parse_script,
-};
+use ordain_syntax::{Diagnostic, Report, Reporter, Source, Span, parse_file, parse_script};
 
 use self::define::{EffectSource, FunctionSource, Lazy};
 use self::env::Env;
 use crate::lints::{self, Allowed};
 use crate::program::Names;
 use crate::tree::{Effect, Extern, Function};
-use crate::{Checked, KeyMention, KindId, Limits, Program, Schema, Type};
+use crate::{Checked, KeyMention, KindId, Limits, Offer, Program, Schema};
 
 /// Checks the rules files of a game, in this order.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
@@ -62,26 +66,6 @@ pub fn check_script(program: &Program, file: &Source) -> Checked<Effect> {
     let script = checker.script(&parsed.tree);
     lints::run(&mut checker.lint_context(), &[&script], &[], &[]);
     checker.finish(Some(script))
-}
-
-/// Checks one expression against a game. `inputs` become its parameters.
-pub fn check_formula(
-    program: &Program,
-    file: &Source,
-    inputs: Vec<(EcoString, Type)>,
-) -> Checked<Function> {
-    if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
-        return refusal;
-    }
-    let mut reporter = Reporter::new(vec![file.clone()]);
-    let parsed = parse_formula(0, program.limits.nesting, &mut reporter);
-    let mut checker = Checker::beside(program, reporter, parsed.allows);
-    let formula = checker.formula(&parsed.tree, inputs);
-    if formula.body.ty == Type::Mixed {
-        checker.mismatch(&formula.body, &Type::list(Type::Nothing));
-    }
-    lints::run(&mut checker.lint_context(), &[], &[], &[&formula]);
-    checker.finish(Some(formula))
 }
 
 fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
@@ -126,6 +110,8 @@ struct Checker<'a> {
     /// The declarations that are being checked, each because the one before uses it.
     in_progress: Vec<EcoString>,
     env: Env,
+    /// The inputs, if this is a formula from the host.
+    offer: Option<&'a Offer>,
     /// The constants and enums, then the functions, that something uses.
     used_things: BTreeSet<EcoString>,
     used_callables: BTreeSet<EcoString>,
@@ -148,6 +134,7 @@ impl Checker<'_> {
             externs: Vec::new(),
             in_progress: Vec::new(),
             env: Env::default(),
+            offer: None,
             used_things: BTreeSet::new(),
             used_callables: BTreeSet::new(),
             unused_lets: Vec::new(),

@@ -19,7 +19,9 @@ impl Checker<'_> {
     pub(super) fn thing(&self, expr: &ast::Expr) -> Option<Thing> {
         let ast::ExprKind::Name(name) = &expr.kind else { return None };
         let thing = self.names.things.get(name).copied()?;
-        let hidden = self.variable(name).is_some() || self.owner_of(name).is_some();
+        let hidden = self.variable(name).is_some()
+            || self.owner_of(name).is_some()
+            || self.offered(name).is_some();
         (!hidden).then_some(thing)
     }
 
@@ -55,6 +57,9 @@ impl Checker<'_> {
                 Type::Entity(kind) => self.field_of(owner, kind, name, span),
                 _ => self.part_of(owner, name, span),
             };
+        }
+        if let Some(input) = self.input(name, span) {
+            return input;
         }
         match self.names.things.get(name).copied() {
             Some(Thing::Global(field)) => self.read(Self::globals(span), field, span),
@@ -162,6 +167,7 @@ impl Checker<'_> {
         let innermost = self.env.entities().next().map(|(_, kind)| kind);
         let advice = self.home_of(name, innermost).or_else(|| self.other_meaning(name));
         let (schema, names, env) = (&self.schema, &self.names, &self.env);
+        let inputs = self.offered_names().map(|name| name as &str);
         let variables =
             env.bindings.iter().filter_map(|binding| Some(binding.name.as_ref()?.text.as_str()));
         let fields = env.entities().flat_map(|(_, kind)| {
@@ -179,7 +185,7 @@ impl Checker<'_> {
             None => format!("unknown name `{name}`"),
         };
         let mut report = self.reporter.error(span, "unknown-name", message);
-        report.nearest(name, variables.chain(fields).chain(declared));
+        report.nearest(name, variables.chain(fields).chain(inputs).chain(declared));
         if let Some(advice) = advice {
             report.hint(advice);
         }

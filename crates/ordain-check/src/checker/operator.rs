@@ -80,11 +80,7 @@ impl Checker<'_> {
             }
             Op::And | Op::Or | Op::Xor => {
                 let (a, b) = self.operands(left, right, &Type::Bool);
-                return if op == Op::Xor {
-                    self.compare(Compare::Ne, a, b, span)
-                } else {
-                    self.junction(op == Op::And, vec![a, b], span)
-                };
+                return self.logic(op, a, b, span);
             }
             Op::Range => {
                 let (low, high) = self.operands(left, right, &Type::Number);
@@ -104,6 +100,15 @@ impl Checker<'_> {
         };
         let (a, b) = self.operands(left, right, &Type::Number);
         self.arith(arith, a, b, span)
+    }
+
+    /// `and`, `or` or `xor`.
+    pub(super) fn logic(&mut self, op: Op, a: Expr, b: Expr, span: Span) -> Expr {
+        if op == Op::Xor {
+            self.compare(Compare::Ne, a, b, span)
+        } else {
+            self.junction(op == Op::And, vec![a, b], span)
+        }
     }
 
     fn operands(&mut self, left: Expr, right: &ast::Expr, wanted: &Type) -> (Expr, Expr) {

@@ -70,6 +70,7 @@ impl Checker<'_> {
         let ast::ExprKind::Name(name) = &source.kind else { return None };
         let known = self.variable(name).is_some()
             || self.names.things.contains_key(name)
+            || self.offered(name).is_some()
             || self.owner_of(name).is_some();
         let kind = self.kind_near(name).filter(|_| !known && !self.env.is_lost())?;
         self.unknown_kind(name, source.span);

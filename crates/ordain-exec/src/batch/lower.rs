@@ -12,7 +12,7 @@ use super::graph::{Class, Fallback, Graph, Level, MathOp, Op, Pure, Val};
 use super::{Program, bounds};
 use crate::frame::Layout;
 use crate::plan::Eval;
-use crate::row::{AggregateCode, Code};
+use crate::row::{AggregateCode, Code, Compiler};
 use crate::{Engine, Map};
 
 pub fn expression(engine: &Engine, layout: Layout, eval: &Eval) -> Program {
@@ -143,6 +143,7 @@ impl<'a> Lower<'a> {
                 return self.tainted(result, &args);
             }
             ExprKind::Aggregate(_)
+            | ExprKind::Member(..)
             | ExprKind::Extern(..)
             | ExprKind::List(_)
             | ExprKind::Template(_) => return self.fallback(expr),
@@ -232,9 +233,9 @@ impl<'a> Lower<'a> {
         // With the subject among its inputs, no two rows of a distinct frame could share a result.
         let is_fresh =
             inputs.is_none_or(|inputs| inputs.iter().filter_map(Expr::local).any(is_subject));
-        let fold = aggregate
-            .filter(|_| expr.cost.in_lanes && is_fresh)
-            .map(|tree| AggregateCode::new(self.engine, tree.clone(), expr.ty.clone()));
+        let fold = aggregate.filter(|_| expr.cost.in_lanes && is_fresh).map(|tree| {
+            AggregateCode::new(Compiler::plain(self.engine), tree.clone(), expr.ty.clone())
+        });
         let is_anchored_on_subject =
             fold.as_ref().and_then(|fold| fold.candidates.as_ref()?.anchor).is_some_and(is_subject);
         let is_remembered = inputs.is_some();

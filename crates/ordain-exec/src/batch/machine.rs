@@ -307,7 +307,10 @@ pub fn run_all<'a, T: Send>(
             (cx.engine, cx.state, cx.options, cx.scratch.meter, cx.scratch.seed);
         let outcomes = options.in_parallel(machines.iter_mut().collect(), |machine| {
             let mut scratch = Scratch::new(meter, seed);
-            let made = work(&mut Cx { engine, state, options, scratch: &mut scratch }, machine);
+            let made = work(
+                &mut Cx { engine, state, options, objects: &(), scratch: &mut scratch },
+                machine,
+            );
             (made, meter.left() - scratch.meter.left())
         });
         outcomes.into_iter().map(|(made, steps)| cx.scratch.meter.charge(steps).and(made)).collect()

@@ -48,14 +48,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn eval(&self, expr: &Expr) -> Eval {
-        let free = expr.free().into_keys().collect();
-        Eval {
-            expr: expr.clone(),
-            free,
-            locals: self.owner.locals,
-            code: OnceLock::new(),
-            program: OnceLock::new(),
-        }
+        Eval::new(expr.clone(), self.owner.locals)
     }
 
     fn evals(&self, exprs: &[Expr]) -> Vec<Eval> {

@@ -140,6 +140,11 @@ impl Scope {
 }
 
 impl Eval {
+    pub fn new(expr: Expr, locals: u32) -> Self {
+        let free = expr.free().into_keys().collect();
+        Self { expr, free, locals, code: OnceLock::new(), program: OnceLock::new() }
+    }
+
     #[inline]
     pub fn code(&self, engine: &Engine) -> &Code {
         self.code.get_or_init(|| Code::new(engine, &self.expr))

@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::{Cause, Datum, Fold, Limit, NONE, Reducer};
+use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Expr, Source};
 use ordain_world::Runs;
 
+use super::compile::Compiler;
 use super::memo::{Input, Key};
+use super::trace::Site;
 use super::{Code, Cx, Failed};
-use crate::Engine;
 use crate::batch::{self, FoldPlan};
 use crate::candidates::{Candidates, Probed};
 use crate::options::FEW_ROWS;
@@ -33,15 +34,19 @@ pub struct AggregateCode {
     pub default: Option<Code>,
     inputs: Option<Vec<Code>>,
     pub in_lanes: OnceLock<FoldPlan>,
+    /// Set if it is traced.
+    element_site: Option<Arc<Site>>,
 }
 
 impl AggregateCode {
-    pub fn new(engine: &Engine, tree: Arc<Aggregate>, ty: Type) -> Self {
-        let code = |expr: &Expr| Code::new(engine, expr);
+    pub fn new(with: Compiler, tree: Arc<Aggregate>, ty: Type) -> Self {
+        let code = |expr: &Expr| with.code(expr);
+        // What only serves to find or to remember is no part of an explanation.
+        let unseen = |expr: &Expr| Code::new(with.engine, expr);
         let (candidates, source) = match &tree.selection.source {
             Source::Entities(entities) => (
                 Some(Candidates::new(entities)),
-                entities.probe.as_ref().map(|probe| code(&probe.value)),
+                entities.probe.as_ref().map(|probe| unseen(&probe.value)),
             ),
             other => (None, other.exprs().into_iter().next().map(code)),
         };
@@ -54,8 +59,9 @@ impl AggregateCode {
             filter: tree.selection.filter.as_ref().map(code),
             terms: tree.terms.iter().map(code).collect(),
             default: tree.default.as_ref().map(code),
-            inputs: tree.inputs.as_ref().map(|inputs| inputs.iter().map(code).collect()),
+            inputs: tree.inputs.as_ref().map(|inputs| inputs.iter().map(unseen).collect()),
             in_lanes: OnceLock::new(),
+            element_site: with.element_site(&tree),
             tree,
         }
     }
@@ -107,7 +113,10 @@ impl AggregateCode {
             cx.scratch.meter.charge(START_STEPS + by_rows)
         });
         cx.check(found)?;
-        if cx.options.batches(runs.len()) && self.tree.runs_in_lanes() {
+        if self.element_site.is_none()
+            && cx.options.batches(runs.len())
+            && self.tree.runs_in_lanes()
+        {
             let reduced = batch::fold_one(cx, self, &runs);
             // After a fault the elements are gone through again, to learn its cause.
             if let Some(reducer) = cx.check(reduced)?.filter(|reducer| reducer.number().is_ok()) {
@@ -120,15 +129,57 @@ impl AggregateCode {
     /// Sets the element, and gives whether it passes the `where`.
     #[inline]
     fn admits(&self, cx: &mut Cx, index: usize, element: &Datum) -> Result<bool, Failed> {
+        if let Some(site) = &self.element_site {
+            cx.scratch.trace.next_element(site, element);
+        }
         cx.set(self.tree.selection.element, element.clone());
         cx.set(self.tree.selection.index, Datum::Number(index as f64));
         self.filter.as_ref().map_or(Ok(true), |filter| Ok(filter.word(cx)? == 1))
     }
 
     fn over(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
-        if matches!(self.ty, Type::List(_)) {
-            return self.list(cx, elements);
+        let result = match self.ty {
+            _ if self.tree.fold == Fold::SortWith => self.sorted(cx, elements.collect()),
+            Type::List(_) => self.list(cx, elements),
+            _ => self.reduce(cx, elements),
+        };
+        if let Some(site) = &self.element_site {
+            let is_search = matches!(self.tree.fold, Fold::Any | Fold::All | Fold::Find);
+            cx.scratch.trace.end_element(site, is_search || result.is_err());
         }
+        result
+    }
+
+    /// A merge sort, which is stable and ends whatever the comparison says.
+    fn sorted(&self, cx: &mut Cx, mut items: Vec<Datum>) -> Result<Datum, Failed> {
+        let mut compared = 0;
+        let mut goes_before = |a: &Datum, b: &Datum| {
+            let charged = cx.scratch.meter.charge(self.steps + 2 * Meter::ELEMENT);
+            cx.check(charged)?;
+            compared += 1;
+            self.admits(cx, compared, &[a.clone(), b.clone()].into_iter().collect())?;
+            Ok(self.terms[0].word(cx)? == 1)
+        };
+        let mut width = 1;
+        while width < items.len() {
+            let mut merged = Vec::with_capacity(items.len());
+            for pair in items.chunks(2 * width) {
+                let (mut left, mut right) = pair.split_at(width.min(pair.len()));
+                while let ([early, ..], [late, ..]) = (left, right) {
+                    // Asking both ways keeps ties in order under `>=` too.
+                    let overtakes = goes_before(late, early)? && !goes_before(early, late)?;
+                    merged.extend(
+                        if overtakes { &mut right } else { &mut left }.split_off_first().cloned(),
+                    );
+                }
+                merged.extend(left.iter().chain(right).cloned());
+            }
+            (items, width) = (merged, 2 * width);
+        }
+        Ok(items.into_iter().collect())
+    }
+
+    fn reduce(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
         let (mut reducer, mut chosen) = (Reducer::new(self.tree.fold), None);
         for (index, element) in elements.enumerate() {
             if !self.admits(cx, index, &element)? {
@@ -147,6 +198,9 @@ impl AggregateCode {
             if reducer.is_decided() {
                 break;
             }
+        }
+        if let Some(site) = self.element_site.as_ref().filter(|_| !reducer.is_decided()) {
+            cx.scratch.trace.end_element(site, false);
         }
         self.finish(cx, &reducer, || match self.ty {
             Type::Maybe(_) => chosen.into_iter().collect(),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Arith, Cause, Compare, Datum};
-use ordain_check::tree::{Expr, ExprKind};
+use ordain_check::tree::{Expr, ExprKind, Function};
 use ordain_check::{FieldId, Type};
-use ordain_syntax::with_stack;
+use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
 use super::{AggregateCode, Code, call};
@@ -14,35 +14,71 @@ use crate::Engine;
 /// Expressions taller than this make sure of their stack as they run.
 const TALL: u32 = 32;
 
-impl Code {
-    pub fn new(engine: &Engine, expr: &Expr) -> Self {
+/// Makes code, which records its parts as it runs if it is to be explained.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub engine: &'a Engine,
+    /// The file that the expression is in, if the code is traced.
+    pub traced: Option<&'a Source>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn plain(engine: &'a Engine) -> Self {
+        Self { engine, traced: None }
+    }
+
+    pub fn code(self, expr: &Expr) -> Code {
         with_stack(|| match &expr.ty {
-            Type::Number => guarded::<f64>(engine, expr),
-            ty if ty.is_scalar() => guarded::<u32>(engine, expr),
-            _ => guarded::<Datum>(engine, expr),
+            Type::Number => guarded::<f64>(self, expr),
+            ty if ty.is_scalar() => guarded::<u32>(self, expr),
+            _ => guarded::<Datum>(self, expr),
         })
     }
 }
 
-pub fn closure<T: Form>(engine: &Engine, expr: &Expr) -> Run<T> {
-    T::closure(Code::new(engine, expr))
+impl Code {
+    pub fn new(engine: &Engine, expr: &Expr) -> Self {
+        Compiler::plain(engine).code(expr)
+    }
+
+    /// The body of a function, as code that is traced.
+    pub fn traced(engine: &Engine, function: &Function) -> Self {
+        Compiler { engine, traced: Some(&function.header.file) }.code(&function.body)
+    }
 }
 
-fn guarded<T: Form>(engine: &Engine, expr: &Expr) -> Code {
-    let inner = node::<T>(engine, expr);
+pub fn closure<T: Form>(with: Compiler, expr: &Expr) -> Run<T> {
+    T::closure(with.code(expr))
+}
+
+fn guarded<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    let inner = with.recorded(expr, node::<T>(with, expr));
     if expr.cost.depth > TALL { code(move |cx| with_stack(|| T::run(&inner, cx))) } else { inner }
 }
 
 /// `T` is the form of the expression's type.
-fn node<T: Form>(engine: &Engine, expr: &Expr) -> Code {
-    match &expr.kind {
+fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    let kind = expr
+        .origin
+        .as_ref()
+        .filter(|_| with.traced.is_some())
+        .map_or(&expr.kind, |origin| &origin.kind);
+    match kind {
         ExprKind::Literal(value) => constant::<T>(value),
         &ExprKind::Local(local) => code(move |cx| Ok(T::from_datum(cx.scratch.local(local)))),
         ExprKind::Tick => code(|cx| Ok(cx.state.tick as f64)),
         ExprKind::Seed => code(|cx| Ok(cx.scratch.seed)),
-        ExprKind::Field(entity, field) => read::<T>(closure(engine, entity), *field),
+        ExprKind::Field(entity, field) => read::<T>(closure(with, entity), *field),
+        ExprKind::Member(object, name) => {
+            let (object, name, span) = (with.code(object), name.clone(), expr.span);
+            code(move |cx| {
+                let object = object.datum(cx)?;
+                let field = cx.objects.member(&object, &name, span, &mut cx.scratch.meter);
+                cx.check(field)
+            })
+        }
         ExprKind::Id(entity) => {
-            let (kind, entity) = (entity.ty.kind(), closure::<u32>(engine, entity));
+            let (kind, entity) = (entity.ty.kind(), closure::<u32>(with, entity));
             code(move |cx| {
                 let slot = entity(cx)? as usize;
                 let id = kind.and_then(|kind| cx.state.ids(kind).get(slot));
@@ -50,37 +86,46 @@ fn node<T: Form>(engine: &Engine, expr: &Expr) -> Code {
             })
         }
         &ExprKind::Lookup { kind, ref key, missing } => {
-            call::with_args(engine, key, move |cx, key| {
+            call::with_args(with, key, move |cx, key| {
                 Ok(cx.state.find(kind, &cx.scratch.stack[key]).unwrap_or(missing))
             })
         }
-        ExprKind::Arith(op, pair) => arith(engine, *op, pair),
+        ExprKind::Arith(op, pair) => arith(with, *op, pair),
         ExprKind::Compare(op, pair) => match &pair[0].ty {
-            Type::Number => compare::<f64>(engine, *op, pair),
-            ty if ty.is_scalar() => compare::<u32>(engine, *op, pair),
-            _ => compare_large(engine, *op, pair),
+            Type::Number => compare::<f64>(with, *op, pair),
+            ty if ty.is_scalar() => compare::<u32>(with, *op, pair),
+            _ => compare_large(with, *op, pair),
         },
         ExprKind::Not(inner) => {
-            let inner = closure::<u32>(engine, inner);
+            let inner = closure::<u32>(with, inner);
             code(move |cx| Ok(inner(cx)? ^ 1))
         }
         ExprKind::And(pair) | ExprKind::Or(pair) => {
-            let deciding = u32::from(matches!(expr.kind, ExprKind::Or(_)));
-            let [a, b] = pair.each_ref().map(|part| closure::<u32>(engine, part));
-            code(move |cx| if a(cx)? == deciding { Ok(deciding) } else { b(cx) })
+            let deciding = u32::from(matches!(kind, ExprKind::Or(_)));
+            let [a, b] = pair.each_ref().map(|part| closure::<u32>(with, part));
+            match with.aside(&pair[1]) {
+                None => code(move |cx| if a(cx)? == deciding { Ok(deciding) } else { b(cx) }),
+                Some(aside) => code(move |cx| {
+                    if a(cx)? != deciding {
+                        return b(cx);
+                    }
+                    aside.run(cx, &b);
+                    Ok(deciding)
+                }),
+            }
         }
         ExprKind::If(parts) => {
             let (condition, a, b) = (
-                closure::<u32>(engine, &parts[0]),
-                closure::<T>(engine, &parts[1]),
-                closure(engine, &parts[2]),
+                closure::<u32>(with, &parts[0]),
+                with.branch::<T>(&parts[1], &parts[2]),
+                with.branch(&parts[2], &parts[1]),
             );
             code(move |cx| if condition(cx)? == 1 { a(cx) } else { b(cx) })
         }
         ExprKind::Let(bindings, body) => {
             let bindings: Vec<_> =
-                bindings.iter().map(|(local, value)| (*local, Code::new(engine, value))).collect();
-            let body = closure::<T>(engine, body);
+                bindings.iter().map(|(local, value)| (*local, with.code(value))).collect();
+            let body = closure::<T>(with, body);
             code(move |cx| {
                 for (local, value) in &bindings {
                     let value = value.datum(cx)?;
@@ -89,19 +134,19 @@ fn node<T: Form>(engine: &Engine, expr: &Expr) -> Code {
                 body(cx)
             })
         }
-        ExprKind::Builtin(builtin, args) => call::builtin(engine, builtin, args),
-        ExprKind::Call(function, args) => call::function::<T>(engine, function, args),
-        ExprKind::Extern(function, args) => call::host(engine, function.clone(), args),
-        ExprKind::List(items) => match expr.constant() {
+        ExprKind::Builtin(builtin, args) => call::builtin(with, builtin, args),
+        ExprKind::Call(function, args) => call::function::<T>(with, function, args),
+        ExprKind::Extern(function, args) => call::host(with, function.clone(), args),
+        ExprKind::List(items) => match expr.constant().filter(|_| with.traced.is_none()) {
             Some(list) => constant::<T>(&list),
-            None => call::with_args(engine, items, |cx, items| {
+            None => call::with_args(with, items, |cx, items| {
                 let list = cx.scratch.stack[items].iter().cloned().collect();
                 Ok(cx.scratch.meter.admit(list)?)
             }),
         },
-        ExprKind::Template(parts) => template(engine, parts),
+        ExprKind::Template(parts) => template(with, parts),
         ExprKind::Aggregate(aggregate) => {
-            let aggregate = AggregateCode::new(engine, Arc::clone(aggregate), expr.ty.clone());
+            let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
             code(move |cx| aggregate.run(cx))
         }
     }
@@ -122,22 +167,22 @@ fn read<T: Form>(entity: Run<u32>, field: FieldId) -> Code {
     })
 }
 
-fn arith(engine: &Engine, op: Arith, pair: &[Expr; 2]) -> Code {
-    let [a, b] = pair.each_ref().map(|part| closure::<f64>(engine, part));
+fn arith(with: Compiler, op: Arith, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<f64>(with, part));
     crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => code(move |cx| {
         let (a, b) = (a(cx)?, b(cx)?);
         cx.check(OP.checked(a, b))
     }))
 }
 
-fn compare<T: Form + PartialOrd>(engine: &Engine, op: Compare, pair: &[Expr; 2]) -> Code {
-    let [a, b] = pair.each_ref().map(|part| closure::<T>(engine, part));
+fn compare<T: Form + PartialOrd>(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<T>(with, part));
     crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| Ok(u32::from(OP.holds(&a(cx)?, &b(cx)?)))))
 }
 
 /// Compares texts or lists.
-fn compare_large(engine: &Engine, op: Compare, pair: &[Expr; 2]) -> Code {
-    let [a, b] = pair.each_ref().map(|part| closure::<Datum>(engine, part));
+fn compare_large(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<Datum>(with, part));
     code(move |cx| {
         let (a, b) = (a(cx)?, b(cx)?);
         let scanned = cx.scratch.meter.scan(&a);
@@ -145,9 +190,9 @@ fn compare_large(engine: &Engine, op: Compare, pair: &[Expr; 2]) -> Code {
     })
 }
 
-fn template(engine: &Engine, parts: &[Expr]) -> Code {
+fn template(with: Compiler, parts: &[Expr]) -> Code {
     let types: Vec<_> = parts.iter().map(|part| part.ty.clone()).collect();
-    call::with_args(engine, parts, move |cx, parts| {
+    call::with_args(with, parts, move |cx, parts| {
         let (mut text, most) = (String::new(), cx.engine.program.limits.value_size);
         for (part, ty) in cx.scratch.stack[parts].iter().zip(&types) {
             if let Datum::List(_) = part {

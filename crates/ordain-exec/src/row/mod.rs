@@ -6,9 +6,11 @@ mod call;
 mod code;
 mod compile;
 mod memo;
+pub mod trace;
 
 pub use aggregate::AggregateCode;
 pub use code::Code;
+pub use compile::Compiler;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter};
 use ordain_check::FieldId;
@@ -16,7 +18,9 @@ use ordain_check::tree::Local;
 use ordain_world::State;
 
 use self::memo::Memo;
+use self::trace::Trace;
 use crate::batch::Pool;
+use crate::formula::Objects;
 use crate::frame::{Home, Row};
 use crate::{Engine, Options};
 
@@ -25,6 +29,7 @@ pub struct Cx<'a> {
     pub engine: &'a Engine,
     pub state: &'a State,
     pub options: &'a Options,
+    pub objects: &'a dyn Objects,
     pub scratch: &'a mut Scratch,
 }
 
@@ -35,6 +40,7 @@ pub struct Scratch {
     pub seed: f64,
     pub memo: Memo,
     pub pool: Pool,
+    pub trace: Trace,
     /// The variables of every open call. A local is always set before it is read, so none is cleared.
     stack: Vec<Datum>,
     region: Region,
@@ -64,6 +70,7 @@ impl Scratch {
             seed,
             memo: Memo::default(),
             pool: Pool::default(),
+            trace: Trace::default(),
             stack: Vec::new(),
             region: Region::default(),
             cause: Cause::NotFinite,

@@ -63,6 +63,7 @@ impl<'a> Runner<'a> {
             engine: self.engine,
             state: self.state,
             options: &self.session.options,
+            objects: &(),
             scratch: &mut self.session.scratch,
         }
     }

@@ -5,6 +5,7 @@ use ecow::EcoString;
 use super::{Failed, Parse, Parser};
 use crate::Span;
 use crate::ast::{BinaryOp, Expr, ExprKind, Name, Set};
+use crate::lexer::Grammar;
 use crate::token::Tok;
 
 const CHOICE_HINT: &str = "to choose a value, write `if(condition, a, b)`";
@@ -48,6 +49,9 @@ impl Parser<'_> {
 
     /// An expression, or a set written like a scope.
     pub(super) fn value(&mut self) -> Parse<Expr> {
+        if self.grammar == Grammar::Globe {
+            return self.expr();
+        }
         let start = self.span();
         let starts_source =
             matches!(self.token(1).kind, Tok::Name | Tok::SquareOpen | Tok::Number | Tok::It);
@@ -160,7 +164,7 @@ impl Parser<'_> {
                     self.error(self.span(), format!("`{word}` is not an operator"))
                         .hint(format!("write `{}`", word.to_lowercase()));
                 }
-                if self.peek() == Tok::Eq {
+                if self.peek() == Tok::Eq && self.grammar == Grammar::Ordain {
                     self.error(self.span(), "`=` stores a value, but a comparison is needed here")
                         .hint("write `==`");
                 }

@@ -7,38 +7,45 @@ mod lines;
 mod stmt;
 
 use crate::ast::{Block, Decl, Expr, Name, Parsed};
-use crate::lexer::lex;
+use crate::lexer::{Grammar, lex};
 use crate::token::{Tok, Token, reserved};
 use crate::{Report, Reporter, Span, with_stack};
 
 /// Parses the declarations of a rules file. `nesting` is the deepest that it may nest.
 pub fn parse_file(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Vec<Decl>> {
-    parse(file, nesting, reporter, |parser| parser.declarations())
+    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.declarations())
 }
 
 /// Parses a file of bare statements.
 pub fn parse_script(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Block> {
-    parse(file, nesting, reporter, |parser| parser.script())
+    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.script())
 }
 
 /// Parses one expression.
 pub fn parse_formula(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Expr> {
-    parse(file, nesting, reporter, |parser| parser.formula())
+    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.formula())
+}
+
+/// Parses one formula of the globe dialect.
+pub fn parse_globe(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Expr> {
+    parse(file, Grammar::Globe, nesting, reporter, |parser| parser.formula())
 }
 
 fn parse<T>(
     file: u32,
+    grammar: Grammar,
     nesting: u32,
     reporter: &mut Reporter,
     whole: impl FnOnce(&mut Parser) -> T,
 ) -> Parsed<T> {
     let source = reporter.source(file).clone();
-    let lexed = lex(source.text(), file, reporter);
+    let lexed = lex(source.text(), file, grammar, reporter);
     let allows = allow::find(source.text(), &lexed);
     let count = |kind| lexed.tokens.iter().filter(|token| token.kind == kind).count();
     let mut parser = Parser {
         unclosed: count(Tok::BraceOpen) as isize - count(Tok::BraceClose) as isize,
         text: source.text(),
+        grammar,
         tokens: lexed.tokens,
         at: 0,
         depth: 0,
@@ -57,6 +64,7 @@ type Parse<T> = Result<T, Failed>;
 
 struct Parser<'a> {
     text: &'a str,
+    grammar: Grammar,
     tokens: Vec<Token>,
     at: usize,
     depth: u32,
@@ -186,10 +194,8 @@ impl<'a> Parser<'a> {
     /// Goes one level deeper, if the limit allows.
     fn descend(&mut self) -> Parse<()> {
         if self.depth >= self.nesting {
-            let (span, limit) = (self.span(), self.nesting);
-            self.reporter
-                .error(span, "limit", format!("this nests more than {limit} levels deep"))
-                .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
+            let span = self.span();
+            self.reporter.too_nested(span, self.nesting);
             return Err(Failed);
         }
         self.depth += 1;

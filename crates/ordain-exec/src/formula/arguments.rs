@@ -1,0 +1,131 @@
+//! Takes from the host just the inputs that a formula reads.
+
+use std::collections::BTreeSet;
+
+use ecow::EcoString;
+use ordain_builtins::{Body, Datum, Fold, table};
+use ordain_check::Type;
+use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_syntax::Diagnostic;
+
+use super::input::{Given, Input};
+use super::objects::Loans;
+use super::{Arguments, Formula, Setting};
+use crate::Value;
+
+/// The fields that a typed formula reads of the host's objects; none if it uses one whole.
+pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
+    let (mut fields, mut is_whole) = (BTreeSet::new(), body.ty.holds_record());
+    let holds_record = |parts: &[Expr]| parts.iter().any(|part| part.ty.holds_record());
+    body.walk(&mut |expr| match &expr.kind {
+        ExprKind::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::ELEMENT) => {
+            if let (Type::Record(parts), Some(at)) = (&args[0].ty, args[1].number()) {
+                fields.insert(parts[at as usize].0.clone());
+            }
+        }
+        ExprKind::Builtin(builtin, args) => {
+            is_whole |= matches!(builtin.body, Body::General(_)) && holds_record(args)
+        }
+        ExprKind::Compare(_, pair) => is_whole |= holds_record(&pair[..]),
+        ExprKind::Aggregate(aggregate) => {
+            is_whole |= aggregate.fold != Fold::Map && holds_record(&aggregate.terms)
+        }
+        _ => {}
+    });
+    (!is_whole).then_some(fields)
+}
+
+pub struct Reader<'a, 'l> {
+    pub setting: Setting<'l>,
+    pub loans: &'l Loans<'a>,
+    /// None for all.
+    pub fields: Option<&'l BTreeSet<EcoString>>,
+    /// Whether to take the other fields too where they can be had, to show whole objects.
+    pub is_thorough: bool,
+}
+
+impl<'a> Reader<'a, '_> {
+    /// From an object by their names, or from a list in order.
+    pub fn arguments(&self, formula: &Formula, inputs: Input<'a>) -> Result<Arguments, Diagnostic> {
+        let params = &formula.function.header.params;
+        let mut inputs = inputs.0.opened();
+        match &inputs {
+            Given::List(items) => formula.check_count(items.len())?,
+            Given::Object(_) => {}
+            _ => {
+                return Err(Diagnostic::error(
+                    "wrong-arguments",
+                    "the inputs must be a list, or an object that is borrowed",
+                ));
+            }
+        }
+        let arguments = formula.reads.iter().map(|&index| {
+            let (name, ty) = &params[index];
+            let given = match &mut inputs {
+                Given::List(items) => {
+                    Some(std::mem::replace(&mut items[index].0, Given::Owned(Value::None)))
+                }
+                // An object may know a name with its dots.
+                &mut Given::Object(object) => object
+                    .get(name)
+                    .map(|given| given.0)
+                    .or_else(|| name.split('.').try_fold(Given::Object(object), part)),
+                _ => None,
+            };
+            let value = self.import(given.ok_or_else(|| refusal(name, "it is missing"))?, ty);
+            Ok((Local(index as u32), value.map_err(|why| refusal(name, &why))?))
+        });
+        arguments.collect()
+    }
+
+    fn import(&self, given: Given<'a>, ty: &Type) -> Result<Datum, String> {
+        let Setting { engine, state, .. } = self.setting;
+        if *ty == Type::Any {
+            return self.loans.import(given, 0);
+        }
+        match (given.opened(), ty) {
+            (_, Type::Mixed) => Ok(Datum::default()),
+            (Given::Owned(value), _) => engine.import(state, &value, ty),
+            (Given::Borrowed(value), _) => engine.import(state, value, ty),
+            (Given::List(items), Type::List(element)) => {
+                items.into_iter().map(|item| self.import(item.0, element)).collect()
+            }
+            (Given::Object(object), Type::Record(parts)) => {
+                let field = |(name, ty): &(EcoString, Type)| {
+                    let read = || {
+                        self.import(
+                            object
+                                .get(name)
+                                .ok_or_else(|| format!("the object has no field `{name}`"))?
+                                .0,
+                            ty,
+                        )
+                    };
+                    match self.fields.is_none_or(|fields| fields.contains(name)) {
+                        true => read(),
+                        false => {
+                            Ok(self.is_thorough.then(read).and_then(Result::ok).unwrap_or_default())
+                        }
+                    }
+                };
+                parts.iter().map(field).collect()
+            }
+            (Given::List(_), _) => engine.import(state, &Value::List(Vec::new()), ty),
+            (Given::Object(_), _) => engine.import(state, &Value::Object(Vec::new()), ty),
+        }
+    }
+}
+
+fn part<'a>(whole: Given<'a>, name: &str) -> Option<Given<'a>> {
+    match whole.opened() {
+        Given::Object(object) => Some(object.get(name)?.0),
+        Given::Owned(Value::Object(parts)) => {
+            parts.into_iter().find(|(own, _)| own == name).map(|(_, part)| Given::Owned(part))
+        }
+        _ => None,
+    }
+}
+
+pub fn refusal(input: &str, why: &str) -> Diagnostic {
+    Diagnostic::error("type-mismatch", format!("cannot read the input `{input}`: {why}"))
+}

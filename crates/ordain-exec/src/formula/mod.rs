@@ -1,0 +1,225 @@
+//! Expressions from the host: one call, slices of calls, and explanations.
+
+mod arguments;
+mod input;
+mod numeric;
+mod objects;
+mod quick;
+mod slices;
+
+pub use input::{Input, Object};
+pub use numeric::Numeric;
+pub use objects::{Objects, Unknown, untyped};
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use ecow::EcoString;
+use ordain_builtins::{Cause, Datum, Object as Held};
+use ordain_check::tree::{Function, Local};
+use ordain_syntax::{Diagnostic, Span};
+use ordain_world::State;
+
+use self::arguments::{Reader, fields_read};
+use self::objects::Loans;
+use crate::row::{Code, Cx, Scratch};
+use crate::run::Stop;
+use crate::{Engine, Explanation, Options, Value};
+
+thread_local! {
+    /// Kept between calls, so that they need not allocate.
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+}
+
+/// A checked expression, ready to run.
+pub struct Formula {
+    pub function: Arc<Function>,
+    /// The inputs that it reads, in order.
+    pub reads: Vec<usize>,
+    fields: Option<BTreeSet<EcoString>>,
+    code: Code,
+    traced: OnceLock<Code>,
+}
+
+/// Where an expression runs, and the key of its draws.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub engine: &'a Engine,
+    pub state: &'a State,
+    pub options: &'a Options,
+    pub key: f64,
+}
+
+type Arguments = Vec<(Local, Datum)>;
+
+pub struct Evaluation {
+    pub value: Value,
+    pub assignments: Vec<(String, Value)>,
+    pub unknown: BTreeMap<Span, Unknown>,
+}
+
+impl Setting<'_> {
+    /// Runs `body` with room for the variables of a function, and its arguments and key in place.
+    fn enter<T>(
+        self,
+        function: &Function,
+        objects: &dyn Objects,
+        arguments: impl IntoIterator<Item = (Local, Datum)>,
+        body: impl FnOnce(&mut Cx) -> T,
+    ) -> T {
+        let Self { engine, state, options, key } = self;
+        let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        scratch.reset(engine.meter(), key);
+        let mut cx = Cx { engine, state, options, objects, scratch: &mut scratch };
+        cx.enter(function.header.locals);
+        if function.header.draws {
+            cx.set(Local(function.header.params.len() as u32), Datum::Number(key));
+        }
+        arguments.into_iter().for_each(|(local, value)| cx.set(local, value));
+        let result = body(&mut cx);
+        scratch.reset(engine.meter(), key);
+        scratch.trace = Default::default();
+        // A thread that is ending has nowhere to keep it.
+        let _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
+        result
+    }
+
+    /// The error for a cause. A fault is run again as `traced` code, to find the part to blame.
+    fn error<'c>(
+        self,
+        function: &Function,
+        cause: Cause,
+        traced: impl FnOnce() -> &'c Code,
+        objects: &dyn Objects,
+        arguments: impl IntoIterator<Item = (Local, Datum)>,
+    ) -> Diagnostic {
+        let Function { header, body, .. } = function;
+        if let Cause::Limit(limit) = cause {
+            return Stop::from(limit)
+                .within(&header.title, &header.file, body.span)
+                .diagnostic(self.engine);
+        }
+        let blamed = self.enter(function, objects, arguments, |cx| {
+            traced().datum(cx).err().and(cx.scratch.trace.blamed.take())
+        });
+        let (file, span) =
+            blamed.as_ref().map_or((&header.file, body.span), |site| (&site.file, site.span));
+        Diagnostic::error("fault", cause.to_string()).at(file, span.range())
+    }
+
+    /// The value of a derived field.
+    pub fn derive(self, field: &Function, slot: u32) -> Result<Datum, Diagnostic> {
+        let (code, entity) = (self.engine.function(field), [(Local(0), Datum::Word(slot))]);
+        let value = self.enter(field, &(), entity.clone(), |cx| {
+            code.datum(cx).map_err(|failed| cx.cause(failed))
+        });
+        value.map_err(|cause| self.error(field, cause, || self.engine.traced(field), &(), entity))
+    }
+}
+
+impl Formula {
+    pub fn new(engine: &Engine, function: Function) -> Self {
+        let read = function.body.free().into_keys().map(|local| local.0 as usize);
+        Self {
+            reads: read.filter(|&index| index < function.header.params.len()).collect(),
+            fields: fields_read(&function.body),
+            code: Code::new(engine, &function.body),
+            traced: OnceLock::new(),
+            function: function.into(),
+        }
+    }
+
+    fn traced(&self, engine: &Engine) -> &Code {
+        self.traced.get_or_init(|| Code::traced(engine, &self.function))
+    }
+
+    fn check_count(&self, given: usize) -> Result<(), Diagnostic> {
+        match self.function.header.params.len() {
+            wanted if wanted == given => Ok(()),
+            wanted => Err(Diagnostic::error(
+                "wrong-arguments",
+                format!("the formula takes {wanted} input(s), not {given}"),
+            )),
+        }
+    }
+
+    fn error(
+        &self,
+        setting: Setting,
+        cause: Cause,
+        objects: &dyn Objects,
+        arguments: Arguments,
+    ) -> Diagnostic {
+        setting.error(&self.function, cause, || self.traced(setting.engine), objects, arguments)
+    }
+
+    pub fn evaluate(&self, setting: Setting, inputs: Input) -> Result<Evaluation, Diagnostic> {
+        let loans = Loans::default();
+        let arguments =
+            Reader { setting, loans: &loans, fields: self.fields.as_ref(), is_thorough: false }
+                .arguments(self, inputs)?;
+        let mut assignments = Vec::new();
+        let value = setting.enter(&self.function, &loans, arguments.iter().cloned(), |cx| {
+            let value = self.code.datum(cx).map_err(|failed| cx.cause(failed))?;
+            self.export(cx, &value, &mut assignments)
+        });
+        let value = value.map_err(|cause| self.error(setting, cause, &loans, arguments))?;
+        Ok(Evaluation { value, assignments, unknown: loans.unknown.take() })
+    }
+
+    /// A fault is part of the explanation; only wrong inputs and limits are errors.
+    pub fn explain(&self, setting: Setting, inputs: Input) -> Result<Explanation, Diagnostic> {
+        let loans = Loans::default();
+        let arguments =
+            Reader { setting, loans: &loans, fields: self.fields.as_ref(), is_thorough: true }
+                .arguments(self, inputs)?;
+        let explained = setting.enter(&self.function, &loans, arguments, |cx| {
+            let value = self.traced(setting.engine).datum(cx).map_err(|failed| cx.cause(failed));
+            let (value, fault) =
+                match value.and_then(|value| self.export(cx, &value, &mut Vec::new())) {
+                    Ok(value) => (Some(value), None),
+                    Err(limit @ Cause::Limit(_)) => return Err(limit),
+                    Err(cause) => (None, Some(Diagnostic::error("fault", cause.to_string()))),
+                };
+            let trace = &mut cx.scratch.trace;
+            let root =
+                trace.root.take().ok_or(Cause::BadArgument("there is nothing to explain"))?;
+            let site = trace.blamed.take().unwrap_or_else(|| root.site.clone());
+            Ok(Explanation::new(
+                cx,
+                root,
+                value,
+                fault.map(|fault| fault.at(&site.file, site.span.range())),
+            ))
+        });
+        explained.map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
+    }
+
+    /// An assignment gives null, as does a list of nothing else.
+    fn export(
+        &self,
+        cx: &mut Cx,
+        value: &Datum,
+        assignments: &mut Vec<(String, Value)>,
+    ) -> Result<Value, Cause> {
+        let (ty, before) = (&self.function.body.ty, assignments.len());
+        match value {
+            _ if !ty.is_untyped() => Ok(cx.engine.export(cx.state, value, ty)),
+            Datum::Object(object) if let Held::Assignment(name, value) = &**object => {
+                assignments.push((name.into(), cx.objects.export(value, &mut cx.scratch.meter)?));
+                Ok(Value::None)
+            }
+            Datum::List(items) => {
+                let values = items
+                    .iter()
+                    .map(|item| self.export(cx, item, assignments))
+                    .collect::<Result<Vec<_>, _>>()?;
+                let is_all_assigned =
+                    assignments.len() > before && values.iter().all(|value| *value == Value::None);
+                Ok(if is_all_assigned { Value::None } else { Value::List(values) })
+            }
+            _ => cx.objects.export(value, &mut cx.scratch.meter),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! A formula as a function from numbers to a number.
+
+use std::sync::OnceLock;
+
+use ordain_builtins::table::{FOUND, silvertree::AS_INTEGER};
+use ordain_builtins::{Cause, Datum};
+use ordain_check::Type;
+use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_syntax::Diagnostic;
+
+use super::arguments::refusal;
+use super::quick::Quick;
+use super::{Formula, Setting, slices};
+use crate::Value;
+use crate::plan::Eval;
+
+pub struct Numeric {
+    quick: Option<Quick>,
+    /// The body, converted; none if it gives no number.
+    eval: OnceLock<Option<Eval>>,
+}
+
+/// A bool is 1 or 0.
+fn as_number(value: Expr) -> Option<Expr> {
+    let span = value.span;
+    let number = |number| Expr::new(ExprKind::Literal(Datum::Number(number)), Type::Number, span);
+    let kind = match &value.ty {
+        Type::Number => return Some(value),
+        Type::Bool => ExprKind::If(Box::new([value, number(1.0), number(0.0)])),
+        Type::Any => ExprKind::Builtin(&AS_INTEGER, vec![value]),
+        Type::Maybe(inner) if **inner == Type::Number => ExprKind::Builtin(&FOUND, vec![value]),
+        _ => return None,
+    };
+    Some(Expr::new(kind, Type::Number, span))
+}
+
+impl Numeric {
+    pub fn new(formula: &Formula) -> Self {
+        Self { quick: Quick::new(&formula.function, &formula.function.body), eval: OnceLock::new() }
+    }
+
+    /// Not finite if [`call`](Self::call) is needed. The caller has checked the number of inputs.
+    #[inline]
+    pub fn quick(&self, inputs: &[f64], key: f64) -> f64 {
+        self.quick.as_ref().map_or(f64::NAN, |quick| quick.run(inputs, key))
+    }
+
+    fn eval(&self, formula: &Formula, setting: Setting) -> Result<&Eval, Diagnostic> {
+        let function = &formula.function;
+        let eval = self.eval.get_or_init(|| {
+            as_number(function.body.clone()).map(|body| Eval::new(body, function.header.locals))
+        });
+        eval.as_ref().ok_or_else(|| {
+            let message = format!(
+                "expected a number, found {}",
+                function.body.ty.describe(setting.state.schema())
+            );
+            Diagnostic::error("type-mismatch", message)
+                .at(&function.header.file, function.body.span.range())
+        })
+    }
+
+    pub fn call(
+        &self,
+        formula: &Formula,
+        setting: Setting,
+        inputs: &[f64],
+    ) -> Result<f64, Diagnostic> {
+        formula.check_count(inputs.len())?;
+        let eval = self.eval(formula, setting)?;
+        for &index in &formula.reads {
+            let (name, ty) = &formula.function.header.params[index];
+            setting
+                .engine
+                .import(setting.state, &Value::Number(inputs[index]), ty)
+                .map_err(|why| refusal(name, &why))?;
+        }
+        let arguments =
+            formula.reads.iter().map(|&index| (Local(index as u32), Datum::Number(inputs[index])));
+        let run = |cx: &mut crate::row::Cx| eval.datum(cx).map_err(|failed| cx.cause(failed));
+        match setting.enter(&formula.function, &(), arguments.clone(), run) {
+            Ok(value) => Ok(value.number() + 0.0),
+            Err(cause) => Err(formula.error(setting, cause, &(), arguments.collect())),
+        }
+    }
+
+    /// Gives the rows that fault, and the fault of the first. `key` gives each row's.
+    pub fn call_each(
+        &self,
+        formula: &Formula,
+        setting: Setting,
+        inputs: &[&[f64]],
+        key: &dyn Fn(usize) -> f64,
+        results: &mut [f64],
+    ) -> Result<(Vec<usize>, Option<Diagnostic>), Diagnostic> {
+        formula.check_count(inputs.len())?;
+        let (eval, rows) = (self.eval(formula, setting)?, results.len());
+        for &index in &formula.reads {
+            match (&formula.function.header.params[index], inputs[index].len()) {
+                ((name, Type::Number), given) if given != 1 && given != rows => {
+                    let message =
+                        format!("there are {rows} results, but {given} values of `{name}`");
+                    return Err(Diagnostic::error("wrong-arguments", message));
+                }
+                ((_, Type::Number), _) => {}
+                ((name, _), _) => {
+                    return Err(refusal(
+                        name,
+                        "over slices, every input must be declared as a number",
+                    ));
+                }
+            }
+        }
+        let faulted = setting
+            .enter(&formula.function, &(), [], |cx| slices::run(cx, eval, inputs, key, results));
+        let faulted = faulted
+            .map_err(|limit| formula.error(setting, Cause::Limit(limit), &(), Vec::new()))?;
+        let first = faulted.first().and_then(|&row| {
+            let inputs: Vec<_> = inputs
+                .iter()
+                .map(|values| values.get(row).or(values.first()).copied().unwrap_or(0.0))
+                .collect();
+            self.call(formula, Setting { key: key(row), ..setting }, &inputs).err()
+        });
+        Ok((faulted, first))
+    }
+}

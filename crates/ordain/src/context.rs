@@ -1,0 +1,172 @@
+//! What a host offers to formulas.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use ordain_check::{Offer, Type, check_formula, check_signatures};
+use ordain_exec::{Engine, HostFunction, Options};
+use ordain_world::State;
+
+use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example, host};
+
+/// A dialect, and the inputs and functions that its formulas may use. A game has one for each place
+/// where designers write formulas: damage, light, prices.
+///
+/// ```
+/// use ordain::{Context, Dialect};
+///
+/// let light = Context::new(Dialect::SilverTree).number("hour").number("minute");
+/// let sun = light.compile("if(hour >= 6 and hour <= 18, rgb(100, 100, 100), strength)")?;
+/// assert_eq!(sun.call(&[12.0, 30.0])?, 999_999.0);
+/// assert_eq!(sun.warnings()[0].message(), "unknown name `strength` reads as 0");
+/// # Ok::<(), ordain::Error>(())
+/// ```
+///
+/// A mistake in describing it waits for [`compile`](Self::compile).
+#[derive(Clone)]
+#[must_use]
+pub struct Context {
+    offer: Arc<Offer>,
+    functions: Vec<(Source, HostFunction)>,
+    limits: Limits,
+    mistakes: Vec<Diagnostic>,
+    ground: OnceLock<Result<Arc<Ground>, Error>>,
+}
+
+/// Formulas run as those of a game do, in one that declares only the host's functions.
+pub(crate) struct Ground {
+    pub engine: Engine,
+    pub state: State,
+    pub options: Options,
+}
+
+impl Context {
+    /// A context that offers nothing yet.
+    pub fn new(dialect: Dialect) -> Self {
+        let (functions, limits, mistakes, ground) = Default::default();
+        Self { offer: Offer::new(dialect, true).into(), functions, limits, mistakes, ground }
+    }
+
+    /// Adds an input that is a number. Its name may have dots, as `target.armor` has.
+    pub fn number(mut self, name: impl AsRef<str>) -> Self {
+        Arc::make_mut(&mut self.offer).add(name.as_ref(), Type::Number, Type::Number);
+        self
+    }
+
+    /// Adds an input that is like the example: text, a list, an object, or any nest of them.
+    ///
+    /// In the Ordain and globe dialects it has the example's type. In Silver Tree it may be
+    /// anything, and the example only lets misspelled fields be found when a formula is compiled.
+    pub fn input(mut self, name: impl AsRef<str>, example: &Value) -> Self {
+        let (name, dialect) = (name.as_ref(), self.offer.dialect);
+        match example::type_of(None, dialect, name, example) {
+            Ok(shape) => {
+                let ty = if dialect == Dialect::SilverTree { Type::Any } else { shape.clone() };
+                Arc::make_mut(&mut self.offer).add(name, ty, shape);
+            }
+            Err(mistake) => self.mistakes.push(mistake),
+        }
+        self
+    }
+
+    /// Adds an [`input`](Self::input) for each field of an object, in order.
+    pub fn inputs(mut self, example: &Value) -> Self {
+        let Value::Object(parts) = example else {
+            self.mistakes.push(Diagnostic::error(
+                "type-mismatch",
+                "the example of the inputs must be an object",
+            ));
+            return self;
+        };
+        parts.iter().fold(self, |context, (name, part)| context.input(name, part))
+    }
+
+    /// Gives an input that has been added a second name.
+    pub fn alias(mut self, alias: impl AsRef<str>, input: impl AsRef<str>) -> Self {
+        let (alias, input) = (alias.as_ref(), input.as_ref());
+        if !Arc::make_mut(&mut self.offer).alias(alias, input) {
+            let mistake = Diagnostic::error(
+                "unknown-name",
+                format!("`{alias}` is to stand for `{input}`, which is no input"),
+            );
+            self.mistakes.push(mistake.with_nearest(input, self.offer.names()));
+        }
+        self
+    }
+
+    /// Says what to tell a formula that uses a name which only other contexts offer.
+    pub fn withhold(mut self, name: impl AsRef<str>, hint: impl AsRef<str>) -> Self {
+        Arc::make_mut(&mut self.offer).withhold(name.as_ref(), hint.as_ref());
+        self
+    }
+
+    /// Adds a function, with a signature as an `extern fn` has. Silver Tree's may also use the type
+    /// `any`. An error is a fault of the formula.
+    ///
+    /// It must give the same result for the same arguments, as it may be called more than once: to
+    /// locate a fault, or to explain.
+    ///
+    /// ```
+    /// let context = ordain::Context::new(ordain::Dialect::Ordain).function("height(x: number): number", |args| {
+    ///     let x = args[0].as_number().ok_or("expected a number")?;
+    ///     Ok([0.0, 12.5, 40.0].get(x as usize).copied().ok_or("off the map")?.into())
+    /// });
+    /// assert_eq!(context.compile("height(2) - height(1)")?.call(&[])?, 27.5);
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn function(
+        mut self,
+        signature: impl AsRef<str>,
+        function: impl Fn(&[Value]) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
+    ) -> Self {
+        let signature = signature.as_ref().replace(['\n', '\r', ';'], " ");
+        let function: HostFunction =
+            Arc::new(move |_, _, args| function(args).map_err(|error| host::one_line(&*error)));
+        self.functions.push((Source::new("signature", format!("extern fn {signature}")), function));
+        Self { ground: OnceLock::new(), ..self }
+    }
+
+    /// Bounds what its formulas may use. The work limit holds for each evaluation.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ground: OnceLock::new(), ..self }
+    }
+
+    /// Checks a formula, which is text or a [`Source`]. The error holds its mistakes.
+    pub fn compile(&self, source: impl Into<Source>) -> Result<Formula, Error> {
+        if !self.mistakes.is_empty() {
+            return Err(self.mistakes.clone().into());
+        }
+        let ground = self.ground.get_or_init(|| self.ground()).clone()?;
+        let checked = check_formula(&ground.engine.program, &source.into(), &self.offer);
+        match checked.tree {
+            Some(function) => {
+                Ok(Formula::new(ground, self.offer.clone(), function, checked.diagnostics))
+            }
+            None => Err(checked.diagnostics.into()),
+        }
+    }
+
+    fn ground(&self) -> Result<Arc<Ground>, Error> {
+        let (signatures, hosts): (Vec<_>, Vec<_>) = self
+            .functions
+            .iter()
+            .map(|(signature, function)| (signature.clone(), Some(function.clone())))
+            .unzip();
+        let checked = check_signatures(&signatures, &self.offer, self.limits.0);
+        let errors = checked.diagnostics.into_iter().filter(Diagnostic::is_error);
+        let program = checked.tree.ok_or_else(|| errors.collect::<Vec<_>>())?;
+        let state = State::new(program.schema.clone(), 0, program.limits.memory);
+        let options = Options { threads: Some(1), ..Options::default() };
+        Ok(Arc::new(Ground { engine: Engine::new(program, hosts), state, options }))
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.offer.names().collect();
+        f.debug_struct("Context")
+            .field("dialect", &self.offer.dialect)
+            .field("names", &names)
+            .finish_non_exhaustive()
+    }
+}

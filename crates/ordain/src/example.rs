@@ -1,0 +1,75 @@
+//! The type of an input, from an example of it.
+
+use ordain_check::{Dialect, Type};
+use ordain_exec::Engine;
+
+use crate::{Diagnostic, Value};
+
+/// Values from the host nest no deeper, which keeps every recursion over them shallow.
+const MOST_DEPTH: u32 = 32;
+
+pub(crate) fn type_of(
+    engine: Option<&Engine>,
+    dialect: Dialect,
+    name: &str,
+    example: &Value,
+) -> Result<Type, Diagnostic> {
+    nested(engine, dialect == Dialect::SilverTree, example, MOST_DEPTH).ok_or_else(|| {
+        Diagnostic::error(
+            "limit",
+            format!("the input `{name}` nests more than {MOST_DEPTH} levels deep"),
+        )
+    })
+}
+
+/// None if it nests too deeply.
+fn nested(engine: Option<&Engine>, is_untyped: bool, example: &Value, depth: u32) -> Option<Type> {
+    let inner = |value| nested(engine, is_untyped, value, depth.checked_sub(1)?);
+    Some(match example {
+        Value::Number(_) => Type::Number,
+        Value::Bool(_) => Type::Bool,
+        Value::Text(_) => Type::Text,
+        Value::Entity(entity) => {
+            engine.and_then(|engine| engine.kind_of(*entity)).map_or(Type::None, Type::Entity)
+        }
+        Value::List(items) => {
+            let types = items.iter().map(inner).collect::<Option<Vec<_>>>()?;
+            let element = types
+                .into_iter()
+                .try_fold(Type::Nothing, |so_far, ty| common(&so_far, &ty, is_untyped));
+            element.map_or(Type::Mixed, Type::list)
+        }
+        Value::Object(_) if is_untyped && example.as_loc().is_some() => Type::Loc,
+        Value::Object(parts) => Type::Record(
+            parts
+                .iter()
+                .map(|(name, part)| Some((name.into(), inner(part)?)))
+                .collect::<Option<_>>()?,
+        ),
+        _ => Type::None,
+    })
+}
+
+/// The type of a list that holds both. Objects keep the fields that they have in common. In an
+/// untyped dialect, where the type serves only to warn, they keep all.
+fn common(a: &Type, b: &Type, is_untyped: bool) -> Option<Type> {
+    match (a, b) {
+        _ if a == b => Some(a.clone()),
+        (Type::Nothing, other)
+        | (other, Type::Nothing)
+        | (Type::None, other @ Type::Entity(_))
+        | (other @ Type::Entity(_), Type::None) => Some(other.clone()),
+        (Type::List(a), Type::List(b)) => {
+            Some(common(a, b, is_untyped).map_or(Type::Mixed, Type::list))
+        }
+        (Type::Record(of_a), Type::Record(of_b)) => {
+            let shared = of_a.iter().filter_map(|(name, ty)| {
+                let both = b.part(name).and_then(|(_, other)| common(ty, other, is_untyped));
+                Some((name.clone(), both.or(is_untyped.then_some(Type::Any))?))
+            });
+            let more = of_b.iter().filter(|(name, _)| is_untyped && a.part(name).is_none());
+            Some(Type::Record(shared.chain(more.cloned()).collect()))
+        }
+        _ => None,
+    }
+}
