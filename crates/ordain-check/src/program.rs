@@ -1,5 +1,6 @@
 //! What checking gives.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ecow::EcoString;
@@ -71,6 +72,17 @@ pub(crate) enum Callable {
 }
 
 impl Program {
+    pub fn names(&self) -> BTreeSet<&str> {
+        let Names { things, callables, derived, .. } = &*self.names;
+        let fields = self
+            .schema
+            .fields
+            .iter()
+            .map(|field| &field.name)
+            .chain(derived.iter().flat_map(|fields| fields.keys()));
+        things.keys().chain(callables.keys()).chain(fields).map(EcoString::as_str).collect()
+    }
+
     /// The function that computes a derived field.
     pub fn derived(&self, kind: KindId, name: &str) -> Option<&Arc<Function>> {
         self.names.derived[kind.index()].get(name).map(|&index| &self.functions[index])

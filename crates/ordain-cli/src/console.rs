@@ -113,6 +113,11 @@ impl Console {
         result.inspect_err(|error| self.report_all(error.diagnostics())).ok()
     }
 
+    /// Lets the errors so far pass, so that they do not decide the exit status.
+    pub fn forgive(&mut self) {
+        self.errors = 0;
+    }
+
     pub fn has_failed(&self) -> bool {
         self.errors > 0
     }

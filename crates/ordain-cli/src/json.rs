@@ -36,18 +36,23 @@ impl Json {
 
     /// An entity is written as its key, or else its id.
     pub fn value(value: &Value, world: &World) -> Self {
+        Self::value_in(value, Some(world))
+    }
+
+    pub fn value_in(value: &Value, world: Option<&World>) -> Self {
+        let inner = |value| Self::value_in(value, world);
         match value {
             Value::Number(number) => (*number).into(),
             Value::Bool(truth) => Self(truth.to_string()),
             Value::Text(text) => text.as_str().into(),
-            Value::Entity(entity) => match world.key(*entity) {
-                Some(key) => Self::value(&key, world),
+            Value::Entity(entity) => match world.and_then(|world| world.key(*entity)) {
+                Some(key) => Self::value_in(&key, None),
                 None => entity.id().into(),
             },
-            Value::List(items) => Self::list(items.iter().map(|item| Self::value(item, world))),
-            Value::Object(parts) => Self::object(
-                parts.iter().map(|(name, part)| (name.as_str(), Self::value(part, world))),
-            ),
+            Value::List(items) => Self::list(items.iter().map(inner)),
+            Value::Object(parts) => {
+                Self::object(parts.iter().map(|(name, part)| (name.as_str(), inner(part))))
+            }
             _ => Self::null(),
         }
     }

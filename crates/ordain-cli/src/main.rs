@@ -1,5 +1,6 @@
 //! The `ordain` command.
 
+mod calculator;
 mod commands;
 mod console;
 mod inputs;
@@ -8,6 +9,7 @@ mod layout;
 mod outputs;
 mod progress;
 mod report;
+mod samples;
 mod summary;
 mod track;
 

@@ -175,9 +175,10 @@ impl Explanation {
         let shown = self.shown.as_ref().map(|shown| cut(shown, WIDEST_VALUE));
         let line = match (self.holds, shown, &self.fault) {
             (_, Some(element), _) if self.role == Role::Element => format!("for {element}"),
-            (Some(true), ..) => format!("✓ {text}"),
-            (Some(false), ..) => format!("✗ {text}"),
-            (_, Some(value), _) => format!("{text} = {value}"),
+            (Some(holds), Some(value), _) => {
+                format!("{} {text} → {value}", if holds { "✓" } else { "✗" })
+            }
+            (_, Some(value), _) => format!("{text} → {value}"),
             (.., Some(_)) if self.has_faulty_part() => format!("{text}: fault"),
             (.., Some(fault)) => format!("{text}: {}", printable(fault.message())),
             _ => text,

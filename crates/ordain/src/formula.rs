@@ -212,9 +212,9 @@ impl Formula {
     /// ```
     /// let bonus = ordain::Formula::compile("if(level > 3, level * 2, 1)", &["level"])?;
     /// let lines = [
-    ///     "if(level > 3, level * 2, 1) = 1",
-    ///     "├─ ✗ level > 3",
-    ///     "│  └─ level = 2",
+    ///     "if(level > 3, level * 2, 1) → 1",
+    ///     "├─ ✗ level > 3 → false",
+    ///     "│  └─ level → 2",
     ///     "├─ level * 2  (not taken)",
     ///     "└─ 1  (taken)",
     /// ];

@@ -107,6 +107,11 @@ impl Rules {
         self.schema().field_names(KindId::GLOBALS)
     }
 
+    /// Every name that the rules declare, fields included, once each and in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.engine.program.names().into_iter()
+    }
+
     /// The members of an enum, in the order that a [`Field<u32>`] counts them.
     pub fn members(&self, name: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
         let enums = &self.schema().enums;

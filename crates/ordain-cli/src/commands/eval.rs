@@ -1,13 +1,13 @@
 //! `ordain eval`.
 
 use std::io::BufRead;
-use std::path::PathBuf;
 
-use ordain::{Diagnostic, Error, Rules, Source, Value, World, read_source};
+use ordain::{Diagnostic, Error, Explanation, Outcome, Random, Source};
 
+use crate::calculator::{self, Calculator, assignments, sentence};
 use crate::console::Console;
-use crate::inputs;
 use crate::json::Json;
+use crate::samples::{self, MOST_SAMPLES};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("formulas").required(true))]
@@ -18,99 +18,127 @@ pub struct Args {
     /// Read a formula a line from standard input, and answer each with a line of JSON
     #[arg(long, group = "formulas")]
     lines: bool,
-    /// The language of the formulas
-    #[arg(long, value_enum, default_value_t)]
-    dialect: Dialect,
-    /// One JSON object of named inputs
-    #[arg(long, value_name = "FILE.json")]
-    inputs: Option<PathBuf>,
-    /// One more input, or another value for one of --inputs
-    #[arg(long = "let", value_name = "NAME=JSON", value_parser = binding)]
-    bindings: Vec<Binding>,
+    #[command(flatten)]
+    calculator: calculator::Args,
     /// The seed of random draws
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Dialect {
-    #[default]
-    Ordain,
-}
-
-#[derive(Clone)]
-struct Binding {
-    name: String,
-    value: Value,
-}
-
-fn binding(text: &str) -> Result<Binding, String> {
-    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
-    let (name, _) = parts.ok_or("expected NAME=JSON, such as level=3")?;
-    let value = inputs::value(&Source::new("--let", text), name.len() + 1);
-    Ok(Binding { name: name.trim().into(), value: value.map_err(|error| sentence(&error, 1))? })
+    /// Show the parts of the formula with their values
+    #[arg(long)]
+    explain: bool,
+    /// Evaluate it so many times, and show how its values are distributed
+    #[arg(long, value_name = "N", conflicts_with_all = ["lines", "explain"])]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MOST_SAMPLES))]
+    samples: Option<u64>,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    let mut calculator = Calculator::new(args)?;
-    let Some(text) = &args.expr else { return answer_lines(&mut calculator, console) };
-    let (value, diagnostics) = calculator.evaluate(&Source::new("formula", text));
-    console.report_all(&diagnostics);
-    if let Some(value) = value.filter(|_| !console.has_failed()) {
-        console.result(if console.json { answer(Ok(value), &diagnostics, 1) } else { value });
+    let variables = args.calculator.variables()?;
+    let mut calculator =
+        Calculator::new(args.calculator.dialect(), &variables, Random::new(args.seed));
+    let Some(source) = args.expr.as_deref().map(Source::from) else {
+        return answer_lines(&mut calculator, args.explain, console);
+    };
+    if let Some(count) = args.samples {
+        return sample(&mut calculator, &source, count, console);
     }
+    Answer::of(&mut calculator, &source, args.explain).show(console);
     Ok(())
 }
 
-/// A world with nothing in it, which counts draws, and the inputs.
-struct Calculator {
-    world: World,
-    names: Vec<String>,
-    values: Vec<Value>,
+pub fn sample(
+    calculator: &mut Calculator,
+    source: &Source,
+    count: u64,
+    console: &mut Console,
+) -> Result<(), Error> {
+    let formula = calculator.compile(source)?;
+    console.report_all(formula.warnings());
+    let mut warnings = None;
+    let shown = samples::show(count, None, console, || {
+        let outcome = calculator.evaluate(&formula)?;
+        warnings.get_or_insert(outcome.warnings);
+        Ok(outcome.assignments.into_iter().next().map_or(outcome.value, |(_, value)| value))
+    });
+    console.report_all(&warnings.unwrap_or_default());
+    shown
 }
 
-impl Calculator {
-    fn new(args: &Args) -> Result<Self, Error> {
-        let mut given = match &args.inputs {
-            Some(path) => inputs::object(&read_source(path)?)?,
-            None => Vec::new(),
-        };
-        for Binding { name, value } in &args.bindings {
-            given.retain(|(earlier, _)| earlier != name);
-            given.push((name.clone(), value.clone()));
-        }
-        let (names, values) = given.into_iter().unzip();
-        let rules = match args.dialect {
-            Dialect::Ordain => Rules::compile("")?,
-        };
-        Ok(Self { world: World::new(&rules, args.seed)?, names, values })
-    }
+/// All that there is to say of one formula.
+#[derive(Default)]
+pub struct Answer {
+    pub outcome: Option<Outcome>,
+    explanation: Option<Explanation>,
+    diagnostics: Vec<Diagnostic>,
+}
 
-    /// The value, unless there is an error among the diagnostics.
-    fn evaluate(&mut self, source: &Source) -> (Option<Json>, Vec<Diagnostic>) {
-        let examples: Vec<_> = self.names.iter().map(String::as_str).zip(&self.values).collect();
-        let mut diagnostics = Vec::new();
-        let value = self.world.rules().query_with(source, &examples).and_then(|formula| {
-            diagnostics = formula.warnings(&self.world);
-            self.world.roll(&formula, &self.values)
+impl Answer {
+    pub fn of(calculator: &mut Calculator, source: &Source, explain: bool) -> Self {
+        let mut answer = Self::default();
+        let outcome = calculator.compile(source).and_then(|formula| {
+            answer.diagnostics = formula.warnings().into();
+            answer.explanation = explain
+                .then(|| formula.explain(&calculator.values, &calculator.random))
+                .transpose()?;
+            calculator.evaluate(&formula)
         });
-        let value = value.map_err(|error| diagnostics.extend_from_slice(error.diagnostics()));
-        (value.ok().map(|value| Json::value(&value, &self.world)), diagnostics)
+        answer.diagnostics.extend_from_slice(
+            outcome.as_ref().map_or_else(Error::diagnostics, |outcome| &outcome.warnings),
+        );
+        Self { outcome: outcome.ok(), ..answer }
+    }
+
+    pub fn show(&self, console: &mut Console) {
+        console.report_all(&self.diagnostics);
+        let is_sound =
+            self.diagnostics.iter().all(|diagnostic| !console.judged(diagnostic).is_error());
+        match (self.outcome.as_ref().filter(|_| is_sound), &self.explanation) {
+            (None, None) => {}
+            _ if console.json => console.result(self.json(console, 1)),
+            (_, Some(explanation)) => console.result(explanation),
+            (Some(outcome), _) => console.result(match assignments(outcome) {
+                Some(set) => {
+                    Json::object([("value", Json::value_in(&outcome.value, None)), ("set", set)])
+                }
+                None => Json::value_in(&outcome.value, None),
+            }),
+        }
+    }
+
+    /// The object that answers a formula which starts on line `first_line`.
+    fn json(&self, console: &Console, first_line: usize) -> Json {
+        let judged = self.diagnostics.iter().map(|diagnostic| console.judged(diagnostic));
+        let (errors, warnings): (Vec<_>, Vec<_>) = judged.partition(Diagnostic::is_error);
+        let [errors, warnings] = [errors, warnings]
+            .map(|found| found.iter().map(|found| sentence(found, first_line)).collect::<Vec<_>>());
+        let outcome = self.outcome.as_ref().filter(|_| errors.is_empty());
+        let parts = [
+            ("value", outcome.map(|outcome| Json::value_in(&outcome.value, None))),
+            ("error", outcome.is_none().then(|| errors.join("; ").as_str().into())),
+            ("set", outcome.and_then(assignments)),
+            (
+                "warnings",
+                (!warnings.is_empty()).then(|| Json::list(warnings.iter().map(String::as_str))),
+            ),
+            ("explanation", self.explanation.as_ref().map(Json::serialized)),
+        ];
+        Json::object(parts.into_iter().filter_map(|(name, part)| Some((name, part?))))
     }
 }
 
-fn answer_lines(calculator: &mut Calculator, console: &mut Console) -> Result<(), Error> {
+fn answer_lines(
+    calculator: &mut Calculator,
+    explain: bool,
+    console: &mut Console,
+) -> Result<(), Error> {
     for (number, line) in (1..).zip(std::io::stdin().lock().split(b'\n')) {
         let line =
             line.map_err(|why| Diagnostic::error("io", format!("cannot read the input: {why}")))?;
-        let (value, diagnostics) = match formula_in(&line) {
-            Ok(source) => calculator.evaluate(&source),
-            Err(error) => (None, vec![error]),
+        let answer = match formula_in(&line) {
+            Ok(source) => Answer::of(calculator, &source, explain),
+            Err(error) => Answer { diagnostics: vec![error], ..Answer::default() },
         };
-        let judged = diagnostics.iter().map(|diagnostic| console.judged(diagnostic));
-        let (errors, warnings): (Vec<_>, Vec<_>) = judged.partition(Diagnostic::is_error);
-        let value = value.filter(|_| errors.is_empty()).ok_or(&errors[..]);
-        console.result(answer(value, &warnings, number));
+        console.result(answer.json(console, number));
         if console.is_closed() {
             break;
         }
@@ -131,26 +159,4 @@ fn formula_in(line: &[u8]) -> Result<Source, Diagnostic> {
         },
     };
     Err(Diagnostic::error("syntax", message).at(&source, at..at))
-}
-
-/// The object that answers a formula which starts on line `first_line`.
-fn answer(value: Result<Json, &[Diagnostic]>, warnings: &[Diagnostic], first_line: usize) -> Json {
-    let sentences = |diagnostics: &[Diagnostic]| -> Vec<String> {
-        diagnostics.iter().map(|diagnostic| sentence(diagnostic, first_line)).collect()
-    };
-    let outcome = match value {
-        Ok(value) => ("value", value),
-        Err(errors) => ("error", sentences(errors).join("; ").as_str().into()),
-    };
-    let warnings = (!warnings.is_empty())
-        .then(|| ("warnings", Json::list(sentences(warnings).iter().map(String::as_str))));
-    Json::object(std::iter::once(outcome).chain(warnings))
-}
-
-fn sentence(diagnostic: &Diagnostic, first_line: usize) -> String {
-    let place = diagnostic.line().zip(diagnostic.column());
-    let place =
-        place.map(|(line, column)| format!("line {}, column {column}: ", first_line + line - 1));
-    let hints: String = diagnostic.hints().iter().map(|hint| format!(" ({hint})")).collect();
-    format!("{}{}{hints}", place.unwrap_or_default(), diagnostic.message())
 }

@@ -4,6 +4,7 @@ mod check;
 mod conquest;
 mod eval;
 mod new;
+mod repl;
 mod run;
 
 use ordain::Error;
@@ -20,6 +21,8 @@ pub enum Command {
     Run(run::Args),
     /// Evaluate formulas that need no game
     Eval(eval::Args),
+    /// Try formulas and statements at a prompt, with or without a game
+    Repl(repl::Args),
     /// Check, draw and play-test conquest maps
     #[command(subcommand)]
     Conquest(conquest::Command),
@@ -33,6 +36,7 @@ impl Command {
             Self::Check(args) => check::execute(args, console),
             Self::Run(args) => run::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),
+            Self::Repl(args) => repl::execute(args, console),
             Self::Conquest(command) => conquest::execute(command, console),
         }
     }

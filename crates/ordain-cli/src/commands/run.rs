@@ -236,7 +236,7 @@ impl Args {
     }
 }
 
-fn relay_messages(messages: &[Message], world: &World, console: &mut Console) {
+pub fn relay_messages(messages: &[Message], world: &World, console: &mut Console) {
     for message in messages {
         match message {
             Message::Log { tick, text, .. } if console.json => {
