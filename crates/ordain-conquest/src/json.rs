@@ -27,13 +27,8 @@ pub struct Object<'a> {
 impl<'a> Node<'a> {
     pub fn root(source: &'a Source) -> Result<Self, Diagnostic> {
         let file = source.text();
-        let root = serde_json::from_str::<&RawValue>(file).map_err(|error| {
-            let lines = file.split_inclusive('\n').take(error.line().saturating_sub(1));
-            let at = (lines.map(str::len).sum::<usize>() + error.column()).saturating_sub(1);
-            let reason = reason(&error);
-            Diagnostic::error("bad-json", format!("this is not JSON: {reason}"))
-                .at(source, at..at + 1)
-        })?;
+        let root: &RawValue =
+            serde_json::from_str(file).map_err(|error| Diagnostic::bad_json(source, 0, error))?;
         Ok(Self { text: root.get(), file })
     }
 

@@ -3,6 +3,7 @@
 pub mod ast;
 mod decode;
 mod diagnostic;
+mod json;
 mod lexer;
 mod parser;
 mod render;

@@ -36,6 +36,8 @@ fn what_is_not_a_state_is_refused() {
         assert_eq!(errors(text)[0].0, "bad-json");
     }
     assert_eq!(errors(r#"{"round": 1, "players": [], "current": "red"}"#)[0].0, "unknown-name");
+    let comma = ("bad-json", "}", "remove the comma after the last item".to_owned());
+    assert_eq!(errors("{\n\"round\": 1,\n}"), [comma]);
 }
 
 #[test]
