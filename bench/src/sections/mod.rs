@@ -1,5 +1,6 @@
 //! The parts of the report.
 
+mod call;
 mod checking;
 mod conquest;
 mod limits;
@@ -13,6 +14,7 @@ use crate::options::Options;
 
 pub const ALL: &[Section] = &[
     peers::SECTION,
+    call::SECTION,
     threads::SECTION,
     checking::SECTION,
     storage::SECTION,

@@ -1,5 +1,6 @@
 //! Why a formula has its value.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
@@ -120,14 +121,13 @@ impl Explanation {
         Part { site, role, outcome, mut parts, omitted, .. }: Part,
         fault: Option<&Diagnostic>,
     ) -> Self {
-        // The checker may have a value computed twice, and branches come in the order of running.
-        parts.retain(|part| part.site.mark != Mark::Literal || part.role != Role::Part);
-        if parts.iter().all(|part| part.role != Role::Element) {
-            parts.sort_by_key(|part| (part.site.file.name() != site.file.name(), part.site.span));
-            parts.dedup_by(|a, b| {
-                a.site.span == b.site.span && a.site.file.name() == b.site.file.name()
-            });
-        }
+        // The checker may have a value computed twice.
+        let mut seen = BTreeSet::new();
+        parts.retain(|Part { site, role, .. }| match role {
+            Role::Element => true,
+            Role::Part if site.mark == Mark::Literal => false,
+            _ => seen.insert((site.file.name().to_owned(), site.span)),
+        });
         let datum = outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
         let holds = datum
             .filter(|_| site.ty == Type::Bool && role != Role::Element)

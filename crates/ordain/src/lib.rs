@@ -99,3 +99,7 @@ pub mod table {
 #[cfg(all(doctest, feature = "fs"))]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../../../docs/formulas.md")]
+struct FormulaGuide;

@@ -111,3 +111,76 @@ fn a_line_is_answered_before_the_next_is_sent() {
     }
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn silver_tree_lines_have_assignments_and_warnings() {
+    let outcome = Sandbox::empty().feed(
+        "eval --lines --dialect silvertree --let hour=6",
+        "[set(a, 1), set(a, hour)]\nhuor\n()",
+    );
+    let answers = json_lines(&outcome.exits(0).out);
+    assert_eq!(answers[0], json!({"value": null, "set": {"a": 6}}));
+    assert_eq!(
+        answers[1],
+        json!({"value": 0, "warnings": ["line 2, column 1: unknown name `huor` reads as 0 (did you mean `hour`?)"]})
+    );
+    assert_eq!(answers[2], json!({"error": "line 3, column 2: expected a value, found `)`"}));
+}
+
+#[test]
+fn the_default_object_of_a_globe_formula_is_the_pop() {
+    let line = r#"eval --dialect globe Pop.size+age+hex.food+turn --let size=1 --let pop={"Age":20} --let hex={"food":300}"#;
+    assert_eq!(Sandbox::empty().out(line), "321\n");
+}
+
+#[test]
+fn explaining_changes_no_draw() {
+    let answers = |option| {
+        json_lines(
+            &Sandbox::empty().feed(&format!("eval --lines {option}"), "1d1000000\n1d1000000").out,
+        )
+    };
+    for (plain, explained) in answers("").iter().zip(answers("--explain")) {
+        assert_eq!(
+            (&explained["value"], &explained["explanation"]["value"]),
+            (&plain["value"], &plain["value"])
+        );
+    }
+}
+
+#[test]
+fn a_fault_is_explained_and_still_an_error() {
+    let outcome =
+        Sandbox::empty().run("eval 2+1/x --let x=0 --explain").exits(1).notes("error[fault]");
+    outcome.prints("2+1/x: fault\n└─ 1/x: division by zero\n   └─ x → 0\n");
+}
+
+#[test]
+fn samples_have_the_right_distribution() {
+    let samples = |formula| {
+        json_lines(&Sandbox::empty().out(&format!("eval '{formula}' --samples 20000 --json")))
+            .remove(0)
+    };
+    let dice = samples("3d6");
+    assert_eq!([&dice["min"], &dice["max"], &dice["percentiles"]["25"]], [3, 18, 8]);
+    assert!((dice["mean"].as_f64().unwrap() - 10.5).abs() < 0.1);
+    for formula in [
+        "3d6",
+        "random()",
+        "1d1000",
+        "7",
+        "chance(3)",
+        "random(-1e308, 1e307)",
+        "1e15 + 1d100",
+        "1 / (1d3 - 1)",
+    ] {
+        let found = samples(formula);
+        let counted: u64 = found["histogram"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|bar| bar["count"].as_u64().unwrap())
+            .sum();
+        assert_eq!(counted + found["faults"].as_u64().unwrap(), 20_000, "{formula}");
+    }
+}

@@ -5,6 +5,7 @@ mod conquest;
 mod eval;
 mod manual;
 mod new;
+mod repl;
 mod run;
 mod sandbox;
 mod streams;

@@ -8,6 +8,12 @@ fn the_examples_print_what_the_page_shows() {
     assert!(run_examples(&page, &Sandbox::empty()) > 5);
 }
 
+#[test]
+fn the_silver_tree_examples_print_what_the_page_shows() {
+    let page = include_str!("../../../../docs/silvertree.md").replace("\r\n", "\n");
+    assert_eq!(run_examples(&page, &Sandbox::empty()), 3);
+}
+
 /// Gives how many commands the page's `console` blocks have.
 pub fn run_examples(page: &str, sandbox: &Sandbox) -> usize {
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);

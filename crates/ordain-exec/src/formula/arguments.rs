@@ -55,7 +55,7 @@ impl<'a> Reader<'a, '_> {
             _ => {
                 return Err(Diagnostic::error(
                     "wrong-arguments",
-                    "the inputs must be a list, or an object that is borrowed",
+                    "the inputs must be an object or a list",
                 ));
             }
         }

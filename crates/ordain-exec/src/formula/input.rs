@@ -31,7 +31,14 @@ pub(super) enum Given<'a> {
     Object(&'a dyn Object),
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// Moves an owned value to `place`, so that the objects in it can be lent.
+    pub(super) fn borrowed_from(self, place: &'a mut Value) -> Self {
+        let Given::Owned(value) = self.0 else { return self };
+        *place = value;
+        Self(Given::Borrowed(place))
+    }
+
     /// A place on a hex map. It is the same as an object with just the fields `x` and `y`.
     pub fn loc(x: i32, y: i32) -> Self {
         Value::Object(vec![("x".into(), x.into()), ("y".into(), y.into())]).into()
@@ -69,7 +76,8 @@ macro_rules! input_from {
     )*};
 }
 
-input_from!(f64, i32, u32, bool, &'a str, String, Value => |value| Self(Given::Owned(Value::from(value))));
+input_from!(f64, i32, u32, bool, &'a str, String => |value| Value::from(value).into());
+input_from!(Value => |value| Self(Given::Owned(value)));
 input_from!(&'a Value => |value| Self(Given::Borrowed(value)));
 input_from!(&'a dyn Object => |object| Self(Given::Object(object)));
 input_from!(&'a [Value], &'a Vec<Value> => |items| items.iter().collect());

@@ -155,7 +155,8 @@ impl Formula {
     }
 
     pub fn evaluate(&self, setting: Setting, inputs: Input) -> Result<Evaluation, Diagnostic> {
-        let loans = Loans::default();
+        let mut kept = Value::None;
+        let (inputs, loans) = (inputs.borrowed_from(&mut kept), Loans::default());
         let arguments =
             Reader { setting, loans: &loans, fields: self.fields.as_ref(), is_thorough: false }
                 .arguments(self, inputs)?;
@@ -170,7 +171,8 @@ impl Formula {
 
     /// A fault is part of the explanation; only wrong inputs and limits are errors.
     pub fn explain(&self, setting: Setting, inputs: Input) -> Result<Explanation, Diagnostic> {
-        let loans = Loans::default();
+        let mut kept = Value::None;
+        let (inputs, loans) = (inputs.borrowed_from(&mut kept), Loans::default());
         let arguments =
             Reader { setting, loans: &loans, fields: self.fields.as_ref(), is_thorough: true }
                 .arguments(self, inputs)?;

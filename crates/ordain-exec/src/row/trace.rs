@@ -185,12 +185,16 @@ impl Compiler<'_> {
         if self.traced.is_none() || own.span == other.span {
             return run;
         }
-        let other = self.sites(other);
+        let (before, after) = match self.sites(other) {
+            sites if other.span < own.span => (sites, Vec::new()),
+            sites => (Vec::new(), sites),
+        };
         Box::new(move |cx| {
+            cx.scratch.trace.skip(&before, Role::NotTaken);
             let from = cx.scratch.trace.parts().len();
             let result = run(cx);
             cx.scratch.trace.parts()[from..].iter_mut().for_each(|part| part.role = Role::Taken);
-            cx.scratch.trace.skip(&other, Role::NotTaken);
+            cx.scratch.trace.skip(&after, Role::NotTaken);
             result
         })
     }

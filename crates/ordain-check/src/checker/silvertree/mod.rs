@@ -64,6 +64,11 @@ impl Lowering<'_, '_> {
         let mark = match &expr.kind {
             Ast::Integer(_) | Ast::Text(_) => Mark::Literal,
             Ast::Negate(inner) if matches!(inner.kind, Ast::Integer(_)) => Mark::Literal,
+            Ast::List(items)
+                if items.iter().all(|item| matches!(item.kind, Ast::Integer(_) | Ast::Text(_))) =>
+            {
+                Mark::Literal
+            }
             _ if value.ty == Type::Bool => Mark::Truth,
             _ => Mark::Value,
         };

@@ -128,7 +128,7 @@ impl Lowering<'_, '_> {
                     } else {
                         Type::Any
                     };
-                    return (self.choice(test, field, other, span), expected);
+                    return (self.choice(test, field, Expr { span, ..other }, span), expected);
                 }
                 _ => {}
             }

@@ -1,0 +1,10 @@
+//! Formulas with no world, in every dialect.
+
+mod agree;
+mod calls;
+mod explain;
+mod globe;
+mod hostile;
+mod objects;
+mod silvertree;
+mod support;
