@@ -3,6 +3,7 @@
 mod check;
 mod conquest;
 mod eval;
+mod globe;
 mod new;
 mod repl;
 mod run;
@@ -26,6 +27,9 @@ pub enum Command {
     /// Check, draw and play-test conquest maps
     #[command(subcommand)]
     Conquest(conquest::Command),
+    /// Run peoples that spread, split and conquer on a hex map
+    #[command(subcommand)]
+    Globe(globe::Command),
 }
 
 impl Command {
@@ -38,6 +42,7 @@ impl Command {
             Self::Eval(args) => eval::execute(args, console),
             Self::Repl(args) => repl::execute(args, console),
             Self::Conquest(command) => conquest::execute(command, console),
+            Self::Globe(command) => globe::execute(command, console),
         }
     }
 }

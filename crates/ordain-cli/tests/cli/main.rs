@@ -3,6 +3,7 @@
 mod check;
 mod conquest;
 mod eval;
+mod globe;
 mod manual;
 mod new;
 mod repl;

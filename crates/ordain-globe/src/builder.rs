@@ -1,0 +1,127 @@
+//! Starts a globe, or loads one.
+
+use std::path::Path;
+
+use ordain::{Diagnostic, Error, World, WorldBuilder};
+
+use crate::faults::Faults;
+use crate::model::Parts;
+use crate::people::People;
+use crate::store::PREFIX;
+use crate::turn::Clock;
+use crate::workers::Workers;
+use crate::{Globe, Model, hexes};
+
+/// Makes a globe with settings. Made by [`Globe::builder`].
+#[must_use]
+pub struct GlobeBuilder {
+    model: Model,
+    seed: Option<u64>,
+    threads: usize,
+}
+
+impl GlobeBuilder {
+    pub(crate) fn new(model: &Model) -> Self {
+        Self { model: model.clone(), seed: None, threads: 0 }
+    }
+
+    /// The seed of all random draws. Without it the seed is 0, or that of the save.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// How many threads may share a turn. It changes only the speed. With 0, the default, they are
+    /// those of rayon's global pool; with 1, no thread is ever started.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// A globe before its first turn: the hexes have their initial values, and each start is a pop.
+    pub fn start(self) -> Result<Globe, Error> {
+        let (model, mut world) = (&*self.model.0, self.world().empty()?);
+        world.spawn_many(model.store.hex, model.map.grid.len())?;
+        world.set_global(model.store.map, map_name(model))?;
+        model.store.write(&mut world, &People::first(model))?;
+        self.with(world)
+    }
+
+    /// The globe that [`Globe::save`] gave these bytes for.
+    ///
+    /// The model may have changed its formulas and gained properties since. If it has lost one, or
+    /// has another map, that is a `save-mismatch` error.
+    pub fn load(self, save: &[u8]) -> Result<Globe, Error> {
+        let world = self.world().load(save);
+        self.resume(world)
+    }
+
+    /// As [`load`](Self::load), from a file.
+    pub fn load_file(self, path: impl AsRef<Path>) -> Result<Globe, Error> {
+        let world = self.world().load_file(&path);
+        self.resume(world).map_err(|error| {
+            let named =
+                |found: &Diagnostic| found.clone().in_file(path.as_ref().display().to_string());
+            error.diagnostics().iter().map(named).collect::<Vec<_>>().into()
+        })
+    }
+
+    fn world(&self) -> WorldBuilder {
+        let builder = World::builder(&self.model.0.store.rules).threads(1);
+        self.seed.into_iter().fold(builder, WorldBuilder::seed)
+    }
+
+    fn resume(self, world: Result<World, Error>) -> Result<Globe, Error> {
+        let (model, mut world) = (&*self.model.0, world.map_err(in_model_terms)?);
+        let terrain = model.map.is_land.iter().map(|&is_land| f64::from(u8::from(is_land)));
+        if world.global(model.store.map)? != map_name(model)
+            || !world.column(model.store.hex_values[0])?.iter().copied().eq(terrain)
+        {
+            let error = Diagnostic::error("save-mismatch", "this save is not of the model's map");
+            return Err(error
+                .with_hint("load it with the model and the terrain that made it")
+                .into());
+        }
+        let mut people = People::read(model, &world)?;
+        if let Some(property) = model.capdistance {
+            let steps = |row| {
+                model.map.grid.distance(people.identity_of(row).capital, people.hex[row], u32::MAX)
+            };
+            people.values[property] = (0..people.len()).map(|row| steps(row).into()).collect();
+        }
+        model.store.write(&mut world, &people)?;
+        self.with(world)
+    }
+
+    fn with(self, mut world: World) -> Result<Globe, Error> {
+        let (workers, mut faults) = (Workers::new(self.threads)?, Faults::default());
+        let clock = Clock::new(world.seed(), 0, &workers);
+        hexes::initialise(&self.model.0, &mut world, &clock, &mut faults)?;
+        Ok(Globe { model: self.model, world, workers, faults })
+    }
+}
+
+/// With the terrain, this tells one map from another.
+fn map_name(model: &Parts) -> String {
+    let grid = &model.map.grid;
+    match grid.is_globe() {
+        true => format!("globe {}", grid.len()),
+        false => format!("flat {}", grid.bounds()[0][1] + 1.0),
+    }
+}
+
+/// A world speaks of rules and fields, where the user has a model and properties.
+fn in_model_terms(error: Error) -> Error {
+    let Some(found) = error.diagnostics().iter().find(|found| found.code() == "save-mismatch")
+    else {
+        return error;
+    };
+    let reworded = |text: &str| {
+        text.replace(&format!("Pop.{PREFIX}"), "pop.").replace(&format!("Hex.{PREFIX}"), "hex.")
+    };
+    let first = Diagnostic::error(found.code(), reworded(found.message()));
+    let listed = found.hints().iter().fold(first, |all, hint| all.with_hint(reworded(hint)));
+    listed
+        .with_hint("a model may gain properties after a save, but must keep those that it had")
+        .into()
+}

@@ -1,0 +1,311 @@
+//! Why a pop does what it does.
+
+use std::fmt;
+
+use ordain::{Diagnostic, Error, Explanation, format_number, printable};
+use serde::Serialize;
+
+use crate::faults::Faults;
+use crate::model::Parts;
+use crate::people::People;
+use crate::turn::{Clock, Turn};
+use crate::watch::{Event, Facing, Topic, Watch};
+use crate::workers::Workers;
+use crate::{Globe, Question};
+
+/// What a pop's next turn holds for it, formula by formula. Made by [`Globe::explain`].
+///
+/// It displays as text, and serialises as data.
+#[derive(Clone, Debug, Serialize)]
+pub struct Account {
+    pop: u32,
+    identity: u32,
+    hex: u32,
+    #[serde(skip)]
+    place: String,
+    /// The turn that is explained.
+    turn: u64,
+    /// A property's value before the turn, and after it unless the pop is gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<f64>,
+    steps: Vec<Step>,
+}
+
+/// A thing that happens, with its working if it is a formula.
+#[derive(Clone, Debug, Serialize)]
+struct Step {
+    text: String,
+    #[serde(flatten)]
+    working: Option<Working>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Working {
+    formula: &'static str,
+    value: f64,
+    pop: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    otherpop: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    otherhex: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overseas: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Explanation>,
+}
+
+impl Globe {
+    /// Explains a property or a decision of a pop in the next turn, with the very draws that
+    /// [`step`](Self::step) will make. The globe does not change.
+    pub fn explain(&self, pop: u64, question: &Question) -> Result<Account, Error> {
+        self.model.require_same(&question.model)?;
+        let (model, topic) = (&*self.model.0, question.topic);
+        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &Workers::One);
+        let before = self.people()?;
+        let row = before.row_of(pop).ok_or_else(|| self.no_pop(pop, &before))?;
+        let watch = Watch::new(model, before.id[row], topic);
+        let turn = Turn { watch: Some(&watch), ..Turn::new(model, &self.world, &clock)? };
+        let after = turn.play(&mut Faults::default())?;
+        let value = |people: &People| match topic {
+            Topic::Property(at) => Some(people.values[at][people.row_of(pop)?]),
+            _ => None,
+        };
+        let mut teller = Teller { model, topic, pop: before.id[row], steps: Vec::new() };
+        if let Topic::Property(at) = topic {
+            teller.introduce(at, before.values[at][row]);
+        }
+        let events = watch.finish();
+        let (was_moved, has_died) = (
+            events.iter().any(|event| matches!(event, Event::Moved { .. })),
+            events.iter().any(|event| matches!(event, Event::Died { .. })),
+        );
+        // Who else arrives is no part of why a pop stays.
+        let stays = topic == Topic::Migrate && !was_moved;
+        let matters = |event: &Event| !(stays && matches!(event, Event::Merged { .. }));
+        events.into_iter().filter(matters).for_each(|event| teller.tell(event));
+        if !has_died {
+            teller.conclude(before.identity_of(row).id, &after, was_moved);
+        }
+        Ok(Account {
+            pop: before.id[row],
+            identity: before.identity_of(row).id,
+            hex: before.hex[row],
+            place: model.map.grid.label(before.hex[row]),
+            turn: clock.turn,
+            before: value(&before),
+            after: value(&after),
+            steps: teller.steps,
+        })
+    }
+
+    fn no_pop(&self, pop: u64, people: &People) -> Diagnostic {
+        let why = if (1..people.next_id).contains(&pop) {
+            "has died or merged by"
+        } else {
+            "does not exist after"
+        };
+        let at = people.id.partition_point(|&id| u64::from(id) < pop).saturating_sub(2);
+        let near: Vec<_> = people.id[at..].iter().take(5).map(u32::to_string).collect();
+        Diagnostic::error("no-entity", format!("pop {pop} {why} turn {}", self.turn())).with_hint(
+            match near.is_empty() {
+                true => "no pops are left".into(),
+                false => format!("the nearest ids are {}; an export lists all", near.join(", ")),
+            },
+        )
+    }
+}
+
+/// Puts events into words.
+struct Teller<'a> {
+    model: &'a Parts,
+    topic: Topic,
+    pop: u32,
+    steps: Vec<Step>,
+}
+
+impl Teller<'_> {
+    fn say(&mut self, text: impl Into<String>) {
+        self.steps.push(Step { text: text.into(), working: None });
+    }
+
+    fn introduce(&mut self, property: usize, value: f64) {
+        let (name, value) = (&self.model.names.pop[property], format_number(value));
+        let remark = match self.model.pop[property].update {
+            _ if self.model.capdistance == Some(property) => {
+                "; the engine counts the steps to the capital"
+            }
+            None => ", and has no update",
+            Some(_) => "",
+        };
+        self.say(format!("{name} is {value} before the turn{remark}"));
+    }
+
+    fn tell(&mut self, event: Event) {
+        let (pop, grid) = (self.pop, &self.model.map.grid);
+        let is_of_place = match self.topic {
+            Topic::Property(at) => at == self.model.size || self.model.capdistance == Some(at),
+            _ => self.topic != Topic::Split,
+        };
+        match event {
+            Event::Evaluated { rule, pop, facing, value, explanation } => {
+                self.work(rule, pop, facing, value, *explanation)
+            }
+            Event::Died { size } => {
+                self.say(format!("pop {pop} dies, as its size falls to {}", format_number(size)))
+            }
+            Event::Lost { hex } if self.topic == Topic::Migrate => {
+                self.say(format!("its voyage is lost at sea, in {}", grid.label(hex)));
+            }
+            Event::Moved { mover, to, .. } if mover == pop && is_of_place => {
+                self.say(format!("pop {pop} moves to {}", grid.label(to)));
+            }
+            Event::Moved { mover, to, size } if is_of_place => {
+                self.say(format!(
+                    "{} people leave for {}, as pop {mover}",
+                    format_number(size),
+                    grid.label(to)
+                ));
+            }
+            Event::Merged { dominant, other, are_kin } => {
+                let belongs = if are_kin { Topic::Migrate } else { Topic::Join };
+                if self.topic == belongs || (other == pop && self.topic != Topic::Migrate) {
+                    let how = if are_kin { "as kin" } else { "in a join" };
+                    self.say(format!("pop {dominant} absorbs pop {other} {how}"));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn work(
+        &mut self,
+        rule: usize,
+        pop: u32,
+        facing: Facing,
+        value: f64,
+        explanation: Result<Explanation, Error>,
+    ) {
+        let formula = match (self.topic, facing) {
+            (Topic::Property(_), Facing::Nothing) => "update",
+            (Topic::Property(_), _) => "merge",
+            (Topic::Migrate, _) => ["migrate_potential", "migrate_percentage"][rule],
+            (Topic::Join, _) => "join",
+            (Topic::Split, _) => "split",
+        };
+        let mut working = Working {
+            formula,
+            value,
+            pop,
+            otherpop: None,
+            otherhex: None,
+            overseas: None,
+            explanation: None,
+        };
+        let subject = match facing {
+            Facing::Nothing => String::new(),
+            Facing::Pop(other) => {
+                working.otherpop = Some(other);
+                format!(" of pop {pop} with pop {other}")
+            }
+            Facing::Hex { hex, steps } => {
+                (working.otherhex, working.overseas) = (Some(hex), Some(steps > 1));
+                let voyage =
+                    if steps > 1 { format!(", {steps} steps away by sea") } else { String::new() };
+                format!(" for {}{voyage}", self.model.map.grid.label(hex))
+            }
+        };
+        let mut text = format!("{formula}{subject}: {}", format_number(value));
+        // It is an error when an input, such as a total that has overflowed, is no finite number.
+        let fault =
+            explanation.as_ref().map_or_else(|it| it.diagnostics().first(), Explanation::fault);
+        if let Some(fault) = fault {
+            let fallback = self.topic.rules(self.model)[rule].fallback;
+            text += &format!(" (a fault: {}; {fallback})", fault.message());
+        }
+        working.explanation = explanation.ok();
+        self.steps.push(Step { text, working: Some(working) });
+    }
+
+    /// Says what came of it, where no event has.
+    fn conclude(&mut self, identity: u32, after: &People, was_moved: bool) {
+        let (model, pop) = (self.model, self.pop);
+        let scores = |formula| {
+            let workings = self.steps.iter().filter_map(|step| step.working.as_ref());
+            workings.filter(|it| it.formula == formula).map(|it| it.value).reduce(f64::max)
+        };
+        let row = after.row_of(pop.into());
+        let founded = row.map(|row| after.identity_of(row)).filter(|now| now.id != identity);
+        let text = match (self.topic, row) {
+            (Topic::Migrate, _) if !was_moved => {
+                let why = match (scores("migrate_potential"), scores("migrate_percentage")) {
+                    _ if model.migrate_potential.is_none() => "the model has no migrate_potential",
+                    (None, _) => "it can reach no land",
+                    (Some(..=0.0), _) => "no score is above 0",
+                    (_, None) => "the model has no migrate_percentage",
+                    (_, Some(..=0.0)) => "the percentage is not above 0",
+                    _ => "its size is not above 0",
+                };
+                format!("nobody leaves, as {why}")
+            }
+            (Topic::Migrate, _) | (_, None) => return,
+            (Topic::Property(at), Some(row)) => {
+                let capital = match model.capdistance == Some(at) {
+                    true => format!(
+                        ", with the capital in {}",
+                        model.map.grid.label(after.identity_of(row).capital)
+                    ),
+                    false => String::new(),
+                };
+                format!(
+                    "{} is {} after the turn{capital}",
+                    model.names.pop[at],
+                    format_number(after.values[at][row])
+                )
+            }
+            (Topic::Join, _) => match scores("join") {
+                _ if model.join.is_none() => "nothing joins, as the model has no join".into(),
+                None => format!("pop {pop} is alone in its hex"),
+                Some(..=0.0) => format!("pop {pop} joins nobody, as no score is above 0"),
+                Some(_) => {
+                    format!("pop {pop} remains; a pair merges only if neither has been absorbed")
+                }
+            },
+            (Topic::Split, _) => match (founded, scores("split")) {
+                (Some(new), _) => {
+                    format!(
+                        "pop {pop} founds identity {}, with its capital in {}",
+                        new.id,
+                        model.map.grid.label(new.capital)
+                    )
+                }
+                (_, None) => format!("pop {pop} stays, as the model has no split"),
+                (_, Some(..=0.0)) => format!("pop {pop} stays, as the score is not above 0"),
+                _ => format!(
+                    "pop {pop} stays, as every pop of its identity would split and it has the lowest id"
+                ),
+            },
+        };
+        self.say(text);
+    }
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "turn {} of pop {}, of identity {}, in {}",
+            self.turn, self.pop, self.identity, self.place
+        )?;
+        for step in &self.steps {
+            write!(f, "\n{}", printable(&step.text))?;
+            if let Some(explanation) =
+                step.working.as_ref().and_then(|working| working.explanation.as_ref())
+            {
+                explanation.to_string().lines().try_for_each(|line| write!(f, "\n    {line}"))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! The formulas that have faulted.
+
+use ordain::Diagnostic;
+use ordain_report::rounded;
+
+use crate::rule::Rule;
+
+/// One entry for each formula, in the order of their first faults.
+#[derive(Clone, Default)]
+pub(crate) struct Faults(Vec<Fault>);
+
+#[derive(Clone)]
+struct Fault {
+    rule: String,
+    count: u64,
+    first: Diagnostic,
+}
+
+impl Faults {
+    pub fn add(
+        &mut self,
+        rule: &Rule,
+        cause: &Diagnostic,
+        count: usize,
+        turn: u64,
+        subject: impl FnOnce() -> String,
+    ) {
+        self.count(&rule.name, count as u64, || {
+            let warning = cause.clone().with_severity(ordain::Severity::Warning);
+            let first = format!("first in turn {turn}, for {}; {}", subject(), rule.fallback);
+            rule.text.locate(&warning).with_hint(first)
+        });
+    }
+
+    pub fn append(&mut self, later: Self) {
+        for fault in later.0 {
+            self.count(&fault.rule, fault.count, || fault.first);
+        }
+    }
+
+    fn count(&mut self, rule: &str, count: u64, first: impl FnOnce() -> Diagnostic) {
+        match self.0.iter_mut().find(|fault| fault.rule == rule) {
+            Some(fault) => fault.count += count,
+            None => self.0.push(Fault { rule: rule.into(), count, first: first() }),
+        }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.0.iter().map(|fault| fault.count).sum()
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let diagnostic = |Fault { rule, count, first }: &Fault| {
+            let times = match count {
+                1 => "once".into(),
+                _ => format!("{} times", rounded(*count as f64)),
+            };
+            first.clone().with_hint(format!("{rule} faulted {times}"))
+        };
+        self.0.iter().map(diagnostic).collect()
+    }
+}

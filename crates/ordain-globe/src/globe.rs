@@ -1,0 +1,203 @@
+//! A running model.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use ordain::{Diagnostic, Error, Field, StateHash, World};
+use ordain_report::{abridged, rounded};
+
+use crate::faults::Faults;
+use crate::model::position;
+use crate::people::People;
+use crate::turn::{Clock, Turn};
+use crate::workers::Workers;
+use crate::{GlobeBuilder, Model, hexes};
+
+/// The hexes, pops and identities of a model, at the end of a turn. A clone is cheap.
+#[derive(Clone)]
+pub struct Globe {
+    pub(crate) model: Model,
+    pub(crate) world: World,
+    pub(crate) workers: Workers,
+    pub(crate) faults: Faults,
+}
+
+/// The totals of a globe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Census {
+    /// How many turns have run.
+    pub turn: u64,
+    /// How many pops there are.
+    pub pops: usize,
+    /// How many identities have a pop.
+    pub identities: usize,
+    /// The sizes of all pops together.
+    pub size: f64,
+    /// How many evaluations have faulted since the globe was started or loaded.
+    pub faults: u64,
+}
+
+/// An identity, with what it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Realm {
+    /// The identity's id.
+    pub id: u64,
+    /// The index of the hex where it was founded.
+    pub capital: usize,
+    /// The turn of its founding, which is 0 for a start.
+    pub founded: u64,
+    /// The id of the identity that it split from.
+    pub parent: Option<u64>,
+    /// How many pops it has, each in a hex of its own.
+    pub pops: usize,
+    /// Their sizes together.
+    pub size: f64,
+}
+
+impl Globe {
+    /// A globe before its first turn.
+    pub fn new(model: &Model, seed: u64) -> Result<Self, Error> {
+        Self::builder(model).seed(seed).start()
+    }
+
+    /// Starts on a globe that is loaded from a save, or has other settings.
+    pub fn builder(model: &Model) -> GlobeBuilder {
+        GlobeBuilder::new(model)
+    }
+
+    /// Runs a turn. Faults do not stop it. Passing the model's limit on pops is a `limit` error,
+    /// and leaves the globe as it was before the turn.
+    pub fn step(&mut self) -> Result<(), Error> {
+        let (model, mut faults) = (&*self.model.0, Faults::default());
+        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &self.workers);
+        let mut world = self.world.clone();
+        self.workers.install(|| {
+            let people = Turn::new(model, &self.world, &clock)?.play(&mut faults)?;
+            model.store.write(&mut world, &people)?;
+            hexes::update(model, &mut world, &clock, &mut faults)?;
+            world.tick()
+        })?;
+        self.world = world;
+        self.faults.append(faults);
+        Ok(())
+    }
+
+    /// The model that it runs.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// How many turns have run.
+    pub fn turn(&self) -> u64 {
+        self.world.ticks()
+    }
+
+    /// The seed of its random draws.
+    pub fn seed(&self) -> u64 {
+        self.world.seed()
+    }
+
+    /// Counts its pops, identities and people.
+    pub fn census(&self) -> Census {
+        let (model, store) = (&self.model.0, &self.model.0.store);
+        let sizes = self.world.column(store.pop_values[model.size]).unwrap_or_default();
+        Census {
+            turn: self.turn(),
+            pops: sizes.len(),
+            identities: self.world.count(store.identity),
+            size: sizes.iter().fold(0.0, |sum, size| sum + size),
+            faults: self.faults.total(),
+        }
+    }
+
+    /// The identities, by rising id.
+    pub fn realms(&self) -> Result<Vec<Realm>, Error> {
+        let people = self.people()?;
+        let realms = people.identities.iter().map(|identity| Realm {
+            id: identity.id.into(),
+            capital: identity.capital as usize,
+            founded: identity.founded,
+            parent: (identity.parent > 0).then_some(identity.parent.into()),
+            pops: 0,
+            size: 0.0,
+        });
+        let mut realms: Vec<_> = realms.collect();
+        for (&identity, size) in people.identity.iter().zip(&people.values[self.model.0.size]) {
+            realms[identity as usize].pops += 1;
+            realms[identity as usize].size += size;
+        }
+        Ok(realms)
+    }
+
+    /// A value for each pop, by rising id: a property, or `id`, `identity` or `hex`.
+    pub fn pop_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
+        let (names, store) = (&self.model.0.names.pop, &self.model.0.store);
+        match name {
+            "id" => Ok(self.world.ids(store.pop)?.iter().map(|&id| f64::from(id)).collect()),
+            "identity" => self.world.column(store.pop_identity),
+            "hex" => self.world.column(store.pop_hex),
+            _ => self.column("pops", names, &store.pop_values, name),
+        }
+    }
+
+    /// A property of each hex, by rising index.
+    pub fn hex_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
+        self.column("hexes", &self.model.0.names.hex, &self.model.0.store.hex_values, name)
+    }
+
+    fn column(
+        &self,
+        owners: &str,
+        names: &[String],
+        fields: &[Field<f64>],
+        name: &str,
+    ) -> Result<Cow<'_, [f64]>, Error> {
+        let unknown = || {
+            Diagnostic::error("unknown-field", format!("{owners} have no property `{name}`"))
+                .with_nearest(name, names.iter().map(String::as_str))
+        };
+        self.world.column(fields[position(names, name).ok_or_else(unknown)?])
+    }
+
+    /// A warning for each formula that has faulted, with its place, a count and the first case.
+    pub fn faults(&self) -> Vec<Diagnostic> {
+        self.faults.diagnostics()
+    }
+
+    /// A digest of everything that a save holds.
+    pub fn hash(&self) -> StateHash {
+        self.world.hash()
+    }
+
+    /// The whole state as bytes, in the format of any Ordain world.
+    pub fn save(&self) -> Vec<u8> {
+        self.world.save()
+    }
+
+    pub(crate) fn people(&self) -> Result<People, Error> {
+        People::read(&self.model.0, &self.world)
+    }
+}
+
+/// Such as "1.2M people in 530 pops of 12 identities".
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |count: usize, one, many| {
+            format!("{} {}", rounded(count as f64), if count == 1 { one } else { many })
+        };
+        let (pops, identities) =
+            (counted(self.pops, "pop", "pops"), counted(self.identities, "identity", "identities"));
+        write!(f, "{} people in {pops} of {identities}", abridged(self.size.round()))
+    }
+}
+
+impl fmt::Debug for Globe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Globe")
+            .field("model", &self.model)
+            .field("turn", &self.turn())
+            .finish_non_exhaustive()
+    }
+}

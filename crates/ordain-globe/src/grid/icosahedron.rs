@@ -1,0 +1,190 @@
+//! Exact step counts between H3 cells, without a search of the map.
+//!
+//! H3's centres are a triangular lattice drawn on the twenty faces of an icosahedron, with a
+//! pentagon at each corner. A shortest path is a straight line once the faces that it crosses are
+//! unfolded flat, and there its steps are those of a flat hex map. So the distance is the least
+//! over the unfoldings in which one cell can see the other. Their number does not grow with the
+//! resolution. (H3's own `grid_distance` fails for cells that are far apart or beyond a pentagon.)
+
+use h3o::{LatLng, Resolution};
+
+type Vector = [f64; 3];
+
+/// A place in the unfolded lattice, along two axes that are 60° apart.
+type Point = [f64; 2];
+
+/// Each centre is moved this share of the way into its face, so that none lies on an edge. It
+/// changes a distance by far less than the half step that rounding removes.
+const INSET: f64 = 1e-5;
+
+pub(super) struct Icosahedron {
+    /// For each side of each face, the face beyond it and which of its sides that is. Corners go
+    /// anticlockwise, and side `n` runs from corner `n` to the next.
+    beyond: Vec<[(u8, u8); 3]>,
+    /// The corners of a face that is laid flat.
+    triangle: [Point; 3],
+    places: Vec<Place>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    face: u8,
+    /// The shares of the second and the third corner.
+    shares: [f32; 2],
+}
+
+impl Place {
+    #[inline]
+    fn within(self, [first, second, third]: [Point; 3]) -> Point {
+        let [v, w] = self.shares.map(f64::from);
+        [0, 1].map(|n| first[n] + v * (second[n] - first[n]) + w * (third[n] - first[n]))
+    }
+}
+
+impl Icosahedron {
+    pub fn new(resolution: Resolution, centres: &[LatLng]) -> Self {
+        let corners: Vec<_> = resolution.pentagons().map(|cell| vector(cell.into())).collect();
+        let faces = faces(&corners);
+        let beyond = |face: &[usize; 3], side: usize| {
+            let sides = (0..20).flat_map(|other| (0..3).map(move |n| (other, n)));
+            let mut same = sides.filter(|&(other, n): &(u8, u8)| {
+                let (other, n) = (faces[usize::from(other)], usize::from(n));
+                (other[n], other[(n + 1) % 3]) == (face[(side + 1) % 3], face[side])
+            });
+            same.next().unwrap_or_default()
+        };
+        let solids: Vec<_> = faces.iter().map(|face| face.map(|corner| corners[corner])).collect();
+        let middles: Vec<_> =
+            solids.iter().map(|[a, b, c]| [0, 1, 2].map(|n| a[n] + b[n] + c[n])).collect();
+        let place = |&centre: &LatLng| {
+            let centre = vector(centre);
+            let nearness = middles.iter().map(|&middle| dot(middle, centre)).enumerate();
+            let face = nearness.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(face, _)| face);
+            // Seen from the middle of the Earth, which is how H3 projects a face.
+            let [a, b, c] = solids[face];
+            let [u, v, w] = [(b, c), (c, a), (a, b)].map(|(p, q)| dot(centre, cross(p, q)));
+            let share = |part: f64| (part / (u + v + w) * (1.0 - 3.0 * INSET) + INSET) as f32;
+            Place { face: face as u8, shares: [share(v), share(w)] }
+        };
+        let places: Vec<_> = centres.iter().map(place).collect();
+        Self {
+            beyond: faces.iter().map(|face| [0, 1, 2].map(|side| beyond(face, side))).collect(),
+            triangle: triangle(resolution.into()),
+            places,
+        }
+    }
+
+    #[inline]
+    pub fn distance(&self, from: u32, to: u32, at_most: u32) -> u32 {
+        let (from, to) = (self.places[from as usize], self.places[to as usize]);
+        let origin = from.within(self.triangle);
+        let corners = self.triangle.map(|[i, j]| [i - origin[0], j - origin[1]]);
+        if from.face == to.face {
+            return (steps(to.within(corners)) + 0.5) as u32;
+        }
+        let mut search = Search { solid: self, target: to, best: at_most };
+        for side in 0..3 {
+            let view = [corners[side], corners[(side + 1) % 3]];
+            search.leave(from.face, side, corners, view, 1 << from.face);
+        }
+        search.best
+    }
+}
+
+/// The unfoldings from one cell, which is at the origin.
+struct Search<'a> {
+    solid: &'a Icosahedron,
+    target: Place,
+    best: u32,
+}
+
+impl Search<'_> {
+    /// Unfolds the face beyond a side. `view` is the right and the left limit of the straight lines
+    /// that get there, and `crossed` has a bit for each face on the way.
+    fn leave(
+        &mut self,
+        face: u8,
+        side: usize,
+        corners: [Point; 3],
+        view: [Point; 2],
+        crossed: u32,
+    ) {
+        let [right, left, behind] = [0, 1, 2].map(|n| corners[(side + n) % 3]);
+        let (face, side) = self.solid.beyond[usize::from(face)][side];
+        if crossed >> face & 1 == 1 || fewest_steps(right, left) > f64::from(self.best) - 0.5 {
+            return;
+        }
+        let ahead = [0, 1].map(|n| right[n] + left[n] - behind[n]);
+        let mut corners = [left, right, ahead];
+        corners.rotate_right(side.into());
+        if face == self.target.face {
+            let target = self.target.within(corners);
+            if turn(view[0], target) >= 0.0 && turn(target, view[1]) >= 0.0 {
+                self.best = self.best.min((steps(target) + 0.5) as u32);
+            }
+            return;
+        }
+        let (side, crossed) = (usize::from(side), crossed | 1 << face);
+        let (sees_right, sees_left) = (turn(view[0], ahead) > 0.0, turn(ahead, view[1]) > 0.0);
+        if sees_right {
+            let view = [view[0], if sees_left { ahead } else { view[1] }];
+            self.leave(face, (side + 1) % 3, corners, view, crossed);
+        }
+        if sees_left {
+            let view = [if sees_right { ahead } else { view[0] }, view[1]];
+            self.leave(face, (side + 2) % 3, corners, view, crossed);
+        }
+    }
+}
+
+#[inline]
+fn steps([i, j]: Point) -> f64 {
+    i.abs().max(j.abs()).max((i + j).abs())
+}
+
+/// No point between these two is fewer steps away.
+fn fewest_steps(a: Point, b: Point) -> f64 {
+    let least = |a: f64, b: f64| if a * b > 0.0 { a.abs().min(b.abs()) } else { 0.0 };
+    least(a[0], b[0]).max(least(a[1], b[1])).max(least(a[0] + a[1], b[0] + b[1]))
+}
+
+/// Above 0 if `b` lies to the left of `a`.
+fn turn(a: Point, b: Point) -> f64 {
+    a[0] * b[1] - a[1] * b[0]
+}
+
+/// A side of a face is (2, 2) at resolution 0. Each finer lattice is √7 times as dense, and is
+/// turned against the one before, alternately to the left and to the right.
+fn triangle(resolution: u8) -> [Point; 3] {
+    let finer = |[i, j]: Point, level: u8| {
+        let [k, l] = if level.is_multiple_of(2) { [3.0, -1.0] } else { [2.0, 1.0] };
+        [i * k - j * l, i * l + j * k + j * l]
+    };
+    let [i, j] = (0..resolution).fold([2.0, 2.0], finer);
+    [[0.0, 0.0], [i, j], [-j, i + j]]
+}
+
+/// The triples of adjacent corners, anticlockwise when seen from outside.
+fn faces(corners: &[Vector]) -> Vec<[usize; 3]> {
+    let touch = |a: usize, b: usize| dot(corners[a], corners[b]) > 0.0;
+    let pairs = (0..12).flat_map(|a| (a + 1..12).map(move |b| (a, b)));
+    let triples = pairs.flat_map(|(a, b)| (a + 1..12).map(move |c| [a, b, c]));
+    triples
+        .filter(|&[a, b, c]| touch(a, b) && touch(b, c) && touch(c, a) && b != c)
+        .filter(|&[a, b, c]| dot(corners[a], cross(corners[b], corners[c])) > 0.0)
+        .collect()
+}
+
+fn vector(place: LatLng) -> Vector {
+    let (north, outward) = libm::sincos(place.lat_radians());
+    let (east, forward) = libm::sincos(place.lng_radians());
+    [outward * forward, outward * east, north]
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}

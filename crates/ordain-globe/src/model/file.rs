@@ -1,0 +1,155 @@
+//! Reads a whole model file.
+
+use std::path::Path;
+
+use ordain::{Diagnostic, Error, Source};
+use toml::de::DeTable;
+
+use super::names::{Names, is_taken_for_pops, position};
+use super::properties::{HexProperty, PopProperty, Setting};
+use super::reader::{Reader, Section};
+use super::{MOST_TURNS, Parts};
+use crate::objects::Role;
+use crate::rule::COUNTS_AS_ZERO;
+use crate::store::Store;
+
+/// Several for each land hex of the Earth at resolution 4, and a second or so for a turn.
+const USUAL_POP_LIMIT: u64 = 1_000_000;
+
+/// Rows are counted in 32 bits, and a turn may double the pops before the limit is checked.
+const HIGHEST_POP_LIMIT: u64 = 100_000_000;
+
+/// After this many slips of syntax, the file is no TOML at all.
+const MOST_SLIPS: usize = 20;
+
+pub(super) fn read(source: &Source, folder: &Path) -> Result<Parts, Error> {
+    let mut reader = Reader { source, found: Vec::new() };
+    let (table, slips) = DeTable::parse_recoverable(source.text());
+    for slip in slips.iter().take(MOST_SLIPS) {
+        let span = slip.span().unwrap_or(0..0);
+        let rest = &source.text()[source.text().floor_char_boundary(span.start)..];
+        let hint = match rest
+            .lines()
+            .next()
+            .is_some_and(|line| line.contains(['“', '”', '‘', '’', '\u{a0}']))
+        {
+            true => "type straight quotes and plain spaces: these come from a word processor",
+            false => {
+                "a line reads `setting = 12` or `setting = \"a formula\"`; text of several lines needs `\"\"\"`"
+            }
+        };
+        reader.error(span, slip.message(), hint);
+    }
+    let file = Section { table: table.get_ref(), span: 0..0 };
+    let parts = if slips.is_empty() { reader.parts(&file, folder) } else { None };
+    let mut found = reader.found;
+    found.sort_by_key(|found| found.range().map(|range| range.start));
+    match parts {
+        Some(parts) if !found.iter().any(Diagnostic::is_error) => {
+            Ok(Parts { warnings: found, ..parts })
+        }
+        _ => Err(found.into()),
+    }
+}
+
+impl Reader<'_> {
+    fn parts(&mut self, file: &Section, folder: &Path) -> Option<Parts> {
+        self.allow(file, &["name", "turns", "map", "hex", "pop", "rules", "start", "limits"]);
+        let stem = Path::new(self.source.name()).file_stem().unwrap_or_default().to_string_lossy();
+        let name =
+            file.get("name").and_then(|item| self.text("name", item)).unwrap_or(&stem).into();
+        let turns = file.get("turns").and_then(|item| self.whole("turns", item, 0..=MOST_TURNS));
+        let pop_limit = self.section(file, "limits").and_then(|limits| {
+            self.allow(&limits, &["pops"]);
+            self.whole("pops", limits.get("pops")?, 1..=HIGHEST_POP_LIMIT)
+        });
+        let (is_globe, map) = self.map(file, folder);
+
+        let (hex_sections, pop_sections) = (self.sections(file, "hex"), self.sections(file, "pop"));
+        let (mut hex_names, mut pop_names) = (vec!["terrain".into()], Vec::new());
+        let hex_places = self.declare(&hex_sections, &mut hex_names, |_| false);
+        let pop_places =
+            self.declare(&pop_sections, &mut pop_names, |name| is_taken_for_pops(name, is_globe));
+        let [size, dominance] = [("size", 100), ("dominance", 10)]
+            .map(|(name, default)| self.required(name, default, &pop_sections, &mut pop_names));
+        let names = Names::new(hex_names, pop_names);
+        let setting = Setting { names: &names, is_globe, map: map.as_ref(), folder };
+
+        let mut hex: Vec<_> = names.hex.iter().map(|_| HexProperty::default()).collect();
+        hex[0] = HexProperty::built_in("terrain", &setting)?;
+        for (section, place) in hex_sections.iter().zip(hex_places) {
+            let property =
+                self.hex_property(section, place.map_or("", |at| &names.hex[at]), &setting);
+            place.into_iter().zip([property]).for_each(|(at, property)| hex[at] = property);
+        }
+        let mut pop: Vec<_> = names.pop.iter().map(|_| PopProperty::default()).collect();
+        for (section, place) in pop_sections.iter().zip(pop_places) {
+            let property =
+                self.pop_property(section, place.map_or("", |at| &names.pop[at]), &names);
+            place.into_iter().zip([property]).for_each(|(at, property)| pop[at] = property);
+        }
+
+        let decisions = [
+            ("migrate_potential", Role::Migrate),
+            ("migrate_percentage", Role::Migrate),
+            ("join", Role::Join),
+            ("split", Role::Update),
+        ];
+        let rules = self.section(file, "rules");
+        rules.iter().for_each(|rules| self.allow(rules, &decisions.map(|(key, _)| key)));
+        let [migrate_potential, migrate_percentage, join, split] = decisions.map(|(key, role)| {
+            let text = self.formula(rules.as_ref()?, key);
+            self.rule(&names, role, (format!("`{key}`"), COUNTS_AS_ZERO), text)
+        });
+
+        let starts = self.sections(file, "start");
+        if starts.is_empty() {
+            let hint = "add `[[start]]`, and below it `lat` and `lon`, or `x` and `y`";
+            self.warn(0..0, "the model has no start, so nobody will live in it", hint);
+        }
+        let starts = starts.iter().filter_map(|start| self.start(start, &setting)).collect();
+        let store = Store::new(&names, &pop)
+            .map_err(|error| self.found.extend_from_slice(error.diagnostics()));
+        Some(Parts {
+            name,
+            turns,
+            file: self.source.name().into(),
+            pop_limit: pop_limit.unwrap_or(USUAL_POP_LIMIT) as usize,
+            map: map?,
+            store: store.ok()?,
+            capdistance: position(&names.pop, "capdistance"),
+            seamigrate: position(&names.pop, "seamigrate"),
+            size,
+            dominance,
+            names,
+            hex,
+            pop,
+            migrate_potential,
+            migrate_percentage,
+            join,
+            split,
+            starts,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// The place of a property that every model needs. One that is missing is reported and then
+    /// taken as declared, so that each formula that reads it is not an error too.
+    fn required(
+        &mut self,
+        name: &str,
+        default: u32,
+        sections: &[Section],
+        names: &mut Vec<String>,
+    ) -> usize {
+        position(names, name).unwrap_or_else(|| {
+            let span = sections.first().map_or(0..0, |section| section.span.clone());
+            let hint = format!(
+                "add three lines: `[[pop]]`, `name = \"{name}\"` and `default = {default}`"
+            );
+            self.error(span, format!("pops have no `{name}`, which every model needs"), hint);
+            names.push(name.into());
+            names.len() - 1
+        })
+    }
+}

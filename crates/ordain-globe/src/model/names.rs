@@ -1,0 +1,143 @@
+//! Reads the names of properties, and compiles the formulas that use them.
+
+use ordain::{Diagnostic, Error};
+
+use super::reader::{Reader, Section};
+use crate::grid::axes;
+use crate::objects::{Role, Vocabulary, is_reserved};
+use crate::rule::{Rule, Text};
+
+/// Far more than a model needs, and few enough that every name of a formula can be listed.
+const MOST_PROPERTIES: usize = 250;
+
+/// The properties of hexes and of pops, in order, with what each kind of formula makes of them.
+pub(crate) struct Names {
+    pub hex: Vec<String>,
+    pub pop: Vec<String>,
+    vocabularies: [Vocabulary; 5],
+}
+
+/// The place of a name in a list, whatever its letter case.
+pub(crate) fn position(names: &[String], name: &str) -> Option<usize> {
+    let name = name.to_lowercase();
+    names.iter().position(|other| other.to_lowercase() == name)
+}
+
+impl Names {
+    pub fn new(hex: Vec<String>, pop: Vec<String>) -> Self {
+        let [hex_names, pop_names] =
+            [&hex, &pop].map(|names| names.iter().map(String::as_str).collect::<Vec<_>>());
+        let roles = [Role::Hex, Role::Update, Role::Merge, Role::Join, Role::Migrate];
+        Self {
+            vocabularies: roles.map(|role| Vocabulary::new(role, &hex_names, &pop_names)),
+            hex,
+            pop,
+        }
+    }
+
+    pub fn compile(
+        &self,
+        role: Role,
+        name: String,
+        fallback: &'static str,
+        text: &Text,
+    ) -> Result<Rule, Error> {
+        Rule::compile(name, fallback, text, &self.vocabularies[role as usize]).map_err(|error| {
+            let placed = |found: &Diagnostic| match self.advice(role, found, text) {
+                Some(hint) => text.locate(found).with_hint(hint),
+                None => text.locate(found),
+            };
+            error.diagnostics().iter().map(placed).collect::<Vec<_>>().into()
+        })
+    }
+
+    /// What the model knows about a name that a formula does not.
+    fn advice(&self, role: Role, found: &Diagnostic, text: &Text) -> Option<String> {
+        let range =
+            found.range().filter(|_| matches!(found.code(), "unknown-name" | "unknown-field"))?;
+        let name = text.formula.get(range)?.rsplit('.').next()?.to_lowercase();
+        let declare = |table| {
+            format!("declare it to have it filled in: `[[{table}]]`, then `name = \"{name}\"`")
+        };
+        match (position(&self.hex, &name), position(&self.pop, &name), &*name) {
+            (Some(_), None, _) if role == Role::Join => {
+                Some(format!("`{name}` belongs to hexes; for `join`, copy it into a pop property"))
+            }
+            (Some(_), None, _) if role != Role::Hex => {
+                Some(format!("`{name}` belongs to hexes: `hex.{name}`"))
+            }
+            (None, Some(_), _) if role == Role::Hex => {
+                Some(format!("`{name}` belongs to pops, which the formulas of a hex cannot read"))
+            }
+            (None, Some(_), _) => Some(format!("`{name}` belongs to pops")),
+            (None, None, "capdistance") => Some(declare("pop")),
+            (None, None, "shore" | "latitude" | "longitude" | "x" | "y") => Some(declare("hex")),
+            _ => None,
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Adds the name of each table to `names`, and gives its place there unless it is refused.
+    /// Names that are there already may be declared once.
+    pub(super) fn declare(
+        &mut self,
+        sections: &[Section],
+        names: &mut Vec<String>,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Vec<Option<usize>> {
+        let mut places = Vec::new();
+        for section in sections {
+            let place = self.require(section, "name", "\"food\"").and_then(|item| {
+                let name = self.text("name", item)?;
+                let (known, lower) = (position(names, name), name.to_lowercase());
+                let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                    && name.starts_with(|c: char| !c.is_numeric());
+                let (problem, hint) = if !is_word {
+                    (
+                        "cannot be a name",
+                        "use letters, digits and `_`, and start with a letter".into(),
+                    )
+                } else if known.is_some() && places.contains(&known) {
+                    ("is declared twice", "rename or remove one; names ignore letter case".into())
+                } else if is_reserved(&lower) || is_taken(&lower) {
+                    ("already has a meaning", "choose another name".into())
+                } else if names.len() == MOST_PROPERTIES {
+                    (
+                        "is one property too many",
+                        format!("hexes and pops have at most {MOST_PROPERTIES} each"),
+                    )
+                } else {
+                    names.extend(known.is_none().then(|| name.into()));
+                    return known.or(Some(names.len() - 1));
+                };
+                self.error(item.span(), format!("`{name}` {problem}"), hint);
+                None
+            });
+            places.push(place);
+        }
+        places
+    }
+
+    /// Compiles a formula, and reports what is wrong with it.
+    pub(super) fn rule(
+        &mut self,
+        names: &Names,
+        role: Role,
+        (name, fallback): (String, &'static str),
+        text: Option<Text>,
+    ) -> Option<Rule> {
+        let compiled = names.compile(role, name, fallback, &text?);
+        match &compiled {
+            Ok(rule) => self.found.extend(rule.warnings()),
+            Err(error) => self.found.extend_from_slice(error.diagnostics()),
+        }
+        compiled.ok()
+    }
+}
+
+/// Whether `Pop.csv` or a start has a column or a setting of this name.
+pub(super) fn is_taken_for_pops(name: &str, is_globe: Option<bool>) -> bool {
+    matches!(name, "id" | "identity")
+        || is_globe.is_some_and(|is_globe| axes(is_globe).contains(&name))
+}

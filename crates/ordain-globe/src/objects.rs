@@ -1,0 +1,156 @@
+//! What each kind of formula can read.
+
+use ordain::{Context, Dialect};
+
+/// The kinds of formula.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Hex,
+    /// Also `split`, and the formulas that a run is given.
+    Update,
+    Merge,
+    Join,
+    Migrate,
+}
+
+/// One number that a formula can read. Each `usize` is the place of a property.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Input {
+    Turn,
+    Pop(usize),
+    OtherPop(usize),
+    Hex(usize),
+    OtherHex(usize),
+    /// Over the pop's own hex or identity.
+    Own(Tally),
+    /// Over the hex that it considers.
+    Other(Tally),
+    IsSameIdentity,
+    IsSeaMigration,
+}
+
+/// A total or an average of a pop property.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tally {
+    pub group: Group,
+    pub is_average: bool,
+    pub property: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Group {
+    Hex,
+    Identity,
+}
+
+/// An object's name, the formulas that have it, and what its members are.
+type Object = (&'static str, &'static [Role], Members);
+
+enum Members {
+    OfPop(fn(usize) -> Input),
+    OfHex(fn(usize) -> Input),
+    Special,
+}
+
+const WITH_POP: &[Role] = &[Role::Update, Role::Merge, Role::Join, Role::Migrate];
+const WITH_TALLIES: &[Role] = &[Role::Update, Role::Merge, Role::Migrate];
+const WITH_HEX: &[Role] = &[Role::Hex, Role::Update, Role::Merge, Role::Migrate];
+const WITH_OTHER_HEX: &[Role] = &[Role::Migrate];
+
+const OBJECTS: [Object; 11] = [
+    ("pop", WITH_POP, Members::OfPop(Input::Pop)),
+    ("otherpop", &[Role::Merge, Role::Join], Members::OfPop(Input::OtherPop)),
+    ("hex", WITH_HEX, Members::OfHex(Input::Hex)),
+    ("hextotal", WITH_TALLIES, Members::OfPop(|at| Input::Own(Tally::total(Group::Hex, at)))),
+    ("hexavg", WITH_TALLIES, Members::OfPop(|at| Input::Own(Tally::average(Group::Hex, at)))),
+    ("idtotal", WITH_TALLIES, Members::OfPop(|at| Input::Own(Tally::total(Group::Identity, at)))),
+    ("idavg", WITH_TALLIES, Members::OfPop(|at| Input::Own(Tally::average(Group::Identity, at)))),
+    ("otherhex", WITH_OTHER_HEX, Members::OfHex(Input::OtherHex)),
+    (
+        "otherhextotal",
+        WITH_OTHER_HEX,
+        Members::OfPop(|at| Input::Other(Tally::total(Group::Hex, at))),
+    ),
+    (
+        "otherhexavg",
+        WITH_OTHER_HEX,
+        Members::OfPop(|at| Input::Other(Tally::average(Group::Hex, at))),
+    ),
+    ("special", WITH_OTHER_HEX, Members::Special),
+];
+
+impl Tally {
+    pub const fn total(group: Group, property: usize) -> Self {
+        Self { group, is_average: false, property }
+    }
+
+    const fn average(group: Group, property: usize) -> Self {
+        Self { group, is_average: true, property }
+    }
+}
+
+impl Role {
+    fn formulas(self) -> &'static [&'static str] {
+        match self {
+            Self::Hex => &["a hex's `initial` and `update`"],
+            Self::Update => &["a pop's `update`", "`split`"],
+            Self::Merge => &["`merge`"],
+            Self::Join => &["`join`"],
+            Self::Migrate => &["`migrate_potential`", "`migrate_percentage`"],
+        }
+    }
+}
+
+/// The names of one kind of formula, and the input behind each.
+pub(crate) struct Vocabulary {
+    pub context: Context,
+    pub inputs: Vec<Input>,
+}
+
+impl Vocabulary {
+    pub fn new(role: Role, hex_names: &[&str], pop_names: &[&str]) -> Self {
+        let mut context = Context::new(Dialect::Globe).number("turn");
+        let mut inputs = vec![Input::Turn];
+        let default = if role == Role::Hex { "hex" } else { "pop" };
+        for (object, roles, members) in OBJECTS {
+            if !roles.contains(&role) {
+                context = context.withhold(object, availability(object, roles));
+                continue;
+            }
+            let (names, input): (&[&str], fn(usize) -> Input) = match members {
+                Members::OfPop(input) => (pop_names, input),
+                Members::OfHex(input) => (hex_names, input),
+                Members::Special => (&["IsSameIdentity", "IsSeaMigration"], |at| {
+                    [Input::IsSameIdentity, Input::IsSeaMigration][at]
+                }),
+            };
+            for (at, &name) in names.iter().enumerate() {
+                let dotted = format!("{object}.{name}");
+                inputs.push(input(at));
+                context = match object == default {
+                    true => context.number(name).alias(dotted, name),
+                    false => context.number(dotted),
+                };
+            }
+        }
+        if role == Role::Migrate {
+            context = context.alias("special.isoverseas", "special.IsSeaMigration");
+        }
+        Self { context, inputs }
+    }
+}
+
+fn availability(object: &str, roles: &[Role]) -> String {
+    let mut formulas: Vec<_> = roles.iter().flat_map(|role| role.formulas()).copied().collect();
+    let last = formulas.pop().unwrap_or_default();
+    format!("`{object}` is available in {} and {last}", formulas.join(", "))
+}
+
+/// Whether a formula would take this name, in lower case, for something other than a property.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    let is_input = || {
+        let context = Context::new(Dialect::Globe).number(name);
+        context.compile(ordain::Source::new("", name)).is_ok_and(|formula| formula.reads(0))
+    };
+    name == "turn" || OBJECTS.iter().any(|(object, ..)| *object == name) || !is_input()
+}

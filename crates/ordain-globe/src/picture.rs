@@ -1,0 +1,119 @@
+//! A globe as the layers of a map.
+
+use ordain::{Diagnostic, Error};
+use ordain_report::{Layer, rounded};
+
+use crate::faults::Faults;
+use crate::people::People;
+use crate::probe::Shows;
+use crate::{Colouring, Globe};
+
+/// More dots than this would hide the map.
+const MOST_CAPITALS: usize = 40;
+
+/// What a map shows of a globe. Its cells are the land hexes, and each shows its largest pop.
+pub(crate) struct View<'a> {
+    globe: &'a Globe,
+    people: People,
+    land: &'a [u32],
+    /// For each hex, the row of its largest pop. Of equals, that is the one with the lowest id.
+    largest: Vec<Option<u32>>,
+}
+
+impl<'a> View<'a> {
+    pub fn new(globe: &'a Globe, land: &'a [u32]) -> Result<Self, Error> {
+        let people = globe.people()?;
+        let sizes = &people.values[globe.model.0.size];
+        let mut largest = vec![None; globe.model.hexes()];
+        for (row, &hex) in (0..).zip(&people.hex) {
+            let largest = &mut largest[hex as usize];
+            if largest.is_none_or(|other: u32| sizes[row as usize] > sizes[other as usize]) {
+                *largest = Some(row);
+            }
+        }
+        Ok(Self { globe, people, land, largest })
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Option<usize>> {
+        self.land.iter().map(|&hex| self.largest[hex as usize].map(|row| row as usize))
+    }
+
+    /// With a dot on the capitals of the largest identities, if they still hold them.
+    pub fn identities(&self) -> Layer {
+        let people = &self.people;
+        let members = people.members();
+        let mut order: Vec<_> = (0..members.len()).collect();
+        order.sort_by_key(|&identity| std::cmp::Reverse(members[identity]));
+        let capitals = order.into_iter().take(MOST_CAPITALS).filter_map(|identity| {
+            let capital = people.identities[identity].capital;
+            let holder = people.identity[self.largest[capital as usize]? as usize];
+            self.land.binary_search(&capital).ok().filter(|_| holder as usize == identity)
+        });
+        let ids = self.rows().map(|row| row.map_or(0, |row| people.identity_of(row).id));
+        Layer::groups("identity", ids.collect()).marks(capitals.map(|cell| cell as u32).collect())
+    }
+
+    fn of_pops(&self, name: impl Into<String>, values: &[f64]) -> Layer {
+        Layer::numbers(
+            name,
+            self.rows().map(|row| row.map_or(f64::NAN, |row| values[row])).collect(),
+        )
+    }
+
+    fn of_hexes(&self, name: impl Into<String>, values: &[f64]) -> Layer {
+        Layer::numbers(name, self.land.iter().map(|&hex| values[hex as usize]).collect())
+    }
+
+    pub fn coloured(&self, colouring: &Colouring, faults: &mut Faults) -> Result<Layer, Error> {
+        self.globe.model.require_same(&colouring.model)?;
+        Ok(match &colouring.shows {
+            Shows::Identity => self.identities(),
+            Shows::Pops(rule) => {
+                self.of_pops(rule.text.formula.trim(), &self.globe.for_pops(rule, faults)?)
+            }
+            Shows::Hexes(rule) => {
+                self.of_hexes(rule.text.formula.trim(), &self.globe.for_hexes(rule, faults)?)
+            }
+        })
+    }
+
+    /// The people in each hex, and every property but `terrain`, which is 1 on all land.
+    pub fn properties(&self) -> Result<Vec<Layer>, Error> {
+        let (model, people) = (&self.globe.model.0, &self.people);
+        let mut totals: Vec<_> =
+            self.largest.iter().map(|row| row.map_or(f64::NAN, |_| 0.0)).collect();
+        people
+            .hex
+            .iter()
+            .zip(&people.values[model.size])
+            .for_each(|(&hex, size)| totals[hex as usize] += size);
+        let mut layers = vec![self.of_hexes("hextotal.size", &totals)];
+        layers.extend(
+            model
+                .names
+                .pop
+                .iter()
+                .zip(&people.values)
+                .map(|(name, values)| self.of_pops(name, values)),
+        );
+        let hexes = model.names.hex.iter().zip(model.store.hexes(&self.globe.world)?).skip(1);
+        layers.extend(hexes.map(|(name, values)| self.of_hexes(format!("hex.{name}"), &values)));
+        Ok(layers)
+    }
+}
+
+impl Globe {
+    /// A map of the land as a PNG file, coloured by identity unless told otherwise. The warnings
+    /// are the faults of the colouring, each of which counts as 0.
+    pub fn png(&self, colouring: Option<&Colouring>) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
+        let (map, mut faults) = (&self.model.0.map, Faults::default());
+        let land: Vec<_> = map.land().collect();
+        let view = View::new(self, &land)?;
+        let layer = match colouring {
+            Some(colouring) => view.coloured(colouring, &mut faults)?,
+            None => view.identities(),
+        };
+        let caption = format!("Turn {}: {}", rounded(self.turn() as f64), self.census());
+        Ok((map.grid.atlas(&land).png(&layer, &caption), faults.diagnostics()))
+    }
+}

@@ -1,0 +1,128 @@
+//! A compiled formula of a model, with its place in the file.
+
+use ordain::{Diagnostic, Error, Formula, Random, Source, Value};
+
+use crate::faults::Faults;
+use crate::objects::{Input, Vocabulary};
+
+/// The text of a formula, and where it was written.
+#[derive(Clone)]
+pub(crate) struct Text {
+    pub formula: String,
+    pub file: Source,
+    /// The offset in the file of each byte of the formula, and of its end.
+    pub offsets: Vec<usize>,
+}
+
+impl Text {
+    /// A formula that is the whole of its source.
+    pub fn whole(file: &Source) -> Self {
+        let offsets = (0..=file.text().len()).collect();
+        Self { formula: file.text().into(), file: file.clone(), offsets }
+    }
+
+    /// Moves a diagnostic from the formula into the file.
+    pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
+        let range = diagnostic.range().unwrap_or(0..self.formula.len());
+        let offset = |at: usize| self.offsets[at.min(self.formula.len())];
+        diagnostic.clone().at(&self.file, offset(range.start)..offset(range.end))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Rule {
+    /// Such as "the update of `size`". No two rules of a model have the same.
+    pub name: String,
+    /// What becomes of a row that faults.
+    pub fallback: &'static str,
+    pub text: Text,
+    formula: Formula,
+    inputs: usize,
+    /// The inputs that it reads, with their places among all.
+    pub reads: Vec<(usize, Input)>,
+    /// Sets its draws apart. It comes from the name, so that adding a formula changes no other's.
+    salt: u64,
+}
+
+pub(crate) const KEEPS_VALUE: &str = "the old value was kept";
+pub(crate) const COUNTS_AS_ZERO: &str = "it counted as 0";
+
+impl Rule {
+    /// Gives diagnostics whose ranges are those of the formula alone.
+    pub fn compile(
+        name: String,
+        fallback: &'static str,
+        text: &Text,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, Error> {
+        let formula = vocabulary.context.compile(Source::new(text.file.name(), &*text.formula))?;
+        let inputs = vocabulary.inputs.iter().copied().enumerate();
+        let letters = name.to_lowercase().into_bytes().into_iter();
+        let stream = letters.fold(Random::new(0), |stream, byte| stream.fork(byte.into()));
+        Ok(Self {
+            reads: inputs.filter(|&(at, _)| formula.reads(at)).collect(),
+            inputs: vocabulary.inputs.len(),
+            salt: (stream.to_bits() >> 64) as u64,
+            text: text.clone(),
+            name,
+            fallback,
+            formula,
+        })
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.formula.warnings().iter().map(|warning| self.text.locate(warning))
+    }
+
+    pub fn draws(&self) -> bool {
+        self.formula.draws()
+    }
+
+    /// Evaluates a row for each result; one that faults keeps its result. `subject` names a row.
+    pub fn run(
+        &self,
+        batch: &Batch,
+        results: &mut [f64],
+        faults: &mut Faults,
+        subject: impl FnOnce(usize) -> String,
+    ) -> Result<(), Error> {
+        let mut inputs: Vec<&[f64]> = vec![&[]; self.inputs];
+        for (&(at, _), column) in self.reads.iter().zip(&batch.columns) {
+            inputs[at] = column;
+        }
+        let faulted = match self.draws() {
+            true => self.formula.roll_each(
+                &inputs,
+                &batch.random.fork(self.salt),
+                &batch.salts,
+                results,
+            ),
+            false => self.formula.call_each(&inputs, results),
+        }?;
+        if let (Some(cause), rows @ [first, ..]) = (faulted.first(), faulted.rows()) {
+            faults.add(self, cause, rows.len(), batch.turn, || subject(*first));
+        }
+        Ok(())
+    }
+
+    /// Explains one row, with the draws that [`run`](Self::run) gives it.
+    pub fn explain(&self, batch: &Batch, row: usize) -> Result<ordain::Explanation, Error> {
+        let mut inputs = vec![Value::Number(0.0); self.inputs];
+        for (&(at, _), column) in self.reads.iter().zip(&batch.columns) {
+            inputs[at] = Value::Number(column[row.min(column.len() - 1)]);
+        }
+        let salt = batch.salts.get(row).copied().unwrap_or_default();
+        self.formula.explain(&inputs, &batch.random.fork(self.salt).fork(salt))
+    }
+}
+
+/// What a rule needs for some rows.
+pub(crate) struct Batch<'a> {
+    pub turn: u64,
+    /// The source of this turn's draws.
+    pub random: &'a Random,
+    /// One for each input that the rule reads: a value for each row, or one for all.
+    pub columns: Vec<std::borrow::Cow<'a, [f64]>>,
+    /// What sets each row's draws apart. Empty if the rule makes none.
+    pub salts: Vec<u64>,
+}

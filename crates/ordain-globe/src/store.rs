@@ -1,0 +1,159 @@
+//! Keeps a globe in an Ordain world, whose kinds are made from the model.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use ordain::{Diagnostic, Error, Field, Global, Kind, Limits, Rules, World, format_number};
+
+use crate::model::{Names, Parts, PopProperty};
+use crate::people::{Identity, People};
+
+/// Keeps the names of properties clear of Ordain's keywords and of the kit's own fields.
+pub(crate) const PREFIX: &str = "p_";
+
+/// The model's limit on pops usually comes first.
+const MOST_BYTES: u64 = 8 << 30;
+
+pub(crate) struct Store {
+    pub rules: Rules,
+    /// What tells one map from another.
+    pub map: Global<String>,
+    /// The hex properties that have been computed, each between spaces.
+    pub computed: Global<String>,
+    pub hex: Kind,
+    pub hex_values: Vec<Field<f64>>,
+    pub pop: Kind,
+    pub pop_identity: Field<f64>,
+    pub pop_hex: Field<f64>,
+    pub pop_values: Vec<Field<f64>>,
+    pub identity: Kind,
+    /// The capital, the turn of founding and the parent.
+    identity_values: [Field<f64>; 3],
+}
+
+impl Store {
+    pub fn new(names: &Names, pop: &[PopProperty]) -> Result<Self, Error> {
+        let field = |name: &String| format!("{PREFIX}{}", name.to_lowercase());
+        let mut text = String::from(
+            "global map: text\nglobal computed: text\n\
+             kind Identity { capital: number; founded: number; origin: number }\nkind Hex {\n",
+        );
+        for name in &names.hex {
+            let _ = writeln!(text, "{}: number", field(name));
+        }
+        text += "}\nkind Pop {\nidentity: number\nhex: number\n";
+        for (name, property) in names.pop.iter().zip(pop) {
+            let _ = writeln!(text, "{}: number = {}", field(name), format_number(property.default));
+        }
+        let limits = Limits::defaults().memory(MOST_BYTES);
+        let rules = Rules::builder().source("globe", text + "}").limits(limits).build()?;
+        let fields = |kind, names: &[String]| {
+            names.iter().map(|name| rules.field(kind, &field(name))).collect::<Result<_, _>>()
+        };
+        let of_identity = |name| rules.field("Identity", name);
+        Ok(Self {
+            map: rules.global("map")?,
+            computed: rules.global("computed")?,
+            hex: rules.kind("Hex")?,
+            hex_values: fields("Hex", &names.hex)?,
+            pop: rules.kind("Pop")?,
+            pop_identity: rules.field("Pop", "identity")?,
+            pop_hex: rules.field("Pop", "hex")?,
+            pop_values: fields("Pop", &names.pop)?,
+            identity: rules.kind("Identity")?,
+            identity_values: [
+                of_identity("capital")?,
+                of_identity("founded")?,
+                of_identity("origin")?,
+            ],
+            rules,
+        })
+    }
+
+    /// A column for each hex property.
+    pub fn hexes<'a>(&self, world: &'a World) -> Result<Vec<Cow<'a, [f64]>>, Error> {
+        self.hex_values.iter().map(|&field| world.column(field)).collect()
+    }
+
+    /// Stores the pops and identities, and drops each identity that has no pops.
+    pub fn write(&self, world: &mut World, people: &People) -> Result<(), Error> {
+        resize(world, self.pop, people.id.iter().copied(), people.next_id)?;
+        let identities =
+            people.identity.iter().map(|&row| people.identities[row as usize].id.into());
+        world.fill(self.pop_identity, &identities.collect::<Vec<_>>())?;
+        world.fill(self.pop_hex, &people.hex.iter().map(|&hex| hex.into()).collect::<Vec<_>>())?;
+        for (&field, values) in self.pop_values.iter().zip(&people.values) {
+            world.fill(field, values)?;
+        }
+        let living = people.identities.iter().zip(people.members()).filter(|(_, pops)| *pops > 0);
+        let living: Vec<_> = living.map(|(identity, _)| identity).collect();
+        resize(
+            world,
+            self.identity,
+            living.iter().map(|identity| identity.id),
+            people.next_identity,
+        )?;
+        let parts: [fn(&Identity) -> f64; 3] =
+            [|it| it.capital.into(), |it| it.founded as f64, |it| it.parent.into()];
+        for (&field, part) in self.identity_values.iter().zip(parts) {
+            world.fill(field, &living.iter().copied().map(part).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+}
+
+/// Makes the entities of a kind those with these rising ids. All ids before `next_id` are used up.
+fn resize(
+    world: &mut World,
+    kind: Kind,
+    ids: impl Iterator<Item = u32>,
+    next_id: u64,
+) -> Result<(), Error> {
+    world.spawn_many(kind, (next_id - world.next_id(kind)?) as usize)?;
+    let mut ids = ids.peekable();
+    let keep: Vec<_> = world.ids(kind)?.iter().map(|id| ids.next_if_eq(id).is_some()).collect();
+    world.retain(kind, &keep)
+}
+
+impl People {
+    /// Copies them out of a world. A save may have been tampered with, so every reference is checked.
+    pub fn read(model: &Parts, world: &World) -> Result<Self, Error> {
+        let store = &model.store;
+        let damaged = |what| {
+            Diagnostic::error("bad-save", format!("the save has {what} that does not exist"))
+        };
+        let hexes = |field| {
+            let column = world.column(field)?;
+            let hexes: Vec<_> = column.iter().map(|&hex| hex as u32).collect();
+            match hexes.iter().max().is_none_or(|&hex| (hex as usize) < model.map.grid.len()) {
+                true => Ok(hexes),
+                false => Err(Error::from(damaged("a hex"))),
+            }
+        };
+        let [capital, founded, parent] = store.identity_values;
+        let (ids, capitals) = (world.ids(store.identity)?, hexes(capital)?);
+        let (founded, parents) = (world.column(founded)?, world.column(parent)?);
+        let identities = (0..ids.len()).map(|row| Identity {
+            id: ids[row],
+            capital: capitals[row],
+            founded: founded[row] as u64,
+            parent: parents[row] as u32,
+        });
+        let rows: foldhash::HashMap<u32, u32> = ids.iter().copied().zip(0..).collect();
+        let row = |&id: &f64| rows.get(&(id as u32)).copied().unwrap_or(u32::MAX);
+        let identity: Vec<_> = world.column(store.pop_identity)?.iter().map(row).collect();
+        if identity.contains(&u32::MAX) {
+            return Err(damaged("an identity").into());
+        }
+        let values = store.pop_values.iter().map(|&field| Ok(world.column(field)?.into_owned()));
+        Ok(Self {
+            id: world.ids(store.pop)?.into_owned(),
+            identity,
+            hex: hexes(store.pop_hex)?,
+            values: values.collect::<Result<_, Error>>()?,
+            next_id: world.next_id(store.pop)?,
+            identities: identities.collect(),
+            next_identity: world.next_id(store.identity)?,
+        })
+    }
+}

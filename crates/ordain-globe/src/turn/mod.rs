@@ -1,0 +1,180 @@
+//! The steps of a turn that change pops. They work on a copy, so a turn that fails changes nothing.
+
+mod join;
+mod merge;
+mod migrate;
+mod scene;
+mod voyage;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use ordain::{Diagnostic, Error, Random, World};
+use ordain_report::rounded;
+use rayon::prelude::*;
+
+pub(crate) use scene::{Other, Rows, Scene};
+
+use crate::faults::Faults;
+use crate::model::Parts;
+use crate::people::People;
+use crate::rule::Rule;
+use crate::tallies::Tallies;
+use crate::watch::Watch;
+use crate::workers::Workers;
+
+/// The inputs of this many rows stay in the processor's cache between being gathered and read.
+pub(crate) const BATCH_ROWS: usize = 2048;
+
+/// The number of a turn, its draws, and the threads that run it.
+pub(crate) struct Clock<'a> {
+    pub turn: u64,
+    pub random: Random,
+    workers: &'a Workers,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(seed: u64, turn: u64, workers: &'a Workers) -> Self {
+        Self { turn, random: Random::new(seed).fork(turn), workers }
+    }
+
+    /// Shares `count` rows between threads, `size` at a time. Results and faults come in order.
+    pub fn share<T: Send>(
+        &self,
+        count: usize,
+        size: usize,
+        faults: &mut Faults,
+        work: impl Fn(Range<usize>, &mut Faults) -> Result<Vec<T>, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let part = |index: usize| {
+            let mut faults = Faults::default();
+            (work(index * size..count.min((index + 1) * size), &mut faults), faults)
+        };
+        let indexes = 0..count.div_ceil(size);
+        let parts: Vec<_> = match indexes.len() > 1 && self.workers.are_several() {
+            true => self.workers.install(|| indexes.into_par_iter().map(part).collect()),
+            false => indexes.map(part).collect(),
+        };
+        let mut results = Vec::with_capacity(count);
+        for (part, later) in parts {
+            results.append(&mut part?);
+            faults.append(later);
+        }
+        Ok(results)
+    }
+}
+
+pub(crate) struct Turn<'a> {
+    pub model: &'a Parts,
+    pub clock: &'a Clock<'a>,
+    pub hexes: Vec<Cow<'a, [f64]>>,
+    pub people: People,
+    /// Those of the step that is under way.
+    pub tallies: Tallies,
+    pub watch: Option<&'a Watch<'a>>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(model: &'a Parts, world: &'a World, clock: &'a Clock) -> Result<Self, Error> {
+        let (hexes, people) = (model.store.hexes(world)?, People::read(model, world)?);
+        Ok(Self { model, clock, hexes, people, tallies: Tallies::default(), watch: None })
+    }
+
+    pub fn play(mut self, faults: &mut Faults) -> Result<People, Error> {
+        self.update(faults)?;
+        self.migrate(faults)?;
+        self.join(faults)?;
+        self.split(faults)?;
+        if self.people.len() > self.model.pop_limit {
+            let (pops, most) = (self.people.len(), self.model.pop_limit);
+            return Err(self.runaway(format!("leaves {} pops", rounded(pops as f64)), most));
+        }
+        Ok(self.people)
+    }
+
+    fn runaway(&self, what: String, most: usize) -> Error {
+        let (turn, most) = (self.clock.turn, rounded(most as f64));
+        Diagnostic::error("limit", format!("turn {turn} {what}, and the limit is {most}"))
+            .in_file(&*self.model.file)
+            .with_hint(
+                "pops multiply when they split and migrate faster than they join or die: make `split` \
+                 rarer, let `join` absorb weak pops, or give `migrate_potential` a least size",
+            )
+            .with_hint("a pop dies only when its size is below 0, which multiplying never reaches")
+            .with_hint(format!(
+                "if this is meant, add `[limits]` to the model, with `pops` above {}",
+                self.model.pop_limit
+            ))
+            .into()
+    }
+
+    /// Computes the totals that hold through a step.
+    pub fn begin<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>) {
+        self.tallies = Tallies::new(self.model, &self.people, rules);
+    }
+
+    /// A value for every pop. Where it faults, that is the value of the property `kept`, or else 0.
+    pub fn for_all(
+        &self,
+        rule: &Rule,
+        kept: Option<usize>,
+        faults: &mut Faults,
+    ) -> Result<Vec<f64>, Error> {
+        self.clock.share(self.people.len(), BATCH_ROWS, faults, |rows, faults| {
+            self.evaluate(
+                rule,
+                &Scene { pops: Rows::Range(rows), other: Other::None },
+                kept,
+                faults,
+            )
+        })
+    }
+
+    fn update(&mut self, faults: &mut Faults) -> Result<(), Error> {
+        let model = self.model;
+        self.begin(model.pop.iter().filter_map(|property| property.update.as_ref()));
+        for (at, property) in model.pop.iter().enumerate() {
+            if let Some(rule) = &property.update {
+                self.people.values[at] = self.for_all(rule, Some(at), faults)?;
+            }
+        }
+        let sizes = &self.people.values[model.size];
+        if let Some(watch) = self.watch {
+            watch.updated(&self.people, sizes);
+        }
+        let lives: Vec<_> = sizes.iter().map(|&size| size >= 0.0).collect();
+        self.people.retain(&lives);
+        Ok(())
+    }
+
+    fn split(&mut self, faults: &mut Faults) -> Result<(), Error> {
+        let Some(rule) = &self.model.split else { return Ok(()) };
+        self.begin([rule]);
+        let scores = self.for_all(rule, None, faults)?;
+        let people = &mut self.people;
+        let leavers = || (0..scores.len()).filter(|&row| scores[row] > 0.0);
+        let mut staying = people.members();
+        leavers().for_each(|row| staying[people.identity[row] as usize] -= 1);
+        for row in leavers() {
+            // Rows rise with ids, so the first that is met here has the lowest.
+            if let staying @ 0 = &mut staying[people.identity[row] as usize] {
+                *staying = 1;
+                continue;
+            }
+            people.identity[row] =
+                people.found(people.hex[row], self.clock.turn, people.identity_of(row).id);
+            if let Some(capdistance) = self.model.capdistance {
+                people.values[capdistance][row] = 0.0;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sorts rows by falling dominance, and then by id.
+    fn rank(&self, rows: &mut [u32]) {
+        let dominance = &self.people.values[self.model.dominance];
+        // Adding 0 makes a negative zero tie with a positive one.
+        let of = |row: u32| dominance[row as usize] + 0.0;
+        rows.sort_unstable_by(|&a, &b| of(b).total_cmp(&of(a)).then(a.cmp(&b)));
+    }
+}

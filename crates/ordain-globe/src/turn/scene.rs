@@ -1,0 +1,125 @@
+//! Gathers the inputs of a formula for some pops, and evaluates it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use ordain::Error;
+
+use super::Turn;
+use crate::faults::Faults;
+use crate::objects::{Group, Input};
+use crate::rule::{Batch, Rule};
+use crate::tallies::pair;
+
+/// The rows that a formula is evaluated for: each is a pop, and perhaps something that it faces.
+pub(crate) struct Scene<'a> {
+    pub pops: Rows<'a>,
+    pub other: Other<'a>,
+}
+
+pub(crate) enum Rows<'a> {
+    Range(Range<usize>),
+    List(&'a [u32]),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Other<'a> {
+    None,
+    Pops(&'a [u32]),
+    /// Each with the steps that lead there. More than one is a voyage.
+    Hexes(&'a [u32], &'a [u32]),
+}
+
+impl Rows<'_> {
+    pub fn get(&self, at: usize) -> usize {
+        match self {
+            Self::Range(rows) => rows.start + at,
+            Self::List(rows) => rows[at] as usize,
+        }
+    }
+
+    fn pick<'a, T: Copy>(&self, column: &'a [T]) -> Cow<'a, [T]> {
+        match self {
+            Self::Range(rows) => column[rows.clone()].into(),
+            Self::List(rows) => gather(column, rows).into(),
+        }
+    }
+}
+
+pub(super) fn gather<T: Copy>(column: &[T], rows: &[u32]) -> Vec<T> {
+    rows.iter().map(|&row| column[row as usize]).collect()
+}
+
+impl Turn<'_> {
+    /// A value for each row. Where it faults, that is the value of the property `kept`, or else 0.
+    pub(super) fn evaluate(
+        &self,
+        rule: &Rule,
+        scene: &Scene,
+        kept: Option<usize>,
+        faults: &mut Faults,
+    ) -> Result<Vec<f64>, Error> {
+        let ids = scene.pops.pick(&self.people.id);
+        let mut results = match kept {
+            Some(property) => scene.pops.pick(&self.people.values[property]).into_owned(),
+            None => vec![0.0; ids.len()],
+        };
+        if ids.is_empty() {
+            return Ok(results);
+        }
+        let batch = Batch {
+            turn: self.clock.turn,
+            random: &self.clock.random,
+            columns: self.columns(rule, scene),
+            salts: if rule.draws() { self.salts(&ids, scene.other) } else { Vec::new() },
+        };
+        rule.run(&batch, &mut results, faults, |row| format!("pop {}", ids[row]))?;
+        if let Some(watch) = self.watch {
+            watch.see(rule, scene, &batch, &results, &self.people);
+        }
+        Ok(results)
+    }
+
+    /// Draws depend on ids and hexes alone, never on rows or threads.
+    fn salts(&self, ids: &[u32], other: Other) -> Vec<u64> {
+        let with =
+            |others: &[u32]| ids.iter().zip(others).map(|(&id, &other)| pair(other, id)).collect();
+        match other {
+            Other::None => ids.iter().map(|&id| id.into()).collect(),
+            Other::Pops(rows) => with(&gather(&self.people.id, rows)),
+            Other::Hexes(hexes, _) => with(hexes),
+        }
+    }
+
+    fn columns(&self, rule: &Rule, scene: &Scene) -> Vec<Cow<'_, [f64]>> {
+        let people = &self.people;
+        let hexes = std::cell::LazyCell::new(|| scene.pops.pick(&people.hex));
+        let identities = std::cell::LazyCell::new(|| scene.pops.pick(&people.identity));
+        let (others, steps): (&[u32], &[u32]) = match scene.other {
+            Other::None => (&[], &[]),
+            Other::Pops(rows) => (rows, &[]),
+            Other::Hexes(hexes, steps) => (hexes, steps),
+        };
+        let number = |truth: bool| f64::from(u8::from(truth));
+        let column = |&(_, input): &(usize, Input)| match input {
+            Input::Turn => vec![self.clock.turn as f64].into(),
+            Input::Pop(property) => scene.pops.pick(&people.values[property]),
+            Input::OtherPop(property) => gather(&people.values[property], others).into(),
+            Input::Hex(property) => gather(&self.hexes[property], &hexes).into(),
+            Input::OtherHex(property) => gather(&self.hexes[property], others).into(),
+            Input::Own(tally) => match tally.group {
+                Group::Hex => gather(self.tallies.column(tally), &hexes).into(),
+                Group::Identity => gather(self.tallies.column(tally), &identities).into(),
+            },
+            Input::Other(tally) => gather(self.tallies.column(tally), others).into(),
+            Input::IsSameIdentity => {
+                let pairs = others.iter().zip(identities.iter());
+                pairs
+                    .map(|(&hex, &identity)| number(self.tallies.is_present(hex, identity)))
+                    .collect()
+            }
+            Input::IsSeaMigration => steps.iter().map(|&steps| number(steps > 1)).collect(),
+        };
+        rule.reads.iter().map(column).collect()
+    }
+}
