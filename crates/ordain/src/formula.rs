@@ -106,6 +106,21 @@ impl Formula {
         self.0.draws
     }
 
+    /// The steps of [work](crate::Limits::work) in one evaluation, for a host that keeps a budget of
+    /// its own. There is none if that depends on lists, text or the host's functions.
+    ///
+    /// ```
+    /// let steps = |text| ordain::Formula::compile(text, &["x"]).map(|formula| formula.steps());
+    /// assert!(steps("x + 1")?.is_some_and(|steps| steps < 10));
+    /// assert!(steps("sin(x)")? > steps("x + 1")?);
+    /// assert_eq!(steps("sum(map([1, 2], it * x))")?, None);
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn steps(&self) -> Option<u64> {
+        let cost = self.0.code.function.body.cost;
+        cost.is_plain.then_some(cost.steps.into())
+    }
+
     /// Its value for a number for each input, in order. A condition gives 1 or 0. A fault, such as
     /// a division by zero, is an error, and so is a formula that [draws](Self::roll).
     ///
