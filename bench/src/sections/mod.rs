@@ -3,6 +3,7 @@
 mod call;
 mod checking;
 mod conquest;
+mod fleet;
 mod limits;
 mod peers;
 mod storage;
@@ -19,6 +20,7 @@ pub const ALL: &[Section] = &[
     checking::SECTION,
     storage::SECTION,
     conquest::SECTION,
+    fleet::SECTION,
     limits::SECTION,
 ];
 

@@ -88,6 +88,18 @@ impl From<u64> for Json {
     }
 }
 
+impl From<i64> for Json {
+    fn from(number: i64) -> Self {
+        Self(number.to_string())
+    }
+}
+
+impl From<bool> for Json {
+    fn from(truth: bool) -> Self {
+        Self(truth.to_string())
+    }
+}
+
 impl From<usize> for Json {
     fn from(number: usize) -> Self {
         Self(number.to_string())

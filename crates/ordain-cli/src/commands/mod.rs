@@ -3,6 +3,7 @@
 mod check;
 mod conquest;
 mod eval;
+mod fleet;
 mod globe;
 mod new;
 mod repl;
@@ -30,6 +31,9 @@ pub enum Command {
     /// Run peoples that spread, split and conquer on a hex map
     #[command(subcommand)]
     Globe(globe::Command),
+    /// Check ship abilities, and fight fleet battles
+    #[command(subcommand)]
+    Fleet(fleet::Command),
 }
 
 impl Command {
@@ -43,6 +47,7 @@ impl Command {
             Self::Repl(args) => repl::execute(args, console),
             Self::Conquest(command) => conquest::execute(command, console),
             Self::Globe(command) => globe::execute(command, console),
+            Self::Fleet(command) => fleet::execute(command, console),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 mod conquest;
 mod eval;
+mod fleet;
 mod globe;
 mod manual;
 mod new;

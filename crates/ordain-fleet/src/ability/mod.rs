@@ -1,0 +1,161 @@
+//! The ability language: what a parsed ability string holds.
+
+mod describe;
+mod factor;
+mod fields;
+mod formula;
+mod messages;
+mod parse;
+mod slots;
+
+use std::ops::Range;
+
+pub use describe::describe;
+pub use factor::Factor;
+pub use formula::{Amount, Computed, Inputs, Number};
+pub use parse::parse;
+
+/// A ship type, by its row in the catalogue.
+pub type Kind = u16;
+
+/// A class, from 0: one less than people write.
+pub type Class = usize;
+
+pub const CLASSES: usize = 4;
+
+/// The count `all`. No written number is as large.
+pub const ALL: i64 = i64::MAX;
+
+/// The LP of a ship after `sd`.
+pub const SELF_DESTRUCTED: i32 = -1100;
+
+/// The LP of a ship after `kill` or `obliterate`.
+pub const OBLITERATED: i32 = -5000;
+
+pub struct Action {
+    pub trigger: Option<Trigger>,
+    pub effect: Effect,
+    pub messages: Messages,
+    /// Its bytes in the ability string.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Jam,
+    Reconstructed,
+    Plus,
+    Multiply,
+    Blast,
+    Hit,
+    Destruction,
+}
+
+impl Trigger {
+    pub const ALL: [Self; 7] = [
+        Self::Jam,
+        Self::Reconstructed,
+        Self::Plus,
+        Self::Multiply,
+        Self::Blast,
+        Self::Hit,
+        Self::Destruction,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jam => "trigger_jam",
+            Self::Reconstructed => "trigger_rec",
+            Self::Plus => "trigger_plus",
+            Self::Multiply => "trigger_multiply",
+            Self::Blast => "trigger_blast",
+            Self::Hit => "trigger_hit",
+            Self::Destruction => "trigger_destruction",
+        }
+    }
+}
+
+pub enum Effect {
+    Fire,
+    Counted(Pick, Deed),
+    Create { sides: Sides, count: Amount<i64>, classes: Classes, kind: Kind },
+    Shuffle { sides: Sides, classes: Classes },
+    Evolve { kind: Kind, ap: Amount<i64>, lp: Amount<i64>, count: Amount<i64> },
+    Clone,
+    Steal,
+    SelfDestruct,
+    Retreat,
+    Repair,
+    Recycle,
+}
+
+/// Which ships a counted action takes.
+pub struct Pick {
+    pub sides: Sides,
+    pub count: Amount<i64>,
+    pub classes: Classes,
+    pub types: Types,
+}
+
+/// What a counted action does to each.
+pub enum Deed {
+    Add { ap: Amount<i64>, lp: Amount<i64> },
+    Multiply { ap: Amount<Factor>, lp: Amount<Factor> },
+    Reconstruct { lp: Amount<i64> },
+    Blast,
+    Destroy { lp: i32 },
+    Disable,
+    Jam,
+    Shield,
+}
+
+impl Deed {
+    /// What it triggers in a ship that it affects, besides any destruction.
+    pub fn trigger(&self) -> Option<Trigger> {
+        match self {
+            Self::Add { .. } => Some(Trigger::Plus),
+            Self::Multiply { .. } => Some(Trigger::Multiply),
+            Self::Reconstruct { .. } => Some(Trigger::Reconstructed),
+            Self::Blast => Some(Trigger::Blast),
+            Self::Jam => Some(Trigger::Jam),
+            Self::Destroy { .. } | Self::Disable | Self::Shield => None,
+        }
+    }
+
+    pub fn is_mod(&self) -> bool {
+        matches!(self, Self::Add { .. } | Self::Multiply { .. })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sides {
+    Own,
+    Enemy,
+    Both,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Classes {
+    One(Class),
+    All,
+    This,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Types {
+    All,
+    Itself,
+    Named(Kind),
+    /// A name that the catalogue lacks, which matches nothing.
+    Unknown(String),
+}
+
+#[derive(Default)]
+pub struct Messages {
+    /// Reported when the action affected a ship.
+    pub on_effect: Option<String>,
+    /// Whether the number of ships is left off that.
+    pub uncounted: bool,
+    /// Reported every time the action runs.
+    pub always: Option<String>,
+}

@@ -1,0 +1,253 @@
+//! Parses an ability string, going on after a mistake so that one run finds them all.
+
+use std::ops::Range;
+
+use ordain::Diagnostic;
+
+use super::fields::{Field, Fields};
+use super::slots::Slot::{self, Ap, Class, Count, Lp, Side, Sign, Type};
+use super::{Action, Deed, Effect, OBLITERATED, Pick, Trigger, Types};
+use crate::catalogue::{Names, Notes};
+use crate::words::quoted;
+
+/// How an action is written.
+pub struct Form {
+    pub name: &'static str,
+    pub slots: &'static [Slot],
+    read: fn(&mut Parser) -> Option<Effect>,
+}
+
+const PICK: &[Slot] = &[Side, Count, Class, Type];
+
+const fn form(
+    name: &'static str,
+    slots: &'static [Slot],
+    read: fn(&mut Parser) -> Option<Effect>,
+) -> Form {
+    Form { name, slots, read }
+}
+
+pub static FORMS: [Form; 19] = [
+    form("f", &[], |_| Some(Effect::Fire)),
+    form("create", PICK, |parser| parser.create()),
+    form("mod", &[Side, Count, Class, Type, Sign, Ap, Lp], |parser| parser.modify()),
+    form("reconst", &[Side, Count, Class, Type, Lp], |parser| parser.reconstruct()),
+    form("blast", PICK, |parser| parser.counted(Deed::Blast)),
+    form("disable", PICK, |parser| parser.counted(Deed::Disable)),
+    form("destroy", PICK, |parser| parser.counted(Deed::Destroy { lp: 0 })),
+    form("kill", PICK, |parser| parser.counted(Deed::Destroy { lp: OBLITERATED })),
+    form("obliterate", PICK, |parser| parser.counted(Deed::Destroy { lp: OBLITERATED })),
+    form("jam", &[Side, Count, Class], |parser| parser.counted(Deed::Jam)),
+    form("shield", &[Side, Count, Class], |parser| parser.counted(Deed::Shield)),
+    form("shuffle", &[Side, Class], |parser| parser.shuffle()),
+    form("evolve", &[Type, Ap, Lp, Count], |parser| parser.evolve()),
+    form("clone", &[], |_| Some(Effect::Clone)),
+    form("steal", &[], |_| Some(Effect::Steal)),
+    form("sd", &[], |_| Some(Effect::SelfDestruct)),
+    form("retreat", &[], |_| Some(Effect::Retreat)),
+    form("repair", &[], |_| Some(Effect::Repair)),
+    form("recycle", &[], |_| Some(Effect::Recycle)),
+];
+
+impl Form {
+    pub fn makes_ships(&self) -> bool {
+        matches!(self.name, "create" | "evolve")
+    }
+
+    pub fn has_optional_type(&self) -> bool {
+        self.slots.contains(&Count) && !self.slots.contains(&Type)
+    }
+
+    pub fn usage(&self) -> String {
+        let slots: String = self.slots.iter().map(|slot| format!(",{}", slot.name())).collect();
+        let optional = if self.has_optional_type() { "a type, " } else { "" };
+        format!("write `{}{slots}`, then if you like {optional}a message and a flag", self.name)
+    }
+}
+
+/// Points a diagnostic at some bytes of the ability string.
+pub type Locate<'a> = &'a dyn Fn(Range<usize>, Diagnostic) -> Diagnostic;
+
+pub struct Parser<'a, 'n> {
+    pub fields: Fields<'a>,
+    pub names: &'a Names,
+    pub notes: &'n mut Notes,
+    /// The type whose abilities these are.
+    pub owner: &'a str,
+    pub form: &'static Form,
+    /// Whether it is no longer known which field is which, until the next action.
+    pub is_lost: bool,
+    /// Whether the first message stands where a type could have.
+    pub may_mean_type: bool,
+    locate: Locate<'a>,
+}
+
+/// The actions that have no error.
+pub fn parse(
+    text: &str,
+    owner: &str,
+    names: &Names,
+    locate: Locate,
+    notes: &mut Notes,
+) -> Vec<Action> {
+    let mut actions = Vec::new();
+    if text.trim().is_empty() {
+        return actions;
+    }
+    let (fields, form) = (Fields::new(text), &FORMS[0]);
+    let mut parser =
+        Parser { fields, names, notes, owner, form, is_lost: false, may_mean_type: false, locate };
+    loop {
+        actions.extend(parser.action());
+        if !parser.fields.next_action() {
+            return actions;
+        }
+    }
+}
+
+impl Parser<'_, '_> {
+    pub fn report(&mut self, span: Range<usize>, diagnostic: Diagnostic) {
+        self.notes.add_located(diagnostic, |diagnostic| (self.locate)(span, diagnostic));
+    }
+
+    fn action(&mut self) -> Option<Action> {
+        let head = self.fields.next()?;
+        let (trigger, name) = match head.split('@') {
+            Some((trigger, name)) => (self.trigger(trigger).map(Some), name),
+            None => (Some(None), head),
+        };
+        self.form = self.form_named(name)?;
+        (self.is_lost, self.may_mean_type) = (false, self.form.has_optional_type());
+        let effect = (self.form.read)(self);
+        let messages = if self.is_lost { None } else { self.messages() };
+        if self.form.name == "evolve" && trigger != Some(None) {
+            let error = Diagnostic::error("bad-ability", "`evolve` cannot be triggered")
+                .with_hint("it happens after the battle, to a ship that survives");
+            self.report(head.span(), error);
+            return None;
+        }
+        let span = head.start..self.fields.end;
+        Some(Action { trigger: trigger?, effect: effect?, messages: messages?, span })
+    }
+
+    fn trigger(&mut self, field: Field) -> Option<Trigger> {
+        let found = Trigger::ALL.into_iter().find(|trigger| field.is(trigger.name()));
+        if found.is_none() {
+            let names = Trigger::ALL.map(Trigger::name);
+            let lower = field.text.to_lowercase();
+            let word = lower.strip_prefix("trigger_").unwrap_or(&lower);
+            let error = Diagnostic::error(
+                "unknown-trigger",
+                format!("unknown trigger {}", quoted(field.text)),
+            );
+            // All share a prefix, which would make any word seem near to one of them.
+            let near = names.into_iter().find(|name| is_akin(word, &name["trigger_".len()..]));
+            let error = match near {
+                Some(near) => error.with_hint(format!("did you mean `{near}`?")),
+                None => error.with_nearest(field.text, names),
+            };
+            let all = format!("the triggers are {}", names.join(", "));
+            self.report(field.span(), error.with_hint(all));
+        }
+        found
+    }
+
+    fn form_named(&mut self, name: Field) -> Option<&'static Form> {
+        let found = FORMS.iter().find(|form| name.is(form.name));
+        if found.is_none() {
+            self.report(name.span(), no_action(name));
+        }
+        found
+    }
+
+    fn pick(&mut self) -> Option<Pick> {
+        let (sides, count, classes) = (self.sides(), self.count(), self.classes());
+        let types =
+            if self.form.has_optional_type() { Some(self.optional_type()) } else { self.types() };
+        Some(Pick { sides: sides?, count: count?, classes: classes?, types: types? })
+    }
+
+    /// A lone ship's name is a message, as in the game's own `jam,enemy,1,this,EMP-fighter`.
+    fn optional_type(&mut self) -> Types {
+        let mut after = self.fields;
+        let types = after.next().and_then(|field| self.as_types(field));
+        let is_followed =
+            { after }.next().is_some_and(|field| super::messages::flag(field).is_none());
+        match types {
+            Some(Types::Named(_)) if !is_followed => Types::All,
+            Some(types) => {
+                (self.fields, self.may_mean_type) = (after, false);
+                types
+            }
+            None => Types::All,
+        }
+    }
+
+    fn counted(&mut self, deed: Deed) -> Option<Effect> {
+        Some(Effect::Counted(self.pick()?, deed))
+    }
+
+    fn modify(&mut self) -> Option<Effect> {
+        let (pick, multiplies) = (self.pick(), self.multiplies());
+        let deed = if multiplies == Some(false) {
+            let (ap, lp) = (self.whole(Ap), self.whole(Lp));
+            Deed::Add { ap: ap?, lp: lp? }
+        } else {
+            let (ap, lp) = (self.factor(Ap), self.factor(Lp));
+            multiplies.and(ap).zip(lp).map(|(ap, lp)| Deed::Multiply { ap, lp })?
+        };
+        Some(Effect::Counted(pick?, deed))
+    }
+
+    fn reconstruct(&mut self) -> Option<Effect> {
+        let (pick, lp) = (self.pick(), self.whole(Lp));
+        Some(Effect::Counted(pick?, Deed::Reconstruct { lp: lp? }))
+    }
+
+    fn create(&mut self) -> Option<Effect> {
+        let (sides, count, classes, kind) =
+            (self.sides(), self.count(), self.classes(), self.kind());
+        Some(Effect::Create { sides: sides?, count: count?, classes: classes?, kind: kind? })
+    }
+
+    fn shuffle(&mut self) -> Option<Effect> {
+        let (sides, classes) = (self.sides(), self.classes());
+        Some(Effect::Shuffle { sides: sides?, classes: classes? })
+    }
+
+    fn evolve(&mut self) -> Option<Effect> {
+        let (kind, ap, lp, count) = (self.kind(), self.whole(Ap), self.whole(Lp), self.count());
+        Some(Effect::Evolve { kind: kind?, ap: ap?, lp: lp?, count: count? })
+    }
+}
+
+/// Whether two words start alike, as `fight` and `f`, or `destroyed` and `destruction`, do.
+fn is_akin(word: &str, name: &str) -> bool {
+    let shared = word.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
+    shared >= name.len().min(4)
+}
+
+fn no_action(name: Field) -> Diagnostic {
+    if name.is("rogue") {
+        let message = "the game's `rogue` action has no known meaning, so it is dropped";
+        return Diagnostic::warning("dropped-action", message);
+    }
+    if name.text.is_empty() {
+        return Diagnostic::error("bad-ability", "expected an action here")
+            .with_hint("write `|` only between two actions, and `@` only before one");
+    }
+    let error =
+        Diagnostic::error("unknown-action", format!("unknown action {}", quoted(name.text)));
+    let lower = name.text.to_lowercase();
+    if lower.starts_with("trigger") {
+        return error.with_hint("join one trigger to one action with `@`, as in `trigger_hit@f`");
+    }
+    let names = FORMS.iter().map(|form| form.name);
+    let error = error.with_nearest(name.text, names.clone());
+    let akin = names.clone().find(|name| is_akin(&lower, name));
+    match akin.filter(|_| error.hints().is_empty()) {
+        Some(akin) => error.with_hint(format!("did you mean `{akin}`?")),
+        None => error,
+    }
+    .with_hint(format!("the actions are {}", names.collect::<Vec<_>>().join(", ")))
+}

@@ -1,0 +1,150 @@
+//! Where all the ships stand. Ships are changed through here, to keep the indexes of their lines exact.
+
+use ordain::Random;
+
+use super::Side;
+use super::line::{Line, Search};
+use super::ship::{Ship, ShipId, State};
+use crate::Fleet;
+use crate::ability::{CLASSES, Class};
+use crate::catalogue::Shipyard;
+
+pub struct Field<'a> {
+    yard: &'a Shipyard,
+    ships: Vec<Ship>,
+    lines: [[Line; CLASSES]; 2],
+    living: [u32; 2],
+}
+
+impl<'a> Field<'a> {
+    /// Lines up the attacker and the defender, with each class shuffled if there are draws for it.
+    pub fn new(yard: &'a Shipyard, fleets: [&Fleet; 2], mut random: Option<&mut Random>) -> Self {
+        let living = fleets.map(|fleet| fleet.size() as u32);
+        let ships = Vec::with_capacity((living[0] + living[1]) as usize);
+        let mut field = Self { yard, ships, lines: Default::default(), living };
+        for (side, fleet) in Side::BOTH.into_iter().zip(fleets) {
+            (0..CLASSES).for_each(|class| field.line_up(fleet, side, class, random.as_deref_mut()));
+        }
+        field
+    }
+
+    fn line_up(&mut self, fleet: &Fleet, side: Side, class: Class, random: Option<&mut Random>) {
+        // Each place first holds the number of its ship's model, and then the ship's id.
+        let (mut models, mut places) = (Vec::new(), Vec::new());
+        for &(kind, count) in &fleet.groups {
+            if count > 0 && self.yard.ship(kind).class == class {
+                places.resize(places.len() + count as usize, models.len() as u32);
+                models.push(Ship::new(self.yard, kind, side, class));
+            }
+        }
+        if let Some(random) = random.filter(|_| models.iter().any(|it| it.kind != models[0].kind)) {
+            random.shuffle(&mut places);
+        }
+        let first = self.ships.len();
+        self.ships.extend(places.iter_mut().enumerate().map(|(place, held)| {
+            let mut ship = models[*held as usize];
+            (ship.place, *held) = (place as u32, (first + place) as ShipId);
+            ship
+        }));
+        self.lines[side as usize][class].ids = places;
+    }
+
+    #[inline]
+    pub fn ship(&self, id: ShipId) -> &Ship {
+        &self.ships[id as usize]
+    }
+
+    /// Every ship that has been in the battle.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.ships.len()
+    }
+
+    pub fn living(&self, side: Side) -> u32 {
+        self.living[side as usize]
+    }
+
+    /// Changes anything about a ship but where it stands. Says whether it stopped being alive.
+    #[inline(always)]
+    pub fn change(&mut self, id: ShipId, change: impl FnOnce(&mut Ship)) -> bool {
+        let ship = &mut self.ships[id as usize];
+        let (before, was_living) = (ship.states, ship.is(State::Living));
+        change(ship);
+        ship.review(self.yard.loadout(ship.loadout));
+        self.lines[ship.side as usize][ship.class()].update(ship, before, ship.states);
+        let living = &mut self.living[ship.side as usize];
+        *living = *living + u32::from(ship.is(State::Living)) - u32::from(was_living);
+        was_living && !ship.is(State::Living)
+    }
+
+    /// For changes that bypass [`change`](Self::change). They may be made only in lines that are
+    /// [unwatched](Line::is_unwatched), and those that destroy must be counted afterwards.
+    pub fn unindexed(&mut self) -> (&mut [Ship], &[[Line; CLASSES]; 2]) {
+        (&mut self.ships, &self.lines)
+    }
+
+    pub fn count_destroyed(&mut self, side: Side, ships: u32) {
+        self.living[side as usize] -= ships;
+    }
+
+    /// Adds a new ship at the end of its class.
+    #[inline]
+    pub fn enlist(&mut self, mut ship: Ship) {
+        self.lines[ship.side as usize][ship.class()].push(self.ships.len() as ShipId, &mut ship);
+        self.living[ship.side as usize] += 1;
+        self.ships.push(ship);
+    }
+
+    /// Moves a living ship to the end of its class on the other side.
+    pub fn defect(&mut self, id: ShipId) {
+        let ship = &mut self.ships[id as usize];
+        self.lines[ship.side as usize][ship.class()].take_out(ship);
+        self.living[ship.side as usize] -= 1;
+        ship.side = ship.side.other();
+        self.lines[ship.side as usize][ship.class()].push(id, ship);
+        self.living[ship.side as usize] += 1;
+    }
+
+    /// Reorders some ships of one line among their places.
+    pub fn shuffle(&mut self, side: Side, class: Class, ids: &mut [ShipId], random: &mut Random) {
+        let line = &mut self.lines[side as usize][class];
+        let places: Vec<_> = ids.iter().map(|&id| self.ships[id as usize].place).collect();
+        ids.iter().for_each(|&id| line.take_out(&self.ships[id as usize]));
+        random.shuffle(ids);
+        for (place, &id) in places.into_iter().zip(&*ids) {
+            line.put(place, id, &mut self.ships[id as usize]);
+        }
+    }
+
+    /// See [`Line::gather`].
+    pub fn gather(
+        &mut self,
+        side: Side,
+        class: Class,
+        search: Search,
+        most: usize,
+        found: &mut Vec<ShipId>,
+    ) -> usize {
+        self.lines[side as usize][class].gather(search, most, &self.ships, found)
+    }
+
+    /// The first living, unshielded ship of a side's front.
+    #[inline(always)]
+    pub fn foremost(&mut self, side: Side, phase: Class) -> Option<ShipId> {
+        const ORDER: [[Class; CLASSES]; CLASSES] =
+            [[0, 1, 2, 3], [1, 2, 3, 0], [2, 3, 1, 0], [3, 2, 1, 0]];
+        let lines = &mut self.lines[side as usize];
+        ORDER[phase].iter().find_map(|&class| lines[class].first(State::Exposed, &self.ships))
+    }
+
+    /// The ship that takes a side's go, unless the side must pass.
+    #[inline(always)]
+    pub fn next_to_act(&mut self, side: Side, phase: Class) -> Option<ShipId> {
+        let mut lines = self.lines[side as usize].iter_mut().enumerate();
+        let (class, id) = lines
+            .find_map(|(class, line)| Some((class, line.first(State::Ready, &self.ships)?)))?;
+        let is_due = class <= phase
+            || self.foremost(side, phase).is_some_and(|front| class <= self.ship(front).class());
+        is_due.then_some(id)
+    }
+}

@@ -1,0 +1,189 @@
+//! The ships of one class on one side, and the indexes that find them.
+//!
+//! An index holds the places of the ships in some state, of one type or of any. It covers only the
+//! start of the line, as far as searches have gone, and is kept exact there. So no search looks at
+//! a ship twice in vain, and a battle that just works its way down the line stores nothing.
+
+use std::collections::BTreeMap;
+
+use super::places::Places;
+use super::ship::{Ship, ShipId, State};
+use crate::ability::Kind;
+
+/// What a stolen ship leaves in its place, so that no other ship has to move.
+const GAP: ShipId = ShipId::MAX;
+
+#[derive(Default)]
+pub struct Line {
+    pub ids: Vec<ShipId>,
+    any_type: Indexes,
+    by_type: BTreeMap<Kind, Box<Indexes>>,
+}
+
+#[derive(Default)]
+struct Indexes {
+    /// A bit for each state whose index has ever had a member. Most changes need look no further.
+    filled: u8,
+    /// A bit for each state that has been searched for.
+    begun: u8,
+    of_state: [Index; State::COUNT],
+}
+
+#[derive(Default)]
+struct Index {
+    /// The number of places that it covers.
+    covered: usize,
+    places: Places,
+}
+
+impl Indexes {
+    #[inline(always)]
+    fn update(&mut self, ship: &Ship, before: u8, after: u8) {
+        let changed = (before & !after & self.filled) | (after & !before & self.begun);
+        if changed != 0 {
+            self.record(ship, changed, after);
+        }
+    }
+
+    #[inline(never)]
+    fn record(&mut self, ship: &Ship, mut changed: u8, after: u8) {
+        let place = ship.place as usize;
+        while changed != 0 {
+            let state = changed.trailing_zeros();
+            let index = &mut self.of_state[state as usize];
+            match (place < index.covered, after >> state & 1 == 1) {
+                (false, _) => {}
+                (true, false) => index.places.remove(place),
+                (true, true) => {
+                    index.places.insert(place, rank(ship));
+                    self.filled |= 1 << state;
+                }
+            }
+            changed &= changed - 1;
+        }
+    }
+}
+
+/// A wreck's LP changes only as it comes back to life, so its rank stays what it was.
+#[inline]
+fn rank(ship: &Ship) -> i32 {
+    ship.lp.min(0)
+}
+
+/// The ships that an action matches.
+#[derive(Clone, Copy)]
+pub struct Search {
+    pub state: State,
+    pub kind: Option<Kind>,
+    /// A wreck must have more LP than this.
+    pub floor: i32,
+}
+
+impl Search {
+    pub fn matches(self, ship: &Ship) -> bool {
+        ship.is(self.state) && rank(ship) > self.floor
+    }
+}
+
+impl Line {
+    /// Records that a ship has gone from one set of states to another.
+    #[inline(always)]
+    pub fn update(&mut self, ship: &Ship, before: u8, after: u8) {
+        self.any_type.update(ship, before, after);
+        if !self.by_type.is_empty() && before != after {
+            self.update_by_type(ship, before, after);
+        }
+    }
+
+    #[inline(never)]
+    fn update_by_type(&mut self, ship: &Ship, before: u8, after: u8) {
+        if let Some(indexes) = self.by_type.get_mut(&ship.kind) {
+            indexes.update(ship, before, after);
+        }
+    }
+
+    /// Whether ships can act, take damage and die here with no index to tell.
+    pub fn is_unwatched(&self) -> bool {
+        let gained = State::Damaged.bit() | State::Wrecked.bit();
+        self.any_type.filled == 0 && self.any_type.begun & gained == 0 && self.by_type.is_empty()
+    }
+
+    /// Puts a ship at the end, which no index covers yet.
+    #[inline]
+    pub fn push(&mut self, id: ShipId, ship: &mut Ship) {
+        ship.place = self.ids.len() as u32;
+        self.ids.push(id);
+    }
+
+    /// Puts a ship into a gap.
+    #[inline]
+    pub fn put(&mut self, place: u32, id: ShipId, ship: &mut Ship) {
+        (self.ids[place as usize], ship.place) = (id, place);
+        self.update(ship, 0, ship.states);
+    }
+
+    #[inline]
+    pub fn take_out(&mut self, ship: &Ship) {
+        self.ids[ship.place as usize] = GAP;
+        self.update(ship, ship.states, 0);
+    }
+
+    #[inline(always)]
+    pub fn first(&mut self, state: State, ships: &[Ship]) -> Option<ShipId> {
+        let index = &mut self.any_type.of_state[state as usize];
+        if let Some(place) = index.places.first() {
+            return Some(self.ids[place]);
+        }
+        loop {
+            let id = *self.ids.get(index.covered)?;
+            if ships.get(id as usize).is_some_and(|ship| ship.is(state)) {
+                return Some(id);
+            }
+            index.covered += 1;
+            self.any_type.begun |= state.bit();
+        }
+    }
+
+    /// Adds matching ships to `found`, in order, until it holds `most`. Gives the number of places
+    /// that it looked at for the first time.
+    pub fn gather(
+        &mut self,
+        search: Search,
+        most: usize,
+        ships: &[Ship],
+        found: &mut Vec<ShipId>,
+    ) -> usize {
+        let Self { ids, any_type, by_type } = self;
+        if ids.is_empty() {
+            return 0;
+        }
+        let indexes = search.kind.map_or(any_type, |kind| by_type.entry(kind).or_default());
+        let Index { covered, places } = &mut indexes.of_state[search.state as usize];
+        let rank_at = |place: usize| match search.state {
+            State::Wrecked => rank(&ships[ids[place] as usize]),
+            _ => 0,
+        };
+        let (mut from, known) = (0, *covered);
+        while found.len() < most
+            && let Some(place) = places.find(from, search.floor, rank_at)
+        {
+            found.push(ids[place]);
+            from = place + 1;
+        }
+        while found.len() < most
+            && let Some(&id) = ids.get(*covered)
+        {
+            if let Some(ship) = ships.get(id as usize)
+                && ship.is(search.state)
+                && search.kind.is_none_or(|kind| kind == ship.kind)
+            {
+                places.insert(*covered, rank(ship));
+                indexes.filled |= search.state.bit();
+                found.extend(search.matches(ship).then_some(id));
+            }
+            *covered += 1;
+        }
+        indexes.begun |= search.state.bit();
+        *covered - known
+    }
+}

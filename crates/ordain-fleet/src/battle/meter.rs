@@ -1,0 +1,99 @@
+//! Counts a battle's work, and words the errors of its limits.
+//!
+//! Work is counted and never timed, so every machine stops at the same place. A step is a few
+//! nanoseconds.
+
+use ordain::{Diagnostic, Error};
+
+use crate::ability::Kind;
+use crate::catalogue::{ActionId, Shipyard};
+use crate::limits::{BASE_WORK, MOST_SHIPS, MOST_TRIGGERED, WORK_PER_SHIP};
+use crate::words::{grouped, quoted};
+
+/// Steps for running any action.
+pub const ACTION: u64 = 3;
+
+/// Steps for each ship that an action affects.
+pub const AFFECTED: u64 = 1;
+
+/// Further steps for each ship that is put into a place.
+pub const MOVED: u64 = 4;
+
+/// Steps for each place that an index comes to cover. This also bounds the memory of indexes.
+pub const INDEXED: u64 = 1;
+
+/// Steps for evaluating a formula of so many of the language's shorter steps.
+pub fn formula(steps: u64) -> u64 {
+    3 + steps / 4
+}
+
+/// Steps for finding the cause of a formula's fault.
+pub const FAULT: u64 = 100;
+
+pub struct Meter {
+    total: u64,
+    /// So that the error names the type that is to blame, whichever ship takes the last step.
+    by_type: Vec<u64>,
+}
+
+impl Meter {
+    pub fn new(yard: &Shipyard) -> Self {
+        Self { total: 0, by_type: vec![0; yard.types.len()] }
+    }
+
+    #[inline]
+    pub fn charge(&mut self, actor: Kind, steps: u64) {
+        self.total += steps;
+        self.by_type[usize::from(actor)] += steps;
+    }
+
+    #[inline]
+    pub fn is_spent(&self, ships: usize) -> bool {
+        self.total > allowance(ships)
+    }
+
+    #[cold]
+    pub fn too_much_work(&self, yard: &Shipyard, ships: usize, last: ActionId) -> Error {
+        let busiest = yard.kinds().max_by_key(|&kind| self.by_type[usize::from(kind)]).unwrap_or(0);
+        let message = format!(
+            "{} takes this battle past its limit of {} steps of work",
+            quoted(yard.names.of(busiest)),
+            grouped(allowance(ships))
+        );
+        let error = Diagnostic::error("limit", message).with_hint(
+            "if many ships each affect many others, bring fewer, or give the action a smaller count",
+        );
+        if yard.owner(last) == busiest {
+            yard.locate_action(last, error).into()
+        } else {
+            yard.locate_ship(busiest, error).into()
+        }
+    }
+}
+
+#[inline]
+fn allowance(ships: usize) -> u64 {
+    BASE_WORK + WORK_PER_SHIP * ships as u64
+}
+
+#[cold]
+pub fn too_many_ships(yard: &Shipyard, actor: Kind, action: ActionId) -> Error {
+    let (name, most) = (quoted(yard.names.of(actor)), grouped(MOST_SHIPS as u64));
+    let message = format!("{name} creates ships past the limit of {most} in one battle");
+    let error = Diagnostic::error("limit", message)
+        .with_hint("created ships act too, so a type that creates itself never ends");
+    yard.locate_action(action, error).into()
+}
+
+/// `starter` ran the untriggered action, and `actor` the `last` of those that followed.
+#[cold]
+pub fn too_many_triggers(yard: &Shipyard, starter: Kind, actor: Kind, last: ActionId) -> Error {
+    let [starter, actor] = [starter, actor].map(|kind| quoted(yard.names.of(kind)));
+    let most = grouped(MOST_TRIGGERED as u64);
+    let message = format!(
+        "one action of {starter} sets off more than {most} triggered actions, the last by {actor}"
+    );
+    let error = Diagnostic::error("limit", message)
+        .with_hint("a triggered action that causes its own trigger never ends");
+    yard.locate_action(last, error).into()
+}

@@ -1,0 +1,160 @@
+//! A set of places in a line, which finds its next member without walking over the gaps.
+
+const WORD: usize = u64::BITS as usize;
+
+/// The bound of a word with no members, and a floor that every rank is above.
+pub const LOWEST: i32 = i32::MIN;
+
+/// Each member has a rank, and a search can ask for one above some floor. Wrecks are ranked by
+/// their LP, so that a reconstructor passes any number of hopeless ones at once.
+pub struct Places {
+    words: Vec<u64>,
+    /// A binary tree from index 1, with a leaf for each word. No rank below a node is above it.
+    bounds: Vec<i32>,
+    /// The first word that has a member, if any has.
+    first_word: usize,
+}
+
+impl Default for Places {
+    fn default() -> Self {
+        Self { words: Vec::new(), bounds: Vec::new(), first_word: usize::MAX }
+    }
+}
+
+impl Places {
+    #[inline]
+    pub fn first(&self) -> Option<usize> {
+        let word = self.words.get(self.first_word)?;
+        Some(self.first_word * WORD + word.trailing_zeros() as usize)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, place: usize, rank: i32) {
+        let word = place / WORD;
+        if word >= self.words.len() {
+            self.grow(word + 1);
+        }
+        self.words[word] |= 1 << (place % WORD);
+        self.first_word = self.first_word.min(word);
+        if rank > self.bound(word) {
+            self.set_bound(word, rank);
+        }
+    }
+
+    /// Takes out a member.
+    #[inline]
+    pub fn remove(&mut self, place: usize) {
+        let word = place / WORD;
+        self.words[word] &= !(1 << (place % WORD));
+        if self.words[word] == 0 {
+            self.vacate(word);
+        }
+    }
+
+    /// The first member at `from` or later whose rank is above `floor`.
+    #[inline]
+    pub fn find(&mut self, from: usize, floor: i32, rank: impl Fn(usize) -> i32) -> Option<usize> {
+        let (mut word, mut skipped) = (from / WORD, from % WORD);
+        if word < self.first_word {
+            (word, skipped) = (self.first_word, 0);
+        }
+        loop {
+            let mut members = self.words.get(word)? >> skipped << skipped;
+            if self.bound(word) > floor {
+                let mut highest = LOWEST;
+                while members != 0 {
+                    let place = word * WORD + members.trailing_zeros() as usize;
+                    highest = highest.max(rank(place));
+                    if highest > floor {
+                        return Some(place);
+                    }
+                    members &= members - 1;
+                }
+                // The member that set the bound has left. No later search need look here again.
+                if skipped == 0 {
+                    self.set_bound(word, highest);
+                }
+            }
+            (word, skipped) = (self.word_after(word, floor)?, 0);
+        }
+    }
+
+    #[inline]
+    fn bound(&self, word: usize) -> i32 {
+        self.bounds[self.words.len() + word]
+    }
+
+    #[inline(never)]
+    fn vacate(&mut self, word: usize) {
+        self.set_bound(word, LOWEST);
+        if word == self.first_word {
+            self.first_word = self.word_after(word, LOWEST).unwrap_or(usize::MAX);
+        }
+    }
+
+    #[inline(never)]
+    fn set_bound(&mut self, word: usize, mut bound: i32) {
+        let mut node = self.words.len() + word;
+        while node > 0 && self.bounds[node] != bound {
+            self.bounds[node] = bound;
+            bound = bound.max(self.bounds[node ^ 1]);
+            node /= 2;
+        }
+    }
+
+    /// The next word whose bound is above `floor`.
+    fn word_after(&self, word: usize, floor: i32) -> Option<usize> {
+        let mut node = self.words.len() + word;
+        while node > 1 && (node % 2 == 1 || self.bounds[node + 1] <= floor) {
+            node /= 2;
+        }
+        if node == 1 {
+            return None;
+        }
+        node += 1;
+        while node < self.words.len() {
+            node = 2 * node + usize::from(self.bounds[2 * node] <= floor);
+        }
+        Some(node - self.words.len())
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        let (before, after) = (self.words.len(), words.next_power_of_two());
+        let mut bounds = vec![LOWEST; 2 * after];
+        bounds[after..after + before].copy_from_slice(&self.bounds[before..]);
+        for node in (1..after).rev() {
+            bounds[node] = bounds[2 * node].max(bounds[2 * node + 1]);
+        }
+        self.words.resize(after, 0);
+        self.bounds = bounds;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn it_finds_what_a_plain_map_finds() {
+        for size in [1, 65, 700, 5000] {
+            let mut random = ordain::Random::new(size as u64);
+            let (mut places, mut ranks) = (Places::default(), BTreeMap::new());
+            for _ in 0..20_000 {
+                let (place, rank) = (random.below(size), -(random.below(50) as i32));
+                let expected = ranks.range(place..).find(|&(_, &it)| it > rank).map(|(&at, _)| at);
+                assert_eq!(places.find(place, rank, |at| ranks[&at]), expected);
+                assert_eq!(places.first(), ranks.keys().next().copied());
+                if let Some(found) = expected.filter(|_| random.below(3) > 0) {
+                    places.remove(found);
+                    ranks.remove(&found);
+                } else if !ranks.contains_key(&place) {
+                    places.insert(place, rank);
+                    ranks.insert(place, rank);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The ship types of a game.
+
+mod loadout;
+mod names;
+mod notes;
+mod read;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use ordain::table::Table;
+use ordain::{Diagnostic, Error, Source};
+
+pub(crate) use loadout::{ActionId, Loadout, LoadoutId};
+pub(crate) use names::Names;
+pub(crate) use notes::Notes;
+
+use crate::Fleet;
+use crate::ability::{self, Action, Class, Kind};
+
+/// A checked table of ship types. It never changes, and is cheap to clone and to share.
+#[derive(Clone)]
+pub struct Catalogue(pub(crate) Arc<Shipyard>);
+
+/// What a catalogue holds.
+pub(crate) struct Shipyard {
+    pub names: Names,
+    pub types: Vec<ShipType>,
+    pub actions: Vec<Action>,
+    pub loadouts: Vec<Loadout>,
+    warnings: Vec<Diagnostic>,
+    /// Kept so that the errors of a battle can point into it.
+    table: Table,
+}
+
+/// One row of a [`Catalogue`].
+#[derive(Clone, Debug)]
+pub struct ShipType {
+    pub(crate) name: String,
+    pub(crate) class: Class,
+    pub(crate) ap: i32,
+    pub(crate) lp: i32,
+    pub(crate) manpower: i32,
+    pub(crate) actions: Range<usize>,
+    /// Its first `evolve`.
+    pub(crate) evolution: Option<ActionId>,
+    abilities: String,
+    description: String,
+}
+
+/// An ability string in English, from [`Catalogue::describe_abilities`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Description {
+    /// A paragraph for each action, in written order.
+    pub actions: Vec<String>,
+    /// What is doubtful in the way that the string is written.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Catalogue {
+    /// Reads a CSV file. The error holds every mistake in it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&ordain::read_source(path)?)
+    }
+
+    /// Reads CSV text. The error holds every mistake in it.
+    pub fn read(source: &Source) -> Result<Self, Error> {
+        Ok(Self(Arc::new(read::read(source)?)))
+    }
+
+    /// What is legal but probably wrong, such as an ability that can never act.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The types, in the order of the file.
+    pub fn ships(&self) -> &[ShipType] {
+        &self.0.types
+    }
+
+    /// The type with this name, in any letter case.
+    pub fn ship(&self, name: &str) -> Result<&ShipType, Error> {
+        Ok(self.0.ship(self.0.kind(name)?))
+    }
+
+    /// Reads a fleet such as `100 fighter, 2 cruiser`.
+    pub fn fleet(&self, text: &str) -> Result<Fleet, Error> {
+        Fleet::read(self, &Source::new("fleet", text))
+    }
+
+    /// What the named type does in a battle: a paragraph of English for each action.
+    pub fn describe(&self, name: &str) -> Result<Vec<String>, Error> {
+        Ok(ability::describe(self.0.actions_of(self.0.kind(name)?), &self.0.names))
+    }
+
+    /// Describes an ability string that is in no row yet. It may name this catalogue's types.
+    pub fn describe_abilities(&self, source: &Source) -> Result<Description, Error> {
+        let mut notes = Notes::default();
+        let locate = |span, diagnostic: Diagnostic| diagnostic.at(source, span);
+        let actions = ability::parse(source.text(), "", &self.0.names, &locate, &mut notes);
+        let warnings = notes.finish()?;
+        Ok(Description { actions: ability::describe(&actions, &self.0.names), warnings })
+    }
+}
+
+impl fmt::Debug for Catalogue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Catalogue({} types)", self.ships().len())
+    }
+}
+
+impl Shipyard {
+    pub fn kind(&self, name: &str) -> Result<Kind, Diagnostic> {
+        self.names.find(name).ok_or_else(|| self.names.unknown(name, true))
+    }
+
+    pub fn kinds(&self) -> Range<Kind> {
+        0..self.types.len() as Kind
+    }
+
+    #[inline]
+    pub fn ship(&self, kind: Kind) -> &ShipType {
+        &self.types[usize::from(kind)]
+    }
+
+    #[inline]
+    pub fn action(&self, id: ActionId) -> &Action {
+        &self.actions[id as usize]
+    }
+
+    #[inline]
+    pub fn loadout(&self, id: LoadoutId) -> &Loadout {
+        &self.loadouts[id.index()]
+    }
+
+    pub fn actions_of(&self, kind: Kind) -> &[Action] {
+        &self.actions[self.ship(kind).actions.clone()]
+    }
+
+    /// The type whose ability string holds an action.
+    pub fn owner(&self, id: ActionId) -> Kind {
+        self.types.partition_point(|ship| ship.actions.end <= id as usize) as Kind
+    }
+
+    /// Points `diagnostic` at some bytes of a row's ability string.
+    pub fn locate(&self, row: usize, span: Range<usize>, diagnostic: Diagnostic) -> Diagnostic {
+        match self.table.column("abilities") {
+            Some(cells) => cells.locate_within(row, span, diagnostic),
+            None => diagnostic,
+        }
+    }
+
+    pub fn locate_action(&self, id: ActionId, diagnostic: Diagnostic) -> Diagnostic {
+        self.locate(self.owner(id).into(), self.action(id).span.clone(), diagnostic)
+    }
+
+    pub fn locate_ship(&self, kind: Kind, diagnostic: Diagnostic) -> Diagnostic {
+        self.table.locate_row(kind.into(), diagnostic)
+    }
+}
+
+impl ShipType {
+    /// The name as the file spells it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// From 1 to 4.
+    pub fn class(&self) -> u32 {
+        self.class as u32 + 1
+    }
+
+    /// Attack points.
+    pub fn ap(&self) -> u32 {
+        self.ap as u32
+    }
+
+    /// Life points.
+    pub fn lp(&self) -> u32 {
+        self.lp as u32
+    }
+
+    /// What one ship costs, and what its loss scores.
+    pub fn manpower(&self) -> u32 {
+        self.manpower as u32
+    }
+
+    /// The ability string as written.
+    pub fn abilities(&self) -> &str {
+        &self.abilities
+    }
+
+    /// The author's own words, or nothing.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+}

@@ -1,0 +1,147 @@
+//! What could happen to each type in some battle of a catalogue. In doubt, a thing could.
+
+use crate::ability::{
+    Action, CLASSES, Class, Classes, Deed, Effect, Kind, Pick, Sides, Trigger, Types,
+};
+use crate::catalogue::{ActionId, LoadoutId, Shipyard};
+
+/// A bit for each class.
+pub type ClassSet = u8;
+
+pub fn members(set: ClassSet) -> impl Iterator<Item = Class> {
+    (0..CLASSES).filter(move |class| set >> class & 1 == 1)
+}
+
+const ANY_CLASS: ClassSet = (1 << CLASSES) - 1;
+
+pub struct Survey<'a> {
+    pub yard: &'a Shipyard,
+    /// By type.
+    facts: Vec<Facts>,
+    /// What befalls ships of any type, by class.
+    general: [Fate; CLASSES],
+    /// Whether a wreck can come back to life between two actions of its own.
+    pub has_triggered_reconst: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Facts {
+    /// Its own class, and those that it is created in.
+    classes: ClassSet,
+    /// A ship that clones may take on any AP, LP and abilities.
+    clones: bool,
+    fate: Fate,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Fate {
+    triggers: [bool; Trigger::ALL.len()],
+    gains_ap: bool,
+}
+
+impl Fate {
+    fn add(&mut self, deed: &Deed) {
+        if let Some(trigger) = deed.trigger() {
+            self.triggers[trigger as usize] = true;
+        }
+        if let Deed::Add { ap, .. } = deed {
+            self.gains_ap |= ap.fixed().is_none_or(|ap| ap > 0);
+        }
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(yard: &'a Shipyard) -> Self {
+        let facts = yard.kinds().map(|kind| Facts {
+            classes: 1 << yard.ship(kind).class,
+            clones: yard.actions_of(kind).iter().any(|it| matches!(it.effect, Effect::Clone)),
+            fate: Fate::default(),
+        });
+        let (facts, general) = (facts.collect(), Default::default());
+        let mut survey = Self { yard, facts, general, has_triggered_reconst: false };
+        for action in &yard.actions {
+            if let Effect::Create { classes, kind, .. } = action.effect {
+                survey.facts[usize::from(kind)].classes |= match classes {
+                    Classes::One(class) => 1 << class,
+                    _ => ANY_CLASS,
+                };
+            }
+        }
+        for (owner, _, action) in survey.actions() {
+            if let Effect::Counted(pick, deed) = &action.effect {
+                survey.record(owner, pick, deed);
+                survey.has_triggered_reconst |=
+                    action.trigger.is_some() && matches!(deed, Deed::Reconstruct { .. });
+            }
+        }
+        survey
+    }
+
+    fn record(&mut self, owner: Kind, pick: &Pick, deed: &Deed) {
+        match pick.types {
+            Types::All => {
+                members(self.reach(owner, pick)).for_each(|class| self.general[class].add(deed))
+            }
+            Types::Itself => self.facts[usize::from(owner)].fate.add(deed),
+            Types::Named(kind) => self.facts[usize::from(kind)].fate.add(deed),
+            Types::Unknown(_) => {}
+        }
+    }
+
+    /// Every action, with the type that has it.
+    pub fn actions(&self) -> impl Iterator<Item = (Kind, ActionId, &'a Action)> + use<'a> {
+        let yard = self.yard;
+        let of = move |kind| {
+            yard.ship(kind).actions.clone().map(move |id| (kind, id as ActionId, &yard.actions[id]))
+        };
+        yard.kinds().flat_map(of)
+    }
+
+    pub fn classes(&self, kind: Kind) -> ClassSet {
+        self.facts[usize::from(kind)].classes
+    }
+
+    /// The classes in which an action of `owner` can take ships.
+    pub fn reach(&self, owner: Kind, pick: &Pick) -> ClassSet {
+        match (pick.classes, pick.sides) {
+            (Classes::One(class), _) => 1 << class,
+            (Classes::This, Sides::Own) => self.classes(owner),
+            _ => ANY_CLASS,
+        }
+    }
+
+    fn may(&self, kind: Kind, befall: impl Fn(&Fate) -> bool) -> bool {
+        befall(&self.facts[usize::from(kind)].fate)
+            || members(self.classes(kind)).any(|class| befall(&self.general[class]))
+    }
+
+    /// Whether any ability causes this trigger in a type. Any battle may have shots and wrecks.
+    pub fn may_meet(&self, kind: Kind, trigger: Trigger) -> bool {
+        matches!(trigger, Trigger::Hit | Trigger::Destruction)
+            || self.may(kind, |fate| fate.triggers[trigger as usize])
+    }
+
+    pub fn may_have_ap(&self, kind: Kind) -> bool {
+        self.yard.ship(kind).ap > 0 || self.clones(kind) || self.may(kind, |fate| fate.gains_ap)
+    }
+
+    /// Why no ship of a type ever matches a deed, if that is so.
+    pub fn immunity(&self, kind: Kind, deed: &Deed) -> Option<&'static str> {
+        let loadout = self.yard.loadout(LoadoutId::of(kind));
+        match deed {
+            _ if self.clones(kind) => None,
+            Deed::Jam if loadout.go.is_empty() => {
+                Some("has nothing to do, and so cannot be jammed")
+            }
+            Deed::Blast if loadout.full_lp == 1 => {
+                Some("has 1 LP, and so is never damaged yet alive")
+            }
+            Deed::Disable if !loadout.is_special => Some("has no ability to lose"),
+            _ => None,
+        }
+    }
+
+    fn clones(&self, kind: Kind) -> bool {
+        self.facts[usize::from(kind)].clones
+    }
+}

@@ -1,0 +1,14 @@
+//! Tests through the public API.
+
+mod agree;
+mod catalogue;
+mod course;
+mod describe;
+mod formulas;
+mod limits;
+mod lints;
+mod naive;
+mod odds;
+mod report;
+mod support;
+mod syntax;
