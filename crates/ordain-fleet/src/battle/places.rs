@@ -133,7 +133,7 @@ impl Places {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::collections::btree_map::{BTreeMap, Entry};
 
     use super::*;
 
@@ -150,9 +150,9 @@ mod tests {
                 if let Some(found) = expected.filter(|_| random.below(3) > 0) {
                     places.remove(found);
                     ranks.remove(&found);
-                } else if !ranks.contains_key(&place) {
+                } else if let Entry::Vacant(vacant) = ranks.entry(place) {
                     places.insert(place, rank);
-                    ranks.insert(place, rank);
+                    vacant.insert(rank);
                 }
             }
         }

@@ -17,8 +17,8 @@ impl Notes {
         self.shown.len() < MOST_DIAGNOSTICS
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.errors > 0
+    pub fn errors(&self) -> usize {
+        self.errors
     }
 
     pub fn add(&mut self, diagnostic: Diagnostic) {

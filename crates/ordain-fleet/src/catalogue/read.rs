@@ -29,29 +29,35 @@ pub fn read(source: &Source) -> Result<Shipyard, Error> {
         warnings: Vec::new(),
         table,
     };
+    let mut flawed = Vec::new();
     for row in 0..yard.table.len() {
         let text = |column| yard.table.column(column).and_then(|cells| cells.text(row));
         let [name, abilities, description] =
             ["name", "abilities", "description"].map(|column| text(column).unwrap_or_default());
         let locate = |span, diagnostic| yard.locate(row, span, diagnostic);
+        let errors = notes.errors();
         let actions = ability::parse(abilities, name, &yard.names, &locate, &mut notes);
+        let figures = [&classes, &ap, &lp, &manpower].map(|column| column[row]);
+        flawed.push(notes.errors() > errors || figures.contains(&None));
+        // A stand-in that suits every column, so that the other checks can go on.
+        let [class, ap, lp, manpower] = figures.map(|figure| figure.unwrap_or(1));
         let ids = yard.actions.len()..yard.actions.len() + actions.len();
         let evolution = actions.iter().position(|it| matches!(it.effect, Effect::Evolve { .. }));
         yard.types.push(ShipType {
             name: name.into(),
-            class: classes[row] as usize - 1,
-            ap: ap[row],
-            lp: lp[row],
-            manpower: manpower[row],
+            class: class as usize - 1,
+            ap,
+            lp,
+            manpower,
             abilities: abilities.into(),
             description: description.into(),
             evolution: evolution.map(|at| (ids.start + at) as u32),
             actions: ids.clone(),
         });
         yard.actions.extend(actions);
-        yard.loadouts.extend(Loadout::pair(lp[row], ids, &yard.actions));
+        yard.loadouts.extend(Loadout::pair(lp, ids, &yard.actions));
     }
-    lints::check(&yard, &mut notes);
+    lints::check(&yard, &flawed, &mut notes);
     yard.warnings = notes.finish()?;
     Ok(yard)
 }
@@ -72,13 +78,12 @@ fn check_shape(table: &Table, source: &Source) -> Result<(), Diagnostic> {
     Err(error.in_file(source.name()))
 }
 
-/// A bad cell gives the least of `range`, so that the other checks can go on.
 fn whole_numbers(
     table: &Table,
     name: &str,
     range: RangeInclusive<i32>,
     notes: &mut Notes,
-) -> Vec<i32> {
+) -> Vec<Option<i32>> {
     let Some(cells) = table.column(name) else { return Vec::new() };
     let (least, most) = range.into_inner();
     let mut errors = Vec::new();
@@ -86,15 +91,17 @@ fn whole_numbers(
     errors.into_iter().for_each(|error| notes.add(error));
     let check = |(row, number): (usize, Option<f64>)| {
         let found = match (number, cells.text(row)) {
-            (Some(n), _) if n == n.clamp(least.into(), most.into()).trunc() => return n as i32,
-            (None, Some(_)) => return least,
+            (Some(n), _) if n == n.clamp(least.into(), most.into()).trunc() => {
+                return Some(n as i32);
+            }
+            (None, Some(_)) => return None,
             (_, Some(text)) => quoted(text),
             (_, None) => "an empty cell".into(),
         };
         let expected = format!("a whole number from {least} to {}", grouped(most as u64));
         let message = format!("column `{name}` expects {expected}, but found {found}");
         notes.add(cells.locate(row, Diagnostic::error("bad-cell", message)));
-        least
+        None
     };
     numbers.into_iter().enumerate().map(check).collect()
 }

@@ -100,7 +100,7 @@ fn out_of_reach(
 ) -> Option<String> {
     let name = quoted(survey.yard.names.of(sought));
     let (reached, held) = (survey.reach(owner, pick), survey.classes(sought));
-    if reached & held == 0 {
+    if reached & held == 0 && !survey.is_partial {
         let list = |set| {
             members(set).map(|class| (class + 1).to_string()).collect::<Vec<_>>().join(" or ")
         };

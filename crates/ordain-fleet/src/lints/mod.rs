@@ -6,11 +6,9 @@ mod survey;
 
 use crate::catalogue::{Notes, Shipyard};
 
-pub fn check(yard: &Shipyard, notes: &mut Notes) {
-    // An action that could not be read might be just what another one waits for.
-    if !notes.has_errors() {
-        let survey = survey::Survey::of(yard);
-        idle::check(&survey, notes);
-        endless::check(&survey, notes);
-    }
+/// A row is `flawed` if it has an error, so that some of its figures or actions are not known.
+pub fn check(yard: &Shipyard, flawed: &[bool], notes: &mut Notes) {
+    let survey = survey::Survey::of(yard, flawed);
+    idle::check(&survey, notes);
+    endless::check(&survey, notes);
 }

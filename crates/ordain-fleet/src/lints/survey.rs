@@ -20,6 +20,8 @@ pub struct Survey<'a> {
     facts: Vec<Facts>,
     /// What befalls ships of any type, by class.
     general: [Fate; CLASSES],
+    /// Whether some row has an error. An action that could not be read might do anything.
+    pub is_partial: bool,
     /// Whether a wreck can come back to life between two actions of its own.
     pub has_triggered_reconst: bool,
 }
@@ -28,8 +30,8 @@ pub struct Survey<'a> {
 struct Facts {
     /// Its own class, and those that it is created in.
     classes: ClassSet,
-    /// A ship that clones may take on any AP, LP and abilities.
-    clones: bool,
+    /// A ship that clones, or whose row has an error, may have any AP, LP and abilities.
+    is_unforeseeable: bool,
     fate: Fate,
 }
 
@@ -51,14 +53,17 @@ impl Fate {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(yard: &'a Shipyard) -> Self {
-        let facts = yard.kinds().map(|kind| Facts {
+    pub fn of(yard: &'a Shipyard, flawed: &[bool]) -> Self {
+        let facts = yard.kinds().zip(flawed).map(|(kind, &is_flawed)| Facts {
             classes: 1 << yard.ship(kind).class,
-            clones: yard.actions_of(kind).iter().any(|it| matches!(it.effect, Effect::Clone)),
+            is_unforeseeable: is_flawed
+                || yard.actions_of(kind).iter().any(|it| matches!(it.effect, Effect::Clone)),
             fate: Fate::default(),
         });
         let (facts, general) = (facts.collect(), Default::default());
-        let mut survey = Self { yard, facts, general, has_triggered_reconst: false };
+        let is_partial = flawed.contains(&true);
+        let mut survey =
+            Self { yard, facts, general, is_partial, has_triggered_reconst: is_partial };
         for action in &yard.actions {
             if let Effect::Create { classes, kind, .. } = action.effect {
                 survey.facts[usize::from(kind)].classes |= match classes {
@@ -111,7 +116,8 @@ impl<'a> Survey<'a> {
     }
 
     fn may(&self, kind: Kind, befall: impl Fn(&Fate) -> bool) -> bool {
-        befall(&self.facts[usize::from(kind)].fate)
+        self.is_partial
+            || befall(&self.facts[usize::from(kind)].fate)
             || members(self.classes(kind)).any(|class| befall(&self.general[class]))
     }
 
@@ -122,14 +128,16 @@ impl<'a> Survey<'a> {
     }
 
     pub fn may_have_ap(&self, kind: Kind) -> bool {
-        self.yard.ship(kind).ap > 0 || self.clones(kind) || self.may(kind, |fate| fate.gains_ap)
+        self.yard.ship(kind).ap > 0
+            || self.is_unforeseeable(kind)
+            || self.may(kind, |fate| fate.gains_ap)
     }
 
     /// Why no ship of a type ever matches a deed, if that is so.
     pub fn immunity(&self, kind: Kind, deed: &Deed) -> Option<&'static str> {
         let loadout = self.yard.loadout(LoadoutId::of(kind));
         match deed {
-            _ if self.clones(kind) => None,
+            _ if self.is_unforeseeable(kind) => None,
             Deed::Jam if loadout.go.is_empty() => {
                 Some("has nothing to do, and so cannot be jammed")
             }
@@ -141,7 +149,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn clones(&self, kind: Kind) -> bool {
-        self.facts[usize::from(kind)].clones
+    fn is_unforeseeable(&self, kind: Kind) -> bool {
+        self.facts[usize::from(kind)].is_unforeseeable
     }
 }

@@ -54,6 +54,16 @@ fn what_comes_too_late_for_a_wreck() {
 }
 
 #[test]
+fn an_error_elsewhere_hides_only_what_the_broken_action_might_cure() {
+    let rows = [
+        "x,1,1,1,1: f|trigger_jam@f|kill,self,0,1,all|create,self,1,1,x",
+        "y,1,?,1,1: f|jma,enemy,1,1",
+    ];
+    let expected = ["never-acts <kill", "endless <create", "bad-cell <?>", "unknown-action <jma>"];
+    assert_starts(&findings(&table(&rows)), &expected);
+}
+
+#[test]
 fn a_cycle_of_creation_is_endless() {
     let found = findings(&table(&["x,1,1,1,1: f|create,self,1,1,x"]));
     assert_starts(&found, &["endless <create,self,1,1,x> `x` can create itself without end"]);
