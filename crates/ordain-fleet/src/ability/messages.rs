@@ -2,10 +2,13 @@
 
 use ordain::Diagnostic;
 
-use super::Messages;
 use super::fields::Field;
 use super::parse::{FORMS, Parser};
+use super::{Factor, Messages};
 use crate::words::quoted;
+
+const NUMBER_HINT: &str =
+    "there may be a field too many; numbers hold no comma, as in 0.5 and 1100";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Flag {
@@ -67,6 +70,9 @@ impl<'a> Parser<'a, '_> {
                 error = self.suggest_type(error, first);
             }
             error = error.with_hint(format!("{} is read as the message", quoted(first.text)));
+            if Factor::parse(first.text).is_some() {
+                return error.with_hint(NUMBER_HINT).with_hint(self.form.usage());
+            }
         }
         error
             .with_hint("a message holds no comma; the flags are `n`, `p`, `np` and `pn`")
@@ -82,6 +88,9 @@ impl<'a> Parser<'a, '_> {
         };
         if self.is_other_action(message) {
             return Some(read_as("an action").with_hint(bar_hint(message)));
+        }
+        if Factor::parse(message.text).is_some() {
+            return Some(read_as("a number").with_hint(NUMBER_HINT).with_hint(self.form.usage()));
         }
         let named = self.names.find(message.text).filter(|_| self.may_mean_type)?;
         (Some(named) != self.names.find(self.owner))

@@ -7,6 +7,7 @@ mod formula;
 mod messages;
 mod parse;
 mod slots;
+mod spelling;
 
 use std::ops::Range;
 

@@ -6,9 +6,9 @@ use ordain::Diagnostic;
 
 use super::fields::{Field, Fields};
 use super::slots::Slot::{self, Ap, Class, Count, Lp, Side, Sign, Type};
+use super::spelling::{no_action, no_trigger};
 use super::{Action, Deed, Effect, OBLITERATED, Pick, Trigger, Types};
 use crate::catalogue::{Names, Notes};
-use crate::words::quoted;
 
 /// How an action is written.
 pub struct Form {
@@ -133,21 +133,7 @@ impl Parser<'_, '_> {
     fn trigger(&mut self, field: Field) -> Option<Trigger> {
         let found = Trigger::ALL.into_iter().find(|trigger| field.is(trigger.name()));
         if found.is_none() {
-            let names = Trigger::ALL.map(Trigger::name);
-            let lower = field.text.to_lowercase();
-            let word = lower.strip_prefix("trigger_").unwrap_or(&lower);
-            let error = Diagnostic::error(
-                "unknown-trigger",
-                format!("unknown trigger {}", quoted(field.text)),
-            );
-            // All share a prefix, which would make any word seem near to one of them.
-            let near = names.into_iter().find(|name| is_akin(word, &name["trigger_".len()..]));
-            let error = match near {
-                Some(near) => error.with_hint(format!("did you mean `{near}`?")),
-                None => error.with_nearest(field.text, names),
-            };
-            let all = format!("the triggers are {}", names.join(", "));
-            self.report(field.span(), error.with_hint(all));
+            self.report(field.span(), no_trigger(field));
         }
         found
     }
@@ -219,35 +205,4 @@ impl Parser<'_, '_> {
         let (kind, ap, lp, count) = (self.kind(), self.whole(Ap), self.whole(Lp), self.count());
         Some(Effect::Evolve { kind: kind?, ap: ap?, lp: lp?, count: count? })
     }
-}
-
-/// Whether two words start alike, as `fight` and `f`, or `destroyed` and `destruction`, do.
-fn is_akin(word: &str, name: &str) -> bool {
-    let shared = word.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
-    shared >= name.len().min(4)
-}
-
-fn no_action(name: Field) -> Diagnostic {
-    if name.is("rogue") {
-        let message = "the game's `rogue` action has no known meaning, so it is dropped";
-        return Diagnostic::warning("dropped-action", message);
-    }
-    if name.text.is_empty() {
-        return Diagnostic::error("bad-ability", "expected an action here")
-            .with_hint("write `|` only between two actions, and `@` only before one");
-    }
-    let error =
-        Diagnostic::error("unknown-action", format!("unknown action {}", quoted(name.text)));
-    let lower = name.text.to_lowercase();
-    if lower.starts_with("trigger") {
-        return error.with_hint("join one trigger to one action with `@`, as in `trigger_hit@f`");
-    }
-    let names = FORMS.iter().map(|form| form.name);
-    let error = error.with_nearest(name.text, names.clone());
-    let akin = names.clone().find(|name| is_akin(&lower, name));
-    match akin.filter(|_| error.hints().is_empty()) {
-        Some(akin) => error.with_hint(format!("did you mean `{akin}`?")),
-        None => error,
-    }
-    .with_hint(format!("the actions are {}", names.collect::<Vec<_>>().join(", ")))
 }

@@ -2,7 +2,7 @@
 
 use ordain_fleet::{Battle, Side};
 
-use crate::support::{assert_starts, fight, findings, listed, ships, shown, table};
+use crate::support::{assert_starts, fight, findings, listed, ships, shown, table, try_fight};
 
 /// What is left of 20 hulks after one ship of 5 AP and 7 LP, beside two hulks of its own, has acted.
 #[track_caller]
@@ -67,6 +67,13 @@ fn a_fault_skips_the_action_and_is_one_warning() {
     assert_eq!(outcome.winner(), None);
     let found: Vec<_> = outcome.warnings().iter().map(|it| shown(it, &table(&rows))).collect();
     assert_eq!(found, ["fault <1 / ap> division by zero, so the action did nothing 3 times"]);
+}
+
+#[test]
+fn a_costly_formula_counts_toward_the_work_limit() {
+    let ships = ships(&["x,1,0,1,1: mod,enemy,1,1,all,+,{sum(map([1, 2], it * ap))},0"]);
+    fight(&ships, "1000 x", "hulk");
+    assert_eq!(try_fight(&ships, "50000 x", "hulk").unwrap_err().code(), "limit");
 }
 
 #[test]

@@ -121,6 +121,11 @@ fn actions_and_triggers_are_suggested() {
         "trigger_hit,f",
         &["unknown-action <trigger_hit> unknown action `trigger_hit`; join one trigger"],
     );
+    check("frob", &["unknown-action <frob> unknown action `frob`; the actions are f, create"]);
+    check(
+        "trigger_foo@f",
+        &["unknown-trigger <trigger_foo> unknown trigger `trigger_foo`; the triggers"],
+    );
     check("f||f", &["bad-ability <> expected an action here"]);
     check("trigger_hit@", &["bad-ability <> expected an action here"]);
     check("rogue,140|f", &["dropped-action <rogue>"]);
@@ -158,6 +163,15 @@ fn a_comma_in_place_of_a_bar_or_in_a_message_is_explained() {
     );
     check("sd,farewell, world", &["bad-ability <world> expected a flag"]);
     check("sd,a,n,b", &["bad-ability <b> expected the end of `sd`"]);
+}
+
+#[test]
+fn a_comma_inside_a_number_does_not_pass_in_silence() {
+    check(
+        "mod,enemy,1,1,all,*,1,0,5",
+        &["doubtful-message <5> `5` is read as a message, not as a number"],
+    );
+    check("mod,enemy,1,1,all,+,0,-1,100,ouch", &["bad-ability <ouch>"]);
 }
 
 #[test]
