@@ -96,15 +96,12 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
 fn growth(ships: &Catalogue, options: &Options) -> Result<()> {
     let mut rows = Vec::new();
     for (name, types, _) in MIXES {
-        let fleets = [fleet(ships, types, 100_000)?, fleet(ships, types, 1_000_000)?];
-        let best =
-            timing::best(fleets.iter().map(|it| timing::calls(|| fight(it))).collect(), options)?;
-        rows.push(vec![
-            name.into(),
-            figure(best[0] * 1e3),
-            figure(best[1] * 1e3),
-            ratio(best[1] / best[0]),
-        ]);
+        let [small, large] = [fleet(ships, types, 100_000)?, fleet(ships, types, 1_000_000)?];
+        // Ten small battles make a sample as long as a large one, so that noise falls on both alike.
+        let ten_small = timing::calls(|| (0..10).try_for_each(|_| fight(&small).map(drop)));
+        let best = timing::best(vec![ten_small, timing::calls(|| fight(&large))], options)?;
+        let (small, large) = (best[0] * 1e2, best[1] * 1e3);
+        rows.push(vec![name.into(), figure(small), figure(large), ratio(large / small)]);
     }
     table::print("Fleet battles, in ms", &["ships", "100,000", "1,000,000", "growth"], &rows);
     Ok(())

@@ -58,8 +58,9 @@ impl Factor {
     /// The product, rounded down.
     #[inline]
     pub fn times(self, value: i32) -> i64 {
-        // Dividing 128 bits is several times slower.
+        // Dividing is slow, and several times slower in 128 bits.
         match (i32::try_from(self.numerator), i64::try_from(self.denominator)) {
+            (Ok(above), Ok(1)) => i64::from(above) * i64::from(value),
             (Ok(above), Ok(below)) => (i64::from(above) * i64::from(value)).div_euclid(below),
             _ => {
                 let product = (self.numerator * i128::from(value)).div_euclid(self.denominator);

@@ -98,11 +98,11 @@ impl Fight<'_> {
     }
 
     #[inline]
-    fn affect(&mut self, deed: &Deed, change: impl Fn(&mut Ship)) {
+    fn affect(&mut self, deed: &Deed, change: impl Fn(&mut Ship) + Copy) {
         let trigger = deed.trigger();
         for at in 0..self.taken.len() {
             let id = self.taken[at];
-            let is_destroyed = self.field.change(id, &change);
+            let is_destroyed = self.field.change(id, change);
             self.trigger(id, trigger, is_destroyed);
         }
     }

@@ -71,6 +71,9 @@ impl<'a> Field<'a> {
         let (before, was_living) = (ship.states, ship.is(State::Living));
         change(ship);
         ship.review(self.yard.loadout(ship.loadout));
+        if ship.states == before {
+            return false;
+        }
         self.lines[ship.side as usize][ship.class()].update(ship, before, ship.states);
         let living = &mut self.living[ship.side as usize];
         *living = *living + u32::from(ship.is(State::Living)) - u32::from(was_living);

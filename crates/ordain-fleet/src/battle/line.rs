@@ -163,13 +163,8 @@ impl Line {
             State::Wrecked => rank(&ships[ids[place] as usize]),
             _ => 0,
         };
-        let (mut from, known) = (0, *covered);
-        while found.len() < most
-            && let Some(place) = places.find(from, search.floor, rank_at)
-        {
-            found.push(ids[place]);
-            from = place + 1;
-        }
+        let (wanted, known) = (most.saturating_sub(found.len()), *covered);
+        places.search(wanted, search.floor, rank_at, |place| found.push(ids[place]));
         while found.len() < most
             && let Some(&id) = ids.get(*covered)
         {

@@ -14,7 +14,7 @@ use crate::words::{grouped, quoted};
 pub const ACTION: u64 = 3;
 
 /// Steps for each ship that an action affects.
-pub const AFFECTED: u64 = 1;
+pub const AFFECTED: u64 = 2;
 
 /// Further steps for each ship that is put into a place.
 pub const MOVED: u64 = 4;

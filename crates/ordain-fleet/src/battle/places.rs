@@ -51,31 +51,35 @@ impl Places {
         }
     }
 
-    /// The first member at `from` or later whose rank is above `floor`.
+    /// Gives `take` the first `most` members whose rank is above `floor`.
     #[inline]
-    pub fn find(&mut self, from: usize, floor: i32, rank: impl Fn(usize) -> i32) -> Option<usize> {
-        let (mut word, mut skipped) = (from / WORD, from % WORD);
-        if word < self.first_word {
-            (word, skipped) = (self.first_word, 0);
-        }
-        loop {
-            let mut members = self.words.get(word)? >> skipped << skipped;
+    pub fn search(
+        &mut self,
+        mut most: usize,
+        floor: i32,
+        rank: impl Fn(usize) -> i32,
+        mut take: impl FnMut(usize),
+    ) {
+        let mut next = Some(self.first_word).filter(|&word| most > 0 && word < self.words.len());
+        while let Some(word) = next {
             if self.bound(word) > floor {
-                let mut highest = LOWEST;
+                let (mut members, mut highest) = (self.words[word], LOWEST);
                 while members != 0 {
                     let place = word * WORD + members.trailing_zeros() as usize;
-                    highest = highest.max(rank(place));
-                    if highest > floor {
-                        return Some(place);
-                    }
                     members &= members - 1;
+                    highest = highest.max(rank(place));
+                    if rank(place) > floor {
+                        take(place);
+                        most -= 1;
+                        if most == 0 {
+                            return;
+                        }
+                    }
                 }
-                // The member that set the bound has left. No later search need look here again.
-                if skipped == 0 {
-                    self.set_bound(word, highest);
-                }
+                // The member that set the bound may have left, and then no search need look here again.
+                self.set_bound(word, highest);
             }
-            (word, skipped) = (self.word_after(word, floor)?, 0);
+            next = self.word_after(word, floor);
         }
     }
 
@@ -144,10 +148,12 @@ mod tests {
             let (mut places, mut ranks) = (Places::default(), BTreeMap::new());
             for _ in 0..20_000 {
                 let (place, rank) = (random.below(size), -(random.below(50) as i32));
-                let expected = ranks.range(place..).find(|&(_, &it)| it > rank).map(|(&at, _)| at);
-                assert_eq!(places.find(place, rank, |at| ranks[&at]), expected);
+                let (most, mut found) = (random.below(4), Vec::new());
+                let above = ranks.iter().filter(|&(_, &it)| it > rank).map(|(&at, _)| at);
+                places.search(most, rank, |at| ranks[&at], |at| found.push(at));
+                assert_eq!(found, Vec::from_iter(above.take(most)));
                 assert_eq!(places.first(), ranks.keys().next().copied());
-                if let Some(found) = expected.filter(|_| random.below(3) > 0) {
+                if let Some(found) = found.pop().filter(|_| random.below(3) > 0) {
                     places.remove(found);
                     ranks.remove(&found);
                 } else if let Entry::Vacant(vacant) = ranks.entry(place) {
