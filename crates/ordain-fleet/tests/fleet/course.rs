@@ -59,6 +59,18 @@ fn a_ship_that_cloned_still_evolves_as_its_own_type() {
 }
 
 #[test]
+fn a_search_that_found_nothing_sees_what_a_run_of_shots_did_later() {
+    let ships = ships(&[
+        "chaff,1,0,1,1: ",
+        "hunter,1,0,1,1: blast,enemy,1,1,all",
+        "medic,1,0,1,1: reconst,enemy,1,1,all,1",
+    ]);
+    let lost = |attacker, defender| listed(fight(&ships, attacker, defender).lost(Side::Defender));
+    assert_eq!(lost("hunter, 10 fighter, hunter", "6 chaff, hulk"), "1 hulk, 6 chaff");
+    assert_eq!(lost("medic, 10 fighter, medic", "hulk"), "");
+}
+
+#[test]
 fn fleets_of_two_catalogues_do_not_meet() {
     let [one, other] = [game(), game()].map(|ships| ships.fleet("fighter").unwrap());
     assert_eq!(Battle::new(&one, &other).fight().unwrap_err().code(), "wrong-rules");
