@@ -77,8 +77,13 @@ impl People {
             column.truncate(first + kept.len());
         }
         let Some(first) = keep.iter().position(|keep| !keep) else { return };
-        let kept: Vec<_> =
-            (first as u32..keep.len() as u32).filter(|&row| keep[row as usize]).collect();
+        // Without a branch, as half of all pops may go, in no pattern.
+        let (mut kept, mut count) = (vec![0; keep.len() - first], 0);
+        for (row, &keep) in (first as u32..).zip(&keep[first..]) {
+            kept[count] = row;
+            count += usize::from(keep);
+        }
+        kept.truncate(count);
         for column in [&mut self.id, &mut self.identity, &mut self.hex] {
             close_gaps(column, first, &kept);
         }
@@ -92,23 +97,16 @@ impl People {
         members
     }
 
-    /// The rows of the pops that share their hex with another, hex by hex and then by id.
-    pub fn crowded(&self, hexes: usize) -> Vec<u32> {
+    /// All rows, hex by hex and then by id.
+    pub fn by_hex(&self, hexes: usize) -> Vec<u32> {
         let mut next = vec![0_u32; hexes];
         self.hex.iter().for_each(|&hex| next[hex as usize] += 1);
-        let mut total = 0;
-        for next in &mut next {
-            let count = std::mem::replace(next, u32::MAX);
-            if count > 1 {
-                (*next, total) = (total, total + count);
-            }
-        }
-        let mut rows = vec![0; total as usize];
+        next.iter_mut().fold(0, |total, next| total + std::mem::replace(next, total));
+        let mut rows = vec![0; self.len()];
         for (row, &hex) in (0..).zip(&self.hex) {
             let next = &mut next[hex as usize];
-            if let Some(slot) = rows.get_mut(*next as usize) {
-                (*slot, *next) = (row, *next + 1);
-            }
+            rows[*next as usize] = row;
+            *next += 1;
         }
         rows
     }

@@ -11,8 +11,31 @@ use crate::rule::Rule;
 pub(crate) struct Tallies {
     /// A value for each hex, or for each row of an identity.
     columns: BTreeMap<Tally, Vec<f64>>,
-    /// Each hex and identity that have a pop in common.
-    presence: foldhash::HashSet<u64>,
+    presence: Presence,
+}
+
+/// Which identities have a pop in each hex.
+#[derive(Default)]
+struct Presence {
+    /// For each hex, the rows of its latest identities, each plus 1. A 0 is an empty place.
+    latest: Vec<[u32; 4]>,
+    /// Each hex and identity that found no place there.
+    others: foldhash::HashSet<u64>,
+}
+
+impl Presence {
+    fn new(people: &People, hexes: usize) -> Self {
+        let mut presence = Self { latest: vec![[0; 4]; hexes], ..Self::default() };
+        for (&hex, &identity) in people.hex.iter().zip(&people.identity) {
+            let latest = &mut presence.latest[hex as usize];
+            let [a, b, c, oldest] = *latest;
+            *latest = [identity + 1, a, b, c];
+            if oldest > 0 {
+                presence.others.insert(pair(hex, oldest - 1));
+            }
+        }
+        presence
+    }
 }
 
 impl Tallies {
@@ -26,9 +49,8 @@ impl Tallies {
         for (_, input) in rules.into_iter().flat_map(|rule| &rule.reads) {
             match *input {
                 Input::Own(tally) | Input::Other(tally) => tallies.add(tally, model, people),
-                Input::IsSameIdentity if tallies.presence.is_empty() => {
-                    let pairs = people.hex.iter().zip(&people.identity);
-                    tallies.presence = pairs.map(|(&hex, &identity)| pair(hex, identity)).collect();
+                Input::IsSameIdentity if tallies.presence.latest.is_empty() => {
+                    tallies.presence = Presence::new(people, model.map.grid.len());
                 }
                 _ => {}
             }
@@ -68,7 +90,10 @@ impl Tallies {
 
     #[inline]
     pub fn is_present(&self, hex: u32, identity: u32) -> bool {
-        self.presence.contains(&pair(hex, identity))
+        let latest = &self.presence.latest[hex as usize];
+        // `|` has no branches, which here could not be guessed.
+        latest.iter().fold(false, |found, &row| found | (row == identity + 1))
+            | (latest[3] > 0 && self.presence.others.contains(&pair(hex, identity)))
     }
 }
 

@@ -47,6 +47,12 @@ impl Neighbours {
         &self.hexes[..self.count.into()]
     }
 
+    /// With anything in the places past the last.
+    #[inline]
+    pub fn padded(&self) -> &[u32; 6] {
+        &self.hexes
+    }
+
     /// Removes one, leaving the rest in no order.
     #[inline]
     pub fn take(&mut self, at: usize) -> u32 {

@@ -28,9 +28,8 @@ impl Turn<'_> {
         let Some(rule) = &self.model.join else { return Ok(()) };
         self.begin(self.merge_rules());
         let people = &self.people;
-        let mut rows = people.crowded(self.model.map.grid.len());
-        let are_together = |&a: &u32, &b: &u32| people.hex[a as usize] == people.hex[b as usize];
-        let sizes = rows.chunk_by(are_together).map(|crowd| crowd.len() as u64);
+        let crowds = self.crowds(|_| 0);
+        let sizes = crowds.iter().map(|crowd| crowd.len() as u64);
         let count: u64 = sizes.map(|size| size * (size - 1) / 2).sum();
         let most = self.model.pop_limit.saturating_mul(PAIRS_PER_POP);
         if count > most as u64 {
@@ -44,11 +43,10 @@ impl Turn<'_> {
             is_absorbed: vec![false; people.len()],
             merges: Merges::default(),
         };
-        for crowd in rows.chunk_by_mut(are_together) {
-            self.rank(crowd);
+        for crowd in crowds.iter() {
             for next in 1..crowd.len() {
-                pairs.seconds.extend_from_slice(&crowd[next..]);
-                pairs.firsts.resize(pairs.seconds.len(), crowd[next - 1]);
+                pairs.seconds.extend(crowd[next..].iter().map(|rank| rank.row()));
+                pairs.firsts.resize(pairs.seconds.len(), crowd[next - 1].row());
                 if pairs.firsts.len() >= WAVE {
                     self.settle(rule, &mut pairs, faults)?;
                 }

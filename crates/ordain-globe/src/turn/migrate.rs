@@ -1,27 +1,26 @@
 //! The second step: pops choose a hex, move, and merge with their kin.
 
-use std::ops::Range;
-
 use ordain::Error;
 
 use super::merge::Merges;
+use super::scene::gather;
 use super::{BATCH_ROWS, Other, Rows, Scene, Turn};
 use crate::faults::Faults;
 use crate::rule::Rule;
 
-/// A pop has up to seven hexes to score.
-const POPS_PER_BATCH: usize = BATCH_ROWS / 4;
+/// Six neighbours and a voyage.
+const MOST_OPTIONS: usize = 7;
 
+const POPS_PER_BATCH: usize = BATCH_ROWS / MOST_OPTIONS;
+
+#[derive(Clone, Copy)]
 struct Move {
-    row: u32,
     to: u32,
-    /// How many people leave as a new pop. None if the pop itself moves.
-    share: Option<f64>,
     capdistance: u32,
+    percentage: f64,
 }
 
 /// Pops, each with a hex that it could go to.
-#[derive(Default)]
 struct Options {
     rows: Vec<u32>,
     hexes: Vec<u32>,
@@ -54,46 +53,58 @@ impl Turn<'_> {
         self.begin(
             [potential].into_iter().chain(&model.migrate_percentage).chain(self.merge_rules()),
         );
-        let decide = |rows, faults: &mut Faults| self.decide(potential, rows, faults);
-        let moves = self.clock.share(self.people.len(), POPS_PER_BATCH, faults, decide)?;
+        // Pops that are taken hex by hex look at the same few neighbours, which stay in the cache.
+        let order = self.people.by_hex(model.map.grid.len());
+        let moves = self.clock.share(order.len(), POPS_PER_BATCH, faults, |rows, faults| {
+            self.decide(potential, &order[rows], faults)
+        })?;
         if moves.is_empty() {
             return Ok(());
         }
-        self.apply(&moves);
+        let mut by_row = vec![None; order.len()];
+        moves.into_iter().for_each(|(row, it)| by_row[row as usize] = Some(it));
+        self.apply(&by_row);
         self.merge(self.kin(), faults)
+    }
+
+    /// The options of these pops, and where those of each end. A pop's neighbours go by rising
+    /// index, and its voyage comes last.
+    fn options(&self, rows: &[u32]) -> (Options, Vec<usize>) {
+        let room = rows.len() * MOST_OPTIONS;
+        let mut all = Options { rows: vec![0; room], hexes: vec![0; room], steps: vec![1; room] };
+        let (voyages, mut end) = (self.clock.random.fork(super::voyage::SALT), 0);
+        let ends = rows.iter().zip(gather(&self.people.hex, rows)).map(|(&row, home)| {
+            let land = &self.model.map.land_beside[home as usize];
+            // Copies of a fixed length are quicker, and the next pop overwrites what is too much.
+            all.rows[end..end + MOST_OPTIONS].fill(row);
+            all.hexes[end..end + 6].copy_from_slice(land.padded());
+            end += land.as_slice().len();
+            if let Some((hex, steps)) = self.voyage(row as usize, home, &voyages) {
+                (all.hexes[end], all.steps[end]) = (hex, steps);
+                end += 1;
+            }
+            end
+        });
+        let ends = ends.collect();
+        [&mut all.rows, &mut all.hexes, &mut all.steps].into_iter().for_each(|it| it.truncate(end));
+        (all, ends)
     }
 
     fn decide(
         &self,
         potential: &Rule,
-        rows: Range<usize>,
+        rows: &[u32],
         faults: &mut Faults,
-    ) -> Result<Vec<Move>, Error> {
+    ) -> Result<Vec<(u32, Move)>, Error> {
         let (model, people) = (self.model, &self.people);
-        let (mut options, mut ends) =
-            (Options::with_capacity(rows.len() * 7), Vec::with_capacity(rows.len()));
-        let voyages = self.clock.random.fork(super::voyage::SALT);
-        for row in rows {
-            for &hex in model.map.land_beside[people.hex[row] as usize].as_slice() {
-                options.push(row as u32, hex, 1);
-            }
-            if let Some((hex, steps)) = self.voyage(row, &voyages) {
-                options.push(row as u32, hex, steps);
-            }
-            ends.push(options.rows.len());
-        }
+        let (options, ends) = self.options(rows);
         let scores = self.evaluate(potential, &options.scene(), None, faults)?;
 
         let (mut chosen, mut start) = (Options::with_capacity(ends.len()), 0);
         for end in ends {
-            let (mut best, mut score, mut hex) = (start, 0.0, 0);
-            for (at, &other) in (start..end).zip(&scores[start..]) {
-                if other > score || (other == score && options.hexes[at] < hex) {
-                    (best, score, hex) = (at, other, options.hexes[at]);
-                }
-            }
-            if score > 0.0 {
-                chosen.push(options.rows[best], hex, options.steps[best]);
+            if let Some(best) = best(&scores[start..end], &options.hexes[start..end]) {
+                let at = start + best;
+                chosen.push(options.rows[at], options.hexes[at], options.steps[at]);
             }
             start = end;
         }
@@ -102,37 +113,36 @@ impl Turn<'_> {
 
         let moves = percentages.iter().enumerate().filter_map(|(at, &percentage)| {
             let (row, to) = (chosen.rows[at] as usize, chosen.hexes[at]);
-            let size = people.values[model.size][row];
-            (percentage > 0.0 && size > 0.0).then(|| Move {
-                row: row as u32,
-                to,
-                share: (percentage < 100.0).then(|| share(size, percentage)),
-                capdistance: model.capdistance.map_or(0, |property| {
+            (percentage > 0.0 && people.values[model.size][row] > 0.0).then(|| {
+                let capdistance = model.capdistance.map_or(0, |property| {
                     let at_most = people.values[property][row] as u32 + chosen.steps[at];
                     model.map.grid.distance(people.identity_of(row).capital, to, at_most)
-                }),
+                });
+                (row as u32, Move { to, capdistance, percentage })
             })
         });
         Ok(moves.collect())
     }
 
-    fn apply(&mut self, moves: &[Move]) {
+    /// There is an entry for each row, so new ids follow the order of the old.
+    fn apply(&mut self, moves: &[Option<Move>]) {
         let (model, people) = (self.model, &mut self.people);
-        let parents: Vec<_> =
-            moves.iter().filter(|it| it.share.is_some()).map(|it| it.row).collect();
+        let moves = || (0..).zip(moves).filter_map(|(row, it)| Some((row, (*it)?)));
+        let parents = moves().filter(|(_, it)| it.percentage < 100.0).map(|(row, _)| row);
+        let parents: Vec<u32> = parents.collect();
         for column in &mut people.values {
-            column.extend(super::scene::gather(column, &parents));
+            column.extend(gather(column, &parents));
         }
-        for &Move { row, to, share, capdistance } in moves {
+        for (row, Move { to, capdistance, percentage }) in moves() {
             let (parent, mut mover) = (row as usize, row as usize);
-            match share {
-                Some(share) => {
-                    mover = people.len();
-                    people.add(people.identity[parent], to);
-                    people.values[model.size][parent] -= share;
-                    people.values[model.size][mover] = share;
-                }
-                None => people.hex[parent] = to,
+            if percentage < 100.0 {
+                let share = share(people.values[model.size][parent], percentage);
+                mover = people.len();
+                people.add(people.identity[parent], to);
+                people.values[model.size][parent] -= share;
+                people.values[model.size][mover] = share;
+            } else {
+                people.hex[parent] = to;
             }
             if let Some(property) = model.capdistance {
                 people.values[property][mover] = capdistance.into();
@@ -150,21 +160,27 @@ impl Turn<'_> {
 
     /// The merges of the pops that share a hex and an identity.
     fn kin(&self) -> Merges {
-        let people = &self.people;
         let mut merges = Merges::default();
-        let mut rows = people.crowded(self.model.map.grid.len());
-        for crowd in rows.chunk_by_mut(|&a, &b| people.hex[a as usize] == people.hex[b as usize]) {
-            let identity = |&row: &u32| people.identity[row as usize];
-            crowd.sort_unstable_by_key(identity);
-            for kin in
-                crowd.chunk_by_mut(|a, b| identity(a) == identity(b)).filter(|kin| kin.len() > 1)
-            {
-                self.rank(kin);
-                kin[1..].iter().for_each(|&other| merges.push(kin[0], other));
+        for crowd in self.crowds(|row| self.people.identity[row]).iter() {
+            for kin in crowd.chunk_by(|a, b| a.group() == b.group()) {
+                kin[1..].iter().for_each(|other| merges.push(kin[0].row(), other.row()));
             }
         }
         merges
     }
+}
+
+/// The place of the best score above 0. Of equals, it is that of the lowest hex.
+#[inline]
+fn best(scores: &[f64], hexes: &[u32]) -> Option<usize> {
+    // The bits of positive numbers rise with them, so one comparison of whole numbers settles both.
+    let key = |(at, (score, hex)): (usize, (&f64, &u32))| {
+        u128::from((score.to_bits() as i64).max(0) as u64) << 64
+            | u128::from(!hex) << 32
+            | at as u128
+    };
+    let best = scores.iter().zip(hexes).enumerate().map(key).fold(0, u128::max);
+    (best >> 64 > 0).then_some(best as u32 as usize)
 }
 
 fn share(size: f64, percentage: f64) -> f64 {

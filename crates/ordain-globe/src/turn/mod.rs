@@ -3,6 +3,7 @@
 mod join;
 mod merge;
 mod migrate;
+mod rank;
 mod scene;
 mod voyage;
 
@@ -168,13 +169,5 @@ impl<'a> Turn<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Sorts rows by falling dominance, and then by id.
-    fn rank(&self, rows: &mut [u32]) {
-        let dominance = &self.people.values[self.model.dominance];
-        // Adding 0 makes a negative zero tie with a positive one.
-        let of = |row: u32| dominance[row as usize] + 0.0;
-        rows.sort_unstable_by(|&a, &b| of(b).total_cmp(&of(a)).then(a.cmp(&b)));
     }
 }

@@ -31,6 +31,13 @@ pub(crate) enum Other<'a> {
 }
 
 impl Rows<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Range(rows) => rows.len(),
+            Self::List(rows) => rows.len(),
+        }
+    }
+
     pub fn get(&self, at: usize) -> usize {
         match self {
             Self::Range(rows) => rows.start + at,
@@ -59,21 +66,21 @@ impl Turn<'_> {
         kept: Option<usize>,
         faults: &mut Faults,
     ) -> Result<Vec<f64>, Error> {
-        let ids = scene.pops.pick(&self.people.id);
         let mut results = match kept {
             Some(property) => scene.pops.pick(&self.people.values[property]).into_owned(),
-            None => vec![0.0; ids.len()],
+            None => vec![0.0; scene.pops.len()],
         };
-        if ids.is_empty() {
+        if results.is_empty() {
             return Ok(results);
         }
         let batch = Batch {
             turn: self.clock.turn,
             random: &self.clock.random,
             columns: self.columns(rule, scene),
-            salts: if rule.draws() { self.salts(&ids, scene.other) } else { Vec::new() },
+            salts: if rule.draws() { self.salts(scene) } else { Vec::new() },
         };
-        rule.run(&batch, &mut results, faults, |row| format!("pop {}", ids[row]))?;
+        let subject = |at| format!("pop {}", self.people.id[scene.pops.get(at)]);
+        rule.run(&batch, &mut results, faults, subject)?;
         if let Some(watch) = self.watch {
             watch.see(rule, scene, &batch, &results, &self.people);
         }
@@ -81,10 +88,11 @@ impl Turn<'_> {
     }
 
     /// Draws depend on ids and hexes alone, never on rows or threads.
-    fn salts(&self, ids: &[u32], other: Other) -> Vec<u64> {
+    fn salts(&self, scene: &Scene) -> Vec<u64> {
+        let ids = scene.pops.pick(&self.people.id);
         let with =
             |others: &[u32]| ids.iter().zip(others).map(|(&id, &other)| pair(other, id)).collect();
-        match other {
+        match scene.other {
             Other::None => ids.iter().map(|&id| id.into()).collect(),
             Other::Pops(rows) => with(&gather(&self.people.id, rows)),
             Other::Hexes(hexes, _) => with(hexes),

@@ -11,10 +11,11 @@ pub(super) const SALT: u64 = 0;
 impl Turn<'_> {
     /// The land that a pop's voyage meets, and in how many steps. None if it has none or is lost.
     #[inline]
-    pub(super) fn voyage(&self, row: usize, voyages: &Random) -> Option<(u32, u32)> {
-        let (map, home) = (&self.model.map, self.people.hex[row]);
-        let reach = self.people.values[self.model.seamigrate?][row] as u32;
-        if reach < 2 || map.shore(home) == 0 {
+    pub(super) fn voyage(&self, row: usize, home: u32, voyages: &Random) -> Option<(u32, u32)> {
+        let (map, seamigrate) = (&self.model.map, self.model.seamigrate?);
+        let reach =
+            if map.shore(home) > 0 { self.people.values[seamigrate][row] as u32 } else { 0 };
+        if reach < 2 {
             return None;
         }
         let mut random = voyages.fork(self.people.id[row].into());

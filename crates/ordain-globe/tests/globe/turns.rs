@@ -86,6 +86,13 @@ fn each_candidate_hex_has_a_draw_of_its_own() {
 }
 
 #[test]
+fn every_identity_of_a_crowd_finds_its_kin() {
+    let rules =
+        "[rules]\nmigrate_potential = 'not special.IsSameIdentity'\nmigrate_percentage = '50'";
+    assert_eq!(pops(&run(&(crowd(&[2.0; 9], "") + rules), 3), "size"), [1.0; 18]);
+}
+
+#[test]
 fn a_fault_is_placed_in_the_file_and_counted() {
     let globe =
         run(&crowd(&[1.0, 0.0, 0.0], "{ name = 'a', default = 7, update = '1 / size' }"), 2);
