@@ -4,6 +4,7 @@ mod call;
 mod checking;
 mod conquest;
 mod fleet;
+mod globe;
 mod limits;
 mod peers;
 mod storage;
@@ -21,6 +22,7 @@ pub const ALL: &[Section] = &[
     storage::SECTION,
     conquest::SECTION,
     fleet::SECTION,
+    globe::SECTION,
     limits::SECTION,
 ];
 
