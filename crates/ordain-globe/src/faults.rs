@@ -26,7 +26,14 @@ impl Faults {
         subject: impl FnOnce() -> String,
     ) {
         self.count(&rule.name, count as u64, || {
-            let warning = cause.clone().with_severity(ordain::Severity::Warning);
+            let warning = match cause.code() {
+                // The one input that a formula can refuse is a total or an average.
+                "type-mismatch" => Diagnostic::warning(
+                    "fault",
+                    "a total or an average that this reads is too large a number",
+                ),
+                _ => cause.clone().with_severity(ordain::Severity::Warning),
+            };
             let first = format!("first in turn {turn}, for {}; {}", subject(), rule.fallback);
             rule.text.locate(&warning).with_hint(first)
         });

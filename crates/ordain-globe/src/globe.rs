@@ -189,7 +189,8 @@ impl fmt::Display for Census {
         };
         let (pops, identities) =
             (counted(self.pops, "pop", "pops"), counted(self.identities, "identity", "identities"));
-        write!(f, "{} people in {pops} of {identities}", abridged(self.size.round()))
+        let people = if self.size.round() == 1.0 { "person" } else { "people" };
+        write!(f, "{} {people} in {pops} of {identities}", abridged(self.size.round()))
     }
 }
 

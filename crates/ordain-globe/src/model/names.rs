@@ -64,7 +64,9 @@ impl Names {
                 Some(format!("`{name}` belongs to hexes; for `join`, copy it into a pop property"))
             }
             (Some(_), None, _) if role != Role::Hex => {
-                Some(format!("`{name}` belongs to hexes: `hex.{name}`"))
+                let is_said =
+                    found.hints().concat().to_lowercase().contains(&format!("`hex.{name}`"));
+                (!is_said).then(|| format!("`{name}` belongs to hexes: `hex.{name}`"))
             }
             (None, Some(_), _) if role == Role::Hex => {
                 Some(format!("`{name}` belongs to pops, which the formulas of a hex cannot read"))

@@ -111,6 +111,7 @@ fn a_total_that_overflows_is_a_fault() {
     let globe = run(&text, 1);
     assert_eq!((pops(&globe, "a"), pops(&globe, "size")), (vec![7.0], vec![1e308]));
     assert_eq!(globe.census().faults, 3);
+    assert!(globe.faults().iter().map(|fault| fault.code()).eq(["fault"; 2]));
 }
 
 #[test]
