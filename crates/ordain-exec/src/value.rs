@@ -19,6 +19,16 @@ impl Entity {
     pub fn id(self) -> u64 {
         self.id.into()
     }
+
+    /// The handle as one number, for another language to hold. Its low 32 bits are the id.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.tag) << 32 | self.id()
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) described.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { tag: (bits >> 32) as u32, id: bits as u32 }
+    }
 }
 
 /// Any value that passes between rules and the host.
@@ -173,7 +183,7 @@ impl Engine {
 
     /// The kind of an entity, if these rules have it.
     pub fn kind_of(&self, entity: Entity) -> Option<KindId> {
-        self.kinds_by_tag.get(&entity.tag).copied()
+        self.kinds_by_tag.get(&entity.tag).copied().filter(|&kind| kind != KindId::GLOBALS)
     }
 
     /// The slot of an entity, if it is alive and of this kind.

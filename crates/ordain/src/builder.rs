@@ -8,7 +8,7 @@ use ordain_world::State;
 
 use crate::keys::KnownKeys;
 use crate::rules::{About, next_identity};
-use crate::{Call, Diagnostic, Error, Limits, Rules, Source, Value, host};
+use crate::{Call, Diagnostic, Error, Limits, Rules, Source, Value, constants, host};
 
 /// Gathers rules, data and host functions. Made by [`Rules::builder`].
 ///
@@ -26,6 +26,7 @@ pub struct RulesBuilder {
     #[cfg(feature = "fs")]
     pub(crate) folder: Option<std::path::PathBuf>,
     functions: BTreeMap<String, HostFunction>,
+    constants: BTreeMap<String, Value>,
     identity: u64,
 }
 
@@ -42,6 +43,7 @@ impl RulesBuilder {
             #[cfg(feature = "fs")]
             folder: None,
             functions: BTreeMap::new(),
+            constants: BTreeMap::new(),
             identity: next_identity(),
         }
     }
@@ -72,6 +74,13 @@ impl RulesBuilder {
     /// Sets all limits, whatever the manifest says.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.host_limits = Some(limits);
+        self
+    }
+
+    /// Gives a `const` of the rules another value, as a search for balance does: a number, a bool,
+    /// text, or a list of them.
+    pub fn constant(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.constants.insert(name.into(), value.into());
         self
     }
 
@@ -113,6 +122,8 @@ impl RulesBuilder {
             crate::fs::read_game(&mut self, &folder)?;
         }
         let limits = self.chosen_limits();
+        let refused = constants::replace(&mut self.sources, &self.constants, limits.nesting);
+        self.diagnostics.extend(refused);
         let checked = check_game(&self.sources, limits);
         let mut diagnostics = std::mem::take(&mut self.diagnostics);
         diagnostics.extend(checked.diagnostics);

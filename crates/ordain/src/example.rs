@@ -6,7 +6,7 @@ use ordain_exec::Engine;
 use crate::{Diagnostic, Value};
 
 /// Values from the host nest no deeper, which keeps every recursion over them shallow.
-const MOST_DEPTH: u32 = 32;
+pub(crate) const MOST_DEPTH: u32 = 32;
 
 pub(crate) fn type_of(
     engine: Option<&Engine>,

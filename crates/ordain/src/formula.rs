@@ -185,6 +185,31 @@ impl Formula {
         self.each(inputs, &|row| random.fork(salts[row]).key(), results)
     }
 
+    /// As [`call_each`](Self::call_each), with the draws that [`roll`](Self::roll) would have for
+    /// one row after another.
+    ///
+    /// ```
+    /// let damage = ordain::Formula::compile("3d6 + random() * bonus", &["bonus"])?;
+    /// let (mut together, mut singly) = (ordain::Random::new(7), ordain::Random::new(7));
+    /// let mut hits = [0.0; 100];
+    /// damage.sample(&[&[2.0]], &mut together, &mut hits)?;
+    /// for hit in hits {
+    ///     assert_eq!(hit, damage.roll(&[2.0], &mut singly)?);
+    /// }
+    /// assert_eq!(together, singly);
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn sample(
+        &self,
+        inputs: &[&[f64]],
+        random: &mut Random,
+        results: &mut [f64],
+    ) -> Result<RowFaults, Error> {
+        let faults = self.each(inputs, &|row| random.after(row).key(), results)?;
+        *random = random.after(results.len());
+        Ok(faults)
+    }
+
     fn each(
         &self,
         inputs: &[&[f64]],

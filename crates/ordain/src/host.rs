@@ -30,6 +30,11 @@ impl Call<'_> {
         self.args
     }
 
+    /// The name of an entity's kind, as [`Rules::kind_name`](crate::Rules::kind_name) gives it.
+    pub fn kind_name(&self, entity: Entity) -> Option<&str> {
+        Some(&self.reader.state.schema()[self.reader.engine.kind_of(entity)?].name)
+    }
+
     /// Resolves a field, as [`Rules::field`](crate::Rules::field) does. If the function is called
     /// often, keep the handle in a [`OnceLock`](std::sync::OnceLock).
     pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {

@@ -53,6 +53,7 @@
 mod access;
 mod builder;
 mod columns;
+mod constants;
 mod context;
 #[cfg(feature = "tables")]
 mod data;

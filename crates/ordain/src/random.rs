@@ -69,6 +69,12 @@ impl Random {
         Self { stream, draws }
     }
 
+    /// This source as it will be after so many draws.
+    #[inline]
+    pub(crate) fn after(&self, draws: usize) -> Self {
+        Self::resume(self.stream, self.draws.wrapping_add(draws as u64))
+    }
+
     /// The key of the next draw.
     #[inline]
     pub(crate) fn key(&self) -> f64 {

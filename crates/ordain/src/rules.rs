@@ -133,6 +133,11 @@ impl Rules {
         Kind::resolve(self.schema(), self.0.identity, name)
     }
 
+    /// The name of an entity's kind, if these rules have that kind.
+    pub fn kind_name(&self, entity: crate::Entity) -> Option<&str> {
+        Some(&self.schema()[self.0.engine.kind_of(entity)?].name)
+    }
+
     /// Resolves a stored or derived field, and checks that it holds a `T`.
     pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {
         Field::resolve(&self.0.engine.program, self.0.identity, kind, name)

@@ -175,3 +175,17 @@ fn the_memory_limit_holds_for_the_host_too() -> Result<(), ordain::Error> {
     world.destroy(first);
     world.spawn(kind).finish().map(drop)
 }
+
+#[test]
+fn an_entity_passes_through_a_number_and_knows_its_kind() {
+    let (rules, mut world) = start(CHURN);
+    let spain = world.find(rules.kind("Nation").unwrap(), &["Spain".into()]).unwrap();
+    assert_eq!(ordain::Entity::from_bits(spain.to_bits()), spain);
+    assert_eq!(spain.to_bits() as u32, 2);
+    world.destroy(spain);
+    assert_eq!(rules.kind_name(spain), Some("Nation"));
+    for bits in [0, 2, u64::MAX] {
+        let nobody = ordain::Entity::from_bits(bits);
+        assert_eq!((rules.kind_name(nobody), world.destroy(nobody)), (None, false));
+    }
+}

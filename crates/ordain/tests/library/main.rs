@@ -2,6 +2,7 @@
 
 mod calls;
 mod columns;
+mod constants;
 mod damage;
 mod data;
 mod entities;

@@ -1,0 +1,71 @@
+//! Gives constants other values than the rules do.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ordain_syntax::ast::Decl;
+use ordain_syntax::{Reporter, parse_file};
+
+use crate::example::MOST_DEPTH;
+use crate::{Diagnostic, Source, Value};
+
+/// Writes the values into the sources, so that the checker and explanations see them as they would
+/// a designer's edit. Every line keeps its number.
+pub(crate) fn replace(
+    sources: &mut [Source],
+    values: &BTreeMap<String, Value>,
+    nesting: u32,
+) -> Vec<Diagnostic> {
+    if values.is_empty() {
+        return Vec::new();
+    }
+    let mut declared = BTreeSet::new();
+    for source in sources {
+        let mut text = String::new();
+        let mut copied = 0;
+        // The checker parses again, and reports what is wrong.
+        for decl in parse_file(0, nesting, &mut Reporter::new(vec![source.clone()])).tree {
+            let Decl::Const { name, value: old, .. } = decl else { continue };
+            if let Some(new) = values.get(name.text.as_str()).and_then(|new| literal(new, 0)) {
+                let old = old.span.range();
+                let breaks = "\n".repeat(source.text()[old.clone()].matches('\n').count());
+                text += &source.text()[copied..old.start];
+                text += &if breaks.is_empty() { new } else { format!("({new}{breaks})") };
+                copied = old.end;
+            }
+            declared.insert(name.text);
+        }
+        if copied > 0 {
+            *source = Source::new(source.name(), text + &source.text()[copied..]);
+        }
+    }
+    let mistake = |(name, value): (&String, &Value)| {
+        if !declared.contains(name.as_str()) {
+            let message = format!("the rules have no constant `{name}`");
+            let known = declared.iter().map(|known| known.as_str());
+            return Some(Diagnostic::error("unknown-name", message).with_nearest(name, known));
+        }
+        literal(value, 0).is_none().then(|| {
+            let message = format!("`{name}` must be a finite number, a bool, text or a list");
+            Diagnostic::error("type-mismatch", message)
+        })
+    };
+    values.iter().filter_map(mistake).collect()
+}
+
+/// The value as rules would write it, if they can.
+fn literal(value: &Value, depth: u32) -> Option<String> {
+    Some(match value {
+        Value::Number(number) if number.is_finite() => format!("{number}"),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Text(text) if !text.contains('\r') => {
+            let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("{", "{{"), ("}", "}}")];
+            let escaped = escapes.iter().fold(text.clone(), |text, (a, b)| text.replace(a, b));
+            format!("\"{escaped}\"")
+        }
+        Value::List(items) if depth < MOST_DEPTH => {
+            let items = items.iter().map(|item| literal(item, depth + 1));
+            format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        _ => return None,
+    })
+}
