@@ -97,17 +97,21 @@ impl People {
         members
     }
 
-    /// All rows, hex by hex and then by id.
-    pub fn by_hex(&self, hexes: usize) -> Vec<u32> {
+    /// An `item` for each row, hex by hex and then by id, and where those of each hex end.
+    pub fn by_hex<T: Copy + Default>(
+        &self,
+        hexes: usize,
+        item: impl Fn(usize) -> T,
+    ) -> (Vec<T>, Vec<u32>) {
         let mut next = vec![0_u32; hexes];
         self.hex.iter().for_each(|&hex| next[hex as usize] += 1);
         next.iter_mut().fold(0, |total, next| total + std::mem::replace(next, total));
-        let mut rows = vec![0; self.len()];
-        for (row, &hex) in (0..).zip(&self.hex) {
+        let mut items = vec![T::default(); self.len()];
+        for (row, &hex) in self.hex.iter().enumerate() {
             let next = &mut next[hex as usize];
-            rows[*next as usize] = row;
+            items[*next as usize] = item(row);
             *next += 1;
         }
-        rows
+        (items, next)
     }
 }

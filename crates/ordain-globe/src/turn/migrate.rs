@@ -11,7 +11,8 @@ use crate::rule::Rule;
 /// Six neighbours and a voyage.
 const MOST_OPTIONS: usize = 7;
 
-const POPS_PER_BATCH: usize = BATCH_ROWS / MOST_OPTIONS;
+/// Measured: fewer lose more to the cost of each batch than they gain in the cache.
+const POPS_PER_BATCH: usize = 2 * BATCH_ROWS / MOST_OPTIONS;
 
 #[derive(Clone, Copy)]
 struct Move {
@@ -54,7 +55,7 @@ impl Turn<'_> {
             [potential].into_iter().chain(&model.migrate_percentage).chain(self.merge_rules()),
         );
         // Pops that are taken hex by hex look at the same few neighbours, which stay in the cache.
-        let order = self.people.by_hex(model.map.grid.len());
+        let (order, _) = self.people.by_hex(model.map.grid.len(), |row| row as u32);
         let moves = self.clock.share(order.len(), POPS_PER_BATCH, faults, |rows, faults| {
             self.decide(potential, &order[rows], faults)
         })?;

@@ -51,15 +51,17 @@ impl<'a> Clock<'a> {
             let mut faults = Faults::default();
             (work(index * size..count.min((index + 1) * size), &mut faults), faults)
         };
-        let indexes = 0..count.div_ceil(size);
-        let parts: Vec<_> = match indexes.len() > 1 && self.workers.are_several() {
-            true => self.workers.install(|| indexes.into_par_iter().map(part).collect()),
-            false => indexes.map(part).collect(),
-        };
-        let mut results = Vec::with_capacity(count);
-        for (part, later) in parts {
-            results.append(&mut part?);
+        let (indexes, mut results) = (0..count.div_ceil(size), Vec::with_capacity(count));
+        let gather = |(part, later): (Result<Vec<T>, Error>, Faults)| {
             faults.append(later);
+            part.map(|mut part| results.append(&mut part))
+        };
+        if indexes.len() > 1 && self.workers.are_several() {
+            let parts: Vec<_> =
+                self.workers.install(|| indexes.into_par_iter().map(part).collect());
+            parts.into_iter().try_for_each(gather)?;
+        } else {
+            indexes.map(part).try_for_each(gather)?;
         }
         Ok(results)
     }

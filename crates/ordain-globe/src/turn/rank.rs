@@ -31,16 +31,14 @@ impl Turn<'_> {
     /// The pops of each hex that has several: by their `group`, by falling dominance and then by id.
     pub(super) fn crowds(&self, group: impl Fn(usize) -> u32) -> Crowds {
         let (people, dominance) = (&self.people, &self.people.values[self.model.dominance]);
-        let rows = people.by_hex(self.model.map.grid.len());
-        let hexes = super::scene::gather(&people.hex, &rows);
-        let rank = |&row: &u32| Rank::new(group(row as usize), dominance[row as usize], row);
-        let mut crowds = Crowds { ranks: rows.iter().map(rank).collect(), spans: Vec::new() };
+        let rank = |row| Rank::new(group(row), dominance[row], row as u32);
+        let (unsorted, ends) = people.by_hex(self.model.map.grid.len(), rank);
+        let mut crowds = Crowds { ranks: vec![Rank::default(); unsorted.len()], spans: Vec::new() };
         let mut start = 0;
-        for crowd in hexes.chunk_by(|a, b| a == b) {
-            let span = start..start + crowd.len();
-            start = span.end;
-            if crowd.len() > 1 {
-                sort(&mut crowds.ranks[span.clone()]);
+        for end in ends {
+            let span = std::mem::replace(&mut start, end as usize)..end as usize;
+            if span.len() > 1 {
+                sort(&unsorted[span.clone()], &mut crowds.ranks[span.clone()]);
                 crowds.spans.push(span);
             }
         }
@@ -61,15 +59,14 @@ impl Crowds {
 
 /// No two ranks are equal, as each has its row.
 #[inline]
-fn sort(ranks: &mut [Rank]) {
+fn sort(ranks: &[Rank], sorted: &mut [Rank]) {
     if ranks.len() > FEW {
-        return ranks.sort_unstable();
+        sorted.copy_from_slice(ranks);
+        return sorted.sort_unstable();
     }
-    let mut sorted = [Rank::default(); FEW];
-    for rank in &*ranks {
+    for rank in ranks {
         sorted[ranks.iter().filter(|other| *other < rank).count()] = *rank;
     }
-    ranks.copy_from_slice(&sorted[..ranks.len()]);
 }
 
 #[cfg(test)]
@@ -82,9 +79,9 @@ mod tests {
             [1e300, 2.0, 2.0, 1e-300, -0.0, 0.0, -0.0, -1e-300, -1.0, -2.0, -2.0, -3.0, -1e300];
         for count in [FEW, FEW + 1] {
             let ranks = (0..count).rev().map(|row| Rank::new(7, falling[row], row as u32));
-            let mut ranks: Vec<_> = ranks.collect();
-            sort(&mut ranks);
-            assert!(ranks.iter().map(|rank| rank.row()).eq(0..count as u32));
+            let mut sorted = vec![Rank::default(); count];
+            sort(&ranks.collect::<Vec<_>>(), &mut sorted);
+            assert!(sorted.iter().map(|rank| rank.row()).eq(0..count as u32));
         }
     }
 }

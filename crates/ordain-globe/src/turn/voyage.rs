@@ -19,11 +19,15 @@ impl Turn<'_> {
             return None;
         }
         let mut random = voyages.fork(self.people.id[row].into());
-        let mut at =
-            any(*map.grid.neighbours(home), &mut random, |hex| !map.is_land[hex as usize])?;
+        let beside = map.grid.neighbours(home);
+        let mut at = any(*beside, &mut random, |hex| !map.is_land[hex as usize])?;
         // No hex is farther than the far side of the map, so this ends whatever the reach.
         for steps in 2..=reach {
-            let is_farther = |hex| map.grid.distance(home, hex, steps) == steps;
+            let is_farther = |hex| match steps {
+                // The commonest step needs no geometry.
+                2 => beside.as_slice().iter().fold(hex != home, |is, &near| is & (hex != near)),
+                _ => map.grid.distance(home, hex, steps) == steps,
+            };
             let Some(next) = any(*map.grid.neighbours(at), &mut random, is_farther) else { break };
             at = next;
             if map.is_land[at as usize] {
