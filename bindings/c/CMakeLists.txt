@@ -1,0 +1,41 @@
+# add_subdirectory() this folder, and link ordain::static or ordain::shared. Cargo builds both.
+cmake_minimum_required(VERSION 3.21)
+project(ordain LANGUAGES C)
+
+set(ORDAIN_PROFILE release CACHE STRING "Cargo's profile: release or dev")
+set(ORDAIN_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
+find_program(ORDAIN_CARGO cargo REQUIRED)
+
+string(REGEX REPLACE "^dev$" debug folder "${ORDAIN_PROFILE}")
+set(folder "${ORDAIN_TARGET_DIR}/${folder}")
+set(static "${folder}/${CMAKE_STATIC_LIBRARY_PREFIX}ordain${CMAKE_STATIC_LIBRARY_SUFFIX}")
+set(shared "${folder}/${CMAKE_SHARED_LIBRARY_PREFIX}ordain${CMAKE_SHARED_LIBRARY_SUFFIX}")
+
+add_custom_target(ordain_cargo ALL
+  COMMAND "${ORDAIN_CARGO}" build --package ordain-c --profile "${ORDAIN_PROFILE}"
+          --target-dir "${ORDAIN_TARGET_DIR}"
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+  BYPRODUCTS "${static}" "${shared}"
+  USES_TERMINAL VERBATIM)
+
+foreach(kind static shared)
+  string(TOUPPER ${kind} type)
+  add_library(ordain::${kind} ${type} IMPORTED GLOBAL)
+  set_target_properties(ordain::${kind} PROPERTIES IMPORTED_LOCATION "${${kind}}")
+  target_include_directories(ordain::${kind} INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+  add_dependencies(ordain::${kind} ordain_cargo)
+endforeach()
+
+if(WIN32)
+  set_target_properties(ordain::shared PROPERTIES IMPORTED_IMPLIB "${shared}.lib")
+  target_link_libraries(ordain::static INTERFACE ws2_32 userenv ntdll bcrypt dbghelp)
+else()
+  find_package(Threads REQUIRED)
+  set_target_properties(ordain::shared PROPERTIES IMPORTED_NO_SONAME TRUE)
+  target_link_libraries(ordain::static INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,71 @@
+//! Calls from rules and formulas into C.
+
+use std::ffi::c_void;
+
+use ordain::{Call, Entity, Error, Value};
+
+use crate::error::{Status, give, misuse};
+use crate::pointers::{Out, Text, needed};
+use crate::rules::CField;
+use crate::value::{CValue, Owner};
+
+/// `ordain_function`.
+pub type Function = extern "C" fn(*mut c_void, &mut CCall, *const CValue, usize);
+
+type Answer = Result<Value, Box<dyn std::error::Error>>;
+
+/// `ordain_call`.
+pub struct CCall<'a> {
+    /// A formula has no world.
+    world: Option<&'a Call<'a>>,
+    answer: Option<Answer>,
+}
+
+pub struct Host {
+    function: Function,
+    data: *mut c_void,
+}
+
+// SAFETY: we only hand `data` back, and the header says that this happens on any thread.
+unsafe impl Send for Host {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Host {}
+
+impl Host {
+    pub fn new(function: Option<Function>, data: *mut c_void) -> Result<Self, Error> {
+        Ok(Self { function: needed(function)?, data })
+    }
+
+    pub fn call<'a>(&self, world: Option<&'a Call<'a>>, args: &[Value]) -> Answer {
+        let (mut call, mut owner) = (CCall { world, answer: None }, Owner::default());
+        (self.function)(self.data, &mut call, owner.lend(args), args.len());
+        call.answer.unwrap_or_else(|| Err("it did not call `ordain_call_return`".into()))
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_call_return(call: Option<&mut CCall>, result: CValue) {
+    if let Some(call) = call {
+        call.answer = Some(result.read().map_err(Into::into));
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_call_fail(call: Option<&mut CCall>, message: Text) {
+    if let Some(call) = call {
+        call.answer = Some(Err(message.get().unwrap_or("it gave no reason").into()));
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_call_get(
+    call: Option<&CCall>,
+    entity: u64,
+    field: Option<&CField>,
+    value: Out<CValue>,
+) -> Status {
+    give(value, || {
+        let world = needed(call)?.world.ok_or_else(|| misuse("a formula has no world to read"))?;
+        Ok(world.get(Entity::from_bits(entity), needed(field)?.any)?.into())
+    })
+}

@@ -1,0 +1,23 @@
+//! Ordain for C. `include/ordain.h` is the manual, and states what callers promise.
+//!
+//! Handles cross as `Option<&T>` and `Option<Box<T>>`, which have the layout of a pointer, so the
+//! exported functions are safe code. Only `pointers` and `value` follow raw pointers.
+
+mod columns;
+mod entities;
+mod error;
+mod formula;
+mod host;
+mod pointers;
+mod query;
+mod records;
+mod rules;
+mod value;
+mod world;
+
+use std::ffi::c_char;
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

@@ -1,0 +1,127 @@
+//! The pointers that C passes. Rust cannot make one, so each comes with the header's promise that
+//! it is null or valid for the call.
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use ordain::Error;
+
+use crate::error::misuse;
+
+/// A place for a result, which may hold anything so far.
+pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
+
+pub fn needed<T>(pointer: Option<T>) -> Result<T, Error> {
+    pointer.ok_or_else(null)
+}
+
+#[cold]
+fn null() -> Error {
+    misuse("a pointer that is needed is NULL")
+}
+
+/// A `const char *` that ends in a NUL.
+#[repr(transparent)]
+pub struct Text(*const c_char);
+
+impl Text {
+    pub fn get(&self) -> Result<&str, Error> {
+        // SAFETY: the caller promises a NUL-terminated string.
+        unsafe { terminated(self.0) }
+    }
+}
+
+/// # Safety
+///
+/// `start` is null, or a string that ends in a NUL and lasts for `'a`.
+pub unsafe fn terminated<'a>(start: *const c_char) -> Result<&'a str, Error> {
+    if start.is_null() {
+        return Err(null());
+    }
+    // SAFETY: as this function requires.
+    utf8(unsafe { CStr::from_ptr(start) }.to_bytes())
+}
+
+pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
+    str::from_utf8(bytes).map_err(|error| misuse(format!("a text is not UTF-8: {error}")))
+}
+
+/// A `const T *` whose count is another argument.
+#[repr(transparent)]
+pub struct Array<T>(*const T);
+
+impl<T> Array<T> {
+    /// `count` is the one that came with it.
+    pub fn get(&self, count: usize) -> Result<&[T], Error> {
+        // SAFETY: the caller promises so many elements.
+        unsafe { counted(self.0, count) }
+    }
+}
+
+/// # Safety
+///
+/// `start` is null, or has `count` elements that last unchanged for `'a`.
+pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], Error> {
+    match count {
+        0 => Ok(&[]),
+        _ if start.is_null() => Err(null()),
+        _ if std::alloc::Layout::array::<T>(count).is_err() => {
+            Err(misuse(format!("no array has {count} elements")))
+        }
+        // SAFETY: as this function requires.
+        _ => Ok(unsafe { std::slice::from_raw_parts(start, count) }),
+    }
+}
+
+/// A `double *` for results, which may overlap the inputs and so is never borrowed.
+#[repr(transparent)]
+pub struct Results(*mut f64);
+
+impl Results {
+    /// `count` is the one that came with it. `compute` fills numbers that start as NaN.
+    pub fn fill(
+        self,
+        count: usize,
+        compute: impl FnOnce(&mut [f64]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if count > 0 && self.0.is_null() {
+            return Err(null());
+        }
+        let mut numbers = Vec::new();
+        numbers
+            .try_reserve_exact(count)
+            .map_err(|_| misuse(format!("{count} rows are too many")))?;
+        numbers.resize(count, f64::NAN);
+        compute(&mut numbers)?;
+        if count > 0 {
+            // SAFETY: the caller promises room for so many, and `numbers` is our own.
+            unsafe { self.0.copy_from_nonoverlapping(numbers.as_ptr(), count) };
+        }
+        Ok(())
+    }
+}
+
+/// `ordain_bytes`.
+#[repr(C)]
+pub struct Bytes {
+    data: *mut u8,
+    length: usize,
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        let bytes = Box::into_raw(bytes.into_boxed_slice());
+        Self { data: bytes.cast(), length: bytes.len() }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_bytes_clear(bytes: Option<&mut Bytes>) {
+    if let Some(bytes) = bytes.filter(|bytes| !bytes.data.is_null()) {
+        // SAFETY: the caller promises that it came from `Bytes::from`.
+        drop(unsafe {
+            Box::from_raw(std::ptr::slice_from_raw_parts_mut(bytes.data, bytes.length))
+        });
+        *bytes = Bytes { data: std::ptr::null_mut(), length: 0 };
+    }
+}

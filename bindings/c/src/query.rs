@@ -1,0 +1,53 @@
+//! Expressions over a world, and their explanations.
+
+use ordain::{Query, Rules, Source, World};
+
+use crate::error::{Status, give};
+use crate::pointers::{Array, Out, Text, needed};
+use crate::records;
+use crate::value::{self, CValue};
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_rules_query(
+    rules: Option<&Rules>,
+    text: Text,
+    named: Array<CValue>,
+    count: usize,
+    query: Out<Box<Query>>,
+) -> Status {
+    give(query, || {
+        let examples = value::named(named.get(count)?)?;
+        let inputs: Vec<_> = examples.iter().map(|(name, it)| (name.as_str(), it)).collect();
+        needed(rules)?.query_with(&Source::new("query", text.get()?), &inputs).map(Box::new)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_query_free(_: Option<Box<Query>>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_eval(
+    world: Option<&World>,
+    query: Option<&Query>,
+    inputs: Array<CValue>,
+    count: usize,
+    value: Out<CValue>,
+) -> Status {
+    give(value, || {
+        Ok(needed(world)?.eval(needed(query)?, &value::list(inputs.get(count)?)?)?.into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_explain(
+    world: Option<&World>,
+    query: Option<&Query>,
+    inputs: Array<CValue>,
+    count: usize,
+    tree: Out<CValue>,
+) -> Status {
+    give(tree, || {
+        let inputs = value::list(inputs.get(count)?)?;
+        Ok(records::displayed(&needed(world)?.explain(needed(query)?, &inputs)?).into())
+    })
+}

@@ -1,0 +1,184 @@
+//! Values to and from the plain trees that C reads.
+
+use std::ffi::c_char;
+use std::ptr::{null, null_mut};
+
+use ordain::{Entity, Error, Value};
+
+use crate::error::misuse;
+use crate::pointers::{Text, counted, terminated, utf8};
+
+/// More than the engine takes, and it ends a list that holds itself.
+const MOST_DEPTH: u32 = 64;
+
+const NONE: u32 = 0;
+const NUMBER: u32 = 1;
+const BOOL: u32 = 2;
+const TEXT: u32 = 3;
+const ENTITY: u32 = 4;
+const LIST: u32 = 5;
+const OBJECT: u32 = 6;
+
+/// `ordain_value`. Its pointers are null or valid: C promises so, and an [`Owner`] keeps ours.
+#[repr(C)]
+pub struct CValue {
+    ty: u32,
+    number: f64,
+    entity: u64,
+    text: *const c_char,
+    items: *const CValue,
+    length: usize,
+    name: *const c_char,
+    /// Only the root of a tree that we made has one.
+    owner: *mut Owner,
+}
+
+/// The memory of one tree.
+#[derive(Default)]
+pub struct Owner {
+    texts: Vec<Vec<u8>>,
+    lists: Vec<Vec<CValue>>,
+}
+
+impl Owner {
+    /// The values as C reads them, for as long as this lives.
+    pub fn lend(&mut self, values: &[Value]) -> *const CValue {
+        let items = values.iter().map(|value| self.node(value)).collect();
+        self.keep(items)
+    }
+
+    fn keep(&mut self, items: Vec<CValue>) -> *const CValue {
+        let start = items.as_ptr();
+        self.lists.push(items);
+        start
+    }
+
+    fn text(&mut self, text: &str) -> *const c_char {
+        let bytes = [text.as_bytes(), b"\0"].concat();
+        let start = bytes.as_ptr().cast();
+        self.texts.push(bytes);
+        start
+    }
+
+    fn node(&mut self, value: &Value) -> CValue {
+        let none = CValue::NONE;
+        match value {
+            Value::Number(number) => CValue { ty: NUMBER, number: *number, ..none },
+            Value::Bool(truth) => CValue { ty: BOOL, number: f64::from(*truth), ..none },
+            Value::Entity(entity) => CValue { ty: ENTITY, entity: entity.to_bits(), ..none },
+            Value::Text(text) => {
+                CValue { ty: TEXT, text: self.text(text), length: text.len(), ..none }
+            }
+            Value::List(items) => {
+                CValue { ty: LIST, items: self.lend(items), length: items.len(), ..none }
+            }
+            Value::Object(parts) => {
+                let named = |(name, part): &(String, Value)| CValue {
+                    name: self.text(name),
+                    ..self.node(part)
+                };
+                let items = parts.iter().map(named).collect();
+                CValue { ty: OBJECT, items: self.keep(items), length: parts.len(), ..none }
+            }
+            _ => none,
+        }
+    }
+}
+
+impl From<Value> for CValue {
+    fn from(value: Value) -> Self {
+        let mut owner = Owner::default();
+        let root = owner.node(&value);
+        if owner.texts.is_empty() && owner.lists.is_empty() {
+            return root;
+        }
+        Self { owner: Box::into_raw(Box::new(owner)), ..root }
+    }
+}
+
+impl CValue {
+    pub const NONE: Self = Self {
+        ty: NONE,
+        number: 0.0,
+        entity: 0,
+        text: null(),
+        items: null(),
+        length: 0,
+        name: null(),
+        owner: null_mut(),
+    };
+
+    pub fn clear(&mut self) {
+        if !self.owner.is_null() {
+            // SAFETY: only `from` sets it, and it is unset below.
+            drop(unsafe { Box::from_raw(self.owner) });
+        }
+        *self = Self::NONE;
+    }
+
+    pub fn read(&self) -> Result<Value, Error> {
+        self.read_at(0)
+    }
+
+    fn read_at(&self, depth: u32) -> Result<Value, Error> {
+        Ok(match self.ty {
+            NONE => Value::None,
+            NUMBER => self.number.into(),
+            BOOL => (self.number != 0.0).into(),
+            ENTITY => (self.entity != 0).then(|| Entity::from_bits(self.entity)).into(),
+            // SAFETY: a text has `length` bytes.
+            TEXT => utf8(unsafe { counted(self.text.cast(), self.length) }?)?.into(),
+            LIST | OBJECT if depth == MOST_DEPTH => {
+                return Err(misuse(format!("a value nests more than {MOST_DEPTH} levels deep")));
+            }
+            LIST => Value::List(list_at(self.items()?, depth + 1)?),
+            OBJECT => Value::Object(named_at(self.items()?, depth + 1)?),
+            other => return Err(misuse(format!("{other} is not the type of a value"))),
+        })
+    }
+
+    fn items(&self) -> Result<&[Self], Error> {
+        // SAFETY: a list or an object has `length` items, and only those come here.
+        unsafe { counted(self.items, self.length) }
+    }
+
+    fn name(&self) -> Result<&str, Error> {
+        if self.name.is_null() {
+            return Err(misuse("a value has no name; give it one with `ordain_named`"));
+        }
+        // SAFETY: a name ends in a NUL.
+        unsafe { terminated(self.name) }
+    }
+}
+
+pub fn list(items: &[CValue]) -> Result<Vec<Value>, Error> {
+    list_at(items, 0)
+}
+
+pub fn named(items: &[CValue]) -> Result<Vec<(String, Value)>, Error> {
+    named_at(items, 0)
+}
+
+fn list_at(items: &[CValue], depth: u32) -> Result<Vec<Value>, Error> {
+    items.iter().map(|item| item.read_at(depth)).collect()
+}
+
+fn named_at(items: &[CValue], depth: u32) -> Result<Vec<(String, Value)>, Error> {
+    items.iter().map(|item| Ok((item.name()?.into(), item.read_at(depth)?))).collect()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_value_clear(value: Option<&mut CValue>) {
+    if let Some(value) = value {
+        value.clear();
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_value_get(object: Option<&CValue>, name: Text) -> &CValue {
+    let find = || {
+        let (items, name) = (object.filter(|it| it.ty == OBJECT)?.items().ok()?, name.get().ok()?);
+        items.iter().find(|item| item.name().is_ok_and(|own| own == name))
+    };
+    find().unwrap_or(&CValue::NONE)
+}

@@ -1,0 +1,99 @@
+//! Making, running and saving worlds.
+
+use ordain::{Rules, Source, Value, World};
+
+use crate::error::{Status, give, guard};
+use crate::pointers::{Array, Bytes, Out, Text, needed};
+use crate::records;
+use crate::value::{self, CValue};
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_new(
+    rules: Option<&Rules>,
+    seed: u64,
+    threads: usize,
+    world: Out<Box<World>>,
+) -> Status {
+    give(world, || World::builder(needed(rules)?).seed(seed).threads(threads).start().map(Box::new))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_clone(world: Option<&World>, clone: Out<Box<World>>) -> Status {
+    give(clone, || Ok(Box::new(needed(world)?.clone())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_free(_: Option<Box<World>>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_tick(world: Option<&mut World>) -> Status {
+    guard(|| needed(world)?.tick())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_ticks(world: Option<&World>) -> u64 {
+    world.map_or(0, World::ticks)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_call(
+    world: Option<&mut World>,
+    effect: Text,
+    args: Array<CValue>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let world = needed(world)?;
+        world.call(world.rules().effect(effect.get()?)?, &value::list(args.get(count)?)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_apply(world: Option<&mut World>, statements: Text) -> Status {
+    guard(|| {
+        let world = needed(world)?;
+        world.apply(&world.rules().script(&Source::new("script", statements.get()?))?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_take_messages(world: Option<&mut World>, list: Out<CValue>) -> Status {
+    give(list, || {
+        let messages = needed(world)?.take_messages();
+        Ok(Value::List(messages.into_iter().filter_map(records::message).collect()).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_take_faults(world: Option<&mut World>, list: Out<CValue>) -> Status {
+    give(list, || {
+        Ok(Value::List(needed(world)?.take_faults().iter().map(records::fault).collect()).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_save(world: Option<&World>, save: Out<Bytes>) -> Status {
+    give(save, || Ok(needed(world)?.save().into()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_load(
+    rules: Option<&Rules>,
+    save: Array<u8>,
+    length: usize,
+    threads: usize,
+    world: Out<Box<World>>,
+) -> Status {
+    give(world, || {
+        World::builder(needed(rules)?).threads(threads).load(save.get(length)?).map(Box::new)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_hash(world: Option<&World>, hex: Out<[u8; 33]>) -> Status {
+    give(hex, || {
+        let mut terminated = [0; 33];
+        terminated[..32].copy_from_slice(needed(world)?.hash().to_string().as_bytes());
+        Ok(terminated)
+    })
+}

@@ -1,0 +1,43 @@
+enable_language(CXX)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -g)
+
+find_program(VALGRIND valgrind REQUIRED)
+set(valgrind "${VALGRIND}" --quiet --error-exitcode=9 --leak-check=full)
+set(root "${PROJECT_SOURCE_DIR}/../..")
+
+function(program name library)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ordain::${library})
+endfunction()
+
+program(hash static ../examples/hash.c)
+
+program(garrison static ../examples/garrison.c)
+add_test(NAME example COMMAND ${valgrind} $<TARGET_FILE:garrison>)
+
+set(api_tests main.c rules.c worlds.c columns.c formulas.c misuse.c)
+program(api shared ${api_tests})
+add_test(NAME api COMMAND ${valgrind} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
+
+program(threads shared threads.cpp)
+target_link_libraries(threads PRIVATE Threads::Threads)
+add_test(NAME c++ COMMAND threads)
+
+add_test(NAME exports COMMAND bash exports.sh $<TARGET_FILE:ordain::shared>
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+
+# The guide's program must print what the guide says.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/docs/c.md")
+file(READ "${root}/docs/c.md" guide)
+foreach(language c text)
+  string(REGEX MATCH "```${language}\n([^`]+)```" block "${guide}")
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/guide.${language}" "${CMAKE_MATCH_1}")
+endforeach()
+program(guide static "${CMAKE_CURRENT_BINARY_DIR}/guide.c")
+add_test(NAME guide COMMAND bash -o pipefail -c "\"$@\" | diff guide.text -" --
+         ${valgrind} $<TARGET_FILE:guide>)

@@ -1,0 +1,52 @@
+"""A rules engine for strategy and simulation games: checked, fast, and bit-exact.
+
+>>> import ordain
+>>> world = ordain.World(ordain.Rules.compile("global gold = 0; rule mine { gold += 2 }"))
+>>> world.tick(3)
+>>> world["gold"]
+6.0
+
+`Rules` are compiled once, and a `World` runs them. `sweep` runs many worlds, and `Formula` needs
+none. The kits are `ordain.conquest`, `ordain.fleet` and `ordain.globe`.
+"""
+
+from . import _native, conquest, fleet, globe
+from ._formula import Formula
+from ._records import (
+    Diagnostic,
+    DiagnosticWarning,
+    Emit,
+    Entity,
+    Error,
+    Fault,
+    Limits,
+    Log,
+    Outcome,
+    Tree,
+)
+from ._rules import Rules, read
+from ._sweep import sweep
+from ._world import World
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Diagnostic",
+    "DiagnosticWarning",
+    "Emit",
+    "Entity",
+    "Error",
+    "Fault",
+    "Formula",
+    "Limits",
+    "Log",
+    "Outcome",
+    "Rules",
+    "Tree",
+    "World",
+    "conquest",
+    "fleet",
+    "globe",
+    "read",
+    "sweep",
+]

@@ -1,0 +1,104 @@
+"""Formulas that need no world."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._records import Diagnostic, Limits, Outcome, Tree, warn
+from ._rules import Functions
+
+
+class Formula:
+    """Checked once and evaluated many times. Inputs are given in order or by name.
+
+    >>> Formula("max(strength * 2 - armor, 1)", ["strength", "armor"])(15, armor=4)
+    26.0
+
+    Args:
+        text: The formula.
+        inputs: The names of numbers, or an example of each input: text, a list, a dict, or any
+            nest of them.
+        dialect: The language that it is written in.
+        functions: Callables, by signatures such as "height(x: number): number".
+        seed: Decides its draws. Each evaluation has fresh ones.
+        limits: Bounds on each evaluation.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        inputs: Iterable[str] | Mapping[str, Any] = (),
+        *,
+        dialect: Literal["ordain", "silvertree", "globe"] = "ordain",
+        functions: Functions | None = None,
+        seed: int = 0,
+        limits: Limits | None = None,
+    ) -> None:
+        if isinstance(inputs, str):
+            raise TypeError(f"the inputs are a list of names, such as [{inputs!r}]")
+        examples = dict(inputs) if isinstance(inputs, Mapping) else dict.fromkeys(inputs, 0)
+        self.text, self.inputs = text, tuple(examples)
+        self._parts = text, dialect, examples, list((functions or {}).items()), limits
+        self._native, self._random = _native.Formula(*self._parts), _native.Random(seed)
+        warn(self.warnings)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What is legal but probably wrong."""
+        return self._native.warnings()
+
+    def __call__(self, /, *args: Any, **inputs: Any) -> Any:
+        """Its value. A fault, such as a division by zero, is an Error."""
+        return self.eval(*args, **inputs).value
+
+    def eval(self, /, *args: Any, **inputs: Any) -> Outcome:
+        """Its value, with the assignments of Silver Tree's `set`."""
+        return self._native.eval(self._named(args, inputs), self._draws())
+
+    def explain(self, /, *args: Any, **inputs: Any) -> Tree:
+        """Why it has its value, with the draws that the next evaluation will have."""
+        return self._native.explain(self._named(args, inputs), self._draws())
+
+    def each(self, /, *args: ArrayLike, **inputs: ArrayLike) -> NDArray[np.float64]:
+        """Its value over arrays of numbers, which broadcast. A row that faults is NaN."""
+        named = self._named(args, inputs)
+        if missing := [name for name in self.inputs if name not in named]:
+            raise TypeError(f"the input `{missing[0]}` is missing")
+        arrays = [np.require(named[name], np.float64, "A") for name in self.inputs]
+        shape = np.broadcast_shapes(*(array.shape for array in arrays))
+        columns = [(it if it.size == 1 else np.broadcast_to(it, shape)).ravel() for it in arrays]
+        return self._native.each(columns, math.prod(shape), self._draws()).reshape(shape)
+
+    def sample(self, count: int, /, *args: float, **inputs: float) -> NDArray[np.float64]:
+        """What `count` calls with these numbers would give, to see how its draws spread."""
+        named = self._named(args, inputs)
+        columns = [np.array([named[name]], np.float64) for name in self.inputs if name in named]
+        return self._native.each(columns, count, self._draws())
+
+    def _named(self, args: tuple[Any, ...], inputs: dict[str, Any]) -> dict[str, Any]:
+        if len(args) > len(self.inputs):
+            raise TypeError(f"it has {len(self.inputs)} inputs, but {len(args)} were given")
+        for name in inputs:
+            if name in self.inputs[: len(args)]:
+                raise TypeError(f"the input `{name}` is given twice")
+            if name not in self.inputs and not any(it.startswith(f"{name}.") for it in self.inputs):
+                raise TypeError(f"it has no input `{name}`, only {list(self.inputs)}")
+        return dict(zip(self.inputs, args, strict=False)) | inputs
+
+    def _draws(self) -> _native.Random:
+        # Only one thread at a time can use a source, so a formula that needs none shares none.
+        return self._random if self._native.draws() else _native.Random(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if name != "_native"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = _native.Formula(*self._parts)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r}, {list(self.inputs)})"

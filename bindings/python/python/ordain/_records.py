@@ -1,0 +1,135 @@
+"""The plain data that passes to and from the engine. The native part makes these by position."""
+
+import inspect
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeAlias
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Entity:
+    """A handle that stays valid across ticks, copies, saves and pickles. Worlds make them."""
+
+    kind: str
+    id: int
+    _bits: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """An error or a warning. It prints with an excerpt of its source."""
+
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    file: str | None
+    line: int | None
+    column: int | None
+    hints: tuple[str, ...]
+    _display: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self._display
+
+
+class Error(Exception):
+    """Every mistake that one call found, with any warnings beside them."""
+
+    __module__ = "ordain"
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = list(diagnostics)
+
+    @property
+    def code(self) -> str:
+        """The stable code of the first error, such as "unknown-name" or "limit"."""
+        return next((it.code for it in self.diagnostics if it.severity == "error"), "")
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class DiagnosticWarning(UserWarning):
+    """Something legal but probably wrong, or the first fault of a statement."""
+
+    __module__ = "ordain"
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
+def warn(diagnostics: Iterable[Diagnostic]) -> None:
+    """Issues warnings in the name of the nearest caller outside this package."""
+    for diagnostic in diagnostics:
+        level, frame = 1, inspect.currentframe()
+        while frame and frame.f_globals.get("__package__") == __package__:
+            level, frame = level + 1, frame.f_back
+        warnings.warn(DiagnosticWarning(diagnostic), stacklevel=level)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A statement that was skipped `count` times. The rest describes the first time."""
+
+    rule: str
+    cause: str
+    count: int
+    entity: str | None
+    tick: int
+    diagnostic: Diagnostic = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Log:
+    """From `log "text"`."""
+
+    tick: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Emit:
+    """From `emit name(args)`."""
+
+    tick: int
+    name: str
+    args: list[Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The value of a formula, and what Silver Tree's `set` asks the host to assign."""
+
+    value: Any
+    set: dict[str, Any]
+
+
+class Tree(dict[str, Any]):
+    """An explanation. It prints as a tooltip, and is a dict with the keys of its JSON form."""
+
+    def __init__(self, parts: Mapping[str, Any], display: str) -> None:
+        super().__init__(parts)
+        self._display = display
+
+    def __repr__(self) -> str:
+        return self._display
+
+    def __reduce__(self) -> tuple[type[Self], tuple[dict[str, Any], str]]:
+        return type(self), (dict(self), self._display)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Bounds on what rules may use. They replace all of a manifest's; None is the default."""
+
+    work: int | None = None
+    memory: int | None = None
+    nesting: int | None = None
+    source: int | None = None
+    value_size: int | None = None

@@ -1,0 +1,168 @@
+"""Runs a game over seeds and parameter values."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from ._records import Entity, Error, StrPath
+from ._rules import Recipe, Rules
+from ._world import World, at_least
+
+Row: TypeAlias = dict[str, Any]
+Measure: TypeAlias = str | Callable[[World], Any]
+Params: TypeAlias = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
+
+
+def sweep(
+    game: Rules | StrPath,
+    *,
+    params: Params | None = None,
+    seeds: int | Iterable[int] = 1,
+    ticks: int | None = None,
+    measure: Mapping[str, Measure] | Iterable[str] | None = None,
+    every: int | None = None,
+    executor: Executor | None = None,
+    chunksize: int = 1,
+    keep_going: bool = False,
+) -> list[Row]:
+    """Runs a game for each point of `params` and each seed, and gives rows for a data frame.
+
+    A row has the parameters, "seed", "tick", the measures, and "faults", which is how many there
+    have been. The rows and their order are the same on any executor.
+
+    Args:
+        game: Rules, or their folder. Workers get its contents, and need not see the folder.
+        params: Values for each name, to run in every combination; or a list of points, each a
+            dict. A name is a `const`, or a `global`, which is set after `setup`.
+        seeds: The seeds, or how many to count from 0.
+        ticks: The length of a run. The default is the manifest's, or 1.
+        measure: Expressions; or by column, an expression or a function of the world. The default
+            is every global. An entity is given as its key.
+        every: Gives a row at the start and after every so many ticks, as well as at the end.
+        executor: Any from `concurrent.futures`, or Dask's `client.get_executor()`. Without one,
+            the runs take turns in this thread.
+        chunksize: How many seeds of a point make one task. Raise it for very short runs.
+        keep_going: An Error in a run gives a last row with its text under "error", and is not
+            raised.
+    """
+    rules = game if isinstance(game, Rules) else Rules.load(game)
+    points = _points(params)
+    all_seeds = range(at_least(0, "seeds", seeds)) if not isinstance(seeds, Iterable) else seeds
+    all_seeds = [at_least(0, "seed", seed) for seed in all_seeds]
+    if ticks is None:
+        ticks = 1 if rules.ticks is None else rules.ticks
+    stops = [at_least(0, "ticks", ticks)]
+    if every is not None:
+        stops = [*range(0, ticks, at_least(1, "every", every)), ticks]
+    names = {name for point in points for name in point}
+    own = {"seed", "tick", "faults", *(["error"] if keep_going else [])}
+    measures = _measures(rules, measure, names | own)
+    if clashes := (names & own) | ((names | own) & measures.keys()):
+        raise ValueError(f"two columns would be named `{min(clashes)}`")
+    plan = _Plan(rules._recipe, rules.globals, stops, measures, keep_going)
+    if points:
+        # A misspelt name should not wait for a cluster to find it.
+        plan.rules({name: value for point in reversed(points) for name, value in point.items()})
+
+    if executor is None:
+        return [row for point in points for row in plan.run(point, all_seeds)]
+    starts = range(0, len(all_seeds), at_least(1, "chunksize", chunksize))
+    futures: list[Future[list[Row]]] = []
+    try:
+        for point, start in itertools.product(points, starts):
+            futures.append(executor.submit(plan.run, point, all_seeds[start : start + chunksize]))
+        return [row for future in futures for row in future.result()]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _points(params: Params | None) -> list[Row]:
+    if params is None:
+        return [{}]
+    if not isinstance(params, Mapping):
+        return [dict(point) for point in params]
+    for name, values in params.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"`{name}` needs a list of values, such as [{values!r}]")
+    return [dict(zip(params, it, strict=True)) for it in itertools.product(*params.values())]
+
+
+def _measures(
+    rules: Rules, given: Mapping[str, Measure] | Iterable[str] | None, taken: set[str]
+) -> dict[str, Measure]:
+    if given is None:
+        given = [name for name in rules.globals if name not in taken]
+    elif isinstance(given, str):
+        given = [given]
+    measures: dict[str, Measure]
+    measures = dict(given) if isinstance(given, Mapping) else {text: text for text in given}
+    mistakes = []
+    for column, measure in measures.items():
+        try:
+            if not callable(measure):
+                rules._native.check_query(f"measure {column}", measure)
+        except Error as error:
+            mistakes += error.diagnostics
+    if mistakes:
+        raise Error(mistakes)
+    return measures
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What all runs share. It is pickled for workers."""
+
+    recipe: Recipe
+    globals: list[str]
+    stops: list[int]
+    measures: dict[str, Measure]
+    keep_going: bool
+
+    def rules(self, point: Row) -> Rules:
+        constants = {name: value for name, value in point.items() if name not in self.globals}
+        return Rules(self.recipe.with_constants(constants))
+
+    def run(self, point: Row, seeds: list[int]) -> list[Row]:
+        rows, rules = [], None
+        for seed in seeds:
+            try:
+                rules = rules or self.rules(point)
+                for row in self.play(rules, point, seed):
+                    rows.append(point | {"seed": seed} | row)
+            except Error as error:
+                if not self.keep_going:
+                    error.add_note(f"in the run with the seed {seed} and the parameters {point}")
+                    raise
+                rows.append(point | {"seed": seed, "error": str(error)})
+        return rows
+
+    def play(self, rules: Rules, point: Row, seed: int) -> Iterator[Row]:
+        world = _QuietWorld(rules, seed)
+        for name, value in point.items():
+            if name in self.globals:
+                world[name] = value
+        for stop in self.stops:
+            while world.ticks < stop:
+                world.take_messages()
+                world.tick()
+            measured = {
+                column: _labelled(world, it(world.copy()) if callable(it) else world.eval(it))
+                for column, it in self.measures.items()
+            }
+            yield {"tick": stop, **measured, "faults": sum(it.count for it in world.faults)}
+
+
+class _QuietWorld(World):
+    """Faults have a column, where warnings would come once for each run, on some other machine."""
+
+    def _warn_of_faults(self) -> None:
+        pass
+
+
+def _labelled(world: World, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_labelled(world, item) for item in value]
+    return world.key(value) if isinstance(value, Entity) else value

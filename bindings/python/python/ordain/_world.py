@@ -1,0 +1,245 @@
+"""A running game."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._records import Emit, Entity, Fault, Log, StrPath, Tree, warn
+from ._rules import Rules
+
+Evaluator: TypeAlias = Literal["batch", "portable", "row"]
+
+
+def at_least(least: int, name: str, number: int) -> int:
+    if operator.index(number) < least:
+        raise ValueError(f"`{name}` must be at least {least}, not {number}")
+    return operator.index(number)
+
+
+class World:
+    """The entities and globals of one game, at one tick. `world["year"]` is a global.
+
+    It pickles with its rules, but without its faults and waiting messages. Other threads run while
+    it works; one that uses this world while it changes gets a RuntimeError.
+
+    Args:
+        rules: What it runs. A new world has the entities of their data, after `setup`.
+        seed: Decides every random draw.
+        threads: How many may share a large scope; 0 is one for each core.
+        evaluator: How rules are run. Neither this nor `threads` changes a result.
+    """
+
+    def __init__(
+        self, rules: Rules, seed: int = 0, *, threads: int = 1, evaluator: Evaluator = "batch"
+    ) -> None:
+        self._open(rules, None, seed, threads, evaluator)
+
+    @classmethod
+    def load(
+        cls,
+        rules: Rules,
+        save: bytes | StrPath,
+        *,
+        threads: int = 1,
+        evaluator: Evaluator = "batch",
+    ) -> Self:
+        """Goes on from a save, or from its file. The rules may have changed since."""
+        world = cls.__new__(cls)
+        world._open(rules, save, None, threads, evaluator)
+        return world
+
+    def _open(
+        self,
+        rules: Rules,
+        save: bytes | StrPath | None,
+        seed: int | None,
+        threads: int,
+        evaluator: Evaluator,
+    ) -> None:
+        if not isinstance(rules, Rules):
+            raise TypeError("a world needs Rules, from Rules.load(folder) or Rules.compile(text)")
+        self._rules, self._settings, self._warned_faults = rules, (threads, evaluator), 0
+        self._native = _native.World(rules._native, save, seed, threads, evaluator)
+        self._warn_of_faults()
+
+    def _warn_of_faults(self) -> None:
+        new = self._native.faults(self._warned_faults)
+        self._warned_faults += len(new)
+        warn(fault.diagnostic for fault in new)
+
+    @property
+    def rules(self) -> Rules:
+        """What it runs."""
+        return self._rules
+
+    @property
+    def ticks(self) -> int:
+        """How many have run."""
+        return self._native.ticks()
+
+    @property
+    def seed(self) -> int:
+        """Assign to it to give a copy a future of its own."""
+        return self._native.seed()
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._native.set_seed(seed)
+
+    def tick(self, count: int = 1) -> None:
+        """Runs every rule that is due, `count` times. A fault is a warning; a limit is an Error."""
+        for _ in range(at_least(0, "count", count)):
+            self._native.tick()
+        self._warn_of_faults()
+
+    def call(self, effect: str, *args: Any) -> None:
+        """Runs an `effect` of the rules."""
+        self._native.call(effect, args)
+        self._warn_of_faults()
+
+    def apply(self, statements: str) -> None:
+        """Checks and runs statements, such as "Nation { money += 100 }"."""
+        self._native.apply(statements)
+        self._warn_of_faults()
+
+    def eval(self, expression: str, /, **inputs: Any) -> Any:
+        """The value of an expression. It changes nothing, so a draw is the same each time."""
+        return self._native.eval(expression, inputs)
+
+    def roll(self, expression: str, /, **inputs: Any) -> Any:
+        """As `eval`, with fresh draws. It counts as a change of the world."""
+        return self._native.roll(expression, inputs)
+
+    def explain(self, expression: str, /, **inputs: Any) -> Tree:
+        """Why an expression has its value."""
+        return self._native.explain(expression, inputs)
+
+    def take_messages(self) -> list[Log | Emit]:
+        """Takes what rules have said. Until then it counts toward the memory limit."""
+        return self._native.take_messages()
+
+    @property
+    def faults(self) -> list[Fault]:
+        """Each statement that has faulted, once."""
+        return self._native.faults(0)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._native.get_global(name)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._native.set_global(name, value)
+
+    def __contains__(self, entity: Entity) -> bool:
+        return self._native.contains(entity)
+
+    def count(self, kind: str) -> int:
+        """How many entities a kind has."""
+        return self._native.count(kind)
+
+    def entities(self, kind: str) -> list[Entity]:
+        """All of a kind, in the order of its columns: by the parent's id, then by id."""
+        return self._native.entities(kind)
+
+    def entity(self, kind: str, id: int) -> Entity | None:
+        """The entity with an id."""
+        return self._native.entity(kind, id)
+
+    def find(self, kind: str, *key: Any) -> Entity | None:
+        """The entity with a key, which may have several parts."""
+        return self._native.find(kind, key)
+
+    def key(self, entity: Entity) -> Any:
+        """What names an entity in tables: its key if that is one plain value, or else its id."""
+        key = self._native.key(entity)
+        return entity.id if key is None else key
+
+    def get(self, entity: Entity, field: str) -> Any:
+        """Reads a field. A derived one is computed now."""
+        return self._native.get(entity, field)
+
+    def set(self, entity: Entity, field: str, value: Any) -> None:
+        """Stores as a rule does, so a number is clamped and rounded."""
+        self._native.set(entity, field, value)
+
+    def spawn(self, kind: str, /, **fields: Any) -> Entity:
+        """Creates an entity. Other fields get their defaults."""
+        return self._native.spawn(kind, fields)
+
+    def spawn_many(self, kind: str, count: int) -> None:
+        """Creates entities to `fill`, for a kind with no key and no parent. They come last."""
+        self._native.spawn_many(kind, at_least(0, "count", count))
+
+    def destroy(self, entity: Entity) -> bool:
+        """Destroys an entity with the children that need it, and gives whether it existed."""
+        return self._native.destroy(entity)
+
+    def column(self, kind: str, field: str) -> NDArray[Any]:
+        """A copy of a field, or of "id", for all `entities`.
+
+        Numbers are float64 and bools are bool. Text, members and links are objects.
+        """
+        return self._native.column(kind, field, keys=False)
+
+    def fill(self, kind: str, field: str, values: Iterable[Any]) -> None:
+        """Stores a value for each of the `entities`, or none if any is refused."""
+        if isinstance(values, str):
+            raise TypeError("expected a value for each entity, not one str")
+        if hasattr(values, "dtype"):
+            values = np.asarray(values)
+            if values.ndim != 1:
+                raise ValueError(f"expected an array of one dimension, not {values.shape}")
+            if values.dtype.kind in "iuf":
+                return self._native.fill_numbers(
+                    kind, field, np.require(values, np.float64, ["C", "A"])
+                )
+            values = values.tolist()
+        return self._native.fill(kind, field, list(values))
+
+    def table(self, kind: str, *derived: str) -> dict[str, NDArray[Any]]:
+        """The id, stored fields and named `derived` fields of a kind, for `pandas.DataFrame`.
+
+        A link is the `key` of its target.
+        """
+        fields = ["id", *self._rules._native.fields(kind), *derived]
+        return {field: self._native.column(kind, field, keys=True) for field in fields}
+
+    def export(self, folder: StrPath) -> None:
+        """Writes a CSV file for each kind, which loads back as a game's data."""
+        self._native.export(folder)
+
+    def hash(self) -> str:
+        """A digest of all that a save holds: the same on any machine and from any language."""
+        return self._native.hash()
+
+    def save(self, path: StrPath | None = None) -> bytes:
+        """The whole state, which is also written to `path` if there is one."""
+        save = self._native.save()
+        if path is not None:
+            _native.write_file(path, save)
+        return save
+
+    def copy(self) -> Self:
+        """An independent world. It is cheap, as columns are copied only when they are written."""
+        copy = type(self).__new__(type(self))
+        copy.__dict__.update(self.__dict__, _native=self._native.copy())
+        return copy
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Rules, bytes, tuple[int, Evaluator]]:
+        return self._rules, self.save(), self._settings
+
+    def __setstate__(self, state: tuple[Rules, bytes, tuple[int, Evaluator]]) -> None:
+        rules, save, settings = state
+        self._open(rules, save, None, *settings)
+
+    def __repr__(self) -> str:
+        counts = "".join(f", {self.count(kind):,} {kind}" for kind in self._rules.kinds)
+        return f"<World at tick {self.ticks}{counts}>"

@@ -1,0 +1,47 @@
+//! A field of every entity, as a NumPy array.
+
+use numpy::{Element, PyArray1};
+use ordain::{ColumnType, Error, Field, FieldType, Kind, Value, World};
+use pyo3::prelude::*;
+
+use crate::convert::each_to_python;
+use crate::host::released;
+use crate::report::{Object, Result};
+
+/// With `keys`, a link is the key of its target, or else the id.
+pub fn read(py: Python, world: &World, kind: &str, name: &str, keys: bool) -> Result<Object> {
+    let rules = world.rules();
+    let owners = rules.kind(kind)?;
+    if name == "id" {
+        return Ok(array(py, world.ids(owners)?.iter().map(|&id| i64::from(id)).collect()));
+    }
+    if let Ok(field) = rules.field::<f64>(kind, name) {
+        return Ok(array(py, released(py, || whole(world, owners, field))?));
+    }
+    if let Ok(field) = rules.field::<bool>(kind, name) {
+        return Ok(array(py, released(py, || whole(world, owners, field))?));
+    }
+    let field = rules.field::<Value>(kind, name)?;
+    let mut values = released(py, || one_by_one(world, owners, field))?;
+    for value in values.iter_mut().filter(|_| keys) {
+        if let Value::Entity(entity) = *value {
+            *value = world.key(entity).unwrap_or((entity.id() as f64).into());
+        }
+    }
+    Ok(array(py, each_to_python(py, &values, rules)?))
+}
+
+fn array<T: Element>(py: Python, values: Vec<T>) -> Object {
+    PyArray1::from_vec(py, values).into_any().unbind()
+}
+
+type Read<T> = std::result::Result<Vec<T>, Error>;
+
+fn whole<T: ColumnType>(world: &World, kind: Kind, field: Field<T>) -> Read<T> {
+    // A field that is computed has no column.
+    world.column(field).map(Vec::from).or_else(|_| one_by_one(world, kind, field))
+}
+
+fn one_by_one<T: FieldType>(world: &World, kind: Kind, field: Field<T>) -> Read<T> {
+    world.entities(kind).map(|entity| world.get(entity, field)).collect()
+}

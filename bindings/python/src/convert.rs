@@ -1,0 +1,150 @@
+//! Values to and from Python.
+
+use ordain::{Entity, Value};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyRange, PyString, PyTuple};
+
+use crate::report::{Object, Result, bad_value, class, record};
+
+/// More than the engine takes, and it ends a list that holds itself.
+const MOST_DEPTH: u32 = 64;
+
+/// Whatever knows the kinds of entities.
+pub trait Kinds {
+    fn name_of(&self, entity: Entity) -> Option<&str>;
+}
+
+impl Kinds for ordain::Rules {
+    fn name_of(&self, entity: Entity) -> Option<&str> {
+        self.kind_name(entity)
+    }
+}
+
+impl Kinds for ordain::Call<'_> {
+    fn name_of(&self, entity: Entity) -> Option<&str> {
+        self.kind_name(entity)
+    }
+}
+
+/// A formula has no kinds.
+impl Kinds for () {
+    fn name_of(&self, _: Entity) -> Option<&str> {
+        None
+    }
+}
+
+pub fn to_python(py: Python, value: &Value, kinds: &impl Kinds) -> Result<Object> {
+    Ok(match value {
+        Value::Number(number) => number.into_py_any(py)?,
+        Value::Bool(truth) => truth.into_py_any(py)?,
+        Value::Text(text) => text.into_py_any(py)?,
+        Value::Entity(it) => record(py, "Entity", (kinds.name_of(*it), it.id(), it.to_bits()))?,
+        Value::List(items) => each_to_python(py, items, kinds)?.into_py_any(py)?,
+        Value::Object(parts) => {
+            let dict = PyDict::new(py);
+            for (name, part) in parts {
+                dict.set_item(name, to_python(py, part, kinds)?)?;
+            }
+            dict.into_py_any(py)?
+        }
+        _ => py.None(),
+    })
+}
+
+pub fn each_to_python(py: Python, values: &[Value], kinds: &impl Kinds) -> Result<Vec<Object>> {
+    values.iter().map(|value| to_python(py, value, kinds)).collect()
+}
+
+/// An argument that is any value.
+pub struct Given(pub Value);
+
+/// An argument that is an entity.
+pub struct Handle(pub Entity);
+
+/// An argument that is a mapping from names to values, in order.
+pub struct Named(pub Vec<(String, Value)>);
+
+pub fn values(given: Vec<Given>) -> Vec<Value> {
+    given.into_iter().map(|it| it.0).collect()
+}
+
+impl FromPyObject<'_, '_> for Given {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        from_python(&object, 0).map(Self)
+    }
+}
+
+impl FromPyObject<'_, '_> for Handle {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        entity(&object)?.map(Self).ok_or_else(|| unexpected(&object, "an Entity"))
+    }
+}
+
+impl FromPyObject<'_, '_> for Named {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        let mapping = object.cast::<PyMapping>()?;
+        named(&mapping, 0).map(Self)
+    }
+}
+
+fn entity(object: &Bound<PyAny>) -> PyResult<Option<Entity>> {
+    if !object.is_instance(&class(object.py(), "Entity")?)? {
+        return Ok(None);
+    }
+    Ok(Some(Entity::from_bits(object.getattr("_bits")?.extract()?)))
+}
+
+fn named(mapping: &Bound<PyMapping>, depth: u32) -> PyResult<Vec<(String, Value)>> {
+    let part = |item: Bound<PyAny>| {
+        let (name, part): (String, Bound<PyAny>) = item.extract()?;
+        Ok((name, from_python(&part, depth + 1)?))
+    };
+    mapping.items()?.iter().map(part).collect()
+}
+
+fn from_python(object: &Bound<PyAny>, depth: u32) -> PyResult<Value> {
+    if depth > MOST_DEPTH {
+        return Err(bad_value(format!("a value nests more than {MOST_DEPTH} levels deep")).into());
+    }
+    let is_list = || {
+        object.is_instance_of::<PyList>()
+            || object.is_instance_of::<PyTuple>()
+            || object.is_instance_of::<PyRange>()
+    };
+    Ok(if object.is_none() {
+        Value::None
+    } else if object.is_instance_of::<PyBool>() {
+        object.is_truthy()?.into()
+    } else if object.is_instance_of::<PyFloat>() || object.is_instance_of::<PyInt>() {
+        object.extract::<f64>()?.into()
+    } else if object.is_instance_of::<PyString>() {
+        object.extract::<String>()?.into()
+    } else if is_list() {
+        let items = object.try_iter()?.map(|item| from_python(&item?, depth + 1));
+        Value::List(items.collect::<PyResult<_>>()?)
+    } else if let Some(entity) = entity(object)? {
+        entity.into()
+    } else if let Ok(mapping) = object.cast::<PyMapping>() {
+        Value::Object(named(mapping, depth)?)
+    } else if object.hasattr("tolist")? {
+        // The arrays and scalars of NumPy, and the series of pandas.
+        from_python(&object.call_method0("tolist")?, depth + 1)?
+    } else {
+        return Err(unexpected(object, "a number, bool, str, Entity, list, dict or None"));
+    })
+}
+
+fn unexpected(object: &Bound<PyAny>, wanted: &str) -> PyErr {
+    match object.get_type().name() {
+        Ok(found) => PyTypeError::new_err(format!("expected {wanted}, not {found}")),
+        Err(error) => error,
+    }
+}

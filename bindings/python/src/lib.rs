@@ -1,0 +1,38 @@
+//! The native part of the Python package. Its public classes and their manual are in `python/`.
+
+mod columns;
+mod conquest;
+mod convert;
+mod fleet;
+mod formula;
+mod globe;
+mod host;
+mod report;
+mod rules;
+mod world;
+
+use pyo3::prelude::*;
+
+/// For 0, a pool of the object's own with a thread for each core. Rayon's global pool would leave
+/// a forked process, such as a worker of `multiprocessing`, waiting for threads that it lacks.
+fn thread_count(asked: usize) -> usize {
+    if asked > 0 { asked } else { std::thread::available_parallelism().map_or(1, usize::from) }
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        conquest::{Map, odds},
+        fleet::Catalogue,
+        formula::{Formula, Random},
+        globe::{Globe, Model},
+        host::read,
+        report::write_file,
+        rules::Rules,
+        world::World,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

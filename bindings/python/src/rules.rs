@@ -1,0 +1,101 @@
+//! Compiling a `Recipe`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+
+use crate::convert::Named;
+use crate::host::{self, released};
+use crate::report::{Object, Result, diagnostics};
+
+/// `ordain.Limits`. None is the default.
+#[derive(FromPyObject)]
+pub struct Limits {
+    work: Option<u64>,
+    memory: Option<u64>,
+    nesting: Option<u32>,
+    source: Option<u64>,
+    value_size: Option<u64>,
+}
+
+impl From<Limits> for ordain::Limits {
+    fn from(given: Limits) -> Self {
+        let all = given.work.into_iter().fold(Self::defaults(), Self::work);
+        let all = given.memory.into_iter().fold(all, Self::memory);
+        let all = given.nesting.into_iter().fold(all, Self::nesting);
+        let all = given.source.into_iter().fold(all, Self::source);
+        given.value_size.into_iter().fold(all, Self::value_size)
+    }
+}
+
+/// `ordain._rules.Recipe`.
+#[derive(FromPyObject)]
+struct Recipe {
+    folder: Option<PathBuf>,
+    sources: Vec<(String, String)>,
+    data: BTreeMap<String, String>,
+    constants: Named,
+    functions: BTreeMap<String, Object>,
+    limits: Option<Limits>,
+}
+
+#[pyclass(frozen, module = "ordain._native")]
+pub struct Rules(pub ordain::Rules);
+
+#[pymethods]
+impl Rules {
+    #[new]
+    fn new(py: Python, recipe: Recipe) -> Result<Self> {
+        let mut builder = ordain::Rules::builder();
+        if let Some(folder) = recipe.folder {
+            builder = builder.folder(folder);
+        }
+        for (name, text) in recipe.sources {
+            builder = builder.source(name, text);
+        }
+        for (kind, csv) in recipe.data {
+            builder = builder.data(kind, csv);
+        }
+        for (name, value) in recipe.constants.0 {
+            builder = builder.constant(name, value);
+        }
+        for (name, function) in recipe.functions {
+            builder = builder.function(name, move |call| host::call_from_rules(&function, call));
+        }
+        if let Some(limits) = recipe.limits {
+            builder = builder.limits(limits.into());
+        }
+        released(py, || builder.build()).map(Self)
+    }
+
+    fn manifest(&self) -> (&str, &str, Option<u64>) {
+        (self.0.name(), self.0.version(), self.0.ticks())
+    }
+
+    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+        diagnostics(py, self.0.warnings())
+    }
+
+    fn kinds(&self) -> Vec<&str> {
+        self.0.kind_names().collect()
+    }
+
+    fn fields(&self, kind: &str) -> Result<Vec<&str>> {
+        self.0.kind(kind)?;
+        Ok(self.0.field_names(kind).collect())
+    }
+
+    fn globals(&self) -> Vec<&str> {
+        self.0.global_names().collect()
+    }
+
+    fn members(&self, name: &str) -> Result<Vec<&str>> {
+        Ok(self.0.members(name)?.collect())
+    }
+
+    fn check_query(&self, name: &str, text: &str) -> Result<()> {
+        self.0.query_with(&ordain::Source::new(name, text), &[])?;
+        Ok(())
+    }
+}

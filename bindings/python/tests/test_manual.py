@@ -1,0 +1,20 @@
+import doctest
+import re
+
+import pytest
+
+import ordain
+
+
+def test_the_guide_says_what_happens(root, monkeypatch):
+    monkeypatch.chdir(root)
+    blocks = re.findall(r"```pycon\n(.*?)```", (root / "docs/python.md").read_text(), re.DOTALL)
+    guide = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
+    results = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(guide)
+    assert (results.failed, results.attempted > 10) == (0, True)
+
+
+@pytest.mark.parametrize("module", [ordain, ordain._formula])
+def test_docstrings_say_what_happens(module):
+    results = doctest.testmod(module)
+    assert (results.failed, results.attempted > 0) == (0, True)
