@@ -7,7 +7,8 @@ use super::line::{Line, Search};
 use super::ship::{Ship, ShipId, State};
 use crate::Fleet;
 use crate::ability::{CLASSES, Class};
-use crate::catalogue::Shipyard;
+use crate::catalogue::{LoadoutId, Shipyard};
+use crate::limits::MOST_SHIPS;
 
 pub struct Field<'a> {
     yard: &'a Shipyard,
@@ -20,7 +21,11 @@ impl<'a> Field<'a> {
     /// Lines up the attacker and the defender, with each class shuffled if there are draws for it.
     pub fn new(yard: &'a Shipyard, fleets: [&Fleet; 2], mut random: Option<&mut Random>) -> Self {
         let living = fleets.map(|fleet| fleet.size() as u32);
-        let ships = Vec::with_capacity((living[0] + living[1]) as usize);
+        // With room for what they create, which saves moving them all to a larger place.
+        let room =
+            |&(kind, count): &(_, u64)| count * (1 + yard.loadout(LoadoutId::of(kind)).creates);
+        let room: u64 = fleets.iter().flat_map(|fleet| &fleet.groups).map(room).sum();
+        let ships = Vec::with_capacity(room.min(MOST_SHIPS as u64) as usize);
         let mut field = Self { yard, ships, lines: Default::default(), living };
         for (side, fleet) in Side::BOTH.into_iter().zip(fleets) {
             (0..CLASSES).for_each(|class| field.line_up(fleet, side, class, random.as_deref_mut()));

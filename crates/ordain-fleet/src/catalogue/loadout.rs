@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::ability::{Action, Effect, Kind, Trigger};
+use crate::ability::{Action, Effect, Kind, Sides, Trigger};
+use crate::limits::MOST_SHIPS;
 
 /// An action, by its place among all those of the catalogue.
 pub type ActionId = u32;
@@ -34,6 +35,8 @@ pub struct Loadout {
     pub go: Vec<ActionId>,
     /// Its `f`, if that is the whole of its go.
     pub only_shot: Option<ActionId>,
+    /// The ships that its go is known to create, up to as many as a battle holds.
+    pub creates: u64,
     pub triggered: [Vec<ActionId>; Trigger::ALL.len()],
     pub has_triggers: bool,
     /// The least AP with which the ship has something to do.
@@ -70,6 +73,11 @@ impl Loadout {
                 let is_shot = matches!(effect, Effect::Fire);
                 self.only_shot = (is_shot && self.go.is_empty()).then_some(id);
                 self.go.push(id);
+                if let Effect::Create { count, sides, .. } = effect {
+                    let each = count.fixed().unwrap_or(0).min(MOST_SHIPS as i64) as u64;
+                    let all = if *sides == Sides::Both { 2 * each } else { each };
+                    self.creates = (self.creates + all).min(MOST_SHIPS as u64);
+                }
                 self.busy_from_ap = self.busy_from_ap.min(is_shot.into());
             }
         }
