@@ -1,15 +1,16 @@
 //! Fleet battles: large ones, how their time grows, and how soon hopeless ones are stopped.
-
-use std::time::Instant;
+//!
+//! A battle is too long to fall between two interruptions, so it is timed by its thread's clock.
 
 use anyhow::{Result, ensure};
+use cpu_time::ThreadTime;
 use ordain::Source;
 use ordain_fleet::{Battle, Catalogue, Fleet, Outcome, Side};
 
 use super::Section;
 use crate::options::Options;
 use crate::table::{self, count, figure, ratio};
-use crate::timing;
+use crate::timing::{self, Sampler};
 
 pub const SECTION: Section = Section {
     name: "fleet",
@@ -93,17 +94,28 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
+/// Samples the mean time of some battles.
+fn battles(fleet: &Fleet, count: u32) -> Sampler<'_> {
+    Box::new(move || {
+        let start = ThreadTime::now();
+        (0..count).try_for_each(|_| fight(fleet).map(drop))?;
+        Ok(start.elapsed().as_secs_f64() / f64::from(count))
+    })
+}
+
 fn growth(ships: &Catalogue, options: &Options) -> Result<()> {
     let mut rows = Vec::new();
     for (name, types, _) in MIXES {
         let [small, large] = [fleet(ships, types, 100_000)?, fleet(ships, types, 1_000_000)?];
-        // Ten small battles make a sample as long as a large one, so that noise falls on both alike.
-        let ten_small = timing::calls(|| (0..10).try_for_each(|_| fight(&small).map(drop)));
-        let best = timing::best(vec![ten_small, timing::calls(|| fight(&large))], options)?;
-        let (small, large) = (best[0] * 1e2, best[1] * 1e3);
+        let best = timing::best(vec![battles(&small, 10), battles(&large, 1)], options)?;
+        let (small, large) = (best[0] * 1e3, best[1] * 1e3);
         rows.push(vec![name.into(), figure(small), figure(large), ratio(large / small)]);
     }
-    table::print("Fleet battles, in ms", &["ships", "100,000", "1,000,000", "growth"], &rows);
+    table::print(
+        "Fleet battles, in ms of processor time",
+        &["ships", "100,000", "1,000,000", "growth"],
+        &rows,
+    );
     Ok(())
 }
 
@@ -111,7 +123,7 @@ fn memory(ships: &Catalogue) -> Result<()> {
     const SIZE: usize = 10_000_000;
     // On Linux this restarts the process's record of its peak.
     let _ = std::fs::write("/proc/self/clear_refs", "5");
-    let start = Instant::now();
+    let start = ThreadTime::now();
     fight(&fleet(ships, PLAIN.1, SIZE)?)?;
     let time = figure(start.elapsed().as_secs_f64() * 1e3);
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -131,7 +143,7 @@ fn limits(ships: &Catalogue) -> Result<()> {
     ];
     let mut rows = Vec::new();
     for (name, types, size) in cases {
-        let (fleet, start) = (fleet(ships, types, size)?, Instant::now());
+        let (fleet, start) = (fleet(ships, types, size)?, ThreadTime::now());
         let error = Battle::new(&fleet, &fleet).fight().err();
         let is_named = error.is_some_and(|it| it.diagnostics()[0].message().contains(types[0]));
         ensure!(is_named, "`{name}` was not stopped by an error that names its type");

@@ -89,6 +89,7 @@ impl Fight<'_> {
             log.action(act, target.is_some().into());
             meter.charge(act.kind, ACTION + AFFECTED * u64::from(target.is_some()));
 
+            // With no target the go is over, and the volley goes on.
             let (target, targets) = (target?, battery.targets.as_mut()?);
             let hit = &mut ships[target as usize];
             hit.lp -= ap;
