@@ -83,6 +83,13 @@ impl Program {
         things.keys().chain(callables.keys()).chain(fields).map(EcoString::as_str).collect()
     }
 
+    /// The names of a kind's derived fields, as declared.
+    pub fn derived_names(&self, kind: KindId) -> Vec<&str> {
+        let mut fields: Vec<_> = self.names.derived[kind.index()].iter().collect();
+        fields.sort_by_key(|(_, index)| **index);
+        fields.into_iter().map(|(name, _)| name.as_str()).collect()
+    }
+
     /// The function that computes a derived field.
     pub fn derived(&self, kind: KindId, name: &str) -> Option<&Arc<Function>> {
         self.names.derived[kind.index()].get(name).map(|&index| &self.functions[index])

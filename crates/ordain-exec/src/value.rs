@@ -175,6 +175,11 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
 }
 
 impl Engine {
+    /// The handle for an id, which need not be alive.
+    pub fn entity(&self, kind: KindId, id: u32) -> Entity {
+        Entity { tag: self.tags[kind.index()], id }
+    }
+
     /// The entity in a slot that is not none.
     #[inline]
     pub fn entity_at(&self, state: &State, kind: KindId, slot: u32) -> Entity {

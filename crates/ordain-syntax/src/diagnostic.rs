@@ -178,6 +178,11 @@ impl Diagnostic {
     pub fn range(&self) -> Option<Range<usize>> {
         self.0.place.as_ref().map(|place| place.range.clone())
     }
+
+    /// The source that it points at, and the bytes there.
+    pub fn place(&self) -> Option<(&Source, Range<usize>)> {
+        self.0.place.as_ref().map(|place| (&place.source, place.range.clone()))
+    }
 }
 
 impl fmt::Display for Diagnostic {

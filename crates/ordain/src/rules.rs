@@ -102,6 +102,18 @@ impl Rules {
         self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
     }
 
+    /// The names of the derived fields of a kind, as declared; none if there is no such kind.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Town { tax = size / 9; size: int; rank = -size }")?;
+    /// assert!(rules.derived_names("Town").eq(["tax", "rank"]));
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn derived_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let program = &self.0.engine.program;
+        self.schema().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
+    }
+
     /// The names of the globals, as declared.
     pub fn global_names(&self) -> impl Iterator<Item = &str> {
         self.schema().field_names(KindId::GLOBALS)
@@ -141,6 +153,19 @@ impl Rules {
     /// Resolves a stored or derived field, and checks that it holds a `T`.
     pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {
         Field::resolve(&self.0.engine.program, self.0.identity, kind, name)
+    }
+
+    /// The handle that the entity of a kind with this id has, whether or not a world holds it.
+    /// None if other rules resolved the kind.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Town {}")?;
+    /// let (town, mut world) = (rules.kind("Town")?, ordain::World::new(&rules, 0)?);
+    /// assert_eq!(rules.entity(town, 1), Some(world.spawn(town).finish()?));
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn entity(&self, kind: Kind, id: u32) -> Option<crate::Entity> {
+        (kind.rules == self.0.identity).then(|| self.0.engine.entity(kind.id, id))
     }
 
     /// Resolves a global, and checks that it holds a `T`.
