@@ -16,15 +16,16 @@ pub struct Limits {
 
 impl Limits {
     pub const DEFAULT: Self = Self {
-        nesting: 256,
+        nesting: if Self::MOST_NESTING < 256 { Self::MOST_NESTING } else { 256 },
         source: 16 << 20,
         work: 2_000_000_000,
         memory: 1 << 30,
         value_size: 10_000_000,
     };
 
-    /// Trees are dropped by recursion, which must fit any thread's stack.
-    pub const MOST_NESTING: u32 = 1000;
+    /// Trees are dropped by recursion, which must fit any thread's stack. WebAssembly's calls use
+    /// the host's stack, which cannot be grown, and in a browser's worker is half a megabyte.
+    pub const MOST_NESTING: u32 = if cfg!(target_family = "wasm") { 100 } else { 1000 };
 
     /// Spans are 32 bits wide.
     pub const MOST_SOURCE: u64 = 1 << 30;
