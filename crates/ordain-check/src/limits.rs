@@ -24,8 +24,9 @@ impl Limits {
     };
 
     /// Trees are dropped by recursion, which must fit any thread's stack. WebAssembly's calls use
-    /// the host's stack, which cannot be grown, and in a browser's worker is half a megabyte.
-    pub const MOST_NESTING: u32 = if cfg!(target_family = "wasm") { 100 } else { 1000 };
+    /// the host's stack, which cannot be grown, and in a browser's worker is half a megabyte. A
+    /// level of [`depth`](Self::depth) was measured to take up to 2.6 KB of it.
+    pub const MOST_NESTING: u32 = if cfg!(target_family = "wasm") { 40 } else { 1000 };
 
     /// Spans are 32 bits wide.
     pub const MOST_SOURCE: u64 = 1 << 30;

@@ -24,7 +24,7 @@ impl Limits {
         Self(ordain_check::Limits::DEFAULT)
     }
 
-    /// Levels of brackets and blocks, up to 1,000, or 100 in WebAssembly.
+    /// Levels of brackets and blocks, up to 1,000, or 40 in WebAssembly.
     #[must_use]
     pub fn nesting(mut self, levels: u32) -> Self {
         self.0.nesting = levels.min(ordain_check::Limits::MOST_NESTING);

@@ -74,6 +74,7 @@ impl Checker<'_> {
         define: impl FnOnce(&mut Self, S) -> T,
     ) -> Option<Arc<T>> {
         let (depth, most) = (self.in_progress.len(), self.limits.depth() as usize);
+        let is_too_deep = depth >= most || self.levels > most;
         match *slot(self) {
             Lazy::Done(ref done) => return Some(done.clone()),
             Lazy::Busy(first) => {
@@ -83,7 +84,7 @@ impl Checker<'_> {
                 self.error(span, "recursion", message)
                     .hint("rules must always end; use `repeat`, a scope or an aggregate");
             }
-            Lazy::Waiting(_) if depth >= most => self.too_deep(span),
+            Lazy::Waiting(_) if is_too_deep => self.too_deep(span),
             Lazy::Waiting(source) => {
                 *slot(self) = Lazy::Busy(depth);
                 let done = Arc::new(define(self, source));

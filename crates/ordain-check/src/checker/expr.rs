@@ -18,7 +18,14 @@ impl Checker<'_> {
 
     /// Checks an expression that may be a search which found nothing.
     pub(super) fn maybe(&mut self, expr: &ast::Expr) -> Expr {
-        with_stack(|| self.any_expr(expr)).marked(Self::mark_of(expr))
+        self.deeper(|checker| checker.any_expr(expr)).marked(Self::mark_of(expr))
+    }
+
+    pub(super) fn deeper<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.levels += 1;
+        let checked = with_stack(|| check(self));
+        self.levels -= 1;
+        checked
     }
 
     pub(super) fn mark_of(expr: &ast::Expr) -> Mark {

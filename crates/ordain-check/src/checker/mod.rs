@@ -109,6 +109,8 @@ struct Checker<'a> {
     externs: Vec<Arc<Extern>>,
     /// The declarations that are being checked, each because the one before uses it.
     in_progress: Vec<EcoString>,
+    /// The expressions and statements that are being checked, in all of those together.
+    levels: usize,
     env: Env,
     /// The inputs, if this is a formula from the host.
     offer: Option<&'a Offer>,
@@ -133,6 +135,7 @@ impl Checker<'_> {
             effects: Vec::new(),
             externs: Vec::new(),
             in_progress: Vec::new(),
+            levels: 0,
             env: Env::default(),
             offer: None,
             used_things: BTreeSet::new(),

@@ -2,8 +2,8 @@
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, table};
+use ordain_syntax::Span;
 use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
-use ordain_syntax::{Span, with_stack};
 
 use super::Checker;
 use super::env::Role;
@@ -27,7 +27,7 @@ impl Checker<'_> {
         self.env.deepest = self.env.deepest.max(self.env.depth);
         let block = self.scoped(|checker| {
             let stmts = block.iter().filter_map(|stmt| {
-                Some(Stmt { kind: with_stack(|| checker.statement(stmt))?, span: stmt.span })
+                Some(Stmt { kind: checker.deeper(|own| own.statement(stmt))?, span: stmt.span })
             });
             stmts.collect()
         });

@@ -38,6 +38,19 @@ fn nesting_holds_from_both_sides() {
 }
 
 #[test]
+fn the_checker_follows_a_chain_no_deeper_than_the_limit() {
+    // Constants fold, so only the checker's own recursion is deep: 9 levels for each.
+    let attempt = |count: usize| {
+        let link = |at| format!("const c{at} = - - - - - - - - c{}\n", at + 1);
+        let links: String = (0..count).map(link).collect();
+        let rules = format!("{links}const c{count} = 1\nglobal x = 0\nrule r {{ x = c0 }}");
+        run(&rules, Limits::defaults().nesting(10))
+    };
+    attempt(4).unwrap();
+    fails(attempt(5), "limit", "40 levels");
+}
+
+#[test]
 fn source_holds_from_both_sides() {
     let rules = "global x = 0";
     run(rules, Limits::defaults().source(12)).unwrap();
