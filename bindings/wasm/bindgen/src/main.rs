@@ -1,0 +1,18 @@
+//! `bindgen MODULE.wasm FOLDER` does the work of the `wasm-bindgen` command. That command must have
+//! the very version of the crate; as a member of this workspace it has, and nobody need install it.
+
+use anyhow::{Result, bail};
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [module, folder] = &arguments[..] else { bail!("usage: bindgen MODULE.wasm FOLDER") };
+    Bindgen::new()
+        .input_path(module)
+        .out_name("ordain")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(false)
+        .remove_name_section(true)
+        .generate(folder)
+}

@@ -1,0 +1,129 @@
+/** A handle that stays valid across ticks, clones, saves and recompiled rules. Compare its parts, not the object. */
+export interface Entity {
+  readonly kind: string;
+  readonly id: number;
+}
+
+/** What passes to and from rules. `none` is null, and a member of an enum is its name. */
+export type Value = null | number | boolean | string | Entity | readonly Value[] | Named;
+
+export interface Named {
+  readonly [name: string]: Value;
+}
+
+/** A game's folder, by path: `ordain.toml`, `rules.ord`, `data/Nation.csv` and so on. */
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+/**
+ * Supplies an `extern fn`. It must give the same result for the same arguments and world.
+ * What it throws is a fault of one entity. `get` reads a field, and works only during the call.
+ */
+export type HostFunction = (
+  // biome-ignore lint/suspicious/noExplicitAny: the rules declare the types, and they are checked before the call.
+  args: any[],
+  get: (entity: Entity, field: string) => Value,
+) => Value;
+
+/** Those that are left out have their defaults, whatever the manifest says. */
+export interface Limits {
+  /** Levels of brackets and blocks. */
+  nesting?: number;
+  /** Bytes of all rules files together. */
+  source?: number;
+  /** Steps in one tick or call. */
+  work?: number;
+  /** Bytes of the world with its waiting messages. */
+  memory?: number;
+  /** Bytes of one text, or elements of one list. */
+  valueSize?: number;
+}
+
+export interface RulesOptions {
+  /** By the name of the `extern fn`. */
+  functions?: Readonly<Record<string, HostFunction>>;
+  /** Other values for each named `const`. */
+  constants?: Named;
+  limits?: Limits;
+}
+
+export interface WorldOptions {
+  /** Without it the seed is 0, or that of the save. */
+  seed?: number | bigint;
+  /** Bytes from `World.save` to go on from. */
+  save?: Uint8Array;
+  /** Starts with no entities, and without running `setup`. */
+  empty?: boolean;
+  /** Both give the same bits. `row` is the definition, and far slower. */
+  evaluator?: "batch" | "row";
+}
+
+export interface FormulaOptions {
+  dialect?: "ordain" | "silvertree" | "globe";
+  /** By signature, such as `height(x: number): number`. */
+  functions?: Readonly<Record<string, (args: Parameters<HostFunction>[0]) => Value>>;
+  seed?: number | bigint;
+  limits?: Limits;
+}
+
+export interface Outcome {
+  value: Value;
+  /** What Silver Tree's `set` yields, for the host to apply. */
+  assignments: Named;
+  warnings: Diagnostic[];
+}
+
+export interface Kind {
+  name: string;
+  /** The stored fields, as declared. */
+  fields: string[];
+  derived: string[];
+}
+
+/** A stretch of a file, in the units of `String.prototype.slice`. */
+export interface Span {
+  file: string;
+  from: number;
+  to: number;
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  /** Stable, unlike the wording of the message. */
+  code: string;
+  message: string;
+  hints: string[];
+  file?: string;
+  /** From 1. */
+  line?: number;
+  /** In code points, from 1. */
+  column?: number;
+  span?: Span;
+  /** As the command line shows it, with an excerpt. */
+  rendered: string;
+}
+
+/** Its texts come from rules, so escape them before showing them. */
+export type Message =
+  | { type: "log"; tick: number; text: string }
+  | { type: "emit"; tick: number; name: string; args: Value[] };
+
+/** A part of a formula with its value, and the parts that it was computed from. */
+export interface Part {
+  text: string;
+  span: Span;
+  role: "part" | "taken" | "not-taken" | "not-needed" | "element";
+  /** Missing if the part did not run or faulted, or is a very large inner part. */
+  value?: Value;
+  /** For a condition, whether it holds. */
+  holds?: boolean;
+  /** The cause, in the part that faulted and in all above it. */
+  fault?: string;
+  parts: Part[];
+  /** How many more parts there are. */
+  omitted: number;
+}
+
+export interface Explanation extends Part {
+  /** The whole tree as plain text. */
+  rendered: string;
+}

@@ -1,0 +1,46 @@
+// The page's side of the worker. Rules run there, so that a slow tick never freezes the editor.
+
+import type { Session } from "./worker/session.ts";
+
+export type Method = {
+  [Name in keyof Session]: Session[Name] extends CallableFunction ? Name : never;
+}[keyof Session];
+
+export interface Request {
+  method: Method;
+  args: unknown[];
+}
+
+export type Reply = { result: unknown } | { failure: string };
+
+export class Engine {
+  private worker?: Worker;
+  /** The worker answers in order. */
+  private waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
+
+  /** After a failure the worker is gone, with its world, and the next call starts another. */
+  call<Name extends Method>(
+    method: Name,
+    ...args: Parameters<Session[Name]>
+  ): Promise<ReturnType<Session[Name]>> {
+    this.worker ??= this.start();
+    this.worker.postMessage({ method, args } satisfies Request);
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+  }
+
+  private start(): Worker {
+    const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.onerror = () => this.fail("its code could not be loaded");
+    worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+      if ("failure" in data) this.fail(data.failure);
+      else this.waiting.shift()?.resolve(data.result as never);
+    };
+    return worker;
+  }
+
+  private fail(cause: string): void {
+    this.worker?.terminate();
+    this.worker = undefined;
+    for (const { reject } of this.waiting.splice(0)) reject(new Error(cause));
+  }
+}

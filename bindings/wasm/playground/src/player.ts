@@ -1,0 +1,130 @@
+// Keeps the worker's run in step with the project, one request at a time.
+
+import type { Diagnostic } from "ordain";
+import { Engine } from "./engine.ts";
+import { type Action, MOST_TICKS, type Project } from "./project.ts";
+import type { Snapshot, View } from "./worker/session.ts";
+
+const FRAME_MILLISECONDS = 50;
+
+export class Player {
+  view: View = { table: { page: 0 } };
+  /** Of the last rules that compiled. */
+  snapshot?: Snapshot;
+  names: string[] = [];
+  /** What the checker found in the files as they are. */
+  problems: Diagnostic[] = [];
+  isCompiled = false;
+  isPlaying = false;
+  /** Whether the worker has yet to answer for the project as it is. */
+  isBusy = false;
+  failure?: string;
+  private readonly engine = new Engine();
+  private readonly pending = { clear: false, start: false, look: false, actions: [] as Action[] };
+
+  constructor(
+    public project: Project,
+    private readonly onUpdate: () => void,
+  ) {}
+
+  get canTick(): boolean {
+    return this.isCompiled && this.snapshot?.isOver === false;
+  }
+
+  get isBehind(): boolean {
+    return this.canTick && (this.snapshot?.tick ?? 0) < this.project.tick;
+  }
+
+  open(project: Project): void {
+    this.view = { table: { page: 0 } };
+    this.isPlaying = false;
+    this.pending.clear = true;
+    this.change(project);
+  }
+
+  /** Plays the game again from its start, up to the project's tick. */
+  change(change: Partial<Project>): void {
+    this.project = { ...this.project, ...change };
+    Object.assign(this.pending, { start: true, actions: [] });
+    this.wake();
+  }
+
+  look(change: Partial<View>): void {
+    this.view = { ...this.view, ...change };
+    this.wake();
+  }
+
+  step(): void {
+    this.isPlaying = false;
+    this.project.tick = Math.min(this.project.tick + 1, MOST_TICKS);
+    this.wake();
+  }
+
+  play(): void {
+    this.isPlaying = true;
+    this.wake();
+  }
+
+  /** It also ends a replay that is still far from its goal. */
+  pause(): void {
+    this.isPlaying = false;
+    const tick = Math.min(this.project.tick, (this.snapshot?.tick ?? 0) + 1);
+    Object.assign(this.project, {
+      tick,
+      actions: this.project.actions.filter((own) => own.tick <= tick),
+    });
+    this.wake();
+  }
+
+  act(action: Omit<Action, "tick">): void {
+    const timed = { ...action, tick: this.project.tick };
+    this.project.actions.push(timed);
+    this.pending.actions.push(timed);
+    this.wake();
+  }
+
+  private async wake(): Promise<void> {
+    this.pending.look = true;
+    if (this.isBusy) return;
+    this.isBusy = true;
+    this.onUpdate();
+    try {
+      while (this.pending.look || this.isBehind || this.isPlaying) await this.turn();
+    } catch (error) {
+      this.failure = error instanceof Error ? error.message : String(error);
+      Object.assign(this, { isCompiled: false, isPlaying: false, snapshot: undefined });
+    }
+    this.isBusy = false;
+    this.onUpdate();
+  }
+
+  private async turn(): Promise<void> {
+    const { clear, start, actions } = this.pending;
+    Object.assign(this.pending, { clear: false, start: false, look: false, actions: [] });
+    const frame = this.isPlaying && new Promise((done) => setTimeout(done, FRAME_MILLISECONDS));
+    if (clear) await this.engine.call("clear");
+    if (start) {
+      const { problems, names } = await this.engine.call("start", this.project);
+      Object.assign(this, {
+        problems,
+        names: names ?? this.names,
+        isCompiled: !!names,
+        failure: undefined,
+      });
+    } else {
+      for (const action of actions) await this.engine.call("act", action);
+      if (this.isPlaying && !this.isBehind)
+        this.project.tick = Math.min(this.project.tick + 1, MOST_TICKS);
+    }
+    // What has been found in the meantime to be out of date is not worth showing.
+    if (this.pending.start) return;
+    this.snapshot = await this.engine.call(
+      "advance",
+      this.isCompiled ? this.project.tick : 0,
+      this.view,
+    );
+    this.isPlaying &&= this.canTick;
+    if (!this.pending.start) this.onUpdate();
+    await frame;
+  }
+}

@@ -1,0 +1,83 @@
+import { type Diagnostic, type Rules, World } from "ordain";
+import { type Action, MOST_TICKS, type Project } from "../project.ts";
+import { attempt, cut, shown } from "./shown.ts";
+import { Track } from "./track.ts";
+
+const MOST_LOGGED = 100;
+
+export interface LogLine {
+  tick: number;
+  text: string;
+  /** Set unless it comes from `log`. */
+  source?: "emit" | "you";
+}
+
+/** One play of a game, from its setup. */
+export class Run {
+  readonly world: World;
+  /** The world before the last tick. */
+  previous?: World;
+  readonly tracks: Track[];
+  log: LogLine[] = [];
+  /** What stopped it for good. */
+  errors: Diagnostic[] = [];
+  /** The time of a tick, smoothed. */
+  milliseconds?: number;
+  private readonly due: Action[];
+
+  constructor(rules: Rules, { seed, charts, actions }: Project) {
+    this.world = new World(rules, { seed });
+    this.tracks = charts.map((formula) => new Track(formula));
+    this.due = [...actions];
+    this.settle();
+  }
+
+  get isOver(): boolean {
+    return this.errors.length > 0 || this.world.ticks >= MOST_TICKS;
+  }
+
+  tick(): void {
+    this.previous?.free();
+    this.previous = this.world.clone();
+    const start = performance.now();
+    this.errors = attempt(() => this.world.tick()).errors ?? [];
+    const time = performance.now() - start;
+    this.milliseconds = 0.9 * (this.milliseconds ?? time) + 0.1 * time;
+    this.settle();
+  }
+
+  act(action: Action): void {
+    this.due.unshift(action);
+    this.settle();
+  }
+
+  free(): void {
+    this.world.free();
+    this.previous?.free();
+  }
+
+  private settle(): void {
+    this.readMessages();
+    const { world } = this;
+    while (this.due[0] && this.due[0].tick <= world.ticks) {
+      const { script } = this.due.shift() as Action;
+      const [error] = attempt(() => world.apply(script)).errors ?? [];
+      const text = cut(script) + (error ? ` (failed: ${error.message})` : "");
+      this.log.push({ tick: world.ticks, text, source: "you" });
+      this.readMessages();
+    }
+    for (const track of this.tracks) track.sample(world);
+  }
+
+  private readMessages(): void {
+    const lines = this.world
+      .takeMessages()
+      .slice(-MOST_LOGGED)
+      .map(({ tick, ...message }): LogLine => {
+        if (message.type === "log") return { tick, text: cut(message.text, 1000) };
+        const args = message.args.map((arg) => shown(this.world, arg));
+        return { tick, text: `${message.name}(${args.join(", ")})`, source: "emit" };
+      });
+    this.log = [...this.log, ...lines].slice(-MOST_LOGGED);
+  }
+}

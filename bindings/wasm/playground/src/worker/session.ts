@@ -1,0 +1,93 @@
+import { type Diagnostic, type Limits, Rules } from "ordain";
+import type { Action, Project } from "../project.ts";
+import { type Findings, inspect, type Subject } from "./inspect.ts";
+import { type LogLine, Run } from "./run.ts";
+import { attempt } from "./shown.ts";
+import { type Cell, cell, type Table, type TableView, table } from "./table.ts";
+import type { Chart } from "./track.ts";
+
+/** Links bring rules from strangers, and a phone must survive them. */
+const LIMITS: Limits = {
+  work: 500_000_000,
+  memory: 128 << 20,
+  source: 1 << 20,
+  valueSize: 1 << 20,
+};
+
+/** A long advance reports this often, so that it can be seen and stopped. */
+const SLICE_MILLISECONDS = 150;
+
+/** What the page is looking at. */
+export interface View {
+  table: TableView;
+  subject?: Subject;
+}
+
+export interface Snapshot {
+  tick: number;
+  isOver: boolean;
+  hash: string;
+  milliseconds?: number;
+  globals: { name: string; value: Cell }[];
+  kinds: { name: string; count: number }[];
+  table?: Table;
+  charts: Chart[];
+  log: LogLine[];
+  /** Faults, and the error that stopped the run. */
+  problems: Diagnostic[];
+  findings?: Findings;
+}
+
+/** All that the page can ask of the worker. */
+export class Session {
+  private current?: { rules: Rules; run: Run };
+
+  /** Starts a project from tick 0. If it has errors, the run that there was stays, and there are no names. */
+  start(project: Project): { problems: Diagnostic[]; names?: string[] } {
+    const { value: rules, errors } = attempt(() => new Rules(project.files, { limits: LIMITS }));
+    if (!rules) return { problems: errors };
+    const { warnings, names } = rules;
+    const started = attempt(() => new Run(rules, project));
+    if (!started.value) {
+      rules.free();
+      return { problems: [...started.errors, ...warnings] };
+    }
+    this.clear();
+    this.current = { rules, run: started.value };
+    return { problems: warnings, names };
+  }
+
+  clear(): void {
+    this.current?.run.free();
+    this.current?.rules.free();
+    this.current = undefined;
+  }
+
+  act(action: Action): void {
+    this.current?.run.act(action);
+  }
+
+  /** Goes toward a tick, for at most one slice of time. */
+  advance(goal: number, view: View): Snapshot | undefined {
+    if (!this.current) return undefined;
+    const { rules, run } = this.current;
+    const { world } = run;
+    const end = performance.now() + SLICE_MILLISECONDS;
+    while (world.ticks < goal && !run.isOver && performance.now() < end) run.tick();
+    const { kinds } = rules;
+    const kind = kinds.find(({ name }) => name === view.table.kind) ?? kinds[0];
+    return {
+      tick: world.ticks,
+      isOver: run.isOver,
+      hash: world.hash(),
+      milliseconds: run.milliseconds,
+      globals: rules.globals.map((name) => ({ name, value: cell(world, world.global(name)) })),
+      kinds: kinds.map(({ name }) => ({ name, count: world.count(name) })),
+      table: kind && table(world, kind, view.table),
+      charts: run.tracks.map(({ chart }) => chart),
+      log: run.log,
+      problems: [...run.errors, ...world.faults],
+      findings: view.subject && inspect(world, run.previous, view.subject),
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import type { Entity, Kind, Value, World } from "ordain";
+import { attempt, isEntity, shown } from "./shown.ts";
+
+export const PAGE = 12;
+
+export interface TableView {
+  kind?: string;
+  sort?: { field: string; isDescending: boolean };
+  page: number;
+}
+
+export interface Cell {
+  text: string;
+  /** Set for a number. */
+  exact?: number;
+}
+
+export interface Table {
+  kind: string;
+  count: number;
+  page: number;
+  columns: { field: string; isDerived: boolean; canSort: boolean }[];
+  rows: { entity: Entity; cells: Cell[] }[];
+}
+
+export function cell(world: World, value: Value | undefined): Cell {
+  if (value === undefined) return { text: "fault" };
+  return { text: shown(world, value), exact: typeof value === "number" ? value : undefined };
+}
+
+/** One page of a kind's entities. */
+export function table(world: World, { name, fields, derived }: Kind, view: TableView): Table {
+  const count = world.count(name);
+  const page = Math.max(0, Math.min(view.page, Math.ceil(count / PAGE) - 1));
+  const entities = firstOf(world, name, view.sort, (page + 1) * PAGE).slice(page * PAGE);
+  const hasKey = entities[0] !== undefined && world.key(entities[0]) !== null;
+  const names = [...(hasKey ? [] : ["id"]), ...fields, ...derived];
+  const read = (entity: Entity, field: string) =>
+    field === "id" ? entity.id : attempt(() => world.get(entity, field)).value;
+  const values = entities.map((entity) => names.map((field) => read(entity, field)));
+  const isOrdered = (value: Value | undefined) => value !== null && !isEntity(value);
+  return {
+    kind: name,
+    count,
+    page,
+    columns: names.map((field, at) => ({
+      field,
+      isDerived: derived.includes(field),
+      canSort: values.every((row) => isOrdered(row[at])),
+    })),
+    rows: entities.map((entity, at) => ({
+      entity,
+      cells: (values[at] ?? []).map((value) => cell(world, value)),
+    })),
+  };
+}
+
+/** The engine chooses them, so that a million handles need not be made to show a dozen. */
+function firstOf(world: World, kind: string, sort: TableView["sort"], count: number): Entity[] {
+  const query = (order: string) =>
+    attempt(() => world.evaluate(`map(${kind} ${order} limit ${count}, it)`) as Entity[]).value;
+  const sorted = sort && query(`order by it.${sort.field} ${sort.isDescending ? "desc" : ""}`);
+  // A game may hide `map` with a function of its own.
+  return sorted ?? query("") ?? world.entities(kind).slice(0, count);
+}

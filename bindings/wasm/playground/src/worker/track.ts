@@ -1,0 +1,61 @@
+import type { Value, World } from "ordain";
+import { attempt, isEntity, shown } from "./shown.ts";
+
+/** As many as there are colours. */
+const MOST_SERIES = 8;
+
+export interface Chart {
+  formula: string;
+  /** Each has a sample for every tick from 0, or null where it had no value. */
+  series: { label: string; samples: (number | null)[] }[];
+  /** What is left out, and why. */
+  note: string;
+}
+
+/** Follows a formula through a run. Each element of a list gets a series. */
+export class Track {
+  private readonly series = new Map<string, Chart["series"][number]>();
+  private note = "";
+  private isBroken = false;
+
+  constructor(private readonly formula: string) {}
+
+  get chart(): Chart {
+    return { formula: this.formula, series: [...this.series.values()], note: this.note };
+  }
+
+  /** A second sample in one tick replaces the first. */
+  sample(world: World): void {
+    const tick = world.ticks;
+    for (const { samples } of this.series.values()) samples[tick] = null;
+    if (this.isBroken) return;
+    const { errors } = attempt(() => this.record(world, tick));
+    const error = errors?.find(({ severity }) => severity === "error");
+    if (!error) return;
+    this.note = error.message;
+    this.isBroken = error.code !== "fault";
+  }
+
+  private record(world: World, tick: number): void {
+    const value = world.evaluate(this.formula);
+    const isList = Array.isArray(value);
+    const items: Value[] = isList ? value : [value];
+    const elements = isList ? world.elementsOf(this.formula) : undefined;
+    for (const [at, item] of items.entries()) {
+      if (typeof item !== "number" && typeof item !== "boolean") {
+        this.note = "only numbers, conditions and lists of them can be charted";
+        return;
+      }
+      const element = elements?.[at];
+      const isNamed = isEntity(element) || typeof element === "string";
+      const key = JSON.stringify(isNamed ? element : at);
+      if (!this.series.has(key) && this.series.size < MOST_SERIES) {
+        const label = isNamed ? shown(world, element) : isList ? `[${at}]` : "";
+        this.series.set(key, { label, samples: Array(tick).fill(null) });
+      }
+      const series = this.series.get(key);
+      if (series) series.samples[tick] = Number(item);
+      else this.note = `only the first ${MOST_SERIES} are charted`;
+    }
+  }
+}

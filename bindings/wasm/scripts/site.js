@@ -1,0 +1,43 @@
+// Builds the playground into site/, which any static host can serve from any path.
+
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { readFolder } from "../js/node.js";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("site", { recursive: true, force: true });
+mkdirSync("site/examples", { recursive: true });
+
+await build({
+  entryPoints: [
+    "playground/src/main.ts",
+    "playground/src/worker/worker.ts",
+    "playground/style/main.css",
+  ],
+  entryNames: "[name]",
+  outdir: "site",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+});
+copyFileSync("playground/index.html", "site/index.html");
+copyFileSync("playground/logo.svg", "site/logo.svg");
+copyFileSync("pkg/ordain_bg.wasm", "site/ordain.wasm");
+
+/**
+ * The order of the tabs: rules, data and the manifest, and then the same for each mod.
+ * @param {string} path
+ */
+function rank(path) {
+  const type = ["ord", "csv", "toml"].findIndex((ending) => path.endsWith(ending));
+  return `${Number(path.startsWith("mods/"))} ${type} ${path}`;
+}
+
+for (const { name, folder } of JSON.parse(readFileSync("playground/examples/index.json", "utf8"))) {
+  const files = Object.entries(readFolder(`playground/examples/${folder}`))
+    .sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1))
+    .map(([path, bytes]) => [path, new TextDecoder().decode(bytes).replaceAll("\r\n", "\n")]);
+  writeFileSync(`site/examples/${name}.json`, JSON.stringify(Object.fromEntries(files)));
+}

@@ -1,0 +1,98 @@
+//! Formulas, which need no world.
+
+use std::cell::RefCell;
+
+use ordain::{Context, Dialect, Random, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{choice, limits, options, text, whole};
+use crate::error::Result;
+use crate::host;
+use crate::output::{self, diagnostics, object};
+use crate::values::Kinds;
+
+/// A checked formula with named inputs, and its own stream of random draws.
+#[wasm_bindgen]
+pub struct Formula {
+    inner: ordain::Formula,
+    random: RefCell<Random>,
+}
+
+#[wasm_bindgen]
+impl Formula {
+    /// Checks a formula. Each input gets the type of its example.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] examples: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.FormulaOptions", js_name = options)]
+        given: JsValue,
+    ) -> Result<Formula> {
+        let [dialect, functions, seed, bounds] =
+            options("the options", &given, ["dialect", "functions", "seed", "limits"])?;
+        let dialect = dialect.map_or(Ok(0), |name| {
+            choice("dialect", &text("`dialect`", &name)?, &["ordain", "silvertree", "globe"])
+        })?;
+        let dialect = [Dialect::Ordain, Dialect::SilverTree, Dialect::Globe][dialect];
+        let mut context = Context::new(dialect).inputs(&inputs(&examples)?);
+        for (signature, callback) in host::callbacks(functions)? {
+            context = context.function(signature, move |args| callback.alone(args));
+        }
+        if let Some(bounds) = bounds {
+            context = context.limits(limits(&bounds)?);
+        }
+        let random = Random::new(seed.map_or(Ok(0), |seed| whole("`seed`", &seed))?).into();
+        Ok(Self { inner: context.compile(text("a formula", &formula)?.as_str())?, random })
+    }
+
+    /// What is legal but probably wrong.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
+    pub fn warnings(&self) -> JsValue {
+        diagnostics(self.inner.warnings())
+    }
+
+    /// Its value. A fault throws.
+    #[wasm_bindgen(unchecked_return_type = "t.Value")]
+    pub fn evaluate(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        Ok(Kinds::default().export(&self.outcome(&inputs)?.value))
+    }
+
+    /// As `evaluate`, with the assignments and the warnings of a Silver Tree formula.
+    #[wasm_bindgen(unchecked_return_type = "t.Outcome")]
+    pub fn run(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (outcome, kinds) = (self.outcome(&inputs)?, Kinds::default());
+        Ok(object([
+            ("value", kinds.export(&outcome.value)),
+            ("assignments", kinds.export_named(&outcome.assignments)),
+            ("warnings", diagnostics(&outcome.warnings)),
+        ]))
+    }
+
+    /// Its parts with their values. It has the draws that the next evaluation will have.
+    #[wasm_bindgen(unchecked_return_type = "t.Explanation")]
+    pub fn explain(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named", js_name = inputs)] given: JsValue,
+    ) -> Result<JsValue> {
+        let random = self.random.borrow().clone();
+        Ok(output::explanation(&Kinds::default(), &self.inner.explain(&inputs(&given)?, &random)?))
+    }
+
+    fn outcome(&self, given: &JsValue) -> Result<ordain::Outcome> {
+        // A copy, as a host function may evaluate this formula in turn.
+        let mut random = self.random.borrow().clone();
+        let outcome = self.inner.eval(&inputs(given)?, &mut random);
+        self.random.replace(random);
+        Ok(outcome?)
+    }
+}
+
+fn inputs(given: &JsValue) -> Result<Value> {
+    Kinds::default().import_named("the inputs", given).map(Value::Object)
+}

@@ -1,0 +1,80 @@
+//! Diagnostics, messages and explanations as plain objects. `js/types.d.ts` has their shapes.
+
+use std::ops::Range;
+
+use js_sys::{Array, Object};
+use ordain::{Diagnostic, Explanation, Message, Source};
+use wasm_bindgen::JsValue;
+
+use crate::values::Kinds;
+
+/// An object with these properties, less those that are undefined. `__proto__` is a name like any other.
+pub fn object<'a>(parts: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+    let parts = parts.into_iter().filter(|(_, value)| !value.is_undefined());
+    let pairs: Array = parts.map(|(name, value)| Array::of2(&name.into(), &value)).collect();
+    Object::from_entries(&pairs).map_or(JsValue::UNDEFINED, Into::into)
+}
+
+pub fn array(items: impl IntoIterator<Item = impl Into<JsValue>>) -> JsValue {
+    items.into_iter().map(Into::into).collect::<Array>().into()
+}
+
+/// Editors in JavaScript count UTF-16 code units.
+fn span((source, bytes): (&Source, Range<usize>)) -> JsValue {
+    let units = |bytes: &[u8]| -> usize {
+        bytes.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
+    };
+    let text = source.text().as_bytes();
+    let from = units(&text[..bytes.start]);
+    let to = from + units(&text[bytes]);
+    object([("file", source.name().into()), ("from", from.into()), ("to", to.into())])
+}
+
+pub fn diagnostics<'a>(found: impl IntoIterator<Item = &'a Diagnostic>) -> JsValue {
+    array(found.into_iter().map(|diagnostic| {
+        object([
+            ("severity", diagnostic.severity().to_string().into()),
+            ("code", diagnostic.code().into()),
+            ("message", diagnostic.message().into()),
+            ("file", diagnostic.file().into()),
+            ("line", diagnostic.line().into()),
+            ("column", diagnostic.column().into()),
+            ("span", diagnostic.place().map(span).into()),
+            ("hints", array(diagnostic.hints())),
+            ("rendered", diagnostic.to_string().into()),
+        ])
+    }))
+}
+
+pub fn message(kinds: &Kinds, message: &Message) -> Option<JsValue> {
+    Some(match message {
+        Message::Log { tick, text, .. } => {
+            object([("type", "log".into()), ("tick", (*tick as f64).into()), ("text", text.into())])
+        }
+        Message::Emit { tick, name, args, .. } => object([
+            ("type", "emit".into()),
+            ("tick", (*tick as f64).into()),
+            ("name", name.into()),
+            ("args", kinds.export_all(args)),
+        ]),
+        _ => return None,
+    })
+}
+
+pub fn explanation(kinds: &Kinds, whole: &Explanation) -> JsValue {
+    part(kinds, whole, Some(whole.to_string()))
+}
+
+fn part(kinds: &Kinds, own: &Explanation, rendered: Option<String>) -> JsValue {
+    object([
+        ("text", own.text().into()),
+        ("span", span(own.place())),
+        ("role", own.role().name().into()),
+        ("value", own.value().map(|value| kinds.export(value)).into()),
+        ("holds", own.holds().into()),
+        ("fault", own.fault().map(Diagnostic::message).into()),
+        ("parts", array(own.parts().iter().map(|inner| part(kinds, inner, None)))),
+        ("omitted", own.omitted().into()),
+        ("rendered", rendered.into()),
+    ])
+}

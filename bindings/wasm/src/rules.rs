@@ -1,0 +1,160 @@
+//! Compiling a game.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain::Source;
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{bytes, entries, limits, mismatch, options};
+use crate::error::{Result, Thrown};
+use crate::host;
+use crate::output::{array, diagnostics, object};
+use crate::values::Kinds;
+
+/// A checked game: its rules and its first entities. It never changes, and many worlds can share it.
+#[wasm_bindgen]
+#[derive(Clone)]
+pub struct Rules {
+    pub(crate) inner: ordain::Rules,
+    /// Host functions need it too, and are made before it is known.
+    kinds: Arc<OnceLock<Kinds>>,
+}
+
+/// Every error and warning in a game. Unlike `new Rules`, it does not throw for them.
+#[wasm_bindgen(unchecked_return_type = "t.Diagnostic[]")]
+pub fn check(
+    #[wasm_bindgen(unchecked_param_type = "string | t.Files")] game: JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "t.RulesOptions")] options: JsValue,
+) -> Result<JsValue> {
+    Ok(match Rules::build(&game, &options)? {
+        Ok(rules) => rules.warnings(),
+        Err(error) => diagnostics(error.diagnostics()),
+    })
+}
+
+#[wasm_bindgen]
+impl Rules {
+    /// Compiles one text of declarations, or the files of a game. The error holds every mistake.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "string | t.Files")] game: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.RulesOptions")] options: JsValue,
+    ) -> Result<Rules> {
+        Self::build(&game, &options)?.map_err(Thrown::from)
+    }
+
+    /// The manifest's `name`; empty if there is no manifest.
+    #[wasm_bindgen(getter)]
+    pub fn name(&self) -> String {
+        self.inner.name().into()
+    }
+
+    /// The manifest's `version`; empty if there is no manifest.
+    #[wasm_bindgen(getter)]
+    pub fn version(&self) -> String {
+        self.inner.version().into()
+    }
+
+    /// The manifest's `ticks`: how long a run lasts unless told otherwise.
+    #[wasm_bindgen(getter)]
+    pub fn ticks(&self) -> Option<f64> {
+        self.inner.ticks().map(|ticks| ticks as f64)
+    }
+
+    /// What is legal but probably wrong.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
+    pub fn warnings(&self) -> JsValue {
+        diagnostics(self.inner.warnings())
+    }
+
+    /// The kinds, as declared.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Kind[]")]
+    pub fn kinds(&self) -> JsValue {
+        array(self.inner.kind_names().map(|name| {
+            object([
+                ("name", name.into()),
+                ("fields", array(self.inner.field_names(name))),
+                ("derived", array(self.inner.derived_names(name))),
+            ])
+        }))
+    }
+
+    /// The names of the globals, as declared.
+    #[wasm_bindgen(getter, unchecked_return_type = "string[]")]
+    pub fn globals(&self) -> JsValue {
+        array(self.inner.global_names())
+    }
+
+    /// Every name that the rules declare, fields included.
+    #[wasm_bindgen(getter, unchecked_return_type = "string[]")]
+    pub fn names(&self) -> JsValue {
+        array(self.inner.names())
+    }
+
+    /// Each `extern fn` that was not supplied. A run that calls one throws.
+    #[wasm_bindgen(getter, js_name = missingFunctions, unchecked_return_type = "string[]")]
+    pub fn missing_functions(&self) -> JsValue {
+        array(self.inner.missing_functions())
+    }
+}
+
+impl Rules {
+    pub(crate) fn values(&self) -> &Kinds {
+        self.kinds.get_or_init(|| Kinds::of(&self.inner))
+    }
+
+    /// The outer error is the caller's, and the inner one the game's.
+    fn build(game: &JsValue, given: &JsValue) -> Result<std::result::Result<Self, ordain::Error>> {
+        let [functions, constants, bounds] =
+            options("the options", given, ["functions", "constants", "limits"])?;
+        let mut builder = ordain::Rules::builder();
+        if let Some(text) = game.as_string() {
+            builder = builder.source("rules.ord", text);
+        } else if game.is_object() {
+            let mut files = files(game)?;
+            files.sort();
+            for (path, content) in files {
+                let text =
+                    || Source::decode(&path, &content).map(|source| source.text().to_owned());
+                if path.ends_with(".ord") {
+                    builder = builder.source(&path, text()?);
+                } else if let Some(kind) =
+                    path.strip_prefix("data/").and_then(|name| name.strip_suffix(".csv"))
+                {
+                    builder = builder.data(kind, text()?);
+                }
+            }
+        } else {
+            return Err(mismatch("a game", "a string or an object of files", game));
+        }
+        if let Some(bounds) = bounds {
+            builder = builder.limits(limits(&bounds)?);
+        }
+        for (name, value) in
+            Kinds::default().import_named("`constants`", &constants.unwrap_or_default())?
+        {
+            builder = builder.constant(name, value);
+        }
+        let kinds = Arc::<OnceLock<Kinds>>::default();
+        for (name, callback) in host::callbacks(functions)? {
+            let kinds = kinds.clone();
+            builder = builder.function(name, move |call| {
+                callback.in_world(kinds.get().ok_or("the rules are not ready")?, call)
+            });
+        }
+        Ok(builder.build().map(|inner| {
+            kinds.get_or_init(|| Kinds::of(&inner));
+            Self { inner, kinds }
+        }))
+    }
+}
+
+fn files(folder: &JsValue) -> Result<Vec<(String, Vec<u8>)>> {
+    let files = entries("the files", folder)?.into_iter().map(|(path, content)| {
+        let what = format!("the file `{path}`");
+        let found =
+            content.as_string().map(String::into_bytes).or_else(|| bytes(&what, &content).ok());
+        Ok((path, found.ok_or_else(|| mismatch(&what, "a string or a Uint8Array", &content))?))
+    });
+    files.collect()
+}

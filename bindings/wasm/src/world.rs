@@ -1,0 +1,204 @@
+//! Making a world, running its rules and asking it questions.
+
+use std::cell::{Ref, RefCell, RefMut};
+
+use ordain::{Evaluator, Fault, Query, Source, Value};
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{bytes, choice, flag, options, text, whole};
+use crate::error::{Result, Thrown, refusal};
+use crate::output::{self, array};
+use crate::rules::Rules;
+
+/// The entities and globals of one game, at one tick.
+#[wasm_bindgen]
+pub struct World {
+    pub(crate) rules: Rules,
+    /// A host function may call back into the world that is running it.
+    inner: RefCell<ordain::World>,
+}
+
+#[wasm_bindgen]
+impl World {
+    /// A new game, after `setup`, or the one in a save.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        rules: &Rules,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.WorldOptions", js_name = options)] given: JsValue,
+    ) -> Result<World> {
+        let [seed, evaluator, save, empty] =
+            options("the options", &given, ["seed", "evaluator", "save", "empty"])?;
+        let mut builder = ordain::World::builder(&rules.inner).threads(1);
+        if let Some(seed) = seed {
+            builder = builder.seed(whole("`seed`", &seed)?);
+        }
+        if let Some(name) = evaluator {
+            let at = choice("evaluator", &text("`evaluator`", &name)?, &["batch", "row"])?;
+            builder = builder.evaluator([Evaluator::Batch, Evaluator::Row][at]);
+        }
+        let world = match (save, empty.map_or(Ok(false), |empty| flag("`empty`", &empty))?) {
+            (Some(_), true) => {
+                return Err(refusal("wrong-arguments", "give `save` or `empty`, not both"));
+            }
+            (Some(save), false) => builder.load(&bytes("`save`", &save)?),
+            (None, true) => builder.empty(),
+            (None, false) => builder.start(),
+        };
+        Ok(Self { rules: rules.clone(), inner: world?.into() })
+    }
+
+    /// How many ticks have run.
+    #[wasm_bindgen(getter)]
+    pub fn ticks(&self) -> Result<f64> {
+        Ok(self.read()?.ticks() as f64)
+    }
+
+    /// Runs one tick, or `count`. Faults do not stop it, but a limit does.
+    pub fn tick(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "number")] count: JsValue,
+    ) -> Result<()> {
+        let count = if count.is_undefined() { 1 } else { whole("a count of ticks", &count)? };
+        let mut world = self.write()?;
+        Ok((0..count).try_for_each(|_| world.tick())?)
+    }
+
+    /// Runs an `effect` of the rules.
+    pub fn call(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] effect: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "readonly t.Value[]")] args: JsValue,
+    ) -> Result<()> {
+        let effect = self.rules.inner.effect(&text("an effect", &effect)?)?;
+        let args = match args.is_undefined() {
+            true => Vec::new(),
+            false => self.rules.values().import_all("the arguments", &args)?,
+        };
+        Ok(self.write()?.call(effect, &args)?)
+    }
+
+    /// Runs bare statements, such as `Nation { money += 100 }`, and gives their warnings.
+    #[wasm_bindgen(unchecked_return_type = "t.Diagnostic[]")]
+    pub fn apply(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] script: JsValue,
+    ) -> Result<JsValue> {
+        let script = self.script(&script)?;
+        let warnings = script.warnings(&*self.read()?);
+        self.write()?.apply(&script)?;
+        Ok(output::diagnostics(&warnings))
+    }
+
+    /// The value of a formula, such as `sum(Pop, size)`. It changes nothing, and a fault throws.
+    #[wasm_bindgen(js_name = evaluate, unchecked_return_type = "t.Value")]
+    pub fn eval(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (query, inputs) = self.query(&formula, &inputs)?;
+        Ok(self.rules.values().export(&self.read()?.eval(&query, &inputs)?))
+    }
+
+    /// As `evaluate`, with fresh random draws each time. It changes the hash.
+    #[wasm_bindgen(unchecked_return_type = "t.Value")]
+    pub fn roll(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (query, inputs) = self.query(&formula, &inputs)?;
+        Ok(self.rules.values().export(&self.write()?.roll(&query, &inputs)?))
+    }
+
+    /// The parts of a formula with their values, through the functions and derived fields that it uses.
+    #[wasm_bindgen(unchecked_return_type = "t.Explanation")]
+    pub fn explain(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (query, inputs) = self.query(&formula, &inputs)?;
+        Ok(output::explanation(self.rules.values(), &self.read()?.explain(&query, &inputs)?))
+    }
+
+    /// For a formula `map(set, …)`, the elements of the set, which tell whose each value is. For any other, undefined.
+    #[wasm_bindgen(js_name = elementsOf, unchecked_return_type = "t.Value[] | undefined")]
+    pub fn elements_of(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (query, inputs) = self.query(&formula, &inputs)?;
+        let Some(set) = self.rules.inner.elements_of(&query) else { return Ok(JsValue::UNDEFINED) };
+        Ok(self.rules.values().export(&self.read()?.eval(&set, &inputs)?))
+    }
+
+    /// Takes what rules have logged and emitted, in order. Until then it counts toward the memory limit.
+    #[wasm_bindgen(js_name = takeMessages, unchecked_return_type = "t.Message[]")]
+    pub fn take_messages(&self) -> Result<JsValue> {
+        let messages = self.write()?.take_messages();
+        Ok(array(messages.iter().filter_map(|one| output::message(self.rules.values(), one))))
+    }
+
+    /// A warning for each statement that has faulted, as by a division by zero.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
+    pub fn faults(&self) -> Result<JsValue> {
+        Ok(faults(self.read()?.faults()))
+    }
+
+    /// Takes the faults, so that counting starts again.
+    #[wasm_bindgen(js_name = takeFaults, unchecked_return_type = "t.Diagnostic[]")]
+    pub fn take_faults(&self) -> Result<JsValue> {
+        Ok(faults(&self.write()?.take_faults()))
+    }
+
+    /// A digest of the whole state, as 32 hex digits. It is the same on every platform.
+    pub fn hash(&self) -> Result<String> {
+        Ok(self.read()?.hash().to_string())
+    }
+
+    /// The whole state, for the option `save` or for Ordain on any other platform.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        Ok(self.read()?.save())
+    }
+
+    /// A cheap copy. Nothing that happens to it reaches the original.
+    #[wasm_bindgen(js_name = clone)]
+    pub fn copy(&self) -> Result<World> {
+        Ok(Self { rules: self.rules.clone(), inner: self.read()?.clone().into() })
+    }
+}
+
+impl World {
+    pub(crate) fn read(&self) -> Result<Ref<'_, ordain::World>> {
+        self.inner.try_borrow().map_err(|_| busy())
+    }
+
+    pub(crate) fn write(&self) -> Result<RefMut<'_, ordain::World>> {
+        self.inner.try_borrow_mut().map_err(|_| busy())
+    }
+
+    pub(crate) fn script(&self, script: &JsValue) -> Result<ordain::Script> {
+        Ok(self.rules.inner.script(&Source::new("script", text("a script", script)?))?)
+    }
+
+    fn query(&self, formula: &JsValue, inputs: &JsValue) -> Result<(Query, Vec<Value>)> {
+        let source = Source::new("formula", text("a formula", formula)?);
+        let inputs = self.rules.values().import_named("the inputs", inputs)?;
+        let examples: Vec<_> = inputs.iter().map(|(name, value)| (name.as_str(), value)).collect();
+        let query = self.rules.inner.query_with(&source, &examples)?;
+        Ok((query, inputs.into_iter().map(|(_, value)| value).collect()))
+    }
+}
+
+fn faults(faults: &[Fault]) -> JsValue {
+    output::diagnostics(&faults.iter().map(Fault::diagnostic).collect::<Vec<_>>())
+}
+
+fn busy() -> Thrown {
+    refusal(
+        "busy",
+        "a host function cannot use the world that calls it; read fields with its `get`",
+    )
+}

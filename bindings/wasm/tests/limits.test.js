@@ -1,0 +1,27 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { check, Rules, World } from "ordain";
+import { deep, deepest, greedy } from "./hostile.js";
+
+const limits = { nesting: 1000 };
+
+for (const [name, game] of deep) {
+  test(`${name} run at the deepest that is allowed, and deeper ones are refused`, () => {
+    const depth = deepest(game);
+    assert.ok(depth > 35, `${depth}`);
+    const rules = new Rules(game(depth));
+    const worlds = ["batch", "row"].map((evaluator) => new World(rules, { evaluator }));
+    for (const world of worlds) world.tick();
+    assert.equal(worlds[0].hash(), worlds[1].hash());
+    for (const more of [depth + 1, 5000])
+      assert.equal(check(game(more), { limits })[0].code, "limit");
+  });
+}
+
+for (const [name, game] of greedy) {
+  test(`${name}: the default limits stop it within 32 bits of memory`, () => {
+    const world = new World(new Rules(game));
+    assert.throws(() => world.tick(), { code: "limit" });
+    world.free();
+  });
+}

@@ -1,0 +1,325 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { deflateSync } from "node:zlib";
+import { Rules, World } from "ordain";
+import { serve } from "../scripts/serve.js";
+import { launch, settled } from "./browser.js";
+import { deep, deepest } from "./hostile.js";
+
+const [server, usual, optimising] = await Promise.all([
+  serve(0),
+  launch(),
+  launch("--js-flags=--no-liftoff"),
+]);
+after(() => Promise.all([server.close(), usual.close(), optimising.close()]));
+
+const json = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), "utf8"));
+const examples = json("../playground/examples/index.json");
+
+function link(rules, rest) {
+  const project = {
+    example: "",
+    files: { "rules.ord": rules },
+    seed: 0,
+    charts: [],
+    actions: [],
+    tick: 0,
+    ...rest,
+  };
+  return `v1=${deflateSync(JSON.stringify(project)).toString("base64url")}`;
+}
+
+/** Each test fails if its page throws, breaks its security policy or asks another site for anything. */
+function inPage(name, fragment, body, { browser = usual, ...options } = {}) {
+  test(name, async () => {
+    const context = await browser.newContext({
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
+    const page = await context.newPage();
+    const complaints = [];
+    page.on("pageerror", (error) => complaints.push(error));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    page.on(
+      "request",
+      (request) => request.url().startsWith(server.url) || complaints.push(request.url()),
+    );
+    const done = (action) => action.then(() => settled(page));
+    const user = {
+      page,
+      visit: (to) => done(page.goto("about:blank").then(() => page.goto(`${server.url}#${to}`))),
+      text: (selector) => page.locator(selector).first().innerText(),
+      all: (selector) => page.locator(selector).allInnerTexts(),
+      click: (selector) => done(page.locator(selector).first().click()),
+      press: (label) =>
+        done(page.getByRole("button", { name: label, exact: true }).first().click()),
+      type: (text) => done(page.keyboard.insertText(text)),
+      ask: (line) => done(page.fill("#line", line).then(() => page.press("#line", "Enter"))),
+    };
+    try {
+      await user.visit(fragment);
+      await body(user);
+      assert.deepEqual(complaints, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+for (const { name, tick, charts } of examples.filter(({ name }) => name !== "mistakes")) {
+  inPage(`the example ${name} runs cleanly to the hash that Node gets`, name, async (user) => {
+    const world = new World(new Rules(...gameOf(json(`../site/examples/${name}.json`))));
+    world.tick(tick);
+    assert.deepEqual(await user.all("#problems, #tick, #hash"), [
+      "No problems",
+      `${tick}`,
+      world.hash(),
+    ]);
+    assert.equal(await user.page.locator("figure canvas").count(), charts.length);
+    await user.press("Try");
+    assert.ok(await user.page.isVisible("#inspector"));
+    assert.deepEqual(await user.all("#findings .problem"), []);
+  });
+}
+
+function gameOf(files) {
+  return [files];
+}
+
+inPage(
+  "each mistake is marked, and mending them all starts the world",
+  "mistakes",
+  async (user) => {
+    assert.equal(await user.text("#problems > p"), "5 errors");
+    assert.ok(await user.page.isDisabled("#run"));
+    assert.deepEqual(await user.all(".cm-lintRange-error"), [
+      '"soldeir"',
+      "tresury",
+      "treasury",
+      '"0.3"',
+      "sqr",
+    ]);
+    for (const mended of ['"soldier"', "treasury", "treasury > 99", "0.3", "sqrt"]) {
+      await user.click("#problems > button");
+      await user.type(mended);
+    }
+    assert.deepEqual(await user.all("#problems, #tick"), ["No problems", "24"]);
+  },
+);
+
+const MINT = `const RATE = 2
+global gold = 0
+kind Mine { depth: number; yield = depth * RATE }
+setup { repeat 30 { spawn Mine {} }; Mine { depth = id } }
+rule dig { gold += sum(Mine where id == 1, yield); log "dug" }`;
+const mint = (rest) => link(MINT, { charts: ["gold"], tick: 5, ...rest });
+
+inPage("step, run, pause and reset move the clock", mint(), async (user) => {
+  await user.press("Step");
+  assert.deepEqual(await user.all("dd, .legend, #tick"), ["12", "12", "6"]);
+  await user.page.click("#run");
+  await user.page.locator("#tick", { hasText: /\d\d/ }).waitFor();
+  await user.press("Pause");
+  assert.equal(Number(await user.text("dd")), 2 * Number(await user.text("#tick")));
+  await user.press("Reset");
+  assert.deepEqual(await user.all("dd, #tick, #log li"), ["0", "0"]);
+});
+
+inPage(
+  "an edit replays the run, a bad one keeps the last world, and a reload keeps both",
+  mint(),
+  async (user) => {
+    await user.click(".cm-line");
+    await user.type("0");
+    assert.deepEqual(await user.all("dd, #tick"), ["100", "5"]);
+    await user.type(" + oops");
+    assert.match(await user.text("#notice"), /last world/);
+    assert.deepEqual(await user.all(".cm-lintRange-error, dd"), ["oops", "100"]);
+    await user.page.reload();
+    await settled(user.page);
+    assert.equal(await user.text(".cm-line"), "const RATE = 20 + oops");
+  },
+);
+
+inPage("a table sorts and turns its pages", mint(), async (user) => {
+  await user.press("yield");
+  await user.press("Next page");
+  assert.deepEqual(await user.all("tbody tr:first-child td"), ["18", "18", "36"]);
+});
+
+inPage("a number explains itself, leads to its rule, and can be charted", mint(), async (user) => {
+  await user.click("tr:nth-child(3) .derived button");
+  assert.equal(await user.text("#subject"), "Mine 3 · yield");
+  assert.deepEqual(await user.all(".line > :is(.source, b)"), [
+    "depth * RATE",
+    "6",
+    "depth",
+    "3",
+    "RATE",
+    "2",
+  ]);
+  await user.press("depth * RATE");
+  assert.equal(await user.page.evaluate(() => String(getSelection())), "depth * RATE");
+  await user.press("Chart it");
+  assert.deepEqual(await user.all(".legend"), ["10", "6"]);
+  await user.press("Remove the chart of gold");
+  assert.deepEqual(await user.all(".legend"), ["6"]);
+});
+
+inPage(
+  "the console answers a formula, and finds the mistake in a formula or an order",
+  mint(),
+  async (user) => {
+    await user.ask("gold + 1");
+    assert.equal(await user.text(".headline b"), "11");
+    for (const line of ["glod + 1", "glod += 1"]) {
+      await user.ask(line);
+      assert.match(await user.text("#findings"), /did you mean gold/);
+    }
+  },
+);
+
+inPage("a shared link repeats the seed, the orders and the tick", "realm", async (user) => {
+  await user.press("Reset");
+  await user.page.fill("#seed", "7");
+  await user.press("Step");
+  await user.ask("migrants = 123456789");
+  await user.press("Apply");
+  await user.press("Step");
+  const shown = await user.all("#globals, #tick, #hash");
+  await user.press("Share");
+  await user.page.locator("#toast", { hasText: "Link copied" }).waitFor();
+  const copied = await user.page.evaluate(() => navigator.clipboard.readText());
+  assert.ok(copied.length < 20_000, "the large table is not copied");
+  await user.visit(new URL(copied).hash.slice(1));
+  assert.deepEqual(await user.all("#globals, #tick, #hash"), shown);
+  assert.equal(await user.page.inputValue("#seed"), "7");
+  assert.match(await user.text("#about"), /GeoNames/);
+});
+
+inPage("Back returns from another example to an edited game", mint(), async (user) => {
+  await user.click(".cm-line");
+  await user.type("0");
+  await user.page.selectOption("#examples", "plague");
+  await user.page.getByText("Marseille").first().waitFor();
+  await user.page.goBack();
+  await user.page.locator("dd", { hasText: "100" }).waitFor();
+});
+
+inPage("a file can be added and removed", link("kind Ship { crew: int }"), async (user) => {
+  user.page.on("dialog", (dialog) => dialog.accept("data/Ship.csv"));
+  await user.press("Add a file");
+  await user.type("crew\n40");
+  assert.deepEqual(await user.all("td"), ["1", "40"]);
+  await user.press("Remove data/Ship.csv");
+  assert.deepEqual(await user.all("td"), []);
+});
+
+// Links that were shared must go on working, so this one is never made again.
+const FIRST_FORMAT =
+  "v1=eJwty0EKwjAUANGrlNkaJOruQ0-iXcT0q8GYliQFIeTuUnA5PKahX_dZoyJgeISoBWm445JnhGdc7i4OabS3lLeoQ27pMJ463VBUZ8Qa_MvlWpAricngfA1L2rtRg38jZ0PxOawVYd-tpU_mj5f-AxebKZ0";
+inPage("a link of the first format opens", FIRST_FORMAT, async (user) => {
+  assert.deepEqual(await user.all("dd, #tick"), ["103", "3"]);
+});
+
+inPage("a damaged link says so, and the first example opens", "", async (user) => {
+  const bomb = link(" ".repeat(9 << 20));
+  for (const fragment of [
+    mint().slice(0, -9),
+    "v1=%%",
+    "v9=abc",
+    bomb,
+    mint({ tick: 1e9 }),
+    mint({ files: [1] }),
+  ]) {
+    await user.visit(fragment);
+    assert.match(await user.text("#toast"), /could not be opened/);
+    assert.equal(await user.page.inputValue("#examples"), examples[0].name);
+  }
+});
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const marked = `global g = "${MARKUP}"\nkind K { name: key; n = length("${MARKUP}") }
+setup { spawn K { name = g }; log g; emit e(g) }`;
+inPage(
+  "text from a link stays text",
+  link("", {
+    files: { [`${MARKUP}.ord`]: marked },
+    charts: ["map(K, n)", MARKUP],
+    actions: [{ tick: 0, script: MARKUP }],
+  }),
+  async (user) => {
+    await user.click(".derived button");
+    for (const place of [
+      "#files",
+      "dd",
+      "td",
+      ".legend",
+      "#log",
+      "#subject",
+      "#findings",
+      "figure + figure",
+    ]) {
+      assert.ok((await user.text(place)).includes(MARKUP), place);
+    }
+    assert.equal(await user.page.locator("main img").count(), 0);
+  },
+);
+
+inPage("faults are marked, and a limit stops the run", "", async (user) => {
+  const rules = "global x = 0\nrule a { x = 1 / x }\nrule b every 3 { repeat 1e9 { x += 1 } }";
+  await user.visit(link(rules, { tick: 9 }));
+  assert.deepEqual(await user.all("#problems > p, #tick"), ["1 error, 1 warning", "3"]);
+  assert.match(await user.text("#notice"), /stopped.*work limit/);
+  assert.ok(await user.page.isDisabled("#step"));
+});
+
+inPage("a slow replay can be paused", "", async (user) => {
+  await user.page.goto(
+    `${server.url}#${link("global x = 0\nrule r { repeat 1e6 { x += 1 } }", { tick: 20_000 })}`,
+  );
+  await user.page.locator("dd", { hasText: "000,000" }).waitFor();
+  await user.press("Pause");
+  assert.ok(Number(await user.text("#tick")) < 1000);
+});
+
+// Optimised code takes the most stack.
+inPage(
+  "the deepest rules fit the stack of a worker",
+  link(""),
+  async (user) => {
+    for (const [name, game] of deep) {
+      await user.page.goto(
+        `${server.url}#${link(`global shape = "${name}"\n${game(deepest(game))}`, { tick: 1 })}`,
+      );
+      await user.page.locator("dd").getByText(name, { exact: true }).waitFor();
+      await settled(user.page);
+      assert.deepEqual(
+        [await user.page.isVisible("#notice"), await user.text("#tick")],
+        [false, "1"],
+        name,
+      );
+    }
+  },
+  { browser: optimising },
+);
+
+inPage(
+  "on a phone nothing overflows, and each pane can be reached",
+  "",
+  async (user) => {
+    const overflow = (selector) =>
+      user.page.locator(selector).evaluate((own) => own.scrollWidth - own.clientWidth);
+    for (const selector of ["html", "#world", "#controls"])
+      assert.equal(await overflow(selector), 0, selector);
+    assert.equal(await user.page.isVisible("#editor"), false);
+    await user.click(".derived button");
+    await user.click("#findings button.source");
+    assert.deepEqual(
+      [await user.page.isVisible("#editor"), await user.page.isVisible("#table")],
+      [true, false],
+    );
+  },
+  { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true },
+);
