@@ -110,9 +110,13 @@ fn luajit() -> Result<Rival> {
 fn rhai() -> Result<Rival> {
     let (engine, mut scope) = (rhai::Engine::new(), rhai::Scope::new());
     let code = engine.compile_expression(FOR_RHAI)?;
-    NAMES.iter().for_each(|name| drop(scope.push(*name, 0.0)));
+    for name in NAMES {
+        scope.push(name, 0.0);
+    }
     Ok(each(move |inputs| {
-        NAMES.iter().zip(inputs).for_each(|(name, input)| drop(scope.set_value(*name, *input)));
+        for (name, input) in NAMES.iter().zip(inputs) {
+            scope.set_value(*name, *input);
+        }
         engine.eval_ast_with_scope(&mut scope, &code).map_err(|error| anyhow!("{error}"))
     }))
 }

@@ -7,6 +7,7 @@ mod fleet;
 mod globe;
 mod limits;
 mod peers;
+mod stats;
 mod storage;
 mod threads;
 
@@ -17,6 +18,7 @@ use crate::options::Options;
 pub const ALL: &[Section] = &[
     peers::SECTION,
     call::SECTION,
+    stats::SECTION,
     threads::SECTION,
     checking::SECTION,
     storage::SECTION,

@@ -28,6 +28,8 @@ pub enum Limit {
     /// The size of one text or list.
     ValueSize,
     Ids,
+    /// Reactions that cause reactions.
+    Reactions,
     /// The `extern fn` with this index was called, and the host has not supplied it.
     Unsupplied(usize),
 }
@@ -57,6 +59,7 @@ impl fmt::Display for Cause {
             Self::Limit(Limit::Memory) => "the memory limit is reached",
             Self::Limit(Limit::ValueSize) => "the size limit of a text or list is reached",
             Self::Limit(Limit::Ids) => "the limit of ids for one kind is reached",
+            Self::Limit(Limit::Reactions) => "the limit of reactions to reactions is reached",
             Self::Limit(Limit::Unsupplied(_)) => "an `extern fn` is not supplied",
         })
     }

@@ -23,7 +23,7 @@ impl Reducer {
             count: 0,
             terms: Sum::default(),
             weights: Sum::default(),
-            best: 0.0,
+            best: if fold == Fold::Product { 1.0 } else { 0.0 },
             chosen: NONE,
         }
     }
@@ -38,6 +38,7 @@ impl Reducer {
                 self.weights.push(weight);
             }
             (Fold::Sum | Fold::Avg, _) => self.terms.push(term),
+            (Fold::Product, _) => self.best *= term,
             (Fold::Min | Fold::Max, _) if is_first => self.best = term,
             (Fold::Min, _) => self.best = Arith::Min.apply(term, self.best),
             (Fold::Max, _) => self.best = Arith::Max.apply(term, self.best),
@@ -69,6 +70,11 @@ impl Reducer {
         self.chosen != NONE && self.fold != Fold::Choose
     }
 
+    /// The least or greatest term so far.
+    pub fn best(&self) -> f64 {
+        self.best
+    }
+
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
@@ -88,6 +94,7 @@ impl Reducer {
         let divisor = match self.fold {
             Fold::Count => return Ok(self.count as f64),
             Fold::Min | Fold::Max => return Ok(self.best),
+            Fold::Product => return Arith::Mul.checked(self.best, 1.0),
             Fold::Avg if self.weights.count() > 0 => self.weights.total(),
             Fold::Avg => self.count as f64,
             _ => 1.0,

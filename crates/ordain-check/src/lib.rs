@@ -3,6 +3,7 @@
 
 mod checker;
 mod cost;
+mod lanes;
 mod limits;
 mod lints;
 mod offer;
@@ -12,13 +13,16 @@ pub mod tree;
 mod types;
 mod walk;
 
-pub use checker::{check_formula, check_game, check_script, check_signatures};
+pub use checker::{check_formula, check_game, check_packages, check_script, check_signatures};
 pub use cost::Cost;
+pub use lanes::row_by_row;
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
 pub use offer::{Dialect, Offer};
-pub use program::{Checked, KeyMention, Program};
-pub use schema::{Enum, EnumId, Field, FieldId, Kind, KindId, Schema};
+pub use program::{Checked, KeyMention, Override, Package, Program};
+pub use schema::{
+    Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, Modifier, Purpose, Queue, Schema,
+};
 pub use types::Type;
 pub use walk::Variables;
 

@@ -12,6 +12,8 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes of one text, or elements of one list.
     pub value_size: u64,
+    /// Levels of reactions to what reactions do.
+    pub reactions: u32,
 }
 
 impl Limits {
@@ -21,6 +23,7 @@ impl Limits {
         work: 2_000_000_000,
         memory: 1 << 30,
         value_size: 10_000_000,
+        reactions: 32,
     };
 
     /// Trees are dropped by recursion, which must fit any thread's stack. WebAssembly's calls use
@@ -28,6 +31,8 @@ impl Limits {
     /// level of [`depth`](Self::depth) was measured to take up to 2.6 KB of it.
     pub const MOST_NESTING: u32 = if cfg!(target_family = "wasm") { 40 } else { 1000 };
 
+    /// Each level takes stack.
+    pub const MOST_REACTIONS: u32 = 1000;
     /// Spans are 32 bits wide.
     pub const MOST_SOURCE: u64 = 1 << 30;
 

@@ -39,6 +39,8 @@ pub struct Offer {
     pub inputs: Vec<(EcoString, Type)>,
     /// Whether the random key is one more parameter, so that each row can have its own.
     pub is_keyed: bool,
+    /// Whether the first input is an entity whose fields are in scope.
+    pub has_subject: bool,
     /// For each input: what an untyped dialect may expect of it, to warn by.
     pub(crate) examples: Vec<Type>,
     aliases: Vec<EcoString>,

@@ -1,12 +1,13 @@
 //! What checking gives.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_syntax::{Diagnostic, Source, Span};
 
-use crate::tree::{Effect, Extern, Function, Rule};
+use crate::tree::{Effect, Event, Extern, Function, Reaction, Rule, Test};
 use crate::{EnumId, FieldId, KindId, Limits, Map, Schema};
 
 /// A whole game's rules.
@@ -21,7 +22,35 @@ pub struct Program {
     pub setups: Vec<Arc<Effect>>,
     /// In the order in which they run.
     pub rules: Vec<Rule>,
+    /// What tests each `while` of a modifier.
+    pub conditions: Vec<Arc<Effect>>,
+    pub reactions: Vec<Reaction>,
+    /// As the schema has them.
+    pub events: Vec<Event>,
+    pub tests: Vec<Test>,
+    pub packages: Vec<Package>,
+    pub overrides: Vec<Override>,
     pub(crate) names: Arc<Names>,
+}
+
+/// A game or a mod. Packages and their files are in load order.
+#[derive(Clone, Debug)]
+pub struct Package {
+    pub name: EcoString,
+    pub files: Range<u32>,
+    /// The packages whose declarations it can use, with itself.
+    pub sees: BTreeSet<usize>,
+}
+
+/// What a package does to a declaration that is already there.
+#[derive(Clone, Debug)]
+pub struct Override {
+    pub package: usize,
+    /// `overrides`, `disables` or `extends`.
+    pub verb: &'static str,
+    /// Such as "rule `taxes`".
+    pub what: EcoString,
+    pub span: Span,
 }
 
 /// The outcome of a check.
@@ -52,6 +81,11 @@ pub(crate) struct Names {
     pub callables: Map<EcoString, Callable>,
     /// For each kind, its derived fields and their functions.
     pub derived: Vec<Map<EcoString, usize>>,
+    pub modifiers: Map<EcoString, usize>,
+    /// With the function that says whether an entity is eligible.
+    pub events: Map<EcoString, (usize, usize)>,
+    /// If there are mods: the package that first declared each name of each namespace.
+    pub homes: Map<(EcoString, EcoString), usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,14 +107,19 @@ pub(crate) enum Callable {
 
 impl Program {
     pub fn names(&self) -> BTreeSet<&str> {
-        let Names { things, callables, derived, .. } = &*self.names;
-        let fields = self
-            .schema
-            .fields
-            .iter()
-            .map(|field| &field.name)
-            .chain(derived.iter().flat_map(|fields| fields.keys()));
-        things.keys().chain(callables.keys()).chain(fields).map(EcoString::as_str).collect()
+        let Names { things, callables, derived, modifiers, events, .. } = &*self.names;
+        let declared =
+            things.keys().chain(callables.keys()).chain(modifiers.keys()).chain(events.keys());
+        let declared =
+            declared.chain(derived.iter().flat_map(|fields| fields.keys())).map(EcoString::as_str);
+        declared
+            .chain(self.schema.declared_kinds().flat_map(|kind| self.schema.field_names(kind)))
+            .collect()
+    }
+
+    /// The package that a file of the rules belongs to.
+    pub fn package_of(&self, file: u32) -> Option<&Package> {
+        self.packages.iter().find(|package| package.files.contains(&file))
     }
 
     /// The names of a kind's derived fields, as declared.

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use ecow::EcoString;
-use ordain_builtins::{Datum, Fit};
+use ordain_builtins::{Datum, Fit, NONE};
 
 use crate::{Map, Type};
 
@@ -13,6 +13,8 @@ pub struct Schema {
     /// The first is [`KindId::GLOBALS`].
     pub kinds: Vec<Kind>,
     pub fields: Vec<Field>,
+    pub modifiers: Vec<Modifier>,
+    pub events: Vec<Queue>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,10 @@ pub struct Kind {
     pub key: Vec<FieldId>,
     /// The links of any kind that point to this one.
     pub incoming: Vec<FieldId>,
+    /// Whether the engine keeps it for itself, so that rules, tables and hosts do not see it.
+    pub is_hidden: bool,
+    /// If it has events: the hidden field that says that the host takes an entity's choices.
+    pub claimed: Option<FieldId>,
     pub(crate) by_name: Map<EcoString, FieldId>,
 }
 
@@ -43,6 +49,85 @@ pub struct Field {
     pub default: Datum,
     /// A parent link without `?`: never none, and the entity is destroyed with its parent.
     pub required: bool,
+    pub purpose: Purpose,
+    /// For a stat, of which it holds the base: the function that gives its value.
+    pub stat: Option<usize>,
+    /// Whether a reaction waits for it to change.
+    pub is_watched: bool,
+    /// Its names in older saves.
+    pub was: Vec<EcoString>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Declared,
+    /// The engine's own. It is saved and hashed like any other.
+    Hidden,
+    /// Follows from other fields, so it is neither.
+    Cache,
+}
+
+/// Where the state of a modifier is.
+#[derive(Clone, Debug)]
+pub struct Modifier {
+    pub name: EcoString,
+    pub kind: KindId,
+    /// Whether an entity has it; if it stacks, how many times.
+    pub flag: FieldId,
+    /// None if it attaches itself.
+    pub attachments: Option<Attachments>,
+}
+
+/// A hidden kind, with an entity for each stack. Its parent is the entity that has the modifier.
+#[derive(Clone, Debug)]
+pub struct Attachments {
+    pub kind: KindId,
+    /// The tick at whose start it is gone, or 0 for never.
+    pub until: FieldId,
+    pub source: FieldId,
+    pub params: Vec<FieldId>,
+    /// Unless it stacks: a copy of each parameter beside the flag, where it is quicker to read.
+    pub copies: Vec<FieldId>,
+    pub most: u32,
+}
+
+/// Where the state of an event is. A hidden kind has an entity for each time that it is pending.
+#[derive(Clone, Debug)]
+pub struct Queue {
+    pub name: EcoString,
+    /// The kind that it is about, which is the parent of the pending unless it is the globals.
+    pub kind: KindId,
+    pub pending: KindId,
+    pub due: FieldId,
+    /// Whether it has happened, and waits for the host's choice.
+    pub waits: FieldId,
+    pub params: Vec<FieldId>,
+    /// For `once`: the field of the entity, or the global, that says that it has happened.
+    pub happened: Option<FieldId>,
+}
+
+impl Field {
+    /// With the zero of its type for a default.
+    pub fn new(name: EcoString, kind: KindId, ty: Type, purpose: Purpose) -> Self {
+        let default = match ty {
+            Type::Number => Datum::Number(0.0),
+            Type::Text => Datum::from(""),
+            Type::Entity(_) => Datum::Word(NONE),
+            _ => Datum::Word(0),
+        };
+        Self {
+            name,
+            kind,
+            ty,
+            fit: Fit::ANY,
+            default,
+            required: false,
+            purpose,
+            stat: None,
+            is_watched: false,
+            was: Vec::new(),
+        }
+    }
 }
 
 macro_rules! id {
@@ -83,6 +168,10 @@ impl KindId {
 }
 
 impl Enum {
+    pub fn new(name: EcoString, members: Vec<EcoString>) -> Self {
+        Self { name, by_name: members.iter().cloned().zip(0..).collect(), members }
+    }
+
     pub fn member(&self, name: &str) -> Option<u32> {
         self.by_name.get(name).copied()
     }
@@ -99,14 +188,40 @@ impl Kind {
 }
 
 impl Schema {
-    /// Every kind, the hidden one included.
+    /// The names of hidden kinds and fields have spaces, so that no rule can spell them.
+    pub fn add_kind(&mut self, name: EcoString) -> KindId {
+        self.kinds.push(Kind {
+            is_hidden: name.contains(' ') || self.kinds.is_empty(),
+            name,
+            ..Kind::default()
+        });
+        KindId(self.kinds.len() as u32 - 1)
+    }
+
+    pub fn add_field(&mut self, field: Field) -> FieldId {
+        let id = FieldId(self.fields.len() as u32);
+        if let Some(target) = field.ty.kind() {
+            self[target].incoming.push(id);
+        }
+        self[field.kind].fields.push(id);
+        self[field.kind].by_name.insert(field.name.clone(), id);
+        self.fields.push(field);
+        id
+    }
+
+    /// Every kind, the hidden ones included.
     pub fn kind_ids(&self) -> impl Iterator<Item = KindId> + use<> {
         (0..self.kinds.len() as u32).map(KindId)
     }
 
     /// The kinds that the rules declare.
-    pub fn declared_kinds(&self) -> impl Iterator<Item = KindId> + use<> {
-        self.kind_ids().skip(1)
+    pub fn declared_kinds(&self) -> impl Iterator<Item = KindId> {
+        self.kind_ids().filter(|&kind| !self[kind].is_hidden)
+    }
+
+    /// The fields that the rules declare.
+    pub fn declared_fields(&self, kind: KindId) -> impl Iterator<Item = FieldId> {
+        self[kind].fields.iter().copied().filter(|&field| self[field].purpose == Purpose::Declared)
     }
 
     pub fn kind_named(&self, name: &str) -> Option<KindId> {
@@ -114,7 +229,7 @@ impl Schema {
     }
 
     pub fn field_names(&self, kind: KindId) -> impl Iterator<Item = &str> {
-        self[kind].fields.iter().map(|&field| self[field].name.as_str())
+        self.declared_fields(kind).map(|field| self[field].name.as_str())
     }
 
     #[inline]

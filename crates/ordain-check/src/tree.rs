@@ -39,6 +39,23 @@ pub enum Mark {
     Value,
     /// A bool, in a dialect that calls it 1 or 0.
     Truth,
+    /// The value of a stat, given the entity.
+    Stat(FieldId),
+    /// What one line of a modifier gives, with the variables for who has the modifier and for the stack.
+    Line {
+        modifier: u32,
+        term: Term,
+        holder: Local,
+        stack: Option<Local>,
+    },
+}
+
+/// How a line of a modifier goes into a stat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Term {
+    Addition,
+    Percentage,
+    Factor,
 }
 
 #[derive(Debug)]
@@ -132,6 +149,8 @@ pub enum Among {
     Descendants(Expr, Vec<KindId>),
     /// The entities whose link points to one.
     Linked(Expr, FieldId),
+    /// The entities above one, nearest first.
+    Ancestors(Expr),
 }
 
 #[derive(Debug)]
@@ -161,6 +180,24 @@ pub enum StmtKind {
     Destroy(Expr),
     Log(Expr),
     Emit(EcoString, Vec<Expr>),
+    Order(Order, Vec<Expr>),
+}
+
+/// A statement that the engine carries out for each row, and the values that it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The entity, the ticks if it is `timed`, and the parameters.
+    Attach { modifier: usize, is_timed: bool },
+    /// The entity.
+    Detach(usize),
+    /// The entity, whether it is eligible, the delay, and the parameters.
+    Fire(usize),
+    /// The entity, for which the event is due now.
+    Roll(usize),
+    /// The ticks.
+    Advance,
+    /// The condition.
+    Expect,
 }
 
 #[derive(Debug)]
@@ -239,6 +276,46 @@ pub struct Rule {
     pub effect: Arc<Effect>,
 }
 
+/// Its parameters are the entity and, for a change, the old value.
+#[derive(Debug)]
+pub struct Reaction {
+    pub trigger: Trigger,
+    pub effect: Arc<Effect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trigger {
+    Changed(FieldId),
+    Spawn(KindId),
+    Destroy(KindId),
+}
+
+/// Each part but `roll` takes the entity and then the event's parameters.
+#[derive(Debug)]
+pub struct Event {
+    pub is_eligible: Arc<Function>,
+    /// Makes it due for some entities, if it has a mean time.
+    pub roll: Option<Arc<Effect>>,
+    pub title: Option<Arc<Function>>,
+    pub body: Arc<Effect>,
+    pub options: Vec<EventOption>,
+}
+
+#[derive(Debug)]
+pub struct EventOption {
+    pub name: EcoString,
+    pub text: Option<Arc<Function>>,
+    pub condition: Option<Arc<Function>>,
+    pub weight: Option<Arc<Function>>,
+    pub body: Arc<Effect>,
+}
+
+#[derive(Debug)]
+pub struct Test {
+    pub with_data: bool,
+    pub effect: Arc<Effect>,
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { cost: Cost::of(&kind, &ty), kind, ty, span, mark: Mark::Hidden, origin: None }
@@ -280,12 +357,36 @@ impl Clone for Expr {
     }
 }
 
+impl Selection {
+    /// Its element.
+    pub fn read(&self, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(self.element), self.ty.clone(), span)
+    }
+}
+
+impl Scope {
+    /// A scope with no clause but its `where`.
+    pub(crate) fn plain(selection: Selection, body: Block, span: Span) -> Stmt {
+        let scope = Self {
+            selection,
+            order: None,
+            descending: false,
+            limit: None,
+            one_by_one: false,
+            body,
+        };
+        Stmt { kind: StmtKind::Scope(Box::new(scope)), span }
+    }
+}
+
 impl Among {
     /// The enclosing entity.
     pub fn anchor(&self) -> Option<&Expr> {
         match self {
             Self::All => None,
-            Self::Descendants(anchor, _) | Self::Linked(anchor, _) => Some(anchor),
+            Self::Descendants(anchor, _) | Self::Linked(anchor, _) | Self::Ancestors(anchor) => {
+                Some(anchor)
+            }
         }
     }
 }

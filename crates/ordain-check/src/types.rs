@@ -15,7 +15,8 @@ pub enum Type {
     Loc,
     /// An object from the host, held as a list of its fields' values.
     Record(Arc<[(EcoString, Type)]>),
-    /// A list from the host whose elements have different types. Nothing can be done with it.
+    /// A value from the host that has no one type: a list whose elements differ, or a field in which
+    /// the objects of a list do. It is only carried along.
     Mixed,
     /// A Silver Tree value, which tells its type as it runs. Only the row evaluator meets it.
     Any,

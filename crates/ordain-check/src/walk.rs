@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use ordain_builtins::Fold;
 use ordain_syntax::with_stack;
 
-use crate::Type;
-use crate::tree::{Aggregate, Expr, ExprKind, Local, Selection, Source, Stmt, StmtKind};
+use crate::tree::{Aggregate, Expr, ExprKind, Local, Order, Selection, Source, Stmt, StmtKind};
+use crate::{Schema, Type};
 
 pub type Variables = BTreeMap<Local, Type>;
 
@@ -159,7 +159,9 @@ impl Stmt {
                     .chain(clauses.into_iter().flatten())
                     .collect()
             }
-            StmtKind::Call(_, args) | StmtKind::Emit(_, args) => args.iter().collect(),
+            StmtKind::Call(_, args) | StmtKind::Emit(_, args) | StmtKind::Order(_, args) => {
+                args.iter().collect()
+            }
             StmtKind::Spawn(spawn, _) => spawn.fields.iter().map(|(_, value)| value).collect(),
         }
     }
@@ -186,11 +188,24 @@ impl Stmt {
         self.walk(&mut |stmt| stmt.exprs().into_iter().for_each(|expr| expr.add_free(uses)));
     }
 
-    /// Whether running it may destroy an entity.
+    /// Whether running it may start a reaction.
+    pub fn may_cause_reactions(&self, schema: &Schema) -> bool {
+        let mut may = false;
+        self.walk(&mut |stmt| {
+            may |= match &stmt.kind {
+                StmtKind::Assign(assign) => schema[assign.field].is_watched,
+                StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Ensure(_)),
+                kind => matches!(kind, StmtKind::Spawn(..) | StmtKind::Call(..)),
+            }
+        });
+        may
+    }
+
+    /// Whether running it may destroy an entity, reactions apart.
     pub fn destroys(&self) -> bool {
         let mut destroys = false;
         self.walk(&mut |stmt| match &stmt.kind {
-            StmtKind::Destroy(_) => destroys = true,
+            StmtKind::Destroy(_) | StmtKind::Order(Order::Advance, _) => destroys = true,
             StmtKind::Call(effect, _) => destroys |= effect.destroys,
             _ => {}
         });

@@ -35,7 +35,18 @@ fn binding(text: &str) -> Result<(String, Value), String> {
     let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
     let (name, _) = parts.ok_or("expected NAME=JSON, such as level=3")?;
     let value = inputs::value(&Source::new("--let", text), name.len() + 1);
-    Ok((name.trim().into(), value.map_err(|error| sentence(&error, 1))?))
+    Ok((variable_name(name)?, value.map_err(|error| sentence(&error, 1))?))
+}
+
+/// A name, or names with dots between them, that a formula could use.
+pub fn variable_name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    let is_read = Formula::compile(name, &[name]).is_ok_and(|formula| formula.reads(0));
+    if is_read {
+        Ok(name.into())
+    } else {
+        Err(format!("`{name}` is no name that a formula could use"))
+    }
 }
 
 /// Named values, in order.
@@ -43,9 +54,19 @@ fn binding(text: &str) -> Result<(String, Value), String> {
 pub struct Variables(pub Vec<(String, Value)>);
 
 impl Variables {
+    /// A name with dots sets a field of the object that it starts with, if there is one.
     pub fn set(&mut self, name: &str, value: Value) {
-        self.0.retain(|(earlier, _)| earlier != name);
-        self.0.push((name.into(), value));
+        fn set_in(parts: &mut Vec<(String, Value)>, name: &str, value: Value) {
+            let (first, rest) = name.split_once('.').unwrap_or((name, ""));
+            match parts.iter_mut().find(|(own, _)| own == first) {
+                Some((_, Value::Object(inner))) if !rest.is_empty() => set_in(inner, rest, value),
+                _ => match parts.iter_mut().find(|(own, _)| own == name) {
+                    Some((_, old)) => *old = value,
+                    None => parts.push((name.into(), value)),
+                },
+            }
+        }
+        set_in(&mut self.0, name, value);
     }
 }
 
@@ -67,6 +88,7 @@ impl Args {
     }
 }
 
+#[derive(Clone)]
 pub struct Calculator {
     context: Context,
     /// One for each input of the context.

@@ -3,15 +3,19 @@
 mod calculator;
 mod commands;
 mod console;
+mod game;
 mod inputs;
 mod json;
 mod layout;
+mod messages;
 mod outputs;
+mod profile;
 mod progress;
 mod report;
 mod samples;
 mod summary;
 mod track;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -87,13 +87,15 @@ fn bars(sorted: &[f64]) -> Vec<Bar> {
     }
     let are_whole = sorted.iter().all(|number| number.trunc() == *number && number.abs() < 1e15);
     let width = round_width(greatest / (MOST_BARS / 2) as f64 - least / (MOST_BARS / 2) as f64);
-    let place = |number: f64| (number / width).floor();
+    // Whole numbers are counted from the least, so that every range of a fair die is as likely.
+    let origin = if are_whole { least } else { 0.0 };
+    let place = |number: f64| ((number - origin) / width).floor();
     let ranges =
         (0..=MOST_BARS).map(|at| place(least) + at as f64).take_while(|&at| at <= place(greatest));
     let ranges = ranges.map(|at| {
         let count = sorted.partition_point(|&n| place(n) <= at)
             - sorted.partition_point(|&n| place(n) < at);
-        let (from, to) = (at * width, (at + 1.0) * width - f64::from(are_whole));
+        let (from, to) = (origin + at * width, origin + (at + 1.0) * width - f64::from(are_whole));
         bar(format!("{} to {}", rounded(from), rounded(to)), from, to, count)
     });
     ranges.collect()

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ordain::{Evaluator, Message, Rules, Value, World};
+use ordain::{Evaluator, Message, Mod, Rules, RulesBuilder, Value, World};
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -54,10 +54,9 @@ fn check_transcript(folder: &Path, transcript: &str) {
 }
 
 /// A `console` block is run. Any other block is the file whose name ends the text before it.
-#[test]
-fn the_tutorial_does_what_it_shows() {
+fn follow(guide: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let page = fs::read_to_string(project("docs/tutorial.md")).unwrap().replace('\r', "");
+    let page = fs::read_to_string(project(guide)).unwrap().replace('\r', "");
     let pieces: Vec<_> = page.split("```").collect();
     for pair in pieces.chunks_exact(2) {
         match pair[1].split_once('\n').unwrap() {
@@ -70,8 +69,50 @@ fn the_tutorial_does_what_it_shows() {
             }
         }
     }
-    let report = fs::read_to_string(folder.path().join("isles.html")).unwrap();
+    folder
+}
+
+#[test]
+fn the_tutorial_does_what_it_shows() {
+    let report = fs::read_to_string(follow("docs/tutorial.md").path().join("isles.html")).unwrap();
     assert!(report.contains("sum(Village, people)"));
+}
+
+#[test]
+fn the_modders_guide_does_what_it_shows() {
+    assert!(follow("docs/modding.md").path().join("three.sav").exists());
+}
+
+#[test]
+fn the_realm_and_its_mods_pass_their_own_tests() {
+    let test =
+        |mods: &str| ordain(&project("examples"), &words(&format!("test realm --strict {mods}")));
+    assert!(test("").ends_with("\n3 passed, 0 failed\n"), "{}", test(""));
+    let modded = test("--mod mods/railways --mod mods/long-peace");
+    assert!(modded.ends_with("\n3 passed, 0 failed\n"), "{modded}");
+}
+
+#[test]
+fn the_mods_change_the_realm() {
+    let mods =
+        ["railways", "long-peace"].map(|name| Mod::folder(project("examples/mods").join(name)));
+    let rules = mods
+        .into_iter()
+        .fold(Rules::builder().folder(project("examples/realm")), RulesBuilder::with_mod)
+        .build()
+        .unwrap();
+    assert!(rules.warnings().is_empty(), "{:?}", rules.warnings());
+    let mut world = World::new(&rules, 0).unwrap();
+    advance(&mut world, 36);
+    check_holds(
+        &world,
+        &[
+            "max(Province, railway) == 3",
+            "warsFought < 4",
+            r#"Good["fish"].volatility == 0.03"#,
+            "max(Unit, attack) >= 15",
+        ],
+    );
 }
 
 fn realm() -> Rules {
@@ -159,6 +200,10 @@ fn the_realm_lives_through_its_ten_years() {
     check_holds(&world, &["migrants > 0", "warsFought > count(War)", "provincesCeded > 0"]);
     let messages = world.take_messages();
     assert_eq!(messages.iter().filter(|it| matches!(it, Message::Log { .. })).count(), 10);
+    assert!(
+        messages.iter().any(|it| matches!(it, Message::Event { name, .. } if name == "blight"))
+    );
+    check_holds(&world, &["any(Unit, has(veteran))", "any(Nation, has(literate))"]);
 }
 
 #[test]

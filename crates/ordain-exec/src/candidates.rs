@@ -26,6 +26,8 @@ enum Way {
     All,
     Descendants(KindId, Vec<KindId>),
     Linked(FieldId),
+    /// Of an entity of this kind.
+    Ancestors(KindId),
 }
 
 /// What the condition begins by comparing a field with.
@@ -43,6 +45,7 @@ impl Candidates {
                 Way::Descendants(anchor.ty.kind().unwrap_or(entities.kind), path.clone())
             }
             Among::Linked(_, link) => Way::Linked(*link),
+            Among::Ancestors(anchor) => Way::Ancestors(anchor.ty.kind().unwrap_or(entities.kind)),
         };
         let anchor = entities.among.anchor().and_then(|anchor| anchor.local());
         Self {
@@ -66,7 +69,7 @@ impl Candidates {
     /// Whether different enclosing entities have no candidate in common.
     pub fn are_disjoint(&self, state: &State) -> bool {
         match self.way {
-            Way::All => false,
+            Way::All | Way::Ancestors(_) => false,
             Way::Descendants(top, _) => !state.schema().is_tree(top),
             Way::Linked(_) => true,
         }
@@ -97,6 +100,7 @@ impl Candidates {
             }
             _ if anchor == NONE => 0,
             (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
+            (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
             (Way::Linked(link), _) => {
                 state.matching(*link, &Datum::Word(anchor), runs);
                 runs.len()
@@ -144,7 +148,7 @@ impl Candidates {
 
     fn anchor_of(&self, state: &State, slot: u32) -> u32 {
         match &self.way {
-            Way::All => NONE,
+            Way::All | Way::Ancestors(_) => NONE,
             Way::Linked(link) => state.column(*link).words()[slot as usize],
             Way::Descendants(_, path) => path.iter().rev().fold(slot, |slot, &kind| {
                 if slot == NONE { NONE } else { state.parent(kind, slot) }

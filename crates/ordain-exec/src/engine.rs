@@ -10,7 +10,7 @@ use ordain_world::State;
 
 use crate::faults::FaultLog;
 use crate::row::{Code, Scratch};
-use crate::run::Runner;
+use crate::run::{EventCode, Failure, Phase, Reactions, Runner, Translator, Watch, Write};
 use crate::{Fault, Map, Message, Options, Routine, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
@@ -24,7 +24,12 @@ pub struct Engine {
     functions: Vec<OnceLock<Arc<Code>>>,
     traced: Vec<OnceLock<Arc<Code>>>,
     effects: Vec<OnceLock<Arc<Routine>>>,
-    rules: Vec<OnceLock<Routine>>,
+    pub(crate) rules: Vec<OnceLock<Routine>>,
+    pub(crate) conditions: Vec<OnceLock<Routine>>,
+    events: Vec<OnceLock<EventCode>>,
+    pub(crate) reactions: Reactions,
+    /// For each event: whether the host is told when it happens.
+    pub announced: Vec<bool>,
     pub(crate) tags: Vec<u32>,
     pub(crate) kinds_by_tag: Map<u32, KindId>,
 }
@@ -37,6 +42,12 @@ pub struct Session {
     pub(crate) messages: Vec<Message>,
     pub(crate) message_bytes: u64,
     pub(crate) scratch: Scratch,
+    pub translator: Option<Arc<dyn Translator>>,
+    /// How many rows blocks have run for.
+    pub rows: u64,
+    pub failures: Vec<Failure>,
+    pub watches: Vec<Watch>,
+    pub writes: Vec<Write>,
 }
 
 impl Engine {
@@ -58,6 +69,10 @@ impl Engine {
             traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
             effects: program.effects.iter().map(|_| OnceLock::new()).collect(),
             rules: program.rules.iter().map(|_| OnceLock::new()).collect(),
+            conditions: program.conditions.iter().map(|_| OnceLock::new()).collect(),
+            events: program.events.iter().map(|_| OnceLock::new()).collect(),
+            reactions: Reactions::new(&program),
+            announced: program.events.iter().map(|event| event.title.is_some()).collect(),
             program,
         }
     }
@@ -71,22 +86,58 @@ impl Engine {
         self.program
             .setups
             .iter()
-            .try_for_each(|setup| runner.run(&self.prepare(setup), Vec::new()))
+            .try_for_each(|setup| runner.run(&self.prepare(setup), Vec::new()))?;
+        (0..self.conditions.len()).try_for_each(|at| runner.phase(Phase::Condition(at)))
     }
 
     pub fn tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
-        state.tick += 1;
-        let tick = state.tick;
-        let mut runner = Runner::new(self, state, session, 0);
-        let mut due = self
-            .program
-            .rules
-            .iter()
-            .zip(&self.rules)
-            .filter(|(rule, _)| tick.is_multiple_of(rule.period));
-        due.try_for_each(|(rule, routine)| {
-            runner.run(routine.get_or_init(|| self.prepare(&rule.effect)), Vec::new())
-        })
+        let mut runner = self.begin_tick(state, session);
+        self.phases(runner.state.tick).try_for_each(|phase| runner.phase(phase))
+    }
+
+    fn begin_tick<'a>(&'a self, state: &'a mut State, session: &'a mut Session) -> Runner<'a> {
+        // What the host has changed since belongs to the tick before.
+        Runner::resume(self, state, session).state.tick += 1;
+        Runner::new(self, state, session, 0)
+    }
+
+    /// Starts a tick whose [phases](Self::phases) the caller runs, each with `run_phase`.
+    pub fn start_tick(&self, state: &mut State, session: &mut Session) {
+        self.begin_tick(state, session);
+    }
+
+    pub fn run_phase(
+        &self,
+        state: &mut State,
+        session: &mut Session,
+        phase: Phase,
+    ) -> Result<(), Diagnostic> {
+        Runner::resume(self, state, session).phase(phase)
+    }
+
+    /// Looks at the watched fields, so that what changes from now on is recorded.
+    pub fn observe(&self, state: &mut State, session: &mut Session) {
+        Runner::resume(self, state, session);
+    }
+
+    /// Runs the option that the host has chosen for an event that waits. It counts as a call.
+    pub fn take_option(
+        &self,
+        state: &mut State,
+        session: &mut Session,
+        event: usize,
+        id: u32,
+        option: usize,
+    ) -> Result<(), Diagnostic> {
+        state.calls += 1;
+        let call = state.calls;
+        let mut runner = Runner::new(self, state, session, call);
+        let slot = runner.state.slot_of(self.program.schema.events[event].pending, id);
+        slot.map_or(Ok(()), |slot| runner.take_option(event, slot, option))
+    }
+
+    pub(crate) fn event(&self, event: usize) -> &EventCode {
+        self.events[event].get_or_init(|| EventCode::new(self, &self.program.events[event]))
     }
 
     /// Runs an effect or a script for the host.
@@ -148,6 +199,12 @@ impl Session {
         self.scratch.meter.left()
     }
 
+    /// Takes the options and the waiting messages of a world that this one replaces.
+    pub fn take_over(&mut self, earlier: &mut Self) {
+        (self.options, self.message_bytes) = (earlier.options.clone(), earlier.message_bytes);
+        self.messages = earlier.take_messages();
+    }
+
     pub fn take_faults(&mut self) -> Vec<Fault> {
         self.faults.take()
     }
@@ -165,6 +222,10 @@ impl Clone for Session {
             faults: self.faults.clone(),
             messages: self.messages.clone(),
             scratch: Scratch::default(),
+            translator: self.translator.clone(),
+            failures: self.failures.clone(),
+            watches: self.watches.clone(),
+            writes: self.writes.clone(),
             ..*self
         }
     }

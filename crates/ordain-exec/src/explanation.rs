@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
-use ordain_builtins::{Datum, Meter, format_number};
+use ordain_builtins::{Cause, Datum, Meter, format_number};
 use ordain_check::Type;
 use ordain_check::tree::Mark;
 use ordain_syntax::{Diagnostic, Source, printable};
+use ordain_world::State;
 
-use crate::Value;
-use crate::row::Cx;
 use crate::row::trace::Part;
+use crate::row::{Code, Cx};
+use crate::{Engine, StatLine, Value};
 
 /// The value of an inner part is kept up to about this many elements.
 const LARGEST_PART: u64 = 400;
@@ -33,6 +34,7 @@ pub struct Explanation {
     fault: Option<Diagnostic>,
     parts: Vec<Explanation>,
     omitted: usize,
+    lines: Vec<StatLine>,
 }
 
 /// What a part is to the one above it.
@@ -105,22 +107,40 @@ impl Explanation {
         self.omitted
     }
 
-    /// `value` and `fault` are those of the whole.
-    pub(crate) fn new(
-        cx: &Cx,
-        root: Part,
-        value: Option<Value>,
-        fault: Option<Diagnostic>,
-    ) -> Self {
-        let whole = Self::of(cx, root, fault.as_ref());
-        Self { value, fault, ..whole }
+    /// For a stat: its base and what modifiers do to it. Their changes, added in order, are exactly its value.
+    pub fn lines(&self) -> &[StatLine] {
+        &self.lines
     }
 
-    fn of(
+    /// Runs traced code. A fault is part of the explanation; only a limit is an error.
+    pub(crate) fn of_run(
+        cx: &mut Cx,
+        code: &Code,
+        export: impl FnOnce(&mut Cx, &Datum) -> Result<Value, Cause>,
+    ) -> Result<Self, Cause> {
+        let value = code.datum(cx).map_err(|failed| cx.cause(failed));
+        let (value, fault) = match value.and_then(|value| export(cx, &value)) {
+            Ok(value) => (Some(value), None),
+            Err(limit @ Cause::Limit(_)) => return Err(limit),
+            Err(cause) => (None, Some(Diagnostic::error("fault", cause.to_string()))),
+        };
+        let trace = &mut cx.scratch.trace;
+        let root = trace.root.take().ok_or(Cause::BadArgument("there is nothing to explain"))?;
+        let site = trace.blamed.take().unwrap_or_else(|| root.site.clone());
+        let fault = fault.map(|fault| fault.at(&site.file, site.span.range()));
+        let whole = Self::of(cx, root, fault.as_ref());
+        Ok(Self { value, fault, ..whole })
+    }
+
+    pub(crate) fn of(
         cx: &Cx,
         Part { site, role, outcome, mut parts, omitted, .. }: Part,
         fault: Option<&Diagnostic>,
     ) -> Self {
+        // A stat that has a value is shown by its lines, where it is read.
+        let stat = parts
+            .pop_if(|part| matches!((part.site.mark, &part.outcome), (Mark::Stat(_), Some(Ok(_)))));
+        let lines = stat.map_or(Vec::new(), |stat| crate::stat::lines(cx, stat));
         // The checker may have a value computed twice.
         let mut seen = BTreeSet::new();
         parts.retain(|Part { site, role, .. }| match role {
@@ -144,7 +164,7 @@ impl Explanation {
                 {
                     format!("an assignment to {name}")
                 }
-                (Some(value), _) => show(cx, value, site.ty.is_untyped()),
+                (Some(value), _) => show(cx.engine, cx.state, value, site.ty.is_untyped()),
                 (None, Datum::List(items)) if !matches!(site.ty, Type::Record(_)) => {
                     format!("a list of {}", items.len())
                 }
@@ -167,6 +187,7 @@ impl Explanation {
             shown,
             holds,
             omitted,
+            lines,
         }
     }
 
@@ -195,17 +216,31 @@ impl Explanation {
 
     fn write(&self, f: &mut fmt::Formatter<'_>, indent: &str) -> fmt::Result {
         f.write_str(&self.line())?;
-        for (at, part) in self.parts.iter().enumerate() {
-            let is_last = at + 1 == self.parts.len() && self.omitted == 0;
-            write!(f, "\n{indent}{}", if is_last { "└─ " } else { "├─ " })?;
-            part.write(f, &format!("{indent}{}", if is_last { "   " } else { "│  " }))?;
-        }
-        if self.omitted > 0 {
-            write!(f, "\n{indent}└─ and {} more", self.omitted)
-        } else {
-            Ok(())
-        }
+        write_below(f, indent, &self.parts, &self.lines, self.omitted)
     }
+}
+
+fn write_below(
+    f: &mut fmt::Formatter<'_>,
+    indent: &str,
+    parts: &[Explanation],
+    lines: &[StatLine],
+    omitted: usize,
+) -> fmt::Result {
+    let mut left = parts.len() + lines.len() + usize::from(omitted > 0);
+    let mut branch = |f: &mut fmt::Formatter<'_>| {
+        left -= 1;
+        write!(f, "\n{indent}{}", if left == 0 { "└─ " } else { "├─ " })?;
+        Ok(format!("{indent}{}", if left == 0 { "   " } else { "│  " }))
+    };
+    for part in parts {
+        branch(f).and_then(|indent| part.write(f, &indent))?;
+    }
+    for line in lines {
+        let indent = branch(f)?;
+        write!(f, "{line}").and_then(|()| write_below(f, &indent, &line.parts, &[], 0))?;
+    }
+    if omitted > 0 { branch(f).and_then(|_| write!(f, "and {omitted} more")) } else { Ok(()) }
 }
 
 impl fmt::Display for Explanation {
@@ -214,7 +249,7 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// An object with `text` and `role`, and those of `value`, `holds`, `fault`, `parts` and `omitted` that it has.
+/// An object with `text` and `role`, and those of `value`, `holds`, `fault`, `parts`, `lines` and `omitted` that it has.
 #[cfg(feature = "serde")]
 impl serde::Serialize for Explanation {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -228,6 +263,9 @@ impl serde::Serialize for Explanation {
         self.fault.iter().try_for_each(|fault| map.serialize_entry("fault", fault.message()))?;
         if !self.parts.is_empty() {
             map.serialize_entry("parts", &self.parts)?;
+        }
+        if !self.lines.is_empty() {
+            map.serialize_entry("lines", &self.lines)?;
         }
         if self.omitted > 0 {
             map.serialize_entry("omitted", &self.omitted)?;
@@ -245,19 +283,18 @@ fn small_value(cx: &Cx, datum: &Datum, ty: &Type) -> Option<Value> {
     }
 }
 
-fn show(cx: &Cx, value: &Value, is_untyped: bool) -> String {
-    let inner = |value| show(cx, value, is_untyped);
+pub(crate) fn show(engine: &Engine, state: &State, value: &Value, is_untyped: bool) -> String {
+    let inner = |value| show(engine, state, value, is_untyped);
     match value {
         Value::None => if is_untyped { "null" } else { "none" }.into(),
         Value::Number(number) => format_number(*number),
         Value::Bool(truth) => truth.to_string(),
         Value::Text(text) => format!("\"{text}\""),
         Value::Entity(entity) => {
-            let found = cx
-                .engine
+            let found = engine
                 .kind_of(*entity)
-                .and_then(|kind| Some((kind, cx.engine.slot(cx.state, kind, *entity)?)));
-            found.map_or("none".into(), |(kind, slot)| cx.state.describe(kind, slot))
+                .and_then(|kind| Some((kind, engine.slot(state, kind, *entity)?)));
+            found.map_or("none".into(), |(kind, slot)| state.describe(kind, slot))
         }
         Value::List(items) => {
             format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", "))

@@ -252,6 +252,18 @@ impl Layout {
 }
 
 impl Frame {
+    /// Rows with no variables, outside any running block.
+    pub fn bare(rows: Rows, layout: Layout) -> Self {
+        Self {
+            rows: rows.into(),
+            layout,
+            distinct: false,
+            is_loose: false,
+            variables: Vec::new(),
+            destructions: 0,
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()

@@ -10,12 +10,14 @@ mod explanation;
 mod faults;
 mod formula;
 mod frame;
+mod mixed;
 mod options;
 mod plan;
 mod row;
 mod run;
 #[cfg(feature = "serde")]
 mod serial;
+mod stat;
 mod value;
 mod vector;
 
@@ -25,6 +27,8 @@ pub use faults::Fault;
 pub use formula::{Evaluation, Formula, Input, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
+pub use run::{Failure, Phase, Translator, Watch, Watched, Write};
+pub use stat::{StatLine, Term};
 pub use value::{Entity, Message, Value};
 
 /// For looking up only: nothing may depend on its order.

@@ -4,7 +4,7 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{KindId, Type};
 use ordain_world::State;
 
-use crate::Engine;
+use crate::{Engine, mixed};
 
 /// A handle to an entity. It stays valid across ticks, clones and saves, and never names another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,6 +72,20 @@ pub enum Message {
         name: String,
         /// The values in the brackets.
         args: Vec<Value>,
+    },
+    /// An event that has a title has happened.
+    #[non_exhaustive]
+    Event {
+        /// The tick in which it happened.
+        tick: u64,
+        /// The name of the event.
+        name: String,
+        /// Whom it is about; none for the whole world.
+        entity: Option<Entity>,
+        /// Its title. It comes from rules, so escape it before showing it.
+        title: String,
+        /// The name of the option that was drawn; none if the host chooses, or none was open.
+        option: Option<String>,
     },
 }
 
@@ -199,6 +213,7 @@ impl Engine {
 
     pub fn export(&self, state: &State, datum: &Datum, ty: &Type) -> Value {
         match (datum, ty) {
+            (_, Type::Mixed) => mixed::unpack(datum).into(),
             (Datum::Number(number), _) => Value::Number(number + 0.0),
             (Datum::Text(text), _) => Value::Text(text.into()),
             (Datum::Word(word), Type::Bool) => Value::Bool(*word == 1),
@@ -219,6 +234,7 @@ impl Engine {
                 parts
                     .iter()
                     .zip(values)
+                    .filter(|((_, ty), value)| *ty != Type::Mixed || !value.list().is_empty())
                     .map(|((name, ty), value)| (name.into(), self.export(state, value, ty)))
                     .collect(),
             ),
@@ -254,11 +270,14 @@ impl Engine {
             (Value::List(parts), Type::Loc) if parts.len() == 2 => {
                 self.import(state, value, &Type::list(Type::Number))
             }
-            (Value::List(_), Type::Mixed) => Ok(Datum::default()),
+            (_, Type::Mixed) => mixed::pack(value, 0),
             (Value::Object(given), Type::Record(parts)) => {
                 let part = |(at, (name, ty)): (usize, &(ecow::EcoString, Type))| {
                     let found =
                         given.get(at).into_iter().chain(given).find(|(given, _)| name == given);
+                    if found.is_none() && *ty == Type::Mixed {
+                        return Ok(mixed::missing());
+                    }
                     self.import(
                         state,
                         &found.ok_or_else(|| format!("the object has no field `{name}`"))?.1,

@@ -58,6 +58,17 @@ pub enum Decl {
         params: Vec<Param>,
         body: Block,
     },
+    Modifier(Modifier),
+    Reaction(Reaction),
+    Event(Event),
+    Test(Test),
+    /// A kind or an enum, with what a mod adds to it.
+    Extend(Box<Decl>),
+    Override(Box<Decl>),
+    Disable {
+        what: Option<Name>,
+        name: Name,
+    },
     /// A declaration of which only the name could be read. Its uses are not reported again.
     Broken(Name),
 }
@@ -68,6 +79,8 @@ pub struct Kind {
     pub fields: Vec<Field>,
     pub derived: Vec<(Name, Expr)>,
     pub keys: Vec<(Span, Vec<Name>)>,
+    /// The fields that say `override`.
+    pub overrides: Vec<Name>,
 }
 
 #[derive(Debug)]
@@ -78,6 +91,9 @@ pub struct Field {
     pub default: Option<Expr>,
     pub low: Option<Expr>,
     pub high: Option<Expr>,
+    pub is_stat: bool,
+    /// Its earlier names.
+    pub was: Vec<Name>,
 }
 
 #[derive(Debug)]
@@ -110,6 +126,78 @@ pub struct Rule {
     pub body: Block,
 }
 
+/// The entity that a modifier, a reaction or an event is about.
+#[derive(Debug)]
+pub struct Subject {
+    pub kind: Name,
+    pub name: Option<Name>,
+}
+
+#[derive(Debug)]
+pub struct Modifier {
+    pub name: Name,
+    pub params: Vec<Param>,
+    pub subject: Subject,
+    pub stacks: Option<Expr>,
+    pub condition: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Reaction {
+    /// From `on` to the end of the trigger.
+    pub span: Span,
+    pub trigger: Trigger,
+    /// None for a global.
+    pub subject: Option<Subject>,
+    pub filter: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub enum Trigger {
+    Changed(Name),
+    Spawn,
+    Destroy,
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub name: Name,
+    pub params: Vec<Param>,
+    /// None for an event of the whole world.
+    pub subject: Option<Subject>,
+    pub filter: Option<Expr>,
+    pub mean: Option<Expr>,
+    pub once: Option<Once>,
+    pub title: Option<Expr>,
+    /// What happens before an option is chosen.
+    pub body: Block,
+    pub options: Vec<EventOption>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Once {
+    PerWorld,
+    PerEntity,
+}
+
+#[derive(Debug)]
+pub struct EventOption {
+    pub name: Name,
+    pub text: Option<Expr>,
+    pub filter: Option<Expr>,
+    pub weight: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Test {
+    pub name: Name,
+    pub with_data: bool,
+    pub body: Block,
+}
+
 pub type Block = Vec<Stmt>;
 
 #[derive(Debug)]
@@ -131,6 +219,11 @@ pub enum StmtKind {
     Destroy,
     Log(Expr),
     Emit { name: Name, args: Vec<Expr> },
+    Attach { name: Name, args: Vec<Expr>, ticks: Option<Expr> },
+    Detach(Name),
+    Fire { name: Name, args: Vec<Expr>, delay: Option<Expr> },
+    Advance(Option<Expr>),
+    Expect(Expr),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

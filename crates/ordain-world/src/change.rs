@@ -100,7 +100,7 @@ impl State {
     }
 
     /// Stores a value that is known to be valid.
-    pub(crate) fn set(&mut self, field: FieldId, slot: u32, value: &Datum) {
+    pub fn set(&mut self, field: FieldId, slot: u32, value: &Datum) {
         let Some(old) = self.get(field, slot).filter(|old| old != value) else { return };
         let (kind, is_in_key) = (self.schema[field].kind, self.schema.is_in_key(field));
         if is_in_key {
@@ -131,6 +131,18 @@ impl State {
 
     /// Destroys entities and the children that need them, and empties every other link to them.
     pub fn destroy(&mut self, kind: KindId, slots: Vec<u32>) {
+        if !slots.is_empty() {
+            self.destroy_and_tell(kind, slots, &mut |_, _| {});
+        }
+    }
+
+    /// As `destroy`. `emptied` is given each link, and the entities in which it has become none.
+    pub fn destroy_and_tell(
+        &mut self,
+        kind: KindId,
+        slots: Vec<u32>,
+        emptied: &mut dyn FnMut(FieldId, &Runs),
+    ) {
         let schema = self.schema.clone();
         let mut pending = vec![(kind, slots)];
         while let Some((kind, mut victims)) = pending.pop() {
@@ -146,6 +158,7 @@ impl State {
                     pending.push((schema[link].kind, holders.slots().collect()));
                 } else {
                     holders.slots().for_each(|slot| self.set(link, slot, &Datum::Word(NONE)));
+                    emptied(link, &holders);
                 }
             }
         }

@@ -117,7 +117,7 @@ impl Column {
     }
 
     /// Makes it `rows` long, with `value` in each new row.
-    pub(crate) fn resize(&mut self, rows: usize, value: &Datum) {
+    pub fn resize(&mut self, rows: usize, value: &Datum) {
         match self {
             Self::Number(values) => Arc::make_mut(values).resize(rows, value.number()),
             Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),

@@ -18,7 +18,7 @@ pub struct Flaw {
     pub problem: Problem,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Problem {
     /// This earlier row has the same key.
     DuplicateKey(u32),
@@ -64,7 +64,7 @@ impl Draft {
 
     pub fn finish(self) -> Result<State, Vec<Flaw>> {
         let mut state = self.0;
-        let kinds = state.schema.declared_kinds();
+        let kinds = state.schema.kind_ids().skip(1);
         let flaws: Vec<_> = kinds
             .flat_map(|kind| {
                 flaws(&state, kind).map(move |(row, problem)| Flaw { kind, row, problem })
@@ -73,7 +73,7 @@ impl Draft {
         if !flaws.is_empty() {
             return Err(flaws);
         }
-        for kind in state.schema.declared_kinds() {
+        for kind in state.schema.kind_ids().skip(1) {
             let mut ranked: Vec<_> =
                 (0..state.count(kind) as u32).map(|row| (state.rank(kind, row), row)).collect();
             ranked.sort_unstable();

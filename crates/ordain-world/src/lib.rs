@@ -6,6 +6,7 @@
 //! change only appends a slot or marks one dead, and patches the indexes; slots move in
 //! [`State::tidy`] alone. Nothing that rules can observe depends on slots.
 
+mod attach;
 mod bits;
 mod change;
 mod column;
@@ -24,6 +25,7 @@ pub use column::Column;
 pub use draft::{Draft, Flaw, IdMap, Problem};
 pub use family::{Family, SiblingRuns};
 pub use order::Runs;
+pub use save::Unknown;
 pub use state::{MOST_IDS, State};
 
 /// For looking up only: nothing may depend on its order.

@@ -162,6 +162,24 @@ impl State {
         passed + level.len()
     }
 
+    /// Adds the entities of kind `wanted` above one, nearest first. Gives the number that it passed.
+    pub fn ancestors(
+        &self,
+        mut kind: KindId,
+        mut slot: u32,
+        wanted: KindId,
+        runs: &mut Runs,
+    ) -> usize {
+        let mut passed = 0;
+        while let Some(above) = self.schema.parent_kind(kind)
+            && self.parent(kind, slot) != NONE
+        {
+            (kind, slot, passed) = (above, self.parent(kind, slot), passed + 1);
+            runs.extend((kind == wanted).then_some(slot));
+        }
+        passed
+    }
+
     /// Adds all that lie below these entities, if their kind is its own parent.
     fn add_subtrees(&self, kind: KindId, slots: &mut Vec<u32>) {
         let mut done = 0;

@@ -20,7 +20,7 @@ pub(crate) struct Reader<'a> {
 
 impl Reader<'_> {
     #[inline]
-    fn slot(self, entity: Entity, kind: Kind) -> Result<u32, Error> {
+    pub fn slot(self, entity: Entity, kind: Kind) -> Result<u32, Error> {
         same_rules(kind.rules, self.identity)?;
         self.engine.slot(self.state, kind.id, entity).ok_or_else(|| {
             let name = &self.state.schema()[kind.id].name;
@@ -43,7 +43,7 @@ impl Reader<'_> {
             Storage::Stored(field) => {
                 (state.get(field, slot).unwrap_or_default(), &state.schema()[field].ty)
             }
-            Storage::Derived(index) => {
+            Storage::Derived(index) | Storage::Stat(_, index) => {
                 let function = &engine.program.functions[index];
                 (engine.setting(state, options).derive(function, slot)?, &function.body.ty)
             }
@@ -54,7 +54,7 @@ impl Reader<'_> {
     pub fn stored<T>(self, field: Field<T>) -> Result<FieldId, Error> {
         same_rules(field.kind.rules, self.identity)?;
         match field.storage {
-            Storage::Stored(field) => Ok(field),
+            Storage::Stored(field) | Storage::Stat(field, _) => Ok(field),
             Storage::Derived(index) => {
                 let name = &self.engine.program.functions[index].header.name;
                 Err(Error::new(
@@ -170,7 +170,7 @@ impl World {
         Some(engine.entity_at(&self.state, kind.id, slot))
     }
 
-    fn locate(&self, entity: Entity) -> Option<(KindId, u32)> {
+    pub(crate) fn locate(&self, entity: Entity) -> Option<(KindId, u32)> {
         let kind = self.rules.0.engine.kind_of(entity)?;
         Some((kind, self.rules.0.engine.slot(&self.state, kind, entity)?))
     }

@@ -2,29 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use ordain_check::{Program, check_game};
+use ordain_check::{Package, Program, check_packages};
 use ordain_exec::{Engine, HostFunction};
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
+use crate::package::load_order;
 use crate::rules::{About, next_identity};
-use crate::{Call, Diagnostic, Error, Limits, Rules, Source, Value, constants, host};
+use crate::{Call, Diagnostic, Error, Limits, Mod, Rules, Value, constants, host};
 
 /// Gathers rules, data and host functions. Made by [`Rules::builder`].
 ///
 /// Mistakes wait for [`build`](Self::build), which reports them all together.
 #[must_use]
 pub struct RulesBuilder {
-    pub(crate) about: About,
-    pub(crate) sources: Vec<Source>,
-    /// By the name of the kind. None is a file that could not be read, and has been reported.
-    #[cfg(feature = "tables")]
-    pub(crate) tables: Vec<(String, Option<Source>)>,
-    pub(crate) manifest_limits: Limits,
-    pub(crate) host_limits: Option<Limits>,
-    pub(crate) diagnostics: Vec<Diagnostic>,
-    #[cfg(feature = "fs")]
-    pub(crate) folder: Option<std::path::PathBuf>,
+    game: Mod,
+    mods: Vec<Mod>,
+    limits: Option<Limits>,
     functions: BTreeMap<String, HostFunction>,
     constants: BTreeMap<String, Value>,
     identity: u64,
@@ -33,15 +27,9 @@ pub struct RulesBuilder {
 impl RulesBuilder {
     pub(crate) fn new() -> Self {
         Self {
-            about: About::default(),
-            sources: Vec::new(),
-            #[cfg(feature = "tables")]
-            tables: Vec::new(),
-            manifest_limits: Limits::defaults(),
-            host_limits: None,
-            diagnostics: Vec::new(),
-            #[cfg(feature = "fs")]
-            folder: None,
+            game: Mod::default(),
+            mods: Vec::new(),
+            limits: None,
             functions: BTreeMap::new(),
             constants: BTreeMap::new(),
             identity: next_identity(),
@@ -51,29 +39,40 @@ impl RulesBuilder {
     /// Adds declarations, with the name that diagnostics show for them. Sources are read in the
     /// order in which they are added, after a folder's.
     pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.sources.push(Source::new(name, text));
+        self.game = self.game.source(name, text);
         self
     }
 
     /// Adds the first entities of a kind, as the text of its data file.
     #[cfg(feature = "tables")]
     pub fn data(mut self, kind: impl Into<String>, csv: impl Into<String>) -> Self {
-        let kind = kind.into();
-        let source = Source::new(format!("data/{kind}.csv"), csv);
-        self.tables.push((kind, Some(source)));
+        self.game = self.game.data(kind, csv);
         self
     }
 
-    /// Takes the game from a folder: its `ordain.toml`, `**/*.ord` and `data/*.csv`.
+    /// Adds Fluent messages for a language, such as `fr` or `pt-BR`.
+    #[cfg(feature = "fluent")]
+    pub fn locale(mut self, language: impl Into<String>, fluent: impl Into<String>) -> Self {
+        self.game = self.game.locale(language, fluent);
+        self
+    }
+
+    /// Adds a mod. Mods are loaded after those that they depend on, and otherwise in this order.
+    pub fn with_mod(mut self, added: Mod) -> Self {
+        self.mods.push(added);
+        self
+    }
+
+    /// Takes the game from a folder: its `ordain.toml`, `**/*.ord`, `data/*.csv` and `locale`.
     #[cfg(feature = "fs")]
     pub fn folder(mut self, path: impl Into<std::path::PathBuf>) -> Self {
-        self.folder = Some(path.into());
+        self.game.folder = Some(path.into());
         self
     }
 
     /// Sets all limits, whatever the manifest says.
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.host_limits = Some(limits);
+        self.limits = Some(limits);
         self
     }
 
@@ -111,43 +110,56 @@ impl RulesBuilder {
         self
     }
 
-    pub(crate) fn chosen_limits(&self) -> ordain_check::Limits {
-        self.host_limits.unwrap_or(self.manifest_limits).0
-    }
-
     /// Checks everything. The error holds every mistake in every file.
     pub fn build(mut self) -> Result<Rules, Error> {
+        let (mut diagnostics, mut about) = (Vec::new(), About::default());
+        #[cfg_attr(not(feature = "fs"), expect(unused_mut))]
+        let mut packages: Vec<_> = [std::mem::take(&mut self.game)]
+            .into_iter()
+            .chain(std::mem::take(&mut self.mods))
+            .collect();
         #[cfg(feature = "fs")]
-        if let Some(folder) = self.folder.take() {
-            crate::fs::read_game(&mut self, &folder)?;
+        crate::fs::read_packages(&mut packages, &mut about, &mut self.limits, &mut diagnostics)?;
+        (about.name, about.version) = (packages[0].name.clone(), packages[0].version.clone());
+        let limits = self.limits.unwrap_or_default().0;
+        let (packages, sees): (Vec<_>, Vec<_>) = load_order(packages)
+            .map_err(|errors| [&diagnostics[..], &errors].concat())?
+            .into_iter()
+            .unzip();
+        about.packages = packages
+            .iter()
+            .map(|package| (package.name.clone(), package.version.clone()))
+            .collect();
+
+        let (mut files, mut places) = (Vec::new(), Vec::new());
+        for (package, sees) in packages.iter().zip(sees) {
+            let first = files.len() as u32;
+            files.extend_from_slice(&package.sources);
+            let name = if package.name.is_empty() { "the game" } else { &package.name };
+            places.push(Package { name: name.into(), files: first..files.len() as u32, sees });
         }
-        let limits = self.chosen_limits();
-        let refused = constants::replace(&mut self.sources, &self.constants, limits.nesting);
-        self.diagnostics.extend(refused);
-        let checked = check_game(&self.sources, limits);
-        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        diagnostics.extend(constants::replace(&mut files, &self.constants, limits.nesting));
+        let checked = check_packages(&files, &places, limits);
         diagnostics.extend(checked.diagnostics);
         let start = checked.schema.map(|schema| State::new(schema, 0, limits.memory));
         #[cfg(feature = "tables")]
-        let start =
-            start.and_then(|empty| crate::data::load(empty, &self.tables, &mut diagnostics));
+        let start = start.and_then(|empty| crate::data::load(empty, &packages, &mut diagnostics));
         let known_keys = KnownKeys::new(checked.spawned_keys);
         if let Some(start) = &start {
-            diagnostics.extend(known_keys.warnings(start, &self.sources, &checked.key_mentions));
+            diagnostics.extend(known_keys.warnings(start, &files, &checked.key_mentions));
         }
-        let hosts = checked.tree.as_ref().map(|program| self.hosts(program, &mut diagnostics));
-        match (checked.tree, start, hosts) {
-            (Some(program), Some(start), Some(hosts))
-                if !diagnostics.iter().any(Diagnostic::is_error) =>
-            {
-                Ok(Rules::new(
-                    self.identity,
-                    Engine::new(program, hosts),
-                    start,
-                    self.about,
-                    known_keys,
-                    diagnostics,
-                ))
+        let engine = checked.tree.map(|program| {
+            let hosts = self.hosts(&program, &mut diagnostics);
+            Engine::new(program, hosts)
+        });
+        #[cfg(feature = "fluent")]
+        let engine = {
+            about.locales = crate::locale::Locales::read(&packages, &mut diagnostics);
+            engine.map(|engine| about.locales.announce(engine))
+        };
+        match (engine, start) {
+            (Some(engine), Some(start)) if !diagnostics.iter().any(Diagnostic::is_error) => {
+                Ok(Rules::new(self.identity, engine, start, about, known_keys, diagnostics))
             }
             _ => Err(diagnostics.into()),
         }

@@ -7,6 +7,7 @@ use ordain_builtins::{Cause, Datum, Fit};
 use ordain_world::{Column, Runs};
 
 use crate::access::{code_of, refusal};
+use crate::field::Storage;
 use crate::rules::same_rules;
 use crate::{ColumnType, Error, Field, FieldType, Kind, World};
 
@@ -14,9 +15,22 @@ impl World {
     /// A stored field of every entity, in the order of [`entities`](Self::entities).
     ///
     /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
-    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed.
+    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed. A stat
+    /// is computed, and is its base where that faults.
     pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
-        let values = T::slice(self.state.column(self.reader().stored(field)?));
+        let stored = self.reader().stored(field)?;
+        if let Storage::Stat(..) = field.storage {
+            let values = Column::Number(
+                self.rules
+                    .0
+                    .engine
+                    .setting(&self.state, &self.session.options)
+                    .stat_column(stored)?
+                    .into(),
+            );
+            return Ok(Cow::Owned(self.state.all(field.kind.id).gather(T::slice(&values))));
+        }
+        let values = T::slice(self.state.column(stored));
         Ok(in_order(values, self.state.all(field.kind.id)))
     }
 
@@ -64,7 +78,7 @@ impl World {
     /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
     /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
     pub fn compact(&mut self) {
-        self.state.schema().declared_kinds().for_each(|kind| self.state.tidy(kind));
+        self.state.schema().kind_ids().for_each(|kind| self.state.tidy(kind));
     }
 
     /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). Each

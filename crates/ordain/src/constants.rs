@@ -24,6 +24,7 @@ pub(crate) fn replace(
         let mut copied = 0;
         // The checker parses again, and reports what is wrong.
         for decl in parse_file(0, nesting, &mut Reporter::new(vec![source.clone()])).tree {
+            let decl = if let Decl::Override(inner) = decl { *inner } else { decl };
             let Decl::Const { name, value: old, .. } = decl else { continue };
             if let Some(new) = values.get(name.text.as_str()).and_then(|new| literal(new, 0)) {
                 let old = old.span.range();

@@ -50,8 +50,7 @@ fn nested(engine: Option<&Engine>, is_untyped: bool, example: &Value, depth: u32
     })
 }
 
-/// The type of a list that holds both. Objects keep the fields that they have in common. In an
-/// untyped dialect, where the type serves only to warn, they keep all.
+/// The type of a list that holds both. Objects keep all their fields.
 fn common(a: &Type, b: &Type, is_untyped: bool) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
@@ -63,12 +62,20 @@ fn common(a: &Type, b: &Type, is_untyped: bool) -> Option<Type> {
             Some(common(a, b, is_untyped).map_or(Type::Mixed, Type::list))
         }
         (Type::Record(of_a), Type::Record(of_b)) => {
-            let shared = of_a.iter().filter_map(|(name, ty)| {
-                let both = b.part(name).and_then(|(_, other)| common(ty, other, is_untyped));
-                Some((name.clone(), both.or(is_untyped.then_some(Type::Any))?))
+            let unlike = if is_untyped { Type::Any } else { Type::Mixed };
+            let own = of_a.iter().map(|(name, ty)| {
+                (
+                    name.clone(),
+                    b.part(name)
+                        .and_then(|(_, other)| common(ty, other, is_untyped))
+                        .unwrap_or(unlike.clone()),
+                )
             });
-            let more = of_b.iter().filter(|(name, _)| is_untyped && a.part(name).is_none());
-            Some(Type::Record(shared.chain(more.cloned()).collect()))
+            let more = of_b
+                .iter()
+                .filter(|(name, _)| a.part(name).is_none())
+                .map(|(name, _)| (name.clone(), unlike.clone()));
+            Some(Type::Record(own.chain(more).collect()))
         }
         _ => None,
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ordain_builtins::Datum;
-use ordain_check::{FieldId, KindId, Program, Schema, Type};
+use ordain_check::{FieldId, KindId, Program, Purpose, Schema, Type};
 use ordain_exec::Engine;
 use ordain_world::{Column, State};
 
@@ -31,6 +31,8 @@ pub struct Global<T>(pub(crate) Field<T>);
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Storage {
     Stored(FieldId),
+    /// Its base, and the index of its function.
+    Stat(FieldId, usize),
     /// The index of its function.
     Derived(usize),
 }
@@ -154,6 +156,15 @@ impl Kind {
 }
 
 impl<T: FieldType> Field<T> {
+    /// For a stat, which reads with its modifiers: a handle that reads its base. Any other field is its own base.
+    #[must_use]
+    pub fn base(self) -> Self {
+        match self.storage {
+            Storage::Stat(field, _) => Self { storage: Storage::Stored(field), ..self },
+            _ => self,
+        }
+    }
+
     pub(crate) fn resolve(
         program: &Program,
         rules: u64,
@@ -171,7 +182,12 @@ impl<T: FieldType> Field<T> {
     fn of(program: &Program, kind: Kind, name: &str, what: &str) -> Result<Self, Error> {
         let schema = &program.schema;
         let (storage, ty) = match (schema[kind.id].field(name), program.derived(kind.id, name)) {
-            (Some(field), _) => (Storage::Stored(field), &schema[field].ty),
+            (Some(field), _) if schema[field].purpose == Purpose::Declared => (
+                schema[field]
+                    .stat
+                    .map_or(Storage::Stored(field), |stat| Storage::Stat(field, stat)),
+                &schema[field].ty,
+            ),
             (_, Some(function)) => (Storage::Derived(function.index), &function.body.ty),
             _ => return Err(unknown("unknown-field", what, name, schema.field_names(kind.id))),
         };

@@ -47,7 +47,7 @@ impl Call<'_> {
     pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let _nested = match field.storage {
             Storage::Stored(_) => None,
-            Storage::Derived(_) => Some(NestedRead::enter()?),
+            Storage::Derived(_) | Storage::Stat(..) => Some(NestedRead::enter()?),
         };
         self.reader.get(entity, field)
     }

@@ -39,24 +39,29 @@
 //! | read and write a whole kind | [`World::column`], [`World::fill`] |
 //! | run rules | [`World::tick`], [`World::call`], [`World::apply`], [`World::eval`] |
 //! | hear from rules | [`World::take_messages`], [`World::faults`] |
+//! | add mods, and reload | [`Mod`], [`World::reload`] |
+//! | show tooltips and choices | [`World::explain`], [`World::preview`], [`World::choices`] |
+//! | find what went wrong | [`Diff`], [`World::tick_by_phases`], [`World::trace`] |
 //! | compare, save and load | [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
 //! | bound what rules may use | [`Limits`] |
 //!
 //! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
 //!
-//! There are three default features: `fs` reads game folders (`Rules::load`) and writes files,
-//! `tables` reads and writes CSV, and `serde` converts values.
+//! There are four default features: `fs` reads game folders (`Rules::load`) and writes files,
+//! `tables` reads and writes CSV, `serde` converts values, and `fluent` translates events.
 
 #![warn(missing_docs)]
 
 mod access;
 mod builder;
+mod choice;
 mod columns;
 mod constants;
 mod context;
 #[cfg(feature = "tables")]
 mod data;
+mod diff;
 mod error;
 mod example;
 mod field;
@@ -65,30 +70,42 @@ mod formula;
 #[cfg(feature = "fs")]
 mod fs;
 mod host;
+mod inspect;
 mod keys;
 mod limits;
+#[cfg(feature = "fluent")]
+mod locale;
+mod package;
 mod query;
 mod random;
 mod rules;
+mod testing;
 mod world;
 
 pub use access::Spawn;
 pub use builder::RulesBuilder;
+pub use choice::{Choice, ChoiceOption};
 pub use context::Context;
+pub use diff::{Action, Change, Diff, Preview};
 pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
 pub use formula::{Formula, Outcome, RowFaults};
 #[cfg(feature = "fs")]
 pub use fs::{read_source, write_file};
 pub use host::Call;
+pub use inspect::Phase;
 pub use limits::Limits;
 pub use ordain_builtins::format_number;
 pub use ordain_check::Dialect;
-pub use ordain_exec::{Entity, Explanation, Fault, Input, Message, Object, Role, Value};
+pub use ordain_exec::{
+    Entity, Explanation, Failure, Fault, Input, Message, Object, Role, StatLine, Term, Value, Write,
+};
 pub use ordain_syntax::{Diagnostic, Severity, Source, nearest, printable};
+pub use package::Mod;
 pub use query::{Effect, Query, Script};
 pub use random::Random;
-pub use rules::Rules;
+pub use rules::{Override, Rules};
+pub use testing::TestOutcome;
 pub use world::{Evaluator, StateHash, World, WorldBuilder};
 
 /// The reader and writer of CSV that data files go through, for a host's own tables.

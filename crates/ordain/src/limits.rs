@@ -52,6 +52,13 @@ impl Limits {
         self
     }
 
+    /// Levels of reactions to what reactions do, up to 1,000.
+    #[must_use]
+    pub fn reactions(mut self, levels: u32) -> Self {
+        self.0.reactions = levels.min(ordain_check::Limits::MOST_REACTIONS);
+        self
+    }
+
     /// Bytes of one text, or elements of one list, up to 2³² - 1.
     #[must_use]
     pub fn value_size(mut self, size: u64) -> Self {

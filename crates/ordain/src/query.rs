@@ -11,7 +11,7 @@ use ordain_exec::{Formula, Routine, Setting};
 
 use crate::keys::KnownKeys;
 use crate::rules::{same_rules, unknown};
-use crate::{Diagnostic, Error, Explanation, Rules, Source, Value, World, example};
+use crate::{Diagnostic, Error, Explanation, Kind, Rules, Source, Value, World, example};
 
 /// An `effect` of the rules. Made by [`Rules::effect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,8 +100,14 @@ impl Rules {
 
     /// Checks bare statements, such as `Nation { money += 100 }`.
     pub fn script(&self, source: &Source) -> Result<Script, Error> {
-        let engine = &self.0.engine;
-        Compiled::new(self, source, check_script(&engine.program, source), |script| {
+        self.script_with(source, &[])
+    }
+
+    /// Checks statements that have named inputs, as [`query_with`](Self::query_with) does. They are
+    /// given to [`World::apply_with`].
+    pub fn script_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Script, Error> {
+        let (engine, offer) = (&self.0.engine, self.offering(Offer::default(), inputs)?);
+        Compiled::new(self, source, check_script(&engine.program, source, &offer), |script| {
             engine.prepare(&script)
         })
         .map(Script)
@@ -123,14 +129,43 @@ impl Rules {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn query_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Query, Error> {
-        let engine = &self.0.engine;
+        self.query_of(source, Offer::default(), inputs)
+    }
+
+    /// Checks an expression about one entity, whose fields are in scope. The entity is its one input.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Unit { stat attack: number = 10 }")?;
+    /// let (unit, mut world) = (rules.kind("Unit")?, ordain::World::new(&rules, 0)?);
+    /// let guard = world.spawn(unit).finish()?;
+    /// assert_eq!(world.eval(&rules.query_on(unit, "attack * 2")?, &[guard.into()])?, 20.into());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn query_on(&self, kind: Kind, source: impl Into<Source>) -> Result<Query, Error> {
+        same_rules(kind.rules, self.0.identity)?;
         let mut offer = Offer::default();
-        for &(name, example) in inputs {
-            let ty = example::type_of(Some(engine), Dialect::Ordain, name, example)?;
-            offer.add(name, ty.clone(), ty);
-        }
+        offer.has_subject = true;
+        offer.add("it", Type::Entity(kind.id), Type::Entity(kind.id));
+        self.query_of(&source.into(), offer, &[])
+    }
+
+    fn query_of(
+        &self,
+        source: &Source,
+        offer: Offer,
+        inputs: &[(&str, &Value)],
+    ) -> Result<Query, Error> {
+        let (engine, offer) = (&self.0.engine, self.offering(offer, inputs)?);
         let checked = check_formula(&engine.program, source, &offer);
         Compiled::new(self, source, checked, |function| Formula::new(engine, function)).map(Query)
+    }
+
+    fn offering(&self, mut offer: Offer, inputs: &[(&str, &Value)]) -> Result<Offer, Error> {
+        for &(name, example) in inputs {
+            let ty = example::type_of(Some(&self.0.engine), Dialect::Ordain, name, example)?;
+            offer.add(name, ty.clone(), ty);
+        }
+        Ok(offer)
     }
 
     /// For a query `map(set, …)` of these rules, one that lists the elements of the set, and so
@@ -200,13 +235,14 @@ impl World {
 
     /// Runs a script. As in a tick, faults are recorded and only a limit is an error.
     pub fn apply(&mut self, script: &Script) -> Result<(), Error> {
+        self.apply_with(script, &[])
+    }
+
+    /// Runs a script, given its inputs in order.
+    pub fn apply_with(&mut self, script: &Script, inputs: &[Value]) -> Result<(), Error> {
         same_rules(script.0.rules, self.rules.0.identity)?;
-        Ok(self.rules.0.engine.call(
-            &mut self.state,
-            &mut self.session,
-            &script.0.code,
-            Vec::new(),
-        )?)
+        let args = self.arguments("the script", &script.0.code.params, inputs)?;
+        Ok(self.rules.0.engine.call(&mut self.state, &mut self.session, &script.0.code, args)?)
     }
 
     /// The value of a query, given its inputs in order. A fault is an error.

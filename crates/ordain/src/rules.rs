@@ -1,5 +1,6 @@
 //! Compiled rules.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,7 +10,7 @@ use ordain_exec::Engine;
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
-use crate::{Diagnostic, Error, Field, FieldType, Global, Kind, RulesBuilder};
+use crate::{Diagnostic, Error, Field, FieldType, Global, Kind, RulesBuilder, printable};
 
 /// A checked game: its rules and its first entities. It never changes, so clone it freely and share
 /// it between threads and worlds.
@@ -23,7 +24,7 @@ pub(crate) struct Shared {
     /// The entities of the data files, before `setup`.
     pub start: State,
     pub known_keys: KnownKeys,
-    about: About,
+    pub about: About,
     warnings: Vec<Diagnostic>,
 }
 
@@ -33,6 +34,36 @@ pub(crate) struct About {
     pub name: String,
     pub version: String,
     pub ticks: Option<u64>,
+    /// The names and versions of the game and its mods, in load order.
+    pub packages: Vec<(String, String)>,
+    #[cfg(feature = "fluent")]
+    pub locales: crate::locale::Locales,
+}
+
+/// What a mod does to a declaration of an earlier package. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Override {
+    /// The name of the mod.
+    pub package: String,
+    /// `overrides`, `disables` or `extends`.
+    pub action: &'static str,
+    /// Such as "rule `taxes`".
+    pub declaration: String,
+    /// The later mod that overrides or disables it again, if any.
+    pub lost_to: Option<String>,
+}
+
+impl fmt::Display for Override {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lost =
+            self.lost_to.as_ref().map_or(String::new(), |winner| format!(", but `{winner}` wins"));
+        f.write_str(&printable(&format!(
+            "`{}` {} {}{lost}",
+            self.package, self.action, self.declaration
+        )))
+    }
 }
 
 pub(crate) fn next_identity() -> u64 {
@@ -85,6 +116,31 @@ impl Rules {
     /// The manifest's `ticks`: how long a run lasts unless told otherwise.
     pub fn ticks(&self) -> Option<u64> {
         self.0.about.ticks
+    }
+
+    /// The names and versions of the game and its mods, in load order.
+    pub fn packages(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.about.packages.iter().map(|(name, version)| (name.as_str(), version.as_str()))
+    }
+
+    /// All that mods override, disable and extend, in load order.
+    pub fn overrides(&self) -> Vec<Override> {
+        let program = &self.0.engine.program;
+        let name = |package: usize| program.packages[package].name.to_string();
+        let replacing =
+            program.overrides.iter().enumerate().filter(|(_, change)| change.verb != "extends");
+        let last: BTreeMap<_, _> =
+            replacing.map(|(at, change)| (&change.what, (at, change.package))).collect();
+        let all = program.overrides.iter().enumerate().map(|(at, change)| Override {
+            package: name(change.package),
+            action: change.verb,
+            declaration: change.what.to_string(),
+            lost_to: last
+                .get(&change.what)
+                .filter(|(later, _)| *later > at)
+                .map(|&(_, winner)| name(winner)),
+        });
+        all.collect()
     }
 
     /// What is legal but probably wrong.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use ordain_builtins::lanes::Isa;
 use ordain_exec::{Options, Session};
-use ordain_world::State;
+use ordain_world::{State, Unknown};
 
-use crate::{Error, Fault, Message, Rules};
+use crate::{Diagnostic, Error, Fault, Message, Rules};
 
 /// More threads than any machine has cores would only take memory.
 const MOST_THREADS: usize = 256;
@@ -20,6 +20,10 @@ pub struct World {
     pub(crate) rules: Rules,
     pub(crate) state: State,
     pub(crate) session: Session,
+    /// What its save held and the rules do not declare.
+    dropped: Vec<Diagnostic>,
+    #[cfg(feature = "fluent")]
+    pub(crate) language: String,
 }
 
 /// How rules are run. Each gives the same bits.
@@ -42,10 +46,11 @@ pub struct StateHash(u128);
 /// Makes a world with settings. Made by [`World::builder`].
 #[must_use]
 pub struct WorldBuilder {
-    rules: Rules,
+    pub(crate) rules: Rules,
     seed: Option<u64>,
     evaluator: Evaluator,
     threads: usize,
+    drops_unknown: bool,
 }
 
 impl WorldBuilder {
@@ -66,6 +71,13 @@ impl WorldBuilder {
     /// starts a pool of its own, which its clones share.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads.min(MOST_THREADS);
+        self
+    }
+
+    /// Lets a save load although it holds what the rules no longer declare. That is lost, and
+    /// [`World::warnings`] lists it.
+    pub fn drop_unknown(mut self) -> Self {
+        self.drops_unknown = true;
         self
     }
 
@@ -90,8 +102,8 @@ impl WorldBuilder {
     /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
     /// `save-mismatch`.
     pub fn load(self, save: &[u8]) -> Result<World, Error> {
-        let state = self.read(save)?;
-        self.with(state)
+        let (state, dropped) = self.read(save)?;
+        Ok(World { dropped, ..self.with(state)? })
     }
 
     /// As [`load`](Self::load), from a file.
@@ -104,15 +116,18 @@ impl WorldBuilder {
             limits.memory.saturating_add(limits.source),
             "memory",
         )?;
-        let state = self
+        let (state, dropped) = self
             .read(&bytes)
             .map_err(|error| error.in_file(path.as_ref().display().to_string()))?;
-        self.with(state)
+        Ok(World { dropped, ..self.with(state)? })
     }
 
-    fn read(&self, save: &[u8]) -> Result<State, crate::Diagnostic> {
-        let program = &self.rules.0.engine.program;
-        State::load(program.schema.clone(), save, program.limits.memory)
+    fn read(&self, save: &[u8]) -> Result<(State, Vec<Diagnostic>), Diagnostic> {
+        let (program, mut dropped) = (&self.rules.0.engine.program, Vec::new());
+        let unknown =
+            if self.drops_unknown { Unknown::Drop(&mut dropped) } else { Unknown::Refuse };
+        State::load(program.schema.clone(), save, program.limits.memory, unknown)
+            .map(|state| (state, dropped))
     }
 
     fn with(self, mut state: State) -> Result<World, Error> {
@@ -130,7 +145,18 @@ impl WorldBuilder {
             ..Options::default()
         };
         state.seed = self.seed.unwrap_or(state.seed);
-        Ok(World { rules: self.rules, state, session })
+        #[cfg(feature = "fluent")]
+        {
+            session.translator = self.rules.0.about.locales.translator(crate::locale::FALLBACK);
+        }
+        Ok(World {
+            rules: self.rules,
+            state,
+            session,
+            dropped: Vec::new(),
+            #[cfg(feature = "fluent")]
+            language: crate::locale::FALLBACK.into(),
+        })
     }
 }
 
@@ -147,6 +173,7 @@ impl World {
             seed: None,
             evaluator: Evaluator::default(),
             threads: 0,
+            drops_unknown: false,
         }
     }
 
@@ -188,6 +215,29 @@ impl World {
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
     }
 
+    /// Goes on under other rules, as if it were saved and then loaded with them. Its settings, waiting
+    /// messages and entities stay; faults and traces do not, and [`Field`](crate::Field)s and other
+    /// handles must be resolved again. After an error nothing has changed.
+    ///
+    /// With `drop_unknown`, what the new rules do not declare is lost and not an error.
+    pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
+        let mut new = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) }
+            .load(&self.save())?;
+        #[cfg(feature = "fluent")]
+        {
+            new.session.translator = rules.0.about.locales.translator(&self.language);
+            new.language = std::mem::take(&mut self.language);
+        }
+        new.session.take_over(&mut self.session);
+        *self = new;
+        Ok(())
+    }
+
+    /// What was [dropped](WorldBuilder::drop_unknown) when it was loaded.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.dropped
+    }
+
     /// The statements that have faulted, each once, in the order of their first faults.
     pub fn faults(&self) -> &[Fault] {
         self.session.faults()
@@ -206,6 +256,12 @@ impl World {
     /// A digest of everything that a save holds. Peers whose hashes agree have the same world.
     pub fn hash(&self) -> StateHash {
         StateHash(self.state.hash())
+    }
+
+    /// A digest of each kind's ids and of each column, by name, such as `Pop.size`. Peers whose
+    /// hashes differ compare these to learn where.
+    pub fn column_hashes(&self) -> Vec<(String, StateHash)> {
+        self.state.column_hashes().into_iter().map(|(name, hash)| (name, StateHash(hash))).collect()
     }
 
     /// The whole state as bytes. Faults and waiting messages are not part of it.

@@ -11,6 +11,8 @@ pub static MIX: Builtin = numeric!("mix", |key, salt| mix(key, salt));
 /// One die, so that a few dice can be added up on the batch path.
 pub static DIE: Builtin = numeric!("die", |key, faces| die(key, faces));
 
+/// Whether an event with this mean time comes up in a tick.
+pub static MEAN: Builtin = numeric!("mean", |key, ticks| one_in(key, ticks));
 /// `pick` from a list, giving a list of one element or none.
 pub static PICK: Builtin =
     Builtin::new("pick", &[("list", Items)], Items, Body::Peek(pick)).drawing();
@@ -33,7 +35,7 @@ pub static ALL: [Builtin; 7] = [
     Builtin::new("random", &[("low", Number), ("high", Number)], Number, math!(|key, low, high| low + (high - low) * unit(key)))
         .drawing()
         .doc("Uniform over the real numbers from `low` to `high`.", "random(5, 6) in 5..6", "true"),
-    Builtin::new("chance", &[("n", Number)], Bool, math!(|key, n| f64::from(n > 0.0 && unit(key) * n < 1.0)))
+    Builtin::new("chance", &[("n", Number)], Bool, math!(|key, n| one_in(key, n)))
         .drawing()
         .doc("True one time in `n`: always for `n` above 0 up to 1, never for 0 or less.", "chance(1)", "true"),
     Builtin::new("plusminus", &[("x", Number)], Number, math!(|key, x| plus_minus(key, x.abs())))
@@ -47,6 +49,11 @@ pub static ALL: [Builtin; 7] = [
         .drawing()
         .doc("One element, as likely as its weight. An element whose weight is 0 or less is never picked.", "pick([0, 5], it)", "5"),
 ];
+
+#[inline(always)]
+fn one_in(key: f64, n: f64) -> f64 {
+    f64::from(n > 0.0 && unit(key) * n < 1.0)
+}
 
 #[inline(always)]
 fn plus_minus(key: f64, x: f64) -> f64 {

@@ -7,6 +7,8 @@ use super::{Body, Builtin, Shape};
 pub enum Fold {
     Count,
     Sum,
+    /// Of the factors of a stat.
+    Product,
     Avg,
     Min,
     Max,

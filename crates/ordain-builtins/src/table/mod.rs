@@ -10,9 +10,10 @@ mod reference;
 pub mod silvertree;
 mod text;
 
-pub use draws::{DICE, DIE, MIX, PICK, PICK_WEIGHTED};
+pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
 pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE};
+pub use numbers::{AS_DECIMAL, AS_WHOLE};
 pub use reference::reference;
 
 use crate::lanes::{Chunk, Isa, Lanes};

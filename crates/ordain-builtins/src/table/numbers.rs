@@ -3,11 +3,18 @@
 use super::Shape::{Bool, Item, Number};
 use super::{Body, Builtin, numeric};
 use crate::Arith::{Max, Min};
+use crate::Fit;
 use crate::number::remainder;
 use crate::precision::{round_to, round_whole};
 
 /// The steps of a function that `libm` computes one lane at a time.
 const SLOW: u32 = 24;
+
+const TOO_LARGE: &str = "the value is too large for the stat's precision";
+/// Round a stat as a store would.
+pub static AS_WHOLE: Builtin = numeric!("int", |x| Fit::whole(x)).fault(TOO_LARGE);
+pub static AS_DECIMAL: Builtin =
+    numeric!("decimal", |x, scale| Fit::decimal(x, scale)).fault(TOO_LARGE);
 
 pub static ALL: [Builtin; 26] = [
     Builtin::new("if", &[("condition", Bool), ("a", Item), ("b", Item)], Item, Body::If).doc(

@@ -146,7 +146,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let ty = match (fold, &selection.ty) {
-            (Fold::Count | Fold::Sum | Fold::Avg | Fold::Min | Fold::Max, _) => Type::Number,
+            (Fold::Count | Fold::Sum | Fold::Product | Fold::Avg | Fold::Min | Fold::Max, _) => {
+                Type::Number
+            }
             (Fold::Any | Fold::All, _) => Type::Bool,
             (Fold::Find | Fold::Choose, Type::Entity(_) | Type::Error) => selection.ty.clone(),
             (Fold::Find | Fold::Choose, element) => Type::Maybe(Arc::new(element.clone())),

@@ -4,6 +4,7 @@ use ecow::EcoString;
 use ordain_builtins::{Arith, Body, Builtin, Compare, Fold, Shape, table};
 use ordain_syntax::{Span, ast};
 
+use super::mods::CALLABLES;
 use super::operator::Run;
 use super::{Checker, counted, habits};
 use crate::Type;
@@ -15,7 +16,7 @@ const MOST_UNROLLED_DICE: f64 = 12.0;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
-        match self.names.callables.get(&name.text).copied() {
+        match self.callable(&name.text) {
             Some(Callable::Fn(index)) => {
                 self.used_callables.insert(name.text.clone());
                 let Some(function) = self.function(index, name.span) else {
@@ -50,6 +51,8 @@ impl Checker<'_> {
                 self.skip_call(args, span)
             }
             Some(Callable::Broken) => self.skip_call(args, span),
+            None if name.text == "has" => self.has(args, span),
+            None if name.text == "base" => self.base(args, span),
             None => self.builtin_call(name, args, span),
         }
     }
@@ -117,6 +120,9 @@ impl Checker<'_> {
 
     fn builtin_call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
         let overloads: Vec<_> = table::all().filter(|builtin| builtin.name == name.text).collect();
+        if overloads.is_empty() && self.is_withheld(CALLABLES, &name.text, name.span) {
+            return self.skip_call(args, span);
+        }
         if overloads.is_empty() {
             let declared = self.names.callables.keys().map(EcoString::as_str);
             let message = format!("unknown function `{}`", name.text);

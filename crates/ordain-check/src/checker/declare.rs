@@ -8,62 +8,120 @@ use ordain_syntax::ast::{self, Decl, Name};
 use ordain_syntax::{Source, Span};
 
 use super::Checker;
-use super::define::{EffectSource, FunctionSource, Lazy, Purpose};
+use super::define::{Definition, EffectSource, FunctionSource, Lazy, Purpose};
 use crate::program::{Callable, Thing};
 use crate::tree::{Extern, Rule};
-use crate::{Enum, EnumId, Kind, KindId, Map, Program, Type, lints};
+use crate::{Enum, EnumId, KindId, Map, Override, Program, Type, lints};
 
 /// Where each name of one namespace was declared.
 #[derive(Default)]
 pub(super) struct Declared(Map<EcoString, Span>);
 
 impl<'a> Checker<'a> {
-    pub(super) fn game(&mut self, decls: &'a [Decl], files: &[Source]) -> Option<Program> {
+    pub(super) fn game(
+        &mut self,
+        decls: &'a [Decl],
+        files: &[Source],
+        overrides: Vec<Override>,
+    ) -> Option<Program> {
         let syntax_is_sound = self.reporter.errors() == 0;
         let errors = self.reporter.errors();
         let stored = self.declare_types(decls);
         self.declare_callables(decls);
+        let (modifiers, events) = (self.declare_modifiers(decls), self.declare_events(decls));
+        self.trace_lines(&modifiers);
         stored.into_iter().for_each(|(field, written)| self.default_and_range(field, written));
+        let triggers = self.declare_reactions(decls);
+        self.settle_stacks(&modifiers);
         self.schema_is_sound = syntax_is_sound && self.reporter.errors() == errors;
 
-        let functions: Vec<_> = (0..self.functions.len())
-            .filter_map(|index| self.function(index, Span::default()))
-            .collect();
         let effects: Vec<_> = (0..self.effects.len())
             .filter_map(|index| self.effect(index, Span::default()))
             .collect();
-        let setups = decls.iter().filter_map(|decl| {
-            if let Decl::Setup { span, body } = decl { Some((*span, body)) } else { None }
-        });
-        let setups: Vec<_> = setups
-            .enumerate()
-            .map(|(before, (span, body))| self.setup(before, span, body))
-            .collect();
+        let (mut setups, mut tests, mut titles, mut test_names) =
+            (Vec::new(), Vec::new(), Map::default(), Declared::default());
+        for decl in decls {
+            match decl {
+                Decl::Setup { span, body } => {
+                    let title = self.unnamed_title("setup", *span, &mut titles);
+                    setups.push(Arc::new(self.routine(
+                        title,
+                        &Name { text: "setup".into(), span: *span },
+                        body,
+                    )));
+                }
+                Decl::Test(test) if self.is_new(&mut test_names, &test.name) => {
+                    tests.push(self.test(test))
+                }
+                _ => {}
+            }
+        }
         let rules = self.rules(decls);
+        let conditions: Vec<_> = modifiers
+            .iter()
+            .enumerate()
+            .filter_map(|(at, written)| self.condition(at, written))
+            .collect();
+        let reactions: Vec<_> = triggers
+            .into_iter()
+            .map(|(trigger, written)| self.reaction(trigger, written, &mut titles))
+            .collect();
+        let events: Vec<_> =
+            events.iter().enumerate().filter_map(|(at, written)| self.event(at, written)).collect();
+        let functions: Vec<_> = (0..self.functions.len())
+            .filter_map(|index| self.function(index, Span::default()))
+            .collect();
 
-        let roots: Vec<_> =
-            setups.iter().chain(rules.iter().map(|rule| &rule.effect)).map(Arc::as_ref).collect();
-        let (called, formulas): (Vec<_>, Vec<_>) = (
-            effects.iter().map(Arc::as_ref).collect(),
-            functions.iter().map(Arc::as_ref).collect(),
-        );
-        lints::run(&mut self.lint_context(), &roots, &called, &formulas);
+        let roots = setups.iter().chain(&conditions).chain(rules.iter().map(|rule| &rule.effect));
+        let roots = roots
+            .chain(tests.iter().map(|test| &test.effect))
+            .chain(events.iter().flat_map(|event| &event.roll));
+        let happenings = events.iter().zip(&self.schema.events).flat_map(|(event, queue)| {
+            let is_alone = queue.kind == KindId::GLOBALS
+                || queue.happened.is_some_and(|flag| self.schema[flag].kind == KindId::GLOBALS);
+            event
+                .options
+                .iter()
+                .map(|option| &option.body)
+                .chain([&event.body])
+                .map(move |body| (&**body, is_alone))
+        });
+        let reacting = reactions.iter().map(|reaction| {
+            (&*reaction.effect, reaction.effect.header.params[0].1 == Type::Entity(KindId::GLOBALS))
+        });
+        let (alone, crowded): (Vec<_>, Vec<_>) =
+            happenings.chain(reacting).partition(|(_, is_alone)| *is_alone);
+        let trees = lints::Trees {
+            roots: &roots
+                .map(Arc::as_ref)
+                .chain(alone.into_iter().map(|(effect, _)| effect))
+                .collect::<Vec<_>>(),
+            called: &effects.iter().map(Arc::as_ref).collect::<Vec<_>>(),
+            crowded: &crowded.into_iter().map(|(effect, _)| effect).collect::<Vec<_>>(),
+            functions: &functions.iter().map(Arc::as_ref).collect::<Vec<_>>(),
+        };
+        lints::run(&mut self.lint_context(), trees);
+        events.iter().for_each(|event| lints::weightless(&mut self.lint_context(), event));
         if self.reporter.errors() > 0 {
             return None;
         }
-        self.report_unused(decls);
-        let (schema, names, externs) =
-            (self.schema.clone(), self.names.clone(), self.externs.clone());
+        self.report_unused(decls, &overrides);
         Some(Program {
-            schema,
+            schema: self.schema.clone(),
             limits: self.limits,
             files: files.to_vec(),
+            externs: self.externs.clone(),
+            packages: self.packages.clone(),
+            names: self.names.clone(),
             functions,
-            externs,
             effects,
             setups,
             rules,
-            names,
+            conditions,
+            reactions,
+            events,
+            tests,
+            overrides,
         })
     }
 
@@ -75,19 +133,25 @@ impl<'a> Checker<'a> {
                 true
             }
             Entry::Occupied(first) => {
+                let hint = match self.package_at(*first.get()) == self.package_at(name.span) {
+                    true => "rename or remove one of them",
+                    false => {
+                        "to replace what another package declares, write `override` before it; to add to a kind or an enum, `extend`"
+                    }
+                };
                 self.error(
                     name.span,
                     "duplicate-name",
                     format!("`{}` is declared twice", name.text),
                 )
                 .related(*first.get(), "first declared here")
-                .hint("rename or remove one of them");
+                .hint(hint);
                 false
             }
         }
     }
 
-    fn name_thing(&mut self, name: &Name, thing: Thing) {
+    pub(super) fn name_thing(&mut self, name: &Name, thing: Thing) {
         Arc::make_mut(&mut self.names).things.entry(name.text.clone()).or_insert(thing);
     }
 
@@ -96,7 +160,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn add_function(&mut self, source: FunctionSource<'a>) -> usize {
-        self.functions.push(Lazy::Waiting(source));
+        self.define_later(Definition::Written(source))
+    }
+
+    pub(super) fn define_later(&mut self, definition: Definition<'a>) -> usize {
+        self.functions.push(Lazy::Waiting(definition));
         self.functions.len() - 1
     }
 
@@ -148,11 +216,9 @@ impl<'a> Checker<'a> {
         stored
     }
 
-    fn add_kind(&mut self, name: EcoString) -> KindId {
+    pub(super) fn add_kind(&mut self, name: EcoString) -> KindId {
         Arc::make_mut(&mut self.names).derived.push(Map::default());
-        let kinds = &mut Arc::make_mut(&mut self.schema).kinds;
-        kinds.push(Kind { name, ..Kind::default() });
-        KindId(kinds.len() as u32 - 1)
+        Arc::make_mut(&mut self.schema).add_kind(name)
     }
 
     fn add_enum(&mut self, name: &Name, members: &[Name]) {
@@ -167,12 +233,7 @@ impl<'a> Checker<'a> {
                 .hint("list at least one between the braces");
         }
         self.name_thing(name, Thing::Enum(EnumId(self.schema.enums.len() as u32)));
-        let by_name = members.iter().cloned().zip(0..).collect();
-        Arc::make_mut(&mut self.schema).enums.push(Enum {
-            name: name.text.clone(),
-            members,
-            by_name,
-        });
+        Arc::make_mut(&mut self.schema).enums.push(Enum::new(name.text.clone(), members));
     }
 
     fn declare_callables(&mut self, decls: &'a [Decl]) {
@@ -190,6 +251,7 @@ impl<'a> Checker<'a> {
                     (name, Callable::Fn(self.add_function(source)))
                 }
                 Decl::Extern { name, params, result } => {
+                    self.enter_package(name.span);
                     let (index, params, result) =
                         (self.externs.len(), self.params(params), self.value_type(result));
                     self.externs.push(Arc::new(Extern {
@@ -225,6 +287,7 @@ impl<'a> Checker<'a> {
         let mut rules = Vec::new();
         for rule in &written {
             self.is_new(&mut declared, &rule.name);
+            self.enter_package(rule.name.span);
             let period = rule.period.as_ref().map_or(1, |period| self.period(period));
             let effect =
                 self.routine(eco_format!("rule `{}`", rule.name.text), &rule.name, &rule.body);
@@ -250,7 +313,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Fields, globals, kinds and effects are never reported, as the host may use them.
-    fn report_unused(&mut self, decls: &[Decl]) {
+    /// Nor is what an overridden or disabled declaration may have used.
+    fn report_unused(&mut self, decls: &[Decl], overrides: &[Override]) {
+        let replacing = overrides
+            .iter()
+            .filter(|change| change.verb != "extends")
+            .map(|change| change.package)
+            .max();
         for decl in decls {
             let (what, name, used) = match decl {
                 Decl::Const { name, .. } => ("constant", name, &self.used_things),
@@ -260,7 +329,9 @@ impl<'a> Checker<'a> {
                 }
                 _ => continue,
             };
-            if !used.contains(&name.text) {
+            if !used.contains(&name.text)
+                && replacing.is_none_or(|last| self.package_at(name.span) >= last)
+            {
                 lints::unused(&mut self.lint_context(), what, &name.text, name.span);
             }
         }

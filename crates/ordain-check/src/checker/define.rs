@@ -10,14 +10,24 @@ use ordain_syntax::ast::{self, Name};
 
 use super::Checker;
 use super::env::{Env, Role};
-use crate::tree::{Effect, Expr, ExprKind, Function, Header, Stmt};
-use crate::{KindId, Type};
+use crate::tree::{Effect, Expr, ExprKind, Function, Header, Stmt, Test};
+use crate::{FieldId, KindId, Map, Type};
 
 pub(super) enum Lazy<S, T> {
     Waiting(S),
     /// Its place among the declarations in progress.
     Busy(usize),
     Done(Arc<T>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition<'a> {
+    Written(FunctionSource<'a>),
+    Stat(FieldId, &'a Name),
+    /// What one line of a modifier gives to a stat.
+    Line(usize),
+    /// Whether an entity is eligible for the event at this place in the schema.
+    Eligible(usize, &'a ast::Event),
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +59,12 @@ impl Checker<'_> {
         self.force(
             |checker| &mut checker.functions[index],
             span,
-            |checker, source| checker.define_function(index, source),
+            |checker, definition| match definition {
+                Definition::Written(source) => checker.define_function(index, source),
+                Definition::Stat(field, name) => checker.define_stat(index, field, name),
+                Definition::Line(line) => checker.define_line(index, line),
+                Definition::Eligible(queue, event) => checker.define_eligible(index, queue, event),
+            },
         )
     }
 
@@ -81,8 +96,11 @@ impl Checker<'_> {
                 let chain = &self.in_progress[first..];
                 let message =
                     format!("`{0}` is recursive: {1} uses {0}", chain[0], chain.join(" uses "));
-                self.error(span, "recursion", message)
-                    .hint("rules must always end; use `repeat`, a scope or an aggregate");
+                let is_stat = self.lines.are_being_checked > 0;
+                self.error(span, "recursion", message).hint(match is_stat {
+    true => "a stat cannot go into its own modifiers; read `base(stat)` there, or use `while`",
+    false => "rules must always end; use `repeat`, a scope or an aggregate",
+});
             }
             Lazy::Waiting(_) if is_too_deep => self.too_deep(span),
             Lazy::Waiting(source) => {
@@ -102,11 +120,14 @@ impl Checker<'_> {
         name: &Name,
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let outer = std::mem::replace(&mut self.env, env);
+        let (outer, package) = (std::mem::replace(&mut self.env, env), self.package);
+        if name.span != Span::default() {
+            self.enter_package(name.span);
+        }
         self.in_progress.push(name.text.clone());
         let result = check(self);
         self.in_progress.pop();
-        self.env = outer;
+        (self.env, self.package) = (outer, package);
         result
     }
 
@@ -219,6 +240,16 @@ impl Checker<'_> {
         body: &[ast::Stmt],
     ) -> Effect {
         let body = self.block(body);
+        self.effect_of(index, name, params, body)
+    }
+
+    pub(super) fn effect_of(
+        &self,
+        index: usize,
+        name: &Name,
+        params: Vec<(EcoString, Type)>,
+        body: Vec<Stmt>,
+    ) -> Effect {
         let destroys = body.iter().any(Stmt::destroys);
         Effect { index, header: self.header(name, params), body, depth: self.env.deepest, destroys }
     }
@@ -230,25 +261,40 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn setup(
+    /// The title of a declaration that has no name. It keys its draws, so it counts only its likes in
+    /// its own package.
+    pub(super) fn unnamed_title(
         &mut self,
-        earlier_setups: usize,
+        head: &str,
         span: Span,
-        body: &[ast::Stmt],
-    ) -> Arc<Effect> {
-        let title = if earlier_setups == 0 {
-            "setup".into()
-        } else {
-            eco_format!("setup {}", earlier_setups + 1)
+        seen: &mut Map<EcoString, usize>,
+    ) -> EcoString {
+        self.enter_package(span);
+        let title = match self.packages.get(self.package).filter(|_| self.package > 0) {
+            Some(package) => eco_format!("{head} of `{}`", package.name),
+            None => head.into(),
         };
-        Arc::new(self.routine(title, &Name { text: "setup".into(), span }, body))
+        match *seen.entry(title.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => title,
+            count => eco_format!("{title} {count}"),
+        }
     }
 
-    pub(super) fn script(&mut self, body: &[ast::Stmt]) -> Effect {
-        self.routine(
-            "the script".into(),
-            &Name { text: "script".into(), span: Span::default() },
-            body,
-        )
+    pub(super) fn test(&mut self, test: &ast::Test) -> Test {
+        let env = Env {
+            title: eco_format!("test \"{}\"", test.name.text),
+            is_test: true,
+            ..Env::default()
+        };
+        let effect = self.within(env, &test.name, |checker| {
+            checker.finish_effect(usize::MAX, &test.name, Vec::new(), &test.body)
+        });
+        Test { with_data: test.with_data, effect: effect.into() }
+    }
+
+    pub(super) fn script(&mut self, body: &[ast::Stmt], inputs: Vec<(EcoString, Type)>) -> Effect {
+        let name = Name { text: "script".into(), span: Span::default() };
+        let env = Env { title: "the script".into(), locals: inputs.len() as u32, ..Env::default() };
+        self.within(env, &name, |checker| checker.finish_effect(usize::MAX, &name, inputs, body))
     }
 }

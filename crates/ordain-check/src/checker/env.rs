@@ -24,6 +24,10 @@ pub struct Env {
     pub key: Option<Local>,
     /// What this is, if it may not draw.
     pub undrawable: Option<&'static str>,
+    /// Whether this is a test.
+    pub is_test: bool,
+    /// The place of a name that stands for the base of a stat, if it is one.
+    pub base_at: Option<Span>,
     /// The deepest block so far, through calls, and the depth of the current one.
     pub deepest: u32,
     pub depth: u32,
@@ -65,7 +69,13 @@ impl Env {
     }
 
     pub fn bind(&mut self, name: Option<&Name>, ty: Type, role: Role) -> Local {
-        let (local, place) = (self.fresh(), self.bindings.len());
+        let local = self.fresh();
+        self.bind_as(local, name, ty, role)
+    }
+
+    /// As `bind`, for a local that has been set aside.
+    pub fn bind_as(&mut self, local: Local, name: Option<&Name>, ty: Type, role: Role) -> Local {
+        let place = self.bindings.len();
         if !matches!(role, Role::Let | Role::Param) {
             self.open.push(place);
         }

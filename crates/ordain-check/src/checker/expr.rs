@@ -143,6 +143,11 @@ impl Checker<'_> {
 
     /// Reads a field of an object.
     pub(super) fn part_of(&mut self, object: Expr, name: &str, span: Span) -> Expr {
+        if let Some((_, Type::Mixed)) = object.ty.part(name) {
+            self.error(span, "type-mismatch", format!("`{name}` has no one type, as it is missing or null in some objects, or its values differ"))
+    .hint("give it a value of the same type everywhere");
+            return Self::invalid(span);
+        }
         if let Some((at, ty)) = object.ty.part(name).map(|(at, ty)| (at, ty.clone())) {
             return self.builtin(
                 &table::ELEMENT,

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_builtins::{Datum, Fit, MOST_PLACES, NONE, format_number};
+use ordain_builtins::{Datum, Fit, MOST_PLACES, format_number};
 use ordain_syntax::ast::{self, TypeKind};
 
 use super::declare::Declared;
-use super::define::{FunctionSource, Purpose};
+use super::define::{Definition, FunctionSource, Purpose};
+use super::mods::THINGS;
 use super::{Checker, habits};
 use crate::program::Thing;
 use crate::{Dialect, Field, FieldId, KindId, Type};
@@ -39,11 +40,11 @@ impl<'a> Checker<'a> {
     }
 
     fn named_type(&mut self, name: &ast::Name) -> Type {
-        match (self.names.things.get(&name.text), name.text.as_str()) {
-            (Some(Thing::Kind(kind)), _) => Type::Entity(*kind),
+        match (self.declared(&name.text), name.text.as_str()) {
+            (Some(Thing::Kind(kind)), _) => Type::Entity(kind),
             (Some(Thing::Enum(id)), _) => {
                 self.used_things.insert(name.text.clone());
-                Type::Enum(*id)
+                Type::Enum(id)
             }
             (_, "number" | "int") => Type::Number,
             (_, "bool") => Type::Bool,
@@ -51,6 +52,7 @@ impl<'a> Checker<'a> {
             (_, "loc") => Type::Loc,
             (_, "any") if self.dialect() == Dialect::SilverTree => Type::Any,
             (Some(Thing::Broken), _) => Type::Error,
+            _ if self.is_withheld(THINGS, &name.text, name.span) => Type::Error,
             (_, other) => {
                 let declared = self
                     .names
@@ -130,7 +132,8 @@ impl<'a> Checker<'a> {
     }
 
     fn key_part(&mut self, kind: KindId, part: &ast::Name) -> Option<FieldId> {
-        let field = self.schema[kind].field(&part.text);
+        let field =
+            self.schema[kind].field(&part.text).filter(|&field| self.schema[field].stat.is_none());
         if field.is_none() && self.has_field(kind, &part.text) {
             self.error(
                 part.span,
@@ -152,33 +155,73 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn add_field(&mut self, kind: KindId, written: &ast::Field) -> FieldId {
-        let id = FieldId(self.schema.fields.len() as u32);
-        let mut field = Field {
-            name: written.name.text.clone(),
-            kind,
-            ty: Type::Error,
-            fit: Fit::ANY,
-            default: Datum::default(),
-            required: false,
-        };
+    pub(super) fn add_field(&mut self, kind: KindId, written: &'a ast::Field) -> FieldId {
+        let (id, name) = (FieldId(self.schema.fields.len() as u32), &written.name);
+        self.enter_package(name.span);
+        let mut field = Field::new(name.text.clone(), kind, Type::Error, crate::Purpose::Declared);
         if let Some(ty) = &written.ty {
             self.stored_type(id, &mut field, ty);
         }
-        field.default = match field.ty {
-            Type::Number => Datum::Number(0.0),
-            Type::Text => Datum::from(""),
-            Type::Entity(_) => Datum::Word(NONE),
-            _ => Datum::Word(0),
-        };
-        let schema = Arc::make_mut(&mut self.schema);
-        if let Some(target) = field.ty.kind() {
-            schema[target].incoming.push(id);
+        field.default =
+            Field::new(name.text.clone(), kind, field.ty.clone(), field.purpose).default;
+        field.was = written.was.iter().map(|name| name.text.clone()).collect();
+        if written.is_stat && !field.ty.fits(&Type::Number) {
+            self.error(name.span, "bad-declaration", "a stat is a number")
+                .hint("write `number`, `int` or `decimal(N)`");
+        } else if written.is_stat {
+            field.stat = Some(self.define_later(Definition::Stat(id, name)));
         }
-        schema[kind].fields.push(id);
-        schema[kind].by_name.insert(field.name.clone(), id);
-        schema.fields.push(field);
-        id
+        Arc::make_mut(&mut self.schema).add_field(field)
+    }
+
+    /// A field of the engine's own.
+    pub(super) fn add_hidden(
+        &mut self,
+        kind: KindId,
+        name: impl Into<EcoString>,
+        ty: Type,
+        purpose: crate::Purpose,
+    ) -> FieldId {
+        Arc::make_mut(&mut self.schema).add_field(Field::new(name.into(), kind, ty, purpose))
+    }
+
+    /// A hidden kind whose entities go with those of `owner`, unless that is the globals, and which has
+    /// a field for each parameter.
+    pub(super) fn add_records(
+        &mut self,
+        name: EcoString,
+        owner: KindId,
+        written: &[ast::Param],
+    ) -> (KindId, Vec<FieldId>) {
+        let kind = self.add_kind(name);
+        if owner != KindId::GLOBALS {
+            let link =
+                self.add_hidden(kind, "of entity", Type::Entity(owner), crate::Purpose::Hidden);
+            let schema = Arc::make_mut(&mut self.schema);
+            (schema[kind].parent, schema[link].required) = (Some(link), true);
+        }
+        let params =
+            self.params(written).into_iter().zip(written).map(|((name, mut ty), written)| {
+                if matches!(ty, Type::List(_) | Type::Loc) {
+                    let message = format!(
+                        "this parameter is kept in the world, so it cannot be {}",
+                        ty.describe(&self.schema)
+                    );
+                    self.error(written.ty.span, "bad-declaration", message)
+                        .hint("pass an entity that has the values");
+                    ty = Type::Error;
+                }
+                self.add_hidden(kind, name, ty, crate::Purpose::Hidden)
+            });
+        (kind, params.collect())
+    }
+
+    /// The names and types of fields that hold parameters.
+    pub(super) fn as_params(&self, fields: &[FieldId]) -> Vec<(EcoString, Type)> {
+        fields
+            .iter()
+            .map(|&field| (self.schema[field].name.clone(), self.schema[field].ty.clone()))
+            .collect()
     }
 
     fn stored_type(&mut self, id: FieldId, field: &mut Field, ty: &ast::Type) {
@@ -256,6 +299,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn default_and_range(&mut self, id: FieldId, written: &ast::Field) {
         let Field { mut ty, mut fit, mut default, .. } = self.schema[id].clone();
+        self.enter_package(written.name.span);
         if let Some(value) = &written.default {
             if written.ty.is_none() {
                 ty = self.type_of_default(value);

@@ -4,7 +4,7 @@ use ecow::{EcoString, eco_format};
 use ordain_syntax::ast::{self, Decl, Name};
 use ordain_syntax::{Reporter, Source, Span, parse_file, parse_formula, parse_globe, silvertree};
 
-use super::env::Env;
+use super::env::{Env, Role};
 use super::{Checker, too_large};
 use crate::offer::Offered;
 use crate::tree::{Expr, ExprKind, Function, Local};
@@ -39,7 +39,7 @@ pub fn check_signatures(files: &[Source], offer: &Offer, limits: Limits) -> Chec
         .flat_map(|file| parse_file(file, limits.nesting, &mut reporter).tree);
     let decls: Vec<_> = decls.filter(|decl| matches!(decl, Decl::Extern { .. })).collect();
     let mut checker = Checker { offer: Some(offer), ..Checker::new(reporter, limits, Vec::new()) };
-    let program = checker.game(&decls, files);
+    let program = checker.game(&decls, files, Vec::new());
     checker.finish(program)
 }
 
@@ -69,6 +69,9 @@ impl<'a> Checker<'a> {
         };
         let formula = self.within(env, &name, |checker| {
             checker.env.key = offer.is_keyed.then(|| checker.env.fresh());
+            if let Some((_, ty)) = offer.inputs.first().filter(|_| offer.has_subject) {
+                checker.env.bind_as(Local(0), None, ty.clone(), Role::Entity(None));
+            }
             let body = body(checker);
             let header =
                 checker.header(&Name { span: body.span, ..name.clone() }, offer.inputs.clone());
@@ -77,7 +80,10 @@ impl<'a> Checker<'a> {
         if formula.body.ty == Type::Mixed {
             self.mismatch(&formula.body, &Type::list(Type::Nothing));
         }
-        lints::run(&mut self.lint_context(), &[], &[], &[&formula]);
+        lints::run(
+            &mut self.lint_context(),
+            lints::Trees { functions: &[&formula], ..Default::default() },
+        );
         self.finish(Some(formula))
     }
 

@@ -7,18 +7,24 @@ mod coerce;
 mod declare;
 mod define;
 mod env;
+mod event;
 mod expr;
 mod fields;
 mod formula;
 mod globe;
 mod habits;
 mod join;
+mod modifier;
+mod mods;
 mod name;
 mod operator;
 mod order;
+mod reach;
+mod reaction;
 mod selection;
 mod silvertree;
 mod spawn;
+mod stat;
 mod stmt;
 
 pub use formula::{check_formula, check_signatures};
@@ -31,15 +37,22 @@ use ecow::EcoString;
 use ordain_syntax::ast::{Allow, Decl};
 use ordain_syntax::{Diagnostic, Report, Reporter, Source, Span, parse_file, parse_script};
 
-use self::define::{EffectSource, FunctionSource, Lazy};
+use self::define::{Definition, EffectSource, Lazy};
 use self::env::Env;
+use self::reach::Lines;
 use crate::lints::{self, Allowed};
 use crate::program::Names;
 use crate::tree::{Effect, Extern, Function};
-use crate::{Checked, KeyMention, KindId, Limits, Offer, Program, Schema};
+use crate::{Checked, KeyMention, KindId, Limits, Offer, Package, Program, Schema};
 
 /// Checks the rules files of a game, in this order.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
+    let game = Package { name: "".into(), files: 0..files.len() as u32, sees: [0].into() };
+    check_packages(files, &[game], limits)
+}
+
+/// Checks a game and its mods.
+pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) -> Checked<Program> {
     if let Some(refusal) = too_large(files, &limits) {
         return refusal;
     }
@@ -51,20 +64,26 @@ pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
         allows.extend(parsed.allows);
     }
     let mut checker = Checker::new(reporter, limits, allows);
-    let program = checker.game(&decls, files);
+    checker.packages = packages.into();
+    let (decls, overrides) = checker.merge(decls);
+    let program = checker.game(&decls, files, overrides);
     checker.finish(program)
 }
 
 /// Checks a file of bare statements against a game.
-pub fn check_script(program: &Program, file: &Source) -> Checked<Effect> {
+pub fn check_script(program: &Program, file: &Source, offer: &Offer) -> Checked<Effect> {
     if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
         return refusal;
     }
     let mut reporter = Reporter::new(vec![file.clone()]);
     let parsed = parse_script(0, program.limits.nesting, &mut reporter);
     let mut checker = Checker::beside(program, reporter, parsed.allows);
-    let script = checker.script(&parsed.tree);
-    lints::run(&mut checker.lint_context(), &[&script], &[], &[]);
+    checker.offer = Some(offer);
+    let script = checker.script(&parsed.tree, offer.inputs.clone());
+    lints::run(
+        &mut checker.lint_context(),
+        lints::Trees { roots: &[&script], ..Default::default() },
+    );
     checker.finish(Some(script))
 }
 
@@ -104,7 +123,12 @@ struct Checker<'a> {
     /// Whether the schema was declared without a mistake.
     schema_is_sound: bool,
     names: Arc<Names>,
-    functions: Vec<Lazy<FunctionSource<'a>, Function>>,
+    /// Empty where every declaration can be used, as in a script.
+    packages: Vec<Package>,
+    /// The one whose text is being checked.
+    package: usize,
+    lines: Lines<'a>,
+    functions: Vec<Lazy<Definition<'a>, Function>>,
     effects: Vec<Lazy<EffectSource<'a>, Effect>>,
     externs: Vec<Arc<Extern>>,
     /// The declarations that are being checked, each because the one before uses it.
@@ -131,6 +155,9 @@ impl Checker<'_> {
             schema: Arc::default(),
             schema_is_sound: true,
             names: Arc::default(),
+            packages: Vec::new(),
+            package: 0,
+            lines: Lines::default(),
             functions: Vec::new(),
             effects: Vec::new(),
             externs: Vec::new(),

@@ -6,10 +6,11 @@ use ordain_builtins::{Datum, table};
 use ordain_syntax::{Span, ast};
 
 use super::env::{Binding, Role};
+use super::mods::THINGS;
 use super::{Checker, habits};
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
-use crate::{EnumId, KindId, Type};
+use crate::{EnumId, FieldId, KindId, Type};
 
 /// A constant of at most this many nodes is copied to where it is used, so its text can name members.
 const LARGEST_COPIED_CONSTANT: u32 = 256;
@@ -18,7 +19,7 @@ impl Checker<'_> {
     /// The declaration that `expr` names, if it is a bare name that nothing hides.
     pub(super) fn thing(&self, expr: &ast::Expr) -> Option<Thing> {
         let ast::ExprKind::Name(name) = &expr.kind else { return None };
-        let thing = self.names.things.get(name).copied()?;
+        let thing = self.declared(name)?;
         let hidden = self.variable(name).is_some()
             || self.owner_of(name).is_some()
             || self.offered(name).is_some();
@@ -38,9 +39,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn has_field(&self, kind: KindId, name: &str) -> bool {
-        name == "id"
-            || self.schema[kind].field(name).is_some()
-            || self.names.derived[kind.index()].contains_key(name)
+        let is_declared = self.schema[kind].field(name).is_some()
+            || self.names.derived[kind.index()].contains_key(name);
+        name == "id" || (is_declared && self.sees(&self.schema[kind].name, name))
+    }
+
+    /// A stored field that this package can use.
+    pub(super) fn stored_field(&self, kind: KindId, name: &str) -> Option<FieldId> {
+        self.schema[kind].field(name).filter(|_| self.has_field(kind, name))
     }
 
     pub(super) fn name(&mut self, name: &EcoString, span: Span) -> Expr {
@@ -61,7 +67,7 @@ impl Checker<'_> {
         if let Some(input) = self.input(name, span) {
             return input;
         }
-        match self.names.things.get(name).copied() {
+        match self.declared(name) {
             Some(Thing::Global(field)) => self.read(Self::globals(span), field, span),
             Some(Thing::Const(index)) => self.constant(index, name, span),
             Some(Thing::Enum(id)) => self.members(id, span),
@@ -99,12 +105,17 @@ impl Checker<'_> {
 
     /// Reads a field that the kind is known to have.
     pub(super) fn field_of(&mut self, entity: Expr, kind: KindId, name: &str, span: Span) -> Expr {
-        if let Some(field) = self.schema[kind].field(name) {
-            return self.read(entity, field, span);
-        }
-        let Some(&index) = self.names.derived[kind.index()].get(name) else {
-            return self.node(ExprKind::Id(Box::new(entity)), Type::Number, span);
-        };
+        let index =
+            match (self.schema[kind].field(name), self.names.derived[kind.index()].get(name)) {
+                (Some(field), _) => {
+                    match self.schema[field].stat.filter(|_| self.env.base_at != Some(span)) {
+                        Some(stat) => stat,
+                        None => return self.read(entity, field, span),
+                    }
+                }
+                (_, Some(&derived)) => derived,
+                _ => return self.node(ExprKind::Id(Box::new(entity)), Type::Number, span),
+            };
         let Some(function) = self.function(index, span) else { return Self::invalid(span) };
         let ty = function.body.ty.clone();
         self.node(ExprKind::Call(function, vec![entity]), ty, span)
@@ -144,6 +155,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_field(&mut self, kind: KindId, name: &ast::Name) -> Expr {
+        if self.is_withheld(&self.schema[kind].name.clone(), &name.text, name.span) {
+            return Self::invalid(name.span);
+        }
         let (schema, names) = (&self.schema, &self.names);
         let fields = || {
             schema
@@ -164,6 +178,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
+        let spaces: Vec<_> = self
+            .env
+            .entities()
+            .map(|(_, kind)| self.schema[kind].name.clone())
+            .chain([THINGS.into()])
+            .collect();
+        if spaces.iter().any(|space| self.is_withheld(space, name, span)) {
+            return Self::invalid(span);
+        }
         let innermost = self.env.entities().next().map(|(_, kind)| kind);
         let advice = self.home_of(name, innermost).or_else(|| self.other_meaning(name));
         let (schema, names, env) = (&self.schema, &self.names, &self.env);
@@ -196,7 +219,7 @@ impl Checker<'_> {
     fn home_of(&self, name: &str, from: Option<KindId>) -> Option<String> {
         let schema = &self.schema;
         let mut links =
-            from.iter().flat_map(|&kind| &schema[kind].fields).map(|&field| &schema[field]);
+            from.iter().flat_map(|&kind| schema.declared_fields(kind)).map(|field| &schema[field]);
         if let Some(link) =
             links.find(|link| link.ty.kind().is_some_and(|kind| self.has_field(kind, name)))
         {
@@ -215,6 +238,8 @@ impl Checker<'_> {
     fn other_meaning(&self, name: &str) -> Option<String> {
         if self.schema.enums.iter().any(|members| members.member(name).is_some()) {
             Some(format!("a member of an enum is written in quotes: `\"{name}\"`"))
+        } else if self.names.modifiers.contains_key(name) {
+            Some(format!("to test for the modifier, write `has({name})`"))
         } else if self.names.callables.contains_key(name)
             || table::all().any(|builtin| builtin.name == name)
         {

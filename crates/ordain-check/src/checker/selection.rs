@@ -6,6 +6,7 @@ use ordain_syntax::ast::{self, Name};
 
 use super::Checker;
 use super::env::Role;
+use super::mods::THINGS;
 use crate::program::Thing;
 use crate::tree::{Among, Entities, Expr, Selection, Source};
 use crate::{FieldId, KindId, Type};
@@ -69,7 +70,7 @@ impl Checker<'_> {
     fn misspelled_kind(&mut self, source: &ast::Expr) -> Option<Thing> {
         let ast::ExprKind::Name(name) = &source.kind else { return None };
         let known = self.variable(name).is_some()
-            || self.names.things.contains_key(name)
+            || self.declared(name).is_some()
             || self.offered(name).is_some()
             || self.owner_of(name).is_some();
         let kind = self.kind_near(name).filter(|_| !known && !self.env.is_lost())?;
@@ -88,6 +89,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_kind(&mut self, name: &str, span: Span) {
+        if self.is_withheld(THINGS, name, span) {
+            return;
+        }
         let kinds = self.schema.declared_kinds().map(|kind| self.schema[kind].name.as_str());
         self.reporter
             .error(span, "unknown-kind", format!("unknown kind `{name}`"))
@@ -209,13 +213,13 @@ impl Checker<'_> {
         self.open(set.and_then(|set| set.name.as_ref()), Type::Entity(kind), source, link)
     }
 
-    fn wrong_nesting(&mut self, kind: KindId, outer: KindId, span: Span) -> Among {
+    pub(super) fn wrong_nesting(&mut self, kind: KindId, outer: KindId, span: Span) -> Among {
         if self.env.is_lost() {
             return Among::All;
         }
         let schema = &self.schema;
         let links = |from: KindId, to| {
-            let fields = schema[from].fields.iter().map(|&field| &schema[field]);
+            let fields = schema.declared_fields(from).map(|field| &schema[field]);
             fields.filter(move |field| field.ty == Type::Entity(to)).map(|field| &field.name)
         };
         let (name, outer_name) = (&schema[kind].name, &schema[outer].name);
@@ -233,7 +237,7 @@ impl Checker<'_> {
     }
 
     fn linked(&mut self, kind: KindId, link: &Name) -> Among {
-        let Some(field) = self.schema[kind].field(&link.text) else {
+        let Some(field) = self.stored_field(kind, &link.text) else {
             if self.has_field(kind, &link.text) {
                 self.error(
                     link.span,

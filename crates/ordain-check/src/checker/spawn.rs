@@ -29,7 +29,7 @@ impl Checker<'_> {
         let errors = self.reporter.errors();
         let mut fields: Vec<(FieldId, Expr)> = Vec::new();
         for ((name, _), value) in written.iter().zip(values) {
-            match self.schema[kind].field(&name.text) {
+            match self.stored_field(kind, &name.text) {
                 Some(field) if fields.iter().any(|(given, _)| *given == field) => {
                     self.error(
                         name.span,
@@ -87,9 +87,9 @@ impl Checker<'_> {
         self.filtered(selection, set)
     }
 
-    fn declared_kind(&mut self, name: &str, span: Span) -> Option<KindId> {
-        match self.names.things.get(name) {
-            Some(Thing::Kind(kind)) => return Some(*kind),
+    pub(super) fn declared_kind(&mut self, name: &str, span: Span) -> Option<KindId> {
+        match self.declared(name) {
+            Some(Thing::Kind(kind)) => return Some(kind),
             Some(Thing::Broken) => {}
             _ => self.unknown_kind(name, span),
         }

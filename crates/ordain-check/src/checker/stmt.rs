@@ -7,8 +7,9 @@ use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
 
 use super::Checker;
 use super::env::Role;
+use super::mods::CALLABLES;
 use crate::program::Callable;
-use crate::tree::{Assign, Block, Expr, ExprKind, Scope, Stmt, StmtKind};
+use crate::tree::{Assign, Block, Expr, ExprKind, Order, Scope, Stmt, StmtKind};
 use crate::{FieldId, Type};
 
 impl Checker<'_> {
@@ -67,11 +68,45 @@ impl Checker<'_> {
                 self.spawn(kind, name.as_ref(), fields, stmt.span)?
             }
             Ast::Destroy => self.destroy(stmt.span)?,
+            Ast::Attach { name, args, ticks } => {
+                self.attach(name, args, ticks.as_ref(), stmt.span)?
+            }
+            Ast::Detach(name) => self.detach(name)?,
+            Ast::Fire { name, args, delay } => self.fire(name, args, delay.as_ref(), stmt.span)?,
+            Ast::Advance(ticks) => self.advance(ticks.as_ref(), stmt.span)?,
+            Ast::Expect(condition) => self.expectation(condition, stmt.span)?,
             Ast::Log(message) => self.log(message),
             Ast::Emit { name, args } => {
                 StmtKind::Emit(name.text.clone(), args.iter().map(|arg| self.maybe(arg)).collect())
             }
         })
+    }
+
+    fn is_in_test(&mut self, word: &str, span: Span) -> bool {
+        if !self.env.is_test {
+            self.error(span, "bad-call", format!("`{word}` belongs in a test"))
+                .hint("write `test \"what it shows\" { … }`");
+        }
+        self.env.is_test
+    }
+
+    fn advance(&mut self, ticks: Option<&ast::Expr>, span: Span) -> Option<StmtKind> {
+        let ticks =
+            ticks.map_or(Self::number(1.0, span), |ticks| self.expect(ticks, &Type::Number));
+        if self.env.opened().any(|open| open.role != Role::Counter) {
+            self.error(
+                span,
+                "bad-scope",
+                "`advance` runs the whole world, so it cannot stand in a scope",
+            )
+            .hint("move it out");
+        }
+        self.is_in_test("advance", span).then(|| StmtKind::Order(Order::Advance, vec![ticks]))
+    }
+
+    fn expectation(&mut self, condition: &ast::Expr, span: Span) -> Option<StmtKind> {
+        let condition = self.expect(condition, &Type::Bool);
+        self.is_in_test("expect", span).then(|| StmtKind::Order(Order::Expect, vec![condition]))
     }
 
     fn log(&mut self, message: &ast::Expr) -> StmtKind {
@@ -170,10 +205,18 @@ impl Checker<'_> {
         }
     }
 
+    /// As `maybe`, but a stat stands for its base.
+    pub(super) fn stored(&mut self, target: &ast::Expr) -> Expr {
+        let outer = self.env.base_at.replace(target.span);
+        let read = self.maybe(target);
+        self.env.base_at = outer;
+        read
+    }
+
     /// The entity and field that an assignment stores into.
     fn place(&mut self, target: &ast::Expr) -> Option<(Expr, FieldId)> {
         let is_named = matches!(target.kind, ast::ExprKind::Name(_) | ast::ExprKind::Field(..));
-        let read = self.maybe(target);
+        let read = self.stored(target);
         let (what, hint) = match read.kind {
             _ if read.ty == Type::Error => return None,
             ExprKind::Field(entity, field) if is_named => return Some((*entity, field)),
@@ -204,7 +247,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<StmtKind> {
         let is_builtin = table::all().any(|builtin| builtin.name == name.text);
-        match (self.names.callables.get(&name.text).copied(), args) {
+        match (self.callable(&name.text), args) {
             (Some(Callable::Effect(index)), _) => {
                 if let Some(effect) = self.effect(index, name.span) {
                     let args = self.arguments(
@@ -224,6 +267,11 @@ impl Checker<'_> {
             }
             (Some(Callable::Broken), _) => {}
             (None, [message]) if name.text == "log" => return Some(self.log(message)),
+            (None, [condition]) if name.text == "expect" => {
+                return self.expectation(condition, span);
+            }
+            (None, [ticks]) if name.text == "advance" => return self.advance(Some(ticks), span),
+            (None, _) if self.is_withheld(CALLABLES, &name.text, name.span) => {}
             (None, _) if !is_builtin => {
                 let effects = self.names.callables.keys().map(EcoString::as_str);
                 self.reporter

@@ -5,21 +5,26 @@ mod races;
 mod rounding;
 mod sharing;
 
+use ecow::EcoString;
 use ordain_syntax::ast::Allow;
 use ordain_syntax::{Report, Reporter, Span};
 
-use crate::tree::{Effect, Expr, Function, StmtKind};
-use crate::{FieldId, KindId, Map, Schema};
+use crate::tree::{Effect, Event, EventOption, Expr, Function, StmtKind};
+use crate::{FieldId, KindId, Map, Override, Schema};
 
 const CHECK_THEN_ACT: &str = "check-then-act";
 const CONFLICTING_WRITES: &str = "conflicting-writes";
 const LOST_TO_ROUNDING: &str = "lost-to-rounding";
 const CHANCE_FRACTION: &str = "chance-fraction";
 const MISSING_KEY: &str = "missing-key";
+const WEIGHTLESS: &str = "weightless-options";
+const CONFLICT: &str = "mod-conflict";
 const UNUSED: &str = "unused";
 pub const UNKNOWN_KEY: &str = "unknown-key";
 
-const CODES: [&str; 7] = [
+const CODES: [&str; 9] = [
+    WEIGHTLESS,
+    CONFLICT,
     CHECK_THEN_ACT,
     CONFLICTING_WRITES,
     LOST_TO_ROUNDING,
@@ -98,9 +103,20 @@ impl Context<'_> {
     }
 }
 
-/// Runs the lints that read typed trees. `roots` run by themselves, `called` are effects.
-pub fn run(context: &mut Context, roots: &[&Effect], called: &[&Effect], functions: &[&Function]) {
-    for stmt in roots.iter().chain(called).flat_map(|effect| &effect.body) {
+#[derive(Clone, Copy, Default)]
+pub struct Trees<'a> {
+    /// What runs by itself.
+    pub roots: &'a [&'a Effect],
+    pub called: &'a [&'a Effect],
+    /// What the engine runs for many entities at once, each its first argument.
+    pub crowded: &'a [&'a Effect],
+    pub functions: &'a [&'a Function],
+}
+
+/// Runs the lints that read typed trees.
+pub fn run(context: &mut Context, trees: Trees) {
+    let Trees { roots, called, crowded, functions } = trees;
+    for stmt in roots.iter().chain(called).chain(crowded).flat_map(|effect| &effect.body) {
         stmt.walk(&mut |stmt| {
             stmt.exprs().into_iter().for_each(|expr| chance::check(context, expr));
             if let StmtKind::Assign(assign) = &stmt.kind {
@@ -109,7 +125,44 @@ pub fn run(context: &mut Context, roots: &[&Effect], called: &[&Effect], functio
         });
     }
     functions.iter().for_each(|function| chance::check(context, &function.body));
-    races::check(context, roots, called);
+    races::check(context, trees);
+}
+
+pub fn weightless(context: &mut Context, event: &Event) {
+    let is_weightless = |option: &EventOption| {
+        option
+            .weight
+            .as_ref()
+            .and_then(|weight| weight.body.number())
+            .is_some_and(|weight| weight <= 0.0)
+    };
+    if !event.options.is_empty() && event.options.iter().all(is_weightless) {
+        let header = &event.body.header;
+        context.warn(
+            header.span,
+            WEIGHTLESS,
+            format!("every option of {} weighs 0, so none can be drawn", header.title),
+            |report| {
+                report.hint("give one a weight above 0");
+            },
+        );
+    }
+}
+
+/// Warns of two replacements of one declaration, by the packages of these names.
+pub fn conflict(
+    context: &mut Context,
+    [earlier, later]: [&Override; 2],
+    [first, second]: [EcoString; 2],
+) {
+    let message = format!(
+        "`{first}` {} {} and `{second}` {} it, so only the latter counts",
+        earlier.verb, later.what, later.verb
+    );
+    context.warn(later.span, CONFLICT, message, |report| {
+        report.related(earlier.span, "this is lost");
+        report.hint("load the one that should win last");
+    });
 }
 
 pub fn unused(context: &mut Context, what: &str, name: &str, span: Span) {

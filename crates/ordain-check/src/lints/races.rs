@@ -9,7 +9,7 @@ use ordain_builtins::Arith;
 use ordain_syntax::{Report, Span, with_stack};
 
 use super::sharing::{Scopes, Sharing};
-use super::{CHECK_THEN_ACT, CONFLICTING_WRITES, Context, rounding};
+use super::{CHECK_THEN_ACT, CONFLICTING_WRITES, Context, Trees, rounding};
 use crate::tree::{Assign, Effect, Expr, ExprKind, Function, Local, Stmt, StmtKind};
 use crate::{FieldId, Map};
 
@@ -19,7 +19,7 @@ const BUDGET: u64 = 3_000_000;
 /// Stands for the scopes of the caller, inside an effect.
 const CALLER: Local = Local(u32::MAX);
 
-pub fn check(context: &mut Context, roots: &[&Effect], called: &[&Effect]) {
+pub fn check(context: &mut Context, Trees { roots, called, crowded, .. }: Trees) {
     let mut races = Races {
         context,
         budget: BUDGET,
@@ -31,6 +31,12 @@ pub fn check(context: &mut Context, roots: &[&Effect], called: &[&Effect]) {
     // The first of two like warnings is kept, and an effect that races by itself has no call to blame.
     for effect in called.iter().chain(roots) {
         races.block(&mut Body::default(), &effect.body);
+    }
+    for effect in crowded {
+        let mut body = Body::default();
+        body.sharing.spread.insert(CALLER);
+        body.sharing.bind(Local(0), [CALLER].into());
+        races.block(&mut body, &effect.body);
     }
 }
 

@@ -1,23 +1,30 @@
 //! `ordain check`.
 
-use std::path::PathBuf;
-
 use ordain::{Diagnostic, Error, Rules};
 
 use crate::console::Console;
+use crate::game::Game;
 use crate::json::Json;
-use crate::layout::{counted, title};
+use crate::layout::{counted, name, title};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder that holds ordain.toml
-    game: PathBuf,
+    #[command(flatten)]
+    game: Game,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    let loaded = Rules::load(&args.game);
+    let loaded = args.game.load();
     let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Rules::warnings);
     show(&loaded.as_ref().map(title).unwrap_or_default(), diagnostics, console);
+    if let Some(rules) = loaded.ok().filter(|_| !args.game.mods.is_empty() && !console.json) {
+        let packages: Vec<_> = rules
+            .packages()
+            .map(|(package, version)| format!("{} {}", name(package), name(version)))
+            .collect();
+        console.result(format_args!("\nLoad order: {}", packages.join(", ")));
+        rules.overrides().iter().for_each(|change| console.result(format_args!("  {change}")));
+    }
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use ordain::{Diagnostic, Error, Explanation, Outcome, Random, Source};
+use ordain::{Diagnostic, Error, Explanation, Outcome, Random, Source, Value};
 
 use crate::calculator::{self, Calculator, assignments, sentence};
 use crate::console::Console;
@@ -40,7 +40,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         return answer_lines(&mut calculator, args.explain, console);
     };
     if let Some(count) = args.samples {
-        return sample(&mut calculator, &source, count, console);
+        return sample(&mut calculator, &source, count, console, || Ok(()));
     }
     Answer::of(&mut calculator, &source, args.explain).show(console);
     Ok(())
@@ -51,16 +51,26 @@ pub fn sample(
     source: &Source,
     count: u64,
     console: &mut Console,
+    goes_on: impl Fn() -> Result<(), Error>,
 ) -> Result<(), Error> {
     let formula = calculator.compile(source)?;
     console.report_all(formula.warnings());
-    let mut warnings = None;
+    let mut warnings = std::collections::BTreeMap::new();
     let shown = samples::show(count, None, console, || {
-        let outcome = calculator.evaluate(&formula)?;
-        warnings.get_or_insert(outcome.warnings);
-        Ok(outcome.assignments.into_iter().next().map_or(outcome.value, |(_, value)| value))
+        let mut outcome = goes_on().and_then(|()| calculator.evaluate(&formula))?;
+        warnings.extend(
+            outcome
+                .warnings
+                .into_iter()
+                .map(|warning| (warning.range().map(|range| range.start), warning)),
+        );
+        Ok(match outcome.assignments.len() {
+            0 => outcome.value,
+            1 => outcome.assignments.swap_remove(0).1,
+            _ => Value::Object(outcome.assignments),
+        })
     });
-    console.report_all(&warnings.unwrap_or_default());
+    warnings.values().for_each(|warning| console.report(warning));
     shown
 }
 
@@ -78,8 +88,8 @@ impl Answer {
         let outcome = calculator.compile(source).and_then(|formula| {
             answer.diagnostics = formula.warnings().into();
             answer.explanation = explain
-                .then(|| formula.explain(&calculator.values, &calculator.random))
-                .transpose()?;
+                .then(|| formula.explain(&calculator.values, &calculator.random).ok())
+                .flatten();
             calculator.evaluate(&formula)
         });
         answer.diagnostics.extend_from_slice(

@@ -2,12 +2,16 @@
 
 mod check;
 mod conquest;
+mod diff;
 mod eval;
+mod explain;
 mod fleet;
 mod globe;
 mod new;
+mod preview;
 mod repl;
 mod run;
+mod test;
 
 use ordain::Error;
 
@@ -21,6 +25,14 @@ pub enum Command {
     Check(check::Args),
     /// Run a game, then print, save or chart its state
     Run(run::Args),
+    /// Run a game, then show why a stat, a condition or a formula has its value
+    Explain(explain::Args),
+    /// Run a game, then show what statements or an option would change
+    Preview(preview::Args),
+    /// Name the entities and fields in which two saves differ
+    Diff(diff::Args),
+    /// Run the tests that a game and its mods declare
+    Test(test::Args),
     /// Evaluate formulas that need no game
     Eval(eval::Args),
     /// Try formulas and statements at a prompt, with or without a game
@@ -42,7 +54,11 @@ impl Command {
         match self {
             Self::New(args) => new::execute(args, console),
             Self::Check(args) => check::execute(args, console),
-            Self::Run(args) => run::execute(args, console),
+            Self::Run(args) => run::execute(args, None, console),
+            Self::Explain(args) => run::execute(&args.run, Some(args), console),
+            Self::Preview(args) => run::execute(&args.run, Some(args), console),
+            Self::Diff(args) => diff::execute(args, console),
+            Self::Test(args) => test::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),
             Self::Repl(args) => repl::execute(args, console),
             Self::Conquest(command) => conquest::execute(command, console),

@@ -6,6 +6,7 @@ mod eval;
 mod fleet;
 mod globe;
 mod manual;
+mod modding;
 mod new;
 mod repl;
 mod run;

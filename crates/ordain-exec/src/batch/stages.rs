@@ -153,7 +153,8 @@ impl<'a> Builder<'a> {
     fn assign(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
         let Assign { entity, field, op, value } = &**assign;
         let (field, op, evals) = (*field, *op, [entity, value]);
-        self.engine.program.schema.is_plain(field).then_some(())?;
+        let schema = &self.engine.program.schema;
+        (schema.is_plain(field) && !schema[field].is_watched).then_some(())?;
         let target = self.value(&entity.expr)?;
         if self.lower.is_subject(target) {
             let (op, value, fit) = peel(assign, self.engine.program.schema[field].fit);

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use ecow::EcoString;
 use ordain_builtins::{Body, Datum, Fold, table};
 use ordain_check::Type;
-use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_syntax::Diagnostic;
 
 use super::input::{Given, Input};
 use super::objects::Loans;
 use super::{Arguments, Formula, Setting};
-use crate::Value;
+use crate::{Value, mixed};
 
 /// The fields that a typed formula reads of the host's objects; none if it uses one whole.
 pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
@@ -72,8 +72,10 @@ impl<'a> Reader<'a, '_> {
                     .or_else(|| name.split('.').try_fold(Given::Object(object), part)),
                 _ => None,
             };
-            let value = self.import(given.ok_or_else(|| refusal(name, "it is missing"))?, ty);
-            Ok((Local(index as u32), value.map_err(|why| refusal(name, &why))?))
+            let value = given
+                .ok_or_else(|| "it is missing".into())
+                .and_then(|given| self.import(given, ty));
+            Ok((Local(index as u32), value.map_err(|why| formula.refusal(index, &why))?))
         });
         arguments.collect()
     }
@@ -84,7 +86,7 @@ impl<'a> Reader<'a, '_> {
             return self.loans.import(given, 0);
         }
         match (given.opened(), ty) {
-            (_, Type::Mixed) => Ok(Datum::default()),
+            (given, Type::Mixed) => mixed::pack(&owned(given, 0)?, 0),
             (Given::Owned(value), _) => engine.import(state, &value, ty),
             (Given::Borrowed(value), _) => engine.import(state, value, ty),
             (Given::List(items), Type::List(element)) => {
@@ -93,6 +95,9 @@ impl<'a> Reader<'a, '_> {
             (Given::Object(object), Type::Record(parts)) => {
                 let field = |(name, ty): &(EcoString, Type)| {
                     let read = || {
+                        if *ty == Type::Mixed && object.get(name).is_none() {
+                            return Ok(mixed::missing());
+                        }
                         self.import(
                             object
                                 .get(name)
@@ -116,6 +121,24 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+fn owned(given: Given, depth: u32) -> Result<Value, String> {
+    let inner = |input: Input| owned(input.0, super::deeper(depth)?);
+    match given.opened() {
+        Given::Owned(value) => Ok(value),
+        Given::Borrowed(value) => Ok(value.clone()),
+        Given::List(items) => {
+            items.into_iter().map(inner).collect::<Result<_, _>>().map(Value::List)
+        }
+        Given::Object(object) => {
+            let parts = object
+                .names()
+                .into_iter()
+                .filter_map(|name| Some(inner(object.get(name)?).map(|part| (name.into(), part))));
+            parts.collect::<Result<_, _>>().map(Value::Object)
+        }
+    }
+}
+
 fn part<'a>(whole: Given<'a>, name: &str) -> Option<Given<'a>> {
     match whole.opened() {
         Given::Object(object) => Some(object.get(name)?.0),
@@ -126,6 +149,17 @@ fn part<'a>(whole: Given<'a>, name: &str) -> Option<Given<'a>> {
     }
 }
 
-pub fn refusal(input: &str, why: &str) -> Diagnostic {
-    Diagnostic::error("type-mismatch", format!("cannot read the input `{input}`: {why}"))
+impl Formula {
+    /// The error for an input, placed where the formula first uses it.
+    pub(super) fn refusal(&self, input: usize, why: &str) -> Diagnostic {
+        let (Function { header, body, .. }, mut first) = (&*self.function, None);
+        body.walk(&mut |expr| {
+            first = first.or((expr.local() == Some(Local(input as u32))).then_some(expr.span))
+        });
+        Diagnostic::error(
+            "type-mismatch",
+            format!("cannot read the input `{}`: {why}", header.params[input].0),
+        )
+        .at(&header.file, first.unwrap_or(body.span).range())
+    }
 }

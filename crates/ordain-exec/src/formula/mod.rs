@@ -9,7 +9,7 @@ mod slices;
 
 pub use input::{Input, Object};
 pub use numeric::Numeric;
-pub use objects::{Objects, Unknown, untyped};
+pub use objects::{Objects, Unknown, deeper, untyped};
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,12 +17,15 @@ use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use ordain_builtins::{Cause, Datum, Object as Held};
+use ordain_check::FieldId;
 use ordain_check::tree::{Function, Local};
 use ordain_syntax::{Diagnostic, Span};
 use ordain_world::State;
 
 use self::arguments::{Reader, fields_read};
 use self::objects::Loans;
+use crate::frame::{Frame, Layout, Rows};
+use crate::plan::Eval;
 use crate::row::{Code, Cx, Scratch};
 use crate::run::Stop;
 use crate::{Engine, Explanation, Options, Value};
@@ -108,13 +111,60 @@ impl Setting<'_> {
         Diagnostic::error("fault", cause.to_string()).at(file, span.range())
     }
 
-    /// The value of a derived field.
-    pub fn derive(self, field: &Function, slot: u32) -> Result<Datum, Diagnostic> {
-        let (code, entity) = (self.engine.function(field), [(Local(0), Datum::Word(slot))]);
-        let value = self.enter(field, &(), entity.clone(), |cx| {
+    /// The value of a function of the rules, or the first fault in it.
+    pub fn call(self, function: &Function, args: &[Datum]) -> Result<Datum, Diagnostic> {
+        let (code, args) =
+            (self.engine.function(function), (0..).map(Local).zip(args.iter().cloned()));
+        let value = self.enter(function, &(), args.clone(), |cx| {
             code.datum(cx).map_err(|failed| cx.cause(failed))
         });
-        value.map_err(|cause| self.error(field, cause, || self.engine.traced(field), &(), entity))
+        value.map_err(|cause| {
+            self.error(function, cause, || self.engine.traced(function), &(), args)
+        })
+    }
+
+    /// The explanation of a function of the rules; none if that reaches a limit.
+    pub fn explain(self, function: &Function, args: &[Datum]) -> Option<Explanation> {
+        let export =
+            |cx: &mut Cx, value: &Datum| Ok(cx.engine.export(cx.state, value, &function.body.ty));
+        let args = (0..).map(Local).zip(args.iter().cloned());
+        self.enter(function, &(), args, |cx| {
+            Explanation::of_run(cx, self.engine.traced(function), export)
+        })
+        .ok()
+    }
+
+    /// The value of a stat in each slot of its kind, gaps too; its base where it faults.
+    pub fn stat_column(self, field: FieldId) -> Result<Vec<f64>, Diagnostic> {
+        let (stat, bases) = (&self.state.schema()[field], self.state.column(field).numbers());
+        let Some(function) = stat.stat.map(|index| &*self.engine.program.functions[index]) else {
+            return Ok(bases.into());
+        };
+        let mut frame = Frame::bare(
+            Rows::default(),
+            Layout { subject: Some((Local(0), stat.kind)), first_own: Local(0) },
+        );
+        Arc::make_mut(&mut frame.rows).push_runs(0, self.state.all(stat.kind));
+        let eval = Eval::new(function.body.clone(), function.header.locals);
+        let (values, _) = self
+            .enter(function, &(), [], |cx| {
+                crate::batch::evaluate(cx, &eval, &Frame { distinct: true, ..frame.clone() })
+            })
+            .map_err(|limit| {
+                self.error(function, limit.into(), || self.engine.traced(function), &(), [])
+            })?;
+        let mut column = bases.to_vec();
+        for (row, value) in
+            frame.rows.all().zip(values.numbers()).filter(|(_, value)| value.is_finite())
+        {
+            column[row.slot as usize] = value + 0.0;
+        }
+        Ok(column)
+    }
+
+    /// The value of a derived field.
+    pub fn derive(self, field: &Function, slot: u32) -> Result<Datum, Diagnostic> {
+        self.call(field, &[Datum::Word(slot)])
     }
 }
 
@@ -177,23 +227,9 @@ impl Formula {
             Reader { setting, loans: &loans, fields: self.fields.as_ref(), is_thorough: true }
                 .arguments(self, inputs)?;
         let explained = setting.enter(&self.function, &loans, arguments, |cx| {
-            let value = self.traced(setting.engine).datum(cx).map_err(|failed| cx.cause(failed));
-            let (value, fault) =
-                match value.and_then(|value| self.export(cx, &value, &mut Vec::new())) {
-                    Ok(value) => (Some(value), None),
-                    Err(limit @ Cause::Limit(_)) => return Err(limit),
-                    Err(cause) => (None, Some(Diagnostic::error("fault", cause.to_string()))),
-                };
-            let trace = &mut cx.scratch.trace;
-            let root =
-                trace.root.take().ok_or(Cause::BadArgument("there is nothing to explain"))?;
-            let site = trace.blamed.take().unwrap_or_else(|| root.site.clone());
-            Ok(Explanation::new(
-                cx,
-                root,
-                value,
-                fault.map(|fault| fault.at(&site.file, site.span.range())),
-            ))
+            Explanation::of_run(cx, self.traced(setting.engine), |cx, value| {
+                self.export(cx, value, &mut Vec::new())
+            })
         });
         explained.map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
     }

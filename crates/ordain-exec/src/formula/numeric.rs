@@ -8,7 +8,6 @@ use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, Local};
 use ordain_syntax::Diagnostic;
 
-use super::arguments::refusal;
 use super::quick::Quick;
 use super::{Formula, Setting, slices};
 use crate::Value;
@@ -69,11 +68,11 @@ impl Numeric {
         formula.check_count(inputs.len())?;
         let eval = self.eval(formula, setting)?;
         for &index in &formula.reads {
-            let (name, ty) = &formula.function.header.params[index];
+            let (_, ty) = &formula.function.header.params[index];
             setting
                 .engine
                 .import(setting.state, &Value::Number(inputs[index]), ty)
-                .map_err(|why| refusal(name, &why))?;
+                .map_err(|why| formula.refusal(index, &why))?;
         }
         let arguments =
             formula.reads.iter().map(|&index| (Local(index as u32), Datum::Number(inputs[index])));
@@ -103,11 +102,9 @@ impl Numeric {
                     return Err(Diagnostic::error("wrong-arguments", message));
                 }
                 ((_, Type::Number), _) => {}
-                ((name, _), _) => {
-                    return Err(refusal(
-                        name,
-                        "over slices, every input must be declared as a number",
-                    ));
+                _ => {
+                    return Err(formula
+                        .refusal(index, "over slices, every input must be declared as a number"));
                 }
             }
         }

@@ -76,7 +76,7 @@ pub fn untyped(value: &Value, depth: u32) -> Result<Datum, String> {
     }
 }
 
-fn deeper(depth: u32) -> Result<u32, String> {
+pub fn deeper(depth: u32) -> Result<u32, String> {
     let most = Datum::MOST_DEPTH / 2;
     if depth < most { Ok(depth + 1) } else { Err(format!("it nests more than {most} levels deep")) }
 }

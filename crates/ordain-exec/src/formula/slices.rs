@@ -25,14 +25,7 @@ pub fn run(
     key: &dyn Fn(usize) -> f64,
     results: &mut [f64],
 ) -> Result<Vec<usize>, Limit> {
-    let mut frame = Frame {
-        rows: Arc::default(),
-        layout: Layout { subject: None, first_own: Local(0) },
-        distinct: false,
-        is_loose: false,
-        variables: Vec::new(),
-        destructions: 0,
-    };
+    let mut frame = Frame::bare(Rows::default(), Layout { subject: None, first_own: Local(0) });
     eval.free.iter().for_each(|&local| frame.add(local, &Type::Number, Vector::Number(Vec::new())));
     let mut all_faulted = Vec::new();
     for (first, results) in (0..).step_by(PART).zip(results.chunks_mut(PART)) {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_check::tree::{self, Effect, Expr, Local, Source, Stmt, StmtKind};
+use ordain_check::tree::{self, Effect, Expr, Function, Header, Local, Source, Stmt, StmtKind};
 use ordain_check::{KindId, Type, Variables};
 use ordain_syntax::with_stack;
 
@@ -12,8 +12,20 @@ use crate::candidates::Candidates;
 use crate::frame::Layout;
 
 impl Routine {
+    /// A function as a block of one `let`, so that it can be computed for a frame and its faults recorded.
+    pub(crate) fn of_function(engine: &Engine, Function { header, body, .. }: &Function) -> Self {
+        Self::of(
+            engine,
+            header,
+            &[Stmt { kind: StmtKind::Let(Local(header.locals), body.clone()), span: body.span }],
+        )
+    }
+
     pub(crate) fn new(engine: &Engine, effect: &Effect) -> Self {
-        let header = &effect.header;
+        Self::of(engine, &effect.header, &effect.body)
+    }
+
+    fn of(engine: &Engine, header: &Header, body: &[Stmt]) -> Self {
         let owner = Owner {
             name: header.name.clone(),
             title: header.title.clone(),
@@ -26,14 +38,14 @@ impl Routine {
             owner: owner.into(),
             layout: Layout { subject: None, first_own: Local(0) },
             enclosing: Vec::new(),
-            first_entity_param: (0..)
-                .zip(&header.params)
-                .find_map(|(index, (_, ty))| Some((Local(index), ty.kind()?))),
+            first_entity_param: (0..).zip(&header.params).find_map(|(index, (_, ty))| {
+                Some((Local(index), ty.kind().filter(|&kind| kind != KindId::GLOBALS)?))
+            }),
         };
         Self {
             params: header.params.clone(),
             draws: header.draws,
-            body: planner.block(&effect.body, false),
+            body: planner.block(body, false),
         }
     }
 }
@@ -85,7 +97,9 @@ impl Planner<'_> {
     }
 
     fn step(&mut self, stmt: &Stmt) -> Step {
-        let destroys = stmt.destroys();
+        let destroys = stmt.destroys()
+            || (self.engine.reactions.destroy
+                && stmt.may_cause_reactions(&self.engine.program.schema));
         let action = self.action(stmt, destroys);
         let mut uses = Variables::new();
         stmt.exprs().into_iter().for_each(|expr| expr.add_free(&mut uses));
@@ -141,6 +155,7 @@ impl Planner<'_> {
             StmtKind::Destroy(entity) => {
                 Action::Destroy(entity.ty.kind().unwrap_or(KindId::GLOBALS), self.eval(entity))
             }
+            StmtKind::Order(order, args) => Action::Order(*order, self.evals(args)),
             StmtKind::Log(text) => Action::Tell(None, vec![self.eval(text)]),
             StmtKind::Emit(name, args) => Action::Tell(Some(name.clone()), self.evals(args)),
         }
@@ -160,7 +175,9 @@ impl Planner<'_> {
             self.enclosing.len(),
         );
         self.enclosing.extend(subject);
-        let body = self.block(&scope.body, false);
+        let may_lose_rows =
+            self.engine.reactions.destroy && matches!(selection.source, Source::Ensure(_));
+        let body = self.block(&scope.body, may_lose_rows);
         self.layout = outer.0;
         self.enclosing.truncate(outer.1);
 

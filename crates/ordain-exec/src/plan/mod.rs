@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, Cause, Datum, NONE};
-use ordain_check::tree::{Expr, Local};
+use ordain_check::tree::{Expr, Local, Order};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source, Span};
 
@@ -78,6 +78,7 @@ pub enum Action {
     Destroy(KindId, Eval),
     /// A `log` has no name.
     Tell(Option<EcoString>, Vec<Eval>),
+    Order(Order, Vec<Eval>),
 }
 
 pub struct Assign {

@@ -76,7 +76,7 @@ fn parts<'a>(
         Action::Assign(assign) => {
             let is_own = assign.entity.expr.local().is_some_and(|local| layout.is_subject(local));
             let is_sum = assign.op.is_some() && assign.entity.expr.cost.is_plain;
-            let store = if !schema.is_plain(assign.field) {
+            let store = if !schema.is_plain(assign.field) || schema[assign.field].is_watched {
                 4 * SCATTERED_STORE
             } else if is_own {
                 2
@@ -113,6 +113,9 @@ fn parts<'a>(
             (vec![entity], DESTROY + schema[*kind].fields.len() as u64)
         }
         Action::Tell(_, args) => (args.iter().collect(), MESSAGE),
+        Action::Order(_, args) => {
+            (args.iter().collect(), 3 * SPAWN + 4 * SPAWN_FIELD * args.len() as u64)
+        }
     };
     (evals, own, Vec::new())
 }

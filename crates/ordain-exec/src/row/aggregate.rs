@@ -59,7 +59,11 @@ impl AggregateCode {
             filter: tree.selection.filter.as_ref().map(code),
             terms: tree.terms.iter().map(code).collect(),
             default: tree.default.as_ref().map(code),
-            inputs: tree.inputs.as_ref().map(|inputs| inputs.iter().map(unseen).collect()),
+            inputs: tree
+                .inputs
+                .as_ref()
+                .filter(|_| with.may_remember(&tree))
+                .map(|inputs| inputs.iter().map(unseen).collect()),
             in_lanes: OnceLock::new(),
             element_site: with.element_site(&tree),
             tree,
@@ -76,13 +80,17 @@ impl AggregateCode {
         cx.check(result)
     }
 
-    /// None if an input faults, as the aggregate may never come to read it.
+    /// An input that faults counts by its cause, as the aggregate may never come to read it.
     fn memo_key(&self, cx: &mut Cx) -> Result<Option<Key>, Failed> {
         let Some(inputs) = &self.inputs else { return Ok(None) };
         let mut values = Vec::with_capacity(inputs.len());
         for input in inputs {
-            let Ok(value) = input.datum(cx) else { return Ok(None) };
-            let hashed = cx.scratch.meter.charge(value.text().len() as u64);
+            let value = input.datum(cx).map_err(|failed| cx.cause(failed));
+            let hashed = match &value {
+                Err(Cause::Limit(limit)) => Err(*limit),
+                Err(_) => Ok(()),
+                Ok(value) => cx.scratch.meter.charge(value.text().len() as u64),
+            };
             cx.check(hashed)?;
             values.push(Input(value));
         }
@@ -191,9 +199,16 @@ impl AggregateCode {
                 None => 0.0,
             };
             let weight = self.terms.get(1).map(|weight| weight.number(cx)).transpose()?;
+            let before = (!reducer.is_empty()).then(|| reducer.best());
             reducer.push(index as u32, term, weight);
             if reducer.word() == index as u32 {
                 chosen = Some(element);
+            }
+            if let Some(site) = &self.element_site
+                && matches!(self.tree.fold, Fold::Choose | Fold::Min | Fold::Max)
+                && before != Some(reducer.best())
+            {
+                cx.scratch.trace.end_best(site);
             }
             if reducer.is_decided() {
                 break;

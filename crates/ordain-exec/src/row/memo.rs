@@ -17,7 +17,7 @@ pub struct Memo(Map<Key, Result<Datum, Cause>>);
 pub struct Key(pub usize, pub Vec<Input>);
 
 /// A list counts by its identity, as reading it could cost as much as the aggregate.
-pub struct Input(pub Datum);
+pub struct Input(pub Result<Datum, Cause>);
 
 impl Memo {
     pub fn get(&self, key: &Key) -> Option<&Result<Datum, Cause>> {
@@ -43,9 +43,9 @@ impl Memo {
 
 impl PartialEq for Input {
     fn eq(&self, other: &Self) -> bool {
-        match &self.0 {
-            Datum::List(list) => std::ptr::eq(list.as_slice(), other.0.list()),
-            value => *value == other.0,
+        match (&self.0, &other.0) {
+            (Ok(Datum::List(list)), Ok(other)) => std::ptr::eq(list.as_slice(), other.list()),
+            (own, other) => own == other,
         }
     }
 }
@@ -55,8 +55,9 @@ impl Eq for Input {}
 impl Hash for Input {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
-            Datum::List(list) => list.as_ptr().hash(state),
-            value => value.hash(state),
+            Ok(Datum::List(list)) => list.as_ptr().hash(state),
+            Ok(value) => value.hash(state),
+            Err(_) => {}
         }
     }
 }

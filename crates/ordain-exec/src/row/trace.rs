@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Cause, Datum, Meter};
+use ordain_builtins::{Cause, Datum, Meter, NONE};
 use ordain_check::Type;
-use ordain_check::tree::{Aggregate, Expr, Mark};
+use ordain_check::tree::{Aggregate, Expr, Local, Mark};
 use ordain_syntax::{Source, Span, with_stack};
 
 use super::code::{Form, Run, code};
@@ -37,6 +37,10 @@ pub struct Part {
     pub outcome: Option<Result<Datum, Cause>>,
     pub parts: Vec<Part>,
     pub omitted: usize,
+    /// For a stat, its entity; for a line of one, who has the modifier, and the stack.
+    pub slots: [u32; 2],
+    /// For a stat, the lines that apply.
+    pub lines: Vec<Part>,
     /// How much of the budget it takes; 0 if there was no room for it.
     size: usize,
 }
@@ -61,12 +65,22 @@ impl Trace {
             outcome,
             parts: Vec::new(),
             omitted: 0,
+            slots: [NONE; 2],
+            lines: Vec::new(),
             size,
         });
     }
 
     fn close(&mut self, is_wanted: bool) {
         let Some(part) = self.open.pop() else { return };
+        // A stat keeps all its lines, however many they are.
+        if let (Mark::Line { .. }, Some(Ok(_))) = (part.site.mark, &part.outcome)
+            && let Some(stat) =
+                self.open.iter_mut().rev().find(|open| matches!(open.site.mark, Mark::Stat(_)))
+        {
+            self.kept -= part.size;
+            return stat.lines.extend((stat.size > 0).then_some(part));
+        }
         match self.open.last_mut() {
             None => self.root = Some(part),
             Some(whole) if is_wanted && part.size > 0 && whole.size > 0 => {
@@ -92,6 +106,18 @@ impl Trace {
     pub fn next_element(&mut self, site: &Arc<Site>, element: &Datum) {
         self.end_element(site, false);
         self.open(site, Role::Element, Some(Ok(element.clone())));
+    }
+
+    /// Keeps the element that is the best so far, in place of any that was kept only for being so.
+    pub fn end_best(&mut self, site: &Arc<Site>) {
+        if let [.., whole, _] = &mut self.open[..]
+            && whole.parts.iter().filter(|part| part.role == Role::Element).count() > MOST_ELEMENTS
+            && let Some(beaten) = whole.parts.pop()
+        {
+            (whole.size, whole.omitted, self.kept) =
+                (whole.size - beaten.size, whole.omitted + 1, self.kept - beaten.size);
+        }
+        self.end_element(site, true);
     }
 
     /// The element that decides a search or faults is kept, however late it comes.
@@ -158,6 +184,15 @@ impl Compiler<'_> {
         self.site(span, &aggregate.selection.ty, Mark::Value)
     }
 
+    /// Whether the result of an aggregate may be remembered. A stat must show its lines each time.
+    pub(super) fn may_remember(self, aggregate: &Aggregate) -> bool {
+        let mut has_line = false;
+        for term in aggregate.terms.iter().filter(|_| self.traced.is_some()) {
+            term.walk(&mut |part| has_line |= matches!(part.mark, Mark::Line { .. }));
+        }
+        !has_line
+    }
+
     pub(super) fn aside(self, condition: &Expr) -> Option<Aside> {
         self.traced.map(|_| Aside(self.sites(condition)))
     }
@@ -166,13 +201,24 @@ impl Compiler<'_> {
     pub(super) fn recorded(self, expr: &Expr, inner: Code) -> Code {
         let Some(site) = self.site(expr.span, &expr.ty, expr.mark) else { return inner };
         code(move |cx| {
+            let locals = match site.mark {
+                Mark::Stat(_) => [Some(Local(0)), None],
+                Mark::Line { holder, stack, .. } => [Some(holder), stack],
+                _ => [None; 2],
+            };
+            let slots =
+                locals.map(|local| local.map_or(NONE, |local| cx.scratch.local(local).word()));
             cx.scratch.trace.open(&site, Role::Part, None);
             let result = with_stack(|| inner.datum(cx));
             let outcome = result.as_ref().cloned().map_err(|_| cx.scratch.cause.clone());
             let trace = &mut cx.scratch.trace;
             trace.blamed =
                 outcome.is_err().then(|| trace.blamed.take().unwrap_or_else(|| site.clone()));
-            trace.open.last_mut().into_iter().for_each(|part| part.outcome = Some(outcome.clone()));
+            trace
+                .open
+                .last_mut()
+                .into_iter()
+                .for_each(|part| (part.outcome, part.slots) = (Some(outcome.clone()), slots));
             trace.close(true);
             result
         })

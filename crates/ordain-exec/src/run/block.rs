@@ -28,7 +28,7 @@ impl Runner<'_> {
             self.session.scratch.load(&frame.all_homes(), frame.rows.row(0));
             return self.block_one(block, false);
         }
-        if !self.session.options.batches(frame.len()) {
+        if !self.session.options.batches(frame.len()) || self.is_watching() {
             return self.steps(block, &block.steps, &mut frame);
         }
         for Stage { steps, pass } in block.stages(self.engine) {
@@ -47,6 +47,7 @@ impl Runner<'_> {
             }
             self.session.scratch.memo.clear();
             let mut outcome = with_stack(|| self.step(block, step, frame));
+            self.observe_step(block, step.span);
             if block.steps.last().is_some_and(|last| !std::ptr::eq(last, step)) {
                 outcome = outcome.and_then(|()| Ok(self.drop_destroyed(block, frame)?));
             }
@@ -80,7 +81,11 @@ impl Runner<'_> {
 
     fn step(&mut self, block: &Block, step: &Step, frame: &mut Frame) -> Result<(), Stop> {
         let failures = match &step.action {
+            Action::Assign(assign) if self.engine.program.schema[assign.field].is_watched => {
+                return self.assign_watched(block, step.span, assign, frame);
+            }
             Action::Assign(assign) => self.assign(assign, frame)?,
+            Action::Order(order, args) => self.order(block, step.span, *order, args, frame)?,
             Action::Let(local, value) => {
                 let mut evaluated = self.evaluate(frame, [&**value])?;
                 self.report(block, step.span, frame, std::mem::take(&mut evaluated.failures));
@@ -103,16 +108,17 @@ impl Runner<'_> {
             Action::Scope(scope) => return self.scope(block, step.span, scope, frame),
             Action::Call(routine, args) => return self.call(block, step, routine, args, frame),
             Action::Spawn(spawn, local) => {
-                let (slots, failures) = self.spawn(spawn, frame, false)?;
+                let (first_new, (slots, failures)) =
+                    (self.next_slot(spawn.kind), self.spawn(spawn, frame, false)?);
                 if let Some(local) = local {
                     frame.add(*local, &Type::Entity(spawn.kind), Vector::Word(slots));
                 }
-                failures
+                self.report(block, step.span, frame, failures);
+                return self.spawned(block, step.span, spawn.kind, first_new);
             }
             Action::Destroy(kind, entity) => {
                 let victims = self.evaluate(frame, [entity])?;
-                self.state.destroy(*kind, victims.values[0].words().to_vec());
-                return Ok(());
+                return self.destroy(block, step.span, *kind, victims.values[0].words().to_vec());
             }
             Action::Tell(name, args) => {
                 let evaluated = self.evaluate(frame, args)?;
@@ -231,6 +237,19 @@ impl Runner<'_> {
         }
         evaluated.keep_sound(&mut callee);
         self.within(routine, callee.len(), |runner| runner.block(&routine.body, callee))
+    }
+
+    /// A frame for a routine, whose rows have these arguments and then, if it draws, these keys.
+    pub(super) fn frame_of(&self, routine: &Routine, args: Vec<Vector>, keys: Vec<f64>) -> Frame {
+        let mut frame = self.plain_frame(&routine.body, keys.len());
+        let types =
+            routine.params.iter().map(|(_, ty)| ty).chain(routine.draws.then_some(&Type::Number));
+        for ((local, ty), values) in
+            (0..).map(Local).zip(types).zip(args.into_iter().chain([Vector::Number(keys)]))
+        {
+            frame.add(local, ty, values);
+        }
+        frame
     }
 
     /// A frame for a block that is no scope's body.

@@ -41,7 +41,15 @@ impl Runner<'_> {
         if self.sweep_loosely(opening)? {
             return Ok(());
         }
+        let ensured = if let Origin::Ensure(spawn) = &scope.from {
+            Some((spawn.kind, self.next_slot(spawn.kind)))
+        } else {
+            None
+        };
         let frame = self.choose(opening)?;
+        if let Some((kind, first_new)) = ensured {
+            self.spawned(block, span, kind, first_new)?;
+        }
         let body = &scope.body;
         if !scope.one_by_one {
             self.charge_block(body, frame.len())?;

@@ -62,6 +62,17 @@ impl Runner<'_> {
         self.state.spawn(spawn.kind, &mut row)
     }
 
+    /// Charges for a message whose values take so many bytes.
+    pub(super) fn allow_message(&mut self, bytes: u64) -> Result<(), Limit> {
+        let bytes = bytes + MESSAGE_BYTES;
+        self.charge(bytes)?;
+        if self.session.message_bytes + bytes > self.state.spare_bytes() {
+            return Err(Limit::Memory);
+        }
+        self.session.message_bytes += bytes;
+        Ok(())
+    }
+
     /// Emits a message, or logs if it has no name.
     pub(super) fn tell(
         &mut self,
@@ -73,14 +84,8 @@ impl Runner<'_> {
             .zip(args)
             .map(|(value, arg)| self.engine.export(self.state, &value, &arg.expr.ty))
             .collect();
-        let bytes = MESSAGE_BYTES
-            + name.map_or(0, str::len) as u64
-            + args.iter().map(Value::bytes).sum::<u64>();
-        self.charge(bytes)?;
-        if self.session.message_bytes + bytes > self.state.spare_bytes() {
-            return Err(Limit::Memory);
-        }
-        self.session.message_bytes += bytes;
+        let bytes = name.map_or(0, str::len) as u64 + args.iter().map(Value::bytes).sum::<u64>();
+        self.allow_message(bytes)?;
         let tick = self.state.tick;
         self.session.messages.push(match (name, &mut args[..]) {
             (None, [Value::Text(text)]) => Message::Log { tick, text: std::mem::take(text) },

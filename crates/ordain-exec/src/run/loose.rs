@@ -42,7 +42,7 @@ impl Runner<'_> {
         let [Stage { pass: Some(pass), .. }] = scope.body.stages(self.engine) else {
             return Ok(false);
         };
-        if !pass.is_orderless() || !pass.suits(&self.cx(), &frame) {
+        if self.is_watching() || !pass.is_orderless() || !pass.suits(&self.cx(), &frame) {
             return Ok(false);
         }
         let count = self.living(&frame);

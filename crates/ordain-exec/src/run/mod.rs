@@ -5,14 +5,24 @@ mod assign;
 mod block;
 mod choose;
 mod evaluate;
+mod events;
 mod life;
 mod loose;
+mod orders;
+mod react;
 mod single;
 mod stop;
 mod tally;
+mod tick;
+mod watch;
 
+pub use events::{EventCode, Translator};
+pub use orders::Failure;
+pub use react::Reactions;
 pub use stop::Stop;
 pub use tally::Tally;
+pub use tick::Phase;
+pub use watch::{Watch, Watched, Write};
 
 use ordain_builtins::{Cause, Datum, Limit, random};
 use ordain_check::tree::Local;
@@ -32,6 +42,11 @@ pub struct Runner<'a> {
     pub session: &'a mut Session,
     /// The rule that is running.
     rule: Option<std::sync::Arc<Owner>>,
+    reacting: react::Reacting,
+    /// Whether events are happening, so that one which is fired waits for the next tick.
+    in_events: bool,
+    /// Whether a test that is advancing holds slots, which must then not move.
+    holds_slots: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -44,17 +59,43 @@ impl<'a> Runner<'a> {
     ) -> Self {
         session.scratch.reset(engine.meter(), random::root(state.seed, state.tick, call));
         state.settle();
-        Self { engine, state, session, rule: None }
+        Self::resume(engine, state, session)
     }
 
-    pub fn run(&mut self, routine: &Routine, mut args: Vec<Datum>) -> Result<(), Diagnostic> {
+    /// Goes on with the budget and the draws of a tick that has begun.
+    pub fn resume(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
+        let mut runner = Self {
+            engine,
+            state,
+            session,
+            rule: None,
+            reacting: Default::default(),
+            in_events: false,
+            holds_slots: false,
+        };
+        runner.observe(|| ("the host".into(), None));
+        runner
+    }
+
+    pub fn run(&mut self, routine: &Routine, args: Vec<Datum>) -> Result<(), Diagnostic> {
+        self.run_whole(routine, args).map_err(|stop| stop.diagnostic(self.engine))
+    }
+
+    fn run_whole(&mut self, routine: &Routine, mut args: Vec<Datum>) -> Result<(), Stop> {
         self.rule = Some(routine.body.owner.clone());
-        let may_settle = args.is_empty();
+        let may_settle = args.is_empty() && !self.holds_slots;
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
         let outcome = self.call_one(routine, args, may_settle);
+        self.rest();
+        outcome
+    }
+
+    /// Between rules.
+    fn rest(&mut self) {
         self.session.scratch.memo.clear();
-        self.state.settle();
-        outcome.map_err(|stop| stop.diagnostic(self.engine))
+        if !self.holds_slots {
+            self.state.settle();
+        }
     }
 
     #[inline]
@@ -76,6 +117,7 @@ impl<'a> Runner<'a> {
     /// Charges for running a block, whose steps have not been charged with those of another.
     #[inline]
     fn charge_block(&mut self, block: &Block, rows: usize) -> Result<(), Stop> {
+        self.session.rows += rows as u64;
         Ok(self.charge(block.charge.for_rows(rows))?)
     }
 

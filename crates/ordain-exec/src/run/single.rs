@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Type;
-use ordain_check::tree::Local;
+use ordain_check::tree::{Local, Order};
 use ordain_syntax::{Span, with_stack};
 
 use super::block::FORGET_STEPS;
@@ -22,6 +22,7 @@ impl Runner<'_> {
             let outcome = self
                 .step_one(block, step, may_settle)
                 .and_then(|goes_on| Ok(goes_on && (!step.destroys || self.survives(block)?)));
+            self.observe_step(block, step.span);
             if !outcome
                 .map_err(|stop| stop.within(&block.owner.title, &block.owner.file, step.span))?
             {
@@ -95,6 +96,34 @@ impl Runner<'_> {
     #[inline]
     fn step_one(&mut self, block: &Block, step: &Step, may_settle: bool) -> Result<bool, Stop> {
         match &step.action {
+            Action::Assign(assign) if self.engine.program.schema[assign.field].is_watched => {
+                let mut cx = self.cx();
+                let write = assign.resolve(&mut cx).map_err(|failed| cx.cause(failed));
+                let stored = write.and_then(|(slot, value)| {
+                    let old = self.state.get(assign.field, slot).unwrap_or_default();
+                    self.state
+                        .put(assign.field, slot, value, &mut self.session.scratch.meter)
+                        .map(|()| (slot, old))
+                });
+                let before = self.attempt(block, step.span, stored)?;
+                self.changed(block, step.span, assign.field, before.into_iter().collect())?;
+            }
+            Action::Order(Order::Advance, args) => {
+                let ticks = self
+                    .value(block, step.span, &args[0])?
+                    .map_or(0, |ticks| ticks.number() as u64);
+                self.advance(ticks, may_settle)?;
+            }
+            Action::Order(Order::Expect, args) => {
+                if self.value(block, step.span, &args[0])?.is_none_or(|holds| holds.word() == 0) {
+                    self.fail_expectation(block, step.span, &args[0], 1);
+                }
+            }
+            Action::Order(order, args) => {
+                let obeyed =
+                    self.values(block, step.span, args)?.map(|values| self.obey(*order, &values));
+                obeyed.map(|obeyed| self.attempt(block, step.span, obeyed)).transpose()?;
+            }
             Action::Assign(assign) => {
                 let mut cx = self.cx();
                 let write = assign.resolve(&mut cx).map_err(|failed| cx.cause(failed));
@@ -108,6 +137,7 @@ impl Runner<'_> {
                 self.set(*local, value);
             }
             Action::Spawn(spawn, local) => {
+                let first_new = self.next_slot(spawn.kind);
                 let spawned = self
                     .values(block, step.span, &spawn.values)?
                     .map(|values| self.spawn_one(spawn, values, false));
@@ -116,11 +146,12 @@ impl Runner<'_> {
                     .transpose()?
                     .flatten();
                 local.iter().for_each(|&local| self.set(local, Datum::Word(slot.unwrap_or(NONE))));
+                self.spawned(block, step.span, spawn.kind, first_new)?;
             }
             Action::Destroy(kind, entity) => {
                 let victims =
                     self.value(block, step.span, entity)?.iter().map(Datum::word).collect();
-                self.state.destroy(*kind, victims);
+                self.destroy(block, step.span, *kind, victims)?;
             }
             Action::Tell(name, args) => {
                 if let Some(values) = self.values(block, step.span, args)? {

@@ -15,12 +15,14 @@ struct Trail {
     limit: Limit,
     /// The statement that was running in each declaration, innermost first.
     places: Vec<(EcoString, Source, Span)>,
+    /// Whether the next place is in another run, though perhaps of the same declaration.
+    is_leaving: bool,
 }
 
 impl From<Limit> for Stop {
     #[cold]
     fn from(limit: Limit) -> Self {
-        Self(Box::new(Trail { limit, places: Vec::new() }))
+        Self(Box::new(Trail { limit, places: Vec::new(), is_leaving: false }))
     }
 }
 
@@ -28,23 +30,37 @@ impl Stop {
     /// Adds a statement that was running, unless a more exact one of its declaration is known.
     #[cold]
     pub fn within(mut self, title: &EcoString, file: &Source, span: Span) -> Self {
-        if self.0.places.last().is_none_or(|(inner, ..)| inner != title) {
+        if std::mem::take(&mut self.0.is_leaving)
+            || self.0.places.last().is_none_or(|(inner, ..)| inner != title)
+        {
             self.0.places.push((title.clone(), file.clone(), span));
         }
         self
     }
 
+    /// Says that it leaves a reaction, which may have been caused by itself.
+    #[cold]
+    pub fn leaving(mut self) -> Self {
+        self.0.is_leaving = true;
+        self
+    }
+
     pub fn diagnostic(self, engine: &Engine) -> Diagnostic {
-        let Trail { limit, places } = *self.0;
+        let Trail { limit, places, .. } = *self.0;
         let mut chain: Vec<_> = places.iter().rev().map(|(title, ..)| title.as_str()).collect();
         if chain.len() > LONGEST_CHAIN {
             chain.splice(LONGEST_CHAIN / 2..chain.len() - LONGEST_CHAIN / 2, ["…"]);
         }
         let (chain, limits) = (chain.join(" > "), &engine.program.limits);
         let past = |what: String, setting: &str| {
-            Diagnostic::error("limit", format!("{chain} passed the {what}")).with_hint(format!(
-                "if this is meant, raise `{setting}` under [limits] in ordain.toml"
-            ))
+            // A formula's context has no manifest.
+            let place = if engine.program.packages.is_empty() {
+                "in the host's `Limits`"
+            } else {
+                "under [limits] in ordain.toml"
+            };
+            Diagnostic::error("limit", format!("{chain} passed the {what}"))
+                .with_hint(format!("if this is meant, raise `{setting}` {place}"))
         };
         let error = match limit {
             Limit::Work => past(format!("work limit of {} steps", limits.work), "work"),
@@ -53,6 +69,10 @@ impl Stop {
                 format!("size limit of {} for one text or list", limits.value_size),
                 "value_size",
             ),
+            Limit::Reactions => {
+                past(format!("limit of {} reactions deep", limits.reactions), "reactions")
+                    .with_hint("a reaction that causes itself needs a condition that ends it")
+            }
             Limit::Ids => Diagnostic::error(
                 "limit",
                 format!("{chain} passed the limit of {} ids for one kind", ordain_world::MOST_IDS),

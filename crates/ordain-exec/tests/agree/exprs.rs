@@ -28,6 +28,8 @@ pub struct Generator {
     pub open: Vec<&'static str>,
     /// Whether to keep to arithmetic and fields, as the statements of a pass do.
     pub plain: bool,
+    /// Whether the program has modifiers, reactions and events.
+    pub is_layered: bool,
     names: usize,
 }
 
@@ -38,6 +40,7 @@ impl Generator {
             variables: Vec::new(),
             open: Vec::new(),
             plain: false,
+            is_layered: seed % 2 == 1,
             names: 0,
         }
     }
@@ -196,6 +199,7 @@ impl Generator {
                 .into(),
             2 if let Some(name) = self.variable("number") => name,
             2 | 3 => self.dice.pick(&["gx", "gi", "tick", "random()", "2d6"]).into(),
+            4 if self.is_layered => self.field(&["k"]),
             4..8 => self.field(&["x", "x", "y", "i", "i", "id"]),
             8..16 => format!(
                 "({} {} {})",
@@ -252,6 +256,7 @@ impl Generator {
             16
         };
         match self.dice.below(choices) {
+            0 if self.is_layered && self.dice.one_in(3) => self.has(),
             0 => self.field(&["b"]),
             1 if let Some(name) = self.variable("bool") => name,
             1 | 2 => self.dice.pick(&["chance(2)", "chance(5)", "gb", "true"]).into(),

@@ -3,6 +3,7 @@
 
 mod dice;
 mod exprs;
+mod layer;
 mod stmts;
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use ordain_builtins::lanes::Isa;
 use ordain_check::{Limits, check_game};
 use ordain_exec::{Engine, HostFunction, Options, Session, Value};
 use ordain_syntax::Source;
-use ordain_world::State;
+use ordain_world::{State, Unknown};
 
 const TICKS: usize = 3;
 
@@ -45,7 +46,7 @@ fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outc
     engine.setup(&mut state, &mut session).unwrap();
     let ticks = (0..TICKS).map_while(|_| {
         if reloads {
-            state = State::load(schema.clone(), &state.save(), memory).unwrap();
+            state = State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap();
         }
         engine.tick(&mut state, &mut session).ok()?;
         let faults = session.take_faults().iter().map(ToString::to_string).collect();

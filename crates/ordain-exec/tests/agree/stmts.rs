@@ -17,6 +17,9 @@ impl Generator {
             let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
             format!("effect act({params}) {}\n", effect.block(1, false))
         });
+        if self.is_layered {
+            text += &self.layer();
+        }
         for rule in 0..3 {
             let scope = self.scoped(|rule| format!("{} {}", rule.set(None), rule.block(2, true)));
             text += &format!(
@@ -28,7 +31,7 @@ impl Generator {
     }
 
     /// `may_call` is false inside the effect.
-    fn block(&mut self, depth: u32, may_call: bool) -> String {
+    pub fn block(&mut self, depth: u32, may_call: bool) -> String {
         let plain = self.plain;
         self.plain |= self.dice.one_in(2);
         let mut lines = self.scoped(|inner| {
@@ -44,6 +47,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32, may_call: bool) -> String {
+        if self.is_layered && self.dice.one_in(6) {
+            return self.order();
+        }
         let choices = if depth == 0 {
             12
         } else if self.plain {
@@ -78,10 +84,14 @@ impl Generator {
         }
     }
 
-    fn arithmetic(&mut self) -> String {
+    pub fn arithmetic(&mut self) -> String {
         let target = match self.dice.below(8) {
             0 => self.dice.pick(&["gx", "gi"]).into(),
-            _ => format!("{}.{}", self.any_entity().0, self.dice.pick(&["x", "x", "y", "i"])),
+            _ => format!(
+                "{}.{}",
+                self.any_entity().0,
+                self.dice.pick(&["x", "x", "x", "y", "y", "i", "i", "k"])
+            ),
         };
         let op = self.dice.pick(&["=", "=", "+=", "+=", "+=", "-=", "*=", "/="]);
         let percent = if op == "+=" && self.dice.one_in(5) { "%" } else { "" };

@@ -5,8 +5,10 @@ use super::{Failed, Parse, Parser};
 use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Name, Param, Rule, Type, TypeKind};
 use crate::token::Tok;
 
-const DECLARATION_WORDS: [&str; 9] =
-    ["kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup"];
+const DECLARATION_WORDS: [&str; 16] = [
+    "kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup", "modifier", "on",
+    "event", "test", "extend", "override", "disable",
+];
 
 impl Parser<'_> {
     pub(super) fn declarations(&mut self) -> Vec<Decl> {
@@ -33,12 +35,15 @@ impl Parser<'_> {
         match (self.word(ahead), self.token(ahead + 1).kind) {
             // This may also be a scope over a link, so it counts only in a file that is wrong anyway.
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
+            ("test", Tok::TextOpen) => true,
+            // A field may say it too.
+            ("override", _) => self.word(ahead + 1) != "override" && self.declares(ahead + 1),
             (word, Tok::Name) => DECLARATION_WORDS.contains(&word) && !self.at_clause(ahead + 1),
             _ => false,
         }
     }
 
-    fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
+    pub(super) fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
         let (word, span) = (self.word(0), self.span());
         if !DECLARATION_WORDS.contains(&word) {
             let hint = match (self.peek(), word) {
@@ -63,8 +68,16 @@ impl Parser<'_> {
             return Err(Failed);
         }
         self.bump();
-        if word == "setup" {
-            decls.push(Decl::Setup { span, body: self.block()? });
+        let unnamed = match word {
+            "setup" => Some(Decl::Setup { span, body: self.block()? }),
+            "on" => Some(Decl::Reaction(self.reaction(span)?)),
+            "test" => Some(Decl::Test(self.test()?)),
+            "disable" => Some(self.disable()?),
+            "extend" | "override" => return self.change(word == "extend", decls),
+            _ => None,
+        };
+        if let Some(decl) = unnamed {
+            decls.push(decl);
             return Ok(());
         }
         if word == "extern" && !self.eat_word("fn") {
@@ -81,9 +94,12 @@ impl Parser<'_> {
         Ok(match word {
             "enum" => Decl::Enum { name, members: self.members()? },
             "global" => {
+                let was = self.earlier_names();
                 let ty = if self.peek() == Tok::Eq { None } else { Some(self.annotation()?) };
-                Decl::Global(self.field(name, ty))
+                Decl::Global(self.field(name, ty, was))
             }
+            "modifier" => Decl::Modifier(self.modifier(name)?),
+            "event" => Decl::Event(self.event(name)?),
             "const" => {
                 Decl::Const { name, ty: self.optional_annotation()?, value: self.definition() }
             }
@@ -137,7 +153,7 @@ impl Parser<'_> {
         Ok(members)
     }
 
-    fn params(&mut self) -> Parse<Vec<Param>> {
+    pub(super) fn params(&mut self) -> Parse<Vec<Param>> {
         self.expect(Tok::ParenOpen, "`(`")?;
         self.separated(Tok::ParenClose, |parser| {
             Ok(Param { name: parser.name("a parameter")?, ty: parser.annotation()? })
@@ -181,12 +197,23 @@ impl Parser<'_> {
         Ok(Type { kind, span: self.since(start) })
     }
 
-    fn field(&mut self, name: Name, ty: Option<Type>) -> Field {
+    fn earlier_names(&mut self) -> Vec<Name> {
+        let mut names = Vec::new();
+        while self.eat_word("was") {
+            names.extend(self.name("the earlier name").ok());
+        }
+        names
+    }
+
+    /// `was` may stand before the type, and after it, the default or the range.
+    fn field(&mut self, name: Name, ty: Option<Type>, mut was: Vec<Name>) -> Field {
+        was.extend(self.earlier_names());
         let operand = |parser: &mut Self| {
             parser.continue_line();
             parser.binary(Level::Sum)
         };
-        let mut field = Field { name, ty, default: None, low: None, high: None };
+        let mut field =
+            Field { name, ty, default: None, low: None, high: None, is_stat: false, was };
         if self.eat(Tok::Eq) {
             field.default = Some(self.recovering(|parser| {
                 let default = operand(parser)?;
@@ -202,36 +229,53 @@ impl Parser<'_> {
                 Ok(default)
             }));
         }
+        field.was.extend(self.earlier_names());
         if self.eat(Tok::In) {
             if self.peek() != Tok::DotDot {
                 field.low = Some(self.recovering(operand));
             }
             if self.expect(Tok::DotDot, "`..`").is_err() {
                 self.skip_head();
-            } else if self.starts_expr(0)
+            } else if (self.starts_expr(0)
+                && !(self.word(0) == "was" && self.token(1).kind == Tok::Name))
                 || matches!(self.token(self.past_lines(0)).kind, Tok::Number | Tok::Minus)
             {
                 field.high = Some(self.recovering(operand));
             }
         }
+        field.was.extend(self.earlier_names());
         field
     }
 
     fn kind(&mut self, name: Name) -> Parse<Kind> {
-        let mut kind = Kind { name, fields: Vec::new(), derived: Vec::new(), keys: Vec::new() };
+        let mut kind = Kind {
+            name,
+            fields: Vec::new(),
+            derived: Vec::new(),
+            keys: Vec::new(),
+            overrides: Vec::new(),
+        };
         self.braced(true, |parser| {
+            let mut says = |word| {
+                parser.token(1).kind == Tok::Name
+                    && parser.word(1) != "was"
+                    && parser.eat_word(word)
+            };
+            let (overrides, is_stat) = (says("override"), says("stat"));
             let name = parser.name("a field")?;
+            kind.overrides.extend(overrides.then(|| name.clone()));
+            let was = parser.earlier_names();
             if name.text == "key" && parser.eat(Tok::ParenOpen) {
                 let parts = parser.separated(Tok::ParenClose, |parser| parser.name("a field"))?;
                 kind.keys.push((parser.since(name.span), parts));
-            } else if parser.peek() == Tok::Eq {
+            } else if parser.peek() == Tok::Eq && !is_stat {
                 kind.derived.push((name, parser.definition()));
             } else {
                 let ty = parser.annotation().unwrap_or_else(|Failed| {
                     parser.skip_head();
                     Type { kind: TypeKind::Error, span: name.span }
                 });
-                kind.fields.push(parser.field(name, Some(ty)));
+                kind.fields.push(Field { is_stat, ..parser.field(name, Some(ty), was) });
             }
             Ok(())
         })?;

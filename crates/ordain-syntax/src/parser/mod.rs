@@ -3,6 +3,7 @@
 mod allow;
 mod decl;
 mod expr;
+mod layer;
 mod lines;
 mod stmt;
 

@@ -7,8 +7,10 @@ use crate::ast::{AssignOp, Block, Expr, ExprKind, Stmt, StmtKind};
 use crate::token::Tok;
 
 const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
-const STATEMENT_WORDS: [&str; 8] =
-    ["every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let"];
+const STATEMENT_WORDS: [&str; 13] = [
+    "every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let", "attach", "detach",
+    "fire", "advance", "expect",
+];
 
 /// What to write for a word that starts a statement in other languages.
 fn advice_for(word: &str) -> Option<&'static str> {
@@ -54,7 +56,7 @@ impl Parser<'_> {
         Ok(block)
     }
 
-    fn statement(&mut self) -> Parse<Stmt> {
+    pub(super) fn statement(&mut self) -> Parse<Stmt> {
         let start = self.span();
         let before_name = self.token(1).kind == Tok::Name && !self.at_strong_clause(1);
         let before_value = self.starts_expr(1) && !self.at_strong_clause(1);
@@ -100,13 +102,21 @@ impl Parser<'_> {
                 let args = if self.at_statement_end() { Vec::new() } else { self.arguments()? };
                 StmtKind::Emit { name, args }
             }
-            (_, "log")
+            (_, "attach" | "detach" | "fire") if before_name && !self.block_follows(0) => {
+                self.order()?
+            }
+            (_, word @ ("log" | "expect" | "advance"))
                 if before_value
                     && (!before_bracket || self.bracket_is_operand())
                     && !self.block_follows(0) =>
             {
                 self.bump();
-                StmtKind::Log(self.expr()?)
+                let value = self.expr()?;
+                match word {
+                    "log" => StmtKind::Log(value),
+                    "expect" => StmtKind::Expect(value),
+                    _ => StmtKind::Advance(Some(value)),
+                }
             }
             (Tok::Else, _) => {
                 return self.expected_with("a statement", Some("`else` must follow an `if` block"));
@@ -258,6 +268,9 @@ impl Parser<'_> {
                 return self.scope(start, false, false, head);
             }
             ExprKind::Call(name, args) => StmtKind::Call { name, args },
+            ExprKind::Name(name) if name == "advance" && self.at_statement_end() => {
+                StmtKind::Advance(None)
+            }
             ExprKind::Name(name) if name == "destroy" && self.at_statement_end() => {
                 StmtKind::Destroy
             }

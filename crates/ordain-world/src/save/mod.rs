@@ -2,8 +2,11 @@
 //!
 //! The hash is the checksum of a save's body, so what is hashed and what is saved cannot differ.
 
+mod load;
 mod read;
 mod write;
+
+pub use load::Unknown;
 
 const MAGIC: [u8; 8] = *b"ORDAIN\x1aS";
 const VERSION: u32 = 1;
@@ -19,4 +22,6 @@ mod tag {
     pub const TEXT: u8 = 2;
     pub const ENUM: u8 = 3;
     pub const LINK: u8 = 4;
+    /// Added for the field that names its entities.
+    pub const LABEL: u8 = 0x80;
 }

@@ -1,7 +1,7 @@
 //! Writes a state. Kinds and fields go in the order of their names, and rows in canonical order,
 //! so equal states give equal bytes.
 
-use ordain_check::{FieldId, KindId, Type};
+use ordain_check::{FieldId, KindId, Purpose, Type};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::{HEADER_BYTES, MAGIC, VERSION, tag};
@@ -12,12 +12,33 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 impl State {
     pub fn hash(&self) -> u128 {
+        self.digest(|writer| writer.body())
+    }
+
+    fn digest(&self, write: impl FnOnce(&mut Writer)) -> u128 {
         let mut hasher = Xxh3::new();
         let mut writer = Writer { state: self, out: Vec::new(), hasher: Some(&mut hasher) };
-        writer.body();
+        write(&mut writer);
         let rest = writer.out;
         hasher.update(&rest);
         hasher.digest128()
+    }
+
+    /// The digest of each kind's ids and of each saved column, by name.
+    pub fn column_hashes(&self) -> Vec<(String, u128)> {
+        let schema = &self.schema;
+        let ids = schema.kind_ids().skip(1).map(|kind| {
+            (format!("{}.id", schema[kind].name), self.digest(|writer| writer.ids(kind)))
+        });
+        let fields = (0..schema.fields.len() as u32)
+            .map(FieldId)
+            .filter(|&field| schema[field].purpose != Purpose::Cache);
+        let fields = fields.map(|field| {
+            (schema.full_name(field), self.digest(|writer| writer.field(schema[field].kind, field)))
+        });
+        let mut hashes: Vec<_> = ids.chain(fields).collect();
+        hashes.sort();
+        hashes
     }
 
     pub fn save(&self) -> Vec<u8> {
@@ -86,36 +107,42 @@ impl Writer<'_> {
         self.count(kinds.len());
         for kind in kinds {
             self.text(saved_name(kind));
-            self.out.extend(state.table(kind).last_id.to_le_bytes());
-            self.count(state.count(kind));
-            self.values(kind, state.ids(kind), u32::to_le_bytes);
+            self.ids(kind);
             let mut fields = schema[kind].fields.clone();
+            fields.retain(|&field| schema[field].purpose != Purpose::Cache);
             fields.sort_by_key(|&field| &schema[field].name);
             self.count(fields.len());
             fields.into_iter().for_each(|field| self.field(kind, field));
         }
     }
 
+    fn ids(&mut self, kind: KindId) {
+        self.out.extend(self.state.table(kind).last_id.to_le_bytes());
+        self.count(self.state.count(kind));
+        self.values(kind, self.state.ids(kind), u32::to_le_bytes);
+    }
+
     fn field(&mut self, kind: KindId, field: FieldId) {
         let (state, schema, column) = (self.state, &self.state.schema, self.state.column(field));
         self.text(&schema[field].name);
+        let label = if schema.label(kind) == Some(field) { tag::LABEL } else { 0 };
         match schema[field].ty {
             Type::Bool => {
-                self.out.push(tag::BOOL);
+                self.out.push(label | tag::BOOL);
                 self.values(kind, column.bools(), |truth| [truth.into()]);
             }
             Type::Text => {
-                self.out.push(tag::TEXT);
+                self.out.push(label | tag::TEXT);
                 state.all(kind).slots().for_each(|slot| self.text(&column.texts()[slot as usize]));
             }
             Type::Enum(id) => {
-                self.out.push(tag::ENUM);
+                self.out.push(label | tag::ENUM);
                 self.count(schema[id].members.len());
                 schema[id].member_names().for_each(|member| self.text(member));
                 self.values(kind, column.words(), u32::to_le_bytes);
             }
             Type::Entity(target) => {
-                self.out.push(tag::LINK);
+                self.out.push(label | tag::LINK);
                 self.text(&schema[target].name);
                 let ids = state.ids(target);
                 self.values(kind, column.words(), |slot| {
@@ -123,7 +150,7 @@ impl Writer<'_> {
                 });
             }
             _ => {
-                self.out.push(tag::NUMBER);
+                self.out.push(label | tag::NUMBER);
                 self.values(kind, column.numbers(), f64::to_le_bytes);
             }
         }

@@ -43,7 +43,7 @@ fn write(state: &State, kind: KindId, out: impl io::Write) -> io::Result<()> {
     )?;
     for slot in state.slots_by_id(kind) {
         writer.number(state.ids(kind)[slot as usize].into())?;
-        for &field in &schema[kind].fields {
+        for field in schema.declared_fields(kind) {
             cell(
                 state,
                 &mut writer,

@@ -10,7 +10,8 @@ use ordain_table::{Column as Cells, Table};
 use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, State};
 
 use super::flaws::{describe, is_echo};
-use crate::{Diagnostic, Source};
+use super::patch::{Layer, match_rows};
+use crate::{Diagnostic, Mod, Source};
 
 /// One mistake is often made in every row, so only this many of a kind are shown for each column.
 const MOST_REPEATS: usize = 20;
@@ -20,7 +21,7 @@ const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 /// The state with the tables' entities; none if there was an error.
 pub(crate) fn load(
     empty: State,
-    files: &[(String, Option<Source>)],
+    packages: &[Mod],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<State> {
     let schema = empty.schema().clone();
@@ -31,14 +32,17 @@ pub(crate) fn load(
         spoiled: Vec::new(),
         found: Vec::new(),
     };
-    for (name, source) in files {
+    for (package, (name, source)) in
+        packages.iter().flat_map(|package| package.tables.iter().map(move |table| (package, table)))
+    {
         match (source, kind_for(&schema, name)) {
-            (Some(source), Some(kind)) => loader.read(kind, source),
+            (Some(source), Some(kind)) => loader.read(kind, &package.name, source),
             (Some(source), None) => loader.found.push(unknown_kind(&schema, name, source)),
             (None, Some(kind)) => loader.sheets[kind.index()] = Sheet::Unreadable,
             (None, None) => {}
         }
     }
+    schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
     // Links come last, as they need the keys of every kind.
     for links in [false, true] {
         (0..schema.fields.len() as u32)
@@ -52,7 +56,8 @@ pub(crate) fn load(
 enum Sheet {
     Absent,
     Unreadable,
-    Read(Table),
+    /// The first table, and the patches of later packages.
+    Read(Vec<Layer>),
 }
 
 struct Loader<'a> {
@@ -66,7 +71,11 @@ struct Loader<'a> {
 }
 
 /// Reports the first of many like mistakes, and how many more there are.
-fn report<T>(found: &mut Vec<Diagnostic>, mistakes: Vec<T>, describe: impl FnMut(T) -> Diagnostic) {
+pub(super) fn report<T>(
+    found: &mut Vec<Diagnostic>,
+    mistakes: Vec<T>,
+    describe: impl FnMut(T) -> Diagnostic,
+) {
     let more = mistakes.len().saturating_sub(MOST_REPEATS);
     found.extend(mistakes.into_iter().take(MOST_REPEATS).map(describe));
     if let Some(last) = found.pop_if(|_| more > 0) {
@@ -90,36 +99,59 @@ fn unknown_kind(schema: &Schema, name: &str, source: &Source) -> Diagnostic {
 }
 
 impl Loader<'_> {
-    fn read(&mut self, kind: KindId, source: &Source) {
+    fn read(&mut self, kind: KindId, package: &str, source: &Source) {
         let schema = self.schema;
-        if !matches!(self.sheets[kind.index()], Sheet::Absent) {
-            let error = Diagnostic::error(
-                "bad-table",
-                format!("`{}` already has a table", schema[kind].name),
-            );
-            return self
-                .found
-                .push(error.in_file(source.name()).with_hint("join the two into one file"));
-        }
-        self.sheets[kind.index()] = Sheet::Unreadable;
-        let table = match Table::read(
-            source,
-            &std::iter::once("id").chain(schema.field_names(kind)).collect::<Vec<_>>(),
-        ) {
-            Ok(table) => table,
-            Err(errors) => return self.found.extend(errors),
+        let layers = match std::mem::replace(&mut self.sheets[kind.index()], Sheet::Unreadable) {
+            Sheet::Absent => Some(Vec::new()),
+            Sheet::Read(layers) if layers.iter().any(|layer| layer.package == package) => {
+                let error = Diagnostic::error(
+                    "bad-table",
+                    format!("`{}` already has a table", schema[kind].name),
+                );
+                return self
+                    .found
+                    .push(error.in_file(source.name()).with_hint("join the two into one file"));
+            }
+            Sheet::Read(layers) => Some(layers),
+            Sheet::Unreadable => None,
         };
-        let ids = self.ids(&table);
-        let last_id = ids.iter().copied().max().unwrap_or(0);
-        if last_id <= MOST_IDS && self.draft.add_rows(kind, ids, last_id) {
-            self.sheets[kind.index()] = Sheet::Read(table);
-        } else {
-            let error = Diagnostic::error(
-                "limit",
-                format!("these {} rows pass the memory limit, or the limit of ids", table.len()),
-            );
-            self.found.push(error.in_file(source.name()).with_hint(RAISE_MEMORY));
+        match (
+            Table::read(
+                source,
+                &std::iter::once("id").chain(schema.field_names(kind)).collect::<Vec<_>>(),
+            ),
+            layers,
+        ) {
+            (Ok(table), Some(mut layers)) => {
+                layers.push(Layer {
+                    table,
+                    package: package.into(),
+                    file: source.name().into(),
+                    rows: Vec::new(),
+                });
+                self.sheets[kind.index()] = Sheet::Read(layers);
+            }
+            (table, _) => self.found.extend(table.err().into_iter().flatten()),
         }
+    }
+
+    fn add_rows(&mut self, kind: KindId) {
+        let Sheet::Read(layers) = &mut self.sheets[kind.index()] else { return };
+        let mut layers = std::mem::take(layers);
+        let mut ids = self.ids(&layers[0].table);
+        match_rows(self.schema, kind, &mut layers, &mut ids, &mut self.found);
+        let (rows, last_id) = (ids.len(), ids.iter().copied().max().unwrap_or(0));
+        self.sheets[kind.index()] =
+            if last_id <= MOST_IDS && self.draft.add_rows(kind, ids, last_id) {
+                Sheet::Read(layers)
+            } else {
+                let error = Diagnostic::error(
+                    "limit",
+                    format!("these {rows} rows pass the memory limit, or the limit of ids"),
+                );
+                self.found.push(error.in_file(&layers[0].file).with_hint(RAISE_MEMORY));
+                Sheet::Unreadable
+            };
     }
 
     /// Rows without an id get the next ones after the highest.
@@ -157,43 +189,56 @@ impl Loader<'_> {
 
     fn column(&mut self, id: FieldId) {
         let field = &self.schema[id];
-        let Sheet::Read(table) = &self.sheets[field.kind.index()] else { return };
-        let Some(cells) = table.column(&field.name) else { return };
-        let before = self.found.len();
-        let (found, default) = (&mut self.found, &field.default);
-        let column = match field.ty {
-            Type::Number => Column::Number(fitted(field, cells, found).into()),
-            Type::Bool => Column::Bool(Arc::new(
-                cells
-                    .bools(found)
-                    .into_iter()
-                    .map(|cell| cell.unwrap_or(default.word() == 1))
-                    .collect(),
-            )),
-            Type::Text => {
-                // One copy is shared, as a long default in many rows is only refused at the end.
-                let default = EcoString::from(default.text());
-                let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
-                Column::Text(Arc::new((0..table.len()).map(text).collect()))
+        let Sheet::Read(layers) = &self.sheets[field.kind.index()] else { return };
+        // Links into a table that could not be read would all seem wrong.
+        if field
+            .ty
+            .kind()
+            .is_some_and(|target| matches!(self.sheets[target.index()], Sheet::Unreadable))
+        {
+            return self.spoiled.push(id);
+        }
+        let (before, mut whole) = (self.found.len(), self.draft.column(id).clone());
+        let mut patched_by = foldhash::HashMap::default();
+        for (at, layer) in layers.iter().enumerate() {
+            let Some(cells) = layer.table.column(&field.name) else { continue };
+            let column = read_column(
+                self.schema,
+                &self.draft,
+                field,
+                cells,
+                layer.table.len(),
+                &mut self.found,
+            );
+            if at == 0 {
+                whole = column;
+                whole.resize(self.draft.ids(field.kind).len(), &field.default);
+                continue;
             }
-            // Links into a table that could not be read would all seem wrong.
-            Type::Entity(target) if matches!(self.sheets[target.index()], Sheet::Unreadable) => {
-                return self.spoiled.push(id);
+            let mut conflicts = Vec::new();
+            for (row, &target) in
+                layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
+            {
+                let value = column.get(row as u32).unwrap_or_default();
+                let earlier = patched_by
+                    .insert(target, &layer.package)
+                    .filter(|_| whole.get(target).as_ref() != Some(&value));
+                conflicts.extend(earlier.map(|earlier| (row, earlier)));
+                whole.set(target, &value);
             }
-            Type::Entity(target) => Column::Word(
-                links(self.schema, &self.draft, target, cells, table.len(), found).into(),
-            ),
-            _ => {
-                let members = values(self.schema, &field.ty, cells, table.len(), found);
-                Column::Word(Arc::new(
-                    members
-                        .iter()
-                        .map(|member| member.as_ref().unwrap_or(default).word())
-                        .collect(),
-                ))
-            }
-        };
-        self.draft.set_column(id, column);
+            report(&mut self.found, conflicts, |(row, earlier)| {
+                let message = format!(
+                    "`{earlier}` and `{}` both patch this `{}`, so only the latter counts",
+                    layer.package, field.name
+                );
+                cells.locate(
+                    row,
+                    Diagnostic::warning("mod-conflict", message)
+                        .with_hint("load the one that should win last"),
+                )
+            });
+        }
+        self.draft.set_column(id, whole);
         self.spoiled.extend(self.found[before..].iter().any(Diagnostic::is_error).then_some(id));
     }
 
@@ -204,12 +249,21 @@ impl Loader<'_> {
                 a.kind == b.kind && discriminant(&a.problem) == discriminant(&b.problem)
             };
             for like in flaws.chunk_by(is_alike) {
-                let Sheet::Read(table) = &sheets[like[0].kind.index()] else { continue };
-                let news = like.iter().filter(|flaw| !is_echo(schema, table, &self.spoiled, flaw));
-                report(&mut self.found, news.collect(), |flaw| describe(schema, table, flaw));
+                let Sheet::Read(layers) = &sheets[like[0].kind.index()] else { continue };
+                let placed = like.iter().filter_map(|flaw| {
+                    layers
+                        .iter()
+                        .rev()
+                        .find_map(|layer| Some((&layer.table, layer.localised(flaw)?)))
+                });
+                let news =
+                    placed.filter(|(table, flaw)| !is_echo(schema, table, &self.spoiled, flaw));
+                report(&mut self.found, news.collect(), |(table, flaw)| {
+                    describe(schema, table, &flaw)
+                });
             }
         });
-        let has_rows = |sheet: &Sheet| matches!(sheet, Sheet::Read(table) if !table.is_empty());
+        let has_rows = |sheet: &Sheet| matches!(sheet, Sheet::Read(layers) if layers.iter().any(|layer| !layer.table.is_empty()));
         if state.as_ref().is_ok_and(|state| state.spare_bytes() == 0) && sheets.iter().any(has_rows)
         {
             let error = Diagnostic::error("limit", "the data files reach the memory limit");
@@ -224,7 +278,43 @@ impl Loader<'_> {
     }
 }
 
-fn as_id(number: f64) -> Option<u32> {
+fn read_column(
+    schema: &Schema,
+    draft: &Draft,
+    field: &ordain_check::Field,
+    cells: Cells,
+    rows: usize,
+    found: &mut Vec<Diagnostic>,
+) -> Column {
+    let default = &field.default;
+    match field.ty {
+        Type::Number => Column::Number(fitted(field, cells, found).into()),
+        Type::Bool => Column::Bool(Arc::new(
+            cells
+                .bools(found)
+                .into_iter()
+                .map(|cell| cell.unwrap_or(default.word() == 1))
+                .collect(),
+        )),
+        Type::Text => {
+            // One copy is shared, as a long default in many rows is only refused at the end.
+            let default = EcoString::from(default.text());
+            let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
+            Column::Text(Arc::new((0..rows).map(text).collect()))
+        }
+        Type::Entity(target) => {
+            Column::Word(links(schema, draft, target, cells, rows, found).into())
+        }
+        _ => {
+            let members = values(schema, &field.ty, cells, rows, found);
+            Column::Word(Arc::new(
+                members.iter().map(|member| member.as_ref().unwrap_or(default).word()).collect(),
+            ))
+        }
+    }
+}
+
+pub(super) fn as_id(number: f64) -> Option<u32> {
     (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
 }
 
@@ -256,7 +346,7 @@ fn fitted(field: &ordain_check::Field, cells: Cells, found: &mut Vec<Diagnostic>
 }
 
 /// The cells of a column as text, members or numbers.
-fn values(
+pub(super) fn values(
     schema: &Schema,
     ty: &Type,
     cells: Cells,

@@ -3,5 +3,6 @@
 mod export;
 mod flaws;
 mod import;
+mod patch;
 
 pub(crate) use import::load;

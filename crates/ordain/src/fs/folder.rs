@@ -4,76 +4,153 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{io_error, manifest, read_text};
-use crate::{Diagnostic, RulesBuilder};
+use super::manifest::{self, Settings};
+use super::{io_error, read_text};
+use crate::rules::About;
+use crate::{Diagnostic, Limits, Mod, Source};
 
 const MANIFEST: &str = "ordain.toml";
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
 const UNREAD_TABLES: [&str; 4] = ["ods", "tsv", "xls", "xlsx"];
 
-/// Adds a folder's files to a builder. An error means that there is no game to check.
-pub(crate) fn read_game(builder: &mut RulesBuilder, folder: &Path) -> Result<(), Diagnostic> {
+/// Reads the packages that are in folders. The game is the first, and its manifest alone gives the
+/// limits, unless the host has. An error means that one is no package at all.
+pub(crate) fn read_packages(
+    packages: &mut [Mod],
+    about: &mut About,
+    limits: &mut Option<Limits>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let mut used = Used::default();
+    for (at, package) in packages.iter_mut().enumerate() {
+        if let Some(folder) = package.folder.take() {
+            let settings = read_manifest(&folder, package, at == 0, diagnostics)?;
+            if at == 0 {
+                (about.ticks, *limits) = (settings.ticks, limits.or(Some(settings.limits)));
+            }
+            let mut reader = Reader {
+                folder: &folder,
+                package,
+                limits: limits.unwrap_or_default().0,
+                used: &mut used,
+                diagnostics,
+            };
+            reader.rules();
+            reader.data();
+            #[cfg(feature = "fluent")]
+            reader.locales();
+        }
+    }
+    Ok(())
+}
+
+fn read_manifest(
+    folder: &Path,
+    package: &mut Mod,
+    is_game: bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Settings, Diagnostic> {
+    let what = if is_game { "game" } else { "mod" };
     if !std::fs::metadata(folder).map_err(|error| io_error("read", folder, &error))?.is_dir() {
         return Err(Diagnostic::error(
             "io",
-            format!("`{}` is a file, but a game is a folder", folder.display()),
+            format!("`{}` is a file, but a {what} is a folder", folder.display()),
         )
         .with_hint(format!("name the folder that holds {MANIFEST}")));
     }
     if !folder.join(MANIFEST).is_file() {
-        let message = format!("`{}` has no {MANIFEST}, so it is not a game", folder.display());
+        let message = format!("`{}` has no {MANIFEST}, so it is not a {what}", folder.display());
         return Err(Diagnostic::error("bad-manifest", message)
             .with_hint("add one with `name = \"…\"` and `version = \"1.0.0\"`, or start a game with `ordain new`"));
     }
-    match read_text(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "") {
-        Ok(source) => manifest::read(&source, builder),
-        Err(error) => builder.diagnostics.push(error),
-    }
+    let source = read_text(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")
+        .map_err(|error| diagnostics.push(error));
+    Ok(source.map_or(Settings::default(), |source| {
+        manifest::read(&source, package, is_game, diagnostics)
+    }))
+}
 
-    let limits = builder.chosen_limits();
-    let (mut sources, mut source_bytes) = (Vec::new(), 0);
-    for path in files(folder, "ord", usize::MAX, &mut builder.diagnostics) {
-        match read_text(&path, limits.source, "source") {
-            // The checker reports rules that are too large together, so it need not have them all.
-            _ if source_bytes > limits.source => break,
-            Ok(source) => {
-                source_bytes += source.text().len() as u64;
-                sources.push(source);
+/// The bytes that have been read, of all packages.
+#[derive(Default)]
+struct Used {
+    text: u64,
+    data: u64,
+}
+
+struct Reader<'a> {
+    folder: &'a Path,
+    package: &'a mut Mod,
+    limits: ordain_check::Limits,
+    used: &'a mut Used,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    fn texts(&mut self, folder: &Path, extension: &str) -> Vec<(PathBuf, Source)> {
+        let mut texts = Vec::new();
+        for path in files(folder, extension, usize::MAX, self.diagnostics) {
+            match read_text(&path, self.limits.source, "source") {
+                // The checker reports rules that are too large together, so it need not have them all.
+                _ if self.used.text > 2 * self.limits.source => break,
+                Ok(source) => {
+                    self.used.text += source.text().len() as u64;
+                    texts.push((path, source));
+                }
+                Err(error) => self.diagnostics.push(error),
             }
-            Err(error) => builder.diagnostics.push(error),
         }
+        texts
     }
-    builder.sources.splice(0..0, sources);
 
-    let (data, mut data_bytes) = (folder.join("data"), 0);
-    for path in files(&data, "csv", 1, &mut builder.diagnostics) {
-        let source = read_text(&path, limits.memory.saturating_sub(data_bytes), "memory");
-        let source = source.map_err(|error| builder.diagnostics.push(error)).ok();
-        data_bytes += source.as_ref().map_or(0, |source| source.text().len() as u64);
-        if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
-            let warning = Diagnostic::warning(
-                "empty-file",
-                "this table is empty, without even a header",
-            )
-            .in_file(empty.name())
-            .with_hint(
-                "save it again; if there are to be no rows, keep the header or remove the file",
-            );
-            builder.diagnostics.push(warning);
-        }
-        builder.tables.push((stem(&path), source));
+    fn rules(&mut self) {
+        let sources = self.texts(self.folder, "ord");
+        self.package.sources.splice(0..0, sources.into_iter().map(|(_, source)| source));
     }
-    // Without a word, a table that was never saved as CSV would just give an empty kind.
-    for path in UNREAD_TABLES.iter().flat_map(|other| files(&data, other, 1, &mut Vec::new())) {
-        let name = stem(&path);
-        if !builder.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(&name)) {
-            let warning = Diagnostic::warning("unread-file", "only CSV files are read as data")
-                .in_file(path.display().to_string())
-                .with_hint(format!("save it as data/{name}.csv"));
-            builder.diagnostics.push(warning);
+
+    /// A language is a file `locale/fr.ftl`, or a folder `locale/fr` of such files.
+    #[cfg(feature = "fluent")]
+    fn locales(&mut self) {
+        let folder = self.folder.join("locale");
+        for (path, source) in self.texts(&folder, "ftl") {
+            let language = path
+                .strip_prefix(&folder)
+                .ok()
+                .and_then(|inner| inner.iter().next())
+                .map(|first| stem(Path::new(first)));
+            self.package.locales.push((language.unwrap_or_default(), source));
         }
     }
-    Ok(())
+
+    fn data(&mut self) {
+        let (data, limits) = (self.folder.join("data"), self.limits);
+        for path in files(&data, "csv", 1, self.diagnostics) {
+            let source = read_text(&path, limits.memory.saturating_sub(self.used.data), "memory");
+            let source = source.map_err(|error| self.diagnostics.push(error)).ok();
+            self.used.data += source.as_ref().map_or(0, |source| source.text().len() as u64);
+            if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
+                let warning = Diagnostic::warning(
+                    "empty-file",
+                    "this table is empty, without even a header",
+                )
+                .in_file(empty.name())
+                .with_hint(
+                    "save it again; if there are to be no rows, keep the header or remove the file",
+                );
+                self.diagnostics.push(warning);
+            }
+            self.package.tables.push((stem(&path), source));
+        }
+        // Without a word, a table that was never saved as CSV would just give an empty kind.
+        for path in UNREAD_TABLES.iter().flat_map(|other| files(&data, other, 1, &mut Vec::new())) {
+            let name = stem(&path);
+            if !self.package.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(&name)) {
+                let warning = Diagnostic::warning("unread-file", "only CSV files are read as data")
+                    .in_file(path.display().to_string())
+                    .with_hint(format!("save it as data/{name}.csv"));
+                self.diagnostics.push(warning);
+            }
+        }
+    }
 }
 
 fn stem(path: &Path) -> String {

@@ -5,10 +5,11 @@ use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Diagnostic, RulesBuilder, Source};
+use crate::package::Dependency;
+use crate::{Diagnostic, Limits, Mod, Source};
 
 const SETTINGS: [&str; 5] = ["name", "version", "ticks", "depends", "limits"];
-const LIMITS: [&str; 5] = ["nesting", "source", "work", "memory", "value_size"];
+const LIMITS: [&str; 6] = ["nesting", "source", "work", "memory", "value_size", "reactions"];
 
 /// Every whole number up to this is a double, as `tick` must be.
 const MOST: u64 = (1 << 53) - 1;
@@ -16,8 +17,21 @@ const MOST: u64 = (1 << 53) - 1;
 /// A file with more mistakes than this is no manifest at all.
 const MOST_SHOWN: usize = 20;
 
-pub(super) fn read(source: &Source, builder: &mut RulesBuilder) {
-    let mut reader = Reader { source, found: Vec::new() };
+/// What only the manifest of a game says.
+#[derive(Default)]
+pub(super) struct Settings {
+    pub ticks: Option<u64>,
+    pub limits: Limits,
+}
+
+pub(super) fn read(
+    source: &Source,
+    package: &mut Mod,
+    is_game: bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Settings {
+    let (mut reader, mut settings) =
+        (Reader { source, is_game, found: Vec::new() }, Settings::default());
     let (table, errors) = DeTable::parse_recoverable(source.text());
     for error in errors.iter().take(MOST_SHOWN) {
         let span = error.span().unwrap_or(0..0);
@@ -32,14 +46,16 @@ pub(super) fn read(source: &Source, builder: &mut RulesBuilder) {
         reader.error(span, error.message(), hint);
     }
     if errors.is_empty() {
-        reader.settings(table.get_ref(), builder);
+        reader.settings(table.get_ref(), package, &mut settings);
     }
     reader.found.sort_by_key(|found| (!found.is_error(), found.range().map(|range| range.start)));
-    builder.diagnostics.extend(reader.found.into_iter().take(MOST_SHOWN));
+    diagnostics.extend(reader.found.into_iter().take(MOST_SHOWN));
+    settings
 }
 
 struct Reader<'a> {
     source: &'a Source,
+    is_game: bool,
     found: Vec<Diagnostic>,
 }
 
@@ -49,38 +65,53 @@ impl Reader<'_> {
             .push(Diagnostic::error("bad-manifest", message).at(self.source, span).with_hint(hint));
     }
 
-    fn unknown(&mut self, name: &str, span: Range<usize>, known: [&str; 5]) {
+    fn unknown(&mut self, name: &str, span: Range<usize>, known: &[&str]) {
         let error = Diagnostic::error("bad-manifest", format!("unknown setting `{name}`"))
             .at(self.source, span);
         self.found.push(
             error
-                .with_nearest(name, known)
+                .with_nearest(name, known.iter().copied())
                 .with_hint(format!("the settings here are {}", known.join(", "))),
         );
     }
 
-    fn settings(&mut self, table: &DeTable, builder: &mut RulesBuilder) {
+    fn settings(&mut self, table: &DeTable, package: &mut Mod, settings: &mut Settings) {
         for (key, value) in table {
             match (&**key.get_ref(), value.get_ref()) {
-                ("name", _) => builder.about.name = self.text("name", value),
-                ("version", _) => builder.about.version = self.text("version", value),
-                ("ticks", _) => builder.about.ticks = self.whole("ticks", value, 0..=MOST),
-                ("limits", DeValue::Table(limits)) => self.limits(limits, builder),
+                ("name", _) => package.name = self.text("name", value),
+                ("version", _) => package.version = self.text("version", value),
+                (name @ ("ticks" | "limits"), _) if !self.is_game => {
+                    let warning = Diagnostic::warning(
+                        "unused",
+                        format!("a mod cannot set `{name}`, so this has no effect"),
+                    );
+                    self.found.push(
+                        warning
+                            .at(self.source, key.span())
+                            .with_hint("set it in the game's own manifest"),
+                    );
+                }
+                ("ticks", _) => settings.ticks = self.whole("ticks", value, 0..=MOST),
+                ("limits", DeValue::Table(limits)) => self.limits(limits, &mut settings.limits.0),
                 ("depends", DeValue::Table(depends)) => {
-                    self.found.extend(depends.keys().map(|name| {
-                        Diagnostic::warning(
-                            "missing-dependency",
-                            format!("this depends on `{}`, which is not loaded", name.get_ref()),
-                        )
-                        .at(self.source, name.span())
-                    }))
+                    for (name, versions) in depends {
+                        let (versions, place) = (
+                            self.text("the versions", versions),
+                            Some((self.source.clone(), name.span())),
+                        );
+                        package.depends.extend((!versions.is_empty()).then(|| Dependency {
+                            name: name.get_ref().to_string(),
+                            versions,
+                            place,
+                        }));
+                    }
                 }
                 (name @ ("limits" | "depends"), _) => self.error(
                     value.span(),
                     format!("`{name}` is a table"),
                     format!("write `[{name}]`, with its settings below"),
                 ),
-                (name, _) => self.unknown(name, key.span(), SETTINGS),
+                (name, _) => self.unknown(name, key.span(), &SETTINGS),
             }
         }
         for (name, example) in [("name", "my-game"), ("version", "1.0.0")] {
@@ -97,24 +128,24 @@ impl Reader<'_> {
         }
     }
 
-    fn limits(&mut self, table: &DeTable, builder: &mut RulesBuilder) {
-        let limits = &mut builder.manifest_limits.0;
-        let mut nesting = limits.nesting.into();
+    fn limits(&mut self, table: &DeTable, limits: &mut ordain_check::Limits) {
+        let (mut nesting, mut reactions) = (limits.nesting.into(), limits.reactions.into());
         for (key, value) in table {
             let (limit, most) = match &**key.get_ref() {
                 "nesting" => (&mut nesting, ordain_check::Limits::MOST_NESTING.into()),
                 "source" => (&mut limits.source, ordain_check::Limits::MOST_SOURCE),
+                "reactions" => (&mut reactions, ordain_check::Limits::MOST_REACTIONS.into()),
                 "work" => (&mut limits.work, i64::MAX as u64),
                 "memory" => (&mut limits.memory, i64::MAX as u64),
                 "value_size" => (&mut limits.value_size, u32::MAX.into()),
                 name => {
-                    self.unknown(name, key.span(), LIMITS);
+                    self.unknown(name, key.span(), &LIMITS);
                     continue;
                 }
             };
             *limit = self.whole(key.get_ref(), value, 1..=most).unwrap_or(*limit);
         }
-        limits.nesting = nesting as u32;
+        (limits.nesting, limits.reactions) = (nesting as u32, reactions as u32);
     }
 
     fn text(&mut self, name: &str, value: &Spanned<DeValue>) -> String {

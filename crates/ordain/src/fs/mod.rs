@@ -6,7 +6,7 @@ mod manifest;
 
 pub(crate) use atomic::Pending;
 pub use atomic::write_file;
-pub(crate) use folder::read_game;
+pub(crate) use folder::read_packages;
 
 use std::io::{self, Read};
 use std::path::Path;

@@ -101,7 +101,7 @@ fn leaving_32_bits_is_an_error() {
     support::check(
         SilverTree,
         &inputs,
-        "half !! 0: cannot read the input `half`: 0.5 is no 32-bit integer
+        "half !! 1: cannot read the input `half`: 0.5 is no 32-bit integer
          unit.big !! 1: cannot read `big`: 3000000000 is no 32-bit integer
          unit.yes => 1",
     );

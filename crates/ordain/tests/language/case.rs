@@ -6,6 +6,8 @@ pub struct Case {
     pub line: usize,
     pub rules: Vec<String>,
     pub data: Vec<(String, String)>,
+    /// Each with the names of the mods that it depends on, and how many rules and tables came before it.
+    pub mods: Vec<(Vec<String>, usize, usize)>,
     /// A script that makes the world large enough for the batch evaluator to take over.
     pub crowd: Option<String>,
     pub seed: u64,
@@ -67,6 +69,9 @@ pub fn parse_manual(page: &str) -> Vec<Case> {
             let ticks = text.strip_prefix("# After tick ").map(|count| count.trim_end_matches(':'));
             match (ticks, text.strip_prefix("# ")) {
                 (Some(ticks), _) => format!("@tick {ticks}"),
+                (_, Some(note)) if let Some(said) = note.strip_prefix("It says: ") => {
+                    format!("@says {said}")
+                }
                 (_, Some(result)) if result.contains(" => ") => format!("? {result}"),
                 _ if is_game => text.replace("# warning ", "#! warning "),
                 _ => format!("> {}", text.replace("# fault:", "#! fault:")),
@@ -139,6 +144,14 @@ impl Case {
         match word {
             "file" => self.rules.push(String::new()),
             "data" => self.data.push((rest.into(), String::new())),
+            "mod" => {
+                self.mods.push((
+                    rest.split(' ').map(String::from).collect(),
+                    self.rules.len(),
+                    self.data.len(),
+                ));
+                self.rules.push(String::new());
+            }
             "crowd" => {}
             "seed" => self.seed = number(),
             "work" => self.work = Some(number()),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ordain::{
-    Diagnostic, Error, Evaluator, Fault, Limits, Message, Rules, Source, Value, World,
-    format_number,
+    Diagnostic, Error, Evaluator, Fault, Limits, Message, Mod, Rules, RulesBuilder, Source, Value,
+    World, format_number,
 };
 
 use crate::case::{Case, Pin, Step};
@@ -130,12 +130,31 @@ fn judge(step: &Step, answer: Option<&str>, memory: &mut Memory) -> Option<Strin
 
 fn compile(case: &Case) -> Result<Rules, Error> {
     let mut builder = Rules::builder();
-    for (at, text) in case.rules.iter().enumerate() {
+    let (mut rules, mut data) = (&case.rules[..], &case.data[..]);
+    let mut mods = Vec::new();
+    for (names, first_rules, first_table) in case.mods.iter().rev() {
+        let package = names[1..]
+            .iter()
+            .fold(Mod::new(&names[0], "1.0.0"), |package, name| package.depends(name, "1"));
+        let package = rules
+            .split_off(*first_rules..)
+            .unwrap()
+            .iter()
+            .fold(package, |package, text| package.source(&names[0], text));
+        mods.push(
+            data.split_off(*first_table..)
+                .unwrap()
+                .iter()
+                .fold(package, |package, (kind, csv)| package.data(kind, csv)),
+        );
+    }
+    for (at, text) in rules.iter().enumerate() {
         builder = builder.source(format!("{at}.ord"), text);
     }
-    for (kind, csv) in &case.data {
+    for (kind, csv) in data {
         builder = builder.data(kind, csv);
     }
+    builder = mods.into_iter().rev().fold(builder, RulesBuilder::with_mod);
     if let Some(work) = case.work {
         builder = builder.limits(Limits::defaults().work(work));
     }
@@ -211,6 +230,9 @@ fn said(message: &Message) -> String {
     match message {
         Message::Log { text, .. } => text.clone(),
         Message::Emit { name, args, .. } => format!("{name}({})", listed(args)),
+        Message::Event { title, option, .. } => {
+            format!("{title}: {}", option.as_deref().unwrap_or("none"))
+        }
         other => format!("{other:?}"),
     }
 }

@@ -1,6 +1,7 @@
 //! The library as a game uses it, through its public items alone.
 
 mod calls;
+mod choices;
 mod columns;
 mod constants;
 mod damage;
@@ -10,8 +11,11 @@ mod export;
 mod folders;
 mod functions;
 mod hostile;
+mod inspection;
 mod limits;
 mod model;
+mod mods;
 mod saves;
 mod support;
+mod tooltips;
 mod worlds;

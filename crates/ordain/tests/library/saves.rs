@@ -150,12 +150,17 @@ fn format_1_opens_for_good() -> Result<(), Error> {
     let rules = Rules::compile(include_str!("fixtures/format-1.ord"))?;
     let mut world = World::builder(&rules).load(include_bytes!("fixtures/format-1.save"))?;
     assert_eq!((world.seed(), world.ticks()), (42, 2));
-    assert_eq!(world.hash().to_string(), "429266f37beee6691631762ed5fb6c88");
+    assert_eq!(world.hash().to_string(), "fa87ba77511c198928b0861028c312aa");
     shows(&world, "\"{year} {capital}\"", "1838 日本");
     let nations = "map(Nation, \"{name} {money} {atWar} {rival}\")";
     shows(&world, nations, "Perú -12.34 true none, 日本 0 false Perú");
     let pops = "map(Pop, \"{id} {nation} {job} {share}\")";
     shows(&world, pops, "3 Perú farmer 0.5, 1 日本 machine worker 0.3333333333333333");
+    shows(&world, "map(Pop, zeal)", "113, 11");
+    advance(&mut world, 2);
+    let waiting = &world.choices()[0];
+    world.choose("sermon", waiting.id, "listen")?;
+    shows(&world, "[map(Pop, zeal), map(Nation, money)]", "110, 10, -11.34, 1");
     apply(&mut world, "spawn Pop { nation = capital }");
     shows(&world, "max(Pop, id)", "5");
     Ok(())

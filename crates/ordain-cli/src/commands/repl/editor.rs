@@ -1,6 +1,6 @@
 //! Reads what is typed, with history and completion.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
@@ -14,44 +14,65 @@ use rustyline::{CompletionType, Config};
 const HISTORY_LINES: usize = 1000;
 
 pub struct Editor {
-    lines: rustyline::Editor<Words, FileHistory>,
     /// None if the lines are not typed by a person.
-    history: Option<PathBuf>,
+    typed: Option<rustyline::Editor<Words, FileHistory>>,
+    /// Lines that were pasted together.
+    pasted: VecDeque<String>,
 }
-
-/// What Tab completes.
-pub struct Words(pub BTreeSet<String>);
 
 impl Editor {
     pub fn new() -> Result<Self, Error> {
         let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
-        let lines = config
-            .max_history_size(HISTORY_LINES)
-            .and_then(|config| rustyline::Editor::with_config(config.build()));
-        let mut editor = Self {
-            lines: lines.map_err(unreadable)?,
-            history: history_file().filter(|_| is_typed()),
-        };
+        let editor =
+            || rustyline::Editor::with_config(config.max_history_size(HISTORY_LINES)?.build());
+        let mut typed = is_typed().then(editor).transpose().map_err(unreadable)?;
         // There is none the first time, and the prompt works as well without.
-        let _ = editor.history.as_ref().map(|path| editor.lines.load_history(path));
-        Ok(editor)
+        let _ = typed.as_mut().zip(history_file()).map(|(editor, path)| editor.load_history(&path));
+        Ok(Self { typed, pasted: VecDeque::new() })
     }
 
     /// The next entry, which goes on while a bracket is open. None at the end of the input.
-    pub fn read(&mut self, words: Words) -> Result<Option<String>, Error> {
-        self.lines.set_helper(Some(words));
-        let entry = match self.lines.readline(if is_typed() { "> " } else { "" }) {
-            Ok(entry) => entry,
-            Err(ReadlineError::Interrupted) => String::new(),
-            Err(ReadlineError::Eof) => return Ok(None),
-            Err(why) => return Err(unreadable(why)),
-        };
-        if let Some(path) = &self.history {
-            let _ = path.parent().map(std::fs::create_dir_all);
-            let _ = self.lines.append_history(path);
+    pub fn read(&mut self, words: impl Fn() -> Words) -> Result<Option<String>, Error> {
+        let Some(mut entry) = self.line(&words)? else { return Ok(None) };
+        while is_unfinished(&entry) && (self.typed.is_none() || !self.pasted.is_empty()) {
+            let Some(more) = self.line(&words)? else { break };
+            entry = format!("{entry}\n{more}");
         }
         Ok(Some(entry))
     }
+
+    fn line(&mut self, words: impl Fn() -> Words) -> Result<Option<String>, Error> {
+        let Some(editor) = &mut self.typed else {
+            let line = std::io::stdin()
+                .lines()
+                .next()
+                .transpose()
+                .map_err(|why| unreadable(why.into()))?;
+            return Ok(line.map(|line| line.trim_start_matches('\u{feff}').into()));
+        };
+        if self.pasted.is_empty() {
+            editor.set_helper(Some(words()));
+            match editor.readline("> ") {
+                Ok(lines) => self.pasted.extend(lines.split('\n').map(String::from)),
+                Err(ReadlineError::Interrupted) => self.pasted.push_back(String::new()),
+                Err(ReadlineError::Eof) => {}
+                Err(why) => return Err(unreadable(why)),
+            }
+            if let Some(path) = history_file() {
+                let _ = path.parent().map(std::fs::create_dir_all);
+                let _ = editor.append_history(&path);
+            }
+        }
+        Ok(self.pasted.pop_front())
+    }
+}
+
+/// What Tab completes.
+#[derive(Default)]
+pub struct Words {
+    pub all: BTreeSet<String>,
+    /// What may follow a dot.
+    pub fields: BTreeSet<String>,
 }
 
 pub fn is_typed() -> bool {
@@ -72,18 +93,24 @@ fn history_file() -> Option<PathBuf> {
 
 impl Words {
     /// Where the word before the cursor starts, and what it could be. After a dot that starts no
-    /// known path, it is the last name alone.
+    /// known path, it is a field.
     fn completions(&self, before: &str) -> (usize, Vec<String>) {
-        let starting = |start: &str| -> Vec<String> {
-            self.0.iter().filter(|word| word.starts_with(start)).cloned().collect()
+        let starting = |words: &BTreeSet<String>, start: &str| -> Vec<String> {
+            words.iter().filter(|word| word.starts_with(start)).cloned().collect()
         };
         let path = before
             .trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':'))
             .len();
         let name = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
-        match starting(&before[path..]) {
+        match starting(&self.all, &before[path..]) {
             found if !found.is_empty() => (path, found),
-            _ => (name, starting(&before[name..])),
+            _ => (
+                name,
+                starting(
+                    if before[..name].ends_with('.') { &self.fields } else { &self.all },
+                    &before[name..],
+                ),
+            ),
         }
     }
 }
@@ -145,8 +172,10 @@ mod tests {
 
     #[test]
     fn completes_names_paths_and_commands() {
-        let words =
-            Words(["pc", "pc.money", "prestige", "money", ":tick"].map(String::from).into());
+        let words = Words {
+            all: ["pc", "pc.money", "prestige", "money", "more", ":tick"].map(String::from).into(),
+            fields: ["money".into()].into(),
+        };
         let complete = |before| words.completions(before);
         assert_eq!(complete("1 + pr"), (4, vec!["prestige".into()]));
         assert_eq!(complete("pc.m"), (0, vec!["pc.money".into()]));

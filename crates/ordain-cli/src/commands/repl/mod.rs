@@ -3,23 +3,33 @@
 mod editor;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use ordain::{Diagnostic, Dialect, Error, Query, Random, Rules, Source, Value, World};
+use ordain::{Diagnostic, Dialect, Error, Query, Random, Script, Source, Value, World};
 
 use self::editor::{Editor, Words, is_typed};
 use super::eval::{self, Answer};
-use super::run::relay_messages;
-use crate::calculator::{self, Calculator, Variables};
+use super::{explain, preview, run};
+use crate::calculator::{self, Calculator, Variables, variable_name};
 use crate::console::Console;
+use crate::game::{self, Game, Start};
 use crate::json::Json;
 use crate::layout::title;
+use crate::messages;
+use crate::progress::Progress;
 use crate::samples::{self, MOST_SAMPLES};
 
-const COMMANDS: [(&str, &str, &str); 8] = [
+const KEYWORDS: &str = "and or xor not in true false none it where every order by desc limit let if else repeat spawn destroy ensure log emit attach detach fire tick has base";
+const COMMANDS: [(&str, &str, &str); 12] = [
     (":let", "NAME = FORMULA", "gives a value a name"),
     (":explain", "FORMULA", "shows its parts with their values"),
     (":samples", "N FORMULA", "shows how its values are distributed"),
     (":tick", "[N]", "runs the game's rules"),
+    (":preview", "STATEMENTS", "shows what they would change"),
+    (":claim", "Kind:KEY", "takes the choices of an entity's events"),
+    (":choose", "EVENT.OPTION", "answers the first choice of an event that waits"),
+    (":reload", "", "reads the rules again, and keeps the world"),
     (":save", "FILE", "saves the game"),
     (":load", "FILE", "loads a save"),
     (":help", "", "shows this"),
@@ -31,42 +41,52 @@ pub struct Args {
     /// The folder that holds ordain.toml. Without it there are only formulas
     #[arg(conflicts_with = "dialect")]
     game: Option<PathBuf>,
-    /// Start from a save, not from the data files and `setup`
-    #[arg(long, value_name = "SAVE", requires = "game")]
-    load: Option<PathBuf>,
+    /// Add the mod in this folder
+    #[arg(long = "mod", value_name = "DIR", requires = "game")]
+    mods: Vec<PathBuf>,
+    #[command(flatten)]
+    start: Start,
     #[command(flatten)]
     calculator: calculator::Args,
-    /// The seed of random draws [default: the save's, else 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    let rules = args.game.as_ref().map(Rules::load).transpose()?;
-    let world = rules.as_ref().map(|rules| {
-        console.report_all(rules.warnings());
-        let builder = args.seed.into_iter().fold(World::builder(rules), ordain::WorldBuilder::seed);
-        if let Some(save) = &args.load { builder.load_file(save) } else { builder.start() }
-    });
+    let game = args.game.clone().map(|game| Game { game, mods: args.mods.clone() });
+    let rules = game.as_ref().map(Game::load).transpose()?;
+    rules.iter().for_each(|rules| console.report_all(rules.warnings()));
+    let world = rules.as_ref().map(|rules| args.start.world(rules, console)).transpose()?;
     let (dialect, variables) = (args.calculator.dialect(), args.calculator.variables()?);
-    let calculator = Calculator::new(dialect, &variables, Random::new(args.seed.unwrap_or(0)));
-    let mut prompt = Prompt { dialect, variables, calculator, world: world.transpose()? };
+    let calculator =
+        Calculator::new(dialect, &variables, Random::new(args.start.settings.seed.unwrap_or(0)));
+    let mut prompt = Prompt {
+        dialect,
+        variables,
+        calculator,
+        world,
+        game,
+        start: &args.start,
+        interrupted: Arc::default(),
+    };
+    let mut editor = Editor::new()?;
     if is_typed() {
         let what = rules.map_or("a formula".into(), |rules| {
             format!("a formula or statements for {}", title(&rules))
         });
         console.note(format_args!("Type {what}. Tab completes, and :help lists the commands."));
+        // Without it, Ctrl-C just cannot stop a long command.
+        let _ =
+            signal_hook::flag::register(signal_hook::consts::SIGINT, prompt.interrupted.clone());
     }
-    let mut editor = Editor::new()?;
     loop {
         prompt.relay(console);
         console.flush();
-        let Some(entry) = editor.read(prompt.words())?.filter(|_| !console.is_closed()) else {
+        let Some(entry) = editor.read(|| prompt.words())?.filter(|_| !console.is_closed()) else {
             break;
         };
         match entry.trim() {
             ":quit" | ":q" => break,
             entry => {
+                prompt.interrupted.store(false, Ordering::Relaxed);
                 let outcome = prompt.obey(entry, console);
                 console.accept(outcome);
             }
@@ -79,11 +99,14 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     Ok(())
 }
 
-struct Prompt {
+struct Prompt<'a> {
     dialect: Dialect,
     variables: Variables,
     calculator: Calculator,
     world: Option<World>,
+    game: Option<Game>,
+    start: &'a Start,
+    interrupted: Arc<AtomicBool>,
 }
 
 fn usage(command: &str) -> Error {
@@ -102,7 +125,7 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-impl Prompt {
+impl Prompt<'_> {
     fn obey(&mut self, entry: &str, console: &mut Console) -> Result<(), Error> {
         let (command, rest) = first_word(entry);
         match command {
@@ -113,49 +136,78 @@ impl Prompt {
                     .map(|(name, takes, does)| format!("{:<22}{does}", format!("{name} {takes}")));
                 console.result(lines.join("\n"));
             }
-            ":let" | "let" if let Some((name, formula)) = rest.split_once('=') => {
+            ":let" | "let"
+                if let Some((name, formula)) = rest.split_once('=')
+                    && (command == ":let" || !formula.contains([';', '\n'])) =>
+            {
+                let name = variable_name(name).map_err(|why| Diagnostic::error("syntax", why))?;
                 if let Some(value) = self.evaluate(&formula.trim().into(), console)? {
-                    self.assign(vec![(name.trim().into(), value)]);
+                    self.assign(vec![(name, value)]);
                 }
             }
             ":explain" => match &self.world {
-                Some(world) => {
-                    let explanation = world.explain(
-                        &self.query(world, &rest.into(), console)?,
-                        &self.calculator.values,
-                    )?;
-                    if console.json {
-                        console.result(Json::serialized(&explanation))
-                    } else {
-                        console.result(explanation)
-                    }
-                }
-                None => Answer::of(&mut self.calculator, &rest.into(), true).show(console),
+                Some(world) => explain::show(
+                    world,
+                    &self.query(world, &rest.into(), console)?,
+                    &self.calculator.values,
+                    console,
+                )?,
+                None => Answer::of(&mut self.calculator.clone(), &rest.into(), true).show(console),
             },
             ":samples"
                 if let (Ok(count @ 1..=MOST_SAMPLES), formula) =
                     (first_word(rest).0.parse(), first_word(rest).1) =>
             {
                 let Some(world) = &self.world else {
-                    return eval::sample(&mut self.calculator, &formula.into(), count, console);
+                    return eval::sample(
+                        &mut self.calculator.clone(),
+                        &formula.into(),
+                        count,
+                        console,
+                        || self.goes_on(),
+                    );
                 };
                 let (query, mut copy) =
                     (self.query(world, &formula.into(), console)?, world.clone());
                 samples::show(count, Some(world), console, || {
-                    copy.roll(&query, &self.calculator.values)
+                    self.goes_on().and_then(|()| copy.roll(&query, &self.calculator.values))
                 })?;
             }
             ":tick" if let Ok(ticks) = if rest.is_empty() { Ok(1_u64) } else { rest.parse() } => {
-                let world = self.game()?;
-                for _ in 0..ticks {
-                    world.tick()?;
-                    relay_messages(&world.take_messages(), world, console);
-                }
-                console.note(format_args!("tick {}", world.ticks()));
+                self.tick(ticks, console)?
             }
-            ":save" if !rest.is_empty() => self.game()?.save_file(rest)?,
+            ":preview" => {
+                let script = self.script(&rest.into())?;
+                if let Some(world) = &self.world {
+                    preview::show(
+                        &world
+                            .preview(|world| world.apply_with(&script, &self.calculator.values))?,
+                        world,
+                        console,
+                    );
+                }
+            }
+            ":claim" if !rest.is_empty() => {
+                let world = self.world()?;
+                world.claim(
+                    (rest != "world").then(|| game::entity(world, rest)).transpose()?,
+                    true,
+                )?;
+            }
+            ":choose" if let Ok((event, option)) = run::option(rest) => {
+                preview::choose(self.world()?, &event, &option)?
+            }
+            ":reload" => {
+                let (rules, drops) =
+                    (self.game.as_ref().ok_or_else(no_game)?.load()?, self.start.drop_unknown);
+                console.report_all(rules.warnings());
+                self.world()?.reload(&rules, drops)?;
+                console.report_all(self.world()?.warnings());
+            }
+            ":save" if !rest.is_empty() => self.world()?.save_file(rest)?,
             ":load" if !rest.is_empty() => {
-                *self.game()? = World::builder(self.game()?.rules()).load_file(rest)?
+                *self.world()? =
+                    self.start.world_from(Some(&rest.into()), self.world()?.rules(), console)?
             }
             _ if command.starts_with(':') => return Err(usage(command)),
             _ => self.formula_or_statements(&entry.into(), console)?,
@@ -163,13 +215,46 @@ impl Prompt {
         Ok(())
     }
 
-    fn game(&mut self) -> Result<&mut World, Error> {
-        let error = || {
-            Diagnostic::error("io", "no game is loaded")
-                .with_hint("start with `ordain repl GAME`")
-                .into()
-        };
-        self.world.as_mut().ok_or_else(error)
+    fn world(&mut self) -> Result<&mut World, Error> {
+        self.world.as_mut().ok_or_else(no_game)
+    }
+
+    fn goes_on(&self) -> Result<(), Error> {
+        if self.interrupted.load(Ordering::Relaxed) {
+            Err(Diagnostic::error("io", "stopped by Ctrl-C").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn tick(&mut self, ticks: u64, console: &mut Console) -> Result<(), Error> {
+        let mut progress = Progress::new(ticks);
+        for done in 1..=ticks {
+            if self.goes_on().is_err() {
+                break;
+            }
+            let world = self.world()?;
+            world.tick()?;
+            progress
+                .aside(console, |console| messages::relay(&world.take_messages(), world, console));
+            progress.advance(done, console);
+        }
+        drop(progress);
+        let world = self.world()?;
+        console.note(format_args!("tick {}", world.ticks()));
+        world
+            .choices()
+            .iter()
+            .for_each(|choice| console.note(messages::choice(choice, world, console.json)));
+        Ok(())
+    }
+
+    fn inputs(&self) -> Vec<(&str, &Value)> {
+        self.variables.0.iter().map(|(name, value)| (name.as_str(), value)).collect()
+    }
+
+    fn script(&self, source: &Source) -> Result<Script, Error> {
+        self.world.as_ref().ok_or_else(no_game)?.rules().script_with(source, &self.inputs())
     }
 
     fn assign(&mut self, assignments: Vec<(String, Value)>) {
@@ -179,9 +264,7 @@ impl Prompt {
     }
 
     fn query(&self, world: &World, source: &Source, console: &mut Console) -> Result<Query, Error> {
-        let inputs: Vec<_> =
-            self.variables.0.iter().map(|(name, value)| (name.as_str(), value)).collect();
-        let query = world.rules().query_with(source, &inputs)?;
+        let query = world.rules().query_with(source, &self.inputs())?;
         console.report_all(&query.warnings(world));
         Ok(query)
     }
@@ -210,58 +293,66 @@ impl Prompt {
     ) -> Result<(), Error> {
         let has =
             |error: &Error, code| error.diagnostics().iter().any(|found| found.code() == code);
-        match (self.evaluate(source, console), &mut self.world) {
-            (Err(error), Some(world)) if has(&error, "syntax") || has(&error, "bad-call") => {
-                match world.rules().script(source) {
-                    Ok(script) => {
-                        console.report_all(&script.warnings(world));
-                        world.apply(&script)
-                    }
-                    Err(other) if has(&other, "syntax") && !source.text().contains('{') => {
-                        Err(error)
-                    }
-                    Err(other) => Err(other),
-                }
+        let error = match self.evaluate(source, console) {
+            Err(error)
+                if self.world.is_some() && (has(&error, "syntax") || has(&error, "bad-call")) =>
+            {
+                error
             }
-            (outcome, _) => outcome.map(drop),
+            outcome => return outcome.map(drop),
+        };
+        match (self.script(source), &mut self.world) {
+            (Ok(script), Some(world)) => {
+                console.report_all(&script.warnings(world));
+                world.apply_with(&script, &self.calculator.values)
+            }
+            (Err(other), _) if !has(&other, "syntax") || source.text().contains('{') => Err(other),
+            _ => Err(error),
         }
     }
 
     fn relay(&mut self, console: &mut Console) {
         if let Some(world) = &mut self.world {
-            relay_messages(&world.take_messages(), world, console);
+            messages::relay(&world.take_messages(), world, console);
             world.take_faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
         }
     }
 
     fn words(&self) -> Words {
-        let mut words: Vec<String> = COMMANDS.iter().map(|(name, ..)| name.to_string()).collect();
-        words.extend(self.dialect.functions().map(String::from));
-        self.variables
-            .0
+        let mut words = Words::default();
+        let keywords = if self.dialect == Dialect::Ordain { KEYWORDS } else { "and or not where" };
+        let known = COMMANDS
             .iter()
-            .for_each(|(name, value)| add_paths(name.clone(), value, &mut words));
+            .map(|(name, ..)| *name)
+            .chain(self.dialect.functions())
+            .chain(keywords.split(' '));
+        words.all.extend(known.map(String::from));
+        self.variables.0.iter().for_each(|(name, value)| add_paths(name, value, &mut words));
         if let Some(rules) = self.world.as_ref().map(World::rules) {
-            words.extend(rules.names().map(String::from));
+            words.all.extend(rules.names().map(String::from));
+            let is_field = |name: &&str| {
+                rules.kind_names().any(|kind| rules.field::<Value>(kind, name).is_ok())
+            };
+            words.fields.extend(rules.names().filter(is_field).map(String::from));
         }
-        Words(words.into_iter().collect())
+        words
     }
 }
 
-/// The name of a value and of all that is in it. The fields of a list's elements stand alone.
-fn add_paths(path: String, value: &Value, words: &mut Vec<String>) {
+fn no_game() -> Error {
+    Diagnostic::error("io", "no game is loaded").with_hint("start with `ordain repl GAME`").into()
+}
+
+/// The name of a value and of all that is in it.
+fn add_paths(path: &str, value: &Value, words: &mut Words) {
     match value {
         Value::Object(parts) => parts.iter().for_each(|(name, part)| {
-            add_paths(
-                if path.is_empty() { name.clone() } else { format!("{path}.{name}") },
-                part,
-                words,
-            );
+            words.fields.insert(name.clone());
+            words.all.insert(name.clone());
+            add_paths(format!("{path}.{name}").trim_start_matches('.'), part, words);
         }),
-        Value::List(items) => {
-            items.iter().take(1).for_each(|item| add_paths(String::new(), item, words))
-        }
+        Value::List(items) => items.iter().take(1).for_each(|item| add_paths("", item, words)),
         _ => {}
     }
-    words.extend((!path.is_empty()).then_some(path));
+    words.all.extend((!path.is_empty()).then(|| path.into()));
 }

@@ -1,0 +1,269 @@
+//! Events and `fire`.
+
+use std::sync::Arc;
+
+use ecow::eco_format;
+use ordain_builtins::{Compare, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Decl, Name, Once};
+
+use super::Checker;
+use super::declare::Declared;
+use super::define::{Definition, Lazy};
+use super::env::Env;
+use super::mods::EVENTS;
+use super::reaction::About;
+use crate::program::Thing;
+use crate::tree::{
+    Effect, Event, EventOption, Expr, ExprKind, Function, Local, Order, Scope, Stmt, StmtKind,
+};
+use crate::{KindId, Purpose, Queue, Type};
+
+impl<'a> Checker<'a> {
+    /// Gives those that have a place in the schema, in its order.
+    pub(super) fn declare_events(&mut self, decls: &'a [Decl]) -> Vec<&'a ast::Event> {
+        let (mut declared, mut events) = (Declared::default(), Vec::new());
+        for decl in decls {
+            let Decl::Event(written @ ast::Event { name, subject, .. }) = decl else { continue };
+            self.enter_package(name.span);
+            match subject.as_ref().map_or(Some(KindId::GLOBALS), |subject| {
+                self.declared_kind(&subject.kind.text, subject.kind.span)
+            }) {
+                Some(kind) if self.is_new(&mut declared, name) => {
+                    let (queue, eligible) = (
+                        self.queue(written, kind),
+                        self.define_later(Definition::Eligible(events.len(), written)),
+                    );
+                    Arc::make_mut(&mut self.names)
+                        .events
+                        .insert(name.text.clone(), (events.len(), eligible));
+                    Arc::make_mut(&mut self.schema).events.push(queue);
+                    events.push(written);
+                }
+                _ => self.name_thing(name, Thing::Broken),
+            }
+        }
+        events
+    }
+
+    fn queue(&mut self, written: &ast::Event, kind: KindId) -> Queue {
+        let title = eco_format!("event {}", written.name.text);
+        let name = if kind == KindId::GLOBALS {
+            title.clone()
+        } else {
+            eco_format!("{title} on {}", self.schema[kind].name)
+        };
+        let (pending, params) = self.add_records(name, kind, &written.params);
+        if self.schema[kind].claimed.is_none() {
+            let claimed = self.add_hidden(kind, "claimed by host", Type::Bool, Purpose::Hidden);
+            Arc::make_mut(&mut self.schema)[kind].claimed = Some(claimed);
+        }
+        let owner = |once| if once == Once::PerEntity { kind } else { KindId::GLOBALS };
+        Queue {
+            name: written.name.text.clone(),
+            due: self.add_hidden(pending, "due tick", Type::Number, Purpose::Hidden),
+            waits: self.add_hidden(pending, "awaits choice", Type::Bool, Purpose::Hidden),
+            happened: written
+                .once
+                .map(|once| self.add_hidden(owner(once), title, Type::Bool, Purpose::Hidden)),
+            kind,
+            pending,
+            params,
+        }
+    }
+
+    fn about<'w>(&self, queue: usize, written: &'w ast::Event) -> About<'w> {
+        let queue = &self.schema.events[queue];
+        let params = written
+            .params
+            .iter()
+            .zip(&queue.params)
+            .map(|(param, &field)| (param.name.clone(), self.schema[field].ty.clone()));
+        About {
+            title: eco_format!("event `{}`", written.name.text),
+            name: &written.name,
+            kind: queue.kind,
+            alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
+            params: params.collect(),
+        }
+    }
+
+    /// `part` sets its draws apart from those of the other parts.
+    fn function_about(
+        &mut self,
+        index: usize,
+        about: &About,
+        part: &str,
+        undrawable: Option<&'static str>,
+        body: impl FnOnce(&mut Self) -> Expr,
+    ) -> Function {
+        let env =
+            Env { title: eco_format!("the {part} of {}", about.title), undrawable, ..about.env() };
+        self.within(env, about.name, |checker| {
+            about.bind(&mut checker.env, Local(0));
+            let body = body(checker);
+            Function { index, header: checker.header(about.name, about.signature()), body }
+        })
+    }
+
+    fn part(
+        &mut self,
+        about: &About,
+        part: &'static str,
+        written: Option<&ast::Expr>,
+        ty: &Type,
+    ) -> Option<Arc<Function>> {
+        // The host may ask for the others at any time, and must always get the same.
+        let undrawable =
+            (part != "weight").then_some("a title, or the text or condition of an option,");
+        let written = written?;
+        let mut function = self.function_about(usize::MAX, about, part, undrawable, |checker| {
+            checker.expect(written, ty)
+        });
+        function.index = self.functions.len();
+        let function = Arc::new(function);
+        self.functions.push(Lazy::Done(function.clone()));
+        Some(function)
+    }
+
+    pub(super) fn define_eligible(
+        &mut self,
+        index: usize,
+        queue: usize,
+        written: &ast::Event,
+    ) -> Function {
+        let (about, happened) = (self.about(queue, written), self.schema.events[queue].happened);
+        self.function_about(index, &about, "condition", None, |checker| {
+            let span = written.filter.as_ref().map_or(written.name.span, |filter| filter.span);
+            let is_new = happened.map(|flag| {
+                let owner = match checker.schema[flag].kind {
+                    KindId::GLOBALS => Self::globals(span),
+                    kind => Expr::new(ExprKind::Local(Local(0)), Type::Entity(kind), span),
+                };
+                let happened = checker.read(owner, flag, span);
+                checker.not(happened, span)
+            });
+            let filter = written.filter.as_ref().map(|filter| checker.expect(filter, &Type::Bool));
+            checker.junction(true, is_new.into_iter().chain(filter).collect(), span)
+        })
+    }
+
+    /// Its draws are the same all through a tick, as it is tested more than once.
+    fn is_eligible(&mut self, event: &str, mut args: Vec<Expr>, span: Span) -> Option<Expr> {
+        let function = self.function(self.names.events.get(event)?.1, span)?;
+        args.extend(function.header.draws.then(|| Expr::new(ExprKind::Seed, Type::Number, span)));
+        Some(self.node(ExprKind::Call(function, args), Type::Bool, span))
+    }
+
+    pub(super) fn event(&mut self, queue: usize, written: &ast::Event) -> Option<Event> {
+        let about = self.about(queue, written);
+        let mut declared = Declared::default();
+        let options = written.options.iter().map(|option| {
+            self.is_new(&mut declared, &option.name);
+            let about = About {
+                title: eco_format!("option `{}` of {}", option.name.text, about.title),
+                ..self.about(queue, written)
+            };
+            EventOption {
+                name: option.name.text.clone(),
+                text: self.part(&about, "text", option.text.as_ref(), &Type::Text),
+                condition: self.part(&about, "condition", option.filter.as_ref(), &Type::Bool),
+                weight: self.part(&about, "weight", option.weight.as_ref(), &Type::Number),
+                body: self.effect_about(&about, None, &option.body),
+            }
+        });
+        Some(Event {
+            options: options.collect(),
+            roll: written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean)),
+            title: self.part(&about, "title", written.title.as_ref(), &Type::Text),
+            body: self.effect_about(&about, None, &written.body),
+            is_eligible: self
+                .function(self.names.events.get(&written.name.text)?.1, written.name.span)?,
+        })
+    }
+
+    fn roll(&mut self, queue: usize, about: &About, mean: &ast::Expr) -> Option<Arc<Effect>> {
+        let span = mean.span;
+        if !about.params.is_empty() {
+            self.error(span, "bad-declaration", "an event with parameters cannot happen by itself")
+                .hint("drop `mean`, and `fire` it");
+            return None;
+        }
+        self.within(
+            Env { title: eco_format!("the mean of {}", about.title), ..Env::default() },
+            about.name,
+            |checker| {
+                let selection = (about.kind != KindId::GLOBALS)
+                    .then(|| checker.open_all(about.kind, about.alias));
+                let entity = selection
+                    .as_ref()
+                    .map_or(Self::globals(span), |selection| selection.read(span));
+                let args = vec![checker.draw_key(span), checker.expect(mean, &Type::Number)];
+                let draw = checker.builtin(&table::MEAN, args, Type::Number, span);
+                let comes_up = checker.compare(Compare::Ne, draw, Self::number(0.0, span), span);
+                let conditions = vec![
+                    checker.is_eligible(&about.name.text, vec![entity.clone()], span)?,
+                    comes_up,
+                ];
+                let (filter, body) = (
+                    checker.junction(true, conditions, span),
+                    vec![Stmt { kind: StmtKind::Order(Order::Roll(queue), vec![entity]), span }],
+                );
+                let stmt = match selection {
+                    Some(selection) => Scope::plain(
+                        crate::tree::Selection { filter: Some(filter), ..selection },
+                        body,
+                        span,
+                    ),
+                    None => Stmt {
+                        kind: StmtKind::If { arms: vec![(filter, body)], otherwise: Vec::new() },
+                        span,
+                    },
+                };
+                Some(Arc::new(checker.effect_of(usize::MAX, about.name, Vec::new(), vec![stmt])))
+            },
+        )
+    }
+
+    fn event_named(&mut self, name: &Name) -> Option<usize> {
+        let found = self.names.events.get(&name.text).map(|&(queue, _)| queue);
+        if found.is_none() && !matches!(self.declared(&name.text), Some(Thing::Broken)) {
+            self.reporter
+                .error(name.span, "unknown-event", format!("unknown event `{}`", name.text))
+                .nearest(&name.text, self.names.events.keys().map(|known| known.as_str()))
+                .or_hint(format!("declare it: `event {} on Kind {{ … }}`", name.text));
+        }
+        found.filter(|_| !self.is_withheld(EVENTS, &name.text, name.span))
+    }
+
+    pub(super) fn fire(
+        &mut self,
+        name: &Name,
+        args: &[ast::Expr],
+        delay: Option<&ast::Expr>,
+        span: Span,
+    ) -> Option<StmtKind> {
+        let delay =
+            delay.map_or(Self::number(0.0, span), |delay| self.expect(delay, &Type::Number));
+        let Some(queue) = self.event_named(name) else {
+            self.skip_call(args, span);
+            return None;
+        };
+        let (kind, params) =
+            (self.schema.events[queue].kind, self.as_params(&self.schema.events[queue].params));
+        let args = self.arguments(name, &params, false, args, span);
+        let entity = match kind {
+            KindId::GLOBALS => Self::globals(span),
+            _ => self.enclosing(kind, name, "open a scope on one: `Kind { … }` or `link { … }`")?,
+        };
+        let is_eligible = self.is_eligible(
+            &name.text,
+            [&entity].into_iter().chain(&args).cloned().collect(),
+            span,
+        )?;
+        Some(StmtKind::Order(
+            Order::Fire(queue),
+            [entity, is_eligible, delay].into_iter().chain(args).collect(),
+        ))
+    }
+}

@@ -1,0 +1,238 @@
+//! `ordain run`, and all that `explain` and `preview` do before their own part.
+
+mod args;
+mod play;
+
+pub use args::{Args, option};
+pub use play::check_option;
+
+use std::time::Instant;
+
+use ordain::{Error, Query, Rules, Source, World, read_source, write_file};
+
+use self::args::HashBy;
+use crate::console::Console;
+use crate::json::Json;
+use crate::layout::counted;
+use crate::outputs::unwritable;
+use crate::profile::Profile;
+use crate::summary::{Census, Summary};
+use crate::track::{self, Track};
+use crate::watch::Edits;
+use crate::{messages, report};
+
+/// What a command does with the final world, in place of the summary.
+pub trait Finale {
+    /// Reports its mistakes before anything runs.
+    fn check(&self, rules: &Rules) -> Result<(), Error>;
+    fn show(&self, world: &World, console: &mut Console) -> Result<(), Error>;
+}
+
+pub fn execute(
+    args: &Args,
+    finale: Option<&dyn Finale>,
+    console: &mut Console,
+) -> Result<(), Error> {
+    let (started, edits) = (Instant::now(), args.watch.then(|| Edits::of(&args.game)).transpose()?);
+    let rules = args.game.load()?;
+    console.report_all(rules.warnings());
+    let scripts = args.apply.iter().map(|path| rules.script(&read_source(path)?));
+    let scripts: Vec<_> = scripts.filter_map(|script| console.accept(script)).collect();
+    let asked = Asked::compile(args, finale, &rules, console);
+    console.report_all(&unwritable(args.save.iter().chain(&args.report), args.export.as_deref()));
+    if console.has_failed() {
+        return Ok(());
+    }
+    let ticks =
+        args.ticks.unwrap_or(if args.apply.is_empty() { rules.ticks().unwrap_or(1) } else { 0 });
+    let world = args.start.world(&rules, console)?;
+    let mut run = Run {
+        args,
+        finale,
+        world,
+        ticks,
+        asked,
+        edits,
+        profile: Profile::new(),
+        untraced: args.trace.iter().collect(),
+    };
+    let mut outcome = run.once(&scripts, started, console);
+    while run.edits.is_some() && !console.is_closed() {
+        console.accept(outcome);
+        console.note("Watching for edits. Ctrl-C ends.");
+        console.flush();
+        outcome = if run.take_edit(true, console) {
+            run.once(&[], Instant::now(), console)
+        } else {
+            Ok(())
+        };
+    }
+    outcome
+}
+
+/// The expressions of the options, compiled.
+struct Asked {
+    prints: Vec<Query>,
+    tracks: Vec<Track>,
+}
+
+impl Asked {
+    /// Its mistakes go to the console.
+    fn compile(
+        args: &Args,
+        finale: Option<&dyn Finale>,
+        rules: &Rules,
+        console: &mut Console,
+    ) -> Self {
+        let prints =
+            args.print.iter().map(|text| rules.query_with(&Source::new("--print", text), &[]));
+        let prints = prints.filter_map(|query| console.accept(query)).collect();
+        let tracks = if args.track.is_empty() && args.report.is_some() {
+            Track::usual(rules)
+        } else {
+            let tracks =
+                args.track.iter().map(|text| Track::new(rules, text, args.report.is_some()));
+            tracks.filter_map(|track| console.accept(track)).collect()
+        };
+        console.accept(finale.map_or(Ok(()), |finale| finale.check(rules)));
+        for (event, option) in &args.choose {
+            console.accept(play::check_option(rules, event, option));
+        }
+        Self { prints, tracks }
+    }
+}
+
+/// A world, and all that is to be done with it.
+struct Run<'a> {
+    args: &'a Args,
+    finale: Option<&'a dyn Finale>,
+    world: World,
+    ticks: u64,
+    asked: Asked,
+    edits: Option<Edits>,
+    profile: Profile,
+    /// The traces whose entities do not exist yet.
+    untraced: Vec<&'a String>,
+}
+
+impl Run<'_> {
+    fn once(
+        &mut self,
+        scripts: &[ordain::Script],
+        started: Instant,
+        console: &mut Console,
+    ) -> Result<(), Error> {
+        let args = self.args;
+        let is_summarised =
+            self.finale.is_none() && args.print.is_empty() && !args.hash && args.hash_by.is_empty();
+        let start = is_summarised.then(|| Census::of(&self.world));
+        let finished = self.play(scripts, console);
+        self.relay(console);
+        self.world.faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
+        self.asked.tracks.iter().for_each(|track| console.report_all(&track.problems()));
+        if !finished? {
+            return Ok(());
+        }
+        self.world
+            .choices()
+            .iter()
+            .for_each(|choice| console.note(messages::choice(choice, &self.world, console.json)));
+        // Files come first, so that a slow reader of the results cannot hold them up.
+        self.write_files(console);
+        let (rules, tracks) =
+            (self.world.rules(), if args.track.is_empty() { &[][..] } else { &self.asked.tracks });
+        let profile = args.profile.then(|| {
+            if console.json {
+                self.profile.json(rules).to_string()
+            } else {
+                format!("\n{}", self.profile.text(rules))
+            }
+        });
+        if let Some(start) = start {
+            Summary::new(&self.world, start, tracks).show(console);
+            profile.iter().for_each(|profile| console.result(profile));
+            if !console.json {
+                console.note(format_args!(
+                    "\n{} in {:.3} s",
+                    counted(self.ticks, "tick"),
+                    started.elapsed().as_secs_f64()
+                ));
+            }
+            return Ok(());
+        }
+        // Standard output holds just the lines that were asked for.
+        if !tracks.is_empty() && args.report.is_none() {
+            match console.json {
+                true => console.note(Json::object([("tracks", track::json(tracks))])),
+                false => console.note(track::table(tracks).join("\n")),
+            }
+        }
+        profile.iter().for_each(|profile| console.note(profile));
+        let shown = self.finale.map_or(Ok(()), |finale| finale.show(&self.world, console));
+        self.print(console);
+        shown
+    }
+
+    /// One that fails does not keep the others from being written.
+    fn write_files(&self, console: &mut Console) {
+        let Self { args, world, .. } = self;
+        if let Some(folder) = &args.export {
+            console.accept(world.export(folder));
+        }
+        if let Some(path) = &args.save {
+            console.accept(world.save_file(path));
+        }
+        if let Some(path) = &args.report {
+            console.accept(write_file(path, report::page(world, &self.asked.tracks).as_bytes()));
+        }
+    }
+
+    fn print(&self, console: &mut Console) {
+        // Each roll counts as a call, which must not reach the hash.
+        let mut copy = self.world.clone();
+        for formula in &self.asked.prints {
+            console.report_all(&formula.warnings(&copy));
+            let value = console.accept(copy.roll(formula, &[]));
+            console.result(Json::from(value.map(|value| Json::value(&value, &copy))));
+        }
+        let columns =
+            self.args.hash_by.contains(&HashBy::Column).then(|| self.world.column_hashes());
+        for (name, hash) in columns.into_iter().flatten() {
+            match console.json {
+                true => console.result(Json::object([
+                    ("column", name.as_str().into()),
+                    ("hash", hash.to_string().as_str().into()),
+                ])),
+                false => console.result(format_args!("{hash} {}", ordain::printable(&name))),
+            }
+        }
+        if self.args.hash {
+            console.result(self.world.hash());
+        }
+    }
+
+    /// Takes up the rules anew if they have been edited, and gives whether they have and are sound.
+    fn take_edit(&mut self, waits: bool, console: &mut Console) -> bool {
+        if !self.edits.as_ref().is_some_and(|edits| edits.take(waits)) {
+            return false;
+        }
+        console.forgive();
+        let compiled = console.accept(self.args.game.load()).map(|rules| {
+            console.report_all(rules.warnings());
+            (Asked::compile(self.args, self.finale, &rules, console), rules)
+        });
+        let reloaded = compiled.filter(|_| !console.has_failed()).and_then(|(asked, rules)| {
+            console.accept(self.world.reload(&rules, self.args.start.drop_unknown))?;
+            console.report_all(self.world.warnings());
+            (self.asked, self.untraced, self.profile) =
+                (asked, self.args.trace.iter().collect(), Profile::new());
+            Some(())
+        });
+        console.note(match reloaded {
+            Some(()) => format!("Reloaded the rules after tick {}.", self.world.ticks()),
+            None => "Keeping the old rules.".into(),
+        });
+        console.forgive();
+        reloaded.is_some()
+    }
+}

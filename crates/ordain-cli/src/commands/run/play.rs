@@ -1,0 +1,166 @@
+//! The scripts and ticks of a run.
+
+use ordain::{Diagnostic, Error, Rules, Script, Value, World, Write, printable};
+
+use super::Run;
+use super::args::HashBy;
+use crate::console::Console;
+use crate::json::Json;
+use crate::progress::Progress;
+use crate::track::Track;
+use crate::{game, messages};
+
+pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Error> {
+    let options: Vec<_> = rules.options(event)?.collect();
+    let error = || {
+        Diagnostic::error("bad-choice", format!("the event `{event}` has no option `{option}`"))
+            .with_nearest(option, options.clone())
+    };
+    if options.contains(&option) { Ok(()) } else { Err(error().into()) }
+}
+
+/// Starts the trace of `Kind:KEY.field`, or of a global.
+fn trace(world: &mut World, target: &str) -> Result<(), Error> {
+    let rules = world.rules().clone();
+    let Some((entity, field)) = target.rsplit_once('.') else {
+        return world.trace_global(rules.global::<Value>(target)?);
+    };
+    let field = rules.field::<Value>(entity.split(':').next().unwrap_or_default(), field)?;
+    world.trace(game::entity(world, entity)?, field)
+}
+
+fn write_json(write: &Write, world: &World) -> Json {
+    let (file, line) = write.place.as_ref().map(|(file, line)| (file.as_str(), *line)).unzip();
+    let values = [("before", &write.before), ("after", &write.after)]
+        .map(|(name, value)| (name, Json::value(value, world)));
+    let parts = [("tick", write.tick.into()), ("trace", write.target.as_str().into())]
+        .into_iter()
+        .chain(values);
+    Json::object(parts.chain([
+        ("by", write.by.as_str().into()),
+        ("file", file.into()),
+        ("line", line.into()),
+    ]))
+}
+
+impl Run<'_> {
+    /// Applies the scripts and runs the ticks. Gives whether it came to the end.
+    pub(super) fn play(
+        &mut self,
+        scripts: &[Script],
+        console: &mut Console,
+    ) -> Result<bool, Error> {
+        self.start_traces(false)?;
+        for script in scripts {
+            self.relay(console);
+            console.report_all(&script.warnings(&self.world));
+            if console.has_failed() {
+                return Ok(false);
+            }
+            self.world.apply(script)?;
+        }
+        for name in &self.args.claim {
+            let entity = (name != "world").then(|| game::entity(&self.world, name)).transpose()?;
+            self.world.claim(entity, true)?;
+        }
+        self.answer_choices()?;
+        self.relay(console);
+        for track in &mut self.asked.tracks {
+            console.report_all(&track.warnings(&self.world));
+            track.sample(&self.world);
+        }
+        if console.has_failed() || self.asked.tracks.iter().any(Track::has_failed) {
+            return Ok(false);
+        }
+        console.flush();
+        let writes_files =
+            self.args.save.is_some() || self.args.export.is_some() || self.args.report.is_some();
+        let mut progress = Progress::new(self.ticks);
+        for done in 1..=self.ticks {
+            self.start_traces(false)?;
+            self.tick(&progress, console)?;
+            self.answer_choices()?;
+            let (messages, writes) = (self.world.take_messages(), self.world.take_writes());
+            if !messages.is_empty() || !writes.is_empty() {
+                progress.aside(console, |console| self.tell(&messages, &writes, console));
+            }
+            self.asked.tracks.iter_mut().for_each(|track| track.sample(&self.world));
+            progress.advance(done, console);
+            if console.is_closed() && !writes_files {
+                return Ok(false);
+            }
+            if done < self.ticks {
+                self.take_edit(false, console);
+            }
+        }
+        console.accept(self.start_traces(true));
+        Ok(true)
+    }
+
+    fn tick(&mut self, progress: &Progress, console: &mut Console) -> Result<(), Error> {
+        let (hashes, profile) = (self.args.hash_by.contains(&HashBy::Rule), &mut self.profile);
+        if !hashes && !self.args.profile {
+            return self.world.tick();
+        }
+        profile.resume();
+        self.world.tick_by_phases(|phase, world| {
+            profile.add(phase);
+            if hashes {
+                let (tick, hash) = (world.ticks(), world.hash().to_string());
+                progress.aside(console, |console| match console.json {
+                    true => console.result(Json::object([
+                        ("tick", tick.into()),
+                        ("after", phase.title.into()),
+                        ("hash", hash.as_str().into()),
+                    ])),
+                    false => console
+                        .result(format_args!("{hash} tick {tick}, {}", printable(phase.title))),
+                });
+            }
+            profile.resume();
+        })
+    }
+
+    /// An entity may yet be spawned, so that there is none is an error only `at_last`.
+    fn start_traces(&mut self, at_last: bool) -> Result<(), Error> {
+        for target in std::mem::take(&mut self.untraced) {
+            match trace(&mut self.world, target) {
+                Err(error) if error.code() == "unknown-key" && !at_last => {
+                    self.untraced.push(target)
+                }
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+
+    fn answer_choices(&mut self) -> Result<(), Error> {
+        let waiting = if self.args.choose.is_empty() { Vec::new() } else { self.world.choices() };
+        for choice in waiting {
+            for (_, option) in self.args.choose.iter().filter(|(event, _)| *event == choice.event) {
+                match self.world.choose(&choice.event, choice.id, option) {
+                    // It is closed, or an earlier one has been taken.
+                    Err(error) if error.code() == "bad-choice" => {}
+                    outcome => outcome?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn relay(&mut self, console: &mut Console) {
+        let (messages, writes) = (self.world.take_messages(), self.world.take_writes());
+        self.tell(&messages, &writes, console);
+    }
+
+    fn tell(&self, told: &[ordain::Message], writes: &[Write], console: &mut Console) {
+        messages::relay(told, &self.world, console);
+        for write in writes {
+            console.note(if console.json {
+                write_json(write, &self.world).to_string()
+            } else {
+                write.to_string()
+            });
+        }
+    }
+}

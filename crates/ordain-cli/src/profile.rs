@@ -1,0 +1,140 @@
+//! Where the time of a run has gone.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use ordain::{Phase, Rules, printable};
+
+use crate::json::Json;
+use crate::layout::{self, Row, grouped};
+
+#[derive(Clone, Copy, Default)]
+struct Spent {
+    time: Duration,
+    rows: u64,
+    work: u64,
+}
+
+pub struct Profile {
+    since: Instant,
+    /// By title and package.
+    phases: BTreeMap<(String, String), Spent>,
+}
+
+impl Spent {
+    fn add(&mut self, more: Spent) {
+        (self.time, self.rows, self.work) =
+            (self.time + more.time, self.rows + more.rows, self.work + more.work);
+    }
+
+    fn json(self) -> [(&'static str, Json); 3] {
+        [
+            ("ms", (self.time.as_secs_f64() * 1e3).into()),
+            ("rows", self.rows.into()),
+            ("work", self.work.into()),
+        ]
+    }
+}
+
+impl Profile {
+    pub fn new() -> Self {
+        Self { since: Instant::now(), phases: BTreeMap::new() }
+    }
+
+    /// The time from now on belongs to the next phase.
+    pub fn resume(&mut self) {
+        self.since = Instant::now();
+    }
+
+    pub fn add(&mut self, Phase { title, package, rows, work, .. }: Phase) {
+        let spent = Spent { time: self.since.elapsed(), rows, work };
+        self.phases.entry((title.into(), package.into())).or_default().add(spent);
+    }
+
+    /// The phases and the packages, the slowest first.
+    fn ranked(&self) -> [Vec<(&str, &str, Spent)>; 2] {
+        let mut packages = BTreeMap::<_, Spent>::new();
+        self.phases.iter().for_each(|((_, package), spent)| {
+            packages.entry(package.as_str()).or_default().add(*spent)
+        });
+        let phases = self
+            .phases
+            .iter()
+            .map(|((title, package), spent)| (title.as_str(), package.as_str(), *spent))
+            .collect();
+        let mut both: [Vec<_>; 2] =
+            [phases, packages.into_iter().map(|(package, spent)| (package, "", spent)).collect()];
+        both.iter_mut()
+            .for_each(|list| list.sort_by_key(|(.., spent)| std::cmp::Reverse(spent.time)));
+        both
+    }
+
+    pub fn json(&self, rules: &Rules) -> Json {
+        let [phases, packages] = self.ranked();
+        let phases = phases.into_iter().map(|(title, package, spent)| {
+            Json::object(
+                [("name", title.into()), ("mod", package.into())].into_iter().chain(spent.json()),
+            )
+        });
+        let packages = packages.into_iter().map(|(name, _, spent)| {
+            Json::object([("name", name.into())].into_iter().chain(spent.json()))
+        });
+        let slow = rules.row_by_row().into_iter().map(|(title, note)| {
+            Json::object([
+                ("in", title.into()),
+                ("file", note.file().into()),
+                ("line", note.line().into()),
+                ("why", note.message().into()),
+            ])
+        });
+        Json::object([(
+            "profile",
+            Json::object([
+                ("rules", Json::list(phases)),
+                ("mods", Json::list(packages)),
+                ("row_by_row", Json::list(slow)),
+            ]),
+        )])
+    }
+
+    pub fn text(&self, rules: &Rules) -> String {
+        let total = self
+            .phases
+            .values()
+            .map(|spent| spent.time.as_secs_f64())
+            .sum::<f64>()
+            .max(f64::MIN_POSITIVE);
+        let mut rows = Vec::new();
+        for (heading, list) in ["By rule", "By mod"].into_iter().zip(self.ranked()) {
+            rows.push(Row::Cells(
+                heading.into(),
+                ["ms", "share", "rows", "work"].map(String::from).into(),
+            ));
+            rows.extend(list.into_iter().map(|(name, package, Spent { time, rows, work })| {
+                let seconds = time.as_secs_f64();
+                let cells = vec![
+                    format!("{:.2}", seconds * 1e3),
+                    format!("{:.1}%", 100.0 * seconds / total),
+                    grouped(rows),
+                    grouped(work),
+                ];
+                Row::Remarked(format!("  {}", layout::name(name)), cells, layout::name(package))
+            }));
+            rows.push(Row::Line(String::new()));
+        }
+        let (mut lines, slow) = (layout::aligned(&rows), rules.row_by_row());
+        lines.push(
+            if slow.is_empty() {
+                "No statement leaves the batch path."
+            } else {
+                "Off the batch path"
+            }
+            .into(),
+        );
+        lines.extend(slow.into_iter().map(|(title, note)| {
+            let (file, line) = (note.file().unwrap_or_default(), note.line().unwrap_or(1));
+            printable(&format!("  {file}:{line}, for {title}: {}", note.message())).into_owned()
+        }));
+        lines.join("\n")
+    }
+}

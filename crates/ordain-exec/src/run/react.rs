@@ -1,0 +1,257 @@
+//! Reactions. Each runs once after a statement, for all the entities that the statement concerned.
+
+use std::sync::OnceLock;
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, Limit, NONE, random};
+use ordain_check::tree::Trigger;
+use ordain_check::{FieldId, KindId, Program};
+use ordain_syntax::{Span, with_stack};
+
+use super::{Runner, Stop};
+use crate::frame::Frame;
+use crate::plan::{Assign, Block};
+use crate::vector::Vector;
+use crate::{Map, Routine};
+
+/// The steps of noting an entity that a reaction may be for.
+const NOTING_STEPS: u64 = 40;
+
+pub struct Reactions {
+    routines: Vec<OnceLock<Routine>>,
+    by_trigger: Map<Trigger, Vec<usize>>,
+    /// By kind: whether destroying an entity of it may start an `on destroy`.
+    is_mourned: Vec<bool>,
+    /// Whether any of them may destroy an entity.
+    pub destroy: bool,
+}
+
+impl Reactions {
+    pub fn new(Program { reactions, schema, .. }: &Program) -> Self {
+        let (mut by_trigger, mut is_mourned) =
+            (Map::<_, Vec<_>>::default(), vec![false; schema.kinds.len()]);
+        for (index, reaction) in reactions.iter().enumerate() {
+            by_trigger.entry(reaction.trigger).or_default().push(index);
+            let dies_with = |&kind: &KindId| {
+                schema[kind]
+                    .parent
+                    .filter(|&link| schema[link].required)
+                    .and(schema.parent_kind(kind))
+            };
+            if let Trigger::Destroy(kind) = reaction.trigger {
+                std::iter::successors(Some(kind), dies_with)
+                    .for_each(|kind| is_mourned[kind.index()] = true);
+            }
+        }
+        let destroy = reactions.iter().any(|reaction| reaction.effect.destroys);
+        Self {
+            routines: reactions.iter().map(|_| OnceLock::new()).collect(),
+            by_trigger,
+            is_mourned,
+            destroy,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Reacting {
+    depth: u32,
+    /// How often each reaction has run in this rule, which sets its draws apart.
+    runs: Map<usize, u32>,
+    /// The entities whose `on destroy` has begun.
+    dying: foldhash::HashSet<(KindId, u32)>,
+}
+
+impl Runner<'_> {
+    /// The slot that the next entity of a kind will get.
+    #[inline]
+    pub(super) fn next_slot(&self, kind: KindId) -> u32 {
+        self.state.ids(kind).len() as u32
+    }
+
+    #[inline]
+    pub(super) fn spawned(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        first_new: u32,
+    ) -> Result<(), Stop> {
+        if !self.engine.reactions.by_trigger.contains_key(&Trigger::Spawn(kind)) {
+            return Ok(());
+        }
+        let new = (first_new..self.next_slot(kind)).map(|slot| (slot, Datum::default())).collect();
+        self.react(block, span, Trigger::Spawn(kind), kind, new)
+    }
+
+    pub(super) fn assign_watched(
+        &mut self,
+        block: &Block,
+        span: Span,
+        assign: &Assign,
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        let mut targets = self.evaluate(frame, [&assign.entity])?.values[0].words().to_vec();
+        targets.sort_unstable();
+        targets.dedup();
+        let before = targets
+            .into_iter()
+            .filter(|&slot| slot < POISON)
+            .filter_map(|slot| Some((slot, self.state.get(assign.field, slot)?)));
+        let (before, failures) = (before.collect(), self.assign(assign, frame)?);
+        self.report(block, span, frame, failures);
+        self.changed(block, span, assign.field, before)
+    }
+
+    /// Reacts for those of the entities whose field no longer has the value beside them.
+    pub(super) fn changed(
+        &mut self,
+        block: &Block,
+        span: Span,
+        field: FieldId,
+        mut before: Vec<(u32, Datum)>,
+    ) -> Result<(), Stop> {
+        before.retain(|(slot, old)| self.state.get(field, *slot).as_ref() != Some(old));
+        self.react(
+            block,
+            span,
+            Trigger::Changed(field),
+            self.engine.program.schema[field].kind,
+            before,
+        )
+    }
+
+    pub(super) fn destroy(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        mut victims: Vec<u32>,
+    ) -> Result<(), Stop> {
+        let (engine, mut marked, mut emptied) = (self.engine, Vec::new(), Vec::new());
+        if engine.program.reactions.is_empty() {
+            self.state.destroy(kind, victims);
+            return Ok(());
+        }
+        // One whose reaction is running is destroyed when that ends.
+        victims.retain(|&slot| {
+            self.state.is_alive(kind, slot) && !self.reacting.dying.contains(&(kind, slot))
+        });
+        self.forewarn(block, span, kind, &victims, &mut marked)?;
+        self.state.destroy_and_tell(kind, victims, &mut |link, holders| {
+            if engine.program.schema[link].is_watched {
+                emptied
+                    .push((link, holders.slots().map(|slot| (slot, Datum::Word(NONE))).collect()));
+            }
+        });
+        for entity in &marked {
+            self.reacting.dying.remove(entity);
+        }
+        let kind_of = |link: FieldId| engine.program.schema[link].kind;
+        emptied.into_iter().try_for_each(|(link, holders)| {
+            self.react(block, span, Trigger::Changed(link), kind_of(link), holders)
+        })
+    }
+
+    /// Runs `on destroy` for entities, and then for the children that they still have.
+    fn forewarn(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        victims: &[u32],
+        marked: &mut Vec<(KindId, u32)>,
+    ) -> Result<(), Stop> {
+        let (schema, is_mourned) = (&self.engine.program.schema, &self.engine.reactions.is_mourned);
+        if !is_mourned[kind.index()] {
+            return Ok(());
+        }
+        self.session.scratch.meter.charge_each(victims.len(), NOTING_STEPS)?;
+        let victims: Vec<_> = victims
+            .iter()
+            .copied()
+            .filter(|&slot| self.reacting.dying.insert((kind, slot)))
+            .collect();
+        marked.extend(victims.iter().map(|&slot| (kind, slot)));
+        self.react(
+            block,
+            span,
+            Trigger::Destroy(kind),
+            kind,
+            victims.iter().map(|&slot| (slot, Datum::default())).collect(),
+        )?;
+        let kinds = schema[kind]
+            .incoming
+            .iter()
+            .filter(|&&link| schema[link].required)
+            .map(|&link| schema[link].kind);
+        let kinds: Vec<_> = kinds.filter(|kind| is_mourned[kind.index()]).collect();
+        // A child's reaction may give its parent more children.
+        loop {
+            let before = marked.len();
+            for &below in &kinds {
+                let mut children = ordain_world::Runs::default();
+                victims
+                    .iter()
+                    .filter(|&&slot| self.state.is_alive(kind, slot))
+                    .for_each(|&slot| self.state.children(below, slot, &mut children));
+                self.forewarn(block, span, below, &children.slots().collect::<Vec<_>>(), marked)?;
+            }
+            if marked.len() == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Runs the reactions to the statement at `span`, for entities with their old values.
+    fn react(
+        &mut self,
+        block: &Block,
+        span: Span,
+        trigger: Trigger,
+        kind: KindId,
+        mut rows: Vec<(u32, Datum)>,
+    ) -> Result<(), Stop> {
+        let engine = self.engine;
+        let Some(reactions) =
+            engine.reactions.by_trigger.get(&trigger).filter(|_| !rows.is_empty())
+        else {
+            return Ok(());
+        };
+        self.observe_step(block, span);
+        self.session.scratch.meter.charge_each(rows.len(), NOTING_STEPS)?;
+        if self.reacting.depth == engine.program.limits.reactions {
+            return Err(Limit::Reactions.into());
+        }
+        rows.sort_by_key(|&(slot, _)| self.state.rank(kind, slot));
+        self.reacting.depth += 1;
+        for &index in reactions {
+            rows.retain(|&(slot, _)| self.state.is_alive(kind, slot));
+            let routine = engine.reactions.routines[index]
+                .get_or_init(|| engine.prepare(&engine.program.reactions[index].effect));
+            let mut args = vec![Vector::Word(rows.iter().map(|&(slot, _)| slot).collect())];
+            if let Some((_, ty)) = routine.params.get(1) {
+                args.push(Vector::of(ty, rows.iter().map(|(_, old)| old.clone())));
+                args[1].forget_destroyed(ty, self.state);
+            }
+            let runs = self.reacting.runs.entry(index).and_modify(|runs| *runs += 1).or_default();
+            let key = random::mix(
+                self.session.scratch.seed,
+                random::site(&self.rule.as_ref().unwrap_or(&block.owner).title, *runs),
+            );
+            let frame = self.frame_of(routine, args, vec![key; rows.len()]);
+            with_stack(|| self.call_rows(routine, frame)).map_err(Stop::leaving)?;
+        }
+        self.reacting.depth -= 1;
+        self.session.scratch.memo.clear();
+        Ok(())
+    }
+
+    pub(super) fn call_rows(&mut self, routine: &Routine, frame: Frame) -> Result<(), Stop> {
+        if frame.is_empty() {
+            Ok(())
+        } else {
+            self.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
+        }
+    }
+}

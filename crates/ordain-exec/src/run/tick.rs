@@ -1,0 +1,93 @@
+//! The phases of a tick.
+
+use ordain_builtins::random;
+use ordain_syntax::Diagnostic;
+
+use super::{Runner, Stop};
+use crate::Engine;
+
+/// What a test is charged for each tick, which has a budget of its own. It bounds their number.
+const TICK_STEPS: u64 = 2000;
+
+/// Each with its place in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Timed modifiers end.
+    Expiry,
+    /// A `while` is tested.
+    Condition(usize),
+    Rule(usize),
+    Event(usize),
+}
+
+impl Engine {
+    pub fn phases(&self, tick: u64) -> impl Iterator<Item = Phase> {
+        let program = &self.program;
+        let expiry = program
+            .schema
+            .modifiers
+            .iter()
+            .any(|modifier| modifier.attachments.is_some())
+            .then_some(Phase::Expiry);
+        let rules = (0..program.rules.len())
+            .filter(move |&rule| tick.is_multiple_of(program.rules[rule].period))
+            .map(Phase::Rule);
+        let conditions = (0..program.conditions.len()).map(Phase::Condition);
+        expiry
+            .into_iter()
+            .chain(conditions)
+            .chain(rules)
+            .chain((0..program.events.len()).map(Phase::Event))
+    }
+}
+
+impl Runner<'_> {
+    pub fn phase(&mut self, phase: Phase) -> Result<(), Diagnostic> {
+        self.run_phase(phase).map_err(|stop| stop.diagnostic(self.engine))
+    }
+
+    fn run_phase(&mut self, phase: Phase) -> Result<(), Stop> {
+        let (engine, program) = (self.engine, &self.engine.program);
+        self.reacting = Default::default();
+        match phase {
+            Phase::Expiry => {
+                for modifier in &program.schema.modifiers {
+                    self.session.rows += modifier
+                        .attachments
+                        .as_ref()
+                        .map_or(0, |stacks| self.state.count(stacks.kind) as u64);
+                    self.state.expire(modifier);
+                    self.observe(|| (format!("the end of modifier `{}`", modifier.name), None));
+                }
+                Ok(())
+            }
+            Phase::Condition(at) => self.run_whole(
+                engine.conditions[at].get_or_init(|| engine.prepare(&program.conditions[at])),
+                Vec::new(),
+            ),
+            Phase::Rule(at) => self.run_whole(
+                engine.rules[at].get_or_init(|| engine.prepare(&program.rules[at].effect)),
+                Vec::new(),
+            ),
+            Phase::Event(at) => self.happen(at),
+        }
+    }
+
+    /// Runs ticks from inside a test.
+    pub(super) fn advance(&mut self, ticks: u64, may_settle: bool) -> Result<(), Stop> {
+        self.charge(ticks.saturating_mul(TICK_STEPS))?;
+        let (engine, scratch) = (self.engine, &self.session.scratch);
+        let before =
+            (scratch.meter, scratch.seed, self.rule.take(), std::mem::take(&mut self.reacting));
+        self.holds_slots = !may_settle;
+        for _ in 0..ticks {
+            self.state.tick += 1;
+            (self.session.scratch.meter, self.session.scratch.seed) =
+                (engine.meter(), random::root(self.state.seed, self.state.tick, 0));
+            engine.phases(self.state.tick).try_for_each(|phase| self.run_phase(phase))?;
+        }
+        (self.session.scratch.meter, self.session.scratch.seed, self.rule, self.reacting) = before;
+        self.holds_slots = false;
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! Modifiers, reactions, events and tests, and what a mod does to other declarations.
+
+use super::{Failed, Parse, Parser};
+use crate::Span;
+use crate::ast::{
+    Block, Decl, Event, EventOption, Expr, ExprKind, Modifier, Name, Once, Param, Reaction,
+    StmtKind, Subject, Test, Trigger,
+};
+use crate::token::Tok;
+
+impl Parser<'_> {
+    /// Reads the clauses before a block, in any order and on any lines.
+    fn head(
+        &mut self,
+        words: &[&'static str],
+        mut clause: impl FnMut(&mut Self, &str) -> Parse<()>,
+    ) -> Parse<()> {
+        let mut seen = Vec::new();
+        loop {
+            let ahead = self.past_lines(0);
+            let (word, span) = (self.word(ahead), self.token(ahead).span);
+            if words.contains(&word) {
+                self.at += ahead + 1;
+                if seen.contains(&word) {
+                    self.error(span, format!("`{word}` is given twice")).hint("keep one of them");
+                }
+                seen.push(word);
+                clause(self, word)?;
+            } else if self.peek() == Tok::Name {
+                self.error(span, format!("expected `{{` or a clause, found `{word}`"))
+                    .nearest(word, words.iter().copied())
+                    .or_hint(format!("the clauses here are {}", words.join(", ")));
+                self.skip_head();
+                return Ok(());
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn clause_value(&mut self) -> Option<Expr> {
+        self.skip_lines();
+        Some(self.recovering(Self::expr))
+    }
+
+    fn optional_params(&mut self) -> Parse<Vec<Param>> {
+        if self.peek() == Tok::ParenOpen { self.params() } else { Ok(Vec::new()) }
+    }
+
+    fn alias(&mut self) -> Parse<Option<Name>> {
+        self.eat_word("as").then(|| self.name("a name for the entity")).transpose()
+    }
+
+    fn subject(&mut self) -> Parse<Subject> {
+        Ok(Subject { kind: self.name("the name of a kind")?, name: self.alias()? })
+    }
+
+    pub(super) fn modifier(&mut self, name: Name) -> Parse<Modifier> {
+        let (params, mut subject, mut stacks, mut condition) =
+            (self.optional_params()?, None, None, None);
+        self.head(&["on", "stacks", "while"], |parser, word| {
+            match word {
+                "on" => subject = Some(parser.subject()?),
+                "stacks" => stacks = parser.clause_value(),
+                _ => condition = parser.clause_value(),
+            }
+            Ok(())
+        })?;
+        let Some(subject) = subject else {
+            return self
+                .expected_with("`on` and a kind", Some("write `modifier name on Kind { … }`"));
+        };
+        Ok(Modifier { name, params, subject, stacks, condition, body: self.block()? })
+    }
+
+    pub(super) fn reaction(&mut self, start: Span) -> Parse<Reaction> {
+        const FORMS: &str = "write `on Kind.field changed`, `on global changed`, `on spawn Kind` or `on destroy Kind`";
+        let first = self.name("what to react to")?;
+        let (trigger, kind) = match first.text.as_str() {
+            _ if self.eat(Tok::Dot) => {
+                (Trigger::Changed(self.name("the name of a field")?), Some(first))
+            }
+            "spawn" if self.word(0) != "changed" => {
+                (Trigger::Spawn, Some(self.name("the name of a kind")?))
+            }
+            "destroy" if self.word(0) != "changed" => {
+                (Trigger::Destroy, Some(self.name("the name of a kind")?))
+            }
+            _ => (Trigger::Changed(first), None),
+        };
+        if matches!(trigger, Trigger::Changed(_)) && !self.eat_word("changed") {
+            return self.expected_with("`changed`", Some(FORMS));
+        }
+        let (span, mut filter) = (self.since(start), None);
+        let subject = kind.map(|kind| Ok(Subject { kind, name: self.alias()? })).transpose()?;
+        self.head(&["where"], |parser, _| {
+            filter = parser.clause_value();
+            Ok(())
+        })?;
+        Ok(Reaction { span, trigger, subject, filter, body: self.block()? })
+    }
+
+    pub(super) fn event(&mut self, name: Name) -> Parse<Event> {
+        let (subject, filter, mean, once, title, body, options) = Default::default();
+        let mut event = Event {
+            name,
+            params: self.optional_params()?,
+            subject,
+            filter,
+            mean,
+            once,
+            title,
+            body,
+            options,
+        };
+        self.head(&["on", "where", "mean", "once"], |parser, word| {
+            match word {
+                "on" => event.subject = Some(parser.subject()?),
+                "where" => event.filter = parser.clause_value(),
+                "mean" => event.mean = parser.clause_value(),
+                _ if !parser.eat_word("per") || parser.eat_word("world") => {
+                    event.once = Some(Once::PerWorld)
+                }
+                _ if parser.eat_word("entity") => event.once = Some(Once::PerEntity),
+                _ => return parser.expected("`entity`"),
+            }
+            Ok(())
+        })?;
+        self.braced(false, |parser| {
+            let (word, span, next) = (parser.word(0), parser.span(), parser.token(1).kind);
+            if word == "option"
+                && matches!(next, Tok::Name | Tok::TextOpen)
+                && !parser.at_strong_clause(1)
+            {
+                parser.bump();
+                event.options.push(parser.option()?);
+            } else if word == "title" && parser.starts_expr(1) && !parser.block_follows(0) {
+                parser.bump();
+                if event.title.replace(parser.expr()?).is_some() {
+                    parser.error(span, "`title` is given twice").hint("keep one of them");
+                }
+            } else {
+                event.body.push(parser.statement()?);
+            }
+            Ok(())
+        })?;
+        Ok(event)
+    }
+
+    fn option(&mut self) -> Parse<EventOption> {
+        if self.peek() != Tok::Name {
+            return self.expected_with(
+                "the name of the option",
+                Some("write `option name \"text\" { … }`"),
+            );
+        }
+        let name = self.name("a name")?;
+        let text = (self.peek() == Tok::TextOpen).then(|| self.postfix()).transpose()?;
+        let (mut filter, mut weight) = (None, None);
+        self.head(&["where", "weight"], |parser, word| {
+            *if word == "where" { &mut filter } else { &mut weight } = parser.clause_value();
+            Ok(())
+        })?;
+        let has_block =
+            self.token(self.past_lines(0)).kind == Tok::BraceOpen || !self.at_statement_end();
+        Ok(EventOption {
+            name,
+            text,
+            filter,
+            weight,
+            body: if has_block { self.block()? } else { Block::new() },
+        })
+    }
+
+    fn quoted_name(&mut self) -> Parse<Name> {
+        let start = self.span();
+        if self.peek() != Tok::TextOpen {
+            return self.expected_with(
+                "the name of the test",
+                Some("write `test \"what it shows\" { … }`"),
+            );
+        }
+        let ExprKind::Text(text) = self.text()? else {
+            self.error(self.since(start), "the name of a test is fixed text")
+                .hint("write `{{` and `}}` for braces");
+            return Err(Failed);
+        };
+        Ok(Name { text, span: self.since(start) })
+    }
+
+    pub(super) fn test(&mut self) -> Parse<Test> {
+        let (name, with_data) = (self.quoted_name()?, self.eat_word("with"));
+        if with_data && !self.eat_word("data") {
+            return self.expected("`data`");
+        }
+        Ok(Test { name, with_data, body: self.block()? })
+    }
+
+    pub(super) fn disable(&mut self) -> Parse<Decl> {
+        let first = self.name("what to disable")?;
+        Ok(match self.peek() {
+            Tok::Name => Decl::Disable { what: Some(first), name: self.name("a name")? },
+            Tok::TextOpen => Decl::Disable { what: Some(first), name: self.quoted_name()? },
+            _ => Decl::Disable { what: None, name: first },
+        })
+    }
+
+    /// What follows `extend` or `override`.
+    pub(super) fn change(&mut self, is_extension: bool, decls: &mut Vec<Decl>) -> Parse<()> {
+        match self.word(0) {
+            "kind" | "enum" => {}
+            _ if is_extension => {
+                return self.expected_with(
+                    "`kind` or `enum`",
+                    Some("to replace anything else, write `override`"),
+                );
+            }
+            "setup" | "on" | "extend" | "override" | "disable" => {
+                return self.expected_with(
+                    "a declaration that has a name",
+                    Some("setups and reactions can only be added"),
+                );
+            }
+            _ => {}
+        }
+        let mut inner = Vec::new();
+        let read = self.declaration(&mut inner);
+        decls.extend(inner.into_iter().map(|decl| match decl {
+            Decl::Broken(_) => decl,
+            _ if is_extension => Decl::Extend(decl.into()),
+            _ => Decl::Override(decl.into()),
+        }));
+        read
+    }
+
+    /// `attach`, `detach` or `fire`.
+    pub(super) fn order(&mut self) -> Parse<StmtKind> {
+        let (word, _) = (self.word(0), self.bump());
+        let name = self.name("a name")?;
+        if word == "detach" {
+            return Ok(StmtKind::Detach(name));
+        }
+        let args = if self.peek() == Tok::ParenOpen { self.arguments()? } else { Vec::new() };
+        let ticks = self
+            .eat_word(if word == "attach" { "for" } else { "after" })
+            .then(|| self.expr())
+            .transpose()?;
+        Ok(if word == "attach" {
+            StmtKind::Attach { name, args, ticks }
+        } else {
+            StmtKind::Fire { name, args, delay: ticks }
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! The modifiers that entities have. The hidden entities of their stacks are the truth, and the
+//! columns that stats read follow from them.
+
+use ecow::EcoString;
+use ordain_builtins::{Cause, Datum};
+use ordain_check::{Attachments, FieldId, KindId, Modifier};
+
+use crate::{Runs, State};
+
+impl State {
+    /// Creates an entity of a hidden kind, which goes with `owner` if the kind has a parent.
+    pub fn add_record(
+        &mut self,
+        kind: KindId,
+        owner: u32,
+        values: impl IntoIterator<Item = (FieldId, Datum)>,
+    ) -> Result<u32, Cause> {
+        let fields = &self.schema[kind].fields;
+        let mut row: Vec<_> =
+            fields.iter().map(|&field| self.schema[field].default.clone()).collect();
+        for (field, value) in self.schema[kind]
+            .parent
+            .map(|link| (link, Datum::Word(owner)))
+            .into_iter()
+            .chain(values)
+        {
+            row[fields.binary_search(&field).unwrap_or(0)] = value;
+        }
+        self.spawn(kind, &mut row)
+    }
+
+    /// The stacks that an entity has of a modifier, oldest first.
+    pub fn stacks(&self, attachments: &Attachments, slot: u32) -> Runs {
+        let mut stacks = Runs::default();
+        self.children(attachments.kind, slot, &mut stacks);
+        stacks
+    }
+
+    /// Adds a stack. If there is no room, it takes the place of the one that would end first.
+    pub fn attach(
+        &mut self,
+        modifier: &Modifier,
+        slot: u32,
+        until: f64,
+        source: &EcoString,
+        params: &[Datum],
+    ) -> Result<(), Cause> {
+        let Some(attachments) = &modifier.attachments else { return Ok(()) };
+        let values = [
+            (attachments.until, Datum::Number(until)),
+            (attachments.source, Datum::Text(source.clone())),
+        ];
+        let params = attachments
+            .params
+            .iter()
+            .zip(params)
+            .map(|(&field, value)| Ok((field, self.fitted(field, value.clone())?)));
+        let values = values.into_iter().map(Ok).chain(params).collect::<Result<Vec<_>, Cause>>()?;
+        let stacks = self.stacks(attachments, slot);
+        match self
+            .ending_first(attachments, &stacks)
+            .filter(|_| stacks.len() >= attachments.most as usize)
+        {
+            Some(stack) => values.iter().for_each(|(field, value)| self.set(*field, stack, value)),
+            None => drop(self.add_record(attachments.kind, slot, values)?),
+        }
+        self.refresh(modifier, slot);
+        Ok(())
+    }
+
+    fn ending_first(&self, attachments: &Attachments, stacks: &Runs) -> Option<u32> {
+        let until = self.column(attachments.until).numbers();
+        // 0, which is never, becomes the greatest.
+        stacks.slots().min_by_key(|&stack| (until[stack as usize] as u64).wrapping_sub(1))
+    }
+
+    pub fn detach(&mut self, modifier: &Modifier, slot: u32) {
+        if let Some(attachments) = &modifier.attachments {
+            self.remove_stacks(
+                modifier,
+                attachments.kind,
+                self.stacks(attachments, slot).slots().collect(),
+            );
+        }
+    }
+
+    /// Removes the stacks whose time is up.
+    pub fn expire(&mut self, modifier: &Modifier) {
+        let Some(attachments) = &modifier.attachments else { return };
+        let (tick, until) = (self.tick as f64, self.column(attachments.until).numbers());
+        let ended = (0..).zip(until).filter(|&(stack, &until)| {
+            until != 0.0 && until <= tick && self.is_alive(attachments.kind, stack)
+        });
+        self.remove_stacks(modifier, attachments.kind, ended.map(|(stack, _)| stack).collect());
+    }
+
+    fn remove_stacks(&mut self, modifier: &Modifier, kind: KindId, stacks: Vec<u32>) {
+        let mut holders: Vec<_> = stacks.iter().map(|&stack| self.parent(kind, stack)).collect();
+        holders.dedup();
+        self.destroy(kind, stacks);
+        holders.into_iter().for_each(|slot| self.refresh(modifier, slot));
+    }
+
+    fn refresh(&mut self, modifier: &Modifier, slot: u32) {
+        let Some(attachments) = &modifier.attachments else { return };
+        let stacks = self.stacks(attachments, slot);
+        let flag = match self.schema[modifier.flag].default {
+            Datum::Number(_) => Datum::Number(stacks.len() as f64),
+            _ => (!stacks.is_empty()).into(),
+        };
+        self.set(modifier.flag, slot, &flag);
+        for (&param, &copy) in attachments.params.iter().zip(&attachments.copies) {
+            let value = stacks.slots().next().and_then(|stack| self.get(param, stack));
+            self.set(copy, slot, &value.unwrap_or_else(|| self.schema[copy].default.clone()));
+        }
+    }
+
+    /// After a load. If a modifier now has fewer stacks, the newest stay.
+    pub(crate) fn rebuild_modifiers(&mut self) {
+        let schema = self.schema.clone();
+        for (modifier, attachments) in schema
+            .modifiers
+            .iter()
+            .filter_map(|modifier| Some((modifier, modifier.attachments.as_ref()?)))
+        {
+            let holders = self.sibling_runs(attachments.kind).parents.clone();
+            for slot in holders {
+                let stacks = self.stacks(attachments, slot);
+                let surplus =
+                    stacks.slots().take(stacks.len().saturating_sub(attachments.most as usize));
+                self.destroy(attachments.kind, surplus.collect());
+                self.refresh(modifier, slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! One difference between two worlds, as data and in plain English.
+
+use std::fmt;
+
+use crate::{Value, format_number, printable};
+
+/// One way in which a later world differs from an earlier one. It displays as a line of English.
+///
+/// A link is the key of its target, or else its id, so a change needs no world to be read.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Change {
+    /// What has happened.
+    pub action: Action,
+    /// The kind of the entity; empty for a global or an event of the whole world.
+    pub kind: String,
+    /// The id of the entity.
+    pub id: u64,
+    /// Its key, if it has one.
+    pub key: Value,
+    /// The field, the modifier or the event.
+    pub name: String,
+    /// The earlier value of the field.
+    pub before: Value,
+    /// Its later value. For a new entity, an object of its fields. For a modifier or an event, the
+    /// ticks until it ends or is due, if there are any.
+    pub after: Value,
+}
+
+/// What a [`Change`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Action {
+    /// A field has another value.
+    Set,
+    /// The entity is new.
+    Spawn,
+    /// The entity is gone.
+    Destroy,
+    /// It has a modifier anew, or once more, or for longer.
+    Attach,
+    /// It has lost a modifier, or a stack of one.
+    Detach,
+    /// An event is pending for it anew.
+    Fire,
+    /// An event is no longer pending for it.
+    Resolve,
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Number(number) => format_number(*number),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Text(text) => format!("\"{text}\""),
+        Value::Object(parts) => parts
+            .iter()
+            .map(|(name, part)| format!("{name} = {}", shown(part)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        _ => "none".into(),
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, name, before, after, .. } = self;
+        let who = match &self.key {
+            _ if kind.is_empty() => "the world".into(),
+            Value::None => format!("{kind} {}", self.id),
+            key => format!("{kind} {}", shown(key)),
+        };
+        let ticks = |word| match after.as_number() {
+            Some(ticks) => format!(
+                " {word} {} tick{}",
+                format_number(ticks),
+                if ticks == 1.0 { "" } else { "s" }
+            ),
+            None => String::new(),
+        };
+        let line = match self.action {
+            Action::Set => {
+                // Twelve digits hide the noise of binary fractions.
+                let by = before
+                    .as_number()
+                    .zip(after.as_number())
+                    .and_then(|(old, new)| format!("{:.11e}", new - old).parse::<f64>().ok());
+                let by = by.filter(|by| by.is_finite()).map_or(String::new(), |by| {
+                    format!(" ({}{})", if by > 0.0 { "+" } else { "" }, format_number(by))
+                });
+                let owner = if kind.is_empty() { String::new() } else { format!("{who}: ") };
+                format!("{owner}{name} {} → {}{by}", shown(before), shown(after))
+            }
+            Action::Spawn if *after == Value::Object(Vec::new()) => format!("{who} is new"),
+            Action::Spawn => format!("{who} is new, with {}", shown(after)),
+            Action::Destroy => format!("{who} is gone"),
+            Action::Attach => format!("{who} gets the modifier {name}{}", ticks("for")),
+            Action::Detach => format!("{who} loses the modifier {name}"),
+            Action::Fire => format!("{who} has the event {name} pending{}", ticks("in")),
+            Action::Resolve => format!("{who} no longer has the event {name} pending"),
+        };
+        f.write_str(&printable(&line))
+    }
+}

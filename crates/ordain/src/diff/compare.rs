@@ -1,0 +1,219 @@
+//! Compares two states, whose schemas may differ, by names and ids.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ordain_builtins::Datum;
+use ordain_check::{FieldId, KindId, Purpose, Type};
+use ordain_world::{Column, State};
+
+use super::{Action, Change, Diff};
+use crate::Value;
+
+/// One kind in one state.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    state: &'a State,
+    kind: KindId,
+}
+
+impl<'a> Side<'a> {
+    fn name(self) -> &'a str {
+        if self.kind == KindId::GLOBALS { "" } else { &self.state.schema()[self.kind].name }
+    }
+
+    fn id(self, slot: u32) -> u32 {
+        self.state.ids(self.kind)[slot as usize]
+    }
+
+    fn fields(self) -> impl Iterator<Item = (&'a str, FieldId)> {
+        let schema = self.state.schema();
+        let saved = schema[self.kind]
+            .fields
+            .iter()
+            .filter(|&&field| schema[field].purpose != Purpose::Cache);
+        saved.map(|&field| (schema[field].name.as_str(), field))
+    }
+
+    fn target(self, link: FieldId, slot: u32) -> Option<(Self, u32)> {
+        let (kind, target) =
+            (self.state.schema()[link].ty.kind()?, self.state.get(link, slot)?.word());
+        self.state.is_alive(kind, target).then_some((Self { kind, ..self }, target))
+    }
+
+    fn key(self, slot: u32) -> Value {
+        self.state.schema().label(self.kind).map_or(Value::None, |label| self.value(label, slot))
+    }
+
+    fn value(self, field: FieldId, slot: u32) -> Value {
+        match (self.state.get(field, slot).unwrap_or_default(), &self.state.schema()[field].ty) {
+            (Datum::Number(number), _) => number.into(),
+            (Datum::Text(text), _) => text.as_str().into(),
+            (truth, Type::Bool) => (truth.word() == 1).into(),
+            (member, Type::Enum(id)) => {
+                self.state.schema()[*id].members[member.word() as usize].as_str().into()
+            }
+            _ => {
+                self.target(field, slot).map_or(Value::None, |(side, slot)| match side.key(slot) {
+                    Value::None => side.id(slot).into(),
+                    key => key,
+                })
+            }
+        }
+    }
+
+    fn change(self, action: Action, slot: u32, name: &str) -> Change {
+        let (id, key) = (self.id(slot).into(), self.key(slot));
+        Change {
+            action,
+            kind: self.name().into(),
+            id,
+            key,
+            name: name.into(),
+            before: Value::None,
+            after: Value::None,
+        }
+    }
+
+    /// What it means that an entity is there or not, or that one of a hidden kind has changed.
+    fn life(self, slot: u32, is_there: bool) -> Change {
+        let schema = self.state.schema();
+        let mut words = self.name().split(' ');
+        let (action, name) = match (words.next(), words.next()) {
+            (Some("modifier"), Some(name)) => {
+                (if is_there { Action::Attach } else { Action::Detach }, name)
+            }
+            (_, Some(name)) => (if is_there { Action::Fire } else { Action::Resolve }, name),
+            _ if !is_there => return self.change(Action::Destroy, slot, ""),
+            _ => {
+                let fields = schema.declared_fields(self.kind).filter(|&field| {
+                    self.state.get(field, slot).as_ref() != Some(&schema[field].default)
+                });
+                let fields = fields
+                    .filter(|&field| schema.label(self.kind) != Some(field))
+                    .map(|field| (schema[field].name.to_string(), self.value(field, slot)));
+                return Change {
+                    after: Value::Object(fields.collect()),
+                    ..self.change(Action::Spawn, slot, "")
+                };
+            }
+        };
+        let owner = schema[self.kind].field("of entity").and_then(|link| self.target(link, slot));
+        let (owner, at) = owner.unwrap_or((Self { kind: KindId::GLOBALS, ..self }, 0));
+        let end = ["until tick", "due tick"]
+            .into_iter()
+            .find_map(|name| self.state.get(schema[self.kind].field(name)?, slot));
+        let ticks = end
+            .map(|end| end.number() - self.state.tick as f64)
+            .filter(|&ticks| is_there && ticks > 0.0);
+        Change { after: ticks.into(), ..owner.change(action, at, name) }
+    }
+}
+
+pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
+    let mut kinds = BTreeMap::<_, [Option<Side>; 2]>::new();
+    for (at, state) in [earlier, later].into_iter().enumerate() {
+        for side in state.schema().kind_ids().map(|kind| Side { state, kind }) {
+            kinds.entry(side.name()).or_default()[at] = Some(side);
+        }
+    }
+    for (name, [old, new]) in kinds {
+        let (mut kept, mut news) = (
+            Vec::new(),
+            new.into_iter()
+                .flat_map(|new| new.state.slots_by_id(new.kind).map(move |slot| (new, slot)))
+                .peekable(),
+        );
+        if old.zip(new).is_some_and(|(old, new)| is_shared(old, new)) {
+            continue;
+        }
+        let mut life = |side: Side, slot, is_there| {
+            diff.add(name, if is_there { "new" } else { "gone" }, || side.life(slot, is_there))
+        };
+        for (old, slot) in old
+            .into_iter()
+            .flat_map(|old| old.state.slots_by_id(old.kind).map(move |slot| (old, slot)))
+        {
+            while let Some((new, added)) =
+                news.next_if(|&(new, other)| new.id(other) < old.id(slot))
+            {
+                life(new, added, true);
+            }
+            match news.next_if(|&(new, other)| new.id(other) == old.id(slot)) {
+                Some((_, other)) => kept.push((slot, other)),
+                None => life(old, slot, false),
+            }
+        }
+        news.for_each(|(new, added)| life(new, added, true));
+        if let (Some(old), Some(new)) = (old, new) {
+            compare_fields(old, new, &kept, diff);
+        }
+    }
+}
+
+/// A clone shares each column until one side writes to it.
+fn is_same_column(a: &Column, b: &Column) -> bool {
+    match (a, b) {
+        (Column::Number(a), Column::Number(b)) => std::sync::Arc::ptr_eq(a, b),
+        (Column::Word(a), Column::Word(b)) => std::sync::Arc::ptr_eq(a, b),
+        (Column::Bool(a), Column::Bool(b)) => std::sync::Arc::ptr_eq(a, b),
+        (Column::Text(a), Column::Text(b)) => std::sync::Arc::ptr_eq(a, b),
+        _ => false,
+    }
+}
+
+fn is_shared(old: Side, new: Side) -> bool {
+    std::sync::Arc::ptr_eq(old.state.schema(), new.state.schema())
+        && std::ptr::eq(old.state.ids(old.kind), new.state.ids(new.kind))
+        && old.state.count(old.kind) == new.state.count(new.kind)
+        && old
+            .fields()
+            .all(|(_, field)| is_same_column(old.state.column(field), new.state.column(field)))
+}
+
+/// `kept` holds the earlier and the later slot of each entity that both have.
+fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
+    let mut fields = BTreeMap::<_, [Option<FieldId>; 2]>::new();
+    for (at, side) in [old, new].into_iter().enumerate() {
+        side.fields().for_each(|(name, field)| fields.entry(name).or_default()[at] = Some(field));
+    }
+    let mut renewed = BTreeSet::new();
+    for (name, [before, after]) in fields {
+        if before.zip(after).is_some_and(|(before, after)| {
+            is_same_column(old.state.column(before), new.state.column(after))
+        }) {
+            continue;
+        }
+        let value = |side: Side, field: Option<FieldId>, slot| {
+            field.map_or(Value::None, |field| side.value(field, slot))
+        };
+        // Links are the same if they lead to the same entity, whatever has become of its key.
+        let identity = |side: Side, field: Option<FieldId>, slot| match field
+            .and_then(|link| side.target(link, slot))
+        {
+            Some((target, slot)) => target.id(slot).into(),
+            None => value(side, field, slot),
+        };
+        for &(slot, other) in kept
+            .iter()
+            .filter(|&&(slot, other)| identity(old, before, slot) != identity(new, after, other))
+        {
+            match (new.name().contains(' '), name.strip_prefix("modifier ")) {
+                (true, _) if !renewed.insert(other) => {}
+                (true, _) => diff.add(new.name(), "new", || new.life(other, true)),
+                (_, Some(modifier)) => {
+                    let action = if value(new, after, other) == true.into() {
+                        Action::Attach
+                    } else {
+                        Action::Detach
+                    };
+                    diff.add(new.name(), name, || new.change(action, other, modifier));
+                }
+                _ => diff.add(new.name(), name, || Change {
+                    before: value(old, before, slot),
+                    after: value(new, after, other),
+                    ..new.change(Action::Set, other, name)
+                }),
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! How two worlds differ: two saves, or a world and what something would make of it.
+
+mod change;
+mod compare;
+
+pub use change::{Action, Change};
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ordain_world::{Column, State};
+
+use crate::{Error, Fault, Message, Value, World};
+
+/// Of each field, and of the new and the gone of each kind, this many changes are listed.
+const MOST_LISTED: usize = 1000;
+
+/// The changes from one world to another. It displays as a line for each.
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    changes: Vec<Change>,
+    counts: BTreeMap<String, BTreeMap<String, usize>>,
+}
+
+/// What something would do. Made by [`World::preview`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Preview {
+    /// What it would change. A stat changes by its value, with its modifiers.
+    pub diff: Diff,
+    /// What it would log and emit.
+    pub messages: Vec<Message>,
+    /// The statements that would fault.
+    pub faults: Vec<Fault>,
+}
+
+impl Diff {
+    /// Compares two saves. It needs no rules, and matches everything by name and id. The tick, the seed
+    /// and the counters of calls and ids are compared too, as if they were globals.
+    pub fn of_saves(earlier: &[u8], later: &[u8]) -> Result<Self, Error> {
+        Ok(Self::of_states(State::of_save(earlier)?, State::of_save(later)?))
+    }
+
+    /// As [`of_saves`](Self::of_saves), from files of up to 4 GiB.
+    #[cfg(feature = "fs")]
+    pub fn of_files(
+        earlier: impl AsRef<std::path::Path>,
+        later: impl AsRef<std::path::Path>,
+    ) -> Result<Self, Error> {
+        let [earlier, later] = [earlier.as_ref(), later.as_ref()].map(|path| {
+            State::of_save(&crate::fs::read_bytes(path, 4 << 30, "")?)
+                .map_err(|error| error.in_file(path.display().to_string()))
+        });
+        Ok(Self::of_states(earlier?, later?))
+    }
+
+    fn of_states(earlier: State, later: State) -> Self {
+        let mut diff = Self::between(&earlier, &later);
+        let mut counters = BTreeMap::<String, [Option<u64>; 2]>::new();
+        for (at, state) in [&earlier, &later].into_iter().enumerate() {
+            let next_ids = state.schema().kind_ids().skip(1).map(|kind| {
+                (format!("the next id of {}", state.schema()[kind].name), state.next_id(kind))
+            });
+            let own = [
+                ("the tick", state.tick),
+                ("the seed", state.seed),
+                ("the host's calls", state.calls),
+            ]
+            .map(|(name, count)| (name.into(), count));
+            // Where entities differ, it goes without saying that the next ids may.
+            let all = own.into_iter().chain(next_ids.filter(|_| diff.changes.is_empty()));
+            all.for_each(|(name, count)| counters.entry(name).or_default()[at] = Some(count));
+        }
+        let as_value = |count: u64| {
+            if count < 1 << 53 { Value::Number(count as f64) } else { count.to_string().into() }
+        };
+        for (name, [before, after]) in
+            counters.into_iter().rev().filter(|(_, [before, after])| before != after)
+        {
+            let [before, after] = [before, after].map(|count| count.map(as_value).into());
+            diff.counts.entry(String::new()).or_default().insert(name.clone(), 1);
+            diff.changes.insert(
+                0,
+                Change {
+                    action: Action::Set,
+                    kind: String::new(),
+                    id: 1,
+                    key: Value::None,
+                    name,
+                    before,
+                    after,
+                },
+            );
+        }
+        diff
+    }
+
+    fn between(earlier: &State, later: &State) -> Self {
+        let mut diff = Self::default();
+        compare::compare(earlier, later, &mut diff);
+        diff.changes.sort_by(|a, b| (&a.kind, a.id).cmp(&(&b.kind, b.id)));
+        diff
+    }
+
+    fn add(&mut self, kind: &str, what: &str, change: impl FnOnce() -> Change) {
+        let count = match self.counts.get_mut(kind).and_then(|counts| counts.get_mut(what)) {
+            Some(count) => count,
+            None => self.counts.entry(kind.into()).or_default().entry(what.into()).or_default(),
+        };
+        *count += 1;
+        self.changes.extend((*count <= MOST_LISTED).then(change));
+    }
+
+    /// By kind and id. Of each field, and of the new and the gone of each kind, it has the first 1,000.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// How many changes there are in all, by kind and then by field, `new` or `gone`.
+    pub fn counts(&self) -> impl Iterator<Item = (&str, &str, usize)> {
+        self.counts.iter().flat_map(|(kind, counts)| {
+            counts.iter().map(move |(what, &count)| (kind.as_str(), what.as_str(), count))
+        })
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let omitted = self.counts().map(|(.., count)| count).sum::<usize>() - self.changes.len();
+        let lines = self
+            .changes
+            .iter()
+            .map(Change::to_string)
+            .chain((omitted > 0).then(|| format!("and {omitted} more")));
+        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl World {
+    /// What an effect, a script, an option or a tick would do. `act` is given a clone, so nothing
+    /// changes, and its draws are those that the world itself would get.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global gold: int = 90\n effect pay(sum: number) { gold -= sum }")?;
+    /// let (world, pay) = (ordain::World::new(&rules, 0)?, rules.effect("pay")?);
+    /// let preview = world.preview(|world| world.call(pay, &[30.into()]))?;
+    /// assert_eq!(preview.diff.to_string(), "gold 90 → 60 (-30)");
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn preview(
+        &self,
+        act: impl FnOnce(&mut World) -> Result<(), Error>,
+    ) -> Result<Preview, Error> {
+        let mut after = self.clone();
+        drop((after.take_faults(), after.take_messages()));
+        act(&mut after)?;
+        let diff = Diff::between(&self.with_stats()?, &after.with_stats()?);
+        Ok(Preview { diff, messages: after.take_messages(), faults: after.take_faults() })
+    }
+
+    /// The state with each stat's value in place of its base.
+    fn with_stats(&self) -> Result<State, Error> {
+        let (mut state, schema) = (self.state.clone(), self.state.schema());
+        let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
+        for field in schema
+            .declared_kinds()
+            .flat_map(|kind| schema.declared_fields(kind))
+            .filter(|&field| schema[field].stat.is_some())
+        {
+            *state.column_mut(field) = Column::Number(setting.stat_column(field)?.into());
+        }
+        Ok(state)
+    }
+}

@@ -1,0 +1,138 @@
+//! Ticks taken phase by phase, and traces of fields: for profiles, and for finding what went wrong.
+
+use ordain_check::row_by_row;
+use ordain_check::tree::Effect;
+use ordain_exec::{Phase as Part, Watch, Watched};
+
+use crate::field::Storage;
+use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Rules, World, Write};
+
+/// A part of a tick that has just run: the end of timed modifiers, a `while`, a rule or an event.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Phase<'a> {
+    /// Such as "rule `taxes`".
+    pub title: &'a str,
+    /// The name of the game or mod that it is written in.
+    pub package: &'a str,
+    /// How many rows its blocks have run for.
+    pub rows: u64,
+    /// The steps of work that it has taken.
+    pub work: u64,
+}
+
+impl Rules {
+    /// The statements of which a part runs one row at a time where there may be many, each with why.
+    /// Beside each is the title of the rule, event or reaction that it is run by.
+    pub fn row_by_row(&self) -> Vec<(&str, Diagnostic)> {
+        let program = &self.0.engine.program;
+        let rolls = program.events.iter().flat_map(|event| &event.roll);
+        let alone = program
+            .conditions
+            .iter()
+            .chain(program.rules.iter().map(|rule| &rule.effect))
+            .chain(rolls);
+        let happenings = program
+            .events
+            .iter()
+            .flat_map(|event| event.options.iter().map(|option| &option.body).chain([&event.body]));
+        let crowded = happenings.chain(program.reactions.iter().map(|reaction| &reaction.effect));
+        let is_of_entities = |effect: &Effect| {
+            effect
+                .header
+                .params
+                .first()
+                .is_some_and(|(_, ty)| ty.kind() != Some(ordain_check::KindId::GLOBALS))
+        };
+        let notes = alone.chain(crowded).flat_map(|effect| {
+            row_by_row(effect, is_of_entities(effect))
+                .into_iter()
+                .map(|note| (effect.header.title.as_str(), note))
+        });
+        notes.collect()
+    }
+}
+
+impl World {
+    /// As [`tick`](Self::tick), showing the world to `after` when each phase has run. Peers that have
+    /// parted compare their hashes here to find the first rule at fault, and a profiler reads its clock.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global n: int\n rule a { n += 1 }\n rule b { n *= 2 }")?;
+    /// let mut hashes = Vec::new();
+    /// ordain::World::new(&rules, 0)?.tick_by_phases(|phase, world| hashes.push((phase.title.to_owned(), world.hash())))?;
+    /// assert_eq!(hashes[1].0, "rule `b`");
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn tick_by_phases(&mut self, mut after: impl FnMut(Phase, &World)) -> Result<(), Error> {
+        let rules = self.rules.clone();
+        let (engine, program) = (&rules.0.engine, &rules.0.engine.program);
+        engine.start_tick(&mut self.state, &mut self.session);
+        for part in engine.phases(self.state.tick) {
+            let (rows, work) = (self.session.rows, self.session.work_left());
+            engine.run_phase(&mut self.state, &mut self.session, part)?;
+            let header = match part {
+                Part::Expiry => None,
+                Part::Condition(at) => Some(&program.conditions[at].header),
+                Part::Rule(at) => Some(&program.rules[at].effect.header),
+                Part::Event(at) => Some(&program.events[at].body.header),
+            };
+            let package = header.and_then(|header| program.package_of(header.span.file));
+            let phase = Phase {
+                title: header.map_or("the end of modifiers", |header| &header.title),
+                package: package
+                    .filter(|_| program.packages.len() > 1)
+                    .map_or(rules.name(), |package| &package.name),
+                rows: self.session.rows - rows,
+                work: work - self.session.work_left(),
+            };
+            after(phase, self);
+        }
+        Ok(())
+    }
+
+    /// Records from now on each change of a stored field, a stat or a derived field of an entity, with
+    /// the statement that made it. Ticks are slower meanwhile, and give the same results.
+    pub fn trace<T: FieldType>(&mut self, entity: Entity, field: Field<T>) -> Result<(), Error> {
+        let slot = self.reader().slot(entity, field.kind)?;
+        let owner = format!("{}.", self.state.describe(field.kind.id, slot));
+        self.watch(entity, &owner, field);
+        Ok(())
+    }
+
+    /// As [`trace`](Self::trace), for a global.
+    pub fn trace_global<T: FieldType>(&mut self, global: Global<T>) -> Result<(), Error> {
+        self.reader().stored(global.0)?;
+        self.watch(self.rules.0.engine.entity_at(&self.state, global.0.kind.id, 0), "", global.0);
+        Ok(())
+    }
+
+    fn watch<T>(&mut self, entity: Entity, owner: &str, field: Field<T>) {
+        let engine = &self.rules.0.engine;
+        let (watched, name) = match field.storage {
+            Storage::Stored(field) => (Watched::Stored(field), &engine.program.schema[field].name),
+            Storage::Stat(_, index) | Storage::Derived(index) => {
+                (Watched::Computed(index), &engine.program.functions[index].header.name)
+            }
+        };
+        self.session.watches.push(Watch {
+            entity,
+            kind: field.kind.id,
+            watched,
+            name: format!("{owner}{name}"),
+            last: None,
+        });
+        engine.observe(&mut self.state, &mut self.session);
+    }
+
+    /// Takes the changes of traced fields, in order. Up to 100,000 are kept until then.
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        self.rules.0.engine.observe(&mut self.state, &mut self.session);
+        std::mem::take(&mut self.session.writes)
+    }
+
+    /// Ends every trace.
+    pub fn stop_tracing(&mut self) {
+        self.session.watches.clear();
+    }
+}

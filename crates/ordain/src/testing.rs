@@ -1,0 +1,51 @@
+//! The tests that rules declare.
+
+use crate::rules::unknown;
+use crate::{Error, Failure, Fault, Message, Rules, World, WorldBuilder};
+
+/// How a test has ended. Made by [`WorldBuilder::test`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestOutcome {
+    /// Each `expect` that did not hold, and last the limit that stopped it, if one did. It has passed
+    /// if there are none.
+    pub failures: Vec<Failure>,
+    /// The statements that faulted meanwhile.
+    pub faults: Vec<Fault>,
+    /// What was logged and emitted.
+    pub messages: Vec<Message>,
+}
+
+impl Rules {
+    /// The names of the tests, as declared.
+    pub fn tests(&self) -> impl Iterator<Item = &str> {
+        self.0.engine.program.tests.iter().map(|test| test.effect.header.name.as_str())
+    }
+}
+
+impl WorldBuilder {
+    /// Runs a test in a world of its own, which is empty unless the test says `with data`.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile(r#"global n: int; rule r { n += 1 }; test "counts" { advance 3; expect n == 4 }"#)?;
+    /// let failures = ordain::World::builder(&rules).test("counts")?.failures;
+    /// assert_eq!(failures[0].explanation.as_ref().unwrap().to_string(), "✗ n == 4 → false\n└─ n → 3");
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn test(self, name: &str) -> Result<TestOutcome, Error> {
+        let rules = self.rules.clone();
+        let (engine, index) = (&rules.0.engine, rules.tests().position(|known| known == name));
+        let test = &engine.program.tests
+            [index.ok_or_else(|| unknown("unknown-name", "test", name, rules.tests()))?];
+        let World { mut state, mut session, .. } =
+            if test.with_data { self.start() } else { self.empty() }?;
+        let stopped =
+            engine.call(&mut state, &mut session, &engine.prepare(&test.effect), Vec::new()).err();
+        session.failures.extend(stopped.map(Failure::from));
+        Ok(TestOutcome {
+            faults: session.take_faults(),
+            messages: session.take_messages(),
+            failures: session.failures,
+        })
+    }
+}

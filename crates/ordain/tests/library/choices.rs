@@ -1,0 +1,92 @@
+//! Events whose options the host takes, and their words.
+
+use ordain::{Entity, Error, Message, Mod, Rules, World};
+
+use crate::support::*;
+
+const GAME: &str = r#"
+    kind Town { name: key; money: int; took: text }
+    event blight(cost: int) on Town {
+      title "Blight in {name}"
+      option relief "Pay {cost}" where money >= cost { money -= cost; took = "relief" }
+      option ignore { took = "ignore" }
+    }
+    setup { spawn Town { name = "Lima" }; spawn Town { name = "Cusco" }; Town { fire blight(5) } }"#;
+
+/// A world after one tick, in which the host has claimed Lima.
+fn struck(rules: &Rules) -> (World, Entity) {
+    let mut world = World::new(rules, 0).unwrap();
+    let lima = eval(&world, "Town[\"Lima\"]").as_entity().unwrap();
+    world.claim(lima, true).unwrap();
+    advance(&mut world, 1);
+    (world, lima)
+}
+
+#[test]
+fn a_choice_waits_across_ticks_and_saves() -> Result<(), Error> {
+    let rules = Rules::compile(GAME)?;
+    let (mut world, lima) = struck(&rules);
+    advance(&mut world, 3);
+    let mut world = World::builder(&rules).load(&world.save())?;
+    shows(&world, "map(Town, took)", ", ignore");
+    let [choice] = &world.choices()[..] else { panic!("{:?}", world.choices()) };
+    assert_eq!((choice.entity, choice.title.as_str()), (Some(lima), "Blight in Lima"));
+    let options: Vec<_> = choice.options.iter().map(|it| (it.text.as_str(), it.is_open)).collect();
+    assert_eq!(options, [("Pay 5", false), ("ignore", true)]);
+    assert!(choice.options[0].condition.as_ref().unwrap().to_string().contains("money → 0"));
+
+    let before = world.hash();
+    fails(world.choose("blight", choice.id, "relief"), "bad-choice", "does not hold");
+    fails(world.choose("blight", choice.id, "releif"), "bad-choice", "`relief`");
+    fails(world.choose("blight", 99, "ignore"), "bad-choice", "is waiting");
+    fails(world.choose("blihgt", choice.id, "ignore"), "unknown-event", "`blight`");
+    assert_eq!(world.hash(), before);
+
+    apply(&mut world, "Town { money = 7 }");
+    world.choose("blight", choice.id, "relief")?;
+    shows(&world, "map(Town, \"{money} {took}\")", "2 relief, 7 ignore");
+    fails(world.choose("blight", choice.id, "ignore"), "bad-choice", "is waiting");
+    Ok(())
+}
+
+#[test]
+fn a_choice_is_drawn_once_it_is_given_back_and_lapses_with_its_entity() -> Result<(), Error> {
+    let (mut world, lima) = struck(&Rules::compile(GAME)?);
+    let mut razed = world.clone();
+    razed.destroy(lima);
+    world.claim(lima, false)?;
+    advance(&mut world, 1);
+    shows(&world, "map(Town, took)", "ignore, ignore");
+    assert!(world.choices().is_empty() && razed.choices().is_empty());
+    Ok(())
+}
+
+#[cfg(feature = "fluent")]
+#[test]
+fn words_come_from_the_nearest_language_and_are_no_state() -> Result<(), Error> {
+    let words = Mod::new("words", "1")
+        .locale("en", "blight = Rot\n    .ignore = Wait\nmoney = Gold")
+        .locale("pt", "blight = Praga em { $name }\n    .relief = { $cost ->\n [one] Uma\n *[other] { $cost } moedas\n }")
+        .locale("pt-BR", "money = Grana");
+    let (mut world, _) =
+        struck(&Rules::builder().source("game.ord", GAME).with_mod(words).build()?);
+    assert!(matches!(&world.take_messages()[0], Message::Event { title, .. } if title == "Rot"));
+    let before = world.hash();
+    world.set_language("pt-BR")?;
+    let choice = &world.choices()[0];
+    let texts = [&choice.title, &choice.options[0].text, &choice.options[1].text];
+    assert_eq!(texts, ["Praga em Lima", "5 moedas", "Wait"]);
+    assert_eq!((world.translate("money").as_deref(), world.hash()), (Some("Grana"), before));
+    fails(world.set_language("de"), "bad-locale", "`de`");
+    Ok(())
+}
+
+#[cfg(feature = "fluent")]
+#[test]
+fn a_bad_fluent_file_is_a_placed_error() {
+    let build =
+        |text: String| Rules::builder().with_mod(Mod::new("m", "1").locale("fr", text)).build();
+    let error = build("good = Bon\nbad = { $ }".into()).unwrap_err();
+    assert_eq!(places(error.diagnostics()), ["fr.ftl:2:10 bad-locale"]);
+    fails(build(format!("deep = {}", "{".repeat(100_000))), "limit", "brackets");
+}

@@ -1,0 +1,92 @@
+//! Dependencies, saves under changed mods, and reloading.
+
+use ordain::{Error, Mod, Rules, RulesBuilder, World};
+
+use crate::support::*;
+
+fn with(mods: impl IntoIterator<Item = Mod>) -> Result<Rules, Error> {
+    let game = Rules::builder().source(
+        "game.ord",
+        "kind Unit { hp: int }\nrule heal { Unit { hp += 1 } }\nsetup { spawn Unit {} }",
+    );
+    mods.into_iter().fold(game, RulesBuilder::with_mod).build()
+}
+
+#[test]
+fn versions_are_checked() {
+    let needing =
+        |versions| with([Mod::new("b", "1.0.0").depends("a", versions), Mod::new("a", "1.4")]);
+    for versions in ["1", "1.2", ">=1.4, <2", "*"] {
+        let names: Vec<_> =
+            needing(versions).unwrap().packages().map(|(name, _)| name.to_owned()).collect();
+        assert_eq!(names[1..], ["a", "b"]);
+    }
+    fails(
+        needing("1.5"),
+        "missing-dependency",
+        "`b` needs `a` in version 1.5, but it has version 1.4",
+    );
+    fails(needing("new"), "bad-manifest", "cannot read these versions");
+    fails(with([Mod::new("b", "1").depends("a", "1")]), "missing-dependency", "not loaded");
+    fails(with([Mod::new("a", "1"), Mod::new("a", "2")]), "duplicate-name", "`a`");
+    fails(
+        with([Mod::new("a", "1").depends("b", "1"), Mod::new("b", "1").depends("a", "1")]),
+        "cycle",
+        "`a`, `b`",
+    );
+}
+
+const MORALE: &str = "extend kind Unit { stat morale: int = 5 }
+    modifier brave on Unit { morale += 1 }
+    event mutiny on Unit {}";
+
+fn modded(text: &str) -> Rules {
+    with([Mod::new("m", "1").source("m.ord", text)]).unwrap()
+}
+
+#[test]
+fn a_save_loads_with_a_mod_added_changed_or_dropped() -> Result<(), Error> {
+    let plain = with([])?;
+    let mut world = World::builder(&modded(MORALE)).load(&World::new(&plain, 0)?.save())?;
+    apply(&mut world, "Unit { hp = 3; morale += 2; attach brave; fire mutiny after 9 }");
+    let save = world.save();
+
+    let renamed = MORALE
+        .replace("morale: int = 5", "spirit: int = 5 was morale")
+        .replace("morale += 1", "spirit += 10");
+    shows(&World::builder(&modded(&renamed)).load(&save)?, "map(Unit, spirit)", "17");
+
+    for lost in ["`Unit.morale`", "brave", "mutiny"] {
+        fails(World::builder(&plain).load(&save), "save-mismatch", lost);
+    }
+    let dropped = World::builder(&plain).drop_unknown().load(&save)?;
+    shows(&dropped, "map(Unit, hp)", "3");
+    assert!(dropped.warnings()[0].message().contains("`Unit.morale`"));
+    Ok(())
+}
+
+#[test]
+fn a_mod_that_was_never_used_can_go() -> Result<(), Error> {
+    let world = World::new(&modded("event mutiny on Unit once {}\nmodifier idle on Unit {}"), 0)?;
+    assert!(World::builder(&with([])?).load(&world.save())?.warnings().is_empty());
+    Ok(())
+}
+
+#[test]
+fn reloading_keeps_the_world_or_changes_nothing() -> Result<(), Error> {
+    let mut world = World::new(&modded(MORALE), 0)?;
+    advance(&mut world, 2);
+    apply(&mut world, "Unit { attach brave for 2; log \"kept\" }");
+    let before = world.hash();
+    fails(world.reload(&with([])?, false), "save-mismatch", "morale");
+    assert_eq!(world.hash(), before);
+
+    world.reload(
+        &modded(&format!("{MORALE}\noverride rule heal {{ Unit {{ hp += morale }} }}")),
+        false,
+    )?;
+    advance(&mut world, 2);
+    shows(&world, "map(Unit, hp)", "13");
+    assert_eq!((world.ticks(), world.take_messages().len()), (4, 1));
+    Ok(())
+}
