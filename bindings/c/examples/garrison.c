@@ -74,7 +74,7 @@ int main(void) {
     ordain_bytes save;
     ok(ordain_world_save(world, &save));
     ordain_world_free(world);
-    ok(ordain_world_load(rules, save.data, save.length, 1, &world));
+    ok(ordain_world_load(rules, save.data, save.length, false, 1, &world));
     ordain_bytes_clear(&save);
     for (int month = 0; month < 3; month++) play_month(world);
 

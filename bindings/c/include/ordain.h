@@ -146,13 +146,21 @@ ORDAIN_CHECKED ordain_error *ordain_rules_compile(const char *text, ordain_rules
 /* A list of diagnostics for what is legal but probably wrong. */
 ORDAIN_CHECKED ordain_error *ordain_rules_warnings(const ordain_rules *rules, ordain_value *list);
 
+/* A list of what mods change: the `package`, its `action`, the `declaration`, the later mod that it
+ * has `lost_to`, and `display`. */
+ORDAIN_CHECKED ordain_error *ordain_rules_overrides(const ordain_rules *rules, ordain_value *list);
+
 void ordain_rules_free(ordain_rules *rules);
 
-/* A stored or derived field. It works in every world of the rules that resolved it. */
+/* A stored field, a derived one or a stat. It works in every world of the rules that resolved it. */
 typedef struct ordain_field ordain_field;
 
 ORDAIN_CHECKED ordain_error *ordain_rules_field(const ordain_rules *rules, const char *kind,
                                                 const char *name, ordain_field **field);
+
+/* A stat reads with its modifiers, and a store changes its base. This one reads the base too. */
+ORDAIN_CHECKED ordain_error *ordain_field_base(const ordain_field *stat, ordain_field **base);
+
 void ordain_field_free(ordain_field *field);
 
 /* ---- Host functions ----------------------------------------------------------------------- */
@@ -182,13 +190,19 @@ typedef struct ordain_builder ordain_builder;
 
 ordain_builder *ordain_builder_new(void);
 
+/* The folder of the game, and that of a mod. Mods load after those that they depend on, and
+ * otherwise in this order. */
 void ordain_builder_folder(ordain_builder *builder, const char *folder);
+void ordain_builder_mod(ordain_builder *builder, const char *folder);
 
 /* Adds declarations, with the name that diagnostics show for them. */
 void ordain_builder_source(ordain_builder *builder, const char *name, const char *text);
 
 /* Adds the first entities of a kind. */
 void ordain_builder_data(ordain_builder *builder, const char *kind, const char *csv);
+
+/* Adds Fluent messages for a language, such as "fr". */
+void ordain_builder_locale(ordain_builder *builder, const char *language, const char *fluent);
 
 /* Gives a `const` another value. */
 void ordain_builder_constant(ordain_builder *builder, const char *name, ordain_value value);
@@ -240,7 +254,8 @@ ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char 
 /* Takes what rules have said since the last time. Do so after every tick, as it counts toward the
  * memory limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
  *     "log"     `text`
- *     "emit"    `name`, and a list of `args` */
+ *     "emit"    `name`, and a list of `args`
+ *     "event"   `name`, `entity`, `title`, and the `option` that was drawn, if any */
 ORDAIN_CHECKED ordain_error *ordain_world_take_messages(ordain_world *world, ordain_value *list);
 
 /* Takes a diagnostic for each statement that has faulted since the last time. Each also has its
@@ -259,9 +274,18 @@ ORDAIN_CHECKED ordain_error *ordain_world_save(const ordain_world *world, ordain
 /* Frees what ordain_world_save gave, and makes it empty. */
 void ordain_bytes_clear(ordain_bytes *bytes);
 
-/* A save is checked as it loads, and is matched by name, so the rules may have changed since. */
+/* A save is checked as it loads, and is matched by name, so the rules may have changed since.
+ * What they no longer declare is an error, unless you `drop_unknown`. */
 ORDAIN_CHECKED ordain_error *ordain_world_load(const ordain_rules *rules, const uint8_t *save,
-                                               size_t length, size_t threads, ordain_world **world);
+                                               size_t length, bool drop_unknown, size_t threads,
+                                               ordain_world **world);
+
+/* Goes on under other rules, as if saved and loaded. Resolve fields and queries again afterwards. */
+ORDAIN_CHECKED ordain_error *ordain_world_reload(ordain_world *world, const ordain_rules *rules,
+                                                 bool drop_unknown);
+
+/* A list of diagnostics for what was dropped. */
+ORDAIN_CHECKED ordain_error *ordain_world_warnings(const ordain_world *world, ordain_value *list);
 
 /* A digest of all that a save holds, as 32 hex digits and a NUL. Peers that made the same changes
  * have the same one, on any machine and from any language. */
@@ -312,6 +336,12 @@ ORDAIN_CHECKED ordain_error *ordain_world_bools(ordain_world *world, const ordai
 ORDAIN_CHECKED ordain_error *ordain_world_members(ordain_world *world, const ordain_field *field,
                                                   const uint32_t **members, size_t *count);
 
+/* A stat or a derived field is computed, and so cannot be lent. This copies it, or any other number,
+ * into your own array, whose `count` must be that of the kind. */
+ORDAIN_CHECKED ordain_error *ordain_world_copy_numbers(const ordain_world *world,
+                                                       const ordain_field *field, double *numbers,
+                                                       size_t count);
+
 /* These store a value for every entity, or none if any is refused. The last takes any type. */
 ORDAIN_CHECKED ordain_error *ordain_world_fill_numbers(ordain_world *world, const ordain_field *field,
                                                        const double *numbers, size_t count);
@@ -344,10 +374,41 @@ ORDAIN_CHECKED ordain_error *ordain_world_eval(const ordain_world *world, const 
 
 /* Why a query has its value. The root has `display`, the whole tree as text. Every part is an
  * object of its `text`, its `role`, its `value`, whether it `holds`, its `fault` and its own
- * `parts`, as docs/formulas.md describes them. */
+ * `parts`, as docs/formulas.md describes them. A stat also has the `lines` that add up to it. */
 ORDAIN_CHECKED ordain_error *ordain_world_explain(const ordain_world *world, const ordain_query *query,
                                                   const ordain_value *inputs, size_t count,
                                                   ordain_value *tree);
+
+/* Does whatever you like to a clone of the world, and returns its error or NULL. It must not throw,
+ * or keep or free the clone. */
+typedef ordain_error *(*ordain_action)(void *data, ordain_world *clone);
+
+/* What an effect, an option or a tick would do: an object of its `messages`, its `faults`, its
+ * `changes`, and those as `display`. A change has an `action` such as "set" or "attach", the `kind`,
+ * `id` and `key` of its entity, a `name`, the values `before` and `after`, and its own `display`. */
+ORDAIN_CHECKED ordain_error *ordain_world_preview(const ordain_world *world, ordain_action action,
+                                                  void *data, ordain_value *preview);
+
+/* ---- Events ------------------------------------------------------------------------------- */
+
+/* Says whether you choose the options of an entity's events, or with 0, of those of the whole
+ * world. Others are drawn by weight. It is part of the state. */
+ORDAIN_CHECKED ordain_error *ordain_world_claim(ordain_world *world, ordain_entity entity,
+                                                bool is_claimed);
+
+/* The choices that wait. Each has its `event`, `id`, `entity`, `title` and `options`. An option has
+ * a `name`, a `text`, whether it `is_open`, and the explanation of its `condition`, if any. */
+ORDAIN_CHECKED ordain_error *ordain_world_choices(const ordain_world *world, ordain_value *list);
+
+ORDAIN_CHECKED ordain_error *ordain_world_choose(ordain_world *world, const char *event, uint64_t id,
+                                                 const char *option);
+
+/* The language of titles and options; at first it is "en". Peers may differ in it. */
+ORDAIN_CHECKED ordain_error *ordain_world_set_language(ordain_world *world, const char *language);
+
+/* The Fluent message of this name in that language, or none. */
+ORDAIN_CHECKED ordain_error *ordain_world_translate(const ordain_world *world, const char *name,
+                                                    ordain_value *text);
 
 /* ---- Formulas, with no world -------------------------------------------------------------- */
 

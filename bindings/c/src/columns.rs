@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ordain::{Error, World};
 
 use crate::error::{Status, guard, misuse};
-use crate::pointers::{Array, Out, Text, needed};
+use crate::pointers::{Array, Out, Results, Text, needed};
 use crate::rules::CField;
 use crate::value::{self, CValue};
 
@@ -19,7 +19,7 @@ fn lend<T: Clone>(
         let (world, start, count) = (needed(world)?, needed(start)?, needed(count)?);
         world.compact();
         let Cow::Borrowed(column) = read(world)? else {
-            return Err(misuse("this field is computed, so it has no column to lend"));
+            return Err(misuse("a stat cannot be lent; use `ordain_world_copy_numbers`"));
         };
         start.write(column.as_ptr());
         count.write(column.len());
@@ -35,6 +35,32 @@ extern "C" fn ordain_world_ids(
     count: Out<usize>,
 ) -> Status {
     lend(world, (ids, count), |world| world.ids(world.rules().kind(kind.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_copy_numbers(
+    world: Option<&World>,
+    field: Option<&CField>,
+    numbers: Results,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let (world, CField { kind, number, .. }) = (needed(world)?, needed(field)?);
+        let number = number.clone()?;
+        let column = match world.column(number) {
+            Err(derived) if derived.code() == "not-assignable" => {
+                world.entities(*kind).map(|entity| world.get(entity, number)).collect()
+            }
+            column => column,
+        }?;
+        if column.len() != count {
+            return Err(misuse(format!("there are {} entities, not {count}", column.len())));
+        }
+        numbers.fill(count, |numbers| {
+            numbers.copy_from_slice(&column);
+            Ok(())
+        })
+    })
 }
 
 macro_rules! column_of {

@@ -11,6 +11,7 @@ use crate::value::CValue;
 
 /// `ordain_error`.
 pub struct Failure {
+    pub error: Error,
     code: CString,
     text: CString,
     diagnostics: CValue,
@@ -52,6 +53,7 @@ impl Failure {
             code: terminated(error.code()),
             text: terminated(&error.to_string()),
             diagnostics: records::diagnostics(error.diagnostics()).into(),
+            error,
         })
     }
 }

@@ -6,6 +6,7 @@
 mod columns;
 mod entities;
 mod error;
+mod events;
 mod formula;
 mod host;
 mod pointers;

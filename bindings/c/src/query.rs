@@ -1,4 +1,6 @@
-//! Expressions over a world, and their explanations.
+//! Expressions over a world, their explanations, and previews.
+
+use std::ffi::c_void;
 
 use ordain::{Query, Rules, Source, World};
 
@@ -49,5 +51,20 @@ extern "C" fn ordain_world_explain(
     give(tree, || {
         let inputs = value::list(inputs.get(count)?)?;
         Ok(records::displayed(&needed(world)?.explain(needed(query)?, &inputs)?).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_preview(
+    world: Option<&World>,
+    action: Option<extern "C" fn(*mut c_void, &mut World) -> Status>,
+    data: *mut c_void,
+    preview: Out<CValue>,
+) -> Status {
+    give(preview, || {
+        let action = needed(action)?;
+        let act =
+            |clone: &mut World| action(data, clone).map_or(Ok(()), |it| Err(it.error.clone()));
+        Ok(records::preview(needed(world)?.preview(act)?).into())
     })
 }

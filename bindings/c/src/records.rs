@@ -2,10 +2,14 @@
 
 use std::fmt::Display;
 
-use ordain::{Diagnostic, Fault, Message, Outcome, Value};
+use ordain::{Choice, ChoiceOption, Diagnostic, Fault, Message, Outcome, Preview, Value};
 
 pub fn object<'a>(parts: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::Object(parts.into_iter().map(|(name, part)| (name.into(), part)).collect())
+}
+
+pub fn list<T>(items: impl IntoIterator<Item = T>, convert: impl Fn(T) -> Value) -> Value {
+    Value::List(items.into_iter().map(convert).collect())
 }
 
 fn whole(number: u64) -> Value {
@@ -26,7 +30,7 @@ fn diagnostic_parts(found: &Diagnostic) -> [(&'static str, Value); 8] {
 }
 
 pub fn diagnostics(all: &[Diagnostic]) -> Value {
-    Value::List(all.iter().map(|found| object(diagnostic_parts(found))).collect())
+    list(all, |found| object(diagnostic_parts(found)))
 }
 
 pub fn fault(fault: &Fault) -> Value {
@@ -39,7 +43,11 @@ pub fn fault(fault: &Fault) -> Value {
     ]))
 }
 
-pub fn message(message: Message) -> Option<Value> {
+pub fn messages(all: Vec<Message>) -> Value {
+    Value::List(all.into_iter().filter_map(message).collect())
+}
+
+fn message(message: Message) -> Option<Value> {
     Some(match message {
         Message::Log { tick, text, .. } => {
             object([("type", "log".into()), ("tick", whole(tick)), ("text", text.into())])
@@ -50,8 +58,43 @@ pub fn message(message: Message) -> Option<Value> {
             ("name", name.into()),
             ("args", args.into()),
         ]),
+        Message::Event { tick, name, entity, title, option, .. } => object([
+            ("type", "event".into()),
+            ("tick", whole(tick)),
+            ("name", name.into()),
+            ("entity", entity.into()),
+            ("title", title.into()),
+            ("option", option.into()),
+        ]),
         _ => return None,
     })
+}
+
+pub fn choice(choice: Choice) -> Value {
+    let option = |it: ChoiceOption| {
+        object([
+            ("name", it.name.into()),
+            ("text", it.text.into()),
+            ("is_open", it.is_open.into()),
+            ("condition", it.condition.as_ref().map(displayed).into()),
+        ])
+    };
+    object([
+        ("event", choice.event.into()),
+        ("id", whole(choice.id)),
+        ("entity", choice.entity.into()),
+        ("title", choice.title.into()),
+        ("options", list(choice.options, option)),
+    ])
+}
+
+pub fn preview(preview: Preview) -> Value {
+    object([
+        ("changes", list(preview.diff.changes(), displayed)),
+        ("display", preview.diff.to_string().into()),
+        ("messages", messages(preview.messages)),
+        ("faults", list(&preview.faults, fault)),
+    ])
 }
 
 pub fn outcome(outcome: Outcome) -> Value {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use ordain::{Diagnostic, Error, Field, Limits, Rules, RulesBuilder, Value};
+use ordain::{Diagnostic, Error, Field, Kind, Limits, Mod, Rules, RulesBuilder, Value};
 
 use crate::error::{Status, give};
 use crate::host::{Function, Host};
@@ -43,7 +43,9 @@ pub fn both<A, B>(a: Result<A, Error>, b: Result<B, Error>) -> Result<(A, B), Er
 type Builder = Gathering<RulesBuilder>;
 
 /// `ordain_field`: the field as each type that it can be read as, or the reason why not.
+#[derive(Clone)]
 pub struct CField {
+    pub kind: Kind,
     pub any: Field<Value>,
     pub number: Result<Field<f64>, Error>,
     pub bool: Result<Field<bool>, Error>,
@@ -66,6 +68,11 @@ extern "C" fn ordain_rules_warnings(rules: Option<&Rules>, list: Out<CValue>) ->
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_rules_overrides(rules: Option<&Rules>, list: Out<CValue>) -> Status {
+    give(list, || Ok(records::list(&needed(rules)?.overrides(), records::displayed).into()))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_rules_free(_: Option<Box<Rules>>) {}
 
 #[unsafe(no_mangle)]
@@ -78,11 +85,20 @@ extern "C" fn ordain_rules_field(
     give(field, || {
         let (rules, kind, name) = (needed(rules)?, kind.get()?, name.get()?);
         Ok(Box::new(CField {
+            kind: rules.kind(kind)?,
             any: rules.field(kind, name)?,
             number: rules.field(kind, name),
             bool: rules.field(kind, name),
             member: rules.field(kind, name),
         }))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_field_base(stat: Option<&CField>, base: Out<Box<CField>>) -> Status {
+    give(base, || {
+        let stat = needed(stat)?.clone();
+        Ok(Box::new(CField { any: stat.any.base(), number: stat.number.map(Field::base), ..stat }))
     })
 }
 
@@ -97,6 +113,17 @@ extern "C" fn ordain_builder_new() -> Box<Builder> {
 #[unsafe(no_mangle)]
 extern "C" fn ordain_builder_folder(builder: Option<&mut Builder>, folder: Text) {
     Builder::add(builder, folder.get(), RulesBuilder::folder);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_builder_mod(builder: Option<&mut Builder>, folder: Text) {
+    Builder::add(builder, folder.get().map(Mod::folder), RulesBuilder::with_mod);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_builder_locale(builder: Option<&mut Builder>, language: Text, fluent: Text) {
+    let args = both(language.get(), fluent.get());
+    Builder::add(builder, args, |it, (language, fluent)| it.locale(language, fluent));
 }
 
 #[unsafe(no_mangle)]

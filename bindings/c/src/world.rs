@@ -1,6 +1,6 @@
 //! Making, running and saving worlds.
 
-use ordain::{Rules, Source, Value, World};
+use ordain::{Rules, Source, World};
 
 use crate::error::{Status, give, guard};
 use crate::pointers::{Array, Bytes, Out, Text, needed};
@@ -58,17 +58,12 @@ extern "C" fn ordain_world_apply(world: Option<&mut World>, statements: Text) ->
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_messages(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || {
-        let messages = needed(world)?.take_messages();
-        Ok(Value::List(messages.into_iter().filter_map(records::message).collect()).into())
-    })
+    give(list, || Ok(records::messages(needed(world)?.take_messages()).into()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_faults(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || {
-        Ok(Value::List(needed(world)?.take_faults().iter().map(records::fault).collect()).into())
-    })
+    give(list, || Ok(records::list(&needed(world)?.take_faults(), records::fault).into()))
 }
 
 #[unsafe(no_mangle)]
@@ -81,12 +76,29 @@ extern "C" fn ordain_world_load(
     rules: Option<&Rules>,
     save: Array<u8>,
     length: usize,
+    drop_unknown: bool,
     threads: usize,
     world: Out<Box<World>>,
 ) -> Status {
     give(world, || {
-        World::builder(needed(rules)?).threads(threads).load(save.get(length)?).map(Box::new)
+        let builder = World::builder(needed(rules)?).threads(threads);
+        let builder = if drop_unknown { builder.drop_unknown() } else { builder };
+        builder.load(save.get(length)?).map(Box::new)
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_reload(
+    world: Option<&mut World>,
+    rules: Option<&Rules>,
+    drop_unknown: bool,
+) -> Status {
+    guard(|| needed(world)?.reload(needed(rules)?, drop_unknown))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_warnings(world: Option<&World>, list: Out<CValue>) -> Status {
+    give(list, || Ok(records::diagnostics(needed(world)?.warnings()).into()))
 }
 
 #[unsafe(no_mangle)]

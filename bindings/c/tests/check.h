@@ -24,4 +24,5 @@ void test_rules(void);
 void test_worlds(void);
 void test_columns(void);
 void test_formulas(void);
+void test_mods(void);
 void test_misuse(void);

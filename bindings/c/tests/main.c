@@ -61,6 +61,7 @@ int main(void) {
     test_worlds();
     test_columns();
     test_formulas();
+    test_mods();
     test_misuse();
     return 0;
 }

@@ -64,8 +64,8 @@ static void saves_and_clones_go_on_alike(ordain_rules *rules, ordain_world *worl
     OK(ordain_world_tick(world));
     OK(ordain_world_clone(world, &clone));
     OK(ordain_world_save(world, &save));
-    FAILS(ordain_world_load(rules, save.data, save.length - 1, 1, &loaded), "bad-save");
-    OK(ordain_world_load(rules, save.data, save.length, 1, &loaded));
+    FAILS(ordain_world_load(rules, save.data, save.length - 1, false, 1, &loaded), "bad-save");
+    OK(ordain_world_load(rules, save.data, save.length, false, 1, &loaded));
     OK(ordain_world_tick(world));
     OK(ordain_world_tick(loaded));
     CHECK(agree(world, loaded) && !agree(world, clone));

@@ -1,4 +1,4 @@
-//! Every way to run a game gives the same state. `bindings/check` builds what this needs.
+//! Every way to run a game gives the same state. `.ci/run` builds what this needs.
 
 use std::path::Path;
 use std::process::Command;
@@ -46,8 +46,9 @@ fn avx2_portable_c_python_and_webassembly_give_one_hash() {
             ("portable", play(&rules, Evaluator::Portable).hash().to_string()),
             ("C", ask(&built("c/hash"), &[], game, ticks)),
             ("Python", ask(&built("venv/bin/python"), &["-c", PYTHON], game, ticks)),
+            ("WebAssembly", ask("node", &["bindings/wasm/hash.mjs"], game, ticks)),
         ];
-        println!("{game}: {hashes:#?}");
+        println!("{game}: {hashes:?}");
         assert!(hashes.iter().all(|(_, hash)| *hash == hashes[0].1), "{game}: {hashes:#?}");
     }
 }

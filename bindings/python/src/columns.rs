@@ -8,14 +8,22 @@ use crate::convert::each_to_python;
 use crate::host::released;
 use crate::report::{Object, Result};
 
-/// With `keys`, a link is the key of its target, or else the id.
-pub fn read(py: Python, world: &World, kind: &str, name: &str, keys: bool) -> Result<Object> {
+/// With `keys`, a link is the key of its target, or else the id. With `base`, a stat is its base.
+pub fn read(
+    py: Python,
+    world: &World,
+    kind: &str,
+    name: &str,
+    keys: bool,
+    base: bool,
+) -> Result<Object> {
     let rules = world.rules();
     let owners = rules.kind(kind)?;
     if name == "id" {
         return Ok(array(py, world.ids(owners)?.iter().map(|&id| i64::from(id)).collect()));
     }
     if let Ok(field) = rules.field::<f64>(kind, name) {
+        let field = if base { field.base() } else { field };
         return Ok(array(py, released(py, || whole(world, owners, field))?));
     }
     if let Ok(field) = rules.field::<bool>(kind, name) {
@@ -38,8 +46,10 @@ fn array<T: Element>(py: Python, values: Vec<T>) -> Object {
 type Read<T> = std::result::Result<Vec<T>, Error>;
 
 fn whole<T: ColumnType>(world: &World, kind: Kind, field: Field<T>) -> Read<T> {
-    // A field that is computed has no column.
-    world.column(field).map(Vec::from).or_else(|_| one_by_one(world, kind, field))
+    match world.column(field) {
+        Err(derived) if derived.code() == "not-assignable" => one_by_one(world, kind, field),
+        column => column.map(Vec::from),
+    }
 }
 
 fn one_by_one<T: FieldType>(world: &World, kind: Kind, field: Field<T>) -> Read<T> {

@@ -66,6 +66,16 @@ pub struct Handle(pub Entity);
 /// An argument that is a mapping from names to values, in order.
 pub struct Named(pub Vec<(String, Value)>);
 
+impl Named {
+    pub fn examples(&self) -> Vec<(&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value)).collect()
+    }
+
+    pub fn into_values(self) -> Vec<Value> {
+        self.0.into_iter().map(|(_, value)| value).collect()
+    }
+}
+
 pub fn values(given: Vec<Given>) -> Vec<Value> {
     given.into_iter().map(|it| it.0).collect()
 }

@@ -7,6 +7,7 @@ mod fleet;
 mod formula;
 mod globe;
 mod host;
+mod news;
 mod report;
 mod rules;
 mod world;
@@ -28,6 +29,7 @@ mod _native {
         formula::{Formula, Random},
         globe::{Globe, Model},
         host::read,
+        news::diff,
         report::write_file,
         rules::Rules,
         world::World,

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::convert::Named;
 use crate::host::{self, released};
-use crate::report::{Object, Result, diagnostics};
+use crate::report::{Object, Result, diagnostics, displayed};
 
 /// `ordain.Limits`. None is the default.
 #[derive(FromPyObject)]
@@ -17,6 +17,7 @@ pub struct Limits {
     nesting: Option<u32>,
     source: Option<u64>,
     value_size: Option<u64>,
+    reactions: Option<u32>,
 }
 
 impl From<Limits> for ordain::Limits {
@@ -25,6 +26,7 @@ impl From<Limits> for ordain::Limits {
         let all = given.memory.into_iter().fold(all, Self::memory);
         let all = given.nesting.into_iter().fold(all, Self::nesting);
         let all = given.source.into_iter().fold(all, Self::source);
+        let all = given.reactions.into_iter().fold(all, Self::reactions);
         given.value_size.into_iter().fold(all, Self::value_size)
     }
 }
@@ -32,7 +34,6 @@ impl From<Limits> for ordain::Limits {
 /// `ordain._rules.Recipe`.
 #[derive(FromPyObject)]
 struct Recipe {
-    folder: Option<PathBuf>,
     sources: Vec<(String, String)>,
     data: BTreeMap<String, String>,
     constants: Named,
@@ -46,10 +47,13 @@ pub struct Rules(pub ordain::Rules);
 #[pymethods]
 impl Rules {
     #[new]
-    fn new(py: Python, recipe: Recipe) -> Result<Self> {
+    fn new(py: Python, recipe: Recipe, game: Option<PathBuf>, mods: Vec<PathBuf>) -> Result<Self> {
         let mut builder = ordain::Rules::builder();
-        if let Some(folder) = recipe.folder {
+        if let Some(folder) = game {
             builder = builder.folder(folder);
+        }
+        for folder in mods {
+            builder = builder.with_mod(ordain::Mod::folder(folder));
         }
         for (name, text) in recipe.sources {
             builder = builder.source(name, text);
@@ -75,6 +79,14 @@ impl Rules {
 
     fn warnings(&self, py: Python) -> Result<Vec<Object>> {
         diagnostics(py, self.0.warnings())
+    }
+
+    fn packages(&self) -> Vec<(&str, &str)> {
+        self.0.packages().collect()
+    }
+
+    fn overrides(&self, py: Python) -> Result<Vec<Object>> {
+        self.0.overrides().iter().map(|it| displayed(py, it)).collect()
     }
 
     fn kinds(&self) -> Vec<&str> {

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use numpy::PyReadonlyArray1;
-use ordain::{Entity, Evaluator, Field, Message, Query, Source, Value};
+use ordain::{Entity, Evaluator, Field, Query, Source, Value};
 use pyo3::prelude::*;
 
-use crate::convert::{Given, Handle, Named, each_to_python, to_python, values};
+use crate::convert::{Given, Handle, Named, to_python, values};
 use crate::host::released;
-use crate::report::{Object, Result, bad_value, diagnostic, displayed, record, warn};
+use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
 use crate::rules::Rules;
-use crate::{columns, thread_count};
+use crate::{columns, news, thread_count};
 
 #[pyclass(module = "ordain._native")]
 pub struct World(ordain::World);
@@ -35,10 +35,9 @@ impl World {
     }
 
     fn query(&self, py: Python, text: &str, inputs: Named) -> Result<(Query, Vec<Value>)> {
-        let examples: Vec<_> = inputs.0.iter().map(|(name, it)| (name.as_str(), it)).collect();
-        let query = self.0.rules().query_with(&Source::new("query", text), &examples)?;
+        let query = self.0.rules().query_with(&Source::new("query", text), &inputs.examples())?;
         warn(py, &query.warnings(&self.0))?;
-        Ok((query, inputs.0.into_iter().map(|(_, value)| value).collect()))
+        Ok((query, inputs.into_values()))
     }
 }
 
@@ -52,6 +51,7 @@ impl World {
         seed: Option<u64>,
         threads: usize,
         evaluator: &str,
+        drop_unknown: bool,
     ) -> Result<Self> {
         let evaluator = match evaluator {
             "batch" => Evaluator::Batch,
@@ -61,6 +61,7 @@ impl World {
         };
         let builder = ordain::World::builder(&rules.0).threads(thread_count(threads));
         let builder = seed.into_iter().fold(builder.evaluator(evaluator), |it, seed| it.seed(seed));
+        let builder = if drop_unknown { builder.drop_unknown() } else { builder };
         Ok(Self(match save {
             None => released(py, || builder.start())?,
             Some(Save::File(path)) => released(py, || builder.load_file(path))?,
@@ -107,10 +108,11 @@ impl World {
         released(py, || self.0.call(self.0.rules().effect(effect)?, &values(args)))
     }
 
-    fn apply(&mut self, py: Python, statements: &str) -> Result<()> {
-        let script = self.0.rules().script(&Source::new("script", statements))?;
+    fn apply(&mut self, py: Python, statements: &str, inputs: Named) -> Result<()> {
+        let script =
+            self.0.rules().script_with(&Source::new("script", statements), &inputs.examples())?;
         warn(py, &script.warnings(&self.0))?;
-        released(py, || self.0.apply(&script))
+        released(py, || self.0.apply_with(&script, &inputs.into_values()))
     }
 
     fn eval(&self, py: Python, text: &str, inputs: Named) -> Result<Object> {
@@ -130,24 +132,49 @@ impl World {
     }
 
     fn take_messages(&mut self, py: Python) -> Result<Vec<Object>> {
-        let (messages, rules) = (self.0.take_messages(), self.0.rules());
-        let convert = |message| match message {
-            Message::Log { tick, text, .. } => Some(record(py, "Log", (tick, text))),
-            Message::Emit { tick, name, args, .. } => Some(
-                each_to_python(py, &args, rules)
-                    .and_then(|it| record(py, "Emit", (tick, name, it))),
-            ),
-            _ => None,
-        };
-        messages.into_iter().filter_map(convert).collect()
+        news::messages(py, self.0.take_messages(), self.0.rules())
     }
 
     fn faults(&self, py: Python, skip: usize) -> Result<Vec<Object>> {
-        let convert = |it: &ordain::Fault| {
-            let place = diagnostic(py, &it.diagnostic())?;
-            record(py, "Fault", (it.rule(), it.cause(), it.count(), it.entity(), it.tick(), place))
+        news::faults(py, self.0.faults().get(skip..).unwrap_or_default())
+    }
+
+    fn forget_news(&mut self) {
+        drop((self.0.take_faults(), self.0.take_messages()));
+    }
+
+    /// `after` is a copy that Python has acted on.
+    fn preview(&self, py: Python, after: &Self) -> Result<Object> {
+        let act = |clone: &mut ordain::World| {
+            clone.clone_from(&after.0);
+            Ok(())
         };
-        self.0.faults().iter().skip(skip).map(convert).collect()
+        news::preview(py, released(py, || self.0.preview(act))?, self.0.rules())
+    }
+
+    fn claim(&mut self, entity: Option<Handle>, is_claimed: bool) -> Result<()> {
+        Ok(self.0.claim(entity.map(|it| it.0), is_claimed)?)
+    }
+
+    fn choices(&self, py: Python) -> Result<Vec<Object>> {
+        let choices = released(py, || Ok(self.0.choices()))?;
+        choices.into_iter().map(|it| news::choice(py, it, self.0.rules())).collect()
+    }
+
+    fn choose(&mut self, py: Python, event: &str, id: u64, option: &str) -> Result<()> {
+        released(py, || self.0.choose(event, id, option))
+    }
+
+    fn set_language(&mut self, language: &str) -> Result<()> {
+        Ok(self.0.set_language(language)?)
+    }
+
+    fn reload(&mut self, py: Python, rules: &Rules, drop_unknown: bool) -> Result<()> {
+        released(py, || self.0.reload(&rules.0, drop_unknown))
+    }
+
+    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+        diagnostics(py, self.0.warnings())
     }
 
     fn get_global(&self, py: Python, name: &str) -> Result<Object> {
@@ -212,8 +239,15 @@ impl World {
         Ok(self.0.count(self.0.rules().kind(kind)?))
     }
 
-    fn column(&self, py: Python, kind: &str, field: &str, keys: bool) -> Result<Object> {
-        columns::read(py, &self.0, kind, field, keys)
+    fn column(
+        &self,
+        py: Python,
+        kind: &str,
+        field: &str,
+        keys: bool,
+        base: bool,
+    ) -> Result<Object> {
+        columns::read(py, &self.0, kind, field, keys, base)
     }
 
     fn fill_numbers(

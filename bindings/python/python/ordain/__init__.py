@@ -13,15 +13,19 @@ none. The kits are `ordain.conquest`, `ordain.fleet` and `ordain.globe`.
 from . import _native, conquest, fleet, globe
 from ._formula import Formula
 from ._records import (
+    Choice,
     Diagnostic,
     DiagnosticWarning,
     Emit,
     Entity,
     Error,
+    Event,
     Fault,
     Limits,
     Log,
+    Option,
     Outcome,
+    Preview,
     Tree,
 )
 from ._rules import Rules, read
@@ -31,16 +35,20 @@ from ._world import World
 __version__ = _native.VERSION
 
 __all__ = [
+    "Choice",
     "Diagnostic",
     "DiagnosticWarning",
     "Emit",
     "Entity",
     "Error",
+    "Event",
     "Fault",
     "Formula",
     "Limits",
     "Log",
+    "Option",
     "Outcome",
+    "Preview",
     "Rules",
     "Tree",
     "World",

@@ -103,6 +103,20 @@ class Emit:
 
 
 @dataclass(frozen=True)
+class Event:
+    """An event with a title has happened. `option` is the one that was drawn, if any."""
+
+    tick: int
+    name: str
+    entity: Entity | None
+    title: str
+    option: str | None
+
+
+Message: TypeAlias = Log | Emit | Event
+
+
+@dataclass(frozen=True)
 class Outcome:
     """The value of a formula, and what Silver Tree's `set` asks the host to assign."""
 
@@ -111,7 +125,7 @@ class Outcome:
 
 
 class Tree(dict[str, Any]):
-    """An explanation. It prints as a tooltip, and is a dict with the keys of its JSON form."""
+    """An explanation or a change. It prints as English, and is a dict of its JSON form."""
 
     def __init__(self, parts: Mapping[str, Any], display: str) -> None:
         super().__init__(parts)
@@ -124,6 +138,40 @@ class Tree(dict[str, Any]):
         return type(self), (dict(self), self._display)
 
 
+@dataclass(frozen=True)
+class Option:
+    """One option of a choice, with the explanation of its `where`."""
+
+    name: str
+    text: str
+    is_open: bool
+    condition: Tree | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An event of a claimed entity, which waits for `World.choose`."""
+
+    event: str
+    id: int
+    entity: Entity | None
+    title: str
+    options: list[Option]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What something would do. It prints as its changes, of which it has 1,000 for each field."""
+
+    changes: list[Tree]
+    messages: list[Message]
+    faults: list[Fault]
+    _display: str
+
+    def __repr__(self) -> str:
+        return self._display
+
+
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     """Bounds on what rules may use. They replace all of a manifest's; None is the default."""
@@ -133,3 +181,4 @@ class Limits:
     nesting: int | None = None
     source: int | None = None
     value_size: int | None = None
+    reactions: int | None = None

@@ -1,13 +1,13 @@
 """Compiled rules, and the recipe from which any process can compile them again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, Self, TypeAlias
 
 from . import _native
-from ._records import Diagnostic, Entity, Limits, StrPath, warn
+from ._folder import Folder
+from ._records import Diagnostic, Entity, Limits, StrPath, Tree, warn
 
 Functions: TypeAlias = Mapping[str, Callable[..., Any]]
 
@@ -24,24 +24,20 @@ def as_csv(table: str | Frame) -> str:
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that rules are made from. It holds a folder's files, as a worker may not see them."""
+    """All that rules are made from."""
 
-    folder: StrPath | None
-    files: dict[str, bytes]
-    sources: list[tuple[str, str]]
-    data: dict[str, str]
     constants: dict[str, Any]
     functions: dict[str, Callable[..., Any]]
     limits: Limits | None
+    sources: list[tuple[str, str]]
+    data: dict[str, str]
+    game: Folder | None = None
+    mods: tuple[Folder, ...] = ()
 
     def compile(self) -> _native.Rules:
-        if self.folder is None:
-            return _native.Rules(self)
-        with TemporaryDirectory() as folder:
-            for name, contents in self.files.items():
-                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, name).write_bytes(contents)
-            return _native.Rules(replace(self, folder=folder))
+        with ExitStack() as cleanup:
+            game = self.game.place(cleanup) if self.game else None
+            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods])
 
     def with_constants(self, constants: Mapping[str, Any]) -> Self:
         return replace(self, constants={**self.constants, **constants})
@@ -65,24 +61,21 @@ class Rules:
         cls,
         folder: StrPath,
         *,
+        mods: Iterable[StrPath] = (),
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
     ) -> Self:
         """Checks the game in a folder. The options are those of `compile`."""
-        recipe = Recipe(folder, {}, [], {}, dict(constants or {}), dict(functions or {}), limits)
-        compiled = _native.Rules(recipe)
-        for path in Path(folder).rglob("*"):
-            if path.suffix.lower() in (".ord", ".csv", ".toml") and path.is_file():
-                recipe.files[path.relative_to(folder).as_posix()] = path.read_bytes()
-        warn(compiled.warnings())
-        return cls(recipe, compiled)
+        recipe = Recipe(dict(constants or {}), dict(functions or {}), limits, [], {})
+        return cls._build(recipe, folder, mods)
 
     @classmethod
     def compile(
         cls,
         source: str | Mapping[str, str],
         *,
+        mods: Iterable[StrPath] = (),
         data: Mapping[str, str | Frame] | None = None,
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
@@ -91,6 +84,7 @@ class Rules:
         """Checks a text of declarations, or several by their names.
 
         Args:
+            mods: The folders of mods.
             data: The first entities of each kind, as CSV text or a pandas data frame.
             constants: Other values for any `const`.
             functions: A callable for each `extern fn`. Its result must depend only on its
@@ -99,11 +93,19 @@ class Rules:
         """
         sources = [("rules.ord", source)] if isinstance(source, str) else list(source.items())
         tables = {kind: as_csv(table) for kind, table in (data or {}).items()}
-        rules = cls(
-            Recipe(None, {}, sources, tables, dict(constants or {}), dict(functions or {}), limits)
-        )
-        warn(rules.warnings)
-        return rules
+        recipe = Recipe(dict(constants or {}), dict(functions or {}), limits, sources, tables)
+        return cls._build(recipe, None, mods)
+
+    @classmethod
+    def _build(cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath]) -> Self:
+        if isinstance(mods, str):
+            raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
+        mods = list(mods)
+        # The engine reads first, as it says what is wrong with a folder and bounds its size.
+        compiled = _native.Rules(recipe, folder, mods)
+        warn(compiled.warnings())
+        game = None if folder is None else Folder.read(folder)
+        return cls(replace(recipe, game=game, mods=tuple(map(Folder.read, mods))), compiled)
 
     def with_constants(self, /, **constants: Any) -> Self:
         """The same rules, with other values for these constants."""
@@ -113,6 +115,16 @@ class Rules:
     def warnings(self) -> list[Diagnostic]:
         """What is legal but probably wrong."""
         return self._native.warnings()
+
+    @property
+    def packages(self) -> dict[str, str]:
+        """The versions of the game and its mods, in load order."""
+        return dict(self._native.packages())
+
+    @property
+    def overrides(self) -> list[Tree]:
+        """All that mods override, disable and extend."""
+        return self._native.overrides()
 
     @property
     def kinds(self) -> dict[str, list[str]]:

@@ -1,14 +1,14 @@
 """A running game."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._records import Emit, Entity, Fault, Log, StrPath, Tree, warn
+from ._records import Choice, Entity, Fault, Message, Preview, StrPath, Tree, warn
 from ._rules import Rules
 
 Evaluator: TypeAlias = Literal["batch", "portable", "row"]
@@ -23,8 +23,8 @@ def at_least(least: int, name: str, number: int) -> int:
 class World:
     """The entities and globals of one game, at one tick. `world["year"]` is a global.
 
-    It pickles with its rules, but without its faults and waiting messages. Other threads run while
-    it works; one that uses this world while it changes gets a RuntimeError.
+    It pickles with its rules, but without its faults, messages and language. Other threads run
+    while it works; one that uses this world while it changes gets a RuntimeError.
 
     Args:
         rules: What it runs. A new world has the entities of their data, after `setup`.
@@ -32,6 +32,8 @@ class World:
         threads: How many may share a large scope; 0 is one for each core.
         evaluator: How rules are run. Neither this nor `threads` changes a result.
     """
+
+    _native: _native.World
 
     def __init__(
         self, rules: Rules, seed: int = 0, *, threads: int = 1, evaluator: Evaluator = "batch"
@@ -44,13 +46,24 @@ class World:
         rules: Rules,
         save: bytes | StrPath,
         *,
+        drop_unknown: bool = False,
         threads: int = 1,
         evaluator: Evaluator = "batch",
     ) -> Self:
-        """Goes on from a save, or from its file. The rules may have changed since."""
+        """Goes on from a save, or from its file.
+
+        What the rules no longer declare is an Error, or with `drop_unknown` a warning.
+        """
         world = cls.__new__(cls)
-        world._open(rules, save, None, threads, evaluator)
+        world._open(rules, save, None, threads, evaluator, drop_unknown)
+        warn(world._native.warnings())
         return world
+
+    def reload(self, rules: Rules, *, drop_unknown: bool = False) -> None:
+        """Goes on under other rules, as if it were saved and then loaded."""
+        self._native.reload(rules._native, drop_unknown)
+        self._rules, self._warned_faults = rules, 0
+        warn(self._native.warnings())
 
     def _open(
         self,
@@ -59,11 +72,12 @@ class World:
         seed: int | None,
         threads: int,
         evaluator: Evaluator,
+        drop_unknown: bool = False,
     ) -> None:
         if not isinstance(rules, Rules):
             raise TypeError("a world needs Rules, from Rules.load(folder) or Rules.compile(text)")
         self._rules, self._settings, self._warned_faults = rules, (threads, evaluator), 0
-        self._native = _native.World(rules._native, save, seed, threads, evaluator)
+        self._native = _native.World(rules._native, save, seed, threads, evaluator, drop_unknown)
         self._warn_of_faults()
 
     def _warn_of_faults(self) -> None:
@@ -101,9 +115,9 @@ class World:
         self._native.call(effect, args)
         self._warn_of_faults()
 
-    def apply(self, statements: str) -> None:
+    def apply(self, statements: str, /, **inputs: Any) -> None:
         """Checks and runs statements, such as "Nation { money += 100 }"."""
-        self._native.apply(statements)
+        self._native.apply(statements, inputs)
         self._warn_of_faults()
 
     def eval(self, expression: str, /, **inputs: Any) -> Any:
@@ -115,10 +129,43 @@ class World:
         return self._native.roll(expression, inputs)
 
     def explain(self, expression: str, /, **inputs: Any) -> Tree:
-        """Why an expression has its value."""
+        """Why an expression has its value. A stat has "lines", which add up to it."""
         return self._native.explain(expression, inputs)
 
-    def take_messages(self) -> list[Log | Emit]:
+    def preview(self, action: str | Callable[[Self], object], /, **inputs: Any) -> Preview:
+        """What statements, or a function of the world, would do. They are run on a copy."""
+        after = self.copy()
+        after._native.forget_news()
+        after._warned_faults = 0
+        if isinstance(action, str):
+            after._native.apply(action, inputs)
+        else:
+            action(after, **inputs)
+        return self._native.preview(after._native)
+
+    def diff(self, later: "World") -> list[Tree]:
+        """The ways in which another world differs, up to 1,000 for each field."""
+        return _native.diff(self.save(), later.save())
+
+    def claim(self, entity: Entity | None, is_claimed: bool = True) -> None:
+        """Takes the choices of an entity's events, or with None, of those of the whole world."""
+        self._native.claim(entity, is_claimed)
+
+    @property
+    def choices(self) -> list[Choice]:
+        """Those that wait."""
+        return self._native.choices()
+
+    def choose(self, choice: Choice, option: str) -> None:
+        """Runs the option of this name."""
+        self._native.choose(choice.event, choice.id, option)
+        self._warn_of_faults()
+
+    def set_language(self, language: str) -> None:
+        """Chooses the Fluent files of titles and options, such as "fr"."""
+        self._native.set_language(language)
+
+    def take_messages(self) -> list[Message]:
         """Takes what rules have said. Until then it counts toward the memory limit."""
         return self._native.take_messages()
 
@@ -177,12 +224,13 @@ class World:
         """Destroys an entity with the children that need it, and gives whether it existed."""
         return self._native.destroy(entity)
 
-    def column(self, kind: str, field: str) -> NDArray[Any]:
+    def column(self, kind: str, field: str, *, base: bool = False) -> NDArray[Any]:
         """A copy of a field, or of "id", for all `entities`.
 
-        Numbers are float64 and bools are bool. Text, members and links are objects.
+        Numbers are float64 and bools are bool. Text, members and links are objects. A stat has
+        its modifiers, unless you ask for its `base`, which is what `fill` and `set` store.
         """
-        return self._native.column(kind, field, keys=False)
+        return self._native.column(kind, field, keys=False, base=base)
 
     def fill(self, kind: str, field: str, values: Iterable[Any]) -> None:
         """Stores a value for each of the `entities`, or none if any is refused."""
@@ -205,7 +253,7 @@ class World:
         A link is the `key` of its target.
         """
         fields = ["id", *self._rules._native.fields(kind), *derived]
-        return {field: self._native.column(kind, field, keys=True) for field in fields}
+        return {field: self._native.column(kind, field, keys=True, base=False) for field in fields}
 
     def export(self, folder: StrPath) -> None:
         """Writes a CSV file for each kind, which loads back as a game's data."""

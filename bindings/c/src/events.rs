@@ -1,0 +1,46 @@
+//! The choices of events, and their language.
+
+use ordain::{Entity, Value, World};
+
+use crate::error::{Status, give, guard};
+use crate::pointers::{Out, Text, needed};
+use crate::records;
+use crate::value::CValue;
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_claim(
+    world: Option<&mut World>,
+    entity: u64,
+    is_claimed: bool,
+) -> Status {
+    guard(|| needed(world)?.claim((entity != 0).then(|| Entity::from_bits(entity)), is_claimed))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_choices(world: Option<&World>, list: Out<CValue>) -> Status {
+    give(list, || Ok(records::list(needed(world)?.choices(), records::choice).into()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_choose(
+    world: Option<&mut World>,
+    event: Text,
+    id: u64,
+    option: Text,
+) -> Status {
+    guard(|| needed(world)?.choose(event.get()?, id, option.get()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_set_language(world: Option<&mut World>, language: Text) -> Status {
+    guard(|| needed(world)?.set_language(language.get()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_translate(
+    world: Option<&World>,
+    name: Text,
+    text: Out<CValue>,
+) -> Status {
+    give(text, || Ok(Value::from(needed(world)?.translate(name.get()?)).into()))
+}
