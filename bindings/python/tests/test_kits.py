@@ -76,7 +76,7 @@ def test_a_globe_runs_until_something_happens(tmp_path):
 def test_a_saved_earth_goes_on_alike(root):
     earth = globe.Globe(globe.Model.load(root / "examples/globe/earth.toml"), seed=3)
     earth.run(2)
-    resumed = globe.Globe(earth.model, save=earth.save(), threads=2)
+    resumed = pickle.loads(pickle.dumps(globe.Globe(earth.model, save=earth.save(), threads=2)))
     for each in earth, resumed:
         each.run(2)
     assert resumed.hash() == earth.hash()

@@ -56,10 +56,10 @@ def test_a_pickle_has_all_of_a_mod_and_nothing_else(mod):
 
 
 def test_rules_keep_the_files_that_they_were_loaded_from(mod):
-    rules = Rules.compile(GAME, mods=[mod])
-    with pytest.raises(ordain.Error) as caught:
-        rules.with_constants(BONUS="text")
-    assert caught.value.code == "type-mismatch"
+    (mod / "idle.ord").write_text("fn idle() = 1")
+    with pytest.warns(ordain.DiagnosticWarning):
+        rules = Rules.compile(GAME, mods=[mod])
+    assert rules.with_constants(BONUS=7).warnings[0].file == str(mod / "idle.ord")
     (mod / "data/Unit.csv").write_text("attack\n99")
     assert World(rules.with_constants(BONUS=7)).eval("[BONUS, max(Unit, attack)]") == [7, 20]
 

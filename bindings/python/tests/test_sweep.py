@@ -29,7 +29,7 @@ def test_rows_come_by_point_then_seed_then_tick():
 
 def test_a_row_is_what_a_world_gives(rules):
     measure = {"hash": World.hash, "first": "Nation order by name limit 1"}
-    _, row = sweep(rules, params=[{"TAX": 2}], seeds=2, ticks=4, measure=measure)
+    _, row = sweep(rules, params=pd.DataFrame({"TAX": [2]}), seeds=2, ticks=4, measure=measure)
     world = World(rules.with_constants(TAX=2), seed=1)
     world.tick(4)
     assert (row["hash"], row["first"]) == (world.hash(), ["Chile"])
@@ -59,6 +59,8 @@ def test_a_failed_run_is_named_or_recorded():
         sweep(rules, params=params)
     failed, fine = sweep(rules, params=params, keep_going=True)
     assert ("limit" in failed["error"], fine["gold"]) == (True, 2)
+    failed, fine = sweep(rules, params={"YIELD": ["fast", 2]}, keep_going=True)
+    assert ("type-mismatch" in failed["error"], fine["gold"]) == (True, 2)
 
 
 @pytest.fixture

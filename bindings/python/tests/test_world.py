@@ -119,6 +119,10 @@ def test_what_is_refused_changes_nothing(world):
     assert code_of(world.call, "grant") == "wrong-arguments"
     with pytest.raises(ValueError, match="one dimension"):
         world.fill("Pop", "size", np.ones((3, 1)))
+    with pytest.raises(ValueError, match="masked"):
+        world.fill("Pop", "size", np.ma.masked_equal([1, 2, 3], 2))
+    with pytest.raises(TypeError, match="not one dict"):
+        world.fill("Pop", "size", {1: 5, 2: 5, 3: 5})
     with pytest.raises(ValueError, match="nests"):
         world["year"] = endless
     with pytest.raises(ValueError, match="at least 0"):
@@ -137,7 +141,7 @@ def test_copies_saves_and_pickles_go_on_alike(world, rules, tmp_path):
         copy.copy(world),
         copy.deepcopy(world),
         pickle.loads(pickle.dumps(world)),
-        World.load(rules, save, evaluator="row"),
+        World.load(rules, bytearray(save), evaluator="row"),
         World.load(rules, tmp_path / "a.save", threads=2),
     ]
     reseeded = world.copy()

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._records import Diagnostic, Limits, Outcome, Tree, warn
 from ._rules import Functions
+from ._world import at_least
 
 
 class Formula:
@@ -77,7 +78,7 @@ class Formula:
         """What `count` calls with these numbers would give, to see how its draws spread."""
         named = self._named(args, inputs)
         columns = [np.array([named[name]], np.float64) for name in self.inputs if name in named]
-        return self._native.each(columns, count, self._draws())
+        return self._native.each(columns, at_least(0, "count", count), self._draws())
 
     def _named(self, args: tuple[Any, ...], inputs: dict[str, Any]) -> dict[str, Any]:
         if len(args) > len(self.inputs):

@@ -34,8 +34,8 @@ def sweep(
 
     Args:
         game: Rules, or their folder. Workers get its contents, and need not see the folder.
-        params: Values for each name, to run in every combination; or a list of points, each a
-            dict. A name is a `const`, or a `global`, which is set after `setup`.
+        params: Values for each name, to run in every combination; or points, as a list of dicts or
+            a data frame. A name is a `const`, or a `global`, which is set after `setup`.
         seeds: The seeds, or how many to count from 0.
         ticks: The length of a run. The default is the manifest's, or 1.
         measure: Expressions; or by column, an expression or a function of the world. The default
@@ -64,7 +64,13 @@ def sweep(
     plan = _Plan(rules._recipe, rules.globals, stops, measures, keep_going)
     if points:
         # A misspelt name should not wait for a cluster to find it.
-        plan.rules({name: value for point in reversed(points) for name, value in point.items()})
+        try:
+            plan.rules({name: it for point in reversed(points) for name, it in point.items()})
+        except Error as error:
+            if error.code == "unknown-name":
+                error.add_note(f"a parameter may also be one of the globals {rules.globals}")
+            if error.code == "unknown-name" or not keep_going:
+                raise
 
     if executor is None:
         return [row for point in points for row in plan.run(point, all_seeds)]
@@ -82,6 +88,8 @@ def sweep(
 def _points(params: Params | None) -> list[Row]:
     if params is None:
         return [{}]
+    if hasattr(params, "to_dict"):
+        return list(params.to_dict("records"))
     if not isinstance(params, Mapping):
         return [dict(point) for point in params]
     for name, values in params.items():

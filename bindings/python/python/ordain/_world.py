@@ -1,7 +1,7 @@
 """A running game."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -18,6 +18,12 @@ def at_least(least: int, name: str, number: int) -> int:
     if operator.index(number) < least:
         raise ValueError(f"`{name}` must be at least {least}, not {number}")
     return operator.index(number)
+
+
+def _compiled(rules: Rules) -> _native.Rules:
+    if not isinstance(rules, Rules):
+        raise TypeError("a world needs Rules, from Rules.load(folder) or Rules.compile(text)")
+    return rules._native
 
 
 class World:
@@ -61,7 +67,7 @@ class World:
 
     def reload(self, rules: Rules, *, drop_unknown: bool = False) -> None:
         """Goes on under other rules, as if it were saved and then loaded."""
-        self._native.reload(rules._native, drop_unknown)
+        self._native.reload(_compiled(rules), drop_unknown)
         self._rules, self._warned_faults = rules, 0
         warn(self._native.warnings())
 
@@ -74,10 +80,10 @@ class World:
         evaluator: Evaluator,
         drop_unknown: bool = False,
     ) -> None:
-        if not isinstance(rules, Rules):
-            raise TypeError("a world needs Rules, from Rules.load(folder) or Rules.compile(text)")
+        if isinstance(save, bytearray | memoryview):
+            save = bytes(save)
         self._rules, self._settings, self._warned_faults = rules, (threads, evaluator), 0
-        self._native = _native.World(rules._native, save, seed, threads, evaluator, drop_unknown)
+        self._native = _native.World(_compiled(rules), save, seed, threads, evaluator, drop_unknown)
         self._warn_of_faults()
 
     def _warn_of_faults(self) -> None:
@@ -180,6 +186,9 @@ class World:
     def __setitem__(self, name: str, value: Any) -> None:
         self._native.set_global(name, value)
 
+    # Without this, Python would iterate by asking for the globals 0, 1, 2 and so on.
+    __iter__ = None
+
     def __contains__(self, entity: Entity) -> bool:
         return self._native.contains(entity)
 
@@ -234,8 +243,10 @@ class World:
 
     def fill(self, kind: str, field: str, values: Iterable[Any]) -> None:
         """Stores a value for each of the `entities`, or none if any is refused."""
-        if isinstance(values, str):
-            raise TypeError("expected a value for each entity, not one str")
+        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+            raise TypeError(f"expected a value for each entity, not one {type(values).__name__}")
+        if np.ma.is_masked(values):
+            raise ValueError("some of the values are masked")
         if hasattr(values, "dtype"):
             values = np.asarray(values)
             if values.ndim != 1:

@@ -11,12 +11,13 @@ from typing import Any, Literal, Self
 
 from . import _native
 from ._records import StrPath, warn
+from ._world import at_least
 
 __all__ = ["Map", "odds"]
 
 
 class Map:
-    """A checked map, from its XML. It pickles, and shows as a picture in a notebook."""
+    """A checked map, from the text of its XML. It pickles, and shows as a picture in a notebook."""
 
     def __init__(self, xml: str | bytes, name: str = "map.xml") -> None:
         self.__setstate__((name, xml.encode() if isinstance(xml, str) else xml))
@@ -44,6 +45,7 @@ class Map:
         report: StrPath | None = None,
     ) -> dict[str, Any]:
         """Plays whole games between bots. `report` is where to write a page of the figures."""
+        games, round_limit = at_least(1, "games", games), at_least(1, "round_limit", round_limit)
         terms = {"games": games, "players": players, "spoils": spoils, "round_limit": round_limit}
         return self._native.simulate({**terms, "seed": seed, "threads": threads, "report": report})
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, TypeAlias
 from . import _native
 from ._records import StrPath, warn
 from ._rules import Frame, as_csv
+from ._world import at_least
 
 __all__ = ["Catalogue", "Fleet", "Side"]
 
@@ -19,7 +20,7 @@ Side: TypeAlias = Literal["attacker", "defender"]
 
 
 class Catalogue:
-    """Checked ship types, from CSV or a pandas data frame. It pickles.
+    """Checked ship types, from CSV text or a pandas data frame. It pickles.
 
     A fleet is text such as "100 fighter, 2 cruiser", or a dict of counts.
     """
@@ -91,4 +92,6 @@ class Catalogue:
 
 
 def _ships(fleet: Fleet) -> str | list[tuple[str, int]]:
-    return fleet if isinstance(fleet, str) else list(fleet.items())
+    if isinstance(fleet, str):
+        return fleet
+    return [(name, at_least(0, name, count)) for name, count in fleet.items()]

@@ -17,18 +17,25 @@ __all__ = ["Census", "Globe", "Model"]
 
 
 class Model:
-    """A checked model, from its TOML. Its images are in `folder`."""
+    """A checked model, from the text of its TOML. It pickles, but its images stay in `folder`."""
 
     def __init__(self, toml: str | bytes, name: str = "model.toml", folder: StrPath = ".") -> None:
-        self._native = _native.Model(name, toml.encode() if isinstance(toml, str) else toml, folder)
-        self.name, self.turns = self._native.about()
-        self.warnings = self._native.warnings()
+        source = toml.encode() if isinstance(toml, str) else toml
+        self.__setstate__((name, source, Path(folder).absolute()))
         warn(self.warnings)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Checks the model in a file."""
         return cls(Path(path).read_bytes(), os.fspath(path), Path(path).parent)
+
+    def __getstate__(self) -> tuple[str, bytes, Path]:
+        return self._source
+
+    def __setstate__(self, source: tuple[str, bytes, Path]) -> None:
+        self._source, self._native = source, _native.Model(*source)
+        self.name, self.turns = self._native.about()
+        self.warnings = self._native.warnings()
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}>"
@@ -45,7 +52,7 @@ class Census(NamedTuple):
 
 
 class Globe:
-    """The state that turns change: new, or from a `save`. It shows as a map in a notebook.
+    """The state that turns change: new, or from a `save`. It pickles, and shows as a map.
 
     The seed is 0, or that of the save. `threads`, with 0 for one on each core, changes no result.
     """
@@ -54,6 +61,7 @@ class Globe:
         self, model: Model, seed: int | None = None, *, save: bytes | None = None, threads: int = 1
     ) -> None:
         self.model, self._native = model, _native.Globe(model._native, save, seed, threads)
+        self._threads = threads
 
     def run(
         self,
@@ -106,6 +114,13 @@ class Globe:
     def save(self) -> bytes:
         """The whole state."""
         return self._native.save()
+
+    def __getstate__(self) -> tuple[Model, bytes, int]:
+        return self.model, self.save(), self._threads
+
+    def __setstate__(self, state: tuple[Model, bytes, int]) -> None:
+        self.model, save, self._threads = state
+        self._native = _native.Globe(self.model._native, save, None, self._threads)
 
     def _repr_png_(self) -> bytes:
         return self.png()
