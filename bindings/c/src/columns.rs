@@ -63,33 +63,69 @@ extern "C" fn ordain_world_copy_numbers(
     })
 }
 
-macro_rules! column_of {
-    ($ty:ty, $handle:ident, $read:ident, $fill:ident) => {
-        #[unsafe(no_mangle)]
-        extern "C" fn $read(
-            world: Option<&mut World>,
-            field: Option<&CField>,
-            values: Out<*const $ty>,
-            count: Out<usize>,
-        ) -> Status {
-            lend(world, (values, count), |world| world.column(needed(field)?.$handle.clone()?))
-        }
-
-        #[unsafe(no_mangle)]
-        extern "C" fn $fill(
-            world: Option<&mut World>,
-            field: Option<&CField>,
-            values: Array<$ty>,
-            count: usize,
-        ) -> Status {
-            guard(|| needed(world)?.fill(needed(field)?.$handle.clone()?, values.get(count)?))
-        }
-    };
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_numbers(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    numbers: Out<*const f64>,
+    count: Out<usize>,
+) -> Status {
+    lend(world, (numbers, count), |world| world.column(needed(field)?.number.clone()?))
 }
 
-column_of!(f64, number, ordain_world_numbers, ordain_world_fill_numbers);
-column_of!(bool, bool, ordain_world_bools, ordain_world_fill_bools);
-column_of!(u32, member, ordain_world_members, ordain_world_fill_members);
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_bools(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    bools: Out<*const bool>,
+    count: Out<usize>,
+) -> Status {
+    lend(world, (bools, count), |world| world.column(needed(field)?.bool.clone()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_members(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    members: Out<*const u32>,
+    count: Out<usize>,
+) -> Status {
+    lend(world, (members, count), |world| world.column(needed(field)?.member.clone()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_fill_numbers(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    numbers: Array<f64>,
+    count: usize,
+) -> Status {
+    guard(|| needed(world)?.fill(needed(field)?.number.clone()?, numbers.get(count)?))
+}
+
+/// They are read as bytes, since another language's true need not be 1.
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_fill_bools(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    bools: Array<u8>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let bools: Vec<_> = bools.get(count)?.iter().map(|&byte| byte != 0).collect();
+        needed(world)?.fill(needed(field)?.bool.clone()?, &bools)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_fill_members(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    members: Array<u32>,
+    count: usize,
+) -> Status {
+    guard(|| needed(world)?.fill(needed(field)?.member.clone()?, members.get(count)?))
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_fill(

@@ -19,7 +19,7 @@ void test_columns(void) {
     CHECK(count == 0);
     OK(ordain_world_spawn_many(world, "Unit", 3));
     OK(ordain_world_fill_numbers(world, hp, (double[]){10, 20, 30}, 3));
-    OK(ordain_world_fill_bools(world, routed, (bool[]){false, false, true}, 3));
+    OK(ordain_world_fill_bools(world, routed, (const bool *)(uint8_t[]){0, 0, 255}, 3));
     OK(ordain_world_fill_members(world, job, (uint32_t[]){0, 0, 1}, 3));
     ordain_value titles[] = {ordain_text("a"), ordain_text("b"), ordain_text("c")};
     OK(ordain_world_fill(world, title, titles, 3));

@@ -40,6 +40,7 @@ def mod(tmp_path):
 
 
 def test_a_pickle_has_all_of_a_mod_and_nothing_else(mod):
+    (mod / "data").symlink_to((mod / "data").rename(mod / ".tables"))
     pickled = pickle.dumps(Rules.compile(GAME, mods=[mod]))
     shutil.rmtree(mod)
     rules = pickle.loads(pickled)

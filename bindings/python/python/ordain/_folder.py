@@ -1,6 +1,7 @@
 """The files of a game or a mod, kept so that a pickle needs no folder."""
 
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +19,14 @@ class Folder:
     @classmethod
     def read(cls, path: StrPath) -> Self:
         """Takes what the engine reads, and none of a notebook's other files."""
-        files = {}
-        for parent, folders, names in os.walk(path):
-            folders[:] = filter(_is_visible, folders)
-            for file in (Path(parent, name) for name in names if _is_visible(name)):
-                inner = file.relative_to(path)
-                if _is_read(inner) and file.is_file():
-                    files[inner.as_posix()] = file.read_bytes()
+        root = Path(path)
+        wanted = [
+            root / "ordain.toml",
+            *_below(root, ".ord"),
+            *(file for file in _below(root / "data", ".csv") if file.parent == root / "data"),
+            *_below(root / "locale", ".ftl"),
+        ]
+        files = {file.relative_to(root).as_posix(): file.read_bytes() for file in wanted}
         return cls(os.fspath(path), files)
 
     def place(self, cleanup: ExitStack) -> StrPath:
@@ -39,21 +41,18 @@ class Folder:
 
     def _is_unchanged(self) -> bool:
         try:
-            return Path(self.path, "ordain.toml").is_file() and self.read(self.path) == self
+            return self.read(self.path) == self
         except OSError:
             return False
 
 
+def _below(folder: Path, suffix: str) -> Iterator[Path]:
+    """As in the engine, `folder` may be a link, but links to folders inside it are not followed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = filter(_is_visible, folders)
+        files = (Path(parent, name) for name in names if _is_visible(name))
+        yield from (file for file in files if file.suffix.lower() == suffix and file.is_file())
+
+
 def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$"))
-
-
-def _is_read(file: Path) -> bool:
-    match file.suffix.lower():
-        case ".ord":
-            return True
-        case ".ftl":
-            return file.parts[0].lower() == "locale"
-        case ".csv":
-            return file.parent.as_posix().lower() == "data"
-    return file.as_posix().lower() == "ordain.toml"
