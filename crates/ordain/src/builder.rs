@@ -66,7 +66,18 @@ impl RulesBuilder {
     /// Takes the game from a folder: its `ordain.toml`, `**/*.ord`, `data/*.csv` and `locale`.
     #[cfg(feature = "fs")]
     pub fn folder(mut self, path: impl Into<std::path::PathBuf>) -> Self {
-        self.game.folder = Some(path.into());
+        self.game.folder = Some(crate::fs::Folder::on_disk(path.into()));
+        self
+    }
+
+    /// As [`folder`](Self::folder), from files that the host holds, such as those of an archive or a
+    /// download. Each has its path within the game. The manifest may be left out.
+    #[cfg(feature = "fs")]
+    pub fn files(
+        mut self,
+        files: impl IntoIterator<Item = (impl AsRef<std::path::Path>, impl Into<Vec<u8>>)>,
+    ) -> Self {
+        self.game.folder = Some(crate::fs::Folder::in_memory("".into(), files));
         self
     }
 

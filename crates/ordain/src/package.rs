@@ -34,7 +34,7 @@ pub struct Mod {
     #[cfg(feature = "fluent")]
     pub(crate) locales: Vec<(String, Source)>,
     #[cfg(feature = "fs")]
-    pub(crate) folder: Option<std::path::PathBuf>,
+    pub(crate) folder: Option<crate::fs::Folder>,
 }
 
 pub(crate) struct Dependency {
@@ -52,7 +52,17 @@ impl Mod {
     /// The mod in a folder, which is laid out as a game is.
     #[cfg(feature = "fs")]
     pub fn folder(path: impl Into<std::path::PathBuf>) -> Self {
-        Self { folder: Some(path.into()), ..Self::default() }
+        Self { folder: Some(crate::fs::Folder::on_disk(path.into())), ..Self::default() }
+    }
+
+    /// The mod in files that the host holds, as for [`RulesBuilder::files`](crate::RulesBuilder::files).
+    /// They include its manifest. Diagnostics show them as lying in `folder`.
+    #[cfg(feature = "fs")]
+    pub fn files(
+        folder: impl Into<std::path::PathBuf>,
+        files: impl IntoIterator<Item = (impl AsRef<std::path::Path>, impl Into<Vec<u8>>)>,
+    ) -> Self {
+        Self { folder: Some(crate::fs::Folder::in_memory(folder.into(), files)), ..Self::default() }
     }
 
     /// Needs another package, in versions written as for Cargo: `"1"`, `">=1.2, <3"` or `"*"`.

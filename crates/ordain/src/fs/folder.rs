@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::manifest::{self, Settings};
-use super::{io_error, read_text};
+use super::{Folder, io_error};
 use crate::rules::About;
 use crate::{Diagnostic, Limits, Mod, Source};
 
@@ -45,25 +43,32 @@ pub(crate) fn read_packages(
 }
 
 fn read_manifest(
-    folder: &Path,
+    files: &Folder,
     package: &mut Mod,
     is_game: bool,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Settings, Diagnostic> {
-    let what = if is_game { "game" } else { "mod" };
-    if !std::fs::metadata(folder).map_err(|error| io_error("read", folder, &error))?.is_dir() {
+    let (folder, what) = (&files.root, if is_game { "game" } else { "mod" });
+    if files.is_on_disk()
+        && !std::fs::metadata(folder).map_err(|error| io_error("read", folder, &error))?.is_dir()
+    {
         return Err(Diagnostic::error(
             "io",
             format!("`{}` is a file, but a {what} is a folder", folder.display()),
         )
         .with_hint(format!("name the folder that holds {MANIFEST}")));
     }
-    if !folder.join(MANIFEST).is_file() {
+    if !files.has(&folder.join(MANIFEST)) {
+        // A host that hands over the files cannot have named the wrong folder.
+        if is_game && !files.is_on_disk() {
+            return Ok(Settings::default());
+        }
         let message = format!("`{}` has no {MANIFEST}, so it is not a {what}", folder.display());
         return Err(Diagnostic::error("bad-manifest", message)
             .with_hint("add one with `name = \"…\"` and `version = \"1.0.0\"`, or start a game with `ordain new`"));
     }
-    let source = read_text(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")
+    let source = files
+        .read(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")
         .map_err(|error| diagnostics.push(error));
     Ok(source.map_or(Settings::default(), |source| {
         manifest::read(&source, package, is_game, diagnostics)
@@ -78,7 +83,7 @@ struct Used {
 }
 
 struct Reader<'a> {
-    folder: &'a Path,
+    folder: &'a Folder,
     package: &'a mut Mod,
     limits: ordain_check::Limits,
     used: &'a mut Used,
@@ -88,8 +93,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn texts(&mut self, folder: &Path, extension: &str) -> Vec<(PathBuf, Source)> {
         let mut texts = Vec::new();
-        for path in files(folder, extension, usize::MAX, self.diagnostics) {
-            match read_text(&path, self.limits.source, "source") {
+        for path in self.folder.files(folder, extension, usize::MAX, self.diagnostics) {
+            match self.folder.read(&path, self.limits.source, "source") {
                 // The checker reports rules that are too large together, so it need not have them all.
                 _ if self.used.text > 2 * self.limits.source => break,
                 Ok(source) => {
@@ -103,14 +108,14 @@ impl Reader<'_> {
     }
 
     fn rules(&mut self) {
-        let sources = self.texts(self.folder, "ord");
+        let sources = self.texts(&self.folder.root, "ord");
         self.package.sources.splice(0..0, sources.into_iter().map(|(_, source)| source));
     }
 
     /// A language is a file `locale/fr.ftl`, or a folder `locale/fr` of such files.
     #[cfg(feature = "fluent")]
     fn locales(&mut self) {
-        let folder = self.folder.join("locale");
+        let folder = self.folder.root.join("locale");
         for (path, source) in self.texts(&folder, "ftl") {
             let language = path
                 .strip_prefix(&folder)
@@ -122,9 +127,11 @@ impl Reader<'_> {
     }
 
     fn data(&mut self) {
-        let (data, limits) = (self.folder.join("data"), self.limits);
-        for path in files(&data, "csv", 1, self.diagnostics) {
-            let source = read_text(&path, limits.memory.saturating_sub(self.used.data), "memory");
+        let (folder, limits) = (self.folder, self.limits);
+        let data = folder.root.join("data");
+        for path in self.folder.files(&data, "csv", 1, self.diagnostics) {
+            let source =
+                self.folder.read(&path, limits.memory.saturating_sub(self.used.data), "memory");
             let source = source.map_err(|error| self.diagnostics.push(error)).ok();
             self.used.data += source.as_ref().map_or(0, |source| source.text().len() as u64);
             if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
@@ -141,7 +148,9 @@ impl Reader<'_> {
             self.package.tables.push((stem(&path), source));
         }
         // Without a word, a table that was never saved as CSV would just give an empty kind.
-        for path in UNREAD_TABLES.iter().flat_map(|other| files(&data, other, 1, &mut Vec::new())) {
+        for path in
+            UNREAD_TABLES.iter().flat_map(|other| folder.files(&data, other, 1, &mut Vec::new()))
+        {
             let name = stem(&path);
             if !self.package.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(&name)) {
                 let warning = Diagnostic::warning("unread-file", "only CSV files are read as data")
@@ -155,48 +164,4 @@ impl Reader<'_> {
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
-}
-
-/// The files with an extension, in the byte order of their relative paths. Hidden ones, and the lock
-/// files of office programs, are left out. Links to folders are not followed, as they could loop.
-fn files(
-    folder: &Path,
-    extension: &str,
-    depth: usize,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<PathBuf> {
-    let is_hidden = |name: &[u8]| name.starts_with(b".") || name.starts_with(b"~$");
-    let entries = WalkDir::new(folder).max_depth(depth).into_iter();
-    let mut files = Vec::new();
-    for entry in entries.filter_entry(|entry| {
-        entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes())
-    }) {
-        match entry {
-            Ok(entry)
-                if entry
-                    .path()
-                    .extension()
-                    .is_some_and(|found| found.eq_ignore_ascii_case(extension)) =>
-            {
-                if entry.path().is_file() {
-                    files.push(entry.into_path());
-                } else if !entry.path().is_dir() {
-                    diagnostics.push(io_error(
-                        "read",
-                        entry.path(),
-                        &std::io::Error::other("it is not a regular file"),
-                    ));
-                }
-            }
-            Err(error) if error.depth() > 0 || folder.exists() => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                diagnostics.push(io_error("read", &path, &error.into()));
-            }
-            _ => {}
-        }
-    }
-    files.sort_by_cached_key(|path| {
-        path.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
-    });
-    files
 }

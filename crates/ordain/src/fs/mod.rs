@@ -3,10 +3,12 @@
 mod atomic;
 mod folder;
 mod manifest;
+mod storage;
 
 pub(crate) use atomic::Pending;
 pub use atomic::write_file;
 pub(crate) use folder::read_packages;
+pub(crate) use storage::Folder;
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -35,18 +37,20 @@ pub(crate) fn read_bytes(path: &Path, most: u64, setting: &str) -> Result<Vec<u8
         }
         Ok((length.max(bytes.len() as u64) <= most).then_some(bytes))
     };
-    read().map_err(|error| io_error("read", path, &error))?.ok_or_else(|| {
-        let error =
-            Diagnostic::error("limit", format!("this file passes the limit of {most} bytes"))
-                .in_file(path.display().to_string());
-        if setting.is_empty() {
-            error
-        } else {
-            error.with_hint(format!(
-                "if this is meant, raise `{setting}` under [limits] in ordain.toml"
-            ))
-        }
-    })
+    read()
+        .map_err(|error| io_error("read", path, &error))?
+        .ok_or_else(|| too_long(path, most, setting))
+}
+
+fn too_long(path: &Path, most: u64, setting: &str) -> Diagnostic {
+    let error = Diagnostic::error("limit", format!("this file passes the limit of {most} bytes"))
+        .in_file(path.display().to_string());
+    if setting.is_empty() {
+        error
+    } else {
+        error
+            .with_hint(format!("if this is meant, raise `{setting}` under [limits] in ordain.toml"))
+    }
 }
 
 pub(crate) fn io_error(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {

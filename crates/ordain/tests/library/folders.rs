@@ -155,3 +155,34 @@ fn what_is_not_a_game_is_named() {
     fails(Rules::load(folder.path().join("inner")), "bad-manifest", "has no ordain.toml");
     fails(read_source(folder.path()), "io", "cannot read");
 }
+
+#[test]
+fn files_in_memory_read_as_a_folder_does() {
+    let files: [(&str, &[u8]); 7] = [
+        ("ordain.toml", b"name = 'held'\nversion = '1.0.0'\nticks = 3"),
+        ("b.ord", b"rule b { trail = trail + \"b\" }"),
+        ("./a/z.ORD", b"global trail: text\nkind K { n: key }\nrule a { trail = trail + \"a\" }"),
+        (".git/c.ord", b"?"),
+        ("data/K.csv", b"n\nS\xe3o"),
+        ("data/old/K.csv", b"?"),
+        ("notes.txt", b"?"),
+    ];
+    let rules = Rules::builder().files(files).build().unwrap();
+    assert_eq!((rules.name(), rules.ticks()), ("held", Some(3)));
+    let mut worlds = [&rules, &Rules::load(game(&files).path()).unwrap()]
+        .map(|rules| World::new(rules, 0).unwrap());
+    worlds.iter_mut().for_each(|world| advance(world, 1));
+    assert_eq!(eval(&worlds[0], "trail + find(K).n"), "abSão".into());
+    assert_eq!(worlds[0].hash(), worlds[1].hash());
+}
+
+#[test]
+fn in_memory_a_mod_needs_its_manifest_and_limits_hold() {
+    let game = || Rules::builder().files([("a.ord", "global x = 0")]);
+    let files = [("b.ord", "rule r { y = 1 }"), ("ordain.toml", "name = 'm'\nversion = '1.0.0'")];
+    let with_mod =
+        |count| game().with_mod(ordain::Mod::files("m", files.into_iter().take(count))).build();
+    fails(with_mod(1), "bad-manifest", "`m` has no ordain.toml");
+    fails(with_mod(2), "unknown-name", "b.ord:1:10");
+    fails(game().limits(Limits::defaults().source(11)).build(), "limit", "11 bytes");
+}
