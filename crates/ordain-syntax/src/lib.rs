@@ -25,5 +25,20 @@ pub use suggest::nearest;
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     const RESERVE: usize = 256 << 10;
     const GROWTH: usize = 4 << 20;
-    stacker::maybe_grow(RESERVE, GROWTH, level)
+    if !cfg!(target_family = "wasm") {
+        return stacker::maybe_grow(RESERVE, GROWTH, level);
+    }
+    LEVELS.set(LEVELS.get() + 1);
+    let result = stacker::maybe_grow(RESERVE, GROWTH, level);
+    LEVELS.set(LEVELS.get() - 1);
+    result
+}
+
+thread_local! {
+    static LEVELS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+}
+
+/// How many levels of [`with_stack`] are running on a stack that cannot grow. Only WebAssembly has one.
+pub fn fixed_stack_levels() -> Option<u32> {
+    cfg!(target_family = "wasm").then(|| LEVELS.get())
 }

@@ -6,7 +6,7 @@ use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Datum, Limit, NONE, random};
 use ordain_check::tree::Trigger;
 use ordain_check::{FieldId, KindId, Program};
-use ordain_syntax::{Span, with_stack};
+use ordain_syntax::{Span, fixed_stack_levels, with_stack};
 
 use super::{Runner, Stop};
 use crate::frame::Frame;
@@ -220,7 +220,12 @@ impl Runner<'_> {
         };
         self.observe_step(block, span);
         self.session.scratch.meter.charge_each(rows.len(), NOTING_STEPS)?;
-        if self.reacting.depth == engine.program.limits.reactions {
+        let Program { limits, reactions: declared, .. } = &engine.program;
+        // The checker bounds the depth of each reaction, but not that of a chain of them.
+        let overflows = |levels| {
+            reactions.iter().any(|&at| levels + declared[at].effect.depth > limits.depth())
+        };
+        if self.reacting.depth == limits.reactions || fixed_stack_levels().is_some_and(overflows) {
             return Err(Limit::Reactions.into());
         }
         rows.sort_by_key(|&(slot, _)| self.state.rank(kind, slot));
