@@ -158,6 +158,22 @@ impl Rules {
         self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
     }
 
+    /// Those of the [`field_names`](Self::field_names) that are stats.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Unit { hp: int; stat attack: number }")?;
+    /// assert!(rules.stat_names("Unit").eq(["attack"]));
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn stat_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let schema = self.schema();
+        let fields =
+            schema.kind_named(kind).into_iter().flat_map(|kind| schema.declared_fields(kind));
+        fields
+            .filter(|&field| schema[field].stat.is_some())
+            .map(|field| schema[field].name.as_str())
+    }
+
     /// The names of the derived fields of a kind, as declared; none if there is no such kind.
     ///
     /// ```
