@@ -36,9 +36,13 @@ export interface Limits {
   memory?: number;
   /** Bytes of one text, or elements of one list. */
   valueSize?: number;
+  /** Levels of reactions to what reactions do. */
+  reactions?: number;
 }
 
 export interface RulesOptions {
+  /** The files of each, with its manifest, by the folder that diagnostics show for it. */
+  mods?: Readonly<Record<string, Files>>;
   /** By the name of the `extern fn`. */
   functions?: Readonly<Record<string, HostFunction>>;
   /** Other values for each named `const`. */
@@ -51,6 +55,8 @@ export interface WorldOptions {
   seed?: number | bigint;
   /** Bytes from `World.save` to go on from. */
   save?: Uint8Array;
+  /** Lets the save load although it holds what the rules no longer declare. */
+  dropUnknown?: boolean;
   /** Starts with no entities, and without running `setup`. */
   empty?: boolean;
   /** Both give the same bits. `row` is the definition, and far slower. */
@@ -76,6 +82,8 @@ export interface Kind {
   name: string;
   /** The stored fields, as declared. */
   fields: string[];
+  /** Those of them that are stats. */
+  stats: string[];
   derived: string[];
 }
 
@@ -105,7 +113,16 @@ export interface Diagnostic {
 /** Its texts come from rules, so escape them before showing them. */
 export type Message =
   | { type: "log"; tick: number; text: string }
-  | { type: "emit"; tick: number; name: string; args: Value[] };
+  | { type: "emit"; tick: number; name: string; args: Value[] }
+  /** It has the `option` that was drawn, unless the host chooses or none was open. */
+  | {
+      type: "event";
+      tick: number;
+      name: string;
+      entity: Entity | null;
+      title: string;
+      option?: string;
+    };
 
 /** A part of a formula with its value, and the parts that it was computed from. */
 export interface Part {
@@ -119,6 +136,8 @@ export interface Part {
   /** The cause, in the part that faulted and in all above it. */
   fault?: string;
   parts: Part[];
+  /** For a stat, its base and its modifiers. Their changes, added in order, are exactly its value. */
+  lines: StatLine[];
   /** How many more parts there are. */
   omitted: number;
 }
@@ -126,4 +145,77 @@ export interface Part {
 export interface Explanation extends Part {
   /** The whole tree as plain text. */
   rendered: string;
+}
+
+export interface StatLine {
+  /** `limit` is what the stat's range and rounding take or give. */
+  term: "base" | "addition" | "percentage" | "factor" | "limit";
+  amount: number;
+  /** What it adds to the stat. */
+  change: number;
+  modifier?: string;
+  /** Who has the modifier, if that is another than the entity of the stat. */
+  holder?: Entity;
+  /** What attached it, such as "rule `mobilise`". */
+  source?: string;
+  ticksLeft?: number;
+  /** What the amount was computed from. */
+  parts: Part[];
+}
+
+/** An event that has happened to a claimed entity, and waits for `World.choose`. */
+export interface Choice {
+  event: string;
+  id: number;
+  entity: Entity | null;
+  title: string;
+  options: { name: string; text: string; isOpen: boolean; condition?: Explanation }[];
+}
+
+export interface Preview {
+  changes: Change[];
+  /** How many more changes there are. */
+  omitted: number;
+  messages: Message[];
+  faults: Diagnostic[];
+}
+
+export interface Change {
+  action: "set" | "spawn" | "destroy" | "attach" | "detach" | "fire" | "resolve";
+  /** Null for a global, or an event of the whole world. */
+  entity: Entity | null;
+  key: Value;
+  /** The field, the modifier or the event. */
+  name: string;
+  /** A link is the key of its target, or else its id. */
+  before: Value;
+  /** For a new entity, its fields. For a modifier or an event, the ticks until it ends or is due. */
+  after: Value;
+  /** As a line of English. */
+  rendered: string;
+}
+
+/** A change of a field that is being traced. */
+export interface Write {
+  tick: number;
+  /** Such as `Nation "France".money`. */
+  target: string;
+  before: Value;
+  after: Value;
+  /** What was running, such as "rule `taxes`". */
+  by: string;
+  file?: string;
+  line?: number;
+  /** As a line of English. */
+  rendered: string;
+}
+
+/** What a mod does to a declaration of an earlier package. */
+export interface Override {
+  package: string;
+  action: "overrides" | "disables" | "extends";
+  /** Such as "rule `taxes`". */
+  declaration: string;
+  /** The later mod that overrides or disables it again. */
+  lostTo?: string;
 }

@@ -110,13 +110,14 @@ pub fn choice(what: &str, name: &str, names: &[&str]) -> Result<usize> {
 }
 
 pub fn limits(value: &JsValue) -> Result<Limits> {
-    let names = ["nesting", "source", "work", "memory", "valueSize"];
-    let setters: [fn(Limits, u64) -> Limits; 5] = [
+    let names = ["nesting", "source", "work", "memory", "valueSize", "reactions"];
+    let setters: [fn(Limits, u64) -> Limits; 6] = [
         |limits, levels| limits.nesting(levels.try_into().unwrap_or(u32::MAX)),
         Limits::source,
         Limits::work,
         Limits::memory,
         Limits::value_size,
+        |limits, levels| limits.reactions(levels.try_into().unwrap_or(u32::MAX)),
     ];
     let mut limits = Limits::defaults();
     for (at, given) in options("the limits", value, names)?.iter().enumerate() {

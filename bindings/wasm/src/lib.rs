@@ -4,10 +4,12 @@
 //! a wrong value without a word.
 
 mod arguments;
+mod choices;
 mod entities;
 mod error;
 mod formula;
 mod host;
+mod inspect;
 mod output;
 mod rules;
 mod values;

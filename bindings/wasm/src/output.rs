@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use js_sys::{Array, Object};
-use ordain::{Diagnostic, Explanation, Message, Source};
+use ordain::{Diagnostic, Explanation, Fault, Message, Source, StatLine};
 use wasm_bindgen::JsValue;
 
 use crate::values::Kinds;
@@ -46,7 +46,20 @@ pub fn diagnostics<'a>(found: impl IntoIterator<Item = &'a Diagnostic>) -> JsVal
     }))
 }
 
-pub fn message(kinds: &Kinds, message: &Message) -> Option<JsValue> {
+pub fn faults(faults: &[Fault]) -> JsValue {
+    diagnostics(&faults.iter().map(Fault::diagnostic).collect::<Vec<_>>())
+}
+
+/// The name of a variant, as JSON spells it.
+pub fn variant(own: impl std::fmt::Debug) -> JsValue {
+    format!("{own:?}").to_lowercase().into()
+}
+
+pub fn messages(kinds: &Kinds, all: &[Message]) -> JsValue {
+    array(all.iter().filter_map(|one| message(kinds, one)))
+}
+
+fn message(kinds: &Kinds, message: &Message) -> Option<JsValue> {
     Some(match message {
         Message::Log { tick, text, .. } => {
             object([("type", "log".into()), ("tick", (*tick as f64).into()), ("text", text.into())])
@@ -56,6 +69,14 @@ pub fn message(kinds: &Kinds, message: &Message) -> Option<JsValue> {
             ("tick", (*tick as f64).into()),
             ("name", name.into()),
             ("args", kinds.export_all(args)),
+        ]),
+        Message::Event { tick, name, entity, title, option, .. } => object([
+            ("type", "event".into()),
+            ("tick", (*tick as f64).into()),
+            ("name", name.into()),
+            ("entity", kinds.export(&(*entity).into())),
+            ("title", title.into()),
+            ("option", option.as_ref().into()),
         ]),
         _ => return None,
     })
@@ -74,7 +95,21 @@ fn part(kinds: &Kinds, own: &Explanation, rendered: Option<String>) -> JsValue {
         ("holds", own.holds().into()),
         ("fault", own.fault().map(Diagnostic::message).into()),
         ("parts", array(own.parts().iter().map(|inner| part(kinds, inner, None)))),
+        ("lines", array(own.lines().iter().map(|line| stat_line(kinds, line)))),
         ("omitted", own.omitted().into()),
         ("rendered", rendered.into()),
+    ])
+}
+
+fn stat_line(kinds: &Kinds, line: &StatLine) -> JsValue {
+    object([
+        ("term", variant(line.term)),
+        ("amount", line.amount.into()),
+        ("change", line.change.into()),
+        ("modifier", line.modifier.as_ref().into()),
+        ("holder", line.holder.map(|holder| kinds.export(&holder.into())).into()),
+        ("source", line.source.as_ref().into()),
+        ("ticksLeft", line.ticks_left.map(|ticks| ticks as f64).into()),
+        ("parts", array(line.parts.iter().map(|inner| part(kinds, inner, None)))),
     ])
 }

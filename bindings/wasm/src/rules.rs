@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain::Source;
+use ordain::Mod;
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{bytes, entries, limits, mismatch, options};
@@ -74,6 +74,7 @@ impl Rules {
             object([
                 ("name", name.into()),
                 ("fields", array(self.inner.field_names(name))),
+                ("stats", array(self.inner.stat_names(name))),
                 ("derived", array(self.inner.derived_names(name))),
             ])
         }))
@@ -91,6 +92,45 @@ impl Rules {
         array(self.inner.names())
     }
 
+    /// The game and its mods, in load order.
+    #[wasm_bindgen(getter, unchecked_return_type = "{ name: string; version: string }[]")]
+    pub fn packages(&self) -> JsValue {
+        let all = self.inner.packages();
+        array(
+            all.map(|(name, version)| object([("name", name.into()), ("version", version.into())])),
+        )
+    }
+
+    /// All that mods override, disable and extend, in load order.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Override[]")]
+    pub fn overrides(&self) -> JsValue {
+        array(self.inner.overrides().into_iter().map(|own| {
+            object([
+                ("package", own.package.into()),
+                ("action", own.action.into()),
+                ("declaration", own.declaration.into()),
+                ("lostTo", own.lost_to.into()),
+            ])
+        }))
+    }
+
+    /// The languages that the game and its mods have Fluent files for.
+    #[wasm_bindgen(getter, unchecked_return_type = "string[]")]
+    pub fn languages(&self) -> JsValue {
+        array(self.inner.languages())
+    }
+
+    /// Runs each `test` of the rules. One has passed if it has no failures.
+    #[wasm_bindgen(js_name = runTests, unchecked_return_type = "{ name: string; failures: t.Diagnostic[] }[]")]
+    pub fn run_tests(&self) -> Result<JsValue> {
+        let outcomes = self.inner.tests().map(|name| {
+            let failures = ordain::World::builder(&self.inner).threads(1).test(name)?.failures;
+            let failures = diagnostics(failures.iter().map(|failure| &failure.diagnostic));
+            Ok(object([("name", name.into()), ("failures", failures)]))
+        });
+        Ok(array(outcomes.collect::<Result<Vec<_>>>()?))
+    }
+
     /// Each `extern fn` that was not supplied. A run that calls one throws.
     #[wasm_bindgen(getter, js_name = missingFunctions, unchecked_return_type = "string[]")]
     pub fn missing_functions(&self) -> JsValue {
@@ -105,27 +145,18 @@ impl Rules {
 
     /// The outer error is the caller's, and the inner one the game's.
     fn build(game: &JsValue, given: &JsValue) -> Result<std::result::Result<Self, ordain::Error>> {
-        let [functions, constants, bounds] =
-            options("the options", given, ["functions", "constants", "limits"])?;
+        let [mods, functions, constants, bounds] =
+            options("the options", given, ["mods", "functions", "constants", "limits"])?;
         let mut builder = ordain::Rules::builder();
         if let Some(text) = game.as_string() {
             builder = builder.source("rules.ord", text);
         } else if game.is_object() {
-            let mut files = files(game)?;
-            files.sort();
-            for (path, content) in files {
-                let text =
-                    || Source::decode(&path, &content).map(|source| source.text().to_owned());
-                if path.ends_with(".ord") {
-                    builder = builder.source(&path, text()?);
-                } else if let Some(kind) =
-                    path.strip_prefix("data/").and_then(|name| name.strip_suffix(".csv"))
-                {
-                    builder = builder.data(kind, text()?);
-                }
-            }
+            builder = builder.files(files(game)?);
         } else {
             return Err(mismatch("a game", "a string or an object of files", game));
+        }
+        for (folder, own) in entries("`mods`", &mods.unwrap_or_default())? {
+            builder = builder.with_mod(Mod::files(folder, files(&own)?));
         }
         if let Some(bounds) = bounds {
             builder = builder.limits(limits(&bounds)?);

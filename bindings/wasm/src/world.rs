@@ -1,13 +1,14 @@
 //! Making a world, running its rules and asking it questions.
 
 use std::cell::{Ref, RefCell, RefMut};
+use std::rc::Rc;
 
-use ordain::{Evaluator, Fault, Query, Source, Value};
+use ordain::{Evaluator, Query, Source, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{bytes, choice, flag, options, text, whole};
 use crate::error::{Result, Thrown, refusal};
-use crate::output::{self, array};
+use crate::output;
 use crate::rules::Rules;
 
 /// The entities and globals of one game, at one tick.
@@ -15,7 +16,7 @@ use crate::rules::Rules;
 pub struct World {
     pub(crate) rules: Rules,
     /// A host function may call back into the world that is running it.
-    inner: RefCell<ordain::World>,
+    pub(crate) inner: Rc<RefCell<ordain::World>>,
 }
 
 #[wasm_bindgen]
@@ -26,8 +27,8 @@ impl World {
         rules: &Rules,
         #[wasm_bindgen(unchecked_optional_param_type = "t.WorldOptions", js_name = options)] given: JsValue,
     ) -> Result<World> {
-        let [seed, evaluator, save, empty] =
-            options("the options", &given, ["seed", "evaluator", "save", "empty"])?;
+        let [seed, evaluator, save, drop_unknown, empty] =
+            options("the options", &given, ["seed", "evaluator", "save", "dropUnknown", "empty"])?;
         let mut builder = ordain::World::builder(&rules.inner).threads(1);
         if let Some(seed) = seed {
             builder = builder.seed(whole("`seed`", &seed)?);
@@ -35,6 +36,9 @@ impl World {
         if let Some(name) = evaluator {
             let at = choice("evaluator", &text("`evaluator`", &name)?, &["batch", "row"])?;
             builder = builder.evaluator([Evaluator::Batch, Evaluator::Row][at]);
+        }
+        if drop_unknown.map_or(Ok(false), |drops| flag("`dropUnknown`", &drops))? {
+            builder = builder.drop_unknown();
         }
         let world = match (save, empty.map_or(Ok(false), |empty| flag("`empty`", &empty))?) {
             (Some(_), true) => {
@@ -44,13 +48,19 @@ impl World {
             (None, true) => builder.empty(),
             (None, false) => builder.start(),
         };
-        Ok(Self { rules: rules.clone(), inner: world?.into() })
+        Ok(Self::of(rules, world?))
     }
 
     /// How many ticks have run.
     #[wasm_bindgen(getter)]
     pub fn ticks(&self) -> Result<f64> {
         Ok(self.read()?.ticks() as f64)
+    }
+
+    /// What the option `dropUnknown` left out of its save.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
+    pub fn warnings(&self) -> Result<JsValue> {
+        Ok(output::diagnostics(self.read()?.warnings()))
     }
 
     /// Runs one tick, or `count`. Faults do not stop it, but a limit does.
@@ -82,10 +92,13 @@ impl World {
     pub fn apply(
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] script: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
     ) -> Result<JsValue> {
-        let script = self.script(&script)?;
+        let source = Source::new("script", text("a script", &script)?);
+        let (script, inputs) =
+            self.compile(&inputs, |rules, inputs| rules.script_with(&source, inputs))?;
         let warnings = script.warnings(&*self.read()?);
-        self.write()?.apply(&script)?;
+        self.write()?.apply_with(&script, &inputs)?;
         Ok(output::diagnostics(&warnings))
     }
 
@@ -137,20 +150,19 @@ impl World {
     /// Takes what rules have logged and emitted, in order. Until then it counts toward the memory limit.
     #[wasm_bindgen(js_name = takeMessages, unchecked_return_type = "t.Message[]")]
     pub fn take_messages(&self) -> Result<JsValue> {
-        let messages = self.write()?.take_messages();
-        Ok(array(messages.iter().filter_map(|one| output::message(self.rules.values(), one))))
+        Ok(output::messages(self.rules.values(), &self.write()?.take_messages()))
     }
 
     /// A warning for each statement that has faulted, as by a division by zero.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
     pub fn faults(&self) -> Result<JsValue> {
-        Ok(faults(self.read()?.faults()))
+        Ok(output::faults(self.read()?.faults()))
     }
 
     /// Takes the faults, so that counting starts again.
     #[wasm_bindgen(js_name = takeFaults, unchecked_return_type = "t.Diagnostic[]")]
     pub fn take_faults(&self) -> Result<JsValue> {
-        Ok(faults(&self.write()?.take_faults()))
+        Ok(output::faults(&self.write()?.take_faults()))
     }
 
     /// A digest of the whole state, as 32 hex digits. It is the same on every platform.
@@ -166,11 +178,15 @@ impl World {
     /// A cheap copy. Nothing that happens to it reaches the original.
     #[wasm_bindgen(js_name = clone)]
     pub fn copy(&self) -> Result<World> {
-        Ok(Self { rules: self.rules.clone(), inner: self.read()?.clone().into() })
+        Ok(Self::of(&self.rules, self.read()?.clone()))
     }
 }
 
 impl World {
+    pub(crate) fn of(rules: &Rules, world: ordain::World) -> Self {
+        Self { rules: rules.clone(), inner: Rc::new(world.into()) }
+    }
+
     pub(crate) fn read(&self) -> Result<Ref<'_, ordain::World>> {
         self.inner.try_borrow().map_err(|_| busy())
     }
@@ -179,21 +195,22 @@ impl World {
         self.inner.try_borrow_mut().map_err(|_| busy())
     }
 
-    pub(crate) fn script(&self, script: &JsValue) -> Result<ordain::Script> {
-        Ok(self.rules.inner.script(&Source::new("script", text("a script", script)?))?)
-    }
-
     fn query(&self, formula: &JsValue, inputs: &JsValue) -> Result<(Query, Vec<Value>)> {
         let source = Source::new("formula", text("a formula", formula)?);
+        self.compile(inputs, |rules, inputs| rules.query_with(&source, inputs))
+    }
+
+    /// The inputs are their own examples.
+    fn compile<T>(
+        &self,
+        inputs: &JsValue,
+        check: impl FnOnce(&ordain::Rules, &[(&str, &Value)]) -> std::result::Result<T, ordain::Error>,
+    ) -> Result<(T, Vec<Value>)> {
         let inputs = self.rules.values().import_named("the inputs", inputs)?;
         let examples: Vec<_> = inputs.iter().map(|(name, value)| (name.as_str(), value)).collect();
-        let query = self.rules.inner.query_with(&source, &examples)?;
-        Ok((query, inputs.into_iter().map(|(_, value)| value).collect()))
+        let code = check(&self.rules.inner, &examples)?;
+        Ok((code, inputs.into_iter().map(|(_, value)| value).collect()))
     }
-}
-
-fn faults(faults: &[Fault]) -> JsValue {
-    output::diagnostics(&faults.iter().map(Fault::diagnostic).collect::<Vec<_>>())
 }
 
 fn busy() -> Thrown {

@@ -68,6 +68,19 @@ export function deepest(game) {
   return depth;
 }
 
+/** Reactions that feed themselves, from the depth of a long chain of effects. */
+export const chains = [0, 1, 35].flatMap((depth) =>
+  [0, 70].map(
+    (calls) => `${COMMON}rule r { e0() }
+      on A.n changed { ${nested("me { ", "n += 1", "}", depth)} }
+      ${chain(
+        calls,
+        (own, next) => `effect e${own}() { B { e${next}() } }`,
+        (own) => `effect e${own}() { every A { n += 1 } }`,
+      )}`,
+  ),
+);
+
 export const greedy = Object.entries({
   "doubling spawns": "rule r { repeat 60 { A { spawn A {} } } }",
   "doubling text": "rule r { repeat 60 { t = t + t } }",

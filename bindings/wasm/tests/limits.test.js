@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { check, Rules, World } from "ordain";
-import { deep, deepest, greedy } from "./hostile.js";
+import { chains, deep, deepest, greedy } from "./hostile.js";
 
 const limits = { nesting: 1000 };
 
@@ -25,3 +25,20 @@ for (const [name, game] of greedy) {
     world.free();
   });
 }
+
+test("a chain of reactions is stopped before the stack is", () => {
+  for (const game of chains) {
+    const world = new World(new Rules(game, { limits: { reactions: 1000 } }));
+    assert.throws(() => world.tick(), { code: "limit", message: /reactions/ });
+  }
+});
+
+test("plain reactions go as deep as the default limit allows", () => {
+  const world = new World(
+    new Rules(`kind A { n: int }
+    setup { spawn A {} }
+    on A.n changed { if n < 32 { n += 1 } }`),
+  );
+  world.apply("A { n = 1 }");
+  assert.equal(world.evaluate("sum(A, n)"), 32);
+});

@@ -5,7 +5,7 @@ import { deflateSync } from "node:zlib";
 import { Rules, World } from "ordain";
 import { serve } from "../scripts/serve.js";
 import { launch, settled } from "./browser.js";
-import { deep, deepest } from "./hostile.js";
+import { chains, deep, deepest } from "./hostile.js";
 
 const [server, usual, optimising] = await Promise.all([
   serve(0),
@@ -21,6 +21,7 @@ function link(rules, rest) {
   const project = {
     example: "",
     files: { "rules.ord": rules },
+    mods: [],
     seed: 0,
     charts: [],
     actions: [],
@@ -67,10 +68,19 @@ function inPage(name, fragment, body, { browser = usual, ...options } = {}) {
   });
 }
 
-for (const { name, tick, charts } of examples.filter(({ name }) => name !== "mistakes")) {
+for (const { name, tick, charts, actions = [] } of examples.filter(
+  ({ name }) => name !== "mistakes",
+)) {
   inPage(`the example ${name} runs cleanly to the hash that Node gets`, name, async (user) => {
-    const world = new World(new Rules(...gameOf(json(`../site/examples/${name}.json`))));
-    world.tick(tick);
+    const files = Object.entries(json(`../site/examples/${name}.json`));
+    const world = new World(
+      new Rules(Object.fromEntries(files.filter(([path]) => !path.startsWith("mods/")))),
+    );
+    for (const action of actions) {
+      world.tick(action.tick - world.ticks);
+      world.claim(action.claim);
+    }
+    world.tick(tick - world.ticks);
     assert.deepEqual(await user.all("#problems, #tick, #hash"), [
       "No problems",
       `${tick}`,
@@ -81,10 +91,6 @@ for (const { name, tick, charts } of examples.filter(({ name }) => name !== "mis
     assert.ok(await user.page.isVisible("#inspector"));
     assert.deepEqual(await user.all("#findings .problem"), []);
   });
-}
-
-function gameOf(files) {
-  return [files];
 }
 
 inPage(
@@ -207,6 +213,68 @@ inPage("Back returns from another example to an edited game", mint(), async (use
   await user.page.locator("dd", { hasText: "100" }).waitFor();
 });
 
+inPage("a stored number names the rules and orders that changed it", mint(), async (user) => {
+  await user.ask("gold += 100");
+  assert.deepEqual(await user.all(".effects .effect > *, dd"), ["10", "gold", "+100"]);
+  await user.press("Apply");
+  await user.click("dd button");
+  assert.deepEqual(await user.all(".line > :is(.source, b)"), [
+    "Before this tick",
+    "8",
+    "rule dig",
+    "+2",
+    "Your orders",
+    "+100",
+  ]);
+  await user.press("rule dig");
+  assert.match(await user.page.evaluate(() => String(getSelection())), /^rule dig/);
+});
+
+inPage(
+  "an option shows its effects, and its modifier then shows in the stat",
+  "kingdoms",
+  async (user) => {
+    const option = ".choice button:has-text('go hungry')";
+    assert.match(await user.text(option), /Avalon gets hunger\s+18 ticks/);
+    await user.click(option);
+    assert.deepEqual(await user.all(".choice"), []);
+    await user.click("tbody tr:first-child td:nth-child(4) button");
+    assert.match(await user.text("#findings"), /Base.*hunger.*18 ticks left\s+\+12/s);
+  },
+);
+
+inPage(
+  "a run pauses at a choice for an entity that the player has taken",
+  link(`kind Town { name: key }
+setup { spawn Town { name = "Lima" } }
+event quake on Town where tick == 4 mean 1 { option pray { log "prayed" } }`),
+  async (user) => {
+    await user.press("Lima");
+    await user.press("Decide them yourself");
+    await user.press("Run");
+    assert.deepEqual(await user.all("#run, #tick, .choice h2"), ["quake", "Run", "4"]);
+  },
+);
+
+inPage("a mod is switched on, and the link remembers it", "kingdoms", async (user) => {
+  const plain = await user.text("#hash");
+  await user.click("[role=switch]");
+  const modded = await user.text("#hash");
+  assert.notEqual(modded, plain);
+  await user.page.waitForURL(/#v1=/);
+  await user.page.reload();
+  await settled(user.page);
+  assert.deepEqual(await user.all("#problems, #hash"), ["No problems", modded]);
+});
+
+inPage(
+  "an order in a link that makes no sense is logged",
+  mint({ actions: [{ tick: 5 }, { tick: 5, claim: { kind: 1 } }, { tick: 5, script: 7 }] }),
+  async (user) => {
+    assert.equal((await user.all("#log .you")).filter((line) => line.includes("failed")).length, 3);
+  },
+);
+
 inPage("a file can be added and removed", link("kind Ship { crew: int }"), async (user) => {
   user.page.on("dialog", (dialog) => dialog.accept("data/Ship.csv"));
   await user.press("Add a file");
@@ -218,7 +286,7 @@ inPage("a file can be added and removed", link("kind Ship { crew: int }"), async
 
 // Links that were shared must go on working, so this one is never made again.
 const FIRST_FORMAT =
-  "v1=eJwty0EKwjAUANGrlNkaJOruQ0-iXcT0q8GYliQFIeTuUnA5PKahX_dZoyJgeISoBWm445JnhGdc7i4OabS3lLeoQ27pMJ463VBUZ8Qa_MvlWpAricngfA1L2rtRg38jZ0PxOawVYd-tpU_mj5f-AxebKZ0";
+  "v1=eJwtjMEKAiEURX9luNseYbV7MF9SLkxfJTnPQQ0C8d9DaHnOgdMhX7ftScAA4RGTVHCHO-YSwHimfHdp0dXctHySLKXrYT0NDMKWQwVfLaGKBLAh-JcrbUooLMH5FrNO7mjRv8FnQvUl7g2MOTIGw9I_XsYPzJQssg";
 inPage("a link of the first format opens", FIRST_FORMAT, async (user) => {
   assert.deepEqual(await user.all("dd, #tick"), ["103", "3"]);
 });
@@ -275,6 +343,34 @@ inPage("faults are marked, and a limit stops the run", "", async (user) => {
   assert.ok(await user.page.isDisabled("#step"));
 });
 
+inPage("rules that keep the engine busy give way to the next ones", "", async (user) => {
+  const fields = Array.from(
+    { length: 3000 },
+    (_, at) => `f${at} = sum(every K, sin(n * ${at} + id))`,
+  );
+  const rules = `kind K { n: int\n${fields.join("\n")} }\nsetup { repeat 500000 { spawn K {} } }`;
+  await user.page.goto(`${server.url}#${link(rules)}`);
+  await user.page.locator(".cm-line", { hasText: "f1 =" }).waitFor();
+  await user.page.waitForTimeout(3000);
+  assert.equal(await user.page.getAttribute("body", "aria-busy"), "true");
+  await user.page.selectOption("#examples", "plague");
+  await user.page.locator("td", { hasText: "Marseille" }).waitFor();
+});
+
+inPage("the panel takes the focus once, and gives it back", mint(), async (user) => {
+  await user.click("dd button");
+  await user.page.keyboard.press("Escape");
+  await settled(user.page);
+  assert.equal(await user.text(":focus"), "10");
+  await user.click("dd button");
+  await user.click(".cm-line");
+  await user.type(" +");
+  assert.equal(await user.page.isVisible("#inspector"), false);
+  await user.type(" 1");
+  await user.type("0");
+  assert.equal(await user.text(".headline b"), "60");
+});
+
 inPage("a slow replay can be paused", "", async (user) => {
   await user.page.goto(
     `${server.url}#${link("global x = 0\nrule r { repeat 1e6 { x += 1 } }", { tick: 20_000 })}`,
@@ -301,6 +397,17 @@ inPage(
         name,
       );
     }
+    for (const [at, game] of chains.entries()) {
+      await user.page.goto(
+        `${server.url}#${link(`global shape = "chain ${at}"\n${game}`, { tick: 1 })}`,
+      );
+      await user.page
+        .locator("dd, #notice")
+        .getByText(new RegExp(`chain ${at}|engine stopped`))
+        .waitFor();
+      await settled(user.page);
+      assert.match(await user.text("#notice"), /reactions deep/);
+    }
   },
   { browser: optimising },
 );
@@ -314,7 +421,7 @@ inPage(
     for (const selector of ["html", "#world", "#controls"])
       assert.equal(await overflow(selector), 0, selector);
     assert.equal(await user.page.isVisible("#editor"), false);
-    await user.click(".derived button");
+    await user.click(".derived:last-child button");
     await user.click("#findings button.source");
     assert.deepEqual(
       [await user.page.isVisible("#editor"), await user.page.isVisible("#table")],

@@ -20,6 +20,7 @@ test("rules list what they declare", () => {
   assert.deepEqual(rules.kinds[0], {
     name: "Nation",
     fields: ["name", "money"],
+    stats: [],
     derived: ["people"],
   });
   assert.deepEqual(rules.globals, ["year"]);

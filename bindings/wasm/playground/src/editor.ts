@@ -7,10 +7,11 @@ import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
-import type { Diagnostic, Span } from "ordain";
+import type { Diagnostic } from "ordain";
 import { button, byId, el, patch, prose, toast } from "./dom.ts";
 import { counted } from "./format.ts";
 import { colours, completions, ordain } from "./language.ts";
+import type { Place } from "./worker/inspect.ts";
 
 const MOST_PROBLEMS_LISTED = 100;
 
@@ -39,15 +40,15 @@ export class Editor {
     this.open(Object.keys(files)[0] ?? "");
   }
 
-  /** Selects a stretch of a file, and gives whether there is such a file. */
-  reveal({ file, from, to }: Span): boolean {
-    if (!this.states.has(file)) return false;
-    this.open(file);
+  reveal(place: Place): void {
+    if (!this.states.has(place.file)) return;
+    this.open(place.file);
+    const { doc } = this.view.state;
+    const { from, to } = "line" in place ? doc.line(Math.min(place.line, doc.lines)) : place;
     const [anchor, head] = [this.within(from), this.within(to)];
     const effects = EditorView.scrollIntoView(anchor, { y: "center" });
     this.view.dispatch({ selection: { anchor, head }, effects });
     this.view.focus();
-    return true;
   }
 
   show(problems: Diagnostic[]): void {
@@ -104,6 +105,9 @@ export class Editor {
     if (state !== this.view.state) this.view.setState(state);
     this.mark();
     this.drawTabs();
+    byId("files")
+      .querySelector("[aria-pressed=true]")
+      ?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   private within(offset: number): number {
@@ -151,7 +155,9 @@ export class Editor {
   }
 
   private addFile(): void {
-    const path = prompt("Name of the new file, such as war.ord or data/Town.csv")?.trim();
+    const path = prompt(
+      "Name of the new file, such as war.ord, data/Town.csv or mods/mine/ordain.toml",
+    )?.trim();
     if (!path) return;
     if (!/\.(ord|csv|toml|ftl)$/i.test(path)) {
       toast("A file's name ends in .ord for rules, .csv for data, or .toml for a manifest.");

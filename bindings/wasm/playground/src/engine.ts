@@ -11,10 +11,12 @@ export interface Request {
   args: unknown[];
 }
 
-export type Reply = { result: unknown } | { failure: string };
+export type Reply = "ready" | { result: unknown } | { failure: string };
 
 export class Engine {
   private worker?: Worker;
+  /** Whether the worker has loaded its module. */
+  private isReady = false;
   /** The worker answers in order. */
   private waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
 
@@ -28,11 +30,17 @@ export class Engine {
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
+  /** Ends the worker in the midst of whatever it is doing, unless that is to load. */
+  abandon(): void {
+    if (this.isReady) this.fail("it was abandoned");
+  }
+
   private start(): Worker {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onerror = () => this.fail("its code could not be loaded");
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-      if ("failure" in data) this.fail(data.failure);
+      if (data === "ready") this.isReady = true;
+      else if ("failure" in data) this.fail(data.failure);
       else this.waiting.shift()?.resolve(data.result as never);
     };
     return worker;
@@ -41,6 +49,7 @@ export class Engine {
   private fail(cause: string): void {
     this.worker?.terminate();
     this.worker = undefined;
+    this.isReady = false;
     for (const { reject } of this.waiting.splice(0)) reject(new Error(cause));
   }
 }

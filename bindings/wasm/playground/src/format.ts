@@ -12,6 +12,10 @@ export function rounded(number: number): string {
   return (size >= 10_000 ? whole : size >= 1 ? places : digits).format(number + 0);
 }
 
+export function signed(number: number): string {
+  return (number > 0 ? "+" : "") + rounded(number);
+}
+
 /** For the axis of a chart. */
 export function short(number: number): string {
   return isExtreme(Math.abs(number)) ? number.toExponential(1) : compact.format(number + 0);

@@ -1,35 +1,45 @@
 // The panel that explains a number, or says what a line from the console would do.
 
-import type { Span } from "ordain";
-import { button, byId, el, patch } from "./dom.ts";
+import { effect } from "./choices.ts";
+import { button, byId, el, patch, prose } from "./dom.ts";
 import { describe } from "./editor.ts";
 import { rounded } from "./format.ts";
-import type { Branch, Findings } from "./worker/inspect.ts";
+import type { Order } from "./project.ts";
+import type { Branch, Findings, Place, Subject } from "./worker/inspect.ts";
 import type { Cell } from "./worker/table.ts";
 
 /** Deeper parts begin folded. */
 const OPEN_LEVELS = 2;
 
 export interface Commands {
-  reveal(span: Span): void;
+  reveal(place: Place): void;
   chart(formula: string): void;
-  apply(script: string): void;
+  give(order: Order): void;
 }
 
 export class Inspector {
+  private subject?: Subject;
   private findings?: Findings;
+  private opener: Element | null = null;
   /** The paths of the branches that the reader has folded or unfolded. */
   private readonly toggled = new Set<string>();
 
   constructor(private readonly commands: Commands) {}
 
-  draw(findings: Findings | undefined): void {
-    const isNew = findings?.title !== this.findings?.title;
-    if (isNew) this.toggled.clear();
+  /** The panel takes the focus only for a new subject, never while the rules are being typed. */
+  draw(subject: Subject | undefined, findings: Findings | undefined): void {
+    const isNew = subject !== this.subject && (!subject || !!findings);
+    if (isNew) {
+      this.toggled.clear();
+      this.subject = subject;
+      if (!byId("inspector").contains(document.activeElement)) this.opener = document.activeElement;
+      else if (!subject && this.opener instanceof HTMLElement)
+        this.opener.focus({ preventScroll: true });
+    }
     this.findings = findings;
     byId("inspector").hidden = !findings;
     if (!findings) return;
-    const { title, value, parts = [], before, chart, script, errors = [] } = findings;
+    const { title, value, note, parts = [], chart, effects = [], offer, errors = [] } = findings;
     const act = (label: string, onclick: () => void) =>
       button({ className: "action", onclick }, label);
     patch(byId("subject"), title);
@@ -43,18 +53,12 @@ export class Inspector {
           chart !== undefined && act("Chart it", () => this.commands.chart(chart)),
         ),
       parts.length > 0 && this.branches(parts, 0, []),
-      before &&
-        el(
-          "p",
-          { className: "note" },
-          "A stored value. Before this tick it was ",
-          figure(before),
-          ".",
-        ),
+      note && el("p", { className: "note" }, ...prose(note)),
+      effects.length > 0 && el("div", { className: "effects" }, ...effects.map(effect)),
       ...errors.map((error) =>
         el("p", { className: `problem ${error.severity}` }, ...describe(error)),
       ),
-      script !== undefined && act("Apply", () => this.commands.apply(script)),
+      offer && act(offer.label, () => this.commands.give(offer.order)),
     );
     if (isNew) byId("inspector").focus({ preventScroll: true });
   }
@@ -70,18 +74,19 @@ export class Inspector {
   }
 
   private branch(part: Branch, path: number[]): HTMLElement {
-    const { text, span, role, value, holds, fault, parts, omitted } = part;
+    const { text, note, place, role = "", value, holds, fault, parts, omitted = 0 } = part;
     const key = path.join();
-    const isOpen = (path.length <= OPEN_LEVELS && role !== "element") !== this.toggled.has(key);
+    const isOpen =
+      (path.length <= OPEN_LEVELS && role !== "element" && !!place) !== this.toggled.has(key);
     const toggle = () => {
       if (!this.toggled.delete(key)) this.toggled.add(key);
-      this.draw(this.findings);
+      this.draw(this.subject, this.findings);
     };
     const hasParts = parts.length > 0;
     const source = {
       className: "source",
       title: "Show in the rules",
-      onclick: () => this.commands.reveal(span),
+      onclick: () => place && this.commands.reveal(place),
     };
     const isElement = role === "element";
     const [only] = isElement && parts.length === 1 ? parts : [];
@@ -97,8 +102,10 @@ export class Inspector {
             onclick: toggle,
           })
         : el("span", { className: "fold" }),
-      isElement ? el("span", { className: "source" }, value?.text ?? text) : button(source, text),
-      role.startsWith("not-") && el("small", {}, role.replace("-", " ")),
+      isElement || !place
+        ? el("span", { className: "source" }, (isElement && value?.text) || text)
+        : button(source, text),
+      note && el("small", {}, note),
       holds === undefined ? result && figure(result) : el("b", {}, holds ? "✓ yes" : "✗ no"),
       fault !== undefined &&
         !parts.some((inner) => inner.fault) &&

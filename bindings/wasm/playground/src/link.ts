@@ -29,14 +29,14 @@ export async function decode(fragment: string): Promise<Project> {
   if (!fragment.startsWith(PREFIX)) throw new Error("it is not of a form that this page knows");
   const stored = await inflate(fragment.slice(PREFIX.length)).catch(() => undefined);
   if (!isStored(stored)) throw new Error("it is damaged or was cut short");
-  const { example, seed, charts, actions, tick } = stored;
+  const { example, mods, seed, charts, actions, tick } = stored;
   const original = Object.values(stored.files).includes(null) ? await fetchFiles(example) : {};
   const files = Object.entries(stored.files).map(([path, text]) => {
     const found = text ?? original[path];
     if (typeof found !== "string") throw new Error(`the example no longer has ${path}`);
     return [path, found];
   });
-  return { example, files: Object.fromEntries(files), seed, charts, actions, tick };
+  return { example, files: Object.fromEntries(files), mods, seed, charts, actions, tick };
 }
 
 async function inflate(text: string): Promise<unknown> {
@@ -58,7 +58,7 @@ async function inflate(text: string): Promise<unknown> {
 type Stored = Omit<Project, "files"> & { files: Record<string, string | null> };
 
 function isStored(value: unknown): value is Stored {
-  const { example, files, seed, charts, actions, tick } = Object(value);
+  const { example, files, mods, seed, charts, actions, tick } = Object(value);
   const isText = (text: unknown) => typeof text === "string";
   const isCount = (count: number, most: number) =>
     Number.isInteger(count) && count >= 0 && count <= most;
@@ -71,10 +71,13 @@ function isStored(value: unknown): value is Stored {
     texts.every((text) => text === null || isText(text)) &&
     isCount(seed, Number.MAX_SAFE_INTEGER) &&
     isCount(tick, MOST_TICKS) &&
+    Array.isArray(mods) &&
+    mods.every(isText) &&
     Array.isArray(charts) &&
     charts.length <= MOST_CHARTS &&
     charts.every(isText) &&
     Array.isArray(actions) &&
-    actions.every((action) => isCount(action?.tick, tick) && isText(action.script))
+    // The engine checks the rest of an order, and one that it refuses is logged.
+    actions.every((action) => isCount(action?.tick, tick))
   );
 }

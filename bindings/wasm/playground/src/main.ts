@@ -2,13 +2,22 @@
 
 import catalogue from "../examples/index.json";
 import { Charts } from "./charts.ts";
-import { byId, el, fill, patch, prose, toast } from "./dom.ts";
+import { drawChoices } from "./choices.ts";
+import { button, byId, el, fill, patch, prose, toast } from "./dom.ts";
 import { Editor } from "./editor.ts";
 import { rounded } from "./format.ts";
 import { Inspector } from "./inspector.ts";
 import { decode, encode } from "./link.ts";
 import { Player } from "./player.ts";
-import { type Example, fetchFiles, MOST_CHARTS, MOST_TICKS, type Project } from "./project.ts";
+import {
+  type Example,
+  fetchFiles,
+  MOST_CHARTS,
+  MOST_TICKS,
+  type Order,
+  type Project,
+  packagesOf,
+} from "./project.ts";
 import { drawTables } from "./tables.ts";
 
 const TYPING_MILLISECONDS = 250;
@@ -26,7 +35,7 @@ let typing: ReturnType<typeof setTimeout> | undefined;
 let visits = 0;
 
 const player = new Player(
-  { example: "", files: {}, seed: 0, charts: [], actions: [], tick: 0 },
+  { example: "", files: {}, mods: [], seed: 0, charts: [], actions: [], tick: 0 },
   draw,
 );
 
@@ -41,10 +50,10 @@ const charts = new Charts((formula) =>
 );
 
 const inspector = new Inspector({
-  reveal(span) {
-    if (span.file === "formula") return;
+  reveal(place) {
+    if (place.file === "formula") return;
     showPane("rules");
-    editor.reveal(span);
+    editor.reveal(place);
   },
   chart(formula) {
     const all = new Set([...player.project.charts, formula]);
@@ -54,12 +63,16 @@ const inspector = new Inspector({
     change({ charts: [...all] });
     byId("charts").scrollIntoView({ block: "nearest" });
   },
-  apply(script) {
-    player.act({ script });
+  give(order) {
     player.look({ subject: undefined });
-    remember();
+    give(order);
   },
 });
+
+function give(order: Order): void {
+  player.act(order);
+  remember();
+}
 
 function change(part: Partial<Project>): void {
   clearTimeout(typing);
@@ -82,8 +95,16 @@ async function remember(): Promise<boolean> {
   }
 }
 
-async function fromExample({ name, charts, tick }: Example): Promise<Project> {
-  return { example: name, files: await fetchFiles(name), seed: 0, charts, actions: [], tick };
+async function fromExample({ name, charts, actions = [], tick }: Example): Promise<Project> {
+  return {
+    example: name,
+    files: await fetchFiles(name),
+    mods: [],
+    seed: 0,
+    charts,
+    actions: [...actions],
+    tick,
+  };
 }
 
 async function visit(): Promise<void> {
@@ -136,9 +157,24 @@ function draw(): void {
   editor.names = player.names;
   if (typing === undefined)
     editor.show([...player.problems, ...((isCompiled && snapshot?.problems) || [])]);
+  drawMods();
+  drawChoices(snapshot, give);
   charts.draw(snapshot?.charts ?? []);
   drawTables(snapshot, player.view, (change) => player.look(change));
-  inspector.draw(player.view.subject && snapshot?.findings);
+  // It would cover the list of errors.
+  const { subject } = player.view;
+  inspector.draw(subject, subject && isCompiled ? snapshot?.findings : undefined);
+}
+
+function drawMods(): void {
+  const { files, mods: chosen } = player.project;
+  const switches = packagesOf(files).mods.map(({ name }) => {
+    const isOn = chosen.includes(name);
+    const onclick = () =>
+      change({ mods: isOn ? chosen.filter((own) => own !== name) : [...chosen, name] });
+    return button({ role: "switch", ariaChecked: `${isOn}`, onclick }, `Mod: ${name}`);
+  });
+  patch(byId("mods"), ...switches);
 }
 
 function notice(): string {
@@ -177,7 +213,9 @@ byId("run").onclick = () => (byId("run").ariaPressed === "true" ? player.pause()
 byId("step").onclick = () => player.step();
 byId("reset").onclick = () => {
   player.pause();
-  change({ tick: 0, actions: [] });
+  // Whom the player rules is not undone.
+  const claims = player.project.actions.filter((action) => "claim" in action);
+  change({ tick: 0, actions: claims.map((claim) => ({ ...claim, tick: 0 })) });
 };
 byId("close").onclick = () => player.look({ subject: undefined });
 seed.onchange = () => {

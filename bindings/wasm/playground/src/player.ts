@@ -2,10 +2,12 @@
 
 import type { Diagnostic } from "ordain";
 import { Engine } from "./engine.ts";
-import { type Action, MOST_TICKS, type Project } from "./project.ts";
+import { type Action, MOST_TICKS, type Order, type Project } from "./project.ts";
 import type { Snapshot, View } from "./worker/session.ts";
 
 const FRAME_MILLISECONDS = 50;
+/** How long new rules wait for the worker to finish with the old ones. */
+const PATIENCE_MILLISECONDS = 2000;
 
 export class Player {
   view: View = { table: { page: 0 } };
@@ -19,6 +21,7 @@ export class Player {
   /** Whether the worker has yet to answer for the project as it is. */
   isBusy = false;
   failure?: string;
+  private patience?: ReturnType<typeof setInterval>;
   private readonly engine = new Engine();
   private readonly pending = { clear: false, start: false, look: false, actions: [] as Action[] };
 
@@ -46,6 +49,7 @@ export class Player {
   change(change: Partial<Project>): void {
     this.project = { ...this.project, ...change };
     Object.assign(this.pending, { start: true, actions: [] });
+    this.patience ??= setInterval(() => this.engine.abandon(), PATIENCE_MILLISECONDS);
     this.wake();
   }
 
@@ -76,8 +80,16 @@ export class Player {
     this.wake();
   }
 
-  act(action: Omit<Action, "tick">): void {
-    const timed = { ...action, tick: this.project.tick };
+  /** The order is for the world that is shown, so a run that has gone on is taken back to that. */
+  act(order: Order): void {
+    const tick = this.snapshot?.tick ?? 0;
+    const timed = { ...order, tick };
+    this.isPlaying = false;
+    if (tick !== this.project.tick) {
+      const earlier = this.project.actions.filter((own) => own.tick <= tick);
+      this.change({ tick, actions: [...earlier, timed] });
+      return;
+    }
     this.project.actions.push(timed);
     this.pending.actions.push(timed);
     this.wake();
@@ -88,11 +100,16 @@ export class Player {
     if (this.isBusy) return;
     this.isBusy = true;
     this.onUpdate();
-    try {
-      while (this.pending.look || this.isBehind || this.isPlaying) await this.turn();
-    } catch (error) {
-      this.failure = error instanceof Error ? error.message : String(error);
-      Object.assign(this, { isCompiled: false, isPlaying: false, snapshot: undefined });
+    while (this.pending.look || this.isBehind || this.isPlaying) {
+      await this.turn().catch((error: Error) => {
+        if (!this.pending.start) this.failure = error.message;
+        Object.assign(this, {
+          isCompiled: false,
+          isPlaying: false,
+          snapshot: undefined,
+          problems: [],
+        });
+      });
     }
     this.isBusy = false;
     this.onUpdate();
@@ -101,6 +118,8 @@ export class Player {
   private async turn(): Promise<void> {
     const { clear, start, actions } = this.pending;
     Object.assign(this.pending, { clear: false, start: false, look: false, actions: [] });
+    clearInterval(this.patience);
+    this.patience = undefined;
     const frame = this.isPlaying && new Promise((done) => setTimeout(done, FRAME_MILLISECONDS));
     if (clear) await this.engine.call("clear");
     if (start) {
@@ -118,12 +137,13 @@ export class Player {
     }
     // What has been found in the meantime to be out of date is not worth showing.
     if (this.pending.start) return;
+    const waiting = this.snapshot?.waiting ?? 0;
     this.snapshot = await this.engine.call(
       "advance",
       this.isCompiled ? this.project.tick : 0,
       this.view,
     );
-    this.isPlaying &&= this.canTick;
+    this.isPlaying &&= this.canTick && (this.snapshot?.waiting ?? 0) <= waiting;
     if (!this.pending.start) this.onUpdate();
     await frame;
   }

@@ -1,8 +1,12 @@
+import type { Entity } from "ordain";
+
 /** All that decides what the page shows. Runs are bit-exact, so this is enough to repeat one. */
 export interface Project {
   /** The example that it began as. */
   example: string;
   files: Record<string, string>;
+  /** The folders under `mods/` that are switched on. */
+  mods: string[];
   seed: number;
   /** The formulas that are charted. */
   charts: string[];
@@ -11,11 +15,13 @@ export interface Project {
   tick: number;
 }
 
-/** A script that was applied after a tick. */
-export interface Action {
-  tick: number;
-  script: string;
-}
+export type Order =
+  | { script: string }
+  | { claim: Entity; isClaimed: boolean }
+  | { event: string; id: number; option: string };
+
+/** An order that was given after a tick. */
+export type Action = Order & { tick: number };
 
 /** Charts keep a sample of every tick. */
 export const MOST_TICKS = 20_000;
@@ -30,6 +36,7 @@ export interface Example {
   /** A line to try in the console. */
   hint: string;
   charts: string[];
+  actions?: Action[];
   tick: number;
   /** Where its files are, from playground/examples. */
   folder: string;
@@ -39,4 +46,18 @@ export async function fetchFiles(example: string): Promise<Record<string, string
   const response = await fetch(`examples/${encodeURIComponent(example)}.json`);
   if (!response.ok) throw new Error(`there is no example “${example}”`);
   return response.json();
+}
+
+/** Sets the game's own files apart from those of each folder under `mods/`. */
+export function packagesOf(files: Project["files"]) {
+  const folders = new Map<string, [string, string][]>([["", []]]);
+  for (const [path, text] of Object.entries(files)) {
+    const [, mod = "", inner = path] = /^mods\/([^/]+)\/(.+)/.exec(path) ?? [];
+    folders.set(mod, [...(folders.get(mod) ?? []), [inner, text]]);
+  }
+  const [game, ...mods] = Array.from(folders, ([name, own]) => ({
+    name,
+    files: Object.fromEntries(own),
+  }));
+  return { game: game?.files ?? {}, mods };
 }

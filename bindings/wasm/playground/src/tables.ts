@@ -13,7 +13,7 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
   const chosen = JSON.stringify(view.subject);
   const value = ({ text, exact }: Cell, subject: Subject) => {
     const ariaPressed = `${JSON.stringify(subject) === chosen}`;
-    const title = exact === undefined ? "Why?" : `${exact}. Why?`;
+    const title = exact === undefined ? "" : `${exact}`;
     return button(
       { className: "value", title, ariaPressed, onclick: () => look({ subject }) },
       text,
@@ -21,14 +21,19 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
   };
 
   const facts = globals.map(({ name, value: own }) =>
-    el("div", {}, el("dt", {}, name), el("dd", {}, value(own, { type: "global", name }))),
+    el(
+      "div",
+      {},
+      el("dt", {}, name),
+      el("dd", {}, value(own, { type: "field", entity: null, field: name })),
+    ),
   );
   patch(byId("globals"), ...facts);
 
   const lines = log
     .toReversed()
     .map(({ tick, text, source }) =>
-      el("li", { className: source ?? "" }, el("small", {}, `${tick}`), el("span", {}, text)),
+      el("li", { className: source }, el("small", {}, `${tick}`), el("span", {}, text)),
     );
   patch(byId("log"), ...lines);
   byId("journal").hidden = log.length === 0;
@@ -51,7 +56,10 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
       const cell = cells[at] ?? { text: "" };
       const isNumber = cell.exact !== undefined;
       const isAsked = isDerived || (isNumber && field !== "id");
-      const content = isAsked ? value(cell, { type: "field", entity, field }) : cell.text;
+      const subject: Subject = isAsked
+        ? { type: "field", entity, field }
+        : { type: "entity", entity };
+      const content = isAsked || at === 0 ? value(cell, subject) : cell.text;
       return el(
         "td",
         { className: `${isNumber ? "number" : ""} ${isDerived ? "derived" : ""}` },

@@ -1,17 +1,28 @@
 // Why a number is what it is.
 
-import type { Diagnostic, Entity, Part, Span, World } from "ordain";
+import type { Diagnostic, Entity, Part, Span, StatLine, Value, World } from "ordain";
+import { counted, rounded, signed } from "../format.ts";
+import type { Order } from "../project.ts";
+import { claimOf, type Effect, preview } from "./orders.ts";
 import { attempt, cut, shown } from "./shown.ts";
 import { type Cell, cell } from "./table.ts";
 
+const MOST_WRITES = 20;
+
 export type Subject =
-  | { type: "field"; entity: Entity; field: string }
-  | { type: "global"; name: string }
+  /** With no entity, a global. */
+  | { type: "field"; entity: Entity | null; field: string }
+  | { type: "entity"; entity: Entity }
   /** From the console: a formula or a script. */
   | { type: "line"; text: string };
 
-export interface Branch extends Pick<Part, "text" | "role" | "holds" | "fault" | "omitted"> {
-  span: Span;
+export type Place = Span | { file: string; line: number };
+
+export interface Branch extends Partial<Pick<Part, "role" | "holds" | "fault" | "omitted">> {
+  text: string;
+  note?: string;
+  /** Set if the text is that of the rules, or of a statement in them. */
+  place?: Place;
   value?: Cell;
   parts: Branch[];
 }
@@ -19,24 +30,49 @@ export interface Branch extends Pick<Part, "text" | "role" | "holds" | "fault" |
 export interface Findings {
   title: string;
   value?: Cell;
-  /** How it is computed. */
+  note?: string;
   parts?: Branch[];
-  /** For a stored value, what it was before the last tick. */
-  before?: Cell;
   /** The formula that follows it on a chart. */
   chart?: string;
-  /** A script that can be applied. */
-  script?: string;
+  effects?: Effect[];
+  offer?: { label: string; order: Order };
   errors?: Diagnostic[];
 }
 
 export function inspect(world: World, previous: World | undefined, subject: Subject): Findings {
   if (subject.type === "line") return line(world, subject.text);
-  if (subject.type === "global") return explained(world, previous, subject.name, subject.name);
-  const { entity, field } = subject;
-  const title = `${shown(world, entity)} · ${field}`;
-  if (!world.contains(entity)) return { title, value: { text: "does not exist at this tick" } };
-  return explained(world, previous, title, `${lookUp(world, entity)}.${field}`);
+  const { entity } = subject;
+  const name = entity ? shown(world, entity) : "";
+  if (entity && !world.contains(entity))
+    return { title: name, note: "It does not exist at this tick." };
+  if (subject.type === "entity") return about(world, name, subject.entity);
+  const { field } = subject;
+  const [title, formula] = entity
+    ? [`${name} · ${field}`, `${lookUp(world, entity)}.${field}`]
+    : [field, field];
+  const { value: whole, errors } = attempt(() => world.explain(formula));
+  if (!whole) return { title, errors };
+  const own = { ...whole, parts: whole.parts.filter(({ span }) => span.file !== "formula") };
+  const { parts } = branch(world, own);
+  return {
+    title,
+    value: cell(world, whole.value),
+    chart: typeof whole.value === "number" ? formula : undefined,
+    ...(parts.length > 0 ? { parts } : history(world, previous, entity, field)),
+  };
+}
+
+function about(world: World, title: string, entity: Entity): Findings {
+  const order = claimOf(world, entity);
+  if (!order || !("claim" in order))
+    return { title, note: `In a formula it is \`${lookUp(world, entity)}\`.` };
+  return order.isClaimed
+    ? {
+        title,
+        note: "Its events are decided by weight.",
+        offer: { label: "Decide them yourself", order },
+      }
+    : { title, note: "You decide its events.", offer: { label: "Leave them to chance", order } };
 }
 
 function lookUp(world: World, entity: Entity): string {
@@ -46,22 +82,40 @@ function lookUp(world: World, entity: Entity): string {
   return found === entity.id ? byKey : `find(${entity.kind}, it.id == ${entity.id})`;
 }
 
-function explained(
-  world: World,
-  previous: World | undefined,
-  title: string,
-  formula: string,
-): Findings {
-  const { value: whole, errors } = attempt(() => world.explain(formula));
-  if (!whole) return { title, errors };
-  const parts = whole.parts.filter(({ span }) => span.file !== "formula");
-  const before = parts.length === 0 ? attempt(() => previous?.evaluate(formula)).value : undefined;
+/** A stored value is explained by running the last tick again, with a trace. */
+function history(world: World, previous: World | undefined, entity: Entity | null, field: string) {
+  if (!previous || (entity && !previous.contains(entity)))
+    return { note: "It is new in this tick." };
+  const read = (from: World) =>
+    attempt(() => (entity ? from.get(entity, field) : from.global(field))).value ?? null;
+  const again = previous.clone();
+  again.trace(entity, field);
+  attempt(() => again.tick());
+  const [writes, ticked, now] = [again.takeWrites(), read(again), read(world)];
+  again.free();
+  const step = (before: Value, after: Value): Cell =>
+    typeof before === "number" && typeof after === "number"
+      ? { text: signed(after - before), exact: after - before }
+      : { text: `→ ${shown(world, after)}` };
+  const parts: Branch[] = writes.slice(0, MOST_WRITES).map(({ by, file, line, before, after }) => ({
+    text: by.replaceAll("`", ""),
+    place: file && line ? { file, line } : undefined,
+    note: file && `${file}:${line}`,
+    value: step(before, after),
+    parts: [],
+  }));
+  const [first, ...rest] = writes.slice(MOST_WRITES);
+  if (first)
+    parts.push({
+      text: counted(rest.length + 1, "more change"),
+      value: step(first.before, ticked),
+      parts: [],
+    });
+  if (JSON.stringify(ticked) !== JSON.stringify(now))
+    parts.push({ text: "Your orders", value: step(ticked, now), parts: [] });
+  if (parts.length === 0) return { note: "A stored value. Nothing changed it in this tick." };
   return {
-    title,
-    value: cell(world, whole.value),
-    parts: parts.map((part) => branch(world, part)),
-    before: previous && before !== undefined ? cell(previous, before) : undefined,
-    chart: typeof whole.value === "number" ? formula : undefined,
+    parts: [{ text: "Before this tick", value: cell(world, read(previous)), parts: [] }, ...parts],
   };
 }
 
@@ -77,10 +131,18 @@ function line(world: World, text: string): Findings {
       chart: canChart ? text : undefined,
     };
   }
-  const copy = world.clone();
-  const script = attempt(() => copy.apply(text));
-  copy.free();
-  if (!script.errors) return { title: text, script: text, errors: script.value };
+  const order = { script: text };
+  const script = attempt(() => preview(world, order));
+  if (script.value) {
+    const { effects, problems } = script.value;
+    return {
+      title: text,
+      note: "This is what it would do.",
+      effects,
+      errors: problems,
+      offer: { label: "Apply", order },
+    };
+  }
   // Whichever reading got further is the one that was meant.
   const isSyntax = (found: Diagnostic[]) => found.some(({ code }) => code === "syntax");
   return {
@@ -90,11 +152,35 @@ function line(world: World, text: string): Findings {
 }
 
 function branch(world: World, part: Part): Branch {
-  const { text, span, role, holds, fault, omitted, value, parts } = part;
+  const { text, span, role, holds, fault, omitted, value, parts, lines } = part;
   return {
-    ...{ span, role, holds, fault, omitted },
+    ...{ role, holds, fault, omitted },
     text: cut(text.replace(/\s+/g, " ")),
+    place: span,
+    note: role.startsWith("not-") ? role.replace("-", " ") : undefined,
     value: value === undefined ? undefined : cell(world, value),
+    parts: [
+      ...parts.map((inner) => branch(world, inner)),
+      ...lines.map((own) => statLine(world, own)),
+    ],
+  };
+}
+
+function statLine(
+  world: World,
+  { term, amount, change, modifier, holder, source, ticksLeft, parts }: StatLine,
+): Branch {
+  const notes = [
+    term === "percentage" && `${signed(amount)}%`,
+    term === "factor" && `×${rounded(amount)}`,
+    holder && `of ${shown(world, holder)}`,
+    source && `from ${source.replaceAll("`", "")}`,
+    ticksLeft !== undefined && `${counted(ticksLeft, "tick")} left`,
+  ];
+  return {
+    text: modifier ?? (term === "base" ? "Base" : "Range and rounding"),
+    note: notes.filter(Boolean).join(", "),
+    value: { text: term === "base" ? rounded(change) : signed(change), exact: change },
     parts: parts.map((inner) => branch(world, inner)),
   };
 }

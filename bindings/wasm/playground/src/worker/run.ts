@@ -1,6 +1,7 @@
-import { type Diagnostic, type Rules, World } from "ordain";
+import { type Diagnostic, type Message, type Rules, World } from "ordain";
 import { type Action, MOST_TICKS, type Project } from "../project.ts";
-import { attempt, cut, shown } from "./shown.ts";
+import { describeMessage, describeOrder, give } from "./orders.ts";
+import { attempt } from "./shown.ts";
 import { Track } from "./track.ts";
 
 const MOST_LOGGED = 100;
@@ -8,8 +9,7 @@ const MOST_LOGGED = 100;
 export interface LogLine {
   tick: number;
   text: string;
-  /** Set unless it comes from `log`. */
-  source?: "emit" | "you";
+  source: Message["type"] | "you";
 }
 
 /** One play of a game, from its setup. */
@@ -47,7 +47,7 @@ export class Run {
   }
 
   act(action: Action): void {
-    this.due.unshift(action);
+    this.due.push(action);
     this.settle();
   }
 
@@ -60,9 +60,9 @@ export class Run {
     this.readMessages();
     const { world } = this;
     while (this.due[0] && this.due[0].tick <= world.ticks) {
-      const { script } = this.due.shift() as Action;
-      const [error] = attempt(() => world.apply(script)).errors ?? [];
-      const text = cut(script) + (error ? ` (failed: ${error.message})` : "");
+      const order = this.due.shift() as Action;
+      const [error] = attempt(() => give(world, order)).errors ?? [];
+      const text = describeOrder(world, order) + (error ? ` (failed: ${error.message})` : "");
       this.log.push({ tick: world.ticks, text, source: "you" });
       this.readMessages();
     }
@@ -73,11 +73,7 @@ export class Run {
     const lines = this.world
       .takeMessages()
       .slice(-MOST_LOGGED)
-      .map(({ tick, ...message }): LogLine => {
-        if (message.type === "log") return { tick, text: cut(message.text, 1000) };
-        const args = message.args.map((arg) => shown(this.world, arg));
-        return { tick, text: `${message.name}(${args.join(", ")})`, source: "emit" };
-      });
+      .map((own) => ({ tick: own.tick, text: describeMessage(this.world, own), source: own.type }));
     this.log = [...this.log, ...lines].slice(-MOST_LOGGED);
   }
 }

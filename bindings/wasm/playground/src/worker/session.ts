@@ -1,6 +1,7 @@
 import { type Diagnostic, type Limits, Rules } from "ordain";
-import type { Action, Project } from "../project.ts";
+import { type Action, type Project, packagesOf } from "../project.ts";
 import { type Findings, inspect, type Subject } from "./inspect.ts";
+import { type Decision, decisions } from "./orders.ts";
 import { type LogLine, Run } from "./run.ts";
 import { attempt } from "./shown.ts";
 import { type Cell, cell, type Table, type TableView, table } from "./table.ts";
@@ -32,6 +33,9 @@ export interface Snapshot {
   kinds: { name: string; count: number }[];
   table?: Table;
   charts: Chart[];
+  decisions: Decision[];
+  /** How many choices wait, shown or not. */
+  waiting: number;
   log: LogLine[];
   /** Faults, and the error that stopped the run. */
   problems: Diagnostic[];
@@ -44,7 +48,10 @@ export class Session {
 
   /** Starts a project from tick 0. If it has errors, the run that there was stays, and there are no names. */
   start(project: Project): { problems: Diagnostic[]; names?: string[] } {
-    const { value: rules, errors } = attempt(() => new Rules(project.files, { limits: LIMITS }));
+    const { game, mods: all } = packagesOf(project.files);
+    const chosen = all.filter(({ name }) => project.mods.includes(name));
+    const mods = Object.fromEntries(chosen.map(({ name, files }) => [`mods/${name}`, files]));
+    const { value: rules, errors } = attempt(() => new Rules(game, { mods, limits: LIMITS }));
     if (!rules) return { problems: errors };
     const { warnings, names } = rules;
     const started = attempt(() => new Run(rules, project));
@@ -85,6 +92,7 @@ export class Session {
       kinds: kinds.map(({ name }) => ({ name, count: world.count(name) })),
       table: kind && table(world, kind, view.table),
       charts: run.tracks.map(({ chart }) => chart),
+      ...decisions(world),
       log: run.log,
       problems: [...run.errors, ...world.faults],
       findings: view.subject && inspect(world, run.previous, view.subject),

@@ -29,7 +29,11 @@ export function cell(world: World, value: Value | undefined): Cell {
 }
 
 /** One page of a kind's entities. */
-export function table(world: World, { name, fields, derived }: Kind, view: TableView): Table {
+export function table(
+  world: World,
+  { name, fields, stats, derived }: Kind,
+  view: TableView,
+): Table {
   const count = world.count(name);
   const page = Math.max(0, Math.min(view.page, Math.ceil(count / PAGE) - 1));
   const entities = firstOf(world, name, view.sort, (page + 1) * PAGE).slice(page * PAGE);
@@ -45,7 +49,7 @@ export function table(world: World, { name, fields, derived }: Kind, view: Table
     page,
     columns: names.map((field, at) => ({
       field,
-      isDerived: derived.includes(field),
+      isDerived: derived.includes(field) || stats.includes(field),
       canSort: values.every((row) => isOrdered(row[at])),
     })),
     rows: entities.map((entity, at) => ({

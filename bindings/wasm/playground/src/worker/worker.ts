@@ -2,7 +2,9 @@ import init from "ordain";
 import type { Reply, Request } from "../engine.ts";
 import { Session } from "./session.ts";
 
-const ready = init({ module_or_path: new URL("ordain.wasm", import.meta.url) });
+const ready = init({ module_or_path: new URL("ordain.wasm", import.meta.url) }).then(() =>
+  postMessage("ready" satisfies Reply),
+);
 const session = new Session();
 
 self.onmessage = async ({ data: { method, args } }: MessageEvent<Request>) => {

@@ -1,0 +1,38 @@
+// The events that wait for the player, with what each option would do.
+
+import { button, byId, el, patch, prose } from "./dom.ts";
+import { counted } from "./format.ts";
+import type { Order } from "./project.ts";
+import type { Effect } from "./worker/orders.ts";
+import type { Snapshot } from "./worker/session.ts";
+
+export function drawChoices(snapshot: Snapshot | undefined, give: (order: Order) => void): void {
+  const { decisions = [], waiting = 0 } = snapshot ?? {};
+  const cards = decisions.map(({ title, options }) => {
+    const buttons = options.map(({ text, order, effects }) =>
+      button(
+        { disabled: !order, onclick: () => order && give(order) },
+        el("b", {}, text),
+        ...effects.map(effect),
+      ),
+    );
+    return el("div", { className: "card choice" }, el("h2", {}, title), el("div", {}, ...buttons));
+  });
+  const isNew = cards.length > byId("choices").querySelectorAll(".choice").length;
+  const more = waiting - decisions.length;
+  patch(
+    byId("choices"),
+    ...cards,
+    more > 0 && el("p", { className: "note" }, `and ${counted(more, "more choice")}`),
+  );
+  if (isNew) byId("choices").scrollIntoView({ block: "nearest" });
+}
+
+export function effect({ text, amount }: Effect): HTMLElement {
+  return el(
+    "span",
+    { className: "effect" },
+    el("span", {}, ...prose(text)),
+    amount && el("b", {}, amount),
+  );
+}

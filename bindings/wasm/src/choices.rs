@@ -1,0 +1,78 @@
+//! Events whose options the player chooses.
+
+use ordain::{Choice, ChoiceOption};
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{flag, text, whole};
+use crate::error::Result;
+use crate::output::{array, explanation, object};
+use crate::values::Kinds;
+use crate::world::World;
+
+#[wasm_bindgen]
+impl World {
+    /// Says whether the host takes the choices of an entity's events, or with null, of the events of
+    /// the whole world. Elsewhere an option is drawn by weight. It is part of the state.
+    pub fn claim(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "boolean", js_name = isClaimed)] is_claimed: JsValue,
+    ) -> Result<()> {
+        let entity =
+            (!entity.is_null()).then(|| self.rules.values().entity(&entity)).transpose()?;
+        let is_claimed = is_claimed.is_undefined() || flag("`isClaimed`", &is_claimed)?;
+        Ok(self.write()?.claim(entity, is_claimed)?)
+    }
+
+    /// The choices that wait. They are saved, and wait until they are made or their entity is gone.
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Choice[]")]
+    pub fn choices(&self) -> Result<JsValue> {
+        Ok(array(self.read()?.choices().iter().map(|own| choice(self.rules.values(), own))))
+    }
+
+    /// Runs an option of the choice with this event and id.
+    pub fn choose(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] event: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "string")] option: JsValue,
+    ) -> Result<()> {
+        let (event, option) = (text("an event", &event)?, text("an option", &option)?);
+        Ok(self.write()?.choose(&event, whole("an id", &id)?, &option)?)
+    }
+
+    /// Chooses the language of titles and options, such as `fr`. It is not part of the state.
+    #[wasm_bindgen(js_name = setLanguage)]
+    pub fn set_language(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] language: JsValue,
+    ) -> Result<()> {
+        Ok(self.write()?.set_language(&text("a language", &language)?)?)
+    }
+
+    /// The Fluent message of this name in the world's language, such as that of a modifier.
+    pub fn translate(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
+    ) -> Result<Option<String>> {
+        Ok(self.read()?.translate(&text("a name", &name)?))
+    }
+}
+
+fn choice(kinds: &Kinds, choice: &Choice) -> JsValue {
+    let option = |own: &ChoiceOption| {
+        object([
+            ("name", own.name.as_str().into()),
+            ("text", own.text.as_str().into()),
+            ("isOpen", own.is_open.into()),
+            ("condition", own.condition.as_ref().map(|why| explanation(kinds, why)).into()),
+        ])
+    };
+    object([
+        ("event", choice.event.as_str().into()),
+        ("id", (choice.id as f64).into()),
+        ("entity", kinds.export(&choice.entity.into())),
+        ("title", choice.title.as_str().into()),
+        ("options", array(choice.options.iter().map(option))),
+    ])
+}
