@@ -27,11 +27,11 @@ copyFileSync("playground/logo.svg", "site/logo.svg");
 copyFileSync("pkg/ordain_bg.wasm", "site/ordain.wasm");
 
 /**
- * The order of the tabs: rules, data and the manifest, and then the same for each mod.
+ * The order of the tabs: rules, data, translations and the manifest, and then the same for each mod.
  * @param {string} path
  */
 function rank(path) {
-  const type = ["ord", "csv", "toml"].findIndex((ending) => path.endsWith(ending));
+  const type = ["ord", "csv", "ftl", "toml"].findIndex((ending) => path.endsWith(ending));
   return `${Number(path.startsWith("mods/"))} ${type} ${path}`;
 }
 
