@@ -90,7 +90,8 @@ impl Scratch {
         let before = self.region;
         self.region.top += count as usize;
         if self.stack.len() < self.region.top {
-            self.stack.resize(self.region.top, Datum::default());
+            // Optimised, `resize` tests the padding of the value that it clones, which valgrind reports.
+            self.stack.resize_with(self.region.top, Datum::default);
         }
         before
     }
