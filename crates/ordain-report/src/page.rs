@@ -6,7 +6,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::{Figure, HeatMap, LineChart, Table, Timelapse};
 
-const STYLE: &str = include_str!("../assets/page.css");
+const STYLE: &str =
+    concat!(include_str!("../assets/colours.css"), include_str!("../assets/page.css"));
 const SCRIPT: &str = include_str!("../assets/hover.js");
 
 /// Has the browser hold the page to its promise of making no requests.
