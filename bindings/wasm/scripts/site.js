@@ -35,8 +35,16 @@ function rank(path) {
   return `${Number(path.startsWith("mods/"))} ${type} ${path}`;
 }
 
-for (const { name, folder } of JSON.parse(readFileSync("playground/examples/index.json", "utf8"))) {
-  const files = Object.entries(readFolder(`playground/examples/${folder}`))
+for (const { name, folder, mods } of JSON.parse(
+  readFileSync("playground/examples/index.json", "utf8"),
+)) {
+  const own = Object.entries(readFolder(`playground/examples/${folder}`));
+  for (const [path, bytes] of Object.entries(
+    mods ? readFolder(`playground/examples/${mods}`) : {},
+  )) {
+    own.push([`mods/${path}`, bytes]);
+  }
+  const files = own
     .sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1))
     .map(([path, bytes]) => [path, new TextDecoder().decode(bytes).replaceAll("\r\n", "\n")]);
   writeFileSync(`site/examples/${name}.json`, JSON.stringify(Object.fromEntries(files)));

@@ -40,6 +40,8 @@ export interface Example {
   tick: number;
   /** Where its files are, from playground/examples. */
   folder: string;
+  /** The folder of its mods. */
+  mods?: string;
 }
 
 export async function fetchFiles(example: string): Promise<Record<string, string>> {

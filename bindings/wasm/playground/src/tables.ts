@@ -55,7 +55,7 @@ export function drawTables(snapshot: Snapshot | undefined, view: View, look: Loo
     const own = table.columns.map(({ field, isDerived }, at) => {
       const cell = cells[at] ?? { text: "" };
       const isNumber = cell.exact !== undefined;
-      const isAsked = isDerived || (isNumber && field !== "id");
+      const isAsked = isDerived || isNumber;
       const subject: Subject = isAsked
         ? { type: "field", entity, field }
         : { type: "entity", entity };

@@ -54,7 +54,9 @@ export function table(
     })),
     rows: entities.map((entity, at) => ({
       entity,
-      cells: (values[at] ?? []).map((value) => cell(world, value)),
+      cells: (values[at] ?? []).map((value, column) =>
+        names[column] === "id" ? { text: `${value}` } : cell(world, value),
+      ),
     })),
   };
 }
