@@ -24,6 +24,7 @@ const POP_TYPES: [&str; 12] = [
     "capitalist",
     "aristocrat",
 ];
+pub const FARMER: u8 = 0;
 pub const SOLDIER: u8 = 2;
 
 const SEED: u64 = 1836;

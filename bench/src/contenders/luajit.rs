@@ -35,7 +35,7 @@ struct LuaJit {
 }
 
 fn prepare(style: &str, storage: &str, workload: &Workload, realm: &Realm) -> Prepared {
-    let Some((_, script)) = workload.scripts.iter().find(|(language, _)| *language == "lua") else {
+    let Some(script) = workload.script("lua") else {
         return Ok(None);
     };
     // SAFETY: mlua offers the FFI library in no other way. Only the scripts compiled into this
@@ -44,7 +44,7 @@ fn prepare(style: &str, storage: &str, workload: &Workload, realm: &Realm) -> Pr
     let lua = unsafe { Lua::unsafe_new() };
     let columns = Columns::new(realm);
     let (world, reset, read) = lua.load(storage).set_name(style).call(data(&lua, &columns)?)?;
-    let styles: Table = lua.load(*script).set_name(workload.name).call(SOLDIER)?;
+    let styles: Table = lua.load(script).set_name(workload.name).call(SOLDIER)?;
     let tick = styles.get(style)?;
     lua.gc_collect()?;
     Ok(Some(Box::new(LuaJit { _lua: lua, columns, world, reset, read, tick })))

@@ -3,6 +3,8 @@
 pub mod engine;
 #[cfg(feature = "luajit")]
 mod luajit;
+#[cfg(feature = "rhai")]
+mod rhai;
 pub mod rust;
 
 use anyhow::Result;
@@ -17,6 +19,8 @@ pub const ALL: &[Entry] = &[
     luajit::TABLES,
     #[cfg(feature = "luajit")]
     luajit::FFI,
+    #[cfg(feature = "rhai")]
+    rhai::ENTRY,
 ];
 
 /// None if the workload has not been written for this contender.

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use fasteval::{Compiler, Evaler};
 use ordain::Formula;
 
@@ -18,6 +18,7 @@ const FORMULA: &str = "if(strength > 10, strength, 10) * (1 + level / 4) - min(a
 /// It has no `if`, and its manual offers this instead.
 const FOR_FASTEVAL: &str =
     "(strength > 10 && strength || 10) * (1 + level / 4) - min(armor, 20) + bonus";
+#[cfg(feature = "rhai")]
 const FOR_RHAI: &str = "(if strength > 10.0 { strength } else { 10.0 }) * (1.0 + level / 4.0) - min(armor, 20.0) + bonus";
 const ROWS: usize = 1000;
 
@@ -107,6 +108,7 @@ fn luajit() -> Result<Rival> {
     }))
 }
 
+#[cfg(feature = "rhai")]
 fn rhai() -> Result<Rival> {
     let (engine, mut scope) = (rhai::Engine::new(), rhai::Scope::new());
     let code = engine.compile_expression(FOR_RHAI)?;
@@ -117,7 +119,7 @@ fn rhai() -> Result<Rival> {
         for (name, input) in NAMES.iter().zip(inputs) {
             scope.set_value(*name, *input);
         }
-        engine.eval_ast_with_scope(&mut scope, &code).map_err(|error| anyhow!("{error}"))
+        engine.eval_ast_with_scope(&mut scope, &code).map_err(|error| anyhow::anyhow!("{error}"))
     }))
 }
 
@@ -133,6 +135,7 @@ fn run(_: &[&str], options: &Options) -> Result<bool> {
         ("fasteval, unsafe variables", fasteval_by_pointer()?),
         #[cfg(feature = "luajit")]
         ("LuaJIT", luajit()?),
+        #[cfg(feature = "rhai")]
         ("Rhai", rhai()?),
     ];
     let (mut wanted, mut found) = (vec![0.0; ROWS], vec![0.0; ROWS]);

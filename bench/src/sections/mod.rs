@@ -2,11 +2,15 @@
 
 mod call;
 mod checking;
+#[cfg(feature = "kits")]
 mod conquest;
+#[cfg(feature = "kits")]
 mod fleet;
+#[cfg(feature = "kits")]
 mod globe;
 mod limits;
 mod peers;
+mod realm;
 mod stats;
 mod storage;
 mod threads;
@@ -19,11 +23,15 @@ pub const ALL: &[Section] = &[
     peers::SECTION,
     call::SECTION,
     stats::SECTION,
+    realm::SECTION,
     threads::SECTION,
     checking::SECTION,
     storage::SECTION,
+    #[cfg(feature = "kits")]
     conquest::SECTION,
+    #[cfg(feature = "kits")]
     fleet::SECTION,
+    #[cfg(feature = "kits")]
     globe::SECTION,
     limits::SECTION,
 ];

@@ -83,16 +83,16 @@ fn report(pops: usize, entries: &[&Entry], measured: &[(&Workload, Times)]) {
         let cells = times.iter().map(|time| time.map(figure)).chain(ratios);
         [name.to_owned()].into_iter().chain(cells.map(Option::unwrap_or_default)).collect()
     };
-    let (inside, outside): (Vec<_>, Vec<_>) = measured.iter().partition(|(it, _)| it.in_mean);
-    let mut rows: Vec<_> = inside.iter().map(|(it, times)| row(it.name, times)).collect();
-    if inside.len() > 1 {
+    let mut rows = Vec::new();
+    for family in measured.chunk_by(|(a, _), (b, _)| a.family == b.family) {
+        rows.extend(family.iter().map(|(it, times)| row(it.name, times)));
         let mean = |at: usize| {
-            let logs = inside.iter().map(|(_, times)| times[at].map(f64::ln));
-            Some((logs.sum::<Option<f64>>()? / inside.len() as f64).exp())
+            let logs = family.iter().map(|(_, times)| times[at].map(f64::ln));
+            Some((logs.sum::<Option<f64>>()? / family.len() as f64).exp())
         };
-        rows.push(row("geometric mean of the above", &(0..entries.len()).map(mean).collect()));
+        let name = format!("geometric mean of these {}", family.len());
+        rows.extend((family.len() > 1).then(|| row(&name, &(0..entries.len()).map(mean).collect())));
     }
-    rows.extend(outside.iter().map(|(it, times)| row(it.name, times)));
     table::print(&format!("{} pops, one thread: ns per pop", count(pops)), &header, &rows);
 }
 

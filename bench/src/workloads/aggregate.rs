@@ -10,10 +10,10 @@ pub const WORKLOAD: Workload = Workload {
       Province { population = sum(Pop, size); unrest = avg(Pop, militancy, size) }
     }",
     rust: |realm| rust::over_columns(realm, tick),
-    scripts: &[("lua", include_str!("aggregate.lua"))],
+    scripts: &[("lua", include_str!("aggregate.lua")), ("rhai", include_str!("aggregate.rhai"))],
     outputs: &[Output::exact("Province", "population"), Output::sum("Province", "unrest")],
     ticks_per_sample: SHORT_SAMPLE,
-    in_mean: true,
+    family: "four",
 };
 
 fn tick(Columns { provinces, pops, .. }: &mut Columns) {

@@ -20,7 +20,7 @@ pub const WORKLOAD: Workload = Workload {
     ],
     // Tidying that is put off for some ticks must fall inside the sample.
     ticks_per_sample: 12,
-    in_mean: false,
+    family: "churn",
 };
 
 const LOTS: u32 = 1009;

@@ -8,10 +8,10 @@ pub const WORKLOAD: Workload = Workload {
     name: "dense",
     rules: include_str!("dense.ord"),
     rust: |realm| rust::over_columns(realm, |world| tick(&mut world.pops)),
-    scripts: &[("lua", include_str!("dense.lua"))],
+    scripts: &[("lua", include_str!("dense.lua")), ("rhai", include_str!("dense.rhai"))],
     outputs: &[Output::exact("Pop", "money"), Output::exact("Pop", "militancy")],
     ticks_per_sample: SHORT_SAMPLE,
-    in_mean: true,
+    family: "four",
 };
 
 pub fn tick(pops: &mut Pops) {

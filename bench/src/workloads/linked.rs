@@ -14,10 +14,10 @@ pub const WORKLOAD: Workload = Workload {
       }
     }",
     rust: |realm| rust::over_columns(realm, tick),
-    scripts: &[("lua", include_str!("linked.lua"))],
+    scripts: &[("lua", include_str!("linked.lua")), ("rhai", include_str!("linked.rhai"))],
     outputs: &[Output::exact("Pop", "money"), Output::sum("Nation", "treasury")],
     ticks_per_sample: SHORT_SAMPLE,
-    in_mean: true,
+    family: "four",
 };
 
 fn tick(Columns { nations, provinces, pops }: &mut Columns) {

@@ -5,14 +5,14 @@ mod churn;
 pub mod dense;
 mod linked;
 mod scoped;
+mod shapes;
 
 use std::fmt;
 
 use crate::contenders::Contender;
 use crate::realm::Realm;
 
-pub const ALL: &[Workload] =
-    &[dense::WORKLOAD, scoped::WORKLOAD, aggregate::WORKLOAD, linked::WORKLOAD, churn::WORKLOAD];
+pub const ALL: &[Workload] = &[dense::WORKLOAD, scoped::WORKLOAD, aggregate::WORKLOAD, linked::WORKLOAD, churn::WORKLOAD, shapes::BRANCHES, shapes::FILTER, shapes::CENSUS, shapes::SHARES, shapes::CALLS];
 
 /// Few, so that some samples fall between the machine's interruptions.
 const SHORT_SAMPLE: u32 = 2;
@@ -23,12 +23,19 @@ pub struct Workload {
     /// Also the reference that all others must agree with.
     pub rust: fn(&Realm) -> Box<dyn Contender>,
     /// By language.
-    #[cfg_attr(not(feature = "luajit"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "luajit", feature = "rhai")), expect(dead_code))]
     pub scripts: &'static [(&'static str, &'static str)],
     pub outputs: &'static [Output],
     pub ticks_per_sample: u32,
-    /// Whether it counts toward the geometric mean.
-    pub in_mean: bool,
+    /// Neighbours in one family get a geometric mean.
+    pub family: &'static str,
+}
+
+impl Workload {
+    #[cfg(any(feature = "luajit", feature = "rhai"))]
+    pub fn script(&self, language: &str) -> Option<&'static str> {
+        self.scripts.iter().find(|(known, _)| *known == language).map(|(_, script)| *script)
+    }
 }
 
 /// A field that a workload writes.

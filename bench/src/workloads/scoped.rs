@@ -16,14 +16,14 @@ pub const WORKLOAD: Workload = Workload {
       }
     }"#,
     rust: |realm| rust::over_columns(realm, tick),
-    scripts: &[("lua", include_str!("scoped.lua"))],
+    scripts: &[("lua", include_str!("scoped.lua")), ("rhai", include_str!("scoped.rhai"))],
     outputs: &[
         Output::exact("Nation", "prestige"),
         Output::exact("Pop", "militancy"),
         Output::exact("Pop", "size"),
     ],
     ticks_per_sample: SHORT_SAMPLE,
-    in_mean: true,
+    family: "four",
 };
 
 fn tick(Columns { nations, provinces, pops }: &mut Columns) {
