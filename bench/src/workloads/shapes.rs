@@ -24,15 +24,19 @@ pub const BRANCHES: Workload = Workload {
     family: "five",
 };
 
-/// The choices are written as values, so that the loop vectorises.
+/// The number, or 0. The compiler would make a branch of an `if`, and the data is random.
+fn only(is_wanted: bool, number: f64) -> f64 {
+    static MASKS: [u64; 2] = [0, u64::MAX];
+    f64::from_bits(number.to_bits() & MASKS[usize::from(is_wanted)])
+}
+
 fn branches(Columns { pops, .. }: &mut Columns) {
     let inputs = pops.pop_type.iter().zip(&pops.size).zip(&pops.literacy);
     for (((&pop_type, &size), &literacy), (money, militancy)) in inputs.zip(pops.money.iter_mut().zip(&mut pops.militancy)) {
         let (is_soldier, reads) = (pop_type == SOLDIER, literacy > 0.6);
         let (wage, anger) = (f64::from(size) * 0.01, 0.02 * (1.0 - literacy));
-        let (wage, anger) = (if reads { wage } else { 0.0 }, if reads { 0.0 } else { anger });
-        *money += if is_soldier { 2.0 } else { wage };
-        *militancy += if is_soldier { -0.1 } else { anger };
+        *money += only(is_soldier, 2.0) + only(!is_soldier & reads, wage);
+        *militancy += only(is_soldier, -0.1) + only(!is_soldier & !reads, anger);
     }
 }
 
@@ -49,8 +53,8 @@ pub const FILTER: Workload = Workload {
 fn filter(Columns { pops, .. }: &mut Columns) {
     for ((money, literacy), &militancy) in pops.money.iter_mut().zip(&mut pops.literacy).zip(&pops.militancy) {
         let is_chosen = (*literacy > 0.5) & (militancy < 5.0);
-        *money *= if is_chosen { 1.01 } else { 1.0 };
-        *literacy += (1.0 - *literacy) * if is_chosen { 0.001 } else { 0.0 };
+        *money *= [1.0, 1.01][usize::from(is_chosen)];
+        *literacy += only(is_chosen, (1.0 - *literacy) * 0.001);
     }
 }
 
@@ -70,7 +74,7 @@ fn census(Columns { nations, provinces, pops }: &mut Columns) {
         for residents in &provinces.pops[rows(owned)] {
             angry += pops.militancy[rows(residents)].iter().filter(|&&militancy| militancy > 7.0).count();
             for (&pop_type, money) in pops.pop_type[rows(residents)].iter().zip(&pops.money[rows(residents)]) {
-                savings += std::hint::select_unpredictable(pop_type == FARMER, *money, 0.0);
+                savings += only(pop_type == FARMER, *money);
             }
         }
         (nations.prestige[at], nations.treasury[at]) = (angry as i32, savings);

@@ -31,6 +31,7 @@ enum Way {
 }
 
 /// What the condition begins by comparing a field with.
+#[derive(Clone)]
 pub enum Probed {
     Nothing,
     Value(Datum),

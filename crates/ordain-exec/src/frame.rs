@@ -280,7 +280,47 @@ impl Frame {
 
     /// Rows sort into their order by this.
     pub fn rank(&self, state: &State, row: usize) -> u64 {
-        self.loose_kind().map_or(row as u64, |kind| state.rank(kind, row as u32))
+        match self.loose_kind() {
+            Some(kind) => state.rank(kind, row as u32),
+            None => (self.rows.row(row).outer as u64) << 32 | row as u64,
+        }
+    }
+
+    /// The same rows as they lie in a tidy table, if they are most of it and in another order. They
+    /// keep their [ranks](Self::rank), as those of one enclosing row rise already.
+    pub fn in_slot_order(&self, state: &State) -> Option<Frame> {
+        let ((_, kind), rows) = (self.layout.subject?, &*self.rows);
+        let has_own = self.variables.last().is_some_and(|last| last.local >= self.layout.first_own);
+        if rows.slots.is_some()
+            || has_own
+            || !state.is_tidy(kind)
+            || rows.len() * 2 < state.count(kind)
+            || rows.is_rising()
+        {
+            return None;
+        }
+        let parents = state.column(state.schema()[kind].parent?).words();
+        let mut by_parent = vec![(0, 0..0); state.ids(state.schema().parent_kind(kind)?).len()];
+        let mut start = 0;
+        for group in &rows.groups {
+            *by_parent.get_mut(parents[group.slot as usize] as usize)? =
+                (group.outer, group.slot..group.slot + (group.end - start));
+            start = group.end;
+        }
+        let mut sorted = Rows { groups: Vec::with_capacity(rows.groups.len()), slots: None };
+        for (outer, slots) in state
+            .sibling_runs(kind)
+            .parents
+            .iter()
+            .filter_map(|&parent| by_parent.get(parent as usize))
+        {
+            sorted.push_range(*outer, slots.clone());
+        }
+        (sorted.len() == rows.len()).then(|| Frame {
+            rows: sorted.into(),
+            variables: self.variables.clone(),
+            ..*self
+        })
     }
 
     pub fn add(&mut self, local: Local, ty: &Type, values: Vector) {

@@ -88,9 +88,15 @@ impl State {
     pub fn expire(&mut self, modifier: &Modifier) {
         let Some(attachments) = &modifier.attachments else { return };
         let (tick, until) = (self.tick as f64, self.column(attachments.until).numbers());
-        let ended = (0..).zip(until).filter(|&(stack, &until)| {
-            until != 0.0 && until <= tick && self.is_alive(attachments.kind, stack)
-        });
+        let is_over = |until: f64| (until != 0.0) & (until <= tick);
+        // Few end in any one tick, and a test with no branch passes the others quickly.
+        let blocks = (0..)
+            .step_by(64)
+            .zip(until.chunks(64))
+            .filter(|(_, block)| block.iter().fold(false, |any, &until| any | is_over(until)));
+        let stacks = blocks.flat_map(|(first, block)| (first..).zip(block));
+        let ended = stacks
+            .filter(|&(stack, &until)| is_over(until) && self.is_alive(attachments.kind, stack));
         self.remove_stacks(modifier, attachments.kind, ended.map(|(stack, _)| stack).collect());
     }
 

@@ -137,6 +137,13 @@ impl State {
                 self.children(*kind, ancestor, runs);
                 0
             }
+            &[middle, last]
+                if !self.schema.is_tree(top)
+                    && let Some(parents) = self.family(middle).range(ancestor) =>
+            {
+                parents.clone().for_each(|parent| self.children(last, parent, runs));
+                1 + parents.len()
+            }
             _ => self.distant_descendants(top, ancestor, path, runs),
         }
     }

@@ -265,8 +265,8 @@ impl<'a> Batch<'a> {
             // A fixed length needs no loop. What it copies too much, the next piece overwrites.
             const SHORT: usize = 2 * LANES;
             match (from.first_chunk::<SHORT>(), to.first_chunk_mut::<SHORT>()) {
-                (Some(from), Some(to)) if len <= SHORT => {
-                    to.iter_mut().zip(from).for_each(|(lane, &value)| *lane = convert(value))
+                (Some(&from), Some(to)) if len <= SHORT => {
+                    to.iter_mut().zip(from).for_each(|(lane, value)| *lane = convert(value))
                 }
                 _ => {
                     to[..len].iter_mut().zip(from).for_each(|(lane, &value)| *lane = convert(value))

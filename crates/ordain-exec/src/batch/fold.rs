@@ -2,17 +2,17 @@
 //! even where each row has few.
 
 use ordain_builtins::lanes::POISON;
-use ordain_builtins::{Datum, Limit, Reducer};
+use ordain_builtins::{Datum, Limit, NONE, Reducer};
 use ordain_check::tree::ExprKind;
 use ordain_check::{FieldId, Type};
 use ordain_world::Runs;
 
-use super::Program;
 use super::children::{OfColumns, fold_children};
 use super::graph::{Class, Fallback};
 use super::lower::Lower;
 use super::machine::Machine;
 use super::program::Operand;
+use super::{BATCH, Program, lanes_of, words_of};
 use crate::Engine;
 use crate::frame::{Frame, Layout, Rows};
 use crate::row::{AggregateCode, Cx};
@@ -71,6 +71,12 @@ pub fn fold_one(
 ) -> Result<Option<Reducer>, Limit> {
     let mut gathered = Gathered::new(aggregate, aggregate.plan(cx.engine));
     gathered.add(cx, candidates);
+    let variables = aggregate
+        .tree
+        .free
+        .iter()
+        .map(|(&local, ty)| Vector::of(ty, [cx.scratch.local(local).clone()].into_iter()));
+    gathered.variables = variables.collect();
     // The same candidates may come again for other inputs, and aggregates within must be remembered.
     gathered.reduce(cx, aggregate.tree.free.is_empty())?;
     Ok(gathered.reducers.pop().flatten())
@@ -99,23 +105,38 @@ pub fn fold_lanes(
     let (mut gathered, mut lanes) = (Gathered::new(aggregate, plan), Vec::new());
     let (mut values, mut runs) = (Vec::new(), Runs::default());
     let mut load = |machine: &Machine, cx: &mut Cx, lane| {
-        let is_wanted = machine.words.lanes(args[0]).lane(lane) == 1
-            && machine.read_all(&args[1..], lane, &mut values);
+        machine.read_all(&args[1..], lane, &mut values);
         variables.iter().zip(values.drain(..)).for_each(|(&local, value)| cx.set(local, value));
-        is_wanted
     };
+    let fixed_probe = aggregate.fixed_probe();
     // The children of distinct subjects are distinct, which saves remembering aggregates within.
     let is_distinct = machine.frame.distinct
         && fallback.is_anchored_on_subject
         && candidates.are_disjoint(cx.state);
     for lane in 0..count {
         machine.put(class, lane, None);
-        if load(machine, cx, lane) {
-            aggregate.find(cx, candidates, &mut runs)?;
+        if machine.words.lanes(args[0]).lane(lane) == 1
+            && args[1..].iter().all(|&arg| !machine.is_poison(arg, lane))
+        {
+            if let Some(probed) = &fixed_probe {
+                let anchor = anchor.map_or(NONE, |anchor| machine.words.lanes(anchor).lane(lane));
+                candidates.find(
+                    cx.state,
+                    anchor,
+                    probed.clone(),
+                    &mut runs,
+                    &mut cx.scratch.meter,
+                    aggregate.steps,
+                )?;
+            } else {
+                load(machine, cx, lane);
+                aggregate.find(cx, candidates, &mut runs)?;
+            }
             gathered.add(cx, &runs);
             lanes.push(lane);
         }
         if gathered.rows.len() >= MOST_GATHERED || lane + 1 == count {
+            gathered.variables = args[1..].iter().map(|&arg| machine.pick(arg, &lanes)).collect();
             gathered.reduce(cx, is_distinct)?;
             for (lane, reducer) in lanes
                 .drain(..)
@@ -141,15 +162,17 @@ struct Gathered<'a> {
     /// For each enclosing row: its free variables, and its reducer, which a fault makes none.
     variables: Vec<Vector>,
     reducers: Vec<Option<Reducer>>,
+    /// The terms and the weights of a batch for which the `where` holds.
+    kept: [Vec<f64>; 2],
 }
 
 impl<'a> Gathered<'a> {
     fn new(aggregate: &'a AggregateCode, plan: &'a FoldPlan) -> Self {
-        let variables = aggregate.tree.free.values().map(|ty| Vector::new(ty, 0)).collect();
-        Self { aggregate, plan, rows: Rows::default(), variables, reducers: Vec::new() }
+        let (rows, variables, reducers, kept) = Default::default();
+        Self { aggregate, plan, rows, variables, reducers, kept }
     }
 
-    /// Adds the row whose variables are set.
+    /// Adds an enclosing row, but not its variables.
     fn add(&mut self, cx: &Cx, candidates: &Runs) {
         let fold = self.aggregate.tree.fold;
         if let Some(fields) = &self.plan.columns {
@@ -159,10 +182,6 @@ impl<'a> Gathered<'a> {
         }
         self.rows.push_runs(self.reducers.len() as u32, candidates);
         self.reducers.push(Some(Reducer::new(fold)));
-        self.variables
-            .iter_mut()
-            .zip(self.aggregate.tree.free.keys())
-            .for_each(|(values, &local)| values.push(cx.scratch.local(local).clone()));
     }
 
     fn reduce(&mut self, cx: &mut Cx, distinct: bool) -> Result<(), Limit> {
@@ -214,22 +233,14 @@ impl<'a> Gathered<'a> {
             .first()
             .filter(|_| tree.terms[0].ty == Type::Bool)
             .map(|&term| machine.words.slice(term));
-        let room = |terms: Option<_>| vec![0.0; holds.and(terms).map_or(0, |_| machine.batch.len)];
-        let mut kept = [values, weights].map(room);
+        if Reducer::takes_slices(tree.fold) {
+            return self.add_slices(machine, filter.first().copied(), [values, weights]);
+        }
         for piece in &machine.batch.pieces {
-            let (place, lanes) = (&mut self.reducers[piece.outer as usize], piece.start..piece.end);
+            let place = &mut self.reducers[piece.outer as usize];
             let Some(reducer) = place else { continue };
-            let is_sound = if Reducer::takes_slices(tree.fold) {
-                add_slices(
-                    machine,
-                    &mut kept,
-                    reducer,
-                    holds.map(|holds| &holds[lanes.clone()]),
-                    [values, weights].map(|all| all.map(|all| &all[lanes.clone()])),
-                    lanes.len(),
-                )
-            } else {
-                lanes.into_iter().all(|lane| match holds.map_or(1, |holds| holds[lane]) {
+            let is_sound =
+                (piece.start..piece.end).all(|lane| match holds.map_or(1, |holds| holds[lane]) {
                     _ if reducer.is_decided() => true,
                     1 => {
                         let condition = conditions.map(|conditions| {
@@ -244,51 +255,75 @@ impl<'a> Gathered<'a> {
                         term.is_finite()
                     }
                     other => other == 0,
-                })
-            };
+                });
             if !is_sound {
                 *place = None;
             }
         }
     }
-}
 
-/// Adds the terms and weights for which the `where` holds, and gives false if any of that faults.
-fn add_slices(
-    machine: &Machine,
-    [kept_terms, kept_weights]: &mut [Vec<f64>; 2],
-    reducer: &mut Reducer,
-    holds: Option<&[u32]>,
-    [terms, weights]: [Option<&[f64]>; 2],
-    count: usize,
-) -> bool {
-    machine.isa.run(
-        #[inline(always)]
-        || {
-            let Some(holds) = holds else {
-                reducer.extend(count, terms.unwrap_or_default(), weights);
-                return true;
-            };
-            let (terms, weights) = (
-                terms.map(|terms| compress(terms, holds, kept_terms)),
-                weights.map(|weights| compress(weights, holds, kept_weights)),
-            );
-            reducer.extend(
-                holds.iter().filter(|&&holds| holds == 1).count(),
-                terms.unwrap_or_default(),
-                weights,
-            );
-            !holds.contains(&POISON)
-        },
-    )
-}
-
-#[inline(always)]
-fn compress<'a>(values: &[f64], holds: &[u32], kept: &'a mut [f64]) -> &'a [f64] {
-    let mut count = 0;
-    for (&value, &holds) in values.iter().zip(holds) {
-        kept[count] = value;
-        count += usize::from(holds == 1);
+    /// Adds the terms and weights for which the `where` holds.
+    fn add_slices(
+        &mut self,
+        machine: &Machine,
+        filter: Option<Operand>,
+        terms: [Option<&[f64]>; 2],
+    ) {
+        let chosen = filter.map(|holds| words_of(&machine.lanes_equal(holds, 1, 0)));
+        let faulted = filter.and_then(|holds| machine.poisoned(holds, 0));
+        machine.isa.run(
+            #[inline(always)]
+            || {
+                let (mut terms, mut before) = (terms, [0; BATCH / 64 + 1]);
+                if let Some(chosen) = &chosen {
+                    for (at, word) in chosen.iter().enumerate() {
+                        before[at + 1] = before[at] + word.count_ones() as usize;
+                    }
+                    for (terms, kept) in terms.iter_mut().zip(&mut self.kept) {
+                        *terms = terms.map(
+                            #[inline(always)]
+                            |terms| compress(terms, chosen, kept),
+                        );
+                    }
+                }
+                let mut start = 0;
+                for pieces in machine.batch.pieces.chunk_by(|a, b| a.outer == b.outer) {
+                    let lanes = pieces[pieces.len() - 1].end;
+                    let end = match &chosen {
+                        Some(chosen) => {
+                            before[lanes / 64]
+                                + chosen.get(lanes / 64).map_or(0, |word| {
+                                    (word & !(u64::MAX << (lanes % 64))).count_ones() as usize
+                                })
+                        }
+                        None => lanes,
+                    };
+                    if let Some(reducer) = &mut self.reducers[pieces[0].outer as usize] {
+                        let [terms, weights] = terms.map(|terms| Some(&terms?[start..end]));
+                        reducer.extend(end - start, terms.unwrap_or_default(), weights);
+                    }
+                    start = end;
+                }
+            },
+        );
+        for lane in faulted.iter().flat_map(lanes_of) {
+            let pieces = &machine.batch.pieces;
+            self.reducers
+                [pieces[pieces.partition_point(|piece| piece.end <= lane)].outer as usize] = None;
+        }
     }
-    &kept[..count]
+}
+
+/// The values whose bits are set.
+#[inline(always)]
+fn compress<'a>(values: &[f64], chosen: &[u64], kept: &'a mut Vec<f64>) -> &'a [f64] {
+    kept.clear();
+    for (&(mut bits), values) in chosen.iter().zip(values.chunks(64)) {
+        kept.extend((0..bits.count_ones()).map(|_| {
+            let value = values[bits.trailing_zeros() as usize];
+            bits &= bits - 1;
+            value
+        }));
+    }
+    kept
 }

@@ -157,6 +157,11 @@ pub enum Write {
         site: usize,
         into: usize,
     },
+    /// Copies a mask for the body of an effect, which a fault ends without ending its caller.
+    Fork {
+        mask: usize,
+        into: usize,
+    },
     /// Skips to the matching `Leave` if the mask is empty.
     Enter {
         mask: usize,

@@ -1,6 +1,8 @@
 //! The loops that do the work. Each is a lane function with no branch, over whole chunks, compiled
 //! once for each instruction set.
 
+use std::hint::select_unpredictable;
+
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, taint};
 use ordain_builtins::native::Avx2;
 use ordain_builtins::{Arith, Compare, whole_remainder};
@@ -18,6 +20,9 @@ pub trait Lane: Copy + PartialOrd + Default {
         marks >> 63 == 1
     }
 
+    /// `a` where all bits of `mask` are set, and `b` where none is.
+    fn blend(mask: u64, a: Self, b: Self) -> Self;
+
     /// A bit for each lane for which the comparison with `value` holds.
     fn holding<const N: usize>(
         avx2: Option<Avx2>,
@@ -32,6 +37,11 @@ impl Lane for f64 {
     #[inline(always)]
     fn is_poison(self) -> bool {
         !self.is_finite()
+    }
+
+    #[inline(always)]
+    fn blend(mask: u64, a: Self, b: Self) -> Self {
+        Self::from_bits(a.to_bits() & mask | b.to_bits() & !mask)
     }
 
     /// Only an exponent of all ones carries into the sign.
@@ -59,6 +69,11 @@ impl Lane for u32 {
     #[inline(always)]
     fn is_poison(self) -> bool {
         self == POISON
+    }
+
+    #[inline(always)]
+    fn blend(mask: u64, a: Self, b: Self) -> Self {
+        a & mask as u32 | b & !mask as u32
     }
 
     #[inline(always)]
@@ -198,8 +213,11 @@ pub fn select<T: Lane>(
     each_lane!(
         isa,
         out = |condition, a, b| {
-            let chosen = if condition == 1 { a } else { b };
-            if condition == POISON { T::POISON } else { chosen }
+            select_unpredictable(
+                condition == POISON,
+                T::POISON,
+                select_unpredictable(condition == 1, a, b),
+            )
         }
     );
 }
@@ -207,7 +225,7 @@ pub fn select<T: Lane>(
 /// For compared numbers that are never poison.
 pub fn select_if(isa: Isa, op: Compare, [x, y, a, b]: [Lanes<f64>; 4], out: &mut [Chunk<f64>]) {
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
-        each_lane!(isa, out = |x, y, a, b| if OP.holds(&x, &y) { a } else { b })
+        each_lane!(isa, out = |x, y, a, b| select_unpredictable(OP.holds(&x, &y), a, b))
     });
 }
 
@@ -218,12 +236,12 @@ pub fn select_if_scaled(
     out: &mut [Chunk<f64>],
 ) {
     specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => {
-        each_lane!(isa, out = |x, y, scale, a, b| if OP.holds(&x, &(y * scale)) { a } else { b })
+        each_lane!(isa, out = |x, y, scale, a, b| select_unpredictable(OP.holds(&x, &(y * scale)), a, b))
     });
 }
 
 pub fn tainted<T: Lane, U: Lane>(isa: Isa, value: Lanes<T>, other: Lanes<U>, out: &mut [Chunk<T>]) {
-    each_lane!(isa, out = |value, other| if other.is_poison() { T::POISON } else { value });
+    each_lane!(isa, out = |value, other| select_unpredictable(other.is_poison(), T::POISON, value));
 }
 
 /// An empty or poisoned link is beyond any column, so it reads as poison.

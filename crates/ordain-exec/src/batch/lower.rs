@@ -159,7 +159,7 @@ impl<'a> Lower<'a> {
     }
 
     /// A binding that faults makes the whole fault, even if nothing reads it.
-    fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
+    pub fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
         bindings.iter().fold(result, |result, &binding| match self.graph.may_fault(binding) {
             true => self.op(Pure::Taint, &[result, binding], self.graph.class(result)),
             false => result,

@@ -34,6 +34,8 @@ pub struct Machine<'a> {
     /// A result is written here and then swapped into place, so it never aliases an argument.
     pub spare_numbers: Box<Register<f64>>,
     pub spare_words: Box<Register<u32>>,
+    /// The mask of a store, with a lane for each row.
+    pub widened: Box<Register<f64>>,
     /// The total of each group, of the operand that is totalled.
     pub totals: Vec<f64>,
     /// The first is the rows of the batch that are still running.
@@ -94,6 +96,7 @@ impl<'a> Machine<'a> {
             bools: Vec::new(),
             spare_numbers: take(&mut pool.numbers),
             spare_words: take(&mut pool.words),
+            widened: take(&mut pool.numbers),
             totals: Vec::new(),
             masks: vec![[0; CHUNKS]; program.masks],
             sites: (0..program.sites).map(|_| Site::default()).collect(),
@@ -285,7 +288,7 @@ impl<'a> Machine<'a> {
             self.numbers
                 .registers
                 .into_iter()
-                .chain([self.spare_numbers])
+                .chain([self.spare_numbers, self.widened])
                 .chain(self.numbers.stand_in),
         );
         pool.words.extend(

@@ -25,9 +25,10 @@ mod store;
 mod writes;
 
 pub use fold::{FoldPlan, fold_one};
+pub use pass::Pass;
 pub use program::Program;
 pub use registers::Pool;
-pub use stages::{Stage, stages};
+pub use stages::{Stage, masked, stages};
 pub use store::store_until_fault;
 
 use ordain_builtins::Limit;
@@ -60,7 +61,7 @@ fn words_of(mask: &Mask) -> [u64; BATCH / 64] {
 
 /// The rows of a mask, in order.
 #[inline]
-fn lanes_of(mask: &Mask) -> impl Iterator<Item = usize> {
+fn lanes_of(mask: &Mask) -> impl Iterator<Item = usize> + use<> {
     words_of(mask).into_iter().enumerate().flat_map(|(index, mut word)| {
         std::iter::from_fn(move || {
             let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);

@@ -215,6 +215,25 @@ impl Machine<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn is_poison(&self, operand: Operand, lane: usize) -> bool {
+        match operand.class {
+            Class::Number => self.numbers.lanes(operand).lane(lane).is_poison(),
+            Class::Word => self.words.lanes(operand).lane(lane).is_poison(),
+        }
+    }
+
+    /// These lanes of an operand.
+    pub(super) fn pick(&self, operand: Operand, lanes: &[usize]) -> Vector {
+        fn of<T: Copy>(values: Lanes<T>, lanes: &[usize]) -> Vec<T> {
+            lanes.iter().map(|&lane| values.lane(lane)).collect()
+        }
+        match operand.class {
+            Class::Number => Vector::Number(of(self.numbers.lanes(operand), lanes)),
+            Class::Word => Vector::Word(of(self.words.lanes(operand), lanes)),
+        }
+    }
+
     /// Puts one lane of each operand into `values`, and gives false if any is poison.
     #[inline]
     pub(super) fn read_all(

@@ -11,6 +11,7 @@ use ordain_world::Column;
 use super::Program;
 use super::machine::{Loan, Machine, run_all};
 use super::writes::{Scene, Site};
+use crate::Routine;
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::{Assign, Block, Eval};
@@ -19,6 +20,9 @@ use crate::run::{Runner, Stop, Tally, witness};
 
 /// From this many steps a row, threads gain more than a pass does.
 const HEAVY_STEPS: u64 = 100;
+
+/// What it costs to list a row, or to fetch and put back one of its values.
+const LISTING_STEPS: u64 = 12;
 
 /// What a thread has gathered at the sites, and the rows that it has dropped.
 type Gathered = (Vec<Site>, Vec<u32>);
@@ -32,7 +36,10 @@ pub struct Pass {
 pub(super) struct Statement {
     pub work: Work,
     pub span: Span,
-    /// The `let`s of the pass that it reads.
+    /// The effect that it is written in, unless that is the block's own declaration.
+    pub callee: Option<Arc<Routine>>,
+    /// The variables of the pass that it reads: those that hold the subject, and the others.
+    pub subjects: Vec<Local>,
     pub lets: Vec<Local>,
 }
 
@@ -41,6 +48,7 @@ pub(super) enum Work {
     Share(Arc<Assign>, Arith),
     /// The value of a `let`, or a condition.
     Compute(Arc<Eval>),
+    Arguments(Arc<[Eval]>),
 }
 
 impl Pass {
@@ -65,6 +73,12 @@ impl Pass {
         !self.statements.iter().any(|statement| matches!(statement.work, Work::Share(..)))
     }
 
+    /// Whether running it for all candidates is quicker than listing the chosen, which are so many in 256.
+    pub fn beats_listing(&self, chosen: u8) -> bool {
+        let (steps, columns) = (self.program.steps_per_row, self.program.columns.len() as u64);
+        256 * steps <= u64::from(chosen) * (steps + LISTING_STEPS * (2 + columns))
+    }
+
     fn shares(&self, cx: &Cx, frame: &Frame) -> usize {
         match cx.options.threads_for(frame.len(), self.program.steps_per_row) {
             shares if shares > 1 && (self.written().next().is_none() || frame.rows.is_rising()) => {
@@ -74,7 +88,13 @@ impl Pass {
         }
     }
 
-    pub fn run(&self, runner: &mut Runner, block: &Block, frame: &mut Frame) -> Result<(), Stop> {
+    /// If it starts with a condition, it gives the number of rows in which that holds.
+    pub fn run(
+        &self,
+        runner: &mut Runner,
+        block: &Block,
+        frame: &mut Frame,
+    ) -> Result<usize, Stop> {
         let shares = self.shares(&runner.cx(), frame);
         let mut columns: Vec<_> =
             self.written().map(|field| std::mem::take(runner.state.column_mut(field))).collect();
@@ -88,7 +108,7 @@ impl Pass {
         for (more_sites, more_dropped) in parts {
             dropped.extend(more_dropped);
             for (site, more) in sites.iter_mut().zip(more_sites) {
-                site.faults += more.faults;
+                (site.faults, site.chosen) = (site.faults + more.faults, site.chosen + more.chosen);
                 site.first_fault = site
                     .first_fault
                     .take()
@@ -98,6 +118,7 @@ impl Pass {
                 site.tally.append(more.tally);
             }
         }
+        let chosen = sites.first().map_or(0, |site| site.chosen);
         for (statement, site) in self.statements.iter().zip(sites) {
             self.conclude(runner, block, frame, statement, site)?;
         }
@@ -105,7 +126,7 @@ impl Pass {
             dropped.sort_unstable();
             frame.retain(|row| dropped.binary_search(&(row.index as u32)).is_err());
         }
-        Ok(())
+        Ok(chosen)
     }
 
     fn sweep(
@@ -144,8 +165,10 @@ impl Pass {
         statement: &Statement,
         site: Site,
     ) -> Result<(), Limit> {
-        let mut failures = Failures::default();
+        let (mut failures, mut lets) = (Failures::default(), Vec::new());
+        let block = statement.callee.as_ref().map_or(block, |callee| &callee.body);
         if let Some(scene) = site.first_fault {
+            lets.clone_from(&scene.lets);
             failures.note(
                 scene.row,
                 site.faults,
@@ -156,9 +179,16 @@ impl Pass {
             runner.store_tally(assign.field, *op, site.tally, &mut failures)?;
         }
         if let Some((row, cause)) = failures.first {
-            runner.record(block, statement.span, failures.count, |_| {
-                (cause, witness(block, frame, row))
-            });
+            let who = match (&statement.callee, block.witness) {
+                (Some(_), Some((local, _))) => {
+                    match statement.lets.iter().position(|&own| own == local) {
+                        Some(at) => lets.swap_remove(at),
+                        None => Datum::Word(frame.rows.row(row).slot),
+                    }
+                }
+                _ => witness(block, frame, row),
+            };
+            runner.record(block, statement.span, failures.count, |_| (cause, who));
         }
         Ok(())
     }
@@ -182,10 +212,16 @@ impl Pass {
         };
         swap_columns(runner);
         let cause = runner.cx().diagnose(block.owner.locals, |cx| {
-            cx.scratch.load(&frame.all_homes(), row);
+            if statement.callee.is_none() {
+                cx.scratch.load(&frame.all_homes(), row);
+            }
+            statement.subjects.iter().for_each(|&local| cx.set(local, Datum::Word(row.slot)));
             statement.lets.iter().zip(scene.lets).for_each(|(&local, value)| cx.set(local, value));
             match &statement.work {
                 Work::Compute(eval) => eval.datum(cx),
+                Work::Arguments(args) => {
+                    args.iter().try_fold(Datum::default(), |_, arg| arg.datum(cx))
+                }
                 Work::Store(assign) | Work::Share(assign, _) => {
                     let (_, value): (u32, Datum) = assign.resolve(cx)?;
                     cx.check(cx.state.fitted(assign.field, value))

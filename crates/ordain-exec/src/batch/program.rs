@@ -159,6 +159,7 @@ impl Program {
                 }
                 return;
             }
+            Op::Write(Write::Fork { into, .. }) => self.masks = into + 1,
             Op::Write(Write::Branch { site, into, .. }) => {
                 (self.sites, self.masks) = (site + 1, into + 2)
             }

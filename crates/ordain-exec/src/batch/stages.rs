@@ -18,8 +18,8 @@ use super::lower::Lower;
 use super::pass::{Pass, Statement, Work};
 use super::peel::peel;
 use super::{Program, bounds};
-use crate::plan::{Action, Assign, Block, Eval, Step};
-use crate::{Engine, Map};
+use crate::plan::{Action, Assign, Block, Eval, Scope, Step};
+use crate::{Engine, Map, Routine};
 
 /// A longer run is cut, so that trying runs takes time in step with the block.
 const LONGEST_PASS: usize = 64;
@@ -59,11 +59,23 @@ pub fn stages(engine: &Engine, block: &Block) -> Vec<Stage> {
     stages
 }
 
+/// A scope's `where` and its body as one pass over its candidates, in which the `where` is the first site.
+pub fn masked(engine: &Engine, scope: &Scope, span: Span) -> Option<Pass> {
+    let mut builder = Builder::new(engine, &scope.body);
+    let mask = builder.condition(scope.filter.as_ref()?, span, 0)?;
+    builder.steps = 0;
+    (scope.body.steps.len() <= LONGEST_PASS).then_some(())?;
+    builder.body(&scope.body, mask)?;
+    Some(builder.finish(&[])).filter(Pass::is_orderless)
+}
+
 struct Builder<'a> {
     engine: &'a Engine,
     lower: Lower<'a>,
     statements: Vec<Statement>,
     masks: usize,
+    /// The effect whose statements are being added, unless they are the block's own.
+    callee: Option<Arc<Routine>>,
     /// The values of the `let`s in scope, which are poison in no row that is still running.
     checked: Vec<Val>,
     steps: u64,
@@ -81,6 +93,7 @@ impl<'a> Builder<'a> {
             lower: Lower::new(engine, block.layout, block.owner.locals),
             statements,
             masks: 1,
+            callee: None,
             checked: Vec::new(),
             steps: 0,
             stored,
@@ -104,6 +117,9 @@ impl<'a> Builder<'a> {
             Action::Assign(assign) => self.assign(assign, step.span, mask),
             Action::Let(local, eval) => self.bind(*local, eval, step.span, mask),
             Action::If { arms, otherwise } => with_stack(|| self.branch(arms, otherwise, mask)),
+            Action::Call(routine, args) if routine.is_inlined() => {
+                with_stack(|| self.call(routine, args, step.span, mask))
+            }
             _ => None,
         };
         added.is_some()
@@ -132,12 +148,19 @@ impl<'a> Builder<'a> {
         mut args: Vec<Val>,
         write: impl FnOnce(usize) -> Write,
     ) {
-        let free = evals.iter().flat_map(|eval| &eval.free);
-        let (lets, values): (Vec<_>, Vec<_>) =
-            free.filter_map(|local| Some((*local, *self.lower.bound.get(local)?))).unzip();
-        args.extend(values.into_iter().map(|value| self.lower.graph.spread(value)));
+        let witness = self.callee.as_ref().and_then(|callee| callee.body.witness);
+        let free = evals
+            .iter()
+            .flat_map(|eval| eval.free.iter().copied())
+            .chain(witness.map(|(local, _)| local));
+        let bound = free.filter_map(|local| Some((local, *self.lower.bound.get(&local)?)));
+        let (subjects, others): (Vec<_>, Vec<_>) =
+            bound.partition(|&(_, value)| self.lower.is_subject(value));
+        args.extend(others.iter().map(|&(_, value)| self.lower.graph.spread(value)));
         self.lower.graph.write(write(self.statements.len()), args);
-        self.statements.push(Statement { work, span, lets });
+        let [subjects, lets] =
+            [subjects, others].map(|all| all.into_iter().map(|(local, _)| local).collect());
+        self.statements.push(Statement { work, span, callee: self.callee.clone(), subjects, lets });
     }
 
     /// A value that stays as it is when the column that it is read from is stored into.
@@ -173,6 +196,11 @@ impl<'a> Builder<'a> {
             *self.lower.stores.entry(field).or_default() += 1;
         } else {
             let op = op.filter(|op| matches!(op, Arith::Add | Arith::Sub))?;
+            // A total that is too large is blamed on a row whose variables are gone by then.
+            let witness = self.callee.as_ref().and_then(|callee| callee.body.witness);
+            witness
+                .is_none_or(|(local, _)| self.lower.is_subject(self.lower.bound[&local]))
+                .then_some(())?;
             let value = self.value(&value.expr)?;
             let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
             let (by_group, terms) =
@@ -198,6 +226,38 @@ impl<'a> Builder<'a> {
         Some(())
     }
 
+    /// The statements of a small effect stand in for its call.
+    fn call(
+        &mut self,
+        routine: &Arc<Routine>,
+        args: &Arc<[Eval]>,
+        span: Span,
+        mask: usize,
+    ) -> Option<()> {
+        let (into, checked) = (self.masks, self.checked.len());
+        self.masks += 1;
+        self.lower.graph.write(Write::Fork { mask, into }, Vec::new());
+        let values = args.iter().map(|arg| self.value(&arg.expr).map(|value| self.detached(value)));
+        let values = values.collect::<Option<Vec<_>>>()?;
+        let doubtful: Vec<_> =
+            values.iter().copied().filter(|&value| self.lower.graph.may_fault(value)).collect();
+        if let [first, others @ ..] = &doubtful[..] {
+            let all = self.lower.tainted(*first, others);
+            let (all, evals) = (self.lower.graph.spread(all), Vec::from_iter(args.iter()));
+            self.emit(Work::Arguments(args.clone()), span, &evals, vec![all], |site| {
+                Write::Check { mask: into, site }
+            });
+        }
+        self.checked.extend(&values);
+        let bound =
+            std::mem::replace(&mut self.lower.bound, (0..).map(Local).zip(values).collect());
+        let caller = self.callee.replace(routine.clone());
+        self.body(&routine.body, into)?;
+        (self.lower.bound, self.callee) = (bound, caller);
+        self.checked.truncate(checked);
+        Some(())
+    }
+
     /// Every row is given to its branch before any branch runs.
     fn branch(
         &mut self,
@@ -207,28 +267,38 @@ impl<'a> Builder<'a> {
     ) -> Option<()> {
         let mut bodies = Vec::new();
         for (condition, body) in arms {
-            let (holds, into) = (self.value(&condition.expr)?, self.masks);
-            let holds = self.lower.graph.spread(holds);
-            self.emit(
-                Work::Compute(condition.clone()),
-                condition.expr.span,
-                &[condition],
-                vec![holds],
-                |site| Write::Branch { mask, site, into },
-            );
-            bodies.push((body, into));
-            (self.masks, mask) = (into + 2, into + 1);
+            let holds = self.condition(condition, condition.expr.span, mask)?;
+            bodies.push((body, holds));
+            mask = holds + 1;
         }
-        for (body, mask) in
-            bodies.into_iter().chain([(otherwise, mask)]).filter(|(body, _)| !body.steps.is_empty())
-        {
-            let (known, checked) = (self.lower.graph.mark(), self.checked.len());
-            self.lower.graph.write(Write::Enter { mask, leave: 0 }, Vec::new());
-            body.steps.iter().all(|step| self.add(step, mask)).then_some(())?;
-            self.lower.graph.write(Write::Leave, Vec::new());
-            self.lower.graph.forget_since(known);
-            self.checked.truncate(checked);
+        bodies
+            .into_iter()
+            .chain([(otherwise, mask)])
+            .try_for_each(|(body, mask)| self.body(body, mask))
+    }
+
+    /// Gives the mask of the rows in which it holds. The next has those in which it fails.
+    fn condition(&mut self, condition: &Arc<Eval>, span: Span, mask: usize) -> Option<usize> {
+        let (holds, into) = (self.value(&condition.expr)?, self.masks);
+        let holds = self.lower.graph.spread(holds);
+        self.emit(Work::Compute(condition.clone()), span, &[condition], vec![holds], |site| {
+            Write::Branch { mask, site, into }
+        });
+        self.masks += 2;
+        Some(into)
+    }
+
+    /// A block that is skipped in a batch where its mask is empty.
+    fn body(&mut self, body: &Block, mask: usize) -> Option<()> {
+        if body.steps.is_empty() {
+            return Some(());
         }
+        let (known, checked) = (self.lower.graph.mark(), self.checked.len());
+        self.lower.graph.write(Write::Enter { mask, leave: 0 }, Vec::new());
+        body.steps.iter().all(|step| self.add(step, mask)).then_some(())?;
+        self.lower.graph.write(Write::Leave, Vec::new());
+        self.lower.graph.forget_since(known);
+        self.checked.truncate(checked);
         Some(())
     }
 }

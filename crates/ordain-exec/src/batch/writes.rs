@@ -7,11 +7,13 @@ use ordain_world::State;
 use super::graph::{Class, Write};
 use super::machine::Machine;
 use super::program::{Instruction, Operand, Place};
-use super::{CHUNKS, Mask, is_empty, kernels, lanes_of, store};
+use super::{CHUNKS, Mask, is_empty, kernels, lanes_of, store, words_of};
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
 pub struct Site {
+    /// If it is the first and a condition: in how many rows that holds.
+    pub chosen: usize,
     pub faults: u64,
     pub first_fault: Option<Scene>,
     pub tally: Tally,
@@ -29,13 +31,18 @@ pub struct Scene {
 
 impl Default for Site {
     fn default() -> Self {
-        Self { faults: 0, first_fault: None, tally: Tally::continuing() }
+        Self { chosen: 0, faults: 0, first_fault: None, tally: Tally::continuing() }
     }
 }
 
 #[inline(always)]
 fn without(mask: &Mask, other: &Mask) -> Mask {
     std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
+}
+
+#[inline(always)]
+fn count(mask: &Mask) -> usize {
+    words_of(mask).iter().map(|word| word.count_ones() as usize).sum()
 }
 
 /// Each statement gives the rows that fault in it, or none.
@@ -57,8 +64,16 @@ impl Machine<'_> {
             }
             Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
             Write::Branch { mask, site, into } => {
-                (site, self.branch(args[0], mask, into), &args[1..])
+                let faulted = self.branch(args[0], mask, into);
+                if site == 0 {
+                    self.sites[0].chosen += self.isa.run(
+                        #[inline(always)]
+                        || count(&self.masks[into]),
+                    );
+                }
+                (site, faulted, &args[1..])
             }
+            Write::Fork { mask, into } => return self.masks[into] = self.masks[mask],
             Write::Enter { .. } | Write::Leave => return,
         };
         if let Some(faulted) = &faulted {
@@ -69,7 +84,11 @@ impl Machine<'_> {
     /// Whether a mask is known to hold every row of the batch, which is the usual case.
     #[inline]
     fn is_whole(&self, mask: usize) -> bool {
-        mask == 0 && self.all_running
+        if mask == 0 {
+            self.all_running
+        } else {
+            self.all_running && self.masks[mask] == self.masks[0]
+        }
     }
 
     #[inline]
@@ -115,24 +134,21 @@ impl Machine<'_> {
         let (is_whole, rows) = (self.is_whole(mask), self.batch.len);
         let (isa, chunks, old, mask) =
             (self.isa, self.batch.chunks(), &mut *self.spare_numbers, &self.masks[mask]);
+        if !is_whole {
+            store::widen(isa, mask, &mut self.widened.0[..chunks]);
+        }
+        let chosen = (!is_whole).then(|| self.widened.0.as_flattened());
         self.numbers.update(column, value, |column, values| {
-            let lanes =
-                &mut column.as_flattened_mut()[..if is_whole { rows } else { chunks * LANES }];
-            if is_whole
-                && !may_fault
-                && store::overwrite_surely(isa, op, fit, values.as_flattened(), lanes)
-            {
+            let (lanes, values) = (&mut column.as_flattened_mut()[..rows], values.as_flattened());
+            if is_whole && !may_fault && store::overwrite_surely(isa, op, fit, values, lanes) {
                 return None;
             }
-            let is_suspect =
-                store::overwrite(isa, op, fit, old.lanes_mut(), values.as_flattened(), lanes);
+            let lanes = store::Lanes { column: lanes, old: old.lanes_mut(), values, chosen };
+            let is_suspect = store::overwrite(isa, op, fit, lanes);
             let faulted = is_suspect
-                .then(|| kernels::poisoned(isa, Lanes::new(column, false), chunks, mask))
-                .flatten();
-            let stored = without(mask, &faulted.unwrap_or([0; CHUNKS]));
-            let restored = if is_whole { faulted? } else { without(&[u16::MAX; CHUNKS], &stored) };
-            store::copy_rows(isa, &old.0, &restored, &mut column[..chunks]);
-            faulted
+                .then(|| kernels::poisoned(isa, Lanes::new(column, false), chunks, mask))??;
+            store::copy_rows(isa, &old.0, &faulted, &mut column[..chunks]);
+            Some(faulted)
         })
     }
 
@@ -173,24 +189,20 @@ impl Machine<'_> {
             return None;
         }
         let (mut faulted, mut group) = (faulted.unwrap_or([0; CHUNKS]), 0);
-        lanes_of(&without(&self.masks[mask], &faulted)).for_each(|lane| {
+        tally.add_rows(lanes_of(&without(&self.masks[mask], &faulted)).filter_map(|lane| {
             while by_group && lane >= batch.groups.ends[group] as usize {
                 group += 1;
             }
-            match targets.lane(if by_group { group } else { lane }) {
-                target if is_entity(target) => {
-                    tally.add(target, batch.first_row + lane, &terms[lane..=lane])
-                }
-                _ => faulted[lane / LANES] |= 1 << (lane % LANES),
-            }
-        });
+            let target = targets.lane(if by_group { group } else { lane });
+            faulted[lane / LANES] |= u16::from(!is_entity(target)) << (lane % LANES);
+            is_entity(target).then(|| (target, batch.first_row + lane, terms[lane]))
+        }));
         (!is_empty(&faulted)).then_some(faulted)
     }
 
     #[cold]
     fn note_faults(&mut self, state: &State, site: usize, faulted: &Mask, lets: &[Operand]) {
-        self.sites[site].faults +=
-            faulted.iter().map(|bits| u64::from(bits.count_ones())).sum::<u64>();
+        self.sites[site].faults += count(faulted) as u64;
         let first = lanes_of(faulted)
             .map(|lane| (self.frame.rank(state, self.batch.first_row + lane), lane))
             .min();

@@ -3,6 +3,8 @@
 //! As in the batch kernels, a fault travels as a number that is not finite, and the row evaluator is
 //! then asked for the answer. So a false alarm costs only time.
 
+use std::hint::select_unpredictable;
+
 use ordain_builtins::lanes::taint;
 use ordain_builtins::{Arith, Body, Compare, Datum, Math};
 use ordain_check::Type;
@@ -25,13 +27,23 @@ struct Env<'a> {
 /// A bool is 1 or 0. The commonest operands are computed in place, which saves a call.
 enum Operand {
     Constant(f64),
-    /// `inputs[input] * scale + offset`
-    Line {
-        input: usize,
-        scale: f64,
-        offset: f64,
-    },
+    Line(Line),
     Node(Box<dyn Fn(&Env) -> f64 + Send + Sync>),
+}
+
+/// `inputs[input] * scale + offset`
+#[derive(Clone, Copy)]
+struct Line {
+    input: usize,
+    scale: f64,
+    offset: f64,
+}
+
+impl Line {
+    #[inline(always)]
+    fn get(self, env: &Env) -> f64 {
+        env.inputs.get(self.input).unwrap_or(&0.0) * self.scale + self.offset
+    }
 }
 
 impl Operand {
@@ -39,10 +51,17 @@ impl Operand {
     fn get(&self, env: &Env) -> f64 {
         match *self {
             Self::Constant(number) => number,
-            Self::Line { input, scale, offset } => {
-                env.inputs.get(input).unwrap_or(&f64::NAN) * scale + offset
-            }
+            Self::Line(line) => line.get(env),
             Self::Node(ref run) => run(env),
+        }
+    }
+
+    /// A node all of whose operands are lines need not test their sorts.
+    fn as_line(&self) -> Option<Line> {
+        match *self {
+            Self::Constant(offset) => Some(Line { input: usize::MAX, scale: 0.0, offset }),
+            Self::Line(line) => Some(line),
+            Self::Node(_) => None,
         }
     }
 }
@@ -92,7 +111,7 @@ impl Builder {
             &ExprKind::Local(Local(input))
                 if (input as usize) < self.inputs && expr.ty == Type::Number =>
             {
-                Operand::Line { input: input as usize, scale: 1.0, offset: 0.0 }
+                Operand::Line(Line { input: input as usize, scale: 1.0, offset: 0.0 })
             }
             ExprKind::Local(local) => {
                 let steps = self.bound.iter().rev().position(|bound| bound == local)?;
@@ -183,7 +202,11 @@ fn apply(op: Arith, a: f64, b: f64) -> f64 {
 fn binary(op: Arith, a: Operand, b: Operand) -> Operand {
     line(op, &a, &b).unwrap_or_else(|| {
         crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => {
-            node(move |env| apply(OP, a.get(env), b.get(env)))
+            match (a.as_line(), &b) {
+                (Some(a), &Operand::Constant(b)) => node(move |env| apply(OP, a.get(env), b)),
+                (Some(a), &Operand::Line(b)) => node(move |env| apply(OP, a.get(env), b.get(env))),
+                _ => node(move |env| apply(OP, a.get(env), b.get(env))),
+            }
         })
     })
 }
@@ -191,10 +214,10 @@ fn binary(op: Arith, a: Operand, b: Operand) -> Operand {
 /// The operation as a line, where that rounds in just the same places.
 fn line(op: Arith, a: &Operand, b: &Operand) -> Option<Operand> {
     let (input, scale, by, is_flipped) = match (a, b) {
-        (&Operand::Line { input, scale, offset: 0.0 }, &Operand::Constant(by)) => {
+        (&Operand::Line(Line { input, scale, offset: 0.0 }), &Operand::Constant(by)) => {
             (input, scale, by, false)
         }
-        (&Operand::Constant(by), &Operand::Line { input, scale, offset: 0.0 }) => {
+        (&Operand::Constant(by), &Operand::Line(Line { input, scale, offset: 0.0 })) => {
             (input, scale, by, true)
         }
         _ => return None,
@@ -208,10 +231,18 @@ fn line(op: Arith, a: &Operand, b: &Operand) -> Option<Operand> {
         (Arith::Div, false) if scale.abs() == 1.0 && is_power_of_two => (scale / by, 0.0),
         _ => return None,
     };
-    Some(Operand::Line { input, scale, offset })
+    Some(Operand::Line(Line { input, scale, offset }))
 }
 
 fn select(op: Compare, [a, b]: [Operand; 2], [yes, no]: [Operand; 2]) -> Operand {
+    if let (Some(a), &Operand::Constant(b), Some(yes), Some(no)) =
+        (a.as_line(), &b, yes.as_line(), no.as_line())
+    {
+        return crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => node(move |env| {
+            let a = a.get(env);
+            select_unpredictable(OP.holds(&a, &b), &yes, &no).get(env) + taint(a)
+        }));
+    }
     crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => node(move |env| {
         let (a, b) = (a.get(env), b.get(env));
         if (a - b).is_finite() { if OP.holds(&a, &b) { &yes } else { &no }.get(env) } else { f64::NAN }

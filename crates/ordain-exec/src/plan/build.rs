@@ -42,10 +42,12 @@ impl Routine {
                 Some((Local(index), ty.kind().filter(|&kind| kind != KindId::GLOBALS)?))
             }),
         };
+        let body = planner.block(body, false);
         Self {
             params: header.params.clone(),
             draws: header.draws,
-            body: planner.block(body, false),
+            plain_size: body.plain_size(),
+            body,
         }
     }
 }
@@ -149,7 +151,7 @@ impl Planner<'_> {
             },
             StmtKind::Scope(scope) => Action::Scope(Box::new(self.scope(scope))),
             StmtKind::Call(effect, args) => {
-                Action::Call(self.engine.effect(effect).clone(), self.evals(args))
+                Action::Call(self.engine.effect(effect).clone(), self.evals(args).into())
             }
             StmtKind::Spawn(spawn, local) => Action::Spawn(self.spawn(spawn), *local),
             StmtKind::Destroy(entity) => {
@@ -201,7 +203,9 @@ impl Planner<'_> {
             ty: selection.ty.clone(),
             index: selection.index,
             from,
-            filter,
+            filter: filter.map(Arc::new),
+            chosen: Default::default(),
+            masked: OnceLock::new(),
             order,
             descending,
             limit,

@@ -5,25 +5,32 @@ mod steps;
 
 pub use steps::spawning;
 
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, Cause, Datum, NONE};
 use ordain_check::tree::{Expr, Local, Order};
 use ordain_check::{FieldId, KindId, Type, Variables};
-use ordain_syntax::{Source, Span};
+use ordain_syntax::{Source, Span, with_stack};
 
 use crate::Engine;
-use crate::batch::{Program, Stage};
+use crate::batch::{Pass, Program, Stage};
 use crate::candidates::Candidates;
 use crate::frame::Layout;
 use crate::row::{Code, Cx, Failed};
+
+/// The most that an effect may have to be inlined: statements in all, and nodes in each expression.
+const INLINE_STATEMENTS: usize = 32;
+const INLINE_NODES: u32 = 200;
 
 /// A rule, a setup, a script or an effect.
 pub struct Routine {
     pub params: Vec<(EcoString, Type)>,
     pub(crate) draws: bool,
     pub(crate) body: Block,
+    /// Its statements, with those of what it calls; none unless all are arithmetic, stores and branches.
+    plain_size: Option<usize>,
 }
 
 /// The declaration that a block is in.
@@ -73,7 +80,7 @@ pub enum Action {
         body: Block,
     },
     Scope(Box<Scope>),
-    Call(Arc<Routine>, Vec<Eval>),
+    Call(Arc<Routine>, Arc<[Eval]>),
     Spawn(Spawn, Option<Local>),
     Destroy(KindId, Eval),
     /// A `log` has no name.
@@ -99,7 +106,7 @@ pub struct Scope {
     pub ty: Type,
     pub index: Local,
     pub from: Origin,
-    pub filter: Option<Eval>,
+    pub filter: Option<Arc<Eval>>,
     pub order: Option<Eval>,
     pub descending: bool,
     pub limit: Option<Eval>,
@@ -107,6 +114,9 @@ pub struct Scope {
     /// The enclosing variables that its frames hold.
     pub captures: Variables,
     pub body: Block,
+    /// How many in 256 of its candidates last passed the `where`. It only decides how they are run.
+    chosen: AtomicU8,
+    masked: OnceLock<Option<Pass>>,
 }
 
 pub enum Origin {
@@ -127,13 +137,62 @@ pub struct Eval {
     pub program: OnceLock<Program>,
 }
 
+impl Routine {
+    /// Whether it counts as part of its caller, which is charged for it, and may have it in a pass.
+    pub(crate) fn is_inlined(&self) -> bool {
+        self.plain_size.is_some_and(|size| size <= INLINE_STATEMENTS)
+    }
+}
+
 impl Block {
+    fn plain_size(&self) -> Option<usize> {
+        let is_plain = |eval: &Eval| eval.expr.cost.is_plain && eval.expr.cost.size <= INLINE_NODES;
+        self.steps.iter().try_fold(0, |size, step| {
+            let inner = match &step.action {
+                Action::Assign(assign) if is_plain(&assign.entity) && is_plain(&assign.value) => 0,
+                Action::Let(_, value) if is_plain(value) => 0,
+                Action::If { arms, otherwise }
+                    if arms.iter().all(|(condition, _)| is_plain(condition)) =>
+                {
+                    let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]);
+                    blocks
+                        .map(|block| Some(1 + with_stack(|| block.plain_size())?))
+                        .sum::<Option<_>>()?
+                }
+                Action::Call(routine, args)
+                    if routine.is_inlined() && args.iter().all(is_plain) =>
+                {
+                    routine.plain_size?
+                }
+                _ => return None,
+            };
+            Some(size + 1 + inner)
+        })
+    }
+
     pub fn stages(&self, engine: &Engine) -> &[Stage] {
         self.stages.get_or_init(|| crate::batch::stages(engine, self))
     }
 }
 
 impl Scope {
+    /// Whether its body runs at once for all that pass its `where`.
+    pub fn is_unordered(&self) -> bool {
+        self.order.is_none() && self.limit.is_none() && !self.one_by_one
+    }
+
+    pub fn note_chosen(&self, chosen: usize, candidates: usize) {
+        self.chosen
+            .store((255 * chosen as u64 / candidates.max(1) as u64) as u8, Ordering::Relaxed);
+    }
+
+    /// Its `where` and its body as one pass, if they can be and enough were last chosen for that to pay.
+    pub fn masked(&self, engine: &Engine, span: Span) -> Option<&Pass> {
+        let chosen = Some(self.chosen.load(Ordering::Relaxed)).filter(|&chosen| chosen > 0)?;
+        let pass = self.masked.get_or_init(|| crate::batch::masked(engine, self, span));
+        pass.as_ref().filter(|pass| pass.beats_listing(chosen))
+    }
+
     /// The steps of testing one entity.
     pub fn candidate_steps(&self) -> u64 {
         2 + self.filter.as_ref().map_or(0, |filter| u64::from(filter.expr.cost.steps))

@@ -5,6 +5,7 @@ use ordain_check::{KindId, Schema};
 
 use super::{Action, Block, Eval, Origin, Step};
 use crate::frame::Layout;
+use crate::options::FEW_ROWS;
 
 /// Starting a statement, for a single row and for a frame.
 const START_ONE: u64 = 16;
@@ -31,11 +32,17 @@ pub struct Charge {
 }
 
 impl Charge {
+    /// At least the charge for so many rows or fewer.
+    pub fn up_to(self, rows: usize) -> u64 {
+        self.for_rows(rows).max(self.for_rows(FEW_ROWS - 1))
+    }
+
     #[inline]
     pub fn for_rows(self, rows: usize) -> u64 {
         match rows {
             0 => 0,
             1 => self.alone + START_ONE,
+            2..FEW_ROWS => rows as u64 * self.alone + self.per_frame + START_MANY,
             _ => (rows as u64)
                 .saturating_mul(self.per_row + 1)
                 .saturating_add(self.per_frame + START_MANY),
@@ -107,7 +114,10 @@ fn parts<'a>(
             };
             (source.into_iter().chain(&scope.limit).collect(), own + 2 * moving)
         }
-        Action::Call(_, args) => (args.iter().collect(), 2 * MOVE * args.len() as u64),
+        Action::Call(routine, args) => {
+            let body = Vec::from_iter(routine.is_inlined().then_some(&routine.body));
+            return (args.iter().collect(), 2 * MOVE * args.len() as u64, body);
+        }
         Action::Spawn(spawn, _) => (spawn.values.iter().collect(), spawning(schema, spawn.kind)),
         Action::Destroy(kind, entity) => {
             (vec![entity], DESTROY + schema[*kind].fields.len() as u64)

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer};
 use ordain_check::Type;
-use ordain_check::tree::{Aggregate, Expr, Source};
+use ordain_check::tree::{Aggregate, Entities, Expr, Source};
 use ordain_world::Runs;
 
 use super::compile::Compiler;
@@ -95,6 +95,16 @@ impl AggregateCode {
             values.push(Input(value));
         }
         Ok(Some(Key(Arc::as_ptr(&self.tree).addr(), values)))
+    }
+
+    /// What is probed for, if that needs no variables.
+    pub fn fixed_probe(&self) -> Option<Probed> {
+        match &self.tree.selection.source {
+            Source::Entities(Entities { probe: Some(probe), .. }) => {
+                probe.value.literal().cloned().map(Probed::Value)
+            }
+            _ => Some(Probed::Nothing),
+        }
     }
 
     /// Finds the candidates of the row whose variables are set, and charges for them.

@@ -52,7 +52,7 @@ impl Runner<'_> {
         let slots = self.state.ids(self.state.schema()[assign.field].kind).len();
         if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op {
             let mut tally = Tally::new(slots, frame.len());
-            writers.for_each(|row| tally.add(targets[row], row, &values.numbers()[row..=row]));
+            tally.add_rows(writers.map(|row| (targets[row], row, values.numbers()[row])));
             self.store_tally(assign.field, op, tally, &mut failures)?;
             return Ok(failures);
         }
@@ -118,8 +118,23 @@ impl Runner<'_> {
         tally: Tally,
         failures: &mut Failures,
     ) -> Result<(), Limit> {
+        let (shares, fit) = (tally.finish(), self.state.schema()[field].fit);
+        if self.state.schema().is_plain(field)
+            && !self.state.is_indexed(field)
+            && let Column::Number(column) = self.state.column_mut(field)
+        {
+            let column = Arc::make_mut(column);
+            for share in shares {
+                let value = &mut column[share.target as usize];
+                match fit.checked(op.apply(*value, share.total)) {
+                    Ok(new) => *value = new,
+                    Err(cause) => failures.note(share.first_row as usize, share.rows.into(), cause),
+                }
+            }
+            return Ok(());
+        }
         let old = self.state.column(field).numbers();
-        let (values, writers) = (tally.finish().into_iter())
+        let (values, writers) = (shares.into_iter())
             .map(|share| {
                 (
                     (

@@ -9,7 +9,7 @@ use ordain_syntax::with_stack;
 
 use super::{Runner, Stop};
 use crate::Routine;
-use crate::batch::Stage;
+use crate::batch::{Pass, Stage};
 use crate::frame::{Frame, Rows};
 use crate::plan::{Action, Block, Eval, Step};
 use crate::vector::Vector;
@@ -32,12 +32,32 @@ impl Runner<'_> {
             return self.steps(block, &block.steps, &mut frame);
         }
         for Stage { steps, pass } in block.stages(self.engine) {
-            match pass.as_ref().filter(|pass| pass.suits(&self.cx(), &frame)) {
-                Some(pass) => pass.run(self, block, &mut frame)?,
-                None => self.steps(block, &block.steps[steps.clone()], &mut frame)?,
+            let is_last = steps.end == block.steps.len();
+            if pass
+                .as_ref()
+                .map(|pass| self.sweep(pass, block, &mut frame, is_last))
+                .transpose()?
+                .flatten()
+                .is_none()
+            {
+                self.steps(block, &block.steps[steps.clone()], &mut frame)?;
             }
         }
         Ok(())
+    }
+
+    /// Runs a pass if it suits. `is_last` says that the frame is of no further use if it does.
+    pub(super) fn sweep(
+        &mut self,
+        pass: &Pass,
+        block: &Block,
+        frame: &mut Frame,
+        is_last: bool,
+    ) -> Result<Option<usize>, Stop> {
+        let mut sorted =
+            (is_last && pass.is_orderless()).then(|| frame.in_slot_order(self.state)).flatten();
+        let frame = sorted.as_mut().unwrap_or(frame);
+        pass.suits(&self.cx(), frame).then(|| pass.run(self, block, frame)).transpose()
     }
 
     fn steps(&mut self, block: &Block, steps: &[Step], frame: &mut Frame) -> Result<(), Stop> {
@@ -236,7 +256,8 @@ impl Runner<'_> {
             callee.add(local, &arg.expr.ty, values);
         }
         evaluated.keep_sound(&mut callee);
-        self.within(routine, callee.len(), |runner| runner.block(&routine.body, callee))
+        let uncharged = if routine.is_inlined() { 0 } else { callee.len() };
+        self.within(routine, uncharged, |runner| runner.block(&routine.body, callee))
     }
 
     /// A frame for a routine, whose rows have these arguments and then, if it draws, these keys.
@@ -285,8 +306,9 @@ impl Runner<'_> {
         routine: &Routine,
         args: Vec<Datum>,
         may_settle: bool,
+        is_charged: bool,
     ) -> Result<(), Stop> {
-        self.within(routine, 1, |runner| {
+        self.within(routine, usize::from(!is_charged), |runner| {
             let args = (0..).map(Local).zip(args);
             if runner.session.options.direct {
                 args.for_each(|(local, arg)| *runner.session.scratch.local_mut(local) = arg);

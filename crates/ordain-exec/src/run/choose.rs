@@ -46,7 +46,15 @@ impl Runner<'_> {
         } else {
             None
         };
-        let frame = self.choose(opening)?;
+        let masked = self.masked_pass(opening);
+        let mut frame = self.choose(opening, masked.is_none())?;
+        if let Some(pass) = masked {
+            if self.sweep_masked(scope, pass, &mut frame)? {
+                return Ok(());
+            }
+            let candidates = Arc::unwrap_or_clone(std::mem::take(&mut frame.rows));
+            frame.rows = self.passing(opening, &mut frame, candidates)?.into();
+        }
         if let Some((kind, first_new)) = ensured {
             self.spawned(block, span, kind, first_new)?;
         }
@@ -70,7 +78,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn choose(&mut self, opening: Opening) -> Result<Frame, Limit> {
+    /// Unless it `filters`, the frame has all the candidates.
+    fn choose(&mut self, opening: Opening, filters: bool) -> Result<Frame, Limit> {
         let Opening { block, span, scope, outer } = opening;
         // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
         let limits = scope.limit.as_ref().map(|limit| self.evaluate(outer, [limit])).transpose()?;
@@ -78,7 +87,7 @@ impl Runner<'_> {
             Frame { variables: outer.capture(&scope.captures), ..self.plain_frame(&scope.body, 0) };
         match &scope.from {
             Origin::Entities(candidates, probe) => {
-                self.choose_entities(opening, candidates, probe.as_ref(), &mut frame)?
+                self.choose_entities(opening, candidates, probe.as_ref(), filters, &mut frame)?
             }
             Origin::Link(link) => {
                 let links = self.evaluate(outer, [link])?;
@@ -97,7 +106,7 @@ impl Runner<'_> {
             scope.filter.as_ref().filter(|_| !matches!(scope.from, Origin::Entities(..)))
         {
             self.session.scratch.meter.charge_each(frame.len(), filter.expr.cost.steps.into())?;
-            let mut holds = self.evaluate(&frame, [filter])?;
+            let mut holds = self.evaluate(&frame, [&**filter])?;
             self.report(&scope.body, span, &frame, std::mem::take(&mut holds.failures));
             frame.retain(|row| holds.values[0].words()[row.index] == 1);
         }
@@ -135,16 +144,16 @@ impl Runner<'_> {
         opening: Opening,
         candidates: &Candidates,
         probe: Option<&Eval>,
+        filters: bool,
         frame: &mut Frame,
     ) -> Result<(), Limit> {
         let Opening { scope, outer, .. } = opening;
         let anchors = candidates.anchor.map(|anchor| outer.home(anchor));
-        let from_subject = candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor));
-        frame.distinct = outer.len() == 1
-            || (outer.distinct && from_subject && candidates.are_disjoint(self.state));
+        frame.distinct = self.are_distinct(opening, candidates);
+        let filter = scope.filter.as_ref().filter(|_| filters);
         let probes = self.evaluate(outer, probe)?;
         let steps = scope.candidate_steps();
-        if let Some(filter) = scope.filter.as_ref().filter(|filter| filter.expr.cost.is_plain)
+        if let Some(filter) = filter.filter(|filter| filter.expr.cost.is_plain)
             && let Some(loose) = self.loose_frame(opening)
         {
             frame.rows = self.filter_loosely(opening, &loose, filter)?.into();
@@ -153,7 +162,8 @@ impl Runner<'_> {
         if let Some(children) = self.children(opening, candidates).filter(|_| probe.is_none()) {
             self.session.scratch.meter.charge_each(children.len(), steps)?;
             self.allow_rows(children.len())?;
-            frame.rows = self.passing(opening, frame, children)?.into();
+            frame.rows =
+                if filters { self.passing(opening, frame, children)? } else { children }.into();
             return Ok(());
         }
         let (mut slice, mut chosen, mut runs) = (Rows::default(), Rows::listed(), Runs::default());
@@ -175,14 +185,24 @@ impl Runner<'_> {
             )?;
             self.allow_rows(slice.len() + runs.len())?;
             slice.push_runs(row.index as u32, &runs);
-            if scope.filter.is_some() && (slice.len() >= SLICE || row.index + 1 == outer.len()) {
+            if filter.is_some() && (slice.len() >= SLICE || row.index + 1 == outer.len()) {
                 let passed = self.passing(opening, frame, std::mem::take(&mut slice))?;
                 self.allow_rows(chosen.len() + passed.len())?;
                 chosen.append(passed);
             }
         }
-        frame.rows = if scope.filter.is_some() { chosen } else { slice }.into();
+        frame.rows = if filter.is_some() { chosen } else { slice }.into();
         Ok(())
+    }
+
+    /// Whether no entity is a candidate for two enclosing rows.
+    pub(super) fn are_distinct(
+        &self,
+        Opening { outer, .. }: Opening,
+        candidates: &Candidates,
+    ) -> bool {
+        let from_subject = candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor));
+        outer.len() == 1 || (outer.distinct && from_subject && candidates.are_disjoint(self.state))
     }
 
     /// The candidates of the commonest scope, the children of each row's own entity, if they make
@@ -215,6 +235,7 @@ impl Runner<'_> {
         frame.rows = candidates.into();
         let (passed, failures) = self.filter(frame, filter)?;
         self.report(&opening.scope.body, opening.span, frame, failures);
+        opening.scope.note_chosen(passed.len(), frame.len());
         Ok(passed)
     }
 

@@ -10,6 +10,9 @@ use crate::options::FEW_ROWS;
 use crate::plan::Eval;
 use crate::vector::Vector;
 
+/// In nodes.
+const LONG_FORMULA: u32 = 32;
+
 /// The values of some expressions. Those of a row that has faulted mean nothing.
 #[derive(Default)]
 pub struct Evaluated {
@@ -41,7 +44,8 @@ impl Runner<'_> {
     ) -> Result<Evaluated, Limit> {
         let mut evaluated = Evaluated::default();
         for eval in evals {
-            if frame.len() < FEW_ROWS {
+            // A pass would not be charged for this, and whether there is one must not change the work.
+            if frame.len() < FEW_ROWS && !eval.expr.cost.is_plain {
                 self.session.scratch.meter.charge_each(frame.len(), eval.expr.row_steps())?;
             }
             let (values, faulted) = match self.is_batched(frame, eval) {
@@ -66,7 +70,10 @@ impl Runner<'_> {
     }
 
     fn is_batched(&self, frame: &Frame, eval: &Eval) -> bool {
-        eval.expr.cost.in_lanes && self.session.options.batches(frame.len())
+        // A long formula is quicker in lanes even for a few rows, which have been charged as lanes.
+        let (cost, options) = (eval.expr.cost, &self.session.options);
+        let is_long = cost.is_plain && cost.size >= LONG_FORMULA && frame.len() >= FEW_ROWS / 4;
+        cost.in_lanes && (options.batches(frame.len()) || options.batch && is_long)
     }
 
     fn evaluate_by_rows(

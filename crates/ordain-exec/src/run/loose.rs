@@ -5,7 +5,7 @@ use ordain_builtins::Limit;
 
 use super::choose::Opening;
 use super::{Runner, Stop};
-use crate::batch::Stage;
+use crate::batch::{Pass, Stage};
 use crate::frame::{Frame, Rows};
 use crate::plan::{Eval, Origin};
 
@@ -29,26 +29,34 @@ impl Runner<'_> {
         loose.loose_kind().map_or(0, |kind| self.state.count(kind))
     }
 
-    /// Runs a scope that chooses every entity and whose body is one pass, and gives whether it is such.
+    /// Runs a scope whose body is one pass, with its `where` if it has one, and gives whether it is such.
     pub(super) fn sweep_loosely(&mut self, opening: Opening) -> Result<bool, Stop> {
         let scope = opening.scope;
-        let is_bare = scope.filter.is_none()
-            && scope.order.is_none()
-            && scope.limit.is_none()
-            && !scope.one_by_one;
-        let Some(mut frame) = is_bare.then(|| self.loose_frame(opening)).flatten() else {
+        let Some(mut frame) = scope.is_unordered().then(|| self.loose_frame(opening)).flatten()
+        else {
             return Ok(false);
         };
-        let [Stage { pass: Some(pass), .. }] = scope.body.stages(self.engine) else {
-            return Ok(false);
+        let pass = match (&scope.filter, scope.body.stages(self.engine)) {
+            (Some(_), _) => self.masked_pass(opening),
+            (None, [Stage { pass, .. }]) => pass.as_ref(),
+            _ => None,
         };
-        if self.is_watching() || !pass.is_orderless() || !pass.suits(&self.cx(), &frame) {
-            return Ok(false);
-        }
-        let count = self.living(&frame);
+        let (count, left) = (self.living(&frame), self.session.scratch.meter.left());
+        let most_steps = (count as u64)
+            .saturating_mul(scope.candidate_steps())
+            .saturating_add(scope.body.charge.up_to(count));
+        let suits = |pass: &&Pass| {
+            most_steps <= left
+                && !self.is_watching()
+                && pass.is_orderless()
+                && pass.suits(&self.cx(), &frame)
+        };
+        let Some(pass) = pass.filter(suits) else { return Ok(false) };
         self.session.scratch.meter.charge_each(count, scope.candidate_steps())?;
-        self.charge_block(&scope.body, count)?;
-        pass.run(self, &scope.body, &mut frame).map(|()| true)
+        let chosen = pass.run(self, &scope.body, &mut frame)?;
+        scope.note_chosen(chosen, count);
+        self.charge_block(&scope.body, if scope.filter.is_some() { chosen } else { count })
+            .map(|()| true)
     }
 
     /// The entities for which a plain condition holds, in canonical order.
@@ -62,6 +70,7 @@ impl Runner<'_> {
         self.session.scratch.meter.charge_each(count, opening.scope.candidate_steps())?;
         let (mut rows, failures) = self.filter(loose, condition)?;
         self.report(&opening.scope.body, opening.span, loose, failures);
+        opening.scope.note_chosen(rows.len(), count);
         if let Some((kind, slots)) = loose.loose_kind().zip(rows.slots.as_mut()) {
             self.state.sort(kind, slots);
         }

@@ -8,6 +8,7 @@ mod evaluate;
 mod events;
 mod life;
 mod loose;
+mod masked;
 mod orders;
 mod react;
 mod single;
@@ -85,7 +86,7 @@ impl<'a> Runner<'a> {
         self.rule = Some(routine.body.owner.clone());
         let may_settle = args.is_empty() && !self.holds_slots;
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
-        let outcome = self.call_one(routine, args, may_settle);
+        let outcome = self.call_one(routine, args, may_settle, false);
         self.rest();
         outcome
     }

@@ -201,6 +201,7 @@ impl Runner<'_> {
                     routine,
                     args,
                     may_settle && routine.params.iter().all(|(_, ty)| ty.held_kind().is_none()),
+                    routine.is_inlined(),
                 ),
                 None => Ok(()),
             },

@@ -85,7 +85,7 @@ impl Tally {
         let filed = if slots * 4 <= rows {
             Filed::Dense(vec![NO_SHARE; slots])
         } else {
-            Filed::Sparse(Vec::new(), Places::new(slots, rows))
+            Filed::Sparse(Vec::with_capacity(rows.min(slots)), Places::new(slots, rows))
         };
         Self { filed, in_head: false, ..Self::continuing() }
     }
@@ -112,6 +112,25 @@ impl Tally {
             self.open = Share { target, first_row: row as u32, ..NO_SHARE };
         }
         if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms, None) }
+    }
+
+    /// Adds rows one by one, each with its target and its term. Most are whole runs by themselves.
+    #[inline]
+    pub fn add_rows(&mut self, rows: impl Iterator<Item = (u32, usize, f64)>) {
+        let mut rows = rows.peekable();
+        while let Some((target, row, term)) = rows.next() {
+            if self.in_head
+                || target == self.open.target
+                || rows.peek().is_none_or(|next| next.0 == target)
+            {
+                self.add(target, row, &[term]);
+                continue;
+            }
+            if self.open.target != NONE {
+                self.close();
+            }
+            self.filed.add(Share { target, first_row: row as u32, rows: 1, total: 0.0 + term });
+        }
     }
 
     /// Adds the terms of groups of rows, given each group's target, the term after its last, and its total.

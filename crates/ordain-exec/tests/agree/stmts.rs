@@ -17,6 +17,16 @@ impl Generator {
             let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
             format!("effect act({params}) {}\n", effect.block(1, false))
         });
+        for kind in KINDS {
+            text += &self.scoped(|effect| {
+                effect.plain = true;
+                let (own, amount) = (effect.bind(kind), effect.bind("number"));
+                let (field, op) = (effect.dice.pick(&["x", "y", "i"]), effect.dice.pick(&["=", "+=", "-=", "*=", "/="]));
+                let (value, condition, more) = (effect.number(1), effect.truth(0), effect.arithmetic());
+                effect.plain = false;
+                format!("effect small{kind}({own}: {kind}, {amount}: number) {{ let a = {value}; {own}.{field} {op} a; if {condition} {{ {more} }} }}\n")
+            });
+        }
         if self.is_layered {
             text += &self.layer();
         }
@@ -58,6 +68,10 @@ impl Generator {
             27
         };
         match self.dice.below(choices) {
+            0 if self.dice.one_in(2) => {
+                let (entity, kind) = self.any_entity();
+                format!("small{kind}({entity}, {})", self.number(1))
+            }
             0..7 => self.arithmetic(),
             7 | 8 => self.store(),
             9..12 => self.binding(),
