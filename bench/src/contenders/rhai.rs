@@ -26,18 +26,34 @@ struct Rhai {
 }
 
 fn prepare(workload: &Workload, realm: &Realm) -> Prepared {
-    let Some(script) = workload.script("rhai").filter(|_| realm.pops.len() <= MOST_POPS) else { return Ok(None) };
+    let Some(script) = workload.script("rhai").filter(|_| realm.pops.len() <= MOST_POPS) else {
+        return Ok(None);
+    };
     let (engine, columns) = (Engine::new(), Columns::new(realm));
-    let provinces = adopt(objects(&columns, "Province")?, "pops", objects(&columns, "Pop")?, &columns.provinces.pops);
-    let nations = adopt(objects(&columns, "Nation")?, "provinces", provinces, &columns.nations.provinces);
+    let provinces = adopt(
+        objects(&columns, "Province")?,
+        "pops",
+        objects(&columns, "Pop")?,
+        &columns.provinces.pops,
+    );
+    let nations =
+        adopt(objects(&columns, "Nation")?, "provinces", provinces, &columns.nations.provinces);
     let first: Array = nations.into_iter().map(Dynamic::from).collect();
-    Ok(Some(Box::new(Rhai { script: engine.compile(script)?, engine, columns, nations: first.clone(), first })))
+    Ok(Some(Box::new(Rhai {
+        script: engine.compile(script)?,
+        engine,
+        columns,
+        nations: first.clone(),
+        first,
+    })))
 }
 
 fn objects(columns: &Columns, kind: &str) -> Result<Vec<Map>> {
     let mut objects = vec![Map::new(); columns.ids(kind).context("there is no such kind")?.len()];
     for field in ordain::Rules::compile(SCHEMA)?.field_names(kind) {
-        for (object, value) in objects.iter_mut().zip(columns.numbers(kind, field).unwrap_or_default()) {
+        for (object, value) in
+            objects.iter_mut().zip(columns.numbers(kind, field).unwrap_or_default())
+        {
             object.insert(field.into(), value.into());
         }
     }
@@ -60,18 +76,28 @@ impl Contender for Rhai {
     fn tick(&mut self) -> Result<()> {
         self.nations.iter_mut().try_for_each(|nation| {
             let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(nation);
-            let outcome = self.engine.call_fn_with_options::<Dynamic>(options, &mut Scope::new(), &self.script, "tick", ());
+            let outcome = self.engine.call_fn_with_options::<Dynamic>(
+                options,
+                &mut Scope::new(),
+                &self.script,
+                "tick",
+                (),
+            );
             outcome.map(drop).map_err(|error| anyhow!("{error}"))
         })
     }
 
     fn read(&self, kind: &str, field: &str) -> Result<Vec<(u32, f64)>> {
-        let part = |object: Dynamic, name: &str| object.cast::<Map>().remove(name).unwrap_or_default();
-        let depth = ["Nation", "Province", "Pop"].iter().position(|known| *known == kind).unwrap_or(0);
-        let objects = ["provinces", "pops"][..depth].iter().fold(self.nations.clone(), |parents, name| {
-            parents.into_iter().flat_map(|parent| part(parent, name).cast::<Array>()).collect()
-        });
-        let values = objects.into_iter().map(|object| part(object, field).as_float().unwrap_or(f64::NAN));
+        let part =
+            |object: Dynamic, name: &str| object.cast::<Map>().remove(name).unwrap_or_default();
+        let depth =
+            ["Nation", "Province", "Pop"].iter().position(|known| *known == kind).unwrap_or(0);
+        let objects =
+            ["provinces", "pops"][..depth].iter().fold(self.nations.clone(), |parents, name| {
+                parents.into_iter().flat_map(|parent| part(parent, name).cast::<Array>()).collect()
+            });
+        let values =
+            objects.into_iter().map(|object| part(object, field).as_float().unwrap_or(f64::NAN));
         Ok(with_ids(self.columns.ids(kind).context("there is no such kind")?, values.collect()))
     }
 }

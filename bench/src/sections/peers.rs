@@ -91,7 +91,9 @@ fn report(pops: usize, entries: &[&Entry], measured: &[(&Workload, Times)]) {
             Some((logs.sum::<Option<f64>>()? / family.len() as f64).exp())
         };
         let name = format!("geometric mean of these {}", family.len());
-        rows.extend((family.len() > 1).then(|| row(&name, &(0..entries.len()).map(mean).collect())));
+        rows.extend(
+            (family.len() > 1).then(|| row(&name, &(0..entries.len()).map(mean).collect())),
+        );
     }
     table::print(&format!("{} pops, one thread: ns per pop", count(pops)), &header, &rows);
 }

@@ -28,8 +28,14 @@ fn run(_: &[&str], options: &Options) -> Result<bool> {
         println!("realm: the same year from one thread and two");
         return Ok(true);
     }
-    let best = timing::best(worlds.iter().map(|world| timing::calls(|| year(world))).collect(), options)?;
-    let rows: Vec<_> = (1..).zip(best).map(|(threads, time): (u32, _)| vec![threads.to_string(), figure(time * 1e3 / f64::from(YEAR))]).collect();
+    let best =
+        timing::best(worlds.iter().map(|world| timing::calls(|| year(world))).collect(), options)?;
+    let rows: Vec<_> = (1..)
+        .zip(best)
+        .map(|(threads, time): (u32, _)| {
+            vec![threads.to_string(), figure(time * 1e3 / f64::from(YEAR))]
+        })
+        .collect();
     table::print("The realm, mean of its second year", &["threads", "ms a tick"], &rows);
     Ok(true)
 }

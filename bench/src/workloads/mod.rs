@@ -12,7 +12,18 @@ use std::fmt;
 use crate::contenders::Contender;
 use crate::realm::Realm;
 
-pub const ALL: &[Workload] = &[dense::WORKLOAD, scoped::WORKLOAD, aggregate::WORKLOAD, linked::WORKLOAD, churn::WORKLOAD, shapes::BRANCHES, shapes::FILTER, shapes::CENSUS, shapes::SHARES, shapes::CALLS];
+pub const ALL: &[Workload] = &[
+    dense::WORKLOAD,
+    scoped::WORKLOAD,
+    aggregate::WORKLOAD,
+    linked::WORKLOAD,
+    churn::WORKLOAD,
+    shapes::BRANCHES,
+    shapes::FILTER,
+    shapes::CENSUS,
+    shapes::SHARES,
+    shapes::CALLS,
+];
 
 /// Few, so that some samples fall between the machine's interruptions.
 const SHORT_SAMPLE: u32 = 2;

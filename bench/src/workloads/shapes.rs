@@ -32,7 +32,9 @@ fn only(is_wanted: bool, number: f64) -> f64 {
 
 fn branches(Columns { pops, .. }: &mut Columns) {
     let inputs = pops.pop_type.iter().zip(&pops.size).zip(&pops.literacy);
-    for (((&pop_type, &size), &literacy), (money, militancy)) in inputs.zip(pops.money.iter_mut().zip(&mut pops.militancy)) {
+    for (((&pop_type, &size), &literacy), (money, militancy)) in
+        inputs.zip(pops.money.iter_mut().zip(&mut pops.militancy))
+    {
         let (is_soldier, reads) = (pop_type == SOLDIER, literacy > 0.6);
         let (wage, anger) = (f64::from(size) * 0.01, 0.02 * (1.0 - literacy));
         *money += only(is_soldier, 2.0) + only(!is_soldier & reads, wage);
@@ -51,7 +53,9 @@ pub const FILTER: Workload = Workload {
 };
 
 fn filter(Columns { pops, .. }: &mut Columns) {
-    for ((money, literacy), &militancy) in pops.money.iter_mut().zip(&mut pops.literacy).zip(&pops.militancy) {
+    for ((money, literacy), &militancy) in
+        pops.money.iter_mut().zip(&mut pops.literacy).zip(&pops.militancy)
+    {
         let is_chosen = (*literacy > 0.5) & (militancy < 5.0);
         *money *= [1.0, 1.01][usize::from(is_chosen)];
         *literacy += only(is_chosen, (1.0 - *literacy) * 0.001);
@@ -72,8 +76,13 @@ fn census(Columns { nations, provinces, pops }: &mut Columns) {
     for (at, owned) in nations.provinces.iter().enumerate() {
         let (mut angry, mut savings) = (0, 0.0);
         for residents in &provinces.pops[rows(owned)] {
-            angry += pops.militancy[rows(residents)].iter().filter(|&&militancy| militancy > 7.0).count();
-            for (&pop_type, money) in pops.pop_type[rows(residents)].iter().zip(&pops.money[rows(residents)]) {
+            angry += pops.militancy[rows(residents)]
+                .iter()
+                .filter(|&&militancy| militancy > 7.0)
+                .count();
+            for (&pop_type, money) in
+                pops.pop_type[rows(residents)].iter().zip(&pops.money[rows(residents)])
+            {
                 savings += only(pop_type == FARMER, *money);
             }
         }
@@ -112,8 +121,12 @@ pub const CALLS: Workload = Workload {
 
 fn calls(Columns { provinces, pops, .. }: &mut Columns) {
     for (residents, &fort_level) in provinces.pops.iter().zip(&provinces.fort_level) {
-        let (bonus, inputs) = (1.0 + f64::from(fort_level) / 10.0, pops.size[rows(residents)].iter().zip(&pops.literacy[rows(residents)]));
-        let outputs = pops.money[rows(residents)].iter_mut().zip(&mut pops.militancy[rows(residents)]);
+        let (bonus, inputs) = (
+            1.0 + f64::from(fort_level) / 10.0,
+            pops.size[rows(residents)].iter().zip(&pops.literacy[rows(residents)]),
+        );
+        let outputs =
+            pops.money[rows(residents)].iter_mut().zip(&mut pops.militancy[rows(residents)]);
         for ((&size, &literacy), (money, militancy)) in inputs.zip(outputs) {
             let amount = f64::from(size) * (0.01 + 0.02 * literacy) * bonus;
             *money += amount;

@@ -19,6 +19,8 @@ const INLINE_SIZE: u32 = 1000;
 pub struct Cost {
     /// Its nodes, with those of small functions.
     pub size: u32,
+    /// Its nodes, with those of every function, as often as that is called.
+    pub unfolded: u32,
     /// Steps for one row, without what aggregates, lists and text add as they run.
     pub steps: u32,
     /// Its height, through calls.
@@ -83,7 +85,7 @@ impl Cost {
         }
         cost.in_lanes &= scalar_parts;
         cost.is_plain &= cost.in_lanes;
-        cost.size = cost.size.saturating_add(1);
+        (cost.size, cost.unfolded) = (cost.size.saturating_add(1), cost.unfolded.saturating_add(1));
         cost.depth += 1;
         if !cost.in_lanes {
             // Its parts are run by the row evaluator too, but only those in lanes are not yet charged so.
@@ -102,6 +104,7 @@ impl Cost {
 
     fn include(&mut self, part: Cost) {
         self.size = self.size.saturating_add(part.size);
+        self.unfolded = self.unfolded.saturating_add(part.unfolded);
         self.steps = self.steps.saturating_add(part.steps);
         self.depth = self.depth.max(part.depth);
         self.is_plain &= part.is_plain;

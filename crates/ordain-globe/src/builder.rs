@@ -119,9 +119,7 @@ fn in_model_terms(error: Error) -> Error {
     let reworded = |text: &str| {
         text.replace(&format!("Pop.{PREFIX}"), "pop.").replace(&format!("Hex.{PREFIX}"), "hex.")
     };
-    let first = Diagnostic::error(found.code(), reworded(found.message()));
-    let listed = found.hints().iter().fold(first, |all, hint| all.with_hint(reworded(hint)));
-    listed
+    Diagnostic::error(found.code(), reworded(found.message()))
         .with_hint("a model may gain properties after a save, but must keep those that it had")
         .into()
 }

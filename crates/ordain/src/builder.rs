@@ -154,7 +154,9 @@ impl RulesBuilder {
         diagnostics.extend(checked.diagnostics);
         let start = checked.schema.map(|schema| State::new(schema, 0, limits.memory));
         #[cfg(feature = "tables")]
-        let start = start.and_then(|empty| crate::data::load(empty, &packages, &mut diagnostics));
+        let start = start.and_then(|empty| {
+            crate::data::load(empty, &packages, &mut about.patches, &mut diagnostics)
+        });
         let known_keys = KnownKeys::new(checked.spawned_keys);
         if let Some(start) = &start {
             diagnostics.extend(known_keys.warnings(start, &files, &checked.key_mentions));
@@ -165,7 +167,11 @@ impl RulesBuilder {
         });
         #[cfg(feature = "fluent")]
         let engine = {
-            about.locales = crate::locale::Locales::read(&packages, &mut diagnostics);
+            about.locales = crate::locale::Locales::read(
+                &packages,
+                engine.as_ref().map(|engine| &engine.program),
+                &mut diagnostics,
+            );
             engine.map(|engine| about.locales.announce(engine))
         };
         match (engine, start) {

@@ -92,10 +92,19 @@ impl World {
     }
 
     /// Records from now on each change of a stored field, a stat or a derived field of an entity, with
-    /// the statement that made it. Ticks are slower meanwhile, and give the same results.
+    /// the statement that made it. Ticks are slower meanwhile, and give the same results. The entity may be one
+    /// that a clone has spawned, and this world has yet to.
     pub fn trace<T: FieldType>(&mut self, entity: Entity, field: Field<T>) -> Result<(), Error> {
-        let slot = self.reader().slot(entity, field.kind)?;
-        let owner = format!("{}.", self.state.describe(field.kind.id, slot));
+        let owner = match self.reader().slot(entity, field.kind) {
+            Err(_)
+                if self.rules.0.engine.kind_of(entity) == Some(field.kind.id)
+                    && field.kind.rules == self.rules.0.identity
+                    && entity.id() >= self.state.next_id(field.kind.id) =>
+            {
+                format!("{} {}.", self.state.schema()[field.kind.id].name, entity.id())
+            }
+            slot => format!("{}.", self.state.describe(field.kind.id, slot?)),
+        };
         self.watch(entity, &owner, field);
         Ok(())
     }

@@ -36,6 +36,7 @@ pub(crate) struct About {
     pub ticks: Option<u64>,
     /// The names and versions of the game and its mods, in load order.
     pub packages: Vec<(String, String)>,
+    pub patches: Vec<Override>,
     #[cfg(feature = "fluent")]
     pub locales: crate::locale::Locales,
 }
@@ -47,7 +48,7 @@ pub(crate) struct About {
 pub struct Override {
     /// The name of the mod.
     pub package: String,
-    /// `overrides`, `disables` or `extends`.
+    /// `overrides`, `disables`, `extends` or `patches`.
     pub action: &'static str,
     /// Such as "rule `taxes`".
     pub declaration: String,
@@ -123,7 +124,7 @@ impl Rules {
         self.0.about.packages.iter().map(|(name, version)| (name.as_str(), version.as_str()))
     }
 
-    /// All that mods override, disable and extend, in load order.
+    /// All that mods override, disable and extend, in load order, and then the tables that they patch.
     pub fn overrides(&self) -> Vec<Override> {
         let program = &self.0.engine.program;
         let name = |package: usize| program.packages[package].name.to_string();
@@ -140,7 +141,7 @@ impl Rules {
                 .filter(|(later, _)| *later > at)
                 .map(|&(_, winner)| name(winner)),
         });
-        all.collect()
+        all.chain(self.0.about.patches.iter().cloned()).collect()
     }
 
     /// What is legal but probably wrong.

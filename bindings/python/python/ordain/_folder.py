@@ -49,7 +49,8 @@ class Folder:
 def _below(folder: Path, suffix: str) -> Iterator[Path]:
     """As in the engine, `folder` may be a link, but links to folders inside it are not followed."""
     for parent, folders, names in os.walk(folder):
-        folders[:] = filter(_is_visible, folders)
+        own = (name for name in folders if not Path(parent, name, "ordain.toml").is_file())
+        folders[:] = filter(_is_visible, own)
         files = (Path(parent, name) for name in names if _is_visible(name))
         yield from (file for file in files if file.suffix.lower() == suffix and file.is_file())
 

@@ -13,9 +13,10 @@ use super::env::Env;
 use super::mods::MODIFIERS;
 use crate::program::Thing;
 use crate::tree::{
-    Among, Assign, Effect, Entities, Expr, Order, Scope, Selection, Source, Stmt, StmtKind,
+    Among, Assign, Effect, Entities, Expr, ExprKind, Mark, Order, Scope, Selection, Source, Stmt,
+    StmtKind,
 };
-use crate::{Attachments, KindId, Modifier, Purpose, Type};
+use crate::{Attachments, KindId, Modifier, Purpose, Type, lints};
 
 /// Each `attach` looks at all the stacks of its entity.
 const MOST_STACKS: f64 = 10_000.0;
@@ -142,6 +143,14 @@ impl<'a> Checker<'a> {
                 op: None,
                 value: checker.expect(condition, &Type::Bool),
             };
+            assign.value.walk(&mut |part| {
+                if let ExprKind::Call(function, _) = &part.kind
+                    && let Mark::Stat(stat) = function.body.mark
+                    && checker.lines.changed.contains(&(modifier, stat))
+                {
+                    lints::feedback(&mut checker.lint_context(), part.span, stat);
+                }
+            });
             let body = vec![Stmt { kind: StmtKind::Assign(assign), span }];
             checker.effect_of(
                 usize::MAX,

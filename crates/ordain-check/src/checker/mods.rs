@@ -178,9 +178,15 @@ impl Checker<'_> {
                 merged.places.keys().filter(|(own, _)| *own == word).map(|(_, name)| name.as_str());
             let message =
                 format!("this {verb} {word} `{}`, but no earlier package declares it", name.text);
-            self.error(name.span, "unknown-name", message)
-                .nearest(&name.text, known)
-                .or_hint("a package is loaded after those in its `depends`");
+            let other = CAN_BE_DISABLED
+                .into_iter()
+                .chain(["fn", "const", "global", "kind", "enum"])
+                .find(|&other| merged.places.contains_key(&(other, name.text.clone())));
+            let hint = other
+                .map_or("a package is loaded after those in its `depends`".into(), |other| {
+                    format!("it is declared with `{other}`")
+                });
+            self.error(name.span, "unknown-name", message).nearest(&name.text, known).or_hint(hint);
             return None;
         };
         (!self.is_withheld(&namespace(word), &name.text, name.span)).then_some(())?;

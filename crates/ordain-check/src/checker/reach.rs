@@ -1,6 +1,7 @@
 //! Cuts the body of a modifier into lines, each of which changes one stat, with the way that leads
 //! to it. No formula is checked here, so that one line can read a stat which another changes.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast, Name, StmtKind};
@@ -20,6 +21,8 @@ pub(super) struct Lines<'a> {
     pub all: Vec<Rc<Line<'a>>>,
     /// For each stat, the functions of its lines.
     pub of_stat: Map<FieldId, Vec<(Term, usize)>>,
+    /// Each modifier with each stat that it changes.
+    pub changed: BTreeSet<(usize, FieldId)>,
     pub are_being_checked: usize,
     steps: usize,
 }
@@ -241,6 +244,7 @@ impl<'a> Checker<'a> {
         let function = self.define_later(Definition::Line(self.lines.all.len()));
         self.lines.of_stat.entry(stat).or_default().push((term, function));
         let Walk { modifier, written, .. } = *walk;
+        self.lines.changed.insert((modifier, stat));
         self.lines.all.push(
             Line { modifier, written, way: walk.way.clone(), kind, term, op, amount, span }.into(),
         );

@@ -16,6 +16,9 @@ use crate::tree::{
 };
 use crate::{FieldId, KindId, Type};
 
+/// A host reads stats as it does fields, and stats that each read another twice would never end.
+const MOST_NODES: u32 = 1_000_000;
+
 /// An entity on the way of a line.
 #[derive(Clone, Copy)]
 struct Stop {
@@ -88,7 +91,11 @@ impl Checker<'_> {
                 }
                 let mut body =
                     checker.reduced(Arith::Mul, product.into_iter().chain(factors).collect(), span);
-                if !lines.is_empty() {
+                if body.cost.unfolded > MOST_NODES {
+                    let message = format!("with all that its modifiers read, the stat `{}` has more than {MOST_NODES} parts", name.text);
+                    checker.error(span, "limit", message).hint("store what they share in a field, from a rule");
+                    body = Self::invalid(span);
+                } else if !lines.is_empty() {
                     body = checker.fitted_as(checker.schema[field].fit, body);
                 }
                 Function {

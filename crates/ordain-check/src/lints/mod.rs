@@ -18,11 +18,13 @@ const LOST_TO_ROUNDING: &str = "lost-to-rounding";
 const CHANCE_FRACTION: &str = "chance-fraction";
 const MISSING_KEY: &str = "missing-key";
 const WEIGHTLESS: &str = "weightless-options";
+const FEEDBACK: &str = "modifier-feedback";
 const CONFLICT: &str = "mod-conflict";
 const UNUSED: &str = "unused";
 pub const UNKNOWN_KEY: &str = "unknown-key";
 
-const CODES: [&str; 9] = [
+const CODES: [&str; 10] = [
+    FEEDBACK,
     WEIGHTLESS,
     CONFLICT,
     CHECK_THEN_ACT,
@@ -147,6 +149,16 @@ pub fn weightless(context: &mut Context, event: &Event) {
             },
         );
     }
+}
+
+/// Warns of a `while` that reads a stat which its own modifier changes.
+pub fn feedback(context: &mut Context, span: Span, stat: FieldId) {
+    let name = context.schema[stat].name.clone();
+    let message =
+        format!("this modifier changes `{name}`, so it may switch itself on and off, or never off");
+    context.warn(span, FEEDBACK, message, |report| {
+        report.hint(format!("test `base({name})`"));
+    });
 }
 
 /// Warns of two replacements of one declaration, by the packages of these names.

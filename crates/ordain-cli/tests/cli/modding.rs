@@ -91,3 +91,12 @@ fn watching_keeps_the_world_and_survives_a_bad_edit() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(seen.map(Option::unwrap), ["1", "11"]);
 }
+
+#[test]
+fn a_trace_starts_with_the_spawn() {
+    let game = Sandbox::game(
+        "kind U { x: int }\nrule a { if tick == 2 { spawn U { x = 4 } } }\nrule b { U { x += 1 } }",
+    );
+    let run = game.run("run g --ticks 2 --trace U:1.x --print tick").exits(0);
+    run.notes("U 1.x none → 4 by rule `a`").notes("U 1.x 4 → 5 by rule `b`");
+}

@@ -137,7 +137,7 @@ impl Machine<'_> {
         if !is_whole {
             store::widen(isa, mask, &mut self.widened.0[..chunks]);
         }
-        let chosen = (!is_whole).then(|| self.widened.0.as_flattened());
+        let chosen = (!is_whole).then_some(self.widened.0.as_flattened());
         self.numbers.update(column, value, |column, values| {
             let (lanes, values) = (&mut column.as_flattened_mut()[..rows], values.as_flattened());
             if is_whole && !may_fault && store::overwrite_surely(isa, op, fit, values, lanes) {

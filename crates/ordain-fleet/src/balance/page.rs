@@ -57,7 +57,7 @@ fn standings(ranked: &[(usize, Standing)]) -> Table {
             _ => "",
         };
         let [beats, ties, loses_to] = [it.beats, it.ties, it.loses_to].map(|n| n.to_string());
-        let margin = format!("{:.1}%", it.margin * 100.0);
+        let margin = format!("{:.1}%", (it.margin * 1000.0).round() / 10.0 + 0.0);
         table.row([it.name.into(), beats, ties, loses_to, margin, verdict.into()])
     })
 }

@@ -172,17 +172,25 @@ impl Loader<'_> {
         let names: Vec<_> = fields.iter().map(|field| field.name).collect();
         let is_saved = |name: &str| names.binary_search(&name).is_ok();
         let renamed = schema.declared_fields(kind).filter(|&field| !is_saved(&schema[field].name));
-        let renamed: Map<_, _> = renamed
-            .filter_map(|field| {
-                Some((schema[field].was.iter().find(|name| is_saved(name))?.as_str(), field))
-            })
-            .collect();
+        let mut heirs = Map::<_, Vec<_>>::default();
+        for field in renamed {
+            if let Some(old) = schema[field].was.iter().find(|name| is_saved(name)) {
+                heirs.entry(old.as_str()).or_default().push(field);
+            }
+        }
         for saved in fields.into_iter().filter(|_| !is_empty) {
             let own = schema[kind]
                 .field(saved.name)
                 .filter(|&field| schema[field].purpose != Purpose::Cache);
-            match (own, renamed.get(saved.name)) {
-                (_, Some(&field)) | (Some(field), _) => self.column(field, saved)?,
+            match (own, heirs.get(saved.name)) {
+                (own, Some(heirs)) => {
+                    heirs.iter().try_for_each(|&field| self.column(field, saved.clone()))?;
+                    // The old name may now be that of a field of another type, and nothing is lost by that.
+                    let lost = self.unknown.len();
+                    own.into_iter().try_for_each(|field| self.column(field, saved.clone()))?;
+                    self.unknown.truncate(lost);
+                }
+                (Some(field), _) => self.column(field, saved)?,
                 _ if saved.name.contains(' ') => {
                     self.unknown.extend(
                         owner_of(saved.name).filter(|_| saved.column.bools().contains(&true)),

@@ -26,6 +26,7 @@ pub(super) struct SavedKind<'a> {
     pub fields: Vec<SavedField<'a>>,
 }
 
+#[derive(Clone)]
 pub(super) struct SavedField<'a> {
     pub name: &'a str,
     pub tag: u8,

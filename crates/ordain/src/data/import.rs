@@ -11,7 +11,7 @@ use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, State};
 
 use super::flaws::{describe, is_echo};
 use super::patch::{Layer, match_rows};
-use crate::{Diagnostic, Mod, Source};
+use crate::{Diagnostic, Mod, Override, Source};
 
 /// One mistake is often made in every row, so only this many of a kind are shown for each column.
 const MOST_REPEATS: usize = 20;
@@ -22,6 +22,7 @@ const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 pub(crate) fn load(
     empty: State,
     packages: &[Mod],
+    patches: &mut Vec<Override>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<State> {
     let schema = empty.schema().clone();
@@ -43,6 +44,7 @@ pub(crate) fn load(
         }
     }
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
+    patches.extend(schema.declared_kinds().flat_map(|kind| loader.patches(kind)));
     // Links come last, as they need the keys of every kind.
     for links in [false, true] {
         (0..schema.fields.len() as u32)
@@ -154,6 +156,27 @@ impl Loader<'_> {
             };
     }
 
+    fn patches(&self, kind: KindId) -> Vec<Override> {
+        let Sheet::Read(layers) = &self.sheets[kind.index()] else { return Vec::new() };
+        let mut known = layers[0].table.len();
+        let patches = layers[1..].iter().map(|layer| {
+            let added = layer.rows.iter().filter(|&&row| row as usize >= known).count();
+            known += added;
+            let declaration = format!(
+                "table `{}`: {} changed, {added} added",
+                self.schema[kind].name,
+                layer.rows.len() - added
+            );
+            Override {
+                package: layer.package.clone(),
+                action: "patches",
+                declaration,
+                lost_to: None,
+            }
+        });
+        patches.collect()
+    }
+
     /// Rows without an id get the next ones after the highest.
     fn ids(&mut self, table: &Table) -> Vec<u32> {
         let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
@@ -208,6 +231,7 @@ impl Loader<'_> {
                 field,
                 cells,
                 layer.table.len(),
+                at > 0,
                 &mut self.found,
             );
             if at == 0 {
@@ -220,9 +244,9 @@ impl Loader<'_> {
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
                 let value = column.get(row as u32).unwrap_or_default();
-                let earlier = patched_by
-                    .insert(target, &layer.package)
-                    .filter(|_| whole.get(target).as_ref() != Some(&value));
+                let earlier = patched_by.insert(target, &layer.package).filter(|&earlier| {
+                    *earlier != layer.package && whole.get(target).as_ref() != Some(&value)
+                });
                 conflicts.extend(earlier.map(|earlier| (row, earlier)));
                 whole.set(target, &value);
             }
@@ -284,6 +308,7 @@ fn read_column(
     field: &ordain_check::Field,
     cells: Cells,
     rows: usize,
+    is_patch: bool,
     found: &mut Vec<Diagnostic>,
 ) -> Column {
     let default = &field.default;
@@ -303,7 +328,7 @@ fn read_column(
             Column::Text(Arc::new((0..rows).map(text).collect()))
         }
         Type::Entity(target) => {
-            Column::Word(links(schema, draft, target, cells, rows, found).into())
+            Column::Word(links(schema, draft, target, cells, rows, is_patch, found).into())
         }
         _ => {
             let members = values(schema, &field.ty, cells, rows, found);
@@ -370,6 +395,7 @@ fn links(
     target: KindId,
     cells: Cells,
     rows: usize,
+    is_patch: bool,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<u32> {
     let label = schema.label(target);
@@ -378,8 +404,20 @@ fn links(
         (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
     let (by_id, _) = IdMap::new(draft.ids(target));
     let mut unknown = Vec::new();
-    let written =
-        values(schema, label.map_or(&Type::Number, |label| &schema[label].ty), cells, rows, found);
+    // In a patch an empty cell changes nothing, so there `none` empties a link, unless it is a key.
+    let is_emptied = |row: usize| is_patch && cells.text(row) == Some("none");
+    let mut mistakes = Vec::new();
+    let written = values(
+        schema,
+        label.map_or(&Type::Number, |label| &schema[label].ty),
+        cells,
+        rows,
+        &mut mistakes,
+    );
+    let is_at_none = |found: &Diagnostic| {
+        found.place().is_some_and(|(file, at)| file.text()[at].trim_matches([' ', '"']) == "none")
+    };
+    found.extend(mistakes.into_iter().filter(|found| !(is_patch && is_at_none(found))));
     let links = written.iter().enumerate().map(|(row, cell)| {
         let Some(key) = cell else { return NONE };
         let link = if label.is_some() {
@@ -387,7 +425,7 @@ fn links(
         } else {
             as_id(key.number()).and_then(|id| by_id.row(id))
         };
-        unknown.extend(link.is_none().then_some(row));
+        unknown.extend((link.is_none() && !is_emptied(row)).then_some(row));
         link.unwrap_or(NONE)
     });
     let links = links.collect();
@@ -402,9 +440,8 @@ fn links(
         cells.locate(
             row,
             if error.hints().is_empty() {
-                error.with_hint(format!(
-                    "add it to data/{name}.csv, or leave the cell empty for none"
-                ))
+                let none = if is_patch { "write `none`" } else { "leave the cell empty for none" };
+                error.with_hint(format!("add it to data/{name}.csv, or {none}"))
             } else {
                 error
             },

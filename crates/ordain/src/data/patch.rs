@@ -79,6 +79,15 @@ pub(super) fn match_rows(
     }
     let mut by_key: foldhash::HashMap<_, u32> =
         first.keys(schema, kind).into_iter().flatten().zip(0..).collect();
+    let spelling = |key: &[Option<Datum>]| match key {
+        [Some(Datum::Text(text))] => {
+            Some(text.as_str().to_lowercase().replace([' ', '_', '-'], ""))
+        }
+        _ => None,
+    };
+    let keys = first.keys(schema, kind).into_iter().flatten();
+    let by_spelling: foldhash::HashMap<_, _> =
+        keys.filter_map(|key| Some((spelling(&key)?, key[0].clone()?))).collect();
     let mut by_id: foldhash::HashMap<u32, u32> = ids.iter().copied().zip(0..).collect();
     let mut last_id = ids.iter().copied().max().unwrap_or(0);
     for patch in patches {
@@ -88,10 +97,30 @@ pub(super) fn match_rows(
             .map_or(vec![None; patch.table.len()], |cells| cells.numbers(found));
         let mut keys = patch.keys(schema, kind).map(Vec::into_iter);
         let (mut seen, mut repeated) = (foldhash::HashSet::default(), Vec::new());
+        let (mut nameless, mut torn, mut alike) = (Vec::new(), Vec::new(), Vec::new());
+        let parts: Vec<_> = schema[kind]
+            .key
+            .iter()
+            .filter_map(|&part| patch.table.column(&schema[part].name))
+            .collect();
         for (at, id) in written.into_iter().enumerate() {
-            let (key, id) = (keys.as_mut().and_then(Iterator::next), id.and_then(as_id));
-            let known =
-                key.as_ref().map_or_else(|| by_id.get(&id?), |key| by_key.get(key)).copied();
+            let is_named = parts.iter().any(|part| part.text(at).is_some());
+            let (key, id) =
+                (keys.as_mut().and_then(Iterator::next).filter(|_| is_named), id.and_then(as_id));
+            let (of_key, of_id) = (
+                key.as_ref().and_then(|key| by_key.get(key)).copied(),
+                id.and_then(|id| by_id.get(&id)).copied(),
+            );
+            let known = of_key.or(of_id);
+            nameless.extend(
+                (known.is_none() && !is_named && !schema[kind].key.is_empty()).then_some(at),
+            );
+            torn.extend((key.is_some() && of_id.is_some() && of_id != of_key).then_some(at));
+            let twin = key
+                .as_ref()
+                .filter(|_| known.is_none())
+                .and_then(|key| by_spelling.get(&spelling(key)?));
+            alike.extend(twin.map(|twin| (at, twin.clone())));
             let row = known.unwrap_or_else(|| {
                 let (row, id) = (
                     ids.len() as u32,
@@ -106,6 +135,28 @@ pub(super) fn match_rows(
             repeated.extend((!seen.insert(row)).then_some(at));
             patch.rows.push(row);
         }
+        let name = &schema[kind].name;
+        report(found, nameless, |row| {
+            let error = Diagnostic::error(
+                "bad-table",
+                format!("this row does not say which `{name}` it is for"),
+            );
+            patch.table.locate_row(row, error.with_hint("give its key"))
+        });
+        report(found, torn, |row| {
+            let error = Diagnostic::error(
+                "bad-table",
+                format!("the `{name}` with this id has another key"),
+            );
+            patch.table.locate_row(row, error.with_hint("give only one of them"))
+        });
+        report(found, alike, |(row, twin)| {
+            let warning =
+                Diagnostic::warning("unknown-key", format!("this row adds a new `{name}`"));
+            patch
+                .table
+                .locate_row(row, warning.with_hint(format!("did you mean `{}`?", twin.text())))
+        });
         report(found, repeated, |row| {
             let error = Diagnostic::error(
                 "duplicate-key",

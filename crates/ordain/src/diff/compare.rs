@@ -183,8 +183,10 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         }) {
             continue;
         }
+        // A hidden flag that one side lacks is one that is not set.
+        let absent = if name.contains(' ') { false.into() } else { Value::None };
         let value = |side: Side, field: Option<FieldId>, slot| {
-            field.map_or(Value::None, |field| side.value(field, slot))
+            field.map_or(absent.clone(), |field| side.value(field, slot))
         };
         // Links are the same if they lead to the same entity, whatever has become of its key.
         let identity = |side: Side, field: Option<FieldId>, slot| match field

@@ -7,7 +7,7 @@ use super::{Folder, io_error};
 use crate::rules::About;
 use crate::{Diagnostic, Limits, Mod, Source};
 
-const MANIFEST: &str = "ordain.toml";
+pub(super) const MANIFEST: &str = "ordain.toml";
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
 const UNREAD_TABLES: [&str; 4] = ["ods", "tsv", "xls", "xlsx"];
 

@@ -96,7 +96,7 @@ impl Reader<'_> {
                 ("depends", DeValue::Table(depends)) => {
                     for (name, versions) in depends {
                         let (versions, place) = (
-                            self.text("the versions", versions),
+                            self.text(&format!("depends.{}", name.get_ref()), versions),
                             Some((self.source.clone(), name.span())),
                         );
                         package.depends.extend((!versions.is_empty()).then(|| Dependency {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::folder::MANIFEST;
 use super::{io_error, read_text, too_long};
 use crate::{Diagnostic, Source};
 
@@ -64,6 +65,14 @@ impl Folder {
             Some(held) => held.keys().filter(is_wanted).cloned().collect(),
             None => walk(folder, extension, depth, diagnostics),
         };
+        // A folder with a manifest of its own is another package.
+        files.retain(|path| {
+            !path
+                .ancestors()
+                .skip(1)
+                .take_while(|&above| above != folder)
+                .any(|above| self.has(&above.join(MANIFEST)))
+        });
         files.sort_by_cached_key(|path| {
             path.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
         });

@@ -90,3 +90,40 @@ fn a_bad_fluent_file_is_a_placed_error() {
     assert_eq!(places(error.diagnostics()), ["fr.ftl:2:10 bad-locale"]);
     fails(build(format!("deep = {}", "{".repeat(100_000))), "limit", "brackets");
 }
+
+#[cfg(feature = "fluent")]
+#[test]
+fn numbers_in_messages_are_bounded_and_names_are_checked() -> Result<(), Error> {
+    let build = |number: &str, text: &str| {
+        let game = format!("global n: number = {number}\nevent e mean 1 {{ option pay {{}} }}");
+        Rules::builder()
+            .source("g.ord", game)
+            .with_mod(Mod::new("m", "1").locale("en", text))
+            .build()
+    };
+    let title = |number, text| {
+        let mut world = World::new(&build(number, text).unwrap(), 0).unwrap();
+        advance(&mut world, 1);
+        let Message::Event { title, .. } = world.take_messages().remove(0) else { panic!() };
+        title
+    };
+    assert_eq!(title("2 / 3", "e = { NUMBER($n, maximumFractionDigits: 2) }"), "0.67");
+    assert_eq!(title("2", "e = { NUMBER($n, minimumFractionDigits: 99999999999) }"), "2.000000000");
+    for number in ["2", "1e300", "1e-300", "-0.1"] {
+        assert_eq!(
+            title(
+                number,
+                "e = { NUMBER($n, minimumFractionDigits: 20) ->\n [one] a\n *[other] b\n }"
+            ),
+            "b"
+        );
+    }
+    fails(
+        build("1", "e = { 1.00000000000000000000000 ->\n [one] a\n *[other] b\n }"),
+        "bad-locale",
+        "digits",
+    );
+    let rules = build("1", "e = { $nn }\n    .paye = x")?;
+    assert_eq!(places(rules.warnings()), ["en.ftl:2:6 bad-locale", "en.ftl:1:8 bad-locale"]);
+    Ok(())
+}

@@ -90,3 +90,58 @@ fn reloading_keeps_the_world_or_changes_nothing() -> Result<(), Error> {
     assert_eq!((world.ticks(), world.take_messages().len()), (4, 1));
     Ok(())
 }
+
+#[test]
+fn was_takes_nothing_away() -> Result<(), Error> {
+    let (_, world) = start("global x: int = 7");
+    let load = |text| World::builder(&Rules::compile(text).unwrap()).load(&world.save());
+    shows(
+        &load("global x: int\nglobal y: int was x\nglobal z: int was x")?,
+        "[x, y, z]",
+        "7, 7, 7",
+    );
+    shows(&load("global x: text = \"new\"\nglobal y: int was x")?, "\"{x} {y}\"", "new 7");
+    Ok(())
+}
+
+#[cfg(feature = "tables")]
+#[test]
+fn a_patch_says_whom_it_is_for() -> Result<(), Error> {
+    let patch = |csv: &str| {
+        let game = Rules::builder()
+            .source("g.ord", "kind N { name: key; x: int }")
+            .data("N", "name,x\nAvalon,1\nBrythe,2");
+        game.with_mod(Mod::new("m", "1").data("N", csv)).build()
+    };
+    fails(patch("x\n5"), "bad-table", "which `N`");
+    fails(patch("name,x\n,5"), "bad-table", "which `N`");
+    fails(patch("id,name\n1,Zed"), "bad-table", "another key");
+    assert_eq!(patch("name,x\navalon,5")?.warnings()[0].hints(), ["did you mean `Avalon`?"]);
+    let rules = patch("id,name,x\n2,,5\n,Cymru,6")?;
+    assert_eq!(rules.overrides()[0].to_string(), "`m` patches table `N`: 1 changed, 1 added");
+    shows(&World::new(&rules, 0)?, "map(N, \"{name} {x}\")", "Avalon 1, Brythe 5, Cymru 6");
+    Ok(())
+}
+
+#[cfg(feature = "fs")]
+#[test]
+fn a_mod_inside_the_games_folder_is_not_the_game() -> Result<(), Error> {
+    let files = [
+        ("ordain.toml", "name = 'g'\nversion = '1'"),
+        ("g.ord", "global x = 1"),
+        ("mods/m/ordain.toml", ""),
+        ("mods/m/m.ord", "global x = 2"),
+    ];
+    shows(&World::new(&Rules::builder().files(files).build()?, 0)?, "x", "1");
+    Ok(())
+}
+
+#[test]
+fn stats_that_double_are_refused_at_load() {
+    let lines = (1..60).map(|at| format!("extend kind A {{ stat s{at}: number }}\nmodifier m{at} on A {{ s{at} += s{0}; s{at} += s{0} }}\n", at - 1));
+    fails(
+        Rules::compile(format!("kind A {{ stat s0: number }}\n{}", lines.collect::<String>())),
+        "limit",
+        "more than 1000000 parts",
+    );
+}

@@ -51,7 +51,7 @@ fn text(balance: &Balance) -> String {
     let mut rows = vec![Row::Cells(String::new(), header.into())];
     for it in &standings {
         let counts = [it.beats, it.ties, it.loses_to].map(|count| count.to_string());
-        let margin = format!("{:.1}%", it.margin * 100.0);
+        let margin = format!("{:.1}%", (it.margin * 1000.0).round() / 10.0 + 0.0);
         rows.push(Row::Cells(name(it.name), counts.into_iter().chain([margin]).collect()));
     }
     let named = |heading: &str, test: fn(&Standing) -> bool| {

@@ -19,14 +19,14 @@ pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Erro
     if options.contains(&option) { Ok(()) } else { Err(error().into()) }
 }
 
-/// Starts the trace of `Kind:KEY.field`, or of a global.
-fn trace(world: &mut World, target: &str) -> Result<(), Error> {
+/// Starts the trace of `Kind:KEY.field`, or of a global. The entity is looked for in `later` too.
+fn trace(world: &mut World, later: Option<&World>, target: &str) -> Result<(), Error> {
     let rules = world.rules().clone();
     let Some((entity, field)) = target.rsplit_once('.') else {
         return world.trace_global(rules.global::<Value>(target)?);
     };
     let field = rules.field::<Value>(entity.split(':').next().unwrap_or_default(), field)?;
-    world.trace(game::entity(world, entity)?, field)
+    world.trace(game::entity(later.unwrap_or(world), entity)?, field)
 }
 
 fn write_json(write: &Write, world: &World) -> Json {
@@ -50,13 +50,14 @@ impl Run<'_> {
         scripts: &[Script],
         console: &mut Console,
     ) -> Result<bool, Error> {
-        self.start_traces(false)?;
+        self.start_traces(None, false)?;
         for script in scripts {
             self.relay(console);
             console.report_all(&script.warnings(&self.world));
             if console.has_failed() {
                 return Ok(false);
             }
+            self.trace_ahead(|world| world.apply(script))?;
             self.world.apply(script)?;
         }
         for name in &self.args.claim {
@@ -77,7 +78,7 @@ impl Run<'_> {
             self.args.save.is_some() || self.args.export.is_some() || self.args.report.is_some();
         let mut progress = Progress::new(self.ticks);
         for done in 1..=self.ticks {
-            self.start_traces(false)?;
+            self.trace_ahead(World::tick)?;
             self.tick(&progress, console)?;
             self.answer_choices()?;
             let (messages, writes) = (self.world.take_messages(), self.world.take_writes());
@@ -93,7 +94,7 @@ impl Run<'_> {
                 self.take_edit(false, console);
             }
         }
-        console.accept(self.start_traces(true));
+        console.accept(self.start_traces(None, true));
         Ok(true)
     }
 
@@ -121,10 +122,23 @@ impl Run<'_> {
         })
     }
 
+    /// Starts the traces of the entities that a step is about to spawn, by trying it on a clone.
+    fn trace_ahead(
+        &mut self,
+        step: impl FnOnce(&mut World) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.start_traces(None, false)?;
+        if self.untraced.is_empty() {
+            return Ok(());
+        }
+        let mut later = self.world.clone();
+        step(&mut later).map_or(Ok(()), |()| self.start_traces(Some(&later), false))
+    }
+
     /// An entity may yet be spawned, so that there is none is an error only `at_last`.
-    fn start_traces(&mut self, at_last: bool) -> Result<(), Error> {
+    fn start_traces(&mut self, later: Option<&World>, at_last: bool) -> Result<(), Error> {
         for target in std::mem::take(&mut self.untraced) {
-            match trace(&mut self.world, target) {
+            match trace(&mut self.world, later, target) {
                 Err(error) if error.code() == "unknown-key" && !at_last => {
                     self.untraced.push(target)
                 }

@@ -1,24 +1,25 @@
 //! Titles, options and other words from Fluent files. None of it reaches the state.
 
+mod number;
+mod review;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 use ordain_builtins::Datum;
-use ordain_check::{KindId, Type};
+use ordain_check::{KindId, Program, Type};
 use ordain_exec::{Engine, Options, Translator};
 use ordain_world::State;
 use unic_langid::LanguageIdentifier;
 
 use crate::choice::arguments;
 use crate::rules::unknown;
-use crate::{Diagnostic, Error, Mod, Rules, Source, World};
+use crate::{Diagnostic, Error, Mod, Rules, World};
 
 /// A message that a language lacks is taken from this one.
 pub(crate) const FALLBACK: &str = "en";
-/// Fluent's parser recurses on brackets, so one message may open only so many.
-const MOST_BRACKETS: usize = 100;
 /// A message may use another a hundred times, so its bytes are cut here.
 const LONGEST_TEXT: usize = 16 << 10;
 
@@ -36,7 +37,11 @@ struct Languages(Vec<Arc<Locale>>);
 
 impl Locales {
     /// A later message replaces an earlier one of the same name.
-    pub fn read(packages: &[Mod], diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub fn read(
+        packages: &[Mod],
+        program: Option<&Program>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         let mut locales = BTreeMap::new();
         for (language, source) in packages.iter().flat_map(|package| &package.locales) {
             let Ok(language) = language.parse::<LanguageIdentifier>() else {
@@ -51,10 +56,10 @@ impl Locales {
                 let mut bundle = FluentBundle::new_concurrent(vec![language]);
                 // The marks would show as boxes in most fonts of games.
                 bundle.set_use_isolating(false);
-                let _ = bundle.add_builtins();
+                let _ = bundle.add_function("NUMBER", number::formatted);
                 Locale { bundle, variables: BTreeSet::new() }
             });
-            parse(source, diagnostics)
+            review::parse(source, program, diagnostics)
                 .into_iter()
                 .for_each(|messages| locale.bundle.add_resource_overriding(messages));
             let names = source.text().split('$').skip(1).flat_map(|rest| {
@@ -84,42 +89,6 @@ impl Locales {
             .filter(|languages| !languages.0.is_empty())
             .map(|languages| Arc::new(languages) as _)
     }
-}
-
-/// Where a message has too many brackets. A line that starts with `name =` starts a message.
-fn too_deep(text: &str) -> Option<usize> {
-    let (mut brackets, mut start) = (0, 0);
-    text.split_inclusive('\n').find_map(|line| {
-        let after_name =
-            line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-        if after_name.len() < line.len() && after_name.trim_start_matches(' ').starts_with('=') {
-            brackets = 0;
-        }
-        (brackets, start) = (brackets + line.matches(['{', '(']).count(), start + line.len());
-        (brackets > MOST_BRACKETS).then_some(start - line.len())
-    })
-}
-
-fn parse(source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Option<FluentResource> {
-    if let Some(at) = too_deep(source.text()) {
-        diagnostics.push(
-            Diagnostic::error(
-                "limit",
-                format!("this message has more than {MOST_BRACKETS} brackets"),
-            )
-            .at(source, at..at + 1),
-        );
-        return None;
-    }
-    let parsed = ordain_syntax::with_stack(|| FluentResource::try_new(source.text().into()));
-    Some(parsed.unwrap_or_else(|(messages, errors)| {
-        diagnostics.extend(errors.into_iter().take(20).map(|error| {
-            Diagnostic::error("bad-locale", format!("cannot read this message: {}", error.kind))
-                .at(source, error.pos)
-                .with_hint("each reads `name = text`")
-        }));
-        messages
-    }))
 }
 
 impl Languages {
@@ -179,7 +148,7 @@ impl Translator for Languages {
                 .or_else(|| field(KindId::GLOBALS, 0, name));
             let entity = || (name == "it").then(|| (args[0].clone(), Type::Entity(queue.kind)));
             Some(match found.map(|(value, ty)| (value, ty.clone())).or_else(entity)? {
-                (Datum::Number(number), _) => number.into(),
+                (Datum::Number(number), _) => number::value(number),
                 (value, ty) => {
                     let mut text = String::new();
                     state.show(&value, &ty, &mut text, LONGEST_TEXT);
