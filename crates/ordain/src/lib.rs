@@ -91,7 +91,7 @@ pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
 pub use formula::{Formula, Outcome, RowFaults};
 #[cfg(feature = "fs")]
-pub use fs::{read_source, write_file};
+pub use fs::{read_source, rules_files, write_file};
 pub use host::Call;
 pub use inspect::Phase;
 pub use limits::Limits;

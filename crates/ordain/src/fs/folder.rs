@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::manifest::{self, Settings};
 use super::{Folder, io_error};
 use crate::rules::About;
-use crate::{Diagnostic, Limits, Mod, Source};
+use crate::{Diagnostic, Error, Limits, Mod, Source};
 
 pub(super) const MANIFEST: &str = "ordain.toml";
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
@@ -160,6 +160,21 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+/// The `.ord` files of a folder, at any depth, in the order in which a game reads them. The error
+/// names each file or inner folder that cannot be read.
+///
+/// ```
+/// let files = ordain::rules_files("../../examples/realm")?;
+/// assert!(files[0].ends_with("1-world.ord"));
+/// # Ok::<(), ordain::Error>(())
+/// ```
+pub fn rules_files(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    let (folder, mut errors) = (folder.as_ref(), Vec::new());
+    std::fs::read_dir(folder).map_err(|error| io_error("read", folder, &error))?;
+    let found = Folder::on_disk(folder.into()).files(folder, "ord", usize::MAX, &mut errors);
+    if errors.is_empty() { Ok(found) } else { Err(errors.into()) }
 }
 
 fn stem(path: &Path) -> String {

@@ -8,6 +8,7 @@ mod storage;
 pub(crate) use atomic::Pending;
 pub use atomic::write_file;
 pub(crate) use folder::read_packages;
+pub use folder::rules_files;
 pub(crate) use storage::Folder;
 
 use std::io::{self, Read};
