@@ -9,7 +9,7 @@ impl Source {
     ///
     /// Binary files, and text that is damaged or mixes encodings, give an error.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Source, Diagnostic> {
-        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+        let (encoding, mark) = detect(bytes);
         let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
         let source = Source::new(name, text);
         if source.text().contains('\0') {
@@ -27,6 +27,25 @@ impl Source {
         }
         Ok(source)
     }
+}
+
+/// The bytes of `text` in the encoding of `original`, with its byte order mark if it has one.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) = detect(original);
+    let mut bytes = original[..mark].to_vec();
+    if encoding == UTF_16LE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+    } else if encoding == UTF_16BE {
+        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else {
+        bytes.extend_from_slice(&encoding.encode(text).0);
+    }
+    bytes
+}
+
+/// The encoding, and the length of the byte order mark.
+fn detect(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0))
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {

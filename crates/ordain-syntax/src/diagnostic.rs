@@ -185,6 +185,12 @@ impl Diagnostic {
     }
 }
 
+/// The other places that a diagnostic points at, with their labels.
+pub fn related(diagnostic: &Diagnostic) -> impl Iterator<Item = (&Source, Range<usize>, &str)> {
+    let related = diagnostic.0.related.iter();
+    related.map(|(place, label)| (&place.source, place.range.clone(), label.as_str()))
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(false))

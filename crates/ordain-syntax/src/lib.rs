@@ -1,8 +1,9 @@
-//! Sources, the one diagnostic type, and the parser. Internal to Ordain: use the `ordain` crate.
+//! Sources, the one diagnostic type, the parser and the formatter. Internal to Ordain: use the `ordain` crate.
 
 pub mod ast;
 mod decode;
 mod diagnostic;
+mod format;
 mod json;
 mod lexer;
 mod parser;
@@ -12,13 +13,20 @@ pub mod silvertree;
 mod source;
 mod suggest;
 mod token;
+mod words;
 
-pub use diagnostic::{Diagnostic, Severity};
-pub use parser::{parse_file, parse_formula, parse_globe, parse_script};
+pub use decode::encode_like;
+pub use diagnostic::{Diagnostic, Severity, related};
+pub use format::format;
+pub use parser::{
+    DECLARATION_WORDS, Layout, STATEMENT_WORDS, parse_file, parse_formula, parse_globe,
+    parse_script,
+};
 pub use render::printable;
 pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};
 pub use suggest::nearest;
+pub use words::{is_name, is_name_part, quoted};
 
 /// Runs one level of a recursion over a tree, on a new stack if this one is nearly full. The
 /// nesting limit bounds the depth; this makes it safe on a host's small threads too.

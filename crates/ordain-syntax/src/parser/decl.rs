@@ -5,7 +5,7 @@ use super::{Failed, Parse, Parser};
 use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Name, Param, Rule, Type, TypeKind};
 use crate::token::Tok;
 
-const DECLARATION_WORDS: [&str; 16] = [
+pub const DECLARATION_WORDS: [&str; 16] = [
     "kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup", "modifier", "on",
     "event", "test", "extend", "override", "disable",
 ];
@@ -19,8 +19,9 @@ impl Parser<'_> {
                 Tok::End => return decls,
                 Tok::BraceClose => self.stray_brace(),
                 _ => {
-                    let read = self.declaration(&mut decls);
+                    let (start, read) = (self.span(), self.declaration(&mut decls));
                     self.end_item(read, false);
+                    self.note_item(start);
                 }
             }
         }

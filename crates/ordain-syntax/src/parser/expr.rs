@@ -221,6 +221,7 @@ impl Parser<'_> {
 
     fn prefix(&mut self, loosest: Level) -> Parse<Expr> {
         let start = self.span();
+        self.note_operand(start);
         if loosest <= Level::Not && self.eat(Tok::Not) {
             let inner = self.nested(|parser| parser.binary(Level::Not))?;
             return Ok(self.node(start, ExprKind::Not(Box::new(inner))));
@@ -240,6 +241,7 @@ impl Parser<'_> {
 
     pub(super) fn postfix(&mut self) -> Parse<Expr> {
         let start = self.span();
+        self.note_operand(start);
         self.nested(|parser| {
             let mut expr = parser.primary()?;
             loop {

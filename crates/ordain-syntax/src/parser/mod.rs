@@ -4,8 +4,13 @@ mod allow;
 mod decl;
 mod expr;
 mod layer;
+mod layout;
 mod lines;
 mod stmt;
+
+pub use decl::DECLARATION_WORDS;
+pub use layout::Layout;
+pub use stmt::STATEMENT_WORDS;
 
 use crate::ast::{Block, Decl, Expr, Name, Parsed};
 use crate::lexer::{Grammar, lex};
@@ -53,6 +58,7 @@ fn parse<T>(
         nesting,
         blamed: None,
         takes_percent: false,
+        layout: None,
         reporter,
     };
     Parsed { tree: whole(&mut parser), allows }
@@ -76,6 +82,8 @@ struct Parser<'a> {
     takes_percent: bool,
     /// How many more `{` than `}` the file has, which tells how to recover from a missing one.
     unclosed: isize,
+    /// Kept only for tools.
+    layout: Option<Layout>,
     reporter: &'a mut Reporter,
 }
 
@@ -262,8 +270,9 @@ impl<'a> Parser<'a> {
                     }
                     return Ok(());
                 }
-                let read = item(parser);
+                let (start, read) = (parser.span(), item(parser));
                 parser.end_item(read, commas);
+                parser.note_item(start);
             }
         })
     }

@@ -7,7 +7,7 @@ use crate::ast::{AssignOp, Block, Expr, ExprKind, Stmt, StmtKind};
 use crate::token::Tok;
 
 const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
-const STATEMENT_WORDS: [&str; 13] = [
+pub const STATEMENT_WORDS: [&str; 13] = [
     "every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let", "attach", "detach",
     "fire", "advance", "expect",
 ];
@@ -251,7 +251,11 @@ impl Parser<'_> {
         self.bump();
         self.takes_percent = matches!(op, AssignOp::Add | AssignOp::Sub);
         let value = self.recovering(Self::right_side);
-        let percent = std::mem::take(&mut self.takes_percent) && self.eat(Tok::Percent);
+        let percent = std::mem::take(&mut self.takes_percent) && self.peek() == Tok::Percent;
+        if percent {
+            let sign = self.bump();
+            self.note_percentage(sign);
+        }
         Ok(Stmt {
             kind: StmtKind::Assign { target: head, op, value, percent },
             span: self.since(start),
@@ -262,7 +266,7 @@ impl Parser<'_> {
         let next = self.past_lines(0);
         let opens = self.token(next).kind == Tok::BraceOpen;
         let misspelled =
-            self.peek() == Tok::Name && crate::nearest(first_word, STATEMENT_WORDS).is_some();
+            || self.peek() == Tok::Name && crate::nearest(first_word, STATEMENT_WORDS).is_some();
         let kind = match head.kind {
             _ if opens || self.at_clause(0) || self.at_strong_clause(next) => {
                 return self.scope(start, false, false, head);
@@ -281,7 +285,7 @@ impl Parser<'_> {
                 );
             }
             _ if self.at_clause(next)
-                || (self.peek() == Tok::Name && !misspelled && self.block_follows(0)) =>
+                || (self.peek() == Tok::Name && !misspelled() && self.block_follows(0)) =>
             {
                 return self.scope(start, false, false, head);
             }

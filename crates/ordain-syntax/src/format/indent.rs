@@ -1,0 +1,57 @@
+//! How far each line is indented.
+
+use super::pieces::Piece;
+use crate::token::Tok;
+
+#[derive(Default)]
+pub struct Indenter {
+    open: Vec<Bracket>,
+}
+
+#[derive(Clone, Copy)]
+struct Bracket {
+    is_brace: bool,
+    /// The indent of the lines inside it, and of a line that its closer starts.
+    inner: usize,
+    closer: usize,
+    /// The indent of the statement that it is part of.
+    statement: usize,
+    /// The indent of what goes on in a bracket that is opened within a line inside it.
+    carried: usize,
+}
+
+impl Indenter {
+    /// The indent of a new statement or element here.
+    pub fn inner(&self) -> usize {
+        self.open.last().map_or(0, |bracket| bracket.inner)
+    }
+
+    /// Gives the indent of the next line of code, and notes its brackets.
+    pub fn place(&mut self, code: &[Piece]) -> usize {
+        let (first, around) = (&code[0], self.open.last().copied());
+        let carries_on =
+            !first.starts_item && !matches!(first.kind, Some(Tok::BraceOpen | Tok::Else));
+        let (indent, mut statement) = match around {
+            Some(bracket) if first.closes() => (bracket.closer, bracket.statement),
+            Some(bracket) if !bracket.is_brace => (bracket.inner, bracket.statement),
+            _ => (self.inner() + usize::from(carries_on), self.inner()),
+        };
+        for (at, piece) in code.iter().enumerate() {
+            if piece.closes() {
+                statement = self.open.pop().map_or(0, |closed| closed.statement);
+            } else if piece.opens() {
+                let is_brace = piece.kind == Some(Tok::BraceOpen);
+                let outer = self.open.last().filter(|outer| !outer.is_brace);
+                // Brackets opened within lines share one indent, so a chain of `if(` stays flat.
+                let carried = outer.map_or(statement + 1, |outer| outer.carried);
+                let (inner, closer, carried) = match is_brace {
+                    true => (statement + 1, statement, carried),
+                    false if at + 1 == code.len() => (indent + 1, indent, indent + 2),
+                    false => (carried, indent, carried),
+                };
+                self.open.push(Bracket { is_brace, inner, closer, statement, carried });
+            }
+        }
+        indent
+    }
+}

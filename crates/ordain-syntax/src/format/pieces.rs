@@ -1,0 +1,55 @@
+//! Cuts a sound file into what the formatter moves: tokens, whole texts and comments.
+
+use crate::lexer::{Grammar, lex};
+use crate::token::Tok;
+use crate::{Layout, Reporter};
+
+pub struct Piece<'a> {
+    /// None for a comment. A whole text, with its holes, is a `TextOpen`.
+    pub kind: Option<Tok>,
+    pub text: &'a str,
+    /// The line breaks before it.
+    pub breaks: usize,
+    pub starts_item: bool,
+    pub starts_operand: bool,
+    pub is_percentage: bool,
+}
+
+impl Piece<'_> {
+    pub fn opens(&self) -> bool {
+        matches!(self.kind, Some(Tok::BraceOpen | Tok::ParenOpen | Tok::SquareOpen))
+    }
+
+    pub fn closes(&self) -> bool {
+        matches!(self.kind, Some(Tok::BraceClose | Tok::ParenClose | Tok::SquareClose))
+    }
+}
+
+pub fn cut<'a>(text: &'a str, layout: &Layout, reporter: &mut Reporter) -> Vec<Piece<'a>> {
+    let lexed = lex(text, 0, Grammar::Ordain, reporter);
+    let mut spans: Vec<_> = lexed.comments.iter().map(|&comment| (comment, None)).collect();
+    let mut open_texts = 0;
+    for token in lexed.tokens {
+        match spans.last_mut() {
+            Some((whole, _)) if open_texts > 0 => whole.end = token.span.end,
+            _ if matches!(token.kind, Tok::Newline | Tok::End) => {}
+            _ => spans.push((token.span, Some(token.kind))),
+        }
+        open_texts += usize::from(token.kind == Tok::TextOpen);
+        open_texts -= usize::from(token.kind == Tok::TextClose);
+    }
+    spans.sort_by_key(|(span, _)| span.start);
+    let mut end = 0;
+    let pieces = spans.into_iter().map(|(span, kind)| {
+        let gap = &text[std::mem::replace(&mut end, span.end as usize)..span.start as usize];
+        Piece {
+            kind,
+            text: &text[span.range()],
+            breaks: gap.matches(['\n', '\r']).count() - gap.matches("\r\n").count(),
+            starts_item: layout.starts_item(span.start),
+            starts_operand: layout.operands.binary_search(&span.start).is_ok(),
+            is_percentage: layout.percentages.binary_search(&span.start).is_ok(),
+        }
+    });
+    pieces.collect()
+}
