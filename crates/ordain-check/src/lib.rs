@@ -3,6 +3,7 @@
 
 mod checker;
 mod cost;
+pub mod index;
 mod lanes;
 mod limits;
 mod lints;
@@ -13,7 +14,9 @@ pub mod tree;
 mod types;
 mod walk;
 
-pub use checker::{check_formula, check_game, check_packages, check_script, check_signatures};
+pub use checker::{
+    check_formula, check_game, check_packages, check_script, check_signatures, survey,
+};
 pub use cost::Cost;
 pub use lanes::row_by_row;
 pub use limits::Limits;

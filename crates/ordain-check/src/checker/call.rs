@@ -8,6 +8,7 @@ use super::mods::CALLABLES;
 use super::operator::Run;
 use super::{Checker, counted, habits};
 use crate::Type;
+use crate::index::Space;
 use crate::program::Callable;
 use crate::tree::{Expr, ExprKind};
 
@@ -16,6 +17,7 @@ const MOST_UNROLLED_DICE: f64 = 12.0;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
+        self.note_name(Space::Callables, &name.text, name.span);
         match self.callable(&name.text) {
             Some(Callable::Fn(index)) => {
                 self.used_callables.insert(name.text.clone());
@@ -85,6 +87,8 @@ impl Checker<'_> {
         if self.has_arity(name, params, args.len(), span) {
             args =
                 args.into_iter().zip(params).map(|(arg, (_, ty))| self.coerce(arg, ty)).collect();
+        } else {
+            self.note_arguments(&args, params.iter().map(|(_, ty)| ty.clone()));
         }
         args.extend(draws.then(|| self.draw_key(span)));
         args

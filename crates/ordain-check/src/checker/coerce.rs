@@ -145,6 +145,7 @@ impl Checker<'_> {
 
     pub(super) fn member(&mut self, id: EnumId, name: &str, span: Span) -> Expr {
         const MOST_LISTED: usize = 12;
+        self.note_member(id, name, span);
         let members = &self.schema[id];
         if let Some(member) = members.member(name) {
             return Self::literal(Datum::Word(member), Type::Enum(id), span);

@@ -126,6 +126,7 @@ impl Checker<'_> {
         }
         self.in_progress.push(name.text.clone());
         let result = check(self);
+        self.note_bindings(0);
         self.in_progress.pop();
         (self.env, self.package) = (outer, package);
         result
@@ -165,7 +166,7 @@ impl Checker<'_> {
         checked.literal().cloned().filter(|_| is_sound)
     }
 
-    fn bind_params(&mut self, written: &[ast::Param]) -> Vec<(EcoString, Type)> {
+    pub(super) fn bind_params(&mut self, written: &[ast::Param]) -> Vec<(EcoString, Type)> {
         let params = self.params(written);
         for (param, (_, ty)) in written.iter().zip(&params) {
             self.env.bind(Some(&param.name), ty.clone(), Role::Param);

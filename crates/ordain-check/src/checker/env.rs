@@ -128,6 +128,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn leave_scope(&mut self, (bindings, open): (usize, usize)) {
+        self.note_bindings(bindings);
         self.env.open.truncate(open);
         for binding in self.env.bindings.drain(bindings..) {
             let Some(name) = binding.name else { continue };

@@ -13,6 +13,7 @@ use super::define::{Definition, Lazy};
 use super::env::Env;
 use super::mods::EVENTS;
 use super::reaction::About;
+use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{
     Effect, Event, EventOption, Expr, ExprKind, Function, Local, Order, Scope, Stmt, StmtKind,
@@ -226,6 +227,7 @@ impl<'a> Checker<'a> {
     }
 
     fn event_named(&mut self, name: &Name) -> Option<usize> {
+        self.note_name(Space::Events, &name.text, name.span);
         let found = self.names.events.get(&name.text).map(|&(queue, _)| queue);
         if found.is_none() && !matches!(self.declared(&name.text), Some(Thing::Broken)) {
             self.reporter

@@ -5,6 +5,7 @@ use ordain_syntax::ast::{self, ExprKind as Ast};
 use ordain_syntax::{Span, with_stack};
 
 use super::{Checker, counted};
+use crate::index::{Space, Wanted};
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind, Mark};
 use crate::{KindId, Type};
@@ -105,11 +106,13 @@ impl Checker<'_> {
         }
         match self.thing(owner) {
             Some(Thing::Enum(id)) => {
+                self.note_name(Space::Things, &self.schema[id].name.clone(), owner.span);
                 self.used_things.insert(self.schema[id].name.clone());
                 return Expr { span, ..self.member(id, &name.text, name.span) };
             }
             Some(Thing::Kind(kind)) => {
                 let (kind, field) = (self.schema[kind].name.clone(), &name.text);
+                self.note_name(Space::Things, &kind, owner.span);
                 self.error(span, "type-mismatch", format!("`{kind}` is a kind, not one entity"))
                     .hint(format!("write `sum({kind}, {field})`, `{kind}[key].{field}`, or open a scope `{kind} {{ … }}`"));
                 return Self::invalid(span);
@@ -121,6 +124,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn field_named(&mut self, owner: Expr, name: &ast::Name, span: Span) -> Expr {
+        if let Type::Entity(kind) = owner.ty {
+            self.note_field(kind, &name.text, name.span);
+        }
         match owner.ty {
             Type::Entity(kind) => match self.has_field(kind, &name.text) {
                 true => self.field_of(owner, kind, &name.text, span),
@@ -171,6 +177,7 @@ impl Checker<'_> {
                 span,
             )
         };
+        self.note_wanted(name.span, |_| Wanted::Coordinate);
         match name.text.as_str() {
             "x" => part(self, place, 0.0),
             "y" => part(self, place, 1.0),
@@ -189,6 +196,7 @@ impl Checker<'_> {
 
     fn indexed(&mut self, owner: &ast::Expr, key: &[ast::Expr], span: Span) -> Expr {
         if let Some(Thing::Kind(kind)) = self.thing(owner) {
+            self.note_name(Space::Things, &self.schema[kind].name.clone(), owner.span);
             return match self.written_key(kind, key, span) {
                 Some(key) => self.lookup(kind, key, NONE, span),
                 None => Self::literal(Datum::Word(NONE), Type::Entity(kind), span),
@@ -239,6 +247,8 @@ impl Checker<'_> {
         } else {
             return Some(key);
         }
+        let schema = self.schema.clone();
+        self.note_arguments(&key, schema[kind].key.iter().map(|&field| schema[field].ty.clone()));
         None
     }
 }

@@ -10,6 +10,7 @@ use super::declare::Declared;
 use super::define::{Definition, FunctionSource, Purpose};
 use super::mods::THINGS;
 use super::{Checker, habits};
+use crate::index::Wanted;
 use crate::program::Thing;
 use crate::{Dialect, Field, FieldId, KindId, Type};
 
@@ -40,6 +41,7 @@ impl<'a> Checker<'a> {
     }
 
     fn named_type(&mut self, name: &ast::Name) -> Type {
+        self.note_thing(Wanted::Type, &name.text, name.span);
         match (self.declared(&name.text), name.text.as_str()) {
             (Some(Thing::Kind(kind)), _) => Type::Entity(kind),
             (Some(Thing::Enum(id)), _) => {
@@ -132,6 +134,7 @@ impl<'a> Checker<'a> {
     }
 
     fn key_part(&mut self, kind: KindId, part: &ast::Name) -> Option<FieldId> {
+        self.note_stored_field(kind, part);
         let field =
             self.schema[kind].field(&part.text).filter(|&field| self.schema[field].stat.is_none());
         if field.is_none() && self.has_field(kind, &part.text) {
@@ -306,7 +309,8 @@ impl<'a> Checker<'a> {
             }
             let member = match (&value.kind, &ty) {
                 (ast::ExprKind::Name(name), Type::Enum(members)) => {
-                    self.schema[*members].member(name)
+                    let member = self.schema[*members].member(name);
+                    member.inspect(|_| self.note_member(*members, name, value.span))
                 }
                 _ => None,
             };

@@ -21,6 +21,7 @@ mod operator;
 mod order;
 mod reach;
 mod reaction;
+mod record;
 mod selection;
 mod silvertree;
 mod spawn;
@@ -40,6 +41,8 @@ use ordain_syntax::{Diagnostic, Report, Reporter, Source, Span, parse_file, pars
 use self::define::{Definition, EffectSource, Lazy};
 use self::env::Env;
 use self::reach::Lines;
+use self::record::Recorder;
+use crate::index::Index;
 use crate::lints::{self, Allowed};
 use crate::program::Names;
 use crate::tree::{Effect, Extern, Function};
@@ -56,6 +59,39 @@ pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) ->
     if let Some(refusal) = too_large(files, &limits) {
         return refusal;
     }
+    let (mut checker, decls) = parse_packages(files, packages, limits);
+    let (decls, overrides) = checker.merge(decls);
+    let program = checker.game(&decls, files, overrides);
+    checker.finish(program)
+}
+
+/// Checks a game for an editor. With a `cursor`, the statements of other declarations are passed
+/// over, so that only the names near it are indexed and the diagnostics are not to be shown.
+pub fn survey(
+    files: &[Source],
+    packages: &[Package],
+    limits: Limits,
+    cursor: Option<Span>,
+) -> (Index, Vec<Diagnostic>) {
+    if let Some(refusal) = too_large::<()>(files, &limits) {
+        return (Index::default(), refusal.diagnostics);
+    }
+    let (mut checker, mut decls) = parse_packages(files, packages, limits);
+    if let Some(cursor) = cursor {
+        record::keep_only_near(cursor, &mut decls);
+    }
+    checker.recorder = Some(Recorder::new(&decls, cursor));
+    let (decls, overrides) = checker.merge(decls);
+    checker.game(&decls, files, overrides);
+    let index = checker.take_index(&decls, Reporter::new(files.to_vec()));
+    (index, checker.finish::<()>(None).diagnostics)
+}
+
+fn parse_packages<'a>(
+    files: &[Source],
+    packages: &[Package],
+    limits: Limits,
+) -> (Checker<'a>, Vec<Decl>) {
     let mut reporter = Reporter::new(files.to_vec());
     let (mut decls, mut allows): (Vec<Decl>, Vec<Allow>) = Default::default();
     for file in 0..files.len() as u32 {
@@ -65,9 +101,7 @@ pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) ->
     }
     let mut checker = Checker::new(reporter, limits, allows);
     checker.packages = packages.into();
-    let (decls, overrides) = checker.merge(decls);
-    let program = checker.game(&decls, files, overrides);
-    checker.finish(program)
+    (checker, decls)
 }
 
 /// Checks a file of bare statements against a game.
@@ -144,6 +178,8 @@ struct Checker<'a> {
     unused_lets: Vec<(EcoString, Span)>,
     key_mentions: Vec<KeyMention>,
     spawned_keys: Vec<(KindId, Option<EcoString>)>,
+    /// Kept only for an editor.
+    recorder: Option<Recorder>,
 }
 
 impl Checker<'_> {
@@ -170,6 +206,7 @@ impl Checker<'_> {
             unused_lets: Vec::new(),
             key_mentions: Vec::new(),
             spawned_keys: Vec::new(),
+            recorder: None,
         }
     }
 

@@ -11,6 +11,7 @@ use super::Checker;
 use super::declare::Declared;
 use super::env::Env;
 use super::mods::MODIFIERS;
+use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{
     Among, Assign, Effect, Entities, Expr, ExprKind, Mark, Order, Scope, Selection, Source, Stmt,
@@ -171,6 +172,7 @@ impl<'a> Checker<'a> {
     }
 
     fn modifier_named(&mut self, name: &Name) -> Option<usize> {
+        self.note_name(Space::Modifiers, &name.text, name.span);
         let found = self.names.modifiers.get(&name.text).copied();
         if found.is_none() && !matches!(self.declared(&name.text), Some(Thing::Broken)) {
             self.reporter

@@ -7,6 +7,7 @@ use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Decl, Name};
 
 use super::Checker;
+use super::record::space_of;
 use crate::program::{Callable, Thing};
 use crate::{Map, Override, lints};
 
@@ -18,7 +19,7 @@ pub(super) const EVENTS: &str = " event";
 const CAN_BE_DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
 
 /// The word that a declaration starts with, and its name.
-fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
+pub(super) fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
     Some(match decl {
         Decl::Enum { name, .. } => ("enum", name),
         Decl::Global(field) => ("global", &field.name),
@@ -42,7 +43,7 @@ fn namespace(word: &str) -> EcoString {
     }
 }
 
-fn span_of(decl: &Decl) -> Span {
+pub(super) fn span_of(decl: &Decl) -> Span {
     match decl {
         Decl::Extend(inner) | Decl::Override(inner) => span_of(inner),
         Decl::Disable { name, .. } | Decl::Broken(name) => name.span,
@@ -173,6 +174,7 @@ impl Checker<'_> {
         word: &'static str,
         name: &Name,
     ) -> Option<usize> {
+        self.note_name(space_of(word), &name.text, name.span);
         let Some(&place) = merged.places.get(&(word, name.text.clone())) else {
             let known =
                 merged.places.keys().filter(|(own, _)| *own == word).map(|(_, name)| name.as_str());

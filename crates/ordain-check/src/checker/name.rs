@@ -8,6 +8,7 @@ use ordain_syntax::{Span, ast};
 use super::env::{Binding, Role};
 use super::mods::THINGS;
 use super::{Checker, habits};
+use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
 use crate::{EnumId, FieldId, KindId, Type};
@@ -50,7 +51,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, name: &EcoString, span: Span) -> Expr {
+        self.note_scope(span);
         if let Some(place) = self.variable(name) {
+            self.note_variable(place, name, span);
             self.env.bindings[place].used = true;
             return if self.is_ambiguous(place, name, span) {
                 Self::invalid(span)
@@ -60,13 +63,17 @@ impl Checker<'_> {
         }
         if let Some(owner) = self.owner_of(name).map(|binding| binding.read(span)) {
             return match owner.ty {
-                Type::Entity(kind) => self.field_of(owner, kind, name, span),
+                Type::Entity(kind) => {
+                    self.note_field(kind, name, span);
+                    self.field_of(owner, kind, name, span)
+                }
                 _ => self.part_of(owner, name, span),
             };
         }
         if let Some(input) = self.input(name, span) {
             return input;
         }
+        self.note_name(Space::Things, name, span);
         match self.declared(name) {
             Some(Thing::Global(field)) => self.read(Self::globals(span), field, span),
             Some(Thing::Const(index)) => self.constant(index, name, span),

@@ -6,6 +6,7 @@ use ordain_syntax::ast;
 
 use super::Checker;
 use crate::Map;
+use crate::index::Space;
 use crate::program::Thing;
 
 impl Checker<'_> {
@@ -26,6 +27,7 @@ impl Checker<'_> {
                 .map(|name| (name, true))
                 .chain(rule.before.iter().map(|name| (name, false)))
             {
+                self.note_name(Space::Rules, &other.text, other.span);
                 if let Some(&other) = by_name.get(other.text.as_str()) {
                     let (first, second) = if is_after { (other, index) } else { (index, other) };
                     later[first].push(second);

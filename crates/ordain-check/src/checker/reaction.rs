@@ -7,6 +7,7 @@ use ordain_syntax::ast::{self, Decl, Name};
 
 use super::Checker;
 use super::env::{Env, Role};
+use crate::index::Wanted;
 use crate::program::Thing;
 use crate::tree::{
     Effect, Expr, ExprKind, Local, Reaction, Scope, Selection, Source, Stmt, StmtKind, Trigger,
@@ -74,6 +75,10 @@ impl<'a> Checker<'a> {
     }
 
     fn watched(&mut self, kind: KindId, name: &Name) -> Option<FieldId> {
+        match kind {
+            KindId::GLOBALS => self.note_thing(Wanted::Global, &name.text, name.span),
+            _ => self.note_stored_field(kind, name),
+        }
         match (kind, self.declared(&name.text)) {
             (KindId::GLOBALS, Some(Thing::Global(field))) => return Some(field),
             (KindId::GLOBALS, Some(Thing::Broken)) => {}

@@ -7,6 +7,7 @@ use ordain_syntax::ast::{self, Name};
 use super::Checker;
 use super::env::Role;
 use super::mods::THINGS;
+use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{Among, Entities, Expr, Selection, Source};
 use crate::{FieldId, KindId, Type};
@@ -73,7 +74,7 @@ impl Checker<'_> {
             || self.declared(name).is_some()
             || self.offered(name).is_some()
             || self.owner_of(name).is_some();
-        let kind = self.kind_near(name).filter(|_| !known && !self.env.is_lost())?;
+        let kind = (!known && !self.env.is_lost()).then(|| self.kind_near(name))??;
         self.unknown_kind(name, source.span);
         Some(Thing::Kind(kind))
     }
@@ -187,6 +188,7 @@ impl Checker<'_> {
     }
 
     fn open_kind(&mut self, kind: KindId, set: Option<&ast::Set>, span: Span) -> Selection {
+        self.note_name(Space::Things, &self.schema[kind].name.clone(), span);
         let enclosing =
             self.env.entities().next().map(|(binding, outer)| (binding.read(span), outer));
         let among = match (set.and_then(|set| set.by.as_ref()), enclosing) {
@@ -237,6 +239,7 @@ impl Checker<'_> {
     }
 
     fn linked(&mut self, kind: KindId, link: &Name) -> Among {
+        self.note_stored_field(kind, link);
         let Some(field) = self.stored_field(kind, &link.text) else {
             if self.has_field(kind, &link.text) {
                 self.error(

@@ -5,6 +5,7 @@ use ordain_syntax::ast::{self, Name};
 
 use super::Checker;
 use super::env::Role;
+use crate::index::Wanted;
 use crate::program::Thing;
 use crate::tree::{Expr, Selection, Source, Spawn, StmtKind};
 use crate::{FieldId, KindId, Type, lints};
@@ -29,6 +30,7 @@ impl Checker<'_> {
         let errors = self.reporter.errors();
         let mut fields: Vec<(FieldId, Expr)> = Vec::new();
         for ((name, _), value) in written.iter().zip(values) {
+            self.note_stored_field(kind, name);
             match self.stored_field(kind, &name.text) {
                 Some(field) if fields.iter().any(|(given, _)| *given == field) => {
                     self.error(
@@ -80,6 +82,7 @@ impl Checker<'_> {
                 source = Source::Ensure(self.spawning(kind, fields));
             }
         } else if !matches!(set.source.kind, ast::ExprKind::Error) {
+            self.note_wanted(span, |_| Wanted::Kind);
             self.error(span, "bad-scope", "`ensure` needs a kind and its key")
                 .hint("write `ensure Kind[key] { … }`");
         }
@@ -88,6 +91,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn declared_kind(&mut self, name: &str, span: Span) -> Option<KindId> {
+        self.note_thing(Wanted::Kind, name, span);
         match self.declared(name) {
             Some(Thing::Kind(kind)) => return Some(kind),
             Some(Thing::Broken) => {}

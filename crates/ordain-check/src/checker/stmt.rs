@@ -8,6 +8,7 @@ use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
 use super::Checker;
 use super::env::Role;
 use super::mods::CALLABLES;
+use crate::index::Space;
 use crate::program::Callable;
 use crate::tree::{Assign, Block, Expr, ExprKind, Order, Scope, Stmt, StmtKind};
 use crate::{FieldId, Type};
@@ -246,6 +247,7 @@ impl Checker<'_> {
         args: &[ast::Expr],
         span: Span,
     ) -> Option<StmtKind> {
+        self.note_name(Space::Callables, &name.text, name.span);
         let is_builtin = table::all().any(|builtin| builtin.name == name.text);
         match (self.callable(&name.text), args) {
             (Some(Callable::Effect(index)), _) => {
