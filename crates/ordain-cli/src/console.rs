@@ -41,12 +41,17 @@ impl Console {
 
     /// Writes a line to standard output at once. The caller has escaped any text of the user's.
     pub fn result(&mut self, line: impl std::fmt::Display) {
+        self.bytes(format!("{line}\n").as_bytes());
+    }
+
+    /// Writes the contents of a file to standard output, just as they are.
+    pub fn bytes(&mut self, bytes: &[u8]) {
         self.flush();
         if self.results_closed {
             return;
         }
         let mut out = io::stdout().lock();
-        let written = out.write_all(format!("{line}\n").as_bytes()).and_then(|()| out.flush());
+        let written = out.write_all(bytes).and_then(|()| out.flush());
         if let Err(error) = written {
             self.results_closed = true;
             if error.kind() != io::ErrorKind::BrokenPipe {

@@ -1,12 +1,15 @@
 //! The subcommands, one to a file.
 
 mod check;
+mod completions;
 mod conquest;
 mod diff;
 mod eval;
 mod explain;
 mod fleet;
+mod fmt;
 mod globe;
+mod lsp;
 mod new;
 mod preview;
 mod repl;
@@ -37,6 +40,12 @@ pub enum Command {
     Eval(eval::Args),
     /// Try formulas and statements at a prompt, with or without a game
     Repl(repl::Args),
+    /// Lay out rules files in the standard style
+    Fmt(fmt::Args),
+    /// Serve an editor over standard input and output
+    Lsp(lsp::Args),
+    /// Write the script that lets a shell complete these commands
+    Completions(completions::Args),
     /// Check, draw and play-test conquest maps
     #[command(subcommand)]
     Conquest(conquest::Command),
@@ -61,6 +70,9 @@ impl Command {
             Self::Test(args) => test::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),
             Self::Repl(args) => repl::execute(args, console),
+            Self::Fmt(args) => fmt::execute(args, console),
+            Self::Lsp(_) => lsp::execute(),
+            Self::Completions(args) => completions::execute(args, console),
             Self::Conquest(command) => conquest::execute(command, console),
             Self::Globe(command) => globe::execute(command, console),
             Self::Fleet(command) => fleet::execute(command, console),

@@ -2,6 +2,7 @@
 
 mod check;
 mod conquest;
+mod editing;
 mod eval;
 mod fleet;
 mod globe;

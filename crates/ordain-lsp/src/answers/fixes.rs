@@ -1,0 +1,141 @@
+//! Quick fixes. Each carries out a hint of the checker's, so that the two cannot disagree.
+
+use std::ops::Range;
+
+use ordain::Diagnostic;
+use ordain_syntax::{is_name, is_name_part, quoted};
+use serde_json::{Value, json};
+
+use super::{Answer, Query};
+use crate::protocol::{line_around, parse};
+use crate::publish::describe;
+
+/// The hints that say "write `x`" of exactly the token at fault.
+const TOKENS: [&str; 15] =
+    ["==", "!=", "<=", ">=", "=", "and", "or", "not", "^", "-", "*", "/", "#", "let", "else if"];
+
+struct Fix {
+    title: String,
+    bytes: Range<usize>,
+    text: String,
+}
+
+pub(super) fn answer(query: &Query) -> Answer {
+    let (lines, workspace) = (query.lines(), query.session.workspace);
+    let asked = lines.bytes(parse(query.params["range"].clone())?);
+    let (source, context) = (query.source(), &query.params["context"]);
+    if context["only"].as_array().is_some_and(|kinds| !kinds.contains(&json!("quickfix"))) {
+        return Ok(json!([]));
+    }
+    // What needs the data is not in the analysis, but the editor hands it back.
+    let shown = context["diagnostics"].as_array().into_iter().flatten();
+    let keys =
+        shown.filter(|shown| shown["code"] == ordain_check::UNKNOWN_KEY).filter_map(|shown| {
+            let mut parts = shown["message"].as_str()?.split("\nhint: ");
+            let warning = Diagnostic::warning(ordain_check::UNKNOWN_KEY, parts.next()?);
+            let bytes = lines.bytes(parse(shown["range"].clone()).ok()?);
+            Some(parts.fold(warning.at(source, bytes), Diagnostic::with_hint))
+        });
+    let (analysis, keys, mut actions) = (query.whole(), keys.collect::<Vec<_>>(), Vec::new());
+    for found in analysis.diagnostics.iter().chain(&keys) {
+        let Some(bytes) = found.range().filter(|_| found.file() == Some(source.name())) else {
+            continue;
+        };
+        if bytes.start > asked.end || bytes.end < asked.start {
+            continue;
+        }
+        let described = describe(workspace, [found]);
+        let fixes =
+            found.hints().iter().filter_map(|hint| fix(found, hint, source.text(), bytes.clone()));
+        // What fits the name as it is written is likelier than another spelling.
+        let mut fixes: Vec<_> = fixes.collect();
+        fixes.sort_by_key(|fix| !fix.title.starts_with("Write"));
+        actions.extend(fixes.into_iter().enumerate().map(|(at, Fix { title, bytes, text })| {
+            json!({
+                "title": title,
+                "kind": "quickfix",
+                "diagnostics": described,
+                "isPreferred": at == 0 && found.is_error(),
+                "edit": { "changes": { workspace.uri(source.name()): [lines.edit(bytes, &text)] } },
+            })
+        }));
+    }
+    Ok(Value::Array(actions))
+}
+
+fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Option<Fix> {
+    let written = &text[bytes.clone()];
+    if let Some(near) = hint.strip_prefix("did you mean `").and_then(|rest| rest.strip_suffix("`?"))
+    {
+        return respell(found, near, written, bytes.start);
+    }
+    if let Some((_, rest)) = hint.split_once("put `# allow(") {
+        let (code, line) = (rest.split_once(')')?.0, line_around(text, bytes.start));
+        let indent = &text[line.start..line.end - text[line.clone()].trim_start().len()];
+        let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        return Some(Fix {
+            title: format!("Allow `{code}` here"),
+            bytes: line.start..line.start,
+            text: format!("{indent}# allow({code}){ending}"),
+        });
+    }
+    let (_, advice) = hint.split_once("write `").or_else(|| hint.split_once("in quotes: `"))?;
+    let (code, _) = advice.split_once('`')?;
+    let (bytes, new) = match found.code() {
+        "syntax" if TOKENS.contains(&code) => {
+            let length = if code == "#" { 2 } else { bytes.len() };
+            let (before, after) = (&text[..bytes.start], &text[bytes.start + length..]);
+            let is_word = code.starts_with(is_name_part);
+            let space = |is_needed: bool| if is_word && is_needed { " " } else { "" };
+            let left = space(before.ends_with(|c: char| !c.is_whitespace() && !"([{".contains(c)));
+            let right = space(!after.starts_with(char::is_whitespace));
+            (bytes.start..bytes.start + length, format!("{left}{code}{right}"))
+        }
+        "bad-scope" if code.starts_with("every list") => (bytes, format!("every {written}")),
+        // These are patterns, with no link to name or a place left open.
+        _ if code.ends_with(" by link")
+            || code.contains(['…', '['])
+            || code.starts_with("where ") =>
+        {
+            return None;
+        }
+        "wrong-nesting" | "unknown-name" | "ambiguous-name"
+            if is_name(written) && !code.starts_with("disable ") && !hint.contains(" or ") =>
+        {
+            (bytes, code.into())
+        }
+        _ => return None,
+    };
+    Some(Fix { title: format!("Write `{}`", new.trim()), bytes, text: new })
+}
+
+fn respell(found: &Diagnostic, near: &str, written: &str, start: usize) -> Option<Fix> {
+    let (within, text) = match found.code() {
+        "unknown-warning" => {
+            let code = found.message().split('`').nth(1)?;
+            let at = written.rfind(code)?;
+            (at..at + code.len(), near.into())
+        }
+        _ if written.starts_with('"') => (0..written.len(), quoted(near)),
+        // The name is that of a constant, whose text is at fault.
+        "unknown-member" | "unknown-key" if !found.message().ends_with(&format!("`{written}`")) => {
+            return None;
+        }
+        _ if is_name(near)
+            || near == "true"
+            || near == "false"
+            || near == "none"
+            || near == "let" =>
+        {
+            let at = written.find(is_name_part)?;
+            let length = written[at..].find(|c| !is_name_part(c));
+            (at..length.map_or(written.len(), |length| at + length), near.into())
+        }
+        _ => return None,
+    };
+    Some(Fix {
+        title: format!("Change to `{near}`"),
+        bytes: start + within.start..start + within.end,
+        text,
+    })
+}

@@ -1,0 +1,132 @@
+//! What a name is: its declaration, type and comment, or the manual of a built-in.
+
+use ordain_builtins::table;
+use ordain_check::Type;
+use ordain_check::index::{Declaration, Sort, Space, Symbol};
+use serde_json::{Value, json};
+
+use super::{Answer, Named, Query, layout, repair};
+use crate::analysis::Analysis;
+use crate::protocol::line_around;
+
+/// A longer declaration is cut short.
+const MOST_LINES: usize = 16;
+
+/// What the checker provides by itself, as no function of values could: name, form and meaning.
+pub(super) const INTRINSICS: [(&str, &str, &str); 4] = [
+    (
+        "has",
+        "has(modifier, entity)",
+        "Whether the entity, by default the nearest enclosing one, has the modifier.",
+    ),
+    ("base", "base(stat)", "The stored value of a stat, without its modifiers."),
+    ("tick", "tick: number", "The number of this tick, from 1. It is 0 in `setup`."),
+    ("id", "id: number", "Counts from 1 within its kind, and is never reused."),
+];
+
+pub(super) fn answer(query: &Query) -> Answer {
+    let Some(Named { analysis, span, symbol }) = query.name()? else { return Ok(Value::Null) };
+    let declarations = &analysis.index.declarations;
+    let here = declarations.iter().find(|declaration| declaration.span == span);
+    let text = match (here.or_else(|| analysis.index.declaration(&symbol)), &symbol) {
+        (Some(declaration), _) => Some(declared(&analysis, declaration)),
+        (None, Symbol::Named(Space::Callables, name)) => built_in(name),
+        (None, Symbol::Named(Space::Things, name)) if name == "tick" => built_in(name),
+        (None, Symbol::Named(Space::Fields(_), name)) if name == "id" => built_in(name),
+        _ => None,
+    };
+    Ok(text.map_or(
+        Value::Null,
+        |text| json!({ "contents": markdown(text), "range": query.lines().range(span.range()) }),
+    ))
+}
+
+pub(super) fn markdown(text: String) -> Value {
+    json!({ "kind": "markdown", "value": text })
+}
+
+/// The fence is longer than any run of backticks inside it.
+fn code(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    format!("{0}ordain\n{text}\n{0}", "`".repeat(3.max(longest + 1)))
+}
+
+pub(super) fn built_in(name: &str) -> Option<String> {
+    let overloads = table::all().filter(|builtin| builtin.name == name).map(|builtin| {
+        let (formula, value) = builtin.example;
+        format!("{}\n{}\n\n`{formula}` gives `{value}`.", code(&builtin.signature()), builtin.doc)
+    });
+    let intrinsics = INTRINSICS.iter().filter(|(own, ..)| *own == name);
+    let intrinsics = intrinsics.map(|(_, form, meaning)| format!("{}\n{meaning}", code(form)));
+    let all: Vec<_> = overloads.chain(intrinsics).collect();
+    (!all.is_empty()).then(|| all.join("\n\n---\n\n"))
+}
+
+pub(super) fn type_name(analysis: &Analysis, declaration: &Declaration) -> Option<String> {
+    let ty = declaration.ty.as_ref().filter(|ty| **ty != Type::Error)?;
+    Some(ty.name(&analysis.index.schema))
+}
+
+fn declared(analysis: &Analysis, declaration: &Declaration) -> String {
+    let Declaration { symbol, sort, name, span, .. } = declaration;
+    let text = analysis.project.files[span.file as usize].text();
+    let (ty, at) = (type_name(analysis, declaration), span.start as usize);
+    let chunk = repair::declaration_around(text, at);
+    let item = layout(&text[chunk.clone()]).0.item_at((at - chunk.start) as u32);
+    let item = item.map_or(span.range(), |item| {
+        chunk.start + item.start as usize..chunk.start + item.end as usize
+    });
+    let written = &text[item.clone()];
+    let shown = match sort {
+        Sort::Variable | Sort::Parameter => format!("{name}: {}", ty.as_deref().unwrap_or("…")),
+        Sort::Effect | Sort::Rule | Sort::Event | Sort::Test => {
+            let block = text[span.end as usize..item.end].find('{');
+            text[item.start..block.map_or(item.end, |block| span.end as usize + block)]
+                .trim_end()
+                .into()
+        }
+        _ => {
+            let more = written.lines().nth(MOST_LINES).map(|_| "  …");
+            written.lines().take(MOST_LINES).chain(more).collect::<Vec<_>>().join("\n")
+        }
+    };
+    let what = match (sort, symbol, ty) {
+        (Sort::Derived, Symbol::Named(Space::Fields(kind), _), Some(ty)) => {
+            format!("A derived field of `{kind}`, of type `{ty}`.")
+        }
+        (_, Symbol::Named(Space::Fields(kind), _), _) => format!("A field of `{kind}`."),
+        (_, Symbol::Named(Space::Members(owner), _), _) => format!("A member of `{owner}`."),
+        (Sort::Function, _, Some(ty)) => format!("Its result has the type `{ty}`."),
+        (Sort::Const | Sort::Global, _, Some(ty)) => format!("Its type is `{ty}`."),
+        _ => String::new(),
+    };
+    let is_commented =
+        *sort != Sort::Parameter && (*sort != Sort::Variable || written.starts_with("let"));
+    let comment = if is_commented { comment(text, item.start, item.end) } else { String::new() };
+    let parts = [code(&shown), what, comment].into_iter().filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// The comments just above an item that starts its line, and after its end.
+fn comment(text: &str, start: usize, end: usize) -> String {
+    let line = line_around(text, start);
+    let above = text[..line.start].lines().rev().map(str::trim);
+    let mut lines: Vec<_> = above.take_while(|above| above.starts_with('#')).collect();
+    lines.retain(|_| text[line.start..start].trim().is_empty());
+    lines.reverse();
+    lines.push(text[end..line_around(text, end).end].trim_start_matches([' ', '\t', ',', ';']));
+    let comments = lines.into_iter().filter_map(|line| Some(line.strip_prefix('#')?.trim()));
+    let comments: Vec<_> = comments.filter(|comment| !comment.starts_with("allow(")).collect();
+    // A comment stays text: it can bring no link, picture or tag.
+    let is_markup = |c: char| "\\<>[]*_#~&|".contains(c);
+    let prose = comments.join("\n");
+    let is_balanced =
+        prose.matches('`').count() % 2 == 0 && !prose.contains("``") && !prose.contains("\n\n");
+    let mut in_code = false;
+    let escaped = prose.chars().flat_map(|c| {
+        in_code ^= c == '`' && is_balanced;
+        let is_escaped = if c == '`' { !is_balanced } else { is_markup(c) && !in_code };
+        is_escaped.then_some('\\').into_iter().chain([c])
+    });
+    escaped.collect()
+}

@@ -1,0 +1,81 @@
+//! Going to a definition, and finding references.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use ordain::Source;
+use ordain_check::index::Symbol;
+use ordain_syntax::Span;
+use serde_json::{Value, json};
+
+use super::{Answer, Named, Query};
+use crate::analysis::Analysis;
+use crate::protocol::Lines;
+
+/// The declaration in force comes first, and then any that it overrides.
+pub(super) fn definition(query: &Query) -> Answer {
+    let Some(Named { analysis, symbol, .. }) = query.name()? else { return Ok(Value::Null) };
+    let declarations = analysis.index.declarations.iter().rev();
+    let mut spans: Vec<_> =
+        declarations.filter(|own| own.symbol == symbol).map(|own| own.span).collect();
+    spans.dedup();
+    let locations = spans.into_iter().map(|span| {
+        let source = &analysis.project.files[span.file as usize];
+        let range = Lines::new(source.text()).range(span.range());
+        json!({ "uri": query.session.workspace.uri(source.name()), "range": range })
+    });
+    Ok(locations.collect())
+}
+
+pub(super) fn references(query: &Query) -> Answer {
+    let Some(named) = Named::at(query.whole(), query.cursor()?) else { return Ok(Value::Null) };
+    let with_declarations = query.params["context"]["includeDeclaration"] != false;
+    let mut locations = Vec::new();
+    for (name, (source, spans)) in places(&users(query, &named), &named.symbol, with_declarations) {
+        let (uri, lines) = (query.session.workspace.uri(&name), Lines::new(source.text()));
+        let ranges = spans.iter().map(|span| lines.range(span.range()));
+        locations.extend(ranges.map(|range| json!({ "uri": uri, "range": range })));
+    }
+    Ok(locations.into())
+}
+
+/// The analyses in which a name means the same as here. Two mods may each declare their own.
+pub(super) fn users(query: &Query, Named { analysis, symbol, .. }: &Named) -> Vec<Arc<Analysis>> {
+    fn first<'a>(analysis: &'a Analysis, symbol: &Symbol) -> Option<&'a Path> {
+        let declaration = analysis.index.declarations.iter().find(|own| own.symbol == *symbol)?;
+        Some(Path::new(analysis.project.files[declaration.span.file as usize].name()))
+    }
+    if matches!(symbol, Symbol::Local(_)) {
+        return vec![analysis.clone()];
+    }
+    let workspace = query.session.workspace;
+    let relatives = query.project.with_relatives(workspace).into_iter();
+    let analyses = relatives.map(|project| workspace.cache.whole(project));
+    analyses.filter(|other| first(other, symbol) == first(analysis, symbol)).collect()
+}
+
+/// Where a symbol is named, by the names of the sources. The spans' `file` means nothing.
+pub(super) fn places(
+    analyses: &[Arc<Analysis>],
+    symbol: &Symbol,
+    with_declarations: bool,
+) -> BTreeMap<String, (Source, BTreeSet<Span>)> {
+    let mut places = BTreeMap::<_, (_, BTreeSet<_>)>::new();
+    for Analysis { project, index, .. } in analyses.iter().map(Arc::as_ref) {
+        let declared =
+            index.declarations.iter().filter(|own| !with_declarations && own.symbol == *symbol);
+        let left_out: BTreeSet<_> = declared.map(|own| own.span).collect();
+        for (span, _) in
+            index.uses.iter().filter(|(span, used)| used == symbol && !left_out.contains(span))
+        {
+            let source = &project.files[span.file as usize];
+            let entry = places.entry(source.name().into());
+            entry
+                .or_insert_with(|| (source.clone(), BTreeSet::new()))
+                .1
+                .insert(Span { file: 0, ..*span });
+        }
+    }
+    places
+}

@@ -1,0 +1,180 @@
+//! Renaming. The edit is tried on a copy first, and refused unless every name still means the same.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use lsp_server::{ErrorCode, Notification};
+use ordain::Source;
+use ordain_check::index::{Declaration, Sort, Space, Symbol};
+use ordain_syntax::{Span, is_name, is_name_part, quoted};
+use serde_json::{Value, json};
+
+use super::navigation::{places, users};
+use super::{Answer, Named, Query};
+use crate::analysis::Analysis;
+use crate::protocol::{Lines, Refusal, line_around, parse};
+
+type Places = BTreeMap<String, (Source, BTreeSet<Span>)>;
+
+fn refuse<T>(why: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal(ErrorCode::RequestFailed, why.into()))
+}
+
+fn declaration(Named { analysis, span, symbol }: &Named) -> Result<&Declaration, Refusal> {
+    let declared = analysis.index.declaration(symbol);
+    match declared.filter(|own| {
+        matches!(own.symbol, Symbol::Named(..)) || analysis.text(own.span) == own.name
+    }) {
+        Some(declaration) => Ok(declaration),
+        None => refuse(format!("`{}` is not declared in these rules", analysis.text(*span))),
+    }
+}
+
+pub(super) fn prepare(query: &Query) -> Answer {
+    let Some(named) = query.name()? else { return Ok(Value::Null) };
+    let (name, bytes) = (declaration(&named)?.name.as_str(), named.span.range());
+    let quote = usize::from(named.analysis.text(named.span).starts_with('"'));
+    let range = query.lines().range(bytes.start + quote..bytes.end - quote);
+    Ok(json!({ "range": range, "placeholder": name }))
+}
+
+pub(super) fn answer(query: &Query) -> Answer {
+    let new: String = parse(query.params["newName"].clone())?;
+    let Some(named) = Named::at(query.whole(), query.cursor()?) else {
+        return refuse("there is no name here");
+    };
+    let declaration = declaration(&named)?;
+    if !is_name(&new) && (new.is_empty() || !matches!(declaration.sort, Sort::Member | Sort::Test))
+    {
+        return refuse(format!("`{new}` cannot be a name"));
+    }
+    let analyses = users(query, &named);
+    let places = places(&analyses, &named.symbol, true);
+    for analysis in &analyses {
+        if let Symbol::Named(space, old) = &named.symbol
+            && *old != new
+            && analysis
+                .index
+                .declaration(&Symbol::Named(space.clone(), new.as_str().into()))
+                .is_some()
+        {
+            return refuse(format!("`{new}` is declared already"));
+        }
+        check_readable(analysis, &declaration.name, &places)?;
+        check_meaning(analysis, &new, &places)?;
+    }
+    if let Some(message) = aftermath(&analyses, declaration).filter(|_| declaration.name != new) {
+        let params = json!({ "type": 2, "message": message });
+        (query.session.send)(Notification { method: "window/showMessage".into(), params }.into());
+    }
+    let changes = places.iter().map(|(name, (source, spans))| {
+        let lines = Lines::new(source.text());
+        let edits =
+            spans.iter().map(|span| lines.edit(span.range(), &spelling(source, *span, &new)));
+        (query.session.workspace.uri(name), edits.collect::<Value>())
+    });
+    Ok(json!({ "changes": changes.collect::<Value>() }))
+}
+
+fn spelling(source: &Source, span: Span, new: &str) -> String {
+    let is_bare = is_name(new) && !source.text()[span.range()].starts_with('"');
+    if is_bare { new.into() } else { quoted(new) }
+}
+
+fn count_words(text: &str, word: &str) -> usize {
+    let is_whole = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(is_name_part) && !text[at + word.len()..].starts_with(is_name_part)
+    };
+    text.match_indices(word).filter(is_whole).count()
+}
+
+/// A line that could not be parsed may hide a use.
+fn check_readable(analysis: &Analysis, old: &str, places: &Places) -> Result<(), Refusal> {
+    for error in analysis.diagnostics.iter().filter(|found| found.code() == "syntax") {
+        let Some((source, bytes)) = error.place() else { continue };
+        let line = line_around(source.text(), bytes.start);
+        let spans = places.get(source.name()).into_iter().flat_map(|(_, spans)| spans);
+        let known = spans.filter(|span| line.contains(&(span.start as usize))).count();
+        if count_words(&source.text()[line], old) > known {
+            let (file, line) = (source.name(), error.line().unwrap_or(1));
+            return refuse(format!("first mend line {line} of {file}, which may use `{old}`"));
+        }
+    }
+    Ok(())
+}
+
+fn check_meaning(before: &Analysis, new: &str, places: &Places) -> Result<(), Refusal> {
+    let mut project = before.project.clone();
+    for file in &mut project.files {
+        let Some((source, spans)) = places.get(file.name()) else { continue };
+        let (mut text, mut end) = (String::new(), 0);
+        for &span in spans {
+            text +=
+                &source.text()[std::mem::replace(&mut end, span.end as usize)..span.start as usize];
+            text += &spelling(source, span, new);
+        }
+        *file = Source::new(source.name(), text + &source.text()[end..]);
+    }
+    let after = Analysis::new(project, None);
+    // Renaming moves nothing to another line, so errors are known by their lines.
+    let errors = |analysis: &'_ Analysis| {
+        let errors = analysis.diagnostics.iter().filter(|found| found.is_error());
+        let place = |found: &ordain::Diagnostic| {
+            (found.file().map(String::from), found.line(), found.code())
+        };
+        errors.map(|found| (place(found), found.message().to_owned())).collect::<BTreeMap<_, _>>()
+    };
+    let earlier = errors(before);
+    if let Some((_, message)) =
+        errors(&after).iter().find(|(place, _)| !earlier.contains_key(place))
+    {
+        return refuse(format!("that name would clash: {message}"));
+    }
+    if sharing(before) != sharing(&after) {
+        return refuse(format!(
+            "that name would clash: `{new}` would hide, or be hidden by, another of that name"
+        ));
+    }
+    Ok(())
+}
+
+/// For each use in order, the first that means the same.
+fn sharing(analysis: &Analysis) -> Vec<usize> {
+    let mut first = BTreeMap::new();
+    let uses = analysis.index.uses.iter().enumerate();
+    uses.map(|(at, (_, symbol))| *first.entry(symbol).or_insert(at)).collect()
+}
+
+/// What else knows the old name. Tables are never edited, as a spreadsheet may own them.
+fn aftermath(
+    analyses: &[Arc<Analysis>],
+    Declaration { symbol, sort, name, .. }: &Declaration,
+) -> Option<String> {
+    let folders: BTreeSet<_> = analyses.iter().flat_map(|own| &own.project.folders).collect();
+    let entries = folders.into_iter().flat_map(|folder| folder.join("data").read_dir()).flatten();
+    let tables = entries.flatten().map(|entry| entry.path()).filter(|path| {
+        path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+    });
+    let is_of = |path: &Path, kind: &str| {
+        path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(kind))
+    };
+    let mentions = |path: &Path| {
+        let text = ordain::read_source(path).map(|table| table.text().to_lowercase());
+        text.is_ok_and(|text| count_words(&text, &name.to_lowercase()) > 0)
+    };
+    let (advice, stale): (_, BTreeSet<_>) = match (sort, symbol) {
+        (Sort::Kind, _) => ("rename", tables.filter(|path| is_of(path, name)).collect()),
+        (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => (
+            "change the header of",
+            tables.filter(|path| is_of(path, kind) && mentions(path)).collect(),
+        ),
+        (Sort::Member, _) => {
+            ("change the cells of", tables.filter(|path| mentions(path)).collect())
+        }
+        _ => return None,
+    };
+    let stale: Vec<_> = stale.iter().map(|path| path.display().to_string()).collect();
+    (!stale.is_empty())
+        .then(|| format!("Data files still say `{name}`: {advice} {}.", stale.join(", ")))
+}

@@ -1,0 +1,119 @@
+//! Finds the folders of the game and the mods that a package depends on.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use ordain_check::Limits;
+use toml::de::{DeTable, DeValue};
+
+use crate::workspace::Workspace;
+
+pub const MANIFEST: &str = "ordain.toml";
+
+/// How many folders above a mod are searched, each with the folders in it and in its `mods`.
+const LEVELS: usize = 3;
+
+/// A folder with more entries than this is no collection of games.
+const MOST_ENTRIES: usize = 2000;
+
+/// As much of a manifest as checking needs. Its mistakes are reported when the game is loaded.
+#[derive(Clone)]
+pub struct Manifest {
+    pub folder: PathBuf,
+    pub name: String,
+    pub depends: Vec<String>,
+    pub limits: Limits,
+}
+
+impl Manifest {
+    pub fn read(folder: &Path) -> Option<Self> {
+        let path = Some(folder.join(MANIFEST)).filter(|path| path.is_file())?;
+        let source = ordain::read_source(path).ok();
+        let (table, _) = DeTable::parse_recoverable(source.as_ref().map_or("", |own| own.text()));
+        let setting = |name: &str| table.get_ref().get(name).map(|value| value.get_ref());
+        let limit = |name: &str, most: u64| {
+            let number = setting("limits")?.as_table()?.get(name)?.get_ref().as_integer()?;
+            u64::from_str_radix(number.as_str(), number.radix())
+                .ok()
+                .filter(|n| (1..=most).contains(n))
+        };
+        let mut limits = Limits::DEFAULT;
+        limits.source = limit("source", Limits::MOST_SOURCE).unwrap_or(limits.source);
+        limits.nesting =
+            limit("nesting", Limits::MOST_NESTING.into()).map_or(limits.nesting, |n| n as u32);
+        let depends = setting("depends").and_then(DeValue::as_table).into_iter().flatten();
+        Some(Self {
+            folder: folder.into(),
+            name: setting("name").and_then(DeValue::as_str).unwrap_or_default().into(),
+            depends: depends.map(|(name, _)| name.get_ref().to_string()).collect(),
+            limits,
+        })
+    }
+}
+
+/// The packages around a folder, the nearest first.
+pub fn neighbours(workspace: &Workspace, folder: &Path) -> Vec<Manifest> {
+    let named = workspace.game.iter().chain(&workspace.mods).map(PathBuf::as_path);
+    let (mut found, mut seen) = (Vec::new(), BTreeSet::from([folder.to_owned()]));
+    for place in named.chain(folder.ancestors().take(LEVELS + 1)) {
+        let entries = [place.into(), place.join("mods")].map(|outer| outer.read_dir());
+        let entries = entries.into_iter().flatten().flat_map(|all| all.take(MOST_ENTRIES));
+        let inner: BTreeSet<_> = entries.flatten().map(|entry| entry.path()).collect();
+        let fresh =
+            [place.into()].into_iter().chain(inner).filter(|path| seen.insert(path.clone()));
+        found.extend(fresh.filter_map(|path| Manifest::read(&path)));
+    }
+    found
+}
+
+/// A package and all that it needs.
+#[derive(Default)]
+pub struct Chain {
+    /// In load order, each with the places of those that it can use. The game is the first.
+    pub packages: Vec<(Manifest, BTreeSet<usize>)>,
+    /// The names of those that were not found.
+    pub missing: Vec<String>,
+}
+
+impl Chain {
+    pub fn of(workspace: &Workspace, own: &Manifest) -> Self {
+        let mut chain = Self::default();
+        let game = workspace.game.as_deref().and_then(Manifest::read);
+        let needs_others = game.iter().chain([own]).any(|package| !package.depends.is_empty());
+        let mut known = if needs_others { neighbours(workspace, &own.folder) } else { Vec::new() };
+        known.insert(0, own.clone());
+        for package in game.iter().chain([own]) {
+            chain.add(package, &known, &mut Vec::new());
+        }
+        chain
+    }
+
+    /// Gives its place, unless it depends on itself.
+    fn add(
+        &mut self,
+        package: &Manifest,
+        known: &[Manifest],
+        path: &mut Vec<PathBuf>,
+    ) -> Option<usize> {
+        let place = self.packages.iter().position(|(added, _)| added.folder == package.folder);
+        if place.is_some() || path.contains(&package.folder) {
+            return place;
+        }
+        path.push(package.folder.clone());
+        let mut sees = BTreeSet::from([0]);
+        for name in &package.depends {
+            let game = || known.iter().find(|other| name == "base" && other.depends.is_empty());
+            match known.iter().find(|other| other.name == *name).or_else(game) {
+                Some(needed) => {
+                    let place = self.add(needed, known, path);
+                    sees.extend(place.iter().flat_map(|&place| &self.packages[place].1));
+                }
+                None => self.missing.push(name.clone()),
+            }
+        }
+        path.pop();
+        sees.insert(self.packages.len());
+        self.packages.push((package.clone(), sees));
+        Some(self.packages.len() - 1)
+    }
+}

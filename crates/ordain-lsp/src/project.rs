@@ -1,0 +1,111 @@
+//! The files that are checked together, as they are in the editor now.
+
+use std::path::{Path, PathBuf};
+
+use ordain::Source;
+use ordain_check::{Limits, Package};
+
+use crate::packages::{Chain, MANIFEST, Manifest, neighbours};
+use crate::workspace::Workspace;
+
+/// A game, a mod with all that it depends on, or a lone file.
+#[derive(Clone)]
+pub struct Project {
+    /// The folder of its own package, or the name of the lone file.
+    pub home: PathBuf,
+    /// One for each package, in load order; none for a lone file.
+    pub folders: Vec<PathBuf>,
+    pub packages: Vec<Package>,
+    pub files: Vec<Source>,
+    pub limits: Limits,
+    /// The packages that it depends on, but which were not found.
+    pub missing: Vec<String>,
+}
+
+impl Project {
+    /// The project of a source, and the place of that among its files.
+    pub fn around(workspace: &Workspace, name: &str) -> Option<(Self, u32)> {
+        let folders = Path::new(name).ancestors().skip(1).filter(|folder| folder.is_absolute());
+        let manifest = folders.into_iter().find_map(Manifest::read);
+        if let Some(project) = manifest.map(|manifest| Self::of(workspace, &manifest))
+            && let Some(file) = project.file(name)
+        {
+            return Some((project, file));
+        }
+        let lone = Self {
+            home: name.into(),
+            folders: Vec::new(),
+            packages: vec![Package { name: "the file".into(), files: 0..1, sees: [0].into() }],
+            files: vec![workspace.source(name)?],
+            limits: Limits::DEFAULT,
+            missing: Vec::new(),
+        };
+        Some((lone, 0))
+    }
+
+    fn of(workspace: &Workspace, own: &Manifest) -> Self {
+        let Chain { packages, missing } = Chain::of(workspace, own);
+        let limits = packages.first().map_or(own.limits, |(game, _)| game.limits);
+        let (folders, places, files) = Default::default();
+        let mut project =
+            Self { home: own.folder.clone(), folders, packages: places, files, limits, missing };
+        for (Manifest { folder, name, .. }, sees) in packages {
+            let first = project.files.len() as u32;
+            project.files.extend(sources(workspace, &folder));
+            let files = first..project.files.len() as u32;
+            project.packages.push(Package { name: name.into(), files, sees });
+            project.folders.push(folder);
+        }
+        project
+    }
+
+    pub fn file(&self, name: &str) -> Option<u32> {
+        self.files.iter().rposition(|file| file.name() == name).map(|file| file as u32)
+    }
+
+    /// This project and the others that can use what it declares: each of its packages by itself,
+    /// where nothing is overridden yet, and the mods of those in the workspace.
+    pub fn with_relatives(&self, workspace: &Workspace) -> Vec<Self> {
+        let mut related = vec![self.clone()];
+        let open = workspace.documents.keys().filter(|_| !self.folders.is_empty());
+        let open = open.filter_map(|name| Path::new(name).ancestors().find_map(Manifest::read));
+        let near = self.folders.iter().flat_map(|folder| neighbours(workspace, folder));
+        let near = near.filter(|other| workspace.holds(&other.folder));
+        let own = self.folders.iter().filter_map(|folder| Manifest::read(folder));
+        for other in own.chain(open).chain(near) {
+            let is_for_this_game = || {
+                let chain = Chain::of(workspace, &other);
+                chain.packages.first().map(|(game, _)| &game.folder) == self.folders.first()
+            };
+            if related.iter().all(|known| known.home != other.folder) && is_for_this_game() {
+                related.push(Self::of(workspace, &other));
+            }
+        }
+        related
+    }
+
+    /// Whether checking both gives the same.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let same_file = |(a, b): (&Source, &Source)| a.name() == b.name() && a.text() == b.text();
+        let same_package = |(a, b): (&Package, &Package)| a.name == b.name && a.sees == b.sees;
+        (&self.folders, self.limits, &self.missing, self.files.len())
+            == (&other.folders, other.limits, &other.missing, other.files.len())
+            && self.packages.iter().zip(&other.packages).all(same_package)
+            && self.files.iter().zip(&other.files).all(same_file)
+    }
+}
+
+/// The rules files of a package, with the open ones that have not been saved yet.
+fn sources(workspace: &Workspace, folder: &Path) -> Vec<Source> {
+    let saved = ordain::rules_files(folder).unwrap_or_default();
+    let mut names: Vec<_> = saved.iter().map(|path| path.display().to_string()).collect();
+    let is_new = |name: &&String| {
+        let path = Path::new(name);
+        path.extension().is_some_and(|ending| ending == "ord")
+            && !path.exists()
+            && path.ancestors().find(|above| above.join(MANIFEST).is_file()) == Some(folder)
+    };
+    names.extend(workspace.documents.keys().filter(is_new).cloned());
+    names.sort_by_cached_key(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
+    names.iter().filter_map(|name| workspace.source(name)).collect()
+}

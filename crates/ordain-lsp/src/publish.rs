@@ -1,0 +1,209 @@
+//! Publishes the diagnostics of every project that has an open document.
+//!
+//! Rules are checked at each edit. The manifest, the data and the keys that rules name need the
+//! whole game to be loaded, which may take seconds, and so is done aside and only from saved files.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::Duration;
+
+use lsp_server::{Message, Notification};
+use ordain::{Diagnostic, Error, Mod, Rules, Source};
+use serde_json::{Value, json};
+
+use crate::analysis::Analysis;
+use crate::project::Project;
+use crate::protocol::{Lines, Range, common_ends};
+use crate::workspace::Workspace;
+
+/// Editors send the files of one change, or a change and a request, in a burst.
+const BURST: Duration = Duration::from_millis(1);
+
+pub enum Job {
+    Check(Workspace),
+    /// What loading the project at this home has found.
+    Loaded(PathBuf, Vec<Diagnostic>),
+    Stop,
+}
+
+#[derive(Default)]
+struct Load {
+    /// The count of saves when it last started.
+    saves: Option<u64>,
+    is_running: bool,
+    found: Vec<Diagnostic>,
+}
+
+struct Publisher<'a> {
+    send: &'a dyn Fn(Message),
+    jobs: Sender<Job>,
+    workspace: Workspace,
+    loads: BTreeMap<PathBuf, Load>,
+    /// The last notification for each source.
+    shown: BTreeMap<String, Value>,
+}
+
+pub fn run(queue: Receiver<Job>, jobs: Sender<Job>, send: &dyn Fn(Message)) {
+    let (workspace, loads, shown) = Default::default();
+    let mut publisher = Publisher { send, jobs, workspace, loads, shown };
+    while let Ok(first) = queue.recv() {
+        std::thread::sleep(BURST);
+        for job in [first].into_iter().chain(queue.try_iter()) {
+            match job {
+                Job::Check(workspace) => publisher.workspace = workspace,
+                Job::Loaded(home, found) => {
+                    let load = publisher.loads.entry(home).or_default();
+                    (load.is_running, load.found) = (false, found);
+                }
+                Job::Stop => return,
+            }
+        }
+        // The panic has been printed, and the next edit may well pass.
+        let _ = catch_unwind(AssertUnwindSafe(|| publisher.publish()));
+    }
+}
+
+impl Publisher<'_> {
+    fn publish(&mut self) {
+        let workspace = self.workspace.clone();
+        let mut by_source: BTreeMap<String, Vec<Diagnostic>> =
+            workspace.documents.keys().map(|name| (name.clone(), Vec::new())).collect();
+        let mut projects: Vec<Project> = Vec::new();
+        for name in workspace.documents.keys() {
+            let is_own = |project: &Project| {
+                let own = project.packages.last().map(|package| &package.files);
+                own.zip(project.file(name)).is_some_and(|(own, file)| own.contains(&file))
+            };
+            if !projects.iter().any(is_own) {
+                projects.extend(Project::around(&workspace, name).map(|(project, _)| project));
+            }
+        }
+        self.loads.retain(|home, _| projects.iter().any(|project| project.home == *home));
+        for project in projects {
+            let analysis = workspace.cache.whole(project);
+            let manifest = analysis.project.home.join(crate::packages::MANIFEST);
+            for found in checked(&analysis).into_iter().chain(self.loaded(&analysis.project)) {
+                let name = found.file().map_or(manifest.display().to_string(), String::from);
+                by_source.entry(name).or_default().push(found);
+            }
+        }
+        let earlier = std::mem::take(&mut self.shown);
+        for (_, last) in earlier.iter().filter(|(name, _)| !by_source.contains_key(*name)) {
+            self.notify(json!({ "uri": last["uri"], "diagnostics": [] }));
+        }
+        for (name, found) in by_source {
+            let mut params =
+                json!({ "uri": workspace.uri(&name), "diagnostics": describe(&workspace, &found) });
+            if let Some(version) = workspace.documents.get(&name).and_then(|open| open.version) {
+                params["version"] = version.into();
+            }
+            if earlier.get(&name) != Some(&params) {
+                self.notify(params.clone());
+            }
+            self.shown.insert(name, params);
+        }
+    }
+
+    fn notify(&self, params: Value) {
+        (self.send)(
+            Notification { method: "textDocument/publishDiagnostics".into(), params }.into(),
+        );
+    }
+
+    /// What the last load found. Starts another if files have been saved since.
+    fn loaded(&mut self, project: &Project) -> Vec<Diagnostic> {
+        if project.folders.is_empty() || !project.missing.is_empty() {
+            return Vec::new();
+        }
+        let (load, saves) =
+            (self.loads.entry(project.home.clone()).or_default(), self.workspace.saves);
+        if !load.is_running && load.saves.replace(saves) != Some(saves) {
+            load.is_running = true;
+            let (jobs, project) = (self.jobs.clone(), project.clone());
+            std::thread::spawn(move || {
+                jobs.send(Job::Loaded(project.home.clone(), load_saved(&project)))
+            });
+        }
+        load.found.iter().filter_map(|found| follow_edits(found, project)).collect()
+    }
+}
+
+/// Without the game, a mod would be all unknown names.
+fn checked(Analysis { project, diagnostics, .. }: &Analysis) -> Vec<Diagnostic> {
+    let Some(name) = project.missing.first() else { return diagnostics.clone() };
+    let lost = project.files.iter().map(|file| {
+        let message =
+            format!("cannot find `{name}`, on which this depends, so only its syntax is checked");
+        Diagnostic::error("missing-dependency", message).in_file(file.name()).with_hint(
+            "keep its folder beside this one, or name it in the editor's option `game` or `mods`",
+        )
+    });
+    lost.chain(diagnostics.iter().filter(|found| found.code() == "syntax").cloned()).collect()
+}
+
+/// What `ordain check` finds beyond the checker.
+fn load_saved(project: &Project) -> Vec<Diagnostic> {
+    let game = Rules::builder().folder(&project.folders[0]);
+    let rules =
+        project.folders[1..].iter().map(Mod::folder).fold(game, |game, added| game.with_mod(added));
+    let rules = rules.build();
+    let all = rules.as_ref().map_or_else(Error::diagnostics, Rules::warnings).iter();
+    let is_new = |found: &&Diagnostic| {
+        found.code() == ordain_check::UNKNOWN_KEY
+            || found.file().is_none_or(|name| project.file(name).is_none())
+    };
+    all.filter(is_new).cloned().collect()
+}
+
+/// Moves a diagnostic of a saved file along with the edits around it, or drops it if it lies among them.
+fn follow_edits(found: &Diagnostic, project: &Project) -> Option<Diagnostic> {
+    let place =
+        found.place().and_then(|(saved, bytes)| Some((saved, bytes, project.file(saved.name())?)));
+    let Some((saved, bytes, file)) = place else { return Some(found.clone()) };
+    let now = &project.files[file as usize];
+    let (head, tail) = common_ends(saved.text(), now.text());
+    let from_end = saved.text().len() - bytes.start;
+    let start = match bytes.end <= head {
+        true => bytes.start,
+        false => (from_end <= tail).then(|| now.text().len() - from_end)?,
+    };
+    Some(found.clone().at(now, start..start + bytes.len()))
+}
+
+/// In the protocol's form, each once, as a game's files are also checked with each of its mods.
+pub fn describe<'a>(
+    workspace: &Workspace,
+    found: impl IntoIterator<Item = &'a Diagnostic>,
+) -> Vec<Value> {
+    let mut lines = BTreeMap::new();
+    let mut range = |source: &'a Source, bytes| {
+        let key = std::ptr::from_ref(source.text()).addr();
+        lines.entry(key).or_insert_with(|| Lines::new(source.text())).range(bytes)
+    };
+    let mut seen = std::collections::BTreeSet::new();
+    let fresh = found.into_iter().filter(|found| {
+        seen.insert((found.range().map(|bytes| (bytes.start, bytes.end)), found.message()))
+    });
+    let described = fresh.map(|found| {
+        let related = ordain_syntax::related(found).map(|(source, bytes, label)| {
+            let location =
+                json!({ "uri": workspace.uri(source.name()), "range": range(source, bytes) });
+            json!({ "location": location, "message": label })
+        });
+        let related: Vec<_> = related.collect();
+        let hints: String = found.hints().iter().map(|hint| format!("\nhint: {hint}")).collect();
+        let unnecessary: &[u8] = if found.code() == "unused" { &[1] } else { &[] };
+        json!({
+            "range": found.place().map_or(Range::default(), |(source, bytes)| range(source, bytes)),
+            "severity": if found.is_error() { 1 } else { 2 },
+            "code": found.code(),
+            "source": "ordain",
+            "message": format!("{}{hints}", found.message()),
+            "relatedInformation": related,
+            "tags": unnecessary,
+        })
+    });
+    described.collect()
+}

@@ -1,0 +1,95 @@
+use serde_json::json;
+
+use crate::editor::{Editor, WORLD, edited};
+
+fn labels(editor: &mut Editor, marked: &str) -> Vec<String> {
+    let items = editor.write("g/new.ord", marked).ask("completion");
+    items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn only_what_fits_is_offered() {
+    let (mut editor, jobs) = (Editor::game(WORLD), "farmer, soldier, mill hand");
+    let nation = "name, money, ally, population, id";
+    for (marked, wanted) in [
+        ("rule r { Pop { nation.| } }", nation),
+        ("rule r {\n  Pop {\n    size = nation.ally.mo|\n    size += 1", nation),
+        ("rule r { Pop { if max(1, nation.| } }", nation),
+        ("rule r { Pop { size = max(1, nation.|, + } }", nation),
+        ("rule r { Pop { log \"😀 é {nation.|", nation),
+        ("const A = loc(1, 2).|", "x, y, valid"),
+        ("rule r { Pop where job == \"|\" {} }", jobs),
+        ("rule r {\n  Pop where job in [\"farmer\", \"mill h|\n}", jobs),
+        ("rule r { Pop where \"|\" == job {} }", jobs),
+        ("rule r { log pay(\"|", jobs),
+        ("rule r { Nation { log Pop[it, \"| } }", jobs),
+        ("rule r { Nation { spawn Pop { job = \"|\" } } }", jobs),
+        ("global g: Job = \"|\"", jobs),
+        ("const A = Job.|", "farmer, soldier"),
+        ("rule r { Nation { spawn Pop { | } } }", "nation, job, size, zeal"),
+        ("rule r { Nation { Pop by | } }", "nation"),
+        ("rule r { spawn | }", "Nation, Pop"),
+        ("rule r { ensure | }", "Nation, Pop"),
+        ("modifier m on |", "Nation, Pop"),
+        ("on Nation.|", "name, money, ally"),
+        ("rule r { Nation { attach | } }", "keen"),
+        ("rule r { Nation where has(| }", "keen"),
+        ("rule r { Nation { fire r| } }", "riot"),
+        ("rule r after |", "r, calendar"),
+        ("disable event |", "riot"),
+        ("rule r |", "every, after, before"),
+        ("rule r { log \"plain |\" }", ""),
+        ("rule r { # Pop.|\n}", ""),
+        ("rule r { year = 1.| }", ""),
+        ("rule r { let | }", ""),
+        ("rule |", ""),
+    ] {
+        assert_eq!(labels(&mut editor, marked).join(", "), wanted, "{marked}");
+    }
+}
+
+#[test]
+fn a_bare_name_follows_the_scope() {
+    let mut editor = Editor::game(WORLD);
+    for (marked, present, absent) in [
+        (
+            "rule r { Nation as n { let é = 1; Pop { size = | }; let late = 2 } }",
+            "n é size money year TAX pay clamp has Pop true",
+            "late grant spawn r",
+        ),
+        ("rule r { Pop { let a = 1 }\n  year = |\n}", "year tick", "a size"),
+        ("rule r {\n  Nation {\n    mo|\n", "money grant spawn let Pop", "size pay clamp expect"),
+        ("rule r { year = sum(Pop, si| }", "size", "money"),
+        ("rule r { year = count(Pop where |", "size", "money"),
+        ("fn f(a: number) = 1 + |", "a pay", "size"),
+        ("kind K { a: int; b = |; c: int }", "a c", "size"),
+        ("kind K { a: | }", "int Job Nation parent", "TAX year"),
+        ("modifier m(by_: number) on Nation { Pop { | } }", "zeal by_", "spawn"),
+        ("modifier m on Nation { let a = | }", "money", "size"),
+        ("event e on Pop { option a where | }", "size", "money"),
+        ("event e on Pop { | }", "size option title", "money"),
+        ("on year changed { log | }", "old", "size"),
+        ("test \"t\" { | }", "expect advance", "size"),
+        ("rule r { Pop wh| }", "where limit", "size"),
+        ("rule r { if true {} el| }", "else", "where"),
+        ("const A = 1\nru|", "rule kind", "year"),
+    ] {
+        let labels = labels(&mut editor, marked);
+        let has = |name: &str| labels.iter().any(|label| label == name);
+        assert!(present.split(' ').all(has) && !absent.split(' ').any(has), "{marked}: {labels:?}");
+    }
+}
+
+#[test]
+fn the_nearest_names_come_first_and_a_member_replaces_its_whole_text() {
+    let mut editor = Editor::game(WORLD);
+    assert_eq!(
+        labels(&mut editor, "rule r { Nation { let a = 1; Pop { log | } } }")[..3],
+        ["a", "nation", "job"]
+    );
+    let items = editor
+        .write("g/new.ord", "fn é😀() = 1\nfn f() = [\"😀\", pay(\"mill |x\", 1)]")
+        .ask("completion");
+    let text = edited(editor.text("g/new.ord"), &json!([items[2]["textEdit"]]));
+    assert!(text.ends_with("[\"😀\", pay(\"mill hand\", 1)]"), "{text}");
+}

@@ -1,0 +1,9 @@
+//! Talks to the real server, as an editor does.
+
+mod completion;
+mod diagnostics;
+mod editor;
+mod fixes;
+mod names;
+mod rename;
+mod robustness;
