@@ -26,6 +26,12 @@ const KEYWORD: u8 = 14;
 pub(super) fn answer(query: &Query) -> Answer {
     let at = query.cursor()?.start as usize;
     let Some(repaired) = repair(query.source().text(), at) else { return Ok(json!([])) };
+    // A list that opened by itself after a closing quote or a `..` would swallow the next Enter.
+    let trigger = &query.params["context"]["triggerCharacter"];
+    let is_range = query.source().text()[..at].ends_with("..");
+    if (trigger == "\"" && !repaired.in_quotes) || (trigger == "." && is_range) {
+        return Ok(json!([]));
+    }
     let (mut project, start) = (query.project.clone(), repaired.word.start as u32);
     project.files[query.file as usize] = Source::new(query.source().name(), &repaired.text);
     let analysis = Analysis::new(project, Some(Span { file: query.file, start, end: start }));

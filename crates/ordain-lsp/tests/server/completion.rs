@@ -93,3 +93,18 @@ fn the_nearest_names_come_first_and_a_member_replaces_its_whole_text() {
     let text = edited(editor.text("g/new.ord"), &json!([items[2]["textEdit"]]));
     assert!(text.ends_with("[\"😀\", pay(\"mill hand\", 1)]"), "{text}");
 }
+
+#[test]
+fn only_an_opening_quote_or_a_single_dot_opens_the_list_by_itself() {
+    let mut editor = Editor::game(WORLD);
+    for (marked, trigger, count) in [
+        ("fn f() = pay(\"|", "\"", 3),
+        ("fn f() = pay(\"farmer\"|", "\"", 0),
+        ("fn f() = Job.|", ".", 2),
+        ("global g: int in 0..|", ".", 0),
+    ] {
+        let context = json!({ "context": { "triggerKind": 2, "triggerCharacter": trigger } });
+        let items = editor.write("g/new.ord", marked).try_ask("completion", context).unwrap();
+        assert_eq!(items.as_array().unwrap().len(), count, "{marked}");
+    }
+}
