@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use ordain::{Diagnostic, Error, Source, printable};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::console::Console;
 use crate::json::Json;
@@ -25,8 +26,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let mut seen = std::collections::BTreeSet::new();
     for path in &args.paths {
         let is_folder = path.is_dir() && path != Path::new("-");
-        let files = if is_folder { ordain::rules_files(path) } else { Ok(vec![path.clone()]) };
-        for file in console.accept(files).unwrap_or_default() {
+        let files = if is_folder { files_in(path, console) } else { vec![path.clone()] };
+        for file in files {
             if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
                 let outcome = format(&file, args.check, console);
                 console.accept(outcome);
@@ -34,6 +35,18 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Unlike a game, this takes in the games and mods inside the folder.
+fn files_in(folder: &Path, console: &mut Console) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let inner = entries.filter_entry(|entry| {
+        entry.file_type().is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b".")
+    });
+    let packages =
+        inner.flatten().map(DirEntry::into_path).filter(|inner| inner.join("ordain.toml").exists());
+    let folders = [folder.to_owned()].into_iter().chain(packages);
+    folders.filter_map(|folder| console.accept(ordain::rules_files(folder))).flatten().collect()
 }
 
 fn format(path: &Path, check: bool, console: &mut Console) -> Result<(), Error> {
