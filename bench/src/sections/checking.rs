@@ -36,7 +36,7 @@ rule politics@ after economy@ {
 }
 "#;
 
-fn source(lines: usize) -> String {
+pub fn source(lines: usize) -> String {
     let copies = 1..=lines / PART.lines().count();
     copies.map(|copy| PART.replace('@', &copy.to_string())).collect()
 }

@@ -4,6 +4,7 @@ mod call;
 mod checking;
 #[cfg(feature = "kits")]
 mod conquest;
+mod editor;
 #[cfg(feature = "kits")]
 mod fleet;
 #[cfg(feature = "kits")]
@@ -26,6 +27,7 @@ pub const ALL: &[Section] = &[
     realm::SECTION,
     threads::SECTION,
     checking::SECTION,
+    editor::SECTION,
     storage::SECTION,
     #[cfg(feature = "kits")]
     conquest::SECTION,
