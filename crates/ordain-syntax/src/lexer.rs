@@ -298,7 +298,7 @@ impl<'a> Lexer<'a> {
             self.at = start + head.len();
         }
         self.push(Tok::Error, start);
-        if in_hole && self.text[start + 1..self.at].contains('{') {
+        if in_hole && self.text[start..self.at].contains('{') {
             self.complain(
                 start,
                 "a `{` in this text is never closed",
