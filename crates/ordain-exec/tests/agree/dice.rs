@@ -2,16 +2,23 @@
 
 use ordain_builtins::random;
 
-pub struct Dice(f64);
+pub struct Dice {
+    key: f64,
+    /// A byte for each of the first choices, by which a fuzzer steers them.
+    pub script: std::vec::IntoIter<u8>,
+}
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Self(random::root(seed, 0, 0))
+        Self { key: random::root(seed, 0, 0), script: Vec::new().into_iter() }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        self.0 = random::mix(self.0, 1.0);
-        random::below(self.0, count as f64) as usize
+        self.key = random::mix(self.key, 1.0);
+        match self.script.next() {
+            Some(byte) => usize::from(byte) % count,
+            None => random::below(self.key, count as f64) as usize,
+        }
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {

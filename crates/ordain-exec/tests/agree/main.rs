@@ -1,49 +1,51 @@
 //! Over random programs and worlds, every way of running gives the same bits, faults and messages as
 //! the row evaluator, also after a save. Set `ORDAIN_CASES` to try more.
+//!
+//! The fuzz target `evaluators` uses what is public here.
 
-mod dice;
-mod exprs;
+pub mod dice;
+pub mod exprs;
 mod layer;
 mod stmts;
 
 use std::sync::Arc;
 
-use ordain_builtins::lanes::Isa;
 use ordain_check::{Limits, check_game};
 use ordain_exec::{Engine, HostFunction, Options, Session, Value};
-use ordain_syntax::Source;
+use ordain_syntax::{Diagnostic, Source};
 use ordain_world::{State, Unknown};
 
 const TICKS: usize = 3;
 
 /// What a tick leaves behind.
 #[derive(Debug, PartialEq)]
-struct Outcome {
+pub struct Outcome {
     hash: u128,
     faults: Vec<String>,
     messages: Vec<String>,
 }
 
-fn engine(text: &str) -> Engine {
-    // Some programs grow fast, and a small budget ends those quickly.
-    let checked = check_game(
-        &[Source::new("random.ord", text)],
-        Limits { work: 20_000_000, ..Limits::DEFAULT },
-    );
-    let errors: Vec<_> = checked.diagnostics.iter().filter(|found| found.is_error()).collect();
+/// Some programs grow fast, and a small budget of `work` ends those quickly.
+pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
+    let checked =
+        check_game(&[Source::new("random.ord", text)], Limits { work, ..Limits::DEFAULT });
+    let errors: Vec<_> = checked.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
     let host: HostFunction = Arc::new(|_, _, args| match args[0].as_number() {
         Some(number) if number >= 0.0 => Ok(Value::Number(number / 2.0)),
         _ => Err("it is negative".into()),
     });
-    Engine::new(checked.tree.unwrap_or_else(|| panic!("{errors:?}")), vec![Some(host)])
+    Ok(Engine::new(checked.tree.ok_or(errors)?, vec![Some(host)]))
 }
 
 /// The outcome and the work of each tick, up to the first that reaches a limit.
-fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outcome, u64)> {
+pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outcome, u64)> {
     let (schema, memory) = (&engine.program.schema, engine.program.limits.memory);
     let (mut state, mut session) = (State::new(schema.clone(), seed, memory), Session::default());
     session.options = options;
-    engine.setup(&mut state, &mut session).unwrap();
+    if let Err(error) = engine.setup(&mut state, &mut session) {
+        assert_eq!(error.code(), "limit", "{error}");
+        return Vec::new();
+    }
     let ticks = (0..TICKS).map_while(|_| {
         if reloads {
             state = State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap();
@@ -57,7 +59,7 @@ fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outc
     ticks.collect()
 }
 
-fn assert_same(case: &str, program: &str, wanted: &Outcome, found: &Outcome) {
+pub fn assert_same(case: &str, program: &str, wanted: &Outcome, found: &Outcome) {
     let first_difference = |a: &[String], b: &[String]| {
         (0..a.len().max(b.len()))
             .map(|at| (a.get(at).cloned(), b.get(at).cloned()))
@@ -72,6 +74,8 @@ fn assert_same(case: &str, program: &str, wanted: &Outcome, found: &Outcome) {
 
 #[test]
 fn every_way_of_running_agrees() {
+    use ordain_builtins::lanes::Isa;
+
     let cases = std::env::var("ORDAIN_CASES").map_or(150, |cases| cases.parse().unwrap());
     let pool = Some(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap()));
     let alone = Options { threads: Some(1), ..Options::default() };
@@ -85,7 +89,7 @@ fn every_way_of_running_agrees() {
     let (mut ticks, mut faults) = (0, 0);
     for seed in 0..cases {
         let program = exprs::Generator::new(seed).program();
-        let engine = engine(&program);
+        let engine = engine(&program, 20_000_000).unwrap();
         let definition =
             run(&engine, seed, Options { batch: false, direct: false, ..alone.clone() }, false);
         let usual = run(&engine, seed, alone.clone(), false);
