@@ -1,0 +1,54 @@
+//! The choices of the property test's generator of programs, a byte for each. Every way of running
+//! the program must give the hash, faults and messages that the row evaluator does.
+
+#![no_main]
+
+#[path = "../../crates/ordain-exec/tests/agree/main.rs"]
+mod agree;
+
+use std::sync::{Arc, LazyLock};
+
+// The generator's modules look for these two at the root of their crate.
+use agree::{assert_same, dice, engine, exprs, run};
+use ordain_builtins::lanes::Isa;
+use ordain_exec::Options;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+const WORK: u64 = 1_000_000;
+
+static POOL: LazyLock<Arc<ThreadPool>> =
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(1).build().unwrap().into());
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let [seed, script @ ..] = input else { return };
+    let (seed, is_eager) = (u64::from(*seed), *seed >= 128);
+    let mut generator = exprs::Generator::new(seed);
+    generator.dice.script = Vec::from(script).into_iter();
+    let program = generator.program();
+    let engine = match engine(&program, WORK) {
+        Ok(engine) => engine,
+        // Chosen bytes can nest deeper than chance ever does.
+        Err(errors) if errors[0].code() == "limit" => return,
+        Err(errors) => panic!("{program}\n{errors:?}"),
+    };
+
+    let usual = Options { threads: Some(1), ..Options::default() };
+    let rows = run(&engine, seed, Options { batch: false, direct: false, ..usual.clone() }, false);
+    let batch =
+        if is_eager { Options { fewest_batch_rows: 1, direct: false, ..usual } } else { usual };
+    let pool = Some(POOL.clone());
+    let ways = [
+        ("the portable path", Options { isa: Isa::Portable, ..batch.clone() }),
+        ("2 threads", Options { threads: Some(2), pool, fewest_thread_steps: 1, ..batch.clone() }),
+        ("the best instructions", batch),
+    ];
+    let work_left = ways.map(|(name, options)| {
+        let ticks = run(&engine, seed, options, false);
+        for ((wanted, _), (found, _)) in rows.iter().zip(&ticks) {
+            assert_same(name, &program, wanted, found);
+        }
+        ticks.into_iter().map(|(_, left)| left).collect::<Vec<_>>()
+    });
+    // Lockstep peers differ only in these ways, so they must also stop at a limit together.
+    assert!(work_left.iter().all(|left| *left == work_left[0]), "{program}\nwork: {work_left:?}");
+});

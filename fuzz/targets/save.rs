@@ -1,0 +1,67 @@
+//! The body of a save, of a game with every kind of field, modifiers and pending events.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use ordain::{Diff, Evaluator, Rules, World};
+use ordain_fuzz::save::{body, sealed};
+use ordain_fuzz::{accepted, check_diagnostics, limits};
+
+const FIXTURE: &str = include_str!("../../crates/ordain/tests/library/fixtures/format-1.ord");
+
+/// The links and keys that the fixture lacks, and rules that use whatever was loaded.
+const MORE: &str = "
+    kind Office { above: parent Office?; holder: Pop }
+    kind Stock { nation: parent Nation; job: Job; amount: number; key(nation, job) }
+    setup { spawn Office as top {}; spawn Office { above = top } }
+    rule work { Pop as p { attach fervent(1) for 2; ensure Stock[p.nation, p.job] { amount += p.zeal } } }
+    rule churn {
+      Nation { spawn Pop {}; fire sermon(name) after 2; money += sum(Pop, share) }
+      Office { holder = pick(every Pop) }
+      Pop where chance(3) { destroy }
+    }
+";
+
+static RULES: LazyLock<Rules> = LazyLock::new(|| {
+    let builder = Rules::builder().source("fixture.ord", FIXTURE).source("more.ord", MORE);
+    builder.limits(limits()).build().unwrap()
+});
+
+static REAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut world = World::new(&RULES, 0).unwrap();
+    world.tick().unwrap();
+    world.save()
+});
+
+// No file holds a save of these very rules, so a mutation now and then starts from one.
+libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, seed: u32| {
+    let real = body(&REAL);
+    match input.get_mut(..real.len()).filter(|_| seed.is_multiple_of(1000) && real.len() <= most) {
+        Some(start) => {
+            start.copy_from_slice(real);
+            real.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(input, size, most),
+    }
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let (save, builder) = (sealed(input), || World::builder(&RULES).threads(1));
+    accepted(Diff::of_saves(&REAL, &save));
+    let strict = accepted(builder().load(&save));
+    let Some(mut world) = accepted(builder().drop_unknown().load(&save)) else {
+        return assert!(strict.is_none(), "it loads only if nothing may be dropped");
+    };
+    check_diagnostics(world.warnings());
+    assert_eq!(strict.is_some(), world.warnings().is_empty(), "what is dropped must be listed");
+
+    let mut twin = builder().evaluator(Evaluator::Row).load(&world.save()).unwrap();
+    assert_eq!(twin.hash(), world.hash(), "saving again changes the world");
+    assert!(Diff::of_saves(&world.save(), &twin.save()).unwrap().changes().is_empty());
+    drop(world.choices());
+    if accepted(world.tick()).and(accepted(twin.tick())).is_some() {
+        assert_eq!(twin.hash(), world.hash(), "a world that is saved again goes on differently");
+    }
+    assert_eq!(builder().load(&world.save()).unwrap().hash(), world.hash());
+});
