@@ -3,15 +3,21 @@
 
 mod analysis;
 mod answers;
+mod diagnostics;
 mod packages;
 mod project;
 mod protocol;
 mod publish;
 mod server;
 mod stdio;
+mod text;
 mod uri;
 mod workspace;
 
-pub use lsp_server::{Connection, Message};
-pub use server::serve;
 pub use stdio::serve_stdio;
+// For the tests and the benchmark, which connect in memory.
+#[doc(hidden)]
+pub use {
+    lsp_server::{Connection, Message},
+    server::serve,
+};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ordain::Source;
+use ordain::{Diagnostic, Error, Source};
 use ordain_check::{Limits, Package};
 
 use crate::packages::{Chain, MANIFEST, Manifest, neighbours};
@@ -20,6 +20,8 @@ pub struct Project {
     pub limits: Limits,
     /// The packages that it depends on, but which were not found.
     pub missing: Vec<String>,
+    /// Why any of its rules files is not among the `files`.
+    pub unread: Vec<Diagnostic>,
 }
 
 impl Project {
@@ -36,9 +38,10 @@ impl Project {
             home: name.into(),
             folders: Vec::new(),
             packages: vec![Package { name: "the file".into(), files: 0..1, sees: [0].into() }],
-            files: vec![workspace.source(name)?],
+            files: vec![workspace.source(name).ok()?],
             limits: Limits::DEFAULT,
             missing: Vec::new(),
+            unread: Vec::new(),
         };
         Some((lone, 0))
     }
@@ -46,12 +49,16 @@ impl Project {
     fn of(workspace: &Workspace, own: &Manifest) -> Self {
         let Chain { packages, missing } = Chain::of(workspace, own);
         let limits = packages.first().map_or(own.limits, |(game, _)| game.limits);
-        let (folders, places, files) = Default::default();
-        let mut project =
-            Self { home: own.folder.clone(), folders, packages: places, files, limits, missing };
+        let (home, (folders, places, files, unread)) = (own.folder.clone(), Default::default());
+        let mut project = Self { home, folders, packages: places, files, limits, missing, unread };
         for (Manifest { folder, name, .. }, sees) in packages {
             let first = project.files.len() as u32;
-            project.files.extend(sources(workspace, &folder));
+            for source in sources(workspace, &folder) {
+                match source {
+                    Ok(source) => project.files.push(source),
+                    Err(error) => project.unread.extend_from_slice(error.diagnostics()),
+                }
+            }
             let files = first..project.files.len() as u32;
             project.packages.push(Package { name: name.into(), files, sees });
             project.folders.push(folder);
@@ -90,22 +97,23 @@ impl Project {
         let same_package = |(a, b): (&Package, &Package)| a.name == b.name && a.sees == b.sees;
         (&self.folders, self.limits, &self.missing, self.files.len())
             == (&other.folders, other.limits, &other.missing, other.files.len())
+            && self.unread.len() == other.unread.len()
             && self.packages.iter().zip(&other.packages).all(same_package)
             && self.files.iter().zip(&other.files).all(same_file)
     }
 }
 
 /// The rules files of a package, with the open ones that have not been saved yet.
-fn sources(workspace: &Workspace, folder: &Path) -> Vec<Source> {
-    let saved = ordain::rules_files(folder).unwrap_or_default();
-    let mut names: Vec<_> = saved.iter().map(|path| path.display().to_string()).collect();
-    let is_new = |name: &&String| {
+fn sources(workspace: &Workspace, folder: &Path) -> Vec<Result<Source, Error>> {
+    let saved = ordain::rules_files(folder);
+    let mut names: Vec<_> = saved.iter().flatten().map(|path| path.display().to_string()).collect();
+    let is_unlisted = |name: &&String| {
         let path = Path::new(name);
         path.extension().is_some_and(|ending| ending == "ord")
-            && !path.exists()
+            && (saved.is_err() || !path.exists())
             && path.ancestors().find(|above| above.join(MANIFEST).is_file()) == Some(folder)
     };
-    names.extend(workspace.documents.keys().filter(is_new).cloned());
+    names.extend(workspace.documents.keys().filter(is_unlisted).cloned());
     names.sort_by_cached_key(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
-    names.iter().filter_map(|name| workspace.source(name)).collect()
+    names.iter().map(|name| workspace.source(name)).chain(saved.err().map(Err)).collect()
 }

@@ -72,18 +72,3 @@ impl<'a> Lines<'a> {
         json!({ "range": self.range(bytes), "newText": text })
     }
 }
-
-/// The bytes of the line that holds a place, without its ending.
-pub fn line_around(text: &str, at: usize) -> Bytes<usize> {
-    let start = text[..at].rfind(['\n', '\r']).map_or(0, |before| before + 1);
-    start..text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length)
-}
-
-/// How many bytes two texts share at their starts, and then at their ends.
-pub fn common_ends(a: &str, b: &str) -> (usize, usize) {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
-    }
-    let head = shared(a.chars().zip(b.chars()));
-    (head, shared(a[head..].chars().rev().zip(b[head..].chars().rev())))
-}

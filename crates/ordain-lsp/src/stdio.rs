@@ -5,8 +5,8 @@ use std::thread;
 
 use lsp_server::{Connection, Message};
 
-/// As [`serve`](crate::serve). Unlike `Connection::stdio`, it goes on after a message that cannot
-/// be read.
+/// Serves one editor until it goes, and gives whether it asked for a shutdown first. Unlike
+/// `Connection::stdio`, it goes on after a message that cannot be read.
 pub fn serve_stdio() -> bool {
     let (server, Connection { sender, receiver }) = Connection::memory();
     // This thread is left behind, as it may wait for input for ever.

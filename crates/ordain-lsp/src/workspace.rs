@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ordain::Source;
+use ordain::{Diagnostic, Error, Source};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -78,11 +78,12 @@ impl Workspace {
     }
 
     /// The open document, or else the file.
-    pub fn source(&self, name: &str) -> Option<Source> {
+    pub fn source(&self, name: &str) -> Result<Source, Error> {
         match self.documents.get(name) {
-            Some(document) => Some(document.source.clone()),
-            None if Path::new(name).is_file() => ordain::read_source(name).ok(),
-            None => None,
+            Some(document) => Ok(document.source.clone()),
+            // Reading a pipe could wait for ever.
+            None if Path::new(name).is_file() => ordain::read_source(name),
+            None => Err(Diagnostic::error("io", "it is not a regular file").in_file(name).into()),
         }
     }
 

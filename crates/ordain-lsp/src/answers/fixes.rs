@@ -7,8 +7,9 @@ use ordain_syntax::{is_name, is_name_part, quoted};
 use serde_json::{Value, json};
 
 use super::{Answer, Query};
-use crate::protocol::{line_around, parse};
-use crate::publish::describe;
+use crate::diagnostics::describe;
+use crate::protocol::parse;
+use crate::text::line_around;
 
 /// The hints that say "write `x`" of exactly the token at fault.
 const TOKENS: [&str; 15] =
@@ -79,6 +80,9 @@ fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Optio
             text: format!("{indent}# allow({code}){ending}"),
         });
     }
+    if hint.starts_with("write straight double quotes") {
+        return straighten(text, bytes);
+    }
     let (_, advice) = hint.split_once("write `").or_else(|| hint.split_once("in quotes: `"))?;
     let (code, _) = advice.split_once('`')?;
     let (bytes, new) = match found.code() {
@@ -137,5 +141,18 @@ fn respell(found: &Diagnostic, near: &str, written: &str, start: usize) -> Optio
         title: format!("Change to `{near}`"),
         bytes: start + within.start..start + within.end,
         text,
+    })
+}
+
+/// A text between curly or single quotes, of which `opener` is the first.
+fn straighten(text: &str, opener: Range<usize>) -> Option<Fix> {
+    let rest = &text[opener.end..line_around(text, opener.end).end];
+    let is_single = text[opener.clone()].starts_with(['\'', '‘', '’']);
+    let closers: &[char] = if is_single { &['\'', '’'] } else { &['”', '“', '"'] };
+    let (length, closer) = rest.match_indices(closers).next()?;
+    (!rest[..length].contains('"')).then(|| Fix {
+        title: "Write straight double quotes".into(),
+        bytes: opener.start..opener.end + length + closer.len(),
+        text: format!("\"{}\"", &rest[..length]),
     })
 }

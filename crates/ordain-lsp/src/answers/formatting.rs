@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Answer, Query};
-use crate::protocol::common_ends;
+use crate::text::common_ends;
 
 /// Text with syntax errors is left alone, as they are shown already.
 pub(super) fn answer(query: &Query) -> Answer {

@@ -5,9 +5,9 @@ use ordain_check::Type;
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
 use serde_json::{Value, json};
 
-use super::{Answer, Named, Query, layout, repair};
+use super::{Answer, Named, Query, layout};
 use crate::analysis::Analysis;
-use crate::protocol::line_around;
+use crate::text::{declaration_around, line_around};
 
 /// A longer declaration is cut short.
 const MOST_LINES: usize = 16;
@@ -71,7 +71,7 @@ fn declared(analysis: &Analysis, declaration: &Declaration) -> String {
     let Declaration { symbol, sort, name, span, .. } = declaration;
     let text = analysis.project.files[span.file as usize].text();
     let (ty, at) = (type_name(analysis, declaration), span.start as usize);
-    let chunk = repair::declaration_around(text, at);
+    let chunk = declaration_around(text, at);
     let item = layout(&text[chunk.clone()]).0.item_at((at - chunk.start) as u32);
     let item = item.map_or(span.range(), |item| {
         chunk.start + item.start as usize..chunk.start + item.end as usize

@@ -4,10 +4,10 @@ mod completion;
 mod fixes;
 mod formatting;
 mod hover;
+mod keywords;
 mod navigation;
 mod outline;
 mod rename;
-mod repair;
 
 use std::sync::Arc;
 

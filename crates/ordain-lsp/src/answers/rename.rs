@@ -1,19 +1,22 @@
-//! Renaming. The edit is tried on a copy first, and refused unless every name still means the same.
+//! Renaming. Unless it is plainly safe, the edit is tried on a copy first, and refused if any name
+//! would change its meaning.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use lsp_server::{ErrorCode, Notification};
 use ordain::Source;
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
-use ordain_syntax::{Span, is_name, is_name_part, quoted};
+use ordain_syntax::{Span, is_name, quoted};
 use serde_json::{Value, json};
 
 use super::navigation::{places, users};
-use super::{Answer, Named, Query};
+use super::{Answer, Named, Query, keywords};
 use crate::analysis::Analysis;
-use crate::protocol::{Lines, Refusal, line_around, parse};
+use crate::protocol::{Lines, Refusal, parse};
+use crate::text::{declaration_around, line_around, occurrences, open_at_end};
 
 type Places = BTreeMap<String, (Source, BTreeSet<Span>)>;
 
@@ -62,7 +65,9 @@ pub(super) fn answer(query: &Query) -> Answer {
             return refuse(format!("`{new}` is declared already"));
         }
         check_readable(analysis, &declaration.name, &places)?;
-        check_meaning(analysis, &new, &places)?;
+        if !is_plainly_safe(analysis, declaration, &new) {
+            check_meaning(analysis, &new, &places)?;
+        }
     }
     if let Some(message) = aftermath(&analyses, declaration).filter(|_| declaration.name != new) {
         let params = json!({ "type": 2, "message": message });
@@ -82,21 +87,48 @@ fn spelling(source: &Source, span: Span, new: &str) -> String {
     if is_bare { new.into() } else { quoted(new) }
 }
 
-fn count_words(text: &str, word: &str) -> usize {
-    let is_whole = |&(at, _): &(usize, &str)| {
-        !text[..at].ends_with(is_name_part) && !text[at + word.len()..].starts_with(is_name_part)
+/// Whether a second check could find nothing: the new name meets no other, and each place that has
+/// the old one is known. A member is never plain, as any text may stand for it.
+fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) -> bool {
+    let (files, index) = (&analysis.project.files, &analysis.index);
+    let lacks_new = |text: &str| occurrences(text, new).next().is_none();
+    let all_are_known = |file: u32, bytes: Range<usize>| {
+        let text = files[file as usize].text();
+        occurrences(&text[bytes.clone()], &declaration.name).map(|at| bytes.start + at).all(|at| {
+            let is_comment = || open_at_end(&text[line_around(text, at).start..at]).is_none();
+            index.use_at(file, at as u32).is_some() || is_comment()
+        })
     };
-    text.match_indices(word).filter(is_whole).count()
+    if keywords::is_special(new) || !is_name(new) || declaration.sort == Sort::Member {
+        return false;
+    }
+    let Symbol::Local(span) = declaration.symbol else {
+        let mut texts = (0..).zip(files.iter().map(Source::text));
+        return texts.all(|(file, text)| lacks_new(text) && all_are_known(file, 0..text.len()));
+    };
+    // A variable meets only what its declaration names, and the fields of the scopes in that.
+    let text = files[span.file as usize].text();
+    let around = declaration_around(text, span.start as usize);
+    let is_field = |own: &Declaration| matches!(own.sort, Sort::Field | Sort::Derived);
+    let is_around = |used: &Span| around.contains(&(used.start as usize));
+    index.uses.iter().all(|(used, symbol)| *symbol != declaration.symbol || is_around(used))
+        && !index.declarations.iter().any(|own| is_field(own) && own.name == new)
+        && lacks_new(&text[around.clone()])
+        && all_are_known(span.file, around)
 }
 
-/// A line that could not be parsed may hide a use.
+/// A file that could not be read, or a line that could not be parsed, may hide a use.
 fn check_readable(analysis: &Analysis, old: &str, places: &Places) -> Result<(), Refusal> {
+    if let Some(error) = analysis.project.unread.first() {
+        let (file, why) = (error.file().unwrap_or("a file"), error.message());
+        return refuse(format!("first mend {file}, which may use `{old}`: {why}"));
+    }
     for error in analysis.diagnostics.iter().filter(|found| found.code() == "syntax") {
         let Some((source, bytes)) = error.place() else { continue };
         let line = line_around(source.text(), bytes.start);
         let spans = places.get(source.name()).into_iter().flat_map(|(_, spans)| spans);
         let known = spans.filter(|span| line.contains(&(span.start as usize))).count();
-        if count_words(&source.text()[line], old) > known {
+        if occurrences(&source.text()[line], old).count() > known {
             let (file, line) = (source.name(), error.line().unwrap_or(1));
             return refuse(format!("first mend line {line} of {file}, which may use `{old}`"));
         }
@@ -161,7 +193,7 @@ fn aftermath(
     };
     let mentions = |path: &Path| {
         let text = ordain::read_source(path).map(|table| table.text().to_lowercase());
-        text.is_ok_and(|text| count_words(&text, &name.to_lowercase()) > 0)
+        text.is_ok_and(|text| occurrences(&text, &name.to_lowercase()).next().is_some())
     };
     let (advice, stale): (_, BTreeSet<_>) = match (sort, symbol) {
         (Sort::Kind, _) => ("rename", tables.filter(|path| is_of(path, name)).collect()),

@@ -85,7 +85,7 @@ impl Editor {
         )
     }
 
-    pub fn with(self, file: &str, text: &str) -> Self {
+    pub fn with(self, file: &str, text: &(impl AsRef<[u8]> + ?Sized)) -> Self {
         std::fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
         std::fs::write(self.path(file), text).unwrap();
         self

@@ -30,6 +30,8 @@ fn each_fix_gives_what_was_meant() {
         ("|[1, 2] { log it }", &["every [1, 2] { log it }"]),
         ("let |a = 1", &["# allow(unused)\n  let a = 1"]),
         ("log 1 # allow(|unsued)", &["log 1 # allow(unused)"]),
+        ("log |“it's é”; log 1", &["log \"it's é\"; log 1"]),
+        ("log |'a'", &["log \"a\""]),
         ("log |size", &[]),
         ("log |clamp", &[]),
     ] {

@@ -3,6 +3,7 @@
 mod completion;
 mod diagnostics;
 mod editor;
+mod encodings;
 mod fixes;
 mod names;
 mod rename;

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::editor::{Editor, WORLD};
+use crate::editor::{Editor, WORLD, edited};
 
 fn rename(editor: &mut Editor, file: &str, marked: &str, new: &str) -> Result<(), String> {
     let edit = editor.write(file, marked).try_ask("rename", json!({ "newName": new }));
@@ -70,6 +70,10 @@ fn a_name_that_would_change_the_meaning_is_refused() {
         ("rule r { Pop { log ye|ar } }", "size", "hide"),
         ("fn f|(a: number, b: number) = 1\nfn g() = min(1, 2)", "min", "hide"),
         ("rule r { Pop { job = Job.far|mer } }", "two words", "clash"),
+        ("rule r { let a| = 1; Pop { log a } }", "size", "clash"),
+        ("kind K { a|: int }", "id", "clash"),
+        ("global a|: int\non year changed { log a }", "old", "hide"),
+        ("rule r { Pop { job = if(true, \"sol|dier\", \"far\") } }", "farmer", "declared already"),
         ("rule r { log ye|ar }", "if", "cannot be a name"),
         ("rule r { log ye|ar }", "", "cannot be a name"),
         ("rule r { log s|qrt(1) }", "root", "not declared"),
@@ -83,7 +87,7 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     rename(&mut editor, "g/a.ord", "rule r { log ye|ar\n log 1 + }", "age").unwrap();
 }
 
-/// A use that the index missed would be left with the old name, and the rename refused.
+/// A use that the index missed would be left with the old name, and the rename refused or wrong.
 #[test]
 fn every_name_in_the_realm_can_be_renamed() {
     let realm = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/realm");
@@ -95,9 +99,13 @@ fn every_name_in_the_realm_can_be_renamed() {
         editor.write("realm.ord", &format!("{}|{}", &rules[..at], &rules[at..]));
         let definition = editor.ask("definition");
         if definition[0].is_object() && seen.insert(definition.to_string()) {
-            let refusal = editor.try_ask("rename", json!({ "newName": "fresh" })).err();
+            let edit = editor.try_ask("rename", json!({ "newName": "fresh" }));
             let place = editor.places(definition);
-            assert_eq!(refusal.is_some(), place[0].ends_with(" changed"), "{place:?}: {refusal:?}");
+            assert_eq!(edit.is_err(), place[0].ends_with(" changed"), "{place:?}: {edit:?}");
+            if let Ok(edit) = edit {
+                let renamed = edited(rules.clone(), &edit["changes"][editor.uri("realm.ord")]);
+                assert_eq!(ordain::Rules::compile(renamed).err().map(|it| it.to_string()), None);
+            }
         }
     }
     assert!(seen.len() > 150, "{}", seen.len());

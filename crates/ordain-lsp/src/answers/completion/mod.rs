@@ -1,22 +1,21 @@
 //! Completion. The checker says what it looked for at the cursor, and this lists all that would do.
 
+mod fit;
+mod repair;
+
 use std::collections::BTreeSet;
 
 use ordain::Source;
 use ordain_builtins::table;
 use ordain_check::index::{Declaration, Sort, Space, Symbol, Wanted};
-use ordain_syntax::{DECLARATION_WORDS, STATEMENT_WORDS, Span, is_name, is_name_part, quoted};
+use ordain_syntax::{Span, is_name, quoted};
 use serde_json::{Value, json};
 
-use super::repair::{HOLE, Repaired, repair};
-use super::{Answer, Query, hover};
+use self::fit::Place;
+use self::repair::{HOLE, repair};
+use super::{Answer, Query, hover, keywords};
 use crate::analysis::Analysis;
 use crate::protocol::Range;
-
-const VALUE_WORDS: [&str; 6] = ["true", "false", "none", "not", "every", "it"];
-const OPERATOR_WORDS: [&str; 5] = ["and", "or", "xor", "in", "not in"];
-const SET_WORDS: [&str; 7] = ["as", "by", "where", "order by", "desc", "limit", "one by one"];
-const TYPE_WORDS: [&str; 8] = ["number", "int", "decimal", "bool", "text", "loc", "key", "parent"];
 
 // The protocol's `CompletionItemKind`.
 const FUNCTION: u8 = 3;
@@ -32,64 +31,35 @@ pub(super) fn answer(query: &Query) -> Answer {
     if (trigger == "\"" && !repaired.in_quotes) || (trigger == "." && is_range) {
         return Ok(json!([]));
     }
-    let (mut project, start) = (query.project.clone(), repaired.word.start as u32);
-    project.files[query.file as usize] = Source::new(query.source().name(), &repaired.text);
+    // The checker names the enclosing entities only where it looks for a value.
+    let order = ["attach", "detach", "fire"].into_iter().find(|word| repaired.head.trim() == *word);
+    let (mut text, mut start) = (repaired.text.clone(), repaired.word.start);
+    if order.is_some() {
+        text.insert_str(repaired.item_start(), &format!("log {HOLE};"));
+        start = repaired.item_start() + "log ".len();
+    }
+    let (mut project, start) = (query.project.clone(), start as u32);
+    project.files[query.file as usize] = Source::new(query.source().name(), text);
     let analysis = Analysis::new(project, Some(Span { file: query.file, start, end: start }));
     let mut list = List {
         analysis: &analysis,
-        place: &repaired,
+        place: Place::new(&repaired, query.file, &analysis.index),
         range: query.lines().range(repaired.word.clone()),
         seen: BTreeSet::new(),
         items: Vec::new(),
     };
-    match &analysis.index.wanted {
-        Some(wanted) => list.wanted(wanted),
-        None if repaired.in_quotes => {}
-        None => list.words(&keywords(&repaired)),
+    match (&analysis.index.wanted, order) {
+        (Some(_), Some(word)) => list.declared(|own, place| place.takes_order(word, own)),
+        (Some(wanted), None) => list.wanted(wanted),
+        (None, _) if repaired.in_quotes => {}
+        (None, _) => list.words(&list.place.keywords()),
     }
     Ok(list.items.into())
 }
 
-/// Where no name is looked up.
-fn keywords(place: &Repaired) -> Vec<&'static str> {
-    let head = place.head.trim_end();
-    let mut words = head.split(|c| !is_name_part(c));
-    let (first, last) = (words.next().unwrap_or_default(), words.next_back());
-    let own: &[_] = match (first, place.declaration.as_str()) {
-        (_, "") => return DECLARATION_WORDS.into(),
-        (_, "kind") if place.starts_item => return vec!["stat", "key", "override"],
-        ("extend", _) if last.is_none() => return vec!["kind", "enum"],
-        ("override", _) if last.is_none() => return DECLARATION_WORDS.into(),
-        ("else", _) | ("if", _) if last == Some("else") => return vec!["if"],
-        // A new name is being typed, or a field of something that is unknown.
-        _ if place.starts_item || head.ends_with(['.', ',', '(']) || last == Some("as") => {
-            return Vec::new();
-        }
-        _ if last.is_none()
-            && (DECLARATION_WORDS.contains(&first)
-                || matches!(first, "let" | "emit" | "option" | "stat")) =>
-        {
-            return Vec::new();
-        }
-        ("rule", _) => return vec!["every", "after", "before"],
-        ("test", _) => return vec!["with data"],
-        ("spawn", _) => return vec!["as"],
-        ("modifier", _) => &["on", "as", "stacks", "while"],
-        ("event", _) => &["on", "as", "where", "mean", "once", "once per entity"],
-        ("on", _) => &["changed", "as", "where"],
-        ("option", _) => &["where", "weight"],
-        ("attach", _) => &["for"],
-        ("fire", _) => &["after"],
-        ("if", _) if head.ends_with('}') => return vec!["else"],
-        (_, "kind" | "global") => &["was"],
-        _ => &SET_WORDS,
-    };
-    [own, &OPERATOR_WORDS].concat()
-}
-
 struct List<'a> {
     analysis: &'a Analysis,
-    place: &'a Repaired,
+    place: Place<'a>,
     range: Range,
     /// With whether each is called. An inner name hides an outer one.
     seen: BTreeSet<(&'a str, bool)>,
@@ -98,68 +68,76 @@ struct List<'a> {
 
 impl<'a> List<'a> {
     fn wanted(&mut self, wanted: &Wanted) {
-        let is_in = |space: Space| move |own: &Declaration| matches!(&own.symbol, Symbol::Named(its, _) if *its == space);
+        let is_target = self.place.repaired.is_target();
+        if let Some(sorts) = self.place.changeable() {
+            self.declared(|own, _| sorts.contains(&own.sort));
+            return self.words(&self.place.sort_words());
+        }
         match wanted {
             Wanted::Value { variables, kinds } => {
                 for span in variables {
-                    self.declared(|own| own.symbol == Symbol::Local(*span));
+                    self.declared(|own, place| {
+                        own.symbol == Symbol::Local(*span) && place.takes_value(own)
+                    });
                 }
                 for kind in kinds {
                     self.wanted(&Wanted::In(Space::Fields(kind.clone())));
                 }
-                self.declared(is_in(Space::Things));
+                self.wanted(&Wanted::In(Space::Things));
                 self.wanted(&Wanted::In(Space::Callables));
-                if self.place.starts_item {
-                    self.words(&statement_words(&self.place.declaration));
-                } else {
+                if !is_target && !self.place.repaired.is_fixed() {
                     self.add("tick", FIELD, Some("number".into()));
-                    self.words(&VALUE_WORDS);
                 }
+                self.words(&self.place.value_words());
             }
-            Wanted::In(Space::Callables) if self.place.starts_item => {
-                self.declared(|own| own.sort == Sort::Effect)
+            Wanted::In(Space::Callables) if is_target => {
+                let is_modifier = self.place.repaired.declaration == "modifier";
+                self.declared(|own, _| own.sort == Sort::Effect && !is_modifier)
             }
             Wanted::In(Space::Callables) => {
-                self.declared(|own| own.sort == Sort::Function);
+                self.declared(|own, _| own.sort == Sort::Function);
                 self.built_ins();
             }
+            Wanted::In(Space::Rules) => {
+                self.declared(|own, place| own.sort == Sort::Rule && !place.has_listed(&own.name))
+            }
             Wanted::In(space) => {
-                self.declared(is_in(space.clone()));
-                if matches!(space, Space::Fields(_)) {
+                self.declared(|own, place| is_in(own, space) && place.takes_value(own));
+                if matches!(space, Space::Fields(_)) && !is_target {
                     self.add("id", FIELD, Some("number".into()));
                 }
             }
             Wanted::Stored(kind) => {
-                let is_field = is_in(Space::Fields(kind.clone()));
-                let is_by = self.place.head.trim_end().ends_with(" by");
-                let is_link =
-                    |own: &Declaration| own.ty.as_ref().is_some_and(|ty| ty.kind().is_some());
-                self.declared(|own| {
-                    own.sort == Sort::Field && is_field(own) && (!is_by || is_link(own))
-                });
+                let space = Space::Fields(kind.clone());
+                self.declared(|own, place| is_in(own, &space) && place.takes_stored(own));
             }
             Wanted::Coordinate => {
                 for part in ["x", "y", "valid"] {
                     self.add(part, FIELD, None);
                 }
             }
-            Wanted::Kind => self.declared(|own| own.sort == Sort::Kind),
+            Wanted::Kind => self.declared(|own, place| place.takes_kind(own)),
             Wanted::Global => {
-                self.declared(|own| matches!(own.sort, Sort::Global | Sort::Kind));
+                self.declared(|own, _| matches!(own.sort, Sort::Global | Sort::Kind));
                 self.words(&["spawn", "destroy"]);
             }
+            Wanted::Type if self.place.follows("parent") => self.wanted(&Wanted::Kind),
             Wanted::Type => {
-                self.words(&TYPE_WORDS);
-                self.declared(|own| matches!(own.sort, Sort::Kind | Sort::Enum));
+                self.words(&keywords::NUMBER_TYPES);
+                if !self.place.repaired.head.starts_with("stat ") {
+                    self.words(self.place.other_types());
+                    self.declared(|own, _| matches!(own.sort, Sort::Kind | Sort::Enum));
+                }
             }
         }
     }
 
-    fn declared(&mut self, is_wanted: impl Fn(&Declaration) -> bool) {
+    fn declared(&mut self, is_wanted: impl Fn(&Declaration, &Place) -> bool) {
         let analysis = self.analysis;
-        for own in
-            analysis.index.declarations.iter().filter(|own| is_wanted(own) && own.name != HOLE)
-        {
+        for own in &analysis.index.declarations {
+            if !is_wanted(own, &self.place) || own.name == HOLE || self.place.would_recur(own) {
+                continue;
+            }
             let kind = match own.sort {
                 Sort::Kind => 22,
                 Sort::Enum => 13,
@@ -179,7 +157,7 @@ impl<'a> List<'a> {
                 }
                 (_, ty) => ty,
             };
-            if self.place.in_quotes {
+            if self.place.repaired.in_quotes {
                 let literal = quoted(&own.name);
                 let edit = json!({ "range": self.range, "newText": literal[1..literal.len() - 1] });
                 self.add(&own.name, kind, detail)
@@ -222,13 +200,6 @@ impl<'a> List<'a> {
     }
 }
 
-fn statement_words(declaration: &str) -> Vec<&'static str> {
-    let mut words = [&STATEMENT_WORDS[..], &["if", "else", "it"]].concat();
-    match declaration {
-        "test" => {}
-        "modifier" => words = vec!["let", "if", "else", "every"],
-        _ => words.retain(|word| !matches!(*word, "advance" | "expect")),
-    }
-    words.extend(["title", "option"].into_iter().filter(|_| declaration == "event"));
-    words
+fn is_in(own: &Declaration, space: &Space) -> bool {
+    matches!(&own.symbol, Symbol::Named(its, _) if its == space)
 }

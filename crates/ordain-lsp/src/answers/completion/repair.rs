@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use ordain_syntax::{DECLARATION_WORDS, is_name_part};
+use ordain_syntax::is_name_part;
 
-use super::layout;
-use crate::protocol::line_around;
+use crate::answers::layout;
+use crate::text::{declaration_around, line_around, open_at_end};
 
 /// Stands for the word at the cursor. It is no keyword, and is not near any real name.
 pub const HOLE: &str = "__name_at_the_cursor__";
@@ -21,49 +21,35 @@ pub struct Repaired {
     pub in_quotes: bool,
     /// The first word of the declaration, if the cursor is past it.
     pub declaration: String,
+    /// Where that declaration starts.
+    pub declaration_start: usize,
     /// Whether the word starts a statement, a field or a declaration.
     pub starts_item: bool,
     /// The text of its statement, field or declaration up to the word.
     pub head: String,
 }
 
-/// The lines from the last that plainly starts a declaration up to the next.
-pub fn declaration_around(text: &str, at: usize) -> Range<usize> {
-    let starts = |&line: &usize| {
-        let word = text[line..].split(|c| !is_name_part(c)).next().unwrap_or_default();
-        let rest = text[line + word.len()..].trim_start_matches(' ');
-        DECLARATION_WORDS.contains(&word)
-            && rest.starts_with(|c| is_name_part(c) || c == '"' || c == '{')
-    };
-    let start = text[..at].rmatch_indices('\n').map(|(end, _)| end + 1).find(starts);
-    let end = text[at..].match_indices('\n').map(|(end, _)| at + end + 1).find(starts);
-    start.unwrap_or(0)..end.unwrap_or(text.len())
-}
+impl Repaired {
+    /// Where its statement, field or declaration starts.
+    pub fn item_start(&self) -> usize {
+        self.word.start - self.head.len()
+    }
 
-/// What would close the brackets and texts that are open at the end of some code, outermost first,
-/// each with the place of its opener. None inside a comment.
-fn open_at_end(code: &str) -> Option<Vec<(usize, char)>> {
-    let (mut open, mut chars) = (Vec::<(usize, char)>::new(), code.char_indices().peekable());
-    while let Some((at, c)) = chars.next() {
-        let innermost = open.last().map(|&(_, closer)| closer);
-        match (innermost == Some('"'), c) {
-            (_, '\n' | '\r') => open
-                .truncate(open.iter().position(|&(_, closer)| closer == '"').unwrap_or(open.len())),
-            (true, '\\') => drop(chars.next()),
-            (true, '{') if chars.next_if(|&(_, next)| next == '{').is_none() => {
-                open.push((at, '}'))
-            }
-            _ if innermost == Some(c) => drop(open.pop()),
-            (true, _) => {}
-            (_, '"') => open.push((at, '"')),
-            (_, '(') => open.push((at, ')')),
-            (_, '[') => open.push((at, ']')),
-            (_, '{' | '}') => open.clear(),
-            (_, '#') => drop(chars.find(|&(_, next)| next == '\n' || next == '\r')?),
-            _ => {}
+    /// Whether the word starts a statement or a field, or is reached from that start by dots alone.
+    pub fn is_target(&self) -> bool {
+        self.item_start() > self.declaration_start
+            && self.head.chars().all(|c| is_name_part(c) || c == '.')
+    }
+
+    /// Whether a value here must be known before any world exists, as a default must.
+    pub fn is_fixed(&self) -> bool {
+        match self.declaration.as_str() {
+            "const" | "global" => true,
+            "kind" => self.head.split('=').next().is_some_and(|field| field.contains(':')),
+            "rule" => self.item_start() == self.declaration_start,
+            _ => false,
         }
     }
-    Some(open)
 }
 
 /// None where nothing is to be completed: in a comment or a number.
@@ -91,7 +77,7 @@ pub fn repair(text: &str, at: usize) -> Option<Repaired> {
         rest.chars().take_while(|&c| c != '#').filter(|c| "{}".contains(*c)).collect();
     let endings = [rest, &braces].into_iter().flat_map(|rest| {
         let closed = (0..=closers.len()).map(|count| &closers[..count]);
-        let tails = ["", " {}", " = 0", " changed {}"];
+        let tails = ["", " {}", " = 0", " changed {}", "() {}", "() = 0"];
         closed.flat_map(move |closed| tails.map(|tail| format!("{closed}{tail}{rest}")))
     });
     let mut best = None;
@@ -119,6 +105,7 @@ pub fn repair(text: &str, at: usize) -> Option<Repaired> {
         text: format!("{}{HOLE}{ending}{}", &text[..word.start], &text[line.end..]),
         in_quotes: quote.is_some(),
         declaration: inner.unwrap_or(first).into(),
+        declaration_start: word.start - head(outermost.map(|item| item.start)).len(),
         starts_item: layout.starts_item(hole),
         head: head(layout.item_at(hole).map(|item| item.start)).into(),
         word,

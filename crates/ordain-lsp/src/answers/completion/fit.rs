@@ -1,0 +1,237 @@
+//! Which of the names that the checker looked among, and which keywords, can stand at the cursor.
+
+use ordain_check::KindId;
+use ordain_check::index::{Declaration, Index, Sort, Space, Symbol, Wanted};
+use ordain_syntax::{DECLARATION_WORDS, STATEMENT_WORDS, is_name_part};
+
+use super::repair::Repaired;
+use crate::answers::keywords::{CLAUSES, DISABLED, OPERATORS, SET};
+use crate::text::words;
+
+pub struct Place<'a> {
+    pub repaired: &'a Repaired,
+    index: &'a Index,
+    /// The kinds of the enclosing entities, where a value is wanted.
+    enclosing: Vec<KindId>,
+    /// What is being defined, if that may not use itself.
+    defined: Option<&'a Symbol>,
+}
+
+impl<'a> Place<'a> {
+    pub fn new(repaired: &'a Repaired, file: u32, index: &'a Index) -> Self {
+        let enclosing = match &index.wanted {
+            Some(Wanted::Value { kinds, .. }) => {
+                kinds.iter().filter_map(|name| index.schema.kind_named(name)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let defined = index.declarations.iter().find(|own| {
+            let start = match own.sort {
+                Sort::Const | Sort::Function | Sort::Effect => repaired.declaration_start,
+                Sort::Derived => repaired.item_start(),
+                _ => return false,
+            };
+            own.span.file == file
+                && (start..repaired.word.start).contains(&(own.span.start as usize))
+        });
+        Self { repaired, index, enclosing, defined: defined.map(|own| &own.symbol) }
+    }
+
+    fn head(&self) -> &'a str {
+        self.repaired.head.trim_end()
+    }
+
+    fn before(&self) -> &'a str {
+        &self.repaired.text[self.repaired.declaration_start..self.repaired.word.start]
+    }
+
+    pub fn follows(&self, word: &str) -> bool {
+        self.head().rsplit(|c| !is_name_part(c)).next() == Some(word)
+    }
+
+    /// Whether the statement or heading names it already.
+    pub fn has_listed(&self, name: &str) -> bool {
+        words(self.head()).skip(1).any(|word| word == name)
+    }
+
+    pub fn would_recur(&self, own: &Declaration) -> bool {
+        self.defined == Some(&own.symbol)
+    }
+
+    /// The sorts that a mod's `extend`, `override` or `disable` can name here.
+    pub fn changeable(&self) -> Option<Vec<Sort>> {
+        let sort = |word: &str| {
+            Some(match word {
+                "kind" => Sort::Kind,
+                "enum" => Sort::Enum,
+                "global" => Sort::Global,
+                "const" => Sort::Const,
+                "fn" => Sort::Function,
+                "effect" => Sort::Effect,
+                "rule" => Sort::Rule,
+                "modifier" => Sort::Modifier,
+                "event" => Sort::Event,
+                "test" => Sort::Test,
+                _ => return None,
+            })
+        };
+        match self.before().split_whitespace().collect::<Vec<_>>()[..] {
+            ["disable"] => Some(DISABLED.into_iter().filter_map(sort).collect()),
+            ["extend" | "override" | "disable", word] | ["override", "extern", word] => {
+                Some(vec![sort(word)?])
+            }
+            _ => None,
+        }
+    }
+
+    /// What may also follow a bare `disable`.
+    pub fn sort_words(&self) -> Vec<&'static str> {
+        if self.head() == "disable" { DISABLED.into() } else { Vec::new() }
+    }
+
+    /// A statement starts with something to store into, or to open a scope on.
+    pub fn takes_value(&self, own: &Declaration) -> bool {
+        if !self.repaired.is_target() {
+            return !(self.repaired.is_fixed() && matches!(own.sort, Sort::Global | Sort::Kind));
+        }
+        let is_stored = match self.repaired.declaration.as_str() {
+            "modifier" => self.is_stat(own),
+            _ => matches!(own.sort, Sort::Field | Sort::Global),
+        };
+        is_stored || own.sort == Sort::Kind || is_link(own)
+    }
+
+    fn is_stat(&self, own: &Declaration) -> bool {
+        let (schema, Symbol::Named(Space::Fields(kind), name)) = (&self.index.schema, &own.symbol)
+        else {
+            return false;
+        };
+        let field = schema.kind_named(kind).and_then(|kind| schema[kind].field(name));
+        field.is_some_and(|field| schema[field].stat.is_some())
+    }
+
+    pub fn takes_stored(&self, own: &Declaration) -> bool {
+        let is_given = || {
+            let (_, fields) = self.before().rsplit_once("spawn ").unwrap_or_default();
+            let mut given =
+                fields.split(['{', ';', ',', '\n']).filter_map(|field| field.split_once('='));
+            given.any(|(name, _)| name.trim() == own.name)
+        };
+        own.sort == Sort::Field
+            && match self.head() {
+                _ if self.follows("by") => is_link(own),
+                head if head.starts_with("key") => !self.has_listed(&own.name),
+                _ => !is_given(),
+            }
+    }
+
+    pub fn takes_kind(&self, own: &Declaration) -> bool {
+        let schema = &self.index.schema;
+        let has_key = |kind: KindId| !schema[kind].key.is_empty();
+        own.sort == Sort::Kind
+            && (!self.follows("ensure") || schema.kind_named(&own.name).is_some_and(has_key))
+    }
+
+    /// Whether `attach`, `detach` or `fire` finds an entity for it.
+    pub fn takes_order(&self, word: &str, own: &Declaration) -> bool {
+        let schema = &self.index.schema;
+        let is_open = |kind| kind == KindId::GLOBALS || self.enclosing.contains(&kind);
+        match (word == "fire", own.sort) {
+            (true, Sort::Event) => {
+                schema.events.iter().any(|event| event.name == own.name && is_open(event.kind))
+            }
+            (false, Sort::Modifier) => schema.modifiers.iter().any(|modifier| {
+                modifier.name == own.name
+                    && modifier.attachments.is_some()
+                    && is_open(modifier.kind)
+            }),
+            _ => false,
+        }
+    }
+
+    /// Beside those of numbers.
+    pub fn other_types(&self) -> &'static [&'static str] {
+        match self.repaired.declaration.as_str() {
+            "kind" => &["bool", "text", "key", "parent"],
+            "global" | "modifier" | "event" => &["bool", "text"],
+            _ => &["bool", "text", "loc"],
+        }
+    }
+
+    /// Those that start a value, or a statement.
+    pub fn value_words(&self) -> Vec<&'static str> {
+        let declaration = self.repaired.declaration.as_str();
+        if !self.repaired.starts_item {
+            let count = if self.repaired.is_fixed() { 4 } else { 6 };
+            return ["true", "false", "none", "not", "every", "it"][..count].into();
+        }
+        let all = [&STATEMENT_WORDS[..], &["if", "else", "it", "title", "option"]].concat();
+        let fits = |word: &&str| match *word {
+            "let" | "if" | "every" => true,
+            "else" => self.before().trim_end().ends_with('}'),
+            _ if declaration == "modifier" => false,
+            "advance" | "expect" => declaration == "test",
+            "title" | "option" => declaration == "event",
+            "destroy" | "it" | "attach" | "detach" => !self.enclosing.is_empty(),
+            _ => true,
+        };
+        all.into_iter().filter(fits).collect()
+    }
+
+    /// Where no name is looked up.
+    pub fn keywords(&self) -> Vec<&'static str> {
+        let (head, declaration) = (self.head(), self.repaired.declaration.as_str());
+        let first = words(head).find(|word| *word != "override").unwrap_or_default();
+        let is_alone = head.strip_prefix("override ").unwrap_or(head) == first;
+        match head {
+            _ if declaration.is_empty() => DECLARATION_WORDS.into(),
+            "" if declaration == "kind" => vec!["stat", "key", "override"],
+            "extend" => vec!["kind", "enum"],
+            "extern" => vec!["fn"],
+            "override" if declaration != "kind" => {
+                let unnamed = ["setup", "on", "extend", "override", "disable"];
+                DECLARATION_WORDS.into_iter().filter(|word| !unnamed.contains(word)).collect()
+            }
+            _ if self.follows("else") => vec!["if"],
+            // A new name is being typed, or a field of something that is unknown.
+            "" | "override" => Vec::new(),
+            _ if head.ends_with(['.', ',', '(']) || self.follows("as") => Vec::new(),
+            _ if is_alone
+                && (DECLARATION_WORDS.contains(&first)
+                    || matches!(first, "let" | "emit" | "option" | "stat")) =>
+            {
+                Vec::new()
+            }
+            _ if first == "if" && head.ends_with('}') => vec!["else"],
+            _ if is_alone || matches!(first, "rule" | "test" | "spawn") => self.clauses(first),
+            _ => [self.clauses(first), OPERATORS.into()].concat(),
+        }
+    }
+
+    /// Those that have not been written yet.
+    fn clauses(&self, first: &str) -> Vec<&'static str> {
+        let is_written = |clause: &str| words(clause).all(|word| self.has_listed(word));
+        let own = CLAUSES.iter().find(|(word, _)| *word == first).map(|(_, clauses)| *clauses);
+        let is_field = self.repaired.is_fixed() && self.repaired.declaration != "const";
+        if let Some(own) = own.or(is_field.then_some(&["was"])) {
+            return own.iter().copied().filter(|clause| !is_written(clause)).collect();
+        }
+        // A set starts a scope, or else with its kind, as in `count(Pop where …)`.
+        let all: Vec<_> = words(self.head()).collect();
+        let is_kind = |word: &&str| self.index.schema.kind_named(word).is_some();
+        let is_scope = !self.head().contains('=') || self.has_listed("where");
+        let is_scope = is_scope && !matches!(first, "if" | "log" | "repeat" | "expect" | "advance");
+        let Some(start) = all.iter().rposition(is_kind).or(is_scope.then_some(0)) else {
+            return Vec::new();
+        };
+        let has =
+            |clause: &&str| all[start..].iter().any(|word| words(clause).next() == Some(word));
+        let last = SET.iter().rposition(|clause| *clause != "by" && has(clause));
+        let rest = SET[last.map_or(0, |at| at + 1)..].iter().copied();
+        rest.filter(|clause| !has(clause) && (*clause != "desc" || has(&"order"))).collect()
+    }
+}
+
+fn is_link(own: &Declaration) -> bool {
+    own.ty.as_ref().is_some_and(|ty| ty.kind().is_some())
+}

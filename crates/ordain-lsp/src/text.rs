@@ -1,0 +1,70 @@
+//! What can be told of a text without parsing it, and so however broken it is.
+
+use std::ops::Range;
+
+use ordain_syntax::{DECLARATION_WORDS, is_name_part};
+
+/// The bytes of the line that holds a place, without its ending.
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    let start = text[..at].rfind(['\n', '\r']).map_or(0, |before| before + 1);
+    start..text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length)
+}
+
+/// How many bytes two texts share at their starts, and then at their ends.
+pub fn common_ends(a: &str, b: &str) -> (usize, usize) {
+    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+    }
+    let head = shared(a.chars().zip(b.chars()));
+    (head, shared(a[head..].chars().rev().zip(b[head..].chars().rev())))
+}
+
+/// Where a word stands whole.
+pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    text.match_indices(word).map(|(at, _)| at).filter(|&at| {
+        !text[..at].ends_with(is_name_part) && !text[at + word.len()..].starts_with(is_name_part)
+    })
+}
+
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    text.split(|c| !is_name_part(c)).filter(|word| !word.is_empty())
+}
+
+/// The lines from the last that plainly starts a declaration up to the next.
+pub fn declaration_around(text: &str, at: usize) -> Range<usize> {
+    let starts = |&line: &usize| {
+        let word = text[line..].split(|c| !is_name_part(c)).next().unwrap_or_default();
+        let rest = text[line + word.len()..].trim_start_matches(' ');
+        DECLARATION_WORDS.contains(&word)
+            && rest.starts_with(|c| is_name_part(c) || c == '"' || c == '{')
+    };
+    let start = text[..at].rmatch_indices('\n').map(|(end, _)| end + 1).find(starts);
+    let end = text[at..].match_indices('\n').map(|(end, _)| at + end + 1).find(starts);
+    start.unwrap_or(0)..end.unwrap_or(text.len())
+}
+
+/// What would close the brackets and texts that are open at the end of some code, outermost first,
+/// each with the place of its opener. None inside a comment.
+pub fn open_at_end(code: &str) -> Option<Vec<(usize, char)>> {
+    let (mut open, mut chars) = (Vec::<(usize, char)>::new(), code.char_indices().peekable());
+    while let Some((at, c)) = chars.next() {
+        let innermost = open.last().map(|&(_, closer)| closer);
+        match (innermost == Some('"'), c) {
+            (_, '\n' | '\r') => open
+                .truncate(open.iter().position(|&(_, closer)| closer == '"').unwrap_or(open.len())),
+            (true, '\\') => drop(chars.next()),
+            (true, '{') if chars.next_if(|&(_, next)| next == '{').is_none() => {
+                open.push((at, '}'))
+            }
+            _ if innermost == Some(c) => drop(open.pop()),
+            (true, _) => {}
+            (_, '"') => open.push((at, '"')),
+            (_, '(') => open.push((at, ')')),
+            (_, '[') => open.push((at, ']')),
+            (_, '{' | '}') => open.clear(),
+            (_, '#') => drop(chars.find(|&(_, next)| next == '\n' || next == '\r')?),
+            _ => {}
+        }
+    }
+    Some(open)
+}
