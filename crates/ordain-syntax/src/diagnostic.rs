@@ -109,10 +109,9 @@ impl Diagnostic {
         name: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        match crate::nearest(name, candidates) {
-            Some(near) => self.with_hint(format!("did you mean `{near}`?")),
-            None => self,
-        }
+        let Some(near) = crate::nearest(name, candidates) else { return self };
+        let suggested = self.with_hint(format!("did you mean `{near}`?"));
+        crate::disguise_hint(name, near).into_iter().fold(suggested, Self::with_hint)
     }
 
     /// Points at a second place that explains the first.

@@ -1,9 +1,10 @@
 //! Places and explains the syntax errors of JSON, for every part that reads it.
 
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Source, pasted_hint};
 
 impl Diagnostic {
     /// The error `bad-json`, from what `serde_json` said of the text of `source` from byte `start` on.
+    #[doc(hidden)]
     pub fn bad_json(source: &Source, start: usize, error: impl ToString) -> Self {
         let (text, error) = (source.text().get(start..).unwrap_or_default(), error.to_string());
         let (message, place) = error.rsplit_once(" at line ").unwrap_or((&error, ""));
@@ -30,10 +31,7 @@ fn hint(message: &str, text: &str, at: usize) -> Option<&'static str> {
     Some(match text[at..].trim_ascii_end().chars().next() {
         _ if text.trim().is_empty() => r#"expected a value, such as 3, "Ada" or {"level": 3}"#,
         None => "something that was opened is not closed, or a word lacks its double quotes",
-        Some('“' | '”' | '‘' | '’' | '\u{a0}') => {
-            "type straight quotes and plain spaces: these come from a word processor"
-        }
-        Some('`') => "remove the Markdown fence around the JSON",
+        Some(c) if let Some(hint) = pasted_hint(&c.to_string()) => hint,
         Some('N' | 'I') if ["NaN", "Infinity"].iter().any(|word| text[at..].starts_with(word)) => {
             "a number must be finite"
         }

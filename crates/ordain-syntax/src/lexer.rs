@@ -1,7 +1,8 @@
 //! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
 
 use crate::token::{FOREIGN_SIGNS, GLOBE_SIGNS, SIGNS, Tok, Token, globe_word, reserved};
-use crate::{Reporter, Span};
+use crate::words::{is_name_part, is_name_start, is_space};
+use crate::{Reporter, Span, pasted_hint};
 
 pub struct Lexed {
     pub tokens: Vec<Token>,
@@ -92,9 +93,7 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         match c {
             '\n' | '\r' if self.grammar == Grammar::Ordain => self.take(Tok::Newline, 1),
-            _ if c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}') => {
-                self.at += c.len_utf8()
-            }
+            _ if is_space(c) => self.at += c.len_utf8(),
             '#' if self.texts.is_empty() => self.comment(),
             '/' if rest.starts_with("//") && self.texts.is_empty() => {
                 self.comment();
@@ -111,8 +110,8 @@ impl<'a> Lexer<'a> {
             '}' if !self.texts.is_empty() => self.set_hole(false),
             '0'..='9' => self.number(),
             '.' if starts_with_digit(&rest[1..]) => self.number(),
-            _ if c == '_' || unicode_ident::is_xid_start(c) => {
-                self.skip_while(unicode_ident::is_xid_continue);
+            _ if is_name_start(c) => {
+                self.skip_while(is_name_part);
                 let word = &self.text[start..self.at];
                 let keyword =
                     if self.grammar == Grammar::Globe { globe_word(word) } else { reserved(word) };
@@ -148,7 +147,8 @@ impl<'a> Lexer<'a> {
             self.skip_while(|next| next == c);
             self.push(Tok::Error, start);
             let message = format!("unexpected character `{c}` (U+{:04X})", u32::from(c));
-            self.complain(start, message, "remove it, or put it in quotes");
+            let fence = rest.get(..3).filter(|run| *run == "```").and_then(pasted_hint);
+            self.complain(start, message, fence.unwrap_or("remove it, or put it in quotes"));
         }
     }
 
@@ -200,8 +200,8 @@ impl<'a> Lexer<'a> {
                     "a number has one decimal point: `1_234.5`",
                 );
             }
-        } else if self.peek().is_some_and(unicode_ident::is_xid_continue) {
-            self.skip_while(unicode_ident::is_xid_continue);
+        } else if self.peek().is_some_and(is_name_part) {
+            self.skip_while(is_name_part);
             self.push(Tok::Error, start);
             self.complain(
                 start,

@@ -76,8 +76,8 @@ impl Reporter {
         self.found.retain(|(span, found)| seen.insert((*span, found.message().to_owned())));
         let mut all: Vec<_> = self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect();
         if self.errors > MOST_DIAGNOSTICS {
-            let more = self.errors - MOST_DIAGNOSTICS;
-            all.push(Diagnostic::error("limit", format!("{more} more errors are not shown")));
+            let message = format!("only {MOST_DIAGNOSTICS} of {} errors are shown", self.errors);
+            all.push(Diagnostic::error("limit", message));
         }
         all
     }

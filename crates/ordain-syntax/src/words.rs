@@ -1,6 +1,15 @@
-//! How names and texts are written, for tools that write them.
+//! How spaces, names and texts are written.
 
 use crate::token::reserved;
+
+/// Whether a character only sets words apart. Pasted text brings the invisible ones.
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+pub(crate) fn is_name_start(c: char) -> bool {
+    c == '_' || unicode_ident::is_xid_start(c)
+}
 
 /// Whether a character can be part of a name.
 pub fn is_name_part(c: char) -> bool {
@@ -9,9 +18,7 @@ pub fn is_name_part(c: char) -> bool {
 
 /// Whether text can be written as a name.
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c))
-        && text.chars().all(is_name_part)
-        && reserved(text).is_none()
+    text.starts_with(is_name_start) && text.chars().all(is_name_part) && reserved(text).is_none()
 }
 
 /// The literal that stands for a text.

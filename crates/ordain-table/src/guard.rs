@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use ordain_syntax::is_space;
+
 use crate::number::shows_decimal_comma;
-use crate::scan::is_padding;
 
 pub const GUARD: char = '\'';
 
@@ -15,8 +16,8 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 /// The text's own apostrophes are looked past, so that what looks guarded gets a guard too.
 pub fn opens(text: &str) -> bool {
     let core = text.trim_start_matches(GUARD);
-    core.chars().next().is_none_or(|c| is_padding(c) || FORMULA_STARTS.contains(&c))
-        || text.ends_with(is_padding)
+    core.chars().next().is_none_or(|c| is_space(c) || FORMULA_STARTS.contains(&c))
+        || text.ends_with(is_space)
         || (text.starts_with(GUARD) && closes(text))
         // Left bare, the text `1,5` would make the number `1.234` in another column a thousand.
         || shows_decimal_comma(core)
@@ -24,7 +25,7 @@ pub fn opens(text: &str) -> bool {
 
 /// Whether `text`, if it has a guard before it, also has one after it.
 pub fn closes(text: &str) -> bool {
-    text.trim_end_matches(GUARD).ends_with(is_padding)
+    text.trim_end_matches(GUARD).ends_with(is_space)
 }
 
 /// The bytes of a trimmed cell that are left without the guards that a writer would have added.

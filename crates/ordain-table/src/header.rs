@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use ordain_syntax::{Diagnostic, Source, nearest};
+use ordain_syntax::{Diagnostic, Source, is_space, nearest};
 
 use crate::capped::{Capped, list, quote};
 use crate::names::Names;
-use crate::scan::{Cell, DELIMITERS, Row, Scanner, is_padding};
+use crate::scan::{Cell, DELIMITERS, Row, Scanner};
 use crate::{guard, number};
 
 /// The header is sought in this many rows, blank ones aside. No title is longer.
@@ -112,9 +112,9 @@ fn unknown(word: &str, names: &[&str]) -> Diagnostic {
 /// The delimiter that a first line such as `sep=;` names, and where that line ends.
 fn declared_delimiter(text: &str) -> Option<(u8, usize)> {
     let line = text.split(['\n', '\r']).next()?;
-    let (key, rest) = line.trim_start_matches(is_padding).split_at_checked("sep=".len())?;
+    let (key, rest) = line.trim_start_matches(is_space).split_at_checked("sep=".len())?;
     let delimiter = rest.bytes().next().filter(|byte| DELIMITERS.contains(byte))?;
-    let alone = rest.chars().all(|c| c == char::from(delimiter) || is_padding(c));
+    let alone = rest.chars().all(|c| c == char::from(delimiter) || is_space(c));
     (key.eq_ignore_ascii_case("sep=") && alone).then_some((delimiter, line.len()))
 }
 

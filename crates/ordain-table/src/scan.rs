@@ -5,12 +5,9 @@
 
 use std::ops::Range;
 
-pub const DELIMITERS: [u8; 4] = *b",;\t|";
+use ordain_syntax::is_space;
 
-/// Whether `c` is dropped from the edges of a cell.
-pub fn is_padding(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
-}
+pub const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// Bytes of a text. There is one for each cell, so it is kept small.
 #[derive(Clone, Copy)]
@@ -164,8 +161,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn trim_padded(&self, range: Range<usize>) -> Range<usize> {
-        let rest = self.text[range.clone()].trim_start_matches(is_padding);
+        let rest = self.text[range.clone()].trim_start_matches(is_space);
         let start = range.end - rest.len();
-        start..start + rest.trim_end_matches(is_padding).len()
+        start..start + rest.trim_end_matches(is_space).len()
     }
 }

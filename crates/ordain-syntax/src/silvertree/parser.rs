@@ -3,7 +3,7 @@
 use super::scan::{self, KEYWORDS, Level};
 use super::{Expr, ExprKind, Op};
 use crate::ast::Name;
-use crate::{Reporter, Span, with_stack};
+use crate::{Reporter, Span, is_space, with_stack};
 
 /// The formula of the first source, or none after an error. `nesting` is the deepest that it may nest.
 pub fn parse(nesting: u32, reporter: &mut Reporter) -> Option<Expr> {
@@ -36,8 +36,7 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self, bytes: usize) {
         self.taken = self.at + bytes;
-        self.at =
-            self.text.len() - self.text[self.taken..].trim_start_matches(scan::is_space).len();
+        self.at = self.text.len() - self.text[self.taken..].trim_start_matches(is_space).len();
     }
 
     fn eat(&mut self, sign: char) -> bool {

@@ -1,6 +1,7 @@
 //! Finds the next word or sign. There are no tokens, as what `d6` is depends on where it stands.
 
 use super::Op;
+use crate::words::{is_name_part, is_name_start};
 
 /// How tightly operators bind, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,16 +75,12 @@ impl Op {
     }
 }
 
-pub(super) fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
-}
-
 /// The name or keyword that the text starts with, or "".
 pub(super) fn word(text: &str) -> &str {
-    if !text.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c)) {
+    if !text.starts_with(is_name_start) {
         return "";
     }
-    &text[..text.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(text.len())]
+    &text[..text.find(|c| !is_name_part(c)).unwrap_or(text.len())]
 }
 
 pub(super) fn digits(text: &str) -> &str {

@@ -1,0 +1,43 @@
+//! Names what word processors and web pages leave in text, which the eye cannot find.
+
+const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+
+/// The hint for a syntax error in `text`, if pasting explains it.
+pub fn pasted_hint(text: &str) -> Option<&'static str> {
+    if text.starts_with('`') {
+        Some("remove the Markdown fence around the text")
+    } else if text.contains(CURLY_QUOTES) || text.contains(HARD_SPACES) {
+        Some("type straight quotes and plain spaces: these come from a word processor")
+    } else {
+        None
+    }
+}
+
+/// Says why two names that may look the same are not, if one has a character in disguise.
+pub fn disguise_hint(written: &str, known: &str) -> Option<String> {
+    [(written, known, "this one"), (known, written, "that one")].into_iter().find_map(
+        |(name, other, which)| {
+            let mut disguised = name.chars().filter_map(|c| Some((c, disguise(c)?)));
+            let (c, what) = disguised.find(|&(c, _)| !other.contains(c))?;
+            Some(format!("{which} has {what} (U+{:04X}), and the other has not", u32::from(c)))
+        },
+    )
+}
+
+fn disguise(c: char) -> Option<&'static str> {
+    Some(match c {
+        _ if HARD_SPACES.contains(&c) => "a non-breaking space",
+        _ if CURLY_QUOTES.contains(&c) => "a curly quote",
+        '\u{2010}'..='\u{2015}' => "a typographic dash",
+        '\u{300}'..='\u{36f}' => "an accent as a character of its own",
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => "an invisible character",
+        _ => return None,
+    })
+}
+
+/// The name without what may differ unseen or by habit: letter case, gaps, dashes and quotes.
+pub fn bare_spelling(name: &str) -> String {
+    let is_kept = |&c: &char| !matches!(c, ' ' | '_' | '-' | '\'' | '"') && disguise(c).is_none();
+    name.to_lowercase().chars().filter(is_kept).collect()
+}
