@@ -35,6 +35,10 @@ impl Limits {
     pub const MOST_REACTIONS: u32 = 1000;
     /// Spans are 32 bits wide.
     pub const MOST_SOURCE: u64 = 1 << 30;
+    /// Of work and of memory, which are counted down past zero.
+    pub const MOST_BUDGET: u64 = i64::MAX as u64;
+    /// A save gives the length of a text 32 bits.
+    pub const MOST_VALUE_SIZE: u64 = u32::MAX as u64;
 
     /// The depth of a formula or a block together with all that it calls.
     pub fn depth(&self) -> u32 {

@@ -183,11 +183,6 @@ impl Stmt {
         with_stack(|| self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit)));
     }
 
-    /// Adds every variable that it or its blocks read, wherever that is bound.
-    pub fn add_uses(&self, uses: &mut Variables) {
-        self.walk(&mut |stmt| stmt.exprs().into_iter().for_each(|expr| expr.add_free(uses)));
-    }
-
     /// Whether running it may start a reaction.
     pub fn may_cause_reactions(&self, schema: &Schema) -> bool {
         let mut may = false;

@@ -83,8 +83,11 @@ impl Checker<'_> {
             self.schema[kind].name.clone(),
             if shape == Shape::Bool { "a condition" } else { "a number" },
         );
-        self.error(span, "wrong-arguments", format!("this needs {needed} for each `{kind}`, as a second argument"))
-            .hint(format!("for example `sum({kind}, field)` or `all({kind}, field > 0)`; to count, write `count({kind} where …)`"));
+        let message = format!("this needs {needed} for each `{kind}`, as a second argument");
+        self.error(span, "wrong-arguments", message).hint(format!(
+            "for example `sum({kind}, field)` or `all({kind}, field > 0)`; to count, write \
+             `count({kind} where …)`"
+        ));
         Self::invalid(span)
     }
 

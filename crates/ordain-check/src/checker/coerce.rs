@@ -3,7 +3,7 @@
 use ordain_builtins::{Builtin, Datum, NONE, table};
 use ordain_syntax::{Span, ast, with_stack};
 
-use super::Checker;
+use super::{Checker, first_few};
 use crate::tree::{Expr, ExprKind, Mark};
 use crate::{EnumId, KeyMention, KindId, Type};
 
@@ -144,18 +144,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn member(&mut self, id: EnumId, name: &str, span: Span) -> Expr {
-        const MOST_LISTED: usize = 12;
         self.note_member(id, name, span);
         let members = &self.schema[id];
         if let Some(member) = members.member(name) {
             return Self::literal(Datum::Word(member), Type::Enum(id), span);
         }
-        let listed = members.member_names().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
-        let more = if members.members.len() > MOST_LISTED { ", …" } else { "" };
         self.reporter
             .error(span, "unknown-member", format!("`{}` has no member `{name}`", members.name))
             .nearest(name, members.member_names())
-            .or_hint(format!("its members are {listed}{more}"));
+            .or_hint(format!("its members are {}", first_few(members.member_names())));
         Self::invalid(span)
     }
 

@@ -8,7 +8,7 @@ use ordain_syntax::ast::{self, Decl, Name};
 use ordain_syntax::{Source, Span};
 
 use super::Checker;
-use super::define::{Definition, EffectSource, FunctionSource, Lazy, Purpose};
+use super::define::{Definition, EffectSource, Form, FunctionSource, Lazy};
 use crate::program::{Callable, Thing};
 use crate::tree::{Extern, Rule};
 use crate::{Enum, EnumId, KindId, Map, Override, Program, Type, lints};
@@ -72,41 +72,7 @@ impl<'a> Checker<'a> {
             .filter_map(|index| self.function(index, Span::default()))
             .collect();
 
-        let roots = setups.iter().chain(&conditions).chain(rules.iter().map(|rule| &rule.effect));
-        let roots = roots
-            .chain(tests.iter().map(|test| &test.effect))
-            .chain(events.iter().flat_map(|event| &event.roll));
-        let happenings = events.iter().zip(&self.schema.events).flat_map(|(event, queue)| {
-            let is_alone = queue.kind == KindId::GLOBALS
-                || queue.happened.is_some_and(|flag| self.schema[flag].kind == KindId::GLOBALS);
-            event
-                .options
-                .iter()
-                .map(|option| &option.body)
-                .chain([&event.body])
-                .map(move |body| (&**body, is_alone))
-        });
-        let reacting = reactions.iter().map(|reaction| {
-            (&*reaction.effect, reaction.effect.header.params[0].1 == Type::Entity(KindId::GLOBALS))
-        });
-        let (alone, crowded): (Vec<_>, Vec<_>) =
-            happenings.chain(reacting).partition(|(_, is_alone)| *is_alone);
-        let trees = lints::Trees {
-            roots: &roots
-                .map(Arc::as_ref)
-                .chain(alone.into_iter().map(|(effect, _)| effect))
-                .collect::<Vec<_>>(),
-            called: &effects.iter().map(Arc::as_ref).collect::<Vec<_>>(),
-            crowded: &crowded.into_iter().map(|(effect, _)| effect).collect::<Vec<_>>(),
-            functions: &functions.iter().map(Arc::as_ref).collect::<Vec<_>>(),
-        };
-        lints::run(&mut self.lint_context(), trees);
-        events.iter().for_each(|event| lints::weightless(&mut self.lint_context(), event));
-        if self.reporter.errors() > 0 {
-            return None;
-        }
-        self.report_unused(decls, &overrides);
-        Some(Program {
+        let program = Program {
             schema: self.schema.clone(),
             limits: self.limits,
             files: files.to_vec(),
@@ -122,7 +88,13 @@ impl<'a> Checker<'a> {
             events,
             tests,
             overrides,
-        })
+        };
+        lints::run_on_game(&mut self.lint_context(), &program);
+        if self.reporter.errors() > 0 {
+            return None;
+        }
+        self.report_unused(decls, &program.overrides);
+        Some(program)
     }
 
     /// Whether the name is new in its namespace. A second declaration is reported.
@@ -188,7 +160,7 @@ impl<'a> Checker<'a> {
                 }
                 Decl::Const { name, ty, value } if self.is_new(&mut declared, name) => {
                     let source = FunctionSource {
-                        purpose: Purpose::Const,
+                        form: Form::Const,
                         name,
                         params: &[],
                         result: ty.as_ref(),
@@ -242,7 +214,7 @@ impl<'a> Checker<'a> {
             let (name, callable) = match decl {
                 Decl::Fn { name, params, result, body } => {
                     let source = FunctionSource {
-                        purpose: Purpose::Fn,
+                        form: Form::Fn,
                         name,
                         params,
                         result: result.as_ref(),

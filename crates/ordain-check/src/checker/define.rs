@@ -32,15 +32,16 @@ pub(super) enum Definition<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct FunctionSource<'a> {
-    pub purpose: Purpose,
+    pub form: Form,
     pub name: &'a Name,
     pub params: &'a [ast::Param],
     pub result: Option<&'a ast::Type>,
     pub body: &'a ast::Expr,
 }
 
+/// How a function is declared.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum Form {
     Const,
     Fn,
     Derived(KindId),
@@ -96,11 +97,11 @@ impl Checker<'_> {
                 let chain = &self.in_progress[first..];
                 let message =
                     format!("`{0}` is recursive: {1} uses {0}", chain[0], chain.join(" uses "));
-                let is_stat = self.lines.are_being_checked > 0;
-                self.error(span, "recursion", message).hint(match is_stat {
-    true => "a stat cannot go into its own modifiers; read `base(stat)` there, or use `while`",
-    false => "rules must always end; use `repeat`, a scope or an aggregate",
-});
+                const OF_STAT: &str = "a stat cannot go into its own modifiers; read `base(stat)` there, or use `while`";
+                const OF_CALL: &str =
+                    "rules must always end; use `repeat`, a scope or an aggregate";
+                let hint = if self.lines.are_being_checked > 0 { OF_STAT } else { OF_CALL };
+                self.error(span, "recursion", message).hint(hint);
             }
             Lazy::Waiting(_) if is_too_deep => self.too_deep(span),
             Lazy::Waiting(source) => {
@@ -188,35 +189,35 @@ impl Checker<'_> {
     }
 
     fn define_function(&mut self, index: usize, source: FunctionSource) -> Function {
-        let FunctionSource { purpose, name, params, result, body } = source;
-        let undrawable = match purpose {
-            Purpose::Const => Some("a constant"),
-            Purpose::Derived(_) => Some("a derived field"),
-            Purpose::Fn => None,
+        let FunctionSource { form, name, params, result, body } = source;
+        let undrawable = match form {
+            Form::Const => Some("a constant"),
+            Form::Derived(_) => Some("a derived field"),
+            Form::Fn => None,
         };
         self.within(
             Env { title: eco_format!("fn `{}`", name.text), undrawable, ..Env::default() },
             name,
             |checker| {
-                let mut params = match purpose {
-                    Purpose::Derived(kind) => vec![("it".into(), Type::Entity(kind))],
+                let mut params = match form {
+                    Form::Derived(kind) => vec![("it".into(), Type::Entity(kind))],
                     _ => checker.bind_params(params),
                 };
-                if let (Purpose::Derived(_), Some((_, ty))) = (purpose, params.first_mut()) {
+                if let (Form::Derived(_), Some((_, ty))) = (form, params.first_mut()) {
                     checker.env.bind(None, ty.clone(), Role::Entity(None));
                 }
                 let mut body = match result.map(|ty| checker.value_type(ty)) {
                     Some(ty) => checker.expect(body, &ty),
                     None => checker.maybe(body),
                 };
-                match purpose {
-                    Purpose::Const if body.cost.reads_world => {
+                match form {
+                    Form::Const if body.cost.reads_world => {
                         checker
                             .error(body.span, "not-constant", "a constant cannot read the world")
                             .hint(format!("write `fn {}() = …`", name.text));
                         body = Self::invalid(body.span);
                     }
-                    Purpose::Derived(kind) => body = checker.through_entity(kind, body),
+                    Form::Derived(kind) => body = checker.through_entity(kind, body),
                     _ => {}
                 }
                 Function { index, header: checker.header(name, params), body }

@@ -113,8 +113,12 @@ impl Checker<'_> {
             Some(Thing::Kind(kind)) => {
                 let (kind, field) = (self.schema[kind].name.clone(), &name.text);
                 self.note_name(Space::Things, &kind, owner.span);
+                let hint = format!(
+                    "write `sum({kind}, {field})`, `{kind}[key].{field}`, or open a scope \
+                     `{kind} {{ … }}`"
+                );
                 self.error(span, "type-mismatch", format!("`{kind}` is a kind, not one entity"))
-                    .hint(format!("write `sum({kind}, {field})`, `{kind}[key].{field}`, or open a scope `{kind} {{ … }}`"));
+                    .hint(hint);
                 return Self::invalid(span);
             }
             _ => {}
@@ -150,8 +154,12 @@ impl Checker<'_> {
     /// Reads a field of an object.
     pub(super) fn part_of(&mut self, object: Expr, name: &str, span: Span) -> Expr {
         if let Some((_, Type::Mixed)) = object.ty.part(name) {
-            self.error(span, "type-mismatch", format!("`{name}` has no one type, as it is missing or null in some objects, or its values differ"))
-    .hint("give it a value of the same type everywhere");
+            let message = format!(
+                "`{name}` has no one type, as it is missing or null in some objects, or its values \
+                 differ"
+            );
+            self.error(span, "type-mismatch", message)
+                .hint("give it a value of the same type everywhere");
             return Self::invalid(span);
         }
         if let Some((at, ty)) = object.ty.part(name).map(|(at, ty)| (at, ty.clone())) {

@@ -5,7 +5,7 @@ use ordain_syntax::ast::{self, Decl, Name};
 use ordain_syntax::{Reporter, Source, Span, parse_file, parse_formula, parse_globe, silvertree};
 
 use super::env::{Env, Role};
-use super::{Checker, too_large};
+use super::{Checker, first_few, too_large};
 use crate::offer::Offered;
 use crate::tree::{Expr, ExprKind, Function, Local};
 use crate::{Checked, Dialect, Limits, Offer, Program, Type, lints};
@@ -147,12 +147,6 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn fields_of(&self, prefix: &str) -> String {
-        const MOST_LISTED: usize = 12;
-        let fields = self.fields_after(prefix);
-        let more = if fields.len() > MOST_LISTED { ", …" } else { "" };
-        format!(
-            "after `{prefix}.` may come {}{more}",
-            fields[..fields.len().min(MOST_LISTED)].join(", ")
-        )
+        format!("after `{prefix}.` may come {}", first_few(self.fields_after(prefix)))
     }
 }

@@ -19,24 +19,34 @@ impl Checker<'_> {
         }
         let ExprKind::Compare(Compare::Eq, pair) = &first.kind else { return };
         let Source::Entities(entities) = &mut selection.source else { return };
-        entities.probe = [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
-            let field = match &own.kind {
-                ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
-                ExprKind::Id(owner) if owner.local() == Some(element) => None,
-                _ => return None,
-            };
-            let free = value.free();
-            // Against a value that is the same for all rows, one scan in lanes beats keeping an index.
-            let is_scanned = free.is_empty()
-                && match entities.among {
-                    Among::All => self.env.runs_once(element) && field.is_some() && !matches!(own.ty, Type::Text | Type::Entity(_)),
-                    _ => true,
+        entities.probe =
+            [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
+                let field = match &own.kind {
+                    ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
+                    ExprKind::Id(owner) if owner.local() == Some(element) => None,
+                    _ => return None,
                 };
-            // The value is copied, so a large one would let nested conditions double the tree.
-            let mut has_probe = false;
-            value.walk(&mut |part| has_probe |= matches!(&part.kind, ExprKind::Aggregate(inner) if inner.holds_probe_on_aggregate()));
-            (!is_scanned && !has_probe && !free.contains_key(&element)).then(|| Probe { field, value: value.clone() })
-        });
+                let free = value.free();
+                // Against a value that is the same for all rows, a scan in lanes beats an index.
+                let is_scanned = free.is_empty()
+                    && match entities.among {
+                        Among::All => {
+                            self.env.runs_once(element)
+                                && field.is_some()
+                                && !matches!(own.ty, Type::Text | Type::Entity(_))
+                        }
+                        _ => true,
+                    };
+                // The value is copied, so a large one would let nested conditions double the tree.
+                let mut has_probe = false;
+                value.walk(&mut |part| {
+                    if let ExprKind::Aggregate(inner) = &part.kind {
+                        has_probe |= inner.holds_probe_on_aggregate();
+                    }
+                });
+                (!is_scanned && !has_probe && !free.contains_key(&element))
+                    .then(|| Probe { field, value: value.clone() })
+            });
     }
 }
 

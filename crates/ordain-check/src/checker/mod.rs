@@ -1,10 +1,12 @@
 //! The checker. Each file adds the methods for one part of the language.
 
 mod aggregate;
+mod annotation;
 mod build;
 mod call;
 mod coerce;
 mod declare;
+mod defaults;
 mod define;
 mod env;
 mod event;
@@ -13,6 +15,7 @@ mod fields;
 mod formula;
 mod globe;
 mod habits;
+mod hidden;
 mod join;
 mod modifier;
 mod mods;
@@ -147,6 +150,15 @@ fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
 /// "1 argument" or "2 arguments".
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few names, for a hint.
+fn first_few<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let mut names = names.into_iter();
+    let mut listed: Vec<_> = names.by_ref().take(MOST_LISTED).collect();
+    listed.extend(names.next().map(|_| "…"));
+    listed.join(", ")
 }
 
 struct Checker<'a> {

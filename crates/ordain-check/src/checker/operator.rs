@@ -211,8 +211,11 @@ impl Checker<'_> {
         };
         let value = self.coerce_keys(value, &element, ABSENT);
         self.mention_keys(&value, &list);
-        let written_out = matches!(&list.kind, ExprKind::List(items)
-            if (1..=MOST_COMPARED).contains(&items.len()) && items.iter().all(|item| item.literal().is_some()));
+        let is_few_literals = |items: &[Expr]| {
+            (1..=MOST_COMPARED).contains(&items.len())
+                && items.iter().all(|item| item.literal().is_some())
+        };
+        let written_out = matches!(&list.kind, ExprKind::List(items) if is_few_literals(items));
         match self.coerce_keys(list, &Type::list(element), ABSENT) {
             Expr { kind: ExprKind::List(items), .. } if written_out => self.comparisons(
                 false,

@@ -93,7 +93,9 @@ impl<'a> Checker<'a> {
                     walk.way.push(Step::Let(name, value));
                     continue;
                 }
-                StmtKind::Assign { target, op, value, percent } => drop(self.trace_line(walk, target, *op, *percent, value, stmt.span)),
+                StmtKind::Assign { target, op, value, percent } => {
+                    self.trace_line(walk, target, *op, *percent, value, stmt.span);
+                }
                 StmtKind::If { arms, otherwise } => {
                     for (condition, body) in arms {
                         walk.way.push(Step::If(condition, true));
@@ -103,16 +105,21 @@ impl<'a> Checker<'a> {
                     }
                     with_stack(|| self.trace(walk, otherwise));
                 }
-                StmtKind::Scope { set, ensure: false, body } if set.order.is_none() && set.limit.is_none() && set.one_by_one.is_none() => {
+                StmtKind::Scope { set, ensure: false, body }
+                    if set.order.is_none() && set.limit.is_none() && set.one_by_one.is_none() =>
+                {
                     if self.enter_set(walk, set).is_some() {
                         walk.way.extend(set.filter.as_ref().map(|filter| Step::If(filter, true)));
                         with_stack(|| self.trace(walk, body));
                     }
                 }
-                _ => drop(
-                    self.error(stmt.span, "bad-modifier", "a modifier cannot do this, as it only says how stats are read")
-                        .hint("it may hold `+=`, `-=`, `*=` and `/=` on stats, `let`, `if`, and scopes with `where`"),
-                ),
+                _ => {
+                    let message = "a modifier cannot do this, as it only says how stats are read";
+                    self.error(stmt.span, "bad-modifier", message).hint(
+                        "it may hold `+=`, `-=`, `*=` and `/=` on stats, `let`, `if`, and scopes \
+                         with `where`",
+                    );
+                }
             }
             walk.way.truncate(before);
         }
@@ -238,7 +245,8 @@ impl<'a> Checker<'a> {
                 walk.written.name.span,
                 "limit",
                 format!("the lines of modifiers have more than {MOST_STEPS} steps on their ways"),
-            );
+            )
+            .hint("move conditions and `let`s that many lines share into derived fields");
             return None;
         }
         let function = self.define_later(Definition::Line(self.lines.all.len()));

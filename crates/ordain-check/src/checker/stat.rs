@@ -92,8 +92,14 @@ impl Checker<'_> {
                 let mut body =
                     checker.reduced(Arith::Mul, product.into_iter().chain(factors).collect(), span);
                 if body.cost.unfolded > MOST_NODES {
-                    let message = format!("with all that its modifiers read, the stat `{}` has more than {MOST_NODES} parts", name.text);
-                    checker.error(span, "limit", message).hint("store what they share in a field, from a rule");
+                    let message = format!(
+                        "with all that its modifiers read, the stat `{}` has more than \
+                         {MOST_NODES} parts",
+                        name.text
+                    );
+                    checker
+                        .error(span, "limit", message)
+                        .hint("store what they share in a field, from a rule");
                     body = Self::invalid(span);
                 } else if !lines.is_empty() {
                     body = checker.fitted_as(checker.schema[field].fit, body);

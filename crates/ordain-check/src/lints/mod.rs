@@ -1,16 +1,21 @@
-//! Warnings for what is legal but probably wrong, one file for each.
+//! Warnings for what is legal but probably wrong.
 
+mod allowed;
 mod chance;
+mod noticed;
 mod races;
 mod rounding;
 mod sharing;
 
-use ecow::EcoString;
-use ordain_syntax::ast::Allow;
+pub use allowed::Allowed;
+pub use noticed::{conflict, feedback, missing_key, unused};
+
+use std::sync::Arc;
+
 use ordain_syntax::{Report, Reporter, Span};
 
-use crate::tree::{Effect, Event, EventOption, Expr, Function, StmtKind};
-use crate::{FieldId, KindId, Map, Override, Schema};
+use crate::tree::{Effect, Function, StmtKind};
+use crate::{KindId, Program, Schema, Type};
 
 const CHECK_THEN_ACT: &str = "check-then-act";
 const CONFLICTING_WRITES: &str = "conflicting-writes";
@@ -35,52 +40,6 @@ const CODES: [&str; 10] = [
     UNUSED,
     UNKNOWN_KEY,
 ];
-
-/// Where `# allow(code)` comments silence each warning: sorted spans that do not overlap.
-pub struct Allowed(Map<&'static str, Vec<Span>>);
-
-impl Allowed {
-    pub fn new(mut allows: Vec<Allow>, reporter: &mut Reporter) -> Self {
-        allows.sort_by_key(|allow| allow.covers);
-        let mut allowed = Map::<_, Vec<Span>>::default();
-        for Allow { code, covers } in allows {
-            let Some(known) = CODES.into_iter().find(|known| code.text == *known) else {
-                reporter
-                    .warning(
-                        code.span,
-                        "unknown-warning",
-                        format!("there is no warning `{}` to allow", code.text),
-                    )
-                    .nearest(&code.text, CODES)
-                    .hint(format!("the warnings that can be allowed are {}", CODES.join(", ")));
-                continue;
-            };
-            match allowed.entry(known).or_default() {
-                spans
-                    if spans
-                        .last()
-                        .is_none_or(|last| last.file != covers.file || last.end < covers.start) =>
-                {
-                    spans.push(covers)
-                }
-                spans => spans
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.end = last.end.max(covers.end)),
-            }
-        }
-        Self(allowed)
-    }
-
-    pub fn covers(&self, code: &str, span: Span) -> bool {
-        let spans = self.0.get(code).map_or(&[][..], Vec::as_slice);
-        let before = spans
-            .partition_point(|allowed| (allowed.file, allowed.start) <= (span.file, span.start));
-        spans[..before]
-            .last()
-            .is_some_and(|allowed| allowed.file == span.file && span.start < allowed.end)
-    }
-}
 
 pub struct Context<'a> {
     pub reporter: &'a mut Reporter,
@@ -130,73 +89,29 @@ pub fn run(context: &mut Context, trees: Trees) {
     races::check(context, trees);
 }
 
-pub fn weightless(context: &mut Context, event: &Event) {
-    let is_weightless = |option: &EventOption| {
-        option
-            .weight
-            .as_ref()
-            .and_then(|weight| weight.body.number())
-            .is_some_and(|weight| weight <= 0.0)
-    };
-    if !event.options.is_empty() && event.options.iter().all(is_weightless) {
-        let header = &event.body.header;
-        context.warn(
-            header.span,
-            WEIGHTLESS,
-            format!("every option of {} weighs 0, so none can be drawn", header.title),
-            |report| {
-                report.hint("give one a weight above 0");
-            },
-        );
+/// Runs those lints on all of a game.
+pub fn run_on_game(context: &mut Context, program: &Program) {
+    let Program { schema, setups, conditions, rules, tests, events, reactions, .. } = program;
+    let roots = setups.iter().chain(conditions).chain(rules.iter().map(|rule| &rule.effect));
+    let roots = roots
+        .chain(tests.iter().map(|test| &test.effect))
+        .chain(events.iter().flat_map(|event| &event.roll));
+    let (mut roots, mut crowded): (Vec<_>, _) = (roots.map(Arc::as_ref).collect(), Vec::new());
+    for (event, queue) in events.iter().zip(&schema.events) {
+        let is_alone = queue.kind == KindId::GLOBALS
+            || queue.happened.is_some_and(|flag| schema[flag].kind == KindId::GLOBALS);
+        let bodies = event.options.iter().map(|option| &*option.body).chain([&*event.body]);
+        if is_alone { roots.extend(bodies) } else { crowded.extend(bodies) }
     }
-}
-
-/// Warns of a `while` that reads a stat which its own modifier changes.
-pub fn feedback(context: &mut Context, span: Span, stat: FieldId) {
-    let name = context.schema[stat].name.clone();
-    let message =
-        format!("this modifier changes `{name}`, so it may switch itself on and off, or never off");
-    context.warn(span, FEEDBACK, message, |report| {
-        report.hint(format!("test `base({name})`"));
-    });
-}
-
-/// Warns of two replacements of one declaration, by the packages of these names.
-pub fn conflict(
-    context: &mut Context,
-    [earlier, later]: [&Override; 2],
-    [first, second]: [EcoString; 2],
-) {
-    let message = format!(
-        "`{first}` {} {} and `{second}` {} it, so only the latter counts",
-        earlier.verb, later.what, later.verb
+    for effect in reactions.iter().map(|reaction| &*reaction.effect) {
+        let is_alone = effect.header.params[0].1 == Type::Entity(KindId::GLOBALS);
+        if is_alone { roots.push(effect) } else { crowded.push(effect) }
+    }
+    let called: Vec<_> = program.effects.iter().map(Arc::as_ref).collect();
+    let functions: Vec<_> = program.functions.iter().map(Arc::as_ref).collect();
+    run(
+        context,
+        Trees { roots: &roots, called: &called, crowded: &crowded, functions: &functions },
     );
-    context.warn(later.span, CONFLICT, message, |report| {
-        report.related(earlier.span, "this is lost");
-        report.hint("load the one that should win last");
-    });
-}
-
-pub fn unused(context: &mut Context, what: &str, name: &str, span: Span) {
-    if !name.starts_with('_') {
-        context.warn(span, UNUSED, format!("the {what} `{name}` is never used"), |report| {
-            report.hint("remove it");
-        });
-    }
-}
-
-/// Warns of a `spawn` that leaves the whole key at its default, which can succeed only once.
-pub fn missing_key(context: &mut Context, kind: KindId, given: &[(FieldId, Expr)], span: Span) {
-    let (schema, key) = (context.schema, &context.schema[kind].key);
-    if let Some(&first) =
-        key.first().filter(|_| given.iter().all(|(field, _)| !key.contains(field)))
-    {
-        let message = format!(
-            "this `{}` is given no key, so a second one would be a duplicate",
-            schema[kind].name
-        );
-        context.warn(span, MISSING_KEY, message, |report| {
-            report.hint(format!("add `{} = …`", schema[first].name));
-        });
-    }
+    events.iter().for_each(|event| noticed::weightless(context, event));
 }

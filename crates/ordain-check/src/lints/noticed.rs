@@ -1,0 +1,79 @@
+//! Warnings that need no search, as the checker comes upon their causes.
+
+use ecow::EcoString;
+use ordain_syntax::Span;
+
+use super::{CONFLICT, Context, FEEDBACK, MISSING_KEY, UNUSED, WEIGHTLESS};
+use crate::tree::{Event, EventOption, Expr};
+use crate::{FieldId, KindId, Override};
+
+pub fn weightless(context: &mut Context, event: &Event) {
+    let is_weightless = |option: &EventOption| {
+        option
+            .weight
+            .as_ref()
+            .and_then(|weight| weight.body.number())
+            .is_some_and(|weight| weight <= 0.0)
+    };
+    if !event.options.is_empty() && event.options.iter().all(is_weightless) {
+        let header = &event.body.header;
+        context.warn(
+            header.span,
+            WEIGHTLESS,
+            format!("every option of {} weighs 0, so none can be drawn", header.title),
+            |report| {
+                report.hint("give one a weight above 0");
+            },
+        );
+    }
+}
+
+/// Warns of a `while` that reads a stat which its own modifier changes.
+pub fn feedback(context: &mut Context, span: Span, stat: FieldId) {
+    let name = context.schema[stat].name.clone();
+    let message =
+        format!("this modifier changes `{name}`, so it may switch itself on and off, or never off");
+    context.warn(span, FEEDBACK, message, |report| {
+        report.hint(format!("test `base({name})`"));
+    });
+}
+
+/// Warns of two replacements of one declaration, by the packages of these names.
+pub fn conflict(
+    context: &mut Context,
+    [earlier, later]: [&Override; 2],
+    [first, second]: [EcoString; 2],
+) {
+    let message = format!(
+        "`{first}` {} {} and `{second}` {} it, so only the latter counts",
+        earlier.verb, later.what, later.verb
+    );
+    context.warn(later.span, CONFLICT, message, |report| {
+        report.related(earlier.span, "this is lost");
+        report.hint("load the one that should win last");
+    });
+}
+
+pub fn unused(context: &mut Context, what: &str, name: &str, span: Span) {
+    if !name.starts_with('_') {
+        context.warn(span, UNUSED, format!("the {what} `{name}` is never used"), |report| {
+            report.hint("remove it");
+        });
+    }
+}
+
+/// Warns of a `spawn` that leaves the whole key at its default, which can succeed only once.
+pub fn missing_key(context: &mut Context, kind: KindId, given: &[(FieldId, Expr)], span: Span) {
+    let (schema, key) = (context.schema, &context.schema[kind].key);
+    if let Some(&first) =
+        key.first().filter(|_| given.iter().all(|(field, _)| !key.contains(field)))
+    {
+        let message = format!(
+            "this `{}` is given no key, so a second one would be a duplicate",
+            schema[kind].name
+        );
+        context.warn(span, MISSING_KEY, message, |report| {
+            report.hint(format!("add `{} = …`", schema[first].name));
+        });
+    }
+}
