@@ -1,5 +1,7 @@
 //! Reading, writing, spawning and destroying entities from the host.
 
+use std::fmt;
+
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
 use ordain_exec::{Engine, Options};
@@ -77,7 +79,7 @@ pub(crate) fn refusal(
     state: &State,
     field: FieldId,
     code: &'static str,
-    why: impl std::fmt::Display,
+    why: impl fmt::Display,
 ) -> Error {
     Error::new(code, format!("cannot store into `{}`: {why}", state.schema().full_name(field)))
 }
@@ -121,6 +123,14 @@ impl Spawn<'_> {
             )
         })?;
         Ok(rules.0.engine.entity_at(state, kind, slot))
+    }
+}
+
+impl fmt::Debug for Spawn<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spawn")
+            .field("kind", &self.world.state.schema()[self.kind].name)
+            .finish_non_exhaustive()
     }
 }
 

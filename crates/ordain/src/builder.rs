@@ -1,13 +1,14 @@
 //! Gathers the parts of a game and compiles them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use ordain_check::{Package, Program, check_packages};
 use ordain_exec::{Engine, HostFunction};
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
-use crate::package::load_order;
+use crate::load_order::load_order;
 use crate::rules::{About, next_identity};
 use crate::{Call, Diagnostic, Error, Limits, Mod, Rules, Value, constants, host};
 
@@ -27,7 +28,7 @@ pub struct RulesBuilder {
 impl RulesBuilder {
     pub(crate) fn new() -> Self {
         Self {
-            game: Mod::default(),
+            game: Mod::nameless(),
             mods: Vec::new(),
             limits: None,
             functions: BTreeMap::new(),
@@ -125,7 +126,7 @@ impl RulesBuilder {
     pub fn build(mut self) -> Result<Rules, Error> {
         let (mut diagnostics, mut about) = (Vec::new(), About::default());
         #[cfg_attr(not(feature = "fs"), expect(unused_mut))]
-        let mut packages: Vec<_> = [std::mem::take(&mut self.game)]
+        let mut packages: Vec<_> = [std::mem::replace(&mut self.game, Mod::nameless())]
             .into_iter()
             .chain(std::mem::take(&mut self.mods))
             .collect();
@@ -200,5 +201,11 @@ impl RulesBuilder {
             .with_nearest(name, program.externs.iter().map(|function| function.name.as_str()))
         }));
         hosts
+    }
+}
+
+impl fmt::Debug for RulesBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RulesBuilder").field("mods", &self.mods).finish_non_exhaustive()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ordain_syntax::ast::Decl;
-use ordain_syntax::{Reporter, parse_file};
+use ordain_syntax::{Reporter, parse_file, quoted};
 
 use crate::example::MOST_DEPTH;
 use crate::{Diagnostic, Source, Value};
@@ -58,11 +58,7 @@ fn literal(value: &Value, depth: u32) -> Option<String> {
     Some(match value {
         Value::Number(number) if number.is_finite() => format!("{number}"),
         Value::Bool(truth) => truth.to_string(),
-        Value::Text(text) if !text.contains('\r') => {
-            let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("\n", "\\n"), ("{", "{{"), ("}", "}}")];
-            let escaped = escapes.iter().fold(text.clone(), |text, (a, b)| text.replace(a, b));
-            format!("\"{escaped}\"")
-        }
+        Value::Text(text) if !text.contains('\r') => quoted(text),
         Value::List(items) if depth < MOST_DEPTH => {
             let items = items.iter().map(|item| literal(item, depth + 1));
             format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(", "))

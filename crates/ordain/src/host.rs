@@ -1,6 +1,7 @@
 //! Calls from rules into the host.
 
 use std::cell::Cell;
+use std::fmt;
 use std::sync::Arc;
 
 use ordain_exec::{Engine, HostFunction, Options};
@@ -50,6 +51,12 @@ impl Call<'_> {
             Storage::Derived(_) | Storage::Stat(..) => Some(NestedRead::enter()?),
         };
         self.reader.get(entity, field)
+    }
+}
+
+impl fmt::Debug for Call<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call").field("args", &self.args).finish_non_exhaustive()
     }
 }
 

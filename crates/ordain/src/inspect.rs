@@ -24,6 +24,7 @@ pub struct Phase<'a> {
 impl Rules {
     /// The statements of which a part runs one row at a time where there may be many, each with why.
     /// Beside each is the title of the rule, event or reaction that it is run by.
+    #[doc(hidden)]
     pub fn row_by_row(&self) -> Vec<(&str, Diagnostic)> {
         let program = &self.0.engine.program;
         let rolls = program.events.iter().flat_map(|event| &event.roll);

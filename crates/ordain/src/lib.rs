@@ -50,8 +50,11 @@
 //!
 //! There are four default features: `fs` reads game folders (`Rules::load`) and writes files,
 //! `tables` reads and writes CSV, `serde` converts values, and `fluent` translates events.
+//!
+//! What this reference shows is kept in later versions, and so are the codes of errors. The wording
+//! of messages may change, and so may hidden items, which are for Ordain's own crates.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod access;
 mod builder;
@@ -66,19 +69,22 @@ mod error;
 mod example;
 mod field;
 mod formula;
-
 #[cfg(feature = "fs")]
 mod fs;
 mod host;
 mod inspect;
 mod keys;
 mod limits;
+mod load_order;
 #[cfg(feature = "fluent")]
 mod locale;
+mod names;
+mod overrides;
 mod package;
 mod query;
 mod random;
 mod rules;
+mod start;
 mod testing;
 mod world;
 
@@ -91,7 +97,7 @@ pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
 pub use formula::{Formula, Outcome, RowFaults};
 #[cfg(feature = "fs")]
-pub use fs::{read_source, rules_files, write_file};
+pub use fs::{read_source, write_file};
 pub use host::Call;
 pub use inspect::Phase;
 pub use limits::Limits;
@@ -100,15 +106,25 @@ pub use ordain_check::Dialect;
 pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, Role, StatLine, Term, Value, Write,
 };
-pub use ordain_syntax::{Diagnostic, Severity, Source, nearest, printable};
+pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
+pub use overrides::Override;
 pub use package::Mod;
 pub use query::{Effect, Query, Script};
 pub use random::Random;
-pub use rules::{Override, Rules};
+pub use rules::Rules;
+pub use start::{Evaluator, WorldBuilder};
 pub use testing::TestOutcome;
-pub use world::{Evaluator, StateHash, World, WorldBuilder};
+pub use world::{StateHash, World};
 
-/// The reader and writer of CSV that data files go through, for a host's own tables.
+// What follows is shared with the kits, the command and the language server, and is not promised.
+
+#[doc(hidden)]
+#[cfg(feature = "fs")]
+pub use fs::rules_files;
+#[doc(hidden)]
+pub use ordain_syntax::nearest;
+
+#[doc(hidden)]
 #[cfg(feature = "tables")]
 pub mod table {
     pub use ordain_table::{Column, Table, Writer};

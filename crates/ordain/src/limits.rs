@@ -41,14 +41,14 @@ impl Limits {
     /// Steps of work in one tick, or in one call from the host.
     #[must_use]
     pub fn work(mut self, steps: u64) -> Self {
-        self.0.work = steps.min(i64::MAX as u64);
+        self.0.work = steps.min(ordain_check::Limits::MOST_BUDGET);
         self
     }
 
     /// Bytes of the world with its waiting messages, and of the rows of one scope.
     #[must_use]
     pub fn memory(mut self, bytes: u64) -> Self {
-        self.0.memory = bytes.min(i64::MAX as u64);
+        self.0.memory = bytes.min(ordain_check::Limits::MOST_BUDGET);
         self
     }
 
@@ -62,7 +62,7 @@ impl Limits {
     /// Bytes of one text, or elements of one list, up to 2³² - 1.
     #[must_use]
     pub fn value_size(mut self, size: u64) -> Self {
-        self.0.value_size = size.min(u32::MAX.into());
+        self.0.value_size = size.min(ordain_check::Limits::MOST_VALUE_SIZE);
         self
     }
 }

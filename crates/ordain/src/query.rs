@@ -182,6 +182,7 @@ impl Rules {
     /// assert!(rules.elements_of(&rules.query("[1, 2]")?).is_none());
     /// # Ok::<(), ordain::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn elements_of(&self, query: &Query) -> Option<Query> {
         same_rules(query.0.rules, self.0.identity).ok()?;
         let (engine, source) = (&self.0.engine, &query.0.source);

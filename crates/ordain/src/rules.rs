@@ -1,16 +1,16 @@
 //! Compiled rules.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ordain_check::{KindId, Schema};
+use ecow::EcoString;
+use ordain_check::Schema;
 use ordain_exec::Engine;
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
-use crate::{Diagnostic, Error, Field, FieldType, Global, Kind, RulesBuilder, printable};
+use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Kind, Override, RulesBuilder};
 
 /// A checked game: its rules and its first entities. It never changes, so clone it freely and share
 /// it between threads and worlds.
@@ -25,6 +25,8 @@ pub(crate) struct Shared {
     pub start: State,
     pub known_keys: KnownKeys,
     pub about: About,
+    /// The place of each test, by its name.
+    pub tests: foldhash::HashMap<EcoString, usize>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -41,32 +43,6 @@ pub(crate) struct About {
     pub locales: crate::locale::Locales,
 }
 
-/// What a mod does to a declaration of an earlier package. It displays as one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Override {
-    /// The name of the mod.
-    pub package: String,
-    /// `overrides`, `disables`, `extends` or `patches`.
-    pub action: &'static str,
-    /// Such as "rule `taxes`".
-    pub declaration: String,
-    /// The later mod that overrides or disables it again, if any.
-    pub lost_to: Option<String>,
-}
-
-impl fmt::Display for Override {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lost =
-            self.lost_to.as_ref().map_or(String::new(), |winner| format!(", but `{winner}` wins"));
-        f.write_str(&printable(&format!(
-            "`{}` {} {}{lost}",
-            self.package, self.action, self.declaration
-        )))
-    }
-}
-
 pub(crate) fn next_identity() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     NEXT.fetch_add(1, Ordering::Relaxed)
@@ -81,7 +57,9 @@ impl Rules {
         known_keys: KnownKeys,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        Self(Arc::new(Shared { identity, engine, start, known_keys, about, warnings }))
+        let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
+        let tests = names.zip(0..).collect();
+        Self(Arc::new(Shared { identity, engine, start, known_keys, about, tests, warnings }))
     }
 
     /// Starts on rules that have several parts, host functions or limits of the host's own.
@@ -124,93 +102,9 @@ impl Rules {
         self.0.about.packages.iter().map(|(name, version)| (name.as_str(), version.as_str()))
     }
 
-    /// All that mods override, disable and extend, in load order, and then the tables that they patch.
-    pub fn overrides(&self) -> Vec<Override> {
-        let program = &self.0.engine.program;
-        let name = |package: usize| program.packages[package].name.to_string();
-        let replacing =
-            program.overrides.iter().enumerate().filter(|(_, change)| change.verb != "extends");
-        let last: BTreeMap<_, _> =
-            replacing.map(|(at, change)| (&change.what, (at, change.package))).collect();
-        let all = program.overrides.iter().enumerate().map(|(at, change)| Override {
-            package: name(change.package),
-            action: change.verb,
-            declaration: change.what.to_string(),
-            lost_to: last
-                .get(&change.what)
-                .filter(|(later, _)| *later > at)
-                .map(|&(_, winner)| name(winner)),
-        });
-        all.chain(self.0.about.patches.iter().cloned()).collect()
-    }
-
     /// What is legal but probably wrong.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
-    }
-
-    /// The names of the kinds, as declared.
-    pub fn kind_names(&self) -> impl Iterator<Item = &str> {
-        self.schema().declared_kinds().map(|kind| self.schema()[kind].name.as_str())
-    }
-
-    /// The names of the stored fields of a kind, as declared; none if there is no such kind.
-    pub fn field_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
-    }
-
-    /// Those of the [`field_names`](Self::field_names) that are stats.
-    ///
-    /// ```
-    /// let rules = ordain::Rules::compile("kind Unit { hp: int; stat attack: number }")?;
-    /// assert!(rules.stat_names("Unit").eq(["attack"]));
-    /// # Ok::<(), ordain::Error>(())
-    /// ```
-    pub fn stat_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let schema = self.schema();
-        let fields =
-            schema.kind_named(kind).into_iter().flat_map(|kind| schema.declared_fields(kind));
-        fields
-            .filter(|&field| schema[field].stat.is_some())
-            .map(|field| schema[field].name.as_str())
-    }
-
-    /// The names of the derived fields of a kind, as declared; none if there is no such kind.
-    ///
-    /// ```
-    /// let rules = ordain::Rules::compile("kind Town { tax = size / 9; size: int; rank = -size }")?;
-    /// assert!(rules.derived_names("Town").eq(["tax", "rank"]));
-    /// # Ok::<(), ordain::Error>(())
-    /// ```
-    pub fn derived_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let program = &self.0.engine.program;
-        self.schema().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
-    }
-
-    /// The names of the globals, as declared.
-    pub fn global_names(&self) -> impl Iterator<Item = &str> {
-        self.schema().field_names(KindId::GLOBALS)
-    }
-
-    /// Every name that the rules declare, fields included, once each and in order.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.engine.program.names().into_iter()
-    }
-
-    /// The members of an enum, in the order that a [`Field<u32>`] counts them.
-    pub fn members(&self, name: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
-        let enums = &self.schema().enums;
-        let found = enums.iter().find(|found| found.name == name);
-        Ok(found
-            .ok_or_else(|| {
-                unknown("unknown-type", "enum", name, enums.iter().map(|other| other.name.as_str()))
-            })?
-            .member_names())
-    }
-
-    /// The `extern fn`s that the host has not supplied. A run that calls one stops with an error.
-    pub fn missing_functions(&self) -> impl Iterator<Item = &str> {
-        self.0.engine.unsupplied().map(|function| function.name.as_str())
     }
 
     /// Resolves a kind.
@@ -219,7 +113,7 @@ impl Rules {
     }
 
     /// The name of an entity's kind, if these rules have that kind.
-    pub fn kind_name(&self, entity: crate::Entity) -> Option<&str> {
+    pub fn kind_name(&self, entity: Entity) -> Option<&str> {
         Some(&self.schema()[self.0.engine.kind_of(entity)?].name)
     }
 
@@ -229,7 +123,7 @@ impl Rules {
     }
 
     /// The handle that the entity of a kind with this id has, whether or not a world holds it.
-    /// None if other rules resolved the kind.
+    /// None if other rules resolved the kind, or no entity can have the id.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Town {}")?;
@@ -237,8 +131,9 @@ impl Rules {
     /// assert_eq!(rules.entity(town, 1), Some(world.spawn(town).finish()?));
     /// # Ok::<(), ordain::Error>(())
     /// ```
-    pub fn entity(&self, kind: Kind, id: u32) -> Option<crate::Entity> {
-        (kind.rules == self.0.identity).then(|| self.0.engine.entity(kind.id, id))
+    pub fn entity(&self, kind: Kind, id: u64) -> Option<Entity> {
+        same_rules(kind.rules, self.0.identity).ok()?;
+        Some(self.0.engine.entity(kind.id, id.try_into().ok()?))
     }
 
     /// Resolves a global, and checks that it holds a `T`.

@@ -34,7 +34,7 @@ impl WorldBuilder {
     /// ```
     pub fn test(self, name: &str) -> Result<TestOutcome, Error> {
         let rules = self.rules.clone();
-        let (engine, index) = (&rules.0.engine, rules.tests().position(|known| known == name));
+        let (engine, index) = (&rules.0.engine, rules.0.tests.get(name).copied());
         let test = &engine.program.tests
             [index.ok_or_else(|| unknown("unknown-name", "test", name, rules.tests()))?];
         let World { mut state, mut session, .. } =

@@ -1,20 +1,16 @@
 //! Reads a game's first entities from its tables.
 
 use std::mem::discriminant;
-use std::sync::Arc;
 
-use ecow::EcoString;
-use ordain_builtins::{Datum, NONE, format_number};
-use ordain_check::{FieldId, KindId, Schema, Type};
-use ordain_table::{Column as Cells, Table};
-use ordain_world::{Column, Draft, Flaw, IdMap, MOST_IDS, State};
+use ordain_check::{FieldId, KindId, Schema};
+use ordain_table::Table;
+use ordain_world::{Draft, Flaw, MOST_IDS, State};
 
+use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
 use super::patch::{Layer, match_rows};
+use super::report;
 use crate::{Diagnostic, Mod, Override, Source};
-
-/// One mistake is often made in every row, so only this many of a kind are shown for each column.
-const MOST_REPEATS: usize = 20;
 
 const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 
@@ -62,6 +58,12 @@ enum Sheet {
     Read(Vec<Layer>),
 }
 
+impl Sheet {
+    fn has_rows(&self) -> bool {
+        matches!(self, Self::Read(layers) if layers.iter().any(|layer| !layer.table.is_empty()))
+    }
+}
+
 struct Loader<'a> {
     schema: &'a Schema,
     draft: Draft,
@@ -70,19 +72,6 @@ struct Loader<'a> {
     /// Fields in which a default stands in for a cell that could not be read.
     spoiled: Vec<FieldId>,
     found: Vec<Diagnostic>,
-}
-
-/// Reports the first of many like mistakes, and how many more there are.
-pub(super) fn report<T>(
-    found: &mut Vec<Diagnostic>,
-    mistakes: Vec<T>,
-    describe: impl FnMut(T) -> Diagnostic,
-) {
-    let more = mistakes.len().saturating_sub(MOST_REPEATS);
-    found.extend(mistakes.into_iter().take(MOST_REPEATS).map(describe));
-    if let Some(last) = found.pop_if(|_| more > 0) {
-        found.push(last.with_hint(format!("{more} more row(s) have the same fault")));
-    }
 }
 
 /// Letter case counts only where it tells two kinds apart.
@@ -117,20 +106,10 @@ impl Loader<'_> {
             Sheet::Read(layers) => Some(layers),
             Sheet::Unreadable => None,
         };
-        match (
-            Table::read(
-                source,
-                &std::iter::once("id").chain(schema.field_names(kind)).collect::<Vec<_>>(),
-            ),
-            layers,
-        ) {
+        let names: Vec<_> = std::iter::once("id").chain(schema.field_names(kind)).collect();
+        match (Table::read(source, &names), layers) {
             (Ok(table), Some(mut layers)) => {
-                layers.push(Layer {
-                    table,
-                    package: package.into(),
-                    file: source.name().into(),
-                    rows: Vec::new(),
-                });
+                layers.push(Layer::new(table, package, source.name()));
                 self.sheets[kind.index()] = Sheet::Read(layers);
             }
             (table, _) => self.found.extend(table.err().into_iter().flatten()),
@@ -140,7 +119,7 @@ impl Loader<'_> {
     fn add_rows(&mut self, kind: KindId) {
         let Sheet::Read(layers) = &mut self.sheets[kind.index()] else { return };
         let mut layers = std::mem::take(layers);
-        let mut ids = self.ids(&layers[0].table);
+        let mut ids = cells::ids(&layers[0].table, &mut self.found);
         match_rows(self.schema, kind, &mut layers, &mut ids, &mut self.found);
         let (rows, last_id) = (ids.len(), ids.iter().copied().max().unwrap_or(0));
         self.sheets[kind.index()] =
@@ -177,39 +156,6 @@ impl Loader<'_> {
         patches.collect()
     }
 
-    /// Rows without an id get the next ones after the highest.
-    fn ids(&mut self, table: &Table) -> Vec<u32> {
-        let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
-        let written = cells.numbers(&mut self.found);
-        let bad = (0..table.len())
-            .filter(|&row| written[row].is_some_and(|id| as_id(id).is_none()))
-            .collect();
-        report(&mut self.found, bad, |row| {
-            cells.locate(
-                row,
-                Diagnostic::error(
-                    "bad-cell",
-                    format!("an id is a whole number from 1 to {MOST_IDS}"),
-                ),
-            )
-        });
-        let mut next = written.iter().filter_map(|&id| as_id(id?)).max().unwrap_or(0);
-        let mut fresh = || {
-            next = next.saturating_add(1);
-            next
-        };
-        let ids: Vec<_> =
-            written.iter().map(|&id| id.and_then(as_id).unwrap_or_else(&mut fresh)).collect();
-        report(&mut self.found, IdMap::new(&ids).1, |row| {
-            let error = Diagnostic::error(
-                "duplicate-key",
-                format!("an earlier row has the id {}", ids[row as usize]),
-            );
-            cells.locate(row as usize, error.with_hint("leave the cell empty to get a new id"))
-        });
-        ids
-    }
-
     fn column(&mut self, id: FieldId) {
         let field = &self.schema[id];
         let Sheet::Read(layers) = &self.sheets[field.kind.index()] else { return };
@@ -225,15 +171,13 @@ impl Loader<'_> {
         let mut patched_by = foldhash::HashMap::default();
         for (at, layer) in layers.iter().enumerate() {
             let Some(cells) = layer.table.column(&field.name) else { continue };
-            let column = read_column(
-                self.schema,
-                &self.draft,
-                field,
+            let mut reader = Reader {
+                schema: self.schema,
                 cells,
-                layer.table.len(),
-                at > 0,
-                &mut self.found,
-            );
+                rows: layer.table.len(),
+                found: &mut self.found,
+            };
+            let column = reader.column(field, &self.draft, at > 0);
             if at == 0 {
                 whole = column;
                 whole.resize(self.draft.ids(field.kind).len(), &field.default);
@@ -287,8 +231,8 @@ impl Loader<'_> {
                 });
             }
         });
-        let has_rows = |sheet: &Sheet| matches!(sheet, Sheet::Read(layers) if layers.iter().any(|layer| !layer.table.is_empty()));
-        if state.as_ref().is_ok_and(|state| state.spare_bytes() == 0) && sheets.iter().any(has_rows)
+        if state.as_ref().is_ok_and(|state| state.spare_bytes() == 0)
+            && sheets.iter().any(Sheet::has_rows)
         {
             let error = Diagnostic::error("limit", "the data files reach the memory limit");
             self.found.push(error.with_hint(RAISE_MEMORY));
@@ -300,152 +244,4 @@ impl Loader<'_> {
         diagnostics.extend(self.found);
         state.ok().filter(|_| is_sound)
     }
-}
-
-fn read_column(
-    schema: &Schema,
-    draft: &Draft,
-    field: &ordain_check::Field,
-    cells: Cells,
-    rows: usize,
-    is_patch: bool,
-    found: &mut Vec<Diagnostic>,
-) -> Column {
-    let default = &field.default;
-    match field.ty {
-        Type::Number => Column::Number(fitted(field, cells, found).into()),
-        Type::Bool => Column::Bool(Arc::new(
-            cells
-                .bools(found)
-                .into_iter()
-                .map(|cell| cell.unwrap_or(default.word() == 1))
-                .collect(),
-        )),
-        Type::Text => {
-            // One copy is shared, as a long default in many rows is only refused at the end.
-            let default = EcoString::from(default.text());
-            let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
-            Column::Text(Arc::new((0..rows).map(text).collect()))
-        }
-        Type::Entity(target) => {
-            Column::Word(links(schema, draft, target, cells, rows, is_patch, found).into())
-        }
-        _ => {
-            let members = values(schema, &field.ty, cells, rows, found);
-            Column::Word(Arc::new(
-                members.iter().map(|member| member.as_ref().unwrap_or(default).word()).collect(),
-            ))
-        }
-    }
-}
-
-pub(super) fn as_id(number: f64) -> Option<u32> {
-    (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
-}
-
-/// The numbers of a column as a store would leave them.
-fn fitted(field: &ordain_check::Field, cells: Cells, found: &mut Vec<Diagnostic>) -> Vec<f64> {
-    let (mut clamped, mut too_large) = (Vec::new(), Vec::new());
-    let numbers = cells.numbers(found).into_iter().enumerate().map(|(row, cell)| {
-        let number = cell.unwrap_or(field.default.number());
-        clamped.extend((field.fit.clamp(number) != number).then_some((row, number)));
-        field.fit.checked(number).unwrap_or_else(|cause| {
-            too_large.push((row, cause));
-            0.0
-        })
-    });
-    let numbers = numbers.collect();
-    report(found, too_large, |(row, cause)| {
-        cells.locate(row, Diagnostic::error("bad-cell", format!("in `{}`, {cause}", field.name)))
-    });
-    report(found, clamped, |(row, number)| {
-        let message = format!(
-            "{} is outside the range of `{}`, so it becomes {}",
-            format_number(number),
-            field.name,
-            format_number(field.fit.clamp(number))
-        );
-        cells.locate(row, Diagnostic::warning("out-of-range", message))
-    });
-    numbers
-}
-
-/// The cells of a column as text, members or numbers.
-pub(super) fn values(
-    schema: &Schema,
-    ty: &Type,
-    cells: Cells,
-    rows: usize,
-    found: &mut Vec<Diagnostic>,
-) -> Vec<Option<Datum>> {
-    match ty {
-        Type::Text => (0..rows).map(|row| cells.text(row).map(Datum::from)).collect(),
-        Type::Enum(id) => {
-            let members = cells.choices(&schema[*id].member_names().collect::<Vec<_>>(), found);
-            members.into_iter().map(|member| Some(Datum::Word(member? as u32))).collect()
-        }
-        _ => cells.numbers(found).into_iter().map(|number| number.map(Datum::Number)).collect(),
-    }
-}
-
-/// The rows of `target` that a column of keys or ids names.
-fn links(
-    schema: &Schema,
-    draft: &Draft,
-    target: KindId,
-    cells: Cells,
-    rows: usize,
-    is_patch: bool,
-    found: &mut Vec<Diagnostic>,
-) -> Vec<u32> {
-    let label = schema.label(target);
-    let keys = label.map(|label| draft.column(label));
-    let by_key: foldhash::HashMap<Datum, u32> =
-        (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
-    let (by_id, _) = IdMap::new(draft.ids(target));
-    let mut unknown = Vec::new();
-    // In a patch an empty cell changes nothing, so there `none` empties a link, unless it is a key.
-    let is_emptied = |row: usize| is_patch && cells.text(row) == Some("none");
-    let mut mistakes = Vec::new();
-    let written = values(
-        schema,
-        label.map_or(&Type::Number, |label| &schema[label].ty),
-        cells,
-        rows,
-        &mut mistakes,
-    );
-    let is_at_none = |found: &Diagnostic| {
-        found.place().is_some_and(|(file, at)| file.text()[at].trim_matches([' ', '"']) == "none")
-    };
-    found.extend(mistakes.into_iter().filter(|found| !(is_patch && is_at_none(found))));
-    let links = written.iter().enumerate().map(|(row, cell)| {
-        let Some(key) = cell else { return NONE };
-        let link = if label.is_some() {
-            by_key.get(key).copied()
-        } else {
-            as_id(key.number()).and_then(|id| by_id.row(id))
-        };
-        unknown.extend((link.is_none() && !is_emptied(row)).then_some(row));
-        link.unwrap_or(NONE)
-    });
-    let links = links.collect();
-    report(found, unknown, |row| {
-        let (key, name) = (cells.text(row).unwrap_or_default(), &schema[target].name);
-        let error = Diagnostic::error(
-            "unknown-key",
-            format!("no `{name}` has the {} `{key}`", if label.is_some() { "key" } else { "id" }),
-        );
-        let error = error
-            .with_nearest(key, keys.into_iter().flat_map(Column::texts).map(|key| key.as_str()));
-        cells.locate(
-            row,
-            if error.hints().is_empty() {
-                let none = if is_patch { "write `none`" } else { "leave the cell empty for none" };
-                error.with_hint(format!("add it to data/{name}.csv, or {none}"))
-            } else {
-                error
-            },
-        )
-    });
-    links
 }

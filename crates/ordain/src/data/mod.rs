@@ -1,8 +1,23 @@
 //! Entities from and to tables.
 
+mod cells;
 mod export;
 mod flaws;
 mod import;
 mod patch;
 
 pub(crate) use import::load;
+
+use crate::Diagnostic;
+
+/// One mistake is often made in every row, so only this many of a kind are shown for each column.
+const MOST_REPEATS: usize = 20;
+
+/// Reports the first of many like mistakes, and how many more there are.
+fn report<T>(found: &mut Vec<Diagnostic>, mistakes: Vec<T>, describe: impl FnMut(T) -> Diagnostic) {
+    let more = mistakes.len().saturating_sub(MOST_REPEATS);
+    found.extend(mistakes.into_iter().take(MOST_REPEATS).map(describe));
+    if let Some(last) = found.pop_if(|_| more > 0) {
+        found.push(last.with_hint(format!("{more} more row(s) have the same fault")));
+    }
+}

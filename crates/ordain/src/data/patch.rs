@@ -1,12 +1,20 @@
 //! Finds the rows that the tables of mods are about.
 
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
 use ordain_builtins::Datum;
-use ordain_check::{KindId, Schema, Type};
+use ordain_check::{KindId, Schema};
+use ordain_syntax::{bare_spelling, disguise_hint};
 use ordain_table::Table;
 use ordain_world::{Flaw, Problem};
 
-use super::import::{as_id, report, values};
+use super::cells::{Reader, as_id};
+use super::report;
 use crate::Diagnostic;
+
+/// The parts of a key as they are written.
+type Key = Vec<Option<Datum>>;
 
 /// The table that one package has for a kind.
 pub(super) struct Layer {
@@ -15,14 +23,27 @@ pub(super) struct Layer {
     pub file: String,
     /// For a patch: the row of the whole that each of its own is.
     pub rows: Vec<u32>,
+    /// The reverse, which only errors need.
+    own_rows: OnceCell<HashMap<u32, u32>>,
 }
 
 impl Layer {
-    fn row_of(&self, row: u32) -> Option<u32> {
-        match self.rows.is_empty() {
-            true => Some(row).filter(|&row| (row as usize) < self.table.len()),
-            false => self.rows.iter().position(|&own| own == row).map(|at| at as u32),
+    pub fn new(table: Table, package: &str, file: &str) -> Self {
+        Self {
+            table,
+            package: package.into(),
+            file: file.into(),
+            rows: Vec::new(),
+            own_rows: OnceCell::new(),
         }
+    }
+
+    fn row_of(&self, row: u32) -> Option<u32> {
+        if self.rows.is_empty() {
+            return Some(row).filter(|&row| (row as usize) < self.table.len());
+        }
+        let own_rows = self.own_rows.get_or_init(|| self.rows.iter().copied().zip(0..).collect());
+        own_rows.get(&row).copied()
     }
 
     /// The flaw as one of this table, if that has its row.
@@ -37,28 +58,23 @@ impl Layer {
         Some(Flaw { kind: flaw.kind, row, problem })
     }
 
-    /// The key of each row as it is written; none if the table has no column of the key.
-    fn keys(&self, schema: &Schema, kind: KindId) -> Option<Vec<Vec<Option<Datum>>>> {
+    /// The key of each row; none if the table has no column of the key.
+    fn keys(&self, schema: &Schema, kind: KindId) -> Option<Vec<Key>> {
         let (rows, key) = (self.table.len(), &schema[kind].key);
         key.iter().find_map(|&part| self.table.column(&schema[part].name))?;
         let mut keys = vec![Vec::new(); rows];
         for part in key.iter().map(|&part| &schema[part]) {
-            let ty = part.ty.kind().map_or(&part.ty, |target| {
-                schema.label(target).map_or(&Type::Number, |label| &schema[label].ty)
-            });
-            // Its mistakes are reported when the column is read.
-            let cells = self.table.column(&part.name).map_or(vec![None; rows], |cells| match ty {
-                Type::Bool => cells
-                    .bools(&mut Vec::new())
-                    .into_iter()
-                    .map(|cell| cell.map(Datum::from))
-                    .collect(),
-                _ => values(schema, ty, cells, rows, &mut Vec::new()),
-            });
+            let values = match self.table.column(&part.name) {
+                // Its mistakes are reported when the column is read.
+                Some(cells) => {
+                    Reader { schema, cells, rows, found: &mut Vec::new() }.values(&part.ty)
+                }
+                None => vec![None; rows],
+            };
             let default = part.ty.kind().is_none().then(|| part.default.clone());
-            keys.iter_mut()
-                .zip(cells)
-                .for_each(|(key, cell)| key.push(cell.or_else(|| default.clone())));
+            for (key, value) in keys.iter_mut().zip(values) {
+                key.push(value.or_else(|| default.clone()));
+            }
         }
         Some(keys)
     }
@@ -77,92 +93,111 @@ pub(super) fn match_rows(
     if patches.is_empty() {
         return;
     }
-    let mut by_key: foldhash::HashMap<_, u32> =
-        first.keys(schema, kind).into_iter().flatten().zip(0..).collect();
-    let spelling = |key: &[Option<Datum>]| match key {
-        [Some(Datum::Text(text))] => {
-            Some(text.as_str().to_lowercase().replace([' ', '_', '-'], ""))
-        }
-        _ => None,
-    };
-    let keys = first.keys(schema, kind).into_iter().flatten();
-    let by_spelling: foldhash::HashMap<_, _> =
-        keys.filter_map(|key| Some((spelling(&key)?, key[0].clone()?))).collect();
-    let mut by_id: foldhash::HashMap<u32, u32> = ids.iter().copied().zip(0..).collect();
-    let mut last_id = ids.iter().copied().max().unwrap_or(0);
-    for patch in patches {
-        let written = patch
-            .table
-            .column("id")
-            .map_or(vec![None; patch.table.len()], |cells| cells.numbers(found));
-        let mut keys = patch.keys(schema, kind).map(Vec::into_iter);
-        let (mut seen, mut repeated) = (foldhash::HashSet::default(), Vec::new());
-        let (mut nameless, mut torn, mut alike) = (Vec::new(), Vec::new(), Vec::new());
-        let parts: Vec<_> = schema[kind]
-            .key
+    let keys = first.keys(schema, kind).unwrap_or_default();
+    let mut known = Known {
+        by_spelling: keys
             .iter()
-            .filter_map(|&part| patch.table.column(&schema[part].name))
-            .collect();
+            .filter_map(|key| Some((spelling(key)?, key[0].clone()?)))
+            .collect(),
+        by_key: keys.into_iter().zip(0..).collect(),
+        by_id: ids.iter().copied().zip(0..).collect(),
+        last_id: ids.iter().copied().max().unwrap_or(0),
+        ids,
+    };
+    for patch in patches {
+        known.place(schema, kind, patch, found).report(&schema[kind].name, &patch.table, found);
+    }
+}
+
+/// What two keys share if one is most likely a slip for the other.
+fn spelling(key: &Key) -> Option<String> {
+    let [Some(Datum::Text(text))] = &key[..] else { return None };
+    Some(bare_spelling(text))
+}
+
+/// The rows of the whole so far.
+struct Known<'a> {
+    ids: &'a mut Vec<u32>,
+    last_id: u32,
+    by_key: HashMap<Key, u32>,
+    by_id: HashMap<u32, u32>,
+    by_spelling: HashMap<String, Datum>,
+}
+
+impl Known<'_> {
+    /// Fills in the `rows` of a patch.
+    fn place(
+        &mut self,
+        schema: &Schema,
+        kind: KindId,
+        patch: &mut Layer,
+        found: &mut Vec<Diagnostic>,
+    ) -> Doubts {
+        let (table, key_fields) = (&patch.table, &schema[kind].key);
+        let written = table.column("id").map_or(vec![None; table.len()], |ids| ids.numbers(found));
+        let mut keys = patch.keys(schema, kind).into_iter().flatten();
+        let parts: Vec<_> =
+            key_fields.iter().filter_map(|&part| table.column(&schema[part].name)).collect();
+        let (mut seen, mut doubts) = (HashSet::default(), Doubts::default());
         for (at, id) in written.into_iter().enumerate() {
-            let is_named = parts.iter().any(|part| part.text(at).is_some());
-            let (key, id) =
-                (keys.as_mut().and_then(Iterator::next).filter(|_| is_named), id.and_then(as_id));
-            let (of_key, of_id) = (
-                key.as_ref().and_then(|key| by_key.get(key)).copied(),
-                id.and_then(|id| by_id.get(&id)).copied(),
-            );
-            let known = of_key.or(of_id);
-            nameless.extend(
-                (known.is_none() && !is_named && !schema[kind].key.is_empty()).then_some(at),
-            );
-            torn.extend((key.is_some() && of_id.is_some() && of_id != of_key).then_some(at));
-            let twin = key
-                .as_ref()
-                .filter(|_| known.is_none())
-                .and_then(|key| by_spelling.get(&spelling(key)?));
-            alike.extend(twin.map(|twin| (at, twin.clone())));
-            let row = known.unwrap_or_else(|| {
-                let (row, id) = (
-                    ids.len() as u32,
-                    id.filter(|id| !by_id.contains_key(id)).unwrap_or(last_id.saturating_add(1)),
-                );
-                last_id = last_id.max(id);
-                ids.push(id);
-                by_id.insert(id, row);
-                by_key.extend(key.map(|key| (key, row)));
-                row
+            let key = keys.next().filter(|_| parts.iter().any(|part| part.text(at).is_some()));
+            let id = id.and_then(as_id);
+            let of_key = key.as_ref().and_then(|key| self.by_key.get(key)).copied();
+            let of_id = id.and_then(|id| self.by_id.get(&id)).copied();
+            doubts.torn.extend((key.is_some() && of_id.is_some() && of_id != of_key).then_some(at));
+            let row = of_key.or(of_id).unwrap_or_else(|| {
+                doubts.nameless.extend((key.is_none() && !key_fields.is_empty()).then_some(at));
+                doubts.alike.extend(key.as_ref().and_then(|key| {
+                    Some((at, key[0].clone()?, self.by_spelling.get(&spelling(key)?)?.clone()))
+                }));
+                self.add(key, id)
             });
-            repeated.extend((!seen.insert(row)).then_some(at));
+            doubts.repeated.extend((!seen.insert(row)).then_some(at));
             patch.rows.push(row);
         }
-        let name = &schema[kind].name;
-        report(found, nameless, |row| {
-            let error = Diagnostic::error(
-                "bad-table",
-                format!("this row does not say which `{name}` it is for"),
-            );
-            patch.table.locate_row(row, error.with_hint("give its key"))
-        });
-        report(found, torn, |row| {
-            let error = Diagnostic::error(
-                "bad-table",
-                format!("the `{name}` with this id has another key"),
-            );
-            patch.table.locate_row(row, error.with_hint("give only one of them"))
-        });
-        report(found, alike, |(row, twin)| {
+        doubts
+    }
+
+    fn add(&mut self, key: Option<Key>, id: Option<u32>) -> u32 {
+        let (row, id) = (self.ids.len() as u32, id.unwrap_or(self.last_id.saturating_add(1)));
+        self.last_id = self.last_id.max(id);
+        self.ids.push(id);
+        self.by_id.insert(id, row);
+        self.by_key.extend(key.map(|key| (key, row)));
+        row
+    }
+}
+
+/// The rows of a patch that do not plainly name one entity each.
+#[derive(Default)]
+struct Doubts {
+    nameless: Vec<usize>,
+    /// The key and the id are of different entities.
+    torn: Vec<usize>,
+    /// New, each with its key and the known one that is spelled nearly so.
+    alike: Vec<(usize, Datum, Datum)>,
+    repeated: Vec<usize>,
+}
+
+impl Doubts {
+    fn report(self, kind: &str, table: &Table, found: &mut Vec<Diagnostic>) {
+        let mut errors = |rows, code, message: String, hint: &str| {
+            report(found, rows, |row| {
+                table.locate_row(row, Diagnostic::error(code, &message).with_hint(hint))
+            });
+        };
+        let nameless = format!("this row does not say which `{kind}` it is for");
+        errors(self.nameless, "bad-table", nameless, "give its key");
+        let torn = format!("the `{kind}` with this id has another key");
+        errors(self.torn, "bad-table", torn, "give only one of them");
+        let repeated = format!("an earlier row of this table is for the same `{kind}`");
+        errors(self.repeated, "duplicate-key", repeated, "join the two rows");
+        report(found, self.alike, |(row, own, twin)| {
             let warning =
-                Diagnostic::warning("unknown-key", format!("this row adds a new `{name}`"));
-            patch
-                .table
-                .locate_row(row, warning.with_hint(format!("did you mean `{}`?", twin.text())))
-        });
-        report(found, repeated, |row| {
-            let error = Diagnostic::error(
-                "duplicate-key",
-                format!("an earlier row of this table is for the same `{}`", schema[kind].name),
-            );
-            patch.table.locate_row(row, error.with_hint("join the two rows"))
+                Diagnostic::warning("unknown-key", format!("this row adds a new `{kind}`"))
+                    .with_hint(format!("did you mean `{}`?", twin.text()));
+            let why = disguise_hint(own.text(), twin.text());
+            table.locate_row(row, why.into_iter().fold(warning, Diagnostic::with_hint))
         });
     }
 }

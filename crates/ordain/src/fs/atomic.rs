@@ -36,6 +36,10 @@ impl Pending {
             fill(&mut File::options().write(true).open(path)?)?;
             return Ok(Self { temporary: None, path: path.into() });
         }
+        // A rename would not ask, and version control marks files so to keep them as they are.
+        if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
         // A link stays a link: the file that it leads to is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |name: &Path| File::create_new(name);

@@ -64,8 +64,8 @@ fn read_manifest(
             return Ok(Settings::default());
         }
         let message = format!("`{}` has no {MANIFEST}, so it is not a {what}", folder.display());
-        return Err(Diagnostic::error("bad-manifest", message)
-            .with_hint("add one with `name = \"…\"` and `version = \"1.0.0\"`, or start a game with `ordain new`"));
+        let hint = r#"add one with `name = "…"` and `version = "1.0.0"`, or start a game with `ordain new`"#;
+        return Err(Diagnostic::error("bad-manifest", message).with_hint(hint));
     }
     let source = files
         .read(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use ordain_syntax::pasted_hint;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -12,7 +13,7 @@ const SETTINGS: [&str; 5] = ["name", "version", "ticks", "depends", "limits"];
 const LIMITS: [&str; 6] = ["nesting", "source", "work", "memory", "value_size", "reactions"];
 
 /// Every whole number up to this is a double, as `tick` must be.
-const MOST: u64 = (1 << 53) - 1;
+const MOST_TICKS: u64 = (1 << 53) - 1;
 
 /// A file with more mistakes than this is no manifest at all.
 const MOST_SHOWN: usize = 20;
@@ -39,10 +40,8 @@ pub(super) fn read(
             .lines()
             .next()
             .unwrap_or_default();
-        let hint = match line.contains(['“', '”', '‘', '’', '\u{a0}']) {
-            true => "type straight quotes and plain spaces: these come from a word processor",
-            false => "each line reads `setting = \"text\"` or `setting = 12`",
-        };
+        let hint =
+            pasted_hint(line).unwrap_or("each line reads `setting = \"text\"` or `setting = 12`");
         reader.error(span, error.message(), hint);
     }
     if errors.is_empty() {
@@ -91,7 +90,7 @@ impl Reader<'_> {
                             .with_hint("set it in the game's own manifest"),
                     );
                 }
-                ("ticks", _) => settings.ticks = self.whole("ticks", value, 0..=MOST),
+                ("ticks", _) => settings.ticks = self.whole("ticks", value, 0..=MOST_TICKS),
                 ("limits", DeValue::Table(limits)) => self.limits(limits, &mut settings.limits.0),
                 ("depends", DeValue::Table(depends)) => {
                     for (name, versions) in depends {
@@ -135,9 +134,9 @@ impl Reader<'_> {
                 "nesting" => (&mut nesting, ordain_check::Limits::MOST_NESTING.into()),
                 "source" => (&mut limits.source, ordain_check::Limits::MOST_SOURCE),
                 "reactions" => (&mut reactions, ordain_check::Limits::MOST_REACTIONS.into()),
-                "work" => (&mut limits.work, i64::MAX as u64),
-                "memory" => (&mut limits.memory, i64::MAX as u64),
-                "value_size" => (&mut limits.value_size, u32::MAX.into()),
+                "work" => (&mut limits.work, ordain_check::Limits::MOST_BUDGET),
+                "memory" => (&mut limits.memory, ordain_check::Limits::MOST_BUDGET),
+                "value_size" => (&mut limits.value_size, ordain_check::Limits::MOST_VALUE_SIZE),
                 name => {
                     self.unknown(name, key.span(), &LIMITS);
                     continue;

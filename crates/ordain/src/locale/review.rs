@@ -5,7 +5,7 @@ use fluent_syntax::ast::{
     Entry, Expression, InlineExpression, Message, Pattern, PatternElement, VariantKey,
 };
 use ordain_check::{KindId, Program};
-use ordain_syntax::with_stack;
+use ordain_syntax::{pasted_hint, with_stack};
 
 use super::number::MOST_DIGITS;
 use crate::{Diagnostic, Source};
@@ -19,17 +19,23 @@ pub fn parse(
     program: Option<&Program>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<FluentResource> {
-    if let Some(at) = too_deep(source.text()) {
+    let text = with_plain_breaks(source.text());
+    if let Some(at) = too_deep(&text) {
         let message = format!("this message has more than {MOST_BRACKETS} brackets");
         diagnostics.push(Diagnostic::error("limit", message).at(source, at..at + 1));
         return None;
     }
-    let parsed = with_stack(|| FluentResource::try_new(source.text().into()));
+    let parsed = with_stack(|| FluentResource::try_new(text));
     let (messages, errors) = parsed.map_or_else(|both| both, |messages| (messages, Vec::new()));
     diagnostics.extend(errors.into_iter().take(MOST_REPORTED).map(|error| {
+        let found = source.text().get(error.pos.start..).and_then(|rest| rest.chars().next());
+        let hint = match found {
+            Some('\t') => Some("indent with spaces: Fluent takes no tabs"),
+            _ => pasted_hint(&String::from_iter(found)),
+        };
         Diagnostic::error("bad-locale", format!("cannot read this message: {}", error.kind))
             .at(source, error.pos)
-            .with_hint("each reads `name = text`")
+            .with_hint(hint.unwrap_or("each reads `name = text`"))
     }));
     let mut review = Review { source, text: messages.source(), variables: None, found: Vec::new() };
     for entry in messages.entries() {
@@ -47,6 +53,19 @@ pub fn parse(
     }
     diagnostics.extend(review.found);
     Some(messages)
+}
+
+/// Fluent takes neither a lone CR for a line break nor a byte order mark, which joined files have
+/// at the start of any line. Each of their bytes becomes a line feed, so that places stay true.
+fn with_plain_breaks(text: &str) -> String {
+    let lines = text.split_inclusive('\n').map(|line| {
+        let body = line.strip_suffix("\r\n").unwrap_or(line);
+        let unmarked = body.trim_start_matches('\u{feff}');
+        "\n".repeat(body.len() - unmarked.len())
+            + &unmarked.replace('\r', "\n")
+            + &line[body.len()..]
+    });
+    lines.collect()
 }
 
 /// Where a message has too many brackets. A line that starts with `name =` starts a message.
@@ -171,7 +190,7 @@ impl<'a> Review<'a> {
     }
 
     fn number(&mut self, digits: &str) {
-        if digits.len() > MOST_DIGITS {
+        if digits.bytes().filter(u8::is_ascii_digit).count() > MOST_DIGITS {
             let text = format!("a number in a message has at most {MOST_DIGITS} digits");
             self.report(
                 digits,

@@ -86,3 +86,15 @@ fn memory_holds_from_both_sides() {
     attempt(10_000).unwrap();
     fails(attempt(131_072), "limit", "memory");
 }
+
+#[test]
+fn reactions_hold_from_both_sides() {
+    for (levels, limits) in [(32, Limits::defaults()), (1000, Limits::defaults().reactions(5000))] {
+        let attempt = |count: u32| {
+            let chain = format!("on a changed where a < {count} {{ a += 1 }}");
+            on_small_stack(|| run(&format!("global a: int\n{chain}\nsetup {{ a = 1 }}"), limits))
+        };
+        attempt(levels).unwrap();
+        fails(attempt(levels + 1), "limit", "`reactions`");
+    }
+}

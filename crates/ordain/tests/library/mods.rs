@@ -79,6 +79,8 @@ fn reloading_keeps_the_world_or_changes_nothing() -> Result<(), Error> {
     apply(&mut world, "Unit { attach brave for 2; log \"kept\" }");
     let before = world.hash();
     fails(world.reload(&with([])?, false), "save-mismatch", "morale");
+    let refusal = world.reload(&with([])?, false).unwrap_err().to_string();
+    assert!(refusal.contains("the running world holds") && !refusal.contains("saved"), "{refusal}");
     assert_eq!(world.hash(), before);
 
     world.reload(
@@ -134,14 +136,4 @@ fn a_mod_inside_the_games_folder_is_not_the_game() -> Result<(), Error> {
     ];
     shows(&World::new(&Rules::builder().files(files).build()?, 0)?, "x", "1");
     Ok(())
-}
-
-#[test]
-fn stats_that_double_are_refused_at_load() {
-    let lines = (1..60).map(|at| format!("extend kind A {{ stat s{at}: number }}\nmodifier m{at} on A {{ s{at} += s{0}; s{at} += s{0} }}\n", at - 1));
-    fails(
-        Rules::compile(format!("kind A {{ stat s0: number }}\n{}", lines.collect::<String>())),
-        "limit",
-        "more than 1000000 parts",
-    );
 }

@@ -148,7 +148,9 @@ fn saving_keeps_a_link_and_the_permissions() {
 #[test]
 fn format_1_opens_for_good() -> Result<(), Error> {
     let rules = Rules::compile(include_str!("fixtures/format-1.ord"))?;
-    let mut world = World::builder(&rules).load(include_bytes!("fixtures/format-1.save"))?;
+    let save = include_bytes!("fixtures/format-1.save");
+    let mut world = World::builder(&rules).load(save)?;
+    assert!(world.save() == save, "all that the file holds is in the world");
     assert_eq!((world.seed(), world.ticks()), (42, 2));
     assert_eq!(world.hash().to_string(), "fa87ba77511c198928b0861028c312aa");
     shows(&world, "\"{year} {capital}\"", "1838 日本");

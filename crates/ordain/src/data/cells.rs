@@ -1,0 +1,180 @@
+//! Reads the cells of one column as the values of a field.
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_builtins::{Datum, NONE, format_number};
+use ordain_check::{Field, KindId, Schema, Type};
+use ordain_table::{Column as Cells, Table};
+use ordain_world::{Column, Draft, IdMap, MOST_IDS};
+
+use super::report;
+use crate::Diagnostic;
+
+pub(super) struct Reader<'a> {
+    pub schema: &'a Schema,
+    pub cells: Cells<'a>,
+    pub rows: usize,
+    pub found: &'a mut Vec<Diagnostic>,
+}
+
+impl Reader<'_> {
+    /// The field's default stands for an empty cell. `draft` has the keys that links name.
+    pub fn column(&mut self, field: &Field, draft: &Draft, is_patch: bool) -> Column {
+        let (cells, default) = (self.cells, &field.default);
+        match field.ty {
+            Type::Number => Column::Number(self.fitted(field).into()),
+            Type::Bool => {
+                let truths = cells.bools(self.found).into_iter();
+                Column::Bool(Arc::new(
+                    truths.map(|cell| cell.unwrap_or(default.word() == 1)).collect(),
+                ))
+            }
+            Type::Text => {
+                // One copy is shared, as a long default in many rows is only refused at the end.
+                let default = EcoString::from(default.text());
+                let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
+                Column::Text(Arc::new((0..self.rows).map(text).collect()))
+            }
+            Type::Entity(target) => Column::Word(self.links(target, draft, is_patch).into()),
+            _ => {
+                let members = self.values(&field.ty);
+                let words = members.iter().map(|member| member.as_ref().unwrap_or(default).word());
+                Column::Word(Arc::new(words.collect()))
+            }
+        }
+    }
+
+    /// The cells as they are written. A link is its target's key, or else its id.
+    pub fn values(&mut self, ty: &Type) -> Vec<Option<Datum>> {
+        let Self { schema, cells, rows, .. } = *self;
+        match ty {
+            Type::Text => (0..rows).map(|row| cells.text(row).map(Datum::from)).collect(),
+            Type::Bool => {
+                cells.bools(self.found).into_iter().map(|cell| cell.map(Datum::from)).collect()
+            }
+            Type::Enum(id) => {
+                let members =
+                    cells.choices(&schema[*id].member_names().collect::<Vec<_>>(), self.found);
+                members.into_iter().map(|member| Some(Datum::Word(member? as u32))).collect()
+            }
+            Type::Entity(target) if let Some(label) = schema.label(*target) => {
+                self.values(&schema[label].ty)
+            }
+            _ => {
+                cells.numbers(self.found).into_iter().map(|cell| cell.map(Datum::Number)).collect()
+            }
+        }
+    }
+
+    /// The numbers as a store would leave them.
+    fn fitted(&mut self, field: &Field) -> Vec<f64> {
+        let (cells, mut clamped, mut too_large) = (self.cells, Vec::new(), Vec::new());
+        let numbers = cells.numbers(self.found).into_iter().enumerate().map(|(row, cell)| {
+            let number = cell.unwrap_or(field.default.number());
+            clamped.extend((field.fit.clamp(number) != number).then_some((row, number)));
+            field.fit.checked(number).unwrap_or_else(|cause| {
+                too_large.push((row, cause));
+                0.0
+            })
+        });
+        let numbers = numbers.collect();
+        report(self.found, too_large, |(row, cause)| {
+            cells
+                .locate(row, Diagnostic::error("bad-cell", format!("in `{}`, {cause}", field.name)))
+        });
+        report(self.found, clamped, |(row, number)| {
+            let message = format!(
+                "{} is outside the range of `{}`, so it becomes {}",
+                format_number(number),
+                field.name,
+                format_number(field.fit.clamp(number))
+            );
+            cells.locate(row, Diagnostic::warning("out-of-range", message))
+        });
+        numbers
+    }
+
+    /// The rows of `target` that the cells name.
+    fn links(&mut self, target: KindId, draft: &Draft, is_patch: bool) -> Vec<u32> {
+        let Self { schema, cells, rows, .. } = *self;
+        let mut mistakes = Vec::new();
+        let written =
+            Reader { schema, cells, rows, found: &mut mistakes }.values(&Type::Entity(target));
+        // In a patch an empty cell changes nothing, so there `none` empties a link, unless it is a key.
+        let is_emptied = |row: usize| is_patch && cells.text(row) == Some("none");
+        let is_at_none = |found: &Diagnostic| {
+            found
+                .place()
+                .is_some_and(|(file, at)| file.text()[at].trim_matches([' ', '"']) == "none")
+        };
+        self.found.extend(mistakes.into_iter().filter(|found| !(is_patch && is_at_none(found))));
+
+        let keys = schema.label(target).map(|label| draft.column(label));
+        let by_key: foldhash::HashMap<Datum, u32> =
+            (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
+        let (by_id, _) = IdMap::new(draft.ids(target));
+        let mut unknown = Vec::new();
+        let links = written.iter().enumerate().map(|(row, cell)| {
+            let Some(key) = cell else { return NONE };
+            let link = match keys {
+                Some(_) => by_key.get(key).copied(),
+                None => as_id(key.number()).and_then(|id| by_id.row(id)),
+            };
+            unknown.extend((link.is_none() && !is_emptied(row)).then_some(row));
+            link.unwrap_or(NONE)
+        });
+        let links = links.collect();
+        report(self.found, unknown, |row| {
+            let key = cells.text(row).unwrap_or_default();
+            cells.locate(row, unknown_key(&schema[target].name, key, keys, is_patch))
+        });
+        links
+    }
+}
+
+/// `keys` are those of the kind, unless links name it by id.
+fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, is_patch: bool) -> Diagnostic {
+    let what = if keys.is_some() { "key" } else { "id" };
+    let error = Diagnostic::error("unknown-key", format!("no `{kind}` has the {what} `{key}`"))
+        .with_nearest(key, keys.into_iter().flat_map(Column::texts).map(EcoString::as_str));
+    if !error.hints().is_empty() {
+        return error;
+    }
+    let none = if is_patch { "write `none`" } else { "leave the cell empty for none" };
+    error.with_hint(format!("add it to data/{kind}.csv, or {none}"))
+}
+
+pub(super) fn as_id(number: f64) -> Option<u32> {
+    (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
+}
+
+/// Rows without an id get the next ones after the highest.
+pub(super) fn ids(table: &Table, found: &mut Vec<Diagnostic>) -> Vec<u32> {
+    let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
+    let written = cells.numbers(found);
+    let bad = (0..table.len())
+        .filter(|&row| written[row].is_some_and(|id| as_id(id).is_none()))
+        .collect();
+    report(found, bad, |row| {
+        cells.locate(
+            row,
+            Diagnostic::error("bad-cell", format!("an id is a whole number from 1 to {MOST_IDS}")),
+        )
+    });
+    let mut next = written.iter().filter_map(|&id| as_id(id?)).max().unwrap_or(0);
+    let mut fresh = || {
+        next = next.saturating_add(1);
+        next
+    };
+    let ids: Vec<_> =
+        written.iter().map(|&id| id.and_then(as_id).unwrap_or_else(&mut fresh)).collect();
+    report(found, IdMap::new(&ids).1, |row| {
+        let error = Diagnostic::error(
+            "duplicate-key",
+            format!("an earlier row has the id {}", ids[row as usize]),
+        );
+        cells.locate(row as usize, error.with_hint("leave the cell empty to get a new id"))
+    });
+    ids
+}

@@ -1,0 +1,180 @@
+//! The ways to get a world: new, empty, from a save, or from one that runs under other rules.
+
+use ordain_builtins::lanes::Isa;
+use ordain_exec::{Options, Session};
+use ordain_world::{State, Unknown};
+
+use crate::{Diagnostic, Error, Rules, World};
+
+/// More threads than any machine has cores would only take memory.
+const MOST_THREADS: usize = 256;
+
+/// How rules are run. Each gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Evaluator {
+    /// Many rows at a time, with AVX2 if the processor has it.
+    #[default]
+    Batch,
+    /// Many rows at a time, with only the instructions that every processor of its family has.
+    Portable,
+    /// One row at a time. It is the definition, and far slower.
+    Row,
+}
+
+/// Makes a world with settings. Made by [`World::builder`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct WorldBuilder {
+    pub(crate) rules: Rules,
+    seed: Option<u64>,
+    evaluator: Evaluator,
+    threads: usize,
+    drops_unknown: bool,
+}
+
+impl WorldBuilder {
+    /// The seed of all random draws. Without it the seed is 0, or that of the save.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// Which evaluator runs the rules. It changes only the speed.
+    pub fn evaluator(mut self, evaluator: Evaluator) -> Self {
+        self.evaluator = evaluator;
+        self
+    }
+
+    /// How many threads may share a large scope, the caller's included. With 0, the default, they
+    /// are those of rayon's global pool; with 1, no thread is ever started. With more, the world
+    /// starts a pool of its own, which its clones share.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads.min(MOST_THREADS);
+        self
+    }
+
+    /// Lets a save load although it holds what the rules no longer declare. That is lost, and
+    /// [`World::warnings`] lists it.
+    pub fn drop_unknown(mut self) -> Self {
+        self.drops_unknown = true;
+        self
+    }
+
+    /// A new game: the entities of the data files, after `setup`.
+    pub fn start(self) -> Result<World, Error> {
+        let start = self.rules.0.start.clone();
+        let mut world = self.with(start)?;
+        world.rules.0.engine.setup(&mut world.state, &mut world.session)?;
+        Ok(world)
+    }
+
+    /// A world with no entities, in which `setup` has not run.
+    pub fn empty(self) -> Result<World, Error> {
+        let program = &self.rules.0.engine.program;
+        let empty = State::new(program.schema.clone(), 0, program.limits.memory);
+        self.with(empty)
+    }
+
+    /// The world that [`World::save`] gave these bytes for; `setup` does not run again. Kinds, fields
+    /// and members are matched by name, and a field that is new gets its default.
+    ///
+    /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
+    /// `save-mismatch`.
+    pub fn load(self, save: &[u8]) -> Result<World, Error> {
+        let (state, dropped) = self.read(save)?;
+        Ok(World { dropped, ..self.with(state)? })
+    }
+
+    /// As [`load`](Self::load), from a file.
+    #[cfg(feature = "fs")]
+    pub fn load_file(self, path: impl AsRef<std::path::Path>) -> Result<World, Error> {
+        // A save is smaller than its world, but for the names in it.
+        let limits = &self.rules.0.engine.program.limits;
+        let bytes = crate::fs::read_bytes(
+            path.as_ref(),
+            limits.memory.saturating_add(limits.source),
+            "memory",
+        )?;
+        let (state, dropped) = self
+            .read(&bytes)
+            .map_err(|error| error.in_file(path.as_ref().display().to_string()))?;
+        Ok(World { dropped, ..self.with(state)? })
+    }
+
+    fn read(&self, save: &[u8]) -> Result<(State, Vec<Diagnostic>), Diagnostic> {
+        let (program, mut dropped) = (&self.rules.0.engine.program, Vec::new());
+        let unknown =
+            if self.drops_unknown { Unknown::Drop(&mut dropped) } else { Unknown::Refuse };
+        State::load(program.schema.clone(), save, program.limits.memory, unknown)
+            .map(|state| (state, dropped))
+    }
+
+    fn with(self, mut state: State) -> Result<World, Error> {
+        let pool = (self.threads > 1)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(self.threads - 1).build());
+        let pool = pool.transpose().map_err(|error| {
+            Error::new("io", format!("cannot start {} threads: {error}", self.threads))
+        })?;
+        let mut session = Session::default();
+        session.options = Options {
+            batch: self.evaluator != Evaluator::Row,
+            isa: if self.evaluator == Evaluator::Portable { Isa::Portable } else { Isa::Best },
+            threads: (self.threads > 0).then_some(self.threads),
+            pool: pool.map(Into::into),
+            ..Options::default()
+        };
+        state.seed = self.seed.unwrap_or(state.seed);
+        #[cfg(feature = "fluent")]
+        {
+            session.translator = self.rules.0.about.locales.translator(crate::locale::FALLBACK);
+        }
+        Ok(World {
+            rules: self.rules,
+            state,
+            session,
+            dropped: Vec::new(),
+            #[cfg(feature = "fluent")]
+            language: crate::locale::FALLBACK.into(),
+        })
+    }
+}
+
+impl World {
+    /// Starts on a world that is loaded from a save, or empty, or has other settings.
+    pub fn builder(rules: &Rules) -> WorldBuilder {
+        WorldBuilder {
+            rules: rules.clone(),
+            seed: None,
+            evaluator: Evaluator::default(),
+            threads: 0,
+            drops_unknown: false,
+        }
+    }
+
+    /// Goes on under other rules, as if it were saved and then loaded with them. Its settings, waiting
+    /// messages and entities stay; faults and traces do not, and [`Field`](crate::Field)s and other
+    /// handles must be resolved again. After an error nothing has changed.
+    ///
+    /// With `drop_unknown`, what the new rules do not declare is lost and not an error.
+    pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
+        let builder = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) };
+        let (state, dropped) = builder.read(&self.save()).map_err(of_running_world)?;
+        let mut new = World { dropped, ..builder.with(state)? };
+        #[cfg(feature = "fluent")]
+        {
+            new.session.translator = rules.0.about.locales.translator(&self.language);
+            new.language = std::mem::take(&mut self.language);
+        }
+        new.session.take_over(&mut self.session);
+        *self = new;
+        Ok(())
+    }
+}
+
+/// A reload goes through a save, but whoever reads its error has made none.
+fn of_running_world(error: Diagnostic) -> Diagnostic {
+    let message = error.message().replace("this save", "the running world");
+    let hints = error.hints().iter().filter(|hint| !hint.contains("saved"));
+    hints.fold(Diagnostic::error(error.code(), message), Diagnostic::with_hint)
+}
