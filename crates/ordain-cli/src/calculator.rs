@@ -1,5 +1,6 @@
 //! Formulas with no game, and their inputs.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ordain::{
@@ -104,13 +105,11 @@ impl Calculator {
             context = context.input(name, value);
         }
         // The default object of a globe formula is the pop.
+        let names: BTreeSet<_> = given.iter().map(|(name, _)| name).collect();
         for (name, _) in given.iter().filter(|_| dialect == Dialect::Globe) {
             let other =
                 name.strip_prefix("pop.").map_or_else(|| format!("pop.{name}"), String::from);
-            if given.iter().all(|(name, _)| *name != other)
-                && name != "turn"
-                && other.matches('.').count() < 2
-            {
+            if !names.contains(&other) && name != "turn" && other.matches('.').count() < 2 {
                 context = context.alias(other, name);
             }
         }
@@ -144,7 +143,7 @@ fn flattened(given: &[(String, Value)]) -> Vec<(String, Value)> {
 
 /// The assignments of an outcome, if it has any. The last to one name wins.
 pub fn assignments(outcome: &Outcome) -> Option<Json> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     let last = outcome.assignments.iter().rev().filter(|(name, _)| seen.insert(name));
     let last: Vec<_> =
         last.map(|(name, value)| (name.as_str(), Json::value_in(value, None))).collect();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use ordain::{Diagnostic, Entity, Error, Evaluator, Mod, Rules, Value, World, WorldBuilder};
+use ordain_syntax::quoted;
 
 use crate::console::Console;
 
@@ -100,6 +101,12 @@ impl Start {
     }
 }
 
+/// Makes the choices of an entity's events wait, or with `world` those of the world's.
+pub fn claim(world: &mut World, name: &str) -> Result<(), Error> {
+    let claimed = (name != "world").then(|| entity(world, name)).transpose()?;
+    world.claim(claimed, true)
+}
+
 /// The entity that `Kind:KEY` names: by its key, else by its id. The parts of a key have commas
 /// between them.
 pub fn entity(world: &World, name: &str) -> Result<Entity, Error> {
@@ -113,12 +120,11 @@ pub fn entity(world: &World, name: &str) -> Result<Entity, Error> {
         .find(kind, &[key.into()])
         .or_else(|| world.find(kind, &[key.parse::<f64>().ok()?.into()]));
     let by_parts = || {
-        let quoted = |part: &str| {
-            if part.parse::<f64>().is_ok() { part.into() } else { format!("{part:?}") }
-        };
+        let written =
+            |part: &str| if part.parse::<f64>().is_ok() { part.into() } else { quoted(part) };
         let lookup = format!(
             "{kind_name}[{}]",
-            key.split(',').map(|part| quoted(part.trim())).collect::<Vec<_>>().join(", ")
+            key.split(',').map(|part| written(part.trim())).collect::<Vec<_>>().join(", ")
         );
         world.eval(&world.rules().query(&lookup).ok()?, &[]).ok()?.as_entity()
     };

@@ -9,13 +9,8 @@ mod json;
 mod layout;
 mod messages;
 mod outputs;
-mod profile;
 mod progress;
-mod report;
 mod samples;
-mod summary;
-mod track;
-mod watch;
 
 use std::process::ExitCode;
 
@@ -41,6 +36,9 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    // Unless this is caught, a write beyond `ulimit -f` ends the process without a word.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let mut console = Console::new(cli.json, cli.strict);
     if let Err(error) = cli.command.execute(&mut console) {
         console.report_all(error.diagnostics());

@@ -51,15 +51,19 @@ pub fn line(message: &Message, world: &World) -> String {
     }
 }
 
+pub fn list_choices(world: &World, console: &mut Console) {
+    world.choices().iter().for_each(|waiting| console.note(choice(waiting, world, console.json)));
+}
+
 /// A choice that waits, with its options and why any is closed.
-pub fn choice(choice: &Choice, world: &World, is_json: bool) -> String {
+fn choice(choice: &Choice, world: &World, is_json: bool) -> String {
     let entity = Value::from(choice.entity);
     if is_json {
         let options = choice.options.iter().map(|option| {
             Json::object([
                 ("name", option.name.as_str().into()),
                 ("text", option.text.as_str().into()),
-                ("open", Json::serialized(&option.is_open)),
+                ("open", option.is_open.into()),
                 ("condition", Json::serialized(&option.condition)),
             ])
         });

@@ -25,7 +25,17 @@ impl Args {
             Some(on) => {
                 rules.query_on(rules.kind(on.split(':').next().unwrap_or_default())?, &*self.expr)
             }
-            None => rules.query(&self.expr),
+            None => rules.query(&self.expr).map_err(|error| {
+                let is_its_field =
+                    |kind: &&str| rules.field::<Value>(kind, self.expr.trim()).is_ok();
+                match (error.diagnostics(), rules.kind_names().find(is_its_field)) {
+                    ([unknown], Some(kind)) => unknown
+                        .clone()
+                        .with_hint(format!("for one of them, add `--on {kind}:KEY`"))
+                        .into(),
+                    _ => error,
+                }
+            }),
         }
     }
 }

@@ -44,7 +44,14 @@ pub fn execute(Args { dir }: &Args, console: &mut Console) -> Result<(), Error> 
         ("data/Nation.csv", NATIONS),
         ("data/Town.csv", TOWNS),
     ];
-    files.iter().try_for_each(|(file, text)| write_file(dir.join(file), text.as_bytes()))?;
+    let written =
+        files.iter().try_for_each(|(file, text)| write_file(dir.join(file), text.as_bytes()));
+    if written.is_err() {
+        // Half a game would make the folder refuse a second try.
+        files.iter().for_each(|(file, _)| drop(std::fs::remove_file(dir.join(file))));
+        let _ = std::fs::remove_dir(dir.join("data"));
+        return written;
+    }
 
     if console.json {
         console.result(Json::object([

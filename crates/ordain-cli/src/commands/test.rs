@@ -52,7 +52,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
 fn show(name: &str, failures: &[Failure], console: &mut Console) {
     failures.iter().for_each(|failure| drop(console.count(&failure.diagnostic)));
     if console.json {
-        let passed = Json::serialized(&failures.is_empty());
+        let passed = failures.is_empty().into();
         let failures = failures.iter().map(|failure| {
             Json::object([
                 ("diagnostic", Json::diagnostic(&failure.diagnostic)),

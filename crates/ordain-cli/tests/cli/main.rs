@@ -6,12 +6,17 @@ mod editing;
 mod eval;
 mod fleet;
 mod globe;
+mod guides;
 mod manual;
 mod modding;
 mod new;
+mod realm;
 mod repl;
 mod run;
 mod sandbox;
 mod streams;
 mod summary;
 mod track;
+mod watch;
+#[cfg(unix)]
+mod writes;

@@ -1,7 +1,4 @@
-//! What the modder's guide does not show of its commands: JSON, failures and watching.
-
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+//! What the modder's guide does not show of its commands: JSON and failures.
 
 use serde_json::json;
 
@@ -23,6 +20,7 @@ fn explain_gives_lines_as_data() {
     assert_eq!((&explained["value"], &explained["lines"][1]), (&json!(15), &line));
     game.run("explain g attack --on Unit:cc").exits(1).notes("did you mean `c`?");
     game.run("explain g atack --on Unit:c").exits(1).notes("did you mean `attack`?");
+    game.run("explain g attack").exits(1).notes("add `--on Unit:KEY`");
     game.run("explain g attack --on Unit").exits(1).notes("Kind:KEY");
 }
 
@@ -69,34 +67,25 @@ fn a_profile_is_by_rule_and_by_mod() {
 }
 
 #[test]
-fn watching_keeps_the_world_and_survives_a_bad_edit() {
-    let game = Sandbox::game("global n: int\nrule r { n += 1 }");
-    let mut child = game
-        .command("run g --watch --print n")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut prints = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let mut edit_after = |note: &str, rules: &str| {
-        assert!(notes.any(|line| line.contains(note)));
-        // A rename is one change, however slowly this test runs.
-        std::fs::write(game.path("edited"), rules).unwrap();
-        std::fs::rename(game.path("edited"), game.path("g/rules.ord")).unwrap();
-    };
-    edit_after("Watching", "global n: int\nrule r { m += 10 }");
-    edit_after("Keeping the old rules", "global n: int\nrule r { n += 10 }");
-    let seen = [prints.next(), prints.next()];
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(seen.map(Option::unwrap), ["1", "11"]);
-}
-
-#[test]
 fn a_trace_starts_with_the_spawn() {
     let game = Sandbox::game(
         "kind U { x: int }\nrule a { if tick == 2 { spawn U { x = 4 } } }\nrule b { U { x += 1 } }",
     );
     let run = game.run("run g --ticks 2 --trace U:1.x --print tick").exits(0);
     run.notes("U 1.x none → 4 by rule `a`").notes("U 1.x 4 → 5 by rule `b`");
+}
+
+#[test]
+fn a_part_of_a_key_may_hold_braces() {
+    let rules = r#"kind K { a: text; b: int; key(a, b) }
+        setup { spawn K { a = "{{x}}"; b = 7 } }"#;
+    assert_eq!(Sandbox::game(rules).out("explain g b --on K:{x},7"), "b → 7\n");
+}
+
+#[test]
+fn a_trace_needs_a_field_and_says_when_it_is_cut_short() {
+    Sandbox::game(GAME).run("run g --trace Unit:c").exits(1).notes("expected `Kind:KEY.FIELD`");
+    let game = Sandbox::game("global x = 0\nrule r { repeat 100001 { x += 1 } }");
+    let run = game.run("run g --trace x --print x").prints("100001\n");
+    run.notes("99999 → 100000").omits("→ 100001").notes("only the first 100000 changes");
 }

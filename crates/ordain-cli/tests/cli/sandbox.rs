@@ -1,6 +1,7 @@
 //! A temporary folder in which to run the binary.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -63,6 +64,17 @@ impl Sandbox {
         Outcome::of(self.command(line).stdin(std::fs::File::open(self.path("stdin")).unwrap()))
     }
 
+    /// Both streams, as a terminal would show them.
+    pub fn screen(&self, line: &str) -> String {
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        let mut child =
+            self.command(line).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        let mut output = String::new();
+        reader.read_to_string(&mut output).unwrap();
+        child.wait().unwrap();
+        output
+    }
+
     /// The standard output of a command that must succeed.
     #[track_caller]
     pub fn out(&self, line: &str) -> String {
@@ -104,6 +116,12 @@ impl Outcome {
         assert!(!self.err.contains(text), "{text:?} in:\n{}", self.err);
         self
     }
+}
+
+/// A path within `examples`, as one word of a command line.
+pub fn example(path: &str) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(path);
+    format!("'{}'", path.display())
 }
 
 #[track_caller]

@@ -1,6 +1,6 @@
 //! Reads what is typed, with history and completion.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
@@ -10,6 +10,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config};
+
+use super::words::Words;
 
 const HISTORY_LINES: usize = 1000;
 
@@ -34,9 +36,11 @@ impl Editor {
     /// The next entry, which goes on while a bracket is open. None at the end of the input.
     pub fn read(&mut self, words: impl Fn() -> Words) -> Result<Option<String>, Error> {
         let Some(mut entry) = self.line(&words)? else { return Ok(None) };
-        while is_unfinished(&entry) && (self.typed.is_none() || !self.pasted.is_empty()) {
-            let Some(more) = self.line(&words)? else { break };
-            entry = format!("{entry}\n{more}");
+        let mut open = opened(&entry);
+        while open > 0 && (self.typed.is_none() || !self.pasted.is_empty()) {
+            let Some(more) = self.line(&words)?.filter(|more| !more.is_empty()) else { break };
+            open += opened(&more);
+            entry.extend(["\n", &more]);
         }
         Ok(Some(entry))
     }
@@ -67,14 +71,6 @@ impl Editor {
     }
 }
 
-/// What Tab completes.
-#[derive(Default)]
-pub struct Words {
-    pub all: BTreeSet<String>,
-    /// What may follow a dot.
-    pub fields: BTreeSet<String>,
-}
-
 pub fn is_typed() -> bool {
     std::io::stdin().is_terminal()
 }
@@ -89,30 +85,6 @@ fn history_file() -> Option<PathBuf> {
     Some(
         folder.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("ordain/history"),
     )
-}
-
-impl Words {
-    /// Where the word before the cursor starts, and what it could be. After a dot that starts no
-    /// known path, it is a field.
-    fn completions(&self, before: &str) -> (usize, Vec<String>) {
-        let starting = |words: &BTreeSet<String>, start: &str| -> Vec<String> {
-            words.iter().filter(|word| word.starts_with(start)).cloned().collect()
-        };
-        let path = before
-            .trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':'))
-            .len();
-        let name = before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').len();
-        match starting(&self.all, &before[path..]) {
-            found if !found.is_empty() => (path, found),
-            _ => (
-                name,
-                starting(
-                    if before[..name].ends_with('.') { &self.fields } else { &self.all },
-                    &before[name..],
-                ),
-            ),
-        }
-    }
 }
 
 impl Completer for Words {
@@ -130,22 +102,24 @@ impl Completer for Words {
 
 /// Whether a bracket is still open. An empty line ends the entry anyway.
 fn is_unfinished(entry: &str) -> bool {
-    let mut open = 0_i64;
-    for line in entry.lines() {
-        let (mut quote, mut is_escaped) = (None, false);
-        for c in line.chars() {
-            match (quote, c) {
-                (Some(closer), _) if c == closer && !is_escaped => quote = None,
-                (None, '"' | '\'') => quote = Some(c),
-                (None, '#') => break,
-                (None, '(' | '[' | '{') => open += 1,
-                (None, ')' | ']' | '}') => open -= 1,
-                _ => {}
-            }
-            is_escaped = quote == Some('"') && c == '\\' && !is_escaped;
+    entry.lines().map(opened).sum::<i64>() > 0 && !entry.ends_with('\n')
+}
+
+/// How many more brackets a line opens than it closes.
+fn opened(line: &str) -> i64 {
+    let (mut open, mut quote, mut is_escaped) = (0, None, false);
+    for c in line.chars() {
+        match (quote, c) {
+            (Some(closer), _) if c == closer && !is_escaped => quote = None,
+            (None, '"' | '\'') => quote = Some(c),
+            (None, '#') => break,
+            (None, '(' | '[' | '{') => open += 1,
+            (None, ')' | ']' | '}') => open -= 1,
+            _ => {}
         }
+        is_escaped = quote == Some('"') && c == '\\' && !is_escaped;
     }
-    open > 0 && !entry.ends_with('\n')
+    open
 }
 
 impl Validator for Words {
@@ -169,19 +143,6 @@ impl rustyline::Helper for Words {}
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn completes_names_paths_and_commands() {
-        let words = Words {
-            all: ["pc", "pc.money", "prestige", "money", "more", ":tick"].map(String::from).into(),
-            fields: ["money".into()].into(),
-        };
-        let complete = |before| words.completions(before);
-        assert_eq!(complete("1 + pr"), (4, vec!["prestige".into()]));
-        assert_eq!(complete("pc.m"), (0, vec!["pc.money".into()]));
-        assert_eq!(complete("Nation[\"é\"].mo"), (13, vec!["money".into()]));
-        assert_eq!(complete(":t"), (0, vec![":tick".into()]));
-    }
 
     #[test]
     fn an_entry_goes_on_while_a_bracket_is_open() {

@@ -54,7 +54,7 @@ pub struct Args {
     /// Give the time and rows of each rule and mod, and the statements that leave the batch path
     #[arg(long)]
     pub profile: bool,
-    /// After each edit of the rules, keep the world and run the ticks again
+    /// Run the ticks again after each edit: of the rules, with the same world; of the data, with a new one
     #[arg(long)]
     pub watch: bool,
 }

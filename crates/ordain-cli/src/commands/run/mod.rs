@@ -1,25 +1,31 @@
 //! `ordain run`, and all that `explain` and `preview` do before their own part.
 
 mod args;
+mod edits;
 mod play;
+mod profile;
+mod report;
+mod summary;
+mod track;
+mod watch;
 
 pub use args::{Args, option};
 pub use play::check_option;
 
 use std::time::Instant;
 
-use ordain::{Error, Query, Rules, Source, World, read_source, write_file};
+use ordain::{Error, Query, Rules, Script, Source, World, read_source, write_file};
 
 use self::args::HashBy;
+use self::profile::Profile;
+use self::summary::{Census, Summary};
+use self::track::Track;
+use self::watch::Watch;
 use crate::console::Console;
 use crate::json::Json;
 use crate::layout::counted;
+use crate::messages;
 use crate::outputs::unwritable;
-use crate::profile::Profile;
-use crate::summary::{Census, Summary};
-use crate::track::{self, Track};
-use crate::watch::Edits;
-use crate::{messages, report};
 
 /// What a command does with the final world, in place of the summary.
 pub trait Finale {
@@ -33,41 +39,35 @@ pub fn execute(
     finale: Option<&dyn Finale>,
     console: &mut Console,
 ) -> Result<(), Error> {
-    let (started, edits) = (Instant::now(), args.watch.then(|| Edits::of(&args.game)).transpose()?);
+    let (started, watch) = (Instant::now(), args.watch.then(|| Watch::new(args)).transpose()?);
     let rules = args.game.load()?;
     console.report_all(rules.warnings());
-    let scripts = args.apply.iter().map(|path| rules.script(&read_source(path)?));
-    let scripts: Vec<_> = scripts.filter_map(|script| console.accept(script)).collect();
+    let scripts = scripts(args, &rules, console);
     let asked = Asked::compile(args, finale, &rules, console);
     console.report_all(&unwritable(args.save.iter().chain(&args.report), args.export.as_deref()));
     if console.has_failed() {
         return Ok(());
     }
-    let ticks =
-        args.ticks.unwrap_or(if args.apply.is_empty() { rules.ticks().unwrap_or(1) } else { 0 });
     let world = args.start.world(&rules, console)?;
     let mut run = Run {
         args,
         finale,
         world,
-        ticks,
+        scripts,
         asked,
-        edits,
+        watch,
+        census: None,
         profile: Profile::new(),
         untraced: args.trace.iter().collect(),
     };
-    let mut outcome = run.once(&scripts, started, console);
-    while run.edits.is_some() && !console.is_closed() {
-        console.accept(outcome);
-        console.note("Watching for edits. Ctrl-C ends.");
-        console.flush();
-        outcome = if run.take_edit(true, console) {
-            run.once(&[], Instant::now(), console)
-        } else {
-            Ok(())
-        };
-    }
-    outcome
+    let outcome = run.once(started, console);
+    run.keep_watching(outcome, console)
+}
+
+/// Their mistakes go to the console.
+fn scripts(args: &Args, rules: &Rules, console: &mut Console) -> Vec<Script> {
+    let scripts = args.apply.iter().map(|path| rules.script(&read_source(path)?));
+    scripts.filter_map(|script| console.accept(script)).collect()
 }
 
 /// The expressions of the options, compiled.
@@ -107,36 +107,38 @@ struct Run<'a> {
     args: &'a Args,
     finale: Option<&'a dyn Finale>,
     world: World,
-    ticks: u64,
+    /// Those that this world has yet to get.
+    scripts: Vec<Script>,
     asked: Asked,
-    edits: Option<Edits>,
+    watch: Option<Watch>,
+    /// What the summary compares with, if there is to be one.
+    census: Option<Census>,
     profile: Profile,
     /// The traces whose entities do not exist yet.
     untraced: Vec<&'a String>,
 }
 
 impl Run<'_> {
-    fn once(
-        &mut self,
-        scripts: &[ordain::Script],
-        started: Instant,
-        console: &mut Console,
-    ) -> Result<(), Error> {
+    fn ticks(&self) -> u64 {
+        let usual =
+            if self.args.apply.is_empty() { self.world.rules().ticks().unwrap_or(1) } else { 0 };
+        self.args.ticks.unwrap_or(usual)
+    }
+
+    fn once(&mut self, started: Instant, console: &mut Console) -> Result<(), Error> {
         let args = self.args;
         let is_summarised =
             self.finale.is_none() && args.print.is_empty() && !args.hash && args.hash_by.is_empty();
-        let start = is_summarised.then(|| Census::of(&self.world));
-        let finished = self.play(scripts, console);
+        self.census = is_summarised.then(|| Census::of(&self.world));
+        let ticks = self.ticks();
+        let finished = self.play(ticks, console);
         self.relay(console);
         self.world.faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
         self.asked.tracks.iter().for_each(|track| console.report_all(&track.problems()));
         if !finished? {
             return Ok(());
         }
-        self.world
-            .choices()
-            .iter()
-            .for_each(|choice| console.note(messages::choice(choice, &self.world, console.json)));
+        messages::list_choices(&self.world, console);
         // Files come first, so that a slow reader of the results cannot hold them up.
         self.write_files(console);
         let (rules, tracks) =
@@ -148,13 +150,13 @@ impl Run<'_> {
                 format!("\n{}", self.profile.text(rules))
             }
         });
-        if let Some(start) = start {
+        if let Some(start) = self.census.take() {
             Summary::new(&self.world, start, tracks).show(console);
             profile.iter().for_each(|profile| console.result(profile));
             if !console.json {
                 console.note(format_args!(
                     "\n{} in {:.3} s",
-                    counted(self.ticks, "tick"),
+                    counted(ticks, "tick"),
                     started.elapsed().as_secs_f64()
                 ));
             }
@@ -209,30 +211,5 @@ impl Run<'_> {
         if self.args.hash {
             console.result(self.world.hash());
         }
-    }
-
-    /// Takes up the rules anew if they have been edited, and gives whether they have and are sound.
-    fn take_edit(&mut self, waits: bool, console: &mut Console) -> bool {
-        if !self.edits.as_ref().is_some_and(|edits| edits.take(waits)) {
-            return false;
-        }
-        console.forgive();
-        let compiled = console.accept(self.args.game.load()).map(|rules| {
-            console.report_all(rules.warnings());
-            (Asked::compile(self.args, self.finale, &rules, console), rules)
-        });
-        let reloaded = compiled.filter(|_| !console.has_failed()).and_then(|(asked, rules)| {
-            console.accept(self.world.reload(&rules, self.args.start.drop_unknown))?;
-            console.report_all(self.world.warnings());
-            (self.asked, self.untraced, self.profile) =
-                (asked, self.args.trace.iter().collect(), Profile::new());
-            Some(())
-        });
-        console.note(match reloaded {
-            Some(()) => format!("Reloaded the rules after tick {}.", self.world.ticks()),
-            None => "Keeping the old rules.".into(),
-        });
-        console.forgive();
-        reloaded.is_some()
     }
 }

@@ -1,14 +1,17 @@
 //! The scripts and ticks of a run.
 
-use ordain::{Diagnostic, Error, Rules, Script, Value, World, Write, printable};
+use ordain::{Diagnostic, Error, Rules, Value, World, Write, printable};
 
 use super::Run;
 use super::args::HashBy;
+use super::track::Track;
 use crate::console::Console;
 use crate::json::Json;
 use crate::progress::Progress;
-use crate::track::Track;
 use crate::{game, messages};
+
+/// As many as [`World::take_writes`] gives at once.
+const MOST_WRITES: usize = 100_000;
 
 pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Error> {
     let options: Vec<_> = rules.options(event)?.collect();
@@ -23,6 +26,12 @@ pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Erro
 fn trace(world: &mut World, later: Option<&World>, target: &str) -> Result<(), Error> {
     let rules = world.rules().clone();
     let Some((entity, field)) = target.rsplit_once('.') else {
+        if target.contains(':') {
+            let message = format!("expected `Kind:KEY.FIELD`, found `{target}`");
+            return Err(Diagnostic::error("syntax", message)
+                .with_hint("add a dot and a field")
+                .into());
+        }
         return world.trace_global(rules.global::<Value>(target)?);
     };
     let field = rules.field::<Value>(entity.split(':').next().unwrap_or_default(), field)?;
@@ -45,13 +54,9 @@ fn write_json(write: &Write, world: &World) -> Json {
 
 impl Run<'_> {
     /// Applies the scripts and runs the ticks. Gives whether it came to the end.
-    pub(super) fn play(
-        &mut self,
-        scripts: &[Script],
-        console: &mut Console,
-    ) -> Result<bool, Error> {
+    pub(super) fn play(&mut self, ticks: u64, console: &mut Console) -> Result<bool, Error> {
         self.start_traces(None, false)?;
-        for script in scripts {
+        for script in &std::mem::take(&mut self.scripts) {
             self.relay(console);
             console.report_all(&script.warnings(&self.world));
             if console.has_failed() {
@@ -60,10 +65,7 @@ impl Run<'_> {
             self.trace_ahead(|world| world.apply(script))?;
             self.world.apply(script)?;
         }
-        for name in &self.args.claim {
-            let entity = (name != "world").then(|| game::entity(&self.world, name)).transpose()?;
-            self.world.claim(entity, true)?;
-        }
+        self.args.claim.iter().try_for_each(|name| game::claim(&mut self.world, name))?;
         self.answer_choices()?;
         self.relay(console);
         for track in &mut self.asked.tracks {
@@ -76,8 +78,8 @@ impl Run<'_> {
         console.flush();
         let writes_files =
             self.args.save.is_some() || self.args.export.is_some() || self.args.report.is_some();
-        let mut progress = Progress::new(self.ticks);
-        for done in 1..=self.ticks {
+        let mut progress = Progress::new(ticks);
+        for done in 1..=ticks {
             self.trace_ahead(World::tick)?;
             self.tick(&progress, console)?;
             self.answer_choices()?;
@@ -90,8 +92,8 @@ impl Run<'_> {
             if console.is_closed() && !writes_files {
                 return Ok(false);
             }
-            if done < self.ticks {
-                self.take_edit(false, console);
+            if done < ticks && self.take_edit(false, console) && self.has_started_anew() {
+                return Ok(false);
             }
         }
         console.accept(self.start_traces(None, true));
@@ -175,6 +177,10 @@ impl Run<'_> {
             } else {
                 write.to_string()
             });
+        }
+        if writes.len() == MOST_WRITES {
+            let message = format!("a trace shows only the first {MOST_WRITES} changes of one tick");
+            console.report(&Diagnostic::warning("limit", message));
         }
     }
 }

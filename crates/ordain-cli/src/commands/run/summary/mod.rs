@@ -8,9 +8,9 @@ use ordain::{Fault, World};
 pub use census::Census;
 use census::{KindCensus, Spread};
 
+use super::track::{self, Track};
 use crate::console::Console;
 use crate::json::Json;
-use crate::track::{self, Track};
 
 pub struct Summary<'a> {
     world: &'a World,

@@ -5,10 +5,10 @@ use ordain_report::{abridged, rounded};
 use unicode_width::UnicodeWidthStr;
 
 use super::{KindCensus, Spread, Summary};
+use crate::commands::run::track;
 use crate::console::Console;
 use crate::json::Json;
 use crate::layout::{Row, aligned, change, counted, filled, grouped, name, title};
-use crate::track;
 
 /// The lines that the tables of all kinds share, with their headings and the gaps between them.
 const TABLE_LINES: usize = 38;

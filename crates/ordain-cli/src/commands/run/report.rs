@@ -3,8 +3,8 @@
 use ordain::{Diagnostic, World};
 use ordain_report::{Page, Table, rounded};
 
+use super::track::{COLUMNS, Track};
 use crate::layout::grouped;
-use crate::track::{COLUMNS, Track};
 
 pub fn page(world: &World, tracks: &[Track]) -> String {
     let rules = world.rules();

@@ -1,0 +1,105 @@
+//! `run --watch`.
+
+use std::time::Instant;
+
+use ordain::Error;
+
+use super::edits::{Edit, Edits};
+use super::profile::Profile;
+use super::summary::Census;
+use super::{Args, Asked, Run, scripts};
+use crate::console::Console;
+
+pub struct Watch {
+    edits: Edits,
+    /// Whether the data has changed since the world was made. It stays set through bad edits.
+    has_new_data: bool,
+    /// Whether the world has been made anew, and has yet to be run.
+    has_started_anew: bool,
+}
+
+impl Watch {
+    pub fn new(args: &Args) -> Result<Self, Error> {
+        let edits = Edits::of(&args.game, args.export.clone())?;
+        Ok(Self { edits, has_new_data: false, has_started_anew: false })
+    }
+}
+
+impl Run<'_> {
+    /// Runs again after each edit, if that was asked for. `outcome` is that of the first run.
+    pub(super) fn keep_watching(
+        &mut self,
+        mut outcome: Result<(), Error>,
+        console: &mut Console,
+    ) -> Result<(), Error> {
+        while let Some(watch) = self.watch.as_mut().filter(|_| !console.is_closed()) {
+            console.accept(std::mem::replace(&mut outcome, Ok(())));
+            if std::mem::take(&mut watch.has_started_anew) {
+                outcome = self.once(Instant::now(), console);
+                continue;
+            }
+            console.note("Watching for edits. Ctrl-C ends.");
+            console.flush();
+            if self.take_edit(true, console) && !self.has_started_anew() {
+                outcome = self.once(Instant::now(), console);
+            }
+        }
+        outcome
+    }
+
+    pub(super) fn has_started_anew(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.has_started_anew)
+    }
+
+    /// Takes up the game anew if it has been edited, and gives whether it has been and is sound.
+    pub(super) fn take_edit(&mut self, waits: bool, console: &mut Console) -> bool {
+        let Some(watch) = &mut self.watch else { return false };
+        let Some(edit) = watch.edits.take(waits) else { return false };
+        let is_from_save = self.args.start.load.is_some();
+        if edit == Edit::Data && is_from_save {
+            console.note("Data files only make new worlds, and this one is from a save.");
+        }
+        watch.has_new_data |= edit == Edit::Data && !is_from_save;
+        let starts_anew = watch.has_new_data;
+        if !waits {
+            // They would be lost with the old rules.
+            self.world.take_faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
+        }
+        console.forgive();
+        let is_sound = self.take_up(starts_anew, console).is_some();
+        console.forgive();
+        if let Some(watch) = self.watch.as_mut().filter(|_| is_sound) {
+            (watch.has_new_data, watch.has_started_anew) = (false, starts_anew);
+        }
+        console.note(match (is_sound, starts_anew) {
+            (true, true) => "Started a new world from the edited data.".into(),
+            (true, false) => format!("Reloaded the rules after tick {}.", self.world.ticks()),
+            (false, _) => "Keeping the old rules.".into(),
+        });
+        is_sound
+    }
+
+    /// None if there was a mistake, after which nothing has changed.
+    fn take_up(&mut self, starts_anew: bool, console: &mut Console) -> Option<()> {
+        let args = self.args;
+        let rules = console.accept(args.game.load())?;
+        console.report_all(rules.warnings());
+        let asked = Asked::compile(args, self.finale, &rules, console);
+        let scripts = if starts_anew { scripts(args, &rules, console) } else { Vec::new() };
+        if console.has_failed() {
+            return None;
+        }
+        if starts_anew {
+            let world = args.start.world(&rules, console);
+            self.world = console.accept(world)?;
+        } else {
+            console.accept(self.world.reload(&rules, args.start.drop_unknown))?;
+            console.report_all(self.world.warnings());
+        }
+        (self.asked, self.scripts, self.profile) = (asked, scripts, Profile::new());
+        self.untraced = args.trace.iter().collect();
+        // The old figures may be of other kinds and fields.
+        self.census = self.census.take().map(|_| Census::of(&self.world));
+        Some(())
+    }
+}

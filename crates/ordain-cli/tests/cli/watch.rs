@@ -1,0 +1,94 @@
+//! `run --watch`.
+
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, ChildStderr, ChildStdout, Stdio};
+
+use crate::sandbox::Sandbox;
+
+struct Watched {
+    game: Sandbox,
+    child: Child,
+    prints: Lines<BufReader<ChildStdout>>,
+    notes: Lines<BufReader<ChildStderr>>,
+    last_print: String,
+}
+
+impl Watched {
+    fn start(game: Sandbox, options: &str) -> Self {
+        let mut command = game.command(&format!("run g --watch {options}"));
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let prints = BufReader::new(child.stdout.take().unwrap()).lines();
+        let notes = BufReader::new(child.stderr.take().unwrap()).lines();
+        Self { game, child, prints, notes, last_print: String::new() }
+    }
+
+    #[track_caller]
+    fn notes(&mut self, words: &str) -> &mut Self {
+        assert!(self.notes.any(|line| line.unwrap().contains(words)));
+        self
+    }
+
+    /// On a busy machine one edit may be noticed twice, so repeats are passed over.
+    #[track_caller]
+    fn prints(&mut self, line: &str) -> &mut Self {
+        let mut lines = self.prints.by_ref().map(Result::unwrap);
+        self.last_print = lines.find(|next| *next != self.last_print).unwrap();
+        assert_eq!(self.last_print, line);
+        self
+    }
+
+    /// A rename is one change, however slowly the test runs.
+    fn edit(&mut self, file: &str, text: &str) -> &mut Self {
+        std::fs::write(self.game.path("edited"), text).unwrap();
+        std::fs::rename(self.game.path("edited"), self.game.path(file)).unwrap();
+        self
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn towns() -> Sandbox {
+    Sandbox::game("kind T { n: int }\nrule r { T { n += 1 } }").with("g/data/T.csv", "n\n10")
+}
+
+#[test]
+fn edited_rules_keep_the_world_and_a_bad_edit_keeps_the_rules() {
+    let mut run = Watched::start(Sandbox::game("global n: int\nrule r { n += 1 }"), "--print n");
+    run.prints("1").edit("g/rules.ord", "global n: int\nrule r { m += 10 }");
+    run.notes("Keeping the old rules").edit("g/rules.ord", "global n: int\nrule r { n += 10 }");
+    run.prints("11");
+}
+
+#[test]
+fn edited_data_starts_a_new_world_once_the_game_is_sound() {
+    let game = towns().with("script", "T { n *= 2 }");
+    let mut run = Watched::start(game, "--apply script --ticks 1 --print [tick,sum(T,n)]");
+    run.prints("[1,21]").edit("g/data/T.csv", "n\n20").prints("[1,41]");
+    run.edit("g/data/T.csv", "n,m\n30,5").notes("unknown column");
+    run.edit("g/rules.ord", "kind T { n: int; m: int }\nrule r { T { n += m } }").prints("[1,65]");
+}
+
+#[test]
+fn edited_data_ends_a_long_run_and_starts_another() {
+    let rules = "kind T { n: int }\nrule r { if tick == 1 { log sum(T, n) } }";
+    let mut run = Watched::start(towns().with("g/rules.ord", rules), "--ticks 1000000000000");
+    run.notes("[tick 1] 10").edit("g/data/T.csv", "n\n20").notes("[tick 1] 20");
+}
+
+#[test]
+fn edited_data_leaves_a_loaded_world_as_it_is() {
+    let game = towns();
+    game.out("run g --save s");
+    let mut run = Watched::start(game, "--load s --print sum(T,n)");
+    run.prints("12").edit("g/data/T.csv", "n\n20").notes("from a save").prints("13");
+}
+
+#[test]
+fn a_runs_own_export_is_no_edit() {
+    let mut run = Watched::start(towns(), "--export g/data --print [tick,sum(T,n)]");
+    run.prints("[1,11]").edit("g/rules.ord", "kind T { n: int }").prints("[2,11]");
+}
