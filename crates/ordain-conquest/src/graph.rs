@@ -1,5 +1,8 @@
 //! Walks over directed graphs. None recurses, as a map may be one long chain.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
 /// For each node, the nodes that it leads to.
 pub type Graph = Vec<Vec<usize>>;
 
@@ -27,38 +30,21 @@ pub fn steps_from(graph: &Graph, start: usize) -> Vec<Option<u32>> {
     steps
 }
 
-/// The sets of nodes that all lead to each other, by Kosaraju's method. Each is sorted, and comes
-/// after every set that it leads to.
+/// The sets of nodes that all lead to each other. Each is sorted, and comes after every set that it
+/// leads to.
 pub fn strong_components(graph: &Graph) -> Vec<Vec<usize>> {
-    let back = reversed(graph);
-    let (mut seen, mut finished) = (vec![false; graph.len()], Vec::new());
-    let mut first_sight = |node: usize| !std::mem::replace(&mut seen[node], true);
-    for root in 0..graph.len() {
-        let mut path = Vec::from_iter(first_sight(root).then(|| (root, back[root].iter())));
-        while let Some((node, rest)) = path.last_mut() {
-            if let Some(&next) = rest.find(|&&next| first_sight(next)) {
-                path.push((next, back[next].iter()));
-            } else {
-                finished.push(*node);
-                path.pop();
-            }
-        }
+    let mut nodes = DiGraph::<(), ()>::new();
+    let indexes: Vec<_> = graph.iter().map(|_| nodes.add_node(())).collect();
+    for (&from, targets) in indexes.iter().zip(graph) {
+        nodes.extend_with_edges(targets.iter().map(|&to| (from, indexes[to])));
     }
-    let mut unplaced = vec![true; graph.len()];
-    let mut place = |node: &usize| std::mem::take(&mut unplaced[*node]);
-    let mut components = Vec::new();
-    for root in finished.into_iter().rev() {
-        if place(&root) {
-            let (mut members, mut done) = (vec![root], 0);
-            while let Some(&node) = members.get(done) {
-                members.extend(graph[node].iter().copied().filter(&mut place));
-                done += 1;
-            }
-            members.sort_unstable();
-            components.push(members);
-        }
-    }
-    components
+    let sorted = |set: Vec<NodeIndex>| {
+        let mut members: Vec<_> = set.into_iter().map(NodeIndex::index).collect();
+        members.sort_unstable();
+        members
+    };
+    // Not Tarjan's, which petgraph writes with recursion.
+    kosaraju_scc(&nodes).into_iter().map(sorted).collect()
 }
 
 #[cfg(test)]

@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use ordain::{Diagnostic, Source};
+use ordain_report::quoted;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::model::Place;
 
 /// One well-formed value, which is parsed further when it is asked for.
@@ -153,10 +155,9 @@ impl<'a> Visitor<'a> for Entries<'a> {
 }
 
 /// Serialises pairs as an object, in their order.
-pub struct Pairs<K, V>(pub Vec<(K, V)>);
-
-impl<K: serde::Serialize, V: serde::Serialize> serde::Serialize for Pairs<K, V> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
+pub fn as_object<K: Serialize, V: Serialize, S: Serializer>(
+    pairs: &[(K, V)],
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    out.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }

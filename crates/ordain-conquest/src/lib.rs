@@ -46,6 +46,7 @@ mod lint;
 mod map;
 mod model;
 mod names;
+mod numbers;
 mod odds;
 mod read;
 mod rules;

@@ -2,8 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::model::Place;
 
 /// The names of one kind of thing, numbered in the order in which they were added.

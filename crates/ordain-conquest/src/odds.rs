@@ -1,7 +1,7 @@
 //! The exact chances of a battle.
 
 use ordain::{Diagnostic, Error};
-use ordain_report::rounded;
+use ordain_report::grouped;
 use serde::Serialize;
 
 use crate::dice::{WAYS, dice_for, losses};
@@ -35,7 +35,7 @@ impl Odds {
     pub fn of(attackers: u32, defenders: u32) -> Result<Self, Error> {
         if [attackers, defenders].iter().any(|side| !(1..=Self::MOST_ARMIES).contains(side)) {
             let message =
-                format!("each side needs from 1 to {} armies", rounded(Self::MOST_ARMIES.into()));
+                format!("each side needs from 1 to {} armies", grouped(Self::MOST_ARMIES));
             return Err(Diagnostic::error("bad-number", message).into());
         }
         // The chance of passing through each count of defenders: with the present count of

@@ -1,11 +1,12 @@
 //! Who holds what, and whose turn it is.
 
 use ordain::{Diagnostic, Error, Source};
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use ordain_report::quoted;
+use serde::{Serialize, Serializer};
 
 use crate::Map;
-use crate::findings::{Findings, quoted};
-use crate::json::{Node, Object, Pairs};
+use crate::findings::Findings;
+use crate::json::{Node, Object};
 use crate::limits::{LAST_ROUND, MOST_ARMIES, MOST_PLAYERS};
 use crate::names::{Names, unknown};
 
@@ -157,18 +158,23 @@ fn players(list: Node, findings: &mut Findings) -> Option<Names> {
 
 impl Serialize for State {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(serde::Serialize)]
+        #[derive(Serialize)]
+        struct Written<'a> {
+            round: u32,
+            players: &'a [String],
+            current: &'a str,
+            #[serde(serialize_with = "crate::json::as_object")]
+            territories: Vec<(&'a str, Holding<'a>)>,
+        }
+        #[derive(Serialize)]
         struct Holding<'a> {
             owner: Option<&'a str>,
             armies: u32,
         }
         let holding = |at| Holding { owner: self.owner(at), armies: self.armies[at] };
         let territories = self.map.territories().enumerate().map(|(at, name)| (name, holding(at)));
-        let mut state = serializer.serialize_struct("State", 4)?;
-        state.serialize_field("round", &self.round)?;
-        state.serialize_field("players", &self.players)?;
-        state.serialize_field("current", &self.current)?;
-        state.serialize_field("territories", &Pairs(territories.collect()))?;
-        state.end()
+        let Self { round, ref players, ref current, .. } = *self;
+        Written { round, players, current, territories: territories.collect() }
+            .serialize(serializer)
     }
 }

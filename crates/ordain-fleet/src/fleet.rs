@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::Findings;
+use ordain_report::{grouped, quoted};
 
 use crate::Catalogue;
 use crate::ability::Kind;
-use crate::catalogue::{Notes, Shipyard};
+use crate::catalogue::Shipyard;
 use crate::limits::MOST_SHIPS;
-use crate::words::{grouped, quoted};
 
 const FORM: &str = "write a count and a name, as in `100 fighter, 2 cruiser`";
 
@@ -23,17 +24,19 @@ pub struct Fleet {
 impl Fleet {
     /// Reads text such as `100 fighter, 2 cruiser`. A name alone is one ship.
     pub fn read(catalogue: &Catalogue, source: &Source) -> Result<Self, Error> {
-        let (mut groups, mut notes, mut start) = (Vec::new(), Notes::default(), 0);
+        let (mut groups, mut findings, mut start) = (Vec::new(), Findings::default(), 0);
         let text = source.text().trim_end();
         for entry in text.strip_suffix(',').unwrap_or(text).split(',') {
             let offset = start + entry.len() - entry.trim_start().len();
-            match group(entry.trim(), &catalogue.0, notes.has_room()) {
+            match group(entry.trim(), &catalogue.0, &mut findings) {
                 Ok(group) => groups.push(group),
-                Err((at, error)) => notes.add(error.at(source, offset + at.start..offset + at.end)),
+                Err((at, error)) => {
+                    findings.add(error.at(source, offset + at.start..offset + at.end))
+                }
             }
             start += entry.len() + 1;
         }
-        notes.finish()?;
+        findings.finish()?;
         Ok(Self { catalogue: catalogue.clone(), groups })
     }
 
@@ -71,7 +74,7 @@ impl fmt::Display for Fleet {
 fn group(
     entry: &str,
     yard: &Shipyard,
-    suggest: bool,
+    findings: &mut Findings,
 ) -> Result<(Kind, u64), (Range<usize>, Diagnostic)> {
     let (count, name) = entry.split_once(char::is_whitespace).unwrap_or((entry, ""));
     let (name, is_counted) = (name.trim_start(), count.bytes().all(|byte| byte.is_ascii_digit()));
@@ -81,7 +84,7 @@ fn group(
             match count.parse().ok().filter(|&n| n <= MOST_SHIPS as u64) {
                 Some(count) => return Ok((kind, count)),
                 None => {
-                    let most = grouped(MOST_SHIPS as u64);
+                    let most = grouped(MOST_SHIPS);
                     let message = format!(
                         "a battle holds at most {most} ships, so not this many {}",
                         quoted(name)
@@ -102,9 +105,9 @@ fn group(
             (0..count.len(), error.with_hint(FORM))
         }
         _ if is_counted => {
-            (entry.len() - name.len()..entry.len(), yard.names.unknown(name, suggest))
+            (entry.len() - name.len()..entry.len(), yard.names.unknown(name, findings))
         }
-        _ => (0..entry.len(), yard.names.unknown(entry, suggest).with_hint(FORM)),
+        _ => (0..entry.len(), yard.names.unknown(entry, findings).with_hint(FORM)),
     };
     Err((span, error))
 }

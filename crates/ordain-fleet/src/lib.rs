@@ -32,8 +32,6 @@ mod fleet;
 mod limits;
 mod lints;
 mod odds;
-mod threads;
-mod words;
 
 pub use balance::{Balance, Duel, Standing, Tournament};
 pub use battle::{Battle, Outcome, Report, Shot, Side};

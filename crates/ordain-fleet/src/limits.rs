@@ -26,6 +26,3 @@ pub const MOST_RUNS: u64 = 1_000_000_000;
 
 /// A tournament is quadratic in its types, and so is its page.
 pub const MOST_RIVALS: usize = 500;
-
-/// Nobody reads more, and each may cost a search of all names for a spelling.
-pub const MOST_DIAGNOSTICS: usize = 500;

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use ordain::{Diagnostic, Error, Random};
-use ordain_report::Share;
+use ordain_kit::Threads;
+use ordain_report::{Share, grouped};
 
 use crate::battle::{Faults, Sample};
 use crate::limits::MOST_RUNS;
-use crate::words::grouped;
-use crate::{Battle, Catalogue, Side, threads};
+use crate::{Battle, Catalogue, Side};
 
 /// The result of [`Battle::odds`]. Each rate comes with a confidence interval.
 #[derive(Clone)]
@@ -65,10 +65,7 @@ impl Battle<'_> {
         }
         let random = Random::new(self.seed);
         let run = |number, sums: &mut Sums| self.sample(random.fork(number)).map(|it| sums.add(it));
-        let sums = threads::gather(runs, self.threads, run, |mut sums, later| {
-            sums.merge(later);
-            sums
-        })?;
+        let sums = Threads::new(self.threads).sum(0..runs, Sums::default, run, Sums::merge)?;
         Ok(Odds { catalogue: self.fleets[0].catalogue.clone(), sums })
     }
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use ordain::{Diagnostic, Error, World, WorldBuilder};
+use ordain_kit::Threads;
 
+use crate::clock::Clock;
 use crate::faults::Faults;
 use crate::model::Parts;
 use crate::people::People;
 use crate::store::PREFIX;
-use crate::turn::Clock;
-use crate::workers::Workers;
 use crate::{Globe, Model, hexes};
 
 /// Makes a globe with settings. Made by [`Globe::builder`].
@@ -94,10 +94,10 @@ impl GlobeBuilder {
     }
 
     fn with(self, mut world: World) -> Result<Globe, Error> {
-        let (workers, mut faults) = (Workers::new(self.threads)?, Faults::default());
-        let clock = Clock::new(world.seed(), 0, &workers);
+        let (threads, mut faults) = (Threads::new(self.threads), Faults::default());
+        let clock = Clock::new(world.seed(), 0, &threads);
         hexes::initialise(&self.model.0, &mut world, &clock, &mut faults)?;
-        Ok(Globe { model: self.model, world, workers, faults })
+        Ok(Globe { model: self.model, world, threads, faults })
     }
 }
 

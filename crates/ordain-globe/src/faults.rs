@@ -1,7 +1,7 @@
 //! The formulas that have faulted.
 
 use ordain::Diagnostic;
-use ordain_report::rounded;
+use ordain_report::grouped;
 
 use crate::rule::Rule;
 
@@ -60,7 +60,7 @@ impl Faults {
         let diagnostic = |Fault { rule, count, first }: &Fault| {
             let times = match count {
                 1 => "once".into(),
-                _ => format!("{} times", rounded(*count as f64)),
+                _ => format!("{} times", grouped(*count)),
             };
             first.clone().with_hint(format!("{rule} faulted {times}"))
         };

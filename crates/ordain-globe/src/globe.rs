@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 
 use ordain::{Diagnostic, Error, Field, StateHash, World};
-use ordain_report::{abridged, rounded};
+use ordain_kit::Threads;
+use ordain_report::{abridged, counted};
 
+use crate::clock::Clock;
 use crate::faults::Faults;
 use crate::model::position;
 use crate::people::People;
-use crate::turn::{Clock, Turn};
-use crate::workers::Workers;
+use crate::turn::Turn;
 use crate::{GlobeBuilder, Model, hexes};
 
 /// The hexes, pops and identities of a model, at the end of a turn. A clone is cheap.
@@ -18,7 +19,7 @@ use crate::{GlobeBuilder, Model, hexes};
 pub struct Globe {
     pub(crate) model: Model,
     pub(crate) world: World,
-    pub(crate) workers: Workers,
+    pub(crate) threads: Threads,
     pub(crate) faults: Faults,
 }
 
@@ -71,9 +72,9 @@ impl Globe {
     /// and leaves the globe as it was before the turn.
     pub fn step(&mut self) -> Result<(), Error> {
         let (model, mut faults) = (&*self.model.0, Faults::default());
-        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &self.workers);
+        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &self.threads);
         let mut world = self.world.clone();
-        self.workers.install(|| {
+        self.threads.install(|| {
             let people = Turn::new(model, &self.world, &clock)?.play(&mut faults)?;
             model.store.write(&mut world, &people)?;
             hexes::update(model, &mut world, &clock, &mut faults)?;
@@ -184,11 +185,7 @@ impl Globe {
 /// Such as "1.2M people in 530 pops of 12 identities".
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted = |count: usize, one, many| {
-            format!("{} {}", rounded(count as f64), if count == 1 { one } else { many })
-        };
-        let (pops, identities) =
-            (counted(self.pops, "pop", "pops"), counted(self.identities, "identity", "identities"));
+        let (pops, identities) = (counted(self.pops, "pop"), counted(self.identities, "identity"));
         let people = if self.size.round() == 1.0 { "person" } else { "people" };
         write!(f, "{} {people} in {pops} of {identities}", abridged(self.size.round()))
     }

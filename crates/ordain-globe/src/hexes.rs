@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use ordain::{Error, World};
 
+use crate::clock::{BATCH_ROWS, Clock};
 use crate::faults::Faults;
 use crate::model::Parts;
 use crate::objects::Input;
 use crate::rule::{Batch, Rule};
-use crate::turn::{BATCH_ROWS, Clock};
 
 /// Gives the first values to each property that has none: all in a new world, and in a loaded one
 /// those that the model has gained since the save.

@@ -17,8 +17,8 @@ pub(crate) struct Image {
     bytes: Vec<u8>,
 }
 
-/// What is wrong, and what to do about it.
-pub(crate) type Refusal = (String, &'static str);
+/// The error's code, what is wrong, and what to do about it.
+pub(crate) type Refusal = (&'static str, String, &'static str);
 
 impl Image {
     pub fn read(path: &Path) -> Result<Self, Refusal> {
@@ -26,22 +26,27 @@ impl Image {
             "the path counts from the model's folder; put the image there, or correct the name";
         // Opening a pipe would wait for ever.
         let file = match path.metadata() {
-            Ok(found) if !found.is_file() => Err(("it is not a file".into(), hint)),
-            _ => File::open(path).map_err(|error| (error.to_string(), hint)),
+            Ok(found) if !found.is_file() => Err(("io", "it is not a file".into(), hint)),
+            _ => File::open(path).map_err(|error| ("io", error.to_string(), hint)),
         };
         Self::decode(BufReader::new(file?))
     }
 
     fn decode(input: impl BufRead + Seek) -> Result<Self, Refusal> {
         let damaged = |error: png::DecodingError| {
-            (format!("it is not a whole PNG file ({error})"), "save it again as PNG")
+            ("io", format!("it is not a whole PNG file ({error})"), "save it again as PNG")
         };
         let mut decoder = Decoder::new_with_limits(input, Limits { bytes: MOST_BYTES });
         decoder.set_transformations(Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
         let size = reader.output_buffer_size().filter(|&size| size <= MOST_BYTES);
-        let too_large =
-            || ("its pixels take more than 1 GiB".into(), "scale it down: a hex reads one pixel");
+        let too_large = || {
+            (
+                "limit",
+                "its pixels take more than 1 GiB".into(),
+                "scale it down: a hex reads one pixel",
+            )
+        };
         let mut bytes = vec![0; size.ok_or_else(too_large)?];
         let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
         Ok(Self {

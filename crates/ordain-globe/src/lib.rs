@@ -32,6 +32,7 @@
 #![warn(missing_docs)]
 
 mod builder;
+mod clock;
 mod explain;
 mod export;
 mod faults;
@@ -44,13 +45,13 @@ mod objects;
 mod people;
 mod picture;
 mod probe;
+mod question;
 mod report;
 mod rule;
 mod store;
 mod tallies;
 mod turn;
 mod watch;
-mod workers;
 
 pub use builder::GlobeBuilder;
 pub use explain::Account;
@@ -58,5 +59,5 @@ pub use export::Sheet;
 pub use globe::{Census, Globe, Realm};
 pub use model::Model;
 pub use probe::{Colouring, Condition};
+pub use question::Question;
 pub use report::Report;
-pub use watch::Question;

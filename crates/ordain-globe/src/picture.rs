@@ -1,7 +1,7 @@
 //! A globe as the layers of a map.
 
 use ordain::{Diagnostic, Error};
-use ordain_report::{Layer, rounded};
+use ordain_report::{Layer, grouped};
 
 use crate::faults::Faults;
 use crate::people::People;
@@ -113,7 +113,7 @@ impl Globe {
             Some(colouring) => view.coloured(colouring, &mut faults)?,
             None => view.identities(),
         };
-        let caption = format!("Turn {}: {}", rounded(self.turn() as f64), self.census());
+        let caption = format!("Turn {}: {}", grouped(self.turn()), self.census());
         Ok((map.grid.atlas(&land).png(&layer, &caption), faults.diagnostics()))
     }
 }

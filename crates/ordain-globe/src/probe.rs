@@ -2,10 +2,11 @@
 
 use ordain::{Diagnostic, Error, Source};
 
+use crate::clock::Clock;
 use crate::faults::Faults;
 use crate::objects::{Input, Role};
 use crate::rule::{COUNTS_AS_ZERO, Rule, Text};
-use crate::turn::{Clock, Turn};
+use crate::turn::Turn;
 use crate::{Globe, Model, hexes};
 
 /// Something that may be true of a pop. Made by [`Model::condition`].
@@ -86,14 +87,14 @@ impl Globe {
     }
 
     pub(crate) fn for_pops(&self, rule: &Rule, faults: &mut Faults) -> Result<Vec<f64>, Error> {
-        let clock = Clock::new(self.seed(), self.turn(), &self.workers);
+        let clock = Clock::new(self.seed(), self.turn(), &self.threads);
         let mut turn = Turn::new(&self.model.0, &self.world, &clock)?;
         turn.begin([rule]);
         turn.for_all(rule, None, faults)
     }
 
     pub(crate) fn for_hexes(&self, rule: &Rule, faults: &mut Faults) -> Result<Vec<f64>, Error> {
-        let clock = Clock::new(self.seed(), self.turn(), &self.workers);
+        let clock = Clock::new(self.seed(), self.turn(), &self.threads);
         hexes::evaluate(&self.model.0, &self.world, &clock, rule, None, faults)
     }
 }

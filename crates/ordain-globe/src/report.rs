@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ordain::{Diagnostic, Error};
-use ordain_report::{LineChart, Page, Table, Timelapse, abridged, rounded};
+use ordain_report::{LineChart, Page, Table, Timelapse, abridged, grouped};
 
 use crate::faults::Faults;
 use crate::picture::View;
@@ -113,7 +113,6 @@ impl Report {
         self.sample(globe)?;
         self.frame(globe)?;
         let (census, peaks) = (globe.census(), self.peaks());
-        let count = |count: usize| rounded(count as f64);
         let charts = [
             self.chart("People").series("people", self.series(|sample| Some(sample.census.size))),
             self.chart("Identities")
@@ -133,14 +132,14 @@ impl Report {
         let page = Page::new(self.model.name())
             .subtitle(format!(
                 "{} hexes, of which {} are land",
-                count(self.model.hexes()),
-                count(self.land.len())
+                grouped(self.model.hexes()),
+                grouped(self.land.len())
             ))
-            .fact("Turns", rounded(census.turn as f64))
+            .fact("Turns", grouped(census.turn))
             .fact("People", abridged(census.size))
-            .fact("Pops", count(census.pops))
-            .fact("Identities", count(census.identities))
-            .fact("Faults", rounded(census.faults as f64))
+            .fact("Pops", grouped(census.pops))
+            .fact("Identities", grouped(census.identities))
+            .fact("Faults", grouped(census.faults))
             .fact("Seed", globe.seed().to_string())
             .fact("Hash", globe.hash().to_string());
         let greatest = self.table(&peaks, &globe.realms()?);
@@ -207,9 +206,9 @@ impl Report {
                 realm.founded.to_string(),
                 realm.parent.map(|parent| parent.to_string()).unwrap_or_default(),
                 turn.to_string(),
-                rounded(realm.pops as f64),
+                grouped(realm.pops),
                 abridged(realm.size),
-                rounded(now as f64),
+                grouped(now),
             ])
         })
     }

@@ -1,4 +1,5 @@
-//! One self-contained HTML page of facts, line charts, heat maps, figures, playable maps and tables.
+//! One self-contained HTML page of facts, line charts, heat maps, figures, playable maps and tables, and
+//! numbers and words for people. Internal to Ordain, but for [`Share`], which the kits export.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};
@@ -28,6 +29,7 @@ mod page;
 mod scale;
 mod share;
 mod table;
+mod words;
 
 pub use chart::LineChart;
 pub use figure::Figure;
@@ -38,3 +40,4 @@ pub use page::Page;
 pub use scale::{ColourScale, Rgb};
 pub use share::Share;
 pub use table::Table;
+pub use words::{counted, grouped, listed, plural, quoted, shortened};

@@ -1,5 +1,7 @@
 //! Finds room for the words on a map.
 
+use ordain_report::shortened;
+
 use super::geometry::{Grid, Point, point};
 use super::links::Curve;
 use super::style::RADIUS;
@@ -19,10 +21,7 @@ pub struct Label {
 
 impl Label {
     pub fn new(text: &str, size: f64) -> Self {
-        let text = match text.char_indices().nth(LONGEST) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text.into(),
-        };
+        let text = clipped(text);
         Self {
             half: point(width(&text, size) / 2.0 + 2.0, size / 2.0 + 1.0),
             centre: Point::default(),
@@ -33,6 +32,10 @@ impl Label {
     pub fn corners(&self) -> [Point; 2] {
         [self.centre - self.half, self.centre + self.half]
     }
+}
+
+pub fn clipped(name: &str) -> String {
+    shortened(name, LONGEST)
 }
 
 /// A generous guess, as the viewer chooses the font.

@@ -61,12 +61,8 @@ fn coordinates(model: &Model) -> Vec<Option<Point>> {
         let (low, high) = bounds(all.iter().flatten().copied());
         (high - low).length() > 1e-6
     };
-    [large.collect(), small.collect()].into_iter().find(are_spread).unwrap_or(vec![
-        None;
-        model
-            .territories
-            .len()
-    ])
+    let unknown = vec![None; model.territories.len()];
+    [large.collect(), small.collect()].into_iter().find(are_spread).unwrap_or(unknown)
 }
 
 fn rescale(given: &mut [Option<Point>]) {

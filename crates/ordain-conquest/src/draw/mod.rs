@@ -69,7 +69,7 @@ impl State {
                 .fold((0, 0.0), |(count, total), (_, &it)| (count + 1, total + f64::from(it)));
             let (colour, name) =
                 seat.map_or((style::NEUTRAL, "neutral"), |it| (colours[it], &self.players[it]));
-            let name = labels::Label::new(&shown(name), 0.0).text;
+            let name = labels::clipped(&shown(name));
             let words = format!("{name}: {} on {count}", abridged(total));
             (count > 0 || seat.is_some()).then_some((Sample::Disc(colour), words))
         };

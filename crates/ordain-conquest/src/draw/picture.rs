@@ -211,7 +211,7 @@ impl<'a> Picture<'a> {
         let continents = self.model.with_role(crate::model::Role::Continent);
         let entry = |number: usize| {
             let group = &self.model.groups[number];
-            let name = Label::new(&shown(&group.name), 0.0).text;
+            let name = labels::clipped(&shown(&group.name));
             let limit = if group.levels.len() > 1 { "up to " } else { "" };
             // One that is made only of continents has no colour on the map.
             let has_land = group.subcontinents().count() < group.components.len();

@@ -1,7 +1,7 @@
 //! The beginning of one turn, taken by itself.
 
 use ordain::Error;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::Game;
 use crate::State;
@@ -21,12 +21,8 @@ pub struct TurnStart {
     /// Who is out, in turn order.
     pub eliminated: Vec<String>,
     /// Each of the player's territories, with where its open borders lead.
-    #[serde(serialize_with = "as_object")]
+    #[serde(serialize_with = "crate::json::as_object")]
     pub attacks: Vec<(String, Vec<String>)>,
-}
-
-fn as_object<S: Serializer>(pairs: &[(String, Vec<String>)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(pairs.iter().map(|(name, borders)| (name, borders)))
 }
 
 impl State {

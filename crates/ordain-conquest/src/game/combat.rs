@@ -1,11 +1,11 @@
 //! Attacks and bombardments.
 
 use ordain::Error;
+use ordain_report::{listed, quoted};
 
 use super::play::refuse;
 use super::{Event, Game, Rolls};
 use crate::dice::{Throw, WAYS, dice_for, fight};
-use crate::findings::{listed, quoted};
 
 impl Game {
     pub(super) fn attack(&mut self, from: usize, to: usize, rolls: Rolls) -> Result<(), Error> {

@@ -1,9 +1,9 @@
 //! Sets a game up.
 
 use ordain::{Diagnostic, Error, Random};
+use ordain_report::quoted;
 
 use super::{Game, Spoils};
-use crate::findings::quoted;
 use crate::limits::MOST_PLAYERS;
 use crate::model::USUAL_ARMIES;
 use crate::{Map, State};

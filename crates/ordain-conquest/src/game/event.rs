@@ -1,5 +1,6 @@
 //! The entries of a game's log.
 
+use ordain_report::plural;
 use serde::Serialize;
 
 use super::{Card, Game};
@@ -76,8 +77,7 @@ impl Game {
     pub fn describe(&self, event: &Event) -> String {
         let who = |seat: &usize| self.players().nth(*seat).unwrap_or("?");
         let land = |territory: &usize| self.map().name(*territory).unwrap_or("?");
-        let troops =
-            |count: &u32| format!("{count} {}", if *count == 1 { "army" } else { "armies" });
+        let troops = |count: &u32| format!("{count} {}", plural(*count, "army"));
         match event {
             Event::TurnBegan { seat, round } => {
                 format!("{} begins a turn in round {round}", who(seat))
@@ -92,11 +92,12 @@ impl Game {
                 format!("{} goes from {before} to {} by its bonus", land(territory), troops(after))
             }
             Event::ContinentBonus { seat, continent, bonus } => {
-                let continent = self.map().continents().nth(*continent).unwrap_or("?");
+                let group = self.map().0.model.groups.get(*continent);
+                let continent = group.map_or("?", |group| &group.name);
                 format!("{} holds {continent}, for {bonus:+}", who(seat))
             }
             Event::Income { seat, territories, armies } => {
-                let noun = if *territories == 1 { "territory" } else { "territories" };
+                let noun = plural(*territories, "territory");
                 format!(
                     "{} has {territories} {noun}, and gets {} in all",
                     who(seat),
@@ -142,7 +143,7 @@ impl Game {
             Event::Eliminated { seat, .. } => format!("{} is out, with no territory", who(seat)),
             Event::Resigned { seat } => format!("{} resigns", who(seat)),
             Event::TookCards { seat, victim, cards } => {
-                let noun = if *cards == 1 { "card" } else { "cards" };
+                let noun = plural(*cards, "card");
                 format!("{} takes {cards} {noun} from {}", who(seat), who(victim))
             }
             Event::Won { seat, objective: Some(name) } => {

@@ -1,9 +1,9 @@
 //! Checks a move, and then makes it.
 
 use ordain::{Diagnostic, Error};
+use ordain_report::quoted;
 
 use super::{Event, Game, Move, Phase};
-use crate::findings::quoted;
 use crate::limits::MOST_ARMIES;
 
 #[cold]

@@ -1,11 +1,12 @@
 //! A whole game as JSON: a state, and under `game` all that a state leaves out.
 
 use ordain::{Diagnostic, Error, Random, Source};
+use ordain_report::quoted;
 use serde::{Deserialize, Serialize};
 
 use super::spoils::FULL_HAND;
 use super::{Card, Colour, Ending, Game, Spoils, Turn};
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::json::Node;
 use crate::limits::MOST_ARMIES;
 use crate::{Map, State};

@@ -1,10 +1,11 @@
 //! Borders that never open, transforms that never run and groups that are never held.
 
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
 use super::Attainable;
 use super::satisfy::{Search, can_hold};
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::model::{Model, Part, Role, Transform, When};
 
 pub fn borders(model: &Model, attainable: &Attainable, findings: &mut Findings) {

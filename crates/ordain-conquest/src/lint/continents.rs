@@ -1,8 +1,9 @@
 //! Continents that contain or override themselves, or that nest too far.
 
 use ordain::Diagnostic;
+use ordain_report::{listed, quoted};
 
-use crate::findings::{Findings, listed, quoted};
+use crate::findings::Findings;
 use crate::graph::{Graph, strong_components};
 use crate::limits::{MOST_CONDITION_PARTS, MOST_NESTING};
 use crate::model::{Model, Part};

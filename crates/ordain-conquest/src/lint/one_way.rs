@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::model::Model;
 
 /// A territory with this many one-way borders out of it is meant to be so, as an airfield is.

@@ -1,9 +1,10 @@
 //! Territories that are cut off from the main part of the map, in either direction.
 
 use ordain::Diagnostic;
+use ordain_report::listed;
 
 use super::Attainable;
-use crate::findings::{Findings, listed};
+use crate::findings::Findings;
 use crate::graph::{Graph, reversed, steps_from, strong_components};
 use crate::model::{Border, Model, Part};
 

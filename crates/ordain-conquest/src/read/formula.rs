@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 use ordain::Diagnostic;
+use ordain_report::{listed, quoted};
 
-use crate::findings::{Findings, listed, quoted};
+use crate::findings::Findings;
 use crate::limits::{LONGEST_FORMULA, MOST_NESTING};
 use crate::model::{Logic, Operator, Place};
 use crate::xml::{Element, Text};

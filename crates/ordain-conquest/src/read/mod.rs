@@ -7,8 +7,9 @@ mod transform;
 
 use foldhash::HashMap;
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::limits::{LARGEST_NUMBER, LONGEST_NAME, MOST_ARMIES};
 use crate::model::{Model, Part, Role, Tier, USUAL_ARMIES};
 use crate::names::{Names, unknown};

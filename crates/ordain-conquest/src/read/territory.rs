@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
 use super::Reader;
-use crate::findings::quoted;
 use crate::limits::LARGEST_NUMBER;
 use crate::model::{Border, Territory};
 use crate::xml::Element;

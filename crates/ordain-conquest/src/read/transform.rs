@@ -1,9 +1,9 @@
 //! Reads a `<transform>`.
 
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
 use super::{Reader, formula};
-use crate::findings::quoted;
 use crate::limits::{LARGEST_NUMBER, LAST_ROUND, MOST_ARMIES};
 use crate::model::{Amount, Change, Condition, Logic, Operator, Transform, When, Whose};
 use crate::names::unknown;

@@ -4,12 +4,9 @@ mod page;
 mod report;
 mod tally;
 
-use std::ops::Range;
-
 use ordain::{Diagnostic, Error, Random};
-use ordain_report::rounded;
-use rayon::ThreadPoolBuilder;
-use rayon::prelude::*;
+use ordain_kit::Threads;
+use ordain_report::grouped;
 
 pub use report::{ContinentFigures, Lengths, Report, TerritoryFigures};
 
@@ -18,8 +15,6 @@ use crate::{Map, Spoils};
 use tally::Tally;
 
 const USUAL_PLAYERS: usize = 4;
-
-const MOST_THREADS: usize = 256;
 
 /// Between two reports of progress, each thread plays games with about this many territories in all.
 const BATCH_TERRITORIES: usize = 16_000;
@@ -105,7 +100,7 @@ impl Simulation {
     /// How many threads share the games. With 0, the default, they are those of the rayon pool that
     /// it is run in; with 1, the caller's alone.
     pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = threads.min(MOST_THREADS);
+        self.threads = threads;
         self
     }
 
@@ -118,40 +113,19 @@ impl Simulation {
     pub fn run_with(&self, mut progress: impl FnMut(u64)) -> Result<Report, Error> {
         can_seat(&self.map, self.players)?;
         if self.games == 0 || !(1..=Self::MOST_ROUNDS).contains(&self.round_limit) {
-            let most = rounded(Self::MOST_ROUNDS.into());
+            let most = grouped(Self::MOST_ROUNDS);
             let message = format!("a simulation needs a game or more, and from 1 to {most} rounds");
             return Err(Diagnostic::error("bad-number", message).into());
         }
-        let threads = if self.threads == 0 { rayon::current_num_threads() } else { self.threads };
-        // Threads that cannot be had make no difference to the report.
-        let pool =
-            (self.threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
-        let batch = ((BATCH_TERRITORIES / self.map.territories().len()).max(4) * threads) as u32;
-        let (mut total, mut done) = (Tally::new(self), 0);
-        while done < self.games {
-            let games = done..done.saturating_add(batch).min(self.games);
-            done = games.end;
-            total = total.plus(match &pool {
-                Some(Ok(pool)) => pool.install(|| self.play_together(games))?,
-                None if self.threads == 0 => self.play_together(games)?,
-                _ => games
-                    .into_iter()
-                    .try_fold(Tally::new(self), |tally, game| self.play(tally, game))?,
-            });
-            progress(done.into());
+        let (threads, random) = (Threads::new(self.threads), Random::new(self.seed));
+        let batch = (BATCH_TERRITORIES / self.map.territories().len()).max(4) * threads.count();
+        let play = |game, tally: &mut Tally| tally.play(self, &random.fork(game));
+        let (mut total, games) = (Tally::new(self), u64::from(self.games));
+        for first in (0..games).step_by(batch) {
+            let end = games.min(first + batch as u64);
+            total.add(threads.sum(first..end, || Tally::new(self), play, Tally::add)?);
+            progress(end);
         }
         Ok(Report::of(self, &total))
-    }
-
-    /// A tally holds only counts, so the order in which they are added makes no difference.
-    fn play_together(&self, games: Range<u32>) -> Result<Tally, Error> {
-        let empty = || Tally::new(self);
-        let tallies = games.into_par_iter().try_fold(empty, |tally, game| self.play(tally, game));
-        tallies.try_reduce(empty, |a, b| Ok(a.plus(b)))
-    }
-
-    fn play(&self, mut tally: Tally, game: u32) -> Result<Tally, Error> {
-        tally.play(self, &Random::new(self.seed).fork(game.into()))?;
-        Ok(tally)
     }
 }

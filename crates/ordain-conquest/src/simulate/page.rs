@@ -2,7 +2,7 @@
 
 use ordain::printable;
 use ordain_report::{
-    ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, rounded,
+    ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, counted, grouped,
 };
 
 use super::report::{FEWEST_GAMES, pooled};
@@ -18,20 +18,20 @@ const MOST_CHART_POINTS: u32 = 1000;
 impl Report {
     /// A self-contained HTML page, with the map coloured by how its territories go with winning.
     pub fn page(&self) -> String {
-        let (games, players) = (rounded(self.games.into()), self.players);
+        let (games, players) = (counted(self.games, "game"), self.players);
         let subtitle = format!(
-            "{games} games between {players} bots · spoils: {} · seed {}",
+            "{games} between {players} bots · spoils: {} · seed {}",
             self.spoils, self.seed
         );
         let length =
-            self.rounds.as_ref().map_or("–".into(), |rounds| format!("{} rounds", rounds.median));
+            self.rounds.as_ref().map_or("–".into(), |rounds| counted(rounds.median, "round"));
         let mut page = Page::new(printable(&self.title))
             .subtitle(subtitle)
             .fact("First seat wins", self.seats.first().map(Share::to_string).unwrap_or_default())
             .fact("Last seat wins", self.seats.last().map(Share::to_string).unwrap_or_default())
             .fact("Median length", length)
             .fact(
-                format!("Stalemates after {} rounds", self.round_limit),
+                format!("Stalemates after {}", counted(self.round_limit, "round")),
                 self.stalemates.to_string(),
             )
             .fact("A bonus from the deal", self.bonus_from_deal.to_string());
@@ -90,7 +90,7 @@ impl Report {
         (1..).zip(&self.seats).fold(table, |table, (seat, wins)| {
             table.row([
                 format!("Seat {seat}"),
-                rounded(wins.count() as f64),
+                grouped(wins.count()),
                 wins.to_string(),
                 wins.interval_text(),
             ])
@@ -174,7 +174,7 @@ fn percent(share: Share) -> String {
 }
 
 fn described(share: Share) -> String {
-    format!("wins {share} of {} games ({})", rounded(share.trials() as f64), share.interval_text())
+    format!("wins {share} of {} games ({})", grouped(share.trials()), share.interval_text())
 }
 
 fn with_interval(share: Share) -> [String; 2] {

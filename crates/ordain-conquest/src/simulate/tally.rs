@@ -134,7 +134,7 @@ impl Tally {
         self.dealt_any_bonus += u64::from(any);
     }
 
-    pub fn plus(mut self, other: Self) -> Self {
+    pub fn add(&mut self, other: Self) {
         fn merge<T: Copy>(into: &mut [T], from: &[T], plus: impl Fn(T, T) -> T) {
             into.iter_mut().zip(from).for_each(|(a, &b)| *a = plus(*a, b));
         }
@@ -151,6 +151,5 @@ impl Tally {
         self.stalemates += other.stalemates;
         self.dealt_out += other.dealt_out;
         self.dealt_any_bonus += other.dealt_any_bonus;
-        self
     }
 }

@@ -1,9 +1,10 @@
 //! `<!-- allow(code) -->`, which silences a warning and leaves the file valid for other tools.
 
 use ordain::Diagnostic;
+use ordain_report::quoted;
 use roxmltree::{Document, Node};
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 
 const WARNINGS: [&str; 11] = [
     "ambiguous-name",

@@ -2,8 +2,7 @@
 
 use encoding_rs::Encoding;
 use ordain::{Diagnostic, Source};
-
-use crate::findings::quoted;
+use ordain_report::quoted;
 
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
     // A byte order mark, or UTF-16, hides the declaration from this search, and rightly overrules it.

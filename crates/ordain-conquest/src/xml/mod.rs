@@ -8,11 +8,12 @@ mod tags;
 use std::ops::RangeInclusive;
 
 use ordain::{Diagnostic, Source};
+use ordain_report::quoted;
 use roxmltree::{Document, Node, ParsingOptions};
 
 pub use decode::decode;
 
-use crate::findings::{Findings, quoted};
+use crate::findings::Findings;
 use crate::model::Place;
 
 pub fn parse(source: &Source) -> Result<Document<'_>, Diagnostic> {

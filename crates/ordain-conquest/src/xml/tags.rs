@@ -1,9 +1,10 @@
 //! Which tags and attributes may stand where.
 
 use ordain::Diagnostic;
+use ordain_report::{listed, quoted};
 
 use super::{Element, trimmed};
-use crate::findings::{Findings, listed, quoted};
+use crate::findings::Findings;
 
 pub struct Tag {
     name: &'static str,

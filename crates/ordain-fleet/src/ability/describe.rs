@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use ordain_report::plural;
+
 use super::{
     ALL, Action, Amount, Classes, Deed, Effect, Factor, Messages, Pick, SELF_DESTRUCTED, Sides,
     Trigger, Types,
@@ -153,7 +155,7 @@ fn conditions(pick: &Pick, state: &str) -> String {
 }
 
 fn ships(count: &Amount<i64>) -> String {
-    format!("{count} ship{}", if count.fixed() == Some(1) { "" } else { "s" })
+    format!("{count} {}", plural(count.fixed().unwrap_or(0), "ship"))
 }
 
 fn place(sides: Sides, classes: Classes) -> String {

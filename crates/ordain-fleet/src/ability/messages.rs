@@ -1,11 +1,11 @@
 //! Reads the messages and flags that may end an action.
 
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
 use super::fields::Field;
 use super::parse::{FORMS, Parser};
 use super::{Factor, Messages};
-use crate::words::quoted;
 
 const NUMBER_HINT: &str =
     "there may be a field too many; numbers hold no comma, as in 0.5 and 1100";
@@ -37,7 +37,8 @@ impl<'a> Parser<'a, '_> {
         while self.next_if(|field| field.text.is_empty()).is_some() {}
 
         if let Some(extra) = self.fields.next() {
-            self.report(extra.span(), self.surplus(extra, first, chosen));
+            let error = self.surplus(extra, first, chosen);
+            self.report(extra.span(), error);
             return None;
         }
         if let Some(first) = first.filter(|_| chosen.is_none())
@@ -55,7 +56,7 @@ impl<'a> Parser<'a, '_> {
         Some(field)
     }
 
-    fn surplus(&self, extra: Field, first: Option<Field>, flag: Option<Flag>) -> Diagnostic {
+    fn surplus(&mut self, extra: Field, first: Option<Field>, flag: Option<Flag>) -> Diagnostic {
         let (action, found) = (self.form.name, quoted(extra.text));
         let message = match flag {
             None => format!("expected a flag after the message of `{action}`, but found {found}"),

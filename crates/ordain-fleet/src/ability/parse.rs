@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use ordain::Diagnostic;
+use ordain_kit::Findings;
 
 use super::fields::{Field, Fields};
 use super::slots::Slot::{self, Ap, Class, Count, Lp, Side, Sign, Type};
 use super::spelling::{no_action, no_trigger};
 use super::{Action, Deed, Effect, OBLITERATED, Pick, Trigger, Types};
-use crate::catalogue::{Names, Notes};
+use crate::catalogue::Names;
 
 /// How an action is written.
 pub struct Form {
@@ -71,7 +72,7 @@ pub type Locate<'a> = &'a dyn Fn(Range<usize>, Diagnostic) -> Diagnostic;
 pub struct Parser<'a, 'n> {
     pub fields: Fields<'a>,
     pub names: &'a Names,
-    pub notes: &'n mut Notes,
+    pub findings: &'n mut Findings,
     /// The type whose abilities these are.
     pub owner: &'a str,
     pub form: &'static Form,
@@ -88,15 +89,23 @@ pub fn parse(
     owner: &str,
     names: &Names,
     locate: Locate,
-    notes: &mut Notes,
+    findings: &mut Findings,
 ) -> Vec<Action> {
     let mut actions = Vec::new();
     if text.trim().is_empty() {
         return actions;
     }
     let (fields, form) = (Fields::new(text), &FORMS[0]);
-    let mut parser =
-        Parser { fields, names, notes, owner, form, is_lost: false, may_mean_type: false, locate };
+    let mut parser = Parser {
+        fields,
+        names,
+        findings,
+        owner,
+        form,
+        is_lost: false,
+        may_mean_type: false,
+        locate,
+    };
     loop {
         actions.extend(parser.action());
         if !parser.fields.next_action() {
@@ -107,7 +116,7 @@ pub fn parse(
 
 impl Parser<'_, '_> {
     pub fn report(&mut self, span: Range<usize>, diagnostic: Diagnostic) {
-        self.notes.add_located(diagnostic, |diagnostic| (self.locate)(span, diagnostic));
+        self.findings.add_with(diagnostic, |diagnostic| (self.locate)(span, diagnostic));
     }
 
     fn action(&mut self) -> Option<Action> {

@@ -1,12 +1,12 @@
 //! Reads each kind of field, and says what belongs in it.
 
 use ordain::Diagnostic;
+use ordain_report::{grouped, quoted};
 
 use super::fields::Field;
 use super::parse::{Form, Parser};
 use super::{ALL, Amount, Classes, Computed, Factor, Kind, Sides, Types};
 use crate::limits::MOST_POINTS;
-use crate::words::{grouped, quoted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Slot {
@@ -96,7 +96,7 @@ impl<'a> Parser<'a, '_> {
         }
         let count = self.amount(Slot::Count, field, |number| number.whole().filter(|&n| n >= 0))?;
         if self.form.name == "evolve" && count.fixed().is_some_and(|n| n > MOST_POINTS.into()) {
-            let message = format!("a ship evolves into at most {}", grouped(MOST_POINTS as u64));
+            let message = format!("a ship evolves into at most {}", grouped(MOST_POINTS));
             self.report(field.span(), Diagnostic::error("limit", message + " ships"));
             return None;
         }
@@ -133,7 +133,7 @@ impl<'a> Parser<'a, '_> {
         match self.as_types(field) {
             Some(Types::Named(kind)) => Some(kind),
             None if !field.text.is_empty() && !self.fits_next(Slot::Type, field) => {
-                let error = self.names.unknown(field.text, self.notes.has_room());
+                let error = self.names.unknown(field.text, self.findings);
                 self.report(field.span(), error);
                 None
             }
@@ -151,11 +151,8 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    pub fn suggest_type(&self, diagnostic: Diagnostic, field: Field) -> Diagnostic {
-        if !self.notes.has_room() {
-            return diagnostic;
-        }
-        diagnostic.with_nearest(field.text, self.names.all().chain(["all", "itself"]))
+    pub fn suggest_type(&mut self, diagnostic: Diagnostic, field: Field) -> Diagnostic {
+        self.findings.suggest(diagnostic, field.text, self.names.all().chain(["all", "itself"]))
     }
 
     fn keyword(&mut self, slot: Slot) -> Option<usize> {

@@ -1,11 +1,11 @@
 //! What to say of a word that is no action or trigger.
 
 use ordain::Diagnostic;
+use ordain_report::quoted;
 
 use super::Trigger;
 use super::fields::Field;
 use super::parse::FORMS;
-use crate::words::quoted;
 
 /// The starts of words that people try, which are spelled too differently for the nearest name.
 const ACTION_STEMS: [(&str, &str); 10] = [
@@ -47,7 +47,7 @@ pub fn no_trigger(field: Field) -> Diagnostic {
     let event = lower.rsplit(['_', '-', ' ']).next().unwrap_or_default();
     let by_spelling = |name: &&str| {
         let end = name.trim_start_matches("trigger_");
-        !error.clone().with_nearest(event, [end]).hints().is_empty()
+        ordain::nearest(event, [end]).is_some()
     };
     let meant =
         by_stem(event, &TRIGGER_STEMS).map(Trigger::name).or(names.into_iter().find(by_spelling));

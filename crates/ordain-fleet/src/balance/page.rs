@@ -1,9 +1,8 @@
 //! A balance as a web page.
 
-use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table};
+use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped};
 
 use super::{Balance, Duel, Standing};
-use crate::words::grouped;
 
 impl Balance {
     /// A self-contained HTML page with the heat map of all margins, and the standings.

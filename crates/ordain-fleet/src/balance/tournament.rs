@@ -1,14 +1,15 @@
 //! Fights the battles behind a balance.
 
 use ordain::{Diagnostic, Error, Random};
+use ordain_kit::Threads;
+use ordain_report::{grouped, quoted};
 
 use super::{Balance, Duel};
 use crate::ability::Kind;
 use crate::battle::Faults;
 use crate::limits::MOST_RIVALS;
 use crate::odds::Sums;
-use crate::words::{grouped, quoted};
-use crate::{Battle, Catalogue, Fleet, Side, threads};
+use crate::{Battle, Catalogue, Fleet, Side};
 
 /// Enough for hundreds of most ships, and quick even where each ship affects all the others.
 const USUAL_MANPOWER: u64 = 1000;
@@ -74,11 +75,12 @@ impl<'a> Tournament<'a> {
             let (a, b) = pairs[number as usize];
             self.duel([rivals[a], rivals[b]], played)
         };
-        let played = threads::gather(pairs.len() as u64, self.threads, play, |mut all, later| {
+        let merge = |all: &mut Played, later: Played| {
             all.duels.extend(later.duels);
             all.faults.merge(later.faults);
-            all
-        })?;
+        };
+        let played =
+            Threads::new(self.threads).sum(0..pairs.len() as u64, Played::default, play, merge)?;
         let mut duels = vec![None; count * count];
         for ((a, b), duel) in pairs.into_iter().zip(played.duels) {
             (duels[a * count + b], duels[b * count + a]) = (Some(duel), Some(reversed(duel)));

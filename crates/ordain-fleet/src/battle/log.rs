@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use ordain::{Diagnostic, Error};
+use ordain_report::counted;
 
 use super::Side;
 use super::actions::Act;
 use super::ship::ShipId;
 use crate::ability::Computed;
 use crate::catalogue::{ActionId, Shipyard};
-use crate::words::counted;
 
 /// The default records faults alone, which is all that odds need.
 #[derive(Clone, Default)]

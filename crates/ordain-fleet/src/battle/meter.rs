@@ -4,11 +4,11 @@
 //! nanoseconds.
 
 use ordain::{Diagnostic, Error};
+use ordain_report::{grouped, quoted};
 
 use crate::ability::Kind;
 use crate::catalogue::{ActionId, Shipyard};
 use crate::limits::{BASE_WORK, MOST_SHIPS, MOST_TRIGGERED, WORK_PER_SHIP};
-use crate::words::{grouped, quoted};
 
 /// Steps for running any action.
 pub const ACTION: u64 = 3;
@@ -78,7 +78,7 @@ fn allowance(ships: usize) -> u64 {
 
 #[cold]
 pub fn too_many_ships(yard: &Shipyard, actor: Kind, action: ActionId) -> Error {
-    let (name, most) = (quoted(yard.names.of(actor)), grouped(MOST_SHIPS as u64));
+    let (name, most) = (quoted(yard.names.of(actor)), grouped(MOST_SHIPS));
     let message = format!("{name} creates ships past the limit of {most} in one battle");
     let error = Diagnostic::error("limit", message)
         .with_hint("created ships act too, so a type that creates itself never ends");
@@ -89,7 +89,7 @@ pub fn too_many_ships(yard: &Shipyard, actor: Kind, action: ActionId) -> Error {
 #[cold]
 pub fn too_many_triggers(yard: &Shipyard, starter: Kind, actor: Kind, last: ActionId) -> Error {
     let [starter, actor] = [starter, actor].map(|kind| quoted(yard.names.of(kind)));
-    let most = grouped(MOST_TRIGGERED as u64);
+    let most = grouped(MOST_TRIGGERED);
     let message = format!(
         "one action of {starter} sets off more than {most} triggered actions, the last by {actor}"
     );

@@ -18,6 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ordain::{Diagnostic, Error, Random};
+use ordain_report::{grouped, quoted};
 
 use course::Fight;
 pub(crate) use log::Faults;
@@ -29,7 +30,6 @@ pub(crate) use tally::Tally;
 
 use crate::Fleet;
 use crate::limits::MOST_SHIPS;
-use crate::words::grouped;
 
 /// One of the two parties to a battle. It displays as `attacker` or `defender`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,7 +151,7 @@ impl<'a> Battle<'a> {
         let (name, count) = largest.unwrap_or_default();
         let [most, ships, count] = [MOST_SHIPS as u64, ships, count].map(grouped);
         let message = format!("a battle holds at most {most} ships, but these fleets have {ships}");
-        let hint = format!("the largest group is {count} {}", crate::words::quoted(name));
+        let hint = format!("the largest group is {count} {}", quoted(name));
         Err(Diagnostic::error("limit", message).with_hint(hint))
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use ordain::printable;
+use ordain_report::plural;
 
 use super::{Outcome, Side};
 use crate::catalogue::Shipyard;
-use crate::words::counted;
 
 /// A battle in words: what each side brought and did, what it has left, and who won.
 ///
@@ -115,7 +115,12 @@ fn shots(outcome: &Outcome, yard: &Shipyard, side: Side) -> Vec<String> {
     let fired = yard.names.all().zip(gunnery).filter(|(_, gunnery)| gunnery.shots > 0);
     fired
         .map(|(name, it)| {
-            format!("{name} fires {}, destroying {}", counted(it.shots, "shot"), it.kills)
+            format!(
+                "{name} fires {} {}, destroying {}",
+                it.shots,
+                plural(it.shots, "shot"),
+                it.kills
+            )
         })
         .collect()
 }

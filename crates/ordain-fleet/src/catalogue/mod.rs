@@ -2,7 +2,6 @@
 
 mod loadout;
 mod names;
-mod notes;
 mod read;
 
 use std::fmt;
@@ -12,10 +11,10 @@ use std::sync::Arc;
 
 use ordain::table::Table;
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::Findings;
 
 pub(crate) use loadout::{ActionId, Loadout, LoadoutId};
 pub(crate) use names::Names;
-pub(crate) use notes::Notes;
 
 use crate::Fleet;
 use crate::ability::{self, Action, Class, Kind};
@@ -98,10 +97,10 @@ impl Catalogue {
 
     /// Describes an ability string that is in no row yet. It may name this catalogue's types.
     pub fn describe_abilities(&self, source: &Source) -> Result<Description, Error> {
-        let mut notes = Notes::default();
+        let mut findings = Findings::default();
         let locate = |span, diagnostic: Diagnostic| diagnostic.at(source, span);
-        let actions = ability::parse(source.text(), "", &self.0.names, &locate, &mut notes);
-        let warnings = notes.finish()?;
+        let actions = ability::parse(source.text(), "", &self.0.names, &locate, &mut findings);
+        let warnings = findings.finish()?;
         Ok(Description { actions: ability::describe(&actions, &self.0.names), warnings })
     }
 }
@@ -114,7 +113,7 @@ impl fmt::Debug for Catalogue {
 
 impl Shipyard {
     pub fn kind(&self, name: &str) -> Result<Kind, Diagnostic> {
-        self.names.find(name).ok_or_else(|| self.names.unknown(name, true))
+        self.names.find(name).ok_or_else(|| self.names.unknown(name, &mut Findings::default()))
     }
 
     pub fn kinds(&self) -> Range<Kind> {

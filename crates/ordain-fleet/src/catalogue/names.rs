@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use ordain::Diagnostic;
+use ordain_kit::Findings;
+use ordain_report::quoted;
 
 use crate::ability::Kind;
-use crate::words::quoted;
 
 #[derive(Default)]
 pub struct Names {
@@ -34,10 +35,10 @@ impl Names {
         self.spelled.iter().map(String::as_str)
     }
 
-    /// The error for a name that is not here. To `suggest` another takes a search of them all.
-    pub fn unknown(&self, name: &str, suggest: bool) -> Diagnostic {
-        Diagnostic::error("unknown-ship", format!("there is no ship {}", quoted(name)))
-            .with_nearest(name, self.all().take_while(|_| suggest))
+    /// The error for a name that is not here.
+    pub fn unknown(&self, name: &str, findings: &mut Findings) -> Diagnostic {
+        let error = Diagnostic::error("unknown-ship", format!("there is no ship {}", quoted(name)));
+        findings.suggest(error, name, self.all())
     }
 }
 

@@ -4,23 +4,24 @@ use std::ops::RangeInclusive;
 
 use ordain::table::{Column, Table};
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::Findings;
+use ordain_report::{grouped, quoted};
 
-use super::{Loadout, Names, Notes, ShipType, Shipyard};
+use super::{Loadout, Names, ShipType, Shipyard};
 use crate::ability::{self, CLASSES, Effect};
 use crate::limits::{MOST_POINTS, MOST_TYPES};
 use crate::lints;
-use crate::words::{grouped, quoted};
 
 const COLUMNS: [&str; 7] = ["name", "class", "ap", "lp", "manpower", "abilities", "description"];
 
 pub fn read(source: &Source) -> Result<Shipyard, Error> {
     let table = Table::read(source, &COLUMNS)?;
     check_shape(&table, source)?;
-    let mut notes = Notes::default();
-    let mut numbers = |name, range| whole_numbers(&table, name, range, &mut notes);
+    let mut findings = Findings::default();
+    let mut numbers = |name, range| whole_numbers(&table, name, range, &mut findings);
     let (classes, ap) = (numbers("class", 1..=CLASSES as i32), numbers("ap", 0..=MOST_POINTS));
     let (lp, manpower) = (numbers("lp", 1..=MOST_POINTS), numbers("manpower", 0..=MOST_POINTS));
-    let names = table.column("name").map(|cells| names(cells, table.len(), source, &mut notes));
+    let names = table.column("name").map(|cells| names(cells, table.len(), source, &mut findings));
     let mut yard = Shipyard {
         names: names.unwrap_or_default(),
         types: Vec::new(),
@@ -35,10 +36,10 @@ pub fn read(source: &Source) -> Result<Shipyard, Error> {
         let [name, abilities, description] =
             ["name", "abilities", "description"].map(|column| text(column).unwrap_or_default());
         let locate = |span, diagnostic| yard.locate(row, span, diagnostic);
-        let errors = notes.errors();
-        let actions = ability::parse(abilities, name, &yard.names, &locate, &mut notes);
+        let errors = findings.errors();
+        let actions = ability::parse(abilities, name, &yard.names, &locate, &mut findings);
         let figures = [&classes, &ap, &lp, &manpower].map(|column| column[row]);
-        flawed.push(notes.errors() > errors || figures.contains(&None));
+        flawed.push(findings.errors() > errors || figures.contains(&None));
         // A stand-in that suits every column, so that the other checks can go on.
         let [class, ap, lp, manpower] = figures.map(|figure| figure.unwrap_or(1));
         let ids = yard.actions.len()..yard.actions.len() + actions.len();
@@ -57,8 +58,8 @@ pub fn read(source: &Source) -> Result<Shipyard, Error> {
         yard.actions.extend(actions);
         yard.loadouts.extend(Loadout::pair(lp, ids, &yard.actions));
     }
-    lints::check(&yard, &flawed, &mut notes);
-    yard.warnings = notes.finish()?;
+    lints::check(&yard, &flawed, &mut findings);
+    yard.warnings = findings.finish()?;
     Ok(yard)
 }
 
@@ -70,7 +71,7 @@ fn check_shape(table: &Table, source: &Source) -> Result<(), Diagnostic> {
         Diagnostic::error("bad-table", format!("the table has no column {}", missing.join(", ")))
             .with_hint(format!("start it with the row `{}`", needed.join(",")))
     } else if table.len() > MOST_TYPES {
-        let most = grouped(MOST_TYPES as u64);
+        let most = grouped(MOST_TYPES);
         Diagnostic::error("limit", format!("a catalogue holds at most {most} ship types"))
     } else {
         return Ok(());
@@ -82,13 +83,13 @@ fn whole_numbers(
     table: &Table,
     name: &str,
     range: RangeInclusive<i32>,
-    notes: &mut Notes,
+    findings: &mut Findings,
 ) -> Vec<Option<i32>> {
     let Some(cells) = table.column(name) else { return Vec::new() };
     let (least, most) = range.into_inner();
     let mut errors = Vec::new();
     let numbers = cells.numbers(&mut errors);
-    errors.into_iter().for_each(|error| notes.add(error));
+    findings.extend(errors);
     let check = |(row, number): (usize, Option<f64>)| {
         let found = match (number, cells.text(row)) {
             (Some(n), _) if n == n.clamp(least.into(), most.into()).trunc() => {
@@ -98,15 +99,15 @@ fn whole_numbers(
             (_, Some(text)) => quoted(text),
             (_, None) => "an empty cell".into(),
         };
-        let expected = format!("a whole number from {least} to {}", grouped(most as u64));
+        let expected = format!("a whole number from {least} to {}", grouped(most));
         let message = format!("column `{name}` expects {expected}, but found {found}");
-        notes.add(cells.locate(row, Diagnostic::error("bad-cell", message)));
+        findings.add(cells.locate(row, Diagnostic::error("bad-cell", message)));
         None
     };
     numbers.into_iter().enumerate().map(check).collect()
 }
 
-fn names(cells: Column, rows: usize, source: &Source, notes: &mut Notes) -> Names {
+fn names(cells: Column, rows: usize, source: &Source, findings: &mut Findings) -> Names {
     let mut names = Names::default();
     for row in 0..rows {
         let name = cells.text(row).unwrap_or_default();
@@ -128,7 +129,7 @@ fn names(cells: Column, rows: usize, source: &Source, notes: &mut Notes) -> Name
         } else {
             continue;
         };
-        notes.add(cells.locate(row, problem));
+        findings.add(cells.locate(row, problem));
     }
     names
 }

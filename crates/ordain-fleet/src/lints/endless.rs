@@ -8,6 +8,8 @@
 use std::collections::BTreeMap;
 
 use ordain::Diagnostic;
+use ordain_kit::Findings;
+use ordain_report::quoted;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -15,8 +17,7 @@ use super::survey::{ClassSet, Survey, members};
 use crate::ability::{
     Action, CLASSES, Class, Deed, Effect, Kind, SELF_DESTRUCTED, Sides, Trigger, Types,
 };
-use crate::catalogue::{ActionId, Notes};
-use crate::words::quoted;
+use crate::catalogue::ActionId;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Node {
@@ -38,7 +39,7 @@ struct Edge {
     consumes: bool,
 }
 
-pub fn check(survey: &Survey, notes: &mut Notes) {
+pub fn check(survey: &Survey, findings: &mut Findings) {
     let (yard, edges) = (survey.yard, edges(survey));
     let lasting = Cycles::of(edges.iter().filter(|edge| !edge.consumes));
     let all = Cycles::of(edges.iter());
@@ -69,7 +70,7 @@ pub fn check(survey: &Survey, notes: &mut Notes) {
         };
         let warning = Diagnostic::warning("endless", message)
             .with_hint("a battle in which that happens stops with an error");
-        notes.add_located(warning, |warning| yard.locate_action(id, warning));
+        findings.add_with(warning, |warning| yard.locate_action(id, warning));
     }
 }
 

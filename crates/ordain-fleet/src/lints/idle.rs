@@ -1,13 +1,14 @@
 //! Finds abilities that can never act.
 
 use ordain::Diagnostic;
+use ordain_kit::Findings;
+use ordain_report::quoted;
 
 use super::survey::{Survey, members};
 use crate::ability::{Action, Deed, Effect, Kind, Pick, Sides, Trigger, Types};
-use crate::catalogue::{ActionId, Notes};
-use crate::words::quoted;
+use crate::catalogue::ActionId;
 
-pub fn check(survey: &Survey, notes: &mut Notes) {
+pub fn check(survey: &Survey, findings: &mut Findings) {
     let yard = survey.yard;
     for owner in yard.kinds() {
         // Whether the actor is surely a wreck by now: in its go, and under each trigger.
@@ -24,7 +25,7 @@ pub fn check(survey: &Survey, notes: &mut Notes) {
             if let Some(reason) = reason {
                 let name = quoted(yard.names.of(owner));
                 let message = format!("this ability of {name} can never act: {reason}");
-                notes.add_located(Diagnostic::warning("never-acts", message), |it| {
+                findings.add_with(Diagnostic::warning("never-acts", message), |it| {
                     yard.locate_action(id, it)
                 });
             }

@@ -4,11 +4,13 @@ mod endless;
 mod idle;
 mod survey;
 
-use crate::catalogue::{Notes, Shipyard};
+use ordain_kit::Findings;
+
+use crate::catalogue::Shipyard;
 
 /// A row is `flawed` if it has an error, so that some of its figures or actions are not known.
-pub fn check(yard: &Shipyard, flawed: &[bool], notes: &mut Notes) {
+pub fn check(yard: &Shipyard, flawed: &[bool], findings: &mut Findings) {
     let survey = survey::Survey::of(yard, flawed);
-    idle::check(&survey, notes);
-    endless::check(&survey, notes);
+    idle::check(&survey, findings);
+    endless::check(&survey, findings);
 }

@@ -72,10 +72,7 @@ fn searches_that_find_little_stay_within_the_limit() {
 #[test]
 fn a_flood_of_mistakes_is_counted_and_not_shown() {
     let found = findings(&format!("{HEADER}x,1,1,1,1,{}f", "x|".repeat(2000)));
-    assert_eq!(
-        (found.len(), found[500].as_str()),
-        (501, "limit <> 1500 more errors are not shown")
-    );
+    assert_eq!((found.len(), found[1000].as_str()), (1001, "limit <> 1000 more errors not shown"));
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use ordain::{Diagnostic, Error, Source};
-use toml::de::DeTable;
+use ordain::{Error, Source};
+use ordain_kit::Findings;
 
 use super::names::{Names, is_taken_for_pops, position};
 use super::properties::{HexProperty, PopProperty, Setting};
 use super::reader::{Reader, Section};
-use super::{MOST_TURNS, Parts};
+use super::{MOST_TURNS, Parts, syntax};
 use crate::objects::Role;
 use crate::rule::COUNTS_AS_ZERO;
 use crate::store::Store;
@@ -19,37 +19,13 @@ const USUAL_POP_LIMIT: u64 = 1_000_000;
 /// Rows are counted in 32 bits, and a turn may double the pops before the limit is checked.
 const HIGHEST_POP_LIMIT: u64 = 100_000_000;
 
-/// After this many slips of syntax, the file is no TOML at all.
-const MOST_SLIPS: usize = 20;
-
 pub(super) fn read(source: &Source, folder: &Path) -> Result<Parts, Error> {
-    let mut reader = Reader { source, found: Vec::new() };
-    let (table, slips) = DeTable::parse_recoverable(source.text());
-    for slip in slips.iter().take(MOST_SLIPS) {
-        let span = slip.span().unwrap_or(0..0);
-        let rest = &source.text()[source.text().floor_char_boundary(span.start)..];
-        let hint = match rest
-            .lines()
-            .next()
-            .is_some_and(|line| line.contains(['“', '”', '‘', '’', '\u{a0}']))
-        {
-            true => "type straight quotes and plain spaces: these come from a word processor",
-            false => {
-                "a line reads `setting = 12` or `setting = \"a formula\"`; text of several lines needs `\"\"\"`"
-            }
-        };
-        reader.error(span, slip.message(), hint);
-    }
-    let file = Section { table: table.get_ref(), span: 0..0 };
-    let parts = if slips.is_empty() { reader.parts(&file, folder) } else { None };
-    let mut found = reader.found;
-    found.sort_by_key(|found| found.range().map(|range| range.start));
-    match parts {
-        Some(parts) if !found.iter().any(Diagnostic::is_error) => {
-            Ok(Parts { warnings: found, ..parts })
-        }
-        _ => Err(found.into()),
-    }
+    let table = syntax::parse(source)?;
+    let mut reader = Reader { source, found: Findings::default() };
+    let parts = reader.parts(&Section { table: &table, span: 0..0 }, folder);
+    let warnings = reader.found.finish()?;
+    // Parts are missing only after an error.
+    Ok(Parts { warnings, ..parts.ok_or_else(Vec::new)? })
 }
 
 impl Reader<'_> {
@@ -109,7 +85,7 @@ impl Reader<'_> {
         }
         let starts = starts.iter().filter_map(|start| self.start(start, &setting)).collect();
         let store = Store::new(&names, &pop)
-            .map_err(|error| self.found.extend_from_slice(error.diagnostics()));
+            .map_err(|error| self.found.extend(error.diagnostics().iter().cloned()));
         Some(Parts {
             name,
             turns,

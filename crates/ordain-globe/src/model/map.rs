@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ordain::Diagnostic;
+use ordain_report::grouped;
 
 use super::reader::{Item, Reader, Section, offsets};
 use crate::grid::{FINEST_RESOLUTION, Grid, Neighbours};
@@ -78,11 +79,10 @@ impl Reader<'_> {
 
     pub(super) fn image(&mut self, key: &str, item: Item, folder: &Path) -> Option<Image> {
         let path = folder.join(self.text(key, item)?);
-        let refuse = |(why, hint)| {
+        let refuse = |(code, why, hint)| {
             let message = format!("cannot read the image `{}`: {why}", path.display());
-            self.found.push(
-                Diagnostic::error("io", message).at(self.source, item.span()).with_hint(hint),
-            );
+            self.found
+                .add(Diagnostic::error(code, message).at(self.source, item.span()).with_hint(hint));
         };
         Image::read(&path).map_err(refuse).ok()
     }
@@ -104,7 +104,7 @@ impl Reader<'_> {
         // The odd one out is blamed, even if it is the first.
         let mut widths: Vec<_> = rows.iter().map(|(row, _)| row.chars().count()).collect();
         widths.sort_unstable();
-        let (width, mistakes) = (widths[widths.len() / 2], self.found.len());
+        let (width, mistakes) = (widths[widths.len() / 2], self.found.errors());
         for (y, (row, span)) in rows.iter().enumerate() {
             let length = row.chars().count();
             if let Some((at, other)) = row.char_indices().find(|(_, c)| !matches!(c, '#' | '.')) {
@@ -118,10 +118,10 @@ impl Reader<'_> {
             }
         }
         if width.saturating_mul(rows.len()) > MOST_FLAT_HEXES {
-            let message = format!("a flat map has at most {MOST_FLAT_HEXES} hexes");
-            self.error(section.span.clone(), message, "use fewer or shorter rows");
+            let message = format!("a flat map has at most {} hexes", grouped(MOST_FLAT_HEXES));
+            self.passes_limit(section.span.clone(), message, "use fewer or shorter rows");
         }
-        (self.found.len() == mistakes).then(|| {
+        (self.found.errors() == mistakes).then(|| {
             let is_land = rows.iter().flat_map(|(row, _)| row.bytes()).map(|byte| byte == b'#');
             Map::new(Grid::flat(width as u32, rows.len() as u32), is_land.collect())
         })

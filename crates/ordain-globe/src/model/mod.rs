@@ -6,6 +6,7 @@ mod names;
 mod properties;
 mod reader;
 mod starts;
+mod syntax;
 
 use std::fmt;
 use std::path::Path;

@@ -96,19 +96,20 @@ impl Reader<'_> {
                 let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_')
                     && name.starts_with(|c: char| !c.is_numeric());
                 let (problem, hint) = if !is_word {
-                    (
-                        "cannot be a name",
-                        "use letters, digits and `_`, and start with a letter".into(),
-                    )
+                    ("cannot be a name", "use letters, digits and `_`, and start with a letter")
                 } else if known.is_some() && places.contains(&known) {
-                    ("is declared twice", "rename or remove one; names ignore letter case".into())
+                    ("is declared twice", "rename or remove one; names ignore letter case")
                 } else if is_reserved(&lower) || is_taken(&lower) {
-                    ("already has a meaning", "choose another name".into())
-                } else if names.len() == MOST_PROPERTIES {
-                    (
-                        "is one property too many",
-                        format!("hexes and pops have at most {MOST_PROPERTIES} each"),
-                    )
+                    ("already has a meaning", "choose another name")
+                } else if known.is_none() && names.len() == MOST_PROPERTIES {
+                    let message =
+                        format!("`{name}` passes the limit of {MOST_PROPERTIES} properties");
+                    self.passes_limit(
+                        item.span(),
+                        message,
+                        "hexes and pops may each have that many",
+                    );
+                    return None;
                 } else {
                     names.extend(known.is_none().then(|| name.into()));
                     return known.or(Some(names.len() - 1));
@@ -132,7 +133,7 @@ impl Reader<'_> {
         let compiled = names.compile(role, name, fallback, &text?);
         match &compiled {
             Ok(rule) => self.found.extend(rule.warnings()),
-            Err(error) => self.found.extend_from_slice(error.diagnostics()),
+            Err(error) => self.found.extend(error.diagnostics().iter().cloned()),
         }
         compiled.ok()
     }

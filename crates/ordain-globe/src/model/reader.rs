@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use ordain::{Diagnostic, Source, format_number};
+use ordain_kit::Findings;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -25,7 +26,7 @@ impl<'a> Section<'a> {
 
 pub(super) struct Reader<'a> {
     pub source: &'a Source,
-    pub found: Vec<Diagnostic>,
+    pub found: Findings,
 }
 
 impl Reader<'_> {
@@ -36,7 +37,11 @@ impl Reader<'_> {
         hint: impl Into<String>,
     ) {
         self.found
-            .push(Diagnostic::error("bad-model", message).at(self.source, span).with_hint(hint));
+            .add(Diagnostic::error("bad-model", message).at(self.source, span).with_hint(hint));
+    }
+
+    pub fn passes_limit(&mut self, span: Range<usize>, message: String, hint: &str) {
+        self.found.add(Diagnostic::error("limit", message).at(self.source, span).with_hint(hint));
     }
 
     pub fn warn(
@@ -46,14 +51,13 @@ impl Reader<'_> {
         hint: impl Into<String>,
     ) {
         let warning = Diagnostic::warning("odd-model", message);
-        self.found.push(warning.at(self.source, span).with_hint(hint));
+        self.found.add(warning.at(self.source, span).with_hint(hint));
     }
 
     pub fn unknown(&mut self, name: &str, span: Range<usize>, known: &[&str]) {
-        let error = Diagnostic::error("bad-model", format!("unknown setting `{name}`"))
-            .at(self.source, span)
-            .with_nearest(name, known.iter().copied());
-        self.found.push(error.with_hint(format!("the settings here are {}", known.join(", "))));
+        let error = Diagnostic::error("bad-model", format!("unknown setting `{name}`"));
+        let error = self.found.suggest(error.at(self.source, span), name, known.iter().copied());
+        self.found.add(error.with_hint(format!("the settings here are {}", known.join(", "))));
     }
 
     /// Reports each key that is not one of these.

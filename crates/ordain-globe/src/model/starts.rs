@@ -1,5 +1,8 @@
 //! Reads `[[start]]`.
 
+use ordain::Diagnostic;
+
+use super::map::Map;
 use super::names::position;
 use super::properties::Setting;
 use super::reader::{Reader, Section};
@@ -63,20 +66,23 @@ impl Reader<'_> {
         if map.is_land[hex as usize] {
             return Some(hex);
         }
-        let mut nearest = (u32::MAX, None);
-        for land in map.land() {
-            let steps = map.grid.distance(hex, land, nearest.0);
-            nearest = if steps < nearest.0 { (steps, Some(land)) } else { nearest };
-        }
-        let hint = match nearest.1 {
-            Some(land) => format!("move it onto land; the nearest is {}", map.grid.label(land)),
-            None => {
-                "the map has no land: write `#` in its rows, or use an image that is not all black"
-                    .into()
-            }
-        };
         let message = format!("this start is in the sea: {} is water", map.grid.label(hex));
-        self.error(section.get(keys[0])?.span(), message, hint);
+        let error =
+            Diagnostic::error("bad-model", message).at(self.source, section.get(keys[0])?.span());
+        self.found.add_with(error, |error| error.with_hint(way_to_land(map, hex)));
         None
+    }
+}
+
+fn way_to_land(map: &Map, hex: u32) -> String {
+    let mut nearest = (u32::MAX, None);
+    for land in map.land() {
+        let steps = map.grid.distance(hex, land, nearest.0);
+        nearest = if steps < nearest.0 { (steps, Some(land)) } else { nearest };
+    }
+    match nearest.1 {
+        Some(land) => format!("move it onto land; the nearest is {}", map.grid.label(land)),
+        None => "the map has no land: write `#` in its rows, or use an image that is not all black"
+            .into(),
     }
 }

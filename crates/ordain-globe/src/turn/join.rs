@@ -1,10 +1,11 @@
 //! The third step: pops of different identities in one hex may become one.
 
 use ordain::Error;
-use ordain_report::rounded;
+use ordain_report::grouped;
 
 use super::merge::Merges;
-use super::{BATCH_ROWS, Other, Rows, Scene, Turn};
+use super::{Other, Rows, Scene, Turn};
+use crate::clock::BATCH_ROWS;
 use crate::faults::Faults;
 use crate::rule::Rule;
 
@@ -33,9 +34,7 @@ impl Turn<'_> {
         let count: u64 = sizes.map(|size| size * (size - 1) / 2).sum();
         let most = self.model.pop_limit.saturating_mul(PAIRS_PER_POP);
         if count > most as u64 {
-            return Err(
-                self.runaway(format!("has {} pairs of pops to join", rounded(count as f64)), most)
-            );
+            return Err(self.runaway(format!("has {} pairs of pops to join", grouped(count)), most));
         }
         let mut pairs = Pairs {
             firsts: Vec::new(),

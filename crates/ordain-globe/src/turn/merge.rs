@@ -2,7 +2,8 @@
 
 use ordain::Error;
 
-use super::{BATCH_ROWS, Other, Rows, Scene, Turn};
+use super::{Other, Rows, Scene, Turn};
+use crate::clock::BATCH_ROWS;
 use crate::faults::Faults;
 use crate::rule::Rule;
 

@@ -4,7 +4,8 @@ use ordain::Error;
 
 use super::merge::Merges;
 use super::scene::gather;
-use super::{BATCH_ROWS, Other, Rows, Scene, Turn};
+use super::{Other, Rows, Scene, Turn};
+use crate::clock::BATCH_ROWS;
 use crate::faults::Faults;
 use crate::rule::Rule;
 

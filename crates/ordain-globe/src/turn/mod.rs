@@ -8,64 +8,19 @@ mod scene;
 mod voyage;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use ordain::{Diagnostic, Error, Random, World};
-use ordain_report::rounded;
-use rayon::prelude::*;
+use ordain::{Diagnostic, Error, World};
+use ordain_report::grouped;
 
 pub(crate) use scene::{Other, Rows, Scene};
 
+use crate::clock::{BATCH_ROWS, Clock};
 use crate::faults::Faults;
 use crate::model::Parts;
 use crate::people::People;
 use crate::rule::Rule;
 use crate::tallies::Tallies;
 use crate::watch::Watch;
-use crate::workers::Workers;
-
-/// The inputs of this many rows stay in the processor's cache between being gathered and read.
-pub(crate) const BATCH_ROWS: usize = 2048;
-
-/// The number of a turn, its draws, and the threads that run it.
-pub(crate) struct Clock<'a> {
-    pub turn: u64,
-    pub random: Random,
-    workers: &'a Workers,
-}
-
-impl<'a> Clock<'a> {
-    pub fn new(seed: u64, turn: u64, workers: &'a Workers) -> Self {
-        Self { turn, random: Random::new(seed).fork(turn), workers }
-    }
-
-    /// Shares `count` rows between threads, `size` at a time. Results and faults come in order.
-    pub fn share<T: Send>(
-        &self,
-        count: usize,
-        size: usize,
-        faults: &mut Faults,
-        work: impl Fn(Range<usize>, &mut Faults) -> Result<Vec<T>, Error> + Sync,
-    ) -> Result<Vec<T>, Error> {
-        let part = |index: usize| {
-            let mut faults = Faults::default();
-            (work(index * size..count.min((index + 1) * size), &mut faults), faults)
-        };
-        let (indexes, mut results) = (0..count.div_ceil(size), Vec::with_capacity(count));
-        let gather = |(part, later): (Result<Vec<T>, Error>, Faults)| {
-            faults.append(later);
-            part.map(|mut part| results.append(&mut part))
-        };
-        if indexes.len() > 1 && self.workers.are_several() {
-            let parts: Vec<_> =
-                self.workers.install(|| indexes.into_par_iter().map(part).collect());
-            parts.into_iter().try_for_each(gather)?;
-        } else {
-            indexes.map(part).try_for_each(gather)?;
-        }
-        Ok(results)
-    }
-}
 
 pub(crate) struct Turn<'a> {
     pub model: &'a Parts,
@@ -90,13 +45,13 @@ impl<'a> Turn<'a> {
         self.split(faults)?;
         if self.people.len() > self.model.pop_limit {
             let (pops, most) = (self.people.len(), self.model.pop_limit);
-            return Err(self.runaway(format!("leaves {} pops", rounded(pops as f64)), most));
+            return Err(self.runaway(format!("leaves {} pops", grouped(pops)), most));
         }
         Ok(self.people)
     }
 
     fn runaway(&self, what: String, most: usize) -> Error {
-        let (turn, most) = (self.clock.turn, rounded(most as f64));
+        let (turn, most) = (self.clock.turn, grouped(most));
         Diagnostic::error("limit", format!("turn {turn} {what}, and the limit is {most}"))
             .in_file(&*self.model.file)
             .with_hint(

@@ -146,3 +146,38 @@ fn any_slip_gives_a_placed_error_or_a_model_that_runs() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn a_slip_of_syntax_is_one_error_and_hides_no_other() {
+    let lines = |slips: &[(&str, &str)]| {
+        let clean = example("islands").replace("\r\n", "\n");
+        let text = slips.iter().fold(clean, |text, (right, slip)| text.replacen(right, slip, 1));
+        let line = |it: &Diagnostic| text.lines().nth(it.line().unwrap() - 1).unwrap().to_owned();
+        found(&text).iter().map(line).collect::<Vec<_>>()
+    };
+    let unclosed = ("\",\n]", "\",");
+    assert_eq!(lines(&[unclosed]), ["  \"..............\","]);
+    assert_eq!(lines(&[("[[pop]]", "[[pop]"), ("[rules]", "[rules")]), ["[[pop]", "[rules"]);
+    assert_eq!(lines(&[unclosed, ("\"25\"", "“25”")])[1..], ["migrate_percentage = “25”"]);
+    assert_eq!(lines(&[("y = 2", "x = 3")]), ["x = 3"]);
+}
+
+#[test]
+fn each_limit_of_a_model_holds_just_within_and_is_an_error_just_beyond() {
+    let named =
+        |count: usize| (0..count).map(|at| format!("{{ name = 'a{at}' }}, ")).collect::<String>();
+    let hexes =
+        |count| format!("{MAP}{POPS}{START}hex = [{}{{ name = 'terrain' }}]", named(count - 1));
+    let pops =
+        |count| format!("{MAP}{START}{}", POPS.replace(']', &format!(", {}]", named(count - 2))));
+    let rows = |count| MAP.replace(".##", &"#".repeat(count)) + POPS + START;
+    let limits: [(&dyn Fn(usize) -> String, _); 3] =
+        [(&hexes, 250), (&pops, 250), (&rows, 2_000_000)];
+    for (text, most) in limits {
+        assert!(found(&text(most)).is_empty());
+        let beyond = found(&text(most + 1));
+        assert!(beyond.iter().map(|it| (it.code(), it.line().is_some())).eq([("limit", true)]));
+    }
+    assert!(found(&format!("{MAP}{POPS}{START}limits.pops = 100_000_000")).is_empty());
+    with("limits.pops = ‸100_000_001", "from 1 to 100000000");
+}

@@ -1,128 +1,18 @@
-//! Why a pop does what it does.
+//! Puts what was watched into words.
 
-use std::fmt;
+use ordain::{Error, Explanation, format_number};
 
-use ordain::{Diagnostic, Error, Explanation, format_number, printable};
-use serde::Serialize;
-
-use crate::faults::Faults;
+use super::{Step, Working};
 use crate::model::Parts;
 use crate::people::People;
-use crate::turn::{Clock, Turn};
-use crate::watch::{Event, Facing, Topic, Watch};
-use crate::workers::Workers;
-use crate::{Globe, Question};
+use crate::question::Topic;
+use crate::watch::{Event, Facing};
 
-/// What a pop's next turn holds for it, formula by formula. Made by [`Globe::explain`].
-///
-/// It displays as text, and serialises as data.
-#[derive(Clone, Debug, Serialize)]
-pub struct Account {
-    pop: u32,
-    identity: u32,
-    hex: u32,
-    #[serde(skip)]
-    place: String,
-    /// The turn that is explained.
-    turn: u64,
-    /// A property's value before the turn, and after it unless the pop is gone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    before: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    after: Option<f64>,
-    steps: Vec<Step>,
-}
-
-/// A thing that happens, with its working if it is a formula.
-#[derive(Clone, Debug, Serialize)]
-struct Step {
-    text: String,
-    #[serde(flatten)]
-    working: Option<Working>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Working {
-    formula: &'static str,
-    value: f64,
-    pop: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    otherpop: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    otherhex: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    overseas: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    explanation: Option<Explanation>,
-}
-
-impl Globe {
-    /// Explains a property or a decision of a pop in the next turn, with the very draws that
-    /// [`step`](Self::step) will make. The globe does not change.
-    pub fn explain(&self, pop: u64, question: &Question) -> Result<Account, Error> {
-        self.model.require_same(&question.model)?;
-        let (model, topic) = (&*self.model.0, question.topic);
-        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &Workers::One);
-        let before = self.people()?;
-        let row = before.row_of(pop).ok_or_else(|| self.no_pop(pop, &before))?;
-        let watch = Watch::new(model, before.id[row], topic);
-        let turn = Turn { watch: Some(&watch), ..Turn::new(model, &self.world, &clock)? };
-        let after = turn.play(&mut Faults::default())?;
-        let value = |people: &People| match topic {
-            Topic::Property(at) => Some(people.values[at][people.row_of(pop)?]),
-            _ => None,
-        };
-        let mut teller = Teller { model, topic, pop: before.id[row], steps: Vec::new() };
-        if let Topic::Property(at) = topic {
-            teller.introduce(at, before.values[at][row]);
-        }
-        let events = watch.finish();
-        let (was_moved, has_died) = (
-            events.iter().any(|event| matches!(event, Event::Moved { .. })),
-            events.iter().any(|event| matches!(event, Event::Died { .. })),
-        );
-        // Who else arrives is no part of why a pop stays.
-        let stays = topic == Topic::Migrate && !was_moved;
-        let matters = |event: &Event| !(stays && matches!(event, Event::Merged { .. }));
-        events.into_iter().filter(matters).for_each(|event| teller.tell(event));
-        if !has_died {
-            teller.conclude(before.identity_of(row).id, &after, was_moved);
-        }
-        Ok(Account {
-            pop: before.id[row],
-            identity: before.identity_of(row).id,
-            hex: before.hex[row],
-            place: model.map.grid.label(before.hex[row]),
-            turn: clock.turn,
-            before: value(&before),
-            after: value(&after),
-            steps: teller.steps,
-        })
-    }
-
-    fn no_pop(&self, pop: u64, people: &People) -> Diagnostic {
-        let why = if (1..people.next_id).contains(&pop) {
-            "has died or merged by"
-        } else {
-            "does not exist after"
-        };
-        let at = people.id.partition_point(|&id| u64::from(id) < pop).saturating_sub(2);
-        let near: Vec<_> = people.id[at..].iter().take(5).map(u32::to_string).collect();
-        Diagnostic::error("no-entity", format!("pop {pop} {why} turn {}", self.turn())).with_hint(
-            match near.is_empty() {
-                true => "no pops are left".into(),
-                false => format!("the nearest ids are {}; an export lists all", near.join(", ")),
-            },
-        )
-    }
-}
-
-/// Puts events into words.
-struct Teller<'a> {
-    model: &'a Parts,
-    topic: Topic,
-    pop: u32,
-    steps: Vec<Step>,
+pub(super) struct Teller<'a> {
+    pub model: &'a Parts,
+    pub topic: Topic,
+    pub pop: u32,
+    pub steps: Vec<Step>,
 }
 
 impl Teller<'_> {
@@ -130,7 +20,7 @@ impl Teller<'_> {
         self.steps.push(Step { text: text.into(), working: None });
     }
 
-    fn introduce(&mut self, property: usize, value: f64) {
+    pub fn introduce(&mut self, property: usize, value: f64) {
         let (name, value) = (&self.model.names.pop[property], format_number(value));
         let remark = match self.model.pop[property].update {
             _ if self.model.capdistance == Some(property) => {
@@ -142,7 +32,7 @@ impl Teller<'_> {
         self.say(format!("{name} is {value} before the turn{remark}"));
     }
 
-    fn tell(&mut self, event: Event) {
+    pub fn tell(&mut self, event: Event) {
         let (pop, grid) = (self.pop, &self.model.map.grid);
         let is_of_place = match self.topic {
             Topic::Property(at) => at == self.model.size || self.model.capdistance == Some(at),
@@ -229,7 +119,7 @@ impl Teller<'_> {
     }
 
     /// Says what came of it, where no event has.
-    fn conclude(&mut self, identity: u32, after: &People, was_moved: bool) {
+    pub fn conclude(&mut self, identity: u32, after: &People, was_moved: bool) {
         let (model, pop) = (self.model, self.pop);
         let scores = |formula| {
             let workings = self.steps.iter().filter_map(|step| step.working.as_ref());
@@ -288,24 +178,5 @@ impl Teller<'_> {
             },
         };
         self.say(text);
-    }
-}
-
-impl fmt::Display for Account {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "turn {} of pop {}, of identity {}, in {}",
-            self.turn, self.pop, self.identity, self.place
-        )?;
-        for step in &self.steps {
-            write!(f, "\n{}", printable(&step.text))?;
-            if let Some(explanation) =
-                step.working.as_ref().and_then(|working| working.explanation.as_ref())
-            {
-                explanation.to_string().lines().try_for_each(|line| write!(f, "\n    {line}"))?;
-            }
-        }
-        Ok(())
     }
 }

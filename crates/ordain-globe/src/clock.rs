@@ -1,0 +1,43 @@
+//! What every formula of a turn runs by: its number, its draws and its threads.
+
+use std::ops::Range;
+
+use ordain::{Error, Random};
+use ordain_kit::Threads;
+
+use crate::faults::Faults;
+
+/// The inputs of this many rows stay in the processor's cache between being gathered and read.
+pub(crate) const BATCH_ROWS: usize = 2048;
+
+pub(crate) struct Clock<'a> {
+    pub turn: u64,
+    pub random: Random,
+    threads: &'a Threads,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(seed: u64, turn: u64, threads: &'a Threads) -> Self {
+        Self { turn, random: Random::new(seed).fork(turn), threads }
+    }
+
+    /// Shares `count` rows between threads, `size` at a time. Results and faults come in order.
+    pub fn share<T: Send>(
+        &self,
+        count: usize,
+        size: usize,
+        faults: &mut Faults,
+        work: impl Fn(Range<usize>, &mut Faults) -> Result<Vec<T>, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let part = |index: usize| {
+            let mut faults = Faults::default();
+            (work(index * size..count.min((index + 1) * size), &mut faults), faults)
+        };
+        let mut results = Vec::with_capacity(count);
+        self.threads.each(count.div_ceil(size), part, |(part, later)| {
+            faults.append(later);
+            part.map(|mut part| results.append(&mut part))
+        })?;
+        Ok(results)
+    }
+}

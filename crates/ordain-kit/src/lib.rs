@@ -1,0 +1,7 @@
+//! What the kits share. Internal to Ordain: use `ordain-conquest`, `ordain-fleet` or `ordain-globe`.
+
+mod findings;
+mod threads;
+
+pub use findings::Findings;
+pub use threads::Threads;

@@ -1,0 +1,123 @@
+//! Shares numbered jobs between threads, so that their count changes no result.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use ordain::Error;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// More threads than any machine has cores would only take memory.
+const MOST_THREADS: usize = 256;
+
+/// Some threads, which clones share.
+#[derive(Clone)]
+pub enum Threads {
+    /// The caller's alone.
+    One,
+    /// Those of the rayon pool that the caller is in, or else of the global one.
+    Ambient,
+    Pool(Arc<ThreadPool>),
+}
+
+impl Threads {
+    /// 0 is [`Ambient`](Self::Ambient). If threads cannot be started, the caller's does the work.
+    pub fn new(count: usize) -> Self {
+        match count.min(MOST_THREADS) {
+            0 => Self::Ambient,
+            1 => Self::One,
+            count => {
+                let pool = ThreadPoolBuilder::new().num_threads(count).build();
+                pool.map_or(Self::One, |pool| Self::Pool(pool.into()))
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::One => 1,
+            Self::Ambient => rayon::current_num_threads(),
+            Self::Pool(pool) => pool.current_num_threads(),
+        }
+    }
+
+    /// Runs `work` among the threads, which saves waking them for each job that it shares.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self {
+            Self::Pool(pool) => pool.install(work),
+            _ => work(),
+        }
+    }
+
+    /// Does `job` for each number below `jobs`, and gives `take` the results in that order.
+    pub fn each<T: Send>(
+        &self,
+        jobs: usize,
+        job: impl Fn(usize) -> T + Sync,
+        take: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if jobs < 2 || matches!(self, Self::One) {
+            return (0..jobs).map(job).try_for_each(take);
+        }
+        let results: Vec<_> = self.install(|| (0..jobs).into_par_iter().map(&job).collect());
+        results.into_iter().try_for_each(take)
+    }
+
+    /// Has each job add to a sum, and merges later sums into earlier ones. The error is that of the
+    /// lowest number.
+    pub fn sum<T: Send>(
+        &self,
+        jobs: Range<u64>,
+        empty: impl Fn() -> T + Sync,
+        job: impl Fn(u64, &mut T) -> Result<(), Error> + Sync,
+        merge: impl Fn(&mut T, T) + Sync,
+    ) -> Result<T, Error> {
+        let first_failed = AtomicU64::new(u64::MAX);
+        let step = |mut sum: T, number: u64| {
+            if number < first_failed.load(Relaxed) {
+                let note_failure = |_: &Error| _ = first_failed.fetch_min(number, Relaxed);
+                job(number, &mut sum).inspect_err(note_failure)?;
+            }
+            Ok(sum)
+        };
+        if matches!(self, Self::One) {
+            return jobs.into_iter().try_fold(empty(), step);
+        }
+        let merged = |earlier: Result<T, Error>, later: Result<T, Error>| {
+            let mut sum = earlier?;
+            merge(&mut sum, later?);
+            Ok(sum)
+        };
+        // Not `try_reduce`, which may give up on a lower number because a higher one has failed.
+        let sum = self.install(|| jobs.into_par_iter().try_fold(&empty, step).reduce_with(merged));
+        sum.unwrap_or_else(|| Ok(empty()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ordain::Diagnostic;
+
+    use super::*;
+
+    #[test]
+    fn results_come_in_order_and_the_lowest_failure_is_the_error() {
+        for threads in [0, 1, 2, 7].map(Threads::new) {
+            let job = |number, done: &mut Vec<u64>| {
+                done.push(number);
+                match number {
+                    ..4000 => Ok(()),
+                    _ => Err(Diagnostic::error("limit", format!("job {number}")).into()),
+                }
+            };
+            let sum = |jobs| threads.sum(0..jobs, Vec::new, job, Extend::extend);
+            assert!(sum(4000).unwrap().into_iter().eq(0..4000));
+            assert_eq!(sum(10_000).unwrap_err().diagnostics()[0].message(), "job 4000");
+
+            let mut taken = Vec::new();
+            threads.each(100, |number| number as u64, |number| job(number, &mut taken)).unwrap();
+            assert!(taken.into_iter().eq(0..100));
+        }
+    }
+}
