@@ -18,8 +18,18 @@ impl Findings {
     }
 
     pub fn add(&mut self, place: &Place, diagnostic: Diagnostic) {
+        self.add_with(place, diagnostic, |diagnostic| diagnostic);
+    }
+
+    /// Only what will be shown is worth the time that `hint` takes.
+    pub fn add_with(
+        &mut self,
+        place: &Place,
+        diagnostic: Diagnostic,
+        hint: impl FnOnce(Diagnostic) -> Diagnostic,
+    ) {
         if diagnostic.is_error() || !self.is_allowed(diagnostic.code(), place.start) {
-            self.found.add(diagnostic.at(&self.source, place.clone()));
+            self.found.add_with(diagnostic, |it| hint(it).at(&self.source, place.clone()));
         }
     }
 

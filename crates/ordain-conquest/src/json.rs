@@ -13,6 +13,9 @@ use serde_json::value::RawValue;
 use crate::findings::Findings;
 use crate::model::Place;
 
+/// The version of states and of saves.
+pub const FORMAT: u32 = 1;
+
 /// One well-formed value, which is parsed further when it is asked for.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -119,12 +122,24 @@ impl<'a> Object<'a> {
         found
     }
 
+    /// Refuses a `format` that this version does not know, before anything else in it seems wrong.
+    pub fn check_format(&self, source: &Source, code: &'static str) -> Result<(), Diagnostic> {
+        match self.get("format").filter(|format| format.text.parse() != Ok(f64::from(FORMAT))) {
+            None => Ok(()),
+            Some(other) => {
+                Err(Diagnostic::error(code, format!("this version reads only format {FORMAT}"))
+                    .at(source, other.place())
+                    .with_hint("load it with a newer Ordain"))
+            }
+        }
+    }
+
     /// Warns of every other name.
     pub fn expect_only(&self, known: &[&str], findings: &mut Findings) {
         for (name, place, _) in self.entries.iter().filter(|entry| !known.contains(&&*entry.0)) {
             let warning =
                 Diagnostic::warning("ignored", format!("{} has no meaning here", quoted(name)));
-            findings.add(place, warning.with_nearest(name, known.iter().copied()));
+            findings.add_with(place, warning, |it| it.with_nearest(name, known.iter().copied()));
         }
     }
 }

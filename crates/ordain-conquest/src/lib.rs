@@ -31,7 +31,7 @@
 //! Territories, continents and seats are numbered from 0. `docs/conquest.md` in the repository
 //! has the format and the rules.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod bot;
 mod dice;

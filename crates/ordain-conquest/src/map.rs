@@ -48,13 +48,19 @@ impl Map {
     /// file `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         check_size(name, bytes.len())?;
-        Self::parse(&xml::decode(name, bytes)?)
+        let (source, doubt) = xml::decode(name, bytes)?;
+        Self::checked(&source, doubt)
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
     pub fn parse(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
+        Self::checked(source, None)
+    }
+
+    fn checked(source: &Source, doubt: Option<Diagnostic>) -> Result<Self, Error> {
         let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
+        doubt.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
         let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);
         lint::check(&model, &mut findings);
         let warnings = findings.finish()?;

@@ -27,7 +27,8 @@ pub struct State {
 }
 
 impl State {
-    /// Reads `{"round", "players", "current", "territories"}`. The error holds every mistake.
+    /// Reads `{"round", "players", "current", "territories"}`, with or without `"format": 1`. The
+    /// error holds every mistake.
     pub fn read(map: &Map, source: &Source) -> Result<Self, Error> {
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
@@ -38,6 +39,7 @@ impl State {
         });
         let mut state = Self::neutral(map);
         if let Some(root) = root {
+            root.check_format(source, "bad-json")?;
             state.fill(&root, &mut findings);
         }
         state.warnings = findings.finish()?;
@@ -58,8 +60,11 @@ impl State {
         }
     }
 
-    pub(crate) fn fill(&mut self, root: &Object, findings: &mut Findings) {
-        root.expect_only(&["round", "players", "current", "territories", "game"], findings);
+    fn fill(&mut self, root: &Object, findings: &mut Findings) {
+        root.expect_only(
+            &["format", "round", "players", "current", "territories", "game"],
+            findings,
+        );
         let round = root.needed("round", findings);
         self.round =
             round.and_then(|it| it.whole("the round", 1..=LAST_ROUND, findings)).unwrap_or(1);

@@ -20,15 +20,17 @@
 //!
 //! A [`Catalogue`] of ship types is read and checked once. A [`Battle`] between two of its
 //! [`Fleet`]s gives an [`Outcome`], or, fought many times, [`Odds`]. A [`Tournament`] pits every
-//! type against every other. `docs/fleet.md` in the repository has the rules.
+//! type against every other. Each result serialises to what its command prints under `--json`.
+//! `docs/fleet.md` in the repository has the rules.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod ability;
 mod balance;
 mod battle;
 mod catalogue;
 mod fleet;
+mod json;
 mod limits;
 mod lints;
 mod odds;

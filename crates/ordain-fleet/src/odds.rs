@@ -14,6 +14,7 @@ use crate::{Battle, Catalogue, Side};
 #[derive(Clone)]
 pub struct Odds {
     catalogue: Catalogue,
+    pub(crate) seed: u64,
     sums: Sums,
 }
 
@@ -66,7 +67,7 @@ impl Battle<'_> {
         let random = Random::new(self.seed);
         let run = |number, sums: &mut Sums| self.sample(random.fork(number)).map(|it| sums.add(it));
         let sums = Threads::new(self.threads).sum(0..runs, Sums::default, run, Sums::merge)?;
-        Ok(Odds { catalogue: self.fleets[0].catalogue.clone(), sums })
+        Ok(Odds { catalogue: self.fleets[0].catalogue.clone(), seed: self.seed, sums })
     }
 }
 

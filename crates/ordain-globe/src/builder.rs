@@ -9,10 +9,11 @@ use crate::clock::Clock;
 use crate::faults::Faults;
 use crate::model::Parts;
 use crate::people::People;
-use crate::store::PREFIX;
+use crate::store::{FORMAT, PREFIX};
 use crate::{Globe, Model, hexes};
 
 /// Makes a globe with settings. Made by [`Globe::builder`].
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct GlobeBuilder {
     model: Model,
@@ -42,6 +43,7 @@ impl GlobeBuilder {
     pub fn start(self) -> Result<Globe, Error> {
         let (model, mut world) = (&*self.model.0, self.world().empty()?);
         world.spawn_many(model.store.hex, model.map.grid.len())?;
+        world.set_global(model.store.format, FORMAT)?;
         world.set_global(model.store.map, map_name(model))?;
         model.store.write(&mut world, &People::first(model))?;
         self.with(world)
@@ -52,14 +54,12 @@ impl GlobeBuilder {
     /// The model may have changed its formulas and gained properties since. If it has lost one, or
     /// has another map, that is a `save-mismatch` error.
     pub fn load(self, save: &[u8]) -> Result<Globe, Error> {
-        let world = self.world().load(save);
-        self.resume(world)
+        self.resume(|world| world.load(save))
     }
 
     /// As [`load`](Self::load), from a file.
     pub fn load_file(self, path: impl AsRef<Path>) -> Result<Globe, Error> {
-        let world = self.world().load_file(&path);
-        self.resume(world).map_err(|error| {
+        self.resume(|world| world.load_file(&path)).map_err(|error| {
             let named =
                 |found: &Diagnostic| found.clone().in_file(path.as_ref().display().to_string());
             error.diagnostics().iter().map(named).collect::<Vec<_>>().into()
@@ -71,8 +71,17 @@ impl GlobeBuilder {
         self.seed.into_iter().fold(builder, WorldBuilder::seed)
     }
 
-    fn resume(self, world: Result<World, Error>) -> Result<Globe, Error> {
-        let (model, mut world) = (&*self.model.0, world.map_err(in_model_terms)?);
+    fn resume(self, load: impl Fn(WorldBuilder) -> Result<World, Error>) -> Result<Globe, Error> {
+        let (model, loaded) = (&*self.model.0, load(self.world()));
+        // What does not fit may be of another format, and then that is the cause to name.
+        let format = match &loaded {
+            Ok(world) => world.global(model.store.format),
+            Err(_) => {
+                load(self.world().drop_unknown()).and_then(|it| it.global(model.store.format))
+            }
+        };
+        format.map_or(Ok(()), check_format)?;
+        let mut world = loaded.map_err(in_model_terms)?;
         let terrain = model.map.is_land.iter().map(|&is_land| f64::from(u8::from(is_land)));
         if world.global(model.store.map)? != map_name(model)
             || !world.column(model.store.hex_values[0])?.iter().copied().eq(terrain)
@@ -98,6 +107,18 @@ impl GlobeBuilder {
         let clock = Clock::new(world.seed(), 0, &threads);
         hexes::initialise(&self.model.0, &mut world, &clock, &mut faults)?;
         Ok(Globe { model: self.model, world, threads, faults })
+    }
+}
+
+fn check_format(format: f64) -> Result<(), Diagnostic> {
+    if format == FORMAT {
+        Ok(())
+    } else if format == 0.0 {
+        Err(Diagnostic::error("save-mismatch", "this is the save of a game, not of a globe"))
+    } else {
+        let message =
+            format!("this globe is saved in format {format}, but this version reads {FORMAT}");
+        Err(Diagnostic::error("bad-save", message).with_hint("load it with a newer Ordain"))
     }
 }
 

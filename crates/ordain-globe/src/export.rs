@@ -91,8 +91,11 @@ impl Globe {
                     let [a, b] = grid.coordinates(realm.capital as u32);
                     let known = [realm.id as f64, realm.capital as f64, a, b, realm.founded as f64]
                         .map(Some);
-                    let size = Some(realm.size).filter(|size| size.is_finite());
-                    let rest = [realm.parent.map(|id| id as f64), Some(realm.pops as f64), size];
+                    let rest = [
+                        realm.parent.map(|id| id as f64),
+                        Some(realm.pops as f64),
+                        Some(realm.size),
+                    ];
                     known.into_iter().chain(rest).try_for_each(|cell| match cell {
                         Some(number) => writer.number(number),
                         None => writer.empty(),

@@ -33,7 +33,7 @@ pub struct Census {
     pub pops: usize,
     /// How many identities have a pop.
     pub identities: usize,
-    /// The sizes of all pops together.
+    /// The sizes of all pops together. It stops at the largest finite number.
     pub size: f64,
     /// How many evaluations have faulted since the globe was started or loaded.
     pub faults: u64,
@@ -108,7 +108,7 @@ impl Globe {
             turn: self.turn(),
             pops: sizes.len(),
             identities: self.world.count(store.identity),
-            size: sizes.iter().fold(0.0, |sum, size| sum + size),
+            size: sizes.iter().fold(0.0, |sum, &size| capped_sum(sum, size)),
             faults: self.faults.total(),
         }
     }
@@ -126,8 +126,8 @@ impl Globe {
         });
         let mut realms: Vec<_> = realms.collect();
         for (&identity, size) in people.identity.iter().zip(&people.values[self.model.0.size]) {
-            realms[identity as usize].pops += 1;
-            realms[identity as usize].size += size;
+            let realm = &mut realms[identity as usize];
+            (realm.pops, realm.size) = (realm.pops + 1, capped_sum(realm.size, *size));
         }
         Ok(realms)
     }
@@ -162,9 +162,15 @@ impl Globe {
         self.world.column(fields[position(names, name).ok_or_else(unknown)?])
     }
 
-    /// A warning for each formula that has faulted, with its place, a count and the first case.
+    /// A warning for each formula that has faulted, with its place, a count and the first case,
+    /// and one if the sizes now add up to too large a number.
     pub fn faults(&self) -> Vec<Diagnostic> {
-        self.faults.diagnostics()
+        let overflow = (self.census().size.abs() == f64::MAX).then(|| {
+            Diagnostic::warning("fault", "the sizes of the pops add up to too large a number")
+                .in_file(&*self.model.0.file)
+                .with_hint("totals are shown as the largest number, 1.8e308; let `size` level off")
+        });
+        self.faults.diagnostics().into_iter().chain(overflow).collect()
     }
 
     /// A digest of everything that a save holds.
@@ -180,6 +186,10 @@ impl Globe {
     pub(crate) fn people(&self) -> Result<People, Error> {
         People::read(&self.model.0, &self.world)
     }
+}
+
+fn capped_sum(sum: f64, size: f64) -> f64 {
+    (sum + size).clamp(f64::MIN, f64::MAX)
 }
 
 /// Such as "1.2M people in 530 pops of 12 identities".

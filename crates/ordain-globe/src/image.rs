@@ -40,14 +40,13 @@ impl Image {
         decoder.set_transformations(Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
         let size = reader.output_buffer_size().filter(|&size| size <= MOST_BYTES);
-        let too_large = || {
-            (
-                "limit",
-                "its pixels take more than 1 GiB".into(),
-                "scale it down: a hex reads one pixel",
-            )
-        };
-        let mut bytes = vec![0; size.ok_or_else(too_large)?];
+        let too_large = |why: &str| ("limit", why.into(), "scale it down: a hex reads one pixel");
+        let (size, mut bytes) =
+            (size.ok_or_else(|| too_large("its pixels take more than 1 GiB"))?, Vec::new());
+        bytes
+            .try_reserve_exact(size)
+            .map_err(|_| too_large("there is no memory for its pixels"))?;
+        bytes.resize(size, 0);
         let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
         Ok(Self {
             width: frame.width as usize,

@@ -29,7 +29,7 @@
 //!
 //! `docs/globe.md` in the repository is the manual.
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod builder;
 mod clock;
@@ -58,6 +58,7 @@ pub use explain::Account;
 pub use export::Sheet;
 pub use globe::{Census, Globe, Realm};
 pub use model::Model;
+pub use picture::Drawing;
 pub use probe::{Colouring, Condition};
 pub use question::Question;
 pub use report::Report;

@@ -11,6 +11,16 @@ use crate::{Colouring, Globe};
 /// More dots than this would hide the map.
 const MOST_CAPITALS: usize = 40;
 
+/// A picture or a page, ready to be written to a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drawing {
+    /// The whole file.
+    pub bytes: Vec<u8>,
+    /// The faults of the colouring, each of which counted as 0.
+    pub warnings: Vec<Diagnostic>,
+}
+
 /// What a map shows of a globe. Its cells are the land hexes, and each shows its largest pop.
 pub(crate) struct View<'a> {
     globe: &'a Globe,
@@ -103,9 +113,8 @@ impl<'a> View<'a> {
 }
 
 impl Globe {
-    /// A map of the land as a PNG file, coloured by identity unless told otherwise. The warnings
-    /// are the faults of the colouring, each of which counts as 0.
-    pub fn png(&self, colouring: Option<&Colouring>) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
+    /// A map of the land as a PNG file, coloured by identity unless told otherwise.
+    pub fn png(&self, colouring: Option<&Colouring>) -> Result<Drawing, Error> {
         let (map, mut faults) = (&self.model.0.map, Faults::default());
         let land: Vec<_> = map.land().collect();
         let view = View::new(self, &land)?;
@@ -114,6 +123,9 @@ impl Globe {
             None => view.identities(),
         };
         let caption = format!("Turn {}: {}", grouped(self.turn()), self.census());
-        Ok((map.grid.atlas(&land).png(&layer, &caption), faults.diagnostics()))
+        Ok(Drawing {
+            bytes: map.grid.atlas(&land).png(&layer, &caption),
+            warnings: faults.diagnostics(),
+        })
     }
 }

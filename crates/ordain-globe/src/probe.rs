@@ -10,20 +10,20 @@ use crate::turn::Turn;
 use crate::{Globe, Model, hexes};
 
 /// Something that may be true of a pop. Made by [`Model::condition`].
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     model: Model,
     rule: Rule,
 }
 
 /// What the colours of a map show. Made by [`Model::colouring`].
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Colouring {
     pub(crate) model: Model,
     pub(crate) shows: Shows,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) enum Shows {
     Identity,
     Pops(Rule),

@@ -8,7 +8,7 @@ use ordain_report::{LineChart, Page, Table, Timelapse, abridged, grouped};
 use crate::faults::Faults;
 use crate::picture::View;
 use crate::probe::Shows;
-use crate::{Census, Colouring, Globe, Model, Realm};
+use crate::{Census, Colouring, Drawing, Globe, Model, Realm};
 
 /// A chart has fewer pixels across than this. Past it, every second sample is dropped.
 const MOST_SAMPLES: usize = 2000;
@@ -33,8 +33,8 @@ const REALMS_LISTED: usize = 15;
 ///     globe.step()?;
 ///     report.record(&globe)?;
 /// }
-/// let (html, _faults) = report.finish(&globe)?;
-/// assert!(html.starts_with("<!DOCTYPE html>"));
+/// let page = report.finish(&globe)?;
+/// assert!(page.bytes.starts_with(b"<!DOCTYPE html>"));
 /// # Ok::<(), ordain::Error>(())
 /// ```
 pub struct Report {
@@ -107,8 +107,8 @@ impl Report {
         Ok(())
     }
 
-    /// The page, which ends on this state. The warnings are the faults of the colouring.
-    pub fn finish(mut self, globe: &Globe) -> Result<(String, Vec<Diagnostic>), Error> {
+    /// The page, which ends on this state.
+    pub fn finish(mut self, globe: &Globe) -> Result<Drawing, Error> {
         self.model.require_same(&globe.model)?;
         self.sample(globe)?;
         self.frame(globe)?;
@@ -125,7 +125,11 @@ impl Report {
                     let hexes = |sample: &Sample| {
                         Some(sample.realms.iter().find(|it| it.id == realm.id)?.pops as f64)
                     };
-                    chart.series(format!("identity {}", realm.id), self.series(hexes))
+                    chart.group_series(
+                        format!("identity {}", realm.id),
+                        realm.id as u32,
+                        self.series(hexes),
+                    )
                 },
             ),
         ];
@@ -145,16 +149,17 @@ impl Report {
         let greatest = self.table(&peaks, &globe.realms()?);
         let mut page =
             charts.into_iter().fold(page.timelapse(self.map), Page::chart).table(greatest);
-        if census.faults > 0 {
+        let faults = globe.faults();
+        if !faults.is_empty() {
             let row = |fault: Diagnostic| {
                 let place =
                     format!("{}:{}", fault.file().unwrap_or_default(), fault.line().unwrap_or(1));
                 [place, fault.message().into(), fault.hints().join("\n")]
             };
             let table = Table::new("Faults", ["where", "what", "when"]);
-            page = page.table(globe.faults().into_iter().map(row).fold(table, Table::row));
+            page = page.table(faults.into_iter().map(row).fold(table, Table::row));
         }
-        Ok((page.render(), self.faults.diagnostics()))
+        Ok(Drawing { bytes: page.render().into(), warnings: self.faults.diagnostics() })
     }
 
     fn chart(&self, title: &str) -> LineChart {
@@ -211,5 +216,11 @@ impl Report {
                 grouped(now),
             ])
         })
+    }
+}
+
+impl std::fmt::Debug for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Report").field("model", &self.model).finish_non_exhaustive()
     }
 }

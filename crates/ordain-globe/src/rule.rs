@@ -116,6 +116,12 @@ impl Rule {
     }
 }
 
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rule").field("formula", &self.text.formula).finish_non_exhaustive()
+    }
+}
+
 /// What a rule needs for some rows.
 pub(crate) struct Batch<'a> {
     pub turn: u64,

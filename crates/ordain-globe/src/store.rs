@@ -11,11 +11,16 @@ use crate::people::{Identity, People};
 /// Keeps the names of properties clear of Ordain's keywords and of the kit's own fields.
 pub(crate) const PREFIX: &str = "p_";
 
+/// The version of the kinds and fields below. A save holds it, beside the version of its bytes.
+pub(crate) const FORMAT: f64 = 1.0;
+
 /// The model's limit on pops usually comes first.
 const MOST_BYTES: u64 = 8 << 30;
 
 pub(crate) struct Store {
     pub rules: Rules,
+    /// 0 in a world that is no globe.
+    pub format: Global<f64>,
     /// What tells one map from another.
     pub map: Global<String>,
     /// The hex properties that have been computed, each between spaces.
@@ -35,7 +40,7 @@ impl Store {
     pub fn new(names: &Names, pop: &[PopProperty]) -> Result<Self, Error> {
         let field = |name: &String| format!("{PREFIX}{}", name.to_lowercase());
         let mut text = String::from(
-            "global map: text\nglobal computed: text\n\
+            "global format: int\nglobal map: text\nglobal computed: text\n\
              kind Identity { capital: number; founded: number; origin: number }\nkind Hex {\n",
         );
         for name in &names.hex {
@@ -52,6 +57,7 @@ impl Store {
         };
         let of_identity = |name| rules.field("Identity", name);
         Ok(Self {
+            format: rules.global("format")?,
             map: rules.global("map")?,
             computed: rules.global("computed")?,
             hex: rules.kind("Hex")?,

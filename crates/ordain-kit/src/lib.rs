@@ -3,5 +3,5 @@
 mod findings;
 mod threads;
 
-pub use findings::Findings;
+pub use findings::{Findings, pasted_hint};
 pub use threads::Threads;

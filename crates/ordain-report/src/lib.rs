@@ -40,4 +40,4 @@ pub use page::Page;
 pub use scale::{ColourScale, Rgb};
 pub use share::Share;
 pub use table::Table;
-pub use words::{counted, grouped, listed, plural, quoted, shortened};
+pub use words::{counted, grouped, listed, percent, plural, quoted, shortened};

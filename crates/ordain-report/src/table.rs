@@ -71,7 +71,9 @@ fn cell(row: &[String], column: usize) -> &str {
     row.get(column).map_or("", String::as_str)
 }
 
+/// A range, such as `2% to 5%`, is one too.
 fn looks_like_number(text: &str) -> bool {
+    let text = text.split_once(" to ").map_or(text, |(low, _)| low);
     let bare = text.trim().trim_start_matches('−').trim_end_matches(['%', 'k', 'M', 'B', 'T']);
     bare.replace([',', '_'], "").parse::<f64>().is_ok()
 }

@@ -11,6 +11,11 @@ pub fn grouped(count: impl TryInto<u64>) -> String {
     rounded(count.try_into().unwrap_or(u64::MAX) as f64)
 }
 
+/// A part of 1, such as "-12.5%". What rounds to 0 has no sign.
+pub fn percent(part: f64) -> String {
+    format!("{:.1}%", (part * 1000.0).round() / 10.0 + 0.0)
+}
+
 /// A regular noun in the form that follows `count`.
 pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {

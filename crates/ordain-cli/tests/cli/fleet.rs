@@ -78,9 +78,9 @@ fn odds_as_json() {
     let odds = &json_lines(&examples().out(line))[0];
     assert_eq!(
         json!([odds["win"]["count"], odds["win"]["high"], odds["loss"]["rate"]]),
-        json!([20, 1, 0])
+        json!([20, 1.0, 0.0])
     );
-    assert_eq!(odds["defender"], json!({"mean_losses": {"fighter": 1}, "mean_score": -1}));
+    assert_eq!(odds["defender"], json!({"mean_losses": {"fighter": 1.0}, "mean_score": -1.0}));
 }
 
 #[test]

@@ -21,6 +21,9 @@ const LARGEST: f64 = 100_000.0;
 /// A layout keeps about this many distances between territories that are not neighbours.
 const MOST_SPRINGS: usize = 400_000;
 
+/// Distances from more territories than this make a layout slower, and no better.
+const MOST_PIVOTS: usize = 80;
+
 const SWEEPS: u32 = 60;
 
 pub fn places(model: &Model) -> Vec<Point> {
@@ -143,7 +146,7 @@ fn lay_out(graph: &Graph, given: &[Option<Point>]) -> Vec<Point> {
 
 fn springs(graph: &Graph) -> Vec<Spring> {
     const MOST_SECOND_NEIGHBOURS: usize = 24;
-    let pivots = (MOST_SPRINGS / graph.len()).max(4).min(graph.len());
+    let pivots = (MOST_SPRINGS / graph.len()).clamp(4, MOST_PIVOTS).min(graph.len());
     let (mut springs, mut nearest, mut pivot) = (Vec::new(), vec![u32::MAX; graph.len()], 0);
     for _ in 0..pivots {
         for (node, steps) in steps_from(graph, pivot).into_iter().enumerate() {

@@ -9,7 +9,7 @@ mod picture;
 mod shores;
 mod style;
 
-use ordain_report::{Rgb, abridged};
+use ordain_report::{Rgb, abridged, counted, plural};
 
 use crate::{Map, State};
 use legend::Sample;
@@ -70,7 +70,12 @@ impl State {
             let (colour, name) =
                 seat.map_or((style::NEUTRAL, "neutral"), |it| (colours[it], &self.players[it]));
             let name = labels::clipped(&shown(name));
-            let words = format!("{name}: {} on {count}", abridged(total));
+            let words = format!(
+                "{name}: {} {} on {}",
+                abridged(total),
+                plural(total as u64, "army"),
+                counted(count, "territory")
+            );
             (count > 0 || seat.is_some()).then_some((Sample::Disc(colour), words))
         };
         let key = (0..self.players.len()).map(Some).chain([None]).filter_map(entry).collect();

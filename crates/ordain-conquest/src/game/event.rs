@@ -69,7 +69,8 @@ pub enum Event {
     #[non_exhaustive]
     Won { seat: usize, objective: Option<String> },
     /// The last players were all put out at once.
-    Drawn,
+    #[non_exhaustive]
+    Drawn {},
 }
 
 impl Game {
@@ -150,7 +151,7 @@ impl Game {
                 format!("{} wins by holding {name}", who(seat))
             }
             Event::Won { seat, .. } => format!("{} wins as the sole survivor", who(seat)),
-            Event::Drawn => "every player is out, and nobody wins".into(),
+            Event::Drawn {} => "every player is out, and nobody wins".into(),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! What a player can do, and when.
 
+use ordain::{Diagnostic, Error, Source};
 use serde::{Deserialize, Serialize};
 
 /// One step of a turn. It has a JSON form, such as `{"move": "deploy", "territory": 4, "armies": 3}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "move", rename_all = "kebab-case")]
+#[serde(tag = "move", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Move {
     /// Trades a set of cards for armies, before the turn's first attack or with five in hand.
@@ -53,6 +54,14 @@ pub enum Move {
     },
     /// Ends the turn without fortifying.
     EndTurn,
+}
+
+impl Move {
+    /// Reads the JSON form, with an error that can be shown to whoever sent it.
+    pub fn read(source: &Source) -> Result<Self, Error> {
+        Ok(serde_json::from_str(source.text())
+            .map_err(|error| Diagnostic::bad_json(source, 0, error))?)
+    }
 }
 
 /// How long an attack or a bombardment goes on.

@@ -7,11 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::spoils::FULL_HAND;
 use super::{Card, Colour, Ending, Game, Spoils, Turn};
 use crate::findings::Findings;
-use crate::json::Node;
+use crate::json::{FORMAT, Node};
 use crate::limits::MOST_ARMIES;
 use crate::{Map, State};
-
-const FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 struct Save {
@@ -68,20 +66,19 @@ impl Game {
 
     /// The game that [`save`](Self::save) wrote, which goes on exactly as it would have.
     pub fn load(map: &Map, source: &Source) -> Result<Self, Error> {
-        let (state, mut findings) = (State::read(map, source)?, Findings::new(source));
+        // Reading the state reports what is wrong with the outer object.
+        let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
         let node = root.and_then(|root| root.get("game")).ok_or_else(|| {
-            Diagnostic::error("bad-save", "this is a state, but not a saved game")
+            Diagnostic::error("bad-save", "this is not a saved game, as it has no `game`")
                 .in_file(source.name())
         })?;
-        let bad_save = |why: String| Diagnostic::error("bad-save", why).at(source, node.place());
-        let format = node.object(&mut findings).and_then(|game| game.get("format"));
-        if format.and_then(|format| format.parse("", &mut findings)) != Some(FORMAT) {
-            return Err(
-                bad_save(format!("this version reads only saves of format {FORMAT}")).into()
-            );
-        }
-        let damaged = |why| bad_save(format!("this save is damaged: {why}"));
+        node.object(&mut findings).map_or(Ok(()), |game| game.check_format(source, "bad-save"))?;
+        let state = State::read(map, source)?;
+        let damaged = |why| {
+            Diagnostic::error("bad-save", format!("this save is damaged: {why}"))
+                .at(source, node.place())
+        };
         let rest = serde_json::from_str(&source.text()[node.place()]);
         let rest = rest.map_err(|error| damaged(crate::json::reason(&error)))?;
         let mut game = Self::at(&state, Random::new(0))?;

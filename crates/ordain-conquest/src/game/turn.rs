@@ -114,7 +114,9 @@ impl Game {
         let mut playing = (0..self.seats.len()).filter(|&seat| self.is_playing(seat));
         if let (winner, None) = (playing.next(), playing.next()) {
             self.ending = Some(Ending { winner, is_by_objective: false });
-            self.record(winner.map_or(Event::Drawn, |seat| Event::Won { seat, objective: None }));
+            self.record(
+                winner.map_or(Event::Drawn {}, |seat| Event::Won { seat, objective: None }),
+            );
         }
     }
 

@@ -1,7 +1,7 @@
 //! Continents that contain or override themselves, or that nest too far.
 
 use ordain::Diagnostic;
-use ordain_report::{listed, quoted};
+use ordain_report::{grouped, listed, quoted};
 
 use crate::findings::Findings;
 use crate::graph::{Graph, strong_components};
@@ -69,7 +69,8 @@ fn check_size(model: &Model, order: &[usize], findings: &mut Findings) {
         total = total.saturating_add(sizes[continent]);
         if total > MOST_CONDITION_PARTS {
             let message = format!(
-                "with this continent, border conditions read over {MOST_CONDITION_PARTS} components"
+                "with this continent, border conditions read over {} components",
+                grouped(MOST_CONDITION_PARTS)
             );
             return findings.error(&model.groups[continent].place, "limit", message);
         }

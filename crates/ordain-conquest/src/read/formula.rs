@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use ordain::Diagnostic;
-use ordain_report::{listed, quoted};
+use ordain_report::{grouped, listed, quoted};
 
 use crate::findings::Findings;
 use crate::limits::{LONGEST_FORMULA, MOST_NESTING};
@@ -33,7 +33,7 @@ pub fn read<'a>(
     findings: &mut Findings,
 ) -> Option<Logic> {
     if formula.text.len() > LONGEST_FORMULA {
-        let message = format!("this formula has over {LONGEST_FORMULA} characters");
+        let message = format!("this formula has over {} bytes", grouped(LONGEST_FORMULA));
         findings.error(&formula.place, "limit", message);
         return None;
     }

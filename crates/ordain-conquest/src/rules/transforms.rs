@@ -31,9 +31,10 @@ pub fn rules(model: &Model, keys: &[String]) -> String {
         return "\n# The map has no transforms.\n".into();
     }
     let mut out = String::new();
-    if model.all_transforms().any(|transform| !matches!(transform.when, When::EachTurn)) {
-        out += "\n# A round begins with the turn of the first player who has a territory.\n\
-                fn round_begins() = current == find(Player, any(Territory by owner))\n";
+    let has_rounds =
+        model.all_transforms().any(|transform| !matches!(transform.when, When::EachTurn));
+    if has_rounds {
+        out += "\nglobal round_begins: bool\n";
     }
     // A transform of the whole map that reads a territory's armies sees them change once that
     // territory is done. So the territories go in stages, each of which ends with such a one.
@@ -51,6 +52,10 @@ pub fn rules(model: &Model, keys: &[String]) -> String {
     }
     out += "\n# Territories go in the order of the file. So a condition reads the `outcome` of an earlier\n\
             # one, and the `armies` of any other.\nrule transforms {\n";
+    if has_rounds {
+        out += "  # A round begins with the turn of the first player who has a territory.\n  \
+                round_begins = current == find(Player, any(Territory by owner))\n";
+    }
     let mut start = 0;
     for end in ends {
         let scope = match is_staged {
@@ -170,7 +175,7 @@ fn when(when: When) -> Vec<String> {
         When::BeforeRound(round) => Some(format!("round < {round}")),
         When::InRound(round) => Some(format!("round == {round}")),
     };
-    round.into_iter().chain(["round_begins()".into()]).collect()
+    round.into_iter().chain(["round_begins".into()]).collect()
 }
 
 fn whose(whose: Whose, owner: &str) -> Option<String> {

@@ -104,8 +104,9 @@ impl Report {
         let over = |round| self.endings.range(..=round).map(|(_, games)| games).sum::<u64>();
         let shares =
             rounds.clone().map(|round| Some(100.0 * over(round) as f64 / f64::from(self.games)));
-        LineChart::new("Games that are over, in percent", "round", rounds.map(f64::from).collect())
-            .series("over", shares.collect())
+        let title = "Games that are over, in percent";
+        LineChart::new(title, "round", rounds.map(f64::from).collect())
+            .series(title, shares.collect())
     }
 
     fn continent_heat(&self) -> HeatMap {

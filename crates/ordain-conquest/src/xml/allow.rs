@@ -48,8 +48,8 @@ fn codes<'a>(comment: Node<'a, '_>, findings: &mut Findings) -> Vec<&'a str> {
     let codes: Vec<_> = list.iter().flat_map(|(list, _)| list.split(',')).map(str::trim).collect();
     for code in codes.iter().filter(|code| !WARNINGS.contains(code)) {
         let message = format!("there is no warning called {}", quoted(code));
-        let warning = Diagnostic::warning("unknown-warning", message).with_nearest(code, WARNINGS);
-        findings.add(&comment.range(), warning);
+        let warning = Diagnostic::warning("unknown-warning", message);
+        findings.add_with(&comment.range(), warning, |it| it.with_nearest(code, WARNINGS));
     }
     codes
 }

@@ -4,10 +4,13 @@ use encoding_rs::Encoding;
 use ordain::{Diagnostic, Source};
 use ordain_report::quoted;
 
-pub fn decode(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
+/// With a warning if the declaration is probably wrong.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<(Source, Option<Diagnostic>), Diagnostic> {
     // A byte order mark, or UTF-16, hides the declaration from this search, and rightly overrules it.
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
-    let Some((at, label)) = declared(&head) else { return Source::decode(name, bytes) };
+    let Some((at, label)) = declared(&head) else {
+        return Ok((Source::decode(name, bytes)?, None));
+    };
     let Some(encoding) = Encoding::for_label_no_replacement(label.as_bytes()) else {
         return Err(Diagnostic::error(
             "encoding",
@@ -27,7 +30,17 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<Source, Diagnostic> {
             .at(&source, at..at + 1)
             .with_hint("save the file as UTF-8, or declare its encoding, such as windows-1252"));
     }
-    Ok(source)
+    // Accented letters of one byte each hardly ever form UTF-8 by chance.
+    let is_utf_8 = encoding.is_single_byte() && !bytes.is_ascii() && str::from_utf8(bytes).is_ok();
+    let doubt = is_utf_8.then(|| {
+        Diagnostic::warning(
+            "encoding",
+            format!("this file declares {label}, but seems to be UTF-8"),
+        )
+        .at(&source, at..at + label.len())
+        .with_hint("declare UTF-8, or names with accents are garbled")
+    });
+    Ok((source, doubt))
 }
 
 /// The label in `<?xml … encoding="label"?>`, and where it starts.

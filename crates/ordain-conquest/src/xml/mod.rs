@@ -8,6 +8,7 @@ mod tags;
 use std::ops::RangeInclusive;
 
 use ordain::{Diagnostic, Source};
+use ordain_kit::pasted_hint;
 use ordain_report::quoted;
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -46,7 +47,10 @@ fn malformed(source: &Source, error: &roxmltree::Error) -> Diagnostic {
         Xml::UnexpectedDeclaration(_) => {
             diagnostic.with_hint("nothing may stand before `<?xml`, not even a blank line")
         }
-        _ => diagnostic,
+        _ => {
+            let stray = &text[at..text.ceil_char_boundary(at + 1)];
+            pasted_hint(stray).into_iter().fold(diagnostic, Diagnostic::with_hint)
+        }
     }
 }
 

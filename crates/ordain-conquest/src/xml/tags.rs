@@ -101,13 +101,18 @@ pub fn check(element: Element, tag: &Tag, findings: &mut Findings) {
         if !tag.attributes.contains(&name) {
             let message = format!("`<{}>` has no attribute `{name}`, so it is ignored", tag.name);
             let warning = Diagnostic::warning("unknown-tag", message);
-            findings.add(&attribute.range(), warning.with_nearest(name, tag.attributes.to_vec()));
+            findings.add_with(&attribute.range(), warning, |it| {
+                it.with_nearest(name, tag.attributes.to_vec())
+            });
         }
     }
     let mut firsts = vec![None; tag.children.len()];
     for child in element.children() {
         let Some(at) = tag.children.iter().position(|known| known.name == child.tag()) else {
-            findings.add(&child.place(), unknown(child.tag(), tag));
+            let message =
+                format!("`<{}>` has no tag `<{}>`, so it is ignored", tag.name, child.tag());
+            let warning = Diagnostic::warning("unknown-tag", message);
+            findings.add_with(&child.place(), warning, |it| it.with_hint(advice(child.tag(), tag)));
             continue;
         };
         match firsts[at].replace(child) {
@@ -129,17 +134,16 @@ pub fn check(element: Element, tag: &Tag, findings: &mut Findings) {
     }
 }
 
-fn unknown(name: &str, parent: &Tag) -> Diagnostic {
-    let message = format!("`<{}>` has no tag `<{name}>`, so it is ignored", parent.name);
-    let warning = Diagnostic::warning("unknown-tag", message);
+/// For a tag that its parent does not have.
+fn advice(name: &str, parent: &Tag) -> String {
     let known = parent.children.iter().map(|known| known.name);
     let wrapper = parent.children.iter().find(|wrapper| {
         wrapper.name.ends_with('s') && wrapper.children.iter().any(|inner| inner.name == name)
     });
-    warning.with_hint(match (wrapper, ordain::nearest(name, known.clone())) {
+    match (wrapper, ordain::nearest(name, known.clone())) {
         (Some(wrapper), _) => format!("it belongs inside `<{}>`", wrapper.name),
         (None, Some(near)) => format!("did you mean `{near}`?"),
         (None, None) if parent.children.is_empty() => "only text can stand here".into(),
         (None, None) => format!("the tags here are {}", listed(known)),
-    })
+    }
 }

@@ -59,6 +59,45 @@ fn attributes_and_namespaces_are_limited() {
 }
 
 #[test]
+fn names_formulas_entities_and_files_are_limited() {
+    let name = |length| format!("<map>{}</map>", land(&"é".repeat(length), "", ""));
+    let formula = |bytes: usize| {
+        let condition = "<condition><id>A</id><variable>A</variable></condition>";
+        let formula = format!("<formula>not{}COND_A</formula>{condition}", " ".repeat(bytes - 9));
+        let transform = format!(
+            "<transform><type>T</type><amount>1</amount><conditions>{formula}</conditions></transform>"
+        );
+        format!("<map>{}</map>", land("A", "", &transform))
+    };
+    let entities = |count| {
+        let all: String = (0..count).map(|at| format!("<!ENTITY e{at} 'x'>")).collect();
+        format!("<!DOCTYPE map [{all}]>{}", name(1))
+    };
+    let limits: [(&dyn Fn(usize) -> String, _, _); 3] =
+        [(&name, 200, "limit"), (&formula, 20_000, "limit"), (&entities, 64, "entity")];
+    for (text, most, code) in limits {
+        Map::parse(&Source::new("m.xml", text(most))).unwrap();
+        refused(&text(most + 1), code);
+    }
+    let file = |bytes| name(1) + &" ".repeat(bytes - name(1).len());
+    Map::from_bytes("m.xml", file(32 << 20).as_bytes()).unwrap();
+    assert_eq!(
+        Map::from_bytes("m.xml", file((32 << 20) + 1).as_bytes()).unwrap_err().code(),
+        "limit"
+    );
+}
+
+#[test]
+fn what_an_editor_did_to_a_map_is_named() {
+    let pasted = parse("<positions max=“2”/>").unwrap_err();
+    assert!(pasted.to_string().contains("word processor"), "{pasted}");
+    let resaved =
+        format!("<?xml version='1.0' encoding='ISO-8859-1'?><map>{}</map>", land("São", "", ""));
+    let map = Map::from_bytes("m.xml", resaved.as_bytes()).unwrap();
+    assert_eq!(map.warnings()[0].message(), "this file declares ISO-8859-1, but seems to be UTF-8");
+}
+
+#[test]
 fn absurd_numbers_are_errors() {
     for number in ["NaN", "inf", "1e999", "-1e30", "99999999999999999999999", "0x10", "1000001"] {
         for tags in [

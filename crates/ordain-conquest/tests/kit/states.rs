@@ -1,9 +1,9 @@
 //! Reading a state.
 
 use ordain::Source;
-use ordain_conquest::{Game, State};
+use ordain_conquest::{Game, Move, Rolls, State};
 
-use crate::maps::{example, position, state};
+use crate::maps::{example, land, map, position, state};
 
 fn errors(text: &str) -> Vec<(&'static str, &str, String)> {
     let state = State::read(&example("world"), &Source::new("s.json", text));
@@ -53,4 +53,30 @@ fn a_state_belongs_to_its_map() {
     let state = position(&example("isles"), "Northport red 2, Eastport blue 4");
     let error = Game::builder(&example("world")).start_from(&state).unwrap_err();
     assert_eq!(error.code(), "wrong-rules");
+}
+
+#[test]
+fn format_1_stays_readable_and_a_later_one_is_named() {
+    let text = include_str!("../cases/state-1.json").trim_end();
+    let map = map(&(land("A", "B", "") + &land("B", "A C", "") + &land("C", "B", "")));
+    let state = State::read(&map, &Source::new("s.json", text)).unwrap();
+    assert_eq!(serde_json::to_string(&state).unwrap(), text.replace(r#""format":1,"#, ""));
+    assert!(state.warnings().is_empty());
+    let later = ("bad-json", "2", "load it with a newer Ordain".to_owned());
+    assert_eq!(errors(r#"{"format": 2, "rounds": []}"#), [later]);
+}
+
+#[test]
+fn a_move_is_read_or_its_slip_is_named() {
+    let read = |text: &str| Move::read(&Source::new("move", text));
+    let attack = r#"{"move": "attack", "from": 1, "to": 2, "rolls": {"down-to": 3}}"#;
+    assert_eq!(read(attack).unwrap(), Move::Attack { from: 1, to: 2, rolls: Rolls::DownTo(3) });
+    for (right, slip, words) in [
+        ("attack", "atack", "unknown variant `atack`"),
+        ("\"to\"", "\"armies\": 5, \"to\"", "unknown field `armies`"),
+        ("\"from\"", "“from”", "word processor"),
+    ] {
+        let error = read(&attack.replace(right, slip)).unwrap_err();
+        assert!(error.code() == "bad-json" && error.to_string().contains(words), "{error}");
+    }
 }

@@ -7,6 +7,9 @@ use crate::limits::MOST_POINTS;
 /// With this many digits, a product with any AP or LP fits 128 bits.
 const MOST_DIGITS: usize = 28;
 
+/// A word processor turns the first into the others.
+const MINUS: [char; 3] = ['-', '–', '−'];
+
 /// A decimal number. As a double, 100 times 0.29 would round down to 28.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Factor {
@@ -20,7 +23,7 @@ impl Factor {
 
     /// Reads digits with an optional sign and point, unless there are too many.
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let digits = text.strip_prefix(MINUS).or(text.strip_prefix('+')).unwrap_or(text);
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
         if whole.len() + fraction.len() == 0 {
             return None;
@@ -32,7 +35,7 @@ impl Factor {
         let append = |sum: i128, digit: char| Some(sum * 10 + i128::from(digit.to_digit(10)?));
         let size = whole.chars().chain(fraction.chars()).try_fold(0, append)?;
         Some(Self {
-            numerator: if text.starts_with('-') { -size } else { size },
+            numerator: if text.starts_with(MINUS) { -size } else { size },
             denominator: 10_i128.pow(fraction.len() as u32),
         })
     }
@@ -106,7 +109,7 @@ mod tests {
         for text in ["", ".", "-", "1e3", "1.2.3", "--1", "1 000", "NaN", "٣", &"1".repeat(29)] {
             assert_eq!(Factor::parse(text), None, "{text}");
         }
-        let shown = ["+02.50", "-0.05", "3.", "0"].map(|t| Factor::parse(t).unwrap().to_string());
+        let shown = ["+02.50", "–0.05", "3.", "0"].map(|t| Factor::parse(t).unwrap().to_string());
         assert_eq!(shown, ["2.5", "-0.05", "3", "0"]);
     }
 }

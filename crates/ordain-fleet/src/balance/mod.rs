@@ -46,7 +46,7 @@ pub struct Duel {
 }
 
 /// How one type fares against all the others.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Standing<'a> {
     /// The type.
@@ -60,6 +60,7 @@ pub struct Standing<'a> {
     /// The mean of its margins.
     pub margin: f64,
     /// Whether it never took a ship from an enemy, and so beats only those that harm themselves.
+    #[serde(skip)]
     pub is_harmless: bool,
 }
 

@@ -1,6 +1,6 @@
 //! A balance as a web page.
 
-use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped};
+use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped, percent};
 
 use super::{Balance, Duel, Standing};
 
@@ -56,7 +56,7 @@ fn standings(ranked: &[(usize, Standing)]) -> Table {
             _ => "",
         };
         let [beats, ties, loses_to] = [it.beats, it.ties, it.loses_to].map(|n| n.to_string());
-        let margin = format!("{:.1}%", (it.margin * 1000.0).round() / 10.0 + 0.0);
+        let margin = percent(it.margin);
         table.row([it.name.into(), beats, ties, loses_to, margin, verdict.into()])
     })
 }

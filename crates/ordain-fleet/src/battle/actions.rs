@@ -4,9 +4,7 @@ use ordain::Error;
 
 use super::Side;
 use super::course::Fight;
-use super::line::Search;
-use super::meter::{self, ACTION, AFFECTED, INDEXED, MOVED};
-use super::places::LOWEST;
+use super::meter::{self, ACTION, AFFECTED, MOVED};
 use super::ship::{Mark, Ship, ShipId, State};
 use crate::ability::{
     Amount, CLASSES, Class, Classes, Effect, Inputs, Kind, Number, SELF_DESTRUCTED, Sides, Trigger,
@@ -33,8 +31,14 @@ impl Fight<'_> {
 
     #[inline(always)]
     pub fn finish(&mut self, act: Act, affected: u64) -> Result<(), Error> {
+        self.meter.charge(act.kind, affected * AFFECTED);
+        self.record(act, affected)
+    }
+
+    #[inline(always)]
+    fn record(&mut self, act: Act, affected: u64) -> Result<(), Error> {
         self.log.action(act, affected);
-        self.meter.charge(act.kind, ACTION + affected * AFFECTED);
+        self.meter.charge(act.kind, ACTION);
         if self.meter.is_spent(self.field.size()) {
             return Err(self.meter.too_much_work(self.yard, self.field.size(), act.id));
         }
@@ -47,6 +51,7 @@ impl Fight<'_> {
         let enemies = self.field.living(act.side.other());
         let affected = match self.yard.action(id).effect {
             Effect::Fire => self.fire(act).into(),
+            Effect::Shuffle { sides, classes } => return self.shuffle(act, sides, classes),
             _ => self.special(act)?,
         };
         self.has_harmed[act.side as usize] |= self.field.living(act.side.other()) < enemies;
@@ -64,9 +69,10 @@ impl Fight<'_> {
         true
     }
 
-    /// Runs any action but `f`, and gives the number of ships that it affected.
+    /// Runs any action but `f` and `shuffle`, and gives the number of ships that it affected.
     #[inline(never)]
     fn special(&mut self, act: Act) -> Result<u64, Error> {
+        act.target.into_iter().for_each(|target| self.field.reveal(target));
         let action = self.yard.action(act.id);
         let done = match &action.effect {
             Effect::Counted(pick, deed) => return Ok(self.counted(act, pick, deed).unwrap_or(0)),
@@ -74,7 +80,6 @@ impl Fight<'_> {
                 let count = self.value(act, count).unwrap_or(0);
                 return self.create(act, *sides, count.max(0) as u64, *classes, *kind);
             }
-            Effect::Shuffle { sides, classes } => return Ok(self.shuffle(act, *sides, *classes)),
             Effect::Clone => self.clone_target(act, action.trigger.is_some()),
             Effect::Steal => act.target.map(|target| self.steal(act, target)),
             Effect::SelfDestruct => self.self_destruct(act.actor),
@@ -86,7 +91,7 @@ impl Fight<'_> {
                 self.retreated = true;
                 Some(())
             }
-            Effect::Fire | Effect::Evolve { .. } => None,
+            Effect::Fire | Effect::Shuffle { .. } | Effect::Evolve { .. } => None,
         };
         Ok(done.is_some().into())
     }
@@ -142,22 +147,19 @@ impl Fight<'_> {
         Ok(created)
     }
 
-    fn shuffle(&mut self, act: Act, sides: Sides, classes: Classes) -> u64 {
-        if !self.shuffles {
-            return 0;
-        }
-        let (waiting, mut moved) = (Search { state: State::Waiting, kind: None, floor: LOWEST }, 0);
-        for (side, classes) in self.reach(act, sides, classes) {
+    /// It affects every waiting ship, but is charged only for those that it has to move.
+    #[inline(never)]
+    fn shuffle(&mut self, act: Act, sides: Sides, classes: Classes) -> Result<(), Error> {
+        let mut affected = 0;
+        for (side, classes) in self.reach(act, sides, classes).into_iter().filter(|_| self.shuffles)
+        {
             for class in classes {
-                self.taken.clear();
-                let indexed = self.field.gather(side, class, waiting, usize::MAX, &mut self.taken);
-                self.field.shuffle(side, class, &mut self.taken, &mut self.random);
-                self.meter.charge(act.kind, indexed as u64 * INDEXED);
-                moved += self.taken.len() as u64;
+                let [waiting, moved] = self.field.shuffle(side, class, &mut self.random);
+                self.meter.charge(act.kind, 2 * moved as u64 * MOVED);
+                affected += waiting as u64;
             }
         }
-        self.meter.charge(act.kind, moved * MOVED);
-        moved
+        self.record(act, affected)
     }
 
     /// The classes that an action reaches on the actor's side, and then on the other.
@@ -199,7 +201,7 @@ impl Fight<'_> {
             Ok(value) => Some(T::from_result(value)),
             Err(fault) => {
                 self.meter.charge(act.kind, meter::FAULT);
-                self.log.fault(act.id, formula, fault);
+                self.log.faults.add(act.id, formula, fault);
                 None
             }
         }

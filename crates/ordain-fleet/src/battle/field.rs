@@ -76,10 +76,15 @@ impl<'a> Field<'a> {
         let (before, was_living) = (ship.states, ship.is(State::Living));
         change(ship);
         ship.review(self.yard.loadout(ship.loadout));
+        let line = &mut self.lines[ship.side as usize][ship.class()];
+        line.deck.reveal(ship.place);
         if ship.states == before {
             return false;
         }
-        self.lines[ship.side as usize][ship.class()].update(ship, before, ship.states);
+        line.update(ship, before, ship.states);
+        if ship.is(State::Waiting) && !was_living {
+            line.deck.add(ship.place);
+        }
         let living = &mut self.living[ship.side as usize];
         *living = *living + u32::from(ship.is(State::Living)) - u32::from(was_living);
         was_living && !ship.is(State::Living)
@@ -113,15 +118,15 @@ impl<'a> Field<'a> {
         self.living[ship.side as usize] += 1;
     }
 
-    /// Reorders some ships of one line among their places.
-    pub fn shuffle(&mut self, side: Side, class: Class, ids: &mut [ShipId], random: &mut Random) {
-        let line = &mut self.lines[side as usize][class];
-        let places: Vec<_> = ids.iter().map(|&id| self.ships[id as usize].place).collect();
-        ids.iter().for_each(|&id| line.take_out(&self.ships[id as usize]));
-        random.shuffle(ids);
-        for (place, &id) in places.into_iter().zip(&*ids) {
-            line.put(place, id, &mut self.ships[id as usize]);
-        }
+    /// For a ship that plays a part without being changed.
+    pub fn reveal(&mut self, id: ShipId) {
+        let ship = &self.ships[id as usize];
+        self.lines[ship.side as usize][ship.class()].deck.reveal(ship.place);
+    }
+
+    /// See [`Line::shuffle`].
+    pub fn shuffle(&mut self, side: Side, class: Class, random: &mut Random) -> [usize; 2] {
+        self.lines[side as usize][class].shuffle(&mut self.ships, random)
     }
 
     /// See [`Line::gather`].

@@ -6,6 +6,9 @@
 
 use std::collections::BTreeMap;
 
+use ordain::Random;
+
+use super::deck::Deck;
 use super::places::Places;
 use super::ship::{Ship, ShipId, State};
 use crate::ability::Kind;
@@ -16,6 +19,7 @@ const GAP: ShipId = ShipId::MAX;
 #[derive(Default)]
 pub struct Line {
     pub ids: Vec<ShipId>,
+    pub deck: Deck,
     any_type: Indexes,
     by_type: BTreeMap<Kind, Box<Indexes>>,
 }
@@ -105,7 +109,10 @@ impl Line {
     /// Whether ships can act, take damage and die here with no index to tell.
     pub fn is_unwatched(&self) -> bool {
         let gained = State::Damaged.bit() | State::Wrecked.bit();
-        self.any_type.filled == 0 && self.any_type.begun & gained == 0 && self.by_type.is_empty()
+        self.any_type.filled == 0
+            && self.any_type.begun & gained == 0
+            && self.by_type.is_empty()
+            && !self.deck.has_hidden()
     }
 
     /// Puts a ship at the end, which no index covers yet.
@@ -113,13 +120,31 @@ impl Line {
     pub fn push(&mut self, id: ShipId, ship: &mut Ship) {
         ship.place = self.ids.len() as u32;
         self.ids.push(id);
+        self.deck.add(ship.place);
     }
 
-    /// Puts a ship into a gap.
-    #[inline]
-    pub fn put(&mut self, place: u32, id: ShipId, ship: &mut Ship) {
-        (self.ids[place as usize], ship.place) = (id, place);
-        self.update(ship, 0, ship.states);
+    /// Reorders the waiting ships among their places. Gives how many they are, and how many moved.
+    pub fn shuffle(&mut self, ships: &mut [Ship], random: &mut Random) -> [usize; 2] {
+        let mut deck = std::mem::take(&mut self.deck);
+        let mut places = deck.take_shown(self.ids.len() as u32);
+        let ship_at = |place: u32| ships.get(self.ids[place as usize] as usize);
+        places.retain(|&place| ship_at(place).is_some_and(|ship| ship.is(State::Waiting)));
+        let waiting = deck.deal(&places, random, |a, b| self.swap([a, b], ships));
+        self.deck = deck;
+        [waiting, places.len()]
+    }
+
+    fn swap(&mut self, places: [u32; 2], ships: &mut [Ship]) {
+        if places[0] == places[1] {
+            return;
+        }
+        let ids = places.map(|place| self.ids[place as usize]);
+        ids.iter().for_each(|&id| self.take_out(&ships[id as usize]));
+        for (id, place) in ids.into_iter().rev().zip(places) {
+            let ship = &mut ships[id as usize];
+            (self.ids[place as usize], ship.place) = (id, place);
+            self.update(ship, 0, ship.states);
+        }
     }
 
     #[inline]
@@ -153,7 +178,7 @@ impl Line {
         ships: &[Ship],
         found: &mut Vec<ShipId>,
     ) -> usize {
-        let Self { ids, any_type, by_type } = self;
+        let Self { ids, any_type, by_type, .. } = self;
         if ids.is_empty() {
             return 0;
         }

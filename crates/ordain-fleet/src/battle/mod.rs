@@ -3,6 +3,8 @@
 mod actions;
 mod counted;
 mod course;
+mod deck;
+mod faults;
 mod field;
 mod line;
 mod log;
@@ -12,6 +14,7 @@ mod places;
 mod report;
 mod ship;
 mod tally;
+mod trace;
 mod volley;
 
 use std::fmt;
@@ -21,12 +24,12 @@ use ordain::{Diagnostic, Error, Random};
 use ordain_report::{grouped, quoted};
 
 use course::Fight;
-pub(crate) use log::Faults;
+pub(crate) use faults::Faults;
 use log::Log;
-pub use log::Shot;
 pub use outcome::Outcome;
 pub use report::Report;
 pub(crate) use tally::Tally;
+pub use trace::Shot;
 
 use crate::Fleet;
 use crate::limits::MOST_SHIPS;

@@ -4,8 +4,9 @@ use std::fmt;
 
 use ordain::Diagnostic;
 
-use super::log::{Log, Shot, Trace};
+use super::log::Log;
 use super::tally::Tally;
+use super::trace::{Shot, Trace};
 use super::{Report, Side};
 use crate::Fleet;
 
@@ -53,6 +54,10 @@ impl Outcome {
     /// Every `f` that hit, if the battle was [traced](crate::Battle::trace).
     pub fn shots(&self) -> impl Iterator<Item = Shot> {
         self.log.trace.iter().flat_map(Trace::shots)
+    }
+
+    pub(crate) fn is_traced(&self) -> bool {
+        self.log.trace.is_some()
     }
 
     /// What happened, in words.

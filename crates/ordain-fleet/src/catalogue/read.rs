@@ -72,7 +72,8 @@ fn check_shape(table: &Table, source: &Source) -> Result<(), Diagnostic> {
             .with_hint(format!("start it with the row `{}`", needed.join(",")))
     } else if table.len() > MOST_TYPES {
         let most = grouped(MOST_TYPES);
-        Diagnostic::error("limit", format!("a catalogue holds at most {most} ship types"))
+        let message = format!("a catalogue holds at most {most} ship types");
+        table.locate_row(MOST_TYPES, Diagnostic::error("limit", message))
     } else {
         return Ok(());
     };

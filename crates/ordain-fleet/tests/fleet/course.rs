@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ordain_fleet::{Battle, Side};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::support::{fight, game, listed, ships};
 
@@ -17,22 +17,8 @@ fn every_recorded_battle_ends_as_recorded() {
             ["attacker", "defender"].map(|side| ships.fleet(case[side].as_str().unwrap()).unwrap());
         let first = Side::BOTH.into_iter().find(|side| case["first"] == side.to_string());
         let battle = Battle::new(&attacker, &defender).first(first).shuffle(false).trace(true);
-        let outcome = battle.fight().unwrap();
-        let entry = |(name, count): (&str, u64)| (name.to_owned(), json!(count));
-        let side = |side| {
-            json!({
-                "survivors": outcome.survivors(side).map(entry).collect::<Map<_, _>>(),
-                "lost": outcome.lost(side).map(entry).collect::<Map<_, _>>(),
-                "score": outcome.score(side),
-            })
-        };
-        let found = json!({
-            "winner": outcome.winner().map_or("draw".into(), |side| side.to_string()),
-            "retreated": outcome.retreated(),
-            "attacker": side(Side::Attacker),
-            "defender": side(Side::Defender),
-            "shots": outcome.shots().map(|shot| shot.to_string()).collect::<Vec<_>>(),
-        });
+        let mut found = json!(battle.fight().unwrap());
+        found.as_object_mut().unwrap().remove("report");
         assert_eq!(found, case["expect"], "{}", case["name"]);
     }
 }

@@ -1,7 +1,7 @@
 //! Endless and quadratic battles stop, and large linear ones do not.
 
 use ordain::Source;
-use ordain_fleet::{Catalogue, Side};
+use ordain_fleet::{Battle, Catalogue, Side, Tournament};
 
 use crate::support::{HEADER, fight, findings, game, listed, ships, try_fight};
 
@@ -67,6 +67,28 @@ fn searches_that_find_little_stay_within_the_limit() {
                 .any(|it| it.0 == name)
         );
     }
+}
+
+#[test]
+fn every_ship_may_shuffle() {
+    let ships = ships(&["dealer,1,1,2,1: shuffle,both,all|f|reconst,self,1,1,all,1"]);
+    let fleet = ships.fleet("20000 dealer, 20000 hulk").unwrap();
+    let outcome = Battle::new(&fleet, &fleet).fight().unwrap();
+    assert!(outcome.report().to_string().contains("dealer fires"), "{outcome:?}");
+}
+
+#[test]
+fn figures_runs_and_rivals_are_limited() {
+    let row = |ap: u32| findings(&format!("{HEADER}x,4,{ap},1000000000,1000000000,f"));
+    assert_eq!((row(1_000_000_000).len(), row(1_000_000_001).len()), (0, 1));
+    let balance = |types: usize| {
+        let rows: String = (0..types).map(|at| format!("t{at},1,0,1,1,\n")).collect();
+        let ships = Catalogue::read(&Source::new("ships.csv", format!("{HEADER}{rows}")))?;
+        Tournament::new(&ships).manpower(1).run().map(|balance| balance.types().count())
+    };
+    assert_eq!((balance(500).unwrap(), balance(501).unwrap_err().code()), (500, "limit"));
+    let fleet = game().fleet("fighter").unwrap();
+    assert_eq!(Battle::new(&fleet, &fleet).odds(1_000_000_001).unwrap_err().code(), "limit");
 }
 
 #[test]

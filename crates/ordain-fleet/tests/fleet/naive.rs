@@ -49,6 +49,8 @@ struct Ship<'a> {
     shielded: bool,
     disabled: bool,
     recycled: bool,
+    /// It has been shuffled, and neither it nor a later ship of its class has played a part since.
+    hidden: bool,
 }
 
 impl Ship<'_> {
@@ -138,6 +140,7 @@ impl<'a> War<'a> {
             shielded: false,
             disabled: false,
             recycled: false,
+            hidden: false,
         });
         self.join(self.ships.len() - 1);
     }
@@ -191,7 +194,7 @@ impl<'a> War<'a> {
 
     /// Whether the side goes again.
     fn go(&mut self, actor: usize) -> Option<bool> {
-        self.ships[actor].acted = true;
+        self.change(actor, "", |ship| ship.acted = true);
         let (mut again, mut cloned) = (false, false);
         for as_clone in [false, true] {
             if as_clone && !cloned {
@@ -248,6 +251,9 @@ impl<'a> War<'a> {
     fn effect(&mut self, actor: usize, ability: &'a Ability) -> Option<usize> {
         let me = self.ships[actor].clone();
         let target = self.target_on(1 - me.side);
+        if let Some(target) = target.filter(|_| !["f", "shuffle"].contains(&ability.name)) {
+            self.reveal(target);
+        }
         match ability.name {
             "f" => {
                 let target = target.filter(|_| me.ap > 0)?;
@@ -258,6 +264,7 @@ impl<'a> War<'a> {
                 let model = self.ships[target.filter(|_| me.alive())?].clone();
                 let Ship { ap, lp, entered, abilities, .. } = model;
                 self.ships[actor] = Ship { ap, lp, entered, abilities, ..me };
+                self.reveal(actor);
             }
             "steal" => {
                 let target = target?;
@@ -322,12 +329,29 @@ impl<'a> War<'a> {
     }
 
     fn shuffle(&mut self, side: usize, class: usize) -> usize {
-        let before = self.all(side, |ship| ship.class == class && ship.alive() && !ship.acted);
-        let (Some(random), mut after) = (&mut self.random, before.clone()) else { return 0 };
-        random.shuffle(&mut after);
-        let places = self.lines[side].iter_mut().filter(|id| before.contains(id));
-        places.zip(after).for_each(|(place, id)| *place = id);
-        before.len()
+        let waiting = self.all(side, |ship| ship.class == class && ship.alive() && !ship.acted);
+        let Some(random) = &mut self.random else { return 0 };
+        let line = &mut self.lines[side];
+        let places = (0..line.len()).filter(|&place| waiting.contains(&line[place]));
+        let (mut dealt, mut rest): (Vec<_>, Vec<_>) =
+            places.partition(|&place| self.ships[line[place]].hidden);
+        let before = rest.partition_point(|place| dealt.iter().all(|other| place < other));
+        rest[..before].reverse();
+        for place in rest {
+            dealt.insert(dealt.partition_point(|&other| other < place), place);
+            if dealt.len() > 1 {
+                line.swap(place, dealt[random.below(dealt.len())]);
+            }
+        }
+        waiting.iter().for_each(|&id| self.ships[id].hidden = true);
+        waiting.len()
+    }
+
+    fn reveal(&mut self, id: usize) {
+        let Ship { side, class, .. } = self.ships[id];
+        let line = self.all(side, |ship| ship.class == class);
+        let passed = line.split_inclusive(|&other| other == id).next().unwrap();
+        passed.iter().for_each(|&other| self.ships[other].hidden = false);
     }
 
     fn matches(&self, actor: usize, id: usize, ability: &Ability, lp: i64) -> bool {
@@ -351,6 +375,7 @@ impl<'a> War<'a> {
     }
 
     fn apply(&mut self, id: usize, name: &str, hundredths: [i64; 2]) {
+        self.reveal(id);
         let [ap, lp] = hundredths.map(|amount| amount.div_euclid(100));
         let times = |value: i64, at: usize| {
             let product = (i128::from(value) * i128::from(hundredths[at])).div_euclid(100);
@@ -375,6 +400,7 @@ impl<'a> War<'a> {
     }
 
     fn change(&mut self, id: usize, trigger: &str, change: impl FnOnce(&mut Ship)) {
+        self.reveal(id);
         let ship = &mut self.ships[id];
         let was_alive = ship.alive();
         change(ship);

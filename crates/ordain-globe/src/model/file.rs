@@ -4,17 +4,21 @@ use std::path::Path;
 
 use ordain::{Error, Source};
 use ordain_kit::Findings;
+use ordain_report::grouped;
 
 use super::names::{Names, is_taken_for_pops, position};
 use super::properties::{HexProperty, PopProperty, Setting};
 use super::reader::{Reader, Section};
-use super::{MOST_TURNS, Parts, syntax};
+use super::{MOST_TURNS, Map, Parts, syntax};
 use crate::objects::Role;
 use crate::rule::COUNTS_AS_ZERO;
 use crate::store::Store;
 
 /// Several for each land hex of the Earth at resolution 4, and a second or so for a turn.
 const USUAL_POP_LIMIT: u64 = 1_000_000;
+
+/// Hexes times their properties, which take 0.8 GB. Pops have half by default, as a turn copies them.
+const MOST_VALUES: usize = 100_000_000;
 
 /// Rows are counted in 32 bits, and a turn may double the pops before the limit is checked.
 const HIGHEST_POP_LIMIT: u64 = 100_000_000;
@@ -48,6 +52,8 @@ impl Reader<'_> {
             self.declare(&pop_sections, &mut pop_names, |name| is_taken_for_pops(name, is_globe));
         let [size, dominance] = [("size", 100), ("dominance", 10)]
             .map(|(name, default)| self.required(name, default, &pop_sections, &mut pop_names));
+        let map = map.filter(|map| self.has_room(map, hex_names.len(), &hex_sections));
+        let usual_limit = USUAL_POP_LIMIT.min((MOST_VALUES / 2 / pop_names.len()) as u64);
         let names = Names::new(hex_names, pop_names);
         let setting = Setting { names: &names, is_globe, map: map.as_ref(), folder };
 
@@ -90,7 +96,7 @@ impl Reader<'_> {
             name,
             turns,
             file: self.source.name().into(),
-            pop_limit: pop_limit.unwrap_or(USUAL_POP_LIMIT) as usize,
+            pop_limit: pop_limit.unwrap_or(usual_limit) as usize,
             map: map?,
             store: store.ok()?,
             capdistance: position(&names.pop, "capdistance"),
@@ -107,6 +113,22 @@ impl Reader<'_> {
             starts,
             warnings: Vec::new(),
         })
+    }
+
+    fn has_room(&mut self, map: &Map, properties: usize, sections: &[Section]) -> bool {
+        let (hexes, most) = (map.grid.len(), MOST_VALUES / map.grid.len());
+        if let Some(last) = sections.last().filter(|_| properties > most) {
+            let message = format!(
+                "a map of {} hexes has room for {most} properties, but this has {properties}",
+                grouped(hexes)
+            );
+            self.passes_limit(
+                last.span.clone(),
+                message,
+                "use fewer, or a smaller map; `terrain` counts",
+            );
+        }
+        properties <= most
     }
 
     /// The place of a property that every model needs. One that is missing is reported and then

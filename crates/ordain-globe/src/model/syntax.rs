@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::pasted_hint;
 use toml::de::DeTable;
 
 /// After this many slips, the file is no TOML at all.
@@ -58,8 +59,12 @@ fn slip(source: &Source, start: usize, error: &toml::de::Error) -> Diagnostic {
     let line = text[..at].rfind('\n').map_or(0, |end| end + 1);
     let line = text[line..].lines().next().unwrap_or_default();
     let slip = Diagnostic::error("bad-model", error.message()).at(source, at..start + span.end);
-    if line.contains(['“', '”', '‘', '’', '\u{a0}']) {
-        slip.with_hint("type straight quotes and plain spaces: these come from a word processor")
+    if let Some(hint) = pasted_hint(line) {
+        slip.with_hint(hint)
+    } else if line.starts_with("```") {
+        slip.with_hint("remove the Markdown fence around the model")
+    } else if line.contains('\r') {
+        slip.with_hint("these lines end in a lone CR; save the file with LF or CRLF")
     } else if error.message().starts_with("unclosed") && text[start..at].contains('\n') {
         slip.with_related(source, start..start + 1, "it is opened in this statement")
     } else {

@@ -1,7 +1,7 @@
 //! Globes, image layers and pictures.
 
 use ordain::Source;
-use ordain_globe::{Globe, Model, Report, Sheet};
+use ordain_globe::{Drawing, Globe, Model, Report, Sheet};
 
 use crate::{example, pops, run, table};
 
@@ -63,11 +63,11 @@ fn a_picture_follows_its_colouring() {
     let globe = run(&example("islands"), 60);
     let picture = |formula| {
         let colouring = globe.model().colouring(&Source::new("c", formula)).unwrap();
-        let (bytes, faults) = globe.png(Some(&colouring)).unwrap();
+        let Drawing { bytes, warnings, .. } = globe.png(Some(&colouring)).unwrap();
         assert!(png::Decoder::new(std::io::Cursor::new(&bytes)).read_info().is_ok());
-        (bytes, faults.len())
+        (bytes, warnings.len())
     };
-    assert_eq!(picture("Identity"), (globe.png(None).unwrap().0, 0));
+    assert_eq!(picture("Identity"), (globe.png(None).unwrap().bytes, 0));
     assert_ne!(picture("size"), picture("identity"));
     assert_eq!([picture("food").1, picture("hex.food").1, picture("1 / capdistance").1], [0, 0, 1]);
     let error = globe.model().colouring(&Source::new("c", "fod")).err().unwrap();
@@ -83,11 +83,12 @@ fn a_report_offers_every_property_and_keeps_a_name_as_text() {
         report.record(&globe).unwrap();
         globe.step().unwrap();
     }
-    let (page, _) = report.finish(&globe).unwrap();
+    let page = String::from_utf8(report.finish(&globe).unwrap().bytes).unwrap();
     let options = page.split("<option>").skip(1).map(|rest| rest.split_once('<').unwrap().0);
     let expected = "size&lt;9 # &lt;/script&gt;, identity, hextotal.size, size, capdistance, \
         dominance, seamigrate, hex.shore, hex.food";
     assert_eq!(options.collect::<Vec<_>>().join(", "), expected);
     assert!(page.contains(r#"max="3""#) && page.contains("&lt;b&gt;Isles"));
+    assert!(page.contains(r#"<g class="g2""#) && page.contains(".g2{--colour:#"));
     assert!(!page.contains("<b>Isles") && !page.contains("# </script>"));
 }

@@ -171,8 +171,9 @@ fn each_limit_of_a_model_holds_just_within_and_is_an_error_just_beyond() {
     let pops =
         |count| format!("{MAP}{START}{}", POPS.replace(']', &format!(", {}]", named(count - 2))));
     let rows = |count| MAP.replace(".##", &"#".repeat(count)) + POPS + START;
-    let limits: [(&dyn Fn(usize) -> String, _); 3] =
-        [(&hexes, 250), (&pops, 250), (&rows, 2_000_000)];
+    let values = |count| hexes(count).replace(".##", &"#".repeat(2_000_000));
+    let limits: [(&dyn Fn(usize) -> String, _); 4] =
+        [(&hexes, 250), (&pops, 250), (&rows, 2_000_000), (&values, 50)];
     for (text, most) in limits {
         assert!(found(&text(most)).is_empty());
         let beyond = found(&text(most + 1));
@@ -180,4 +181,16 @@ fn each_limit_of_a_model_holds_just_within_and_is_an_error_just_beyond() {
     }
     assert!(found(&format!("{MAP}{POPS}{START}limits.pops = 100_000_000")).is_empty());
     with("limits.pops = ‸100_000_001", "from 1 to 100000000");
+}
+
+#[test]
+fn what_an_editor_did_to_a_model_is_named() {
+    let clean = [MAP, POPS, START].concat();
+    for (text, words) in [
+        (clean.replace('\n', "\r"), "lone CR"),
+        (format!("```toml\n{clean}```"), "Markdown fence"),
+        (clean.replace("pop = ", "pop\u{a0}= "), "word processor"),
+    ] {
+        assert!(found(&text)[0].hints()[0].contains(words), "{:?}", found(&text));
+    }
 }

@@ -1,8 +1,8 @@
 //! The same state whatever the threads, and across a save.
 
-use ordain_globe::Globe;
+use ordain_globe::{Globe, Sheet};
 
-use crate::{advanced, example, model, pops, run};
+use crate::{advanced, example, model, pops, run, table};
 
 #[test]
 fn a_run_that_is_saved_at_any_turn_ends_with_the_same_hash() {
@@ -76,11 +76,19 @@ fn a_save_of_something_else_is_refused() {
     assert!(error.code() == "save-mismatch" && error.to_string().contains("pop.luck"), "{error}");
     assert_eq!(refusal(WALKER, &save[..save.len() / 2]).code(), "bad-save");
     let game = ordain::World::new(&ordain::Rules::compile("global gold = 1").unwrap(), 0).unwrap();
-    assert_eq!(refusal(WALKER, &game.save()).code(), "save-mismatch");
+    assert!(refusal(WALKER, &game.save()).to_string().contains("not of a globe"));
+    let later = ordain::Rules::compile("global format: int = 2\nglobal moons = 1").unwrap();
+    let error = refusal(WALKER, &ordain::World::new(&later, 0).unwrap().save());
+    assert!(error.code() == "bad-save" && error.to_string().contains("format 2"), "{error}");
 }
 
 #[test]
-fn a_save_of_the_first_version_still_loads() {
-    let globe = Globe::builder(&model(WALKER)).load(include_bytes!("walker.save")).unwrap();
-    assert_eq!(advanced(globe, 1).hash(), run(WALKER, 3).hash());
+fn format_1_stays_readable() {
+    let model = model(include_str!("fixtures/format-1.toml"));
+    let globe = Globe::builder(&model).load(include_bytes!("fixtures/format-1.save")).unwrap();
+    assert_eq!((globe.turn(), globe.seed()), (2, 7));
+    let tables = [Sheet::Pop, Sheet::Identity, Sheet::Hex].map(|sheet| table(&globe, sheet));
+    assert_eq!(tables.concat(), include_str!("fixtures/format-1.txt").replace('\r', ""));
+    // The next ids are in no table.
+    assert_eq!(advanced(globe, 1).hash(), advanced(Globe::new(&model, 7).unwrap(), 3).hash());
 }

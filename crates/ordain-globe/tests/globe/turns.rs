@@ -115,6 +115,13 @@ fn a_total_that_overflows_is_a_fault() {
 }
 
 #[test]
+fn a_census_that_overflows_stops_at_the_largest_number_and_says_so() {
+    let globe = run(&crowd(&[1e308, 1e308], ""), 1);
+    assert_eq!(globe.census().size, f64::MAX);
+    assert!(globe.faults()[0].message().contains("add up to too large a number"));
+}
+
+#[test]
 fn pops_that_multiply_stop_at_the_limit_and_leave_the_turn_undone() {
     let rules = "rules = { migrate_potential = '1', migrate_percentage = '50', split = '1' }\n";
     let mut globe = run(&(crowd(&[1.0], "") + rules + "limits = { pops = 8 }"), 3);

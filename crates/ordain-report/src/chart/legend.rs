@@ -16,7 +16,7 @@ pub(super) fn headline(plot: &Plot, line: &Line) -> Markup {
         p.headline {
             (last_value(plot, line))
             (change(plot, line))
-            @if line.name != plot.title { span.name { (line.name) } }
+            @if !line.name.eq_ignore_ascii_case(plot.title) { span.name { (line.name) } }
         }
     }
 }

@@ -32,6 +32,7 @@ pub struct LineChart {
 struct Series {
     name: String,
     ys: Vec<Option<f64>>,
+    group: Option<u32>,
 }
 
 impl LineChart {
@@ -44,7 +45,19 @@ impl LineChart {
     /// Adds a series with one value for each x. `None`, a value that is not finite and the
     /// missing end of a short list are gaps; values beyond the last x are ignored.
     pub fn series(mut self, name: impl Into<String>, ys: Vec<Option<f64>>) -> Self {
-        self.series.push(Series { name: name.into(), ys });
+        self.series.push(Series { name: name.into(), ys, group: None });
+        self
+    }
+
+    /// As [`series`](Self::series), in the colour that a group has on the page's
+    /// [`Timelapse`](crate::Timelapse).
+    pub fn group_series(
+        mut self,
+        name: impl Into<String>,
+        group: u32,
+        ys: Vec<Option<f64>>,
+    ) -> Self {
+        self.series.push(Series { name: name.into(), ys, group: Some(group) });
         self
     }
 

@@ -3,6 +3,7 @@
 use super::axis::{Axis, Extent};
 use super::thin::thin;
 use super::{LineChart, Series};
+use crate::map::group_class;
 
 /// The colours `c0` to `c7` of the style sheet. More could not be told apart.
 const COLOURS: usize = 8;
@@ -33,6 +34,7 @@ pub(super) struct Plot<'a> {
 pub(super) struct Line<'a> {
     pub name: &'a str,
     colour: Option<usize>,
+    group: Option<u32>,
     pub points: Vec<Point>,
 }
 
@@ -118,7 +120,7 @@ impl Series {
 
     fn line(&self, colour: Option<usize>, order: &[usize], kept: &[usize]) -> Line<'_> {
         let points = kept.iter().map(|&at| Point { at, y: self.value(order[at]) }).collect();
-        Line { name: &self.name, colour, points }
+        Line { name: &self.name, colour, group: self.group, points }
     }
 }
 
@@ -134,6 +136,10 @@ impl Line<'_> {
 
     /// The class that gives the line its colour.
     pub fn class(&self) -> String {
-        self.colour.map_or_else(|| "grey".to_owned(), |colour| format!("c{colour}"))
+        match (self.colour, self.group) {
+            (None, _) => "grey".into(),
+            (_, Some(group)) => group_class(group),
+            (Some(colour), _) => format!("c{colour}"),
+        }
     }
 }

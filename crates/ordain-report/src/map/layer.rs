@@ -87,6 +87,11 @@ impl Spread {
     }
 }
 
+/// The class that gives a line the colour of a group.
+pub(crate) fn group_class(group: u32) -> String {
+    format!("g{}", group % PALETTE_SIZE)
+}
+
 /// Hues step by the golden angle, so that groups with close numbers, which are often neighbours,
 /// differ. They are mixed in Björn Ottosson's Oklab, where equal lightness looks equal.
 pub(super) fn group_colour(group: u32) -> Rgb {

@@ -7,6 +7,7 @@ mod picture;
 mod timelapse;
 
 pub use layer::Layer;
+pub(crate) use layer::group_class;
 pub use timelapse::Timelapse;
 
 /// Coordinates are whole numbers up to this, along the longer side of the map.

@@ -6,7 +6,7 @@ use base64::Engine;
 use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
-use super::layer::{PALETTE_SIZE, Spread, Values, group_colour};
+use super::layer::{PALETTE_SIZE, Spread, Values, group_class, group_colour};
 use super::{Atlas, Layer, pack};
 use crate::ColourScale;
 
@@ -217,8 +217,10 @@ impl Timelapse {
     pub(crate) fn assets() -> Markup {
         let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));
         let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
+        let rule = |group| format!(".{}{{--colour:{}}}", group_class(group), group_colour(group));
+        let groups: String = (0..PALETTE_SIZE).map(rule).collect();
         html! {
-            style { (PreEscaped(include_str!("../../assets/map.css"))) }
+            style { (PreEscaped(include_str!("../../assets/map.css"))) (groups) }
             script type="module" { (PreEscaped(script)) }
         }
     }

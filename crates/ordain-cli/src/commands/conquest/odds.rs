@@ -3,10 +3,10 @@
 use clap::builder::RangedI64ValueParser;
 use ordain::Error;
 use ordain_conquest::Odds;
+use ordain_report::grouped;
 
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::grouped;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         console.result(Json::serialized(&odds));
         return Ok(());
     }
-    let [attackers, defenders] = [args.attackers, args.defenders].map(|it| grouped(it.into()));
+    let [attackers, defenders] = [args.attackers, args.defenders].map(grouped);
     let chance = match format!("{:.2}%", odds.win * 100.0) {
         shown if shown == "0.00%" && args.attackers > 1 => "under 0.01%".into(),
         shown if shown == "100.00%" => "over 99.99%".into(),

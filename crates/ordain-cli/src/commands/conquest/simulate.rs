@@ -6,12 +6,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use ordain::{Error, write_file};
 use ordain_conquest::{Game, Report, Simulation, Spoils};
-use ordain_report::Share;
+use ordain_report::{Share, counted, grouped};
 
 use super::MapFile;
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, counted, grouped, name};
+use crate::layout::{Row, aligned, name};
 use crate::outputs::unwritable;
 use crate::progress::Progress;
 
@@ -42,7 +42,7 @@ pub struct Args {
     /// The seed of all games
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How many threads may share the games; 0 is one for each core. Results do not depend on it
+    /// How many threads may share the work; 0 is one for each core. Results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
     /// Write a page with every figure, and the map coloured by who wins
@@ -84,7 +84,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let heading = console.bold(&format!(
         "{}: {} between {} bots, spoils {}, seed {}",
         name(&report.title),
-        counted(report.games.into(), "game"),
+        counted(report.games, "game"),
         report.players,
         report.spoils,
         report.seed
@@ -114,11 +114,11 @@ fn seats(report: &Report) -> Vec<Row> {
 
 fn facts(report: &Report) -> Vec<Row> {
     let length = report.rounds.as_ref().map_or("no game ended".into(), |rounds| {
-        let [low, high] = [rounds.p10, rounds.p90].map(|round| grouped(round.into()));
-        format!("median {}; 8 in 10 take {low} to {high}", counted(rounds.median.into(), "round"))
+        let [low, high] = [rounds.p10, rounds.p90].map(grouped);
+        format!("median {}; 8 in 10 take {low} to {high}", counted(rounds.median, "round"))
     });
     let share = |share: Share| format!("{share} ({})", share.interval_text());
-    let limit = counted(report.round_limit.into(), "round");
+    let limit = counted(report.round_limit, "round");
     let mut rows = vec![
         Row::Text("Game length".into(), length),
         Row::Text(format!("Stalemates after {limit}"), share(report.stalemates)),
@@ -162,6 +162,5 @@ fn territories(report: &Report) -> Vec<Row> {
 }
 
 fn omitted(count: usize) -> Option<Row> {
-    (count > 0)
-        .then(|| Row::Line(format!("({} more in --report and --json)", grouped(count as u64))))
+    (count > 0).then(|| Row::Line(format!("({} more in --report and --json)", grouped(count))))
 }

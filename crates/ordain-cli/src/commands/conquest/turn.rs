@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use ordain::{Error, printable};
 use ordain_conquest::{Map, TurnStart};
+use ordain_report::grouped;
 
 use super::{MapFile, load_state};
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, grouped, name};
+use crate::layout::{Row, aligned, name};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +44,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
 fn holdings(map: &Map, start: &TurnStart) -> Vec<String> {
     let header = Row::Remarked("Territory".into(), vec!["Armies".into()], "Open borders".into());
     let rows = start.attacks.iter().filter_map(|(territory, borders)| {
-        let armies = grouped(start.state.armies()[map.territory(territory)?].into());
+        let armies = grouped(start.state.armies()[map.territory(territory)?]);
         let borders: Vec<_> = borders.iter().map(|border| name(border)).collect();
         Some(Row::Remarked(name(territory), vec![armies], borders.join(", ")))
     });

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use ordain::Error;
 use ordain_fleet::{Balance, Standing, Tournament};
+use ordain_report::{grouped, percent};
 
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, filled, grouped, name};
+use crate::layout::{Row, aligned, filled, name};
 use crate::outputs::unwritable;
 
 #[derive(clap::Args)]
@@ -23,7 +24,7 @@ pub struct Args {
     /// The seed of all draws
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Threads to use; 0 is one for each core. Results do not depend on it
+    /// How many threads may share the work; 0 is one for each core. Results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
 }
@@ -41,7 +42,11 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         let file = args.ships.file_name().unwrap_or_default().to_string_lossy();
         ordain::write_file(path, balance.page(&format!("Balance of {file}")).as_bytes())?;
     }
-    console.result(if console.json { json(&balance).to_string() } else { text(&balance) });
+    console.result(if console.json {
+        Json::serialized(&balance).to_string()
+    } else {
+        text(&balance)
+    });
     Ok(())
 }
 
@@ -51,7 +56,7 @@ fn text(balance: &Balance) -> String {
     let mut rows = vec![Row::Cells(String::new(), header.into())];
     for it in &standings {
         let counts = [it.beats, it.ties, it.loses_to].map(|count| count.to_string());
-        let margin = format!("{:.1}%", (it.margin * 1000.0).round() / 10.0 + 0.0);
+        let margin = percent(it.margin);
         rows.push(Row::Cells(name(it.name), counts.into_iter().chain([margin]).collect()));
     }
     let named = |heading: &str, test: fn(&Standing) -> bool| {
@@ -65,31 +70,4 @@ fn text(balance: &Balance) -> String {
         named("Useless alone: beats no type, or harms none", |it| it.is_useless()),
     ]
     .join("\n\n")
-}
-
-fn json(balance: &Balance) -> Json {
-    let standings = balance.standings();
-    let named = |test: fn(&Standing) -> bool| {
-        Json::list(standings.iter().filter(|it| test(it)).map(|it| it.name))
-    };
-    let places = 0..standings.len();
-    let row =
-        |own| Json::list(places.clone().map(|enemy| balance.duel(own, enemy).map(|it| it.margin)));
-    let standing = |it: &Standing| {
-        Json::object([
-            ("name", it.name.into()),
-            ("beats", it.beats.into()),
-            ("ties", it.ties.into()),
-            ("loses_to", it.loses_to.into()),
-            ("margin", it.margin.into()),
-        ])
-    };
-    Json::object([
-        ("manpower", balance.manpower().into()),
-        ("types", Json::list(balance.types())),
-        ("matrix", Json::list(places.clone().map(row))),
-        ("standings", Json::list(standings.iter().map(standing))),
-        ("dominant", named(|it| it.dominates())),
-        ("useless", named(|it| it.is_useless())),
-    ])
 }

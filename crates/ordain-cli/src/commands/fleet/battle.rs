@@ -1,7 +1,6 @@
 //! `ordain fleet battle`.
 
 use ordain::Error;
-use ordain_fleet::{Outcome, Side};
 
 use super::Terms;
 use crate::console::Console;
@@ -22,7 +21,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let outcome = args.terms.battle(&fleets).trace(args.trace).fight()?;
     console.report_all(&outcome.warnings());
     if console.json {
-        console.result(json(&outcome, args.trace));
+        console.result(Json::serialized(&outcome));
         return Ok(());
     }
     console.result(outcome.report());
@@ -32,24 +31,4 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
             .result(format_args!("\nShots\n{}", if shots.is_empty() { "  none" } else { &shots }));
     }
     Ok(())
-}
-
-fn json(outcome: &Outcome, trace: bool) -> Json {
-    let side = |side| {
-        Json::object([
-            ("survivors", Json::object(outcome.survivors(side).map(|(name, n)| (name, n.into())))),
-            ("lost", Json::object(outcome.lost(side).map(|(name, n)| (name, n.into())))),
-            ("score", outcome.score(side).into()),
-        ])
-    };
-    let winner = outcome.winner().map_or("draw".into(), |side| side.to_string());
-    let parts = [
-        ("winner", winner.as_str().into()),
-        ("retreated", outcome.retreated().into()),
-        ("attacker", side(Side::Attacker)),
-        ("defender", side(Side::Defender)),
-        ("report", Json::list(outcome.report().lines())),
-    ];
-    let shots = outcome.shots().map(|shot| Json::from(shot.to_string().as_str()));
-    Json::object(parts.into_iter().chain(trace.then(|| ("shots", Json::list(shots)))))
 }

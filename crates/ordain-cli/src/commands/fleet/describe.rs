@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use ordain::{Error, Source, printable};
 use ordain_fleet::ShipType;
+use serde::Serialize;
 
 use crate::console::Console;
 use crate::json::Json;
@@ -19,6 +20,13 @@ pub struct Args {
     abilities: Option<String>,
 }
 
+#[derive(Serialize)]
+struct Described<'a> {
+    #[serde(flatten)]
+    ship: &'a ShipType,
+    actions: &'a [String],
+}
+
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let catalogue = super::load(&args.ships, console)?;
     if let Some(text) = &args.abilities {
@@ -27,7 +35,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
         if console.json {
             console.result(Json::object([
                 ("abilities", text.as_str().into()),
-                actions(&description.actions),
+                ("actions", Json::serialized(&description.actions)),
             ]));
         } else {
             console.result(numbered(&description.actions, ""));
@@ -41,7 +49,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     for (at, ship) in ships.iter().enumerate() {
         let paragraphs = catalogue.describe(ship.name())?;
         if console.json {
-            console.result(json(ship, &paragraphs));
+            console.result(Json::serialized(&Described { ship, actions: &paragraphs }));
         } else {
             let gap = if at == 0 { "" } else { "\n" };
             console.result(format_args!(
@@ -66,21 +74,4 @@ fn numbered(paragraphs: &[String], indent: &str) -> String {
     }
     let line = |(text, number): (&String, usize)| format!("{indent}{number}. {}", printable(text));
     paragraphs.iter().zip(1..).map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn actions(paragraphs: &[String]) -> (&'static str, Json) {
-    ("actions", Json::list(paragraphs.iter().map(String::as_str)))
-}
-
-fn json(ship: &ShipType, paragraphs: &[String]) -> Json {
-    Json::object([
-        ("name", ship.name().into()),
-        ("class", u64::from(ship.class()).into()),
-        ("ap", u64::from(ship.ap()).into()),
-        ("lp", u64::from(ship.lp()).into()),
-        ("manpower", u64::from(ship.manpower()).into()),
-        ("abilities", ship.abilities().into()),
-        ("description", ship.description().into()),
-        actions(paragraphs),
-    ])
 }

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use ordain::{Error, Source, printable};
 use ordain_fleet::{Battle, Catalogue, Fleet, Side};
+use ordain_report::counted;
 
 use crate::console::Console;
-use crate::layout::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -46,7 +46,7 @@ pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
 
 fn check(ships: &Path, console: &mut Console) {
     let loaded = Catalogue::load(ships);
-    let types = loaded.as_ref().map_or(0, |catalogue| catalogue.ships().len() as u64);
+    let types = loaded.as_ref().map_or(0, |catalogue| catalogue.ships().len());
     let subject =
         format!("{}, {}", printable(&ships.to_string_lossy()), counted(types, "ship type"));
     let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Catalogue::warnings);

@@ -1,13 +1,13 @@
 //! `ordain fleet odds`.
 
 use ordain::Error;
-use ordain_fleet::{Fleet, Odds, Share, Side};
-use ordain_report::rounded;
+use ordain_fleet::{Fleet, Odds, Side};
+use ordain_report::{counted, grouped, rounded};
 
 use super::Terms;
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, counted, grouped, name};
+use crate::layout::{Row, aligned, name};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1000)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     runs: u64,
-    /// Threads to use; 0 is one for each core. Results do not depend on it
+    /// How many threads may share the work; 0 is one for each core. Results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
 }
@@ -27,7 +27,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let odds = args.terms.battle(&fleets).threads(args.threads).odds(args.runs)?;
     console.report_all(&odds.warnings());
     if console.json {
-        console.result(json(&odds, args.terms.seed));
+        console.result(Json::serialized(&odds));
     } else {
         let heading = format!("{}, seed {}", counted(odds.runs(), "battle"), args.terms.seed);
         let tables = [heading, rates(&odds), losses(&odds, &fleets)];
@@ -63,30 +63,4 @@ fn losses(odds: &Odds, fleets: &[Fleet; 2]) -> String {
         }
     }
     aligned(&rows).join("\n")
-}
-
-fn json(odds: &Odds, seed: u64) -> Json {
-    let share = |share: Share| {
-        let (low, high) = share.interval();
-        let figures = [("rate", share.rate()), ("low", low), ("high", high)];
-        let figures = figures.map(|(key, figure)| (key, figure.into()));
-        Json::object([("count", share.count().into())].into_iter().chain(figures))
-    };
-    let side = |side| {
-        let losses = odds.mean_losses(side).map(|(name, mean)| (name, mean.into()));
-        Json::object([
-            ("mean_losses", Json::object(losses)),
-            ("mean_score", odds.mean_score(side).into()),
-        ])
-    };
-    Json::object([
-        ("runs", odds.runs().into()),
-        ("seed", seed.into()),
-        ("win", share(odds.wins(Side::Attacker))),
-        ("draw", share(odds.draws())),
-        ("loss", share(odds.wins(Side::Defender))),
-        ("retreat", share(odds.retreats())),
-        ("attacker", side(Side::Attacker)),
-        ("defender", side(Side::Defender)),
-    ])
 }

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use ordain::Error;
 use ordain_globe::{Globe, Model};
+use ordain_report::counted;
 
 use crate::console::Console;
-use crate::layout::{grouped, name};
+use crate::layout::name;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,12 +48,9 @@ pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
             let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Model::warnings);
             let title = loaded.as_ref().map(|model| {
                 let properties = model.hex_properties().count() + model.pop_properties().count();
-                format!(
-                    "{} ({} hexes, {} properties)",
-                    name(model.name()),
-                    grouped(model.hexes() as u64),
-                    grouped(properties as u64)
-                )
+                let (hexes, properties) =
+                    (counted(model.hexes(), "hex"), counted(properties, "property"));
+                format!("{} ({hexes}, {properties})", name(model.name()))
             });
             super::check::show(&title.unwrap_or_default(), diagnostics, console);
             Ok(())

@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use ordain::{Error, Source, write_file};
 use ordain_globe::{Colouring, Condition, Globe, Report};
-use ordain_report::rounded;
+use ordain_report::{counted, grouped, rounded};
 
 use super::Start;
 use crate::commands::expression;
 use crate::console::Console;
 use crate::json::Json;
-use crate::layout::{Row, aligned, counted, grouped, name};
+use crate::layout::{Row, aligned, name};
 use crate::outputs::unwritable;
 use crate::progress::Progress;
 
@@ -144,16 +144,13 @@ impl Run {
             console.accept(write_file(path, &globe.save()));
         }
         let picture = args.png.as_ref().map(|path| (path, globe.png(self.colouring.as_ref())));
-        let page = self
-            .report
-            .take()
-            .map(|report| report.finish(globe).map(|(page, faults)| (page.into(), faults)));
+        let page = self.report.take().map(|report| report.finish(globe));
         // The page's faults include the picture's, as its last frame is the same.
         let mut last_faults = Vec::new();
         for (path, drawn) in picture.into_iter().chain(args.report.as_ref().zip(page)) {
-            if let Some((bytes, faults)) = console.accept(drawn) {
-                console.accept(write_file(path, &bytes));
-                last_faults = faults;
+            if let Some(drawing) = console.accept(drawn) {
+                console.accept(write_file(path, &drawing.bytes));
+                last_faults = drawing.warnings;
             }
         }
         console.report_all(&last_faults);
@@ -180,7 +177,7 @@ fn summarise(globe: &Globe, console: &mut Console) -> Result<(), Error> {
     let mut realms = globe.realms()?;
     realms.sort_by(|a, b| b.size.total_cmp(&a.size));
     let rows = realms.iter().take(REALMS_LISTED).map(|realm| {
-        let cells = [rounded(realm.size), grouped(realm.pops as u64), realm.founded.to_string()];
+        let cells = [rounded(realm.size), grouped(realm.pops), realm.founded.to_string()];
         Row::Cells(format!("  identity {}", realm.id), cells.into())
     });
     let header = Row::Cells(String::new(), ["people", "hexes", "founded"].map(String::from).into());
