@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if DeTable::parse(text.text()).is_ok_and(|it| has_full_path(&DeValue::Table(it.into_inner()))) {
         return;
     }
-    let Some(model) = accepted(Model::parse(&text, "no-such-folder")) else { return };
+    let Some(model) = accepted(Model::read(&text, "no-such-folder")) else { return };
     check_diagnostics(model.warnings());
     if model.hexes() > MOST_HEXES {
         return;

@@ -41,7 +41,7 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
 fn games(options: &Options) -> Result<()> {
     let (mut simulations, mut reports) = (Vec::new(), Vec::<Report>::new());
     for (text, spoils) in SETTINGS {
-        let map = Map::parse(&Source::new("map.xml", text))?;
+        let map = Map::read(&Source::new("map.xml", text))?;
         let simulation = Simulation::new(&map).players(4).games(GAMES).spoils(spoils).threads(1);
         let report = simulation.run()?;
         ensure!(report.stalemates.rate() < 0.01, "games on {} do not end", report.title);
@@ -67,14 +67,14 @@ fn games(options: &Options) -> Result<()> {
 fn large_map(options: &Options) -> Result<()> {
     let (names, sources) = (["plain", "with rules"], [false, true].map(grid));
     for source in &sources {
-        let map = Map::parse(source)?;
+        let map = Map::read(source)?;
         ensure!(map.territories().len() == TERRITORIES && map.warnings().is_empty());
     }
     if options.quick {
         println!("large-map: it is accepted with no warning");
         return Ok(());
     }
-    let rivals = sources.iter().map(|source| timing::calls(move || Ok(Map::parse(source)?)));
+    let rivals = sources.iter().map(|source| timing::calls(move || Ok(Map::read(source)?)));
     let times = timing::best(rivals.collect(), options)?;
     let rows = names.iter().zip(&sources).zip(times).map(|((&name, source), best)| {
         vec![name.into(), figure(source.text().len() as f64 / 1e6), figure(best * 1e3)]

@@ -41,7 +41,7 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
 
 /// The model, with its starts spread over the land.
 fn model(resolution: u8, truce: f64) -> Result<Model> {
-    let parse = |text: &str| Model::parse(&Source::new("globe.toml", text), EXAMPLES);
+    let parse = |text: &str| Model::read(&Source::new("globe.toml", text), EXAMPLES);
     let mut text = format!(
         "map = {{ grid = 'globe', resolution = {resolution}, terrain = 'earth_720x360.png' }}\n{}\
          join = 'chance({truce})'\n[[hex]]\nname = 'latitude'\n[[hex]]\nname = 'longitude'\n",

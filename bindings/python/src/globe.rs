@@ -17,7 +17,7 @@ pub struct Model(ordain_globe::Model);
 impl Model {
     #[new]
     fn new(py: Python, name: &str, bytes: &[u8], folder: PathBuf) -> Result<Self> {
-        released(py, || ordain_globe::Model::parse(&Source::decode(name, bytes)?, folder)).map(Self)
+        released(py, || ordain_globe::Model::read(&Source::decode(name, bytes)?, folder)).map(Self)
     }
 
     fn about(&self) -> (&str, Option<u64>) {
@@ -84,9 +84,9 @@ impl Globe {
             }
         }
         if let Some((report, path)) = report.zip(page) {
-            let (page, faults) = released(py, || report.finish(globe))?;
-            ordain::write_file(path, page.as_bytes())?;
-            warn(py, &faults)?;
+            let page = released(py, || report.finish(globe))?;
+            ordain::write_file(path, &page.bytes)?;
+            warn(py, &page.warnings)?;
         }
         Ok(is_met)
     }
@@ -118,9 +118,9 @@ impl Globe {
 
     fn png(&self, py: Python, colour_by: Option<&str>) -> Result<Vec<u8>> {
         let colouring = self.colouring(colour_by)?;
-        let (png, faults) = released(py, || self.0.png(colouring.as_ref()))?;
-        warn(py, &faults)?;
-        Ok(png)
+        let png = released(py, || self.0.png(colouring.as_ref()))?;
+        warn(py, &png.warnings)?;
+        Ok(png.bytes)
     }
 
     fn hash(&self) -> String {

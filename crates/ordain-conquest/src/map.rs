@@ -53,7 +53,7 @@ impl Map {
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
-    pub fn parse(source: &Source) -> Result<Self, Error> {
+    pub fn read(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
         Self::checked(source, None)
     }

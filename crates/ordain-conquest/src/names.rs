@@ -98,8 +98,7 @@ pub fn unknown(noun: &str, name: &str, guess: Option<&str>) -> Diagnostic {
             "did you mean `{guess}`? They differ only in {}",
             difference(name, guess)
         )),
-        Some(guess) => error.with_hint(format!("did you mean `{guess}`?")),
-        None => error,
+        _ => error.with_nearest(name, guess),
     }
 }
 

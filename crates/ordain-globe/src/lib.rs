@@ -10,7 +10,7 @@
 //!     rules = { migrate_potential = "not special.IsSameIdentity", migrate_percentage = "25" }
 //!     start = [{ x = 1, y = 0, size = 100 }]
 //! "#;
-//! let model = Model::parse(&Source::new("band.toml", text), ".")?;
+//! let model = Model::read(&Source::new("band.toml", text), ".")?;
 //! let mut globe = Globe::new(&model, 0)?;
 //! globe.step()?;
 //! assert_eq!(*globe.pop_column("size")?, [150.0, 50.0]);

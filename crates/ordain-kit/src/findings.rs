@@ -89,12 +89,6 @@ impl Extend<Diagnostic> for Findings {
     }
 }
 
-/// The hint for text that does not parse, if it has curly quotes or a non-breaking space.
-pub fn pasted_hint(text: &str) -> Option<&'static str> {
-    text.contains(['“', '”', '‘', '’', '\u{a0}'])
-        .then_some("type straight quotes and plain spaces: these come from a word processor")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,5 +3,6 @@
 mod findings;
 mod threads;
 
-pub use findings::{Findings, pasted_hint};
+pub use findings::Findings;
+pub use ordain_syntax::pasted_hint;
 pub use threads::Threads;

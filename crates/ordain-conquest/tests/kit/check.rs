@@ -298,7 +298,7 @@ fn one_run_gives_every_finding_at_its_line_and_column() {
     let text = "<map>\r\n<territory><name>Å</name><borders><border>Bee</border></borders></territory>\r\n\
                 <territory><name>Be</name><borders><border>Å</border></borders><bonus>x</bonus></territory>\r\n\
                 <transform><type>T</type></transform><colour/></map>";
-    let found = diagnostics(Map::parse(&Source::new("m.xml", text)));
+    let found = diagnostics(Map::read(&Source::new("m.xml", text)));
     let places: Vec<_> =
         found.iter().map(|it| (it.code(), it.line().unwrap(), it.column().unwrap())).collect();
     assert_eq!(

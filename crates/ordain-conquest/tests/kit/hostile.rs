@@ -8,7 +8,7 @@ use crate::maps::{group, land, map, parse, position, ring, state};
 
 #[track_caller]
 fn refused(text: &str, code: &str) {
-    let error = Map::parse(&Source::new("m.xml", text)).unwrap_err();
+    let error = Map::read(&Source::new("m.xml", text)).unwrap_err();
     assert_eq!(error.code(), code, "{error}");
     assert!(error.diagnostics()[0].line().is_some(), "{error}");
 }
@@ -43,7 +43,7 @@ fn only_short_plain_entities_are_expanded() {
         "entity",
     );
     let plain = file("<!ENTITY a 'S&#227;o'>", "&a; Paulo");
-    assert_eq!(Map::parse(&Source::new("m.xml", plain)).unwrap().name(0), Some("São Paulo"));
+    assert_eq!(Map::read(&Source::new("m.xml", plain)).unwrap().name(0), Some("São Paulo"));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn names_formulas_entities_and_files_are_limited() {
     let limits: [(&dyn Fn(usize) -> String, _, _); 3] =
         [(&name, 200, "limit"), (&formula, 20_000, "limit"), (&entities, 64, "entity")];
     for (text, most, code) in limits {
-        Map::parse(&Source::new("m.xml", text(most))).unwrap();
+        Map::read(&Source::new("m.xml", text(most))).unwrap();
         refused(&text(most + 1), code);
     }
     let file = |bytes| name(1) + &" ".repeat(bytes - name(1).len());
@@ -229,7 +229,7 @@ fn a_slip_anywhere_gives_placed_errors_or_a_map_that_plays() {
             1 => pieces.insert(a, pieces[b]),
             _ => pieces.swap(a, b),
         }
-        match Map::parse(&Source::new("m.xml", pieces.concat())) {
+        match Map::read(&Source::new("m.xml", pieces.concat())) {
             Err(error) => {
                 let is_placed =
                     |it: &ordain::Diagnostic| it.file() == Some("m.xml") && it.line().is_some();

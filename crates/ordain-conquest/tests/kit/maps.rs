@@ -9,7 +9,7 @@ pub fn example(name: &str) -> Map {
 }
 
 pub fn parse(body: &str) -> Result<Map, Error> {
-    Map::parse(&Source::new("m.xml", format!("<map>{body}</map>")))
+    Map::read(&Source::new("m.xml", format!("<map>{body}</map>")))
 }
 
 #[track_caller]

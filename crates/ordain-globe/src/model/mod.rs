@@ -57,11 +57,11 @@ impl Model {
     /// Reads a model file and the images beside it. The error holds every mistake in them.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::parse(&ordain::read_source(path)?, path.parent().unwrap_or(path))
+        Self::read(&ordain::read_source(path)?, path.parent().unwrap_or(path))
     }
 
     /// Reads the text of a model, whose images are in `folder`.
-    pub fn parse(source: &Source, folder: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn read(source: &Source, folder: impl AsRef<Path>) -> Result<Self, Error> {
         file::read(source, folder.as_ref()).map(|parts| Self(parts.into()))
     }
 

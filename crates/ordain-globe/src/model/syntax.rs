@@ -61,8 +61,6 @@ fn slip(source: &Source, start: usize, error: &toml::de::Error) -> Diagnostic {
     let slip = Diagnostic::error("bad-model", error.message()).at(source, at..start + span.end);
     if let Some(hint) = pasted_hint(line) {
         slip.with_hint(hint)
-    } else if line.starts_with("```") {
-        slip.with_hint("remove the Markdown fence around the model")
     } else if line.contains('\r') {
         slip.with_hint("these lines end in a lone CR; save the file with LF or CRLF")
     } else if error.message().starts_with("unclosed") && text[start..at].contains('\n') {

@@ -16,7 +16,7 @@ const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/glob
 
 /// Its images are those of the examples.
 fn parse(text: &str) -> Result<Model, Error> {
-    Model::parse(&Source::new("m.toml", text), EXAMPLES)
+    Model::read(&Source::new("m.toml", text), EXAMPLES)
 }
 
 #[track_caller]

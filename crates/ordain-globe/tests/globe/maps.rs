@@ -52,7 +52,7 @@ fn an_image_is_stretched_over_a_flat_map() {
         hex = [{ name = 'a', image = 'i.png' },
                { name = 'b', image = { file = 'i.png', scale = 10, offset = 1 }, initial = 'b * terrain' }]
         pop = [{ name = 'size' }, { name = 'dominance' }]";
-    let model = Model::parse(&Source::new("m.toml", text), folder.path()).unwrap();
+    let model = Model::read(&Source::new("m.toml", text), folder.path()).unwrap();
     let globe = Globe::new(&model, 0).unwrap();
     assert_eq!(*globe.hex_column("a").unwrap(), [1.0, 2.0, 3.0, 4.0]);
     assert_eq!(*globe.hex_column("b").unwrap(), [11.0, 21.0, 31.0, 0.0]);
