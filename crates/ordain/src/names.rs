@@ -55,7 +55,7 @@ impl Rules {
         self.0.engine.program.names().into_iter()
     }
 
-    /// The members of an enum, in the order that a [`Field<u32>`] counts them.
+    /// The members of an enum, in the order that a [`Field<u32>`](crate::Field) counts them.
     pub fn members(&self, name: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
         let enums = &self.schema().enums;
         let found = enums.iter().find(|found| found.name == name);

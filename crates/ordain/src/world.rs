@@ -70,7 +70,7 @@ impl World {
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
     }
 
-    /// What was [dropped](WorldBuilder::drop_unknown) when it was loaded.
+    /// What was [dropped](crate::WorldBuilder::drop_unknown) when it was loaded.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.dropped
     }
