@@ -80,3 +80,25 @@ fn a_read_only_file_is_not_replaced() {
         assert!(files.iter().all(|file| game.read(file) == earlier()), "{line}");
     }
 }
+
+#[test]
+fn the_kits_too_name_the_cause_and_keep_the_earlier_file() {
+    for (line, file) in [
+        ("globe run m.toml --save out/f", "out/f"),
+        ("globe run m.toml --png out/f", "out/f"),
+        ("globe run m.toml --report out/f", "out/f"),
+        ("globe run m.toml --export out", "out/Pop.csv"),
+        ("fleet balance s.csv --report out/f", "out/f"),
+        ("conquest draw m.xml -o out/f", "out/f"),
+        ("conquest simulate m.xml --games 2 --report out/f", "out/f"),
+    ] {
+        let folder = Sandbox::empty()
+            .with("m.toml", include_str!("../../../../examples/globe/islands.toml"))
+            .with("s.csv", include_str!("../../../../examples/fleet/ships.csv"))
+            .with("m.xml", include_str!("../../../../examples/conquest/isles.xml"))
+            .with(file, earlier());
+        let cause = format!("cannot write `{file}`: File too large");
+        run_without_room(&folder, line).exits(1).notes(&cause);
+        assert!(folder.read(file) == earlier() && count_files(&folder) == 1, "{line}");
+    }
+}
