@@ -104,6 +104,9 @@ fn group(
                 bad(format!("expected a whole number of ships, but found {}", quoted(count)));
             (0..count.len(), error.with_hint(FORM))
         }
+        _ if entry.contains(['\n', '\r', ';']) => {
+            (0..entry.len(), bad("expected commas between these ships".into()).with_hint(FORM))
+        }
         _ if is_counted => {
             (entry.len() - name.len()..entry.len(), yard.names.unknown(name, findings))
         }

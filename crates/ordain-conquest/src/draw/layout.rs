@@ -21,7 +21,7 @@ const LARGEST: f64 = 100_000.0;
 /// A layout keeps about this many distances between territories that are not neighbours.
 const MOST_SPRINGS: usize = 400_000;
 
-/// Distances from more territories than this make a layout slower, and no better.
+/// Distances from more territories than this make a layout slower, and little better.
 const MOST_PIVOTS: usize = 80;
 
 const SWEEPS: u32 = 60;

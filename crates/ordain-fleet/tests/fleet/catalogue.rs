@@ -72,3 +72,11 @@ fn every_mistake_in_a_fleet_is_marked() {
     );
     assert_eq!(game().fleet("").unwrap_err().code(), "bad-fleet");
 }
+
+#[test]
+fn a_fleet_without_its_commas_is_told_so() {
+    for text in ["2 fighter\n3 hulk", "2 fighter; hulk"] {
+        let error = crate::support::ships(&[]).fleet(text).unwrap_err();
+        assert_eq!(error.diagnostics()[0].message(), "expected commas between these ships");
+    }
+}
