@@ -19,7 +19,7 @@ pub const WORKLOAD: Workload = Workload {
         Output::exact("Pop", "militancy"),
     ],
     // Tidying that is put off for some ticks must fall inside the sample.
-    ticks_per_sample: 12,
+    ticks_per_sample: 48,
     family: "churn",
 };
 

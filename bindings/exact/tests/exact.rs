@@ -42,7 +42,8 @@ fn avx2_portable_c_python_and_webassembly_give_one_hash() {
         let rules = load(game);
         let ticks = rules.ticks().unwrap();
         let hashes = [
-            ("AVX2", play(&rules, Evaluator::Batch).hash().to_string()),
+            ("the widest vectors", play(&rules, Evaluator::Batch).hash().to_string()),
+            ("AVX2", play(&rules, Evaluator::Avx2).hash().to_string()),
             ("portable", play(&rules, Evaluator::Portable).hash().to_string()),
             ("C", ask(&built("c/hash"), &[], game, ticks)),
             ("Python", ask(&built("venv/bin/python"), &["-c", PYTHON], game, ticks)),

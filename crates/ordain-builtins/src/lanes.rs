@@ -12,7 +12,7 @@ pub const LANES: usize = 16;
 pub type Chunk<T> = [T; LANES];
 
 /// The most chunks in a batch.
-pub const CHUNKS: usize = 64;
+pub const CHUNKS: usize = 128;
 
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;
@@ -36,6 +36,12 @@ impl<'a, T: Copy> Lanes<'a, T> {
         &self.chunks[index & self.index_mask & (CHUNKS - 1)]
     }
 
+    /// Its first chunk, in the place of every other.
+    #[inline(always)]
+    pub fn first_only(self) -> Self {
+        Self::new(self.chunks, true)
+    }
+
     /// The lanes of the first so many chunks; of one chunk, if they are all the same.
     #[inline(always)]
     pub fn distinct(self, chunks: usize) -> &'a [T] {
@@ -48,18 +54,23 @@ impl<'a, T: Copy> Lanes<'a, T> {
     }
 }
 
+/// Fills chunks with a function of the same lanes of its operands.
+pub type Kernel = fn(Isa, &[Lanes<f64>], &mut [Chunk<f64>]);
+
 /// 0 for a finite number and NaN for poison: adding it hands the poison on.
 #[inline(always)]
 pub fn taint(number: f64) -> f64 {
     number * 0.0
 }
 
-/// Which instructions the kernels use. Both choices give the same bits.
+/// Which instructions the kernels use. All choices give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Isa {
-    /// AVX2 if this processor has it.
+    /// The widest that this processor has.
     #[default]
     Best,
+    /// AVX2 if this processor has it.
+    Avx2,
     Portable,
 }
 
@@ -67,18 +78,61 @@ impl Isa {
     /// The kernels that are written for AVX2, if they may be used.
     #[inline]
     pub fn avx2(self) -> Option<Avx2> {
-        if self == Self::Best { Avx2::detect() } else { None }
+        if self == Self::Portable { None } else { Avx2::detect() }
+    }
+
+    /// Whether it is AVX-512.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        self == Self::Best && with_avx512(&mut || ()).is_some()
     }
 
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
     pub fn run<T>(self, mut kernel: impl FnMut() -> T) -> T {
+        self.run_narrow(&mut kernel)
+    }
+
+    /// As [`Self::run`], for a kernel that also gains from AVX-512. One that loops over chunks must
+    /// call [`end_chunk`] in each turn.
+    #[inline(always)]
+    pub fn run_wide<T>(self, mut kernel: impl FnMut() -> T) -> T {
         if self == Self::Best
-            && let Some(result) = with_avx2(&mut kernel)
+            && let Some(result) = with_avx512(&mut kernel)
         {
             return result;
         }
-        portably(&mut kernel)
+        self.run_narrow(&mut kernel)
+    }
+
+    #[inline(always)]
+    fn run_narrow<T>(self, kernel: &mut impl FnMut() -> T) -> T {
+        if self != Self::Portable
+            && let Some(result) = with_avx2(kernel)
+        {
+            return result;
+        }
+        portably(kernel)
+    }
+}
+
+/// Keeps the compiler from making vectors across the turns of a loop, which it would fill lane by lane.
+#[inline(always)]
+pub fn end_chunk() {
+    std::hint::black_box(());
+}
+
+/// None if this processor cannot run it so. VBMI2 leaves out the early ones that AVX-512 slows down.
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512vl+avx512dq+avx512bw+avx512vbmi2+bmi1+bmi2+popcnt+lzcnt"
+))]
+fn with_avx512<T, K: FnMut() -> T>(kernel: &mut K) -> Option<T> {
+    multiversion::target::match_target! {
+        "x86_64+avx512f" => Some(kernel()),
+        _ => {
+            let _ = kernel;
+            None
+        }
     }
 }
 
@@ -108,7 +162,7 @@ pub(crate) fn map<const N: usize>(
     scalar: impl Fn([f64; N]) -> f64,
 ) {
     let args: [Lanes<f64>; N] = std::array::from_fn(|at| args[at]);
-    isa.run(
+    isa.run_wide(
         #[inline(always)]
         move || {
             for (index, out) in out.iter_mut().enumerate() {
@@ -117,6 +171,7 @@ pub(crate) fn map<const N: usize>(
                     let args: [f64; N] = std::array::from_fn(|arg| chunks[arg][at]);
                     *out = args.into_iter().fold(scalar(args), |result, arg| result + taint(arg));
                 }
+                end_chunk();
             }
         },
     );

@@ -17,7 +17,7 @@ pub use cause::{Cause, Limit};
 pub use datum::{Datum, NONE, Object};
 pub use meter::Meter;
 pub use number::{Arith, Compare, format_number, whole_remainder};
-pub use precision::{Fit, MOST_PLACES};
+pub use precision::{Fit, MOST_PLACES, WHOLE_LIMIT};
 pub use reduce::Reducer;
 pub use sum::Sum;
 pub use table::{Body, Builtin, Fold, Math, Shape};

@@ -6,7 +6,7 @@ use crate::{Arith, Cause};
 pub const MOST_PLACES: u8 = 9;
 
 /// From here on, not every whole number is a double.
-const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
+pub const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
 
 /// From this many units on, the half between two of them may not be a double of its own.
 const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;

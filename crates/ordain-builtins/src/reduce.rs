@@ -115,32 +115,33 @@ impl Reducer {
         results: &mut [f64],
     ) {
         const AT_ONCE: usize = 64;
-        let mut start = start as usize;
+        if fold == Fold::Sum {
+            return Sum::of_runs(isa, terms, start as usize, ends, results);
+        }
+        let (mut start, mut divisors) = (start as usize, [0.0; AT_ONCE]);
         for (ends, results) in ends.chunks(AT_ONCE).zip(results[..ends.len()].chunks_mut(AT_ONCE)) {
-            if fold == Fold::Sum {
-                Sum::of_runs(isa, terms, start, ends, results);
+            if let Some(weights) = weights {
+                Sum::of_weighted_runs(isa, [terms, weights], start, ends, [results, &mut divisors]);
             } else {
-                let mut divisors = [0.0; AT_ONCE];
-                if let Some(weights) = weights {
-                    Sum::of_weighted_runs(
-                        isa,
-                        [terms, weights],
-                        start,
-                        ends,
-                        [results, &mut divisors],
-                    );
-                } else {
-                    let starts = std::iter::once(start as u32).chain(ends.iter().copied());
-                    for (count, (start, end)) in divisors.iter_mut().zip(starts.zip(ends)) {
-                        *count = (end - start).into();
-                    }
-                    if fold == Fold::Avg {
-                        Sum::of_runs(isa, terms, start, ends, results);
-                    }
+                let starts = std::iter::once(start as u32).chain(ends.iter().copied());
+                for (count, (start, end)) in divisors.iter_mut().zip(starts.zip(ends)) {
+                    *count = (end - start).into();
                 }
-                for (result, &divisor) in results.iter_mut().zip(&divisors) {
-                    *result = if fold == Fold::Count { divisor } else { average(*result, divisor) };
-                }
+            }
+            match (fold, weights) {
+                (Fold::Count, _) => results.copy_from_slice(&divisors[..results.len()]),
+                (_, None) => Sum::of_runs(isa, terms, start, ends, results),
+                _ => {}
+            }
+            if fold == Fold::Avg {
+                isa.run_wide(
+                    #[inline(always)]
+                    || {
+                        for (result, &divisor) in results.iter_mut().zip(&divisors) {
+                            *result = average(*result, divisor);
+                        }
+                    },
+                );
             }
             start = ends.last().map_or(start, |&end| end as usize);
         }

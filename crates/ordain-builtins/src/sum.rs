@@ -154,7 +154,7 @@ mod tests {
         let (ends, weights) = ([4, 4, 5, 36, 68, 101, 1125, 2990, 3000], vec![1.0; 3000]);
         let by_runs =
             |start| runs(start, &ends).map(|run| terms[run].chunks(1024).map(block).sum());
-        for isa in [Isa::Best, Isa::Portable] {
+        for isa in [Isa::Avx2, Isa::Portable] {
             let (mut totals, mut counts, mut made) = ([0.0; 9], [0.0; 9], vec![0.0; 3000]);
             Sum::of_runs(isa, &terms, 1, &ends, &mut totals);
             assert_eq!(totals[..], by_runs(1).collect::<Vec<f64>>());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ordain_builtins::Datum;
 use ordain_check::tree::Local;
 use ordain_check::{KindId, Type, Variables};
-use ordain_world::{Runs, State};
+use ordain_world::{Family, Runs, State};
 
 use crate::vector::Vector;
 
@@ -49,6 +49,35 @@ impl Rows {
             })),
             slots: None,
         }
+    }
+
+    /// The children of each enclosing row's entity, if each entity's are one range.
+    #[inline(never)]
+    pub fn of_children(family: &Family, parents: &[u32]) -> Option<Self> {
+        let mut groups = vec![Group { outer: 0, end: 0, slot: 0 }; parents.len()];
+        let (mut end, mut fewest) = (0, u32::MAX);
+        for (outer, (group, &parent)) in groups.iter_mut().zip(parents).enumerate() {
+            let slots = family.range(parent)?;
+            (end, fewest) =
+                (end + u64::from(slots.end - slots.start), fewest.min(slots.end - slots.start));
+            *group = Group { outer: outer as u32, end: end as u32, slot: slots.start };
+        }
+        let mut rows = Self { groups, slots: None };
+        if fewest == 0 {
+            rows.drop_empty_groups();
+        }
+        u32::try_from(end).is_ok().then_some(rows)
+    }
+
+    /// It has no branch, which would be mispredicted.
+    pub fn drop_empty_groups(&mut self) {
+        let (groups, mut kept, mut start) = (&mut self.groups[..], 0, 0);
+        for at in 0..groups.len() {
+            let group = groups[at];
+            groups[kept] = group;
+            (kept, start) = (kept + usize::from(group.end != start), group.end);
+        }
+        self.groups.truncate(kept);
     }
 
     pub fn listed() -> Self {

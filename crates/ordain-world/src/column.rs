@@ -7,11 +7,11 @@ use ecow::EcoString;
 use ordain_builtins::Datum;
 use ordain_check::{Field, Type};
 
-use crate::Runs;
+use crate::Numbers;
 
 #[derive(Clone, Debug)]
 pub enum Column {
-    Number(Arc<Vec<f64>>),
+    Number(Numbers),
     /// Members of an enum, or the slots that links point to.
     Word(Arc<Vec<u32>>),
     Bool(Arc<Vec<bool>>),
@@ -29,7 +29,9 @@ impl Column {
     /// `rows` times the field's default.
     pub fn filled(field: &Field, rows: usize) -> Self {
         match field.ty {
-            Type::Number => Self::Number(vec![field.default.number(); rows].into()),
+            Type::Number => {
+                Self::Number(std::iter::repeat_n(field.default.number(), rows).collect())
+            }
             Type::Bool => Self::Bool(vec![field.default.word() == 1; rows].into()),
             Type::Text => Self::Text(vec![field.default.text().into(); rows].into()),
             _ => Self::Word(vec![field.default.word(); rows].into()),
@@ -100,7 +102,7 @@ impl Column {
     pub fn set(&mut self, slot: u32, value: &Datum) {
         let slot = slot as usize;
         match self {
-            Self::Number(values) => Arc::make_mut(values)[slot] = value.number(),
+            Self::Number(values) => values.make_mut()[slot] = value.number(),
             Self::Word(values) => Arc::make_mut(values)[slot] = value.word(),
             Self::Bool(values) => Arc::make_mut(values)[slot] = value.word() == 1,
             Self::Text(values) => Arc::make_mut(values)[slot] = shared_text(value),
@@ -109,31 +111,42 @@ impl Column {
 
     pub(crate) fn push(&mut self, value: &Datum) {
         match self {
-            Self::Number(values) => Arc::make_mut(values).push(value.number()),
+            Self::Number(values) => values.grow(1, value.number()),
             Self::Word(values) => Arc::make_mut(values).push(value.word()),
             Self::Bool(values) => Arc::make_mut(values).push(value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).push(shared_text(value)),
         }
     }
 
-    /// Makes it `rows` long, with `value` in each new row.
+    /// Makes it `rows` long, which is no shorter, with `value` in each new row.
     pub fn resize(&mut self, rows: usize, value: &Datum) {
         match self {
-            Self::Number(values) => Arc::make_mut(values).resize(rows, value.number()),
+            Self::Number(values) => values.grow(rows - values.len(), value.number()),
             Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),
             Self::Bool(values) => Arc::make_mut(values).resize(rows, value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).resize(rows, shared_text(value)),
         }
     }
 
-    pub(crate) fn reorder(&mut self, order: &Runs) {
+    /// Keeps the values of these slots, in this order, with room for `capacity` in all.
+    pub(crate) fn reorder(&mut self, order: &[u32], capacity: usize) {
         match self {
-            Self::Number(values) => *values = order.gather(values).into(),
-            Self::Word(values) => *values = order.gather(values).into(),
-            Self::Bool(values) => *values = order.gather(values).into(),
-            Self::Text(values) => *values = order.gather(values).into(),
+            Self::Number(values) => {
+                let old = &values[..];
+                *values =
+                    Numbers::with_capacity(order.iter().map(|&slot| old[slot as usize]), capacity)
+            }
+            Self::Word(values) => *values = reordered(values, order, capacity),
+            Self::Bool(values) => *values = reordered(values, order, capacity),
+            Self::Text(values) => *values = reordered(values, order, capacity),
         }
     }
+}
+
+pub(crate) fn reordered<T: Clone>(values: &[T], order: &[u32], capacity: usize) -> Arc<Vec<T>> {
+    let mut moved = Vec::with_capacity(capacity);
+    moved.extend(order.iter().map(|&slot| values[slot as usize].clone()));
+    moved.into()
 }
 
 fn shared_text(value: &Datum) -> EcoString {

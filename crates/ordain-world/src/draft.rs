@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ordain_builtins::NONE;
 use ordain_check::{FieldId, KindId};
 
-use crate::{Column, Map, Runs, State};
+use crate::{Column, Map, State};
 
 /// Columns in any order of rows, not yet known to make a valid world. Links hold row numbers.
 pub struct Draft(State);
@@ -74,11 +74,10 @@ impl Draft {
             return Err(flaws);
         }
         for kind in state.schema.kind_ids().skip(1) {
-            let mut ranked: Vec<_> =
-                (0..state.count(kind) as u32).map(|row| (state.rank(kind, row), row)).collect();
+            let rows = 0..state.count(kind) as u32;
+            let mut ranked: Vec<_> = rows.clone().map(state.ranks(kind)).zip(rows).collect();
             ranked.sort_unstable();
-            let mut order = Runs::default();
-            order.extend(ranked.into_iter().map(|(_, row)| row));
+            let order: Vec<_> = ranked.into_iter().map(|(_, row)| row).collect();
             state.reorder(kind, &order);
         }
         state.count_bytes();

@@ -14,18 +14,24 @@ mod draft;
 mod family;
 mod index;
 mod keys;
+mod numbers;
 mod order;
 mod save;
 mod show;
+mod siblings;
+mod spawn;
 mod state;
 mod store;
 mod tidy;
 
 pub use column::Column;
 pub use draft::{Draft, Flaw, IdMap, Problem};
-pub use family::{Family, SiblingRuns};
+pub use family::Family;
+pub use numbers::Numbers;
 pub use order::Runs;
 pub use save::Unknown;
+pub use siblings::{Run, SiblingRuns};
+pub use spawn::Given;
 pub use state::{MOST_IDS, State};
 
 /// For looking up only: nothing may depend on its order.

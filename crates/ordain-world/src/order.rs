@@ -104,22 +104,29 @@ impl State {
 
     /// Puts distinct slots into canonical order.
     pub fn sort(&self, kind: KindId, slots: &mut [u32]) {
-        /// Sorting a slot costs about as much as moving this many rows.
-        const ROWS_PER_SLOT: usize = 4;
-        self.table(kind).waste.add(slots.len() * ROWS_PER_SLOT);
-        let mut ranked: Vec<_> = slots.iter().map(|&slot| (self.rank(kind, slot), slot)).collect();
-        ranked.sort();
+        // Sorting a slot costs about as much as moving a row.
+        self.table(kind).waste.add(slots.len());
+        let rank = self.ranks(kind);
+        let mut ranked: Vec<_> = slots.iter().map(|&slot| (rank(slot), slot)).collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
         slots.iter_mut().zip(ranked).for_each(|(slot, (_, sorted))| *slot = sorted);
     }
 
     /// Entities of one kind sort into canonical order by this.
     #[inline]
     pub fn rank(&self, kind: KindId, slot: u32) -> u64 {
-        let parent = self
-            .schema
-            .parent_kind(kind)
-            .and_then(|parents| self.ids(parents).get(self.parent(kind, slot) as usize));
-        u64::from(parent.copied().unwrap_or(0)) << 32 | u64::from(self.ids(kind)[slot as usize])
+        self.ranks(kind)(slot)
+    }
+
+    /// [`Self::rank`] for many slots.
+    #[inline]
+    pub(crate) fn ranks(&self, kind: KindId) -> impl Fn(u32) -> u64 {
+        let (ids, parents) = (self.ids(kind), self.parents(kind));
+        let parent_ids = self.schema.parent_kind(kind).map_or(&[][..], |above| self.ids(above));
+        move |slot| {
+            let parent = parents.get(slot as usize).and_then(|&at| parent_ids.get(at as usize));
+            u64::from(parent.copied().unwrap_or(0)) << 32 | u64::from(ids[slot as usize])
+        }
     }
 
     /// Adds the descendants of an entity of kind `top`, which are reached through the kinds of

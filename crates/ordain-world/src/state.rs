@@ -7,10 +7,10 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Schema};
 
 use crate::bits::Bits;
-use crate::family::{Family, SiblingRuns};
+use crate::family::Family;
 use crate::index::Index;
 use crate::tidy::Waste;
-use crate::{Column, Runs};
+use crate::{Column, Runs, SiblingRuns};
 
 /// Ids and slots are 32 bits wide, and the highest words have meanings of their own.
 pub const MOST_IDS: u32 = 4_000_000_000;
@@ -137,6 +137,12 @@ impl State {
     #[inline]
     pub fn parent(&self, kind: KindId, slot: u32) -> u32 {
         self.schema[kind].parent.map_or(NONE, |link| self.column(link).words()[slot as usize])
+    }
+
+    /// The parent in each slot; empty for a kind with no parent link.
+    #[inline]
+    pub(crate) fn parents(&self, kind: KindId) -> &[u32] {
+        self.schema[kind].parent.map_or(&[], |link| self.column(link).words())
     }
 
     /// Grows whenever an entity is destroyed, so whoever holds slots knows when to look again.

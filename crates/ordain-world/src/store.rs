@@ -1,7 +1,5 @@
 //! Stores many values into one field at once, refusing those that would break the world.
 
-use std::sync::Arc;
-
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::FieldId;
 
@@ -46,7 +44,7 @@ impl State {
         let (is_free, fit) =
             (self.schema.is_plain(field) && !self.is_indexed(field), self.schema[field].fit);
         if let (true, Column::Number(column)) = (is_free, &mut self.columns[field.index()]) {
-            let column = Arc::make_mut(column);
+            let column = column.make_mut();
             let stored = writes.iter().map(|(slot, value)| {
                 fit.checked(value.number()).map(|number| column[*slot as usize] = number)
             });
@@ -89,7 +87,11 @@ impl State {
                 return Err(Limit::Memory);
             }
         }
-        accepted().for_each(|(slot, value)| self.set(field, *slot, value));
+        if self.schema.is_parent_link(field) && !self.schema.is_in_key(field) {
+            self.reparent(field, accepted().map(|(slot, parent)| (*slot, parent.word())));
+        } else {
+            accepted().for_each(|(slot, value)| self.set(field, *slot, value));
+        }
         Ok(refused.into_iter().enumerate().filter_map(|(at, cause)| Some((at, cause?))).collect())
     }
 

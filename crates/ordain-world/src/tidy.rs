@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ordain_builtins::NONE;
 use ordain_check::KindId;
 
+use crate::column::reordered;
 use crate::family::Family;
 use crate::index::Index;
-use crate::{Column, Runs, State};
+use crate::{Column, State};
 
 /// What reading untidy tables has cost since they were last tidied, in rows that tidying could have
 /// moved instead. Readers share a state, so it is atomic; it only decides when slots move.
@@ -59,22 +60,30 @@ impl State {
     /// Makes the slots of a kind its canonical order, with no gaps. No slot may be held across this.
     pub fn tidy(&mut self, kind: KindId) {
         if self.table(kind).is_untidy {
-            let order = self.all(kind).clone();
+            let mut order = Vec::with_capacity(self.count(kind));
+            match self.schema.parent_kind(kind) {
+                Some(parents) => std::iter::once(NONE)
+                    .chain(self.slots_by_id(parents))
+                    .for_each(|parent| self.list_children(kind, parent, &mut order)),
+                None => order.extend(self.all(kind).slots()),
+            }
             self.reorder(kind, &order);
             self.untidy.retain(|&other| other != kind);
         }
     }
 
     /// Moves the entities into `order`, which is canonical.
-    pub(crate) fn reorder(&mut self, kind: KindId, order: &Runs) {
-        let schema = self.schema.clone();
+    pub(crate) fn reorder(&mut self, kind: KindId, order: &[u32]) {
+        // As many as have died may well be born again, and growing would move every value once more.
+        let (schema, capacity) =
+            (self.schema.clone(), self.ids(kind).len().min(order.len() * 5 / 4));
         for &field in &schema[kind].fields {
-            self.columns[field.index()].reorder(order);
+            self.columns[field.index()].reorder(order, capacity);
             self.indexes[field.index()] = Index::default();
         }
         let table = &mut self.tables[kind.index()];
         let old_slots = std::mem::take(&mut table.ids);
-        table.ids = order.gather(&old_slots).into();
+        table.ids = reordered(&old_slots, order, capacity);
         (table.dead, table.is_untidy, table.waste) = Default::default();
         (table.canonical, table.sibling_runs, table.by_key) = Default::default();
         if !schema[kind].incoming.is_empty() || table.by_id.get().is_some() {
@@ -86,9 +95,9 @@ impl State {
     }
 
     /// Updates everything that holds slots of a kind which has just been reordered.
-    fn follow(&mut self, kind: KindId, order: &Runs, old_slots: usize) {
+    fn follow(&mut self, kind: KindId, order: &[u32], old_slots: usize) {
         let mut moved_to = vec![NONE; old_slots];
-        order.slots().zip(0..).for_each(|(old, new)| moved_to[old as usize] = new);
+        order.iter().zip(0..).for_each(|(&old, new)| moved_to[old as usize] = new);
         let new_slot = |old: u32| moved_to.get(old as usize).copied().unwrap_or(NONE);
         if let Some(by_id) = self.tables[kind.index()].by_id.get_mut() {
             *by_id = Arc::new(

@@ -1,7 +1,6 @@
 //! Reading, writing, spawning and destroying a whole kind at once.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Fit};
 use ordain_world::{Column, Runs};
@@ -57,7 +56,8 @@ impl World {
         if !declared.key.is_empty() || declared.parent.is_some() {
             return Err(refuse("wrong-arguments", &"each needs a key or a parent; use `spawn`"));
         }
-        self.state.spawn_many(kind.id, count).map_err(|limit| refuse("limit", &Cause::from(limit)))
+        let spawned = self.state.spawn_many(kind.id, count, &[]);
+        spawned.map(drop).map_err(|limit| refuse("limit", &Cause::from(limit)))
     }
 
     /// Destroys each entity whose flag is false, as [`destroy`](Self::destroy) does. There is a
@@ -150,10 +150,10 @@ fn all_fitted(fit: Fit, numbers: &[f64]) -> Option<Vec<f64>> {
     fitted.filter(|fitted| are_finite(fitted))
 }
 
-fn gathered<T>(
+fn gathered<T, C: From<Vec<T>>>(
     data: impl ExactSizeIterator<Item = Result<Datum, Error>>,
     convert: impl Fn(Datum) -> T,
-) -> Result<Arc<Vec<T>>, Error> {
+) -> Result<C, Error> {
     let mut values = Vec::with_capacity(data.len());
     for datum in data {
         values.push(convert(datum?));

@@ -13,9 +13,11 @@ const MOST_THREADS: usize = 256;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Evaluator {
-    /// Many rows at a time, with AVX2 if the processor has it.
+    /// Many rows at a time, with the widest vectors that the processor has: AVX-512 or AVX2.
     #[default]
     Batch,
+    /// Many rows at a time, with AVX2 if the processor has it, but never AVX-512.
+    Avx2,
     /// Many rows at a time, with only the instructions that every processor of its family has.
     Portable,
     /// One row at a time. It is the definition, and far slower.
@@ -119,7 +121,11 @@ impl WorldBuilder {
         let mut session = Session::default();
         session.options = Options {
             batch: self.evaluator != Evaluator::Row,
-            isa: if self.evaluator == Evaluator::Portable { Isa::Portable } else { Isa::Best },
+            isa: match self.evaluator {
+                Evaluator::Portable => Isa::Portable,
+                Evaluator::Avx2 => Isa::Avx2,
+                Evaluator::Batch | Evaluator::Row => Isa::Best,
+            },
             threads: (self.threads > 0).then_some(self.threads),
             pool: pool.map(Into::into),
             ..Options::default()

@@ -14,8 +14,20 @@ pub struct Avx2(());
 const STRIDE: usize = 4 * QUADS;
 const QUADS: usize = 3;
 
-/// The stride of it that starts at `STRIDE - n` keeps the first `n` terms and zeroes the rest.
-static KEEP: [[f64; STRIDE]; 2] = [[f64::from_bits(u64::MAX); STRIDE], [0.0; STRIDE]];
+#[repr(align(32))]
+struct Stride([f64; STRIDE]);
+
+/// The one at `n` keeps the first `n` terms of a stride, and zeroes the rest.
+static KEEP: [Stride; STRIDE + 1] = {
+    let (mut keep, mut at) = ([const { Stride([0.0; STRIDE]) }; STRIDE + 1], 0);
+    while at < STRIDE * (STRIDE + 1) {
+        if at % STRIDE < at / STRIDE {
+            keep[at / STRIDE].0[at % STRIDE] = f64::from_bits(u64::MAX);
+        }
+        at += 1;
+    }
+    keep
+};
 
 impl Avx2 {
     #[inline]
@@ -49,17 +61,19 @@ impl Avx2 {
     /// As [`Self::numbers_where`], for the words that equal `word`.
     #[inline(always)]
     pub fn words_equal<const N: usize>(self, words: &[u32; N], word: u32) -> u32 {
-        let mut bits = 0;
-        for (at, eight) in words.as_chunks::<8>().0.iter().enumerate() {
-            // SAFETY: `self` proves AVX2, and the load reads just `eight`.
-            let holds = unsafe {
+        // SAFETY: `self` proves AVX2, and the load reads just `eight`.
+        unsafe {
+            let mut equal = [_mm256_setzero_si256(); 4];
+            for (equal, eight) in equal.iter_mut().zip(words.as_chunks::<8>().0) {
                 let eight = _mm256_loadu_si256(eight.as_ptr().cast());
-                let equal = _mm256_cmpeq_epi32(eight, _mm256_set1_epi32(word as i32));
-                _mm256_movemask_ps(_mm256_castsi256_ps(equal))
-            };
-            bits |= (holds as u32) << (8 * at);
+                *equal = _mm256_cmpeq_epi32(eight, _mm256_set1_epi32(word as i32));
+            }
+            let [a, b, c, d] = equal;
+            let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+            let in_order =
+                _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+            _mm256_movemask_epi8(in_order) as u32
         }
-        bits
     }
 
     /// [`Sum::of_runs`].
@@ -74,7 +88,7 @@ impl Avx2 {
         with_avx2(
             self,
             #[inline(always)]
-            || unsafe {
+            move || unsafe {
                 for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
                     *total = match sum_run(
                         start..end,
@@ -105,7 +119,7 @@ impl Avx2 {
         with_avx2(
             self,
             #[inline(always)]
-            || unsafe {
+            move || unsafe {
                 for ((total, weight), end) in results.zip(ends.iter().map(|&end| end as usize)) {
                     let sums = sum_run(
                         start..end,
@@ -138,7 +152,7 @@ impl Avx2 {
         with_avx2(
             self,
             #[inline(always)]
-            || unsafe {
+            move || unsafe {
                 match op {
                     Arith::Add => combine(
                         op,
@@ -221,7 +235,7 @@ unsafe fn quad(values: &[f64], at: usize) -> __m256d {
     unsafe { _mm256_loadu_pd(values.as_ptr().add(at)) }
 }
 
-/// `N` sums over a run, where `terms` gives four terms of each from a place. It is only asked for
+/// One or two sums over a run, where `terms` gives four terms of each from a place. It is only asked for
 /// places whose four terms end within `readable`. None for a run that is too long, or too near the end.
 ///
 /// # Safety
@@ -232,31 +246,35 @@ unsafe fn sum_run<const N: usize>(
     readable: usize,
     mut terms: impl FnMut(usize) -> [__m256d; N],
 ) -> Option<[f64; N]> {
-    if end.wrapping_sub(start) > BLOCK || start > end || end + STRIDE > readable {
+    let mut left = end.wrapping_sub(start);
+    if left > BLOCK || end + STRIDE > readable {
         return None;
     }
-    // SAFETY: the caller promises AVX2. After the loop at most a stride is left, so `keep` is in `KEEP`.
+    // SAFETY: the caller promises AVX2. No place is as much as a stride beyond the end.
     unsafe {
         let mut lanes = [_mm256_setzero_pd(); N];
-        while end - start > STRIDE {
+        while left > STRIDE {
             for at in 0..QUADS {
                 for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
                     *lanes = _mm256_add_pd(*lanes, terms);
                 }
             }
-            start += STRIDE;
+            (start, left) = (start + STRIDE, left - STRIDE);
         }
         for at in 0..QUADS {
-            let keep = quad(KEEP.as_flattened(), STRIDE - (end - start) + 4 * at);
+            let keep = quad(&KEEP[left].0, 4 * at);
             for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
                 *lanes = _mm256_add_pd(*lanes, _mm256_and_pd(terms, keep));
             }
         }
-        let mut totals = [0.0; N];
-        for (total, lanes) in totals.iter_mut().zip(lanes) {
-            let pairs = _mm256_add_pd(lanes, _mm256_permute_pd::<0b0101>(lanes));
-            *total = _mm256_cvtsd_f64(pairs) + _mm_cvtsd_f64(_mm256_extractf128_pd::<1>(pairs));
-        }
-        Some(totals)
+        // Two sums cost no more than one.
+        let (a, b) = (lanes[0], lanes[N - 1]);
+        let pairs = match N {
+            1 => _mm256_add_pd(a, _mm256_permute_pd::<0b0101>(a)),
+            _ => _mm256_add_pd(_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b)),
+        };
+        let both = _mm_add_pd(_mm256_castpd256_pd128(pairs), _mm256_extractf128_pd::<1>(pairs));
+        let totals = [_mm_cvtsd_f64(both), _mm_cvtsd_f64(_mm_unpackhi_pd(both, both))];
+        Some(std::array::from_fn(|at| totals[at]))
     }
 }

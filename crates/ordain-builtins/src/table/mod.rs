@@ -16,7 +16,7 @@ pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE
 pub use numbers::{AS_DECIMAL, AS_WHOLE};
 pub use reference::reference;
 
-use crate::lanes::{Chunk, Isa, Lanes};
+use crate::lanes::Kernel;
 use crate::{Arith, Cause, Datum, Meter};
 
 #[derive(Debug)]
@@ -77,8 +77,6 @@ pub struct Math {
     pub scalar: fn(&[f64]) -> f64,
     pub batch: Kernel,
 }
-
-type Kernel = fn(Isa, &[Lanes<f64>], &mut [Chunk<f64>]);
 
 impl Math {
     /// The most arguments that a numeric function has.

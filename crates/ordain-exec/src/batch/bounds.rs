@@ -2,15 +2,14 @@
 //! kernels shorter and lets them be fused. Rounding never turns a smaller size into a larger, so
 //! doing the operation on the bounds gives a bound.
 
-use ordain_builtins::{Arith, Fit};
+use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
 
 use super::graph::{Class, Node, Pure, Val};
 
 /// The bound of a field's values.
 pub fn of_field(fit: Fit) -> f64 {
-    const WHOLE: f64 = (1_u64 << 53) as f64;
     let range = Arith::Max.apply(fit.low.abs(), fit.high.abs());
-    if fit.places.is_some() { Arith::Min.apply(range, WHOLE) } else { range }
+    if fit.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
 }
 
 pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
@@ -39,15 +38,5 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
             arg(0) / arg(1)
         }
         _ => f64::INFINITY,
-    }
-}
-
-/// Whether applying `op` to a field with the bound `old` and a value can give poison.
-pub fn store_may_fault(old: f64, op: Option<Arith>, value: &Node) -> bool {
-    match op {
-        None => value.may_fault(),
-        Some(op @ (Arith::Add | Arith::Mul)) => !op.apply(old, value.bound).is_finite(),
-        Some(Arith::Sub) => !(old + value.bound).is_finite(),
-        Some(_) => true,
     }
 }

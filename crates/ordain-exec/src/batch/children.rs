@@ -1,129 +1,149 @@
-//! The commonest aggregate: a count, sum or average of fields over each row's children, which are
-//! added up where they lie.
+//! The commonest aggregate: a count, sum or average over each row's children.
 
-use std::ops::Range;
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::native::{RANGES_AHEAD, prefetch, prefetch_range};
+use ordain_builtins::{Limit, NONE};
+use ordain_check::KindId;
+use ordain_world::{Run, Runs};
 
-use ordain_builtins::lanes::{CHUNKS, Isa, POISON};
-use ordain_builtins::native::{RANGES_AHEAD, prefetch_range};
-use ordain_builtins::{Fold, Limit, Reducer};
-use ordain_check::{FieldId, KindId};
-use ordain_world::{Runs, State};
-
+use super::fold::Swept;
+use super::graph::Fallback;
 use super::machine::Machine;
 use super::program::{Operand, Place};
+use super::terms::{Terms, is_worth_sweeping};
 use crate::row::{AggregateCode, Cx};
 
-/// An aggregate of columns: the terms, and perhaps their weights.
-#[derive(Clone, Copy)]
-pub struct OfColumns<'a> {
-    fold: Fold,
-    terms: &'a [f64],
-    weights: Option<&'a [f64]>,
-}
-
-impl<'a> OfColumns<'a> {
-    pub fn new(fold: Fold, state: &'a State, fields: &[FieldId]) -> Self {
-        let column = |at: usize| fields.get(at).map(|&field| state.column(field).numbers());
-        Self { fold, terms: column(0).unwrap_or_default(), weights: column(1) }
-    }
-
-    pub fn reduce(self, runs: &Runs) -> Reducer {
-        let mut reducer = Reducer::new(self.fold);
-        for slots in runs.ranges().iter().map(|range| range.start as usize..range.end as usize) {
-            let weights = self.weights.map(|weights| &weights[slots.clone()]);
-            reducer.extend(slots.len(), self.terms.get(slots).unwrap_or_default(), weights);
-        }
-        reducer
-    }
-
-    #[inline]
-    fn of_range(self, isa: Isa, slots: Range<u32>) -> f64 {
-        let mut result = [0.0];
-        Reducer::of_runs(
-            isa,
-            self.fold,
-            (self.terms, self.weights),
-            slots.start,
-            &[slots.end],
-            &mut result,
-        );
-        result[0]
-    }
-
-    /// The result and the number of children of every parent, from one sweep over a tidy table.
-    fn for_all(self, isa: Isa, state: &State, kind: KindId, parents: usize) -> Swept {
-        let runs = state.sibling_runs(kind);
-        let (mut results, mut by_parent, mut start) = ([0.0; 256], vec![(0.0, 0); parents], 0);
-        for (parents, ends) in
-            runs.parents.chunks(results.len()).zip(runs.ends.chunks(results.len()))
-        {
-            Reducer::of_runs(isa, self.fold, (self.terms, self.weights), start, ends, &mut results);
-            for ((&parent, &end), &result) in parents.iter().zip(ends).zip(&results) {
-                if let Some(known) = by_parent.get_mut(parent as usize) {
-                    *known = (result, end - start);
-                }
-                start = end;
-            }
-        }
-        by_parent
-    }
-}
-
-pub type Swept = Vec<(f64, u32)>;
-
-/// Computes the aggregate for each lane whose guard is 1, into the machine's spare register.
+/// Computes the aggregate for each lane whose guard is 1, into the machine's spare register. It
+/// declines, with false, terms that are no fields and are not worth a sweep.
 pub fn fold_children(
     cx: &mut Cx,
     machine: &mut Machine,
     aggregate: &AggregateCode,
-    of: OfColumns,
+    kind: KindId,
+    fallback: &Fallback,
+    args @ [_, parents]: [Operand; 2],
+) -> Result<bool, Limit> {
+    let (state, plan, fold) = (cx.state, aggregate.plan(cx.engine), aggregate.tree.fold);
+    let of_fields = plan.fields.as_ref().map(|fields| Terms::of_fields(fold, state, fields));
+    if machine.batch.is_first() && wants_all(cx, machine, aggregate, kind, fallback, args) {
+        let computed = if of_fields.is_none() { plan.sweep(cx, kind)? } else { None };
+        if let Some(terms) = of_fields.or(computed.as_ref().map(|computed| computed.terms(fold))) {
+            let ends = &state.sibling_runs(kind).ends;
+            let mut results = vec![0.0; ends.len()];
+            terms.of_runs(machine.isa, 0, ends, &mut results);
+            // The sweep has pushed them out of the cache, and they will be read out of order.
+            prefetch(&results);
+            machine.swept.keep(aggregate, Swept::Runs(results));
+        }
+    }
+    let elements = match (machine.swept.of(aggregate), of_fields) {
+        (Some(Swept::Runs(results)), _) => {
+            let out = &mut machine.spare_numbers.lanes_mut()[..machine.batch.len];
+            let runs = state.sibling_runs(kind).by_parent();
+            let first = machine.batch.window.filter(|_| fallback.is_anchored_on_subject);
+            match first.and_then(|first| runs.get(first..first + out.len())) {
+                Some(runs) => copy_results(results, runs, out),
+                None => look_up(results, runs, machine.words.slice(parents), out),
+            }
+        }
+        (_, Some(terms)) => parent_by_parent(cx, machine, terms, kind, args),
+        (_, None) => return Ok(false),
+    };
+    cx.scratch.meter.charge_each(elements, aggregate.steps).map(|()| true)
+}
+
+/// As [`look_up`], where each lane's run is beside it.
+#[inline(never)]
+fn copy_results(results: &[f64], runs: &[Run], out: &mut [f64]) -> usize {
+    let result = |run: Run| {
+        results.get(run.place as usize).copied().unwrap_or_else(|| {
+            std::hint::cold_path();
+            0.0
+        })
+    };
+    let (fours, rest) = runs.as_chunks::<4>();
+    let (out, last) = out.split_at_mut(4 * fours.len());
+    out.as_chunks_mut().0.iter_mut().zip(fours).for_each(|(out, runs)| *out = runs.map(result));
+    last.iter_mut().zip(rest).for_each(|(out, &run)| *out = result(run));
+    runs.iter().map(|run| run.len).sum::<u32>() as usize
+}
+
+/// Gives each lane the result of its parent's run, and gives the number of elements.
+#[inline(never)]
+fn look_up(results: &[f64], runs: &[Run], parents: &[u32], out: &mut [f64]) -> usize {
+    let mut elements = 0;
+    for (out, &parent) in out.iter_mut().zip(parents) {
+        if let Some(run) = runs.get(parent as usize) {
+            *out = results.get(run.place as usize).copied().unwrap_or(0.0);
+            elements += run.len as usize;
+        } else {
+            std::hint::cold_path();
+            *out = if parent < POISON { 0.0 } else { f64::NAN };
+        }
+    }
+    elements
+}
+
+/// Whether the machine will ask for so many parents that it is best to add up for all of them.
+fn wants_all(
+    cx: &Cx,
+    machine: &Machine,
+    aggregate: &AggregateCode,
+    kind: KindId,
+    fallback: &Fallback,
+    [guard, parents]: [Operand; 2],
+) -> bool {
+    let (state, family) = (cx.state, cx.state.family(kind));
+    let all_parents = state.schema().parent_kind(kind).map_or(0, |above| state.ids(above).len());
+    let is_unguarded = guard.place == Place::Uniform && machine.words.lanes(guard).lane(0) == 1;
+    let has_every_parent = machine.frame.distinct
+        && machine.rows() == all_parents
+        && fallback.is_anchored_on_subject
+        && family.range(NONE).is_some_and(|orphans| orphans.is_empty());
+    let elements = || {
+        let parents = machine.words.slice(parents)[..machine.batch.len].iter();
+        parents.filter_map(|&parent| family.range(parent)).map(|slots| slots.len()).sum()
+    };
+    is_unguarded
+        && parents.place != Place::Uniform
+        && state.is_tidy(kind)
+        && machine.rows() * 4 >= all_parents
+        && (has_every_parent
+            || is_worth_sweeping(machine, state.count(kind), elements(), aggregate.steps))
+}
+
+/// Gives the number of elements.
+fn parent_by_parent(
+    cx: &Cx,
+    machine: &mut Machine,
+    terms: Terms,
     kind: KindId,
     [guard, parents]: [Operand; 2],
-) -> Result<(), Limit> {
-    let (state, isa, family) = (cx.state, machine.isa, cx.state.family(kind));
-    // Visiting parents in their own order jumps about among the children, and is some times slower.
-    let all_parents =
-        state.schema().parent_kind(kind).map_or(0, |parents| state.ids(parents).len());
-    let address = std::ptr::from_ref(aggregate).addr();
-    let is_for_all = guard.place == Place::Uniform
-        && machine.words.lanes(guard).lane(0) == 1
-        && parents.place != Place::Uniform;
-    if is_for_all
-        && machine.batch.is_first()
-        && machine.rows() * 2 >= all_parents
-        && state.is_tidy(kind)
-    {
-        machine.swept.push((address, of.for_all(isa, state, kind, all_parents)));
-    }
-    let swept =
-        machine.swept.iter().find(|(known, _)| *known == address).map(|(_, results)| &results[..]);
+) -> usize {
+    let (isa, family, mut runs) = (machine.isa, cx.state.family(kind), Runs::default());
     let (guard, parents) = (machine.words.lanes(guard), machine.words.lanes(parents));
-    let (out, mut runs) =
-        (&mut machine.spare_numbers.lanes_mut()[..machine.batch.len], Runs::default());
     let mut elements = 0;
-    if let Some(swept) = swept {
-        for (out, &parent) in out.iter_mut().zip(parents.distinct(CHUNKS)) {
-            let (result, count) = swept.get(parent as usize).copied().unwrap_or((f64::NAN, 0));
-            (*out, elements) = (result, elements + count as usize);
-        }
-        return cx.scratch.meter.charge_each(elements, aggregate.steps);
-    }
-    for (lane, out) in out.iter_mut().enumerate() {
+    for (lane, out) in machine.spare_numbers.lanes_mut()[..machine.batch.len].iter_mut().enumerate()
+    {
         let parent = parents.lane(lane);
         let ahead = family.range(parents.lane(lane + RANGES_AHEAD)).unwrap_or_default();
-        for column in [of.terms, of.weights.unwrap_or_default()] {
+        for column in terms.columns() {
             prefetch_range(column, ahead.start as usize, ahead.len());
         }
-        let (result, count) = match family.range(parent) {
-            _ if guard.lane(lane) != 1 || parent >= POISON => (f64::NAN, 0),
-            Some(slots) => (of.of_range(isa, slots.clone()), slots.len()),
+        match family.range(parent) {
+            _ if guard.lane(lane) != 1 || parent >= POISON => *out = f64::NAN,
+            Some(slots) => {
+                terms.of_runs(isa, slots.start, &[slots.end], std::slice::from_mut(out));
+                elements += slots.len();
+            }
             None => {
                 runs.clear();
-                state.children(kind, parent, &mut runs);
-                (of.reduce(&runs).number().unwrap_or(f64::NAN), runs.len())
+                cx.state.children(kind, parent, &mut runs);
+                *out =
+                    terms.reduce(isa, runs.ranges().iter().cloned()).number().unwrap_or(f64::NAN);
+                elements += runs.len();
             }
-        };
-        (*out, elements) = (result, elements + count);
+        }
     }
-    cx.scratch.meter.charge_each(elements, aggregate.steps)
+    elements
 }

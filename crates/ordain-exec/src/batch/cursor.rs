@@ -6,7 +6,7 @@ use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
 use ordain_world::{SiblingRuns, State};
 
-use super::{CHUNKS, Mask, words_of};
+use super::{Mask, words_of};
 use crate::frame::Rows;
 
 /// A range of slots at least this long is worked on where it lies, even if the batch is not full.
@@ -94,36 +94,36 @@ impl<'a> Batch<'a> {
     }
 
     /// Moves on to the next batch, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> bool {
         let (first_row, is_listed) = (self.ahead.start, self.rows.slots.is_some());
         let room = self.ahead.len().min(self.most);
-        if is_listed && !self.needs_pieces {
+        if room == 0 || is_listed && !self.needs_pieces {
             (self.first_row, self.len, self.ahead.start) = (first_row, room, first_row + room);
             return room > 0;
         }
-        let (mut len, mut is_window, mut group_start) =
-            (0, !is_listed, self.rows.start_of(self.group));
+        let (groups, mut start) = (&self.rows.groups[self.group..], self.rows.start_of(self.group));
+        let (mut len, mut is_window, mut next_slot, mut ended) = (0, !is_listed, 0, 0);
         self.pieces.clear();
-        while len < room {
-            let group = self.rows.groups[self.group];
-            let slot = group.slot as usize + (first_row + len - group_start);
-            let follows =
-                self.pieces.last().is_none_or(|last| last.slot + (last.end - last.start) == slot);
+        for group in groups {
+            let slot = group.slot as usize + (first_row + len - start);
+            let follows = len == 0 || slot == next_slot;
             if is_window && !follows && len >= LONG_RANGE {
                 break;
             }
-            is_window &= follows;
             let end = (group.end as usize - first_row).min(room);
             self.pieces.push(Piece { outer: group.outer, start: len, end, slot });
-            len = end;
-            if first_row + len == group.end as usize {
-                (self.group, group_start) = (self.group + 1, group.end as usize);
+            (is_window, next_slot, len) = (is_window & follows, slot + end - len, end);
+            start = group.end as usize;
+            ended += usize::from(first_row + len == start);
+            if len == room {
+                break;
             }
         }
         (self.first_row, self.len, self.ahead.start) = (first_row, len, first_row + len);
         self.window = self.pieces.first().filter(|_| is_window).map(|piece| piece.slot);
-        len > 0
+        self.group += ended;
+        true
     }
 
     #[inline]
@@ -147,34 +147,35 @@ impl<'a> Batch<'a> {
 
     /// The lanes that have rows.
     #[inline]
-    pub fn mask(&self) -> Mask {
-        let mut mask = [0; CHUNKS];
-        mask[..self.len / LANES].fill(u16::MAX);
-        if let Some(last) = mask.get_mut(self.len / LANES) {
-            *last = (1 << (self.len % LANES)) - 1;
+    pub fn fill_mask(&self, mask: &mut Mask) {
+        for (index, rows) in (0..).zip(mask) {
+            let count = (self.len as u32).saturating_sub(index * LANES as u32).min(LANES as u32);
+            *rows = ((1_u32 << count) - 1) as u16;
         }
-        mask
     }
 
     /// Fills `groups`. Given the subject's kind, it also finds the parents.
     #[inline(always)]
-    pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>) {
-        let Groups { outers, parents, ends } = &mut self.groups;
-        [outers, parents, ends].into_iter().for_each(Vec::clear);
-        let Some((kind, link)) =
-            parents_of.and_then(|kind| Some((kind, state.schema()[kind].parent?)))
-        else {
-            return self
-                .pieces
-                .iter()
-                .for_each(|piece| self.groups.push(piece.outer, 0, piece.end));
-        };
+    pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>, needs_outers: bool) {
+        let link = parents_of.and_then(|kind| Some((kind, state.schema()[kind].parent?)));
         // Finding the table's runs reads all of it, which pays only if the frame has much of it.
-        if let (Some(slot), [piece]) = (self.window, &self.pieces[..])
+        if let (Some((kind, _)), Some(slot), &[Piece { outer, .. }]) =
+            (link, self.window, &self.pieces[..])
             && self.rows.len() * 2 >= state.count(kind)
         {
-            return self.follow_runs(state.sibling_runs(kind), slot as u32, piece.outer);
+            self.follow_runs(state.sibling_runs(kind), slot as u32);
+            if needs_outers {
+                self.groups.outers.clear();
+                self.groups.outers.resize(self.groups.len(), outer);
+            }
+            return;
         }
+        let Groups { outers, parents, ends } = &mut self.groups;
+        [&mut *outers, parents, &mut *ends].into_iter().for_each(Vec::clear);
+        let Some((kind, link)) = link else {
+            outers.extend(self.pieces.iter().map(|piece| piece.outer));
+            return ends.extend(self.pieces.iter().map(|piece| piece.end as u32));
+        };
         let (parents, listed) = (state.column(link).words(), self.listed());
         for piece in &self.pieces {
             let mut lane = piece.start;
@@ -203,7 +204,7 @@ impl<'a> Batch<'a> {
 
     /// Finds the groups of a window from the table's runs.
     #[inline(always)]
-    fn follow_runs(&mut self, runs: &SiblingRuns, first_slot: u32, outer: u32) {
+    fn follow_runs(&mut self, runs: &SiblingRuns, first_slot: u32) {
         let (len, is_before) = (self.len as u32, |&end: &u32| end <= first_slot);
         self.siblings += usize::from(runs.ends.get(self.siblings).is_some_and(is_before));
         if runs.ends.get(self.siblings).is_none_or(is_before)
@@ -213,17 +214,24 @@ impl<'a> Batch<'a> {
         }
         let ends = &runs.ends[self.siblings..];
         // Counting eight at a time takes fewer branches than finding the first that is beyond.
-        let within = |eight: &[u32]| eight.iter().filter(|&&end| end < first_slot + len).count();
-        let whole = 8 * ends
-            .as_chunks::<8>()
-            .0
-            .iter()
-            .take_while(|eight| eight[7] < first_slot + len)
-            .count();
-        let count = 1 + whole + within(&ends[whole..ends.len().min(whole + 8)]);
-        self.groups.ends.extend(ends[..count].iter().map(|end| (end - first_slot).min(len)));
+        // Looking at every eighth, and then counting, takes fewer branches than looking at each.
+        let (stop, eights) = (first_slot + len, ends.as_chunks::<8>().0);
+        let whole = 8 * eights.iter().take_while(|eight| eight[7] < stop).count();
+        let mut count = 1 + whole;
+        match ends[whole..].first_chunk::<8>() {
+            Some(eight) => {
+                for &end in eight {
+                    count += usize::from(end < stop);
+                }
+            }
+            None => count += ends[whole..].partition_point(|&end| end < stop),
+        }
+        self.groups.ends.resize(count, 0);
+        for (lane, end) in self.groups.ends.iter_mut().zip(ends) {
+            *lane = (end - first_slot).min(len);
+        }
+        self.groups.parents.clear();
         self.groups.parents.extend_from_slice(&runs.parents[self.siblings..][..count]);
-        self.groups.outers.resize(count, outer);
         self.siblings += count - 1;
     }
 
@@ -254,10 +262,17 @@ impl<'a> Batch<'a> {
         convert: impl Fn(T) -> U,
     ) {
         if let Some(slots) = self.listed() {
-            return lanes
-                .iter_mut()
-                .zip(slots)
-                .for_each(|(lane, &slot)| *lane = convert(column[slot as usize - base]));
+            // Four at a time, as the loop would cost as much as the copying.
+            let ((fours, rest), lanes) = (slots.as_chunks::<4>(), &mut lanes[..slots.len()]);
+            for (slots, lanes) in fours.iter().zip(lanes.as_chunks_mut::<4>().0) {
+                for (&slot, lane) in slots.iter().zip(lanes) {
+                    *lane = convert(column[slot as usize - base]);
+                }
+            }
+            for (&slot, lane) in rest.iter().zip(&mut lanes[4 * fours.len()..]) {
+                *lane = convert(column[slot as usize - base]);
+            }
+            return;
         }
         for piece in &self.pieces {
             let (from, to, len) =
@@ -285,10 +300,16 @@ impl<'a> Batch<'a> {
         convert: impl Fn(U) -> T,
     ) {
         if let Some(slots) = self.listed() {
-            return lanes
-                .iter()
-                .zip(slots)
-                .for_each(|(&lane, &slot)| column[slot as usize - base] = convert(lane));
+            let ((fours, rest), lanes) = (slots.as_chunks::<4>(), &lanes[..slots.len()]);
+            for (slots, &lanes) in fours.iter().zip(lanes.as_chunks::<4>().0) {
+                for (&slot, lane) in slots.iter().zip(lanes) {
+                    column[slot as usize - base] = convert(lane);
+                }
+            }
+            for (&slot, &lane) in rest.iter().zip(&lanes[4 * fours.len()..]) {
+                column[slot as usize - base] = convert(lane);
+            }
+            return;
         }
         for piece in &self.pieces {
             let to = column[piece.slot - base..].iter_mut();

@@ -1,19 +1,21 @@
 //! Aggregates in lanes. The elements of many enclosing rows are one frame, so that batches are full
 //! even where each row has few.
 
-use ordain_builtins::lanes::POISON;
+use ordain_builtins::lanes::{Isa, POISON};
 use ordain_builtins::{Datum, Limit, NONE, Reducer};
 use ordain_check::tree::ExprKind;
-use ordain_check::{FieldId, Type};
+use ordain_check::{FieldId, KindId, Type};
 use ordain_world::Runs;
 
-use super::children::{OfColumns, fold_children};
+use super::children::fold_children;
 use super::graph::{Class, Fallback};
 use super::lower::Lower;
 use super::machine::Machine;
 use super::program::Operand;
+use super::terms::{Computed, Terms, compress, is_worth_sweeping};
 use super::{BATCH, Program, lanes_of, words_of};
 use crate::Engine;
+use crate::candidates::Probed;
 use crate::frame::{Frame, Layout, Rows};
 use crate::row::{AggregateCode, Cx};
 use crate::vector::Vector;
@@ -26,7 +28,32 @@ pub struct FoldPlan {
     /// Gives the `where`, if there is one, and then the terms.
     program: Program,
     /// Set if there is no `where` and the terms are fields, which are then added up where they lie.
-    columns: Option<Vec<FieldId>>,
+    pub(super) fields: Option<Vec<FieldId>>,
+    filters: bool,
+    /// Whether it counts or adds terms that depend on nothing but their elements.
+    may_sweep: bool,
+}
+
+/// What a machine has worked out for a whole table.
+pub(super) enum Swept {
+    /// The result for each run of siblings.
+    Runs(Vec<f64>),
+    Terms(Computed),
+}
+
+/// Each beside the address of its aggregate.
+#[derive(Default)]
+pub(super) struct Sweeps(Vec<(usize, Swept)>);
+
+impl Sweeps {
+    pub fn of(&self, aggregate: &AggregateCode) -> Option<&Swept> {
+        let address = std::ptr::from_ref(aggregate).addr();
+        self.0.iter().find(|(known, _)| *known == address).map(|(_, swept)| swept)
+    }
+
+    pub fn keep(&mut self, aggregate: &AggregateCode, swept: Swept) {
+        self.0.push((std::ptr::from_ref(aggregate).addr(), swept));
+    }
 }
 
 impl FoldPlan {
@@ -45,20 +72,33 @@ impl FoldPlan {
         outputs.extend(tree.terms.iter().map(|term| lower.value(term)));
         let outputs: Vec<_> =
             outputs.into_iter().map(|output| lower.graph.in_rows(output)).collect();
-        let columns = tree.terms.iter().map(|term| match &term.kind {
+        let fields = tree.terms.iter().map(|term| match &term.kind {
             ExprKind::Field(owner, field) if owner.local() == Some(selection.element) => {
                 Some(*field)
             }
             _ => None,
         });
-        let is_direct = selection.filter.is_none() && Reducer::takes_slices(tree.fold);
-        let columns = columns.collect::<Option<_>>().filter(|_| is_direct);
-        Self { layout, program: Program::new(lower.graph, &outputs, aggregate.steps), columns }
+        let (filters, adds) = (selection.filter.is_some(), Reducer::takes_slices(tree.fold));
+        let fields = fields.collect::<Option<_>>().filter(|_| adds && !filters);
+        let may_sweep = adds
+            && tree.per_element().all(|part| {
+                part.cost.is_plain && part.free().keys().all(|&local| local == selection.element)
+            });
+        let program = Program::new(lower.graph, &outputs, aggregate.steps);
+        Self { layout, program, fields, filters, may_sweep }
+    }
+
+    /// The terms of every slot, if they can be had so.
+    pub(super) fn sweep(&self, cx: &mut Cx, kind: KindId) -> Result<Option<Computed>, Limit> {
+        if !self.may_sweep {
+            return Ok(None);
+        }
+        Computed::new(cx, &self.program, self.filters, self.layout, cx.state.ids(kind).len())
     }
 }
 
 impl AggregateCode {
-    fn plan(&self, engine: &Engine) -> &FoldPlan {
+    pub(super) fn plan(&self, engine: &Engine) -> &FoldPlan {
         self.in_lanes.get_or_init(|| FoldPlan::new(engine, self))
     }
 }
@@ -96,23 +136,27 @@ pub fn fold_lanes(
     let Some(candidates) = &aggregate.candidates else { return Ok(()) };
     let anchor =
         variables.iter().position(|&local| Some(local) == candidates.anchor).map(|at| args[1 + at]);
-    if let (Some(fields), Some(parents)) =
-        (&plan.columns, anchor.filter(|_| candidates.are_children(cx.state)))
+    let fixed_probe = aggregate.fixed_probe();
+    if let (Some(parents), Some(Probed::Nothing)) = (anchor, &fixed_probe)
+        && plan.may_sweep
+        && candidates.are_children(cx.state)
+        && fold_children(cx, machine, aggregate, candidates.kind, fallback, [args[0], parents])?
     {
-        let of = OfColumns::new(aggregate.tree.fold, cx.state, fields);
-        return fold_children(cx, machine, aggregate, of, candidates.kind, [args[0], parents]);
+        return Ok(());
     }
-    let (mut gathered, mut lanes) = (Gathered::new(aggregate, plan), Vec::new());
+    let (mut gathered, mut lanes) = (Gathered::new(aggregate, plan), Vec::with_capacity(count));
     let (mut values, mut runs) = (Vec::new(), Runs::default());
     let mut load = |machine: &Machine, cx: &mut Cx, lane| {
         machine.read_all(&args[1..], lane, &mut values);
         variables.iter().zip(values.drain(..)).for_each(|(&local, value)| cx.set(local, value));
     };
-    let fixed_probe = aggregate.fixed_probe();
     // The children of distinct subjects are distinct, which saves remembering aggregates within.
     let is_distinct = machine.frame.distinct
         && fallback.is_anchored_on_subject
         && candidates.are_disjoint(cx.state);
+    let is_bare_number = class == Class::Number && aggregate.default.is_none();
+    let mut is_first = machine.batch.is_first();
+    gathered.reducers.reserve(count);
     for lane in 0..count {
         machine.put(class, lane, None);
         if machine.words.lanes(args[0]).lane(lane) == 1
@@ -136,19 +180,38 @@ pub fn fold_lanes(
             lanes.push(lane);
         }
         if gathered.rows.len() >= MOST_GATHERED || lane + 1 == count {
-            gathered.variables = args[1..].iter().map(|&arg| machine.pick(arg, &lanes)).collect();
-            gathered.reduce(cx, is_distinct)?;
-            for (lane, reducer) in lanes
-                .drain(..)
-                .zip(std::mem::replace(&mut gathered, Gathered::new(aggregate, plan)).reducers)
+            let (slots, elements) = (cx.state.ids(candidates.kind).len(), gathered.rows.len());
+            if std::mem::take(&mut is_first)
+                && elements > 0
+                && is_worth_sweeping(machine, slots, elements, aggregate.steps)
+                && let Some(computed) = plan.sweep(cx, candidates.kind)?
             {
-                let Some(reducer) = reducer else { continue };
-                if aggregate.default.is_some() {
-                    load(machine, cx, lane);
-                }
-                let value = aggregate.finish(cx, &reducer, || Datum::Word(reducer.word()));
-                machine.put(class, lane, cx.survive(value)?.as_ref());
+                machine.swept.keep(aggregate, Swept::Terms(computed));
             }
+            if let Some(Swept::Terms(computed)) = machine.swept.of(aggregate) {
+                gathered.add_up(machine.isa, computed.terms(aggregate.tree.fold));
+            } else {
+                gathered.variables =
+                    args[1..].iter().map(|&arg| machine.pick(arg, &lanes)).collect();
+                gathered.reduce(cx, is_distinct)?;
+            }
+            for (lane, reducer) in lanes.drain(..).zip(&gathered.reducers) {
+                match reducer {
+                    None => {}
+                    Some(reducer) if is_bare_number => {
+                        machine.spare_numbers.lanes_mut()[lane] =
+                            reducer.number().unwrap_or(f64::NAN)
+                    }
+                    Some(reducer) => {
+                        if aggregate.default.is_some() {
+                            load(machine, cx, lane);
+                        }
+                        let value = aggregate.finish(cx, reducer, || Datum::Word(reducer.word()));
+                        machine.put(class, lane, cx.survive(value)?.as_ref());
+                    }
+                }
+            }
+            gathered.reducers.clear();
         }
     }
     Ok(())
@@ -175,45 +238,47 @@ impl<'a> Gathered<'a> {
     /// Adds an enclosing row, but not its variables.
     fn add(&mut self, cx: &Cx, candidates: &Runs) {
         let fold = self.aggregate.tree.fold;
-        if let Some(fields) = &self.plan.columns {
-            return self
-                .reducers
-                .push(Some(OfColumns::new(fold, cx.state, fields).reduce(candidates)));
+        if let Some(fields) = &self.plan.fields {
+            let (terms, ranges) = (Terms::of_fields(fold, cx.state, fields), candidates.ranges());
+            return self.reducers.push(Some(terms.reduce(cx.options.isa, ranges.iter().cloned())));
         }
         self.rows.push_runs(self.reducers.len() as u32, candidates);
         self.reducers.push(Some(Reducer::new(fold)));
+    }
+
+    /// Reduces them from the terms of their whole table.
+    fn add_up(&mut self, isa: Isa, terms: Terms) {
+        let mut start = 0;
+        for groups in std::mem::take(&mut self.rows).groups.chunk_by(|a, b| a.outer == b.outer) {
+            let ranges = groups.iter().map(|group| {
+                group.slot..group.slot + group.end - std::mem::replace(&mut start, group.end)
+            });
+            self.reducers[groups[0].outer as usize] = Some(terms.reduce(isa, ranges));
+        }
     }
 
     fn reduce(&mut self, cx: &mut Cx, distinct: bool) -> Result<(), Limit> {
         if self.rows.len() == 0 {
             return Ok(());
         }
-        let (rows, state) = (std::mem::take(&mut self.rows).into(), cx.state);
-        let mut frame = Frame {
-            rows,
-            layout: self.plan.layout,
-            distinct,
-            is_loose: false,
-            variables: Vec::new(),
-            destructions: 0,
-        };
+        let (rows, state) = (std::mem::take(&mut self.rows), cx.state);
+        let mut frame = Frame { distinct, ..Frame::bare(rows, self.plan.layout) };
         for ((&local, ty), values) in self.aggregate.tree.free.iter().zip(self.variables.drain(..))
         {
             frame.add(local, ty, values);
         }
-        let mut machines = Machine::start(cx, &self.plan.program, &frame, 1)?;
-        let machine = &mut machines[0];
+        let mut machine = Machine::alone(cx, &self.plan.program, &frame)?;
         machine.bind(state, &mut std::iter::empty());
         // Stopping early must not change the work, which only a plain formula guarantees.
         let may_stop = self.reducers.len() == 1
             && self.aggregate.tree.per_element().all(|part| part.cost.is_plain);
         while machine.advance(cx)? {
-            self.take_batch(machine);
+            self.take_batch(&machine);
             if may_stop && self.reducers[0].is_none_or(|reducer| reducer.is_decided()) {
                 break;
             }
         }
-        machines.into_iter().for_each(|machine| machine.retire(&mut cx.scratch.pool));
+        machine.retire(&mut cx.scratch.pool);
         Ok(())
     }
 
@@ -280,10 +345,11 @@ impl<'a> Gathered<'a> {
                         before[at + 1] = before[at] + word.count_ones() as usize;
                     }
                     for (terms, kept) in terms.iter_mut().zip(&mut self.kept) {
-                        *terms = terms.map(
-                            #[inline(always)]
-                            |terms| compress(terms, chosen, kept),
-                        );
+                        if let Some(terms) = terms {
+                            kept.clear();
+                            compress(terms, chosen, kept);
+                            *terms = kept;
+                        }
                     }
                 }
                 let mut start = 0;
@@ -306,24 +372,10 @@ impl<'a> Gathered<'a> {
                 }
             },
         );
-        for lane in faulted.iter().flat_map(lanes_of) {
+        for lane in faulted.as_deref().into_iter().flat_map(lanes_of) {
             let pieces = &machine.batch.pieces;
             self.reducers
                 [pieces[pieces.partition_point(|piece| piece.end <= lane)].outer as usize] = None;
         }
     }
-}
-
-/// The values whose bits are set.
-#[inline(always)]
-fn compress<'a>(values: &[f64], chosen: &[u64], kept: &'a mut Vec<f64>) -> &'a [f64] {
-    kept.clear();
-    for (&(mut bits), values) in chosen.iter().zip(values.chunks(64)) {
-        kept.extend((0..bits.count_ones()).map(|_| {
-            let value = values[bits.trailing_zeros() as usize];
-            bits &= bits - 1;
-            value
-        }));
-    }
-    kept
 }

@@ -2,11 +2,11 @@
 
 use std::hash::{Hash, Hasher};
 
-use ordain_builtins::{Arith, Builtin, Compare, Datum, Fit};
+use ordain_builtins::{Arith, Builtin, Compare, Datum};
 use ordain_check::tree::Local;
 use ordain_check::{FieldId, KindId};
 
-use super::bounds;
+use super::{Store, bounds};
 use crate::Map;
 use crate::row::{AggregateCode, Code};
 
@@ -133,9 +133,8 @@ pub enum Write {
     /// Of a value.
     Store {
         field: FieldId,
-        op: Option<Arith>,
-        fit: Fit,
-        may_fault: bool,
+        /// Of no use for a word.
+        store: Store,
         mask: usize,
         site: usize,
     },
@@ -144,6 +143,8 @@ pub enum Write {
         mask: usize,
         site: usize,
         by_group: bool,
+        /// Whether the target is an entity in every row.
+        present: bool,
         may_fault: bool,
     },
     /// Of the value of a `let`: rows in which it faults leave the mask.

@@ -180,6 +180,19 @@ impl<'a> Lower<'a> {
         self.graph.pure_op(value) == Some(&Pure::Subject)
     }
 
+    /// Whether it is an entity in every row: the subject, or above it along links that are never none.
+    pub fn is_present(&self, value: Val) -> bool {
+        let schema = &self.engine.program.schema;
+        match self.graph.pure_op(value) {
+            Some(Pure::Subject) => true,
+            Some(Pure::Parent) => (self.layout.subject)
+                .and_then(|(_, kind)| schema[kind].parent)
+                .is_some_and(|link| schema[link].required),
+            Some(&Pure::Gather(link)) => schema[link].required && !self.graph.may_fault(value),
+            _ => false,
+        }
+    }
+
     fn field(&mut self, entity: &Expr, field: FieldId, class: Class) -> Val {
         let (slot, schema) = (self.value(entity), &self.engine.program.schema);
         let value = if !self.is_subject(slot) {
@@ -196,7 +209,7 @@ impl<'a> Lower<'a> {
                 Level::Row,
             )
         };
-        if self.is_subject(slot) || schema[field].kind == KindId::GLOBALS {
+        if self.is_present(slot) || schema[field].kind == KindId::GLOBALS {
             self.graph.nodes[value.0].bound = bounds::of_field(schema[field].fit);
         }
         value

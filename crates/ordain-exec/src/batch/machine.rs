@@ -7,14 +7,13 @@ use ordain_builtins::lanes::{Isa, LANES};
 use ordain_check::Type;
 use ordain_world::State;
 
-use super::children::Swept;
 use super::cursor::Batch;
+use super::fold::Sweeps;
 use super::graph::{Class, Level, Op, Write};
-use super::kernels::Lane;
 use super::program::{Operand, Program};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
-use super::{BATCH, CHUNKS, Mask, is_empty, kernels};
+use super::{BATCH, CHUNKS, Faulted, Mask, is_empty, kernels};
 use crate::frame::Frame;
 use crate::row::{Cx, Scratch};
 
@@ -26,7 +25,9 @@ pub struct Machine<'a> {
     pub frame: &'a Frame,
     pub isa: Isa,
     /// Whether its columns are too large for the nearer caches.
-    is_far: bool,
+    pub is_far: bool,
+    /// The lanes of the next batch that are fetched before each instruction.
+    part_fetched: usize,
     pub batch: Batch<'a>,
     pub numbers: Bank<'a, f64>,
     pub words: Bank<'a, u32>,
@@ -34,16 +35,13 @@ pub struct Machine<'a> {
     /// A result is written here and then swapped into place, so it never aliases an argument.
     pub spare_numbers: Box<Register<f64>>,
     pub spare_words: Box<Register<u32>>,
-    /// The mask of a store, with a lane for each row.
-    pub widened: Box<Register<f64>>,
     /// The total of each group, of the operand that is totalled.
     pub totals: Vec<f64>,
     /// The first is the rows of the batch that are still running.
     pub masks: Vec<Mask>,
-    /// Whether that is all of them.
+    /// Whether that is all of them but gaps, which it does no harm to store into.
     pub all_running: bool,
-    /// Aggregates that have been computed for every parent, by their addresses.
-    pub swept: Vec<(usize, Swept)>,
+    pub(super) swept: Sweeps,
     pub sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the pass's own block.
     pub dropped: Vec<u32>,
@@ -64,13 +62,16 @@ impl<'a> Machine<'a> {
         frame: &'a Frame,
         shares: usize,
     ) -> Result<Vec<Self>, Limit> {
-        let cut = |share: usize| (frame.len() as u64 * share as u64 / shares as u64) as usize;
+        // Whole chunks keep the vectors of a large share on their cache lines.
+        let unit = if frame.len() >= shares * BATCH { LANES } else { 1 };
+        let units = frame.len().div_ceil(unit) as u64;
+        let cut = |share| frame.len().min(unit * (units * share as u64 / shares as u64) as usize);
         let mut machines: Vec<_> = (0..shares)
             .map(|share| Self::new(cx, program, frame, cut(share)..cut(share + 1)))
             .collect();
         let Some((first, others)) = machines.split_first_mut() else { return Ok(machines) };
+        first.set_up(cx)?;
         for instruction in &program.setup {
-            first.operate(cx, instruction)?;
             let at = instruction.out.register;
             for other in &mut *others {
                 match instruction.out.class {
@@ -84,29 +85,43 @@ impl<'a> Machine<'a> {
         Ok(machines)
     }
 
+    /// One machine for all the rows.
+    pub fn alone(cx: &mut Cx, program: &'a Program, frame: &'a Frame) -> Result<Self, Limit> {
+        let mut machine = Self::new(cx, program, frame, 0..frame.len());
+        machine.set_up(cx)?;
+        Ok(machine)
+    }
+
+    #[inline(never)]
+    fn set_up(&mut self, cx: &mut Cx) -> Result<(), Limit> {
+        self.program.setup.iter().try_for_each(|instruction| self.operate(cx, instruction))
+    }
+
     fn new(cx: &mut Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
         let pool = &mut cx.scratch.pool;
+        // Most processors with AVX-512 have a first-level cache of 48 KiB.
+        let batch_rows = program.batch_rows / 2 * if cx.options.isa.is_wide() { 3 } else { 2 };
         Self {
             program,
             frame,
             isa: cx.options.isa,
             is_far: rows.len() * program.columns.len() > NEAR_VALUES,
+            part_fetched: batch_rows.div_ceil(program.parts_fetched).next_multiple_of(LANES),
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
             bools: Vec::new(),
             spare_numbers: take(&mut pool.numbers),
             spare_words: take(&mut pool.words),
-            widened: take(&mut pool.numbers),
             totals: Vec::new(),
             masks: vec![[0; CHUNKS]; program.masks],
             sites: (0..program.sites).map(|_| Site::default()).collect(),
             dropped: Vec::new(),
             all_running: true,
-            swept: Vec::new(),
+            swept: Sweeps::default(),
             batch: Batch::new(
                 &frame.rows,
                 rows,
-                program.batch_rows,
+                batch_rows,
                 program.uses_groups || program.sites == 0,
             ),
         }
@@ -159,6 +174,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs the program on the next batch, and gives false if there is none.
+    #[inline(never)]
     pub fn advance(&mut self, cx: &mut Cx) -> Result<bool, Limit> {
         if !self.isa.run(
             #[inline(always)]
@@ -170,10 +186,9 @@ impl<'a> Machine<'a> {
         while let Some(instruction) = body.get(at) {
             if self.is_far && instruction.level == Level::Row {
                 // A part before each kernel, so that fetching and computing overlap.
-                let lanes =
-                    fetched..(2 * self.batch.len).min(fetched + self.program.prefetched_lanes);
-                self.numbers.prefetch(lanes.clone());
-                self.words.prefetch(lanes.clone());
+                let lanes = fetched..(2 * self.batch.len).min(fetched + self.part_fetched);
+                self.numbers.prefetch(self.program.carried_columns, lanes.clone());
+                self.words.prefetch(0, lanes.clone());
                 fetched = lanes.end;
             }
             at += 1;
@@ -185,7 +200,7 @@ impl<'a> Machine<'a> {
                 _ => self.operate(cx, instruction)?,
             }
         }
-        if self.program.sites > 0 {
+        if self.program.sites > 0 && (self.numbers.window.is_none() || !self.bools.is_empty()) {
             self.isa.run(
                 #[inline(always)]
                 || self.store(),
@@ -196,6 +211,7 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn load(&mut self, state: &State) -> bool {
+        let before = self.batch.len;
         if !self.batch.advance() {
             return false;
         }
@@ -223,9 +239,13 @@ impl<'a> Machine<'a> {
                     .subject
                     .filter(|_| self.program.uses_parent)
                     .map(|(_, kind)| kind),
+                self.program.uses_outers,
             );
         }
-        (self.masks[0], self.all_running) = (self.batch.mask(), !self.frame.is_loose);
+        if self.batch.len != before || !self.all_running || self.frame.is_loose {
+            self.batch.fill_mask(&mut self.masks[0]);
+            self.all_running = true;
+        }
         if let Some(kind) = self.frame.loose_kind() {
             let firsts = (self.batch.first_row..).step_by(LANES);
             self.masks[0]
@@ -254,18 +274,12 @@ impl<'a> Machine<'a> {
 
     /// The rows of `mask` in which an operand has faulted.
     #[inline]
-    pub fn poisoned(&self, operand: Operand, mask: usize) -> Option<Mask> {
+    pub fn poisoned(&self, operand: Operand, mask: usize) -> Faulted {
         let mask = &self.masks[mask];
         match operand.class {
+            _ if !operand.may_fault => None,
             // Poison would have spoilt a total.
-            Class::Number
-                if operand.is_totalled
-                    && !f64::marks_poison(
-                        self.totals.iter().fold(0, |any, total| any | total.poison_mark()),
-                    ) =>
-            {
-                None
-            }
+            _ if operand.is_totalled && !kernels::holds_poison(self.isa, &self.totals) => None,
             Class::Number => {
                 kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
             }
@@ -288,7 +302,7 @@ impl<'a> Machine<'a> {
             self.numbers
                 .registers
                 .into_iter()
-                .chain([self.spare_numbers, self.widened])
+                .chain([self.spare_numbers])
                 .chain(self.numbers.stand_in),
         );
         pool.words.extend(

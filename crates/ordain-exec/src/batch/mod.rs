@@ -5,6 +5,7 @@
 //! and `machine` runs the result. Kernels only notice *that* a row has faulted; the row evaluator
 //! is then asked why.
 
+mod arithmetic;
 mod bounds;
 mod children;
 mod cursor;
@@ -12,6 +13,7 @@ mod fold;
 mod fuse;
 mod graph;
 mod kernels;
+mod lane;
 mod lower;
 mod machine;
 mod operate;
@@ -22,6 +24,7 @@ mod registers;
 mod sieve;
 mod stages;
 mod store;
+mod terms;
 mod writes;
 
 pub use fold::{FoldPlan, fold_one};
@@ -29,7 +32,7 @@ pub use pass::Pass;
 pub use program::Program;
 pub use registers::Pool;
 pub use stages::{Stage, masked, stages};
-pub use store::store_until_fault;
+pub use store::{Store, store_scattered};
 
 use ordain_builtins::Limit;
 use ordain_builtins::lanes::{CHUNKS, LANES};
@@ -46,6 +49,9 @@ const BATCH: usize = CHUNKS * LANES;
 
 /// A bit for each row of a batch.
 type Mask = [u16; CHUNKS];
+
+/// The rows that have faulted, if any has. Few do, so they are boxed, to be quick to hand back.
+type Faulted = Option<Box<Mask>>;
 
 #[inline(always)]
 fn is_empty(mask: &Mask) -> bool {
@@ -94,9 +100,15 @@ pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<
     Ok(joined(parts, Vector::append).unwrap_or_else(|| (Vector::new(&eval.expr.ty, 0), Vec::new())))
 }
 
-/// The rows in which a condition holds, and those in which it faults.
-pub fn filter(cx: &mut Cx, condition: &Eval, frame: &Frame) -> Result<(Rows, Vec<u32>), Limit> {
-    if let Some(rows) = sieve::filter(cx, program(cx, condition, frame), frame)? {
+/// The rows in which a condition holds, and those in which it faults. Unless it `keeps_groups`, the
+/// rows may all be given to the first enclosing row.
+pub fn filter(
+    cx: &mut Cx,
+    condition: &Eval,
+    frame: &Frame,
+    keeps_groups: bool,
+) -> Result<(Rows, Vec<u32>), Limit> {
+    if let Some(rows) = sieve::filter(cx, program(cx, condition, frame), frame, keeps_groups)? {
         return Ok((rows, Vec::new()));
     }
     let parts = run_expression(

@@ -1,12 +1,13 @@
 //! Runs the instructions that compute a value.
 
-use ordain_builtins::lanes::{LANES, Lanes, POISON};
-use ordain_builtins::{Body, Datum, Limit, Math, Sum};
+use ordain_builtins::lanes::{Kernel, LANES, Lanes, POISON};
+use ordain_builtins::{Datum, Limit, Math, Sum};
 use ordain_world::Column;
 
 use super::fold::fold_lanes;
 use super::graph::{Class, Fallback, Level, Op, Pure};
-use super::kernels::{self, Lane};
+use super::kernels;
+use super::lane::Lane;
 use super::machine::Machine;
 use super::program::{Instruction, Operand};
 use crate::frame::Home;
@@ -14,17 +15,18 @@ use crate::row::Cx;
 use crate::vector::Vector;
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn operate(&mut self, cx: &mut Cx, instruction: &Instruction) -> Result<(), Limit> {
-        let Instruction { op, args, out, level } = instruction;
+        let Instruction { op, kernel, fetches, args, out, level } = instruction;
         let count = match level {
             Level::Uniform => 1,
             Level::Group => self.batch.groups.len(),
             Level::Row => self.batch.len,
         };
         match op {
+            _ if let Some(kernel) = kernel => self.compute(*kernel, args, *fetches, count),
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
-            Op::Pure(op) => self.word(cx, op, args, count),
+            Op::Pure(op) => self.word(cx, op, args, out.may_fault, count),
             Op::Fallback(fallback) => self.fall_back(cx, fallback, args, out.class, count)?,
             Op::Write(_) => {}
         }
@@ -45,7 +47,19 @@ impl Machine<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn compute(&mut self, kernel: Kernel, args: &[Operand], fetches: Option<usize>, count: usize) {
+        let mut operands = [self.numbers.lanes(args[0]); Math::MOST_ARGS + 1];
+        for (operand, &arg) in operands.iter_mut().zip(args).skip(1) {
+            *operand = self.numbers.lanes(arg);
+        }
+        let ahead =
+            fetches.filter(|_| self.is_far).and_then(|column| self.numbers.ahead(column, count));
+        operands[Math::MOST_ARGS] = ahead.unwrap_or(operands[0].first_only());
+        kernel(self.isa, &operands, &mut self.spare_numbers.0[..count.div_ceil(LANES)]);
+    }
+
+    #[inline(never)]
     fn number(&mut self, cx: &Cx, op: &Pure, args: &[Operand], count: usize) {
         let (isa, numbers, words, batch) = (self.isa, &self.numbers, &self.words, &self.batch);
         let number = inlined(
@@ -55,8 +69,6 @@ impl Machine<'_> {
         let register = &mut *self.spare_numbers;
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
-            Pure::Arith(op) => kernels::arith(isa, op, [number(0), number(1)], out),
-            Pure::Guarded(op) => kernels::guarded(isa, op, [number(0), number(1)], out),
             Pure::ByGroup(op) => kernels::by_group(
                 isa,
                 op,
@@ -73,29 +85,7 @@ impl Machine<'_> {
                 );
                 Sum::of_combined_runs(isa, op, from, &batch.groups.ends, to)
             }
-            Pure::Triple(ops) => {
-                kernels::triple(isa, ops, [number(0), number(1), number(2), number(3)], out)
-            }
-            Pure::Pair { first, second, flipped } => {
-                kernels::pair(isa, first, second, flipped, [number(0), number(1), number(2)], out)
-            }
-            Pure::SelectIf(op) => {
-                kernels::select_if(isa, op, [number(0), number(1), number(2), number(3)], out)
-            }
-            Pure::SelectIfScaled(op) => kernels::select_if_scaled(
-                isa,
-                op,
-                [number(0), number(1), number(2), number(3), number(4)],
-                out,
-            ),
             Pure::Select => kernels::select(isa, words.lanes(args[0]), [number(1), number(2)], out),
-            Pure::Math(math) => {
-                let operands: [Lanes<f64>; Math::MOST_ARGS] =
-                    std::array::from_fn(|at| number(at.min(args.len() - 1)));
-                if let Body::Math(math) = math.0.body {
-                    (math.batch)(isa, &operands, out);
-                }
-            }
             Pure::Taint if args[1].class == Class::Number => {
                 kernels::tainted(isa, number(0), number(1), out)
             }
@@ -133,8 +123,8 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
-    fn word(&mut self, cx: &Cx, op: &Pure, args: &[Operand], count: usize) {
+    #[inline(never)]
+    fn word(&mut self, cx: &Cx, op: &Pure, args: &[Operand], may_fault: bool, count: usize) {
         let (isa, numbers, words, batch) = (self.isa, &self.numbers, &self.words, &self.batch);
         let number = inlined(
             #[inline(always)]
@@ -148,9 +138,9 @@ impl Machine<'_> {
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
             Pure::Compare(op) if args[0].class == Class::Number => {
-                kernels::compare(isa, op, [number(0), number(1)], out)
+                kernels::compare(isa, op, may_fault, [number(0), number(1)], out)
             }
-            Pure::Compare(op) => kernels::compare(isa, op, [word(0), word(1)], out),
+            Pure::Compare(op) => kernels::compare(isa, op, may_fault, [word(0), word(1)], out),
             Pure::Not => kernels::not(isa, word(0), out),
             Pure::Select => kernels::select(isa, word(0), [word(1), word(2)], out),
             Pure::Taint if args[1].class == Class::Number => {
@@ -183,10 +173,8 @@ impl Machine<'_> {
             Pure::Subject => match batch.listed() {
                 Some(slots) => register.lanes_mut()[..count].copy_from_slice(slots),
                 None => batch.pieces.iter().for_each(|piece| {
-                    register.lanes_mut()[piece.start..piece.end]
-                        .iter_mut()
-                        .zip(piece.slot as u32..)
-                        .for_each(|(out, slot)| *out = slot);
+                    let lanes = register.lanes_mut()[piece.start..piece.end].iter_mut();
+                    lanes.enumerate().for_each(|(at, out)| *out = (piece.slot + at) as u32);
                 }),
             },
             Pure::Lookup(kind, missing) => {
@@ -258,6 +246,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     fn fall_back(
         &mut self,
         cx: &mut Cx,

@@ -24,6 +24,9 @@ const HEAVY_STEPS: u64 = 100;
 /// What it costs to list a row, or to fetch and put back one of its values.
 const LISTING_STEPS: u64 = 12;
 
+/// What it costs to bring one value of a row from memory in passing.
+const READING_STEPS: u64 = 3;
+
 /// What a thread has gathered at the sites, and the rows that it has dropped.
 type Gathered = (Vec<Site>, Vec<u32>);
 
@@ -62,7 +65,11 @@ impl Pass {
         // Statement by statement, threads can share rows in any order.
         let forgoes_threads = steps >= HEAVY_STEPS
             && self.shares(cx, frame) < cx.options.threads_for(frame.len(), steps);
+        let stores_constant = |statement: &Statement| matches!(&statement.work, Work::Store(assign) if statement.callee.is_none() && assign.value.expr.number().is_some());
+        let is_quicker_in_place =
+            frame.rows.slots.is_some() && self.statements.iter().all(stores_constant);
         !forgoes_threads
+            && !is_quicker_in_place
             && self
                 .written()
                 .all(|field| frame.distinct && cx.may_write_in_bulk(field, frame.len()))
@@ -76,7 +83,8 @@ impl Pass {
     /// Whether running it for all candidates is quicker than listing the chosen, which are so many in 256.
     pub fn beats_listing(&self, chosen: u8) -> bool {
         let (steps, columns) = (self.program.steps_per_row, self.program.columns.len() as u64);
-        256 * steps <= u64::from(chosen) * (steps + LISTING_STEPS * (2 + columns))
+        256 * (steps + READING_STEPS * columns)
+            <= u64::from(chosen) * (steps + LISTING_STEPS * (2 + columns))
     }
 
     fn shares(&self, cx: &Cx, frame: &Frame) -> usize {
@@ -236,7 +244,7 @@ impl Pass {
 impl<'a> Loan<'a> {
     fn of(column: &'a mut Column) -> Option<Self> {
         match column {
-            Column::Number(values) => Some(Self::Numbers(&mut Arc::make_mut(values)[..], 0)),
+            Column::Number(values) => Some(Self::Numbers(values.make_mut(), 0)),
             Column::Word(values) => Some(Self::Words(&mut Arc::make_mut(values)[..], 0)),
             Column::Bool(values) => Some(Self::Bools(&mut Arc::make_mut(values)[..], 0)),
             Column::Text(_) => None,

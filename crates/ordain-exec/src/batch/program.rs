@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ordain_builtins::lanes::{CHUNKS, LANES};
+use ordain_builtins::lanes::Kernel;
 use ordain_check::FieldId;
 
+use super::arithmetic;
 use super::fuse::fuse;
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
 use crate::frame::Frame;
@@ -26,15 +27,22 @@ pub struct Program {
     pub(super) sites: usize,
     pub(super) uses_groups: bool,
     pub(super) uses_parent: bool,
+    pub(super) uses_outers: bool,
     pub(super) steps_per_row: u64,
-    /// Rows in a batch.
+    /// The rows of a batch that fit a first-level cache of 32 KiB.
     pub(super) batch_rows: usize,
-    /// How much of the next batch is fetched before each kernel.
-    pub(super) prefetched_lanes: usize,
+    /// The first so many columns of numbers are fetched by kernels, as they work on the batch before.
+    pub(super) carried_columns: usize,
+    /// The others are fetched between instructions, in so many parts.
+    pub(super) parts_fetched: usize,
 }
 
 pub(super) struct Instruction {
     pub op: Op,
+    /// Set if it is arithmetic, which then needs no further look at the operation.
+    pub kernel: Option<Kernel>,
+    /// The column of numbers whose next batch its kernel fetches.
+    pub fetches: Option<usize>,
     pub args: Vec<Operand>,
     /// For a store, the column that it writes.
     pub out: Operand,
@@ -49,6 +57,18 @@ pub(super) struct Operand {
     pub register: usize,
     /// Whether the machine has the total of each of its groups.
     pub is_totalled: bool,
+    /// False if it is poison in no row.
+    pub may_fault: bool,
+}
+
+impl Operand {
+    const UNSET: Self = Self {
+        class: Class::Word,
+        place: Place::Uniform,
+        register: 0,
+        is_totalled: false,
+        may_fault: false,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,12 +90,11 @@ impl Program {
         let mut nodes = graph.nodes;
         let mut readers = fuse(&mut nodes, outputs);
         let mut program = Self { masks: 1, steps_per_row, ..Self::default() };
-        let unset =
-            Operand { class: Class::Word, place: Place::Uniform, register: 0, is_totalled: false };
-        let mut operands = vec![unset; nodes.len()];
+        let mut operands = vec![Operand::UNSET; nodes.len()];
         let (mut free, mut entered): ([Vec<usize>; 2], Vec<usize>) = Default::default();
         let live: Vec<_> = readers.iter().map(|&readers| readers > 0).collect();
         for (at, node) in nodes.into_iter().enumerate().filter(|(at, _)| live[*at]) {
+            let may_fault = node.may_fault();
             let Node { op, args, class, level, .. } = node;
             // A result is written to a spare register first, so it may take that of an argument.
             for arg in &args {
@@ -91,10 +110,13 @@ impl Program {
                 Op::Write(Write::Store { field, .. }) => {
                     program.column(*field, operands[args[0].0].class, true)
                 }
-                Op::Write(_) => unset,
-                _ if level == Level::Uniform => {
-                    Operand { class, register: program.new_register(class), ..unset }
-                }
+                Op::Write(_) => Operand::UNSET,
+                _ if level == Level::Uniform => Operand {
+                    class,
+                    register: program.new_register(class),
+                    may_fault,
+                    ..Operand::UNSET
+                },
                 _ => Operand {
                     class,
                     place: Place::Register,
@@ -102,18 +124,35 @@ impl Program {
                         .pop()
                         .unwrap_or_else(|| program.new_register(class)),
                     is_totalled: matches!(op, Op::Pure(Pure::Totalled(_))),
+                    may_fault,
                 },
             };
             let args = args.iter().map(|arg| operands[arg.0]).collect();
-            program.append(Instruction { op, args, out: operands[at], level }, &mut entered);
+            let kernel = if let Op::Pure(op) = &op { arithmetic::kernel(op) } else { None };
+            program.append(
+                Instruction { op, kernel, fetches: None, args, out: operands[at], level },
+                &mut entered,
+            );
         }
-        let kernels =
-            program.body.iter().filter(|instruction| instruction.level == Level::Row).count();
-        let chunks = if program.row_operands() <= FEW_OPERANDS { CHUNKS } else { CHUNKS / 2 };
-        program.batch_rows = chunks * LANES;
-        program.prefetched_lanes = chunks.div_ceil(kernels.max(1)) * LANES;
+        program.batch_rows = if program.row_operands() <= FEW_OPERANDS { 1024 } else { 512 };
+        program.share_out_fetching();
         program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
         program
+    }
+
+    /// Gives each column of numbers to a kernel to fetch, as far as the kernels go.
+    fn share_out_fetching(&mut self) {
+        let columns =
+            self.columns.iter().filter(|used| used.operand.class == Class::Number).count();
+        let mut for_rows: Vec<_> =
+            self.body.iter_mut().filter(|it| it.level == Level::Row).collect();
+        self.parts_fetched = for_rows.len().max(1);
+        for_rows.retain(|it| {
+            it.kernel.is_some() && !matches!(it.op, Op::Pure(Pure::Math(_) | Pure::Guarded(_)))
+        });
+        for (column, instruction) in (0..columns).zip(for_rows) {
+            (instruction.fetches, self.carried_columns) = (Some(column), column + 1);
+        }
     }
 
     /// How many columns and registers hold a value for each row.
@@ -138,7 +177,7 @@ impl Program {
         let place =
             Place::Column(self.columns.iter().filter(|known| known.operand.class == class).count());
         let operand =
-            Operand { class, place, register: self.new_register(class), is_totalled: false };
+            Operand { class, place, register: self.new_register(class), ..Operand::UNSET };
         self.columns.push(ColumnUse { field, operand, is_written });
         operand
     }
@@ -149,6 +188,7 @@ impl Program {
         match instruction.op {
             Op::Pure(Pure::Column(..)) => return,
             Op::Pure(Pure::Parent) => self.uses_parent = true,
+            Op::Pure(Pure::Outer(_)) => self.uses_outers = true,
             Op::Write(Write::Enter { .. }) => entered.push(self.body.len()),
             Op::Write(Write::Leave) => {
                 let end = self.body.len();

@@ -126,13 +126,14 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
-    /// Lets `write` change a written column of this batch while it reads another operand.
+    /// Lets `write` change so many chunks of a written column while it reads the distinct ones of an operand.
     #[inline(always)]
     pub fn update<R>(
         &mut self,
         column: Operand,
         value: Operand,
-        write: impl FnOnce(&mut [Chunk<T>; CHUNKS], &[Chunk<T>; CHUNKS]) -> R,
+        chunks: usize,
+        write: impl FnOnce(&mut [Chunk<T>], &[Chunk<T>]) -> R,
     ) -> R {
         let mut lent = match (column.place, self.window) {
             (Place::Column(at), Some(_))
@@ -144,19 +145,16 @@ impl<T: Copy + Default> Bank<'_, T> {
         };
         let result = match (&mut lent, self.window) {
             (Some((at, values)), Some(start)) => {
-                let chunks = values[start - self.columns[*at].base..].as_chunks_mut().0;
-                write(
-                    chunks.first_chunk_mut().expect("a window is a whole batch long"),
-                    self.chunks(value),
-                )
+                let window = values[start - self.columns[*at].base..].as_chunks_mut().0;
+                write(&mut window[..chunks], self.lanes(value).distinct(chunks).as_chunks().0)
             }
             _ => {
                 let mut register = std::mem::replace(
                     &mut self.registers[column.register],
                     self.stand_in.take().unwrap_or_else(|| take(&mut Vec::new())),
                 );
-                let [chunks @ .., _, _] = &mut register.0;
-                let result = write(chunks, self.chunks(value));
+                let values = self.lanes(value).distinct(chunks).as_chunks().0;
+                let result = write(&mut register.0[..chunks], values);
                 self.stand_in =
                     Some(std::mem::replace(&mut self.registers[column.register], register));
                 result
@@ -168,11 +166,19 @@ impl<T: Copy + Default> Bank<'_, T> {
         result
     }
 
-    /// Asks for these lanes of its columns, which lie beyond the batch, to be fetched from memory.
+    /// What a column holds after a batch of so many rows.
     #[inline(always)]
-    pub fn prefetch(&self, lanes: Range<usize>) {
+    pub fn ahead(&self, column: usize, rows: usize) -> Option<Lanes<'_, T>> {
+        let slab = &self.columns[column];
+        let values = slab.values()?.get(self.window? - slab.base + rows..)?;
+        Some(Lanes::new(values.as_chunks().0.first_chunk()?, false))
+    }
+
+    /// Asks for these lanes, which lie beyond the batch, of its columns from the `first` on.
+    #[inline(always)]
+    pub fn prefetch(&self, first: usize, lanes: Range<usize>) {
         let Some(start) = self.window else { return };
-        for slab in &self.columns {
+        for slab in &self.columns[first..] {
             let first = start - slab.base;
             prefetch(
                 slab.values()

@@ -17,7 +17,7 @@ use super::graph::{Level, Pure, Val, Write};
 use super::lower::Lower;
 use super::pass::{Pass, Statement, Work};
 use super::peel::peel;
-use super::{Program, bounds};
+use super::{Program, Store};
 use crate::plan::{Action, Assign, Block, Eval, Scope, Step};
 use crate::{Engine, Map, Routine};
 
@@ -186,11 +186,9 @@ impl<'a> Builder<'a> {
             {
                 value = self.detached(value);
             }
-            let value = self.lower.graph.in_rows(value);
-            let old = bounds::of_field(self.engine.program.schema[field].fit);
-            let may_fault = bounds::store_may_fault(old, op, &self.lower.graph.nodes[value.0]);
+            let value = self.lower.graph.spread(value);
             self.emit(Work::Store(assign.clone()), span, &evals, vec![value], |site| {
-                Write::Store { field, op, fit, may_fault, mask, site }
+                Write::Store { field, store: Store::new(op, fit), mask, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;
@@ -203,10 +201,11 @@ impl<'a> Builder<'a> {
                 .then_some(())?;
             let value = self.value(&value.expr)?;
             let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
+            let present = self.lower.is_present(target);
             let (by_group, terms) =
                 (self.lower.graph.level(target) == Level::Group, self.lower.graph.in_rows(value));
             self.emit(Work::Share(assign.clone(), op), span, &evals, vec![target, terms], |site| {
-                Write::Share { mask, site, by_group, may_fault }
+                Write::Share { mask, site, by_group, present, may_fault }
             });
             self.shared.insert(field);
         }

@@ -1,13 +1,13 @@
 //! Runs the instructions that are the statements of a pass.
 
-use ordain_builtins::lanes::{LANES, Lanes, POISON};
-use ordain_builtins::{Arith, Datum, Fit, Sum};
+use ordain_builtins::lanes::{LANES, POISON};
+use ordain_builtins::{Datum, Sum};
 use ordain_world::State;
 
 use super::graph::{Class, Write};
 use super::machine::Machine;
 use super::program::{Instruction, Operand, Place};
-use super::{CHUNKS, Mask, is_empty, kernels, lanes_of, store, words_of};
+use super::{CHUNKS, Faulted, Mask, Store, is_empty, lanes_of, store, words_of};
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
@@ -41,6 +41,11 @@ fn without(mask: &Mask, other: &Mask) -> Mask {
 }
 
 #[inline(always)]
+fn rows_of(faulted: &Faulted) -> &Mask {
+    faulted.as_deref().unwrap_or(&[0; CHUNKS])
+}
+
+#[inline(always)]
 fn count(mask: &Mask) -> usize {
     words_of(mask).iter().map(|word| word.count_ones() as usize).sum()
 }
@@ -50,18 +55,18 @@ impl Machine<'_> {
     pub(super) fn write(&mut self, state: &State, write: &Write, instruction: &Instruction) {
         let args = &instruction.args[..];
         let (site, faulted, lets) = match *write {
-            Write::Store { op, fit, mask, site, may_fault, .. } => {
+            Write::Store { ref store, mask, site, .. } => {
                 let faulted = match instruction.out.class {
-                    Class::Number => {
-                        self.store_numbers(op, fit, may_fault, [instruction.out, args[0]], mask)
-                    }
+                    Class::Number => self.store_numbers(store, [instruction.out, args[0]], mask),
                     Class::Word => self.store_words([instruction.out, args[0]], mask),
                 };
                 (site, faulted, &args[1..])
             }
-            Write::Share { mask, site, by_group, may_fault } => {
-                (site, self.share([args[0], args[1]], by_group, may_fault, mask, site), &args[2..])
-            }
+            Write::Share { mask, site, by_group, present, may_fault } => (
+                site,
+                self.share([args[0], args[1]], [by_group, present, may_fault], mask, site),
+                &args[2..],
+            ),
             Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
             Write::Branch { mask, site, into } => {
                 let faulted = self.branch(args[0], mask, into);
@@ -92,7 +97,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn check(&mut self, value: Operand, mask: usize) -> Option<Mask> {
+    fn check(&mut self, value: Operand, mask: usize) -> Faulted {
         let faulted = self.poisoned(value, mask)?;
         self.masks[mask] = without(&self.masks[mask], &faulted);
         if mask == 0 {
@@ -104,20 +109,20 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn branch(&mut self, condition: Operand, mask: usize, into: usize) -> Option<Mask> {
+    fn branch(&mut self, condition: Operand, mask: usize, into: usize) -> Faulted {
         let (holds, faulted) =
             (self.lanes_equal(condition, 1, mask), self.poisoned(condition, mask));
-        let fails = without(&without(&self.masks[mask], &holds), &faulted.unwrap_or([0; CHUNKS]));
+        let fails = without(&without(&self.masks[mask], &holds), rows_of(&faulted));
         (self.masks[into], self.masks[into + 1]) = (holds, fails);
         faulted
     }
 
     #[inline(never)]
-    fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Option<Mask> {
+    fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Faulted {
         let (isa, faulted, chunks) = (self.isa, self.poisoned(value, mask), self.batch.chunks());
-        let rows = without(&self.masks[mask], &faulted.unwrap_or([0; CHUNKS]));
-        self.words.update(column, value, |column, values| {
-            store::copy_rows(isa, values, &rows, &mut column[..chunks])
+        let rows = without(&self.masks[mask], rows_of(&faulted));
+        self.words.update(column, value, chunks, |column, values| {
+            store::copy_rows(isa, values, &rows, column)
         });
         faulted
     }
@@ -125,31 +130,19 @@ impl Machine<'_> {
     #[inline]
     fn store_numbers(
         &mut self,
-        op: Option<Arith>,
-        fit: Fit,
-        may_fault: bool,
+        store: &Store,
         [column, value]: [Operand; 2],
         mask: usize,
-    ) -> Option<Mask> {
-        let (is_whole, rows) = (self.is_whole(mask), self.batch.len);
-        let (isa, chunks, old, mask) =
-            (self.isa, self.batch.chunks(), &mut *self.spare_numbers, &self.masks[mask]);
-        if !is_whole {
-            store::widen(isa, mask, &mut self.widened.0[..chunks]);
-        }
-        let chosen = (!is_whole).then_some(self.widened.0.as_flattened());
-        self.numbers.update(column, value, |column, values| {
-            let (lanes, values) = (&mut column.as_flattened_mut()[..rows], values.as_flattened());
-            if is_whole && !may_fault && store::overwrite_surely(isa, op, fit, values, lanes) {
-                return None;
-            }
-            let lanes = store::Lanes { column: lanes, old: old.lanes_mut(), values, chosen };
-            let is_suspect = store::overwrite(isa, op, fit, lanes);
-            let faulted = is_suspect
-                .then(|| kernels::poisoned(isa, Lanes::new(column, false), chunks, mask))??;
-            store::copy_rows(isa, &old.0, &faulted, &mut column[..chunks]);
-            Some(faulted)
-        })
+    ) -> Faulted {
+        let whole = if self.is_whole(mask) { self.batch.len / LANES } else { 0 };
+        let (isa, mask) = (self.isa, &self.masks[mask]);
+        self.numbers.update(
+            column,
+            value,
+            self.batch.chunks(),
+            #[inline(always)]
+            |column, values| store.run(isa, column, values, mask, whole),
+        )
     }
 
     /// Adds the terms to the statement's tally.
@@ -157,11 +150,10 @@ impl Machine<'_> {
     fn share(
         &mut self,
         [targets, terms]: [Operand; 2],
-        by_group: bool,
-        may_fault: bool,
+        [by_group, present, may_fault]: [bool; 3],
         mask: usize,
         site: usize,
-    ) -> Option<Mask> {
+    ) -> Faulted {
         let faulted = may_fault.then(|| self.poisoned(terms, mask)).flatten();
         let (is_whole, is_totalled) = (faulted.is_none() && self.is_whole(mask), terms.is_totalled);
         let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
@@ -176,7 +168,7 @@ impl Machine<'_> {
         }
         if is_whole
             && by_group
-            && group_targets.iter().fold(true, |all, &target| all & is_entity(target))
+            && (present || group_targets.iter().fold(true, |all, &target| all & is_entity(target)))
         {
             let totals = if is_totalled {
                 &self.totals[..]
@@ -185,10 +177,21 @@ impl Machine<'_> {
                 Sum::of_runs(self.isa, terms, 0, &batch.groups.ends, totals);
                 totals
             };
-            tally.add_groups(group_targets, &batch.groups.ends, totals, batch.first_row, terms);
+            self.isa.run(
+                #[inline(always)]
+                || {
+                    tally.add_groups(
+                        group_targets,
+                        &batch.groups.ends,
+                        totals,
+                        batch.first_row,
+                        terms,
+                    )
+                },
+            );
             return None;
         }
-        let (mut faulted, mut group) = (faulted.unwrap_or([0; CHUNKS]), 0);
+        let (mut faulted, mut group) = (*rows_of(&faulted), 0);
         tally.add_rows(lanes_of(&without(&self.masks[mask], &faulted)).filter_map(|lane| {
             while by_group && lane >= batch.groups.ends[group] as usize {
                 group += 1;
@@ -197,7 +200,7 @@ impl Machine<'_> {
             faulted[lane / LANES] |= u16::from(!is_entity(target)) << (lane % LANES);
             is_entity(target).then(|| (target, batch.first_row + lane, terms[lane]))
         }));
-        (!is_empty(&faulted)).then_some(faulted)
+        (!is_empty(&faulted)).then(|| faulted.into())
     }
 
     #[cold]

@@ -1,15 +1,13 @@
 //! Assignments over a frame.
 
-use std::sync::Arc;
-
-use ordain_builtins::{Arith, Cause, Datum, Limit, NONE};
+use ordain_builtins::{Arith, Cause, Datum, Fit, Limit, NONE};
 use ordain_check::FieldId;
 use ordain_world::Column;
 
 use super::evaluate::Evaluated;
 use super::tally::Places;
 use super::{Runner, Tally};
-use crate::batch::store_until_fault;
+use crate::batch::{Store, store_scattered};
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::Assign;
@@ -31,6 +29,9 @@ impl Runner<'_> {
             && is_number
             && self.cx().may_write_in_bulk(assign.field, frame.len())
         {
+            if let (Some(value), Some(slots)) = (assign.value.expr.number(), &frame.rows.slots) {
+                return Ok(self.store_constant(assign, slots, value));
+            }
             let evaluated = self.evaluate(frame, [&assign.value])?;
             return Ok(self.store_own(assign, frame, evaluated));
         }
@@ -57,9 +58,11 @@ impl Runner<'_> {
             return Ok(failures);
         }
         let column = self.state.column(assign.field);
-        let (mut places, mut writes) = (Places::new(slots, frame.len()), Writes::default());
+        let mut places = (!(is_own && frame.distinct)).then(|| Places::new(slots, frame.len()));
+        let mut writes = Writes::default();
         for row in writers {
-            let place = places.of(targets[row], writes.values.len());
+            let next = writes.values.len();
+            let place = places.as_mut().map_or(next, |places| places.of(targets[row], next));
             if place == writes.values.len() {
                 writes.values.push((targets[row], column.get(targets[row]).unwrap_or_default()));
                 writes.writers.push((row as u32, 0));
@@ -74,20 +77,33 @@ impl Runner<'_> {
         Ok(failures)
     }
 
+    /// Changes scattered rows where they lie, which is quicker than bringing them into lanes.
+    fn store_constant(&mut self, assign: &Assign, slots: &[u32], value: f64) -> Failures {
+        let (mut failures, fit) = (Failures::default(), self.state.schema()[assign.field].fit);
+        let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
+        let (isa, column, mut done) = (self.session.options.isa, column.make_mut(), 0);
+        loop {
+            done += store_scattered(isa, assign.op, fit, column, &slots[done..], value);
+            let Some(&slot) = slots.get(done) else { return failures };
+            if let Err(cause) = store_one(assign.op, fit, &mut column[slot as usize], value) {
+                failures.note(done, 1, cause);
+            }
+            done += 1;
+        }
+    }
+
     /// Each row has a number of its own to change, so nothing needs combining.
     fn store_own(&mut self, assign: &Assign, frame: &Frame, mut evaluated: Evaluated) -> Failures {
         let (mut failures, fit) =
             (std::mem::take(&mut evaluated.failures), self.state.schema()[assign.field].fit);
         let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
-        let column = Arc::make_mut(column);
+        let column = column.make_mut();
         let (isa, values) = (self.session.options.isa, evaluated.values[0].numbers());
         let done = match (&frame.rows.groups[..], &frame.rows.slots) {
-            ([all], None) => store_until_fault(
+            ([all], None) => Store::new(assign.op, fit).until_fault(
                 isa,
-                assign.op,
-                fit,
-                values,
                 &mut column[all.slot as usize..][..values.len()],
+                values,
             ),
             _ => 0,
         };
@@ -96,14 +112,10 @@ impl Runner<'_> {
             #[inline(always)]
             || {
                 for (row, &value) in rest.clone().filter(|(_, value)| value.is_finite()) {
-                    let old = &mut column[row.slot as usize];
-                    match assign
-                        .op
-                        .map_or(Ok(value), |op| op.checked(*old, value))
-                        .and_then(|new| fit.checked(new))
+                    if let Err(cause) =
+                        store_one(assign.op, fit, &mut column[row.slot as usize], value)
                     {
-                        Ok(new) => *old = new,
-                        Err(cause) => failures.note(row.index, 1, cause),
+                        failures.note(row.index, 1, cause);
                     }
                 }
             },
@@ -118,12 +130,12 @@ impl Runner<'_> {
         tally: Tally,
         failures: &mut Failures,
     ) -> Result<(), Limit> {
-        let (shares, fit) = (tally.finish(), self.state.schema()[field].fit);
+        let (mut shares, fit) = (tally.finish(), self.state.schema()[field].fit);
         if self.state.schema().is_plain(field)
             && !self.state.is_indexed(field)
             && let Column::Number(column) = self.state.column_mut(field)
         {
-            let column = Arc::make_mut(column);
+            let column = column.make_mut();
             for share in shares {
                 let value = &mut column[share.target as usize];
                 match fit.checked(op.apply(*value, share.total)) {
@@ -133,6 +145,8 @@ impl Runner<'_> {
             }
             return Ok(());
         }
+        // Of two that claim one key, the first gets it.
+        shares.sort_by_key(|share| share.first_row);
         let old = self.state.column(field).numbers();
         let (values, writers) = (shares.into_iter())
             .map(|share| {
@@ -162,4 +176,10 @@ impl Runner<'_> {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn store_one(op: Option<Arith>, fit: Fit, old: &mut f64, value: f64) -> Result<(), Cause> {
+    *old = fit.checked(op.map_or(Ok(value), |op| op.checked(*old, value))?)?;
+    Ok(())
 }

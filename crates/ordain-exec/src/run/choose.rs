@@ -10,7 +10,7 @@ use ordain_world::Runs;
 use super::tally::Places;
 use super::{Runner, Stop};
 use crate::candidates::{Candidates, Probed};
-use crate::frame::{Frame, Group, Rows};
+use crate::frame::{Frame, Rows};
 use crate::plan::{Block, Eval, Origin, Scope};
 use crate::vector::Vector;
 
@@ -212,16 +212,8 @@ impl Runner<'_> {
         if !(is_of_subject && candidates.are_children(self.state)) {
             return None;
         }
-        let (family, mut groups, mut end) =
-            (self.state.family(candidates.kind), Vec::with_capacity(outer.len()), 0_u32);
-        for (row, &parent) in (0..).zip(outer.rows.slots().iter()) {
-            let slots = family.range(parent)?;
-            end = end.saturating_add(slots.end - slots.start);
-            if !slots.is_empty() {
-                groups.push(Group { outer: row, end, slot: slots.start });
-            }
-        }
-        ((end as usize) < SLICE).then_some(Rows { groups, slots: None })
+        let children = Rows::of_children(self.state.family(candidates.kind), &outer.rows.slots());
+        children.filter(|rows| rows.len() < SLICE)
     }
 
     /// Those of the candidates that pass the `where`.
@@ -233,7 +225,8 @@ impl Runner<'_> {
     ) -> Result<Rows, Limit> {
         let Some(filter) = &opening.scope.filter else { return Ok(candidates) };
         frame.rows = candidates.into();
-        let (passed, failures) = self.filter(frame, filter)?;
+        let needs_enclosing = !(frame.variables.is_empty() && opening.scope.is_unordered());
+        let (passed, failures) = self.filter(frame, filter, needs_enclosing)?;
         self.report(&opening.scope.body, opening.span, frame, failures);
         opening.scope.note_chosen(passed.len(), frame.len());
         Ok(passed)

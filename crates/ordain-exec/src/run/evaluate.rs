@@ -110,10 +110,11 @@ impl Runner<'_> {
         &mut self,
         frame: &Frame,
         condition: &Eval,
+        keeps_groups: bool,
     ) -> Result<(Rows, Failures), Limit> {
         let mut failures = Failures::default();
         if self.is_batched(frame, condition) {
-            let (rows, faulted) = batch::filter(&mut self.cx(), condition, frame)?;
+            let (rows, faulted) = batch::filter(&mut self.cx(), condition, frame, keeps_groups)?;
             if let Some(&first) =
                 faulted.iter().min_by_key(|&&row| frame.rank(self.state, row as usize))
             {

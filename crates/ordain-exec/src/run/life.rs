@@ -1,12 +1,16 @@
 //! `spawn`, `ensure`, and messages for the host.
 
-use ordain_builtins::{Cause, Datum, Limit, NONE};
-use ordain_world::State;
+use std::ops::Range;
 
+use ordain_builtins::{Cause, Datum, Limit, NONE};
+use ordain_world::{Given, State};
+
+use super::evaluate::Evaluated;
 use super::{Runner, survivable};
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::{Eval, Spawn, spawning};
+use crate::vector::Vector;
 use crate::{Message, Value};
 
 /// What a message is taken to need beside its values.
@@ -22,6 +26,9 @@ impl Runner<'_> {
         ensure: bool,
     ) -> Result<(Vec<u32>, Failures), Limit> {
         let mut evaluated = self.evaluate(frame, &spawn.values)?;
+        if !ensure && let Some(slots) = self.spawn_together(spawn, &evaluated, frame.len()) {
+            return Ok((slots.collect(), evaluated.failures));
+        }
         let (mut slots, mut values) = (vec![NONE; frame.len()], Vec::new());
         for (row, slot) in slots.iter_mut().enumerate() {
             if evaluated.is_sound(row) {
@@ -33,6 +40,25 @@ impl Runner<'_> {
             }
         }
         Ok((slots, evaluated.failures))
+    }
+
+    /// Spawns for all rows a column at a time, unless any might fault or reach a limit.
+    fn spawn_together(
+        &mut self,
+        spawn: &Spawn,
+        evaluated: &Evaluated,
+        rows: usize,
+    ) -> Option<Range<u32>> {
+        (self.session.options.batches(rows) && evaluated.failures.count == 0).then_some(())?;
+        let given =
+            spawn.fields.iter().zip(&evaluated.values).map(|(&field, values)| match values {
+                Vector::Number(numbers) => Some((field, Given::Numbers(numbers))),
+                Vector::Word(words) => Some((field, Given::Words(words))),
+                Vector::Other(_) => None,
+            });
+        let given: Vec<_> = given.collect::<Option<_>>()?;
+        self.state.may_spawn_together(spawn.kind, &given).then_some(())?;
+        self.state.spawn_many(spawn.kind, rows, &given).ok()
     }
 
     pub(super) fn spawn_one(

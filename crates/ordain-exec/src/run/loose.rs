@@ -68,7 +68,7 @@ impl Runner<'_> {
     ) -> Result<Rows, Limit> {
         let count = self.living(loose);
         self.session.scratch.meter.charge_each(count, opening.scope.candidate_steps())?;
-        let (mut rows, failures) = self.filter(loose, condition)?;
+        let (mut rows, failures) = self.filter(loose, condition, false)?;
         self.report(&opening.scope.body, opening.span, loose, failures);
         opening.scope.note_chosen(rows.len(), count);
         if let Some((kind, slots)) = loose.loose_kind().zip(rows.slots.as_mut()) {

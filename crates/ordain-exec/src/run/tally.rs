@@ -46,15 +46,11 @@ impl Filed {
 
     fn into_shares(self) -> Vec<Share> {
         match self {
-            Self::Dense(totals) => {
-                let mut shares: Vec<_> = (0..)
-                    .zip(totals)
-                    .filter(|(_, share)| share.rows > 0)
-                    .map(|(target, share)| Share { target, ..share })
-                    .collect();
-                shares.sort_by_key(|share| share.first_row);
-                shares
-            }
+            Self::Dense(totals) => (0..)
+                .zip(totals)
+                .filter(|(_, share)| share.rows > 0)
+                .map(|(target, share)| Share { target, ..share })
+                .collect(),
             Self::Sparse(shares, _) | Self::Apart(shares) => shares,
         }
     }
@@ -74,8 +70,12 @@ const NO_SHARE: Share = Share { target: NONE, first_row: u32::MAX, rows: 0, tota
 impl Share {
     #[inline(always)]
     fn add(&mut self, run: Share) {
-        (self.first_row, self.rows, self.total) =
-            (self.first_row.min(run.first_row), self.rows + run.rows, self.total + run.total);
+        // Runs come in the order of their rows.
+        if self.rows == 0 {
+            std::hint::cold_path();
+            self.first_row = run.first_row;
+        }
+        (self.rows, self.total) = (self.rows + run.rows, self.total + run.total);
     }
 }
 
@@ -134,7 +134,7 @@ impl Tally {
     }
 
     /// Adds the terms of groups of rows, given each group's target, the term after its last, and its total.
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_groups(
         &mut self,
         targets: &[u32],
@@ -202,7 +202,7 @@ impl Tally {
         }
     }
 
-    /// The total of each target, in the order of their first rows.
+    /// The total of each target.
     pub fn finish(mut self) -> Vec<Share> {
         self.close();
         self.filed.into_shares()

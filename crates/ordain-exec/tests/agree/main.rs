@@ -95,6 +95,7 @@ fn every_way_of_running_agrees() {
         let usual = run(&engine, seed, alone.clone(), false);
         // Lockstep peers differ only in these, so they must also stop at a limit together.
         let peers = [
+            ("AVX2", Options { isa: Isa::Avx2, ..alone.clone() }, false),
             ("the portable path", Options { isa: Isa::Portable, ..alone.clone() }, false),
             ("2 threads", threaded(2, &alone), false),
             ("reloading", alone.clone(), true),

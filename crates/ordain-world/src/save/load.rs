@@ -210,7 +210,7 @@ impl Loader<'_> {
     ) -> Result<(), Diagnostic> {
         match (tag, &self.schema[field].ty, column) {
             (tag::NUMBER, Type::Number, Column::Number(mut numbers)) => {
-                for number in Arc::make_mut(&mut numbers) {
+                for number in numbers.make_mut() {
                     let refit = self.schema[field].fit.checked(*number);
                     *number = refit.map_err(|cause| {
                         mismatch(format!("in `{}`, {cause}", self.schema.full_name(field)))

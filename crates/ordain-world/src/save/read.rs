@@ -163,9 +163,7 @@ impl<'a> Input<'a> {
             _ => Vec::new(),
         };
         let column = match tag {
-            tag::NUMBER => {
-                Column::Number(Arc::new(self.values(rows)?.map(f64::from_le_bytes).collect()))
-            }
+            tag::NUMBER => Column::Number(self.values(rows)?.map(f64::from_le_bytes).collect()),
             tag::BOOL => {
                 Column::Bool(Arc::new(self.values(rows)?.map(|[byte]| byte != 0).collect()))
             }

@@ -153,7 +153,7 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
 /// A clone shares each column until one side writes to it.
 fn is_same_column(a: &Column, b: &Column) -> bool {
     match (a, b) {
-        (Column::Number(a), Column::Number(b)) => std::sync::Arc::ptr_eq(a, b),
+        (Column::Number(a), Column::Number(b)) => a.is_shared_with(b),
         (Column::Word(a), Column::Word(b)) => std::sync::Arc::ptr_eq(a, b),
         (Column::Bool(a), Column::Bool(b)) => std::sync::Arc::ptr_eq(a, b),
         (Column::Text(a), Column::Text(b)) => std::sync::Arc::ptr_eq(a, b),

@@ -1,0 +1,102 @@
+//! The values of a number column. They start on a cache line, as a vector that lies across two lines
+//! takes twice as long to load or store.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+const LINE_BYTES: usize = 64;
+const PER_LINE: usize = LINE_BYTES / size_of::<f64>();
+
+/// Clones share the values until one of them writes.
+#[derive(Clone, Debug)]
+pub struct Numbers {
+    padded: Arc<Vec<f64>>,
+    start: usize,
+}
+
+impl Numbers {
+    /// The values, with room for `capacity` in all.
+    pub(crate) fn with_capacity(values: impl Iterator<Item = f64>, capacity: usize) -> Self {
+        let mut padded = Vec::<f64>::with_capacity(capacity + PER_LINE - 1);
+        let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<f64>();
+        padded.resize(start, 0.0);
+        padded.extend(values);
+        Self { padded: padded.into(), start }
+    }
+
+    /// Whether both are clones of one column that neither has written since.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.padded, &other.padded)
+    }
+
+    #[inline]
+    pub fn make_mut(&mut self) -> &mut [f64] {
+        let start = self.make_room(0);
+        &mut Arc::make_mut(&mut self.padded)[start..]
+    }
+
+    /// Adds so many of one value.
+    #[inline]
+    pub(crate) fn grow(&mut self, count: usize, value: f64) {
+        self.make_room(count);
+        Arc::make_mut(&mut self.padded).extend(std::iter::repeat_n(value, count));
+    }
+
+    /// Copies the values if they must move, which `Vec` and `Arc` would do to anywhere. Gives their start.
+    #[inline]
+    fn make_room(&mut self, more: usize) -> usize {
+        if Arc::strong_count(&self.padded) > 1 || self.padded.capacity() - self.padded.len() < more
+        {
+            self.move_out(more);
+        }
+        self.start
+    }
+
+    #[cold]
+    fn move_out(&mut self, more: usize) {
+        let spare = if more == 0 { 0 } else { more.max(self.len() / 2) };
+        *self = Self::with_capacity(self.iter().copied(), self.len() + spare);
+    }
+}
+
+impl Deref for Numbers {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        &self.padded[self.start..]
+    }
+}
+
+impl FromIterator<f64> for Numbers {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let values = values.into_iter();
+        let capacity = values.size_hint().0;
+        Self::with_capacity(values, capacity)
+    }
+}
+
+/// It keeps the values where they are, until they next have to move.
+impl From<Vec<f64>> for Numbers {
+    fn from(values: Vec<f64>) -> Self {
+        Self { padded: values.into(), start: 0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_stay_on_a_line_and_clones_keep_their_own() {
+        let mut numbers: Numbers = [1.0, 2.0].into_iter().collect();
+        for length in 2..100 {
+            let before = numbers.clone();
+            numbers.make_mut()[0] += 1.0;
+            numbers.grow(1, 7.0);
+            assert_eq!(numbers.as_ptr().addr() % LINE_BYTES, 0);
+            assert_eq!((before.len(), before[0] + 1.0), (length, numbers[0]));
+            assert_eq!((numbers[1], numbers[length]), (2.0, 7.0));
+        }
+    }
+}

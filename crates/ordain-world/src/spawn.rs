@@ -1,0 +1,140 @@
+//! Creates entities, with every index kept true.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ordain_builtins::{Cause, Datum, Limit, NONE};
+use ordain_check::{FieldId, KindId};
+
+use crate::{Column, MOST_IDS, State};
+
+/// The values of one field, for entities that are spawned together.
+#[derive(Clone, Copy)]
+pub enum Given<'a> {
+    Numbers(&'a [f64]),
+    Words(&'a [u32]),
+}
+
+impl State {
+    /// Creates an entity. `row` holds a value for each field of the kind, in their order.
+    pub fn spawn(&mut self, kind: KindId, row: &mut [Datum]) -> Result<u32, Cause> {
+        let fields = &self.schema[kind].fields;
+        for (&field, value) in fields.iter().zip(&mut *row) {
+            *value = self.fitted(field, std::mem::take(value))?;
+        }
+        let part =
+            |field| fields.binary_search(field).map(|at| row[at].clone()).unwrap_or_default();
+        let key: Vec<_> = self.schema[kind].key.iter().map(part).collect();
+        if !key.is_empty() && self.find(kind, &key).is_some() {
+            return Err(Cause::DuplicateKey);
+        }
+        let text_bytes = row.iter().map(Datum::size).sum();
+        let slots = self.add_slots(kind, 1, text_bytes)?;
+        for (&field, value) in self.schema[kind].fields.iter().zip(&*row) {
+            self.columns[field.index()].push(value);
+        }
+        self.add_key(kind, slots.start);
+        self.enrol(kind, slots.clone());
+        Ok(slots.start)
+    }
+
+    /// Whether [`Self::spawn_many`] can take these values: none of the entities could be refused.
+    pub fn may_spawn_together(&self, kind: KindId, given: &[(FieldId, Given)]) -> bool {
+        let is_valid = |&(field, values): &(FieldId, Given)| match values {
+            Given::Numbers(numbers) => {
+                numbers.iter().all(|&number| self.schema[field].fit.checked(number).is_ok())
+            }
+            Given::Words(words) => !(self.schema[field].required && words.contains(&NONE)),
+        };
+        let needed = self.schema[kind].parent.filter(|&link| self.schema[link].required);
+        self.schema[kind].key.is_empty()
+            && needed.is_none_or(|link| given.iter().any(|&(field, _)| field == link))
+            && given.iter().all(is_valid)
+    }
+
+    /// Creates entities whose other fields have their defaults, or none if a limit is in the way.
+    pub fn spawn_many(
+        &mut self,
+        kind: KindId,
+        count: usize,
+        given: &[(FieldId, Given)],
+    ) -> Result<Range<u32>, Limit> {
+        let defaults = self.schema[kind].fields.iter().map(|&field| &self.schema[field].default);
+        let slots = self.add_slots(kind, count, defaults.map(Datum::size).sum())?;
+        for &field in &self.schema[kind].fields {
+            self.columns[field.index()].resize(slots.end as usize, &self.schema[field].default);
+        }
+        let first = slots.start as usize;
+        for &(field, values) in given {
+            match (&mut self.columns[field.index()], values) {
+                (Column::Number(column), Given::Numbers(numbers)) => {
+                    let (new, fit) =
+                        (column.make_mut()[first..].iter_mut(), self.schema[field].fit);
+                    new.zip(numbers).for_each(|(new, &number)| *new = fit.apply(number));
+                }
+                (Column::Word(column), Given::Words(words)) => {
+                    Arc::make_mut(column)[first..].copy_from_slice(words)
+                }
+                (Column::Bool(column), Given::Words(words)) => {
+                    let new = Arc::make_mut(column)[first..].iter_mut();
+                    new.zip(words).for_each(|(new, &word)| *new = word == 1);
+                }
+                _ => {}
+            }
+        }
+        self.enrol(kind, slots.clone());
+        Ok(slots)
+    }
+
+    /// The id that the next entity of a kind will get.
+    pub fn next_id(&self, kind: KindId) -> u64 {
+        u64::from(self.table(kind).last_id) + 1
+    }
+
+    /// Gives ids to new entities, each with so many bytes of text. Their values must follow.
+    fn add_slots(
+        &mut self,
+        kind: KindId,
+        count: usize,
+        text_bytes: u64,
+    ) -> Result<Range<u32>, Limit> {
+        let bytes = (self.table(kind).row_bytes + text_bytes).saturating_mul(count as u64);
+        if bytes > self.spare_bytes() {
+            return Err(Limit::Memory);
+        }
+        let table = &mut self.tables[kind.index()];
+        if count > MOST_IDS.saturating_sub(table.last_id) as usize {
+            return Err(Limit::Ids);
+        }
+        let slots = table.ids.len() as u32..(table.ids.len() + count) as u32;
+        Arc::make_mut(&mut table.ids).extend(table.last_id + 1..table.last_id + 1 + count as u32);
+        if let Some(by_id) = table.by_id.get_mut() {
+            Arc::make_mut(by_id).extend(slots.clone());
+        }
+        table.canonical.take();
+        table.last_id += count as u32;
+        table.live += count;
+        self.bytes += bytes;
+        Ok(slots)
+    }
+
+    /// Enters new entities into the indexes of their fields and into their parents' families.
+    fn enrol(&mut self, kind: KindId, slots: Range<u32>) {
+        for at in 0..self.schema[kind].fields.len() {
+            let field = self.schema[kind].fields[at];
+            if self.is_indexed(field) {
+                for slot in slots.clone() {
+                    self.join_index(field, slot, &self.get(field, slot).unwrap_or_default());
+                }
+            }
+        }
+        let Some(link) = self.schema[kind].parent else { return };
+        let (table, parents) = (&mut self.tables[kind.index()], self.columns[link.index()].words());
+        table.sibling_runs.take();
+        let family = Arc::make_mut(&mut table.family);
+        slots.clone().for_each(|slot| family.join(slot, parents[slot as usize], true));
+        if !(slots.start.saturating_sub(1)..slots.end).is_sorted_by_key(self.ranks(kind)) {
+            self.disturb(kind);
+        }
+    }
+}
