@@ -74,9 +74,24 @@ pub fn assert_same(case: &str, program: &str, wanted: &Outcome, found: &Outcome)
 
 #[test]
 fn every_way_of_running_agrees() {
+    let cases = std::env::var("ORDAIN_CASES").map_or(150, |cases| cases.parse().unwrap());
+    compare((0..cases).map(|seed| (seed, exprs::Generator::new(seed).program())), 20_000_000);
+}
+
+#[test]
+fn every_way_of_running_agrees_on_tables_of_several_batches() {
+    let games =
+        [(20, 2100, 2), (30, 130, 40)].into_iter().flat_map(|(nations, provinces, pops)| {
+            let world = stmts::world([nations, provinces, pops]);
+            include_str!("large.ord").split("\n\n").map(move |rules| format!("{world}{rules}"))
+        });
+    compare((0..).zip(games), Limits::DEFAULT.work);
+}
+
+#[cfg(test)]
+fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
     use ordain_builtins::lanes::Isa;
 
-    let cases = std::env::var("ORDAIN_CASES").map_or(150, |cases| cases.parse().unwrap());
     let pool = Some(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap()));
     let alone = Options { threads: Some(1), ..Options::default() };
     let eager = Options { fewest_batch_rows: 1, direct: false, ..alone.clone() };
@@ -86,10 +101,10 @@ fn every_way_of_running_agrees() {
         fewest_thread_steps: 1,
         ..base.clone()
     };
-    let (mut ticks, mut faults) = (0, 0);
-    for seed in 0..cases {
-        let program = exprs::Generator::new(seed).program();
-        let engine = engine(&program, 20_000_000).unwrap();
+    let (mut cases, mut ticks, mut faults) = (0, 0, 0);
+    for (seed, program) in programs {
+        cases += 1;
+        let engine = engine(&program, work).unwrap();
         let definition =
             run(&engine, seed, Options { batch: false, direct: false, ..alone.clone() }, false);
         let usual = run(&engine, seed, alone.clone(), false);

@@ -2,17 +2,18 @@
 
 use crate::exprs::{Generator, KINDS, LINKS};
 
+/// The declarations, and a setup for so many nations and provinces, and about so many pops in each.
+pub fn world([nations, provinces, pops]: [usize; 3]) -> String {
+    let sizes =
+        format!("const NATIONS = {nations}\nconst PROVINCES = {provinces}\nconst POPS = {pops}");
+    format!("{}\n{sizes}\n", include_str!("world.ord"))
+}
+
 impl Generator {
     pub fn program(mut self) -> String {
         let sizes =
             [self.dice.pick(&[1, 3, 6]), self.dice.pick(&[2, 9, 40]), self.dice.pick(&[1, 6, 40])];
-        let mut text = format!(
-            "{}\nconst NATIONS = {}\nconst PROVINCES = {}\nconst POPS = {}\n",
-            include_str!("world.ord"),
-            sizes[0],
-            sizes[1],
-            sizes[2]
-        );
+        let mut text = world(sizes);
         text += &self.scoped(|effect| {
             let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
             format!("effect act({params}) {}\n", effect.block(1, false))
