@@ -4,6 +4,7 @@
 //! the list `ALL` there.
 
 mod agreement;
+mod chart;
 mod columns;
 mod contenders;
 mod options;

@@ -1,5 +1,7 @@
 //! The command line.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::{Parser, value_parser};
 
@@ -34,6 +36,10 @@ pub struct Options {
     /// Ticks in a sample. More keep the copying of worlds out of a profile, but let values drift
     #[arg(long, value_parser = value_parser!(u32).range(1..=1000))]
     pub ticks: Option<u32>,
+
+    /// Draw the last table of the section `peers` into this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
 
     /// Only check the results, on a small world, and time nothing
     #[arg(long)]

@@ -1,7 +1,7 @@
 //! Ordain, given its rules as text through the public API.
 
 use anyhow::{Result, ensure};
-use ordain::{Entity, Rules, World};
+use ordain::{Entity, Evaluator, Rules, World};
 
 use super::{Contender, Entry, with_ids};
 use crate::realm::Realm;
@@ -10,6 +10,16 @@ pub const ENTRY: Entry = Entry {
     name: "ordain",
     title: "Ordain",
     prepare: |workload, realm| Ok(Some(Box::new(Ordain::new(&game(workload.rules, realm)?, 1)?))),
+};
+
+pub const AVX2: Entry = Entry {
+    name: "ordain-avx2",
+    title: "Ordain, AVX2",
+    prepare: |workload, realm| {
+        let rules = game(workload.rules, realm)?;
+        let world = World::builder(&rules).threads(1).evaluator(Evaluator::Avx2).start()?;
+        Ok(Some(Box::new(Ordain::from(world))))
+    },
 };
 
 pub fn game(rules: &str, realm: &Realm) -> Result<Rules> {
@@ -23,8 +33,13 @@ pub struct Ordain {
 
 impl Ordain {
     pub fn new(rules: &Rules, threads: usize) -> Result<Self> {
-        let first = World::builder(rules).threads(threads).start()?;
-        Ok(Self { world: first.clone(), first })
+        Ok(World::builder(rules).threads(threads).start()?.into())
+    }
+}
+
+impl From<World> for Ordain {
+    fn from(first: World) -> Self {
+        Self { world: first.clone(), first }
     }
 }
 

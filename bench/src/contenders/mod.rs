@@ -14,6 +14,7 @@ use crate::workloads::Workload;
 
 pub const ALL: &[Entry] = &[
     engine::ENTRY,
+    engine::AVX2,
     rust::ENTRY,
     #[cfg(feature = "luajit")]
     luajit::TABLES,

@@ -10,6 +10,7 @@ mod fleet;
 #[cfg(feature = "kits")]
 mod globe;
 mod limits;
+mod memory;
 mod peers;
 mod realm;
 mod stats;
@@ -29,6 +30,7 @@ pub const ALL: &[Section] = &[
     checking::SECTION,
     editor::SECTION,
     storage::SECTION,
+    memory::SECTION,
     #[cfg(feature = "kits")]
     conquest::SECTION,
     #[cfg(feature = "kits")]

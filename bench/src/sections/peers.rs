@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Section;
 use crate::agreement::Outcome;
+use crate::chart;
 use crate::contenders::{self, Entry, engine, rust};
 use crate::options::Options;
 use crate::realm::Realm;
@@ -33,6 +34,12 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
         }
         if !options.quick && !rows.is_empty() {
             report(pops, &entries, &rows);
+            if let Some(path) = &options.chart {
+                let titles: Vec<_> = entries.iter().map(|entry| entry.title).collect();
+                let rows: Vec<_> = rows.iter().map(|(it, times)| (it.name, &times[..])).collect();
+                std::fs::write(path, chart::svg(pops, &titles, &rows))
+                    .with_context(|| format!("cannot write {}", path.display()))?;
+            }
         }
     }
     Ok(any_ran)

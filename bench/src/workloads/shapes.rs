@@ -1,5 +1,7 @@
 //! Five more shapes of rules, which show whether the speed of the first four carries over.
 
+use std::hint::select_unpredictable;
+
 use super::{Output, SHORT_SAMPLE, Workload};
 use crate::columns::{Columns, rows};
 use crate::contenders::rust;
@@ -26,8 +28,7 @@ pub const BRANCHES: Workload = Workload {
 
 /// The number, or 0. The compiler would make a branch of an `if`, and the data is random.
 fn only(is_wanted: bool, number: f64) -> f64 {
-    static MASKS: [u64; 2] = [0, u64::MAX];
-    f64::from_bits(number.to_bits() & MASKS[usize::from(is_wanted)])
+    select_unpredictable(is_wanted, number, 0.0)
 }
 
 fn branches(Columns { pops, .. }: &mut Columns) {
@@ -37,8 +38,8 @@ fn branches(Columns { pops, .. }: &mut Columns) {
     {
         let (is_soldier, reads) = (pop_type == SOLDIER, literacy > 0.6);
         let (wage, anger) = (f64::from(size) * 0.01, 0.02 * (1.0 - literacy));
-        *money += only(is_soldier, 2.0) + only(!is_soldier & reads, wage);
-        *militancy += only(is_soldier, -0.1) + only(!is_soldier & !reads, anger);
+        *money += select_unpredictable(is_soldier, 2.0, only(reads, wage));
+        *militancy += select_unpredictable(is_soldier, -0.1, only(!reads, anger));
     }
 }
 
@@ -57,7 +58,7 @@ fn filter(Columns { pops, .. }: &mut Columns) {
         pops.money.iter_mut().zip(&mut pops.literacy).zip(&pops.militancy)
     {
         let is_chosen = (*literacy > 0.5) & (militancy < 5.0);
-        *money *= [1.0, 1.01][usize::from(is_chosen)];
+        *money *= select_unpredictable(is_chosen, 1.01, 1.0);
         *literacy += only(is_chosen, (1.0 - *literacy) * 0.001);
     }
 }
@@ -83,7 +84,9 @@ fn census(Columns { nations, provinces, pops }: &mut Columns) {
             for (&pop_type, money) in
                 pops.pop_type[rows(residents)].iter().zip(&pops.money[rows(residents)])
             {
-                savings += only(pop_type == FARMER, *money);
+                // The compiler makes a branch of a selection here.
+                static MASKS: [u64; 2] = [0, u64::MAX];
+                savings += f64::from_bits(money.to_bits() & MASKS[usize::from(pop_type == FARMER)]);
             }
         }
         (nations.prestige[at], nations.treasury[at]) = (angry as i32, savings);
