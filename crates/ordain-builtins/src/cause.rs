@@ -8,7 +8,8 @@ pub enum Cause {
     NotFinite,
     ReadThroughNone,
     WriteThroughNone,
-    BadIndex,
+    /// The bits of the index, and the length of the list.
+    BadIndex(u64, usize),
     BadArgument(&'static str),
     TooLarge,
     DuplicateKey,
@@ -27,6 +28,8 @@ pub enum Limit {
     Memory,
     /// The size of one text or list.
     ValueSize,
+    /// Values within values.
+    ValueDepth,
     Ids,
     /// Reactions that cause reactions.
     Reactions,
@@ -47,7 +50,17 @@ impl fmt::Display for Cause {
             Self::NotFinite => "the result is not a finite number",
             Self::ReadThroughNone => "reading through none",
             Self::WriteThroughNone => "writing through none",
-            Self::BadIndex => "the index is not in the list",
+            &Self::BadIndex(index, length) => {
+                let index = f64::from_bits(index) + 0.0;
+                let index =
+                    if index.abs() < 1e15 { format!("{index}") } else { format!("{index:e}") };
+                return match length.checked_sub(1) {
+                    Some(last) => {
+                        write!(f, "the index {index} is not in the list, which has 0..{last}")
+                    }
+                    None => write!(f, "the index {index} is not in the list, which is empty"),
+                };
+            }
             Self::BadArgument(why) => why,
             Self::TooLarge => "the value is too large for the field's precision",
             Self::DuplicateKey => "duplicate key",
@@ -58,6 +71,7 @@ impl fmt::Display for Cause {
             Self::Limit(Limit::Work) => "the work limit is reached",
             Self::Limit(Limit::Memory) => "the memory limit is reached",
             Self::Limit(Limit::ValueSize) => "the size limit of a text or list is reached",
+            Self::Limit(Limit::ValueDepth) => "the limit of values within values is reached",
             Self::Limit(Limit::Ids) => "the limit of ids for one kind is reached",
             Self::Limit(Limit::Reactions) => "the limit of reactions to reactions is reached",
             Self::Limit(Limit::Unsupplied(_)) => "an `extern fn` is not supplied",

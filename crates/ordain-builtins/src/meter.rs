@@ -49,7 +49,7 @@ impl Meter {
     pub fn scan(&mut self, value: &Datum) -> Result<u64, Limit> {
         let size = value.size();
         if size == u64::MAX {
-            return Err(Limit::ValueSize);
+            return Err(Limit::ValueDepth);
         }
         let steps = if matches!(value, Datum::Text(_)) { Self::BYTE } else { Self::ELEMENT };
         self.charge(size.saturating_mul(steps)).map(|()| size)

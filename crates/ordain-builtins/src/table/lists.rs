@@ -92,13 +92,17 @@ pub static ALL: [Builtin; 6] = [
 ];
 
 pub(super) fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
-    args[0].list().first().cloned().ok_or(Cause::BadIndex)
+    args[0]
+        .list()
+        .first()
+        .cloned()
+        .ok_or(Cause::BadArgument("the list is empty, or the search found nothing"))
 }
 
 pub(super) fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     let at = args[1].number();
     let found = args[0].list().get(at as usize).filter(|_| at >= 0.0 && at.floor() == at);
-    found.cloned().ok_or(Cause::BadIndex)
+    found.cloned().ok_or(Cause::BadIndex(at.to_bits(), args[0].list().len()))
 }
 
 fn index(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {

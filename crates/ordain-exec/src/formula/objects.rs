@@ -144,7 +144,7 @@ impl<'a> Loans<'a> {
     ) -> Result<Value, Cause> {
         meter.charge(2 * Meter::ELEMENT + value.text().len() as u64)?;
         if within.len() > 2 * Datum::MOST_DEPTH as usize {
-            return Err(Limit::ValueSize.into());
+            return Err(Limit::ValueDepth.into());
         }
         let own = if let Datum::Object(object) = value { Some(Arc::as_ptr(object)) } else { None };
         let is_cycle = own.is_some() && within.contains(&own);

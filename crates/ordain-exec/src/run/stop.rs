@@ -73,6 +73,13 @@ impl Stop {
                 past(format!("limit of {} reactions deep", limits.reactions), "reactions")
                     .with_hint("a reaction that causes itself needs a condition that ends it")
             }
+            Limit::ValueDepth => Diagnostic::error(
+                "limit",
+                format!(
+                    "{chain} passed the limit of {} levels of values within values",
+                    ordain_builtins::Datum::MOST_DEPTH
+                ),
+            ),
             Limit::Ids => Diagnostic::error(
                 "limit",
                 format!("{chain} passed the limit of {} ids for one kind", ordain_world::MOST_IDS),
