@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use ordain::Source;
-use ordain_fleet::{Battle, Fleet, Side, Standing, Tournament};
+use ordain_fleet::{Battle, Fleet, Side, Tournament};
 use pyo3::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, plain, warn};
@@ -61,11 +61,9 @@ impl Catalogue {
 
     fn ships(&self, py: Python) -> Result<Object> {
         let rows = self.0.ships().iter().map(|it| {
-            Ok(json!({
-                "name": it.name(), "class": it.class(), "ap": it.ap(), "lp": it.lp(),
-                "manpower": it.manpower(), "abilities": it.abilities(),
-                "description": it.description(), "actions": self.0.describe(it.name())?,
-            }))
+            let mut row = json!(it);
+            row["actions"] = self.0.describe(it.name())?.into();
+            Ok(row)
         });
         plain(py, &rows.collect::<Result<Vec<_>>>()?)
     }
@@ -73,41 +71,14 @@ impl Catalogue {
     fn battle(&self, py: Python, terms: Terms, trace: bool) -> Result<Object> {
         let outcome = self.fight(terms, |it| released(py, || it.trace(trace).fight()))?;
         warn(py, &outcome.warnings())?;
-        let side = |side| {
-            json!({
-                "survivors": Value::from_iter(outcome.survivors(side)),
-                "lost": Value::from_iter(outcome.lost(side)),
-                "score": outcome.score(side),
-            })
-        };
-        let mut result = json!({
-            "winner": outcome.winner().map_or("draw".into(), |side| side.to_string()),
-            "retreated": outcome.retreated(),
-            "attacker": side(Side::Attacker),
-            "defender": side(Side::Defender),
-            "report": Value::from_iter(outcome.report().lines()),
-        });
-        if trace {
-            result["shots"] = outcome.shots().map(|shot| shot.to_string()).collect();
-        }
-        plain(py, &result)
+        plain(py, &outcome)
     }
 
     fn odds(&self, py: Python, terms: Terms, runs: u64, threads: usize) -> Result<Object> {
-        let (seed, threads) = (terms.2, thread_count(threads));
+        let threads = thread_count(threads);
         let odds = self.fight(terms, |it| released(py, || it.threads(threads).odds(runs)))?;
         warn(py, &odds.warnings())?;
-        let side = |side| {
-            let losses = Value::from_iter(odds.mean_losses(side));
-            json!({ "mean_losses": losses, "mean_score": odds.mean_score(side) })
-        };
-        let result = json!({
-            "runs": odds.runs(), "seed": seed,
-            "win": odds.wins(Side::Attacker), "loss": odds.wins(Side::Defender),
-            "draw": odds.draws(), "retreat": odds.retreats(),
-            "attacker": side(Side::Attacker), "defender": side(Side::Defender),
-        });
-        plain(py, &result)
+        plain(py, &odds)
     }
 
     fn balance(
@@ -125,26 +96,6 @@ impl Catalogue {
         if let Some(path) = report {
             ordain::write_file(path, balance.page("Balance").as_bytes())?;
         }
-        let standings = balance.standings();
-        let named = |test: fn(&Standing) -> bool| {
-            Value::from_iter(standings.iter().filter(|it| test(it)).map(|it| it.name))
-        };
-        let places = || 0..standings.len();
-        let row = |own| Value::from_iter(places().map(|to| Some(balance.duel(own, to)?.margin)));
-        let standing = |it: &Standing| {
-            json!({
-                "name": it.name, "beats": it.beats, "ties": it.ties, "loses_to": it.loses_to,
-                "margin": it.margin,
-            })
-        };
-        let result = json!({
-            "manpower": balance.manpower(),
-            "types": Value::from_iter(balance.types()),
-            "matrix": Value::from_iter(places().map(row)),
-            "standings": Value::from_iter(standings.iter().map(standing)),
-            "dominant": named(|it| it.dominates()),
-            "useless": named(|it| it.is_useless()),
-        });
-        plain(py, &result)
+        plain(py, &balance)
     }
 }

@@ -1,7 +1,8 @@
 //! Numbers, names and columns for people to read.
 
 use ordain::{Rules, Value, World, printable};
-use ordain_report::rounded;
+pub use ordain_report::{counted, grouped};
+use ordain_report::{rounded, shortened};
 use unicode_width::UnicodeWidthStr;
 
 use crate::json::Json;
@@ -11,15 +12,6 @@ const LINE_WIDTH: usize = 80;
 
 /// Names and texts are cut to this many characters, so that one cannot stretch a table.
 const LONGEST_NAME: usize = 36;
-
-pub fn grouped(count: u64) -> String {
-    rounded(count as f64)
-}
-
-/// Such as "1 tick" or "12,000 ticks".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
 
 /// Such as " (+12)", or nothing if there is no change, or if it would only repeat the value.
 pub fn change(from: f64, to: f64) -> String {
@@ -31,10 +23,7 @@ pub fn change(from: f64, to: f64) -> String {
 
 /// A user's text, safe to show and not too long.
 pub fn name(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_NAME) {
-        Some((end, _)) => format!("{}…", printable(&text[..end])),
-        None => printable(text).into(),
-    }
+    printable(&shortened(text, LONGEST_NAME)).into()
 }
 
 /// What people call a value. An entity goes by its key, or else as `#id`.

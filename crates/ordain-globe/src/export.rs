@@ -28,14 +28,15 @@ impl Globe {
         std::fs::create_dir_all(folder).map_err(|error| {
             Diagnostic::error("io", format!("cannot create `{}`: {error}", folder.display()))
         })?;
+        let mut files = Vec::new();
         for (sheet, file) in
             [(Sheet::Pop, "Pop.csv"), (Sheet::Hex, "Hex.csv"), (Sheet::Identity, "Identity.csv")]
         {
             let mut bytes = Vec::new();
             self.write_table(sheet, &mut bytes)?;
-            ordain::write_file(folder.join(file), &bytes)?;
+            files.push((folder.join(file), bytes));
         }
-        Ok(())
+        ordain::write_files(&files)
     }
 
     /// Writes one table as CSV, by rising id or index.

@@ -120,7 +120,7 @@ pub use world::{StateHash, World};
 
 #[doc(hidden)]
 #[cfg(feature = "fs")]
-pub use fs::rules_files;
+pub use fs::{rules_files, write_files};
 #[doc(hidden)]
 pub use ordain_syntax::nearest;
 

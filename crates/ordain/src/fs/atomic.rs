@@ -15,6 +15,14 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     Ok(Pending::write(path.as_ref(), |file| file.write_all(bytes))?.commit()?)
 }
 
+/// As [`write_file`], replacing none of the files until all are whole on the disk.
+pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
+    let write =
+        |(path, bytes): &(PathBuf, Vec<u8>)| Pending::write(path, |file| file.write_all(bytes));
+    let pending: Vec<_> = files.iter().map(write).collect::<Result<_, _>>()?;
+    Ok(pending.into_iter().try_for_each(Pending::commit)?)
+}
+
 /// A file that is whole on the disk, but not yet in its place. Dropping it removes it.
 pub(crate) struct Pending {
     /// None if the path is a device or a pipe, which was written directly.

@@ -6,7 +6,7 @@ mod manifest;
 mod storage;
 
 pub(crate) use atomic::Pending;
-pub use atomic::write_file;
+pub use atomic::{write_file, write_files};
 pub(crate) use folder::read_packages;
 pub use folder::rules_files;
 pub(crate) use storage::Folder;

@@ -14,7 +14,7 @@ pub fn page(world: &World, tracks: &[Track]) -> String {
         .subtitle(format!("Version {}", rules.version()))
         .fact("Ticks", grouped(world.ticks()))
         .fact("Seed", world.seed().to_string())
-        .fact("Entities", grouped(kinds.map(|kind| world.count(kind) as u64).sum()))
+        .fact("Entities", grouped(kinds.map(|kind| world.count(kind)).sum::<usize>()))
         .fact("Faults", grouped(faults.len() as u64))
         .fact("Hash", world.hash().to_string());
     let mut page = tracks.iter().map(Track::chart).fold(page, Page::chart).table(values(tracks));
