@@ -24,6 +24,8 @@
  * Threads  Any number of threads may share a handle while they all pass it as const.
  * Floats   Leave the processor's rounding at its default and denormals on, in every thread that
  *          calls Ordain, or peers will not get the same bits. Linking with -ffast-math turns them off.
+ * Growth   Later versions add functions, types of value, items of objects and error codes, so pass
+ *          over those that you do not know. No signature, struct or constant here will change.
  */
 #ifndef ORDAIN_H
 #define ORDAIN_H
@@ -55,13 +57,13 @@ const char *ordain_version(void);
 typedef uint64_t ordain_entity;
 
 enum {
-    ORDAIN_NONE,
-    ORDAIN_NUMBER,
-    ORDAIN_BOOL,
-    ORDAIN_TEXT, /* also a member of an enum, by its name */
-    ORDAIN_ENTITY,
-    ORDAIN_LIST,
-    ORDAIN_OBJECT /* a list whose items have names */
+    ORDAIN_NONE = 0,
+    ORDAIN_NUMBER = 1,
+    ORDAIN_BOOL = 2,
+    ORDAIN_TEXT = 3, /* also a member of an enum, by its name */
+    ORDAIN_ENTITY = 4,
+    ORDAIN_LIST = 5,
+    ORDAIN_OBJECT = 6 /* a list whose items have names */
 };
 
 /* Whatever passes between rules and you. Members that its type does not use are 0. */
@@ -195,6 +197,19 @@ ordain_builder *ordain_builder_new(void);
 void ordain_builder_folder(ordain_builder *builder, const char *folder);
 void ordain_builder_mod(ordain_builder *builder, const char *folder);
 
+/* A file that you hold, as from an archive. Its path lies within its game or mod, as "data/Town.csv"
+ * does. Like a file on disk, it may be in UTF-8, UTF-16 or Windows-1252. */
+typedef struct ordain_file {
+    const char *path;
+    const uint8_t *data;
+    size_t length;
+} ordain_file;
+
+/* The same from all the files of such a folder. Diagnostics show a mod's as lying in `folder`. */
+void ordain_builder_files(ordain_builder *builder, const ordain_file *files, size_t count);
+void ordain_builder_mod_files(ordain_builder *builder, const char *folder, const ordain_file *files,
+                              size_t count);
+
 /* Adds declarations, with the name that diagnostics show for them. */
 void ordain_builder_source(ordain_builder *builder, const char *name, const char *text);
 
@@ -211,9 +226,9 @@ void ordain_builder_constant(ordain_builder *builder, const char *name, ordain_v
 void ordain_builder_function(ordain_builder *builder, const char *name, ordain_function function,
                              void *data);
 
-/* For rules from strangers: the steps of one tick, and the bytes of a world. No limit in the
- * game's manifest then counts. */
-void ordain_builder_limits(ordain_builder *builder, uint64_t work, uint64_t memory);
+/* For rules from strangers. Sets a limit by its name in docs/limits.md, such as "work" for the steps
+ * of one tick or "memory" for the bytes of a world. No limit in the game's manifest then counts. */
+void ordain_builder_limit(ordain_builder *builder, const char *name, uint64_t most);
 
 /* Checks everything, and frees the builder whether it succeeds or not. */
 ORDAIN_CHECKED ordain_error *ordain_builder_finish(ordain_builder *builder, ordain_rules **rules);
@@ -321,6 +336,10 @@ ORDAIN_CHECKED ordain_error *ordain_world_set_global(ordain_world *world, const 
                                                      ordain_value value);
 
 /* ---- Columns ------------------------------------------------------------------------------ */
+
+/* How many entities a kind has. */
+ORDAIN_CHECKED ordain_error *ordain_world_count(const ordain_world *world, const char *kind,
+                                                size_t *count);
 
 /* All columns of a kind have one order: by the parent's id, then by id.
  *
@@ -463,6 +482,9 @@ void ordain_context_input(ordain_context *context, const char *name, ordain_valu
 void ordain_context_function(ordain_context *context, const char *signature,
                              ordain_function function, void *data);
 
+/* As ordain_builder_limit, for each evaluation. */
+void ordain_context_limit(ordain_context *context, const char *name, uint64_t most);
+
 ORDAIN_CHECKED ordain_error *ordain_context_compile(const ordain_context *context, const char *text,
                                                     ordain_formula **formula);
 void ordain_context_free(ordain_context *context);
@@ -470,5 +492,7 @@ void ordain_context_free(ordain_context *context);
 #ifdef __cplusplus
 }
 #endif
+
+#undef ORDAIN_CHECKED
 
 #endif

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use ordain::{Error, World};
 
-use crate::error::{Status, guard, misuse};
+use crate::error::{Status, give, guard, misuse};
+use crate::field::CField;
 use crate::pointers::{Array, Out, Results, Text, needed};
-use crate::rules::CField;
 use crate::value::{self, CValue};
 
 /// Compacting a second time moves nothing, so a column that was lent before stays where it is.
@@ -16,7 +16,7 @@ fn lend<T: Clone>(
     read: impl FnOnce(&World) -> Result<Cow<[T]>, Error>,
 ) -> Status {
     guard(|| {
-        let (world, start, count) = (needed(world)?, needed(start)?, needed(count)?);
+        let (world, start, count) = (needed!(world)?, needed!(start)?, needed!(count)?);
         world.compact();
         let Cow::Borrowed(column) = read(world)? else {
             return Err(misuse("a stat cannot be lent; use `ordain_world_copy_numbers`"));
@@ -24,6 +24,14 @@ fn lend<T: Clone>(
         start.write(column.as_ptr());
         count.write(column.len());
         Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_count(world: Option<&World>, kind: Text, count: Out<usize>) -> Status {
+    give(count, || {
+        let world = needed!(world)?;
+        Ok(world.count(world.rules().kind(kind.get()?)?))
     })
 }
 
@@ -45,7 +53,7 @@ extern "C" fn ordain_world_copy_numbers(
     count: usize,
 ) -> Status {
     guard(|| {
-        let (world, CField { kind, number, .. }) = (needed(world)?, needed(field)?);
+        let (world, CField { kind, number, .. }) = (needed!(world)?, needed!(field)?);
         let number = number.clone()?;
         let column = match world.column(number) {
             Err(derived) if derived.code() == "not-assignable" => {
@@ -70,7 +78,7 @@ extern "C" fn ordain_world_numbers(
     numbers: Out<*const f64>,
     count: Out<usize>,
 ) -> Status {
-    lend(world, (numbers, count), |world| world.column(needed(field)?.number.clone()?))
+    lend(world, (numbers, count), |world| world.column(needed!(field)?.number.clone()?))
 }
 
 #[unsafe(no_mangle)]
@@ -80,7 +88,7 @@ extern "C" fn ordain_world_bools(
     bools: Out<*const bool>,
     count: Out<usize>,
 ) -> Status {
-    lend(world, (bools, count), |world| world.column(needed(field)?.bool.clone()?))
+    lend(world, (bools, count), |world| world.column(needed!(field)?.bool.clone()?))
 }
 
 #[unsafe(no_mangle)]
@@ -90,7 +98,7 @@ extern "C" fn ordain_world_members(
     members: Out<*const u32>,
     count: Out<usize>,
 ) -> Status {
-    lend(world, (members, count), |world| world.column(needed(field)?.member.clone()?))
+    lend(world, (members, count), |world| world.column(needed!(field)?.member.clone()?))
 }
 
 #[unsafe(no_mangle)]
@@ -100,7 +108,7 @@ extern "C" fn ordain_world_fill_numbers(
     numbers: Array<f64>,
     count: usize,
 ) -> Status {
-    guard(|| needed(world)?.fill(needed(field)?.number.clone()?, numbers.get(count)?))
+    guard(|| needed!(world)?.fill(needed!(field)?.number.clone()?, numbers.get(count)?))
 }
 
 /// They are read as bytes, since another language's true need not be 1.
@@ -113,7 +121,7 @@ extern "C" fn ordain_world_fill_bools(
 ) -> Status {
     guard(|| {
         let bools: Vec<_> = bools.get(count)?.iter().map(|&byte| byte != 0).collect();
-        needed(world)?.fill(needed(field)?.bool.clone()?, &bools)
+        needed!(world)?.fill(needed!(field)?.bool.clone()?, &bools)
     })
 }
 
@@ -124,7 +132,7 @@ extern "C" fn ordain_world_fill_members(
     members: Array<u32>,
     count: usize,
 ) -> Status {
-    guard(|| needed(world)?.fill(needed(field)?.member.clone()?, members.get(count)?))
+    guard(|| needed!(world)?.fill(needed!(field)?.member.clone()?, members.get(count)?))
 }
 
 #[unsafe(no_mangle)]
@@ -134,7 +142,7 @@ extern "C" fn ordain_world_fill(
     values: Array<CValue>,
     count: usize,
 ) -> Status {
-    guard(|| needed(world)?.fill(needed(field)?.any, &value::list(values.get(count)?)?))
+    guard(|| needed!(world)?.fill(needed!(field)?.any, &value::list(values.get(count)?)?))
 }
 
 #[unsafe(no_mangle)]
@@ -144,7 +152,7 @@ extern "C" fn ordain_world_spawn_many(
     count: usize,
 ) -> Status {
     guard(|| {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         world.spawn_many(world.rules().kind(kind.get()?)?, count)
     })
 }

@@ -3,8 +3,8 @@
 use ordain::{Diagnostic, Entity, Value, World};
 
 use crate::error::{Status, give, guard};
+use crate::field::CField;
 use crate::pointers::{Array, Out, Text, needed};
-use crate::rules::CField;
 use crate::value::{self, CValue};
 
 #[unsafe(no_mangle)]
@@ -16,7 +16,7 @@ extern "C" fn ordain_world_spawn(
     entity: Out<u64>,
 ) -> Status {
     give(entity, || {
-        let (world, kind) = (needed(world)?, kind.get()?);
+        let (world, kind) = (needed!(world)?, kind.get()?);
         let rules = world.rules().clone();
         let mut spawn = world.spawn(rules.kind(kind)?);
         for (name, value) in value::named(named.get(count)?)? {
@@ -34,7 +34,7 @@ extern "C" fn ordain_world_find(
     entity: Out<u64>,
 ) -> Status {
     give(entity, || {
-        let (world, key) = (needed(world)?, key.read()?);
+        let (world, key) = (needed!(world)?, key.read()?);
         let parts = key.as_list().unwrap_or(std::slice::from_ref(&key));
         Ok(world.find(world.rules().kind(kind.get()?)?, parts).map_or(0, Entity::to_bits))
     })
@@ -48,14 +48,14 @@ extern "C" fn ordain_world_entity(
     entity: Out<u64>,
 ) -> Status {
     give(entity, || {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         Ok(world.entity(world.rules().kind(kind.get()?)?, id).map_or(0, Entity::to_bits))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_destroy(world: Option<&mut World>, entity: u64) -> Status {
-    guard(|| match needed(world)?.destroy(Entity::from_bits(entity)) {
+    guard(|| match needed!(world)?.destroy(Entity::from_bits(entity)) {
         true => Ok(()),
         false => Err(Diagnostic::error("no-entity", "this entity does not exist").into()),
     })
@@ -68,7 +68,7 @@ extern "C" fn ordain_world_get(
     field: Option<&CField>,
     value: Out<CValue>,
 ) -> Status {
-    give(value, || Ok(needed(world)?.get(Entity::from_bits(entity), needed(field)?.any)?.into()))
+    give(value, || Ok(needed!(world)?.get(Entity::from_bits(entity), needed!(field)?.any)?.into()))
 }
 
 #[unsafe(no_mangle)]
@@ -78,13 +78,13 @@ extern "C" fn ordain_world_set(
     field: Option<&CField>,
     value: CValue,
 ) -> Status {
-    guard(|| needed(world)?.set(Entity::from_bits(entity), needed(field)?.any, value.read()?))
+    guard(|| needed!(world)?.set(Entity::from_bits(entity), needed!(field)?.any, value.read()?))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_global(world: Option<&World>, name: Text, value: Out<CValue>) -> Status {
     give(value, || {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         Ok(world.global(world.rules().global::<Value>(name.get()?)?)?.into())
     })
 }
@@ -96,7 +96,7 @@ extern "C" fn ordain_world_set_global(
     value: CValue,
 ) -> Status {
     guard(|| {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         world.set_global(world.rules().global::<Value>(name.get()?)?, value.read()?)
     })
 }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ordain::{Diagnostic, Error};
 
-use crate::pointers::{Out, needed};
+use crate::pointers::{Out, null};
 use crate::records;
 use crate::value::CValue;
 
@@ -40,7 +40,7 @@ pub fn guard(body: impl FnOnce() -> Result<(), Error>) -> Status {
 #[inline]
 pub fn give<T>(out: Out<T>, body: impl FnOnce() -> Result<T, Error>) -> Status {
     guard(|| {
-        needed(out)?.write(body()?);
+        out.ok_or_else(|| null("the place for the result"))?.write(body()?);
         Ok(())
     })
 }

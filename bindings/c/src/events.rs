@@ -13,12 +13,12 @@ extern "C" fn ordain_world_claim(
     entity: u64,
     is_claimed: bool,
 ) -> Status {
-    guard(|| needed(world)?.claim((entity != 0).then(|| Entity::from_bits(entity)), is_claimed))
+    guard(|| needed!(world)?.claim((entity != 0).then(|| Entity::from_bits(entity)), is_claimed))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_choices(world: Option<&World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::list(needed(world)?.choices(), records::choice).into()))
+    give(list, || Ok(records::list(needed!(world)?.choices(), records::choice).into()))
 }
 
 #[unsafe(no_mangle)]
@@ -28,12 +28,12 @@ extern "C" fn ordain_world_choose(
     id: u64,
     option: Text,
 ) -> Status {
-    guard(|| needed(world)?.choose(event.get()?, id, option.get()?))
+    guard(|| needed!(world)?.choose(event.get()?, id, option.get()?))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_set_language(world: Option<&mut World>, language: Text) -> Status {
-    guard(|| needed(world)?.set_language(language.get()?))
+    guard(|| needed!(world)?.set_language(language.get()?))
 }
 
 #[unsafe(no_mangle)]
@@ -42,5 +42,5 @@ extern "C" fn ordain_world_translate(
     name: Text,
     text: Out<CValue>,
 ) -> Status {
-    give(text, || Ok(Value::from(needed(world)?.translate(name.get()?)).into()))
+    give(text, || Ok(Value::from(needed!(world)?.translate(name.get()?)).into()))
 }

@@ -5,10 +5,10 @@ use std::ffi::c_void;
 use ordain::{Context, Diagnostic, Dialect, Error, Formula, Random, Value};
 
 use crate::error::{Status, give, guard, misuse};
+use crate::gathering::{Gathering, both};
 use crate::host::{Function, Host};
 use crate::pointers::{Array, Out, Results, Text, needed};
 use crate::records;
-use crate::rules::{Gathering, both};
 use crate::value::CValue;
 
 /// `ordain_context`.
@@ -48,7 +48,7 @@ fn drawing<T>(
     random: Option<&mut CRandom>,
     body: impl FnOnce(&Formula, &mut Random) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let formula = needed(formula)?;
+    let formula = needed!(formula)?;
     let mut source = draws(formula, random.as_deref())?;
     let result = body(formula, &mut source);
     if let Some(random) = random {
@@ -77,7 +77,7 @@ extern "C" fn ordain_formula_compile(
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_formula_warnings(formula: Option<&Formula>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::diagnostics(needed(formula)?.warnings()).into()))
+    give(list, || Ok(records::diagnostics(needed!(formula)?.warnings()).into()))
 }
 
 #[unsafe(no_mangle)]
@@ -135,7 +135,7 @@ extern "C" fn ordain_formula_explain(
     tree: Out<CValue>,
 ) -> Status {
     give(tree, || {
-        let formula = needed(formula)?;
+        let formula = needed!(formula)?;
         Ok(records::displayed(&formula.explain(&given(&inputs)?, &draws(formula, random)?)?).into())
     })
 }
@@ -181,16 +181,17 @@ extern "C" fn ordain_context_function(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_context_limit(context: Option<&mut CContext>, name: Text, most: u64) {
+    CContext::limit(context, name, most, Context::limits);
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_context_compile(
     context: Option<&CContext>,
     text: Text,
     formula: Out<Box<Formula>>,
 ) -> Status {
-    give(formula, || {
-        let context = needed(context)?;
-        context.check()?;
-        needed(context.so_far.as_ref())?.compile(text.get()?).map(Box::new)
-    })
+    give(formula, || needed!(context)?.get()?.compile(text.get()?).map(Box::new))
 }
 
 #[unsafe(no_mangle)]

@@ -5,8 +5,8 @@ use std::ffi::c_void;
 use ordain::{Call, Entity, Error, Value};
 
 use crate::error::{Status, give, misuse};
+use crate::field::CField;
 use crate::pointers::{Out, Text, needed};
-use crate::rules::CField;
 use crate::value::{CValue, Owner};
 
 /// `ordain_function`.
@@ -33,7 +33,7 @@ unsafe impl Sync for Host {}
 
 impl Host {
     pub fn new(function: Option<Function>, data: *mut c_void) -> Result<Self, Error> {
-        Ok(Self { function: needed(function)?, data })
+        Ok(Self { function: needed!(function)?, data })
     }
 
     pub fn call<'a>(&self, world: Option<&'a Call<'a>>, args: &[Value]) -> Answer {
@@ -65,7 +65,7 @@ extern "C" fn ordain_call_get(
     value: Out<CValue>,
 ) -> Status {
     give(value, || {
-        let world = needed(call)?.world.ok_or_else(|| misuse("a formula has no world to read"))?;
-        Ok(world.get(Entity::from_bits(entity), needed(field)?.any)?.into())
+        let world = needed!(call)?.world.ok_or_else(|| misuse("a formula has no world to read"))?;
+        Ok(world.get(Entity::from_bits(entity), needed!(field)?.any)?.into())
     })
 }

@@ -3,11 +3,14 @@
 //! Handles cross as `Option<&T>` and `Option<Box<T>>`, which have the layout of a pointer, so the
 //! exported functions are safe code. Only `pointers` and `value` follow raw pointers.
 
+mod builder;
 mod columns;
 mod entities;
 mod error;
 mod events;
+mod field;
 mod formula;
+mod gathering;
 mod host;
 mod pointers;
 mod query;

@@ -4,20 +4,24 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use ordain::Error;
+use ordain::{Diagnostic, Error};
 
 use crate::error::misuse;
 
 /// A place for a result, which may hold anything so far.
 pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
-pub fn needed<T>(pointer: Option<T>) -> Result<T, Error> {
-    pointer.ok_or_else(null)
+/// What an argument points to. The error names the argument.
+macro_rules! needed {
+    ($argument:ident) => {
+        $argument.ok_or_else(|| $crate::pointers::null(concat!("`", stringify!($argument), "`")))
+    };
 }
+pub(crate) use needed;
 
 #[cold]
-fn null() -> Error {
-    misuse("a pointer that is needed is NULL")
+pub fn null(what: &str) -> Error {
+    misuse(format!("{what} is NULL"))
 }
 
 /// A `const char *` that ends in a NUL.
@@ -36,14 +40,22 @@ impl Text {
 /// `start` is null, or a string that ends in a NUL and lasts for `'a`.
 pub unsafe fn terminated<'a>(start: *const c_char) -> Result<&'a str, Error> {
     if start.is_null() {
-        return Err(null());
+        return Err(null("a text"));
     }
     // SAFETY: as this function requires.
     utf8(unsafe { CStr::from_ptr(start) }.to_bytes())
 }
 
 pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
-    str::from_utf8(bytes).map_err(|error| misuse(format!("a text is not UTF-8: {error}")))
+    str::from_utf8(bytes).map_err(|error| {
+        let sound = &bytes[..error.valid_up_to()];
+        let line = 1 + sound.iter().filter(|&&byte| byte == b'\n').count();
+        let near = String::from_utf8_lossy(&bytes[sound.len().saturating_sub(20)..=sound.len()]);
+        let message = format!("a text is not UTF-8, at {near:?} in its line {line}");
+        Diagnostic::error("encoding", message)
+            .with_hint("`ordain_builder_files` also reads UTF-16 and Windows-1252")
+            .into()
+    })
 }
 
 /// A `const T *` whose count is another argument.
@@ -64,7 +76,7 @@ impl<T> Array<T> {
 pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], Error> {
     match count {
         0 => Ok(&[]),
-        _ if start.is_null() => Err(null()),
+        _ if start.is_null() => Err(null("an array with elements")),
         _ if std::alloc::Layout::array::<T>(count).is_err() => {
             Err(misuse(format!("no array has {count} elements")))
         }
@@ -85,7 +97,7 @@ impl Results {
         compute: impl FnOnce(&mut [f64]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if count > 0 && self.0.is_null() {
-            return Err(null());
+            return Err(null("the array for the results"));
         }
         let mut numbers = Vec::new();
         numbers

@@ -20,7 +20,7 @@ extern "C" fn ordain_rules_query(
     give(query, || {
         let examples = value::named(named.get(count)?)?;
         let inputs: Vec<_> = examples.iter().map(|(name, it)| (name.as_str(), it)).collect();
-        needed(rules)?.query_with(&Source::new("query", text.get()?), &inputs).map(Box::new)
+        needed!(rules)?.query_with(&Source::new("query", text.get()?), &inputs).map(Box::new)
     })
 }
 
@@ -36,7 +36,7 @@ extern "C" fn ordain_world_eval(
     value: Out<CValue>,
 ) -> Status {
     give(value, || {
-        Ok(needed(world)?.eval(needed(query)?, &value::list(inputs.get(count)?)?)?.into())
+        Ok(needed!(world)?.eval(needed!(query)?, &value::list(inputs.get(count)?)?)?.into())
     })
 }
 
@@ -50,7 +50,7 @@ extern "C" fn ordain_world_explain(
 ) -> Status {
     give(tree, || {
         let inputs = value::list(inputs.get(count)?)?;
-        Ok(records::displayed(&needed(world)?.explain(needed(query)?, &inputs)?).into())
+        Ok(records::displayed(&needed!(world)?.explain(needed!(query)?, &inputs)?).into())
     })
 }
 
@@ -62,9 +62,9 @@ extern "C" fn ordain_world_preview(
     preview: Out<CValue>,
 ) -> Status {
     give(preview, || {
-        let action = needed(action)?;
+        let action = needed!(action)?;
         let act =
             |clone: &mut World| action(data, clone).map_or(Ok(()), |it| Err(it.error.clone()));
-        Ok(records::preview(needed(world)?.preview(act)?).into())
+        Ok(records::preview(needed!(world)?.preview(act)?).into())
     })
 }

@@ -14,12 +14,14 @@ extern "C" fn ordain_world_new(
     threads: usize,
     world: Out<Box<World>>,
 ) -> Status {
-    give(world, || World::builder(needed(rules)?).seed(seed).threads(threads).start().map(Box::new))
+    give(world, || {
+        World::builder(needed!(rules)?).seed(seed).threads(threads).start().map(Box::new)
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_clone(world: Option<&World>, clone: Out<Box<World>>) -> Status {
-    give(clone, || Ok(Box::new(needed(world)?.clone())))
+    give(clone, || Ok(Box::new(needed!(world)?.clone())))
 }
 
 #[unsafe(no_mangle)]
@@ -27,7 +29,7 @@ extern "C" fn ordain_world_free(_: Option<Box<World>>) {}
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_tick(world: Option<&mut World>) -> Status {
-    guard(|| needed(world)?.tick())
+    guard(|| needed!(world)?.tick())
 }
 
 #[unsafe(no_mangle)]
@@ -43,7 +45,7 @@ extern "C" fn ordain_world_call(
     count: usize,
 ) -> Status {
     guard(|| {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         world.call(world.rules().effect(effect.get()?)?, &value::list(args.get(count)?)?)
     })
 }
@@ -51,24 +53,24 @@ extern "C" fn ordain_world_call(
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_apply(world: Option<&mut World>, statements: Text) -> Status {
     guard(|| {
-        let world = needed(world)?;
+        let world = needed!(world)?;
         world.apply(&world.rules().script(&Source::new("script", statements.get()?))?)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_messages(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::messages(needed(world)?.take_messages()).into()))
+    give(list, || Ok(records::messages(needed!(world)?.take_messages()).into()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_faults(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::list(&needed(world)?.take_faults(), records::fault).into()))
+    give(list, || Ok(records::list(&needed!(world)?.take_faults(), records::fault).into()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_save(world: Option<&World>, save: Out<Bytes>) -> Status {
-    give(save, || Ok(needed(world)?.save().into()))
+    give(save, || Ok(needed!(world)?.save().into()))
 }
 
 #[unsafe(no_mangle)]
@@ -81,7 +83,7 @@ extern "C" fn ordain_world_load(
     world: Out<Box<World>>,
 ) -> Status {
     give(world, || {
-        let builder = World::builder(needed(rules)?).threads(threads);
+        let builder = World::builder(needed!(rules)?).threads(threads);
         let builder = if drop_unknown { builder.drop_unknown() } else { builder };
         builder.load(save.get(length)?).map(Box::new)
     })
@@ -93,19 +95,19 @@ extern "C" fn ordain_world_reload(
     rules: Option<&Rules>,
     drop_unknown: bool,
 ) -> Status {
-    guard(|| needed(world)?.reload(needed(rules)?, drop_unknown))
+    guard(|| needed!(world)?.reload(needed!(rules)?, drop_unknown))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_warnings(world: Option<&World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::diagnostics(needed(world)?.warnings()).into()))
+    give(list, || Ok(records::diagnostics(needed!(world)?.warnings()).into()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_hash(world: Option<&World>, hex: Out<[u8; 33]>) -> Status {
     give(hex, || {
         let mut terminated = [0; 33];
-        terminated[..32].copy_from_slice(needed(world)?.hash().to_string().as_bytes());
+        terminated[..32].copy_from_slice(needed!(world)?.hash().to_string().as_bytes());
         Ok(terminated)
     })
 }

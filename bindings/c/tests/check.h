@@ -4,10 +4,12 @@
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
 #define FAILS(call, code) check_code((call), (code), __FILE__, __LINE__)
 #define OK(call) FAILS(call, "")
+#define SAYS(call, words) check_text((call), (words), __FILE__, __LINE__)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 void check(bool holds, const char *what, const char *file, int line);
 void check_code(ordain_error *error, const char *code, const char *file, int line);
+void check_text(ordain_error *error, const char *words, const char *file, int line);
 
 bool is_text(const ordain_value *value, const char *text);
 
@@ -26,3 +28,4 @@ void test_columns(void);
 void test_formulas(void);
 void test_mods(void);
 void test_misuse(void);
+void test_promises(void);

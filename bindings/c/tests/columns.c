@@ -27,6 +27,9 @@ void test_columns(void) {
     FAILS(ordain_world_fill_numbers(world, hp, (double[]){1, 2, NAN}, 3), "type-mismatch");
     FAILS(ordain_world_fill_members(world, job, (uint32_t[]){0, 0, 2}, 3), "type-mismatch");
     FAILS(ordain_world_bools(world, hp, &bools, &count), "type-mismatch");
+    SAYS(ordain_world_numbers(world, title, &numbers, &count), "`Unit.title` does not hold numbers");
+    OK(ordain_world_count(world, "Unit", &count));
+    CHECK(count == 3);
     FAILS(ordain_world_numbers(world, people, &numbers, &count), "not-assignable");
     OK(ordain_world_tick(world));
 

@@ -26,6 +26,11 @@ void check_code(ordain_error *error, const char *code, const char *file, int lin
     ordain_error_free(error);
 }
 
+void check_text(ordain_error *error, const char *words, const char *file, int line) {
+    check(strstr(ordain_error_text(error), words) != NULL, ordain_error_text(error), file, line);
+    ordain_error_free(error);
+}
+
 bool is_text(const ordain_value *value, const char *text) {
     return value->type == ORDAIN_TEXT && value->length == strlen(text) && !strcmp(value->text, text);
 }
@@ -63,5 +68,6 @@ int main(void) {
     test_formulas();
     test_mods();
     test_misuse();
+    test_promises();
     return 0;
 }

@@ -9,7 +9,7 @@ static void null_is_refused_or_ignored(ordain_world *world) {
     REFUSED(ordain_rules_compile(NULL, &rules));
     REFUSED(ordain_rules_compile("", NULL));
     REFUSED(ordain_world_tick(NULL));
-    REFUSED(ordain_world_get(world, 0, NULL, &value));
+    SAYS(ordain_world_get(world, 0, NULL, &value), "`field` is NULL");
     REFUSED(ordain_world_call(world, "grant", NULL, 2));
     REFUSED(ordain_world_spawn(world, "Unit", NULL, 0, NULL));
     OK(ordain_world_entity(world, "Unit", 1, &entity));
@@ -33,7 +33,7 @@ static void malformed_values_are_refused(ordain_world *world) {
     ordain_value unnamed = ordain_number(1), unknown = ordain_none(), endless, borrowed = ordain_text("x");
     unknown.type = 99;
     endless = ordain_list(&endless, 1);
-    REFUSED(ordain_world_set_global(world, "motto", ordain_text("caf\xe9")));
+    FAILS(ordain_world_set_global(world, "motto", ordain_text("caf\xe9")), "encoding");
     REFUSED(ordain_world_set_global(world, "motto", unknown));
     REFUSED(ordain_world_set_global(world, "motto", endless));
     REFUSED(ordain_world_spawn(world, "Unit", &unnamed, 1, &entity));
@@ -54,7 +54,19 @@ static void a_field_of_other_rules_is_refused(ordain_world *world) {
     ordain_rules_free(others);
 }
 
+static void a_limit_is_known_by_its_name(void) {
+    ordain_context *context;
+    ordain_formula *formula;
+    OK(ordain_context_new("ordain", &context));
+    ordain_context_limit(context, "nesting", 2);
+    FAILS(ordain_context_compile(context, "((((1))))", &formula), "limit");
+    ordain_context_limit(context, "wrok", 2);
+    SAYS(ordain_context_compile(context, "1", &formula), "there is no limit `wrok`");
+    ordain_context_free(context);
+}
+
 void test_misuse(void) {
+    a_limit_is_known_by_its_name();
     ordain_world *world = start(NULL);
     null_is_refused_or_ignored(world);
     malformed_values_are_refused(world);

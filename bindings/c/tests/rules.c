@@ -75,7 +75,8 @@ static void limits_stop_a_tick(void) {
     ordain_world *world;
     ordain_builder *builder = ordain_builder_new();
     ordain_builder_source(builder, "a.ord", "global n = 0\nrule r { repeat 5000 { n += 1 } }");
-    ordain_builder_limits(builder, 1000, 1 << 20);
+    ordain_builder_limit(builder, "work", 1000);
+    ordain_builder_limit(builder, "memory", 1 << 20);
     OK(ordain_builder_finish(builder, &rules));
     OK(ordain_world_new(rules, 0, 1, &world));
     FAILS(ordain_world_tick(world), "limit");
@@ -83,7 +84,32 @@ static void limits_stop_a_tick(void) {
     ordain_rules_free(rules);
 }
 
+#define FILE_OF(path, bytes) {path, (const uint8_t *)bytes, sizeof bytes - 1}
+
+static void files_load_however_they_were_saved(void) {
+    ordain_rules *rules;
+    ordain_world *world;
+    ordain_entity lima, peru;
+    ordain_file game[] = {FILE_OF("a.ord", "\xef\xbb\xbfkind N {\r\n n: key\r\n}"),
+                          FILE_OF("data/N.csv", "\xff\xfen\0\n\0P\0e\0r\0\xfa\0")};
+    ordain_file mod[] = {FILE_OF("ordain.toml", "name = 'm'\r\nversion = '1.0.0'"),
+                         FILE_OF("data/N.csv", "n\nR\xedmac")};
+    ordain_builder *builder = ordain_builder_new();
+    ordain_builder_files(builder, game, COUNT(game));
+    ordain_builder_mod_files(builder, "mods/m", mod, COUNT(mod));
+    OK(ordain_builder_finish(builder, &rules));
+    OK(ordain_world_new(rules, 0, 1, &world));
+    OK(ordain_world_find(world, "N", ordain_text("Perú"), &peru));
+    OK(ordain_world_find(world, "N", ordain_text("Rímac"), &lima));
+    CHECK((uint32_t)peru == 1 && (uint32_t)lima == 2);
+    ordain_world_free(world);
+    ordain_rules_free(rules);
+    SAYS(ordain_rules_compile("\n# Per\xfa", &rules), "not UTF-8, at \"\\n# Per\xef\xbf\xbd\" in its line 2");
+    SAYS(ordain_rules_compile("const A = “a”", &rules), "straight double quotes");
+}
+
 void test_rules(void) {
+    files_load_however_they_were_saved();
     an_error_holds_every_mistake();
     a_folder_loads_and_takes_more();
     a_host_function_answers_or_faults();

@@ -1,0 +1,60 @@
+//! Resolved fields.
+
+use ordain::{Diagnostic, Error, Field, FieldType, Kind, Rules, Value};
+
+use crate::error::{Status, give};
+use crate::pointers::{Out, Text, needed};
+
+/// `ordain_field`: the field as each type that it can be read as, or the reason why not.
+#[derive(Clone)]
+pub struct CField {
+    pub kind: Kind,
+    pub any: Field<Value>,
+    pub number: Result<Field<f64>, Error>,
+    pub bool: Result<Field<bool>, Error>,
+    pub member: Result<Field<u32>, Error>,
+}
+
+/// The engine's own refusal names a type of Rust.
+fn typed<T: FieldType>(
+    rules: &Rules,
+    kind: &str,
+    name: &str,
+    what: &str,
+) -> Result<Field<T>, Error> {
+    rules.field(kind, name).map_err(|_| {
+        Diagnostic::error("type-mismatch", format!("`{kind}.{name}` does not hold {what}"))
+            .with_hint("`ordain_world_get` and `ordain_world_fill` take a field of any type")
+            .into()
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_rules_field(
+    rules: Option<&Rules>,
+    kind: Text,
+    name: Text,
+    field: Out<Box<CField>>,
+) -> Status {
+    give(field, || {
+        let (rules, kind, name) = (needed!(rules)?, kind.get()?, name.get()?);
+        Ok(Box::new(CField {
+            kind: rules.kind(kind)?,
+            any: rules.field(kind, name)?,
+            number: typed(rules, kind, name, "numbers"),
+            bool: typed(rules, kind, name, "bools"),
+            member: typed(rules, kind, name, "members of an enum"),
+        }))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_field_base(stat: Option<&CField>, base: Out<Box<CField>>) -> Status {
+    give(base, || {
+        let stat = needed!(stat)?.clone();
+        Ok(Box::new(CField { any: stat.any.base(), number: stat.number.map(Field::base), ..stat }))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_field_free(_: Option<Box<CField>>) {}

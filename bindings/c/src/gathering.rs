@@ -1,0 +1,65 @@
+//! Builders whose steps return nothing to C, and so keep their mistakes for the end.
+
+use ordain::{Diagnostic, Error, Limits};
+
+use crate::pointers::Text;
+
+pub struct Gathering<T> {
+    /// None only during a step.
+    so_far: Option<T>,
+    /// None until one is set.
+    limits: Option<Limits>,
+    mistakes: Vec<Diagnostic>,
+}
+
+impl<T> Gathering<T> {
+    pub fn new(start: T) -> Box<Self> {
+        Box::new(Self { so_far: Some(start), limits: None, mistakes: Vec::new() })
+    }
+
+    /// Takes a step, unless reading its arguments has failed.
+    pub fn add<A>(this: Option<&mut Self>, args: Result<A, Error>, step: impl FnOnce(T, A) -> T) {
+        match (this, args) {
+            (Some(this), Ok(args)) => this.so_far = this.so_far.take().map(|it| step(it, args)),
+            (Some(this), Err(error)) => this.mistakes.extend_from_slice(error.diagnostics()),
+            (None, _) => {}
+        }
+    }
+
+    pub fn limit(this: Option<&mut Self>, name: Text, most: u64, set: fn(T, Limits) -> T) {
+        let Some(this) = this else { return };
+        let limits = name.get().and_then(|name| with_limit(this.limits, name, most));
+        this.limits = limits.as_ref().ok().copied().or(this.limits);
+        Self::add(Some(this), limits, set);
+    }
+
+    pub fn get(&self) -> Result<&T, Error> {
+        let sound = self.so_far.as_ref().filter(|_| self.mistakes.is_empty());
+        sound.ok_or_else(|| self.mistakes.clone().into())
+    }
+
+    pub fn finish(self) -> Result<T, Error> {
+        self.so_far.filter(|_| self.mistakes.is_empty()).ok_or_else(|| self.mistakes.into())
+    }
+}
+
+fn with_limit(limits: Option<Limits>, name: &str, most: u64) -> Result<Limits, Error> {
+    const NAMES: [&str; 6] = ["work", "memory", "source", "value_size", "nesting", "reactions"];
+    let (limits, levels) = (limits.unwrap_or_default(), most.try_into().unwrap_or(u32::MAX));
+    Ok(match name {
+        "work" => limits.work(most),
+        "memory" => limits.memory(most),
+        "source" => limits.source(most),
+        "value_size" => limits.value_size(most),
+        "nesting" => limits.nesting(levels),
+        "reactions" => limits.reactions(levels),
+        _ => {
+            let error = Diagnostic::error("wrong-arguments", format!("there is no limit `{name}`"));
+            return Err(error.with_hint(format!("the limits are {}", NAMES.join(", "))).into());
+        }
+    })
+}
+
+pub fn both<A, B>(a: Result<A, Error>, b: Result<B, Error>) -> Result<(A, B), Error> {
+    Ok((a?, b?))
+}
