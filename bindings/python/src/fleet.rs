@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, plain, warn};
+use crate::rules::decoded;
 use crate::thread_count;
 
 #[pyclass(frozen, module = "ordain._native")]
@@ -51,8 +52,7 @@ impl Catalogue {
 impl Catalogue {
     #[new]
     fn new(name: &str, bytes: &[u8]) -> Result<Self> {
-        let source = Source::decode(name, bytes).map_err(ordain::Error::from)?;
-        Ok(Self(ordain_fleet::Catalogue::read(&source)?))
+        Ok(Self(ordain_fleet::Catalogue::read(&decoded(name, bytes)?)?))
     }
 
     fn warnings(&self, py: Python) -> Result<Vec<Object>> {

@@ -1,39 +1,43 @@
 //! Formulas with no world.
 
+use std::collections::BTreeMap;
+
 use numpy::{PyArray1, PyReadonlyArray1};
-use ordain::{Context, Dialect, Value};
+use ordain::{Context, Dialect, Random, Value};
 use pyo3::prelude::*;
 
 use crate::convert::{Given, Named, to_python};
+use crate::guarded::Guarded;
 use crate::host::{self, released};
 use crate::report::{Object, Result, bad_value, diagnostics, displayed, record, warn};
 use crate::rules::Limits;
 
-#[pyclass(module = "ordain._native")]
-pub struct Random(ordain::Random);
-
-#[pymethods]
-impl Random {
-    #[new]
-    fn new(seed: u64) -> Self {
-        Self(ordain::Random::new(seed))
-    }
-
-    fn __getnewargs__(&self) -> (u64,) {
-        (0,)
-    }
-
-    fn __getstate__(&self) -> u128 {
-        self.0.to_bits()
-    }
-
-    fn __setstate__(&mut self, state: u128) {
-        self.0 = ordain::Random::from_bits(state);
-    }
+/// The state that a formula's draws start in.
+#[pyfunction]
+pub fn draws_of_seed(seed: u64) -> u128 {
+    Random::new(seed).to_bits()
 }
 
 #[pyclass(frozen, module = "ordain._native")]
-pub struct Formula(ordain::Formula);
+pub struct Formula {
+    inner: ordain::Formula,
+    random: Guarded<Random>,
+}
+
+impl Formula {
+    /// Threads may share a formula that draws nothing.
+    fn drawing<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Random) -> std::result::Result<T, ordain::Error> + Send,
+    ) -> Result<T> {
+        if !self.inner.draws() {
+            return released(py, || work(&mut Random::new(0)));
+        }
+        let random = &mut *self.random.write()?;
+        released(py, || work(random))
+    }
+}
 
 #[pymethods]
 impl Formula {
@@ -42,8 +46,9 @@ impl Formula {
         text: &str,
         dialect: &str,
         examples: Named,
-        functions: Vec<(String, Object)>,
+        functions: BTreeMap<String, Object>,
         limits: Option<Limits>,
+        draws: u128,
     ) -> Result<Self> {
         let mut context = Context::new(match dialect {
             "ordain" => Dialect::Ordain,
@@ -60,26 +65,27 @@ impl Formula {
         for (signature, function) in functions {
             context = context.function(signature, move |args| host::call(&function, args, &()));
         }
-        Ok(Self(context.limits(limits.map(Into::into).unwrap_or_default()).compile(text)?))
+        let inner = context.limits(limits.map(Into::into).unwrap_or_default()).compile(text)?;
+        Ok(Self { inner, random: Guarded::new("formula", Random::from_bits(draws)) })
     }
 
     fn warnings(&self, py: Python) -> Result<Vec<Object>> {
-        diagnostics(py, self.0.warnings())
+        diagnostics(py, self.inner.warnings())
     }
 
-    fn draws(&self) -> bool {
-        self.0.draws()
+    fn draws(&self) -> Result<u128> {
+        Ok(self.random.read()?.to_bits())
     }
 
-    fn eval(&self, py: Python, inputs: Given, random: &mut Random) -> Result<Object> {
-        let outcome = released(py, || self.0.eval(&inputs.0, &mut random.0))?;
+    fn eval(&self, py: Python, inputs: Given) -> Result<Object> {
+        let outcome = self.drawing(py, |random| self.inner.eval(&inputs.0, random))?;
         warn(py, &outcome.warnings)?;
         let set = to_python(py, &Value::Object(outcome.assignments), &())?;
         record(py, "Outcome", (to_python(py, &outcome.value, &())?, set))
     }
 
-    fn explain(&self, py: Python, inputs: Given, random: &Random) -> Result<Object> {
-        displayed(py, &released(py, || self.0.explain(&inputs.0, &random.0))?)
+    fn explain(&self, py: Python, inputs: Given) -> Result<Object> {
+        displayed(py, &self.drawing(py, |random| self.inner.explain(&inputs.0, random))?)
     }
 
     fn each<'py>(
@@ -87,7 +93,6 @@ impl Formula {
         py: Python<'py>,
         columns: Vec<PyReadonlyArray1<f64>>,
         rows: usize,
-        random: &mut Random,
     ) -> Result<Bound<'py, PyArray1<f64>>> {
         // Another thread may write to the arrays once the GIL is released.
         let copies: Vec<_> = columns.iter().map(|column| column.as_array().to_vec()).collect();
@@ -95,7 +100,7 @@ impl Formula {
         let mut results = Vec::new();
         results.try_reserve_exact(rows).map_err(|_| bad_value("there are too many rows"))?;
         results.resize(rows, f64::NAN);
-        let faults = released(py, || self.0.sample(&inputs, &mut random.0, &mut results))?;
+        let faults = self.drawing(py, |random| self.inner.sample(&inputs, random, &mut results))?;
         let warning = faults.first().map(|first| {
             let hint = format!("{} of {rows} rows faulted, and are NaN", faults.rows().len());
             first.clone().with_severity(ordain::Severity::Warning).with_hint(hint)

@@ -6,6 +6,7 @@ use ordain::Source;
 use ordain_globe::{Colouring, Report, Sheet};
 use pyo3::prelude::*;
 
+use crate::guarded::Guarded;
 use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
 use crate::thread_count;
@@ -29,14 +30,11 @@ impl Model {
     }
 }
 
-#[pyclass(module = "ordain._native")]
-pub struct Globe(ordain_globe::Globe);
+#[pyclass(frozen, module = "ordain._native")]
+pub struct Globe(Guarded<ordain_globe::Globe>);
 
-impl Globe {
-    fn colouring(&self, formula: Option<&str>) -> Result<Option<Colouring>> {
-        let check = |text| self.0.model().colouring(&Source::new("colour_by", text));
-        Ok(formula.map(check).transpose()?)
-    }
+fn colouring(model: &ordain_globe::Model, formula: Option<&str>) -> Result<Option<Colouring>> {
+    Ok(formula.map(|text| model.colouring(&Source::new("colour_by", text))).transpose()?)
 }
 
 #[pymethods]
@@ -51,21 +49,23 @@ impl Globe {
     ) -> Result<Self> {
         let builder = ordain_globe::Globe::builder(&model.0).threads(thread_count(threads));
         let builder = seed.into_iter().fold(builder, |it, seed| it.seed(seed));
-        Ok(Self(match save {
+        let globe = match save {
             Some(save) => released(py, || builder.load(save))?,
             None => released(py, || builder.start())?,
-        }))
+        };
+        Ok(Self(Guarded::new("globe", globe)))
     }
 
     fn run(
-        &mut self,
+        &self,
         py: Python,
         turns: u64,
         until: Option<&str>,
         page: Option<PathBuf>,
         colour_by: Option<&str>,
     ) -> Result<bool> {
-        let (colouring, globe) = (self.colouring(colour_by)?, &mut self.0);
+        let globe = &mut *self.0.write()?;
+        let colouring = colouring(globe.model(), colour_by)?;
         let until = until.map(|text| globe.model().condition(&Source::new("until", text)));
         let until = until.transpose()?;
         warn(py, &until.iter().flat_map(|it| it.warnings()).collect::<Vec<_>>())?;
@@ -91,16 +91,18 @@ impl Globe {
         Ok(is_met)
     }
 
-    fn census(&self) -> (u64, usize, usize, f64, u64) {
-        let it = self.0.census();
-        (it.turn, it.pops, it.identities, it.size, it.faults)
+    fn census(&self) -> Result<(u64, usize, usize, f64, u64)> {
+        let it = self.0.read()?.census();
+        Ok((it.turn, it.pops, it.identities, it.size, it.faults))
     }
 
     fn faults(&self, py: Python) -> Result<Vec<Object>> {
-        diagnostics(py, &self.0.faults())
+        let globe = &*self.0.read()?;
+        diagnostics(py, &globe.faults())
     }
 
     fn table(&self, py: Python, sheet: &str) -> Result<Vec<u8>> {
+        let globe = &*self.0.read()?;
         let sheet = match sheet {
             "Pop" => Sheet::Pop,
             "Hex" => Sheet::Hex,
@@ -108,26 +110,28 @@ impl Globe {
             _ => return Err(bad_value("the table is 'Pop', 'Hex' or 'Identity'")),
         };
         let mut csv = Vec::new();
-        released(py, || self.0.write_table(sheet, &mut csv))?;
+        released(py, || globe.write_table(sheet, &mut csv))?;
         Ok(csv)
     }
 
     fn explain(&self, py: Python, pop: u64, question: &str) -> Result<Object> {
-        displayed(py, &released(py, || self.0.explain(pop, &self.0.model().question(question)?))?)
+        let globe = &*self.0.read()?;
+        displayed(py, &released(py, || globe.explain(pop, &globe.model().question(question)?))?)
     }
 
     fn png(&self, py: Python, colour_by: Option<&str>) -> Result<Vec<u8>> {
-        let colouring = self.colouring(colour_by)?;
-        let png = released(py, || self.0.png(colouring.as_ref()))?;
+        let globe = &*self.0.read()?;
+        let colouring = colouring(globe.model(), colour_by)?;
+        let png = released(py, || globe.png(colouring.as_ref()))?;
         warn(py, &png.warnings)?;
         Ok(png.bytes)
     }
 
-    fn hash(&self) -> String {
-        self.0.hash().to_string()
+    fn hash(&self) -> Result<String> {
+        Ok(self.0.read()?.hash().to_string())
     }
 
-    fn save(&self) -> Vec<u8> {
-        self.0.save()
+    fn save(&self) -> Result<Vec<u8>> {
+        Ok(self.0.read()?.save())
     }
 }

@@ -6,6 +6,7 @@ mod convert;
 mod fleet;
 mod formula;
 mod globe;
+mod guarded;
 mod host;
 mod news;
 mod report;
@@ -26,7 +27,7 @@ mod _native {
     use crate::{
         conquest::{Map, odds},
         fleet::Catalogue,
-        formula::{Formula, Random},
+        formula::{Formula, draws_of_seed},
         globe::{Globe, Model},
         host::read,
         news::diff,

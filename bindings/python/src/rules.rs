@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use ordain::Source;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::convert::Named;
 use crate::host::{self, released};
@@ -34,11 +36,15 @@ impl From<Limits> for ordain::Limits {
 /// `ordain._rules.Recipe`.
 #[derive(FromPyObject)]
 struct Recipe {
-    sources: Vec<(String, String)>,
-    data: BTreeMap<String, String>,
+    sources: Vec<(String, PyBackedBytes)>,
+    data: BTreeMap<String, PyBackedBytes>,
     constants: Named,
     functions: BTreeMap<String, Object>,
     limits: Option<Limits>,
+}
+
+pub fn decoded(name: &str, bytes: &[u8]) -> Result<Source> {
+    Ok(Source::decode(name, bytes).map_err(ordain::Error::from)?)
 }
 
 #[pyclass(frozen, module = "ordain._native")]
@@ -55,11 +61,11 @@ impl Rules {
         for folder in mods {
             builder = builder.with_mod(ordain::Mod::folder(folder));
         }
-        for (name, text) in recipe.sources {
-            builder = builder.source(name, text);
+        for (name, bytes) in recipe.sources {
+            builder = builder.source(&name, decoded(&name, &bytes)?.text());
         }
-        for (kind, csv) in recipe.data {
-            builder = builder.data(kind, csv);
+        for (kind, bytes) in recipe.data {
+            builder = builder.data(&kind, decoded(&format!("data/{kind}.csv"), &bytes)?.text());
         }
         for (name, value) in recipe.constants.0 {
             builder = builder.constant(name, value);
@@ -107,7 +113,7 @@ impl Rules {
     }
 
     fn check_query(&self, name: &str, text: &str) -> Result<()> {
-        self.0.query_with(&ordain::Source::new(name, text), &[])?;
+        self.0.query_with(&Source::new(name, text), &[])?;
         Ok(())
     }
 }

@@ -52,7 +52,7 @@ def test_an_exception_is_a_fault_of_that_entity():
 
 def test_a_function_that_changes_its_own_world_is_refused():
     world = ants(1, lambda ant: world.tick())
-    with pytest.warns(ordain.DiagnosticWarning, match="RuntimeError"):
+    with pytest.warns(ordain.DiagnosticWarning, match="this world is in use"):
         world.tick()
     assert world.ticks == 1
 
@@ -77,8 +77,8 @@ def test_other_threads_run_during_a_tick():
     while ticker.is_alive():
         try:
             world.count("Ant")
-        except RuntimeError:
-            refusals += 1
+        except ordain.Error as error:
+            refusals += error.code == "busy"
     sys.setswitchinterval(usual)
     assert refusals > 0
 

@@ -1,8 +1,6 @@
 import doctest
 import re
 
-import pytest
-
 import ordain
 
 
@@ -14,7 +12,6 @@ def test_the_guide_says_what_happens(root, monkeypatch):
     assert (results.failed, results.attempted > 10) == (0, True)
 
 
-@pytest.mark.parametrize("module", [ordain, ordain._formula])
-def test_docstrings_say_what_happens(module):
-    results = doctest.testmod(module)
-    assert (results.failed, results.attempted > 0) == (0, True)
+def test_docstrings_say_what_happens():
+    results = doctest.testmod(ordain)
+    assert (results.failed, results.attempted > 4) == (0, True)

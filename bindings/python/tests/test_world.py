@@ -117,6 +117,8 @@ def test_what_is_refused_changes_nothing(world):
     assert code_of(world.column, "Pop", "sise") == "unknown-field"
     assert code_of(world.spawn, "Nation", name="Chile") == "fault"
     assert code_of(world.call, "grant") == "wrong-arguments"
+    with pytest.raises(ordain.Error, match="expected a bool"):
+        world.fill("Pop", "angry", np.ones(3))
     with pytest.raises(ValueError, match="one dimension"):
         world.fill("Pop", "size", np.ones((3, 1)))
     with pytest.raises(ValueError, match="masked"):

@@ -58,3 +58,8 @@ __all__ = [
     "read",
     "sweep",
 ]
+
+# Pickles, tracebacks and `help` then name no private module.
+for _public in map(globals().__getitem__, __all__):
+    if callable(_public):
+        _public.__module__ = __name__

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from ._records import StrPath
+from ._arguments import StrPath
 
 
 @dataclass(frozen=True)

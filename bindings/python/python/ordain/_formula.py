@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._arguments import whole
+from ._pickles import Pickled
 from ._records import Diagnostic, Limits, Outcome, Tree, warn
 from ._rules import Functions
-from ._world import at_least
 
 
-class Formula:
+class Formula(Pickled):
     """Checked once and evaluated many times. Inputs are given in order or by name.
 
     >>> Formula("max(strength * 2 - armor, 1)", ["strength", "armor"])(15, armor=4)
@@ -25,7 +26,7 @@ class Formula:
             nest of them.
         dialect: The language that it is written in.
         functions: Callables, by signatures such as "height(x: number): number".
-        seed: Decides its draws. Each evaluation has fresh ones.
+        seed: Decides its draws. Each evaluation has fresh ones, so threads need a formula each.
         limits: Bounds on each evaluation.
     """
 
@@ -42,10 +43,20 @@ class Formula:
         if isinstance(inputs, str):
             raise TypeError(f"the inputs are a list of names, such as [{inputs!r}]")
         examples = dict(inputs) if isinstance(inputs, Mapping) else dict.fromkeys(inputs, 0)
-        self.text, self.inputs = text, tuple(examples)
-        self._parts = text, dialect, examples, list((functions or {}).items()), limits
-        self._native, self._random = _native.Formula(*self._parts), _native.Random(seed)
+        parts = {"text": text, "dialect": dialect, "examples": examples, "limits": limits}
+        draws = _native.draws_of_seed(whole("seed", seed))
+        self._restore(**parts, functions=dict(functions or {}), draws=draws)
         warn(self.warnings)
+
+    @property
+    def text(self) -> str:
+        """As it was given."""
+        return str(self._parts["text"])
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """Their names, in order."""
+        return self._inputs
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -58,11 +69,11 @@ class Formula:
 
     def eval(self, /, *args: Any, **inputs: Any) -> Outcome:
         """Its value, with the assignments of Silver Tree's `set`."""
-        return self._native.eval(self._named(args, inputs), self._draws())
+        return self._native.eval(self._named(args, inputs))
 
     def explain(self, /, *args: Any, **inputs: Any) -> Tree:
         """Why it has its value, with the draws that the next evaluation will have."""
-        return self._native.explain(self._named(args, inputs), self._draws())
+        return self._native.explain(self._named(args, inputs))
 
     def each(self, /, *args: ArrayLike, **inputs: ArrayLike) -> NDArray[np.float64]:
         """Its value over arrays of numbers, which broadcast. A row that faults is NaN."""
@@ -72,13 +83,13 @@ class Formula:
         arrays = [np.require(named[name], np.float64, "A") for name in self.inputs]
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
         columns = [(it if it.size == 1 else np.broadcast_to(it, shape)).ravel() for it in arrays]
-        return self._native.each(columns, math.prod(shape), self._draws()).reshape(shape)
+        return self._native.each(columns, math.prod(shape)).reshape(shape)
 
     def sample(self, count: int, /, *args: float, **inputs: float) -> NDArray[np.float64]:
         """What `count` calls with these numbers would give, to see how its draws spread."""
         named = self._named(args, inputs)
         columns = [np.array([named[name]], np.float64) for name in self.inputs if name in named]
-        return self._native.each(columns, at_least(0, "count", count), self._draws())
+        return self._native.each(columns, whole("count", count))
 
     def _named(self, args: tuple[Any, ...], inputs: dict[str, Any]) -> dict[str, Any]:
         if len(args) > len(self.inputs):
@@ -90,16 +101,12 @@ class Formula:
                 raise TypeError(f"it has no input `{name}`, only {list(self.inputs)}")
         return dict(zip(self.inputs, args, strict=False)) | inputs
 
-    def _draws(self) -> _native.Random:
-        # Only one thread at a time can use a source, so a formula that needs none shares none.
-        return self._random if self._native.draws() else _native.Random(0)
+    def _state(self) -> dict[str, Any]:
+        return {**self._parts, "draws": self._native.draws()}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: part for name, part in vars(self).items() if name != "_native"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._native = _native.Formula(*self._parts)
+    def _restore(self, draws: int, **parts: Any) -> None:
+        self._parts, self._inputs = parts, tuple(parts["examples"])
+        self._native = _native.Formula(**parts, draws=draws)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r}, {list(self.inputs)})"

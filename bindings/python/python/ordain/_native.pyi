@@ -4,6 +4,7 @@ from typing import Any, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arguments import StrPath
 from ._records import (
     Choice,
     Diagnostic,
@@ -13,7 +14,6 @@ from ._records import (
     Message,
     Outcome,
     Preview,
-    StrPath,
     Tree,
 )
 from ._rules import Recipe
@@ -25,10 +25,10 @@ __all__ = [
     "Globe",
     "Map",
     "Model",
-    "Random",
     "Rules",
     "World",
     "diff",
+    "draws_of_seed",
     "odds",
     "read",
     "write_file",
@@ -44,6 +44,7 @@ VERSION: str
 def read(entity: Entity, field: str) -> Any: ...
 def write_file(path: StrPath, bytes: bytes) -> None: ...
 def diff(earlier: bytes, later: bytes) -> list[Tree]: ...
+def draws_of_seed(seed: int) -> int: ...
 def odds(attackers: int, defenders: int) -> _Json: ...
 
 @final
@@ -111,27 +112,21 @@ class World:
     def fill(self, kind: str, field: str, given: Sequence[Any]) -> None: ...
 
 @final
-class Random:
-    def __new__(cls, seed: int) -> Self: ...
-    def __getnewargs__(self) -> tuple[int]: ...
-    def __getstate__(self) -> int: ...
-    def __setstate__(self, state: int) -> None: ...
-
-@final
 class Formula:
     def __new__(
         cls,
         text: str,
         dialect: str,
         examples: Mapping[str, Any],
-        functions: Sequence[tuple[str, Callable[..., Any]]],
+        functions: Mapping[str, Callable[..., Any]],
         limits: Limits | None,
+        draws: int,
     ) -> Self: ...
     def warnings(self) -> list[Diagnostic]: ...
-    def draws(self) -> bool: ...
-    def eval(self, inputs: Mapping[str, Any], random: Random) -> Outcome: ...
-    def explain(self, inputs: Mapping[str, Any], random: Random) -> Tree: ...
-    def each(self, columns: Sequence[_Numbers], rows: int, random: Random) -> _Numbers: ...
+    def draws(self) -> int: ...
+    def eval(self, inputs: Mapping[str, Any]) -> Outcome: ...
+    def explain(self, inputs: Mapping[str, Any]) -> Tree: ...
+    def each(self, columns: Sequence[_Numbers], rows: int) -> _Numbers: ...
 
 @final
 class Map:

@@ -1,13 +1,16 @@
-"""The plain data that passes to and from the engine. The native part makes these by position."""
+"""The plain data that passes to and from the engine.
+
+The native part makes these by position, and users pickle them. So a new field comes last, and has
+a default.
+"""
 
 import inspect
-import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
-StrPath: TypeAlias = str | os.PathLike[str]
+from ._arguments import optional
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -39,8 +42,6 @@ class Diagnostic:
 class Error(Exception):
     """Every mistake that one call found, with any warnings beside them."""
 
-    __module__ = "ordain"
-
     def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(diagnostics)
         self.diagnostics = list(diagnostics)
@@ -56,8 +57,6 @@ class Error(Exception):
 
 class DiagnosticWarning(UserWarning):
     """Something legal but probably wrong, or the first fault of a statement."""
-
-    __module__ = "ordain"
 
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic)
@@ -182,3 +181,7 @@ class Limits:
     source: int | None = None
     value_size: int | None = None
     reactions: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, most in vars(self).items():
+            optional(name, most, bits=32 if name in ("nesting", "reactions") else 64)

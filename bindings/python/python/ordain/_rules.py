@@ -2,24 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self, TypeAlias
+from dataclasses import asdict, dataclass, replace
+from os import PathLike
+from typing import Any, Self, TypeAlias
 
 from . import _native
+from ._arguments import Frame, StrPath, contents, table
 from ._folder import Folder
-from ._records import Diagnostic, Entity, Limits, StrPath, Tree, warn
+from ._pickles import Pickled
+from ._records import Diagnostic, Entity, Limits, Tree, warn
 
 Functions: TypeAlias = Mapping[str, Callable[..., Any]]
-
-
-class Frame(Protocol):
-    """A data frame of pandas."""
-
-    def to_csv(self, *, index: bool) -> str: ...
-
-
-def as_csv(table: str | Frame) -> str:
-    return table if isinstance(table, str) else table.to_csv(index=False)
 
 
 @dataclass(frozen=True)
@@ -29,8 +22,8 @@ class Recipe:
     constants: dict[str, Any]
     functions: dict[str, Callable[..., Any]]
     limits: Limits | None
-    sources: list[tuple[str, str]]
-    data: dict[str, str]
+    sources: list[tuple[str, bytes]]
+    data: dict[str, bytes]
     game: Folder | None = None
     mods: tuple[Folder, ...] = ()
 
@@ -43,18 +36,20 @@ class Recipe:
         return replace(self, constants={**self.constants, **constants})
 
 
-class Rules:
+class Rules(Pickled):
     """A checked game. It never changes, any number of worlds share it, and it pickles.
 
     Make one with `Rules.load` or `Rules.compile`.
     """
 
-    def __init__(self, recipe: Recipe, compiled: _native.Rules | None = None) -> None:
-        if not isinstance(recipe, Recipe):
-            raise TypeError("make rules with Rules.load(folder) or Rules.compile(text)")
-        self._recipe = recipe
-        self._native = compiled or recipe.compile()
-        self.name, self.version, self.ticks = self._native.manifest()
+    def __init__(self, *_: object) -> None:
+        raise TypeError("make rules with Rules.load(folder) or Rules.compile(text)")
+
+    @classmethod
+    def _of(cls, recipe: Recipe, compiled: _native.Rules | None = None) -> Self:
+        rules = cls.__new__(cls)
+        rules._recipe, rules._native = recipe, compiled or recipe.compile()
+        return rules
 
     @classmethod
     def load(
@@ -73,15 +68,15 @@ class Rules:
     @classmethod
     def compile(
         cls,
-        source: str | Mapping[str, str],
+        source: str | bytes | Mapping[str, str | bytes],
         *,
         mods: Iterable[StrPath] = (),
-        data: Mapping[str, str | Frame] | None = None,
+        data: Mapping[str, str | bytes | Frame] | None = None,
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
     ) -> Self:
-        """Checks a text of declarations, or several by their names.
+        """Checks a text of declarations, or several by their names. Bytes are read as a file is.
 
         Args:
             mods: The folders of mods.
@@ -91,25 +86,41 @@ class Rules:
                 arguments and on what it gets from `read`. An exception is a fault.
             limits: Bounds for rules from strangers.
         """
-        sources = [("rules.ord", source)] if isinstance(source, str) else list(source.items())
-        tables = {kind: as_csv(table) for kind, table in (data or {}).items()}
+        named = source if isinstance(source, Mapping) else {"rules.ord": source}
+        sources = [(name, contents("source", text)) for name, text in named.items()]
+        tables = {kind: table(kind, rows) for kind, rows in (data or {}).items()}
         recipe = Recipe(dict(constants or {}), dict(functions or {}), limits, sources, tables)
         return cls._build(recipe, None, mods)
 
     @classmethod
     def _build(cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath]) -> Self:
-        if isinstance(mods, str):
+        if isinstance(mods, str | PathLike):
             raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
         mods = list(mods)
         # The engine reads first, as it says what is wrong with a folder and bounds its size.
         compiled = _native.Rules(recipe, folder, mods)
         warn(compiled.warnings())
         game = None if folder is None else Folder.read(folder)
-        return cls(replace(recipe, game=game, mods=tuple(map(Folder.read, mods))), compiled)
+        return cls._of(replace(recipe, game=game, mods=tuple(map(Folder.read, mods))), compiled)
 
     def with_constants(self, /, **constants: Any) -> Self:
         """The same rules, with other values for these constants."""
-        return type(self)(self._recipe.with_constants(constants))
+        return self._of(self._recipe.with_constants(constants))
+
+    @property
+    def name(self) -> str:
+        """The manifest's; empty if there is none."""
+        return self._native.manifest()[0]
+
+    @property
+    def version(self) -> str:
+        """The manifest's; empty if there is none."""
+        return self._native.manifest()[1]
+
+    @property
+    def ticks(self) -> int | None:
+        """How long the manifest says that a run lasts."""
+        return self._native.manifest()[2]
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -140,8 +151,15 @@ class Rules:
         """The members of an enum, in order."""
         return self._native.members(enum)
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Recipe]]:
-        return type(self), (self._recipe,)
+    def _state(self) -> dict[str, Any]:
+        game, mods = self._recipe.game, self._recipe.mods
+        folders = {"game": game and asdict(game), "mods": [asdict(mod) for mod in mods]}
+        return vars(self._recipe) | folders
+
+    def _restore(self, game: Any, mods: list[Any], **rest: Any) -> None:
+        folders = tuple(Folder(**mod) for mod in mods)
+        self._recipe = Recipe(**rest, game=game and Folder(**game), mods=folders)
+        self._native = self._recipe.compile()
 
     def __repr__(self) -> str:
         return f"<Rules {self.name!r} with the kinds {self._native.kinds()}>"

@@ -6,9 +6,10 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ._records import Entity, Error, StrPath
+from ._arguments import StrPath, whole
+from ._records import Entity, Error
 from ._rules import Recipe, Rules
-from ._world import World, at_least
+from ._world import World
 
 Row: TypeAlias = dict[str, Any]
 Measure: TypeAlias = str | Callable[[World], Any]
@@ -49,13 +50,13 @@ def sweep(
     """
     rules = game if isinstance(game, Rules) else Rules.load(game)
     points = _points(params)
-    all_seeds = range(at_least(0, "seeds", seeds)) if not isinstance(seeds, Iterable) else seeds
-    all_seeds = [at_least(0, "seed", seed) for seed in all_seeds]
+    all_seeds = range(whole("seeds", seeds)) if not isinstance(seeds, Iterable) else seeds
+    all_seeds = [whole("seed", seed) for seed in all_seeds]
     if ticks is None:
         ticks = 1 if rules.ticks is None else rules.ticks
-    stops = [at_least(0, "ticks", ticks)]
+    stops = [whole("ticks", ticks)]
     if every is not None:
-        stops = [*range(0, ticks, at_least(1, "every", every)), ticks]
+        stops = [*range(0, ticks, whole("every", every, least=1)), ticks]
     names = {name for point in points for name in point}
     own = {"seed", "tick", "faults", *(["error"] if keep_going else [])}
     measures = _measures(rules, measure, names | own)
@@ -74,7 +75,7 @@ def sweep(
 
     if executor is None:
         return [row for point in points for row in plan.run(point, all_seeds)]
-    starts = range(0, len(all_seeds), at_least(1, "chunksize", chunksize))
+    starts = range(0, len(all_seeds), whole("chunksize", chunksize, least=1))
     futures: list[Future[list[Row]]] = []
     try:
         for point, start in itertools.product(points, starts):
@@ -131,7 +132,7 @@ class _Plan:
 
     def rules(self, point: Row) -> Rules:
         constants = {name: value for name, value in point.items() if name not in self.globals}
-        return Rules(self.recipe.with_constants(constants))
+        return Rules._of(self.recipe.with_constants(constants))
 
     def run(self, point: Row, seeds: list[int]) -> list[Row]:
         rows, rules = [], None
@@ -148,7 +149,8 @@ class _Plan:
         return rows
 
     def play(self, rules: Rules, point: Row, seed: int) -> Iterator[Row]:
-        world = _QuietWorld(rules, seed)
+        # Faults have a column, where warnings would come once for each run, on some other machine.
+        world = World._quiet(rules, seed)
         for name, value in point.items():
             if name in self.globals:
                 world[name] = value
@@ -161,13 +163,6 @@ class _Plan:
                 for column, it in self.measures.items()
             }
             yield {"tick": stop, **measured, "faults": sum(it.count for it in world.faults)}
-
-
-class _QuietWorld(World):
-    """Faults have a column, where warnings would come once for each run, on some other machine."""
-
-    def _warn_of_faults(self) -> None:
-        pass
 
 
 def _labelled(world: World, value: Any) -> Any:

@@ -1,6 +1,5 @@
 """A running game."""
 
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self, TypeAlias
 
@@ -8,16 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._records import Choice, Entity, Fault, Message, Preview, StrPath, Tree, warn
+from ._arguments import StrPath, whole
+from ._pickles import Pickled
+from ._records import Choice, Entity, Fault, Message, Preview, Tree, warn
 from ._rules import Rules
 
 Evaluator: TypeAlias = Literal["batch", "portable", "row"]
-
-
-def at_least(least: int, name: str, number: int) -> int:
-    if operator.index(number) < least:
-        raise ValueError(f"`{name}` must be at least {least}, not {number}")
-    return operator.index(number)
 
 
 def _compiled(rules: Rules) -> _native.Rules:
@@ -26,11 +21,11 @@ def _compiled(rules: Rules) -> _native.Rules:
     return rules._native
 
 
-class World:
+class World(Pickled):
     """The entities and globals of one game, at one tick. `world["year"]` is a global.
 
     It pickles with its rules, but without its faults, messages and language. Other threads run
-    while it works; one that uses this world while it changes gets a RuntimeError.
+    while it works; one that uses this world while it changes gets the Error "busy".
 
     Args:
         rules: What it runs. A new world has the entities of their data, after `setup`.
@@ -40,11 +35,19 @@ class World:
     """
 
     _native: _native.World
+    _warns_of_faults = True
 
     def __init__(
         self, rules: Rules, seed: int = 0, *, threads: int = 1, evaluator: Evaluator = "batch"
     ) -> None:
-        self._open(rules, None, seed, threads, evaluator)
+        self._open(rules, None, whole("seed", seed), threads, evaluator)
+
+    @classmethod
+    def _quiet(cls, rules: Rules, seed: int) -> Self:
+        world = cls.__new__(cls)
+        world._warns_of_faults = False
+        world._open(rules, None, seed, 1, "batch")
+        return world
 
     @classmethod
     def load(
@@ -82,11 +85,15 @@ class World:
     ) -> None:
         if isinstance(save, bytearray | memoryview):
             save = bytes(save)
-        self._rules, self._settings, self._warned_faults = rules, (threads, evaluator), 0
+        threads = whole("threads", threads)
+        self._rules, self._warned_faults = rules, 0
+        self._settings = {"threads": threads, "evaluator": evaluator}
         self._native = _native.World(_compiled(rules), save, seed, threads, evaluator, drop_unknown)
         self._warn_of_faults()
 
     def _warn_of_faults(self) -> None:
+        if not self._warns_of_faults:
+            return
         new = self._native.faults(self._warned_faults)
         self._warned_faults += len(new)
         warn(fault.diagnostic for fault in new)
@@ -108,11 +115,11 @@ class World:
 
     @seed.setter
     def seed(self, seed: int) -> None:
-        self._native.set_seed(seed)
+        self._native.set_seed(whole("seed", seed))
 
     def tick(self, count: int = 1) -> None:
         """Runs every rule that is due, `count` times. A fault is a warning; a limit is an Error."""
-        for _ in range(at_least(0, "count", count)):
+        for _ in range(whole("count", count)):
             self._native.tick()
         self._warn_of_faults()
 
@@ -153,7 +160,7 @@ class World:
         """The ways in which another world differs, up to 1,000 for each field."""
         return _native.diff(self.save(), later.save())
 
-    def claim(self, entity: Entity | None, is_claimed: bool = True) -> None:
+    def claim(self, entity: Entity | None, *, is_claimed: bool = True) -> None:
         """Takes the choices of an entity's events, or with None, of those of the whole world."""
         self._native.claim(entity, is_claimed)
 
@@ -202,7 +209,7 @@ class World:
 
     def entity(self, kind: str, id: int) -> Entity | None:
         """The entity with an id."""
-        return self._native.entity(kind, id)
+        return self._native.entity(kind, whole("id", id))
 
     def find(self, kind: str, *key: Any) -> Entity | None:
         """The entity with a key, which may have several parts."""
@@ -227,7 +234,7 @@ class World:
 
     def spawn_many(self, kind: str, count: int) -> None:
         """Creates entities to `fill`, for a kind with no key and no parent. They come last."""
-        self._native.spawn_many(kind, at_least(0, "count", count))
+        self._native.spawn_many(kind, whole("count", count))
 
     def destroy(self, entity: Entity) -> bool:
         """Destroys an entity with the children that need it, and gives whether it existed."""
@@ -292,12 +299,11 @@ class World:
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
 
-    def __getstate__(self) -> tuple[Rules, bytes, tuple[int, Evaluator]]:
-        return self._rules, self.save(), self._settings
+    def _state(self) -> dict[str, Any]:
+        return {"rules": self._rules, "save": self.save(), **self._settings}
 
-    def __setstate__(self, state: tuple[Rules, bytes, tuple[int, Evaluator]]) -> None:
-        rules, save, settings = state
-        self._open(rules, save, None, *settings)
+    def _restore(self, rules: Rules, save: bytes, threads: int, evaluator: Evaluator) -> None:
+        self._open(rules, save, None, threads, evaluator)
 
     def __repr__(self) -> str:
         counts = "".join(f", {self.count(kind):,} {kind}" for kind in self._rules.kinds)

@@ -10,23 +10,44 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from . import _native
-from ._records import StrPath, warn
-from ._world import at_least
+from ._arguments import StrPath, contents, optional, whole
+from ._pickles import Pickled
+from ._records import Diagnostic, warn
 
 __all__ = ["Map", "odds"]
 
 
-class Map:
+class Map(Pickled):
     """A checked map, from the text of its XML. It pickles, and shows as a picture in a notebook."""
 
-    def __init__(self, xml: str | bytes, name: str = "map.xml") -> None:
-        self.__setstate__((name, xml.encode() if isinstance(xml, str) else xml))
+    def __init__(self, xml: str | bytes, *, name: str = "map.xml") -> None:
+        self._restore(name, contents("xml", xml))
         warn(self.warnings)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Checks the map in a file."""
-        return cls(Path(path).read_bytes(), os.fspath(path))
+        return cls(Path(path).read_bytes(), name=os.fspath(path))
+
+    @property
+    def title(self) -> str:
+        """As the map gives it."""
+        return self._native.names()[0]
+
+    @property
+    def territories(self) -> list[str]:
+        """Their names, in order."""
+        return self._native.names()[1]
+
+    @property
+    def continents(self) -> list[str]:
+        """Their names, in order."""
+        return self._native.names()[2]
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What is legal but probably wrong."""
+        return self._native.warnings()
 
     @property
     def rules(self) -> str:
@@ -45,13 +66,20 @@ class Map:
         report: StrPath | None = None,
     ) -> dict[str, Any]:
         """Plays whole games between bots. `report` is where to write a page of the figures."""
-        games, round_limit = at_least(1, "games", games), at_least(1, "round_limit", round_limit)
-        terms = {"games": games, "players": players, "spoils": spoils, "round_limit": round_limit}
-        return self._native.simulate({**terms, "seed": seed, "threads": threads, "report": report})
+        terms = {
+            "games": whole("games", games, least=1, bits=32),
+            "players": optional("players", players),
+            "spoils": spoils,
+            "round_limit": whole("round_limit", round_limit, least=1, bits=32),
+            "seed": whole("seed", seed),
+            "threads": whole("threads", threads),
+            "report": report,
+        }
+        return self._native.simulate(terms)
 
     def begin_turn(self, state: Mapping[str, Any], *, seed: int = 0) -> dict[str, Any]:
         """Runs the transforms, and all else that begins a turn, on a state."""
-        return self._native.begin_turn(json.dumps(state, indent=1), seed)
+        return self._native.begin_turn(json.dumps(state, indent=1), whole("seed", seed))
 
     def draw(self, state: Mapping[str, Any] | None = None) -> str:
         """The map, or a state on it, as SVG."""
@@ -60,13 +88,11 @@ class Map:
     def _repr_svg_(self) -> str:
         return self.draw()
 
-    def __getstate__(self) -> tuple[str, bytes]:
+    def _state(self) -> dict[str, Any]:
         return self._source
 
-    def __setstate__(self, source: tuple[str, bytes]) -> None:
-        self._source, self._native = source, _native.Map(*source)
-        self.title, self.territories, self.continents = self._native.names()
-        self.warnings = self._native.warnings()
+    def _restore(self, name: str, xml: bytes) -> None:
+        self._source, self._native = {"name": name, "xml": xml}, _native.Map(name, xml)
 
     def __repr__(self) -> str:
         return f"<Map {self.title!r} of {len(self.territories)} territories>"
@@ -74,4 +100,6 @@ class Map:
 
 def odds(attackers: int, defenders: int) -> dict[str, Any]:
     """The exact chance that a territory's armies, of which one stays behind, win a battle."""
-    return _native.odds(attackers, defenders)
+    return _native.odds(
+        whole("attackers", attackers, bits=32), whole("defenders", defenders, bits=32)
+    )

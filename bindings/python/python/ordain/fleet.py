@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from . import _native
-from ._records import StrPath, warn
-from ._rules import Frame, as_csv
-from ._world import at_least
+from . import _arguments, _native
+from ._arguments import Frame, StrPath, optional, whole
+from ._pickles import Pickled
+from ._records import Diagnostic, warn
 
 __all__ = ["Catalogue", "Fleet", "Side"]
 
@@ -19,20 +19,25 @@ Fleet: TypeAlias = str | Mapping[str, int]
 Side: TypeAlias = Literal["attacker", "defender"]
 
 
-class Catalogue:
+class Catalogue(Pickled):
     """Checked ship types, from CSV text or a pandas data frame. It pickles.
 
     A fleet is text such as "100 fighter, 2 cruiser", or a dict of counts.
     """
 
-    def __init__(self, table: str | bytes | Frame, name: str = "ships.csv") -> None:
-        self.__setstate__((name, table if isinstance(table, bytes) else as_csv(table).encode()))
+    def __init__(self, table: str | bytes | Frame, *, name: str = "ships.csv") -> None:
+        self._restore(name, _arguments.table("table", table))
         warn(self.warnings)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Checks the ships in a file."""
-        return cls(Path(path).read_bytes(), os.fspath(path))
+        return cls(Path(path).read_bytes(), name=os.fspath(path))
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What is legal but probably wrong."""
+        return self._native.warnings()
 
     @property
     def ships(self) -> list[dict[str, Any]]:
@@ -50,9 +55,8 @@ class Catalogue:
         trace: bool = False,
     ) -> dict[str, Any]:
         """Fights once. `first` begins each phase in place of a draw; `trace` adds the "shots"."""
-        return self._native.battle(
-            (_ships(attacker), _ships(defender), seed, first, shuffle), trace
-        )
+        terms = _ships(attacker), _ships(defender), whole("seed", seed), first, shuffle
+        return self._native.battle(terms, trace)
 
     def odds(
         self,
@@ -66,8 +70,8 @@ class Catalogue:
         threads: int = 0,
     ) -> dict[str, Any]:
         """Fights many times, and gives the attacker's chances."""
-        terms = _ships(attacker), _ships(defender), seed, first, shuffle
-        return self._native.odds(terms, runs, threads)
+        terms = _ships(attacker), _ships(defender), whole("seed", seed), first, shuffle
+        return self._native.odds(terms, whole("runs", runs), whole("threads", threads))
 
     def balance(
         self,
@@ -78,14 +82,14 @@ class Catalogue:
         report: StrPath | None = None,
     ) -> dict[str, Any]:
         """Pits every type against every other. `report` is where to write a page of the duels."""
-        return self._native.balance(manpower, seed, threads, report)
+        seed, threads = whole("seed", seed), whole("threads", threads)
+        return self._native.balance(optional("manpower", manpower), seed, threads, report)
 
-    def __getstate__(self) -> tuple[str, bytes]:
+    def _state(self) -> dict[str, Any]:
         return self._source
 
-    def __setstate__(self, source: tuple[str, bytes]) -> None:
-        self._source, self._native = source, _native.Catalogue(*source)
-        self.warnings = self._native.warnings()
+    def _restore(self, name: str, csv: bytes) -> None:
+        self._source, self._native = {"name": name, "csv": csv}, _native.Catalogue(name, csv)
 
     def __repr__(self) -> str:
         return f"<Catalogue of {len(self.ships)} ship types>"
@@ -94,4 +98,6 @@ class Catalogue:
 def _ships(fleet: Fleet) -> str | list[tuple[str, int]]:
     if isinstance(fleet, str):
         return fleet
-    return [(name, at_least(0, name, count)) for name, count in fleet.items()]
+    if not isinstance(fleet, Mapping):
+        raise TypeError(f"a fleet is text or a dict of counts, not {type(fleet).__name__}")
+    return [(name, whole(name, count, bits=32)) for name, count in fleet.items()]

@@ -3,45 +3,63 @@
 import csv
 import io
 import os
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._records import Diagnostic, StrPath, Tree, warn
-from ._world import at_least
+from ._arguments import StrPath, contents, optional, whole
+from ._pickles import Pickled
+from ._records import Diagnostic, Tree, warn
 
 __all__ = ["Census", "Globe", "Model"]
 
 
-class Model:
+class Model(Pickled):
     """A checked model, from the text of its TOML. It pickles, but its images stay in `folder`."""
 
-    def __init__(self, toml: str | bytes, name: str = "model.toml", folder: StrPath = ".") -> None:
-        source = toml.encode() if isinstance(toml, str) else toml
-        self.__setstate__((name, source, Path(folder).absolute()))
+    def __init__(
+        self, toml: str | bytes, *, name: str = "model.toml", folder: StrPath = "."
+    ) -> None:
+        self._restore(name, contents("toml", toml), os.fspath(Path(folder).absolute()))
         warn(self.warnings)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Checks the model in a file."""
-        return cls(Path(path).read_bytes(), os.fspath(path), Path(path).parent)
+        return cls(Path(path).read_bytes(), name=os.fspath(path), folder=Path(path).parent)
 
-    def __getstate__(self) -> tuple[str, bytes, Path]:
+    @property
+    def name(self) -> str:
+        """As the model gives it."""
+        return self._native.about()[0]
+
+    @property
+    def turns(self) -> int | None:
+        """How long the model says that a run lasts."""
+        return self._native.about()[1]
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What is legal but probably wrong."""
+        return self._native.warnings()
+
+    def _state(self) -> dict[str, Any]:
         return self._source
 
-    def __setstate__(self, source: tuple[str, bytes, Path]) -> None:
-        self._source, self._native = source, _native.Model(*source)
-        self.name, self.turns = self._native.about()
-        self.warnings = self._native.warnings()
+    def _restore(self, name: str, toml: bytes, folder: str) -> None:
+        self._source = {"name": name, "toml": toml, "folder": folder}
+        self._native = _native.Model(name, toml, folder)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}>"
 
 
-class Census(NamedTuple):
+@dataclass(frozen=True)
+class Census:
     """The totals of a globe."""
 
     turn: int
@@ -51,7 +69,7 @@ class Census(NamedTuple):
     faults: int
 
 
-class Globe:
+class Globe(Pickled):
     """The state that turns change: new, or from a `save`. It pickles, and shows as a map.
 
     The seed is 0, or that of the save. `threads`, with 0 for one on each core, changes no result.
@@ -60,8 +78,12 @@ class Globe:
     def __init__(
         self, model: Model, seed: int | None = None, *, save: bytes | None = None, threads: int = 1
     ) -> None:
-        self.model, self._native = model, _native.Globe(model._native, save, seed, threads)
-        self._threads = threads
+        self._restore(model, save, whole("threads", threads), optional("seed", seed))
+
+    @property
+    def model(self) -> Model:
+        """What it runs."""
+        return self._model
 
     def run(
         self,
@@ -76,7 +98,7 @@ class Globe:
         `report` is where to write a page that plays them back, coloured as `png` is.
         """
         known = {(fault.line, fault.column) for fault in self.faults}
-        is_met = self._native.run(at_least(0, "turns", turns), until, report, colour_by)
+        is_met = self._native.run(whole("turns", turns), until, report, colour_by)
         warn(fault for fault in self.faults if (fault.line, fault.column) not in known)
         return is_met
 
@@ -101,7 +123,7 @@ class Globe:
 
     def explain(self, pop: int, question: str) -> Tree:
         """Why a pop does what it does next turn, for a property, "migrate", "join" or "split"."""
-        return self._native.explain(pop, question)
+        return self._native.explain(whole("pop", pop), question)
 
     def png(self, colour_by: str | None = None) -> bytes:
         """The map, coloured by identity or by a formula of a pop or a hex."""
@@ -115,12 +137,16 @@ class Globe:
         """The whole state."""
         return self._native.save()
 
-    def __getstate__(self) -> tuple[Model, bytes, int]:
-        return self.model, self.save(), self._threads
+    def _state(self) -> dict[str, Any]:
+        return {"model": self._model, "save": self.save(), "threads": self._threads}
 
-    def __setstate__(self, state: tuple[Model, bytes, int]) -> None:
-        self.model, save, self._threads = state
-        self._native = _native.Globe(self.model._native, save, None, self._threads)
+    def _restore(
+        self, model: Model, save: bytes | None, threads: int, seed: int | None = None
+    ) -> None:
+        if not isinstance(model, Model):
+            raise TypeError("a globe needs a Model, from Model.load(path) or Model(text)")
+        self._model, self._threads = model, threads
+        self._native = _native.Globe(model._native, save, seed, threads)
 
     def _repr_png_(self) -> bytes:
         return self.png()

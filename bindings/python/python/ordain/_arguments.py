@@ -1,0 +1,41 @@
+"""Checks of arguments, which name the one at fault as the native part could not."""
+
+import operator
+import os
+from typing import Protocol, TypeAlias
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+class Frame(Protocol):
+    """A data frame of pandas."""
+
+    def to_csv(self, *, index: bool) -> str: ...
+
+
+def whole(name: str, number: int, *, least: int = 0, bits: int = 64) -> int:
+    try:
+        number = operator.index(number)
+    except TypeError:
+        raise TypeError(f"`{name}` must be an int, not {type(number).__name__}") from None
+    if number < least:
+        raise ValueError(f"`{name}` must be at least {least}, not {number}")
+    if number >> bits:
+        raise ValueError(f"`{name}` must be below 2**{bits}")
+    return number
+
+
+def optional(name: str, number: int | None, *, least: int = 0, bits: int = 64) -> int | None:
+    return None if number is None else whole(name, number, least=least, bits=bits)
+
+
+def contents(name: str, given: str | bytes) -> bytes:
+    """As a file would hold it. The engine finds the encoding."""
+    if not isinstance(given, str | bytes):
+        advice = "; `load` takes a path" if isinstance(given, os.PathLike) else ""
+        raise TypeError(f"`{name}` must be str or bytes, not {type(given).__name__}{advice}")
+    return given.encode() if isinstance(given, str) else given
+
+
+def table(name: str, given: str | bytes | Frame) -> bytes:
+    return contents(name, given.to_csv(index=False) if hasattr(given, "to_csv") else given)

@@ -1,0 +1,50 @@
+"""Files as people save them."""
+
+import pickle
+
+import pytest
+
+import ordain
+from ordain import Rules, World, conquest, fleet, globe
+
+GAME = {
+    "ordain.toml": 'name = "peru"\nversion = "1.0.0"\n',
+    "rules.ord": 'kind N {\n  name: key\n  año: int\n}\nevent e mean 1 { title "e" }\n',
+    "data/N.csv": "name,año\nPerú,1821\n",
+    "locale/es.ftl": "e = Sequía\n",
+}
+
+
+@pytest.fixture(params=["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def saved(request):
+    return lambda text: text.replace("\n", "\r\n").encode(request.param)
+
+
+def test_a_game_loads_from_a_folder_a_pickle_or_bytes(saved, tmp_path):
+    for name, text in GAME.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(saved(text))
+    loaded = pickle.loads(pickle.dumps(Rules.load(tmp_path)))
+    given = Rules.compile(saved(GAME["rules.ord"]), data={"N": saved(GAME["data/N.csv"])})
+    clean = Rules.compile(GAME["rules.ord"], data={"N": GAME["data/N.csv"]})
+    assert World(loaded).hash() == World(given).hash() == World(clean).hash()
+    world = World(loaded)
+    world.set_language("es")
+    world.tick()
+    assert world.take_messages()[0].title == "Sequía"
+
+
+def test_text_may_keep_its_mark_and_a_curly_quote_is_named():
+    with pytest.raises(ordain.Error, match="straight double quotes") as caught:
+        Rules.compile("\ufeffconst A = “a”")
+    assert caught.value.diagnostics[0].column == 11
+
+
+def test_the_kits_read_them_too(saved, root):
+    ships = "name,class,ap,lp,manpower,abilities\ngaleón,1,1,1,1,f\n"
+    assert fleet.Catalogue(saved(ships)).ships == fleet.Catalogue(ships).ships
+    model = (root / "examples/globe/islands.toml").read_text()
+    globes = [globe.Globe(globe.Model(it)) for it in (model, saved(model))]
+    assert globes[0].hash() == globes[1].hash()
+    xml = (root / "examples/conquest/isles.xml").read_text()
+    assert conquest.Map(saved(xml)).draw() == conquest.Map(xml).draw()

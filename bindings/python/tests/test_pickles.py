@@ -1,0 +1,41 @@
+"""Users keep pickles, so `format-1.pickle` must load for good, and is never made again."""
+
+import pickle
+import pickletools
+from pathlib import Path
+
+import pytest
+
+import ordain
+
+STORED = Path(__file__).with_name("format-1.pickle").read_bytes()
+
+
+def test_the_first_format_loads_and_goes_on():
+    kept = pickle.loads(STORED)
+    world, army = kept["world"], kept["entity"]
+    assert (world.hash(), world.rules.packages["drill"]) == (kept["hash"], "1.0.0")
+    world.tick()
+    assert (world.get(army, "gold"), kept["messages"]) == (-30, [ordain.Emit(1, "paid", [army])])
+    assert kept["formula"](n=0) == kept["next roll"]
+    assert ordain.World(kept["texts"]).eval("sum(A, n)") == 1
+    assert kept["map"].territories == ["A", "B"]
+    assert kept["ships"].battle("2 fighter", "fighter")["winner"] != "defender"
+    kept["globe"].run()
+    assert kept["globe"].census.size == 400
+    assert (kept["error"].code, kept["tree"]["value"]) == ("unknown-name", -15)
+
+
+def test_a_pickle_names_nothing_private():
+    operations = pickletools.genops(pickle.dumps(pickle.loads(STORED), protocol=3))
+    names = {name for operation, name, _ in operations if operation.name == "GLOBAL"}
+    assert "ordain World" in names
+    assert [name for name in names if name.startswith("ordain") and "_" in name] == []
+
+
+def test_a_later_format_says_so(world, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("ordain._pickles.FORMAT", 2)
+        pickled = pickle.dumps(world)
+    with pytest.raises(pickle.UnpicklingError, match="later version"):
+        pickle.loads(pickled)
