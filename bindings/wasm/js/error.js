@@ -11,3 +11,14 @@ export class OrdainError extends Error {
     this.diagnostics = diagnostics;
   }
 }
+
+/**
+ * @param {string} code
+ * @param {string} message
+ */
+export function misuse(code, message) {
+  const rendered = `error[${code}]: ${message}`;
+  return new OrdainError(rendered, code, [
+    { severity: "error", code, message, hints: [], rendered },
+  ]);
+}

@@ -1,9 +1,12 @@
 /// <reference lib="esnext.disposable" />
 
-import type { Diagnostic } from "./types.js";
+import type { Diagnostic, InitOptions } from "./types.js";
 
-export { check, default, Formula, initSync, Rules, World } from "../pkg/ordain.js";
+export { check, Formula, Rules, World } from "../pkg/ordain.js";
 export type * from "./types.js";
+
+/** Fetches the module, which all else needs. In Node it is there already. */
+export default function init(options?: InitOptions): Promise<void>;
 
 /** What Ordain throws. Its message shows every diagnostic, with excerpts and hints. */
 export class OrdainError extends Error {

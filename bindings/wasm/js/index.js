@@ -1,2 +1,11 @@
-export { check, default, Formula, initSync, Rules, World } from "../pkg/ordain.js";
+import * as raw from "../pkg/ordain.js";
+import { checkFreeing } from "./freeing.js";
+import { onceLoaded } from "./loading.js";
+
 export { OrdainError } from "./error.js";
+export { init as default } from "./loading.js";
+
+export const check = onceLoaded(raw.check);
+export const Formula = onceLoaded(checkFreeing(raw.Formula, "this formula has"));
+export const Rules = onceLoaded(checkFreeing(raw.Rules, "these rules have"));
+export const World = onceLoaded(checkFreeing(raw.World, "this world has"));

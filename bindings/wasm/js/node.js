@@ -3,14 +3,15 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { initSync } from "./index.js";
+import { initFrom } from "./loading.js";
 
 export * from "./index.js";
 export { default } from "./index.js";
 
-initSync({ module: readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)) });
+initFrom(readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)));
 
-const GAME_FILE = /\.(ord|csv|toml|ftl)$/i;
+/** With any table in `data`, as the engine warns of one that was never saved as CSV. */
+const GAME_FILE = /\.(ord|csv|toml|ftl)$|^data\/[^/]+\.(ods|tsv|xlsx?)$/i;
 
 /**
  * @param {string | URL} folder

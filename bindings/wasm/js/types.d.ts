@@ -1,3 +1,5 @@
+// Later versions may add properties to what Ordain gives, and cases to its unions.
+
 /** A handle that stays valid across ticks, clones, saves and recompiled rules. Compare its parts, not the object. */
 export interface Entity {
   readonly kind: string;
@@ -38,6 +40,11 @@ export interface Limits {
   valueSize?: number;
   /** Levels of reactions to what reactions do. */
   reactions?: number;
+}
+
+export interface InitOptions {
+  /** The address of `ordain/ordain.wasm` if a bundler has moved it, its bytes, or its `WebAssembly.Module`. */
+  module_or_path?: string | object;
 }
 
 export interface RulesOptions {
@@ -87,7 +94,7 @@ export interface Kind {
   derived: string[];
 }
 
-/** A stretch of a file, in the units of `String.prototype.slice`. */
+/** A stretch of a file, in the units of `String.prototype.slice`. A byte order mark is not counted. */
 export interface Span {
   file: string;
   from: number;
@@ -213,7 +220,7 @@ export interface Write {
 /** What a mod does to a declaration of an earlier package. */
 export interface Override {
   package: string;
-  action: "overrides" | "disables" | "extends";
+  action: "overrides" | "disables" | "extends" | "patches";
   /** Such as "rule `taxes`". */
   declaration: string;
   /** The later mod that overrides or disables it again. */

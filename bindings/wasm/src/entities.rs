@@ -5,7 +5,7 @@ use ordain::{Entity, Field, FieldType, Kind, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{text, whole};
-use crate::error::Result;
+use crate::error::{Result, refusal};
 use crate::output::array;
 use crate::world::World;
 
@@ -142,13 +142,25 @@ impl World {
         Ok(self.write()?.destroy(entity))
     }
 
-    /// A copy of a stored number field of every entity, in the order of `entities`.
+    /// A copy of a number field of every entity, in the order of `entities`.
     pub fn column(
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] kind: JsValue,
         #[wasm_bindgen(unchecked_param_type = "string")] field: JsValue,
     ) -> Result<Float64Array> {
-        Ok(Float64Array::from(&*self.read()?.column(self.field::<f64>(&kind, &field)?)?))
+        self.field::<Value>(&kind, &field)?;
+        // The engine's own refusal names a type of Rust.
+        let numbers = self.field::<f64>(&kind, &field).map_err(|_| {
+            let name = field.as_string().unwrap_or_default();
+            refusal("type-mismatch", format!("`{name}` does not hold numbers; read it with `get`"))
+        })?;
+        let world = self.read()?;
+        Ok(Float64Array::from(&*match world.column(numbers) {
+            Err(derived) if derived.code() == "not-assignable" => {
+                world.entities(self.kind(&kind)?).map(|entity| world.get(entity, numbers)).collect()
+            }
+            column => column,
+        }?))
     }
 
     /// Stores a value for every entity, in the order of `entities`. If any is refused, none is stored.
@@ -158,8 +170,10 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] field: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Float64Array | readonly t.Value[]")] values: JsValue,
     ) -> Result<()> {
-        if let Some(numbers) = values.dyn_ref().map(Float64Array::to_vec) {
-            return Ok(self.write()?.fill(self.field(&kind, &field)?, &numbers)?);
+        if let Some(numbers) = values.dyn_ref().map(Float64Array::to_vec)
+            && let Ok(field) = self.field(&kind, &field)
+        {
+            return Ok(self.write()?.fill(field, &numbers)?);
         }
         let values = self.rules.values().import_all("the values", &values)?;
         Ok(self.write()?.fill(self.field(&kind, &field)?, &values)?)

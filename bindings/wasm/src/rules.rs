@@ -149,7 +149,7 @@ impl Rules {
             options("the options", given, ["mods", "functions", "constants", "limits"])?;
         let mut builder = ordain::Rules::builder();
         if let Some(text) = game.as_string() {
-            builder = builder.source("rules.ord", text);
+            builder = builder.files([("rules.ord", text)]);
         } else if game.is_object() {
             builder = builder.files(files(game)?);
         } else {

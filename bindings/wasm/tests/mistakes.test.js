@@ -24,7 +24,7 @@ test("a check gives warnings too", () => {
   );
 });
 
-const rules = new Rules("kind A { n: number }\nsetup { spawn A {} }");
+const rules = new Rules("kind A { n: number; yes: bool }\nsetup { spawn A {} }");
 const world = new World(rules);
 const A = { kind: "A", id: 1 };
 const loop = [];
@@ -55,6 +55,8 @@ const WRONG = [
   [() => world.evaluate("x", { x: loop }), /nests more than 32 deep/],
   [() => world.evaluate("1 / 0"), /division by zero/],
   [() => world.fill("A", "n", [1, 2]), /1 entities, but 2 values/],
+  [() => world.column("A", "yes"), /`yes` does not hold numbers/],
+  [() => world.fill("A", "yes", Float64Array.of(1)), /expected a bool/],
   [() => world.spawnMany("A", 2 ** 32 + 1), /cannot spawn/],
   [() => world.spawnMany("A", 2 ** 29), /memory/],
 ];
@@ -74,4 +76,36 @@ test("what the caller's own getter throws passes through, and leaves the world u
   };
   assert.throws(() => world.spawn("A", fields), RangeError);
   assert.equal(world.count("A"), 1);
+});
+
+test("what has been freed says so, and may be freed again", () => {
+  const [own, formula] = [new Rules(""), new Formula("1")];
+  const copy = new World(own).clone();
+  let previewed;
+  copy.preview((inner) => {
+    previewed = inner;
+  });
+  for (const each of [own, copy, formula, copy]) each.free();
+  const uses = [() => copy.tick(), () => copy.ticks, () => previewed.hash(), () => new World(own)];
+  for (const use of [...uses, () => formula.evaluate()])
+    assert.throws(use, { name: "OrdainError", code: "freed" });
+  assert.ok(copy instanceof World);
+});
+
+test("files give the same world however they were saved", () => {
+  const game = {
+    "ordain.toml": 'name = "peru"\nversion = "1.0.0"\n',
+    "a.ord": "kind N {\n  name: key\n  año: int\n}\n",
+    "data/N.csv": "name,año\nPerú,1821\n",
+  };
+  const hash = (save) => {
+    const files = Object.entries(game).map(([path, text]) => [path, save(text)]);
+    return new World(new Rules(Object.fromEntries(files))).hash();
+  };
+  const marked = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  const utf16 = (text) => Buffer.from(marked(text), "utf16le");
+  for (const save of [marked, utf16, (text) => Buffer.from(text, "latin1")])
+    assert.equal(hash(save), hash(String));
+  const [{ column, hints }] = check(marked("const A = “a”"));
+  assert.deepEqual([column, hints], [11, ['write straight double quotes: "text"']]);
 });

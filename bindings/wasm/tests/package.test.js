@@ -55,3 +55,16 @@ test("hash.mjs prints a hash, or says what is wrong", () => {
   assert.deepEqual([broken.status, broken.stdout], [1, ""]);
   assert.match(broken.stderr, /did you mean `treasury`/);
 });
+
+test("the package exports just what it promises, and in a browser needs `init` first", () => {
+  const browser = `
+    import { readFileSync } from "node:fs";
+    const all = await import("./node_modules/ordain/js/index.js");
+    const module_or_path = readFileSync("node_modules/ordain/pkg/ordain_bg.wasm");
+    try { new all.Rules("") } catch ({ code }) { console.log(code) }
+    console.log(await all.default({ module_or_path }), all.check(""), ...Object.keys(all));`;
+  assert.equal(
+    run(process.execPath, "--input-type=module", "--eval", browser),
+    "not-loaded\nundefined [] Formula OrdainError Rules World check default\n",
+  );
+});

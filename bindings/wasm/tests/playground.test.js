@@ -154,6 +154,20 @@ inPage("a table sorts and turns its pages", mint(), async (user) => {
   assert.deepEqual(await user.all("tbody tr:first-child td"), ["18", "18", "36"]);
 });
 
+inPage(
+  "a decimal is shown with all its places, and a long number is rounded",
+  link(`global debt: decimal(2) = 1234567.89
+kind Bank { rate: decimal(4); third = id / 3 }
+setup { spawn Bank { rate = 12345.6789 }; spawn Bank { rate = 0.5 } }`),
+  async (user) => {
+    assert.deepEqual(await user.all("dd, td.number"), [
+      "1,234,567.89",
+      ...["12,345.6789", "0.333"],
+      ...["0.5000", "0.667"],
+    ]);
+  },
+);
+
 inPage("a number explains itself, leads to its rule, and can be charted", mint(), async (user) => {
   await user.click("tr:nth-child(3) .derived button");
   assert.equal(await user.text("#subject"), "Mine 3 · yield");
@@ -284,11 +298,18 @@ inPage("a file can be added and removed", link("kind Ship { crew: int }"), async
   assert.deepEqual(await user.all("td"), []);
 });
 
-// Links that were shared must go on working, so this one is never made again.
+// Links that were shared must go on working, so these are never made again.
 const FIRST_FORMAT =
   "v1=eJwtjMEKAiEURX9luNseYbV7MF9SLkxfJTnPQQ0C8d9DaHnOgdMhX7ftScAA4RGTVHCHO-YSwHimfHdp0dXctHySLKXrYT0NDMKWQwVfLaGKBLAh-JcrbUooLMH5FrNO7mjRv8FnQvUl7g2MOTIGw9I_XsYPzJQssg";
 inPage("a link of the first format opens", FIRST_FORMAT, async (user) => {
   assert.deepEqual(await user.all("dd, #tick"), ["103", "3"]);
+});
+
+const WITH_ALL_PARTS =
+  "v1=eNpVUUFugzAQ_Mpqr6UEkkMlJE5RD71VVW91Dw5sEivGRrZJWiH-3l0ClXIzM7Ozs8OI9KO73hJWiBkejaWI1Yhh4EfuQ8v4yfqDtnDytoUaCuUa72KC94-3_SsDpXIX41r49DcH46RcpDT0MELsNSMzzChdySU4ahPAL-jtTIEgmeYCdQ1b6Eg7KHnS98mw6DD88se897le9rHTwkaydqWf_mmY-IzOt3HTkg4bvkAblyffWb7E6Y44sULhFCp3pRDFS7AyL_JC4cO4XirwLAymJXg8fVfgdJdj9TWb4neGkYhnXjJszjqkmZKQQulGogs0otyNVcEyq00npUuNvEy64RSG3yXbm7gXgXimMNCUraMlr2qC6ZP8o6WFspBIq2Kb4Vw7C6T41TTDe4UMc8U4cbC7fjf9AdnbqXU";
+inPage("so does one with a mod, a seed and each sort of order", WITH_ALL_PARTS, async (user) => {
+  assert.deepEqual(await user.all("dd, .legend, #tick"), ["70", "70", "3"]);
+  assert.equal(await user.page.inputValue("#seed"), "7");
 });
 
 inPage("a damaged link says so, and the first example opens", "", async (user) => {

@@ -65,6 +65,7 @@ test("columns pass as typed arrays, and are copies", () => {
     [before, world.column("Unit", "hp")],
     [Float64Array.of(1, 2, 3), Float64Array.of(10, 2, 30)],
   );
+  assert.deepEqual(world.column("Nation", "people"), Float64Array.of(320, 50));
   world.fill("Unit", "hp", Int32Array.of(4, 5, 6));
   assert.throws(() => world.fill("Unit", "hp", Float64Array.of(7, Number.NaN, 9)), /at index 1/);
   assert.deepEqual([...world.column("Unit", "hp")], [4, 5, 6]);

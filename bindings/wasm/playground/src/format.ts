@@ -12,6 +12,27 @@ export function rounded(number: number): string {
   return (size >= 10_000 ? whole : size >= 1 ? places : digits).format(number + 0);
 }
 
+/** The most that a `decimal` has. */
+const MOST_PLACES = 9;
+/** The noise of arithmetic fills 16 or 17. */
+const MOST_DIGITS = 14;
+
+const fixed = Array.from(
+  { length: MOST_PLACES + 1 },
+  (_, count) =>
+    new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count }),
+);
+
+/** Shows these numbers whole and with equal places, if they are as short as those of a `decimal`. */
+export function formatFor(numbers: number[]): (number: number) => string {
+  const isShort = (number: number) => Number(number.toPrecision(MOST_DIGITS)) === number;
+  const exact = fixed.find((_, count) =>
+    numbers.every((number) => Number(number.toFixed(count)) === number),
+  );
+  const fits = numbers.every((number) => isShort(number) && Math.abs(number) < 1e15);
+  return exact && fits ? (number) => exact.format(number + 0) : rounded;
+}
+
 export function signed(number: number): string {
   return (number > 0 ? "+" : "") + rounded(number);
 }

@@ -47,6 +47,10 @@ function token(stream: StringStream, open: Open): string | null {
   const name = stream.current();
   if (ATOMS.has(name)) return "number";
   if (RESERVED.has(name)) return "keyword";
+  const isAnnotation = /:\s*$/.test(
+    stream.string.slice(Math.max(0, stream.start - 4), stream.start),
+  );
+  if (isAnnotation && name !== "parent") return "typeName";
   if (stream.string[stream.start - 1] === "." || stream.match(/^\s*(:|[-+*/]?=)/, false))
     return null;
   if (TYPES.has(name) || /^\p{Lu}.*\p{Ll}/u.test(name)) return "typeName";

@@ -1,4 +1,5 @@
 import type { Entity, Kind, Value, World } from "ordain";
+import { formatFor } from "../format.ts";
 import { attempt, isEntity, shown } from "./shown.ts";
 
 export const PAGE = 12;
@@ -23,9 +24,20 @@ export interface Table {
   rows: { entity: Entity; cells: Cell[] }[];
 }
 
-export function cell(world: World, value: Value | undefined): Cell {
+export function cell(
+  world: World,
+  value: Value | undefined,
+  format?: (number: number) => string,
+): Cell {
   if (value === undefined) return { text: "fault" };
-  return { text: shown(world, value), exact: typeof value === "number" ? value : undefined };
+  if (typeof value !== "number") return { text: shown(world, value) };
+  return { text: (format ?? formatFor([value]))(value), exact: value };
+}
+
+/** The values of one field, which keep all their places unless arithmetic has made them long. */
+function cells(world: World, values: (Value | undefined)[]): Cell[] {
+  const format = formatFor(values.filter((value) => typeof value === "number"));
+  return values.map((value) => cell(world, value, format));
 }
 
 /** One page of a kind's entities. */
@@ -41,7 +53,10 @@ export function table(
   const names = [...(hasKey ? [] : ["id"]), ...fields, ...derived];
   const read = (entity: Entity, field: string) =>
     field === "id" ? entity.id : attempt(() => world.get(entity, field)).value;
-  const values = entities.map((entity) => names.map((field) => read(entity, field)));
+  const values = names.map((field) => entities.map((entity) => read(entity, field)));
+  const columns = values.map((column, at) =>
+    names[at] === "id" ? column.map((id) => ({ text: `${id}` })) : cells(world, column),
+  );
   const isOrdered = (value: Value | undefined) => value !== null && !isEntity(value);
   return {
     kind: name,
@@ -50,13 +65,11 @@ export function table(
     columns: names.map((field, at) => ({
       field,
       isDerived: derived.includes(field) || stats.includes(field),
-      canSort: values.every((row) => isOrdered(row[at])),
+      canSort: values[at]?.every(isOrdered) ?? false,
     })),
     rows: entities.map((entity, at) => ({
       entity,
-      cells: (values[at] ?? []).map((value, column) =>
-        names[column] === "id" ? { text: `${value}` } : cell(world, value),
-      ),
+      cells: columns.map((column) => column[at] ?? { text: "" }),
     })),
   };
 }
