@@ -98,11 +98,11 @@ def test_a_bad_file_is_a_located_error(checked, tmp_path):
         (lambda: fleet.Catalogue(SHIPS).battle({"hulk": 10**30}, "hulk"), "`hulk` must be below"),
         (lambda: fleet.Catalogue(SHIPS).battle({"hulk": 10**9}, "hulk"), "a battle holds at most"),
         (lambda: fleet.Catalogue(SHIPS).battle({"hulk": 1e3}, "hulk"), "must be an int, not float"),
-        (lambda: fleet.Catalogue(SHIPS).battle(["hulk"], "hulk"), "a fleet is text or a dict"),
+        (lambda: fleet.Catalogue(SHIPS).battle(["hulk"], "hulk"), "must be text or a dict"),
         (lambda: fleet.Catalogue(SHIPS).odds("hulk", "hulk", seed=-1), "`seed` must be at least 0"),
         (lambda: conquest.odds(2**40, 1), "`attackers` must be below"),
         (lambda: conquest.Map(Path("map.xml")), "`load` takes a path"),
-        (lambda: globe.Globe("earth.toml"), "needs a Model"),
+        (lambda: globe.Globe("earth.toml"), "must be a Model"),
     ],
 )
 def test_a_wrong_argument_is_named(call, words):

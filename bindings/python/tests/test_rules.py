@@ -39,6 +39,10 @@ def test_constants_take_other_values(rules):
 def test_data_may_be_a_frame():
     towns = pd.DataFrame({"name": ["NA", "a,b"], "x": [1.234, 0.1 + 0.2]})
     world = World(Rules.compile("kind Town { name: key; x: number }", data={"Town": towns}))
+    indexed = Rules.compile(
+        "kind Town { name: key; x: number }", data={"Town": towns.set_index("name")}
+    )
+    assert World(indexed).hash() == world.hash()
     assert world.eval("map(Town, name)") == ["NA", "a,b"]
     assert world.eval("map(Town, x)") == [1.234, 0.1 + 0.2]
 
@@ -60,3 +64,16 @@ def test_limits_stop_a_tick():
     with pytest.raises(ordain.Error) as caught:
         World(Rules.compile(text, limits=ordain.Limits(work=1000))).tick()
     assert caught.value.code == "limit"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"functions": {"f": 3}}, "`f` must be a function, not int"),
+        ({"limits": {"work": 5}}, "`limits` must be Limits, not dict"),
+        ({"data": {"Town": {}}}, "`Town` must be CSV text or a data frame"),
+    ],
+)
+def test_a_wrong_option_is_named(options, words):
+    with pytest.raises(TypeError, match=words):
+        Rules.compile("", **options)

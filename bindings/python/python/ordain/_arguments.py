@@ -2,15 +2,26 @@
 
 import operator
 import os
-from typing import Protocol, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeAlias
 
 StrPath: TypeAlias = str | os.PathLike[str]
+Functions: TypeAlias = Mapping[str, Callable[..., Any]]
 
 
 class Frame(Protocol):
     """A data frame of pandas."""
 
+    @property
+    def index(self) -> Any: ...
+
     def to_csv(self, *, index: bool) -> str: ...
+
+
+def of_type(name: str, given: Any, wanted: Any, words: str) -> Any:
+    if not isinstance(given, wanted):
+        raise TypeError(f"`{name}` must be {words}, not {type(given).__name__}")
+    return given
 
 
 def whole(name: str, number: int, *, least: int = 0, bits: int = 64) -> int:
@@ -38,4 +49,12 @@ def contents(name: str, given: str | bytes) -> bytes:
 
 
 def table(name: str, given: str | bytes | Frame) -> bytes:
-    return contents(name, given.to_csv(index=False) if hasattr(given, "to_csv") else given)
+    if not isinstance(given, str | bytes) and hasattr(given, "to_csv"):
+        # After `set_index("name")`, the index is a column.
+        given = given.to_csv(index=any(given.index.names))
+    return contents(name, of_type(name, given, str | bytes, "CSV text or a data frame"))
+
+
+def callables(functions: Functions | None) -> dict[str, Callable[..., Any]]:
+    named = (functions or {}).items()
+    return {name: of_type(name, function, Callable, "a function") for name, function in named}

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import whole
+from ._arguments import Functions, callables, of_type, whole
 from ._pickles import Pickled
 from ._records import Diagnostic, Limits, Outcome, Tree, warn
-from ._rules import Functions
 
 
 class Formula(Pickled):
@@ -43,9 +42,10 @@ class Formula(Pickled):
         if isinstance(inputs, str):
             raise TypeError(f"the inputs are a list of names, such as [{inputs!r}]")
         examples = dict(inputs) if isinstance(inputs, Mapping) else dict.fromkeys(inputs, 0)
+        of_type("limits", limits, Limits | None, "Limits")
         parts = {"text": text, "dialect": dialect, "examples": examples, "limits": limits}
         draws = _native.draws_of_seed(whole("seed", seed))
-        self._restore(**parts, functions=dict(functions or {}), draws=draws)
+        self._restore(**parts, functions=callables(functions), draws=draws)
         warn(self.warnings)
 
     @property
@@ -77,19 +77,21 @@ class Formula(Pickled):
 
     def each(self, /, *args: ArrayLike, **inputs: ArrayLike) -> NDArray[np.float64]:
         """Its value over arrays of numbers, which broadcast. A row that faults is NaN."""
-        named = self._named(args, inputs)
-        if missing := [name for name in self.inputs if name not in named]:
-            raise TypeError(f"the input `{missing[0]}` is missing")
-        arrays = [np.require(named[name], np.float64, "A") for name in self.inputs]
+        arrays = [np.require(it, np.float64, "A") for it in self._in_order(args, inputs)]
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
         columns = [(it if it.size == 1 else np.broadcast_to(it, shape)).ravel() for it in arrays]
         return self._native.each(columns, math.prod(shape)).reshape(shape)
 
     def sample(self, count: int, /, *args: float, **inputs: float) -> NDArray[np.float64]:
         """What `count` calls with these numbers would give, to see how its draws spread."""
-        named = self._named(args, inputs)
-        columns = [np.array([named[name]], np.float64) for name in self.inputs if name in named]
+        columns = [np.array([it], np.float64) for it in self._in_order(args, inputs)]
         return self._native.each(columns, whole("count", count))
+
+    def _in_order(self, args: tuple[Any, ...], inputs: dict[str, Any]) -> list[Any]:
+        named = self._named(args, inputs)
+        if missing := [name for name in self.inputs if name not in named]:
+            raise TypeError(f"the input `{missing[0]}` is missing")
+        return [named[name] for name in self.inputs]
 
     def _named(self, args: tuple[Any, ...], inputs: dict[str, Any]) -> dict[str, Any]:
         if len(args) > len(self.inputs):

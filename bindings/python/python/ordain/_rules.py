@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from . import _native
-from ._arguments import Frame, StrPath, contents, table
+from ._arguments import Frame, Functions, StrPath, callables, contents, of_type, table
 from ._folder import Folder
 from ._pickles import Pickled
 from ._records import Diagnostic, Entity, Limits, Tree, warn
-
-Functions: TypeAlias = Mapping[str, Callable[..., Any]]
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Rules(Pickled):
         limits: Limits | None = None,
     ) -> Self:
         """Checks the game in a folder. The options are those of `compile`."""
-        recipe = Recipe(dict(constants or {}), dict(functions or {}), limits, [], {})
+        recipe = Recipe(dict(constants or {}), callables(functions), limits, [], {})
         return cls._build(recipe, folder, mods)
 
     @classmethod
@@ -89,7 +87,7 @@ class Rules(Pickled):
         named = source if isinstance(source, Mapping) else {"rules.ord": source}
         sources = [(name, contents("source", text)) for name, text in named.items()]
         tables = {kind: table(kind, rows) for kind, rows in (data or {}).items()}
-        recipe = Recipe(dict(constants or {}), dict(functions or {}), limits, sources, tables)
+        recipe = Recipe(dict(constants or {}), callables(functions), limits, sources, tables)
         return cls._build(recipe, None, mods)
 
     @classmethod
@@ -97,6 +95,7 @@ class Rules(Pickled):
         if isinstance(mods, str | PathLike):
             raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
         mods = list(mods)
+        of_type("limits", recipe.limits, Limits | None, "Limits")
         # The engine reads first, as it says what is wrong with a folder and bounds its size.
         compiled = _native.Rules(recipe, folder, mods)
         warn(compiled.warnings())

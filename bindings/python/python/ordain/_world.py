@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import StrPath, whole
+from ._arguments import StrPath, of_type, whole
 from ._pickles import Pickled
 from ._records import Choice, Entity, Fault, Message, Preview, Tree, warn
 from ._rules import Rules
@@ -158,7 +158,7 @@ class World(Pickled):
 
     def diff(self, later: "World") -> list[Tree]:
         """The ways in which another world differs, up to 1,000 for each field."""
-        return _native.diff(self.save(), later.save())
+        return _native.diff(self.save(), of_type("later", later, World, "a World").save())
 
     def claim(self, entity: Entity | None, *, is_claimed: bool = True) -> None:
         """Takes the choices of an entity's events, or with None, of those of the whole world."""
@@ -171,6 +171,7 @@ class World(Pickled):
 
     def choose(self, choice: Choice, option: str) -> None:
         """Runs the option of this name."""
+        of_type("choice", choice, Choice, "one of `choices`")
         self._native.choose(choice.event, choice.id, option)
         self._warn_of_faults()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 from . import _arguments, _native
-from ._arguments import Frame, StrPath, optional, whole
+from ._arguments import Frame, StrPath, of_type, optional, whole
 from ._pickles import Pickled
 from ._records import Diagnostic, warn
 
@@ -98,6 +98,5 @@ class Catalogue(Pickled):
 def _ships(fleet: Fleet) -> str | list[tuple[str, int]]:
     if isinstance(fleet, str):
         return fleet
-    if not isinstance(fleet, Mapping):
-        raise TypeError(f"a fleet is text or a dict of counts, not {type(fleet).__name__}")
+    of_type("fleet", fleet, Mapping, "text or a dict of counts")
     return [(name, whole(name, count, bits=32)) for name, count in fleet.items()]

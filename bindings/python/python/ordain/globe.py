@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import StrPath, contents, optional, whole
+from ._arguments import StrPath, contents, of_type, optional, whole
 from ._pickles import Pickled
 from ._records import Diagnostic, Tree, warn
 
@@ -143,8 +143,7 @@ class Globe(Pickled):
     def _restore(
         self, model: Model, save: bytes | None, threads: int, seed: int | None = None
     ) -> None:
-        if not isinstance(model, Model):
-            raise TypeError("a globe needs a Model, from Model.load(path) or Model(text)")
+        of_type("model", model, Model, "a Model, as from Model.load(path)")
         self._model, self._threads = model, threads
         self._native = _native.Globe(model._native, save, seed, threads)
 
