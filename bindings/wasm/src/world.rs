@@ -136,6 +136,8 @@ impl World {
     }
 
     /// For a formula `map(set, …)`, the elements of the set, which tell whose each value is. For any other, undefined.
+    ///
+    /// @internal The playground needs it. It may change or go.
     #[wasm_bindgen(js_name = elementsOf, unchecked_return_type = "t.Value[] | undefined")]
     pub fn elements_of(
         &self,
