@@ -157,13 +157,13 @@ inPage("a table sorts and turns its pages", mint(), async (user) => {
 inPage(
   "a decimal is shown with all its places, and a long number is rounded",
   link(`global debt: decimal(2) = 1234567.89
-kind Bank { rate: decimal(4); third = id / 3 }
+kind Bank { rate: decimal(4); third = id / 3; big = 9000 * id + 1 / 3 }
 setup { spawn Bank { rate = 12345.6789 }; spawn Bank { rate = 0.5 } }`),
   async (user) => {
     assert.deepEqual(await user.all("dd, td.number"), [
       "1,234,567.89",
-      ...["12,345.6789", "0.333"],
-      ...["0.5000", "0.667"],
+      ...["12,345.6789", "0.333", "9,000"],
+      ...["0.5000", "0.667", "18,000"],
     ]);
   },
 );
@@ -448,6 +448,9 @@ inPage(
       [await user.page.isVisible("#editor"), await user.page.isVisible("#table")],
       [true, false],
     );
+    await user.visit("mistakes");
+    await user.press("Show the errors");
+    assert.ok(await user.page.isVisible("#problems"));
   },
   { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true },
 );

@@ -23,14 +23,23 @@ const fixed = Array.from(
     new Intl.NumberFormat("en", { minimumFractionDigits: count, maximumFractionDigits: count }),
 );
 
-/** Shows these numbers whole and with equal places, if they are as short as those of a `decimal`. */
+/**
+ * Gives these numbers equal places: all that they have, if they are as short as those of a
+ * `decimal`, and otherwise as many as the largest needs.
+ */
 export function formatFor(numbers: number[]): (number: number) => string {
+  const largest = Math.max(0, ...numbers.map(Math.abs));
   const isShort = (number: number) => Number(number.toPrecision(MOST_DIGITS)) === number;
   const exact = fixed.find((_, count) =>
-    numbers.every((number) => Number(number.toFixed(count)) === number),
+    numbers.every((number) => isShort(number) && Number(number.toFixed(count)) === number),
   );
-  const fits = numbers.every((number) => isShort(number) && Math.abs(number) < 1e15);
-  return exact && fits ? (number) => exact.format(number + 0) : rounded;
+  const needed = largest >= 10_000 ? 0 : Math.max(2, 2 - Math.floor(Math.log10(largest)));
+  const format = exact ?? (numbers.length > 1 ? fixed[needed] : undefined);
+  if (!format || largest >= 1e15) return rounded;
+  return (number) => {
+    const text = format.format(number + 0);
+    return number === 0 || /[1-9]/.test(text) ? text : rounded(number);
+  };
 }
 
 export function signed(number: number): string {

@@ -151,7 +151,9 @@ function draw(): void {
   );
   const text = notice();
   byId("notice").hidden = !text;
-  patch(byId("notice"), ...prose(text));
+  const isBroken = !isCompiled && player.problems.length > 0;
+  const show = { className: "action detour", onclick: () => showPane("rules") };
+  patch(byId("notice"), ...prose(text), isBroken && button(show, "Show the errors"));
   byId("state").classList.toggle("stale", !isCompiled);
   byId("console").hidden = !snapshot;
   editor.names = player.names;
