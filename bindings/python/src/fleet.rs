@@ -1,11 +1,10 @@
-//! The fleet kit. Results have the keys that the command's `--json` has.
+//! The fleet kit.
 
 use std::path::PathBuf;
 
 use ordain::Source;
 use ordain_fleet::{Battle, Fleet, Side, Tournament};
 use pyo3::prelude::*;
-use serde_json::json;
 
 use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, plain, warn};
@@ -59,13 +58,13 @@ impl Catalogue {
         diagnostics(py, self.0.warnings())
     }
 
-    fn ships(&self, py: Python) -> Result<Object> {
-        let rows = self.0.ships().iter().map(|it| {
-            let mut row = json!(it);
-            row["actions"] = self.0.describe(it.name())?.into();
+    fn ships(&self, py: Python) -> Result<Vec<Object>> {
+        let rows = self.0.ships().iter().map(|ship| {
+            let row = plain(py, ship)?;
+            row.bind(py).set_item("actions", self.0.describe(ship.name())?)?;
             Ok(row)
         });
-        plain(py, &rows.collect::<Result<Vec<_>>>()?)
+        rows.collect()
     }
 
     fn battle(&self, py: Python, terms: Terms, trace: bool) -> Result<Object> {
