@@ -81,12 +81,6 @@ impl Isa {
         if self == Self::Portable { None } else { Avx2::detect() }
     }
 
-    /// Whether it is AVX-512.
-    #[inline]
-    pub fn is_wide(self) -> bool {
-        self == Self::Best && with_avx512(&mut || ()).is_some()
-    }
-
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
     pub fn run<T>(self, mut kernel: impl FnMut() -> T) -> T {

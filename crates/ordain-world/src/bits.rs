@@ -9,11 +9,11 @@ impl Bits {
         self.0.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)
     }
 
-    /// The bits of the 16 slots from `first` on.
+    /// The bits of the 64 slots from `first` on.
     #[inline]
-    pub fn window(&self, first: usize) -> u16 {
+    pub fn window(&self, first: usize) -> u64 {
         let word = |index: usize| u128::from(self.0.get(index).copied().unwrap_or(0));
-        ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u16
+        ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u64
     }
 
     pub fn insert(&mut self, slot: u32) {

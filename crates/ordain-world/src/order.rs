@@ -96,9 +96,9 @@ impl State {
         !self.table(kind).is_untidy
     }
 
-    /// A bit for each of the 16 slots from `first` on, set if it is a gap.
+    /// A bit for each of the 64 slots from `first` on, set if it is a gap.
     #[inline]
-    pub fn gaps(&self, kind: KindId, first: usize) -> u16 {
+    pub fn gaps(&self, kind: KindId, first: usize) -> u64 {
         self.table(kind).dead.window(first)
     }
 

@@ -154,10 +154,10 @@ pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask)
 }
 
 pub fn holds_poison<T: Lane>(isa: Isa, values: &[T]) -> bool {
-    T::marks_poison(isa.run_wide(
+    isa.run_wide(
         #[inline(always)]
-        move || values.iter().fold(0, |any, lane| any | lane.poison_mark()),
-    ))
+        move || T::any_poison(values),
+    )
 }
 
 #[cold]

@@ -7,11 +7,8 @@ use ordain_builtins::native::Avx2;
 pub trait Lane: Copy + PartialOrd + Default {
     const POISON: Self;
     fn is_poison(self) -> bool;
-    /// Bits that can be joined with `|` for many lanes, and then tell whether any was poison.
-    fn poison_mark(self) -> u64;
-    fn marks_poison(marks: u64) -> bool {
-        marks >> 63 == 1
-    }
+    /// It looks at all of them, with no branch.
+    fn any_poison(lanes: &[Self]) -> bool;
 
     /// `a` where all bits of `mask` are set, and `b` where none is.
     fn blend(mask: u64, a: Self, b: Self) -> Self;
@@ -39,8 +36,8 @@ impl Lane for f64 {
 
     /// Only an exponent of all ones carries into the sign.
     #[inline(always)]
-    fn poison_mark(self) -> u64 {
-        self.abs().to_bits() + (1 << 52)
+    fn any_poison(lanes: &[f64]) -> bool {
+        lanes.iter().fold(0, |any, lane| any | (lane.abs().to_bits() + (1 << 52))) >> 63 == 1
     }
 
     #[inline(always)]
@@ -70,8 +67,9 @@ impl Lane for u32 {
     }
 
     #[inline(always)]
-    fn poison_mark(self) -> u64 {
-        u64::from(self == POISON) << 63
+    fn any_poison(lanes: &[u32]) -> bool {
+        // The least of the differences stays as wide as the lanes, where flags would be repacked.
+        lanes.iter().fold(u32::MAX, |least, lane| least.min(lane ^ POISON)) == 0
     }
 
     #[inline(always)]

@@ -99,13 +99,14 @@ impl<'a> Machine<'a> {
 
     fn new(cx: &mut Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
         let pool = &mut cx.scratch.pool;
-        // Most processors with AVX-512 have a first-level cache of 48 KiB.
-        let batch_rows = program.batch_rows / 2 * if cx.options.isa.is_wide() { 3 } else { 2 };
+        let is_far = rows.len() * program.columns.len() > NEAR_VALUES;
+        // What is fetched for the next batch needs room in the cache too.
+        let batch_rows = if is_far { program.batch_rows / 2 } else { program.batch_rows };
         Self {
             program,
             frame,
             isa: cx.options.isa,
-            is_far: rows.len() * program.columns.len() > NEAR_VALUES,
+            is_far,
             part_fetched: batch_rows.div_ceil(program.parts_fetched).next_multiple_of(LANES),
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
@@ -247,11 +248,13 @@ impl<'a> Machine<'a> {
             self.all_running = true;
         }
         if let Some(kind) = self.frame.loose_kind() {
-            let firsts = (self.batch.first_row..).step_by(LANES);
-            self.masks[0]
-                .iter_mut()
-                .zip(firsts)
-                .for_each(|(rows, first)| *rows &= !state.gaps(kind, first));
+            let words = self.masks[0].as_chunks_mut::<{ 64 / LANES }>().0;
+            for (word, lane) in words.iter_mut().zip((0..self.batch.len).step_by(64)) {
+                let gaps = state.gaps(kind, self.batch.first_row + lane);
+                for (part, rows) in word.iter_mut().enumerate() {
+                    *rows &= !(gaps >> (part * LANES)) as u16;
+                }
+            }
         }
         true
     }

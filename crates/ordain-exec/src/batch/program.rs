@@ -7,10 +7,11 @@ use ordain_check::FieldId;
 
 use super::arithmetic;
 use super::fuse::fuse;
+use super::BATCH;
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
 use crate::frame::Frame;
 
-/// A batch's values must fit the first-level cache together, so with more than this it is halved.
+/// A batch's values should stay near the first-level cache together, so with more than this it is halved.
 const FEW_OPERANDS: usize = 3;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub struct Program {
     pub(super) uses_parent: bool,
     pub(super) uses_outers: bool,
     pub(super) steps_per_row: u64,
-    /// The rows of a batch that fit a first-level cache of 32 KiB.
+    /// The rows of a batch whose columns are in the caches.
     pub(super) batch_rows: usize,
     /// The first so many columns of numbers are fetched by kernels, as they work on the batch before.
     pub(super) carried_columns: usize,
@@ -134,7 +135,7 @@ impl Program {
                 &mut entered,
             );
         }
-        program.batch_rows = if program.row_operands() <= FEW_OPERANDS { 1024 } else { 512 };
+        program.batch_rows = if program.row_operands() <= FEW_OPERANDS { BATCH } else { BATCH / 2 };
         program.share_out_fetching();
         program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
         program
