@@ -2,6 +2,7 @@
 //! compiled once for each instruction set.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk};
 use ordain_builtins::{Arith, Compare};
@@ -95,10 +96,22 @@ pub fn gather<S: Copy, T: Lane>(
             |&value| convert(value),
         )
     };
-    let slots = slots.distinct(CHUNKS);
+    let slots = &slots.distinct(CHUNKS)[..out.len()];
+    if let Some(values) = unbroken(slots).and_then(|range| column.get(range)) {
+        return out.iter_mut().zip(values).for_each(|(out, &value)| *out = convert(value));
+    }
     let ((fours, rest), whole) = (out.as_chunks_mut::<4>(), slots.as_chunks::<4>().0);
     fours.iter_mut().zip(whole).for_each(|(out, slots)| *out = slots.map(read));
     rest.iter_mut().zip(&slots[4 * fours.len()..]).for_each(|(out, &slot)| *out = read(slot));
+}
+
+/// The range of slots that each follow the one before, as the parents of sorted rows mostly do.
+#[inline(always)]
+fn unbroken(slots: &[u32]) -> Option<Range<usize>> {
+    let range = *slots.first()? as usize..slots.last()?.checked_add(1)? as usize;
+    let steps = slots.iter().zip(&slots[1..]).map(|(slot, next)| next.wrapping_sub(*slot));
+    (range.len() == slots.len() && steps.fold(0, |odd, step| odd | (step ^ 1)) == 0)
+        .then_some(range)
 }
 
 /// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.

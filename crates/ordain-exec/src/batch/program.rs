@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use ordain_builtins::lanes::Kernel;
 use ordain_check::FieldId;
 
+use super::BATCH;
 use super::arithmetic;
 use super::fuse::fuse;
-use super::BATCH;
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
 use crate::frame::Frame;
 

@@ -70,11 +70,7 @@ const NO_SHARE: Share = Share { target: NONE, first_row: u32::MAX, rows: 0, tota
 impl Share {
     #[inline(always)]
     fn add(&mut self, run: Share) {
-        // Runs come in the order of their rows.
-        if self.rows == 0 {
-            std::hint::cold_path();
-            self.first_row = run.first_row;
-        }
+        self.first_row = self.first_row.min(run.first_row);
         (self.rows, self.total) = (self.rows + run.rows, self.total + run.total);
     }
 }
