@@ -40,7 +40,8 @@ pub fn svg(pops: usize, contenders: &[&str], rows: &[(&str, &[Option<f64>])]) ->
     );
     let mut parts = vec![text(16.0, 20, "start", &title)];
     let mut x = 24.0;
-    for (at, contender) in contenders.iter().enumerate() {
+    let has_run = |at: usize| rows.iter().any(|(_, times)| times[at].is_some());
+    for (at, contender) in contenders.iter().enumerate().filter(|&(at, _)| has_run(at)) {
         parts.extend([mark(at, x, 50), text(x + 13.0, 50, "start", contender)]);
         x += 42.0 + 7.0 * contender.len() as f64;
     }

@@ -278,7 +278,7 @@ impl<'a> Gathered<'a> {
                 break;
             }
         }
-        machine.retire(&mut cx.scratch.pool);
+        machine.retire();
         Ok(())
     }
 

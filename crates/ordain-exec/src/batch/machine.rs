@@ -97,12 +97,11 @@ impl<'a> Machine<'a> {
         self.program.setup.iter().try_for_each(|instruction| self.operate(cx, instruction))
     }
 
-    fn new(cx: &mut Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
-        let pool = &mut cx.scratch.pool;
+    fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
         let is_far = rows.len() * program.columns.len() > NEAR_VALUES;
         // What is fetched for the next batch needs room in the cache too.
         let batch_rows = if is_far { program.batch_rows / 2 } else { program.batch_rows };
-        Self {
+        Pool::lend(|pool| Self {
             program,
             frame,
             isa: cx.options.isa,
@@ -125,7 +124,7 @@ impl<'a> Machine<'a> {
                 batch_rows,
                 program.uses_groups || program.sites == 0,
             ),
-        }
+        })
     }
 
     /// Gives it the columns that it reads, and takes a loan for each that it writes.
@@ -300,17 +299,23 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives its registers back.
-    pub fn retire(self, pool: &mut Pool) {
-        pool.numbers.extend(
-            self.numbers
-                .registers
-                .into_iter()
-                .chain([self.spare_numbers])
-                .chain(self.numbers.stand_in),
-        );
-        pool.words.extend(
-            self.words.registers.into_iter().chain([self.spare_words]).chain(self.words.stand_in),
-        );
+    pub fn retire(self) {
+        Pool::lend(|pool| {
+            pool.numbers.extend(
+                self.numbers
+                    .registers
+                    .into_iter()
+                    .chain([self.spare_numbers])
+                    .chain(self.numbers.stand_in),
+            );
+            pool.words.extend(
+                self.words
+                    .registers
+                    .into_iter()
+                    .chain([self.spare_words])
+                    .chain(self.words.stand_in),
+            );
+        });
     }
 }
 
@@ -335,6 +340,6 @@ pub fn run_all<'a, T: Send>(
         });
         outcomes.into_iter().map(|(made, steps)| cx.scratch.meter.charge(steps).and(made)).collect()
     };
-    machines.into_iter().for_each(|machine| machine.retire(&mut cx.scratch.pool));
+    machines.into_iter().for_each(Machine::retire);
     results
 }

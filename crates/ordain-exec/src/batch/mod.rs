@@ -30,7 +30,6 @@ mod writes;
 pub use fold::{FoldPlan, fold_one};
 pub use pass::Pass;
 pub use program::Program;
-pub use registers::Pool;
 pub use stages::{Stage, masked, stages};
 pub use store::{Store, store_scattered};
 

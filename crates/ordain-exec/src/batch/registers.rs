@@ -1,5 +1,6 @@
 //! Where the values of a batch are.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use ordain_builtins::lanes::{Chunk, LANES, Lanes};
@@ -19,11 +20,32 @@ pub struct Register<T>(pub [Chunk<T>; CHUNKS + SLACK]);
 /// Each is boxed, so that two are swapped by their addresses.
 type Registers<T> = Vec<Box<Register<T>>>;
 
+/// A thread keeps no more registers of a class than this, which is 25 MB in all.
+const MOST_KEPT: usize = 1024;
+
+thread_local! {
+    /// Not a world's own, as clearing new registers would be much of a short game or a look ahead.
+    static POOL: Cell<Pool> = Cell::default();
+}
+
 /// Registers that are not in use. Keeping them saves allocating for each statement.
 #[derive(Default)]
 pub struct Pool {
-    pub(super) numbers: Registers<f64>,
-    pub(super) words: Registers<u32>,
+    pub numbers: Registers<f64>,
+    pub words: Registers<u32>,
+}
+
+impl Pool {
+    /// Lends that of this thread, or an empty one if the thread is ending.
+    #[inline]
+    pub fn lend<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut pool = POOL.try_with(Cell::take).unwrap_or_default();
+        let result = work(&mut pool);
+        pool.numbers.truncate(MOST_KEPT);
+        pool.words.truncate(MOST_KEPT);
+        let _ = POOL.try_with(|kept| kept.set(pool));
+        result
+    }
 }
 
 /// The registers and columns of one class.

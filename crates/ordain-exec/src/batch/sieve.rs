@@ -56,7 +56,7 @@ pub fn filter(
         _ => {
             let machine = Machine::alone(cx, program, frame)?;
             let value = machine.read(args[1], 0);
-            machine.retire(&mut cx.scratch.pool);
+            machine.retire();
             value
         }
     };

@@ -84,7 +84,7 @@ impl Computed {
                 },
             );
         }
-        machine.retire(&mut cx.scratch.pool);
+        machine.retire();
         chosen.push(Chosen { bits: 0, before });
         Ok(is_sound.then_some(Self { columns, chosen }))
     }

@@ -19,7 +19,6 @@ use ordain_world::State;
 
 use self::memo::Memo;
 use self::trace::Trace;
-use crate::batch::Pool;
 use crate::formula::Objects;
 use crate::frame::{Home, Row};
 use crate::{Engine, Options};
@@ -39,7 +38,6 @@ pub struct Scratch {
     /// The random key of this tick or call.
     pub seed: f64,
     pub memo: Memo,
-    pub pool: Pool,
     pub trace: Trace,
     /// The variables of every open call. A local is always set before it is read, so none is cleared.
     stack: Vec<Datum>,
@@ -69,7 +67,6 @@ impl Scratch {
             meter,
             seed,
             memo: Memo::default(),
-            pool: Pool::default(),
             trace: Trace::default(),
             stack: Vec::new(),
             region: Region::default(),
@@ -77,7 +74,7 @@ impl Scratch {
         }
     }
 
-    /// Starts afresh, keeping only the registers.
+    /// Starts afresh, keeping only the memory.
     pub fn reset(&mut self, meter: Meter, seed: f64) {
         self.stack.clear();
         self.memo.clear();
