@@ -8,6 +8,7 @@ mod keywords;
 mod navigation;
 mod outline;
 mod rename;
+mod stale;
 
 use std::sync::Arc;
 

@@ -3,16 +3,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
-use std::sync::Arc;
 
 use lsp_server::{ErrorCode, Notification};
 use ordain::Source;
-use ordain_check::index::{Declaration, Sort, Space, Symbol};
+use ordain_check::index::{Declaration, Sort, Symbol};
 use ordain_syntax::{Span, is_name, quoted};
 use serde_json::{Value, json};
 
 use super::navigation::{places, users};
+use super::stale;
 use super::{Answer, Named, Query, keywords};
 use crate::analysis::Analysis;
 use crate::protocol::{Lines, Refusal, parse};
@@ -69,7 +68,7 @@ pub(super) fn answer(query: &Query) -> Answer {
             check_meaning(analysis, &new, &places)?;
         }
     }
-    if let Some(message) = aftermath(&analyses, declaration).filter(|_| declaration.name != new) {
+    for message in stale::files(&analyses, declaration).filter(|_| declaration.name != new) {
         let params = json!({ "type": 2, "message": message });
         (query.session.send)(Notification { method: "window/showMessage".into(), params }.into());
     }
@@ -158,10 +157,15 @@ fn check_meaning(before: &Analysis, new: &str, places: &Places) -> Result<(), Re
         errors.map(|found| (place(found), found.message().to_owned())).collect::<BTreeMap<_, _>>()
     };
     let earlier = errors(before);
-    if let Some((_, message)) =
+    if let Some(((.., code), message)) =
         errors(&after).iter().find(|(place, _)| !earlier.contains_key(place))
     {
-        return refuse(format!("that name would clash: {message}"));
+        return refuse(match *code {
+            "syntax" if !is_name(new) => {
+                format!("`{new}` needs quotes, so first write each use after a `.` in quotes")
+            }
+            _ => format!("that name would clash: {message}"),
+        });
     }
     if sharing(before) != sharing(&after) {
         return refuse(format!(
@@ -176,37 +180,4 @@ fn sharing(analysis: &Analysis) -> Vec<usize> {
     let mut first = BTreeMap::new();
     let uses = analysis.index.uses.iter().enumerate();
     uses.map(|(at, (_, symbol))| *first.entry(symbol).or_insert(at)).collect()
-}
-
-/// What else knows the old name. Tables are never edited, as a spreadsheet may own them.
-fn aftermath(
-    analyses: &[Arc<Analysis>],
-    Declaration { symbol, sort, name, .. }: &Declaration,
-) -> Option<String> {
-    let folders: BTreeSet<_> = analyses.iter().flat_map(|own| &own.project.folders).collect();
-    let entries = folders.into_iter().flat_map(|folder| folder.join("data").read_dir()).flatten();
-    let tables = entries.flatten().map(|entry| entry.path()).filter(|path| {
-        path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
-    });
-    let is_of = |path: &Path, kind: &str| {
-        path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(kind))
-    };
-    let mentions = |path: &Path| {
-        let text = ordain::read_source(path).map(|table| table.text().to_lowercase());
-        text.is_ok_and(|text| occurrences(&text, &name.to_lowercase()).next().is_some())
-    };
-    let (advice, stale): (_, BTreeSet<_>) = match (sort, symbol) {
-        (Sort::Kind, _) => ("rename", tables.filter(|path| is_of(path, name)).collect()),
-        (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => (
-            "change the header of",
-            tables.filter(|path| is_of(path, kind) && mentions(path)).collect(),
-        ),
-        (Sort::Member, _) => {
-            ("change the cells of", tables.filter(|path| mentions(path)).collect())
-        }
-        _ => return None,
-    };
-    let stale: Vec<_> = stale.iter().map(|path| path.display().to_string()).collect();
-    (!stale.is_empty())
-        .then(|| format!("Data files still say `{name}`: {advice} {}.", stale.join(", ")))
 }

@@ -31,6 +31,23 @@ fn a_field_is_renamed_in_texts_files_and_mods_but_not_in_tables() {
 }
 
 #[test]
+fn translations_with_the_old_name_are_named() {
+    for (rules, old, file) in [
+        ("rule r { Pop { si|ze = 1 } }", "size", "fr.ftl"),
+        ("event ra|id on Pop { option stay {} }", "raid", "it.ftl"),
+    ] {
+        let mut editor = Editor::game(WORLD)
+            .with("g/locale/fr.ftl", "a = { $size } raid\n")
+            .with("g/locale/it.ftl", "raid = size\n");
+        rename(&mut editor, "g/a.ord", rules, "other").unwrap();
+        let note = editor.notes.iter().find(|note| note.method == "window/showMessage").unwrap();
+        let path = editor.path("g").join("locale").join(file);
+        let wanted = format!("Translations still say `{old}`: see {}.", path.display());
+        assert_eq!(note.params["message"], wanted);
+    }
+}
+
+#[test]
 fn a_member_is_renamed_in_quotes_and_in_constants() {
     let rules = "const A = \"farmer\"\nconst B = [A, \"soldier\", \"farmer\"]\nglobal g: Job = farmer\nrule r { Pop where job in B { job = \"far|mer\"; log \"farm\" + \"er\" } }";
     let mut editor = Editor::game(WORLD);
@@ -69,7 +86,7 @@ fn a_name_that_would_change_the_meaning_is_refused() {
         ("rule r { Nation { let a| = 1; log a + money } }", "money", "hide"),
         ("rule r { Pop { log ye|ar } }", "size", "hide"),
         ("fn f|(a: number, b: number) = 1\nfn g() = min(1, 2)", "min", "hide"),
-        ("rule r { Pop { job = Job.far|mer } }", "two words", "clash"),
+        ("rule r { Pop { job = Job.far|mer } }", "two words", "needs quotes"),
         ("rule r { let a| = 1; Pop { log a } }", "size", "clash"),
         ("kind K { a|: int }", "id", "clash"),
         ("global a|: int\non year changed { log a }", "old", "hide"),

@@ -1,0 +1,80 @@
+//! The files that still have the old name after a rename. They are never edited, as a spreadsheet or a
+//! translator may own them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ordain_check::index::{Declaration, Sort, Space, Symbol};
+use walkdir::WalkDir;
+
+use crate::analysis::Analysis;
+use crate::text::occurrences;
+
+type Folders<'a> = BTreeSet<&'a PathBuf>;
+
+/// A message for each sort of file.
+pub(super) fn files(
+    analyses: &[Arc<Analysis>],
+    declaration: &Declaration,
+) -> impl Iterator<Item = String> {
+    let folders = analyses.iter().flat_map(|own| &own.project.folders).collect();
+    [tables(&folders, declaration), translations(&folders, declaration)].into_iter().flatten()
+}
+
+fn tables(
+    folders: &Folders,
+    Declaration { symbol, sort, name, .. }: &Declaration,
+) -> Option<String> {
+    let entries = folders.iter().flat_map(|folder| folder.join("data").read_dir()).flatten();
+    let tables = entries.flatten().map(|entry| entry.path()).filter(|path| is_file_of(path, "csv"));
+    let is_of = |path: &Path, kind: &str| {
+        path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(kind))
+    };
+    let mentions = |path: &Path| {
+        let text = ordain::read_source(path).map(|table| table.text().to_lowercase());
+        text.is_ok_and(|text| occurrences(&text, &name.to_lowercase()).next().is_some())
+    };
+    let (advice, stale): (_, BTreeSet<_>) = match (sort, symbol) {
+        (Sort::Kind, _) => ("rename", tables.filter(|path| is_of(path, name)).collect()),
+        (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => (
+            "change the header of",
+            tables.filter(|path| is_of(path, kind) && mentions(path)).collect(),
+        ),
+        (Sort::Member, _) => {
+            ("change the cells of", tables.filter(|path| mentions(path)).collect())
+        }
+        _ => return None,
+    };
+    Some(format!("Data files still say `{name}`: {advice} {}.", listed(&stale)?))
+}
+
+fn translations(folders: &Folders, Declaration { sort, name, .. }: &Declaration) -> Option<String> {
+    // A message starts its line, and a variable follows a dollar.
+    let lead = match sort {
+        Sort::Event => '\n',
+        Sort::Field | Sort::Derived | Sort::Global | Sort::Parameter => '$',
+        _ => return None,
+    };
+    let mentions = |path: &PathBuf| {
+        ordain::read_source(path).is_ok_and(|file| {
+            let text = file.text();
+            occurrences(text, name).any(|at| text[..at].chars().next_back().unwrap_or('\n') == lead)
+        })
+    };
+    let entries = folders.iter().flat_map(|folder| WalkDir::new(folder.join("locale"))).flatten();
+    let paths = entries.map(|entry| entry.into_path()).filter(|path| is_file_of(path, "ftl"));
+    Some(format!(
+        "Translations still say `{name}`: see {}.",
+        listed(&paths.filter(mentions).collect())?
+    ))
+}
+
+fn is_file_of(path: &Path, ending: &str) -> bool {
+    path.is_file() && path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+fn listed(paths: &BTreeSet<PathBuf>) -> Option<String> {
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    (!names.is_empty()).then(|| names.join(", "))
+}
