@@ -4,5 +4,5 @@ mod findings;
 mod threads;
 
 pub use findings::Findings;
-pub use ordain_syntax::pasted_hint;
+pub use ordain_syntax::{LONE_CR_HINT, pasted_hint};
 pub use threads::Threads;

@@ -24,7 +24,7 @@ pub use parser::{
     DECLARATION_WORDS, Layout, STATEMENT_WORDS, parse_file, parse_formula, parse_globe,
     parse_script,
 };
-pub use pasted::{bare_spelling, disguise_hint, pasted_hint};
+pub use pasted::{CURLY_QUOTES, LONE_CR_HINT, bare_spelling, disguise_hint, pasted_hint};
 pub use render::printable;
 pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};

@@ -1,7 +1,9 @@
 //! Names what word processors and web pages leave in text, which the eye cannot find.
 
-const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
+
+pub const LONE_CR_HINT: &str = "these lines end in a lone CR; save the file with LF or CRLF";
 
 /// The hint for a syntax error in `text`, if pasting explains it.
 pub fn pasted_hint(text: &str) -> Option<&'static str> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use ordain_syntax::{Diagnostic, Source};
+use ordain_syntax::{CURLY_QUOTES, Diagnostic, Source};
 
 use crate::capped::{Capped, quote};
 use crate::header::Header;
@@ -142,7 +142,7 @@ impl Table {
             if let Some(at) = row.unclosed {
                 errors.push(|| self.unclosed_quote(at));
             } else if let Some((at, cell)) = row.cells.iter().enumerate().find(is_extra) {
-                errors.push(|| self.extra_cell(at, cell));
+                errors.push(|| self.extra_cell(&row, at, cell));
             } else {
                 self.push(&row);
             }
@@ -175,16 +175,22 @@ impl Table {
             .with_hint("end the cell with `\"`, and write each quote inside it as `\"\"`")
     }
 
-    fn extra_cell(&self, position: usize, cell: &Cell) -> Diagnostic {
+    fn extra_cell(&self, row: &Row, position: usize, cell: &Cell) -> Diagnostic {
         let (text, number) = (quote(self.cell_text(cell.extent)), position + 1);
         let message = format!("{text} is cell {number} of its row, and has no name in the header");
         let delimiter = match self.delimiter {
             b'\t' => "a tab".to_owned(),
             other => format!("`{}`", char::from(other)),
         };
-        Diagnostic::error("bad-table", message).at(&self.source, cell.extent.range()).with_hint(
-            format!("name or remove the column; if a cell holds {delimiter}, put it in quotes"),
-        )
+        let is_curly = |cell: &Cell| self.cell_text(cell.extent).starts_with(CURLY_QUOTES);
+        let hint = if row.cells[..position].iter().any(is_curly) {
+            format!("type straight quotes: curly ones do not keep {delimiter} inside a cell")
+        } else {
+            format!("name or remove the column; if a cell holds {delimiter}, put it in quotes")
+        };
+        Diagnostic::error("bad-table", message)
+            .at(&self.source, cell.extent.range())
+            .with_hint(hint)
     }
 }
 

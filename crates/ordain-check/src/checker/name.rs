@@ -205,8 +205,9 @@ impl Checker<'_> {
                 .field_names(kind)
                 .chain(names.derived[kind.index()].keys().map(EcoString::as_str))
         });
-        let declared =
-            names.things.keys().map(EcoString::as_str).chain(["tick", "true", "false", "none"]);
+        // A name that means something elsewhere is hardly a slip for one of the language's own.
+        let words = ["tick", "true", "false", "none"].into_iter().filter(|_| advice.is_none());
+        let declared = names.things.keys().map(EcoString::as_str).chain(words);
         let message = match innermost {
             Some(kind) => format!(
                 "unknown name `{name}`: it is no field of `{}`, variable or global",

@@ -34,7 +34,14 @@ fn malformed(source: &Source, error: &roxmltree::Error) -> Diagnostic {
         let column = text[line..].char_indices().nth(position.col as usize - 1);
         column.map_or(text.len(), |(offset, _)| line + offset)
     };
-    let reason = error.to_string().replace(&format!(" at {position}"), "");
+    let stray = &text[at..text.ceil_char_boundary(at + 1)];
+    let mut reason = error.to_string().replace(&format!(" at {position}"), "");
+    if let Xml::InvalidChar(_, byte, _) | Xml::InvalidChar2(_, byte, _) = *error
+        && !byte.is_ascii()
+    {
+        // The parser shows only the first byte of the character.
+        reason = reason.replace(char::from(byte), stray);
+    }
     let diagnostic = Diagnostic::error("bad-xml", format!("this is not well-formed XML: {reason}"));
     let diagnostic = diagnostic.at(source, at..at + 1);
     match error {
@@ -47,10 +54,7 @@ fn malformed(source: &Source, error: &roxmltree::Error) -> Diagnostic {
         Xml::UnexpectedDeclaration(_) => {
             diagnostic.with_hint("nothing may stand before `<?xml`, not even a blank line")
         }
-        _ => {
-            let stray = &text[at..text.ceil_char_boundary(at + 1)];
-            pasted_hint(stray).into_iter().fold(diagnostic, Diagnostic::with_hint)
-        }
+        _ => pasted_hint(stray).into_iter().fold(diagnostic, Diagnostic::with_hint),
     }
 }
 

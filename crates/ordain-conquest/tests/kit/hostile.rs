@@ -244,3 +244,9 @@ fn a_slip_anywhere_gives_placed_errors_or_a_map_that_plays() {
     }
     assert!(played > 40, "{played}");
 }
+
+#[test]
+fn a_stray_character_is_shown_whole() {
+    let error = Map::read(&Source::new("m.xml", "<map a=“1”/>")).unwrap_err();
+    assert!(error.diagnostics()[0].message().ends_with("not '“'"), "{error}");
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ordain::{Diagnostic, Error, Source};
-use ordain_kit::pasted_hint;
+use ordain_kit::{LONE_CR_HINT, pasted_hint};
 use toml::de::DeTable;
 
 /// After this many slips, the file is no TOML at all.
@@ -62,7 +62,7 @@ fn slip(source: &Source, start: usize, error: &toml::de::Error) -> Diagnostic {
     if let Some(hint) = pasted_hint(line) {
         slip.with_hint(hint)
     } else if line.contains('\r') {
-        slip.with_hint("these lines end in a lone CR; save the file with LF or CRLF")
+        slip.with_hint(LONE_CR_HINT)
     } else if error.message().starts_with("unclosed") && text[start..at].contains('\n') {
         slip.with_related(source, start..start + 1, "it is opened in this statement")
     } else {

@@ -12,7 +12,7 @@ fn each_fix_gives_what_was_meant() {
         ("sp|wan Nation", &["spawn Nation"]),
         ("Pop { job = \"mil |hand\" }", &["Pop { job = \"mill hand\" }"]),
         ("Pop { job = far|mer }", &["Pop { job = \"farmer\" }"]),
-        ("Pop { log mon|ey }", &["Pop { log nation.money }", "Pop { log none }"]),
+        ("Pop { log mon|ey }", &["Pop { log nation.money }"]),
         ("if year |= 1 {}", &["if year == 1 {}"]),
         ("year |== 1", &["year = 1"]),
         ("if true|&&false {}", &["if true and false {}"]),

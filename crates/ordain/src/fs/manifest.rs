@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use ordain_syntax::pasted_hint;
+use ordain_syntax::{LONE_CR_HINT, pasted_hint};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -34,7 +34,12 @@ pub(super) fn read(
     let (mut reader, mut settings) =
         (Reader { source, is_game, found: Vec::new() }, Settings::default());
     let (table, errors) = DeTable::parse_recoverable(source.text());
-    for error in errors.iter().take(MOST_SHOWN) {
+    let text = source.text();
+    let lone_cr = text.match_indices('\r').find(|&(at, _)| !text[at..].starts_with("\r\n"));
+    if let Some((at, _)) = lone_cr {
+        reader.error(at..at + 1, "TOML has no such end of a line", LONE_CR_HINT);
+    }
+    for error in errors.iter().take(MOST_SHOWN).filter(|_| lone_cr.is_none()) {
         let span = error.span().unwrap_or(0..0);
         let line = source.text()[source.text().floor_char_boundary(span.start)..]
             .lines()

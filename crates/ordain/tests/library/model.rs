@@ -260,3 +260,10 @@ fn a_world_agrees_with_a_list_of_structs() {
         }
     }
 }
+
+#[test]
+fn a_field_of_a_parent_is_not_taken_for_a_slip() {
+    let rules = "kind N { money: int }\nkind U { n: parent N }\nrule r { U { money += 1 } }";
+    let error = ordain::Rules::compile(rules).unwrap_err();
+    assert_eq!(error.diagnostics()[0].hints(), ["it is a field of `N`: write `n.money`"]);
+}

@@ -58,3 +58,18 @@ fn a_fluent_file_reads_the_same_or_names_the_cause() {
     let error = build("\u{feff}a = b\rc = { $ }").unwrap_err();
     assert_eq!(places(error.diagnostics()), ["en.ftl:2:8 bad-locale"]);
 }
+
+#[test]
+fn curly_quotes_around_a_cell_are_named() {
+    fails(towns("“Paris, Texas”").build(), "bad-table", "straight quotes");
+    let error = towns("O’Hara, Texas").build().unwrap_err();
+    assert!(!error.to_string().contains("straight quotes"), "{error}");
+}
+
+#[test]
+fn a_manifest_with_lone_carriage_returns_is_one_mistake() {
+    let manifest = [("ordain.toml", "name = 'g'\rversion = '1'\rticks = 3\r")];
+    let error = Rules::builder().files(manifest).build().unwrap_err();
+    assert_eq!(places(error.diagnostics()), ["ordain.toml:1:11 bad-manifest"]);
+    assert!(error.to_string().contains("lone CR"), "{error}");
+}
