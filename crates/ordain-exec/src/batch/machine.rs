@@ -301,20 +301,8 @@ impl<'a> Machine<'a> {
     /// Gives its registers back.
     pub fn retire(self) {
         Pool::lend(|pool| {
-            pool.numbers.extend(
-                self.numbers
-                    .registers
-                    .into_iter()
-                    .chain([self.spare_numbers])
-                    .chain(self.numbers.stand_in),
-            );
-            pool.words.extend(
-                self.words
-                    .registers
-                    .into_iter()
-                    .chain([self.spare_words])
-                    .chain(self.words.stand_in),
-            );
+            self.numbers.retire(self.spare_numbers, &mut pool.numbers);
+            self.words.retire(self.spare_words, &mut pool.words);
         });
     }
 }

@@ -117,6 +117,11 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
+    /// Gives its registers back, with the machine's spare one.
+    pub fn retire(self, spare: Box<Register<T>>, pool: &mut Registers<T>) {
+        pool.extend(self.registers.into_iter().chain([spare]).chain(self.stand_in));
+    }
+
     #[inline(always)]
     fn chunks(&self, operand: Operand) -> &[Chunk<T>; CHUNKS] {
         if let (Place::Column(column), Some(start)) = (operand.place, self.window)

@@ -33,18 +33,17 @@ pub(super) fn read(
 ) -> Settings {
     let (mut reader, mut settings) =
         (Reader { source, is_game, found: Vec::new() }, Settings::default());
-    let (table, errors) = DeTable::parse_recoverable(source.text());
     let text = source.text();
     let lone_cr = text.match_indices('\r').find(|&(at, _)| !text[at..].starts_with("\r\n"));
     if let Some((at, _)) = lone_cr {
         reader.error(at..at + 1, "TOML has no such end of a line", LONE_CR_HINT);
+        diagnostics.extend(reader.found);
+        return settings;
     }
-    for error in errors.iter().take(MOST_SHOWN).filter(|_| lone_cr.is_none()) {
+    let (table, errors) = DeTable::parse_recoverable(text);
+    for error in errors.iter().take(MOST_SHOWN) {
         let span = error.span().unwrap_or(0..0);
-        let line = source.text()[source.text().floor_char_boundary(span.start)..]
-            .lines()
-            .next()
-            .unwrap_or_default();
+        let line = text[text.floor_char_boundary(span.start)..].lines().next().unwrap_or_default();
         let hint =
             pasted_hint(line).unwrap_or("each line reads `setting = \"text\"` or `setting = 12`");
         reader.error(span, error.message(), hint);
