@@ -11,6 +11,9 @@ pub const LANES: usize = 16;
 
 pub type Chunk<T> = [T; LANES];
 
+/// The lanes of the widest strip.
+pub const WIDE: usize = 2 * LANES;
+
 /// The most chunks in a batch.
 pub const CHUNKS: usize = 128;
 
@@ -34,12 +37,6 @@ impl<'a, T: Copy> Lanes<'a, T> {
     #[inline(always)]
     pub fn chunk(self, index: usize) -> &'a Chunk<T> {
         &self.chunks[index & self.index_mask & (CHUNKS - 1)]
-    }
-
-    /// Its first chunk, in the place of every other.
-    #[inline(always)]
-    pub fn first_only(self) -> Self {
-        Self::new(self.chunks, true)
     }
 
     /// The lanes of the first so many chunks; of one chunk, if they are all the same.

@@ -1,6 +1,6 @@
 //! What a store does to a number: clamp it to the range, then round it to the precision.
 
-use crate::{Arith, Cause};
+use crate::{Arith, Cause, Compare, Vector};
 
 /// The most decimal places that a field may have.
 pub const MOST_PLACES: u8 = 9;
@@ -58,31 +58,38 @@ impl Fit {
 
     /// The second step for an `int`.
     #[inline(always)]
-    pub fn whole(number: f64) -> f64 {
-        if number.abs() < WHOLE_LIMIT { round_whole(number) + 0.0 } else { f64::NAN }
+    pub fn whole<V: Vector>(number: V) -> V {
+        fitting(number.abs(), WHOLE_LIMIT, round_whole(number))
     }
 
     /// The second step for a `decimal`.
     #[inline(always)]
-    pub fn decimal(number: f64, scale: f64) -> f64 {
-        if number.abs() * scale < UNIT_LIMIT { round_scaled(number, scale) + 0.0 } else { f64::NAN }
+    pub fn decimal<V: Vector>(number: V, scale: V) -> V {
+        fitting(number.abs() * scale, UNIT_LIMIT, round_scaled(number, scale))
     }
+}
+
+/// The rounded number, or NaN unless its units are below the limit.
+#[inline(always)]
+fn fitting<V: Vector>(units: V, limit: f64, rounded: V) -> V {
+    let fits = units.holds(Compare::Lt, units.splat(limit));
+    fits.pick(rounded + units.splat(0.0), units.splat(f64::NAN))
 }
 
 /// Halves go away from zero.
 #[inline(always)]
-pub(crate) fn round_whole(number: f64) -> f64 {
+pub fn round_whole<V: Vector>(number: V) -> V {
     const JUST_UNDER_HALF: f64 = 0.499_999_999_999_999_94;
-    (number + JUST_UNDER_HALF.copysign(number)).trunc()
+    (number + number.splat(JUST_UNDER_HALF).copysign(number)).trunc()
 }
 
 /// The division gives the very double that the half is read as when written out, so 1.005 counts
 /// as a half although its double is a little less.
 #[inline(always)]
-fn round_scaled(number: f64, scale: f64) -> f64 {
+fn round_scaled<V: Vector>(number: V, scale: V) -> V {
     let units = (number.abs() * scale).floor();
-    let up = number.abs() >= (units + 0.5) / scale;
-    ((units + if up { 1.0 } else { 0.0 }) / scale).copysign(number)
+    let up = number.abs().holds(Compare::Ge, (units + number.splat(0.5)) / scale);
+    ((units + up.pick(number.splat(1.0), number.splat(0.0))) / scale).copysign(number)
 }
 
 /// `round(number, places)`, where negative places round to tens, hundreds and so on.

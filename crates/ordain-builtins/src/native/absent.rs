@@ -1,6 +1,11 @@
-//! Stands for `avx2.rs` on other processors.
+//! Stands for `avx2.rs` and `wide.rs` on other processors.
 
-use crate::{Arith, Compare};
+use std::marker::PhantomData;
+
+use crate::Arith;
+use crate::lanes::WIDE;
+use crate::relay::{Action, Baton, Leg, Relay};
+use crate::strip::{Strip, Width};
 
 #[derive(Clone, Copy)]
 pub enum Avx2 {}
@@ -10,11 +15,7 @@ impl Avx2 {
         None
     }
 
-    pub fn numbers_where<const N: usize>(self, _: Compare, _: &[f64; N], _: f64) -> u32 {
-        match self {}
-    }
-
-    pub fn words_equal<const N: usize>(self, _: &[u32; N], _: u32) -> u32 {
+    pub fn run<T>(self, _: impl FnOnce() -> T) -> T {
         match self {}
     }
 
@@ -28,5 +29,47 @@ impl Avx2 {
 
     pub(crate) fn combine_runs(self, _: Arith, _: [&[f64]; 2], _: &[u32], _: [&mut [f64]; 2]) {
         match self {}
+    }
+}
+
+impl Width<WIDE> for Avx2 {
+    type Vector = f64;
+
+    fn splat(self, _: f64) -> f64 {
+        match self {}
+    }
+
+    fn strip(self, _: [f64; WIDE]) -> Strip<f64> {
+        match self {}
+    }
+
+    fn numbers(self, _: Strip<f64>) -> [f64; WIDE] {
+        match self {}
+    }
+
+    fn mask(self, _: Strip<f64>) -> u32 {
+        match self {}
+    }
+
+    fn holding(self, _: u32, _: usize) -> f64 {
+        match self {}
+    }
+
+    fn words_equal(self, _: [u32; WIDE], _: [u32; WIDE]) -> u32 {
+        match self {}
+    }
+
+    fn hand_over<R: Relay>(self, to: &Leg<R>, _: Strip<f64>, _: Baton<R>) -> usize {
+        let WideLeg(_) = to.wide;
+        match self {}
+    }
+}
+
+pub struct WideLeg<R>(PhantomData<fn(R)>);
+
+impl<R: Relay> WideLeg<R> {
+    pub(crate) fn of<A: Action<R>>() -> Self {
+        let _ = PhantomData::<A>;
+        Self(PhantomData)
     }
 }

@@ -1,14 +1,14 @@
-//! Kernels whose vectors compilers do not find by themselves.
+//! Sums whose vectors compilers do not find by themselves.
 
 use std::arch::x86_64::*;
 use std::ops::Range;
 
+use crate::Arith;
 use crate::sum::{BLOCK, Sum};
-use crate::{Arith, Compare};
 
-/// Proof that this processor has AVX2.
+/// Proof that this processor has AVX2, and counts bits.
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2(pub(super) ());
 
 /// A run is read this many terms at a time. Its last stride is read whole, and the surplus masked.
 const STRIDE: usize = 4 * QUADS;
@@ -32,48 +32,18 @@ static KEEP: [Stride; STRIDE + 1] = {
 impl Avx2 {
     #[inline]
     pub(crate) fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(()))
+        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
     }
 
-    /// A bit for each number for which the comparison with `value` holds. It is only quick when
-    /// inlined into [`Isa::run`](crate::lanes::Isa::run).
+    /// Runs a kernel, which must be inlined to be compiled for AVX2.
     #[inline(always)]
-    pub fn numbers_where<const N: usize>(self, op: Compare, numbers: &[f64; N], value: f64) -> u32 {
-        let mut bits = 0;
-        for (at, quad) in numbers.as_chunks::<4>().0.iter().enumerate() {
-            // SAFETY: `self` proves AVX2, and the load reads just `quad`.
-            let holds = unsafe {
-                let (quad, value) = (_mm256_loadu_pd(quad.as_ptr()), _mm256_set1_pd(value));
-                _mm256_movemask_pd(match op {
-                    Compare::Eq => _mm256_cmp_pd::<_CMP_EQ_OQ>(quad, value),
-                    Compare::Ne => _mm256_cmp_pd::<_CMP_NEQ_UQ>(quad, value),
-                    Compare::Lt => _mm256_cmp_pd::<_CMP_LT_OQ>(quad, value),
-                    Compare::Le => _mm256_cmp_pd::<_CMP_LE_OQ>(quad, value),
-                    Compare::Gt => _mm256_cmp_pd::<_CMP_GT_OQ>(quad, value),
-                    Compare::Ge => _mm256_cmp_pd::<_CMP_GE_OQ>(quad, value),
-                })
-            };
-            bits |= (holds as u32) << (4 * at);
+    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2,popcnt")]
+        fn run<T>(kernel: impl FnOnce() -> T) -> T {
+            kernel()
         }
-        bits
-    }
-
-    /// As [`Self::numbers_where`], for the words that equal `word`.
-    #[inline(always)]
-    pub fn words_equal<const N: usize>(self, words: &[u32; N], word: u32) -> u32 {
-        // SAFETY: `self` proves AVX2, and the load reads just `eight`.
-        unsafe {
-            let mut equal = [_mm256_setzero_si256(); 4];
-            for (equal, eight) in equal.iter_mut().zip(words.as_chunks::<8>().0) {
-                let eight = _mm256_loadu_si256(eight.as_ptr().cast());
-                *equal = _mm256_cmpeq_epi32(eight, _mm256_set1_epi32(word as i32));
-            }
-            let [a, b, c, d] = equal;
-            let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
-            let in_order =
-                _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-            _mm256_movemask_epi8(in_order) as u32
-        }
+        // SAFETY: `self` proves both.
+        unsafe { run(kernel) }
     }
 
     /// [`Sum::of_runs`].
@@ -85,8 +55,7 @@ impl Avx2 {
         totals: &mut [f64],
     ) {
         // SAFETY: `self` proves AVX2, and `sum_run` reads no further than `terms.len()`.
-        with_avx2(
-            self,
+        self.run(
             #[inline(always)]
             move || unsafe {
                 for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
@@ -116,8 +85,7 @@ impl Avx2 {
         let readable = terms.len().min(weights.len());
         let results = totals.iter_mut().zip(total_weights);
         // SAFETY: `self` proves AVX2, and `sum_run` reads no further than `readable`.
-        with_avx2(
-            self,
+        self.run(
             #[inline(always)]
             move || unsafe {
                 for ((total, weight), end) in results.zip(ends.iter().map(|&end| end as usize)) {
@@ -149,8 +117,7 @@ impl Avx2 {
         to: [&mut [f64]; 2],
     ) {
         // SAFETY: `self` proves AVX2.
-        with_avx2(
-            self,
+        self.run(
             #[inline(always)]
             move || unsafe {
                 match op {
@@ -182,16 +149,6 @@ impl Avx2 {
             },
         );
     }
-}
-
-#[inline(always)]
-fn with_avx2(_: Avx2, kernel: impl FnOnce()) {
-    #[target_feature(enable = "avx2")]
-    fn run(kernel: impl FnOnce()) {
-        kernel();
-    }
-    // SAFETY: the caller has shown its proof.
-    unsafe { run(kernel) }
 }
 
 /// # Safety

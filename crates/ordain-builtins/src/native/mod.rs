@@ -7,8 +7,16 @@ mod avx2;
 #[cfg(not(target_arch = "x86_64"))]
 #[path = "absent.rs"]
 mod avx2;
+mod view;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 pub use avx2::Avx2;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use avx2::WideLeg;
+pub use view::View;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use wide::WideLeg;
 
 /// Hints that these values will soon be read. Kernels read memory in short bursts, which the
 /// processor does not see coming, so over tables larger than its caches they would mostly wait.

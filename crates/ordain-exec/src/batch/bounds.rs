@@ -26,7 +26,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         | Pure::Find(..)
         | Pure::Lookup(..)
         | Pure::Compare(_)
-        | Pure::Not => 0.0,
+        | Pure::Logic => 0.0,
         Pure::SubjectId(_) => u32::MAX.into(),
         Pure::Tick | Pure::Seed | Pure::Column(..) | Pure::Own(_) | Pure::Outer(_) => f64::MAX,
         Pure::Copy | Pure::Spread | Pure::Taint => arg(0),

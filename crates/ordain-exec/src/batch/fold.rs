@@ -286,7 +286,7 @@ impl<'a> Gathered<'a> {
         let tree = &self.aggregate.tree;
         let (filter, terms) =
             machine.program.outputs.split_at(usize::from(tree.selection.filter.is_some()));
-        let holds = filter.first().map(|&holds| machine.words.slice(holds));
+        let holds = filter.first().copied();
         let numbers = |at: usize| {
             terms
                 .get(at)
@@ -294,33 +294,28 @@ impl<'a> Gathered<'a> {
                 .map(|&term| machine.numbers.slice(term))
         };
         let (values, weights) = (numbers(0), numbers(1));
-        let conditions = terms
-            .first()
-            .filter(|_| tree.terms[0].ty == Type::Bool)
-            .map(|&term| machine.words.slice(term));
+        let condition = terms.first().copied().filter(|_| tree.terms[0].ty == Type::Bool);
         if Reducer::takes_slices(tree.fold) {
             return self.add_slices(machine, filter.first().copied(), [values, weights]);
         }
         for piece in &machine.batch.pieces {
             let place = &mut self.reducers[piece.outer as usize];
             let Some(reducer) = place else { continue };
-            let is_sound =
-                (piece.start..piece.end).all(|lane| match holds.map_or(1, |holds| holds[lane]) {
+            let is_sound = (piece.start..piece.end).all(|lane| {
+                match holds.map_or(1, |holds| machine.word_at(holds, lane)) {
                     _ if reducer.is_decided() => true,
                     1 => {
-                        let condition = conditions.map(|conditions| {
-                            if conditions[lane] == POISON {
-                                f64::NAN
-                            } else {
-                                conditions[lane].into()
-                            }
+                        let condition = condition.map(|it| match machine.word_at(it, lane) {
+                            POISON => f64::NAN,
+                            word => word.into(),
                         });
                         let term = values.map(|values| values[lane]).or(condition).unwrap_or(0.0);
                         reducer.push(machine.batch.slot(piece, lane), term, None);
                         term.is_finite()
                     }
                     other => other == 0,
-                });
+                }
+            });
             if !is_sound {
                 *place = None;
             }
@@ -334,7 +329,7 @@ impl<'a> Gathered<'a> {
         filter: Option<Operand>,
         terms: [Option<&[f64]>; 2],
     ) {
-        let chosen = filter.map(|holds| words_of(&machine.lanes_equal(holds, 1, 0)));
+        let chosen = filter.map(|holds| words_of(&machine.holding(holds)));
         let faulted = filter.and_then(|holds| machine.poisoned(holds, 0));
         machine.isa.run(
             #[inline(always)]

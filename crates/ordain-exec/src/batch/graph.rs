@@ -2,16 +2,16 @@
 
 use std::hash::{Hash, Hasher};
 
-use ordain_builtins::{Arith, Builtin, Compare, Datum};
+use ordain_builtins::{Arith, Builtin, Compare, Datum, Fit};
 use ordain_check::tree::Local;
 use ordain_check::{FieldId, KindId};
 
-use super::{Store, bounds};
+use super::bounds;
 use crate::Map;
 use crate::row::{AggregateCode, Code};
 
 /// The result of a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Val(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,27 +56,14 @@ pub enum Pure {
     /// Where the operation cannot lose the poison of an argument, and where it could.
     Arith(Arith),
     Guarded(Arith),
-    /// `a op b` for a value of each row and one of each group.
-    ByGroup(Arith),
-    /// The same, leaving each group's total with the machine.
+    /// `a op b` for a value of each row and one of each group. It leaves each group's total with the machine.
     Totalled(Arith),
-    /// `(a left b) middle (c right d)`
-    Triple([Arith; 3]),
-    /// `(a first b) second c`; if `flipped`, `c second (a first b)`.
-    Pair {
-        first: Arith,
-        second: Arith,
-        flipped: bool,
-    },
     Math(MathOp),
     Compare(Compare),
-    Not,
     /// Of a condition and two values.
     Select,
-    /// Of two numbers to compare and two to choose from.
-    SelectIf(Compare),
-    /// The same, where the second to compare is the product of two.
-    SelectIfScaled(Compare),
+    /// The same, of three bools.
+    Logic,
     /// The first argument, poisoned where the second is.
     Taint,
 }
@@ -133,8 +120,9 @@ pub enum Write {
     /// Of a value.
     Store {
         field: FieldId,
-        /// Of no use for a word.
-        store: Store,
+        /// These two are of no use for a word.
+        op: Option<Arith>,
+        fit: Fit,
         mask: usize,
         site: usize,
     },
@@ -171,6 +159,21 @@ pub enum Write {
     Leave,
 }
 
+impl Write {
+    /// The mask of the rows that it works on.
+    pub fn mask(&self) -> Option<usize> {
+        match *self {
+            Self::Store { mask, .. }
+            | Self::Share { mask, .. }
+            | Self::Check { mask, .. }
+            | Self::Branch { mask, .. }
+            | Self::Fork { mask, .. }
+            | Self::Enter { mask, .. } => Some(mask),
+            Self::Leave => None,
+        }
+    }
+}
+
 pub struct Node {
     pub op: Op,
     pub args: Vec<Val>,
@@ -183,6 +186,24 @@ pub struct Node {
 impl Node {
     pub fn is_constant(&self) -> bool {
         matches!(self.op, Op::Pure(Pure::Constant(_)))
+    }
+
+    /// Its value, if it is a constant number that is no poison.
+    pub fn number(&self) -> Option<f64> {
+        self.bits(Class::Number).map(f64::from_bits)
+    }
+
+    pub fn word(&self) -> Option<u32> {
+        self.bits(Class::Word).map(|bits| bits as u32)
+    }
+
+    fn bits(&self, class: Class) -> Option<u64> {
+        match self.op {
+            Op::Pure(Pure::Constant(bits)) if self.class == class && !self.may_fault() => {
+                Some(bits)
+            }
+            _ => None,
+        }
     }
 
     pub fn may_fault(&self) -> bool {

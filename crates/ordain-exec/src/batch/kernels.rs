@@ -1,27 +1,26 @@
-//! The loops that compare, choose and move values. Each has no branch, works on whole chunks, and is
+//! The loops of the operations that are no part of a chain. Each has no branch, works on whole chunks, and is
 //! compiled once for each instruction set.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk};
-use ordain_builtins::{Arith, Compare};
+use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk, taint};
+use ordain_builtins::strip::{bits, each};
+use ordain_builtins::{Arith, Compare, whole_remainder};
 
-use super::lane::{Lane, bits};
+use super::lane::{Lane, may_hold_poison};
 use super::{CHUNKS, Faulted, Mask, is_empty};
 use crate::specialise;
 
 /// Fills `$out` with an expression of one lane of each operand.
 macro_rules! each_lane {
-    ($isa:expr, $out:ident = |$($operand:ident),+| $lane:expr $(, fetching $ahead:ident)?) => {
+    ($isa:expr, $out:ident = |$($operand:ident),+| $lane:expr) => {
         $isa.run_wide(
             #[inline(always)]
             move || {
                 // Copies stay in registers, where `end_chunk` would have the originals read again.
                 $(let $operand = $operand.to_owned();)+
-                $(let $ahead = *$ahead;)?
                 for (index, out) in $out.iter_mut().enumerate() {
-                    $(ordain_builtins::native::prefetch($ahead.chunk(index));)?
                     $(let $operand = *$operand.chunk(index);)+
                     for (at, out) in out.iter_mut().enumerate() {
                         $(let $operand = $operand[at];)+
@@ -34,49 +33,67 @@ macro_rules! each_lane {
     };
 }
 
-pub(super) use each_lane;
-
-pub fn compare<T: Lane>(
-    isa: Isa,
-    op: Compare,
-    may_fault: bool,
-    [a, b]: [Lanes<T>; 2],
-    out: &mut [Chunk<u32>],
-) {
-    specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => match may_fault {
-        true => each_lane!(isa, out = |a, b| if a.is_poison() | b.is_poison() { POISON } else { OP.holds(&a, &b).into() }),
-        false => each_lane!(isa, out = |a, b| OP.holds(&a, &b).into()),
-    });
+/// Of the members of an enum.
+pub fn order(isa: Isa, op: Compare, [a, b]: [Lanes<u32>; 2], out: &mut [Chunk<u32>]) {
+    specialise!(op in Compare::{Lt, Le, Gt, Ge} as OP => each_lane!(isa, out = |a, b| {
+        if a.is_poison() | b.is_poison() { POISON } else { OP.holds(&a, &b).into() }
+    }), else ());
 }
 
-pub fn not(isa: Isa, a: Lanes<u32>, out: &mut [Chunk<u32>]) {
-    each_lane!(isa, out = |a| if a == POISON { a } else { a ^ 1 });
+pub fn powers(isa: Isa, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
+    each_lane!(isa, out = |a, b| guarded(Arith::Pow, a, b));
 }
 
-pub fn copy<T: Lane>(isa: Isa, a: Lanes<T>, out: &mut [Chunk<T>]) {
+pub fn remainders(isa: Isa, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
+    isa.run_wide(
+        #[inline(always)]
+        move || {
+            for (index, out) in out.iter_mut().enumerate() {
+                let (a, b) = (a.chunk(index), b.chunk(index));
+                let rest = each(
+                    #[inline(always)]
+                    |at| whole_remainder(a[at], b[at]),
+                );
+                *out = rest;
+                if may_hold_poison(&rest) {
+                    *out = any_remainders(a, b);
+                }
+                end_chunk();
+            }
+        },
+    );
+}
+
+#[inline(never)]
+fn any_remainders(a: &Chunk<f64>, b: &Chunk<f64>) -> Chunk<f64> {
+    std::array::from_fn(|at| guarded(Arith::Rem, a[at], b[at]))
+}
+
+/// For an operation that could lose the poison of an operand.
+#[inline(always)]
+fn guarded(op: Arith, a: f64, b: f64) -> f64 {
+    op.apply(a, b) + (taint(a) + taint(b))
+}
+
+pub fn copy(isa: Isa, a: Lanes<u32>, out: &mut [Chunk<u32>]) {
     each_lane!(isa, out = |a| a);
 }
 
-pub fn select<T: Lane>(
-    isa: Isa,
-    condition: Lanes<u32>,
-    [a, b]: [Lanes<T>; 2],
-    out: &mut [Chunk<T>],
-) {
+pub fn select(isa: Isa, [condition, a, b]: [Lanes<u32>; 3], out: &mut [Chunk<u32>]) {
     each_lane!(
         isa,
         out = |condition, a, b| {
             select_unpredictable(
                 condition == POISON,
-                T::POISON,
+                POISON,
                 select_unpredictable(condition == 1, a, b),
             )
         }
     );
 }
 
-pub fn tainted<T: Lane, U: Lane>(isa: Isa, value: Lanes<T>, other: Lanes<U>, out: &mut [Chunk<T>]) {
-    each_lane!(isa, out = |value, other| select_unpredictable(other.is_poison(), T::POISON, value));
+pub fn tainted<T: Lane>(isa: Isa, value: Lanes<u32>, other: Lanes<T>, out: &mut [Chunk<u32>]) {
+    each_lane!(isa, out = |value, other| select_unpredictable(other.is_poison(), POISON, value));
 }
 
 /// An empty or poisoned link is beyond any column, so it reads as poison.
@@ -132,35 +149,6 @@ pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     );
 }
 
-/// `op` of each row's value and its group's. Like `spread`, it writes past the end of a group.
-pub fn by_group(
-    isa: Isa,
-    op: Arith,
-    own: &[f64],
-    of_groups: &[f64],
-    ends: &[u32],
-    out: &mut [f64],
-) {
-    const STEP: usize = 16;
-    specialise!(op in Arith::{Add, Sub, Mul} as OP => isa.run_wide(#[inline(always)] move || {
-        let mut start = 0;
-        for (&value, end) in of_groups.iter().zip(ends.iter().map(|&end| end as usize)) {
-            while start < end {
-                let (Some(&own), Some(out)) = (own[start..].first_chunk::<STEP>(), out[start..].first_chunk_mut::<STEP>()) else {
-                    out[start..end].iter_mut().zip(&own[start..]).for_each(|(out, &own)| *out = OP.apply(own, value));
-                    break;
-                };
-                for (at, out) in out.iter_mut().enumerate() {
-                    *out = OP.apply(own[at], value);
-                }
-                start += STEP;
-                end_chunk();
-            }
-            start = end;
-        }
-    }), else ());
-}
-
 /// The rows of `mask` that are poison. They are rare, so it first looks whether there is any.
 pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Faulted {
     holds_poison(isa, values.distinct(chunks)).then(|| poison_bits(values, mask))?
@@ -176,19 +164,21 @@ pub fn holds_poison<T: Lane>(isa: Isa, values: &[T]) -> bool {
 #[cold]
 #[inline(never)]
 fn poison_bits<T: Lane>(values: Lanes<T>, mask: &Mask) -> Faulted {
-    let rows =
-        std::array::from_fn(|index| bits(values.chunk(index), T::is_poison) as u16 & mask[index]);
+    let rows = std::array::from_fn(|index| {
+        bits::<LANES>(|at| values.chunk(index)[at].is_poison()) as u16 & mask[index]
+    });
     (!is_empty(&rows)).then(|| rows.into())
 }
 
-pub fn equal(isa: Isa, values: Lanes<u32>, word: u32, chunks: usize, mask: &Mask) -> Mask {
+/// The rows of `mask` in which a bool holds.
+pub fn holding(isa: Isa, bools: Lanes<u32>, chunks: usize, mask: &Mask) -> Mask {
     isa.run(
         #[inline(always)]
         move || {
-            let (mut found, avx2) = ([0; CHUNKS], isa.avx2());
+            let mut found = [0; CHUNKS];
             for (index, found) in found.iter_mut().enumerate().take(chunks) {
-                *found =
-                    u32::holding(avx2, Compare::Eq, values.chunk(index), word) as u16 & mask[index];
+                *found = bits::<LANES>(|at| bools.chunk(index)[at] == 1) as u16 & mask[index];
+                end_chunk();
             }
             found
         },

@@ -1,8 +1,9 @@
 //! What a lane holds: a number or a word.
 
-use ordain_builtins::Compare;
-use ordain_builtins::lanes::{Chunk, LANES, POISON};
+use ordain_builtins::lanes::{Chunk, LANES, POISON, WIDE};
 use ordain_builtins::native::Avx2;
+use ordain_builtins::strip::{Width, bits, each_vector};
+use ordain_builtins::{Compare, Vector};
 
 pub trait Lane: Copy + PartialOrd + Default {
     const POISON: Self;
@@ -10,16 +11,8 @@ pub trait Lane: Copy + PartialOrd + Default {
     /// It looks at all of them, with no branch.
     fn any_poison(lanes: &[Self]) -> bool;
 
-    /// `a` where all bits of `mask` are set, and `b` where none is.
-    fn blend(mask: u64, a: Self, b: Self) -> Self;
-
     /// A bit for each lane for which the comparison with `value` holds.
-    fn holding<const N: usize>(
-        avx2: Option<Avx2>,
-        op: Compare,
-        lanes: &[Self; N],
-        value: Self,
-    ) -> u32;
+    fn holding(avx2: Option<Avx2>, op: Compare, lanes: &[Self; WIDE], value: Self) -> u32;
 }
 
 impl Lane for f64 {
@@ -29,11 +22,6 @@ impl Lane for f64 {
         !self.is_finite()
     }
 
-    #[inline(always)]
-    fn blend(mask: u64, a: Self, b: Self) -> Self {
-        Self::from_bits(a.to_bits() & mask | b.to_bits() & !mask)
-    }
-
     /// Only an exponent of all ones carries into the sign.
     #[inline(always)]
     fn any_poison(lanes: &[f64]) -> bool {
@@ -41,15 +29,16 @@ impl Lane for f64 {
     }
 
     #[inline(always)]
-    fn holding<const N: usize>(
-        avx2: Option<Avx2>,
-        op: Compare,
-        lanes: &[f64; N],
-        value: f64,
-    ) -> u32 {
+    fn holding(avx2: Option<Avx2>, op: Compare, lanes: &[f64; WIDE], value: f64) -> u32 {
         match avx2 {
-            Some(avx2) => avx2.numbers_where(op, lanes, value),
-            None => bits(lanes, |lane| op.holds(&lane, &value)),
+            Some(avx2) => {
+                let (lanes, value) = (avx2.strip(*lanes), avx2.splat(value));
+                avx2.mask(each_vector(
+                    #[inline(always)]
+                    |at| lanes[at].holds(op, value),
+                ))
+            }
+            None => bits::<WIDE>(|at| op.holds(&lanes[at], &value)),
         }
     }
 }
@@ -62,39 +51,19 @@ impl Lane for u32 {
     }
 
     #[inline(always)]
-    fn blend(mask: u64, a: Self, b: Self) -> Self {
-        a & mask as u32 | b & !mask as u32
-    }
-
-    #[inline(always)]
     fn any_poison(lanes: &[u32]) -> bool {
         // The least of the differences stays as wide as the lanes, where flags would be repacked.
         lanes.iter().fold(u32::MAX, |least, lane| least.min(lane ^ POISON)) == 0
     }
 
     #[inline(always)]
-    fn holding<const N: usize>(
-        avx2: Option<Avx2>,
-        op: Compare,
-        lanes: &[u32; N],
-        value: u32,
-    ) -> u32 {
+    fn holding(avx2: Option<Avx2>, op: Compare, lanes: &[u32; WIDE], value: u32) -> u32 {
         match (avx2, op) {
-            (Some(avx2), Compare::Eq) => avx2.words_equal(lanes, value),
-            (Some(avx2), Compare::Ne) => avx2.words_equal(lanes, value) ^ u32::MAX >> (32 - N),
-            _ => bits(lanes, |lane| op.holds(&lane, &value)),
+            (Some(avx2), Compare::Eq) => avx2.words_equal(*lanes, [value; WIDE]),
+            (Some(avx2), Compare::Ne) => !avx2.words_equal(*lanes, [value; WIDE]),
+            _ => bits::<WIDE>(|at| op.holds(&lanes[at], &value)),
         }
     }
-}
-
-/// A bit for each value that passes the test.
-#[inline(always)]
-pub fn bits<T: Copy, const N: usize>(values: &[T; N], test: impl Fn(T) -> bool) -> u32 {
-    let mut bits = 0;
-    for (at, &value) in values.iter().enumerate() {
-        bits |= u32::from(test(value)) << at;
-    }
-    bits
 }
 
 /// It is also true of some numbers that are nearly too large, as testing two at once is quicker.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use ordain_builtins::{Arith, Datum};
 use ordain_check::tree::{Expr, ExprKind, Local};
-use ordain_check::{FieldId, KindId};
+use ordain_check::{FieldId, KindId, Type};
 use ordain_syntax::with_stack;
 
 use super::graph::{Class, Fallback, Graph, Level, MathOp, Op, Pure, Val};
@@ -88,32 +88,25 @@ impl<'a> Lower<'a> {
                 (Pure::Arith(Arith::Mul), vec![self.value(&pair[0]); 2])
             }
             ExprKind::Arith(op, pair) => {
-                let args = self.values(&pair[..]);
-                let loses_poison = match op {
-                    Arith::Add | Arith::Sub | Arith::Mul => false,
-                    Arith::Div => self.graph.may_fault(args[1]),
-                    Arith::Min | Arith::Max => args.iter().any(|&arg| self.graph.may_fault(arg)),
-                    Arith::Rem | Arith::Pow => true,
-                };
-                (if loses_poison { Pure::Guarded(*op) } else { Pure::Arith(*op) }, args)
+                let (a, b) = (self.value(&pair[0]), self.value(&pair[1]));
+                return self.arith(*op, a, b);
             }
             ExprKind::Compare(op, pair) => (Pure::Compare(*op), self.values(&pair[..])),
-            ExprKind::Not(inner) => (Pure::Not, vec![self.value(inner)]),
+            ExprKind::Not(inner) => {
+                (Pure::Logic, vec![self.value(inner), self.graph.word(0), self.graph.word(1)])
+            }
             ExprKind::And(pair) => {
                 let first = self.value(&pair[0]);
-                (Pure::Select, vec![first, self.guarded(first, true, &pair[1]), self.graph.word(0)])
+                (Pure::Logic, vec![first, self.guarded(first, true, &pair[1]), self.graph.word(0)])
             }
             ExprKind::Or(pair) => {
                 let first = self.value(&pair[0]);
-                (
-                    Pure::Select,
-                    vec![first, self.graph.word(1), self.guarded(first, false, &pair[1])],
-                )
+                (Pure::Logic, vec![first, self.graph.word(1), self.guarded(first, false, &pair[1])])
             }
             ExprKind::If(parts) => {
                 let condition = self.value(&parts[0]);
                 (
-                    Pure::Select,
+                    if expr.ty == Type::Bool { Pure::Logic } else { Pure::Select },
                     vec![
                         condition,
                         self.guarded(condition, true, &parts[1]),
@@ -129,6 +122,12 @@ impl<'a> Lower<'a> {
                 });
                 let (values, result) = (values.collect::<Vec<_>>(), self.value(body));
                 return self.tainted(result, &values);
+            }
+            // As two operators, it need not end a chain.
+            ExprKind::Builtin(builtin, args) if builtin.name == "clamp" => {
+                let args = self.values(args);
+                let raised = self.arith(Arith::Max, args[0], args[1]);
+                return self.arith(Arith::Min, raised, args[2]);
             }
             ExprKind::Builtin(builtin, args) => (Pure::Math(MathOp(builtin)), self.values(args)),
             ExprKind::Call(function, args) => {
@@ -149,6 +148,17 @@ impl<'a> Lower<'a> {
             | ExprKind::Template(_) => return self.fallback(expr),
         };
         self.op(op, &args, class)
+    }
+
+    fn arith(&mut self, op: Arith, a: Val, b: Val) -> Val {
+        let loses_poison = match op {
+            Arith::Add | Arith::Sub | Arith::Mul => false,
+            Arith::Div => self.graph.may_fault(b),
+            Arith::Min | Arith::Max => self.graph.may_fault(a) || self.graph.may_fault(b),
+            Arith::Rem | Arith::Pow => true,
+        };
+        let op = if loses_poison { Pure::Guarded(op) } else { Pure::Arith(op) };
+        self.op(op, &[a, b], Class::Number)
     }
 
     pub fn guarded(&mut self, condition: Val, wanted: bool, expr: &Expr) -> Val {
@@ -220,7 +230,7 @@ impl<'a> Lower<'a> {
         let (no, yes) = (self.graph.word(0), self.graph.word(1));
         self.guards.clone().into_iter().fold(yes, |so_far, (condition, wanted)| {
             self.op(
-                Pure::Select,
+                Pure::Logic,
                 &if wanted { [condition, so_far, no] } else { [condition, no, so_far] },
                 Class::Word,
             )

@@ -9,11 +9,11 @@ use ordain_world::State;
 
 use super::cursor::Batch;
 use super::fold::Sweeps;
-use super::graph::{Class, Level, Op, Write};
-use super::program::{Operand, Program};
+use super::graph::{Class, Op, Write};
+use super::program::{Condition, Operand, Program, Work};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
-use super::{BATCH, CHUNKS, Faulted, Mask, is_empty, kernels};
+use super::{BATCH, CHUNKS, Faulted, Mask, is_empty, kernels, within, without};
 use crate::frame::Frame;
 use crate::row::{Cx, Scratch};
 
@@ -39,6 +39,8 @@ pub struct Machine<'a> {
     pub totals: Vec<f64>,
     /// The first is the rows of the batch that are still running.
     pub masks: Vec<Mask>,
+    /// The rows of each mask in the strip that a chain is at.
+    pub strip_rows: Vec<u32>,
     /// Whether that is all of them but gaps, which it does no harm to store into.
     pub all_running: bool,
     pub(super) swept: Sweeps,
@@ -71,16 +73,9 @@ impl<'a> Machine<'a> {
             .collect();
         let Some((first, others)) = machines.split_first_mut() else { return Ok(machines) };
         first.set_up(cx)?;
-        for instruction in &program.setup {
-            let at = instruction.out.register;
-            for other in &mut *others {
-                match instruction.out.class {
-                    Class::Number => {
-                        other.numbers.registers[at].0[0] = first.numbers.registers[at].0[0]
-                    }
-                    Class::Word => other.words.registers[at].0[0] = first.words.registers[at].0[0],
-                }
-            }
+        for other in others {
+            other.numbers.copy_strips(&first.numbers);
+            other.words.copy_strips(&first.words);
         }
         Ok(machines)
     }
@@ -98,22 +93,24 @@ impl<'a> Machine<'a> {
     }
 
     fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
-        let is_far = rows.len() * program.columns.len() > NEAR_VALUES;
-        // What is fetched for the next batch needs room in the cache too.
-        let batch_rows = if is_far { program.batch_rows / 2 } else { program.batch_rows };
+        let is_far = rows.len() * program.columns.len() > NEAR_VALUES && program.fetches;
+        let (batch_rows, mut masks) = (program.batch_rows, vec![[0; CHUNKS]; program.masks]);
+        let mut strip_rows = vec![0; program.masks];
+        (masks[program.always()], strip_rows[program.always()]) = ([u16::MAX; CHUNKS], u32::MAX);
         Pool::lend(|pool| Self {
             program,
             frame,
             isa: cx.options.isa,
             is_far,
-            part_fetched: batch_rows.div_ceil(program.parts_fetched).next_multiple_of(LANES),
+            part_fetched: batch_rows.div_ceil(program.body.len().max(1)).next_multiple_of(LANES),
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
             bools: Vec::new(),
             spare_numbers: take(&mut pool.numbers),
             spare_words: take(&mut pool.words),
             totals: Vec::new(),
-            masks: vec![[0; CHUNKS]; program.masks],
+            masks,
+            strip_rows,
             sites: (0..program.sites).map(|_| Site::default()).collect(),
             dropped: Vec::new(),
             all_running: true,
@@ -184,19 +181,20 @@ impl<'a> Machine<'a> {
         }
         let (body, mut at, mut fetched) = (&self.program.body, 0, self.batch.len);
         while let Some(instruction) = body.get(at) {
-            if self.is_far && instruction.level == Level::Row {
+            if self.is_far {
                 // A part before each kernel, so that fetching and computing overlap.
                 let lanes = fetched..(2 * self.batch.len).min(fetched + self.part_fetched);
-                self.numbers.prefetch(self.program.carried_columns, lanes.clone());
-                self.words.prefetch(0, lanes.clone());
+                self.numbers.prefetch(lanes.clone());
+                self.words.prefetch(lanes.clone());
                 fetched = lanes.end;
             }
             at += 1;
-            match instruction.op {
-                Op::Write(Write::Enter { mask, leave }) if is_empty(&self.masks[mask]) => {
+            match instruction.work {
+                Work::Kernel { op: Op::Write(Write::Enter { mask, leave }), .. }
+                    if is_empty(&self.masks[mask]) =>
+                {
                     at = leave
                 }
-                Op::Write(ref write) => self.write(cx.state, write, instruction),
                 _ => self.operate(cx, instruction)?,
             }
         }
@@ -242,6 +240,10 @@ impl<'a> Machine<'a> {
                 self.program.uses_outers,
             );
         }
+        if self.batch.len < before {
+            // A chain leaves the masks beyond the batch as they were.
+            self.masks[1..self.program.statement_masks].fill([0; CHUNKS]);
+        }
         if self.batch.len != before || !self.all_running || self.frame.is_loose {
             self.batch.fill_mask(&mut self.masks[0]);
             self.all_running = true;
@@ -280,6 +282,9 @@ impl<'a> Machine<'a> {
         let mask = &self.masks[mask];
         match operand.class {
             _ if !operand.may_fault => None,
+            _ if let Some(Condition { faults, .. }) = operand.condition => {
+                Some(within(mask, &self.masks[faults])).filter(|rows| !is_empty(rows)).map(Box::new)
+            }
             // Poison would have spoilt a total.
             _ if operand.is_totalled && !kernels::holds_poison(self.isa, &self.totals) => None,
             Class::Number => {
@@ -291,11 +296,21 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The rows of `mask` in which an operand is this word.
+    /// The rows of the batch in which a bool holds.
     #[inline]
-    pub fn lanes_equal(&self, operand: Operand, word: u32, mask: usize) -> Mask {
-        let mask = &self.masks[mask];
-        kernels::equal(self.isa, self.words.lanes(operand), word, self.batch.chunks(), mask)
+    pub fn holding(&self, operand: Operand) -> Mask {
+        let masks = &self.masks;
+        match operand.condition {
+            Some(Condition { holds, faults }) => {
+                without(&within(&masks[0], &masks[holds]), &masks[faults])
+            }
+            None => kernels::holding(
+                self.isa,
+                self.words.lanes(operand),
+                self.batch.chunks(),
+                &masks[0],
+            ),
+        }
     }
 
     /// Gives its registers back.

@@ -5,8 +5,8 @@
 //! and `machine` runs the result. Kernels only notice *that* a row has faulted; the row evaluator
 //! is then asked why.
 
-mod arithmetic;
 mod bounds;
+mod chain;
 mod children;
 mod cursor;
 mod fold;
@@ -19,8 +19,10 @@ mod machine;
 mod operate;
 mod pass;
 mod peel;
+mod places;
 mod program;
 mod registers;
+mod schedule;
 mod sieve;
 mod stages;
 mod store;
@@ -31,7 +33,7 @@ pub use fold::{FoldPlan, fold_one};
 pub use pass::Pass;
 pub use program::Program;
 pub use stages::{Stage, masked, stages};
-pub use store::{Store, store_scattered};
+pub use store::{store_in_order, store_scattered};
 
 use ordain_builtins::Limit;
 use ordain_builtins::lanes::{CHUNKS, LANES};
@@ -55,6 +57,16 @@ type Faulted = Option<Box<Mask>>;
 #[inline(always)]
 fn is_empty(mask: &Mask) -> bool {
     mask.iter().fold(0, |any, rows| any | rows) == 0
+}
+
+#[inline(always)]
+fn without(mask: &Mask, other: &Mask) -> Mask {
+    std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
+}
+
+#[inline(always)]
+fn within(mask: &Mask, other: &Mask) -> Mask {
+    std::array::from_fn(|chunk| mask[chunk] & other[chunk])
 }
 
 #[inline(always)]
@@ -89,6 +101,9 @@ pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<
                 Vector::Number(values) => {
                     values.extend_from_slice(&machine.numbers.slice(output)[..rows])
                 }
+                Vector::Word(values) if output.condition.is_some() => {
+                    values.extend((0..rows).map(|lane| machine.word_at(output, lane)))
+                }
                 Vector::Word(values) => {
                     values.extend_from_slice(&machine.words.slice(output)[..rows])
                 }
@@ -116,7 +131,7 @@ pub fn filter(
         frame,
         |_| Rows::listed(),
         |machine, rows| {
-            let holds = machine.lanes_equal(machine.program.outputs[0], 1, 0);
+            let holds = machine.holding(machine.program.outputs[0]);
             machine.isa.run(
                 #[inline(always)]
                 || machine.batch.select(&holds, rows),
@@ -174,4 +189,8 @@ impl Class {
     fn of(ty: &ordain_check::Type) -> Self {
         if *ty == ordain_check::Type::Number { Self::Number } else { Self::Word }
     }
+}
+
+pub fn knob(name: &str, usual: usize) -> usize {
+    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
 }

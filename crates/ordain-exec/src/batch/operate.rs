@@ -1,7 +1,7 @@
 //! Runs the instructions that compute a value.
 
-use ordain_builtins::lanes::{Kernel, LANES, Lanes, POISON};
-use ordain_builtins::{Datum, Limit, Math, Sum};
+use ordain_builtins::lanes::{LANES, Lanes, POISON, WIDE};
+use ordain_builtins::{Arith, Body, Datum, Limit, Math, Sum};
 use ordain_world::Column;
 
 use super::fold::fold_lanes;
@@ -9,7 +9,7 @@ use super::graph::{Class, Fallback, Level, Op, Pure};
 use super::kernels;
 use super::lane::Lane;
 use super::machine::Machine;
-use super::program::{Instruction, Operand};
+use super::program::{Condition, Instruction, Operand, Place, Work};
 use crate::frame::Home;
 use crate::row::Cx;
 use crate::vector::Vector;
@@ -17,25 +17,28 @@ use crate::vector::Vector;
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn operate(&mut self, cx: &mut Cx, instruction: &Instruction) -> Result<(), Limit> {
-        let Instruction { op, kernel, fetches, args, out, level } = instruction;
+        let Instruction { work, level } = instruction;
         let count = match level {
             Level::Uniform => 1,
             Level::Group => self.batch.groups.len(),
             Level::Row => self.batch.len,
         };
+        let (op, args, out) = match work {
+            Work::Chain(chain) => return Ok(self.run_chain(cx.state, chain, count)),
+            Work::Kernel { op, args, out } => (op, args, out),
+        };
         match op {
-            _ if let Some(kernel) = kernel => self.compute(*kernel, args, *fetches, count),
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
-            Op::Pure(op) => self.word(cx, op, args, out.may_fault, count),
+            Op::Pure(op) => self.word(cx, op, args, count),
             Op::Fallback(fallback) => self.fall_back(cx, fallback, args, out.class, count)?,
-            Op::Write(_) => {}
+            Op::Write(write) => return Ok(self.write(cx.state, write, args, *out)),
         }
         match (out.class, level) {
             (Class::Number, Level::Uniform) => {
-                self.numbers.registers[out.register].0[0] = [self.spare_numbers.0[0][0]; LANES]
+                self.numbers.registers[out.register].fill_strip(self.spare_numbers.0[0][0])
             }
             (Class::Word, Level::Uniform) => {
-                self.words.registers[out.register].0[0] = [self.spare_words.0[0][0]; LANES]
+                self.words.registers[out.register].fill_strip(self.spare_words.0[0][0])
             }
             (Class::Number, _) => {
                 std::mem::swap(&mut self.numbers.registers[out.register], &mut self.spare_numbers)
@@ -45,18 +48,6 @@ impl Machine<'_> {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn compute(&mut self, kernel: Kernel, args: &[Operand], fetches: Option<usize>, count: usize) {
-        let mut operands = [self.numbers.lanes(args[0]); Math::MOST_ARGS + 1];
-        for (operand, &arg) in operands.iter_mut().zip(args).skip(1) {
-            *operand = self.numbers.lanes(arg);
-        }
-        let ahead =
-            fetches.filter(|_| self.is_far).and_then(|column| self.numbers.ahead(column, count));
-        operands[Math::MOST_ARGS] = ahead.unwrap_or(operands[0].first_only());
-        kernel(self.isa, &operands, &mut self.spare_numbers.0[..count.div_ceil(LANES)]);
     }
 
     #[inline(never)]
@@ -69,14 +60,13 @@ impl Machine<'_> {
         let register = &mut *self.spare_numbers;
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
-            Pure::ByGroup(op) => kernels::by_group(
-                isa,
-                op,
-                numbers.slice(args[0]),
-                numbers.slice(args[1]),
-                &batch.groups.ends,
-                register.lanes_mut(),
-            ),
+            Pure::Math(math) if let Body::Math(math) = math.0.body => {
+                let mut operands = [number(0); Math::MOST_ARGS];
+                (1..args.len()).for_each(|at| operands[at] = number(at));
+                (math.batch)(isa, &operands, out)
+            }
+            Pure::Guarded(Arith::Rem) => kernels::remainders(isa, [number(0), number(1)], out),
+            Pure::Guarded(Arith::Pow) => kernels::powers(isa, [number(0), number(1)], out),
             Pure::Totalled(op) => {
                 self.totals.resize(batch.groups.len(), 0.0);
                 let (from, to) = (
@@ -85,12 +75,6 @@ impl Machine<'_> {
                 );
                 Sum::of_combined_runs(isa, op, from, &batch.groups.ends, to)
             }
-            Pure::Select => kernels::select(isa, words.lanes(args[0]), [number(1), number(2)], out),
-            Pure::Taint if args[1].class == Class::Number => {
-                kernels::tainted(isa, number(0), number(1), out)
-            }
-            Pure::Taint => kernels::tainted(isa, number(0), words.lanes(args[1]), out),
-            Pure::Copy => kernels::copy(isa, number(0), out),
             Pure::Constant(bits) => out[0][0] = f64::from_bits(bits),
             Pure::Tick => out[0][0] = cx.state.tick as f64,
             Pure::Seed => out[0][0] = cx.scratch.seed,
@@ -124,7 +108,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn word(&mut self, cx: &Cx, op: &Pure, args: &[Operand], may_fault: bool, count: usize) {
+    fn word(&mut self, cx: &Cx, op: &Pure, args: &[Operand], count: usize) {
         let (isa, numbers, words, batch) = (self.isa, &self.numbers, &self.words, &self.batch);
         let number = inlined(
             #[inline(always)]
@@ -137,12 +121,8 @@ impl Machine<'_> {
         let register = &mut *self.spare_words;
         let out = &mut register.0[..count.div_ceil(LANES)];
         match *op {
-            Pure::Compare(op) if args[0].class == Class::Number => {
-                kernels::compare(isa, op, may_fault, [number(0), number(1)], out)
-            }
-            Pure::Compare(op) => kernels::compare(isa, op, may_fault, [word(0), word(1)], out),
-            Pure::Not => kernels::not(isa, word(0), out),
-            Pure::Select => kernels::select(isa, word(0), [word(1), word(2)], out),
+            Pure::Compare(op) => kernels::order(isa, op, [word(0), word(1)], out),
+            Pure::Select => kernels::select(isa, [word(0), word(1), word(2)], out),
             Pure::Taint if args[1].class == Class::Number => {
                 kernels::tainted(isa, word(0), number(1), out)
             }
@@ -190,16 +170,28 @@ impl Machine<'_> {
         }
     }
 
+    /// One lane of a word, wherever it is.
+    #[inline]
+    pub(super) fn word_at(&self, operand: Operand, lane: usize) -> u32 {
+        let bit = |mask: usize| u32::from(self.masks[mask][lane / LANES] >> (lane % LANES) & 1);
+        match operand.condition {
+            Some(Condition { faults, .. }) if bit(faults) == 1 => POISON,
+            Some(Condition { holds, .. }) => bit(holds),
+            None => self.words.lanes(operand).lane(lane),
+        }
+    }
+
     /// One lane of an operand, unless it is poison.
     #[inline]
     pub(super) fn read(&self, operand: Operand, lane: usize) -> Option<Datum> {
+        let lane = if operand.place == Place::Strip { lane % WIDE } else { lane };
         match operand.class {
             Class::Number => Some(self.numbers.lanes(operand).lane(lane))
                 .filter(|number| !number.is_poison())
                 .map(Datum::Number),
-            Class::Word => Some(self.words.lanes(operand).lane(lane))
-                .filter(|word| !word.is_poison())
-                .map(Datum::Word),
+            Class::Word => {
+                Some(self.word_at(operand, lane)).filter(|word| !word.is_poison()).map(Datum::Word)
+            }
         }
     }
 

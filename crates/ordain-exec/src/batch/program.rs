@@ -1,18 +1,15 @@
 //! A graph with registers: what the machine runs.
 
-use std::collections::BTreeSet;
-
-use ordain_builtins::lanes::Kernel;
+use ordain_builtins::{Compare, Datum};
 use ordain_check::FieldId;
 
 use super::BATCH;
-use super::arithmetic;
-use super::fuse::fuse;
+use super::chain::{self, Chain};
+use super::fuse::{readers, total_while_combining};
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
+use super::places::Places;
+use super::schedule::{Task, schedule};
 use crate::frame::Frame;
-
-/// A batch's values should stay near the first-level cache together, so with more than this it is halved.
-const FEW_OPERANDS: usize = 3;
 
 #[derive(Default)]
 pub struct Program {
@@ -24,30 +21,38 @@ pub struct Program {
     pub(super) columns: Vec<ColumnUse>,
     /// By class.
     pub(super) registers: [usize; 2],
+    /// First come those of the statements, then one of no rows and one of all, and then those of conditions.
     pub(super) masks: usize,
+    pub(super) statement_masks: usize,
     pub(super) sites: usize,
     pub(super) uses_groups: bool,
     pub(super) uses_parent: bool,
     pub(super) uses_outers: bool,
     pub(super) steps_per_row: u64,
-    /// The rows of a batch whose columns are in the caches.
     pub(super) batch_rows: usize,
-    /// The first so many columns of numbers are fetched by kernels, as they work on the batch before.
-    pub(super) carried_columns: usize,
-    /// The others are fetched between instructions, in so many parts.
-    pub(super) parts_fetched: usize,
+    pub(super) fetches: bool,
+    /// Set if all that it does is compare its one column with a value that is the same for all rows.
+    pub(super) test: Option<(Compare, Comparand)>,
+}
+
+pub(super) enum Comparand {
+    Constant(Datum),
+    Uniform(Operand),
 }
 
 pub(super) struct Instruction {
-    pub op: Op,
-    /// Set if it is arithmetic, which then needs no further look at the operation.
-    pub kernel: Option<Kernel>,
-    /// The column of numbers whose next batch its kernel fetches.
-    pub fetches: Option<usize>,
-    pub args: Vec<Operand>,
-    /// For a store, the column that it writes.
-    pub out: Operand,
+    pub work: Work,
     pub level: Level,
+}
+
+pub(super) enum Work {
+    Chain(Chain),
+    /// For a store, `out` is the column that it writes.
+    Kernel {
+        op: Op,
+        args: Vec<Operand>,
+        out: Operand,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +61,8 @@ pub(super) struct Operand {
     pub place: Place,
     /// Its register. A column is copied there when its rows are not side by side.
     pub register: usize,
+    /// Set if it is a bool that a chain has made.
+    pub condition: Option<Condition>,
     /// Whether the machine has the total of each of its groups.
     pub is_totalled: bool,
     /// False if it is poison in no row.
@@ -63,21 +70,34 @@ pub(super) struct Operand {
 }
 
 impl Operand {
-    const UNSET: Self = Self {
+    pub const UNSET: Self = Self {
         class: Class::Word,
-        place: Place::Uniform,
+        place: Place::Nowhere,
         register: 0,
+        condition: None,
         is_totalled: false,
         may_fault: false,
     };
 }
 
+/// The masks of a bool. In a row that faults, `holds` means nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Condition {
+    pub holds: usize,
+    pub faults: usize,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Register,
+    /// The first strip of its register holds the same in every lane.
     Uniform,
+    /// The first strip of its register holds the rows that its chain is at.
+    Strip,
     /// With its place among the columns of its class.
     Column(usize),
+    /// It has only masks.
+    Nowhere,
 }
 
 pub(super) struct ColumnUse {
@@ -89,124 +109,79 @@ pub(super) struct ColumnUse {
 impl Program {
     pub(super) fn new(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Self {
         let mut nodes = graph.nodes;
-        let mut readers = fuse(&mut nodes, outputs);
-        let mut program = Self { masks: 1, steps_per_row, ..Self::default() };
-        let mut operands = vec![Operand::UNSET; nodes.len()];
-        let (mut free, mut entered): ([Vec<usize>; 2], Vec<usize>) = Default::default();
-        let live: Vec<_> = readers.iter().map(|&readers| readers > 0).collect();
-        for (at, node) in nodes.into_iter().enumerate().filter(|(at, _)| live[*at]) {
-            let may_fault = node.may_fault();
-            let Node { op, args, class, level, .. } = node;
-            // A result is written to a spare register first, so it may take that of an argument.
-            for arg in &args {
-                readers[arg.0] -= 1;
-                let operand = operands[arg.0];
-                free[operand.class as usize].extend(
-                    (readers[arg.0] == 0 && operand.place == Place::Register)
-                        .then_some(operand.register),
-                );
-            }
-            operands[at] = match &op {
-                Op::Pure(Pure::Column(field, _)) => program.column(*field, class, false),
-                Op::Write(Write::Store { field, .. }) => {
-                    program.column(*field, operands[args[0].0].class, true)
+        total_while_combining(&mut nodes);
+        let readers = readers(&nodes, outputs);
+        let live: Vec<_> = (0..nodes.len()).filter(|&at| readers[at] > 0).map(Val).collect();
+        let mut program = Self { statement_masks: 1, steps_per_row, ..Self::default() };
+        live.iter().for_each(|value| program.take_note(&nodes[value.0]));
+        program.masks = program.always() + 1;
+
+        let (tasks, test) = (schedule(&nodes, &live), plain_test(&nodes, outputs));
+        let uses = chain::Uses::new(&nodes, &tasks, outputs);
+        let (mut places, mut entered) = (Places::new(nodes, readers, program), Vec::new());
+        for task in tasks {
+            let (work, level) = match task {
+                Task::Chain(links) => {
+                    let level = places.nodes[links[0].0].level;
+                    (Work::Chain(chain::emit(&mut places, &uses, &links)), level)
                 }
-                Op::Write(_) => Operand::UNSET,
-                _ if level == Level::Uniform => Operand {
-                    class,
-                    register: program.new_register(class),
-                    may_fault,
-                    ..Operand::UNSET
-                },
-                _ => Operand {
-                    class,
-                    place: Place::Register,
-                    register: free[class as usize]
-                        .pop()
-                        .unwrap_or_else(|| program.new_register(class)),
-                    is_totalled: matches!(op, Op::Pure(Pure::Totalled(_))),
-                    may_fault,
-                },
+                Task::Kernel(value) => (kernel(&mut places, value), places.nodes[value.0].level),
             };
-            let args = args.iter().map(|arg| operands[arg.0]).collect();
-            let kernel = if let Op::Pure(op) = &op { arithmetic::kernel(op) } else { None };
-            program.append(
-                Instruction { op, kernel, fetches: None, args, out: operands[at], level },
-                &mut entered,
-            );
+            places.program.append(Instruction { work, level }, &mut entered);
         }
-        program.batch_rows = if program.row_operands() <= FEW_OPERANDS { BATCH } else { BATCH / 2 };
-        program.share_out_fetching();
-        program.outputs = outputs.iter().map(|output| operands[output.0]).collect();
-        program
+        places.program.test = test.map(|(op, value)| (op, Comparand::of(value, &mut places)));
+        places.program.outputs = outputs.iter().map(|&output| places.peek(output)).collect();
+        places.program.batch_rows = crate::batch::knob("ROWS", BATCH);
+        places.program.fetches = crate::batch::knob("FETCH", 0) == 1;
+        places.program
     }
 
-    /// Gives each column of numbers to a kernel to fetch, as far as the kernels go.
-    fn share_out_fetching(&mut self) {
-        let columns =
-            self.columns.iter().filter(|used| used.operand.class == Class::Number).count();
-        let mut for_rows: Vec<_> =
-            self.body.iter_mut().filter(|it| it.level == Level::Row).collect();
-        self.parts_fetched = for_rows.len().max(1);
-        for_rows.retain(|it| {
-            it.kernel.is_some() && !matches!(it.op, Op::Pure(Pure::Math(_) | Pure::Guarded(_)))
-        });
-        for (column, instruction) in (0..columns).zip(for_rows) {
-            (instruction.fetches, self.carried_columns) = (Some(column), column + 1);
-        }
+    pub(super) fn never(&self) -> usize {
+        self.statement_masks
     }
 
-    /// How many columns and registers hold a value for each row.
-    fn row_operands(&self) -> usize {
-        let made =
-            self.body.iter().filter(|it| it.level == Level::Row && it.out.place == Place::Register);
-        let registers: BTreeSet<_> =
-            made.map(|it| (it.out.class as usize, it.out.register)).collect();
-        self.columns.len() + registers.len()
+    pub(super) fn always(&self) -> usize {
+        self.statement_masks + 1
     }
 
-    fn new_register(&mut self, class: Class) -> usize {
+    pub(super) fn new_register(&mut self, class: Class) -> usize {
         self.registers[class as usize] += 1;
         self.registers[class as usize] - 1
     }
 
-    fn column(&mut self, field: FieldId, class: Class, is_written: bool) -> Operand {
-        if let Some(known) = self.columns.iter_mut().find(|known| known.field == field) {
-            known.is_written |= is_written;
-            return known.operand;
+    /// Notes what the machine must have ready for a node.
+    fn take_note(&mut self, node: &Node) {
+        self.uses_groups |= node.level == Level::Group;
+        match node.op {
+            Op::Pure(Pure::Parent) => self.uses_parent = true,
+            Op::Pure(Pure::Outer(_)) => self.uses_outers = true,
+            Op::Write(Write::Fork { into, .. }) => self.statement_masks = into + 1,
+            Op::Write(Write::Branch { site, into, .. }) => {
+                (self.sites, self.statement_masks) = (site + 1, into + 2)
+            }
+            Op::Write(
+                Write::Store { site, .. } | Write::Share { site, .. } | Write::Check { site, .. },
+            ) => self.sites = site + 1,
+            _ => {}
         }
-        let place =
-            Place::Column(self.columns.iter().filter(|known| known.operand.class == class).count());
-        let operand =
-            Operand { class, place, register: self.new_register(class), ..Operand::UNSET };
-        self.columns.push(ColumnUse { field, operand, is_written });
-        operand
     }
 
     /// `entered` holds the places of the branches that are open.
     fn append(&mut self, instruction: Instruction, entered: &mut Vec<usize>) {
-        self.uses_groups |= instruction.level == Level::Group;
-        match instruction.op {
-            Op::Pure(Pure::Column(..)) => return,
-            Op::Pure(Pure::Parent) => self.uses_parent = true,
-            Op::Pure(Pure::Outer(_)) => self.uses_outers = true,
-            Op::Write(Write::Enter { .. }) => entered.push(self.body.len()),
-            Op::Write(Write::Leave) => {
+        match instruction.work {
+            Work::Chain(ref chain) if chain.is_empty() => return,
+            Work::Kernel { op: Op::Write(Write::Enter { .. }), .. } => {
+                entered.push(self.body.len())
+            }
+            Work::Kernel { op: Op::Write(Write::Leave), .. } => {
                 let end = self.body.len();
-                if let Some(Op::Write(Write::Enter { leave, .. })) =
-                    entered.pop().map(|at| &mut self.body[at].op)
+                if let Some(Work::Kernel { op: Op::Write(Write::Enter { leave, .. }), .. }) =
+                    entered.pop().map(|at| &mut self.body[at].work)
                 {
                     *leave = end;
                 }
                 return;
             }
-            Op::Write(Write::Fork { into, .. }) => self.masks = into + 1,
-            Op::Write(Write::Branch { site, into, .. }) => {
-                (self.sites, self.masks) = (site + 1, into + 2)
-            }
-            Op::Write(
-                Write::Store { site, .. } | Write::Share { site, .. } | Write::Check { site, .. },
-            ) => self.sites = site + 1,
             _ => {}
         }
         if instruction.level == Level::Uniform {
@@ -219,12 +194,48 @@ impl Program {
     /// Whether threads may share the rows. They could not share what is remembered, and each
     /// computing it again would make the work depend on their number.
     pub(super) fn may_share(&self, frame: &Frame) -> bool {
-        self.body.iter().all(|instruction| match &instruction.op {
-            Op::Fallback(fallback) => {
+        self.body.iter().all(|instruction| match &instruction.work {
+            Work::Kernel { op: Op::Fallback(fallback), .. } => {
                 !fallback.holds_remembered
                     && (!fallback.is_remembered || fallback.fresh_fold(frame.distinct).is_some())
             }
             _ => true,
         })
+    }
+}
+
+fn kernel(places: &mut Places, value: Val) -> Work {
+    let args = places.nodes[value.0].args.clone();
+    let args: Vec<_> = args.into_iter().map(|arg| places.read(arg)).collect();
+    // A result is written to a spare register first, so it may take that of an argument.
+    places.settle();
+    let out = match places.nodes[value.0].op {
+        Op::Write(Write::Store { field, .. }) => places.column(field, args[0].class, true),
+        Op::Write(_) => Operand::UNSET,
+        _ => places.define(value),
+    };
+    let op = std::mem::replace(&mut places.nodes[value.0].op, Op::Write(Write::Leave));
+    Work::Kernel { op, args, out }
+}
+
+/// The comparison of a column with a uniform value that is the only output, and that value.
+fn plain_test(nodes: &[Node], outputs: &[Val]) -> Option<(Compare, Val)> {
+    let &[output] = outputs else { return None };
+    match &nodes[output.0] {
+        Node { op: Op::Pure(Pure::Compare(op)), args, .. }
+            if matches!(nodes[args[0].0].op, Op::Pure(Pure::Column(..)))
+                && nodes[args[1].0].level == Level::Uniform =>
+        {
+            Some((*op, args[1]))
+        }
+        _ => None,
+    }
+}
+
+impl Comparand {
+    fn of(value: Val, places: &mut Places) -> Self {
+        let node = &places.nodes[value.0];
+        let constant = node.number().map(Datum::Number).or(node.word().map(Datum::Word));
+        constant.map_or_else(|| Self::Uniform(places.peek(value)), Self::Constant)
     }
 }

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use ordain_builtins::lanes::{Chunk, LANES, Lanes};
-use ordain_builtins::native::prefetch;
+use ordain_builtins::lanes::{Chunk, LANES, Lanes, WIDE};
+use ordain_builtins::native::{View, prefetch};
 
 use super::CHUNKS;
 use super::cursor::Batch;
@@ -85,6 +85,21 @@ impl<T> Register<T> {
     }
 
     #[inline(always)]
+    fn batch_mut(&mut self) -> &mut [Chunk<T>; CHUNKS] {
+        let [chunks @ .., _, _] = &mut self.0;
+        chunks
+    }
+
+    /// Makes it uniform.
+    #[inline(always)]
+    pub fn fill_strip(&mut self, value: T)
+    where
+        T: Copy,
+    {
+        self.lanes_mut()[..WIDE].fill(value);
+    }
+
+    #[inline(always)]
     pub fn lanes_mut(&mut self) -> &mut [T] {
         self.0.as_flattened_mut()
     }
@@ -96,6 +111,22 @@ impl<T> Slab<'_, T> {
         match &self.values {
             Values::Read(values) => Some(values),
             Values::Write(values) => Some(values),
+            Values::Elsewhere => None,
+        }
+    }
+
+    /// A batch of it, from this slot on.
+    #[inline(always)]
+    fn view(&mut self, start: usize) -> Option<View<'_, T>>
+    where
+        T: Copy,
+    {
+        let first = start - self.base;
+        match &mut self.values {
+            Values::Read(values) => values[first..].as_chunks().0.first_chunk().map(View::reading),
+            Values::Write(values) => {
+                values[first..].as_chunks_mut().0.first_chunk_mut().map(View::writing)
+            }
             Values::Elsewhere => None,
         }
     }
@@ -114,6 +145,13 @@ impl<T: Copy + Default> Bank<'_, T> {
             columns: Vec::new(),
             window: None,
             stand_in: Some(take(pool)),
+        }
+    }
+
+    /// Takes the uniform values of another.
+    pub fn copy_strips(&mut self, other: &Self) {
+        for (register, other) in self.registers.iter_mut().zip(&other.registers) {
+            register.fill_strip(other.0[0][0]);
         }
     }
 
@@ -193,19 +231,33 @@ impl<T: Copy + Default> Bank<'_, T> {
         result
     }
 
-    /// What a column holds after a batch of so many rows.
+    /// The lanes of some operands, which are in the order of their registers, and so of their columns.
     #[inline(always)]
-    pub fn ahead(&self, column: usize, rows: usize) -> Option<Lanes<'_, T>> {
-        let slab = &self.columns[column];
-        let values = slab.values()?.get(self.window? - slab.base + rows..)?;
-        Some(Lanes::new(values.as_chunks().0.first_chunk()?, false))
+    pub fn views(&mut self, operands: &[Operand]) -> Vec<View<'_, T>> {
+        let (mut registers, mut columns) = (self.registers.iter_mut(), self.columns.iter_mut());
+        let (mut views, mut passed) = (Vec::with_capacity(operands.len()), [0; 2]);
+        let mut skip_to =
+            |at: usize, list: usize| at - std::mem::replace(&mut passed[list], at + 1);
+        for operand in operands {
+            let in_column = match (operand.place, self.window) {
+                (Place::Column(at), Some(start)) => {
+                    columns.nth(skip_to(at, 0)).and_then(|slab| slab.view(start))
+                }
+                _ => None,
+            };
+            let register = registers.nth(skip_to(operand.register, 1));
+            let view = in_column.or(register.map(|it| View::writing(it.batch_mut())));
+            let is_one_strip = matches!(operand.place, Place::Uniform | Place::Strip);
+            views.extend(view.map(|view| if is_one_strip { view.first_only() } else { view }));
+        }
+        views
     }
 
-    /// Asks for these lanes, which lie beyond the batch, of its columns from the `first` on.
+    /// Asks for these lanes, which lie beyond the batch, of its columns.
     #[inline(always)]
-    pub fn prefetch(&self, first: usize, lanes: Range<usize>) {
+    pub fn prefetch(&self, lanes: Range<usize>) {
         let Some(start) = self.window else { return };
-        for slab in &self.columns[first..] {
+        for slab in &self.columns {
             let first = start - slab.base;
             prefetch(
                 slab.values()

@@ -1,21 +1,20 @@
 //! The commonest `where`, a field compared with a value that is the same for all rows. It is tested
 //! where the column lies, with no batches and no registers.
 
-use ordain_builtins::lanes::{Isa, end_chunk};
+use ordain_builtins::lanes::{Isa, WIDE, end_chunk};
 use ordain_builtins::native::Avx2;
 use ordain_builtins::{Compare, Datum, Limit};
 use ordain_world::Column;
 
-use super::graph::{Class, Op, Pure};
 use super::lane::Lane;
 use super::machine::Machine;
-use super::program::{Instruction, Place, Program};
+use super::program::{Comparand, Program};
 use crate::frame::{Frame, Group, Rows};
 use crate::row::Cx;
 use crate::specialise;
 
 /// The slots tested at a time. Most parents have no more children.
-const WIDTH: usize = 32;
+const WIDTH: usize = WIDE;
 
 /// So many slots, with a bit for each that is a candidate and has not failed.
 #[derive(Clone, Copy, Default)]
@@ -31,31 +30,19 @@ pub fn filter(
     frame: &Frame,
     keeps_groups: bool,
 ) -> Result<Option<Rows>, Limit> {
-    let ([Instruction { op: Op::Pure(Pure::Compare(op)), args, .. }], [tested]) =
-        (&program.body[..], &program.columns[..])
-    else {
+    let (Some((op, comparand)), [tested]) = (&program.test, &program.columns[..]) else {
         return Ok(None);
     };
     let column = cx.state.column(tested.field);
-    let has_shape = args[0] == tested.operand
-        && args[1].place == Place::Uniform
-        && !matches!(column, Column::Bool(_));
     // An aggregate in the value would be remembered, so trying it here first costs no more work.
-    if !has_shape || frame.is_loose || frame.rows.slots.is_some() {
+    if matches!(column, Column::Bool(_)) || frame.is_loose || frame.rows.slots.is_some() {
         return Ok(None);
     }
-    let value = match (&program.setup[..], args[1].class) {
-        ([Instruction { op: Op::Pure(Pure::Constant(bits)), out, .. }], class)
-            if !out.may_fault =>
-        {
-            Some(match class {
-                Class::Number => Datum::Number(f64::from_bits(*bits)),
-                Class::Word => Datum::Word(*bits as u32),
-            })
-        }
-        _ => {
+    let value = match comparand {
+        Comparand::Constant(value) => Some(value.clone()),
+        Comparand::Uniform(operand) => {
             let machine = Machine::alone(cx, program, frame)?;
-            let value = machine.read(args[1], 0);
+            let value = machine.read(*operand, 0);
             machine.retire();
             value
         }

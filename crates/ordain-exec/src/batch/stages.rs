@@ -13,11 +13,11 @@ use ordain_check::FieldId;
 use ordain_check::tree::{Expr, Local};
 use ordain_syntax::{Span, with_stack};
 
+use super::Program;
 use super::graph::{Level, Pure, Val, Write};
 use super::lower::Lower;
 use super::pass::{Pass, Statement, Work};
 use super::peel::peel;
-use super::{Program, Store};
 use crate::plan::{Action, Assign, Block, Eval, Scope, Step};
 use crate::{Engine, Map, Routine};
 
@@ -188,7 +188,7 @@ impl<'a> Builder<'a> {
             }
             let value = self.lower.graph.spread(value);
             self.emit(Work::Store(assign.clone()), span, &evals, vec![value], |site| {
-                Write::Store { field, store: Store::new(op, fit), mask, site }
+                Write::Store { field, op, fit, mask, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;

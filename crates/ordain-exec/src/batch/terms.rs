@@ -68,8 +68,7 @@ impl Computed {
         let (mut chosen, mut is_sound) = (Vec::with_capacity(slots / 64 + 2), true);
         while is_sound && machine.advance(cx)? {
             is_sound = filter.iter().all(|&holds| machine.poisoned(holds, 0).is_none());
-            let rows =
-                filter.first().map_or(machine.masks[0], |&holds| machine.lanes_equal(holds, 1, 0));
+            let rows = filter.first().map_or(machine.masks[0], |&holds| machine.holding(holds));
             let words = &words_of(&rows)[..machine.batch.len.div_ceil(64)];
             machine.isa.run(
                 #[inline(always)]

@@ -1,13 +1,13 @@
-//! Runs the instructions that are the statements of a pass.
+//! Runs the statements of a pass that are no part of a chain, and notes the faults of all.
 
 use ordain_builtins::lanes::{LANES, POISON};
 use ordain_builtins::{Datum, Sum};
 use ordain_world::State;
 
-use super::graph::{Class, Write};
+use super::graph::Write;
 use super::machine::Machine;
-use super::program::{Instruction, Operand, Place};
-use super::{CHUNKS, Faulted, Mask, Store, is_empty, lanes_of, store, words_of};
+use super::program::{Operand, Place};
+use super::{CHUNKS, Faulted, Mask, is_empty, lanes_of, store, without, words_of};
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
@@ -36,11 +36,6 @@ impl Default for Site {
 }
 
 #[inline(always)]
-fn without(mask: &Mask, other: &Mask) -> Mask {
-    std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
-}
-
-#[inline(always)]
 fn rows_of(faulted: &Faulted) -> &Mask {
     faulted.as_deref().unwrap_or(&[0; CHUNKS])
 }
@@ -52,15 +47,10 @@ fn count(mask: &Mask) -> usize {
 
 /// Each statement gives the rows that fault in it, or none.
 impl Machine<'_> {
-    pub(super) fn write(&mut self, state: &State, write: &Write, instruction: &Instruction) {
-        let args = &instruction.args[..];
+    pub(super) fn write(&mut self, state: &State, write: &Write, args: &[Operand], out: Operand) {
         let (site, faulted, lets) = match *write {
-            Write::Store { ref store, mask, site, .. } => {
-                let faulted = match instruction.out.class {
-                    Class::Number => self.store_numbers(store, [instruction.out, args[0]], mask),
-                    Class::Word => self.store_words([instruction.out, args[0]], mask),
-                };
-                (site, faulted, &args[1..])
+            Write::Store { mask, site, .. } => {
+                (site, self.store_words([out, args[0]], mask), &args[1..])
             }
             Write::Share { mask, site, by_group, present, may_fault } => (
                 site,
@@ -68,18 +58,7 @@ impl Machine<'_> {
                 &args[2..],
             ),
             Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
-            Write::Branch { mask, site, into } => {
-                let faulted = self.branch(args[0], mask, into);
-                if site == 0 {
-                    self.sites[0].chosen += self.isa.run(
-                        #[inline(always)]
-                        || count(&self.masks[into]),
-                    );
-                }
-                (site, faulted, &args[1..])
-            }
-            Write::Fork { mask, into } => return self.masks[into] = self.masks[mask],
-            Write::Enter { .. } | Write::Leave => return,
+            _ => return,
         };
         if let Some(faulted) = &faulted {
             self.note_faults(state, site, faulted, lets);
@@ -99,22 +78,17 @@ impl Machine<'_> {
     #[inline]
     fn check(&mut self, value: Operand, mask: usize) -> Faulted {
         let faulted = self.poisoned(value, mask)?;
-        self.masks[mask] = without(&self.masks[mask], &faulted);
-        if mask == 0 {
-            self.all_running = false;
-            self.dropped
-                .extend(lanes_of(&faulted).map(|lane| (self.batch.first_row + lane) as u32));
-        }
+        self.take_out(mask, &faulted);
         Some(faulted)
     }
 
-    #[inline(never)]
-    fn branch(&mut self, condition: Operand, mask: usize, into: usize) -> Faulted {
-        let (holds, faulted) =
-            (self.lanes_equal(condition, 1, mask), self.poisoned(condition, mask));
-        let fails = without(&without(&self.masks[mask], &holds), rows_of(&faulted));
-        (self.masks[into], self.masks[into + 1]) = (holds, fails);
-        faulted
+    /// Takes the rows in which a `let` has faulted out of its block.
+    pub(super) fn take_out(&mut self, mask: usize, faulted: &Mask) {
+        self.masks[mask] = without(&self.masks[mask], faulted);
+        if mask == 0 {
+            self.all_running = false;
+            self.dropped.extend(lanes_of(faulted).map(|lane| (self.batch.first_row + lane) as u32));
+        }
     }
 
     #[inline(never)]
@@ -125,24 +99,6 @@ impl Machine<'_> {
             store::copy_rows(isa, values, &rows, column)
         });
         faulted
-    }
-
-    #[inline]
-    fn store_numbers(
-        &mut self,
-        store: &Store,
-        [column, value]: [Operand; 2],
-        mask: usize,
-    ) -> Faulted {
-        let whole = if self.is_whole(mask) { self.batch.len / LANES } else { 0 };
-        let (isa, mask) = (self.isa, &self.masks[mask]);
-        self.numbers.update(
-            column,
-            value,
-            self.batch.chunks(),
-            #[inline(always)]
-            |column, values| store.run(isa, column, values, mask, whole),
-        )
     }
 
     /// Adds the terms to the statement's tally.
@@ -204,7 +160,13 @@ impl Machine<'_> {
     }
 
     #[cold]
-    fn note_faults(&mut self, state: &State, site: usize, faulted: &Mask, lets: &[Operand]) {
+    pub(super) fn note_faults(
+        &mut self,
+        state: &State,
+        site: usize,
+        faulted: &Mask,
+        lets: &[Operand],
+    ) {
         self.sites[site].faults += count(faulted) as u64;
         let first = lanes_of(faulted)
             .map(|lane| (self.frame.rank(state, self.batch.first_row + lane), lane))

@@ -7,7 +7,7 @@ use ordain_world::Column;
 use super::evaluate::Evaluated;
 use super::tally::Places;
 use super::{Runner, Tally};
-use crate::batch::{Store, store_scattered};
+use crate::batch::{store_in_order, store_scattered};
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::Assign;
@@ -100,8 +100,10 @@ impl Runner<'_> {
         let column = column.make_mut();
         let (isa, values) = (self.session.options.isa, evaluated.values[0].numbers());
         let done = match (&frame.rows.groups[..], &frame.rows.slots) {
-            ([all], None) => Store::new(assign.op, fit).until_fault(
+            ([all], None) => store_in_order(
                 isa,
+                assign.op,
+                fit,
                 &mut column[all.slot as usize..][..values.len()],
                 values,
             ),

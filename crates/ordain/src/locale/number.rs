@@ -25,7 +25,7 @@ pub fn formatted<'a>(arguments: &[FluentValue<'a>], options: &FluentArgs) -> Flu
     let bounded = |places: Option<usize>| Some(places?.min(MOST_PLACES));
     number.options.minimum_fraction_digits = bounded(number.options.minimum_fraction_digits);
     if let Some(places) = bounded(number.options.maximum_fraction_digits) {
-        let rounded = Fit::decimal(number.value, 10_u32.pow(places as u32).into());
+        let rounded = Fit::decimal(number.value, f64::from(10_u32.pow(places as u32)));
         number.value = if rounded.is_finite() { rounded } else { number.value };
     }
     FluentValue::Number(number)

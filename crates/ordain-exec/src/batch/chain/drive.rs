@@ -1,0 +1,47 @@
+//! Gives a chain the machine's registers and columns, and notes the faults at which it stops.
+
+use ordain_builtins::lanes::{CHUNKS, WIDE};
+use ordain_world::State;
+
+use super::run::{Memory, Progress, resume};
+use super::{Chain, Code};
+use crate::batch::machine::Machine;
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(in crate::batch) fn run_chain(&mut self, state: &State, chain: &Chain, count: usize) {
+        let mut progress = Progress::default();
+        loop {
+            let memory = Memory {
+                numbers: &self.numbers.views(&chain.operands[0]),
+                words: &self.words.views(&chain.operands[1]),
+                masks: &mut self.masks,
+                rows: &mut self.strip_rows,
+                lanes: count.next_multiple_of(WIDE),
+                harmless: if self.all_running { count } else { 0 },
+            };
+            let rows = resume(self.isa, chain, memory, &mut progress);
+            if rows == 0 {
+                break;
+            }
+            let mut faulted = [0; CHUNKS];
+            progress.put(rows, &mut faulted);
+            let step = &chain.steps[progress.step - 1].step;
+            if step.code == Code::Check {
+                self.take_out(step.masks[0] as usize, &faulted);
+            }
+            let after = chain.statements.partition_point(|it| it.step < progress.step);
+            let statement = &chain.statements[after - 1];
+            // Conditions that are made and read in one chain are not in the machine's masks.
+            for condition in statement.lets.iter().filter_map(|operand| operand.condition) {
+                for mask in [condition.holds, condition.faults] {
+                    progress.put(self.strip_rows[mask], &mut self.masks[mask]);
+                }
+            }
+            self.note_faults(state, statement.site, &faulted, &statement.lets);
+        }
+        if let Some(first) = self.sites.first_mut() {
+            first.chosen += progress.chosen;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The instruction set of a chain.
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub code: Code,
+    /// `a` and `b`: places among the chain's operands of their class.
+    pub lanes: [u32; 2],
+    /// `j` and `k`
+    pub constants: [f64; 2],
+    /// `p`, `q`, `r` and `s`
+    pub masks: [u32; 4],
+    /// `n`: a word, or a number of steps.
+    pub whole: u32,
+    /// All bits, to turn a comparison or a choice round, or to count the rows of a branch.
+    pub flag: u32,
+    /// Whether a comparison leaves its result in hand, for a `Pick`, and not in `p`.
+    pub stays_in_hand: bool,
+    /// What a store clamps to.
+    pub range: Option<[f64; 2]>,
+}
+
+/// What a step does, where `x` is the value in hand. The jump from one to the next costs as much as
+/// an operation, so common groups of operations are steps too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// `x = j`
+    Constant,
+    /// `x = a`
+    Load,
+    /// `x = a * j + k`
+    LoadLinear,
+    /// `x = x * j + k`
+    Linear,
+    /// `x = x + a * j`
+    AddScaled,
+    /// `x = x * (a * j + k)`
+    MulLinear,
+    /// `x = x op a`. `Min` and `Max` keep an `x` that is NaN.
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Min,
+    Max,
+    /// `x = a op x`
+    SubFrom,
+    DivInto,
+    /// The same, with `j` for `a`.
+    DivByConstant,
+    DivIntoConstant,
+    MinConstant,
+    MaxConstant,
+    /// Functions of `x`.
+    Abs,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Sqrt,
+    /// Rounds `x` for an `int`, or for a `decimal` of scale `j`.
+    Whole,
+    Decimal,
+    /// Holds `x` between `j` and `k`.
+    Clamp,
+    /// Makes NaN of any poison in `x`.
+    Sharpen,
+    /// Poisons `x` where `a` is poison, or in the rows of `p`.
+    Taint,
+    TaintRows,
+    /// Keeps `x` in the rows of `p`, and takes `a` or `j` in the others.
+    Choose,
+    ChooseConstant,
+    /// By a comparison that is in hand: `a` or else `b`, `a` or `j`, `j` or `a`, and `j` or `k`.
+    Pick,
+    PickOrConstant,
+    PickConstantOr,
+    PickConstants,
+    /// `a = x`
+    Save,
+
+    /// `p = x op a`
+    Less,
+    Greater,
+    Equal,
+    /// `p = x op j`
+    LessConstant,
+    GreaterConstant,
+    EqualConstant,
+    /// `p = a op j`
+    FindLess,
+    FindGreater,
+    FindEqual,
+    /// `p = a == n` and `p = a == b`, of words.
+    FindWord,
+    WordsEqual,
+    /// `p = q`, and the rows in which `x` is poison.
+    Doubt,
+    /// `p = if q then r else s`
+    Logic,
+    /// Makes the word `a` 1 in the rows of `p`, poison in those of `q`, and 0 in the others.
+    SaveCondition,
+
+    /// In the rows of `p`: `a = x * j + k`, `a = b * j + k`, `a += x * j` and `a += b * j`.
+    Store,
+    StoreLinear,
+    StoreAdd,
+    StoreAddScaled,
+    /// The rows of `p` fault if they are in `q`, and leave `p`.
+    Check,
+    /// Shares the rows of `p` between `s` and the mask after it, by whether they are in `r`. Those
+    /// in `q` fault.
+    Branch,
+    /// Goes on `n` steps further if `p` has no row.
+    Enter,
+    /// Returns, to be started again at the next step.
+    Rest,
+    End,
+}
+
+impl Code {
+    /// The step for a built-in function of one number, if there is one. Each hands poison on.
+    pub fn of_function(name: &str) -> Option<Self> {
+        Some(match name {
+            "abs" => Self::Abs,
+            "floor" => Self::Floor,
+            "ceil" => Self::Ceil,
+            "trunc" => Self::Trunc,
+            "round" => Self::Round,
+            "sqrt" => Self::Sqrt,
+            "int" => Self::Whole,
+            _ => return None,
+        })
+    }
+}
+
+impl Step {
+    pub fn new(code: Code) -> Self {
+        let (lanes, constants, masks) = Default::default();
+        Self { code, lanes, constants, masks, whole: 0, flag: 0, stays_in_hand: false, range: None }
+    }
+
+    pub fn with(self, j: f64, k: f64) -> Self {
+        Self { constants: [j, k], ..self }
+    }
+
+    pub fn masks<const N: usize>(mut self, masks: [usize; N]) -> Self {
+        self.masks.iter_mut().zip(masks).for_each(|(place, mask)| *place = mask as u32);
+        self
+    }
+
+    pub fn flagged(self, is_set: bool) -> Self {
+        Self { flag: if is_set { u32::MAX } else { 0 }, ..self }
+    }
+}

@@ -1,0 +1,81 @@
+//! The steps of an assignment to a number.
+
+use ordain_builtins::{Arith, Fit};
+
+use super::emit::Emitter;
+use super::numbers::{Linear, as_linear};
+use super::{Code, Step};
+use crate::batch::graph::Val;
+use crate::batch::program::Operand;
+
+impl Emitter<'_> {
+    pub fn store(&mut self, column: Operand, op: Option<Arith>, value: Val, fit: Fit, mask: usize) {
+        // No column holds -0. Adding 0 turns it into 0, and a sum with a column's value is never -0.
+        let range = Some([fit.low + 0.0, fit.high + 0.0])
+            .filter(|&range| range != [Fit::ANY.low, Fit::ANY.high]);
+        let (step, other) = match fit.scale() {
+            None => {
+                let (step, other) = self.unrounded_store(column, op, value);
+                (Step { range, ..step }, other)
+            }
+            Some(scale) => {
+                self.change(column, op, value);
+                if let Some([low, high]) = range {
+                    self.push(Step::new(Code::Clamp).with(low, high));
+                }
+                let rounding = if scale == 1.0 { Code::Whole } else { Code::Decimal };
+                self.push(Step::new(rounding).with(scale, 0.0));
+                (Step::new(Code::Store).with(1.0, 0.0), column)
+            }
+        };
+        let [scale, shift] = step.constants;
+        self.push_on(step.with(scale, shift + 0.0).masks([mask]), [column, other]);
+        self.in_hand = None;
+    }
+
+    /// Makes ready for the store that does the most by itself, and gives that and what else it reads.
+    fn unrounded_store(
+        &mut self,
+        column: Operand,
+        op: Option<Arith>,
+        value: Val,
+    ) -> (Step, Operand) {
+        let by_constant = op.zip(self.constant(value)).and_then(|(op, by)| as_linear(op, by));
+        let sign = match (op, by_constant) {
+            (_, Some((scale, shift))) => {
+                return (Step::new(Code::StoreLinear).with(scale, shift), column);
+            }
+            (None | Some(Arith::Add), _) => 1.0,
+            (Some(Arith::Sub), _) => -1.0,
+            _ => {
+                self.change(column, op, value);
+                return (Step::new(Code::Store).with(1.0, 0.0), column);
+            }
+        };
+        let Linear { inner, scale, shift } = (self.linear(value))
+            .filter(|it| self.is_left_to_reader(value) && (op.is_none() || it.shift == 0.0))
+            .unwrap_or(Linear { inner: value, scale: 1.0, shift: 0.0 });
+        let (code, other) = match (self.is_best_read_in_place(inner), op) {
+            (true, None) => (Code::StoreLinear, self.places.read(inner)),
+            (true, _) => (Code::StoreAddScaled, self.places.read(inner)),
+            (false, _) => {
+                self.take(inner);
+                (if op.is_none() { Code::Store } else { Code::StoreAdd }, column)
+            }
+        };
+        (Step::new(code).with(sign * scale, shift), other)
+    }
+
+    /// Takes in hand `column op value`, or just the value.
+    fn change(&mut self, column: Operand, op: Option<Arith>, value: Val) {
+        let Some(op) = op else { return self.take(value) };
+        if let Some((scale, shift)) = self.constant(value).and_then(|by| as_linear(op, by)) {
+            return self.push_on(Step::new(Code::LoadLinear).with(scale, shift), [column]);
+        }
+        self.take(value);
+        if op == Arith::Div && self.node(value).may_fault() {
+            self.push(Step::new(Code::Sharpen));
+        }
+        self.apply(op, column, true);
+    }
+}
