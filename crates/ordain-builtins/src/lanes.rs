@@ -4,15 +4,16 @@
 //! or the word [`POISON`]. Every kernel gives poison for a poisoned operand, except that a
 //! selection drops the poison of the branch not taken.
 
-use crate::native::Avx2;
+use crate::native::{Avx2, Avx512};
 
 /// Kernels work on whole chunks of this many lanes, so their loops need no remainder.
 pub const LANES: usize = 16;
 
 pub type Chunk<T> = [T; LANES];
 
-/// The lanes of the widest strip.
+/// The lanes of a strip with AVX2, and with AVX-512.
 pub const WIDE: usize = 2 * LANES;
+pub const WIDEST: usize = 4 * LANES;
 
 /// The most chunks in a batch.
 pub const CHUNKS: usize = 128;
@@ -78,32 +79,29 @@ impl Isa {
         if self == Self::Portable { None } else { Avx2::detect() }
     }
 
+    /// The same for AVX-512.
+    #[inline]
+    pub fn avx512(self) -> Option<Avx512> {
+        if self == Self::Best { Avx512::detect() } else { None }
+    }
+
     /// Runs a kernel, which must be inlined to be compiled for each instruction set.
     #[inline(always)]
-    pub fn run<T>(self, mut kernel: impl FnMut() -> T) -> T {
-        self.run_narrow(&mut kernel)
+    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        match self.avx2() {
+            Some(avx2) => avx2.run(kernel),
+            None => portably(kernel),
+        }
     }
 
     /// As [`Self::run`], for a kernel that also gains from AVX-512. One that loops over chunks must
     /// call [`end_chunk`] in each turn.
     #[inline(always)]
-    pub fn run_wide<T>(self, mut kernel: impl FnMut() -> T) -> T {
-        if self == Self::Best
-            && let Some(result) = with_avx512(&mut kernel)
-        {
-            return result;
+    pub fn run_wide<T>(self, kernel: impl FnOnce() -> T) -> T {
+        match self.avx512() {
+            Some(avx512) => avx512.run(kernel),
+            None => self.run(kernel),
         }
-        self.run_narrow(&mut kernel)
-    }
-
-    #[inline(always)]
-    fn run_narrow<T>(self, kernel: &mut impl FnMut() -> T) -> T {
-        if self != Self::Portable
-            && let Some(result) = with_avx2(kernel)
-        {
-            return result;
-        }
-        portably(kernel)
     }
 }
 
@@ -113,34 +111,8 @@ pub fn end_chunk() {
     std::hint::black_box(());
 }
 
-/// None if this processor cannot run it so. VBMI2 leaves out the early ones that AVX-512 slows down.
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512vl+avx512dq+avx512bw+avx512vbmi2+bmi1+bmi2+popcnt+lzcnt"
-))]
-fn with_avx512<T, K: FnMut() -> T>(kernel: &mut K) -> Option<T> {
-    multiversion::target::match_target! {
-        "x86_64+avx512f" => Some(kernel()),
-        _ => {
-            let _ = kernel;
-            None
-        }
-    }
-}
-
-/// None if this processor cannot run it so.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-fn with_avx2<T, K: FnMut() -> T>(kernel: &mut K) -> Option<T> {
-    multiversion::target::match_target! {
-        "x86_64+avx2" => Some(kernel()),
-        _ => {
-            let _ = kernel;
-            None
-        }
-    }
-}
-
 #[inline(never)]
-fn portably<T>(kernel: &mut impl FnMut() -> T) -> T {
+fn portably<T>(kernel: impl FnOnce() -> T) -> T {
     kernel()
 }
 

@@ -8,7 +8,7 @@
 use wide::f64x2;
 
 use crate::lanes::LANES;
-use crate::native::{View, WideLeg};
+use crate::native::{OctLeg, QuadLeg, View};
 use crate::strip::{Narrow, Strip, Width};
 
 /// The types that the legs of one machine work with.
@@ -34,12 +34,13 @@ pub trait Action<R: Relay> {
 /// An action, compiled for each width.
 pub struct Leg<R: Relay> {
     pub(crate) narrow: leg_type!(extern "C-unwind", f64x2),
-    pub(crate) wide: WideLeg<R>,
+    pub(crate) quad: QuadLeg<R>,
+    pub(crate) oct: OctLeg<R>,
 }
 
 impl<R: Relay> Leg<R> {
     pub fn of<A: Action<R>>() -> Self {
-        Self { narrow: narrow::<R, A>, wide: WideLeg::of::<A>() }
+        Self { narrow: narrow::<R, A>, quad: QuadLeg::of::<A>(), oct: OctLeg::of::<A>() }
     }
 }
 

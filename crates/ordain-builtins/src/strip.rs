@@ -20,12 +20,12 @@ pub trait Width<const N: usize>: Copy {
     fn numbers(self, strip: Strip<Self::Vector>) -> [f64; N];
 
     /// The mask of the results of [`Vector::holds`].
-    fn mask(self, holding: Strip<Self::Vector>) -> u32;
+    fn mask(self, holding: Strip<Self::Vector>) -> u64;
 
     /// The reverse of `mask`, for one vector. It need only be good for [`Vector::pick`].
-    fn holding(self, mask: u32, vector: usize) -> Self::Vector;
+    fn holding(self, mask: u64, vector: usize) -> Self::Vector;
 
-    fn words_equal(self, a: [u32; N], b: [u32; N]) -> u32;
+    fn words_equal(self, a: [u32; N], b: [u32; N]) -> u64;
 
     fn hand_over<R: Relay>(self, to: &Leg<R>, x: Strip<Self::Vector>, baton: Baton<R>) -> usize;
 }
@@ -53,22 +53,22 @@ impl Width<LANES> for Narrow {
     }
 
     #[inline(always)]
-    fn mask(self, holding: Strip<f64x2>) -> u32 {
+    fn mask(self, holding: Strip<f64x2>) -> u64 {
         let [a, b, c, d, e, f, g, h] = each_vector(|at| holding[at].bits() << (2 * at));
-        a | b | c | d | e | f | g | h
+        (a | b | c | d | e | f | g | h).into()
     }
 
     #[inline(always)]
-    fn holding(self, mask: u32, vector: usize) -> f64x2 {
+    fn holding(self, mask: u64, vector: usize) -> f64x2 {
         let bits: i32x4 = cast([1 << (2 * vector), 2 << (2 * vector)].map(|bit: i32| [bit; 2]));
         cast((i32x4::splat(mask as i32) & bits).simd_eq(bits))
     }
 
     #[inline(always)]
-    fn words_equal(self, a: [u32; LANES], b: [u32; LANES]) -> u32 {
+    fn words_equal(self, a: [u32; LANES], b: [u32; LANES]) -> u64 {
         let (a, b): ([i32x4; 4], [i32x4; 4]) = (cast(a), cast(b));
         let equal = |at: usize| a[at].simd_eq(b[at]).to_bitmask() << (4 * at);
-        equal(0) | equal(1) | equal(2) | equal(3)
+        (equal(0) | equal(1) | equal(2) | equal(3)).into()
     }
 
     #[inline(always)]

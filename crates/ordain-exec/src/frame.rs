@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ordain_builtins::Datum;
 use ordain_check::tree::Local;
 use ordain_check::{KindId, Type, Variables};
-use ordain_world::{Family, Runs, State};
+use ordain_world::{Family, Runs, SiblingRuns, State};
 
 use crate::vector::Vector;
 
@@ -69,6 +69,24 @@ impl Rows {
         u32::try_from(end).is_ok().then_some(rows)
     }
 
+    /// A tidy table as it lies, if each entity has a parent, and the enclosing row of each parent is its slot.
+    pub fn of_all_children(runs: &SiblingRuns, parents: &Rows) -> Option<Self> {
+        let is_by_slot =
+            parents.slots.is_none() && matches!(parents.groups[..], [Group { slot: 0, .. }]);
+        if !is_by_slot
+            || runs.parents.iter().max().is_none_or(|&last| last as usize >= parents.len())
+        {
+            return None;
+        }
+        let mut start = 0;
+        let groups = runs.parents.iter().zip(&runs.ends).map(|(&outer, &end)| Group {
+            outer,
+            end,
+            slot: std::mem::replace(&mut start, end),
+        });
+        Some(Self { groups: groups.collect(), slots: None })
+    }
+
     /// It has no branch, which would be mispredicted.
     pub fn drop_empty_groups(&mut self) {
         let (groups, mut kept, mut start) = (&mut self.groups[..], 0, 0);
@@ -103,7 +121,11 @@ impl Rows {
 
     #[inline]
     pub fn push_runs(&mut self, outer: u32, runs: &Runs) {
-        runs.ranges().iter().for_each(|range| self.push_range(outer, range.clone()));
+        let mut end = self.len() as u32;
+        self.groups.extend(runs.ranges().iter().map(|slots| {
+            end += slots.end - slots.start;
+            Group { outer, end, slot: slots.start }
+        }));
     }
 
     /// Adds a row to listed rows.

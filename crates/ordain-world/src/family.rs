@@ -60,6 +60,14 @@ impl Family {
         changes.is_none_or(|it| it.joined | it.left == 0).then(|| self.first_range(parent))
     }
 
+    /// The children of each of some parents, if none has come or gone.
+    #[inline]
+    pub(crate) fn ranges_of(&self, parents: Range<u32>) -> Option<&[Range<u32>]> {
+        self.ranges
+            .get(place(parents.start)..place(parents.end))
+            .filter(|_| self.changes.is_empty())
+    }
+
     /// For a tidy table with this parent column.
     pub(crate) fn of(parents: &[u32]) -> Self {
         let (mut family, mut start) = (Self::default(), 0);

@@ -25,6 +25,23 @@ impl Runs {
         }
     }
 
+    /// As `push` for each, with the last range kept at hand.
+    fn push_all(&mut self, ranges: &[Range<u32>]) {
+        let (mut open, mut added) = (self.ranges.pop().unwrap_or_default(), 0);
+        for range in ranges.iter().filter(|range| range.start != range.end) {
+            added += range.end - range.start;
+            if range.start != open.end {
+                if open.start != open.end {
+                    self.ranges.push(open);
+                }
+                open = range.start..range.start;
+            }
+            open.end = range.end;
+        }
+        self.ranges.extend((!open.is_empty()).then_some(open));
+        self.len += added as usize;
+    }
+
     #[inline]
     pub fn ranges(&self) -> &[Range<u32>] {
         &self.ranges
@@ -148,7 +165,10 @@ impl State {
                 if !self.schema.is_tree(top)
                     && let Some(parents) = self.family(middle).range(ancestor) =>
             {
-                parents.clone().for_each(|parent| self.children(last, parent, runs));
+                match self.family(last).ranges_of(parents.clone()) {
+                    Some(ranges) => runs.push_all(ranges),
+                    None => parents.clone().for_each(|parent| self.children(last, parent, runs)),
+                }
                 1 + parents.len()
             }
             _ => self.distant_descendants(top, ancestor, path, runs),

@@ -1,16 +1,22 @@
-//! Stands for `avx2.rs` and `wide.rs` on other processors.
+//! Stands for `x86` on other processors.
 
 use std::marker::PhantomData;
 
 use crate::Arith;
-use crate::lanes::WIDE;
+use crate::lanes::{WIDE, WIDEST};
 use crate::relay::{Action, Baton, Leg, Relay};
 use crate::strip::{Strip, Width};
 
+/// A width that this processor cannot have.
 #[derive(Clone, Copy)]
-pub enum Avx2 {}
+pub enum Absent<const N: usize> {}
 
-impl Avx2 {
+pub type Avx2 = Absent<WIDE>;
+pub type Avx512 = Absent<WIDEST>;
+pub(crate) type QuadLeg<R> = NoLeg<R>;
+pub(crate) type OctLeg<R> = NoLeg<R>;
+
+impl<const N: usize> Absent<N> {
     pub(crate) fn detect() -> Option<Self> {
         None
     }
@@ -18,7 +24,9 @@ impl Avx2 {
     pub fn run<T>(self, _: impl FnOnce() -> T) -> T {
         match self {}
     }
+}
 
+impl Avx2 {
     pub(crate) fn sum_runs(self, _: &[f64], _: usize, _: &[u32], _: &mut [f64]) {
         match self {}
     }
@@ -32,42 +40,42 @@ impl Avx2 {
     }
 }
 
-impl Width<WIDE> for Avx2 {
+impl<const N: usize> Width<N> for Absent<N> {
     type Vector = f64;
 
     fn splat(self, _: f64) -> f64 {
         match self {}
     }
 
-    fn strip(self, _: [f64; WIDE]) -> Strip<f64> {
+    fn strip(self, _: [f64; N]) -> Strip<f64> {
         match self {}
     }
 
-    fn numbers(self, _: Strip<f64>) -> [f64; WIDE] {
+    fn numbers(self, _: Strip<f64>) -> [f64; N] {
         match self {}
     }
 
-    fn mask(self, _: Strip<f64>) -> u32 {
+    fn mask(self, _: Strip<f64>) -> u64 {
         match self {}
     }
 
-    fn holding(self, _: u32, _: usize) -> f64 {
+    fn holding(self, _: u64, _: usize) -> f64 {
         match self {}
     }
 
-    fn words_equal(self, _: [u32; WIDE], _: [u32; WIDE]) -> u32 {
+    fn words_equal(self, _: [u32; N], _: [u32; N]) -> u64 {
         match self {}
     }
 
     fn hand_over<R: Relay>(self, to: &Leg<R>, _: Strip<f64>, _: Baton<R>) -> usize {
-        let WideLeg(_) = to.wide;
+        let (NoLeg(_), NoLeg(_)) = (&to.quad, &to.oct);
         match self {}
     }
 }
 
-pub struct WideLeg<R>(PhantomData<fn(R)>);
+pub struct NoLeg<R>(PhantomData<fn(R)>);
 
-impl<R: Relay> WideLeg<R> {
+impl<R: Relay> NoLeg<R> {
     pub(crate) fn of<A: Action<R>>() -> Self {
         let _ = PhantomData::<A>;
         Self(PhantomData)

@@ -2,33 +2,35 @@
 //! showed to be worth having. Each part has a portable form that gives the same bits.
 #![allow(unsafe_code)]
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(not(target_arch = "x86_64"))]
-#[path = "absent.rs"]
-mod avx2;
 mod view;
-#[cfg(target_arch = "x86_64")]
-mod wide;
+#[cfg_attr(not(target_arch = "x86_64"), path = "absent.rs")]
+mod x86;
 
-pub use avx2::Avx2;
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) use avx2::WideLeg;
 pub use view::View;
-#[cfg(target_arch = "x86_64")]
-pub(crate) use wide::WideLeg;
+pub use x86::{Avx2, Avx512};
+pub(crate) use x86::{OctLeg, QuadLeg};
 
 /// Hints that these values will soon be read. Kernels read memory in short bursts, which the
 /// processor does not see coming, so over tables larger than its caches they would mostly wait.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {
+    prefetch_into::<T, 1>(values.as_ptr(), values.len());
+}
+
+/// Into the first or the second level of cache. The second can wait for more lines at a time.
+#[inline(always)]
+fn prefetch_into<T, const LEVEL: u8>(first: *const T, count: usize) {
     const LINE_BYTES: usize = 64;
-    for value in values.iter().step_by(LINE_BYTES / size_of::<T>()) {
-        // SAFETY: the instruction needs SSE, which every x86-64 processor has. It changes nothing.
+    for at in (0..count).step_by(LINE_BYTES / size_of::<T>()) {
+        let value = first.wrapping_add(at);
+        // SAFETY: every x86-64 processor has the instruction, which changes nothing and takes any address.
         #[cfg(target_arch = "x86_64")]
         unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+            use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+            match LEVEL {
+                1 => _mm_prefetch::<_MM_HINT_T0>(value.cast()),
+                _ => _mm_prefetch::<_MM_HINT_T1>(value.cast()),
+            }
         }
         #[cfg(not(target_arch = "x86_64"))]
         let _ = value;

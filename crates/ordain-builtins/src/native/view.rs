@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use crate::lanes::{CHUNKS, Chunk, LANES, WIDE};
+use crate::lanes::{CHUNKS, Chunk, LANES};
 
 const BATCH: usize = CHUNKS * LANES;
 
@@ -33,10 +33,10 @@ impl<'a, T: Copy> View<'a, T> {
         Self { first: first.cast(), lane_bits: BATCH as u32 - 1, is_writable, lanes: PhantomData }
     }
 
-    /// Its first wide strip, in the place of every other.
+    /// Its first so many lanes, or its first strip if that is more, in the place of all others.
     #[inline(always)]
-    pub fn first_only(self) -> Self {
-        Self { lane_bits: WIDE as u32 - 1, ..self }
+    pub fn repeating(self, lanes: usize) -> Self {
+        Self { lane_bits: self.lane_bits & (lanes as u32 - 1), ..self }
     }
 
     /// The strip of `N` lanes that holds a lane.
@@ -44,6 +44,12 @@ impl<'a, T: Copy> View<'a, T> {
     fn strip<const N: usize>(self, lane: usize) -> *mut [T; N] {
         const { assert!(N.is_power_of_two() && BATCH.is_multiple_of(N)) };
         self.first.wrapping_add(lane & !(N - 1) & self.lane_bits as usize).cast()
+    }
+
+    /// Hints that a later strip will soon be read. It may lie beyond the batch, where a column goes on.
+    #[inline(always)]
+    pub fn prefetch<const N: usize>(self, lane: usize) {
+        super::prefetch_into::<T, 2>(self.first.wrapping_add(lane), N);
     }
 
     #[inline(always)]

@@ -12,6 +12,16 @@ pub fn of_field(fit: Fit) -> f64 {
     if fit.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
 }
 
+/// The bound of what a store makes of any number and a value.
+pub fn of_store(op: Option<Arith>, value: f64) -> f64 {
+    match op {
+        None => value,
+        Some(Arith::Add | Arith::Sub) => f64::MAX + value,
+        Some(Arith::Mul) => f64::MAX * value,
+        Some(_) => f64::INFINITY,
+    }
+}
+
 pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
     let arg = |at: usize| nodes[args[at].0].bound;
     let widest = |from: usize| (from..args.len()).map(arg).fold(0.0, |a, b| Arith::Max.apply(a, b));

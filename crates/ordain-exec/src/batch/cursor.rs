@@ -6,7 +6,7 @@ use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
 use ordain_world::{SiblingRuns, State};
 
-use super::{Mask, words_of};
+use super::{BATCH, Mask, words_of};
 use crate::frame::Rows;
 
 /// A range of slots at least this long is worked on where it lies, even if the batch is not full.
@@ -20,8 +20,6 @@ pub struct Batch<'a> {
     group: usize,
     /// False where nothing asks which enclosing row a listed row belongs to.
     needs_pieces: bool,
-    /// The rows of a full batch.
-    most: usize,
     /// The place in the table's runs of siblings where the last batch ended.
     siblings: usize,
     pub first_row: usize,
@@ -66,7 +64,7 @@ impl Groups {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(rows: &'a Rows, ahead: Range<usize>, most: usize, needs_pieces: bool) -> Self {
+    pub fn new(rows: &'a Rows, ahead: Range<usize>, needs_pieces: bool) -> Self {
         let group = rows.group_at(ahead.start);
         Self {
             rows,
@@ -74,7 +72,6 @@ impl<'a> Batch<'a> {
             ahead,
             group,
             needs_pieces,
-            most,
             siblings: 0,
             first_row: 0,
             len: 0,
@@ -97,7 +94,7 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn advance(&mut self) -> bool {
         let (first_row, is_listed) = (self.ahead.start, self.rows.slots.is_some());
-        let room = self.ahead.len().min(self.most);
+        let room = self.ahead.len().min(BATCH);
         if room == 0 || is_listed && !self.needs_pieces {
             (self.first_row, self.len, self.ahead.start) = (first_row, room, first_row + room);
             return room > 0;
@@ -213,7 +210,6 @@ impl<'a> Batch<'a> {
             self.siblings = runs.ends.partition_point(is_before);
         }
         let ends = &runs.ends[self.siblings..];
-        // Counting eight at a time takes fewer branches than finding the first that is beyond.
         // Looking at every eighth, and then counting, takes fewer branches than looking at each.
         let (stop, eights) = (first_slot + len, ends.as_chunks::<8>().0);
         let whole = 8 * eights.iter().take_while(|eight| eight[7] < stop).count();

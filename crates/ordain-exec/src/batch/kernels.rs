@@ -8,7 +8,7 @@ use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk, taint}
 use ordain_builtins::strip::{bits, each};
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
-use super::lane::{Lane, may_hold_poison};
+use super::lane::Lane;
 use super::{CHUNKS, Faulted, Mask, is_empty};
 use crate::specialise;
 
@@ -55,7 +55,7 @@ pub fn remainders(isa: Isa, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
                     |at| whole_remainder(a[at], b[at]),
                 );
                 *out = rest;
-                if may_hold_poison(&rest) {
+                if f64::any_poison(&rest) {
                     *out = any_remainders(a, b);
                 }
                 end_chunk();

@@ -1,6 +1,6 @@
 //! What a lane holds: a number or a word.
 
-use ordain_builtins::lanes::{Chunk, LANES, POISON, WIDE};
+use ordain_builtins::lanes::{POISON, WIDE};
 use ordain_builtins::native::Avx2;
 use ordain_builtins::strip::{Width, bits, each_vector};
 use ordain_builtins::{Compare, Vector};
@@ -36,7 +36,7 @@ impl Lane for f64 {
                 avx2.mask(each_vector(
                     #[inline(always)]
                     |at| lanes[at].holds(op, value),
-                ))
+                )) as u32
             }
             None => bits::<WIDE>(|at| op.holds(&lanes[at], &value)),
         }
@@ -59,19 +59,9 @@ impl Lane for u32 {
     #[inline(always)]
     fn holding(avx2: Option<Avx2>, op: Compare, lanes: &[u32; WIDE], value: u32) -> u32 {
         match (avx2, op) {
-            (Some(avx2), Compare::Eq) => avx2.words_equal(*lanes, [value; WIDE]),
-            (Some(avx2), Compare::Ne) => !avx2.words_equal(*lanes, [value; WIDE]),
+            (Some(avx2), Compare::Eq) => avx2.words_equal(*lanes, [value; WIDE]) as u32,
+            (Some(avx2), Compare::Ne) => !avx2.words_equal(*lanes, [value; WIDE]) as u32,
             _ => bits::<WIDE>(|at| op.holds(&lanes[at], &value)),
         }
     }
-}
-
-/// It is also true of some numbers that are nearly too large, as testing two at once is quicker.
-#[inline(always)]
-pub fn may_hold_poison(numbers: &Chunk<f64>) -> bool {
-    let mut any = false;
-    for at in 0..LANES / 2 {
-        any |= !(numbers[at] + numbers[at + LANES / 2]).is_finite();
-    }
-    any
 }

@@ -26,8 +26,6 @@ pub struct Machine<'a> {
     pub isa: Isa,
     /// Whether its columns are too large for the nearer caches.
     pub is_far: bool,
-    /// The lanes of the next batch that are fetched before each instruction.
-    part_fetched: usize,
     pub batch: Batch<'a>,
     pub numbers: Bank<'a, f64>,
     pub words: Bank<'a, u32>,
@@ -40,7 +38,7 @@ pub struct Machine<'a> {
     /// The first is the rows of the batch that are still running.
     pub masks: Vec<Mask>,
     /// The rows of each mask in the strip that a chain is at.
-    pub strip_rows: Vec<u32>,
+    pub strip_rows: Vec<u64>,
     /// Whether that is all of them but gaps, which it does no harm to store into.
     pub all_running: bool,
     pub(super) swept: Sweeps,
@@ -93,16 +91,15 @@ impl<'a> Machine<'a> {
     }
 
     fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
-        let is_far = rows.len() * program.columns.len() > NEAR_VALUES && program.fetches;
-        let (batch_rows, mut masks) = (program.batch_rows, vec![[0; CHUNKS]; program.masks]);
+        let is_far = rows.len() * program.columns.len() > NEAR_VALUES;
+        let mut masks = vec![[0; CHUNKS]; program.masks];
         let mut strip_rows = vec![0; program.masks];
-        (masks[program.always()], strip_rows[program.always()]) = ([u16::MAX; CHUNKS], u32::MAX);
+        (masks[program.always()], strip_rows[program.always()]) = ([u16::MAX; CHUNKS], u64::MAX);
         Pool::lend(|pool| Self {
             program,
             frame,
             isa: cx.options.isa,
             is_far,
-            part_fetched: batch_rows.div_ceil(program.body.len().max(1)).next_multiple_of(LANES),
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
             bools: Vec::new(),
@@ -115,12 +112,7 @@ impl<'a> Machine<'a> {
             dropped: Vec::new(),
             all_running: true,
             swept: Sweeps::default(),
-            batch: Batch::new(
-                &frame.rows,
-                rows,
-                batch_rows,
-                program.uses_groups || program.sites == 0,
-            ),
+            batch: Batch::new(&frame.rows, rows, program.uses_groups || program.sites == 0),
         })
     }
 
@@ -179,15 +171,8 @@ impl<'a> Machine<'a> {
         ) {
             return Ok(false);
         }
-        let (body, mut at, mut fetched) = (&self.program.body, 0, self.batch.len);
+        let (body, mut at) = (&self.program.body, 0);
         while let Some(instruction) = body.get(at) {
-            if self.is_far {
-                // A part before each kernel, so that fetching and computing overlap.
-                let lanes = fetched..(2 * self.batch.len).min(fetched + self.part_fetched);
-                self.numbers.prefetch(lanes.clone());
-                self.words.prefetch(lanes.clone());
-                fetched = lanes.end;
-            }
             at += 1;
             match instruction.work {
                 Work::Kernel { op: Op::Write(Write::Enter { mask, leave }), .. }

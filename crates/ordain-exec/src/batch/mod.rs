@@ -190,7 +190,3 @@ impl Class {
         if *ty == ordain_check::Type::Number { Self::Number } else { Self::Word }
     }
 }
-
-pub fn knob(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
-}

@@ -1,6 +1,6 @@
 //! Runs the instructions that compute a value.
 
-use ordain_builtins::lanes::{LANES, Lanes, POISON, WIDE};
+use ordain_builtins::lanes::{LANES, Lanes, POISON, WIDEST};
 use ordain_builtins::{Arith, Body, Datum, Limit, Math, Sum};
 use ordain_world::Column;
 
@@ -24,14 +24,20 @@ impl Machine<'_> {
             Level::Row => self.batch.len,
         };
         let (op, args, out) = match work {
-            Work::Chain(chain) => return Ok(self.run_chain(cx.state, chain, count)),
+            Work::Chain(chain) => {
+                self.run_chain(cx.state, chain, count);
+                return Ok(());
+            }
             Work::Kernel { op, args, out } => (op, args, out),
         };
         match op {
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
             Op::Pure(op) => self.word(cx, op, args, count),
             Op::Fallback(fallback) => self.fall_back(cx, fallback, args, out.class, count)?,
-            Op::Write(write) => return Ok(self.write(cx.state, write, args, *out)),
+            Op::Write(write) => {
+                self.write(cx.state, write, args, *out);
+                return Ok(());
+            }
         }
         match (out.class, level) {
             (Class::Number, Level::Uniform) => {
@@ -184,7 +190,7 @@ impl Machine<'_> {
     /// One lane of an operand, unless it is poison.
     #[inline]
     pub(super) fn read(&self, operand: Operand, lane: usize) -> Option<Datum> {
-        let lane = if operand.place == Place::Strip { lane % WIDE } else { lane };
+        let lane = if operand.place == Place::Strip { lane % WIDEST } else { lane };
         match operand.class {
             Class::Number => Some(self.numbers.lanes(operand).lane(lane))
                 .filter(|number| !number.is_poison())

@@ -3,7 +3,6 @@
 use ordain_builtins::{Compare, Datum};
 use ordain_check::FieldId;
 
-use super::BATCH;
 use super::chain::{self, Chain};
 use super::fuse::{readers, total_while_combining};
 use super::graph::{Class, Graph, Level, Node, Op, Pure, Val, Write};
@@ -29,8 +28,6 @@ pub struct Program {
     pub(super) uses_parent: bool,
     pub(super) uses_outers: bool,
     pub(super) steps_per_row: u64,
-    pub(super) batch_rows: usize,
-    pub(super) fetches: bool,
     /// Set if all that it does is compare its one column with a value that is the same for all rows.
     pub(super) test: Option<(Compare, Comparand)>,
 }
@@ -131,8 +128,6 @@ impl Program {
         }
         places.program.test = test.map(|(op, value)| (op, Comparand::of(value, &mut places)));
         places.program.outputs = outputs.iter().map(|&output| places.peek(output)).collect();
-        places.program.batch_rows = crate::batch::knob("ROWS", BATCH);
-        places.program.fetches = crate::batch::knob("FETCH", 0) == 1;
         places.program
     }
 

@@ -1,10 +1,10 @@
 //! Where the values of a batch are.
 
 use std::cell::Cell;
-use std::ops::Range;
 
-use ordain_builtins::lanes::{Chunk, LANES, Lanes, WIDE};
-use ordain_builtins::native::{View, prefetch};
+use ordain_builtins::lanes::{Chunk, LANES, Lanes, WIDEST};
+use ordain_builtins::native::View;
+use smallvec::SmallVec;
 
 use super::CHUNKS;
 use super::cursor::Batch;
@@ -96,7 +96,7 @@ impl<T> Register<T> {
     where
         T: Copy,
     {
-        self.lanes_mut()[..WIDE].fill(value);
+        self.lanes_mut()[..WIDEST].fill(value);
     }
 
     #[inline(always)]
@@ -233,9 +233,9 @@ impl<T: Copy + Default> Bank<'_, T> {
 
     /// The lanes of some operands, which are in the order of their registers, and so of their columns.
     #[inline(always)]
-    pub fn views(&mut self, operands: &[Operand]) -> Vec<View<'_, T>> {
+    pub fn views(&mut self, operands: &[Operand]) -> SmallVec<[View<'_, T>; 12]> {
         let (mut registers, mut columns) = (self.registers.iter_mut(), self.columns.iter_mut());
-        let (mut views, mut passed) = (Vec::with_capacity(operands.len()), [0; 2]);
+        let (mut views, mut passed) = (SmallVec::new(), [0; 2]);
         let mut skip_to =
             |at: usize, list: usize| at - std::mem::replace(&mut passed[list], at + 1);
         for operand in operands {
@@ -247,24 +247,14 @@ impl<T: Copy + Default> Bank<'_, T> {
             };
             let register = registers.nth(skip_to(operand.register, 1));
             let view = in_column.or(register.map(|it| View::writing(it.batch_mut())));
-            let is_one_strip = matches!(operand.place, Place::Uniform | Place::Strip);
-            views.extend(view.map(|view| if is_one_strip { view.first_only() } else { view }));
+            let Some(view) = view else { break };
+            views.push(match operand.place {
+                Place::Uniform => view.repeating(1),
+                Place::Strip => view.repeating(WIDEST),
+                _ => view,
+            });
         }
         views
-    }
-
-    /// Asks for these lanes, which lie beyond the batch, of its columns.
-    #[inline(always)]
-    pub fn prefetch(&self, lanes: Range<usize>) {
-        let Some(start) = self.window else { return };
-        for slab in &self.columns {
-            let first = start - slab.base;
-            prefetch(
-                slab.values()
-                    .and_then(|values| values.get(first + lanes.start..first + lanes.end))
-                    .unwrap_or_default(),
-            );
-        }
     }
 
     /// Makes the columns ready for a batch.

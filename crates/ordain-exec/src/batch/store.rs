@@ -5,7 +5,7 @@ use ordain_builtins::strip::each;
 use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
 
 use super::Mask;
-use super::lane::may_hold_poison;
+use super::lane::Lane;
 use crate::specialise;
 
 /// Stores a value into each row from the start, as far as it can without a fault or a little less,
@@ -46,7 +46,7 @@ pub fn store_in_order(
                     ),
                 };
                 // Dividing and clamping lose poison, and rounding makes its own.
-                if may_hold_poison(&each(
+                if f64::any_poison(&each::<_, LANES>(
                     #[inline(always)]
                     |at| values[at] + numbers[at] + new[at],
                 )) {

@@ -130,27 +130,37 @@ impl<'a> Terms<'a> {
         })
     }
 
+    #[inline(always)]
+    fn places(self, slots: Range<u32>) -> Range<usize> {
+        self.place(slots.start) as usize..self.place(slots.end) as usize
+    }
+
     /// Reduces the terms of these slots.
     #[inline]
     pub fn reduce(self, isa: Isa, ranges: impl ExactSizeIterator<Item = Range<u32>>) -> Reducer {
         let (mut reducer, is_single) = (Reducer::new(self.fold), ranges.len() == 1);
-        let mut places = ranges.map(
-            #[inline(always)]
-            |slots| self.place(slots.start) as usize..self.place(slots.end) as usize,
-        );
+        // Plain loops, as an adaptor that is not inlined would count bits without the instruction.
         isa.run(
             #[inline(always)]
             || match self.fold {
-                Fold::Count => reducer.extend(places.by_ref().map(|it| it.len()).sum(), &[], None),
+                Fold::Count => {
+                    let mut count = 0;
+                    for slots in ranges {
+                        count += self.places(slots).len();
+                    }
+                    reducer.extend(count, &[], None)
+                }
                 _ if is_single || self.weights.is_some() => {
-                    for places in &mut places {
+                    for slots in ranges {
+                        let places = self.places(slots);
                         let weights = self.weights.map(|weights| &weights[places.clone()]);
                         reducer.extend(places.len(), &self.values[places], weights);
                     }
                 }
                 _ => {
                     let (mut copied, mut len) = ([0.0; 8 * SHORT], 0);
-                    for places in &mut places {
+                    for slots in ranges {
+                        let places = self.places(slots);
                         let from = self.values[places.start..].first_chunk::<SHORT>();
                         match from.zip(copied[len..].first_chunk_mut()) {
                             Some((from, to)) if places.len() <= SHORT => {

@@ -207,13 +207,16 @@ impl Runner<'_> {
 
     /// The candidates of the commonest scope, the children of each row's own entity, if they make
     /// one slice and each entity's are one range.
-    fn children(&self, Opening { outer, .. }: Opening, candidates: &Candidates) -> Option<Rows> {
-        let is_of_subject = candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor));
-        if !(is_of_subject && candidates.are_children(self.state)) {
-            return None;
-        }
-        let children = Rows::of_children(self.state.family(candidates.kind), &outer.rows.slots());
+    fn children(&self, opening: Opening, candidates: &Candidates) -> Option<Rows> {
+        let kind = self.are_own_children(opening, candidates).then_some(candidates.kind)?;
+        let children = Rows::of_children(self.state.family(kind), &opening.outer.rows.slots());
         children.filter(|rows| rows.len() < SLICE)
+    }
+
+    /// Whether the candidates of each enclosing row are the children of its own entity.
+    pub(super) fn are_own_children(&self, opening: Opening, candidates: &Candidates) -> bool {
+        candidates.anchor.is_some_and(|anchor| opening.outer.layout.is_subject(anchor))
+            && candidates.are_children(self.state)
     }
 
     /// Those of the candidates that pass the `where`.

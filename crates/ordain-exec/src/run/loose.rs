@@ -1,5 +1,6 @@
-//! Scopes over the whole of an untidy table. Putting it into canonical order costs far more than
-//! most rules do, so where the order cannot matter the slots are swept as they lie, gaps masked out.
+//! Scopes over a whole table, whose slots are swept as they lie where their order cannot matter.
+//! Putting an untidy table into canonical order costs far more than most rules do, and so does
+//! visiting the children of each parent in turn.
 
 use ordain_builtins::Limit;
 
@@ -24,34 +25,53 @@ impl Runner<'_> {
         )
     }
 
-    /// How many entities a loose frame has.
-    fn living(&self, loose: &Frame) -> usize {
-        loose.loose_kind().map_or(0, |kind| self.state.count(kind))
+    /// The candidates in the order of their slots, if they are a whole table and there is a pass for them.
+    fn as_they_lie<'p>(
+        &self,
+        opening @ Opening { scope, outer, .. }: Opening,
+        pass: impl FnOnce() -> Option<&'p Pass>,
+    ) -> Option<(&'p Pass, Frame)> {
+        if let Some(loose) = self.loose_frame(opening) {
+            return Some((pass()?, loose));
+        }
+        let Origin::Entities(candidates, None) = &scope.from else { return None };
+        let (kind, count) = (candidates.kind, self.state.count(candidates.kind));
+        let suits = outer.distinct
+            && self.are_own_children(opening, candidates)
+            && outer.len() == self.state.ids(self.state.schema().parent_kind(kind)?).len()
+            && self.state.is_tidy(kind)
+            && self.session.options.batches(count)
+            && self.allow_rows(count).is_ok();
+        let pass = suits.then(pass)??;
+        let rows = Rows::of_all_children(self.state.sibling_runs(kind), &outer.rows)?.into();
+        let variables = outer.capture(&scope.captures);
+        Some((pass, Frame { rows, variables, distinct: true, ..self.plain_frame(&scope.body, 0) }))
+    }
+
+    /// How many entities a frame has.
+    fn living(&self, frame: &Frame) -> usize {
+        frame.loose_kind().map_or(frame.len(), |kind| self.state.count(kind))
     }
 
     /// Runs a scope whose body is one pass, with its `where` if it has one, and gives whether it is such.
     pub(super) fn sweep_loosely(&mut self, opening: Opening) -> Result<bool, Stop> {
         let scope = opening.scope;
-        let Some(mut frame) = scope.is_unordered().then(|| self.loose_frame(opening)).flatten()
-        else {
+        if !scope.is_unordered() || self.is_watching() {
             return Ok(false);
-        };
-        let pass = match (&scope.filter, scope.body.stages(self.engine)) {
+        }
+        let pass = || match (&scope.filter, scope.body.stages(self.engine)) {
             (Some(_), _) => self.masked_pass(opening),
-            (None, [Stage { pass, .. }]) => pass.as_ref(),
+            (None, [Stage { pass, .. }]) => pass.as_ref().filter(|pass| pass.is_orderless()),
             _ => None,
         };
+        let Some((pass, mut frame)) = self.as_they_lie(opening, pass) else { return Ok(false) };
         let (count, left) = (self.living(&frame), self.session.scratch.meter.left());
         let most_steps = (count as u64)
             .saturating_mul(scope.candidate_steps())
             .saturating_add(scope.body.charge.up_to(count));
-        let suits = |pass: &&Pass| {
-            most_steps <= left
-                && !self.is_watching()
-                && pass.is_orderless()
-                && pass.suits(&self.cx(), &frame)
-        };
-        let Some(pass) = pass.filter(suits) else { return Ok(false) };
+        if most_steps > left || !pass.suits(&self.cx(), &frame) {
+            return Ok(false);
+        }
         self.session.scratch.meter.charge_each(count, scope.candidate_steps())?;
         let chosen = pass.run(self, &scope.body, &mut frame)?;
         scope.note_chosen(chosen, count);

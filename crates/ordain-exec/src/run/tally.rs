@@ -3,6 +3,8 @@
 //! Neighbouring rows with the same target are a *run*, which is added up as any [`Sum`] is. The
 //! runs' totals are then added to their target's total in the order of the rows.
 
+use std::hint::select_unpredictable;
+
 use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
@@ -17,7 +19,7 @@ pub struct Tally {
 /// The runs that have ended.
 enum Filed {
     /// A total for every target, where there are few.
-    Dense(Vec<Share>),
+    Dense(Vec<Total>),
     /// The totals in the order in which their targets came.
     Sparse(Vec<Share>, Places),
     /// Each run by itself, until the tally of the rows before takes them.
@@ -40,7 +42,8 @@ impl Filed {
                 known if known < totals.len() => totals[known].add(run),
                 _ => totals.push(run),
             },
-            Self::Dense(runs) | Self::Apart(runs) => runs.push(run),
+            Self::Dense(totals) => totals[run.target as usize].add(run),
+            Self::Apart(runs) => runs.push(run),
         }
     }
 
@@ -48,8 +51,13 @@ impl Filed {
         match self {
             Self::Dense(totals) => (0..)
                 .zip(totals)
-                .filter(|(_, share)| share.rows > 0)
-                .map(|(target, share)| Share { target, ..share })
+                .filter(|(_, total)| total.rows != 0)
+                .map(|(target, Total { rows, total })| Share {
+                    target,
+                    first_row: (rows >> 32) as u32,
+                    rows: rows as u32,
+                    total,
+                })
                 .collect(),
             Self::Sparse(shares, _) | Self::Apart(shares) => shares,
         }
@@ -75,11 +83,28 @@ impl Share {
     }
 }
 
+/// A share without its target, which takes two words to update.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    /// The first row in the upper half, and their number in the lower.
+    rows: u64,
+    total: f64,
+}
+
+impl Total {
+    /// Runs come in the order of their rows.
+    #[inline(always)]
+    fn add(&mut self, run: Share) {
+        let rows = select_unpredictable(self.rows == 0, u64::from(run.first_row) << 32, self.rows);
+        (self.rows, self.total) = (rows + u64::from(run.rows), self.total + run.total);
+    }
+}
+
 impl Tally {
     /// For so many rows, whose targets are below `slots`.
     pub fn new(slots: usize, rows: usize) -> Self {
         let filed = if slots * 4 <= rows {
-            Filed::Dense(vec![NO_SHARE; slots])
+            Filed::Dense(vec![Total::default(); slots])
         } else {
             Filed::Sparse(Vec::with_capacity(rows.min(slots)), Places::new(slots, rows))
         };
@@ -140,15 +165,11 @@ impl Tally {
         terms: &[f64],
     ) {
         let (mut at, mut start) = (0, 0);
-        let repeats =
-            targets.iter().zip(targets.iter().skip(1)).fold(false, |any, (a, b)| any | (a == b));
         while let Some(&target) = targets.get(at) {
             self.add(target, row + start as usize, &terms[start as usize..ends[at] as usize]);
             (at, start) = (at + 1, ends[at]);
             // A group whose neighbours both have other targets is a whole run, so its total stands.
-            let pairs = targets[at - 1..].iter().zip(&targets[at..]);
-            let changes =
-                if repeats { pairs.take_while(|(a, b)| a != b).count() } else { pairs.len() };
+            let changes = changes_before_repeat(&targets[at - 1..]);
             if changes > 1 && !self.in_head {
                 self.close();
                 let whole = at..at + changes - 1;
@@ -203,6 +224,24 @@ impl Tally {
         self.close();
         self.filed.into_shares()
     }
+}
+
+/// How many targets each differ from the one before, until one does not.
+#[inline(always)]
+fn changes_before_repeat(targets: &[u32]) -> usize {
+    const AT_ONCE: usize = 16;
+    let mut changes = 0;
+    while let Some(next) = targets[changes..].first_chunk::<{ AT_ONCE + 1 }>() {
+        let mut repeats = false;
+        for at in 0..AT_ONCE {
+            repeats |= next[at] == next[at + 1];
+        }
+        if repeats {
+            break;
+        }
+        changes += AT_ONCE;
+    }
+    changes + targets[changes..].windows(2).take_while(|pair| pair[0] != pair[1]).count()
 }
 
 /// Numbers the targets of a statement as they are met.

@@ -3,7 +3,7 @@
 
 use std::hint::cold_path;
 
-use ordain_builtins::lanes::{POISON, WIDE, end_chunk};
+use ordain_builtins::lanes::{POISON, WIDEST, end_chunk};
 use ordain_builtins::native::View;
 use ordain_builtins::relay::{Action, Baton, Leg, Relay};
 use ordain_builtins::strip::{Strip, VECTORS, Width, each, each_vector};
@@ -20,14 +20,18 @@ pub struct Ready {
 pub struct State<'a> {
     pub words: &'a [View<'a, u32>],
     /// Of each mask.
-    pub rows: &'a mut [u32],
+    pub rows: &'a mut [u64],
     /// A store for just these rows may as well be for all.
-    pub whole: u32,
+    pub whole: u64,
     /// The rows that have faulted in the step that has returned.
-    pub faulted: u32,
+    pub faulted: u64,
     pub chosen: usize,
+    /// The lanes in which such a store does no harm.
+    pub harmless: usize,
+    /// The links of a gap may lead nowhere.
+    pub has_gaps: bool,
     /// Kept here by a step that returns.
-    pub in_hand: [f64; WIDE],
+    pub in_hand: &'a mut [f64],
 }
 
 impl Relay for Ready {
@@ -81,12 +85,12 @@ impl<const N: usize, W: Width<N>> Turn<'_, '_, N, W> {
 
     /// The rows of the first so many of `p`, `q`, `r` and `s`.
     #[inline(always)]
-    fn masks<const COUNT: usize>(&self) -> [u32; COUNT] {
+    fn masks<const COUNT: usize>(&self) -> [u64; COUNT] {
         each(|at| self.baton.state.rows[self.step.masks[at] as usize])
     }
 
     #[inline(always)]
-    fn set_p(&mut self, rows: u32) {
+    fn set_p(&mut self, rows: u64) {
         self.baton.state.rows[self.step.masks[0] as usize] = rows;
     }
 
@@ -98,7 +102,7 @@ impl<const N: usize, W: Width<N>> Turn<'_, '_, N, W> {
 
     /// Keeps `x` in these rows, and takes another number in the rest.
     #[inline(always)]
-    fn keep(&mut self, rows: u32, other: Strip<W::Vector>) {
+    fn keep(&mut self, rows: u64, other: Strip<W::Vector>) {
         self.x = each_vector(
             #[inline(always)]
             |at| self.width.holding(rows, at).pick(self.x[at], other[at]),
@@ -113,22 +117,20 @@ impl<const N: usize, W: Width<N>> Turn<'_, '_, N, W> {
     }
 
     #[inline(always)]
-    fn poisoned(&self) -> u32 {
+    fn may_store_poison(&self) -> bool {
+        (self.baton.state.has_gaps || !self.step.is_sound) && self.may_hold_poison()
+    }
+
+    #[inline(always)]
+    fn poisoned(&self) -> u64 {
         self.width.mask(each_vector(
             #[inline(always)]
             |at| is_poison(self.x[at]),
         ))
     }
 
-    /// Stores `x` into `a`, and gives the rows that fault.
     #[inline(always)]
-    fn store<const CLAMPS: bool>(&mut self) -> u32 {
-        let ([chosen], mut faulted) = (self.masks(), 0);
-        let mut is_whole = chosen == self.baton.state.whole;
-        if self.may_hold_poison() {
-            cold_path();
-            (faulted, is_whole) = (chosen & self.poisoned(), false);
-        }
+    fn clamp<const CLAMPS: bool>(&mut self) {
         if CLAMPS && let Some([low, high]) = self.step.range {
             let (low, high) = (self.width.splat(low), self.width.splat(high));
             self.x = each_vector(
@@ -136,9 +138,23 @@ impl<const N: usize, W: Width<N>> Turn<'_, '_, N, W> {
                 |at| self.x[at].greatest(low).least(high),
             );
         }
+    }
+
+    /// Stores `x` into `a`, and gives the rows that fault.
+    #[inline(always)]
+    fn store<const CLAMPS: bool>(&mut self) -> u64 {
+        let ([chosen], mut faulted) = (self.masks(), 0);
+        let mut is_whole = chosen == self.baton.state.whole;
+        if self.may_store_poison() {
+            cold_path();
+            (faulted, is_whole) = (chosen & self.poisoned(), false);
+        }
+        self.clamp::<CLAMPS>();
         if !is_whole {
-            // Reading `a` again is quicker than keeping it, for which there are too few registers.
-            end_chunk();
+            if N < WIDEST {
+                // Reading `a` again is quicker than keeping it, for which there are too few registers.
+                end_chunk();
+            }
             self.keep(chosen & !faulted, self.a());
         }
         self.save();
@@ -158,7 +174,7 @@ impl<const N: usize, W: Width<N>> Turn<'_, '_, N, W> {
     }
 
     #[inline(always)]
-    fn go_on_unless(self, faulted: u32) -> usize {
+    fn go_on_unless(self, faulted: u64) -> usize {
         if faulted == 0 {
             return self.go_on();
         }
@@ -252,6 +268,38 @@ macro_rules! store {
     };
 }
 
+/// As `store`, for one strip after another until one needs care. It returns the lane of that.
+macro_rules! store_on {
+    ($step:ident, $($function:tt)+) => {
+        if $step.range.is_some() { store_on!(@true, $($function)+) } else { store_on!(@false, $($function)+) }
+    };
+    (@$clamps:literal, $($function:tt)+) => {
+        leg!(|turn| {
+            while turn.baton.lane + N <= turn.baton.state.harmless {
+                turn.x = strip!(turn, $($function)+);
+                if turn.may_store_poison() {
+                    break;
+                }
+                turn.clamp::<$clamps>();
+                turn.save();
+                turn.baton.lane += N;
+            }
+            turn.baton.lane
+        })
+    };
+}
+
+/// A loop that stands for a chain of just this step, where the way from strip to strip would cost
+/// as much as the work.
+pub fn loop_of(step: &Step) -> Option<Leg<Ready>> {
+    Some(match step.code {
+        _ if step.masks[0] != 0 => return None,
+        Code::StoreLinear => store_on!(step, |b, j, k| b * j + k),
+        Code::StoreAddScaled => store_on!(step, |a, b, j| a + b * j),
+        _ => return None,
+    })
+}
+
 impl From<Step> for Ready {
     fn from(step: Step) -> Self {
         Self { leg: leg_of(&step), step }
@@ -337,7 +385,7 @@ fn leg_of(step: &Step) -> Leg<Ready> {
         }),
         Code::SaveCondition => act!(|turn| {
             let ([p, q], a) = (turn.masks(), turn.baton.state.words[turn.step.lanes[0] as usize]);
-            let word = |bit: u32| if q & bit == 0 { (p & bit).min(1) } else { POISON };
+            let word = |bit: u64| if q & bit == 0 { u32::from(p & bit != 0) } else { POISON };
             a.set::<N>(turn.baton.lane, each(|at| word(1 << at)))
         }),
 

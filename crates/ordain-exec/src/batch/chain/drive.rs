@@ -1,6 +1,6 @@
 //! Gives a chain the machine's registers and columns, and notes the faults at which it stops.
 
-use ordain_builtins::lanes::{CHUNKS, WIDE};
+use ordain_builtins::lanes::CHUNKS;
 use ordain_world::State;
 
 use super::run::{Memory, Progress, resume};
@@ -8,19 +8,27 @@ use super::{Chain, Code};
 use crate::batch::machine::Machine;
 
 impl Machine<'_> {
+    #[inline(always)]
+    fn resume(&mut self, chain: &Chain, count: usize, progress: &mut Progress) -> u64 {
+        let memory = Memory {
+            is_far: self.is_far && self.numbers.window.is_some(),
+            in_hand: self.spare_numbers.lanes_mut(),
+            numbers: &self.numbers.views(&chain.operands[0]),
+            words: &self.words.views(&chain.operands[1]),
+            masks: &mut self.masks,
+            rows: &mut self.strip_rows,
+            lanes: count,
+            has_gaps: self.frame.is_loose,
+            harmless: if self.all_running { count } else { 0 },
+        };
+        resume(self.isa, chain, memory, progress)
+    }
+
     #[inline(never)]
     pub(in crate::batch) fn run_chain(&mut self, state: &State, chain: &Chain, count: usize) {
         let mut progress = Progress::default();
         loop {
-            let memory = Memory {
-                numbers: &self.numbers.views(&chain.operands[0]),
-                words: &self.words.views(&chain.operands[1]),
-                masks: &mut self.masks,
-                rows: &mut self.strip_rows,
-                lanes: count.next_multiple_of(WIDE),
-                harmless: if self.all_running { count } else { 0 },
-            };
-            let rows = resume(self.isa, chain, memory, &mut progress);
+            let rows = self.resume(chain, count, &mut progress);
             if rows == 0 {
                 break;
             }

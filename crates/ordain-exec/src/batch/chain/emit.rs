@@ -1,10 +1,11 @@
 //! Makes the steps of a chain: those of its statements here, and those of their values in
 //! `numbers`, `conditions` and `stores`.
 
+use super::actions::loop_of;
 use super::{Chain, Code, Statement, Step, Uses};
 use crate::batch::graph::{Class, Level, Node, Op, Val, Write};
 use crate::batch::places::Places;
-use crate::batch::program::Operand;
+use crate::batch::program::{Operand, Place};
 
 /// Skipping a branch takes a step too, so one of no more than this many is always run.
 const SHORT_BRANCH: usize = 2;
@@ -180,9 +181,11 @@ impl Emitter<'_> {
         for &operand in self.operands.iter().flatten().flatten() {
             chain.operands[operand.class as usize].push(operand);
         }
-        for operands in &mut chain.operands {
+        for (operands, columns) in chain.operands.iter_mut().zip(&mut chain.columns) {
             operands.sort_by_key(|operand| operand.register);
             operands.dedup_by_key(|operand| operand.register);
+            let is_column = |&at: &usize| matches!(operands[at].place, Place::Column(_));
+            columns.extend((0..operands.len()).filter(is_column));
         }
         for (mut step, operands) in self.steps.into_iter().zip(self.operands) {
             for (source, operand) in step.lanes.iter_mut().zip(operands.into_iter().flatten()) {
@@ -190,6 +193,9 @@ impl Emitter<'_> {
                 *source = known.partition_point(|it| it.register < operand.register) as u32;
             }
             chain.steps.push(step.into());
+        }
+        if let [only] = &chain.steps[..] {
+            chain.as_loop = loop_of(&only.step).filter(|_| chain.exports.is_empty());
         }
         chain.steps.push(Step::new(Code::End).into());
         chain

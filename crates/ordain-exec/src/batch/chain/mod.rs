@@ -8,7 +8,6 @@ mod actions;
 mod conditions;
 mod drive;
 mod emit;
-
 mod numbers;
 mod run;
 mod step;
@@ -18,6 +17,8 @@ mod uses;
 pub(super) use emit::emit;
 pub use uses::Uses;
 
+use ordain_builtins::relay::Leg;
+
 use self::actions::Ready;
 use self::step::{Code, Step};
 use super::program::Operand;
@@ -25,8 +26,12 @@ use super::program::Operand;
 #[derive(Default)]
 pub struct Chain {
     steps: Vec<Ready>,
+    /// Set if it is one store for all rows, which needs no more than a loop.
+    as_loop: Option<Leg<Ready>>,
     /// What the steps read and write, by class, in the order of their registers.
     operands: [Vec<Operand>; 2],
+    /// The places of the columns among them.
+    columns: [Vec<usize>; 2],
     statements: Vec<Statement>,
     /// The masks that it reads from the machine's before each strip, and those that it puts there after.
     imports: Vec<usize>,

@@ -1,6 +1,6 @@
 //! Takes strips through the steps of a chain. It stops at each fault, to be started again.
 
-use ordain_builtins::lanes::{CHUNKS, Isa, LANES, WIDE};
+use ordain_builtins::lanes::{CHUNKS, Isa, LANES};
 use ordain_builtins::native::View;
 use ordain_builtins::relay::Baton;
 use ordain_builtins::strip::{Narrow, VECTORS, Width};
@@ -9,17 +9,25 @@ use super::Chain;
 use super::actions::State;
 use crate::batch::Mask;
 
+/// Columns that are far away are asked for this many lanes early.
+const AHEAD: usize = 512;
+
 /// What a chain works on.
 pub struct Memory<'a> {
     pub numbers: &'a [View<'a, f64>],
     pub words: &'a [View<'a, u32>],
     pub masks: &'a mut [Mask],
     /// The rows of each mask in the current strip.
-    pub rows: &'a mut [u32],
-    /// The lanes to go through, which are whole wide strips.
+    pub rows: &'a mut [u64],
+    /// The lanes to go through, in whole strips.
     pub lanes: usize,
     /// Up to this lane, a store for all running rows does no harm in the others.
     pub harmless: usize,
+    pub has_gaps: bool,
+    /// Whether the columns are too large for the nearer caches.
+    pub is_far: bool,
+    /// Holds the value in hand while the chain is stopped.
+    pub in_hand: &'a mut [f64],
 }
 
 /// How far a chain has come.
@@ -32,60 +40,72 @@ pub struct Progress {
     pub step: usize,
     /// The rows that the counting branch has chosen.
     pub chosen: usize,
-    in_hand: [f64; WIDE],
 }
 
 impl Progress {
     /// Puts these rows of the strip into a mask of the batch.
-    pub fn put(&self, rows: u32, mask: &mut Mask) {
+    pub fn put(&self, rows: u64, mask: &mut Mask) {
         put(rows, &mut mask[self.lane / LANES..][..self.width / LANES]);
     }
 }
 
 #[inline(always)]
-fn put(rows: u32, chunks: &mut [u16]) {
-    chunks.iter_mut().zip([rows, rows >> LANES]).for_each(|(chunk, rows)| *chunk = rows as u16);
+fn put(rows: u64, chunks: &mut [u16]) {
+    (0..).zip(chunks).for_each(|(at, chunk)| *chunk = (rows >> (at * LANES)) as u16);
 }
 
 /// Runs to the end, and gives 0, or until a statement faults, and gives those rows of the strip.
 #[inline(never)]
-pub fn resume(isa: Isa, chain: &Chain, memory: Memory, progress: &mut Progress) -> u32 {
-    match isa.avx2() {
-        Some(avx2) => avx2.run(
+pub fn resume(isa: Isa, chain: &Chain, memory: Memory, progress: &mut Progress) -> u64 {
+    match (isa.avx512(), isa.avx2()) {
+        (Some(avx512), _) => avx512.run(
+            #[inline(always)]
+            || take_strips(avx512, chain, memory, progress),
+        ),
+        (_, Some(avx2)) => avx2.run(
             #[inline(always)]
             || take_strips(avx2, chain, memory, progress),
         ),
-        None => take_strips(Narrow, chain, memory, progress),
+        _ => take_strips(Narrow, chain, memory, progress),
     }
 }
 
 #[inline(always)]
 fn take_strips<const N: usize>(
     width: impl Width<N>,
-    Chain { steps, imports, exports, .. }: &Chain,
-    Memory { numbers, words, masks, rows, lanes, harmless }: Memory,
+    Chain { steps, as_loop, imports, exports, columns, .. }: &Chain,
+    Memory { numbers, words, masks, rows, lanes, harmless, has_gaps, is_far, in_hand }: Memory,
     progress: &mut Progress,
-) -> u32 {
-    let Progress { lane, step, chosen, in_hand, .. } = *progress;
-    let mut state = State { words, rows, whole: 0, faulted: 0, chosen, in_hand };
+) -> u64 {
+    let Progress { mut lane, step, chosen, .. } = *progress;
+    let mut state =
+        State { words, rows, whole: 0, faulted: 0, chosen, harmless, has_gaps, in_hand };
+    if let Some(leg) = as_loop.as_ref().filter(|_| step == 0) {
+        let baton = Baton { steps: &steps[..], numbers, lane, state: &mut state };
+        lane = width.hand_over(leg, [width.splat(0.0); VECTORS], baton);
+    }
     let mut left = steps.len() - step;
     for lane in (lane..lanes).step_by(N) {
         let first = (lane / LANES) & (CHUNKS - N / LANES);
+        if is_far {
+            columns[0].iter().for_each(|&at| numbers[at].prefetch::<N>(lane + AHEAD));
+            columns[1].iter().for_each(|&at| words[at].prefetch::<N>(lane + AHEAD));
+        }
         if left == steps.len() {
             for &mask in imports {
                 let chunks = masks[mask][first..first + N / LANES].iter().rev();
-                state.rows[mask] = chunks.fold(0, |rows, &chunk| rows << LANES | u32::from(chunk));
+                state.rows[mask] = chunks.fold(0, |rows, &chunk| rows << LANES | u64::from(chunk));
             }
         }
-        state.whole = if lane + N <= harmless { state.rows[0] } else { u32::MAX >> (32 - N) };
+        state.whole = if lane + N <= harmless { state.rows[0] } else { u64::MAX >> (64 - N) };
         if left == steps.len() {
             let baton = Baton { steps: &steps[..], numbers, lane, state: &mut state };
             left = width.hand_over(&steps[0].leg, [width.splat(0.0); VECTORS], baton);
         }
         while left > 0 {
             if state.faulted != 0 {
-                let State { chosen, in_hand, .. } = state;
-                *progress = Progress { lane, width: N, step: steps.len() - left, chosen, in_hand };
+                (progress.lane, progress.step) = (lane, steps.len() - left);
+                (progress.width, progress.chosen) = (N, state.chosen);
                 return state.faulted;
             }
             let (steps, x) = (&steps[steps.len() - left..], state.in_hand.as_chunks().0[0]);

@@ -12,11 +12,13 @@ pub struct Step {
     /// `n`: a word, or a number of steps.
     pub whole: u32,
     /// All bits, to turn a comparison or a choice round, or to count the rows of a branch.
-    pub flag: u32,
+    pub flag: u64,
     /// Whether a comparison leaves its result in hand, for a `Pick`, and not in `p`.
     pub stays_in_hand: bool,
     /// What a store clamps to.
     pub range: Option<[f64; 2]>,
+    /// Whether a store is known to fault in no entity.
+    pub is_sound: bool,
 }
 
 /// What a step does, where `x` is the value in hand. The jump from one to the next costs as much as
@@ -135,8 +137,9 @@ impl Code {
 
 impl Step {
     pub fn new(code: Code) -> Self {
-        let (lanes, constants, masks) = Default::default();
-        Self { code, lanes, constants, masks, whole: 0, flag: 0, stays_in_hand: false, range: None }
+        let (lanes, constants, masks, whole, flag, stays_in_hand, range, is_sound) =
+            Default::default();
+        Self { code, lanes, constants, masks, whole, flag, stays_in_hand, range, is_sound }
     }
 
     pub fn with(self, j: f64, k: f64) -> Self {
@@ -149,6 +152,6 @@ impl Step {
     }
 
     pub fn flagged(self, is_set: bool) -> Self {
-        Self { flag: if is_set { u32::MAX } else { 0 }, ..self }
+        Self { flag: if is_set { u64::MAX } else { 0 }, ..self }
     }
 }

@@ -5,6 +5,7 @@ use ordain_builtins::{Arith, Fit};
 use super::emit::Emitter;
 use super::numbers::{Linear, as_linear};
 use super::{Code, Step};
+use crate::batch::bounds;
 use crate::batch::graph::Val;
 use crate::batch::program::Operand;
 
@@ -15,8 +16,9 @@ impl Emitter<'_> {
             .filter(|&range| range != [Fit::ANY.low, Fit::ANY.high]);
         let (step, other) = match fit.scale() {
             None => {
+                let is_sound = bounds::of_store(op, self.node(value).bound).is_finite();
                 let (step, other) = self.unrounded_store(column, op, value);
-                (Step { range, ..step }, other)
+                (Step { range, is_sound, ..step }, other)
             }
             Some(scale) => {
                 self.change(column, op, value);

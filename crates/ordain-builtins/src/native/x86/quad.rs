@@ -1,41 +1,26 @@
-//! Strips of 32 lanes. These are only quick when inlined into a function that is compiled for AVX2.
+//! Strips of 32 lanes, with AVX2.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Avx2, View};
+use super::{compare, feature_set, methods, operators};
 use crate::lanes::WIDE;
+use crate::native::View;
 use crate::relay::{Action, Baton, Leg, Relay, leg, leg_type};
 use crate::strip::{Strip, Width};
 use crate::{Compare, Vector};
+
+feature_set!(
+    /// Proof that this processor has AVX2, and the instructions on bits that came with it.
+    Avx2("avx2", "bmi1", "bmi2", "lzcnt", "popcnt"): QuadLeg of WIDE lanes in Quad
+);
 
 /// Only an [`Avx2`] makes one, so it too is proof of that.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Quad(__m256d);
 
-/// Methods that are each some instructions on the vectors of quads.
-macro_rules! methods {
-    ($($name:ident($own:ident $(, $arg:ident)*) => $result:expr),+ $(,)?) => {$(
-        #[inline(always)]
-        fn $name(self $(, Self($arg): Self)*) -> Self {
-            let $own = self.0;
-            // SAFETY: a quad proves AVX2.
-            Self(unsafe { $result })
-        }
-    )+};
-}
-
-macro_rules! operators {
-    ($($trait:ident::$name:ident => $instruction:ident),+ $(,)?) => {$(
-        impl std::ops::$trait for Quad {
-            type Output = Self;
-            methods!($name(a, b) => $instruction(a, b));
-        }
-    )+};
-}
-
-operators!(
+operators!(Quad:
     Add::add => _mm256_add_pd,
     Sub::sub => _mm256_sub_pd,
     Mul::mul => _mm256_mul_pd,
@@ -57,23 +42,13 @@ impl Vector for Quad {
 
     #[inline(always)]
     fn splat(self, number: f64) -> Self {
-        // SAFETY: a quad proves AVX2.
-        Self(unsafe { _mm256_set1_pd(number) })
+        Avx2(()).splat(number)
     }
 
     #[inline(always)]
     fn holds(self, op: Compare, Self(other): Self) -> Self {
         // SAFETY: a quad proves AVX2.
-        Self(unsafe {
-            match op {
-                Compare::Eq => _mm256_cmp_pd::<_CMP_EQ_OQ>(self.0, other),
-                Compare::Ne => _mm256_cmp_pd::<_CMP_NEQ_UQ>(self.0, other),
-                Compare::Lt => _mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other),
-                Compare::Le => _mm256_cmp_pd::<_CMP_LE_OQ>(self.0, other),
-                Compare::Gt => _mm256_cmp_pd::<_CMP_GT_OQ>(self.0, other),
-                Compare::Ge => _mm256_cmp_pd::<_CMP_GE_OQ>(self.0, other),
-            }
-        })
+        Self(unsafe { compare!(_mm256_cmp_pd(op, self.0, other)) })
     }
 
     #[inline(always)]
@@ -105,7 +80,7 @@ impl Width<WIDE> for Avx2 {
     }
 
     #[inline(always)]
-    fn mask(self, holding: Strip<Quad>) -> u32 {
+    fn mask(self, holding: Strip<Quad>) -> u64 {
         // SAFETY: `self` proves AVX2, and any bits are a vector.
         unsafe {
             let [a, b, c, d, e, f, g, h] = transmute::<Strip<Quad>, Strip<__m256i>>(holding);
@@ -116,12 +91,13 @@ impl Width<WIDE> for Avx2 {
             // Packing leaves the first two lanes of every vector in the lower half.
             let pairs = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
             let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
-            _mm256_movemask_epi8(_mm256_shuffle_epi8(halves, _mm256_set_m128i(pairs, pairs))) as u32
+            let in_order = _mm256_shuffle_epi8(halves, _mm256_set_m128i(pairs, pairs));
+            (_mm256_movemask_epi8(in_order) as u32).into()
         }
     }
 
     #[inline(always)]
-    fn words_equal(self, a: [u32; WIDE], b: [u32; WIDE]) -> u32 {
+    fn words_equal(self, a: [u32; WIDE], b: [u32; WIDE]) -> u64 {
         // SAFETY: `self` proves AVX2, and any bits are a vector.
         unsafe {
             let [mut equal, b] = transmute::<[[u32; WIDE]; 2], [[__m256i; 4]; 2]>([a, b]);
@@ -132,12 +108,12 @@ impl Width<WIDE> for Avx2 {
             let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
             let in_order =
                 _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-            _mm256_movemask_epi8(in_order) as u32
+            (_mm256_movemask_epi8(in_order) as u32).into()
         }
     }
 
     #[inline(always)]
-    fn holding(self, mask: u32, vector: usize) -> Quad {
+    fn holding(self, mask: u64, vector: usize) -> Quad {
         // A pick looks at signs alone, so each lane's bit is shifted there.
         let first = 63 - 4 * vector as i64;
         // SAFETY: `self` proves AVX2.
@@ -149,39 +125,7 @@ impl Width<WIDE> for Avx2 {
 
     #[inline(always)]
     fn hand_over<R: Relay>(self, to: &Leg<R>, x: Strip<Quad>, baton: Baton<R>) -> usize {
-        let Baton { steps, numbers, lane, state } = baton;
         // SAFETY: `self` proves AVX2.
-        unsafe { call(&to.wide, x, steps, numbers, lane, state) }
+        unsafe { to.quad.call(x, baton) }
     }
-}
-
-/// Unlike that of C, this way of calling passes eight vectors in registers on every system.
-#[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-pub struct WideLeg<R: Relay>(leg_type!(unsafe extern "sysv64-unwind", Quad));
-
-impl<R: Relay> WideLeg<R> {
-    pub(crate) fn of<A: Action<R>>() -> Self {
-        Self(wide::<R, A>)
-    }
-}
-
-leg!(
-    #[target_feature(enable = "avx2,popcnt")]
-    #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-    extern "sysv64-unwind" fn wide(Avx2(()), Quad), WIDE
-);
-
-/// Only a function that is compiled for AVX may pass its vectors.
-#[target_feature(enable = "avx2,popcnt")]
-#[inline]
-fn call<'a, R: Relay>(
-    to: &WideLeg<R>,
-    [a, b, c, d, e, f, g, h]: Strip<Quad>,
-    steps: &[R::Step],
-    numbers: &[View<'a, f64>],
-    lane: usize,
-    state: &mut R::State<'a>,
-) -> usize {
-    // SAFETY: the leg needs no more of the processor than this function does.
-    unsafe { (to.0)(a, b, c, d, e, f, g, h, steps, numbers, lane, state) }
 }

@@ -3,12 +3,9 @@
 use std::arch::x86_64::*;
 use std::ops::Range;
 
+use super::Avx2;
 use crate::Arith;
 use crate::sum::{BLOCK, Sum};
-
-/// Proof that this processor has AVX2, and counts bits.
-#[derive(Clone, Copy)]
-pub struct Avx2(pub(super) ());
 
 /// A run is read this many terms at a time. Its last stride is read whole, and the surplus masked.
 const STRIDE: usize = 4 * QUADS;
@@ -30,22 +27,6 @@ static KEEP: [Stride; STRIDE + 1] = {
 };
 
 impl Avx2 {
-    #[inline]
-    pub(crate) fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
-    }
-
-    /// Runs a kernel, which must be inlined to be compiled for AVX2.
-    #[inline(always)]
-    pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
-        #[target_feature(enable = "avx2,popcnt")]
-        fn run<T>(kernel: impl FnOnce() -> T) -> T {
-            kernel()
-        }
-        // SAFETY: `self` proves both.
-        unsafe { run(kernel) }
-    }
-
     /// [`Sum::of_runs`].
     pub(crate) fn sum_runs(
         self,
