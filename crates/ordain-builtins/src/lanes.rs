@@ -16,7 +16,7 @@ pub const WIDE: usize = 2 * LANES;
 pub const WIDEST: usize = 4 * LANES;
 
 /// The most chunks in a batch.
-pub const CHUNKS: usize = 128;
+pub const CHUNKS: usize = 256;
 
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;

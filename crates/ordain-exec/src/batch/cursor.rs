@@ -6,7 +6,8 @@ use ordain_builtins::lanes::LANES;
 use ordain_check::KindId;
 use ordain_world::{SiblingRuns, State};
 
-use super::{BATCH, Mask, words_of};
+use super::BATCH;
+use super::mask::Mask;
 use crate::frame::Rows;
 
 /// A range of slots at least this long is worked on where it lies, even if the batch is not full.
@@ -142,15 +143,6 @@ impl<'a> Batch<'a> {
             .map_or((piece.slot + lane - piece.start) as u32, |slots| slots[self.first_row + lane])
     }
 
-    /// The lanes that have rows.
-    #[inline]
-    pub fn fill_mask(&self, mask: &mut Mask) {
-        for (index, rows) in (0..).zip(mask) {
-            let count = (self.len as u32).saturating_sub(index * LANES as u32).min(LANES as u32);
-            *rows = ((1_u32 << count) - 1) as u16;
-        }
-    }
-
     /// Fills `groups`. Given the subject's kind, it also finds the parents.
     #[inline(always)]
     pub fn find_groups(&mut self, state: &State, parents_of: Option<KindId>, needs_outers: bool) {
@@ -234,7 +226,7 @@ impl<'a> Batch<'a> {
     /// Adds the rows of a mask to listed rows.
     #[inline(always)]
     pub fn select(&self, mask: &Mask, rows: &mut Rows) {
-        let words = words_of(mask);
+        let words = &mask[..];
         for piece in &self.pieces {
             for (first, word) in
                 (piece.start / 64..piece.end.div_ceil(64)).map(|index| (index * 64, words[index]))

@@ -13,7 +13,7 @@ use super::lower::Lower;
 use super::machine::Machine;
 use super::program::Operand;
 use super::terms::{Computed, Terms, compress, is_worth_sweeping};
-use super::{BATCH, Program, lanes_of, words_of};
+use super::{BATCH, Program};
 use crate::Engine;
 use crate::candidates::Probed;
 use crate::frame::{Frame, Layout, Rows};
@@ -329,7 +329,7 @@ impl<'a> Gathered<'a> {
         filter: Option<Operand>,
         terms: [Option<&[f64]>; 2],
     ) {
-        let chosen = filter.map(|holds| words_of(&machine.holding(holds)));
+        let chosen = filter.map(|holds| machine.holding(holds));
         let faulted = filter.and_then(|holds| machine.poisoned(holds, 0));
         machine.isa.run(
             #[inline(always)]
@@ -353,7 +353,7 @@ impl<'a> Gathered<'a> {
                     let end = match &chosen {
                         Some(chosen) => {
                             before[lanes / 64]
-                                + chosen.get(lanes / 64).map_or(0, |word| {
+                                + chosen[..].get(lanes / 64).map_or(0, |word| {
                                     (word & !(u64::MAX << (lanes % 64))).count_ones() as usize
                                 })
                         }
@@ -367,7 +367,7 @@ impl<'a> Gathered<'a> {
                 }
             },
         );
-        for lane in faulted.as_deref().into_iter().flat_map(lanes_of) {
+        for lane in faulted.iter().flat_map(|rows| rows.lanes()) {
             let pieces = &machine.batch.pieces;
             self.reducers
                 [pieces[pieces.partition_point(|piece| piece.end <= lane)].outer as usize] = None;

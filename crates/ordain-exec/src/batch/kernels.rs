@@ -8,8 +8,9 @@ use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk, taint}
 use ordain_builtins::strip::{bits, each};
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
+use super::CHUNKS;
 use super::lane::Lane;
-use super::{CHUNKS, Faulted, Mask, is_empty};
+use super::mask::{Faulted, Mask};
 use crate::specialise;
 
 /// Fills `$out` with an expression of one lane of each operand.
@@ -151,7 +152,7 @@ pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
 
 /// The rows of `mask` that are poison. They are rare, so it first looks whether there is any.
 pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Faulted {
-    holds_poison(isa, values.distinct(chunks)).then(|| poison_bits(values, mask))?
+    holds_poison(isa, values.distinct(chunks)).then(|| poison_bits(values, chunks, mask))?
 }
 
 pub fn holds_poison<T: Lane>(isa: Isa, values: &[T]) -> bool {
@@ -163,11 +164,9 @@ pub fn holds_poison<T: Lane>(isa: Isa, values: &[T]) -> bool {
 
 #[cold]
 #[inline(never)]
-fn poison_bits<T: Lane>(values: Lanes<T>, mask: &Mask) -> Faulted {
-    let rows = std::array::from_fn(|index| {
-        bits::<LANES>(|at| values.chunk(index)[at].is_poison()) as u16 & mask[index]
-    });
-    (!is_empty(&rows)).then(|| rows.into())
+fn poison_bits<T: Lane>(values: Lanes<T>, chunks: usize, mask: &Mask) -> Faulted {
+    mask.filtered(chunks, |index| bits::<LANES>(|at| values.chunk(index)[at].is_poison()))
+        .into_faulted()
 }
 
 /// The rows of `mask` in which a bool holds.
@@ -175,12 +174,14 @@ pub fn holding(isa: Isa, bools: Lanes<u32>, chunks: usize, mask: &Mask) -> Mask 
     isa.run(
         #[inline(always)]
         move || {
-            let mut found = [0; CHUNKS];
-            for (index, found) in found.iter_mut().enumerate().take(chunks) {
-                *found = bits::<LANES>(|at| bools.chunk(index)[at] == 1) as u16 & mask[index];
-                end_chunk();
-            }
-            found
+            mask.filtered(
+                chunks,
+                #[inline(always)]
+                |index| {
+                    end_chunk();
+                    bits::<LANES>(|at| bools.chunk(index)[at] == 1)
+                },
+            )
         },
     )
 }

@@ -10,22 +10,26 @@ use ordain_world::State;
 use super::cursor::Batch;
 use super::fold::Sweeps;
 use super::graph::{Class, Op, Write};
+use super::mask::{Faulted, Mask};
 use super::program::{Condition, Operand, Program, Work};
 use super::registers::{Bank, Pool, Register, Slab, Values, take};
 use super::writes::Site;
-use super::{BATCH, CHUNKS, Faulted, Mask, is_empty, kernels, within, without};
+use super::{BATCH, kernels};
 use crate::frame::Frame;
 use crate::row::{Cx, Scratch};
 
 /// Up to about this many values stay in the caches, from where they come quickly enough.
-const NEAR_VALUES: usize = 1 << 20;
+const NEAR_VALUES: usize = 1 << 19;
+
+/// Of all its columns together.
+const VALUES_AHEAD: usize = 2048;
 
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub frame: &'a Frame,
     pub isa: Isa,
-    /// Whether its columns are too large for the nearer caches.
-    pub is_far: bool,
+    /// If its columns are too large for the caches: how many rows early they are asked for.
+    pub ahead: Option<usize>,
     pub batch: Batch<'a>,
     pub numbers: Bank<'a, f64>,
     pub words: Bank<'a, u32>,
@@ -91,15 +95,17 @@ impl<'a> Machine<'a> {
     }
 
     fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
-        let is_far = rows.len() * program.columns.len() > NEAR_VALUES;
-        let mut masks = vec![[0; CHUNKS]; program.masks];
+        let columns = program.columns.len();
+        let ahead = (rows.len() * columns > NEAR_VALUES).then(|| VALUES_AHEAD / columns);
+        let mut masks = vec![Mask::none(rows.len().min(BATCH)); program.masks];
         let mut strip_rows = vec![0; program.masks];
-        (masks[program.always()], strip_rows[program.always()]) = ([u16::MAX; CHUNKS], u64::MAX);
+        masks[program.always()].fill(u64::MAX);
+        strip_rows[program.always()] = u64::MAX;
         Pool::lend(|pool| Self {
             program,
             frame,
             isa: cx.options.isa,
-            is_far,
+            ahead,
             numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
             words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
             bools: Vec::new(),
@@ -176,7 +182,7 @@ impl<'a> Machine<'a> {
             at += 1;
             match instruction.work {
                 Work::Kernel { op: Op::Write(Write::Enter { mask, leave }), .. }
-                    if is_empty(&self.masks[mask]) =>
+                    if !self.masks[mask].has_rows() =>
                 {
                     at = leave
                 }
@@ -227,19 +233,15 @@ impl<'a> Machine<'a> {
         }
         if self.batch.len < before {
             // A chain leaves the masks beyond the batch as they were.
-            self.masks[1..self.program.statement_masks].fill([0; CHUNKS]);
+            self.masks[1..self.program.statement_masks].iter_mut().for_each(|mask| mask.fill(0));
         }
         if self.batch.len != before || !self.all_running || self.frame.is_loose {
-            self.batch.fill_mask(&mut self.masks[0]);
+            self.masks[0].set_first(self.batch.len);
             self.all_running = true;
         }
         if let Some(kind) = self.frame.loose_kind() {
-            let words = self.masks[0].as_chunks_mut::<{ 64 / LANES }>().0;
-            for (word, lane) in words.iter_mut().zip((0..self.batch.len).step_by(64)) {
-                let gaps = state.gaps(kind, self.batch.first_row + lane);
-                for (part, rows) in word.iter_mut().enumerate() {
-                    *rows &= !(gaps >> (part * LANES)) as u16;
-                }
+            for (rows, lane) in self.masks[0].iter_mut().zip((0..self.batch.len).step_by(64)) {
+                *rows &= !state.gaps(kind, self.batch.first_row + lane);
             }
         }
         true
@@ -268,7 +270,8 @@ impl<'a> Machine<'a> {
         match operand.class {
             _ if !operand.may_fault => None,
             _ if let Some(Condition { faults, .. }) = operand.condition => {
-                Some(within(mask, &self.masks[faults])).filter(|rows| !is_empty(rows)).map(Box::new)
+                let faults = Some(&self.masks[faults]).filter(|faults| faults.has_rows())?;
+                faults.clone().within(mask).into_faulted()
             }
             // Poison would have spoilt a total.
             _ if operand.is_totalled && !kernels::holds_poison(self.isa, &self.totals) => None,
@@ -287,7 +290,7 @@ impl<'a> Machine<'a> {
         let masks = &self.masks;
         match operand.condition {
             Some(Condition { holds, faults }) => {
-                without(&within(&masks[0], &masks[holds]), &masks[faults])
+                masks[0].clone().within(&masks[holds]).without(&masks[faults])
             }
             None => kernels::holding(
                 self.isa,

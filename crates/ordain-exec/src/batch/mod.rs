@@ -1,9 +1,9 @@
-//! The batch evaluator: expressions and runs of statements as straight-line programs of kernels,
-//! each of which works on a batch of rows.
+//! The batch evaluator: expressions and runs of statements as straight-line programs of chains
+//! and kernels, each of which works on a batch of rows.
 //!
-//! `lower` makes a graph of a typed tree, `program` fuses its operations and gives them registers,
-//! and `machine` runs the result. Kernels only notice *that* a row has faulted; the row evaluator
-//! is then asked why.
+//! `lower` makes a graph of a typed tree, `program` joins its operations into chains and gives them
+//! registers, and `machine` runs the result. It only notices *that* a row has faulted; the row
+//! evaluator is then asked why.
 
 mod bounds;
 mod chain;
@@ -16,6 +16,7 @@ mod kernels;
 mod lane;
 mod lower;
 mod machine;
+mod mask;
 mod operate;
 mod pass;
 mod peel;
@@ -47,46 +48,6 @@ use crate::vector::Vector;
 
 /// The most rows in a batch.
 const BATCH: usize = CHUNKS * LANES;
-
-/// A bit for each row of a batch.
-type Mask = [u16; CHUNKS];
-
-/// The rows that have faulted, if any has. Few do, so they are boxed, to be quick to hand back.
-type Faulted = Option<Box<Mask>>;
-
-#[inline(always)]
-fn is_empty(mask: &Mask) -> bool {
-    mask.iter().fold(0, |any, rows| any | rows) == 0
-}
-
-#[inline(always)]
-fn without(mask: &Mask, other: &Mask) -> Mask {
-    std::array::from_fn(|chunk| mask[chunk] & !other[chunk])
-}
-
-#[inline(always)]
-fn within(mask: &Mask, other: &Mask) -> Mask {
-    std::array::from_fn(|chunk| mask[chunk] & other[chunk])
-}
-
-#[inline(always)]
-fn words_of(mask: &Mask) -> [u64; BATCH / 64] {
-    std::array::from_fn(|word| {
-        (0..4).fold(0, |bits, part| bits | u64::from(mask[4 * word + part]) << (part * LANES))
-    })
-}
-
-/// The rows of a mask, in order.
-#[inline]
-fn lanes_of(mask: &Mask) -> impl Iterator<Item = usize> + use<> {
-    words_of(mask).into_iter().enumerate().flat_map(|(index, mut word)| {
-        std::iter::from_fn(move || {
-            let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
-            word &= word.wrapping_sub(1);
-            lane
-        })
-    })
-}
 
 /// The value of an expression in each row, and the rows in which it faults.
 pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
@@ -177,7 +138,7 @@ fn run_expression<T: Send>(
         while machine.advance(cx)? {
             let first_row = machine.batch.first_row;
             if let Some(poisoned) = machine.poisoned(program.outputs[0], 0) {
-                faulted.extend(lanes_of(&poisoned).map(|lane| (first_row + lane) as u32));
+                faulted.extend(poisoned.lanes().map(|lane| (first_row + lane) as u32));
             }
             take(machine, &mut made);
         }

@@ -179,7 +179,7 @@ impl Machine<'_> {
     /// One lane of a word, wherever it is.
     #[inline]
     pub(super) fn word_at(&self, operand: Operand, lane: usize) -> u32 {
-        let bit = |mask: usize| u32::from(self.masks[mask][lane / LANES] >> (lane % LANES) & 1);
+        let bit = |mask: usize| self.masks[mask].get(lane, 1) as u32;
         match operand.condition {
             Some(Condition { faults, .. }) if bit(faults) == 1 => POISON,
             Some(Condition { holds, .. }) => bit(holds),

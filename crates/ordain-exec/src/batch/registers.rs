@@ -20,8 +20,11 @@ pub struct Register<T>(pub [Chunk<T>; CHUNKS + SLACK]);
 /// Each is boxed, so that two are swapped by their addresses.
 type Registers<T> = Vec<Box<Register<T>>>;
 
+/// They are made for each batch, so few need no allocation.
+pub type Views<'a, T> = SmallVec<[View<'a, T>; 16]>;
+
 /// A thread keeps no more registers of a class than this, which is 25 MB in all.
-const MOST_KEPT: usize = 1024;
+const MOST_KEPT: usize = 512;
 
 thread_local! {
     /// Not a world's own, as clearing new registers would be much of a short game or a look ahead.
@@ -233,9 +236,9 @@ impl<T: Copy + Default> Bank<'_, T> {
 
     /// The lanes of some operands, which are in the order of their registers, and so of their columns.
     #[inline(always)]
-    pub fn views(&mut self, operands: &[Operand]) -> SmallVec<[View<'_, T>; 12]> {
+    pub fn views<'b>(&'b mut self, operands: &[Operand], views: &mut Views<'b, T>) {
         let (mut registers, mut columns) = (self.registers.iter_mut(), self.columns.iter_mut());
-        let (mut views, mut passed) = (SmallVec::new(), [0; 2]);
+        let mut passed = [0; 2];
         let mut skip_to =
             |at: usize, list: usize| at - std::mem::replace(&mut passed[list], at + 1);
         for operand in operands {
@@ -254,7 +257,6 @@ impl<T: Copy + Default> Bank<'_, T> {
                 _ => view,
             });
         }
-        views
     }
 
     /// Makes the columns ready for a batch.

@@ -4,8 +4,8 @@ use ordain_builtins::lanes::{Chunk, Isa, LANES, end_chunk};
 use ordain_builtins::strip::each;
 use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
 
-use super::Mask;
 use super::lane::Lane;
+use super::mask::Mask;
 use crate::specialise;
 
 /// Stores a value into each row from the start, as far as it can without a fault or a little less,
@@ -121,8 +121,9 @@ pub fn copy_rows(isa: Isa, from: &[Chunk<u32>], mask: &Mask, column: &mut [Chunk
     isa.run(
         #[inline(always)]
         move || {
-            for ((to, from), &rows) in column.iter_mut().zip(from.iter().cycle()).zip(mask) {
-                let halves = [&WIDENED[usize::from(rows & 255)], &WIDENED[usize::from(rows >> 8)]];
+            for (chunk, (to, from)) in column.iter_mut().zip(from.iter().cycle()).enumerate() {
+                let rows = mask.get(chunk * LANES, LANES) as usize;
+                let halves = [&WIDENED[rows & 255], &WIDENED[rows >> 8]];
                 let (kept, from) = (*to, *from);
                 for (at, to) in to.iter_mut().enumerate() {
                     let chosen = i32::from(halves[at / 8][at % 8]) as u32;

@@ -10,8 +10,8 @@ use ordain_builtins::{Fold, Limit, Reducer};
 use ordain_check::FieldId;
 use ordain_world::State;
 
+use super::Program;
 use super::machine::Machine;
-use super::{Program, words_of};
 use crate::frame::{Frame, Layout, Rows};
 use crate::row::Cx;
 
@@ -68,8 +68,10 @@ impl Computed {
         let (mut chosen, mut is_sound) = (Vec::with_capacity(slots / 64 + 2), true);
         while is_sound && machine.advance(cx)? {
             is_sound = filter.iter().all(|&holds| machine.poisoned(holds, 0).is_none());
-            let rows = filter.first().map_or(machine.masks[0], |&holds| machine.holding(holds));
-            let words = &words_of(&rows)[..machine.batch.len.div_ceil(64)];
+            let rows = filter
+                .first()
+                .map_or_else(|| machine.masks[0].clone(), |&holds| machine.holding(holds));
+            let words = &rows[..machine.batch.len.div_ceil(64)];
             machine.isa.run(
                 #[inline(always)]
                 || {

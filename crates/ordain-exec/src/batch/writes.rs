@@ -1,13 +1,14 @@
 //! Runs the statements of a pass that are no part of a chain, and notes the faults of all.
 
-use ordain_builtins::lanes::{LANES, POISON};
+use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Datum, Sum};
 use ordain_world::State;
 
 use super::graph::Write;
 use super::machine::Machine;
+use super::mask::{Faulted, Mask};
 use super::program::{Operand, Place};
-use super::{CHUNKS, Faulted, Mask, is_empty, lanes_of, store, without, words_of};
+use super::{CHUNKS, store};
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
@@ -33,16 +34,6 @@ impl Default for Site {
     fn default() -> Self {
         Self { chosen: 0, faults: 0, first_fault: None, tally: Tally::continuing() }
     }
-}
-
-#[inline(always)]
-fn rows_of(faulted: &Faulted) -> &Mask {
-    faulted.as_deref().unwrap_or(&[0; CHUNKS])
-}
-
-#[inline(always)]
-fn count(mask: &Mask) -> usize {
-    words_of(mask).iter().map(|word| word.count_ones() as usize).sum()
 }
 
 /// Each statement gives the rows that fault in it, or none.
@@ -76,6 +67,11 @@ impl Machine<'_> {
     }
 
     #[inline]
+    fn sound_rows(&self, mask: usize, faulted: Option<&Mask>) -> Mask {
+        faulted.into_iter().fold(self.masks[mask].clone(), Mask::without)
+    }
+
+    #[inline]
     fn check(&mut self, value: Operand, mask: usize) -> Faulted {
         let faulted = self.poisoned(value, mask)?;
         self.take_out(mask, &faulted);
@@ -84,17 +80,17 @@ impl Machine<'_> {
 
     /// Takes the rows in which a `let` has faulted out of its block.
     pub(super) fn take_out(&mut self, mask: usize, faulted: &Mask) {
-        self.masks[mask] = without(&self.masks[mask], faulted);
+        self.masks[mask] = self.sound_rows(mask, Some(faulted));
         if mask == 0 {
             self.all_running = false;
-            self.dropped.extend(lanes_of(faulted).map(|lane| (self.batch.first_row + lane) as u32));
+            self.dropped.extend(faulted.lanes().map(|lane| (self.batch.first_row + lane) as u32));
         }
     }
 
     #[inline(never)]
     fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Faulted {
         let (isa, faulted, chunks) = (self.isa, self.poisoned(value, mask), self.batch.chunks());
-        let rows = without(&self.masks[mask], rows_of(&faulted));
+        let rows = self.sound_rows(mask, faulted.as_deref());
         self.words.update(column, value, chunks, |column, values| {
             store::copy_rows(isa, values, &rows, column)
         });
@@ -147,16 +143,17 @@ impl Machine<'_> {
             );
             return None;
         }
-        let (mut faulted, mut group) = (*rows_of(&faulted), 0);
-        tally.add_rows(lanes_of(&without(&self.masks[mask], &faulted)).filter_map(|lane| {
+        let (mut faulted, mut group) =
+            (faulted.map_or_else(|| self.masks[0].cleared(), |it| *it), 0);
+        tally.add_rows(self.masks[mask].clone().without(&faulted).lanes().filter_map(|lane| {
             while by_group && lane >= batch.groups.ends[group] as usize {
                 group += 1;
             }
             let target = targets.lane(if by_group { group } else { lane });
-            faulted[lane / LANES] |= u16::from(!is_entity(target)) << (lane % LANES);
+            faulted[lane / 64] |= u64::from(!is_entity(target)) << (lane % 64);
             is_entity(target).then(|| (target, batch.first_row + lane, terms[lane]))
         }));
-        (!is_empty(&faulted)).then(|| faulted.into())
+        faulted.into_faulted()
     }
 
     #[cold]
@@ -167,8 +164,9 @@ impl Machine<'_> {
         faulted: &Mask,
         lets: &[Operand],
     ) {
-        self.sites[site].faults += count(faulted) as u64;
-        let first = lanes_of(faulted)
+        self.sites[site].faults += faulted.count() as u64;
+        let first = faulted
+            .lanes()
             .map(|lane| (self.frame.rank(state, self.batch.first_row + lane), lane))
             .min();
         let is_earlier = |&(rank, _): &(u64, usize)| {

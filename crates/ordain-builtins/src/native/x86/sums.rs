@@ -185,7 +185,7 @@ unsafe fn sum_run<const N: usize>(
     mut terms: impl FnMut(usize) -> [__m256d; N],
 ) -> Option<[f64; N]> {
     let mut left = end.wrapping_sub(start);
-    if left > BLOCK || end + STRIDE > readable {
+    if left > BLOCK || end >= readable.saturating_sub(STRIDE) {
         return None;
     }
     // SAFETY: the caller promises AVX2. No place is as much as a stride beyond the end.

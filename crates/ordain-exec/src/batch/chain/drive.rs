@@ -1,20 +1,24 @@
 //! Gives a chain the machine's registers and columns, and notes the faults at which it stops.
 
-use ordain_builtins::lanes::CHUNKS;
 use ordain_world::State;
 
 use super::run::{Memory, Progress, resume};
 use super::{Chain, Code};
 use crate::batch::machine::Machine;
+use crate::batch::registers::Views;
 
 impl Machine<'_> {
     #[inline(always)]
     fn resume(&mut self, chain: &Chain, count: usize, progress: &mut Progress) -> u64 {
+        let ahead = self.ahead.filter(|_| self.numbers.window.is_some());
+        let (mut numbers, mut words) = (Views::new(), Views::new());
+        self.numbers.views(&chain.operands[0], &mut numbers);
+        self.words.views(&chain.operands[1], &mut words);
         let memory = Memory {
-            is_far: self.is_far && self.numbers.window.is_some(),
+            ahead,
             in_hand: self.spare_numbers.lanes_mut(),
-            numbers: &self.numbers.views(&chain.operands[0]),
-            words: &self.words.views(&chain.operands[1]),
+            numbers: &numbers,
+            words: &words,
             masks: &mut self.masks,
             rows: &mut self.strip_rows,
             lanes: count,
@@ -32,7 +36,7 @@ impl Machine<'_> {
             if rows == 0 {
                 break;
             }
-            let mut faulted = [0; CHUNKS];
+            let mut faulted = self.masks[0].cleared();
             progress.put(rows, &mut faulted);
             let step = &chain.steps[progress.step - 1].step;
             if step.code == Code::Check {

@@ -1,16 +1,13 @@
 //! Takes strips through the steps of a chain. It stops at each fault, to be started again.
 
-use ordain_builtins::lanes::{CHUNKS, Isa, LANES};
+use ordain_builtins::lanes::Isa;
 use ordain_builtins::native::View;
 use ordain_builtins::relay::Baton;
 use ordain_builtins::strip::{Narrow, VECTORS, Width};
 
 use super::Chain;
 use super::actions::State;
-use crate::batch::Mask;
-
-/// Columns that are far away are asked for this many lanes early.
-const AHEAD: usize = 512;
+use crate::batch::mask::Mask;
 
 /// What a chain works on.
 pub struct Memory<'a> {
@@ -24,8 +21,8 @@ pub struct Memory<'a> {
     /// Up to this lane, a store for all running rows does no harm in the others.
     pub harmless: usize,
     pub has_gaps: bool,
-    /// Whether the columns are too large for the nearer caches.
-    pub is_far: bool,
+    /// How many lanes early its columns are asked for, if they are far away.
+    pub ahead: Option<usize>,
     /// Holds the value in hand while the chain is stopped.
     pub in_hand: &'a mut [f64],
 }
@@ -45,13 +42,8 @@ pub struct Progress {
 impl Progress {
     /// Puts these rows of the strip into a mask of the batch.
     pub fn put(&self, rows: u64, mask: &mut Mask) {
-        put(rows, &mut mask[self.lane / LANES..][..self.width / LANES]);
+        mask.set(self.lane, self.width, rows);
     }
-}
-
-#[inline(always)]
-fn put(rows: u64, chunks: &mut [u16]) {
-    (0..).zip(chunks).for_each(|(at, chunk)| *chunk = (rows >> (at * LANES)) as u16);
 }
 
 /// Runs to the end, and gives 0, or until a statement faults, and gives those rows of the strip.
@@ -74,7 +66,7 @@ pub fn resume(isa: Isa, chain: &Chain, memory: Memory, progress: &mut Progress) 
 fn take_strips<const N: usize>(
     width: impl Width<N>,
     Chain { steps, as_loop, imports, exports, columns, .. }: &Chain,
-    Memory { numbers, words, masks, rows, lanes, harmless, has_gaps, is_far, in_hand }: Memory,
+    Memory { numbers, words, masks, rows, lanes, harmless, has_gaps, ahead, in_hand }: Memory,
     progress: &mut Progress,
 ) -> u64 {
     let Progress { mut lane, step, chosen, .. } = *progress;
@@ -85,16 +77,14 @@ fn take_strips<const N: usize>(
         lane = width.hand_over(leg, [width.splat(0.0); VECTORS], baton);
     }
     let mut left = steps.len() - step;
-    for lane in (lane..lanes).step_by(N) {
-        let first = (lane / LANES) & (CHUNKS - N / LANES);
-        if is_far {
-            columns[0].iter().for_each(|&at| numbers[at].prefetch::<N>(lane + AHEAD));
-            columns[1].iter().for_each(|&at| words[at].prefetch::<N>(lane + AHEAD));
+    for lane in (lane / N..lanes.div_ceil(N)).map(|strip| strip * N) {
+        if let Some(ahead) = ahead {
+            columns[0].iter().for_each(|&at| numbers[at].prefetch::<N>(lane + ahead));
+            columns[1].iter().for_each(|&at| words[at].prefetch::<N>(lane + ahead));
         }
         if left == steps.len() {
             for &mask in imports {
-                let chunks = masks[mask][first..first + N / LANES].iter().rev();
-                state.rows[mask] = chunks.fold(0, |rows, &chunk| rows << LANES | u64::from(chunk));
+                state.rows[mask] = masks[mask].get(lane, N);
             }
         }
         state.whole = if lane + N <= harmless { state.rows[0] } else { u64::MAX >> (64 - N) };
@@ -113,7 +103,7 @@ fn take_strips<const N: usize>(
             left = width.hand_over(&steps[0].leg, width.strip(x), baton);
         }
         for &mask in exports {
-            put(state.rows[mask], &mut masks[mask][first..first + N / LANES]);
+            masks[mask].set(lane, N, state.rows[mask]);
         }
         left = steps.len();
     }

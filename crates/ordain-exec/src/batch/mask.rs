@@ -1,0 +1,115 @@
+//! Sets of the rows of a batch.
+
+use std::ops::{Deref, DerefMut};
+
+use ordain_builtins::lanes::LANES;
+use smallvec::SmallVec;
+
+/// A bit for each row. Those of one machine are as long as its longest batch, so few rows cost little.
+#[derive(Clone, PartialEq)]
+pub struct Mask(SmallVec<[u64; 4]>);
+
+/// The rows that have faulted, if any has. Few do, so they are boxed, to be quick to hand back.
+pub type Faulted = Option<Box<Mask>>;
+
+impl Mask {
+    /// No rows, with room for so many.
+    #[inline]
+    pub fn none(rows: usize) -> Self {
+        Self(SmallVec::from_elem(0, rows.div_ceil(64).max(1)))
+    }
+
+    /// No rows, with as much room as this has.
+    #[inline]
+    pub fn cleared(&self) -> Self {
+        Self::none(64 * self.len())
+    }
+
+    /// Makes it the first so many rows.
+    #[inline]
+    pub fn set_first(&mut self, rows: usize) {
+        let (full, rest) = self.split_at_mut(rows / 64);
+        full.fill(u64::MAX);
+        if let Some((partial, empty)) = rest.split_first_mut() {
+            *partial = (1 << (rows % 64)) - 1;
+            empty.fill(0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_rows(&self) -> bool {
+        self.iter().fold(0, |any, rows| any | rows) != 0
+    }
+
+    pub fn count(&self) -> usize {
+        self.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline(always)]
+    pub fn without(mut self, other: &Self) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(rows, other)| *rows &= !other);
+        self
+    }
+
+    #[inline(always)]
+    pub fn within(mut self, other: &Self) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(rows, other)| *rows &= other);
+        self
+    }
+
+    #[inline]
+    pub fn into_faulted(self) -> Faulted {
+        self.has_rows().then(|| self.into())
+    }
+
+    /// Its rows, in order.
+    #[inline]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> {
+        self.iter().copied().enumerate().flat_map(|(index, mut word)| {
+            std::iter::from_fn(move || {
+                let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
+                word &= word.wrapping_sub(1);
+                lane
+            })
+        })
+    }
+
+    /// The bits of `width` rows from `lane` on, which lie in one word.
+    #[inline(always)]
+    pub fn get(&self, lane: usize, width: usize) -> u64 {
+        self[lane / 64] >> (lane % 64) & u64::MAX >> (64 - width)
+    }
+
+    /// The reverse of `get`. It takes no notice of any further bits.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, width: usize, rows: u64) {
+        let (word, place) = (&mut self[lane / 64], u64::MAX >> (64 - width) << (lane % 64));
+        *word = *word & !place | rows << (lane % 64) & place;
+    }
+
+    /// Those of its rows that are among the bits that `of_chunk` gives for each of so many chunks.
+    #[inline(always)]
+    pub fn filtered(&self, chunks: usize, of_chunk: impl Fn(usize) -> u32) -> Self {
+        let mut found = self.cleared();
+        for chunk in 0..chunks {
+            found.set(chunk * LANES, LANES, of_chunk(chunk).into());
+        }
+        found.within(self)
+    }
+}
+
+impl Deref for Mask {
+    type Target = [u64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+impl DerefMut for Mask {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+}
