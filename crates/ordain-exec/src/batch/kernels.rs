@@ -132,16 +132,25 @@ fn unbroken(slots: &[u32]) -> Option<Range<usize>> {
         .then_some(range)
 }
 
-/// Repeats each group's value up to that group's end. `out` has a chunk of room after the last.
+/// Repeats each group's value up to that group's end. `out` has two chunks of room after the last.
 pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
+    const FEW: usize = 4;
+    match ends.last().is_some_and(|&rows| rows as usize <= FEW * ends.len()) {
+        true => spread_by::<T, FEW>(isa, values, ends, out),
+        false => spread_by::<T, { 2 * LANES }>(isa, values, ends, out),
+    }
+}
+
+/// A fixed number of lanes needs no loop. What it fills too much, the next group overwrites.
+fn spread_by<T: Lane, const N: usize>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     isa.run_wide(
         #[inline(always)]
         move || {
             let mut start = 0;
             for (&value, end) in values.iter().zip(ends.iter().map(|&end| end as usize)) {
                 while start < end {
-                    out[start..][..2 * LANES].fill(value);
-                    start += 2 * LANES;
+                    out[start..][..N].fill(value);
+                    start += N;
                     end_chunk();
                 }
                 start = end;

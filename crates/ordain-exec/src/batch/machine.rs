@@ -22,7 +22,7 @@ use crate::row::{Cx, Scratch};
 const NEAR_VALUES: usize = 1 << 19;
 
 /// Of all its columns together.
-const VALUES_AHEAD: usize = 2048;
+const VALUES_AHEAD: usize = 3072;
 
 pub struct Machine<'a> {
     pub program: &'a Program,

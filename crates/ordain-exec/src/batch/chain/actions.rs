@@ -268,23 +268,24 @@ macro_rules! store {
     };
 }
 
-/// As `store`, for one strip after another until one needs care. It returns the lane of that.
+/// As `store`, for one strip after another until one needs care. It returns how many it has done.
 macro_rules! store_on {
     ($step:ident, $($function:tt)+) => {
         if $step.range.is_some() { store_on!(@true, $($function)+) } else { store_on!(@false, $($function)+) }
     };
     (@$clamps:literal, $($function:tt)+) => {
         leg!(|turn| {
-            while turn.baton.lane + N <= turn.baton.state.harmless {
+            let (strips, is_backward) = (turn.baton.state.harmless / N, turn.step.flag != 0);
+            for done in 0..strips {
+                turn.baton.lane = N * if is_backward { strips - 1 - done } else { done };
                 turn.x = strip!(turn, $($function)+);
                 if turn.may_store_poison() {
-                    break;
+                    return done;
                 }
                 turn.clamp::<$clamps>();
                 turn.save();
-                turn.baton.lane += N;
             }
-            turn.baton.lane
+            strips
         })
     };
 }

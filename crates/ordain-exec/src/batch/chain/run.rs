@@ -1,5 +1,7 @@
 //! Takes strips through the steps of a chain. It stops at each fault, to be started again.
 
+use std::ops::Range;
+
 use ordain_builtins::lanes::Isa;
 use ordain_builtins::native::View;
 use ordain_builtins::relay::Baton;
@@ -37,6 +39,8 @@ pub struct Progress {
     pub step: usize,
     /// The rows that the counting branch has chosen.
     pub chosen: usize,
+    /// The strips that its loop has done.
+    looped: Range<usize>,
 }
 
 impl Progress {
@@ -74,10 +78,17 @@ fn take_strips<const N: usize>(
         State { words, rows, whole: 0, faulted: 0, chosen, harmless, has_gaps, in_hand };
     if let Some(leg) = as_loop.as_ref().filter(|_| step == 0) {
         let baton = Baton { steps: &steps[..], numbers, lane, state: &mut state };
-        lane = width.hand_over(leg, [width.splat(0.0); VECTORS], baton);
+        let (done, all) = (width.hand_over(leg, [width.splat(0.0); VECTORS], baton), harmless / N);
+        progress.looped = if steps[0].step.flag == 0 { 0..done } else { all - done..all };
     }
     let mut left = steps.len() - step;
-    for lane in (lane / N..lanes.div_ceil(N)).map(|strip| strip * N) {
+    loop {
+        if lane == progress.looped.start * N {
+            lane = progress.looped.end * N;
+        }
+        if lane >= lanes {
+            break;
+        }
         if let Some(ahead) = ahead {
             columns[0].iter().for_each(|&at| numbers[at].prefetch::<N>(lane + ahead));
             columns[1].iter().for_each(|&at| words[at].prefetch::<N>(lane + ahead));
@@ -105,7 +116,7 @@ fn take_strips<const N: usize>(
         for &mask in exports {
             masks[mask].set(lane, N, state.rows[mask]);
         }
-        left = steps.len();
+        (left, lane) = (steps.len(), lane + N);
     }
     progress.chosen = state.chosen;
     0

@@ -11,7 +11,7 @@ pub struct Step {
     pub masks: [u32; 4],
     /// `n`: a word, or a number of steps.
     pub whole: u32,
-    /// All bits, to turn a comparison or a choice round, or to count the rows of a branch.
+    /// All bits, to turn a comparison or a choice round, to count the rows of a branch, or for a loop to run backwards.
     pub flag: u64,
     /// Whether a comparison leaves its result in hand, for a `Pick`, and not in `p`.
     pub stays_in_hand: bool,

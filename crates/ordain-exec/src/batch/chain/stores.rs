@@ -7,7 +7,7 @@ use super::numbers::{Linear, as_linear};
 use super::{Code, Step};
 use crate::batch::bounds;
 use crate::batch::graph::Val;
-use crate::batch::program::Operand;
+use crate::batch::program::{Operand, Place};
 
 impl Emitter<'_> {
     pub fn store(&mut self, column: Operand, op: Option<Arith>, value: Val, fit: Fit, mask: usize) {
@@ -31,6 +31,8 @@ impl Emitter<'_> {
             }
         };
         let [scale, shift] = step.constants;
+        // The end of what a kernel has just made is the most likely to be in the nearest cache.
+        let step = step.flagged(other.place == Place::Register);
         self.push_on(step.with(scale, shift + 0.0).masks([mask]), [column, other]);
         self.in_hand = None;
     }
