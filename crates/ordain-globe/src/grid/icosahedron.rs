@@ -24,6 +24,47 @@ pub(super) struct Icosahedron {
     /// The corners of a face that is laid flat.
     triangle: [Point; 3],
     places: Vec<Place>,
+    /// The same places in whole numbers, for the many distances that need no search.
+    nodes: Vec<Node>,
+    /// For each face, how it and the three that share a side with it lie when it is laid flat.
+    unfoldings: Box<[[Option<Unfolding>; 20]; 20]>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    face: u8,
+    point: [i16; 2],
+}
+
+/// Where the first corner of a face lies, and a step along each of its axes.
+#[derive(Clone, Copy)]
+struct Unfolding {
+    origin: [i32; 2],
+    axes: [[i32; 2]; 2],
+}
+
+impl Unfolding {
+    /// That which takes the `triangle` to these corners.
+    fn new(triangle: [Point; 3], corners: [Point; 3]) -> Self {
+        let side = [0, 1].map(|n| corners[1][n] - corners[0][n]);
+        let (mut turned, mut axis) = (triangle[1], [1.0, 0.0]);
+        while turned != side {
+            (turned, axis) = (turned_left(turned), turned_left(axis));
+        }
+        let whole = |point: Point| point.map(|along| along as i32);
+        Self { origin: whole(corners[0]), axes: [axis, turned_left(axis)].map(whole) }
+    }
+
+    #[inline]
+    fn steps(&self, from: Node, to: Node) -> u32 {
+        let along = |n: usize| {
+            self.origin[n] - i32::from(from.point[n])
+                + i32::from(to.point[0]) * self.axes[0][n]
+                + i32::from(to.point[1]) * self.axes[1][n]
+        };
+        let (i, j) = (along(0), along(1));
+        (i.unsigned_abs() + j.unsigned_abs() + (i + j).unsigned_abs()) / 2
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,21 +108,38 @@ impl Icosahedron {
             Place { face: face as u8, shares: [share(v), share(w)] }
         };
         let places: Vec<_> = centres.iter().map(place).collect();
-        Self {
-            beyond: faces.iter().map(|face| [0, 1, 2].map(|side| beyond(face, side))).collect(),
-            triangle: triangle(resolution.into()),
-            places,
+        let beyond: Vec<_> =
+            faces.iter().map(|face| [0, 1, 2].map(|side| beyond(face, side))).collect();
+        let triangle = triangle(resolution.into());
+        let node = |place: &Place| Node {
+            face: place.face,
+            point: place.within(triangle).map(|along| along.round() as i16),
+        };
+        let mut unfoldings = Box::new([[None; 20]; 20]);
+        for (face, unfoldings) in unfoldings.iter_mut().enumerate() {
+            unfoldings[face] = Some(Unfolding::new(triangle, triangle));
+            for (side, &(other, its_side)) in beyond[face].iter().enumerate() {
+                let corners = unfolded(triangle, side, its_side);
+                unfoldings[usize::from(other)] = Some(Unfolding::new(triangle, corners));
+            }
         }
+        Self { beyond, triangle, nodes: places.iter().map(node).collect(), places, unfoldings }
     }
 
     #[inline]
     pub fn distance(&self, from: u32, to: u32, at_most: u32) -> u32 {
+        let (start, end) = (self.nodes[from as usize], self.nodes[to as usize]);
+        // Two faces that share a side unfold to a rhombus, which no shortest path needs to leave.
+        match &self.unfoldings[usize::from(start.face)][usize::from(end.face)] {
+            Some(unfolding) => unfolding.steps(start, end),
+            None => self.search(from, to, at_most),
+        }
+    }
+
+    fn search(&self, from: u32, to: u32, at_most: u32) -> u32 {
         let (from, to) = (self.places[from as usize], self.places[to as usize]);
         let origin = from.within(self.triangle);
         let corners = self.triangle.map(|[i, j]| [i - origin[0], j - origin[1]]);
-        if from.face == to.face {
-            return (steps(to.within(corners)) + 0.5) as u32;
-        }
         let mut search = Search { solid: self, target: to, best: at_most };
         for side in 0..3 {
             let view = [corners[side], corners[(side + 1) % 3]];
@@ -109,14 +167,12 @@ impl Search<'_> {
         view: [Point; 2],
         crossed: u32,
     ) {
-        let [right, left, behind] = [0, 1, 2].map(|n| corners[(side + n) % 3]);
-        let (face, side) = self.solid.beyond[usize::from(face)][side];
+        let (right, left) = (corners[side], corners[(side + 1) % 3]);
+        let (face, its_side) = self.solid.beyond[usize::from(face)][side];
         if crossed >> face & 1 == 1 || fewest_steps(right, left) > f64::from(self.best) - 0.5 {
             return;
         }
-        let ahead = [0, 1].map(|n| right[n] + left[n] - behind[n]);
-        let mut corners = [left, right, ahead];
-        corners.rotate_right(side.into());
+        let corners = unfolded(corners, side, its_side);
         if face == self.target.face {
             let target = self.target.within(corners);
             if turn(view[0], target) >= 0.0 && turn(target, view[1]) >= 0.0 {
@@ -124,7 +180,8 @@ impl Search<'_> {
             }
             return;
         }
-        let (side, crossed) = (usize::from(side), crossed | 1 << face);
+        let (side, crossed) = (usize::from(its_side), crossed | 1 << face);
+        let ahead = corners[(side + 2) % 3];
         let (sees_right, sees_left) = (turn(view[0], ahead) > 0.0, turn(ahead, view[1]) > 0.0);
         if sees_right {
             let view = [view[0], if sees_left { ahead } else { view[1] }];
@@ -137,7 +194,19 @@ impl Search<'_> {
     }
 }
 
-#[inline]
+/// The corners of the face beyond a `side` of the one with these, to which that is `its_side`.
+fn unfolded(corners: [Point; 3], side: usize, its_side: u8) -> [Point; 3] {
+    let [right, left, behind] = [0, 1, 2].map(|n| corners[(side + n) % 3]);
+    let mut corners = [left, right, [0, 1].map(|n| right[n] + left[n] - behind[n])];
+    corners.rotate_right(its_side.into());
+    corners
+}
+
+/// By 60°.
+fn turned_left([i, j]: Point) -> Point {
+    [-j, i + j]
+}
+
 fn steps([i, j]: Point) -> f64 {
     i.abs().max(j.abs()).max((i + j).abs())
 }
@@ -160,8 +229,8 @@ fn triangle(resolution: u8) -> [Point; 3] {
         let [k, l] = if level.is_multiple_of(2) { [3.0, -1.0] } else { [2.0, 1.0] };
         [i * k - j * l, i * l + j * k + j * l]
     };
-    let [i, j] = (0..resolution).fold([2.0, 2.0], finer);
-    [[0.0, 0.0], [i, j], [-j, i + j]]
+    let side = (0..resolution).fold([2.0, 2.0], finer);
+    [[0.0, 0.0], side, turned_left(side)]
 }
 
 /// The triples of adjacent corners, anticlockwise when seen from outside.
