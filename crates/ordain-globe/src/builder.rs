@@ -45,8 +45,8 @@ impl GlobeBuilder {
         world.spawn_many(model.store.hex, model.map.grid.len())?;
         world.set_global(model.store.format, FORMAT)?;
         world.set_global(model.store.map, map_name(model))?;
-        model.store.write(&mut world, &People::first(model))?;
-        self.with(world)
+        let people = People::first(model);
+        self.with(world, people)
     }
 
     /// The globe that [`Globe::save`] gave these bytes for.
@@ -81,7 +81,7 @@ impl GlobeBuilder {
             }
         };
         format.map_or(Ok(()), check_format)?;
-        let mut world = loaded.map_err(in_model_terms)?;
+        let world = loaded.map_err(in_model_terms)?;
         let terrain = model.map.is_land.iter().map(|&is_land| f64::from(u8::from(is_land)));
         if world.global(model.store.map)? != map_name(model)
             || !world.column(model.store.hex_values[0])?.iter().copied().eq(terrain)
@@ -98,15 +98,20 @@ impl GlobeBuilder {
             };
             people.values[property] = (0..people.len()).map(|row| steps(row).into()).collect();
         }
-        model.store.write(&mut world, &people)?;
-        self.with(world)
+        people.drop_empty_identities();
+        self.with(world, people)
     }
 
-    fn with(self, mut world: World) -> Result<Globe, Error> {
+    fn with(self, mut world: World, people: People) -> Result<Globe, Error> {
+        let model = &*self.model.0;
+        model.store.write_ids(&mut world, &people)?;
+        model.store.write_values(&mut world, &people)?;
+        // They are read back so as to hold what a save would, which has no negative zeros.
+        let people = People::read(model, &world)?.into();
         let (threads, mut faults) = (Threads::new(self.threads), Faults::default());
         let clock = Clock::new(world.seed(), 0, &threads);
-        hexes::initialise(&self.model.0, &mut world, &clock, &mut faults)?;
-        Ok(Globe { model: self.model, world, threads, faults })
+        hexes::initialise(model, &mut world, &clock, &mut faults)?;
+        Ok(Globe { model: self.model, world, people, threads, faults })
     }
 }
 

@@ -29,15 +29,27 @@ impl<'a> Clock<'a> {
         faults: &mut Faults,
         work: impl Fn(Range<usize>, &mut Faults) -> Result<Vec<T>, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
+        let mut results = Vec::with_capacity(count);
+        self.each(count, size, faults, work, |mut part| results.append(&mut part))?;
+        Ok(results)
+    }
+
+    /// As [`share`](Self::share), but gives `take` the result of each part.
+    pub fn each<T: Send>(
+        &self,
+        count: usize,
+        size: usize,
+        faults: &mut Faults,
+        work: impl Fn(Range<usize>, &mut Faults) -> Result<T, Error> + Sync,
+        mut take: impl FnMut(T),
+    ) -> Result<(), Error> {
         let part = |index: usize| {
             let mut faults = Faults::default();
             (work(index * size..count.min((index + 1) * size), &mut faults), faults)
         };
-        let mut results = Vec::with_capacity(count);
         self.threads.each(count.div_ceil(size), part, |(part, later)| {
             faults.append(later);
-            part.map(|mut part| results.append(&mut part))
-        })?;
-        Ok(results)
+            part.map(&mut take)
+        })
     }
 }

@@ -46,7 +46,7 @@ impl Globe {
         let [first, second] = grid.axes();
         let written = match sheet {
             Sheet::Pop => {
-                let people = self.people()?;
+                let people = &self.people;
                 let header = ["id", "identity", "hex", first, second]
                     .into_iter()
                     .chain(self.model.pop_properties());

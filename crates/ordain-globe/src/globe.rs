@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use ordain::{Diagnostic, Error, Field, StateHash, World};
+use ordain::{Diagnostic, Error, StateHash, World};
 use ordain_kit::Threads;
 use ordain_report::{abridged, counted};
 
@@ -11,6 +12,7 @@ use crate::clock::Clock;
 use crate::faults::Faults;
 use crate::model::position;
 use crate::people::People;
+use crate::rows::numbers;
 use crate::turn::Turn;
 use crate::{GlobeBuilder, Model, hexes};
 
@@ -18,7 +20,9 @@ use crate::{GlobeBuilder, Model, hexes};
 #[derive(Clone)]
 pub struct Globe {
     pub(crate) model: Model,
+    /// It has the ids of the people, but their values only once it is [`stored`](Self::stored).
     pub(crate) world: World,
+    pub(crate) people: Arc<People>,
     pub(crate) threads: Threads,
     pub(crate) faults: Faults,
 }
@@ -74,13 +78,14 @@ impl Globe {
         let (model, mut faults) = (&*self.model.0, Faults::default());
         let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &self.threads);
         let mut world = self.world.clone();
-        self.threads.install(|| {
-            let people = Turn::new(model, &self.world, &clock)?.play(&mut faults)?;
-            model.store.write(&mut world, &people)?;
+        let people = self.threads.install(|| {
+            let mut people = Turn::new(self, &clock)?.play(&mut faults)?;
+            people.drop_empty_identities();
+            model.store.write_ids(&mut world, &people)?;
             hexes::update(model, &mut world, &clock, &mut faults)?;
-            world.tick()
+            world.tick().map(|()| people)
         })?;
-        self.world = world;
+        (self.world, self.people) = (world, people.into());
         self.faults.append(faults);
         Ok(())
     }
@@ -102,12 +107,11 @@ impl Globe {
 
     /// Counts its pops, identities and people.
     pub fn census(&self) -> Census {
-        let (model, store) = (&self.model.0, &self.model.0.store);
-        let sizes = self.world.column(store.pop_values[model.size]).unwrap_or_default();
+        let sizes = &self.people.values[self.model.0.size];
         Census {
             turn: self.turn(),
             pops: sizes.len(),
-            identities: self.world.count(store.identity),
+            identities: self.people.identities.len(),
             size: sizes.iter().fold(0.0, |sum, &size| capped_sum(sum, size)),
             faults: self.faults.total(),
         }
@@ -115,7 +119,7 @@ impl Globe {
 
     /// The identities, by rising id.
     pub fn realms(&self) -> Result<Vec<Realm>, Error> {
-        let people = self.people()?;
+        let people = &self.people;
         let realms = people.identities.iter().map(|identity| Realm {
             id: identity.id.into(),
             capital: identity.capital as usize,
@@ -134,32 +138,19 @@ impl Globe {
 
     /// A value for each pop, by rising id: a property, or `id`, `identity` or `hex`.
     pub fn pop_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
-        let (names, store) = (&self.model.0.names.pop, &self.model.0.store);
-        match name {
-            "id" => Ok(self.world.ids(store.pop)?.iter().map(|&id| f64::from(id)).collect()),
-            "identity" => self.world.column(store.pop_identity),
-            "hex" => self.world.column(store.pop_hex),
-            _ => self.column("pops", names, &store.pop_values, name),
-        }
+        let (names, people) = (&self.model.0.names.pop, &self.people);
+        Ok(match name {
+            "id" => numbers(&people.id).into(),
+            "identity" => people.identity_column().into(),
+            "hex" => numbers(&people.hex).into(),
+            _ => Cow::Borrowed(&people.values[property("pops", names, name)?]),
+        })
     }
 
     /// A property of each hex, by rising index.
     pub fn hex_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
-        self.column("hexes", &self.model.0.names.hex, &self.model.0.store.hex_values, name)
-    }
-
-    fn column(
-        &self,
-        owners: &str,
-        names: &[String],
-        fields: &[Field<f64>],
-        name: &str,
-    ) -> Result<Cow<'_, [f64]>, Error> {
-        let unknown = || {
-            Diagnostic::error("unknown-field", format!("{owners} have no property `{name}`"))
-                .with_nearest(name, names.iter().map(String::as_str))
-        };
-        self.world.column(fields[position(names, name).ok_or_else(unknown)?])
+        let model = &self.model.0;
+        self.world.column(model.store.hex_values[property("hexes", &model.names.hex, name)?])
     }
 
     /// A warning for each formula that has faulted, with its place, a count and the first case,
@@ -175,17 +166,28 @@ impl Globe {
 
     /// A digest of everything that a save holds.
     pub fn hash(&self) -> StateHash {
-        self.world.hash()
+        self.stored().hash()
     }
 
     /// The whole state as bytes, in the format of any Ordain world.
     pub fn save(&self) -> Vec<u8> {
-        self.world.save()
+        self.stored().save()
     }
 
-    pub(crate) fn people(&self) -> Result<People, Error> {
-        People::read(&self.model.0, &self.world)
+    /// The world with the values of the people, which only a hash or a save needs.
+    fn stored(&self) -> World {
+        let mut world = self.world.clone();
+        let written = self.model.0.store.write_values(&mut world, &self.people);
+        debug_assert!(written.is_ok(), "a turn leaves only finite values");
+        world
     }
+}
+
+fn property(owners: &str, names: &[String], name: &str) -> Result<usize, Diagnostic> {
+    position(names, name).ok_or_else(|| {
+        Diagnostic::error("unknown-field", format!("{owners} have no property `{name}`"))
+            .with_nearest(name, names.iter().map(String::as_str))
+    })
 }
 
 fn capped_sum(sum: f64, size: f64) -> f64 {

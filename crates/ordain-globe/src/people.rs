@@ -1,9 +1,10 @@
-//! The pops and identities as columns, while a turn works on them.
+//! The pops and identities as columns.
 
 use crate::model::Parts;
+use crate::rows::{counts, gather, select, sorted_by};
 
 /// Rows are in the order of their ids.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct People {
     pub id: Vec<u32>,
     /// The row of each pop's identity.
@@ -33,9 +34,11 @@ impl People {
             Self { values: values.collect(), next_id: 1, next_identity: 1, ..Self::default() };
         for (row, start) in model.starts.iter().enumerate() {
             let identity = people.found(start.hex, 0, 0);
-            people.add(identity, start.hex);
+            people.identity.push(identity);
+            people.hex.push(start.hex);
             start.values.iter().for_each(|&(property, value)| people.values[property][row] = value);
         }
+        people.add_ids(model.starts.len());
         people
     }
 
@@ -51,14 +54,24 @@ impl People {
         &self.identities[self.identity[row] as usize]
     }
 
-    /// Adds a pop, whose properties the caller adds. An id that passes 32 bits is refused when the
-    /// turn is stored.
-    #[inline]
-    pub fn add(&mut self, identity: u32, hex: u32) {
-        self.id.push(self.next_id as u32);
-        self.identity.push(identity);
-        self.hex.push(hex);
-        self.next_id += 1;
+    /// The id of each pop's identity.
+    pub fn identity_column(&self) -> Vec<f64> {
+        (0..self.len()).map(|row| self.identity_of(row).id.into()).collect()
+    }
+
+    /// Adds a pop for each of these rows, alike in all but its id.
+    pub fn add_copies(&mut self, rows: &[u32]) {
+        self.add_ids(rows.len());
+        self.identity.extend(gather(&self.identity, rows));
+        self.hex.extend(gather(&self.hex, rows));
+        self.values.iter_mut().for_each(|column| column.extend(gather(column, rows)));
+    }
+
+    /// An id that passes 32 bits is refused when the turn is stored.
+    fn add_ids(&mut self, count: usize) {
+        let first = self.next_id as u32;
+        self.id.extend((0..count as u32).map(|at| first.wrapping_add(at)));
+        self.next_id += count as u64;
     }
 
     /// Adds an identity, and gives its row.
@@ -71,47 +84,46 @@ impl People {
     /// Removes the pops whose flags are false.
     pub fn retain(&mut self, keep: &[bool]) {
         fn close_gaps<T: Copy>(column: &mut Vec<T>, first: usize, kept: &[u32]) {
-            for (to, &from) in (first..).zip(kept) {
-                column[to] = column[from as usize];
+            let rest = &mut column[first..];
+            for (to, &from) in (0..rest.len()).zip(kept) {
+                rest[to] = rest[from as usize];
             }
             column.truncate(first + kept.len());
         }
         let Some(first) = keep.iter().position(|keep| !keep) else { return };
-        // Without a branch, as half of all pops may go, in no pattern.
-        let (mut kept, mut count) = (vec![0; keep.len() - first], 0);
-        for (row, &keep) in (first as u32..).zip(&keep[first..]) {
-            kept[count] = row;
-            count += usize::from(keep);
-        }
-        kept.truncate(count);
+        let kept = select(keep[first..].iter().copied());
         for column in [&mut self.id, &mut self.identity, &mut self.hex] {
             close_gaps(column, first, &kept);
         }
         self.values.iter_mut().for_each(|column| close_gaps(column, first, &kept));
     }
 
-    /// How many pops each identity has.
-    pub fn members(&self) -> Vec<u32> {
-        let mut members = vec![0; self.identities.len()];
-        self.identity.iter().for_each(|&identity| members[identity as usize] += 1);
-        members
+    /// Removes each identity that has no pops.
+    pub fn drop_empty_identities(&mut self) {
+        let mut has_pops = vec![false; self.identities.len()];
+        self.identity.iter().for_each(|&identity| has_pops[identity as usize] = true);
+        if has_pops.contains(&false) {
+            let kept = select(has_pops.into_iter());
+            let mut new_rows = vec![0; self.identities.len()];
+            (0..).zip(&kept).for_each(|(new, &old)| new_rows[old as usize] = new);
+            self.identity.iter_mut().for_each(|row| *row = new_rows[*row as usize]);
+            self.identities = gather(&self.identities, &kept);
+        }
     }
 
-    /// An `item` for each row, hex by hex and then by id, and where those of each hex end.
-    pub fn by_hex<T: Copy + Default>(
-        &self,
-        hexes: usize,
-        item: impl Fn(usize) -> T,
-    ) -> (Vec<T>, Vec<u32>) {
-        let mut next = vec![0_u32; hexes];
-        self.hex.iter().for_each(|&hex| next[hex as usize] += 1);
-        next.iter_mut().fold(0, |total, next| total + std::mem::replace(next, total));
-        let mut items = vec![T::default(); self.len()];
-        for (row, &hex) in self.hex.iter().enumerate() {
-            let next = &mut next[hex as usize];
-            items[*next as usize] = item(row);
-            *next += 1;
-        }
-        (items, next)
+    /// How many pops each identity has.
+    pub fn members(&self) -> Vec<u32> {
+        counts(&self.identity, self.identities.len())
+    }
+
+    /// The rows, hex by hex and then by id.
+    pub fn by_hex(&self, hexes: usize) -> Vec<u32> {
+        sorted_by(&self.hex, hexes, 0..self.len() as u32)
+    }
+
+    /// The rows, hex by hex, then by identity and then by id.
+    pub fn by_hex_and_identity(&self, hexes: usize) -> Vec<u32> {
+        let by_identity = sorted_by(&self.identity, self.identities.len(), 0..self.len() as u32);
+        sorted_by(&self.hex, hexes, by_identity.into_iter())
     }
 }

@@ -24,15 +24,15 @@ pub struct Drawing {
 /// What a map shows of a globe. Its cells are the land hexes, and each shows its largest pop.
 pub(crate) struct View<'a> {
     globe: &'a Globe,
-    people: People,
+    people: &'a People,
     land: &'a [u32],
     /// For each hex, the row of its largest pop. Of equals, that is the one with the lowest id.
     largest: Vec<Option<u32>>,
 }
 
 impl<'a> View<'a> {
-    pub fn new(globe: &'a Globe, land: &'a [u32]) -> Result<Self, Error> {
-        let people = globe.people()?;
+    pub fn new(globe: &'a Globe, land: &'a [u32]) -> Self {
+        let people = &*globe.people;
         let sizes = &people.values[globe.model.0.size];
         let mut largest = vec![None; globe.model.hexes()];
         for (row, &hex) in (0..).zip(&people.hex) {
@@ -41,7 +41,7 @@ impl<'a> View<'a> {
                 *largest = Some(row);
             }
         }
-        Ok(Self { globe, people, land, largest })
+        Self { globe, people, land, largest }
     }
 
     fn rows(&self) -> impl Iterator<Item = Option<usize>> {
@@ -50,7 +50,7 @@ impl<'a> View<'a> {
 
     /// With a dot on the capitals of the largest identities, if they still hold them.
     pub fn identities(&self) -> Layer {
-        let people = &self.people;
+        let people = self.people;
         let members = people.members();
         let mut order: Vec<_> = (0..members.len()).collect();
         order.sort_by_key(|&identity| std::cmp::Reverse(members[identity]));
@@ -89,7 +89,7 @@ impl<'a> View<'a> {
 
     /// The people in each hex, and every property but `terrain`, which is 1 on all land.
     pub fn properties(&self) -> Result<Vec<Layer>, Error> {
-        let (model, people) = (&self.globe.model.0, &self.people);
+        let (model, people) = (&self.globe.model.0, self.people);
         let mut totals: Vec<_> =
             self.largest.iter().map(|row| row.map_or(f64::NAN, |_| 0.0)).collect();
         people
@@ -117,7 +117,7 @@ impl Globe {
     pub fn png(&self, colouring: Option<&Colouring>) -> Result<Drawing, Error> {
         let (map, mut faults) = (&self.model.0.map, Faults::default());
         let land: Vec<_> = map.land().collect();
-        let view = View::new(self, &land)?;
+        let view = View::new(self, &land);
         let layer = match colouring {
             Some(colouring) => view.coloured(colouring, &mut faults)?,
             None => view.identities(),

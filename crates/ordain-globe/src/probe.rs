@@ -88,7 +88,7 @@ impl Globe {
 
     pub(crate) fn for_pops(&self, rule: &Rule, faults: &mut Faults) -> Result<Vec<f64>, Error> {
         let clock = Clock::new(self.seed(), self.turn(), &self.threads);
-        let mut turn = Turn::new(&self.model.0, &self.world, &clock)?;
+        let mut turn = Turn::new(self, &clock)?;
         turn.begin([rule]);
         turn.for_all(rule, None, faults)
     }

@@ -98,7 +98,7 @@ impl Report {
     }
 
     fn frame(&mut self, globe: &Globe) -> Result<(), Error> {
-        let view = View::new(globe, &self.land)?;
+        let view = View::new(globe, &self.land);
         let chosen =
             self.colouring.as_ref().map(|colouring| view.coloured(colouring, &mut self.faults));
         let layers =

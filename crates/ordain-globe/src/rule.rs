@@ -78,6 +78,12 @@ impl Rule {
         self.formula.draws()
     }
 
+    pub fn reads_tallies(&self) -> bool {
+        let is_tally =
+            |input| matches!(input, Input::Own(_) | Input::Other(_) | Input::IsSameIdentity);
+        self.reads.iter().any(|&(_, input)| is_tally(input))
+    }
+
     /// Evaluates a row for each result; one that faults keeps its result. `subject` names a row.
     pub fn run(
         &self,

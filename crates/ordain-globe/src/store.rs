@@ -7,6 +7,7 @@ use ordain::{Diagnostic, Error, Field, Global, Kind, Limits, Rules, World, forma
 
 use crate::model::{Names, Parts, PopProperty};
 use crate::people::{Identity, People};
+use crate::rows::numbers;
 
 /// Keeps the names of properties clear of Ordain's keywords and of the kit's own fields.
 pub(crate) const PREFIX: &str = "p_";
@@ -27,11 +28,11 @@ pub(crate) struct Store {
     pub computed: Global<String>,
     pub hex: Kind,
     pub hex_values: Vec<Field<f64>>,
-    pub pop: Kind,
-    pub pop_identity: Field<f64>,
-    pub pop_hex: Field<f64>,
-    pub pop_values: Vec<Field<f64>>,
-    pub identity: Kind,
+    pop: Kind,
+    pop_identity: Field<f64>,
+    pop_hex: Field<f64>,
+    pop_values: Vec<Field<f64>>,
+    identity: Kind,
     /// The capital, the turn of founding and the parent.
     identity_values: [Field<f64>; 3],
 }
@@ -81,43 +82,45 @@ impl Store {
         self.hex_values.iter().map(|&field| world.column(field)).collect()
     }
 
-    /// Stores the pops and identities, and drops each identity that has no pops.
-    pub fn write(&self, world: &mut World, people: &People) -> Result<(), Error> {
-        resize(world, self.pop, people.id.iter().copied(), people.next_id)?;
-        let identities =
-            people.identity.iter().map(|&row| people.identities[row as usize].id.into());
-        world.fill(self.pop_identity, &identities.collect::<Vec<_>>())?;
-        world.fill(self.pop_hex, &people.hex.iter().map(|&hex| hex.into()).collect::<Vec<_>>())?;
+    /// Makes the world's pops and identities those of the people, and leaves their values stale.
+    pub fn write_ids(&self, world: &mut World, people: &People) -> Result<(), Error> {
+        resize(world, self.pop, &people.id, people.next_id)?;
+        let identities: Vec<_> = people.identities.iter().map(|identity| identity.id).collect();
+        resize(world, self.identity, &identities, people.next_identity)
+    }
+
+    /// The world must have their ids.
+    pub fn write_values(&self, world: &mut World, people: &People) -> Result<(), Error> {
+        world.fill(self.pop_identity, &people.identity_column())?;
+        world.fill(self.pop_hex, &numbers(&people.hex))?;
         for (&field, values) in self.pop_values.iter().zip(&people.values) {
             world.fill(field, values)?;
         }
-        let living = people.identities.iter().zip(people.members()).filter(|(_, pops)| *pops > 0);
-        let living: Vec<_> = living.map(|(identity, _)| identity).collect();
-        resize(
-            world,
-            self.identity,
-            living.iter().map(|identity| identity.id),
-            people.next_identity,
-        )?;
         let parts: [fn(&Identity) -> f64; 3] =
             [|it| it.capital.into(), |it| it.founded as f64, |it| it.parent.into()];
         for (&field, part) in self.identity_values.iter().zip(parts) {
-            world.fill(field, &living.iter().copied().map(part).collect::<Vec<_>>())?;
+            world.fill(field, &people.identities.iter().map(part).collect::<Vec<_>>())?;
         }
         Ok(())
     }
 }
 
 /// Makes the entities of a kind those with these rising ids. All ids before `next_id` are used up.
-fn resize(
-    world: &mut World,
-    kind: Kind,
-    ids: impl Iterator<Item = u32>,
-    next_id: u64,
-) -> Result<(), Error> {
-    world.spawn_many(kind, (next_id - world.next_id(kind)?) as usize)?;
-    let mut ids = ids.peekable();
-    let keep: Vec<_> = world.ids(kind)?.iter().map(|id| ids.next_if_eq(id).is_some()).collect();
+fn resize(world: &mut World, kind: Kind, ids: &[u32], next_id: u64) -> Result<(), Error> {
+    let (first_new, mut next) = (world.next_id(kind)?, 0);
+    // Old ids are found by a walk along both lists, and new ones by their distance from the first.
+    let is_kept = |id| {
+        let is_kept = ids.get(next) == Some(id);
+        next += usize::from(is_kept);
+        is_kept
+    };
+    let mut keep: Vec<_> = world.ids(kind)?.iter().map(is_kept).collect();
+    world.spawn_many(kind, (next_id - first_new) as usize)?;
+    let old_count = keep.len();
+    keep.resize(world.count(kind), false);
+    ids[next..]
+        .iter()
+        .for_each(|&id| keep[old_count + (u64::from(id) - first_new) as usize] = true);
     world.retain(kind, &keep)
 }
 

@@ -67,10 +67,10 @@ impl Globe {
         self.model.require_same(&question.model)?;
         let (model, topic) = (&*self.model.0, question.topic);
         let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &Threads::One);
-        let before = self.people()?;
-        let row = before.row_of(pop).ok_or_else(|| self.no_pop(pop, &before))?;
+        let before = &*self.people;
+        let row = before.row_of(pop).ok_or_else(|| self.no_pop(pop, before))?;
         let watch = Watch::new(model, before.id[row], topic);
-        let turn = Turn { watch: Some(&watch), ..Turn::new(model, &self.world, &clock)? };
+        let turn = Turn { watch: Some(&watch), ..Turn::new(self, &clock)? };
         let after = turn.play(&mut Faults::default())?;
         let value = |people: &People| match topic {
             Topic::Property(at) => Some(people.values[at][people.row_of(pop)?]),
@@ -98,7 +98,7 @@ impl Globe {
             hex: before.hex[row],
             place: model.map.grid.label(before.hex[row]),
             turn: clock.turn,
-            before: value(&before),
+            before: value(before),
             after: value(&after),
             steps: teller.steps,
         })

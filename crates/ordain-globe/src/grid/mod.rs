@@ -23,10 +23,17 @@ enum Shape {
 }
 
 /// Up to six hexes, by rising index.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Neighbours {
     hexes: [u32; 6],
     count: u8,
+}
+
+impl Default for Neighbours {
+    /// The empty places hold what is no hex.
+    fn default() -> Self {
+        Self { hexes: [u32::MAX; 6], count: 0 }
+    }
 }
 
 impl FromIterator<u32> for Neighbours {
@@ -47,7 +54,18 @@ impl Neighbours {
         &self.hexes[..self.count.into()]
     }
 
-    /// With anything in the places past the last.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.count.into()
+    }
+
+    /// It looks in every place, so as to need no branches.
+    #[inline]
+    pub fn contains(&self, hex: u32) -> bool {
+        self.hexes.iter().fold(false, |found, &other| found | (other == hex))
+    }
+
+    /// With the empty places past the last.
     #[inline]
     pub fn padded(&self) -> &[u32; 6] {
         &self.hexes
@@ -57,8 +75,10 @@ impl Neighbours {
     #[inline]
     pub fn take(&mut self, at: usize) -> u32 {
         self.count -= 1;
-        let last = self.hexes[usize::from(self.count)];
-        std::mem::replace(&mut self.hexes[at], last)
+        let (taken, last) = (self.hexes[at], usize::from(self.count));
+        self.hexes[at] = self.hexes[last];
+        self.hexes[last] = u32::MAX;
+        taken
     }
 }
 

@@ -17,6 +17,8 @@ pub(crate) struct Map {
     pub is_land: Vec<bool>,
     /// For each hex, the land beside it.
     pub land_beside: Vec<Neighbours>,
+    /// For each hex, how many water hexes lie beside it.
+    pub shore: Vec<u8>,
 }
 
 impl Map {
@@ -25,13 +27,9 @@ impl Map {
             let all = grid.neighbours(hex).as_slice().iter().copied();
             all.filter(|&next| is_land[next as usize]).collect()
         };
-        Self { land_beside: grid.hexes().map(land).collect(), grid, is_land }
-    }
-
-    /// How many water hexes lie beside one.
-    #[inline]
-    pub fn shore(&self, hex: u32) -> usize {
-        self.grid.neighbours(hex).as_slice().len() - self.land_beside[hex as usize].as_slice().len()
+        let land_beside: Vec<Neighbours> = grid.hexes().map(land).collect();
+        let shore = |hex| (grid.neighbours(hex).len() - land_beside[hex as usize].len()) as u8;
+        Self { shore: grid.hexes().map(shore).collect(), land_beside, grid, is_land }
     }
 
     pub fn land(&self) -> impl Iterator<Item = u32> {

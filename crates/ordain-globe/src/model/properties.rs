@@ -39,7 +39,7 @@ pub(super) struct Setting<'a> {
 fn built_in(name: &str, is_globe: Option<bool>) -> Option<fn(&Map, u32) -> f64> {
     Some(match (&*name.to_lowercase(), is_globe) {
         ("terrain", _) => |map, hex| u8::from(map.is_land[hex as usize]).into(),
-        ("shore", _) => |map, hex| map.shore(hex) as f64,
+        ("shore", _) => |map, hex| map.shore[hex as usize].into(),
         ("latitude", Some(true) | None) | ("x", Some(false) | None) => {
             |map, hex| map.grid.coordinates(hex)[0]
         }

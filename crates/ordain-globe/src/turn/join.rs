@@ -4,9 +4,11 @@ use ordain::Error;
 use ordain_report::grouped;
 
 use super::merge::Merges;
+use super::rank::Crowds;
 use super::{Other, Rows, Scene, Turn};
 use crate::clock::BATCH_ROWS;
 use crate::faults::Faults;
+use crate::rows::{gather, select, sift};
 use crate::rule::Rule;
 
 /// A crowd has pairs by the square of its size, so it can stall a run with few pops. This many for
@@ -16,60 +18,86 @@ const PAIRS_PER_POP: usize = 50;
 /// Pairs are scored and settled about this many at a time, which bounds their memory.
 const WAVE: usize = 64 * BATCH_ROWS;
 
-/// The pairs that wait to be scored, and what has come of the earlier ones.
-struct Pairs {
-    firsts: Vec<u32>,
-    seconds: Vec<u32>,
+/// The pairs of a pop are listed this many at a time, as copies of a fixed length are quicker.
+const STRIDE: usize = 4;
+
+/// What has come of the pairs so far.
+struct Outcome {
     is_absorbed: Vec<bool>,
     merges: Merges,
 }
 
 impl Turn<'_> {
-    pub(super) fn join(&mut self, faults: &mut Faults) -> Result<(), Error> {
+    /// `by_hex` has the rows of the pops that are not absorbed, hex by hex, if they are known.
+    pub(super) fn join(
+        &mut self,
+        mut by_hex: Option<Vec<u32>>,
+        faults: &mut Faults,
+    ) -> Result<(), Error> {
         let Some(rule) = &self.model.join else { return Ok(()) };
+        // Totals must not count the absorbed. Otherwise one removal serves both steps.
+        if self.merge_rules().any(Rule::reads_tallies) {
+            self.remove_absorbed();
+            by_hex = None;
+        }
         self.begin(self.merge_rules());
         let people = &self.people;
-        let crowds = self.crowds(|_| 0);
-        let sizes = crowds.iter().map(|crowd| crowd.len() as u64);
-        let count: u64 = sizes.map(|size| size * (size - 1) / 2).sum();
+        let by_hex = by_hex.unwrap_or_else(|| people.by_hex(self.model.map.grid.len()));
+        let Crowds { mut rows, behind } =
+            Crowds::new(by_hex, |row| people.hex[row].into(), &people.values[self.model.dominance]);
+        let count: u64 = behind.iter().map(|&behind| u64::from(behind)).sum();
         let most = self.model.pop_limit.saturating_mul(PAIRS_PER_POP);
         if count > most as u64 {
             return Err(self.runaway(format!("has {} pairs of pops to join", grouped(count)), most));
         }
-        let mut pairs = Pairs {
-            firsts: Vec::new(),
-            seconds: Vec::new(),
-            is_absorbed: vec![false; people.len()],
-            merges: Merges::default(),
-        };
-        for crowd in crowds.iter() {
-            for next in 1..crowd.len() {
-                pairs.seconds.extend(crowd[next..].iter().map(|rank| rank.row()));
-                pairs.firsts.resize(pairs.seconds.len(), crowd[next - 1].row());
-                if pairs.firsts.len() >= WAVE {
-                    self.settle(rule, &mut pairs, faults)?;
-                }
+        let mut outcome =
+            Outcome { is_absorbed: vec![false; people.len()], merges: Merges::default() };
+        // The last stride of a pop may pass the end of either list, and of the rows.
+        let room = (count as usize).min(WAVE + rows.len()) + STRIDE;
+        let (mut firsts, mut seconds, mut end) = (vec![0; room], vec![0; room], 0);
+        rows.extend([0; STRIDE]);
+        for first in select(behind.iter().map(|&behind| behind > 0)) {
+            let (first, pairs) = (first as usize, behind[first as usize] as usize);
+            for at in (0..pairs).step_by(STRIDE) {
+                firsts[end + at..][..STRIDE].fill(rows[first]);
+                seconds[end + at..][..STRIDE].copy_from_slice(&rows[first + 1 + at..][..STRIDE]);
+            }
+            end += pairs;
+            if end >= WAVE {
+                self.settle(rule, &firsts[..end], &seconds[..end], &mut outcome, faults)?;
+                end = 0;
             }
         }
-        self.settle(rule, &mut pairs, faults)?;
-        self.merge(pairs.merges, faults)
+        self.settle(rule, &firsts[..end], &seconds[..end], &mut outcome, faults)?;
+        self.merge(&outcome.merges, faults)
     }
 
-    fn settle(&self, rule: &Rule, pairs: &mut Pairs, faults: &mut Faults) -> Result<(), Error> {
-        let Pairs { firsts, seconds, is_absorbed, merges } = pairs;
-        let scores = self.clock.share(firsts.len(), BATCH_ROWS, faults, |rows, faults| {
+    fn settle(
+        &self,
+        rule: &Rule,
+        firsts: &[u32],
+        seconds: &[u32],
+        Outcome { is_absorbed, merges }: &mut Outcome,
+        faults: &mut Faults,
+    ) -> Result<(), Error> {
+        let mut joining = self.clock.share(firsts.len(), BATCH_ROWS, faults, |pairs, faults| {
             let scene = Scene {
-                pops: Rows::List(&firsts[rows.clone()]),
-                other: Other::Pops(&seconds[rows]),
+                pops: Rows::List(&firsts[pairs.clone()]),
+                other: Other::Pops(&seconds[pairs.clone()]),
             };
-            self.evaluate(rule, &scene, None, faults)
+            let scores = self.evaluate(rule, &scene, None, faults)?;
+            let mut willing = select(scores.iter().map(|&score| score > 0.0));
+            willing.iter_mut().for_each(|pair| *pair += pairs.start as u32);
+            Ok(willing)
         })?;
-        for ((first, second), score) in firsts.drain(..).zip(seconds.drain(..)).zip(scores) {
-            if score > 0.0 && !is_absorbed[first as usize] && !is_absorbed[second as usize] {
-                is_absorbed[second as usize] = true;
-                merges.push(first, second);
-            }
-        }
+        sift(&mut joining, |pair| {
+            let (first, second) = (firsts[pair as usize] as usize, seconds[pair as usize] as usize);
+            let joins = !is_absorbed[first] & !is_absorbed[second];
+            is_absorbed[second] |= joins;
+            joins
+        });
+        merges.dominants.extend(gather(firsts, &joining));
+        merges.others.extend(gather(seconds, &joining));
         Ok(())
     }
 }

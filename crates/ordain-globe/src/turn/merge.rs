@@ -5,30 +5,31 @@ use ordain::Error;
 use super::{Other, Rows, Scene, Turn};
 use crate::clock::BATCH_ROWS;
 use crate::faults::Faults;
+use crate::rows::{gather, select, sift};
 use crate::rule::Rule;
 
-/// Merges in rounds: every pop's first, then every pop's second, and so on. Those of one round have
-/// no pop in common, so they are one batch.
+/// The rows of dominant pops, and of those that they absorb. All the merges of one dominant pop are
+/// together, in their order.
 #[derive(Default)]
 pub(super) struct Merges {
-    /// The rows of the dominant pops, and of those that they absorb.
-    rounds: Vec<(Vec<u32>, Vec<u32>)>,
-    /// The latest dominant pop, and the round of its latest merge.
-    latest: Option<(u32, usize)>,
+    pub dominants: Vec<u32>,
+    pub others: Vec<u32>,
 }
 
 impl Merges {
-    /// All the merges of one dominant pop must be added together, in their order.
-    #[inline]
-    pub fn push(&mut self, dominant: u32, other: u32) {
-        let round =
-            self.latest.filter(|&(row, _)| row == dominant).map_or(0, |(_, round)| round + 1);
-        self.latest = Some((dominant, round));
-        if round == self.rounds.len() {
-            self.rounds.push(Default::default());
-        }
-        self.rounds[round].0.push(dominant);
-        self.rounds[round].1.push(other);
+    /// Every pop's first merge, then every pop's second, and so on. Those of one round have no pop
+    /// in common, so they are one batch.
+    fn rounds(&self) -> impl Iterator<Item = Self> {
+        let Self { dominants, others } = self;
+        let is_first = |at: usize| at == 0 || dominants.get(at) != dominants.get(at - 1);
+        let mut round = select((0..dominants.len()).map(is_first));
+        std::iter::from_fn(move || {
+            let merges =
+                Self { dominants: gather(dominants, &round), others: gather(others, &round) };
+            round.iter_mut().for_each(|at| *at += 1);
+            sift(&mut round, |at| !is_first(at as usize));
+            (!merges.others.is_empty()).then_some(merges)
+        })
     }
 }
 
@@ -37,12 +38,12 @@ impl<'a> Turn<'a> {
         self.model.pop.iter().filter_map(|property| property.merge.as_ref())
     }
 
-    pub(super) fn merge(&mut self, merges: Merges, faults: &mut Faults) -> Result<(), Error> {
+    /// The absorbed pops keep their rows, until [`remove_absorbed`](Self::remove_absorbed).
+    pub(super) fn merge(&mut self, merges: &Merges, faults: &mut Faults) -> Result<(), Error> {
         let rules = self.model.pop.iter().enumerate();
         let rules: Vec<_> =
             rules.filter_map(|(at, property)| Some((at, property.merge.as_ref()?))).collect();
-        let mut remains = vec![true; self.people.len()];
-        for (dominants, others) in merges.rounds {
+        for Merges { dominants, others } in merges.rounds() {
             // Every formula reads both pops as they were, so nothing is stored until all have run.
             let batches =
                 self.clock.share(dominants.len(), BATCH_ROWS, faults, |rows, faults| {
@@ -61,7 +62,6 @@ impl<'a> Turn<'a> {
                     rows.iter().zip(values).for_each(|(&row, &value)| column[row as usize] = value);
                 }
             }
-            others.iter().for_each(|&row| remains[row as usize] = false);
             if let Some(watch) = self.watch {
                 let (id, identity) = (&self.people.id, &self.people.identity);
                 for (a, b) in dominants.iter().zip(&others).map(|(&a, &b)| (a as usize, b as usize))
@@ -70,7 +70,13 @@ impl<'a> Turn<'a> {
                 }
             }
         }
-        self.people.retain(&remains);
+        self.absorbed.extend(&merges.others);
         Ok(())
+    }
+
+    pub(super) fn remove_absorbed(&mut self) {
+        let mut remains = vec![true; self.people.len()];
+        self.absorbed.drain(..).for_each(|row| remains[row as usize] = false);
+        self.people.retain(&remains);
     }
 }

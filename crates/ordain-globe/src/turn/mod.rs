@@ -3,21 +3,24 @@
 mod join;
 mod merge;
 mod migrate;
+mod options;
 mod rank;
 mod scene;
 mod voyage;
 
 use std::borrow::Cow;
 
-use ordain::{Diagnostic, Error, World};
+use ordain::{Diagnostic, Error};
 use ordain_report::grouped;
 
 pub(crate) use scene::{Other, Rows, Scene};
 
+use crate::Globe;
 use crate::clock::{BATCH_ROWS, Clock};
 use crate::faults::Faults;
 use crate::model::Parts;
 use crate::people::People;
+use crate::rows::select;
 use crate::rule::Rule;
 use crate::tallies::Tallies;
 use crate::watch::Watch;
@@ -27,21 +30,26 @@ pub(crate) struct Turn<'a> {
     pub clock: &'a Clock<'a>,
     pub hexes: Vec<Cow<'a, [f64]>>,
     pub people: People,
+    /// The rows of the pops that have been absorbed, and are yet to be removed.
+    pub absorbed: Vec<u32>,
     /// Those of the step that is under way.
     pub tallies: Tallies,
     pub watch: Option<&'a Watch<'a>>,
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(model: &'a Parts, world: &'a World, clock: &'a Clock) -> Result<Self, Error> {
-        let (hexes, people) = (model.store.hexes(world)?, People::read(model, world)?);
-        Ok(Self { model, clock, hexes, people, tallies: Tallies::default(), watch: None })
+    pub fn new(globe: &'a Globe, clock: &'a Clock) -> Result<Self, Error> {
+        let (model, people) = (&*globe.model.0, People::clone(&globe.people));
+        let hexes = model.store.hexes(&globe.world)?;
+        let (absorbed, tallies) = Default::default();
+        Ok(Self { model, clock, hexes, people, absorbed, tallies, watch: None })
     }
 
     pub fn play(mut self, faults: &mut Faults) -> Result<People, Error> {
         self.update(faults)?;
-        self.migrate(faults)?;
-        self.join(faults)?;
+        let by_hex = self.migrate(faults)?;
+        self.join(by_hex, faults)?;
+        self.remove_absorbed();
         self.split(faults)?;
         if self.people.len() > self.model.pop_limit {
             let (pops, most) = (self.people.len(), self.model.pop_limit);
@@ -68,6 +76,8 @@ impl<'a> Turn<'a> {
 
     /// Computes the totals that hold through a step.
     pub fn begin<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>) {
+        // The new ones take the memory of the old, which is still in the cache.
+        self.tallies = Tallies::default();
         self.tallies = Tallies::new(self.model, &self.people, rules);
     }
 
@@ -110,7 +120,8 @@ impl<'a> Turn<'a> {
         self.begin([rule]);
         let scores = self.for_all(rule, None, faults)?;
         let people = &mut self.people;
-        let leavers = || (0..scores.len()).filter(|&row| scores[row] > 0.0);
+        let leavers = select(scores.iter().map(|&score| score > 0.0));
+        let leavers = || leavers.iter().map(|&row| row as usize);
         let mut staying = people.members();
         leavers().for_each(|row| staying[people.identity[row] as usize] -= 1);
         for row in leavers() {

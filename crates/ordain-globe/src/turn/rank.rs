@@ -1,72 +1,78 @@
-//! Ranks the pops of each hex by dominance.
+//! Ranks the pops of each crowd by dominance.
 
-use super::Turn;
+use crate::rows::{select, sift};
 
-/// Up to this many are sorted by counting, which has no branches for the processor to guess at.
-const FEW: usize = 12;
+/// Crowds of up to this many are ranked by comparing every pair, which needs no branches.
+const FEW: u32 = 16;
 
-/// A pop's group, its dominance and its row, packed so that they sort in that order.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank(u128);
+/// Pops, crowd by crowd, and in each by falling dominance and then by id.
+pub(super) struct Crowds {
+    pub rows: Vec<u32>,
+    /// For each of those, how many follow it in its crowd.
+    pub behind: Vec<u32>,
+}
+
+/// Of two pops, the one with the lower key comes first.
+#[derive(Clone, Copy)]
+struct Rank {
+    /// A whole number that rises as the dominance falls.
+    weakness: u64,
+    row: u32,
+    /// Where it belongs, by the comparisons so far.
+    place: u32,
+}
 
 impl Rank {
     #[inline]
-    fn new(group: u32, dominance: f64, row: u32) -> Self {
+    fn new(dominance: f64, row: u32, place: u32) -> Self {
         // Adding 0 makes a negative zero tie with a positive one.
         let bits = (dominance + 0.0).to_bits();
-        let falling = if dominance < 0.0 { bits } else { bits ^ u64::MAX >> 1 };
-        Self(u128::from(group) << 96 | u128::from(falling) << 32 | u128::from(row))
+        let weakness = if dominance < 0.0 { bits } else { bits ^ u64::MAX >> 1 };
+        Self { weakness, row, place }
     }
 
-    pub fn group(self) -> u32 {
-        (self.0 >> 96) as u32
+    #[inline]
+    fn key(&self) -> u128 {
+        u128::from(self.weakness) << 64 | u128::from(self.row)
     }
-
-    pub fn row(self) -> u32 {
-        self.0 as u32
-    }
-}
-
-impl Turn<'_> {
-    /// The pops of each hex that has several: by their `group`, by falling dominance and then by id.
-    pub(super) fn crowds(&self, group: impl Fn(usize) -> u32) -> Crowds {
-        let (people, dominance) = (&self.people, &self.people.values[self.model.dominance]);
-        let rank = |row| Rank::new(group(row), dominance[row], row as u32);
-        let (unsorted, ends) = people.by_hex(self.model.map.grid.len(), rank);
-        let mut crowds = Crowds { ranks: vec![Rank::default(); unsorted.len()], spans: Vec::new() };
-        let mut start = 0;
-        for end in ends {
-            let span = std::mem::replace(&mut start, end as usize)..end as usize;
-            if span.len() > 1 {
-                sort(&unsorted[span.clone()], &mut crowds.ranks[span.clone()]);
-                crowds.spans.push(span);
-            }
-        }
-        crowds
-    }
-}
-
-pub(super) struct Crowds {
-    ranks: Vec<Rank>,
-    spans: Vec<std::ops::Range<usize>>,
 }
 
 impl Crowds {
-    pub fn iter(&self) -> impl Iterator<Item = &[Rank]> {
-        self.spans.iter().map(|span| &self.ranks[span.clone()])
+    /// Those of the `rows` that are of one `crowd` must be together.
+    pub fn new(mut rows: Vec<u32>, crowd: impl Fn(usize) -> u64, dominance: &[f64]) -> Self {
+        let (mut behind, mut later, mut count) = (vec![0; rows.len()], None, 0);
+        for (behind, &row) in behind.iter_mut().zip(&rows).rev() {
+            let this = Some(crowd(row as usize));
+            count = (count + 1) * u32::from(this == later);
+            (*behind, later) = (count, this);
+        }
+        rank(&mut rows, &behind, dominance);
+        Self { rows, behind }
     }
 }
 
-/// No two ranks are equal, as each has its row.
-#[inline]
-fn sort(ranks: &[Rank], sorted: &mut [Rank]) {
-    if ranks.len() > FEW {
-        sorted.copy_from_slice(ranks);
-        return sorted.sort_unstable();
+/// Compares each pop with the next of its crowd, then with the one after that, and so on.
+fn rank(rows: &mut [u32], behind: &[u32], dominance: &[f64]) {
+    let unranked = |(place, &row)| Rank::new(dominance[row as usize], row, place as u32);
+    let mut ranks: Vec<_> = rows.iter().enumerate().map(unranked).collect();
+    let (ranks, behind) = (&mut ranks[..], &behind[..rows.len()]);
+    let mut firsts = select(behind.iter().map(|&behind| behind > 0));
+    for gap in 1..FEW {
+        sift(&mut firsts, |first| {
+            let (first, second) = (first as usize, (first + gap) as usize);
+            let is_overtaken = u32::from(ranks[second].key() < ranks[first].key());
+            ranks[first].place += is_overtaken;
+            ranks[second].place -= is_overtaken;
+            behind[first] > gap
+        });
     }
-    for rank in ranks {
-        sorted[ranks.iter().filter(|other| *other < rank).count()] = *rank;
+    // What is left are the first places of larger crowds.
+    for first in firsts.chunk_by(|a, b| a + 1 == *b).map(|places| places[0]) {
+        let crowd = &mut ranks[first as usize..][..=behind[first as usize] as usize];
+        crowd.sort_unstable_by_key(Rank::key);
+        crowd.iter_mut().zip(first..).for_each(|(rank, place)| rank.place = place);
     }
+    ranks.iter().for_each(|rank| rows[rank.place as usize] = rank.row);
 }
 
 #[cfg(test)]
@@ -77,11 +83,15 @@ mod tests {
     fn dominance_falls_and_ties_go_to_the_lower_row() {
         let falling =
             [1e300, 2.0, 2.0, 1e-300, -0.0, 0.0, -0.0, -1e-300, -1.0, -2.0, -2.0, -3.0, -1e300];
-        for count in [FEW, FEW + 1] {
-            let ranks = (0..count).rev().map(|row| Rank::new(7, falling[row], row as u32));
-            let mut sorted = vec![Rank::default(); count];
-            sort(&ranks.collect::<Vec<_>>(), &mut sorted);
-            assert!(sorted.iter().map(|rank| rank.row()).eq(0..count as u32));
+        let (few, mut random) = (FEW as usize, ordain::Random::new(1));
+        for size in [1, 2, few - 1, few, few + 1, few + 2, 5 * few] {
+            let dominance = |row| falling[row % size * falling.len() / size];
+            let dominance: Vec<_> = (0..3 * size).map(dominance).collect();
+            let mut rows: Vec<_> = (0..3 * size as u32).collect();
+            rows.chunks_mut(size).for_each(|crowd| random.shuffle(crowd));
+            let crowds = Crowds::new(rows, |row| (row / size) as u64, &dominance);
+            assert!(crowds.rows.into_iter().eq(0..3 * size as u32));
+            assert!(crowds.behind.into_iter().eq((0..size as u32).rev().cycle().take(3 * size)));
         }
     }
 }

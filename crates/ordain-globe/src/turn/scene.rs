@@ -8,8 +8,8 @@ use ordain::Error;
 use super::Turn;
 use crate::faults::Faults;
 use crate::objects::{Group, Input};
+use crate::rows::{gather, numbers, pair, spread};
 use crate::rule::{Batch, Rule};
-use crate::tallies::pair;
 
 /// The rows that a formula is evaluated for: each is a pop, and perhaps something that it faces.
 pub(crate) struct Scene<'a> {
@@ -20,6 +20,8 @@ pub(crate) struct Scene<'a> {
 pub(crate) enum Rows<'a> {
     Range(Range<usize>),
     List(&'a [u32]),
+    /// Pops that each come up to [`LONGEST_RUN`](crate::rows::LONGEST_RUN) times, and where each ends.
+    Runs(&'a [u32], &'a [u32]),
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +37,7 @@ impl Rows<'_> {
         match self {
             Self::Range(rows) => rows.len(),
             Self::List(rows) => rows.len(),
+            Self::Runs(_, ends) => ends.last().map_or(0, |&end| end as usize),
         }
     }
 
@@ -42,19 +45,19 @@ impl Rows<'_> {
         match self {
             Self::Range(rows) => rows.start + at,
             Self::List(rows) => rows[at] as usize,
+            Self::Runs(rows, ends) => {
+                rows[ends.partition_point(|&end| end as usize <= at)] as usize
+            }
         }
     }
 
-    fn pick<'a, T: Copy>(&self, column: &'a [T]) -> Cow<'a, [T]> {
+    fn pick<'a, T: Copy + Default>(&self, column: &'a [T]) -> Cow<'a, [T]> {
         match self {
             Self::Range(rows) => column[rows.clone()].into(),
             Self::List(rows) => gather(column, rows).into(),
+            Self::Runs(rows, ends) => spread(column, rows, ends).into(),
         }
     }
-}
-
-pub(super) fn gather<T: Copy>(column: &[T], rows: &[u32]) -> Vec<T> {
-    rows.iter().map(|&row| column[row as usize]).collect()
 }
 
 impl Turn<'_> {
@@ -90,12 +93,15 @@ impl Turn<'_> {
     /// Draws depend on ids and hexes alone, never on rows or threads.
     fn salts(&self, scene: &Scene) -> Vec<u64> {
         let ids = scene.pops.pick(&self.people.id);
-        let with =
-            |others: &[u32]| ids.iter().zip(others).map(|(&id, &other)| pair(other, id)).collect();
+        let all = &self.people.id[..];
         match scene.other {
             Other::None => ids.iter().map(|&id| id.into()).collect(),
-            Other::Pops(rows) => with(&gather(&self.people.id, rows)),
-            Other::Hexes(hexes, _) => with(hexes),
+            Other::Pops(rows) => {
+                ids.iter().zip(rows).map(|(&id, &row)| pair(all[row as usize], id)).collect()
+            }
+            Other::Hexes(hexes, _) => {
+                ids.iter().zip(hexes).map(|(&id, &hex)| pair(hex, id)).collect()
+            }
         }
     }
 
@@ -108,7 +114,6 @@ impl Turn<'_> {
             Other::Pops(rows) => (rows, &[]),
             Other::Hexes(hexes, steps) => (hexes, steps),
         };
-        let number = |truth: bool| f64::from(u8::from(truth));
         let column = |&(_, input): &(usize, Input)| match input {
             Input::Turn => vec![self.clock.turn as f64].into(),
             Input::Pop(property) => scene.pops.pick(&people.values[property]),
@@ -120,13 +125,11 @@ impl Turn<'_> {
                 Group::Identity => gather(self.tallies.column(tally), &identities).into(),
             },
             Input::Other(tally) => gather(self.tallies.column(tally), others).into(),
+            // Turning each flag into a number as it is found would compile to a branch.
             Input::IsSameIdentity => {
-                let pairs = others.iter().zip(identities.iter());
-                pairs
-                    .map(|(&hex, &identity)| number(self.tallies.is_present(hex, identity)))
-                    .collect()
+                numbers(&self.tallies.presence.flags(others, &identities)).into()
             }
-            Input::IsSeaMigration => steps.iter().map(|&steps| number(steps > 1)).collect(),
+            Input::IsSeaMigration => steps.iter().map(|&steps| f64::from(steps > 1)).collect(),
         };
         rule.reads.iter().map(column).collect()
     }

@@ -19,6 +19,27 @@ fn a_run_that_is_saved_at_any_turn_ends_with_the_same_hash() {
 }
 
 #[test]
+fn a_save_holds_what_the_globe_shows_and_a_clone_keeps_its_own() {
+    let bits = |globe: &Globe| {
+        let names = ["id", "identity", "hex"].into_iter().chain(globe.model().pop_properties());
+        names.flat_map(|name| pops(globe, name)).map(f64::to_bits).collect::<Vec<_>>()
+    };
+    // A save has no negative zeros, whether they are given or computed.
+    let zeros =
+        "[[pop]]\nname = 'given'\ndefault = -0.0\n[[pop]]\nname = 'made'\nupdate = '-given'";
+    let model = model(&(example("islands") + zeros));
+    let mut globe = Globe::new(&model, 5).unwrap();
+    for _ in 0..120 {
+        let (earlier, save) = (globe.clone(), globe.save());
+        globe.step().unwrap();
+        let loaded = Globe::builder(&model).load(&save).unwrap();
+        assert_eq!(bits(&loaded), bits(&earlier));
+        assert_eq!(loaded.realms().unwrap(), earlier.realms().unwrap());
+        assert_eq!(earlier.save(), save);
+    }
+}
+
+#[test]
 fn threads_change_neither_the_state_nor_the_faults() {
     let model = model(
         "map = { grid = 'globe', resolution = 2, terrain = 'earth_720x360.png' }

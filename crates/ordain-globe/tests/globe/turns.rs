@@ -93,6 +93,27 @@ fn every_identity_of_a_crowd_finds_its_kin() {
 }
 
 #[test]
+fn pops_that_their_kin_absorbed_join_nobody_whether_or_not_a_merge_reads_totals() {
+    let outcome = |merge: &str| {
+        let text = format!(
+            "map = {{ grid = 'flat', rows = ['####', '####', '####'] }}
+             pop = [{{ name = 'size', default = 100, merge = '{merge}' }},
+                    {{ name = 'dominance', update = 'plusminus(2)' }}]
+             start = [{{ x = 0, y = 0 }}]
+             [rules]
+             migrate_potential = 'random()'
+             migrate_percentage = '50'
+             join = 'chance(4)'
+             split = 'chance(10)'"
+        );
+        run(&text, 40)
+    };
+    let plain = outcome("size + otherpop.size");
+    assert!(plain.census().pops > 12 && (plain.census().size - 100.0).abs() < 1e-9);
+    assert_eq!(outcome("size + otherpop.size + 0 * hextotal.size").hash(), plain.hash());
+}
+
+#[test]
 fn a_fault_is_placed_in_the_file_and_counted() {
     let globe =
         run(&crowd(&[1.0, 0.0, 0.0], "{ name = 'a', default = 7, update = '1 / size' }"), 2);

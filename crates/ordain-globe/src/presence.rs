@@ -1,0 +1,88 @@
+//! Which identities have a pop in each hex.
+
+use crate::people::People;
+use crate::rows::pair;
+
+/// As many as one instruction compares.
+const PLACES: usize = 8;
+
+/// The mark of an identity is its row plus 1. One that is too high has this, which no hex holds.
+const UNMARKED: u16 = u16::MAX;
+
+#[derive(Default)]
+pub(crate) struct Presence {
+    /// For each hex, the marks of its first identities. A 0 is an empty place.
+    marks: Vec<[u16; PLACES]>,
+    /// Each hex and identity that found no place there.
+    others: foldhash::HashSet<u64>,
+}
+
+impl Presence {
+    pub fn new(people: &People, hexes: usize) -> Self {
+        let mut presence = Self { marks: vec![[0; PLACES]; hexes], ..Self::default() };
+        for (&hex, &identity) in people.hex.iter().zip(&people.identity) {
+            let (marks, mark) = (&mut presence.marks[hex as usize], mark(identity));
+            if has_place(marks, mark) {
+                marks.copy_within(..PLACES - 1, 1);
+                marks[0] = mark;
+            } else {
+                presence.others.insert(pair(hex, identity));
+            }
+        }
+        presence
+    }
+
+    /// Whether it is yet to be computed.
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// For each of the hexes, whether the identity beside it has a pop there.
+    pub fn flags(&self, hexes: &[u32], identities: &[u32]) -> Vec<bool> {
+        let marks = &self.marks[..];
+        let is_present = move |(&hex, &identity): (&u32, &u32)| {
+            let (marks, mark) = (&marks[hex as usize], mark(identity));
+            // `|` has no branches, which here could not be guessed.
+            let is_marked = marks.iter().fold(false, |found, &other| found | (other == mark));
+            is_marked | (!has_place(marks, mark) && self.is_other(hex, identity))
+        };
+        hexes.iter().zip(identities).map(is_present).collect()
+    }
+
+    #[cold]
+    fn is_other(&self, hex: u32, identity: u32) -> bool {
+        self.others.contains(&pair(hex, identity))
+    }
+}
+
+#[inline]
+fn mark(identity: u32) -> u16 {
+    (identity + 1).try_into().unwrap_or(UNMARKED)
+}
+
+#[inline]
+fn has_place(marks: &[u16; PLACES], mark: u16) -> bool {
+    marks[PLACES - 1] == 0 && mark != UNMARKED
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identities_are_found_in_a_full_hex_and_without_a_mark() {
+        let high = u32::from(UNMARKED) - 2..u32::from(UNMARKED) + 3;
+        let all: Vec<_> = high.chain(0..2 * PLACES as u32).collect();
+        for present in (0..all.len()).flat_map(|at| [&all[..at], &all[at..]]) {
+            let people = People {
+                hex: vec![1; present.len()],
+                identity: present.into(),
+                ..People::default()
+            };
+            let presence = Presence::new(&people, 2);
+            let expected = all.iter().map(|identity| present.contains(identity));
+            assert!(presence.flags(&vec![1; all.len()], &all).into_iter().eq(expected));
+            assert!(!presence.flags(&vec![0; all.len()], &all).contains(&true));
+        }
+    }
+}
