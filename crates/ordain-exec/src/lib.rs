@@ -24,7 +24,7 @@ mod vector;
 pub use engine::{Engine, HostFunction, Session};
 pub use explanation::{Explanation, Role};
 pub use faults::Fault;
-pub use formula::{Evaluation, Formula, Input, Numeric, Object, Setting, Unknown};
+pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
 pub use run::{Failure, Phase, Translator, Watch, Watched, Write};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ordain_check::Offer;
 use ordain_check::tree::Function;
-use ordain_exec::{Numeric, Setting, Unknown};
+use ordain_exec::{Keys, Numeric, Setting, Unknown};
 use ordain_syntax::Span;
 
 use crate::context::Ground;
@@ -182,7 +182,8 @@ impl Formula {
             let message = format!("there are {} results, but {} salts", results.len(), salts.len());
             return Err(Error::new("wrong-arguments", message));
         }
-        self.each(inputs, &|row| random.fork(salts[row]).key(), results)
+        let random = random.clone();
+        self.each(inputs, &move |row: usize| random.fork(salts[row]).key(), results)
     }
 
     /// As [`call_each`](Self::call_each), with the draws that [`roll`](Self::roll) would have for
@@ -205,7 +206,8 @@ impl Formula {
         random: &mut Random,
         results: &mut [f64],
     ) -> Result<RowFaults, Error> {
-        let faults = self.each(inputs, &|row| random.after(row).key(), results)?;
+        let first = random.clone();
+        let faults = self.each(inputs, &move |row| first.after(row).key(), results)?;
         *random = random.after(results.len());
         Ok(faults)
     }
@@ -213,11 +215,11 @@ impl Formula {
     fn each(
         &self,
         inputs: &[&[f64]],
-        key: &dyn Fn(usize) -> f64,
+        keys: &dyn Keys,
         results: &mut [f64],
     ) -> Result<RowFaults, Error> {
         let (rows, first) =
-            self.0.numeric.call_each(&self.0.code, self.setting(0.0), inputs, key, results)?;
+            self.0.numeric.call_each(&self.0.code, self.setting(0.0), inputs, keys, results)?;
         Ok(RowFaults { rows, first })
     }
 

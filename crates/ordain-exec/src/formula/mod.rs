@@ -10,6 +10,7 @@ mod slices;
 pub use input::{Input, Object};
 pub use numeric::Numeric;
 pub use objects::{Objects, Unknown, deeper, untyped};
+pub use slices::Keys;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};

@@ -9,7 +9,7 @@ use ordain_check::tree::{Expr, ExprKind, Local};
 use ordain_syntax::Diagnostic;
 
 use super::quick::Quick;
-use super::{Formula, Setting, slices};
+use super::{Formula, Keys, Setting, slices};
 use crate::Value;
 use crate::plan::Eval;
 
@@ -83,13 +83,13 @@ impl Numeric {
         }
     }
 
-    /// Gives the rows that fault, and the fault of the first. `key` gives each row's.
+    /// Gives the rows that fault, and the fault of the first.
     pub fn call_each(
         &self,
         formula: &Formula,
         setting: Setting,
         inputs: &[&[f64]],
-        key: &dyn Fn(usize) -> f64,
+        keys: &dyn Keys,
         results: &mut [f64],
     ) -> Result<(Vec<usize>, Option<Diagnostic>), Diagnostic> {
         formula.check_count(inputs.len())?;
@@ -109,7 +109,7 @@ impl Numeric {
             }
         }
         let faulted = setting
-            .enter(&formula.function, &(), [], |cx| slices::run(cx, eval, inputs, key, results));
+            .enter(&formula.function, &(), [], |cx| slices::run(cx, eval, inputs, keys, results));
         let faulted = faulted
             .map_err(|limit| formula.error(setting, Cause::Limit(limit), &(), Vec::new()))?;
         let first = faulted.first().and_then(|&row| {
@@ -117,7 +117,7 @@ impl Numeric {
                 .iter()
                 .map(|values| values.get(row).or(values.first()).copied().unwrap_or(0.0))
                 .collect();
-            self.call(formula, Setting { key: key(row), ..setting }, &inputs).err()
+            self.call(formula, Setting { key: keys.of(row), ..setting }, &inputs).err()
         });
         Ok((faulted, first))
     }

@@ -1,8 +1,10 @@
 //! A formula over slices of inputs, on the batch path.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ordain_builtins::Limit;
+use ordain_builtins::lanes::Isa;
 use ordain_check::Type;
 use ordain_check::tree::Local;
 
@@ -16,13 +18,40 @@ use crate::vector::Vector;
 /// work limit to itself.
 const PART: usize = 4096;
 
+/// The key of each row's draws. Asking for many at once keeps the loop in line.
+pub trait Keys {
+    fn of(&self, row: usize) -> f64;
+    fn append(&self, isa: Isa, rows: Range<usize>, keys: &mut Vec<f64>);
+}
+
+impl<F: Fn(usize) -> f64 + Clone> Keys for F {
+    fn of(&self, row: usize) -> f64 {
+        self(row)
+    }
+
+    fn append(&self, isa: Isa, rows: Range<usize>, keys: &mut Vec<f64>) {
+        let first = keys.len();
+        keys.resize(first + rows.len(), 0.0);
+        isa.run_wide(
+            #[inline(always)]
+            || {
+                // What a copy has captured cannot be changed by the stores, so it is read only once.
+                let of = self.clone();
+                for (key, row) in keys[first..].iter_mut().zip(rows) {
+                    *key = of(row);
+                }
+            },
+        );
+    }
+}
+
 /// Fills `results`, and gives the rows that fault. An input has a value for each row, or one for
 /// all; the variable after the inputs is the row's `key`.
 pub fn run(
     cx: &mut Cx,
     eval: &Eval,
     inputs: &[&[f64]],
-    key: &dyn Fn(usize) -> f64,
+    keys: &dyn Keys,
     results: &mut [f64],
 ) -> Result<Vec<usize>, Limit> {
     let mut frame = Frame::bare(Rows::default(), Layout { subject: None, first_own: Local(0) });
@@ -36,7 +65,7 @@ pub fn run(
             match inputs.get(variable.local.0 as usize) {
                 Some([same]) => values.resize(rows.len(), *same),
                 Some(each) => values.extend_from_slice(&each[rows.clone()]),
-                None => values.extend(rows.clone().map(key)),
+                None => keys.append(cx.options.isa, rows.clone(), values),
             }
             if cx.options.isa.run(
                 #[inline(always)]
