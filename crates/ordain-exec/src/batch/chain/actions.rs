@@ -30,6 +30,8 @@ pub struct State<'a> {
     pub harmless: usize,
     /// The links of a gap may lead nowhere.
     pub has_gaps: bool,
+    /// Whether the columns are too large for the caches.
+    pub is_far: bool,
     /// Kept here by a step that returns.
     pub in_hand: &'a mut [f64],
 }
@@ -278,6 +280,10 @@ macro_rules! store_on {
             let (strips, is_backward) = (turn.baton.state.harmless / N, turn.step.flag != 0);
             for done in 0..strips {
                 turn.baton.lane = N * if is_backward { strips - 1 - done } else { done };
+                if is_backward && turn.baton.state.is_far {
+                    // The processor would look for more of the column in the wrong direction.
+                    turn.baton.numbers[turn.step.lanes[0] as usize].prefetch::<N>(N * (strips + done));
+                }
                 turn.x = strip!(turn, $($function)+);
                 if turn.may_store_poison() {
                     return done;

@@ -74,8 +74,9 @@ fn take_strips<const N: usize>(
     progress: &mut Progress,
 ) -> u64 {
     let Progress { mut lane, step, chosen, .. } = *progress;
+    let is_far = ahead.is_some();
     let mut state =
-        State { words, rows, whole: 0, faulted: 0, chosen, harmless, has_gaps, in_hand };
+        State { words, rows, whole: 0, faulted: 0, chosen, harmless, has_gaps, is_far, in_hand };
     if let Some(leg) = as_loop.as_ref().filter(|_| step == 0) {
         let baton = Baton { steps: &steps[..], numbers, lane, state: &mut state };
         let (done, all) = (width.hand_over(leg, [width.splat(0.0); VECTORS], baton), harmless / N);
