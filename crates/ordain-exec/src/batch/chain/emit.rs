@@ -10,8 +10,8 @@ use crate::batch::program::{Operand, Place};
 /// Skipping a branch takes a step too, so one of no more than this many is always run.
 const SHORT_BRANCH: usize = 2;
 
-/// Steps that call each other need stack, and very much of it where nothing is optimised.
-const LONGEST_RELAY: usize = if cfg!(debug_assertions) { 4 } else { 32 };
+/// Steps that call each other need stack: up to 80 KB each where nothing is optimised.
+const LONGEST_RELAY: usize = if cfg!(unoptimised) { 2 } else { 32 };
 
 pub(super) struct Emitter<'a> {
     pub places: &'a mut Places,
