@@ -15,35 +15,35 @@ pub type Chunk<T> = [T; LANES];
 pub const WIDE: usize = 2 * LANES;
 pub const WIDEST: usize = 4 * LANES;
 
-/// The most chunks in a batch.
-pub const CHUNKS: usize = 256;
-
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;
 
-/// The chunks of an operand. Of one that is the same in every lane, only the first is read. Their
-/// number is fixed, so that kernels need no bounds checks.
+/// The chunks of an operand. The last stands for any beyond it, so a value that is the same in every
+/// lane needs only one.
 #[derive(Clone, Copy)]
-pub struct Lanes<'a, T> {
-    chunks: &'a [Chunk<T>; CHUNKS],
-    index_mask: usize,
-}
+pub struct Lanes<'a, T>(&'a [Chunk<T>]);
 
 impl<'a, T: Copy> Lanes<'a, T> {
     #[inline(always)]
-    pub fn new(chunks: &'a [Chunk<T>; CHUNKS], is_uniform: bool) -> Self {
-        Self { chunks, index_mask: if is_uniform { 0 } else { usize::MAX } }
+    pub fn new(chunks: &'a [Chunk<T>]) -> Self {
+        Self(chunks)
     }
 
     #[inline(always)]
     pub fn chunk(self, index: usize) -> &'a Chunk<T> {
-        &self.chunks[index & self.index_mask & (CHUNKS - 1)]
+        &self.0[index.min(self.0.len() - 1)]
     }
 
     /// The lanes of the first so many chunks; of one chunk, if they are all the same.
     #[inline(always)]
     pub fn distinct(self, chunks: usize) -> &'a [T] {
-        self.chunks[..if self.index_mask == 0 { 1 } else { chunks }].as_flattened()
+        self.0[..chunks.min(self.0.len())].as_flattened()
+    }
+
+    /// So many lanes, which must be distinct.
+    #[inline(always)]
+    pub fn first(self, lanes: usize) -> &'a [T] {
+        &self.0.as_flattened()[..lanes]
     }
 
     #[inline(always)]

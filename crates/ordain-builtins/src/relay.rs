@@ -1,8 +1,8 @@
 //! Functions that hand a strip on from one to the next, in registers.
 //!
 //! Each ends by calling the next, which an optimised build makes a jump. So each is compiled by
-//! itself, and has a jump of its own for the processor to predict. Only C's way of calling passes
-//! vectors in registers. Nothing promises the jump, so a relay must return after a few legs.
+//! itself, and has a jump of its own for the processor to predict. Rust's own way of calling would
+//! pass the vectors in memory. Nothing promises the jump, so a relay must return after a few legs.
 #![allow(improper_ctypes_definitions, reason = "only Rust calls them")]
 
 use wide::f64x2;

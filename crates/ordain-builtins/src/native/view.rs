@@ -4,14 +4,12 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use crate::lanes::{CHUNKS, Chunk, LANES};
-
-const BATCH: usize = CHUNKS * LANES;
+use crate::lanes::WIDEST;
 
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
     first: *mut T,
-    /// The bits of the number of a lane that count, which keep it within the batch.
+    /// The bits of the number of a lane that count, which keep it within the view.
     lane_bits: u32,
     is_writable: bool,
     lanes: PhantomData<&'a [Cell<T>]>,
@@ -19,30 +17,32 @@ pub struct View<'a, T> {
 
 impl<'a, T: Copy> View<'a, T> {
     #[inline(always)]
-    pub fn reading(chunks: &'a [Chunk<T>; CHUNKS]) -> Self {
-        Self::new(chunks.as_ptr().cast_mut(), false)
+    pub fn reading(lanes: &'a [T]) -> Self {
+        Self::new(lanes.as_ptr().cast_mut(), lanes.len(), false)
     }
 
     #[inline(always)]
-    pub fn writing(chunks: &'a mut [Chunk<T>; CHUNKS]) -> Self {
-        Self::new(chunks.as_mut_ptr(), true)
+    pub fn writing(lanes: &'a mut [T]) -> Self {
+        Self::new(lanes.as_mut_ptr(), lanes.len(), true)
     }
 
+    /// The lanes must be a power of two, and a strip of any width at least. They stand for all others in turn.
     #[inline(always)]
-    fn new(first: *mut Chunk<T>, is_writable: bool) -> Self {
-        Self { first: first.cast(), lane_bits: BATCH as u32 - 1, is_writable, lanes: PhantomData }
+    fn new(first: *mut T, lanes: usize, is_writable: bool) -> Self {
+        assert!(lanes.is_power_of_two() && lanes >= WIDEST);
+        Self { first, lane_bits: (lanes - 1) as u32, is_writable, lanes: PhantomData }
     }
 
-    /// Its first so many lanes, or its first strip if that is more, in the place of all others.
+    /// Its first strip, in the place of every other.
     #[inline(always)]
-    pub fn repeating(self, lanes: usize) -> Self {
-        Self { lane_bits: self.lane_bits & (lanes as u32 - 1), ..self }
+    pub fn first_only(self) -> Self {
+        Self { lane_bits: 0, ..self }
     }
 
     /// The strip of `N` lanes that holds a lane.
     #[inline(always)]
     fn strip<const N: usize>(self, lane: usize) -> *mut [T; N] {
-        const { assert!(N.is_power_of_two() && BATCH.is_multiple_of(N)) };
+        const { assert!(N.is_power_of_two() && N <= WIDEST) };
         self.first.wrapping_add(lane & !(N - 1) & self.lane_bits as usize).cast()
     }
 
@@ -54,14 +54,14 @@ impl<'a, T: Copy> View<'a, T> {
 
     #[inline(always)]
     pub fn get<const N: usize>(self, lane: usize) -> [T; N] {
-        // SAFETY: the strip lies within the chunks, which are borrowed, and a view stays on its thread.
+        // SAFETY: the strip lies within the lanes, which are borrowed, and a view stays on its thread.
         unsafe { self.strip(lane).read() }
     }
 
     #[inline(always)]
     pub fn set<const N: usize>(self, lane: usize, values: [T; N]) {
         assert!(self.is_writable);
-        // SAFETY: as in `get`, and the borrow is unique. No reference into the chunks is given out.
+        // SAFETY: as in `get`, and the borrow is unique. No reference into the lanes is given out.
         unsafe { self.strip(lane).write(values) }
     }
 }

@@ -129,6 +129,15 @@ impl Builtin {
         Self { draws: true, ..self }
     }
 
+    /// Its name, if it is one of Ordain's own numeric functions. A dialect may give a name another meaning.
+    pub fn own_name(&self) -> Option<&'static str> {
+        numbers::ALL
+            .iter()
+            .chain([&AS_WHOLE])
+            .any(|own| std::ptr::eq(own, self))
+            .then_some(self.name)
+    }
+
     /// The parameter that the `index`th argument is for.
     pub fn param(&self, index: usize) -> (&'static str, Shape) {
         let fixed = self.params.len() - self.repeats;

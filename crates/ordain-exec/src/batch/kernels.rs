@@ -1,5 +1,5 @@
-//! The loops of the operations that are no part of a chain. Each has no branch, works on whole chunks, and is
-//! compiled once for each instruction set.
+//! The loops of the operations that are no part of a chain. Most work on whole chunks with no branch,
+//! and are compiled once for each instruction set.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -8,7 +8,6 @@ use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk, taint}
 use ordain_builtins::strip::{bits, each};
 use ordain_builtins::{Arith, Compare, whole_remainder};
 
-use super::CHUNKS;
 use super::lane::Lane;
 use super::mask::{Faulted, Mask};
 use crate::specialise;
@@ -114,7 +113,7 @@ pub fn gather<S: Copy, T: Lane>(
             |&value| convert(value),
         )
     };
-    let slots = &slots.distinct(CHUNKS)[..out.len()];
+    let slots = slots.first(out.len());
     if let Some(values) = unbroken(slots).and_then(|range| column.get(range)) {
         return out.iter_mut().zip(values).for_each(|(out, &value)| *out = convert(value));
     }

@@ -124,7 +124,7 @@ impl<'a> Lower<'a> {
                 return self.tainted(result, &values);
             }
             // As two operators, it need not end a chain.
-            ExprKind::Builtin(builtin, args) if builtin.name == "clamp" => {
+            ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("clamp") => {
                 let args = self.values(args);
                 let raised = self.arith(Arith::Max, args[0], args[1]);
                 return self.arith(Arith::Min, raised, args[2]);

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use ordain_builtins::Limit;
-use ordain_builtins::lanes::{Isa, LANES};
+use ordain_builtins::lanes::{Isa, LANES, WIDEST};
 use ordain_check::Type;
 use ordain_world::State;
 
+use super::bank::{Bank, Slab, Values};
 use super::cursor::Batch;
 use super::fold::Sweeps;
 use super::graph::{Class, Op, Write};
 use super::mask::{Faulted, Mask};
 use super::program::{Condition, Operand, Program, Work};
-use super::registers::{Bank, Pool, Register, Slab, Values, take};
+use super::registers::{Pool, Register};
 use super::writes::Site;
 use super::{BATCH, kernels};
 use crate::frame::Frame;
@@ -35,8 +36,8 @@ pub struct Machine<'a> {
     pub words: Bank<'a, u32>,
     bools: Vec<Slab<'a, bool>>,
     /// A result is written here and then swapped into place, so it never aliases an argument.
-    pub spare_numbers: Box<Register<f64>>,
-    pub spare_words: Box<Register<u32>>,
+    pub spare_numbers: Register<f64>,
+    pub spare_words: Register<u32>,
     /// The total of each group, of the operand that is totalled.
     pub totals: Vec<f64>,
     /// The first is the rows of the batch that are still running.
@@ -97,6 +98,7 @@ impl<'a> Machine<'a> {
     fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
         let columns = program.columns.len();
         let ahead = (rows.len() * columns > NEAR_VALUES).then(|| VALUES_AHEAD / columns);
+        let lanes = rows.len().clamp(WIDEST, BATCH).next_power_of_two();
         let mut masks = vec![Mask::none(rows.len().min(BATCH)); program.masks];
         let mut strip_rows = vec![0; program.masks];
         masks[program.always()].fill(u64::MAX);
@@ -106,11 +108,15 @@ impl<'a> Machine<'a> {
             frame,
             isa: cx.options.isa,
             ahead,
-            numbers: Bank::new(program.registers[Class::Number as usize], &mut pool.numbers),
-            words: Bank::new(program.registers[Class::Word as usize], &mut pool.words),
+            numbers: Bank::new(
+                &program.registers[Class::Number as usize],
+                lanes,
+                &mut pool.numbers,
+            ),
+            words: Bank::new(&program.registers[Class::Word as usize], lanes, &mut pool.words),
             bools: Vec::new(),
-            spare_numbers: take(&mut pool.numbers),
-            spare_words: take(&mut pool.words),
+            spare_numbers: Register::take(&mut pool.numbers, lanes),
+            spare_words: Register::take(&mut pool.words, lanes),
             totals: Vec::new(),
             masks,
             strip_rows,
@@ -204,9 +210,9 @@ impl<'a> Machine<'a> {
         if !self.batch.advance() {
             return false;
         }
-        // An operand is always a whole batch long, so the end of a column is copied instead.
+        // An operand always has all its lanes, so the end of a column is copied instead.
         let window = self.batch.window.filter(|start| {
-            let end = start + BATCH;
+            let end = start + self.numbers.lanes;
             self.numbers.columns.iter().all(|slab| slab.reaches(end))
                 && self.words.columns.iter().all(|slab| slab.reaches(end))
         });
@@ -256,7 +262,7 @@ impl<'a> Machine<'a> {
                 self.batch.store(
                     values,
                     slab.base,
-                    self.words.registers[slab.register].0.as_flattened(),
+                    self.words.registers[slab.register].lanes(),
                     |word| word == 1,
                 );
             }

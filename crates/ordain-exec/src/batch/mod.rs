@@ -1,10 +1,11 @@
 //! The batch evaluator: expressions and runs of statements as straight-line programs of chains
 //! and kernels, each of which works on a batch of rows.
 //!
-//! `lower` makes a graph of a typed tree, `program` joins its operations into chains and gives them
-//! registers, and `machine` runs the result. It only notices *that* a row has faulted; the row
-//! evaluator is then asked why.
+//! `lower` makes a graph of a typed tree, `schedule` joins its operations into chains, `places` gives
+//! them registers, and `machine` runs the resulting `program`. It only notices *that* a row has
+//! faulted; the row evaluator is then asked why.
 
+mod bank;
 mod bounds;
 mod chain;
 mod children;
@@ -37,7 +38,6 @@ pub use stages::{Stage, masked, stages};
 pub use store::{store_in_order, store_scattered};
 
 use ordain_builtins::Limit;
-use ordain_builtins::lanes::{CHUNKS, LANES};
 
 use self::graph::Class;
 use self::machine::Machine;
@@ -47,7 +47,7 @@ use crate::row::Cx;
 use crate::vector::Vector;
 
 /// The most rows in a batch.
-const BATCH: usize = CHUNKS * LANES;
+const BATCH: usize = 4096;
 
 /// The value of an expression in each row, and the rows in which it faults.
 pub fn evaluate(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {

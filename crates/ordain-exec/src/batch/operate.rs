@@ -1,6 +1,6 @@
 //! Runs the instructions that compute a value.
 
-use ordain_builtins::lanes::{LANES, Lanes, POISON, WIDEST};
+use ordain_builtins::lanes::{Lanes, POISON, WIDEST};
 use ordain_builtins::{Arith, Body, Datum, Limit, Math, Sum};
 use ordain_world::Column;
 
@@ -41,10 +41,10 @@ impl Machine<'_> {
         }
         match (out.class, level) {
             (Class::Number, Level::Uniform) => {
-                self.numbers.registers[out.register].fill_strip(self.spare_numbers.0[0][0])
+                self.numbers.registers[out.register].fill_strip(&self.spare_numbers)
             }
             (Class::Word, Level::Uniform) => {
-                self.words.registers[out.register].fill_strip(self.spare_words.0[0][0])
+                self.words.registers[out.register].fill_strip(&self.spare_words)
             }
             (Class::Number, _) => {
                 std::mem::swap(&mut self.numbers.registers[out.register], &mut self.spare_numbers)
@@ -63,8 +63,8 @@ impl Machine<'_> {
             #[inline(always)]
             |at| numbers.lanes(args[at]),
         );
-        let register = &mut *self.spare_numbers;
-        let out = &mut register.0[..count.div_ceil(LANES)];
+        let register = &mut self.spare_numbers;
+        let out = register.chunks_mut(count);
         match *op {
             Pure::Math(math) if let Body::Math(math) = math.0.body => {
                 let mut operands = [number(0); Math::MOST_ARGS];
@@ -109,7 +109,7 @@ impl Machine<'_> {
             Pure::Own(local) | Pure::Outer(local) => {
                 load_variable(self.frame.home(local), batch, Vector::numbers, register.lanes_mut())
             }
-            _ => {}
+            _ => unreachable!("{op:?} is no kernel"),
         }
     }
 
@@ -124,8 +124,8 @@ impl Machine<'_> {
             #[inline(always)]
             |at| words.lanes(args[at]),
         );
-        let register = &mut *self.spare_words;
-        let out = &mut register.0[..count.div_ceil(LANES)];
+        let register = &mut self.spare_words;
+        let out = register.chunks_mut(count);
         match *op {
             Pure::Compare(op) => kernels::order(isa, op, [word(0), word(1)], out),
             Pure::Select => kernels::select(isa, [word(0), word(1), word(2)], out),
@@ -172,7 +172,7 @@ impl Machine<'_> {
                     self.spare_words.lanes_mut()[lane] = found.unwrap_or(POISON);
                 }
             }
-            _ => {}
+            _ => unreachable!("{op:?} is no kernel"),
         }
     }
 
@@ -201,6 +201,7 @@ impl Machine<'_> {
         }
     }
 
+    /// For the argument of a kernel, which has all its lanes.
     #[inline]
     pub(super) fn is_poison(&self, operand: Operand, lane: usize) -> bool {
         match operand.class {
@@ -209,7 +210,7 @@ impl Machine<'_> {
         }
     }
 
-    /// These lanes of an operand.
+    /// These lanes of the argument of a kernel.
     pub(super) fn pick(&self, operand: Operand, lanes: &[usize]) -> Vector {
         fn of<T: Copy>(values: Lanes<T>, lanes: &[usize]) -> Vec<T> {
             lanes.iter().map(|&lane| values.lane(lane)).collect()

@@ -32,7 +32,7 @@ pub fn peel(assign: &Assign, mut fit: Fit) -> (Option<Arith>, &Expr, Fit) {
 /// The expression that is held between two constants, and those.
 fn clamped(expr: &Expr) -> Option<(&Expr, f64, f64)> {
     match &expr.kind {
-        ExprKind::Builtin(builtin, args) if builtin.name == "clamp" => {
+        ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("clamp") => {
             Some((&args[0], args[1].number()?, args[2].number()?))
                 .filter(|(_, low, high)| low <= high)
         }

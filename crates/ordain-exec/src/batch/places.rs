@@ -96,7 +96,7 @@ impl Places {
         let operand = Operand {
             class: node.class,
             place,
-            register: free.unwrap_or_else(|| self.program.new_register(node.class)),
+            register: free.unwrap_or_else(|| self.program.new_register(node.class, place)),
             condition: None,
             is_totalled: matches!(node.op, Op::Pure(Pure::Totalled(_))),
             may_fault: node.may_fault(),
@@ -136,7 +136,7 @@ impl Places {
             return known.operand;
         }
         let place = Place::Column(columns.iter().filter(|it| it.operand.class == class).count());
-        let register = self.program.new_register(class);
+        let register = self.program.new_register(class, place);
         let operand = Operand { class, place, register, ..Operand::UNSET };
         self.program.columns.push(ColumnUse { field, operand, is_written });
         operand

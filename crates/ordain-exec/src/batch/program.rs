@@ -1,5 +1,6 @@
 //! A graph with registers: what the machine runs.
 
+use ordain_builtins::lanes::WIDEST;
 use ordain_builtins::{Compare, Datum};
 use ordain_check::FieldId;
 
@@ -18,8 +19,8 @@ pub struct Program {
     pub(super) outputs: Vec<Operand>,
     /// The fields of the subject that it reads or stores.
     pub(super) columns: Vec<ColumnUse>,
-    /// By class.
-    pub(super) registers: [usize; 2],
+    /// What each register is for, by class.
+    pub(super) registers: [Vec<Place>; 2],
     /// First come those of the statements, then one of no rows and one of all, and then those of conditions.
     pub(super) masks: usize,
     pub(super) statement_masks: usize,
@@ -87,14 +88,22 @@ pub(super) struct Condition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Register,
-    /// The first strip of its register holds the same in every lane.
+    /// Its register is one strip, which holds the same in every lane.
     Uniform,
-    /// The first strip of its register holds the rows that its chain is at.
+    /// Its register is one strip, which holds the rows that its chain is at.
     Strip,
     /// With its place among the columns of its class.
     Column(usize),
     /// It has only masks.
     Nowhere,
+}
+
+impl Place {
+    /// How many lanes it needs, where a batch needs so many.
+    #[inline(always)]
+    pub fn lanes(self, of_batch: usize) -> usize {
+        if matches!(self, Self::Uniform | Self::Strip) { WIDEST } else { of_batch }
+    }
 }
 
 pub(super) struct ColumnUse {
@@ -139,9 +148,9 @@ impl Program {
         self.statement_masks + 1
     }
 
-    pub(super) fn new_register(&mut self, class: Class) -> usize {
-        self.registers[class as usize] += 1;
-        self.registers[class as usize] - 1
+    pub(super) fn new_register(&mut self, class: Class, place: Place) -> usize {
+        self.registers[class as usize].push(place);
+        self.registers[class as usize].len() - 1
     }
 
     /// Notes what the machine must have ready for a node.

@@ -8,7 +8,7 @@ use super::graph::Write;
 use super::machine::Machine;
 use super::mask::{Faulted, Mask};
 use super::program::{Operand, Place};
-use super::{CHUNKS, store};
+use super::store;
 use crate::run::Tally;
 
 /// What one machine has gathered for one statement.
@@ -49,7 +49,8 @@ impl Machine<'_> {
                 &args[2..],
             ),
             Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
-            _ => return,
+            Write::Enter { .. } => return,
+            _ => unreachable!("{write:?} is no kernel"),
         };
         if let Some(faulted) = &faulted {
             self.note_faults(state, site, faulted, lets);
@@ -111,8 +112,7 @@ impl Machine<'_> {
         let (batch, tally) = (&self.batch, &mut self.sites[site].tally);
         let (is_uniform, targets, terms) =
             (targets.place == Place::Uniform, self.words.lanes(targets), self.numbers.slice(terms));
-        let group_targets =
-            &targets.distinct(CHUNKS)[..if by_group { batch.groups.len() } else { 0 }];
+        let group_targets = targets.first(if by_group { batch.groups.len() } else { 0 });
         let is_entity = |target: u32| target < POISON;
         if is_whole && is_uniform && is_entity(targets.lane(0)) {
             tally.add(targets.lane(0), batch.first_row, &terms[..batch.len]);

@@ -134,3 +134,14 @@ fn slices_of_any_length_are_filled() {
         assert_eq!(faults.rows(), (0..rows).step_by(5000).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_dialects_function_keeps_its_own_meaning_over_slices() {
+    let inputs = [-3.0, f64::from(i32::MIN)].repeat(50);
+    for (dialect, faults) in [(Dialect::Ordain, 0), (Dialect::SilverTree, 50)] {
+        let formula = Context::new(dialect).number("a").compile("abs(a)").unwrap();
+        let mut results = [0.0; 100];
+        let faulted = formula.call_each(&[&inputs], &mut results).unwrap();
+        assert_eq!((results[0], faulted.rows().len()), (3.0, faults));
+    }
+}

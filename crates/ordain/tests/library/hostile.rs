@@ -32,6 +32,7 @@ pub fn games() -> Vec<(&'static str, String)> {
         ("repeated fault", rule("x = 1 / (x - x)")),
         ("repeated aggregate", crowd(3, &forever("A { n = sum(every A, n) / 3 }"))),
         ("repeated sort", crowd(1000, &forever("A order by random() limit 1 { n += 1 }"))),
+        ("repeated long pass", crowd(16, &forever(&format!("A {{ if n > 0 {{ {} }} }}", (0..2000).map(|k| format!("n += tick * {k}.5\n")).collect::<String>())))),
         ("spawn flood", rule("spawn A {}")),
         ("doubling spawn flood", crowd(1, "repeat 60 { A { spawn A {} } }")),
         ("doubling each tick", crowd(1, "A { spawn A {} }")),

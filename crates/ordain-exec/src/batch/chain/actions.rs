@@ -277,7 +277,7 @@ macro_rules! store_on {
     };
     (@$clamps:literal, $($function:tt)+) => {
         leg!(|turn| {
-            let (strips, is_backward) = (turn.baton.state.harmless / N, turn.step.flag != 0);
+            let (strips, is_backward) = (turn.baton.state.harmless / N, turn.step.is_backward);
             for done in 0..strips {
                 turn.baton.lane = N * if is_backward { strips - 1 - done } else { done };
                 if is_backward && turn.baton.state.is_far {

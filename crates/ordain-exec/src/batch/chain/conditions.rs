@@ -22,7 +22,8 @@ impl Emitter<'_> {
                 Class::Number => self.compare_numbers(op, a, b, Some(made.holds), made.faults),
                 Class::Word => self.compare_words(op, a, b, made),
             },
-            (_, args) => self.decide([args[0], args[1], args[2]], made),
+            (Op::Pure(Pure::Logic), &[condition, a, b]) => self.decide([condition, a, b], made),
+            _ => unreachable!("no other bool is a link"),
         }
         if self.uses.of(value).as_words {
             let words = self.places.define(value);

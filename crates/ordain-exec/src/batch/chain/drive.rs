@@ -4,8 +4,8 @@ use ordain_world::State;
 
 use super::run::{Memory, Progress, resume};
 use super::{Chain, Code};
+use crate::batch::bank::Views;
 use crate::batch::machine::Machine;
-use crate::batch::registers::Views;
 
 impl Machine<'_> {
     #[inline(always)]

@@ -17,6 +17,7 @@ mod uses;
 pub(super) use emit::emit;
 pub use uses::Uses;
 
+use ordain_builtins::Builtin;
 use ordain_builtins::relay::Leg;
 
 use self::actions::Ready;
@@ -40,8 +41,8 @@ pub struct Chain {
 
 impl Chain {
     /// Whether a built-in function of one number is among the steps.
-    pub fn has_function(name: &str) -> bool {
-        Code::of_function(name).is_some()
+    pub fn has_function(builtin: &Builtin) -> bool {
+        Code::of_function(builtin).is_some()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -84,13 +84,12 @@ impl Emitter<'_> {
             (&Op::Pure(Pure::Arith(op) | Pure::Guarded(op)), &[a, b]) => self.combine(op, a, b),
             (Op::Pure(Pure::Select), &[condition, a, b]) => self.choose(condition, a, b),
             (Op::Pure(Pure::Taint), &[a, b]) => self.taint(a, b),
-            (Op::Pure(Pure::Math(math)), &[a])
-                if let Some(code) = Code::of_function(math.0.name) =>
-            {
+            (Op::Pure(Pure::Math(math)), &[a]) if let Some(code) = Code::of_function(math.0) => {
                 self.take(a);
                 self.push(Step::new(code));
             }
-            (_, args) => self.take(args[0]),
+            (Op::Pure(Pure::Copy), &[a]) => self.take(a),
+            _ => unreachable!("no other number is a link"),
         }
         self.in_hand = Some(value);
     }

@@ -80,7 +80,7 @@ fn take_strips<const N: usize>(
     if let Some(leg) = as_loop.as_ref().filter(|_| step == 0) {
         let baton = Baton { steps: &steps[..], numbers, lane, state: &mut state };
         let (done, all) = (width.hand_over(leg, [width.splat(0.0); VECTORS], baton), harmless / N);
-        progress.looped = if steps[0].step.flag == 0 { 0..done } else { all - done..all };
+        progress.looped = if steps[0].step.is_backward { all - done..all } else { 0..done };
     }
     let mut left = steps.len() - step;
     loop {

@@ -1,5 +1,7 @@
 //! The instruction set of a chain.
 
+use ordain_builtins::Builtin;
+
 #[derive(Clone, Copy)]
 pub struct Step {
     pub code: Code,
@@ -11,7 +13,7 @@ pub struct Step {
     pub masks: [u32; 4],
     /// `n`: a word, or a number of steps.
     pub whole: u32,
-    /// All bits, to turn a comparison or a choice round, to count the rows of a branch, or for a loop to run backwards.
+    /// All bits, to turn a comparison or a choice round, or to count the rows of a branch.
     pub flag: u64,
     /// Whether a comparison leaves its result in hand, for a `Pick`, and not in `p`.
     pub stays_in_hand: bool,
@@ -19,6 +21,8 @@ pub struct Step {
     pub range: Option<[f64; 2]>,
     /// Whether a store is known to fault in no entity.
     pub is_sound: bool,
+    /// Whether a store that becomes a loop starts with its last rows.
+    pub is_backward: bool,
 }
 
 /// What a step does, where `x` is the value in hand. The jump from one to the next costs as much as
@@ -121,8 +125,8 @@ pub enum Code {
 
 impl Code {
     /// The step for a built-in function of one number, if there is one. Each hands poison on.
-    pub fn of_function(name: &str) -> Option<Self> {
-        Some(match name {
+    pub fn of_function(builtin: &Builtin) -> Option<Self> {
+        Some(match builtin.own_name()? {
             "abs" => Self::Abs,
             "floor" => Self::Floor,
             "ceil" => Self::Ceil,
@@ -137,9 +141,20 @@ impl Code {
 
 impl Step {
     pub fn new(code: Code) -> Self {
-        let (lanes, constants, masks, whole, flag, stays_in_hand, range, is_sound) =
-            Default::default();
-        Self { code, lanes, constants, masks, whole, flag, stays_in_hand, range, is_sound }
+        let (lanes, constants, masks, whole, flag, range) = Default::default();
+        let (stays_in_hand, is_sound, is_backward) = Default::default();
+        Self {
+            code,
+            lanes,
+            constants,
+            masks,
+            whole,
+            flag,
+            stays_in_hand,
+            range,
+            is_sound,
+            is_backward,
+        }
     }
 
     pub fn with(self, j: f64, k: f64) -> Self {

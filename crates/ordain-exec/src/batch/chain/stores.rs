@@ -32,7 +32,7 @@ impl Emitter<'_> {
         };
         let [scale, shift] = step.constants;
         // The end of what a kernel has just made is the most likely to be in the nearest cache.
-        let step = step.flagged(other.place == Place::Register);
+        let step = Step { is_backward: other.place == Place::Register, ..step };
         self.push_on(step.with(scale, shift + 0.0).masks([mask]), [column, other]);
         self.in_hand = None;
     }
