@@ -23,7 +23,7 @@ use crate::row::{Cx, Scratch};
 const NEAR_VALUES: usize = 1 << 19;
 
 /// Of all its columns together.
-const VALUES_AHEAD: usize = 3072;
+const VALUES_AHEAD: usize = 4096;
 
 pub struct Machine<'a> {
     pub program: &'a Program,
