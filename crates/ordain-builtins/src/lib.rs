@@ -19,7 +19,7 @@ mod vector;
 pub use cause::{Cause, Limit};
 pub use datum::{Datum, NONE, Object};
 pub use meter::Meter;
-pub use number::{Arith, Compare, format_number, whole_remainder};
+pub use number::{Arith, Compare, format_number, whole_remainder, whole_remainder_by};
 pub use precision::{Fit, MOST_PLACES, WHOLE_LIMIT, round_whole};
 pub use reduce::Reducer;
 pub use sum::Sum;

@@ -89,9 +89,28 @@ pub(crate) fn remainder(a: f64, b: f64) -> f64 {
 /// round up to the next whole number, so the result is exact.
 #[inline(always)]
 pub fn whole_remainder(a: f64, b: f64) -> f64 {
+    if is_small_whole(a) & is_small_whole(b) { a - (a / b).floor() * b } else { f64::NAN }
+}
+
+/// The same with no division, if the divisor is whole, small and above 0. Multiplying by its
+/// reciprocal misses the quotient by less than 1.
+#[inline(always)]
+pub fn whole_remainder_by(b: f64) -> Option<impl Fn(f64) -> f64 + Copy> {
+    let reciprocal = 1.0 / b;
+    (is_small_whole(b) && b > 0.0).then_some(
+        #[inline(always)]
+        move |a: f64| {
+            let rest = a - (a * reciprocal).floor() * b;
+            let rest = rest + if rest < 0.0 { b } else { 0.0 } - if rest >= b { b } else { 0.0 };
+            if is_small_whole(a) { rest } else { f64::NAN }
+        },
+    )
+}
+
+#[inline(always)]
+fn is_small_whole(number: f64) -> bool {
     const SMALL: f64 = (1_u64 << 51) as f64;
-    let is_exact = (a.abs() < SMALL) & (b.abs() < SMALL) & (a.floor() == a) & (b.floor() == b);
-    if is_exact { a - (a / b).floor() * b } else { f64::NAN }
+    (number.abs() < SMALL) & (number.floor() == number)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,6 +151,19 @@ pub fn format_number(number: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_reciprocal_gives_the_remainder_beside_every_multiple() {
+        for index in 0..100_000 {
+            let whole = |stream| crate::random::nth(stream, index).to_bits();
+            let b = (1 + ((whole(1) % (1 << 50)) >> (index % 50))) as f64;
+            let multiple = ((whole(2) % (1 << 51)) as f64 / b).floor() * b;
+            let by = whole_remainder_by(b).unwrap();
+            for a in [multiple, multiple - 1.0, -multiple, 1.0 - multiple] {
+                assert_eq!(by(a), remainder(a, b), "{a} % {b}");
+            }
+        }
+    }
 
     #[test]
     fn remainder_follows_the_divisor_and_stays_below_it() {

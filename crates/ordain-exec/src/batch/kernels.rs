@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, Lanes, POISON, end_chunk, taint};
-use ordain_builtins::strip::{bits, each};
-use ordain_builtins::{Arith, Compare, whole_remainder};
+use ordain_builtins::strip::bits;
+use ordain_builtins::{Arith, Compare, whole_remainder, whole_remainder_by};
 
 use super::lane::Lane;
 use super::mask::{Faulted, Mask};
@@ -44,24 +44,17 @@ pub fn powers(isa: Isa, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
     each_lane!(isa, out = |a, b| guarded(Arith::Pow, a, b));
 }
 
-pub fn remainders(isa: Isa, [a, b]: [Lanes<f64>; 2], out: &mut [Chunk<f64>]) {
-    isa.run_wide(
-        #[inline(always)]
-        move || {
-            for (index, out) in out.iter_mut().enumerate() {
-                let (a, b) = (a.chunk(index), b.chunk(index));
-                let rest = each(
-                    #[inline(always)]
-                    |at| whole_remainder(a[at], b[at]),
-                );
-                *out = rest;
-                if f64::any_poison(&rest) {
-                    *out = any_remainders(a, b);
-                }
-                end_chunk();
-            }
-        },
-    );
+pub fn remainders(isa: Isa, [a, b]: [Lanes<f64>; 2], is_b_uniform: bool, out: &mut [Chunk<f64>]) {
+    let quick = &mut *out;
+    match whole_remainder_by(b.lane(0)).filter(|_| is_b_uniform) {
+        Some(remainder) => each_lane!(isa, quick = |a| remainder(a)),
+        None => each_lane!(isa, quick = |a, b| whole_remainder(a, b)),
+    }
+    if holds_poison(isa, out.as_flattened()) {
+        for (index, out) in out.iter_mut().enumerate().filter(|(_, out)| f64::any_poison(*out)) {
+            *out = any_remainders(a.chunk(index), b.chunk(index));
+        }
+    }
 }
 
 #[inline(never)]

@@ -71,7 +71,12 @@ impl Machine<'_> {
                 (1..args.len()).for_each(|at| operands[at] = number(at));
                 (math.batch)(isa, &operands, out)
             }
-            Pure::Guarded(Arith::Rem) => kernels::remainders(isa, [number(0), number(1)], out),
+            Pure::Guarded(Arith::Rem) => kernels::remainders(
+                isa,
+                [number(0), number(1)],
+                args[1].place == Place::Uniform,
+                out,
+            ),
             Pure::Guarded(Arith::Pow) => kernels::powers(isa, [number(0), number(1)], out),
             Pure::Totalled(op) => {
                 self.totals.resize(batch.groups.len(), 0.0);
