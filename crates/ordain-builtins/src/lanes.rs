@@ -15,6 +15,17 @@ pub type Chunk<T> = [T; LANES];
 pub const WIDE: usize = 2 * LANES;
 pub const WIDEST: usize = 4 * LANES;
 
+/// How many values fill a cache line.
+pub const fn per_line<T>() -> usize {
+    64 / size_of::<T>()
+}
+
+/// How many values lie between this place and the start of a cache line.
+#[inline]
+pub fn before_line<T>(first: *const T) -> usize {
+    first.addr().wrapping_neg() / size_of::<T>() % per_line::<T>()
+}
+
 /// The word of a lane that has faulted.
 pub const POISON: u32 = u32::MAX - 1;
 

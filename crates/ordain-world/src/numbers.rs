@@ -4,8 +4,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-const LINE_BYTES: usize = 64;
-const PER_LINE: usize = LINE_BYTES / size_of::<f64>();
+use ordain_builtins::lanes::{before_line, per_line};
 
 /// Clones share the values until one of them writes.
 #[derive(Clone, Debug)]
@@ -17,8 +16,8 @@ pub struct Numbers {
 impl Numbers {
     /// The values, with room for `capacity` in all.
     pub(crate) fn with_capacity(values: impl Iterator<Item = f64>, capacity: usize) -> Self {
-        let mut padded = Vec::<f64>::with_capacity(capacity + PER_LINE - 1);
-        let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<f64>();
+        let mut padded = Vec::<f64>::with_capacity(capacity + per_line::<f64>() - 1);
+        let start = before_line(padded.as_ptr());
         padded.resize(start, 0.0);
         padded.extend(values);
         Self { padded: padded.into(), start }
@@ -94,7 +93,7 @@ mod tests {
             let before = numbers.clone();
             numbers.make_mut()[0] += 1.0;
             numbers.grow(1, 7.0);
-            assert_eq!(numbers.as_ptr().addr() % LINE_BYTES, 0);
+            assert_eq!(numbers.as_ptr().addr() % 64, 0);
             assert_eq!((before.len(), before[0] + 1.0), (length, numbers[0]));
             assert_eq!((numbers[1], numbers[length]), (2.0, 7.0));
         }

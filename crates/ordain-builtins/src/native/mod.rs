@@ -20,8 +20,7 @@ pub fn prefetch<T>(values: &[T]) {
 /// Into the first or the second level of cache. The second can wait for more lines at a time.
 #[inline(always)]
 fn prefetch_into<T, const LEVEL: u8>(first: *const T, count: usize) {
-    const LINE_BYTES: usize = 64;
-    for at in (0..count).step_by(LINE_BYTES / size_of::<T>()) {
+    for at in (0..count).step_by(crate::lanes::per_line::<T>()) {
         let value = first.wrapping_add(at);
         // SAFETY: every x86-64 processor has the instruction, which changes nothing and takes any address.
         #[cfg(target_arch = "x86_64")]

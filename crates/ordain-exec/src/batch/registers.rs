@@ -2,12 +2,10 @@
 
 use std::cell::Cell;
 
-use ordain_builtins::lanes::{Chunk, LANES, WIDEST};
+use ordain_builtins::lanes::{Chunk, LANES, WIDEST, before_line, per_line};
 
 /// A register has room past its last lane, so that short pieces can be filled by a fixed length.
 const SLACK: usize = 2 * LANES;
-
-const LINE_BYTES: usize = 64;
 
 /// A thread keeps no more registers of a class than this, which is at most 25 MB in all.
 const MOST_KEPT: usize = 512;
@@ -24,9 +22,8 @@ impl<T: Copy + Default> Register<T> {
     /// was kept, so memory and time grow with the rows, however many values a rule has.
     pub fn take(pool: &mut Vec<Self>, lanes: usize) -> Self {
         pool.pop().filter(|kept| kept.lanes().len() >= lanes + SLACK).unwrap_or_else(|| {
-            let padded: Box<[T]> =
-                vec![T::default(); lanes + SLACK + LINE_BYTES / size_of::<T>()].into();
-            let start = padded.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<T>();
+            let padded: Box<[T]> = vec![T::default(); lanes + SLACK + per_line::<T>()].into();
+            let start = before_line(padded.as_ptr());
             Self { padded, start }
         })
     }
