@@ -1,9 +1,9 @@
 //! How rules are run. No option changes a result.
 
-use std::sync::Arc;
-
 use ordain_builtins::lanes::Isa;
-use rayon::ThreadPool;
+use ordain_builtins::native::FloatMode;
+
+use crate::Pool;
 
 /// Fewer rows than this are quicker in the row evaluator, and are charged as it costs.
 pub const FEW_ROWS: usize = 16;
@@ -16,7 +16,7 @@ pub struct Options {
     /// None for as many as rayon's global pool has.
     pub threads: Option<usize>,
     /// None for rayon's global pool.
-    pub pool: Option<Arc<ThreadPool>>,
+    pub pool: Option<Pool>,
     /// Tests lower it, so that small worlds are batched too.
     pub fewest_batch_rows: usize,
     /// A thread is given no less work than this, as waking it takes time.
@@ -49,6 +49,7 @@ impl Options {
     pub(crate) fn threads_for(&self, rows: usize, steps: u64) -> usize {
         match (rows as u64).saturating_mul(steps) / self.fewest_thread_steps.max(1) {
             0 | 1 => 1,
+            _ if self.threads == Some(1) || !Pool::has_threads(self.pool.as_ref()) => 1,
             shares => self
                 .threads
                 .unwrap_or_else(rayon::current_num_threads)
@@ -67,7 +68,7 @@ impl Options {
         let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
         let mut jobs = items.into_iter().zip(&mut results);
         let (first, work) = (jobs.next(), &work);
-        match &self.pool {
+        match self.pool.as_ref().and_then(Pool::threads) {
             Some(pool) => pool.in_place_scope(|scope| share(scope, first, jobs, work)),
             None => rayon::in_place_scope(|scope| share(scope, first, jobs, work)),
         }
@@ -83,8 +84,12 @@ fn share<'a, T: Send + 'a, R: Send + 'a>(
     others: impl Iterator<Item = Job<'a, T, R>>,
     work: &'a (impl Fn(T) -> R + Sync),
 ) {
+    let host = FloatMode::of_host();
     for (item, result) in others {
-        scope.spawn(move |_| *result = Some(work(item)));
+        scope.spawn(move |_| {
+            let _mode = host.enter_job();
+            *result = Some(work(item));
+        });
     }
     if let Some((item, result)) = own {
         *result = Some(work(item));

@@ -1,12 +1,13 @@
 //! Shares numbered jobs between threads, so that their count changes no result.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ordain::Error;
+use ordain_builtins::native::FloatMode;
+use ordain_exec::Pool;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// More threads than any machine has cores would only take memory.
 const MOST_THREADS: usize = 256;
@@ -18,7 +19,7 @@ pub enum Threads {
     One,
     /// Those of the rayon pool that the caller is in, or else of the global one.
     Ambient,
-    Pool(Arc<ThreadPool>),
+    Pool(Pool),
 }
 
 impl Threads {
@@ -34,19 +35,22 @@ impl Threads {
         }
     }
 
+    /// It is 1 in a process that was forked after they were started.
     pub fn count(&self) -> usize {
         match self {
-            Self::One => 1,
-            Self::Ambient => rayon::current_num_threads(),
-            Self::Pool(pool) => pool.current_num_threads(),
+            Self::Ambient if Pool::has_threads(None) => rayon::current_num_threads(),
+            Self::Pool(pool) if let Some(threads) = pool.threads() => threads.current_num_threads(),
+            Self::One | Self::Ambient | Self::Pool(_) => 1,
         }
     }
 
     /// Runs `work` among the threads, which saves waking them for each job that it shares.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match self {
-            Self::Pool(pool) => pool.install(work),
-            _ => work(),
+            Self::Pool(pool) if let Some(threads) = pool.threads() => {
+                threads.install(|| FloatMode::compute(work))
+            }
+            Self::One | Self::Ambient | Self::Pool(_) => work(),
         }
     }
 
@@ -57,10 +61,11 @@ impl Threads {
         job: impl Fn(usize) -> T + Sync,
         take: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if jobs < 2 || matches!(self, Self::One) {
+        if jobs < 2 || self.count() == 1 {
             return (0..jobs).map(job).try_for_each(take);
         }
-        let results: Vec<_> = self.install(|| (0..jobs).into_par_iter().map(&job).collect());
+        let job = |number| FloatMode::compute(|| job(number));
+        let results: Vec<_> = self.install(|| (0..jobs).into_par_iter().map(job).collect());
         results.into_iter().try_for_each(take)
     }
 
@@ -75,22 +80,25 @@ impl Threads {
     ) -> Result<T, Error> {
         let first_failed = AtomicU64::new(u64::MAX);
         let step = |mut sum: T, number: u64| {
+            let _mode = FloatMode::enter();
             if number < first_failed.load(Relaxed) {
                 let note_failure = |_: &Error| _ = first_failed.fetch_min(number, Relaxed);
                 job(number, &mut sum).inspect_err(note_failure)?;
             }
             Ok(sum)
         };
-        if matches!(self, Self::One) {
+        if self.count() == 1 {
             return jobs.into_iter().try_fold(empty(), step);
         }
         let merged = |earlier: Result<T, Error>, later: Result<T, Error>| {
+            let _mode = FloatMode::enter();
             let mut sum = earlier?;
             merge(&mut sum, later?);
             Ok(sum)
         };
+        let empty = || FloatMode::compute(&empty);
         // Not `try_reduce`, which may give up on a lower number because a higher one has failed.
-        let sum = self.install(|| jobs.into_par_iter().try_fold(&empty, step).reduce_with(merged));
+        let sum = self.install(|| jobs.into_par_iter().try_fold(empty, step).reduce_with(merged));
         sum.unwrap_or_else(|| Ok(empty()))
     }
 }
@@ -100,6 +108,27 @@ mod tests {
     use ordain::Diagnostic;
 
     use super::*;
+
+    #[test]
+    fn jobs_have_the_default_mode_on_threads_that_have_another() {
+        let default = FloatMode::current();
+        for (name, mode) in FloatMode::unusual() {
+            let set_mode = move |_| std::mem::forget(mode.set());
+            let pool = ThreadPoolBuilder::new().num_threads(2).start_handler(set_mode);
+            let threads = Threads::Pool(pool.build().unwrap().into());
+            let check = || assert_eq!(FloatMode::current(), default, "{name}");
+            let slow_check = || {
+                std::thread::sleep(std::time::Duration::from_millis(1));
+                check();
+            };
+            threads.each(20, |_| slow_check(), Ok).unwrap();
+            let job = |_, _: &mut ()| {
+                slow_check();
+                Ok(())
+            };
+            threads.sum(0..20, check, job, |_, ()| check()).unwrap();
+        }
+    }
 
     #[test]
     fn results_come_in_order_and_the_lowest_failure_is_the_error() {

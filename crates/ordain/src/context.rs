@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use ordain_builtins::native::FloatMode;
 use ordain_check::{Offer, Type, check_formula, check_signatures};
 use ordain_exec::{Engine, HostFunction, Options};
+use ordain_syntax::with_large_stack;
 use ordain_world::State;
 
 use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example, host};
@@ -120,8 +122,10 @@ impl Context {
         function: impl Fn(&[Value]) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
     ) -> Self {
         let signature = signature.as_ref().replace(['\n', '\r', ';'], " ");
-        let function: HostFunction =
-            Arc::new(move |_, _, args| function(args).map_err(|error| host::one_line(&*error)));
+        let function: HostFunction = Arc::new(move |_, _, args| {
+            let _mode = FloatMode::leave();
+            function(args).map_err(|error| host::one_line(&*error))
+        });
         self.functions.push((Source::new("signature", format!("extern fn {signature}")), function));
         Self { ground: OnceLock::new(), ..self }
     }
@@ -133,11 +137,17 @@ impl Context {
 
     /// Checks a formula, which is text or a [`Source`]. The error holds its mistakes.
     pub fn compile(&self, source: impl Into<Source>) -> Result<Formula, Error> {
+        let source = source.into();
+        let _mode = FloatMode::enter();
+        with_large_stack(|| self.check(&source))
+    }
+
+    fn check(&self, source: &Source) -> Result<Formula, Error> {
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.clone().into());
         }
         let ground = self.ground.get_or_init(|| self.ground()).clone()?;
-        let checked = check_formula(&ground.engine.program, &source.into(), &self.offer);
+        let checked = check_formula(&ground.engine.program, source, &self.offer);
         match checked.tree {
             Some(function) => {
                 Ok(Formula::new(ground, self.offer.clone(), function, checked.diagnostics))

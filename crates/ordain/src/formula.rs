@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ordain_builtins::native::FloatMode;
 use ordain_check::Offer;
 use ordain_check::tree::Function;
 use ordain_exec::{Keys, Numeric, Setting, Unknown};
-use ordain_syntax::Span;
+use ordain_syntax::{Deep, Span};
 
 use crate::context::Ground;
 use crate::{Context, Diagnostic, Dialect, Error, Explanation, Input, Random, Source, Value};
@@ -22,7 +23,7 @@ use crate::{Context, Diagnostic, Dialect, Error, Explanation, Input, Random, Sou
 /// A [`Context`] compiles the other dialects, and offers nested inputs and the host's functions.
 /// Cloning is cheap, and threads can share one.
 #[derive(Clone)]
-pub struct Formula(Arc<Compiled>);
+pub struct Formula(Arc<Deep<Compiled>>);
 
 struct Compiled {
     numeric: Numeric,
@@ -79,7 +80,7 @@ impl Formula {
     ) -> Self {
         let (inputs, draws) = (offer.inputs.len(), function.body.cost.draws);
         let code = ordain_exec::Formula::new(&ground.engine, function);
-        Self(Arc::new(Compiled {
+        Self(Arc::new(Deep::from(Compiled {
             numeric: Numeric::new(&code),
             inputs,
             draws,
@@ -87,7 +88,7 @@ impl Formula {
             ground,
             offer,
             warnings,
-        }))
+        })))
     }
 
     /// What is legal but probably wrong, such as a name that a Silver Tree context does not offer.
@@ -138,15 +139,27 @@ impl Formula {
 
     #[inline]
     fn number(&self, inputs: &[f64], key: f64) -> Result<f64, Error> {
-        match self.0.numeric.quick(inputs, key) {
-            number if number.is_finite() && inputs.len() == self.0.inputs => Ok(number),
-            _ => self.number_in_full(inputs, key),
+        // The usual case only tests the mode, which is cheaper than a guard.
+        if FloatMode::is_default()
+            && let Some(number) = self.quick(inputs, key)
+        {
+            return Ok(number);
         }
+        self.number_in_full(inputs, key)
+    }
+
+    #[inline]
+    fn quick(&self, inputs: &[f64], key: f64) -> Option<f64> {
+        let number = self.0.numeric.quick(inputs, key);
+        (number.is_finite() && inputs.len() == self.0.inputs).then_some(number)
     }
 
     #[inline(never)]
     fn number_in_full(&self, inputs: &[f64], key: f64) -> Result<f64, Error> {
-        Ok(self.0.numeric.call(&self.0.code, self.setting(key), inputs)?)
+        FloatMode::compute(|| match self.quick(inputs, key) {
+            Some(number) => Ok(number),
+            None => Ok(self.0.numeric.call(&self.0.code, self.setting(key), inputs)?),
+        })
     }
 
     /// [`call`](Self::call) for each of many rows at once, on the batch path and on this thread.
@@ -218,6 +231,7 @@ impl Formula {
         keys: &dyn Keys,
         results: &mut [f64],
     ) -> Result<RowFaults, Error> {
+        let _mode = FloatMode::enter();
         let (rows, first) =
             self.0.numeric.call_each(&self.0.code, self.setting(0.0), inputs, keys, results)?;
         Ok(RowFaults { rows, first })
@@ -240,6 +254,7 @@ impl Formula {
         inputs: impl Into<Input<'a>>,
         random: &mut Random,
     ) -> Result<Outcome, Error> {
+        let _mode = FloatMode::enter();
         let found = self.0.code.evaluate(self.setting(random.next_key()), inputs.into())?;
         let is_new =
             |span: &Span| self.0.warnings.iter().all(|known| known.range() != Some(span.range()));
@@ -268,6 +283,7 @@ impl Formula {
         inputs: impl Into<Input<'a>>,
         random: &Random,
     ) -> Result<Explanation, Error> {
+        let _mode = FloatMode::enter();
         Ok(self.0.code.explain(self.setting(random.key()), inputs.into())?)
     }
 

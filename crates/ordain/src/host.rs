@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
+use ordain_builtins::native::FloatMode;
 use ordain_exec::{Engine, HostFunction, Options};
 use ordain_world::State;
 
@@ -90,6 +91,7 @@ pub(crate) fn wrap(
     let options = Options { threads: Some(1), ..Options::default() };
     Arc::new(move |engine: &Engine, state: &State, args: &[Value]| {
         let reader = Reader { engine, state, options: &options, identity };
+        let _mode = FloatMode::leave();
         function(&Call { reader, args }).map_err(|error| one_line(&*error))
     })
 }
