@@ -1,24 +1,153 @@
 //! Keeps deep recursion from overflowing the stack.
+//!
+//! The size of the caller's stack cannot be known: it may be a fibre's, which can lie anywhere, even
+//! inside the thread's own. So a recursion takes only a little of it, and then continues on a stack
+//! of ours. Shallow rules never switch, which suits hosts whose runtimes inspect the stack.
 
-/// Runs one level of a recursion over a tree, on a new stack if this one is nearly full. The
-/// nesting limit bounds the depth; this makes it safe on a host's small threads too.
-pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    const RESERVE: usize = 256 << 10;
-    const GROWTH: usize = 4 << 20;
-    if !cfg!(target_family = "wasm") {
-        return stacker::maybe_grow(RESERVE, GROWTH, level);
+use std::cell::Cell;
+use std::ops::Deref;
+
+/// How much of the caller's stack a recursion may take before it switches.
+const BORROWED: usize = 16 << 10;
+/// The size of each of our own stacks.
+const OWN: usize = 4 << 20;
+/// How much of our own stack is kept for the work between two levels of a recursion.
+const RESERVE: usize = 256 << 10;
+
+/// The addresses at which a recursion may go on without switching.
+#[derive(Clone, Copy)]
+struct Window {
+    top: usize,
+    size: usize,
+}
+
+impl Window {
+    /// No recursion is running.
+    const CLOSED: Self = Self { top: 0, size: 0 };
+
+    #[inline(always)]
+    fn has_room(self) -> bool {
+        self.top.wrapping_sub(stack_address()) < self.size
     }
-    LEVELS.set(LEVELS.get() + 1);
-    let result = stacker::maybe_grow(RESERVE, GROWTH, level);
-    LEVELS.set(LEVELS.get() - 1);
-    result
 }
 
 thread_local! {
-    static LEVELS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+    static WINDOW: Cell<Window> = const { Cell::new(Window::CLOSED) };
+    static LEVELS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Runs one level of a recursion over a tree, on another stack if this one may be nearly full.
+#[inline]
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    if cfg!(target_family = "wasm") {
+        LEVELS.set(LEVELS.get() + 1);
+        let result = stacker::maybe_grow(RESERVE, OWN, level);
+        LEVELS.set(LEVELS.get() - 1);
+        return result;
+    }
+    let window = WINDOW.get();
+    if window.has_room() {
+        return level();
+    }
+    erased(level, if window.size == 0 { borrow_stack } else { switch_stack })
+}
+
+/// Runs work that may take much stack without calling [`with_stack`], such as another library's
+/// parser or the dropping of a tree.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    if cfg!(target_family = "wasm") {
+        return stacker::maybe_grow(RESERVE, OWN, work);
+    }
+    let window = WINDOW.get();
+    if window.size > BORROWED && window.has_room() { work() } else { erased(work, switch_stack) }
 }
 
 /// How many levels of [`with_stack`] are running on a stack that cannot grow. Only WebAssembly has one.
 pub fn fixed_stack_levels() -> Option<u32> {
     cfg!(target_family = "wasm").then(|| LEVELS.get())
+}
+
+/// A value that holds deep trees, and so is dropped on a large stack.
+pub struct Deep<T>(Option<T>);
+
+impl<T> From<T> for Deep<T> {
+    fn from(value: T) -> Self {
+        Self(Some(value))
+    }
+}
+
+impl<T> Deref for Deep<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("the value is only taken to be dropped")
+    }
+}
+
+impl<T> Drop for Deep<T> {
+    fn drop(&mut self) {
+        with_large_stack(|| self.0 = None);
+    }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+/// Hides the type of `work`, so that `run` is compiled once and stays out of the caller's frame.
+#[inline(never)]
+fn erased<T>(work: impl FnOnce() -> T, run: fn(&mut dyn FnMut())) -> T {
+    let (mut work, mut result) = (Some(work), None);
+    run(&mut || result = work.take().map(|work| work()));
+    result.expect("the work is run once")
+}
+
+fn borrow_stack(work: &mut dyn FnMut()) {
+    in_window(BORROWED, work);
+}
+
+fn switch_stack(work: &mut dyn FnMut()) {
+    on_own_stack(&mut || in_window(OWN - RESERVE, work));
+}
+
+fn in_window(size: usize, work: &mut dyn FnMut()) {
+    struct Restore(Window);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            WINDOW.set(self.0);
+        }
+    }
+
+    let _outer = Restore(WINDOW.replace(Window { top: stack_address(), size }));
+    work();
+}
+
+// The condition is the one under which Cargo.toml asks for corosensei.
+cfg_select! {
+    all(not(miri), any(target_arch = "x86_64", all(target_arch = "aarch64", not(windows)))) => {
+        /// Stacks are kept for the thread's next use, as a loop may cross the edge of a window in
+        /// every turn, and mapping one takes microseconds.
+        fn on_own_stack(work: &mut dyn FnMut()) {
+            use corosensei::stack::DefaultStack;
+
+            thread_local! {
+                static SPARE: std::cell::RefCell<Vec<DefaultStack>> = const { std::cell::RefCell::new(Vec::new()) };
+            }
+
+            // The spare stacks are gone if a thread that is ending drops its rules.
+            let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
+            let mut stack = spare.unwrap_or_else(|| DefaultStack::new(OWN).expect("no memory for a stack"));
+            corosensei::on_stack(&mut stack, work);
+            _ = SPARE.try_with(|spare| spare.borrow_mut().push(stack));
+        }
+    }
+    _ => {
+        fn on_own_stack(work: &mut dyn FnMut()) {
+            stacker::grow(OWN, work);
+        }
+    }
 }
