@@ -6,9 +6,7 @@
 //! over the unfoldings in which one cell can see the other. Their number does not grow with the
 //! resolution. (H3's own `grid_distance` fails for cells that are far apart or beyond a pentagon.)
 
-use h3o::{LatLng, Resolution};
-
-type Vector = [f64; 3];
+use super::lattice::{Lattice, Site};
 
 /// A place in the unfolded lattice, along two axes that are 60° apart.
 type Point = [f64; 2];
@@ -83,9 +81,8 @@ impl Place {
 }
 
 impl Icosahedron {
-    pub fn new(resolution: Resolution, centres: &[LatLng]) -> Self {
-        let corners: Vec<_> = resolution.pentagons().map(|cell| vector(cell.into())).collect();
-        let faces = faces(&corners);
+    pub fn new(lattice: &Lattice, sites: &[Site]) -> Self {
+        let faces = &lattice.faces;
         let beyond = |face: &[usize; 3], side: usize| {
             let sides = (0..20).flat_map(|other| (0..3).map(move |n| (other, n)));
             let mut same = sides.filter(|&(other, n): &(u8, u8)| {
@@ -94,23 +91,16 @@ impl Icosahedron {
             });
             same.next().unwrap_or_default()
         };
-        let solids: Vec<_> = faces.iter().map(|face| face.map(|corner| corners[corner])).collect();
-        let middles: Vec<_> =
-            solids.iter().map(|[a, b, c]| [0, 1, 2].map(|n| a[n] + b[n] + c[n])).collect();
-        let place = |&centre: &LatLng| {
-            let centre = vector(centre);
-            let nearness = middles.iter().map(|&middle| dot(middle, centre)).enumerate();
-            let face = nearness.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(face, _)| face);
-            // Seen from the middle of the Earth, which is how H3 projects a face.
-            let [a, b, c] = solids[face];
-            let [u, v, w] = [(b, c), (c, a), (a, b)].map(|(p, q)| dot(centre, cross(p, q)));
-            let share = |part: f64| (part / (u + v + w) * (1.0 - 3.0 * INSET) + INSET) as f32;
-            Place { face: face as u8, shares: [share(v), share(w)] }
+        let place = |site: &Site| {
+            let whole = f64::from(site.weights.iter().sum::<u32>());
+            let share =
+                |weight: u32| (f64::from(weight) / whole * (1.0 - 3.0 * INSET) + INSET) as f32;
+            Place { face: site.face, shares: [share(site.weights[1]), share(site.weights[2])] }
         };
-        let places: Vec<_> = centres.iter().map(place).collect();
+        let places: Vec<_> = sites.iter().map(place).collect();
         let beyond: Vec<_> =
             faces.iter().map(|face| [0, 1, 2].map(|side| beyond(face, side))).collect();
-        let triangle = triangle(resolution.into());
+        let triangle = triangle(lattice.resolution);
         let node = |place: &Place| Node {
             face: place.face,
             point: place.within(triangle).map(|along| along.round() as i16),
@@ -231,29 +221,4 @@ fn triangle(resolution: u8) -> [Point; 3] {
     };
     let side = (0..resolution).fold([2.0, 2.0], finer);
     [[0.0, 0.0], side, turned_left(side)]
-}
-
-/// The triples of adjacent corners, anticlockwise when seen from outside.
-fn faces(corners: &[Vector]) -> Vec<[usize; 3]> {
-    let touch = |a: usize, b: usize| dot(corners[a], corners[b]) > 0.0;
-    let pairs = (0..12).flat_map(|a| (a + 1..12).map(move |b| (a, b)));
-    let triples = pairs.flat_map(|(a, b)| (a + 1..12).map(move |c| [a, b, c]));
-    triples
-        .filter(|&[a, b, c]| touch(a, b) && touch(b, c) && touch(c, a) && b != c)
-        .filter(|&[a, b, c]| dot(corners[a], cross(corners[b], corners[c])) > 0.0)
-        .collect()
-}
-
-fn vector(place: LatLng) -> Vector {
-    let (north, outward) = libm::sincos(place.lat_radians());
-    let (east, forward) = libm::sincos(place.lng_radians());
-    [outward * forward, outward * east, north]
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }

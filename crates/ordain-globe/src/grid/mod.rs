@@ -2,6 +2,7 @@
 
 mod flat;
 mod icosahedron;
+mod lattice;
 mod sphere;
 
 use ordain_report::Atlas;

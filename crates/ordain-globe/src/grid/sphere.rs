@@ -3,6 +3,7 @@
 use h3o::{CellIndex, LatLng, Resolution};
 
 use super::icosahedron::Icosahedron;
+use super::lattice::Lattice;
 
 /// The longitude in the middle of a drawing, which puts its edges in the Bering Strait.
 const MIDDLE: f64 = 11.0;
@@ -20,10 +21,11 @@ impl Sphere {
         let cells = CellIndex::base_cells().flat_map(|base| base.children(resolution));
         let mut cells: Vec<_> = cells.collect();
         cells.sort_unstable_by_key(|&cell| u64::from(cell));
-        let centres: Vec<_> = cells.iter().map(|&cell| LatLng::from(cell)).collect();
+        let lattice = Lattice::new(resolution);
+        let sites: Vec<_> = cells.iter().map(|&cell| lattice.nearest(cell.into())).collect();
         Self {
-            icosahedron: Icosahedron::new(resolution, &centres),
-            centres: centres.iter().map(|centre| [centre.lat(), centre.lng()]).collect(),
+            icosahedron: Icosahedron::new(&lattice, &sites),
+            centres: sites.iter().map(|&site| lattice.coordinates(site)).collect(),
             resolution,
             cells,
         }
