@@ -6,7 +6,7 @@ use ordain_builtins::{Datum, Meter, random};
 use ordain_check::tree::{Effect, Extern, Function};
 use ordain_check::{KindId, Program};
 use ordain_syntax::Diagnostic;
-use ordain_world::State;
+use ordain_world::{OwnedState, State};
 
 use crate::faults::FaultLog;
 use crate::row::{Code, Scratch};
@@ -81,18 +81,20 @@ impl Engine {
         Meter::new(self.program.limits.work, self.program.limits.value_size)
     }
 
-    pub fn setup(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+    pub fn setup(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        let (state, compactor) = state.lend();
         let mut runner = Runner::new(self, state, session, 0);
-        self.program
-            .setups
-            .iter()
-            .try_for_each(|setup| runner.run(&self.prepare(setup), Vec::new()))?;
-        (0..self.conditions.len()).try_for_each(|at| runner.phase(Phase::Condition(at)))
+        for setup in &self.program.setups {
+            runner.run(&self.prepare(setup), Vec::new(), Some(compactor))?;
+        }
+        (0..self.conditions.len())
+            .try_for_each(|at| runner.phase(Phase::Condition(at), Some(compactor)))
     }
 
-    pub fn tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+    pub fn tick(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        let (state, compactor) = state.lend();
         let mut runner = self.begin_tick(state, session);
-        self.phases(runner.state.tick).try_for_each(|phase| runner.phase(phase))
+        self.phases(runner.state.tick).try_for_each(|phase| runner.phase(phase, Some(compactor)))
     }
 
     fn begin_tick<'a>(&'a self, state: &'a mut State, session: &'a mut Session) -> Runner<'a> {
@@ -108,11 +110,12 @@ impl Engine {
 
     pub fn run_phase(
         &self,
-        state: &mut State,
+        state: &mut OwnedState,
         session: &mut Session,
         phase: Phase,
     ) -> Result<(), Diagnostic> {
-        Runner::resume(self, state, session).phase(phase)
+        let (state, compactor) = state.lend();
+        Runner::resume(self, state, session).phase(phase, Some(compactor))
     }
 
     /// Looks at the watched fields, so that what changes from now on is recorded.
@@ -123,12 +126,13 @@ impl Engine {
     /// Runs the option that the host has chosen for an event that waits. It counts as a call.
     pub fn take_option(
         &self,
-        state: &mut State,
+        state: &mut OwnedState,
         session: &mut Session,
         event: usize,
         id: u32,
         option: usize,
     ) -> Result<(), Diagnostic> {
+        let (state, _) = state.lend();
         state.calls += 1;
         let call = state.calls;
         let mut runner = Runner::new(self, state, session, call);
@@ -140,17 +144,39 @@ impl Engine {
         self.events[event].get_or_init(|| EventCode::new(self, &self.program.events[event]))
     }
 
-    /// Runs an effect or a script for the host.
+    /// Runs an effect or a script for the host. Entities come as ids, and become slots only here,
+    /// after the last compaction that could move them.
     pub fn call(
         &self,
-        state: &mut State,
+        state: &mut OwnedState,
         session: &mut Session,
         routine: &Routine,
-        args: Vec<Datum>,
+        args: &[Value],
     ) -> Result<(), Diagnostic> {
+        let (state, compactor) = state.lend();
+        let args = self.arguments(state, routine, args)?;
         state.calls += 1;
         let call = state.calls;
-        Runner::new(self, state, session, call).run(routine, args)
+        Runner::new(self, state, session, call).run(routine, args, Some(compactor))
+    }
+
+    fn arguments(
+        &self,
+        state: &State,
+        routine: &Routine,
+        args: &[Value],
+    ) -> Result<Vec<Datum>, Diagnostic> {
+        let (what, params) = (&routine.body.owner.title, &routine.params);
+        if args.len() != params.len() {
+            let message = format!("{what} takes {} argument(s), not {}", params.len(), args.len());
+            return Err(Diagnostic::error("wrong-arguments", message));
+        }
+        let data = params.iter().zip(args).map(|((name, ty), arg)| {
+            self.import(state, arg, ty).map_err(|why| {
+                Diagnostic::error("type-mismatch", format!("for `{name}` of {what}: {why}"))
+            })
+        });
+        data.collect()
     }
 
     pub fn prepare(&self, effect: &Effect) -> Routine {

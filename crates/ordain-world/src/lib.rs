@@ -3,32 +3,34 @@
 //!
 //! An entity lives in a *slot* of its kind's columns, and a link holds the slot of its target. A
 //! *tidy* table has no gaps and is in canonical order, so each parent's children are one range. A
-//! change only appends a slot or marks one dead, and patches the indexes; slots move in
-//! [`State::tidy`] alone. Nothing that rules can observe depends on slots.
+//! change only appends a slot or marks one dead, and patches the indexes; slots move only when
+//! the [`OwnedState`] compacts. Nothing that rules can observe depends on slots.
 
 mod attach;
 mod bits;
 mod change;
 mod column;
+mod compact;
 mod draft;
 mod family;
 mod index;
 mod keys;
 mod numbers;
 mod order;
+mod owned;
 mod save;
 mod show;
 mod siblings;
 mod spawn;
 mod state;
 mod store;
-mod tidy;
 
 pub use column::Column;
 pub use draft::{Draft, Flaw, IdMap, Problem};
 pub use family::Family;
 pub use numbers::Numbers;
 pub use order::Runs;
+pub use owned::{Compactor, OwnedState};
 pub use save::Unknown;
 pub use siblings::{Run, SiblingRuns};
 pub use spawn::Given;

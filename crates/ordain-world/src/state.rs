@@ -7,9 +7,9 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Schema};
 
 use crate::bits::Bits;
+use crate::compact::Waste;
 use crate::family::Family;
 use crate::index::Index;
-use crate::tidy::Waste;
 use crate::{Column, Runs, SiblingRuns};
 
 /// Ids and slots are 32 bits wide, and the highest words have meanings of their own.

@@ -78,7 +78,7 @@ impl World {
     /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
     /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
     pub fn compact(&mut self) {
-        self.state.schema().kind_ids().for_each(|kind| self.state.tidy(kind));
+        self.state.schema().kind_ids().for_each(|kind| self.state.compact(kind));
     }
 
     /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). Each
@@ -90,7 +90,7 @@ impl World {
             let why = format!("there are {count} entities, but {} values", values.len());
             return Err(refusal(&self.state, field, "wrong-arguments", why));
         }
-        self.state.tidy(kind);
+        self.state.compact(kind);
         let schema = self.state.schema();
         if schema.is_plain(field)
             && let Some(numbers) = T::numbers(values)

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ecow::EcoString;
-use ordain_builtins::{Datum, Fold};
+use ordain_builtins::Fold;
 use ordain_check::tree::{Expr, ExprKind};
 use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
 use ordain_exec::{Formula, Routine, Setting};
@@ -204,33 +203,12 @@ impl Rules {
 }
 
 impl World {
-    fn arguments(
-        &self,
-        what: &str,
-        params: &[(EcoString, Type)],
-        args: &[Value],
-    ) -> Result<Vec<Datum>, Error> {
-        if args.len() != params.len() {
-            return Err(Error::new(
-                "wrong-arguments",
-                format!("{what} takes {} argument(s), not {}", params.len(), args.len()),
-            ));
-        }
-        let data = params.iter().zip(args).map(|((name, ty), arg)| {
-            self.rules.0.engine.import(&self.state, arg, ty).map_err(|why| {
-                Error::new("type-mismatch", format!("for `{name}` of {what}: {why}"))
-            })
-        });
-        data.collect()
-    }
-
     /// Runs an effect. Wrong arguments are an error, and change nothing. After that it is as in a
     /// tick: faults are recorded, and a limit stops it with an error.
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
         same_rules(effect.rules, self.rules.0.identity)?;
         let engine = &self.rules.0.engine;
         let effect = &engine.program.effects[effect.index];
-        let args = self.arguments(&effect.header.title, &effect.header.params, args)?;
         Ok(engine.call(&mut self.state, &mut self.session, engine.effect(effect), args)?)
     }
 
@@ -242,8 +220,7 @@ impl World {
     /// Runs a script, given its inputs in order.
     pub fn apply_with(&mut self, script: &Script, inputs: &[Value]) -> Result<(), Error> {
         same_rules(script.0.rules, self.rules.0.identity)?;
-        let args = self.arguments("the script", &script.0.code.params, inputs)?;
-        Ok(self.rules.0.engine.call(&mut self.state, &mut self.session, &script.0.code, args)?)
+        Ok(self.rules.0.engine.call(&mut self.state, &mut self.session, &script.0.code, inputs)?)
     }
 
     /// The value of a query, given its inputs in order. A fault is an error.

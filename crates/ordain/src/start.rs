@@ -137,7 +137,7 @@ impl WorldBuilder {
         }
         Ok(World {
             rules: self.rules,
-            state,
+            state: state.into(),
             session,
             dropped: Vec::new(),
             #[cfg(feature = "fluent")]

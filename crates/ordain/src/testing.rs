@@ -40,7 +40,7 @@ impl WorldBuilder {
         let World { mut state, mut session, .. } =
             if test.with_data { self.start() } else { self.empty() }?;
         let stopped =
-            engine.call(&mut state, &mut session, &engine.prepare(&test.effect), Vec::new()).err();
+            engine.call(&mut state, &mut session, &engine.prepare(&test.effect), &[]).err();
         session.failures.extend(stopped.map(Failure::from));
         Ok(TestOutcome {
             faults: session.take_faults(),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ordain_exec::Session;
-use ordain_world::State;
+use ordain_world::OwnedState;
 
 use crate::{Diagnostic, Error, Fault, Message, Rules};
 
@@ -14,7 +14,7 @@ use crate::{Diagnostic, Error, Fault, Message, Rules};
 #[derive(Clone)]
 pub struct World {
     pub(crate) rules: Rules,
-    pub(crate) state: State,
+    pub(crate) state: OwnedState,
     pub(crate) session: Session,
     /// What its save held and the rules do not declare.
     pub(crate) dropped: Vec<Diagnostic>,

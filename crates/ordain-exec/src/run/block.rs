@@ -6,6 +6,7 @@ use ordain_builtins::{Datum, Limit};
 use ordain_check::Type;
 use ordain_check::tree::Local;
 use ordain_syntax::with_stack;
+use ordain_world::Compactor;
 
 use super::{Runner, Stop};
 use crate::Routine;
@@ -26,7 +27,7 @@ impl Runner<'_> {
         self.drop_destroyed(block, &mut frame)?;
         if frame.len() == 1 && self.session.options.direct {
             self.session.scratch.load(&frame.all_homes(), frame.rows.row(0));
-            return self.block_one(block, false);
+            return self.block_one(block, None);
         }
         if !self.session.options.batches(frame.len()) || self.is_watching() {
             return self.steps(block, &block.steps, &mut frame);
@@ -300,19 +301,22 @@ impl Runner<'_> {
         outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
     }
 
-    /// Runs a routine for one row. Slots may move between its statements if `may_settle` is set.
+    /// Runs a routine for one row. Given a compactor, and no entity as an argument, it compacts
+    /// between its statements.
     pub(super) fn call_one(
         &mut self,
         routine: &Routine,
         args: Vec<Datum>,
-        may_settle: bool,
+        compactor: Option<Compactor>,
         is_charged: bool,
     ) -> Result<(), Stop> {
+        let holds_slots = || routine.params.iter().any(|(_, ty)| ty.held_kind().is_some());
+        let compactor = compactor.filter(|_| !holds_slots());
         self.within(routine, usize::from(!is_charged), |runner| {
             let args = (0..).map(Local).zip(args);
             if runner.session.options.direct {
                 args.for_each(|(local, arg)| *runner.session.scratch.local_mut(local) = arg);
-                return runner.block_one(&routine.body, may_settle);
+                return runner.block_one(&routine.body, compactor);
             }
             let mut frame = runner.plain_frame(&routine.body, 1);
             let types = routine.params.iter().map(|(_, ty)| ty).chain([&Type::Number]);

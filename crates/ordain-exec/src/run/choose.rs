@@ -72,7 +72,7 @@ impl Runner<'_> {
             }
             self.session.scratch.load(&homes, row);
             if frame.destructions == self.state.destructions() || self.survives(body)? {
-                self.block_one(body, false)?;
+                self.block_one(body, None)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use ordain_builtins::{Cause, Datum, Limit, random};
 use ordain_check::tree::Event;
 use ordain_check::{KindId, Queue};
 use ordain_syntax::Diagnostic;
-use ordain_world::State;
+use ordain_world::{Compactor, State};
 
 use super::{Runner, Stop};
 use crate::frame::Frame;
@@ -71,15 +71,19 @@ struct Pending {
 }
 
 impl Runner<'_> {
-    pub(super) fn happen(&mut self, event: usize) -> Result<(), Stop> {
+    pub(super) fn happen(
+        &mut self,
+        event: usize,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
         let (queue, code) = (&self.engine.program.schema.events[event], self.engine.event(event));
         if let Some(roll) = &code.roll {
-            self.run_whole(roll, Vec::new())?;
+            self.run_whole(roll, Vec::new(), compactor)?;
         }
         (self.rule, self.in_events) = (Some(code.body.body.owner.clone()), true);
         let outcome = self.take_due(event, queue, code);
         self.in_events = false;
-        self.rest();
+        self.end_rule(compactor);
         let owner = &code.body.body.owner;
         outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
     }
@@ -331,7 +335,6 @@ impl Runner<'_> {
             self.pending(queue, [slot].into_iter()).iter(),
         );
         self.state.destroy(queue.pending, vec![slot]);
-        self.rest();
         outcome.map_err(|stop| stop.diagnostic(self.engine))
     }
 }

@@ -28,7 +28,7 @@ pub use watch::{Watch, Watched, Write};
 use ordain_builtins::{Cause, Datum, Limit, random};
 use ordain_check::tree::Local;
 use ordain_syntax::{Diagnostic, Span};
-use ordain_world::State;
+use ordain_world::{Compactor, State};
 
 use crate::faults::Failures;
 use crate::frame::Frame;
@@ -46,8 +46,6 @@ pub struct Runner<'a> {
     reacting: react::Reacting,
     /// Whether events are happening, so that one which is fired waits for the next tick.
     in_events: bool,
-    /// Whether a test that is advancing holds slots, which must then not move.
-    holds_slots: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -59,7 +57,6 @@ impl<'a> Runner<'a> {
         call: u64,
     ) -> Self {
         session.scratch.reset(engine.meter(), random::root(state.seed, state.tick, call));
-        state.settle();
         Self::resume(engine, state, session)
     }
 
@@ -72,30 +69,37 @@ impl<'a> Runner<'a> {
             rule: None,
             reacting: Default::default(),
             in_events: false,
-            holds_slots: false,
         };
         runner.observe(|| ("the host".into(), None));
         runner
     }
 
-    pub fn run(&mut self, routine: &Routine, args: Vec<Datum>) -> Result<(), Diagnostic> {
-        self.run_whole(routine, args).map_err(|stop| stop.diagnostic(self.engine))
+    pub fn run(
+        &mut self,
+        routine: &Routine,
+        args: Vec<Datum>,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Diagnostic> {
+        self.run_whole(routine, args, compactor).map_err(|stop| stop.diagnostic(self.engine))
     }
 
-    fn run_whole(&mut self, routine: &Routine, mut args: Vec<Datum>) -> Result<(), Stop> {
+    fn run_whole(
+        &mut self,
+        routine: &Routine,
+        mut args: Vec<Datum>,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
         self.rule = Some(routine.body.owner.clone());
-        let may_settle = args.is_empty() && !self.holds_slots;
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
-        let outcome = self.call_one(routine, args, may_settle, false);
-        self.rest();
+        let outcome = self.call_one(routine, args, compactor, false);
+        self.end_rule(compactor);
         outcome
     }
 
-    /// Between rules.
-    fn rest(&mut self) {
+    fn end_rule(&mut self, compactor: Option<Compactor>) {
         self.session.scratch.memo.clear();
-        if !self.holds_slots {
-            self.state.settle();
+        if let Some(compactor) = compactor {
+            compactor.maybe_compact(self.state);
         }
     }
 

@@ -7,6 +7,7 @@ use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Type;
 use ordain_check::tree::{Local, Order};
 use ordain_syntax::{Span, with_stack};
+use ordain_world::Compactor;
 
 use super::block::FORGET_STEPS;
 use super::{Runner, Stop, survivable};
@@ -15,12 +16,16 @@ use crate::vector::{Vector, forget_destroyed};
 
 impl Runner<'_> {
     /// Runs a block that has been charged for.
-    pub(super) fn block_one(&mut self, block: &Block, may_settle: bool) -> Result<(), Stop> {
-        let may_settle = may_settle && !block.keeps_slots;
+    pub(super) fn block_one(
+        &mut self,
+        block: &Block,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        let compactor = compactor.filter(|_| !block.keeps_slots);
         for step in &block.steps {
             self.session.scratch.memo.clear();
             let outcome = self
-                .step_one(block, step, may_settle)
+                .step_one(block, step, compactor)
                 .and_then(|goes_on| Ok(goes_on && (!step.destroys || self.survives(block)?)));
             self.observe_step(block, step.span);
             if !outcome
@@ -28,8 +33,10 @@ impl Runner<'_> {
             {
                 break;
             }
-            if may_settle && matches!(step.action, Action::Scope(_) | Action::Call(..)) {
-                self.state.settle();
+            if let (Some(compactor), Action::Scope(_) | Action::Call(..)) =
+                (compactor, &step.action)
+            {
+                compactor.maybe_compact(self.state);
             }
         }
         Ok(())
@@ -94,7 +101,12 @@ impl Runner<'_> {
 
     /// Gives false if the rest of the block is skipped.
     #[inline]
-    fn step_one(&mut self, block: &Block, step: &Step, may_settle: bool) -> Result<bool, Stop> {
+    fn step_one(
+        &mut self,
+        block: &Block,
+        step: &Step,
+        compactor: Option<Compactor>,
+    ) -> Result<bool, Stop> {
         match &step.action {
             Action::Assign(assign) if self.engine.program.schema[assign.field].is_watched => {
                 let mut cx = self.cx();
@@ -112,7 +124,7 @@ impl Runner<'_> {
                 let ticks = self
                     .value(block, step.span, &args[0])?
                     .map_or(0, |ticks| ticks.number() as u64);
-                self.advance(ticks, may_settle)?;
+                self.advance(ticks, compactor)?;
             }
             Action::Order(Order::Expect, args) => {
                 if self.value(block, step.span, &args[0])?.is_none_or(|holds| holds.word() == 0) {
@@ -158,23 +170,28 @@ impl Runner<'_> {
                     self.tell(name.as_deref(), args, values.into_iter())?;
                 }
             }
-            _ => with_stack(|| self.nested_one(block, step, may_settle))?,
+            _ => with_stack(|| self.nested_one(block, step, compactor))?,
         }
         Ok(true)
     }
 
     /// The statements that have blocks.
-    fn nested_one(&mut self, block: &Block, step: &Step, may_settle: bool) -> Result<(), Stop> {
+    fn nested_one(
+        &mut self,
+        block: &Block,
+        step: &Step,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
         match &step.action {
             Action::If { arms, otherwise } => {
                 for (condition, body) in arms {
                     match self.value(block, condition.expr.span, condition)? {
                         Some(Datum::Word(0)) => {}
-                        Some(_) => return self.block_one(body, may_settle),
+                        Some(_) => return self.block_one(body, compactor),
                         None => return Ok(()),
                     }
                 }
-                self.block_one(otherwise, may_settle)
+                self.block_one(otherwise, compactor)
             }
             Action::Repeat { count, counter, body } => {
                 let count =
@@ -189,7 +206,7 @@ impl Runner<'_> {
                 for done in 0..count {
                     self.set(*counter, Datum::Number(done as f64));
                     self.charge_block(body, 1)?;
-                    self.block_one(body, may_settle)?;
+                    self.block_one(body, compactor)?;
                     if step.destroys && !self.survives(body)? {
                         break;
                     }
@@ -197,12 +214,7 @@ impl Runner<'_> {
                 Ok(())
             }
             Action::Call(routine, args) => match self.values(block, step.span, args)? {
-                Some(args) => self.call_one(
-                    routine,
-                    args,
-                    may_settle && routine.params.iter().all(|(_, ty)| ty.held_kind().is_none()),
-                    routine.is_inlined(),
-                ),
+                Some(args) => self.call_one(routine, args, compactor, routine.is_inlined()),
                 None => Ok(()),
             },
             Action::Scope(scope) => self.scope_one(block, step, scope),
@@ -221,7 +233,7 @@ impl Runner<'_> {
             };
             self.set(scope.element, entity);
             self.charge_block(&scope.body, 1)?;
-            return self.block_one(&scope.body, false);
+            return self.block_one(&scope.body, None);
         }
         let mut frame = self.plain_frame(block, 1);
         let scratch = &self.session.scratch;

@@ -2,6 +2,7 @@
 
 use ordain_builtins::random;
 use ordain_syntax::Diagnostic;
+use ordain_world::Compactor;
 
 use super::{Runner, Stop};
 use crate::Engine;
@@ -42,11 +43,11 @@ impl Engine {
 }
 
 impl Runner<'_> {
-    pub fn phase(&mut self, phase: Phase) -> Result<(), Diagnostic> {
-        self.run_phase(phase).map_err(|stop| stop.diagnostic(self.engine))
+    pub fn phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Diagnostic> {
+        self.run_phase(phase, compactor).map_err(|stop| stop.diagnostic(self.engine))
     }
 
-    fn run_phase(&mut self, phase: Phase) -> Result<(), Stop> {
+    fn run_phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
         let (engine, program) = (self.engine, &self.engine.program);
         self.reacting = Default::default();
         match phase {
@@ -64,30 +65,32 @@ impl Runner<'_> {
             Phase::Condition(at) => self.run_whole(
                 engine.conditions[at].get_or_init(|| engine.prepare(&program.conditions[at])),
                 Vec::new(),
+                compactor,
             ),
             Phase::Rule(at) => self.run_whole(
                 engine.rules[at].get_or_init(|| engine.prepare(&program.rules[at].effect)),
                 Vec::new(),
+                compactor,
             ),
-            Phase::Event(at) => self.happen(at),
+            Phase::Event(at) => self.happen(at, compactor),
         }
     }
 
     /// Runs ticks from inside a test.
-    pub(super) fn advance(&mut self, ticks: u64, may_settle: bool) -> Result<(), Stop> {
+    pub(super) fn advance(&mut self, ticks: u64, compactor: Option<Compactor>) -> Result<(), Stop> {
         self.charge(ticks.saturating_mul(TICK_STEPS))?;
         let (engine, scratch) = (self.engine, &self.session.scratch);
         let before =
             (scratch.meter, scratch.seed, self.rule.take(), std::mem::take(&mut self.reacting));
-        self.holds_slots = !may_settle;
         for _ in 0..ticks {
             self.state.tick += 1;
             (self.session.scratch.meter, self.session.scratch.seed) =
                 (engine.meter(), random::root(self.state.seed, self.state.tick, 0));
-            engine.phases(self.state.tick).try_for_each(|phase| self.run_phase(phase))?;
+            engine
+                .phases(self.state.tick)
+                .try_for_each(|phase| self.run_phase(phase, compactor))?;
         }
         (self.session.scratch.meter, self.session.scratch.seed, self.rule, self.reacting) = before;
-        self.holds_slots = false;
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use ordain_check::{Limits, check_game};
 use ordain_exec::{Engine, HostFunction, Options, Session, Value};
 use ordain_syntax::{Diagnostic, Source};
-use ordain_world::{State, Unknown};
+use ordain_world::{OwnedState, State, Unknown};
 
 const TICKS: usize = 3;
 
@@ -40,7 +40,8 @@ pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
 /// The outcome and the work of each tick, up to the first that reaches a limit.
 pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outcome, u64)> {
     let (schema, memory) = (&engine.program.schema, engine.program.limits.memory);
-    let (mut state, mut session) = (State::new(schema.clone(), seed, memory), Session::default());
+    let (mut state, mut session) =
+        (OwnedState::from(State::new(schema.clone(), seed, memory)), Session::default());
     session.options = options;
     if let Err(error) = engine.setup(&mut state, &mut session) {
         assert_eq!(error.code(), "limit", "{error}");
@@ -48,7 +49,8 @@ pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(
     }
     let ticks = (0..TICKS).map_while(|_| {
         if reloads {
-            state = State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap();
+            state =
+                State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap().into();
         }
         engine.tick(&mut state, &mut session).ok()?;
         let faults = session.take_faults().iter().map(ToString::to_string).collect();

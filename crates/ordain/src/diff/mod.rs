@@ -160,7 +160,7 @@ impl World {
 
     /// The state with each stat's value in place of its base.
     fn with_stats(&self) -> Result<State, Error> {
-        let (mut state, schema) = (self.state.clone(), self.state.schema());
+        let (mut state, schema) = (State::clone(&self.state), self.state.schema());
         let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
         for field in schema
             .declared_kinds()

@@ -106,3 +106,14 @@ fn scripts_and_formulas_are_checked_and_warn_of_unknown_keys() -> Result<(), Err
     assert!(formula.warnings(&world).is_empty() && script.warnings(&world).is_empty());
     Ok(())
 }
+
+#[test]
+fn a_call_reaches_its_entity_after_another_is_destroyed() {
+    let (rules, mut world) = start("kind Unit { hp: int = 10 }\neffect hit(u: Unit) { u.hp -= 1 }");
+    let (unit, hit) = (rules.kind("Unit").unwrap(), rules.effect("hit").unwrap());
+    let units = [(); 3].map(|()| world.spawn(unit).finish().unwrap());
+    world.destroy(units[0]);
+    world.clone().call(hit, &[units[2].into()]).unwrap();
+    world.call(hit, &[units[1].into()]).unwrap();
+    shows(&world, "map(Unit, [id, hp])", "2, 9, 3, 10");
+}

@@ -38,10 +38,10 @@ impl State {
         }
     }
 
-    /// Tidies each table that is a fifth gaps, or whose disorder has by now cost as much as tidying
-    /// would. A few changes in a large table thus never rebuild it. No slot may be held across this.
+    /// Compacts each table that is a fifth gaps, or whose disorder has by now cost as much as
+    /// compacting would. A few changes in a large table thus never rebuild it.
     #[inline]
-    pub fn settle(&mut self) {
+    pub(crate) fn maybe_compact(&mut self) {
         for kind in self.untidy.clone() {
             // Following a link to its new slot is much quicker than moving a row.
             let links: usize = self.schema[kind]
@@ -52,13 +52,13 @@ impl State {
             let table = &mut self.tables[kind.index()];
             let (slots, gaps) = (table.ids.len(), table.ids.len() - table.live);
             if *table.waste.0.get_mut() + gaps * 5 >= slots + links {
-                self.tidy(kind);
+                self.compact(kind);
             }
         }
     }
 
-    /// Makes the slots of a kind its canonical order, with no gaps. No slot may be held across this.
-    pub fn tidy(&mut self, kind: KindId) {
+    /// Makes the slots of a kind its canonical order, with no gaps.
+    pub(crate) fn compact(&mut self, kind: KindId) {
         if self.table(kind).is_untidy {
             let mut order = Vec::with_capacity(self.count(kind));
             match self.schema.parent_kind(kind) {
