@@ -18,12 +18,25 @@ add_custom_target(ordain_cargo ALL
   BYPRODUCTS "${static}" "${shared}"
   USES_TERMINAL VERBATIM)
 
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  # Cargo's archive would replace `cbrt` and other functions of the host's C library.
+  set(symbols "${CMAKE_CURRENT_SOURCE_DIR}/libm-symbols.txt")
+  set(from_cargo "${static}")
+  set(static "${CMAKE_CURRENT_BINARY_DIR}/libordain.a")
+  add_custom_command(OUTPUT "${static}"
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard "--localize-symbols=${symbols}" "${from_cargo}" "${static}"
+    DEPENDS ordain_cargo "${from_cargo}" "${symbols}"
+    VERBATIM)
+endif()
+add_custom_target(ordain_libraries ALL DEPENDS "${static}")
+add_dependencies(ordain_libraries ordain_cargo)
+
 foreach(kind static shared)
   string(TOUPPER ${kind} type)
   add_library(ordain::${kind} ${type} IMPORTED GLOBAL)
   set_target_properties(ordain::${kind} PROPERTIES IMPORTED_LOCATION "${${kind}}")
   target_include_directories(ordain::${kind} INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
-  add_dependencies(ordain::${kind} ordain_cargo)
+  add_dependencies(ordain::${kind} ordain_libraries)
 endforeach()
 
 if(WIN32)

@@ -22,8 +22,9 @@
  *          type, in any order. Each of those accepts NULL.
  * Text     It is UTF-8, and ends in a NUL.
  * Threads  Any number of threads may share a handle while they all pass it as const.
- * Floats   Leave the processor's rounding at its default and denormals on, in every thread that
- *          calls Ordain, or peers will not get the same bits. Linking with -ffast-math turns them off.
+ * Floats   On x86-64 and AArch64 your floating-point mode changes no result. Ordain sets its own
+ *          while it works, and restores yours for your functions and when it returns.
+ * Stack    64 KB is enough, on a thread or a fibre, apart from what your own functions take.
  * Growth   Later versions add functions, types of value, items of objects and error codes, so pass
  *          over those that you do not know. No signature, struct or constant here will change.
  */
@@ -73,7 +74,7 @@ typedef struct ordain_value {
     ordain_entity entity;
     const char *text;
     const struct ordain_value *items;
-    size_t length;    /* the bytes of `text`, or the count of `items` */
+    size_t length;    /* the count of `items`, or the bytes of `text`; with 0, it ends at its NUL */
     const char *name; /* of an item of an object */
     void *owner;      /* private */
 } ordain_value;
@@ -172,8 +173,9 @@ typedef struct ordain_call ordain_call;
 
 /* The arguments have the declared types. The result must depend only on them and on the world, as
  * the function is called from any of the world's threads, in any order, and perhaps more or less
- * often than the rules suggest. It must not throw, longjmp, or use the handle of the world that
- * calls it. `data` is yours, and must outlast the rules and all that is made from them. */
+ * often than the rules suggest. It must not throw, longjmp, return on another thread, or use the
+ * handle of the world that calls it. `data` is yours, and must outlast the rules and all that is
+ * made from them. */
 typedef void (*ordain_function)(void *data, ordain_call *call, const ordain_value *args,
                                 size_t count);
 
@@ -253,8 +255,13 @@ ORDAIN_CHECKED ordain_error *ordain_world_clone(const ordain_world *world, ordai
 void ordain_world_free(ordain_world *world);
 
 /* Runs every rule that is due. A fault, such as a division by zero, skips one statement for one
- * entity and is no error. Passing a limit is one, and leaves a valid world. */
+ * entity and is no error. Passing a limit is one, and leaves the tick half done. */
 ORDAIN_CHECKED ordain_error *ordain_world_tick(ordain_world *world);
+
+/* Whether a limit stopped a tick half-way; false for NULL. Ticking or saving such a world is an
+ * "interrupted" error. Go back to a clone or a save, or accept the world as it is. */
+bool ordain_world_is_interrupted(const ordain_world *world);
+ORDAIN_CHECKED ordain_error *ordain_world_accept_interrupted_tick(ordain_world *world);
 
 /* How many ticks have run; 0 for NULL. */
 uint64_t ordain_world_ticks(const ordain_world *world);

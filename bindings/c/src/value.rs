@@ -126,6 +126,10 @@ impl CValue {
             NUMBER => self.number.into(),
             BOOL => (self.number != 0.0).into(),
             ENTITY => (self.entity != 0).then(|| Entity::from_bits(self.entity)).into(),
+            // SAFETY: a text whose length was left 0 ends in a NUL.
+            TEXT if self.length == 0 && !self.text.is_null() => {
+                unsafe { terminated(self.text) }?.into()
+            }
             // SAFETY: a text has `length` bytes.
             TEXT => utf8(unsafe { counted(self.text.cast(), self.length) }?)?.into(),
             LIST | OBJECT if depth == MOST_DEPTH => {

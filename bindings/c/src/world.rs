@@ -33,6 +33,16 @@ extern "C" fn ordain_world_tick(world: Option<&mut World>) -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_world_is_interrupted(world: Option<&World>) -> bool {
+    world.is_some_and(World::is_interrupted)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_accept_interrupted_tick(world: Option<&mut World>) -> Status {
+    guard(|| needed!(world).map(World::accept_interrupted_tick))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_world_ticks(world: Option<&World>) -> u64 {
     world.map_or(0, World::ticks)
 }
@@ -70,7 +80,7 @@ extern "C" fn ordain_world_take_faults(world: Option<&mut World>, list: Out<CVal
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_save(world: Option<&World>, save: Out<Bytes>) -> Status {
-    give(save, || Ok(needed!(world)?.save().into()))
+    give(save, || Ok(needed!(world)?.try_save()?.into()))
 }
 
 #[unsafe(no_mangle)]

@@ -20,9 +20,16 @@ program(hash static ../examples/hash.c)
 program(garrison static ../examples/garrison.c)
 add_test(NAME example COMMAND ${valgrind} $<TARGET_FILE:garrison>)
 
-set(api_tests main.c rules.c worlds.c columns.c formulas.c mods.c misuse.c promises.c)
+set(api_tests main.c check.c rules.c worlds.c columns.c formulas.c mods.c model.c misuse.c promises.c)
 program(api shared ${api_tests})
 add_test(NAME api COMMAND ${valgrind} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  program(process static process.c check.c)
+  add_test(NAME process COMMAND process)
+  add_test(NAME symbols COMMAND bash symbols.sh "${CMAKE_C_COMPILER}" $<TARGET_FILE:ordain::static>
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
 
 program(threads shared threads.cpp)
 target_link_libraries(threads PRIVATE Threads::Threads)

@@ -27,5 +27,6 @@ void test_worlds(void);
 void test_columns(void);
 void test_formulas(void);
 void test_mods(void);
+void test_model(void);
 void test_misuse(void);
 void test_promises(void);

@@ -65,11 +65,40 @@ static void a_limit_is_known_by_its_name(void) {
     ordain_context_free(context);
 }
 
+static void text_with_no_length_ends_at_its_nul(ordain_world *world) {
+    ordain_value given = ordain_none(), motto;
+    given.type = ORDAIN_TEXT;
+    given.text = "war";
+    OK(ordain_world_set_global(world, "motto", given));
+    OK(ordain_world_global(world, "motto", &motto));
+    CHECK(is_text(&motto, "war"));
+    ordain_value_clear(&motto);
+}
+
+static void a_half_done_tick_must_be_accepted(void) {
+    ordain_rules *rules;
+    ordain_world *world;
+    ordain_bytes save;
+    OK(ordain_rules_compile("global x = 0\nrule r { x += 1; if x == 1 { repeat 1e12 { x += 1 } } }", &rules));
+    OK(ordain_world_new(rules, 0, 1, &world));
+    FAILS(ordain_world_tick(world), "limit");
+    CHECK(ordain_world_is_interrupted(world) && !ordain_world_is_interrupted(NULL));
+    FAILS(ordain_world_tick(world), "interrupted");
+    FAILS(ordain_world_save(world, &save), "interrupted");
+    OK(ordain_world_accept_interrupted_tick(world));
+    OK(ordain_world_tick(world));
+    CHECK(!ordain_world_is_interrupted(world));
+    ordain_world_free(world);
+    ordain_rules_free(rules);
+}
+
 void test_misuse(void) {
+    a_half_done_tick_must_be_accepted();
     a_limit_is_known_by_its_name();
     ordain_world *world = start(NULL);
     null_is_refused_or_ignored(world);
     malformed_values_are_refused(world);
+    text_with_no_length_ends_at_its_nul(world);
     a_field_of_other_rules_is_refused(world);
     ordain_world_free(world);
 }
