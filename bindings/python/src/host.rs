@@ -1,9 +1,9 @@
 //! Releasing the GIL while rules run, and taking it again when they call Python.
 
-use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use ordain::{Call, Value};
-use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError};
+use ordain::{Call, Value, World};
+use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use scoped_tls_hkt::scoped_thread_local;
@@ -13,10 +13,9 @@ use crate::report::{Object, Result};
 
 scoped_thread_local!(static CALL: for<'a> &'a Call<'a>);
 
-thread_local! {
-    /// To rules an exception is a fault, which must not be the end of a Ctrl-C.
-    static INTERRUPT: RefCell<Option<PyErr>> = const { RefCell::new(None) };
-}
+/// An exception that asks the program to stop, as Ctrl-C and `sys.exit` do. It is no fault, so it
+/// unwinds through the rules, which also carries it from a thread of the pool to the caller.
+struct Stop(PyErr);
 
 type Answer = std::result::Result<Value, Box<dyn std::error::Error>>;
 
@@ -26,8 +25,30 @@ pub fn released<T: Send>(
     py: Python,
     work: impl FnOnce() -> std::result::Result<T, ordain::Error> + Send,
 ) -> Result<T> {
-    let result = py.detach(work);
-    INTERRUPT.take().map_or_else(|| Ok(result?), |interrupt| Err(interrupt.into()))
+    Ok(py.detach(|| stoppable(work))??)
+}
+
+/// As [`released`], for rules that change a world. If a host function stops them, the world goes
+/// back to how it was.
+pub fn changing<T: Send>(
+    py: Python,
+    world: &mut World,
+    work: impl FnOnce(&mut World) -> std::result::Result<T, ordain::Error> + Send,
+) -> Result<T> {
+    // The copy makes each column that is written be copied, so only games that can be stopped pay.
+    let before = world.rules().has_host_functions().then(|| world.clone());
+    let outcome = py.detach(|| stoppable(|| work(world)));
+    if let (Err(_), Some(before)) = (&outcome, before) {
+        *world = before;
+    }
+    Ok(outcome??)
+}
+
+fn stoppable<T>(work: impl FnOnce() -> T) -> PyResult<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast::<Stop>() {
+        Ok(stop) => stop.0,
+        Err(panic) => resume_unwind(panic),
+    })
 }
 
 pub fn call_from_rules(function: &Object, from: &Call) -> Answer {
@@ -35,19 +56,15 @@ pub fn call_from_rules(function: &Object, from: &Call) -> Answer {
 }
 
 pub fn call(function: &Object, args: &[Value], kinds: &impl Kinds) -> Answer {
-    if INTERRUPT.with_borrow(Option::is_some) {
-        return Err("interrupted".into());
-    }
     Python::attach(|py| {
         let answer = || -> PyResult<Given> {
             function.call1(py, PyTuple::new(py, each_to_python(py, args, kinds)?)?)?.extract(py)
         };
         answer().map(|given| given.0).map_err(|error| {
-            let message = error.to_string();
-            if error.is_instance_of::<PyKeyboardInterrupt>(py) {
-                INTERRUPT.set(Some(error));
+            if !error.is_instance_of::<PyException>(py) {
+                resume_unwind(Box::new(Stop(error)));
             }
-            message.into()
+            error.to_string().into()
         })
     })
 }
@@ -60,6 +77,6 @@ pub fn read(py: Python, entity: Handle, field: &str) -> Result<Object> {
     }
     CALL.with(|call| {
         let field = call.field::<Value>(call.name_of(entity.0).unwrap_or_default(), field)?;
-        to_python(py, &call.get(entity.0, field)?, call)
+        to_python(py, &stoppable(|| call.get(entity.0, field))??, call)
     })
 }

@@ -11,12 +11,13 @@ mod host;
 mod news;
 mod report;
 mod rules;
+mod table;
 mod world;
 
 use pyo3::prelude::*;
 
-/// For 0, a pool of the object's own with a thread for each core. Rayon's global pool would leave
-/// a forked process, such as a worker of `multiprocessing`, waiting for threads that it lacks.
+/// For 0, a pool of the object's own with a thread for each core. A forked process, such as a
+/// worker of `multiprocessing`, can start such a pool, but could not restart rayon's global one.
 fn thread_count(asked: usize) -> usize {
     if asked > 0 { asked } else { std::thread::available_parallelism().map_or(1, usize::from) }
 }
@@ -33,6 +34,7 @@ mod _native {
         news::diff,
         report::write_file,
         rules::Rules,
+        table::write_table,
         world::World,
     };
 

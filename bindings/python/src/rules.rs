@@ -104,6 +104,16 @@ impl Rules {
         Ok(self.0.field_names(kind).collect())
     }
 
+    /// Tables name kinds and columns in any letter case, and with any gaps between words.
+    fn holds_numbers(&self, kind: &str, column: &str) -> bool {
+        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let is_alike = |a: &str, b: &str| plain(a) == plain(b);
+        self.0.kind_names().filter(|name| is_alike(name, kind)).any(|kind| {
+            let mut fields = self.0.field_names(kind).filter(|name| is_alike(name, column));
+            fields.any(|field| self.0.field::<f64>(kind, field).is_ok())
+        })
+    }
+
     fn globals(&self) -> Vec<&str> {
         self.0.global_names().collect()
     }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::convert::{Given, Handle, Named, to_python, values};
 use crate::guarded::Guarded;
-use crate::host::released;
+use crate::host::{changing, released};
 use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
 use crate::rules::Rules;
 use crate::{columns, news, thread_count};
@@ -89,7 +89,7 @@ impl World {
 
     fn save(&self, py: Python) -> Result<Vec<u8>> {
         let world = &*self.0.read()?;
-        Ok(py.detach(|| world.save()))
+        Ok(py.detach(|| world.try_save())?)
     }
 
     fn export(&self, py: Python, folder: PathBuf) -> Result<()> {
@@ -117,12 +117,21 @@ impl World {
 
     fn tick(&self, py: Python) -> Result<()> {
         let world = &mut *self.0.write()?;
-        released(py, || world.tick())
+        changing(py, world, ordain::World::tick)
+    }
+
+    fn is_interrupted(&self) -> Result<bool> {
+        Ok(self.0.read()?.is_interrupted())
+    }
+
+    fn accept_interrupted_tick(&self) -> Result<()> {
+        self.0.write()?.accept_interrupted_tick();
+        Ok(())
     }
 
     fn call(&self, py: Python, effect: &str, args: Vec<Given>) -> Result<()> {
         let world = &mut *self.0.write()?;
-        released(py, || world.call(world.rules().effect(effect)?, &values(args)))
+        changing(py, world, |world| world.call(world.rules().effect(effect)?, &values(args)))
     }
 
     fn apply(&self, py: Python, statements: &str, inputs: Named) -> Result<()> {
@@ -130,7 +139,7 @@ impl World {
         let script =
             world.rules().script_with(&Source::new("script", statements), &inputs.examples())?;
         warn(py, &script.warnings(world))?;
-        released(py, || world.apply_with(&script, &inputs.into_values()))
+        changing(py, world, |world| world.apply_with(&script, &inputs.into_values()))
     }
 
     fn eval(&self, py: Python, text: &str, inputs: Named) -> Result<Object> {
@@ -191,7 +200,7 @@ impl World {
 
     fn choose(&self, py: Python, event: &str, id: u64, option: &str) -> Result<()> {
         let world = &mut *self.0.write()?;
-        released(py, || world.choose(event, id, option))
+        changing(py, world, |world| world.choose(event, id, option))
     }
 
     fn set_language(&self, language: &str) -> Result<()> {

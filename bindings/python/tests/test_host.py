@@ -3,11 +3,12 @@
 import multiprocessing
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 import ordain
-from ordain import Rules, World
+from ordain import Rules, World, globe
 
 ANTS = """
 extern fn load(ant: Ant): number
@@ -57,14 +58,35 @@ def test_a_function_that_changes_its_own_world_is_refused():
     assert world.ticks == 1
 
 
-def test_an_interrupt_in_a_function_ends_the_ticks():
-    def load(ant):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
+@pytest.mark.parametrize("victim", [2, 50_000], ids=["on this thread", "on the pool"])
+def test_a_stop_in_a_function_is_raised_and_undoes_the_tick(
+    stop: type[BaseException], victim: int
+) -> None:
+    stops = [stop]
 
-    world = ants(3, load)
-    with pytest.raises(KeyboardInterrupt):
+    def load(ant: ordain.Entity) -> int:
+        if ant.id == victim and stops:
+            raise stops.pop()
+        return 1
+
+    world = ants(50_000, load, threads=2)
+    before = world.hash()
+    with pytest.raises(stop):
         world.tick(100)
-    assert (world.ticks, world.eval("1")) == (1, 1)
+    assert world.hash() == before
+    world.tick()
+    assert (world.eval("sum(Ant, weight)"), world.faults) == (50_000, [])
+
+
+def test_an_exit_passes_through_formulas_and_reads() -> None:
+    with pytest.raises(SystemExit, match="3"):
+        ordain.Formula("f(3)", functions={"f(code: number): number": sys.exit})()
+    game = "extern fn f(a: A): number\nextern fn g(): number\nkind A { x = f(it); y = g() }"
+    functions = {"f": lambda it: ordain.read(it, "y"), "g": sys.exit}
+    world = World(Rules.compile(game, functions=functions))
+    with pytest.raises(SystemExit):
+        world.get(world.spawn("A"), "x")
 
 
 def test_other_threads_run_during_a_tick():
@@ -94,3 +116,23 @@ def test_a_forked_process_has_threads_of_its_own():
     here = hash_after_a_tick()
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(hash_after_a_tick).get(timeout=120) == here
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_forked_process_runs_what_it_inherits(root: Path) -> None:
+    world = World(Rules.compile(BUSY), threads=2)
+    islands = globe.Globe(globe.Model.load(root / "examples/globe/islands.toml"), threads=2)
+    context = multiprocessing.get_context("fork")
+    hashes = context.SimpleQueue()
+
+    def advance() -> None:
+        world.tick()
+        islands.run(3)
+        hashes.put((world.hash(), islands.hash()))
+
+    child = context.Process(target=advance, daemon=True)
+    child.start()
+    child.join(timeout=120)
+    assert child.exitcode == 0
+    advance()
+    assert hashes.get() == hashes.get()

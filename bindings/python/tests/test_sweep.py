@@ -63,6 +63,17 @@ def test_a_failed_run_is_named_or_recorded():
     assert ("type-mismatch" in failed["error"], fine["gold"]) == (True, 2)
 
 
+def test_a_function_that_never_works_fails_the_run() -> None:
+    game = "extern fn f(t: number): number\nglobal x = 0\nrule r { x += f(tick) }"
+    broken = Rules.compile(game, functions={"f": lambda tick: tick.misspelt})
+    with pytest.raises(ordain.Error, match="`f` raised at every call: AttributeError"):
+        sweep(broken, ticks=3)
+    (row,) = sweep(broken, ticks=3, every=1, keep_going=True)
+    assert list(row) == ["seed", "error"]
+    flawed = Rules.compile(game, functions={"f": lambda tick: 1 / (tick - 2)})
+    assert sweep(flawed, ticks=3)[0]["faults"] == 1
+
+
 @pytest.fixture
 def realm(root, tmp_path):
     """Rules whose folder no worker can read."""

@@ -158,3 +158,14 @@ def test_copies_saves_and_pickles_go_on_alike(world, rules, tmp_path):
 def test_an_export_has_a_file_for_each_kind(world, tmp_path):
     world.export(tmp_path)
     assert pd.read_csv(tmp_path / "Pop.csv")["size"].tolist() == [10, 20, 30]
+
+
+def test_a_half_done_tick_must_be_accepted() -> None:
+    game = "global x = 0\nrule r { x += 1; if x == 1 { repeat 1e12 { x += 1 } } }"
+    world = ordain.World(ordain.Rules.compile(game))
+    assert (code_of(world.tick), world.is_interrupted) == ("limit", True)
+    for use in ordain.World.tick, ordain.World.save, pickle.dumps:
+        assert code_of(use, world) == "interrupted"
+    world.accept_interrupted_tick()
+    world.tick()
+    assert pickle.loads(pickle.dumps(world))["x"] == 2

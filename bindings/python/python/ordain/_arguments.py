@@ -3,19 +3,10 @@
 import operator
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Functions: TypeAlias = Mapping[str, Callable[..., Any]]
-
-
-class Frame(Protocol):
-    """A data frame of pandas."""
-
-    @property
-    def index(self) -> Any: ...
-
-    def to_csv(self, *, index: bool) -> str: ...
 
 
 def of_type(name: str, given: Any, wanted: Any, words: str) -> Any:
@@ -46,13 +37,6 @@ def contents(name: str, given: str | bytes) -> bytes:
         advice = "; `load` takes a path" if isinstance(given, os.PathLike) else ""
         raise TypeError(f"`{name}` must be str or bytes, not {type(given).__name__}{advice}")
     return given.encode() if isinstance(given, str) else given
-
-
-def table(name: str, given: str | bytes | Frame) -> bytes:
-    if not isinstance(given, str | bytes) and hasattr(given, "to_csv"):
-        # After `set_index("name")`, the index is a column.
-        given = given.to_csv(index=any(given.index.names))
-    return contents(name, of_type(name, given, str | bytes, "CSV text or a data frame"))
 
 
 def callables(functions: Functions | None) -> dict[str, Callable[..., Any]]:

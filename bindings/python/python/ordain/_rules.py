@@ -7,8 +7,9 @@ from os import PathLike
 from typing import Any, Self
 
 from . import _native
-from ._arguments import Frame, Functions, StrPath, callables, contents, of_type, table
+from ._arguments import Functions, StrPath, callables, contents, of_type
 from ._folder import Folder
+from ._frames import Frame, is_frame, refuse_nan, table
 from ._pickles import Pickled
 from ._records import Diagnostic, Entity, Limits, Tree, warn
 
@@ -88,7 +89,11 @@ class Rules(Pickled):
         sources = [(name, contents("source", text)) for name, text in named.items()]
         tables = {kind: table(kind, rows) for kind, rows in (data or {}).items()}
         recipe = Recipe(dict(constants or {}), callables(functions), limits, sources, tables)
-        return cls._build(recipe, None, mods)
+        rules = cls._build(recipe, None, mods)
+        for kind, rows in (data or {}).items():
+            if is_frame(rows):
+                refuse_nan(kind, rows, rules._native)
+        return rules
 
     @classmethod
     def _build(cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath]) -> Self:

@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from ._arguments import StrPath, whole
-from ._records import Entity, Error
+from ._records import Diagnostic, Entity, Error
 from ._rules import Recipe, Rules
 from ._world import World
 
@@ -46,7 +46,7 @@ def sweep(
             the runs take turns in this thread.
         chunksize: How many seeds of a point make one task. Raise it for very short runs.
         keep_going: An Error in a run gives a last row with its text under "error", and is not
-            raised.
+            raised. A run in which a host function raises at every call is such an Error.
     """
     rules = game if isinstance(game, Rules) else Rules.load(game)
     points = _points(params)
@@ -120,6 +120,41 @@ def _measures(
     return measures
 
 
+@dataclass
+class _Watched:
+    """A host function that notes how its calls end.
+
+    An exception is only a fault of one entity. But if the function never works, the run's numbers
+    mean nothing, although they look like any others.
+    """
+
+    name: str
+    function: Callable[..., Any]
+    has_returned: bool = False
+    exception: Exception | None = None
+
+    def __call__(self, *args: Any) -> Any:
+        try:
+            result = self.function(*args)
+        except Exception as exception:
+            self.exception = exception
+            raise
+        self.has_returned = True
+        return result
+
+    def reset(self) -> None:
+        self.has_returned, self.exception = False, None
+
+    def failure(self) -> Error | None:
+        if self.has_returned or self.exception is None:
+            return None
+        message = f"the host function `{self.name}` raised at every call: {self.exception!r}"
+        display = f"error[fault]: {message}"
+        error = Error([Diagnostic("error", "fault", message, None, None, None, (), display)])
+        error.__cause__ = self.exception
+        return error
+
+
 @dataclass(frozen=True)
 class _Plan:
     """What all runs share. It is pickled for workers."""
@@ -130,17 +165,26 @@ class _Plan:
     measures: dict[str, Measure]
     keep_going: bool
 
-    def rules(self, point: Row) -> Rules:
+    def rules(self, point: Row, watched: Iterable[_Watched] = ()) -> Rules:
         constants = {name: value for name, value in point.items() if name not in self.globals}
-        return Rules._of(self.recipe.with_constants(constants))
+        functions = self.recipe.functions | {function.name: function for function in watched}
+        return Rules._of(replace(self.recipe, functions=functions).with_constants(constants))
 
     def run(self, point: Row, seeds: list[int]) -> list[Row]:
-        rows, rules = [], None
+        rows: list[Row] = []
+        rules = None
+        watched = [_Watched(name, function) for name, function in self.recipe.functions.items()]
         for seed in seeds:
+            first_row = len(rows)
+            for function in watched:
+                function.reset()
             try:
-                rules = rules or self.rules(point)
+                rules = rules or self.rules(point, watched)
                 for row in self.play(rules, point, seed):
                     rows.append(point | {"seed": seed} | row)
+                for failure in filter(None, map(_Watched.failure, watched)):
+                    del rows[first_row:]
+                    raise failure
             except Error as error:
                 if not self.keep_going:
                     error.add_note(f"in the run with the seed {seed} and the parameters {point}")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arguments import StrPath, of_type, whole
+from ._frames import is_frame, places
 from ._pickles import Pickled
 from ._records import Choice, Entity, Fault, Message, Preview, Tree, warn
 from ._rules import Rules
@@ -122,6 +123,15 @@ class World(Pickled):
         for _ in range(whole("count", count)):
             self._native.tick()
         self._warn_of_faults()
+
+    @property
+    def is_interrupted(self) -> bool:
+        """Whether a limit stopped a tick half-way. It then refuses to tick, save or pickle."""
+        return self._native.is_interrupted()
+
+    def accept_interrupted_tick(self) -> None:
+        """Lets a world go on from a tick that is half done."""
+        self._native.accept_interrupted_tick()
 
     def call(self, effect: str, *args: Any) -> None:
         """Runs an `effect` of the rules."""
@@ -250,9 +260,21 @@ class World(Pickled):
         return self._native.column(kind, field, keys=False, base=base)
 
     def fill(self, kind: str, field: str, values: Iterable[Any]) -> None:
-        """Stores a value for each of the `entities`, or none if any is refused."""
-        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        """Stores a value for each of the `entities`, or none if any is refused.
+
+        A pandas series is matched by its index: row numbers, keys, entities, or the columns of
+        `table` that it is named after.
+        """
+        is_unordered = isinstance(values, Mapping | set | frozenset)
+        if (
+            isinstance(values, str)
+            or is_unordered
+            or is_frame(values)
+            or not isinstance(values, Iterable)
+        ):
             raise TypeError(f"expected a value for each entity, not one {type(values).__name__}")
+        if hasattr(values, "iloc") and hasattr(values, "index"):
+            values = values.iloc[places(list(values.index), self._labels(kind, values.index))]
         if np.ma.is_masked(values):
             raise ValueError("some of the values are masked")
         if hasattr(values, "dtype"):
@@ -265,6 +287,22 @@ class World(Pickled):
                 )
             values = values.tolist()
         return self._native.fill(kind, field, list(values))
+
+    def _labels(self, kind: str, index: Any) -> list[Any]:
+        """What this sort of index calls each of the `entities`."""
+        if set(index.names) <= {"id", *self._rules._native.fields(kind)}:
+            read = self._native.column
+            columns = [read(kind, name, keys=True, base=False).tolist() for name in index.names]
+            labels = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+            if len(set(labels)) < len(labels):
+                raise ValueError(f"the index {list(index.names)} does not tell each `{kind}` apart")
+            return labels
+        if index.name is None and set(index) == set(range(len(index))):
+            return list(range(len(index)))
+        entities = self.entities(kind)
+        if all(isinstance(label, Entity) for label in index):
+            return entities
+        return [self.key(entity) for entity in entities]
 
     def table(self, kind: str, *derived: str) -> dict[str, NDArray[Any]]:
         """The id, stored fields and named `derived` fields of a kind, for `pandas.DataFrame`.

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
-from . import _arguments, _native
-from ._arguments import Frame, StrPath, of_type, optional, whole
+from . import _frames, _native
+from ._arguments import StrPath, of_type, optional, whole
+from ._frames import Frame
 from ._pickles import Pickled
 from ._records import Diagnostic, warn
 
@@ -26,7 +27,7 @@ class Catalogue(Pickled):
     """
 
     def __init__(self, table: str | bytes | Frame, *, name: str = "ships.csv") -> None:
-        self._restore(name, _arguments.table("table", table))
+        self._restore(name, _frames.table("table", table))
         warn(self.warnings)
 
     @classmethod
