@@ -73,6 +73,19 @@ impl World {
         Ok((0..count).try_for_each(|_| world.tick())?)
     }
 
+    /// Whether a limit stopped a tick half-way. Until that is accepted, `tick` and `save` throw `interrupted`.
+    #[wasm_bindgen(getter, js_name = isInterrupted)]
+    pub fn is_interrupted(&self) -> Result<bool> {
+        Ok(self.read()?.is_interrupted())
+    }
+
+    /// Lets the world go on from a tick that is half done.
+    #[wasm_bindgen(js_name = acceptInterruptedTick)]
+    pub fn accept_interrupted_tick(&self) -> Result<()> {
+        self.write()?.accept_interrupted_tick();
+        Ok(())
+    }
+
     /// Runs an `effect` of the rules.
     pub fn call(
         &self,
@@ -174,7 +187,7 @@ impl World {
 
     /// The whole state, for the option `save` or for Ordain on any other platform.
     pub fn save(&self) -> Result<Vec<u8>> {
-        Ok(self.read()?.save())
+        Ok(self.read()?.try_save()?)
     }
 
     /// A cheap copy. Nothing that happens to it reaches the original.

@@ -42,3 +42,15 @@ test("plain reactions go as deep as the default limit allows", () => {
   world.apply("A { n = 1 }");
   assert.equal(world.evaluate("sum(A, n)"), 32);
 });
+
+test("a half-done tick must be accepted", () => {
+  const game = "global x = 0\nrule r { x += 1; if x == 1 { repeat 1e12 { x += 1 } } }";
+  const world = new World(new Rules(game));
+  assert.throws(() => world.tick(), { code: "limit" });
+  assert.equal(world.isInterrupted, true);
+  assert.throws(() => world.tick(), { code: "interrupted" });
+  assert.throws(() => world.save(), { code: "interrupted" });
+  world.acceptInterruptedTick();
+  world.tick();
+  assert.deepEqual([world.isInterrupted, world.global("x")], [false, 2]);
+});

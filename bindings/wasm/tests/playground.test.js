@@ -356,10 +356,10 @@ inPage(
   },
 );
 
-inPage("faults are marked, and a limit stops the run", "", async (user) => {
+inPage("faults are marked, and a limit undoes its tick and stops the run", "", async (user) => {
   const rules = "global x = 0\nrule a { x = 1 / x }\nrule b every 3 { repeat 1e9 { x += 1 } }";
   await user.visit(link(rules, { tick: 9 }));
-  assert.deepEqual(await user.all("#problems > p, #tick"), ["1 error, 1 warning", "3"]);
+  assert.deepEqual(await user.all("#problems > p, #tick"), ["1 error, 1 warning", "2"]);
   assert.match(await user.text("#notice"), /stopped.*work limit/);
   assert.ok(await user.page.isDisabled("#step"));
 });

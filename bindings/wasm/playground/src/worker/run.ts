@@ -14,7 +14,7 @@ export interface LogLine {
 
 /** One play of a game, from its setup. */
 export class Run {
-  readonly world: World;
+  world: World;
   /** The world before the last tick. */
   previous?: World;
   readonly tracks: Track[];
@@ -37,12 +37,19 @@ export class Run {
   }
 
   tick(): void {
-    this.previous?.free();
-    this.previous = this.world.clone();
+    const before = this.world.clone();
     const start = performance.now();
     this.errors = attempt(() => this.world.tick()).errors ?? [];
     const time = performance.now() - start;
     this.milliseconds = 0.9 * (this.milliseconds ?? time) + 0.1 * time;
+    if (this.errors.length > 0) {
+      // The tick is half done, and the rules could never have led to such a world.
+      this.world.free();
+      this.world = before;
+      return;
+    }
+    this.previous?.free();
+    this.previous = before;
     this.settle();
   }
 

@@ -78,9 +78,9 @@ export class Session {
   advance(goal: number, view: View): Snapshot | undefined {
     if (!this.current) return undefined;
     const { rules, run } = this.current;
-    const { world } = run;
     const end = performance.now() + SLICE_MILLISECONDS;
-    while (world.ticks < goal && !run.isOver && performance.now() < end) run.tick();
+    while (run.world.ticks < goal && !run.isOver && performance.now() < end) run.tick();
+    const { world } = run;
     const { kinds } = rules;
     const kind = kinds.find(({ name }) => name === view.table.kind) ?? kinds[0];
     return {
