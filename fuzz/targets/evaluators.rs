@@ -1,5 +1,5 @@
 //! The choices of the property test's generator of programs, a byte for each. Every way of running
-//! the program must give the hash, faults and messages that the row evaluator does.
+//! the program must give the hash, faults, messages and work that the row evaluator does.
 
 #![no_main]
 
@@ -9,7 +9,7 @@ mod agree;
 use std::sync::{Arc, LazyLock};
 
 // The generator's modules look for these two at the root of their crate.
-use agree::{assert_same, dice, engine, exprs, run};
+use agree::{assert_same, assert_same_results, dice, engine, exprs, run};
 use ordain_builtins::lanes::Isa;
 use ordain_exec::Options;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -33,22 +33,18 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     };
 
     let usual = Options { threads: Some(1), ..Options::default() };
-    let rows = run(&engine, seed, Options { batch: false, direct: false, ..usual.clone() }, false);
     let batch =
         if is_eager { Options { fewest_batch_rows: 1, direct: false, ..usual } } else { usual };
+    let rows = run(&engine, seed, Options { batch: false, ..batch.clone() }, false);
+    let other_way = Options { batch: false, direct: is_eager, ..batch.clone() };
     let pool = Some(POOL.clone());
     let ways = [
         ("the portable path", Options { isa: Isa::Portable, ..batch.clone() }),
         ("2 threads", Options { threads: Some(2), pool, fewest_thread_steps: 1, ..batch.clone() }),
         ("the best instructions", batch),
     ];
-    let work_left = ways.map(|(name, options)| {
-        let ticks = run(&engine, seed, options, false);
-        for ((wanted, _), (found, _)) in rows.iter().zip(&ticks) {
-            assert_same(name, &program, wanted, found);
-        }
-        ticks.into_iter().map(|(_, left)| left).collect::<Vec<_>>()
-    });
-    // Lockstep peers differ only in these ways, so they must also stop at a limit together.
-    assert!(work_left.iter().all(|left| *left == work_left[0]), "{program}\nwork: {work_left:?}");
+    for (name, options) in ways {
+        assert_same(name, &program, &rows, &run(&engine, seed, options, false));
+    }
+    assert_same_results("single rows", &program, rows, run(&engine, seed, other_way, false));
 });

@@ -23,6 +23,11 @@ impl Meter {
         self.left
     }
 
+    /// Uses up what is left.
+    pub fn exhaust(&mut self) {
+        self.left = 0;
+    }
+
     #[inline]
     pub fn charge(&mut self, steps: u64) -> Result<(), Limit> {
         self.left = self.left.checked_sub(steps).ok_or(Limit::Work)?;

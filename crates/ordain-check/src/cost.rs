@@ -31,8 +31,8 @@ pub struct Cost {
     pub is_plain: bool,
     pub reads_world: bool,
     pub draws: bool,
-    /// Whether it holds an aggregate whose results are remembered.
-    pub remembers: bool,
+    /// How many aggregates it holds whose results are remembered, with those of every call.
+    pub remembered: u32,
 }
 
 impl Cost {
@@ -79,7 +79,7 @@ impl Cost {
                 (own, scalar_parts, cost.is_plain) = (40, true, false);
                 cost.in_lanes &= aggregate.runs_in_lanes();
                 cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
-                cost.remembers |= aggregate.inputs.is_some();
+                cost.remembered = cost.remembered.saturating_add(aggregate.inputs.is_some().into());
             }
             _ => {}
         }
@@ -110,7 +110,7 @@ impl Cost {
         self.is_plain &= part.is_plain;
         self.reads_world |= part.reads_world;
         self.draws |= part.draws;
-        self.remembers |= part.remembers;
+        self.remembered = self.remembered.saturating_add(part.remembered);
     }
 }
 

@@ -93,10 +93,19 @@ pub enum ExprKind {
     Builtin(&'static Builtin, Vec<Expr>),
     Call(Arc<Function>, Vec<Expr>),
     Extern(Arc<Extern>, Vec<Expr>),
-    List(Vec<Expr>),
+    List(Box<Items>),
     /// Each part as text, joined.
     Template(Vec<Expr>),
     Aggregate(Arc<Aggregate>),
+}
+
+/// The elements of a list that is written out.
+#[derive(Clone, Debug)]
+pub struct Items {
+    pub exprs: Vec<Expr>,
+    /// The list, if all are constant. Aggregates are remembered by the identity of a list, so all
+    /// code that is compiled from this node must share one.
+    value: Option<Datum>,
 }
 
 #[derive(Debug)]
@@ -316,6 +325,12 @@ pub struct Test {
     pub effect: Arc<Effect>,
 }
 
+impl ExprKind {
+    pub fn list(exprs: Vec<Expr>) -> Self {
+        Self::List(Box::new(Items { value: exprs.iter().map(Expr::constant).collect(), exprs }))
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { cost: Cost::of(&kind, &ty), kind, ty, span, mark: Mark::Hidden, origin: None }
@@ -340,7 +355,7 @@ impl Expr {
     /// The value of a literal, or of a list of them.
     pub fn constant(&self) -> Option<Datum> {
         match &self.kind {
-            ExprKind::List(items) => items.iter().map(Expr::constant).collect(),
+            ExprKind::List(items) => items.value.clone(),
             _ => self.literal().cloned(),
         }
     }

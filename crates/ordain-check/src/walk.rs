@@ -26,10 +26,10 @@ impl ExprKind {
             | Builtin(_, args)
             | Call(_, args)
             | Extern(_, args)
-            | List(args)
             | Template(args) => {
                 args.iter().for_each(visit);
             }
+            List(items) => items.exprs.iter().for_each(visit),
             Aggregate(aggregate) => aggregate.parts().for_each(visit),
         }
     }

@@ -6,12 +6,11 @@ use ordain_builtins::{Datum, Meter, random};
 use ordain_check::tree::{Effect, Extern, Function};
 use ordain_check::{KindId, Program};
 use ordain_syntax::Diagnostic;
-use ordain_world::{OwnedState, State};
+use ordain_world::{Compactor, OwnedState, State};
 
-use crate::faults::FaultLog;
-use crate::row::{Code, Scratch};
-use crate::run::{EventCode, Failure, Phase, Reactions, Runner, Translator, Watch, Write};
-use crate::{Fault, Map, Message, Options, Routine, Setting, Value};
+use crate::row::Code;
+use crate::run::{EventCode, Phase, Reactions, Runner};
+use crate::{Map, Options, Routine, Session, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
 pub type HostFunction =
@@ -32,22 +31,6 @@ pub struct Engine {
     pub announced: Vec<bool>,
     pub(crate) tags: Vec<u32>,
     pub(crate) kinds_by_tag: Map<u32, KindId>,
-}
-
-/// What a world has beside its state. None of it is hashed or saved.
-#[derive(Default)]
-pub struct Session {
-    pub options: Options,
-    pub(crate) faults: FaultLog,
-    pub(crate) messages: Vec<Message>,
-    pub(crate) message_bytes: u64,
-    pub(crate) scratch: Scratch,
-    pub translator: Option<Arc<dyn Translator>>,
-    /// How many rows blocks have run for.
-    pub rows: u64,
-    pub failures: Vec<Failure>,
-    pub watches: Vec<Watch>,
-    pub writes: Vec<Write>,
 }
 
 impl Engine {
@@ -92,30 +75,43 @@ impl Engine {
     }
 
     pub fn tick(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
-        let (state, compactor) = state.lend();
-        let mut runner = self.begin_tick(state, session);
-        self.phases(runner.state.tick).try_for_each(|phase| runner.phase(phase, Some(compactor)))
+        self.start_tick(state, session)?;
+        self.run_phases(state, session, self.phases(state.tick))
     }
 
-    fn begin_tick<'a>(&'a self, state: &'a mut State, session: &'a mut Session) -> Runner<'a> {
+    /// Starts a tick whose [phases](Self::phases) the caller runs, with `run_phases`.
+    pub fn start_tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+        Self::refuse_interrupted(state, "tick")?;
         // What the host has changed since belongs to the tick before.
         Runner::resume(self, state, session).state.tick += 1;
-        Runner::new(self, state, session, 0)
+        Runner::new(self, state, session, 0);
+        Ok(())
     }
 
-    /// Starts a tick whose [phases](Self::phases) the caller runs, each with `run_phase`.
-    pub fn start_tick(&self, state: &mut State, session: &mut Session) {
-        self.begin_tick(state, session);
-    }
-
-    pub fn run_phase(
+    /// An error, or a panic of the host, leaves the state marked as interrupted.
+    pub fn run_phases(
         &self,
         state: &mut OwnedState,
         session: &mut Session,
-        phase: Phase,
+        phases: impl IntoIterator<Item = Phase>,
     ) -> Result<(), Diagnostic> {
         let (state, compactor) = state.lend();
-        Runner::resume(self, state, session).phase(phase, Some(compactor))
+        state.is_interrupted = true;
+        let mut runner = Runner::resume(self, state, session);
+        phases.into_iter().try_for_each(|phase| runner.phase(phase, Some(compactor)))?;
+        state.is_interrupted = false;
+        Ok(())
+    }
+
+    /// The error for doing something, such as "save", to a world whose tick is half done.
+    pub fn refuse_interrupted(state: &State, action: &str) -> Result<(), Diagnostic> {
+        if !state.is_interrupted {
+            return Ok(());
+        }
+        let message = format!("cannot {action}, as tick {} was stopped half-way", state.tick);
+        Err(Diagnostic::error("interrupted", message).with_hint(
+            "go back to an earlier save or clone, or have the host accept the interrupted tick",
+        ))
     }
 
     /// Looks at the watched fields, so that what changes from now on is recorded.
@@ -132,12 +128,34 @@ impl Engine {
         id: u32,
         option: usize,
     ) -> Result<(), Diagnostic> {
-        let (state, _) = state.lend();
-        state.calls += 1;
-        let call = state.calls;
-        let mut runner = Runner::new(self, state, session, call);
-        let slot = runner.state.slot_of(self.program.schema.events[event].pending, id);
-        slot.map_or(Ok(()), |slot| runner.take_option(event, slot, option))
+        self.atomically(state, session, |state, session, _| {
+            let slot = state.slot_of(self.program.schema.events[event].pending, id);
+            let mut runner = Runner::for_call(self, state, session);
+            slot.map_or(Ok(()), |slot| runner.take_option(event, slot, option))
+        })
+    }
+
+    /// Runs a call of the host, which changes nothing if it fails.
+    fn atomically(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        call: impl FnOnce(&mut State, &mut Session, Compactor) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        // What the host has changed since must still be traced if this call is undone.
+        self.observe(state, session);
+        session.drop_messages_beyond(self.program.limits.memory, state.tick);
+        let mark = session.mark();
+        let (transaction, compactor) = state.transaction();
+        let outcome = call(transaction.state, session, compactor);
+        if outcome.is_ok() {
+            transaction.commit();
+        } else {
+            drop(transaction);
+            session.roll_back(mark);
+            self.observe(state, session);
+        }
+        outcome
     }
 
     pub(crate) fn event(&self, event: usize) -> &EventCode {
@@ -153,11 +171,21 @@ impl Engine {
         routine: &Routine,
         args: &[Value],
     ) -> Result<(), Diagnostic> {
+        self.atomically(state, session, |state, session, compactor| {
+            let args = self.arguments(state, routine, args)?;
+            Runner::for_call(self, state, session).run(routine, args, Some(compactor))
+        })
+    }
+
+    /// Runs a test. If it reaches a limit, its faults and messages stay for the report.
+    pub fn test(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        test: &Effect,
+    ) -> Result<(), Diagnostic> {
         let (state, compactor) = state.lend();
-        let args = self.arguments(state, routine, args)?;
-        state.calls += 1;
-        let call = state.calls;
-        Runner::new(self, state, session, call).run(routine, args, Some(compactor))
+        Runner::for_call(self, state, session).run(&self.prepare(test), Vec::new(), Some(compactor))
     }
 
     fn arguments(
@@ -211,48 +239,6 @@ impl Engine {
             state,
             options,
             key: random::root(state.seed, state.tick, state.calls + 1),
-        }
-    }
-}
-
-impl Session {
-    pub fn faults(&self) -> &[Fault] {
-        self.faults.all()
-    }
-
-    /// The steps that the last tick or call had left.
-    pub fn work_left(&self) -> u64 {
-        self.scratch.meter.left()
-    }
-
-    /// Takes the options and the waiting messages of a world that this one replaces.
-    pub fn take_over(&mut self, earlier: &mut Self) {
-        (self.options, self.message_bytes) = (earlier.options.clone(), earlier.message_bytes);
-        self.messages = earlier.take_messages();
-    }
-
-    pub fn take_faults(&mut self) -> Vec<Fault> {
-        self.faults.take()
-    }
-
-    pub fn take_messages(&mut self) -> Vec<Message> {
-        self.message_bytes = 0;
-        std::mem::take(&mut self.messages)
-    }
-}
-
-impl Clone for Session {
-    fn clone(&self) -> Self {
-        Self {
-            options: self.options.clone(),
-            faults: self.faults.clone(),
-            messages: self.messages.clone(),
-            scratch: Scratch::default(),
-            translator: self.translator.clone(),
-            failures: self.failures.clone(),
-            watches: self.watches.clone(),
-            writes: self.writes.clone(),
-            ..*self
         }
     }
 }

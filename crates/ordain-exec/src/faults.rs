@@ -82,13 +82,36 @@ pub struct FaultLog {
     faults: Vec<Fault>,
     /// By the address of the file's text, which its entry keeps alive, and the place in it.
     places: Map<(usize, u32), usize>,
+    /// How many entries there were at the last mark.
+    marked: usize,
+    /// The counts that those entries had then, once any of them has changed.
+    marked_counts: Vec<u64>,
 }
 
 impl FaultLog {
     /// Adds to the count of a statement, and gives false if it has no entry yet.
     pub fn count_again(&mut self, file: &Source, span: Span, count: u64) -> bool {
         let known = self.places.get(&(file.text().as_ptr().addr(), span.start));
-        known.map(|&at| self.faults[at].count += count).is_some()
+        let Some(&at) = known else { return false };
+        if self.marked_counts.is_empty() {
+            self.marked_counts.extend(self.faults[..self.marked].iter().map(|fault| fault.count));
+        }
+        self.faults[at].count += count;
+        true
+    }
+
+    pub fn mark(&mut self) {
+        self.marked = self.faults.len();
+        self.marked_counts.clear();
+    }
+
+    /// Forgets the faults since the last mark.
+    pub fn roll_back(&mut self) {
+        self.faults.truncate(self.marked);
+        self.places.retain(|_, at| *at < self.marked);
+        for (fault, &count) in self.faults.iter_mut().zip(&self.marked_counts) {
+            fault.count = count;
+        }
     }
 
     pub fn add(&mut self, fault: Fault) {

@@ -17,17 +17,19 @@ mod row;
 mod run;
 #[cfg(feature = "serde")]
 mod serial;
+mod session;
 mod stat;
 mod value;
 mod vector;
 
-pub use engine::{Engine, HostFunction, Session};
+pub use engine::{Engine, HostFunction};
 pub use explanation::{Explanation, Role};
 pub use faults::Fault;
 pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
 pub use run::{Failure, Phase, Translator, Watch, Watched, Write};
+pub use session::Session;
 pub use stat::{StatLine, Term};
 pub use value::{Entity, Message, Value};
 

@@ -84,7 +84,7 @@ impl Vector {
         }
     }
 
-    /// Makes every destroyed entity none, and gives the number of values that it looked at.
+    /// Makes every destroyed entity none, and gives the number of elements of lists that it looked at.
     pub fn forget_destroyed(&mut self, ty: &Type, state: &State) -> usize {
         match (self, ty.kind()) {
             (Self::Word(slots), Some(kind)) => {
@@ -92,7 +92,7 @@ impl Vector {
                     .iter_mut()
                     .filter(|slot| !state.is_alive(kind, **slot))
                     .for_each(|slot| *slot = NONE);
-                slots.len()
+                0
             }
             (Self::Other(values), _) => {
                 values.iter_mut().map(|value| forget_destroyed(value, ty, state)).sum()
@@ -107,13 +107,10 @@ pub fn forget_destroyed(value: &mut Datum, ty: &Type, state: &State) -> usize {
     match (value, ty) {
         (Datum::Word(slot), Type::Entity(kind)) if !state.is_alive(*kind, *slot) => *slot = NONE,
         (Datum::List(items), Type::List(element) | Type::Maybe(element)) => {
-            return items
-                .make_mut()
-                .iter_mut()
-                .map(|item| forget_destroyed(item, element, state))
-                .sum();
+            let items = items.make_mut().iter_mut();
+            return items.map(|item| 1 + forget_destroyed(item, element, state)).sum();
         }
         _ => {}
     }
-    1
+    0
 }

@@ -34,6 +34,11 @@ impl Source {
         &self.0.text
     }
 
+    /// The number, from 1, of the line that holds the byte at `offset`.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_at(offset).0
+    }
+
     /// The number, from 1, and the bytes of the line that holds `offset`, without its ending.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let text = self.text();

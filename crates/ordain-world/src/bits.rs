@@ -24,6 +24,10 @@ impl Bits {
         self.0[word] |= 1 << (slot % 64);
     }
 
+    pub fn remove(&mut self, slot: u32) {
+        self.0[slot as usize / 64] &= !(1 << (slot % 64));
+    }
+
     /// The slots in rising order.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.0).flat_map(|(index, &word)| {

@@ -6,6 +6,7 @@ use ordain_builtins::{Cause, Datum, NONE};
 use ordain_check::{FieldId, KindId};
 
 use crate::index::Index;
+use crate::undo::Undo;
 use crate::{Column, Runs, State};
 
 /// Building an index costs about as much as this many searches of a link column.
@@ -32,6 +33,7 @@ impl State {
         if self.schema.is_parent_link(field) {
             self.reparent(field, [(slot, value.word())].into_iter());
         } else {
+            self.undo.record(|| Undo::Value(field, slot, old.clone()));
             self.columns[field.index()].set(slot, value);
             self.bytes = self.bytes + value.size() - old.size();
             self.leave_index(field, &old);
@@ -40,10 +42,13 @@ impl State {
         if is_in_key {
             self.add_key(kind, slot);
         }
+        self.bound_undo_log();
     }
 
     /// The column of a plain field, for a bulk write of valid values.
     pub fn column_mut(&mut self, field: FieldId) -> &mut Column {
+        self.bound_undo_log();
+        self.undo.record(|| Undo::Column(field, self.columns[field.index()].clone()));
         self.indexes[field.index()] = Index::default();
         &mut self.columns[field.index()]
     }
@@ -93,6 +98,7 @@ impl State {
             if !self.is_alive(kind, slot) {
                 return false;
             }
+            self.undo.record(|| Undo::Destroyed(kind, slot));
             self.remove_key(kind, slot);
             let table = &mut self.tables[kind.index()];
             Arc::make_mut(&mut table.dead).insert(slot);
@@ -101,8 +107,9 @@ impl State {
             for &field in &fields {
                 self.leave_index(field, &self.get(field, slot).unwrap_or_default());
                 if let Column::Text(texts) = &mut self.columns[field.index()] {
-                    self.bytes -=
-                        std::mem::take(&mut Arc::make_mut(texts)[slot as usize]).len() as u64;
+                    let text = std::mem::take(&mut Arc::make_mut(texts)[slot as usize]);
+                    self.bytes -= text.len() as u64;
+                    self.undo.record(|| Undo::Value(field, slot, Datum::Text(text)));
                 }
             }
             true

@@ -48,6 +48,16 @@ impl Column {
         }
     }
 
+    /// The bytes of its values, without the characters of texts.
+    pub(crate) fn bytes(&self) -> u64 {
+        (match self {
+            Self::Number(values) => size_of_val(&values[..]),
+            Self::Word(values) => size_of_val(&values[..]),
+            Self::Bool(values) => size_of_val(&values[..]),
+            Self::Text(values) => size_of_val(&values[..]),
+        }) as u64
+    }
+
     #[inline]
     pub fn numbers(&self) -> &[f64] {
         if let Self::Number(values) = self { values } else { &[] }

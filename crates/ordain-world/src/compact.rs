@@ -42,7 +42,8 @@ impl State {
     /// compacting would. A few changes in a large table thus never rebuild it.
     #[inline]
     pub(crate) fn maybe_compact(&mut self) {
-        for kind in self.untidy.clone() {
+        for at in (0..self.untidy.len()).rev() {
+            let kind = self.untidy[at];
             // Following a link to its new slot is much quicker than moving a row.
             let links: usize = self.schema[kind]
                 .incoming
@@ -60,6 +61,8 @@ impl State {
     /// Makes the slots of a kind its canonical order, with no gaps.
     pub(crate) fn compact(&mut self, kind: KindId) {
         if self.table(kind).is_untidy {
+            // The undo log knows rows by their slots.
+            self.snapshot_for_undo();
             let mut order = Vec::with_capacity(self.count(kind));
             match self.schema.parent_kind(kind) {
                 Some(parents) => std::iter::once(NONE)

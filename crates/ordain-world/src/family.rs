@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ordain_builtins::NONE;
+use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
 
+use crate::undo::Undo;
 use crate::{Column, Runs, State};
 
 /// The children of each parent, for one kind of child.
@@ -200,6 +201,7 @@ impl State {
         for (slot, parent) in moves {
             let old = std::mem::replace(&mut parents[slot as usize], parent);
             if old != parent {
+                self.undo.record(|| Undo::Value(link, slot, Datum::Word(old)));
                 stale.extend(family.leave(old).then_some(old));
                 family.join(slot, parent, false);
                 any_moved = true;

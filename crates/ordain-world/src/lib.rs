@@ -24,6 +24,7 @@ mod siblings;
 mod spawn;
 mod state;
 mod store;
+mod undo;
 
 pub use column::Column;
 pub use draft::{Draft, Flaw, IdMap, Problem};
@@ -35,6 +36,7 @@ pub use save::Unknown;
 pub use siblings::{Run, SiblingRuns};
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
+pub use undo::Transaction;
 
 /// For looking up only: nothing may depend on its order.
 type Map<K, V> = foldhash::HashMap<K, V>;

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 use ordain_check::KindId;
 
-use crate::State;
+use crate::{State, Transaction};
 
 /// A state as a world holds it between calls, when entities are known only by their ids.
 #[derive(Clone, Debug)]
@@ -23,6 +23,12 @@ impl OwnedState {
     pub fn lend(&mut self) -> (&mut State, Compactor<'_>) {
         self.0.maybe_compact();
         (&mut self.0, Compactor(PhantomData))
+    }
+
+    /// As [`lend`](Self::lend), for changes that are undone unless they are committed.
+    pub fn transaction(&mut self) -> (Transaction<'_>, Compactor<'_>) {
+        let (state, compactor) = self.lend();
+        (Transaction::begin(state), compactor)
     }
 
     /// Makes the slots of a kind its canonical order, with no gaps.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::{FieldId, KindId};
 
+use crate::undo::Undo;
 use crate::{Column, MOST_IDS, State};
 
 /// The values of one field, for entities that are spawned together.
@@ -98,6 +99,7 @@ impl State {
         count: usize,
         text_bytes: u64,
     ) -> Result<Range<u32>, Limit> {
+        self.bound_undo_log();
         let bytes = (self.table(kind).row_bytes + text_bytes).saturating_mul(count as u64);
         if bytes > self.spare_bytes() {
             return Err(Limit::Memory);
@@ -115,6 +117,7 @@ impl State {
         table.last_id += count as u32;
         table.live += count;
         self.bytes += bytes;
+        self.undo.record(|| Undo::Spawned(kind, count as u32));
         Ok(slots)
     }
 

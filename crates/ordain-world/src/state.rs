@@ -10,6 +10,7 @@ use crate::bits::Bits;
 use crate::compact::Waste;
 use crate::family::Family;
 use crate::index::Index;
+use crate::undo::UndoLog;
 use crate::{Column, Runs, SiblingRuns};
 
 /// Ids and slots are 32 bits wide, and the highest words have meanings of their own.
@@ -24,6 +25,8 @@ pub struct State {
     pub tick: u64,
     /// Counts the host's calls, so that each draws afresh.
     pub calls: u64,
+    /// Whether a tick was stopped half-way, and the host has yet to accept that. It is not hashed.
+    pub is_interrupted: bool,
     pub(crate) schema: Arc<Schema>,
     pub(crate) tables: Vec<Table>,
     pub(crate) columns: Vec<Column>,
@@ -34,6 +37,7 @@ pub struct State {
     pub(crate) bytes: u64,
     pub(crate) most_bytes: u64,
     pub(crate) hasher: foldhash::fast::RandomState,
+    pub(crate) undo: UndoLog,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,6 +73,7 @@ impl State {
             seed,
             tick: 0,
             calls: 0,
+            is_interrupted: false,
             tables,
             columns: schema
                 .fields
@@ -82,6 +87,7 @@ impl State {
             bytes: 0,
             most_bytes,
             hasher: Default::default(),
+            undo: UndoLog::default(),
         };
         state.count_bytes();
         state

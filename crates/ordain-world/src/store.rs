@@ -3,6 +3,7 @@
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::FieldId;
 
+use crate::undo::Undo;
 use crate::{Column, Map, State};
 
 /// The steps of one hop along parent links, and of checking one key.
@@ -19,12 +20,15 @@ impl State {
         value: Datum,
         meter: &mut Meter,
     ) -> Result<(), Cause> {
+        self.bound_undo_log();
         if self.schema.is_plain(field) {
             let value = self.fitted(field, value)?;
             if self.is_indexed(field) {
                 self.set(field, slot, &value)
             } else {
-                self.columns[field.index()].set(slot, &value)
+                let column = &mut self.columns[field.index()];
+                self.undo.record(|| Undo::Value(field, slot, column.get(slot).unwrap_or_default()));
+                column.set(slot, &value)
             }
             return Ok(());
         }
@@ -41,12 +45,16 @@ impl State {
         writes: &mut [(u32, Datum)],
         meter: &mut Meter,
     ) -> Result<Vec<(usize, Cause)>, Limit> {
+        self.bound_undo_log();
         let (is_free, fit) =
             (self.schema.is_plain(field) && !self.is_indexed(field), self.schema[field].fit);
         if let (true, Column::Number(column)) = (is_free, &mut self.columns[field.index()]) {
             let column = column.make_mut();
             let stored = writes.iter().map(|(slot, value)| {
-                fit.checked(value.number()).map(|number| column[*slot as usize] = number)
+                let number = fit.checked(value.number())?;
+                let old = std::mem::replace(&mut column[*slot as usize], number);
+                self.undo.record(|| Undo::Value(field, *slot, Datum::Number(old)));
+                Ok(())
             });
             return Ok(stored
                 .enumerate()

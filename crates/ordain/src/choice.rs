@@ -138,7 +138,7 @@ impl World {
     }
 
     /// Runs an option of the [`Choice`] with this event and id. A choice that does not wait, or an
-    /// option that is not open, is an error and changes nothing. After that it is as in a tick.
+    /// option that is not open, is an error. So is a limit, and after an error nothing has changed.
     pub fn choose(&mut self, event: &str, id: u64, option: &str) -> Result<(), Error> {
         let (engine, index) = (&self.rules.0.engine, self.rules.event(event)?);
         let (queue, options) =

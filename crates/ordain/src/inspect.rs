@@ -68,10 +68,10 @@ impl World {
     pub fn tick_by_phases(&mut self, mut after: impl FnMut(Phase, &World)) -> Result<(), Error> {
         let rules = self.rules.clone();
         let (engine, program) = (&rules.0.engine, &rules.0.engine.program);
-        engine.start_tick(&mut self.state, &mut self.session);
+        engine.start_tick(&mut self.state, &mut self.session)?;
         for part in engine.phases(self.state.tick) {
             let (rows, work) = (self.session.rows, self.session.work_left());
-            engine.run_phase(&mut self.state, &mut self.session, part)?;
+            engine.run_phases(&mut self.state, &mut self.session, [part])?;
             let header = match part {
                 Part::Expiry => None,
                 Part::Condition(at) => Some(&program.conditions[at].header),

@@ -203,8 +203,8 @@ impl Rules {
 }
 
 impl World {
-    /// Runs an effect. Wrong arguments are an error, and change nothing. After that it is as in a
-    /// tick: faults are recorded, and a limit stops it with an error.
+    /// Runs an effect. As in a tick, faults are recorded. Wrong arguments and limits are errors, and
+    /// after an error nothing has changed.
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
         same_rules(effect.rules, self.rules.0.identity)?;
         let engine = &self.rules.0.engine;
@@ -212,7 +212,7 @@ impl World {
         Ok(engine.call(&mut self.state, &mut self.session, engine.effect(effect), args)?)
     }
 
-    /// Runs a script. As in a tick, faults are recorded and only a limit is an error.
+    /// Runs a script. Faults and errors are as for [`call`](Self::call).
     pub fn apply(&mut self, script: &Script) -> Result<(), Error> {
         self.apply_with(script, &[])
     }

@@ -39,8 +39,7 @@ impl WorldBuilder {
             [index.ok_or_else(|| unknown("unknown-name", "test", name, rules.tests()))?];
         let World { mut state, mut session, .. } =
             if test.with_data { self.start() } else { self.empty() }?;
-        let stopped =
-            engine.call(&mut state, &mut session, &engine.prepare(&test.effect), &[]).err();
+        let stopped = engine.test(&mut state, &mut session, &test.effect).err();
         session.failures.extend(stopped.map(Failure::from));
         Ok(TestOutcome {
             faults: session.take_faults(),

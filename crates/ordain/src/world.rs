@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ordain_exec::Session;
+use ordain_exec::{Engine, Session};
 use ordain_world::OwnedState;
 
 use crate::{Diagnostic, Error, Fault, Message, Rules};
@@ -65,9 +65,23 @@ impl World {
     /// Runs every rule that is due, once.
     ///
     /// Faults do not stop it; see [`faults`](Self::faults). A limit does, with an error that names
-    /// the chain of rules. The world is then valid, with the tick counted and partly done.
+    /// the chain of rules. The world is then [interrupted](Self::is_interrupted).
     pub fn tick(&mut self) -> Result<(), Error> {
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
+    }
+
+    /// Whether a limit, a missing host function or a panic has stopped a tick half-way.
+    ///
+    /// Such a world is valid and can be read, but some rules have run and others have not. It
+    /// refuses to tick or to be saved, with the code `interrupted`, until the host
+    /// [accepts](Self::accept_interrupted_tick) that. The alternative is an earlier clone or save.
+    pub fn is_interrupted(&self) -> bool {
+        self.state.is_interrupted
+    }
+
+    /// Takes a half-done tick as done. Peers stop at the same place, so they stay in step if all do this.
+    pub fn accept_interrupted_tick(&mut self) {
+        self.state.is_interrupted = false;
     }
 
     /// What was [dropped](crate::WorldBuilder::drop_unknown) when it was loaded.
@@ -85,7 +99,9 @@ impl World {
         self.session.take_faults()
     }
 
-    /// Takes what rules have logged and emitted, in order. Until then it counts toward the memory limit.
+    /// Takes what rules have logged and emitted, in order.
+    ///
+    /// If those that wait take more than the memory limit, they make way for one line that says so.
     pub fn take_messages(&mut self) -> Vec<Message> {
         self.session.take_messages()
     }
@@ -101,15 +117,23 @@ impl World {
         self.state.column_hashes().into_iter().map(|(name, hash)| (name, StateHash(hash))).collect()
     }
 
-    /// The whole state as bytes. Faults and waiting messages are not part of it.
+    /// The whole state as bytes, unless the world is [interrupted](Self::is_interrupted). Faults and
+    /// waiting messages are not part of it.
+    pub fn try_save(&self) -> Result<Vec<u8>, Error> {
+        Engine::refuse_interrupted(&self.state, "save")?;
+        Ok(self.save())
+    }
+
+    /// As [`try_save`](Self::try_save), but it cannot fail. The save of an interrupted world says
+    /// so, and loads as a world that is interrupted too.
     pub fn save(&self) -> Vec<u8> {
         self.state.save()
     }
 
-    /// Saves to a file, through [`write_file`](crate::write_file).
+    /// As [`try_save`](Self::try_save), to a file, through [`write_file`](crate::write_file).
     #[cfg(feature = "fs")]
     pub fn save_file(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
-        crate::write_file(path, &self.save())
+        crate::write_file(path, &self.try_save()?)
     }
 }
 

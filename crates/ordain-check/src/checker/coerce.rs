@@ -40,7 +40,7 @@ impl Checker<'_> {
             }
             (ast::ExprKind::List(items), Type::List(element)) if element.kind().is_some() => {
                 let items = items.iter().map(|item| part(item, element)).collect();
-                self.node(ExprKind::List(items), wanted.clone(), expr.span)
+                self.node(ExprKind::list(items), wanted.clone(), expr.span)
             }
             _ => {
                 let expr = self.expr(expr);
@@ -78,8 +78,8 @@ impl Checker<'_> {
                 self.choice(condition, a, b, wanted.clone(), span)
             }
             (ExprKind::List(items), Type::List(element)) => {
-                let items = items.into_iter().map(|item| part(item, element)).collect();
-                self.node(ExprKind::List(items), wanted.clone(), span)
+                let items = items.exprs.into_iter().map(|item| part(item, element)).collect();
+                self.node(ExprKind::list(items), wanted.clone(), span)
             }
             (ExprKind::Builtin(builtin, mut args), _) => {
                 let Some((at, list)) = taken_from(builtin, wanted) else {
@@ -105,7 +105,7 @@ impl Checker<'_> {
                     parts[1..].iter().all(|part| self.can_coerce(part, wanted))
                 }
                 (ExprKind::List(items), Type::List(element)) => {
-                    items.iter().all(|item| self.can_coerce(item, element))
+                    items.exprs.iter().all(|item| self.can_coerce(item, element))
                 }
                 (ExprKind::Builtin(builtin, args), _) => {
                     taken_from(builtin, wanted).is_some_and(|(at, list)| {
@@ -181,7 +181,7 @@ impl Checker<'_> {
             return;
         }
         let keys = if let ExprKind::List(items) = &other.kind {
-            items
+            &items.exprs
         } else {
             std::slice::from_ref(other)
         };

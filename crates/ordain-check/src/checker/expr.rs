@@ -68,7 +68,7 @@ impl Checker<'_> {
                 let items = self.exprs(items);
                 let element = self.common_type(&items);
                 let items = items.into_iter().map(|item| self.coerce(item, &element)).collect();
-                self.node(ExprKind::List(items), Type::list(element), span)
+                self.node(ExprKind::list(items), Type::list(element), span)
             }
             Ast::Negate(inner) => {
                 let inner = self.expect(inner, &Type::Number);

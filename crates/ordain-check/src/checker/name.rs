@@ -132,8 +132,8 @@ impl Checker<'_> {
         fn copied(expr: &Expr, span: Span) -> Option<Expr> {
             let kind = match &expr.kind {
                 ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
-                ExprKind::List(items) => ExprKind::List(
-                    items.iter().map(|item| copied(item, span)).collect::<Option<_>>()?,
+                ExprKind::List(items) => ExprKind::list(
+                    items.exprs.iter().map(|item| copied(item, span)).collect::<Option<_>>()?,
                 ),
                 _ => return None,
             };

@@ -215,12 +215,13 @@ impl Checker<'_> {
             (1..=MOST_COMPARED).contains(&items.len())
                 && items.iter().all(|item| item.literal().is_some())
         };
-        let written_out = matches!(&list.kind, ExprKind::List(items) if is_few_literals(items));
+        let written_out =
+            matches!(&list.kind, ExprKind::List(items) if is_few_literals(&items.exprs));
         match self.coerce_keys(list, &Type::list(element), ABSENT) {
             Expr { kind: ExprKind::List(items), .. } if written_out => self.comparisons(
                 false,
                 value,
-                items.into_iter().map(|item| (Compare::Eq, item)).collect(),
+                items.exprs.into_iter().map(|item| (Compare::Eq, item)).collect(),
                 span,
             ),
             list => self.builtin(&table::CONTAINS, vec![value, list], Type::Bool, span),

@@ -159,7 +159,7 @@ impl Checker<'_> {
     fn note_members_in(&mut self, id: EnumId, only: Option<&str>, value: &Expr) {
         with_stack(|| match &value.kind {
             ExprKind::List(items) => {
-                items.iter().for_each(|item| self.note_members_in(id, only, item))
+                items.exprs.iter().for_each(|item| self.note_members_in(id, only, item))
             }
             ExprKind::Literal(Datum::Text(text)) if only.is_none_or(|name| text == name) => {
                 self.note_member(id, text, value.span)

@@ -8,7 +8,7 @@ use ordain_check::{FieldId, KindId};
 
 use super::bounds;
 use crate::Map;
-use crate::row::{AggregateCode, Code};
+use crate::row::{AggregateCode, Code, NodeId};
 
 /// The result of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -97,6 +97,11 @@ pub struct Fallback {
     /// What the other arguments are the values of. Any more are lists or texts of the frame.
     pub variables: Vec<Local>,
     pub locals: u32,
+    /// The inlined calls that lead to it, and the node itself.
+    pub calls: Vec<NodeId>,
+    pub node: NodeId,
+    /// Whether a row may take the result of the row before, if it has the same variables.
+    pub may_repeat: bool,
     /// Whether it is an aggregate whose results are remembered, and whether it has one inside.
     pub is_remembered: bool,
     pub holds_remembered: bool,

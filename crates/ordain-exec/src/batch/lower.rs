@@ -12,7 +12,7 @@ use super::graph::{Class, Fallback, Graph, Level, MathOp, Op, Pure, Val};
 use super::{Program, bounds};
 use crate::frame::Layout;
 use crate::plan::Eval;
-use crate::row::{AggregateCode, Code, Compiler};
+use crate::row::{AggregateCode, Code, Compiler, NodeId};
 use crate::{Engine, Map};
 
 pub fn expression(engine: &Engine, layout: Layout, eval: &Eval) -> Program {
@@ -33,6 +33,8 @@ pub struct Lower<'a> {
     /// The variables of the innermost inlined function, or the `let`s of the program itself.
     pub bound: Map<Local, Val>,
     locals: u32,
+    /// The calls that are being inlined, outermost first.
+    calls: Vec<NodeId>,
     /// The conditions on the way to here, and the value that each must have.
     pub guards: Vec<(Val, bool)>,
     /// How often each field of the subject has been stored into.
@@ -45,7 +47,18 @@ pub struct Lower<'a> {
 impl<'a> Lower<'a> {
     pub fn new(engine: &'a Engine, layout: Layout, locals: u32) -> Self {
         let (graph, bound, guards, stores, own_reads, other_reads) = Default::default();
-        Self { engine, layout, graph, bound, locals, guards, stores, own_reads, other_reads }
+        Self {
+            engine,
+            layout,
+            graph,
+            bound,
+            locals,
+            calls: Vec::new(),
+            guards,
+            stores,
+            own_reads,
+            other_reads,
+        }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Val {
@@ -115,12 +128,15 @@ impl<'a> Lower<'a> {
                 )
             }
             ExprKind::Let(bindings, body) => {
+                let outer = self.guards.len();
                 let values = bindings.iter().map(|(local, value)| {
                     let value = self.value(value);
                     self.bound.insert(*local, value);
+                    self.guard_by_soundness(value);
                     value
                 });
                 let (values, result) = (values.collect::<Vec<_>>(), self.value(body));
+                self.guards.truncate(outer);
                 return self.tainted(result, &values);
             }
             // As two operators, it need not end a chain.
@@ -137,7 +153,12 @@ impl<'a> Lower<'a> {
                     std::mem::replace(&mut self.bound, params),
                     std::mem::replace(&mut self.locals, function.header.locals),
                 );
+                let outer = self.guards.len();
+                args.iter().for_each(|&arg| self.guard_by_soundness(arg));
+                self.calls.push(NodeId::of(expr));
                 let result = self.value(&function.body);
+                self.calls.pop();
+                self.guards.truncate(outer);
                 (self.bound, self.locals) = caller;
                 return self.tainted(result, &args);
             }
@@ -166,6 +187,15 @@ impl<'a> Lower<'a> {
         let value = self.value(expr);
         self.guards.pop();
         value
+    }
+
+    /// The row evaluator runs nothing that follows a binding which faults, so neither may a fallback.
+    fn guard_by_soundness(&mut self, binding: Val) {
+        if self.graph.may_fault(binding) {
+            let yes = self.graph.word(1);
+            let is_sound = self.tainted(yes, &[binding]);
+            self.guards.push((is_sound, true));
+        }
     }
 
     /// A binding that faults makes the whole fault, even if nothing reads it.
@@ -262,21 +292,26 @@ impl<'a> Lower<'a> {
         let is_anchored_on_subject =
             fold.as_ref().and_then(|fold| fold.candidates.as_ref()?.anchor).is_some_and(is_subject);
         let is_remembered = inputs.is_some();
-        let mut holds_remembered = aggregate.is_none() && expr.cost.remembers;
-        expr.kind.each_child(&mut |part| holds_remembered |= part.cost.remembers);
+        let holds_remembered = expr.cost.remembered > u32::from(is_remembered);
+        // Looking up a text is charged by its length, so it cannot be left out for any row.
+        let may_repeat = others.is_empty()
+            && inputs.is_some_and(|inputs| inputs.iter().all(|input| input.ty.is_scalar()));
         let (code, locals) = (Code::new(self.engine, expr), self.locals);
         let fallback = Fallback {
             code,
             variables,
             locals,
+            calls: self.calls.clone(),
+            node: NodeId::of(expr),
             is_remembered,
+            may_repeat,
             holds_remembered,
             fold,
             is_anchored_on_subject,
         };
         // What is charged each time that it runs must run for each row, or the charge would depend
         // on how rows fall into batches.
-        let level = if is_remembered && others.is_empty() { Level::Uniform } else { Level::Row };
+        let level = if may_repeat { Level::Uniform } else { Level::Row };
         self.graph.add(Op::Fallback(Box::new(fallback)), &args, Class::of(&expr.ty), level)
     }
 }

@@ -260,10 +260,13 @@ impl Machine<'_> {
         count: usize,
     ) -> Result<(), Limit> {
         let before = cx.enter(fallback.locals);
-        let outcome = match fallback.fresh_fold(self.frame.distinct) {
-            Some(aggregate) => fold_lanes(cx, self, aggregate, fallback, args, count),
-            None => self.by_rows(cx, fallback, args, class, count),
-        };
+        let outcome =
+            cx.inside(&fallback.calls, |cx| match fallback.fresh_fold(self.frame.distinct) {
+                Some(aggregate) => cx.inside(&[fallback.node], |cx| {
+                    fold_lanes(cx, self, aggregate, fallback, args, count)
+                }),
+                None => self.by_rows(cx, fallback, args, class, count),
+            });
         cx.scratch.leave(before);
         outcome
     }
@@ -279,7 +282,6 @@ impl Machine<'_> {
         let (frame, (in_lanes, in_frame)) =
             (self.frame, fallback.variables.split_at(args.len() - 1));
         let homes = frame.homes(in_frame.iter().copied());
-        let may_repeat = fallback.is_remembered && homes.is_empty();
         let (mut values, mut last_values, mut last) = (Vec::new(), Vec::new(), None);
         for lane in 0..count {
             if self.words.lanes(args[0]).lane(lane) != 1
@@ -288,7 +290,7 @@ impl Machine<'_> {
                 self.put(class, lane, None);
                 continue;
             }
-            if !(may_repeat && last.is_some() && values == last_values) {
+            if !(fallback.may_repeat && last.is_some() && values == last_values) {
                 in_lanes
                     .iter()
                     .zip(&values)

@@ -75,6 +75,7 @@ impl Setting<'_> {
         let Self { engine, state, options, key } = self;
         let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
         scratch.reset(engine.meter(), key);
+        scratch.memo.start(&function.body);
         let mut cx = Cx { engine, state, options, objects, scratch: &mut scratch };
         cx.enter(function.header.locals);
         if function.header.draws {

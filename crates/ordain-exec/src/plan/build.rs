@@ -6,10 +6,10 @@ use ordain_check::tree::{self, Effect, Expr, Function, Header, Local, Source, St
 use ordain_check::{KindId, Type, Variables};
 use ordain_syntax::with_stack;
 
-use super::{Action, Assign, Block, Eval, Origin, Owner, Routine, Scope, Spawn, Step, steps};
-use crate::Engine;
+use super::{Action, Assign, Block, Eval, Held, Origin, Owner, Routine, Scope, Spawn, Step, steps};
 use crate::candidates::Candidates;
 use crate::frame::Layout;
+use crate::{Engine, Map};
 
 impl Routine {
     /// A function as a block of one `let`, so that it can be computed for a frame and its faults recorded.
@@ -80,6 +80,13 @@ impl Planner<'_> {
             enclosing.iter().chain(&witness).map(|&(local, kind)| (local, Type::Entity(kind))),
         );
         let held = uses.iter().filter(|(_, ty)| destroys && ty.held_kind().is_some());
+        let bound_after: Map<_, _> =
+            steps.iter().zip(1..).filter_map(|(step, done)| Some((step.binds()?, done))).collect();
+        let held = held.map(|(&local, ty)| Held {
+            local,
+            ty: ty.clone(),
+            bound_after: bound_after.get(&local).copied().unwrap_or(0),
+        });
         let keeps_slots = steps.iter().any(|step| match &step.action {
             Action::Let(_, value) => value.expr.ty.held_kind().is_some(),
             action => matches!(action, Action::Spawn(_, Some(_))),
@@ -88,7 +95,7 @@ impl Planner<'_> {
             owner: self.owner.clone(),
             layout: self.layout,
             charge: steps::of(&steps, &self.engine.program.schema, self.layout),
-            held: held.map(|(local, ty)| (*local, ty.clone())).collect(),
+            held: held.collect(),
             steps,
             uses,
             enclosing,
@@ -108,13 +115,10 @@ impl Planner<'_> {
         match &action {
             Action::If { arms, otherwise } => {
                 uses.extend(
-                    arms.iter()
-                        .map(|(_, block)| block)
-                        .chain([otherwise])
-                        .flat_map(|block| block.uses.clone()),
+                    arms.iter().map(|(_, block)| block).chain([otherwise]).flat_map(Block::free),
                 );
             }
-            Action::Repeat { body, .. } => uses.extend(body.uses.clone()),
+            Action::Repeat { body, .. } => uses.extend(body.free()),
             Action::Scope(scope) => {
                 uses.retain(|&local, _| local < scope.index);
                 uses.extend(scope.captures.clone());

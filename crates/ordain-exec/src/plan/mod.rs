@@ -51,7 +51,7 @@ pub struct Block {
     pub uses: Variables,
     /// The entities of the open scopes, and the variables that hold entities; only if it destroys.
     pub enclosing: Vec<(Local, KindId)>,
-    pub held: Vec<(Local, Type)>,
+    pub held: Vec<Held>,
     /// The entity that a fault is reported for.
     pub witness: Option<(Local, KindId)>,
     /// Whether one of its own `let`s holds an entity, whose slot must then not move.
@@ -59,11 +59,19 @@ pub struct Block {
     stages: OnceLock<Vec<Stage>>,
 }
 
+/// A variable that holds entities.
+pub struct Held {
+    pub local: Local,
+    pub ty: Type,
+    /// How many statements of the block run before it has a value.
+    pub bound_after: usize,
+}
+
 pub struct Step {
     pub action: Action,
     pub span: Span,
     pub destroys: bool,
-    /// The variables that it reads, wherever they are bound.
+    /// The variables that it reads and does not bind.
     pub uses: Variables,
 }
 
@@ -144,7 +152,25 @@ impl Routine {
     }
 }
 
+impl Step {
+    /// The variable that it binds for the rest of its block.
+    fn binds(&self) -> Option<Local> {
+        if let Action::Let(local, _) | Action::Spawn(_, Some(local)) = self.action {
+            Some(local)
+        } else {
+            None
+        }
+    }
+}
+
 impl Block {
+    /// The variables that it reads and does not bind.
+    fn free(&self) -> Variables {
+        let mut free = self.uses.clone();
+        self.steps.iter().filter_map(Step::binds).for_each(|local| drop(free.remove(&local)));
+        free
+    }
+
     fn plain_size(&self) -> Option<usize> {
         let is_plain = |eval: &Eval| eval.expr.cost.is_plain && eval.expr.cost.size <= INLINE_NODES;
         self.steps.iter().try_fold(0, |size, step| {
@@ -213,6 +239,7 @@ impl Eval {
     /// Its value for the row whose variables are set.
     #[inline]
     pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        cx.scratch.memo.start(&self.expr);
         self.code(cx.engine).datum(cx)
     }
 }
@@ -221,6 +248,7 @@ impl Assign {
     /// The slot and the value, before it is fitted, that a lone writer stores.
     #[inline]
     pub fn resolve(&self, cx: &mut Cx) -> Result<(u32, Datum), Failed> {
+        cx.scratch.memo.start(&self.entity.expr);
         let slot = self.entity.code(cx.engine).word(cx)?;
         let value = self.value.datum(cx)?;
         if slot == NONE {

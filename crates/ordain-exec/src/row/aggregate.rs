@@ -8,23 +8,21 @@ use ordain_check::tree::{Aggregate, Entities, Expr, Source};
 use ordain_world::Runs;
 
 use super::compile::Compiler;
-use super::memo::{Input, Key};
+use super::memo::Input;
 use super::trace::Site;
 use super::{Code, Cx, Failed};
+use crate::Options;
 use crate::batch::{self, FoldPlan};
 use crate::candidates::{Candidates, Probed};
-use crate::options::FEW_ROWS;
-
-/// The steps of starting on the entities of one row.
-const START_STEPS: u64 = 100;
 
 pub struct AggregateCode {
     pub tree: Arc<Aggregate>,
     pub ty: Type,
     /// The steps for each candidate.
     pub steps: u64,
-    /// What each costs more, where they are too few for lanes.
-    row_steps: u64,
+    /// Whether every element is computed even after a fault or an answer. The batch evaluator does
+    /// so, and the work of these elements is not fixed.
+    runs_all: bool,
     /// None for a list.
     pub candidates: Option<Candidates>,
     /// The list, or else the value that is probed for.
@@ -53,7 +51,9 @@ impl AggregateCode {
         Self {
             ty,
             steps: tree.element_steps(),
-            row_steps: tree.per_element().map(Expr::row_steps).sum(),
+            runs_all: with.traced.is_none()
+                && tree.runs_in_lanes()
+                && tree.per_element().any(|part| !part.cost.is_plain),
             candidates,
             source,
             filter: tree.selection.filter.as_ref().map(code),
@@ -81,7 +81,7 @@ impl AggregateCode {
     }
 
     /// An input that faults counts by its cause, as the aggregate may never come to read it.
-    fn memo_key(&self, cx: &mut Cx) -> Result<Option<Key>, Failed> {
+    fn memo_key(&self, cx: &mut Cx) -> Result<Option<Vec<Input>>, Failed> {
         let Some(inputs) = &self.inputs else { return Ok(None) };
         let mut values = Vec::with_capacity(inputs.len());
         for input in inputs {
@@ -94,7 +94,7 @@ impl AggregateCode {
             cx.check(hashed)?;
             values.push(Input(value));
         }
-        Ok(Some(Key(Arc::as_ptr(&self.tree).addr(), values)))
+        Ok(Some(values))
     }
 
     /// What is probed for, if that needs no variables.
@@ -125,23 +125,26 @@ impl AggregateCode {
             return self.over(cx, list.list().iter().cloned());
         };
         let mut runs = Runs::default();
-        let found = self.find(cx, candidates, &mut runs).and_then(|()| {
-            let by_rows =
-                if runs.len() < FEW_ROWS { runs.len() as u64 * self.row_steps } else { 0 };
-            cx.scratch.meter.charge(START_STEPS + by_rows)
-        });
+        let found = self.find(cx, candidates, &mut runs);
         cx.check(found)?;
-        if self.element_site.is_none()
-            && cx.options.batches(runs.len())
-            && self.tree.runs_in_lanes()
+        let elements = runs.slots().map(Datum::Word);
+        if self.element_site.is_some()
+            || !cx.options.batches(runs.len())
+            || !self.tree.runs_in_lanes()
         {
-            let reduced = batch::fold_one(cx, self, &runs);
-            // After a fault the elements are gone through again, to learn its cause.
-            if let Some(reducer) = cx.check(reduced)?.filter(|reducer| reducer.number().is_ok()) {
-                return self.finish(cx, &reducer, || Datum::Word(reducer.word()));
-            }
+            return self.over(cx, elements);
         }
-        self.over(cx, runs.slots().map(Datum::Word))
+        let reduced = batch::fold_one(cx, self, &runs);
+        if let Some(reducer) = cx.check(reduced)?.filter(|reducer| reducer.number().is_ok()) {
+            return self.finish(cx, &reducer, || Datum::Word(reducer.word()));
+        }
+        // The elements are gone through again to learn the cause, which is not charged again. It
+        // is done row by row, or each aggregate within would also run twice.
+        let meter = std::mem::replace(&mut cx.scratch.meter, cx.engine.meter());
+        let options = &Options { batch: false, ..Options::default() };
+        let result = self.over(&mut Cx { options, scratch: cx.scratch, ..*cx }, elements);
+        cx.scratch.meter = meter;
+        result
     }
 
     /// Sets the element, and gives whether it passes the `where`.
@@ -197,18 +200,54 @@ impl AggregateCode {
         Ok(items.into_iter().collect())
     }
 
+    /// The term of an element, with its weight if it has one; none unless it passes the `where`.
+    #[inline]
+    fn term(
+        &self,
+        cx: &mut Cx,
+        index: usize,
+        element: &Datum,
+    ) -> Result<Option<(f64, Option<f64>)>, Failed> {
+        if !self.admits(cx, index, element)? {
+            return Ok(None);
+        }
+        let term = match self.terms.first() {
+            Some(term) if matches!(self.tree.terms[0].ty, Type::Bool) => {
+                term.word(cx).map(f64::from)
+            }
+            Some(term) => term.number(cx),
+            None => Ok(0.0),
+        };
+        let weight = |cx: &mut Cx| self.terms.get(1).map(|weight| weight.number(cx)).transpose();
+        match term {
+            Ok(term) => Ok(Some((term, weight(cx)?))),
+            Err(failed) if self.runs_all => Err(cx.despite(failed, weight)),
+            Err(failed) => Err(failed),
+        }
+    }
+
+    /// Computes the elements that no longer matter, if they count as work. Only a limit fails.
+    fn run_rest(
+        &self,
+        cx: &mut Cx,
+        elements: impl Iterator<Item = (usize, Datum)>,
+    ) -> Result<(), Failed> {
+        for (index, element) in elements.take_while(|_| self.runs_all) {
+            let term = self.term(cx, index, &element);
+            cx.check(cx.survive(term))?;
+        }
+        Ok(())
+    }
+
     fn reduce(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
         let (mut reducer, mut chosen) = (Reducer::new(self.tree.fold), None);
-        for (index, element) in elements.enumerate() {
-            if !self.admits(cx, index, &element)? {
-                continue;
-            }
-            let term = match self.terms.first() {
-                Some(term) if matches!(self.tree.terms[0].ty, Type::Bool) => term.word(cx)?.into(),
-                Some(term) => term.number(cx)?,
-                None => 0.0,
+        let mut elements = elements.enumerate();
+        while let Some((index, element)) = elements.next() {
+            let (term, weight) = match self.term(cx, index, &element) {
+                Ok(Some(term)) => term,
+                Ok(None) => continue,
+                Err(failed) => return Err(cx.despite(failed, |cx| self.run_rest(cx, elements))),
             };
-            let weight = self.terms.get(1).map(|weight| weight.number(cx)).transpose()?;
             let before = (!reducer.is_empty()).then(|| reducer.best());
             reducer.push(index as u32, term, weight);
             if reducer.word() == index as u32 {
@@ -221,6 +260,7 @@ impl AggregateCode {
                 cx.scratch.trace.end_best(site);
             }
             if reducer.is_decided() {
+                self.run_rest(cx, elements)?;
                 break;
             }
         }

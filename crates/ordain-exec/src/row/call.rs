@@ -9,31 +9,47 @@ use ordain_check::Type;
 use ordain_check::tree::{Expr, Extern, Function};
 
 use super::code::{Form, code};
-use super::compile::{Compiler, closure};
-use super::{Code, Cx, Failed};
+use super::compile::Compiler;
+use super::{Code, Cx, Failed, NodeId};
 use crate::Value;
 
-/// Evaluates the arguments onto the stack, in a region of `room` places, and runs `then` on theirs.
-#[inline]
-fn stacked<T>(
-    cx: &mut Cx,
-    args: &[Code],
-    room: u32,
-    then: impl FnOnce(&mut Cx, Range<usize>) -> Result<T, Failed>,
-) -> Result<T, Failed> {
-    let before = cx.scratch.reserve(room);
-    let places = before.top..before.top + args.len();
-    let stacked = args.iter().zip(places.clone()).try_for_each(|(arg, place)| {
-        cx.scratch.stack[place] = arg.datum(cx)?;
-        Ok(())
-    });
-    let result = stacked.and_then(|()| then(cx, places));
-    cx.scratch.leave(before);
-    result
+/// The arguments of a call.
+struct Arguments {
+    codes: Vec<Code>,
+    runs_all: bool,
 }
 
-fn codes(with: Compiler, args: &[Expr]) -> Vec<Code> {
-    args.iter().map(|arg| with.code(arg)).collect()
+impl Arguments {
+    fn new(with: Compiler, args: &[Expr]) -> Self {
+        let codes = args.iter().map(|arg| with.code(arg)).collect();
+        Self { codes, runs_all: with.outlasts_faults(args) }
+    }
+
+    /// Evaluates them onto the stack, in a region of `room` places, and runs `then` on theirs.
+    #[inline]
+    fn stacked<T>(
+        &self,
+        cx: &mut Cx,
+        room: u32,
+        then: impl FnOnce(&mut Cx, Range<usize>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let before = cx.scratch.reserve(room);
+        let places = before.top..before.top + self.codes.len();
+        let stacked = self.codes.iter().enumerate().try_for_each(|(at, arg)| {
+            let value = arg.datum(cx).map_err(|failed| self.after_fault(cx, at, failed))?;
+            cx.scratch.stack[places.start + at] = value;
+            Ok(())
+        });
+        let result = stacked.and_then(|()| then(cx, places));
+        cx.scratch.leave(before);
+        result
+    }
+
+    #[cold]
+    fn after_fault(&self, cx: &mut Cx, faulted: usize, failed: Failed) -> Failed {
+        let later = self.codes[faulted + 1..].iter().filter(|_| self.runs_all);
+        later.fold(failed, |failed, arg| cx.despite(failed, |cx| arg.datum(cx)))
+    }
 }
 
 /// Code that gives `body` the places of its arguments on the stack.
@@ -42,9 +58,9 @@ pub fn with_args<T: Form>(
     args: &[Expr],
     body: impl Fn(&mut Cx, Range<usize>) -> Result<T, Cause> + Send + Sync + 'static,
 ) -> Code {
-    let args = codes(with, args);
+    let args = Arguments::new(with, args);
     code(move |cx| {
-        stacked(cx, &args, args.len() as u32, |cx, places| {
+        args.stacked(cx, args.codes.len() as u32, |cx, places| {
             body(cx, places).map_err(|cause| cx.fail(cause))
         })
     })
@@ -56,32 +72,32 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
             builtin.call(&cx.scratch.stack[args], &mut cx.scratch.meter)
         });
     };
-    let args: Vec<_> = args.iter().map(|arg| closure::<f64>(with, arg)).collect();
+    let args = Arguments::new(with, args);
     code(move |cx| {
         let mut numbers = [0.0; Math::MOST_ARGS];
-        for (number, arg) in numbers.iter_mut().zip(&args) {
-            *number = arg(cx)?;
+        for (at, (number, arg)) in numbers.iter_mut().zip(&args.codes).enumerate() {
+            *number = arg.number(cx).map_err(|failed| args.after_fault(cx, at, failed))?;
         }
         math.checked(&numbers)
             .map_err(|cause| cx.fail(builtin.fault.map_or(cause, Cause::BadArgument)))
     })
 }
 
-pub fn function<T: Form>(with: Compiler, function: &Function, args: &[Expr]) -> Code {
+pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args: &[Expr]) -> Code {
     let body = if with.traced.is_some() {
         with.engine.traced(function)
     } else {
         with.engine.function(function)
     }
     .clone();
-    let (args, locals) = (codes(with, args), function.header.locals);
+    let (args, locals) = (Arguments::new(with, args), function.header.locals);
     let steps = if function.is_inlined() { 0 } else { function.body.row_steps() };
     code(move |cx| {
         let charged = cx.scratch.meter.charge(steps);
         cx.check(charged)?;
-        stacked(cx, &args, locals, |cx, places| {
+        args.stacked(cx, locals, |cx, places| {
             cx.scratch.region.base = places.start;
-            T::run(&body, cx)
+            cx.inside(&[node], |cx| T::run(&body, cx))
         })
     })
 }

@@ -8,7 +8,7 @@ use ordain_check::{FieldId, Type};
 use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
-use super::{AggregateCode, Code, call};
+use super::{AggregateCode, Code, Cx, Failed, NodeId, call};
 use crate::Engine;
 
 /// Expressions taller than this make sure of their stack as they run.
@@ -25,6 +25,12 @@ pub struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn plain(engine: &'a Engine) -> Self {
         Self { engine, traced: None }
+    }
+
+    /// Whether the operands after one that faults still run. The batch evaluator runs them all, so
+    /// they must wherever their work is not fixed. An explanation is no part of a tick's work.
+    pub(super) fn outlasts_faults(self, operands: &[Expr]) -> bool {
+        self.traced.is_none() && operands.iter().skip(1).any(|operand| !operand.cost.is_plain)
     }
 
     pub fn code(self, expr: &Expr) -> Code {
@@ -135,11 +141,13 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             })
         }
         ExprKind::Builtin(builtin, args) => call::builtin(with, builtin, args),
-        ExprKind::Call(function, args) => call::function::<T>(with, function, args),
+        ExprKind::Call(function, args) => {
+            call::function::<T>(with, NodeId::of(expr), function, args)
+        }
         ExprKind::Extern(function, args) => call::host(with, function.clone(), args),
         ExprKind::List(items) => match expr.constant().filter(|_| with.traced.is_none()) {
             Some(list) => constant::<T>(&list),
-            None => call::with_args(with, items, |cx, items| {
+            None => call::with_args(with, &items.exprs, |cx, items| {
                 let list = cx.scratch.stack[items].iter().cloned().collect();
                 Ok(cx.scratch.meter.admit(list)?)
             }),
@@ -147,7 +155,8 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         ExprKind::Template(parts) => template(with, parts),
         ExprKind::Aggregate(aggregate) => {
             let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
-            code(move |cx| aggregate.run(cx))
+            let node = NodeId::of(expr);
+            code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)))
         }
     }
 }
@@ -167,17 +176,42 @@ fn read<T: Form>(entity: Run<u32>, field: FieldId) -> Code {
     })
 }
 
+/// The two operands of an operator.
+struct Operands<T> {
+    runs: [Run<T>; 2],
+    runs_both: bool,
+}
+
+impl<T: Form> Operands<T> {
+    fn new(with: Compiler, pair: &[Expr; 2]) -> Self {
+        let runs = pair.each_ref().map(|part| closure::<T>(with, part));
+        Self { runs, runs_both: with.outlasts_faults(pair) }
+    }
+
+    #[inline(always)]
+    fn get(&self, cx: &mut Cx) -> Result<(T, T), Failed> {
+        match self.runs[0](cx) {
+            Ok(first) => Ok((first, self.runs[1](cx)?)),
+            Err(failed) if self.runs_both => Err(cx.despite(failed, |cx| self.runs[1](cx))),
+            Err(failed) => Err(failed),
+        }
+    }
+}
+
 fn arith(with: Compiler, op: Arith, pair: &[Expr; 2]) -> Code {
-    let [a, b] = pair.each_ref().map(|part| closure::<f64>(with, part));
+    let operands = Operands::<f64>::new(with, pair);
     crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => code(move |cx| {
-        let (a, b) = (a(cx)?, b(cx)?);
+        let (a, b) = operands.get(cx)?;
         cx.check(OP.checked(a, b))
     }))
 }
 
 fn compare<T: Form + PartialOrd>(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
-    let [a, b] = pair.each_ref().map(|part| closure::<T>(with, part));
-    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| Ok(u32::from(OP.holds(&a(cx)?, &b(cx)?)))))
+    let operands = Operands::<T>::new(with, pair);
+    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| {
+        let (a, b) = operands.get(cx)?;
+        Ok(u32::from(OP.holds(&a, &b)))
+    }))
 }
 
 /// Compares texts or lists.

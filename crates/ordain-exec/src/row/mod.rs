@@ -11,6 +11,7 @@ pub mod trace;
 pub use aggregate::AggregateCode;
 pub use code::Code;
 pub use compile::Compiler;
+pub use memo::NodeId;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter};
 use ordain_check::FieldId;
@@ -78,6 +79,7 @@ impl Scratch {
     pub fn reset(&mut self, meter: Meter, seed: f64) {
         self.stack.clear();
         self.memo.clear();
+        self.memo.path = Default::default();
         (self.meter, self.seed, self.region) = (meter, seed, Region::default());
     }
 
@@ -161,6 +163,34 @@ impl Cx<'_> {
         }
     }
 
+    /// Runs `body` inside a call or an aggregate, so that the aggregates in it are told apart from
+    /// their other uses.
+    #[inline]
+    pub fn inside<T>(&mut self, nodes: &[NodeId], body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scratch.memo.path;
+        self.scratch.memo.path = nodes.iter().fold(outer, |path, &node| path.then(node));
+        let result = body(self);
+        self.scratch.memo.path = outer;
+        result
+    }
+
+    /// After a fault, runs what the batch evaluator would still have run, so that both use the same
+    /// work. The first cause stays, unless `rest` reaches a limit.
+    #[cold]
+    pub fn despite<T>(
+        &mut self,
+        failed: Failed,
+        rest: impl FnOnce(&mut Self) -> Result<T, Failed>,
+    ) -> Failed {
+        let cause = self.cause(failed);
+        if matches!(cause, Cause::Limit(_)) {
+            return self.fail(cause);
+        }
+        let outcome = rest(self);
+        let limit = self.survive(outcome).err();
+        self.fail(limit.map_or(cause, Cause::Limit))
+    }
+
     /// Whether so many rows of a field are best written as a column, which drops any index on it.
     pub fn may_write_in_bulk(&self, field: FieldId, rows: usize) -> bool {
         /// Patching an index costs about as much for one row as building it does for this many.
@@ -168,7 +198,10 @@ impl Cx<'_> {
         let schema = self.state.schema();
         let keeps_index = self.state.is_indexed(field)
             && rows * ROWS_PER_PATCH < self.state.count(schema[field].kind);
-        self.options.batch && schema.is_plain(field) && !keeps_index
+        self.options.batch
+            && schema.is_plain(field)
+            && !keeps_index
+            && !self.state.prefers_single_writes(schema[field].kind, rows)
     }
 
     /// Runs `redo`, which is known to fault, to learn why. It is not charged again.

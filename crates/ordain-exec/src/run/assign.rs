@@ -35,7 +35,18 @@ impl Runner<'_> {
             let evaluated = self.evaluate(frame, [&assign.value])?;
             return Ok(self.store_own(assign, frame, evaluated));
         }
-        let mut evaluated = self.evaluate(frame, [&assign.entity, &assign.value])?;
+        let evaluated = self.evaluate(frame, [&assign.entity, &assign.value])?;
+        self.store_evaluated(assign, frame, evaluated)
+    }
+
+    /// Stores for a frame whose targets and values have been computed.
+    pub(super) fn store_evaluated(
+        &mut self,
+        assign: &Assign,
+        frame: &Frame,
+        mut evaluated: Evaluated,
+    ) -> Result<Failures, Limit> {
+        let is_own = assign.entity.expr.local().is_some_and(|local| frame.layout.is_subject(local));
         let mut failures = std::mem::take(&mut evaluated.failures);
         let (targets, values) = (evaluated.values[0].words(), &evaluated.values[1]);
         let writers = (0..frame.len()).filter(|&row| {
@@ -135,6 +146,7 @@ impl Runner<'_> {
         let (mut shares, fit) = (tally.finish(), self.state.schema()[field].fit);
         if self.state.schema().is_plain(field)
             && !self.state.is_indexed(field)
+            && !self.state.prefers_single_writes(self.state.schema()[field].kind, shares.len())
             && let Column::Number(column) = self.state.column_mut(field)
         {
             let column = column.make_mut();

@@ -67,13 +67,15 @@ impl Runner<'_> {
                 break;
             }
             self.session.scratch.memo.clear();
-            let mut outcome = with_stack(|| self.step(block, step, frame));
-            self.observe_step(block, step.span);
-            if block.steps.last().is_some_and(|last| !std::ptr::eq(last, step)) {
-                outcome = outcome.and_then(|()| Ok(self.drop_destroyed(block, frame)?));
-            }
-            outcome
-                .map_err(|stop| stop.within(&block.owner.title, &block.owner.file, step.span))?;
+            self.as_statement(&block.owner, step.span, |runner| {
+                let outcome = with_stack(|| runner.step(block, step, frame));
+                runner.observe_step(block, step.span);
+                outcome?;
+                if block.steps.last().is_some_and(|last| !std::ptr::eq(last, step)) {
+                    runner.drop_destroyed(block, frame)?;
+                }
+                Ok(())
+            })?;
         }
         Ok(())
     }
@@ -85,11 +87,11 @@ impl Runner<'_> {
         {
             return Ok(());
         }
-        let mut looked_at = 0;
+        // Which single entities a frame holds depends on the evaluator, so they are not counted.
+        let mut looked_at = frame.len() * block.held.len();
         for &(local, kind) in &block.enclosing {
             let before = frame.clone();
             frame.retain(|row| self.state.is_alive(kind, before.home(local).get(row).word()));
-            looked_at += before.len();
         }
         for variable in
             frame.variables.iter_mut().filter(|variable| variable.ty.held_kind().is_some())

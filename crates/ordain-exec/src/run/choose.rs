@@ -71,7 +71,7 @@ impl Runner<'_> {
                 continue;
             }
             self.session.scratch.load(&homes, row);
-            if frame.destructions == self.state.destructions() || self.survives(body)? {
+            if frame.destructions == self.state.destructions() || self.survives(body, 0)? {
                 self.block_one(body, None)?;
             }
         }

@@ -44,10 +44,7 @@ impl Runner<'_> {
     ) -> Result<Evaluated, Limit> {
         let mut evaluated = Evaluated::default();
         for eval in evals {
-            // A pass would not be charged for this, and whether there is one must not change the work.
-            if frame.len() < FEW_ROWS && !eval.expr.cost.is_plain {
-                self.session.scratch.meter.charge_each(frame.len(), eval.expr.row_steps())?;
-            }
+            self.session.scratch.memo.start(&eval.expr);
             let (values, faulted) = match self.is_batched(frame, eval) {
                 true => batch::evaluate(&mut self.cx(), eval, frame)?,
                 false => self.evaluate_by_rows(frame, eval)?,
@@ -114,6 +111,7 @@ impl Runner<'_> {
     ) -> Result<(Rows, Failures), Limit> {
         let mut failures = Failures::default();
         if self.is_batched(frame, condition) {
+            self.session.scratch.memo.start(&condition.expr);
             let (rows, faulted) = batch::filter(&mut self.cx(), condition, frame, keeps_groups)?;
             if let Some(&first) =
                 faulted.iter().min_by_key(|&&row| frame.rank(self.state, row as usize))

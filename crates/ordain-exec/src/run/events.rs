@@ -81,11 +81,12 @@ impl Runner<'_> {
             self.run_whole(roll, Vec::new(), compactor)?;
         }
         (self.rule, self.in_events) = (Some(code.body.body.owner.clone()), true);
-        let outcome = self.take_due(event, queue, code);
+        let owner = &code.body.body.owner;
+        let outcome =
+            self.as_statement(owner, owner.span, |runner| runner.take_due(event, queue, code));
         self.in_events = false;
         self.end_rule(compactor);
-        let owner = &code.body.body.owner;
-        outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
+        outcome
     }
 
     fn take_due(&mut self, event: usize, queue: &Queue, code: &EventCode) -> Result<(), Stop> {
@@ -335,6 +336,6 @@ impl Runner<'_> {
             self.pending(queue, [slot].into_iter()).iter(),
         );
         self.state.destroy(queue.pending, vec![slot]);
-        outcome.map_err(|stop| stop.diagnostic(self.engine))
+        outcome.map_err(|stop| self.error(stop))
     }
 }

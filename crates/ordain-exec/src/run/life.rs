@@ -96,6 +96,7 @@ impl Runner<'_> {
             return Err(Limit::Memory);
         }
         self.session.message_bytes += bytes;
+        self.session.waiting_bytes += bytes;
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod block;
 mod choose;
 mod evaluate;
 mod events;
+mod ledger;
 mod life;
 mod loose;
 mod masked;
@@ -18,6 +19,7 @@ mod tick;
 mod watch;
 
 pub use events::{EventCode, Translator};
+pub use ledger::Ledger;
 pub use orders::Failure;
 pub use react::Reactions;
 pub use stop::Stop;
@@ -57,7 +59,17 @@ impl<'a> Runner<'a> {
         call: u64,
     ) -> Self {
         session.scratch.reset(engine.meter(), random::root(state.seed, state.tick, call));
+        session.ledger.clear();
+        session.drop_messages_beyond(engine.program.limits.memory, state.tick);
+        session.message_bytes = 0;
         Self::resume(engine, state, session)
+    }
+
+    /// Counts a call of the host, so that it draws afresh.
+    pub fn for_call(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
+        state.calls += 1;
+        let call = state.calls;
+        Self::new(engine, state, session, call)
     }
 
     /// Goes on with the budget and the draws of a tick that has begun.
@@ -80,7 +92,13 @@ impl<'a> Runner<'a> {
         args: Vec<Datum>,
         compactor: Option<Compactor>,
     ) -> Result<(), Diagnostic> {
-        self.run_whole(routine, args, compactor).map_err(|stop| stop.diagnostic(self.engine))
+        self.run_whole(routine, args, compactor).map_err(|stop| self.error(stop))
+    }
+
+    #[cold]
+    fn error(&self, stop: Stop) -> Diagnostic {
+        let heaviest = self.session.ledger.heaviest().filter(|_| stop.limit() == Limit::Work);
+        stop.with_heaviest(heaviest).diagnostic(self.engine)
     }
 
     fn run_whole(

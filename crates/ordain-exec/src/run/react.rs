@@ -91,14 +91,16 @@ impl Runner<'_> {
         assign: &Assign,
         frame: &Frame,
     ) -> Result<(), Stop> {
-        let mut targets = self.evaluate(frame, [&assign.entity])?.values[0].words().to_vec();
+        let evaluated = self.evaluate(frame, [&assign.entity, &assign.value])?;
+        let mut targets = evaluated.values[0].words().to_vec();
         targets.sort_unstable();
         targets.dedup();
         let before = targets
             .into_iter()
             .filter(|&slot| slot < POISON)
             .filter_map(|slot| Some((slot, self.state.get(assign.field, slot)?)));
-        let (before, failures) = (before.collect(), self.assign(assign, frame)?);
+        let (before, failures) =
+            (before.collect(), self.store_evaluated(assign, frame, evaluated)?);
         self.report(block, span, frame, failures);
         self.changed(block, span, assign.field, before)
     }

@@ -22,15 +22,14 @@ impl Runner<'_> {
         compactor: Option<Compactor>,
     ) -> Result<(), Stop> {
         let compactor = compactor.filter(|_| !block.keeps_slots);
-        for step in &block.steps {
+        for (at, step) in block.steps.iter().enumerate() {
             self.session.scratch.memo.clear();
-            let outcome = self
-                .step_one(block, step, compactor)
-                .and_then(|goes_on| Ok(goes_on && (!step.destroys || self.survives(block)?)));
-            self.observe_step(block, step.span);
-            if !outcome
-                .map_err(|stop| stop.within(&block.owner.title, &block.owner.file, step.span))?
-            {
+            let goes_on = self.as_statement(&block.owner, step.span, |runner| {
+                let goes_on = runner.step_one(block, step, compactor);
+                runner.observe_step(block, step.span);
+                Ok(goes_on? && (!step.destroys || runner.survives(block, at + 1)?))
+            })?;
+            if !goes_on {
                 break;
             }
             if let (Some(compactor), Action::Scope(_) | Action::Call(..)) =
@@ -42,13 +41,14 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Makes the variables that hold destroyed entities none, and gives whether the row lives on.
-    pub(super) fn survives(&mut self, block: &Block) -> Result<bool, Limit> {
+    /// Makes the variables that hold destroyed entities none, once so many statements of the block
+    /// have run. It gives whether the row lives on.
+    pub(super) fn survives(&mut self, block: &Block, done: usize) -> Result<bool, Limit> {
         let scratch = &mut self.session.scratch;
-        let looked_at: usize = block
-            .held
-            .iter()
-            .map(|(local, ty)| forget_destroyed(scratch.local_mut(*local), ty, self.state))
+        // A variable that is not yet bound holds whatever the evaluator last left in its place.
+        let bound = block.held.iter().filter(|held| held.bound_after <= done);
+        let looked_at: usize = bound
+            .map(|held| 1 + forget_destroyed(scratch.local_mut(held.local), &held.ty, self.state))
             .sum();
         scratch.meter.charge_each(looked_at, FORGET_STEPS)?;
         Ok(block.enclosing.iter().all(|&(local, _)| scratch.local(local).word() != NONE))
@@ -207,7 +207,7 @@ impl Runner<'_> {
                     self.set(*counter, Datum::Number(done as f64));
                     self.charge_block(body, 1)?;
                     self.block_one(body, compactor)?;
-                    if step.destroys && !self.survives(body)? {
+                    if step.destroys && !self.survives(body, 0)? {
                         break;
                     }
                 }

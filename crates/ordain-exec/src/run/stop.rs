@@ -4,6 +4,7 @@ use ecow::EcoString;
 use ordain_builtins::Limit;
 use ordain_syntax::{Diagnostic, Source, Span};
 
+use super::ledger::Spending;
 use crate::Engine;
 
 /// A longer chain is shown by its two ends.
@@ -17,16 +18,27 @@ struct Trail {
     places: Vec<(EcoString, Source, Span)>,
     /// Whether the next place is in another run, though perhaps of the same declaration.
     is_leaving: bool,
+    heaviest: Option<Spending>,
 }
 
 impl From<Limit> for Stop {
     #[cold]
     fn from(limit: Limit) -> Self {
-        Self(Box::new(Trail { limit, places: Vec::new(), is_leaving: false }))
+        Self(Box::new(Trail { limit, places: Vec::new(), is_leaving: false, heaviest: None }))
     }
 }
 
 impl Stop {
+    pub fn limit(&self) -> Limit {
+        self.0.limit
+    }
+
+    /// Adds the statement that has used the most work.
+    pub(super) fn with_heaviest(mut self, heaviest: Option<&Spending>) -> Self {
+        self.0.heaviest = heaviest.cloned();
+        self
+    }
+
     /// Adds a statement that was running, unless a more exact one of its declaration is known.
     #[cold]
     pub fn within(mut self, title: &EcoString, file: &Source, span: Span) -> Self {
@@ -46,7 +58,7 @@ impl Stop {
     }
 
     pub fn diagnostic(self, engine: &Engine) -> Diagnostic {
-        let Trail { limit, places, .. } = *self.0;
+        let Trail { limit, places, heaviest, .. } = *self.0;
         let mut chain: Vec<_> = places.iter().rev().map(|(title, ..)| title.as_str()).collect();
         if chain.len() > LONGEST_CHAIN {
             chain.splice(LONGEST_CHAIN / 2..chain.len() - LONGEST_CHAIN / 2, ["…"]);
@@ -59,7 +71,9 @@ impl Stop {
             } else {
                 "under [limits] in ordain.toml"
             };
-            Diagnostic::error("limit", format!("{chain} passed the {what}"))
+            let error = Diagnostic::error("limit", format!("{chain} passed the {what}"));
+            (heaviest.iter().map(|heaviest| heaviest.hint(limits.work)))
+                .fold(error, Diagnostic::with_hint)
                 .with_hint(format!("if this is meant, raise `{setting}` {place}"))
         };
         let error = match limit {

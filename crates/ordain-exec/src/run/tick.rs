@@ -44,7 +44,7 @@ impl Engine {
 
 impl Runner<'_> {
     pub fn phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Diagnostic> {
-        self.run_phase(phase, compactor).map_err(|stop| stop.diagnostic(self.engine))
+        self.run_phase(phase, compactor).map_err(|stop| self.error(stop))
     }
 
     fn run_phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
@@ -82,7 +82,9 @@ impl Runner<'_> {
         let (engine, scratch) = (self.engine, &self.session.scratch);
         let before =
             (scratch.meter, scratch.seed, self.rule.take(), std::mem::take(&mut self.reacting));
+        let ledger = std::mem::take(&mut self.session.ledger);
         for _ in 0..ticks {
+            self.session.ledger.clear();
             self.state.tick += 1;
             (self.session.scratch.meter, self.session.scratch.seed) =
                 (engine.meter(), random::root(self.state.seed, self.state.tick, 0));
@@ -91,6 +93,7 @@ impl Runner<'_> {
                 .try_for_each(|phase| self.run_phase(phase, compactor))?;
         }
         (self.session.scratch.meter, self.session.scratch.seed, self.rule, self.reacting) = before;
+        self.session.ledger = ledger;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ordain_check::{FieldId, KindId};
-use ordain_syntax::{Diagnostic, Span, printable};
+use ordain_syntax::{Span, printable};
 
 use super::Runner;
 use crate::explanation::show;
@@ -82,8 +82,7 @@ impl Runner<'_> {
             let by = rule.as_ref().map_or(owner.title.to_string(), |rule| {
                 format!("{} > {}", rule.title, owner.title)
             });
-            let line = Diagnostic::error("", "").at(&owner.file, span.range()).line();
-            (by, line.map(|line| (owner.file.name().into(), line)))
+            (by, Some((owner.file.name().into(), owner.file.line_of(span.range().start))))
         });
     }
 

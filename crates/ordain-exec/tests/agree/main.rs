@@ -17,12 +17,16 @@ use ordain_world::{OwnedState, State, Unknown};
 
 const TICKS: usize = 3;
 
-/// What a tick leaves behind.
+/// What the setup or a tick leaves behind.
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
     hash: u128,
     faults: Vec<String>,
     messages: Vec<String>,
+    /// The limit that stopped it.
+    error: Option<String>,
+    /// The work that it has left.
+    work: u64,
 }
 
 /// Some programs grow fast, and a small budget of `work` ends those quickly.
@@ -37,47 +41,92 @@ pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
     Ok(Engine::new(checked.tree.ok_or(errors)?, vec![Some(host)]))
 }
 
-/// The outcome and the work of each tick, up to the first that reaches a limit.
-pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<(Outcome, u64)> {
+/// The outcome of the setup and of each tick. One that reaches a limit is the last.
+pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<Outcome> {
     let (schema, memory) = (&engine.program.schema, engine.program.limits.memory);
-    let (mut state, mut session) =
-        (OwnedState::from(State::new(schema.clone(), seed, memory)), Session::default());
+    let mut state = OwnedState::from(State::new(schema.clone(), seed, memory));
+    let (mut session, mut outcomes) = (Session::default(), Vec::new());
     session.options = options;
-    if let Err(error) = engine.setup(&mut state, &mut session) {
-        assert_eq!(error.code(), "limit", "{error}");
-        return Vec::new();
-    }
-    let ticks = (0..TICKS).map_while(|_| {
+    for tick in 0..=TICKS {
         if reloads {
             state =
                 State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap().into();
         }
-        engine.tick(&mut state, &mut session).ok()?;
+        let result = match tick {
+            0 => engine.setup(&mut state, &mut session),
+            _ => engine.tick(&mut state, &mut session),
+        };
         let faults = session.take_faults().iter().map(ToString::to_string).collect();
         let messages =
             session.take_messages().iter().map(|message| format!("{message:?}")).collect();
-        Some((Outcome { hash: state.hash(), faults, messages }, session.work_left()))
-    });
-    ticks.collect()
+        let error = result.as_ref().err().map(ToString::to_string);
+        outcomes.push(Outcome {
+            hash: state.hash(),
+            faults,
+            messages,
+            error,
+            work: session.work_left(),
+        });
+        if let Err(error) = result {
+            assert_eq!(error.code(), "limit", "{error}");
+            break;
+        }
+    }
+    outcomes
 }
 
-pub fn assert_same(case: &str, program: &str, wanted: &Outcome, found: &Outcome) {
+/// Two runs must be the same in all, down to the work of each tick and the place where they stop.
+pub fn assert_same(case: &str, program: &str, wanted: &[Outcome], found: &[Outcome]) {
     let first_difference = |a: &[String], b: &[String]| {
         (0..a.len().max(b.len()))
             .map(|at| (a.get(at).cloned(), b.get(at).cloned()))
             .find(|(a, b)| a != b)
     };
-    let difference = first_difference(&wanted.faults, &found.faults)
-        .or_else(|| first_difference(&wanted.messages, &found.messages));
-    let (wanted_line, found_line) =
-        difference.map(|(a, b)| (a.unwrap_or_default(), b.unwrap_or_default())).unwrap_or_default();
-    assert!(wanted == found, "{program}\n{case} differs\nwanted {wanted_line}\nfound {found_line}");
+    for (tick, (a, b)) in wanted.iter().zip(found).enumerate() {
+        let (wanted_line, found_line) = (a.error != b.error)
+            .then(|| (a.error.clone(), b.error.clone()))
+            .or_else(|| first_difference(&a.faults, &b.faults))
+            .or_else(|| first_difference(&a.messages, &b.messages))
+            .unwrap_or_else(|| [a, b].map(|run| Some(format!("{} steps left", run.work))).into());
+        let [wanted_line, found_line] = [wanted_line, found_line].map(Option::unwrap_or_default);
+        assert!(
+            a == b,
+            "{program}\n{case} differs in tick {tick}\nwanted {wanted_line}\nfound {found_line}"
+        );
+    }
+    assert_eq!(wanted.len(), found.len(), "{program}\n{case} has another length");
+}
+
+/// A single row that runs without a frame is charged differently for what it destroys. So those two
+/// ways are compared in all but their work, as far as neither reaches a limit.
+pub fn assert_same_results(case: &str, program: &str, wanted: Vec<Outcome>, found: Vec<Outcome>) {
+    let (wanted, found): (Vec<_>, Vec<_>) = std::iter::zip(wanted, found)
+        .take_while(|(a, b)| a.error.is_none() && b.error.is_none())
+        .map(|(a, b)| (Outcome { work: 0, ..a }, Outcome { work: 0, ..b }))
+        .unzip();
+    assert_same(case, program, &wanted, &found);
 }
 
 #[test]
 fn every_way_of_running_agrees() {
     let cases = std::env::var("ORDAIN_CASES").map_or(150, |cases| cases.parse().unwrap());
     compare((0..cases).map(|seed| (seed, exprs::Generator::new(seed).program())), 20_000_000);
+}
+
+#[test]
+fn every_way_of_running_stops_at_the_same_place() {
+    let mut stopped = 0;
+    for seed in 0..60 {
+        let program = exprs::Generator::new(seed).program();
+        let usual = run(&engine(&program, 20_000_000).unwrap(), seed, Options::default(), false);
+        let most_used = usual.iter().map(|outcome| 20_000_000 - outcome.work).max().unwrap();
+        let engine = engine(&program, most_used * (4 + seed % 6) / 10).unwrap();
+        let wanted = run(&engine, seed, Options { batch: false, ..Options::default() }, false);
+        let found = run(&engine, seed, Options::default(), false);
+        assert_same(&format!("seed {seed}"), &program, &wanted, &found);
+        stopped += u32::from(wanted.iter().any(|outcome| outcome.error.is_some()));
+    }
+    assert_eq!(stopped, 60);
 }
 
 #[test]
@@ -107,40 +156,31 @@ fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
     for (seed, program) in programs {
         cases += 1;
         let engine = engine(&program, work).unwrap();
-        let definition =
-            run(&engine, seed, Options { batch: false, direct: false, ..alone.clone() }, false);
-        let usual = run(&engine, seed, alone.clone(), false);
-        // Lockstep peers differ only in these, so they must also stop at a limit together.
-        let peers = [
+        let rows = run(&engine, seed, Options { batch: false, ..alone.clone() }, false);
+        let ways = [
+            ("batches", alone.clone(), false),
             ("AVX2", Options { isa: Isa::Avx2, ..alone.clone() }, false),
             ("the portable path", Options { isa: Isa::Portable, ..alone.clone() }, false),
             ("2 threads", threaded(2, &alone), false),
             ("reloading", alone.clone(), true),
         ];
-        for (name, options, reloads) in peers {
+        for (name, options, reloads) in ways {
             let found = run(&engine, seed, options, reloads);
-            usual.iter().zip(&found).for_each(|(wanted, found)| {
-                assert_same(&format!("seed {seed}: {name}"), &program, &wanted.0, &found.0)
-            });
-            let work =
-                |ticks: &[(Outcome, u64)]| ticks.iter().map(|(_, left)| *left).collect::<Vec<_>>();
-            assert_eq!(work(&usual), work(&found), "{program}\nseed {seed}: the work of {name}");
+            assert_same(&format!("seed {seed}: {name}"), &program, &rows, &found);
         }
-        let others = [
-            ("single rows", run(&engine, seed, Options { batch: false, ..alone.clone() }, false)),
-            ("batches", usual),
-            ("batches of any size", run(&engine, seed, eager.clone(), false)),
-            ("5 threads", run(&engine, seed, threaded(5, &eager), false)),
-        ];
-        for (name, found) in others {
-            for ((wanted, _), (found, _)) in definition.iter().zip(&found) {
-                assert_same(&format!("seed {seed}: {name}"), &program, wanted, found);
-                (ticks, faults) = (ticks + 1, faults + wanted.faults.len() as u64);
-            }
+        let frames = run(&engine, seed, Options { batch: false, ..eager.clone() }, false);
+        for (name, options) in
+            [("batches of any size", eager.clone()), ("5 threads", threaded(5, &eager))]
+        {
+            let found = run(&engine, seed, options, false);
+            assert_same(&format!("seed {seed}: {name}"), &program, &frames, &found);
         }
+        ticks += rows.iter().skip(1).filter(|outcome| outcome.error.is_none()).count();
+        faults += rows.iter().map(|outcome| outcome.faults.len()).sum::<usize>();
+        assert_same_results(&format!("seed {seed}: single rows"), &program, frames, rows);
     }
     assert!(
-        ticks > cases * 3 * TICKS as u64 && faults > ticks,
+        4 * ticks > 3 * cases * TICKS && faults > ticks,
         "too little was compared: {ticks} ticks, {faults} faults"
     );
 }

@@ -94,5 +94,6 @@ fn a_missing_function_stops_only_the_run_that_calls_it() {
     let mut world = World::new(&rules, 0).unwrap();
     world.tick().unwrap();
     fails(world.tick(), "missing-extern", "`extern fn route`");
+    world.accept_interrupted_tick();
     world.tick().unwrap();
 }

@@ -96,7 +96,7 @@ impl Lowering<'_, '_> {
                 let (items, expected): (Vec<_>, Vec<_>) =
                     items.iter().map(|item| self.expr(item, scope)).unzip();
                 let items = items.into_iter().map(|item| self.any(item)).collect();
-                let list = self.checker.node(ExprKind::List(items), Type::list(Type::Any), span);
+                let list = self.checker.node(ExprKind::list(items), Type::list(Type::Any), span);
                 return (
                     list,
                     Type::list(expected.into_iter().reduce(either).unwrap_or(Type::Any)),

@@ -108,7 +108,11 @@ impl Prompt<'_> {
                 break;
             }
             let world = self.world()?;
-            world.tick()?;
+            let before = world.clone();
+            if let Err(error) = world.tick() {
+                *world = before;
+                return Err(error);
+            }
             progress
                 .aside(console, |console| messages::relay(&world.take_messages(), world, console));
             progress.advance(done, console);

@@ -1,0 +1,169 @@
+//! An undo log, which lets a call that fails leave the state as it was.
+//!
+//! Recording costs in step with what changes, as every call pays for it. Undoing is rare, so it may
+//! rebuild whole tables.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ordain_builtins::Datum;
+use ordain_check::{FieldId, KindId};
+
+use crate::index::Index;
+use crate::{Column, State};
+
+/// A log may take this share of the state's bytes. Beyond that, a snapshot is smaller.
+const SHARE_OF_STATE: u64 = 4;
+/// A log may always take this many bytes.
+const LEAST_BYTES: u64 = 1 << 16;
+
+/// Up to this share of a column's rows, logging each value is quicker than keeping the column.
+const SHARE_OF_COLUMN: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UndoLog {
+    is_recording: bool,
+    entries: Vec<Undo>,
+    bytes: u64,
+    /// The state just after the last entry, if recording has stopped there.
+    snapshot: Option<Box<State>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Undo {
+    /// A slot had this value.
+    Value(FieldId, u32, Datum),
+    /// A field had this column.
+    Column(FieldId, Column),
+    /// So many entities were appended to a kind.
+    Spawned(KindId, u32),
+    Destroyed(KindId, u32),
+}
+
+/// Undoes every change to the state when it is dropped, also by a panic, unless it was committed.
+pub struct Transaction<'a> {
+    pub state: &'a mut State,
+    bytes: u64,
+    calls: u64,
+    is_committed: bool,
+}
+
+impl<'a> Transaction<'a> {
+    /// Undoing moves rows, so only the owner of a state can begin one.
+    pub(crate) fn begin(state: &'a mut State) -> Self {
+        state.undo.is_recording = true;
+        Self { bytes: state.bytes, calls: state.calls, state, is_committed: false }
+    }
+
+    pub fn commit(mut self) {
+        self.is_committed = true;
+    }
+}
+
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        if !self.is_committed {
+            self.state.roll_back();
+            (self.state.bytes, self.state.calls) = (self.bytes, self.calls);
+        }
+        let log = &mut self.state.undo;
+        log.entries.clear();
+        (log.is_recording, log.bytes, log.snapshot) = (false, 0, None);
+    }
+}
+
+impl UndoLog {
+    /// Records how to undo a change.
+    #[inline]
+    pub fn record(&mut self, entry: impl FnOnce() -> Undo) {
+        if self.is_recording {
+            let entry = entry();
+            self.bytes += size_of::<Undo>() as u64;
+            match &entry {
+                Undo::Value(_, _, old) => self.bytes += old.size(),
+                Undo::Column(_, old) => self.bytes += old.bytes(),
+                Undo::Spawned(..) | Undo::Destroyed(..) => {}
+            }
+            self.entries.push(entry);
+        }
+    }
+}
+
+impl State {
+    /// Whether writing so many rows of a kind one by one is better than writing their column, which
+    /// the undo log would have to copy.
+    #[inline]
+    pub fn prefers_single_writes(&self, kind: KindId, rows: usize) -> bool {
+        self.undo.is_recording && rows * SHARE_OF_COLUMN < self.count(kind)
+    }
+
+    /// Keeps the undo log from outgrowing the state. It is called between changes, never within one.
+    #[inline]
+    pub(crate) fn bound_undo_log(&mut self) {
+        if self.undo.bytes > LEAST_BYTES + self.bytes / SHARE_OF_STATE {
+            self.snapshot_for_undo();
+        }
+    }
+
+    /// Keeps a clone in place of further entries. A clone shares each column until it is written.
+    #[cold]
+    pub(crate) fn snapshot_for_undo(&mut self) {
+        if self.undo.is_recording {
+            let entries = std::mem::take(&mut self.undo).entries;
+            self.undo =
+                UndoLog { entries, snapshot: Some(self.clone().into()), ..UndoLog::default() };
+        }
+    }
+
+    fn roll_back(&mut self) {
+        let log = std::mem::take(&mut self.undo);
+        if let Some(snapshot) = log.snapshot {
+            *self = *snapshot;
+        }
+        let mut rearranged = BTreeSet::new();
+        for entry in log.entries.into_iter().rev() {
+            rearranged.extend(self.revert(entry));
+        }
+        for &kind in &rearranged {
+            self.tables[kind.index()].by_id.take();
+        }
+        for kind in rearranged {
+            let slots = 0..self.ids(kind).len() as u32;
+            let mut order: Vec<_> = slots.filter(|&slot| self.is_alive(kind, slot)).collect();
+            order.sort_by_key(|&slot| self.rank(kind, slot));
+            self.reorder(kind, &order);
+            self.untidy.retain(|&other| other != kind);
+        }
+    }
+
+    /// Reverts the columns alone, and gives the kind whose keys and families are then out of date.
+    fn revert(&mut self, entry: Undo) -> Option<KindId> {
+        match entry {
+            Undo::Value(field, slot, old) => {
+                self.columns[field.index()].set(slot, &old);
+                self.indexes[field.index()] = Index::default();
+                (!self.schema.is_plain(field)).then(|| self.schema[field].kind)
+            }
+            Undo::Column(field, old) => {
+                self.columns[field.index()] = old;
+                self.indexes[field.index()] = Index::default();
+                None
+            }
+            // The columns keep their last values until the table is rebuilt.
+            Undo::Spawned(kind, count) => {
+                let table = &mut self.tables[kind.index()];
+                let rows = table.ids.len() - count as usize;
+                Arc::make_mut(&mut table.ids).truncate(rows);
+                table.live -= count as usize;
+                table.last_id -= count;
+                Some(kind)
+            }
+            Undo::Destroyed(kind, slot) => {
+                let table = &mut self.tables[kind.index()];
+                Arc::make_mut(&mut table.dead).remove(slot);
+                table.live += 1;
+                Some(kind)
+            }
+        }
+    }
+}
