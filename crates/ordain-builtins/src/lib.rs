@@ -3,6 +3,7 @@
 
 mod cause;
 mod datum;
+pub mod decimal;
 pub mod lanes;
 mod meter;
 pub mod native;
@@ -14,13 +15,16 @@ pub mod relay;
 pub mod strip;
 mod sum;
 pub mod table;
+pub mod tolerance;
 mod vector;
 
 pub use cause::{Cause, Limit};
 pub use datum::{Datum, NONE, Object};
 pub use meter::Meter;
-pub use number::{Arith, Compare, format_number, whole_remainder, whole_remainder_by};
-pub use precision::{Fit, MOST_PLACES, WHOLE_LIMIT, round_whole};
+pub use number::{
+    Arith, Compare, display_number, format_number, whole_remainder, whole_remainder_by,
+};
+pub use precision::{Cleanup, Fit, MOST_PLACES, WHOLE_LIMIT, round_whole};
 pub use reduce::Reducer;
 pub use sum::Sum;
 pub use table::{Body, Builtin, Fold, Math, Shape};

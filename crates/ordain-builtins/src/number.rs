@@ -148,6 +148,16 @@ pub fn format_number(number: f64) -> String {
     }
 }
 
+/// A number for people to read: 15 digits at most, which hides the error of binary fractions. A
+/// whole number below 2^53 has no such error, and keeps all its digits.
+pub fn display_number(number: f64) -> String {
+    if number.floor() == number && number.abs() < crate::WHOLE_LIMIT {
+        return format_number(number);
+    }
+    let short = format!("{number:.14e}").parse().ok().filter(|short: &f64| short.is_finite());
+    format_number(short.unwrap_or(number))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,7 @@
 //! What a store does to a number: clamp it to the range, then round it to the precision.
 
+use crate::decimal::{MOST_KNOWN_PLACES, UNIT_LIMIT, exact, scale_of};
+use crate::tolerance::{TOLERANCE, away};
 use crate::{Arith, Cause, Compare, Vector};
 
 /// The most decimal places that a field may have.
@@ -8,9 +10,6 @@ pub const MOST_PLACES: u8 = 9;
 /// From here on, not every whole number is a double.
 pub const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
 
-/// From this many units on, the half between two of them may not be a double of its own.
-const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
-
 /// The range and precision of a number field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fit {
@@ -18,16 +17,53 @@ pub struct Fit {
     pub high: f64,
     /// 0 for an `int`; none for a plain number.
     pub places: Option<u8>,
+    pub cleanup: Cleanup,
+}
+
+/// How a store removes the error of binary fractions before it rounds, so that what is a half on
+/// paper counts as one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cleanup {
+    /// The number cannot be near a half.
+    None,
+    /// The number is moved away from zero by this share of itself.
+    Relative(f64),
+    /// The number is known to have so many places.
+    ToPlaces(u8),
+}
+
+impl Cleanup {
+    /// For a number of which nothing is known.
+    pub const TOLERANT: Self = Self::Relative(TOLERANCE);
+    /// For the product of two exact decimals. It covers three roundings, and no 15th digit.
+    pub const OF_PRODUCT: Self = Self::Relative(4e-16);
+    /// A number is never moved by more than this share of the unit that it is rounded to.
+    pub const MOST_UNITS: f64 = 1.0 / 16.0;
+
+    /// `scale` is that of the rounding that follows.
+    #[inline(always)]
+    pub fn apply(self, number: f64, scale: f64) -> f64 {
+        match self {
+            Self::None => number,
+            Self::Relative(share) => away(number, share, Self::MOST_UNITS / scale),
+            Self::ToPlaces(places) => exact(number, number.abs(), scale_of(places), scale),
+        }
+    }
 }
 
 impl Fit {
-    pub const ANY: Fit = Fit { low: f64::MIN, high: f64::MAX, places: None };
+    pub const ANY: Fit =
+        Fit { low: f64::MIN, high: f64::MAX, places: None, cleanup: Cleanup::TOLERANT };
+
+    /// Whether it has a range.
+    pub fn is_bounded(self) -> bool {
+        self.low != Self::ANY.low || self.high != Self::ANY.high
+    }
 
     /// How many units make 1, if there is a precision.
     #[inline(always)]
     pub fn scale(self) -> Option<f64> {
-        const SCALES: [f64; 10] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
-        self.places.map(|places| SCALES[usize::from(places.min(MOST_PLACES))])
+        self.places.map(scale_of)
     }
 
     /// The number to store, or NaN if it is too large for the precision. `number` must be finite.
@@ -36,8 +72,8 @@ impl Fit {
         let clamped = self.clamp(number);
         match self.scale() {
             None => clamped,
-            Some(1.0) => Self::whole(clamped),
-            Some(scale) => Self::decimal(clamped, scale),
+            Some(1.0) => Self::whole(self.cleanup.apply(clamped, 1.0)),
+            Some(scale) => Self::decimal(self.cleanup.apply(clamped, scale), scale),
         }
     }
 
@@ -56,13 +92,13 @@ impl Fit {
         Arith::Min.apply(Arith::Max.apply(number, self.low), self.high) + 0.0
     }
 
-    /// The second step for an `int`.
+    /// The last step for an `int`.
     #[inline(always)]
     pub fn whole<V: Vector>(number: V) -> V {
         fitting(number.abs(), WHOLE_LIMIT, round_whole(number))
     }
 
-    /// The second step for a `decimal`.
+    /// The last step for a `decimal`.
     #[inline(always)]
     pub fn decimal<V: Vector>(number: V, scale: V) -> V {
         fitting(number.abs() * scale, UNIT_LIMIT, round_scaled(number, scale))
@@ -94,12 +130,10 @@ fn round_scaled<V: Vector>(number: V, scale: V) -> V {
 
 /// `round(number, places)`, where negative places round to tens, hundreds and so on.
 pub(crate) fn round_to(number: f64, places: f64) -> f64 {
-    // Higher powers of ten are not doubles.
-    const MOST: f64 = 22.0;
-    if places.floor() != places || places.abs() > MOST {
+    if places.floor() != places || places.abs() > MOST_KNOWN_PLACES.into() {
         return f64::NAN;
     }
-    let scale = (0..places.abs() as u8).fold(1.0, |scale, _| scale * 10.0);
+    let scale = scale_of(places.abs() as u8);
     if places <= 0.0 {
         round_whole(number / scale) * scale
     } else if number.abs() * scale < UNIT_LIMIT {
@@ -115,7 +149,7 @@ mod tests {
     use crate::random;
 
     fn fit(places: u8) -> Fit {
-        Fit { places: Some(places), ..Fit::ANY }
+        Fit { places: Some(places), cleanup: Cleanup::None, ..Fit::ANY }
     }
 
     #[test]

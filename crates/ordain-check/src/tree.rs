@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Builtin, Compare, Datum, Fold, NONE};
+use ordain_builtins::{Arith, Builtin, Cleanup, Compare, Datum, Fold, NONE};
 use ordain_syntax::{Source as Text, Span, with_stack};
 
-use crate::{Cost, FieldId, KindId, Type, Variables};
+use crate::{Cost, FieldId, KindId, Type, Variables, places};
 
 /// A variable, numbered within its declaration. The parameters come first, then the random key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,6 +25,8 @@ pub struct Expr {
     pub span: Span,
     pub cost: Cost,
     pub mark: Mark,
+    /// Its decimal places, if it is known to be exact.
+    pub places: Option<u8>,
     /// For a literal that the checker has computed: from what, so that it can still be explained.
     pub origin: Option<Arc<Origin>>,
 }
@@ -216,6 +218,7 @@ pub struct Assign {
     /// None for `=`.
     pub op: Option<Arith>,
     pub value: Expr,
+    pub cleanup: Cleanup,
 }
 
 #[derive(Debug)]
@@ -277,6 +280,16 @@ pub struct Effect {
     pub depth: u32,
     /// Whether it, or anything that it calls, may destroy an entity.
     pub destroys: bool,
+    /// The parameters that it adds to fields or takes from them, with no counterpart.
+    pub(crate) movements: Vec<(usize, Movement)>,
+}
+
+/// One side of a payment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Movement {
+    pub is_debit: bool,
+    /// The places of the field, if it is rounded.
+    pub places: Option<u8>,
 }
 
 #[derive(Debug)]
@@ -333,7 +346,16 @@ impl ExprKind {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { cost: Cost::of(&kind, &ty), kind, ty, span, mark: Mark::Hidden, origin: None }
+        let (cost, places) = (Cost::of(&kind, &ty), places::of(&kind));
+        Self { cost, places, kind, ty, span, mark: Mark::Hidden, origin: None }
+    }
+
+    /// A read of the variable that holds this value.
+    pub(crate) fn read_from(&self, local: Local) -> Self {
+        Self {
+            places: self.places,
+            ..Self::new(ExprKind::Local(local), self.ty.clone(), self.span)
+        }
     }
 
     pub fn marked(self, mark: Mark) -> Self {
@@ -375,7 +397,20 @@ impl Clone for Expr {
 impl Selection {
     /// Its element.
     pub fn read(&self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.element), self.ty.clone(), span)
+        let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);
+        Expr { places: self.source.places(), ..read }
+    }
+}
+
+impl Assign {
+    pub(crate) fn new(entity: Expr, field: FieldId, op: Option<Arith>, value: Expr) -> Self {
+        Self { entity, field, op, value, cleanup: Cleanup::TOLERANT }
+    }
+
+    /// Whether an expression reads the very field that this stores into.
+    pub(crate) fn is_target(&self, read: &Expr) -> bool {
+        matches!(&read.kind, ExprKind::Field(entity, field)
+            if *field == self.field && entity.shape() == self.entity.shape())
     }
 }
 

@@ -62,6 +62,14 @@ impl Type {
         }
     }
 
+    /// Whether a value is a number, or holds some through any lists.
+    pub(crate) fn holds_numbers(&self) -> bool {
+        match self {
+            Self::List(inner) | Self::Maybe(inner) => inner.holds_numbers(),
+            _ => *self == Self::Number,
+        }
+    }
+
     /// Whether a value holds an object from the host, through any lists.
     pub fn holds_record(&self) -> bool {
         match self {

@@ -183,6 +183,29 @@ impl Stmt {
         with_stack(|| self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit)));
     }
 
+    /// Visits every statement of a block and of the blocks in it, in the order of the text.
+    pub(crate) fn walk_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
+        for stmt in block {
+            visit(stmt);
+            with_stack(|| match &mut stmt.kind {
+                StmtKind::If { arms, otherwise } => {
+                    let blocks = arms.iter_mut().map(|(_, block)| block).chain([otherwise]);
+                    blocks.for_each(|block| Self::walk_mut(block, visit));
+                }
+                StmtKind::Repeat { body, .. } => Self::walk_mut(body, visit),
+                StmtKind::Scope(scope) => Self::walk_mut(&mut scope.body, visit),
+                StmtKind::Assign(_)
+                | StmtKind::Let(..)
+                | StmtKind::Call(..)
+                | StmtKind::Spawn(..)
+                | StmtKind::Destroy(_)
+                | StmtKind::Log(_)
+                | StmtKind::Emit(..)
+                | StmtKind::Order(..) => {}
+            });
+        }
+    }
+
     /// Whether running it may start a reaction.
     pub fn may_cause_reactions(&self, schema: &Schema) -> bool {
         let mut may = false;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
-use ordain_builtins::{Cause, Datum, Meter, format_number};
+use ordain_builtins::{Cause, Datum, Meter, display_number};
 use ordain_check::Type;
 use ordain_check::tree::Mark;
 use ordain_syntax::{Diagnostic, Source, printable};
@@ -287,7 +287,7 @@ pub(crate) fn show(engine: &Engine, state: &State, value: &Value, is_untyped: bo
     let inner = |value| show(engine, state, value, is_untyped);
     match value {
         Value::None => if is_untyped { "null" } else { "none" }.into(),
-        Value::Number(number) => format_number(*number),
+        Value::Number(number) => display_number(*number),
         Value::Bool(truth) => truth.to_string(),
         Value::Text(text) => format!("\"{text}\""),
         Value::Entity(entity) => {

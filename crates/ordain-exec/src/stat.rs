@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ordain_builtins::{Datum, NONE, format_number};
+use ordain_builtins::{Arith, Datum, NONE, display_number};
 use ordain_check::tree::{self, Mark};
 use ordain_syntax::printable;
 
@@ -120,10 +120,18 @@ pub(crate) fn lines(cx: &Cx, stat: Part) -> Vec<StatLine> {
     let entity = cx.engine.entity_at(cx.state, cx.state.schema()[field].kind, slot);
     let mut lines = vec![StatLine::plain(Term::Base, base, base)];
     lines.extend(stat.lines.into_iter().filter_map(|line| StatLine::of(cx, line, entity)));
-    let (mut total, mut before_percentages) = (base, base);
+    let (mut total, mut before_percentages, mut percent) = (base, base, 0.0);
     for line in &mut lines[1..] {
         line.change = match line.term {
-            Term::Percentage => before_percentages * line.amount / 100.0,
+            Term::Percentage => {
+                // A cut beyond all of it takes nothing more.
+                let held = |percent| Arith::Max.apply(percent, -100.0);
+                let before = held(percent);
+                percent += line.amount;
+                let is_whole = before > -100.0 && percent >= -100.0;
+                before_percentages * if is_whole { line.amount } else { held(percent) - before }
+                    / 100.0
+            }
             Term::Factor => total * line.amount - total,
             _ => line.amount,
         } + 0.0;
@@ -160,14 +168,14 @@ fn settle(lines: &mut Vec<StatLine>, value: f64) {
 /// Twelve digits hide the noise of binary fractions.
 fn signed(number: f64) -> String {
     let short = format!("{number:.11e}").parse().unwrap_or(number);
-    format!("{}{}", if number < 0.0 { "" } else { "+" }, format_number(short))
+    format!("{}{}", if number < 0.0 { "" } else { "+" }, display_number(short))
 }
 
 impl fmt::Display for StatLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (change, amount) = (signed(self.change), signed(self.amount));
         let mut text = match (self.term, self.modifier.as_deref().unwrap_or_default()) {
-            (Term::Base, _) => format!("{} base", format_number(self.amount)),
+            (Term::Base, _) => format!("{} base", display_number(self.amount)),
             (Term::Addition, modifier) => format!("{change} {modifier}"),
             (Term::Percentage, modifier) => format!("{change} {modifier} ({amount}%)"),
             (Term::Factor, modifier) => {

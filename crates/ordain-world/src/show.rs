@@ -1,6 +1,6 @@
 //! Values as text.
 
-use ordain_builtins::{Datum, format_number};
+use ordain_builtins::{Datum, display_number};
 use ordain_check::{KindId, Type};
 
 use crate::State;
@@ -9,7 +9,7 @@ impl State {
     /// Writes a value as `"{value}"` shows it, and stops soon after `out` has `most` bytes.
     pub fn show(&self, value: &Datum, ty: &Type, out: &mut String, most: usize) {
         match (ty, value) {
-            (_, Datum::Number(number)) => *out += &format_number(*number),
+            (_, Datum::Number(number)) => *out += &display_number(*number),
             (_, Datum::Text(text)) => *out += text,
             (Type::Bool, _) => *out += if value.word() == 1 { "true" } else { "false" },
             (Type::Enum(id), _) => {

@@ -1,6 +1,6 @@
 //! Stores many values into one field at once, refusing those that would break the world.
 
-use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
+use ordain_builtins::{Cause, Datum, Fit, Limit, Meter, NONE};
 use ordain_check::FieldId;
 
 use crate::undo::Undo;
@@ -16,13 +16,14 @@ impl State {
     pub fn put(
         &mut self,
         field: FieldId,
+        fit: Fit,
         slot: u32,
         value: Datum,
         meter: &mut Meter,
     ) -> Result<(), Cause> {
         self.bound_undo_log();
         if self.schema.is_plain(field) {
-            let value = self.fitted(field, value)?;
+            let value = self.fitted_by(fit, field, value)?;
             if self.is_indexed(field) {
                 self.set(field, slot, &value)
             } else {
@@ -32,7 +33,7 @@ impl State {
             }
             return Ok(());
         }
-        self.store(field, &mut [(slot, value)], meter)?
+        self.store(field, fit, &mut [(slot, value)], meter)?
             .pop()
             .map_or(Ok(()), |(_, cause)| Err(cause))
     }
@@ -42,12 +43,12 @@ impl State {
     pub fn store(
         &mut self,
         field: FieldId,
+        fit: Fit,
         writes: &mut [(u32, Datum)],
         meter: &mut Meter,
     ) -> Result<Vec<(usize, Cause)>, Limit> {
         self.bound_undo_log();
-        let (is_free, fit) =
-            (self.schema.is_plain(field) && !self.is_indexed(field), self.schema[field].fit);
+        let is_free = self.schema.is_plain(field) && !self.is_indexed(field);
         if let (true, Column::Number(column)) = (is_free, &mut self.columns[field.index()]) {
             let column = column.make_mut();
             let stored = writes.iter().map(|(slot, value)| {
@@ -63,7 +64,7 @@ impl State {
         }
         let mut refused = vec![None; writes.len()];
         for ((_, value), refusal) in writes.iter_mut().zip(&mut refused) {
-            match self.fitted(field, std::mem::take(value)) {
+            match self.fitted_by(fit, field, std::mem::take(value)) {
                 Ok(fitted) => *value = fitted,
                 Err(cause) => *refusal = Some(cause),
             }

@@ -251,7 +251,8 @@ impl World {
     fn put<T: FieldType>(&mut self, slot: u32, field: Field<T>, value: T) -> Result<(), Error> {
         let field = self.reader().stored(field)?;
         let value = self.reader().datum(field, value)?;
-        let stored = self.state.put(field, slot, value, &mut self.rules.0.engine.meter());
+        let fit = self.state.schema()[field].fit;
+        let stored = self.state.put(field, fit, slot, value, &mut self.rules.0.engine.meter());
         stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))
     }
 }

@@ -123,7 +123,7 @@ impl World {
         // A store keeps the writes that it does not refuse, so it is tried on a copy.
         let mut changed = state.clone();
         let refused = changed
-            .store(field, &mut writes, &mut engine.meter())
+            .store(field, state.schema()[field].fit, &mut writes, &mut engine.meter())
             .map_err(|limit| refusal(state, field, "limit", Cause::from(limit)))?;
         if let Some((at, cause)) = refused.first() {
             return Err(refuse(*at, code_of(cause), cause));

@@ -101,7 +101,7 @@ pub use fs::{read_source, write_file};
 pub use host::Call;
 pub use inspect::Phase;
 pub use limits::Limits;
-pub use ordain_builtins::format_number;
+pub use ordain_builtins::{display_number, format_number};
 pub use ordain_check::Dialect;
 pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, Role, StatLine, Term, Value, Write,

@@ -3,6 +3,7 @@
 use super::Body::{General, Peek};
 use super::Shape::{Bool, Item, Items, Number};
 use super::{Builtin, Shape};
+use crate::decimal::exact_sum;
 use crate::{Cause, Datum, Meter, NONE};
 
 const LIST: (&str, Shape) = ("list", Items);
@@ -15,8 +16,9 @@ pub static CONTAINS: Builtin = Builtin::new(
     "in",
     &[("x", Item), LIST],
     Bool,
-    General(|args, _| Ok(args[1].list().contains(&args[0]).into())),
-);
+    General(|args, _| Ok(args[1].list().iter().any(|x| are_equal(args, &args[0], x)).into())),
+)
+.comparing_items();
 
 /// `a + b` for lists.
 pub static JOIN_LISTS: Builtin = Builtin::new(
@@ -26,9 +28,13 @@ pub static JOIN_LISTS: Builtin = Builtin::new(
     General(|args, _| Ok(args.iter().flat_map(Datum::list).cloned().collect())),
 );
 
-/// `low..high`
-pub static RANGE: Builtin =
-    Builtin::new("..", &[("low", Number), ("high", Number)], Items, General(range));
+/// `low..high`, with the scale of `low`, or 0 if its places are unknown.
+pub static RANGE: Builtin = Builtin::new(
+    "..",
+    &[("low", Number), ("high", Number), ("scale", Number)],
+    Items,
+    General(range),
+);
 
 /// The value that a search found, from a list of one element or none.
 pub static FOUND: Builtin = Builtin::new(
@@ -65,7 +71,7 @@ pub static ALL: [Builtin; 6] = [
         "element([4, 5], 1)",
         "5",
     ),
-    Builtin::new("index", &[LIST, ("x", Item)], Number, General(index)).doc(
+    Builtin::new("index", &[LIST, ("x", Item)], Number, General(index)).comparing_items().doc(
         "Where `x` first stands, or -1.",
         "index([3, 2, 1, 2], 2)",
         "1",
@@ -74,14 +80,15 @@ pub static ALL: [Builtin; 6] = [
         "remove",
         &[LIST, ("x", Item)],
         Items,
-        General(|args, _| Ok(args[0].list().iter().filter(|&x| *x != args[1]).cloned().collect())),
+        General(|args, _| {
+            Ok(args[0].list().iter().filter(|x| !are_equal(args, x, &args[1])).cloned().collect())
+        }),
     )
+    .comparing_items()
     .doc("The list without any `x`.", "remove([4, 5, 4], 4)", "[5]"),
-    Builtin::new("remove", &[LIST, ("others", Items)], Items, General(remove_all)).doc(
-        "The list without any element of `others`.",
-        "remove([2, 7, 8], [2, 8])",
-        "[7]",
-    ),
+    Builtin::new("remove", &[LIST, ("others", Items)], Items, General(remove_all))
+        .comparing_items()
+        .doc("The list without any element of `others`.", "remove([2, 7, 8], [2, 8])", "[7]"),
     Builtin::new(
         "reverse",
         &[LIST],
@@ -105,9 +112,18 @@ pub(super) fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     found.cloned().ok_or(Cause::BadIndex(at.to_bits(), args[0].list().len()))
 }
 
+/// Compares two items for a function whose last argument says whether their numbers are exact.
+fn are_equal(args: &[Datum], a: &Datum, b: &Datum) -> bool {
+    if args[args.len() - 1].word() == 1 { a == b } else { a.is_near(b) }
+}
+
 fn index(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     Ok(Datum::Number(
-        args[0].list().iter().position(|x| *x == args[1]).map_or(-1.0, |at| at as f64),
+        args[0]
+            .list()
+            .iter()
+            .position(|x| are_equal(args, x, &args[1]))
+            .map_or(-1.0, |at| at as f64),
     ))
 }
 
@@ -115,12 +131,20 @@ fn remove_all(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
     meter.charge_sort(args[0].list().len() + args[1].list().len())?;
     let mut others: Vec<_> = args[1].list().iter().collect();
     others.sort();
-    Ok(args[0].list().iter().filter(|x| others.binary_search(x).is_err()).cloned().collect())
+    let is_among_others = |x: &Datum| {
+        let after = others.partition_point(|&other| other < x);
+        others.iter().skip(after.saturating_sub(1)).take(2).any(|other| are_equal(args, x, other))
+    };
+    Ok(args[0].list().iter().filter(|x| !is_among_others(x)).cloned().collect())
 }
 
 fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
-    let (low, high) = (args[0].number(), args[1].number());
-    let count = ((high - low).floor() + 1.0) as u64;
+    let [low, high, scale] = [0, 1, 2].map(|at| args[at].number());
+    let element = |steps: f64| if scale > 1.0 { exact_sum(low, steps, scale) } else { low + steps };
+    // The difference of the ends may be rounded across a whole number, either way.
+    let guess = (high - low).floor();
+    let last = [guess + 1.0, guess].into_iter().find(|&steps| element(steps) <= high);
+    let count = (last.unwrap_or(guess - 1.0) + 1.0) as u64;
     meter.allow(count)?;
-    Ok((0..count).map(|step| Datum::Number(low + step as f64)).collect())
+    Ok((0..count).map(|steps| Datum::Number(element(steps as f64))).collect())
 }

@@ -6,6 +6,7 @@ mod draws;
 mod folds;
 mod lists;
 mod numbers;
+pub mod paper;
 mod reference;
 pub mod silvertree;
 mod text;
@@ -13,7 +14,7 @@ mod text;
 pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
 pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE};
-pub use numbers::{AS_DECIMAL, AS_WHOLE};
+pub use numbers::{AS_DECIMAL, AS_WHOLE, ROUND};
 pub use reference::reference;
 
 use crate::lanes::Kernel;
@@ -31,6 +32,11 @@ pub struct Builtin {
     pub example: (&'static str, &'static str),
     /// Whether it takes a random key as a hidden first argument.
     pub draws: bool,
+    /// Whether it takes a hidden last argument, which says that the numbers among its items are
+    /// exact and need no tolerance.
+    pub compares_items: bool,
+    /// Whether it has no result when its second argument is 0.
+    pub divides: bool,
     /// Its steps of work, beside those for the size of its values.
     pub cost: u32,
     /// What it means when a numeric function has no finite result, if there is more to say.
@@ -103,6 +109,8 @@ impl Builtin {
             doc: "",
             example: ("", ""),
             draws: false,
+            compares_items: false,
+            divides: false,
             cost: 2,
             fault: None,
             body,
@@ -129,11 +137,30 @@ impl Builtin {
         Self { draws: true, ..self }
     }
 
+    const fn comparing_items(self) -> Self {
+        Self { compares_items: true, ..self }
+    }
+
+    const fn divides(self) -> Self {
+        Self { divides: true, ..self }
+    }
+
+    /// Why a numeric function has no finite result for these arguments.
+    #[cold]
+    pub fn cause(&self, args: &[f64]) -> Cause {
+        match self.fault {
+            Some(why) => Cause::BadArgument(why),
+            None if self.divides && args[1] == 0.0 => Cause::DivisionByZero,
+            None => Cause::NotFinite,
+        }
+    }
+
     /// Its name, if it is one of Ordain's own numeric functions. A dialect may give a name another meaning.
     pub fn own_name(&self) -> Option<&'static str> {
         numbers::ALL
             .iter()
-            .chain([&AS_WHOLE])
+            .chain([&AS_WHOLE, &AS_DECIMAL, &ROUND])
+            .chain(paper::STEPS)
             .any(|own| std::ptr::eq(own, self))
             .then_some(self.name)
     }

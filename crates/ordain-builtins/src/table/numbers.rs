@@ -16,7 +16,10 @@ pub static AS_WHOLE: Builtin = numeric!("int", |x| Fit::whole(x)).fault(TOO_LARG
 pub static AS_DECIMAL: Builtin =
     numeric!("decimal", |x, scale| Fit::decimal(x, scale)).fault(TOO_LARGE);
 
-pub static ALL: [Builtin; 26] = [
+/// Rounds to a whole number, with no tolerance.
+pub static ROUND: Builtin = numeric!("round", |x| round_whole(x));
+
+pub static ALL: [Builtin; 27] = [
     Builtin::new("if", &[("condition", Bool), ("a", Item), ("b", Item)], Item, Body::If).doc(
         "`a` if the condition holds, else `b`. Only the chosen one is computed.",
         "if(2 > 1, 10, 1 / 0)",
@@ -29,6 +32,11 @@ pub static ALL: [Builtin; 26] = [
         "-1",
     ),
     numeric!("floor", |x| x.floor()).doc("Rounds down.", "floor(-1.5)", "-2"),
+    numeric!("raw_floor", |x| x.floor()).doc(
+        "Rounds down without disregarding an error in the last digits, for formats that prescribe binary arithmetic.",
+        "raw_floor(1 / 49 * 49)",
+        "0",
+    ),
     numeric!("ceil", |x| x.ceil()).doc("Rounds up.", "ceil(1.2)", "2"),
     numeric!("trunc", |x| x.trunc()).doc("Rounds toward zero.", "trunc(-1.5)", "-1"),
     numeric!("round", |x| round_whole(x)).doc(

@@ -74,7 +74,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let Some(kind) = selection.ty.kind().filter(|_| shape != Shape::Item) else {
-            return Expr::new(ExprKind::Local(selection.element), selection.ty.clone(), span);
+            return selection.read(span);
         };
         if matches!(fold, Fold::Any | Fold::Find) {
             return Self::literal(true.into(), Type::Bool, span);
@@ -136,11 +136,27 @@ impl Checker<'_> {
                 .hint("remove it");
         }
         let Some(limit) = clauses.and_then(|set| set.limit.as_ref()) else { return list };
-        let (limit, ty) = (self.expect(limit, &Type::Number), list.ty.clone());
+        let (limit, ty) = (self.expect_count(limit), list.ty.clone());
         self.builtin(&table::TAKE, vec![list, limit], ty, span)
     }
 
     pub(super) fn aggregate(
+        &mut self,
+        fold: Fold,
+        selection: Selection,
+        mut terms: Vec<Expr>,
+        default: Option<Expr>,
+        span: Span,
+    ) -> Expr {
+        match terms.pop_if(|_| fold == Fold::Sum) {
+            Some(term) => self.exact_total(term, |checker, term| {
+                checker.bare_aggregate(fold, selection, vec![term], None, span)
+            }),
+            None => self.bare_aggregate(fold, selection, terms, default, span),
+        }
+    }
+
+    fn bare_aggregate(
         &mut self,
         fold: Fold,
         mut selection: Selection,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, format_number};
+use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number};
 use ordain_syntax::Span;
 
 use super::Checker;
@@ -16,7 +16,7 @@ const LONGEST_FOLDED_TEXT: usize = 1000;
 const MOST_LIST_DEPTH: u32 = 32;
 
 /// A computed literal remembers its origin to this depth, which keeps a long chain shallow.
-const MOST_ORIGIN_DEPTH: u32 = 32;
+const MOST_ORIGIN_DEPTH: u32 = 48;
 
 impl Checker<'_> {
     /// Stands for an expression whose mistake has been reported.
@@ -62,7 +62,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn read(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
-        self.node(ExprKind::Field(Box::new(entity), field), self.schema[field].ty.clone(), span)
+        let (ty, places) = (self.schema[field].ty.clone(), self.schema[field].fit.places);
+        Expr { places, ..self.node(ExprKind::Field(Box::new(entity), field), ty, span) }
     }
 
     /// The node, or else the value that it is known to have.
@@ -148,10 +149,11 @@ impl Checker<'_> {
         self.folded(value.map(Datum::Number), ExprKind::Builtin(builtin, args), ty, span)
     }
 
-    pub(super) fn template(&mut self, mut parts: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn template(&mut self, parts: Vec<Expr>, span: Span) -> Expr {
+        let mut parts: Vec<_> = parts.into_iter().map(|part| self.cancelled(part)).collect();
         parts.retain(|part| !matches!(part.literal(), Some(Datum::Text(text)) if text.is_empty()));
         let pieces = parts.iter().map(|part| match part.literal()? {
-            Datum::Number(number) => Some(format_number(*number)),
+            Datum::Number(number) => Some(display_number(*number)),
             Datum::Text(text) if text.len() < LONGEST_FOLDED_TEXT => Some(text.to_string()),
             _ => None,
         });
@@ -175,7 +177,7 @@ impl Checker<'_> {
             return build(self, value);
         }
         let local = self.env.fresh();
-        let body = build(self, Expr::new(ExprKind::Local(local), value.ty.clone(), value.span));
+        let body = build(self, value.read_from(local));
         let (ty, span) = (body.ty.clone(), body.span);
         self.node(ExprKind::Let(vec![(local, value)], Box::new(body)), ty, span)
     }

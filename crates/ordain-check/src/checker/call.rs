@@ -85,8 +85,11 @@ impl Checker<'_> {
     ) -> Vec<Expr> {
         let mut args = self.exprs(args);
         if self.has_arity(name, params, args.len(), span) {
-            args =
-                args.into_iter().zip(params).map(|(arg, (_, ty))| self.coerce(arg, ty)).collect();
+            let coerced = args.into_iter().zip(params).map(|(arg, (_, ty))| {
+                let arg = self.coerce(arg, ty);
+                self.named(arg)
+            });
+            args = coerced.collect();
         } else {
             self.note_arguments(&args, params.iter().map(|(_, ty)| ty.clone()));
         }
@@ -249,7 +252,7 @@ impl Checker<'_> {
                     args.insert(0, self.draw_key(span));
                 }
                 if !(matches!(body, Body::Math(_)) && ty == Type::Bool) {
-                    return self.builtin(builtin, args, ty, span);
+                    return self.tolerant_call(builtin, args, ty, span);
                 }
                 let number = self.builtin(builtin, args, Type::Number, span);
                 self.compare(Compare::Ne, number, Self::number(0.0, span), span)
@@ -261,14 +264,14 @@ impl Checker<'_> {
     pub(super) fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
         let mut run = Run::default();
         let last = values.into_iter().reduce(|a, b| {
-            let so_far = self.arith(op, a, b, span);
+            let so_far = self.operate(op, a, b, span);
             self.lengthen(&mut run, so_far)
         });
         self.end_run(run, last.unwrap_or_else(|| Self::invalid(span)), span)
     }
 
     pub(super) fn dice(&mut self, count: Expr, faces: Expr, span: Span) -> Expr {
-        let key = self.draw_key(span);
+        let (key, count, faces) = (self.draw_key(span), self.as_count(count), self.as_count(faces));
         let Some(count) = count.number().filter(|count| (1.0..=MOST_UNROLLED_DICE).contains(count))
         else {
             return self.builtin(&table::DICE, vec![key, count, faces], Type::Number, span);

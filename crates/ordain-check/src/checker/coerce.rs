@@ -26,6 +26,12 @@ impl Checker<'_> {
         self.expect_keys(expr, wanted, NONE)
     }
 
+    /// Checks a number of times, of rows or of ticks.
+    pub(super) fn expect_count(&mut self, expr: &ast::Expr) -> Expr {
+        let count = self.expect(expr, &Type::Number);
+        self.as_count(count)
+    }
+
     /// As `expect`, with `missing` for a key that names nobody. The kind is passed down, as `none`
     /// and a key have no common type until it is known.
     pub(super) fn expect_keys(&mut self, expr: &ast::Expr, wanted: &Type, missing: u32) -> Expr {
@@ -65,7 +71,7 @@ impl Checker<'_> {
             return expr;
         }
         if expr.ty.fits(wanted) {
-            return self.node(expr.kind, wanted.clone(), span);
+            return Expr { places: expr.places, ..self.node(expr.kind, wanted.clone(), span) };
         }
         if !self.can_coerce(&expr, wanted) {
             return self.mismatch(&expr, wanted);
@@ -196,7 +202,13 @@ impl Checker<'_> {
         let schema = self.schema.clone();
         key.into_iter()
             .zip(&schema[kind].key)
-            .map(|(part, &field)| self.coerce(part, &schema[field].ty))
+            .map(|(part, &field)| {
+                let part = self.coerce(part, &schema[field].ty);
+                match schema[field].fit.places {
+                    Some(places) => self.nearest(part, places),
+                    None => part,
+                }
+            })
             .collect()
     }
 

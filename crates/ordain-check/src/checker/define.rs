@@ -210,6 +210,7 @@ impl Checker<'_> {
                     Some(ty) => checker.expect(body, &ty),
                     None => checker.maybe(body),
                 };
+                body = checker.named(body);
                 match form {
                     Form::Const if body.cost.reads_world => {
                         checker
@@ -246,14 +247,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn effect_of(
-        &self,
+        &mut self,
         index: usize,
         name: &Name,
         params: Vec<(EcoString, Type)>,
-        body: Vec<Stmt>,
+        mut body: Vec<Stmt>,
     ) -> Effect {
+        let movements = self.round_payments(&mut body, params.len());
+        self.plan_stores(&mut body);
         let destroys = body.iter().any(Stmt::destroys);
-        Effect { index, header: self.header(name, params), body, depth: self.env.deepest, destroys }
+        let header = self.header(name, params);
+        Effect { index, header, body, depth: self.env.deepest, destroys, movements }
     }
 
     /// The body of a rule, a setup or a script.

@@ -37,6 +37,8 @@ pub struct Binding {
     pub name: Option<Name>,
     pub local: Local,
     pub ty: Type,
+    /// Its decimal places, if it is known to be exact.
+    pub places: Option<u8>,
     pub role: Role,
     pub used: bool,
 }
@@ -58,7 +60,10 @@ pub enum Role {
 
 impl Binding {
     pub fn read(&self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)
+        Expr {
+            places: self.places,
+            ..Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)
+        }
     }
 }
 
@@ -73,6 +78,20 @@ impl Env {
         self.bind_as(local, name, ty, role)
     }
 
+    /// Binds a name to a value, whose places it keeps.
+    pub fn bind_value(&mut self, name: &Name, value: &Expr, role: Role) -> Local {
+        let local = self.bind(Some(name), value.ty.clone(), role);
+        self.set_places(value.places);
+        local
+    }
+
+    /// Sets the places of what was bound last.
+    pub fn set_places(&mut self, places: Option<u8>) {
+        if let Some(binding) = self.bindings.last_mut() {
+            binding.places = places;
+        }
+    }
+
     /// As `bind`, for a local that has been set aside.
     pub fn bind_as(&mut self, local: Local, name: Option<&Name>, ty: Type, role: Role) -> Local {
         let place = self.bindings.len();
@@ -82,7 +101,14 @@ impl Env {
         if let Some(name) = name {
             self.by_name.entry(name.text.clone()).or_default().push(place);
         }
-        self.bindings.push(Binding { name: name.cloned(), local, ty, role, used: false });
+        self.bindings.push(Binding {
+            name: name.cloned(),
+            local,
+            ty,
+            places: None,
+            role,
+            used: false,
+        });
         local
     }
 

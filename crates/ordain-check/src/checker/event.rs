@@ -245,8 +245,7 @@ impl<'a> Checker<'a> {
         delay: Option<&ast::Expr>,
         span: Span,
     ) -> Option<StmtKind> {
-        let delay =
-            delay.map_or(Self::number(0.0, span), |delay| self.expect(delay, &Type::Number));
+        let delay = delay.map_or(Self::number(0.0, span), |delay| self.expect_count(delay));
         let Some(queue) = self.event_named(name) else {
             self.skip_call(args, span);
             return None;

@@ -222,6 +222,7 @@ impl Checker<'_> {
             return Self::invalid(span);
         };
         let index = self.coerce(index, &Type::Number);
+        let index = self.as_count(index);
         self.builtin(&table::ELEMENT, vec![list, index], element, span)
     }
 

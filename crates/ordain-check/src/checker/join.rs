@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::Compare;
+use ordain_builtins::table::paper;
 use ordain_syntax::with_stack;
 
 use super::Checker;
@@ -19,34 +20,38 @@ impl Checker<'_> {
         }
         let ExprKind::Compare(Compare::Eq, pair) = &first.kind else { return };
         let Source::Entities(entities) = &mut selection.source else { return };
-        entities.probe =
-            [(&pair[0], &pair[1]), (&pair[1], &pair[0])].into_iter().find_map(|(own, value)| {
-                let field = match &own.kind {
-                    ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
-                    ExprKind::Id(owner) if owner.local() == Some(element) => None,
-                    _ => return None,
-                };
-                let free = value.free();
-                // Against a value that is the same for all rows, a scan in lanes beats an index.
-                let is_scanned = free.is_empty()
-                    && match entities.among {
-                        Among::All => {
-                            self.env.runs_once(element)
-                                && field.is_some()
-                                && !matches!(own.ty, Type::Text | Type::Entity(_))
-                        }
-                        _ => true,
-                    };
-                // The value is copied, so a large one would let nested conditions double the tree.
-                let mut has_probe = false;
-                value.walk(&mut |part| {
-                    if let ExprKind::Aggregate(inner) = &part.kind {
-                        has_probe |= inner.holds_probe_on_aggregate();
+        let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
+        // An index of inexact numbers gives all that are near the value.
+        let sides = [(&pair[0], &pair[1]), (&pair[1], &pair[0])];
+        let sides = sides
+            .map(|(own, value)| (own.args_of(&paper::NEAREST).map_or(own, |args| &args[0]), value));
+        entities.probe = sides.into_iter().find_map(|(own, value)| {
+            let field = match &own.kind {
+                ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
+                ExprKind::Id(owner) if owner.local() == Some(element) => None,
+                _ => return None,
+            };
+            let free = value.free();
+            // Against a value that is the same for all rows, a scan in lanes beats an index.
+            let is_scanned = free.is_empty()
+                && match entities.among {
+                    Among::All => {
+                        self.env.runs_once(element)
+                            && field.is_some()
+                            && !matches!(own.ty, Type::Text | Type::Entity(_))
                     }
-                });
-                (!is_scanned && !has_probe && !free.contains_key(&element))
-                    .then(|| Probe { field, value: value.clone() })
+                    _ => true,
+                };
+            // The value is copied, so a large one would let nested conditions double the tree.
+            let mut has_probe = false;
+            value.walk(&mut |part| {
+                if let ExprKind::Aggregate(inner) = &part.kind {
+                    has_probe |= inner.holds_probe_on_aggregate();
+                }
             });
+            (!is_scanned && !has_probe && !free.contains_key(&element))
+                .then(|| Probe { field, value: value.clone() })
+        });
     }
 }
 

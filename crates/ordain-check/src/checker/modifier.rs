@@ -138,12 +138,7 @@ impl<'a> Checker<'a> {
             let (selection, span) =
                 (checker.open_all(kind, written.subject.name.as_ref()), condition.span);
             let entity = selection.read(span);
-            let assign = Assign {
-                entity,
-                field: flag,
-                op: None,
-                value: checker.expect(condition, &Type::Bool),
-            };
+            let assign = Assign::new(entity, flag, None, checker.expect(condition, &Type::Bool));
             assign.value.walk(&mut |part| {
                 if let ExprKind::Call(function, _) = &part.kind
                     && let Mark::Stat(stat) = function.body.mark
@@ -225,7 +220,7 @@ impl<'a> Checker<'a> {
         ticks: Option<&ast::Expr>,
         span: Span,
     ) -> Option<StmtKind> {
-        let ticks = ticks.map(|ticks| self.expect(ticks, &Type::Number));
+        let ticks = ticks.map(|ticks| self.expect_count(ticks));
         let Some((modifier, entity)) = self.attachable(name) else {
             self.skip_call(args, span);
             return None;

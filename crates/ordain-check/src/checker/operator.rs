@@ -52,7 +52,7 @@ impl Checker<'_> {
             return so_far;
         }
         let local = self.env.fresh();
-        let stand_in = Expr::new(ExprKind::Local(local), so_far.ty.clone(), so_far.span);
+        let stand_in = so_far.read_from(local);
         run.bindings.push((local, so_far));
         stand_in
     }
@@ -84,12 +84,7 @@ impl Checker<'_> {
             }
             Op::Range => {
                 let (low, high) = self.operands(left, right, &Type::Number);
-                return self.builtin(
-                    &table::RANGE,
-                    vec![low, high],
-                    Type::list(Type::Number),
-                    span,
-                );
+                return self.range(low, high, span);
             }
             Op::Add => return self.addition(left, right, span),
             Op::Sub => Arith::Sub,
@@ -99,7 +94,7 @@ impl Checker<'_> {
             Op::Pow => Arith::Pow,
         };
         let (a, b) = self.operands(left, right, &Type::Number);
-        self.arith(arith, a, b, span)
+        self.operate(arith, a, b, span)
     }
 
     /// `and`, `or` or `xor`.
@@ -138,7 +133,7 @@ impl Checker<'_> {
             }
             _ => {
                 let (a, b) = (self.coerce(a, &Type::Number), self.coerce(b, &Type::Number));
-                self.arith(Arith::Add, a, b, span)
+                self.operate(Arith::Add, a, b, span)
             }
         }
     }
@@ -148,13 +143,17 @@ impl Checker<'_> {
         let nothing_found =
             |search: &Expr| Self::literal(Datum::List(Default::default()), search.ty.clone(), span);
         let (a, b) = match (&left.ty, &right.ty) {
-            (Type::Maybe(_), Type::None) => (nothing_found(&left), left),
-            (Type::None, Type::Maybe(_)) => (nothing_found(&right), right),
+            (Type::Maybe(_), Type::None) => {
+                return self.compare(op, nothing_found(&left), left, span);
+            }
+            (Type::None, Type::Maybe(_)) => {
+                return self.compare(op, nothing_found(&right), right, span);
+            }
             _ => self.alike(left, right),
         };
         self.mention_keys(&a, &b);
         self.mention_keys(&b, &a);
-        self.compare(op, a, b, span)
+        self.judge(op, a, b, span)
     }
 
     fn ordering(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
@@ -172,7 +171,7 @@ impl Checker<'_> {
             return Self::invalid(span);
         }
         let (a, b) = self.alike(left, right);
-        self.compare(op, a, b, span)
+        self.judge(op, a, b, span)
     }
 
     fn membership(&mut self, left: Expr, right: &ast::Expr, span: Span) -> Expr {
@@ -224,7 +223,7 @@ impl Checker<'_> {
                 items.exprs.into_iter().map(|item| (Compare::Eq, item)).collect(),
                 span,
             ),
-            list => self.builtin(&table::CONTAINS, vec![value, list], Type::Bool, span),
+            list => self.tolerant_call(&table::CONTAINS, vec![value, list], Type::Bool, span),
         }
     }
 
@@ -236,10 +235,11 @@ impl Checker<'_> {
         others: Vec<(Compare, Expr)>,
         span: Span,
     ) -> Expr {
+        let value = self.cancelled(value);
         self.shared(value, |checker, value| {
             let tests = others
                 .into_iter()
-                .map(|(op, other)| checker.compare(op, value.clone(), other, span))
+                .map(|(op, other)| checker.judge(op, value.clone(), other, span))
                 .collect();
             checker.junction(all, tests, span)
         })

@@ -167,6 +167,7 @@ impl Checker<'_> {
         let (ty, list) = self.element_type(list);
         let index = self.env.fresh();
         let element = self.env.bind(name, ty.clone(), Role::Element { index, is_it });
+        self.env.set_places(list.places);
         Selection { element, ty, index, source: Source::List(list), filter: None }
     }
 

@@ -4,7 +4,7 @@
 //! along that way, and then tests its conditions and computes its amount as they are written.
 
 use ecow::eco_format;
-use ordain_builtins::{Arith, Compare, Datum, Fit, Fold, NONE, table};
+use ordain_builtins::{Arith, Cleanup, Compare, Datum, Fit, Fold, NONE, table};
 use ordain_syntax::ast::{self, AssignOp, Name};
 use ordain_syntax::{Span, with_stack};
 
@@ -39,6 +39,21 @@ impl Term {
     fn neutral(self, span: Span) -> Expr {
         Checker::number((self == Self::Factor).into(), span)
     }
+}
+
+/// A lower bound of a sum of lines whose amounts are constants.
+fn least_value(expr: &Expr) -> Option<f64> {
+    with_stack(|| match &expr.kind {
+        ExprKind::If(parts) => {
+            Some(Arith::Min.apply(least_value(&parts[1])?, least_value(&parts[2])?))
+        }
+        ExprKind::Let(_, body) => least_value(body),
+        ExprKind::Call(function, _) if function.is_inlined() => least_value(&function.body),
+        _ if let Some((Arith::Add, [a, b])) = expr.as_sum() => {
+            Some(least_value(a)? + least_value(b)?)
+        }
+        _ => expr.number(),
+    })
 }
 
 impl Checker<'_> {
@@ -79,18 +94,17 @@ impl Checker<'_> {
                         calls.collect::<Vec<_>>()
                     });
                 let base = checker.read(entity, field, span);
-                let mut product = vec![checker.reduced(
+                let mut total = checker.reduced(
                     Arith::Add,
                     [base].into_iter().chain(additions).collect(),
                     span,
-                )];
+                );
                 if !percentages.is_empty() {
                     let percent = checker.reduced(Arith::Add, percentages, span);
-                    let share = checker.arith(Arith::Div, percent, Self::number(100.0, span), span);
-                    product.push(checker.arith(Arith::Add, Self::number(1.0, span), share, span));
+                    total = checker.with_percent(total, percent, span);
                 }
                 let mut body =
-                    checker.reduced(Arith::Mul, product.into_iter().chain(factors).collect(), span);
+                    checker.reduced(Arith::Mul, [total].into_iter().chain(factors).collect(), span);
                 if body.cost.unfolded > MOST_NODES {
                     let message = format!(
                         "with all that its modifiers read, the stat `{}` has more than \
@@ -113,15 +127,36 @@ impl Checker<'_> {
         )
     }
 
+    /// Changes a total by a share of itself, as `+= e%` does to a field. Cuts take all of it at most.
+    fn with_percent(&mut self, total: Expr, percent: Expr, span: Span) -> Expr {
+        let may_take_all = least_value(&percent).is_none_or(|least| least <= -100.0);
+        self.shared(total, |checker, total| {
+            checker.shared(percent, |checker, percent| {
+                let share = checker.share(total.clone(), percent.clone(), span);
+                let changed = checker.operate(Arith::Add, total, share, span);
+                if !may_take_all {
+                    return changed;
+                }
+                let takes_all =
+                    checker.judge(Compare::Le, percent, Self::number(-100.0, span), span);
+                checker.choice(takes_all, Self::number(0.0, span), changed, Type::Number, span)
+            })
+        })
+    }
+
     /// Clamps and rounds as a store does.
     fn fitted_as(&mut self, fit: Fit, mut value: Expr) -> Expr {
         let span = value.span;
+        let is_exact = value.places.is_some();
         for (op, end, open) in
             [(Arith::Max, fit.low, Fit::ANY.low), (Arith::Min, fit.high, Fit::ANY.high)]
         {
             if end != open {
                 value = self.arith(op, value, Self::number(end, span), span);
             }
+        }
+        if let Some(scale) = fit.scale().filter(|_| !is_exact) {
+            value = self.cleaned(value, Cleanup::TOLERANT, scale);
         }
         match fit.scale() {
             None => value,
@@ -256,7 +291,7 @@ impl Checker<'_> {
         with_stack(|| match *steps {
             [Step::Let(name, value), ref rest @ ..] => {
                 let value = self.maybe(value);
-                let local = self.env.bind(Some(name), value.ty.clone(), Role::Param);
+                let local = self.env.bind_value(name, &value, Role::Param);
                 let body = self.forward(line, rest, stops, mark);
                 self.node(ExprKind::Let(vec![(local, value)], Box::new(body)), Type::Number, span)
             }
@@ -275,7 +310,9 @@ impl Checker<'_> {
                 let amount = self.expect(line.amount, &Type::Number);
                 let amount = match line.op {
                     AssignOp::Sub => self.arith(Arith::Sub, Self::number(0.0, span), amount, span),
-                    AssignOp::Div => self.arith(Arith::Div, Self::number(1.0, span), amount, span),
+                    AssignOp::Div => {
+                        self.operate(Arith::Div, Self::number(1.0, span), amount, span)
+                    }
                     _ => amount,
                 };
                 self.node(ExprKind::Let(Vec::new(), Box::new(amount)), Type::Number, span)

@@ -45,7 +45,8 @@ impl Checker<'_> {
             }
             Ast::Let { name, value } => {
                 let value = self.maybe(value);
-                StmtKind::Let(self.env.bind(Some(name), value.ty.clone(), Role::Let), value)
+                let value = self.named(value);
+                StmtKind::Let(self.env.bind_value(name, &value, Role::Let), value)
             }
             Ast::If { arms, otherwise } => StmtKind::If {
                 arms: arms
@@ -57,7 +58,7 @@ impl Checker<'_> {
                 otherwise: self.block(otherwise),
             },
             Ast::Repeat { count, body } => {
-                let count = self.expect(count, &Type::Number);
+                let count = self.expect_count(count);
                 self.scoped(|checker| {
                     let counter = checker.env.bind(None, Type::Number, Role::Counter);
                     StmtKind::Repeat { count, counter, body: checker.block(body) }
@@ -92,8 +93,7 @@ impl Checker<'_> {
     }
 
     fn advance(&mut self, ticks: Option<&ast::Expr>, span: Span) -> Option<StmtKind> {
-        let ticks =
-            ticks.map_or(Self::number(1.0, span), |ticks| self.expect(ticks, &Type::Number));
+        let ticks = ticks.map_or(Self::number(1.0, span), |ticks| self.expect_count(ticks));
         if self.env.opened().any(|open| open.role != Role::Counter) {
             self.error(
                 span,
@@ -134,7 +134,7 @@ impl Checker<'_> {
 
     fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
         // The limit counts for each enclosing row, so it cannot see the scope's own entity.
-        let limit = set.limit.as_ref().map(|limit| self.expect(limit, &Type::Number));
+        let limit = set.limit.as_ref().map(|limit| self.expect_count(limit));
         self.scoped(|checker| {
             let selection =
                 if ensure { checker.open_ensure(set) } else { checker.open_clauses(set, true) };
@@ -167,7 +167,7 @@ impl Checker<'_> {
         let op = match op {
             AssignOp::Set => {
                 self.note_stored_key(field, &value);
-                return Some(StmtKind::Assign(Assign { entity, field, op: None, value }));
+                return Some(StmtKind::Assign(Assign::new(entity, field, None, value)));
             }
             AssignOp::Add => Arith::Add,
             AssignOp::Sub => Arith::Sub,
@@ -192,10 +192,9 @@ impl Checker<'_> {
         let mut value = self.coerce(value, &Type::Number);
         if percent {
             let current = self.read(entity.clone(), field, target.span);
-            let scaled = self.arith(Arith::Mul, current, value, span);
-            value = self.arith(Arith::Div, scaled, Self::number(100.0, span), span);
+            value = self.share(current, value, span);
         }
-        Some(StmtKind::Assign(Assign { entity, field, op: Some(op), value }))
+        Some(StmtKind::Assign(Assign::new(entity, field, Some(op), value)))
     }
 
     /// Checks a value that is to be stored, if its field is known.

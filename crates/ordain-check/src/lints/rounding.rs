@@ -1,6 +1,7 @@
 //! Changes so small that a store rounds them away, such as `size *= 1.0005` on an `int`.
 
-use ordain_builtins::{Arith, format_number};
+use ordain_builtins::table::paper;
+use ordain_builtins::{Arith, display_number};
 use ordain_syntax::Span;
 
 use super::{Context, LOST_TO_ROUNDING};
@@ -21,7 +22,7 @@ pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
         let message = format!(
             "rounding undoes this change whenever `{}` is below {}",
             field.name,
-            format_number(stuck_below.round())
+            display_number(stuck_below.round())
         );
         warn(context, span, message);
     }
@@ -38,7 +39,7 @@ pub fn check_step(context: &mut Context, assign: &Assign, span: Span) {
             span,
             format!(
                 "rounding always undoes a change of {} to `{}`",
-                format_number(step.abs()),
+                display_number(step.abs()),
                 field.name
             ),
         );
@@ -67,6 +68,16 @@ fn linear(assign: &Assign, expr: &Expr) -> Option<(f64, f64)> {
         }
         ExprKind::Arith(op, pair) => {
             combine(*op, linear(assign, &pair[0])?, linear(assign, &pair[1])?)
+        }
+        // The amount of a payment is rounded before it is stored.
+        _ if let Some([amount, ..]) =
+            expr.args_of(&paper::ROUNDED).or(expr.args_of(&paper::AWAY)) =>
+        {
+            linear(assign, amount)
+        }
+        _ if let Some([value, _]) = expr.args_of(&paper::EXACT) => linear(assign, value),
+        _ if let Some((op, [a, b])) = expr.as_sum() => {
+            combine(op, linear(assign, a)?, linear(assign, b)?)
         }
         _ => expr.number().map(|number| (0.0, number)),
     }

@@ -21,7 +21,7 @@ pub fn fields(model: &Model) -> &'static str {
         Some(_) => {
             "  # Transforms work on a fraction, which is rounded only once, halves up.
   quantity: number in -1e15..1e15
-  outcome = clamp(floor(quantity + 0.5), 1, 1e9)\n"
+  outcome = clamp(raw_floor(quantity + 0.5), 1, 1e9)\n"
         }
     }
 }

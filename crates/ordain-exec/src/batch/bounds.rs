@@ -46,6 +46,16 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         Pure::Arith(Arith::Div) if nodes[args[1].0].is_constant() && arg(1) > 0.0 => {
             arg(0) / arg(1)
         }
+        Pure::Math(math) => match math.0.own_name() {
+            Some("is near") => 1.0,
+            Some("abs") => arg(0),
+            // None of these moves a number by more than 1, and adding 1 never overflows.
+            Some("floor" | "ceil" | "trunc" | "below" | "above" | "away") => arg(0) + 1.0,
+            Some("nearest" | "exact" | "rounded") => arg(0) + 1.0,
+            Some("round") if args.len() == 1 => arg(0) + 1.0,
+            Some("difference" | "exact sum" | "exact difference") => arg(0) + arg(1) + 1.0,
+            _ => f64::INFINITY,
+        },
         _ => f64::INFINITY,
     }
 }

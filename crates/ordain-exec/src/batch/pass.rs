@@ -184,7 +184,7 @@ impl Pass {
             );
         }
         if let Work::Share(assign, op) = &statement.work {
-            runner.store_tally(assign.field, *op, site.tally, &mut failures)?;
+            runner.store_tally(assign, *op, site.tally, &mut failures)?;
         }
         if let Some((row, cause)) = failures.first {
             let who = match (&statement.callee, block.witness) {
@@ -232,7 +232,7 @@ impl Pass {
                 }
                 Work::Store(assign) | Work::Share(assign, _) => {
                     let (_, value): (u32, Datum) = assign.resolve(cx)?;
-                    cx.check(cx.state.fitted(assign.field, value))
+                    cx.check(cx.state.fitted_by(assign.fit, assign.field, value))
                 }
             }
         });

@@ -7,8 +7,8 @@ use ordain_check::tree::{Expr, ExprKind};
 use crate::plan::Assign;
 
 /// The operator, the value and the range of a store that does the same as an assignment to the subject.
-pub fn peel(assign: &Assign, mut fit: Fit) -> (Option<Arith>, &Expr, Fit) {
-    let mut value = &assign.value.expr;
+pub fn peel(assign: &Assign) -> (Option<Arith>, &Expr, Fit) {
+    let (mut value, mut fit) = (&assign.value.expr, assign.fit);
     if assign.op.is_some() {
         return (assign.op, value, fit);
     }

@@ -24,7 +24,7 @@ fn is_link(nodes: &[Node], node: &Node) -> bool {
     match node.op {
         Op::Pure(Pure::Arith(_) | Pure::Logic) => true,
         Op::Pure(Pure::Guarded(op)) => !matches!(op, Arith::Rem | Arith::Pow),
-        Op::Pure(Pure::Math(math)) => node.args.len() == 1 && Chain::has_function(math.0),
+        Op::Pure(Pure::Math(math)) => Chain::has_function(math.0, &node.args, nodes),
         Op::Pure(Pure::Select | Pure::Taint | Pure::Copy) => node.class == Class::Number,
         Op::Pure(Pure::Compare(op)) => {
             first().class == Class::Number || matches!(op, Compare::Eq | Compare::Ne)

@@ -174,13 +174,13 @@ impl<'a> Builder<'a> {
     }
 
     fn assign(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
-        let Assign { entity, field, op, value } = &**assign;
+        let Assign { entity, field, op, value, .. } = &**assign;
         let (field, op, evals) = (*field, *op, [entity, value]);
         let schema = &self.engine.program.schema;
         (schema.is_plain(field) && !schema[field].is_watched).then_some(())?;
         let target = self.value(&entity.expr)?;
         if self.lower.is_subject(target) {
-            let (op, value, fit) = peel(assign, self.engine.program.schema[field].fit);
+            let (op, value, fit) = peel(assign);
             let mut value = self.value(value)?;
             if matches!(self.lower.graph.pure_op(value), Some(Pure::Column(read, _)) if *read == field)
             {

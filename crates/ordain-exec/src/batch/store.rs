@@ -38,11 +38,11 @@ pub fn store_in_order(
                     None => clamped,
                     Some(1.0) => each(
                         #[inline(always)]
-                        |at| Fit::whole(clamped[at]),
+                        |at| Fit::whole(fit.cleanup.apply(clamped[at], 1.0)),
                     ),
                     Some(scale) => each(
                         #[inline(always)]
-                        |at| Fit::decimal(clamped[at], scale),
+                        |at| Fit::decimal(fit.cleanup.apply(clamped[at], scale), scale),
                     ),
                 };
                 // Dividing and clamping lose poison, and rounding makes its own.
@@ -69,7 +69,8 @@ pub fn store_scattered(
     slots: &[u32],
     value: f64,
 ) -> usize {
-    let (is_any, is_int) = (fit == Fit::ANY, fit == Fit { places: Some(0), ..Fit::ANY });
+    let (is_any, is_int) =
+        (!fit.is_bounded() && fit.places.is_none(), !fit.is_bounded() && fit.places == Some(0));
     let step = if op == Some(Arith::Sub) { -value } else { value };
     // The sum of whole numbers needs no rounding.
     let adds_whole = is_int && value.floor() == value;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ordain_builtins::Fit;
 use ordain_check::tree::{self, Effect, Expr, Function, Header, Local, Source, Stmt, StmtKind};
 use ordain_check::{KindId, Type, Variables};
 use ordain_syntax::with_stack;
@@ -130,12 +131,13 @@ impl Planner<'_> {
 
     fn action(&mut self, stmt: &Stmt, destroys: bool) -> Action {
         match &stmt.kind {
-            StmtKind::Assign(tree::Assign { entity, field, op, value }) => {
+            StmtKind::Assign(tree::Assign { entity, field, op, value, cleanup }) => {
                 Action::Assign(Arc::new(Assign {
                     entity: self.eval(entity),
                     field: *field,
                     op: *op,
                     value: self.eval(value),
+                    fit: Fit { cleanup: *cleanup, ..self.engine.program.schema[*field].fit },
                 }))
             }
             StmtKind::Let(local, value) => Action::Let(*local, self.eval(value).into()),

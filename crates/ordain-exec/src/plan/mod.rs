@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Cause, Datum, NONE};
+use ordain_builtins::{Arith, Cause, Datum, Fit, NONE};
 use ordain_check::tree::{Expr, Local, Order};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source, Span, with_stack};
@@ -101,6 +101,7 @@ pub struct Assign {
     pub field: FieldId,
     pub op: Option<Arith>,
     pub value: Eval,
+    pub fit: Fit,
 }
 
 pub struct Spawn {

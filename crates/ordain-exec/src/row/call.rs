@@ -78,8 +78,7 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
         for (at, (number, arg)) in numbers.iter_mut().zip(&args.codes).enumerate() {
             *number = arg.number(cx).map_err(|failed| args.after_fault(cx, at, failed))?;
         }
-        math.checked(&numbers)
-            .map_err(|cause| cx.fail(builtin.fault.map_or(cause, Cause::BadArgument)))
+        math.checked(&numbers).map_err(|_| cx.fail(builtin.cause(&numbers)))
     })
 }
 

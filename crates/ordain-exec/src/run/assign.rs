@@ -1,7 +1,6 @@
 //! Assignments over a frame.
 
 use ordain_builtins::{Arith, Cause, Datum, Fit, Limit, NONE};
-use ordain_check::FieldId;
 use ordain_world::Column;
 
 use super::evaluate::Evaluated;
@@ -65,7 +64,7 @@ impl Runner<'_> {
         if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op {
             let mut tally = Tally::new(slots, frame.len());
             tally.add_rows(writers.map(|row| (targets[row], row, values.numbers()[row])));
-            self.store_tally(assign.field, op, tally, &mut failures)?;
+            self.store_tally(assign, op, tally, &mut failures)?;
             return Ok(failures);
         }
         let column = self.state.column(assign.field);
@@ -84,13 +83,13 @@ impl Runner<'_> {
             });
             writes.writers[place].1 += 1;
         }
-        self.store(assign.field, writes, &mut failures)?;
+        self.store(assign, writes, &mut failures)?;
         Ok(failures)
     }
 
     /// Changes scattered rows where they lie, which is quicker than bringing them into lanes.
     fn store_constant(&mut self, assign: &Assign, slots: &[u32], value: f64) -> Failures {
-        let (mut failures, fit) = (Failures::default(), self.state.schema()[assign.field].fit);
+        let (mut failures, fit) = (Failures::default(), assign.fit);
         let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
         let (isa, column, mut done) = (self.session.options.isa, column.make_mut(), 0);
         loop {
@@ -105,8 +104,7 @@ impl Runner<'_> {
 
     /// Each row has a number of its own to change, so nothing needs combining.
     fn store_own(&mut self, assign: &Assign, frame: &Frame, mut evaluated: Evaluated) -> Failures {
-        let (mut failures, fit) =
-            (std::mem::take(&mut evaluated.failures), self.state.schema()[assign.field].fit);
+        let (mut failures, fit) = (std::mem::take(&mut evaluated.failures), assign.fit);
         let Column::Number(column) = self.state.column_mut(assign.field) else { return failures };
         let column = column.make_mut();
         let (isa, values) = (self.session.options.isa, evaluated.values[0].numbers());
@@ -138,12 +136,12 @@ impl Runner<'_> {
 
     pub fn store_tally(
         &mut self,
-        field: FieldId,
+        assign: &Assign,
         op: Arith,
         tally: Tally,
         failures: &mut Failures,
     ) -> Result<(), Limit> {
-        let (mut shares, fit) = (tally.finish(), self.state.schema()[field].fit);
+        let (mut shares, &Assign { field, fit, .. }) = (tally.finish(), assign);
         if self.state.schema().is_plain(field)
             && !self.state.is_indexed(field)
             && !self.state.prefers_single_writes(self.state.schema()[field].kind, shares.len())
@@ -173,18 +171,21 @@ impl Runner<'_> {
                 )
             })
             .unzip();
-        self.store(field, Writes { values, writers }, failures)
+        self.store(assign, Writes { values, writers }, failures)
     }
 
     fn store(
         &mut self,
-        field: FieldId,
+        assign: &Assign,
         mut writes: Writes,
         failures: &mut Failures,
     ) -> Result<(), Limit> {
-        for (place, cause) in
-            self.state.store(field, &mut writes.values, &mut self.session.scratch.meter)?
-        {
+        for (place, cause) in self.state.store(
+            assign.field,
+            assign.fit,
+            &mut writes.values,
+            &mut self.session.scratch.meter,
+        )? {
             let (first_row, rows) = writes.writers[place];
             failures.note(first_row as usize, rows.into(), cause);
         }

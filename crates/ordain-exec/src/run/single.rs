@@ -114,7 +114,7 @@ impl Runner<'_> {
                 let stored = write.and_then(|(slot, value)| {
                     let old = self.state.get(assign.field, slot).unwrap_or_default();
                     self.state
-                        .put(assign.field, slot, value, &mut self.session.scratch.meter)
+                        .put(assign.field, assign.fit, slot, value, &mut self.session.scratch.meter)
                         .map(|()| (slot, old))
                 });
                 let before = self.attempt(block, step.span, stored)?;
@@ -140,7 +140,13 @@ impl Runner<'_> {
                 let mut cx = self.cx();
                 let write = assign.resolve(&mut cx).map_err(|failed| cx.cause(failed));
                 let stored = write.and_then(|(slot, value)| {
-                    self.state.put(assign.field, slot, value, &mut self.session.scratch.meter)
+                    self.state.put(
+                        assign.field,
+                        assign.fit,
+                        slot,
+                        value,
+                        &mut self.session.scratch.meter,
+                    )
                 });
                 self.attempt(block, step.span, stored)?;
             }

@@ -1,6 +1,6 @@
 //! Puts what was watched into words.
 
-use ordain::{Error, Explanation, format_number};
+use ordain::{Error, Explanation, display_number};
 
 use super::{Step, Working};
 use crate::model::Parts;
@@ -21,7 +21,7 @@ impl Teller<'_> {
     }
 
     pub fn introduce(&mut self, property: usize, value: f64) {
-        let (name, value) = (&self.model.names.pop[property], format_number(value));
+        let (name, value) = (&self.model.names.pop[property], display_number(value));
         let remark = match self.model.pop[property].update {
             _ if self.model.capdistance == Some(property) => {
                 "; the engine counts the steps to the capital"
@@ -43,7 +43,7 @@ impl Teller<'_> {
                 self.work(rule, pop, facing, value, *explanation)
             }
             Event::Died { size } => {
-                self.say(format!("pop {pop} dies, as its size falls to {}", format_number(size)))
+                self.say(format!("pop {pop} dies, as its size falls to {}", display_number(size)))
             }
             Event::Lost { hex } if self.topic == Topic::Migrate => {
                 self.say(format!("its voyage is lost at sea, in {}", grid.label(hex)));
@@ -54,7 +54,7 @@ impl Teller<'_> {
             Event::Moved { mover, to, size } if is_of_place => {
                 self.say(format!(
                     "{} people leave for {}, as pop {mover}",
-                    format_number(size),
+                    display_number(size),
                     grid.label(to)
                 ));
             }
@@ -106,7 +106,7 @@ impl Teller<'_> {
                 format!(" for {}{voyage}", self.model.map.grid.label(hex))
             }
         };
-        let mut text = format!("{formula}{subject}: {}", format_number(value));
+        let mut text = format!("{formula}{subject}: {}", display_number(value));
         // It is an error when an input, such as a total that has overflowed, is no finite number.
         let fault =
             explanation.as_ref().map_or_else(|it| it.diagnostics().first(), Explanation::fault);
@@ -151,7 +151,7 @@ impl Teller<'_> {
                 format!(
                     "{} is {} after the turn{capital}",
                     model.names.pop[at],
-                    format_number(after.values[at][row])
+                    display_number(after.values[at][row])
                 )
             }
             (Topic::Join, _) => match scores("join") {

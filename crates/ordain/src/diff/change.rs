@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Value, format_number, printable};
+use crate::{Value, display_number, printable};
 
 /// One way in which a later world differs from an earlier one. It displays as a line of English.
 ///
@@ -51,7 +51,7 @@ pub enum Action {
 
 fn shown(value: &Value) -> String {
     match value {
-        Value::Number(number) => format_number(*number),
+        Value::Number(number) => display_number(*number),
         Value::Bool(truth) => truth.to_string(),
         Value::Text(text) => format!("\"{text}\""),
         Value::Object(parts) => parts
@@ -74,7 +74,7 @@ impl fmt::Display for Change {
         let ticks = |word| match after.as_number() {
             Some(ticks) => format!(
                 " {word} {} tick{}",
-                format_number(ticks),
+                display_number(ticks),
                 if ticks == 1.0 { "" } else { "s" }
             ),
             None => String::new(),
@@ -87,7 +87,7 @@ impl fmt::Display for Change {
                     .zip(after.as_number())
                     .and_then(|(old, new)| format!("{:.11e}", new - old).parse::<f64>().ok());
                 let by = by.filter(|by| by.is_finite()).map_or(String::new(), |by| {
-                    format!(" ({}{})", if by > 0.0 { "+" } else { "" }, format_number(by))
+                    format!(" ({}{})", if by > 0.0 { "+" } else { "" }, display_number(by))
                 });
                 let owner = if kind.is_empty() { String::new() } else { format!("{who}: ") };
                 format!("{owner}{name} {} → {}{by}", shown(before), shown(after))

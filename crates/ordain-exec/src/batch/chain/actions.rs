@@ -3,10 +3,12 @@
 
 use std::hint::cold_path;
 
+use ordain_builtins::decimal::{exact, exact_sum};
 use ordain_builtins::lanes::{POISON, WIDEST, end_chunk};
 use ordain_builtins::native::View;
 use ordain_builtins::relay::{Action, Baton, Leg, Relay};
 use ordain_builtins::strip::{Strip, VECTORS, Width, each, each_vector};
+use ordain_builtins::tolerance::{above, away, below, difference, is_near, nearest};
 use ordain_builtins::{Compare, Fit, Vector, round_whole};
 
 use super::{Code, Step};
@@ -346,6 +348,20 @@ fn leg_of(step: &Step) -> Leg<Ready> {
         Code::Sqrt => compute!(|x| x.sqrt()),
         Code::Whole => compute!(|x| Fit::whole(x)),
         Code::Decimal => compute!(|x, j| Fit::decimal(x, j)),
+        Code::Below => compute!(|x| below(x)),
+        Code::Above => compute!(|x| above(x)),
+        Code::Away => compute!(|x, j, k| away(x, j, k)),
+        Code::Nearest => compute!(|x, j| nearest(x, j)),
+        Code::Exact => compute!(|x, j, k| exact(x, x.abs(), j, k)),
+        Code::IsNear if step.flag == 0 => compute!(|x, a| is_near(x, a)),
+        Code::IsNear => compute!(|x, a| is_near(a, x)),
+        Code::Difference if step.flag == 0 => compute!(|x, a| difference(x, a)),
+        Code::Difference => compute!(|x, a| difference(a, x)),
+        Code::ExactSum => compute!(|x, a, j| exact_sum(x, a, j)),
+        Code::ExactDifference if step.flag == 0 => {
+            compute!(|x, a, j| exact_sum(x, x.splat(0.0) - a, j))
+        }
+        Code::ExactDifference => compute!(|x, a, j| exact_sum(a, x.splat(0.0) - x, j)),
         Code::Clamp => compute!(|x, j, k| x.greatest(j).least(k) + taint(x)),
         Code::Sharpen => compute!(|x| x + taint(x)),
         Code::Taint => compute!(|x, a| x + taint(a)),

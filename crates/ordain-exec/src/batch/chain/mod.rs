@@ -22,6 +22,7 @@ use ordain_builtins::relay::Leg;
 
 use self::actions::Ready;
 use self::step::{Code, Step};
+use super::graph::{Node, Val};
 use super::program::Operand;
 
 #[derive(Default)]
@@ -40,9 +41,9 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Whether a built-in function of one number is among the steps.
-    pub fn has_function(builtin: &Builtin) -> bool {
-        Code::of_function(builtin).is_some()
+    /// Whether a call of a built-in function is among the steps.
+    pub fn has_function(builtin: &Builtin, args: &[Val], nodes: &[Node]) -> bool {
+        Step::of_function(builtin, args, nodes).is_some()
     }
 
     pub fn is_empty(&self) -> bool {

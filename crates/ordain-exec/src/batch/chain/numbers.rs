@@ -84,14 +84,26 @@ impl Emitter<'_> {
             (&Op::Pure(Pure::Arith(op) | Pure::Guarded(op)), &[a, b]) => self.combine(op, a, b),
             (Op::Pure(Pure::Select), &[condition, a, b]) => self.choose(condition, a, b),
             (Op::Pure(Pure::Taint), &[a, b]) => self.taint(a, b),
-            (Op::Pure(Pure::Math(math)), &[a]) if let Some(code) = Code::of_function(math.0) => {
-                self.take(a);
-                self.push(Step::new(code));
+            (Op::Pure(Pure::Math(math)), args)
+                if let Some((step, values)) =
+                    Step::of_function(math.0, args, &self.places.nodes) =>
+            {
+                self.call(step, args[0], args[1..values].first().copied())
             }
             (Op::Pure(Pure::Copy), &[a]) => self.take(a),
             _ => unreachable!("no other number is a link"),
         }
         self.in_hand = Some(value);
+    }
+
+    /// The step of a function of one number or of two.
+    fn call(&mut self, step: Step, a: Val, b: Option<Val>) {
+        let Some(b) = b else {
+            self.take(a);
+            return self.push(step);
+        };
+        let (_, second, is_swapped) = self.take_either(a, b);
+        self.push_reading(step.flagged(is_swapped), second);
     }
 
     /// The node as one step, if it has a constant, together with a product inside it that has another.

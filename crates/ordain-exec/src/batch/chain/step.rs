@@ -2,6 +2,8 @@
 
 use ordain_builtins::Builtin;
 
+use crate::batch::graph::{Node, Val};
+
 #[derive(Clone, Copy)]
 pub struct Step {
     pub code: Code,
@@ -66,6 +68,20 @@ pub enum Code {
     /// Rounds `x` for an `int`, or for a `decimal` of scale `j`.
     Whole,
     Decimal,
+    /// The ends of what counts as equal to `x`.
+    Below,
+    Above,
+    /// Moves `x` away from zero by the share `j` of itself, and by `k` at most.
+    Away,
+    /// Rounds `x` to the scale `j`, if it then counts as the same.
+    Nearest,
+    /// Rounds `x` to the scale `j`, or to 15 digits if that keeps the scale `k`.
+    Exact,
+    /// Functions of `x` and `a`, or with the flag of `a` and `x`. The exact ones have the scale `j`.
+    IsNear,
+    Difference,
+    ExactSum,
+    ExactDifference,
     /// Holds `x` between `j` and `k`.
     Clamp,
     /// Makes NaN of any poison in `x`.
@@ -123,23 +139,35 @@ pub enum Code {
     End,
 }
 
-impl Code {
-    /// The step for a built-in function of one number, if there is one. Each hands poison on.
-    pub fn of_function(builtin: &Builtin) -> Option<Self> {
-        Some(match builtin.own_name()? {
-            "abs" => Self::Abs,
-            "floor" => Self::Floor,
-            "ceil" => Self::Ceil,
-            "trunc" => Self::Trunc,
-            "round" => Self::Round,
-            "sqrt" => Self::Sqrt,
-            "int" => Self::Whole,
-            _ => return None,
-        })
-    }
-}
-
 impl Step {
+    /// The step for a built-in function, if there is one, and the number of its leading arguments
+    /// that are not among its constants. Each such step hands poison on.
+    pub fn of_function(builtin: &Builtin, args: &[Val], nodes: &[Node]) -> Option<(Self, usize)> {
+        let constant = |at: usize| nodes[args.get(at)?.0].number();
+        let (code, values, j, k) = match (builtin.own_name()?, args.len()) {
+            ("abs", 1) => (Code::Abs, 1, 0.0, 0.0),
+            ("floor" | "raw_floor", 1) => (Code::Floor, 1, 0.0, 0.0),
+            ("ceil", 1) => (Code::Ceil, 1, 0.0, 0.0),
+            ("trunc", 1) => (Code::Trunc, 1, 0.0, 0.0),
+            ("round", 1) => (Code::Round, 1, 0.0, 0.0),
+            ("sqrt", 1) => (Code::Sqrt, 1, 0.0, 0.0),
+            ("int", 1) => (Code::Whole, 1, 0.0, 0.0),
+            ("decimal", 2) => (Code::Decimal, 1, constant(1)?, 0.0),
+            ("below", 1) => (Code::Below, 1, 0.0, 0.0),
+            ("above", 1) => (Code::Above, 1, 0.0, 0.0),
+            ("away", 3) => (Code::Away, 1, constant(1)?, constant(2)?),
+            ("nearest", 2) => (Code::Nearest, 1, constant(1)?, 0.0),
+            ("exact", 2) => (Code::Exact, 1, constant(1)?, 1.0),
+            ("rounded", 2) => (Code::Exact, 1, constant(1)?, constant(1)?),
+            ("is near", 2) => (Code::IsNear, 2, 0.0, 0.0),
+            ("difference", 2) => (Code::Difference, 2, 0.0, 0.0),
+            ("exact sum", 3) => (Code::ExactSum, 2, constant(2)?, 0.0),
+            ("exact difference", 3) => (Code::ExactDifference, 2, constant(2)?, 0.0),
+            _ => return None,
+        };
+        Some((Self::new(code).with(j, k), values))
+    }
+
     pub fn new(code: Code) -> Self {
         let (lanes, constants, masks, whole, flag, range) = Default::default();
         let (stays_in_hand, is_sound, is_backward) = Default::default();

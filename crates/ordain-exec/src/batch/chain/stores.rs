@@ -1,6 +1,7 @@
 //! The steps of an assignment to a number.
 
-use ordain_builtins::{Arith, Fit};
+use ordain_builtins::decimal::scale_of;
+use ordain_builtins::{Arith, Cleanup, Fit};
 
 use super::emit::Emitter;
 use super::numbers::{Linear, as_linear};
@@ -24,6 +25,15 @@ impl Emitter<'_> {
                 self.change(column, op, value);
                 if let Some([low, high]) = range {
                     self.push(Step::new(Code::Clamp).with(low, high));
+                }
+                match fit.cleanup {
+                    Cleanup::None => {}
+                    Cleanup::Relative(share) => {
+                        self.push(Step::new(Code::Away).with(share, Cleanup::MOST_UNITS / scale))
+                    }
+                    Cleanup::ToPlaces(places) => {
+                        self.push(Step::new(Code::Exact).with(scale_of(places), scale))
+                    }
                 }
                 let rounding = if scale == 1.0 { Code::Whole } else { Code::Decimal };
                 self.push(Step::new(rounding).with(scale, 0.0));

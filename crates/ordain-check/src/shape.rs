@@ -1,0 +1,70 @@
+//! Tells whether two expressions are written alike.
+
+use std::fmt::Write;
+
+use ordain_builtins::table::paper;
+
+use crate::Map;
+use crate::tree::{Among, Expr, ExprKind, Local, Source};
+
+/// Two expressions have the same shape if they differ only in where they stand and in the variables
+/// that they bind themselves. In one world they then have the same value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape(String);
+
+impl Expr {
+    pub(crate) fn shape(&self) -> Shape {
+        let (mut text, mut bound) = (String::new(), Map::<Local, usize>::default());
+        let root = self.args_of(&paper::EXACT).map_or(self, |args| &args[0]);
+        root.walk(&mut |node| {
+            let mut bind = |local| {
+                bound.insert(local, bound.len());
+            };
+            let mut children = 0;
+            node.kind.each_child(&mut |_| children += 1);
+            let payload = match &node.kind {
+                ExprKind::Let(bindings, _) => {
+                    bindings.iter().for_each(|&(local, _)| bind(local));
+                    String::new()
+                }
+                ExprKind::Aggregate(aggregate) => {
+                    let selection = &aggregate.selection;
+                    [selection.index, selection.element].into_iter().for_each(bind);
+                    let way = match &selection.source {
+                        Source::Entities(entities) => match &entities.among {
+                            Among::Linked(_, link) => format!("{link:?}"),
+                            among => format!("{:?}", std::mem::discriminant(among)),
+                        },
+                        Source::Link(_) | Source::List(_) | Source::Ensure(_) => String::new(),
+                    };
+                    let filters = selection.filter.is_some();
+                    format!("{:?} {:?} {way} {filters}", aggregate.fold, selection.ty)
+                }
+                ExprKind::Local(local) => match bound.get(local) {
+                    Some(ordinal) => format!("bound {ordinal}"),
+                    None => format!("{local:?}"),
+                },
+                ExprKind::Literal(value) => format!("{value:?}"),
+                ExprKind::Field(_, field) => format!("{field:?}"),
+                ExprKind::Member(_, name) => name.to_string(),
+                ExprKind::Lookup { kind, .. } => format!("{kind:?}"),
+                ExprKind::Arith(op, _) => format!("{op:?}"),
+                ExprKind::Compare(op, _) => format!("{op:?}"),
+                ExprKind::Builtin(builtin, _) => format!("{:p}", *builtin),
+                ExprKind::Call(function, _) => function.index.to_string(),
+                ExprKind::Extern(function, _) => function.index.to_string(),
+                ExprKind::Tick
+                | ExprKind::Seed
+                | ExprKind::Id(_)
+                | ExprKind::Not(_)
+                | ExprKind::And(_)
+                | ExprKind::Or(_)
+                | ExprKind::If(_)
+                | ExprKind::List(_)
+                | ExprKind::Template(_) => String::new(),
+            };
+            let _ = write!(text, "{:?} {children} {payload};", std::mem::discriminant(&node.kind));
+        });
+        Shape(text)
+    }
+}
