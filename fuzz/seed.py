@@ -132,6 +132,7 @@ def write(target, seeds, *pages):
 
 write("abilities", abilities(), "fleet")
 write("evaluators", choices())
+write("host", choices())
 write("globe", globe(), "globe", "functions")
 write("map", maps(), "conquest")
 write("model", models(), "globe")

@@ -18,6 +18,8 @@ pub enum Cause {
     NoneInKey,
     /// What the host's function said.
     Host(ecow::EcoString),
+    /// It arose in the line of a modifier whose function has this index.
+    InModifier(u32, std::sync::Arc<Cause>),
     /// Not a fault of one entity: it stops the whole tick.
     Limit(Limit),
 }
@@ -68,6 +70,7 @@ impl fmt::Display for Cause {
             Self::MissingParent => "the parent cannot be none",
             Self::NoneInKey => "a part of the key is none",
             Self::Host(message) => message,
+            Self::InModifier(_, cause) => return cause.fmt(f),
             Self::Limit(Limit::Work) => "the work limit is reached",
             Self::Limit(Limit::Memory) => "the memory limit is reached",
             Self::Limit(Limit::ValueSize) => "the size limit of a text or list is reached",

@@ -3,6 +3,7 @@
 
 mod checker;
 mod cost;
+mod footprint;
 pub mod index;
 mod lanes;
 mod limits;
@@ -20,6 +21,7 @@ pub use checker::{
     check_formula, check_game, check_packages, check_script, check_signatures, survey,
 };
 pub use cost::Cost;
+pub use footprint::Footprint;
 pub use lanes::row_by_row;
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
@@ -27,6 +29,7 @@ pub use offer::{Dialect, Offer};
 pub use program::{Checked, KeyMention, Override, Package, Program};
 pub use schema::{
     Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, Modifier, Purpose, Queue, Schema,
+    UNREAD,
 };
 pub use types::Type;
 pub use walk::Variables;

@@ -54,9 +54,16 @@ pub struct Field {
     pub stat: Option<usize>,
     /// Whether a reaction waits for it to change.
     pub is_watched: bool,
+    /// For a stat that is watched: the hidden field that holds what it last read as, or [`UNREAD`].
+    pub last_read: Option<FieldId>,
+    /// For a parameter of an event: the pending event lapses when the entity that this links to is destroyed.
+    pub lapses: bool,
     /// Its names in older saves.
     pub was: Vec<EcoString>,
 }
+
+/// The last reading of a watched stat that has never been read.
+pub const UNREAD: f64 = f64::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -101,6 +108,8 @@ pub struct Queue {
     pub due: FieldId,
     /// Whether it has happened, and waits for the host's choice.
     pub waits: FieldId,
+    /// Whether the event's own statements have ended its `where`. The choice then does not lapse by it.
+    pub outlives: Option<FieldId>,
     pub params: Vec<FieldId>,
     /// For `once`: the field of the entity, or the global, that says that it has happened.
     pub happened: Option<FieldId>,
@@ -125,6 +134,8 @@ impl Field {
             purpose,
             stat: None,
             is_watched: false,
+            last_read: None,
+            lapses: false,
             was: Vec::new(),
         }
     }

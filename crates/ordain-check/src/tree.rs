@@ -238,7 +238,7 @@ pub struct Spawn {
 }
 
 /// What every declaration with a body has.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Header {
     /// Such as "rule `taxes`".
     pub title: EcoString,
@@ -249,6 +249,8 @@ pub struct Header {
     pub locals: u32,
     /// Whether a caller passes a random key after the parameters.
     pub draws: bool,
+    /// The line of a modifier that it computes, if it is such a function.
+    pub line: Option<Span>,
 }
 
 /// A `fn`, a derived field, a constant or a formula from the host.
@@ -316,6 +318,8 @@ pub enum Trigger {
 #[derive(Debug)]
 pub struct Event {
     pub is_eligible: Arc<Function>,
+    /// What must hold for a choice to go on waiting: the parts of the `where` that do not draw.
+    pub still_holds: Option<Arc<Function>>,
     /// Makes it due for some entities, if it has a mean time.
     pub roll: Option<Arc<Effect>>,
     pub title: Option<Arc<Function>>,

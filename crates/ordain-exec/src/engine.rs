@@ -9,7 +9,7 @@ use ordain_syntax::Diagnostic;
 use ordain_world::{Compactor, OwnedState, State};
 
 use crate::row::Code;
-use crate::run::{EventCode, Phase, Reactions, Runner};
+use crate::run::{EventCode, Phase, Reactions, Runner, WatchedStat};
 use crate::{Map, Options, Routine, Session, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
@@ -27,6 +27,7 @@ pub struct Engine {
     pub(crate) conditions: Vec<OnceLock<Routine>>,
     events: Vec<OnceLock<EventCode>>,
     pub(crate) reactions: Reactions,
+    pub(crate) watched_stats: Vec<WatchedStat>,
     /// For each event: whether the host is told when it happens.
     pub announced: Vec<bool>,
     pub(crate) tags: Vec<u32>,
@@ -55,6 +56,7 @@ impl Engine {
             conditions: program.conditions.iter().map(|_| OnceLock::new()).collect(),
             events: program.events.iter().map(|_| OnceLock::new()).collect(),
             reactions: Reactions::new(&program),
+            watched_stats: WatchedStat::all(&program),
             announced: program.events.iter().map(|event| event.title.is_some()).collect(),
             program,
         }
@@ -67,6 +69,7 @@ impl Engine {
     pub fn setup(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
         let (state, compactor) = state.lend();
         let mut runner = Runner::new(self, state, session, 0);
+        runner.begin_setup()?;
         for setup in &self.program.setups {
             runner.run(&self.prepare(setup), Vec::new(), Some(compactor))?;
         }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use ecow::EcoString;
 use ordain_builtins::Cause;
+use ordain_check::tree::Header;
 use ordain_syntax::{Diagnostic, Source, Span};
 
-use crate::Map;
+use crate::{Engine, Map};
 
 /// A statement that did nothing for some entities, because of a division by zero or the like.
 #[derive(Clone, Debug)]
@@ -16,9 +17,29 @@ pub struct Fault {
     pub(crate) file: Source,
     pub(crate) span: Span,
     pub(crate) cause: Cause,
+    pub(crate) modifier: Option<ModifierLine>,
     pub(crate) entity: Option<String>,
     pub(crate) tick: u64,
     pub(crate) count: u64,
+}
+
+/// The line of a modifier in which a fault has arisen.
+#[derive(Clone, Debug)]
+pub(crate) struct ModifierLine {
+    /// Such as "modifier `drilled`".
+    pub title: EcoString,
+    file: Source,
+    span: Span,
+}
+
+impl Engine {
+    /// A cause by itself, and the line of a modifier that it arose in, if it did.
+    pub(crate) fn split_cause(&self, cause: Cause) -> (Cause, Option<ModifierLine>) {
+        let Cause::InModifier(function, inner) = cause else { return (cause, None) };
+        let Header { title, file, line, .. } = &self.program.functions[function as usize].header;
+        let line = line.map(|span| ModifierLine { title: title.clone(), file: file.clone(), span });
+        (Cause::clone(&inner), line)
+    }
 }
 
 impl Fault {
@@ -53,9 +74,16 @@ impl Fault {
         let times =
             if self.count == 1 { "1 time".into() } else { format!("{} times, first", self.count) };
         let entity = self.entity.as_ref().map_or(String::new(), |entity| format!(" for {entity}"));
-        let message =
-            format!("{} in {}: {times}{entity} in tick {}", self.cause, self.rule_title, self.tick);
-        let warning = Diagnostic::warning("fault", message).at(&self.file, self.span.range());
+        let place = match &self.modifier {
+            Some(line) => format!("{}, read by {}", line.title, self.rule_title),
+            None => self.rule_title.to_string(),
+        };
+        let message = format!("{} in {place}: {times}{entity} in tick {}", self.cause, self.tick);
+        let mut warning = Diagnostic::warning("fault", message).at(&self.file, self.span.range());
+        if let Some(ModifierLine { title, file, span }) = &self.modifier {
+            warning =
+                warning.with_related(file, span.range(), format!("this line of {title} faults"));
+        }
         match self.cause {
             Cause::DivisionByZero => {
                 warning.with_hint("test the divisor first: `if(b == 0, 0, a / b)`")

@@ -28,7 +28,7 @@ pub use faults::Fault;
 pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
-pub use run::{Failure, Phase, Translator, Watch, Watched, Write};
+pub use run::{Failure, Phase, Translator, Watch, Watched, Write, outlives_condition};
 pub use session::Session;
 pub use stat::{StatLine, Term};
 pub use value::{Entity, Message, Value};

@@ -7,6 +7,11 @@ use ordain_check::{Attachments, FieldId, KindId, Modifier};
 
 use crate::{Runs, State};
 
+/// Orders the ends of stacks. 0 stands for never, and so becomes the greatest.
+fn lateness(until: f64) -> u64 {
+    (until as u64).wrapping_sub(1)
+}
+
 impl State {
     /// Creates an entity of a hidden kind, which goes with `owner` if the kind has a parent.
     pub fn add_record(
@@ -36,7 +41,8 @@ impl State {
         stacks
     }
 
-    /// Adds a stack. If there is no room, it takes the place of the one that would end first.
+    /// Adds a stack. If there is no room, it takes the place of the one that would end first, and
+    /// the later of their two ends stays.
     pub fn attach(
         &mut self,
         modifier: &Modifier,
@@ -46,6 +52,13 @@ impl State {
         params: &[Datum],
     ) -> Result<(), Cause> {
         let Some(attachments) = &modifier.attachments else { return Ok(()) };
+        let stacks = self.stacks(attachments, slot);
+        let replaced = self
+            .ending_first(attachments, &stacks)
+            .filter(|_| stacks.len() >= attachments.most as usize);
+        let earlier =
+            replaced.map(|stack| self.column(attachments.until).numbers()[stack as usize]);
+        let until = earlier.filter(|&earlier| lateness(earlier) > lateness(until)).unwrap_or(until);
         let values = [
             (attachments.until, Datum::Number(until)),
             (attachments.source, Datum::Text(source.clone())),
@@ -56,11 +69,7 @@ impl State {
             .zip(params)
             .map(|(&field, value)| Ok((field, self.fitted(field, value.clone())?)));
         let values = values.into_iter().map(Ok).chain(params).collect::<Result<Vec<_>, Cause>>()?;
-        let stacks = self.stacks(attachments, slot);
-        match self
-            .ending_first(attachments, &stacks)
-            .filter(|_| stacks.len() >= attachments.most as usize)
-        {
+        match replaced {
             Some(stack) => values.iter().for_each(|(field, value)| self.set(*field, stack, value)),
             None => drop(self.add_record(attachments.kind, slot, values)?),
         }
@@ -70,8 +79,7 @@ impl State {
 
     fn ending_first(&self, attachments: &Attachments, stacks: &Runs) -> Option<u32> {
         let until = self.column(attachments.until).numbers();
-        // 0, which is never, becomes the greatest.
-        stacks.slots().min_by_key(|&stack| (until[stack as usize] as u64).wrapping_sub(1))
+        stacks.slots().min_by_key(|&stack| lateness(until[stack as usize]))
     }
 
     pub fn detach(&mut self, modifier: &Modifier, slot: u32) {

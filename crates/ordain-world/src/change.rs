@@ -59,7 +59,8 @@ impl State {
         &mut self.columns[field.index()]
     }
 
-    /// Destroys entities and the children that need them, and empties every other link to them.
+    /// Destroys entities, the children that need them and the pending events that are about them,
+    /// and empties every other link to them.
     pub fn destroy(&mut self, kind: KindId, slots: Vec<u32>) {
         if !slots.is_empty() {
             self.destroy_and_tell(kind, slots, &mut |_, _| {});
@@ -86,6 +87,11 @@ impl State {
                 let holders = self.holders(link, kind, &victims);
                 if schema[link].required {
                     pending.push((schema[link].kind, holders.slots().collect()));
+                } else if schema[link].lapses {
+                    holders.slots().for_each(|slot| self.set(link, slot, &Datum::Word(NONE)));
+                    let records = holders.slots().map(|slot| (schema[link].kind, slot));
+                    let lapsed = records.filter(|&record| Some(record) != self.happening);
+                    pending.push((schema[link].kind, lapsed.map(|(_, slot)| slot).collect()));
                 } else {
                     holders.slots().for_each(|slot| self.set(link, slot, &Datum::Word(NONE)));
                     emptied(link, &holders);

@@ -27,6 +27,8 @@ pub struct State {
     pub calls: u64,
     /// Whether a tick was stopped half-way, and the host has yet to accept that. It is not hashed.
     pub is_interrupted: bool,
+    /// The kind and slot of the pending event that is happening, which no longer lapses with its arguments.
+    pub happening: Option<(KindId, u32)>,
     pub(crate) schema: Arc<Schema>,
     pub(crate) tables: Vec<Table>,
     pub(crate) columns: Vec<Column>,
@@ -74,6 +76,7 @@ impl State {
             tick: 0,
             calls: 0,
             is_interrupted: false,
+            happening: None,
             tables,
             columns: schema
                 .fields

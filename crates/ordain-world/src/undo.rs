@@ -65,6 +65,7 @@ impl Drop for Transaction<'_> {
         if !self.is_committed {
             self.state.roll_back();
             (self.state.bytes, self.state.calls) = (self.bytes, self.calls);
+            self.state.happening = None;
         }
         let log = &mut self.state.undo;
         log.entries.clear();

@@ -1,8 +1,9 @@
 //! Events whose options the host chooses among.
 
 use ordain_builtins::Datum;
-use ordain_check::tree::{EventOption, Function};
+use ordain_check::tree::Function;
 use ordain_check::{KindId, Queue};
+use ordain_exec::outlives_condition;
 use ordain_world::State;
 
 use crate::rules::unknown;
@@ -83,17 +84,26 @@ impl World {
         Ok(())
     }
 
-    /// The choices that wait. They are saved, and wait until they are made or their entity is gone.
+    /// The choices that wait. They are saved, and wait until they are made, the event's `where` no
+    /// longer holds, or an entity that they are about is gone.
     pub fn choices(&self) -> Vec<Choice> {
         let waiting = self.state.schema().events.iter().enumerate().flat_map(|(event, queue)| {
-            let waits = self.state.column(queue.waits).bools();
             self.state
                 .all(queue.pending)
                 .slots()
-                .filter(move |&slot| waits[slot as usize])
+                .filter(move |&slot| self.is_waiting(event, slot))
                 .map(move |slot| (event, slot))
         });
         waiting.map(|(event, slot)| self.choice(event, slot)).collect()
+    }
+
+    /// A choice whose `where` has just ended is not removed until the next tick, but is no longer offered.
+    fn is_waiting(&self, event: usize, pending: u32) -> bool {
+        let (state, queue) = (&self.state, &self.state.schema().events[event]);
+        let condition = self.rules.0.engine.program.events[event].still_holds.as_deref();
+        state.column(queue.waits).bools()[pending as usize]
+            && (outlives_condition(state, queue, pending)
+                || self.holds(condition, &arguments(state, queue, pending)))
     }
 
     fn choice(&self, event: usize, pending: u32) -> Choice {
@@ -114,7 +124,7 @@ impl World {
         let options = written.options.iter().map(|option| ChoiceOption {
             name: option.name.to_string(),
             text: text(Some(&option.name), option.text.as_deref()),
-            is_open: self.is_open(option, &args),
+            is_open: self.holds(option.condition.as_deref(), &args),
             condition: option
                 .condition
                 .as_ref()
@@ -130,9 +140,10 @@ impl World {
         }
     }
 
-    fn is_open(&self, option: &EventOption, args: &[Datum]) -> bool {
+    /// Whether a condition holds, if there is one. One that faults does not.
+    fn holds(&self, condition: Option<&Function>, args: &[Datum]) -> bool {
         let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
-        option.condition.as_ref().is_none_or(|condition| {
+        condition.is_none_or(|condition| {
             setting.call(condition, args).is_ok_and(|holds| holds.word() == 1)
         })
     }
@@ -144,7 +155,7 @@ impl World {
         let (queue, options) =
             (&engine.program.schema.events[index], &engine.program.events[index].options);
         let pending = u32::try_from(id).ok().and_then(|id| self.state.slot_of(queue.pending, id));
-        let pending = pending.filter(|&slot| self.state.column(queue.waits).bools()[slot as usize]);
+        let pending = pending.filter(|&slot| self.is_waiting(index, slot));
         let pending = pending.ok_or_else(|| {
             Error::new("bad-choice", format!("no choice {id} of the event `{event}` is waiting"))
         })?;
@@ -153,7 +164,9 @@ impl World {
             .clone()
             .position(|name| name == option)
             .ok_or_else(|| unknown("bad-choice", "option", option, names))?;
-        if !self.is_open(&options[chosen], &arguments(&self.state, queue, pending)) {
+        if !self
+            .holds(options[chosen].condition.as_deref(), &arguments(&self.state, queue, pending))
+        {
             return Err(Error::new(
                 "bad-choice",
                 format!("the condition of the option `{option}` does not hold"),

@@ -8,7 +8,7 @@ use ordain_world::{Column, Runs};
 use crate::access::{code_of, refusal};
 use crate::field::Storage;
 use crate::rules::same_rules;
-use crate::{ColumnType, Error, Field, FieldType, Kind, World};
+use crate::{ColumnType, Diagnostic, Error, Field, FieldType, Kind, World};
 
 impl World {
     /// A stored field of every entity, in the order of [`entities`](Self::entities).
@@ -83,7 +83,11 @@ impl World {
 
     /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). Each
     /// is clamped and rounded as by [`set`](Self::set). If any is refused, none is stored.
+    ///
+    /// A stat is refused while a modifier changes it for any entity, as values from
+    /// [`column`](Self::column) would add the modifiers to the base. Fill its [`base`](Field::base).
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
+        self.refuse_modified_stat(field)?;
         let (kind, field) = (field.kind.id, self.reader().stored(field)?);
         let count = self.state.count(kind);
         if values.len() != count {
@@ -130,6 +134,23 @@ impl World {
         }
         self.state = changed;
         Ok(())
+    }
+
+    fn refuse_modified_stat<T>(&self, field: Field<T>) -> Result<(), Error> {
+        let (stat, Storage::Stat(..)) = (self.reader().stored(field)?, field.storage) else {
+            return Ok(());
+        };
+        let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
+        if setting.stat_column(stat)? == self.state.column(stat).numbers() {
+            return Ok(());
+        }
+        let (schema, name) = (self.state.schema(), &self.state.schema()[stat].name);
+        let message = format!(
+            "cannot fill `{}` while modifiers change it, as it reads with them and stores without",
+            schema.full_name(stat)
+        );
+        let hint = format!("read and fill its base, the field `base({name})`");
+        Err(Diagnostic::error("not-assignable", message).with_hint(hint).into())
     }
 }
 

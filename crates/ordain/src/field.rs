@@ -156,7 +156,8 @@ impl Kind {
 }
 
 impl<T: FieldType> Field<T> {
-    /// For a stat, which reads with its modifiers: a handle that reads its base. Any other field is its own base.
+    /// For a stat, which reads with its modifiers: a handle that reads its base. Any other field
+    /// is its own base. The name `base(attack)` resolves to the same handle.
     #[must_use]
     pub fn base(self) -> Self {
         match self.storage {
@@ -180,6 +181,11 @@ impl<T: FieldType> Field<T> {
     }
 
     fn of(program: &Program, kind: Kind, name: &str, what: &str) -> Result<Self, Error> {
+        if let Some(stat) = name.strip_prefix("base(").and_then(|rest| rest.strip_suffix(')'))
+            && !stat.contains('(')
+        {
+            return Self::of(program, kind, stat, what).map(Self::base);
+        }
         let schema = &program.schema;
         let (storage, ty) = match (schema[kind.id].field(name), program.derived(kind.id, name)) {
             (Some(field), _) if schema[field].purpose == Purpose::Declared => (

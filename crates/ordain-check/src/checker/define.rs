@@ -185,6 +185,7 @@ impl Checker<'_> {
             params,
             locals: self.env.locals,
             draws: self.env.key.is_some() && self.env.draws > 0,
+            line: None,
         }
     }
 

@@ -6,6 +6,7 @@ use ordain_syntax::Span;
 use ordain_syntax::ast::Name;
 
 use super::Checker;
+use crate::shape::Shape;
 use crate::tree::{Expr, ExprKind, Local};
 use crate::{FieldId, KindId, Type};
 
@@ -28,6 +29,8 @@ pub struct Env {
     pub is_test: bool,
     /// The place of a name that stands for the base of a stat, if it is one.
     pub base_at: Option<Span>,
+    /// The stat whose assignment is being checked, with its entity. It stands for its base there too.
+    pub assigned: Option<(FieldId, Shape)>,
     /// The deepest block so far, through calls, and the depth of the current one.
     pub deepest: u32,
     pub depth: u32,

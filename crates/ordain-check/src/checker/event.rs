@@ -16,7 +16,8 @@ use super::reaction::About;
 use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{
-    Effect, Event, EventOption, Expr, ExprKind, Function, Local, Order, Scope, Stmt, StmtKind,
+    Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Order, Scope, Stmt,
+    StmtKind,
 };
 use crate::{KindId, Purpose, Queue, Type};
 
@@ -59,11 +60,19 @@ impl<'a> Checker<'a> {
             let claimed = self.add_hidden(kind, "claimed by host", Type::Bool, Purpose::Hidden);
             Arc::make_mut(&mut self.schema)[kind].claimed = Some(claimed);
         }
+        for &param in &params {
+            Arc::make_mut(&mut self.schema)[param].lapses = true;
+        }
+        let may_end_itself =
+            written.filter.is_some() && !written.body.is_empty() && !written.options.is_empty();
         let owner = |once| if once == Once::PerEntity { kind } else { KindId::GLOBALS };
         Queue {
             name: written.name.text.clone(),
             due: self.add_hidden(pending, "due tick", Type::Number, Purpose::Hidden),
             waits: self.add_hidden(pending, "awaits choice", Type::Bool, Purpose::Hidden),
+            outlives: may_end_itself.then(|| {
+                self.add_hidden(pending, "outlives condition", Type::Bool, Purpose::Hidden)
+            }),
             happened: written
                 .once
                 .map(|once| self.add_hidden(owner(once), title, Type::Bool, Purpose::Hidden)),
@@ -173,14 +182,39 @@ impl<'a> Checker<'a> {
                 body: self.effect_about(&about, None, &option.body),
             }
         });
-        Some(Event {
-            options: options.collect(),
-            roll: written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean)),
-            title: self.part(&about, "title", written.title.as_ref(), &Type::Text),
-            body: self.effect_about(&about, None, &written.body),
-            is_eligible: self
-                .function(self.names.events.get(&written.name.text)?.1, written.name.span)?,
-        })
+        let options: Vec<_> = options.collect();
+        let roll = written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean));
+        let title = self.part(&about, "title", written.title.as_ref(), &Type::Text);
+        let body = self.effect_about(&about, None, &written.body);
+        let is_eligible =
+            self.function(self.names.events.get(&written.name.text)?.1, written.name.span)?;
+        let still_holds =
+            if options.is_empty() { None } else { self.still_holds(queue, &is_eligible) };
+        Some(Event { is_eligible, still_holds, roll, title, body, options })
+    }
+
+    /// The test of eligibility, without its draws and without the test for `once`.
+    fn still_holds(&mut self, queue: usize, is_eligible: &Function) -> Option<Arc<Function>> {
+        let (mut open, mut conditions) = (vec![&is_eligible.body], Vec::new());
+        while let Some(condition) = open.pop() {
+            match &condition.kind {
+                ExprKind::And(pair) => open.extend(pair.iter().rev()),
+                _ => conditions.push(condition),
+            }
+        }
+        let once = usize::from(self.schema.events[queue].happened.is_some());
+        let steady = conditions.into_iter().skip(once).filter(|condition| !condition.cost.draws);
+        let steady: Vec<_> = steady.filter(|it| it.literal().is_none()).cloned().collect();
+        if steady.is_empty() {
+            return None;
+        }
+        let function = Arc::new(Function {
+            index: self.functions.len(),
+            header: Header { draws: false, ..is_eligible.header.clone() },
+            body: self.junction(true, steady, is_eligible.body.span),
+        });
+        self.functions.push(Lazy::Done(function.clone()));
+        Some(function)
     }
 
     fn roll(&mut self, queue: usize, about: &About, mean: &ast::Expr) -> Option<Arc<Effect>> {

@@ -115,7 +115,8 @@ impl Checker<'_> {
         let index =
             match (self.schema[kind].field(name), self.names.derived[kind.index()].get(name)) {
                 (Some(field), _) => {
-                    match self.schema[field].stat.filter(|_| self.env.base_at != Some(span)) {
+                    match self.schema[field].stat.filter(|_| !self.means_base(&entity, field, span))
+                    {
                         Some(stat) => stat,
                         None => return self.read(entity, field, span),
                     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ecow::EcoString;
+use ecow::{EcoString, eco_format};
+use ordain_builtins::Datum;
 use ordain_syntax::ast::{self, Decl, Name};
 
 use super::Checker;
@@ -12,7 +13,7 @@ use crate::program::Thing;
 use crate::tree::{
     Effect, Expr, ExprKind, Local, Reaction, Scope, Selection, Source, Stmt, StmtKind, Trigger,
 };
-use crate::{FieldId, KindId, Map, Type};
+use crate::{Field, FieldId, KindId, Map, Purpose, Type, UNREAD};
 
 /// The entity and the parameters of a reaction or an event.
 pub(super) struct About<'s> {
@@ -68,10 +69,22 @@ impl<'a> Checker<'a> {
             ast::Trigger::Destroy => Trigger::Destroy(kind),
             ast::Trigger::Changed(name) => {
                 let field = self.watched(kind, name)?;
-                Arc::make_mut(&mut self.schema)[field].is_watched = true;
+                self.watch(field);
                 Trigger::Changed(field)
             }
         })
+    }
+
+    fn watch(&mut self, field: FieldId) {
+        let Field { kind, stat, last_read, ref name, .. } = self.schema[field];
+        let name = eco_format!("last reading of {name}");
+        let schema = Arc::make_mut(&mut self.schema);
+        schema[field].is_watched = true;
+        if stat.is_some() && last_read.is_none() {
+            let hidden = Field::new(name, kind, Type::Number, Purpose::Hidden);
+            let hidden = schema.add_field(Field { default: Datum::Number(UNREAD), ..hidden });
+            schema[field].last_read = Some(hidden);
+        }
     }
 
     fn watched(&mut self, kind: KindId, name: &Name) -> Option<FieldId> {

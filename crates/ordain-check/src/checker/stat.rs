@@ -12,7 +12,7 @@ use super::Checker;
 use super::env::{Env, Role};
 use super::reach::{Hop, Line, Step};
 use crate::tree::{
-    Among, Entities, Expr, ExprKind, Function, Local, Mark, Selection, Source, Term,
+    Among, Entities, Expr, ExprKind, Function, Header, Local, Mark, Selection, Source, Term,
 };
 use crate::{FieldId, KindId, Type};
 
@@ -68,6 +68,14 @@ impl Checker<'_> {
         self.error(span, "wrong-arguments", "`base` takes one stat")
             .hint("write `base(attack)` or `base(link.attack)`");
         Self::invalid(span)
+    }
+
+    /// Whether a read of a stat stands for its base. Otherwise `x = x - 1` would add the modifiers
+    /// to the base each time.
+    pub(super) fn means_base(&self, entity: &Expr, stat: FieldId, span: Span) -> bool {
+        let assigned = self.env.assigned.as_ref();
+        self.env.base_at == Some(span)
+            || assigned.is_some_and(|(field, owner)| *field == stat && *owner == entity.shape())
     }
 
     pub(super) fn define_stat(&mut self, index: usize, field: FieldId, name: &Name) -> Function {
@@ -202,11 +210,8 @@ impl Checker<'_> {
             for (hop, pair) in hops.into_iter().zip(stops.windows(2)) {
                 body = checker.back(hop, pair[1], pair[0], line.term, body, span);
             }
-            Function {
-                index,
-                header: checker.header(name, vec![("it".into(), Type::Entity(line.kind))]),
-                body,
-            }
+            let header = checker.header(name, vec![("it".into(), Type::Entity(line.kind))]);
+            Function { index, header: Header { line: Some(span), ..header }, body }
         });
         self.lines.are_being_checked -= 1;
         function

@@ -161,7 +161,10 @@ impl Checker<'_> {
     ) -> Option<StmtKind> {
         let place = self.place(target);
         let stored = place.as_ref().filter(|_| op == AssignOp::Set).map(|(_, field)| *field);
+        let stat = place.as_ref().filter(|(_, field)| self.schema[*field].stat.is_some());
+        self.env.assigned = stat.map(|(entity, field)| (*field, entity.shape()));
         let value = self.value_for(stored, value);
+        self.env.assigned = None;
         let (entity, field) = place?;
         let (ty, span) = (self.schema[field].ty.clone(), value.span);
         let op = match op {

@@ -110,7 +110,11 @@ impl Setting<'_> {
         });
         let (file, span) =
             blamed.as_ref().map_or((&header.file, body.span), |site| (&site.file, site.span));
-        Diagnostic::error("fault", cause.to_string()).at(file, span.range())
+        let message = match self.engine.split_cause(cause) {
+            (cause, Some(line)) => format!("{cause} in {}", line.title),
+            (cause, None) => cause.to_string(),
+        };
+        Diagnostic::error("fault", message).at(file, span.range())
     }
 
     /// The value of a function of the rules, or the first fault in it.

@@ -1,15 +1,19 @@
 //! Builds the plan of a declaration from its typed tree.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::Fit;
-use ordain_check::tree::{self, Effect, Expr, Function, Header, Local, Source, Stmt, StmtKind};
+use ordain_check::tree::{
+    self, Effect, Expr, Function, Header, Local, Order, Source, Stmt, StmtKind,
+};
 use ordain_check::{KindId, Type, Variables};
 use ordain_syntax::with_stack;
 
 use super::{Action, Assign, Block, Eval, Held, Origin, Owner, Routine, Scope, Spawn, Step, steps};
 use crate::candidates::Candidates;
 use crate::frame::Layout;
+use crate::run::Change;
 use crate::{Engine, Map};
 
 impl Routine {
@@ -39,6 +43,7 @@ impl Routine {
             owner: owner.into(),
             layout: Layout { subject: None, first_own: Local(0) },
             enclosing: Vec::new(),
+            stale_stats: BTreeSet::new(),
             first_entity_param: (0..).zip(&header.params).find_map(|(index, (_, ty))| {
                 Some((Local(index), ty.kind().filter(|&kind| kind != KindId::GLOBALS)?))
             }),
@@ -47,6 +52,7 @@ impl Routine {
         Self {
             params: header.params.clone(),
             draws: header.draws,
+            stale_stats: planner.stale_stats,
             plain_size: body.plain_size(),
             body,
         }
@@ -59,6 +65,7 @@ struct Planner<'a> {
     layout: Layout,
     enclosing: Vec<(Local, KindId)>,
     first_entity_param: Option<(Local, KindId)>,
+    stale_stats: BTreeSet<usize>,
 }
 
 impl Planner<'_> {
@@ -111,6 +118,7 @@ impl Planner<'_> {
             || (self.engine.reactions.destroy
                 && stmt.may_cause_reactions(&self.engine.program.schema));
         let action = self.action(stmt, destroys);
+        self.note_stale_stats(&action);
         let mut uses = Variables::new();
         stmt.exprs().into_iter().for_each(|expr| expr.add_free(&mut uses));
         match &action {
@@ -127,6 +135,28 @@ impl Planner<'_> {
             _ => {}
         }
         Step { action, span: stmt.span, destroys, uses }
+    }
+
+    fn note_stale_stats(&mut self, action: &Action) {
+        let change = match action {
+            Action::Assign(assign) => Change::Field(assign.field),
+            Action::Order(Order::Attach { modifier, .. } | Order::Detach(modifier), _) => {
+                Change::Attachment(self.engine.program.schema.modifiers[*modifier].flag)
+            }
+            Action::Spawn(spawn, _) => Change::Spawn(spawn.kind),
+            Action::Scope(scope) if let Origin::Ensure(spawn) = &scope.from => {
+                Change::Spawn(spawn.kind)
+            }
+            Action::Destroy(..) => Change::Destruction,
+            Action::Call(routine, _) => return self.stale_stats.extend(&routine.stale_stats),
+            Action::Let(..)
+            | Action::If { .. }
+            | Action::Repeat { .. }
+            | Action::Scope(_)
+            | Action::Tell(..)
+            | Action::Order(..) => return,
+        };
+        self.stale_stats.extend(self.engine.stats_stale_after(change));
     }
 
     fn action(&mut self, stmt: &Stmt, destroys: bool) -> Action {

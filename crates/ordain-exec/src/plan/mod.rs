@@ -5,6 +5,7 @@ mod steps;
 
 pub use steps::spawning;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +30,8 @@ pub struct Routine {
     pub params: Vec<(EcoString, Type)>,
     pub(crate) draws: bool,
     pub(crate) body: Block,
+    /// The places of the watched stats that it may change for any entity.
+    pub(crate) stale_stats: BTreeSet<usize>,
     /// Its statements, with those of what it calls; none unless all are arithmetic, stores and branches.
     plain_size: Option<usize>,
 }

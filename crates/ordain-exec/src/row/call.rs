@@ -91,14 +91,25 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
     .clone();
     let (args, locals) = (Arguments::new(with, args), function.header.locals);
     let steps = if function.is_inlined() { 0 } else { function.body.row_steps() };
+    let line = function.header.line.map(|_| function.index as u32);
     code(move |cx| {
         let charged = cx.scratch.meter.charge(steps);
         cx.check(charged)?;
         args.stacked(cx, locals, |cx, places| {
             cx.scratch.region.base = places.start;
-            cx.inside(&[node], |cx| T::run(&body, cx))
+            let result = cx.inside(&[node], |cx| T::run(&body, cx));
+            result.map_err(|failed| blame(cx, failed, line))
         })
     })
+}
+
+/// Notes the line of a modifier that a fault is leaving, unless it arose in a line further in.
+#[cold]
+fn blame(cx: &mut Cx, failed: Failed, line: Option<u32>) -> Failed {
+    match (cx.cause(failed), line) {
+        (cause @ (Cause::Limit(_) | Cause::InModifier(..)), _) | (cause, None) => cx.fail(cause),
+        (cause, Some(line)) => cx.fail(Cause::InModifier(line, cause.into())),
+    }
 }
 
 pub fn host(with: Compiler, function: Arc<Extern>, args: &[Expr]) -> Code {

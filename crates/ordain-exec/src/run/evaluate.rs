@@ -2,13 +2,13 @@
 
 use ordain_builtins::Limit;
 
-use super::Runner;
-use crate::batch;
+use super::{Runner, Stop};
 use crate::faults::Failures;
 use crate::frame::{Frame, Rows};
 use crate::options::FEW_ROWS;
-use crate::plan::Eval;
+use crate::plan::{Action, Eval};
 use crate::vector::Vector;
+use crate::{Routine, batch};
 
 /// In nodes.
 const LONG_FORMULA: u32 = 32;
@@ -63,6 +63,25 @@ impl Runner<'_> {
                 );
             }
         }
+        Ok(evaluated)
+    }
+
+    /// Computes a function that has been prepared as a routine, and charges for it.
+    pub(super) fn evaluate_function(
+        &mut self,
+        function: &Routine,
+        frame: &Frame,
+    ) -> Result<Evaluated, Stop> {
+        let Action::Let(_, value) = &function.body.steps[0].action else {
+            unreachable!("a function is a routine of one `let`")
+        };
+        let mut evaluated = Evaluated::default();
+        self.session.scratch.memo.clear();
+        self.within(function, frame.len(), |runner| {
+            evaluated = runner.evaluate(frame, [&**value])?;
+            Ok(())
+        })?;
+        self.session.scratch.memo.clear();
         Ok(evaluated)
     }
 

@@ -13,15 +13,17 @@ mod masked;
 mod orders;
 mod react;
 mod single;
+mod stat_changes;
 mod stop;
 mod tally;
 mod tick;
 mod watch;
 
-pub use events::{EventCode, Translator};
+pub use events::{EventCode, Translator, outlives_condition};
 pub use ledger::Ledger;
 pub use orders::Failure;
 pub use react::Reactions;
+pub use stat_changes::{Change, WatchedStat};
 pub use stop::Stop;
 pub use tally::Tally;
 pub use tick::Phase;
@@ -46,6 +48,7 @@ pub struct Runner<'a> {
     /// The rule that is running.
     rule: Option<std::sync::Arc<Owner>>,
     reacting: react::Reacting,
+    stale: stat_changes::Stale,
     /// Whether events are happening, so that one which is fired waits for the next tick.
     in_events: bool,
 }
@@ -80,6 +83,7 @@ impl<'a> Runner<'a> {
             session,
             rule: None,
             reacting: Default::default(),
+            stale: Default::default(),
             in_events: false,
         };
         runner.observe(|| ("the host".into(), None));
@@ -92,7 +96,13 @@ impl<'a> Runner<'a> {
         args: Vec<Datum>,
         compactor: Option<Compactor>,
     ) -> Result<(), Diagnostic> {
-        self.run_whole(routine, args, compactor).map_err(|stop| self.error(stop))
+        let outcome = self.run_whole(routine, args, compactor);
+        outcome.and_then(|()| self.react_to_stats()).map_err(|stop| self.error(stop))
+    }
+
+    /// Reads the watched stats of the entities that came from tables.
+    pub fn begin_setup(&mut self) -> Result<(), Diagnostic> {
+        self.take_all_first_readings().map_err(|stop| self.error(stop))
     }
 
     #[cold]
@@ -108,6 +118,7 @@ impl<'a> Runner<'a> {
         compactor: Option<Compactor>,
     ) -> Result<(), Stop> {
         self.rule = Some(routine.body.owner.clone());
+        self.note_stale_stats(routine);
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
         let outcome = self.call_one(routine, args, compactor, false);
         self.end_rule(compactor);
@@ -162,7 +173,9 @@ impl<'a> Runner<'a> {
             .filter(|&(_, kind)| self.state.is_alive(kind, entity.word()))
             .map(|(_, kind)| self.state.describe(kind, entity.word()));
         let (file, tick) = (block.owner.file.clone(), self.state.tick);
+        let (cause, modifier) = self.engine.split_cause(cause);
         self.session.faults.add(Fault {
+            modifier,
             rule: rule.name.clone(),
             rule_title: rule.title.clone(),
             file,

@@ -1,10 +1,10 @@
 //! `attach`, `detach`, `fire` and `expect`.
 
-use ordain_builtins::{Cause, Datum, Limit, NONE};
+use ordain_builtins::{Cause, Datum, NONE};
 use ordain_check::tree::Order;
 use ordain_syntax::{Diagnostic, Span};
 
-use super::{Runner, survivable};
+use super::{Runner, Stop, survivable};
 use crate::faults::Failures;
 use crate::frame::Frame;
 use crate::plan::{Block, Eval};
@@ -38,7 +38,7 @@ impl Runner<'_> {
         order: Order,
         args: &[Eval],
         frame: &Frame,
-    ) -> Result<Failures, Limit> {
+    ) -> Result<Failures, Stop> {
         let mut evaluated = self.evaluate(frame, args)?;
         if order == Order::Expect {
             let mut failing =
@@ -49,6 +49,7 @@ impl Runner<'_> {
             }
             return Ok(evaluated.failures);
         }
+        self.note_order(order, evaluated.values[0].words())?;
         let mut values = Vec::new();
         for row in 0..frame.len() {
             values.clear();

@@ -77,6 +77,7 @@ impl Runner<'_> {
         kind: KindId,
         first_new: u32,
     ) -> Result<(), Stop> {
+        self.take_readings_of_new(kind, first_new)?;
         if !self.engine.reactions.by_trigger.contains_key(&Trigger::Spawn(kind)) {
             return Ok(());
         }
@@ -95,17 +96,30 @@ impl Runner<'_> {
         let mut targets = evaluated.values[0].words().to_vec();
         targets.sort_unstable();
         targets.dedup();
-        let before = targets
-            .into_iter()
-            .filter(|&slot| slot < POISON)
-            .filter_map(|slot| Some((slot, self.state.get(assign.field, slot)?)));
-        let (before, failures) =
-            (before.collect(), self.store_evaluated(assign, frame, evaluated)?);
+        targets.retain(|&slot| slot < POISON);
+        let before = self.before_store(assign.field, targets)?;
+        let failures = self.store_evaluated(assign, frame, evaluated)?;
         self.report(block, span, frame, failures);
         self.changed(block, span, assign.field, before)
     }
 
-    /// Reacts for those of the entities whose field no longer has the value beside them.
+    /// The entities whose watched field is about to be stored into, with what it holds.
+    pub(super) fn before_store(
+        &mut self,
+        field: FieldId,
+        slots: Vec<u32>,
+    ) -> Result<Vec<(u32, Datum)>, Stop> {
+        if let Some(stat) = self.watched_stat(field) {
+            self.take_first_readings(stat, slots.iter().copied())?;
+        }
+        Ok(slots
+            .into_iter()
+            .filter_map(|slot| Some((slot, self.state.get(field, slot)?)))
+            .collect())
+    }
+
+    /// Reacts for those of the entities whose field no longer has the value beside them. A stat is
+    /// compared as it reads.
     pub(super) fn changed(
         &mut self,
         block: &Block,
@@ -114,6 +128,9 @@ impl Runner<'_> {
         mut before: Vec<(u32, Datum)>,
     ) -> Result<(), Stop> {
         before.retain(|(slot, old)| self.state.get(field, *slot).as_ref() != Some(old));
+        if let Some(stat) = self.watched_stat(field) {
+            before = self.read_again(stat, before.into_iter().map(|(slot, _)| slot).collect())?;
+        }
         self.react(
             block,
             span,
@@ -206,7 +223,7 @@ impl Runner<'_> {
     }
 
     /// Runs the reactions to the statement at `span`, for entities with their old values.
-    fn react(
+    pub(super) fn react(
         &mut self,
         block: &Block,
         span: Span,
@@ -247,7 +264,11 @@ impl Runner<'_> {
                 random::site(&self.rule.as_ref().unwrap_or(&block.owner).title, *runs),
             );
             let frame = self.frame_of(routine, args, vec![key; rows.len()]);
+            // No rule is running when a timer or a `while` has changed a stat.
+            let rule = self.rule.clone();
+            self.rule.get_or_insert_with(|| routine.body.owner.clone());
             with_stack(|| self.call_rows(routine, frame)).map_err(Stop::leaving)?;
+            self.rule = rule;
         }
         self.reacting.depth -= 1;
         self.session.scratch.memo.clear();
@@ -258,6 +279,7 @@ impl Runner<'_> {
         if frame.is_empty() {
             Ok(())
         } else {
+            self.note_stale_stats(routine);
             self.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
         }
     }

@@ -111,14 +111,14 @@ impl Runner<'_> {
             Action::Assign(assign) if self.engine.program.schema[assign.field].is_watched => {
                 let mut cx = self.cx();
                 let write = assign.resolve(&mut cx).map_err(|failed| cx.cause(failed));
-                let stored = write.and_then(|(slot, value)| {
-                    let old = self.state.get(assign.field, slot).unwrap_or_default();
-                    self.state
-                        .put(assign.field, assign.fit, slot, value, &mut self.session.scratch.meter)
-                        .map(|()| (slot, old))
-                });
-                let before = self.attempt(block, step.span, stored)?;
-                self.changed(block, step.span, assign.field, before.into_iter().collect())?;
+                let Some((slot, value)) = self.attempt(block, step.span, write)? else {
+                    return Ok(true);
+                };
+                let before = self.before_store(assign.field, vec![slot])?;
+                let meter = &mut self.session.scratch.meter;
+                let stored = self.state.put(assign.field, assign.fit, slot, value, meter);
+                self.attempt(block, step.span, stored)?;
+                self.changed(block, step.span, assign.field, before)?;
             }
             Action::Order(Order::Advance, args) => {
                 let ticks = self
@@ -132,9 +132,11 @@ impl Runner<'_> {
                 }
             }
             Action::Order(order, args) => {
-                let obeyed =
-                    self.values(block, step.span, args)?.map(|values| self.obey(*order, &values));
-                obeyed.map(|obeyed| self.attempt(block, step.span, obeyed)).transpose()?;
+                if let Some(values) = self.values(block, step.span, args)? {
+                    self.note_order(*order, &[values[0].word()])?;
+                    let obeyed = self.obey(*order, &values);
+                    self.attempt(block, step.span, obeyed)?;
+                }
             }
             Action::Assign(assign) => {
                 let mut cx = self.cx();

@@ -13,7 +13,7 @@ const TICK_STEPS: u64 = 2000;
 /// Each with its place in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Timed modifiers end.
+    /// Timed modifiers end. A game with none has this phase too if it reacts to a stat.
     Expiry,
     /// A `while` is tested.
     Condition(usize),
@@ -24,12 +24,9 @@ pub enum Phase {
 impl Engine {
     pub fn phases(&self, tick: u64) -> impl Iterator<Item = Phase> {
         let program = &self.program;
-        let expiry = program
-            .schema
-            .modifiers
-            .iter()
-            .any(|modifier| modifier.attachments.is_some())
-            .then_some(Phase::Expiry);
+        let has_timers =
+            program.schema.modifiers.iter().any(|modifier| modifier.attachments.is_some());
+        let expiry = (has_timers || !self.watched_stats.is_empty()).then_some(Phase::Expiry);
         let rules = (0..program.rules.len())
             .filter(move |&rule| tick.is_multiple_of(program.rules[rule].period))
             .map(Phase::Rule);
@@ -48,10 +45,27 @@ impl Runner<'_> {
     }
 
     fn run_phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
-        let (engine, program) = (self.engine, &self.engine.program);
         self.reacting = Default::default();
+        self.run_statements(phase, compactor)?;
+        // The modifiers that end and start with a tick are one change to a stat.
+        let conditions = self.engine.program.conditions.len();
+        match phase {
+            Phase::Expiry if conditions > 0 => return Ok(()),
+            Phase::Condition(at) if at + 1 < conditions => return Ok(()),
+            Phase::Expiry | Phase::Condition(_) => {
+                self.rule = None;
+                self.note_all_stats_stale();
+            }
+            Phase::Rule(_) | Phase::Event(_) => {}
+        }
+        self.react_to_stats()
+    }
+
+    fn run_statements(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
+        let (engine, program) = (self.engine, &self.engine.program);
         match phase {
             Phase::Expiry => {
+                self.take_all_first_readings()?;
                 for modifier in &program.schema.modifiers {
                     self.session.rows += modifier
                         .attachments
@@ -79,6 +93,7 @@ impl Runner<'_> {
     /// Runs ticks from inside a test.
     pub(super) fn advance(&mut self, ticks: u64, compactor: Option<Compactor>) -> Result<(), Stop> {
         self.charge(ticks.saturating_mul(TICK_STEPS))?;
+        self.react_to_stats()?;
         let (engine, scratch) = (self.engine, &self.session.scratch);
         let before =
             (scratch.meter, scratch.seed, self.rule.take(), std::mem::take(&mut self.reacting));
@@ -94,6 +109,7 @@ impl Runner<'_> {
         }
         (self.session.scratch.meter, self.session.scratch.seed, self.rule, self.reacting) = before;
         self.session.ledger = ledger;
+        self.note_all_stats_stale();
         Ok(())
     }
 }

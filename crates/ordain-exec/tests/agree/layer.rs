@@ -58,7 +58,10 @@ impl Generator {
                 )
             });
         }
-        text + "on V.i changed { emit moved(it, old) }\n"
+        let watched = self.dice.pick(&KINDS);
+        text + &format!(
+            "on V.i changed {{ emit moved(it, old) }}\non {watched}.k changed {{ gi += sign(k - old) }}\n"
+        )
     }
 
     fn about(&mut self, kind: &'static str, make: impl FnOnce(&mut Self) -> String) -> String {

@@ -117,3 +117,33 @@ fn a_call_reaches_its_entity_after_another_is_destroyed() {
     world.call(hit, &[units[1].into()]).unwrap();
     shows(&world, "map(Unit, [id, hp])", "2, 9, 3, 10");
 }
+
+#[test]
+fn a_fault_names_the_modifier_that_has_it() {
+    let (rules, mut world) = start(
+        "kind City { capital: City; size: int; stat gold: number }
+         modifier trade_route on City {
+           gold += capital.size
+         }
+         setup { repeat 20 { spawn City {} }; City { attach trade_route } }
+         rule tax { City { size += gold } }",
+    );
+    world.tick().unwrap();
+    let shown = world.faults()[0].to_string();
+    assert!(shown.contains("in modifier `trade_route`, read by rule `tax`"), "{shown}");
+    assert!(shown.contains("gold += capital.size") && shown.contains("size += gold"), "{shown}");
+    let city = world.entity(rules.kind("City").unwrap(), 1).unwrap();
+    fails(world.get(city, rules.field::<f64>("City", "gold").unwrap()), "fault", "`trade_route`");
+}
+
+#[test]
+fn a_reaction_follows_a_stat_that_the_host_has_changed() {
+    let (rules, mut world) =
+        start("kind U { stat most: int = 9; hp: int = 9 }\non U.most changed { hp = most }");
+    let unit = world.spawn(rules.kind("U").unwrap()).finish().unwrap();
+    world.tick().unwrap();
+    world.set(unit, rules.field::<f64>("U", "most").unwrap(), 4).unwrap();
+    let mut loaded = World::builder(&rules).load(&world.save()).unwrap();
+    loaded.tick().unwrap();
+    shows(&loaded, "map(U, hp)", "4");
+}

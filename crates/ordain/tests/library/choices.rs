@@ -127,3 +127,60 @@ fn numbers_in_messages_are_bounded_and_names_are_checked() -> Result<(), Error> 
     assert_eq!(places(rules.warnings()), ["en.ftl:2:6 bad-locale", "en.ftl:1:8 bad-locale"]);
     Ok(())
 }
+
+/// A world whose one land is claimed, after a tick.
+fn claimed_land(event: &str) -> World {
+    let (rules, mut world) = start(&format!(
+        "kind Land {{ done: bool; money: int = 100 }}\nsetup {{ spawn Land {{}} }}\n{event}"
+    ));
+    world.claim(world.entity(rules.kind("Land").unwrap(), 1), true).unwrap();
+    world.tick().unwrap();
+    world
+}
+
+#[test]
+fn a_waiting_choice_is_not_offered_again() {
+    let mut world =
+        claimed_land("event reform on Land mean 1 { money += 1; option enact { done = true } }");
+    advance(&mut world, 3);
+    assert_eq!(world.choices().len(), 1);
+    shows(&world, "map(Land, money)", "101");
+}
+
+#[test]
+fn a_waiting_choice_lapses_with_its_condition() {
+    let mut world = claimed_land(
+        "event reform on Land where money >= 100 mean 1 once { option enact { money -= 100 } }",
+    );
+    advance(&mut world, 1);
+    let id = world.choices()[0].id;
+    apply(&mut world, "Land { money = 0 }");
+    assert!(world.choices().is_empty());
+    fails(world.choose("reform", id, "enact"), "bad-choice", "is waiting");
+    advance(&mut world, 1);
+    apply(&mut world, "Land { money = 100 }");
+    assert!(world.choices().is_empty());
+}
+
+#[test]
+fn a_choice_outlives_a_condition_that_draws_or_that_its_event_has_ended() {
+    for head in ["where not done mean 1 { done = true;", "where chance(tick ^ 9) mean 1 {"] {
+        let mut world =
+            claimed_land(&format!("event reform on Land {head} option enact {{ money = 0 }} }}"));
+        advance(&mut world, 5);
+        assert_eq!(world.choices().len(), 1, "{head}");
+    }
+}
+
+#[test]
+fn entities_that_cannot_see_each_other_take_an_event_at_once() {
+    let work = |body: &str| {
+        let text = format!(
+            "global total: int\nkind P {{ x: int }}\nsetup {{ repeat 1000 {{ spawn P {{}} }} }}\nevent e on P mean 1 {{ {body} }}"
+        );
+        let mut work = 0;
+        start(&text).1.tick_by_phases(|phase, _| work += phase.work).unwrap();
+        work
+    };
+    assert!(work("x += 1; total += x") * 5 < work("x += total; total += 1") * 4);
+}

@@ -125,3 +125,17 @@ fn bulk_spawns_and_destructions_give_the_world_that_single_ones_do() {
     assert_eq!(bulk.retain(ant, &[]).unwrap_err().code(), "wrong-arguments");
     assert_eq!(bulk.hash(), single.hash());
 }
+
+#[test]
+fn a_stat_that_is_read_with_modifiers_cannot_be_filled_back() {
+    let (rules, mut world) =
+        start("kind U { stat hp: int = 10 }\nmodifier m on U { hp += 5 }\nsetup { spawn U {} }");
+    let [hp, base] = ["hp", "base(hp)"].map(|name| rules.field::<f64>("U", name).unwrap());
+    world.fill(hp, &[20.0]).unwrap();
+    apply(&mut world, "U { attach m }");
+    let read = world.column(hp).unwrap().to_vec();
+    fails(world.fill(hp, &read), "not-assignable", "`base(hp)`");
+    let read = world.column(base).unwrap().to_vec();
+    world.fill(base, &read).unwrap();
+    shows(&world, "map(U, [base(hp), hp])", "20, 25");
+}

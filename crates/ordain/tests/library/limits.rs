@@ -98,3 +98,63 @@ fn reactions_hold_from_both_sides() {
         fails(attempt(levels + 1), "limit", "`reactions`");
     }
 }
+
+const HALF_DONE: &str = "global a: int = 100; global b: int
+    rule pay { a -= 10 }
+    rule spin { if tick == 1 { repeat 1e15 { b += 0 } } }
+    rule receive { b += 10 }";
+
+#[test]
+fn a_half_done_tick_is_neither_saved_nor_followed_unawares() {
+    let (rules, mut world) = start(HALF_DONE);
+    fails(world.tick(), "limit", "work limit");
+    fails(world.tick(), "interrupted", "tick 1 was stopped half-way");
+    fails(world.try_save(), "interrupted", "cannot save");
+    fails(World::builder(&rules).load(&world.save()).unwrap().tick(), "interrupted", "tick 1");
+    world.accept_interrupted_tick();
+    world.tick().unwrap();
+    shows(&World::builder(&rules).load(&world.try_save().unwrap()).unwrap(), "[a, b]", "80, 10");
+}
+
+#[test]
+fn a_choice_that_passes_a_limit_changes_nothing() {
+    let (_, mut world) = start(
+        "global n: int\nevent e mean 1 once { option go { n += 1; repeat 1e15 { n += 1 } } }",
+    );
+    world.claim(None, true).unwrap();
+    world.tick().unwrap();
+    let (before, id) = (world.hash(), world.choices()[0].id);
+    fails(world.choose("e", id, "go"), "limit", "work limit");
+    assert_eq!((world.hash(), world.choices().len()), (before, 1));
+}
+
+#[test]
+fn the_work_limit_names_the_statement_that_used_the_most() {
+    let text = "kind P { x: number }
+        setup { repeat 300 { spawn P {} } }
+        rule costly { P as me {
+          x += 1
+          x = count(every P where id < me.id and x > 0)
+        } }
+        rule cheap { repeat 100 { P { x += 1 } } }";
+    for evaluator in [ordain::Evaluator::Batch, ordain::Evaluator::Row] {
+        let rules = Rules::builder().source("a.ord", text).limits(Limits::defaults().work(900_000));
+        let mut world =
+            World::builder(&rules.build().unwrap()).evaluator(evaluator).start().unwrap();
+        let error = world.tick().unwrap_err();
+        assert!(error.diagnostics()[0].message().starts_with("rule `cheap`"), "{error}");
+        assert!(error.diagnostics()[0].hints()[0].contains("a.ord:5, in rule `costly`"), "{error}");
+    }
+}
+
+#[test]
+fn messages_that_are_not_taken_stop_no_peer() {
+    let rules = Rules::builder().source("a.ord", "rule talk { repeat 100 { log tick } }");
+    let mut world =
+        World::new(&rules.limits(Limits::defaults().memory(100_000)).build().unwrap(), 0).unwrap();
+    advance(&mut world, 50);
+    let messages = world.take_messages();
+    assert!(
+        messages.len() < 1000 && format!("{:?}", messages[0]).contains("messages were dropped")
+    );
+}

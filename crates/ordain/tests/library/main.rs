@@ -16,6 +16,7 @@ mod inspection;
 mod limits;
 mod model;
 mod mods;
+mod paper;
 mod pasted;
 mod saves;
 mod support;

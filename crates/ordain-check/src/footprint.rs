@@ -1,0 +1,199 @@
+//! What some code may read and write when it runs for one entity.
+//!
+//! That entity and its descendants are the code's *own*. No two entities of one kind own anything in
+//! common, so whatever touches only its own fields may run for many entities in any order.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::Arith;
+use ordain_syntax::with_stack;
+
+use crate::tree::{
+    Among, Assign, Event, Expr, ExprKind, Function, Local, Order, Selection, Source, Stmt, StmtKind,
+};
+use crate::{FieldId, KindId, Schema};
+
+/// Only so many leading arguments of a call can stay own, which bounds how often a body is visited.
+const MOST_OWN_ARGUMENTS: usize = 3;
+
+/// The variables that hold an own entity.
+type Own = BTreeSet<Local>;
+
+#[derive(Default)]
+pub struct Footprint {
+    pub own_reads: BTreeSet<FieldId>,
+    pub other_reads: BTreeSet<FieldId>,
+    /// The kinds that it ranges over or looks up, so that it sees entities come and go.
+    pub kinds_read: BTreeSet<KindId>,
+    /// Whether it calls the host, which may read anything.
+    pub calls_host: bool,
+    own_writes: BTreeSet<FieldId>,
+    /// The fields of other entities that it changes with `+=` or `-=`.
+    other_sums: BTreeSet<FieldId>,
+    /// Whether it does anything else whose order can be seen, such as spawning, logging, or causing a reaction.
+    is_ordered: bool,
+    visited_functions: BTreeSet<(usize, Own)>,
+    visited_effects: BTreeSet<(usize, Own)>,
+}
+
+impl Footprint {
+    /// That of a function whose first parameter is the entity.
+    pub fn of_function(schema: &Schema, function: &Function) -> Self {
+        let mut footprint = Self::default();
+        footprint.expr(schema, &function.body, &mut [Local(0)].into());
+        footprint
+    }
+
+    /// That of all that an event does at an entity's turn.
+    pub fn of_event(schema: &Schema, event: &Event) -> Self {
+        let mut footprint = Self::of_function(schema, &event.is_eligible);
+        let of_options =
+            event.options.iter().flat_map(|option| [&option.condition, &option.weight]);
+        for function in of_options.chain([&event.title]).flatten() {
+            footprint.expr(schema, &function.body, &mut [Local(0)].into());
+        }
+        for effect in event.options.iter().map(|option| &option.body).chain([&event.body]) {
+            footprint.block(schema, &effect.body, &mut [Local(0)].into());
+        }
+        footprint
+    }
+
+    /// Whether it can run for distinct entities at once, as none can see what another writes.
+    pub fn is_independent(&self) -> bool {
+        let writes = !(self.own_writes.is_empty() && self.other_sums.is_empty());
+        let seen = [&self.own_reads, &self.other_reads, &self.own_writes];
+        !(self.is_ordered || self.calls_host && writes)
+            && self.own_writes.is_disjoint(&self.other_reads)
+            && seen.iter().all(|fields| fields.is_disjoint(&self.other_sums))
+    }
+
+    fn block(&mut self, schema: &Schema, block: &[Stmt], own: &mut Own) {
+        for stmt in block {
+            if let StmtKind::Scope(scope) = &stmt.kind {
+                self.open(schema, &scope.selection, own);
+            }
+            stmt.exprs().into_iter().for_each(|expr| self.expr(schema, expr, own));
+            with_stack(|| {
+                self.statement(schema, stmt, own);
+                stmt.blocks().into_iter().for_each(|inner| self.block(schema, inner, own));
+            });
+        }
+    }
+
+    fn statement(&mut self, schema: &Schema, stmt: &Stmt, own: &mut Own) {
+        match &stmt.kind {
+            StmtKind::Assign(assign) => self.assignment(schema, assign, own),
+            StmtKind::Let(local, value) => own.extend(is_own(value, own).then_some(*local)),
+            StmtKind::Call(effect, args) => {
+                let mut params = own_params(args, own);
+                if self.visited_effects.insert((effect.index, params.clone())) {
+                    self.block(schema, &effect.body, &mut params);
+                }
+            }
+            StmtKind::Order(Order::Attach { modifier, .. } | Order::Detach(modifier), args) => {
+                self.own_writes.insert(schema.modifiers[*modifier].flag);
+                self.is_ordered |= !is_own(&args[0], own);
+            }
+            StmtKind::Order(Order::Fire(_) | Order::Roll(_), args) => {
+                self.is_ordered |= !is_own(&args[0], own)
+            }
+            StmtKind::Order(Order::Advance | Order::Expect, _)
+            | StmtKind::Spawn(..)
+            | StmtKind::Destroy(_)
+            | StmtKind::Log(_)
+            | StmtKind::Emit(..) => self.is_ordered = true,
+            StmtKind::If { .. } | StmtKind::Repeat { .. } | StmtKind::Scope(_) => {}
+        }
+    }
+
+    fn assignment(&mut self, schema: &Schema, assign: &Assign, own: &Own) {
+        let field = assign.field;
+        self.is_ordered |=
+            schema[field].is_watched || schema.is_parent_link(field) || schema.is_in_key(field);
+        if is_own(&assign.entity, own) {
+            self.own_writes.insert(field);
+        } else if matches!(assign.op, Some(Arith::Add | Arith::Sub)) {
+            self.other_sums.insert(field);
+        } else {
+            self.is_ordered = true;
+        }
+    }
+
+    fn expr(&mut self, schema: &Schema, expr: &Expr, own: &mut Own) {
+        match &expr.kind {
+            ExprKind::Field(entity, field) if is_own(entity, own) => {
+                self.own_reads.insert(*field);
+            }
+            ExprKind::Field(_, field) => {
+                self.other_reads.insert(*field);
+            }
+            ExprKind::Lookup { kind, .. } => {
+                self.kinds_read.insert(*kind);
+                self.other_reads.extend(&schema[*kind].key);
+            }
+            ExprKind::Let(bindings, _) => {
+                for (local, value) in bindings {
+                    own.extend(is_own(value, own).then_some(*local));
+                }
+            }
+            ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
+            ExprKind::Call(function, args) => {
+                let mut params = own_params(args, own);
+                if self.visited_functions.insert((function.index, params.clone())) {
+                    with_stack(|| self.expr(schema, &function.body, &mut params));
+                }
+            }
+            ExprKind::Extern(..) => self.calls_host = true,
+            _ => {}
+        }
+        with_stack(|| expr.kind.each_child(&mut |child| self.expr(schema, child, own)));
+    }
+
+    /// Notes what choosing the elements reads, and whether they are own.
+    fn open(&mut self, schema: &Schema, selection: &Selection, own: &mut Own) {
+        let is_element_own = match &selection.source {
+            Source::Entities(entities) => {
+                self.read_parent_links(schema, entities.kind);
+                self.kinds_read.insert(entities.kind);
+                match &entities.among {
+                    Among::Descendants(anchor, _) => {
+                        is_own(anchor, own)
+                            && anchor.ty.kind().is_some_and(|top| !schema.is_tree(top))
+                    }
+                    Among::Linked(_, link) => {
+                        self.other_reads.insert(*link);
+                        false
+                    }
+                    Among::Ancestors(below) => {
+                        self.read_parent_links(schema, below.ty.kind().unwrap_or(entities.kind));
+                        false
+                    }
+                    Among::All => false,
+                }
+            }
+            Source::Link(entity) => is_own(entity, own),
+            Source::List(_) => false,
+            Source::Ensure(_) => {
+                self.is_ordered = true;
+                false
+            }
+        };
+        own.extend(is_element_own.then_some(selection.element));
+    }
+
+    /// The parent links of a kind and of those above it decide who descends from whom, and in what order.
+    fn read_parent_links(&mut self, schema: &Schema, kind: KindId) {
+        let above = |&kind: &KindId| schema.parent_kind(kind).filter(|&parent| parent != kind);
+        let kinds = std::iter::successors(Some(kind), above);
+        self.other_reads.extend(kinds.filter_map(|kind| schema[kind].parent));
+    }
+}
+
+fn is_own(entity: &Expr, own: &Own) -> bool {
+    entity.local().is_some_and(|local| own.contains(&local))
+}
+
+fn own_params(args: &[Expr], own: &Own) -> Own {
+    let params = (0..).map(Local).zip(args).take(MOST_OWN_ARGUMENTS);
+    params.filter(|(_, arg)| is_own(arg, own)).map(|(param, _)| param).collect()
+}

@@ -1,0 +1,129 @@
+//! The game as plain maps of entities.
+
+use std::collections::BTreeMap;
+
+use ordain::{Entity, Value, World};
+
+use super::{RULES, field, kind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Town {
+    pub name: String,
+    pub wealth: f64,
+    pub is_claimed: bool,
+    /// Tributes that have been fired, and those that wait for the host's choice.
+    pub due: usize,
+    pub waiting: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub town: Entity,
+    pub hp: f64,
+    pub foe: Option<Entity>,
+    pub tag: String,
+    /// The tick at whose start its blessing is gone.
+    pub blessed_until: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub towns: BTreeMap<Entity, Town>,
+    pub units: BTreeMap<Entity, Unit>,
+    /// The id and the `x` of each.
+    pub motes: Vec<(u32, f64)>,
+    pub motes_spawned: u32,
+    pub gold: f64,
+    pub is_doomed: bool,
+    pub is_interrupted: bool,
+    pub tick: u64,
+    pub seed: u64,
+    pub gone: Vec<Entity>,
+}
+
+impl Unit {
+    pub fn new(town: Entity, foe: Option<Entity>) -> Self {
+        Self { town, hp: 10.0, foe, tag: String::new(), blessed_until: 0 }
+    }
+}
+
+impl Model {
+    pub fn unit(&mut self, unit: Entity) -> &mut Unit {
+        self.units.get_mut(&unit).unwrap()
+    }
+
+    pub fn town(&mut self, town: Entity) -> &mut Town {
+        self.towns.get_mut(&town).unwrap()
+    }
+
+    /// In canonical order.
+    pub fn ordered_units(&self) -> Vec<Entity> {
+        let mut units: Vec<_> = self.units.keys().copied().collect();
+        units.sort_by_key(|unit| (self.units[unit].town.id(), unit.id()));
+        units
+    }
+
+    pub fn strength(&self, town: Entity) -> f64 {
+        self.units.values().filter(|unit| unit.town == town).map(|unit| unit.hp).sum()
+    }
+
+    pub fn power(&self, unit: Entity) -> f64 {
+        if self.units[&unit].blessed_until > self.tick { 6.0 } else { 1.0 }
+    }
+
+    pub fn destroy(&mut self, entity: Entity) {
+        self.gone.push(entity);
+        self.towns.remove(&entity);
+        self.units.remove(&entity);
+        for unit in self.ordered_units() {
+            self.unit(unit).foe.take_if(|foe| *foe == entity);
+        }
+        let orphans =
+            self.ordered_units().into_iter().filter(|unit| self.units[unit].town == entity);
+        orphans.collect::<Vec<_>>().into_iter().for_each(|unit| self.destroy(unit));
+    }
+
+    /// Gives the code of the error that the tick ends with, if any.
+    pub fn tick(&mut self) -> Result<(), &'static str> {
+        if self.is_interrupted {
+            return Err("interrupted");
+        }
+        self.tick += 1;
+        self.units.values_mut().for_each(|unit| unit.hp += 1.0);
+        self.motes.retain(|&(_, x)| x <= 5.0);
+        if std::mem::take(&mut self.is_doomed) {
+            self.is_interrupted = true;
+            return Err("limit");
+        }
+        self.gold += 1.0;
+        for town in self.towns.values_mut() {
+            town.waiting += std::mem::take(&mut town.due);
+            if !town.is_claimed {
+                town.wealth += 7.0 * std::mem::take(&mut town.waiting) as f64;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn assert_same(&self, world: &World) {
+        let read = |entity, kind, names: &[&str]| -> Vec<Value> {
+            names.iter().map(|name| world.get(entity, field(kind, name)).unwrap()).collect()
+        };
+        assert!(world.entities(kind("Town")).eq(self.towns.keys().copied()));
+        for (&entity, town) in &self.towns {
+            let wanted: [Value; 2] = [town.name.as_str().into(), town.wealth.into()];
+            assert_eq!(read(entity, "Town", &["name", "wealth"]), wanted);
+        }
+        assert!(world.entities(kind("Unit")).eq(self.ordered_units()));
+        for (&entity, unit) in &self.units {
+            let (tag, power) = (unit.tag.as_str().into(), self.power(entity).into());
+            let wanted: [Value; 5] =
+                [unit.town.into(), unit.hp.into(), unit.foe.into(), tag, power];
+            assert_eq!(read(entity, "Unit", &["town", "hp", "foe", "tag", "power"]), wanted);
+        }
+        let (ids, xs): (Vec<u32>, Vec<f64>) = self.motes.iter().copied().unzip();
+        assert_eq!(world.ids(kind("Mote")).unwrap(), ids);
+        assert_eq!(world.column(field::<f64>("Mote", "x")).unwrap(), xs);
+        assert_eq!(world.global(RULES.global::<f64>("gold").unwrap()).unwrap(), self.gold);
+    }
+}
