@@ -3,13 +3,16 @@
 
 mod checker;
 mod cost;
+mod footprint;
 pub mod index;
 mod lanes;
 mod limits;
 mod lints;
 mod offer;
+mod places;
 mod program;
 mod schema;
+mod shape;
 pub mod tree;
 mod types;
 mod walk;
@@ -18,6 +21,7 @@ pub use checker::{
     check_formula, check_game, check_packages, check_script, check_signatures, survey,
 };
 pub use cost::Cost;
+pub use footprint::Footprint;
 pub use lanes::row_by_row;
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
@@ -25,6 +29,7 @@ pub use offer::{Dialect, Offer};
 pub use program::{Checked, KeyMention, Override, Package, Program};
 pub use schema::{
     Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, Modifier, Purpose, Queue, Schema,
+    UNREAD,
 };
 pub use types::Type;
 pub use walk::Variables;

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Builtin, Compare, Datum, Fold, NONE};
+use ordain_builtins::{Arith, Builtin, Cleanup, Compare, Datum, Fold, NONE};
 use ordain_syntax::{Source as Text, Span, with_stack};
 
-use crate::{Cost, FieldId, KindId, Type, Variables};
+use crate::{Cost, FieldId, KindId, Type, Variables, places};
 
 /// A variable, numbered within its declaration. The parameters come first, then the random key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,6 +25,8 @@ pub struct Expr {
     pub span: Span,
     pub cost: Cost,
     pub mark: Mark,
+    /// Its decimal places, if it is known to be exact.
+    pub places: Option<u8>,
     /// For a literal that the checker has computed: from what, so that it can still be explained.
     pub origin: Option<Arc<Origin>>,
 }
@@ -93,10 +95,19 @@ pub enum ExprKind {
     Builtin(&'static Builtin, Vec<Expr>),
     Call(Arc<Function>, Vec<Expr>),
     Extern(Arc<Extern>, Vec<Expr>),
-    List(Vec<Expr>),
+    List(Box<Items>),
     /// Each part as text, joined.
     Template(Vec<Expr>),
     Aggregate(Arc<Aggregate>),
+}
+
+/// The elements of a list that is written out.
+#[derive(Clone, Debug)]
+pub struct Items {
+    pub exprs: Vec<Expr>,
+    /// The list, if all are constant. Aggregates are remembered by the identity of a list, so all
+    /// code that is compiled from this node must share one.
+    value: Option<Datum>,
 }
 
 #[derive(Debug)]
@@ -207,6 +218,7 @@ pub struct Assign {
     /// None for `=`.
     pub op: Option<Arith>,
     pub value: Expr,
+    pub cleanup: Cleanup,
 }
 
 #[derive(Debug)]
@@ -226,7 +238,7 @@ pub struct Spawn {
 }
 
 /// What every declaration with a body has.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Header {
     /// Such as "rule `taxes`".
     pub title: EcoString,
@@ -237,6 +249,8 @@ pub struct Header {
     pub locals: u32,
     /// Whether a caller passes a random key after the parameters.
     pub draws: bool,
+    /// The line of a modifier that it computes, if it is such a function.
+    pub line: Option<Span>,
 }
 
 /// A `fn`, a derived field, a constant or a formula from the host.
@@ -268,6 +282,16 @@ pub struct Effect {
     pub depth: u32,
     /// Whether it, or anything that it calls, may destroy an entity.
     pub destroys: bool,
+    /// The parameters that it adds to fields or takes from them, with no counterpart.
+    pub(crate) movements: Vec<(usize, Movement)>,
+}
+
+/// One side of a payment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Movement {
+    pub is_debit: bool,
+    /// The places of the field, if it is rounded.
+    pub places: Option<u8>,
 }
 
 #[derive(Debug)]
@@ -294,6 +318,8 @@ pub enum Trigger {
 #[derive(Debug)]
 pub struct Event {
     pub is_eligible: Arc<Function>,
+    /// What must hold for a choice to go on waiting: the parts of the `where` that do not draw.
+    pub still_holds: Option<Arc<Function>>,
     /// Makes it due for some entities, if it has a mean time.
     pub roll: Option<Arc<Effect>>,
     pub title: Option<Arc<Function>>,
@@ -316,9 +342,24 @@ pub struct Test {
     pub effect: Arc<Effect>,
 }
 
+impl ExprKind {
+    pub fn list(exprs: Vec<Expr>) -> Self {
+        Self::List(Box::new(Items { value: exprs.iter().map(Expr::constant).collect(), exprs }))
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
-        Self { cost: Cost::of(&kind, &ty), kind, ty, span, mark: Mark::Hidden, origin: None }
+        let (cost, places) = (Cost::of(&kind, &ty), places::of(&kind));
+        Self { cost, places, kind, ty, span, mark: Mark::Hidden, origin: None }
+    }
+
+    /// A read of the variable that holds this value.
+    pub(crate) fn read_from(&self, local: Local) -> Self {
+        Self {
+            places: self.places,
+            ..Self::new(ExprKind::Local(local), self.ty.clone(), self.span)
+        }
     }
 
     pub fn marked(self, mark: Mark) -> Self {
@@ -340,7 +381,7 @@ impl Expr {
     /// The value of a literal, or of a list of them.
     pub fn constant(&self) -> Option<Datum> {
         match &self.kind {
-            ExprKind::List(items) => items.iter().map(Expr::constant).collect(),
+            ExprKind::List(items) => items.value.clone(),
             _ => self.literal().cloned(),
         }
     }
@@ -360,7 +401,20 @@ impl Clone for Expr {
 impl Selection {
     /// Its element.
     pub fn read(&self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.element), self.ty.clone(), span)
+        let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);
+        Expr { places: self.source.places(), ..read }
+    }
+}
+
+impl Assign {
+    pub(crate) fn new(entity: Expr, field: FieldId, op: Option<Arith>, value: Expr) -> Self {
+        Self { entity, field, op, value, cleanup: Cleanup::TOLERANT }
+    }
+
+    /// Whether an expression reads the very field that this stores into.
+    pub(crate) fn is_target(&self, read: &Expr) -> bool {
+        matches!(&read.kind, ExprKind::Field(entity, field)
+            if *field == self.field && entity.shape() == self.entity.shape())
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Cause, Datum, NONE};
+use ordain_builtins::{Cause, Datum, Fit, NONE};
 use ordain_check::{FieldId, KindId};
 
 use crate::index::Index;
+use crate::undo::Undo;
 use crate::{Column, Runs, State};
 
 /// Building an index costs about as much as this many searches of a link column.
@@ -15,8 +16,14 @@ impl State {
     /// What storing `value` into `field` would store.
     #[inline]
     pub fn fitted(&self, field: FieldId, value: Datum) -> Result<Datum, Cause> {
+        self.fitted_by(self.schema[field].fit, field, value)
+    }
+
+    /// The same for a statement, whose fit knows more about its value than the field's does.
+    #[inline]
+    pub fn fitted_by(&self, fit: Fit, field: FieldId, value: Datum) -> Result<Datum, Cause> {
         match value {
-            Datum::Number(number) => self.schema[field].fit.checked(number).map(Datum::Number),
+            Datum::Number(number) => fit.checked(number).map(Datum::Number),
             Datum::Word(NONE) if self.schema[field].required => Err(Cause::MissingParent),
             other => Ok(other),
         }
@@ -32,6 +39,7 @@ impl State {
         if self.schema.is_parent_link(field) {
             self.reparent(field, [(slot, value.word())].into_iter());
         } else {
+            self.undo.record(|| Undo::Value(field, slot, old.clone()));
             self.columns[field.index()].set(slot, value);
             self.bytes = self.bytes + value.size() - old.size();
             self.leave_index(field, &old);
@@ -40,15 +48,19 @@ impl State {
         if is_in_key {
             self.add_key(kind, slot);
         }
+        self.bound_undo_log();
     }
 
     /// The column of a plain field, for a bulk write of valid values.
     pub fn column_mut(&mut self, field: FieldId) -> &mut Column {
+        self.bound_undo_log();
+        self.undo.record(|| Undo::Column(field, self.columns[field.index()].clone()));
         self.indexes[field.index()] = Index::default();
         &mut self.columns[field.index()]
     }
 
-    /// Destroys entities and the children that need them, and empties every other link to them.
+    /// Destroys entities, the children that need them and the pending events that are about them,
+    /// and empties every other link to them.
     pub fn destroy(&mut self, kind: KindId, slots: Vec<u32>) {
         if !slots.is_empty() {
             self.destroy_and_tell(kind, slots, &mut |_, _| {});
@@ -75,6 +87,11 @@ impl State {
                 let holders = self.holders(link, kind, &victims);
                 if schema[link].required {
                     pending.push((schema[link].kind, holders.slots().collect()));
+                } else if schema[link].lapses {
+                    holders.slots().for_each(|slot| self.set(link, slot, &Datum::Word(NONE)));
+                    let records = holders.slots().map(|slot| (schema[link].kind, slot));
+                    let lapsed = records.filter(|&record| Some(record) != self.happening);
+                    pending.push((schema[link].kind, lapsed.map(|(_, slot)| slot).collect()));
                 } else {
                     holders.slots().for_each(|slot| self.set(link, slot, &Datum::Word(NONE)));
                     emptied(link, &holders);
@@ -93,6 +110,7 @@ impl State {
             if !self.is_alive(kind, slot) {
                 return false;
             }
+            self.undo.record(|| Undo::Destroyed(kind, slot));
             self.remove_key(kind, slot);
             let table = &mut self.tables[kind.index()];
             Arc::make_mut(&mut table.dead).insert(slot);
@@ -101,8 +119,9 @@ impl State {
             for &field in &fields {
                 self.leave_index(field, &self.get(field, slot).unwrap_or_default());
                 if let Column::Text(texts) = &mut self.columns[field.index()] {
-                    self.bytes -=
-                        std::mem::take(&mut Arc::make_mut(texts)[slot as usize]).len() as u64;
+                    let text = std::mem::take(&mut Arc::make_mut(texts)[slot as usize]);
+                    self.bytes -= text.len() as u64;
+                    self.undo.record(|| Undo::Value(field, slot, Datum::Text(text)));
                 }
             }
             true

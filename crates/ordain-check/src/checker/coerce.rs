@@ -26,6 +26,12 @@ impl Checker<'_> {
         self.expect_keys(expr, wanted, NONE)
     }
 
+    /// Checks a number of times, of rows or of ticks.
+    pub(super) fn expect_count(&mut self, expr: &ast::Expr) -> Expr {
+        let count = self.expect(expr, &Type::Number);
+        self.as_count(count)
+    }
+
     /// As `expect`, with `missing` for a key that names nobody. The kind is passed down, as `none`
     /// and a key have no common type until it is known.
     pub(super) fn expect_keys(&mut self, expr: &ast::Expr, wanted: &Type, missing: u32) -> Expr {
@@ -40,7 +46,7 @@ impl Checker<'_> {
             }
             (ast::ExprKind::List(items), Type::List(element)) if element.kind().is_some() => {
                 let items = items.iter().map(|item| part(item, element)).collect();
-                self.node(ExprKind::List(items), wanted.clone(), expr.span)
+                self.node(ExprKind::list(items), wanted.clone(), expr.span)
             }
             _ => {
                 let expr = self.expr(expr);
@@ -65,7 +71,7 @@ impl Checker<'_> {
             return expr;
         }
         if expr.ty.fits(wanted) {
-            return self.node(expr.kind, wanted.clone(), span);
+            return Expr { places: expr.places, ..self.node(expr.kind, wanted.clone(), span) };
         }
         if !self.can_coerce(&expr, wanted) {
             return self.mismatch(&expr, wanted);
@@ -78,8 +84,8 @@ impl Checker<'_> {
                 self.choice(condition, a, b, wanted.clone(), span)
             }
             (ExprKind::List(items), Type::List(element)) => {
-                let items = items.into_iter().map(|item| part(item, element)).collect();
-                self.node(ExprKind::List(items), wanted.clone(), span)
+                let items = items.exprs.into_iter().map(|item| part(item, element)).collect();
+                self.node(ExprKind::list(items), wanted.clone(), span)
             }
             (ExprKind::Builtin(builtin, mut args), _) => {
                 let Some((at, list)) = taken_from(builtin, wanted) else {
@@ -105,7 +111,7 @@ impl Checker<'_> {
                     parts[1..].iter().all(|part| self.can_coerce(part, wanted))
                 }
                 (ExprKind::List(items), Type::List(element)) => {
-                    items.iter().all(|item| self.can_coerce(item, element))
+                    items.exprs.iter().all(|item| self.can_coerce(item, element))
                 }
                 (ExprKind::Builtin(builtin, args), _) => {
                     taken_from(builtin, wanted).is_some_and(|(at, list)| {
@@ -181,7 +187,7 @@ impl Checker<'_> {
             return;
         }
         let keys = if let ExprKind::List(items) = &other.kind {
-            items
+            &items.exprs
         } else {
             std::slice::from_ref(other)
         };
@@ -196,7 +202,13 @@ impl Checker<'_> {
         let schema = self.schema.clone();
         key.into_iter()
             .zip(&schema[kind].key)
-            .map(|(part, &field)| self.coerce(part, &schema[field].ty))
+            .map(|(part, &field)| {
+                let part = self.coerce(part, &schema[field].ty);
+                match schema[field].fit.places {
+                    Some(places) => self.nearest(part, places),
+                    None => part,
+                }
+            })
             .collect()
     }
 

@@ -6,6 +6,7 @@ use ordain_syntax::Span;
 use ordain_syntax::ast::Name;
 
 use super::Checker;
+use crate::shape::Shape;
 use crate::tree::{Expr, ExprKind, Local};
 use crate::{FieldId, KindId, Type};
 
@@ -28,6 +29,8 @@ pub struct Env {
     pub is_test: bool,
     /// The place of a name that stands for the base of a stat, if it is one.
     pub base_at: Option<Span>,
+    /// The stat whose assignment is being checked, with its entity. It stands for its base there too.
+    pub assigned: Option<(FieldId, Shape)>,
     /// The deepest block so far, through calls, and the depth of the current one.
     pub deepest: u32,
     pub depth: u32,
@@ -37,6 +40,8 @@ pub struct Binding {
     pub name: Option<Name>,
     pub local: Local,
     pub ty: Type,
+    /// Its decimal places, if it is known to be exact.
+    pub places: Option<u8>,
     pub role: Role,
     pub used: bool,
 }
@@ -58,7 +63,10 @@ pub enum Role {
 
 impl Binding {
     pub fn read(&self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)
+        Expr {
+            places: self.places,
+            ..Expr::new(ExprKind::Local(self.local), self.ty.clone(), span)
+        }
     }
 }
 
@@ -73,6 +81,20 @@ impl Env {
         self.bind_as(local, name, ty, role)
     }
 
+    /// Binds a name to a value, whose places it keeps.
+    pub fn bind_value(&mut self, name: &Name, value: &Expr, role: Role) -> Local {
+        let local = self.bind(Some(name), value.ty.clone(), role);
+        self.set_places(value.places);
+        local
+    }
+
+    /// Sets the places of what was bound last.
+    pub fn set_places(&mut self, places: Option<u8>) {
+        if let Some(binding) = self.bindings.last_mut() {
+            binding.places = places;
+        }
+    }
+
     /// As `bind`, for a local that has been set aside.
     pub fn bind_as(&mut self, local: Local, name: Option<&Name>, ty: Type, role: Role) -> Local {
         let place = self.bindings.len();
@@ -82,7 +104,14 @@ impl Env {
         if let Some(name) = name {
             self.by_name.entry(name.text.clone()).or_default().push(place);
         }
-        self.bindings.push(Binding { name: name.cloned(), local, ty, role, used: false });
+        self.bindings.push(Binding {
+            name: name.cloned(),
+            local,
+            ty,
+            places: None,
+            role,
+            used: false,
+        });
         local
     }
 

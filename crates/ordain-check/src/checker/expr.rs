@@ -68,7 +68,7 @@ impl Checker<'_> {
                 let items = self.exprs(items);
                 let element = self.common_type(&items);
                 let items = items.into_iter().map(|item| self.coerce(item, &element)).collect();
-                self.node(ExprKind::List(items), Type::list(element), span)
+                self.node(ExprKind::list(items), Type::list(element), span)
             }
             Ast::Negate(inner) => {
                 let inner = self.expect(inner, &Type::Number);
@@ -222,6 +222,7 @@ impl Checker<'_> {
             return Self::invalid(span);
         };
         let index = self.coerce(index, &Type::Number);
+        let index = self.as_count(index);
         self.builtin(&table::ELEMENT, vec![list, index], element, span)
     }
 

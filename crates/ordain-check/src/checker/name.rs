@@ -115,7 +115,8 @@ impl Checker<'_> {
         let index =
             match (self.schema[kind].field(name), self.names.derived[kind.index()].get(name)) {
                 (Some(field), _) => {
-                    match self.schema[field].stat.filter(|_| self.env.base_at != Some(span)) {
+                    match self.schema[field].stat.filter(|_| !self.means_base(&entity, field, span))
+                    {
                         Some(stat) => stat,
                         None => return self.read(entity, field, span),
                     }
@@ -132,8 +133,8 @@ impl Checker<'_> {
         fn copied(expr: &Expr, span: Span) -> Option<Expr> {
             let kind = match &expr.kind {
                 ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
-                ExprKind::List(items) => ExprKind::List(
-                    items.iter().map(|item| copied(item, span)).collect::<Option<_>>()?,
+                ExprKind::List(items) => ExprKind::list(
+                    items.exprs.iter().map(|item| copied(item, span)).collect::<Option<_>>()?,
                 ),
                 _ => return None,
             };

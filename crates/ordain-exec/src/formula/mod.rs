@@ -75,6 +75,7 @@ impl Setting<'_> {
         let Self { engine, state, options, key } = self;
         let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
         scratch.reset(engine.meter(), key);
+        scratch.memo.start(&function.body);
         let mut cx = Cx { engine, state, options, objects, scratch: &mut scratch };
         cx.enter(function.header.locals);
         if function.header.draws {
@@ -109,7 +110,11 @@ impl Setting<'_> {
         });
         let (file, span) =
             blamed.as_ref().map_or((&header.file, body.span), |site| (&site.file, site.span));
-        Diagnostic::error("fault", cause.to_string()).at(file, span.range())
+        let message = match self.engine.split_cause(cause) {
+            (cause, Some(line)) => format!("{cause} in {}", line.title),
+            (cause, None) => cause.to_string(),
+        };
+        Diagnostic::error("fault", message).at(file, span.range())
     }
 
     /// The value of a function of the rules, or the first fault in it.

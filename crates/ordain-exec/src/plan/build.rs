@@ -1,15 +1,20 @@
 //! Builds the plan of a declaration from its typed tree.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use ordain_check::tree::{self, Effect, Expr, Function, Header, Local, Source, Stmt, StmtKind};
+use ordain_builtins::Fit;
+use ordain_check::tree::{
+    self, Effect, Expr, Function, Header, Local, Order, Source, Stmt, StmtKind,
+};
 use ordain_check::{KindId, Type, Variables};
 use ordain_syntax::with_stack;
 
-use super::{Action, Assign, Block, Eval, Origin, Owner, Routine, Scope, Spawn, Step, steps};
-use crate::Engine;
+use super::{Action, Assign, Block, Eval, Held, Origin, Owner, Routine, Scope, Spawn, Step, steps};
 use crate::candidates::Candidates;
 use crate::frame::Layout;
+use crate::run::Change;
+use crate::{Engine, Map};
 
 impl Routine {
     /// A function as a block of one `let`, so that it can be computed for a frame and its faults recorded.
@@ -38,6 +43,7 @@ impl Routine {
             owner: owner.into(),
             layout: Layout { subject: None, first_own: Local(0) },
             enclosing: Vec::new(),
+            stale_stats: BTreeSet::new(),
             first_entity_param: (0..).zip(&header.params).find_map(|(index, (_, ty))| {
                 Some((Local(index), ty.kind().filter(|&kind| kind != KindId::GLOBALS)?))
             }),
@@ -46,6 +52,7 @@ impl Routine {
         Self {
             params: header.params.clone(),
             draws: header.draws,
+            stale_stats: planner.stale_stats,
             plain_size: body.plain_size(),
             body,
         }
@@ -58,6 +65,7 @@ struct Planner<'a> {
     layout: Layout,
     enclosing: Vec<(Local, KindId)>,
     first_entity_param: Option<(Local, KindId)>,
+    stale_stats: BTreeSet<usize>,
 }
 
 impl Planner<'_> {
@@ -80,6 +88,13 @@ impl Planner<'_> {
             enclosing.iter().chain(&witness).map(|&(local, kind)| (local, Type::Entity(kind))),
         );
         let held = uses.iter().filter(|(_, ty)| destroys && ty.held_kind().is_some());
+        let bound_after: Map<_, _> =
+            steps.iter().zip(1..).filter_map(|(step, done)| Some((step.binds()?, done))).collect();
+        let held = held.map(|(&local, ty)| Held {
+            local,
+            ty: ty.clone(),
+            bound_after: bound_after.get(&local).copied().unwrap_or(0),
+        });
         let keeps_slots = steps.iter().any(|step| match &step.action {
             Action::Let(_, value) => value.expr.ty.held_kind().is_some(),
             action => matches!(action, Action::Spawn(_, Some(_))),
@@ -88,7 +103,7 @@ impl Planner<'_> {
             owner: self.owner.clone(),
             layout: self.layout,
             charge: steps::of(&steps, &self.engine.program.schema, self.layout),
-            held: held.map(|(local, ty)| (*local, ty.clone())).collect(),
+            held: held.collect(),
             steps,
             uses,
             enclosing,
@@ -103,18 +118,16 @@ impl Planner<'_> {
             || (self.engine.reactions.destroy
                 && stmt.may_cause_reactions(&self.engine.program.schema));
         let action = self.action(stmt, destroys);
+        self.note_stale_stats(&action);
         let mut uses = Variables::new();
         stmt.exprs().into_iter().for_each(|expr| expr.add_free(&mut uses));
         match &action {
             Action::If { arms, otherwise } => {
                 uses.extend(
-                    arms.iter()
-                        .map(|(_, block)| block)
-                        .chain([otherwise])
-                        .flat_map(|block| block.uses.clone()),
+                    arms.iter().map(|(_, block)| block).chain([otherwise]).flat_map(Block::free),
                 );
             }
-            Action::Repeat { body, .. } => uses.extend(body.uses.clone()),
+            Action::Repeat { body, .. } => uses.extend(body.free()),
             Action::Scope(scope) => {
                 uses.retain(|&local, _| local < scope.index);
                 uses.extend(scope.captures.clone());
@@ -124,14 +137,37 @@ impl Planner<'_> {
         Step { action, span: stmt.span, destroys, uses }
     }
 
+    fn note_stale_stats(&mut self, action: &Action) {
+        let change = match action {
+            Action::Assign(assign) => Change::Field(assign.field),
+            Action::Order(Order::Attach { modifier, .. } | Order::Detach(modifier), _) => {
+                Change::Attachment(self.engine.program.schema.modifiers[*modifier].flag)
+            }
+            Action::Spawn(spawn, _) => Change::Spawn(spawn.kind),
+            Action::Scope(scope) if let Origin::Ensure(spawn) = &scope.from => {
+                Change::Spawn(spawn.kind)
+            }
+            Action::Destroy(..) => Change::Destruction,
+            Action::Call(routine, _) => return self.stale_stats.extend(&routine.stale_stats),
+            Action::Let(..)
+            | Action::If { .. }
+            | Action::Repeat { .. }
+            | Action::Scope(_)
+            | Action::Tell(..)
+            | Action::Order(..) => return,
+        };
+        self.stale_stats.extend(self.engine.stats_stale_after(change));
+    }
+
     fn action(&mut self, stmt: &Stmt, destroys: bool) -> Action {
         match &stmt.kind {
-            StmtKind::Assign(tree::Assign { entity, field, op, value }) => {
+            StmtKind::Assign(tree::Assign { entity, field, op, value, cleanup }) => {
                 Action::Assign(Arc::new(Assign {
                     entity: self.eval(entity),
                     field: *field,
                     op: *op,
                     value: self.eval(value),
+                    fit: Fit { cleanup: *cleanup, ..self.engine.program.schema[*field].fit },
                 }))
             }
             StmtKind::Let(local, value) => Action::Let(*local, self.eval(value).into()),

@@ -5,11 +5,12 @@ mod steps;
 
 pub use steps::spawning;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Cause, Datum, NONE};
+use ordain_builtins::{Arith, Cause, Datum, Fit, NONE};
 use ordain_check::tree::{Expr, Local, Order};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source, Span, with_stack};
@@ -29,6 +30,8 @@ pub struct Routine {
     pub params: Vec<(EcoString, Type)>,
     pub(crate) draws: bool,
     pub(crate) body: Block,
+    /// The places of the watched stats that it may change for any entity.
+    pub(crate) stale_stats: BTreeSet<usize>,
     /// Its statements, with those of what it calls; none unless all are arithmetic, stores and branches.
     plain_size: Option<usize>,
 }
@@ -51,7 +54,7 @@ pub struct Block {
     pub uses: Variables,
     /// The entities of the open scopes, and the variables that hold entities; only if it destroys.
     pub enclosing: Vec<(Local, KindId)>,
-    pub held: Vec<(Local, Type)>,
+    pub held: Vec<Held>,
     /// The entity that a fault is reported for.
     pub witness: Option<(Local, KindId)>,
     /// Whether one of its own `let`s holds an entity, whose slot must then not move.
@@ -59,11 +62,19 @@ pub struct Block {
     stages: OnceLock<Vec<Stage>>,
 }
 
+/// A variable that holds entities.
+pub struct Held {
+    pub local: Local,
+    pub ty: Type,
+    /// How many statements of the block run before it has a value.
+    pub bound_after: usize,
+}
+
 pub struct Step {
     pub action: Action,
     pub span: Span,
     pub destroys: bool,
-    /// The variables that it reads, wherever they are bound.
+    /// The variables that it reads and does not bind.
     pub uses: Variables,
 }
 
@@ -93,6 +104,7 @@ pub struct Assign {
     pub field: FieldId,
     pub op: Option<Arith>,
     pub value: Eval,
+    pub fit: Fit,
 }
 
 pub struct Spawn {
@@ -144,7 +156,25 @@ impl Routine {
     }
 }
 
+impl Step {
+    /// The variable that it binds for the rest of its block.
+    fn binds(&self) -> Option<Local> {
+        if let Action::Let(local, _) | Action::Spawn(_, Some(local)) = self.action {
+            Some(local)
+        } else {
+            None
+        }
+    }
+}
+
 impl Block {
+    /// The variables that it reads and does not bind.
+    fn free(&self) -> Variables {
+        let mut free = self.uses.clone();
+        self.steps.iter().filter_map(Step::binds).for_each(|local| drop(free.remove(&local)));
+        free
+    }
+
     fn plain_size(&self) -> Option<usize> {
         let is_plain = |eval: &Eval| eval.expr.cost.is_plain && eval.expr.cost.size <= INLINE_NODES;
         self.steps.iter().try_fold(0, |size, step| {
@@ -213,6 +243,7 @@ impl Eval {
     /// Its value for the row whose variables are set.
     #[inline]
     pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        cx.scratch.memo.start(&self.expr);
         self.code(cx.engine).datum(cx)
     }
 }
@@ -221,6 +252,7 @@ impl Assign {
     /// The slot and the value, before it is fitted, that a lone writer stores.
     #[inline]
     pub fn resolve(&self, cx: &mut Cx) -> Result<(u32, Datum), Failed> {
+        cx.scratch.memo.start(&self.entity.expr);
         let slot = self.entity.code(cx.engine).word(cx)?;
         let value = self.value.datum(cx)?;
         if slot == NONE {

@@ -2,13 +2,13 @@
 
 use ordain_builtins::Limit;
 
-use super::Runner;
-use crate::batch;
+use super::{Runner, Stop};
 use crate::faults::Failures;
 use crate::frame::{Frame, Rows};
 use crate::options::FEW_ROWS;
-use crate::plan::Eval;
+use crate::plan::{Action, Eval};
 use crate::vector::Vector;
+use crate::{Routine, batch};
 
 /// In nodes.
 const LONG_FORMULA: u32 = 32;
@@ -44,10 +44,7 @@ impl Runner<'_> {
     ) -> Result<Evaluated, Limit> {
         let mut evaluated = Evaluated::default();
         for eval in evals {
-            // A pass would not be charged for this, and whether there is one must not change the work.
-            if frame.len() < FEW_ROWS && !eval.expr.cost.is_plain {
-                self.session.scratch.meter.charge_each(frame.len(), eval.expr.row_steps())?;
-            }
+            self.session.scratch.memo.start(&eval.expr);
             let (values, faulted) = match self.is_batched(frame, eval) {
                 true => batch::evaluate(&mut self.cx(), eval, frame)?,
                 false => self.evaluate_by_rows(frame, eval)?,
@@ -66,6 +63,25 @@ impl Runner<'_> {
                 );
             }
         }
+        Ok(evaluated)
+    }
+
+    /// Computes a function that has been prepared as a routine, and charges for it.
+    pub(super) fn evaluate_function(
+        &mut self,
+        function: &Routine,
+        frame: &Frame,
+    ) -> Result<Evaluated, Stop> {
+        let Action::Let(_, value) = &function.body.steps[0].action else {
+            unreachable!("a function is a routine of one `let`")
+        };
+        let mut evaluated = Evaluated::default();
+        self.session.scratch.memo.clear();
+        self.within(function, frame.len(), |runner| {
+            evaluated = runner.evaluate(frame, [&**value])?;
+            Ok(())
+        })?;
+        self.session.scratch.memo.clear();
         Ok(evaluated)
     }
 
@@ -114,6 +130,7 @@ impl Runner<'_> {
     ) -> Result<(Rows, Failures), Limit> {
         let mut failures = Failures::default();
         if self.is_batched(frame, condition) {
+            self.session.scratch.memo.start(&condition.expr);
             let (rows, faulted) = batch::filter(&mut self.cx(), condition, frame, keeps_groups)?;
             if let Some(&first) =
                 faulted.iter().min_by_key(|&&row| frame.rank(self.state, row as usize))
