@@ -161,7 +161,8 @@ typedef struct ordain_field ordain_field;
 ORDAIN_CHECKED ordain_error *ordain_rules_field(const ordain_rules *rules, const char *kind,
                                                 const char *name, ordain_field **field);
 
-/* A stat reads with its modifiers, and a store changes its base. This one reads the base too. */
+/* A stat reads with its modifiers, and a store changes its base. This one reads the base too, and
+ * is the one to fill while modifiers change the stat. */
 ORDAIN_CHECKED ordain_error *ordain_field_base(const ordain_field *stat, ordain_field **base);
 
 void ordain_field_free(ordain_field *field);
@@ -273,8 +274,8 @@ ORDAIN_CHECKED ordain_error *ordain_world_call(ordain_world *world, const char *
 /* Checks and runs statements, such as a console command. */
 ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char *statements);
 
-/* Takes what rules have said since the last time. Do so after every tick, as it counts toward the
- * memory limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
+/* Takes what rules have said since the last time. Those that wait are dropped beyond the memory
+ * limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
  *     "log"     `text`
  *     "emit"    `name`, and a list of `args`
  *     "event"   `name`, `entity`, `title`, and the `option` that was drawn, if any */

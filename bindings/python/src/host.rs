@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use ordain::{Call, Value, World};
+use ordain::{Call, Value};
 use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -26,22 +26,6 @@ pub fn released<T: Send>(
     work: impl FnOnce() -> std::result::Result<T, ordain::Error> + Send,
 ) -> Result<T> {
     Ok(py.detach(|| stoppable(work))??)
-}
-
-/// As [`released`], for rules that change a world. If a host function stops them, the world goes
-/// back to how it was.
-pub fn changing<T: Send>(
-    py: Python,
-    world: &mut World,
-    work: impl FnOnce(&mut World) -> std::result::Result<T, ordain::Error> + Send,
-) -> Result<T> {
-    // The copy makes each column that is written be copied, so only games that can be stopped pay.
-    let before = world.rules().has_host_functions().then(|| world.clone());
-    let outcome = py.detach(|| stoppable(|| work(world)));
-    if let (Err(_), Some(before)) = (&outcome, before) {
-        *world = before;
-    }
-    Ok(outcome??)
 }
 
 fn stoppable<T>(work: impl FnOnce() -> T) -> PyResult<T> {

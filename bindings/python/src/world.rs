@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::convert::{Given, Handle, Named, to_python, values};
 use crate::guarded::Guarded;
-use crate::host::{changing, released};
+use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
 use crate::rules::Rules;
 use crate::{columns, news, thread_count};
@@ -117,7 +117,7 @@ impl World {
 
     fn tick(&self, py: Python) -> Result<()> {
         let world = &mut *self.0.write()?;
-        changing(py, world, ordain::World::tick)
+        released(py, || world.tick())
     }
 
     fn is_interrupted(&self) -> Result<bool> {
@@ -131,7 +131,7 @@ impl World {
 
     fn call(&self, py: Python, effect: &str, args: Vec<Given>) -> Result<()> {
         let world = &mut *self.0.write()?;
-        changing(py, world, |world| world.call(world.rules().effect(effect)?, &values(args)))
+        released(py, || world.call(world.rules().effect(effect)?, &values(args)))
     }
 
     fn apply(&self, py: Python, statements: &str, inputs: Named) -> Result<()> {
@@ -139,7 +139,7 @@ impl World {
         let script =
             world.rules().script_with(&Source::new("script", statements), &inputs.examples())?;
         warn(py, &script.warnings(world))?;
-        changing(py, world, |world| world.apply_with(&script, &inputs.into_values()))
+        released(py, || world.apply_with(&script, &inputs.into_values()))
     }
 
     fn eval(&self, py: Python, text: &str, inputs: Named) -> Result<Object> {
@@ -200,7 +200,7 @@ impl World {
 
     fn choose(&self, py: Python, event: &str, id: u64, option: &str) -> Result<()> {
         let world = &mut *self.0.write()?;
-        changing(py, world, |world| world.choose(event, id, option))
+        released(py, || world.choose(event, id, option))
     }
 
     fn set_language(&self, language: &str) -> Result<()> {

@@ -60,7 +60,7 @@ def test_a_function_that_changes_its_own_world_is_refused():
 
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
 @pytest.mark.parametrize("victim", [2, 50_000], ids=["on this thread", "on the pool"])
-def test_a_stop_in_a_function_is_raised_and_undoes_the_tick(
+def test_a_stop_in_a_function_is_raised_and_interrupts_the_tick(
     stop: type[BaseException], victim: int
 ) -> None:
     stops = [stop]
@@ -71,12 +71,22 @@ def test_a_stop_in_a_function_is_raised_and_undoes_the_tick(
         return 1
 
     world = ants(50_000, load, threads=2)
-    before = world.hash()
     with pytest.raises(stop):
         world.tick(100)
-    assert world.hash() == before
+    assert (world.ticks, world.is_interrupted) == (1, True)
+    world.accept_interrupted_tick()
     world.tick()
     assert (world.eval("sum(Ant, weight)"), world.faults) == (50_000, [])
+
+
+def test_an_exit_undoes_a_call() -> None:
+    world = ants(3, lambda ant: sys.exit())
+    before = world.hash()
+    with pytest.raises(SystemExit):
+        world.apply("Ant { weight = 5 }; Ant { weight = load(it) }")
+    assert (world.hash(), world.is_interrupted) == (before, False)
+    world.apply("Ant { weight += 1 }")
+    assert world.eval("sum(Ant, weight)") == 3
 
 
 def test_an_exit_passes_through_formulas_and_reads() -> None:

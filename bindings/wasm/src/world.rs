@@ -162,7 +162,7 @@ impl World {
         Ok(self.rules.values().export(&self.read()?.eval(&set, &inputs)?))
     }
 
-    /// Takes what rules have logged and emitted, in order. Until then it counts toward the memory limit.
+    /// Takes what rules have logged and emitted, in order. Those that wait are dropped beyond the memory limit.
     #[wasm_bindgen(js_name = takeMessages, unchecked_return_type = "t.Message[]")]
     pub fn take_messages(&self) -> Result<JsValue> {
         Ok(output::messages(self.rules.values(), &self.write()?.take_messages()))

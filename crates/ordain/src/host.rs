@@ -10,7 +10,7 @@ use ordain_world::State;
 
 use crate::access::Reader;
 use crate::field::Storage;
-use crate::{Entity, Error, Field, FieldType, Rules, Value};
+use crate::{Entity, Error, Field, FieldType, Value};
 
 /// A derived field may call the host function that reads it. The checker cannot see that
 /// recursion, so it is cut off here.
@@ -80,14 +80,6 @@ impl NestedRead {
 impl Drop for NestedRead {
     fn drop(&mut self) {
         NESTED_READS.set(NESTED_READS.get() - 1);
-    }
-}
-
-impl Rules {
-    /// Whether the host has supplied any `extern fn` that the rules declare.
-    #[doc(hidden)]
-    pub fn has_host_functions(&self) -> bool {
-        self.0.engine.program.externs.len() > self.0.engine.unsupplied().count()
     }
 }
 

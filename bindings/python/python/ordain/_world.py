@@ -126,7 +126,7 @@ class World(Pickled):
 
     @property
     def is_interrupted(self) -> bool:
-        """Whether a limit stopped a tick half-way. It then refuses to tick, save or pickle."""
+        """Whether a tick was stopped half-way. It then refuses to tick, save or pickle."""
         return self._native.is_interrupted()
 
     def accept_interrupted_tick(self) -> None:
@@ -190,7 +190,7 @@ class World(Pickled):
         self._native.set_language(language)
 
     def take_messages(self) -> list[Message]:
-        """Takes what rules have said. Until then it counts toward the memory limit."""
+        """Takes what rules have said. Those that wait are dropped beyond the memory limit."""
         return self._native.take_messages()
 
     @property
@@ -263,7 +263,7 @@ class World(Pickled):
         """Stores a value for each of the `entities`, or none if any is refused.
 
         A pandas series is matched by its index: row numbers, keys, entities, or the columns of
-        `table` that it is named after.
+        `table` that it is named after. To fill a stat that has modifiers, name "base(stat)".
         """
         is_unordered = isinstance(values, Mapping | set | frozenset)
         if (
