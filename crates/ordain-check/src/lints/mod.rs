@@ -91,18 +91,17 @@ pub fn run(context: &mut Context, trees: Trees) {
 
 /// Runs those lints on all of a game.
 pub fn run_on_game(context: &mut Context, program: &Program) {
-    let Program { schema, setups, conditions, rules, tests, events, reactions, .. } = program;
+    let Program { setups, conditions, rules, tests, events, reactions, .. } = program;
     let roots = setups.iter().chain(conditions).chain(rules.iter().map(|rule| &rule.effect));
     let roots = roots
         .chain(tests.iter().map(|test| &test.effect))
         .chain(events.iter().flat_map(|event| &event.roll));
-    let (mut roots, mut crowded): (Vec<_>, _) = (roots.map(Arc::as_ref).collect(), Vec::new());
-    for (event, queue) in events.iter().zip(&schema.events) {
-        let is_alone = queue.kind == KindId::GLOBALS
-            || queue.happened.is_some_and(|flag| schema[flag].kind == KindId::GLOBALS);
-        let bodies = event.options.iter().map(|option| &*option.body).chain([&*event.body]);
-        if is_alone { roots.extend(bodies) } else { crowded.extend(bodies) }
-    }
+    // Entities take an event in turns, so its rows cannot race each other.
+    let bodies = events
+        .iter()
+        .flat_map(|event| event.options.iter().map(|option| &option.body).chain([&event.body]));
+    let mut roots: Vec<_> = roots.chain(bodies).map(Arc::as_ref).collect();
+    let mut crowded = Vec::new();
     for effect in reactions.iter().map(|reaction| &*reaction.effect) {
         let is_alone = effect.header.params[0].1 == Type::Entity(KindId::GLOBALS);
         if is_alone { roots.push(effect) } else { crowded.push(effect) }

@@ -1,94 +1,338 @@
 //! Works out whether several rows of a statement can reach the same entity.
+//!
+//! Each expression gets a symbolic value, in a graph of functional dependencies. A value is
+//! *determined* by its operands, and it *implies* the values that can be recovered from it, as an
+//! entity implies its parent and a key implies its entity. An entity is shared unless it implies
+//! the row of every scope that runs for several rows.
 
 use std::collections::BTreeSet;
 
-use crate::tree::{Among, Expr, ExprKind, Local, Scope, Source};
-use crate::{FieldId, Map, Schema};
+use ordain_builtins::{Arith, Compare, Fold};
+use ordain_syntax::with_stack;
 
-/// Some of the scopes around a statement, by their elements.
-pub type Scopes = BTreeSet<Local>;
+use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Scope, Selection, Source};
+use crate::{FieldId, KindId, Map, Schema};
+
+/// What a new value costs of the budget, so that the budget also bounds the graph's memory.
+const VALUE_COST: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(usize);
+
+/// Stands for everything that is the same for all rows.
+const UNIFORM: Value = Value(0);
+
+/// The variables of one rule or call. One that is missing is the same for all rows.
+pub type Bindings = Map<Local, Value>;
+
+/// The values on which two rows must agree if they agree on a given one.
+pub struct Known(BTreeSet<Value>);
 
 #[derive(Default)]
-pub struct Sharing {
-    /// The scopes that make one row into several, since the last `one by one`.
-    pub spread: Scopes,
-    /// For an entity in a variable: the scopes whose row is known once that entity is.
-    pins: Map<Local, Scopes>,
-    /// For a scope's entity: the link from it back to the enclosing entity.
-    back_links: Map<Local, (FieldId, Local)>,
+struct Node {
+    operands: Vec<Value>,
+    implies: Vec<Value>,
+    /// The entity that this value is, or of whose key it is a part.
+    identifies: Option<(Value, KindId)>,
 }
 
-impl Sharing {
-    /// Whether two rows may give the same entity.
-    pub fn is_shared(&self, entity: &Expr) -> bool {
-        !self.spread.is_subset(&self.pinned_by(entity))
+pub struct Sharing<'a> {
+    schema: &'a Schema,
+    /// The rows of the scopes that make one row into several, since the last `one by one`.
+    pub spread: Vec<Value>,
+    nodes: Vec<Node>,
+    /// The value of each field that has been read of an entity. The field is None for `id`.
+    fields: Map<(Value, Option<FieldId>), Value>,
+    /// The steps that the analysis may still take.
+    budget: usize,
+}
+
+impl<'a> Sharing<'a> {
+    pub fn new(schema: &'a Schema, budget: usize) -> Self {
+        let nodes = vec![Node::default()];
+        Self { schema, spread: Vec::new(), nodes, fields: Map::default(), budget }
     }
 
-    pub fn pinned_by(&self, entity: &Expr) -> Scopes {
-        let of = |local| self.pins.get(&local).cloned().unwrap_or_default();
-        match &entity.kind {
-            ExprKind::Local(local) => of(*local),
-            ExprKind::Id(owner) => self.pinned_by(owner),
-            ExprKind::Lookup { key, .. } => {
-                key.iter().flat_map(|part| self.pinned_by(part)).collect()
+    /// Takes steps from the budget. Once it is spent, no answer can be trusted.
+    pub fn afford(&mut self, steps: usize) -> bool {
+        self.budget = self.budget.saturating_sub(steps + 1);
+        self.budget > 0
+    }
+
+    fn add(&mut self, node: Node) -> Value {
+        if !self.afford(VALUE_COST + node.operands.len()) {
+            return UNIFORM;
+        }
+        self.nodes.push(node);
+        Value(self.nodes.len() - 1)
+    }
+
+    /// A value that is computed from others.
+    pub fn function(&mut self, mut operands: Vec<Value>) -> Value {
+        operands.retain(|&operand| operand != UNIFORM);
+        if operands.is_empty() { UNIFORM } else { self.add(Node { operands, ..Node::default() }) }
+    }
+
+    /// A value that differs whenever one of its operands does.
+    pub fn injection(&mut self, operands: Vec<Value>) -> Value {
+        self.add(Node { implies: operands.clone(), operands, identifies: None })
+    }
+
+    fn field(&mut self, owner: Value, field: Option<FieldId>) -> Value {
+        if owner == UNIFORM {
+            return UNIFORM;
+        }
+        if let Some(&value) = self.fields.get(&(owner, field)) {
+            return value;
+        }
+        let value = match field {
+            Some(field) => {
+                let kind = self.schema[field].kind;
+                let identifies = self.schema.is_in_key(field).then_some((owner, kind));
+                self.add(Node { operands: vec![owner], implies: Vec::new(), identifies })
             }
+            None => self.injection(vec![owner]),
+        };
+        self.fields.insert((owner, field), value);
+        value
+    }
+
+    /// Records that a field of an entity is known to hold a value.
+    fn equate(&mut self, owner: Value, field: Option<FieldId>, value: Value) {
+        self.fields.insert((owner, field), value);
+        self.nodes[owner.0].implies.push(value);
+    }
+
+    pub fn value(&mut self, bindings: &mut Bindings, expr: &Expr) -> Value {
+        if self.spread.is_empty() || !self.afford(0) {
+            return UNIFORM;
+        }
+        with_stack(|| match &expr.kind {
+            ExprKind::Local(local) => bindings.get(local).copied().unwrap_or(UNIFORM),
             ExprKind::Field(owner, field) => {
-                match owner.local().and_then(|owner| self.back_links.get(&owner)) {
-                    Some((link, anchor)) if link == field => of(*anchor),
-                    _ => Scopes::new(),
-                }
+                let owner = self.value(bindings, owner);
+                self.field(owner, Some(*field))
             }
-            _ => Scopes::new(),
-        }
+            ExprKind::Id(owner) => {
+                let owner = self.value(bindings, owner);
+                self.field(owner, None)
+            }
+            ExprKind::Lookup { key, .. } => {
+                let key = self.values(bindings, key);
+                self.injection(key)
+            }
+            ExprKind::Arith(Arith::Add | Arith::Sub, pair) => {
+                let pair = self.values(bindings, pair.iter());
+                if pair.contains(&UNIFORM) { self.injection(pair) } else { self.function(pair) }
+            }
+            ExprKind::Let(lets, body) => {
+                for (local, value) in lets {
+                    let value = self.value(bindings, value);
+                    bindings.insert(*local, value);
+                }
+                self.value(bindings, body)
+            }
+            ExprKind::Call(function, args) if function.is_inlined() && expr.ty.kind().is_some() => {
+                let mut params = (0..).map(Local).zip(self.values(bindings, args)).collect();
+                self.value(&mut params, &function.body)
+            }
+            ExprKind::Aggregate(aggregate) => match aggregate.fold {
+                Fold::Find | Fold::Choose => self.open_aggregate(bindings, aggregate),
+                _ => self.inputs(bindings, aggregate),
+            },
+            other => {
+                let mut operands = Vec::new();
+                other.each_child(&mut |child| operands.push(self.value(bindings, child)));
+                self.function(operands)
+            }
+        })
     }
 
-    pub fn bind(&mut self, local: Local, pins: Scopes) {
-        self.pins.insert(local, pins);
+    pub fn values<'e>(
+        &mut self,
+        bindings: &mut Bindings,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+    ) -> Vec<Value> {
+        exprs.into_iter().map(|expr| self.value(bindings, expr)).collect()
     }
 
-    /// Enters a scope, as far as its `where` sees it.
-    pub fn open(&mut self, scope: &Scope, schema: &Schema) {
-        let element = scope.selection.element;
-        let mut pins = Scopes::from([element]);
-        let mut spreads = true;
-        match &scope.selection.source {
-            Source::Link(entity) => (pins, spreads) = (self.pinned_by(entity), false),
+    /// A value that is computed from all that an aggregate reads from outside.
+    fn inputs(&mut self, bindings: &mut Bindings, aggregate: &Aggregate) -> Value {
+        let operands = match &aggregate.inputs {
+            Some(inputs) => self.values(bindings, inputs),
+            None => {
+                aggregate.free.keys().filter_map(|local| bindings.get(local)).copied().collect()
+            }
+        };
+        self.function(operands)
+    }
+
+    /// Binds and gives the element of an aggregate.
+    pub fn open_aggregate(&mut self, bindings: &mut Bindings, aggregate: &Aggregate) -> Value {
+        let inputs = self.inputs(bindings, aggregate);
+        self.element(bindings, &aggregate.selection, vec![inputs])
+    }
+
+    /// A row about which nothing is known but that it differs from the others.
+    pub fn open_row(&mut self) -> Value {
+        let row = self.add(Node::default());
+        self.spread.push(row);
+        row
+    }
+
+    /// Enters a scope, as far as its `where` sees it. Gives whether it makes one row into several.
+    pub fn open(&mut self, bindings: &mut Bindings, scope: &Scope) -> bool {
+        let selection = &scope.selection;
+        let single = match &selection.source {
+            Source::Link(entity) => self.value(bindings, entity),
             Source::Ensure(spawn) => {
-                let key = spawn.fields.iter().take(schema[spawn.kind].key.len());
-                (pins, spreads) = (key.flat_map(|(_, part)| self.pinned_by(part)).collect(), false);
+                let key = spawn.fields.iter().take(self.schema[spawn.kind].key.len());
+                let key = self.values(bindings, key.map(|(_, part)| part));
+                self.injection(key)
             }
-            Source::List(_) => {}
-            Source::Entities(entities) => {
-                let back = match &entities.among {
-                    Among::Linked(anchor, link) => Some((anchor, Some(*link))),
-                    Among::Descendants(anchor, path)
-                        if !anchor.ty.kind().is_some_and(|kind| schema.is_tree(kind)) =>
-                    {
-                        Some((anchor, schema[entities.kind].parent.filter(|_| path.len() == 1)))
-                    }
-                    _ => None,
-                };
-                if let Some((anchor, link)) = back {
-                    pins.extend(self.pinned_by(anchor));
-                    self.back_links.extend(link.zip(anchor.local()).map(|back| (element, back)));
+            Source::List(_) | Source::Entities(_) => {
+                // Under `limit 1`, all that the head reads decides which element is the one.
+                let mut operands = self.values(bindings, selection.source.exprs());
+                if takes_one(scope) {
+                    let clauses = selection.filter.iter().chain(&scope.order);
+                    let free = clauses.flat_map(|clause| clause.free().into_keys());
+                    let outer = free.filter(|&local| !selection.binds(local));
+                    operands.extend(outer.filter_map(|local| bindings.get(&local)));
                 }
-                // `every Pop where home == n` reaches each pop from one `n` only.
-                if let Some(probe) = &entities.probe {
-                    pins.extend(self.pinned_by(&probe.value));
-                    spreads = probe.field.is_some_and(|field| schema[entities.kind].key != [field]);
-                }
+                let row = self.element(bindings, selection, operands);
+                self.spread.push(row);
+                return true;
             }
-        }
-        self.bind(element, pins);
-        self.spread.extend(spreads.then_some(element));
+        };
+        bindings.insert(selection.element, single);
+        false
     }
 
-    /// Goes on into the scope's body.
-    pub fn enter_body(&mut self, scope: &Scope) {
+    /// Binds and gives an element, with what its source and its `where` say of it.
+    fn element(
+        &mut self,
+        bindings: &mut Bindings,
+        selection: &Selection,
+        operands: Vec<Value>,
+    ) -> Value {
+        let element = self.add(Node { operands, ..Node::default() });
+        self.nodes[element.0].identifies = selection.ty.kind().map(|kind| (element, kind));
+        let index = self.function(vec![element]);
+        bindings.extend([(selection.element, element), (selection.index, index)]);
+        if let Source::Entities(entities) = &selection.source {
+            self.link_to_anchor(bindings, element, &entities.among);
+        }
+        let mut conditions: Vec<_> = selection.filter.iter().collect();
+        while let Some(condition) = conditions.pop() {
+            match &condition.kind {
+                ExprKind::And(pair) => conditions.extend(pair.iter()),
+                ExprKind::Compare(Compare::Eq, pair) => {
+                    self.note_equality(bindings, selection.element, &pair[0], &pair[1]);
+                    self.note_equality(bindings, selection.element, &pair[1], &pair[0]);
+                }
+                _ => {}
+            }
+        }
+        element
+    }
+
+    fn link_to_anchor(&mut self, bindings: &mut Bindings, element: Value, among: &Among) {
+        let schema = self.schema;
+        let (anchor, links): (_, Vec<_>) = match among {
+            Among::Linked(anchor, link) => (anchor, vec![*link]),
+            Among::Descendants(anchor, path)
+                if !anchor.ty.kind().is_some_and(|kind| schema.is_tree(kind)) =>
+            {
+                (anchor, path.iter().rev().filter_map(|&kind| schema[kind].parent).collect())
+            }
+            // In a tree, several anchors reach one element.
+            Among::Descendants(..) | Among::Ancestors(_) | Among::All => return,
+        };
+        let Some((&last, between)) = links.split_last() else { return };
+        let anchor = self.value(bindings, anchor);
+        let mut child = element;
+        for &link in between {
+            let parent = self.field(child, Some(link));
+            self.equate(child, Some(link), parent);
+            child = parent;
+        }
+        self.equate(child, Some(last), anchor);
+    }
+
+    /// Records `own == other`, if `own` is the element or a field of it and `other` is independent.
+    fn note_equality(&mut self, bindings: &mut Bindings, element: Local, own: &Expr, other: &Expr) {
+        let (owner, field) = match &own.kind {
+            ExprKind::Field(owner, field) => (&**owner, Some(*field)),
+            ExprKind::Id(owner) => (&**owner, None),
+            _ => (own, None),
+        };
+        if owner.local() == Some(element) && !other.free().contains_key(&element) {
+            let value = self.value(bindings, other);
+            self.equate(bindings[&element], field, value);
+        }
+    }
+
+    /// Goes on into the body of a scope that `open` has entered.
+    pub fn enter_body(&mut self, scope: &Scope, spreads: bool) {
         if scope.one_by_one {
             self.spread.clear();
-        } else if scope.limit.as_ref().and_then(Expr::number).is_some_and(|limit| limit < 2.0) {
-            self.spread.remove(&scope.selection.element);
+        } else if spreads && takes_one(scope) {
+            self.spread.pop();
         }
     }
+
+    /// What the rows that reach one entity have in common, if there may be several of them.
+    pub fn shared(&mut self, entity: Value) -> Option<Known> {
+        let mut known = Known(BTreeSet::new());
+        let mut found = vec![entity];
+        while !found.is_empty() && self.afford(known.0.len() + self.spread.len()) {
+            while let Some(value) = found.pop() {
+                if known.0.insert(value) {
+                    found.extend(&self.nodes[value.0].implies);
+                }
+            }
+            if self.spread.iter().all(|row| known.0.contains(row)) {
+                return None;
+            }
+            let parts = known.0.iter().chain(&self.spread);
+            let owners: Vec<_> = parts.filter_map(|part| self.nodes[part.0].identifies).collect();
+            for (owner, kind) in owners {
+                if !known.0.contains(&owner) && self.is_identified(owner, kind, &known) {
+                    found.push(owner);
+                }
+            }
+        }
+        Some(known)
+    }
+
+    /// Whether the rows agree on the id or on the whole key of an entity.
+    fn is_identified(&mut self, entity: Value, kind: KindId, known: &Known) -> bool {
+        let key = &self.schema[kind].key;
+        let mut agree_on = |field| {
+            let value = self.fields.get(&(entity, field)).copied();
+            value.is_some_and(|value| self.is_determined(value, known))
+        };
+        agree_on(None) || (!key.is_empty() && key.iter().all(|&field| agree_on(Some(field))))
+    }
+
+    /// Whether rows that agree on what is known also agree on a value.
+    pub fn is_determined(&mut self, value: Value, known: &Known) -> bool {
+        let mut seen = BTreeSet::new();
+        let mut open = vec![value];
+        while let Some(value) = open.pop() {
+            if known.0.contains(&value) || !seen.insert(value) {
+                continue;
+            }
+            let steps = self.nodes[value.0].operands.len();
+            if self.spread.contains(&value) || !self.afford(steps) {
+                return false;
+            }
+            open.extend(&self.nodes[value.0].operands);
+        }
+        true
+    }
+}
+
+fn takes_one(scope: &Scope) -> bool {
+    scope.limit.as_ref().and_then(Expr::number).is_some_and(|limit| limit < 2.0)
 }
