@@ -2,12 +2,11 @@
 //! declaration.
 
 use ecow::EcoString;
-use ordain_builtins::{Datum, table};
+use ordain_builtins::Datum;
 use ordain_syntax::{Span, ast};
 
+use super::Checker;
 use super::env::{Binding, Role};
-use super::mods::THINGS;
-use super::{Checker, habits};
 use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
@@ -85,8 +84,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Reports a variable that is also a field of an entity opened after it.
-    pub(super) fn is_ambiguous(&mut self, place: usize, name: &str, span: Span) -> bool {
+    /// The innermost entity that was opened after a variable and has a field of its name.
+    pub(super) fn clash(&self, place: usize, name: &str) -> Option<(&Binding, KindId)> {
         let variable = &self.env.bindings[place];
         let later = self
             .env
@@ -94,19 +93,31 @@ impl Checker<'_> {
             .iter()
             .filter(|&&open| open > place)
             .map(|&open| &self.env.bindings[open]);
-        let clash = later.rev().find_map(|binding| {
+        later.rev().find_map(|binding| {
             let kind = binding.ty.kind().filter(|&kind| self.has_field(kind, name))?;
             // `Nation as nation { Unit { nation } }` means the same either way.
             let leads_back = self.schema[kind].field(name).map(|link| (link, variable.local));
-            (leads_back.is_none() || binding.role != Role::Entity(leads_back)).then_some(kind)
-        });
-        let (Some(kind), Some(declared)) = (clash, &variable.name) else { return false };
+            (leads_back.is_none() || binding.role != Role::Entity(leads_back))
+                .then_some((binding, kind))
+        })
+    }
+
+    /// Reports a variable that is also a field of an entity opened after it.
+    pub(super) fn is_ambiguous(&mut self, place: usize, name: &str, span: Span) -> bool {
+        let declared = &self.env.bindings[place].name;
+        let (Some((owner, kind)), Some(declared)) = (self.clash(place, name), declared) else {
+            return false;
+        };
+        let hint = match self.name_of(owner) {
+            Some(owner) => format!("rename the variable, or write `{owner}.{name}` for the field"),
+            None => "rename the variable".into(),
+        };
         let message =
             format!("`{name}` is both a variable and a field of `{}`", self.schema[kind].name);
         self.reporter
             .error(span, "ambiguous-name", message)
             .related(declared.span, "the variable is named here")
-            .hint(format!("rename the variable, or write `it.{name}` for the field"));
+            .hint(hint);
         true
     }
 
@@ -159,101 +170,5 @@ impl Checker<'_> {
         self.used_things.insert(self.schema[id].name.clone());
         let members = (0..self.schema[id].members.len() as u32).map(Datum::Word).collect();
         Self::literal(members, Type::list(Type::Enum(id)), span)
-    }
-
-    pub(super) fn unknown_field(&mut self, kind: KindId, name: &ast::Name) -> Expr {
-        if self.is_withheld(&self.schema[kind].name.clone(), &name.text, name.span) {
-            return Self::invalid(name.span);
-        }
-        let (schema, names) = (&self.schema, &self.names);
-        let fields = || {
-            schema
-                .field_names(kind)
-                .chain(names.derived[kind.index()].keys().map(EcoString::as_str))
-        };
-        let elsewhere = self.home_of(&name.text, Some(kind));
-        let mut report = self.reporter.error(
-            name.span,
-            "unknown-field",
-            format!("`{}` has no field `{}`", schema[kind].name, name.text),
-        );
-        report.nearest(&name.text, fields().chain(["id"]));
-        if let Some(hint) = elsewhere {
-            report.hint(hint);
-        }
-        Self::invalid(name.span)
-    }
-
-    pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
-        let spaces: Vec<_> = self
-            .env
-            .entities()
-            .map(|(_, kind)| self.schema[kind].name.clone())
-            .chain([THINGS.into()])
-            .collect();
-        if spaces.iter().any(|space| self.is_withheld(space, name, span)) {
-            return Self::invalid(span);
-        }
-        let innermost = self.env.entities().next().map(|(_, kind)| kind);
-        let advice = self.home_of(name, innermost).or_else(|| self.other_meaning(name));
-        let (schema, names, env) = (&self.schema, &self.names, &self.env);
-        let inputs = self.offered_names().map(|name| name as &str);
-        let variables =
-            env.bindings.iter().filter_map(|binding| Some(binding.name.as_ref()?.text.as_str()));
-        let fields = env.entities().flat_map(|(_, kind)| {
-            schema
-                .field_names(kind)
-                .chain(names.derived[kind.index()].keys().map(EcoString::as_str))
-        });
-        // A name that means something elsewhere is hardly a slip for one of the language's own.
-        let words = ["tick", "true", "false", "none"].into_iter().filter(|_| advice.is_none());
-        let declared = names.things.keys().map(EcoString::as_str).chain(words);
-        let message = match innermost {
-            Some(kind) => format!(
-                "unknown name `{name}`: it is no field of `{}`, variable or global",
-                schema[kind].name
-            ),
-            None => format!("unknown name `{name}`"),
-        };
-        let mut report = self.reporter.error(span, "unknown-name", message);
-        report.nearest(name, variables.chain(fields).chain(inputs).chain(declared));
-        if let Some(advice) = advice {
-            report.hint(advice);
-        }
-        Self::invalid(span)
-    }
-
-    /// How to reach a field of this name from an entity of `from`, if another kind has one.
-    fn home_of(&self, name: &str, from: Option<KindId>) -> Option<String> {
-        let schema = &self.schema;
-        let mut links =
-            from.iter().flat_map(|&kind| schema.declared_fields(kind)).map(|field| &schema[field]);
-        if let Some(link) =
-            links.find(|link| link.ty.kind().is_some_and(|kind| self.has_field(kind, name)))
-        {
-            return Some(format!(
-                "it is a field of `{}`: write `{}.{name}`",
-                link.ty.name(schema),
-                link.name
-            ));
-        }
-        let kind = &schema[schema.declared_kinds().find(|&kind| self.has_field(kind, name))?].name;
-        Some(format!(
-            "it is a field of `{kind}`: open a scope `{kind} {{ … }}`, or aggregate, as in `sum({kind}, {name})`"
-        ))
-    }
-
-    fn other_meaning(&self, name: &str) -> Option<String> {
-        if self.schema.enums.iter().any(|members| members.member(name).is_some()) {
-            Some(format!("a member of an enum is written in quotes: `\"{name}\"`"))
-        } else if self.names.modifiers.contains_key(name) {
-            Some(format!("to test for the modifier, write `has({name})`"))
-        } else if self.names.callables.contains_key(name)
-            || table::all().any(|builtin| builtin.name == name)
-        {
-            Some(format!("to call it, write `{name}(…)`"))
-        } else {
-            habits::for_name(name).map(String::from)
-        }
     }
 }
