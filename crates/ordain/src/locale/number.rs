@@ -1,32 +1,173 @@
-//! Numbers in messages. Fluent's plural rules panic at more digits than 64 bits hold, and its own
-//! `NUMBER` pads without bound and never rounds.
+//! Numbers in messages: the options of `NUMBER`, and each language's digits and plural forms.
+//! The options mean what they do in ECMA-402, to which Fluent refers.
 
-use fluent_bundle::{FluentArgs, FluentValue};
-use ordain_builtins::{Fit, format_number};
+use std::ops::RangeInclusive;
 
-pub const MOST_DIGITS: usize = 15;
-const MOST_PLACES: usize = 9;
+use fixed_decimal::{Decimal, SignDisplay, SignedRoundingMode, UnsignedRoundingMode};
+use icu_decimal::DecimalFormatter;
+use icu_decimal::options::GroupingStrategy;
+use icu_locale::Locale;
+use icu_plurals::{PluralCategory, PluralRuleType};
+use ordain_builtins::format_number;
 
-/// One that is too large for plural rules is given as text.
-pub fn value(number: f64) -> FluentValue<'static> {
-    if number.abs() < 10_u64.pow(MOST_DIGITS as u32) as f64 {
-        number.into()
-    } else {
-        format_number(number).into()
+use super::language::{HAS_ROOT_DATA, Language};
+
+/// The most places that `minimumFractionDigits` pads to.
+const MOST_PADDED_PLACES: i16 = 9;
+
+/// ECMA-402's bounds on the other options.
+const MOST_PLACES: i16 = 100;
+const MOST_DIGITS: i16 = 21;
+
+pub const OPTIONS: [&str; 7] = [
+    "minimumIntegerDigits",
+    "minimumFractionDigits",
+    "maximumFractionDigits",
+    "minimumSignificantDigits",
+    "maximumSignificantDigits",
+    "useGrouping",
+    "type",
+];
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    min_integer: Option<i16>,
+    min_fraction: Option<i16>,
+    max_fraction: Option<i16>,
+    min_significant: Option<i16>,
+    max_significant: Option<i16>,
+    grouping: Option<GroupingStrategy>,
+    plurals: Option<PluralRuleType>,
+}
+
+impl Options {
+    /// Sets an option. An error says what the option takes, and is None if there is no such option.
+    /// A count that is out of range is set to the nearest bound all the same.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Option<String>> {
+        let count = |option: &mut Option<i16>, range: RangeInclusive<i16>| {
+            let (least, most) = range.clone().into_inner();
+            let given = value.parse::<i64>().ok();
+            *option = given.map(|given| given.clamp(least.into(), most.into()) as i16);
+            match given.and_then(|given| i16::try_from(given).ok()) {
+                Some(given) if range.contains(&given) => Ok(()),
+                _ => Err(Some(format!("a whole number from {least} to {most}"))),
+            }
+        };
+        match name {
+            "minimumIntegerDigits" => count(&mut self.min_integer, 1..=MOST_DIGITS)?,
+            "minimumFractionDigits" => count(&mut self.min_fraction, 0..=MOST_PADDED_PLACES)?,
+            "maximumFractionDigits" => count(&mut self.max_fraction, 0..=MOST_PLACES)?,
+            "minimumSignificantDigits" => count(&mut self.min_significant, 1..=MOST_DIGITS)?,
+            "maximumSignificantDigits" => count(&mut self.max_significant, 1..=MOST_DIGITS)?,
+            "useGrouping" => {
+                self.grouping = Some(match value {
+                    "false" | "0" => GroupingStrategy::Never,
+                    "true" | "auto" | "1" => GroupingStrategy::Auto,
+                    "always" => GroupingStrategy::Always,
+                    "min2" => GroupingStrategy::Min2,
+                    _ => return Err(Some(r#""true", "false" or "min2""#.into())),
+                })
+            }
+            "type" => {
+                self.plurals = Some(match value {
+                    "cardinal" => PluralRuleType::Cardinal,
+                    "ordinal" => PluralRuleType::Ordinal,
+                    _ => return Err(Some(r#""cardinal" or "ordinal""#.into())),
+                })
+            }
+            _ => return Err(None),
+        }
+        Ok(())
     }
 }
 
-/// `NUMBER($n, maximumFractionDigits: 2)`
-pub fn formatted<'a>(arguments: &[FluentValue<'a>], options: &FluentArgs) -> FluentValue<'a> {
-    let Some(FluentValue::Number(mut number)) = arguments.first().cloned() else {
-        return arguments.first().cloned().unwrap_or(FluentValue::Error);
-    };
-    number.options.merge(options);
-    let bounded = |places: Option<usize>| Some(places?.min(MOST_PLACES));
-    number.options.minimum_fraction_digits = bounded(number.options.minimum_fraction_digits);
-    if let Some(places) = bounded(number.options.maximum_fraction_digits) {
-        let rounded = Fit::decimal(number.value, f64::from(10_u32.pow(places as u32)));
-        number.value = if rounded.is_finite() { rounded } else { number.value };
+#[derive(Clone)]
+pub struct Number {
+    /// It has no leading or trailing zeros, so that equal numbers compare equal.
+    value: Decimal,
+    options: Options,
+}
+
+impl Number {
+    /// With the digits that the number has in the rules' own texts.
+    pub fn new(number: f64) -> Option<Self> {
+        Some(Self { options: Options::default(), ..Self::parse(&format_number(number))? })
     }
-    FluentValue::Number(number)
+
+    /// A literal shows as many places as it is written with.
+    pub fn parse(literal: &str) -> Option<Self> {
+        let mut value = Decimal::try_from_str(literal).ok()?;
+        let min_fraction = Some(-*value.magnitude_range().start());
+        value.trim_start();
+        value.trim_end();
+        value.apply_sign_display(SignDisplay::Negative);
+        Some(Self { value, options: Options { min_fraction, ..Options::default() } })
+    }
+
+    /// With those options that are set in `new`, and its own for the rest.
+    pub fn with(self, new: Options) -> Self {
+        let old = self.options;
+        let options = Options {
+            min_integer: new.min_integer.or(old.min_integer),
+            min_fraction: new.min_fraction.or(old.min_fraction),
+            max_fraction: new.max_fraction.or(old.max_fraction),
+            min_significant: new.min_significant.or(old.min_significant),
+            max_significant: new.max_significant.or(old.max_significant),
+            grouping: new.grouping.or(old.grouping),
+            plurals: new.plurals.or(old.plurals),
+        };
+        Self { options, ..self }
+    }
+
+    pub fn equals(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+
+    /// The digits that are shown. They also decide the plural form, as in "1 star" and "1.0 stars".
+    fn digits(&self) -> Decimal {
+        let Options { min_fraction, max_fraction, min_significant, max_significant, .. } =
+            self.options;
+        let mut digits = self.value.clone();
+        // Significant digits take precedence over places.
+        let is_significant = min_significant.or(max_significant).is_some();
+        let (least, most) = match is_significant {
+            true => (min_significant, max_significant),
+            false => (min_fraction, max_fraction),
+        };
+        let last_position = |digits: &Decimal, count: i16| match is_significant {
+            true => digits.nonzero_magnitude_start() + 1 - count,
+            false => -count,
+        };
+        if let Some(most) = most {
+            let half_up = SignedRoundingMode::Unsigned(UnsignedRoundingMode::HalfExpand);
+            digits.round_with_mode(last_position(&digits, most), half_up);
+            digits.trim_start();
+            digits.trim_end();
+        }
+        if let Some(least) = least {
+            let position = last_position(&digits, least.min(most.unwrap_or(least)));
+            digits.pad_end(position);
+        }
+        digits.pad_start(self.options.min_integer.unwrap_or(1));
+        digits.with_sign_display(SignDisplay::Negative)
+    }
+
+    pub fn format(&self, locale: &Locale) -> String {
+        let grouping = self.options.grouping.unwrap_or_default();
+        let formatter = DecimalFormatter::try_new(locale.into(), grouping.into());
+        formatter.expect(HAS_ROOT_DATA).format(&self.digits()).to_string()
+    }
+
+    /// The name of its plural category.
+    pub fn category(&self, language: &Language) -> &'static str {
+        let plurals = self.options.plurals.unwrap_or(PluralRuleType::Cardinal);
+        match language.plural_rules(plurals).category_for(&self.digits()) {
+            PluralCategory::Zero => "zero",
+            PluralCategory::One => "one",
+            PluralCategory::Two => "two",
+            PluralCategory::Few => "few",
+            PluralCategory::Many => "many",
+            PluralCategory::Other => "other",
+        }
+    }
 }
