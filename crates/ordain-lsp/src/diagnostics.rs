@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 use crate::protocol::{Lines, Range};
 use crate::workspace::Workspace;
 
+/// The protocol's `DiagnosticTag` for code that an editor may fade out.
+const UNNECESSARY: u8 = 1;
+
 /// Each once, as a game's files are also checked with each of its mods.
 pub fn describe<'a>(
     workspace: &Workspace,
@@ -23,23 +26,31 @@ pub fn describe<'a>(
         seen.insert((found.range().map(|bytes| (bytes.start, bytes.end)), found.message()))
     });
     let described = fresh.map(|found| {
-        let related = ordain_syntax::related(found).map(|(source, bytes, label)| {
-            let location =
-                json!({ "uri": workspace.uri(source.name()), "range": range(source, bytes) });
-            json!({ "location": location, "message": label })
-        });
-        let related: Vec<_> = related.collect();
-        let hints: String = found.hints().iter().map(|hint| format!("\nhint: {hint}")).collect();
-        let unnecessary: &[u8] = if found.code() == "unused" { &[1] } else { &[] };
-        json!({
+        let mut described = json!({
             "range": found.place().map_or(Range::default(), |(source, bytes)| range(source, bytes)),
             "severity": if found.is_error() { 1 } else { 2 },
             "code": found.code(),
             "source": "ordain",
-            "message": format!("{}{hints}", found.message()),
-            "relatedInformation": related,
-            "tags": unnecessary,
-        })
+        });
+        let (mut lines, mut related) = (vec![found.message().to_owned()], Vec::new());
+        for (source, bytes, label) in ordain_syntax::related(found) {
+            let range = range(source, bytes);
+            if workspace.client.related_information {
+                let location = json!({ "uri": workspace.uri(source.name()), "range": range });
+                related.push(json!({ "location": location, "message": label }));
+            } else {
+                lines.push(format!("{}:{}: {label}", source.name(), range.start.line + 1));
+            }
+        }
+        lines.extend(found.hints().iter().map(|hint| format!("hint: {hint}")));
+        described["message"] = lines.join("\n").into();
+        if !related.is_empty() {
+            described["relatedInformation"] = related.into();
+        }
+        if workspace.client.diagnostic_tags && found.code() == "unused" {
+            described["tags"] = json!([UNNECESSARY]);
+        }
+        described
     });
     described.collect()
 }

@@ -3,6 +3,7 @@
 
 mod analysis;
 mod answers;
+mod client;
 mod diagnostics;
 mod packages;
 mod project;

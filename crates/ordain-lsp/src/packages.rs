@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ordain_check::Limits;
 use toml::de::{DeTable, DeValue};
+use walkdir::WalkDir;
 
 use crate::workspace::Workspace;
 
@@ -15,6 +16,10 @@ const LEVELS: usize = 3;
 
 /// A folder with more entries than this is no collection of games.
 const MOST_ENTRIES: usize = 2000;
+
+/// These bound the search of a workspace folder, which may be a whole disk.
+const WORKSPACE_DEPTH: usize = 6;
+const MOST_WORKSPACE_FOLDERS: usize = 20_000;
 
 /// As much of a manifest as checking needs. Its mistakes are reported when the game is loaded.
 #[derive(Clone)]
@@ -53,9 +58,10 @@ impl Manifest {
 
 /// The packages around a folder, the nearest first.
 pub fn neighbours(workspace: &Workspace, folder: &Path) -> Vec<Manifest> {
-    let named = workspace.game.iter().chain(&workspace.mods).map(PathBuf::as_path);
+    let named: Vec<_> = workspace.game().into_iter().chain(workspace.mods()).collect();
+    let near = named.iter().map(PathBuf::as_path).chain(folder.ancestors().take(LEVELS + 1));
     let (mut found, mut seen) = (Vec::new(), BTreeSet::from([folder.to_owned()]));
-    for place in named.chain(folder.ancestors().take(LEVELS + 1)) {
+    for place in near.chain(workspace.roots.iter().map(PathBuf::as_path)) {
         let entries = [place.into(), place.join("mods")].map(|outer| outer.read_dir());
         let entries = entries.into_iter().flatten().flat_map(|all| all.take(MOST_ENTRIES));
         let inner: BTreeSet<_> = entries.flatten().map(|entry| entry.path()).collect();
@@ -64,6 +70,21 @@ pub fn neighbours(workspace: &Workspace, folder: &Path) -> Vec<Manifest> {
         found.extend(fresh.filter_map(|path| Manifest::read(&path)));
     }
     found
+}
+
+/// The packages anywhere in the editor's workspace folders, other than in hidden ones.
+pub fn in_workspace(workspace: &Workspace) -> impl Iterator<Item = Manifest> {
+    workspace.roots.iter().flat_map(|root| {
+        let entries = WalkDir::new(root).max_depth(WORKSPACE_DEPTH).into_iter();
+        let folders = entries.filter_entry(|entry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            entry.depth() == 0 || (entry.file_type().is_dir() && !is_hidden)
+        });
+        folders
+            .flatten()
+            .take(MOST_WORKSPACE_FOLDERS)
+            .filter_map(|entry| Manifest::read(entry.path()))
+    })
 }
 
 /// A package and all that it needs.
@@ -78,7 +99,7 @@ pub struct Chain {
 impl Chain {
     pub fn of(workspace: &Workspace, own: &Manifest) -> Self {
         let mut chain = Self::default();
-        let game = workspace.game.as_deref().and_then(Manifest::read);
+        let game = workspace.game().and_then(|folder| Manifest::read(&folder));
         let needs_others = game.iter().chain([own]).any(|package| !package.depends.is_empty());
         let mut known = if needs_others { neighbours(workspace, &own.folder) } else { Vec::new() };
         known.insert(0, own.clone());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ordain::{Diagnostic, Error, Source};
 use ordain_check::{Limits, Package};
 
-use crate::packages::{Chain, MANIFEST, Manifest, neighbours};
+use crate::packages::{Chain, MANIFEST, Manifest, in_workspace, neighbours};
 use crate::workspace::Workspace;
 
 /// A game, a mod with all that it depends on, or a lone file.
@@ -74,12 +74,15 @@ impl Project {
     /// where nothing is overridden yet, and the mods of those in the workspace.
     pub fn with_relatives(&self, workspace: &Workspace) -> Vec<Self> {
         let mut related = vec![self.clone()];
-        let open = workspace.documents.keys().filter(|_| !self.folders.is_empty());
+        if self.folders.is_empty() {
+            return related;
+        }
+        let open = workspace.documents.keys();
         let open = open.filter_map(|name| Path::new(name).ancestors().find_map(Manifest::read));
         let near = self.folders.iter().flat_map(|folder| neighbours(workspace, folder));
         let near = near.filter(|other| workspace.holds(&other.folder));
         let own = self.folders.iter().filter_map(|folder| Manifest::read(folder));
-        for other in own.chain(open).chain(near) {
+        for other in own.chain(open).chain(near).chain(in_workspace(workspace)) {
             let is_for_this_game = || {
                 let chain = Chain::of(workspace, &other);
                 chain.packages.first().map(|(game, _)| &game.folder) == self.folders.first()

@@ -4,7 +4,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde_json::{Value, json};
 
 use crate::answers::{self, Session};
@@ -19,8 +19,7 @@ pub fn serve(connection: Connection) -> bool {
     std::thread::scope(|scope| {
         let again = jobs.clone();
         scope.spawn(|| publish::run(queue, again, &send));
-        let mut server =
-            Server { send: &send, jobs, workspace: None, watches: false, is_shut: false };
+        let mut server = Server { send: &send, jobs, workspace: None, is_shut: false };
         for message in &connection.receiver {
             match message {
                 Message::Request(request) => server.request(request),
@@ -38,8 +37,6 @@ struct Server<'a> {
     jobs: mpsc::Sender<Job>,
     /// None until `initialize`.
     workspace: Option<Workspace>,
-    /// Whether the editor can be asked to watch files.
-    watches: bool,
     is_shut: bool,
 }
 
@@ -52,7 +49,7 @@ impl Drop for Server<'_> {
 impl Server<'_> {
     fn request(&mut self, Request { id, method, params }: Request) {
         // A fault of ours must not cost the user their session.
-        let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
+        let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&id, &method, params)));
         let failed = |_| Err(Refusal(ErrorCode::InternalError, format!("`{method}` failed")));
         (self.send)(Message::Response(match answer.unwrap_or_else(failed) {
             Ok(result) => Response { id, response_result: Ok(result) },
@@ -60,16 +57,15 @@ impl Server<'_> {
         }));
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+    fn answer(&mut self, id: &RequestId, method: &str, params: Value) -> Result<Value, Refusal> {
         let refuse = |code, why: &str| Err(Refusal(code, why.into()));
         match (method, &self.workspace) {
             _ if self.is_shut => refuse(ErrorCode::InvalidRequest, "the server is shutting down"),
             ("initialize", None) => {
-                let watching = &params["capabilities"]["workspace"]["didChangeWatchedFiles"];
-                self.watches = watching["dynamicRegistration"] == true;
-                self.workspace = Some(Workspace::new(&params));
+                let workspace = self.workspace.insert(Workspace::new(&params));
+                let capabilities = answers::capabilities(&workspace.client);
                 let about = json!({ "name": "ordain", "version": env!("CARGO_PKG_VERSION") });
-                Ok(json!({ "capabilities": answers::capabilities(), "serverInfo": about }))
+                Ok(json!({ "capabilities": capabilities, "serverInfo": about }))
             }
             ("initialize", _) => refuse(ErrorCode::InvalidRequest, "`initialize` was sent before"),
             (_, None) => refuse(ErrorCode::ServerNotInitialized, "send `initialize` first"),
@@ -78,23 +74,28 @@ impl Server<'_> {
                 Ok(Value::Null)
             }
             (_, Some(workspace)) => {
-                answers::answer(&Session { workspace, send: self.send }, method, params)
+                answers::answer(&Session { workspace, send: self.send, id }, method, params)
             }
         }
     }
 
     fn notification(&mut self, Notification { method, mut params }: Notification) {
-        let Some(workspace) = &mut self.workspace else { return };
+        let Some(workspace) = self.workspace.as_mut().filter(|_| !self.is_shut) else { return };
         let document = &params["textDocument"];
         let uri = document["uri"].as_str().unwrap_or_default().to_owned();
         let version = document["version"].as_i64();
         match (method.as_str(), document["text"].as_str()) {
-            ("initialized", _) if self.watches => return (self.send)(watch_files().into()),
+            ("initialized", _) if workspace.client.watches_files => {
+                return (self.send)(watch_files().into());
+            }
             ("textDocument/didOpen", Some(text)) => workspace.open(&uri, version, text),
             ("textDocument/didChange", _) => {
                 let changes = params.get_mut("contentChanges").map(Value::take);
                 let Ok(changes) = parse(changes.unwrap_or_default()) else { return };
                 workspace.change(&uri, version, changes);
+            }
+            ("workspace/didChangeWorkspaceFolders", _) => {
+                workspace.change_folders(&params["event"])
             }
             ("textDocument/didClose", _) => workspace.close(&uri),
             ("textDocument/didSave" | "workspace/didChangeWatchedFiles", _) => workspace.saves += 1,

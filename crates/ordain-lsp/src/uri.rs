@@ -9,15 +9,25 @@ const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':');
 
 pub fn to_name(uri: &str) -> String {
-    let Some(rest) = uri.strip_prefix("file://") else { return uri.into() };
-    let path =
-        percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).decode_utf8_lossy();
-    let path = match path.as_bytes() {
-        [b'/', drive, b':', ..] if cfg!(windows) => {
-            format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..])
+    let Some((_, rest)) =
+        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))
+    else {
+        return uri.into();
+    };
+    // RFC 8089 lets the host be left out with its slashes, be empty, or be `localhost`.
+    let (host, path) = match rest.strip_prefix("//") {
+        Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+        None => ("", rest),
+    };
+    let [host, path] = [host, path].map(|part| percent_decode_str(part).decode_utf8_lossy());
+    let path = match path.trim_start_matches('/').as_bytes() {
+        _ if !host.is_empty() && !host.eq_ignore_ascii_case("localhost") => {
+            format!("//{host}{path}")
         }
-        [b'/', ..] => path.into(),
-        _ => format!("//{path}"),
+        [drive, b':', ..] if cfg!(windows) => {
+            format!("{}{}", drive.to_ascii_uppercase() as char, &path.trim_start_matches('/')[1..])
+        }
+        _ => path.into(),
     };
     tidy(Path::new(&path)).display().to_string()
 }

@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
+use lsp_server::{ErrorCode, Request};
 use ordain::Diagnostic;
 use ordain_syntax::{is_name, is_name_part, quoted};
 use serde_json::{Value, json};
 
-use super::{Answer, Query};
+use super::{Answer, Query, Session};
 use crate::diagnostics::describe;
-use crate::protocol::parse;
+use crate::protocol::{Refusal, parse};
 use crate::text::line_around;
+
+/// Applies a fix for an editor that takes only commands. Its argument is the `WorkspaceEdit`.
+pub const COMMAND: &str = "ordain.applyFix";
 
 /// The hints that say "write `x`" of exactly the token at fault.
 const TOKENS: [&str; 15] =
@@ -25,7 +29,12 @@ pub(super) fn answer(query: &Query) -> Answer {
     let (lines, workspace) = (query.lines(), query.session.workspace);
     let asked = lines.bytes(parse(query.params["range"].clone())?);
     let (source, context) = (query.source(), &query.params["context"]);
-    if context["only"].as_array().is_some_and(|kinds| !kinds.contains(&json!("quickfix"))) {
+    // Kinds form a hierarchy, with the empty one at its top.
+    let is_wanted = |kinds: &Vec<Value>| kinds.iter().any(|kind| kind == "quickfix" || kind == "");
+    let client = query.client();
+    if !context["only"].as_array().is_none_or(is_wanted)
+        || !(client.action_literals || client.applies_edits)
+    {
         return Ok(json!([]));
     }
     // What needs the data is not in the analysis, but the editor hands it back.
@@ -52,16 +61,30 @@ pub(super) fn answer(query: &Query) -> Answer {
         let mut fixes: Vec<_> = fixes.collect();
         fixes.sort_by_key(|fix| !fix.title.starts_with("Write"));
         actions.extend(fixes.into_iter().enumerate().map(|(at, Fix { title, bytes, text })| {
-            json!({
-                "title": title,
-                "kind": "quickfix",
-                "diagnostics": described,
-                "isPreferred": at == 0 && found.is_error(),
-                "edit": { "changes": { workspace.uri(source.name()): [lines.edit(bytes, &text)] } },
-            })
+            let edit = json!({ "changes": { workspace.uri(source.name()): [lines.edit(bytes, &text)] } });
+            if !client.action_literals {
+                return json!({ "title": title, "command": COMMAND, "arguments": [edit] });
+            }
+            let mut action = json!({ "title": title, "kind": "quickfix", "diagnostics": described, "edit": edit });
+            if client.preferred_actions {
+                action["isPreferred"] = (at == 0 && found.is_error()).into();
+            }
+            action
         }));
     }
     Ok(Value::Array(actions))
+}
+
+pub(super) fn execute(session: &Session, params: &Value) -> Answer {
+    let edit = &params["arguments"][0];
+    if params["command"] != COMMAND || !edit.is_object() || !session.workspace.client.applies_edits
+    {
+        let why = format!("the only command is `{COMMAND}`, as a code action gives it");
+        return Err(Refusal(ErrorCode::InvalidParams, why));
+    }
+    let id = format!("fix {}", session.id).into();
+    (session.send)(Request::new(id, "workspace/applyEdit".into(), json!({ "edit": edit })).into());
+    Ok(Value::Null)
 }
 
 fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Option<Fix> {
@@ -103,7 +126,7 @@ fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Optio
         {
             return None;
         }
-        "wrong-nesting" | "unknown-name" | "ambiguous-name"
+        "wrong-nesting" | "unknown-name" | "unknown-field" | "ambiguous-name"
             if is_name(written) && !code.starts_with("disable ") && !hint.contains(" or ") =>
         {
             (bytes, code.into())

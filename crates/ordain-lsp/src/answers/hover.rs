@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Answer, Named, Query, layout};
 use crate::analysis::Analysis;
+use crate::client::Markup;
 use crate::text::{declaration_around, line_around};
 
 /// A longer declaration is cut short.
@@ -28,38 +29,53 @@ pub(super) fn answer(query: &Query) -> Answer {
     let Some(Named { analysis, span, symbol }) = query.name()? else { return Ok(Value::Null) };
     let declarations = &analysis.index.declarations;
     let here = declarations.iter().find(|declaration| declaration.span == span);
+    let markup = query.client().hover_markup;
     let text = match (here.or_else(|| analysis.index.declaration(&symbol)), &symbol) {
-        (Some(declaration), _) => Some(declared(&analysis, declaration)),
-        (None, Symbol::Named(Space::Callables, name)) => built_in(name),
-        (None, Symbol::Named(Space::Things, name)) if name == "tick" => built_in(name),
-        (None, Symbol::Named(Space::Fields(_), name)) if name == "id" => built_in(name),
+        (Some(declaration), _) => Some(declared(&analysis, declaration, markup)),
+        (None, Symbol::Named(Space::Callables, name)) => built_in(name, markup),
+        (None, Symbol::Named(Space::Things, name)) if name == "tick" => built_in(name, markup),
+        (None, Symbol::Named(Space::Fields(_), name)) if name == "id" => built_in(name, markup),
         _ => None,
     };
     Ok(text.map_or(
         Value::Null,
-        |text| json!({ "contents": markdown(text), "range": query.lines().range(span.range()) }),
+        |text| json!({ "contents": content(text, markup), "range": query.lines().range(span.range()) }),
     ))
 }
 
-pub(super) fn markdown(text: String) -> Value {
-    json!({ "kind": "markdown", "value": text })
+/// The protocol's `MarkupContent`.
+pub(super) fn content(text: String, markup: Markup) -> Value {
+    let kind = match markup {
+        Markup::PlainText => "plaintext",
+        Markup::Markdown => "markdown",
+    };
+    json!({ "kind": kind, "value": text })
 }
 
-/// The fence is longer than any run of backticks inside it.
-fn code(text: &str) -> String {
+/// In Markdown, the fence is longer than any run of backticks inside it.
+fn code(text: &str, markup: Markup) -> String {
+    if markup == Markup::PlainText {
+        return text.into();
+    }
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     format!("{0}ordain\n{text}\n{0}", "`".repeat(3.max(longest + 1)))
 }
 
-pub(super) fn built_in(name: &str) -> Option<String> {
+pub(super) fn built_in(name: &str, markup: Markup) -> Option<String> {
     let overloads = table::all().filter(|builtin| builtin.name == name).map(|builtin| {
         let (formula, value) = builtin.example;
-        format!("{}\n{}\n\n`{formula}` gives `{value}`.", code(&builtin.signature()), builtin.doc)
+        format!(
+            "{}\n{}\n\n`{formula}` gives `{value}`.",
+            code(&builtin.signature(), markup),
+            builtin.doc
+        )
     });
     let intrinsics = INTRINSICS.iter().filter(|(own, ..)| *own == name);
-    let intrinsics = intrinsics.map(|(_, form, meaning)| format!("{}\n{meaning}", code(form)));
+    let intrinsics =
+        intrinsics.map(|(_, form, meaning)| format!("{}\n{meaning}", code(form, markup)));
     let all: Vec<_> = overloads.chain(intrinsics).collect();
-    (!all.is_empty()).then(|| all.join("\n\n---\n\n"))
+    (!all.is_empty())
+        .then(|| all.join(if markup == Markup::Markdown { "\n\n---\n\n" } else { "\n\n" }))
 }
 
 pub(super) fn type_name(analysis: &Analysis, declaration: &Declaration) -> Option<String> {
@@ -67,7 +83,7 @@ pub(super) fn type_name(analysis: &Analysis, declaration: &Declaration) -> Optio
     Some(ty.name(&analysis.index.schema))
 }
 
-fn declared(analysis: &Analysis, declaration: &Declaration) -> String {
+fn declared(analysis: &Analysis, declaration: &Declaration, markup: Markup) -> String {
     let Declaration { symbol, sort, name, span, .. } = declaration;
     let text = analysis.project.files[span.file as usize].text();
     let (ty, at) = (type_name(analysis, declaration), span.start as usize);
@@ -103,7 +119,8 @@ fn declared(analysis: &Analysis, declaration: &Declaration) -> String {
     let is_commented =
         *sort != Sort::Parameter && (*sort != Sort::Variable || written.starts_with("let"));
     let comment = if is_commented { comment(text, item.start, item.end) } else { String::new() };
-    let parts = [code(&shown), what, comment].into_iter().filter(|part| !part.is_empty());
+    let comment = if markup == Markup::Markdown { escaped(&comment) } else { comment };
+    let parts = [code(&shown, markup), what, comment].into_iter().filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
@@ -117,11 +134,15 @@ fn comment(text: &str, start: usize, end: usize) -> String {
     lines.push(text[end..line_around(text, end).end].trim_start_matches([' ', '\t', ',', ';']));
     let comments = lines.into_iter().filter_map(|line| Some(line.strip_prefix('#')?.trim()));
     let comments: Vec<_> = comments.filter(|comment| !comment.starts_with("allow(")).collect();
-    // A comment stays text: it can bring no link, picture or tag.
+    comments.join("\n")
+}
+
+/// Markdown in which a comment stays text, so that it can bring no link, picture or tag.
+fn escaped(prose: &str) -> String {
     let is_markup = |c: char| "\\<>[]*_#~&|".contains(c);
-    let prose = comments.join("\n");
-    let is_balanced =
-        prose.matches('`').count() % 2 == 0 && !prose.contains("``") && !prose.contains("\n\n");
+    let is_balanced = prose.matches('`').count().is_multiple_of(2)
+        && !prose.contains("``")
+        && !prose.contains("\n\n");
     let mut in_code = false;
     let escaped = prose.chars().flat_map(|c| {
         in_code ^= c == '`' && is_balanced;

@@ -12,20 +12,21 @@ mod stale;
 
 use std::sync::Arc;
 
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, RequestId};
 use ordain::{Diagnostic, Source};
 use ordain_check::index::Symbol;
 use ordain_syntax::{Layout, Reporter, Span};
 use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
+use crate::client::Client;
 use crate::project::Project;
 use crate::protocol::{Lines, Refusal, parse};
 use crate::uri;
 use crate::workspace::Workspace;
 
-pub fn capabilities() -> Value {
-    json!({
+pub fn capabilities(client: &Client) -> Value {
+    let mut capabilities = json!({
         "positionEncoding": "utf-16",
         // Whole texts, so that one lost message cannot put all later edits in the wrong place.
         "textDocumentSync": { "openClose": true, "change": 1, "save": true },
@@ -33,16 +34,28 @@ pub fn capabilities() -> Value {
         "hoverProvider": true,
         "definitionProvider": true,
         "referencesProvider": true,
-        "renameProvider": { "prepareProvider": true },
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+        "renameProvider": true,
         "documentFormattingProvider": true,
         "documentSymbolProvider": true,
-    })
+        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+    });
+    if client.prepares_renames {
+        capabilities["renameProvider"] = json!({ "prepareProvider": true });
+    }
+    if client.action_literals {
+        capabilities["codeActionProvider"] = json!({ "codeActionKinds": ["quickfix"] });
+    } else if client.applies_edits {
+        capabilities["codeActionProvider"] = true.into();
+        capabilities["executeCommandProvider"] = json!({ "commands": [fixes::COMMAND] });
+    }
+    capabilities
 }
 
 pub struct Session<'a> {
     pub workspace: &'a Workspace,
     pub send: &'a dyn Fn(Message),
+    /// The id of the request that is being answered.
+    pub id: &'a RequestId,
 }
 
 /// A request about one file of a project.
@@ -56,6 +69,9 @@ struct Query<'a> {
 type Answer = Result<Value, Refusal>;
 
 pub fn answer(session: &Session, method: &str, params: Value) -> Answer {
+    if method == "workspace/executeCommand" {
+        return fixes::execute(session, &params);
+    }
     let answer = match method.strip_prefix("textDocument/") {
         Some("completion") => completion::answer,
         Some("hover") => hover::answer,
@@ -78,6 +94,10 @@ pub fn answer(session: &Session, method: &str, params: Value) -> Answer {
 impl Query<'_> {
     fn source(&self) -> &Source {
         &self.project.files[self.file as usize]
+    }
+
+    fn client(&self) -> &Client {
+        &self.session.workspace.client
     }
 
     fn lines(&self) -> Lines<'_> {

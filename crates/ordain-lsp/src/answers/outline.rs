@@ -3,7 +3,7 @@
 use ordain_check::index::Sort;
 use ordain_syntax::Span;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Answer, Query, layout};
 use crate::protocol::Range;
@@ -28,11 +28,12 @@ pub(super) fn answer(query: &Query) -> Answer {
     declarations.sort_by_key(|declaration| declaration.span);
     let (mut entries, mut end) = (Vec::<Entry>::new(), 0);
     for declaration in declarations {
-        // The numbers are the protocol's `SymbolKind`.
+        // The numbers are the protocol's `SymbolKind`, and a stand-in from its first version.
+        let kinds = query.client().symbol_kinds;
         let (detail, kind) = match declaration.sort {
-            Sort::Kind => ("kind", 23),
+            Sort::Kind => ("kind", kinds.choose(23, 5)),
             Sort::Enum => ("enum", 10),
-            Sort::Member => ("member", 22),
+            Sort::Member => ("member", kinds.choose(22, 14)),
             Sort::Field => ("field", 8),
             Sort::Derived => ("derived field", 7),
             Sort::Global => ("global", 13),
@@ -40,8 +41,8 @@ pub(super) fn answer(query: &Query) -> Answer {
             Sort::Function => ("fn", 12),
             Sort::Effect => ("effect", 12),
             Sort::Rule => ("rule", 6),
-            Sort::Modifier => ("modifier", 25),
-            Sort::Event => ("event", 24),
+            Sort::Modifier => ("modifier", kinds.choose(25, 12)),
+            Sort::Event => ("event", kinds.choose(24, 6)),
             Sort::Test => ("test", 6),
             Sort::Variable | Sort::Parameter => continue,
         };
@@ -68,5 +69,26 @@ pub(super) fn answer(query: &Query) -> Answer {
             }
         }
     }
-    Ok(json!(entries))
+    if query.client().nested_symbols {
+        return Ok(json!(entries));
+    }
+    Ok(flattened(&entries, &query.session.workspace.uri(query.source().name())))
+}
+
+/// The entries as a list of `SymbolInformation`.
+fn flattened(entries: &[Entry], uri: &str) -> Value {
+    let information = |entry: &Entry| {
+        let location = json!({ "uri": uri, "range": entry.range });
+        json!({ "name": entry.name, "kind": entry.kind, "location": location })
+    };
+    let mut symbols = Vec::new();
+    for entry in entries {
+        symbols.push(information(entry));
+        for child in &entry.children {
+            let mut symbol = information(child);
+            symbol["containerName"] = entry.name.into();
+            symbols.push(symbol);
+        }
+    }
+    symbols.into()
 }

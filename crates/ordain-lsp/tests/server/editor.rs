@@ -35,6 +35,7 @@ pub struct Editor {
     /// The file and the position of the last `|`.
     cursor: (String, Value),
     pub notes: Vec<Notification>,
+    pub requests: Vec<Request>,
 }
 
 impl Editor {
@@ -45,17 +46,35 @@ impl Editor {
 
     pub fn start(options: Value) -> Self {
         let mut editor = Self::silent();
-        let params = json!({ "rootUri": editor.uri(""), "initializationOptions": options });
-        editor.request("initialize", params).unwrap();
-        editor.notify("initialized", json!({}));
+        let params = json!({
+            "rootUri": editor.uri(""),
+            "initializationOptions": options,
+            "capabilities": every_capability(),
+        });
+        editor.initialize(params);
         editor
+    }
+
+    /// Gives the server's capabilities.
+    pub fn initialize(&mut self, params: Value) -> Value {
+        let result = self.request("initialize", params).unwrap();
+        self.notify("initialized", json!({}));
+        result["capabilities"].clone()
     }
 
     pub fn silent() -> Self {
         let (server, connection) = Connection::memory();
         std::thread::spawn(move || ordain_lsp::serve(server));
-        let (texts, cursor, notes) = Default::default();
-        Self { folder: TempDir::new().unwrap(), connection, texts, version: 0, cursor, notes }
+        let (texts, cursor, notes, requests) = Default::default();
+        Self {
+            folder: TempDir::new().unwrap(),
+            connection,
+            texts,
+            version: 0,
+            cursor,
+            notes,
+            requests,
+        }
     }
 
     /// Deep enough that no other test's packages are its neighbours.
@@ -135,7 +154,7 @@ impl Editor {
             match self.receive() {
                 Message::Response(response) => return response.response_result,
                 Message::Notification(note) => self.notes.push(note),
-                Message::Request(_) => {}
+                Message::Request(request) => self.requests.push(request),
             }
         }
     }
@@ -193,6 +212,27 @@ impl Editor {
             self.write(&file, &edited(self.text(&file), edits));
         }
     }
+}
+
+pub fn every_capability() -> Value {
+    let kinds = json!({ "valueSet": (1..=25).collect::<Vec<_>>() });
+    json!({
+        "workspace": { "applyEdit": true, "workspaceFolders": true },
+        "textDocument": {
+            "rename": { "prepareSupport": true },
+            "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "completion": {
+                "completionItem": { "documentationFormat": ["markdown"] },
+                "completionItemKind": kinds,
+            },
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+                "isPreferredSupport": true,
+            },
+        },
+    })
 }
 
 pub fn edited(mut text: String, edits: &Value) -> String {

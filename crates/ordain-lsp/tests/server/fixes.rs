@@ -13,6 +13,7 @@ fn each_fix_gives_what_was_meant() {
         ("Pop { job = \"mil |hand\" }", &["Pop { job = \"mill hand\" }"]),
         ("Pop { job = far|mer }", &["Pop { job = \"farmer\" }"]),
         ("Pop { log mon|ey }", &["Pop { log nation.money }"]),
+        ("Pop { log it.mon|ey }", &["Pop { log it.nation.money }"]),
         ("if year |= 1 {}", &["if year == 1 {}"]),
         ("year |== 1", &["year = 1"]),
         ("if true|&&false {}", &["if true and false {}"]),

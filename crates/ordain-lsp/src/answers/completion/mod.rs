@@ -15,6 +15,7 @@ use self::fit::Place;
 use self::repair::{HOLE, repair};
 use super::{Answer, Query, hover, keywords};
 use crate::analysis::Analysis;
+use crate::client::{Client, Markup};
 use crate::protocol::Range;
 
 // The protocol's `CompletionItemKind`.
@@ -43,6 +44,7 @@ pub(super) fn answer(query: &Query) -> Answer {
     let analysis = Analysis::new(project, Some(Span { file: query.file, start, end: start }));
     let mut list = List {
         analysis: &analysis,
+        client: query.client(),
         place: Place::new(&repaired, query.file, &analysis.index),
         range: query.lines().range(repaired.word.clone()),
         seen: BTreeSet::new(),
@@ -59,6 +61,7 @@ pub(super) fn answer(query: &Query) -> Answer {
 
 struct List<'a> {
     analysis: &'a Analysis,
+    client: &'a Client,
     place: Place<'a>,
     range: Range,
     /// With whether each is called. An inner name hides an outer one.
@@ -138,16 +141,17 @@ impl<'a> List<'a> {
             if !is_wanted(own, &self.place) || own.name == HOLE || self.place.would_recur(own) {
                 continue;
             }
+            let kinds = self.client.completion_kinds;
             let kind = match own.sort {
-                Sort::Kind => 22,
+                Sort::Kind => kinds.choose(22, 7),
                 Sort::Enum => 13,
-                Sort::Member => 20,
+                Sort::Member => kinds.choose(20, 12),
                 Sort::Field => FIELD,
                 Sort::Derived => 10,
-                Sort::Const => 21,
+                Sort::Const => kinds.choose(21, 12),
                 Sort::Function | Sort::Effect => FUNCTION,
-                Sort::Event => 23,
-                Sort::Modifier => 24,
+                Sort::Event => kinds.choose(23, 18),
+                Sort::Modifier => kinds.choose(24, 18),
                 Sort::Rule | Sort::Test => 2,
                 Sort::Global | Sort::Variable | Sort::Parameter => 6,
             };
@@ -170,13 +174,18 @@ impl<'a> List<'a> {
     }
 
     fn built_ins(&mut self) {
+        let markup = self.client.completion_markup;
         let intrinsics = hover::INTRINSICS.iter().filter(|(_, form, _)| form.contains('('));
         let intrinsics = intrinsics.map(|&(name, form, _)| (name, form.into()));
         for (name, form) in
             table::all().map(|builtin| (builtin.name, builtin.signature())).chain(intrinsics)
         {
             if let Some(item) = self.add(name, FUNCTION, Some(form)) {
-                item["documentation"] = hover::markdown(hover::built_in(name).unwrap_or_default());
+                let manual = hover::built_in(name, markup).unwrap_or_default();
+                item["documentation"] = match markup {
+                    Markup::PlainText => manual.into(),
+                    Markup::Markdown => hover::content(manual, markup),
+                };
             }
         }
     }
