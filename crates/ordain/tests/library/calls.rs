@@ -1,6 +1,6 @@
 //! Effects, scripts, formulas and messages.
 
-use ordain::{Error, Message, Source, Value};
+use ordain::{Error, Message, Source, Value, World};
 
 use crate::support::*;
 
