@@ -8,9 +8,6 @@ use crate::{Compare, Vector, round_whole};
 /// Higher powers of ten are not doubles.
 pub const MOST_KNOWN_PLACES: u8 = 22;
 
-/// From this many units on, the half between two of them may not be a double of its own.
-pub(crate) const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
-
 /// Every decimal with fewer units than this has a double of its own.
 const FIFTEEN_DIGITS: f64 = 1e15;
 
@@ -50,7 +47,7 @@ pub fn places_of_reciprocal(divisor: f64) -> Option<u8> {
 /// 15 digits, and at least the places of `least_scale`.
 #[inline(always)]
 pub fn exact<V: Vector>(number: V, size: V, mut scale: V, least_scale: V) -> V {
-    let (zero, mut limit) = (number.splat(0.0), number.splat(UNIT_LIMIT));
+    let (zero, limit) = (number.splat(0.0), number.splat(FIFTEEN_DIGITS));
     loop {
         let can_shrink = scale.holds(Compare::Gt, least_scale);
         let must_shrink = (size * scale).holds(Compare::Ge, limit).pick(can_shrink, zero);
@@ -59,7 +56,6 @@ pub fn exact<V: Vector>(number: V, size: V, mut scale: V, least_scale: V) -> V {
         }
         std::hint::cold_path();
         scale = must_shrink.pick(scale / number.splat(10.0), scale);
-        limit = must_shrink.pick(number.splat(FIFTEEN_DIGITS), limit);
     }
     let units = number * scale;
     let has_room = units.abs().holds(Compare::Lt, number.splat(crate::WHOLE_LIMIT));
@@ -82,7 +78,7 @@ pub fn exact_sum<V: Vector>(a: V, b: V, scale: V) -> V {
 /// `a % b`, taken in whole units.
 pub fn exact_remainder(a: f64, b: f64, scale: f64) -> f64 {
     let (a_units, b_units) = (round_whole(a * scale), round_whole(b * scale));
-    if a_units.abs().greatest(b_units.abs()) < UNIT_LIMIT {
+    if a_units.abs().greatest(b_units.abs()) < FIFTEEN_DIGITS {
         return crate::number::remainder(a_units, b_units) / scale;
     }
     let size = a.abs().greatest(b.abs());

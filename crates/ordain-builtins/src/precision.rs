@@ -1,6 +1,6 @@
 //! What a store does to a number: clamp it to the range, then round it to the precision.
 
-use crate::decimal::{MOST_KNOWN_PLACES, UNIT_LIMIT, exact, scale_of};
+use crate::decimal::{MOST_KNOWN_PLACES, exact, scale_of};
 use crate::tolerance::{TOLERANCE, away};
 use crate::{Arith, Cause, Compare, Vector};
 
@@ -9,6 +9,9 @@ pub const MOST_PLACES: u8 = 9;
 
 /// From here on, not every whole number is a double.
 pub const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
+
+/// From this many units on, the half between two of them may not be a double of its own.
+const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
 
 /// The range and precision of a number field.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -123,7 +123,8 @@ fn a_handle_reads_the_stat_and_stores_its_base() -> Result<(), Error> {
     let (rules, mut world) = start(ARMY);
     let attack = rules.field::<f64>("Unit", "attack")?;
     apply(&mut world, "Nation { attach fever }");
-    world.fill(attack, &[4.0])?;
+    let unit = world.entities(rules.kind("Unit")?).next().unwrap();
+    world.set(unit, attack, 4)?;
     assert_eq!((world.column(attack)?[0], world.column(attack.base())?[0]), (6.0, 4.0));
     Ok(())
 }
