@@ -111,12 +111,9 @@ impl Checker<'_> {
                 return Expr { span, ..self.member(id, &name.text, name.span) };
             }
             Some(Thing::Kind(kind)) => {
-                let (kind, field) = (self.schema[kind].name.clone(), &name.text);
+                let hint = self.field_of_kind_hint(kind, &name.text);
+                let kind = self.schema[kind].name.clone();
                 self.note_name(Space::Things, &kind, owner.span);
-                let hint = format!(
-                    "write `sum({kind}, {field})`, `{kind}[key].{field}`, or open a scope \
-                     `{kind} {{ … }}`"
-                );
                 self.error(span, "type-mismatch", format!("`{kind}` is a kind, not one entity"))
                     .hint(hint);
                 return Self::invalid(span);
@@ -134,7 +131,7 @@ impl Checker<'_> {
         match owner.ty {
             Type::Entity(kind) => match self.has_field(kind, &name.text) {
                 true => self.field_of(owner, kind, &name.text, span),
-                false => self.unknown_field(kind, name),
+                false => self.unknown_field_in_path(kind, name),
             },
             Type::Record(_) => self.part_of(owner.marked(Mark::Hidden), &name.text, span),
             Type::Loc => self.coordinate(owner, name, span),

@@ -34,6 +34,7 @@ mod stat;
 mod stmt;
 mod stores;
 mod tolerance;
+mod unknown;
 
 pub use formula::{check_formula, check_signatures};
 pub(crate) use globe::function_names as globe_functions;

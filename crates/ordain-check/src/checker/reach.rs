@@ -157,7 +157,7 @@ impl<'a> Checker<'a> {
             None if set.every => Hop::Every,
             None if self.schema.descent(outer, kind).is_some() => Hop::Down,
             None => {
-                self.wrong_nesting(kind, outer, set.source.span);
+                self.wrong_nesting(kind, outer, true, set.source.span);
                 return None;
             }
         };
@@ -281,7 +281,7 @@ impl<'a> Checker<'a> {
                     "move it out of the scope, and use an aggregate: `{text} += count({kind})`"
                 ));
             }
-            (_, None) if !is_global => drop(self.unknown_field(kind, name)),
+            (_, None) if !is_global => drop(self.unknown_field_in_path(kind, name)),
             _ => drop(
                 self.error(
                     name.span,

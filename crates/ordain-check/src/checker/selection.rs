@@ -1,6 +1,5 @@
 //! What a scope or a set ranges over.
 
-use ecow::EcoString;
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
@@ -40,7 +39,7 @@ impl Checker<'_> {
     pub(super) fn open_unordered(&mut self, set: &ast::Expr) -> Selection {
         match (&set.kind, self.thing(set)) {
             (ast::ExprKind::Set(clauses), _) => self.open_clauses(clauses, false),
-            (_, Some(Thing::Kind(kind))) => self.open_kind(kind, None, set.span),
+            (_, Some(Thing::Kind(kind))) => self.open_kind(kind, None, false, set.span),
             _ => self.open_unknown(None),
         }
     }
@@ -49,7 +48,7 @@ impl Checker<'_> {
     pub(super) fn open_clauses(&mut self, set: &ast::Set, is_scope: bool) -> Selection {
         let selection = match self.thing(&set.source).or_else(|| self.misspelled_kind(&set.source))
         {
-            Some(Thing::Kind(kind)) => self.open_kind(kind, Some(set), set.source.span),
+            Some(Thing::Kind(kind)) => self.open_kind(kind, Some(set), is_scope, set.source.span),
             _ => self.open_value(set, is_scope),
         };
         self.filtered(selection, set)
@@ -188,7 +187,13 @@ impl Checker<'_> {
         }
     }
 
-    fn open_kind(&mut self, kind: KindId, set: Option<&ast::Set>, span: Span) -> Selection {
+    fn open_kind(
+        &mut self,
+        kind: KindId,
+        set: Option<&ast::Set>,
+        is_scope: bool,
+        span: Span,
+    ) -> Selection {
         self.note_name(Space::Things, &self.schema[kind].name.clone(), span);
         let enclosing =
             self.env.entities().next().map(|(binding, outer)| (binding.read(span), outer));
@@ -197,7 +202,7 @@ impl Checker<'_> {
             (None, Some((anchor, outer))) if !set.is_some_and(|set| set.every) => {
                 match self.schema.descent(outer, kind) {
                     Some(path) => Among::Descendants(anchor, path),
-                    None => self.wrong_nesting(kind, outer, span),
+                    None => self.wrong_nesting(kind, outer, is_scope, span),
                 }
             }
             _ => Among::All,
@@ -214,29 +219,6 @@ impl Checker<'_> {
         };
         let source = Source::Entities(Entities { kind, among, probe: None });
         self.open(set.and_then(|set| set.name.as_ref()), Type::Entity(kind), source, link)
-    }
-
-    pub(super) fn wrong_nesting(&mut self, kind: KindId, outer: KindId, span: Span) -> Among {
-        if self.env.is_lost() {
-            return Among::All;
-        }
-        let schema = &self.schema;
-        let links = |from: KindId, to| {
-            let fields = schema.declared_fields(from).map(|field| &schema[field]);
-            fields.filter(move |field| field.ty == Type::Entity(to)).map(|field| &field.name)
-        };
-        let (name, outer_name) = (&schema[kind].name, &schema[outer].name);
-        let message =
-            format!("`{name}` does not descend from `{outer_name}`, so it cannot be nested in it");
-        let mut report = self.reporter.error(span, "wrong-nesting", message);
-        report.hint(format!("write `every {name}` for all of them, once for each `{outer_name}`"));
-        let link = links(kind, outer).next().map_or("link", EcoString::as_str);
-        report
-            .hint(format!("write `{name} by {link}` for those with a link to this `{outer_name}`"));
-        if let Some(link) = links(outer, kind).next() {
-            report.hint(format!("write `{link}` for the one that this `{outer_name}` links to"));
-        }
-        Among::All
     }
 
     fn linked(&mut self, kind: KindId, link: &Name) -> Among {

@@ -1,9 +1,9 @@
 //! Each limit from both sides, and rules that try to get past them.
 
-use ordain::{Error, Limits};
+use ordain::{Error, Limits, Rules, World};
 
 use crate::hostile::{games, run};
-use crate::support::fails;
+use crate::support::*;
 
 /// Hosts run rules on threads with small stacks.
 fn on_small_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {

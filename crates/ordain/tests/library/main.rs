@@ -11,8 +11,11 @@ mod export;
 mod fixed_limits;
 mod folders;
 mod functions;
+mod hints;
 mod hostile;
 mod inspection;
+#[cfg(feature = "fluent")]
+mod languages;
 mod limits;
 mod model;
 mod mods;
