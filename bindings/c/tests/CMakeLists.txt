@@ -7,7 +7,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -g)
 
 find_program(VALGRIND valgrind REQUIRED)
-set(valgrind "${VALGRIND}" --quiet --error-exitcode=9 --leak-check=full)
+set(valgrind "${VALGRIND}" --quiet --error-exitcode=9 --leak-check=full
+    "--suppressions=${CMAKE_CURRENT_SOURCE_DIR}/valgrind.supp")
 set(root "${PROJECT_SOURCE_DIR}/../..")
 
 function(program name library)

@@ -32,6 +32,7 @@ __all__ = [
     "odds",
     "read",
     "write_file",
+    "write_table",
 ]
 
 _Numbers: TypeAlias = NDArray[np.float64]
