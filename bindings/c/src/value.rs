@@ -126,8 +126,8 @@ impl CValue {
             NUMBER => self.number.into(),
             BOOL => (self.number != 0.0).into(),
             ENTITY => (self.entity != 0).then(|| Entity::from_bits(self.entity)).into(),
-            // SAFETY: a text whose length was left 0 ends in a NUL.
             TEXT if self.length == 0 && !self.text.is_null() => {
+                // SAFETY: a text whose length was left 0 ends in a NUL.
                 unsafe { terminated(self.text) }?.into()
             }
             // SAFETY: a text has `length` bytes.
