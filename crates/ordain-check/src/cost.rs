@@ -17,6 +17,8 @@ const INLINE_SIZE: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
+    /// Its nodes, without those of any function.
+    pub own_size: u32,
     /// Its nodes, with those of small functions.
     pub size: u32,
     /// Its nodes, with those of every function, as often as that is called.
@@ -39,9 +41,11 @@ impl Cost {
     pub(crate) fn of(kind: &ExprKind, ty: &Type) -> Self {
         let mut cost = Self { in_lanes: ty.is_scalar(), is_plain: true, ..Self::default() };
         let mut scalar_parts = true;
+        cost.own_size = 1;
         kind.each_child(&mut |child| {
             scalar_parts &= child.ty.is_scalar();
             cost.include(child.cost);
+            cost.own_size = cost.own_size.saturating_add(child.cost.own_size);
         });
         let mut own = 1;
         match kind {

@@ -126,6 +126,7 @@ impl Checker<'_> {
             self.enter_package(name.span);
         }
         self.in_progress.push(name.text.clone());
+        self.count_body(name.span);
         let result = check(self);
         self.note_bindings(0);
         self.in_progress.pop();

@@ -176,6 +176,10 @@ impl Checker<'_> {
                 .hint("draw in a rule or in `setup`, and store the result in a field");
             return Self::invalid(span);
         }
+        self.count_nodes(3 * self.env.open.len(), span);
+        if self.is_out_of_memory() {
+            return Self::invalid(span);
+        }
         let number = |kind| Expr::new(kind, Type::Number, span);
         let site =
             number(ExprKind::Literal(Datum::Number(random::site(&self.env.title, self.env.draws))));

@@ -19,7 +19,8 @@ impl Checker<'_> {
 
     /// Checks an expression that may be a search which found nothing.
     pub(super) fn maybe(&mut self, expr: &ast::Expr) -> Expr {
-        self.deeper(|checker| checker.any_expr(expr)).marked(Self::mark_of(expr))
+        let check = |checker: &mut Self| checker.deeper(|checker| checker.any_expr(expr));
+        self.within_memory(expr.span, check).marked(Self::mark_of(expr))
     }
 
     pub(super) fn deeper<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

@@ -18,6 +18,7 @@ mod globe;
 mod habits;
 mod hidden;
 mod join;
+mod memory;
 mod modifier;
 mod mods;
 mod name;
@@ -109,6 +110,7 @@ fn parse_packages<'a>(
     }
     let mut checker = Checker::new(reporter, limits, allows);
     checker.packages = packages.into();
+    checker.bytes = files.iter().map(memory::of_syntax).sum();
     (checker, decls)
 }
 
@@ -130,19 +132,7 @@ pub fn check_script(program: &Program, file: &Source, offer: &Offer) -> Checked<
 }
 
 fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
-    let mut bytes = 0;
-    let file = files.iter().find(|file| {
-        bytes += file.text().len() as u64;
-        bytes > limits.source
-    })?;
-    let error = Diagnostic::error(
-        "limit",
-        format!("the rules are larger than {} bytes", limits.source),
-    )
-    .in_file(file.name())
-    .with_hint(
-        "move tables of values into data files, or raise `source` under [limits] in ordain.toml",
-    );
+    let error = too_long(files, limits).or_else(|| memory::refusal(files, limits))?;
     Some(Checked {
         tree: None,
         diagnostics: vec![error],
@@ -150,6 +140,18 @@ fn too_large<T>(files: &[Source], limits: &Limits) -> Option<Checked<T>> {
         spawned_keys: Vec::new(),
         schema: None,
     })
+}
+
+fn too_long(files: &[Source], limits: &Limits) -> Option<Diagnostic> {
+    let mut bytes = 0;
+    let file = files.iter().find(|file| {
+        bytes += file.text().len() as u64;
+        bytes > limits.source
+    })?;
+    let message = format!("the rules are larger than {} bytes", limits.source);
+    Some(Diagnostic::error("limit", message).in_file(file.name()).with_hint(
+        "move tables of values into data files, or raise `source` under [limits] in ordain.toml",
+    ))
 }
 
 /// "1 argument" or "2 arguments".
@@ -186,6 +188,8 @@ struct Checker<'a> {
     in_progress: Vec<EcoString>,
     /// The expressions and statements that are being checked, in all of those together.
     levels: usize,
+    /// An estimate of the memory that checking has taken.
+    bytes: u64,
     env: Env,
     /// The inputs, if this is a formula from the host.
     offer: Option<&'a Offer>,
@@ -216,6 +220,7 @@ impl Checker<'_> {
             externs: Vec::new(),
             in_progress: Vec::new(),
             levels: 0,
+            bytes: 0,
             env: Env::default(),
             offer: None,
             used_things: BTreeSet::new(),

@@ -158,3 +158,22 @@ fn messages_that_are_not_taken_stop_no_peer() {
         messages.len() < 1000 && format!("{:?}", messages[0]).contains("messages were dropped")
     );
 }
+
+#[test]
+fn checking_stays_within_the_memory_limit() {
+    let check = |statement: &str, count| {
+        let text = format!(
+            "const K = [{}1]\nglobal x: number\nrule r {{ {} }}",
+            "1, ".repeat(250),
+            statement.repeat(count)
+        );
+        Rules::builder().source("a.ord", text).limits(Limits::defaults().memory(1000)).build()
+    };
+    check("x = K[x];", 1000).unwrap();
+    fails(
+        check("x = K[x];", 3000),
+        "limit",
+        "checking the rules would take more than 67108864 bytes",
+    );
+    fails(check("x = 1;", 200_000), "limit", "checking the rules");
+}

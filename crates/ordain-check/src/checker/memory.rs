@@ -1,0 +1,95 @@
+//! Keeps checking within the `memory` limit. A short text can make a large tree: a constant is copied
+//! to each use, and a draw mixes in every scope around it.
+//!
+//! The bytes are estimated from counts, never measured, so that every machine accepts the same rules.
+
+use ordain_syntax::{Diagnostic, Source, Span};
+
+use super::Checker;
+use crate::Limits;
+use crate::tree::Expr;
+
+/// A game may give its world very little memory, and must still be checked.
+const LEAST_BYTES: u64 = 64 << 20;
+
+/// What was measured for each, rounded up. A brace stands for a declaration or a block.
+const TOKEN_BYTES: u64 = 100;
+const BRACE_BYTES: u64 = 2500;
+const BODY_BYTES: u64 = 1000;
+const NODE_BYTES: u64 = 160;
+
+const HINT: &str =
+    "move tables of values into data files, or raise `memory` under [limits] in ordain.toml";
+
+fn allowance(limits: &Limits) -> u64 {
+    limits.memory.max(LEAST_BYTES)
+}
+
+fn message(limits: &Limits) -> String {
+    format!("checking the rules would take more than {} bytes of memory", allowance(limits))
+}
+
+/// The bytes of a file's syntax tree. Each word and each other mark is taken for a token.
+pub(super) fn of_syntax(file: &Source) -> u64 {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let mut before = b' ';
+    let bytes =
+        file.text().bytes().map(|byte| match (std::mem::replace(&mut before, byte), byte) {
+            (_, b'{') => BRACE_BYTES,
+            (_, b' ' | b'\t' | b'\r') => 0,
+            (before, byte) if is_word(before) && is_word(byte) => 0,
+            _ => TOKEN_BYTES,
+        });
+    bytes.sum()
+}
+
+/// The error for files whose syntax trees alone would pass the limit.
+pub(super) fn refusal(files: &[Source], limits: &Limits) -> Option<Diagnostic> {
+    let mut bytes = 0;
+    let file = files.iter().find(|file| {
+        bytes += of_syntax(file);
+        bytes > allowance(limits)
+    })?;
+    Some(Diagnostic::error("limit", message(limits)).in_file(file.name()).with_hint(HINT))
+}
+
+impl Checker<'_> {
+    /// Checks an expression and counts its nodes, unless the limit has been passed.
+    pub(super) fn within_memory(
+        &mut self,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        let before = self.bytes;
+        if self.is_out_of_memory() {
+            return Self::invalid(span);
+        }
+        let expr = check(self);
+        // Its parts have been counted already, and may have been folded away.
+        let whole = before + u64::from(expr.cost.own_size) * NODE_BYTES;
+        self.use_memory(whole.saturating_sub(self.bytes), span);
+        expr
+    }
+
+    /// Counts nodes that are made outside any expression.
+    pub(super) fn count_nodes(&mut self, nodes: usize, span: Span) {
+        self.use_memory(nodes as u64 * NODE_BYTES, span);
+    }
+
+    /// Counts a function or an effect, without its expressions.
+    pub(super) fn count_body(&mut self, span: Span) {
+        self.use_memory(BODY_BYTES, span);
+    }
+
+    fn use_memory(&mut self, bytes: u64, span: Span) {
+        let was_within = !self.is_out_of_memory();
+        self.bytes += bytes;
+        if was_within && self.is_out_of_memory() {
+            self.error(span, "limit", message(&self.limits)).hint(HINT);
+        }
+    }
+
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.bytes > allowance(&self.limits)
+    }
+}
