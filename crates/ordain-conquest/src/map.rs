@@ -48,8 +48,9 @@ impl Map {
     /// file `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         check_size(name, bytes.len())?;
-        let (source, doubt) = xml::decode(name, bytes)?;
-        Self::checked(&source, doubt)
+        let declared = xml::declared_encoding(bytes);
+        let (source, warning) = Source::decode_with_warning(name, bytes, declared)?;
+        Self::checked(&source, warning)
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
@@ -58,9 +59,9 @@ impl Map {
         Self::checked(source, None)
     }
 
-    fn checked(source: &Source, doubt: Option<Diagnostic>) -> Result<Self, Error> {
+    fn checked(source: &Source, decoding: Option<Diagnostic>) -> Result<Self, Error> {
         let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
-        doubt.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
+        decoding.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
         let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);
         lint::check(&model, &mut findings);
         let warnings = findings.finish()?;

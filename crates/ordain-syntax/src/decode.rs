@@ -1,37 +1,55 @@
 //! Turns the bytes of a file into text, whichever way an editor or a spreadsheet saved it.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::{Diagnostic, Source};
 
 impl Source {
-    /// Reads UTF-8, UTF-16 or Windows-1252, with or without a byte order mark.
+    /// Reads UTF-8, UTF-16 with a byte order mark, or a legacy encoding such as Windows-1252 or
+    /// Shift JIS, which is detected as a web browser would detect it.
     ///
-    /// Binary files, and text that is damaged or mixes encodings, give an error.
+    /// Binary files, and bytes that do not fit a byte order mark, give an error.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Source, Diagnostic> {
-        let (encoding, mark) = detect(bytes);
-        let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
+        Ok(Self::decode_with_warning(name, bytes, None)?.0)
+    }
+
+    /// As [`decode`](Self::decode), with a warning if the encoding had to be guessed. `declared`
+    /// names the encoding that the file says it has, which then takes the place of a guess.
+    #[doc(hidden)]
+    pub fn decode_with_warning(
+        name: impl Into<String>,
+        bytes: &[u8],
+        declared: Option<&str>,
+    ) -> Result<(Source, Option<Diagnostic>), Diagnostic> {
+        let known = known_encoding(bytes, declared);
+        let (text, encoding, is_damaged) = known.unwrap_or_else(|| guess(bytes)).decode(bytes);
         let source = Source::new(name, text);
         if source.text().contains('\0') {
-            let kind = if bytes.starts_with(b"PK") { "a workbook or an archive" } else { "binary" };
-            return Err(Diagnostic::error("encoding", format!("this file is {kind}, not text"))
+            let kind = match bytes.starts_with(b"PK") {
+                true => "a workbook or an archive, not text",
+                false => "binary, or UTF-16 without a byte order mark",
+            };
+            return Err(Diagnostic::error("encoding", format!("this file is {kind}"))
                 .in_file(source.name())
-                .with_hint("save it as text in UTF-8; for a table, choose CSV"));
+                .with_hint("save it as text in UTF-8; for a table, choose CSV UTF-8"));
         }
-        if damaged {
+        if is_damaged {
             let at = source.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let message = format!("this file is {}, but these bytes are not", encoding.name());
             return Err(Diagnostic::error("encoding", message)
                 .at(&source, at..at + 1)
                 .with_hint("type the character again, and save the file as UTF-8"));
         }
-        Ok(source)
+        let warning = known.is_none().then(|| guess_warning(&source, encoding));
+        Ok((source, warning))
     }
 }
 
 /// The bytes of `text` in the encoding of `original`, with its byte order mark if it has one.
 pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let (encoding, mark) = detect(original);
+    let encoding = known_encoding(original, None).unwrap_or_else(|| guess(original));
+    let mark = Encoding::for_bom(original).map_or(0, |(_, length)| length);
     let mut bytes = original[..mark].to_vec();
     if encoding == UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
@@ -43,64 +61,79 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     bytes
 }
 
-/// The encoding, and the length of the byte order mark.
-fn detect(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0))
+fn known_encoding(bytes: &[u8], declared: Option<&str>) -> Option<&'static Encoding> {
+    let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+    let declared = declared.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    let declared = declared.map(Encoding::output_encoding);
+    marked.or_else(|| str::from_utf8(bytes).ok().map(|_| UTF_8)).or(declared)
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {
-    // In UTF-16, every second byte of a Latin letter, digit or separator is zero.
-    let head = &bytes[..bytes.len().min(512)];
-    let zeros = |first: usize| head.iter().skip(first).step_by(2).filter(|&&b| b == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    if odd * 8 > head.len() && odd > even * 4 {
-        return UTF_16LE;
-    }
-    if even * 8 > head.len() && even > odd * 4 {
-        return UTF_16BE;
-    }
-    if str::from_utf8(bytes).is_ok() {
-        return UTF_8;
-    }
-    // Windows-1252 rarely forms a UTF-8 sequence by chance, so many of them mean damaged UTF-8.
-    let (mut sequences, mut strays) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        strays += usize::from(!chunk.invalid().is_empty());
-        sequences += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-    }
-    if strays > sequences { WINDOWS_1252 } else { UTF_8 }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// A few letters can fit several encodings, so the warning shows the first for the user to check.
+fn guess_warning(source: &Source, encoding: &'static Encoding) -> Diagnostic {
+    let at = source.text().find(|c: char| !c.is_ascii()).unwrap_or(0);
+    let message = format!("this file is not UTF-8, and was read as {}", encoding.name());
+    Diagnostic::warning("encoding", message)
+        .at(source, at..at + 1)
+        .with_hint("check that this reads right, and save the file as UTF-8")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn text(bytes: &[u8]) -> String {
-        Source::decode("file", bytes).unwrap().text().to_owned()
+    fn read(bytes: &[u8]) -> (String, Option<Diagnostic>) {
+        let (source, warning) = Source::decode_with_warning("file", bytes, None).unwrap();
+        (source.text().to_owned(), warning)
     }
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
-        let wanted = "São Paulo,1\n";
-        let little: Vec<u8> = wanted.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = wanted.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        assert_eq!(text(wanted.as_bytes()), wanted);
-        assert_eq!(text(format!("\u{feff}{wanted}").as_bytes()), wanted);
-        assert_eq!(text(b"S\xe3o Paulo,1\n"), wanted);
-        assert_eq!(text(&little), wanted);
-        assert_eq!(text(&big), wanted);
-        assert_eq!(text(&[&[0xff, 0xfe], &little[..]].concat()), wanted);
+    fn every_form_of_unicode_gives_the_same_text_and_no_warning() {
+        let (wanted, marked) = ("São Paulo,1\n", "\u{feff}São Paulo,1\n");
+        let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [Vec::from(wanted), marked.into(), little, big] {
+            let (text, warning) = read(&bytes);
+            assert_eq!((text.as_str(), warning.is_none()), (wanted, true));
+            assert_eq!(encode_like(&bytes, wanted), bytes);
+        }
     }
 
     #[test]
-    fn mixed_encodings_are_located() {
-        let error = Source::decode("file", b"Her\xc4\x81t\nS\xe3o").unwrap_err();
+    fn legacy_encodings_are_detected_and_named() {
+        for (label, wanted) in [
+            ("windows-1252", "name\nSão Paulo\nKöln\n"),
+            ("windows-1251", "name\nМосква\nНижний Новгород\n"),
+            ("windows-1250", "name\nŁódź\nGdańsk\nBiałystok\nŚwinoujście\n"),
+            ("Shift_JIS", "name\n東京\nさいたま\n名古屋\n"),
+        ] {
+            let (bytes, ..) = Encoding::for_label(label.as_bytes()).unwrap().encode(wanted);
+            let (text, warning) = read(&bytes);
+            assert_eq!(text, wanted);
+            assert!(
+                warning.is_some_and(|it| it.message().ends_with(label) && it.line() == Some(2))
+            );
+            assert_eq!(encode_like(&bytes, wanted), *bytes);
+        }
+    }
+
+    #[test]
+    fn damaged_text_is_never_read_in_silence() {
+        assert_eq!(read(b"Her\xc4\x81t\nS\xe3o").1.map(|it| it.code()), Some("encoding"));
+        let error = Source::decode("file", b"\xef\xbb\xbfHer\xc4\x81t\nS\xe3o").unwrap_err();
         assert_eq!((error.code(), error.line(), error.column()), ("encoding", Some(2), Some(2)));
     }
 
     #[test]
-    fn a_workbook_is_named() {
-        let error = Source::decode("file", b"PK\x03\x04\x14\x00\x00\x00\x08\x00").unwrap_err();
-        assert!(error.message().contains("workbook"), "{error}");
+    fn what_is_not_text_is_named() {
+        let message = |bytes: &[u8]| Source::decode("file", bytes).unwrap_err().to_string();
+        assert!(message(b"PK\x03\x04\x14\x00\x00\x00\x08\x00").contains("workbook"));
+        assert!(message(b"a\0,\0b\0").contains("UTF-16 without a byte order mark"));
     }
 }

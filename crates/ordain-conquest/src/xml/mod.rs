@@ -1,7 +1,6 @@
 //! From bytes to a tree of elements whose tags have been checked.
 
 mod allow;
-mod decode;
 mod guard;
 mod tags;
 
@@ -12,10 +11,15 @@ use ordain_kit::pasted_hint;
 use ordain_report::quoted;
 use roxmltree::{Document, Node, ParsingOptions};
 
-pub use decode::decode;
-
 use crate::findings::Findings;
 use crate::model::Place;
+
+/// The label in a file's opening `<?xml … encoding="label"?>`.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&str> {
+    let head = bytes.strip_prefix(b"<?xml")?.utf8_chunks().next()?.valid();
+    let (declaration, _) = head.split_once("?>")?;
+    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
+}
 
 pub fn parse(source: &Source) -> Result<Document<'_>, Diagnostic> {
     guard::check(source)?;

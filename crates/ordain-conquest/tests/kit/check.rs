@@ -329,6 +329,7 @@ fn the_declared_encoding_is_honoured() {
     let marked = format!("\u{feff}{}", file("UTF-8")).into();
     for bytes in [
         file("utf-8").into(),
+        file("ISO-8859-1").into(),
         marked,
         narrow(file("ISO-8859-1")),
         wide(u16::to_le_bytes),
@@ -338,5 +339,9 @@ fn the_declared_encoding_is_honoured() {
     }
     assert_eq!(name(narrow(file("windows-1251"))).unwrap(), "Sгo");
     assert_eq!(name(narrow(file("UTF-8"))).unwrap_err().code(), "encoding");
-    assert_eq!(name(file("klingon").into()).unwrap_err().code(), "encoding");
+    let is_guessed = |label| {
+        let map = Map::from_bytes("m.xml", &narrow(file(label))).unwrap();
+        map.warnings().iter().any(|warning| warning.code() == "encoding")
+    };
+    assert!(is_guessed("klingon") && !is_guessed("latin1"));
 }
