@@ -12,7 +12,7 @@ const LONGEST_QUOTE: usize = 60;
 pub struct Capped<'a> {
     errors: &'a mut Vec<Diagnostic>,
     count: usize,
-    first_hidden: Option<&'static str>,
+    first_hidden: Option<Diagnostic>,
 }
 
 impl<'a> Capped<'a> {
@@ -24,17 +24,20 @@ impl<'a> Capped<'a> {
         if self.count < MOST_ERRORS {
             self.errors.push(error());
         } else if self.count == MOST_ERRORS {
-            self.first_hidden = Some(error().code());
+            self.first_hidden = Some(error());
         }
         self.count += 1;
     }
 
     /// Says how many more errors there are in `part` of `file`, if any.
     pub fn finish(self, file: &str, part: &str) {
-        if let Some(code) = self.first_hidden {
+        if let Some(first) = self.first_hidden {
             let more = self.count - MOST_ERRORS;
-            let message = format!("{more} more error{} in {part}", if more > 1 { "s" } else { "" });
-            self.errors.push(Diagnostic::error(code, message).in_file(file));
+            let noun = if first.is_error() { "error" } else { "warning" };
+            let message =
+                format!("{more} more {noun}{} in {part}", if more > 1 { "s" } else { "" });
+            let summary = Diagnostic::error(first.code(), message).with_severity(first.severity());
+            self.errors.push(summary.in_file(file));
         }
     }
 }

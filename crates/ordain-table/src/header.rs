@@ -6,11 +6,12 @@ use std::cmp::Reverse;
 use ordain_syntax::{Diagnostic, Source, is_space, nearest};
 
 use crate::capped::{Capped, list, quote};
+use crate::comments::{is_comment_header, is_comment_row};
 use crate::names::Names;
 use crate::scan::{Cell, DELIMITERS, Row, Scanner};
 use crate::{guard, number};
 
-/// The header is sought in this many rows, blank ones aside. No title is longer.
+/// The header is sought in this many rows, blank ones and comments aside. No title is longer.
 const PROBED_ROWS: usize = 50;
 
 /// This many cells are plenty to tell a header by, and looking for misspellings is slow.
@@ -23,6 +24,8 @@ const NARROWEST_STRAY_ROW: usize = 3;
 struct Probe {
     delimiter: u8,
     rows: Vec<Row>,
+    /// The first rows that start as comments do. A header whose first column is `# notes` is one.
+    comments: Vec<Row>,
 }
 
 pub struct Header {
@@ -39,10 +42,16 @@ impl Header {
             Some((delimiter, start)) => vec![Probe::new(text, delimiter, start)],
             None => DELIMITERS.iter().map(|&delimiter| Probe::new(text, delimiter, 0)).collect(),
         };
+        let plain = by_names(text, &probes, names);
+        if !plain.is_some_and(|(probe, at)| is_header(text, &probe.rows[at], names))
+            && let Some(header) = among_comments(text, &probes, names)
+        {
+            return Some(header);
+        }
         if probes.iter().any(|probe| probe.rows.is_empty()) {
             return None;
         }
-        let (probe, at) = by_names(text, &probes, names).or_else(|| by_shape(&probes))?;
+        let (probe, at) = plain.or_else(|| by_shape(&probes))?;
         let shape = |row: &Row| -> Vec<_> { row.filled().map(|c| is_number(text, c)).collect() };
         let data = probe.rows.get(at + 1).map(shape);
         let data = data.filter(|data| data.len() >= NARROWEST_STRAY_ROW && data.contains(&true));
@@ -66,10 +75,10 @@ impl Header {
         let mut seen: Vec<Option<&Cell>> = vec![None; names.len()];
         let mut columns = vec![None; self.row.cells.len()];
         for (cell, column) in self.row.cells.iter().zip(&mut columns) {
-            if cell.extent.is_empty() {
+            let word = word(source.text(), cell);
+            if cell.extent.is_empty() || is_notes(&word, names) {
                 continue;
             }
-            let word = word(source.text(), cell);
             match known.find(&word).map(|name| (name, seen[name])) {
                 Some((name, None)) => (*column, seen[name]) = (Some(name), Some(cell)),
                 Some((name, Some(first))) => errors.push(|| {
@@ -90,13 +99,14 @@ impl Header {
 impl Probe {
     fn new(text: &str, delimiter: u8, start: usize) -> Self {
         let mut scanner = Scanner::new(text, delimiter, start);
-        let (mut rows, mut row) = (Vec::new(), Row::default());
+        let (mut rows, mut comments, mut row) = (Vec::new(), Vec::new(), Row::default());
         while rows.len() < PROBED_ROWS && scanner.next_row(&mut row) {
-            if !row.is_blank() {
-                rows.push(std::mem::take(&mut row));
+            let list = if is_comment_row(text, &row) { &mut comments } else { &mut rows };
+            if !row.is_blank() && list.len() < PROBED_ROWS {
+                list.push(std::mem::take(&mut row));
             }
         }
-        Self { delimiter, rows }
+        Self { delimiter, rows, comments }
     }
 }
 
@@ -104,7 +114,9 @@ fn unknown(word: &str, names: &[&str]) -> Diagnostic {
     let error = Diagnostic::error("unknown-column", format!("unknown column {}", quote(word)))
         .with_nearest(word, names.iter().copied());
     if error.hints().is_empty() && !names.is_empty() {
-        return error.with_hint(format!("the header row may name {}", list(names)));
+        return error
+            .with_hint(format!("the header row may name {}", list(names)))
+            .with_hint("if it holds notes, put `#` before its name");
     }
     error
 }
@@ -125,10 +137,12 @@ fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a 
     for probe in probes {
         let mut widest = 0;
         for (at, row) in probe.rows.iter().enumerate() {
-            let (mut found, mut near, mut unknown) = (0, 0, 0);
+            let (mut found, mut near, mut unknown, mut notes) = (0, 0, 0, 0);
             for cell in row.filled().take(PROBED_CELLS) {
                 let word = word(text, cell);
-                if known.find(&word).is_some() {
+                if is_notes(&word, names) {
+                    notes += 1;
+                } else if known.find(&word).is_some() {
                     found += 1;
                 } else if is_misspelling(&word, names) {
                     near += 1;
@@ -142,8 +156,9 @@ fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a 
             }
             // A row of data may hold a name by chance, but is no wider than the header above it.
             let named = found + near;
-            let plausible = named > unknown || (found > 0 && named + unknown > widest);
-            widest = widest.max(named + unknown);
+            let width = named + unknown + notes;
+            let plausible = named > unknown || (found > 0 && width > widest);
+            widest = widest.max(width);
             let rank = (named, found, Reverse(row.bytes.start), Reverse(unknown));
             if plausible && best.is_none_or(|(best, _)| rank > best) {
                 best = Some((rank, (probe, at)));
@@ -151,6 +166,29 @@ fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a 
         }
     }
     best.map(|(_, header)| header)
+}
+
+/// A header that looks like a comment, as its first column holds notes. No data lies above it.
+fn among_comments(text: &str, probes: &[Probe], names: &[&str]) -> Option<Header> {
+    probes.iter().find_map(|probe| {
+        let data_start = probe.rows.first().map_or(text.len(), |row| row.bytes.start);
+        let mut above = probe.comments.iter().filter(|row| row.bytes.start < data_start);
+        let row = above.rfind(|row| is_header(text, row, names))?.clone();
+        Some(Header { delimiter: probe.delimiter, row, stray: None })
+    })
+}
+
+/// Whether a row names some column, and otherwise only columns of notes.
+fn is_header(text: &str, row: &Row, names: &[&str]) -> bool {
+    let mut known = Names::ignoring_case_and_gaps(names);
+    let words = row.filled().map(|cell| word(text, cell));
+    let mut words = words.filter(|word| !is_notes(word, names)).peekable();
+    words.peek().is_some() && words.all(|word| known.find(&word).is_some())
+}
+
+/// A field may itself be called `_secret`, and then its column is read.
+fn is_notes(word: &str, names: &[&str]) -> bool {
+    is_comment_header(word) && !names.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
 /// With no names to go by: the delimiter that cuts most rows, and the first row of a usual width.

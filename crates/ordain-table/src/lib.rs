@@ -13,6 +13,7 @@
 
 mod capped;
 mod column;
+mod comments;
 mod guard;
 mod header;
 mod marks;

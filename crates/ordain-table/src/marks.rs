@@ -33,6 +33,23 @@ impl Tally {
 impl Column<'_> {
     /// Every cell as a finite number, or `None` where it is empty or adds to `errors`.
     pub fn numbers(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
+        self.read_numbers(false, errors)
+    }
+
+    /// As [`numbers`](Self::numbers), for a column that is meant to hold whole numbers. There
+    /// `1.500` is 1500 or an error, and never one and a half.
+    pub fn whole_numbers(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
+        self.read_numbers(true, errors)
+    }
+
+    /// Whether any cell is filled with something other than a number.
+    pub fn has_text(&self) -> bool {
+        let mut buffer = String::new();
+        let mut cells = (0..self.table.len()).filter_map(|row| self.text(row));
+        cells.any(|text| number::read(text, &mut buffer).is_none())
+    }
+
+    fn read_numbers(&self, are_whole: bool, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
         let mut buffer = String::new();
         let (mut sure, mut unsure, mut bad) = (Tally::default(), Tally::default(), false);
         let read = |row| {
@@ -43,9 +60,7 @@ impl Column<'_> {
                 Some(Reading::Either(_, mark)) => unsure.add(mark, row),
                 None => bad = true,
             }
-            let (Reading::Plain(value) | Reading::Marked(value, _) | Reading::Either(value, _)) =
-                reading?;
-            Some(value)
+            reading.map(Reading::value)
         };
         let values = (0..self.table.len()).map(read).collect();
 
@@ -53,20 +68,26 @@ impl Column<'_> {
             sure.commonest().or_else(|| unsure.commonest().and_then(|_| self.file_mark()));
         let is_decimal = |mark| decimal.or(self.usual_mark()) == Some(mark);
         let as_read = |mark| sure.first(mark).or(unsure.first(mark)).is_none() || is_decimal(mark);
-        if !bad && as_read(Mark::Point) && as_read(Mark::Comma) {
+        let needs_review = bad || (are_whole && unsure.commonest().is_some());
+        if !needs_review && as_read(Mark::Point) && as_read(Mark::Comma) {
             return values;
         }
         self.convert(
             errors,
             |text| match number::read(text, &mut buffer)? {
                 Reading::Plain(value) => Some(value),
+                // Whole numbers are seldom written with three places, so the delimiter is too weak a
+                // sign here, and only other numbers can show that `12.000` is twelve.
+                Reading::Either(value, mark) if are_whole && is_decimal(mark) => {
+                    Some(value).filter(|value| decimal.is_some() && value.fract() == 0.0)
+                }
                 Reading::Marked(value, mark) | Reading::Either(value, mark) if is_decimal(mark) => {
                     Some(value)
                 }
                 Reading::Either(value, _) => decimal.map(|_| number::as_grouped(value)),
                 Reading::Marked(..) => None,
             },
-            |text| self.why_not(text, &sure),
+            |text| self.why_not(text, &sure, are_whole),
         )
     }
 
@@ -101,8 +122,16 @@ impl Column<'_> {
         }
     }
 
-    fn why_not(&self, text: &str, sure: &Tally) -> Diagnostic {
+    fn why_not(&self, text: &str, sure: &Tally, are_whole: bool) -> Diagnostic {
         match number::read(text, &mut String::new()) {
+            Some(Reading::Either(value, _)) if are_whole => {
+                let (name, grouped) = (self.name(), number::as_grouped(value));
+                let message = format!("`{text}` in column `{name}` could be {value} or {grouped}");
+                Diagnostic::error("ambiguous-number", message).with_hint(format!(
+                    "the column holds whole numbers, so write `{grouped}` or `{}`",
+                    value.round()
+                ))
+            }
             Some(Reading::Either(value, mark)) => {
                 let (name, mark, grouped) = (self.name(), mark.name(), number::as_grouped(value));
                 let message = format!(

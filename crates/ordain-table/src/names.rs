@@ -1,6 +1,7 @@
 //! Matches a typed word to one of a list of names.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// Finds a name by its exact spelling, or else by a looser one that no other name shares.
 pub struct Names<'a> {
@@ -55,7 +56,7 @@ fn caseless(word: &str, out: &mut String) {
         out.make_ascii_lowercase();
     } else {
         // By way of capitals, so that `ß` meets `SS` and `ς` meets `Σ`.
-        out.extend(word.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+        out.extend(word.nfc().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
     }
 }
 

@@ -41,6 +41,15 @@ pub enum Reading {
     Either(f64, Mark),
 }
 
+impl Reading {
+    /// The value if any mark in doubt is the decimal one.
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        let (Self::Plain(value) | Self::Marked(value, _) | Self::Either(value, _)) = self;
+        value
+    }
+}
+
 /// So many digits fit a float exactly, and then one division rounds correctly.
 const EXACT_DIGITS: usize = 15;
 
@@ -171,7 +180,24 @@ fn is_grouped(whole: &str, separator: char) -> bool {
 }
 
 /// What to do about a cell that is not a number.
-pub fn advice(text: &str) -> &'static str {
+pub fn advice(text: &str) -> String {
+    let points = read(text.trim_matches(['%', ' ', '\u{a0}', '\u{202f}']), &mut String::new());
+    match points.filter(|_| text.contains('%')) {
+        Some(points) => percentage_advice(points.value()),
+        None => general_advice(text).into(),
+    }
+}
+
+/// Only the rules know whether they want the points or the fraction, so this names both.
+fn percentage_advice(points: f64) -> String {
+    // Moving the point is exact, where dividing by 100 would turn 1.1 into 0.011000000000000001.
+    let fraction = format!("{points}e-2").parse().unwrap_or(points / 100.0);
+    format!(
+        "write `{points}` if the rules put `%` after this field, or `{fraction}` if they multiply by it"
+    )
+}
+
+fn general_advice(text: &str) -> &'static str {
     let is_separator = |c| Mark::of(c).is_some() || GROUP_GAPS.contains(&c);
     let unsigned = text.strip_prefix('+').or(text.strip_prefix(MINUS_SIGNS)).unwrap_or(text);
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
@@ -180,7 +206,7 @@ pub fn advice(text: &str) -> &'static str {
     } else if text.starts_with('=') {
         "a cell holds a value, not a formula; write the result"
     } else if text.contains('%') {
-        "write a percentage as a plain number, such as `0.12` for 12%"
+        "write a percentage as a plain number"
     } else if text.contains(|c| matches!(c, '$' | '¢'..='¥' | '₠'..='⃀')) {
         "remove the currency sign"
     } else if unsigned == "∞" || text.parse::<f64>().is_ok() {

@@ -34,8 +34,19 @@ impl Extent {
 pub struct Cell {
     /// Without the padding and the outer quotes.
     pub extent: Extent,
-    /// Whether it holds doubled quotes that stand for single ones.
+    /// Whether it holds doubled quotes that stand for single ones, or CRLF that stands for LF.
     pub escaped: bool,
+}
+
+/// The offsets of the bytes that an [escaped](Cell::escaped) cell's text leaves out, from the start
+/// of the cell: the second quote of each pair, and the CR of each CRLF.
+pub fn escapes(raw: &str) -> impl Iterator<Item = usize> {
+    let mut quotes = 0;
+    raw.match_indices(['"', '\r']).filter_map(move |(at, found)| {
+        quotes += usize::from(found == "\"");
+        let is_escape = if found == "\"" { quotes % 2 == 0 } else { raw[at..].starts_with("\r\n") };
+        is_escape.then_some(at)
+    })
 }
 
 #[derive(Clone, Default)]
@@ -119,7 +130,9 @@ impl<'a> Scanner<'a> {
             let end = self.cell_end(close + 1);
             if self.trim(close + 1..end).is_empty() {
                 self.at = end;
-                return Some(Cell { extent: Extent::new(self.trim(open + 1..close)), escaped });
+                let inner = self.trim(open + 1..close);
+                let escaped = escaped || bytes[inner.clone()].contains(&b'\r');
+                return Some(Cell { extent: Extent::new(inner), escaped });
             }
         }
         // In `"Iron" Duke` the quotes are part of the text, and nothing is in doubt.

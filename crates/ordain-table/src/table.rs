@@ -9,8 +9,8 @@ use ordain_syntax::{CURLY_QUOTES, Diagnostic, Source};
 use crate::capped::{Capped, quote};
 use crate::header::Header;
 use crate::number::Mark;
-use crate::scan::{Cell, Extent, Row, Scanner};
-use crate::{Column, totals};
+use crate::scan::{Cell, Extent, Row, Scanner, escapes};
+use crate::{Column, comments, totals};
 
 /// Offsets have 32 bits, and cover both the source and an unescaped copy of it.
 const LARGEST_FILE: usize = (u32::MAX / 2) as usize;
@@ -22,10 +22,11 @@ pub struct Table {
     pub(crate) decimal_mark: OnceLock<Option<Mark>>,
     rows: Vec<Extent>,
     columns: Vec<Cells>,
-    /// The text of the cells that had doubled quotes. Its offsets carry on from the source's.
+    /// The text of the cells that had doubled quotes or CRLF. Its offsets carry on from the source's.
     unescaped: String,
-    /// Where each of those cells starts, there and in the source.
-    origins: Vec<(u32, u32)>,
+    /// Where each of those cells starts there, and its bytes in the source.
+    origins: Vec<(u32, Extent)>,
+    warnings: Vec<Diagnostic>,
 }
 
 pub(crate) struct Cells {
@@ -52,6 +53,7 @@ impl Table {
             columns: Vec::new(),
             unescaped: String::new(),
             origins: Vec::new(),
+            warnings: Vec::new(),
         };
         let text = without_trailer(source.text());
         let Some(header) = Header::find(text, names) else { return Ok(table) };
@@ -76,7 +78,7 @@ impl Table {
         if errors.is_empty() { Ok(table) } else { Err(errors) }
     }
 
-    /// The number of rows of data. Blank rows do not count.
+    /// The number of rows of data. Blank rows and comments do not count.
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -89,6 +91,18 @@ impl Table {
     /// The column that [`read`](Self::read) was given as `name`, if the file has it.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
         self.columns().find(|column| column.name() == name)
+    }
+
+    /// Gives the column `old` another name, by which [`column`](Self::column) then finds it.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        if let Some(cells) = self.columns.iter_mut().find(|cells| cells.name == old) {
+            cells.name = new.into();
+        }
+    }
+
+    /// The rows that were read as data, but may have been meant as comments.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// Points `diagnostic` at a row of data, counted from 0.
@@ -123,17 +137,19 @@ impl Table {
             return cell.range().start + at;
         }
         let (_, origin) = self.origins[self.origins.partition_point(|&(at, _)| at < cell.start)];
-        let quotes = self.cell_text(cell).bytes().take(at).filter(|&byte| byte == b'"').count();
-        origin as usize + at + quotes
+        let escapes = escapes(&self.source.text()[origin.range()]).enumerate();
+        let skipped = escapes.take_while(|&(earlier, escape)| escape - earlier <= at).count();
+        origin.range().start + at + skipped
     }
 
     fn read_rows(&mut self, text: &str, header: &Row, errors: &mut Vec<Diagnostic>) {
-        let mut errors = Capped::new(errors);
+        let mut found = Vec::new();
+        let (mut errors, mut warnings) = (Capped::new(errors), Capped::new(&mut found));
         let mut scanner = Scanner::new(text, self.delimiter, header.bytes.end + 1);
         let mut row = Row::default();
         let named: Vec<bool> = header.cells.iter().map(|cell| !cell.extent.is_empty()).collect();
         while scanner.next_row(&mut row) {
-            if row.is_blank() && !is_row_of_defaults(&text[row.bytes.clone()], named.len()) {
+            if comments::is_comment_row(text, &row) {
                 continue;
             }
             let is_extra = |&(at, cell): &(usize, &Cell)| {
@@ -143,11 +159,24 @@ impl Table {
                 errors.push(|| self.unclosed_quote(at));
             } else if let Some((at, cell)) = row.cells.iter().enumerate().find(is_extra) {
                 errors.push(|| self.extra_cell(&row, at, cell));
-            } else {
+            } else if self.has_data(&row)
+                || is_row_of_defaults(&text[row.bytes.clone()], named.len())
+            {
+                if let Some(cell) = comments::marked_cell(text, &row) {
+                    warnings.push(|| comments::may_be_comment(&self.source, cell));
+                }
                 self.push(&row);
             }
         }
         errors.finish(self.source.name(), "the shape of the rows");
+        warnings.finish(self.source.name(), "the rows that start with `#`");
+        self.warnings = found;
+    }
+
+    /// Whether a row fills any column other than those of notes.
+    fn has_data(&self, row: &Row) -> bool {
+        let mut cells = self.columns.iter().filter_map(|column| row.cells.get(column.position));
+        cells.any(|cell| !cell.extent.is_empty())
     }
 
     fn push(&mut self, row: &Row) {
@@ -157,10 +186,12 @@ impl Table {
             column.extents.push(match row.cells.get(column.position) {
                 Some(cell) if cell.escaped => {
                     let start = text.len() + self.unescaped.len();
-                    // Quotes come in pairs here, so every second piece is a lone quote.
-                    let pieces = text[cell.extent.range()].split_inclusive('"');
-                    self.unescaped.extend(pieces.step_by(2));
-                    self.origins.push((start as u32, cell.extent.start));
+                    let (raw, mut from) = (&text[cell.extent.range()], 0);
+                    for escape in escapes(raw).chain([raw.len()]) {
+                        self.unescaped.push_str(&raw[from..escape]);
+                        from = escape + 1;
+                    }
+                    self.origins.push((start as u32, cell.extent));
                     Extent::new(start..text.len() + self.unescaped.len())
                 }
                 Some(cell) => cell.extent,

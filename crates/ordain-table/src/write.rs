@@ -34,7 +34,7 @@ impl<W: io::Write> Writer<W> {
 
     /// Adds a cell of text, guarded if a spreadsheet would run it or a reader would change it.
     pub fn text(&mut self, text: &str) -> io::Result<()> {
-        let guarded = guard::opens(text);
+        let guarded = guard::opens(text, self.cells_in_row == 0);
         // Any delimiter counts, as a spreadsheet may be set to cut at any of them.
         let quoted =
             text.bytes().any(|byte| DELIMITERS.contains(&byte) || b"\"\n\r".contains(&byte))
@@ -42,8 +42,12 @@ impl<W: io::Write> Writer<W> {
         let out = self.cell()?;
         out.extend(quoted.then_some('"'));
         out.extend(guarded.then_some(GUARD));
-        for piece in text.split_inclusive('"') {
-            out.push_str(piece);
+        for piece in text.split_inclusive(['"', '\n']) {
+            // A reader drops one CR before each LF, so a CR that belongs to the text is doubled.
+            match piece.strip_suffix("\r\n") {
+                Some(line) => out.extend([line, "\r\r\n"]),
+                None => out.push_str(piece),
+            }
             out.extend(piece.ends_with('"').then_some('"'));
         }
         out.extend((guarded && guard::closes(text)).then_some(GUARD));

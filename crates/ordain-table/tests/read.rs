@@ -63,6 +63,11 @@ fn saved_forms_read_the_same() {
         "\"Ships\nname,size\na,1\nb,2\n",
         "```csv\nname,size\na,1\nb,2\n```\n",
         "Year,1836\nname,size\na,1\nb,2\n",
+        "# name, size, homePort\nname,size\na,1\n# c,3\n#\n#,\n# ,4\nb,2\n# too,many,\"cells\n",
+        "name,size\n\"# Europe, west\",\na,1\nb,2\n",
+        "name,# notes,size,_todo,_size\na,x,1,y,9\n,only a note,,,\nb,,2\n",
+        "# Ships\n# notes;name;size\nx;a;1\n# y;c;3\n;b;2\n",
+        "#,name,size\n1,a,1\n2,b,2\n",
     ] {
         check(text, "name=a/b size=1/2");
     }
@@ -97,7 +102,7 @@ fn cells() {
     check("name,size\na\n,2\n", "name=a/_ size=_/2");
     check("name\nNA\nNone\n's-Hertogenbosch \n'a'\n", "name=NA/None/'s-Hertogenbosch/'a'");
     check("name\n'=1\n'\n' a '\n", "name==1// a ");
-    check("name\n\"a,\"\"b\"\"\r\nc\"\n5\" gun\n", "name=a,\"b\"\r\nc/5\" gun");
+    check("name\n\"a,\"\"b\"\"\r\nc\"\n5\" gun\n", "name=a,\"b\"\nc/5\" gun");
     check("name\n\"Iron\" Duke\n", "name=\"Iron\" Duke");
     check("name,size\na,1,5\n\"b,2\n\"c\",3\n\"d", "bad-table 2:5, bad-table 3:1, bad-table 5:1");
     check(",name\n0,a\n", "bad-table 2:1");
@@ -157,7 +162,7 @@ fn what_is_not_a_number_gets_advice() {
     for (cells, advice) in [
         (&["NaN", "-inf", "1e999"][..], "finite"),
         (&["#N/A", "#DIV/0!"], "failed"),
-        (&["12%"], "percentage"),
+        (&["%", "a%"], "percentage"),
         (&["$5", "5 €"], "currency"),
         (&["(5)", "5-"], "minus"),
         (&["1,23,4", "12 34", "1.2.3", "0,123,456", "1,234.5,6", "1 234,567.8"], "groups"),
@@ -196,7 +201,7 @@ fn errors_stop_at_twenty() {
 
 #[test]
 fn places_reach_inside_cells() {
-    let text = "name,size\r\n\"\"\"\",1\r\n \" '=\"\"é\"\"\nfault \",2\r\nplain fault";
+    let text = "name,size\r\n\"\"\"\",1\r\n \" '=\"\"é\"\"\r\nfault \",2\r\nplain fault";
     let table = read(text).unwrap();
     let (name, error) = (table.column("name").unwrap(), || Diagnostic::error("x", "x"));
     let marked = |diagnostic: Diagnostic| &text[diagnostic.range().unwrap()];
@@ -204,7 +209,7 @@ fn places_reach_inside_cells() {
         let start = name.text(row).unwrap().find("fault").unwrap();
         assert_eq!(marked(name.locate_within(row, start..usize::MAX, error())), "fault");
     }
-    assert_eq!(marked(name.locate(1, error())), "'=\"\"é\"\"\nfault");
+    assert_eq!(marked(name.locate(1, error())), "'=\"\"é\"\"\r\nfault");
     assert_eq!(marked(table.locate_row(2, error())), "plain fault");
     assert_eq!(brief(&[table.column("size").unwrap().locate(2, error())]), "x 5:12");
     assert_eq!(name.locate(3, error()).file(), Some("t.csv"));
@@ -223,5 +228,53 @@ fn an_ambiguous_number_is_told_two_spellings_that_load() {
         assert_eq!(spellings, [thousands, decimals]);
         check_numbers(&table(thousands), thousands);
         check_numbers(&table(decimals), value);
+    }
+}
+
+#[test]
+fn comments_do_not_hide_the_header_or_the_data() {
+    check(&format!("{}name,size\na,1", "# licence\n".repeat(200)), "name=a size=1");
+    check("# nothing yet\n", "");
+    check("# notes,name\n", "name=");
+    check("name,sise\na,1\n# old,name\n", "unknown-column 1:6");
+    check("size,name\n1,# a\n", "name=# a size=1");
+    let table = Table::read(&Source::new("t.csv", "_a,_b\n1,2"), &["_a", "b"]).unwrap();
+    assert!(table.column("_a").is_some() && table.column("b").is_none());
+}
+
+#[test]
+fn a_row_that_may_be_commented_out_loads_with_a_warning() {
+    let text = "name,size\n#b,2\n'#c,3\n'# d,4\n\"#e\",5";
+    check(text, "name=#b/#c/# d/#e size=2/3/4/5");
+    assert_eq!(brief(read(text).unwrap().warnings()), "doubtful-comment 2:1, doubtful-comment 5:2");
+    let many = read(&format!("name\n{}", "#fff\n".repeat(30))).unwrap();
+    assert!(many.warnings().len() == 21 && !many.warnings().iter().any(Diagnostic::is_error));
+}
+
+#[test]
+fn three_places_in_whole_numbers_are_thousands_or_an_error() {
+    for (text, wanted) in [
+        ("name,size\na,1.500\nb,12.000", "ambiguous-number 2:3, ambiguous-number 3:3"),
+        ("name;size\na;1,500", "ambiguous-number 2:3"),
+        ("name,size\n0.5,1.500", "ambiguous-number 2:5"),
+        ("name,size\na,1.500\nb,2.5", "ambiguous-number 2:3"),
+        ("name,size\na,1.500\nb,1.200.000", "[1500.0, 1200000.0]"),
+        ("name;size\n0,5;1.500", "[1500.0]"),
+        ("name,size\na,12.000\nb,1500.000", "[12.0, 1500.0]"),
+    ] {
+        let mut errors = Vec::new();
+        let numbers = read(text).unwrap().column("size").unwrap().whole_numbers(&mut errors);
+        let numbers = format!("{:?}", numbers.into_iter().flatten().collect::<Vec<_>>());
+        assert_eq!(if errors.is_empty() { numbers } else { brief(&errors) }, wanted, "{text:?}");
+    }
+}
+
+#[test]
+fn a_percentage_is_told_both_of_its_spellings() {
+    for (cell, points, fraction) in [("25%", "25", "0.25"), ("-1,1 %", "-1.1", "-0.011")] {
+        let (table, mut errors) = (read(&format!("name;size\na;{cell}")).unwrap(), Vec::new());
+        table.column("size").unwrap().numbers(&mut errors);
+        let spellings: Vec<_> = errors[0].hints()[0].split('`').skip(1).step_by(2).collect();
+        assert_eq!(spellings, [points, "%", fraction]);
     }
 }

@@ -9,7 +9,7 @@ const NAMES: &[&str] = &["a", "b", "c", "A"];
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "'", "'", "\"", ",", ";", "\t", "|", "\n", "\r", " ", "\u{a0}", "\u{feff}", "=", "+", "-", "@",
-    "a", "b", "a;b;c", "é", "1", "1,5", "1.234", ".", "e", "sep=;", "\x1a",
+    "a", "b", "a;b;c", "é", "1", "1,5", "1.234", ".", "e", "sep=;", "\x1a", "#", "# ", "\r\n",
 ];
 
 fn random_text(rng: &mut Rng, longest: usize) -> String {
@@ -43,6 +43,7 @@ fn written_forms() {
     check("=1+1", "'=1+1\n");
     check("'=1+1", "''=1+1\n");
     check("", "'\n");
+    check("# a", "'# a\n");
     check("Total", "\"Total\"\n");
     check(" a", "' a\n");
     check("a ", "'a '\n");

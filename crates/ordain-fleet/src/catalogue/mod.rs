@@ -62,12 +62,13 @@ pub struct Description {
 impl Catalogue {
     /// Reads a CSV file. The error holds every mistake in it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(&ordain::read_source(path)?)
+        let (source, warning) = ordain::files::read_with_warning(path.as_ref())?;
+        Ok(Self(Arc::new(read::read(&source, warning)?)))
     }
 
     /// Reads CSV text. The error holds every mistake in it.
     pub fn read(source: &Source) -> Result<Self, Error> {
-        Ok(Self(Arc::new(read::read(source)?)))
+        Ok(Self(Arc::new(read::read(source, None)?)))
     }
 
     /// What is legal but probably wrong, such as an ability that can never act.

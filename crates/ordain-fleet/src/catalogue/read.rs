@@ -14,10 +14,12 @@ use crate::lints;
 
 const COLUMNS: [&str; 7] = ["name", "class", "ap", "lp", "manpower", "abilities", "description"];
 
-pub fn read(source: &Source) -> Result<Shipyard, Error> {
+/// `decoding` is any warning that turning the file into text gave.
+pub fn read(source: &Source, decoding: Option<Diagnostic>) -> Result<Shipyard, Error> {
     let table = Table::read(source, &COLUMNS)?;
     check_shape(&table, source)?;
     let mut findings = Findings::default();
+    findings.extend(decoding.into_iter().chain(table.warnings().iter().cloned()));
     let mut numbers = |name, range| whole_numbers(&table, name, range, &mut findings);
     let (classes, ap) = (numbers("class", 1..=CLASSES as i32), numbers("ap", 0..=MOST_POINTS));
     let (lp, manpower) = (numbers("lp", 1..=MOST_POINTS), numbers("manpower", 0..=MOST_POINTS));
@@ -89,7 +91,7 @@ fn whole_numbers(
     let Some(cells) = table.column(name) else { return Vec::new() };
     let (least, most) = range.into_inner();
     let mut errors = Vec::new();
-    let numbers = cells.numbers(&mut errors);
+    let numbers = cells.whole_numbers(&mut errors);
     findings.extend(errors);
     let check = |(row, number): (usize, Option<f64>)| {
         let found = match (number, cells.text(row)) {

@@ -80,3 +80,15 @@ fn a_fleet_without_its_commas_is_told_so() {
         assert_eq!(error.diagnostics()[0].message(), "expected commas between these ships");
     }
 }
+
+#[test]
+fn comments_are_left_out_and_thousands_are_not_rounded() {
+    let read = |rows: &str| {
+        let text = format!("name,class,ap,lp,manpower,abilities,# notes\n# Light\n{rows}");
+        ordain_fleet::Catalogue::read(&ordain::Source::new("ships.csv", text))
+    };
+    let catalogue = read("scout,1,1,1,1,f,too cheap?\n#raider,1,1,1,1,f").unwrap();
+    let codes: Vec<_> = catalogue.warnings().iter().map(|warning| warning.code()).collect();
+    assert_eq!((catalogue.ships().len(), codes), (2, vec!["doubtful-comment"]));
+    assert_eq!(read("titan,1,1,12.000,1,f").unwrap_err().code(), "ambiguous-number");
+}

@@ -1,5 +1,6 @@
 //! Reads the cells of one column as the values of a field.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use ecow::EcoString;
@@ -7,6 +8,7 @@ use ordain_builtins::{Datum, NONE, format_number};
 use ordain_check::{Field, KindId, Schema, Type};
 use ordain_table::{Column as Cells, Table};
 use ordain_world::{Column, Draft, IdMap, MOST_IDS};
+use unicode_normalization::UnicodeNormalization;
 
 use super::report;
 use crate::Diagnostic;
@@ -58,25 +60,36 @@ impl Reader<'_> {
                     cells.choices(&schema[*id].member_names().collect::<Vec<_>>(), self.found);
                 members.into_iter().map(|member| Some(Datum::Word(member? as u32))).collect()
             }
-            Type::Entity(target) if let Some(label) = schema.label(*target) => {
-                self.values(&schema[label].ty)
-            }
-            _ => {
-                cells.numbers(self.found).into_iter().map(|cell| cell.map(Datum::Number)).collect()
-            }
+            Type::Entity(target) => match schema.label(*target).map(|label| &schema[label]) {
+                Some(label) if label.ty == Type::Number => as_data(self.numbers(label)),
+                Some(label) => self.values(&label.ty),
+                None => as_data(cells.whole_numbers(self.found)),
+            },
+            _ => as_data(cells.numbers(self.found)),
+        }
+    }
+
+    fn numbers(&mut self, field: &Field) -> Vec<Option<f64>> {
+        match field.fit.places {
+            Some(0) => self.cells.whole_numbers(self.found),
+            _ => self.cells.numbers(self.found),
         }
     }
 
     /// The numbers as a store would leave them.
     fn fitted(&mut self, field: &Field) -> Vec<f64> {
         let (cells, mut clamped, mut too_large) = (self.cells, Vec::new(), Vec::new());
-        let numbers = cells.numbers(self.found).into_iter().enumerate().map(|(row, cell)| {
+        let mut rounded = Vec::new();
+        let numbers = self.numbers(field).into_iter().enumerate().map(|(row, cell)| {
             let number = cell.unwrap_or(field.default.number());
-            clamped.extend((field.fit.clamp(number) != number).then_some((row, number)));
-            field.fit.checked(number).unwrap_or_else(|cause| {
-                too_large.push((row, cause));
-                0.0
-            })
+            let stored = field.fit.checked(number).map_err(|cause| too_large.push((row, cause)));
+            let Ok(stored) = stored else { return 0.0 };
+            if field.fit.clamp(number) != number {
+                clamped.push((row, number));
+            } else if stored != number && cell.is_some() {
+                rounded.push((row, stored));
+            }
+            stored
         });
         let numbers = numbers.collect();
         report(self.found, too_large, |(row, cause)| {
@@ -91,6 +104,17 @@ impl Reader<'_> {
                 format_number(field.fit.clamp(number))
             );
             cells.locate(row, Diagnostic::warning("out-of-range", message))
+        });
+        report(self.found, rounded, |(row, stored)| {
+            let message = format!(
+                "`{}` has more decimal places than `{}` keeps, so it becomes {}",
+                cells.text(row).unwrap_or_default(),
+                field.name,
+                format_number(stored)
+            );
+            let warning = Diagnostic::warning("rounded-cell", message)
+                .with_hint("round the cell, or give the field more places");
+            cells.locate(row, warning)
         });
         numbers
     }
@@ -113,12 +137,21 @@ impl Reader<'_> {
         let keys = schema.label(target).map(|label| draft.column(label));
         let by_key: foldhash::HashMap<Datum, u32> =
             (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
+        // An accent may be part of its letter or follow it, depending on the system that typed it.
+        let by_composed_key = LazyCell::new(|| -> foldhash::HashMap<String, u32> {
+            let texts = keys.into_iter().flat_map(Column::texts);
+            texts.map(|key| key.nfc().collect()).zip(0..).collect()
+        });
+        let composed = |key: &Datum| match key {
+            Datum::Text(key) => by_composed_key.get(&key.nfc().collect::<String>()),
+            _ => None,
+        };
         let (by_id, _) = IdMap::new(draft.ids(target));
         let mut unknown = Vec::new();
         let links = written.iter().enumerate().map(|(row, cell)| {
             let Some(key) = cell else { return NONE };
             let link = match keys {
-                Some(_) => by_key.get(key).copied(),
+                Some(_) => by_key.get(key).or_else(|| composed(key)).copied(),
                 None => as_id(key.number()).and_then(|id| by_id.row(id)),
             };
             unknown.extend((link.is_none() && !is_emptied(row)).then_some(row));
@@ -131,6 +164,10 @@ impl Reader<'_> {
         });
         links
     }
+}
+
+fn as_data(numbers: Vec<Option<f64>>) -> Vec<Option<Datum>> {
+    numbers.into_iter().map(|cell| cell.map(Datum::Number)).collect()
 }
 
 /// `keys` are those of the kind, unless links name it by id.
@@ -149,10 +186,21 @@ pub(super) fn as_id(number: f64) -> Option<u32> {
     (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
 }
 
+/// Takes a column `id` that holds text for the kind's key, unless the key has a column of its own.
+pub(super) fn take_id_as_key(table: &mut Table, schema: &Schema, kind: KindId) {
+    if let Some(key) = schema.label(kind).map(|label| &schema[label])
+        && key.ty != Type::Number
+        && table.column(&key.name).is_none()
+        && table.column("id").is_some_and(|cells| cells.has_text())
+    {
+        table.rename("id", &key.name);
+    }
+}
+
 /// Rows without an id get the next ones after the highest.
 pub(super) fn ids(table: &Table, found: &mut Vec<Diagnostic>) -> Vec<u32> {
     let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
-    let written = cells.numbers(found);
+    let written = cells.whole_numbers(found);
     let bad = (0..table.len())
         .filter(|&row| written[row].is_some_and(|id| as_id(id).is_none()))
         .collect();

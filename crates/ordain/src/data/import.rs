@@ -5,6 +5,7 @@ use std::mem::discriminant;
 use ordain_check::{FieldId, KindId, Schema};
 use ordain_table::Table;
 use ordain_world::{Draft, Flaw, MOST_IDS, State};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
@@ -74,11 +75,11 @@ struct Loader<'a> {
     found: Vec<Diagnostic>,
 }
 
-/// Letter case counts only where it tells two kinds apart.
+/// Letter case, and the Unicode form of accents, count only where they tell two kinds apart.
 fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
-    let lower = name.to_lowercase();
-    let mut alike =
-        schema.declared_kinds().filter(|&kind| schema[kind].name.to_lowercase() == lower);
+    let plain = |name: &str| name.to_lowercase().nfc().collect::<String>();
+    let wanted = plain(name);
+    let mut alike = schema.declared_kinds().filter(|&kind| plain(&schema[kind].name) == wanted);
     schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
 }
 
@@ -108,7 +109,9 @@ impl Loader<'_> {
         };
         let names: Vec<_> = std::iter::once("id").chain(schema.field_names(kind)).collect();
         match (Table::read(source, &names), layers) {
-            (Ok(table), Some(mut layers)) => {
+            (Ok(mut table), Some(mut layers)) => {
+                self.found.extend_from_slice(table.warnings());
+                cells::take_id_as_key(&mut table, schema, kind);
                 layers.push(Layer::new(table, package, source.name()));
                 self.sheets[kind.index()] = Sheet::Read(layers);
             }

@@ -141,3 +141,38 @@ fn a_host_can_keep_tables_of_its_own() -> std::io::Result<()> {
     assert_eq!(heroes.column("level").unwrap().numbers(&mut Vec::new()), [Some(1.5)]);
     Ok(())
 }
+
+#[test]
+fn every_cell_that_rounding_changes_gets_a_warning() -> Result<(), Error> {
+    let game = || Rules::builder().source("a.ord", "kind A { n: int; d: decimal(1); x: number }");
+    let rules = game().data("A", "n,d,x\n2.5,0.25,0.125\n3.0,0.50,\n,,1").build()?;
+    assert_eq!(places(rules.warnings()), ["A.csv:2:1 rounded-cell", "A.csv:2:5 rounded-cell"]);
+    fails(game().data("A", "n\n1.500").build(), "ambiguous-number", "write `1500` or `2`");
+    fails(game().data("A", "id\n1.000").build(), "ambiguous-number", "write `1000` or `1`");
+    Ok(())
+}
+
+#[test]
+fn a_column_of_text_called_id_fills_the_key() {
+    let nations = ("Nation", "ID,ally\nPeru,1821\n1821,Peru");
+    loads(&[nations], "map(Nation, \"{id} {name} {ally}\")", "1 Peru 1821, 2 1821 Peru");
+    loads(&[("Nation", "id,name\n7,Peru")], "Nation[\"Peru\"].id", "7");
+    refused(&[("Nation", "id,name\npe,Peru")], &["Nation.csv:2:1 bad-cell"], "a number");
+    refused(&[("Nation", "id\nPeru\nPeru")], &["Nation.csv:3:1 duplicate-key"], "`Peru`");
+}
+
+#[test]
+fn comments_are_left_out_and_a_doubtful_one_gets_a_warning() {
+    let nations = [("Nation", "name,_source\n# Andes,\nPeru,atlas\n#Chile,")];
+    loads(&nations, "map(Nation, name)", "Peru, #Chile");
+    assert!(
+        places(build(&nations).unwrap().warnings())
+            .contains(&"Nation.csv:4:1 doubtful-comment".into())
+    );
+}
+
+#[test]
+fn a_link_finds_its_key_in_either_form_of_an_accent() {
+    let tables = [("Nation", "name\nPerú"), ("Town", "nation\nPeru\u{301}")];
+    loads(&tables, "map(Town, nation.name)", "Perú");
+}
