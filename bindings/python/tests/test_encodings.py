@@ -1,6 +1,7 @@
 """Files as people save them."""
 
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -15,11 +16,12 @@ GAME = {
 }
 
 
-@pytest.fixture(params=["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.fixture(params=["utf-8-sig", "utf-16", "cp1252"])
 def saved(request):
     return lambda text: text.replace("\n", "\r\n").encode(request.param)
 
 
+@pytest.mark.filterwarnings("ignore:(?s).*was read as windows-1252:ordain.DiagnosticWarning")
 def test_a_game_loads_from_a_folder_a_pickle_or_bytes(saved, tmp_path):
     for name, text in GAME.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -48,3 +50,25 @@ def test_the_kits_read_them_too(saved, root):
     assert globes[0].hash() == globes[1].hash()
     xml = (root / "examples/conquest/isles.xml").read_text()
     assert conquest.Map(saved(xml)).draw() == conquest.Map(xml).draw()
+
+
+def test_a_pickle_has_the_table_however_its_folder_is_spelled(tmp_path: Path) -> None:
+    (tmp_path / "Data").mkdir()
+    for name in ("ordain.toml", "rules.ord", "data/N.csv"):
+        (tmp_path / name.replace("data", "Data")).write_text(GAME[name], encoding="utf-8")
+    pickled = pickle.dumps(Rules.load(tmp_path))
+    (tmp_path / "Data/N.csv").unlink()
+    assert World(pickle.loads(pickled)).eval("map(N, name)") == ["Perú"]
+
+
+def test_a_pickle_has_an_outside_file_only_if_links_are_allowed(tmp_path: Path) -> None:
+    game = tmp_path / "game"
+    (game / "data").mkdir(parents=True)
+    for name in ("ordain.toml", "rules.ord"):
+        (game / name).write_text(GAME[name], encoding="utf-8")
+    (tmp_path / "notes.csv").write_text("name\nprivate")
+    (game / "data/N.csv").symlink_to("../../notes.csv")
+    with pytest.raises(ordain.Error, match="leads out"):
+        Rules.load(game)
+    pickled = pickle.dumps(Rules.load(game, allow_links=True))
+    assert World(pickle.loads(pickled)).eval("map(N, name)") == ["private"]

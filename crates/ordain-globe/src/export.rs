@@ -1,7 +1,7 @@
 //! Writes a globe as CSV.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ordain::table::Writer;
 use ordain::{Diagnostic, Error};
@@ -25,18 +25,24 @@ impl Globe {
     /// Writes `Pop.csv`, `Hex.csv` and `Identity.csv` into a folder, which is made if need be.
     pub fn export(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
         let folder = folder.as_ref();
+        let paths = Self::export_paths(folder);
+        paths.iter().try_for_each(|path| self.model.0.links.check_output(path))?;
         std::fs::create_dir_all(folder).map_err(|error| {
             Diagnostic::error("io", format!("cannot create `{}`: {error}", folder.display()))
         })?;
         let mut files = Vec::new();
-        for (sheet, file) in
-            [(Sheet::Pop, "Pop.csv"), (Sheet::Hex, "Hex.csv"), (Sheet::Identity, "Identity.csv")]
-        {
+        for (sheet, path) in [Sheet::Pop, Sheet::Hex, Sheet::Identity].into_iter().zip(paths) {
             let mut bytes = Vec::new();
             self.write_table(sheet, &mut bytes)?;
-            files.push((folder.join(file), bytes));
+            files.push((path, bytes));
         }
-        ordain::write_files(&files)
+        ordain::files::write_files(&files)
+    }
+
+    /// The files that [`export`](Self::export) writes.
+    #[doc(hidden)]
+    pub fn export_paths(folder: &Path) -> [PathBuf; 3] {
+        ["Pop.csv", "Hex.csv", "Identity.csv"].map(|file| folder.join(file))
     }
 
     /// Writes one table as CSV, by rising id or index.

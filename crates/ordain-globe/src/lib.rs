@@ -59,7 +59,7 @@ pub use builder::GlobeBuilder;
 pub use explain::Account;
 pub use export::Sheet;
 pub use globe::{Census, Globe, Realm};
-pub use model::Model;
+pub use model::{Model, ModelLoader};
 pub use picture::Drawing;
 pub use probe::{Colouring, Condition};
 pub use question::Question;

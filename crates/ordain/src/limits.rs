@@ -1,5 +1,7 @@
 //! The limits that a host can set.
 
+use crate::Diagnostic;
+
 /// Bounds on what rules may use. Given to [`RulesBuilder::limits`](crate::RulesBuilder::limits),
 /// they replace all those of the game's manifest, so rules from strangers cannot raise their own.
 ///
@@ -64,5 +66,57 @@ impl Limits {
     pub fn value_size(mut self, size: u64) -> Self {
         self.0.value_size = size.min(ordain_check::Limits::MOST_VALUE_SIZE);
         self
+    }
+}
+
+/// One of the [`Limits`], as manifests and the command line name it.
+#[derive(Debug)]
+pub struct Limit {
+    /// Such as `work`.
+    pub name: &'static str,
+    /// The greatest value that a host can give it.
+    pub most: u64,
+    /// The greatest value that a game can give itself.
+    pub most_in_manifest: u64,
+    setter: fn(Limits, u64) -> Limits,
+}
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: &[Self; 6] = {
+        use ordain_check::Limits as Bounds;
+        &[
+            Self::new("nesting", Bounds::MOST_NESTING as u64, |all, n| all.nesting(n as u32)),
+            Self::new("source", Bounds::MOST_SOURCE, Limits::source),
+            Self {
+                most_in_manifest: 100 * Bounds::DEFAULT.work,
+                ..Self::new("work", Bounds::MOST_BUDGET, Limits::work)
+            },
+            Self {
+                most_in_manifest: 16 << 30,
+                ..Self::new("memory", Bounds::MOST_BUDGET, Limits::memory)
+            },
+            Self::new("value_size", Bounds::MOST_VALUE_SIZE, Limits::value_size),
+            Self::new("reactions", Bounds::MOST_REACTIONS as u64, |all, n| all.reactions(n as u32)),
+        ]
+    };
+
+    const fn new(name: &'static str, most: u64, setter: fn(Limits, u64) -> Limits) -> Self {
+        Self { name, most, most_in_manifest: most, setter }
+    }
+
+    /// The limit with this name, or else an error that lists the names.
+    pub fn named(name: &str) -> Result<&'static Self, Diagnostic> {
+        Self::ALL.iter().find(|limit| limit.name == name).ok_or_else(|| {
+            let names = Self::ALL.each_ref().map(|limit| limit.name).join(", ");
+            Diagnostic::error("wrong-arguments", format!("there is no limit `{name}`"))
+                .with_hint(format!("the limits are {names}"))
+        })
+    }
+
+    /// Gives this limit a value, or its greatest if that is less.
+    #[must_use]
+    pub fn set(&self, limits: Limits, value: u64) -> Limits {
+        (self.setter)(limits, value.min(self.most))
     }
 }

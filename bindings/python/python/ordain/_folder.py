@@ -1,14 +1,15 @@
 """The files of a game or a mod, kept so that a pickle needs no folder."""
 
 import os
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from . import _native
 from ._arguments import StrPath
+from ._records import Error
 
 
 @dataclass(frozen=True)
@@ -17,16 +18,10 @@ class Folder:
     files: dict[str, bytes]
 
     @classmethod
-    def read(cls, path: StrPath) -> Self:
+    def read(cls, path: StrPath, *, allow_links: bool = False) -> Self:
         """Takes what the engine reads, and none of a notebook's other files."""
-        root = Path(path)
-        wanted = [
-            root / "ordain.toml",
-            *_below(root, ".ord"),
-            *(file for file in _below(root / "data", ".csv") if file.parent == root / "data"),
-            *_below(root / "locale", ".ftl"),
-        ]
-        files = {file.relative_to(root).as_posix(): file.read_bytes() for file in wanted}
+        wanted = _native.package_files(path, allow_links)
+        files = {file.relative_to(path).as_posix(): file.read_bytes() for file in wanted}
         return cls(os.fspath(path), files)
 
     def place(self, cleanup: ExitStack) -> StrPath:
@@ -42,18 +37,5 @@ class Folder:
     def _is_unchanged(self) -> bool:
         try:
             return self.read(self.path) == self
-        except OSError:
+        except (OSError, Error):
             return False
-
-
-def _below(folder: Path, suffix: str) -> Iterator[Path]:
-    """As in the engine, `folder` may be a link, but links to folders inside it are not followed."""
-    for parent, folders, names in os.walk(folder):
-        own = (name for name in folders if not Path(parent, name, "ordain.toml").is_file())
-        folders[:] = filter(_is_visible, own)
-        files = (Path(parent, name) for name in names if _is_visible(name))
-        yield from (file for file in files if file.suffix.lower() == suffix and file.is_file())
-
-
-def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$"))

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ordain::files::Links;
 use ordain::{Error, Source};
 use ordain_kit::Findings;
 use ordain_report::grouped;
@@ -23,9 +24,9 @@ const MOST_VALUES: usize = 100_000_000;
 /// Rows are counted in 32 bits, and a turn may double the pops before the limit is checked.
 const HIGHEST_POP_LIMIT: u64 = 100_000_000;
 
-pub(super) fn read(source: &Source, folder: &Path) -> Result<Parts, Error> {
+pub(super) fn read(source: &Source, folder: &Path, links: Links) -> Result<Parts, Error> {
     let table = syntax::parse(source)?;
-    let mut reader = Reader { source, found: Findings::default() };
+    let mut reader = Reader { source, found: Findings::default(), links, images: Vec::new() };
     let parts = reader.parts(&Section { table: &table, span: 0..0 }, folder);
     let warnings = reader.found.finish()?;
     // Parts are missing only after an error.
@@ -95,6 +96,8 @@ impl Reader<'_> {
         Some(Parts {
             name,
             turns,
+            images: std::mem::take(&mut self.images),
+            links: self.links,
             file: self.source.name().into(),
             pop_limit: pop_limit.unwrap_or(usual_limit) as usize,
             map: map?,

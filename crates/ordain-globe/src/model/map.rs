@@ -76,7 +76,13 @@ impl Reader<'_> {
     }
 
     pub(super) fn image(&mut self, key: &str, item: Item, folder: &Path) -> Option<Image> {
-        let path = folder.join(self.text(key, item)?);
+        // A model that was written on Windows must find its images on other systems too.
+        let path = folder.join(self.text(key, item)?.replace('\\', "/"));
+        if let Err(error) = self.links.check(folder, &path) {
+            self.found.add(error.at(self.source, item.span()));
+            return None;
+        }
+        self.images.push(path.clone());
         let refuse = |(code, why, hint)| {
             let message = format!("cannot read the image `{}`: {why}", path.display());
             self.found

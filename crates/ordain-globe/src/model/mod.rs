@@ -1,6 +1,7 @@
 //! A checked model.
 
 mod file;
+mod loader;
 mod map;
 mod names;
 mod properties;
@@ -9,11 +10,13 @@ mod starts;
 mod syntax;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ordain::files::Links;
 use ordain::{Diagnostic, Error, Source};
 
+pub use loader::ModelLoader;
 pub(crate) use map::Map;
 pub(crate) use names::{Names, position};
 pub(crate) use properties::{HexProperty, PopProperty};
@@ -34,6 +37,8 @@ pub(crate) struct Parts {
     name: String,
     turns: Option<u64>,
     warnings: Vec<Diagnostic>,
+    images: Vec<PathBuf>,
+    pub links: Links,
     pub file: String,
     pub pop_limit: usize,
     pub map: Map,
@@ -56,13 +61,23 @@ pub(crate) struct Parts {
 impl Model {
     /// Reads a model file and the images beside it. The error holds every mistake in them.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::read(&ordain::read_source(path)?, path.parent().unwrap_or(path))
+        Self::loader().load(path)
     }
 
     /// Reads the text of a model, whose images are in `folder`.
     pub fn read(source: &Source, folder: impl AsRef<Path>) -> Result<Self, Error> {
-        file::read(source, folder.as_ref()).map(|parts| Self(parts.into()))
+        Self::loader().read(source, folder)
+    }
+
+    /// Starts on a model that is read with other settings.
+    pub fn loader() -> ModelLoader {
+        ModelLoader::default()
+    }
+
+    /// The image files that it was made from.
+    #[doc(hidden)]
+    pub fn images(&self) -> &[PathBuf] {
+        &self.0.images
     }
 
     /// The model's `name`, or else that of its file.

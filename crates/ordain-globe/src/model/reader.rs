@@ -1,7 +1,9 @@
 //! Reads values from TOML, and gathers every mistake with its place.
 
 use std::ops::{Range, RangeInclusive};
+use std::path::PathBuf;
 
+use ordain::files::Links;
 use ordain::{Diagnostic, Source, format_number};
 use ordain_kit::Findings;
 use toml::Spanned;
@@ -27,6 +29,9 @@ impl<'a> Section<'a> {
 pub(super) struct Reader<'a> {
     pub source: &'a Source,
     pub found: Findings,
+    pub links: Links,
+    /// Those that have been read so far.
+    pub images: Vec<PathBuf>,
 }
 
 impl Reader<'_> {

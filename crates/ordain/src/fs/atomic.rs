@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use super::io_error;
+use super::links::{MOST_LINKS, resolve};
 use crate::{Diagnostic, Error};
 
 /// Writes a file beside its place and then renames it, so that the path always holds either the
@@ -23,9 +24,34 @@ pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
     Ok(pending.into_iter().try_for_each(Pending::commit)?)
 }
 
+/// Whether writing to a path replaces no file, as it is a device, a pipe or an open descriptor.
+pub fn is_stream(path: &Path) -> bool {
+    descriptor(path).is_some() || fs::metadata(path).is_ok_and(|found| !found.is_file())
+}
+
+/// The number of the open descriptor that a path such as `/dev/fd/3` or `/dev/stdout` stands for.
+fn descriptor(path: &Path) -> Option<u32> {
+    let descriptors = fs::canonicalize("/dev/fd").ok()?;
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let mut steps = std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS);
+    let step = steps.find(|step| step.parent().is_some_and(|it| resolve(it) == descriptors))?;
+    step.file_name()?.to_str()?.parse().ok()
+}
+
+/// Writes after whatever a stream holds, so that `>> log` keeps the log.
+fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
+    // Opening these two anew would give a second position in a file, and later output would land
+    // on top of this.
+    Ok(match descriptor(path) {
+        Some(1) => Box::new(io::stdout()),
+        Some(2) => Box::new(io::stderr()),
+        _ => Box::new(File::options().append(true).open(path)?),
+    })
+}
+
 /// A file that is whole on the disk, but not yet in its place. Dropping it removes it.
 pub(crate) struct Pending {
-    /// None if the path is a device or a pipe, which was written directly.
+    /// None if the path is a stream, which was written directly.
     temporary: Option<TempPath>,
     path: PathBuf,
 }
@@ -33,23 +59,31 @@ pub(crate) struct Pending {
 impl Pending {
     pub fn write(
         path: &Path,
-        fill: impl FnOnce(&mut File) -> io::Result<()>,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self, Diagnostic> {
         Self::try_write(path, fill).map_err(|error| io_error("write", path, &error))
     }
 
-    fn try_write(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
-        let earlier = fs::metadata(path).ok();
-        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-            fill(&mut File::options().write(true).open(path)?)?;
+    fn try_write(
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        if is_stream(path) {
+            let mut stream = open_stream(path)?;
+            fill(&mut stream)?;
+            stream.flush()?;
             return Ok(Self { temporary: None, path: path.into() });
         }
+        let earlier = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            found => Some(found?),
+        };
         // A rename would not ask, and version control marks files so to keep them as they are.
         if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
-        // A link stays a link: the file that it leads to is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        // A link stays a link: the file that it leads to is made or replaced.
+        let path = resolve(path);
         let create = |name: &Path| File::create_new(name);
         let mut file = tempfile::Builder::new()
             .prefix(".ordain-")

@@ -1,15 +1,19 @@
-//! Finds and reads the files of a game.
+//! Reads the files of a game and its mods.
 
-use std::path::{Path, PathBuf};
-
+use super::layout::MANIFEST;
 use super::manifest::{self, Settings};
-use super::{Folder, io_error};
+use super::{Folder, Listing, LoadOptions, PackageFile, Role, io_error, is_package};
+use crate::limits::Limit;
 use crate::rules::About;
-use crate::{Diagnostic, Error, Limits, Mod, Source};
+use crate::{Diagnostic, Limits, Mod, Source};
 
-pub(super) const MANIFEST: &str = "ordain.toml";
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
-const UNREAD_TABLES: [&str; 4] = ["ods", "tsv", "xls", "xlsx"];
+
+/// A file of these types beside a CSV file of its name is what that was saved from.
+const SPREADSHEETS: [&str; 5] = ["ods", "tsv", "xls", "xlsm", "xlsx"];
+
+/// So many warnings show that a folder is in the wrong place.
+const MOST_UNREAD_SHOWN: usize = 20;
 
 /// Reads the packages that are in folders. The game is the first, and its manifest alone gives the
 /// limits, unless the host has. An error means that one is no package at all.
@@ -17,62 +21,57 @@ pub(crate) fn read_packages(
     packages: &mut [Mod],
     about: &mut About,
     limits: &mut Option<Limits>,
+    options: &LoadOptions,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
+    let is_set_by_host = |limit: &&Limit| {
+        limits.is_some() || options.limits.iter().any(|(given, _)| given.name == limit.name)
+    };
+    let set_by_host: Vec<_> = Limit::ALL.iter().filter(is_set_by_host).map(|it| it.name).collect();
+    let with_overrides = |limits: Option<Limits>| {
+        let overrides = options.limits.iter();
+        overrides.fold(limits.unwrap_or_default(), |all, (limit, value)| limit.set(all, *value))
+    };
     let mut used = Used::default();
     for (at, package) in packages.iter_mut().enumerate() {
-        if let Some(folder) = package.folder.take() {
-            let settings = read_manifest(&folder, package, at == 0, diagnostics)?;
-            if at == 0 {
-                (about.ticks, *limits) = (settings.ticks, limits.or(Some(settings.limits)));
-            }
-            let mut reader = Reader {
-                folder: &folder,
-                package,
-                limits: limits.unwrap_or_default().0,
-                used: &mut used,
-                diagnostics,
-            };
-            reader.rules();
-            reader.data();
-            #[cfg(feature = "fluent")]
-            reader.locales();
+        let Some(folder) = package.folder.take() else { continue };
+        let is_game = at == 0;
+        let mut listing = list(&folder, options, is_game)?;
+        diagnostics.append(&mut listing.errors);
+        let mut reader =
+            Reader { folder, listing: &listing, package, used: &mut used, diagnostics };
+        let settings = reader.manifest(is_game, &set_by_host);
+        if is_game {
+            (about.ticks, *limits) = (settings.ticks, limits.or(Some(settings.limits)));
         }
+        reader.contents(with_overrides(*limits).0);
     }
+    (about.links, *limits) = (options.links, Some(with_overrides(*limits)));
     Ok(())
 }
 
-fn read_manifest(
-    files: &Folder,
-    package: &mut Mod,
-    is_game: bool,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Settings, Diagnostic> {
-    let (folder, what) = (&files.root, if is_game { "game" } else { "mod" });
-    if files.is_on_disk()
-        && !std::fs::metadata(folder).map_err(|error| io_error("read", folder, &error))?.is_dir()
-    {
-        return Err(Diagnostic::error(
-            "io",
-            format!("`{}` is a file, but a {what} is a folder", folder.display()),
-        )
-        .with_hint(format!("name the folder that holds {MANIFEST}")));
-    }
-    if !files.has(&folder.join(MANIFEST)) {
-        // A host that hands over the files cannot have named the wrong folder.
-        if is_game && !files.is_on_disk() {
-            return Ok(Settings::default());
-        }
-        let message = format!("`{}` has no {MANIFEST}, so it is not a {what}", folder.display());
+/// The files of a folder, if it is a package.
+fn list(folder: &Folder, options: &LoadOptions, is_game: bool) -> Result<Listing, Diagnostic> {
+    let (root, what) = (&folder.root, if is_game { "game" } else { "mod" });
+    let no_manifest = || {
+        let message = format!("`{}` has no {MANIFEST}, so it is not a {what}", root.display());
         let hint = r#"add one with `name = "…"` and `version = "1.0.0"`, or start a game with `ordain new`"#;
-        return Err(Diagnostic::error("bad-manifest", message).with_hint(hint));
+        Diagnostic::error("bad-manifest", message).with_hint(hint)
+    };
+    if folder.is_on_disk() {
+        if root.is_file() {
+            let message = format!("`{}` is a file, but a {what} is a folder", root.display());
+            return Err(Diagnostic::error("io", message)
+                .with_hint(format!("name the folder that holds {MANIFEST}")));
+        }
+        std::fs::read_dir(root).map_err(|error| io_error("read", root, &error))?;
+        // This comes before the listing, as a wrong folder may have any number of files below it.
+        return if is_package(root) { Ok(folder.list(options.links)) } else { Err(no_manifest()) };
     }
-    let source = files
-        .read(&folder.join(MANIFEST), MOST_MANIFEST_BYTES, "")
-        .map_err(|error| diagnostics.push(error));
-    Ok(source.map_or(Settings::default(), |source| {
-        manifest::read(&source, package, is_game, diagnostics)
-    }))
+    // A host that hands over a game's files cannot have named the wrong folder.
+    let listing = folder.list(options.links);
+    let has_manifest = listing.with_role(Role::Manifest).next().is_some();
+    if is_game || has_manifest { Ok(listing) } else { Err(no_manifest()) }
 }
 
 /// The bytes that have been read, of all packages.
@@ -83,56 +82,62 @@ struct Used {
 }
 
 struct Reader<'a> {
-    folder: &'a Folder,
+    folder: Folder,
+    listing: &'a Listing,
     package: &'a mut Mod,
-    limits: ordain_check::Limits,
     used: &'a mut Used,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
-    fn texts(&mut self, folder: &Path, extension: &str) -> Vec<(PathBuf, Source)> {
+impl<'a> Reader<'a> {
+    /// None after an error, which has been reported.
+    fn read(&mut self, file: &PackageFile, most: u64, setting: &str) -> Option<Source> {
+        let read = self.folder.read(&file.path, most, setting);
+        let (source, warning) = read.map_err(|error| self.diagnostics.push(error)).ok()?;
+        self.diagnostics.extend(warning);
+        Some(source)
+    }
+
+    fn manifest(&mut self, is_game: bool, set_by_host: &[&str]) -> Settings {
+        // Where several spellings of the name exist, the usual one sorts last.
+        let file = self.listing.with_role(Role::Manifest).last();
+        match file.and_then(|file| self.read(file, MOST_MANIFEST_BYTES, "")) {
+            Some(source) => {
+                manifest::read(&source, self.package, is_game, set_by_host, self.diagnostics)
+            }
+            None => Settings::default(),
+        }
+    }
+
+    fn contents(&mut self, limits: ordain_check::Limits) {
+        let rules = self.texts(Role::Rules, limits.source);
+        self.package.sources.splice(0..0, rules.into_iter().map(|(_, source)| source));
+        self.tables(limits.memory);
+        self.warn_of_unread_files();
+        #[cfg(feature = "fluent")]
+        for (file, source) in self.texts(Role::Locale, limits.source) {
+            self.package.locales.push((file.inner.subject().into(), source));
+        }
+    }
+
+    fn texts(&mut self, role: Role, most: u64) -> Vec<(&'a PackageFile, Source)> {
         let mut texts = Vec::new();
-        for path in self.folder.files(folder, extension, usize::MAX, self.diagnostics) {
-            match self.folder.read(&path, self.limits.source, "source") {
-                // The checker reports rules that are too large together, so it need not have them all.
-                _ if self.used.text > 2 * self.limits.source => break,
-                Ok(source) => {
-                    self.used.text += source.text().len() as u64;
-                    texts.push((path, source));
-                }
-                Err(error) => self.diagnostics.push(error),
+        for file in self.listing.with_role(role) {
+            // The checker reports rules that are too large together, so it need not have them all.
+            if self.used.text > 2 * most {
+                break;
+            }
+            if let Some(source) = self.read(file, most, "source") {
+                self.used.text += source.text().len() as u64;
+                texts.push((file, source));
             }
         }
         texts
     }
 
-    fn rules(&mut self) {
-        let sources = self.texts(&self.folder.root, "ord");
-        self.package.sources.splice(0..0, sources.into_iter().map(|(_, source)| source));
-    }
-
-    /// A language is a file `locale/fr.ftl`, or a folder `locale/fr` of such files.
-    #[cfg(feature = "fluent")]
-    fn locales(&mut self) {
-        let folder = self.folder.root.join("locale");
-        for (path, source) in self.texts(&folder, "ftl") {
-            let language = path
-                .strip_prefix(&folder)
-                .ok()
-                .and_then(|inner| inner.iter().next())
-                .map(|first| stem(Path::new(first)));
-            self.package.locales.push((language.unwrap_or_default(), source));
-        }
-    }
-
-    fn data(&mut self) {
-        let (folder, limits) = (self.folder, self.limits);
-        let data = folder.root.join("data");
-        for path in self.folder.files(&data, "csv", 1, self.diagnostics) {
-            let source =
-                self.folder.read(&path, limits.memory.saturating_sub(self.used.data), "memory");
-            let source = source.map_err(|error| self.diagnostics.push(error)).ok();
+    fn tables(&mut self, memory: u64) {
+        for file in self.listing.with_role(Role::Table) {
+            let source = self.read(file, memory.saturating_sub(self.used.data), "memory");
             self.used.data += source.as_ref().map_or(0, |source| source.text().len() as u64);
             if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
                 let warning = Diagnostic::warning(
@@ -145,38 +150,29 @@ impl Reader<'_> {
                 );
                 self.diagnostics.push(warning);
             }
-            self.package.tables.push((stem(&path), source));
-        }
-        // Without a word, a table that was never saved as CSV would just give an empty kind.
-        for path in
-            UNREAD_TABLES.iter().flat_map(|other| folder.files(&data, other, 1, &mut Vec::new()))
-        {
-            let name = stem(&path);
-            if !self.package.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(&name)) {
-                let warning = Diagnostic::warning("unread-file", "only CSV files are read as data")
-                    .in_file(path.display().to_string())
-                    .with_hint(format!("save it as data/{name}.csv"));
-                self.diagnostics.push(warning);
-            }
+            self.package.tables.push((file.inner.subject().into(), source));
         }
     }
-}
 
-/// The `.ord` files of a folder, at any depth, in the order in which a game reads them. The error
-/// names each file or inner folder that cannot be read.
-///
-/// ```
-/// let files = ordain::rules_files("../../examples/realm")?;
-/// assert!(files[0].ends_with("1-world.ord"));
-/// # Ok::<(), ordain::Error>(())
-/// ```
-pub fn rules_files(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-    let (folder, mut errors) = (folder.as_ref(), Vec::new());
-    std::fs::read_dir(folder).map_err(|error| io_error("read", folder, &error))?;
-    let found = Folder::on_disk(folder.into()).files(folder, "ord", usize::MAX, &mut errors);
-    if errors.is_empty() { Ok(found) } else { Err(errors.into()) }
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
+    /// Without a word, a table that was never saved as CSV would just give an empty kind.
+    fn warn_of_unread_files(&mut self) {
+        let has_its_table = |file: &PackageFile| {
+            let name = file.inner.subject();
+            SPREADSHEETS.iter().any(|extension| file.inner.has_extension(extension))
+                && self.package.tables.iter().any(|(kind, _)| kind.eq_ignore_ascii_case(name))
+        };
+        let mut unread = self.listing.with_role(Role::Unread).filter(|file| !has_its_table(file));
+        for file in unread.by_ref().take(MOST_UNREAD_SHOWN) {
+            let warning = Diagnostic::warning("unread-file", "this file is not read")
+                .in_file(file.path.display().to_string())
+                .with_hint(
+                    "if it is a table, save it as data/<Kind>.csv; if not, move it out of data",
+                );
+            self.diagnostics.push(warning);
+        }
+        let more = unread.count();
+        if let Some(last) = self.diagnostics.pop_if(|_| more > 0) {
+            self.diagnostics.push(last.with_hint(format!("{more} more file(s) are not read")));
+        }
+    }
 }

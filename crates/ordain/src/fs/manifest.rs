@@ -6,11 +6,11 @@ use ordain_syntax::{LONE_CR_HINT, pasted_hint};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::limits::Limit;
 use crate::package::Dependency;
 use crate::{Diagnostic, Limits, Mod, Source};
 
 const SETTINGS: [&str; 5] = ["name", "version", "ticks", "depends", "limits"];
-const LIMITS: [&str; 6] = ["nesting", "source", "work", "memory", "value_size", "reactions"];
 
 /// Every whole number up to this is a double, as `tick` must be.
 const MOST_TICKS: u64 = (1 << 53) - 1;
@@ -25,14 +25,16 @@ pub(super) struct Settings {
     pub limits: Limits,
 }
 
+/// `set_by_host` names the limits for which the manifest's value will not count.
 pub(super) fn read(
     source: &Source,
     package: &mut Mod,
     is_game: bool,
+    set_by_host: &[&str],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Settings {
     let (mut reader, mut settings) =
-        (Reader { source, is_game, found: Vec::new() }, Settings::default());
+        (Reader { source, is_game, set_by_host, found: Vec::new() }, Settings::default());
     let text = source.text();
     let lone_cr = text.match_indices('\r').find(|&(at, _)| !text[at..].starts_with("\r\n"));
     if let Some((at, _)) = lone_cr {
@@ -59,6 +61,7 @@ pub(super) fn read(
 struct Reader<'a> {
     source: &'a Source,
     is_game: bool,
+    set_by_host: &'a [&'a str],
     found: Vec<Diagnostic>,
 }
 
@@ -82,7 +85,7 @@ impl Reader<'_> {
         for (key, value) in table {
             match (&**key.get_ref(), value.get_ref()) {
                 ("name", _) => package.name = self.text("name", value),
-                ("version", _) => package.version = self.text("version", value),
+                ("version", _) => package.version = self.version(value),
                 (name @ ("ticks" | "limits"), _) if !self.is_game => {
                     let warning = Diagnostic::warning(
                         "unused",
@@ -95,7 +98,7 @@ impl Reader<'_> {
                     );
                 }
                 ("ticks", _) => settings.ticks = self.whole("ticks", value, 0..=MOST_TICKS),
-                ("limits", DeValue::Table(limits)) => self.limits(limits, &mut settings.limits.0),
+                ("limits", DeValue::Table(limits)) => self.limits(limits, &mut settings.limits),
                 ("depends", DeValue::Table(depends)) => {
                     for (name, versions) in depends {
                         let (versions, place) = (
@@ -131,24 +134,36 @@ impl Reader<'_> {
         }
     }
 
-    fn limits(&mut self, table: &DeTable, limits: &mut ordain_check::Limits) {
-        let (mut nesting, mut reactions) = (limits.nesting.into(), limits.reactions.into());
+    fn limits(&mut self, table: &DeTable, limits: &mut Limits) {
         for (key, value) in table {
-            let (limit, most) = match &**key.get_ref() {
-                "nesting" => (&mut nesting, ordain_check::Limits::MOST_NESTING.into()),
-                "source" => (&mut limits.source, ordain_check::Limits::MOST_SOURCE),
-                "reactions" => (&mut reactions, ordain_check::Limits::MOST_REACTIONS.into()),
-                "work" => (&mut limits.work, ordain_check::Limits::MOST_BUDGET),
-                "memory" => (&mut limits.memory, ordain_check::Limits::MOST_BUDGET),
-                "value_size" => (&mut limits.value_size, ordain_check::Limits::MOST_VALUE_SIZE),
-                name => {
-                    self.unknown(name, key.span(), &LIMITS);
-                    continue;
-                }
+            let Ok(limit @ Limit { name, most_in_manifest, .. }) = Limit::named(key.get_ref())
+            else {
+                self.unknown(key.get_ref(), key.span(), &Limit::ALL.each_ref().map(|it| it.name));
+                continue;
             };
-            *limit = self.whole(key.get_ref(), value, 1..=most).unwrap_or(*limit);
+            match self.whole(name, value, 1..=limit.most) {
+                Some(number) if number <= *most_in_manifest => *limits = limit.set(*limits, number),
+                Some(number) if !self.set_by_host.contains(name) => self.error(
+                    value.span(),
+                    format!("a manifest can raise `{name}` only to {most_in_manifest}"),
+                    format!("for more, run it with `--limit {name}={number}`, or have the host set its limits"),
+                ),
+                _ => {}
+            }
         }
-        (limits.nesting, limits.reactions) = (nesting as u32, reactions as u32);
+    }
+
+    fn version(&mut self, value: &Spanned<DeValue>) -> String {
+        let written = self.text("version", value);
+        let version = plain_version(&written);
+        if version.is_none() && !written.is_empty() {
+            self.error(
+                value.span(),
+                "this is no version that can be compared with others",
+                r#"write up to three numbers, as in "1.2" or "1.2.0", and then perhaps a suffix, as in "1.2.0-beta.1""#,
+            );
+        }
+        version.unwrap_or(written)
     }
 
     fn text(&mut self, name: &str, value: &Spanned<DeValue>) -> String {
@@ -194,4 +209,17 @@ impl Reader<'_> {
         }
         number
     }
+}
+
+/// A semantic version, or its first one or two numbers, without a leading `v` or leading zeros.
+fn plain_version(written: &str) -> Option<String> {
+    let text = written.trim();
+    let text = text.strip_prefix(['v', 'V']).unwrap_or(text);
+    let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
+    let number = |part: &str| Some(part.parse::<u64>().ok()?.to_string());
+    let numbers: Vec<_> = numbers.split('.').map(number).collect::<Option<_>>()?;
+    let (short, zeros) = (numbers.join("."), ".0".repeat(3_usize.saturating_sub(numbers.len())));
+    let full = format!("{short}{zeros}{suffix}");
+    semver::Version::parse(&full).ok()?;
+    Some(if suffix.is_empty() { short } else { full })
 }

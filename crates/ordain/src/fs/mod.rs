@@ -2,13 +2,20 @@
 
 mod atomic;
 mod folder;
+mod layout;
+mod links;
+mod listing;
 mod manifest;
+mod options;
 mod storage;
 
 pub(crate) use atomic::Pending;
-pub use atomic::{write_file, write_files};
+pub use atomic::{is_stream, write_file, write_files};
 pub(crate) use folder::read_packages;
-pub use folder::rules_files;
+pub use layout::Role;
+pub use links::{Links, resolve};
+pub use listing::{Listing, PackageFile, is_package};
+pub(crate) use options::LoadOptions;
 pub(crate) use storage::Folder;
 
 use std::io::{self, Read};
@@ -16,13 +23,21 @@ use std::path::Path;
 
 use crate::{Diagnostic, Error, Source};
 
-/// Reads a text file in UTF-8, UTF-16 or Windows-1252, of up to 1 GiB.
+/// The text of a file, with a warning if its encoding had to be guessed.
+type Decoded = (Source, Option<Diagnostic>);
+
+/// Reads a text file of up to 1 GiB, in any encoding that [`Source::decode`] takes.
 pub fn read_source(path: impl AsRef<Path>) -> Result<Source, Error> {
-    Ok(read_text(path.as_ref(), ordain_check::Limits::MOST_SOURCE, "")?)
+    Ok(read_with_warning(path.as_ref())?.0)
 }
 
-fn read_text(path: &Path, most: u64, setting: &str) -> Result<Source, Diagnostic> {
-    Source::decode(path.display().to_string(), &read_bytes(path, most, setting)?)
+/// As [`read_source`], with a warning if the encoding had to be guessed.
+pub fn read_with_warning(path: &Path) -> Result<Decoded, Diagnostic> {
+    read_text(path, ordain_check::Limits::MOST_SOURCE, "")
+}
+
+fn read_text(path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnostic> {
+    Source::decode_with_warning(path.display().to_string(), &read_bytes(path, most, setting)?, None)
 }
 
 /// Reads a file of at most `most` bytes. `setting` names the limit that allows more, if there is one.

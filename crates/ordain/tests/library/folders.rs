@@ -62,10 +62,103 @@ fn hidden_and_other_files_are_left_out() {
 }
 
 #[test]
-fn a_workbook_without_its_csv_gets_a_warning() {
-    let files = [("data/A.xlsx", &b"PK"[..]), ("data/B.xlsx", b"PK"), ("data/B.csv", b"id\n1")];
-    let folder = game(&[&files[..], &[("a.ord", b"kind B {}\nrule r { B { destroy } }")]].concat());
-    assert_eq!(places(Rules::load(folder.path()).unwrap().warnings()), ["A.xlsx unread-file"]);
+fn whatever_lies_unread_in_data_gets_a_warning() {
+    let unread = ["A.xlsm", "A.xlsx", "B.csv.txt", "B.json", "README", "old/B.csv"];
+    let harmless = ["B.xlsx", "B.csv~", "~$B.xlsx", ".DS_Store", "Thumbs.db"];
+    for name in unread.into_iter().chain(harmless) {
+        let other = format!("data/{name}");
+        let files = [("a.ord", &b"kind B {}"[..]), ("data/B.csv", b"id\n1"), (&other, b"PK")];
+        for rules in [Rules::load(game(&files).path()), Rules::builder().files(files).build()] {
+            let codes: Vec<_> = rules.unwrap().warnings().iter().map(|it| it.code()).collect();
+            assert_eq!(codes == ["unread-file"], unread.contains(&name), "{name}: {codes:?}");
+        }
+    }
+}
+
+#[test]
+fn every_systems_spelling_of_a_package_gives_one_game() {
+    let contents = [
+        MANIFEST,
+        "kind Cité { motto: text }\nglobal trail: text\nrule f { trail = trail + \"f\" }",
+        "rule e { trail = trail + \"é\" }\nevent e mean 1 { title \"e\" }",
+        "motto\n\"up\nand on\"\n",
+        "e = Bonjour\n",
+    ];
+    for (names, line_end) in [
+        (["ordain.toml", "f.ord", "é.ord", "data/Cité.csv", "locale/fr/a.ftl"], "\n"),
+        (["Ordain.toml", "f.ord", "é.ord", "Data/CITÉ.CSV", "Locale/fr.ftl"], "\r\n"),
+        (["ordain.toml", "f.ord", "é.ord", "data\\Cité.csv", "locale\\fr\\a.ftl"], "\r\n"),
+        (["ordain.toml", "f.ord", "e\u{301}.ord", "data/Cite\u{301}.csv", "locale/fr.ftl"], "\n"),
+    ] {
+        let contents = contents.map(|text| text.replace('\n', line_end));
+        let files: Vec<_> = names.into_iter().zip(contents.iter().map(String::as_bytes)).collect();
+        let folder = game(&files[1..]);
+        std::fs::rename(folder.path().join("ordain.toml"), folder.path().join(names[0])).unwrap();
+        for rules in [Rules::load(folder.path()), Rules::builder().files(files).build()] {
+            let mut world = World::new(&rules.unwrap(), 0).unwrap();
+            world.set_language("fr").unwrap();
+            advance(&mut world, 1);
+            assert_eq!(world.rules().name(), "realm");
+            assert_eq!(eval(&world, "trail + find(Cité).motto"), "féup\nand on".into());
+        }
+    }
+}
+
+#[test]
+fn a_version_is_read_sensibly_or_refused() {
+    for (written, read) in [
+        ("1", Some("1")),
+        ("v1.2", Some("1.2")),
+        ("2024.01.05", Some("2024.1.5")),
+        ("V1.2-beta.1", Some("1.2.0-beta.1")),
+        ("1.2.3+build", Some("1.2.3+build")),
+        ("1.2.3.4", None),
+        ("1.2b", None),
+        ("latest", None),
+    ] {
+        let manifest = format!("name = 'g'\nversion = '{written}'");
+        let game = Rules::builder().files([("ordain.toml", manifest)]);
+        match read {
+            Some(read) => {
+                let needy = ordain::Mod::new("m", "1").depends("g", format!("={read}"));
+                assert_eq!(game.with_mod(needy).build().unwrap().version(), read);
+            }
+            None => fails(game.build(), "bad-manifest", "ordain.toml:2:11"),
+        }
+    }
+}
+
+#[test]
+fn a_manifest_raises_work_and_memory_only_so_far() {
+    for (name, most) in [("work", 200_000_000_000_u64), ("memory", 16 << 30)] {
+        let game = |value: u64| {
+            let manifest = format!("{MANIFEST}[limits]\n{name} = {value}");
+            Rules::builder().files([("ordain.toml", manifest)])
+        };
+        game(most).build().unwrap();
+        fails(game(most + 1).build(), "bad-manifest", &format!("--limit {name}="));
+        game(most + 1).limits(Limits::defaults()).build().unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_folder_is_followed_only_if_the_host_allows_it() {
+    let (folder, home) =
+        (game(&[("a.ord", b"kind T { name: key }")]), game(&[("T.csv", b"name\nmine")]));
+    let link = |name| std::os::unix::fs::symlink(home.path(), folder.path().join(name)).unwrap();
+    fs::remove_file(home.path().join("ordain.toml")).unwrap();
+    let distrusted = played(&folder);
+    link("data");
+    fails(Rules::load(folder.path()), "outside-link", "data` leads out");
+    fails(distrusted.export(folder.path().join("data")), "outside-link", "data` leads out");
+    fails(distrusted.save_file(folder.path().join("data/s")), "outside-link", "data` leads out");
+    assert_eq!(file_names(home.path()), ["T.csv"]);
+
+    let rules = Rules::builder().folder(folder.path()).allow_links().build().unwrap();
+    let trusted = World::new(&rules, 0).unwrap();
+    shows(&trusted, "map(T, name)", "mine");
+    trusted.save_file(folder.path().join("data/s")).unwrap();
 }
 
 #[test]
@@ -90,6 +183,8 @@ fn every_encoding_reads_the_same() {
         shows(&world, "map(Town, name)", "São Tomé");
         let table = read_source(folder.path().join("data/Town.csv")).unwrap();
         assert_eq!(table.text().lines().collect::<Vec<_>>(), ["name", "Tomé"]);
+        let is_guessed = world.rules().warnings().iter().any(|it| it.code() == "encoding");
+        assert_eq!(is_guessed, encode("é").len() == 1);
     }
 }
 

@@ -1,0 +1,95 @@
+//! What each file of a package is for, going by its path alone.
+//!
+//! Systems and archivers spell one path in several ways, and all of them must give the same game.
+
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+pub(super) const MANIFEST: &str = "ordain.toml";
+const DATA: &str = "data";
+const LOCALE: &str = "locale";
+
+/// What Windows leaves in folders that it has shown.
+const SYSTEM_FILES: [&str; 2] = ["desktop.ini", "thumbs.db"];
+
+/// What a file is to its package.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `ordain.toml`.
+    Manifest,
+    /// An `.ord` file at any depth.
+    Rules,
+    /// A `.csv` file directly in `data`.
+    Table,
+    /// An `.ftl` file at any depth in `locale`.
+    Locale,
+    /// Any other file in `data`. It is not read, although its author may think so.
+    Unread,
+}
+
+/// A path within a package, spelled alike on every system: with `/` between its parts, and in NFC.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct InnerPath(String);
+
+impl InnerPath {
+    pub fn new(path: &Path) -> Self {
+        let text: String = path.to_string_lossy().nfc().collect();
+        let parts: Vec<_> =
+            text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        Self(parts.join("/"))
+    }
+
+    /// None for a file that the package has no use for.
+    pub fn role(&self) -> Option<Role> {
+        let parts: Vec<_> = self.0.split('/').collect();
+        let is_in = |folder| parts.len() > 1 && parts[0].eq_ignore_ascii_case(folder);
+        if self.is_hidden() {
+            None
+        } else if self.0.eq_ignore_ascii_case(MANIFEST) {
+            Some(Role::Manifest)
+        } else if self.has_extension("ord") {
+            Some(Role::Rules)
+        } else if is_in(DATA) {
+            let is_table = parts.len() == 2 && self.has_extension("csv");
+            Some(if is_table { Role::Table } else { Role::Unread })
+        } else if is_in(LOCALE) && self.has_extension("ftl") {
+            Some(Role::Locale)
+        } else {
+            None
+        }
+    }
+
+    /// The lock files and backups of editors and office programs count as hidden.
+    pub fn is_hidden(&self) -> bool {
+        let name = self.0.rsplit('/').next().unwrap_or_default();
+        self.0.split('/').any(|part| part.starts_with('.') || part.starts_with("~$"))
+            || name.ends_with(['~', '#']) && name.contains('.')
+            || SYSTEM_FILES.iter().any(|file| name.eq_ignore_ascii_case(file))
+    }
+
+    pub fn is_data_or_locale(&self) -> bool {
+        [DATA, LOCALE].iter().any(|folder| self.0.eq_ignore_ascii_case(folder))
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        Path::new(&self.0).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// The kind of a table, or the language of `locale/fr.ftl` and `locale/fr/events.ftl`.
+    pub fn subject(&self) -> &str {
+        let second = self.0.split('/').nth(1).unwrap_or_default();
+        second.rsplit_once('.').map_or(second, |(stem, _)| stem)
+    }
+
+    /// If this is the manifest of another package inside this one, that package's folder.
+    pub fn inner_package(&self) -> Option<&str> {
+        let (folder, name) = self.0.rsplit_once('/')?;
+        name.eq_ignore_ascii_case(MANIFEST).then_some(folder)
+    }
+
+    /// The folders that it lies in, other than the package's own.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.0.match_indices('/').map(|(at, _)| &self.0[..at])
+    }
+}

@@ -1,0 +1,71 @@
+//! Keeps the symbolic links of a package from reaching files outside it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::listing::is_package;
+use crate::Diagnostic;
+
+/// As many as Linux follows in one path. A loop of links ends here.
+pub(super) const MOST_LINKS: usize = 40;
+
+/// Where the links in a package may lead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Links {
+    /// Only to files of the same package, as a stranger may have made them.
+    #[default]
+    Inside,
+    /// Anywhere, as the host trusts them.
+    Anywhere,
+}
+
+impl Links {
+    /// Refuses a `path` that leads out of `folder`, unless that is allowed.
+    pub fn check(self, folder: &Path, path: &Path) -> Result<(), Diagnostic> {
+        if self == Self::Anywhere || resolve(path).starts_with(resolve(folder)) {
+            return Ok(());
+        }
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let message =
+            format!("`{}` leads out of the folder `{}`", path.display(), folder.display());
+        Err(Diagnostic::error("outside-link", message)
+            .in_file(path.display().to_string())
+            .with_hint("put a copy in the folder; or, if you trust its author, pass --allow-links"))
+    }
+
+    /// Refuses a `path` that goes through a link out of any package, unless that is allowed.
+    pub fn check_output(self, path: &Path) -> Result<(), Diagnostic> {
+        for link in path.ancestors().filter(|step| step.is_symlink()) {
+            let folder = resolve(link.parent().unwrap_or(link));
+            if let Some(package) = folder.ancestors().find(|above| is_package(above)) {
+                self.check(package, link)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The absolute path that is left when every link is followed. The file need not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    let mut links_left = MOST_LINKS;
+    fs::canonicalize(&absolute).unwrap_or_else(|_| follow(&absolute, &mut links_left))
+}
+
+/// Resolves a path part by part, as the system will not for one that ends in nothing.
+fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        let next = real.join(part);
+        real = match (fs::canonicalize(&next), fs::read_link(&next)) {
+            (Ok(existing), _) => existing,
+            (Err(_), Ok(target)) if *links_left > 0 => {
+                *links_left -= 1;
+                follow(&real.join(target), links_left)
+            }
+            _ if part == std::path::Component::ParentDir => real.parent().unwrap_or(&real).into(),
+            _ => next,
+        };
+    }
+    real
+}
