@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use ordain::files::{Links, Listing, Role};
 use ordain::{Diagnostic, Entity, Error, Evaluator, Mod, Rules, Value, World, WorldBuilder};
 use ordain_syntax::quoted;
 
 use crate::console::Console;
+use crate::outputs::Outputs;
+use crate::permissions::Permissions;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(skip)]
 pub struct Game {
     /// The folder that holds ordain.toml
@@ -15,15 +18,34 @@ pub struct Game {
     /// Add the mod in this folder. Mods load after those they depend on, else in this order
     #[arg(long = "mod", value_name = "DIR")]
     pub mods: Vec<PathBuf>,
+    #[command(flatten)]
+    pub permissions: Permissions,
 }
 
 impl Game {
     pub fn load(&self) -> Result<Rules, Error> {
-        self.mods
-            .iter()
-            .map(Mod::folder)
-            .fold(Rules::builder().folder(&self.game), |rules, added| rules.with_mod(added))
-            .build()
+        let game = self.permissions.grant(Rules::builder().folder(&self.game));
+        self.mods.iter().map(Mod::folder).fold(game, |rules, added| rules.with_mod(added)).build()
+    }
+
+    pub fn links(&self) -> Links {
+        self.permissions.links.policy()
+    }
+
+    /// Those of the game and of each mod.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.game).chain(&self.mods)
+    }
+
+    /// The files that [`load`](Self::load) would read now, from each folder.
+    pub fn listings(&self) -> impl Iterator<Item = Listing> {
+        self.folders().map(|folder| Listing::of(folder, self.links(), Role::READ))
+    }
+
+    /// Starts on the outputs of a command that reads this game.
+    pub fn outputs(&self) -> Outputs {
+        let files = self.listings().flat_map(|listing| listing.files);
+        Outputs::new(self.links()).reads(files.map(|file| file.path))
     }
 }
 

@@ -1,6 +1,17 @@
-//! Reads the named inputs of formulas from JSON.
+//! Reads the files that options name, and the named inputs of formulas from JSON.
+
+use std::path::Path;
 
 use ordain::{Diagnostic, Error, Source, Value};
+
+use crate::console::Console;
+
+/// Reads a text file, and warns if its encoding had to be guessed.
+pub fn read_text(path: &Path, console: &mut Console) -> Result<Source, Error> {
+    let (source, warning) = ordain::files::read_with_warning(path)?;
+    console.report_all(warning.as_slice());
+    Ok(source)
+}
 
 /// One JSON object, as its names and values in order.
 pub fn object(source: &Source) -> Result<Vec<(String, Value)>, Error> {

@@ -5,10 +5,12 @@ mod commands;
 mod console;
 mod game;
 mod inputs;
+mod interrupt;
 mod json;
 mod layout;
 mod messages;
 mod outputs;
+mod permissions;
 mod progress;
 mod samples;
 

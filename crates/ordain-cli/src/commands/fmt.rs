@@ -3,11 +3,14 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use ordain::files::{Links, Listing, Role, is_package, resolve};
 use ordain::{Diagnostic, Error, Source, printable};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::console::Console;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
+use crate::permissions::AllowLinks;
 
 /// Far more than a game may have, so that an endless stream ends.
 const MOST_BYTES: u64 = 256 << 20;
@@ -20,15 +23,25 @@ pub struct Args {
     /// Change nothing, and fail if any file is not formatted
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    links: AllowLinks,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let mut seen = std::collections::BTreeSet::new();
     for path in &args.paths {
         let is_folder = path.is_dir() && path != Path::new("-");
-        let files = if is_folder { files_in(path, console) } else { vec![path.clone()] };
+        let links = args.links.policy();
+        let files = if is_folder {
+            files_in(path, links, console)
+        } else if let Err(error) = links.check_output(path) {
+            console.report(&error);
+            continue;
+        } else {
+            vec![path.clone()]
+        };
         for file in files {
-            if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+            if seen.insert(resolve(&file)) {
                 let outcome = format(&file, args.check, console);
                 console.accept(outcome);
             }
@@ -38,15 +51,19 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
 }
 
 /// Unlike a game, this takes in the games and mods inside the folder.
-fn files_in(folder: &Path, console: &mut Console) -> Vec<PathBuf> {
+fn files_in(folder: &Path, links: Links, console: &mut Console) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let inner = entries.filter_entry(|entry| {
         entry.file_type().is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b".")
     });
-    let packages =
-        inner.flatten().map(DirEntry::into_path).filter(|inner| inner.join("ordain.toml").exists());
-    let folders = [folder.to_owned()].into_iter().chain(packages);
-    folders.filter_map(|folder| console.accept(ordain::rules_files(folder))).flatten().collect()
+    let packages = inner.flatten().map(DirEntry::into_path).filter(|inner| is_package(inner));
+    let mut files = Vec::new();
+    for folder in [folder.to_owned()].into_iter().chain(packages) {
+        let listing = Listing::of(&folder, links, &[Role::Rules]);
+        console.report_all(&listing.errors);
+        files.extend(listing.files.into_iter().map(|file| file.path));
+    }
+    files
 }
 
 fn format(path: &Path, check: bool, console: &mut Console) -> Result<(), Error> {
@@ -58,10 +75,16 @@ fn format(path: &Path, check: bool, console: &mut Console) -> Result<(), Error> 
     let source = Source::decode(&name, &bytes)?;
     let text = ordain_syntax::format(&source)?;
     let is_changed = text != source.text();
+    // Some legacy encodings have characters that can be read but not written.
+    if is_changed && !check && ordain_syntax::encode_like(&bytes, source.text()) != bytes {
+        let error = Diagnostic::error("encoding", "this file cannot be rewritten in its encoding");
+        return Err(error.in_file(&name).with_hint("save it as UTF-8").into());
+    }
     if is_changed && check {
         console.count(&Diagnostic::error("not-formatted", "this file is not formatted"));
     } else if is_changed && !is_stream {
-        ordain::write_file(path, &ordain_syntax::encode_like(&bytes, &text))?;
+        will_write([path], console);
+        write_whole(path, || ordain::write_file(path, &ordain_syntax::encode_like(&bytes, &text)))?;
     }
     let gives_text = is_stream && !check;
     if console.json {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ordain::{Diagnostic, Error, printable, write_file};
 
 use crate::console::Console;
+use crate::interrupt::write_whole;
 use crate::json::Json;
 
 const MANIFEST: &str = include_str!("../../template/ordain.toml");
@@ -44,8 +45,9 @@ pub fn execute(Args { dir }: &Args, console: &mut Console) -> Result<(), Error> 
         ("data/Nation.csv", NATIONS),
         ("data/Town.csv", TOWNS),
     ];
-    let written =
-        files.iter().try_for_each(|(file, text)| write_file(dir.join(file), text.as_bytes()));
+    let written = write_whole(dir, || {
+        files.iter().try_for_each(|(file, text)| write_file(dir.join(file), text.as_bytes()))
+    });
     if written.is_err() {
         // Half a game would make the folder refuse a second try.
         files.iter().for_each(|(file, _)| drop(std::fs::remove_file(dir.join(file))));

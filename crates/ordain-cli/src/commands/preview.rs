@@ -45,6 +45,10 @@ impl Finale for Args {
         self.script(rules).map(drop)
     }
 
+    fn input(&self) -> Option<&Path> {
+        self.script.as_ref().map(Path::new).filter(|script| script.exists())
+    }
+
     fn show(&self, world: &World, console: &mut Console) -> Result<(), Error> {
         let script = self.script(world.rules())?;
         script.iter().for_each(|script| console.report_all(&script.warnings(world)));

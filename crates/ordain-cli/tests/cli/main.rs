@@ -7,9 +7,12 @@ mod eval;
 mod fleet;
 mod globe;
 mod guides;
+#[cfg(unix)]
+mod links;
 mod manual;
 mod modding;
 mod new;
+mod outputs;
 mod realm;
 mod repl;
 mod run;

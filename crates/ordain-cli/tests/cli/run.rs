@@ -71,7 +71,9 @@ fn a_save_resumes_with_its_seed_and_without_setup() {
 fn an_export_loads_back() {
     let game = game();
     let prints = "--print 'map(Nation, gold)' --print 'map(Nation, name)'";
-    let before = game.out(&format!("run g --export g/data {prints}"));
+    let before = game.out(&format!("run g --export out {prints}"));
+    std::fs::remove_dir_all(game.path("g/data")).unwrap();
+    std::fs::rename(game.path("out"), game.path("g/data")).unwrap();
     assert_eq!(game.out(&format!("run g --ticks 0 {prints}")), before);
 }
 
@@ -133,4 +135,21 @@ fn a_limit_keeps_the_faults_and_the_earlier_save() {
     let outcome = game.run("run g --ticks 9 --save s --hash").exits(1).prints("");
     outcome.notes("warning[fault]").notes("error[limit]");
     assert_eq!(game.read("s"), "earlier");
+}
+
+#[test]
+fn beyond_what_a_manifest_may_set_a_limit_takes_an_option() {
+    let manifest = "name = 'g'\nversion = '1'\n[limits]\nwork = 1e12\nvalue_size = 5";
+    let game = Sandbox::game("global n: int\nrule r { repeat 5000 { n += 1 } }")
+        .with("g/ordain.toml", manifest);
+    for command in ["check g", "run g", "explain g n", "preview g n=1", "test g", "repl g"] {
+        game.run(command).exits(1).notes("--limit work=1000000000000");
+        game.run(&format!("{command} --limit work=1e12")).exits(0);
+    }
+    game.run("run g --limit work=1_000").exits(1).notes("error[limit]");
+    // The manifest's other limits stay.
+    game.run("run g --limit work=1e12 --print '\"{n}{n}\"'").exits(1).notes("error[limit]");
+    for bad in ["work", "work=0", "work=1.5", "wrok=5", "nesting=1001"] {
+        game.run(&format!("run g --limit {bad}")).exits(2);
+    }
 }

@@ -48,7 +48,7 @@ fn messages_do_not_pile_up_toward_the_memory_limit() {
 #[test]
 fn no_control_character_of_a_game_is_written() {
     let game = Sandbox::game("kind N { name: key }\nrule r { N { log name; emit e(it) } }")
-        .with("g/ordain.toml", "name = \"\\u001b[2J\\u009b\"\nversion = \"\\u007f\"")
+        .with("g/ordain.toml", "name = \"\\u001b[2J\\u009b\\u007f\"\nversion = \"1\"")
         .with("g/data/N.csv", "name\na\x1b[31m\u{9b}\x7fb\n");
     for line in ["check g", "run g", "run g --json", "run g --print map(N,name)"] {
         let Outcome { out, err, .. } = game.run(line).exits(0);

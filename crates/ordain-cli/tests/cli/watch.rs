@@ -88,7 +88,48 @@ fn edited_data_leaves_a_loaded_world_as_it_is() {
 }
 
 #[test]
-fn a_runs_own_export_is_no_edit() {
-    let mut run = Watched::start(towns(), "--export g/data --print [tick,sum(T,n)]");
+fn a_runs_own_export_is_no_edit_and_cannot_be_its_data() {
+    let mut run = Watched::start(towns(), "--export g/out --print [tick,sum(T,n)]");
     run.prints("[1,11]").edit("g/rules.ord", "kind T { n: int }").prints("[2,11]");
+    Sandbox::game("").run("run g --watch --export g/data").exits(1).notes("next run's input");
+}
+
+#[test]
+fn files_that_the_loader_ignores_keep_the_world() {
+    let mut run = Watched::start(towns(), "--print [tick,sum(T,n)]");
+    run.prints("[1,11]");
+    for junk in ["data/~$T.csv", "data/._T.csv", ".#a.ord", "data/T.csv~", "other.toml"] {
+        run.edit(&format!("g/{junk}"), "junk");
+    }
+    run.edit("g/rules.ord", "kind T { n: int }").prints("[2,11]");
+}
+
+#[test]
+fn a_folder_that_moves_in_or_out_is_an_edit() {
+    let game = towns().with("more/a.ord", "rule more { T { n += 100 } }");
+    let (outside, inside, data) = (game.path("more"), game.path("g/more"), game.path("g/data"));
+    let mut run = Watched::start(game, "--print [tick,sum(T,n)]");
+    run.prints("[1,11]");
+    std::fs::rename(&outside, &inside).unwrap();
+    run.prints("[2,112]");
+    std::fs::rename(&inside, &outside).unwrap();
+    run.prints("[3,113]");
+    std::fs::rename(data, outside.join("data")).unwrap();
+    run.prints("[1,0]");
+}
+
+#[test]
+fn a_tick_that_a_limit_stops_is_undone() {
+    let rules = |spins: u32| {
+        format!(
+            "global a: int = 100\nglobal b: int
+             rule pay {{ a -= 10 }}
+             rule spin {{ if tick > 1 {{ repeat {spins} {{ b += 0 }} }} }}
+             rule receive {{ b += 10 }}"
+        )
+    };
+    let options = "--limit work=100000 --ticks 2 --print [tick,a,b]";
+    let mut run = Watched::start(Sandbox::game(&rules(1_000_000)), options);
+    run.notes("Went back to the world after tick 1").edit("g/rules.ord", &rules(1));
+    run.prints("[3,70,30]");
 }

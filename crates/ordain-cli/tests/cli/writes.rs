@@ -1,7 +1,9 @@
 //! Whatever stops a write, the earlier file is whole.
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
 
 use crate::sandbox::{Outcome, Sandbox};
 
@@ -101,4 +103,77 @@ fn the_kits_too_name_the_cause_and_keep_the_earlier_file() {
         run_without_room(&folder, line).exits(1).notes(&cause);
         assert!(folder.read(file) == earlier() && count_files(&folder) == 1, "{line}");
     }
+}
+
+fn shell(game: &Sandbox, line: &str) -> Outcome {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("\"$0\" {line}"), env!("CARGO_BIN_EXE_ordain")]);
+    Outcome::of(shell.current_dir(game.path("")))
+}
+
+#[test]
+fn writing_to_a_descriptor_keeps_what_else_goes_to_its_file() {
+    for (line, start, end) in [
+        ("--report /dev/fd/1 >> log", "earlier\n<!", "</html>\n7\n"),
+        ("--report /dev/stdout > log", "<!", "</html>\n7\n"),
+        ("--report /dev/fd/3 3>> log", "earlier\n<!", "</html>\n"),
+    ] {
+        let game = Sandbox::game("").with("log", "earlier\n");
+        shell(&game, &format!("run g --print 7 {line}")).exits(0);
+        let log = game.read("log").replace("</html>7", "</html>\n7");
+        assert!(log.starts_with(start) && log.trim_end().ends_with(end.trim_end()), "{line}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_file_of_standard_output_is_not_replaced() {
+    let game = Sandbox::game("").with("log", "earlier\n");
+    shell(&game, "run g --report log >> log").exits(1).notes("standard output");
+    assert_eq!(game.read("log"), "earlier\n");
+}
+
+#[test]
+fn a_dangling_link_stays_a_link() {
+    let game = Sandbox::game("");
+    std::os::unix::fs::symlink("first.sav", game.path("latest")).unwrap();
+    game.out("run g --save latest");
+    assert!(game.path("latest").is_symlink());
+    assert_eq!(game.out("run g --load first.sav --print tick"), "2\n");
+    std::os::unix::fs::symlink("loop", game.path("loop")).unwrap();
+    game.run("run g --save loop").exits(1);
+    assert!(game.path("loop").is_symlink());
+}
+
+fn interrupt(child: &Child) {
+    let status = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    assert!(status.unwrap().success());
+}
+
+#[test]
+fn ctrl_c_says_what_was_not_written() {
+    let game = Sandbox::game("rule r { if tick == 1 { log 1 } }");
+    let mut command = game.command("run g --ticks 1000000000000 --save s --export out");
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(notes.next().unwrap(), "[tick 1] 1");
+    interrupt(&child);
+    let notes: String = notes.collect();
+    assert!(notes.contains("`s` was not written") && notes.contains("`out` was not"), "{notes}");
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+}
+
+#[test]
+fn ctrl_c_during_a_write_leaves_no_temporary_file() {
+    let rules = "kind B { n: number }\nsetup { repeat 500000 { spawn B { n = random() } } }";
+    let game = Sandbox::game(rules).with("out/B.csv", "earlier");
+    let mut child = game.command("run g --export out").stdout(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        if count_files(&game) > 1 {
+            interrupt(&child);
+            break;
+        }
+    }
+    child.wait().unwrap();
+    assert_eq!((count_files(&game), game.read("out/B.csv").lines().count()), (1, 500_001));
 }

@@ -6,13 +6,15 @@ mod turn;
 
 use std::path::{Path, PathBuf};
 
-use ordain::{Error, printable, read_source, write_file};
+use ordain::{Error, printable, write_file};
 use ordain_conquest::{Map, State};
 
 use crate::console::Console;
+use crate::inputs::read_text;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::layout::name;
-use crate::outputs::unwritable;
+use crate::outputs::Outputs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -72,7 +74,8 @@ impl MapFile {
 
 /// As [`MapFile::load`].
 fn load_state(map: &Map, path: &Path, console: &mut Console) -> Option<State> {
-    let state = console.accept(read_source(path).and_then(|source| State::read(map, &source)))?;
+    let state = read_text(path, console).and_then(|source| State::read(map, &source));
+    let state = console.accept(state)?;
     console.report_all(state.warnings());
     (!console.has_failed()).then_some(state)
 }
@@ -93,14 +96,17 @@ fn rules(file: &MapFile, console: &mut Console) {
 }
 
 fn draw(Drawing { file, state, output }: &Drawing, console: &mut Console) -> Result<(), Error> {
-    console.report_all(&unwritable([output], None));
+    will_write([output], console);
+    console.accept(
+        Outputs::of_kit().reads([&file.map]).reads(state).writes("--output", Some(output)).check(),
+    );
     let Some(map) = file.load(console) else { return Ok(()) };
     let svg = match state.as_ref().map(|path| load_state(&map, path, console)) {
         None => map.draw(),
         Some(Some(state)) => state.draw(),
         Some(None) => return Ok(()),
     };
-    write_file(output, svg.as_bytes())?;
+    write_whole(output, || write_file(output, svg.as_bytes()))?;
     let path = output.to_string_lossy();
     match console.json {
         true => console.result(Json::object([("file", path.as_ref().into())])),

@@ -10,9 +10,10 @@ use ordain_report::{Share, counted, grouped};
 
 use super::MapFile;
 use crate::console::Console;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::layout::{Row, aligned, name};
-use crate::outputs::unwritable;
+use crate::outputs::Outputs;
 use crate::progress::Progress;
 
 /// The text shows this many territories from each end of their ranking.
@@ -59,7 +60,10 @@ fn spoils() -> impl TypedValueParser<Value = Spoils> {
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    console.report_all(&unwritable(&args.report, None));
+    will_write(&args.report, console);
+    console.accept(
+        Outputs::of_kit().reads([&args.file.map]).writes("--report", args.report.as_ref()).check(),
+    );
     let Some(map) = args.file.load(console) else { return Ok(()) };
     let mut simulation = Simulation::new(&map)
         .games(args.games)
@@ -75,7 +79,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let report = simulation.run_with(|played| progress.advance(played, console))?;
     drop(progress);
     if let Some(path) = &args.report {
-        console.accept(write_file(path, report.page().as_bytes()));
+        console.accept(write_whole(path, || write_file(path, report.page().as_bytes())));
     }
     if console.json {
         console.result(Json::serialized(&report));

@@ -7,9 +7,10 @@ use ordain_fleet::{Balance, Standing, Tournament};
 use ordain_report::{grouped, percent};
 
 use crate::console::Console;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::layout::{Row, aligned, filled, name};
-use crate::outputs::unwritable;
+use crate::outputs::Outputs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +31,10 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    console.report_all(&unwritable(&args.report, None));
+    will_write(&args.report, console);
+    console.accept(
+        Outputs::of_kit().reads([&args.ships]).writes("--report", args.report.as_ref()).check(),
+    );
     let catalogue = super::load(&args.ships, console)?;
     if console.has_failed() {
         return Ok(());
@@ -40,7 +44,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     console.report_all(balance.warnings());
     if let Some(path) = &args.report {
         let file = args.ships.file_name().unwrap_or_default().to_string_lossy();
-        ordain::write_file(path, balance.page(&format!("Balance of {file}")).as_bytes())?;
+        let page = balance.page(&format!("Balance of {file}"));
+        write_whole(path, || ordain::write_file(path, page.as_bytes()))?;
     }
     console.result(if console.json {
         Json::serialized(&balance).to_string()

@@ -11,25 +11,31 @@ use ordain_report::counted;
 
 use crate::console::Console;
 use crate::layout::name;
+use crate::permissions::AllowLinks;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Find every mistake in a model without running it
-    Check {
-        /// The model's TOML file
-        model: PathBuf,
-    },
+    Check(ModelFile),
     /// Run a model, then draw, export or save its state
     Run(run::Args),
     /// Run a model, then show how a pop's next turn is computed
     Explain(explain::Args),
 }
 
+#[derive(clap::Args)]
+pub struct ModelFile {
+    /// The model's TOML file
+    model: PathBuf,
+    #[command(flatten)]
+    links: AllowLinks,
+}
+
 /// The model, and the state to start from.
 #[derive(clap::Args)]
 struct Start {
-    /// The model's TOML file
-    model: PathBuf,
+    #[command(flatten)]
+    file: ModelFile,
     /// The seed of random draws [default: the save's, else 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -43,8 +49,8 @@ struct Start {
 
 pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
     match command {
-        Command::Check { model } => {
-            let loaded = Model::load(model);
+        Command::Check(file) => {
+            let loaded = file.load();
             let diagnostics = loaded.as_ref().map_or_else(Error::diagnostics, Model::warnings);
             let title = loaded.as_ref().map(|model| {
                 let properties = model.hex_properties().count() + model.pop_properties().count();
@@ -60,9 +66,16 @@ pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
     }
 }
 
+impl ModelFile {
+    fn load(&self) -> Result<Model, Error> {
+        let loader = Model::loader();
+        if self.links.allow_links { loader.allow_links() } else { loader }.load(&self.model)
+    }
+}
+
 impl Start {
     fn model(&self, console: &mut Console) -> Result<Model, Error> {
-        Model::load(&self.model).inspect(|model| console.report_all(model.warnings()))
+        self.file.load().inspect(|model| console.report_all(model.warnings()))
     }
 
     fn globe(&self, model: &Model) -> Result<Globe, Error> {

@@ -10,9 +10,10 @@ use ordain_report::{counted, grouped, rounded};
 use super::Start;
 use crate::commands::expression;
 use crate::console::Console;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::layout::{Row, aligned, name};
-use crate::outputs::unwritable;
+use crate::outputs::Outputs;
 use crate::progress::Progress;
 
 const USUAL_TURNS: u64 = 100;
@@ -56,6 +57,7 @@ pub struct Args {
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let started = Instant::now();
+    will_write([&args.export, &args.save, &args.png, &args.report].into_iter().flatten(), console);
     let model = args.start.model(console)?;
     let until = args.until.as_ref().map(|text| model.condition(&Source::new("--until", text)));
     let until = until.and_then(|until| console.accept(until));
@@ -63,8 +65,14 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let colouring =
         args.colour_by.as_ref().map(|text| model.colouring(&Source::new("--colour-by", text)));
     let colouring = colouring.and_then(|colouring| console.accept(colouring));
-    let files = [&args.save, &args.png, &args.report].into_iter().flatten();
-    console.report_all(&unwritable(files, args.export.as_deref()));
+    let outputs = Outputs::new(args.start.file.links.policy())
+        .reads([&args.start.file.model])
+        .reads(model.images())
+        .exports(args.export.as_ref(), Globe::export_paths)
+        .saves(args.start.load.as_ref(), args.save.as_ref())
+        .writes("--png", args.png.as_ref())
+        .writes("--report", args.report.as_ref());
+    console.accept(outputs.check());
     if console.has_failed() {
         return Ok(());
     }
@@ -138,10 +146,10 @@ impl Run {
     fn write_files(&mut self, args: &Args, console: &mut Console) {
         let globe = &self.globe;
         if let Some(folder) = &args.export {
-            console.accept(globe.export(folder));
+            console.accept(write_whole(folder, || globe.export(folder)));
         }
         if let Some(path) = &args.save {
-            console.accept(write_file(path, &globe.save()));
+            console.accept(write_whole(path, || write_file(path, &globe.save())));
         }
         let picture = args.png.as_ref().map(|path| (path, globe.png(self.colouring.as_ref())));
         let page = self.report.take().map(|report| report.finish(globe));
@@ -149,7 +157,7 @@ impl Run {
         let mut last_faults = Vec::new();
         for (path, drawn) in picture.into_iter().chain(args.report.as_ref().zip(page)) {
             if let Some(drawing) = console.accept(drawn) {
-                console.accept(write_file(path, &drawing.bytes));
+                console.accept(write_whole(path, || write_file(path, &drawing.bytes)));
                 last_faults = drawing.warnings;
             }
         }

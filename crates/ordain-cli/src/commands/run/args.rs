@@ -59,6 +59,13 @@ pub struct Args {
     pub watch: bool,
 }
 
+impl Args {
+    /// The folder and the files that it writes.
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.export, &self.save, &self.report].into_iter().flatten()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum HashBy {
     Column,

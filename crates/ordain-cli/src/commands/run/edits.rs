@@ -1,10 +1,15 @@
 //! Notices that a game's files have been edited.
+//!
+//! The system's events only say when to look. What has changed is told by listing the files as the
+//! loader does, so the two agree on which files count, and a folder that moves needs no special case.
 
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::{Duration, SystemTime};
 
-use notify::{RecursiveMode, Watcher};
+use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
+use ordain::files::{Links, Role, resolve};
 use ordain::{Diagnostic, Error};
 
 use crate::game::Game;
@@ -20,49 +25,93 @@ pub enum Edit {
 }
 
 pub struct Edits {
-    changes: Receiver<Edit>,
-    _watcher: notify::RecommendedWatcher,
+    game: Game,
+    known: Snapshot,
+    events: Receiver<()>,
+    _watcher: RecommendedWatcher,
 }
 
 impl Edits {
-    /// What lands in `export` is the run's own doing, and no edit.
-    pub fn of(Game { game, mods }: &Game, export: Option<PathBuf>) -> Result<Self, Error> {
-        let (sender, changes) = channel();
-        let folders = || mods.iter().chain([game]);
-        let data: Vec<_> = folders().map(|folder| folder.join("data")).collect();
+    pub fn of(game: &Game) -> Result<Self, Error> {
+        // One waiting event says all that many would.
+        let (sender, events) = sync_channel(1);
         let notice = move |event: notify::Result<notify::Event>| {
-            let paths =
-                event.iter().filter(|event| !event.kind.is_access()).flat_map(|event| &event.paths);
-            if let Some(edit) =
-                paths.filter_map(|path| edit_of(path, &data, export.as_deref())).max()
-            {
-                let _ = sender.send(edit);
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                let _ = sender.try_send(());
             }
         };
         let cannot = |why| Diagnostic::error("io", format!("cannot watch the game's files: {why}"));
-        let mut watcher = notify::recommended_watcher(notice).map_err(cannot)?;
-        folders()
-            .try_for_each(|folder| watcher.watch(folder, RecursiveMode::Recursive))
+        let config = Config::default().with_follow_symlinks(game.links() == Links::Anywhere);
+        let mut watcher = RecommendedWatcher::new(notice, config).map_err(cannot)?;
+        game.folders()
+            .try_for_each(|folder| watcher.watch(&resolve(folder), RecursiveMode::Recursive))
             .map_err(cannot)?;
-        Ok(Self { changes, _watcher: watcher })
+        Ok(Self { game: game.clone(), known: Snapshot::of(game), events, _watcher: watcher })
     }
 
     /// The greatest edit since it was last asked. With `waits`, it waits for one.
-    pub fn take(&self, waits: bool) -> Option<Edit> {
-        let first = if waits { self.changes.recv().ok() } else { self.changes.try_recv().ok() };
-        std::iter::successors(first, |_| self.changes.recv_timeout(QUIET).ok()).max()
+    pub fn take(&mut self, waits: bool) -> Option<Edit> {
+        loop {
+            if waits {
+                self.events.recv().ok()?
+            } else {
+                self.events.try_recv().ok()?
+            };
+            let edit = self.look();
+            if edit.is_some() || !waits {
+                return edit;
+            }
+        }
+    }
+
+    fn look(&mut self) -> Option<Edit> {
+        let mut now = Snapshot::of(&self.game);
+        if now == self.known {
+            return None;
+        }
+        loop {
+            std::thread::sleep(QUIET);
+            let earlier = std::mem::replace(&mut now, Snapshot::of(&self.game));
+            if earlier == now {
+                return std::mem::replace(&mut self.known, now).edit_until(&self.known);
+            }
+        }
     }
 }
 
-fn edit_of(path: &Path, data: &[PathBuf], export: Option<&Path>) -> Option<Edit> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "ord" | "ftl" | "toml" => Some(Edit::Rules),
-        "csv" => {
-            let folder = path.parent()?.canonicalize().ok()?;
-            let holds_it = |other: &Path| other.canonicalize().is_ok_and(|other| other == folder);
-            (data.iter().any(|data| holds_it(data)) && !export.is_some_and(holds_it))
-                .then_some(Edit::Data)
+/// The length of a file and the time of its last change.
+type Stamp = Option<(u64, SystemTime)>;
+
+#[derive(Default, PartialEq)]
+struct Snapshot {
+    tables: BTreeMap<PathBuf, Stamp>,
+    others: BTreeMap<PathBuf, Stamp>,
+    /// Why files could not be listed, as for a link out of the folder.
+    errors: Vec<String>,
+}
+
+impl Snapshot {
+    fn of(game: &Game) -> Self {
+        let mut snapshot = Self::default();
+        for listing in game.listings() {
+            snapshot.errors.extend(listing.errors.iter().map(|error| error.message().into()));
+            for file in listing.files {
+                let stamp = file.path.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
+                let is_table = file.role == Role::Table;
+                let files = if is_table { &mut snapshot.tables } else { &mut snapshot.others };
+                files.insert(file.path, stamp.ok());
+            }
         }
-        _ => None,
+        snapshot
+    }
+
+    fn edit_until(&self, later: &Self) -> Option<Edit> {
+        if self.tables != later.tables {
+            Some(Edit::Data)
+        } else if self != later {
+            Some(Edit::Rules)
+        } else {
+            None
+        }
     }
 }

@@ -12,9 +12,10 @@ mod watch;
 pub use args::{Args, option};
 pub use play::check_option;
 
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ordain::{Error, Query, Rules, Script, Source, World, read_source, write_file};
+use ordain::{Error, Query, Rules, Script, Source, World, write_file};
 
 use self::args::HashBy;
 use self::profile::Profile;
@@ -22,16 +23,21 @@ use self::summary::{Census, Summary};
 use self::track::Track;
 use self::watch::Watch;
 use crate::console::Console;
+use crate::inputs::read_text;
+use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::layout::counted;
 use crate::messages;
-use crate::outputs::unwritable;
 
 /// What a command does with the final world, in place of the summary.
 pub trait Finale {
     /// Reports its mistakes before anything runs.
     fn check(&self, rules: &Rules) -> Result<(), Error>;
     fn show(&self, world: &World, console: &mut Console) -> Result<(), Error>;
+    /// The file that it reads, if any.
+    fn input(&self) -> Option<&Path> {
+        None
+    }
 }
 
 pub fn execute(
@@ -39,12 +45,13 @@ pub fn execute(
     finale: Option<&dyn Finale>,
     console: &mut Console,
 ) -> Result<(), Error> {
+    will_write(args.outputs(), console);
     let (started, watch) = (Instant::now(), args.watch.then(|| Watch::new(args)).transpose()?);
     let rules = args.game.load()?;
     console.report_all(rules.warnings());
     let scripts = scripts(args, &rules, console);
     let asked = Asked::compile(args, finale, &rules, console);
-    console.report_all(&unwritable(args.save.iter().chain(&args.report), args.export.as_deref()));
+    console.accept(check_outputs(args, finale, &rules));
     if console.has_failed() {
         return Ok(());
     }
@@ -64,10 +71,27 @@ pub fn execute(
     run.keep_watching(outcome, console)
 }
 
+fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Result<(), Error> {
+    let tables = |folder: &Path| -> Vec<_> {
+        rules.kind_names().map(|kind| folder.join(format!("{kind}.csv"))).collect()
+    };
+    args.game
+        .outputs()
+        .reads(&args.apply)
+        .reads(finale.and_then(Finale::input))
+        .exports(args.export.as_ref(), tables)
+        .saves(args.start.load.as_ref(), args.save.as_ref())
+        .writes("--report", args.report.as_ref())
+        .check()
+}
+
 /// Their mistakes go to the console.
 fn scripts(args: &Args, rules: &Rules, console: &mut Console) -> Vec<Script> {
-    let scripts = args.apply.iter().map(|path| rules.script(&read_source(path)?));
-    scripts.filter_map(|script| console.accept(script)).collect()
+    let compile = |path: &PathBuf| {
+        let script = read_text(path, console).and_then(|source| rules.script(&source));
+        console.accept(script)
+    };
+    args.apply.iter().filter_map(compile).collect()
 }
 
 /// The expressions of the options, compiled.
@@ -127,6 +151,7 @@ impl Run<'_> {
 
     fn once(&mut self, started: Instant, console: &mut Console) -> Result<(), Error> {
         let args = self.args;
+        will_write(args.outputs(), console);
         let is_summarised =
             self.finale.is_none() && args.print.is_empty() && !args.hash && args.hash_by.is_empty();
         self.census = is_summarised.then(|| Census::of(&self.world));
@@ -178,14 +203,17 @@ impl Run<'_> {
     /// One that fails does not keep the others from being written.
     fn write_files(&self, console: &mut Console) {
         let Self { args, world, .. } = self;
+        // Notes that are held back would be lost to a Ctrl-C, or land after a report on standard error.
+        console.flush();
         if let Some(folder) = &args.export {
-            console.accept(world.export(folder));
+            console.accept(write_whole(folder, || world.export(folder)));
         }
         if let Some(path) = &args.save {
-            console.accept(world.save_file(path));
+            console.accept(write_whole(path, || world.save_file(path)));
         }
         if let Some(path) = &args.report {
-            console.accept(write_file(path, report::page(world, &self.asked.tracks).as_bytes()));
+            let page = report::page(world, &self.asked.tracks);
+            console.accept(write_whole(path, || write_file(path, page.as_bytes())));
         }
     }
 

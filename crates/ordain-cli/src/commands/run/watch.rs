@@ -1,8 +1,10 @@
 //! `run --watch`.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
-use ordain::Error;
+use ordain::files::resolve;
+use ordain::{Diagnostic, Error, World};
 
 use super::edits::{Edit, Edits};
 use super::profile::Profile;
@@ -16,16 +18,44 @@ pub struct Watch {
     has_new_data: bool,
     /// Whether the world has been made anew, and has yet to be run.
     has_started_anew: bool,
+    /// The world as it was before a tick that was stopped half done.
+    before_stopped_tick: Option<World>,
 }
 
 impl Watch {
     pub fn new(args: &Args) -> Result<Self, Error> {
-        let edits = Edits::of(&args.game, args.export.clone())?;
-        Ok(Self { edits, has_new_data: false, has_started_anew: false })
+        let is_data = |export: &&PathBuf| {
+            args.game.folders().any(|folder| resolve(&folder.join("data")) == resolve(export))
+        };
+        if let Some(export) = args.export.as_ref().filter(is_data) {
+            let message = format!(
+                "cannot write `{}`: with --watch, each export would be the next run's input",
+                export.display()
+            );
+            return Err(Diagnostic::error("io", message)
+                .with_hint("give `--export` another place")
+                .into());
+        }
+        let edits = Edits::of(&args.game)?;
+        Ok(Self { edits, has_new_data: false, has_started_anew: false, before_stopped_tick: None })
     }
 }
 
 impl Run<'_> {
+    /// Runs a tick. If that is stopped, the world goes back once the tick's messages and faults have
+    /// been shown, so that the next edit carries on from a whole world.
+    pub(super) fn revertibly(
+        &mut self,
+        tick: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let before = self.watch.is_some().then(|| self.world.clone());
+        let outcome = tick(self);
+        if let (Err(_), Some(watch)) = (&outcome, &mut self.watch) {
+            watch.before_stopped_tick = before;
+        }
+        outcome
+    }
+
     /// Runs again after each edit, if that was asked for. `outcome` is that of the first run.
     pub(super) fn keep_watching(
         &mut self,
@@ -34,6 +64,13 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         while let Some(watch) = self.watch.as_mut().filter(|_| !console.is_closed()) {
             console.accept(std::mem::replace(&mut outcome, Ok(())));
+            if let Some(before) = watch.before_stopped_tick.take() {
+                self.world = before;
+                console.note(format_args!(
+                    "Went back to the world after tick {}.",
+                    self.world.ticks()
+                ));
+            }
             if std::mem::take(&mut watch.has_started_anew) {
                 outcome = self.once(Instant::now(), console);
                 continue;
