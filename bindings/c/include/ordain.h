@@ -197,8 +197,11 @@ ordain_builder *ordain_builder_new(void);
 void ordain_builder_folder(ordain_builder *builder, const char *folder);
 void ordain_builder_mod(ordain_builder *builder, const char *folder);
 
+/* Follows symbolic links out of those folders, which are otherwise an "outside-link" error. */
+void ordain_builder_allow_links(ordain_builder *builder);
+
 /* A file that you hold, as from an archive. Its path lies within its game or mod, as "data/Town.csv"
- * does. Like a file on disk, it may be in UTF-8, UTF-16 or Windows-1252. */
+ * does. Like a file on disk, it may be in any encoding that docs/data.md lists. */
 typedef struct ordain_file {
     const char *path;
     const uint8_t *data;

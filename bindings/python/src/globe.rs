@@ -17,8 +17,16 @@ pub struct Model(ordain_globe::Model);
 #[pymethods]
 impl Model {
     #[new]
-    fn new(py: Python, name: &str, bytes: &[u8], folder: PathBuf) -> Result<Self> {
-        released(py, || ordain_globe::Model::read(&Source::decode(name, bytes)?, folder)).map(Self)
+    fn new(
+        py: Python,
+        name: &str,
+        bytes: &[u8],
+        folder: PathBuf,
+        allow_links: bool,
+    ) -> Result<Self> {
+        let loader = ordain_globe::Model::loader();
+        let loader = if allow_links { loader.allow_links() } else { loader };
+        released(py, || loader.read(&Source::decode(name, bytes)?, folder)).map(Self)
     }
 
     fn about(&self) -> (&str, Option<u64>) {

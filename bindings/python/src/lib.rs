@@ -32,7 +32,7 @@ mod _native {
         host::read,
         news::diff,
         report::write_file,
-        rules::Rules,
+        rules::{Rules, package_files},
         world::World,
     };
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use ordain::Source;
+use ordain::files::{Links, Listing, Role};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -47,14 +48,34 @@ pub fn decoded(name: &str, bytes: &[u8]) -> Result<Source> {
     Ok(Source::decode(name, bytes).map_err(ordain::Error::from)?)
 }
 
+/// The files that the engine reads from the folder of a game or a mod.
+#[pyfunction]
+pub fn package_files(folder: PathBuf, allow_links: bool) -> Result<Vec<PathBuf>> {
+    let links = if allow_links { Links::Anywhere } else { Links::Inside };
+    let Listing { files, errors } = Listing::of(&folder, links, Role::READ);
+    if !errors.is_empty() {
+        return Err(ordain::Error::from(errors).into());
+    }
+    Ok(files.into_iter().map(|file| file.path).collect())
+}
+
 #[pyclass(frozen, module = "ordain._native")]
 pub struct Rules(pub ordain::Rules);
 
 #[pymethods]
 impl Rules {
     #[new]
-    fn new(py: Python, recipe: Recipe, game: Option<PathBuf>, mods: Vec<PathBuf>) -> Result<Self> {
+    fn new(
+        py: Python,
+        recipe: Recipe,
+        game: Option<PathBuf>,
+        mods: Vec<PathBuf>,
+        allow_links: bool,
+    ) -> Result<Self> {
         let mut builder = ordain::Rules::builder();
+        if allow_links {
+            builder = builder.allow_links();
+        }
         if let Some(folder) = game {
             builder = builder.folder(folder);
         }

@@ -20,6 +20,8 @@ pub struct RulesBuilder {
     game: Mod,
     mods: Vec<Mod>,
     limits: Option<Limits>,
+    #[cfg(feature = "fs")]
+    pub(crate) load_options: crate::fs::LoadOptions,
     functions: BTreeMap<String, HostFunction>,
     constants: BTreeMap<String, Value>,
     identity: u64,
@@ -31,6 +33,8 @@ impl RulesBuilder {
             game: Mod::nameless(),
             mods: Vec::new(),
             limits: None,
+            #[cfg(feature = "fs")]
+            load_options: Default::default(),
             functions: BTreeMap::new(),
             constants: BTreeMap::new(),
             identity: next_identity(),
@@ -131,7 +135,13 @@ impl RulesBuilder {
             .chain(std::mem::take(&mut self.mods))
             .collect();
         #[cfg(feature = "fs")]
-        crate::fs::read_packages(&mut packages, &mut about, &mut self.limits, &mut diagnostics)?;
+        crate::fs::read_packages(
+            &mut packages,
+            &mut about,
+            &mut self.limits,
+            &self.load_options,
+            &mut diagnostics,
+        )?;
         (about.name, about.version) = (packages[0].name.clone(), packages[0].version.clone());
         let limits = self.limits.unwrap_or_default().0;
         let (packages, sees): (Vec<_>, Vec<_>) = load_order(packages)

@@ -120,7 +120,14 @@ pub use world::{StateHash, World};
 
 #[doc(hidden)]
 #[cfg(feature = "fs")]
-pub use fs::{rules_files, write_files};
+pub mod files {
+    pub use crate::fs::{
+        Links, Listing, PackageFile, Role, is_package, is_stream, read_with_warning, resolve,
+        write_files,
+    };
+}
+#[doc(hidden)]
+pub use limits::Limit;
 #[doc(hidden)]
 pub use ordain_syntax::nearest;
 

@@ -39,6 +39,8 @@ pub(crate) struct About {
     /// The names and versions of the game and its mods, in load order.
     pub packages: Vec<(String, String)>,
     pub patches: Vec<Override>,
+    #[cfg(feature = "fs")]
+    pub links: crate::fs::Links,
     #[cfg(feature = "fluent")]
     pub locales: crate::locale::Locales,
 }

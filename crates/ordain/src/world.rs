@@ -133,6 +133,7 @@ impl World {
     /// As [`try_save`](Self::try_save), to a file, through [`write_file`](crate::write_file).
     #[cfg(feature = "fs")]
     pub fn save_file(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        self.rules.0.about.links.check_output(path.as_ref())?;
         crate::write_file(path, &self.try_save()?)
     }
 }

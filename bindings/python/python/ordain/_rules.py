@@ -28,7 +28,7 @@ class Recipe:
     def compile(self) -> _native.Rules:
         with ExitStack() as cleanup:
             game = self.game.place(cleanup) if self.game else None
-            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods])
+            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods], False)
 
     def with_constants(self, constants: Mapping[str, Any]) -> Self:
         return replace(self, constants={**self.constants, **constants})
@@ -58,10 +58,11 @@ class Rules(Pickled):
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
+        allow_links: bool = False,
     ) -> Self:
         """Checks the game in a folder. The options are those of `compile`."""
         recipe = Recipe(dict(constants or {}), callables(functions), limits, [], {})
-        return cls._build(recipe, folder, mods)
+        return cls._build(recipe, folder, mods, allow_links)
 
     @classmethod
     def compile(
@@ -73,6 +74,7 @@ class Rules(Pickled):
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
+        allow_links: bool = False,
     ) -> Self:
         """Checks a text of declarations, or several by their names. Bytes are read as a file is.
 
@@ -83,24 +85,28 @@ class Rules(Pickled):
             functions: A callable for each `extern fn`. Its result must depend only on its
                 arguments and on what it gets from `read`. An exception is a fault.
             limits: Bounds for rules from strangers.
+            allow_links: Follow symbolic links out of the folders. A pickle then holds those files.
         """
         named = source if isinstance(source, Mapping) else {"rules.ord": source}
         sources = [(name, contents("source", text)) for name, text in named.items()]
         tables = {kind: table(kind, rows) for kind, rows in (data or {}).items()}
         recipe = Recipe(dict(constants or {}), callables(functions), limits, sources, tables)
-        return cls._build(recipe, None, mods)
+        return cls._build(recipe, None, mods, allow_links)
 
     @classmethod
-    def _build(cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath]) -> Self:
+    def _build(
+        cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath], allow_links: bool
+    ) -> Self:
         if isinstance(mods, str | PathLike):
             raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
         mods = list(mods)
         of_type("limits", recipe.limits, Limits | None, "Limits")
         # The engine reads first, as it says what is wrong with a folder and bounds its size.
-        compiled = _native.Rules(recipe, folder, mods)
+        compiled = _native.Rules(recipe, folder, mods, allow_links)
         warn(compiled.warnings())
-        game = None if folder is None else Folder.read(folder)
-        return cls._of(replace(recipe, game=game, mods=tuple(map(Folder.read, mods))), compiled)
+        game = None if folder is None else Folder.read(folder, allow_links=allow_links)
+        kept = tuple(Folder.read(mod, allow_links=allow_links) for mod in mods)
+        return cls._of(replace(recipe, game=game, mods=kept), compiled)
 
     def with_constants(self, /, **constants: Any) -> Self:
         """The same rules, with other values for these constants."""

@@ -19,18 +19,27 @@ __all__ = ["Census", "Globe", "Model"]
 
 
 class Model(Pickled):
-    """A checked model, from the text of its TOML. It pickles, but its images stay in `folder`."""
+    """A checked model, from the text of its TOML. It pickles, but its images stay in `folder`.
+
+    With `allow_links`, a link or an image's path may lead out of that folder.
+    """
 
     def __init__(
-        self, toml: str | bytes, *, name: str = "model.toml", folder: StrPath = "."
+        self,
+        toml: str | bytes,
+        *,
+        name: str = "model.toml",
+        folder: StrPath = ".",
+        allow_links: bool = False,
     ) -> None:
-        self._restore(name, contents("toml", toml), os.fspath(Path(folder).absolute()))
+        self._restore(name, contents("toml", toml), os.fspath(Path(folder).absolute()), allow_links)
         warn(self.warnings)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
+    def load(cls, path: StrPath, *, allow_links: bool = False) -> Self:
         """Checks the model in a file."""
-        return cls(Path(path).read_bytes(), name=os.fspath(path), folder=Path(path).parent)
+        toml, folder = Path(path).read_bytes(), Path(path).parent
+        return cls(toml, name=os.fspath(path), folder=folder, allow_links=allow_links)
 
     @property
     def name(self) -> str:
@@ -50,9 +59,10 @@ class Model(Pickled):
     def _state(self) -> dict[str, Any]:
         return self._source
 
-    def _restore(self, name: str, toml: bytes, folder: str) -> None:
-        self._source = {"name": name, "toml": toml, "folder": folder}
-        self._native = _native.Model(name, toml, folder)
+    def _restore(self, name: str, toml: bytes, folder: str, allow_links: bool = True) -> None:
+        # A pickle without `allow_links` is from a version that always allowed them.
+        self._source = {"name": name, "toml": toml, "folder": folder, "allow_links": allow_links}
+        self._native = _native.Model(name, toml, folder, allow_links)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}>"

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ordain::files::{Links, Listing, Role};
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
-use walkdir::WalkDir;
 
 use crate::analysis::Analysis;
 use crate::text::occurrences;
@@ -26,8 +26,7 @@ fn tables(
     folders: &Folders,
     Declaration { symbol, sort, name, .. }: &Declaration,
 ) -> Option<String> {
-    let entries = folders.iter().flat_map(|folder| folder.join("data").read_dir()).flatten();
-    let tables = entries.flatten().map(|entry| entry.path()).filter(|path| is_file_of(path, "csv"));
+    let tables = paths(folders, Role::Table);
     let is_of = |path: &Path, kind: &str| {
         path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(kind))
     };
@@ -62,16 +61,16 @@ fn translations(folders: &Folders, Declaration { sort, name, .. }: &Declaration)
             occurrences(text, name).any(|at| text[..at].chars().next_back().unwrap_or('\n') == lead)
         })
     };
-    let entries = folders.iter().flat_map(|folder| WalkDir::new(folder.join("locale"))).flatten();
-    let paths = entries.map(|entry| entry.into_path()).filter(|path| is_file_of(path, "ftl"));
+    let paths = paths(folders, Role::Locale);
     Some(format!(
         "Translations still say `{name}`: see {}.",
         listed(&paths.filter(mentions).collect())?
     ))
 }
 
-fn is_file_of(path: &Path, ending: &str) -> bool {
-    path.is_file() && path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+fn paths(folders: &Folders, role: Role) -> impl Iterator<Item = PathBuf> {
+    let listings = folders.iter().map(move |folder| Listing::of(folder, Links::Inside, &[role]));
+    listings.flat_map(|listing| listing.files).map(|file| file.path)
 }
 
 fn listed(paths: &BTreeSet<PathBuf>) -> Option<String> {

@@ -13,7 +13,7 @@ fn a_file_on_disk_has_the_same_places_however_it_was_saved() {
         RULES.into(),
         marked.clone().into(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        RULES.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         RULES.chars().map(|c| c as u8).collect(),
     ];
     for bytes in saved {
@@ -27,7 +27,7 @@ fn a_file_on_disk_has_the_same_places_however_it_was_saved() {
 
 #[test]
 fn a_file_that_cannot_be_read_says_why_and_stops_a_rename() {
-    let mut editor = Editor::game("").with("g/b.ord", b"# Her\xc4\x81t\n# S\xe3o");
+    let mut editor = Editor::game("").with("g/b.ord", b"\xef\xbb\xbf# Her\xc4\x81t\n# S\xe3o");
     editor.write("g/a.ord", "global |a: int").shows("g/b.ord", &["1:3 encoding"]);
     let refusal = editor.try_ask("rename", json!({ "newName": "b" })).unwrap_err().message;
     assert!(refusal.contains("b.ord, which may use `a`: this file is UTF-8"), "{refusal}");
@@ -39,4 +39,12 @@ fn a_broken_link_is_reported_in_its_game() {
     let mut editor = Editor::game("");
     std::os::unix::fs::symlink("gone", editor.path("g/b.ord")).unwrap();
     editor.write("g/world.ord", "").shows("g/b.ord", &["0:0 io"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_game_is_reported_and_not_read() {
+    let mut editor = Editor::game("").with("outside.ord", "not rules at all");
+    std::os::unix::fs::symlink("../outside.ord", editor.path("g/b.ord")).unwrap();
+    editor.write("g/world.ord", "").shows("g/b.ord", &["0:0 outside-link"]);
 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use ordain::files::{Links, Listing, Role};
 use serde_json::json;
 
 use crate::editor::{Editor, WORLD, edited};
@@ -108,8 +109,8 @@ fn a_name_that_would_change_the_meaning_is_refused() {
 #[test]
 fn every_name_in_the_realm_can_be_renamed() {
     let realm = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/realm");
-    let files = ordain::rules_files(realm).unwrap();
-    let rules: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let files = Listing::of(&realm, Links::Inside, &[Role::Rules]).files;
+    let rules: String = files.iter().map(|it| std::fs::read_to_string(&it.path).unwrap()).collect();
     let (mut editor, mut seen) = (Editor::start(json!(null)), BTreeSet::new());
     let starts = rules.match_indices([' ', '(']).map(|(at, _)| at + 1);
     for at in starts.filter(|&at| rules[at..].starts_with(char::is_alphabetic)) {

@@ -25,11 +25,13 @@ impl World {
     pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use crate::fs::{Pending, io_error};
         let (folder, schema) = (folder.as_ref(), self.state.schema());
+        let links = self.rules.0.about.links;
+        links.check_output(folder)?;
         std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
         let files = schema.declared_kinds().map(|kind| {
-            Pending::write(&folder.join(format!("{}.csv", schema[kind].name)), |file| {
-                write(&self.state, kind, file)
-            })
+            let path = folder.join(format!("{}.csv", schema[kind].name));
+            links.check_output(&path)?;
+            Pending::write(&path, |file| write(&self.state, kind, file))
         });
         Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Pending::commit)?)
     }

@@ -8,6 +8,7 @@ use ordain_check::{KindId, Schema};
 use ordain_syntax::{bare_spelling, disguise_hint};
 use ordain_table::Table;
 use ordain_world::{Flaw, Problem};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Reader, as_id};
 use super::report;
@@ -112,7 +113,7 @@ pub(super) fn match_rows(
 /// What two keys share if one is most likely a slip for the other.
 fn spelling(key: &Key) -> Option<String> {
     let [Some(Datum::Text(text))] = &key[..] else { return None };
-    Some(bare_spelling(text))
+    Some(bare_spelling(&text.nfc().collect::<String>()))
 }
 
 /// The rows of the whole so far.
@@ -134,7 +135,8 @@ impl Known<'_> {
         found: &mut Vec<Diagnostic>,
     ) -> Doubts {
         let (table, key_fields) = (&patch.table, &schema[kind].key);
-        let written = table.column("id").map_or(vec![None; table.len()], |ids| ids.numbers(found));
+        let written =
+            table.column("id").map_or(vec![None; table.len()], |ids| ids.whole_numbers(found));
         let mut keys = patch.keys(schema, kind).into_iter().flatten();
         let parts: Vec<_> =
             key_fields.iter().filter_map(|&part| table.column(&schema[part].name)).collect();

@@ -15,7 +15,6 @@ fn a_key_that_only_looks_right_names_the_difference() {
     for (known, written, words) in [
         ("New York", "New\u{a0}York", "this one has a non-breaking space (U+00A0)"),
         ("O’Hara", "O'Hara", "that one has a curly quote (U+2019)"),
-        ("Cádiz", "Ca\u{301}diz", "this one has an accent as a character of its own (U+0301)"),
         ("Lisbon", "Lis\u{ad}bon", "this one has an invisible character (U+00AD)"),
     ] {
         fails(towns(known).data("Road", format!("to\n{written}")).build(), "unknown-key", words);
@@ -24,7 +23,9 @@ fn a_key_that_only_looks_right_names_the_difference() {
 
 #[test]
 fn a_patch_warns_of_a_key_that_only_looks_right() {
-    for (known, written) in [("New York", "New\u{a0}York"), ("O'Hara", "O’Hara")] {
+    for (known, written) in
+        [("New York", "New\u{a0}York"), ("O'Hara", "O’Hara"), ("Cádiz", "Ca\u{301}diz")]
+    {
         let patch = Mod::new("m", "1").data("Town", format!("name\n{written}"));
         let rules = towns(known).with_mod(patch).build().unwrap();
         assert_eq!(places(rules.warnings()), ["Town.csv:2:1 unknown-key"]);

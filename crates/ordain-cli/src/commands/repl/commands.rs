@@ -61,7 +61,11 @@ impl Prompt<'_> {
                 preview::choose(self.world()?, &event, &option)
             }
             ":reload" => self.reload(console),
-            ":save" if !rest.is_empty() => self.world()?.save_file(rest),
+            ":save" if !rest.is_empty() => {
+                let outputs = self.game.as_ref().ok_or_else(no_game)?.outputs();
+                outputs.writes(":save", Some(rest)).check()?;
+                self.world()?.save_file(rest)
+            }
             ":load" if !rest.is_empty() => {
                 let loaded =
                     self.start.world_from(Some(&rest.into()), self.world()?.rules(), console)?;

@@ -81,7 +81,7 @@ impl Run<'_> {
         let mut progress = Progress::new(ticks);
         for done in 1..=ticks {
             self.trace_ahead(World::tick)?;
-            self.tick(&progress, console)?;
+            self.revertibly(|run| run.tick(&progress, console))?;
             self.answer_choices()?;
             let (messages, writes) = (self.world.take_messages(), self.world.take_writes());
             if !messages.is_empty() || !writes.is_empty() {
