@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_syntax::{Diagnostic, Source, Span};
+use ordain_syntax::{Diagnostic, Source, Span, is_name};
+use semver::Version;
 
+use crate::homes::{Homes, THINGS};
 use crate::tree::{Effect, Event, Extern, Function, Reaction, Rule, Test};
-use crate::{EnumId, FieldId, KindId, Limits, Map, Schema};
+use crate::{EnumId, Field, FieldId, KindId, Limits, Map, Schema};
 
 /// A whole game's rules.
 #[derive(Debug)]
@@ -20,6 +22,8 @@ pub struct Program {
     pub externs: Vec<Arc<Extern>>,
     pub effects: Vec<Arc<Effect>>,
     pub setups: Vec<Arc<Effect>>,
+    /// By package in load order, and then by rising version.
+    pub migrations: Vec<Migration>,
     /// In the order in which they run.
     pub rules: Vec<Rule>,
     /// What tests each `while` of a modifier.
@@ -31,6 +35,14 @@ pub struct Program {
     pub packages: Vec<Package>,
     pub overrides: Vec<Override>,
     pub(crate) names: Arc<Names>,
+}
+
+/// What brings a save that an earlier version of a package made up to `version`.
+#[derive(Debug)]
+pub struct Migration {
+    pub package: usize,
+    pub version: Version,
+    pub effect: Arc<Effect>,
 }
 
 /// A game or a mod. Packages and their files are in load order.
@@ -84,8 +96,8 @@ pub(crate) struct Names {
     pub modifiers: Map<EcoString, usize>,
     /// With the function that says whether an entity is eligible.
     pub events: Map<EcoString, (usize, usize)>,
-    /// If there are mods: the package that first declared each name of each namespace.
-    pub homes: Map<(EcoString, EcoString), usize>,
+    /// Empty unless there are mods. It gives the keys of `things` and `callables`.
+    pub homes: Homes,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +126,25 @@ impl Program {
             declared.chain(derived.iter().flat_map(|fields| fields.keys())).map(EcoString::as_str);
         declared
             .chain(self.schema.declared_kinds().flat_map(|kind| self.schema.field_names(kind)))
+            .filter(|name| is_name(name))
             .collect()
+    }
+
+    /// The place of the package that first declares a kind.
+    pub fn package_of_kind(&self, kind: KindId) -> usize {
+        self.names.homes.shared_by(THINGS, &self.schema[kind].name)
+    }
+
+    /// The place of the package that first declares a stored field or a global.
+    pub fn package_of_field(&self, field: FieldId) -> usize {
+        let Field { kind, name, .. } = &self.schema[field];
+        let namespace = if *kind == KindId::GLOBALS { THINGS } else { &self.schema[*kind].name };
+        self.names.homes.shared_by(namespace, name)
+    }
+
+    /// The place of the package in whose files an effect is written.
+    pub fn place_of(&self, effect: &Effect) -> usize {
+        self.packages.partition_point(|package| package.files.end <= effect.header.span.file)
     }
 
     /// The package that a file of the rules belongs to.

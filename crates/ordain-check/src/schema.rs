@@ -22,6 +22,8 @@ pub struct Enum {
     pub name: EcoString,
     pub members: Vec<EcoString>,
     pub(crate) by_name: Map<EcoString, u32>,
+    /// The member that each name in older saves now stands for.
+    pub(crate) by_earlier_name: Map<EcoString, u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,6 +39,8 @@ pub struct Kind {
     pub is_hidden: bool,
     /// If it has events: the hidden field that says that the host takes an entity's choices.
     pub claimed: Option<FieldId>,
+    /// Its names in older saves.
+    pub was: Vec<EcoString>,
     pub(crate) by_name: Map<EcoString, FieldId>,
 }
 
@@ -169,7 +173,13 @@ impl KindId {
 
 impl Enum {
     pub fn new(name: EcoString, members: Vec<EcoString>) -> Self {
-        Self { name, by_name: members.iter().cloned().zip(0..).collect(), members }
+        let by_name = members.iter().cloned().zip(0..).collect();
+        Self { name, members, by_name, by_earlier_name: Map::default() }
+    }
+
+    /// The member that says `was name`.
+    pub fn renamed_member(&self, name: &str) -> Option<u32> {
+        self.by_earlier_name.get(name).copied()
     }
 
     pub fn member(&self, name: &str) -> Option<u32> {

@@ -28,7 +28,7 @@ pub struct Allow {
 pub enum Decl {
     Enum {
         name: Name,
-        members: Vec<Name>,
+        members: Vec<Member>,
     },
     Global(Field),
     Const {
@@ -50,6 +50,11 @@ pub enum Decl {
     Kind(Kind),
     Setup {
         span: Span,
+        body: Block,
+    },
+    Migrate {
+        /// The version as it is written between the quotes.
+        version: Name,
         body: Block,
     },
     Rule(Rule),
@@ -74,8 +79,17 @@ pub enum Decl {
 }
 
 #[derive(Debug)]
+pub struct Member {
+    pub name: Name,
+    /// Its earlier names.
+    pub was: Vec<Name>,
+}
+
+#[derive(Debug)]
 pub struct Kind {
     pub name: Name,
+    /// Its earlier names.
+    pub was: Vec<Name>,
     pub fields: Vec<Field>,
     pub derived: Vec<(Name, Expr)>,
     pub keys: Vec<(Span, Vec<Name>)>,

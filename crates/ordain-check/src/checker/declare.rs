@@ -9,6 +9,7 @@ use ordain_syntax::{Source, Span};
 
 use super::Checker;
 use super::define::{Definition, EffectSource, Form, FunctionSource, Lazy};
+use crate::homes::{CALLABLES, RULES, TESTS, THINGS};
 use crate::program::{Callable, Thing};
 use crate::tree::{Extern, Rule};
 use crate::{Enum, EnumId, KindId, Map, Override, Program, Type, lints};
@@ -50,12 +51,13 @@ impl<'a> Checker<'a> {
                         body,
                     )));
                 }
-                Decl::Test(test) if self.is_new(&mut test_names, &test.name) => {
+                Decl::Test(test) if self.is_new_in(TESTS, &mut test_names, &test.name) => {
                     tests.push(self.test(test))
                 }
                 _ => {}
             }
         }
+        let migrations = self.migrations(decls);
         let rules = self.rules(decls);
         let conditions: Vec<_> = modifiers
             .iter()
@@ -82,6 +84,7 @@ impl<'a> Checker<'a> {
             functions,
             effects,
             setups,
+            migrations,
             rules,
             conditions,
             reactions,
@@ -97,38 +100,37 @@ impl<'a> Checker<'a> {
         Some(program)
     }
 
-    /// Whether the name is new in its namespace. A second declaration is reported.
+    /// Whether the name is new among those `declared`. A second declaration is reported.
     pub(super) fn is_new(&mut self, declared: &mut Declared, name: &Name) -> bool {
-        match declared.0.entry(name.text.clone()) {
+        self.is_new_key(declared, name.text.clone(), name)
+    }
+
+    /// As `is_new`, in a namespace where a name may be private to a mod.
+    fn is_new_in(&mut self, namespace: &str, declared: &mut Declared, name: &Name) -> bool {
+        self.is_new_key(declared, self.key(namespace, name), name)
+    }
+
+    fn is_new_key(&mut self, declared: &mut Declared, key: EcoString, name: &Name) -> bool {
+        match declared.0.entry(key) {
             Entry::Vacant(entry) => {
                 entry.insert(name.span);
                 true
             }
             Entry::Occupied(first) => {
-                let hint = match self.package_at(*first.get()) == self.package_at(name.span) {
-                    true => "rename or remove one of them",
-                    false => {
-                        "to replace what another package declares, write `override` before it; to add to a kind or an enum, `extend`"
-                    }
-                };
-                self.error(
-                    name.span,
-                    "duplicate-name",
-                    format!("`{}` is declared twice", name.text),
-                )
-                .related(*first.get(), "first declared here")
-                .hint(hint);
+                self.declared_twice(name, *first.get());
                 false
             }
         }
     }
 
     pub(super) fn name_thing(&mut self, name: &Name, thing: Thing) {
-        Arc::make_mut(&mut self.names).things.entry(name.text.clone()).or_insert(thing);
+        let key = self.key(THINGS, name);
+        Arc::make_mut(&mut self.names).things.entry(key).or_insert(thing);
     }
 
     fn name_callable(&mut self, name: &Name, callable: Callable) {
-        Arc::make_mut(&mut self.names).callables.entry(name.text.clone()).or_insert(callable);
+        let key = self.key(CALLABLES, name);
+        Arc::make_mut(&mut self.names).callables.entry(key).or_insert(callable);
     }
 
     pub(super) fn add_function(&mut self, source: FunctionSource<'a>) -> usize {
@@ -147,18 +149,20 @@ impl<'a> Checker<'a> {
         self.add_kind("global".into());
         for decl in decls {
             match decl {
-                Decl::Enum { name, members } if self.is_new(&mut declared, name) => {
+                Decl::Enum { name, members } if self.is_new_in(THINGS, &mut declared, name) => {
                     self.add_enum(name, members)
                 }
-                Decl::Kind(kind) if self.is_new(&mut declared, &kind.name) => {
+                Decl::Kind(kind) if self.is_new_in(THINGS, &mut declared, &kind.name) => {
                     let id = self.add_kind(kind.name.text.clone());
+                    Arc::make_mut(&mut self.schema)[id].was =
+                        kind.was.iter().map(|name| name.text.clone()).collect();
                     self.name_thing(&kind.name, Thing::Kind(id));
                     kinds.push((id, kind));
                 }
-                Decl::Global(field) if self.is_new(&mut declared, &field.name) => {
+                Decl::Global(field) if self.is_new_in(THINGS, &mut declared, &field.name) => {
                     globals.push(field)
                 }
-                Decl::Const { name, ty, value } if self.is_new(&mut declared, name) => {
+                Decl::Const { name, ty, value } if self.is_new_in(THINGS, &mut declared, name) => {
                     let source = FunctionSource {
                         form: Form::Const,
                         name,
@@ -193,19 +197,29 @@ impl<'a> Checker<'a> {
         Arc::make_mut(&mut self.schema).add_kind(name)
     }
 
-    fn add_enum(&mut self, name: &Name, members: &[Name]) {
+    fn add_enum(&mut self, name: &Name, members: &[ast::Member]) {
         let mut declared = Declared::default();
-        let members: Vec<_> = members
-            .iter()
-            .filter(|member| self.is_new(&mut declared, member))
-            .map(|member| member.text.clone())
-            .collect();
+        let members: Vec<_> =
+            members.iter().filter(|member| self.is_new(&mut declared, &member.name)).collect();
         if members.is_empty() {
             self.error(name.span, "bad-declaration", format!("`{}` has no members", name.text))
                 .hint("list at least one between the braces");
         }
         self.name_thing(name, Thing::Enum(EnumId(self.schema.enums.len() as u32)));
-        Arc::make_mut(&mut self.schema).enums.push(Enum::new(name.text.clone(), members));
+        let names = members.iter().map(|member| member.name.text.clone()).collect();
+        let mut added = Enum::new(name.text.clone(), names);
+        for (member, at) in members.iter().zip(0..) {
+            for earlier in &member.was {
+                let heir = *added.by_earlier_name.entry(earlier.text.clone()).or_insert(at);
+                if heir != at {
+                    let message = format!("two members say that they were `{}`", earlier.text);
+                    self.error(earlier.span, "duplicate-name", message)
+                        .related(members[heir as usize].name.span, "this is the other")
+                        .hint("keep one `was`, and tell the entities apart in a `migrate`");
+                }
+            }
+        }
+        Arc::make_mut(&mut self.schema).enums.push(added);
     }
 
     fn declare_callables(&mut self, decls: &'a [Decl]) {
@@ -245,7 +259,7 @@ impl<'a> Checker<'a> {
                 }
                 _ => continue,
             };
-            self.is_new(&mut declared, name);
+            self.is_new_in(CALLABLES, &mut declared, name);
             self.name_callable(name, callable);
         }
     }
@@ -258,11 +272,12 @@ impl<'a> Checker<'a> {
         let mut declared = Declared::default();
         let mut rules = Vec::new();
         for rule in &written {
-            self.is_new(&mut declared, &rule.name);
+            self.is_new_in(RULES, &mut declared, &rule.name);
             self.enter_package(rule.name.span);
             let period = rule.period.as_ref().map_or(1, |period| self.period(period));
-            let effect =
-                self.routine(eco_format!("rule `{}`", rule.name.text), &rule.name, &rule.body);
+            // The title keys the draws, which two mods' rules of one name must not share.
+            let title = eco_format!("rule `{}`", self.key(RULES, &rule.name));
+            let effect = self.routine(title, &rule.name, &rule.body);
             rules.push(Some(Rule { period, effect: Arc::new(effect) }));
         }
         self.rule_order(&written).into_iter().filter_map(|index| rules[index].take()).collect()

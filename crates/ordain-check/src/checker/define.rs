@@ -10,6 +10,7 @@ use ordain_syntax::ast::{self, Name};
 
 use super::Checker;
 use super::env::{Env, Role};
+use crate::homes::{CALLABLES, TESTS};
 use crate::tree::{Effect, Expr, ExprKind, Function, Header, Stmt, Test};
 use crate::{FieldId, KindId, Map, Type};
 
@@ -77,7 +78,8 @@ impl Checker<'_> {
                 let title = eco_format!("effect `{}`", name.text);
                 checker.within(Env { title, ..Env::default() }, name, |checker| {
                     let params = checker.bind_params(params);
-                    checker.finish_effect(index, name, params, body)
+                    let name = checker.name_for_host(CALLABLES, name);
+                    checker.finish_effect(index, &name, params, body)
                 })
             },
         )
@@ -289,7 +291,8 @@ impl Checker<'_> {
             ..Env::default()
         };
         let effect = self.within(env, &test.name, |checker| {
-            checker.finish_effect(usize::MAX, &test.name, Vec::new(), &test.body)
+            let name = checker.name_for_host(TESTS, &test.name);
+            checker.finish_effect(usize::MAX, &name, Vec::new(), &test.body)
         });
         Test { with_data: test.with_data, effect: effect.into() }
     }

@@ -17,6 +17,7 @@ mod globe;
 mod habits;
 mod hidden;
 mod join;
+mod migration;
 mod modifier;
 mod mods;
 mod name;
@@ -30,6 +31,7 @@ mod silvertree;
 mod spawn;
 mod stat;
 mod stmt;
+mod visibility;
 
 pub use formula::{check_formula, check_signatures};
 pub(crate) use globe::function_names as globe_functions;

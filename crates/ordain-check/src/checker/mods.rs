@@ -1,6 +1,4 @@
-//! What mods do to earlier declarations, and which declarations each package can use.
-
-use std::sync::Arc;
+//! What mods do to earlier declarations.
 
 use ecow::{EcoString, eco_format};
 use ordain_syntax::Span;
@@ -8,15 +6,12 @@ use ordain_syntax::ast::{self, Decl, Name};
 
 use super::Checker;
 use super::record::space_of;
-use crate::program::{Callable, Thing};
+pub(super) use crate::homes::{CALLABLES, EVENTS, MODIFIERS, THINGS};
 use crate::{Map, Override, lints};
 
-/// The namespaces. The fields of a kind are one more, under its name.
-pub(super) const THINGS: &str = " thing";
-pub(super) const CALLABLES: &str = " callable";
-pub(super) const MODIFIERS: &str = " modifier";
-pub(super) const EVENTS: &str = " event";
 const CAN_BE_DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
+/// No save holds these names, so mods that do not depend on each other may each have their own.
+const CAN_BE_PRIVATE: [&str; 5] = ["fn", "const", "effect", "rule", "test"];
 
 /// The word that a declaration starts with, and its name.
 pub(super) fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
@@ -35,7 +30,7 @@ pub(super) fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
     })
 }
 
-fn namespace(word: &str) -> EcoString {
+pub(super) fn namespace(word: &str) -> EcoString {
     match word {
         "enum" | "global" | "const" | "kind" => THINGS.into(),
         "fn" | "effect" => CALLABLES.into(),
@@ -46,7 +41,9 @@ fn namespace(word: &str) -> EcoString {
 pub(super) fn span_of(decl: &Decl) -> Span {
     match decl {
         Decl::Extend(inner) | Decl::Override(inner) => span_of(inner),
-        Decl::Disable { name, .. } | Decl::Broken(name) => name.span,
+        Decl::Disable { name, .. } | Decl::Migrate { version: name, .. } | Decl::Broken(name) => {
+            name.span
+        }
         Decl::Setup { span, .. } | Decl::Reaction(ast::Reaction { span, .. }) => *span,
         _ => heading(decl).map(|(_, name)| name.span).unwrap_or_default(),
     }
@@ -60,6 +57,7 @@ fn members(kind: &ast::Kind) -> impl Iterator<Item = &Name> {
 struct Merged {
     /// None for a test that is disabled.
     decls: Vec<Option<Decl>>,
+    /// By the word that starts a declaration, and the key of its name.
     places: Map<(&'static str, EcoString), usize>,
     overrides: Vec<Override>,
     /// The last replacement of each declaration.
@@ -67,49 +65,6 @@ struct Merged {
 }
 
 impl Checker<'_> {
-    pub(super) fn package_at(&self, span: Span) -> usize {
-        self.packages.partition_point(|package| package.files.end <= span.file)
-    }
-
-    pub(super) fn enter_package(&mut self, span: Span) {
-        self.package = self.package_at(span);
-    }
-
-    /// The package that declares a name, if this one does not depend on it.
-    fn stranger(&self, namespace: &str, name: &str) -> Option<usize> {
-        let own = self.packages.get(self.package).filter(|_| self.packages.len() > 1)?;
-        self.names
-            .homes
-            .get(&(namespace.into(), name.into()))
-            .copied()
-            .filter(|home| !own.sees.contains(home))
-    }
-
-    pub(super) fn sees(&self, namespace: &str, name: &str) -> bool {
-        self.stranger(namespace, name).is_none()
-    }
-
-    pub(super) fn declared(&self, name: &str) -> Option<Thing> {
-        self.names.things.get(name).copied().filter(|_| self.sees(THINGS, name))
-    }
-
-    pub(super) fn callable(&self, name: &str) -> Option<Callable> {
-        self.names.callables.get(name).copied().filter(|_| self.sees(CALLABLES, name))
-    }
-
-    /// Whether a name belongs to a package that this one does not depend on. If so, that is reported.
-    pub(super) fn is_withheld(&mut self, namespace: &str, name: &str, span: Span) -> bool {
-        let Some(home) = self.stranger(namespace, name) else { return false };
-        let [home, own] = [home, self.package].map(|package| self.packages[package].name.clone());
-        self.error(
-            span,
-            "missing-dependency",
-            format!("`{name}` is declared by `{home}`, on which `{own}` does not depend"),
-        )
-        .hint(format!("add `{home}` to `depends` in its ordain.toml"));
-        true
-    }
-
     /// Applies every `extend`, `override` and `disable`, package by package.
     pub(super) fn merge(&mut self, decls: Vec<Decl>) -> (Vec<Decl>, Vec<Override>) {
         let (mut merged, mut decls) = (Merged::default(), decls.into_iter().peekable());
@@ -138,22 +93,18 @@ impl Checker<'_> {
         (merged.decls.into_iter().flatten().collect(), merged.overrides)
     }
 
-    fn settle_in(&mut self, namespace: EcoString, name: &Name) {
-        if self.packages.len() > 1 {
-            Arc::make_mut(&mut self.names)
-                .homes
-                .entry((namespace, name.text.clone()))
-                .or_insert(self.package);
-        }
+    fn note_field_homes(&mut self, kind: &ast::Kind) {
+        members(kind).for_each(|member| self.note_home(kind.name.text.clone(), member, false));
     }
 
     fn add_declaration(&mut self, merged: &mut Merged, decl: Decl) {
         if let Some((word, name)) = heading(&decl) {
-            merged.places.entry((word, name.text.clone())).or_insert(merged.decls.len());
-            self.settle_in(namespace(word), name);
+            self.note_home(namespace(word), name, CAN_BE_PRIVATE.contains(&word));
+            let key = self.key(&namespace(word), name);
+            merged.places.entry((word, key)).or_insert(merged.decls.len());
         }
         if let Decl::Kind(kind) = &decl {
-            members(kind).for_each(|member| self.settle_in(kind.name.text.clone(), member));
+            self.note_field_homes(kind);
             for name in &kind.overrides {
                 self.error(
                     name.span,
@@ -166,6 +117,10 @@ impl Checker<'_> {
         merged.decls.push(Some(decl));
     }
 
+    fn merged_place(&self, merged: &Merged, word: &'static str, name: &Name) -> Option<usize> {
+        merged.places.get(&(word, self.key(&namespace(word), name))).copied()
+    }
+
     /// The place of the declaration that a change is for, which is noted. None after an error.
     fn target(
         &mut self,
@@ -175,7 +130,8 @@ impl Checker<'_> {
         name: &Name,
     ) -> Option<usize> {
         self.note_name(space_of(word), &name.text, name.span);
-        let Some(&place) = merged.places.get(&(word, name.text.clone())) else {
+        (!self.is_withheld(&namespace(word), &name.text, name.span)).then_some(())?;
+        let Some(place) = self.merged_place(merged, word, name) else {
             let known =
                 merged.places.keys().filter(|(own, _)| *own == word).map(|(_, name)| name.as_str());
             let message =
@@ -183,7 +139,7 @@ impl Checker<'_> {
             let other = CAN_BE_DISABLED
                 .into_iter()
                 .chain(["fn", "const", "global", "kind", "enum"])
-                .find(|&other| merged.places.contains_key(&(other, name.text.clone())));
+                .find(|&other| self.merged_place(merged, other, name).is_some());
             let hint = other
                 .map_or("a package is loaded after those in its `depends`".into(), |other| {
                     format!("it is declared with `{other}`")
@@ -191,8 +147,8 @@ impl Checker<'_> {
             self.error(name.span, "unknown-name", message).nearest(&name.text, known).or_hint(hint);
             return None;
         };
-        (!self.is_withheld(&namespace(word), &name.text, name.span)).then_some(())?;
-        self.note(merged, verb, eco_format!("{word} `{}`", name.text), name.span);
+        let what = eco_format!("{word} `{}`", self.key(&namespace(word), name));
+        self.note(merged, verb, what, name.span);
         Some(place)
     }
 
@@ -217,7 +173,7 @@ impl Checker<'_> {
             return;
         };
         if let Decl::Kind(kind) = &new {
-            members(kind).for_each(|member| self.settle_in(kind.name.text.clone(), member));
+            self.note_field_homes(kind);
         }
         merged.decls[place] = Some(new);
     }
@@ -265,7 +221,8 @@ impl Checker<'_> {
             }
             kind.derived.retain(|(derived, _)| derived.text != name.text);
         }
-        members(&more).for_each(|member| self.settle_in(kind.name.text.clone(), member));
+        self.note_field_homes(&more);
+        kind.was.extend(more.was);
         kind.fields.extend(more.fields);
         kind.derived.extend(more.derived);
         kind.keys.extend(more.keys);
@@ -273,11 +230,16 @@ impl Checker<'_> {
 
     /// What is disabled stays declared and does nothing, so that whatever names it, saves too, still holds.
     fn disable(&mut self, merged: &mut Merged, what: Option<&Name>, name: &Name) {
-        let exists = |word: &&'static str| merged.places.contains_key(&(word, name.text.clone()));
-        let words: Vec<_> = match what {
+        let exists = |word: &&'static str| self.merged_place(merged, word, name).is_some();
+        let mut words: Vec<_> = match what {
             Some(what) => CAN_BE_DISABLED.into_iter().filter(|word| what.text == *word).collect(),
             None => CAN_BE_DISABLED.into_iter().filter(exists).collect(),
         };
+        // What an unrelated mod happens to call by this name must not make it ambiguous.
+        let is_usable = |word: &&str| self.sees(&namespace(word), &name.text);
+        if words.iter().any(is_usable) {
+            words.retain(is_usable);
+        }
         let word = match (&words[..], what) {
             ([word], _) => word,
             ([], None) if !["fn", "const", "global", "kind", "enum"].iter().any(exists) => "rule",

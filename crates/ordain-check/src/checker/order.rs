@@ -6,6 +6,7 @@ use ordain_syntax::ast;
 
 use super::Checker;
 use crate::Map;
+use crate::homes::RULES;
 use crate::index::Space;
 use crate::program::Thing;
 
@@ -15,7 +16,7 @@ impl Checker<'_> {
         let by_name: Map<_, _> = rules
             .iter()
             .enumerate()
-            .map(|(index, rule)| (rule.name.text.as_str(), index))
+            .map(|(index, rule)| (self.key(RULES, &rule.name), index))
             .collect();
         let mut later = vec![Vec::new(); rules.len()];
         let mut earlier = vec![Vec::new(); rules.len()];
@@ -28,7 +29,11 @@ impl Checker<'_> {
                 .chain(rule.before.iter().map(|name| (name, false)))
             {
                 self.note_name(Space::Rules, &other.text, other.span);
-                if let Some(&other) = by_name.get(other.text.as_str()) {
+                self.enter_package(other.span);
+                if self.is_claimed_twice(RULES, &other.text, other.span) {
+                    continue;
+                }
+                if let Some(&other) = by_name.get(&self.key(RULES, other)) {
                     let (first, second) = if is_after { (other, index) } else { (index, other) };
                     later[first].push(second);
                     earlier[second].push(first);
@@ -39,7 +44,7 @@ impl Checker<'_> {
                         "unknown-rule",
                         format!("unknown rule `{}`", other.text),
                     )
-                    .nearest(&other.text, by_name.keys().copied());
+                    .nearest(&other.text, rules.iter().map(|rule| rule.name.text.as_str()));
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::Checker;
 use super::define::Lazy;
 use super::env::{Env, Role};
 use super::mods::{heading, span_of};
+use crate::homes::{CALLABLES, RULES, TESTS, THINGS};
 use crate::index::{Declaration, Index, Sort, Space, Symbol, Wanted};
 use crate::program::Thing;
 use crate::tree::{Expr, ExprKind};
@@ -31,6 +32,18 @@ impl Recorder {
         let sort = match decl {
             Decl::Extend(inner) => return self.declaration(inner, false),
             Decl::Override(inner) => return self.declaration(inner, true),
+            Decl::Migrate { version: Name { text, span }, .. } => {
+                // Nothing refers to a migration, so it is in the outline alone.
+                let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
+                let sort = Sort::Migration;
+                return self.index.declarations.push(Declaration {
+                    symbol,
+                    sort,
+                    name,
+                    span,
+                    ty: None,
+                });
+            }
             Decl::Enum { .. } => Sort::Enum,
             Decl::Global(_) => Sort::Global,
             Decl::Const { .. } => Sort::Const,
@@ -48,7 +61,9 @@ impl Recorder {
         }
         if let Decl::Enum { members, .. } = decl {
             let space = Space::Members(name.text.clone());
-            members.iter().for_each(|member| self.declare(space.clone(), Sort::Member, member));
+            members
+                .iter()
+                .for_each(|member| self.declare(space.clone(), Sort::Member, &member.name));
         } else if let Decl::Kind(kind) = decl {
             let stored = kind.fields.iter().map(|field| (Sort::Field, &field.name));
             let derived = kind.derived.iter().map(|(field, _)| (Sort::Derived, field));
@@ -88,6 +103,7 @@ pub(super) fn keep_only_near(cursor: Span, decls: &mut [Decl]) {
     for (_, decl) in decls.iter_mut().enumerate().filter(|(at, _)| Some(*at) != own) {
         match decl {
             Decl::Setup { body, .. }
+            | Decl::Migrate { body, .. }
             | Decl::Effect { body, .. }
             | Decl::Rule(ast::Rule { body, .. })
             | Decl::Test(ast::Test { body, .. })
@@ -250,6 +266,19 @@ impl Checker<'_> {
         (self.reporter, self.unused_lets) = (reporter, unused_lets);
     }
 
+    /// Tells the symbol that is named at `span` from what another mod calls by the same name.
+    fn make_private(&self, symbol: &mut Symbol, span: Span) {
+        let Symbol::Named(space, name) = symbol else { return };
+        let namespace = match space {
+            Space::Things => THINGS,
+            Space::Callables => CALLABLES,
+            Space::Rules => RULES,
+            Space::Tests => TESTS,
+            Space::Modifiers | Space::Events | Space::Fields(_) | Space::Members(_) => return,
+        };
+        *name = self.key(namespace, &Name { text: name.clone(), span });
+    }
+
     /// `muted` takes the mistakes that have been reported already.
     pub(super) fn take_index(&mut self, decls: &[Decl], muted: Reporter) -> Index {
         self.note_modifiers(decls, muted);
@@ -274,6 +303,11 @@ impl Checker<'_> {
             };
             let field = kind.and_then(|kind| self.schema[kind].field(name));
             *ty = field.map(|field| self.schema[field].ty.clone());
+        }
+        let declared = index.declarations.iter_mut().map(|own| (own.span, &mut own.symbol));
+        for (span, symbol) in declared.chain(index.uses.iter_mut().map(|(span, own)| (*span, own)))
+        {
+            self.make_private(symbol, span);
         }
         // The parts of an event and the lines of a modifier share names, and each notes them.
         index.uses.sort_by_key(|(span, _)| *span);

@@ -2,12 +2,12 @@
 
 use super::expr::Level;
 use super::{Failed, Parse, Parser};
-use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Name, Param, Rule, Type, TypeKind};
+use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Member, Name, Param, Rule, Type, TypeKind};
 use crate::token::Tok;
 
-pub const DECLARATION_WORDS: [&str; 16] = [
+pub const DECLARATION_WORDS: [&str; 17] = [
     "kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup", "modifier", "on",
-    "event", "test", "extend", "override", "disable",
+    "event", "test", "extend", "override", "disable", "migrate",
 ];
 
 impl Parser<'_> {
@@ -36,7 +36,8 @@ impl Parser<'_> {
         match (self.word(ahead), self.token(ahead + 1).kind) {
             // This may also be a scope over a link, so it counts only in a file that is wrong anyway.
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
-            ("test", Tok::TextOpen) => true,
+            ("test" | "migrate", Tok::TextOpen) => true,
+            ("migrate", _) => false,
             // A field may say it too.
             ("override", _) => self.word(ahead + 1) != "override" && self.declares(ahead + 1),
             (word, Tok::Name) => DECLARATION_WORDS.contains(&word) && !self.at_clause(ahead + 1),
@@ -73,6 +74,7 @@ impl Parser<'_> {
             "setup" => Some(Decl::Setup { span, body: self.block()? }),
             "on" => Some(Decl::Reaction(self.reaction(span)?)),
             "test" => Some(Decl::Test(self.test()?)),
+            "migrate" => Some(self.migration()?),
             "disable" => Some(self.disable()?),
             "extend" | "override" => return self.change(word == "extend", decls),
             _ => None,
@@ -128,30 +130,48 @@ impl Parser<'_> {
         })
     }
 
-    fn members(&mut self) -> Parse<Vec<Name>> {
+    fn members(&mut self) -> Parse<Vec<Member>> {
         let mut members = Vec::new();
         self.braced(true, |parser| {
-            let start = parser.span();
-            if parser.peek() != Tok::TextOpen {
-                let name = parser.name("a member");
-                members.push(name?);
-                if parser.peek() == Tok::Name {
-                    let span = parser.span();
-                    while parser.eat(Tok::Name) {}
-                    parser
-                        .error(span, "expected `,` between members")
-                        .hint("put a member with spaces in quotes");
-                }
-            } else if let ExprKind::Text(text) = parser.text()? {
-                members.push(Name { text, span: parser.since(start) });
-            } else {
+            let name = parser.member_name("a member")?;
+            let mut was = Vec::new();
+            while parser.eat_word("was") {
+                was.extend(parser.member_name("the earlier name").ok());
+            }
+            members.push(Member { name, was });
+            if parser.peek() == Tok::Name && !parser.at_declaration() {
+                let span = parser.span();
+                while parser.eat(Tok::Name) {}
                 parser
-                    .error(parser.since(start), "a member is fixed text")
-                    .hint("write `{{` and `}}` for braces");
+                    .error(span, "expected `,` between members")
+                    .hint("put a member with spaces in quotes");
             }
             Ok(())
         })?;
         Ok(members)
+    }
+
+    fn member_name(&mut self, what: &str) -> Parse<Name> {
+        if self.peek() == Tok::TextOpen { self.fixed_text("a member") } else { self.name(what) }
+    }
+
+    /// Reads the text that starts here, which may have no holes.
+    pub(super) fn fixed_text(&mut self, what: &str) -> Parse<Name> {
+        let start = self.span();
+        let ExprKind::Text(text) = self.text()? else {
+            self.error(self.since(start), format!("{what} is fixed text"))
+                .hint("write `{{` and `}}` for braces");
+            return Err(Failed);
+        };
+        Ok(Name { text, span: self.since(start) })
+    }
+
+    fn migration(&mut self) -> Parse<Decl> {
+        if self.peek() != Tok::TextOpen {
+            return self
+                .expected_with("a version in quotes", Some("write `migrate \"1.1.0\" { … }`"));
+        }
+        Ok(Decl::Migrate { version: self.fixed_text("a version")?, body: self.block()? })
     }
 
     pub(super) fn params(&mut self) -> Parse<Vec<Param>> {
@@ -251,6 +271,7 @@ impl Parser<'_> {
     fn kind(&mut self, name: Name) -> Parse<Kind> {
         let mut kind = Kind {
             name,
+            was: self.earlier_names(),
             fields: Vec::new(),
             derived: Vec::new(),
             keys: Vec::new(),

@@ -1,10 +1,10 @@
 //! Modifiers, reactions, events and tests, and what a mod does to other declarations.
 
-use super::{Failed, Parse, Parser};
+use super::{Parse, Parser};
 use crate::Span;
 use crate::ast::{
-    Block, Decl, Event, EventOption, Expr, ExprKind, Modifier, Name, Once, Param, Reaction,
-    StmtKind, Subject, Test, Trigger,
+    Block, Decl, Event, EventOption, Expr, Modifier, Name, Once, Param, Reaction, StmtKind,
+    Subject, Test, Trigger,
 };
 use crate::token::Tok;
 
@@ -173,19 +173,13 @@ impl Parser<'_> {
     }
 
     fn quoted_name(&mut self) -> Parse<Name> {
-        let start = self.span();
         if self.peek() != Tok::TextOpen {
             return self.expected_with(
                 "the name of the test",
                 Some("write `test \"what it shows\" { … }`"),
             );
         }
-        let ExprKind::Text(text) = self.text()? else {
-            self.error(self.since(start), "the name of a test is fixed text")
-                .hint("write `{{` and `}}` for braces");
-            return Err(Failed);
-        };
-        Ok(Name { text, span: self.since(start) })
+        self.fixed_text("the name of a test")
     }
 
     pub(super) fn test(&mut self) -> Parse<Test> {
@@ -215,10 +209,10 @@ impl Parser<'_> {
                     Some("to replace anything else, write `override`"),
                 );
             }
-            "setup" | "on" | "extend" | "override" | "disable" => {
+            "setup" | "migrate" | "on" | "extend" | "override" | "disable" => {
                 return self.expected_with(
                     "a declaration that has a name",
-                    Some("setups and reactions can only be added"),
+                    Some("setups, migrations and reactions can only be added"),
                 );
             }
             _ => {}
