@@ -2,16 +2,37 @@
 
 use xxhash_rust::xxh3::xxh3_128;
 
-const MAGIC_AND_FORMAT: &[u8] = b"ORDAIN\x1aS\x01\0\0\0";
+const MAGIC: &[u8] = b"ORDAIN\x1aS";
+const FORMAT_BYTES: usize = 4;
 const LENGTH_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 16;
 
-pub fn body(save: &[u8]) -> &[u8] {
-    &save[MAGIC_AND_FORMAT.len() + LENGTH_BYTES..save.len() - CHECKSUM_BYTES]
+/// The list of packages and the body of a save of format 2.
+pub fn sections(save: &[u8]) -> [&[u8]; 2] {
+    let mut rest = &save[MAGIC.len() + FORMAT_BYTES..];
+    [(); 2].map(|()| {
+        let (length, after) = rest.split_first_chunk::<LENGTH_BYTES>().unwrap();
+        let (contents, after) = after.split_at(u64::from_le_bytes(*length) as usize);
+        rest = &after[CHECKSUM_BYTES..];
+        contents
+    })
 }
 
-/// A save with this body, and the right length and checksum.
+pub fn body(save: &[u8]) -> &[u8] {
+    sections(save)[1]
+}
+
+/// A save of format 1 with this body, and the right length and checksum.
 pub fn sealed(body: &[u8]) -> Vec<u8> {
-    let (length, checksum) = ((body.len() as u64).to_le_bytes(), xxh3_128(body).to_le_bytes());
-    [MAGIC_AND_FORMAT, &length, body, &checksum].concat()
+    [MAGIC, &1_u32.to_le_bytes(), &section(body)].concat()
+}
+
+/// The same in format 2.
+pub fn sealed_with(packages: &[u8], body: &[u8]) -> Vec<u8> {
+    [MAGIC, &2_u32.to_le_bytes(), &section(packages), &section(body)].concat()
+}
+
+fn section(contents: &[u8]) -> Vec<u8> {
+    let (length, checksum) = (contents.len() as u64, xxh3_128(contents));
+    [&length.to_le_bytes()[..], contents, &checksum.to_le_bytes()].concat()
 }

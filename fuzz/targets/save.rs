@@ -1,11 +1,12 @@
-//! The body of a save, of a game with every kind of field, modifiers and pending events.
+//! The body or the list of packages of a save, of a game with every kind of field, modifiers, pending
+//! events, a migration, and a mod with tables.
 
 #![no_main]
 
 use std::sync::LazyLock;
 
-use ordain::{Diff, Evaluator, Rules, World};
-use ordain_fuzz::save::{body, sealed};
+use ordain::{Diff, Evaluator, Mod, Rules, World};
+use ordain_fuzz::save::{body, sealed, sealed_with, sections};
 use ordain_fuzz::{accepted, check_diagnostics, limits};
 
 const FIXTURE: &str = include_str!("../../crates/ordain/tests/library/fixtures/format-1.ord");
@@ -15,6 +16,7 @@ const MORE: &str = "
     kind Office { above: parent Office?; holder: Pop }
     kind Stock { nation: parent Nation; job: Job; amount: number; key(nation, job) }
     setup { spawn Office as top {}; spawn Office { above = top } }
+    migrate \"1.1.0\" { Nation { money *= 2 } }
     rule work { Pop as p { attach fervent(1) for 2; ensure Stock[p.nation, p.job] { amount += p.zeal } } }
     rule churn {
       Nation { spawn Pop {}; fire sermon(name) after 2; money += sum(Pop, share) }
@@ -25,7 +27,14 @@ const MORE: &str = "
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
     let builder = Rules::builder().source("fixture.ord", FIXTURE).source("more.ord", MORE);
-    builder.limits(limits()).build().unwrap()
+    let ports = Mod::new("ports", "1.0.0")
+        .source(
+            "ports.ord",
+            "kind Port { owner: parent Nation }\nsetup { Port { owner.money += 1 } }",
+        )
+        .data("Nation", "name,money\nChile,5")
+        .data("Port", "owner\nChile");
+    builder.with_mod(ports).limits(limits()).build().unwrap()
 });
 
 static REAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -36,7 +45,7 @@ static REAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 // No file holds a save of these very rules, so a mutation now and then starts from one.
 libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, seed: u32| {
-    let real = body(&REAL);
+    let real = sections(&REAL)[(seed / 1000 % 2) as usize];
     match input.get_mut(..real.len()).filter(|_| seed.is_multiple_of(1000) && real.len() <= most) {
         Some(start) => {
             start.copy_from_slice(real);
@@ -47,14 +56,20 @@ libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, seed: 
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (save, builder) = (sealed(input), || World::builder(&RULES).threads(1));
-    accepted(Diff::of_saves(&REAL, &save));
-    let strict = accepted(builder().load(&save));
-    let Some(mut world) = accepted(builder().drop_unknown().load(&save)) else {
+    check(&sealed(input));
+    check(&sealed_with(input, body(&REAL)));
+});
+
+fn check(save: &[u8]) {
+    let builder = || World::builder(&RULES).threads(1);
+    accepted(Diff::of_saves(&REAL, save));
+    let strict = accepted(builder().load(save));
+    let Some(mut world) = accepted(builder().drop_unknown().load(save)) else {
         return assert!(strict.is_none(), "it loads only if nothing may be dropped");
     };
     check_diagnostics(world.warnings());
-    assert_eq!(strict.is_some(), world.warnings().is_empty(), "what is dropped must be listed");
+    let lists_losses = world.warnings().iter().any(|found| found.code() == "save-mismatch");
+    assert_eq!(strict.is_none(), lists_losses, "what is dropped must be listed");
 
     let mut twin = builder().evaluator(Evaluator::Row).load(&world.save()).unwrap();
     assert_eq!(twin.hash(), world.hash(), "saving again changes the world");
@@ -64,4 +79,4 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(twin.hash(), world.hash(), "a world that is saved again goes on differently");
     }
     assert_eq!(builder().load(&world.save()).unwrap().hash(), world.hash());
-});
+}

@@ -1,11 +1,12 @@
 //! Makes a state from whole columns, as data files and saves give them.
 
+use std::fmt;
 use std::sync::Arc;
 
-use ordain_builtins::NONE;
+use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
 
-use crate::{Column, Map, State};
+use crate::{Column, MOST_IDS, Map, State};
 
 /// Columns in any order of rows, not yet known to make a valid world. Links hold row numbers.
 pub struct Draft(State);
@@ -26,17 +27,33 @@ pub enum Problem {
     ParentCycle,
 }
 
+/// What is said of the entity.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::DuplicateKey(_) => "has a duplicate key",
+            Self::MissingParent => "lacks the parent that it needs",
+            Self::ParentCycle => "is its own ancestor",
+        })
+    }
+}
+
 impl Draft {
-    /// Starts from a state with no entities.
-    pub fn new(empty: State) -> Self {
-        Self(empty)
+    /// Starts from a state whose tables are all tidy. Its slots are the first rows.
+    pub fn new(tidy: State) -> Self {
+        Self(tidy)
+    }
+
+    /// What so many rows count toward the memory limit, without their texts.
+    pub(crate) fn bytes_of_rows(&self, kind: KindId, rows: usize) -> u64 {
+        rows as u64 * self.0.table(kind).row_bytes
     }
 
     /// Gives a kind rows with these distinct ids and default values. False if memory would not hold them.
     #[must_use]
     pub fn add_rows(&mut self, kind: KindId, ids: Vec<u32>, last_id: u32) -> bool {
+        let bytes = self.bytes_of_rows(kind, ids.len());
         let state = &mut self.0;
-        let bytes = ids.len() as u64 * state.table(kind).row_bytes;
         if bytes > state.spare_bytes() {
             return false;
         }
@@ -47,6 +64,31 @@ impl Draft {
         let table = &mut state.tables[kind.index()];
         (table.live, table.ids, table.last_id) = (ids.len(), Arc::new(ids), last_id);
         true
+    }
+
+    /// Adds one row with default values, and gives its number. It has the id `wanted` if that is
+    /// higher than any so far, and otherwise the next. None if memory or the ids have run out.
+    pub fn append(&mut self, kind: KindId, wanted: u32) -> Option<u32> {
+        let bytes = self.bytes_of_rows(kind, 1);
+        let state = &mut self.0;
+        let id = wanted.max(state.table(kind).last_id + 1);
+        if bytes > state.spare_bytes() || id > MOST_IDS {
+            return None;
+        }
+        state.bytes += bytes;
+        for &field in &state.schema[kind].fields {
+            state.columns[field.index()].push(&state.schema[field].default);
+        }
+        let table = &mut state.tables[kind.index()];
+        Arc::make_mut(&mut table.ids).push(id);
+        table.by_id.take();
+        (table.live, table.last_id) = (table.live + 1, id);
+        Some(table.live as u32 - 1)
+    }
+
+    /// Sets one value, which is valid for its field.
+    pub fn set(&mut self, field: FieldId, row: u32, value: &Datum) {
+        self.0.columns[field.index()].set(row, value);
     }
 
     /// Sets a column, which has a valid value for each row.

@@ -2,22 +2,38 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::NONE;
-use ordain_check::{Enum, EnumId, Field, FieldId, KindId, Purpose, Schema, Type};
-use ordain_syntax::Diagnostic;
+use ordain_builtins::{NONE, format_number};
+use ordain_check::{Enum, FieldId, KindId, Limits, Schema, Type};
+use ordain_syntax::{Diagnostic, quoted};
 
-use super::read::{Saved, SavedField, SavedKind, damaged, read};
-use super::tag;
-use crate::{Column, Draft, Flaw, IdMap, Map, Problem, State};
+use super::losses::{Losses, Strays, changed, mismatch, owner_of, shortened, values};
+use super::matching::{self, field_source, kind_sources, member_named};
+use super::read::{
+    Saved, SavedField, SavedKind, Texts, Values, Words, damaged, read, require, too_large,
+};
+use super::schema::schema_of;
+use crate::{Column, Draft, Flaw, IdMap, Numbers, State};
 
-/// A save of another game lacks everything, and a longer list would tell no more.
-const MOST_LISTED: usize = 50;
+/// A warning shows this many of the values that it is about.
+const MOST_EXAMPLES: usize = 3;
 
 /// What to do with what a save holds and the rules do not declare.
-pub enum Unknown<'a> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknown {
     Refuse,
     /// A warning lists it.
-    Drop(&'a mut Vec<Diagnostic>),
+    Drop,
+}
+
+pub struct Loaded {
+    /// Its packages are those of the save.
+    pub state: State,
+    /// What was dropped or changed.
+    pub warnings: Vec<Diagnostic>,
+    /// For each kind of the rules: whether the save has it, under this name or an earlier one.
+    pub has_kind: Vec<bool>,
+    /// The same for each field.
+    pub has_field: Vec<bool>,
 }
 
 impl State {
@@ -26,252 +42,334 @@ impl State {
         bytes: &[u8],
         most_bytes: u64,
         unknown: Unknown,
-    ) -> Result<State, Diagnostic> {
-        load(schema, read(bytes)?, most_bytes, unknown)
+    ) -> Result<Loaded, Diagnostic> {
+        load(schema, read(bytes, most_bytes)?, most_bytes, unknown)
     }
 
     /// A save with no rules: its schema is what it says of itself.
     pub fn of_save(bytes: &[u8]) -> Result<State, Diagnostic> {
-        let saved = read(bytes)?;
-        load(schema_of(&saved)?.into(), saved, u64::MAX, Unknown::Refuse)
+        let saved = read(bytes, Limits::DEFAULT.memory)?;
+        Ok(load(schema_of(&saved)?.into(), saved, u64::MAX, Unknown::Refuse)?.state)
     }
-}
-
-fn schema_of(saved: &Saved) -> Result<Schema, Diagnostic> {
-    let mut schema = Schema::default();
-    let globals = schema.add_kind("global".into());
-    let add = |kind: &SavedKind| {
-        if kind.name.is_empty() { globals } else { schema.add_kind(kind.name.into()) }
-    };
-    let kinds: Vec<_> = saved.kinds.iter().map(add).collect();
-    for (kind, field) in saved
-        .kinds
-        .iter()
-        .zip(&kinds)
-        .flat_map(|(saved, &kind)| saved.fields.iter().map(move |field| (kind, field)))
-    {
-        let ty = match field.tag {
-            tag::NUMBER => Type::Number,
-            tag::BOOL => Type::Bool,
-            tag::TEXT => Type::Text,
-            tag::ENUM => {
-                schema.enums.push(Enum::new(
-                    field.name.into(),
-                    field.names.iter().map(|&name| name.into()).collect(),
-                ));
-                Type::Enum(EnumId(schema.enums.len() as u32 - 1))
-            }
-            _ => {
-                let target = saved
-                    .kinds
-                    .binary_search_by_key(&field.names[0], |kind| kind.name)
-                    .ok()
-                    .filter(|&at| kinds[at] != globals);
-                Type::Entity(kinds[target.ok_or_else(|| damaged("a link in it leads nowhere"))?])
-            }
-        };
-        let purpose = if field.name.contains(' ') { Purpose::Hidden } else { Purpose::Declared };
-        let id = schema.add_field(Field::new(field.name.into(), kind, ty, purpose));
-        if field.is_label {
-            schema[kind].key = vec![id];
-        }
-    }
-    Ok(schema)
 }
 
 fn load(
     schema: Arc<Schema>,
-    saved: Saved,
+    mut saved: Saved,
     most_bytes: u64,
     unknown: Unknown,
-) -> Result<State, Diagnostic> {
+) -> Result<Loaded, Diagnostic> {
     let mut empty = State::new(schema.clone(), saved.seed, most_bytes);
     (empty.tick, empty.calls) = (saved.tick, saved.calls);
+    empty.packages = std::mem::take(&mut saved.packages).into();
     // The defaults of the globals are there in any world, whatever the limit.
     let most_bytes = most_bytes.max(empty.bytes);
     let mut loader = Loader {
         schema: &schema,
+        saved: &saved,
+        sources: kind_sources(&schema, &saved),
+        spare_bytes: most_bytes,
+        rows_by_id: Vec::new(),
+        has_field: vec![false; schema.fields.len()],
         draft: Draft::new(empty),
-        links: Vec::new(),
-        unknown: Vec::new(),
+        losses: Losses::default(),
+        warnings: Vec::new(),
     };
-    let kinds: Map<_, _> = schema
-        .kind_ids()
-        .map(|kind| (if kind == KindId::GLOBALS { "" } else { &*schema[kind].name }, kind))
-        .collect();
-    saved
-        .kinds
-        .into_iter()
-        .try_for_each(|kind| loader.kind(kinds.get(kind.name).copied(), kind))?;
-    if let Some(list) = listed(std::mem::take(&mut loader.unknown)) {
-        let Unknown::Drop(warnings) = unknown else {
-            return Err(mismatch(format!("this save holds what the rules no longer declare: {list}"))
-                .with_hint("for a field with a new name, say `was oldName`; to lose the rest, pass --drop-unknown"));
-        };
-        warnings.push(Diagnostic::warning(
-            "save-mismatch",
-            format!("dropped what the rules no longer declare: {list}"),
-        ));
+    loader.add_rows()?;
+    loader.fill_columns()?;
+    let Loader { draft, losses, mut warnings, sources, has_field, .. } = loader;
+    match unknown {
+        Unknown::Refuse => losses.refusal().map_or(Ok(()), Err)?,
+        Unknown::Drop => warnings.splice(0..0, losses.warning()).for_each(drop),
     }
-    let mut state = loader.finish()?;
+    let mut state = draft.finish().map_err(|flaws| flawed(&schema, &flaws[0]))?;
+    warnings.extend(rebuild_modifiers(&mut state));
+    // Default texts are shared while loading, so they are counted only now.
+    if state.bytes > most_bytes {
+        return Err(too_large());
+    }
+    let has_kind = sources.iter().map(Option::is_some).collect();
+    Ok(Loaded { state, warnings, has_kind, has_field })
+}
+
+fn flawed(schema: &Schema, Flaw { kind, problem, .. }: &Flaw) -> Diagnostic {
+    mismatch(format!("under these rules, a `{}` in this save {problem}", schema[*kind].name))
+}
+
+/// Gives a warning for each modifier that no longer has room for all its stacks.
+fn rebuild_modifiers(state: &mut State) -> Vec<Diagnostic> {
+    let schema = state.schema.clone();
+    let counted = schema.modifiers.iter().filter_map(|modifier| {
+        let stacks = modifier.attachments.as_ref()?;
+        Some((&modifier.name, stacks, state.count(stacks.kind)))
+    });
+    let counted: Vec<_> = counted.collect();
     state.rebuild_modifiers();
-    // Rows were counted as they came, but texts, defaults included, only now.
-    if state.bytes > most_bytes { Err(too_large()) } else { Ok(state) }
-}
-
-fn listed(mut items: Vec<String>) -> Option<String> {
-    let more = items.len().saturating_sub(MOST_LISTED);
-    items.truncate(MOST_LISTED);
-    items.extend((more > 0).then(|| format!("and {more} more")));
-    (!items.is_empty()).then(|| items.join(", "))
-}
-
-fn too_large() -> Diagnostic {
-    Diagnostic::error("limit", "this save needs more than the memory limit")
-        .with_hint("raise `memory` under [limits] in ordain.toml")
-}
-
-fn mismatch(message: String) -> Diagnostic {
-    Diagnostic::error("save-mismatch", message)
-        .with_hint("load it with the rules and mods that it was saved with")
-}
-
-/// What a hidden kind or field is for, such as "the modifier `drilled`".
-fn owner_of(hidden: &str) -> Option<String> {
-    let mut words = hidden.split(' ');
-    let (what, name) =
-        (words.next().filter(|what| matches!(*what, "modifier" | "event"))?, words.next()?);
-    Some(format!("the {what} `{name}`"))
+    let warnings = counted.into_iter().filter_map(|(name, stacks, before)| {
+        let lost = before - state.count(stacks.kind);
+        (lost > 0).then(|| {
+            changed(format!(
+                "the modifier `{name}` now has room for {} stack(s), so {lost} of the oldest are gone",
+                stacks.most
+            ))
+        })
+    });
+    warnings.collect()
 }
 
 struct Loader<'a> {
     schema: &'a Schema,
+    saved: &'a Saved<'a>,
+    /// For each kind of the rules, its place among the saved ones.
+    sources: Vec<Option<usize>>,
+    /// What the memory limit leaves after the rows and texts so far.
+    spare_bytes: u64,
+    /// By kind.
+    rows_by_id: Vec<IdMap>,
+    has_field: Vec<bool>,
     draft: Draft,
-    /// Links as ids, which wait until every kind has been read.
-    links: Vec<(FieldId, KindId, Vec<u32>)>,
-    unknown: Vec<String>,
+    losses: Losses,
+    warnings: Vec<Diagnostic>,
 }
 
-impl Loader<'_> {
-    fn kind(
-        &mut self,
-        kind: Option<KindId>,
-        SavedKind { name, last_id, ids, fields }: SavedKind,
-    ) -> Result<(), Diagnostic> {
-        let is_empty = ids.is_empty();
-        let Some(kind) = kind else {
-            self.unknown.extend(
-                (!is_empty).then(|| owner_of(name).unwrap_or_else(|| format!("the kind `{name}`"))),
-            );
-            return Ok(());
-        };
-        if kind != KindId::GLOBALS && !self.draft.add_rows(kind, ids, last_id) {
-            return Err(too_large());
+impl<'a> Loader<'a> {
+    fn source(&self, kind: KindId) -> Option<&'a SavedKind<'a>> {
+        self.sources[kind.index()].map(|place| &self.saved.kinds[place])
+    }
+
+    /// Counts memory before it is allocated.
+    fn reserve(&mut self, bytes: u64) -> Result<(), Diagnostic> {
+        self.spare_bytes = self.spare_bytes.checked_sub(bytes).ok_or_else(too_large)?;
+        Ok(())
+    }
+
+    fn add_rows(&mut self) -> Result<(), Diagnostic> {
+        for kind in self.schema.kind_ids() {
+            if let Some(saved) = self.source(kind).filter(|_| kind != KindId::GLOBALS) {
+                self.reserve(self.draft.bytes_of_rows(kind, saved.ids.len()))?;
+                if !self.draft.add_rows(kind, saved.ids.iter().collect(), saved.last_id) {
+                    return Err(too_large());
+                }
+            }
+            let (rows, repeated) = IdMap::new(self.draft.ids(kind));
+            require(repeated.is_empty())?;
+            self.rows_by_id.push(rows);
         }
+        Ok(())
+    }
+
+    fn fill_columns(&mut self) -> Result<(), Diagnostic> {
+        let mut takers = vec![Vec::new(); self.saved.kinds.len()];
+        for (kind, source) in self.schema.kind_ids().zip(&self.sources) {
+            source.iter().for_each(|&place| takers[place].push(kind));
+        }
+        self.saved.kinds.iter().zip(takers).try_for_each(|(saved, kinds)| self.kind(saved, &kinds))
+    }
+
+    /// Gives the values of a saved kind to the `kinds` that take its entities.
+    fn kind(&mut self, saved: &SavedKind, kinds: &[KindId]) -> Result<(), Diagnostic> {
         let schema = self.schema;
-        let names: Vec<_> = fields.iter().map(|field| field.name).collect();
-        let is_saved = |name: &str| names.binary_search(&name).is_ok();
-        let renamed = schema.declared_fields(kind).filter(|&field| !is_saved(&schema[field].name));
-        let mut heirs = Map::<_, Vec<_>>::default();
-        for field in renamed {
-            if let Some(old) = schema[field].was.iter().find(|name| is_saved(name)) {
-                heirs.entry(old.as_str()).or_default().push(field);
+        let mut takers = vec![Vec::new(); saved.fields.len()];
+        for &field in kinds.iter().flat_map(|&kind| &schema[kind].fields) {
+            if let Some(place) = field_source(schema, field, saved) {
+                self.has_field[field.index()] = true;
+                takers[place].push(field);
             }
         }
-        for saved in fields.into_iter().filter(|_| !is_empty) {
-            let own = schema[kind]
-                .field(saved.name)
-                .filter(|&field| schema[field].purpose != Purpose::Cache);
-            match (own, heirs.get(saved.name)) {
-                (own, Some(heirs)) => {
-                    heirs.iter().try_for_each(|&field| self.column(field, saved.clone()))?;
-                    // The old name may now be that of a field of another type, and nothing is lost by that.
-                    let lost = self.unknown.len();
-                    own.into_iter().try_for_each(|field| self.column(field, saved.clone()))?;
-                    self.unknown.truncate(lost);
+        match (saved.ids.len(), kinds, owner_of(saved.name)) {
+            (0, ..) => {}
+            (rows, [], Some(owner)) => self.losses.gone(owner, rows, ["instance", "instances"]),
+            (rows, [], None) => {
+                self.losses.gone(format!("the kind `{}`", saved.name), rows, ["entity", "entities"])
+            }
+            _ => {
+                for (field, takers) in saved.fields.iter().zip(takers) {
+                    self.field(saved, field, &takers)?;
                 }
-                (Some(field), _) => self.column(field, saved)?,
-                _ if saved.name.contains(' ') => {
-                    self.unknown.extend(
-                        owner_of(saved.name).filter(|_| saved.column.bools().contains(&true)),
-                    );
-                }
-                _ if name.is_empty() => self.unknown.push(format!("the global `{}`", saved.name)),
-                _ => self.unknown.push(format!("the field `{name}.{}`", saved.name)),
             }
         }
         Ok(())
+    }
+
+    fn field(
+        &mut self,
+        kind: &SavedKind,
+        saved: &SavedField,
+        takers: &[FieldId],
+    ) -> Result<(), Diagnostic> {
+        let schema = self.schema;
+        // How many of a taker's two names, its kind's and its own, differ from the saved ones.
+        let renamings = |&field: &FieldId| {
+            let is_kind_renamed =
+                !kind.name.is_empty() && schema[schema[field].kind].name != kind.name;
+            usize::from(is_kind_renamed) + usize::from(schema[field].name != saved.name)
+        };
+        let Some(most_renamings) = takers.iter().map(renamings).max() else {
+            self.lose_field(kind, saved);
+            return Ok(());
+        };
+        for field in takers {
+            if renamings(field) == most_renamings {
+                self.column(*field, kind, saved.values)?;
+            } else {
+                // The old name may now be that of another type. Its heir has the values, so none is lost.
+                let losses = std::mem::take(&mut self.losses);
+                self.column(*field, kind, saved.values)?;
+                self.losses = losses;
+            }
+        }
+        Ok(())
+    }
+
+    fn lose_field(&mut self, kind: &SavedKind, saved: &SavedField) {
+        const VALUES: [&str; 2] = ["value", "values"];
+        if !saved.name.contains(' ') {
+            let what = match kind.name {
+                "" => format!("the global `{}`", saved.name),
+                kind => format!("the field `{kind}.{}`", saved.name),
+            };
+            self.losses.gone(what, kind.ids.len(), VALUES);
+        } else if let (Some(owner), Values::Bools(flags)) = (owner_of(saved.name), saved.values) {
+            // A hidden flag holds nothing unless it is set.
+            let set = flags.iter().filter(|&&flag| flag != 0).count();
+            if set > 0 {
+                self.losses.gone(owner, set, ["instance", "instances"]);
+            }
+        }
     }
 
     fn column(
         &mut self,
         field: FieldId,
-        SavedField { tag, names, column, .. }: SavedField,
+        kind: &SavedKind,
+        saved: Values,
     ) -> Result<(), Diagnostic> {
-        match (tag, &self.schema[field].ty, column) {
-            (tag::NUMBER, Type::Number, Column::Number(mut numbers)) => {
-                for number in numbers.make_mut() {
-                    let refit = self.schema[field].fit.checked(*number);
-                    *number = refit.map_err(|cause| {
-                        mismatch(format!("in `{}`, {cause}", self.schema.full_name(field)))
-                    })?;
-                }
-                self.draft.set_column(field, Column::Number(numbers));
+        let schema = self.schema;
+        let column = match (saved, &schema[field].ty) {
+            (Values::Numbers(numbers), Type::Number) => {
+                Column::Number(self.numbers(field, numbers)?)
             }
-            (tag::BOOL, Type::Bool, column) | (tag::TEXT, Type::Text, column) => {
-                self.draft.set_column(field, column)
+            (Values::Bools(bytes), Type::Bool) => {
+                Column::Bool(Arc::new(bytes.iter().map(|&byte| byte != 0).collect()))
             }
-            (tag::ENUM, Type::Enum(id), column) => self.members(field, *id, &names, column.words()),
-            (tag::LINK, Type::Entity(target), Column::Word(ids))
-                if self.schema[*target].name == names[0] =>
+            (Values::Texts(texts), Type::Text) => {
+                self.reserve(texts.size())?;
+                Column::Text(Arc::new(texts.iter().map(Into::into).collect()))
+            }
+            (Values::Texts(texts), Type::Enum(id)) => {
+                self.named_members(field, &schema[*id], texts)
+            }
+            (Values::Members { names, places }, Type::Enum(id)) => {
+                self.members(field, &schema[*id], names, places)
+            }
+            (Values::Links { target, ids }, Type::Entity(to))
+                if self.source(*to).is_some_and(|source| source.name == target) =>
             {
-                self.links.push((field, *target, Arc::unwrap_or_clone(ids)));
+                self.links(*to, ids)?
             }
-            _ => self.unknown.push(format!("`{}` with another type", self.schema.full_name(field))),
-        }
+            _ => {
+                let what = format!("`{}` with another type", schema.full_name(field));
+                self.losses.defaulted(what, kind.ids.len(), schema, &schema[field]);
+                return Ok(());
+            }
+        };
+        self.draft.set_column(field, column);
         Ok(())
     }
 
+    /// Each number is clamped and rounded as in a store, and a warning says which that changes.
+    fn numbers(&mut self, field: FieldId, saved: &[[u8; 8]]) -> Result<Numbers, Diagnostic> {
+        let (schema, fit) = (self.schema, self.schema[field].fit);
+        let mut numbers: Numbers = saved.iter().copied().map(f64::from_le_bytes).collect();
+        let (mut count, mut examples) = (0, Vec::new());
+        for (row, number) in numbers.make_mut().iter_mut().enumerate() {
+            let fitted = fit
+                .checked(*number)
+                .map_err(|cause| mismatch(format!("in `{}`, {cause}", schema.full_name(field))))?;
+            if fitted != *number {
+                count += 1;
+                if count <= MOST_EXAMPLES {
+                    examples.push(self.example(schema[field].kind, row, *number, fitted));
+                }
+            }
+            *number = fitted;
+        }
+        if count > 0 {
+            if count > MOST_EXAMPLES {
+                examples.push(format!("and {} more", count - MOST_EXAMPLES));
+            }
+            let message = format!(
+                "{} of `{}` changed to fit its range and precision: {}",
+                values(count),
+                schema.full_name(field),
+                examples.join(", ")
+            );
+            self.warnings.push(changed(message).with_hint(
+                "to convert the old values yourself, keep them in a field that says `was`, and read that in a `migrate`",
+            ));
+        }
+        Ok(numbers)
+    }
+
+    fn example(&self, kind: KindId, row: usize, before: f64, after: f64) -> String {
+        let change = format!("{} → {}", format_number(before), format_number(after));
+        if kind == KindId::GLOBALS {
+            return change;
+        }
+        format!("{change} in {} {}", self.schema[kind].name, self.draft.ids(kind)[row])
+    }
+
     /// A member that is gone becomes the default.
-    fn members(&mut self, field: FieldId, id: EnumId, saved: &[&str], words: &[u32]) {
-        let mut members: Vec<_> = saved.iter().map(|name| self.schema[id].member(name)).collect();
-        let words = words.iter().map(|&word| {
-            *members[word as usize].get_or_insert_with(|| {
-                self.unknown.push(format!(
-                    "the member `{}` in `{}`",
-                    saved[word as usize],
-                    self.schema.full_name(field)
-                ));
-                self.schema[field].default.word()
+    fn members(&mut self, field: FieldId, members: &Enum, names: Texts, places: Words) -> Column {
+        let now: Vec<_> =
+            matching::members(members, names).map(|member| member.unwrap_or(NONE)).collect();
+        let (default, mut strays) = (self.schema[field].default.word(), Strays::default());
+        let words = places.iter().map(|place| match now[place as usize] {
+            NONE => {
+                strays.count(place as usize);
+                default
+            }
+            member => member,
+        });
+        let column = Column::Word(Arc::new(words.collect()));
+        self.lose_strays(field, strays, |place| {
+            format!("the member `{}`", names.iter().nth(place).unwrap_or_default())
+        });
+        column
+    }
+
+    /// A text that names no member becomes the default.
+    fn named_members(&mut self, field: FieldId, members: &Enum, texts: Texts) -> Column {
+        let (default, mut strays) = (self.schema[field].default.word(), Strays::default());
+        let words = texts.iter().map(|text| {
+            member_named(members, text).unwrap_or_else(|| {
+                strays.count(text);
+                default
             })
         });
         let column = Column::Word(Arc::new(words.collect()));
-        self.draft.set_column(field, column);
+        self.lose_strays(field, strays, |text| format!("the text {}", quoted(shortened(text))));
+        column
     }
 
-    fn finish(mut self) -> Result<State, Diagnostic> {
-        for (field, target, mut links) in self.links {
-            let (rows, _) = IdMap::new(self.draft.ids(target));
-            for link in &mut links {
-                *link = if *link == 0 {
-                    NONE
-                } else {
-                    rows.row(*link).ok_or_else(|| damaged("a link in it leads nowhere"))?
-                };
-            }
-            self.draft.set_column(field, Column::Word(links.into()));
+    fn lose_strays<K>(&mut self, field: FieldId, strays: Strays<K>, word: impl Fn(K) -> String) {
+        let named = strays.by_name.into_iter().map(|(name, count)| (word(name), count));
+        let others = (strays.others > 0).then(|| ("other names".into(), strays.others));
+        for (what, count) in named.chain(others) {
+            let what = format!("{what} in `{}`", self.schema.full_name(field));
+            self.losses.defaulted(what, count, self.schema, &self.schema[field]);
         }
-        self.draft.finish().map_err(|flaws| {
-            let Flaw { kind, problem, .. } = &flaws[0];
-            let problem = match problem {
-                Problem::DuplicateKey(_) => "has a duplicate key",
-                Problem::MissingParent => "lacks the parent that it needs",
-                Problem::ParentCycle => "is its own ancestor",
+    }
+
+    fn links(&self, target: KindId, ids: Words) -> Result<Column, Diagnostic> {
+        let rows = &self.rows_by_id[target.index()];
+        let mut links: Vec<_> = ids.iter().collect();
+        for link in &mut links {
+            *link = match *link {
+                0 => NONE,
+                id => rows.row(id).ok_or_else(|| damaged("a link in it leads nowhere"))?,
             };
-            mismatch(format!(
-                "under these rules, a `{}` in this save {problem}",
-                self.schema[*kind].name
-            ))
-        })
+        }
+        Ok(Column::Word(links.into()))
     }
 }

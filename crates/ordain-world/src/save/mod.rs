@@ -1,19 +1,40 @@
 //! Saves and the state hash. `docs/saves.md` gives the format.
 //!
 //! The hash is the checksum of a save's body, so what is hashed and what is saved cannot differ.
+//! The list of packages lies outside the body, so that a new version number alone changes no hash.
 
 mod load;
+mod losses;
+mod matching;
 mod read;
+mod schema;
 mod write;
 
-pub use load::Unknown;
+pub use load::{Loaded, Unknown};
 
 const MAGIC: [u8; 8] = *b"ORDAIN\x1aS";
-const VERSION: u32 = 1;
+/// The format that is written. Every earlier one is read too.
+const FORMAT: u32 = 2;
 
-/// The magic, the version and the length of the body.
-const HEADER_BYTES: usize = 20;
-const CHECKSUM_BYTES: usize = 16;
+/// What a world remembers of a game or a mod that it has run under.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackageRecord {
+    pub role: PackageRole,
+    pub name: String,
+    pub version: String,
+    /// The version up to which the world needs no migration. It never falls, so going back to an
+    /// earlier version and forward again runs none twice.
+    pub migrated_to: String,
+}
+
+/// The numbers are the bytes in a save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PackageRole {
+    Game = 0,
+    Mod = 1,
+    /// A mod that the world has run under, and has since been loaded without.
+    FormerMod = 2,
+}
 
 /// The byte that gives a field's type.
 mod tag {

@@ -1,20 +1,29 @@
-//! Reads the bytes of a save. Nothing in it is trusted: a checksum is easy to forge.
-
-use std::sync::Arc;
+//! Reads the bytes of a save. Nothing in it is trusted, as a checksum is easy to forge. Columns
+//! are checked where they lie, and are copied only once the loader knows that memory holds them.
 
 use ordain_syntax::Diagnostic;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{CHECKSUM_BYTES, HEADER_BYTES, MAGIC, VERSION, tag};
-use crate::{Column, IdMap, MOST_IDS};
+use super::{FORMAT, MAGIC, PackageRecord, PackageRole, tag};
+use crate::MOST_IDS;
 
 /// Ticks are counted in doubles when rules read them.
 const MOST_TICKS: u64 = 1 << 53;
 
+const CHECKSUM_BYTES: usize = 16;
+
+/// What listing one kind, field or package is taken to need, with room for its list to grow.
+const ENTRY_BYTES: u64 = 256;
+/// The lists may always take this much, as a low memory limit is meant for entities alone.
+const LEAST_LIST_BYTES: u64 = 64 << 20;
+
 pub(super) struct Saved<'a> {
+    /// Empty in format 1.
+    pub packages: Vec<PackageRecord>,
     pub seed: u64,
     pub tick: u64,
     pub calls: u64,
+    /// In the order of their names, as are the fields of each.
     pub kinds: Vec<SavedKind<'a>>,
 }
 
@@ -22,28 +31,85 @@ pub(super) struct SavedKind<'a> {
     /// Empty for the globals.
     pub name: &'a str,
     pub last_id: u32,
-    pub ids: Vec<u32>,
+    pub ids: Words<'a>,
     pub fields: Vec<SavedField<'a>>,
 }
 
-#[derive(Clone)]
 pub(super) struct SavedField<'a> {
     pub name: &'a str,
-    pub tag: u8,
     pub is_label: bool,
-    /// The members of an enum, or the kind that a link leads to.
-    pub names: Vec<&'a str>,
-    /// A link holds ids.
-    pub column: Column,
+    pub values: Values<'a>,
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Saved<'_>, Diagnostic> {
-    let mut input = Input(checked_body(bytes)?);
-    let [seed, tick, calls] = [input.take()?, input.take()?, input.take()?].map(u64::from_le_bytes);
-    require(tick < MOST_TICKS && calls < MOST_TICKS)?;
-    let mut previous = None;
-    let kinds = (0..input.count()?).map(|_| input.kind(&mut previous)).collect::<Result<_, _>>()?;
-    require(input.0.is_empty()).map(|()| Saved { seed, tick, calls, kinds })
+#[derive(Clone, Copy)]
+pub(super) enum Values<'a> {
+    Numbers(&'a [[u8; 8]]),
+    Bools(&'a [u8]),
+    Texts(Texts<'a>),
+    Members { names: Texts<'a>, places: Words<'a> },
+    Links { target: &'a str, ids: Words<'a> },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Words<'a>(&'a [[u8; 4]]);
+
+/// Texts that are known to be well formed, each after its length.
+#[derive(Clone, Copy)]
+pub(super) struct Texts<'a> {
+    count: usize,
+    bytes: &'a [u8],
+}
+
+impl Saved<'_> {
+    pub fn place_of(&self, kind: &str) -> Option<usize> {
+        self.kinds.binary_search_by_key(&kind, |kind| kind.name).ok()
+    }
+}
+
+impl SavedKind<'_> {
+    pub fn place_of(&self, field: &str) -> Option<usize> {
+        self.fields.binary_search_by_key(&field, |field| field.name).ok()
+    }
+}
+
+impl<'a> Words<'a> {
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = u32> + use<'a> {
+        self.0.iter().copied().map(u32::from_le_bytes)
+    }
+}
+
+impl<'a> Texts<'a> {
+    /// The bytes of their characters.
+    pub fn size(self) -> u64 {
+        (self.bytes.len() - self.count * size_of::<u32>()) as u64
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = &'a str> {
+        let mut input = Input { rest: self.bytes, spare_entries: 0 };
+        (0..self.count).map(move |_| input.text().unwrap_or_default())
+    }
+}
+
+/// `most_bytes` bounds the lists of kinds, fields and packages, which are all that it allocates.
+pub(super) fn read(bytes: &[u8], most_bytes: u64) -> Result<Saved<'_>, Diagnostic> {
+    let (packages, body) = sections(bytes)?;
+    let spare_entries = most_bytes.max(LEAST_LIST_BYTES) / ENTRY_BYTES;
+    let packages = match packages {
+        Some(rest) => Input { rest, spare_entries }.whole(|input| input.list(Input::package))?,
+        None => Vec::new(),
+    };
+    Input { rest: body, spare_entries }.whole(|input| {
+        let [seed, tick, calls] =
+            [input.take()?, input.take()?, input.take()?].map(u64::from_le_bytes);
+        require(tick < MOST_TICKS && calls < MOST_TICKS)?;
+        let kinds = input.list(Input::kind)?;
+        require(kinds.is_sorted_by(|a, b| a.name < b.name))?;
+        Ok(Saved { packages, seed, tick, calls, kinds })
+    })
 }
 
 fn bad_save(message: impl Into<String>) -> Diagnostic {
@@ -54,68 +120,93 @@ pub(super) fn damaged(how: &str) -> Diagnostic {
     bad_save(format!("this save is damaged: {how}")).with_hint("load an earlier save, or a backup")
 }
 
-fn require(holds: bool) -> Result<(), Diagnostic> {
-    if holds { Ok(()) } else { Err(damaged("its contents make no sense")) }
+pub(super) fn too_large() -> Diagnostic {
+    Diagnostic::error("limit", "this save needs more than the memory limit")
+        .with_hint("raise `memory` under [limits] in ordain.toml")
 }
 
-fn checked_body(bytes: &[u8]) -> Result<&[u8], Diagnostic> {
+fn senseless() -> Diagnostic {
+    damaged("its contents make no sense")
+}
+
+pub(super) fn require(holds: bool) -> Result<(), Diagnostic> {
+    if holds { Ok(()) } else { Err(senseless()) }
+}
+
+/// The list of packages, if the format has one, and the body.
+fn sections(bytes: &[u8]) -> Result<(Option<&[u8]>, &[u8]), Diagnostic> {
     if bytes.is_empty() {
         return Err(bad_save("this file is empty, so it is not an Ordain save"));
     }
     if !bytes.iter().zip(MAGIC).all(|(found, wanted)| *found == wanted) {
         return Err(bad_save("this file is not an Ordain save"));
     }
-    if bytes.len() < HEADER_BYTES + CHECKSUM_BYTES {
-        return Err(damaged("it is cut short"));
+    let after_magic = bytes.get(MAGIC.len()..).unwrap_or_default();
+    let (format, mut rest) =
+        after_magic.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    let packages = match u32::from_le_bytes(*format) {
+        1 => None,
+        FORMAT => Some(section(&mut rest)?),
+        format => {
+            let message = format!(
+                "this save has format {format}, and this Ordain reads up to format {FORMAT}"
+            );
+            return Err(bad_save(message).with_hint("it is damaged, or it needs a newer Ordain"));
+        }
+    };
+    let body = section(&mut rest)?;
+    if !rest.is_empty() {
+        return Err(damaged(&format!("it is too long by {} byte(s)", rest.len())));
     }
-    let mut input = Input(&bytes[MAGIC.len()..]);
-    let (version, length) = (u32::from_le_bytes(input.take()?), u64::from_le_bytes(input.take()?));
-    if version != VERSION {
-        return Err(bad_save(format!(
-            "this save has format {version}, and this Ordain reads up to format {VERSION}"
-        ))
-        .with_hint("it is damaged, or it needs a newer Ordain"));
-    }
-    let (body, checksum) = input.0.split_at(input.0.len() - CHECKSUM_BYTES);
-    if length > body.len() as u64 {
-        return Err(damaged(&format!("it is cut short by {} byte(s)", length - body.len() as u64)));
-    }
-    if length < body.len() as u64 {
-        return Err(damaged(&format!("it is too long by {} byte(s)", body.len() as u64 - length)));
-    }
-    if xxh3_128(body).to_le_bytes() != checksum {
-        return Err(damaged("its checksum does not match"));
-    }
-    Ok(body)
+    Ok((packages, body))
 }
 
-struct Input<'a>(&'a [u8]);
+/// Takes a length, that many bytes and their checksum.
+fn section<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Diagnostic> {
+    let (length, after) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    let needed = u64::from_le_bytes(*length).saturating_add(CHECKSUM_BYTES as u64);
+    if needed > after.len() as u64 {
+        let missing = needed - after.len() as u64;
+        return Err(damaged(&format!("it is cut short by at least {missing} byte(s)")));
+    }
+    let (sealed, after) = after.split_at(needed as usize);
+    let (contents, checksum) = sealed.split_at(sealed.len() - CHECKSUM_BYTES);
+    if xxh3_128(contents).to_le_bytes() != checksum {
+        return Err(damaged("its checksum does not match"));
+    }
+    *rest = after;
+    Ok(contents)
+}
+
+struct Input<'a> {
+    rest: &'a [u8],
+    spare_entries: u64,
+}
 
 impl<'a> Input<'a> {
-    fn bytes(&mut self, count: usize) -> Result<&'a [u8], Diagnostic> {
-        require(count <= self.0.len())?;
-        let taken;
-        (taken, self.0) = self.0.split_at(count);
-        Ok(taken)
+    /// Reads something that must take up all the bytes.
+    fn whole<T>(
+        mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let value = read(&mut self)?;
+        require(self.rest.is_empty()).map(|()| value)
     }
 
-    fn values<const N: usize>(
-        &mut self,
-        count: usize,
-    ) -> Result<impl Iterator<Item = [u8; N]> + use<'a, N>, Diagnostic> {
-        Ok(self.bytes(count.saturating_mul(N))?.as_chunks().0.iter().copied())
+    fn bytes(&mut self, count: usize) -> Result<&'a [u8], Diagnostic> {
+        self.rest.split_off(..count).ok_or_else(senseless)
+    }
+
+    fn values<const N: usize>(&mut self, count: usize) -> Result<&'a [[u8; N]], Diagnostic> {
+        Ok(self.bytes(count.saturating_mul(N))?.as_chunks().0)
     }
 
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Diagnostic> {
-        Ok(self.values(1)?.next().unwrap_or([0; N]))
+        Ok(self.values(1)?[0])
     }
 
     fn count(&mut self) -> Result<usize, Diagnostic> {
         Ok(u32::from_le_bytes(self.take()?) as usize)
-    }
-
-    fn words(&mut self, count: usize) -> Result<Vec<u32>, Diagnostic> {
-        Ok(self.values(count)?.map(u32::from_le_bytes).collect())
     }
 
     fn text(&mut self) -> Result<&'a str, Diagnostic> {
@@ -123,59 +214,65 @@ impl<'a> Input<'a> {
         str::from_utf8(self.bytes(length)?).map_err(|_| damaged("a text in it is not UTF-8"))
     }
 
-    fn texts<T: From<&'a str>>(&mut self, count: usize) -> Result<Vec<T>, Diagnostic> {
-        (0..count).map(|_| self.text().map(T::from)).collect()
+    fn texts(&mut self, count: usize) -> Result<Texts<'a>, Diagnostic> {
+        let start = self.rest;
+        (0..count).try_for_each(|_| self.text().map(drop))?;
+        Ok(Texts { count, bytes: &start[..start.len() - self.rest.len()] })
     }
 
-    /// Names rise, which also means that none comes twice.
-    fn name_after(&mut self, previous: &mut Option<&'a str>) -> Result<&'a str, Diagnostic> {
-        let name = self.text()?;
-        require(previous.replace(name) < Some(name)).map(|()| name)
+    /// A count and that many entries. The list grows only as entries turn out to be there.
+    fn list<T>(
+        &mut self,
+        mut entry: impl FnMut(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        let mut entries = Vec::new();
+        for _ in 0..self.count()? {
+            entries.push(entry(self)?);
+            self.spare_entries = self.spare_entries.checked_sub(1).ok_or_else(too_large)?;
+        }
+        Ok(entries)
     }
 
-    fn kind(&mut self, previous: &mut Option<&'a str>) -> Result<SavedKind<'a>, Diagnostic> {
-        let (name, last_id, rows) =
-            (self.name_after(previous)?, self.count()? as u32, self.count()?);
-        let ids = self.words(rows)?;
-        require(
-            last_id <= MOST_IDS
-                && ids.iter().all(|id| (1..=last_id).contains(id))
-                && IdMap::new(&ids).1.is_empty(),
-        )?;
+    fn package(&mut self) -> Result<PackageRecord, Diagnostic> {
+        let [byte] = self.take()?;
+        let roles = [PackageRole::Game, PackageRole::Mod, PackageRole::FormerMod];
+        Ok(PackageRecord {
+            role: roles.into_iter().find(|&role| role as u8 == byte).ok_or_else(senseless)?,
+            name: self.text()?.into(),
+            version: self.text()?.into(),
+            migrated_to: self.text()?.into(),
+        })
+    }
+
+    fn kind(&mut self) -> Result<SavedKind<'a>, Diagnostic> {
+        let (name, last_id, rows) = (self.text()?, self.count()? as u32, self.count()?);
+        let ids = Words(self.values(rows)?);
+        require(last_id <= MOST_IDS && ids.iter().all(|id| (1..=last_id).contains(&id)))?;
         require(!name.is_empty() || rows == 1)?;
-        let mut previous = None;
-        let fields = (0..self.count()?)
-            .map(|_| self.field(&mut previous, rows))
-            .collect::<Result<_, _>>()?;
+        let fields = self.list(|input| input.field(rows))?;
+        require(fields.is_sorted_by(|a, b| a.name < b.name))?;
         Ok(SavedKind { name, last_id, ids, fields })
     }
 
-    fn field(
-        &mut self,
-        previous: &mut Option<&'a str>,
-        rows: usize,
-    ) -> Result<SavedField<'a>, Diagnostic> {
-        let (name, [byte]) = (self.name_after(previous)?, self.take()?);
-        let tag = byte & !tag::LABEL;
-        let names = match tag {
-            tag::ENUM => self.count().and_then(|members| self.texts(members))?,
-            tag::LINK => vec![self.text()?],
-            _ => Vec::new(),
-        };
-        let column = match tag {
-            tag::NUMBER => Column::Number(self.values(rows)?.map(f64::from_le_bytes).collect()),
-            tag::BOOL => {
-                Column::Bool(Arc::new(self.values(rows)?.map(|[byte]| byte != 0).collect()))
+    fn field(&mut self, rows: usize) -> Result<SavedField<'a>, Diagnostic> {
+        let (name, [byte]) = (self.text()?, self.take()?);
+        let values = match byte & !tag::LABEL {
+            tag::NUMBER => {
+                let numbers = self.values(rows)?;
+                require(numbers.iter().all(|&number| f64::from_le_bytes(number).is_finite()))?;
+                Values::Numbers(numbers)
             }
-            tag::TEXT => Column::Text(Arc::new(self.texts(rows)?)),
-            _ => require(matches!(tag, tag::ENUM | tag::LINK))
-                .and_then(|()| Ok(Column::Word(self.words(rows)?.into())))?,
+            tag::BOOL => Values::Bools(self.bytes(rows)?),
+            tag::TEXT => Values::Texts(self.texts(rows)?),
+            tag::ENUM => {
+                let members = self.count()?;
+                let (names, places) = (self.texts(members)?, Words(self.values(rows)?));
+                require(places.iter().all(|place| (place as usize) < members))?;
+                Values::Members { names, places }
+            }
+            tag::LINK => Values::Links { target: self.text()?, ids: Words(self.values(rows)?) },
+            _ => return Err(senseless()),
         };
-        require(column.numbers().iter().all(|number| number.is_finite()))?;
-        require(
-            tag != tag::ENUM
-                || column.words().iter().all(|&member| (member as usize) < names.len()),
-        )?;
-        Ok(SavedField { name, tag, is_label: byte != tag, names, column })
+        Ok(SavedField { name, is_label: byte & tag::LABEL != 0, values })
     }
 }

@@ -4,7 +4,7 @@
 use ordain_check::{FieldId, KindId, Purpose, Type};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::{HEADER_BYTES, MAGIC, VERSION, tag};
+use super::{FORMAT, MAGIC, tag};
 use crate::State;
 
 /// While hashing, the buffer is emptied whenever it holds this much, so that it stays in the cache.
@@ -43,17 +43,12 @@ impl State {
 
     pub fn save(&self) -> Vec<u8> {
         let mut out = Vec::with_capacity(self.bytes as usize);
-        out.resize(HEADER_BYTES, 0);
+        out.extend(MAGIC);
+        out.extend(FORMAT.to_le_bytes());
         let mut writer = Writer { state: self, out, hasher: None };
-        writer.body();
-        let mut out = writer.out;
-        let (header, body) = out.split_at_mut(HEADER_BYTES);
-        header.copy_from_slice(
-            &[&MAGIC[..], &VERSION.to_le_bytes(), &(body.len() as u64).to_le_bytes()].concat(),
-        );
-        let checksum = xxh3_128(body);
-        out.extend(checksum.to_le_bytes());
-        out
+        writer.section(Writer::packages);
+        writer.section(Writer::body);
+        writer.out
     }
 }
 
@@ -93,6 +88,28 @@ impl Writer<'_> {
         }) {
             self.out.extend(piece.iter().flat_map(|&value| bytes(value)));
             self.drain();
+        }
+    }
+
+    /// Writes the length of what `contents` writes, that itself, and its checksum.
+    fn section(&mut self, contents: impl FnOnce(&mut Self)) {
+        let header = self.out.len();
+        self.out.extend(0_u64.to_le_bytes());
+        let start = self.out.len();
+        contents(self);
+        let length = (self.out.len() - start) as u64;
+        self.out[header..start].copy_from_slice(&length.to_le_bytes());
+        let checksum = xxh3_128(&self.out[start..]);
+        self.out.extend(checksum.to_le_bytes());
+    }
+
+    fn packages(&mut self) {
+        self.count(self.state.packages.len());
+        for package in self.state.packages.iter() {
+            self.out.push(package.role as u8);
+            self.text(&package.name);
+            self.text(&package.version);
+            self.text(&package.migrated_to);
         }
     }
 

@@ -5,8 +5,25 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::support::*;
 
-const HEADER_BYTES: usize = 20;
+/// The magic and the format.
+const HEADER_BYTES: usize = 12;
+const LENGTH_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 16;
+
+/// The list of packages and the body.
+fn sections(save: &[u8]) -> [Vec<u8>; 2] {
+    let mut rest = &save[HEADER_BYTES..];
+    [(); 2].map(|()| {
+        let (length, after) = rest.split_first_chunk::<LENGTH_BYTES>().unwrap();
+        let (contents, after) = after.split_at(u64::from_le_bytes(*length) as usize);
+        rest = &after[CHECKSUM_BYTES..];
+        contents.to_vec()
+    })
+}
+
+fn sealed(section: &[u8]) -> Vec<u8> {
+    [&(section.len() as u64).to_le_bytes()[..], section, &xxh3_128(section).to_le_bytes()].concat()
+}
 
 fn saved() -> (Rules, Vec<u8>) {
     let (rules, mut world) = start(CHURN);
@@ -27,13 +44,19 @@ fn every_cut_is_noticed() {
 #[test]
 fn every_flipped_bit_is_noticed() {
     let (rules, save) = saved();
+    let lengths = [HEADER_BYTES, HEADER_BYTES + sealed(&sections(&save)[0]).len()];
     for bit in 0..save.len() * 8 {
         let mut damaged = save.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         let words = match bit / 8 {
             0..8 => "not an Ordain save",
-            8..12 => "newer Ordain",
-            12..HEADER_BYTES => "damaged",
+            8..HEADER_BYTES => "newer Ordain",
+            at if lengths
+                .iter()
+                .any(|start| (0..LENGTH_BYTES).contains(&at.wrapping_sub(*start))) =>
+            {
+                "damaged"
+            }
             _ => "checksum",
         };
         fails(World::builder(&rules).load(&damaged), "bad-save", words);
@@ -45,9 +68,14 @@ fn a_forged_save_is_refused_or_is_a_world_like_any_other() {
     let (rules, save) = saved();
     let (mut dice, mut loaded) = (Dice::new(0), 0);
     for _ in 0..10_000 {
-        let mut body = save[HEADER_BYTES..save.len() - CHECKSUM_BYTES].to_vec();
+        let mut sections = sections(&save);
+        let body = &mut sections[usize::from(dice.below(10) > 0)];
         for _ in 0..=dice.below(3) {
-            let (at, from) = (dice.below(body.len() - 8), dice.below(body.len() - 8));
+            let room = body.len().saturating_sub(8);
+            if room == 0 {
+                break;
+            }
+            let (at, from) = (dice.below(room), dice.below(room));
             match dice.below(8) {
                 0 => drop(body.drain(at..at + 4)),
                 1 => body.copy_within(from..from + 8, at),
@@ -57,8 +85,8 @@ fn a_forged_save_is_refused_or_is_a_world_like_any_other() {
                 _ => body[at] = dice.below(4) as u8,
             }
         }
-        let (length, checksum) = ((body.len() as u64).to_le_bytes(), xxh3_128(&body).to_le_bytes());
-        match World::builder(&rules).load(&[&save[..12], &length, &body, &checksum].concat()) {
+        let forged = [&save[..HEADER_BYTES], &sealed(&sections[0]), &sealed(&sections[1])].concat();
+        match World::builder(&rules).load(&forged) {
             Ok(mut world) => {
                 loaded += 1;
                 let mut twin = World::builder(&rules).load(&world.save()).unwrap();

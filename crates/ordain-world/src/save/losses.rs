@@ -1,0 +1,111 @@
+//! Words what a load loses or changes.
+
+use ordain_builtins::{Datum, format_number};
+use ordain_check::{Field, Schema, Type};
+use ordain_syntax::{Diagnostic, quoted};
+
+/// A save of another game lacks everything, and a longer list would tell no more.
+const MOST_LISTED: usize = 50;
+const MOST_QUOTED_BYTES: usize = 60;
+
+/// What a save holds and the rules have no place for.
+#[derive(Default)]
+pub(super) struct Losses {
+    /// Each with what becomes of it if it is dropped.
+    listed: Vec<(String, String)>,
+    unlisted: usize,
+}
+
+impl Losses {
+    fn add(&mut self, what: String, outcome: String) {
+        if self.listed.len() < MOST_LISTED {
+            self.listed.push((what, outcome));
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    /// Something of which nothing is left. `nouns` are for one of its parts and for several.
+    pub fn gone(&mut self, what: String, count: usize, nouns: [&str; 2]) {
+        let verb = if count == 1 { "is" } else { "are" };
+        self.add(what, format!("{count} {} {verb} gone", nouns[usize::from(count != 1)]));
+    }
+
+    /// Values that give way to the default of their field.
+    pub fn defaulted(&mut self, what: String, count: usize, schema: &Schema, field: &Field) {
+        let default = match (&field.default, &field.ty) {
+            (Datum::Number(number), _) => format_number(*number),
+            (Datum::Text(text), _) => quoted(shortened(text)),
+            (truth, Type::Bool) => (truth.word() == 1).to_string(),
+            (member, Type::Enum(id)) => {
+                let name = schema[*id].members.get(member.word() as usize);
+                format!("`{}`", name.map_or("", |name| name))
+            }
+            _ => "none".into(),
+        };
+        self.add(what, format!("{} became {default}", values(count)));
+    }
+
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        let list = self.list(|(what, _)| what.clone())?;
+        let error = mismatch(format!("this save holds what the rules no longer declare: {list}"));
+        Some(error.with_hint(
+            "after a new name, say `was oldName`; to lose the rest, pass --drop-unknown",
+        ))
+    }
+
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let list = self.list(|(what, outcome)| format!("{what} ({outcome})"))?;
+        let message = format!("dropped what the rules no longer declare: {list}");
+        Some(Diagnostic::warning("save-mismatch", message))
+    }
+
+    fn list(&self, word: impl Fn(&(String, String)) -> String) -> Option<String> {
+        let more = (self.unlisted > 0).then(|| format!("and {} more", self.unlisted));
+        let items: Vec<_> = self.listed.iter().map(word).chain(more).collect();
+        (!items.is_empty()).then(|| items.join(", "))
+    }
+}
+
+/// Counts the rows of one column that name no member, by the name. Only the first names are kept.
+#[derive(Default)]
+pub(super) struct Strays<K> {
+    pub by_name: Vec<(K, usize)>,
+    pub others: usize,
+}
+
+impl<K: PartialEq> Strays<K> {
+    pub fn count(&mut self, name: K) {
+        if let Some((_, count)) = self.by_name.iter_mut().find(|(known, _)| *known == name) {
+            *count += 1;
+        } else if self.by_name.len() < MOST_LISTED {
+            self.by_name.push((name, 1));
+        } else {
+            self.others += 1;
+        }
+    }
+}
+
+pub(super) fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MOST_QUOTED_BYTES)]
+}
+
+pub(super) fn values(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "value" } else { "values" })
+}
+
+pub(super) fn mismatch(message: String) -> Diagnostic {
+    Diagnostic::error("save-mismatch", message)
+        .with_hint("load it with the rules and mods that it was saved with")
+}
+
+pub(super) fn changed(message: String) -> Diagnostic {
+    Diagnostic::warning("save-changed", message)
+}
+
+/// What a hidden kind or field is for, such as "the modifier `drilled`".
+pub(super) fn owner_of(hidden: &str) -> Option<String> {
+    let mut words = hidden.split(' ');
+    let what = words.next().filter(|what| matches!(*what, "modifier" | "event"))?;
+    Some(format!("the {what} `{}`", words.next()?))
+}
