@@ -1,6 +1,6 @@
 //! Gathers the parts of a game and compiles them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use ordain_check::{Package, Program, check_packages};
@@ -10,7 +10,7 @@ use ordain_world::State;
 use crate::keys::KnownKeys;
 use crate::load_order::load_order;
 use crate::rules::{About, next_identity};
-use crate::{Call, Diagnostic, Error, Limits, Mod, Rules, Value, constants, host};
+use crate::{Call, Diagnostic, Error, Limits, Mod, Rules, Value, constants, host, versions};
 
 /// Gathers rules, data and host functions. Made by [`Rules::builder`].
 ///
@@ -130,14 +130,20 @@ impl RulesBuilder {
             .into_iter()
             .chain(std::mem::take(&mut self.mods))
             .collect();
+        diagnostics.extend(packages.iter().filter_map(versions::check_given));
         #[cfg(feature = "fs")]
         crate::fs::read_packages(&mut packages, &mut about, &mut self.limits, &mut diagnostics)?;
         (about.name, about.version) = (packages[0].name.clone(), packages[0].version.clone());
         let limits = self.limits.unwrap_or_default().0;
-        let (packages, sees): (Vec<_>, Vec<_>) = load_order(packages)
+        #[cfg_attr(not(feature = "tables"), expect(unused_mut))]
+        let (mut packages, sees): (Vec<_>, Vec<_>) = load_order(packages)
             .map_err(|errors| [&diagnostics[..], &errors].concat())?
             .into_iter()
             .unzip();
+        #[cfg(feature = "tables")]
+        {
+            about.setup_done = crate::data::SetupDone::take(&mut packages, &mut diagnostics);
+        }
         about.packages = packages
             .iter()
             .map(|package| (package.name.clone(), package.version.clone()))
@@ -155,14 +161,14 @@ impl RulesBuilder {
         diagnostics.extend(checked.diagnostics);
         let start = checked.schema.map(|schema| State::new(schema, 0, limits.memory));
         #[cfg(feature = "tables")]
-        let start = start.and_then(|empty| {
-            crate::data::load(empty, &packages, &mut about.patches, &mut diagnostics)
-        });
+        let start = start
+            .and_then(|empty| crate::data::load(empty, &packages, &mut about, &mut diagnostics));
         let known_keys = KnownKeys::new(checked.spawned_keys);
         if let Some(start) = &start {
             diagnostics.extend(known_keys.warnings(start, &files, &checked.key_mentions));
         }
         let engine = checked.tree.map(|program| {
+            diagnostics.extend(versions::check_migrations(&program, &about));
             let hosts = self.hosts(&program, &mut diagnostics);
             Engine::new(program, hosts)
         });
@@ -184,21 +190,21 @@ impl RulesBuilder {
     }
 
     fn hosts(
-        &mut self,
+        &self,
         program: &Program,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<Option<HostFunction>> {
-        let hosts = program
-            .externs
-            .iter()
-            .map(|function| self.functions.remove(function.name.as_str()))
-            .collect();
-        diagnostics.extend(self.functions.keys().map(|name| {
+        // Two mods may each declare a function of one name, and the host's serves both.
+        let names = || program.externs.iter().map(|function| function.name.as_str());
+        let hosts = names().map(|name| self.functions.get(name).cloned()).collect();
+        let declared: BTreeSet<_> = names().collect();
+        let unused = self.functions.keys().filter(|name| !declared.contains(name.as_str()));
+        diagnostics.extend(unused.map(|name| {
             Diagnostic::warning(
                 "unused",
                 format!("the host supplies `{name}`, but the rules declare no such `extern fn`"),
             )
-            .with_nearest(name, program.externs.iter().map(|function| function.name.as_str()))
+            .with_nearest(name, names())
         }));
         hosts
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use semver::{Version, VersionReq};
+use ordain_check::parse_version;
+use semver::VersionReq;
 
 use crate::package::Dependency;
 use crate::{Diagnostic, Mod};
@@ -22,13 +23,8 @@ impl Dependency {
             self.error("bad-manifest", format!("cannot read these versions: {why}"))
                 .with_hint(r#"write "1", ">=1.2, <3" or "*""#)
         })?;
-        let mut spellings =
-            ["", ".0", ".0.0"].into_iter().map(|rest| format!("{}{rest}", found.version));
-        if wanted == VersionReq::STAR
-            || spellings.any(|version| {
-                Version::parse(&version).is_ok_and(|version| wanted.matches(&version))
-            })
-        {
+        let version = parse_version(&found.version);
+        if wanted == VersionReq::STAR || version.is_some_and(|version| wanted.matches(&version)) {
             return Ok(());
         }
         let message = format!(

@@ -38,7 +38,7 @@ pub(crate) struct Dependency {
 }
 
 impl Mod {
-    /// A mod with nothing in it yet.
+    /// A mod with nothing in it yet. Its version is a semantic one, such as `1.2.0`, `1.2` or `v1.2`.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         Self {
             name: name.into(),

@@ -30,7 +30,7 @@ pub(crate) struct Shared {
     warnings: Vec<Diagnostic>,
 }
 
-/// What the manifest says.
+/// What the packages say beside their rules.
 #[derive(Default)]
 pub(crate) struct About {
     pub name: String,
@@ -39,6 +39,10 @@ pub(crate) struct About {
     /// The names and versions of the game and its mods, in load order.
     pub packages: Vec<(String, String)>,
     pub patches: Vec<Override>,
+    #[cfg(feature = "tables")]
+    pub origins: Vec<crate::data::Origin>,
+    #[cfg(feature = "tables")]
+    pub setup_done: Option<crate::data::SetupDone>,
     #[cfg(feature = "fluent")]
     pub locales: crate::locale::Locales,
 }
@@ -52,11 +56,12 @@ impl Rules {
     pub(crate) fn new(
         identity: u64,
         engine: Engine,
-        start: State,
+        mut start: State,
         about: About,
         known_keys: KnownKeys,
         warnings: Vec<Diagnostic>,
     ) -> Self {
+        start.packages = crate::versions::records(&engine.program, &about).into();
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
         Self(Arc::new(Shared { identity, engine, start, known_keys, about, tests, warnings }))
@@ -148,6 +153,19 @@ pub(crate) fn unknown<'a>(
     name: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Error {
+    let known: Vec<_> = known.into_iter().collect();
+    // An effect or a test whose name several mods use is known as `name (mod)`.
+    let qualified = format!("{name} (");
+    if let [first, second, ..] =
+        known.iter().filter(|known| known.starts_with(&qualified)).collect::<Vec<_>>()[..]
+    {
+        return Diagnostic::error(
+            "ambiguous-name",
+            format!("several mods have their own {what} `{name}`"),
+        )
+        .with_hint(format!("say whose, as in `{first}` or `{second}`"))
+        .into();
+    }
     Diagnostic::error(code, format!("the rules have no {what} `{name}`"))
         .with_nearest(name, known)
         .into()

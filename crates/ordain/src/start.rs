@@ -2,8 +2,9 @@
 
 use ordain_builtins::lanes::Isa;
 use ordain_exec::{Options, Session};
-use ordain_world::{State, Unknown};
+use ordain_world::{Loaded, State, Unknown};
 
+use crate::upgrade::{Contents, upgrade};
 use crate::{Diagnostic, Error, Rules, World};
 
 /// More threads than any machine has cores would only take memory.
@@ -67,6 +68,10 @@ impl WorldBuilder {
     pub fn start(self) -> Result<World, Error> {
         let start = self.rules.0.start.clone();
         let mut world = self.with(start)?;
+        #[cfg(feature = "tables")]
+        if let Some(done) = &world.rules.clone().0.about.setup_done {
+            return done.run_setups(&mut world).map(|()| world);
+        }
         world.rules.0.engine.setup(&mut world.state, &mut world.session)?;
         Ok(world)
     }
@@ -74,18 +79,21 @@ impl WorldBuilder {
     /// A world with no entities, in which `setup` has not run.
     pub fn empty(self) -> Result<World, Error> {
         let program = &self.rules.0.engine.program;
-        let empty = State::new(program.schema.clone(), 0, program.limits.memory);
+        let mut empty = State::new(program.schema.clone(), 0, program.limits.memory);
+        empty.packages = self.rules.0.start.packages.clone();
         self.with(empty)
     }
 
-    /// The world that [`World::save`] gave these bytes for; `setup` does not run again. Kinds, fields
-    /// and members are matched by name, and a field that is new gets its default.
+    /// The world that [`World::save`] gave these bytes for. Kinds, fields and members are matched by
+    /// name, and a field that is new gets its default. Then each `migrate` that is later than the
+    /// save runs, and mods and kinds that are new to it get their tables and their `setup`.
+    /// [`World::warnings`] says what was changed or left out.
     ///
     /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
     /// `save-mismatch`.
     pub fn load(self, save: &[u8]) -> Result<World, Error> {
-        let (state, dropped) = self.read(save)?;
-        Ok(World { dropped, ..self.with(state)? })
+        let loaded = self.read(save)?;
+        self.resume(loaded, |_| {})
     }
 
     /// As [`load`](Self::load), from a file.
@@ -98,18 +106,30 @@ impl WorldBuilder {
             limits.memory.saturating_add(limits.source),
             "memory",
         )?;
-        let (state, dropped) = self
-            .read(&bytes)
-            .map_err(|error| error.in_file(path.as_ref().display().to_string()))?;
-        Ok(World { dropped, ..self.with(state)? })
+        let in_save = |found: Diagnostic| match found.file() {
+            Some(_) => found,
+            None => found.in_file(path.as_ref().display().to_string()),
+        };
+        let loaded = self.read(&bytes).map_err(in_save)?;
+        drop(bytes);
+        let mut world = self.resume(loaded, |_| {})?;
+        world.warnings = world.warnings.into_iter().map(in_save).collect();
+        Ok(world)
     }
 
-    fn read(&self, save: &[u8]) -> Result<(State, Vec<Diagnostic>), Diagnostic> {
-        let (program, mut dropped) = (&self.rules.0.engine.program, Vec::new());
-        let unknown =
-            if self.drops_unknown { Unknown::Drop(&mut dropped) } else { Unknown::Refuse };
+    fn read(&self, save: &[u8]) -> Result<Loaded, Diagnostic> {
+        let program = &self.rules.0.engine.program;
+        let unknown = if self.drops_unknown { Unknown::Drop } else { Unknown::Refuse };
         State::load(program.schema.clone(), save, program.limits.memory, unknown)
-            .map(|state| (state, dropped))
+    }
+
+    /// `configure` sees the world before any migration or `setup` runs in it.
+    fn resume(self, loaded: Loaded, configure: impl FnOnce(&mut World)) -> Result<World, Error> {
+        let Loaded { state, warnings, has_kind, has_field } = loaded;
+        let mut world = World { warnings, ..self.with(state)? };
+        configure(&mut world);
+        upgrade(&mut world, Contents { has_kind, has_field })?;
+        Ok(world)
     }
 
     fn with(self, mut state: State) -> Result<World, Error> {
@@ -139,7 +159,7 @@ impl WorldBuilder {
             rules: self.rules,
             state,
             session,
-            dropped: Vec::new(),
+            warnings: Vec::new(),
             #[cfg(feature = "fluent")]
             language: crate::locale::FALLBACK.into(),
         })
@@ -165,22 +185,31 @@ impl World {
     /// With `drop_unknown`, what the new rules do not declare is lost and not an error.
     pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
         let builder = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) };
-        let (state, dropped) = builder.read(&self.save()).map_err(of_running_world)?;
-        let mut new = World { dropped, ..builder.with(state)? };
-        #[cfg(feature = "fluent")]
-        {
-            new.session.translator = rules.0.about.locales.translator(&self.language);
-            new.language = std::mem::take(&mut self.language);
-        }
-        new.session.take_over(&mut self.session);
-        *self = new;
+        let loaded = builder.read(&self.save()).map_err(|error| of_running_world(&error))?;
+        let resumed = builder.resume(loaded, |new| {
+            #[cfg(feature = "fluent")]
+            {
+                new.session.translator = rules.0.about.locales.translator(&self.language);
+                new.language.clone_from(&self.language);
+            }
+            // This world keeps its own messages, in case a migration fails.
+            new.session.take_over(&mut self.session.clone());
+        });
+        *self = resumed.map_err(|error| {
+            Error::from(error.diagnostics().iter().map(of_running_world).collect::<Vec<_>>())
+        })?;
+        self.warnings = self.warnings.iter().map(of_running_world).collect();
         Ok(())
     }
 }
 
-/// A reload goes through a save, but whoever reads its error has made none.
-fn of_running_world(error: Diagnostic) -> Diagnostic {
-    let message = error.message().replace("this save", "the running world");
-    let hints = error.hints().iter().filter(|hint| !hint.contains("saved"));
-    hints.fold(Diagnostic::error(error.code(), message), Diagnostic::with_hint)
+/// A reload goes through a save, but whoever reads its diagnostics has made none.
+fn of_running_world(found: &Diagnostic) -> Diagnostic {
+    if found.file().is_some() {
+        return found.clone();
+    }
+    let message = found.message().replace("this save", "the running world");
+    let reworded = Diagnostic::error(found.code(), message).with_severity(found.severity());
+    let hints = found.hints().iter().filter(|hint| !hint.contains("saved"));
+    hints.fold(reworded, Diagnostic::with_hint)
 }

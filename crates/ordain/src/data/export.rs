@@ -18,7 +18,9 @@ impl World {
             .map_err(|error| Error::new("io", format!("cannot write the table: {error}")))
     }
 
-    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`.
+    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`. If the
+    /// rules have a `setup` or a mod with tables, it also writes `setup-done.csv`, which keeps those
+    /// from changing the entities a second time.
     ///
     /// No earlier file is replaced until all the new ones are whole.
     #[cfg(feature = "fs")]
@@ -26,13 +28,36 @@ impl World {
         use crate::fs::{Pending, io_error};
         let (folder, schema) = (folder.as_ref(), self.state.schema());
         std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
-        let files = schema.declared_kinds().map(|kind| {
+        let (about, program) = (&self.rules.0.about, &self.rules.0.engine.program);
+        let path = folder.join(format!("{}.csv", super::setup_done::TABLE));
+        // One that an earlier export left must not go on listing the mods of that.
+        let is_needed = !program.setups.is_empty()
+            || about.origins.iter().any(|origin| origin.package != about.name)
+            || about.setup_done.is_some()
+            || path.exists();
+        // It is put in place first, so that a kill cannot leave new tables without it.
+        let setup_done =
+            is_needed.then(|| Pending::write(&path, |file| write_mods(&self.state, file)));
+        let tables = schema.declared_kinds().map(|kind| {
             Pending::write(&folder.join(format!("{}.csv", schema[kind].name)), |file| {
                 write(&self.state, kind, file)
             })
         });
+        let files = setup_done.into_iter().chain(tables);
         Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Pending::commit)?)
     }
+}
+
+#[cfg(feature = "fs")]
+fn write_mods(state: &State, out: impl io::Write) -> io::Result<()> {
+    let mut writer = Writer::new(out, &[super::setup_done::COLUMN])?;
+    for package in state.packages.iter() {
+        if package.role != ordain_world::PackageRole::Game {
+            writer.text(&package.name)?;
+            writer.end_row()?;
+        }
+    }
+    writer.finish().map(drop)
 }
 
 fn write(state: &State, kind: KindId, out: impl io::Write) -> io::Result<()> {

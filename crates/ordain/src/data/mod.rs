@@ -4,9 +4,15 @@ mod cells;
 mod export;
 mod flaws;
 mod import;
+mod join;
+mod origins;
 mod patch;
+mod setup_done;
 
 pub(crate) use import::load;
+pub(crate) use join::join;
+pub(crate) use origins::Origin;
+pub(crate) use setup_done::SetupDone;
 
 use crate::Diagnostic;
 

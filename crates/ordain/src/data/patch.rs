@@ -8,6 +8,7 @@ use ordain_check::{KindId, Schema};
 use ordain_syntax::{bare_spelling, disguise_hint};
 use ordain_table::Table;
 use ordain_world::{Flaw, Problem};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Reader, as_id};
 use super::report;
@@ -23,6 +24,8 @@ pub(super) struct Layer {
     pub file: String,
     /// For a patch: the row of the whole that each of its own is.
     pub rows: Vec<u32>,
+    /// How many rows the whole has from earlier tables.
+    earlier_rows: u32,
     /// The reverse, which only errors need.
     own_rows: OnceCell<HashMap<u32, u32>>,
 }
@@ -34,8 +37,19 @@ impl Layer {
             package: package.into(),
             file: file.into(),
             rows: Vec::new(),
+            earlier_rows: 0,
             own_rows: OnceCell::new(),
         }
+    }
+
+    /// Whether a row of the whole is from an earlier table, and so keeps its key as that spells it.
+    pub fn inherits(&self, row: u32) -> bool {
+        row < self.earlier_rows
+    }
+
+    /// The row of the whole that each of its own rows is.
+    pub fn whole_rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.table.len()).map(|row| self.rows.get(row).map_or(row, |&whole| whole as usize))
     }
 
     fn row_of(&self, row: u32) -> Option<u32> {
@@ -99,6 +113,7 @@ pub(super) fn match_rows(
             .iter()
             .filter_map(|key| Some((spelling(key)?, key[0].clone()?)))
             .collect(),
+        by_composed_key: keys.iter().map(composed).zip(0..).collect(),
         by_key: keys.into_iter().zip(0..).collect(),
         by_id: ids.iter().copied().zip(0..).collect(),
         last_id: ids.iter().copied().max().unwrap_or(0),
@@ -115,11 +130,21 @@ fn spelling(key: &Key) -> Option<String> {
     Some(bare_spelling(text))
 }
 
+/// The key with its accents in one Unicode form, as systems differ in which they write.
+fn composed(key: &Key) -> Key {
+    let part = |part: &Option<Datum>| match part {
+        Some(Datum::Text(text)) => Some(Datum::Text(text.nfc().collect())),
+        other => other.clone(),
+    };
+    key.iter().map(part).collect()
+}
+
 /// The rows of the whole so far.
 struct Known<'a> {
     ids: &'a mut Vec<u32>,
     last_id: u32,
     by_key: HashMap<Key, u32>,
+    by_composed_key: HashMap<Key, u32>,
     by_id: HashMap<u32, u32>,
     by_spelling: HashMap<String, Datum>,
 }
@@ -133,6 +158,7 @@ impl Known<'_> {
         patch: &mut Layer,
         found: &mut Vec<Diagnostic>,
     ) -> Doubts {
+        patch.earlier_rows = self.ids.len() as u32;
         let (table, key_fields) = (&patch.table, &schema[kind].key);
         let written = table.column("id").map_or(vec![None; table.len()], |ids| ids.numbers(found));
         let mut keys = patch.keys(schema, kind).into_iter().flatten();
@@ -142,7 +168,7 @@ impl Known<'_> {
         for (at, id) in written.into_iter().enumerate() {
             let key = keys.next().filter(|_| parts.iter().any(|part| part.text(at).is_some()));
             let id = id.and_then(as_id);
-            let of_key = key.as_ref().and_then(|key| self.by_key.get(key)).copied();
+            let of_key = key.as_ref().and_then(|key| self.row_of(key, patch.earlier_rows));
             let of_id = id.and_then(|id| self.by_id.get(&id)).copied();
             doubts.torn.extend((key.is_some() && of_id.is_some() && of_id != of_key).then_some(at));
             let row = of_key.or(of_id).unwrap_or_else(|| {
@@ -158,11 +184,18 @@ impl Known<'_> {
         doubts
     }
 
+    /// A key in another Unicode form counts only among the rows of earlier tables.
+    fn row_of(&self, key: &Key, earlier_rows: u32) -> Option<u32> {
+        let alike = || self.by_composed_key.get(&composed(key)).filter(|&&row| row < earlier_rows);
+        self.by_key.get(key).or_else(alike).copied()
+    }
+
     fn add(&mut self, key: Option<Key>, id: Option<u32>) -> u32 {
         let (row, id) = (self.ids.len() as u32, id.unwrap_or(self.last_id.saturating_add(1)));
         self.last_id = self.last_id.max(id);
         self.ids.push(id);
         self.by_id.insert(id, row);
+        self.by_composed_key.extend(key.as_ref().map(|key| (composed(key), row)));
         self.by_key.extend(key.map(|key| (key, row)));
         row
     }

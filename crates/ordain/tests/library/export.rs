@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ordain::{Entity, Error, Rules, Value, World};
+use ordain::{Entity, Error, Mod, Rules, RulesBuilder, Value, World};
 
 use crate::support::*;
 
@@ -110,5 +110,65 @@ fn a_failed_export_replaces_no_file() -> Result<(), Error> {
     fails(world.export(folder.path()), "io", "NUL");
     assert_eq!(file_names(folder.path()), ["A.csv", "B.csv"]);
     assert_eq!(fs::read(folder.path().join("A.csv")).unwrap(), b"id\n");
+    Ok(())
+}
+
+/// Exports a new world of these rules, and starts another from the tables.
+fn restarted(text: &str, mods: impl Fn(bool) -> Vec<Mod>) -> Result<World, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("ordain.toml"), "name = 'g'\nversion = '1'").unwrap();
+    fs::write(folder.path().join("g.ord"), text).unwrap();
+    let world = |is_second| {
+        let game = Rules::builder().folder(folder.path());
+        World::new(&mods(is_second).into_iter().fold(game, RulesBuilder::with_mod).build()?, 0)
+    };
+    world(false)?.export(folder.path().join("data"))?;
+    world(true)
+}
+
+#[test]
+fn setup_does_not_change_exported_entities_again() -> Result<(), Error> {
+    for (body, changed) in
+        [("spawn Pop {}", "`Pop`"), ("if count(Pop) == 0 { spawn Pop {} }", "`Pop.size`")]
+    {
+        let text = format!(
+            "global year: int\nglobal first: Pop\nkind Pop {{ size: int }}
+             setup {{ year = 1836; {body}; Pop {{ size += 5 }}; first = find(Pop, id == 1) }}"
+        );
+        let world = restarted(&text, |_| Vec::new())?;
+        shows(&world, "[count(Pop), first.size, year]", "1, 5, 1836");
+        assert_eq!(places(world.warnings()), ["setup-done.csv setup-done"]);
+        assert!(world.warnings()[0].message().contains(changed));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_guarded_setup_and_that_of_a_new_mod_run_over_an_export() -> Result<(), Error> {
+    let text = "kind Pop { stat size: int }\nmodifier big on Pop { size += 100 }
+        setup { if count(Pop) == 0 { spawn Pop {} }; Pop { attach big } }";
+    let adding = |name, gain| {
+        Mod::new(name, "1").source(name, format!("setup {{ Pop {{ size += {gain} }} }}"))
+    };
+    let world = restarted(text, |is_second| Vec::from_iter(is_second.then(|| adding("new", 1))))?;
+    shows(&world, "map(Pop, size)", "101");
+    assert!(world.warnings().is_empty());
+
+    let both = |is_second: bool| {
+        Vec::from_iter(is_second.then(|| adding("new", 1)).into_iter().chain([adding("old", 10)]))
+    };
+    shows(&restarted(text, both)?, "map(Pop, size)", "111");
+    Ok(())
+}
+
+#[test]
+fn the_tables_of_a_mod_are_not_laid_over_an_export_again() -> Result<(), Error> {
+    let adding = |name, size| Mod::new(name, "1").data("Pop", format!("size\n{size}"));
+    let mods = |is_second: bool| {
+        Vec::from_iter([adding("old", 1)].into_iter().chain(is_second.then(|| adding("new", 2))))
+    };
+    let world = restarted("kind Pop { size: int }", mods)?;
+    shows(&world, "map(Pop, size)", "1, 2");
+    assert_eq!(places(world.rules().warnings()), ["setup-done.csv setup-done"]);
     Ok(())
 }

@@ -36,6 +36,41 @@ fn versions_are_checked() {
     );
 }
 
+#[test]
+fn a_version_from_the_host_is_read_sensibly_or_refused() {
+    let needing = |version| with([Mod::new("a", version), Mod::new("b", "").depends("a", "1.2")]);
+    for version in ["1.2", "v1.2", "V1.3.0", "1.02", "1.2+build.7"] {
+        needing(version).unwrap();
+    }
+    for version in ["banana", "1.2.3.4", "1,2", "v"] {
+        fails(with([Mod::new("a", version)]), "bad-manifest", "cannot be read");
+    }
+}
+
+#[test]
+fn the_host_tells_private_effects_and_tests_apart_by_their_mods() -> Result<(), Error> {
+    let own = |name: &str, gain: u32| {
+        let text = format!(
+            "extern fn two(): number
+             effect boost() {{ Unit {{ hp += {gain} * two() }} }}
+             test \"boosts\" with data {{ boost(); expect all(Unit, hp == {gain} * 2) }}"
+        );
+        Mod::new(name, "1").source(name, text)
+    };
+    let game = Rules::builder().source("g", "kind Unit { hp: int }\nsetup { spawn Unit {} }");
+    let game = game.function("two", |_| Ok(2.into()));
+    let rules = game.with_mod(own("a", 1)).with_mod(own("b", 10)).build()?;
+    assert_eq!(Vec::from_iter(rules.tests()), ["boosts (a)", "boosts (b)"]);
+    for name in rules.tests() {
+        assert!(World::builder(&rules).test(name)?.failures.is_empty(), "{name}");
+    }
+    fails(rules.effect("boost"), "ambiguous-name", "`boost (a)` or `boost (b)`");
+    let mut world = World::new(&rules, 0)?;
+    world.call(rules.effect("boost (b)")?, &[])?;
+    shows(&world, "sum(Unit, hp)", "20");
+    Ok(())
+}
+
 const MORALE: &str = "extend kind Unit { stat morale: int = 5 }
     modifier brave on Unit { morale += 1 }
     event mutiny on Unit {}";
@@ -68,7 +103,8 @@ fn a_save_loads_with_a_mod_added_changed_or_dropped() -> Result<(), Error> {
 #[test]
 fn a_mod_that_was_never_used_can_go() -> Result<(), Error> {
     let world = World::new(&modded("event mutiny on Unit once {}\nmodifier idle on Unit {}"), 0)?;
-    assert!(World::builder(&with([])?).load(&world.save())?.warnings().is_empty());
+    let loaded = World::builder(&with([])?).load(&world.save())?;
+    assert_eq!(places(loaded.warnings()), [" missing-mod"]);
     Ok(())
 }
 
@@ -122,6 +158,16 @@ fn a_patch_says_whom_it_is_for() -> Result<(), Error> {
     let rules = patch("id,name,x\n2,,5\n,Cymru,6")?;
     assert_eq!(rules.overrides()[0].to_string(), "`m` patches table `N`: 1 changed, 1 added");
     shows(&World::new(&rules, 0)?, "map(N, \"{name} {x}\")", "Avalon 1, Brythe 5, Cymru 6");
+    Ok(())
+}
+
+#[cfg(feature = "tables")]
+#[test]
+fn a_patch_finds_its_key_in_either_unicode_form() -> Result<(), Error> {
+    let game = Rules::builder().source("g.ord", "kind N { name: key; x: int }");
+    let patch = Mod::new("m", "1").data("N", "name,x\nPeru\u{301},5");
+    let rules = game.data("N", "name,x\nPer\u{fa},1").with_mod(patch).build()?;
+    shows(&World::new(&rules, 0)?, "map(N, \"{name} {x}\")", "Per\u{fa} 5");
     Ok(())
 }
 

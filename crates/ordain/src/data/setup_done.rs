@@ -1,0 +1,138 @@
+//! Keeps `setup` and the tables of mods from changing exported entities a second time.
+//!
+//! An export has one table more, `setup-done.csv`, which lists the mods that were loaded. No kind
+//! can have that name, and the table goes wherever the others are copied.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Datum, NONE};
+use ordain_check::KindId;
+use ordain_check::tree::Effect;
+use ordain_table::Table;
+use ordain_world::State;
+
+use crate::{Diagnostic, Error, Mod, World};
+
+pub(super) const TABLE: &str = "setup-done";
+pub(super) const COLUMN: &str = "mod";
+
+/// A warning names this many of the columns that `setup` would change.
+const MOST_NAMED: usize = 5;
+
+/// Says that the tables hold what the setups of the game and of these mods made.
+pub(crate) struct SetupDone {
+    file: String,
+    mods: Vec<String>,
+}
+
+impl SetupDone {
+    /// Takes the table out of the packages that have it, which are in load order. The exported
+    /// tables already hold the rows and patches of the mods that it lists, so those go too.
+    pub fn take(packages: &mut [Mod], diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
+        let mut done: Option<Self> = None;
+        for package in packages {
+            if let Some(done) = &done
+                && done.mods.contains(&package.name)
+                && package.tables.iter().all(|(name, _)| !name.eq_ignore_ascii_case(TABLE))
+                && !std::mem::take(&mut package.tables).is_empty()
+            {
+                diagnostics.push(done.tables_left_out(&package.name));
+            }
+            let own = package.tables.extract_if(.., |(name, _)| name.eq_ignore_ascii_case(TABLE));
+            for source in own.filter_map(|(_, source)| source) {
+                let file = source.name().into();
+                let done = done.get_or_insert(Self { file, mods: Vec::new() });
+                match Table::read(&source, &[COLUMN]) {
+                    Ok(table) => {
+                        let name = |row| Some(table.column(COLUMN)?.text(row)?.to_owned());
+                        done.mods.extend((0..table.len()).filter_map(name));
+                    }
+                    Err(errors) => diagnostics.extend(errors),
+                }
+            }
+        }
+        done
+    }
+
+    fn tables_left_out(&self, name: &str) -> Diagnostic {
+        let message = format!(
+            "the tables were exported with the mod `{name}`, so its own are not applied a second time"
+        );
+        Diagnostic::warning("setup-done", message)
+            .in_file(&self.file)
+            .with_hint("to apply its tables and its `setup` again, remove its row from this file")
+    }
+
+    /// Runs the setups. Tables hold no globals, modifiers or events, so even a setup that has run
+    /// before runs again for the sake of those. If it would change the entities, only its globals are kept.
+    pub fn run_setups(&self, world: &mut World) -> Result<(), Error> {
+        let rules = world.rules.clone();
+        let (engine, about) = (&rules.0.engine, &rules.0.about);
+        let has_run = |setup: &Arc<Effect>| {
+            let name = &about.packages[engine.program.place_of(setup)].0;
+            *name == about.name || self.mods.contains(name)
+        };
+        let mut is_undone = false;
+        for setups in engine.program.setups.chunk_by(|a, b| has_run(a) == has_run(b)) {
+            let (before, session) = (world.state.clone(), world.session.clone());
+            engine.run_once(&mut world.state, &mut world.session, setups)?;
+            let changed = has_run(&setups[0]).then(|| changed_columns(&before, &world.state));
+            if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
+                (world.state, world.session) = (with_globals_of(before, &world.state), session);
+                world.warnings.push(self.warning(&changed));
+                is_undone = true;
+            }
+        }
+        if is_undone || engine.program.setups.is_empty() {
+            // This tests the `while` of each modifier against the entities as they are now.
+            engine.run_once(&mut world.state, &mut world.session, &[])?;
+        }
+        Ok(())
+    }
+
+    fn warning(&self, changed: &[String]) -> Diagnostic {
+        let mut names: Vec<_> =
+            changed.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
+        names.extend((changed.len() > MOST_NAMED).then(|| "…".into()));
+        let message = format!(
+            "the tables were exported after `setup`, which would change {} a second time, so it has set only the globals",
+            names.join(", ")
+        );
+        Diagnostic::warning("setup-done", message)
+            .in_file(&self.file)
+            .with_hint("remove what the tables now hold from `setup`, or guard it as in `if count(Pop) == 0 { … }`")
+            .with_hint("to have all of `setup` run over these tables, delete this file")
+    }
+}
+
+/// The columns that a table holds and that differ. A kind that has gained or lost entities is named alone.
+fn changed_columns(before: &State, after: &State) -> Vec<String> {
+    let schema = before.schema();
+    let mut changed = Vec::new();
+    let hashes = before.column_hashes().into_iter().zip(after.column_hashes());
+    let differing: Vec<_> = hashes.filter(|(a, b)| a != b).map(|((name, _), _)| name).collect();
+    let differs = |name: &String| differing.binary_search(name).is_ok();
+    for kind in schema.declared_kinds() {
+        if differs(&format!("{}.id", schema[kind].name)) {
+            changed.push(schema[kind].name.to_string());
+        } else {
+            let names = schema.declared_fields(kind).map(|field| schema.full_name(field));
+            changed.extend(names.filter(differs));
+        }
+    }
+    changed
+}
+
+/// A link to an entity that only `other` has becomes none.
+fn with_globals_of(mut state: State, other: &State) -> State {
+    let schema = other.schema();
+    for field in schema.declared_fields(KindId::GLOBALS) {
+        let mut value = other.get(field, 0).unwrap_or_default();
+        if let Some(kind) = schema[field].ty.kind() {
+            let id = other.ids(kind).get(value.word() as usize);
+            value = Datum::Word(id.and_then(|&id| state.slot_of(kind, id)).unwrap_or(NONE));
+        }
+        state.set(field, 0, &value);
+    }
+    state
+}
