@@ -302,7 +302,7 @@ ORDAIN_CHECKED ordain_error *ordain_world_load(const ordain_rules *rules, const 
 ORDAIN_CHECKED ordain_error *ordain_world_reload(ordain_world *world, const ordain_rules *rules,
                                                  bool drop_unknown);
 
-/* A list of diagnostics for what was dropped. */
+/* A list of diagnostics for what was dropped, changed or left out in starting or loading. */
 ORDAIN_CHECKED ordain_error *ordain_world_warnings(const ordain_world *world, ordain_value *list);
 
 /* A digest of all that a save holds, as 32 hex digits and a NUL. Peers that made the same changes

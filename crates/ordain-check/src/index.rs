@@ -47,6 +47,7 @@ pub enum Sort {
     Modifier,
     Event,
     Test,
+    Migration,
     Variable,
     Parameter,
 }

@@ -4,6 +4,7 @@
 mod checker;
 mod cost;
 mod footprint;
+mod homes;
 pub mod index;
 mod lanes;
 mod limits;
@@ -15,6 +16,7 @@ mod schema;
 mod shape;
 pub mod tree;
 mod types;
+mod version;
 mod walk;
 
 pub use checker::{
@@ -26,12 +28,13 @@ pub use lanes::row_by_row;
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
 pub use offer::{Dialect, Offer};
-pub use program::{Checked, KeyMention, Override, Package, Program};
+pub use program::{Checked, KeyMention, Migration, Override, Package, Program};
 pub use schema::{
-    Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, Modifier, Purpose, Queue, Schema,
-    UNREAD,
+    Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier, Purpose,
+    Queue, Schema, UNREAD,
 };
 pub use types::Type;
+pub use version::parse_version;
 pub use walk::Variables;
 
 /// For looking up only: nothing may depend on its order.

@@ -67,11 +67,21 @@ impl Engine {
     }
 
     pub fn setup(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        self.run_once(state, session, &self.program.setups)
+    }
+
+    /// Runs setups or migrations on one budget of work, and then tests each `while`.
+    pub fn run_once(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        effects: &[Arc<Effect>],
+    ) -> Result<(), Diagnostic> {
         let (state, compactor) = state.lend();
         let mut runner = Runner::new(self, state, session, 0);
         runner.begin_setup()?;
-        for setup in &self.program.setups {
-            runner.run(&self.prepare(setup), Vec::new(), Some(compactor))?;
+        for effect in effects {
+            runner.run(&self.prepare(effect), Vec::new(), Some(compactor))?;
         }
         (0..self.conditions.len())
             .try_for_each(|at| runner.phase(Phase::Condition(at), Some(compactor)))

@@ -46,6 +46,7 @@ impl Manifest {
         };
         let mut limits = Limits::DEFAULT;
         limits.source = limit("source", Limits::MOST_SOURCE).unwrap_or(limits.source);
+        limits.memory = limit("memory", u64::MAX).unwrap_or(limits.memory);
         limits.nesting =
             limit("nesting", Limits::MOST_NESTING.into()).map_or(limits.nesting, |n| n as u32);
         let depends = setting("depends").and_then(DeValue::as_table).into_iter().flatten();

@@ -27,6 +27,8 @@ fn spaces_follow_the_role_of_a_token() {
         "kind K{a:int in 0 .. was b,p:parent K ?,c:decimal (2)in.. 1;key (a , p)}",
         "kind K { a: int in 0.. was b, p: parent K?, c: decimal(2) in ..1; key(a, p) }\n",
     );
+    check(r#"migrate"1.1"{x=1}"#, "migrate \"1.1\" { x = 1 }\n");
+    check(r#"enum E{a  was"b c",d}"#, "enum E { a was \"b c\", d }\n");
     check("const A=1 .x+a . b", "const A = 1 .x + a.b\n");
     check(r#"const A="a  {x+"{ 1 }"} # b""#, "const A = \"a  {x+\"{ 1 }\"} # b\"\n");
 }

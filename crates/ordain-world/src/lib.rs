@@ -32,7 +32,7 @@ pub use family::Family;
 pub use numbers::Numbers;
 pub use order::Runs;
 pub use owned::{Compactor, OwnedState};
-pub use save::Unknown;
+pub use save::{Loaded, PackageRecord, PackageRole, Unknown};
 pub use siblings::{Run, SiblingRuns};
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};

@@ -29,6 +29,8 @@ pub struct State {
     pub is_interrupted: bool,
     /// The kind and slot of the pending event that is happening, which no longer lapses with its arguments.
     pub happening: Option<(KindId, u32)>,
+    /// The game and the mods that it has run under. They are saved, but not hashed.
+    pub packages: Arc<[crate::PackageRecord]>,
     pub(crate) schema: Arc<Schema>,
     pub(crate) tables: Vec<Table>,
     pub(crate) columns: Vec<Column>,
@@ -77,6 +79,7 @@ impl State {
             calls: 0,
             is_interrupted: false,
             happening: None,
+            packages: Arc::default(),
             tables,
             columns: schema
                 .fields

@@ -86,6 +86,8 @@ mod random;
 mod rules;
 mod start;
 mod testing;
+mod upgrade;
+mod versions;
 mod world;
 
 pub use access::Spawn;
@@ -121,6 +123,7 @@ pub use world::{StateHash, World};
 #[doc(hidden)]
 #[cfg(feature = "fs")]
 pub mod files {
+    pub use crate::data::SETUP_DONE;
     pub use crate::fs::{
         Links, Listing, PackageFile, Role, is_package, is_stream, read_with_warning, resolve,
         write_files,

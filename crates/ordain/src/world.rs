@@ -16,8 +16,7 @@ pub struct World {
     pub(crate) rules: Rules,
     pub(crate) state: OwnedState,
     pub(crate) session: Session,
-    /// What its save held and the rules do not declare.
-    pub(crate) dropped: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
     #[cfg(feature = "fluent")]
     pub(crate) language: String,
 }
@@ -84,9 +83,9 @@ impl World {
         self.state.is_interrupted = false;
     }
 
-    /// What was [dropped](crate::WorldBuilder::drop_unknown) when it was loaded.
+    /// What was dropped, changed or left out when it was started or loaded.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.dropped
+        &self.warnings
     }
 
     /// The statements that have faulted, each once, in the order of their first faults.

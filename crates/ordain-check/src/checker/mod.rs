@@ -19,6 +19,7 @@ mod habits;
 mod hidden;
 mod join;
 mod memory;
+mod migration;
 mod modifier;
 mod mods;
 mod name;
@@ -36,6 +37,7 @@ mod stmt;
 mod stores;
 mod tolerance;
 mod unknown;
+mod visibility;
 
 pub use formula::{check_formula, check_signatures};
 pub(crate) use globe::function_names as globe_functions;

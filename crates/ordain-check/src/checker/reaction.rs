@@ -13,7 +13,7 @@ use crate::program::Thing;
 use crate::tree::{
     Effect, Expr, ExprKind, Local, Reaction, Scope, Selection, Source, Stmt, StmtKind, Trigger,
 };
-use crate::{Field, FieldId, KindId, Map, Purpose, Type, UNREAD};
+use crate::{Field, FieldId, KindId, LAST_READING, Map, Purpose, Type, UNREAD};
 
 /// The entity and the parameters of a reaction or an event.
 pub(super) struct About<'s> {
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
 
     fn watch(&mut self, field: FieldId) {
         let Field { kind, stat, last_read, ref name, .. } = self.schema[field];
-        let name = eco_format!("last reading of {name}");
+        let name = eco_format!("{LAST_READING}{name}");
         let schema = Arc::make_mut(&mut self.schema);
         schema[field].is_watched = true;
         if stat.is_some() && last_read.is_none() {

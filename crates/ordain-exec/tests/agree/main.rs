@@ -49,8 +49,10 @@ pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<O
     session.options = options;
     for tick in 0..=TICKS {
         if reloads {
-            state =
-                State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap().into();
+            state = State::load(schema.clone(), &state.save(), memory, Unknown::Refuse)
+                .unwrap()
+                .state
+                .into();
         }
         let result = match tick {
             0 => engine.setup(&mut state, &mut session),

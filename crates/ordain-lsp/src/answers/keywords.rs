@@ -10,7 +10,8 @@ pub const DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
 pub const SET: [&str; 7] = ["as", "by", "where", "order by", "desc", "limit", "one by one"];
 
 /// By the word that starts their declaration or statement.
-pub const CLAUSES: [(&str, &[&str]); 9] = [
+pub const CLAUSES: [(&str, &[&str]); 10] = [
+    ("kind", &["was"]),
     ("rule", &["every", "after", "before"]),
     ("test", &["with data"]),
     ("spawn", &["as"]),

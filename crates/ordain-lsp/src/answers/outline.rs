@@ -44,6 +44,7 @@ pub(super) fn answer(query: &Query) -> Answer {
             Sort::Modifier => ("modifier", kinds.choose(25, 12)),
             Sort::Event => ("event", kinds.choose(24, 6)),
             Sort::Test => ("test", 6),
+            Sort::Migration => ("migrate", 6),
             Sort::Variable | Sort::Parameter => continue,
         };
         let span = declaration.span;

@@ -9,8 +9,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
+use super::origins::origins;
 use super::patch::{Layer, match_rows};
 use super::report;
+use crate::rules::About;
 use crate::{Diagnostic, Mod, Override, Source};
 
 const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
@@ -19,7 +21,7 @@ const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 pub(crate) fn load(
     empty: State,
     packages: &[Mod],
-    patches: &mut Vec<Override>,
+    about: &mut About,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<State> {
     let schema = empty.schema().clone();
@@ -41,7 +43,13 @@ pub(crate) fn load(
         }
     }
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
-    patches.extend(schema.declared_kinds().flat_map(|kind| loader.patches(kind)));
+    for kind in schema.declared_kinds() {
+        about.patches.extend(loader.patches(kind));
+        if let Sheet::Read(layers) = &loader.sheets[kind.index()] {
+            let ids = loader.draft.ids(kind);
+            about.origins.extend(origins(&schema, kind, layers, ids, &about.name));
+        }
+    }
     // Links come last, as they need the keys of every kind.
     for links in [false, true] {
         (0..schema.fields.len() as u32)
@@ -190,6 +198,10 @@ impl Loader<'_> {
             for (row, &target) in
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
+                if layer.inherits(target) && self.schema.is_in_key(id) && field.ty.kind().is_none()
+                {
+                    continue;
+                }
                 let value = column.get(row as u32).unwrap_or_default();
                 let earlier = patched_by.insert(target, &layer.package).filter(|&earlier| {
                     *earlier != layer.package && whole.get(target).as_ref() != Some(&value)

@@ -155,15 +155,14 @@ impl Reader<'_> {
 
     fn version(&mut self, value: &Spanned<DeValue>) -> String {
         let written = self.text("version", value);
-        let version = plain_version(&written);
-        if version.is_none() && !written.is_empty() {
+        if ordain_check::parse_version(&written).is_none() && !written.is_empty() {
             self.error(
                 value.span(),
                 "this is no version that can be compared with others",
                 r#"write up to three numbers, as in "1.2" or "1.2.0", and then perhaps a suffix, as in "1.2.0-beta.1""#,
             );
         }
-        version.unwrap_or(written)
+        written.trim().trim_start_matches(['v', 'V']).into()
     }
 
     fn text(&mut self, name: &str, value: &Spanned<DeValue>) -> String {
@@ -209,17 +208,4 @@ impl Reader<'_> {
         }
         number
     }
-}
-
-/// A semantic version, or its first one or two numbers, without a leading `v` or leading zeros.
-fn plain_version(written: &str) -> Option<String> {
-    let text = written.trim();
-    let text = text.strip_prefix(['v', 'V']).unwrap_or(text);
-    let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
-    let number = |part: &str| Some(part.parse::<u64>().ok()?.to_string());
-    let numbers: Vec<_> = numbers.split('.').map(number).collect::<Option<_>>()?;
-    let (short, zeros) = (numbers.join("."), ".0".repeat(3_usize.saturating_sub(numbers.len())));
-    let full = format!("{short}{zeros}{suffix}");
-    semver::Version::parse(&full).ok()?;
-    Some(if suffix.is_empty() { short } else { full })
 }

@@ -14,9 +14,11 @@ mod functions;
 mod hints;
 mod hostile;
 mod inspection;
+mod joining;
 #[cfg(feature = "fluent")]
 mod languages;
 mod limits;
+mod migrations;
 mod model;
 mod mods;
 mod paper;

@@ -73,7 +73,8 @@ pub fn execute(
 
 fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Result<(), Error> {
     let tables = |folder: &Path| -> Vec<_> {
-        rules.kind_names().map(|kind| folder.join(format!("{kind}.csv"))).collect()
+        let names = rules.kind_names().chain([ordain::files::SETUP_DONE]);
+        names.map(|name| folder.join(format!("{name}.csv"))).collect()
     };
     args.game
         .outputs()

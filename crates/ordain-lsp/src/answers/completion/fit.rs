@@ -189,7 +189,7 @@ impl<'a> Place<'a> {
             "extend" => vec!["kind", "enum"],
             "extern" => vec!["fn"],
             "override" if declaration != "kind" => {
-                let unnamed = ["setup", "on", "extend", "override", "disable"];
+                let unnamed = ["setup", "migrate", "on", "extend", "override", "disable"];
                 DECLARATION_WORDS.into_iter().filter(|word| !unnamed.contains(word)).collect()
             }
             _ if self.follows("else") => vec!["if"],
@@ -202,8 +202,15 @@ impl<'a> Place<'a> {
             {
                 Vec::new()
             }
+            _ if declaration == "enum"
+                && self.repaired.item_start() > self.repaired.declaration_start =>
+            {
+                if self.follows("was") { Vec::new() } else { vec!["was"] }
+            }
             _ if first == "if" && head.ends_with('}') => vec!["else"],
-            _ if is_alone || matches!(first, "rule" | "test" | "spawn") => self.clauses(first),
+            _ if is_alone || matches!(first, "kind" | "rule" | "test" | "spawn") => {
+                self.clauses(first)
+            }
             _ => [self.clauses(first), OPERATORS.into()].concat(),
         }
     }

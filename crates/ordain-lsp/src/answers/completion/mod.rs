@@ -152,7 +152,7 @@ impl<'a> List<'a> {
                 Sort::Function | Sort::Effect => FUNCTION,
                 Sort::Event => kinds.choose(23, 18),
                 Sort::Modifier => kinds.choose(24, 18),
-                Sort::Rule | Sort::Test => 2,
+                Sort::Rule | Sort::Test | Sort::Migration => 2,
                 Sort::Global | Sort::Variable | Sort::Parameter => 6,
             };
             let detail = match (&own.symbol, hover::type_name(analysis, own)) {
