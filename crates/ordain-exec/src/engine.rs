@@ -10,11 +10,11 @@ use ordain_world::{Compactor, OwnedState, State};
 
 use crate::row::Code;
 use crate::run::{EventCode, Phase, Reactions, Runner, WatchedStat};
-use crate::{Map, Options, Routine, Session, Setting, Value};
+use crate::{Budget, Map, Options, Routine, Session, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
 pub type HostFunction =
-    Arc<dyn Fn(&Engine, &State, &[Value]) -> Result<Value, String> + Send + Sync>;
+    Arc<dyn Fn(&Engine, &State, &Budget, &[Value]) -> Result<Value, String> + Send + Sync>;
 
 /// A program and what has been prepared of it. Each part is prepared when it first runs.
 pub struct Engine {

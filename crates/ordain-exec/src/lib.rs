@@ -4,6 +4,7 @@
 //! It gets values from `row`, the definition, or from `batch`, which gives the same bits faster.
 
 mod batch;
+mod budget;
 mod candidates;
 mod engine;
 mod explanation;
@@ -22,6 +23,7 @@ mod stat;
 mod value;
 mod vector;
 
+pub use budget::Budget;
 pub use engine::{Engine, HostFunction};
 pub use explanation::{Explanation, Role};
 pub use faults::Fault;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
-use ordain_exec::{Engine, Options};
+use ordain_exec::{Budget, Engine, Options};
 use ordain_world::State;
 
 use crate::field::Storage;
@@ -18,6 +18,8 @@ pub(crate) struct Reader<'a> {
     pub state: &'a State,
     pub options: &'a Options,
     pub identity: u64,
+    /// In a host function, the work that its caller has left.
+    pub budget: Option<&'a Budget>,
 }
 
 impl Reader<'_> {
@@ -47,7 +49,12 @@ impl Reader<'_> {
             }
             Storage::Derived(index) | Storage::Stat(_, index) => {
                 let function = &engine.program.functions[index];
-                (engine.setting(state, options).derive(function, slot)?, &function.body.ty)
+                let setting = engine.setting(state, options);
+                let value = match self.budget {
+                    Some(budget) => setting.derive_within(function, slot, budget),
+                    None => setting.derive(function, slot),
+                };
+                (value?, &function.body.ty)
             }
         };
         Ok(T::read(engine, state, &datum, ty))
@@ -142,6 +149,7 @@ impl World {
             state: &self.state,
             options: &self.session.options,
             identity: self.rules.0.identity,
+            budget: None,
         }
     }
 

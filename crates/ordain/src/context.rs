@@ -121,7 +121,7 @@ impl Context {
     ) -> Self {
         let signature = signature.as_ref().replace(['\n', '\r', ';'], " ");
         let function: HostFunction =
-            Arc::new(move |_, _, args| function(args).map_err(|error| host::one_line(&*error)));
+            Arc::new(move |_, _, _, args| function(args).map_err(|error| host::one_line(&*error)));
         self.functions.push((Source::new("signature", format!("extern fn {signature}")), function));
         Self { ground: OnceLock::new(), ..self }
     }

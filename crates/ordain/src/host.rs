@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
-use ordain_exec::{Engine, HostFunction, Options};
+use ordain_exec::{Budget, Engine, HostFunction, Options};
 use ordain_world::State;
 
 use crate::access::Reader;
@@ -44,6 +44,7 @@ impl Call<'_> {
 
     /// Reads a field, as [`World::get`](crate::World::get) does.
     ///
+    /// The work of a derived field or a stat counts toward that of the calling statement.
     /// A derived field may itself call the host. Such reads nest at most four deep.
     pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let _nested = match field.storage {
@@ -88,8 +89,8 @@ pub(crate) fn wrap(
     function: impl Fn(&Call) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
 ) -> HostFunction {
     let options = Options { threads: Some(1), ..Options::default() };
-    Arc::new(move |engine: &Engine, state: &State, args: &[Value]| {
-        let reader = Reader { engine, state, options: &options, identity };
+    Arc::new(move |engine: &Engine, state: &State, budget: &Budget, args: &[Value]| {
+        let reader = Reader { engine, state, options: &options, identity, budget: Some(budget) };
         function(&Call { reader, args }).map_err(|error| one_line(&*error))
     })
 }

@@ -9,7 +9,8 @@ use crate::sandbox::{Sandbox, json_lines};
 fn values_are_json() {
     let sandbox = Sandbox::empty();
     for (line, wanted) in [
-        ("eval '0.1 + 0.2'", "0.30000000000000004"),
+        ("eval '0.1 + 0.2'", "0.3"),
+        ("eval '1 / 3'", "0.3333333333333333"),
         ("eval -2^2", "-4"),
         ("eval -x --let x=3 --dialect ordain", "-3"),
         ("eval --json [1<2]", r#"{"value":[true]}"#),

@@ -175,5 +175,6 @@ fn ctrl_c_during_a_write_leaves_no_temporary_file() {
         }
     }
     child.wait().unwrap();
-    assert_eq!((count_files(&game), game.read("out/B.csv").lines().count()), (1, 500_001));
+    assert!(!game.read("out/setup-done.csv").is_empty());
+    assert_eq!((count_files(&game), game.read("out/B.csv").lines().count()), (2, 500_001));
 }

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_builtins::{Cause, Datum, Object as Held};
+use ordain_builtins::{Cause, Datum, Limit, Meter, Object as Held};
 use ordain_check::FieldId;
 use ordain_check::tree::{Function, Local};
 use ordain_syntax::{Diagnostic, Span};
@@ -25,6 +25,7 @@ use ordain_world::State;
 
 use self::arguments::{Reader, fields_read};
 use self::objects::Loans;
+use crate::Budget;
 use crate::frame::{Frame, Layout, Rows};
 use crate::plan::Eval;
 use crate::row::{Code, Cx, Scratch};
@@ -171,6 +172,26 @@ impl Setting<'_> {
     /// The value of a derived field.
     pub fn derive(self, field: &Function, slot: u32) -> Result<Datum, Diagnostic> {
         self.call(field, &[Datum::Word(slot)])
+    }
+
+    /// The same for a host function, whose caller pays for the work.
+    pub fn derive_within(
+        self,
+        field: &Function,
+        slot: u32,
+        budget: &Budget,
+    ) -> Result<Datum, Diagnostic> {
+        let (code, args) = (self.engine.function(field), [(Local(0), Datum::Word(slot))]);
+        let value = self.enter(field, &(), args.clone(), |cx| {
+            let steps = budget.left();
+            cx.scratch.meter = Meter::new(steps, self.engine.program.limits.value_size);
+            let charged = cx.scratch.meter.charge(field.body.row_steps()).map_err(Cause::from);
+            let value = charged.and_then(|()| code.datum(cx).map_err(|failed| cx.cause(failed)));
+            let is_stopped = matches!(value, Err(Cause::Limit(Limit::Work)));
+            budget.spend(if is_stopped { u64::MAX } else { steps - cx.scratch.meter.left() });
+            value
+        });
+        value.map_err(|cause| self.error(field, cause, || self.engine.traced(field), &(), args))
     }
 }
 

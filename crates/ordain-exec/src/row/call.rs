@@ -11,7 +11,7 @@ use ordain_check::tree::{Expr, Extern, Function};
 use super::code::{Form, code};
 use super::compile::Compiler;
 use super::{Code, Cx, Failed, NodeId};
-use crate::Value;
+use crate::{Budget, Value};
 
 /// The arguments of a call.
 struct Arguments {
@@ -131,8 +131,10 @@ pub fn host(with: Compiler, function: Arc<Extern>, args: &[Expr]) -> Code {
                 _ => cx.engine.export(cx.state, arg, ty),
             };
         }
-        let result = host(cx.engine, cx.state, values)
-            .and_then(|value| cx.engine.import(cx.state, &value, &function.result));
+        let budget = Budget::of(&cx.scratch.meter);
+        let result = host(cx.engine, cx.state, &budget, values);
+        budget.settle(&mut cx.scratch.meter)?;
+        let result = result.and_then(|value| cx.engine.import(cx.state, &value, &function.result));
         let result: Datum =
             result.map_err(|why| Cause::Host(eco_format!("`{}` failed ({why})", function.name)))?;
         Ok(cx.scratch.meter.admit(result)?)

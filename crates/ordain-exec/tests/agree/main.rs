@@ -34,7 +34,7 @@ pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
     let checked =
         check_game(&[Source::new("random.ord", text)], Limits { work, ..Limits::DEFAULT });
     let errors: Vec<_> = checked.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
-    let host: HostFunction = Arc::new(|_, _, args| match args[0].as_number() {
+    let host: HostFunction = Arc::new(|_, _, _, args| match args[0].as_number() {
         Some(number) if number >= 0.0 => Ok(Value::Number(number / 2.0)),
         _ => Err("it is negative".into()),
     });

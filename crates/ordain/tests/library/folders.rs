@@ -121,7 +121,8 @@ fn a_version_is_read_sensibly_or_refused() {
         match read {
             Some(read) => {
                 let needy = ordain::Mod::new("m", "1").depends("g", format!("={read}"));
-                assert_eq!(game.with_mod(needy).build().unwrap().version(), read);
+                let rules = game.with_mod(needy).build().unwrap();
+                assert_eq!(rules.version(), written.trim_start_matches(['v', 'V']));
             }
             None => fails(game.build(), "bad-manifest", "ordain.toml:2:11"),
         }

@@ -97,3 +97,24 @@ fn a_missing_function_stops_only_the_run_that_calls_it() {
     world.accept_interrupted_tick();
     world.tick().unwrap();
 }
+
+#[test]
+fn what_a_host_function_reads_counts_toward_the_work_of_the_tick() {
+    let ticked = |field: &'static str, evaluator| {
+        let text = "kind U { n: number; rank = count(every U as v where v.n + n > 0) }
+            extern fn ask(u: U): number
+            setup { repeat 1000 { spawn U {} } }
+            rule r { U as u { n = ask(u) } }";
+        let rules = Rules::builder().source("a.ord", text).function("ask", move |call| {
+            let unit = call.args()[0].as_entity().ok_or("none")?;
+            // A host that passes over the error must not get its caller past the limit.
+            Ok(call.get(unit, call.field::<f64>("U", field)?).unwrap_or(0.0).into())
+        });
+        let rules = rules.limits(ordain::Limits::defaults().work(1_000_000)).build().unwrap();
+        World::builder(&rules).evaluator(evaluator).start().unwrap().tick()
+    };
+    for evaluator in [Evaluator::Row, Evaluator::Batch] {
+        ticked("n", evaluator).unwrap();
+        fails(ticked("rank", evaluator), "limit", "steps");
+    }
+}

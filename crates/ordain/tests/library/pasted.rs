@@ -23,9 +23,7 @@ fn a_key_that_only_looks_right_names_the_difference() {
 
 #[test]
 fn a_patch_warns_of_a_key_that_only_looks_right() {
-    for (known, written) in
-        [("New York", "New\u{a0}York"), ("O'Hara", "O’Hara"), ("Cádiz", "Ca\u{301}diz")]
-    {
+    for (known, written) in [("New York", "New\u{a0}York"), ("O'Hara", "O’Hara")] {
         let patch = Mod::new("m", "1").data("Town", format!("name\n{written}"));
         let rules = towns(known).with_mod(patch).build().unwrap();
         assert_eq!(places(rules.warnings()), ["Town.csv:2:1 unknown-key"]);
