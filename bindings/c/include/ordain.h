@@ -22,8 +22,9 @@
  *          type, in any order. Each of those accepts NULL.
  * Text     It is UTF-8, and ends in a NUL.
  * Threads  Any number of threads may share a handle while they all pass it as const.
- * Floats   Leave the processor's rounding at its default and denormals on, in every thread that
- *          calls Ordain, or peers will not get the same bits. Linking with -ffast-math turns them off.
+ * Floats   On x86-64 and AArch64 your floating-point mode changes no result. Ordain sets its own
+ *          while it works, and restores yours for your functions and when it returns.
+ * Stack    64 KB is enough, on a thread or a fibre, apart from what your own functions take.
  * Growth   Later versions add functions, types of value, items of objects and error codes, so pass
  *          over those that you do not know. No signature, struct or constant here will change.
  */
@@ -73,7 +74,7 @@ typedef struct ordain_value {
     ordain_entity entity;
     const char *text;
     const struct ordain_value *items;
-    size_t length;    /* the bytes of `text`, or the count of `items` */
+    size_t length;    /* the count of `items`, or the bytes of `text`; with 0, it ends at its NUL */
     const char *name; /* of an item of an object */
     void *owner;      /* private */
 } ordain_value;
@@ -160,7 +161,8 @@ typedef struct ordain_field ordain_field;
 ORDAIN_CHECKED ordain_error *ordain_rules_field(const ordain_rules *rules, const char *kind,
                                                 const char *name, ordain_field **field);
 
-/* A stat reads with its modifiers, and a store changes its base. This one reads the base too. */
+/* A stat reads with its modifiers, and a store changes its base. This one reads the base too, and
+ * is the one to fill while modifiers change the stat. */
 ORDAIN_CHECKED ordain_error *ordain_field_base(const ordain_field *stat, ordain_field **base);
 
 void ordain_field_free(ordain_field *field);
@@ -172,8 +174,9 @@ typedef struct ordain_call ordain_call;
 
 /* The arguments have the declared types. The result must depend only on them and on the world, as
  * the function is called from any of the world's threads, in any order, and perhaps more or less
- * often than the rules suggest. It must not throw, longjmp, or use the handle of the world that
- * calls it. `data` is yours, and must outlast the rules and all that is made from them. */
+ * often than the rules suggest. It must not throw, longjmp, return on another thread, or use the
+ * handle of the world that calls it. `data` is yours, and must outlast the rules and all that is
+ * made from them. */
 typedef void (*ordain_function)(void *data, ordain_call *call, const ordain_value *args,
                                 size_t count);
 
@@ -256,8 +259,13 @@ ORDAIN_CHECKED ordain_error *ordain_world_clone(const ordain_world *world, ordai
 void ordain_world_free(ordain_world *world);
 
 /* Runs every rule that is due. A fault, such as a division by zero, skips one statement for one
- * entity and is no error. Passing a limit is one, and leaves a valid world. */
+ * entity and is no error. Passing a limit is one, and leaves the tick half done. */
 ORDAIN_CHECKED ordain_error *ordain_world_tick(ordain_world *world);
+
+/* Whether a limit stopped a tick half-way; false for NULL. Ticking or saving such a world is an
+ * "interrupted" error. Go back to a clone or a save, or accept the world as it is. */
+bool ordain_world_is_interrupted(const ordain_world *world);
+ORDAIN_CHECKED ordain_error *ordain_world_accept_interrupted_tick(ordain_world *world);
 
 /* How many ticks have run; 0 for NULL. */
 uint64_t ordain_world_ticks(const ordain_world *world);
@@ -269,8 +277,8 @@ ORDAIN_CHECKED ordain_error *ordain_world_call(ordain_world *world, const char *
 /* Checks and runs statements, such as a console command. */
 ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char *statements);
 
-/* Takes what rules have said since the last time. Do so after every tick, as it counts toward the
- * memory limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
+/* Takes what rules have said since the last time. Those that wait are dropped beyond the memory
+ * limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
  *     "log"     `text`
  *     "emit"    `name`, and a list of `args`
  *     "event"   `name`, `entity`, `title`, and the `option` that was drawn, if any */

@@ -89,7 +89,7 @@ impl World {
 
     fn save(&self, py: Python) -> Result<Vec<u8>> {
         let world = &*self.0.read()?;
-        Ok(py.detach(|| world.save()))
+        Ok(py.detach(|| world.try_save())?)
     }
 
     fn export(&self, py: Python, folder: PathBuf) -> Result<()> {
@@ -118,6 +118,15 @@ impl World {
     fn tick(&self, py: Python) -> Result<()> {
         let world = &mut *self.0.write()?;
         released(py, || world.tick())
+    }
+
+    fn is_interrupted(&self) -> Result<bool> {
+        Ok(self.0.read()?.is_interrupted())
+    }
+
+    fn accept_interrupted_tick(&self) -> Result<()> {
+        self.0.write()?.accept_interrupted_tick();
+        Ok(())
     }
 
     fn call(&self, py: Python, effect: &str, args: Vec<Given>) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::FloatMode;
 
 use crate::findings::Findings;
 use crate::index::Index;
@@ -50,16 +51,17 @@ impl Map {
         check_size(name, bytes.len())?;
         let declared = xml::declared_encoding(bytes);
         let (source, warning) = Source::decode_with_warning(name, bytes, declared)?;
-        Self::checked(&source, warning)
+        ordain_kit::with_large_stack(|| Self::checked(&source, warning))
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
     pub fn read(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
-        Self::checked(source, None)
+        ordain_kit::with_large_stack(|| Self::checked(source, None))
     }
 
     fn checked(source: &Source, decoding: Option<Diagnostic>) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
         decoding.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
         let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use ordain_builtins::{Cause, Datum, Meter, display_number};
 use ordain_check::Type;
 use ordain_check::tree::Mark;
-use ordain_syntax::{Diagnostic, Source, printable};
+use ordain_syntax::{Diagnostic, Source, printable, with_stack};
 use ordain_world::State;
 
 use crate::row::trace::Part;
@@ -177,7 +177,7 @@ impl Explanation {
             parts: parts
                 .into_iter()
                 .filter(|_| site.mark != Mark::Literal)
-                .map(|part| Self::of(cx, part, fault))
+                .map(|part| with_stack(|| Self::of(cx, part, fault)))
                 .collect(),
             fault: fault.filter(|_| matches!(outcome, Some(Err(_)))).cloned(),
             file: site.file.clone(),
@@ -234,7 +234,7 @@ fn write_below(
         Ok(format!("{indent}{}", if left == 0 { "   " } else { "│  " }))
     };
     for part in parts {
-        branch(f).and_then(|indent| part.write(f, &indent))?;
+        branch(f).and_then(|indent| with_stack(|| part.write(f, &indent)))?;
     }
     for line in lines {
         let indent = branch(f)?;
@@ -262,7 +262,7 @@ impl serde::Serialize for Explanation {
         self.holds.iter().try_for_each(|holds| map.serialize_entry("holds", holds))?;
         self.fault.iter().try_for_each(|fault| map.serialize_entry("fault", fault.message()))?;
         if !self.parts.is_empty() {
-            map.serialize_entry("parts", &self.parts)?;
+            with_stack(|| map.serialize_entry("parts", &self.parts))?;
         }
         if !self.lines.is_empty() {
             map.serialize_entry("lines", &self.lines)?;

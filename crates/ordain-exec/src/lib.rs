@@ -14,6 +14,7 @@ mod frame;
 mod mixed;
 mod options;
 mod plan;
+mod pool;
 mod row;
 mod run;
 #[cfg(feature = "serde")]
@@ -30,6 +31,7 @@ pub use faults::Fault;
 pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
+pub use pool::Pool;
 pub use run::{Failure, Phase, Translator, Watch, Watched, Write, outlives_condition};
 pub use session::Session;
 pub use stat::{StatLine, Term};

@@ -1,5 +1,6 @@
 //! Values as the host sees them. They hold no slots, so they stay true as the world changes.
 
+use ordain_builtins::native::without_negative_zero;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{KindId, Type};
 use ordain_world::State;
@@ -214,7 +215,7 @@ impl Engine {
     pub fn export(&self, state: &State, datum: &Datum, ty: &Type) -> Value {
         match (datum, ty) {
             (_, Type::Mixed) => mixed::unpack(datum).into(),
-            (Datum::Number(number), _) => Value::Number(number + 0.0),
+            (Datum::Number(number), _) => Value::Number(without_negative_zero(*number)),
             (Datum::Text(text), _) => Value::Text(text.into()),
             (Datum::Word(word), Type::Bool) => Value::Bool(*word == 1),
             (Datum::Word(word), Type::Enum(id)) => {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ordain::table::Writer;
 use ordain::{Diagnostic, Error};
+use ordain_kit::FloatMode;
 
 use crate::Globe;
 use crate::model::position;
@@ -47,6 +48,7 @@ impl Globe {
 
     /// Writes one table as CSV, by rising id or index.
     pub fn write_table(&self, sheet: Sheet, out: impl io::Write) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let model = &self.model.0;
         let grid = &model.map.grid;
         let [first, second] = grid.axes();

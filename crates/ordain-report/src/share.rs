@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 /// 95% of a normal distribution lies within this many standard deviations of its mean.
@@ -38,12 +39,16 @@ impl Share {
 
     /// From 0 to 1, and 0 without trials.
     pub fn rate(self) -> f64 {
-        self.count as f64 / self.trials.max(1) as f64
+        FloatMode::compute(|| self.count as f64 / self.trials.max(1) as f64)
     }
 
     /// The lowest and highest rate of Wilson's 95% confidence interval, which stays sound for
     /// few trials and for rates near 0 and 1.
     pub fn interval(self) -> (f64, f64) {
+        FloatMode::compute(|| self.wilson_interval())
+    }
+
+    fn wilson_interval(self) -> (f64, f64) {
         let (count, trials) = (self.count as f64, self.trials as f64);
         let spread = Z * (count * (1.0 - self.rate()) + Z * Z / 4.0).sqrt();
         let bound = |offset: f64| (count + Z * Z / 2.0 + offset) / (trials + Z * Z);
@@ -55,6 +60,7 @@ impl Share {
 
     /// The [`interval`](Self::interval) for people, such as `25.5% to 36.6%`.
     pub fn interval_text(self) -> String {
+        let _mode = FloatMode::enter();
         let (low, high) = self.interval();
         format!("{:.1}% to {:.1}%", low * 100.0, high * 100.0)
     }
@@ -62,6 +68,7 @@ impl Share {
 
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let _mode = FloatMode::enter();
         f.pad(&format!("{:.1}%", self.rate() * 100.0))
     }
 }

@@ -84,7 +84,7 @@ fn line_endings_and_encodings_are_kept() {
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.chars().map(|c| c as u8).collect(),
         |text| text.into(),
     ];

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
 use ordain_exec::{Budget, Engine, Options};
@@ -48,6 +49,7 @@ impl Reader<'_> {
                 (state.get(field, slot).unwrap_or_default(), &state.schema()[field].ty)
             }
             Storage::Derived(index) | Storage::Stat(_, index) => {
+                let _mode = FloatMode::enter();
                 let function = &engine.program.functions[index];
                 let setting = engine.setting(state, options);
                 let value = match self.budget {
@@ -106,6 +108,7 @@ pub struct Spawn<'a> {
 impl Spawn<'_> {
     /// Gives a field a value other than its default.
     pub fn set<T: FieldType>(mut self, field: Field<T>, value: impl Into<T>) -> Self {
+        let _mode = FloatMode::enter();
         let reader = self.world.reader();
         self.row = self.row.and_then(|mut row| {
             let field = reader.stored(field)?;
@@ -121,6 +124,7 @@ impl Spawn<'_> {
 
     /// Creates the entity, unless a value was wrong, its key is taken or it lacks its parent.
     pub fn finish(self) -> Result<Entity, Error> {
+        let _mode = FloatMode::enter();
         let (World { rules, state, .. }, kind) = (self.world, self.kind);
         let slot = state.spawn(kind, &mut self.row?);
         let slot = slot.map_err(|cause| {
@@ -177,6 +181,7 @@ impl World {
     /// The entity of a kind with this key, if it exists. A composite key has several parts, in
     /// the order of its declaration, and a part that is a link is given as an entity.
     pub fn find(&self, kind: Kind, key: &[Value]) -> Option<Entity> {
+        let _mode = FloatMode::enter();
         let (engine, schema) = (&self.rules.0.engine, self.state.schema());
         let fields =
             Some(&schema[self.own(kind)?].key).filter(|fields| fields.len() == key.len())?;
@@ -257,6 +262,7 @@ impl World {
 
     #[inline]
     fn put<T: FieldType>(&mut self, slot: u32, field: Field<T>, value: T) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let field = self.reader().stored(field)?;
         let value = self.reader().datum(field, value)?;
         let fit = self.state.schema()[field].fit;

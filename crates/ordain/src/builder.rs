@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use ordain_check::{Package, Program, check_packages};
 use ordain_exec::{Engine, HostFunction};
 use ordain_world::State;
@@ -127,7 +128,12 @@ impl RulesBuilder {
     }
 
     /// Checks everything. The error holds every mistake in every file.
-    pub fn build(mut self) -> Result<Rules, Error> {
+    pub fn build(self) -> Result<Rules, Error> {
+        let _mode = FloatMode::enter();
+        ordain_syntax::with_large_stack(|| self.compile())
+    }
+
+    fn compile(mut self) -> Result<Rules, Error> {
         let (mut diagnostics, mut about) = (Vec::new(), About::default());
         #[cfg_attr(not(feature = "fs"), expect(unused_mut))]
         let mut packages: Vec<_> = [std::mem::replace(&mut self.game, Mod::nameless())]

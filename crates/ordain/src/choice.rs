@@ -1,6 +1,7 @@
 //! Events whose options the host chooses among.
 
 use ordain_builtins::Datum;
+use ordain_builtins::native::FloatMode;
 use ordain_check::tree::Function;
 use ordain_check::{KindId, Queue};
 use ordain_exec::outlives_condition;
@@ -87,6 +88,7 @@ impl World {
     /// The choices that wait. They are saved, and wait until they are made, the event's `where` no
     /// longer holds, or an entity that they are about is gone.
     pub fn choices(&self) -> Vec<Choice> {
+        let _mode = FloatMode::enter();
         let waiting = self.state.schema().events.iter().enumerate().flat_map(|(event, queue)| {
             self.state
                 .all(queue.pending)
@@ -151,6 +153,7 @@ impl World {
     /// Runs an option of the [`Choice`] with this event and id. A choice that does not wait, or an
     /// option that is not open, is an error. So is a limit, and after an error nothing has changed.
     pub fn choose(&mut self, event: &str, id: u64, option: &str) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (engine, index) = (&self.rules.0.engine, self.rules.event(event)?);
         let (queue, options) =
             (&engine.program.schema.events[index], &engine.program.events[index].options);

@@ -1,5 +1,6 @@
 //! Ticks taken phase by phase, and traces of fields: for profiles, and for finding what went wrong.
 
+use ordain_builtins::native::FloatMode;
 use ordain_check::row_by_row;
 use ordain_check::tree::Effect;
 use ordain_exec::{Phase as Part, Watch, Watched};
@@ -66,6 +67,7 @@ impl World {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn tick_by_phases(&mut self, mut after: impl FnMut(Phase, &World)) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let rules = self.rules.clone();
         let (engine, program) = (&rules.0.engine, &rules.0.engine.program);
         engine.start_tick(&mut self.state, &mut self.session)?;
@@ -87,6 +89,7 @@ impl World {
                 rows: self.session.rows - rows,
                 work: work - self.session.work_left(),
             };
+            let _host = FloatMode::leave();
             after(phase, self);
         }
         Ok(())
@@ -118,6 +121,7 @@ impl World {
     }
 
     fn watch<T>(&mut self, entity: Entity, owner: &str, field: Field<T>) {
+        let _mode = FloatMode::enter();
         let engine = &self.rules.0.engine;
         let (watched, name) = match field.storage {
             Storage::Stored(field) => (Watched::Stored(field), &engine.program.schema[field].name),
@@ -137,6 +141,7 @@ impl World {
 
     /// Takes the changes of traced fields, in order. Up to 100,000 are kept until then.
     pub fn take_writes(&mut self) -> Vec<Write> {
+        let _mode = FloatMode::enter();
         self.rules.0.engine.observe(&mut self.state, &mut self.session);
         std::mem::take(&mut self.session.writes)
     }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ecow::EcoString;
 use ordain_check::Schema;
 use ordain_exec::Engine;
+use ordain_syntax::Deep;
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
@@ -15,7 +16,7 @@ use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Kind, Override,
 /// A checked game: its rules and its first entities. It never changes, so clone it freely and share
 /// it between threads and worlds.
 #[derive(Clone)]
-pub struct Rules(pub(crate) Arc<Shared>);
+pub struct Rules(pub(crate) Arc<Deep<Shared>>);
 
 pub(crate) struct Shared {
     /// Ties handles to the rules that resolved them.
@@ -66,7 +67,9 @@ impl Rules {
         start.packages = crate::versions::records(&engine.program, &about).into();
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
-        Self(Arc::new(Shared { identity, engine, start, known_keys, about, tests, warnings }))
+        Self(Arc::new(
+            Shared { identity, engine, start, known_keys, about, tests, warnings }.into(),
+        ))
     }
 
     /// Starts on rules that have several parts, host functions or limits of the host's own.

@@ -1,6 +1,7 @@
 //! The ways to get a world: new, empty, from a save, or from one that runs under other rules.
 
 use ordain_builtins::lanes::Isa;
+use ordain_builtins::native::FloatMode;
 use ordain_exec::{Options, Session};
 use ordain_world::{Loaded, State, Unknown};
 
@@ -66,6 +67,7 @@ impl WorldBuilder {
 
     /// A new game: the entities of the data files, after `setup`.
     pub fn start(self) -> Result<World, Error> {
+        let _mode = FloatMode::enter();
         let start = self.rules.0.start.clone();
         let mut world = self.with(start)?;
         #[cfg(feature = "tables")]
@@ -78,6 +80,7 @@ impl WorldBuilder {
 
     /// A world with no entities, in which `setup` has not run.
     pub fn empty(self) -> Result<World, Error> {
+        let _mode = FloatMode::enter();
         let program = &self.rules.0.engine.program;
         let mut empty = State::new(program.schema.clone(), 0, program.limits.memory);
         empty.packages = self.rules.0.start.packages.clone();
@@ -92,6 +95,7 @@ impl WorldBuilder {
     /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
     /// `save-mismatch`.
     pub fn load(self, save: &[u8]) -> Result<World, Error> {
+        let _mode = FloatMode::enter();
         let loaded = self.read(save)?;
         self.resume(loaded, |_| {})
     }
@@ -99,6 +103,7 @@ impl WorldBuilder {
     /// As [`load`](Self::load), from a file.
     #[cfg(feature = "fs")]
     pub fn load_file(self, path: impl AsRef<std::path::Path>) -> Result<World, Error> {
+        let _mode = FloatMode::enter();
         // A save is smaller than its world, but for the names in it.
         let limits = &self.rules.0.engine.program.limits;
         let bytes = crate::fs::read_bytes(
@@ -184,6 +189,7 @@ impl World {
     ///
     /// With `drop_unknown`, what the new rules do not declare is lost and not an error.
     pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let builder = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) };
         let loaded = builder.read(&self.save()).map_err(|error| of_running_world(&error))?;
         let resumed = builder.resume(loaded, |new| {

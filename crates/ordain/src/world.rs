@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use ordain_exec::{Engine, Session};
 use ordain_world::OwnedState;
 
@@ -66,6 +67,7 @@ impl World {
     /// Faults do not stop it; see [`faults`](Self::faults). A limit does, with an error that names
     /// the chain of rules. The world is then [interrupted](Self::is_interrupted).
     pub fn tick(&mut self) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
     }
 

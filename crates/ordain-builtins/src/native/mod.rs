@@ -2,10 +2,12 @@
 //! showed to be worth having. Each part has a portable form that gives the same bits.
 #![allow(unsafe_code)]
 
+mod float_mode;
 mod view;
 #[cfg_attr(not(target_arch = "x86_64"), path = "absent.rs")]
 mod x86;
 
+pub use float_mode::{FloatGuard, FloatMode, without_negative_zero};
 pub use view::View;
 pub use x86::{Avx2, Avx512};
 pub(crate) use x86::{OctLeg, QuadLeg};

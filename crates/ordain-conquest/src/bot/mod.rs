@@ -4,6 +4,7 @@ mod appraisal;
 mod competent;
 
 use ordain::{Error, Random};
+use ordain_kit::FloatMode;
 
 use crate::{Game, Move, Phase};
 use competent::Competent;
@@ -34,6 +35,7 @@ impl Bot {
 
     /// Plays what is left of the current turn. One bot can play any seats of any games.
     pub fn play_turn(&mut self, game: &mut Game) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         if let Some(competent) = &mut self.competent {
             return competent.play_turn(game, &mut self.random);
         }

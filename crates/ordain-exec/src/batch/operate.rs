@@ -33,7 +33,9 @@ impl Machine<'_> {
         match op {
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
             Op::Pure(op) => self.word(cx, op, args, count),
-            Op::Fallback(fallback) => self.fall_back(cx, fallback, args, out.class, count)?,
+            Op::Fallback(fallback) => {
+                ordain_syntax::with_stack(|| self.fall_back(cx, fallback, args, out.class, count))?
+            }
             Op::Write(write) => {
                 self.write(cx.state, write, args, *out);
                 return Ok(());

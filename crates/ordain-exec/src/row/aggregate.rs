@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer};
 use ordain_check::Type;
 use ordain_check::tree::{Aggregate, Entities, Expr, Source};
+use ordain_syntax::with_stack;
 use ordain_world::Runs;
 
 use super::compile::Compiler;
@@ -71,11 +72,11 @@ impl AggregateCode {
     }
 
     pub fn run(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        let Some(key) = self.memo_key(cx)? else { return self.compute(cx) };
+        let Some(key) = self.memo_key(cx)? else { return with_stack(|| self.compute(cx)) };
         if let Some(known) = cx.scratch.memo.get(&key).cloned() {
             return cx.check(known);
         }
-        let result = self.compute(cx).map_err(|failed| cx.cause(failed));
+        let result = with_stack(|| self.compute(cx)).map_err(|failed| cx.cause(failed));
         cx.scratch.memo.insert(key, result.clone());
         cx.check(result)
     }

@@ -145,7 +145,7 @@ fn every_way_of_running_agrees_on_tables_of_several_batches() {
 fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
     use ordain_builtins::lanes::Isa;
 
-    let pool = Some(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap()));
+    let pool = Some(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().into());
     let alone = Options { threads: Some(1), ..Options::default() };
     let eager = Options { fewest_batch_rows: 1, direct: false, ..alone.clone() };
     let threaded = |threads, base: &Options| Options {

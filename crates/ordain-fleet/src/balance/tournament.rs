@@ -1,6 +1,7 @@
 //! Fights the battles behind a balance.
 
 use ordain::{Diagnostic, Error, Random};
+use ordain_kit::FloatMode;
 use ordain_kit::Threads;
 use ordain_report::{grouped, quoted};
 
@@ -68,6 +69,7 @@ impl<'a> Tournament<'a> {
 
     /// Fights every duel. It fails if a battle passes a limit, or without two types to compare.
     pub fn run(&self) -> Result<Balance, Error> {
+        let _mode = FloatMode::enter();
         let (rivals, mut warnings) = self.rivals()?;
         let count = rivals.len();
         let pairs: Vec<_> = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).collect();

@@ -4,6 +4,7 @@ mod agree;
 mod catalogue;
 mod course;
 mod describe;
+mod float_modes;
 mod formulas;
 mod limits;
 mod lints;

@@ -5,6 +5,7 @@ mod teller;
 use std::fmt;
 
 use ordain::{Diagnostic, Error, Explanation, printable};
+use ordain_kit::FloatMode;
 use ordain_kit::Threads;
 use serde::Serialize;
 
@@ -64,6 +65,7 @@ impl Globe {
     /// Explains a property or a decision of a pop in the next turn, with the very draws that
     /// [`step`](Self::step) will make. The globe does not change.
     pub fn explain(&self, pop: u64, question: &Question) -> Result<Account, Error> {
+        let _mode = FloatMode::enter();
         self.model.require_same(&question.model)?;
         let (model, topic) = (&*self.model.0, question.topic);
         let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &Threads::One);

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use ordain::files::{Links, read_with_warning};
 use ordain::{Error, Source};
+use ordain_kit::FloatMode;
 
-use super::{Model, file};
+use super::{Model, Parts, file};
 
 /// Reads a model with settings. Made by [`Model::loader`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,13 +27,18 @@ impl ModelLoader {
     pub fn load(self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let path = path.as_ref();
         let (source, warning) = read_with_warning(path)?;
-        let mut parts = file::read(&source, path.parent().unwrap_or(path), self.links)?;
+        let mut parts = self.parts(&source, path.parent().unwrap_or(path))?;
         parts.warnings.extend(warning);
         Ok(Model(parts.into()))
     }
 
     /// As [`Model::read`].
     pub fn read(self, source: &Source, folder: impl AsRef<Path>) -> Result<Model, Error> {
-        file::read(source, folder.as_ref(), self.links).map(|parts| Model(parts.into()))
+        self.parts(source, folder.as_ref()).map(|parts| Model(parts.into()))
+    }
+
+    fn parts(self, source: &Source, folder: &Path) -> Result<Parts, Error> {
+        let _mode = FloatMode::enter();
+        ordain_kit::with_large_stack(|| file::read(source, folder, self.links))
     }
 }

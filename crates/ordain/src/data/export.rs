@@ -2,6 +2,7 @@
 
 use std::io;
 
+use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{KindId, Type};
 use ordain_table::Writer;
@@ -13,6 +14,7 @@ use crate::{Error, Kind, World};
 impl World {
     /// Writes the entities of a kind as CSV, in the order of their ids.
     pub fn write_table(&self, kind: Kind, out: impl io::Write) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         same_rules(kind.rules, self.rules.0.identity)?;
         write(&self.state, kind.id, out)
             .map_err(|error| Error::new("io", format!("cannot write the table: {error}")))
@@ -26,6 +28,7 @@ impl World {
     #[cfg(feature = "fs")]
     pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use crate::fs::{Pending, io_error};
+        let _mode = FloatMode::enter();
         let (folder, schema) = (folder.as_ref(), self.state.schema());
         let links = self.rules.0.about.links;
         ordain_exec::Engine::refuse_interrupted(&self.state, "export")?;

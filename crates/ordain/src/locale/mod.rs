@@ -10,6 +10,7 @@ mod references;
 use std::sync::Arc;
 
 use ordain_builtins::Datum;
+use ordain_builtins::native::FloatMode;
 use ordain_check::{KindId, Program, Type};
 use ordain_exec::{Engine, Options, Translator};
 use ordain_world::State;
@@ -93,7 +94,9 @@ impl Translation {
             return None;
         }
         let address = Address { name: name.into(), attribute: attribute.unwrap_or("").into() };
-        format::message(&self.catalogs, &self.reader, &address, variables)
+        ordain_syntax::with_large_stack(|| {
+            format::message(&self.catalogs, &self.reader, &address, variables)
+        })
     }
 }
 
@@ -169,6 +172,7 @@ impl World {
     /// The Fluent message of this name in the world's language, such as that of a modifier or a stat
     /// for a tooltip. It is given no variables.
     pub fn translate(&self, name: &str) -> Option<String> {
+        let _mode = FloatMode::enter();
         self.rules.0.about.locales.translation(&self.language)?.format(name, None, &|_| None)
     }
 }

@@ -41,7 +41,7 @@ impl Emitter<'_> {
     /// Reads a number into the hand.
     pub fn take(&mut self, value: Val) {
         if self.is_left_to_reader(value) {
-            return self.make_number(value);
+            return ordain_syntax::with_stack(|| self.make_number(value));
         }
         if self.in_hand == Some(value) {
             return self.places.pass_over(value);
@@ -66,7 +66,7 @@ impl Emitter<'_> {
     /// the one in hand, the other, and whether they have changed places.
     pub fn take_either(&mut self, a: Val, b: Val) -> (Val, Val, bool) {
         if self.is_left_to_reader(a) && self.is_left_to_reader(b) {
-            self.make_number(b);
+            ordain_syntax::with_stack(|| self.make_number(b));
             self.save(b);
             self.set_aside.push(b);
         }
