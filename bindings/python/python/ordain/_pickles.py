@@ -3,14 +3,18 @@
 import pickle
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Pickled:
-    """`_restore` takes as keywords what `_state` gave, in this format or any earlier one."""
+    """`_restore` takes as keywords what `_state` gave."""
 
     def _state(self) -> dict[str, Any]:
         raise NotImplementedError
+
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        """Turns a state of format 1 into one of today's."""
+        return state
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         return FORMAT, self._state()
@@ -19,4 +23,4 @@ class Pickled:
         if stored[0] > FORMAT:
             message = f"this pickle has format {stored[0]}, so it needs a later version of ordain"
             raise pickle.UnpicklingError(message)
-        self._restore(**stored[1])
+        self._restore(**(self._migrate(stored[1]) if stored[0] == 1 else stored[1]))

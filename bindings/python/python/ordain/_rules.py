@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 from . import _native
 from ._arguments import Functions, StrPath, callables, contents, of_type
 from ._folder import Folder
+from ._format1 import recoded, repair
 from ._frames import Frame, is_frame, refuse_nan, table
 from ._pickles import Pickled
-from ._records import Diagnostic, Entity, Limits, Tree, warn
+from ._records import Diagnostic, Entity, Error, Limits, Tree, warn
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,30 @@ class Recipe:
     game: Folder | None = None
     mods: tuple[Folder, ...] = ()
 
+    @classmethod
+    def of_state(cls, game: Any, mods: list[Any], **rest: Any) -> Self:
+        return cls(**rest, game=game and Folder(**game), mods=tuple(Folder(**mod) for mod in mods))
+
     def compile(self) -> _native.Rules:
         with ExitStack() as cleanup:
             game = self.game.place(cleanup) if self.game else None
             return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods], False)
+
+    def repair(self) -> bool:
+        """Mends, in its own files, errors that format 1 let pass. Gives whether there were any."""
+        with ExitStack() as cleanup:
+            folders = [self.game, *self.mods] if self.game else self.mods
+            places = [folder.place(cleanup) for folder in folders]
+            homes = {f"data/{kind}.csv": (self.data, kind) for kind in self.data}
+            for folder, place in zip(folders, places, strict=True):
+                homes |= {str(Path(place, name)): (folder.files, name) for name in folder.files}
+            try:
+                _native.Rules(self, places.pop(0) if self.game else None, places, False)
+            except Error as error:
+                mended = repair(error.diagnostics, homes)
+                warn(mended)
+                return bool(mended)
+        return False
 
     def with_constants(self, constants: Mapping[str, Any]) -> Self:
         return replace(self, constants={**self.constants, **constants})
@@ -166,9 +188,19 @@ class Rules(Pickled):
         folders = {"game": game and asdict(game), "mods": [asdict(mod) for mod in mods]}
         return vars(self._recipe) | folders
 
-    def _restore(self, game: Any, mods: list[Any], **rest: Any) -> None:
-        folders = tuple(Folder(**mod) for mod in mods)
-        self._recipe = Recipe(**rest, game=game and Folder(**game), mods=folders)
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        folders = [folder for folder in [state["game"], *state["mods"]] if folder]
+        for files in [state["data"], *(folder["files"] for folder in folders)]:
+            files.update({name: recoded(text) for name, text in files.items()})
+        state["sources"] = [(name, recoded(text)) for name, text in state["sources"]]
+        # The recipe shares its dictionaries of files with the state.
+        recipe = Recipe.of_state(**state)
+        while recipe.repair():
+            pass
+        return state
+
+    def _restore(self, **state: Any) -> None:
+        self._recipe = Recipe.of_state(**state)
         self._native = self._recipe.compile()
 
     def __repr__(self) -> str:

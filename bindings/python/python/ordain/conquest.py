@@ -5,12 +5,14 @@ Results are dicts with the keys of the command's `--json`, which docs/conquest.m
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from . import _native
 from ._arguments import StrPath, contents, optional, whole
+from ._format1 import recoded
 from ._pickles import Pickled
 from ._records import Diagnostic, warn
 
@@ -90,6 +92,10 @@ class Map(Pickled):
 
     def _state(self) -> dict[str, Any]:
         return self._source
+
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        declares_encoding = re.match(rb"<\?xml[^>]*encoding", state["xml"])
+        return state if declares_encoding else state | {"xml": recoded(state["xml"])}
 
     def _restore(self, name: str, xml: bytes) -> None:
         self._source, self._native = {"name": name, "xml": xml}, _native.Map(name, xml)

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, TypeAlias
 from . import _frames, _native
 from ._arguments import StrPath, of_type, optional, whole
 from ._frames import Frame
+from ._format1 import recoded
 from ._pickles import Pickled
 from ._records import Diagnostic, warn
 
@@ -88,6 +89,9 @@ class Catalogue(Pickled):
 
     def _state(self) -> dict[str, Any]:
         return self._source
+
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"csv": recoded(state["csv"])}
 
     def _restore(self, name: str, csv: bytes) -> None:
         self._source, self._native = {"name": name, "csv": csv}, _native.Catalogue(name, csv)

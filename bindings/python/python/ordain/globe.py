@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arguments import StrPath, contents, of_type, optional, whole
+from ._format1 import recoded
 from ._pickles import Pickled
 from ._records import Diagnostic, Tree, warn
 
@@ -59,8 +60,11 @@ class Model(Pickled):
     def _state(self) -> dict[str, Any]:
         return self._source
 
-    def _restore(self, name: str, toml: bytes, folder: str, allow_links: bool = True) -> None:
-        # A pickle without `allow_links` is from a version that always allowed them.
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        # Its images could lie anywhere.
+        return state | {"toml": recoded(state["toml"]), "allow_links": True}
+
+    def _restore(self, name: str, toml: bytes, folder: str, allow_links: bool) -> None:
         self._source = {"name": name, "toml": toml, "folder": folder, "allow_links": allow_links}
         self._native = _native.Model(name, toml, folder, allow_links)
 

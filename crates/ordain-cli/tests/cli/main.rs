@@ -2,6 +2,7 @@
 
 mod check;
 mod conquest;
+mod defaults;
 mod editing;
 mod eval;
 mod fleet;
@@ -17,6 +18,7 @@ mod realm;
 mod repl;
 mod run;
 mod sandbox;
+mod stored;
 mod streams;
 mod summary;
 mod track;
