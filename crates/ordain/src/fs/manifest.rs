@@ -141,7 +141,10 @@ impl Reader<'_> {
                 self.unknown(key.get_ref(), key.span(), &Limit::ALL.each_ref().map(|it| it.name));
                 continue;
             };
-            match self.whole(name, value, 1..=limit.most) {
+            // WebAssembly has 4 GiB for everything, and a module that runs out of them is broken.
+            let is_scarce = cfg!(target_family = "wasm") && *name == "memory";
+            let room = if is_scarce { ordain_check::Limits::DEFAULT.memory } else { u64::MAX };
+            match self.whole(name, value, 1..=limit.most).map(|number| number.min(room)) {
                 Some(number) if number <= *most_in_manifest => *limits = limit.set(*limits, number),
                 Some(number) if !self.set_by_host.contains(name) => self.error(
                     value.span(),
