@@ -16,8 +16,16 @@ impl Outcome {
     pub fn of(contender: &mut dyn Contender, outputs: &[Output]) -> Result<Self> {
         contender.reset()?;
         (0..TICKS).try_for_each(|_| contender.tick())?;
+        Self::read(outputs, |kind, field| contender.read(kind, field))
+    }
+
+    /// The present values, from a function like [`Contender::read`].
+    pub fn read(
+        outputs: &[Output],
+        read: impl Fn(&str, &str) -> Result<Vec<(u32, f64)>>,
+    ) -> Result<Self> {
         let columns = outputs.iter().map(|&output| {
-            let values = contender.read(output.kind, output.field);
+            let values = read(output.kind, output.field);
             let mut values = values.with_context(|| format!("cannot read {output}"))?;
             values.sort_unstable_by_key(|&(id, _)| id);
             Ok((output, values))

@@ -1,12 +1,14 @@
 //! Times Ordain beside its peers, after checking that all reach the same result.
 //!
-//! A workload, a contender or a section is one file in the folder of that name, and one entry in
-//! the list `ALL` there.
+//! A workload, a game, a contender or a section is one module in the folder of that name, and one
+//! entry in the list `ALL` there.
 
 mod agreement;
 mod chart;
 mod columns;
 mod contenders;
+mod costs;
+mod games;
 mod options;
 mod realm;
 mod sections;
@@ -21,9 +23,13 @@ use options::Options;
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.weigh {
+        return costs::memory::weigh_standard_input();
+    }
     if !options.quick {
         println!(
-            "Each figure is the best of many short samples, with the contenders taking turns."
+            "The contenders take turns. Each figure is the best of many short samples, unless its \
+             table says that it is the median."
         );
     }
     let mut printed = false;

@@ -41,6 +41,14 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub chart: Option<PathBuf>,
 
+    /// Time the game in this folder by rule, in place of the games of the section `games`
+    #[arg(long, value_name = "DIR")]
+    pub game: Option<PathBuf>,
+
+    /// Print the bytes that a world of the rules on standard input takes. `costs` runs this
+    #[arg(long, hide = true)]
+    pub weigh: bool,
+
     /// Only check the results, on a small world, and time nothing
     #[arg(long)]
     pub quick: bool,
@@ -53,7 +61,11 @@ fn names() -> PossibleValuesParser {
 
 impl Options {
     pub fn wants_item(&self, section: &str, item: &str) -> bool {
-        self.names.is_empty() || self.names.iter().any(|name| name == section || name == item)
+        if self.game.is_some() && section == sections::games::SECTION.name {
+            return true;
+        }
+        let wants_all = self.names.is_empty() && self.game.is_none();
+        wants_all || self.names.iter().any(|name| name == section || name == item)
     }
 
     pub fn wants_contender(&self, name: &str) -> bool {

@@ -1,5 +1,7 @@
-//! Timing that holds up on a busy machine. Noise only ever adds time, so the best sample counts,
-//! and rivals take turns, so that a slow spell falls on them all.
+//! Timing that holds up on a busy machine: rivals take turns, so that a slow spell falls on them all.
+//!
+//! Noise only ever adds time, so the best sample measures a small loop. A game is measured by its
+//! median sample, which is what a player gets.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -15,13 +17,13 @@ const TURN: Duration = Duration::from_millis(25);
 const FEWEST_ROUNDS: usize = 5;
 
 /// Takes one sample, in seconds.
-pub type Sampler<'a> = Box<dyn FnMut() -> Result<f64> + 'a>;
+pub type Sampler<'a, T = f64> = Box<dyn FnMut() -> Result<T> + 'a>;
 
 /// The best sample of each rival.
 pub fn best(mut rivals: Vec<Sampler>, options: &Options) -> Result<Vec<f64>> {
     let mut best = vec![f64::INFINITY; rivals.len()];
     let (start, mut rounds) = (Instant::now(), 0);
-    while rounds < FEWEST_ROUNDS || start.elapsed().as_secs() < options.seconds.into() {
+    while needs_more(rounds, start, options) {
         for (sample, best) in rivals.iter_mut().zip(&mut best) {
             let turn = Instant::now();
             *best = best.min(sample()?);
@@ -32,6 +34,31 @@ pub fn best(mut rivals: Vec<Sampler>, options: &Options) -> Result<Vec<f64>> {
         rounds += 1;
     }
     Ok(best)
+}
+
+fn needs_more(rounds: usize, start: Instant, options: &Options) -> bool {
+    rounds < FEWEST_ROUNDS || start.elapsed().as_secs() < options.seconds.into()
+}
+
+/// All samples of each rival. A turn is one sample, so rivals that play on from sample to sample
+/// are timed over the same ticks.
+pub fn samples<T>(mut rivals: Vec<Sampler<T>>, options: &Options) -> Result<Vec<Vec<T>>> {
+    let mut samples: Vec<_> = rivals.iter().map(|_| Vec::new()).collect();
+    let (start, mut rounds) = (Instant::now(), 0);
+    while needs_more(rounds, start, options) {
+        for (sample, taken) in rivals.iter_mut().zip(&mut samples) {
+            taken.push(sample()?);
+        }
+        rounds += 1;
+    }
+    Ok(samples)
+}
+
+/// The middle one of some samples, or the mean of the middle two.
+pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
+    let mut sorted: Vec<_> = samples.into_iter().collect();
+    sorted.sort_by(f64::total_cmp);
+    f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])
 }
 
 /// Samples a call, without the dropping of its result.
@@ -55,4 +82,15 @@ pub fn ticks(contender: &mut dyn Contender, count: u32) -> Sampler<'_> {
         }
         Ok(start.elapsed().as_secs_f64() / f64::from(count))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::median;
+
+    #[test]
+    fn the_median_disregards_the_best_and_the_worst() {
+        assert_eq!(median([900.0, 1.0, 5.0]), 5.0);
+        assert_eq!(median([900.0, 6.0, 1.0, 5.0]), 5.5);
+    }
 }

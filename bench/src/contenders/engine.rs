@@ -51,22 +51,31 @@ impl Contender for Ordain {
 
     fn tick(&mut self) -> Result<()> {
         self.world.tick()?;
-        ensure!(self.world.faults().is_empty(), "the rules fault: {:?}", self.world.faults());
-        Ok(())
+        ensure_no_faults(&self.world)
     }
 
     fn read(&self, kind: &str, field: &str) -> Result<Vec<(u32, f64)>> {
-        let (world, rules) = (&self.world, self.world.rules());
-        let entities: Vec<_> = world.entities(rules.kind(kind)?).collect();
-        let values = if let Ok(link) = rules.field::<Option<Entity>>(kind, field) {
-            let target = |&entity| Ok(world.get(entity, link)?.map_or(0.0, |to| to.id() as f64));
-            entities.iter().map(target).collect::<Result<_>>()?
-        } else if let Ok(member) = rules.field::<u32>(kind, field) {
-            world.column(member)?.iter().map(|&place| place.into()).collect()
-        } else {
-            world.column(rules.field::<f64>(kind, field)?)?.into_owned()
-        };
-        let ids: Vec<_> = entities.iter().map(|entity| entity.id() as u32).collect();
-        Ok(with_ids(&ids, values))
+        read(&self.world, kind, field)
     }
+}
+
+pub fn ensure_no_faults(world: &World) -> Result<()> {
+    ensure!(world.faults().is_empty(), "the rules fault: {:?}", world.faults());
+    Ok(())
+}
+
+/// As [`Contender::read`], in canonical order.
+pub fn read(world: &World, kind: &str, field: &str) -> Result<Vec<(u32, f64)>> {
+    let rules = world.rules();
+    let entities: Vec<_> = world.entities(rules.kind(kind)?).collect();
+    let values = if let Ok(link) = rules.field::<Option<Entity>>(kind, field) {
+        let target = |&entity| Ok(world.get(entity, link)?.map_or(0.0, |to| to.id() as f64));
+        entities.iter().map(target).collect::<Result<_>>()?
+    } else if let Ok(member) = rules.field::<u32>(kind, field) {
+        world.column(member)?.iter().map(|&place| place.into()).collect()
+    } else {
+        world.column(rules.field::<f64>(kind, field)?)?.into_owned()
+    };
+    let ids: Vec<_> = entities.iter().map(|entity| entity.id() as u32).collect();
+    Ok(with_ids(&ids, values))
 }

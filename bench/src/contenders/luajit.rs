@@ -34,14 +34,20 @@ struct LuaJit {
     tick: Function,
 }
 
+pub fn with_ffi() -> Lua {
+    // SAFETY: mlua offers the FFI library in no other way. Only the scripts compiled into this
+    // program are run, and they index arrays within the counts and ranges that come with them.
+    #[allow(unsafe_code)]
+    unsafe {
+        Lua::unsafe_new()
+    }
+}
+
 fn prepare(style: &str, storage: &str, workload: &Workload, realm: &Realm) -> Prepared {
     let Some(script) = workload.script("lua") else {
         return Ok(None);
     };
-    // SAFETY: mlua offers the FFI library in no other way. Only the scripts compiled into this
-    // program are run, and they index arrays within the counts and ranges that come with them.
-    #[allow(unsafe_code)]
-    let lua = unsafe { Lua::unsafe_new() };
+    let lua = with_ffi();
     let columns = Columns::new(realm);
     let (world, reset, read) = lua.load(storage).set_name(style).call(data(&lua, &columns)?)?;
     let styles: Table = lua.load(script).set_name(workload.name).call(SOLDIER)?;

@@ -2,7 +2,7 @@
 
 pub mod engine;
 #[cfg(feature = "luajit")]
-mod luajit;
+pub mod luajit;
 #[cfg(feature = "rhai")]
 mod rhai;
 pub mod rust;

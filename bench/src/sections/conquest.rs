@@ -9,8 +9,7 @@ use crate::options::Options;
 use crate::table::{self, count, figure};
 use crate::timing;
 
-pub const SECTION: Section =
-    Section { name: "conquest", items: || vec!["games", "large-map"], run };
+pub const SECTION: Section = Section { name: "conquest", items: || vec!["bots", "large-map"], run };
 
 const WORLD: &str = include_str!("../../../examples/conquest/world.xml");
 const ISLES: &str = include_str!("../../../examples/conquest/isles.xml");
@@ -29,7 +28,7 @@ const TERRITORIES: usize = 5000;
 const CONTINENT_SIZE: usize = 10;
 
 fn run(items: &[&str], options: &Options) -> Result<bool> {
-    if items.contains(&"games") {
+    if items.contains(&"bots") {
         games(options)?;
     }
     if items.contains(&"large-map") {
@@ -49,7 +48,7 @@ fn games(options: &Options) -> Result<()> {
         reports.push(report);
     }
     if options.quick {
-        println!("games: they are played to their end");
+        println!("bots: their games are played to the end");
         return Ok(());
     }
     let rivals = simulations.iter().map(|simulation| timing::calls(|| Ok(simulation.run()?)));

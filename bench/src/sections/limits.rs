@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use ordain::Limits;
+use ordain::{Error, Limits};
 
 use super::Section;
 use crate::options::Options;
@@ -14,6 +14,12 @@ mod hostile;
 
 pub const SECTION: Section = Section { name: "limits", items: || vec!["hostile"], run };
 
+/// The limit that an error reports, if it reports one.
+pub fn cause(error: &Error) -> Option<&str> {
+    let first = error.diagnostics().iter().find(|found| found.code() == "limit")?;
+    first.message().rsplit("passed the ").next()
+}
+
 fn run(_: &[&str], options: &Options) -> Result<bool> {
     let limits = Limits::defaults();
     let limits = if options.quick { limits.work(20_000_000).memory(4 << 20) } else { limits };
@@ -22,10 +28,7 @@ fn run(_: &[&str], options: &Options) -> Result<bool> {
         let start = Instant::now();
         let Err(error) = hostile::run(&rules, limits) else { bail!("{name}: it was not stopped") };
         let seconds = start.elapsed().as_secs_f64();
-        let Some(first) = error.diagnostics().iter().find(|found| found.code() == "limit") else {
-            bail!("{name}: {error}")
-        };
-        let cause = first.message().rsplit("passed the ").next().unwrap_or_default();
+        let Some(cause) = cause(&error) else { bail!("{name}: {error}") };
         rows.push(vec![name.into(), figure(seconds), cause.into()]);
     }
     if options.quick {

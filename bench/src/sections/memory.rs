@@ -1,10 +1,11 @@
 //! The resident memory of a world that has run, beside the bytes of its values.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ordain::World;
 
 use super::Section;
 use crate::contenders::engine::game;
+use crate::costs::memory::resident;
 use crate::options::Options;
 use crate::realm::Realm;
 use crate::table::{self, count, figure, ratio};
@@ -21,12 +22,6 @@ const MEASURED_WORLDS: usize = 4;
 
 /// Enough for `churn` to have tidied its table, and to have filled it with gaps again.
 const TICKS: usize = 25;
-
-fn resident() -> Result<usize> {
-    Ok(memory_stats::memory_stats()
-        .context("this system does not tell its use of memory")?
-        .physical_mem)
-}
 
 fn run(_: &[&str], options: &Options) -> Result<bool> {
     let mut rows = Vec::new();

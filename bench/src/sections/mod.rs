@@ -4,15 +4,16 @@ mod call;
 mod checking;
 #[cfg(feature = "kits")]
 mod conquest;
+mod costs;
 mod editor;
 #[cfg(feature = "kits")]
 mod fleet;
+pub mod games;
 #[cfg(feature = "kits")]
 mod globe;
 mod limits;
 mod memory;
 mod peers;
-mod realm;
 mod stats;
 mod storage;
 mod threads;
@@ -22,10 +23,11 @@ use anyhow::Result;
 use crate::options::Options;
 
 pub const ALL: &[Section] = &[
+    games::SECTION,
+    costs::SECTION,
     peers::SECTION,
     call::SECTION,
     stats::SECTION,
-    realm::SECTION,
     threads::SECTION,
     checking::SECTION,
     editor::SECTION,

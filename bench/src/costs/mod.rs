@@ -1,0 +1,160 @@
+//! Games that declare much and use little, each beside a baseline that gets the same done cheaply.
+
+mod events;
+pub mod memory;
+mod modifiers;
+mod searches;
+pub mod steps;
+mod tables;
+
+use anyhow::{Context, Result, ensure};
+use ordain::{Evaluator, Rules, World};
+
+use crate::contenders::engine::ensure_no_faults;
+
+pub const ALL: &[Case] = &[
+    modifiers::OWN,
+    modifiers::INHERITED,
+    modifiers::PARENTS_STAT,
+    modifiers::UNATTACHED,
+    events::RARE,
+    events::ONCE,
+    events::SHARED_STAT,
+    searches::TOP_ONE,
+    searches::JOIN,
+    tables::CONSTANT_LIST,
+    tables::IF_CHAIN,
+    searches::PICK_OTHER,
+    searches::PICK_WEIGHTED,
+    searches::IN_TURN,
+    searches::IN_TURN_AFTER_SETUP,
+];
+
+pub struct Case {
+    pub name: &'static str,
+    pub measure: Measure,
+    /// The most that the game should cost, as a time or as a multiple of the baseline.
+    pub target: &'static str,
+    /// The game, and then its baseline.
+    pub games: fn(Scale) -> [Game; 2],
+}
+
+#[derive(Clone, Copy)]
+pub enum Measure {
+    /// The time of the second tick.
+    Tick,
+    /// The time of the tick just after `setup`.
+    FirstTick,
+    /// The resident memory of the world.
+    Memory,
+}
+
+/// Makes the counts of a game smaller for a quick run.
+#[derive(Clone, Copy)]
+pub struct Scale(usize);
+
+impl Scale {
+    pub const FULL: Self = Self(1);
+    pub const QUICK: Self = Self(20);
+
+    fn of(self, count: usize) -> usize {
+        count / self.0
+    }
+}
+
+pub struct Game {
+    pub title: String,
+    pub rules: String,
+    answer: Answer,
+}
+
+/// What must be true of a game after its first tick. It is worked out here, without Ordain.
+#[derive(Clone, Copy)]
+struct Answer {
+    query: &'static str,
+    value: f64,
+    /// How far from `value` the result may be.
+    margin: f64,
+}
+
+impl Answer {
+    fn exactly(query: &'static str, value: usize) -> Self {
+        Self { query, value: value as f64, margin: 0.0 }
+    }
+
+    /// For a sum of real numbers, whose terms may be added in any order.
+    fn about(query: &'static str, value: f64) -> Self {
+        Self { query, value, margin: 1e-9 * value.abs() }
+    }
+
+    fn of(self, title: impl Into<String>, rules: String) -> Game {
+        Game { title: title.into(), rules, answer: self }
+    }
+}
+
+pub fn start(rules: &Rules) -> Result<World> {
+    Ok(World::builder(rules).evaluator(Evaluator::Avx2).threads(1).start()?)
+}
+
+impl Game {
+    /// Checks the result of the first tick, and gives the rules with the steps of work that it took.
+    pub fn check(&self) -> Result<(Rules, u64)> {
+        let rules = Rules::compile(&self.rules)?;
+        let mut world = start(&rules)?;
+        let mut work = 0;
+        world.tick_by_phases(|phase, _| work += phase.work)?;
+        ensure_no_faults(&world)?;
+        let Answer { query, value, margin } = self.answer;
+        let found = world.eval(&rules.query(query)?, &[])?;
+        let found = found.as_number().with_context(|| format!("`{query}` is not a number"))?;
+        ensure!((found - value).abs() <= margin, "`{query}` is {found}, but {value} was expected");
+        Ok((rules, work))
+    }
+}
+
+/// Two games of one world, each with its title and the body of its one rule.
+fn two_ways(answer: Answer, world: &str, ways: [(&str, &str); 2]) -> [Game; 2] {
+    ways.map(|(title, rule)| answer.of(title, format!("{world}\nrule work {{ {rule} }}")))
+}
+
+/// A line of rules for each number from 0 up to `count`.
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+/// The sum of each entity's value times its id, so that a value in the wrong place shows.
+fn checksum(entities: usize, value: impl Fn(usize) -> usize) -> usize {
+    (1..=entities).map(|id| id * value(id)).sum()
+}
+
+/// Statements that spawn children in turn for each parent. Child `id` has the parent [`parent_of`].
+fn spawn_families(parent: &str, parents: usize, child: &str, children: usize) -> String {
+    format!(
+        "repeat {parents} {{ spawn {parent} {{}} }}
+         repeat {} {{ {parent} {{ spawn {child} {{}} }} }}",
+        children / parents
+    )
+}
+
+fn parent_of(child: usize, parents: usize) -> usize {
+    (child - 1) % parents + 1
+}
+
+/// Statements that spawn many entities in few steps. The count is a multiple of 50.
+fn spawn(kind: &str, count: usize) -> String {
+    assert!(count.is_multiple_of(50), "{count} cannot be spawned in fifties");
+    format!("every 1..50 {{ every 1..{} {{ spawn {kind} {{}} }} }}", count / 50)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_result_is_refused() {
+        let rules = "global n: int\nrule count { n += 2 }";
+        let check = |value| Answer::exactly("n", value).of("counting", rules.to_owned()).check();
+        assert!(check(2).is_ok());
+        assert!(check(3).is_err());
+    }
+}

@@ -1,0 +1,86 @@
+//! Ordain's keyed draws, which a twin must repeat to reach the same result. `draws.lua` is the same.
+//!
+//! The key of a draw is the tick's key, mixed with the draw's site and then with the id of each
+//! enclosing entity. A call of an effect that draws is a site too, and its key stands in for the
+//! tick's inside that effect.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Clone, Copy, Default)]
+pub struct Key(u64);
+
+/// Tells apart the draws of a game.
+#[derive(Clone, Copy)]
+pub struct Site(pub u64);
+
+impl Site {
+    /// The `ordinal`th draw of a declaration such as "rule `taxes`", counting from 0.
+    pub fn new(declaration: &str, ordinal: u32) -> Self {
+        Self(finite(scramble(xxh3_64(declaration.as_bytes()) ^ u64::from(ordinal))))
+    }
+
+    /// The first draws of a declaration, in the order in which they are written.
+    pub fn first<const N: usize>(declaration: &str) -> [Self; N] {
+        std::array::from_fn(|ordinal| Self::new(declaration, ordinal as u32))
+    }
+}
+
+impl Key {
+    pub fn of_tick(seed: u64, tick: u32) -> Self {
+        Self(finite(scramble(scramble(scramble(seed) ^ u64::from(tick)))))
+    }
+
+    /// The key of the first time that an event is due for an entity in this tick.
+    pub fn first_due(self) -> Self {
+        self.mix(0)
+    }
+
+    pub fn at(self, site: Site) -> Self {
+        self.mix(site.0)
+    }
+
+    pub fn of(self, id: u32) -> Self {
+        self.mix(f64::from(id).to_bits())
+    }
+
+    fn mix(self, salt: u64) -> Self {
+        Self(finite(scramble(self.0 ^ salt)))
+    }
+
+    /// Uniform from 0 up to, but not including, 1.
+    pub fn unit(self) -> f64 {
+        const FRACTION: u64 = (1 << 52) - 1;
+        f64::from_bits(1.0_f64.to_bits() | self.0 & FRACTION) - 1.0
+    }
+
+    pub fn between(self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.unit()
+    }
+
+    pub fn one_in(self, times: f64) -> bool {
+        self.unit() * times < 1.0
+    }
+
+    /// A place among weights that add up to `total`, each as likely as its weight.
+    pub fn weighted(self, total: f64, weights: impl IntoIterator<Item = f64>) -> Option<usize> {
+        let mark = self.unit() * total;
+        let mut so_far = 0.0;
+        weights.into_iter().position(|weight| {
+            so_far += weight;
+            mark < so_far
+        })
+    }
+}
+
+/// Ordain keeps a key in a double, and clears a bit of the exponent so that it is finite.
+fn finite(bits: u64) -> u64 {
+    bits & !(1 << 62)
+}
+
+/// The SplitMix64 step.
+fn scramble(bits: u64) -> u64 {
+    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}

@@ -1,0 +1,85 @@
+//! Plays a twin that is written in Lua.
+//!
+//! Its script takes the rows of each kind, the seed and the module `draws.lua`. It returns:
+//!
+//! 1. a function that starts a tick, given its number;
+//! 2. the phases, each a list of Ordain's title, the period in ticks and a function;
+//! 3. a function from a kind and a field to a table of the values by id.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use mlua::{Function, Lua, Table};
+
+use super::draws::Site;
+use super::start::Start;
+use super::{Game, Player};
+use crate::contenders::luajit::with_ffi;
+
+/// The default limits on compiled code suit a script of one loop. A game that outgrows them has
+/// all its code thrown away and compiled again, so games raise them.
+const JIT_LIMITS: &str = "jit.opt.start('maxtrace=8000', 'maxrecord=16000', 'maxmcode=40960')";
+
+struct LuaJit {
+    /// The handles below work only while this lives.
+    _lua: Lua,
+    ticks: u32,
+    start_tick: Function,
+    phases: Vec<(String, u32, Function)>,
+    read: Function,
+}
+
+pub fn twin(game: &Game, start: &Start) -> Result<Box<dyn Player>> {
+    let lua = with_ffi();
+    lua.load(JIT_LIMITS).exec()?;
+    let site_halves = lua.create_function(|_, (declaration, ordinal): (String, u32)| {
+        let Site(bits) = Site::new(&declaration, ordinal);
+        Ok(((bits >> 32) as u32, bits as u32))
+    })?;
+    let draws: Table = lua.load(include_str!("draws.lua")).set_name("draws").call(site_halves)?;
+    let script = lua.load(game.lua).set_name(game.name);
+    let (start_tick, phases, read): (_, Vec<Table>, _) =
+        script.call((rows(&lua, start)?, start.seed, draws))?;
+    let phases = phases.iter().map(|phase| Ok((phase.get(1)?, phase.get(2)?, phase.get(3)?)));
+    let phases = phases.collect::<Result<_>>()?;
+    lua.gc_collect()?;
+    Ok(Box::new(LuaJit { _lua: lua, ticks: 0, start_tick, phases, read }))
+}
+
+fn rows(lua: &Lua, start: &Start) -> Result<Table> {
+    let kinds = lua.create_table()?;
+    for (&kind, rows) in &start.kinds {
+        let list = lua.create_table()?;
+        for row in rows {
+            let fields = lua.create_table_from(row.fields.iter().copied())?;
+            fields.set("id", row.id)?;
+            fields.set("name", row.name.as_str())?;
+            list.push(fields)?;
+        }
+        kinds.set(kind, list)?;
+    }
+    Ok(kinds)
+}
+
+impl Player for LuaJit {
+    fn tick(&mut self) -> Result<()> {
+        self.tick_by_phases(&mut |_| {})
+    }
+
+    fn tick_by_phases(&mut self, after: &mut dyn FnMut(&str)) -> Result<()> {
+        self.ticks += 1;
+        self.start_tick.call::<()>(self.ticks)?;
+        for (title, period, run) in &self.phases {
+            if self.ticks.is_multiple_of(*period) {
+                run.call::<()>(())?;
+                after(title);
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&self, kind: &str, field: &str) -> Result<Vec<(u32, f64)>> {
+        let values: HashMap<u32, f64> = self.read.call((kind, field))?;
+        Ok(values.into_iter().collect())
+    }
+}

@@ -1,0 +1,55 @@
+//! The world that Ordain's `setup` makes, as plain rows from which the twins build their own.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use ordain::World;
+
+use crate::contenders::engine;
+
+pub struct Start {
+    pub seed: u64,
+    /// The entities of each kind, in canonical order.
+    pub kinds: HashMap<&'static str, Vec<Row>>,
+}
+
+pub struct Row {
+    pub id: u32,
+    /// Empty unless its kind has a key of text.
+    pub name: String,
+    /// A link is an id, or 0 for none, and a member is its place in the enum.
+    pub fields: Vec<(&'static str, f64)>,
+}
+
+impl Start {
+    pub fn read(world: &World, inputs: &[(&'static str, &[&'static str])]) -> Result<Self> {
+        let mut kinds = HashMap::new();
+        for &(kind, fields) in inputs {
+            let rows = world.entities(world.rules().kind(kind)?).map(|entity| {
+                let key = world.key(entity);
+                let name = key.as_ref().and_then(|key| key.as_text()).unwrap_or_default();
+                Row { id: entity.id() as u32, name: name.to_owned(), fields: Vec::new() }
+            });
+            let mut rows: Vec<_> = rows.collect();
+            for &field in fields {
+                for (row, (_, value)) in rows.iter_mut().zip(engine::read(world, kind, field)?) {
+                    row.fields.push((field, value));
+                }
+            }
+            kinds.insert(kind, rows);
+        }
+        Ok(Self { seed: world.seed(), kinds })
+    }
+}
+
+impl Row {
+    pub fn get(&self, field: &str) -> f64 {
+        let found = self.fields.iter().find(|(name, _)| *name == field);
+        found.unwrap_or_else(|| panic!("`{field}` is not among the game's inputs")).1
+    }
+
+    /// Where a link points, in a list of entities whose ids count from 1.
+    pub fn index(&self, link: &str) -> usize {
+        self.get(link) as usize - 1
+    }
+}
