@@ -23,8 +23,8 @@ use options::Options;
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    if options.weigh {
-        return costs::memory::weigh_standard_input();
+    if let Some(title) = &options.weigh {
+        return costs::memory::print_weight(title);
     }
     if !options.quick {
         println!(

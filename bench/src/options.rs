@@ -45,9 +45,9 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     pub game: Option<PathBuf>,
 
-    /// Print the bytes that a world of the rules on standard input takes. `costs` runs this
+    /// Print the bytes that the world of one game of `costs` takes. That section runs this
     #[arg(long, hide = true)]
-    pub weigh: bool,
+    pub weigh: Option<String>,
 
     /// Only check the results, on a small world, and time nothing
     #[arg(long)]

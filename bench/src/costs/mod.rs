@@ -64,7 +64,9 @@ impl Scale {
 
 pub struct Game {
     pub title: String,
-    pub rules: String,
+    rules: String,
+    /// A kind, and how many of it the host spawns after `setup`.
+    from_host: Option<(&'static str, usize)>,
     answer: Answer,
 }
 
@@ -88,19 +90,24 @@ impl Answer {
     }
 
     fn of(self, title: impl Into<String>, rules: String) -> Game {
-        Game { title: title.into(), rules, answer: self }
+        Game { title: title.into(), rules, from_host: None, answer: self }
     }
 }
 
-pub fn start(rules: &Rules) -> Result<World> {
-    Ok(World::builder(rules).evaluator(Evaluator::Avx2).threads(1).start()?)
-}
-
 impl Game {
+    /// A new world, from the compiled rules of this game.
+    pub fn start(&self, rules: &Rules) -> Result<World> {
+        let mut world = World::builder(rules).evaluator(Evaluator::Avx2).threads(1).start()?;
+        if let Some((kind, count)) = self.from_host {
+            world.spawn_many(rules.kind(kind)?, count)?;
+        }
+        Ok(world)
+    }
+
     /// Checks the result of the first tick, and gives the rules with the steps of work that it took.
     pub fn check(&self) -> Result<(Rules, u64)> {
         let rules = Rules::compile(&self.rules)?;
-        let mut world = start(&rules)?;
+        let mut world = self.start(&rules)?;
         let mut work = 0;
         world.tick_by_phases(|phase, _| work += phase.work)?;
         ensure_no_faults(&world)?;

@@ -1,8 +1,6 @@
 //! Many modifiers are declared, and each entity has a few.
 
-use super::{
-    Answer, Case, Game, Measure, Scale, checksum, lines, parent_of, spawn, spawn_families,
-};
+use super::{Answer, Case, Game, Measure, Scale, checksum, lines, parent_of, spawn_families};
 use crate::table::count;
 
 pub const OWN: Case = Case {
@@ -91,18 +89,19 @@ fn parents_stat(scale: Scale) -> [Game; 2] {
     .map(|(title, rule)| answer.of(title, format!("{world}\nrule pay {{ {rule} }}")))
 }
 
+/// The host makes the rows and the rule reads only the base, so that the limit on work cannot stop
+/// the game before its memory is known.
 fn unattached(scale: Scale) -> [Game; 2] {
     let units = scale.of(200_000);
-    let answer = Answer::exactly("sum(Unit, id * dealt)", checksum(units, |id| id % 7));
+    let answer = Answer::exactly("sum(Unit, id * dealt)", checksum(units, |id| 10 + id % 7));
     [scale.of(1000), 0].map(|declared| {
         let rules = format!(
-            "kind Unit {{ stat attack: number; dealt: number }}
+            "kind Unit {{ stat attack: number = 10; dealt: number }}
              {}
-             setup {{\n{}\nUnit {{ attack = id % 7 }} }}
-             rule fight {{ Unit {{ dealt += attack }} }}",
+             rule fight {{ Unit {{ dealt += base(attack) + id % 7 }} }}",
             lines(declared, |at| format!("modifier m{at} on Unit {{ attack += {} }}", at + 1)),
-            spawn("Unit", units)
         );
-        answer.of(format!("{} modifiers", count(declared)), rules)
+        let game = answer.of(format!("{} modifiers", count(declared)), rules);
+        Game { from_host: Some(("Unit", units)), ..game }
     })
 }

@@ -116,14 +116,14 @@ fn check(game: &Game) -> Result<Result<(Rules, u64), String>> {
 
 fn time(
     games: &[Game],
-    sampler: fn(Rules) -> Result<Sampler<'static>>,
+    sampler: fn(&Game, Rules) -> Result<Sampler<'_>>,
     options: &Options,
 ) -> Result<Vec<Reading>> {
     let (mut samplers, mut works) = (Vec::new(), Vec::new());
     for game in games {
         works.push(match check(game)? {
             Ok((rules, work)) => {
-                samplers.push(sampler(rules)?);
+                samplers.push(sampler(game, rules)?);
                 Ok((samplers.len() - 1, work))
             }
             Err(limit) => Err(limit),
@@ -137,15 +137,15 @@ fn time(
     Ok(works.into_iter().map(|work| work.map(cost)).collect())
 }
 
-fn later_tick(rules: Rules) -> Result<Sampler<'static>> {
-    let mut ordain = Ordain::from(costs::start(&rules)?);
+fn later_tick(game: &Game, rules: Rules) -> Result<Sampler<'_>> {
+    let mut ordain = Ordain::from(game.start(&rules)?);
     Ok(Box::new(move || timing::ticks(&mut ordain, 1)()))
 }
 
 /// Each sample has a new world, because a clone would spend its first tick copying columns.
-fn first_tick(rules: Rules) -> Result<Sampler<'static>> {
+fn first_tick(game: &Game, rules: Rules) -> Result<Sampler<'_>> {
     Ok(Box::new(move || {
-        let mut world = costs::start(&rules)?;
+        let mut world = game.start(&rules)?;
         let start = Instant::now();
         world.tick()?;
         Ok(start.elapsed().as_secs_f64())
@@ -156,6 +156,6 @@ fn weigh(game: &Game) -> Result<Reading> {
     if let Err(limit) = check(game)? {
         return Ok(Err(limit));
     }
-    let bytes = memory::weigh(&game.rules)?;
+    let bytes = memory::weigh(game)?;
     Ok(Ok(Cost { amount: bytes as f64 / 1e6, nanoseconds_per_step: None }))
 }
