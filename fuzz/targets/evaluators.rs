@@ -6,17 +6,17 @@
 #[path = "../../crates/ordain-exec/tests/agree/main.rs"]
 mod agree;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 // The generator's modules look for these two at the root of their crate.
 use agree::{assert_same, assert_same_results, dice, engine, exprs, run};
 use ordain_builtins::lanes::Isa;
 use ordain_exec::Options;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 const WORK: u64 = 1_000_000;
 
-static POOL: LazyLock<Arc<ThreadPool>> =
+static POOL: LazyLock<ordain_exec::Pool> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(1).build().unwrap().into());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -200,8 +200,11 @@ ordain_builder *ordain_builder_new(void);
 void ordain_builder_folder(ordain_builder *builder, const char *folder);
 void ordain_builder_mod(ordain_builder *builder, const char *folder);
 
+/* Follows symbolic links out of those folders, which are otherwise an "outside-link" error. */
+void ordain_builder_allow_links(ordain_builder *builder);
+
 /* A file that you hold, as from an archive. Its path lies within its game or mod, as "data/Town.csv"
- * does. Like a file on disk, it may be in UTF-8, UTF-16 or Windows-1252. */
+ * does. Like a file on disk, it may be in any encoding that docs/data.md lists. */
 typedef struct ordain_file {
     const char *path;
     const uint8_t *data;
@@ -307,7 +310,7 @@ ORDAIN_CHECKED ordain_error *ordain_world_load(const ordain_rules *rules, const 
 ORDAIN_CHECKED ordain_error *ordain_world_reload(ordain_world *world, const ordain_rules *rules,
                                                  bool drop_unknown);
 
-/* A list of diagnostics for what was dropped. */
+/* A list of diagnostics for what was dropped, changed or left out in starting or loading. */
 ORDAIN_CHECKED ordain_error *ordain_world_warnings(const ordain_world *world, ordain_value *list);
 
 /* A digest of all that a save holds, as 32 hex digits and a NUL. Peers that made the same changes

@@ -41,6 +41,11 @@ extern "C" fn ordain_builder_mod(builder: Option<&mut Builder>, folder: Text) {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_builder_allow_links(builder: Option<&mut Builder>) {
+    Builder::add(builder, Ok(()), |it, ()| it.allow_links());
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_builder_files(
     builder: Option<&mut Builder>,
     files: Array<File>,

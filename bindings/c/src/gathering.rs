@@ -1,6 +1,6 @@
 //! Builders whose steps return nothing to C, and so keep their mistakes for the end.
 
-use ordain::{Diagnostic, Error, Limits};
+use ordain::{Diagnostic, Error, Limit, Limits};
 
 use crate::pointers::Text;
 
@@ -44,20 +44,7 @@ impl<T> Gathering<T> {
 }
 
 fn with_limit(limits: Option<Limits>, name: &str, most: u64) -> Result<Limits, Error> {
-    const NAMES: [&str; 6] = ["work", "memory", "source", "value_size", "nesting", "reactions"];
-    let (limits, levels) = (limits.unwrap_or_default(), most.try_into().unwrap_or(u32::MAX));
-    Ok(match name {
-        "work" => limits.work(most),
-        "memory" => limits.memory(most),
-        "source" => limits.source(most),
-        "value_size" => limits.value_size(most),
-        "nesting" => limits.nesting(levels),
-        "reactions" => limits.reactions(levels),
-        _ => {
-            let error = Diagnostic::error("wrong-arguments", format!("there is no limit `{name}`"));
-            return Err(error.with_hint(format!("the limits are {}", NAMES.join(", "))).into());
-        }
-    })
+    Ok(Limit::named(name)?.set(limits.unwrap_or_default(), most))
 }
 
 pub fn both<A, B>(a: Result<A, Error>, b: Result<B, Error>) -> Result<(A, B), Error> {

@@ -53,7 +53,7 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
         let near = String::from_utf8_lossy(&bytes[sound.len().saturating_sub(20)..=sound.len()]);
         let message = format!("a text is not UTF-8, at {near:?} in its line {line}");
         Diagnostic::error("encoding", message)
-            .with_hint("`ordain_builder_files` also reads UTF-16 and Windows-1252")
+            .with_hint("`ordain_builder_files` also reads UTF-16 and legacy encodings")
             .into()
     })
 }

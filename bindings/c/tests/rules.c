@@ -19,6 +19,7 @@ static void a_folder_loads_and_takes_more(void) {
     ordain_builder *builder = ordain_builder_new();
     ordain_builder_source(builder, "more.ord", "fn idle() = TAX");
     ordain_builder_folder(builder, "crates/ordain-cli/template");
+    ordain_builder_allow_links(builder);
     OK(ordain_builder_finish(builder, &rules));
     OK(ordain_rules_warnings(rules, &warnings));
     CHECK(warnings.length == 1 && has_text(warnings.items, "code", "unused"));

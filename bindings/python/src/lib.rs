@@ -33,7 +33,7 @@ mod _native {
         host::read,
         news::diff,
         report::write_file,
-        rules::Rules,
+        rules::{Rules, package_files},
         table::write_table,
         world::World,
     };

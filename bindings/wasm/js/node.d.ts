@@ -1,5 +1,11 @@
 export * from "./index.js";
 export { default } from "./index.js";
 
-/** Reads the files of a game or a mod. Hidden files are skipped, and links to folders are not followed. */
-export function readFolder(folder: string | URL): Record<string, Uint8Array>;
+/**
+ * Reads the files of a game or a mod. Hidden files are skipped, and of links to folders only `data`
+ * and `locale` are followed. A link out of the folder throws, unless `allowLinks` is set.
+ */
+export function readFolder(
+  folder: string | URL,
+  options?: { allowLinks?: boolean },
+): Record<string, Uint8Array>;

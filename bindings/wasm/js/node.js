@@ -1,7 +1,7 @@
 // Node can read the module from disk, so there it is ready on import and `init` has nothing to do.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { initFrom } from "./loading.js";
 
@@ -10,23 +10,33 @@ export { default } from "./index.js";
 
 initFrom(readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)));
 
-/** With any table in `data`, as the engine warns of one that was never saved as CSV. */
-const GAME_FILE = /\.(ord|csv|toml|ftl)$|^data\/[^/]+\.(ods|tsv|xlsx?)$/i;
+const GAME_FILE = /\.(ord|csv|toml|ftl)$/i;
+
+/** The engine warns of whatever else lies here, and needs only its name for that. */
+const IN_DATA = /^data[/\\]/i;
 
 /**
  * @param {string | URL} folder
+ * @param {{ allowLinks?: boolean }} [options]
  * @returns {Record<string, Uint8Array>}
  */
-export function readFolder(folder) {
-  const root = folder instanceof URL ? fileURLToPath(folder) : folder;
+export function readFolder(folder, { allowLinks = false } = {}) {
+  const root = realpathSync(folder instanceof URL ? fileURLToPath(folder) : folder);
+  /** @type {(path: string) => string} */
+  const resolve = (path) => {
+    const real = realpathSync(join(root, path));
+    if (allowLinks || (real + sep).startsWith(root + sep)) return real;
+    throw new Error(`\`${path}\` leads out of the folder \`${folder}\`; copy it, or allowLinks`);
+  };
   /** @type {(prefix: string) => [string, Uint8Array][]} */
   const read = (prefix) =>
-    readdirSync(join(root, prefix), { withFileTypes: true }).flatMap((entry) => {
+    readdirSync(resolve(prefix), { withFileTypes: true }).flatMap((entry) => {
       const path = prefix + entry.name;
       if (entry.name.startsWith(".")) return [];
-      if (entry.isDirectory()) return read(`${path}/`);
-      const isWanted = GAME_FILE.test(path) && statSync(join(root, path)).isFile();
-      return isWanted ? [[path, readFileSync(join(root, path))]] : [];
+      const isLinkedFolder = /^(data|locale)$/i.test(path) && statSync(resolve(path)).isDirectory();
+      if (entry.isDirectory() || isLinkedFolder) return read(`${path}/`);
+      if (!GAME_FILE.test(path)) return IN_DATA.test(path) ? [[path, new Uint8Array()]] : [];
+      return statSync(resolve(path)).isFile() ? [[path, readFileSync(resolve(path))]] : [];
     });
   return Object.fromEntries(read(""));
 }

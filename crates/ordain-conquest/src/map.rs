@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ordain::{Diagnostic, Error, Source};
+use ordain_kit::FloatMode;
 
 use crate::findings::Findings;
 use crate::index::Index;
@@ -48,19 +49,21 @@ impl Map {
     /// file `name`.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         check_size(name, bytes.len())?;
-        let (source, doubt) = xml::decode(name, bytes)?;
-        Self::checked(&source, doubt)
+        let declared = xml::declared_encoding(bytes);
+        let (source, warning) = Source::decode_with_warning(name, bytes, declared)?;
+        ordain_kit::with_large_stack(|| Self::checked(&source, warning))
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
     pub fn read(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
-        Self::checked(source, None)
+        ordain_kit::with_large_stack(|| Self::checked(source, None))
     }
 
-    fn checked(source: &Source, doubt: Option<Diagnostic>) -> Result<Self, Error> {
+    fn checked(source: &Source, decoding: Option<Diagnostic>) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
-        doubt.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
+        decoding.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
         let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);
         lint::check(&model, &mut findings);
         let warnings = findings.finish()?;

@@ -10,11 +10,11 @@ use ordain_world::{Compactor, OwnedState, State};
 
 use crate::row::Code;
 use crate::run::{EventCode, Phase, Reactions, Runner, WatchedStat};
-use crate::{Map, Options, Routine, Session, Setting, Value};
+use crate::{Budget, Map, Options, Routine, Session, Setting, Value};
 
 /// An `extern fn`. An error is a fault of the entity that it was called for.
 pub type HostFunction =
-    Arc<dyn Fn(&Engine, &State, &[Value]) -> Result<Value, String> + Send + Sync>;
+    Arc<dyn Fn(&Engine, &State, &Budget, &[Value]) -> Result<Value, String> + Send + Sync>;
 
 /// A program and what has been prepared of it. Each part is prepared when it first runs.
 pub struct Engine {
@@ -67,11 +67,21 @@ impl Engine {
     }
 
     pub fn setup(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        self.run_once(state, session, &self.program.setups)
+    }
+
+    /// Runs setups or migrations on one budget of work, and then tests each `while`.
+    pub fn run_once(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        effects: &[Arc<Effect>],
+    ) -> Result<(), Diagnostic> {
         let (state, compactor) = state.lend();
         let mut runner = Runner::new(self, state, session, 0);
         runner.begin_setup()?;
-        for setup in &self.program.setups {
-            runner.run(&self.prepare(setup), Vec::new(), Some(compactor))?;
+        for effect in effects {
+            runner.run(&self.prepare(effect), Vec::new(), Some(compactor))?;
         }
         (0..self.conditions.len())
             .try_for_each(|at| runner.phase(Phase::Condition(at), Some(compactor)))

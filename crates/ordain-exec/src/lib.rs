@@ -4,6 +4,7 @@
 //! It gets values from `row`, the definition, or from `batch`, which gives the same bits faster.
 
 mod batch;
+mod budget;
 mod candidates;
 mod engine;
 mod explanation;
@@ -13,6 +14,7 @@ mod frame;
 mod mixed;
 mod options;
 mod plan;
+mod pool;
 mod row;
 mod run;
 #[cfg(feature = "serde")]
@@ -22,12 +24,14 @@ mod stat;
 mod value;
 mod vector;
 
+pub use budget::Budget;
 pub use engine::{Engine, HostFunction};
 pub use explanation::{Explanation, Role};
 pub use faults::Fault;
 pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
 pub use options::Options;
 pub use plan::Routine;
+pub use pool::Pool;
 pub use run::{Failure, Phase, Translator, Watch, Watched, Write, outlives_condition};
 pub use session::Session;
 pub use stat::{StatLine, Term};

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use ordain::files::Links;
 use ordain_check::Limits;
 use toml::de::{DeTable, DeValue};
 use walkdir::WalkDir;
@@ -33,7 +34,8 @@ pub struct Manifest {
 impl Manifest {
     pub fn read(folder: &Path) -> Option<Self> {
         let path = Some(folder.join(MANIFEST)).filter(|path| path.is_file())?;
-        let source = ordain::read_source(path).ok();
+        let inside = Links::Inside.check(folder, &path).ok();
+        let source = inside.and_then(|()| ordain::read_source(path).ok());
         let (table, _) = DeTable::parse_recoverable(source.as_ref().map_or("", |own| own.text()));
         let setting = |name: &str| table.get_ref().get(name).map(|value| value.get_ref());
         let limit = |name: &str, most: u64| {
@@ -44,6 +46,7 @@ impl Manifest {
         };
         let mut limits = Limits::DEFAULT;
         limits.source = limit("source", Limits::MOST_SOURCE).unwrap_or(limits.source);
+        limits.memory = limit("memory", u64::MAX).unwrap_or(limits.memory);
         limits.nesting =
             limit("nesting", Limits::MOST_NESTING.into()).map_or(limits.nesting, |n| n as u32);
         let depends = setting("depends").and_then(DeValue::as_table).into_iter().flatten();

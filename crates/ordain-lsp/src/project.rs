@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ordain::files::{Links, Listing, Role};
 use ordain::{Diagnostic, Error, Source};
 use ordain_check::{Limits, Package};
 
@@ -108,15 +109,16 @@ impl Project {
 
 /// The rules files of a package, with the open ones that have not been saved yet.
 fn sources(workspace: &Workspace, folder: &Path) -> Vec<Result<Source, Error>> {
-    let saved = ordain::rules_files(folder);
-    let mut names: Vec<_> = saved.iter().flatten().map(|path| path.display().to_string()).collect();
+    let saved = Listing::of(folder, Links::Inside, &[Role::Rules]);
+    let mut names: Vec<_> = saved.files.iter().map(|it| it.path.display().to_string()).collect();
     let is_unlisted = |name: &&String| {
         let path = Path::new(name);
         path.extension().is_some_and(|ending| ending == "ord")
-            && (saved.is_err() || !path.exists())
+            && !path.exists()
             && path.ancestors().find(|above| above.join(MANIFEST).is_file()) == Some(folder)
     };
     names.extend(workspace.documents.keys().filter(is_unlisted).cloned());
     names.sort_by_cached_key(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
-    names.iter().map(|name| workspace.source(name)).chain(saved.err().map(Err)).collect()
+    let errors = saved.errors.into_iter().map(|error| Err(error.into()));
+    names.iter().map(|name| workspace.source(name)).chain(errors).collect()
 }

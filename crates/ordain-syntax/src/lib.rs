@@ -28,6 +28,6 @@ pub use pasted::{CURLY_QUOTES, LONE_CR_HINT, bare_spelling, disguise_hint, paste
 pub use render::printable;
 pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};
-pub use stack::{fixed_stack_levels, with_stack};
+pub use stack::{Deep, fixed_stack_levels, with_large_stack, with_stack};
 pub use suggest::nearest;
 pub use words::{is_name, is_name_part, is_space, quoted};

@@ -27,6 +27,8 @@ fn spaces_follow_the_role_of_a_token() {
         "kind K{a:int in 0 .. was b,p:parent K ?,c:decimal (2)in.. 1;key (a , p)}",
         "kind K { a: int in 0.. was b, p: parent K?, c: decimal(2) in ..1; key(a, p) }\n",
     );
+    check(r#"migrate"1.1"{x=1}"#, "migrate \"1.1\" { x = 1 }\n");
+    check(r#"enum E{a  was"b c",d}"#, "enum E { a was \"b c\", d }\n");
     check("const A=1 .x+a . b", "const A = 1 .x + a.b\n");
     check(r#"const A="a  {x+"{ 1 }"} # b""#, "const A = \"a  {x+\"{ 1 }\"} # b\"\n");
 }
@@ -82,7 +84,7 @@ fn line_endings_and_encodings_are_kept() {
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{text}").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.chars().map(|c| c as u8).collect(),
         |text| text.into(),
     ];

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Cause, Datum, Fit};
 use ordain_world::{Column, Runs};
 
@@ -17,6 +18,7 @@ impl World {
     /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed. A stat
     /// is computed, and is its base where that faults.
     pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
+        let _mode = FloatMode::enter();
         let stored = self.reader().stored(field)?;
         if let Storage::Stat(..) = field.storage {
             let values = Column::Number(
@@ -48,6 +50,7 @@ impl World {
     /// Creates `count` entities with default values, to be [filled](Self::fill). They come last in
     /// their kind, which must have no key and no parent link. If any is refused, none is created.
     pub fn spawn_many(&mut self, kind: Kind, count: usize) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         same_rules(kind.rules, self.rules.0.identity)?;
         let declared = &self.rules.schema()[kind.id];
         let refuse = |code, why: &dyn std::fmt::Display| {
@@ -87,6 +90,7 @@ impl World {
     /// A stat is refused while a modifier changes it for any entity, as values from
     /// [`column`](Self::column) would add the modifiers to the base. Fill its [`base`](Field::base).
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.refuse_modified_stat(field)?;
         let (kind, field) = (field.kind.id, self.reader().stored(field)?);
         let count = self.state.count(kind);

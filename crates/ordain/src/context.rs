@@ -122,7 +122,7 @@ impl Context {
         function: impl Fn(&[Value]) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
     ) -> Self {
         let signature = signature.as_ref().replace(['\n', '\r', ';'], " ");
-        let function: HostFunction = Arc::new(move |_, _, args| {
+        let function: HostFunction = Arc::new(move |_, _, _, args| {
             let _mode = FloatMode::leave();
             function(args).map_err(|error| host::one_line(&*error))
         });

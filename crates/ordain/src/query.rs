@@ -4,9 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use ordain_builtins::Fold;
+use ordain_builtins::native::FloatMode;
 use ordain_check::tree::{Expr, ExprKind};
 use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
 use ordain_exec::{Formula, Routine, Setting};
+use ordain_syntax::{Deep, with_large_stack};
 
 use crate::keys::KnownKeys;
 use crate::rules::{same_rules, unknown};
@@ -28,7 +30,7 @@ pub struct Script(Arc<Compiled<Routine>>);
 pub struct Query(Arc<Compiled<Formula>>);
 
 struct Compiled<T> {
-    code: T,
+    code: Deep<T>,
     rules: u64,
     source: Source,
     warnings: Vec<Diagnostic>,
@@ -48,7 +50,7 @@ impl<T> Compiled<T> {
         let (rules, source, spawned_keys) =
             (rules.0.identity, source.clone(), KnownKeys::new(spawned_keys));
         Ok(Arc::new(Self {
-            code: prepare(tree),
+            code: with_large_stack(|| prepare(tree)).into(),
             rules,
             source,
             warnings: diagnostics,
@@ -58,6 +60,7 @@ impl<T> Compiled<T> {
     }
 
     fn warnings(&self, world: &World) -> Vec<Diagnostic> {
+        let _mode = FloatMode::enter();
         let mut warnings = self.warnings.clone();
         if self.rules == world.rules.0.identity && !self.key_mentions.is_empty() {
             let known = self.spawned_keys.and(&world.rules.0.known_keys);
@@ -105,11 +108,10 @@ impl Rules {
     /// Checks statements that have named inputs, as [`query_with`](Self::query_with) does. They are
     /// given to [`World::apply_with`].
     pub fn script_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Script, Error> {
+        let _mode = FloatMode::enter();
         let (engine, offer) = (&self.0.engine, self.offering(Offer::default(), inputs)?);
-        Compiled::new(self, source, check_script(&engine.program, source, &offer), |script| {
-            engine.prepare(&script)
-        })
-        .map(Script)
+        let checked = with_large_stack(|| check_script(&engine.program, source, &offer));
+        Compiled::new(self, source, checked, |script| engine.prepare(&script)).map(Script)
     }
 
     /// Checks an expression, such as `sum(Pop, size)`.
@@ -154,8 +156,9 @@ impl Rules {
         offer: Offer,
         inputs: &[(&str, &Value)],
     ) -> Result<Query, Error> {
+        let _mode = FloatMode::enter();
         let (engine, offer) = (&self.0.engine, self.offering(offer, inputs)?);
-        let checked = check_formula(&engine.program, source, &offer);
+        let checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
         Compiled::new(self, source, checked, |function| Formula::new(engine, function)).map(Query)
     }
 
@@ -183,6 +186,7 @@ impl Rules {
     /// ```
     #[doc(hidden)]
     pub fn elements_of(&self, query: &Query) -> Option<Query> {
+        let _mode = FloatMode::enter();
         same_rules(query.0.rules, self.0.identity).ok()?;
         let (engine, source) = (&self.0.engine, &query.0.source);
         // Checking again gives a tree of our own to change, with the same random keys.
@@ -190,7 +194,7 @@ impl Rules {
         for (name, ty) in &query.0.code.function.header.params {
             offer.add(name, ty.clone(), ty.clone());
         }
-        let mut checked = check_formula(&engine.program, source, &offer);
+        let mut checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
         let body = &mut checked.tree.as_mut()?.body;
         let ExprKind::Aggregate(map) = &mut body.kind else { return None };
         let map = Arc::get_mut(map).filter(|map| map.fold == Fold::Map)?;
@@ -206,6 +210,7 @@ impl World {
     /// Runs an effect. As in a tick, faults are recorded. Wrong arguments and limits are errors, and
     /// after an error nothing has changed.
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         same_rules(effect.rules, self.rules.0.identity)?;
         let engine = &self.rules.0.engine;
         let effect = &engine.program.effects[effect.index];
@@ -219,6 +224,7 @@ impl World {
 
     /// Runs a script, given its inputs in order.
     pub fn apply_with(&mut self, script: &Script, inputs: &[Value]) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         same_rules(script.0.rules, self.rules.0.identity)?;
         Ok(self.rules.0.engine.call(&mut self.state, &mut self.session, &script.0.code, inputs)?)
     }
@@ -228,6 +234,7 @@ impl World {
     /// It changes nothing, so it is safe on one peer of a lockstep game; a query that draws gives
     /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
     pub fn eval(&self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
+        let _mode = FloatMode::enter();
         Ok(query.0.code.evaluate(self.setting(query)?, inputs.into())?.value)
     }
 
@@ -245,6 +252,7 @@ impl World {
     /// The parts of a query with their values, through the functions and derived fields that it
     /// uses. It draws as [`eval`](Self::eval) does, and changes nothing. A fault is part of the explanation.
     pub fn explain(&self, query: &Query, inputs: &[Value]) -> Result<Explanation, Error> {
+        let _mode = FloatMode::enter();
         Ok(query.0.code.explain(self.setting(query)?, inputs.into())?)
     }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ecow::EcoString;
 use ordain_check::Schema;
 use ordain_exec::Engine;
+use ordain_syntax::Deep;
 use ordain_world::State;
 
 use crate::keys::KnownKeys;
@@ -15,7 +16,7 @@ use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Kind, Override,
 /// A checked game: its rules and its first entities. It never changes, so clone it freely and share
 /// it between threads and worlds.
 #[derive(Clone)]
-pub struct Rules(pub(crate) Arc<Shared>);
+pub struct Rules(pub(crate) Arc<Deep<Shared>>);
 
 pub(crate) struct Shared {
     /// Ties handles to the rules that resolved them.
@@ -30,7 +31,7 @@ pub(crate) struct Shared {
     warnings: Vec<Diagnostic>,
 }
 
-/// What the manifest says.
+/// What the packages say beside their rules.
 #[derive(Default)]
 pub(crate) struct About {
     pub name: String,
@@ -39,6 +40,12 @@ pub(crate) struct About {
     /// The names and versions of the game and its mods, in load order.
     pub packages: Vec<(String, String)>,
     pub patches: Vec<Override>,
+    #[cfg(feature = "fs")]
+    pub links: crate::fs::Links,
+    #[cfg(feature = "tables")]
+    pub origins: Vec<crate::data::Origin>,
+    #[cfg(feature = "tables")]
+    pub setup_done: Option<crate::data::SetupDone>,
     #[cfg(feature = "fluent")]
     pub locales: crate::locale::Locales,
 }
@@ -52,14 +59,17 @@ impl Rules {
     pub(crate) fn new(
         identity: u64,
         engine: Engine,
-        start: State,
+        mut start: State,
         about: About,
         known_keys: KnownKeys,
         warnings: Vec<Diagnostic>,
     ) -> Self {
+        start.packages = crate::versions::records(&engine.program, &about).into();
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
-        Self(Arc::new(Shared { identity, engine, start, known_keys, about, tests, warnings }))
+        Self(Arc::new(
+            Shared { identity, engine, start, known_keys, about, tests, warnings }.into(),
+        ))
     }
 
     /// Starts on rules that have several parts, host functions or limits of the host's own.
@@ -148,6 +158,19 @@ pub(crate) fn unknown<'a>(
     name: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Error {
+    let known: Vec<_> = known.into_iter().collect();
+    // An effect or a test whose name several mods use is known as `name (mod)`.
+    let qualified = format!("{name} (");
+    if let [first, second, ..] =
+        known.iter().filter(|known| known.starts_with(&qualified)).collect::<Vec<_>>()[..]
+    {
+        return Diagnostic::error(
+            "ambiguous-name",
+            format!("several mods have their own {what} `{name}`"),
+        )
+        .with_hint(format!("say whose, as in `{first}` or `{second}`"))
+        .into();
+    }
     Diagnostic::error(code, format!("the rules have no {what} `{name}`"))
         .with_nearest(name, known)
         .into()

@@ -1,5 +1,7 @@
 //! The tests that rules declare.
 
+use ordain_builtins::native::FloatMode;
+
 use crate::rules::unknown;
 use crate::{Error, Failure, Fault, Message, Rules, World, WorldBuilder};
 
@@ -33,6 +35,7 @@ impl WorldBuilder {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn test(self, name: &str) -> Result<TestOutcome, Error> {
+        let _mode = FloatMode::enter();
         let rules = self.rules.clone();
         let (engine, index) = (&rules.0.engine, rules.0.tests.get(name).copied());
         let test = &engine.program.tests

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use ordain_exec::{Engine, Session};
 use ordain_world::OwnedState;
 
@@ -16,8 +17,7 @@ pub struct World {
     pub(crate) rules: Rules,
     pub(crate) state: OwnedState,
     pub(crate) session: Session,
-    /// What its save held and the rules do not declare.
-    pub(crate) dropped: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
     #[cfg(feature = "fluent")]
     pub(crate) language: String,
 }
@@ -67,6 +67,7 @@ impl World {
     /// Faults do not stop it; see [`faults`](Self::faults). A limit does, with an error that names
     /// the chain of rules. The world is then [interrupted](Self::is_interrupted).
     pub fn tick(&mut self) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
     }
 
@@ -84,9 +85,9 @@ impl World {
         self.state.is_interrupted = false;
     }
 
-    /// What was [dropped](crate::WorldBuilder::drop_unknown) when it was loaded.
+    /// What was dropped, changed or left out when it was started or loaded.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.dropped
+        &self.warnings
     }
 
     /// The statements that have faulted, each once, in the order of their first faults.
@@ -133,6 +134,7 @@ impl World {
     /// As [`try_save`](Self::try_save), to a file, through [`write_file`](crate::write_file).
     #[cfg(feature = "fs")]
     pub fn save_file(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        self.rules.0.about.links.check_output(path.as_ref())?;
         crate::write_file(path, &self.try_save()?)
     }
 }

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 from . import _native
 from ._arguments import Functions, StrPath, callables, contents, of_type
 from ._folder import Folder
+from ._format1 import recoded, repair
 from ._frames import Frame, is_frame, refuse_nan, table
 from ._pickles import Pickled
-from ._records import Diagnostic, Entity, Limits, Tree, warn
+from ._records import Diagnostic, Entity, Error, Limits, Tree, warn
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,30 @@ class Recipe:
     game: Folder | None = None
     mods: tuple[Folder, ...] = ()
 
+    @classmethod
+    def of_state(cls, game: Any, mods: list[Any], **rest: Any) -> Self:
+        return cls(**rest, game=game and Folder(**game), mods=tuple(Folder(**mod) for mod in mods))
+
     def compile(self) -> _native.Rules:
         with ExitStack() as cleanup:
             game = self.game.place(cleanup) if self.game else None
-            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods])
+            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods], False)
+
+    def repair(self) -> bool:
+        """Mends, in its own files, errors that format 1 let pass. Gives whether there were any."""
+        with ExitStack() as cleanup:
+            folders = [self.game, *self.mods] if self.game else self.mods
+            places = [folder.place(cleanup) for folder in folders]
+            homes = {f"data/{kind}.csv": (self.data, kind) for kind in self.data}
+            for folder, place in zip(folders, places, strict=True):
+                homes |= {str(Path(place, name)): (folder.files, name) for name in folder.files}
+            try:
+                _native.Rules(self, places.pop(0) if self.game else None, places, False)
+            except Error as error:
+                mended = repair(error.diagnostics, homes)
+                warn(mended)
+                return bool(mended)
+        return False
 
     def with_constants(self, constants: Mapping[str, Any]) -> Self:
         return replace(self, constants={**self.constants, **constants})
@@ -59,10 +81,11 @@ class Rules(Pickled):
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
+        allow_links: bool = False,
     ) -> Self:
         """Checks the game in a folder. The options are those of `compile`."""
         recipe = Recipe(dict(constants or {}), callables(functions), limits, [], {})
-        return cls._build(recipe, folder, mods)
+        return cls._build(recipe, folder, mods, allow_links)
 
     @classmethod
     def compile(
@@ -74,6 +97,7 @@ class Rules(Pickled):
         constants: Mapping[str, Any] | None = None,
         functions: Functions | None = None,
         limits: Limits | None = None,
+        allow_links: bool = False,
     ) -> Self:
         """Checks a text of declarations, or several by their names. Bytes are read as a file is.
 
@@ -84,28 +108,32 @@ class Rules(Pickled):
             functions: A callable for each `extern fn`. Its result must depend only on its
                 arguments and on what it gets from `read`. An exception is a fault.
             limits: Bounds for rules from strangers.
+            allow_links: Follow symbolic links out of the folders. A pickle then holds those files.
         """
         named = source if isinstance(source, Mapping) else {"rules.ord": source}
         sources = [(name, contents("source", text)) for name, text in named.items()]
         tables = {kind: table(kind, rows) for kind, rows in (data or {}).items()}
         recipe = Recipe(dict(constants or {}), callables(functions), limits, sources, tables)
-        rules = cls._build(recipe, None, mods)
+        rules = cls._build(recipe, None, mods, allow_links)
         for kind, rows in (data or {}).items():
             if is_frame(rows):
                 refuse_nan(kind, rows, rules._native)
         return rules
 
     @classmethod
-    def _build(cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath]) -> Self:
+    def _build(
+        cls, recipe: Recipe, folder: StrPath | None, mods: Iterable[StrPath], allow_links: bool
+    ) -> Self:
         if isinstance(mods, str | PathLike):
             raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
         mods = list(mods)
         of_type("limits", recipe.limits, Limits | None, "Limits")
         # The engine reads first, as it says what is wrong with a folder and bounds its size.
-        compiled = _native.Rules(recipe, folder, mods)
+        compiled = _native.Rules(recipe, folder, mods, allow_links)
         warn(compiled.warnings())
-        game = None if folder is None else Folder.read(folder)
-        return cls._of(replace(recipe, game=game, mods=tuple(map(Folder.read, mods))), compiled)
+        game = None if folder is None else Folder.read(folder, allow_links=allow_links)
+        kept = tuple(Folder.read(mod, allow_links=allow_links) for mod in mods)
+        return cls._of(replace(recipe, game=game, mods=kept), compiled)
 
     def with_constants(self, /, **constants: Any) -> Self:
         """The same rules, with other values for these constants."""
@@ -160,9 +188,19 @@ class Rules(Pickled):
         folders = {"game": game and asdict(game), "mods": [asdict(mod) for mod in mods]}
         return vars(self._recipe) | folders
 
-    def _restore(self, game: Any, mods: list[Any], **rest: Any) -> None:
-        folders = tuple(Folder(**mod) for mod in mods)
-        self._recipe = Recipe(**rest, game=game and Folder(**game), mods=folders)
+    def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
+        folders = [folder for folder in [state["game"], *state["mods"]] if folder]
+        for files in [state["data"], *(folder["files"] for folder in folders)]:
+            files.update({name: recoded(text) for name, text in files.items()})
+        state["sources"] = [(name, recoded(text)) for name, text in state["sources"]]
+        # The recipe shares its dictionaries of files with the state.
+        recipe = Recipe.of_state(**state)
+        while recipe.repair():
+            pass
+        return state
+
+    def _restore(self, **state: Any) -> None:
+        self._recipe = Recipe.of_state(**state)
         self._native = self._recipe.compile()
 
     def __repr__(self) -> str:

@@ -66,7 +66,6 @@ class World(Pickled):
         """
         world = cls.__new__(cls)
         world._open(rules, save, None, threads, evaluator, drop_unknown)
-        warn(world._native.warnings())
         return world
 
     def reload(self, rules: Rules, *, drop_unknown: bool = False) -> None:
@@ -74,6 +73,7 @@ class World(Pickled):
         self._native.reload(_compiled(rules), drop_unknown)
         self._rules, self._warned_faults = rules, 0
         warn(self._native.warnings())
+        self._warn_of_faults()
 
     def _open(
         self,
@@ -90,6 +90,8 @@ class World(Pickled):
         self._rules, self._warned_faults = rules, 0
         self._settings = {"threads": threads, "evaluator": evaluator}
         self._native = _native.World(_compiled(rules), save, seed, threads, evaluator, drop_unknown)
+        if self._warns_of_faults:
+            warn(self._native.warnings())
         self._warn_of_faults()
 
     def _warn_of_faults(self) -> None:

@@ -94,6 +94,7 @@ pub fn run_on_game(context: &mut Context, program: &Program) {
     let Program { setups, conditions, rules, tests, events, reactions, .. } = program;
     let roots = setups.iter().chain(conditions).chain(rules.iter().map(|rule| &rule.effect));
     let roots = roots
+        .chain(program.migrations.iter().map(|migration| &migration.effect))
         .chain(tests.iter().map(|test| &test.effect))
         .chain(events.iter().flat_map(|event| &event.roll));
     // Entities take an event in turns, so its rows cannot race each other.

@@ -2,18 +2,23 @@
 
 mod check;
 mod conquest;
+mod defaults;
 mod editing;
 mod eval;
 mod fleet;
 mod globe;
 mod guides;
+#[cfg(unix)]
+mod links;
 mod manual;
 mod modding;
 mod new;
+mod outputs;
 mod realm;
 mod repl;
 mod run;
 mod sandbox;
+mod stored;
 mod streams;
 mod summary;
 mod track;

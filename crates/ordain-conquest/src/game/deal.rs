@@ -1,6 +1,7 @@
 //! Sets a game up.
 
 use ordain::{Diagnostic, Error, Random};
+use ordain_kit::FloatMode;
 use ordain_report::quoted;
 
 use super::{Game, Spoils};
@@ -53,6 +54,7 @@ impl GameBuilder {
 
     /// Deals the map to players, given in turn order, and begins the first turn.
     pub fn deal(self, players: impl IntoIterator<Item = impl Into<String>>) -> Result<Game, Error> {
+        let _mode = FloatMode::enter();
         let mut game = self.deal_only(players.into_iter().map(Into::into).collect())?;
         game.begin_next_turn()?;
         Ok(game)
@@ -60,6 +62,7 @@ impl GameBuilder {
 
     /// Takes up a position on the builder's map, with no cards in hand, and begins its turn.
     pub fn start_from(self, state: &State) -> Result<Game, Error> {
+        let _mode = FloatMode::enter();
         if !std::sync::Arc::ptr_eq(&state.map.0, &self.map.0) {
             return Err(
                 Diagnostic::error("wrong-rules", "this state was read for another map").into()

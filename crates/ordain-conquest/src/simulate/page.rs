@@ -1,6 +1,7 @@
 //! A report as one HTML page.
 
 use ordain::printable;
+use ordain_kit::FloatMode;
 use ordain_report::{
     ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, counted, grouped,
 };
@@ -18,6 +19,7 @@ const MOST_CHART_POINTS: u32 = 1000;
 impl Report {
     /// A self-contained HTML page, with the map coloured by how its territories go with winning.
     pub fn page(&self) -> String {
+        let _mode = FloatMode::enter();
         let (games, players) = (counted(self.games, "game"), self.players);
         let subtitle = format!(
             "{games} between {players} bots · spoils: {} · seed {}",

@@ -5,6 +5,7 @@ mod cases;
 mod check;
 mod deal;
 mod draw;
+mod float_modes;
 mod hostile;
 mod maps;
 mod play;

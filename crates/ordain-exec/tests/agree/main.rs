@@ -34,7 +34,7 @@ pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
     let checked =
         check_game(&[Source::new("random.ord", text)], Limits { work, ..Limits::DEFAULT });
     let errors: Vec<_> = checked.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
-    let host: HostFunction = Arc::new(|_, _, args| match args[0].as_number() {
+    let host: HostFunction = Arc::new(|_, _, _, args| match args[0].as_number() {
         Some(number) if number >= 0.0 => Ok(Value::Number(number / 2.0)),
         _ => Err("it is negative".into()),
     });
@@ -49,8 +49,10 @@ pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<O
     session.options = options;
     for tick in 0..=TICKS {
         if reloads {
-            state =
-                State::load(schema.clone(), &state.save(), memory, Unknown::Refuse).unwrap().into();
+            state = State::load(schema.clone(), &state.save(), memory, Unknown::Refuse)
+                .unwrap()
+                .state
+                .into();
         }
         let result = match tick {
             0 => engine.setup(&mut state, &mut session),
@@ -143,7 +145,7 @@ fn every_way_of_running_agrees_on_tables_of_several_batches() {
 fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
     use ordain_builtins::lanes::Isa;
 
-    let pool = Some(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap()));
+    let pool = Some(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().into());
     let alone = Options { threads: Some(1), ..Options::default() };
     let eager = Options { fewest_batch_rows: 1, direct: false, ..alone.clone() };
     let threaded = |threads, base: &Options| Options {

@@ -6,6 +6,7 @@ mod tournament;
 use std::fmt;
 
 use ordain::Diagnostic;
+use ordain_kit::FloatMode;
 
 pub use tournament::Tournament;
 
@@ -95,6 +96,7 @@ impl Balance {
 
     /// Every type that took part, from the highest margin to the lowest.
     pub fn standings(&self) -> Vec<Standing<'_>> {
+        let _mode = FloatMode::enter();
         self.ranked().into_iter().map(|(_, standing)| standing).collect()
     }
 

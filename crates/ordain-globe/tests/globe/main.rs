@@ -3,6 +3,7 @@
 mod cases;
 mod earth;
 mod explain;
+mod float_modes;
 mod maps;
 mod mistakes;
 mod plain;

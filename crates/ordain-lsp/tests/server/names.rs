@@ -75,6 +75,12 @@ fn references_reach_the_mods_of_a_game() {
 }
 
 #[test]
+fn the_outline_has_migrations() {
+    let outline = Editor::game("").write("g/a.ord", "|migrate \"1.1\" {}").ask("documentSymbol");
+    assert_eq!([&outline[0]["detail"], &outline[0]["name"]], ["migrate", "1.1"]);
+}
+
+#[test]
 fn the_outline_nests_fields_and_members() {
     let outline =
         Editor::game("").write("g/a.ord", &format!("|{WORLD}test \"\" {{")).ask("documentSymbol");

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{KindId, Type};
 use ordain_table::Writer;
@@ -13,26 +14,58 @@ use crate::{Error, Kind, World};
 impl World {
     /// Writes the entities of a kind as CSV, in the order of their ids.
     pub fn write_table(&self, kind: Kind, out: impl io::Write) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         same_rules(kind.rules, self.rules.0.identity)?;
         write(&self.state, kind.id, out)
             .map_err(|error| Error::new("io", format!("cannot write the table: {error}")))
     }
 
-    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`.
+    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`. If the
+    /// rules have a `setup` or a mod with tables, it also writes `setup-done.csv`, which keeps those
+    /// from changing the entities a second time.
     ///
     /// No earlier file is replaced until all the new ones are whole.
     #[cfg(feature = "fs")]
     pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use crate::fs::{Pending, io_error};
+        let _mode = FloatMode::enter();
         let (folder, schema) = (folder.as_ref(), self.state.schema());
+        let links = self.rules.0.about.links;
+        ordain_exec::Engine::refuse_interrupted(&self.state, "export")?;
+        links.check_output(folder)?;
         std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
-        let files = schema.declared_kinds().map(|kind| {
-            Pending::write(&folder.join(format!("{}.csv", schema[kind].name)), |file| {
-                write(&self.state, kind, file)
-            })
+        let (about, program) = (&self.rules.0.about, &self.rules.0.engine.program);
+        let path = folder.join(format!("{}.csv", super::setup_done::TABLE));
+        // One that an earlier export left must not go on listing the mods of that.
+        let is_needed = !program.setups.is_empty()
+            || about.origins.iter().any(|origin| origin.package != about.name)
+            || about.setup_done.is_some()
+            || path.exists();
+        // It is put in place first, so that a kill cannot leave new tables without it.
+        let setup_done = is_needed.then(|| {
+            links.check_output(&path)?;
+            Pending::write(&path, |file| write_mods(&self.state, file))
         });
+        let tables = schema.declared_kinds().map(|kind| {
+            let path = folder.join(format!("{}.csv", schema[kind].name));
+            links.check_output(&path)?;
+            Pending::write(&path, |file| write(&self.state, kind, file))
+        });
+        let files = setup_done.into_iter().chain(tables);
         Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Pending::commit)?)
     }
+}
+
+#[cfg(feature = "fs")]
+fn write_mods(state: &State, out: impl io::Write) -> io::Result<()> {
+    let mut writer = Writer::new(out, &[super::setup_done::COLUMN])?;
+    for package in state.packages.iter() {
+        if package.role != ordain_world::PackageRole::Game {
+            writer.text(&package.name)?;
+            writer.end_row()?;
+        }
+    }
+    writer.finish().map(drop)
 }
 
 fn write(state: &State, kind: KindId, out: impl io::Write) -> io::Result<()> {

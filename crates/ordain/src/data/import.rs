@@ -5,11 +5,14 @@ use std::mem::discriminant;
 use ordain_check::{FieldId, KindId, Schema};
 use ordain_table::Table;
 use ordain_world::{Draft, Flaw, MOST_IDS, State};
+use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
+use super::origins::origins;
 use super::patch::{Layer, match_rows};
 use super::report;
+use crate::rules::About;
 use crate::{Diagnostic, Mod, Override, Source};
 
 const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
@@ -18,7 +21,7 @@ const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 pub(crate) fn load(
     empty: State,
     packages: &[Mod],
-    patches: &mut Vec<Override>,
+    about: &mut About,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<State> {
     let schema = empty.schema().clone();
@@ -40,7 +43,13 @@ pub(crate) fn load(
         }
     }
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
-    patches.extend(schema.declared_kinds().flat_map(|kind| loader.patches(kind)));
+    for kind in schema.declared_kinds() {
+        about.patches.extend(loader.patches(kind));
+        if let Sheet::Read(layers) = &loader.sheets[kind.index()] {
+            let ids = loader.draft.ids(kind);
+            about.origins.extend(origins(&schema, kind, layers, ids, &about.name));
+        }
+    }
     // Links come last, as they need the keys of every kind.
     for links in [false, true] {
         (0..schema.fields.len() as u32)
@@ -74,11 +83,11 @@ struct Loader<'a> {
     found: Vec<Diagnostic>,
 }
 
-/// Letter case counts only where it tells two kinds apart.
+/// Letter case, and the Unicode form of accents, count only where they tell two kinds apart.
 fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
-    let lower = name.to_lowercase();
-    let mut alike =
-        schema.declared_kinds().filter(|&kind| schema[kind].name.to_lowercase() == lower);
+    let plain = |name: &str| name.to_lowercase().nfc().collect::<String>();
+    let wanted = plain(name);
+    let mut alike = schema.declared_kinds().filter(|&kind| plain(&schema[kind].name) == wanted);
     schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
 }
 
@@ -108,7 +117,9 @@ impl Loader<'_> {
         };
         let names: Vec<_> = std::iter::once("id").chain(schema.field_names(kind)).collect();
         match (Table::read(source, &names), layers) {
-            (Ok(table), Some(mut layers)) => {
+            (Ok(mut table), Some(mut layers)) => {
+                self.found.extend_from_slice(table.warnings());
+                cells::take_id_as_key(&mut table, schema, kind);
                 layers.push(Layer::new(table, package, source.name()));
                 self.sheets[kind.index()] = Sheet::Read(layers);
             }
@@ -187,6 +198,10 @@ impl Loader<'_> {
             for (row, &target) in
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
+                if layer.inherits(target) && self.schema.is_in_key(id) && field.ty.kind().is_none()
+                {
+                    continue;
+                }
                 let value = column.get(row as u32).unwrap_or_default();
                 let earlier = patched_by.insert(target, &layer.package).filter(|&earlier| {
                     *earlier != layer.package && whole.get(target).as_ref() != Some(&value)

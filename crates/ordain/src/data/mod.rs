@@ -4,9 +4,17 @@ mod cells;
 mod export;
 mod flaws;
 mod import;
+mod join;
+mod origins;
 mod patch;
+mod setup_done;
 
 pub(crate) use import::load;
+pub(crate) use join::join;
+pub(crate) use origins::Origin;
+pub(crate) use setup_done::SetupDone;
+#[cfg(feature = "fs")]
+pub use setup_done::TABLE as SETUP_DONE;
 
 use crate::Diagnostic;
 

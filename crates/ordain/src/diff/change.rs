@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
+
 use crate::{Value, display_number, printable};
 
 /// One way in which a later world differs from an earlier one. It displays as a line of English.
@@ -65,6 +67,7 @@ fn shown(value: &Value) -> String {
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let _mode = FloatMode::enter();
         let Self { kind, name, before, after, .. } = self;
         let who = match &self.key {
             _ if kind.is_empty() => "the world".into(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ordain_builtins::Datum;
-use ordain_check::{FieldId, KindId, Purpose, Type};
+use ordain_check::{FieldId, KindId, LAST_READING, Purpose, Type};
 use ordain_world::{Column, State};
 
 use super::{Action, Change, Diff};
@@ -27,10 +27,10 @@ impl<'a> Side<'a> {
 
     fn fields(self) -> impl Iterator<Item = (&'a str, FieldId)> {
         let schema = self.state.schema();
-        let saved = schema[self.kind]
-            .fields
-            .iter()
-            .filter(|&&field| schema[field].purpose != Purpose::Cache);
+        // What a reaction last saw of a stat follows from the changes that are listed.
+        let saved = schema[self.kind].fields.iter().filter(|&&field| {
+            schema[field].purpose != Purpose::Cache && !schema[field].name.starts_with(LAST_READING)
+        });
         saved.map(|&field| (schema[field].name.as_str(), field))
     }
 

@@ -8,6 +8,7 @@ pub use change::{Action, Change};
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ordain_builtins::native::FloatMode;
 use ordain_world::{Column, State};
 
 use crate::{Error, Fault, Message, Value, World};
@@ -38,6 +39,7 @@ impl Diff {
     /// Compares two saves. It needs no rules, and matches everything by name and id. The tick, the seed
     /// and the counters of calls and ids are compared too, as if they were globals.
     pub fn of_saves(earlier: &[u8], later: &[u8]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         Ok(Self::of_states(State::of_save(earlier)?, State::of_save(later)?))
     }
 
@@ -47,6 +49,7 @@ impl Diff {
         earlier: impl AsRef<std::path::Path>,
         later: impl AsRef<std::path::Path>,
     ) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let [earlier, later] = [earlier.as_ref(), later.as_ref()].map(|path| {
             State::of_save(&crate::fs::read_bytes(path, 4 << 30, "")?)
                 .map_err(|error| error.in_file(path.display().to_string()))
@@ -96,6 +99,7 @@ impl Diff {
     }
 
     fn between(earlier: &State, later: &State) -> Self {
+        let _mode = FloatMode::enter();
         let mut diff = Self::default();
         compare::compare(earlier, later, &mut diff);
         diff.changes.sort_by(|a, b| (&a.kind, a.id).cmp(&(&b.kind, b.id)));
@@ -160,6 +164,7 @@ impl World {
 
     /// The state with each stat's value in place of its base.
     fn with_stats(&self) -> Result<State, Error> {
+        let _mode = FloatMode::enter();
         let (mut state, schema) = (State::clone(&self.state), self.state.schema());
         let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
         for field in schema

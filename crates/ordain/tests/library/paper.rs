@@ -95,7 +95,7 @@ fn formula(
 #[test]
 fn formulas_over_decimals_are_exact() {
     let fields: String = FIELDS.iter().map(|(name, ty, _)| format!("{name}: {ty}; ")).collect();
-    let rules = Rules::compile(&format!(
+    let rules = Rules::compile(format!(
         "kind R {{ {fields} exact: number; down: number; cents: decimal(2); whole: int }}"
     ))
     .unwrap();

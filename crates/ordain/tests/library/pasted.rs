@@ -15,7 +15,6 @@ fn a_key_that_only_looks_right_names_the_difference() {
     for (known, written, words) in [
         ("New York", "New\u{a0}York", "this one has a non-breaking space (U+00A0)"),
         ("O’Hara", "O'Hara", "that one has a curly quote (U+2019)"),
-        ("Cádiz", "Ca\u{301}diz", "this one has an accent as a character of its own (U+0301)"),
         ("Lisbon", "Lis\u{ad}bon", "this one has an invisible character (U+00AD)"),
     ] {
         fails(towns(known).data("Road", format!("to\n{written}")).build(), "unknown-key", words);

@@ -18,6 +18,7 @@ use crate::calculator::{self, Calculator};
 use crate::console::Console;
 use crate::game::{Game, Start};
 use crate::layout::title;
+use crate::permissions::Permissions;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,13 +29,19 @@ pub struct Args {
     #[arg(long = "mod", value_name = "DIR", requires = "game")]
     mods: Vec<PathBuf>,
     #[command(flatten)]
+    permissions: Permissions,
+    #[command(flatten)]
     start: Start,
     #[command(flatten)]
     calculator: calculator::Args,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
-    let game = args.game.clone().map(|game| Game { game, mods: args.mods.clone() });
+    let game = args.game.clone().map(|game| Game {
+        game,
+        mods: args.mods.clone(),
+        permissions: args.permissions.clone(),
+    });
     let rules = game.as_ref().map(Game::load).transpose()?;
     rules.iter().for_each(|rules| console.report_all(rules.warnings()));
     let world = rules.as_ref().map(|rules| args.start.world(rules, console)).transpose()?;
