@@ -49,10 +49,17 @@ pub fn is_near<V: Vector>(a: V, b: V) -> V {
     if_near(a, b, a.splat(1.0), zero) + (a * zero + b * zero)
 }
 
-/// `a - b`, or 0 if they count as equal.
+/// `a - b`, or 0 if they count as equal. Where the slack of `a` reaches a decimal of up to six
+/// places, it is that decimal: 100.1 - 100 is 0.1.
 #[inline(always)]
 pub fn difference<V: Vector>(a: V, b: V) -> V {
-    if_near(a, b, (a - b) * a.splat(0.0), a - b)
+    /// A larger difference has no millionths, and scaling it would not be exact.
+    const LARGEST: f64 = 1e9;
+    let (bare, scale) = (a - b, a.splat(1e6));
+    let decimal = round_whole(bare * scale) / scale;
+    let decimal = bare.abs().holds(Compare::Lt, a.splat(LARGEST)).pick(decimal, bare);
+    let cleaned = (decimal - bare).abs().holds(Compare::Le, slack(a)).pick(decimal, bare);
+    if_near(a, b, bare * a.splat(0.0), cleaned)
 }
 
 /// The multiple of `1 / scale` that counts as equal to the number, or else the number itself.

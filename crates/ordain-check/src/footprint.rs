@@ -30,8 +30,10 @@ pub struct Footprint {
     own_writes: BTreeSet<FieldId>,
     /// The fields of other entities that it changes with `+=` or `-=`.
     other_sums: BTreeSet<FieldId>,
-    /// Whether it does anything else whose order can be seen, such as spawning, logging, or causing a reaction.
+    /// Whether it does anything else whose order can be seen, such as spawning or causing a reaction.
     is_ordered: bool,
+    /// Whether it logs or emits.
+    has_messages: bool,
     visited_functions: BTreeSet<(usize, Own)>,
     visited_effects: BTreeSet<(usize, Own)>,
 }
@@ -62,7 +64,9 @@ impl Footprint {
     pub fn is_independent(&self) -> bool {
         let writes = !(self.own_writes.is_empty() && self.other_sums.is_empty());
         let seen = [&self.own_reads, &self.other_reads, &self.own_writes];
-        !(self.is_ordered || self.calls_host && writes)
+        // Messages come entity by entity, unless that would round each share of a total by itself.
+        let keeps_order = self.is_ordered || self.has_messages && self.other_sums.is_empty();
+        !(keeps_order || self.calls_host && writes)
             && self.own_writes.is_disjoint(&self.other_reads)
             && seen.iter().all(|fields| fields.is_disjoint(&self.other_sums))
     }
@@ -99,9 +103,8 @@ impl Footprint {
             }
             StmtKind::Order(Order::Advance | Order::Expect, _)
             | StmtKind::Spawn(..)
-            | StmtKind::Destroy(_)
-            | StmtKind::Log(_)
-            | StmtKind::Emit(..) => self.is_ordered = true,
+            | StmtKind::Destroy(_) => self.is_ordered = true,
+            StmtKind::Log(_) | StmtKind::Emit(..) => self.has_messages = true,
             StmtKind::If { .. } | StmtKind::Repeat { .. } | StmtKind::Scope(_) => {}
         }
     }

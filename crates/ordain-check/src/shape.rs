@@ -14,6 +14,11 @@ pub(crate) struct Shape(String);
 
 impl Expr {
     pub(crate) fn shape(&self) -> Shape {
+        self.shape_with(|local| local)
+    }
+
+    /// Its shape, with each outer variable replaced by its `original`.
+    pub(crate) fn shape_with(&self, original: impl Fn(Local) -> Local) -> Shape {
         let (mut text, mut bound) = (String::new(), Map::<Local, usize>::default());
         let root = self.args_of(&paper::EXACT).map_or(self, |args| &args[0]);
         root.walk(&mut |node| {
@@ -42,7 +47,7 @@ impl Expr {
                 }
                 ExprKind::Local(local) => match bound.get(local) {
                     Some(ordinal) => format!("bound {ordinal}"),
-                    None => format!("{local:?}"),
+                    None => format!("{:?}", original(*local)),
                 },
                 ExprKind::Literal(value) => format!("{value:?}"),
                 ExprKind::Field(_, field) => format!("{field:?}"),

@@ -12,7 +12,7 @@ pub static ABOVE: Builtin = numeric!("above", |x| tolerance::above(x)).cost(1);
 pub static AWAY: Builtin =
     numeric!("away", |x, share, most| tolerance::away(x, share, most)).cost(1);
 pub static IS_NEAR: Builtin = numeric!("is near", |a, b| tolerance::is_near(a, b));
-pub static DIFFERENCE: Builtin = numeric!("difference", |a, b| tolerance::difference(a, b));
+pub static DIFFERENCE: Builtin = numeric!("difference", |a, b| tolerance::difference(a, b)).cost(4);
 pub static NEAREST: Builtin = numeric!("nearest", |x, scale| tolerance::nearest(x, scale));
 pub static NEAR_REMAINDER: Builtin =
     numeric!("%", |a, b| tolerance::remainder(a, b)).cost(64).divides();

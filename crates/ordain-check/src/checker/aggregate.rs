@@ -148,7 +148,8 @@ impl Checker<'_> {
         default: Option<Expr>,
         span: Span,
     ) -> Expr {
-        match terms.pop_if(|_| fold == Fold::Sum) {
+        let is_total = fold == Fold::Sum || (fold == Fold::Avg && terms.len() == 1);
+        match terms.pop_if(|_| is_total) {
             Some(term) => self.exact_total(term, |checker, term| {
                 checker.bare_aggregate(fold, selection, vec![term], None, span)
             }),

@@ -31,6 +31,8 @@ pub struct Env {
     pub base_at: Option<Span>,
     /// The stat whose assignment is being checked, with its entity. It stands for its base there too.
     pub assigned: Option<(FieldId, Shape)>,
+    /// For each variable that is only another name for an earlier one, the earliest.
+    pub aliases: crate::Map<Local, Local>,
     /// The deepest block so far, through calls, and the depth of the current one.
     pub deepest: u32,
     pub depth: u32,
@@ -85,7 +87,24 @@ impl Env {
     pub fn bind_value(&mut self, name: &Name, value: &Expr, role: Role) -> Local {
         let local = self.bind(Some(name), value.ty.clone(), role);
         self.set_places(value.places);
+        self.note_alias(local, value);
         local
+    }
+
+    pub fn note_alias(&mut self, local: Local, value: &Expr) {
+        if let Some(earlier) = value.local() {
+            self.aliases.insert(local, self.original(earlier));
+        }
+    }
+
+    /// The earliest variable with the value of this one.
+    pub fn original(&self, local: Local) -> Local {
+        self.aliases.get(&local).copied().unwrap_or(local)
+    }
+
+    /// The shape of an expression, whichever names it uses for its variables.
+    pub fn shape_of(&self, expr: &Expr) -> Shape {
+        expr.shape_with(|local| self.original(local))
     }
 
     /// Sets the places of what was bound last.

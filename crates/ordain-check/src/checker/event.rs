@@ -95,6 +95,7 @@ impl<'a> Checker<'a> {
             kind: queue.kind,
             alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
             params: params.collect(),
+            places: None,
         }
     }
 

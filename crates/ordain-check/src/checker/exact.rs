@@ -117,7 +117,7 @@ impl Checker<'_> {
     }
 
     /// Adds up terms that have places in whole units, so that no error grows with their number.
-    /// `sum` makes the aggregate of a term.
+    /// `sum` makes the aggregate of a term, which may also be a mean.
     pub(super) fn exact_total(
         &mut self,
         term: Expr,
@@ -130,9 +130,9 @@ impl Checker<'_> {
         let units = self.arith(Arith::Mul, term.unrounded(), Self::number(scale, span), span);
         let units = self.math(&table::ROUND, [units], &[], span);
         let total = sum(self, units);
-        let span = total.span;
+        let (span, is_whole) = (total.span, total.places.is_some());
         let total = self.arith(Arith::Div, total, Self::number(scale, span), span);
-        self.math(&paper::EXACT, [total], &[scale], span)
+        if is_whole { self.math(&paper::EXACT, [total], &[scale], span) } else { total }
     }
 
     /// The value as a field with so many places would store it, apart from any range.

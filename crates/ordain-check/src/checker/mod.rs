@@ -4,6 +4,7 @@ mod aggregate;
 mod annotation;
 mod build;
 mod call;
+mod cancellation;
 mod coerce;
 mod declare;
 mod defaults;

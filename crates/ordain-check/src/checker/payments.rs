@@ -10,9 +10,10 @@ use ordain_builtins::Arith;
 use ordain_syntax::with_stack;
 
 use super::Checker;
+use super::env::Env;
 use crate::shape::Shape;
-use crate::tree::{Assign, Expr, Local, Movement, Source, Stmt, StmtKind};
-use crate::{Map, Schema};
+use crate::tree::{Assign, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind};
+use crate::{Map, Schema, Type};
 
 /// A movement is matched with this many on each side of it at most, so that a huge rule is not quadratic.
 const MOST_NEIGHBOURS: usize = 64;
@@ -20,7 +21,7 @@ const MOST_NEIGHBOURS: usize = 64;
 /// A movement of an amount, where it stands.
 struct Found {
     movement: Movement,
-    /// The statement, counted in the order of the text, and which argument it is if that is a call.
+    /// The statement, counted in the order of the text, and which argument or field it is if that is a call or a spawn.
     place: (usize, usize),
     /// The arms of `if`s that it is in, each after its statement.
     arms: Rc<[(usize, usize)]>,
@@ -34,24 +35,35 @@ impl Found {
     }
 }
 
+/// What makes two amounts the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Amount {
+    shape: Shape,
+    /// For a formula, the scope whose rows compute it.
+    scope: usize,
+    /// For a literal, the arm that it is in. Elsewhere an equal number is more likely a coincidence.
+    arm: Option<(usize, usize)>,
+}
+
 /// The movements of one declaration, by their amounts.
 struct Survey<'s> {
     schema: &'s Schema,
+    env: &'s Env,
     statements: usize,
     groups: Vec<(Option<Local>, Vec<Found>)>,
-    /// An amount that is no variable is also known by the scope whose rows compute it.
-    by_amount: Map<(Shape, usize), usize>,
+    by_amount: Map<Amount, usize>,
 }
 
 impl Assign {
-    /// The amount of `x += e` or `x = x + e`, and whether it is subtracted.
+    /// The amount of `x += e`, `x = x + e` or `x = e + x`, and whether it is subtracted.
     fn amount(&self) -> Option<(&Expr, bool)> {
         let (op, amount) = match self.op {
             Some(op) => (op, &self.value),
-            None => {
-                let (op, [old, amount]) = self.value.as_sum()?;
-                self.is_target(old).then_some((op, amount))?
-            }
+            None => match self.value.as_sum()? {
+                (op, [old, amount]) if self.is_target(old) => (op, amount),
+                (Arith::Add, [amount, old]) if self.is_target(old) => (Arith::Add, amount),
+                _ => return None,
+            },
         };
         matches!(op, Arith::Add | Arith::Sub).then_some((amount, op == Arith::Sub))
     }
@@ -74,6 +86,18 @@ impl Survey<'_> {
                     self.add(&args[param], scope, found);
                 }
             }
+            if let StmtKind::Spawn(spawn, _) = &stmt.kind {
+                let given = spawn.fields.iter().enumerate();
+                for (place, (field, value)) in given.filter(|(_, it)| it.1.local().is_some()) {
+                    let places = self.schema[*field].fit.places;
+                    let movement = Movement { is_debit: false, places };
+                    self.add(
+                        value,
+                        scope,
+                        Found { movement, place: (at, place), arms: arms.clone() },
+                    );
+                }
+            }
             for (arm, inner) in stmt.blocks().into_iter().enumerate() {
                 with_stack(|| match &stmt.kind {
                     StmtKind::If { .. } => {
@@ -93,13 +117,23 @@ impl Survey<'_> {
         }
     }
 
-    fn add(&mut self, amount: &Expr, scope: usize, found: Found) {
+    fn add(&mut self, mut amount: &Expr, scope: usize, mut found: Found) {
+        if let ExprKind::Arith(Arith::Sub, pair) = &amount.kind
+            && pair[0].number() == Some(0.0)
+        {
+            (amount, found.movement.is_debit) = (&pair[1], !found.movement.is_debit);
+        }
         // Taking from a field that is not rounded loses nothing.
-        if found.movement.is_debit && found.movement.places.is_none() {
+        if amount.ty != Type::Number || found.movement.is_debit && found.movement.places.is_none() {
             return;
         }
-        let (local, next) = (amount.local(), self.groups.len());
-        let key = (amount.shape(), if local.is_some() { 0 } else { scope });
+        let local = amount.local().map(|local| self.env.original(local));
+        let key = Amount {
+            shape: self.env.shape_of(amount),
+            scope: if local.is_some() { 0 } else { scope },
+            arm: amount.literal().and(found.arms.last().copied()),
+        };
+        let next = self.groups.len();
         let group = *self.by_amount.entry(key).or_insert(next);
         if group == next {
             self.groups.push((local, Vec::new()));
@@ -108,21 +142,54 @@ impl Survey<'_> {
     }
 }
 
-/// Whether a movement has a counterpart that the same row may run.
-fn is_paired(group: &[Found], at: usize) -> bool {
-    let own = &group[at];
-    let mut near = group.iter().skip(at.saturating_sub(MOST_NEIGHBOURS)).take(2 * MOST_NEIGHBOURS);
-    near.any(|other| other.movement.is_debit != own.movement.is_debit && !own.excludes(other))
+/// The places in its group of the movements that a row may run beside this one, and of itself.
+fn companions(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
+    let near = at.saturating_sub(MOST_NEIGHBOURS)..group.len().min(at + MOST_NEIGHBOURS + 1);
+    near.filter(move |&other| !group[at].excludes(&group[other]))
 }
 
-/// The places that every payer can give. Of several receivers the finest counts, as the others may
-/// be mere counters.
-fn common_places(paired: &[&Found]) -> Option<u8> {
-    let places = |is_debit| {
-        let side = paired.iter().filter(move |found| found.movement.is_debit == is_debit);
-        side.filter_map(|found| found.movement.places)
+/// The companions that move the amount the other way.
+fn counterparts(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
+    let is_debit = group[at].movement.is_debit;
+    companions(group, at).filter(move |&other| group[other].movement.is_debit != is_debit)
+}
+
+/// Splits a group into the sets of movements that counterparts connect.
+fn payments(group: &[Found]) -> Vec<Vec<usize>> {
+    let (mut is_seen, mut payments) = (vec![false; group.len()], Vec::new());
+    for first in 0..group.len() {
+        let (mut open, mut payment) = (vec![first], Vec::new());
+        while let Some(at) = open.pop() {
+            if !std::mem::replace(&mut is_seen[at], true) {
+                payment.push(at);
+                open.extend(counterparts(group, at));
+            }
+        }
+        if !payment.is_empty() {
+            payments.push(payment);
+        }
+    }
+    payments
+}
+
+/// The places that the money has on every way through a payment. Of several payers or receivers that
+/// run together the finest counts, as the others may be mere counters.
+fn common_places(group: &[Found], payment: &[usize]) -> Option<u8> {
+    let finest = |&at: &usize| {
+        let beside = companions(group, at).map(|other| group[other].movement);
+        let alike = beside.filter(|other| other.is_debit == group[at].movement.is_debit);
+        alike.filter_map(|other| other.places).max()
     };
-    places(true).chain(places(false).max()).min()
+    payment.iter().filter_map(finest).min()
+}
+
+/// The places to which one movement of a payment is rounded, if any.
+fn places_of(group: &[Found], at: usize, common: u8) -> Option<u8> {
+    match group[at].movement.places.filter(|&own| own < common) {
+        None => Some(common),
+        // Two coarser fields make a payment of their own, and a single one is a counter.
+        own => own.filter(|_| counterparts(group, at).any(|it| group[it].movement.places == own)),
+    }
 }
 
 impl Checker<'_> {
@@ -135,6 +202,7 @@ impl Checker<'_> {
     ) -> Vec<(usize, Movement)> {
         let mut survey = Survey {
             schema: &self.schema,
+            env: &self.env,
             statements: 0,
             groups: Vec::new(),
             by_amount: Map::default(),
@@ -142,15 +210,15 @@ impl Checker<'_> {
         survey.block(body, 0, &Rc::default());
         let (mut roundings, mut unpaired) = (Map::default(), Vec::new());
         for (local, group) in &survey.groups {
-            let (paired, alone): (Vec<_>, Vec<_>) =
-                (0..group.len()).partition(|&at| is_paired(group, at));
-            let paired: Vec<_> = paired.into_iter().map(|at| &group[at]).collect();
-            if let Some(places) = common_places(&paired) {
-                roundings.extend(paired.iter().map(|found| (found.place, places)));
-            }
-            if let Some(param) = local.map(|local| local.0 as usize).filter(|&param| param < params)
-            {
-                unpaired.extend(alone.into_iter().map(|at| (param, group[at].movement)));
+            let param = local.map(|local| local.0 as usize).filter(|&param| param < params);
+            for payment in payments(group) {
+                if let [alone] = payment[..] {
+                    unpaired.extend(param.map(|param| (param, group[alone].movement)));
+                } else if let Some(common) = common_places(group, &payment) {
+                    let rounding =
+                        |&at: &usize| Some((group[at].place, places_of(group, at, common)?));
+                    roundings.extend(payment.iter().filter_map(rounding));
+                }
             }
         }
         let mut at = 0;
@@ -160,12 +228,10 @@ impl Checker<'_> {
                 StmtKind::Assign(assign) if let Some(&places) = roundings.get(&(at, 0)) => {
                     self.round_amount(assign, places)
                 }
-                StmtKind::Call(_, args) => {
-                    for (param, arg) in args.iter_mut().enumerate() {
-                        if let Some(&places) = roundings.get(&(at, param)) {
-                            *arg = self.rounded(arg.clone(), places);
-                        }
-                    }
+                StmtKind::Call(_, args) => self.round_values(args.iter_mut(), at, &roundings),
+                StmtKind::Spawn(spawn, _) => {
+                    let values = spawn.fields.iter_mut().map(|(_, value)| value);
+                    self.round_values(values, at, &roundings)
                 }
                 _ => {}
             }
@@ -175,9 +241,24 @@ impl Checker<'_> {
         unpaired
     }
 
+    fn round_values<'e>(
+        &mut self,
+        values: impl Iterator<Item = &'e mut Expr>,
+        statement: usize,
+        roundings: &Map<(usize, usize), u8>,
+    ) {
+        for (place, value) in values.enumerate() {
+            if let Some(&places) = roundings.get(&(statement, place)) {
+                *value = self.rounded(value.clone(), places);
+            }
+        }
+    }
+
     fn round_amount(&mut self, assign: &mut Assign, places: u8) {
         assign.value = match assign.value.as_sum().filter(|_| assign.op.is_none()) {
-            Some((op, [old, amount])) => {
+            Some((op, [first, second])) => {
+                let (old, amount) =
+                    if assign.is_target(first) { (first, second) } else { (second, first) };
                 let amount = self.rounded(amount.clone(), places);
                 self.operate(op, old.clone(), amount, assign.value.span)
             }

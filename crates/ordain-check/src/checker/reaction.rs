@@ -22,6 +22,8 @@ pub(super) struct About<'s> {
     pub kind: KindId,
     pub alias: Option<&'s Name>,
     pub params: Vec<(Name, Type)>,
+    /// The decimal places of the parameters, if they are known to be exact.
+    pub places: Option<u8>,
 }
 
 impl About<'_> {
@@ -43,6 +45,7 @@ impl About<'_> {
         }
         for (local, (name, ty)) in (1..).map(Local).zip(&self.params) {
             env.bind_as(local, Some(name), ty.clone(), Role::Param);
+            env.set_places(self.places);
         }
     }
 }
@@ -144,6 +147,10 @@ impl<'a> Checker<'a> {
             kind,
             alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
             params: old.into_iter().collect(),
+            places: match trigger {
+                Trigger::Changed(field) => self.schema[field].fit.places,
+                Trigger::Spawn(_) | Trigger::Destroy(_) => None,
+            },
         };
         Reaction {
             trigger,

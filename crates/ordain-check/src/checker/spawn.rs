@@ -127,14 +127,7 @@ impl Checker<'_> {
 
     fn spawning(&mut self, kind: KindId, fields: Vec<(FieldId, Expr)>) -> Spawn {
         fields.iter().for_each(|(field, value)| self.note_stored_key(*field, value));
-        // A spawn rounds with tolerance, which an exact value must not get.
-        let fields = fields.into_iter().map(|(field, value)| {
-            match self.schema[field].fit.places.filter(|_| value.places.is_some()) {
-                Some(places) => (field, self.rounded(value, places)),
-                None => (field, value),
-            }
-        });
-        Spawn { kind, fields: fields.collect() }
+        Spawn { kind, fields }
     }
 
     /// A key that the rules store is not unknown, although the data lacks it.

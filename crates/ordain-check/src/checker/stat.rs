@@ -75,7 +75,8 @@ impl Checker<'_> {
     pub(super) fn means_base(&self, entity: &Expr, stat: FieldId, span: Span) -> bool {
         let assigned = self.env.assigned.as_ref();
         self.env.base_at == Some(span)
-            || assigned.is_some_and(|(field, owner)| *field == stat && *owner == entity.shape())
+            || assigned
+                .is_some_and(|(field, owner)| *field == stat && *owner == self.env.shape_of(entity))
     }
 
     pub(super) fn define_stat(&mut self, index: usize, field: FieldId, name: &Name) -> Function {

@@ -10,7 +10,7 @@ use super::env::Role;
 use super::mods::CALLABLES;
 use crate::index::Space;
 use crate::program::Callable;
-use crate::tree::{Assign, Block, Expr, ExprKind, Order, Scope, Stmt, StmtKind};
+use crate::tree::{Assign, Block, Expr, ExprKind, Order, Scope, Source, Stmt, StmtKind};
 use crate::{FieldId, Type};
 
 impl Checker<'_> {
@@ -138,6 +138,9 @@ impl Checker<'_> {
         self.scoped(|checker| {
             let selection =
                 if ensure { checker.open_ensure(set) } else { checker.open_clauses(set, true) };
+            if let Source::Link(entity) = &selection.source {
+                checker.env.note_alias(selection.element, entity);
+            }
             let order =
                 set.order.as_ref().map(|key| checker.expr(key)).map(|key| checker.sort_key(key));
             let (descending, one_by_one) = (set.descending, set.one_by_one.is_some());
@@ -162,7 +165,7 @@ impl Checker<'_> {
         let place = self.place(target);
         let stored = place.as_ref().filter(|_| op == AssignOp::Set).map(|(_, field)| *field);
         let stat = place.as_ref().filter(|(_, field)| self.schema[*field].stat.is_some());
-        self.env.assigned = stat.map(|(entity, field)| (*field, entity.shape()));
+        self.env.assigned = stat.map(|(entity, field)| (*field, self.env.shape_of(entity)));
         let value = self.value_for(stored, value);
         self.env.assigned = None;
         let (entity, field) = place?;

@@ -7,12 +7,12 @@ use ordain_builtins::{Arith, Builtin, Cleanup, Compare, decimal};
 use ordain_syntax::Span;
 
 use super::Checker;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::Expr;
 use crate::{Type, places};
 
 impl Checker<'_> {
     /// Whether a value is, or holds, a number that may have an error in its last digits.
-    fn is_inexact(&self, value: &Expr) -> bool {
+    pub(super) fn is_inexact(&self, value: &Expr) -> bool {
         value.places.is_none() && value.ty.holds_numbers() && self.is_decimal()
     }
 
@@ -73,35 +73,6 @@ impl Checker<'_> {
         self.nearest(value, 0)
     }
 
-    /// Makes a sum or a difference 0 where its two sides cancel, as they would on paper.
-    pub(super) fn cancelled(&mut self, value: Expr) -> Expr {
-        let is_negation = |pair: &[Expr; 2]| pair.iter().any(|part| part.number() == Some(0.0));
-        let (span, mark, is_inexact) = (value.span, value.mark, self.is_inexact(&value));
-        // A folded literal keeps its operator as its origin.
-        let kind = value.origin.as_ref().map_or(&value.kind, |origin| &origin.kind);
-        match kind {
-            ExprKind::Arith(op @ (Arith::Add | Arith::Sub), pair)
-                if is_inexact && !is_negation(pair) =>
-            {
-                let [a, mut b] = *pair.clone();
-                if *op == Arith::Add {
-                    b = self.arith(Arith::Sub, Self::number(0.0, span), b, span);
-                }
-                self.math(&paper::DIFFERENCE, [a, b], &[], span).marked(mark)
-            }
-            _ => value,
-        }
-    }
-
-    /// A value that a `let`, a parameter or a function is going to stand for. Whatever is decided
-    /// about it later cannot see that it was a difference.
-    pub(super) fn named(&mut self, value: Expr) -> Expr {
-        match value.kind {
-            ExprKind::Arith(Arith::Sub, _) => self.cancelled(value),
-            _ => value,
-        }
-    }
-
     /// A call of a built-in, with tolerance wherever it takes a decision about a number.
     pub(super) fn tolerant_call(
         &mut self,
@@ -129,6 +100,8 @@ impl Checker<'_> {
             ("trunc", []) => self.shifted(&paper::AWAY, first, &[TOLERANCE, MOST_SLACK]),
             ("round", []) => self.shifted(&paper::AWAY, first, &[TOLERANCE, Cleanup::MOST_UNITS]),
             ("sign", []) => self.cancelled(first),
+            // A difference that is 0 on paper must not fault for being just below it.
+            ("sqrt", []) => self.named(first),
             ("round", [places]) => {
                 return self.math(&paper::NEAR_ROUND, [first, places.clone()], &[], span);
             }
