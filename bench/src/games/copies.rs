@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ordain::Rules;
+use ordain::files::{Links, Listing, Role};
 
 use super::Game;
 
@@ -12,7 +13,8 @@ impl Game {
     /// The game with so many copies of its world. One copy is the game as it is.
     pub fn rules(&self, copies: usize) -> Result<Rules> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(self.name);
-        let mut paths = ordain::rules_files(&folder)?;
+        let files = Listing::of(&folder, Links::Inside, &[Role::Rules]).files;
+        let mut paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
         paths.push(folder.join("ordain.toml"));
         for entry in fs::read_dir(folder.join("data"))? {
             paths.push(entry?.path());

@@ -378,6 +378,18 @@ impl Expr {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
     }
 
+    /// The parts that `and` joins, in order.
+    pub(crate) fn conjuncts(&self) -> impl Iterator<Item = &Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                let part = open.pop()?;
+                let ExprKind::And(pair) = &part.kind else { return Some(part) };
+                open.extend(pair.iter().rev());
+            }
+        })
+    }
+
     /// The value of a literal, or of a list of them.
     pub fn constant(&self) -> Option<Datum> {
         match &self.kind {

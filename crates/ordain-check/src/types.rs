@@ -13,8 +13,9 @@ pub enum Type {
     Text,
     /// A place on a hex map, held as a list of its two coordinates.
     Loc,
-    /// An object from the host, held as a list of its fields' values.
-    Record(Arc<[(EcoString, Type)]>),
+    /// An object from the host, held as a list of its fields' values. The pointer is thin, as every
+    /// node has a type, and nodes of over 128 bytes are much slower to move.
+    Record(Arc<Vec<(EcoString, Type)>>),
     /// A value from the host that has no one type: a list whose elements differ, or a field in which
     /// the objects of a list do. It is only carried along.
     Mixed,

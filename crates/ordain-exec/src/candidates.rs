@@ -17,7 +17,7 @@ pub struct Candidates {
     /// The variable that holds the enclosing entity.
     pub anchor: Option<Local>,
     way: Way,
-    /// The field that the condition begins by comparing; none stands for `id`.
+    /// The field that the condition compares; none stands for `id`.
     probed: Option<FieldId>,
 }
 
@@ -30,7 +30,7 @@ enum Way {
     Ancestors(KindId),
 }
 
-/// What the condition begins by comparing a field with.
+/// What the condition compares a field with.
 #[derive(Clone)]
 pub enum Probed {
     Nothing,

@@ -44,7 +44,8 @@ fn nested(engine: Option<&Engine>, is_untyped: bool, example: &Value, depth: u32
             parts
                 .iter()
                 .map(|(name, part)| Some((name.into(), inner(part)?)))
-                .collect::<Option<_>>()?,
+                .collect::<Option<Vec<_>>>()?
+                .into(),
         ),
         _ => Type::None,
     })
@@ -75,7 +76,7 @@ fn common(a: &Type, b: &Type, is_untyped: bool) -> Option<Type> {
                 .iter()
                 .filter(|(name, _)| a.part(name).is_none())
                 .map(|(name, _)| (name.clone(), unlike.clone()));
-            Some(Type::Record(own.chain(more).collect()))
+            Some(Type::Record(own.chain(more).collect::<Vec<_>>().into()))
         }
         _ => None,
     }

@@ -196,15 +196,9 @@ impl<'a> Checker<'a> {
 
     /// The test of eligibility, without its draws and without the test for `once`.
     fn still_holds(&mut self, queue: usize, is_eligible: &Function) -> Option<Arc<Function>> {
-        let (mut open, mut conditions) = (vec![&is_eligible.body], Vec::new());
-        while let Some(condition) = open.pop() {
-            match &condition.kind {
-                ExprKind::And(pair) => open.extend(pair.iter().rev()),
-                _ => conditions.push(condition),
-            }
-        }
         let once = usize::from(self.schema.events[queue].happened.is_some());
-        let steady = conditions.into_iter().skip(once).filter(|condition| !condition.cost.draws);
+        let steady =
+            is_eligible.body.conjuncts().skip(once).filter(|condition| !condition.cost.draws);
         let steady: Vec<_> = steady.filter(|it| it.literal().is_none()).cloned().collect();
         if steady.is_empty() {
             return None;

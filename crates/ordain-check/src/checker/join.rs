@@ -7,25 +7,36 @@ use ordain_builtins::table::paper;
 use ordain_syntax::with_stack;
 
 use super::Checker;
-use crate::Type;
 use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
+use crate::{KindId, Type};
 
 impl Checker<'_> {
-    /// Turns a condition that begins `field == e`, with `e` independent of the element, into a probe.
+    /// Turns a part `field == e` of a condition, with `e` independent of the element, into a probe.
     pub(super) fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
-        let element = selection.element;
-        let Some(mut first) = condition.or(selection.filter.as_ref()) else { return };
-        while let ExprKind::And(pair) = &first.kind {
-            first = &pair[0];
-        }
-        let ExprKind::Compare(Compare::Eq, pair) = &first.kind else { return };
-        let Source::Entities(entities) = &mut selection.source else { return };
+        let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
+        else {
+            return;
+        };
+        let Some(condition) = condition.or(selection.filter.as_ref()) else { return };
+        let among = &entities.among;
+        let first = condition.conjuncts().next().and_then(|part| self.probe(part, element, among));
+        // Children are few enough to be tested. An index passes over elements, so later parts may
+        // use one only where that hides no fault.
+        let parts = condition
+            .conjuncts()
+            .take_while(|part| matches!(among, Among::All) && cannot_fault(part, element));
+        let mut probes = parts.filter_map(|part| self.probe(part, element, among));
+        entities.probe = probes.find(|probe| !probe.value.free().is_empty()).or(first);
+    }
+
+    fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
+        let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
         // An index of inexact numbers gives all that are near the value.
         let sides = [(&pair[0], &pair[1]), (&pair[1], &pair[0])];
         let sides = sides
             .map(|(own, value)| (own.args_of(&paper::NEAREST).map_or(own, |args| &args[0]), value));
-        entities.probe = sides.into_iter().find_map(|(own, value)| {
+        sides.into_iter().find_map(|(own, value)| {
             let field = match &own.kind {
                 ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
                 ExprKind::Id(owner) if owner.local() == Some(element) => None,
@@ -34,7 +45,7 @@ impl Checker<'_> {
             let free = value.free();
             // Against a value that is the same for all rows, a scan in lanes beats an index.
             let is_scanned = free.is_empty()
-                && match entities.among {
+                && match among {
                     Among::All => {
                         self.env.runs_once(element)
                             && field.is_some()
@@ -51,8 +62,24 @@ impl Checker<'_> {
             });
             (!is_scanned && !has_probe && !free.contains_key(&element))
                 .then(|| Probe { field, value: value.clone() })
-        });
+        })
     }
+}
+
+/// Whether a condition only compares variables, globals and the element's own fields.
+fn cannot_fault(condition: &Expr, element: Local) -> bool {
+    let mut is_safe = true;
+    condition.walk(&mut |part| {
+        is_safe &= match &part.kind {
+            ExprKind::Field(owner, _) | ExprKind::Id(owner) => {
+                owner.local() == Some(element) || owner.ty == Type::Entity(KindId::GLOBALS)
+            }
+            ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Tick => true,
+            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) => true,
+            _ => false,
+        }
+    });
+    is_safe
 }
 
 impl Aggregate {

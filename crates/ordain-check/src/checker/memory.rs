@@ -14,7 +14,7 @@ const LEAST_BYTES: u64 = 64 << 20;
 
 /// What was measured for each, rounded up. A brace stands for a declaration or a block.
 const TOKEN_BYTES: u64 = 100;
-const BRACE_BYTES: u64 = 2500;
+const BRACE_BYTES: u64 = 2400;
 const BODY_BYTES: u64 = 1000;
 const NODE_BYTES: u64 = 160;
 
@@ -31,15 +31,19 @@ fn message(limits: &Limits) -> String {
 
 /// The bytes of a file's syntax tree. Each word and each other mark is taken for a token.
 pub(super) fn of_syntax(file: &Source) -> u64 {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
-    let mut before = b' ';
-    let bytes =
-        file.text().bytes().map(|byte| match (std::mem::replace(&mut before, byte), byte) {
-            (_, b'{') => BRACE_BYTES,
-            (_, b' ' | b'\t' | b'\r') => 0,
-            (before, byte) if is_word(before) && is_word(byte) => 0,
-            _ => TOKEN_BYTES,
-        });
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | !byte.is_ascii();
+    let is_blank = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == b'\r');
+    let text = file.text().as_bytes();
+    // Counts of a single byte, with no branches, let the compiler use vectors.
+    let blocks = text.chunks(128).zip(text.get(1..).unwrap_or_default().chunks(128));
+    let bytes = blocks.map(|(earlier, block)| {
+        let (mut tokens, mut braces) = (0_u8, 0_u8);
+        for (&before, &byte) in earlier.iter().zip(block) {
+            tokens += u8::from(!(is_blank(byte) | is_word(before) & is_word(byte)));
+            braces += u8::from(byte == b'{');
+        }
+        u64::from(tokens) * TOKEN_BYTES + u64::from(braces) * BRACE_BYTES
+    });
     bytes.sum()
 }
 

@@ -6,6 +6,9 @@ use super::{CHANCE_FRACTION, Context};
 use crate::tree::{Expr, ExprKind};
 
 pub fn check(context: &mut Context, expr: &Expr) {
+    if !expr.cost.draws {
+        return;
+    }
     expr.walk(&mut |expr| {
         if let ExprKind::Builtin(builtin, args) = &expr.kind
             && builtin.name == "chance"

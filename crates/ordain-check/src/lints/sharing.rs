@@ -222,15 +222,10 @@ impl<'a> Sharing<'a> {
         if let Source::Entities(entities) = &selection.source {
             self.link_to_anchor(bindings, element, &entities.among);
         }
-        let mut conditions: Vec<_> = selection.filter.iter().collect();
-        while let Some(condition) = conditions.pop() {
-            match &condition.kind {
-                ExprKind::And(pair) => conditions.extend(pair.iter()),
-                ExprKind::Compare(Compare::Eq, pair) => {
-                    self.note_equality(bindings, selection.element, &pair[0], &pair[1]);
-                    self.note_equality(bindings, selection.element, &pair[1], &pair[0]);
-                }
-                _ => {}
+        for condition in selection.filter.iter().flat_map(Expr::conjuncts) {
+            if let ExprKind::Compare(Compare::Eq, pair) = &condition.kind {
+                self.note_equality(bindings, selection.element, &pair[0], &pair[1]);
+                self.note_equality(bindings, selection.element, &pair[1], &pair[0]);
             }
         }
         element
