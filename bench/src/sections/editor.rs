@@ -93,7 +93,11 @@ fn run(_: &[&str], options: &Options) -> Result<bool> {
     std::thread::spawn(move || ordain_lsp::serve(server));
     let rules = format!("{SCHEMA}\n{}", checking::source(LINES));
     let mut editor = Editor { connection, rules, version: 0 };
-    editor.send(json!({ "id": 0, "method": "initialize" }))?;
+    let literals = json!({ "codeActionKind": { "valueSet": ["quickfix"] } });
+    let offered =
+        json!({ "textDocument": { "codeAction": { "codeActionLiteralSupport": literals } } });
+    editor
+        .send(json!({ "id": 0, "method": "initialize", "params": { "capabilities": offered } }))?;
     editor.connection.receiver.recv()?;
     let opened = json!({ "textDocument": { "uri": URI, "text": "" } });
     editor.send(json!({ "method": "textDocument/didOpen", "params": opened }))?;

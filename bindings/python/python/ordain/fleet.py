@@ -10,8 +10,8 @@ from typing import Any, Literal, Self, TypeAlias
 
 from . import _frames, _native
 from ._arguments import StrPath, of_type, optional, whole
-from ._frames import Frame
 from ._format1 import recoded
+from ._frames import Frame
 from ._pickles import Pickled
 from ._records import Diagnostic, warn
 
