@@ -31,6 +31,7 @@ __all__ = [
     "diff",
     "draws_of_seed",
     "odds",
+    "package_files",
     "read",
     "write_file",
     "write_table",

@@ -136,7 +136,7 @@ fn tables_are_read_as_their_authors_meant() {
     }
     for (file, table, words) in [
         ("data/T.csv", "name,cost\na,1.500\nb,12.000", "could be 1.5 or 1500"),
-        ("data/T.csv", "name,cost\na,1\n#b,2", "#b"),
+        ("data/T.csv", "name,cost\na,1\n#b,2", "starts with `#b`"),
         ("data/T.csv", "name,cost\na,25%", "`25`"),
         ("data/T.csv.txt", "name\na", "T.csv.txt"),
     ] {
