@@ -2,7 +2,7 @@
 
 use ordain_builtins::lanes::{Chunk, Isa, LANES, end_chunk};
 use ordain_builtins::strip::each;
-use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
+use ordain_builtins::{Arith, Cleanup, Fit, WHOLE_LIMIT};
 
 use super::lane::Lane;
 use super::mask::Mask;
@@ -34,15 +34,27 @@ pub fn store_in_order(
                     #[inline(always)]
                     |at| fit.clamp(numbers[at]),
                 );
+                // The cleanup is chosen outside the loops over lanes, so that those stay vectors.
+                let cleaned = match (fit.scale(), fit.cleanup) {
+                    (None, _) | (_, Cleanup::None) => clamped,
+                    (Some(scale), Cleanup::Relative(share)) => each(
+                        #[inline(always)]
+                        |at| Cleanup::Relative(share).apply(clamped[at], scale),
+                    ),
+                    (Some(scale), Cleanup::ToPlaces(places)) => each(
+                        #[inline(always)]
+                        |at| Cleanup::ToPlaces(places).apply(clamped[at], scale),
+                    ),
+                };
                 let new = match fit.scale() {
-                    None => clamped,
+                    None => cleaned,
                     Some(1.0) => each(
                         #[inline(always)]
-                        |at| Fit::whole(fit.cleanup.apply(clamped[at], 1.0)),
+                        |at| Fit::whole(cleaned[at]),
                     ),
                     Some(scale) => each(
                         #[inline(always)]
-                        |at| Fit::decimal(fit.cleanup.apply(clamped[at], scale), scale),
+                        |at| Fit::decimal(cleaned[at], scale),
                     ),
                 };
                 // Dividing and clamping lose poison, and rounding makes its own.
