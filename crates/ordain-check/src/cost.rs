@@ -15,6 +15,9 @@ const ROW_FACTOR: u32 = 6;
 /// when it is called, so that calls which double cost nothing until they run.
 const INLINE_SIZE: u32 = 1000;
 
+/// An aggregate that draws pays for running this many elements row by row.
+const FEW_ELEMENTS: u32 = 3;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     /// Its nodes, without those of any function.
@@ -47,7 +50,7 @@ impl Cost {
             cost.include(child.cost);
             cost.own_size = cost.own_size.saturating_add(child.cost.own_size);
         });
-        let mut own = 1;
+        let mut own: u32 = 1;
         match kind {
             ExprKind::Literal(_) | ExprKind::Local(_) => own = 0,
             ExprKind::Tick | ExprKind::Field(..) | ExprKind::Id(_) => cost.reads_world = true,
@@ -81,6 +84,12 @@ impl Cost {
                 let once = aggregate.selection.source.exprs().into_iter().chain(&aggregate.default);
                 cost.steps = once.fold(0, |steps, part| steps.saturating_add(part.cost.steps));
                 (own, scalar_parts, cost.is_plain) = (40, true, false);
+                if cost.draws && aggregate.runs_in_lanes() {
+                    // It is never remembered, and a few elements run row by row.
+                    let size = aggregate.per_element().map(|part| part.cost.size);
+                    let size = size.fold(0, u32::saturating_add);
+                    own = size.saturating_mul(FEW_ELEMENTS * ROW_FACTOR).saturating_add(own);
+                }
                 cost.in_lanes &= aggregate.runs_in_lanes();
                 cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
                 cost.remembered = cost.remembered.saturating_add(aggregate.inputs.is_some().into());
@@ -93,7 +102,7 @@ impl Cost {
         cost.depth += 1;
         if !cost.in_lanes {
             // Its parts are run by the row evaluator too, but only those in lanes are not yet charged so.
-            own = own.max(1) * ROW_FACTOR;
+            own = own.max(1).saturating_mul(ROW_FACTOR);
             kind.each_child(&mut |child| {
                 own = own.saturating_add(if child.cost.in_lanes {
                     child.cost.size.saturating_mul(ROW_FACTOR)
