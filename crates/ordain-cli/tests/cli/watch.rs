@@ -73,6 +73,18 @@ fn edited_data_starts_a_new_world_once_the_game_is_sound() {
 }
 
 #[test]
+fn an_edit_that_keeps_the_length_and_the_time_is_noticed() {
+    let game = towns().with("edited", "n\n20");
+    let (edited, table) = (game.path("edited"), game.path("g/data/T.csv"));
+    let time = table.metadata().unwrap().modified().unwrap();
+    std::fs::File::options().write(true).open(&edited).unwrap().set_modified(time).unwrap();
+    let mut run = Watched::start(game, "--print sum(T,n)");
+    run.prints("11");
+    std::fs::rename(edited, table).unwrap();
+    run.prints("21");
+}
+
+#[test]
 fn edited_data_ends_a_long_run_and_starts_another() {
     let rules = "kind T { n: int }\nrule r { if tick == 1 { log sum(T, n) } }";
     let mut run = Watched::start(towns().with("g/rules.ord", rules), "--ticks 1000000000000");

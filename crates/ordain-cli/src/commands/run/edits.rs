@@ -4,7 +4,10 @@
 //! loader does, so the two agree on which files count, and a folder that moves needs no special case.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, SystemTime};
 
@@ -79,8 +82,19 @@ impl Edits {
     }
 }
 
-/// The length of a file and the time of its last change.
-type Stamp = Option<(u64, SystemTime)>;
+/// The length of a file, the time of its last change, and a hash of its start. Clocks of file systems
+/// are coarse, so two quick writes may have one time.
+type Stamp = Option<(u64, SystemTime, u64)>;
+
+fn stamp(path: &Path) -> io::Result<(u64, SystemTime, u64)> {
+    const MOST_HASHED: u64 = 16 << 20;
+    let (metadata, mut start) = (path.metadata()?, Vec::new());
+    if metadata.is_file() {
+        File::open(path)?.take(MOST_HASHED).read_to_end(&mut start)?;
+    }
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(start);
+    Ok((metadata.len(), metadata.modified()?, hash))
+}
 
 #[derive(Default, PartialEq)]
 struct Snapshot {
@@ -96,7 +110,7 @@ impl Snapshot {
         for listing in game.listings() {
             snapshot.errors.extend(listing.errors.iter().map(|error| error.message().into()));
             for file in listing.files {
-                let stamp = file.path.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
+                let stamp = stamp(&file.path);
                 let is_table = file.role == Role::Table;
                 let files = if is_table { &mut snapshot.tables } else { &mut snapshot.others };
                 files.insert(file.path, stamp.ok());
