@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 // The generator's modules look for these two at the root of their crate.
 use agree::{assert_same, assert_same_results, dice, engine, exprs, run};
-use ordain_builtins::lanes::Isa;
+use ordain_simd::Isa;
 use ordain_exec::Options;
 use rayon::ThreadPoolBuilder;
 

@@ -38,4 +38,19 @@ function draws.unit(key, entity)
   return pun.number - 1
 end
 
+-- The ids that an event with this whole mean time strikes, in the blocks that reach `last_id`.
+function draws.struck(key, mean, last_id, visit)
+  local log_miss, index = math.log(1 - 1 / mean), {}
+  for block = 0, math.ceil(last_id / mean) - 1 do
+    local own, passed, draw = mix(key, draws.salt(block)), 0, 0
+    while true do
+      index.salt = draws.salt(draw)
+      passed = passed + math.floor(math.log(1 - draws.unit(own, index)) / log_miss) + 1
+      if passed > mean then break end
+      visit(block * mean + passed)
+      draw = draw + 1
+    end
+  end
+end
+
 return draws

@@ -57,6 +57,19 @@ impl Key {
         low + (high - low) * self.unit()
     }
 
+    /// The ids up to `last_id` that an event with this whole mean time strikes, in rising order.
+    pub fn struck(self, mean: u32, last_id: u32) -> impl Iterator<Item = u32> {
+        let log_miss = (-1.0 / f64::from(mean)).ln_1p();
+        let ids = (0..last_id.div_ceil(mean)).flat_map(move |block| {
+            let (key, mut passed) = (self.of(block), 0.0);
+            (0..).map_while(move |draw| {
+                passed += ((1.0 - key.of(draw).unit()).ln() / log_miss).floor() + 1.0;
+                (passed <= f64::from(mean)).then(|| block * mean + passed as u32)
+            })
+        });
+        ids.filter(move |&id| id <= last_id)
+    }
+
     pub fn one_in(self, times: f64) -> bool {
         self.unit() * times < 1.0
     }

@@ -136,8 +136,13 @@ impl PartialOrd for Datum {
 }
 
 impl PartialEq for Datum {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a == b,
+            (Self::Word(a), Self::Word(b)) => a == b,
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 

@@ -6,13 +6,10 @@ mod datum;
 pub mod decimal;
 pub mod lanes;
 mod meter;
-pub mod native;
 mod number;
 mod precision;
 pub mod random;
 mod reduce;
-pub mod relay;
-pub mod strip;
 mod sum;
 pub mod table;
 pub mod tolerance;
@@ -25,7 +22,7 @@ pub use number::{
     Arith, Compare, display_number, format_number, whole_remainder, whole_remainder_by,
 };
 pub use precision::{Cleanup, Fit, MOST_PLACES, WHOLE_LIMIT, round_whole};
-pub use reduce::Reducer;
-pub use sum::Sum;
+pub use reduce::{Reducer, average};
+pub use sum::{BLOCK, Sum};
 pub use table::{Body, Builtin, Fold, Math, Shape};
 pub use vector::Vector;

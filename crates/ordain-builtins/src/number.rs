@@ -139,7 +139,6 @@ impl Compare {
 
 /// The shortest text that reads back as the same number. It is also valid JSON.
 pub fn format_number(number: f64) -> String {
-    let _mode = crate::native::FloatMode::enter();
     if number == 0.0 {
         "0".into()
     } else if (1e-6..1e21).contains(&number.abs()) {
@@ -152,7 +151,6 @@ pub fn format_number(number: f64) -> String {
 /// A number for people to read: 15 digits at most, which hides the error of binary fractions. A
 /// whole number below 2^53 has no such error, and keeps all its digits.
 pub fn display_number(number: f64) -> String {
-    let _mode = crate::native::FloatMode::enter();
     if number.floor() == number && number.abs() < crate::WHOLE_LIMIT {
         return format_number(number);
     }

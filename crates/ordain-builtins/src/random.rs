@@ -51,6 +51,53 @@ pub fn below(key: f64, count: f64) -> f64 {
     (unit(key) * count).floor()
 }
 
+/// Which ids an event with a long mean time strikes in one tick. Each id is struck one time in
+/// `mean`, independently of the others, but the cost follows the number that are struck.
+///
+/// The ids are cut into blocks of about `mean`. Each block has its own key, and draws the gaps
+/// between its struck ids from the geometric distribution.
+#[derive(Clone, Copy)]
+pub struct Lottery {
+    key: f64,
+    block_size: u64,
+    /// The logarithm of the chance that an id is not struck.
+    log_miss: f64,
+}
+
+impl Lottery {
+    /// None if `mean` is 0 or less, which strikes nobody.
+    pub fn new(key: f64, mean: f64) -> Option<Self> {
+        let log_miss = if mean > 1.0 { libm::log1p(-1.0 / mean) } else { f64::NEG_INFINITY };
+        let block_size = (mean as u64).clamp(1, u32::MAX.into());
+        (mean > 0.0).then_some(Self { key, block_size, log_miss })
+    }
+
+    /// The block that holds an id. Ids start at 1.
+    pub fn block_of(self, id: u32) -> u32 {
+        (u64::from(id - 1) / self.block_size) as u32
+    }
+
+    /// The struck ids of a block, in rising order.
+    pub fn struck(self, block: u32) -> impl Iterator<Item = u32> {
+        let (key, mut passed) = (mix(self.key, block.into()), 0.0);
+        (0_u32..).map_while(move |draw| {
+            let gap = libm::log(1.0 - unit(mix(key, draw.into()))) / self.log_miss;
+            passed += gap.floor() + 1.0;
+            if passed > self.block_size as f64 {
+                return None;
+            }
+            u32::try_from(u64::from(block) * self.block_size + passed as u64).ok()
+        })
+    }
+}
+
+/// The place that a key picks among weights, given their running totals. None if there are none.
+#[inline]
+pub fn weighted<T>(key: f64, totals: &[T], number: impl Fn(&T) -> f64) -> Option<usize> {
+    let mark = unit(key) * number(totals.last()?);
+    Some(totals.partition_point(|total| number(total) <= mark).min(totals.len() - 1))
+}
+
 #[inline(always)]
 fn key(bits: u64) -> f64 {
     f64::from_bits(bits & !HIGH_EXPONENT_BIT)
@@ -68,6 +115,22 @@ fn scramble(bits: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lottery_strikes_each_id_one_time_in_its_mean() {
+        for mean in [0.5, 1.0, 2.5, 40.0] {
+            let mut hits = [0.0; 100];
+            for tick in 0..8000 {
+                let lottery = Lottery::new(root(0, tick, 0), mean).unwrap();
+                let struck = (0..=lottery.block_of(100)).flat_map(|block| lottery.struck(block));
+                struck.filter(|&id| id <= 100).for_each(|id| hits[id as usize - 1] += 1.0);
+            }
+            let expected = 8000.0 / f64::max(mean, 1.0);
+            let is_near = |hits: &f64| (hits - expected).abs() < 4.5 * expected.sqrt();
+            assert!(hits.iter().all(is_near), "mean {mean}: {hits:?}");
+        }
+        assert!(Lottery::new(0.0, 0.0).is_none());
+    }
 
     #[test]
     fn neighbouring_ids_and_sites_draw_independently() {

@@ -1,6 +1,6 @@
 //! The meaning of the aggregates that give one value.
 
-use crate::lanes::{Isa, taint};
+use crate::lanes::taint;
 use crate::{Arith, Cause, Fold, NONE, Sum};
 
 /// Takes the elements of one aggregate in order. A condition is the term 1 or 0.
@@ -51,19 +51,6 @@ impl Reducer {
         }
     }
 
-    /// Whether [`Self::extend`] can stand for [`Self::push`].
-    pub fn takes_slices(fold: Fold) -> bool {
-        matches!(fold, Fold::Count | Fold::Sum | Fold::Avg)
-    }
-
-    /// Takes `count` elements at once. A term that is not finite makes the result a fault.
-    #[inline(always)]
-    pub fn extend(&mut self, count: usize, terms: &[f64], weights: Option<&[f64]>) {
-        self.count += count;
-        self.terms.extend(terms, weights);
-        self.weights.extend(weights.unwrap_or_default(), None);
-    }
-
     /// Whether no later element matters, not even one that faults.
     #[inline]
     pub fn is_decided(&self) -> bool {
@@ -103,54 +90,11 @@ impl Reducer {
             .filter(|result| result.is_finite())
             .ok_or(Cause::NotFinite)
     }
-
-    /// What a fresh reducer would give for each run of a column of terms, and perhaps one of weights,
-    /// cut as for [`Sum::of_runs`]. A result that is not finite is a fault.
-    pub fn of_runs(
-        isa: Isa,
-        fold: Fold,
-        (terms, weights): (&[f64], Option<&[f64]>),
-        start: u32,
-        ends: &[u32],
-        results: &mut [f64],
-    ) {
-        const AT_ONCE: usize = 64;
-        if fold == Fold::Sum {
-            return Sum::of_runs(isa, terms, start as usize, ends, results);
-        }
-        let (mut start, mut divisors) = (start as usize, [0.0; AT_ONCE]);
-        for (ends, results) in ends.chunks(AT_ONCE).zip(results[..ends.len()].chunks_mut(AT_ONCE)) {
-            if let Some(weights) = weights {
-                Sum::of_weighted_runs(isa, [terms, weights], start, ends, [results, &mut divisors]);
-            } else {
-                let starts = std::iter::once(start as u32).chain(ends.iter().copied());
-                for (count, (start, end)) in divisors.iter_mut().zip(starts.zip(ends)) {
-                    *count = (end - start).into();
-                }
-            }
-            match (fold, weights) {
-                (Fold::Count, _) => results.copy_from_slice(&divisors[..results.len()]),
-                (_, None) => Sum::of_runs(isa, terms, start, ends, results),
-                _ => {}
-            }
-            if fold == Fold::Avg {
-                isa.run_wide(
-                    #[inline(always)]
-                    || {
-                        for (result, &divisor) in results.iter_mut().zip(&divisors) {
-                            *result = average(*result, divisor);
-                        }
-                    },
-                );
-            }
-            start = ends.last().map_or(start, |&end| end as usize);
-        }
-    }
 }
 
 /// 0 over no weight; not finite if either is not.
 #[inline(always)]
-fn average(total: f64, weight: f64) -> f64 {
+pub fn average(total: f64, weight: f64) -> f64 {
     let quotient = total / weight;
     taint(weight) + if weight == 0.0 { taint(total) } else { quotient }
 }

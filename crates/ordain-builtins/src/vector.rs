@@ -2,8 +2,6 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use wide::f64x2;
-
 use crate::Compare;
 
 /// Each lane gets the very bits that a number would.
@@ -72,36 +70,5 @@ impl Vector for f64 {
     #[inline(always)]
     fn bits(self) -> u32 {
         u32::from(self.to_bits() != 0)
-    }
-}
-
-impl Vector for f64x2 {
-    own_methods!(abs(), floor(), ceil(), trunc(), sqrt(), copysign(sign));
-
-    #[inline(always)]
-    fn splat(self, number: f64) -> Self {
-        Self::splat(number)
-    }
-
-    #[inline(always)]
-    fn holds(self, op: Compare, other: Self) -> Self {
-        match op {
-            Compare::Eq => self.simd_eq(other),
-            Compare::Ne => self.simd_ne(other),
-            Compare::Lt => self.simd_lt(other),
-            Compare::Le => self.simd_le(other),
-            Compare::Gt => self.simd_gt(other),
-            Compare::Ge => self.simd_ge(other),
-        }
-    }
-
-    #[inline(always)]
-    fn pick(self, a: Self, b: Self) -> Self {
-        self.select(a, b)
-    }
-
-    #[inline(always)]
-    fn bits(self) -> u32 {
-        self.to_bitmask()
     }
 }

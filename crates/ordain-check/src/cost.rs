@@ -3,7 +3,7 @@
 //! Work is counted in steps, of roughly a nanosecond. They come from the tree and from the sizes
 //! of sets and values, never from how an evaluator goes about it.
 
-use ordain_builtins::{Body, Fold, Meter};
+use ordain_builtins::{Body, Datum, Fold, Meter, table};
 
 use crate::Type;
 use crate::tree::{Aggregate, Expr, ExprKind, Function, Source};
@@ -65,6 +65,20 @@ impl Cost {
                 }
             }
             ExprKind::Arith(op, _) => own = op.cost(),
+            ExprKind::Builtin(..) if let Some((_, index)) = kind.as_table_read() => {
+                // A constant list is part of the code, however long it is.
+                (cost, scalar_parts, own) =
+                    (Self { in_lanes: ty.is_scalar(), ..index.cost }, true, 2);
+                cost.own_size += 1;
+            }
+            ExprKind::HeldLines(index, _) => {
+                // The lines that are held are charged when they run.
+                for line in &index.lines {
+                    cost.include(Self { size: 0, steps: 0, ..line.body.cost });
+                }
+                (own, cost.is_plain, cost.reads_world) = (4, false, true);
+            }
+            ExprKind::Lottery(..) => (own, cost.reads_world) = (8, true),
             ExprKind::Builtin(builtin, _) => {
                 own = builtin.cost;
                 cost.in_lanes &= matches!(builtin.body, Body::Math(_));
@@ -81,10 +95,16 @@ impl Cost {
             ExprKind::Member(..) => own = 16,
             ExprKind::Template(parts) => own = 16 * parts.len() as u32,
             ExprKind::Aggregate(aggregate) => {
-                let once = aggregate.selection.source.exprs().into_iter().chain(&aggregate.default);
+                let once = aggregate
+                    .selection
+                    .source
+                    .exprs()
+                    .into_iter()
+                    .chain(&aggregate.default)
+                    .chain(aggregate.draw_parts());
                 cost.steps = once.fold(0, |steps, part| steps.saturating_add(part.cost.steps));
                 (own, scalar_parts, cost.is_plain) = (40, true, false);
-                if cost.draws && aggregate.runs_in_lanes() {
+                if aggregate.inputs.is_none() && cost.draws && aggregate.runs_in_lanes() {
                     // It is never remembered, and a few elements run row by row.
                     let size = aggregate.per_element().map(|part| part.cost.size);
                     let size = size.fold(0, u32::saturating_add);
@@ -131,6 +151,18 @@ impl Expr {
     /// Its steps when the row evaluator must run it.
     pub fn row_steps(&self) -> u64 {
         u64::from(self.cost.steps) + u64::from(self.cost.size) * u64::from(ROW_FACTOR)
+    }
+}
+
+impl ExprKind {
+    /// The elements and the index, if it reads an element of a constant list.
+    pub fn as_table_read(&self) -> Option<(Datum, &Expr)> {
+        match self {
+            Self::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::ELEMENT) => {
+                Some((args[0].constant()?, &args[1])).filter(|_| args[1].cost.in_lanes)
+            }
+            _ => None,
+        }
     }
 }
 

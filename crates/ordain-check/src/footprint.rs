@@ -9,7 +9,8 @@ use ordain_builtins::Arith;
 use ordain_syntax::with_stack;
 
 use crate::tree::{
-    Among, Assign, Event, Expr, ExprKind, Function, Local, Order, Selection, Source, Stmt, StmtKind,
+    Among, Assign, Command, Event, Expr, ExprKind, Function, LineIndex, Local, Selection, Source,
+    Stmt, StmtKind,
 };
 use crate::{FieldId, KindId, Schema};
 
@@ -43,6 +44,13 @@ impl Footprint {
     pub fn of_function(schema: &Schema, function: &Function) -> Self {
         let mut footprint = Self::default();
         footprint.expr(schema, &function.body, &mut [Local(0)].into());
+        footprint
+    }
+
+    /// That of an expression, for which no entity is own.
+    pub fn of_expr(schema: &Schema, expr: &Expr) -> Self {
+        let mut footprint = Self::default();
+        footprint.expr(schema, expr, &mut Own::new());
         footprint
     }
 
@@ -94,14 +102,17 @@ impl Footprint {
                     self.block(schema, &effect.body, &mut params);
                 }
             }
-            StmtKind::Order(Order::Attach { modifier, .. } | Order::Detach(modifier), args) => {
+            StmtKind::Command(
+                Command::Attach { modifier, .. } | Command::Detach(modifier),
+                args,
+            ) => {
                 self.own_writes.insert(schema.modifiers[*modifier].flag);
                 self.is_ordered |= !is_own(&args[0], own);
             }
-            StmtKind::Order(Order::Fire(_) | Order::Roll(_), args) => {
+            StmtKind::Command(Command::Fire(_) | Command::Roll(_), args) => {
                 self.is_ordered |= !is_own(&args[0], own)
             }
-            StmtKind::Order(Order::Advance | Order::Expect, _)
+            StmtKind::Command(Command::Advance | Command::Expect, _)
             | StmtKind::Spawn(..)
             | StmtKind::Destroy(_) => self.is_ordered = true,
             StmtKind::Log(_) | StmtKind::Emit(..) => self.has_messages = true,
@@ -124,11 +135,20 @@ impl Footprint {
 
     fn expr(&mut self, schema: &Schema, expr: &Expr, own: &mut Own) {
         match &expr.kind {
-            ExprKind::Field(entity, field) if is_own(entity, own) => {
-                self.own_reads.insert(*field);
+            ExprKind::Field(entity, field) => {
+                let reads =
+                    if is_own(entity, own) { &mut self.own_reads } else { &mut self.other_reads };
+                reads.insert(*field);
+                // A total of constant lines changes whenever one of their flags does.
+                if let Some(ExprKind::HeldLines(index, pair)) =
+                    expr.origin.as_ref().map(|origin| &origin.kind)
+                {
+                    self.lines(schema, index, &pair[1], own);
+                }
             }
-            ExprKind::Field(_, field) => {
-                self.other_reads.insert(*field);
+            ExprKind::HeldLines(index, pair) => self.lines(schema, index, &pair[1], own),
+            ExprKind::Lottery(kind, _) => {
+                self.kinds_read.insert(*kind);
             }
             ExprKind::Lookup { kind, .. } => {
                 self.kinds_read.insert(*kind);
@@ -140,16 +160,24 @@ impl Footprint {
                 }
             }
             ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
-            ExprKind::Call(function, args) => {
-                let mut params = own_params(args, own);
-                if self.visited_functions.insert((function.index, params.clone())) {
-                    with_stack(|| self.expr(schema, &function.body, &mut params));
-                }
-            }
+            ExprKind::Call(function, args) => self.call(schema, function, args, own),
             ExprKind::Extern(..) => self.calls_host = true,
             _ => {}
         }
         with_stack(|| expr.kind.each_child(&mut |child| self.expr(schema, child, own)));
+    }
+
+    fn call(&mut self, schema: &Schema, function: &Function, args: &[Expr], own: &Own) {
+        let mut params = own_params(args, own);
+        if self.visited_functions.insert((function.index, params.clone())) {
+            with_stack(|| self.expr(schema, &function.body, &mut params));
+        }
+    }
+
+    fn lines(&mut self, schema: &Schema, index: &LineIndex, entity: &Expr, own: &Own) {
+        for line in &index.lines {
+            self.call(schema, line, std::slice::from_ref(entity), own);
+        }
     }
 
     /// Notes what choosing the elements reads, and whether they are own.

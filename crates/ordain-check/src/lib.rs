@@ -6,7 +6,6 @@ mod cost;
 mod footprint;
 mod homes;
 pub mod index;
-mod lanes;
 mod limits;
 mod lints;
 mod offer;
@@ -24,14 +23,13 @@ pub use checker::{
 };
 pub use cost::Cost;
 pub use footprint::Footprint;
-pub use lanes::row_by_row;
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
 pub use offer::{Dialect, Offer};
 pub use program::{Checked, KeyMention, Migration, Override, Package, Program};
 pub use schema::{
-    Attachments, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier, Purpose,
-    Queue, Schema, UNREAD,
+    Attachments, ConstantLine, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier,
+    Purpose, Queue, Schema, UNREAD,
 };
 pub use types::Type;
 pub use version::parse_version;

@@ -33,6 +33,8 @@ pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
         | ExprKind::And(_)
         | ExprKind::Or(_)
         | ExprKind::Extern(..)
+        | ExprKind::HeldLines(..)
+        | ExprKind::Lottery(..)
         | ExprKind::Template(_) => None,
     }
 }
@@ -104,7 +106,7 @@ fn of_aggregate(aggregate: &Aggregate) -> Option<u8> {
         Fold::Find | Fold::Choose | Fold::Filter | Fold::Sort | Fold::SortDescending => {
             aggregate.selection.source.places()
         }
-        Fold::Avg | Fold::Any | Fold::All | Fold::Pick | Fold::SortWith => None,
+        Fold::Avg | Fold::Any | Fold::All | Fold::Pick | Fold::Draw | Fold::SortWith => None,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use ecow::EcoString;
-use ordain_builtins::{Datum, Fit, NONE};
+use ordain_builtins::{Arith, Datum, Fit, NONE};
 
 use crate::{Map, Type};
 
@@ -29,7 +29,12 @@ pub struct Enum {
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub name: EcoString,
+    /// The fields that have a value in a column for every entity.
     pub fields: Vec<FieldId>,
+    /// The [sparse](Field::is_sparse) fields.
+    pub sparse_fields: Vec<FieldId>,
+    /// The sparse field that lists the modifiers which an entity has, if any stat needs that list.
+    pub held_modifiers: Option<FieldId>,
     pub parent: Option<FieldId>,
     /// The fields that together are unique; empty if there is no key.
     pub key: Vec<FieldId>,
@@ -54,6 +59,11 @@ pub struct Field {
     /// A parent link without `?`: never none, and the entity is destroyed with its parent.
     pub required: bool,
     pub purpose: Purpose,
+    /// Whether it is a hidden field that most entities leave at its default. Such a field costs
+    /// nothing until it is set, so that a game can declare thousands of modifiers and events.
+    pub is_sparse: bool,
+    /// For the flag of a modifier: the place of that modifier.
+    pub flag_of: Option<u32>,
     /// For a stat, of which it holds the base: the function that gives its value.
     pub stat: Option<usize>,
     /// Whether a reaction waits for it to change.
@@ -86,10 +96,22 @@ pub enum Purpose {
 pub struct Modifier {
     pub name: EcoString,
     pub kind: KindId,
-    /// Whether an entity has it; if it stacks, how many times.
+    /// Whether an entity has it.
     pub flag: FieldId,
     /// None if it attaches itself.
     pub attachments: Option<Attachments>,
+    /// Its lines with constant amounts, where a stat has so many that they are kept added up.
+    pub constant_lines: Vec<ConstantLine>,
+}
+
+/// A line of a modifier that is part of a total which the world keeps for each holder.
+#[derive(Clone, Copy, Debug)]
+pub struct ConstantLine {
+    /// The sparse field that holds the total. Its default is the total of no lines.
+    pub total: FieldId,
+    /// `Add` or `Mul`.
+    pub op: Arith,
+    pub amount: f64,
 }
 
 /// A hidden kind, with an entity for each stack. Its parent is the entity that has the modifier.
@@ -100,7 +122,8 @@ pub struct Attachments {
     pub until: FieldId,
     pub source: FieldId,
     pub params: Vec<FieldId>,
-    /// Unless it stacks: a copy of each parameter beside the flag, where it is quicker to read.
+    /// A sparse copy of each parameter on the holder, where it is quicker to read. It is empty if the
+    /// parameters are read from the stacks.
     pub copies: Vec<FieldId>,
     pub most: u32,
 }
@@ -139,6 +162,8 @@ impl Field {
             default,
             required: false,
             purpose,
+            is_sparse: false,
+            flag_of: None,
             stat: None,
             is_watched: false,
             last_read: None,
@@ -206,6 +231,11 @@ impl Enum {
 }
 
 impl Kind {
+    /// Its fields, the sparse ones too.
+    pub fn all_fields(&self) -> impl Iterator<Item = FieldId> {
+        self.fields.iter().chain(&self.sparse_fields).copied()
+    }
+
     pub fn field(&self, name: &str) -> Option<FieldId> {
         self.by_name.get(name).copied()
     }
@@ -227,7 +257,11 @@ impl Schema {
         if let Some(target) = field.ty.kind() {
             self[target].incoming.push(id);
         }
-        self[field.kind].fields.push(id);
+        if field.is_sparse {
+            self[field.kind].sparse_fields.push(id);
+        } else {
+            self[field.kind].fields.push(id);
+        }
         self[field.kind].by_name.insert(field.name.clone(), id);
         self.fields.push(field);
         id
@@ -275,6 +309,7 @@ impl Schema {
     #[inline]
     pub fn is_plain(&self, field: FieldId) -> bool {
         !matches!(self[field].ty, Type::Text)
+            && !self[field].is_sparse
             && !self.is_parent_link(field)
             && !self.is_in_key(field)
     }

@@ -3,6 +3,7 @@
 //! Names are gone: every `let`, parameter, scope entity and list element is a [`Local`]. Random
 //! keys are ordinary arguments, so every expression is a pure function of the world and its locals.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::EcoString;
@@ -27,7 +28,8 @@ pub struct Expr {
     pub mark: Mark,
     /// Its decimal places, if it is known to be exact.
     pub places: Option<u8>,
-    /// For a literal that the checker has computed: from what, so that it can still be explained.
+    /// For a literal that the checker has computed, or a total that the world keeps: what it stands
+    /// for, so that it can still be explained.
     pub origin: Option<Arc<Origin>>,
 }
 
@@ -99,6 +101,48 @@ pub enum ExprKind {
     /// Each part as text, joined.
     Template(Vec<Expr>),
     Aggregate(Arc<Aggregate>),
+    /// The total of those lines of a stat whose modifiers are held. It is given the entity that may
+    /// hold them, and then the entity whose stat it is.
+    HeldLines(Arc<LineIndex>, Box<[Expr; 2]>),
+    /// The list of the entities that a [`Lottery`](ordain_builtins::random::Lottery) strikes, given
+    /// its key and its mean.
+    Lottery(KindId, Box<[Expr; 2]>),
+}
+
+/// Lines of one stat, by their modifiers, so that only those which an entity holds need be read.
+#[derive(Debug)]
+pub struct LineIndex {
+    /// The field that lists the modifiers of a holder.
+    pub held: FieldId,
+    /// `Add` or `Mul`.
+    pub op: Arith,
+    /// Each takes the entity whose stat it is. They are in the order of their modifiers.
+    pub lines: Vec<Arc<Function>>,
+    /// For each modifier up to the last that has a line, the place after its own lines.
+    pub ends: Vec<u32>,
+}
+
+impl LineIndex {
+    /// The places of a modifier's lines.
+    #[inline]
+    pub fn lines_of(&self, modifier: u32) -> Range<usize> {
+        let Some(&end) = self.ends.get(modifier as usize) else { return 0..0 };
+        let start = modifier.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        start as usize..end as usize
+    }
+
+    /// The total of no lines.
+    pub fn neutral(&self) -> f64 {
+        f64::from(self.op == Arith::Mul)
+    }
+}
+
+/// What a `pick` from a set of entities needs beside the set.
+#[derive(Debug)]
+pub struct Draw {
+    pub key: Expr,
+    /// An entity that is never picked. It is no part of the `where`, so that many rows can share the set.
+    pub except: Option<Expr>,
 }
 
 /// The elements of a list that is written out.
@@ -118,6 +162,8 @@ pub struct Aggregate {
     pub terms: Vec<Expr>,
     /// What `min` and `max` give over nothing.
     pub default: Option<Expr>,
+    /// Set for [`Fold::Draw`]. It is computed for each enclosing row, even where the set is remembered.
+    pub draw: Option<Draw>,
     /// The variables that it reads from outside.
     pub free: Variables,
     /// The outer values on which alone it depends, if results are worth remembering by them.
@@ -191,12 +237,12 @@ pub enum StmtKind {
     Destroy(Expr),
     Log(Expr),
     Emit(EcoString, Vec<Expr>),
-    Order(Order, Vec<Expr>),
+    Command(Command, Vec<Expr>),
 }
 
 /// A statement that the engine carries out for each row, and the values that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
+pub enum Command {
     /// The entity, the ticks if it is `timed`, and the parameters.
     Attach { modifier: usize, is_timed: bool },
     /// The entity.

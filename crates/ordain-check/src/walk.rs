@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use ordain_builtins::Fold;
 use ordain_syntax::with_stack;
 
-use crate::tree::{Aggregate, Expr, ExprKind, Local, Order, Selection, Source, Stmt, StmtKind};
+use crate::tree::{
+    Aggregate, Command, Draw, Expr, ExprKind, Local, Selection, Source, Stmt, StmtKind,
+};
 use crate::{Schema, Type};
 
 pub type Variables = BTreeMap<Local, Type>;
@@ -17,7 +19,12 @@ impl ExprKind {
         match self {
             Literal(_) | Local(_) | Tick | Seed => {}
             Field(inner, _) | Member(inner, _) | Id(inner) | Not(inner) => visit(inner),
-            Arith(_, pair) | Compare(_, pair) | And(pair) | Or(pair) => pair.iter().for_each(visit),
+            Arith(_, pair)
+            | Compare(_, pair)
+            | And(pair)
+            | Or(pair)
+            | HeldLines(_, pair)
+            | Lottery(_, pair) => pair.iter().for_each(visit),
             If(parts) => parts.iter().for_each(visit),
             Let(bindings, body) => {
                 bindings.iter().map(|(_, value)| value).chain([&**body]).for_each(visit)
@@ -42,16 +49,42 @@ impl Aggregate {
         terms: Vec<Expr>,
         default: Option<Expr>,
     ) -> Self {
-        let aggregate =
-            Self { fold, selection, terms, default, free: Variables::new(), inputs: None };
+        let aggregate = Self {
+            fold,
+            selection,
+            terms,
+            default,
+            draw: None,
+            free: Variables::new(),
+            inputs: None,
+        };
         let mut free = Variables::new();
         aggregate.parts().for_each(|part| part.add_free(&mut free));
         free.retain(|&local, _| !aggregate.selection.binds(local));
         Self { free, ..aggregate }
     }
 
+    /// Makes it a [`Fold::Draw`] from its set.
+    pub(crate) fn drawn(mut self, draw: Draw) -> Self {
+        (self.fold, self.draw) = (Fold::Draw, Some(draw));
+        let mut free = std::mem::take(&mut self.free);
+        self.draw_parts().for_each(|part| part.add_free(&mut free));
+        Self { free, ..self }
+    }
+
+    /// The key of its draw, and then the entity that it leaves out.
+    pub fn draw_parts(&self) -> impl Iterator<Item = &Expr> {
+        self.draw.iter().flat_map(|draw| std::iter::once(&draw.key).chain(&draw.except))
+    }
+
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
-        self.selection.source.exprs().into_iter().chain(self.per_element()).chain(&self.default)
+        self.selection
+            .source
+            .exprs()
+            .into_iter()
+            .chain(self.per_element())
+            .chain(&self.default)
+            .chain(self.draw_parts())
     }
 
     /// What is computed for each element.
@@ -127,7 +160,7 @@ impl Expr {
     }
 
     /// Whether both are the same variable, global or path of fields.
-    pub(crate) fn is_same_path(&self, other: &Expr) -> bool {
+    pub fn is_same_path(&self, other: &Expr) -> bool {
         match (&self.kind, &other.kind) {
             (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
             (ExprKind::Literal(a), ExprKind::Literal(b)) => self.ty == other.ty && a == b,
@@ -159,7 +192,7 @@ impl Stmt {
                     .chain(clauses.into_iter().flatten())
                     .collect()
             }
-            StmtKind::Call(_, args) | StmtKind::Emit(_, args) | StmtKind::Order(_, args) => {
+            StmtKind::Call(_, args) | StmtKind::Emit(_, args) | StmtKind::Command(_, args) => {
                 args.iter().collect()
             }
             StmtKind::Spawn(spawn, _) => spawn.fields.iter().map(|(_, value)| value).collect(),
@@ -201,7 +234,7 @@ impl Stmt {
                 | StmtKind::Destroy(_)
                 | StmtKind::Log(_)
                 | StmtKind::Emit(..)
-                | StmtKind::Order(..) => {}
+                | StmtKind::Command(..) => {}
             });
         }
     }
@@ -223,7 +256,7 @@ impl Stmt {
     pub fn destroys(&self) -> bool {
         let mut destroys = false;
         self.walk(&mut |stmt| match &stmt.kind {
-            StmtKind::Destroy(_) | StmtKind::Order(Order::Advance, _) => destroys = true,
+            StmtKind::Destroy(_) | StmtKind::Command(Command::Advance, _) => destroys = true,
             StmtKind::Call(effect, _) => destroys |= effect.destroys,
             _ => {}
         });

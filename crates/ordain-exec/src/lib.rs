@@ -1,41 +1,40 @@
 //! Runs checked rules on a state. Internal to Ordain: use the `ordain` crate.
 //!
-//! `plan` prepares the typed tree, and `run` gives statements their meaning over a `frame` of rows.
-//! It gets values from `row`, the definition, or from `batch`, which gives the same bits faster.
+//! Each module uses only those after it in this list, which `tests/layers.rs` holds:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `formula` | Expressions from the host |
+//! | `runtime` | Ticks, control flow, events, reactions and faults |
+//! | `ops` | The operators over many rows: scan, filter, aggregate, sort and store |
+//! | `physical` | The plan that is run, and every choice between operators |
+//! | `vector` | Compiles expressions and passes for batches of rows, and runs them |
+//! | `interp` | The row evaluator, which defines what an expression means |
+//! | `logical` | Statements and scopes, with what they read, write and cost |
+//! | `frame` | Sets of rows, with their variables |
+//! | `settings` | Options and threads |
+//! | `value` | Values as the host sees them |
 
-mod batch;
-mod budget;
-mod candidates;
-mod engine;
-mod explanation;
-mod faults;
 mod formula;
 mod frame;
-mod mixed;
-mod options;
-mod plan;
-mod pool;
-mod row;
-mod run;
-#[cfg(feature = "serde")]
-mod serial;
-mod session;
-mod stat;
+mod interp;
+mod logical;
+mod ops;
+mod physical;
+mod runtime;
+mod settings;
 mod value;
 mod vector;
 
-pub use budget::Budget;
-pub use engine::{Engine, HostFunction};
-pub use explanation::{Explanation, Role};
-pub use faults::Fault;
-pub use formula::{Evaluation, Formula, Input, Keys, Numeric, Object, Setting, Unknown};
-pub use options::Options;
-pub use plan::Routine;
-pub use pool::Pool;
-pub use run::{Failure, Phase, Translator, Watch, Watched, Write, outlives_condition};
-pub use session::Session;
-pub use stat::{StatLine, Term};
-pub use value::{Entity, Message, Value};
+pub use formula::{Evaluation, Formula, Keys, Numeric};
+pub use interp::{Budget, Explanation, Library, Role, StatLine, Term};
+pub use physical::{PlanNode, Routine};
+pub use runtime::{
+    Engine, Failure, Fault, HostFunction, Phase, Session, Setting, Translator, Watch, Watched,
+    Write, outlives_condition,
+};
+pub use settings::{Options, Pool};
+pub use value::{Entity, Input, Message, Object, Unknown, Value};
 
 /// For looking up only: nothing may depend on its order.
 type Map<K, V> = foldhash::HashMap<K, V>;

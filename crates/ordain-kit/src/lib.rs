@@ -4,6 +4,6 @@ mod findings;
 mod threads;
 
 pub use findings::Findings;
-pub use ordain_builtins::native::FloatMode;
+pub use ordain_simd::FloatMode;
 pub use ordain_syntax::{LONE_CR_HINT, pasted_hint, with_large_stack};
 pub use threads::Threads;

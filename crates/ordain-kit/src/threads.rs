@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ordain::Error;
-use ordain_builtins::native::FloatMode;
 use ordain_exec::Pool;
+use ordain_simd::FloatMode;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
+use ordain_simd::FloatMode;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 /// 95% of a normal distribution lies within this many standard deviations of its mean.

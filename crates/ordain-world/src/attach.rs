@@ -2,10 +2,10 @@
 //! columns that stats read follow from them.
 
 use ecow::EcoString;
-use ordain_builtins::{Cause, Datum};
+use ordain_builtins::{Arith, Cause, Datum};
 use ordain_check::{Attachments, FieldId, KindId, Modifier};
 
-use crate::{Runs, State};
+use crate::{Column, Runs, State};
 
 /// Orders the ends of stacks. 0 stands for never, and so becomes the greatest.
 fn lateness(until: f64) -> u64 {
@@ -73,6 +73,9 @@ impl State {
             Some(stack) => values.iter().for_each(|(field, value)| self.set(*field, stack, value)),
             None => drop(self.add_record(attachments.kind, slot, values)?),
         }
+        if until != 0.0 {
+            self.next_expiry = self.next_expiry.min(until as u64);
+        }
         self.refresh(modifier, slot);
         Ok(())
     }
@@ -92,20 +95,32 @@ impl State {
         }
     }
 
+    /// Whether any timed modifier may end in this tick. If so, the caller must have each modifier
+    /// [`expire`](Self::expire), which also finds the next tick in which one does.
+    pub fn begin_expiry(&mut self) -> bool {
+        let is_due = self.next_expiry <= self.tick;
+        if is_due {
+            self.next_expiry = u64::MAX;
+        }
+        is_due
+    }
+
     /// Removes the stacks whose time is up.
     pub fn expire(&mut self, modifier: &Modifier) {
         let Some(attachments) = &modifier.attachments else { return };
         let (tick, until) = (self.tick as f64, self.column(attachments.until).numbers());
-        let is_over = |until: f64| (until != 0.0) & (until <= tick);
-        // Few end in any one tick, and a test with no branch passes the others quickly.
-        let blocks = (0..)
-            .step_by(64)
-            .zip(until.chunks(64))
-            .filter(|(_, block)| block.iter().fold(false, |any, &until| any | is_over(until)));
-        let stacks = blocks.flat_map(|(first, block)| (first..).zip(block));
-        let ended = stacks
-            .filter(|&(stack, &until)| is_over(until) && self.is_alive(attachments.kind, stack));
-        self.remove_stacks(modifier, attachments.kind, ended.map(|(stack, _)| stack).collect());
+        let (mut ended, mut next) = (Vec::new(), f64::INFINITY);
+        for (stack, &until) in (0..).zip(until) {
+            if until > tick {
+                next = Arith::Min.apply(next, until);
+            } else if until != 0.0 && self.is_alive(attachments.kind, stack) {
+                ended.push(stack);
+            }
+        }
+        self.next_expiry = self.next_expiry.min(next as u64);
+        if !ended.is_empty() {
+            self.remove_stacks(modifier, attachments.kind, ended);
+        }
     }
 
     fn remove_stacks(&mut self, modifier: &Modifier, kind: KindId, stacks: Vec<u32>) {
@@ -118,20 +133,54 @@ impl State {
     fn refresh(&mut self, modifier: &Modifier, slot: u32) {
         let Some(attachments) = &modifier.attachments else { return };
         let stacks = self.stacks(attachments, slot);
-        let flag = match self.schema[modifier.flag].default {
-            Datum::Number(_) => Datum::Number(stacks.len() as f64),
-            _ => (!stacks.is_empty()).into(),
-        };
-        self.set(modifier.flag, slot, &flag);
+        self.set(modifier.flag, slot, &(!stacks.is_empty()).into());
         for (&param, &copy) in attachments.params.iter().zip(&attachments.copies) {
             let value = stacks.slots().next().and_then(|stack| self.get(param, stack));
             self.set(copy, slot, &value.unwrap_or_else(|| self.schema[copy].default.clone()));
         }
     }
 
+    /// The modifiers that an entity has, in rising order. It is empty unless a stat needs the list.
+    #[inline]
+    pub fn held_modifiers(&self, kind: KindId, slot: u32) -> &[Datum] {
+        match self.schema[kind].held_modifiers.map(|field| self.column(field)) {
+            Some(Column::SparseLists(lists)) => lists.get(slot),
+            _ => &[],
+        }
+    }
+
+    /// Updates an entity's list of modifiers and its totals of their constant lines.
+    pub(crate) fn note_held(&mut self, modifier: u32, slot: u32, is_held: bool) {
+        let kind = self.schema.modifiers[modifier as usize].kind;
+        let Some(field) = self.schema[kind].held_modifiers else { return };
+        let schema = self.schema.clone();
+        let mut held = self.held_modifiers(kind, slot).to_vec();
+        match (held.binary_search_by_key(&modifier, Datum::word), is_held) {
+            (Err(place), true) => held.insert(place, Datum::Word(modifier)),
+            (Ok(place), false) => drop(held.remove(place)),
+            (Ok(_), true) | (Err(_), false) => return,
+        }
+        // Adding up afresh keeps a total from depending on the order in which modifiers came.
+        for changed in &schema.modifiers[modifier as usize].constant_lines {
+            let lines =
+                held.iter().flat_map(|it| &schema.modifiers[it.word() as usize].constant_lines);
+            let amounts = lines.filter(|line| line.total == changed.total).map(|line| line.amount);
+            let total = amounts.fold(schema[changed.total].default.number(), |total, amount| {
+                changed.op.apply(total, amount).clamp(f64::MIN, f64::MAX)
+            });
+            self.set(changed.total, slot, &Datum::Number(total));
+        }
+        self.set(field, slot, &held.into_iter().collect());
+    }
+
     /// After a load. If a modifier now has fewer stacks, the newest stay.
     pub(crate) fn rebuild_modifiers(&mut self) {
         let schema = self.schema.clone();
+        for (at, modifier) in (0..).zip(&schema.modifiers) {
+            if let Column::Flags(holders) = self.column(modifier.flag).clone() {
+                holders.iter().for_each(|slot| self.note_held(at, slot, true));
+            }
+        }
         for (modifier, attachments) in schema
             .modifiers
             .iter()

@@ -16,6 +16,12 @@ impl Bits {
         ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u64
     }
 
+    /// The bits of the first slots. No later slot is in the set.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+
     pub fn insert(&mut self, slot: u32) {
         let word = slot as usize / 64;
         if word >= self.0.len() {
@@ -25,7 +31,9 @@ impl Bits {
     }
 
     pub fn remove(&mut self, slot: u32) {
-        self.0[slot as usize / 64] &= !(1 << (slot % 64));
+        if let Some(word) = self.0.get_mut(slot as usize / 64) {
+            *word &= !(1 << (slot % 64));
+        }
     }
 
     /// The slots in rising order.
@@ -34,5 +42,13 @@ impl Bits {
             let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
             rest.take_while(|&word| word != 0).map(move |word| index * 64 + word.trailing_zeros())
         })
+    }
+}
+
+impl FromIterator<u32> for Bits {
+    fn from_iter<I: IntoIterator<Item = u32>>(slots: I) -> Self {
+        let mut bits = Self::default();
+        slots.into_iter().for_each(|slot| bits.insert(slot));
+        bits
     }
 }

@@ -41,12 +41,17 @@ impl State {
         } else {
             self.undo.record(|| Undo::Value(field, slot, old.clone()));
             self.columns[field.index()].set(slot, value);
-            self.bytes = self.bytes + value.size() - old.size();
-            self.leave_index(field, &old);
+            if let (Datum::Text(new), Datum::Text(old)) = (value, &old) {
+                self.bytes = self.bytes + new.len() as u64 - old.len() as u64;
+            }
+            self.leave_index(field, slot, &old);
             self.join_index(field, slot, value);
         }
         if is_in_key {
             self.add_key(kind, slot);
+        }
+        if let Some(modifier) = self.schema[field].flag_of {
+            self.note_held(modifier, slot, value.word() == 1);
         }
         self.bound_undo_log();
     }
@@ -57,6 +62,16 @@ impl State {
         self.undo.record(|| Undo::Column(field, self.columns[field.index()].clone()));
         self.indexes[field.index()] = Index::default();
         &mut self.columns[field.index()]
+    }
+
+    /// As [`Self::column_mut`], for a caller who also reads the state. The field must not be read
+    /// until the column is returned.
+    pub fn lend_column(&mut self, field: FieldId) -> Column {
+        std::mem::take(self.column_mut(field))
+    }
+
+    pub fn return_column(&mut self, field: FieldId, column: Column) {
+        self.columns[field.index()] = column;
     }
 
     /// Destroys entities, the children that need them and the pending events that are about them,
@@ -82,9 +97,15 @@ impl State {
                 continue;
             }
             self.destructions += 1;
-            self.disturb(kind);
+            self.disturb(kind, victims.len());
             for &link in &schema[kind].incoming {
+                if self.count(schema[link].kind) == 0 {
+                    continue;
+                }
                 let holders = self.holders(link, kind, &victims);
+                if holders.is_empty() {
+                    continue;
+                }
                 if schema[link].required {
                     pending.push((schema[link].kind, holders.slots().collect()));
                 } else if schema[link].lapses {
@@ -117,7 +138,7 @@ impl State {
             table.live -= 1;
             self.bytes -= table.row_bytes;
             for &field in &fields {
-                self.leave_index(field, &self.get(field, slot).unwrap_or_default());
+                self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
                 if let Column::Text(texts) = &mut self.columns[field.index()] {
                     let text = std::mem::take(&mut Arc::make_mut(texts)[slot as usize]);
                     self.bytes -= text.len() as u64;
@@ -136,7 +157,10 @@ impl State {
         let mut holders = Runs::default();
         let scans = &mut self.indexes[link.index()].scans;
         *scans = scans.saturating_add(1);
-        if *scans > SCANS_BEFORE_INDEX || self.is_indexed(link) || self.schema.is_parent_link(link)
+        let is_searched_often = *scans > SCANS_BEFORE_INDEX;
+        let has_few_holders = self.column(link).words().len() < victims.len();
+        if !has_few_holders
+            && (is_searched_often || self.is_indexed(link) || self.schema.is_parent_link(link))
         {
             victims
                 .iter()

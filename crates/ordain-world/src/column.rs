@@ -3,11 +3,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use ecow::EcoString;
+use ecow::{EcoString, EcoVec};
 use ordain_builtins::Datum;
 use ordain_check::{Field, Type};
 
-use crate::Numbers;
+use crate::compact::Moves;
+use crate::{Bits, MOST_IDS, Numbers};
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -16,6 +17,43 @@ pub enum Column {
     Word(Arc<Vec<u32>>),
     Bool(Arc<Vec<bool>>),
     Text(Arc<Vec<EcoString>>),
+    /// A sparse field of bools: the slots for which it is true.
+    Flags(Arc<Bits>),
+    SparseNumbers(Arc<Sparse<f64>>),
+    SparseLists(Arc<Sparse<EcoVec<Datum>>>),
+}
+
+/// Values up to the last slot that has been set. All later slots have the default.
+#[derive(Clone, Debug)]
+pub struct Sparse<T> {
+    values: Vec<T>,
+    default: T,
+}
+
+impl<T: Clone + PartialEq> Sparse<T> {
+    fn new(default: T) -> Self {
+        Self { values: Vec::new(), default }
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> &T {
+        self.values.get(slot as usize).unwrap_or(&self.default)
+    }
+
+    fn set(&mut self, slot: u32, value: T) {
+        if slot as usize >= self.values.len() {
+            self.values.resize(slot as usize + 1, self.default.clone());
+        }
+        self.values[slot as usize] = value;
+    }
+
+    fn reordered(&self, moves: &Moves) -> Self {
+        let mut moved = Self::new(self.default.clone());
+        for (old, value) in (0..).zip(&self.values).filter(|(_, value)| **value != self.default) {
+            moves.new_slot(old).into_iter().for_each(|slot| moved.set(slot, value.clone()));
+        }
+        moved
+    }
 }
 
 impl Default for Column {
@@ -29,6 +67,11 @@ impl Column {
     /// `rows` times the field's default.
     pub fn filled(field: &Field, rows: usize) -> Self {
         match field.ty {
+            Type::Bool if field.is_sparse => Self::Flags(Arc::default()),
+            Type::Number if field.is_sparse => {
+                Self::SparseNumbers(Sparse::new(field.default.number()).into())
+            }
+            Type::List(_) => Self::SparseLists(Sparse::new(EcoVec::new()).into()),
             Type::Number => {
                 Self::Number(std::iter::repeat_n(field.default.number(), rows).collect())
             }
@@ -43,7 +86,7 @@ impl Column {
         match ty {
             Type::Number => 8,
             Type::Bool => 1,
-            Type::Text => 16,
+            Type::Text | Type::List(_) => 16,
             _ => 4,
         }
     }
@@ -55,6 +98,9 @@ impl Column {
             Self::Word(values) => size_of_val(&values[..]),
             Self::Bool(values) => size_of_val(&values[..]),
             Self::Text(values) => size_of_val(&values[..]),
+            Self::Flags(slots) => size_of_val(slots.words()),
+            Self::SparseNumbers(sparse) => size_of_val(&sparse.values[..]),
+            Self::SparseLists(sparse) => size_of_val(&sparse.values[..]),
         }) as u64
     }
 
@@ -87,6 +133,14 @@ impl Column {
             Self::Word(values) => Datum::Word(*values.get(slot)?),
             Self::Bool(values) => Datum::from(*values.get(slot)?),
             Self::Text(values) => Datum::Text(values.get(slot)?.clone()),
+            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_)
+                if slot >= MOST_IDS as usize =>
+            {
+                return None;
+            }
+            Self::Flags(slots) => slots.contains(slot as u32).into(),
+            Self::SparseNumbers(sparse) => Datum::Number(*sparse.get(slot as u32)),
+            Self::SparseLists(sparse) => Datum::List(sparse.get(slot as u32).clone()),
         })
     }
 
@@ -97,6 +151,9 @@ impl Column {
             Self::Number(values) => values[slot as usize] == value.number(),
             Self::Word(values) => values[slot as usize] == value.word(),
             Self::Bool(values) => u32::from(values[slot as usize]) == value.word(),
+            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {
+                self.get(slot).as_ref() == Some(value)
+            }
         }
     }
 
@@ -116,6 +173,12 @@ impl Column {
             Self::Word(values) => Arc::make_mut(values)[slot] = value.word(),
             Self::Bool(values) => Arc::make_mut(values)[slot] = value.word() == 1,
             Self::Text(values) => Arc::make_mut(values)[slot] = shared_text(value),
+            Self::Flags(slots) if value.word() == 1 => Arc::make_mut(slots).insert(slot as u32),
+            Self::Flags(slots) => Arc::make_mut(slots).remove(slot as u32),
+            Self::SparseNumbers(sparse) => Arc::make_mut(sparse).set(slot as u32, value.number()),
+            Self::SparseLists(sparse) => {
+                Arc::make_mut(sparse).set(slot as u32, value.list().into())
+            }
         }
     }
 
@@ -125,6 +188,7 @@ impl Column {
             Self::Word(values) => Arc::make_mut(values).push(value.word()),
             Self::Bool(values) => Arc::make_mut(values).push(value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).push(shared_text(value)),
+            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
         }
     }
 
@@ -135,11 +199,13 @@ impl Column {
             Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),
             Self::Bool(values) => Arc::make_mut(values).resize(rows, value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).resize(rows, shared_text(value)),
+            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
         }
     }
 
-    /// Keeps the values of these slots, in this order, with room for `capacity` in all.
-    pub(crate) fn reorder(&mut self, order: &[u32], capacity: usize) {
+    /// Moves the values to their new slots, with room for `capacity` in all.
+    pub(crate) fn reorder(&mut self, moves: &Moves, capacity: usize) {
+        let order = moves.order;
         match self {
             Self::Number(values) => {
                 let old = &values[..];
@@ -149,6 +215,12 @@ impl Column {
             Self::Word(values) => *values = reordered(values, order, capacity),
             Self::Bool(values) => *values = reordered(values, order, capacity),
             Self::Text(values) => *values = reordered(values, order, capacity),
+            Self::Flags(slots) if slots.words().is_empty() => {}
+            Self::Flags(slots) => {
+                *slots = Arc::new(slots.iter().filter_map(|slot| moves.new_slot(slot)).collect());
+            }
+            Self::SparseNumbers(sparse) => *sparse = sparse.reordered(moves).into(),
+            Self::SparseLists(sparse) => *sparse = sparse.reordered(moves).into(),
         }
     }
 }

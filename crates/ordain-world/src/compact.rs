@@ -1,5 +1,6 @@
 //! Closes gaps and restores canonical order, when that is worth its cost.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -10,6 +11,9 @@ use crate::column::reordered;
 use crate::family::Family;
 use crate::index::Index;
 use crate::{Column, State};
+
+/// A gap counts as the waste of moving this many rows.
+const GAP_WASTE: usize = 5;
 
 /// What reading untidy tables has cost since they were last tidied, in rows that tidying could have
 /// moved instead. Readers share a state, so it is atomic; it only decides when slots move.
@@ -28,9 +32,35 @@ impl Clone for Waste {
     }
 }
 
+/// Where the rows of a table go when it is compacted.
+pub(crate) struct Moves<'a> {
+    /// The old slot of each new one.
+    pub order: &'a [u32],
+    old_slots: usize,
+    new_slots: OnceCell<Vec<u32>>,
+}
+
+impl Moves<'_> {
+    /// None for a row that is gone, and for an empty link.
+    #[inline]
+    pub fn new_slot(&self, old: u32) -> Option<u32> {
+        self.new_slots().get(old as usize).copied().filter(|&slot| slot != NONE)
+    }
+
+    #[inline]
+    fn new_slots(&self) -> &[u32] {
+        self.new_slots.get_or_init(|| {
+            let mut new_slots = vec![NONE; self.old_slots];
+            self.order.iter().zip(0..).for_each(|(&old, new)| new_slots[old as usize] = new);
+            new_slots
+        })
+    }
+}
+
 impl State {
     /// Records a change that leaves a table out of order or with gaps.
-    pub(crate) fn disturb(&mut self, kind: KindId) {
+    pub(crate) fn disturb(&mut self, kind: KindId, rows: usize) {
+        *self.recent_waste.0.get_mut() += rows * GAP_WASTE;
         let table = &mut self.tables[kind.index()];
         table.canonical.take();
         if !std::mem::replace(&mut table.is_untidy, true) {
@@ -38,79 +68,92 @@ impl State {
         }
     }
 
+    /// Records that reading an untidy table has cost as much as moving so many rows.
+    pub(crate) fn note_waste(&self, kind: KindId, rows: usize) {
+        self.table(kind).waste.add(rows);
+        self.recent_waste.add(rows);
+    }
+
     /// Compacts each table that is a fifth gaps, or whose disorder has by now cost as much as
     /// compacting would. A few changes in a large table thus never rebuild it.
     #[inline]
     pub(crate) fn maybe_compact(&mut self) {
+        // Looking at thousands of untidy tables must itself be paid for by waste.
+        if !self.untidy.is_empty() && *self.recent_waste.0.get_mut() >= self.untidy.len() {
+            self.compact_wasteful();
+        }
+    }
+
+    fn compact_wasteful(&mut self) {
         for at in (0..self.untidy.len()).rev() {
             let kind = self.untidy[at];
             // Following a link to its new slot is much quicker than moving a row.
-            let links: usize = self.schema[kind]
-                .incoming
-                .iter()
-                .map(|&link| self.column(link).words().len() / 8)
-                .sum();
+            let incoming = self.schema[kind].incoming.iter();
+            let links: usize = incoming.map(|&link| 1 + self.column(link).words().len() / 8).sum();
             let table = &mut self.tables[kind.index()];
             let (slots, gaps) = (table.ids.len(), table.ids.len() - table.live);
-            if *table.waste.0.get_mut() + gaps * 5 >= slots + links {
+            if *table.waste.0.get_mut() + gaps * GAP_WASTE >= slots + links {
                 self.compact(kind);
             }
+        }
+        self.recent_waste = Waste::default();
+    }
+
+    /// Compacts every table.
+    pub(crate) fn compact_all(&mut self) {
+        while let Some(&kind) = self.untidy.last() {
+            self.compact(kind);
         }
     }
 
     /// Makes the slots of a kind its canonical order, with no gaps.
     pub(crate) fn compact(&mut self, kind: KindId) {
-        if self.table(kind).is_untidy {
-            // The undo log knows rows by their slots.
-            self.snapshot_for_undo();
-            let mut order = Vec::with_capacity(self.count(kind));
-            match self.schema.parent_kind(kind) {
-                Some(parents) => std::iter::once(NONE)
-                    .chain(self.slots_by_id(parents))
-                    .for_each(|parent| self.list_children(kind, parent, &mut order)),
-                None => order.extend(self.all(kind).slots()),
-            }
-            self.reorder(kind, &order);
-            self.untidy.retain(|&other| other != kind);
+        if !self.table(kind).is_untidy {
+            return;
+        }
+        // The undo log knows rows by their slots.
+        self.snapshot_for_undo();
+        let mut order = Vec::with_capacity(self.count(kind));
+        self.each_canonical_range(kind, |slots| order.extend(slots));
+        self.reorder(kind, &order);
+        if let Some(at) = self.untidy.iter().rposition(|&other| other == kind) {
+            self.untidy.remove(at);
         }
     }
 
     /// Moves the entities into `order`, which is canonical.
     pub(crate) fn reorder(&mut self, kind: KindId, order: &[u32]) {
+        let (schema, old_slots) = (self.schema.clone(), self.ids(kind).len());
+        let moves = Moves { order, old_slots, new_slots: OnceCell::new() };
         // As many as have died may well be born again, and growing would move every value once more.
-        let (schema, capacity) =
-            (self.schema.clone(), self.ids(kind).len().min(order.len() * 5 / 4));
-        for &field in &schema[kind].fields {
-            self.columns[field.index()].reorder(order, capacity);
-            self.indexes[field.index()] = Index::default();
+        let capacity = old_slots.min(order.len() * 5 / 4);
+        for field in schema[kind].all_fields() {
+            self.columns[field.index()].reorder(&moves, capacity);
+            self.indexes[field.index()].follow(&moves);
         }
         let table = &mut self.tables[kind.index()];
-        let old_slots = std::mem::take(&mut table.ids);
-        table.ids = reordered(&old_slots, order, capacity);
+        table.ids = reordered(&table.ids, order, capacity);
         (table.dead, table.is_untidy, table.waste) = Default::default();
         (table.canonical, table.sibling_runs, table.by_key) = Default::default();
-        if !schema[kind].incoming.is_empty() || table.by_id.get().is_some() {
-            self.follow(kind, order, old_slots.len());
-        }
+        self.follow(kind, &moves);
         if let Some(link) = schema[kind].parent {
-            self.tables[kind.index()].family = Family::of(self.column(link).words()).into();
+            let family = Family::of(self.column(link).words(), schema[kind].is_hidden);
+            self.tables[kind.index()].family = family.into();
         }
     }
 
     /// Updates everything that holds slots of a kind which has just been reordered.
-    fn follow(&mut self, kind: KindId, order: &[u32], old_slots: usize) {
-        let mut moved_to = vec![NONE; old_slots];
-        order.iter().zip(0..).for_each(|(&old, new)| moved_to[old as usize] = new);
-        let new_slot = |old: u32| moved_to.get(old as usize).copied().unwrap_or(NONE);
+    fn follow(&mut self, kind: KindId, moves: &Moves) {
         if let Some(by_id) = self.tables[kind.index()].by_id.get_mut() {
-            *by_id = Arc::new(
-                by_id.iter().map(|&old| new_slot(old)).filter(|&slot| slot != NONE).collect(),
-            );
+            *by_id = Arc::new(by_id.iter().filter_map(|&old| moves.new_slot(old)).collect());
         }
         let schema = self.schema.clone();
         for &link in &schema[kind].incoming {
             if let Column::Word(links) = &mut self.columns[link.index()] {
-                Arc::make_mut(links).iter_mut().for_each(|slot| *slot = new_slot(*slot));
+                let new_slots = moves.new_slots();
+                for slot in Arc::make_mut(links) {
+                    *slot = new_slots.get(*slot as usize).copied().unwrap_or(NONE);
+                }
             }
             self.indexes[link.index()] = Index::default();
             let holders = &mut self.tables[schema[link].kind.index()];
@@ -118,8 +161,10 @@ impl State {
                 holders.by_key.take();
             }
             if schema.is_parent_link(link) {
-                Arc::make_mut(&mut holders.family).reorder_parents(order);
-                holders.sibling_runs.take();
+                Arc::make_mut(&mut holders.family).follow_parents(moves);
+                if let Some(runs) = holders.sibling_runs.take() {
+                    holders.sibling_runs = Arc::new(runs.follow_parents(moves)).into();
+                }
             }
         }
     }

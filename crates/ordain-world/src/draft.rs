@@ -58,7 +58,7 @@ impl Draft {
             return false;
         }
         state.bytes += bytes;
-        for &field in &state.schema[kind].fields {
+        for field in state.schema[kind].all_fields() {
             state.columns[field.index()] = Column::filled(&state.schema[field], ids.len());
         }
         let table = &mut state.tables[kind.index()];

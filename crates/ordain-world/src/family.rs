@@ -5,16 +5,21 @@ use std::sync::Arc;
 
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
+use smallvec::SmallVec;
 
+use crate::compact::Moves;
 use crate::undo::Undo;
-use crate::{Column, Runs, State};
+use crate::{Column, Map, Runs, State};
 
 /// The children of each parent, for one kind of child.
 #[derive(Clone, Debug, Default)]
 pub struct Family {
-    /// By the parent's slot plus one; the first is for those with no parent.
+    /// For a kind of which few parents have children: the place of each such parent in the lists
+    /// below. Otherwise a parent's place is its slot plus one, and the first is for no parent.
+    sparse_places: Option<Map<u32, u32>>,
+    /// The children that each parent had when the table was last tidy.
     ranges: Vec<Range<u32>>,
-    /// Likewise, up to the last parent that has any.
+    /// Up to the last parent that has any.
     changes: Vec<Changes>,
     /// The linked lists of all parents, so that joining one allocates nothing.
     joined: Vec<Joined>,
@@ -41,65 +46,113 @@ struct Joined {
 const UNCHANGED: Changes = Changes { joined: 0, left: 0, last: NONE };
 
 #[inline]
-fn place(parent: u32) -> usize {
+fn dense_place(parent: u32) -> usize {
     parent.wrapping_add(1) as usize
 }
 
 #[inline]
-fn entry<T: Clone>(by_parent: &mut Vec<T>, parent: u32, usual: T) -> &mut T {
-    if place(parent) >= by_parent.len() {
-        by_parent.resize(place(parent) + 1, usual);
+fn entry<T: Clone>(by_place: &mut Vec<T>, place: usize, usual: T) -> &mut T {
+    if place >= by_place.len() {
+        by_place.resize(place + 1, usual);
     }
-    &mut by_parent[place(parent)]
+    &mut by_place[place]
 }
 
 impl Family {
-    /// The children of a parent, if they are still one range of slots.
-    #[inline]
-    pub fn range(&self, parent: u32) -> Option<Range<u32>> {
-        let changes = self.changes.get(place(parent));
-        changes.is_none_or(|it| it.joined | it.left == 0).then(|| self.first_range(parent))
-    }
-
-    /// The children of each of some parents, if none has come or gone.
-    #[inline]
-    pub(crate) fn ranges_of(&self, parents: Range<u32>) -> Option<&[Range<u32>]> {
-        self.ranges
-            .get(place(parents.start)..place(parents.end))
-            .filter(|_| self.changes.is_empty())
+    pub(crate) fn new(is_sparse: bool) -> Self {
+        Self { sparse_places: is_sparse.then(Map::default), ..Self::default() }
     }
 
     /// For a tidy table with this parent column.
-    pub(crate) fn of(parents: &[u32]) -> Self {
-        let (mut family, mut start) = (Self::default(), 0);
+    pub(crate) fn of(parents: &[u32], is_sparse: bool) -> Self {
+        let (mut family, mut start) = (Self::new(is_sparse), 0);
         for siblings in parents.chunk_by(|a, b| a == b) {
-            let end = start + siblings.len() as u32;
-            *entry(&mut family.ranges, siblings[0], 0..0) = start..end;
+            let (place, end) = (family.new_place(siblings[0]), start + siblings.len() as u32);
+            *entry(&mut family.ranges, place, 0..0) = start..end;
             start = end;
         }
         family
     }
 
-    /// Follows the parents to their new slots.
-    pub(crate) fn reorder_parents(&mut self, order: &[u32]) {
-        let parents = || [NONE].iter().chain(order).copied();
-        self.ranges = parents().map(|parent| self.first_range(parent)).collect();
-        if !self.changes.is_empty() {
-            self.changes = parents().map(|parent| self.changes_of(parent)).collect();
+    /// It is beyond every list for a parent that has none.
+    #[inline]
+    fn place(&self, parent: u32) -> usize {
+        match &self.sparse_places {
+            None => dense_place(parent),
+            Some(places) => places.get(&parent).map_or(usize::MAX, |&place| place as usize),
         }
     }
 
     #[inline]
-    fn first_range(&self, parent: u32) -> Range<u32> {
-        self.ranges.get(place(parent)).cloned().unwrap_or_else(|| {
+    fn new_place(&mut self, parent: u32) -> usize {
+        let next = self.ranges.len() as u32;
+        let Some(places) = &mut self.sparse_places else { return dense_place(parent) };
+        let place = *places.entry(parent).or_insert(next) as usize;
+        entry(&mut self.ranges, place, 0..0);
+        place
+    }
+
+    /// The children of a parent, if they are still one range of slots.
+    #[inline]
+    pub fn range(&self, parent: u32) -> Option<Range<u32>> {
+        let place = self.place(parent);
+        let changes = self.changes.get(place);
+        changes.is_none_or(|it| it.joined | it.left == 0).then(|| self.first_range(place))
+    }
+
+    /// The children of each parent from slot 0 on, if none has come or gone. The last parents may be
+    /// left out if they have none.
+    #[inline]
+    pub fn ranges(&self) -> Option<&[Range<u32>]> {
+        let is_whole = self.changes.is_empty() && self.sparse_places.is_none();
+        is_whole.then(|| self.ranges.get(1..).unwrap_or_default())
+    }
+
+    /// [`Self::ranges`] for some parents.
+    #[inline]
+    pub(crate) fn ranges_of(&self, parents: Range<u32>) -> Option<&[Range<u32>]> {
+        self.ranges()?.get(parents.start as usize..parents.end as usize)
+    }
+
+    /// The children of a parent in any order, with some that have left, unless there are more than `most`.
+    #[inline]
+    pub(crate) fn few_candidates(
+        &self,
+        parent: u32,
+        most: u32,
+    ) -> Option<impl Iterator<Item = u32>> {
+        let place = self.place(parent);
+        let (range, changes) = (self.first_range(place), self.changes_at(place));
+        let joined = Self::places(&self.joined, changes).map(|at| self.joined[at as usize].slot);
+        (range.len() as u32 + changes.joined <= most).then(|| range.chain(joined))
+    }
+
+    /// Follows the parents to their new slots.
+    pub(crate) fn follow_parents(&mut self, moves: &Moves) {
+        if let Some(places) = &mut self.sparse_places {
+            let moved =
+                places.drain().filter_map(|(old, place)| Some((moves.new_slot(old)?, place)));
+            *places = moved.collect();
+            return;
+        }
+        let places = || [NONE].iter().chain(moves.order).map(|&parent| dense_place(parent));
+        self.ranges = places().map(|place| self.first_range(place)).collect();
+        if !self.changes.is_empty() {
+            self.changes = places().map(|place| self.changes_at(place)).collect();
+        }
+    }
+
+    #[inline]
+    fn first_range(&self, place: usize) -> Range<u32> {
+        self.ranges.get(place).cloned().unwrap_or_else(|| {
             std::hint::cold_path();
             0..0
         })
     }
 
     #[inline]
-    fn changes_of(&self, parent: u32) -> Changes {
-        self.changes.get(place(parent)).copied().unwrap_or(UNCHANGED)
+    fn changes_at(&self, place: usize) -> Changes {
+        self.changes.get(place).copied().unwrap_or(UNCHANGED)
     }
 
     /// The places in `joined` of a parent's list, from the last to the first.
@@ -113,20 +166,18 @@ impl Family {
     /// Records a new child. `is_newest` says that it has the last slot and id.
     #[inline]
     pub(crate) fn join(&mut self, slot: u32, parent: u32, is_newest: bool) {
+        let place = self.new_place(parent);
         match self.range(parent) {
             Some(range) if range.is_empty() => {
-                *entry(&mut self.ranges, parent, 0..0) = slot..slot + 1
+                *entry(&mut self.ranges, place, 0..0) = slot..slot + 1
             }
-            Some(range) if is_newest && range.end == slot => self.ranges[place(parent)].end += 1,
+            Some(range) if is_newest && range.end == slot => self.ranges[place].end += 1,
             _ => {
-                let changes = entry(&mut self.changes, parent, UNCHANGED);
+                let changes = entry(&mut self.changes, place, UNCHANGED);
                 let newest = Joined { slot, earlier: changes.last };
-                let place = self.vacant.pop().unwrap_or(self.joined.len() as u32);
-                match self.joined.get_mut(place as usize) {
-                    Some(vacant) => *vacant = newest,
-                    None => self.joined.push(newest),
-                }
-                (changes.last, changes.joined) = (place, changes.joined + 1);
+                let at = self.vacant.pop().unwrap_or(self.joined.len() as u32);
+                *entry(&mut self.joined, at as usize, newest) = newest;
+                (changes.last, changes.joined) = (at, changes.joined + 1);
             }
         }
     }
@@ -134,15 +185,16 @@ impl Family {
     /// Records that a child has gone, and gives whether the parent now has mostly those who have.
     #[inline]
     fn leave(&mut self, parent: u32) -> bool {
-        entry(&mut self.changes, parent, UNCHANGED).left += 1;
-        self.is_stale(parent)
+        let place = self.new_place(parent);
+        entry(&mut self.changes, place, UNCHANGED).left += 1;
+        self.is_stale(place)
     }
 
     #[inline]
-    fn is_stale(&self, parent: u32) -> bool {
-        let Changes { joined, left, .. } = self.changes_of(parent);
+    fn is_stale(&self, place: usize) -> bool {
+        let Changes { joined, left, .. } = self.changes_at(place);
         left > 8
-            && u64::from(left) * 2 > self.first_range(parent).len() as u64 + u64::from(joined) + 16
+            && u64::from(left) * 2 > self.first_range(place).len() as u64 + u64::from(joined) + 16
     }
 }
 
@@ -150,10 +202,7 @@ impl State {
     /// Adds the entities of `kind` whose parent is in this slot.
     #[inline]
     pub fn children(&self, kind: KindId, parent: u32, runs: &mut Runs) {
-        match self.family(kind).range(parent) {
-            Some(range) => runs.push(range),
-            None => self.patched_children(kind, parent, runs),
-        }
+        self.each_child_range(kind, parent, |slots| runs.push(slots));
     }
 
     #[inline]
@@ -161,60 +210,76 @@ impl State {
         &self.table(kind).family
     }
 
-    fn patched_children(&self, kind: KindId, parent: u32, runs: &mut Runs) {
-        let mut slots = Vec::new();
-        self.list_children(kind, parent, &mut slots);
-        self.table(kind).waste.add(slots.len() + 1);
-        runs.extend(slots);
+    /// Visits the children of a parent in the order of their ids. A range may be empty.
+    #[inline]
+    pub fn each_child_range(&self, kind: KindId, parent: u32, mut visit: impl FnMut(Range<u32>)) {
+        match self.family(kind).range(parent) {
+            Some(range) => visit(range),
+            None => self.each_patched_range(kind, parent, &mut visit),
+        }
     }
 
-    /// Appends the children of a parent, in the order of their ids.
-    pub(crate) fn list_children(&self, kind: KindId, parent: u32, slots: &mut Vec<u32>) {
-        let (table, parents, first) = (self.table(kind), self.parents(kind), slots.len());
-        let Family { joined, .. } = &*table.family;
-        let (range, changes) = (table.family.first_range(parent), table.family.changes_of(parent));
-        let stays = |&slot: &u32| parents[slot as usize] == parent && !table.dead.contains(slot);
-        slots.reserve(range.len() + changes.joined as usize);
-        match changes.left {
-            0 => slots.extend(range),
-            _ => slots.extend(range.filter(stays)),
-        }
-        let stayed = slots.len();
-        let places = Family::places(joined, changes);
-        slots.extend(places.map(|place| joined[place as usize].slot).filter(stays));
-        if slots.len() > stayed {
-            // One that left and came back is there twice.
-            let mut children = slots.split_off(first);
-            children.sort_by_key(|&slot| table.ids[slot as usize]);
-            children.dedup();
-            slots.append(&mut children);
+    /// Merges those who have joined a parent with those of its range who have stayed.
+    fn each_patched_range(&self, kind: KindId, parent: u32, visit: &mut dyn FnMut(Range<u32>)) {
+        let (table, parents) = (self.table(kind), self.parents(kind));
+        let (family, ids) = (&*table.family, &table.ids[..]);
+        let place = family.place(parent);
+        let (mut rest, changes) = (family.first_range(place), family.changes_at(place));
+        let sifted = if changes.left == 0 { 0 } else { rest.len() / 16 };
+        self.note_waste(kind, 1 + changes.joined as usize + sifted);
+        let stays = |slot: u32| parents[slot as usize] == parent && !table.dead.contains(slot);
+
+        // One that left and came back is in the range still, or has joined twice.
+        let joined =
+            Family::places(&family.joined, changes).map(|at| family.joined[at as usize].slot);
+        let mut joined: SmallVec<[_; 16]> =
+            joined.filter(|slot| stays(*slot) && !rest.contains(slot)).collect();
+        joined.sort_unstable_by_key(|&slot| ids[slot as usize]);
+        joined.dedup();
+
+        for newcomer in joined.into_iter().map(Some).chain([None]) {
+            let earlier = newcomer.map_or(rest.len(), |newcomer| {
+                let rest = &ids[rest.start as usize..rest.end as usize];
+                rest.partition_point(|&id| id < ids[newcomer as usize])
+            });
+            let (mut start, end) = (rest.start, rest.start + earlier as u32);
+            if changes.left > 0 {
+                for gone in (rest.start..end).filter(|&slot| !stays(slot)) {
+                    visit(start..gone);
+                    start = gone + 1;
+                }
+            }
+            visit(start..end);
+            newcomer.into_iter().for_each(|slot| visit(slot..slot + 1));
+            rest.start = end;
         }
     }
 
     /// Gives living entities other parents, which are known to be valid.
     pub(crate) fn reparent(&mut self, link: FieldId, moves: impl Iterator<Item = (u32, u32)>) {
-        let kind = self.schema[link].kind;
+        let (kind, old) = (self.schema[link].kind, self.column(link).words());
+        let moves: SmallVec<[_; 4]> =
+            moves.filter(|&(slot, parent)| old[slot as usize] != parent).collect();
+        if moves.is_empty() {
+            return;
+        }
+        let moved = || moves.iter().map(|&(slot, _)| slot);
+        // The buckets of an index are in canonical order, which follows the parents.
+        let indexed = self.take_out_of_indexes(kind, moved());
         let Column::Word(parents) = &mut self.columns[link.index()] else { return };
         let table = &mut self.tables[kind.index()];
         let (parents, family) = (Arc::make_mut(parents), Arc::make_mut(&mut table.family));
-        let (mut stale, mut any_moved) = (Vec::new(), false);
-        for (slot, parent) in moves {
+        let mut stale = Vec::new();
+        for &(slot, parent) in &moves {
             let old = std::mem::replace(&mut parents[slot as usize], parent);
-            if old != parent {
-                self.undo.record(|| Undo::Value(link, slot, Datum::Word(old)));
-                stale.extend(family.leave(old).then_some(old));
-                family.join(slot, parent, false);
-                any_moved = true;
-            }
+            self.undo.record(|| Undo::Value(link, slot, Datum::Word(old)));
+            stale.extend(family.leave(old).then_some(old));
+            family.join(slot, parent, false);
         }
-        if any_moved {
-            table.sibling_runs.take();
-            self.disturb(kind);
-            self.sift_families(kind, stale);
-            for at in 0..self.schema[kind].fields.len() {
-                self.reorder_index(self.schema[kind].fields[at]);
-            }
-        }
+        table.sibling_runs.take();
+        self.disturb(kind, 1);
+        self.sift_families(kind, stale);
+        indexed.into_iter().for_each(|field| self.put_into_index(field, moved()));
     }
 
     /// Records that these entities have died.
@@ -230,12 +295,13 @@ impl State {
     /// Lists these parents' children anew, so that reading them never costs much more than their number.
     fn sift_families(&mut self, kind: KindId, parents: Vec<u32>) {
         for parent in parents {
-            if self.family(kind).is_stale(parent) {
+            let place = self.family(kind).place(parent);
+            if self.family(kind).is_stale(place) {
                 let mut children = Vec::new();
-                self.list_children(kind, parent, &mut children);
+                self.each_child_range(kind, parent, |slots| children.extend(slots));
                 let family = Arc::make_mut(&mut self.tables[kind.index()].family);
-                let old = std::mem::replace(&mut family.changes[place(parent)], UNCHANGED);
-                *entry(&mut family.ranges, parent, 0..0) = 0..0;
+                let old = std::mem::replace(&mut family.changes[place], UNCHANGED);
+                *entry(&mut family.ranges, place, 0..0) = 0..0;
                 family.vacant.extend(Family::places(&family.joined, old));
                 children.into_iter().for_each(|slot| family.join(slot, parent, false));
             }

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::Datum;
 use ordain_builtins::tolerance::{above, below};
-use ordain_check::{FieldId, Type};
+use ordain_builtins::{Datum, NONE};
+use ordain_check::{FieldId, KindId, Type};
 
+use crate::compact::Moves;
 use crate::{Map, Runs, State};
 
 /// Built when first needed, then patched by single stores and dropped by bulk ones.
@@ -16,19 +17,38 @@ pub(crate) struct Index {
     pub scans: u32,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Buckets {
-    by_value: Map<Datum, Bucket>,
-    /// Set once an entity changes its parent, and with that its place in canonical order.
-    reordered: bool,
-}
+type Buckets = Map<Datum, Bucket>;
 
+/// A bucket of up to this many entities is kept in order as they come and go.
+const MOST_KEPT_SORTED: usize = 2048;
+
+/// The entities with one value, in canonical order unless any has left or joined.
 #[derive(Clone, Debug, Default)]
-struct Bucket {
+pub(crate) struct Bucket {
     slots: Vec<u32>,
     /// Those who left are only counted: a read sifts them out.
     left: usize,
     joined: bool,
+}
+
+impl Bucket {
+    fn is_sorted(&self) -> bool {
+        self.left == 0 && !self.joined
+    }
+}
+
+impl Index {
+    /// Follows the entities to their new slots, or drops the index if that is not simple.
+    pub fn follow(&mut self, moves: &Moves) {
+        match self.built.get_mut() {
+            Some(buckets) if buckets.values().all(Bucket::is_sorted) => {
+                let slots =
+                    Arc::make_mut(buckets).values_mut().flat_map(|bucket| &mut bucket.slots);
+                slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
+            }
+            _ => *self = Self::default(),
+        }
+    }
 }
 
 impl State {
@@ -44,17 +64,24 @@ impl State {
         }
         let buckets = self.buckets(field);
         let keys = self.keys_near(field, value);
-        let found = keys.iter().flatten().filter_map(|key| Some((key, buckets.by_value.get(key)?)));
+        let found = keys.iter().flatten().filter_map(|key| Some((key, buckets.get(key)?)));
         match found.clone().next() {
-            Some((_, bucket))
-                if keys[1].is_none()
-                    && bucket.left == 0
-                    && !bucket.joined
-                    && !buckets.reordered =>
-            {
+            Some((_, bucket)) if keys[1].is_none() && bucket.is_sorted() => {
                 runs.extend(bucket.slots.iter().copied())
             }
             _ => runs.extend(self.sifted(field, found)),
+        }
+    }
+
+    /// The entities whose link is not their parent and points to `target`, if they are at hand in order.
+    #[inline]
+    pub fn linking_to(&self, link: FieldId, target: u32) -> Option<&[u32]> {
+        if self.schema.is_parent_link(link) {
+            return None;
+        }
+        match self.buckets(link).get(&Datum::Word(target)) {
+            Some(bucket) => bucket.is_sorted().then_some(&bucket.slots[..]),
+            None => Some(&[]),
         }
     }
 
@@ -66,7 +93,7 @@ impl State {
             return runs.len();
         }
         let (buckets, keys) = (self.buckets(field), self.keys_near(field, value));
-        let found = keys.iter().flatten().filter_map(|key| buckets.by_value.get(key));
+        let found = keys.iter().flatten().filter_map(|key| buckets.get(key));
         found.map(|bucket| bucket.slots.len() - bucket.left).sum()
     }
 
@@ -109,7 +136,6 @@ impl State {
             let (mut buckets, column) = (Buckets::default(), self.column(field));
             for slot in self.all(self.schema[field].kind).slots() {
                 buckets
-                    .by_value
                     .entry(self.bucket_key(field, column.get(slot).unwrap_or_default()))
                     .or_default()
                     .slots
@@ -147,37 +173,83 @@ impl State {
         self.indexes[field.index()].built.get_mut().map(Arc::make_mut)
     }
 
+    /// Where an entity is, or would be, in a bucket that is small enough to be kept in order.
+    fn place_in_bucket(&self, field: FieldId, key: &Datum, slot: u32) -> Option<usize> {
+        let Some(bucket) = self.buckets(field).get(key) else { return Some(0) };
+        let rank = self.ranks(self.schema[field].kind);
+        let is_kept = bucket.is_sorted() && bucket.slots.len() <= MOST_KEPT_SORTED;
+        is_kept.then(|| bucket.slots.partition_point(|&other| rank(other) < rank(slot)))
+    }
+
     /// Records the value that an entity now has.
     pub(crate) fn join_index(&mut self, field: FieldId, slot: u32, value: &Datum) {
+        if !self.is_indexed(field) {
+            return;
+        }
         let key = self.bucket_key(field, value.clone());
+        let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
-            let bucket = buckets.by_value.entry(key).or_default();
-            bucket.joined |= !bucket.slots.is_empty();
-            bucket.slots.push(slot);
+            let bucket = buckets.entry(key).or_default();
+            bucket.joined |= place.is_none();
+            bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
         }
     }
 
-    /// Records that an entity with this value has died, or has been given another.
-    pub(crate) fn leave_index(&mut self, field: FieldId, value: &Datum) {
+    /// Records that an entity with this value has died, has been given another, or is about to move.
+    pub(crate) fn leave_index(&mut self, field: FieldId, slot: u32, value: &Datum) {
+        if !self.is_indexed(field) {
+            return;
+        }
         let key = self.bucket_key(field, value.clone());
-        let Some(mut bucket) =
-            self.buckets_mut(field).and_then(|buckets| buckets.by_value.remove(&key))
+        let place = self.place_in_bucket(field, &key, slot);
+        let Some(mut bucket) = self.buckets_mut(field).and_then(|buckets| buckets.remove(&key))
         else {
             return;
         };
-        bucket.left += 1;
+        match place {
+            Some(place) => _ = bucket.slots.remove(place),
+            None => bucket.left += 1,
+        }
         if bucket.left * 2 > bucket.slots.len() {
-            bucket = Bucket { slots: self.sifted(field, [(&key, &bucket)]), ..Bucket::default() };
+            let mut slots = self.sifted(field, [(&key, &bucket)]);
+            slots.retain(|&other| other != slot);
+            bucket = Bucket { slots, ..Bucket::default() };
         }
         if let Some(buckets) = self.buckets_mut(field).filter(|_| !bucket.slots.is_empty()) {
-            buckets.by_value.insert(key, bucket);
+            buckets.insert(key, bucket);
         }
     }
 
-    /// Records that an entity has changed its place in canonical order.
-    pub(crate) fn reorder_index(&mut self, field: FieldId) {
-        if let Some(buckets) = self.buckets_mut(field) {
-            buckets.reordered = true;
+    /// Takes entities out of their kind's indexes, and gives the fields of those that are kept.
+    pub(crate) fn take_out_of_indexes(
+        &mut self,
+        kind: KindId,
+        slots: impl ExactSizeIterator<Item = u32> + Clone,
+    ) -> Vec<FieldId> {
+        let mut fields = self.schema[kind].fields.clone();
+        fields.retain(|&field| self.is_indexed(field));
+        for &field in &fields {
+            // Sifting a large bucket would put back those who are taken out before.
+            let is_simple = |slot| {
+                let key = self.bucket_key(field, self.get(field, slot).unwrap_or_default());
+                self.place_in_bucket(field, &key, slot).is_some()
+            };
+            if slots.len() > 1 && !slots.clone().all(is_simple) {
+                self.indexes[field.index()] = Index::default();
+            }
+            for slot in slots.clone() {
+                self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
+            }
+        }
+        fields
+    }
+
+    /// Enters entities into the index of a field, if it has one.
+    pub(crate) fn put_into_index(&mut self, field: FieldId, slots: impl Iterator<Item = u32>) {
+        if self.is_indexed(field) {
+            for slot in slots {
+                self.join_index(field, slot, &self.get(field, slot).unwrap_or_default());
+            }
         }
     }
 }

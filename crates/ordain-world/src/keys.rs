@@ -10,23 +10,72 @@ use hashbrown::HashTable;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::KindId;
 
+use ordain_simd::strip::bits;
+use smallvec::SmallVec;
+
 use crate::State;
+
+/// A key that holds the parent is looked for among its children, with no index, if they are no more.
+const FEW_SIBLINGS: usize = 16;
 
 impl State {
     /// The slot of the entity with this key, given in the order of the key's fields.
     pub fn find(&self, kind: KindId, key: &[Datum]) -> Option<u32> {
-        let mut hasher = self.hasher.build_hasher();
-        key.iter().for_each(|part| part.hash(&mut hasher));
         let fields = &self.schema[kind].key;
         let is_it = |&slot: &u32| {
             fields.iter().zip(key).all(|(&field, part)| self.column(field).holds(slot, part))
         };
+        let parent = fields.iter().position(|&field| self.schema[kind].parent == Some(field));
+        if let Some(mut siblings) = parent
+            .and_then(|at| self.family(kind).few_candidates(key[at].word(), FEW_SIBLINGS as u32))
+        {
+            let found = siblings.find(|slot| is_it(slot) && self.is_alive(kind, *slot));
+            return found.filter(|_| !Self::is_incomplete(key));
+        }
+        let mut hasher = self.hasher.build_hasher();
+        key.iter().for_each(|part| part.hash(&mut hasher));
         let by_key = self.table(kind).by_key.get_or_init(|| {
             let mut by_key = HashTable::with_capacity(self.count(kind));
             self.all(kind).slots().for_each(|slot| self.insert_key(&mut by_key, kind, slot));
             by_key.into()
         });
         by_key.find(hasher.finish(), is_it).copied()
+    }
+
+    /// [`Self::find`] for many keys whose parts are all words, given part by part.
+    #[inline(always)]
+    pub fn find_each(&self, kind: KindId, parts: &[&[u32]], missing: u32, found: &mut [u32]) {
+        let mut key = SmallVec::<[Datum; 4]>::new();
+        let mut find = |row: usize| {
+            key.clear();
+            key.extend(parts.iter().map(|part| Datum::Word(part[row])));
+            self.find(kind, &key).unwrap_or(missing)
+        };
+        let (link, family) = (self.schema[kind].parent, self.family(kind));
+        let (parents, wanted, column) = match (&self.schema[kind].key[..], parts) {
+            (&[first, other], &[parents, wanted]) | (&[other, first], &[wanted, parents])
+                if link == Some(first) =>
+            {
+                (parents, wanted, self.column(other).words())
+            }
+            _ => return found.iter_mut().enumerate().for_each(|(row, found)| *found = find(row)),
+        };
+        // All the siblings are compared at once, as a search would be mispredicted.
+        for (row, (found, (&parent, &wanted))) in
+            found.iter_mut().zip(parents.iter().zip(wanted)).enumerate()
+        {
+            let siblings = family.range(parent).filter(|slots| slots.len() <= FEW_SIBLINGS);
+            let words = siblings.as_ref().and_then(|slots| {
+                column.get(slots.start as usize..)?.first_chunk::<FEW_SIBLINGS>()
+            });
+            *found = match siblings.zip(words) {
+                Some((slots, words)) if parent != NONE && wanted != NONE => {
+                    let at = bits::<FEW_SIBLINGS>(|at| words[at] == wanted).trailing_zeros();
+                    if at < slots.end - slots.start { slots.start + at } else { missing }
+                }
+                _ => find(row),
+            };
+        }
     }
 
     pub(crate) fn key_of(&self, kind: KindId, slot: u32) -> Vec<Datum> {

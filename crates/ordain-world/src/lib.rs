@@ -26,14 +26,15 @@ mod state;
 mod store;
 mod undo;
 
-pub use column::Column;
+pub use bits::Bits;
+pub use column::{Column, Sparse};
 pub use draft::{Draft, Flaw, IdMap, Problem};
 pub use family::Family;
 pub use numbers::Numbers;
 pub use order::Runs;
 pub use owned::{Compactor, OwnedState};
 pub use save::{Loaded, PackageRecord, PackageRole, Unknown};
-pub use siblings::{Run, SiblingRuns};
+pub use siblings::SiblingRuns;
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
 pub use undo::Transaction;

@@ -4,7 +4,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use ordain_builtins::lanes::{before_line, per_line};
+use ordain_simd::{before_line, per_line};
 
 /// Clones share the values until one of them writes.
 #[derive(Clone, Debug)]

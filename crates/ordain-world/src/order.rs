@@ -5,7 +5,7 @@ use std::ops::Range;
 use ordain_builtins::NONE;
 use ordain_check::KindId;
 
-use crate::State;
+use crate::{Bits, State};
 
 /// Slots in some order, as ranges.
 #[derive(Clone, Debug, Default)]
@@ -85,27 +85,45 @@ impl State {
     /// Every entity of a kind.
     pub fn all(&self, kind: KindId) -> &Runs {
         /// Starting on a range costs about as much as moving this many rows.
-        const ROWS_PER_RANGE: usize = 4;
+        const ROWS_PER_RANGE: usize = 1;
         let table = self.table(kind);
         let runs = table.canonical.get_or_init(|| {
-            let (mut runs, mut start) = (Runs::default(), 0);
-            if let Some(parents) = self.schema.parent_kind(kind).filter(|_| table.is_untidy) {
-                table.waste.add(self.count(parents));
-                std::iter::once(NONE)
-                    .chain(self.slots_by_id(parents))
-                    .for_each(|parent| self.children(kind, parent, &mut runs));
-            } else {
-                for gap in table.dead.iter().chain([table.ids.len() as u32]) {
-                    runs.push(start..gap);
-                    start = gap + 1;
-                }
-            }
+            let mut runs = Runs::default();
+            self.each_canonical_range(kind, |slots| runs.push(slots));
             runs.into()
         });
         if table.is_untidy {
-            table.waste.add(runs.ranges().len() * ROWS_PER_RANGE);
+            self.note_waste(kind, runs.ranges().len() * ROWS_PER_RANGE);
         }
         runs
+    }
+
+    /// Visits the slots of a kind in canonical order. A range may be empty.
+    pub(crate) fn each_canonical_range(&self, kind: KindId, mut visit: impl FnMut(Range<u32>)) {
+        /// Sorting an entity costs about as much as passing this many parents with no children.
+        const PARENTS_PER_SORTED: usize = 8;
+        let table = self.table(kind);
+        match self.schema.parent_kind(kind).filter(|_| table.is_untidy) {
+            Some(parents) if table.ids.len() * PARENTS_PER_SORTED < self.count(parents) => {
+                let slots = 0..table.ids.len() as u32;
+                let slots: Vec<_> = slots.filter(|&slot| !table.dead.contains(slot)).collect();
+                let order = self.canonical_order(kind, &slots).into_iter();
+                order.map(|at| slots[at as usize]).for_each(|slot| visit(slot..slot + 1));
+            }
+            Some(parents) => {
+                self.note_waste(kind, self.count(parents) / 4);
+                for parent in std::iter::once(NONE).chain(self.slots_by_id(parents)) {
+                    self.each_child_range(kind, parent, &mut visit);
+                }
+            }
+            None => {
+                let mut start = 0;
+                for gap in table.dead.iter().chain([table.ids.len() as u32]) {
+                    visit(start..gap);
+                    start = gap + 1;
+                }
+            }
+        }
     }
 
     /// Whether the slots of a kind are its canonical order, with no gaps.
@@ -113,20 +131,19 @@ impl State {
         !self.table(kind).is_untidy
     }
 
-    /// A bit for each of the 64 slots from `first` on, set if it is a gap.
+    /// The slots of destroyed entities.
     #[inline]
-    pub fn gaps(&self, kind: KindId, first: usize) -> u64 {
-        self.table(kind).dead.window(first)
+    pub fn gaps(&self, kind: KindId) -> &Bits {
+        &self.table(kind).dead
     }
 
-    /// Puts distinct slots into canonical order.
-    pub fn sort(&self, kind: KindId, slots: &mut [u32]) {
+    /// The places of some distinct slots, in the canonical order of their entities.
+    pub fn canonical_order(&self, kind: KindId, slots: &[u32]) -> Vec<u32> {
         // Sorting a slot costs about as much as moving a row.
-        self.table(kind).waste.add(slots.len());
-        let rank = self.ranks(kind);
-        let mut ranked: Vec<_> = slots.iter().map(|&slot| (rank(slot), slot)).collect();
+        self.note_waste(kind, slots.len());
+        let mut ranked: Vec<_> = slots.iter().copied().map(self.ranks(kind)).zip(0..).collect();
         ranked.sort_by_key(|&(rank, _)| rank);
-        slots.iter_mut().zip(ranked).for_each(|(slot, (_, sorted))| *slot = sorted);
+        ranked.into_iter().map(|(_, place)| place).collect()
     }
 
     /// Entities of one kind sort into canonical order by this.
@@ -161,15 +178,16 @@ impl State {
                 self.children(*kind, ancestor, runs);
                 0
             }
-            &[middle, last]
-                if !self.schema.is_tree(top)
-                    && let Some(parents) = self.family(middle).range(ancestor) =>
-            {
-                match self.family(last).ranges_of(parents.clone()) {
-                    Some(ranges) => runs.push_all(ranges),
-                    None => parents.clone().for_each(|parent| self.children(last, parent, runs)),
-                }
-                1 + parents.len()
+            &[middle, last] if !self.schema.is_tree(top) && ancestor != NONE => {
+                let mut passed = 1;
+                self.each_child_range(middle, ancestor, |parents| {
+                    passed += parents.len();
+                    match self.family(last).ranges_of(parents.clone()) {
+                        Some(ranges) => runs.push_all(ranges),
+                        None => parents.for_each(|parent| self.children(last, parent, runs)),
+                    }
+                });
+                passed
             }
             _ => self.distant_descendants(top, ancestor, path, runs),
         }

@@ -31,6 +31,11 @@ impl OwnedState {
         (Transaction::begin(state), compactor)
     }
 
+    /// Compacts every table.
+    pub fn compact_all(&mut self) {
+        self.0.compact_all();
+    }
+
     /// Makes the slots of a kind its canonical order, with no gaps.
     pub fn compact(&mut self, kind: KindId) {
         self.0.compact(kind);

@@ -124,12 +124,7 @@ impl State {
     /// Enters new entities into the indexes of their fields and into their parents' families.
     fn enrol(&mut self, kind: KindId, slots: Range<u32>) {
         for at in 0..self.schema[kind].fields.len() {
-            let field = self.schema[kind].fields[at];
-            if self.is_indexed(field) {
-                for slot in slots.clone() {
-                    self.join_index(field, slot, &self.get(field, slot).unwrap_or_default());
-                }
-            }
+            self.put_into_index(self.schema[kind].fields[at], slots.clone());
         }
         let Some(link) = self.schema[kind].parent else { return };
         let (table, parents) = (&mut self.tables[kind.index()], self.columns[link.index()].words());
@@ -137,7 +132,7 @@ impl State {
         let family = Arc::make_mut(&mut table.family);
         slots.clone().for_each(|slot| family.join(slot, parents[slot as usize], true));
         if !(slots.start.saturating_sub(1)..slots.end).is_sorted_by_key(self.ranks(kind)) {
-            self.disturb(kind);
+            self.disturb(kind, 1);
         }
     }
 }

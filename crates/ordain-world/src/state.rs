@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashTable;
 use ordain_builtins::{Datum, NONE};
-use ordain_check::{FieldId, KindId, Schema};
+use ordain_check::{FieldId, KindId, Schema, Type};
 
 use crate::bits::Bits;
 use crate::compact::Waste;
@@ -36,6 +36,10 @@ pub struct State {
     pub(crate) columns: Vec<Column>,
     pub(crate) indexes: Vec<Index>,
     pub(crate) untidy: Vec<KindId>,
+    /// The waste of all tables since they were last considered for compaction.
+    pub(crate) recent_waste: Waste,
+    /// No timed modifier ends before this tick.
+    pub(crate) next_expiry: u64,
     pub(crate) destructions: u64,
     /// Counted from the live entities, never from allocations, so it is the same everywhere.
     pub(crate) bytes: u64,
@@ -68,7 +72,18 @@ impl State {
     pub fn new(schema: Arc<Schema>, seed: u64, most_bytes: u64) -> Self {
         let table = |kind: KindId| {
             let fields = schema[kind].fields.iter().map(|&field| Column::width(&schema[field].ty));
-            Table { row_bytes: ROW_OVERHEAD + fields.sum::<u64>(), ..Table::default() }
+            // A sparse field counts as if every entity had set it, so a flag counts as a bit.
+            let bits = |&field: &FieldId| match &schema[field].ty {
+                Type::Bool => 1,
+                ty => 8 * Column::width(ty),
+            };
+            let sparse = schema[kind].sparse_fields.iter().map(bits).sum::<u64>() / 8;
+            let family = Family::new(schema[kind].is_hidden).into();
+            Table {
+                row_bytes: ROW_OVERHEAD + fields.sum::<u64>() + sparse,
+                family,
+                ..Table::default()
+            }
         };
         let mut tables: Vec<_> = schema.kind_ids().map(table).collect();
         let globals = &mut tables[KindId::GLOBALS.index()];
@@ -89,6 +104,8 @@ impl State {
             indexes: vec![Index::default(); schema.fields.len()],
             schema,
             untidy: Vec::new(),
+            recent_waste: Waste::default(),
+            next_expiry: 0,
             destructions: 0,
             bytes: 0,
             most_bytes,

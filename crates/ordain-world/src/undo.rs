@@ -129,6 +129,9 @@ impl State {
             self.tables[kind.index()].by_id.take();
         }
         for kind in rearranged {
+            for field in &self.schema[kind].fields {
+                self.indexes[field.index()] = Index::default();
+            }
             let slots = 0..self.ids(kind).len() as u32;
             let mut order: Vec<_> = slots.filter(|&slot| self.is_alive(kind, slot)).collect();
             order.sort_by_key(|&slot| self.rank(kind, slot));
@@ -143,7 +146,9 @@ impl State {
             Undo::Value(field, slot, old) => {
                 self.columns[field.index()].set(slot, &old);
                 self.indexes[field.index()] = Index::default();
-                (!self.schema.is_plain(field)).then(|| self.schema[field].kind)
+                let is_structural =
+                    self.schema.is_parent_link(field) || self.schema.is_in_key(field);
+                is_structural.then(|| self.schema[field].kind)
             }
             Undo::Column(field, old) => {
                 self.columns[field.index()] = old;

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
 use ordain_exec::{Budget, Engine, Options};
+use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::field::Storage;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
 use ordain_check::{Package, Program, check_packages};
 use ordain_exec::{Engine, HostFunction};
+use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::keys::KnownKeys;

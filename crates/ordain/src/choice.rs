@@ -1,10 +1,10 @@
 //! Events whose options the host chooses among.
 
 use ordain_builtins::Datum;
-use ordain_builtins::native::FloatMode;
 use ordain_check::tree::Function;
 use ordain_check::{KindId, Queue};
 use ordain_exec::outlives_condition;
+use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::rules::unknown;

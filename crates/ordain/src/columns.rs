@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Cause, Datum, Fit};
+use ordain_simd::FloatMode;
 use ordain_world::{Column, Runs};
 
 use crate::access::{code_of, refusal};

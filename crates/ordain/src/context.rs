@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::native::FloatMode;
 use ordain_check::{Offer, Type, check_formula, check_signatures};
 use ordain_exec::{Engine, HostFunction, Options};
+use ordain_simd::FloatMode;
 use ordain_syntax::with_large_stack;
 use ordain_world::State;
 

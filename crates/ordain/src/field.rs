@@ -100,7 +100,7 @@ macro_rules! field_type {
 field_type!(
     f64,
     Type::Number,
-    |_, _, datum, _| ordain_builtins::native::without_negative_zero(datum.number()),
+    |_, _, datum, _| ordain_simd::without_negative_zero(datum.number()),
     fn numbers(values: &[f64]) -> Option<&[f64]> {
         Some(values)
     }

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ordain_builtins::native::FloatMode;
 use ordain_check::Offer;
 use ordain_check::tree::Function;
 use ordain_exec::{Keys, Numeric, Setting, Unknown};
+use ordain_simd::FloatMode;
 use ordain_syntax::{Deep, Span};
 
 use crate::context::Ground;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
-use ordain_builtins::native::FloatMode;
 use ordain_exec::{Budget, Engine, HostFunction, Options};
+use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::access::Reader;

@@ -1,12 +1,11 @@
 //! Ticks taken phase by phase, and traces of fields: for profiles, and for finding what went wrong.
 
-use ordain_builtins::native::FloatMode;
-use ordain_check::row_by_row;
-use ordain_check::tree::Effect;
+use ordain_simd::FloatMode;
+
 use ordain_exec::{Phase as Part, Watch, Watched};
 
 use crate::field::Storage;
-use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Rules, World, Write};
+use crate::{Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Write};
 
 /// A part of a tick that has just run: the end of timed modifiers, a `while`, a rule or an event.
 #[derive(Clone, Copy, Debug)]
@@ -23,35 +22,18 @@ pub struct Phase<'a> {
 }
 
 impl Rules {
-    /// The statements of which a part runs one row at a time where there may be many, each with why.
-    /// Beside each is the title of the rule, event or reaction that it is run by.
-    #[doc(hidden)]
-    pub fn row_by_row(&self) -> Vec<(&str, Diagnostic)> {
-        let program = &self.0.engine.program;
-        let rolls = program.events.iter().flat_map(|event| &event.roll);
-        let alone = program
-            .conditions
-            .iter()
-            .chain(program.rules.iter().map(|rule| &rule.effect))
-            .chain(rolls);
-        let happenings = program
-            .events
-            .iter()
-            .flat_map(|event| event.options.iter().map(|option| &option.body).chain([&event.body]));
-        let crowded = happenings.chain(program.reactions.iter().map(|reaction| &reaction.effect));
-        let is_of_entities = |effect: &Effect| {
-            effect
-                .header
-                .params
-                .first()
-                .is_some_and(|(_, ty)| ty.kind() != Some(ordain_check::KindId::GLOBALS))
-        };
-        let notes = alone.chain(crowded).flat_map(|effect| {
-            row_by_row(effect, is_of_entities(effect))
-                .into_iter()
-                .map(|note| (effect.header.title.as_str(), note))
-        });
-        notes.collect()
+    /// How the rules will be run: the plan of each part of a tick in its order, and of each reaction.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Pop { size: int }\n rule grow { Pop { size += 1 } }")?;
+    /// let plans = rules.plans();
+    /// assert_eq!(plans[0].operator, "rule `grow`");
+    /// assert!(plans[0].walk().all(|(_, node)| node.by_rows.is_none()));
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn plans(&self) -> Vec<PlanNode> {
+        let _mode = FloatMode::enter();
+        self.0.engine.plans()
     }
 }
 

@@ -79,6 +79,7 @@ mod load_order;
 #[cfg(feature = "fluent")]
 mod locale;
 mod names;
+mod numbers;
 mod overrides;
 mod package;
 mod query;
@@ -103,10 +104,11 @@ pub use fs::{read_source, write_file};
 pub use host::Call;
 pub use inspect::Phase;
 pub use limits::Limits;
-pub use ordain_builtins::{display_number, format_number};
+pub use numbers::{display_number, format_number};
 pub use ordain_check::Dialect;
 pub use ordain_exec::{
-    Entity, Explanation, Failure, Fault, Input, Message, Object, Role, StatLine, Term, Value, Write,
+    Entity, Explanation, Failure, Fault, Input, Message, Object, PlanNode, Role, StatLine, Term,
+    Value, Write,
 };
 pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
 pub use overrides::Override;

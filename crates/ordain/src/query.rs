@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use ordain_builtins::Fold;
-use ordain_builtins::native::FloatMode;
 use ordain_check::tree::{Expr, ExprKind};
 use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
 use ordain_exec::{Formula, Routine, Setting};
+use ordain_simd::FloatMode;
 use ordain_syntax::{Deep, with_large_stack};
 
 use crate::keys::KnownKeys;

@@ -1,8 +1,8 @@
 //! The ways to get a world: new, empty, from a save, or from one that runs under other rules.
 
-use ordain_builtins::lanes::Isa;
-use ordain_builtins::native::FloatMode;
 use ordain_exec::{Options, Session};
+use ordain_simd::FloatMode;
+use ordain_simd::Isa;
 use ordain_world::{Loaded, State, Unknown};
 
 use crate::upgrade::{Contents, upgrade};

@@ -1,6 +1,6 @@
 //! The tests that rules declare.
 
-use ordain_builtins::native::FloatMode;
+use ordain_simd::FloatMode;
 
 use crate::rules::unknown;
 use crate::{Error, Failure, Fault, Message, Rules, World, WorldBuilder};

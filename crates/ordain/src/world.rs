@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
 use ordain_exec::{Engine, Session};
+use ordain_simd::FloatMode;
 use ordain_world::OwnedState;
 
 use crate::{Diagnostic, Error, Fault, Message, Rules};

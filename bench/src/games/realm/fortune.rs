@@ -42,12 +42,13 @@ impl Realm {
     fn draw_blighted(&mut self) {
         let key = self.key.at(self.sites.blight_mean);
         self.scratch.clear();
-        for &at in &self.controlled {
-            let province = &self.provinces[at as usize];
-            if self.can_be_blighted(province) && key.of(province.id).one_in(400.0) {
-                self.scratch.push(at as usize);
+        let struck = key.struck(400, self.provinces.len() as u32);
+        for at in struck.map(|id| self.province_places[id as usize - 1] as usize) {
+            if self.can_be_blighted(&self.provinces[at]) {
+                self.scratch.push(at);
             }
         }
+        self.scratch.sort_unstable_by_key(|&at| (self.provinces[at].controller, self.provinces[at].id));
     }
 
     pub fn blight(&mut self) {

@@ -612,15 +612,19 @@ local function can_be_blighted(province) return province.census > 3000000 and pr
 -- Puts into `scratch` the provinces that blight strikes in this tick, in canonical order.
 -- Nothing else in this twin knows how Ordain draws an event that has a `mean`.
 local BLIGHT_MEAN = site("the mean of event `blight`", 0)
+local provinces_by_id = {}
+for _, province in ipairs(provinces) do provinces_by_id[province.id] = province end
+
 local function draw_blighted()
-  local mean = mix(key, BLIGHT_MEAN)
   clear(scratch)
-  for n = 1, #nations do
-    local own = nations[n].provinces
-    for p = 1, #own do
-      if can_be_blighted(own[p]) and unit(mean, own[p]) * 400 < 1 then add(scratch, own[p]) end
-    end
-  end
+  draws.struck(mix(key, BLIGHT_MEAN), 400, #provinces, function(id)
+    local province = provinces_by_id[id]
+    if province and can_be_blighted(province) then add(scratch, province) end
+  end)
+  table.sort(scratch, function(a, b)
+    if a.controllingNation == b.controllingNation then return a.id < b.id end
+    return a.controllingNation.id < b.controllingNation.id
+  end)
 end
 
 local BLIGHT_OPTION = site("event `blight`", 0xffffffff)

@@ -2,7 +2,7 @@
 
 use super::Shape::{Bool, Item, Items, Number, Set};
 use super::{Body, Builtin, Fold, math, numeric};
-use crate::random::{below, mix, unit};
+use crate::random::{below, mix, unit, weighted};
 use crate::{Cause, Datum, Meter};
 
 /// Derives one key from another.
@@ -81,7 +81,6 @@ fn pick(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
 fn pick_weighted(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     let [elements, totals] =
         [0, 1].map(|part| args[1].list().get(part).map_or(&[][..], Datum::list));
-    let mark = unit(args[0].number()) * totals.last().map_or(0.0, Datum::number);
-    let at = totals.partition_point(|total| total.number() <= mark);
-    Ok(elements.get(at).or(elements.last()).into_iter().cloned().collect())
+    let place = weighted(args[0].number(), totals, Datum::number);
+    Ok(place.and_then(|at| elements.get(at)).into_iter().cloned().collect())
 }

@@ -18,6 +18,8 @@ pub enum Fold {
     Choose,
     /// Two lists: the elements that weigh more than 0, and the running totals of their weights.
     Pick,
+    /// `pick` from a set of entities, with their weights as the term if they have any.
+    Draw,
     Map,
     Filter,
     Sort,

@@ -17,7 +17,7 @@ pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE
 pub use numbers::{AS_DECIMAL, AS_WHOLE, ROUND};
 pub use reference::reference;
 
-use crate::lanes::Kernel;
+use crate::lanes::Kernels;
 use crate::{Arith, Cause, Datum, Meter};
 
 #[derive(Debug)]
@@ -81,7 +81,7 @@ pub type General = fn(&[Datum], &mut Meter) -> Result<Datum, Cause>;
 #[derive(Clone, Copy, Debug)]
 pub struct Math {
     pub scalar: fn(&[f64]) -> f64,
-    pub batch: Kernel,
+    pub batch: &'static Kernels,
 }
 
 impl Math {
@@ -225,10 +225,25 @@ macro_rules! math {
         fn meaning([$($arg),+]: [f64; [$(stringify!($arg)),+].len()]) -> f64 {
             $body
         }
+        type Operands<'a> = [$crate::lanes::Lanes<'a, f64>];
+        type Chunks = [$crate::lanes::Chunk<f64>];
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+        fn avx2(args: &Operands, out: &mut Chunks) {
+            $crate::lanes::map(args, out, meaning)
+        }
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512vl,avx512dq"))]
+        fn avx512(args: &Operands, out: &mut Chunks) {
+            $crate::lanes::map(args, out, meaning)
+        }
         $crate::Body::Math($crate::Math {
             scalar: |args| args.first_chunk().map_or(f64::NAN, |args| meaning(*args)),
-            batch: |isa, args, out| $crate::lanes::map(isa, args, out, meaning),
+            batch: &$crate::lanes::Kernels {
+                portable: |args, out| $crate::lanes::map(args, out, meaning),
+                avx2,
+                avx512,
+            },
         })
+
     }};
 }
 

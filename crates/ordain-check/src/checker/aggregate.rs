@@ -8,7 +8,7 @@ use ordain_syntax::{Span, ast};
 use super::Checker;
 use super::join;
 use crate::Type;
-use crate::tree::{Aggregate, Expr, ExprKind, Selection, Source};
+use crate::tree::{Aggregate, Draw, Expr, ExprKind, Selection, Source};
 
 impl Checker<'_> {
     /// A call of one of `folds`. `list` is the first argument, if that has been checked already.
@@ -93,12 +93,26 @@ impl Checker<'_> {
 
     fn picked(&mut self, pick: &'static Builtin, from: Expr, element: Type, span: Span) -> Expr {
         let key = self.draw_key(span);
+        let from = match into_entity_set(from) {
+            Ok(set) => return self.draw(set, key, element, span),
+            Err(list) => list,
+        };
         let picked =
             self.builtin(pick, vec![key, from], Type::Maybe(Arc::new(element.clone())), span);
         match element {
             Type::Entity(_) => self.builtin(&table::FOUND_OR_NONE, vec![picked], element, span),
             _ => picked,
         }
+    }
+
+    /// A `pick` from a set of entities, which needs no list of them.
+    fn draw(&mut self, set: Aggregate, key: Expr, element: Type, span: Span) -> Expr {
+        let Aggregate { fold, mut selection, terms, inputs, .. } = set;
+        // Leaving out a weight would change the rounding of the running totals.
+        let except = if terms.is_empty() { self.take_exception(&mut selection) } else { None };
+        let mut set = Aggregate::new(fold, selection, terms, None);
+        set.inputs = inputs.map(|_| join::outer_inputs(&set));
+        self.node(ExprKind::Aggregate(Arc::new(set.drawn(Draw { key, except }))), element, span)
     }
 
     /// Entities have no order of their own, so they sort by id.
@@ -170,7 +184,9 @@ impl Checker<'_> {
                 Type::Number
             }
             (Fold::Any | Fold::All, _) => Type::Bool,
-            (Fold::Find | Fold::Choose, Type::Entity(_) | Type::Error) => selection.ty.clone(),
+            (Fold::Find | Fold::Choose, Type::Entity(_) | Type::Error) | (Fold::Draw, _) => {
+                selection.ty.clone()
+            }
             (Fold::Find | Fold::Choose, element) => Type::Maybe(Arc::new(element.clone())),
             (Fold::Map, _) => Type::list(terms.first().map_or(Type::Error, |term| term.ty.clone())),
             (
@@ -191,5 +207,19 @@ impl Checker<'_> {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
         self.node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span)
+    }
+}
+
+/// The aggregate that lists or weighs a set of entities for `pick`, or else the expression as it was.
+#[expect(clippy::result_large_err, reason = "the expression is only handed back")]
+fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
+    let is_set = |set: &Aggregate| {
+        let is_listed = set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty();
+        is_listed && matches!(set.selection.source, Source::Entities(_))
+    };
+    match list.kind {
+        ExprKind::Aggregate(set) if is_set(&set) => Arc::try_unwrap(set)
+            .map_err(|shared| Expr { kind: ExprKind::Aggregate(shared), ..list }),
+        _ => Err(list),
     }
 }

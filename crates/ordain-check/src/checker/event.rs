@@ -16,10 +16,20 @@ use super::reaction::About;
 use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{
-    Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Order, Scope, Stmt,
-    StmtKind,
+    Command, Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Scope, Source,
+    Stmt, StmtKind,
 };
 use crate::{KindId, Purpose, Queue, Type};
+
+/// Below this constant mean time, one draw for each entity is quicker than a lottery.
+const LEAST_LOTTERY_MEAN: f64 = 16.0;
+
+/// The key of an entity's draw before its id is mixed in, if one lottery can stand for all the draws.
+fn lottery_key<'e>(key: &'e Expr, mean: &Expr) -> Option<&'e Expr> {
+    let is_same_for_all = mean.free().is_empty() && !mean.cost.draws;
+    let is_short = mean.number().is_some_and(|mean| mean < LEAST_LOTTERY_MEAN);
+    key.args_of(&table::MIX).filter(|_| is_same_for_all && !is_short).map(|args| &args[0])
+}
 
 impl<'a> Checker<'a> {
     /// Gives those that have a place in the schema, in its order.
@@ -75,7 +85,7 @@ impl<'a> Checker<'a> {
             }),
             happened: written
                 .once
-                .map(|once| self.add_hidden(owner(once), title, Type::Bool, Purpose::Hidden)),
+                .map(|once| self.add_sparse(owner(once), title, Type::Bool, Purpose::Hidden)),
             kind,
             pending,
             params,
@@ -223,22 +233,32 @@ impl<'a> Checker<'a> {
             Env { title: eco_format!("the mean of {}", about.title), ..Env::default() },
             about.name,
             |checker| {
-                let selection = (about.kind != KindId::GLOBALS)
+                let mut selection = (about.kind != KindId::GLOBALS)
                     .then(|| checker.open_all(about.kind, about.alias));
                 let entity = selection
                     .as_ref()
                     .map_or(Self::globals(span), |selection| selection.read(span));
-                let args = vec![checker.draw_key(span), checker.expect(mean, &Type::Number)];
-                let draw = checker.builtin(&table::MEAN, args, Type::Number, span);
-                let comes_up = checker.compare(Compare::Ne, draw, Self::number(0.0, span), span);
-                let conditions = vec![
-                    checker.is_eligible(&about.name.text, vec![entity.clone()], span)?,
-                    comes_up,
-                ];
-                let (filter, body) = (
-                    checker.junction(true, conditions, span),
-                    vec![Stmt { kind: StmtKind::Order(Order::Roll(queue), vec![entity]), span }],
-                );
+                let (key, mean) = (checker.draw_key(span), checker.expect(mean, &Type::Number));
+                let mut filter =
+                    checker.is_eligible(&about.name.text, vec![entity.clone()], span)?;
+                match selection.as_mut().zip(lottery_key(&key, &mean)) {
+                    Some((selection, key)) => {
+                        let struck = ExprKind::Lottery(about.kind, Box::new([key.clone(), mean]));
+                        let ty = Type::list(Type::Entity(about.kind));
+                        selection.source = Source::List(checker.node(struck, ty, span));
+                    }
+                    None => {
+                        let draw =
+                            checker.builtin(&table::MEAN, vec![key, mean], Type::Number, span);
+                        let comes_up =
+                            checker.compare(Compare::Ne, draw, Self::number(0.0, span), span);
+                        filter = checker.junction(true, vec![filter, comes_up], span);
+                    }
+                }
+                let body = vec![Stmt {
+                    kind: StmtKind::Command(Command::Roll(queue), vec![entity]),
+                    span,
+                }];
                 let stmt = match selection {
                     Some(selection) => Scope::plain(
                         crate::tree::Selection { filter: Some(filter), ..selection },
@@ -291,8 +311,8 @@ impl<'a> Checker<'a> {
             [&entity].into_iter().chain(&args).cloned().collect(),
             span,
         )?;
-        Some(StmtKind::Order(
-            Order::Fire(queue),
+        Some(StmtKind::Command(
+            Command::Fire(queue),
             [entity, is_eligible, delay].into_iter().chain(args).collect(),
         ))
     }

@@ -20,6 +20,18 @@ impl Checker<'_> {
         Arc::make_mut(&mut self.schema).add_field(Field::new(name.into(), kind, ty, purpose))
     }
 
+    /// A hidden field that most entities leave at its default.
+    pub(super) fn add_sparse(
+        &mut self,
+        kind: KindId,
+        name: impl Into<EcoString>,
+        ty: Type,
+        purpose: Purpose,
+    ) -> FieldId {
+        let field = Field { is_sparse: true, ..Field::new(name.into(), kind, ty, purpose) };
+        Arc::make_mut(&mut self.schema).add_field(field)
+    }
+
     /// A hidden kind whose entities go with those of `owner`, unless that is the globals, and which has
     /// a field for each parameter.
     pub(super) fn add_records(

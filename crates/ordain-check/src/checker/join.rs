@@ -29,6 +29,28 @@ impl Checker<'_> {
         entities.probe = probes.find(|probe| !probe.value.free().is_empty()).or(first);
     }
 
+    /// Takes a part `it != other` out of a `where`, and gives `other`. What is left is often the same
+    /// set for every enclosing row.
+    pub(super) fn take_exception(&mut self, selection: &mut Selection) -> Option<Expr> {
+        let (element, filter) = (selection.element, selection.filter.as_ref()?);
+        let mut parts: Vec<_> = filter.conjuncts().cloned().collect();
+        let (at, other) = parts.iter().enumerate().find_map(|(at, part)| {
+            let ExprKind::Compare(Compare::Ne, pair) = &part.kind else { return None };
+            let other = if pair[0].local() == Some(element) { &pair[1] } else { &pair[0] };
+            let tests_element = pair.iter().any(|side| side.local() == Some(element));
+            let is_outer = other.local().is_some_and(|local| local != element);
+            (tests_element && is_outer).then(|| (at, other.clone()))
+        })?;
+        // The later parts are now tested for that entity too, and must not fault for it.
+        if !parts[at + 1..].iter().all(|part| cannot_fault(part, element)) {
+            return None;
+        }
+        let span = filter.span;
+        parts.remove(at);
+        selection.filter = (!parts.is_empty()).then(|| self.junction(true, parts, span));
+        Some(other)
+    }
+
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
@@ -53,6 +75,10 @@ impl Checker<'_> {
                     }
                     _ => true,
                 };
+            // So it does among a parent's descendants, if the field has only a few values.
+            let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
+            let is_scanned =
+                is_scanned || has_few_values && matches!(among, Among::Descendants(..));
             // The value is copied, so a large one would let nested conditions double the tree.
             let mut has_probe = false;
             value.walk(&mut |part| {

@@ -34,6 +34,7 @@ mod selection;
 mod silvertree;
 mod spawn;
 mod stat;
+mod stat_terms;
 mod stmt;
 mod stores;
 mod tolerance;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ecow::eco_format;
+use ecow::{EcoString, eco_format};
 use ordain_builtins::Compare;
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Decl, Name};
@@ -14,13 +14,16 @@ use super::mods::MODIFIERS;
 use crate::index::Space;
 use crate::program::Thing;
 use crate::tree::{
-    Among, Assign, Effect, Entities, Expr, ExprKind, Mark, Order, Scope, Selection, Source, Stmt,
+    Among, Assign, Command, Effect, Entities, Expr, ExprKind, Mark, Scope, Selection, Source, Stmt,
     StmtKind,
 };
-use crate::{Attachments, KindId, Modifier, Purpose, Type, lints};
+use crate::{Attachments, FieldId, KindId, Modifier, Purpose, Type, lints};
 
 /// Each `attach` looks at all the stacks of its entity.
 const MOST_STACKS: f64 = 10_000.0;
+
+/// So many modifiers of a kind have copies of their parameters, which take memory in every entity.
+const MOST_WITH_COPIES: usize = 16;
 
 impl<'a> Checker<'a> {
     /// Gives those that have a place in the schema, in its order.
@@ -61,8 +64,9 @@ impl<'a> Checker<'a> {
             return Modifier {
                 name,
                 kind,
-                flag: self.add_hidden(kind, title, Type::Bool, Purpose::Hidden),
+                flag: self.add_flag(kind, title, Purpose::Hidden),
                 attachments: None,
+                constant_lines: Vec::new(),
             };
         }
         let (records, params) = self.add_records(
@@ -70,7 +74,14 @@ impl<'a> Checker<'a> {
             kind,
             &written.params,
         );
-        let copied = if written.stacks.is_some() { Vec::new() } else { self.as_params(&params) };
+        let copied = self.as_params(&params);
+        let modifiers = self.schema.modifiers.iter().filter(|other| other.kind == kind);
+        let mut copying = modifiers.filter_map(|other| other.attachments.as_ref()?.copies.first());
+        let may_copy = written.stacks.is_none()
+            && !copied.is_empty()
+            && copied.iter().all(|(_, ty)| *ty == Type::Number)
+            && copying.nth(MOST_WITH_COPIES - 1).is_none();
+        let copied = if may_copy { copied } else { Vec::new() };
         let attachments = Attachments {
             kind: records,
             until: self.add_hidden(records, "until tick", Type::Number, Purpose::Hidden),
@@ -78,19 +89,27 @@ impl<'a> Checker<'a> {
             copies: copied
                 .into_iter()
                 .map(|(param, ty)| {
-                    self.add_hidden(kind, eco_format!("{param} of {title}"), ty, Purpose::Cache)
+                    self.add_sparse(kind, eco_format!("{param} of {title}"), ty, Purpose::Cache)
                 })
                 .collect(),
             params,
             most: 1,
         };
-        let ty = if written.stacks.is_some() { Type::Number } else { Type::Bool };
         Modifier {
-            flag: self.add_hidden(kind, eco_format!("has {title}"), ty, Purpose::Cache),
+            flag: self.add_flag(kind, eco_format!("has {title}"), Purpose::Cache),
             name,
             kind,
             attachments: Some(attachments),
+            constant_lines: Vec::new(),
         }
+    }
+
+    /// The field that says whether an entity has the modifier that is being declared.
+    fn add_flag(&mut self, kind: KindId, name: EcoString, purpose: Purpose) -> FieldId {
+        let flag = self.add_sparse(kind, name, Type::Bool, purpose);
+        let schema = Arc::make_mut(&mut self.schema);
+        schema[flag].flag_of = Some(schema.modifiers.len() as u32);
+        flag
     }
 
     /// The counts of stacks, which may be constants.
@@ -138,8 +157,8 @@ impl<'a> Checker<'a> {
             let (selection, span) =
                 (checker.open_all(kind, written.subject.name.as_ref()), condition.span);
             let entity = selection.read(span);
-            let assign = Assign::new(entity, flag, None, checker.expect(condition, &Type::Bool));
-            assign.value.walk(&mut |part| {
+            let wanted = checker.expect(condition, &Type::Bool);
+            wanted.walk(&mut |part| {
                 if let ExprKind::Call(function, _) = &part.kind
                     && let Mark::Stat(stat) = function.body.mark
                     && checker.lines.changed.contains(&(modifier, stat))
@@ -147,6 +166,11 @@ impl<'a> Checker<'a> {
                     lints::feedback(&mut checker.lint_context(), part.span, stat);
                 }
             });
+            // Only the flags that change are stored, as each store updates what stats read.
+            let held = checker.read(entity.clone(), flag, span);
+            let filter = Some(checker.compare(Compare::Ne, wanted, held.clone(), span));
+            let selection = Selection { filter, ..selection };
+            let assign = Assign::new(entity, flag, None, checker.not(held, span));
             let body = vec![Stmt { kind: StmtKind::Assign(assign), span }];
             checker.effect_of(
                 usize::MAX,
@@ -226,17 +250,17 @@ impl<'a> Checker<'a> {
             return None;
         };
         let params = self.as_params(&self.schema.modifiers[modifier].attachments.as_ref()?.params);
-        let order = Order::Attach { modifier, is_timed: ticks.is_some() };
+        let order = Command::Attach { modifier, is_timed: ticks.is_some() };
         let values = [entity]
             .into_iter()
             .chain(ticks)
             .chain(self.arguments(name, &params, false, args, span));
-        Some(StmtKind::Order(order, values.collect()))
+        Some(StmtKind::Command(order, values.collect()))
     }
 
     pub(super) fn detach(&mut self, name: &Name) -> Option<StmtKind> {
         self.attachable(name)
-            .map(|(modifier, entity)| StmtKind::Order(Order::Detach(modifier), vec![entity]))
+            .map(|(modifier, entity)| StmtKind::Command(Command::Detach(modifier), vec![entity]))
     }
 
     /// `has(modifier)` or `has(modifier, entity)`.
@@ -262,11 +286,6 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn holds(&mut self, modifier: usize, entity: Expr, span: Span) -> Expr {
-        match self.read(entity, self.schema.modifiers[modifier].flag, span) {
-            stacks if stacks.ty == Type::Number => {
-                self.compare(Compare::Gt, stacks, Self::number(0.0, span), span)
-            }
-            flag => flag,
-        }
+        self.read(entity, self.schema.modifiers[modifier].flag, span)
     }
 }

@@ -19,8 +19,8 @@ const MOST_STEPS: usize = 500_000;
 #[derive(Default)]
 pub(super) struct Lines<'a> {
     pub all: Vec<Rc<Line<'a>>>,
-    /// For each stat, the functions of its lines.
-    pub of_stat: Map<FieldId, Vec<(Term, usize)>>,
+    /// For each stat, the places of its lines in `all`, and their functions.
+    pub of_stat: Map<FieldId, Vec<(usize, usize)>>,
     /// Each modifier with each stat that it changes.
     pub changed: BTreeSet<(usize, FieldId)>,
     pub are_being_checked: usize,
@@ -250,7 +250,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         let function = self.define_later(Definition::Line(self.lines.all.len()));
-        self.lines.of_stat.entry(stat).or_default().push((term, function));
+        self.lines.of_stat.entry(stat).or_default().push((self.lines.all.len(), function));
         let Walk { modifier, written, .. } = *walk;
         self.lines.changed.insert((modifier, stat));
         self.lines.all.push(

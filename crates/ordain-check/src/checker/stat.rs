@@ -36,7 +36,7 @@ impl Stop {
 
 impl Term {
     /// What a line gives where it does not apply.
-    fn neutral(self, span: Span) -> Expr {
+    pub(super) fn neutral(self, span: Span) -> Expr {
         Checker::number((self == Self::Factor).into(), span)
     }
 }
@@ -87,21 +87,7 @@ impl Checker<'_> {
             |checker| {
                 let entity = Expr::new(ExprKind::Local(checker.env.fresh()), ty.clone(), span);
                 let lines = checker.lines.of_stat.get(&field).cloned().unwrap_or_default();
-                let [additions, percentages, factors] =
-                    [Term::Addition, Term::Percentage, Term::Factor].map(|wanted| {
-                        let functions = lines
-                            .iter()
-                            .filter(|(term, _)| *term == wanted)
-                            .map(|&(_, function)| function);
-                        let calls = functions.filter_map(|function| {
-                            let call = ExprKind::Call(
-                                checker.function(function, span)?,
-                                vec![entity.clone()],
-                            );
-                            Some(checker.node(call, Type::Number, span))
-                        });
-                        calls.collect::<Vec<_>>()
-                    });
+                let [additions, percentages, factors] = checker.terms_of(field, &lines, &entity);
                 let base = checker.read(entity, field, span);
                 let mut total = checker.reduced(
                     Arith::Add,
@@ -222,7 +208,9 @@ impl Checker<'_> {
     fn for_holder(&mut self, line: &Line, stops: &[Stop]) -> Expr {
         let (modifier, holder, span) =
             (self.schema.modifiers[line.modifier].clone(), stops[0], line.span);
-        let stacks = modifier.attachments.as_ref().filter(|_| line.written.stacks.is_some());
+        let stacks = modifier.attachments.as_ref();
+        let stacks = stacks
+            .filter(|all| line.written.stacks.is_some() || all.copies.len() < all.params.len());
         let stack = stacks.map(|stacks| Stop {
             kind: stacks.kind,
             index: self.env.fresh(),
@@ -337,36 +325,65 @@ impl Checker<'_> {
         body: Expr,
         span: Span,
     ) -> Expr {
-        let path = self.schema.descent(outer.kind, inner.kind).unwrap_or_default();
-        let links: Vec<_> = match hop {
-            Hop::Every => return self.over(outer, Among::All, term, body, span),
-            Hop::Along(link) => {
-                return self.over(outer, Among::Linked(inner.read(span), link), term, body, span);
-            }
-            Hop::Down if self.schema.is_tree(outer.kind) => {
-                return self.over(outer, Among::Ancestors(inner.read(span)), term, body, span);
-            }
-            Hop::Down => path.iter().rev().filter_map(|&kind| self.schema[kind].parent).collect(),
-            Hop::By(link) => vec![link],
+        let Some(links) = self.links_back(hop, outer.kind, inner.kind) else {
+            let among = match hop {
+                Hop::Along(link) => Among::Linked(inner.read(span), link),
+                Hop::Down => Among::Ancestors(inner.read(span)),
+                Hop::Every | Hop::By(_) => Among::All,
+            };
+            return self.over(outer, among, term, body, span);
         };
-        let (mut entity, mut tests) = (inner.read(span), Vec::new());
-        for link in links {
+        let (entity, tests) = self.follow_links(inner.read(span), &links);
+        let body = self.node(
+            ExprKind::Let(vec![(outer.local, entity)], Box::new(body)),
+            Type::Number,
+            span,
+        );
+        self.if_present(tests, body, term)
+    }
+
+    /// The links that lead back along a hop, if it comes from just one entity.
+    pub(super) fn links_back(
+        &self,
+        hop: Hop,
+        outer: KindId,
+        inner: KindId,
+    ) -> Option<Vec<FieldId>> {
+        match hop {
+            Hop::Down if !self.schema.is_tree(outer) => {
+                let path = self.schema.descent(outer, inner).unwrap_or_default();
+                Some(path.iter().rev().filter_map(|&kind| self.schema[kind].parent).collect())
+            }
+            Hop::By(link) => Some(vec![link]),
+            Hop::Down | Hop::Along(_) | Hop::Every => None,
+        }
+    }
+
+    /// The entity that some links lead to, and the tests that none of them is empty.
+    pub(super) fn follow_links(
+        &mut self,
+        mut entity: Expr,
+        links: &[FieldId],
+    ) -> (Expr, Vec<Expr>) {
+        let (span, mut tests) = (entity.span, Vec::new());
+        for &link in links {
             entity = self.read(entity, link, span);
             if !self.schema[link].required {
                 let none = Self::literal(Datum::Word(NONE), entity.ty.clone(), span);
                 tests.push(self.compare(Compare::Ne, entity.clone(), none, span));
             }
         }
-        let body = self.node(
-            ExprKind::Let(vec![(outer.local, entity)], Box::new(body)),
-            Type::Number,
-            span,
-        );
+        (entity, tests)
+    }
+
+    /// An amount where the tests hold, and elsewhere what changes nothing.
+    pub(super) fn if_present(&mut self, tests: Vec<Expr>, amount: Expr, term: Term) -> Expr {
         if tests.is_empty() {
-            return body;
+            return amount;
         }
+        let span = amount.span;
         let is_there = self.junction(true, tests, span);
-        self.choice(is_there, body, term.neutral(span), Type::Number, span)
+        self.choice(is_there, amount, term.neutral(span), Type::Number, span)
     }
 
     fn over(&mut self, stop: Stop, among: Among, term: Term, body: Expr, span: Span) -> Expr {

@@ -10,7 +10,7 @@ use super::env::Role;
 use super::mods::CALLABLES;
 use crate::index::Space;
 use crate::program::Callable;
-use crate::tree::{Assign, Block, Expr, ExprKind, Order, Scope, Source, Stmt, StmtKind};
+use crate::tree::{Assign, Block, Command, Expr, ExprKind, Scope, Source, Stmt, StmtKind};
 use crate::{FieldId, Type};
 
 impl Checker<'_> {
@@ -102,12 +102,12 @@ impl Checker<'_> {
             )
             .hint("move it out");
         }
-        self.is_in_test("advance", span).then(|| StmtKind::Order(Order::Advance, vec![ticks]))
+        self.is_in_test("advance", span).then(|| StmtKind::Command(Command::Advance, vec![ticks]))
     }
 
     fn expectation(&mut self, condition: &ast::Expr, span: Span) -> Option<StmtKind> {
         let condition = self.expect(condition, &Type::Bool);
-        self.is_in_test("expect", span).then(|| StmtKind::Order(Order::Expect, vec![condition]))
+        self.is_in_test("expect", span).then(|| StmtKind::Command(Command::Expect, vec![condition]))
     }
 
     fn log(&mut self, message: &ast::Expr) -> StmtKind {

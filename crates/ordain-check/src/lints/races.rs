@@ -160,7 +160,7 @@ impl Races<'_, '_> {
             | StmtKind::Destroy(_)
             | StmtKind::Log(_)
             | StmtKind::Emit(..)
-            | StmtKind::Order(..) => self.actions += 1,
+            | StmtKind::Command(..) => self.actions += 1,
         }
     }
 

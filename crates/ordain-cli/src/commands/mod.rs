@@ -11,6 +11,7 @@ mod fmt;
 mod globe;
 mod lsp;
 mod new;
+mod plan;
 mod preview;
 mod repl;
 mod run;
@@ -32,6 +33,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Run a game, then show what statements or an option would change
     Preview(preview::Args),
+    /// Show the operators that a game's rules are run with
+    Plan(plan::Args),
     /// Name the entities and fields in which two saves differ
     Diff(diff::Args),
     /// Run the tests that a game and its mods declare
@@ -66,6 +69,7 @@ impl Command {
             Self::Run(args) => run::execute(args, None, console),
             Self::Explain(args) => run::execute(&args.run, Some(args), console),
             Self::Preview(args) => run::execute(&args.run, Some(args), console),
+            Self::Plan(args) => plan::execute(args, console),
             Self::Diff(args) => diff::execute(args, console),
             Self::Test(args) => test::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),

@@ -8,10 +8,10 @@ use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_syntax::Diagnostic;
 
-use super::input::{Given, Input};
-use super::objects::Loans;
 use super::{Arguments, Formula, Setting};
-use crate::{Value, mixed};
+use crate::value::Loans;
+use crate::value::{Given, Input};
+use crate::value::{Value, mixed};
 
 /// The fields that a typed formula reads of the host's objects; none if it uses one whole.
 pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
@@ -122,7 +122,7 @@ impl<'a> Reader<'a, '_> {
 }
 
 fn owned(given: Given, depth: u32) -> Result<Value, String> {
-    let inner = |input: Input| owned(input.0, super::deeper(depth)?);
+    let inner = |input: Input| owned(input.0, crate::value::deeper(depth)?);
     match given.opened() {
         Given::Owned(value) => Ok(value),
         Given::Borrowed(value) => Ok(value.clone()),

@@ -10,8 +10,8 @@ use ordain_syntax::Diagnostic;
 
 use super::quick::Quick;
 use super::{Formula, Keys, Setting, slices};
-use crate::Value;
-use crate::plan::Eval;
+use crate::physical::Eval;
+use crate::value::Value;
 
 pub struct Numeric {
     quick: Option<Quick>,
@@ -76,7 +76,7 @@ impl Numeric {
         }
         let arguments =
             formula.reads.iter().map(|&index| (Local(index as u32), Datum::Number(inputs[index])));
-        let run = |cx: &mut crate::row::Cx| eval.datum(cx).map_err(|failed| cx.cause(failed));
+        let run = |cx: &mut crate::interp::Cx| eval.datum(cx).map_err(|failed| cx.cause(failed));
         match setting.enter(&formula.function, &(), arguments.clone(), run) {
             Ok(value) => Ok(value.number() + 0.0),
             Err(cause) => Err(formula.error(setting, cause, &(), arguments.collect())),

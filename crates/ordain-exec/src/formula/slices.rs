@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ordain_builtins::Limit;
-use ordain_builtins::lanes::Isa;
 use ordain_check::Type;
 use ordain_check::tree::Local;
+use ordain_simd::Isa;
 
-use crate::batch;
+use crate::frame::Vector;
 use crate::frame::{Frame, Layout, Rows};
-use crate::plan::Eval;
-use crate::row::Cx;
-use crate::vector::Vector;
+use crate::interp::{Cx, MemoSpan};
+use crate::ops;
+use crate::physical::Eval;
 
 /// Inputs are copied this many rows at a time, which stay in the cache. Each such part has the
 /// work limit to itself.
@@ -54,9 +54,11 @@ pub fn run(
     keys: &dyn Keys,
     results: &mut [f64],
 ) -> Result<Vec<usize>, Limit> {
-    let mut frame = Frame::bare(Rows::default(), Layout { subject: None, first_own: Local(0) });
+    let mut frame =
+        Frame::new(Rows::default(), Layout { subject: None, first_own: Local(0) }, cx.state);
     eval.free.iter().for_each(|&local| frame.add(local, &Type::Number, Vector::Number(Vec::new())));
     let mut all_faulted = Vec::new();
+    cx.scratch.memo.span = MemoSpan::Statement;
     for (first, results) in (0..).step_by(PART).zip(results.chunks_mut(PART)) {
         let (rows, mut faulted) = (first..first + results.len(), Vec::new());
         for variable in &mut frame.variables {
@@ -78,9 +80,9 @@ pub fn run(
             }
         }
         frame.rows = Rows::plain(rows.len()).into();
-        cx.scratch.meter = cx.engine.meter();
+        cx.scratch.meter = cx.library.meter();
         cx.scratch.memo.clear();
-        let (values, more) = batch::evaluate(cx, eval, &frame)?;
+        let (values, more) = ops::vectorised(cx, eval, &frame)?;
         faulted.extend(more);
         faulted.sort_unstable();
         faulted.dedup();

@@ -143,7 +143,7 @@ fn every_way_of_running_agrees_on_tables_of_several_batches() {
 
 #[cfg(test)]
 fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
-    use ordain_builtins::lanes::Isa;
+    use ordain_simd::Isa;
 
     let pool = Some(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().into());
     let alone = Options { threads: Some(1), ..Options::default() };

@@ -171,7 +171,7 @@ impl<'a> Loader<'a> {
     fn kind(&mut self, saved: &SavedKind, kinds: &[KindId]) -> Result<(), Diagnostic> {
         let schema = self.schema;
         let mut takers = vec![Vec::new(); saved.fields.len()];
-        for &field in kinds.iter().flat_map(|&kind| &schema[kind].fields) {
+        for field in kinds.iter().flat_map(|&kind| schema[kind].all_fields()) {
             if let Some(place) = field_source(schema, field, saved) {
                 self.has_field[field.index()] = true;
                 takers[place].push(field);
@@ -249,6 +249,10 @@ impl<'a> Loader<'a> {
         let column = match (saved, &schema[field].ty) {
             (Values::Numbers(numbers), Type::Number) => {
                 Column::Number(self.numbers(field, numbers)?)
+            }
+            (Values::Bools(bytes), Type::Bool) if schema[field].is_sparse => {
+                let set = (0..).zip(bytes).filter(|&(_, &byte)| byte != 0);
+                Column::Flags(Arc::new(set.map(|(row, _)| row).collect()))
             }
             (Values::Bools(bytes), Type::Bool) => {
                 Column::Bool(Arc::new(bytes.iter().map(|&byte| byte != 0).collect()))

@@ -5,7 +5,7 @@ use ordain_check::{FieldId, KindId, Purpose, Type};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::{FORMAT, MAGIC, tag};
-use crate::State;
+use crate::{Column, State};
 
 /// While hashing, the buffer is emptied whenever it holds this much, so that it stays in the cache.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -126,7 +126,7 @@ impl Writer<'_> {
         for kind in kinds {
             self.text(saved_name(kind));
             self.ids(kind);
-            let mut fields = schema[kind].fields.clone();
+            let mut fields: Vec<_> = schema[kind].all_fields().collect();
             fields.retain(|&field| schema[field].purpose != Purpose::Cache);
             fields.sort_by_key(|&field| &schema[field].name);
             self.count(fields.len());
@@ -145,6 +145,12 @@ impl Writer<'_> {
         self.text(&schema[field].name);
         let label = if schema.label(kind) == Some(field) { tag::LABEL } else { 0 };
         match schema[field].ty {
+            Type::Bool if let Column::Flags(flags) = column => {
+                self.out.push(label | tag::BOOL);
+                let mut bytes = vec![0; state.ids(kind).len()];
+                flags.iter().for_each(|slot| bytes[slot as usize] = 1);
+                self.values(kind, &bytes, |byte| [byte]);
+            }
             Type::Bool => {
                 self.out.push(label | tag::BOOL);
                 self.values(kind, column.bools(), |truth| [truth.into()]);

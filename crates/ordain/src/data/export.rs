@@ -2,9 +2,9 @@
 
 use std::io;
 
-use ordain_builtins::native::FloatMode;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{KindId, Type};
+use ordain_simd::FloatMode;
 use ordain_table::Writer;
 use ordain_world::State;
 

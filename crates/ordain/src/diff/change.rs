@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
+use ordain_simd::FloatMode;
 
 use crate::{Value, display_number, printable};
 

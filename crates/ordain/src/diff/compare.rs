@@ -28,10 +28,10 @@ impl<'a> Side<'a> {
     fn fields(self) -> impl Iterator<Item = (&'a str, FieldId)> {
         let schema = self.state.schema();
         // What a reaction last saw of a stat follows from the changes that are listed.
-        let saved = schema[self.kind].fields.iter().filter(|&&field| {
+        let saved = schema[self.kind].all_fields().filter(|&field| {
             schema[field].purpose != Purpose::Cache && !schema[field].name.starts_with(LAST_READING)
         });
-        saved.map(|&field| (schema[field].name.as_str(), field))
+        saved.map(|field| (schema[field].name.as_str(), field))
     }
 
     fn target(self, link: FieldId, slot: u32) -> Option<(Self, u32)> {
@@ -156,6 +156,7 @@ fn is_same_column(a: &Column, b: &Column) -> bool {
         (Column::Number(a), Column::Number(b)) => a.is_shared_with(b),
         (Column::Word(a), Column::Word(b)) => std::sync::Arc::ptr_eq(a, b),
         (Column::Bool(a), Column::Bool(b)) => std::sync::Arc::ptr_eq(a, b),
+        (Column::Flags(a), Column::Flags(b)) => std::sync::Arc::ptr_eq(a, b),
         (Column::Text(a), Column::Text(b)) => std::sync::Arc::ptr_eq(a, b),
         _ => false,
     }

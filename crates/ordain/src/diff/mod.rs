@@ -8,7 +8,7 @@ pub use change::{Action, Change};
 use std::collections::BTreeMap;
 use std::fmt;
 
-use ordain_builtins::native::FloatMode;
+use ordain_simd::FloatMode;
 use ordain_world::{Column, State};
 
 use crate::{Error, Fault, Message, Value, World};

@@ -10,9 +10,9 @@ mod references;
 use std::sync::Arc;
 
 use ordain_builtins::Datum;
-use ordain_builtins::native::FloatMode;
 use ordain_check::{KindId, Program, Type};
 use ordain_exec::{Engine, Options, Translator};
+use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use self::catalog::{Address, Catalog, Catalogs, Value};
@@ -64,7 +64,8 @@ impl Locales {
 
     /// The host is also told of an event whose title is only in a Fluent file.
     pub fn announce(&self, mut engine: Engine) -> Engine {
-        for (announced, queue) in engine.announced.iter_mut().zip(&engine.program.schema.events) {
+        let schema = engine.program.schema.clone();
+        for (announced, queue) in engine.announced.iter_mut().zip(&schema.events) {
             *announced |= self.0.0.values().any(|it| it.entries.contains_key(queue.name.as_str()));
         }
         engine

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
 use ordain::{Context, Dialect, Diff, Formula, Random, Rules, Source, Value, World};
-use ordain_builtins::native::FloatMode;
+use ordain_simd::FloatMode;
 
 const GAME: &str = r#"
     const THIRD = 1 / 3

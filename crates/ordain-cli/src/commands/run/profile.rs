@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use ordain::{Phase, Rules, printable};
+use ordain::{Phase, PlanNode, Rules, printable};
 
 use crate::json::Json;
 use crate::layout::{self, Row, grouped};
@@ -79,12 +79,13 @@ impl Profile {
         let packages = packages.into_iter().map(|(name, _, spent)| {
             Json::object([("name", name.into())].into_iter().chain(spent.json()))
         });
-        let slow = rules.row_by_row().into_iter().map(|(title, note)| {
+        let plans = rules.plans();
+        let slow = by_rows(&plans).map(|(title, node, why)| {
             Json::object([
                 ("in", title.into()),
-                ("file", note.file().into()),
-                ("line", note.line().into()),
-                ("why", note.message().into()),
+                ("file", node.file.as_str().into()),
+                ("line", node.line.into()),
+                ("why", why.into()),
             ])
         });
         Json::object([(
@@ -122,7 +123,8 @@ impl Profile {
             }));
             rows.push(Row::Line(String::new()));
         }
-        let (mut lines, slow) = (layout::aligned(&rows), rules.row_by_row());
+        let (mut lines, plans) = (layout::aligned(&rows), rules.plans());
+        let slow: Vec<_> = by_rows(&plans).collect();
         lines.push(
             if slow.is_empty() {
                 "No statement leaves the batch path."
@@ -131,10 +133,17 @@ impl Profile {
             }
             .into(),
         );
-        lines.extend(slow.into_iter().map(|(title, note)| {
-            let (file, line) = (note.file().unwrap_or_default(), note.line().unwrap_or(1));
-            printable(&format!("  {file}:{line}, for {title}: {}", note.message())).into_owned()
+        lines.extend(slow.into_iter().map(|(title, PlanNode { file, line, .. }, why)| {
+            printable(&format!("  {file}:{line}, for {title}: {why}")).into_owned()
         }));
         lines.join("\n")
     }
+}
+
+/// The operators of a tick that run one row at a time, each between the title of its plan and the reason.
+fn by_rows(plans: &[PlanNode]) -> impl Iterator<Item = (&str, &PlanNode, &str)> {
+    plans.iter().flat_map(|plan| {
+        plan.walk()
+            .filter_map(|(_, node)| Some((plan.operator.as_str(), node, node.by_rows.as_deref()?)))
+    })
 }

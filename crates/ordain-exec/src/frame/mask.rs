@@ -1,0 +1,203 @@
+//! Bitmaps of the rows of a frame or of a batch.
+
+use std::ops::{Deref, DerefMut};
+
+use ordain_builtins::lanes::LANES;
+use ordain_simd::{Isa, selection};
+use smallvec::SmallVec;
+
+/// A bit for each row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mask(SmallVec<[u64; 16]>);
+
+/// The rows that have faulted, if any has. Few do, so they are boxed, to be quick to hand back.
+pub type Faulted = Option<Box<Mask>>;
+
+impl Mask {
+    /// No rows, with room for so many.
+    #[inline]
+    pub fn none(rows: usize) -> Self {
+        Self(SmallVec::from_elem(0, rows.div_ceil(64).max(1)))
+    }
+
+    /// The first so many rows.
+    pub fn all(rows: usize) -> Self {
+        let mut mask = Self::none(rows);
+        mask.set_first(rows);
+        mask
+    }
+
+    /// No rows, with as much room as this has.
+    #[inline]
+    pub fn cleared(&self) -> Self {
+        Self::none(64 * self.len())
+    }
+
+    /// Makes it the first so many rows.
+    #[inline]
+    pub fn set_first(&mut self, rows: usize) {
+        let (full, rest) = self.split_at_mut(rows / 64);
+        full.fill(u64::MAX);
+        if let Some((partial, empty)) = rest.split_first_mut() {
+            *partial = (1 << (rows % 64)) - 1;
+            empty.fill(0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_rows(&self) -> bool {
+        self.iter().fold(0, |any, rows| any | rows) != 0
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        let mut count = 0;
+        for word in self.iter() {
+            count += word.count_ones() as usize;
+        }
+        count
+    }
+
+    #[inline]
+    pub fn contains(&self, row: usize) -> bool {
+        self[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn insert(&mut self, row: usize) {
+        self[row / 64] |= 1 << (row % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, row: usize) {
+        self[row / 64] &= !(1 << (row % 64));
+    }
+
+    /// The bits of the 64 rows from `first` on.
+    #[inline(always)]
+    pub fn window(&self, first: usize) -> u64 {
+        let word = |index: usize| u128::from(self.0.get(index).copied().unwrap_or(0));
+        ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u64
+    }
+
+    /// Adds the rows of another mask, whose first row is this one's `first`.
+    #[inline]
+    pub fn insert_all(&mut self, first: usize, rows: &[u64]) {
+        let mut carry = 0;
+        for (word, &more) in self[first / 64..].iter_mut().zip(rows.iter().chain([&0])) {
+            let shifted = u128::from(more) << (first % 64);
+            *word |= shifted as u64 | carry;
+            carry = (shifted >> 64) as u64;
+        }
+    }
+
+    /// Its first row within a range.
+    #[inline(always)]
+    pub fn first_in(&self, rows: std::ops::Range<usize>) -> Option<usize> {
+        let mut first = rows.start;
+        while first < rows.end {
+            let found = self.window(first).trailing_zeros() as usize;
+            if found < 64 {
+                return Some(first + found).filter(|&row| row < rows.end);
+            }
+            first += 64;
+        }
+        None
+    }
+
+    /// Puts its rows at the start of a buffer, as a selection vector.
+    #[inline(always)]
+    pub fn list_into<'b>(&self, buffer: &'b mut Vec<u32>) -> &'b [u32] {
+        let room = self.count() + selection::SLACK;
+        if buffer.len() < room {
+            buffer.resize(room, 0);
+        }
+        let count = selection::list(self, buffer);
+        &buffer[..count]
+    }
+
+    /// Its rows, as a selection vector.
+    pub fn list(&self, isa: Isa) -> Vec<u32> {
+        let mut rows = Vec::new();
+        let count = isa.run(
+            #[inline(always)]
+            || self.list_into(&mut rows).len(),
+        );
+        rows.truncate(count);
+        rows
+    }
+
+    #[inline(always)]
+    pub fn without(mut self, other: &Self) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(rows, other)| *rows &= !other);
+        self
+    }
+
+    #[inline(always)]
+    pub fn within(mut self, other: &Self) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(rows, other)| *rows &= other);
+        self
+    }
+
+    #[inline(always)]
+    pub fn union(mut self, other: &Self) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(rows, other)| *rows |= other);
+        self
+    }
+
+    #[inline]
+    pub fn into_faulted(self) -> Faulted {
+        self.has_rows().then(|| self.into())
+    }
+
+    /// Its rows, in order.
+    #[inline]
+    pub fn lanes(&self) -> impl Iterator<Item = usize> {
+        self.iter().copied().enumerate().flat_map(|(index, mut word)| {
+            std::iter::from_fn(move || {
+                let lane = (word != 0).then(|| index * 64 + word.trailing_zeros() as usize);
+                word &= word.wrapping_sub(1);
+                lane
+            })
+        })
+    }
+
+    /// The bits of `width` rows from `lane` on, which lie in one word.
+    #[inline(always)]
+    pub fn get(&self, lane: usize, width: usize) -> u64 {
+        self[lane / 64] >> (lane % 64) & u64::MAX >> (64 - width)
+    }
+
+    /// The reverse of `get`. It takes no notice of any further bits.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, width: usize, rows: u64) {
+        let (word, place) = (&mut self[lane / 64], u64::MAX >> (64 - width) << (lane % 64));
+        *word = *word & !place | rows << (lane % 64) & place;
+    }
+
+    /// Those of its rows that are among the bits that `of_chunk` gives for each of so many chunks.
+    #[inline(always)]
+    pub fn filtered(&self, chunks: usize, of_chunk: impl Fn(usize) -> u32) -> Self {
+        let mut found = self.cleared();
+        for chunk in 0..chunks {
+            found.set(chunk * LANES, LANES, of_chunk(chunk).into());
+        }
+        found.within(self)
+    }
+}
+
+impl Deref for Mask {
+    type Target = [u64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+impl DerefMut for Mask {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+}

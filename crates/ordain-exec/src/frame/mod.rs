@@ -1,0 +1,258 @@
+//! The rows that a block runs for, with their variables.
+//!
+//! A row of a scope is a row of the enclosing frame and one element. A frame needs no other frame:
+//! it holds the enclosing variables that its block reads, once for each enclosing row.
+
+mod failures;
+mod mask;
+mod rows;
+mod tally;
+mod vector;
+
+pub use failures::Failures;
+pub use mask::{Faulted, Mask};
+pub use rows::{Row, Rows, Slots, SpanBuilder};
+pub use tally::{Places, Runs as TermRuns, Tally};
+pub use vector::{Vector, forget_destroyed};
+
+use std::sync::Arc;
+
+use ordain_builtins::Datum;
+use ordain_check::tree::Local;
+use ordain_check::{KindId, Type, Variables};
+use ordain_simd::Isa;
+use ordain_world::State;
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub local: Local,
+    pub ty: Type,
+    pub values: Arc<Vector>,
+}
+
+/// What is known of a block's frames before it runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The variable whose entities the slots of the rows are.
+    pub subject: Option<(Local, KindId)>,
+    /// Variables from this one on have a value for each row, earlier ones for each enclosing row.
+    pub first_own: Local,
+}
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub rows: Arc<Rows>,
+    pub layout: Layout,
+    /// Whether no entity is the subject of two rows.
+    pub distinct: bool,
+    pub order: RowOrder,
+    /// Set if only some of the rows count. Only a plain condition or a pass is given such a frame.
+    pub selection: Option<Selection>,
+    /// In the order of their locals.
+    pub variables: Vec<Variable>,
+    /// The state's count of destructions when this frame was last true.
+    pub destructions: u64,
+}
+
+/// Rows may be in storage order, which is quicker to read, for as long as their order cannot matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowOrder {
+    /// The order that the language defines.
+    Defined,
+    /// The rows of each group are in the defined order, but the groups are not.
+    GroupsAsStored,
+    /// The entities of an untidy table, as they lie.
+    TableAsStored,
+}
+
+/// The rows of a frame that count.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub mask: Mask,
+    pub count: usize,
+    /// Whether the others are all gaps of a table, which it does no harm to store into.
+    pub omits_only_gaps: bool,
+}
+
+/// Where the values of a variable are.
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    Subject,
+    Own(&'a Arc<Vector>),
+    Outer(&'a Arc<Vector>),
+}
+
+impl Home<'_> {
+    #[inline]
+    pub fn get(self, row: Row) -> Datum {
+        match self {
+            Self::Subject => Datum::Word(row.slot),
+            Self::Own(values) => values.get(row.index),
+            Self::Outer(values) => values.get(row.outer),
+        }
+    }
+}
+
+impl Layout {
+    pub fn is_subject(&self, local: Local) -> bool {
+        self.subject.is_some_and(|(subject, _)| subject == local)
+    }
+}
+
+impl Frame {
+    /// Rows with no variables.
+    pub fn new(rows: Rows, layout: Layout, state: &State) -> Self {
+        Self {
+            rows: rows.into(),
+            layout,
+            distinct: false,
+            order: RowOrder::Defined,
+            selection: None,
+            variables: Vec::new(),
+            destructions: state.destructions(),
+        }
+    }
+
+    /// The number of its rows, with those that are not selected.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of the rows that count.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.selection.as_ref().map_or(self.len(), |selection| selection.count)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0
+    }
+
+    /// Rows sort into the defined order by this.
+    pub fn rank(&self, state: &State, row: usize) -> u64 {
+        match (self.order, self.layout.subject) {
+            (RowOrder::GroupsAsStored, _) => (self.rows.row(row).outer as u64) << 32 | row as u64,
+            (RowOrder::TableAsStored, Some((_, kind))) => state.rank(kind, self.rows.row(row).slot),
+            (RowOrder::Defined | RowOrder::TableAsStored, _) => row as u64,
+        }
+    }
+
+    /// Lets only these rows count, all of which did.
+    pub fn restrict(&mut self, isa: Isa, mask: Mask) {
+        let count = isa.run(
+            #[inline(always)]
+            || mask.count(),
+        );
+        if count < self.count() {
+            self.selection = Some(Selection { mask, count, omits_only_gaps: false });
+        }
+    }
+
+    /// The rows that count.
+    pub fn selected(&self) -> Mask {
+        self.selection
+            .as_ref()
+            .map_or_else(|| Mask::all(self.len()), |selection| selection.mask.clone())
+    }
+
+    /// Drops the rows that are not selected.
+    pub fn compact(&mut self, isa: Isa) {
+        if let Some(Selection { mask, .. }) = self.selection.take() {
+            let rows = mask.list(isa);
+            self.rows = self.rows.select_mask(isa, &mask, &rows).into();
+            self.select_values(&rows);
+        }
+    }
+
+    /// Drops the rows that are not selected, and puts the rest into the defined order.
+    #[inline]
+    pub fn normalise(&mut self, isa: Isa, state: &State) {
+        self.compact(isa);
+        if self.order != RowOrder::Defined {
+            self.sort(state);
+        }
+    }
+
+    fn sort(&mut self, state: &State) {
+        let rows: Vec<_> = match (self.order, self.layout.subject) {
+            (RowOrder::TableAsStored, Some((_, kind))) => {
+                state.canonical_order(kind, &self.rows.slots())
+            }
+            _ => {
+                let mut groups: Vec<_> = self.rows.groups().collect();
+                groups.sort_unstable_by_key(|&(outer, _)| outer);
+                groups
+                    .into_iter()
+                    .flat_map(|(_, rows)| rows.start as u32..rows.end as u32)
+                    .collect()
+            }
+        };
+        self.order = RowOrder::Defined;
+        self.select(&rows);
+    }
+
+    /// Keeps these rows, in this order. It must have no selection.
+    pub fn select(&mut self, rows: &[u32]) {
+        self.rows = self.rows.select(rows).into();
+        self.select_values(rows);
+    }
+
+    fn select_values(&mut self, rows: &[u32]) {
+        for variable in self.variables.iter_mut().filter(|it| it.local >= self.layout.first_own) {
+            variable.values = variable.values.select(rows).into();
+        }
+    }
+
+    /// Keeps the rows for which `keep` holds. It must have no selection.
+    pub fn retain(&mut self, mut keep: impl FnMut(Row) -> bool) {
+        let kept: Vec<_> =
+            self.rows.all().filter(|&row| keep(row)).map(|row| row.index as u32).collect();
+        if kept.len() < self.len() {
+            self.select(&kept);
+        }
+    }
+
+    pub fn add(&mut self, local: Local, ty: &Type, values: Vector) {
+        let at = self.variables.partition_point(|variable| variable.local < local);
+        self.variables.insert(at, Variable { local, ty: ty.clone(), values: values.into() });
+    }
+
+    /// A variable that is not in the list is the subject.
+    pub fn home(&self, local: Local) -> Home<'_> {
+        match self.variables.binary_search_by_key(&local, |variable| variable.local) {
+            Ok(at) if local >= self.layout.first_own => Home::Own(&self.variables[at].values),
+            Ok(at) => Home::Outer(&self.variables[at].values),
+            Err(_) => Home::Subject,
+        }
+    }
+
+    pub fn homes(&self, locals: impl IntoIterator<Item = Local>) -> Vec<(Local, Home<'_>)> {
+        locals.into_iter().map(|local| (local, self.home(local))).collect()
+    }
+
+    /// Every variable, the subject included.
+    pub fn all_homes(&self) -> Vec<(Local, Home<'_>)> {
+        let locals = self.variables.iter().map(|variable| variable.local);
+        self.homes(locals.chain(self.layout.subject.map(|(local, _)| local)))
+    }
+
+    /// The value of a variable in each row.
+    pub fn values_of(&self, local: Local) -> Arc<Vector> {
+        match self.home(local) {
+            Home::Own(values) => values.clone(),
+            Home::Subject => Vector::Word(self.rows.slots().into_owned()).into(),
+            Home::Outer(values) => values.spread(&self.rows).into(),
+        }
+    }
+
+    /// These variables with a value for each row, as an inner frame holds them.
+    pub fn capture(&self, wanted: &Variables) -> Vec<Variable> {
+        let variable = |(&local, ty): (_, &Type)| Variable {
+            local,
+            ty: ty.clone(),
+            values: self.values_of(local),
+        };
+        wanted.iter().map(variable).collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! A value for each row.
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, NONE};
+use ordain_check::Type;
+use ordain_world::State;
+
+use super::Rows;
+
+#[derive(Clone, Debug)]
+pub enum Vector {
+    Number(Vec<f64>),
+    Word(Vec<u32>),
+    Other(Vec<Datum>),
+}
+
+impl Vector {
+    pub fn new(ty: &Type, capacity: usize) -> Self {
+        match ty {
+            Type::Number => Self::Number(Vec::with_capacity(capacity)),
+            _ if ty.is_scalar() => Self::Word(Vec::with_capacity(capacity)),
+            _ => Self::Other(Vec::with_capacity(capacity)),
+        }
+    }
+
+    pub fn of(ty: &Type, values: impl ExactSizeIterator<Item = Datum>) -> Self {
+        let mut vector = Self::new(ty, values.len());
+        values.for_each(|value| vector.push(value));
+        vector
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: Datum) {
+        match self {
+            Self::Number(values) => values.push(value.number()),
+            Self::Word(values) => values.push(value.word()),
+            Self::Other(values) => values.push(value),
+        }
+    }
+
+    /// Stands in for a row that has faulted.
+    pub fn push_poison(&mut self) {
+        self.push(if let Self::Number(_) = self {
+            Datum::Number(f64::NAN)
+        } else {
+            Datum::Word(POISON)
+        });
+    }
+
+    pub fn append(&mut self, more: Self) {
+        match (self, more) {
+            (Self::Number(values), Self::Number(more)) => values.extend(more),
+            (Self::Word(values), Self::Word(more)) => values.extend(more),
+            (Self::Other(values), Self::Other(more)) => values.extend(more),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> Datum {
+        match self {
+            Self::Number(values) => Datum::Number(values[row]),
+            Self::Word(values) => Datum::Word(values[row]),
+            Self::Other(values) => values[row].clone(),
+        }
+    }
+
+    #[inline]
+    pub fn numbers(&self) -> &[f64] {
+        if let Self::Number(values) = self { values } else { &[] }
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[u32] {
+        if let Self::Word(values) = self { values } else { &[] }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Self {
+        fn pick<T: Clone>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| values[row as usize].clone()).collect()
+        }
+        match self {
+            Self::Number(values) => Self::Number(pick(values, rows)),
+            Self::Word(values) => Self::Word(pick(values, rows)),
+            Self::Other(values) => Self::Other(pick(values, rows)),
+        }
+    }
+
+    /// Gives each row the value of its enclosing row.
+    pub fn spread(&self, rows: &Rows) -> Self {
+        fn spread<T: Clone>(values: &[T], rows: &Rows) -> Vec<T> {
+            let mut spread = Vec::with_capacity(rows.len());
+            rows.groups().for_each(|(outer, rows)| spread.resize(rows.end, values[outer].clone()));
+            spread
+        }
+        match self {
+            _ if rows.outers.len() == rows.len() => self.select(&rows.outers),
+            Self::Number(values) => Self::Number(spread(values, rows)),
+            Self::Word(values) => Self::Word(spread(values, rows)),
+            Self::Other(values) => Self::Other(spread(values, rows)),
+        }
+    }
+
+    /// Makes every destroyed entity none, and gives the number of elements of lists that it looked at.
+    pub fn forget_destroyed(&mut self, ty: &Type, state: &State) -> usize {
+        match (self, ty.kind()) {
+            (Self::Word(slots), Some(kind)) => {
+                slots
+                    .iter_mut()
+                    .filter(|slot| !state.is_alive(kind, **slot))
+                    .for_each(|slot| *slot = NONE);
+                0
+            }
+            (Self::Other(values), _) => {
+                values.iter_mut().map(|value| forget_destroyed(value, ty, state)).sum()
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// As [`Vector::forget_destroyed`], for one value.
+pub fn forget_destroyed(value: &mut Datum, ty: &Type, state: &State) -> usize {
+    match (value, ty) {
+        (Datum::Word(slot), Type::Entity(kind)) if !state.is_alive(*kind, *slot) => *slot = NONE,
+        (Datum::List(items), Type::List(element) | Type::Maybe(element)) => {
+            let items = items.make_mut().iter_mut();
+            return items.map(|item| 1 + forget_destroyed(item, element, state)).sum();
+        }
+        _ => {}
+    }
+    0
+}

@@ -1,0 +1,473 @@
+//! Aggregates, one element at a time.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer, random};
+use ordain_check::tree::{Aggregate, Expr, ExprKind, Source};
+use ordain_check::{FieldId, Footprint, Type};
+use ordain_syntax::with_stack;
+use ordain_world::Runs;
+
+use super::compile::Compiler;
+use super::memo::{Input, Inputs, MemoSpan};
+use super::trace::Site;
+use super::{Code, Cx, Failed, draw_place};
+use crate::frame::Vector;
+use crate::logical::{Candidates, Probed};
+use crate::settings::Options;
+
+/// Computes an aggregate over entities in batches, with the same bits and the same work.
+pub trait AggregateOperator: Send + Sync {
+    /// Its value for each of many enclosing rows; poison where it faults.
+    fn for_rows(&self, cx: &mut Cx, code: &AggregateCode, rows: Enclosing)
+    -> Result<Vector, Limit>;
+
+    /// Reduces the candidates of the row whose variables are set. None if they are too few to gain.
+    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Option<Reduced>, Limit>;
+}
+
+/// The rows for which an aggregate is wanted.
+pub struct Enclosing {
+    pub len: usize,
+    /// Its free variables, in their order.
+    pub variables: Vec<Vector>,
+    /// The key of its draw, and the entity that it leaves out, if it has those.
+    pub draw: Vec<Vector>,
+    /// Whether no two of them have a candidate in common.
+    pub are_disjoint: bool,
+}
+
+pub enum Reduced {
+    Value(Datum),
+    /// No element has passed, so the default applies.
+    Empty,
+    Faulted,
+    /// For a draw: the entities that have passed, and their weights if they have any.
+    Weighed(Vec<u32>, Vec<f64>),
+}
+
+pub struct AggregateCode {
+    pub tree: Arc<Aggregate>,
+    pub ty: Type,
+    /// The steps for each candidate.
+    pub steps: u64,
+    /// Whether every element is computed even after a fault or an answer. The batch evaluator does
+    /// so, and the work of these elements is not fixed.
+    runs_all: bool,
+    /// None for a list.
+    pub candidates: Option<Candidates>,
+    /// The list, or else the value that is probed for.
+    pub source: Option<Code>,
+    filter: Option<Code>,
+    terms: Vec<Code>,
+    pub default: Option<Code>,
+    inputs: Option<Vec<Code>>,
+    /// The key of its draw, and the entity that it leaves out.
+    draw: Vec<Code>,
+    /// The fields that it reads. None if it calls the host, which may read anything.
+    reads: OnceLock<Option<Vec<FieldId>>>,
+    operator: OnceLock<Box<dyn AggregateOperator>>,
+    /// Set if it is traced.
+    element_site: Option<Arc<Site>>,
+}
+
+impl AggregateCode {
+    pub fn new(with: Compiler, tree: Arc<Aggregate>, ty: Type) -> Self {
+        let code = |expr: &Expr| with.code(expr);
+        // What only serves to find or to remember is no part of an explanation.
+        let unseen = |expr: &Expr| Code::new(with.library, expr);
+        let (candidates, source) = match &tree.selection.source {
+            Source::Entities(entities) => (
+                Some(Candidates::new(entities)),
+                entities.probe.as_ref().map(|probe| unseen(&probe.value)),
+            ),
+            other => (None, other.exprs().into_iter().next().map(code)),
+        };
+        Self {
+            ty,
+            steps: tree.element_steps(),
+            runs_all: with.traced.is_none()
+                && tree.runs_in_lanes()
+                && tree.per_element().any(|part| !part.cost.is_plain),
+            candidates,
+            source,
+            filter: tree.selection.filter.as_ref().map(code),
+            terms: tree.terms.iter().map(code).collect(),
+            default: tree.default.as_ref().map(code),
+            inputs: tree
+                .inputs
+                .as_ref()
+                .filter(|_| with.may_remember(&tree))
+                .map(|inputs| inputs.iter().map(unseen).collect()),
+            draw: tree.draw_parts().map(unseen).collect(),
+            reads: OnceLock::new(),
+            operator: OnceLock::new(),
+            element_site: with.element_site(&tree),
+            tree,
+        }
+    }
+
+    pub fn operator(&self, cx: &Cx) -> &dyn AggregateOperator {
+        &**self.operator.get_or_init(|| cx.services.aggregate_operator(&self.tree))
+    }
+
+    pub fn run(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let (Some(key), Some(candidates)) = (self.draw.first(), &self.candidates) else {
+            return self.remembered(cx);
+        };
+        let key = key.number(cx)?;
+        let except = self.draw.get(1).map_or(Ok(NONE), |except| except.word(cx))?;
+        let weighed = self.remembered(cx)?;
+        let [entities, totals] = [0, 1].map(|part| weighed.list()[part].list());
+        let place = match self.terms[..] {
+            [] => draw_place(cx.state, candidates.kind, key, entities, Datum::word, except),
+            _ => random::weighted(key, totals, Datum::number),
+        };
+        Ok(place.map_or(Datum::Word(NONE), |place| entities[place].clone()))
+    }
+
+    /// What [`Self::compute`] gives, from the memo if that has it.
+    fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let span = cx.scratch.memo.span;
+        let compute = |cx: &mut Cx| {
+            // The aggregates within it run for many elements.
+            cx.scratch.memo.span = MemoSpan::Statement;
+            let result = with_stack(|| self.compute(cx)).map_err(|failed| cx.cause(failed));
+            cx.scratch.memo.span = span;
+            result
+        };
+        let result = match (span, self.memo_key(cx)?) {
+            (MemoSpan::Statement, Some(key)) => {
+                cx.scratch.memo.get(&key).cloned().unwrap_or_else(|| {
+                    let result = compute(cx);
+                    cx.scratch.memo.insert(key, result.clone());
+                    result
+                })
+            }
+            (MemoSpan::UntilWritten, Some(key)) if let Some(reads) = self.reads(cx) => {
+                let address = Arc::as_ptr(&self.tree).addr();
+                cx.scratch.memo.get_kept(address, reads, &key).unwrap_or_else(|| {
+                    let result = compute(cx);
+                    cx.scratch.memo.keep(address, key, result.clone());
+                    result
+                })
+            }
+            _ => compute(cx),
+        };
+        cx.check(result)
+    }
+
+    fn reads(&self, cx: &Cx) -> Option<&[FieldId]> {
+        let reads = self.reads.get_or_init(|| {
+            let expr = Expr::new(
+                ExprKind::Aggregate(self.tree.clone()),
+                self.ty.clone(),
+                Default::default(),
+            );
+            let footprint = Footprint::of_expr(cx.state.schema(), &expr);
+            (!footprint.calls_host).then(|| footprint.other_reads.into_iter().collect())
+        });
+        reads.as_deref()
+    }
+
+    /// An input that faults counts by its cause, as the aggregate may never come to read it.
+    fn memo_key(&self, cx: &mut Cx) -> Result<Option<Inputs>, Failed> {
+        let Some(inputs) =
+            self.inputs.as_ref().filter(|_| cx.scratch.memo.span != MemoSpan::Nothing)
+        else {
+            return Ok(None);
+        };
+        let mut values = Inputs::new();
+        for input in inputs {
+            let value = input.datum(cx).map_err(|failed| cx.cause(failed));
+            let hashed = match &value {
+                Err(Cause::Limit(limit)) => Err(*limit),
+                Err(_) => Ok(()),
+                Ok(value) => cx.scratch.meter.charge(value.text().len() as u64),
+            };
+            cx.check(hashed)?;
+            values.push(Input(value));
+        }
+        Ok(Some(values))
+    }
+
+    /// What the condition of the row whose variables are set compares a field with.
+    pub fn probed(&self, cx: &mut Cx) -> Result<Probed, Limit> {
+        Ok(match self.source.as_ref().map(|value| value.datum(cx)) {
+            Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
+            None => Probed::Nothing,
+        })
+    }
+
+    /// Finds the candidates of the row whose variables are set, and charges for them.
+    fn find(&self, cx: &mut Cx, candidates: &Candidates, runs: &mut Runs) -> Result<(), Limit> {
+        let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
+        let probed = self.probed(cx)?;
+        candidates.find(cx.state, anchor, probed, runs, &mut cx.scratch.meter, self.steps)
+    }
+
+    fn compute(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        let Some(candidates) = &self.candidates else {
+            let list = self.source.as_ref().map_or(Ok(Datum::default()), |list| list.datum(cx))?;
+            let charged = cx.scratch.meter.charge_each(list.list().len(), self.steps);
+            cx.check(charged)?;
+            return self.over(cx, list.list().iter().cloned());
+        };
+        let mut runs = Runs::default();
+        let found = self.find(cx, candidates, &mut runs);
+        cx.check(found)?;
+        let elements = runs.slots().map(Datum::Word);
+        let may_batch =
+            self.element_site.is_none() && cx.options.batch && self.tree.runs_in_lanes();
+        let reduced =
+            if may_batch { self.operator(cx).for_candidates(cx, &runs) } else { Ok(None) };
+        match cx.check(reduced)? {
+            None => return self.over(cx, elements),
+            Some(Reduced::Value(value)) => return Ok(value),
+            Some(Reduced::Empty) => {
+                return self.finish(cx, &Reducer::new(self.tree.fold), Datum::default);
+            }
+            Some(Reduced::Weighed(entities, weights)) => {
+                return cx.check(weighed(entities, weights));
+            }
+            Some(Reduced::Faulted) => {}
+        }
+        // The elements are gone through again to learn the cause, which is not charged again. It
+        // is done row by row, or each aggregate within would also run twice.
+        let meter = std::mem::replace(&mut cx.scratch.meter, cx.library.meter());
+        let options = &Options { batch: false, ..Options::default() };
+        let result = self.over(&mut Cx { options, scratch: cx.scratch, ..*cx }, elements);
+        cx.scratch.meter = meter;
+        result
+    }
+
+    /// Sets the element, and gives whether it passes the `where`.
+    #[inline]
+    fn admits(&self, cx: &mut Cx, index: usize, element: &Datum) -> Result<bool, Failed> {
+        if let Some(site) = &self.element_site {
+            cx.scratch.trace.next_element(site, element);
+        }
+        cx.set(self.tree.selection.element, element.clone());
+        cx.set(self.tree.selection.index, Datum::Number(index as f64));
+        self.filter.as_ref().map_or(Ok(true), |filter| Ok(filter.word(cx)? == 1))
+    }
+
+    fn over(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        let result = match self.ty {
+            _ if self.tree.fold == Fold::SortWith => self.sorted(cx, elements.collect()),
+            _ if self.tree.fold == Fold::Draw => self.weigh(cx, elements),
+            Type::List(_) => self.list(cx, elements),
+            _ => self.reduce(cx, elements),
+        };
+        if let Some(site) = &self.element_site {
+            let is_search = matches!(self.tree.fold, Fold::Any | Fold::All | Fold::Find);
+            cx.scratch.trace.end_element(site, is_search || result.is_err());
+        }
+        result
+    }
+
+    /// A merge sort, which is stable and ends whatever the comparison says.
+    fn sorted(&self, cx: &mut Cx, mut items: Vec<Datum>) -> Result<Datum, Failed> {
+        let mut compared = 0;
+        let mut goes_before = |a: &Datum, b: &Datum| {
+            let charged = cx.scratch.meter.charge(self.steps + 2 * Meter::ELEMENT);
+            cx.check(charged)?;
+            compared += 1;
+            self.admits(cx, compared, &[a.clone(), b.clone()].into_iter().collect())?;
+            Ok(self.terms[0].word(cx)? == 1)
+        };
+        let mut width = 1;
+        while width < items.len() {
+            let mut merged = Vec::with_capacity(items.len());
+            for pair in items.chunks(2 * width) {
+                let (mut left, mut right) = pair.split_at(width.min(pair.len()));
+                while let ([early, ..], [late, ..]) = (left, right) {
+                    // Asking both ways keeps ties in order under `>=` too.
+                    let overtakes = goes_before(late, early)? && !goes_before(early, late)?;
+                    merged.extend(
+                        if overtakes { &mut right } else { &mut left }.split_off_first().cloned(),
+                    );
+                }
+                merged.extend(left.iter().chain(right).cloned());
+            }
+            (items, width) = (merged, 2 * width);
+        }
+        Ok(items.into_iter().collect())
+    }
+
+    /// The term of an element, with its weight if it has one; none unless it passes the `where`.
+    #[inline]
+    fn term(
+        &self,
+        cx: &mut Cx,
+        index: usize,
+        element: &Datum,
+    ) -> Result<Option<(f64, Option<f64>)>, Failed> {
+        if !self.admits(cx, index, element)? {
+            return Ok(None);
+        }
+        let term = match self.terms.first() {
+            Some(term) if matches!(self.tree.terms[0].ty, Type::Bool) => {
+                term.word(cx).map(f64::from)
+            }
+            Some(term) => term.number(cx),
+            None => Ok(0.0),
+        };
+        let weight = |cx: &mut Cx| self.terms.get(1).map(|weight| weight.number(cx)).transpose();
+        match term {
+            Ok(term) => Ok(Some((term, weight(cx)?))),
+            Err(failed) if self.runs_all => Err(cx.despite(failed, weight)),
+            Err(failed) => Err(failed),
+        }
+    }
+
+    /// Computes the elements that no longer matter, if they count as work. Only a limit fails.
+    fn run_rest(
+        &self,
+        cx: &mut Cx,
+        elements: impl Iterator<Item = (usize, Datum)>,
+    ) -> Result<(), Failed> {
+        for (index, element) in elements.take_while(|_| self.runs_all) {
+            let term = self.term(cx, index, &element);
+            cx.check(cx.survive(term))?;
+        }
+        Ok(())
+    }
+
+    fn reduce(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        let (mut reducer, mut chosen) = (Reducer::new(self.tree.fold), None);
+        let mut elements = elements.enumerate();
+        while let Some((index, element)) = elements.next() {
+            let (term, weight) = match self.term(cx, index, &element) {
+                Ok(Some(term)) => term,
+                Ok(None) => continue,
+                Err(failed) => return Err(cx.despite(failed, |cx| self.run_rest(cx, elements))),
+            };
+            let before = (!reducer.is_empty()).then(|| reducer.best());
+            reducer.push(index as u32, term, weight);
+            if reducer.word() == index as u32 {
+                chosen = Some(element);
+            }
+            if let Some(site) = &self.element_site
+                && matches!(self.tree.fold, Fold::Choose | Fold::Min | Fold::Max)
+                && before != Some(reducer.best())
+            {
+                cx.scratch.trace.end_best(site);
+            }
+            if reducer.is_decided() {
+                self.run_rest(cx, elements)?;
+                break;
+            }
+        }
+        if let Some(site) = self.element_site.as_ref().filter(|_| !reducer.is_decided()) {
+            cx.scratch.trace.end_element(site, false);
+        }
+        self.finish(cx, &reducer, || match self.ty {
+            Type::Maybe(_) => chosen.into_iter().collect(),
+            _ => chosen.unwrap_or(Datum::Word(NONE)),
+        })
+    }
+
+    /// Lists the elements for a draw.
+    fn weigh(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        let (mut entities, mut weights, mut elements) =
+            (Vec::new(), Vec::new(), elements.enumerate());
+        while let Some((index, element)) = elements.next() {
+            match self.term(cx, index, &element) {
+                Ok(Some((weight, _))) => {
+                    entities.push(element.word());
+                    weights.extend(self.terms.first().map(|_| weight));
+                }
+                Ok(None) => {}
+                Err(failed) => return Err(cx.despite(failed, |cx| self.run_rest(cx, elements))),
+            }
+        }
+        cx.check(weighed(entities, weights))
+    }
+
+    fn finish(
+        &self,
+        cx: &mut Cx,
+        reducer: &Reducer,
+        chosen: impl FnOnce() -> Datum,
+    ) -> Result<Datum, Failed> {
+        match (self.tree.fold, &self.default) {
+            (_, Some(default)) if reducer.is_empty() => default.datum(cx),
+            (Fold::Find | Fold::Choose, _) => Ok(chosen()),
+            (Fold::Any | Fold::All, _) => Ok(Datum::Word(reducer.word())),
+            _ => cx.check(reducer.number()).map(Datum::Number),
+        }
+    }
+
+    /// The aggregates that give a list.
+    fn list(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
+        let (mut kept, mut terms, mut size) = (Vec::new(), Vec::new(), 0);
+        for (index, element) in elements.enumerate() {
+            if !self.admits(cx, index, &element)? {
+                continue;
+            }
+            let term = self.terms.first().map_or(Ok(true.into()), |term| term.datum(cx))?;
+            let scanned = cx.scratch.meter.scan(&term).and_then(|more| {
+                size += more;
+                cx.scratch.meter.allow(size + kept.len() as u64)
+            });
+            cx.check(scanned)?;
+            match self.tree.fold {
+                Fold::Map => kept.push(term),
+                Fold::Filter => kept.extend((term.word() == 1).then_some(element)),
+                Fold::Pick if term.number() <= 0.0 => {}
+                _ => {
+                    kept.push(element);
+                    terms.push(term);
+                }
+            }
+        }
+        let list = self
+            .arrange(cx, kept, terms, size)
+            .and_then(|list| Ok(cx.scratch.meter.admit(list)?));
+        cx.check(list)
+    }
+
+    fn arrange(
+        &self,
+        cx: &mut Cx,
+        elements: Vec<Datum>,
+        terms: Vec<Datum>,
+        key_size: u64,
+    ) -> Result<Datum, Cause> {
+        match self.tree.fold {
+            Fold::Pick => {
+                let mut total = 0.0;
+                let totals = terms.iter().map(|weight| {
+                    total += weight.number();
+                    Datum::Number(total)
+                });
+                let weighed =
+                    [elements.into_iter().collect(), totals.collect()].into_iter().collect();
+                if total.is_finite() { Ok(weighed) } else { Err(Cause::NotFinite) }
+            }
+            fold @ (Fold::Sort | Fold::SortDescending) => {
+                cx.scratch.meter.charge_sort(terms.len() + key_size as usize / 16)?;
+                let mut keyed: Vec<_> = terms.into_iter().zip(elements).collect();
+                keyed
+                    .sort_by(|(a, _), (b, _)| if fold == Fold::Sort { a.cmp(b) } else { b.cmp(a) });
+                Ok(keyed.into_iter().map(|(_, element)| element).collect())
+            }
+            _ => Ok(elements.into_iter().collect()),
+        }
+    }
+}
+
+/// Two lists: the entities that can be drawn, and the running totals of their weights, if they have any.
+fn weighed(mut entities: Vec<u32>, mut weights: Vec<f64>) -> Result<Datum, Cause> {
+    let mut counts = weights.iter().map(|&weight| weight > 0.0);
+    entities.retain(|_| counts.next().unwrap_or(true));
+    weights.retain(|&weight| weight > 0.0);
+    let mut total = 0.0;
+    let totals = weights.into_iter().map(|weight| {
+        total += weight;
+        Datum::Number(total)
+    });
+    let lists = [entities.into_iter().map(Datum::Word).collect(), totals.collect()];
+    if total.is_finite() { Ok(lists.into_iter().collect()) } else { Err(Cause::NotFinite) }
+}

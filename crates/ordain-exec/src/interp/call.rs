@@ -1,0 +1,147 @@
+//! Calls of built-in, declared and host functions.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ecow::eco_format;
+use ordain_builtins::{Body, Builtin, Cause, Datum, Limit, Math};
+use ordain_check::Type;
+use ordain_check::tree::{Expr, Extern, Function};
+
+use super::Budget;
+use super::code::{Form, code};
+use super::compile::Compiler;
+use super::operand::Operand;
+use super::{Code, Cx, Failed, NodeId};
+use crate::value::Value;
+
+/// The arguments of a call.
+struct Arguments {
+    codes: Vec<Code>,
+    runs_all: bool,
+}
+
+impl Arguments {
+    fn new(with: Compiler, args: &[Expr]) -> Self {
+        let codes = args.iter().map(|arg| with.code(arg)).collect();
+        Self { codes, runs_all: with.outlasts_faults(args) }
+    }
+
+    /// Evaluates them onto the stack, in a region of `room` places, and runs `then` on theirs.
+    #[inline]
+    fn stacked<T>(
+        &self,
+        cx: &mut Cx,
+        room: u32,
+        then: impl FnOnce(&mut Cx, Range<usize>) -> Result<T, Failed>,
+    ) -> Result<T, Failed> {
+        let before = cx.scratch.reserve(room);
+        let places = before.top..before.top + self.codes.len();
+        let stacked = self.codes.iter().enumerate().try_for_each(|(at, arg)| {
+            let value = arg.datum(cx).map_err(|failed| self.after_fault(cx, at, failed))?;
+            cx.scratch.stack[places.start + at] = value;
+            Ok(())
+        });
+        let result = stacked.and_then(|()| then(cx, places));
+        cx.scratch.leave(before);
+        result
+    }
+
+    #[cold]
+    fn after_fault(&self, cx: &mut Cx, faulted: usize, failed: Failed) -> Failed {
+        let later = self.codes[faulted + 1..].iter().filter(|_| self.runs_all);
+        later.fold(failed, |failed, arg| cx.despite(failed, |cx| arg.datum(cx)))
+    }
+}
+
+/// Code that gives `body` the places of its arguments on the stack.
+pub fn with_args<T: Form>(
+    with: Compiler,
+    args: &[Expr],
+    body: impl Fn(&mut Cx, Range<usize>) -> Result<T, Cause> + Send + Sync + 'static,
+) -> Code {
+    let args = Arguments::new(with, args);
+    code(move |cx| {
+        args.stacked(cx, args.codes.len() as u32, |cx, places| {
+            body(cx, places).map_err(|cause| cx.fail(cause))
+        })
+    })
+}
+
+pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code {
+    let Body::Math(math) = builtin.body else {
+        return with_args(with, args, |cx, args| {
+            builtin.call(&cx.scratch.stack[args], &mut cx.scratch.meter)
+        });
+    };
+    let runs_all = with.outlasts_faults(args);
+    let args: Vec<_> = args.iter().map(|arg| Operand::<f64>::new(with, arg)).collect();
+    code(move |cx| {
+        let mut numbers = [0.0; Math::MOST_ARGS];
+        for (at, (number, arg)) in numbers.iter_mut().zip(&args).enumerate() {
+            *number = arg.get(cx).map_err(|failed| {
+                let later = args[at + 1..].iter().filter(|_| runs_all);
+                later.fold(failed, |failed, arg| cx.despite(failed, |cx| arg.get(cx)))
+            })?;
+        }
+        math.checked(&numbers).map_err(|_| cx.fail(builtin.cause(&numbers)))
+    })
+}
+
+pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args: &[Expr]) -> Code {
+    let body = if with.traced.is_some() {
+        with.library.traced(function)
+    } else {
+        with.library.function(function)
+    }
+    .clone();
+    let (args, locals) = (Arguments::new(with, args), function.header.locals);
+    let steps = if function.is_inlined() { 0 } else { function.body.row_steps() };
+    let line = function.header.line.map(|_| function.index as u32);
+    code(move |cx| {
+        let charged = cx.scratch.meter.charge(steps);
+        cx.check(charged)?;
+        args.stacked(cx, locals, |cx, places| {
+            cx.scratch.region.base = places.start;
+            let result = cx.inside(&[node], |cx| T::run(&body, cx));
+            result.map_err(|failed| blame(cx, failed, line))
+        })
+    })
+}
+
+/// Notes the line of a modifier that a fault is leaving, unless it arose in a line further in.
+#[cold]
+pub fn blame(cx: &mut Cx, failed: Failed, line: Option<u32>) -> Failed {
+    match (cx.cause(failed), line) {
+        (cause @ (Cause::Limit(_) | Cause::InModifier(..)), _) | (cause, None) => cx.fail(cause),
+        (cause, Some(line)) => cx.fail(Cause::InModifier(line, cause.into())),
+    }
+}
+
+pub fn host(with: Compiler, function: Arc<Extern>, args: &[Expr]) -> Code {
+    with_args(with, args, move |cx, args| {
+        // Most functions have few arguments, which then need no allocation.
+        let (mut few, mut many) = ([const { Value::None }; 6], Vec::new());
+        let values = few.get_mut(..args.len()).unwrap_or_else(|| {
+            many.resize(args.len(), Value::None);
+            &mut many
+        });
+        for ((arg, (_, ty)), value) in
+            cx.scratch.stack[args].iter().zip(&function.params).zip(&mut *values)
+        {
+            cx.scratch.meter.scan(arg)?;
+            *value = match ty {
+                Type::Any => cx.objects.export(arg, &mut cx.scratch.meter)?,
+                _ => cx.library.export(cx.state, arg, ty),
+            };
+        }
+        let budget = Budget::of(&cx.scratch.meter);
+        let result = cx.services.call_host(function.index, cx.state, &budget, values);
+        let result = result.ok_or(Limit::Unsupplied(function.index))?;
+        budget.charge_to(&mut cx.scratch.meter)?;
+        let result = result.and_then(|value| cx.library.import(cx.state, &value, &function.result));
+        let result: Datum =
+            result.map_err(|why| Cause::Host(eco_format!("`{}` failed ({why})", function.name)))?;
+        Ok(cx.scratch.meter.admit(result)?)
+    })
+}

@@ -1,0 +1,124 @@
+//! A compiled expression, in the form that its type runs fastest in.
+
+use ordain_builtins::Datum;
+use ordain_world::Column;
+
+use super::{Cx, Failed};
+
+pub type Run<T> = Box<dyn Fn(&mut Cx) -> Result<T, Failed> + Send + Sync>;
+
+pub enum Code {
+    Number(Run<f64>),
+    Word(Run<u32>),
+    Other(Run<Datum>),
+}
+
+impl Code {
+    #[inline]
+    pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        Datum::run(self, cx)
+    }
+
+    #[inline]
+    pub fn number(&self, cx: &mut Cx) -> Result<f64, Failed> {
+        f64::run(self, cx)
+    }
+
+    #[inline]
+    pub fn word(&self, cx: &mut Cx) -> Result<u32, Failed> {
+        u32::run(self, cx)
+    }
+}
+
+/// A form of value, so that a node is written once for all three.
+pub trait Form: Clone + Send + Sync + 'static {
+    fn from_datum(datum: &Datum) -> Self;
+    /// None for the slot of an empty link.
+    #[inline(never)]
+    fn read_any(column: &Column, slot: u32) -> Option<Self> {
+        column.get(slot).map(|value| Self::from_datum(&value))
+    }
+
+    /// As `read_any`, and quick for the columns of this form.
+    #[inline(always)]
+    fn read(column: &Column, slot: u32) -> Option<Self> {
+        Self::read_any(column, slot)
+    }
+
+    fn code(run: Run<Self>) -> Code;
+    fn run(code: &Code, cx: &mut Cx) -> Result<Self, Failed>;
+    /// The closure itself, if it has this form.
+    fn own(code: Code) -> Result<Run<Self>, Code>;
+
+    fn closure(code: Code) -> Run<Self> {
+        Self::own(code).unwrap_or_else(|code| Box::new(move |cx| Self::run(&code, cx)))
+    }
+}
+
+macro_rules! scalar_form {
+    ($form:ty, $variant:ident, $accessor:ident) => {
+        impl Form for $form {
+            #[inline]
+            fn from_datum(datum: &Datum) -> Self {
+                datum.$accessor()
+            }
+
+            #[inline(always)]
+            fn read(column: &Column, slot: u32) -> Option<Self> {
+                match column {
+                    Column::$variant(values) => values.get(slot as usize).copied(),
+                    _ => Self::read_any(column, slot),
+                }
+            }
+
+            fn code(run: Run<Self>) -> Code {
+                Code::$variant(run)
+            }
+
+            #[inline]
+            fn run(code: &Code, cx: &mut Cx) -> Result<Self, Failed> {
+                if let Code::$variant(run) = code {
+                    run(cx)
+                } else {
+                    Ok(code.datum(cx)?.$accessor())
+                }
+            }
+
+            fn own(code: Code) -> Result<Run<Self>, Code> {
+                if let Code::$variant(run) = code { Ok(run) } else { Err(code) }
+            }
+        }
+    };
+}
+
+scalar_form!(f64, Number, number);
+scalar_form!(u32, Word, word);
+
+impl Form for Datum {
+    #[inline]
+    fn from_datum(datum: &Datum) -> Self {
+        datum.clone()
+    }
+
+    fn code(run: Run<Self>) -> Code {
+        Code::Other(run)
+    }
+
+    #[inline]
+    fn run(code: &Code, cx: &mut Cx) -> Result<Self, Failed> {
+        match code {
+            Code::Number(run) => run(cx).map(Datum::Number),
+            Code::Word(run) => run(cx).map(Datum::Word),
+            Code::Other(run) => run(cx),
+        }
+    }
+
+    fn own(code: Code) -> Result<Run<Self>, Code> {
+        if let Code::Other(run) = code { Ok(run) } else { Err(code) }
+    }
+}
+
+/// Boxes a closure as code of its form.
+pub fn code<T: Form>(run: impl Fn(&mut Cx) -> Result<T, Failed> + Send + Sync + 'static) -> Code {
+    T::code(Box::new(run))
+}

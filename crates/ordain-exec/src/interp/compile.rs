@@ -1,0 +1,243 @@
+//! Turns typed expressions into closures.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Arith, Cause, Compare, Datum};
+use ordain_check::Type;
+use ordain_check::tree::{Expr, ExprKind, Function};
+use ordain_syntax::{Source, with_stack};
+
+use super::code::{Form, Run, code};
+use super::operand::{Operand, read};
+use super::{AggregateCode, Code, Cx, Failed, Library, NodeId, call, draw, held_lines};
+
+/// Expressions taller than this make sure of their stack as they run.
+const TALL: u32 = 32;
+
+/// Makes code, which records its parts as it runs if it is to be explained.
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub library: &'a Library,
+    /// The file that the expression is in, if the code is traced.
+    pub traced: Option<&'a Source>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn plain(library: &'a Library) -> Self {
+        Self { library, traced: None }
+    }
+
+    /// Whether the operands after one that faults still run. The batch evaluator runs them all, so
+    /// they must wherever their work is not fixed. An explanation is no part of a tick's work.
+    pub(super) fn outlasts_faults(self, operands: &[Expr]) -> bool {
+        self.traced.is_none() && operands.iter().skip(1).any(|operand| !operand.cost.is_plain)
+    }
+
+    pub fn code(self, expr: &Expr) -> Code {
+        with_stack(|| match &expr.ty {
+            Type::Number => guarded::<f64>(self, expr),
+            ty if ty.is_scalar() => guarded::<u32>(self, expr),
+            _ => guarded::<Datum>(self, expr),
+        })
+    }
+}
+
+impl Code {
+    pub fn new(library: &Library, expr: &Expr) -> Self {
+        Compiler::plain(library).code(expr)
+    }
+
+    /// The body of a function, as code that is traced.
+    pub fn traced(library: &Library, function: &Function) -> Self {
+        Compiler { library, traced: Some(&function.header.file) }.code(&function.body)
+    }
+}
+
+pub fn closure<T: Form>(with: Compiler, expr: &Expr) -> Run<T> {
+    T::closure(with.code(expr))
+}
+
+fn guarded<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    let inner = with.recorded(expr, node::<T>(with, expr));
+    if expr.cost.depth > TALL { code(move |cx| with_stack(|| T::run(&inner, cx))) } else { inner }
+}
+
+/// `T` is the form of the expression's type.
+fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
+    let kind = expr
+        .origin
+        .as_ref()
+        .filter(|_| with.traced.is_some())
+        .map_or(&expr.kind, |origin| &origin.kind);
+    match kind {
+        ExprKind::Literal(value) => constant::<T>(value),
+        &ExprKind::Local(local) => code(move |cx| Ok(T::from_datum(cx.scratch.local(local)))),
+        ExprKind::Tick => code(|cx| Ok(cx.state.tick as f64)),
+        ExprKind::Seed => code(|cx| Ok(cx.scratch.seed)),
+        &ExprKind::Field(ref entity, field) => {
+            let entity = Operand::<u32>::new(with, entity);
+            code(move |cx| {
+                let slot = entity.get(cx)?;
+                read::<T>(cx, field, slot)
+            })
+        }
+        ExprKind::Member(object, name) => {
+            let (object, name, span) = (with.code(object), name.clone(), expr.span);
+            code(move |cx| {
+                let object = object.datum(cx)?;
+                let field = cx.objects.member(&object, &name, span, &mut cx.scratch.meter);
+                cx.check(field)
+            })
+        }
+        ExprKind::Id(entity) => {
+            let (kind, entity) = (entity.ty.kind(), Operand::<u32>::new(with, entity));
+            code(move |cx| {
+                let slot = entity.get(cx)? as usize;
+                let id = kind.and_then(|kind| cx.state.ids(kind).get(slot));
+                id.map(|&id| f64::from(id)).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+            })
+        }
+        &ExprKind::Lookup { kind, ref key, missing } => {
+            call::with_args(with, key, move |cx, key| {
+                Ok(cx.state.find(kind, &cx.scratch.stack[key]).unwrap_or(missing))
+            })
+        }
+        ExprKind::Arith(op, pair) => arith(with, *op, pair),
+        ExprKind::Compare(op, pair) => match &pair[0].ty {
+            Type::Number => compare::<f64>(with, *op, pair),
+            ty if ty.is_scalar() => compare::<u32>(with, *op, pair),
+            _ => compare_large(with, *op, pair),
+        },
+        ExprKind::Not(inner) => {
+            let inner = closure::<u32>(with, inner);
+            code(move |cx| Ok(inner(cx)? ^ 1))
+        }
+        ExprKind::And(pair) | ExprKind::Or(pair) => {
+            let deciding = u32::from(matches!(kind, ExprKind::Or(_)));
+            let [a, b] = pair.each_ref().map(|part| closure::<u32>(with, part));
+            match with.aside(&pair[1]) {
+                None => code(move |cx| if a(cx)? == deciding { Ok(deciding) } else { b(cx) }),
+                Some(aside) => code(move |cx| {
+                    if a(cx)? != deciding {
+                        return b(cx);
+                    }
+                    aside.run(cx, &b);
+                    Ok(deciding)
+                }),
+            }
+        }
+        ExprKind::If(parts) => {
+            let (condition, a, b) = (
+                closure::<u32>(with, &parts[0]),
+                with.branch::<T>(&parts[1], &parts[2]),
+                with.branch(&parts[2], &parts[1]),
+            );
+            code(move |cx| if condition(cx)? == 1 { a(cx) } else { b(cx) })
+        }
+        ExprKind::Let(bindings, body) => {
+            let bindings: Vec<_> =
+                bindings.iter().map(|(local, value)| (*local, with.code(value))).collect();
+            let body = closure::<T>(with, body);
+            code(move |cx| {
+                for (local, value) in &bindings {
+                    let value = value.datum(cx)?;
+                    cx.set(*local, value);
+                }
+                body(cx)
+            })
+        }
+        ExprKind::Builtin(builtin, args) => call::builtin(with, builtin, args),
+        ExprKind::Call(function, args) => {
+            call::function::<T>(with, NodeId::of(expr), function, args)
+        }
+        ExprKind::Extern(function, args) => call::host(with, function.clone(), args),
+        ExprKind::List(items) => match expr.constant().filter(|_| with.traced.is_none()) {
+            Some(list) => constant::<T>(&list),
+            None => call::with_args(with, &items.exprs, |cx, items| {
+                let list = cx.scratch.stack[items].iter().cloned().collect();
+                Ok(cx.scratch.meter.admit(list)?)
+            }),
+        },
+        ExprKind::Template(parts) => template(with, parts),
+        ExprKind::HeldLines(index, pair) => {
+            held_lines::compile(with, NodeId::of(expr), index, pair)
+        }
+        &ExprKind::Lottery(kind, ref pair) => call::with_args(with, &pair[..], move |cx, args| {
+            let [key, mean] = [0, 1].map(|at| cx.scratch.stack[args.start + at].number());
+            Ok(draw::struck(cx.state, kind, key, mean, &mut cx.scratch.meter)?)
+        }),
+        ExprKind::Aggregate(aggregate) => {
+            let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
+            let node = NodeId::of(expr);
+            code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)))
+        }
+    }
+}
+
+fn constant<T: Form>(value: &Datum) -> Code {
+    let value = T::from_datum(value);
+    code(move |_| Ok(value.clone()))
+}
+
+/// The two operands of an operator.
+struct Operands<T> {
+    parts: [Operand<T>; 2],
+    runs_both: bool,
+}
+
+impl<T: Form> Operands<T> {
+    fn new(with: Compiler, pair: &[Expr; 2]) -> Self {
+        let parts = pair.each_ref().map(|part| Operand::new(with, part));
+        Self { parts, runs_both: with.outlasts_faults(pair) }
+    }
+
+    #[inline(always)]
+    fn get(&self, cx: &mut Cx) -> Result<(T, T), Failed> {
+        match self.parts[0].get(cx) {
+            Ok(first) => Ok((first, self.parts[1].get(cx)?)),
+            Err(failed) if self.runs_both => Err(cx.despite(failed, |cx| self.parts[1].get(cx))),
+            Err(failed) => Err(failed),
+        }
+    }
+}
+
+fn arith(with: Compiler, op: Arith, pair: &[Expr; 2]) -> Code {
+    let operands = Operands::<f64>::new(with, pair);
+    crate::specialise!(op in Arith::{Add, Sub, Mul, Div, Rem, Pow, Min, Max} as OP => code(move |cx| {
+        let (a, b) = operands.get(cx)?;
+        cx.check(OP.checked(a, b))
+    }))
+}
+
+fn compare<T: Form + PartialOrd>(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
+    let operands = Operands::<T>::new(with, pair);
+    crate::specialise!(op in Compare::{Eq, Ne, Lt, Le, Gt, Ge} as OP => code(move |cx| {
+        let (a, b) = operands.get(cx)?;
+        Ok(u32::from(OP.holds(&a, &b)))
+    }))
+}
+
+/// Compares texts or lists.
+fn compare_large(with: Compiler, op: Compare, pair: &[Expr; 2]) -> Code {
+    let [a, b] = pair.each_ref().map(|part| closure::<Datum>(with, part));
+    code(move |cx| {
+        let (a, b) = (a(cx)?, b(cx)?);
+        let scanned = cx.scratch.meter.scan(&a);
+        cx.check(scanned).map(|_| u32::from(op.holds(&a, &b)))
+    })
+}
+
+fn template(with: Compiler, parts: &[Expr]) -> Code {
+    let types: Vec<_> = parts.iter().map(|part| part.ty.clone()).collect();
+    call::with_args(with, parts, move |cx, parts| {
+        let (mut text, most) = (String::new(), cx.library.program.limits.value_size);
+        for (part, ty) in cx.scratch.stack[parts].iter().zip(&types) {
+            if let Datum::List(_) = part {
+                cx.scratch.meter.scan(part)?;
+            }
+            cx.state.show(part, ty, &mut text, most.try_into().unwrap_or(usize::MAX));
+            cx.scratch.meter.allow(text.len() as u64)?;
+        }
+        Ok(cx.scratch.meter.admit(text.as_str().into())?)
+    })
+}

@@ -1,0 +1,115 @@
+//! Converts between the values of rules and those of the host.
+
+use ordain_builtins::{Datum, NONE};
+use ordain_check::{KindId, Type};
+use ordain_simd::without_negative_zero;
+use ordain_world::State;
+
+use super::Library;
+use crate::value::{Entity, Value, mixed, untyped};
+
+impl Library {
+    /// The handle for an id, which need not be alive.
+    pub fn entity(&self, kind: KindId, id: u32) -> Entity {
+        Entity { tag: self.tags[kind.index()], id }
+    }
+
+    /// The entity in a slot that is not none.
+    #[inline]
+    pub fn entity_at(&self, state: &State, kind: KindId, slot: u32) -> Entity {
+        Entity { tag: self.tags[kind.index()], id: state.ids(kind)[slot as usize] }
+    }
+
+    /// The kind of an entity, if these rules have it.
+    pub fn kind_of(&self, entity: Entity) -> Option<KindId> {
+        self.kinds_by_tag.get(&entity.tag).copied().filter(|&kind| kind != KindId::GLOBALS)
+    }
+
+    /// The slot of an entity, if it is alive and of this kind.
+    #[inline]
+    pub fn slot(&self, state: &State, kind: KindId, entity: Entity) -> Option<u32> {
+        if self.tags[kind.index()] == entity.tag { state.slot_of(kind, entity.id) } else { None }
+    }
+
+    pub fn export(&self, state: &State, datum: &Datum, ty: &Type) -> Value {
+        match (datum, ty) {
+            (_, Type::Mixed) => mixed::unpack(datum).into(),
+            (Datum::Number(number), _) => Value::Number(without_negative_zero(*number)),
+            (Datum::Text(text), _) => Value::Text(text.into()),
+            (Datum::Word(word), Type::Bool) => Value::Bool(*word == 1),
+            (Datum::Word(word), Type::Enum(id)) => {
+                state.schema()[*id].members.get(*word as usize).map(|name| name.as_str()).into()
+            }
+            (Datum::Word(slot), Type::Entity(kind)) if state.is_alive(*kind, *slot) => {
+                self.entity_at(state, *kind, *slot).into()
+            }
+            (Datum::Word(_) | Datum::Object(_), _) => Value::None,
+            (Datum::List(found), Type::Maybe(inner)) => {
+                found.first().map(|found| self.export(state, found, inner)).into()
+            }
+            (Datum::List(items), Type::List(element)) => {
+                Value::List(items.iter().map(|item| self.export(state, item, element)).collect())
+            }
+            (Datum::List(values), Type::Record(parts)) => Value::Object(
+                parts
+                    .iter()
+                    .zip(values)
+                    .filter(|((_, ty), value)| *ty != Type::Mixed || !value.list().is_empty())
+                    .map(|((name, ty), value)| (name.into(), self.export(state, value, ty)))
+                    .collect(),
+            ),
+            (Datum::List(parts), _) => {
+                Value::List(parts.iter().map(|part| Value::Number(part.number())).collect())
+            }
+        }
+    }
+
+    /// Takes a value from the host as one of this type, or says why it is not.
+    pub fn import(&self, state: &State, value: &Value, ty: &Type) -> Result<Datum, String> {
+        let schema = state.schema();
+        match (value, ty) {
+            (_, Type::Any) => untyped(value, 0),
+            (Value::Number(number), Type::Number) if number.is_finite() => {
+                Ok(Datum::Number(*number))
+            }
+            (Value::Bool(truth), Type::Bool) => Ok((*truth).into()),
+            (Value::Text(text), Type::Text) => Ok(text.as_str().into()),
+            (Value::Text(name), Type::Enum(id)) => schema[*id]
+                .member(name)
+                .map(Datum::Word)
+                .ok_or_else(|| format!("`{}` has no member `{name}`", schema[*id].name)),
+            (Value::None, Type::Entity(_) | Type::None) => Ok(Datum::Word(NONE)),
+            (Value::Entity(entity), Type::Entity(kind)) if self.kind_of(*entity) == Some(*kind) => {
+                self.slot(state, *kind, *entity)
+                    .map(Datum::Word)
+                    .ok_or_else(|| format!("{} {} does not exist", schema[*kind].name, entity.id))
+            }
+            (Value::List(items), Type::List(element)) => {
+                items.iter().map(|item| self.import(state, item, element)).collect()
+            }
+            (Value::List(parts), Type::Loc) if parts.len() == 2 => {
+                self.import(state, value, &Type::list(Type::Number))
+            }
+            (_, Type::Mixed) => mixed::pack(value, 0),
+            (Value::Object(given), Type::Record(parts)) => {
+                let part = |(at, (name, ty)): (usize, &(ecow::EcoString, Type))| {
+                    let found =
+                        given.get(at).into_iter().chain(given).find(|(given, _)| name == given);
+                    if found.is_none() && *ty == Type::Mixed {
+                        return Ok(mixed::missing());
+                    }
+                    self.import(
+                        state,
+                        &found.ok_or_else(|| format!("the object has no field `{name}`"))?.1,
+                        ty,
+                    )
+                };
+                parts.iter().enumerate().map(part).collect()
+            }
+            (Value::Entity(_), Type::Entity(_)) => {
+                Err(format!("expected {}, found one of another kind", ty.describe(schema)))
+            }
+            _ => Err(format!("expected {}, found {}", ty.describe(schema), value.describe())),
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! Why a formula has its value.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+
+use ordain_builtins::{Cause, Datum, Meter, display_number};
+use ordain_check::Type;
+use ordain_check::tree::Mark;
+use ordain_syntax::{Diagnostic, Source, printable, with_stack};
+use ordain_world::State;
+
+use super::trace::Part;
+use super::{Code, Cx};
+use super::{Library, StatLine};
+use crate::value::Value;
+
+/// The value of an inner part is kept up to about this many elements.
+const LARGEST_PART: u64 = 400;
+/// A line shows this many characters of a part's text and of its value.
+const WIDEST_TEXT: usize = 100;
+const WIDEST_VALUE: usize = 60;
+
+/// A part of a formula with its value, and the parts that it was computed from.
+///
+/// It displays as a tree. A very large one is cut, and says how much is [omitted](Self::omitted).
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    file: Source,
+    range: Range<usize>,
+    role: Role,
+    value: Option<Value>,
+    shown: Option<String>,
+    holds: Option<bool>,
+    fault: Option<Diagnostic>,
+    parts: Vec<Explanation>,
+    omitted: usize,
+    lines: Vec<StatLine>,
+}
+
+/// What a part is to the one above it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// An operand, an argument, a condition, or the whole.
+    Part,
+    /// The branch of an `if` that was chosen.
+    Taken,
+    /// The other branch, which did not run.
+    NotTaken,
+    /// A condition after the one that decided an `and` or an `or`. It has its value, unless that faults.
+    NotNeeded,
+    /// One element of a list or set. Its value is the element, and its parts are what was computed for it.
+    Element,
+}
+
+impl Role {
+    /// As JSON spells it: `part`, `taken`, `not-taken`, `not-needed` or `element`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Part => "part",
+            Self::Taken => "taken",
+            Self::NotTaken => "not-taken",
+            Self::NotNeeded => "not-needed",
+            Self::Element => "element",
+        }
+    }
+}
+
+impl Explanation {
+    /// The part as it is written.
+    pub fn text(&self) -> &str {
+        &self.file.text()[self.range.clone()]
+    }
+
+    /// The source that it is written in, and its bytes there.
+    pub fn place(&self) -> (&Source, Range<usize>) {
+        (&self.file, self.range.clone())
+    }
+
+    /// What it is to the part above it.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// None if it did not run or faulted, or if it is an inner part with a very large value.
+    pub fn value(&self) -> Option<&Value> {
+        self.value.as_ref()
+    }
+
+    /// For a condition that has run: whether it holds.
+    pub fn holds(&self) -> Option<bool> {
+        self.holds
+    }
+
+    /// The fault that it ended in, which points at the innermost part to blame.
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.fault.as_ref()
+    }
+
+    /// What it was computed from. Numbers and texts that are written out are left out, but for branches.
+    pub fn parts(&self) -> &[Explanation] {
+        &self.parts
+    }
+
+    /// How many more parts or elements it has.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+
+    /// For a stat: its base and what modifiers do to it. Their changes, added in order, are exactly its value.
+    pub fn lines(&self) -> &[StatLine] {
+        &self.lines
+    }
+
+    /// Runs traced code. A fault is part of the explanation; only a limit is an error.
+    pub(crate) fn of_run(
+        cx: &mut Cx,
+        code: &Code,
+        export: impl FnOnce(&mut Cx, &Datum) -> Result<Value, Cause>,
+    ) -> Result<Self, Cause> {
+        let value = code.datum(cx).map_err(|failed| cx.cause(failed));
+        let (value, fault) = match value.and_then(|value| export(cx, &value)) {
+            Ok(value) => (Some(value), None),
+            Err(limit @ Cause::Limit(_)) => return Err(limit),
+            Err(cause) => (None, Some(Diagnostic::error("fault", cause.to_string()))),
+        };
+        let trace = &mut cx.scratch.trace;
+        let root = trace.root.take().ok_or(Cause::BadArgument("there is nothing to explain"))?;
+        let site = trace.blamed.take().unwrap_or_else(|| root.site.clone());
+        let fault = fault.map(|fault| fault.at(&site.file, site.span.range()));
+        let whole = Self::of(cx, root, fault.as_ref());
+        Ok(Self { value, fault, ..whole })
+    }
+
+    pub(crate) fn of(
+        cx: &Cx,
+        Part { site, role, outcome, mut parts, omitted, .. }: Part,
+        fault: Option<&Diagnostic>,
+    ) -> Self {
+        // A stat that has a value is shown by its lines, where it is read.
+        let stat = parts
+            .pop_if(|part| matches!((part.site.mark, &part.outcome), (Mark::Stat(_), Some(Ok(_)))));
+        let lines = stat.map_or(Vec::new(), |stat| super::stat_lines::lines(cx, stat));
+        // The checker may have a value computed twice.
+        let mut seen = BTreeSet::new();
+        parts.retain(|Part { site, role, .. }| match role {
+            Role::Element => true,
+            Role::Part if site.mark == Mark::Literal => false,
+            _ => seen.insert((site.file.name().to_owned(), site.span)),
+        });
+        let datum = outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
+        let holds = datum
+            .filter(|_| site.ty == Type::Bool && role != Role::Element)
+            .map(|truth| truth.word() == 1);
+        let value = match (holds, datum) {
+            (Some(holds), _) if site.mark == Mark::Truth => Some(Value::Number(holds.into())),
+            (_, Some(datum)) => small_value(cx, datum, &site.ty),
+            _ => None,
+        };
+        let shown =
+            datum.filter(|_| site.mark != Mark::Literal).map(|datum| match (&value, datum) {
+                (_, Datum::Object(object))
+                    if let ordain_builtins::Object::Assignment(name, _) = &**object =>
+                {
+                    format!("an assignment to {name}")
+                }
+                (Some(value), _) => show(cx.library, cx.state, value, site.ty.is_untyped()),
+                (None, Datum::List(items)) if !matches!(site.ty, Type::Record(_)) => {
+                    format!("a list of {}", items.len())
+                }
+                (None, Datum::Text(text)) => {
+                    format!("\"{}", &text[..text.floor_char_boundary(4 * WIDEST_VALUE)])
+                }
+                (None, _) => "an object".into(),
+            });
+        Self {
+            parts: parts
+                .into_iter()
+                .filter(|_| site.mark != Mark::Literal)
+                .map(|part| with_stack(|| Self::of(cx, part, fault)))
+                .collect(),
+            fault: fault.filter(|_| matches!(outcome, Some(Err(_)))).cloned(),
+            file: site.file.clone(),
+            range: site.span.range(),
+            role,
+            value,
+            shown,
+            holds,
+            omitted,
+            lines,
+        }
+    }
+
+    fn line(&self) -> String {
+        let text = cut(&self.text().split_whitespace().collect::<Vec<_>>().join(" "), WIDEST_TEXT);
+        let shown = self.shown.as_ref().map(|shown| cut(shown, WIDEST_VALUE));
+        let line = match (self.holds, shown, &self.fault) {
+            (_, Some(element), _) if self.role == Role::Element => format!("for {element}"),
+            (Some(holds), Some(value), _) => {
+                format!("{} {text} → {value}", if holds { "✓" } else { "✗" })
+            }
+            (_, Some(value), _) => format!("{text} → {value}"),
+            (.., Some(_)) if self.has_faulty_part() => format!("{text}: fault"),
+            (.., Some(fault)) => format!("{text}: {}", printable(fault.message())),
+            _ => text,
+        };
+        match self.role {
+            Role::Part | Role::Element => line,
+            role => format!("{line}  ({})", role.name().replace('-', " ")),
+        }
+    }
+
+    fn has_faulty_part(&self) -> bool {
+        self.parts.iter().any(|part| part.fault.is_some() || part.has_faulty_part())
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, indent: &str) -> fmt::Result {
+        f.write_str(&self.line())?;
+        write_below(f, indent, &self.parts, &self.lines, self.omitted)
+    }
+}
+
+fn write_below(
+    f: &mut fmt::Formatter<'_>,
+    indent: &str,
+    parts: &[Explanation],
+    lines: &[StatLine],
+    omitted: usize,
+) -> fmt::Result {
+    let mut left = parts.len() + lines.len() + usize::from(omitted > 0);
+    let mut branch = |f: &mut fmt::Formatter<'_>| {
+        left -= 1;
+        write!(f, "\n{indent}{}", if left == 0 { "└─ " } else { "├─ " })?;
+        Ok(format!("{indent}{}", if left == 0 { "   " } else { "│  " }))
+    };
+    for part in parts {
+        branch(f).and_then(|indent| with_stack(|| part.write(f, &indent)))?;
+    }
+    for line in lines {
+        let indent = branch(f)?;
+        write!(f, "{line}").and_then(|()| write_below(f, &indent, &line.parts, &[], 0))?;
+    }
+    if omitted > 0 { branch(f).and_then(|_| write!(f, "and {omitted} more")) } else { Ok(()) }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, "")
+    }
+}
+
+/// An object with `text` and `role`, and those of `value`, `holds`, `fault`, `parts`, `lines` and `omitted` that it has.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Explanation {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("text", self.text())?;
+        map.serialize_entry("role", self.role.name())?;
+        self.value.iter().try_for_each(|value| map.serialize_entry("value", value))?;
+        self.holds.iter().try_for_each(|holds| map.serialize_entry("holds", holds))?;
+        self.fault.iter().try_for_each(|fault| map.serialize_entry("fault", fault.message()))?;
+        if !self.parts.is_empty() {
+            with_stack(|| map.serialize_entry("parts", &self.parts))?;
+        }
+        if !self.lines.is_empty() {
+            map.serialize_entry("lines", &self.lines)?;
+        }
+        if self.omitted > 0 {
+            map.serialize_entry("omitted", &self.omitted)?;
+        }
+        map.end()
+    }
+}
+
+fn small_value(cx: &Cx, datum: &Datum, ty: &Type) -> Option<Value> {
+    let mut meter = Meter::new(LARGEST_PART * Meter::ELEMENT, LARGEST_PART * Meter::ELEMENT);
+    match datum {
+        Datum::List(items) if items.len() as u64 > LARGEST_PART => None,
+        _ if ty.is_untyped() => cx.objects.export(datum, &mut meter).ok(),
+        _ => meter.scan(datum).ok().map(|_| cx.library.export(cx.state, datum, ty)),
+    }
+}
+
+pub(crate) fn show(library: &Library, state: &State, value: &Value, is_untyped: bool) -> String {
+    let inner = |value| show(library, state, value, is_untyped);
+    match value {
+        Value::None => if is_untyped { "null" } else { "none" }.into(),
+        Value::Number(number) => display_number(*number),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Text(text) => format!("\"{text}\""),
+        Value::Entity(entity) => {
+            let found = library
+                .kind_of(*entity)
+                .and_then(|kind| Some((kind, library.slot(state, kind, *entity)?)));
+            found.map_or("none".into(), |(kind, slot)| state.describe(kind, slot))
+        }
+        Value::List(items) => {
+            format!("[{}]", items.iter().map(inner).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(parts) => {
+            let parts: Vec<_> =
+                parts.iter().map(|(name, part)| format!("{name}: {}", inner(part))).collect();
+            format!("{{{}}}", parts.join(", "))
+        }
+    }
+}
+
+/// Safe for a terminal, and at most so many characters long.
+fn cut(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into(),
+    }
+}

@@ -1,0 +1,51 @@
+//! A program with the code of its functions, which is compiled when it first runs.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::Meter;
+use ordain_check::tree::Function;
+use ordain_check::{KindId, Program};
+
+use super::Code;
+use crate::Map;
+
+pub struct Library {
+    pub program: Program,
+    functions: Vec<OnceLock<Arc<Code>>>,
+    traced: Vec<OnceLock<Arc<Code>>>,
+    /// The tag of each kind, which the host's handles hold.
+    pub(super) tags: Vec<u32>,
+    pub(super) kinds_by_tag: Map<u32, KindId>,
+}
+
+impl Library {
+    pub(crate) fn new(program: Program) -> Self {
+        let mut kinds_by_tag = Map::default();
+        let tags = program.schema.kind_ids().map(|kind| {
+            let mut tag = xxhash_rust::xxh3::xxh3_64(program.schema[kind].name.as_bytes()) as u32;
+            while *kinds_by_tag.entry(tag).or_insert(kind) != kind {
+                tag = tag.wrapping_add(1);
+            }
+            tag
+        });
+        Self {
+            tags: tags.collect(),
+            kinds_by_tag,
+            functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            program,
+        }
+    }
+
+    pub fn meter(&self) -> Meter {
+        Meter::new(self.program.limits.work, self.program.limits.value_size)
+    }
+
+    pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
+        self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
+    }
+
+    pub(crate) fn traced(&self, function: &Function) -> &Arc<Code> {
+        self.traced[function.index].get_or_init(|| Code::traced(self, function).into())
+    }
+}

@@ -1,0 +1,46 @@
+//! The operands of a node. The commonest are read in line, which saves the call of a closure.
+
+use ordain_builtins::Cause;
+use ordain_check::FieldId;
+use ordain_check::tree::{Expr, ExprKind, Local};
+
+use super::code::{Form, Run};
+use super::compile::{Compiler, closure};
+use super::{Cx, Failed};
+
+pub enum Operand<T> {
+    Constant(T),
+    Local(Local),
+    /// A field of the entity in a variable.
+    Field(Local, FieldId),
+    Computed(Run<T>),
+}
+
+impl<T: Form> Operand<T> {
+    pub fn new(with: Compiler, expr: &Expr) -> Self {
+        match &expr.kind {
+            _ if with.traced.is_some() => Self::Computed(closure(with, expr)),
+            ExprKind::Literal(value) => Self::Constant(T::from_datum(value)),
+            &ExprKind::Local(local) => Self::Local(local),
+            ExprKind::Field(entity, field) if let Some(local) = entity.local() => {
+                Self::Field(local, *field)
+            }
+            _ => Self::Computed(closure(with, expr)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, cx: &mut Cx) -> Result<T, Failed> {
+        match self {
+            Self::Constant(value) => Ok(value.clone()),
+            &Self::Local(local) => Ok(T::from_datum(cx.scratch.local(local))),
+            &Self::Field(local, field) => read(cx, field, cx.scratch.local(local).word()),
+            Self::Computed(run) => run(cx),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn read<T: Form>(cx: &mut Cx, field: FieldId, slot: u32) -> Result<T, Failed> {
+    T::read(cx.state.column(field), slot).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+}

@@ -1,0 +1,295 @@
+//! Builds the logical plan of a declaration from its typed tree.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::Fit;
+use ordain_check::tree::{self, Command, Effect, Expr, Function, Header, Local, StmtKind};
+use ordain_check::{KindId, Program, Type, Variables};
+use ordain_syntax::with_stack;
+
+use super::watched::Change;
+use super::{
+    Action, Assign, Block, Candidates, Held, Operand, Owner, Routine, Scope, Source, Spawn, Stmt,
+    WatchedStat, Writes, work,
+};
+use crate::Map;
+use crate::frame::Layout;
+
+/// What the plans of one program have in common.
+pub struct Catalog {
+    effects: Vec<OnceLock<Arc<Routine>>>,
+    pub watched_stats: Vec<WatchedStat>,
+    /// Whether any reaction may destroy an entity.
+    reactions_destroy: bool,
+}
+
+impl Catalog {
+    pub fn new(program: &Program) -> Self {
+        Self {
+            effects: program.effects.iter().map(|_| OnceLock::new()).collect(),
+            watched_stats: WatchedStat::all(program),
+            reactions_destroy: program.reactions.iter().any(|reaction| reaction.effect.destroys),
+        }
+    }
+
+    /// The one plan of an `effect`.
+    pub fn effect(&self, program: &Program, effect: &Effect) -> &Arc<Routine> {
+        self.effects[effect.index]
+            .get_or_init(|| self.routine(program, &effect.header, &effect.body))
+    }
+
+    /// A function as a block of one `let`, so that it can be computed for a frame and its faults recorded.
+    pub fn function(
+        &self,
+        program: &Program,
+        Function { header, body, .. }: &Function,
+    ) -> Arc<Routine> {
+        let kind = StmtKind::Let(Local(header.locals), body.clone());
+        self.routine(program, header, &[tree::Stmt { kind, span: body.span }])
+    }
+
+    pub fn routine(&self, program: &Program, header: &Header, body: &[tree::Stmt]) -> Arc<Routine> {
+        let owner = Owner {
+            name: header.name.clone(),
+            title: header.title.clone(),
+            file: header.file.clone(),
+            span: header.span,
+            locals: header.locals,
+        };
+        let mut builder = Builder {
+            catalog: self,
+            program,
+            owner: owner.into(),
+            layout: Layout { subject: None, first_own: Local(0) },
+            enclosing: Vec::new(),
+            stale_stats: BTreeSet::new(),
+            writes: Writes::default(),
+            first_entity_param: (0..).zip(&header.params).find_map(|(index, (_, ty))| {
+                Some((Local(index), ty.kind().filter(|&kind| kind != KindId::GLOBALS)?))
+            }),
+        };
+        let body = builder.block(body, false);
+        Arc::new(Routine {
+            params: header.params.clone(),
+            draws: header.draws,
+            stale_stats: builder.stale_stats,
+            writes: builder.writes,
+            plain_size: body.plain_size(),
+            body,
+        })
+    }
+}
+
+struct Builder<'a> {
+    catalog: &'a Catalog,
+    program: &'a Program,
+    owner: Arc<Owner>,
+    layout: Layout,
+    enclosing: Vec<(Local, KindId)>,
+    first_entity_param: Option<(Local, KindId)>,
+    stale_stats: BTreeSet<usize>,
+    /// Those of the innermost scope so far.
+    writes: Writes,
+}
+
+fn operand(expr: &Expr) -> Operand {
+    Arc::new(expr.clone())
+}
+
+fn operands(exprs: &[Expr]) -> Vec<Operand> {
+    exprs.iter().map(operand).collect()
+}
+
+fn spawn(spawn: &tree::Spawn) -> Spawn {
+    let (fields, values) =
+        spawn.fields.iter().map(|(field, value)| (*field, operand(value))).unzip();
+    Spawn { kind: spawn.kind, fields, values }
+}
+
+impl Builder<'_> {
+    /// `after_destroy` says that entities may die between the choice of its rows and its start.
+    fn block(&mut self, stmts: &[tree::Stmt], after_destroy: bool) -> Arc<Block> {
+        let stmts: Vec<_> =
+            stmts.iter().map(|stmt| with_stack(|| Arc::new(self.stmt(stmt)))).collect();
+        let destroys = after_destroy || stmts.iter().any(|stmt| stmt.destroys);
+        let enclosing = if destroys { self.enclosing.clone() } else { Vec::new() };
+        let witness = self.enclosing.last().copied().or(self.first_entity_param);
+        let mut uses: Variables = stmts.iter().flat_map(|stmt| stmt.uses.clone()).collect();
+        uses.extend(
+            enclosing.iter().chain(&witness).map(|&(local, kind)| (local, Type::Entity(kind))),
+        );
+        let held = uses.iter().filter(|(_, ty)| destroys && ty.held_kind().is_some());
+        let bound_after: Map<_, _> =
+            stmts.iter().zip(1..).filter_map(|(stmt, done)| Some((stmt.binds()?, done))).collect();
+        let held = held.map(|(&local, ty)| Held {
+            local,
+            ty: ty.clone(),
+            bound_after: bound_after.get(&local).copied().unwrap_or(0),
+        });
+        let keeps_slots = stmts.iter().any(|stmt| {
+            matches!(&stmt.action, Action::Let(_, value) if value.ty.held_kind().is_some())
+                || matches!(stmt.action, Action::Spawn(_, Some(_)))
+        });
+        Arc::new(Block {
+            owner: self.owner.clone(),
+            layout: self.layout,
+            charge: work::of_block(&stmts, &self.program.schema, self.layout),
+            held: held.collect(),
+            stmts,
+            uses,
+            enclosing,
+            witness,
+            keeps_slots,
+        })
+    }
+
+    fn stmt(&mut self, stmt: &tree::Stmt) -> Stmt {
+        let destroys = stmt.destroys()
+            || (self.catalog.reactions_destroy && stmt.may_cause_reactions(&self.program.schema));
+        let action = self.action(stmt, destroys);
+        self.note_changes(&action);
+        let mut uses = Variables::new();
+        stmt.exprs().into_iter().for_each(|expr| expr.add_free(&mut uses));
+        match &action {
+            Action::If { arms, otherwise } => {
+                let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]);
+                uses.extend(blocks.flat_map(|block| block.free()));
+            }
+            Action::Repeat { body, .. } => uses.extend(body.free()),
+            Action::Scope(scope) => {
+                uses.retain(|&local, _| local < scope.index);
+                uses.extend(scope.captures.clone());
+            }
+            Action::Assign(_)
+            | Action::Let(..)
+            | Action::Call(..)
+            | Action::Spawn(..)
+            | Action::Destroy(..)
+            | Action::Message(..)
+            | Action::Command(..) => {}
+        }
+        Stmt { action, span: stmt.span, destroys, uses }
+    }
+
+    /// Notes what a statement writes by itself, and the watched stats that this makes stale.
+    fn note_changes(&mut self, action: &Action) {
+        let schema = &self.program.schema;
+        let change = match action {
+            Action::Assign(assign) => Change::Field(assign.field),
+            Action::Command(Command::Attach { modifier, .. } | Command::Detach(modifier), _) => {
+                Change::Attachment(schema.modifiers[*modifier].flag)
+            }
+            Action::Spawn(spawn, _) => Change::Spawn(spawn.kind),
+            Action::Scope(scope) if let Source::Ensure(spawn) = &scope.source => {
+                Change::Spawn(spawn.kind)
+            }
+            Action::Destroy(..) => Change::Destruction,
+            Action::Call(_, routine, _) => {
+                self.writes.include(&routine.writes);
+                return self.stale_stats.extend(&routine.stale_stats);
+            }
+            Action::Command(Command::Advance, _) => return self.writes.is_unbounded = true,
+            Action::Let(..)
+            | Action::If { .. }
+            | Action::Repeat { .. }
+            | Action::Scope(_)
+            | Action::Message(..)
+            | Action::Command(..) => return,
+        };
+        match change {
+            Change::Field(field) if !schema[field].is_watched => {
+                self.writes.fields.extend([field]);
+            }
+            _ => self.writes.is_unbounded = true,
+        }
+        let stats = self.catalog.watched_stats.iter().enumerate();
+        self.stale_stats.extend(
+            stats.filter(|(_, stat)| stat.is_stale_after(schema, change)).map(|(at, _)| at),
+        );
+    }
+
+    fn action(&mut self, stmt: &tree::Stmt, destroys: bool) -> Action {
+        match &stmt.kind {
+            StmtKind::Assign(tree::Assign { entity, field, op, value, cleanup }) => {
+                Action::Assign(Arc::new(Assign {
+                    entity: operand(entity),
+                    field: *field,
+                    op: *op,
+                    value: operand(value),
+                    fit: Fit { cleanup: *cleanup, ..self.program.schema[*field].fit },
+                }))
+            }
+            StmtKind::Let(local, value) => Action::Let(*local, operand(value)),
+            StmtKind::If { arms, otherwise } => Action::If {
+                arms: arms
+                    .iter()
+                    .map(|(condition, block)| (operand(condition), self.block(block, destroys)))
+                    .collect(),
+                otherwise: self.block(otherwise, destroys),
+            },
+            StmtKind::Repeat { count, counter, body } => Action::Repeat {
+                count: operand(count),
+                counter: *counter,
+                body: self.block(body, false),
+            },
+            StmtKind::Scope(scope) => Action::Scope(Arc::new(self.scope(scope))),
+            StmtKind::Call(effect, args) => Action::Call(
+                effect.index,
+                self.catalog.effect(self.program, effect).clone(),
+                operands(args),
+            ),
+            StmtKind::Spawn(fields, local) => Action::Spawn(spawn(fields), *local),
+            StmtKind::Destroy(entity) => {
+                Action::Destroy(entity.ty.kind().unwrap_or(KindId::GLOBALS), operand(entity))
+            }
+            StmtKind::Command(command, args) => Action::Command(*command, operands(args)),
+            StmtKind::Log(text) => Action::Message(None, vec![operand(text)]),
+            StmtKind::Emit(name, args) => Action::Message(Some(name.clone()), operands(args)),
+        }
+    }
+
+    fn scope(&mut self, scope: &tree::Scope) -> Scope {
+        let selection = &scope.selection;
+        let subject = selection.ty.kind().map(|kind| (selection.element, kind));
+        let is_ensure = matches!(selection.source, tree::Source::Ensure(_));
+        let outer_layout =
+            std::mem::replace(&mut self.layout, Layout { subject, first_own: selection.index });
+        let outer_writes = std::mem::take(&mut self.writes);
+        let outer_scopes = self.enclosing.len();
+        self.enclosing.extend(subject);
+        let body = self.block(&scope.body, self.catalog.reactions_destroy && is_ensure);
+        self.layout = outer_layout;
+        self.enclosing.truncate(outer_scopes);
+        let mut writes = std::mem::replace(&mut self.writes, outer_writes);
+        writes.is_unbounded |= is_ensure;
+        self.writes.include(&writes);
+
+        let mut captures = body.uses.clone();
+        selection.filter.iter().chain(&scope.order).for_each(|expr| expr.add_free(&mut captures));
+        captures.retain(|&local, _| local < selection.index);
+        let source = match &selection.source {
+            tree::Source::Entities(entities) => Source::Entities(
+                Candidates::new(entities),
+                entities.probe.as_ref().map(|probe| operand(&probe.value)),
+            ),
+            tree::Source::Link(entity) => Source::Link(operand(entity)),
+            tree::Source::List(list) => Source::List(operand(list)),
+            tree::Source::Ensure(fields) => Source::Ensure(spawn(fields)),
+        };
+        Scope {
+            element: selection.element,
+            ty: selection.ty.clone(),
+            index: selection.index,
+            source,
+            filter: selection.filter.as_ref().map(operand),
+            order: scope.order.as_ref().map(operand),
+            descending: scope.descending,
+            limit: scope.limit.as_ref().map(operand),
+            one_by_one: scope.one_by_one,
+            captures,
+            writes,
+            body,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The entities that a scope or an aggregate tests, for one enclosing row.
+
+use ordain_builtins::{Datum, Limit, Meter, NONE};
+use ordain_check::tree::{Among, Entities, Local};
+use ordain_check::{FieldId, KindId, Schema};
+use ordain_world::{Runs, State};
+
+use super::work::SCATTERED_READ;
+
+/// With no more descendants than this, testing them all beats asking an index.
+const FEW: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Candidates {
+    pub kind: KindId,
+    /// The variable that holds the enclosing entity.
+    pub anchor: Option<Local>,
+    pub way: Way,
+    /// The field that the condition compares; none stands for `id`.
+    pub probed: Option<FieldId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Way {
+    All,
+    Descendants(KindId, Vec<KindId>),
+    Linked(FieldId),
+    /// Of an entity of this kind.
+    Ancestors(KindId),
+}
+
+/// What the condition compares a field with.
+#[derive(Clone)]
+pub enum Probed {
+    Nothing,
+    Value(Datum),
+    Faulted,
+}
+
+impl Candidates {
+    pub fn new(entities: &Entities) -> Self {
+        let way = match &entities.among {
+            Among::All => Way::All,
+            Among::Descendants(anchor, path) => {
+                Way::Descendants(anchor.ty.kind().unwrap_or(entities.kind), path.clone())
+            }
+            Among::Linked(_, link) => Way::Linked(*link),
+            Among::Ancestors(anchor) => Way::Ancestors(anchor.ty.kind().unwrap_or(entities.kind)),
+        };
+        let anchor = entities.among.anchor().and_then(|anchor| anchor.local());
+        Self {
+            kind: entities.kind,
+            anchor,
+            way,
+            probed: entities.probe.as_ref().and_then(|probe| probe.field),
+        }
+    }
+
+    /// Whether they are the whole kind.
+    pub fn are_all(&self) -> bool {
+        matches!(self.way, Way::All)
+    }
+
+    /// Whether they are simply the children of the enclosing entity.
+    pub fn are_children(&self, schema: &Schema) -> bool {
+        matches!(&self.way, Way::Descendants(top, path) if path.len() == 1 && !schema.is_tree(*top))
+    }
+
+    /// Whether different enclosing entities have no candidate in common.
+    pub fn are_disjoint(&self, schema: &Schema) -> bool {
+        match self.way {
+            Way::All | Way::Ancestors(_) => false,
+            Way::Descendants(top, _) => !schema.is_tree(top),
+            Way::Linked(_) => true,
+        }
+    }
+
+    /// Puts the candidates into `runs`, in canonical order, and charges `steps` for each.
+    #[inline]
+    pub fn find(
+        &self,
+        state: &State,
+        anchor: u32,
+        probed: Probed,
+        runs: &mut Runs,
+        meter: &mut Meter,
+        steps: u64,
+    ) -> Result<(), Limit> {
+        runs.clear();
+        let scattered = match (&self.way, &probed) {
+            (Way::All, Probed::Value(value)) => {
+                self.matching(state, value, runs);
+                runs.len()
+            }
+            (Way::All, _) => {
+                let ranges = state.all(self.kind).ranges();
+                let wanted = if let Probed::Faulted = probed { 1 } else { ranges.len() };
+                ranges.iter().take(wanted).for_each(|range| runs.push(range.clone()));
+                0
+            }
+            _ if anchor == NONE => 0,
+            (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
+            (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
+            (Way::Linked(link), _) => {
+                state.matching(*link, &Datum::Word(anchor), runs);
+                runs.len()
+            }
+        };
+        let narrowed =
+            if let Probed::Nothing = probed { 0 } else { self.narrow(state, anchor, probed, runs) };
+        meter.charge_each(scattered + narrowed, SCATTERED_READ)?;
+        meter.charge_each(runs.len(), steps)
+    }
+
+    fn matching(&self, state: &State, value: &Datum, runs: &mut Runs) {
+        match self.probed {
+            Some(field) => state.matching(field, value, runs),
+            None => runs.extend(state.slot_of(self.kind, value.number() as u32)),
+        }
+    }
+
+    /// Leaves out candidates that cannot pass. Gives the number of entities that it looked at.
+    fn narrow(&self, state: &State, anchor: u32, probed: Probed, runs: &mut Runs) -> usize {
+        let mut kept = Runs::default();
+        let mut looked_at = 0;
+        match (probed, &self.way) {
+            // Every candidate would fault alike, so one stands for all.
+            (Probed::Faulted, _) => kept.extend(runs.slots().next()),
+            (Probed::Value(value), Way::Descendants(..) | Way::Linked(_))
+                if runs.len() > FEW && self.are_disjoint(state.schema()) =>
+            {
+                if self
+                    .probed
+                    .is_some_and(|field| state.count_matching(field, &value) * 4 > runs.len())
+                {
+                    return 0;
+                }
+                let mut matches = Runs::default();
+                self.matching(state, &value, &mut matches);
+                looked_at = matches.len();
+                kept.extend(matches.slots().filter(|&slot| self.anchor_of(state, slot) == anchor));
+            }
+            _ => return 0,
+        }
+        *runs = kept;
+        looked_at
+    }
+
+    fn anchor_of(&self, state: &State, slot: u32) -> u32 {
+        match &self.way {
+            Way::All | Way::Ancestors(_) => NONE,
+            Way::Linked(link) => state.column(*link).words()[slot as usize],
+            Way::Descendants(_, path) => path.iter().rev().fold(slot, |slot, &kind| {
+                if slot == NONE { NONE } else { state.parent(kind, slot) }
+            }),
+        }
+    }
+}

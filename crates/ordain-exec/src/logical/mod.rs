@@ -1,0 +1,223 @@
+//! The logical plan: statements and scopes with what they read, write and cost. It says nothing of
+//! how they are run, so the work that it prices is the same for every evaluator.
+
+mod build;
+mod candidates;
+mod watched;
+pub mod work;
+
+pub use build::Catalog;
+pub use candidates::{Candidates, Probed, Way};
+pub use watched::WatchedStat;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_builtins::{Arith, Fit};
+use ordain_check::tree::{Command, Expr, Local};
+use ordain_check::{FieldId, KindId, Type, Variables};
+use ordain_syntax::{Source as Text, Span, with_stack};
+
+use crate::frame::Layout;
+
+/// The most that an effect may have to be inlined: statements in all, and nodes in each expression.
+const INLINE_STATEMENTS: usize = 32;
+const INLINE_NODES: u32 = 200;
+
+/// An expression of a statement. Both evaluators compile this very tree, and know its nodes by their addresses.
+pub type Operand = Arc<Expr>;
+
+/// A rule, a setup, a script or an effect.
+pub struct Routine {
+    pub params: Vec<(EcoString, Type)>,
+    pub draws: bool,
+    pub body: Arc<Block>,
+    /// The places of the watched stats that it may change for any entity.
+    pub stale_stats: BTreeSet<usize>,
+    pub writes: Writes,
+    /// Its statements, with those of what it calls; none unless all are arithmetic, stores and branches.
+    plain_size: Option<usize>,
+}
+
+/// What running some statements may change.
+#[derive(Clone, Default)]
+pub struct Writes {
+    pub fields: BTreeSet<FieldId>,
+    /// Whether they may change more, as by spawning, attaching or causing a reaction.
+    pub is_unbounded: bool,
+}
+
+/// The declaration that a block is in.
+pub struct Owner {
+    pub name: EcoString,
+    pub title: EcoString,
+    pub file: Text,
+    pub span: Span,
+    pub locals: u32,
+}
+
+pub struct Block {
+    pub owner: Arc<Owner>,
+    pub stmts: Vec<Arc<Stmt>>,
+    pub layout: Layout,
+    pub charge: work::Charge,
+    /// The variables that it reads, wherever they are bound.
+    pub uses: Variables,
+    /// The entities of the open scopes, and the variables that hold entities; only if it destroys.
+    pub enclosing: Vec<(Local, KindId)>,
+    pub held: Vec<Held>,
+    /// The entity that a fault is reported for.
+    pub witness: Option<(Local, KindId)>,
+    /// Whether one of its own `let`s holds an entity, whose slot must then not move.
+    pub keeps_slots: bool,
+}
+
+/// A variable that holds entities.
+pub struct Held {
+    pub local: Local,
+    pub ty: Type,
+    /// How many statements of the block run before it has a value.
+    pub bound_after: usize,
+}
+
+pub struct Stmt {
+    pub action: Action,
+    pub span: Span,
+    pub destroys: bool,
+    /// The variables that it reads and does not bind.
+    pub uses: Variables,
+}
+
+pub enum Action {
+    Assign(Arc<Assign>),
+    Let(Local, Operand),
+    If {
+        arms: Vec<(Operand, Arc<Block>)>,
+        otherwise: Arc<Block>,
+    },
+    Repeat {
+        count: Operand,
+        counter: Local,
+        body: Arc<Block>,
+    },
+    Scope(Arc<Scope>),
+    /// With the place of the effect in the program.
+    Call(usize, Arc<Routine>, Vec<Operand>),
+    Spawn(Spawn, Option<Local>),
+    Destroy(KindId, Operand),
+    /// A `log` has no name.
+    Message(Option<EcoString>, Vec<Operand>),
+    Command(Command, Vec<Operand>),
+}
+
+pub struct Assign {
+    pub entity: Operand,
+    pub field: FieldId,
+    pub op: Option<Arith>,
+    pub value: Operand,
+    pub fit: Fit,
+}
+
+pub struct Spawn {
+    pub kind: KindId,
+    pub fields: Vec<FieldId>,
+    pub values: Vec<Operand>,
+}
+
+pub struct Scope {
+    pub element: Local,
+    pub ty: Type,
+    pub index: Local,
+    pub source: Source,
+    pub filter: Option<Operand>,
+    pub order: Option<Operand>,
+    pub descending: bool,
+    pub limit: Option<Operand>,
+    pub one_by_one: bool,
+    /// The enclosing variables that its frames hold.
+    pub captures: Variables,
+    pub writes: Writes,
+    pub body: Arc<Block>,
+}
+
+pub enum Source {
+    /// With the value that is probed for.
+    Entities(Candidates, Option<Operand>),
+    Link(Operand),
+    List(Operand),
+    Ensure(Spawn),
+}
+
+impl Routine {
+    /// Whether it counts as part of its caller, which is charged for it, and may have it in a pass.
+    pub fn is_inlined(&self) -> bool {
+        self.plain_size.is_some_and(|size| size <= INLINE_STATEMENTS)
+    }
+}
+
+impl Writes {
+    fn include(&mut self, more: &Self) {
+        self.fields.extend(&more.fields);
+        self.is_unbounded |= more.is_unbounded;
+    }
+}
+
+impl Stmt {
+    /// The variable that it binds for the rest of its block.
+    fn binds(&self) -> Option<Local> {
+        if let Action::Let(local, _) | Action::Spawn(_, Some(local)) = self.action {
+            Some(local)
+        } else {
+            None
+        }
+    }
+}
+
+impl Block {
+    /// The variables that it reads and does not bind.
+    fn free(&self) -> Variables {
+        let mut free = self.uses.clone();
+        self.stmts
+            .iter()
+            .filter_map(|stmt| stmt.binds())
+            .for_each(|local| drop(free.remove(&local)));
+        free
+    }
+
+    fn plain_size(&self) -> Option<usize> {
+        let is_plain =
+            |operand: &Operand| operand.cost.is_plain && operand.cost.size <= INLINE_NODES;
+        self.stmts.iter().try_fold(0, |size, stmt| {
+            let (is_plain, inner) = match &stmt.action {
+                Action::Assign(assign) => (is_plain(&assign.entity) && is_plain(&assign.value), 0),
+                Action::Let(_, value) => (is_plain(value), 0),
+                Action::If { arms, otherwise } => {
+                    let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]);
+                    let sizes = blocks.map(|block| Some(1 + with_stack(|| block.plain_size())?));
+                    (
+                        arms.iter().all(|(condition, _)| is_plain(condition)),
+                        sizes.sum::<Option<_>>()?,
+                    )
+                }
+                Action::Call(_, routine, args) => {
+                    (routine.is_inlined() && args.iter().all(is_plain), routine.plain_size?)
+                }
+                Action::Repeat { .. }
+                | Action::Scope(_)
+                | Action::Spawn(..)
+                | Action::Destroy(..)
+                | Action::Message(..)
+                | Action::Command(..) => return None,
+            };
+            is_plain.then_some(size + 1 + inner)
+        })
+    }
+}
+
+impl Scope {
+    /// Whether its body runs at once for all that pass its `where`.
+    pub fn is_unordered(&self) -> bool {
+        self.order.is_none() && self.limit.is_none() && !self.one_by_one
+    }
+}

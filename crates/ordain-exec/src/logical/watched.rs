@@ -1,0 +1,57 @@
+//! Which statements may change a stat that a reaction waits for.
+
+use ordain_check::{FieldId, Footprint, KindId, Program, Schema};
+
+/// A stat that a reaction waits for.
+pub struct WatchedStat {
+    /// Its place among the watched stats.
+    pub place: usize,
+    pub field: FieldId,
+    pub kind: KindId,
+    pub last_read: FieldId,
+    pub function: usize,
+    pub inputs: Footprint,
+}
+
+/// Something that a statement changes.
+#[derive(Clone, Copy)]
+pub enum Change {
+    Field(FieldId),
+    /// The modifier with this flag is attached or detached.
+    Attachment(FieldId),
+    Spawn(KindId),
+    Destruction,
+}
+
+impl WatchedStat {
+    pub fn all(Program { schema, functions, .. }: &Program) -> Vec<Self> {
+        let fields = (0..).map(FieldId).zip(&schema.fields);
+        let stats = fields.filter_map(|(field, declared)| {
+            let (last_read, function) = (declared.last_read?, declared.stat?);
+            let inputs = Footprint::of_function(schema, &functions[function]);
+            let kind = declared.kind;
+            Some(Self { place: 0, field, kind, last_read, function, inputs })
+        });
+        stats.enumerate().map(|(place, stat)| Self { place, ..stat }).collect()
+    }
+
+    /// Whether a change may alter the stat of an entity that the statement does not name.
+    pub(super) fn is_stale_after(&self, schema: &Schema, change: Change) -> bool {
+        let Footprint { own_reads, other_reads, kinds_read, calls_host, .. } = &self.inputs;
+        *calls_host
+            || match change {
+                Change::Field(field) if field == self.field => other_reads.contains(&field),
+                Change::Attachment(flag) if schema[flag].kind == self.kind => {
+                    other_reads.contains(&flag)
+                }
+                Change::Field(field) | Change::Attachment(field) => {
+                    own_reads.contains(&field) || other_reads.contains(&field)
+                }
+                Change::Spawn(kind) => kinds_read.contains(&kind),
+                Change::Destruction => {
+                    !(kinds_read.is_empty() && other_reads.is_empty())
+                        || own_reads.iter().any(|&field| schema[field].ty.kind().is_some())
+                }
+            }
+    }
+}

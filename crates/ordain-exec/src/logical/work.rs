@@ -1,0 +1,175 @@
+//! The price of each kind of work, in steps. That of an expression's nodes comes from the checker.
+//!
+//! Both branches of an `if` count for every row, so the charge is
+//! known before the block starts, whichever evaluator runs it.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Limit, Meter};
+use ordain_check::tree::Function;
+use ordain_check::{KindId, Schema};
+
+use super::{Action, Block, Operand, Scope, Source, Stmt};
+use crate::frame::Layout;
+use crate::settings::FEW_ROWS;
+
+/// Starting a statement, for a single row and for a frame.
+const START_ONE: u64 = 16;
+const START_MANY: u64 = 600;
+
+/// Moving a row from one frame to another, and each variable with it.
+const MOVE: u64 = 4;
+
+const SCATTERED_STORE: u64 = 24;
+const SPAWN_FIELD: u64 = 12;
+const SPAWN: u64 = 140;
+const KEY: u64 = 600;
+const DESTROY: u64 = 60;
+const MESSAGE: u64 = 600;
+/// Reaching an entity that may lie anywhere in its table.
+pub const SCATTERED_READ: u64 = 8;
+/// Looking at one value again after something was destroyed.
+pub const FORGET: u64 = 4;
+/// Noting an entity that a reaction may be for.
+pub const NOTE_FOR_REACTION: u64 = 40;
+/// Looking at one of a holder's modifiers, and at one of its stacks.
+pub const HELD_MODIFIER: u64 = 4;
+pub const STACK: u64 = 64;
+/// Testing whether a pending event is due, and weighing one of its options.
+pub const PENDING_EVENT: u64 = 4;
+pub const OPTION: u64 = 40;
+/// One draw of a lottery.
+pub const LOTTERY_DRAW: u64 = 40;
+/// A tick that a test runs, which has a budget of its own. This bounds their number.
+pub const TEST_TICK: u64 = 2000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Charge {
+    /// For each row of a frame.
+    pub per_row: u64,
+    /// For a frame, whatever its size.
+    per_frame: u64,
+    /// For a single row.
+    alone: u64,
+}
+
+impl Charge {
+    #[inline]
+    pub fn for_rows(self, rows: usize) -> u64 {
+        match rows {
+            0 => 0,
+            1 => self.alone + START_ONE,
+            2..FEW_ROWS => rows as u64 * self.alone + self.per_frame + START_MANY,
+            _ => (rows as u64)
+                .saturating_mul(self.per_row + 1)
+                .saturating_add(self.per_frame + START_MANY),
+        }
+    }
+}
+
+pub fn of_block(stmts: &[Arc<Stmt>], schema: &Schema, layout: Layout) -> Charge {
+    let mut charge = Charge::default();
+    for stmt in stmts {
+        let (operands, own, inner) = parts(stmt, schema, layout);
+        charge.per_row +=
+            own + operands.iter().map(|operand| u64::from(operand.cost.steps)).sum::<u64>();
+        charge.alone +=
+            own + operands.iter().map(|operand| operand.row_steps() * 2 / 3).sum::<u64>();
+        charge.alone += match stmt.action {
+            Action::Scope(_) => START_MANY / 2,
+            Action::Call(..) => 3 * START_ONE,
+            _ => START_ONE,
+        };
+        charge.per_frame += START_MANY;
+        for block in inner {
+            charge.per_row += block.charge.per_row;
+            charge.per_frame += block.charge.per_frame + START_MANY;
+            charge.alone += block.charge.alone;
+        }
+    }
+    charge
+}
+
+/// The expressions that a statement computes for each row, its own steps, and its branches.
+fn parts<'a>(
+    stmt: &'a Stmt,
+    schema: &Schema,
+    layout: Layout,
+) -> (Vec<&'a Operand>, u64, Vec<&'a Arc<Block>>) {
+    let moving = MOVE * (1 + stmt.uses.len() as u64);
+    let (operands, own): (Vec<&Operand>, u64) = match &stmt.action {
+        Action::Assign(assign) => {
+            let is_own = assign.entity.local().is_some_and(|local| layout.is_subject(local));
+            let is_sum = assign.op.is_some() && assign.entity.cost.is_plain;
+            let store = if !schema.is_plain(assign.field) || schema[assign.field].is_watched {
+                4 * SCATTERED_STORE
+            } else if is_own {
+                2
+            } else if is_sum {
+                SCATTERED_STORE / 4
+            } else {
+                SCATTERED_STORE
+            };
+            (vec![&assign.entity, &assign.value], store)
+        }
+        // A `let` may be kept for every row, and a step allocates under a byte.
+        Action::Let(_, value) => (vec![value], if value.ty.is_scalar() { 8 } else { 24 }),
+        Action::If { arms, otherwise } => {
+            let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]).collect();
+            return (
+                arms.iter().map(|(condition, _)| condition).collect(),
+                MOVE * arms.len() as u64,
+                blocks,
+            );
+        }
+        Action::Repeat { count, .. } => (vec![count], moving),
+        Action::Scope(scope) => {
+            let (source, own) = match &scope.source {
+                Source::Entities(_, probe) => (probe.iter().collect(), SCATTERED_STORE),
+                Source::Link(value) | Source::List(value) => (vec![value], MOVE),
+                // What is created is charged when it is.
+                Source::Ensure(spawn) => (spawn.values.iter().collect::<Vec<_>>(), SPAWN),
+            };
+            (source.into_iter().chain(&scope.limit).collect(), own + 2 * moving)
+        }
+        Action::Call(_, routine, args) => {
+            let body = Vec::from_iter(routine.is_inlined().then_some(&routine.body));
+            return (args.iter().collect(), 2 * MOVE * args.len() as u64, body);
+        }
+        Action::Spawn(spawn, _) => (spawn.values.iter().collect(), spawning(schema, spawn.kind)),
+        Action::Destroy(kind, entity) => (
+            vec![entity],
+            DESTROY + (schema[*kind].fields.len() + schema[*kind].incoming.len() / 8) as u64,
+        ),
+        Action::Message(_, args) => (args.iter().collect(), MESSAGE),
+        Action::Command(_, args) => {
+            (args.iter().collect(), 3 * SPAWN + 4 * SPAWN_FIELD * args.len() as u64)
+        }
+    };
+    (operands, own, Vec::new())
+}
+
+/// The steps of creating an entity, with its entries in the indexes.
+pub fn spawning(schema: &Schema, kind: KindId) -> u64 {
+    let links = u64::from(schema[kind].parent.is_some()) + 2 * u64::from(schema.is_tree(kind));
+    let key = if schema[kind].key.is_empty() { 0 } else { KEY };
+    SPAWN * (1 + links) + SPAWN_FIELD * schema[kind].fields.len() as u64 + key
+}
+
+/// The steps of testing one candidate of a scope.
+pub fn of_candidate(scope: &Scope) -> u64 {
+    2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
+}
+
+/// The steps of a modifier's line that is looked up and run.
+pub fn of_line(line: &Function) -> u64 {
+    MOVE + line.body.row_steps() / 2
+}
+
+/// Charges for putting the first `kept` of so many rows into order.
+pub fn charge_order(meter: &mut Meter, rows: usize, kept: usize) -> Result<(), Limit> {
+    if kept < rows {
+        meter.charge_each(rows, 2)?;
+    }
+    meter.charge_sort(kept.min(rows))
+}

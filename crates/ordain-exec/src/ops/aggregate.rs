@@ -1,0 +1,189 @@
+//! Aggregates in batches. The elements of many enclosing rows are one frame, so that batches are
+//! full even where each row has few.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Arith, Datum, Fold, Limit, NONE, random};
+use ordain_check::Type;
+use ordain_check::tree::Aggregate;
+use ordain_simd::segments;
+use ordain_world::Runs;
+
+use super::reduce::{Reduction, Results};
+use super::scan::{Probe, Scanner};
+use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
+use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
+use crate::physical::choose;
+use crate::vector::{ElementProgram, Machine, run_all};
+
+pub struct Aggregator {
+    tree: Arc<Aggregate>,
+    elements: OnceLock<ElementProgram>,
+}
+
+impl Aggregator {
+    pub fn new(tree: &Arc<Aggregate>) -> Self {
+        Self { tree: tree.clone(), elements: OnceLock::new() }
+    }
+
+    fn elements(&self, cx: &Cx) -> &ElementProgram {
+        self.elements.get_or_init(|| ElementProgram::new(cx.library, &self.tree))
+    }
+
+    /// A frame with no rows yet, which has these values of the free variables.
+    fn frame(&self, cx: &Cx, values: impl Iterator<Item = Vector>, distinct: bool) -> Frame {
+        let variables = self.tree.free.iter().zip(values);
+        let variables = variables.map(|((&local, ty), values)| Variable {
+            local,
+            ty: ty.clone(),
+            values: values.into(),
+        });
+        Frame {
+            distinct,
+            variables: variables.collect(),
+            ..Frame::new(Rows::default(), self.elements(cx).layout, cx.state)
+        }
+    }
+
+    /// The result for each group of a frame that is not empty.
+    fn reduce(&self, cx: &mut Cx, frame: &Frame) -> Result<Results, Limit> {
+        let (elements, state) = (self.elements(cx), cx.state);
+        let shares = choose::shares(cx, &elements.program, frame);
+        let mut machines =
+            Machine::start(cx, &elements.program, frame, whole_groups(&frame.rows, shares))?;
+        for machine in &mut machines {
+            machine.finds_groups = true;
+            machine.bind(state, &mut std::iter::empty());
+        }
+        // Stopping early must not change the work, which only a plain formula guarantees.
+        let may_stop =
+            frame.rows.ends.len() == 1 && self.tree.per_element().all(|part| part.cost.is_plain);
+        let parts = run_all(cx, machines, |cx, machine| {
+            let mut reduction = Reduction::new(self.tree.fold, elements, machine);
+            while machine.advance(cx)? {
+                reduction.take_batch(machine);
+                if may_stop && reduction.is_decided() {
+                    break;
+                }
+            }
+            Ok(reduction.finish(machine.isa))
+        })?;
+        Ok(parts.into_iter().reduce(Results::joined).unwrap_or_default())
+    }
+
+    /// Draws an entity for each group.
+    fn draw(&self, cx: &Cx, results: &mut Results, outers: &[u32], draw: &[Vector]) {
+        let Some(kind) = self.tree.selection.ty.kind() else { return };
+        let mut totals = Vec::new();
+        let groups = segments::ranges(0, &results.drawn_ends).zip(outers).zip(&mut results.words);
+        for ((places, &outer), word) in groups.filter(|(_, word)| **word != POISON) {
+            let (key, entities) =
+                (draw[0].numbers()[outer as usize], &results.drawn[places.clone()]);
+            let place = if self.tree.terms.is_empty() {
+                let except = draw.get(1).map_or(NONE, |except| except.words()[outer as usize]);
+                draw_place(cx.state, kind, key, entities, |&slot| slot, except)
+            } else {
+                let (weights, mut total) = (&results.weights[places], 0.0);
+                totals.clear();
+                totals.extend(weights.iter().map(|&weight| {
+                    total += Arith::Max.apply(weight, 0.0);
+                    total
+                }));
+                if !total.is_finite() {
+                    *word = POISON;
+                    continue;
+                }
+                // Only rounding can lead to the last place when its weight is 0.
+                let place = random::weighted(key, &totals, |&total| total);
+                place.and_then(|place| weights[..=place].iter().rposition(|&weight| weight > 0.0))
+            };
+            *word = place.map_or(NONE, |place| entities[place]);
+        }
+    }
+}
+
+impl AggregateOperator for Aggregator {
+    fn for_rows(
+        &self,
+        cx: &mut Cx,
+        code: &AggregateCode,
+        rows: Enclosing,
+    ) -> Result<Vector, Limit> {
+        let Some(candidates) = &code.candidates else { unreachable!("a list is never in lanes") };
+        let (fold, is_number) = (self.tree.fold, code.ty == Type::Number);
+        let mut frame = self.frame(cx, rows.variables.into_iter(), rows.are_disjoint);
+        let variables = frame.variables.clone();
+        let load =
+            |cx: &mut Cx, row| variables.iter().for_each(|it| cx.set(it.local, it.values.get(row)));
+        let anchors = variables.iter().find(|it| Some(it.local) == candidates.anchor);
+        let anchors = anchors.map_or(&[][..], |anchors| anchors.values.words());
+        let mut probe = |cx: &mut Cx, row| {
+            load(cx, row);
+            code.probed(cx)
+        };
+
+        let mut all = Results::of_nothing(fold, rows.len);
+        let method =
+            choose::aggregate_scan(cx, &self.tree, candidates, rows.len, rows.are_disjoint);
+        let mut scanner = Scanner::new(candidates, anchors, rows.len, code.steps, method);
+        while !scanner.is_done() {
+            let (slice, _) =
+                scanner.next_slice(cx, code.source.is_some().then_some(&mut probe as Probe))?;
+            frame.rows = slice.into();
+            if !frame.is_empty() {
+                let mut results = self.reduce(cx, &frame)?;
+                if fold == Fold::Draw {
+                    self.draw(cx, &mut results, &frame.rows.outers, &rows.draw);
+                }
+                all.place(&results, &frame.rows.outers);
+            }
+        }
+        if let Some(default) = &code.default {
+            for row in (0..rows.len).filter(|&row| all.words[row] == NONE) {
+                load(cx, row);
+                let value = default.number(cx);
+                all.numbers[row] = cx.survive(value)?.unwrap_or(f64::NAN);
+            }
+        }
+        Ok(if is_number { Vector::Number(all.numbers) } else { Vector::Word(all.words) })
+    }
+
+    fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Option<Reduced>, Limit> {
+        if candidates.is_empty()
+            || !choose::is_aggregate_vectorised(cx.options, &self.tree, candidates.len())
+        {
+            return Ok(None);
+        }
+        let value = |(&local, ty): (_, &Type)| {
+            Vector::of(ty, [cx.scratch.local(local).clone()].into_iter())
+        };
+        // The same candidates may come again for other inputs, and aggregates within must be remembered.
+        let mut frame = self.frame(cx, self.tree.free.iter().map(value), self.tree.free.is_empty());
+        let mut spans = SpanBuilder::default();
+        candidates.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+        frame.rows = Rows::one_group(spans.finish(), candidates.len()).into();
+        let results = self.reduce(cx, &frame)?;
+        Ok(Some(match (results.numbers.first(), results.words.first()) {
+            (_, Some(&POISON)) => Reduced::Faulted,
+            (Some(number), _) if !number.is_finite() => Reduced::Faulted,
+            _ if self.tree.fold == Fold::Draw => Reduced::Weighed(results.drawn, results.weights),
+            (_, Some(&NONE)) if self.tree.default.is_some() => Reduced::Empty,
+            (_, Some(&word)) if !matches!(self.tree.fold, Fold::Min | Fold::Max) => {
+                Reduced::Value(Datum::Word(word))
+            }
+            (number, _) => Reduced::Value(Datum::Number(number.copied().unwrap_or(0.0))),
+        }))
+    }
+}
+
+/// Cuts rows into up to so many shares of about the same size, each of whole groups.
+fn whole_groups(rows: &Rows, shares: usize) -> impl Iterator<Item = Range<usize>> {
+    let cut = move |share: usize| match (rows.len() as u64 * share as u64 / shares as u64) as usize
+    {
+        row if row == rows.len() => row,
+        row => rows.group_start(rows.group_at(row)),
+    };
+    (0..shares).map(move |share| cut(share)..cut(share + 1)).filter(|rows| !rows.is_empty())
+}

@@ -1,0 +1,91 @@
+//! Finds the rows of a frame for which a condition holds.
+
+use std::ops::Range;
+
+use ordain_builtins::Limit;
+
+use super::column_filter::column_filter;
+use super::project::{by_rows, failures, run_expression};
+use crate::frame::{Failures, Frame, Mask, Rows};
+use crate::interp::Cx;
+use crate::physical::Eval;
+use crate::physical::choose::{self, Filter};
+use crate::vector::Machine;
+
+pub struct Filtered {
+    passed: Passed,
+    pub failures: Failures,
+    faulted: Vec<u32>,
+}
+
+enum Passed {
+    Mask(Mask),
+    /// They have all been given to the first enclosing row.
+    Rows(Rows),
+}
+
+/// `needs_groups` says that the rows must keep their enclosing rows and their variables.
+pub fn filter(
+    cx: &mut Cx,
+    condition: &Eval,
+    frame: &Frame,
+    needs_groups: bool,
+) -> Result<Filtered, Limit> {
+    cx.scratch.memo.start(&condition.expr);
+    let method = choose::filter(cx, condition, frame, needs_groups);
+    if method == Filter::Column
+        && let Some(rows) = column_filter(cx, condition.program(cx.library, frame.layout), frame)?
+    {
+        return Ok(Filtered {
+            passed: Passed::Rows(rows),
+            failures: Failures::default(),
+            faulted: Vec::new(),
+        });
+    }
+    let mut holds = Mask::none(frame.len());
+    let faulted = if method == Filter::ByRows {
+        let (values, faulted) = by_rows(cx, condition, frame)?;
+        let rows = values.words().iter().enumerate();
+        rows.filter(|&(_, &word)| word == 1).for_each(|(row, _)| holds.insert(row));
+        faulted
+    } else {
+        let program = condition.program(cx.library, frame.layout);
+        let start = |rows: Range<usize>| (rows.start, Mask::none(rows.len()));
+        let take = |machine: &Machine, (first, holds): &mut (usize, Mask)| {
+            let words = machine.batch.len.div_ceil(64);
+            holds.insert_all(
+                machine.batch.first_row - *first,
+                &machine.holding(program.outputs[0])[..words],
+            );
+        };
+        let shares = choose::shares(cx, program, frame);
+        let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
+        parts.iter().for_each(|(first, part)| holds.insert_all(*first, part));
+        faulted
+    };
+    Ok(Filtered {
+        passed: Passed::Mask(holds),
+        failures: failures(cx, condition, frame, &faulted),
+        faulted,
+    })
+}
+
+impl Filtered {
+    /// Leaves a frame the rows that have passed.
+    pub fn keep_passed(self, cx: &Cx, frame: &mut Frame) {
+        match self.passed {
+            Passed::Mask(holds) => frame.restrict(cx.options.isa, holds),
+            Passed::Rows(rows) => frame.rows = rows.into(),
+        }
+    }
+
+    /// The rows of a frame that have neither passed nor faulted. The filter must have kept the groups.
+    pub fn others(&self, frame: &Frame) -> Mask {
+        let Passed::Mask(holds) = &self.passed else {
+            unreachable!("a filter that keeps groups gives a mask")
+        };
+        let mut others = frame.selected().without(holds);
+        self.faulted.iter().for_each(|&row| others.remove(row as usize));
+        others
+    }
+}

@@ -1,0 +1,213 @@
+//! Runs several statements in one pass over the rows, storing into the columns where they lie.
+
+use std::ops::Range;
+
+use ordain_builtins::{Cause, Datum, Limit};
+use ordain_world::Column;
+
+use super::Writer;
+use super::project::even_shares;
+use super::store::store_tally;
+use crate::frame::{Failures, Frame, Rows, Tally, Vector};
+use crate::interp::{Code, Cx};
+use crate::physical::choose;
+use crate::vector::{FaultSnapshot, Loan, Machine, Pass, PassStmt, PassWork, Site, run_all};
+
+/// The faults of one statement of a pass.
+pub struct PassFault<'a> {
+    pub stmt: &'a PassStmt,
+    pub failures: Failures,
+    /// For a statement of an inlined effect: the entity that the first is reported for.
+    pub witness: Option<Datum>,
+}
+
+/// What the machines have gathered.
+struct Gathered {
+    sites: Vec<Site>,
+    /// The rows that a faulting `let` has taken out of the block.
+    dropped: Vec<u32>,
+    exports: Vec<Vector>,
+}
+
+/// Runs a pass in a declaration that needs room for so many locals. The frame gets the `let`s that
+/// later statements read, and loses the rows in which one has faulted.
+pub fn run_pass<'p>(
+    writer: &mut Writer,
+    pass: &'p Pass,
+    locals: u32,
+    frame: &mut Frame,
+) -> Result<Vec<PassFault<'p>>, Limit> {
+    let shares: Vec<_> =
+        even_shares(frame.len(), choose::pass_shares(&writer.cx(), pass, frame)).collect();
+    let mut columns: Vec<_> = pass.written().map(|field| writer.state.lend_column(field)).collect();
+    let gathered = sweep(&mut writer.cx(), pass, frame, &mut columns, &shares);
+    pass.written()
+        .zip(columns)
+        .for_each(|(field, column)| writer.state.return_column(field, column));
+    let Some(Gathered { sites, dropped, exports }) = gathered? else { return Ok(Vec::new()) };
+
+    let mut faults = Vec::new();
+    for (stmt, site) in pass.stmts.iter().zip(sites) {
+        faults.extend(conclude(writer, pass, locals, frame, stmt, site)?);
+    }
+    for ((local, ty), values) in pass.exports.iter().zip(exports) {
+        frame.add(*local, ty, values);
+    }
+    if !dropped.is_empty() {
+        let mut running = frame.selected();
+        dropped.iter().for_each(|&row| running.remove(row as usize));
+        frame.restrict(writer.options.isa, running);
+    }
+    Ok(faults)
+}
+
+fn sweep(
+    cx: &mut Cx,
+    pass: &Pass,
+    frame: &Frame,
+    columns: &mut [Column],
+    shares: &[Range<usize>],
+) -> Result<Option<Gathered>, Limit> {
+    let mut machines = Machine::start(cx, &pass.program, frame, shares.iter().cloned())?;
+    // The first machine's tallies take those of the others.
+    for (site, stmt) in
+        machines.iter_mut().take(1).flat_map(|first| &mut first.sites).zip(&pass.stmts)
+    {
+        if let PassWork::ScatterAdd(assign, _) = &stmt.work {
+            let targets = cx.state.ids(cx.state.schema()[assign.field].kind).len();
+            site.tally = Tally::new(targets, frame.count());
+        }
+    }
+    let cuts = if columns.is_empty() { Vec::new() } else { cuts(&frame.rows, shares) };
+    let mut loans: Vec<_> = columns
+        .iter_mut()
+        .map(|column| Loan::split(column, &cuts, shares.len()).into_iter())
+        .collect();
+    for machine in &mut machines {
+        machine.bind(cx.state, &mut loans.iter_mut().filter_map(Iterator::next));
+    }
+    let parts = run_all(cx, machines, |cx, machine| {
+        let room =
+            if machine.batch.share.start == 0 { frame.len() } else { machine.batch.share.len() };
+        let mut exports: Vec<_> =
+            pass.exports.iter().map(|(_, ty)| Vector::new(ty, room)).collect();
+        while machine.advance(cx)? {
+            for (&output, values) in pass.program.outputs.iter().zip(&mut exports) {
+                machine.append_output(output, values);
+            }
+        }
+        Ok(Gathered {
+            sites: std::mem::take(&mut machine.sites),
+            dropped: std::mem::take(&mut machine.dropped),
+            exports,
+        })
+    })?;
+    Ok(parts.into_iter().reduce(Gathered::joined))
+}
+
+impl Gathered {
+    fn joined(mut self, later: Self) -> Self {
+        self.dropped.extend(later.dropped);
+        self.exports.iter_mut().zip(later.exports).for_each(|(values, more)| values.append(more));
+        for (site, more) in self.sites.iter_mut().zip(later.sites) {
+            site.faults += more.faults;
+            site.first_fault = site
+                .first_fault
+                .take()
+                .into_iter()
+                .chain(more.first_fault)
+                .min_by_key(|it| it.rank);
+            site.tally.append(more.tally);
+        }
+        self
+    }
+}
+
+/// The slots at which the columns are cut, in rising order, each with the share whose rows follow it.
+fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
+    let mut cuts = Vec::new();
+    for (at, share) in shares.iter().enumerate() {
+        cuts.push((rows.row(share.start).slot, at));
+        if shares.len() > 1 && rows.list().is_none() {
+            let later_spans = rows.span_at(share.start) + 1..rows.span_at(share.end - 1) + 1;
+            cuts.extend(rows.spans()[later_spans].iter().map(|span| (span.slot, at)));
+        }
+    }
+    cuts.sort_unstable();
+    cuts.dedup_by_key(|&mut (_, share)| share);
+    cuts[0].0 = 0;
+    cuts
+}
+
+/// Stores what a statement has added up, and finds the cause of its first fault.
+fn conclude<'p>(
+    writer: &mut Writer,
+    pass: &Pass,
+    locals: u32,
+    frame: &Frame,
+    stmt: &'p PassStmt,
+    site: Site,
+) -> Result<Option<PassFault<'p>>, Limit> {
+    let (mut failures, mut lets) = (Failures::default(), Vec::new());
+    if let Some(snapshot) = site.first_fault {
+        lets.clone_from(&snapshot.lets);
+        failures.note(
+            snapshot.row,
+            site.faults,
+            cause(writer, pass, locals, frame, stmt, snapshot),
+        );
+    }
+    if let PassWork::ScatterAdd(assign, op) = &stmt.work {
+        store_tally(writer, assign, *op, site.tally, &mut failures)?;
+    }
+    let Some((row, _)) = failures.first else { return Ok(None) };
+    let witness = stmt.callee.as_ref().and_then(|callee| callee.body.witness).map(|(local, _)| {
+        match stmt.lets.iter().position(|&own| own == local) {
+            Some(at) => lets.swap_remove(at),
+            None => Datum::Word(frame.rows.row(row).slot),
+        }
+    });
+    Ok(Some(PassFault { stmt, failures, witness }))
+}
+
+/// Puts a row back as it was when it faulted, for just as long as the row evaluator needs.
+fn cause(
+    writer: &mut Writer,
+    pass: &Pass,
+    locals: u32,
+    frame: &Frame,
+    stmt: &PassStmt,
+    mut snapshot: FaultSnapshot,
+) -> Cause {
+    let row = frame.rows.row(snapshot.row);
+    let mut swap_columns = |writer: &mut Writer| {
+        for (field, value) in pass.written().zip(&mut snapshot.columns) {
+            let mut column = writer.state.lend_column(field);
+            let now = column.get(row.slot).unwrap_or_default();
+            column.set(row.slot, &std::mem::replace(value, now));
+            writer.state.return_column(field, column);
+        }
+    };
+    swap_columns(writer);
+    let locals = stmt.callee.as_ref().map_or(locals, |callee| callee.body.owner.locals);
+    let cause = writer.cx().diagnose(locals, |cx| {
+        if stmt.callee.is_none() {
+            cx.scratch.load(&frame.all_homes(), row);
+        }
+        stmt.subjects.iter().for_each(|&local| cx.set(local, Datum::Word(row.slot)));
+        stmt.lets.iter().zip(snapshot.lets).for_each(|(&local, value)| cx.set(local, value));
+        match &stmt.work {
+            PassWork::Compute(operands) => operands
+                .iter()
+                .try_fold(Datum::default(), |_, operand| Code::new(cx.library, operand).datum(cx)),
+            PassWork::Store(assign) | PassWork::ScatterAdd(assign, _) => {
+                let [entity, value] =
+                    [&assign.entity, &assign.value].map(|operand| Code::new(cx.library, operand));
+                let (_, value) = cx.resolve(assign, &entity, &value)?;
+                cx.check(cx.state.fitted_by(assign.fit, assign.field, value))
+            }
+        }
+    });
+    swap_columns(writer);
+    cause
+}

@@ -1,0 +1,153 @@
+//! Computes expressions for every row of a frame.
+
+use std::ops::Range;
+
+use ordain_builtins::{Cause, Limit};
+
+use crate::frame::{Failures, Frame, Mask, Vector};
+use crate::interp::Cx;
+use crate::physical::{Eval, choose};
+use crate::vector::{Machine, Program, run_all};
+
+/// The values of some expressions. Those of a row that has faulted mean nothing.
+#[derive(Default)]
+pub struct Projection {
+    pub values: Vec<Vector>,
+    pub failures: Failures,
+    /// The rows that have not faulted, once any has.
+    pub sound: Option<Mask>,
+}
+
+impl Projection {
+    #[inline]
+    pub fn is_sound(&self, row: usize) -> bool {
+        self.sound.as_ref().is_none_or(|sound| sound.contains(row))
+    }
+
+    /// Drops the rows that have faulted.
+    pub fn keep_sound(&self, frame: &mut Frame) {
+        if let Some(sound) = &self.sound {
+            frame.retain(|row| sound.contains(row.index));
+        }
+    }
+}
+
+pub fn project<'e>(
+    cx: &mut Cx,
+    frame: &Frame,
+    evals: impl IntoIterator<Item = &'e Eval>,
+) -> Result<Projection, Limit> {
+    let mut projection = Projection::default();
+    for eval in evals {
+        cx.scratch.memo.start(&eval.expr);
+        let (values, faulted) = if let Some(local) = eval.expr.local() {
+            (std::sync::Arc::unwrap_or_clone(frame.values_of(local)), Vec::new())
+        } else if choose::is_vectorised(cx.options, eval.expr.cost, frame.len()) {
+            vectorised(cx, eval, frame)?
+        } else {
+            by_rows(cx, eval, frame)?
+        };
+        projection.values.push(values);
+        if let Some(&first) = faulted.first() {
+            let sound = projection.sound.get_or_insert_with(|| Mask::all(frame.len()));
+            let before = sound.count();
+            faulted.iter().for_each(|&row| sound.remove(row as usize));
+            let cause = cause_at(cx, eval, frame, first as usize);
+            projection.failures.note(first as usize, (before - sound.count()) as u64, cause);
+        }
+    }
+    Ok(projection)
+}
+
+/// The value of an expression in each row, and the rows in which it faults.
+pub fn by_rows(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
+    let (mut values, mut faulted) = (Vector::new(&eval.expr.ty, frame.len()), Vec::new());
+    let (homes, code) = (frame.homes(eval.free.iter().copied()), eval.code(cx.library));
+    for row in frame.rows.all() {
+        cx.scratch.load(&homes, row);
+        let value = code.datum(cx);
+        if let Some(value) = cx.survive(value)? {
+            values.push(value);
+        } else {
+            values.push_poison();
+            faulted.push(row.index as u32);
+        }
+    }
+    Ok((values, faulted))
+}
+
+/// The same, in batches.
+pub fn vectorised(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
+    let program = eval.program(cx.library, frame.layout);
+    // The first share has room for the others, which are appended to it.
+    let start = |rows: Range<usize>| {
+        Vector::new(&eval.expr.ty, if rows.start == 0 { frame.len() } else { rows.len() })
+    };
+    let take =
+        |machine: &Machine, values: &mut Vector| machine.append_output(program.outputs[0], values);
+    let shares = choose::shares(cx, program, frame);
+    let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
+    let values = parts.into_iter().reduce(|mut values, more| {
+        values.append(more);
+        values
+    });
+    Ok((values.unwrap_or_else(|| Vector::new(&eval.expr.ty, 0)), faulted))
+}
+
+/// Runs a program with one output. It gives what `take` has made of the batches of each share, and
+/// the rows in which the output is poison.
+pub fn run_expression<T: Send>(
+    cx: &mut Cx,
+    program: &Program,
+    frame: &Frame,
+    shares: usize,
+    start: impl Fn(Range<usize>) -> T + Sync,
+    take: impl Fn(&Machine, &mut T) + Sync,
+) -> Result<(Vec<T>, Vec<u32>), Limit> {
+    let state = cx.state;
+    let mut machines = Machine::start(cx, program, frame, even_shares(frame.len(), shares))?;
+    machines.iter_mut().for_each(|machine| machine.bind(state, &mut std::iter::empty()));
+    let parts = run_all(cx, machines, |cx, machine| {
+        let (mut made, mut faulted) = (start(machine.batch.share.clone()), Vec::new());
+        while machine.advance(cx)? {
+            if let Some(poisoned) = machine.poisoned(program.outputs[0], 0) {
+                faulted
+                    .extend(poisoned.lanes().map(|lane| (machine.batch.first_row + lane) as u32));
+            }
+            take(machine, &mut made);
+        }
+        Ok((made, faulted))
+    })?;
+    let (parts, faulted): (_, Vec<_>) = parts.into_iter().unzip();
+    Ok((parts, faulted.concat()))
+}
+
+/// Cuts so many rows into up to so many shares, none of them empty.
+pub fn even_shares(rows: usize, shares: usize) -> impl Iterator<Item = Range<usize>> {
+    // Whole strips keep the vectors of a large share on their cache lines.
+    let unit = if rows >= shares * 256 { 64 } else { 1 };
+    let units = rows.div_ceil(unit) as u64;
+    let cut = move |share: usize| rows.min(unit * (units * share as u64 / shares as u64) as usize);
+    (0..shares).map(move |share| cut(share)..cut(share + 1)).filter(|rows| !rows.is_empty())
+}
+
+/// The record of the rows in which an expression has faulted.
+pub fn failures(cx: &mut Cx, eval: &Eval, frame: &Frame, faulted: &[u32]) -> Failures {
+    let mut failures = Failures::default();
+    if let Some(&first) = faulted.iter().min_by_key(|&&row| frame.rank(cx.state, row as usize)) {
+        failures.note(
+            first as usize,
+            faulted.len() as u64,
+            cause_at(cx, eval, frame, first as usize),
+        );
+    }
+    failures
+}
+
+/// Why an expression faults in a row.
+fn cause_at(cx: &mut Cx, eval: &Eval, frame: &Frame, row: usize) -> Cause {
+    cx.diagnose(eval.locals, |cx| {
+        cx.scratch.load(&frame.homes(eval.free.iter().copied()), frame.rows.row(row));
+        eval.datum(cx)
+    })
+}

@@ -1,0 +1,360 @@
+//! Reduces the terms of an aggregate to one result for each group, a batch at a time.
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Fold, NONE, Sum, average};
+use ordain_simd::{Isa, segments, selection};
+
+use crate::frame::Mask;
+use crate::vector::{Buffers, ElementProgram, Machine, room};
+
+/// A list has an entry for each group if the aggregate has a use for it, and is otherwise empty.
+#[derive(Default)]
+pub struct Results {
+    /// Not finite for a group that has faulted.
+    pub numbers: Vec<f64>,
+    /// A bool or an entity; poison for a group that has faulted. For `min` and `max`, it is none
+    /// until an element has passed.
+    pub words: Vec<u32>,
+    /// For a draw: the entities that have passed, their weights, and the end of each group's.
+    pub drawn: Vec<u32>,
+    pub weights: Vec<f64>,
+    pub drawn_ends: Vec<u32>,
+}
+
+impl Results {
+    /// The results of so many groups that have no elements.
+    pub fn of_nothing(fold: Fold, groups: usize) -> Self {
+        let (number, word) = match fold {
+            Fold::Count | Fold::Sum | Fold::Avg => (Some(0.0), None),
+            Fold::Product => (Some(1.0), None),
+            Fold::Min | Fold::Max | Fold::Choose => (Some(0.0), Some(NONE)),
+            Fold::Any => (None, Some(0)),
+            Fold::All => (None, Some(1)),
+            Fold::Find | Fold::Draw => (None, Some(NONE)),
+            Fold::Pick
+            | Fold::Map
+            | Fold::Filter
+            | Fold::Sort
+            | Fold::SortDescending
+            | Fold::SortWith => {
+                unreachable!("a list is never in lanes")
+            }
+        };
+        Self {
+            numbers: number.map_or(Vec::new(), |number| vec![number; groups]),
+            words: word.map_or(Vec::new(), |word| vec![word; groups]),
+            ..Self::default()
+        }
+    }
+
+    /// Its own groups, and then those of another.
+    pub fn joined(mut self, later: Self) -> Self {
+        let drawn = self.drawn.len() as u32;
+        self.numbers.extend(later.numbers);
+        self.words.extend(later.words);
+        self.drawn.extend(later.drawn);
+        self.weights.extend(later.weights);
+        self.drawn_ends.extend(later.drawn_ends.iter().map(|end| drawn + end));
+        self
+    }
+
+    /// Takes the result of each of some groups as that of its enclosing row.
+    pub fn place(&mut self, groups: &Self, outers: &[u32]) {
+        fn scatter<T: Copy>(from: &[T], outers: &[u32], to: &mut [T]) {
+            from.iter().zip(outers).for_each(|(&value, &outer)| to[outer as usize] = value);
+        }
+        scatter(&groups.numbers, outers, &mut self.numbers);
+        scatter(&groups.words, outers, &mut self.words);
+    }
+}
+
+pub struct Reduction<'a> {
+    fold: Fold,
+    elements: &'a ElementProgram,
+    /// The first group of its share.
+    first_group: usize,
+    results: Results,
+    /// For an average: the count or the weight of each group.
+    divisors: Vec<f64>,
+    /// The terms and the weights of a group that goes on in the next batch.
+    open: [Sum; 2],
+    faulted_groups: Vec<usize>,
+}
+
+/// The elements of one batch that have passed the `where`.
+struct Passed<'a> {
+    /// The place of the batch's first group among the results.
+    first: usize,
+    /// The element after the last of each group. A group may now be empty.
+    ends: &'a [u32],
+    /// The lane of each, unless all have passed.
+    lanes: Option<&'a [u32]>,
+    terms: &'a [f64],
+    weights: Option<&'a [f64]>,
+    /// The slot in each lane.
+    slots: &'a [u32],
+}
+
+impl<'a> Reduction<'a> {
+    pub fn new(fold: Fold, elements: &'a ElementProgram, machine: &Machine) -> Self {
+        let (first_group, last_row) = (machine.batch.first_group, machine.batch.share.end - 1);
+        let groups = machine.frame.rows.group_at(last_row) + 1 - first_group;
+        let mut results = Results::of_nothing(fold, groups);
+        results.drawn_ends.resize(if fold == Fold::Draw { groups } else { 0 }, 0);
+        let divisors = vec![0.0; if fold == Fold::Avg { groups } else { 0 }];
+        Self {
+            fold,
+            elements,
+            first_group,
+            results,
+            divisors,
+            open: Default::default(),
+            faulted_groups: Vec::new(),
+        }
+    }
+
+    /// Whether no later element of the first group matters.
+    pub fn is_decided(&self) -> bool {
+        match self.fold {
+            Fold::Any | Fold::All | Fold::Find => self.results.words[0] != self.undecided(),
+            _ => !self.faulted_groups.is_empty(),
+        }
+    }
+
+    /// What a search gives until an element decides it.
+    fn undecided(&self) -> u32 {
+        if self.fold == Fold::Find { NONE } else { u32::from(self.fold == Fold::All) }
+    }
+
+    pub fn take_batch(&mut self, machine: &mut Machine) {
+        let mut buffers = std::mem::take(&mut machine.buffers);
+        self.take(machine, &mut buffers);
+        machine.buffers = buffers;
+    }
+
+    fn take(&mut self, machine: &Machine, buffers: &mut Buffers) {
+        let (isa, terms, first) =
+            (machine.isa, self.elements.terms(), machine.batch.first_group - self.first_group);
+        let ends = machine.batch.frame_ends();
+        let passed = self.elements.filter().map(|filter| machine.holding(filter));
+        let slots = self.elements.slots().map_or(&[][..], |slots| machine.words.slice(slots));
+        let mut faulted =
+            self.elements.filter().and_then(|filter| machine.poisoned(filter, 0)).map(|rows| *rows);
+        // Poison spoils a sum or a product by itself.
+        if !matches!(self.fold, Fold::Sum | Fold::Avg | Fold::Product)
+            && let Some(poisoned) = terms.first().and_then(|&term| machine.poisoned(term, 0))
+        {
+            let poisoned = passed.iter().fold(*poisoned, Mask::within);
+            faulted = Some(faulted.iter().fold(poisoned, Mask::union));
+        }
+        if matches!(self.fold, Fold::Any | Fold::All | Fold::Find) {
+            let holds = machine.holding(terms[0]);
+            let deciding = if self.fold == Fold::All {
+                machine.masks[0].clone().without(&holds)
+            } else {
+                holds
+            };
+            let deciding =
+                faulted.iter().fold(passed.iter().fold(deciding, Mask::within), Mask::union);
+            return isa.run(
+                #[inline(always)]
+                || self.search(first, ends, &deciding, faulted.as_ref(), slots),
+            );
+        }
+        for lane in faulted.iter().flat_map(Mask::lanes) {
+            let group = first + ends.partition_point(|&end| end as usize <= lane);
+            if self.faulted_groups.last() != Some(&group) {
+                self.faulted_groups.push(group);
+            }
+        }
+
+        let number = |at: usize| terms.get(at).map(|&term| machine.numbers.slice(term));
+        let (terms, weights) = (number(0).unwrap_or_default(), number(1));
+        let mut batch = Passed { first, ends, lanes: None, terms, weights, slots };
+        let Buffers {
+            lanes,
+            ends: passed_ends,
+            words: places,
+            ranks,
+            numbers: [kept_terms, kept_weights],
+        } = buffers;
+        isa.run(
+            #[inline(always)]
+            || {
+                if let Some(passed) = &passed {
+                    let passed_ends = &mut room(passed_ends, ends.len())[..ends.len()];
+                    selection::ranks(passed, ends, passed_ends, ranks);
+                    batch.ends = passed_ends;
+                    if self.fold != Fold::Count {
+                        let lanes = passed.list_into(lanes);
+                        batch.lanes = Some(lanes);
+                        batch.terms = compress(terms, lanes, kept_terms);
+                        batch.weights = weights.map(
+                            #[inline(always)]
+                            |weights| compress(weights, lanes, kept_weights),
+                        );
+                    }
+                }
+                match self.fold {
+                    Fold::Count => add_lengths(batch.ends, &mut self.results.numbers[first..]),
+                    Fold::Sum | Fold::Avg => self.add(isa, &batch, machine.batch.cut_groups()),
+                    Fold::Product => self.multiply(&batch),
+                    Fold::Min | Fold::Max | Fold::Choose => self.compare(isa, &batch, places),
+                    _ => self.collect(&batch),
+                }
+            },
+        );
+    }
+
+    /// The first deciding element of each group gives its result, which is a fault if that element's is.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        first: usize,
+        ends: &[u32],
+        deciding: &Mask,
+        faulted: Option<&Mask>,
+        slots: &[u32],
+    ) {
+        let undecided = self.undecided();
+        for (word, lanes) in self.results.words[first..].iter_mut().zip(segments::ranges(0, ends)) {
+            if let Some(lane) = deciding.first_in(lanes).filter(|_| *word == undecided) {
+                *word = match self.fold {
+                    _ if faulted.is_some_and(|faulted| faulted.contains(lane)) => POISON,
+                    Fold::Find => slots[lane],
+                    _ => undecided ^ 1,
+                };
+            }
+        }
+    }
+
+    /// The groups that lie wholly in the batch go through one kernel. A group that is cut is added
+    /// up piece by piece, which gives the same bits.
+    #[inline(always)]
+    fn add(&mut self, isa: Isa, batch: &Passed, (began_earlier, goes_on): (bool, bool)) {
+        let (groups, first) = (batch.ends.len(), batch.first);
+        let whole = usize::from(began_earlier)..groups - usize::from(goes_on);
+        if began_earlier {
+            self.add_piece(batch, 0, groups == 1 && goes_on);
+        }
+        if !whole.is_empty() {
+            let start = if began_earlier { batch.ends[0] as usize } else { 0 };
+            let (ends, totals) =
+                (&batch.ends[whole.clone()], &mut self.results.numbers[first + whole.start..]);
+            match batch.weights {
+                Some(weights) => {
+                    let divisors = &mut self.divisors[first + whole.start..];
+                    segments::weighted_sums(
+                        isa,
+                        [batch.terms, weights],
+                        start,
+                        ends,
+                        [totals, divisors],
+                    );
+                }
+                None => segments::sums(isa, batch.terms, start, ends, totals),
+            }
+        }
+        if goes_on && whole.start < groups {
+            self.add_piece(batch, groups - 1, true);
+        }
+        if self.fold == Fold::Avg && batch.weights.is_none() {
+            add_lengths(batch.ends, &mut self.divisors[first..]);
+        }
+    }
+
+    #[inline(always)]
+    fn add_piece(&mut self, batch: &Passed, group: usize, goes_on: bool) {
+        let start = group.checked_sub(1).map_or(0, |before| batch.ends[before] as usize);
+        let places = start..batch.ends[group] as usize;
+        let weights = batch.weights.map(|weights| &weights[places.clone()]);
+        self.open[0].extend(&batch.terms[places], weights);
+        self.open[1].extend(weights.unwrap_or_default(), None);
+        if !goes_on {
+            let [total, weight] = std::mem::take(&mut self.open);
+            self.results.numbers[batch.first + group] = total.total();
+            if weights.is_some() {
+                self.divisors[batch.first + group] = weight.total();
+            }
+        }
+    }
+
+    fn multiply(&mut self, batch: &Passed) {
+        for (product, places) in
+            self.results.numbers[batch.first..].iter_mut().zip(segments::ranges(0, batch.ends))
+        {
+            *product = batch.terms[places].iter().fold(*product, |product, term| product * term);
+        }
+    }
+
+    #[inline(always)]
+    fn compare(&mut self, isa: Isa, batch: &Passed, places: &mut Vec<u32>) {
+        let (sign, first) = (if self.fold == Fold::Min { -1.0 } else { 1.0 }, batch.first);
+        let places = &mut room(places, batch.ends.len())[..batch.ends.len()];
+        segments::argmax(isa, batch.terms, sign, batch.ends, places);
+        let results =
+            self.results.numbers[first..].iter_mut().zip(&mut self.results.words[first..]);
+        for ((best, chosen), (&place, &end)) in results.zip(places.iter().zip(batch.ends)) {
+            // Only the first group can have had elements before, and they win a tie.
+            if place < end && (*chosen == NONE || batch.terms[place as usize] * sign > *best * sign)
+            {
+                let lane = batch.lanes.map_or(place, |lanes| lanes[place as usize]);
+                *best = batch.terms[place as usize];
+                *chosen = batch.slots.get(lane as usize).copied().unwrap_or(0);
+            }
+        }
+    }
+
+    /// Keeps the elements of a draw.
+    #[inline(always)]
+    fn collect(&mut self, batch: &Passed) {
+        let Results { drawn, weights, drawn_ends, .. } = &mut self.results;
+        let (before, count) = (drawn.len() as u32, batch.ends[batch.ends.len() - 1] as usize);
+        match batch.lanes {
+            Some(lanes) => drawn.extend(lanes.iter().map(|&lane| batch.slots[lane as usize])),
+            None => drawn.extend_from_slice(&batch.slots[..count]),
+        }
+        if !self.elements.terms().is_empty() {
+            weights.extend_from_slice(&batch.terms[..count]);
+        }
+        drawn_ends[batch.first..]
+            .iter_mut()
+            .zip(batch.ends)
+            .for_each(|(drawn, end)| *drawn = before + end);
+    }
+
+    pub fn finish(mut self, isa: Isa) -> Results {
+        let Results { numbers, words, .. } = &mut self.results;
+        isa.run(
+            #[inline(always)]
+            || {
+                for (total, &divisor) in numbers.iter_mut().zip(&self.divisors) {
+                    *total = average(*total, divisor);
+                }
+            },
+        );
+        for &group in &self.faulted_groups {
+            numbers.get_mut(group).into_iter().for_each(|number| *number = f64::NAN);
+            words.get_mut(group).into_iter().for_each(|word| *word = POISON);
+        }
+        self.results
+    }
+}
+
+/// The values in some lanes, side by side. There are none if the aggregate has no such term.
+#[inline(always)]
+fn compress<'b>(values: &[f64], lanes: &[u32], buffer: &'b mut Vec<f64>) -> &'b [f64] {
+    if !values.is_empty() {
+        selection::gather(values, lanes, room(buffer, lanes.len()), |value| value);
+    }
+    buffer
+}
+
+/// Adds the number of each group's elements to its count.
+#[inline(always)]
+fn add_lengths(ends: &[u32], counts: &mut [f64]) {
+    counts[0] += f64::from(ends[0]);
+    for (count, (start, end)) in counts[1..].iter_mut().zip(ends.iter().zip(&ends[1..])) {
+        *count += f64::from((end - start) as i32);
+    }
+}

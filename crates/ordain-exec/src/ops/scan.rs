@@ -1,0 +1,192 @@
+//! Lists the candidates of a scope or an aggregate for many enclosing rows, and charges for them.
+
+use ordain_builtins::{Datum, Limit, NONE};
+use ordain_check::{FieldId, KindId};
+use ordain_world::{Runs, State};
+
+use crate::frame::{Frame, Layout, Mask, RowOrder, Rows, Selection, Slots, SpanBuilder};
+use crate::interp::Cx;
+use crate::logical::work::SCATTERED_READ;
+use crate::logical::{Candidates, Probed, Way};
+use crate::physical::choose::{self, Scan};
+
+/// Candidates come in slices of about this many, which bounds their memory.
+const SLICE: usize = 1 << 22;
+
+/// Gives what the condition of an enclosing row compares a field with.
+pub type Probe<'a> = &'a mut dyn FnMut(&mut Cx, usize) -> Result<Probed, Limit>;
+
+pub struct Scanner<'a> {
+    candidates: &'a Candidates,
+    /// The enclosing entity of each enclosing row, unless the candidates are a whole kind.
+    anchors: &'a [u32],
+    enclosing: usize,
+    /// The steps for each candidate.
+    steps: u64,
+    method: Scan,
+    /// The enclosing row that the next slice starts with.
+    next: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(
+        candidates: &'a Candidates,
+        anchors: &'a [u32],
+        enclosing: usize,
+        steps: u64,
+        method: Scan,
+    ) -> Self {
+        Self { candidates, anchors, enclosing, steps, method, next: 0 }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.next == self.enclosing
+    }
+
+    /// The candidates of the next enclosing rows, and the order that they are in.
+    pub fn next_slice(
+        &mut self,
+        cx: &mut Cx,
+        probe: Option<Probe>,
+    ) -> Result<(Rows, RowOrder), Limit> {
+        let (state, kind) = (cx.state, self.candidates.kind);
+        let (rows, order, steps) = match (&self.candidates.way, probe) {
+            (_, None) if self.candidates.are_children(state.schema()) => {
+                let may_reorder =
+                    self.method == Scan::FamiliesAsStored && state.count(kind) < SLICE;
+                let (rows, order) = if may_reorder {
+                    self.families(state)
+                } else {
+                    (self.children(state), RowOrder::Defined)
+                };
+                (rows, order, self.steps)
+            }
+            (&Way::Linked(link), None) => {
+                (self.linked(state, link), RowOrder::Defined, self.steps + SCATTERED_READ)
+            }
+            (_, probe) => return Ok((self.one_by_one(cx, probe)?, RowOrder::Defined)),
+        };
+        cx.scratch.meter.charge_each(rows.len(), steps)?;
+        Ok((rows, order))
+    }
+
+    /// Ends a slice whose enclosing rows have these ends.
+    fn finish(&mut self, slots: Slots, ends: Vec<u32>) -> Rows {
+        let outers = (self.next as u32..(self.next + ends.len()) as u32).collect();
+        self.next += ends.len();
+        Rows::grouped(slots, outers, ends)
+    }
+
+    fn one_by_one(&mut self, cx: &mut Cx, mut probe: Option<Probe>) -> Result<Rows, Limit> {
+        let (mut spans, mut runs) = (SpanBuilder::default(), Runs::default());
+        let mut ends = Vec::with_capacity(self.enclosing - self.next);
+        for row in self.next..self.enclosing {
+            let probed = probe.as_mut().map_or(Ok(Probed::Nothing), |probe| probe(cx, row))?;
+            let anchor = self.anchors.get(row).copied().unwrap_or(NONE);
+            self.candidates.find(
+                cx.state,
+                anchor,
+                probed,
+                &mut runs,
+                &mut cx.scratch.meter,
+                self.steps,
+            )?;
+            runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+            ends.push(spans.len() as u32);
+            if spans.len() >= SLICE {
+                break;
+            }
+        }
+        Ok(self.finish(spans.finish(), ends))
+    }
+
+    #[inline(never)]
+    fn children(&mut self, state: &State) -> Rows {
+        let (kind, anchors) = (self.candidates.kind, &self.anchors[self.next..]);
+        let ranges = state.family(kind).ranges().unwrap_or_default();
+        let (mut spans, mut ends) = (SpanBuilder::default(), vec![0; anchors.len()]);
+        let mut done = 0;
+        while done < anchors.len() && spans.len() < SLICE {
+            done += spans.extend_following(ranges, &anchors[done..], &mut ends[done..], SLICE);
+            if let Some(&parent) = anchors.get(done).filter(|_| spans.len() < SLICE) {
+                if parent != NONE {
+                    state.each_child_range(kind, parent, |slots| spans.push(slots));
+                }
+                (ends[done], done) = (spans.len() as u32, done + 1);
+            }
+        }
+        ends.truncate(done);
+        self.finish(spans.finish(), ends)
+    }
+
+    /// The children of distinct parents, in storage order unless they lie in long spans anyway.
+    fn families(&mut self, state: &State) -> (Rows, RowOrder) {
+        let kind = self.candidates.kind;
+        let parents = state.schema().parent_kind(kind).map_or(0, |above| state.ids(above).len());
+        let is_by_slot = self.anchors.len() == parents
+            && (0..).zip(self.anchors).fold(true, |all, (row, &slot)| all & (row == slot));
+        if is_by_slot && state.family(kind).range(NONE).is_some_and(|orphans| orphans.is_empty()) {
+            let runs = state.sibling_runs(kind);
+            self.next = self.enclosing;
+            let all = Rows::plain(state.count(kind));
+            return (
+                Rows { outers: runs.parents.clone(), ends: runs.ends.clone(), ..all },
+                RowOrder::GroupsAsStored,
+            );
+        }
+        let rows = self.children(state);
+        if !choose::is_scattered(&rows) {
+            return (rows, RowOrder::Defined);
+        }
+        let (runs, mut row_of) = (state.sibling_runs(kind), vec![NONE; parents]);
+        for (row, &parent) in (0..).zip(self.anchors).filter(|&(_, &parent)| parent != NONE) {
+            row_of[parent as usize] = row;
+        }
+        let (mut spans, mut start) = (SpanBuilder::default(), 0);
+        let Rows { mut outers, mut ends, .. } = rows;
+        let mut groups = outers.iter_mut().zip(&mut ends);
+        for (&parent, &end) in runs.parents.iter().zip(&runs.ends) {
+            if let Some(&row) = row_of.get(parent as usize).filter(|&&row| row != NONE)
+                && let Some((outer, group_end)) = groups.next()
+            {
+                spans.push(start..end);
+                (*outer, *group_end) = (row, spans.len() as u32);
+            }
+            start = end;
+        }
+        (Rows { slots: spans.finish(), outers, ends }, RowOrder::GroupsAsStored)
+    }
+
+    fn linked(&mut self, state: &State, link: FieldId) -> Rows {
+        let (mut slots, mut ends, mut runs) = (Vec::new(), Vec::new(), Runs::default());
+        for &target in &self.anchors[self.next..] {
+            if target != NONE {
+                if let Some(linking) = state.linking_to(link, target) {
+                    slots.extend_from_slice(linking);
+                } else {
+                    runs.clear();
+                    state.matching(link, &Datum::Word(target), &mut runs);
+                    slots.extend(runs.slots());
+                }
+            }
+            ends.push(slots.len() as u32);
+            if slots.len() >= SLICE {
+                break;
+            }
+        }
+        self.finish(Slots::List(slots), ends)
+    }
+}
+
+/// All the slots of an untidy table as they lie, of which the living are selected.
+pub fn table_as_stored(state: &State, kind: KindId, layout: Layout) -> Frame {
+    let (slots, count) = (state.ids(kind).len(), state.count(kind));
+    let mut mask = Mask::all(slots);
+    mask.iter_mut().zip(state.gaps(kind).words()).for_each(|(rows, gaps)| *rows &= !gaps);
+    Frame {
+        distinct: true,
+        order: RowOrder::TableAsStored,
+        selection: (count < slots).then_some(Selection { mask, count, omits_only_gaps: true }),
+        ..Frame::new(Rows::plain(slots), layout, state)
+    }
+}

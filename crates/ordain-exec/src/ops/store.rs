@@ -1,0 +1,237 @@
+//! The assignments that are in no pass.
+
+use ordain_builtins::{Arith, Cause, Datum, Fit, Limit, NONE, WHOLE_LIMIT};
+use ordain_simd::Isa;
+use ordain_world::Column;
+
+use super::{Projection, Writer, project, run_pass};
+use crate::frame::{Failures, Frame, Places, Tally};
+use crate::logical::Assign;
+use crate::physical::choose::{self, StoreMethod};
+use crate::physical::{Block, Store};
+use crate::vector::Pass;
+
+/// What a statement stores into each target, and who stands behind it.
+#[derive(Default)]
+struct Writes {
+    values: Vec<(u32, Datum)>,
+    /// For each value, the first row that faults if it is refused, and how many do.
+    writers: Vec<(u32, u32)>,
+}
+
+pub fn store(
+    writer: &mut Writer,
+    store: &Store,
+    block: &Block,
+    frame: &Frame,
+) -> Result<Failures, Limit> {
+    match choose::store(&writer.cx(), store, block, frame) {
+        StoreMethod::ScatterConstant => Ok(scatter_constant(writer, store, &frame.rows.slots())),
+        StoreMethod::Projected(pass) => store_projected(writer, store, pass, frame),
+        StoreMethod::ByRows => {
+            let operands = project(&mut writer.cx(), frame, [&store.entity, &store.value])?;
+            store_by_rows(writer, store, frame, operands)
+        }
+    }
+}
+
+fn store_projected(
+    writer: &mut Writer,
+    store: &Store,
+    pass: &Pass,
+    frame: &Frame,
+) -> Result<Failures, Limit> {
+    let skipped = usize::from(store.has_simple_entity());
+    let operands = &[&store.entity, &store.value][skipped..];
+    let Projection { values, mut failures, sound } =
+        project(&mut writer.cx(), frame, operands.iter().copied())?;
+    let (mut frame, temporaries) = (frame.clone(), store.temporaries());
+    for ((&local, operand), values) in temporaries[skipped..].iter().zip(operands).zip(values) {
+        frame.add(local, &operand.expr.ty, values);
+    }
+    sound.into_iter().for_each(|sound| frame.restrict(writer.options.isa, sound));
+    for fault in run_pass(writer, pass, temporaries[1].0 + 1, &mut frame)? {
+        failures.merge(fault.failures);
+    }
+    Ok(failures)
+}
+
+/// Stores for a frame whose targets and values have been computed.
+pub fn store_by_rows(
+    writer: &mut Writer,
+    assign: &Assign,
+    frame: &Frame,
+    mut operands: Projection,
+) -> Result<Failures, Limit> {
+    let is_own =
+        frame.distinct && assign.entity.local().is_some_and(|local| frame.layout.is_subject(local));
+    let mut failures = std::mem::take(&mut operands.failures);
+    let (targets, values) = (operands.values[0].words(), &operands.values[1]);
+    let writers = (0..frame.len()).filter(|&row| {
+        let cause = match targets[row] {
+            _ if !operands.is_sound(row) => return false,
+            NONE => Cause::WriteThroughNone,
+            _ if assign.op == Some(Arith::Div) && values.numbers()[row] == 0.0 => {
+                Cause::DivisionByZero
+            }
+            _ => return true,
+        };
+        failures.note(row, 1, cause);
+        false
+    });
+    let slots = writer.state.ids(writer.state.schema()[assign.field].kind).len();
+    if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op.filter(|_| !is_own) {
+        let mut tally = Tally::new(slots, frame.len());
+        tally.add_rows(writers.map(|row| (targets[row], row, values.numbers()[row])));
+        store_tally(writer, assign, op, tally, &mut failures)?;
+        return Ok(failures);
+    }
+    let column = writer.state.column(assign.field);
+    let mut places = (!is_own).then(|| Places::new(slots, frame.len()));
+    let mut writes = Writes::default();
+    for row in writers {
+        let next = writes.values.len();
+        let place = places.as_mut().map_or(next, |places| places.of(targets[row], next));
+        if place == next {
+            writes.values.push((targets[row], column.get(targets[row]).unwrap_or_default()));
+            writes.writers.push((row as u32, 0));
+        }
+        let (so_far, value) = (&mut writes.values[place].1, values.get(row));
+        *so_far = match assign.op {
+            Some(op) => Datum::Number(op.apply(so_far.number(), value.number())),
+            None => value,
+        };
+        writes.writers[place].1 += 1;
+    }
+    write(writer, assign, writes, &mut failures)?;
+    Ok(failures)
+}
+
+/// Adds each target's total to its field, or takes it away.
+pub fn store_tally(
+    writer: &mut Writer,
+    assign: &Assign,
+    op: Arith,
+    tally: Tally,
+    failures: &mut Failures,
+) -> Result<(), Limit> {
+    let (mut totals, &Assign { field, fit, .. }) = (tally.finish(), assign);
+    if totals.is_empty() {
+        return Ok(());
+    }
+    if choose::may_write_in_bulk(&writer.cx(), field, totals.len())
+        && let Column::Number(column) = writer.state.column_mut(field)
+    {
+        let (column, sign) = (column.make_mut(), if op == Arith::Sub { -1.0 } else { 1.0 });
+        writer.options.isa.run(
+            #[inline(always)]
+            || {
+                for total in &totals {
+                    let value = &mut column[total.target as usize];
+                    match fit.checked(*value + sign * total.total) {
+                        Ok(new) => *value = new,
+                        Err(cause) => {
+                            failures.note(total.first_row as usize, total.rows.into(), cause)
+                        }
+                    }
+                }
+            },
+        );
+        return Ok(());
+    }
+    // Of two that claim one key, the first gets it.
+    totals.sort_by_key(|total| total.first_row);
+    let old = writer.state.column(field).numbers();
+    let writes = totals.into_iter().map(|total| {
+        let new = Datum::Number(op.apply(old[total.target as usize], total.total));
+        ((total.target, new), (total.first_row, total.rows))
+    });
+    let (values, writers) = writes.unzip();
+    write(writer, assign, Writes { values, writers }, failures)
+}
+
+fn write(
+    writer: &mut Writer,
+    assign: &Assign,
+    mut writes: Writes,
+    failures: &mut Failures,
+) -> Result<(), Limit> {
+    let refused = writer.state.store(
+        assign.field,
+        assign.fit,
+        &mut writes.values,
+        &mut writer.scratch.meter,
+    )?;
+    for (place, cause) in refused {
+        let (first_row, rows) = writes.writers[place];
+        failures.note(first_row as usize, rows.into(), cause);
+    }
+    Ok(())
+}
+
+/// Changes scattered rows where they lie, which is quicker than bringing them into lanes.
+fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Failures {
+    let (mut failures, &Assign { op, fit, .. }) = (Failures::default(), assign);
+    let (Some(value), Column::Number(column)) =
+        (assign.value.number(), writer.state.column_mut(assign.field))
+    else {
+        unreachable!("only a number is scattered")
+    };
+    let (column, mut done) = (column.make_mut(), 0);
+    loop {
+        done += store_scattered(writer.options.isa, op, fit, column, &slots[done..], value);
+        let Some(&slot) = slots.get(done) else { return failures };
+        let old = &mut column[slot as usize];
+        match op.map_or(Ok(value), |op| op.checked(*old, value)).and_then(|new| fit.checked(new)) {
+            Ok(new) => *old = new,
+            Err(cause) => failures.note(done, 1, cause),
+        }
+        done += 1;
+    }
+}
+
+/// Stores one value into these slots, up to the first that it leaves to a more careful store, and gives how many.
+fn store_scattered(
+    isa: Isa,
+    op: Option<Arith>,
+    fit: Fit,
+    column: &mut [f64],
+    slots: &[u32],
+    value: f64,
+) -> usize {
+    let (is_any, is_int) =
+        (!fit.is_bounded() && fit.places.is_none(), !fit.is_bounded() && fit.places == Some(0));
+    let step = if op == Some(Arith::Sub) { -value } else { value };
+    // The sum of whole numbers needs no rounding.
+    let adds_whole = is_int && value.floor() == value;
+    isa.run(
+        #[inline(always)]
+        || match op {
+            Some(Arith::Add | Arith::Sub) if is_any || adds_whole => {
+                let limit = if is_any { f64::INFINITY } else { WHOLE_LIMIT };
+                scatter(
+                    column,
+                    slots,
+                    #[inline(always)]
+                    |old| Some(old + step).filter(|new| new.abs() < limit),
+                )
+            }
+            _ => scatter(
+                column,
+                slots,
+                #[inline(always)]
+                |old| fit.checked(op.map_or(value, |op| op.apply(old, value))).ok(),
+            ),
+        },
+    )
+}
+
+#[inline(always)]
+fn scatter(column: &mut [f64], slots: &[u32], change: impl Fn(f64) -> Option<f64>) -> usize {
+    for (done, &slot) in slots.iter().enumerate() {
+        let value = &mut column[slot as usize];
+        let Some(new) = change(*value) else { return done };
+        *value = new;
+    }
+    slots.len()
+}

@@ -1,0 +1,314 @@
+//! Every choice between operators. They go by the plan, the sizes of sets and how tables lie, never
+//! by what happened in an earlier tick.
+
+use ordain_check::tree::Aggregate;
+use ordain_check::{Cost, FieldId, Schema, Type};
+
+use super::{Block, Eval, Scope, Source, Store};
+use crate::frame::{Frame, RowOrder, Rows};
+use crate::interp::{Cx, Library};
+use crate::logical::{Candidates, Way};
+use crate::settings::{FEW_ROWS, Options};
+use crate::vector::{Pass, PassStmt, PassWork, Program};
+
+/// How the candidates of a scope or an aggregate are visited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scan {
+    /// In the defined order, for one enclosing row after another.
+    Defined,
+    /// Each parent's children together, but the families as they lie. The parents must be distinct.
+    FamiliesAsStored,
+    /// A whole table as it lies, gaps too. Putting an untidy table in order costs more than most rules.
+    TableAsStored,
+}
+
+/// How the rows that pass a condition are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    ByRows,
+    /// A program gives a bit for each row.
+    Bitmap,
+    /// One column is compared with one value where it lies, which gives a list of slots.
+    Column,
+}
+
+/// How an assignment that is in no pass is stored.
+#[derive(Clone, Copy)]
+pub enum StoreMethod<'a> {
+    /// One constant goes into a list of slots, where they lie.
+    ScatterConstant,
+    /// The operands are computed for all rows, and a pass then stores them.
+    Projected(&'a Pass),
+    /// Each value goes through the world, which keeps keys, indexes and families true.
+    ByRows,
+}
+
+/// Whether an expression is computed in batches for so many rows.
+pub fn is_vectorised(options: &Options, cost: Cost, rows: usize) -> bool {
+    /// In nodes. So long a formula is quicker in lanes even for a few rows.
+    const LONG_FORMULA: u32 = 32;
+    let is_long = cost.is_plain && cost.size >= LONG_FORMULA && rows >= FEW_ROWS / 4;
+    cost.in_lanes && (options.batches(rows) || options.batch && is_long)
+}
+
+/// The same for one enclosing row's aggregate over so many candidates.
+pub fn is_aggregate_vectorised(
+    options: &Options,
+    aggregate: &Aggregate,
+    candidates: usize,
+) -> bool {
+    /// The row evaluator runs about this many nodes in the time that it takes to start a machine.
+    const NODES_PER_START: usize = 8;
+    let nodes: usize = aggregate.per_element().map(|part| part.cost.size as usize).sum();
+    options.batches(candidates.saturating_mul(2 + nodes) / NODES_PER_START)
+        && candidates >= options.fewest_batch_rows / 4
+}
+
+/// The scan that a scope may use, before anything is known of the world.
+pub fn possible_scan(library: &Library, scope: &Scope, outer: &Block) -> Scan {
+    let Source::Scan(candidates, None) = &scope.source else { return Scan::Defined };
+    let is_filter_plain = scope.filter.as_ref().map(|filter| filter.expr.cost.is_plain);
+    let is_orderless = || {
+        let mut stages = scope.body.stages(library, true).iter();
+        scope.is_unordered()
+            && stages.all(|stage| stage.pass.as_ref().is_some_and(Pass::is_orderless))
+    };
+    match is_filter_plain {
+        Some(false) => Scan::Defined,
+        // The rows that pass are sorted afterwards if their order matters.
+        _ if candidates.are_all() && (is_filter_plain.is_some() || is_orderless()) => {
+            Scan::TableAsStored
+        }
+        _ if are_own_children(&library.program.schema, candidates, outer) && is_orderless() => {
+            Scan::FamiliesAsStored
+        }
+        _ => Scan::Defined,
+    }
+}
+
+fn are_own_children(schema: &Schema, candidates: &Candidates, outer: &Block) -> bool {
+    candidates.are_children(schema)
+        && candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor))
+}
+
+/// The scan of a scope for the rows of its enclosing frame.
+pub fn scope_scan(
+    cx: &Cx,
+    scope: &Scope,
+    candidates: &Candidates,
+    block: &Block,
+    outer: &Frame,
+) -> Scan {
+    let may_pay = match candidates.way {
+        Way::All => outer.len() == 1 && !cx.state.is_tidy(candidates.kind),
+        Way::Descendants(..) => outer.distinct && covers_table(cx, candidates, outer.len()),
+        Way::Linked(_) | Way::Ancestors(_) => false,
+    };
+    if may_pay && cx.options.batches(cx.state.count(candidates.kind)) {
+        possible_scan(cx.library, scope, block)
+    } else {
+        Scan::Defined
+    }
+}
+
+/// The scan of an aggregate for so many enclosing rows.
+pub fn aggregate_scan(
+    cx: &Cx,
+    aggregate: &Aggregate,
+    candidates: &Candidates,
+    rows: usize,
+    are_disjoint: bool,
+) -> Scan {
+    let may_reorder = are_disjoint && aggregate.per_element().all(|part| part.cost.is_plain);
+    if may_reorder
+        && candidates.are_children(cx.state.schema())
+        && covers_table(cx, candidates, rows)
+    {
+        Scan::FamiliesAsStored
+    } else {
+        Scan::Defined
+    }
+}
+
+/// Whether so many parents have much of a tidy table of children.
+fn covers_table(cx: &Cx, candidates: &Candidates, parents: usize) -> bool {
+    let above = cx.state.schema().parent_kind(candidates.kind);
+    cx.state.is_tidy(candidates.kind)
+        && above.is_some_and(|above| 2 * parents >= cx.state.ids(above).len())
+}
+
+/// Whether the spans of some rows are so short that visiting them in storage order is worth finding it.
+pub fn is_scattered(rows: &Rows) -> bool {
+    rows.list().is_some() || 4 * rows.spans().len() > rows.ends.len().max(4)
+}
+
+/// `needs_groups` says that whoever reads the result asks which enclosing row each row belongs to.
+pub fn filter(cx: &Cx, condition: &Eval, frame: &Frame, needs_groups: bool) -> Filter {
+    /// Longer spans are tested where they lie by a program too.
+    const SHORT_SPAN: usize = 256;
+    if frame.selection.is_none() && !is_vectorised(cx.options, condition.expr.cost, frame.len()) {
+        return Filter::ByRows;
+    }
+    let spans = frame.rows.spans().len();
+    let is_scattered = spans > 1 && spans * SHORT_SPAN > frame.len() && frame.selection.is_none();
+    if is_scattered
+        && !needs_groups
+        && is_column_test(cx.library, condition.program(cx.library, frame.layout))
+    {
+        Filter::Column
+    } else {
+        Filter::Bitmap
+    }
+}
+
+/// Whether all that a program does is compare one column with a value that is the same for all rows.
+pub fn is_column_test(library: &Library, program: &Program) -> bool {
+    program.test.is_some()
+        && matches!(&program.columns[..], [only] if library.program.schema[only.field].ty != Type::Bool)
+}
+
+/// Whether a block should run for all the rows of a frame, with those that are not selected masked
+/// out, and not for a list of the selected ones.
+pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame) -> bool {
+    /// What it costs to list a row, or to fetch and put back one of its values.
+    const LISTING_STEPS: u64 = 12;
+    /// What it costs to bring one value of a row from memory in passing.
+    const READING_STEPS: u64 = 3;
+    if !cx.options.batches(frame.count()) {
+        return false;
+    }
+    let (mut masked, mut listed) = (0, 2 * LISTING_STEPS);
+    for stage in block.stages(cx.library, frame.distinct) {
+        let Some(Pass { program, .. }) = &stage.pass else { return false };
+        let columns = program.columns.len() as u64;
+        masked += program.steps_per_row + READING_STEPS * columns;
+        listed += program.steps_per_row + LISTING_STEPS * columns;
+    }
+    frame.len() as u64 * masked <= frame.count() as u64 * listed
+}
+
+/// Whether a pass should stand for its statements in a frame.
+pub fn fuses(cx: &Cx, pass: &Pass, frame: &Frame) -> bool {
+    /// From this many steps a row, threads gain more than a pass does.
+    const HEAVY_STEPS: u64 = 100;
+    // Statement by statement, threads can compute rows in any order.
+    let forgoes_threads = pass.program.steps_per_row >= HEAVY_STEPS
+        && !may_split_stores(pass, frame)
+        && shares(cx, &pass.program, frame) > 1;
+    let stores_constant = |stmt: &PassStmt| matches!(&stmt.work, PassWork::Store(assign) if stmt.callee.is_none() && assign.value.number().is_some());
+    let scatters_constants = frame.rows.list().is_some()
+        && frame.selection.is_none()
+        && pass.stmts.iter().all(stores_constant);
+    !forgoes_threads
+        && !scatters_constants
+        && pass.written().all(|field| may_write_in_bulk(cx, field, frame.count()))
+}
+
+pub fn store<'a>(cx: &Cx, store: &'a Store, block: &Block, frame: &Frame) -> StoreMethod<'a> {
+    let is_own = frame.distinct
+        && store.entity.expr.local().is_some_and(|local| frame.layout.is_subject(local));
+    if is_own && !may_write_in_bulk(cx, store.field, frame.len()) {
+        return StoreMethod::ByRows;
+    }
+    if is_own && store.value.expr.number().is_some() && frame.rows.list().is_some() {
+        return StoreMethod::ScatterConstant;
+    }
+    match cx
+        .options
+        .batches(frame.len())
+        .then(|| store.projected(cx.library, block, frame.distinct))
+    {
+        Some(Some(pass)) => StoreMethod::Projected(pass),
+        Some(None) | None => StoreMethod::ByRows,
+    }
+}
+
+/// Whether so many rows of a field are best written as a column, which drops any index on it.
+pub fn may_write_in_bulk(cx: &Cx, field: FieldId, rows: usize) -> bool {
+    /// Patching an index costs about as much for one row as building it does for this many.
+    const ROWS_PER_PATCH: usize = 4;
+    let (state, schema) = (cx.state, cx.state.schema());
+    let keeps_index =
+        state.is_indexed(field) && rows * ROWS_PER_PATCH < state.count(schema[field].kind);
+    cx.options.batch
+        && schema.is_plain(field)
+        && !keeps_index
+        && !state.prefers_single_writes(schema[field].kind, rows)
+}
+
+/// Whether the keys of a sort are ranked as each batch is computed, so that they need no memory.
+pub fn streams_keys(options: &Options, key: &Eval, rows: usize, has_limit: bool) -> bool {
+    has_limit && key.expr.ty == Type::Number && key.expr.cost.is_plain && options.batches(rows)
+}
+
+/// Into how many shares the rows of a frame are cut, for threads to take.
+pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
+    /// What a row of a pass costs beside its expressions, in the same steps.
+    const ROW_STEPS: u64 = 2;
+    /// An aggregate with so many elements for each row cuts those into shares itself, which are more even.
+    const MANY_ELEMENTS: usize = 64;
+    /// A host function may need a lock, as Python's do, so there must be this many times the work.
+    const HOST_FACTOR: u64 = 32;
+    /// Threads get several shares each once those are this many times the least, which evens them out.
+    const LARGE_SHARE: u64 = 16;
+    if cx.scratch.is_shared || cx.options.threads == Some(1) {
+        return 1;
+    }
+    let mut steps = program.steps_per_row + ROW_STEPS;
+    for code in program.aggregates(frame.distinct) {
+        let Some(candidates) = &code.candidates else { continue };
+        let parents = match &candidates.way {
+            Way::Descendants(top, _) => cx.state.count(*top),
+            Way::Linked(link) => {
+                cx.state.schema()[*link].ty.kind().map_or(1, |kind| cx.state.count(kind))
+            }
+            Way::All | Way::Ancestors(_) => frame.len(),
+        };
+        let elements = cx.state.count(candidates.kind) / parents.max(1);
+        if elements >= MANY_ELEMENTS && frame.len() < MANY_ELEMENTS * MANY_ELEMENTS {
+            return 1;
+        }
+        steps += elements as u64 * (code.steps + ROW_STEPS);
+    }
+    let least = cx.options.fewest_thread_steps.max(1);
+    let may_call_host = !cx.library.program.externs.is_empty()
+        && program.fallbacks().any(|it| it.bulk(true).is_none());
+    let most = (frame.len() as u64).saturating_mul(steps)
+        / least
+        / if may_call_host && least > 1 { HOST_FACTOR } else { 1 };
+    if most < 2 || !program.may_share(frame.distinct) {
+        return 1;
+    }
+    match cx.options.thread_count() as u64 {
+        1 => 1,
+        threads => (threads * (most / threads / LARGE_SHARE).clamp(1, 4))
+            .min(most)
+            .min(frame.len() as u64) as usize,
+    }
+}
+
+/// The same for a pass, each of whose shares needs its own parts of the columns.
+pub fn pass_shares(cx: &Cx, pass: &Pass, frame: &Frame) -> usize {
+    match shares(cx, &pass.program, frame) {
+        shares @ 2.. if may_split_stores(pass, frame) => shares,
+        _ => 1,
+    }
+}
+
+fn may_split_stores(pass: &Pass, frame: &Frame) -> bool {
+    /// Sorting shorter spans by their slots would cost as much as the pass.
+    const LONG_SPAN: usize = 32;
+    let spans = frame.rows.spans();
+    pass.written().next().is_none()
+        || match frame.rows.list() {
+            Some(slots) => slots.is_sorted(),
+            None => {
+                spans.len() * LONG_SPAN <= frame.len() || spans.is_sorted_by_key(|span| span.slot)
+            }
+        }
+}
+
+/// Whether a pass can run for the rows of a frame in the order in which they are.
+pub fn accepts_order(pass: &Pass, frame: &Frame) -> bool {
+    frame.order == RowOrder::Defined || pass.is_orderless()
+}

@@ -1,0 +1,14 @@
+//! The physical plan: each statement with its operators and its compiled code.
+//!
+//! `plan` has the tree that is run, and `build` makes it from the logical plan. Every choice between
+//! operators is made in `choose`, and none of them changes a result or the work that is charged.
+
+mod build;
+pub mod choose;
+mod display;
+mod plan;
+mod row_reasons;
+
+pub use build::Planner;
+pub use display::{PlanNode, describe};
+pub use plan::{Block, Eval, Op, Routine, Scope, Source, Spawn, Stage, Stmt, Store};

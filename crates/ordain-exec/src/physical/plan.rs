@@ -1,0 +1,217 @@
+//! The tree that is run. Each node dereferences to its logical node, and compiles its code when that
+//! is first needed.
+
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
+
+use ecow::EcoString;
+use ordain_builtins::Datum;
+use ordain_check::tree::{Command, Expr, ExprKind, Local};
+use ordain_check::{FieldId, KindId};
+
+use crate::Map;
+use crate::frame::Layout;
+use crate::interp::{Code, Cx, Failed, Library};
+use crate::logical::{self, Action, Candidates, Operand};
+use crate::vector::{self, Pass, Place, Program};
+
+/// A rule, a setup, a script or an effect, ready to run.
+pub struct Routine {
+    pub(super) logical: Arc<logical::Routine>,
+    pub(crate) body: Block,
+}
+
+pub struct Block {
+    pub(super) logical: Arc<logical::Block>,
+    pub stmts: Vec<Stmt>,
+    /// For frames whose entities may repeat, and for distinct ones.
+    pub(super) stages: [OnceLock<Vec<Stage>>; 2],
+}
+
+/// Some statements of a block, and their pass if they can be one.
+pub struct Stage {
+    pub stmts: Range<usize>,
+    pub pass: Option<Pass>,
+}
+
+pub struct Stmt {
+    pub(super) logical: Arc<logical::Stmt>,
+    pub op: Op,
+}
+
+pub enum Op {
+    Store(Box<Store>),
+    Let(Local, Eval),
+    If {
+        arms: Vec<(Eval, Block)>,
+        otherwise: Block,
+    },
+    Repeat {
+        count: Eval,
+        counter: Local,
+        body: Block,
+    },
+    Scope(Box<Scope>),
+    Call(Arc<Routine>, Vec<Eval>),
+    Spawn(Spawn, Option<Local>),
+    Destroy(KindId, Eval),
+    /// A `log` has no name.
+    Message(Option<EcoString>, Vec<Eval>),
+    Command(Command, Vec<Eval>),
+}
+
+pub struct Store {
+    pub(super) logical: Arc<logical::Assign>,
+    pub entity: Eval,
+    pub value: Eval,
+    pub is_watched: bool,
+    /// As [`Block::stages`].
+    pub(super) projected: [OnceLock<Option<Box<Pass>>>; 2],
+}
+
+pub struct Spawn {
+    pub kind: KindId,
+    pub fields: Vec<FieldId>,
+    pub values: Vec<Eval>,
+}
+
+pub struct Scope {
+    pub(super) logical: Arc<logical::Scope>,
+    pub source: Source,
+    pub filter: Option<Eval>,
+    pub order: Option<Eval>,
+    pub limit: Option<Eval>,
+    pub body: Block,
+}
+
+pub enum Source {
+    /// With the value that is probed for.
+    Scan(Candidates, Option<Eval>),
+    Link(Eval),
+    List(Eval),
+    Ensure(Spawn),
+}
+
+/// An expression of a statement, with its code for each evaluator.
+pub struct Eval {
+    pub expr: Operand,
+    pub free: Vec<Local>,
+    /// How many locals its declaration has.
+    pub locals: u32,
+    code: OnceLock<Code>,
+    program: OnceLock<Box<Program>>,
+}
+
+macro_rules! deref_to_logical {
+    ($($physical:ident => $logical:ident),+) => {$(
+        impl Deref for $physical {
+            type Target = logical::$logical;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &self.logical
+            }
+        }
+    )+};
+}
+
+deref_to_logical!(Routine => Routine, Block => Block, Stmt => Stmt, Store => Assign, Scope => Scope);
+
+impl Block {
+    /// Its statements, cut into the longest passes that they allow.
+    pub fn stages(&self, library: &Library, distinct: bool) -> &[Stage] {
+        self.stages[usize::from(distinct)].get_or_init(|| {
+            let (stmts, place) = (&self.logical.stmts, self.place(distinct));
+            let mut last_use = Map::default();
+            for (at, stmt) in stmts.iter().enumerate() {
+                last_use.extend(stmt.uses.keys().map(|&local| (local, at)));
+            }
+            let (mut stages, mut start) = (Vec::new(), 0);
+            while start < stmts.len() {
+                let is_read_after =
+                    |local, taken| last_use.get(&local).is_some_and(|&at| at >= start + taken);
+                let (pass, taken) =
+                    Pass::longest(library, place, &stmts[start..], is_read_after).unzip();
+                let end = start + taken.unwrap_or(1);
+                stages.push(Stage { stmts: start..end, pass });
+                start = end;
+            }
+            stages
+        })
+    }
+
+    fn place(&self, distinct: bool) -> Place<'_> {
+        Place { owner: &self.owner, layout: self.layout, distinct }
+    }
+}
+
+impl Store {
+    /// Whether the entity is known without computing anything.
+    pub fn has_simple_entity(&self) -> bool {
+        matches!(self.entity.expr.kind, ExprKind::Local(_) | ExprKind::Literal(_))
+    }
+
+    /// The variables that hold the entity and the value, once they have been computed for all rows.
+    pub fn temporaries(&self) -> [Local; 2] {
+        [0, 1].map(|at| Local(self.value.locals + at))
+    }
+
+    /// The pass that stores those variables, if there can be one.
+    pub fn projected(&self, library: &Library, block: &Block, distinct: bool) -> Option<&Pass> {
+        let pass = self.projected[usize::from(distinct)].get_or_init(|| {
+            let read = |local, expr: &Expr| {
+                Arc::new(Expr::new(ExprKind::Local(local), expr.ty.clone(), expr.span))
+            };
+            let ([entity, value], own) = (self.temporaries(), &*self.logical);
+            let entity = if self.has_simple_entity() {
+                own.entity.clone()
+            } else {
+                read(entity, &own.entity)
+            };
+            let assign = logical::Assign { entity, value: read(value, &own.value), ..*own };
+            let action = Action::Assign(Arc::new(assign));
+            let stmt = logical::Stmt {
+                action,
+                span: own.value.span,
+                destroys: false,
+                uses: Default::default(),
+            };
+            let (pass, _) =
+                Pass::longest(library, block.place(distinct), &[Arc::new(stmt)], |_, _| false)?;
+            Some(Box::new(pass))
+        });
+        pass.as_deref()
+    }
+
+    /// The slot and the value, before it is fitted, that a lone writer stores.
+    #[inline]
+    pub fn resolve(&self, cx: &mut Cx) -> Result<(u32, Datum), Failed> {
+        cx.resolve(self, self.entity.code(cx.library), self.value.code(cx.library))
+    }
+}
+
+impl Eval {
+    pub fn new(expr: impl Into<Operand>, locals: u32) -> Self {
+        let expr = expr.into();
+        let free = expr.free().into_keys().collect();
+        Self { expr, free, locals, code: OnceLock::new(), program: OnceLock::new() }
+    }
+
+    #[inline]
+    pub fn code(&self, library: &Library) -> &Code {
+        self.code.get_or_init(|| Code::new(library, &self.expr))
+    }
+
+    /// `layout` is the same in every call.
+    pub fn program(&self, library: &Library, layout: Layout) -> &Program {
+        self.program
+            .get_or_init(|| vector::compile_expr(library, layout, self.locals, &self.expr).into())
+    }
+
+    /// Its value for the row whose variables are set.
+    #[inline]
+    pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
+        cx.scratch.memo.start(&self.expr);
+        self.code(cx.library).datum(cx)
+    }
+}

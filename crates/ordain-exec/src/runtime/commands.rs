@@ -1,0 +1,167 @@
+//! `attach`, `detach`, `fire` and `expect`.
+
+use ordain_builtins::{Cause, Datum, Limit, NONE};
+use ordain_check::Modifier;
+use ordain_check::tree::Command;
+use ordain_syntax::{Diagnostic, Span};
+
+use super::{Runner, Stop, survivable};
+use crate::frame::{Failures, Frame};
+use crate::interp::{Compiler, Cx, Explanation};
+use crate::logical::{Block, work};
+use crate::physical::Eval;
+
+/// No game runs so long, and every tick up to it is a double.
+const LAST_TICK: f64 = (1_u64 << 53) as f64;
+
+/// Why a test has failed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// For an `expect`, an error with the code `test-failed` at the statement.
+    pub diagnostic: Diagnostic,
+    /// The condition with its values, the first time that it failed.
+    pub explanation: Option<Explanation>,
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, explanation: None }
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn command(
+        &mut self,
+        block: &Block,
+        span: Span,
+        command: Command,
+        args: &[Eval],
+        frame: &Frame,
+    ) -> Result<Failures, Stop> {
+        let mut evaluated = self.evaluate(frame, args)?;
+        if command == Command::Expect {
+            let mut failing =
+                frame.rows.all().filter(|row| evaluated.values[0].words()[row.index] != 1);
+            if let Some(first) = failing.next() {
+                self.session.scratch.load(&frame.all_homes(), first);
+                self.fail_expectation(block, span, &args[0], 1 + failing.count());
+            }
+            return Ok(evaluated.failures);
+        }
+        self.note_command(command, evaluated.values[0].words())?;
+        let mut values = Vec::new();
+        for row in 0..frame.len() {
+            values.clear();
+            values.extend(evaluated.values.iter().map(|values| values.get(row)));
+            if evaluated.is_sound(row)
+                && let Err(cause) = self.carry_out(command, &values)
+            {
+                evaluated.failures.note(row, 1, survivable(cause)?);
+            }
+        }
+        Ok(evaluated.failures)
+    }
+
+    /// Carries out a command about an entity, for one row.
+    pub(super) fn carry_out(&mut self, command: Command, values: &[Datum]) -> Result<(), Cause> {
+        let (program, slot, now) = (&self.engine.program, values[0].word(), self.state.tick as f64);
+        let after = |ticks: f64| (now + ticks.ceil()).min(LAST_TICK);
+        if slot == NONE {
+            return Err(Cause::WriteThroughNone);
+        }
+        let (event, due, params) = match command {
+            Command::Attach { modifier, is_timed } => {
+                let (modifier, params) =
+                    (&program.schema.modifiers[modifier], &values[1 + usize::from(is_timed)..]);
+                let ticks = is_timed.then(|| values[1].number());
+                let Some(rule) =
+                    self.rule.as_ref().filter(|_| ticks.is_none_or(|ticks| ticks > 0.0))
+                else {
+                    return Ok(());
+                };
+                let stacks = modifier
+                    .attachments
+                    .as_ref()
+                    .filter(|all| all.most > 1)
+                    .map_or(0, |all| self.state.stacks(all, slot).len());
+                self.session.scratch.meter.charge_each(stacks, work::STACK)?;
+                let rule = rule.clone();
+                self.charge_for_held(modifier, slot)?;
+                return self.state.attach(
+                    modifier,
+                    slot,
+                    ticks.map_or(0.0, after),
+                    &rule.title,
+                    params,
+                );
+            }
+            Command::Detach(modifier) => {
+                self.charge_for_held(&program.schema.modifiers[modifier], slot)?;
+                self.state.detach(&program.schema.modifiers[modifier], slot);
+                return Ok(());
+            }
+            Command::Fire(event) if values[1].word() == 1 => {
+                (event, after(values[2].number().max(self.in_events.into())), &values[3..])
+            }
+            Command::Roll(event) => (event, now, &[][..]),
+            Command::Fire(_) | Command::Advance | Command::Expect => return Ok(()),
+        };
+        let queue = &program.schema.events[event];
+        let fields = queue
+            .params
+            .iter()
+            .copied()
+            .zip(params.iter().cloned())
+            .chain([(queue.due, Datum::Number(due))]);
+        self.state.add_record(queue.pending, slot, fields).map(drop)
+    }
+
+    /// Getting or losing a modifier rewrites the holder's list of them, and adds up its totals again.
+    fn charge_for_held(&mut self, modifier: &Modifier, slot: u32) -> Result<(), Limit> {
+        let held = self.state.held_modifiers(modifier.kind, slot).len();
+        self.session
+            .scratch
+            .meter
+            .charge_each(held * (1 + modifier.constant_lines.len()), work::HELD_MODIFIER)
+    }
+
+    /// Records that a condition fails in so many rows, for the first of which the variables are set.
+    #[cold]
+    pub(super) fn fail_expectation(
+        &mut self,
+        block: &Block,
+        span: Span,
+        condition: &Eval,
+        rows: usize,
+    ) {
+        let (file, tick) = (&block.owner.file, self.state.tick);
+        if self.session.failures.iter().any(|known| known.diagnostic.range() == Some(span.range()))
+        {
+            return;
+        }
+        let witness =
+            block.witness.map(|(local, kind)| (kind, self.session.scratch.local(local).word()));
+        let who = match (witness.filter(|&(kind, slot)| self.state.is_alive(kind, slot)), rows) {
+            (Some((kind, slot)), 1) => format!(" for {}", self.state.describe(kind, slot)),
+            (Some((kind, slot)), _) => {
+                format!(" for {} and {} more", self.state.describe(kind, slot), rows - 1)
+            }
+            (None, _) => String::new(),
+        };
+        let message = format!("in {}, this does not hold{who} in tick {tick}", block.owner.title);
+        let code = Compiler { library: self.engine, traced: Some(file) }.code(&condition.expr);
+        let meter = std::mem::replace(&mut self.session.scratch.meter, self.engine.meter());
+        self.session.scratch.memo.clear();
+        self.session.scratch.memo.forget_kept();
+        let explanation = Explanation::of_run(&mut self.cx(), &code, |cx: &mut Cx, holds| {
+            Ok(cx.library.export(cx.state, holds, &condition.expr.ty))
+        })
+        .ok();
+        (self.session.scratch.meter, self.session.scratch.trace) = (meter, Default::default());
+        self.session.failures.push(Failure {
+            diagnostic: Diagnostic::error("test-failed", message).at(file, span.range()),
+            explanation,
+        });
+    }
+}

@@ -1,0 +1,321 @@
+//! The entry points: ticks, setup, effects, scripts and formulas.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::{Datum, random};
+use ordain_check::tree::{Aggregate, Effect, Extern, Function, LineIndex};
+use ordain_check::{KindId, Program};
+use ordain_syntax::Diagnostic;
+use ordain_world::{Compactor, OwnedState, State};
+
+use super::{EventCode, Phase, Reactions, Runner, Session, Setting};
+use crate::interp::{AggregateOperator, Budget, Library, LinesOperator, Services};
+use crate::logical::Catalog;
+use crate::ops::{Aggregator, LinesReader};
+use crate::physical::{PlanNode, Planner, Routine, describe};
+use crate::settings::Options;
+use crate::value::Value;
+
+/// An `extern fn`. An error is a fault of the entity that it was called for.
+pub type HostFunction =
+    Arc<dyn Fn(&Engine, &State, &Budget, &[Value]) -> Result<Value, String> + Send + Sync>;
+
+/// A program with its plans, each of which is made when it first runs.
+pub struct Engine {
+    library: Library,
+    pub(super) catalog: Catalog,
+    planner: Planner,
+    hosts: Vec<Option<HostFunction>>,
+    rules: Vec<OnceLock<Routine>>,
+    conditions: Vec<OnceLock<Routine>>,
+    /// Most events with a mean time do not happen in a tick, and then need only their rolls.
+    rolls: Vec<OnceLock<Box<Routine>>>,
+    events: Vec<OnceLock<Box<EventCode>>>,
+    /// What reads each watched stat.
+    pub(super) stat_readers: Vec<OnceLock<Routine>>,
+    pub(super) reactions: Reactions,
+    /// For each event: whether the host is told when it happens.
+    pub announced: Vec<bool>,
+}
+
+impl Deref for Engine {
+    type Target = Library;
+
+    #[inline]
+    fn deref(&self) -> &Library {
+        &self.library
+    }
+}
+
+impl Services for Engine {
+    fn call_host(
+        &self,
+        function: usize,
+        state: &State,
+        budget: &Budget,
+        args: &[Value],
+    ) -> Option<Result<Value, String>> {
+        self.hosts[function].as_ref().map(|host| host(self, state, budget, args))
+    }
+
+    fn aggregate_operator(&self, aggregate: &Arc<Aggregate>) -> Box<dyn AggregateOperator> {
+        Box::new(Aggregator::new(aggregate))
+    }
+
+    fn lines_operator(&self, index: &Arc<LineIndex>) -> Box<dyn LinesOperator> {
+        Box::new(LinesReader::new(index))
+    }
+}
+
+fn unplanned<T>(count: usize) -> Vec<OnceLock<T>> {
+    (0..count).map(|_| OnceLock::new()).collect()
+}
+
+impl Engine {
+    /// `hosts` has an entry for each of the program's externs.
+    pub fn new(program: Program, hosts: Vec<Option<HostFunction>>) -> Self {
+        let catalog = Catalog::new(&program);
+        Self {
+            planner: Planner::new(&program),
+            hosts,
+            rules: unplanned(program.rules.len()),
+            conditions: unplanned(program.conditions.len()),
+            rolls: unplanned(program.events.len()),
+            events: unplanned(program.events.len()),
+            stat_readers: unplanned(catalog.watched_stats.len()),
+            reactions: Reactions::new(&program),
+            announced: program.events.iter().map(|event| event.title.is_some()).collect(),
+            catalog,
+            library: Library::new(program),
+        }
+    }
+
+    pub fn setup(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        self.run_once(state, session, &self.program.setups)
+    }
+
+    /// Runs setups or migrations on one budget of work, and then tests each `while`.
+    pub fn run_once(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        effects: &[Arc<Effect>],
+    ) -> Result<(), Diagnostic> {
+        let (lent, compactor) = state.lend();
+        let mut runner = Runner::new(self, lent, session, 0);
+        runner.begin_setup()?;
+        for effect in effects {
+            runner.run(&self.prepare(effect), Vec::new(), Some(compactor))?;
+        }
+        (0..self.conditions.len())
+            .try_for_each(|at| runner.phase(Phase::Condition(at), Some(compactor)))?;
+        // Setup spawns in any order, and the first tick should not pay for that.
+        state.compact_all();
+        Ok(())
+    }
+
+    pub fn tick(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        self.start_tick(state, session)?;
+        self.run_phases(state, session, self.phases(state.tick))
+    }
+
+    /// Starts a tick whose [phases](Self::phases) the caller runs, with `run_phases`.
+    pub fn start_tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+        Self::refuse_interrupted(state, "tick")?;
+        // What the host has changed since belongs to the tick before.
+        Runner::resume(self, state, session).state.tick += 1;
+        Runner::new(self, state, session, 0);
+        Ok(())
+    }
+
+    /// An error, or a panic of the host, leaves the state marked as interrupted.
+    pub fn run_phases(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        phases: impl IntoIterator<Item = Phase>,
+    ) -> Result<(), Diagnostic> {
+        let (state, compactor) = state.lend();
+        state.is_interrupted = true;
+        let mut runner = Runner::resume(self, state, session);
+        phases.into_iter().try_for_each(|phase| runner.phase(phase, Some(compactor)))?;
+        state.is_interrupted = false;
+        Ok(())
+    }
+
+    /// The error for doing something, such as "save", to a world whose tick is half done.
+    pub fn refuse_interrupted(state: &State, action: &str) -> Result<(), Diagnostic> {
+        if !state.is_interrupted {
+            return Ok(());
+        }
+        let message = format!("cannot {action}, as tick {} was stopped half-way", state.tick);
+        Err(Diagnostic::error("interrupted", message).with_hint(
+            "go back to an earlier save or clone, or have the host accept the interrupted tick",
+        ))
+    }
+
+    /// Looks at the watched fields, so that what changes from now on is recorded.
+    pub fn observe(&self, state: &mut State, session: &mut Session) {
+        Runner::resume(self, state, session);
+    }
+
+    /// Runs the option that the host has chosen for an event that waits. It counts as a call.
+    pub fn take_option(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        event: usize,
+        id: u32,
+        option: usize,
+    ) -> Result<(), Diagnostic> {
+        self.atomically(state, session, |state, session, _| {
+            let slot = state.slot_of(self.program.schema.events[event].pending, id);
+            let mut runner = Runner::for_call(self, state, session);
+            slot.map_or(Ok(()), |slot| runner.take_option(event, slot, option))
+        })
+    }
+
+    /// Runs a call of the host, which changes nothing if it fails.
+    fn atomically(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        call: impl FnOnce(&mut State, &mut Session, Compactor) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        // What the host has changed since must still be traced if this call is undone.
+        self.observe(state, session);
+        session.drop_messages_beyond(self.program.limits.memory, state.tick);
+        let mark = session.mark();
+        let (transaction, compactor) = state.transaction();
+        let outcome = call(transaction.state, session, compactor);
+        if outcome.is_ok() {
+            transaction.commit();
+        } else {
+            drop(transaction);
+            session.roll_back(mark);
+            self.observe(state, session);
+        }
+        outcome
+    }
+
+    pub(super) fn event(&self, event: usize) -> &EventCode {
+        self.events[event].get_or_init(|| EventCode::new(self, &self.program.events[event]).into())
+    }
+
+    /// What makes an event due for some entities, if it has a mean time.
+    pub(super) fn roll(&self, event: usize) -> Option<&Routine> {
+        let roll = self.program.events[event].roll.as_ref()?;
+        Some(self.rolls[event].get_or_init(|| self.prepare(roll).into()))
+    }
+
+    /// Runs an effect or a script for the host. Entities come as ids, and become slots only here,
+    /// after the last compaction that could move them.
+    pub fn call(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        routine: &Routine,
+        args: &[Value],
+    ) -> Result<(), Diagnostic> {
+        self.atomically(state, session, |state, session, compactor| {
+            let args = self.arguments(state, routine, args)?;
+            Runner::for_call(self, state, session).run(routine, args, Some(compactor))
+        })
+    }
+
+    /// Runs a test. If it reaches a limit, its faults and messages stay for the report.
+    pub fn test(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        test: &Effect,
+    ) -> Result<(), Diagnostic> {
+        let (state, compactor) = state.lend();
+        Runner::for_call(self, state, session).run(&self.prepare(test), Vec::new(), Some(compactor))
+    }
+
+    fn arguments(
+        &self,
+        state: &State,
+        routine: &Routine,
+        args: &[Value],
+    ) -> Result<Vec<Datum>, Diagnostic> {
+        let (what, params) = (&routine.body.owner.title, &routine.params);
+        if args.len() != params.len() {
+            let message = format!("{what} takes {} argument(s), not {}", params.len(), args.len());
+            return Err(Diagnostic::error("wrong-arguments", message));
+        }
+        let data = params.iter().zip(args).map(|((name, ty), arg)| {
+            self.import(state, arg, ty).map_err(|why| {
+                Diagnostic::error("type-mismatch", format!("for `{name}` of {what}: {why}"))
+            })
+        });
+        data.collect()
+    }
+
+    pub fn prepare(&self, effect: &Effect) -> Routine {
+        self.planner.routine(
+            &self.program,
+            self.catalog.routine(&self.program, &effect.header, &effect.body),
+        )
+    }
+
+    /// A function as a routine of one `let`.
+    pub(super) fn prepare_function(&self, function: &Function) -> Routine {
+        self.planner.routine(&self.program, self.catalog.function(&self.program, function))
+    }
+
+    pub fn effect(&self, effect: &Effect) -> &Arc<Routine> {
+        self.planner.effect(&self.program, effect.index, self.catalog.effect(&self.program, effect))
+    }
+
+    pub(super) fn rule(&self, rule: usize) -> &Routine {
+        self.rules[rule].get_or_init(|| self.prepare(&self.program.rules[rule].effect))
+    }
+
+    /// What tests the `while` of a modifier.
+    pub(super) fn condition(&self, condition: usize) -> &Routine {
+        self.conditions[condition].get_or_init(|| self.prepare(&self.program.conditions[condition]))
+    }
+
+    /// The plan of each part of a tick in its order, and of each reaction.
+    pub fn plans(&self) -> Vec<PlanNode> {
+        let program = &self.program;
+
+        let conditions = (0..program.conditions.len()).map(|at| self.condition(at));
+        let alone = conditions.chain((0..program.rules.len()).map(|at| self.rule(at)));
+        let mut plans: Vec<_> = alone.map(|routine| describe(self, routine, false)).collect();
+        for (at, queue) in program.schema.events.iter().enumerate() {
+            let code = self.event(at);
+            plans.extend(self.roll(at).map(|roll| describe(self, roll, false)));
+            let bodies =
+                std::iter::once(&code.body).chain(code.options.iter().map(|option| &option.body));
+            plans.extend(bodies.map(|body| describe(self, body, queue.kind != KindId::GLOBALS)));
+        }
+        plans.extend((0..program.reactions.len()).map(|at| {
+            let reaction = self.reaction(at);
+            describe(self, reaction, reaction.body.witness.is_some())
+        }));
+        plans
+    }
+
+    /// The `extern fn`s that the host has not supplied.
+    pub fn unsupplied(&self) -> impl Iterator<Item = &Extern> {
+        self.program
+            .externs
+            .iter()
+            .filter(|function| self.hosts[function.index].is_none())
+            .map(Arc::as_ref)
+    }
+
+    /// Where the host's expressions run, drawing as its next call would.
+    pub fn setting<'a>(&'a self, state: &'a State, options: &'a Options) -> Setting<'a> {
+        Setting {
+            engine: self,
+            state,
+            options,
+            key: random::root(state.seed, state.tick, state.calls + 1),
+        }
+    }
+}

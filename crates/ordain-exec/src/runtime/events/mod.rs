@@ -1,0 +1,324 @@
+//! Events. The entities for which one is due take it in turns, or all at once where that is the same.
+
+mod code;
+mod options;
+
+pub use code::EventCode;
+
+use ordain_builtins::{Datum, Limit, random};
+use ordain_check::{KindId, Queue};
+use ordain_world::{Compactor, Runs, State};
+
+use super::{Engine, Runner, Stop};
+use crate::frame::{Frame, Vector};
+use crate::logical::work;
+use crate::physical::Routine;
+use crate::value::{Message, Value};
+
+/// Gives the text of an event, or of one of its options, for one time that it is pending.
+pub trait Translator: Send + Sync {
+    fn text(
+        &self,
+        engine: &Engine,
+        state: &State,
+        event: usize,
+        pending: u32,
+        option: Option<&str>,
+    ) -> Option<String>;
+}
+
+/// One time that an event is pending.
+struct Pending {
+    slot: u32,
+    /// Of its entity; 0 for the world.
+    entity: u32,
+    /// It sets apart the draws of two that are due for one entity.
+    key: f64,
+    title: Option<Datum>,
+    option: Option<usize>,
+    /// Whether it has happened earlier, and only its choice is left.
+    waits: bool,
+}
+
+/// Whether a waiting choice stays although the event's `where` does not hold.
+pub fn outlives_condition(state: &State, queue: &Queue, pending: u32) -> bool {
+    queue.outlives.is_some_and(|flag| state.column(flag).bools()[pending as usize])
+}
+
+impl Runner<'_> {
+    pub(super) fn happen(
+        &mut self,
+        event: usize,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        let queue = &self.engine.program.schema.events[event];
+        if let Some(roll) = self.engine.roll(event) {
+            self.run_whole(roll, Vec::new(), compactor)?;
+        }
+        if self.state.count(queue.pending) == 0 {
+            return Ok(());
+        }
+        let code = self.engine.event(event);
+        (self.rule, self.in_events) = (Some(code.body.body.owner.clone()), true);
+        let owner = &code.body.body.owner;
+        let outcome =
+            self.as_statement(owner, owner.span, |runner| runner.take_due(event, queue, code));
+        self.in_events = false;
+        self.end_rule(compactor);
+        outcome
+    }
+
+    fn take_due(&mut self, event: usize, queue: &Queue, code: &EventCode) -> Result<(), Stop> {
+        self.session
+            .scratch
+            .meter
+            .charge_each(self.state.count(queue.pending), work::PENDING_EVENT)?;
+        let due = self.state.column(queue.due).numbers();
+        let slots = self.state.all(queue.pending).slots();
+        let rows =
+            self.pending(queue, slots.filter(|&slot| due[slot as usize] <= self.state.tick as f64));
+        // A choice that the host has given back is drawn like any other.
+        let (mut claimed, mut rows): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.waits && self.is_claimed(queue, row));
+        self.drop_lapsed(queue, code, &mut claimed)?;
+        let slots: Vec<_> = rows.iter().map(|row| row.slot).collect();
+        let are_distinct = rows.windows(2).all(|pair| pair[0].entity != pair[1].entity);
+        rows.sort_by_key(|row| row.waits);
+        if code.is_independent && are_distinct {
+            self.take_turn(event, queue, code, rows)?;
+        } else {
+            for row in rows {
+                self.state.happening = Some((queue.pending, row.slot));
+                let outcome = self.take_turn(event, queue, code, vec![row]);
+                self.state.happening = None;
+                outcome?;
+            }
+        }
+        let waits = self.state.column(queue.waits).bools();
+        let ended = slots.into_iter().filter(|&slot| !waits[slot as usize]).collect();
+        self.state.destroy(queue.pending, ended);
+        Ok(())
+    }
+
+    /// Lets the event happen for some rows at once. Those whose choices wait come last.
+    fn take_turn(
+        &mut self,
+        event: usize,
+        queue: &Queue,
+        code: &EventCode,
+        mut rows: Vec<Pending>,
+    ) -> Result<(), Stop> {
+        rows.retain(|row| self.state.is_alive(queue.pending, row.slot));
+        let mut given_back = rows.split_off(rows.partition_point(|row| !row.waits));
+        self.drop_lapsed(queue, code, &mut given_back)?;
+        rows.retain(|row| {
+            self.engine.roll(event).is_none() || !self.has_waiting_choice(queue, row)
+        });
+        let key = Some(self.session.scratch.seed);
+        let mut eligible = self.holds_for(&code.is_eligible, queue, &rows, key)?.into_iter();
+        rows.retain(|row| eligible.next() == Some(true) && self.is_first_time(queue, row));
+        if let Some(title) = &code.title {
+            let titles = self.ask(title, queue, &rows, None)?;
+            rows.iter_mut().zip(titles).for_each(|(row, title)| row.title = title);
+        }
+        let titles = self.titles(event, &rows)?;
+        self.run_for(&code.body, queue, rows.iter())?;
+        self.spare_self_ended(queue, code, &rows)?;
+        let announced = rows.len();
+        rows.extend(given_back);
+        self.draw_options(queue, code, &mut rows)?;
+        self.announce(event, &rows[..announced], titles);
+        for (index, option) in code.options.iter().enumerate() {
+            self.run_for(&option.body, queue, rows.iter().filter(|row| row.option == Some(index)))?;
+        }
+        Ok(())
+    }
+
+    fn has_waiting_choice(&self, queue: &Queue, row: &Pending) -> bool {
+        let waits = self.state.column(queue.waits).bools();
+        let waits = |records: &Runs| records.slots().any(|slot| waits[slot as usize]);
+        if queue.kind == KindId::GLOBALS {
+            return waits(self.state.all(queue.pending));
+        }
+        let mut records = Runs::default();
+        self.state.children(queue.pending, row.entity, &mut records);
+        waits(&records)
+    }
+
+    /// Ends the waiting choices for which the event's `where` no longer holds.
+    fn drop_lapsed(
+        &mut self,
+        queue: &Queue,
+        code: &EventCode,
+        rows: &mut Vec<Pending>,
+    ) -> Result<(), Stop> {
+        let Some(condition) = &code.still_holds else { return Ok(()) };
+        let tested: Vec<_> =
+            rows.iter().filter(|row| !outlives_condition(self.state, queue, row.slot)).collect();
+        let holds = self.holds_for(condition, queue, tested.iter().copied(), None)?;
+        let lapsed = tested.iter().zip(holds).filter(|(_, holds)| !holds);
+        self.state.destroy(queue.pending, lapsed.map(|(row, _)| row.slot).collect());
+        rows.retain(|row| self.state.is_alive(queue.pending, row.slot));
+        Ok(())
+    }
+
+    /// An event such as `where not warned { warned = true … }` ends its own condition. The player
+    /// must still get the choice that any other entity would.
+    fn spare_self_ended(
+        &mut self,
+        queue: &Queue,
+        code: &EventCode,
+        rows: &[Pending],
+    ) -> Result<(), Stop> {
+        let (Some(condition), Some(outlives)) = (&code.still_holds, queue.outlives) else {
+            return Ok(());
+        };
+        let waits = |row: &&Pending| {
+            self.state.is_alive(queue.pending, row.slot) && self.is_claimed(queue, row)
+        };
+        let rows: Vec<_> = rows.iter().filter(waits).collect();
+        let holds = self.holds_for(condition, queue, rows.iter().copied(), None)?;
+        for (row, holds) in rows.into_iter().zip(holds) {
+            self.state.set(outlives, row.slot, &(!holds).into());
+        }
+        Ok(())
+    }
+
+    fn pending(&self, queue: &Queue, slots: impl Iterator<Item = u32>) -> Vec<Pending> {
+        let (mut last, mut repeat) = (None, 0);
+        let rows = slots.map(|slot| {
+            let entity = if queue.kind == KindId::GLOBALS {
+                0
+            } else {
+                self.state.parent(queue.pending, slot)
+            };
+            repeat = if last.replace(entity) == Some(entity) { repeat + 1 } else { 0 };
+            Pending {
+                slot,
+                entity,
+                key: random::mix_bits(self.session.scratch.seed, repeat),
+                title: None,
+                option: None,
+                waits: self.state.column(queue.waits).bools()[slot as usize],
+            }
+        });
+        rows.collect()
+    }
+
+    fn is_claimed(&self, queue: &Queue, row: &Pending) -> bool {
+        self.state.schema()[queue.kind]
+            .claimed
+            .is_some_and(|claimed| self.state.column(claimed).bools()[row.entity as usize])
+    }
+
+    /// For `once`: notes that it happens, and gives false if it already has.
+    fn is_first_time(&mut self, queue: &Queue, row: &Pending) -> bool {
+        let Some(flag) = queue.happened else { return true };
+        let slot = if self.state.schema()[flag].kind == KindId::GLOBALS { 0 } else { row.entity };
+        let is_first = self.state.get(flag, slot) != Some(true.into());
+        self.state.set(flag, slot, &true.into());
+        is_first
+    }
+
+    /// With `key` for all rows, or else each with its own.
+    fn frame_for(
+        &self,
+        routine: &Routine,
+        queue: &Queue,
+        rows: &[&Pending],
+        key: Option<f64>,
+    ) -> Frame {
+        let params = queue.params.iter().map(|&field| {
+            Vector::of(
+                &self.state.schema()[field].ty,
+                rows.iter().map(|row| self.state.get(field, row.slot).unwrap_or_default()),
+            )
+        });
+        let args = [Vector::Word(rows.iter().map(|row| row.entity).collect())]
+            .into_iter()
+            .chain(params)
+            .collect();
+        self.frame_of(routine, args, rows.iter().map(|row| key.unwrap_or(row.key)).collect())
+    }
+
+    /// Runs a routine for those rows that have not lapsed with their entities.
+    fn run_for<'p>(
+        &mut self,
+        routine: &Routine,
+        queue: &Queue,
+        rows: impl Iterator<Item = &'p Pending>,
+    ) -> Result<(), Stop> {
+        let rows: Vec<_> =
+            rows.filter(|row| self.state.is_alive(queue.pending, row.slot)).collect();
+        self.call_rows(routine, self.frame_for(routine, queue, &rows, None))
+    }
+
+    /// The value of a function for each row; none where it faults, which is recorded.
+    fn ask<'p>(
+        &mut self,
+        function: &Routine,
+        queue: &Queue,
+        rows: impl IntoIterator<Item = &'p Pending>,
+        key: Option<f64>,
+    ) -> Result<Vec<Option<Datum>>, Stop> {
+        let rows: Vec<_> = rows.into_iter().collect();
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let frame = self.frame_for(function, queue, &rows, key);
+        let mut evaluated = self.evaluate_function(function, &frame)?;
+        let failures = std::mem::take(&mut evaluated.failures);
+        self.report(&function.body, function.body.stmts[0].span, &frame, failures);
+        let answer = |row| evaluated.is_sound(row).then(|| evaluated.values[0].get(row));
+        Ok((0..frame.len()).map(answer).collect())
+    }
+
+    /// Whether a condition holds for each row. One that faults does not.
+    fn holds_for<'p>(
+        &mut self,
+        condition: &Routine,
+        queue: &Queue,
+        rows: impl IntoIterator<Item = &'p Pending>,
+        key: Option<f64>,
+    ) -> Result<Vec<bool>, Stop> {
+        let answers = self.ask(condition, queue, rows, key)?;
+        Ok(answers
+            .into_iter()
+            .map(|answer| answer.is_some_and(|holds| holds.word() == 1))
+            .collect())
+    }
+
+    /// The entity and the title of each row, if the host is told of this event. Every peer is
+    /// charged alike, whatever its language.
+    fn titles(&mut self, event: usize, rows: &[Pending]) -> Result<Vec<(Value, String)>, Limit> {
+        let (engine, queue) = (self.engine, &self.engine.program.schema.events[event]);
+        let rows = rows.iter().filter(|_| engine.announced[event]).map(|row| {
+            let own = row.title.as_ref().map_or(queue.name.as_str(), Datum::text);
+            self.allow_message(own.len() as u64 + 2 * queue.name.len() as u64)?;
+            let translated = self
+                .session
+                .translator
+                .as_ref()
+                .and_then(|words| words.text(engine, self.state, event, row.slot, None));
+            let entity = (queue.kind != KindId::GLOBALS)
+                .then(|| engine.entity_at(self.state, queue.kind, row.entity));
+            Ok((entity.into(), translated.unwrap_or_else(|| own.into())))
+        });
+        rows.collect()
+    }
+
+    fn announce(&mut self, event: usize, rows: &[Pending], titles: Vec<(Value, String)>) {
+        let (program, tick) = (&self.engine.program, self.state.tick);
+        self.session.messages.extend(rows.iter().zip(titles).map(|(row, (entity, title))| {
+            Message::Event {
+                tick,
+                name: program.schema.events[event].name.to_string(),
+                entity: entity.as_entity(),
+                title,
+                option: row
+                    .option
+                    .map(|option| program.events[event].options[option].name.to_string()),
+            }
+        }));
+    }
+}

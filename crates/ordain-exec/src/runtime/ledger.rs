@@ -1,0 +1,99 @@
+//! Which statements have used the work of a tick or a call, for the hint at the work limit.
+
+use std::sync::Arc;
+
+use ordain_builtins::Limit;
+use ordain_syntax::Span;
+
+use super::{Runner, Stop};
+use crate::Map;
+use crate::logical::Owner;
+
+/// A run of a statement that uses less counts toward the statement around it, which keeps the
+/// ledger out of tight loops.
+const LEAST_NOTED: u64 = 256;
+
+#[derive(Default)]
+pub struct Ledger {
+    entries: Vec<Spending>,
+    /// The place in `entries` of each statement, by the address of its declaration and its start.
+    places: Map<(usize, u32), usize>,
+    /// The sum of all entries.
+    noted: u64,
+}
+
+/// The work of one statement, without that of the statements in it which have entries of their own.
+#[derive(Clone)]
+pub struct Spending {
+    pub owner: Arc<Owner>,
+    pub span: Span,
+    pub work: u64,
+}
+
+impl Ledger {
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.noted > 0 {
+            self.entries.clear();
+            self.places.clear();
+            self.noted = 0;
+        }
+    }
+
+    /// The statement that has used the most, and the first of those on a tie.
+    pub fn heaviest(&self) -> Option<&Spending> {
+        self.entries.iter().rev().max_by_key(|entry| entry.work)
+    }
+
+    #[inline(never)]
+    fn note(&mut self, owner: &Arc<Owner>, span: Span, work: u64) {
+        let next = self.entries.len();
+        let place = *self.places.entry((Arc::as_ptr(owner).addr(), span.start)).or_insert(next);
+        if place == next {
+            self.entries.push(Spending { owner: owner.clone(), span, work: 0 });
+        }
+        self.entries[place].work += work;
+        self.noted += work;
+    }
+}
+
+impl Spending {
+    /// Names the statement, and gives its share of the budget.
+    pub fn hint(&self, budget: u64) -> String {
+        let Owner { title, file, .. } = &*self.owner;
+        let line = file.line_of(self.span.range().start);
+        let share = u128::from(self.work) * 100 / u128::from(budget.max(1));
+        format!("the statement at {}:{line}, in {title}, used the most: {share}%", file.name())
+    }
+}
+
+impl Runner<'_> {
+    /// Runs a statement, notes its work, and names it in the error if it reaches a limit.
+    #[inline(always)]
+    pub(super) fn as_statement<T>(
+        &mut self,
+        owner: &Arc<Owner>,
+        span: Span,
+        run: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let before = self.unnoted_work();
+        let outcome = run(self).map_err(|stop| {
+            // The evaluators ask for work in different pieces, so what is left says nothing.
+            if stop.limit() == Limit::Work {
+                self.session.scratch.meter.exhaust();
+            }
+            stop.within(&owner.title, &owner.file, span)
+        });
+        let work = before.saturating_sub(self.unnoted_work());
+        if work >= LEAST_NOTED {
+            self.session.ledger.note(owner, span, work);
+        }
+        outcome
+    }
+
+    /// The budget less the work that has been used and is in no entry yet.
+    #[inline]
+    fn unnoted_work(&self) -> u64 {
+        self.session.scratch.meter.left() + self.session.ledger.noted
+    }
+}

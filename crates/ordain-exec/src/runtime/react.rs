@@ -1,0 +1,308 @@
+//! Reactions. Each runs once after a statement, for all the entities that the statement concerned.
+
+use std::sync::OnceLock;
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, Limit, NONE, random};
+use ordain_check::tree::Trigger;
+use ordain_check::{FieldId, KindId, Program};
+use ordain_syntax::{Span, fixed_stack_levels, with_stack};
+
+use super::{Engine, Runner, Stop};
+use crate::Map;
+use crate::frame::{Frame, Vector};
+use crate::interp::MemoSpan;
+use crate::logical::Block;
+use crate::logical::work::NOTE_FOR_REACTION;
+use crate::ops;
+use crate::physical::{Routine, Store};
+
+pub struct Reactions {
+    routines: Vec<OnceLock<Routine>>,
+    by_trigger: Map<Trigger, Vec<usize>>,
+    /// By kind: whether destroying an entity of it may start an `on destroy`.
+    has_destroy_reaction: Vec<bool>,
+}
+
+impl Reactions {
+    pub fn new(Program { reactions, schema, .. }: &Program) -> Self {
+        let (mut by_trigger, mut has_destroy_reaction) =
+            (Map::<_, Vec<_>>::default(), vec![false; schema.kinds.len()]);
+        for (index, reaction) in reactions.iter().enumerate() {
+            by_trigger.entry(reaction.trigger).or_default().push(index);
+            let dies_with = |&kind: &KindId| {
+                schema[kind]
+                    .parent
+                    .filter(|&link| schema[link].required)
+                    .and(schema.parent_kind(kind))
+            };
+            if let Trigger::Destroy(kind) = reaction.trigger {
+                std::iter::successors(Some(kind), dies_with)
+                    .for_each(|kind| has_destroy_reaction[kind.index()] = true);
+            }
+        }
+
+        Self {
+            routines: reactions.iter().map(|_| OnceLock::new()).collect(),
+            by_trigger,
+            has_destroy_reaction,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Reacting {
+    depth: u32,
+    /// How often each reaction has run in this rule, which sets its draws apart.
+    runs: Map<usize, u32>,
+    /// The entities whose `on destroy` has begun.
+    dying: foldhash::HashSet<(KindId, u32)>,
+}
+
+impl Reacting {
+    #[inline]
+    pub fn clear(&mut self) {
+        if !(self.runs.is_empty() && self.dying.is_empty()) {
+            *self = Self::default();
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn reaction(&self, reaction: usize) -> &Routine {
+        self.reactions.routines[reaction]
+            .get_or_init(|| self.prepare(&self.program.reactions[reaction].effect))
+    }
+}
+
+impl Runner<'_> {
+    /// The slot that the next entity of a kind will get.
+    #[inline]
+    pub(super) fn next_slot(&self, kind: KindId) -> u32 {
+        self.state.ids(kind).len() as u32
+    }
+
+    #[inline]
+    pub(super) fn spawned(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        first_new: u32,
+    ) -> Result<(), Stop> {
+        self.take_readings_of_new(kind, first_new)?;
+        if !self.engine.reactions.by_trigger.contains_key(&Trigger::Spawn(kind)) {
+            return Ok(());
+        }
+        let new = (first_new..self.next_slot(kind)).map(|slot| (slot, Datum::default())).collect();
+        self.react(block, span, Trigger::Spawn(kind), kind, new)
+    }
+
+    pub(super) fn store_watched(
+        &mut self,
+        block: &Block,
+        span: Span,
+        store: &Store,
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        let evaluated = self.evaluate(frame, [&store.entity, &store.value])?;
+        let mut targets = evaluated.values[0].words().to_vec();
+        targets.sort_unstable();
+        targets.dedup();
+        targets.retain(|&slot| slot < POISON);
+        let before = self.before_store(store.field, targets)?;
+        let failures = ops::store_by_rows(&mut self.writer(), store, frame, evaluated)?;
+        self.report(block, span, frame, failures);
+        self.changed(block, span, store.field, before)
+    }
+
+    /// The entities whose watched field is about to be stored into, with what it holds.
+    pub(super) fn before_store(
+        &mut self,
+        field: FieldId,
+        slots: Vec<u32>,
+    ) -> Result<Vec<(u32, Datum)>, Stop> {
+        if let Some(stat) = self.watched_stat(field) {
+            self.take_first_readings(stat, slots.iter().copied())?;
+        }
+        Ok(slots
+            .into_iter()
+            .filter_map(|slot| Some((slot, self.state.get(field, slot)?)))
+            .collect())
+    }
+
+    /// Reacts for those of the entities whose field no longer has the value beside them. A stat is
+    /// compared as it reads.
+    pub(super) fn changed(
+        &mut self,
+        block: &Block,
+        span: Span,
+        field: FieldId,
+        mut before: Vec<(u32, Datum)>,
+    ) -> Result<(), Stop> {
+        before.retain(|(slot, old)| self.state.get(field, *slot).as_ref() != Some(old));
+        if let Some(stat) = self.watched_stat(field) {
+            before = self.read_again(stat, before.into_iter().map(|(slot, _)| slot).collect())?;
+        }
+        self.react(
+            block,
+            span,
+            Trigger::Changed(field),
+            self.engine.program.schema[field].kind,
+            before,
+        )
+    }
+
+    pub(super) fn destroy(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        mut victims: Vec<u32>,
+    ) -> Result<(), Stop> {
+        let (engine, mut marked, mut emptied) = (self.engine, Vec::new(), Vec::new());
+        if engine.program.reactions.is_empty() {
+            self.state.destroy(kind, victims);
+            return Ok(());
+        }
+        // One whose reaction is running is destroyed when that ends.
+        victims.retain(|&slot| {
+            self.state.is_alive(kind, slot) && !self.reacting.dying.contains(&(kind, slot))
+        });
+        self.react_to_destruction(block, span, kind, &victims, &mut marked)?;
+        self.state.destroy_and_tell(kind, victims, &mut |link, holders| {
+            if engine.program.schema[link].is_watched {
+                emptied
+                    .push((link, holders.slots().map(|slot| (slot, Datum::Word(NONE))).collect()));
+            }
+        });
+        for entity in &marked {
+            self.reacting.dying.remove(entity);
+        }
+        let kind_of = |link: FieldId| engine.program.schema[link].kind;
+        emptied.into_iter().try_for_each(|(link, holders)| {
+            self.react(block, span, Trigger::Changed(link), kind_of(link), holders)
+        })
+    }
+
+    /// Runs `on destroy` for entities, and then for the children that they still have.
+    fn react_to_destruction(
+        &mut self,
+        block: &Block,
+        span: Span,
+        kind: KindId,
+        victims: &[u32],
+        marked: &mut Vec<(KindId, u32)>,
+    ) -> Result<(), Stop> {
+        let (schema, has_destroy_reaction) =
+            (&self.engine.program.schema, &self.engine.reactions.has_destroy_reaction);
+        if !has_destroy_reaction[kind.index()] {
+            return Ok(());
+        }
+        self.session.scratch.meter.charge_each(victims.len(), NOTE_FOR_REACTION)?;
+        let victims: Vec<_> = victims
+            .iter()
+            .copied()
+            .filter(|&slot| self.reacting.dying.insert((kind, slot)))
+            .collect();
+        marked.extend(victims.iter().map(|&slot| (kind, slot)));
+        self.react(
+            block,
+            span,
+            Trigger::Destroy(kind),
+            kind,
+            victims.iter().map(|&slot| (slot, Datum::default())).collect(),
+        )?;
+        let kinds = schema[kind]
+            .incoming
+            .iter()
+            .filter(|&&link| schema[link].required)
+            .map(|&link| schema[link].kind);
+        let kinds: Vec<_> = kinds.filter(|kind| has_destroy_reaction[kind.index()]).collect();
+        // A child's reaction may give its parent more children.
+        loop {
+            let before = marked.len();
+            for &below in &kinds {
+                let mut children = ordain_world::Runs::default();
+                victims
+                    .iter()
+                    .filter(|&&slot| self.state.is_alive(kind, slot))
+                    .for_each(|&slot| self.state.children(below, slot, &mut children));
+                self.react_to_destruction(
+                    block,
+                    span,
+                    below,
+                    &children.slots().collect::<Vec<_>>(),
+                    marked,
+                )?;
+            }
+            if marked.len() == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Runs the reactions to the statement at `span`, for entities with their old values.
+    pub(super) fn react(
+        &mut self,
+        block: &Block,
+        span: Span,
+        trigger: Trigger,
+        kind: KindId,
+        mut rows: Vec<(u32, Datum)>,
+    ) -> Result<(), Stop> {
+        let engine = self.engine;
+        let Some(reactions) =
+            engine.reactions.by_trigger.get(&trigger).filter(|_| !rows.is_empty())
+        else {
+            return Ok(());
+        };
+        self.observe_stmt(block, span);
+        self.session.scratch.meter.charge_each(rows.len(), NOTE_FOR_REACTION)?;
+        let Program { limits, reactions: declared, .. } = &engine.program;
+        // The checker bounds the depth of each reaction, but not that of a chain of them.
+        let overflows = |levels| {
+            reactions.iter().any(|&at| levels + declared[at].effect.depth > limits.depth())
+        };
+        if self.reacting.depth == limits.reactions || fixed_stack_levels().is_some_and(overflows) {
+            return Err(Limit::Reactions.into());
+        }
+        rows.sort_by_key(|&(slot, _)| self.state.rank(kind, slot));
+        self.reacting.depth += 1;
+        for &index in reactions {
+            rows.retain(|&(slot, _)| self.state.is_alive(kind, slot));
+            let routine = engine.reaction(index);
+            let mut args = vec![Vector::Word(rows.iter().map(|&(slot, _)| slot).collect())];
+            if let Some((_, ty)) = routine.params.get(1) {
+                args.push(Vector::of(ty, rows.iter().map(|(_, old)| old.clone())));
+                args[1].forget_destroyed(ty, self.state);
+            }
+            let runs = self.reacting.runs.entry(index).and_modify(|runs| *runs += 1).or_default();
+            let key = random::mix(
+                self.session.scratch.seed,
+                random::site(&self.rule.as_ref().unwrap_or(&block.owner).title, *runs),
+            );
+            let frame = self.frame_of(routine, args, vec![key; rows.len()]);
+            // No rule is running when a timer or a `while` has changed a stat.
+            let rule = self.rule.clone();
+            self.rule.get_or_insert_with(|| routine.body.owner.clone());
+            with_stack(|| self.call_rows(routine, frame)).map_err(Stop::leaving)?;
+            self.rule = rule;
+        }
+        self.reacting.depth -= 1;
+        self.session.scratch.memo.clear();
+        Ok(())
+    }
+
+    pub(super) fn call_rows(&mut self, routine: &Routine, frame: Frame) -> Result<(), Stop> {
+        if frame.is_empty() {
+            Ok(())
+        } else {
+            self.note_stale_stats(routine);
+            self.session.scratch.memo.forget_kept();
+            self.remembering(MemoSpan::Statement, |runner| {
+                runner.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
+            })
+        }
+    }
+}

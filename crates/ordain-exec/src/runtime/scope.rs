@@ -1,0 +1,274 @@
+//! Scopes: choosing their rows, once, and running their bodies.
+
+use ordain_builtins::{Limit, Meter, NONE};
+use ordain_check::Type;
+use ordain_syntax::Span;
+
+use super::{Runner, Stop};
+use crate::frame::{Frame, Places, RowOrder, Rows, Slots, Vector};
+use crate::interp::{Cx, MemoSpan};
+use crate::logical::{Candidates, Probed, work};
+use crate::ops::{self, Scanner};
+use crate::physical::choose::{self, Scan};
+use crate::physical::{Block, Eval, Scope, Source};
+
+/// What a row of a frame is taken to need, for the memory limit.
+const ROW_BYTES: u64 = 32;
+
+/// A scope that is being opened.
+#[derive(Clone, Copy)]
+struct Opening<'a> {
+    block: &'a Block,
+    span: Span,
+    scope: &'a Scope,
+    outer: &'a Frame,
+}
+
+impl Runner<'_> {
+    pub(super) fn scope(
+        &mut self,
+        block: &Block,
+        span: Span,
+        scope: &Scope,
+        outer: &Frame,
+    ) -> Result<(), Stop> {
+        let ensured = match &scope.source {
+            Source::Ensure(spawn) => Some((spawn.kind, self.next_slot(spawn.kind))),
+            Source::Scan(..) | Source::Link(_) | Source::List(_) => None,
+        };
+        let mut frame = self.choose_rows(Opening { block, span, scope, outer })?;
+        if let Some((kind, first_new)) = ensured {
+            self.spawned(block, span, kind, first_new)?;
+        }
+        if scope.one_by_one {
+            self.normalise(&mut frame);
+            return self.one_by_one(&scope.body, &frame);
+        }
+        self.charge_block(&scope.body, frame.count())?;
+        if frame.is_empty() { Ok(()) } else { self.block(&scope.body, frame) }
+    }
+
+    fn one_by_one(&mut self, body: &Block, frame: &Frame) -> Result<(), Stop> {
+        if !self.session.options.direct {
+            return (0..frame.len() as u32).try_for_each(|row| {
+                let mut alone = frame.clone();
+                alone.select(&[row]);
+                self.charge_block(body, 1)?;
+                self.block(body, alone)
+            });
+        }
+        let homes = frame.all_homes();
+        self.session.scratch.memo.forget_kept();
+        let outcome = self.remembering(MemoSpan::UntilWritten, |runner| {
+            for row in frame.rows.all() {
+                runner.charge_block(body, 1)?;
+                runner.session.scratch.load(&homes, row);
+                if frame.destructions == runner.state.destructions() || runner.survives(body, 0)? {
+                    runner.block_one(body, None)?;
+                }
+            }
+            Ok(())
+        });
+        self.session.scratch.memo.forget_kept();
+        outcome
+    }
+
+    fn choose_rows(&mut self, opening: Opening) -> Result<Frame, Limit> {
+        let Opening { block, span, scope, outer } = opening;
+        // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
+        let mut limits = self.evaluate(outer, &scope.limit)?;
+        let mut frame = match &scope.source {
+            Source::Scan(candidates, probe) => self.scan(opening, candidates, probe.as_ref())?,
+            Source::Link(link) => {
+                let mut links = self.evaluate(outer, [link])?;
+                self.report(block, span, outer, std::mem::take(&mut links.failures));
+                self.filtered(opening, self.frame_of_links(opening, links.values.swap_remove(0)))?
+            }
+            Source::Ensure(spawn) => {
+                let (slots, failures) = self.spawn(spawn, outer, true)?;
+                self.report(block, span, outer, failures);
+                self.session.scratch.memo.clear();
+                self.filtered(opening, self.frame_of_links(opening, Vector::Word(slots)))?
+            }
+            Source::List(list) => {
+                let frame = self.frame_of_elements(opening, list)?;
+                self.filtered(opening, frame)?
+            }
+        };
+        if scope.order.is_none() && scope.limit.is_none() {
+            return Ok(frame);
+        }
+
+        self.normalise(&mut frame);
+        let kept = limits.values.first().map(|values| {
+            let kept = |(row, &limit): (usize, &f64)| {
+                if limits.is_sound(row) { limit as usize } else { 0 }
+            };
+            values.numbers().iter().enumerate().map(kept).collect::<Vec<_>>()
+        });
+        let rows = match &scope.order {
+            Some(key) => {
+                let (rows, failures) =
+                    ops::sort(&mut self.cx(), &frame, key, scope.descending, kept.as_deref())?;
+                self.report(&scope.body, span, &frame, failures);
+                rows
+            }
+            None => ops::limit(&frame.rows, kept.as_deref().unwrap_or_default()),
+        };
+        self.report(block, span, outer, std::mem::take(&mut limits.failures));
+        frame.select(&rows);
+        Ok(frame)
+    }
+
+    /// A frame of the scope's body with these rows.
+    fn inner_frame(&self, Opening { scope, outer, .. }: Opening, rows: Rows) -> Frame {
+        Frame {
+            variables: outer.capture(&scope.captures),
+            ..Frame::new(rows, scope.body.layout, self.state)
+        }
+    }
+
+    fn allow_rows(&self, rows: usize) -> Result<(), Limit> {
+        let fits = rows as u64 * ROW_BYTES <= self.engine.program.limits.memory
+            && rows < ordain_world::MOST_IDS as usize / 2;
+        if fits { Ok(()) } else { Err(Limit::Memory) }
+    }
+
+    /// The candidates that pass the `where`. They are tested in slices, so that only the chosen take memory.
+    fn scan(
+        &mut self,
+        opening: Opening,
+        candidates: &Candidates,
+        probe: Option<&Eval>,
+    ) -> Result<Frame, Limit> {
+        let Opening { block, scope, outer, .. } = opening;
+        let (kind, steps) = (candidates.kind, work::of_candidate(scope));
+        let method = choose::scope_scan(&self.cx(), scope, candidates, block, outer);
+        if method == Scan::TableAsStored {
+            self.session.scratch.meter.charge_each(self.state.count(kind), steps)?;
+            self.allow_rows(self.state.count(kind))?;
+            let mut frame = ops::table_as_stored(self.state, kind, scope.body.layout);
+            frame.variables = outer.capture(&scope.captures);
+            self.filter(opening, &mut frame)?;
+            return Ok(frame);
+        }
+
+        let probes = self.evaluate(outer, probe)?;
+        let mut probed = |_: &mut Cx, row: usize| {
+            Ok(if probes.is_sound(row) {
+                Probed::Value(probes.values[0].get(row))
+            } else {
+                Probed::Faulted
+            })
+        };
+        let anchors = candidates.anchor.map(|anchor| outer.values_of(anchor));
+        let anchors = anchors.as_ref().map_or(&[][..], |anchors| anchors.words());
+        let from_subject = candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor));
+        let distinct = outer.len() == 1
+            || (outer.distinct && from_subject && candidates.are_disjoint(self.state.schema()));
+        let mut frame = Frame { distinct, ..self.inner_frame(opening, Rows::default()) };
+        let (mut scanner, mut chosen) =
+            (Scanner::new(candidates, anchors, outer.len(), steps, method), None::<Rows>);
+        loop {
+            let (slice, order) = scanner.next_slice(
+                &mut self.cx(),
+                if probe.is_some() { Some(&mut probed) } else { None },
+            )?;
+            self.allow_rows(slice.len())?;
+            (frame.rows, frame.order) = (slice.into(), order);
+            self.filter(opening, &mut frame)?;
+            if scanner.is_done() && chosen.is_none() {
+                return Ok(frame);
+            }
+            frame.compact(self.session.options.isa);
+            let chosen = chosen.get_or_insert_default();
+            self.allow_rows(chosen.len() + frame.len())?;
+            chosen.append(std::sync::Arc::unwrap_or_clone(std::mem::take(&mut frame.rows)));
+            if scanner.is_done() {
+                frame.rows = std::mem::take(chosen).into();
+                return Ok(frame);
+            }
+        }
+    }
+
+    /// Leaves the rows that pass the `where`, if there is one.
+    fn filter(
+        &mut self,
+        Opening { scope, span, .. }: Opening,
+        frame: &mut Frame,
+    ) -> Result<(), Limit> {
+        let Some(condition) = scope.filter.as_ref().filter(|_| !frame.is_empty()) else {
+            return Ok(());
+        };
+        let needs_groups = !(frame.variables.is_empty()
+            && scope.is_unordered()
+            && frame.order == RowOrder::Defined);
+        let mut filtered = ops::filter(&mut self.cx(), condition, frame, needs_groups)?;
+        self.report(&scope.body, span, frame, std::mem::take(&mut filtered.failures));
+        filtered.keep_passed(&self.cx(), frame);
+        Ok(())
+    }
+
+    /// The same for rows that do not come from a scan, of which any two may have one entity.
+    fn filtered(&mut self, opening: Opening, mut frame: Frame) -> Result<Frame, Limit> {
+        if let Some(condition) = &opening.scope.filter {
+            self.session
+                .scratch
+                .meter
+                .charge_each(frame.len(), condition.expr.cost.steps.into())?;
+            self.filter(opening, &mut frame)?;
+            self.normalise(&mut frame);
+        }
+        if let Some((_, kind)) = frame.layout.subject {
+            let (slots, entities) = (frame.rows.slots(), self.state.ids(kind).len());
+            let mut places = Places::new(entities, slots.len());
+            let distinct = slots.iter().enumerate().all(|(row, &slot)| places.of(slot, row) == row);
+            frame.distinct = distinct;
+        }
+        Ok(frame)
+    }
+
+    /// A row for each enclosing row whose link is an entity.
+    fn frame_of_links(&self, opening: Opening, links: Vector) -> Frame {
+        let Vector::Word(mut slots) = links else { unreachable!("a link is a word") };
+        let is_entity = |slot: &u32| *slot < ordain_world::MOST_IDS;
+        let mut outers: Vec<_> = (0..slots.len() as u32).collect();
+        if !slots.iter().fold(true, |all, slot| all & is_entity(slot)) {
+            outers.retain(|&row| is_entity(&slots[row as usize]));
+            slots.retain(is_entity);
+        }
+        let ends = (1..slots.len() as u32 + 1).collect();
+        self.inner_frame(opening, Rows { slots: Slots::List(slots), outers, ends })
+    }
+
+    /// An element that is none is skipped, as an empty link is.
+    fn frame_of_elements(&mut self, opening: Opening, list: &Eval) -> Result<Frame, Limit> {
+        let Opening { block, span, scope, outer } = opening;
+        let lists = self.evaluate(outer, [list])?;
+        let (mut slots, mut ends) = (Vec::new(), Vec::new());
+        let (mut indexes, mut elements) = (Vec::new(), Vector::new(&scope.ty, 0));
+        let are_entities = scope.ty.kind().is_some();
+        for row in 0..outer.len() {
+            let list =
+                if lists.is_sound(row) { lists.values[0].get(row) } else { Default::default() };
+            self.session.scratch.meter.charge_each(list.list().len(), Meter::ELEMENT)?;
+            self.allow_rows(slots.len() + list.list().len())?;
+            for (index, element) in list.list().iter().enumerate() {
+                if !are_entities || element.word() != NONE {
+                    slots.push(element.word());
+                    indexes.push(index as f64);
+                    elements.push(element.clone());
+                }
+            }
+            ends.push(slots.len() as u32);
+        }
+        self.report(block, span, outer, lists.failures);
+        let rows = Rows::grouped(Slots::List(slots), (0..outer.len() as u32).collect(), ends);
+        let mut frame = self.inner_frame(opening, rows);
+        frame.add(scope.index, &Type::Number, Vector::Number(indexes));
+        if !are_entities {
+            frame.add(scope.element, &scope.ty, elements);
+        }
+        Ok(frame)
+    }
+}

@@ -1,0 +1,107 @@
+//! What a world has beside its state. None of it is hashed or saved.
+
+use std::sync::Arc;
+
+use super::faults::FaultLog;
+use super::{Failure, Fault, Ledger, Translator, Watch, Write};
+use crate::interp::Scratch;
+use crate::settings::Options;
+use crate::value::Message;
+
+#[derive(Default)]
+pub struct Session {
+    pub options: Options,
+    pub(super) faults: FaultLog,
+    pub(super) messages: Vec<Message>,
+    /// The bytes of the messages that wait for the host.
+    pub(super) waiting_bytes: u64,
+    /// The bytes of the messages of this tick or call. Only these count toward the memory limit, so
+    /// that it makes no difference when a peer takes them.
+    pub(super) message_bytes: u64,
+    pub(super) scratch: Scratch,
+    pub(super) ledger: Ledger,
+    pub translator: Option<Arc<dyn Translator>>,
+    /// How many rows blocks have run for.
+    pub rows: u64,
+    pub failures: Vec<Failure>,
+    pub watches: Vec<Watch>,
+    pub writes: Vec<Write>,
+}
+
+/// How much a session held when a call began.
+pub(super) struct SessionMark {
+    messages: usize,
+    waiting_bytes: u64,
+    writes: usize,
+}
+
+impl Session {
+    pub fn faults(&self) -> &[Fault] {
+        self.faults.all()
+    }
+
+    /// The steps that the last tick or call had left.
+    pub fn work_left(&self) -> u64 {
+        self.scratch.meter.left()
+    }
+
+    /// Takes the options and the waiting messages of a world that this one replaces.
+    pub fn take_over(&mut self, earlier: &mut Self) {
+        self.options = earlier.options.clone();
+        self.waiting_bytes += earlier.waiting_bytes;
+        self.messages.splice(..0, earlier.take_messages());
+    }
+
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.faults.take()
+    }
+
+    pub fn take_messages(&mut self) -> Vec<Message> {
+        self.waiting_bytes = 0;
+        std::mem::take(&mut self.messages)
+    }
+
+    /// Keeps a host that never takes its messages from running out of memory.
+    pub(super) fn drop_messages_beyond(&mut self, bytes: u64, tick: u64) {
+        if self.waiting_bytes > bytes {
+            let count = self.take_messages().len();
+            let text = format!("{count} messages were dropped, as the host had not taken them");
+            self.messages.push(Message::Log { tick, text });
+        }
+    }
+
+    pub(super) fn mark(&mut self) -> SessionMark {
+        self.faults.mark();
+        SessionMark {
+            messages: self.messages.len(),
+            waiting_bytes: self.waiting_bytes,
+            writes: self.writes.len(),
+        }
+    }
+
+    /// Forgets what a call that has been undone has said and traced, and where it has faulted.
+    pub(super) fn roll_back(&mut self, mark: SessionMark) {
+        self.faults.roll_back();
+        self.messages.truncate(mark.messages);
+        self.waiting_bytes = mark.waiting_bytes;
+        self.writes.truncate(mark.writes);
+        self.watches.iter_mut().for_each(|watch| watch.last = None);
+    }
+}
+
+impl Clone for Session {
+    fn clone(&self) -> Self {
+        Self {
+            options: self.options.clone(),
+            faults: self.faults.clone(),
+            messages: self.messages.clone(),
+            scratch: Scratch::default(),
+            ledger: Ledger::default(),
+            translator: self.translator.clone(),
+            failures: self.failures.clone(),
+            watches: self.watches.clone(),
+            writes: self.writes.clone(),
+            ..*self
+        }
+    }
+}

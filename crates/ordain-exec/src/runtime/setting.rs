@@ -1,0 +1,173 @@
+//! Computes functions for the host, outside any tick.
+
+use std::cell::Cell;
+
+use ordain_builtins::{Cause, Datum, Limit, Meter};
+use ordain_check::FieldId;
+use ordain_check::tree::{Function, Local};
+use ordain_syntax::Diagnostic;
+use ordain_world::State;
+
+use super::{Engine, Stop};
+use crate::frame::{Frame, Layout, Rows, SpanBuilder};
+use crate::interp::{Budget, Code, Cx, Explanation, MemoSpan, Scratch};
+use crate::ops;
+use crate::physical::Eval;
+use crate::settings::Options;
+use crate::value::Objects;
+
+thread_local! {
+    /// Kept between calls, so that they need not allocate.
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+}
+
+/// Where an expression runs, and the key of its draws.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub engine: &'a Engine,
+    pub state: &'a State,
+    pub options: &'a Options,
+    pub key: f64,
+}
+
+impl Setting<'_> {
+    /// Runs `body` with room for the variables of a function, and its arguments and key in place.
+    pub(crate) fn enter<T>(
+        self,
+        function: &Function,
+        objects: &dyn Objects,
+        arguments: impl IntoIterator<Item = (Local, Datum)>,
+        body: impl FnOnce(&mut Cx) -> T,
+    ) -> T {
+        let Self { engine, state, options, key } = self;
+        let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        scratch.reset(engine.meter(), key);
+        scratch.memo.start(&function.body);
+        scratch.memo.span = MemoSpan::Nothing;
+        let mut cx = Cx {
+            library: engine,
+            services: engine,
+            state,
+            options,
+            objects,
+            scratch: &mut scratch,
+        };
+        cx.enter(function.header.locals);
+        if function.header.draws {
+            cx.set(Local(function.header.params.len() as u32), Datum::Number(key));
+        }
+        arguments.into_iter().for_each(|(local, value)| cx.set(local, value));
+        let result = body(&mut cx);
+        scratch.reset(engine.meter(), key);
+        scratch.trace = Default::default();
+        // A thread that is ending has nowhere to keep it.
+        let _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
+        result
+    }
+
+    /// The error for a cause. A fault is run again as `traced` code, to find the part to blame.
+    pub(crate) fn error<'c>(
+        self,
+        function: &Function,
+        cause: Cause,
+        traced: impl FnOnce() -> &'c Code,
+        objects: &dyn Objects,
+        arguments: impl IntoIterator<Item = (Local, Datum)>,
+    ) -> Diagnostic {
+        let Function { header, body, .. } = function;
+        if let Cause::Limit(limit) = cause {
+            return Stop::from(limit)
+                .within(&header.title, &header.file, body.span)
+                .diagnostic(self.engine);
+        }
+        let blamed = self.enter(function, objects, arguments, |cx| {
+            traced().datum(cx).err().and(cx.scratch.trace.blamed.take())
+        });
+        let (file, span) =
+            blamed.as_ref().map_or((&header.file, body.span), |site| (&site.file, site.span));
+        let message = match self.engine.split_cause(cause) {
+            (cause, Some(line)) => format!("{cause} in {}", line.title),
+            (cause, None) => cause.to_string(),
+        };
+        Diagnostic::error("fault", message).at(file, span.range())
+    }
+
+    /// The value of a function of the rules, or the first fault in it.
+    pub fn call(self, function: &Function, args: &[Datum]) -> Result<Datum, Diagnostic> {
+        let (code, args) =
+            (self.engine.function(function), (0..).map(Local).zip(args.iter().cloned()));
+        let value = self.enter(function, &(), args.clone(), |cx| {
+            code.datum(cx).map_err(|failed| cx.cause(failed))
+        });
+        value.map_err(|cause| {
+            self.error(function, cause, || self.engine.traced(function), &(), args)
+        })
+    }
+
+    /// The explanation of a function of the rules; none if that reaches a limit.
+    pub fn explain(self, function: &Function, args: &[Datum]) -> Option<Explanation> {
+        let export =
+            |cx: &mut Cx, value: &Datum| Ok(cx.library.export(cx.state, value, &function.body.ty));
+        let args = (0..).map(Local).zip(args.iter().cloned());
+        self.enter(function, &(), args, |cx| {
+            Explanation::of_run(cx, self.engine.traced(function), export)
+        })
+        .ok()
+    }
+
+    /// The value of a stat in each slot of its kind, gaps too; its base where it faults.
+    pub fn stat_column(self, field: FieldId) -> Result<Vec<f64>, Diagnostic> {
+        let (stat, bases) = (&self.state.schema()[field], self.state.column(field).numbers());
+        let Some(function) = stat.stat.map(|index| &*self.engine.program.functions[index]) else {
+            return Ok(bases.into());
+        };
+        let (all, mut spans) = (self.state.all(stat.kind), SpanBuilder::default());
+        all.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+        let layout = Layout { subject: Some((Local(0), stat.kind)), first_own: Local(0) };
+        let frame = Frame {
+            distinct: true,
+            ..Frame::new(Rows::one_group(spans.finish(), all.len()), layout, self.state)
+        };
+        let eval = Eval::new(function.body.clone(), function.header.locals);
+        let (values, _) = self
+            .enter(function, &(), [], |cx| {
+                cx.scratch.memo.span = MemoSpan::Statement;
+                ops::vectorised(cx, &eval, &frame)
+            })
+            .map_err(|limit| {
+                self.error(function, limit.into(), || self.engine.traced(function), &(), [])
+            })?;
+        let mut column = bases.to_vec();
+        for (row, value) in
+            frame.rows.all().zip(values.numbers()).filter(|(_, value)| value.is_finite())
+        {
+            column[row.slot as usize] = value + 0.0;
+        }
+        Ok(column)
+    }
+
+    /// The value of a derived field.
+    pub fn derive(self, field: &Function, slot: u32) -> Result<Datum, Diagnostic> {
+        self.call(field, &[Datum::Word(slot)])
+    }
+
+    /// The same for a host function, whose caller pays for the work.
+    pub fn derive_within(
+        self,
+        field: &Function,
+        slot: u32,
+        budget: &Budget,
+    ) -> Result<Datum, Diagnostic> {
+        let (code, args) = (self.engine.function(field), [(Local(0), Datum::Word(slot))]);
+        let value = self.enter(field, &(), args.clone(), |cx| {
+            let steps = budget.left();
+            cx.scratch.meter = Meter::new(steps, self.engine.program.limits.value_size);
+            let charged = cx.scratch.meter.charge(field.body.row_steps()).map_err(Cause::from);
+            let value = charged.and_then(|()| code.datum(cx).map_err(|failed| cx.cause(failed)));
+            let is_stopped = matches!(value, Err(Cause::Limit(Limit::Work)));
+            budget.spend(if is_stopped { u64::MAX } else { steps - cx.scratch.meter.left() });
+            value
+        });
+        value.map_err(|cause| self.error(field, cause, || self.engine.traced(field), &(), args))
+    }
+}

@@ -1,0 +1,291 @@
+//! Runs a block for a single row, whose variables are the row evaluator's locals. It means the
+//! same as a frame of one row, without the cost of frames, and so makes `one by one` quick.
+
+use ordain_builtins::{Cause, Datum, Limit, NONE};
+use ordain_check::Type;
+use ordain_check::tree::{Command, Local};
+use ordain_syntax::{Span, with_stack};
+use ordain_world::Compactor;
+
+use super::{Runner, Stop, survivable};
+use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
+use crate::interp::MemoSpan;
+use crate::logical::work;
+use crate::physical::{Block, Eval, Op, Scope, Source, Spawn, Stmt, Store};
+
+impl Runner<'_> {
+    /// Runs a block that has been charged for.
+    pub(super) fn block_one(
+        &mut self,
+        block: &Block,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        let compactor = compactor.filter(|_| !block.keeps_slots);
+        for (at, stmt) in block.stmts.iter().enumerate() {
+            self.session.scratch.memo.clear();
+            let goes_on = self.as_statement(&block.owner, stmt.span, |runner| {
+                let goes_on = runner.stmt_one(block, stmt, compactor);
+                runner.observe_stmt(block, stmt.span);
+                Ok(goes_on? && (!stmt.destroys || runner.survives(block, at + 1)?))
+            })?;
+            if !goes_on {
+                break;
+            }
+            if let (Some(compactor), Op::Scope(_) | Op::Call(..)) = (compactor, &stmt.op) {
+                compactor.maybe_compact(self.state);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the variables that hold destroyed entities none, once so many statements of the block
+    /// have run. It gives whether the row lives on.
+    pub(super) fn survives(&mut self, block: &Block, done: usize) -> Result<bool, Limit> {
+        let scratch = &mut self.session.scratch;
+        // A variable that is not yet bound holds whatever the evaluator last left in its place.
+        let bound = block.held.iter().filter(|held| held.bound_after <= done);
+        let looked_at: usize = bound
+            .map(|held| 1 + forget_destroyed(scratch.local_mut(held.local), &held.ty, self.state))
+            .sum();
+        scratch.meter.charge_each(looked_at, work::FORGET)?;
+        Ok(block.enclosing.iter().all(|&(local, _)| scratch.local(local).word() != NONE))
+    }
+
+    /// Records a fault of the row, which becomes none.
+    #[inline]
+    fn attempt<T>(
+        &mut self,
+        block: &Block,
+        span: Span,
+        result: Result<T, Cause>,
+    ) -> Result<Option<T>, Limit> {
+        let cause = match result {
+            Ok(value) => return Ok(Some(value)),
+            Err(cause) => survivable(cause)?,
+        };
+        self.record(block, span, 1, |runner| {
+            (
+                cause,
+                block
+                    .witness
+                    .map(|(local, _)| runner.session.scratch.local(local).clone())
+                    .unwrap_or_default(),
+            )
+        });
+        Ok(None)
+    }
+
+    #[inline]
+    fn value(&mut self, block: &Block, span: Span, eval: &Eval) -> Result<Option<Datum>, Limit> {
+        let mut cx = self.cx();
+        let value = eval.datum(&mut cx).map_err(|failed| cx.cause(failed));
+        self.attempt(block, span, value)
+    }
+
+    fn values(
+        &mut self,
+        block: &Block,
+        span: Span,
+        evals: &[Eval],
+    ) -> Result<Option<Vec<Datum>>, Limit> {
+        evals.iter().map(|eval| self.value(block, span, eval)).collect()
+    }
+
+    #[inline]
+    fn set(&mut self, local: Local, value: Datum) {
+        *self.session.scratch.local_mut(local) = value;
+    }
+
+    /// Gives false if the rest of the block is skipped.
+    #[inline]
+    fn stmt_one(
+        &mut self,
+        block: &Block,
+        stmt: &Stmt,
+        compactor: Option<Compactor>,
+    ) -> Result<bool, Stop> {
+        let span = stmt.span;
+        match &stmt.op {
+            Op::Store(store) => self.store_one(block, span, store)?,
+            Op::Let(local, value) => {
+                let Some(value) = self.value(block, span, value)? else { return Ok(false) };
+                self.set(*local, value);
+            }
+            Op::If { arms, otherwise } => {
+                with_stack(|| self.branch_one(block, arms, otherwise, compactor))?
+            }
+            Op::Repeat { count, counter, body } => {
+                let count =
+                    self.value(block, span, count)?.map_or(0, |count| count.number() as u64);
+                with_stack(|| self.repeat_one(count, *counter, body, stmt.destroys, compactor))?;
+            }
+            Op::Scope(scope) => with_stack(|| self.scope_one(block, stmt, scope))?,
+            Op::Call(routine, args) => {
+                if let Some(args) = self.values(block, span, args)? {
+                    with_stack(|| self.call_one(routine, args, compactor, routine.is_inlined()))?;
+                }
+            }
+            Op::Spawn(spawn, local) => self.spawn_alone(block, span, spawn, *local)?,
+            Op::Destroy(kind, entity) => {
+                let victims = self.value(block, span, entity)?.iter().map(Datum::word).collect();
+                self.session.scratch.memo.forget_kept();
+                self.destroy(block, span, *kind, victims)?;
+            }
+            Op::Message(name, args) => {
+                if let Some(values) = self.values(block, span, args)? {
+                    self.send_message(name.as_deref(), args, values.into_iter())?;
+                }
+            }
+            Op::Command(command, args) => {
+                self.command_one(block, span, *command, args, compactor)?
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn store_one(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
+        let mut cx = self.cx();
+        let write = store.resolve(&mut cx).map_err(|failed| cx.cause(failed));
+        let Some((slot, value)) = self.attempt(block, span, write)? else { return Ok(()) };
+        let before =
+            if store.is_watched { Some(self.before_store(store.field, vec![slot])?) } else { None };
+        self.session.scratch.memo.note_written(store.field);
+        let stored =
+            self.state.put(store.field, store.fit, slot, value, &mut self.session.scratch.meter);
+        self.attempt(block, span, stored)?;
+        before.map_or(Ok(()), |before| self.changed(block, span, store.field, before))
+    }
+
+    #[inline(never)]
+    fn spawn_alone(
+        &mut self,
+        block: &Block,
+        span: Span,
+        spawn: &Spawn,
+        local: Option<Local>,
+    ) -> Result<(), Stop> {
+        let (first_new, mut slot) = (self.next_slot(spawn.kind), None);
+        if let Some(values) = self.values(block, span, &spawn.values)? {
+            let spawned = self.spawn_one(spawn, values, false);
+            slot = self.attempt(block, span, spawned)?;
+        }
+        local.into_iter().for_each(|local| self.set(local, Datum::Word(slot.unwrap_or(NONE))));
+        self.session.scratch.memo.forget_kept();
+        self.spawned(block, span, spawn.kind, first_new)
+    }
+
+    #[inline(never)]
+    fn command_one(
+        &mut self,
+        block: &Block,
+        span: Span,
+        command: Command,
+        args: &[Eval],
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        let values = self.values(block, span, args)?;
+        match (command, values) {
+            (Command::Advance, ticks) => {
+                let ticks = ticks.map_or(0, |ticks| ticks[0].number() as u64);
+                self.remembering(MemoSpan::Statement, |runner| runner.advance(ticks, compactor))?;
+            }
+            (Command::Expect, holds) => {
+                if holds.is_none_or(|holds| holds[0].word() == 0) {
+                    self.fail_expectation(block, span, &args[0], 1);
+                }
+            }
+            (
+                Command::Attach { .. } | Command::Detach(_) | Command::Fire(_) | Command::Roll(_),
+                values,
+            ) => {
+                if let Some(values) = values {
+                    self.note_command(command, &[values[0].word()])?;
+                    let done = self.carry_out(command, &values);
+                    self.attempt(block, span, done)?;
+                }
+            }
+        }
+        self.session.scratch.memo.forget_kept();
+        Ok(())
+    }
+
+    fn branch_one(
+        &mut self,
+        block: &Block,
+        arms: &[(Eval, Block)],
+        otherwise: &Block,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        for (condition, body) in arms {
+            match self.value(block, condition.expr.span, condition)? {
+                Some(Datum::Word(0)) => {}
+                Some(_) => return self.block_one(body, compactor),
+                None => return Ok(()),
+            }
+        }
+        self.block_one(otherwise, compactor)
+    }
+
+    fn repeat_one(
+        &mut self,
+        count: u64,
+        counter: Local,
+        body: &Block,
+        destroys: bool,
+        compactor: Option<Compactor>,
+    ) -> Result<(), Stop> {
+        if !destroys {
+            self.session
+                .scratch
+                .meter
+                .clone()
+                .charge(count.saturating_mul(body.charge.for_rows(1)))?;
+        }
+        for done in 0..count {
+            self.set(counter, Datum::Number(done as f64));
+            self.charge_block(body, 1)?;
+            self.block_one(body, compactor)?;
+            if destroys && !self.survives(body, 0)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn scope_one(&mut self, block: &Block, stmt: &Stmt, scope: &Scope) -> Result<(), Stop> {
+        if let (Source::Link(link), None, None, None) =
+            (&scope.source, &scope.filter, &scope.order, &scope.limit)
+        {
+            let Some(entity) =
+                self.value(block, stmt.span, link)?.filter(|entity| entity.word() != NONE)
+            else {
+                return Ok(());
+            };
+            self.set(scope.element, entity);
+            self.charge_block(&scope.body, 1)?;
+            return self.block_one(&scope.body, None);
+        }
+        let frame = self.frame_of_one(block, stmt);
+        let outcome = self.remembering(MemoSpan::Statement, |runner| {
+            runner.scope(block, stmt.span, scope, &frame)
+        });
+        self.session.scratch.memo.note_writes(&scope.writes);
+        outcome
+    }
+
+    /// The row as a frame, with the variables that a statement needs.
+    fn frame_of_one(&self, block: &Block, stmt: &Stmt) -> Frame {
+        let scratch = &self.session.scratch;
+        let slot = block.layout.subject.map_or(0, |(subject, _)| scratch.local(subject).word());
+        let mut frame =
+            Frame::new(Rows::one_group(Slots::List(vec![slot]), 1), block.layout, self.state);
+        let witness = block.witness.filter(|(local, _)| !stmt.uses.contains_key(local));
+        let witness = witness.map(|(local, kind)| (local, Type::Entity(kind)));
+        let wanted = stmt.uses.iter().chain(witness.iter().map(|(local, ty)| (local, ty)));
+        for (&local, ty) in wanted.filter(|(local, _)| !block.layout.is_subject(**local)) {
+            frame.add(local, ty, Vector::of(ty, [scratch.local(local).clone()].into_iter()));
+        }
+        frame
+    }
+}

@@ -1,0 +1,162 @@
+//! Reactions to stats. A stat is computed when it is read, so no store says that it has changed.
+//!
+//! A hidden field keeps what each watched stat last read as. After a rule, the stats whose inputs
+//! it may have written are read again and compared with that.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::{Datum, Limit};
+use ordain_check::tree::{Command, Trigger};
+use ordain_check::{FieldId, KindId, UNREAD};
+
+use super::{Runner, Stop};
+use crate::frame::Vector;
+use crate::logical::WatchedStat;
+use crate::physical::Routine;
+
+/// The stats that may read differently since they were last compared, by their places among the watched.
+#[derive(Default)]
+pub struct Stale {
+    /// For every entity.
+    whole: BTreeSet<usize>,
+    /// For single entities. They are known by id, as their rows may move meanwhile.
+    single: BTreeSet<(usize, u32)>,
+}
+
+impl<'a> Runner<'a> {
+    /// Notes that a routine is about to run.
+    #[inline]
+    pub(super) fn note_stale_stats(&mut self, routine: &Routine) {
+        if !routine.stale_stats.is_empty() {
+            self.stale.whole.extend(&routine.stale_stats);
+        }
+    }
+
+    /// Notes that any stat may have changed, as the host or the clock can change anything.
+    pub(super) fn note_all_stats_stale(&mut self) {
+        self.stale.whole.extend(0..self.engine.catalog.watched_stats.len());
+    }
+
+    /// Notes that some entities are about to get or lose a modifier. The reaction waits for the end
+    /// of the rule, so that `detach` and then `attach` is one change.
+    pub(super) fn note_command(&mut self, command: Command, slots: &[u32]) -> Result<(), Stop> {
+        let (Command::Attach { modifier, .. } | Command::Detach(modifier)) = command else {
+            return Ok(());
+        };
+        let modifier = &self.engine.program.schema.modifiers[modifier];
+        for (at, stat) in self.engine.catalog.watched_stats.iter().enumerate() {
+            if stat.kind == modifier.kind && stat.inputs.own_reads.contains(&modifier.flag) {
+                self.take_first_readings(stat, slots.iter().copied())?;
+                let ids =
+                    slots.iter().filter_map(|&slot| self.state.ids(stat.kind).get(slot as usize));
+                self.stale.single.extend(ids.map(|&id| (at, id)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the watched stats of every entity for which that has never been done.
+    pub(super) fn take_all_first_readings(&mut self) -> Result<(), Stop> {
+        for stat in &self.engine.catalog.watched_stats {
+            self.take_first_readings(stat, 0..self.next_slot(stat.kind))?;
+        }
+        Ok(())
+    }
+
+    /// Reads the watched stats of entities that have just been spawned.
+    pub(super) fn take_readings_of_new(
+        &mut self,
+        kind: KindId,
+        first_new: u32,
+    ) -> Result<(), Stop> {
+        for stat in self.engine.catalog.watched_stats.iter().filter(|stat| stat.kind == kind) {
+            self.take_first_readings(stat, first_new..self.next_slot(kind))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn watched_stat(&self, field: FieldId) -> Option<&'a WatchedStat> {
+        self.engine.catalog.watched_stats.iter().find(|stat| stat.field == field)
+    }
+
+    /// A first reading is no change, so it causes no reaction.
+    pub(super) fn take_first_readings(
+        &mut self,
+        stat: &WatchedStat,
+        slots: impl Iterator<Item = u32>,
+    ) -> Result<(), Stop> {
+        let last = self.state.column(stat.last_read).numbers();
+        let unread = slots.filter(|&slot| last.get(slot as usize) == Some(&UNREAD)).collect();
+        self.read_again(stat, unread).map(drop)
+    }
+
+    /// Reads a stat for some entities, and gives those for which it has changed, with what it was.
+    /// Where it faults it keeps its last reading.
+    pub(super) fn read_again(
+        &mut self,
+        stat: &WatchedStat,
+        mut slots: Vec<u32>,
+    ) -> Result<Vec<(u32, Datum)>, Stop> {
+        slots.retain(|&slot| self.state.is_alive(stat.kind, slot));
+        if slots.is_empty() {
+            return Ok(Vec::new());
+        }
+        let routine = self.stat_routine(stat);
+        let frame =
+            self.frame_of(routine, vec![Vector::Word(slots.clone())], vec![0.0; slots.len()]);
+        let (readings, mut changed) = (self.evaluate_function(routine, &frame)?, Vec::new());
+        for (row, slot) in slots.into_iter().enumerate().filter(|&(row, _)| readings.is_sound(row))
+        {
+            let (old, new) = (
+                self.state.column(stat.last_read).numbers()[slot as usize],
+                readings.values[0].numbers()[row],
+            );
+            if new != old {
+                self.state.set(stat.last_read, slot, &Datum::Number(new + 0.0));
+                changed.extend((old != UNREAD).then_some((slot, Datum::Number(old))));
+            }
+        }
+        Ok(changed)
+    }
+
+    fn stat_routine(&self, stat: &WatchedStat) -> &'a Routine {
+        let engine = self.engine;
+        engine.stat_readers[stat.place]
+            .get_or_init(|| engine.prepare_function(&engine.program.functions[stat.function]))
+    }
+
+    /// Runs the reactions to the stats that have changed, and to what those reactions change in turn.
+    pub(super) fn react_to_stats(&mut self) -> Result<(), Stop> {
+        let (engine, mut rounds) = (self.engine, 0);
+        while !(self.stale.whole.is_empty() && self.stale.single.is_empty()) {
+            let Stale { whole, single } = std::mem::take(&mut self.stale);
+            let places: BTreeSet<_> =
+                whole.iter().copied().chain(single.iter().map(|&(at, _)| at)).collect();
+            for at in places {
+                let stat = &engine.catalog.watched_stats[at];
+                let slots = if whole.contains(&at) {
+                    self.state.all(stat.kind).slots().collect()
+                } else {
+                    let ids = single.range((at, 0)..=(at, u32::MAX));
+                    ids.filter_map(|&(_, id)| self.state.slot_of(stat.kind, id)).collect()
+                };
+                let (changed, block) =
+                    (self.read_again(stat, slots)?, &self.stat_routine(stat).body);
+                self.as_statement(&block.owner, block.owner.span, |runner| {
+                    if rounds == engine.program.limits.reactions && !changed.is_empty() {
+                        return Err(Limit::Reactions.into());
+                    }
+                    runner.react(
+                        block,
+                        block.owner.span,
+                        Trigger::Changed(stat.field),
+                        stat.kind,
+                        changed,
+                    )
+                })?;
+            }
+            rounds += 1;
+        }
+        Ok(())
+    }
+}

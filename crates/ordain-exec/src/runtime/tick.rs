@@ -1,0 +1,108 @@
+//! The phases of a tick.
+
+use ordain_builtins::random;
+use ordain_syntax::Diagnostic;
+use ordain_world::Compactor;
+
+use super::{Engine, Runner, Stop};
+use crate::logical::work;
+
+/// Each with its place in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Timed modifiers end. A game with none has this phase too if it reacts to a stat.
+    Expiry,
+    /// A `while` is tested.
+    Condition(usize),
+    Rule(usize),
+    Event(usize),
+}
+
+impl Engine {
+    pub fn phases(&self, tick: u64) -> impl Iterator<Item = Phase> {
+        let program = &self.program;
+        let has_timers =
+            program.schema.modifiers.iter().any(|modifier| modifier.attachments.is_some());
+        let expiry =
+            (has_timers || !self.catalog.watched_stats.is_empty()).then_some(Phase::Expiry);
+        let rules = (0..program.rules.len())
+            .filter(move |&rule| tick.is_multiple_of(program.rules[rule].period))
+            .map(Phase::Rule);
+        let conditions = (0..program.conditions.len()).map(Phase::Condition);
+        expiry
+            .into_iter()
+            .chain(conditions)
+            .chain(rules)
+            .chain((0..program.events.len()).map(Phase::Event))
+    }
+}
+
+impl Runner<'_> {
+    pub fn phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Diagnostic> {
+        self.run_phase(phase, compactor).map_err(|stop| self.error(stop))
+    }
+
+    fn run_phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
+        self.reacting.clear();
+        self.run_statements(phase, compactor)?;
+        // The modifiers that end and start with a tick are one change to a stat.
+        let conditions = self.engine.program.conditions.len();
+        match phase {
+            Phase::Expiry if conditions > 0 => return Ok(()),
+            Phase::Condition(at) if at + 1 < conditions => return Ok(()),
+            Phase::Expiry | Phase::Condition(_) => {
+                self.rule = None;
+                self.note_all_stats_stale();
+            }
+            Phase::Rule(_) | Phase::Event(_) => {}
+        }
+        self.react_to_stats()
+    }
+
+    fn run_statements(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
+        let (engine, program) = (self.engine, &self.engine.program);
+        match phase {
+            Phase::Expiry => {
+                self.take_all_first_readings()?;
+                if !self.state.begin_expiry() {
+                    return Ok(());
+                }
+                for modifier in &program.schema.modifiers {
+                    self.session.rows += modifier
+                        .attachments
+                        .as_ref()
+                        .map_or(0, |stacks| self.state.count(stacks.kind) as u64);
+                    self.state.expire(modifier);
+                    self.observe(|| (format!("the end of modifier `{}`", modifier.name), None));
+                }
+                Ok(())
+            }
+            Phase::Condition(at) => self.run_whole(engine.condition(at), Vec::new(), compactor),
+            Phase::Rule(at) => self.run_whole(engine.rule(at), Vec::new(), compactor),
+            Phase::Event(at) => self.happen(at, compactor),
+        }
+    }
+
+    /// Runs ticks from inside a test.
+    pub(super) fn advance(&mut self, ticks: u64, compactor: Option<Compactor>) -> Result<(), Stop> {
+        self.charge(ticks.saturating_mul(work::TEST_TICK))?;
+        self.react_to_stats()?;
+        let (engine, scratch) = (self.engine, &self.session.scratch);
+        let before =
+            (scratch.meter, scratch.seed, self.rule.take(), std::mem::take(&mut self.reacting));
+        let ledger = std::mem::take(&mut self.session.ledger);
+        for _ in 0..ticks {
+            self.session.ledger.clear();
+            self.state.tick += 1;
+            (self.session.scratch.meter, self.session.scratch.seed) =
+                (engine.meter(), random::root(self.state.seed, self.state.tick, 0));
+            engine
+                .phases(self.state.tick)
+                .try_for_each(|phase| self.run_phase(phase, compactor))?;
+        }
+        (self.session.scratch.meter, self.session.scratch.seed, self.rule, self.reacting) = before;
+        self.session.ledger = ledger;
+        self.note_all_stats_stale();
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! Says which statements change a field of an entity.
+
+use std::fmt;
+
+use ordain_check::{FieldId, KindId};
+use ordain_syntax::{Span, printable};
+
+use super::Runner;
+use crate::interp::show;
+use crate::logical::Block;
+use crate::value::{Entity, Value};
+
+/// A host that never takes them must not run out of memory.
+const MOST_WRITES: usize = 100_000;
+
+#[derive(Clone)]
+pub struct Watch {
+    pub entity: Entity,
+    pub kind: KindId,
+    pub watched: Watched,
+    /// Such as `Nation "France".money`.
+    pub name: String,
+    /// Its value when it was last looked at, and how that is shown.
+    pub last: Option<(Value, String)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Watched {
+    Stored(FieldId),
+    /// A derived field or a stat, by its function.
+    Computed(usize),
+}
+
+/// A change of a field that is being traced. It displays as one line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Write {
+    /// The tick in which it happened.
+    pub tick: u64,
+    /// The entity and the field, such as `Nation "France".money`.
+    pub target: String,
+    /// The value before.
+    pub before: Value,
+    /// The value after; none if the entity was destroyed or the field has no value.
+    pub after: Value,
+    /// What was running, such as "rule `taxes`", and then the effect or reaction that the statement is in.
+    pub by: String,
+    /// The file and line of the statement, if it was one.
+    pub place: Option<(String, usize)>,
+    shown: String,
+}
+
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place =
+            self.place.as_ref().map_or(String::new(), |(file, line)| format!(" ({file}:{line})"));
+        f.write_str(&printable(&format!(
+            "tick {}: {} {} by {}{place}",
+            self.tick, self.target, self.shown, self.by
+        )))
+    }
+}
+
+impl Runner<'_> {
+    /// While it is, statements run one at a time, not in passes.
+    #[inline]
+    pub(super) fn is_watching(&self) -> bool {
+        !self.session.watches.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn observe_stmt(&mut self, block: &Block, span: Span) {
+        if self.is_watching() {
+            self.observe_statement(block, span);
+        }
+    }
+
+    #[cold]
+    fn observe_statement(&mut self, Block { owner, .. }: &Block, span: Span) {
+        let rule = self.rule.clone().filter(|rule| rule.title != owner.title);
+        self.observe(|| {
+            let by = rule.as_ref().map_or(owner.title.to_string(), |rule| {
+                format!("{} > {}", rule.title, owner.title)
+            });
+            (by, Some((owner.file.name().into(), owner.file.line_of(span.range().start))))
+        });
+    }
+
+    /// Records each watched field that has changed. `cause` gives who did it, and where.
+    pub(super) fn observe(&mut self, cause: impl Fn() -> (String, Option<(String, usize)>)) {
+        let (engine, state, session) = (self.engine, &*self.state, &mut *self.session);
+        for watch in &mut session.watches {
+            let value =
+                engine.slot(state, watch.kind, watch.entity).and_then(|slot| match watch.watched {
+                    Watched::Stored(field) => Some(engine.export(
+                        state,
+                        &state.get(field, slot)?,
+                        &state.schema()[field].ty,
+                    )),
+                    Watched::Computed(function) => {
+                        let function = &engine.program.functions[function];
+                        Some(engine.export(
+                            state,
+                            &engine.setting(state, &session.options).derive(function, slot).ok()?,
+                            &function.body.ty,
+                        ))
+                    }
+                });
+            let after = value.unwrap_or(Value::None);
+            if watch.last.as_ref().is_some_and(|(before, _)| *before == after) {
+                continue;
+            }
+            let now = show(engine, state, &after, false);
+            if let Some((before, was)) = watch
+                .last
+                .replace((after.clone(), now.clone()))
+                .filter(|_| session.writes.len() < MOST_WRITES)
+            {
+                let (by, place) = cause();
+                session.writes.push(Write {
+                    tick: state.tick,
+                    target: watch.name.clone(),
+                    before,
+                    after,
+                    by,
+                    place,
+                    shown: format!("{was} → {now}"),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Thread pools that stay safe to use after a fork.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_simd::Crew;
+use rayon::ThreadPool;
+
+/// A pool that clones share. A forked process inherits it without its threads, and would wait for
+/// them for ever, so there the caller must do the work itself.
+#[derive(Clone, Debug)]
+pub struct Pool(Arc<Owned>);
+
+#[derive(Debug)]
+struct Owned {
+    threads: Option<ThreadPool>,
+    crew: Arc<Crew>,
+    process: u32,
+}
+
+impl Pool {
+    /// None in any process but the one that started them.
+    pub fn threads(&self) -> Option<&ThreadPool> {
+        self.0.threads.as_ref().filter(|_| self.0.process == process())
+    }
+
+    /// Runs `own` on this thread, and `help` on up to so many threads of a pool, or with none, of
+    /// rayon's global pool. `own` must get all the work done if no helper comes.
+    pub(super) fn share(
+        pool: Option<&Self>,
+        helpers: usize,
+        help: &(dyn Fn() + Sync),
+        own: impl FnOnce(),
+    ) {
+        static GLOBAL: OnceLock<Arc<Crew>> = OnceLock::new();
+        let crew = pool.map_or_else(|| GLOBAL.get_or_init(Arc::default), |pool| &pool.0.crew);
+        let start = || {
+            let crew = crew.clone();
+            match pool.and_then(Self::threads) {
+                Some(threads) => threads.spawn(move || crew.help()),
+                None => rayon::spawn(move || crew.help()),
+            }
+        };
+        crew.run(helpers, start, help, own);
+    }
+
+    /// Whether this process has the threads of a pool, or with none, those of rayon's global pool.
+    pub fn has_threads(pool: Option<&Self>) -> bool {
+        static FIRST_USER: OnceLock<u32> = OnceLock::new();
+        match pool {
+            Some(pool) => pool.threads().is_some(),
+            None => *FIRST_USER.get_or_init(process) == process(),
+        }
+    }
+}
+
+impl From<ThreadPool> for Pool {
+    fn from(threads: ThreadPool) -> Self {
+        Self(Arc::new(Owned { threads: Some(threads), crew: Arc::default(), process: process() }))
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // Stopping a pool takes locks that its threads may have held at the moment of the fork.
+        if self.process != process() {
+            std::mem::forget(self.threads.take());
+        }
+    }
+}
+
+/// Only Unix forks, and WebAssembly has no process id to ask for.
+fn process() -> u32 {
+    if cfg!(unix) { std::process::id() } else { 0 }
+}

@@ -1,0 +1,142 @@
+//! Turns a graph into a program: `schedule` joins its operations into chains, `emit` makes their
+//! instructions, and `allocator` gives the values their registers.
+
+mod allocator;
+mod conditions;
+mod emit;
+mod numbers;
+mod schedule;
+mod stores;
+mod uses;
+
+use ordain_builtins::{Compare, Datum};
+
+use self::allocator::Allocator;
+use self::emit::emit;
+use self::schedule::{Task, schedule};
+use self::uses::Uses;
+use super::ir::graph::{Graph, Level, Node, Op, Pure, Val, Write};
+use super::ir::rewrites::{readers, total_while_combining};
+use super::vm::{Comparand, Instruction, Operand, Place, Program, Work};
+
+pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
+    let mut nodes = graph.nodes;
+    total_while_combining(&mut nodes);
+    let readers = readers(&nodes, outputs);
+    let live: Vec<_> = (0..nodes.len()).filter(|&at| readers[at] > 0).map(Val).collect();
+    let mut program = Program { statement_masks: 1, steps_per_row, ..Program::default() };
+    live.iter().for_each(|value| program.take_note(&nodes[value.0]));
+    program.masks = program.always() + 1;
+
+    let (tasks, test) = (schedule(&nodes, &live), plain_test(&nodes, outputs));
+    let uses = Uses::new(&nodes, &tasks, outputs);
+    let (mut allocator, mut entered) = (Allocator::new(nodes, readers, program), Vec::new());
+    for task in tasks {
+        let (work, level) = match task {
+            Task::Chain(members) => {
+                let level = allocator.nodes[members[0].0].level;
+                (Work::Chain(emit(&mut allocator, &uses, &members)), level)
+            }
+            Task::Kernel(value) => (kernel(&mut allocator, value), allocator.nodes[value.0].level),
+        };
+        allocator.program.append(Instruction { work, level }, &mut entered);
+    }
+    allocator.program.test = test.map(|(op, value)| (op, Comparand::of(value, &mut allocator)));
+    allocator.program.outputs = outputs.iter().map(|&output| allocator.peek(output)).collect();
+    allocator.program.batch_rows = batch_rows(&allocator.program);
+    allocator.program
+}
+
+/// Values that pass between instructions should stay in the nearest cache, but an operator gains
+/// from seeing many enclosing rows at once.
+fn batch_rows(program: &Program) -> usize {
+    let registers =
+        program.registers.iter().flatten().filter(|&&place| place == Place::Register).count();
+    match registers {
+        ..=16 if program.aggregates(true).next().is_some() => 16_384,
+        0..=2 => 4096,
+        _ => 1024,
+    }
+}
+
+impl Program {
+    /// Notes what the machine must have ready for a node.
+    fn take_note(&mut self, node: &Node) {
+        self.uses_groups |= node.level == Level::Group;
+        match node.op {
+            Op::Pure(Pure::Parent) => self.uses_parent = true,
+            Op::Pure(Pure::Outer(_)) => self.uses_outers = true,
+            Op::Write(Write::Fork { into, .. }) => self.statement_masks = into + 1,
+            Op::Write(Write::Branch { site, into, .. }) => {
+                (self.sites, self.statement_masks) = (site + 1, into + 2)
+            }
+            Op::Write(
+                Write::Store { site, .. }
+                | Write::ScatterAdd { site, .. }
+                | Write::Check { site, .. },
+            ) => self.sites = site + 1,
+            _ => {}
+        }
+    }
+
+    /// `entered` holds the places of the branches that are open.
+    fn append(&mut self, instruction: Instruction, entered: &mut Vec<usize>) {
+        match instruction.work {
+            Work::Chain(ref chain) if chain.is_empty() => return,
+            Work::Kernel { op: Op::Write(Write::Enter { .. }), .. } => {
+                entered.push(self.body.len())
+            }
+            Work::Kernel { op: Op::Write(Write::Leave), .. } => {
+                let end = self.body.len();
+                if let Some(Work::Kernel { op: Op::Write(Write::Enter { leave, .. }), .. }) =
+                    entered.pop().map(|at| &mut self.body[at].work)
+                {
+                    *leave = end;
+                }
+                return;
+            }
+            _ => {}
+        }
+        if instruction.level == Level::Uniform {
+            self.setup.push(instruction)
+        } else {
+            self.body.push(instruction)
+        }
+    }
+}
+
+fn kernel(allocator: &mut Allocator, value: Val) -> Work {
+    let args = allocator.nodes[value.0].args.clone();
+    let args: Vec<_> = args.into_iter().map(|arg| allocator.read(arg)).collect();
+    // A result is written to a spare register first, so it may take that of an argument.
+    allocator.free_ended();
+    let out = match allocator.nodes[value.0].op {
+        Op::Write(Write::Store { field, .. }) => allocator.column(field, args[0].class, true),
+        Op::Write(_) => Operand::UNSET,
+        _ => allocator.define(value),
+    };
+    let op = std::mem::replace(&mut allocator.nodes[value.0].op, Op::Write(Write::Leave));
+    Work::Kernel { op, args, out }
+}
+
+/// The comparison of a column with a uniform value that is the only output, and that value.
+fn plain_test(nodes: &[Node], outputs: &[Val]) -> Option<(Compare, Val)> {
+    let &[output] = outputs else { return None };
+    match &nodes[output.0] {
+        Node { op: Op::Pure(Pure::Compare(op)), args, .. }
+            if matches!(nodes[args[0].0].op, Op::Pure(Pure::Column(..)))
+                && nodes[args[1].0].level == Level::Uniform =>
+        {
+            Some((*op, args[1]))
+        }
+        _ => None,
+    }
+}
+
+impl Comparand {
+    fn of(value: Val, allocator: &mut Allocator) -> Self {
+        let node = &allocator.nodes[value.0];
+        let constant = node.number().map(Datum::Number).or(node.word().map(Datum::Word));
+        constant.map_or_else(|| Self::Uniform(allocator.peek(value)), Self::Constant)
+    }
+}

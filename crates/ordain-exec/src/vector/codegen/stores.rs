@@ -1,0 +1,94 @@
+//! The instructions of an assignment to a number.
+
+use ordain_builtins::decimal::scale_of;
+use ordain_builtins::{Arith, Cleanup, Fit};
+
+use super::emit::Emitter;
+use super::numbers::{Linear, as_linear};
+use crate::vector::ir::bounds;
+use crate::vector::ir::graph::Val;
+use crate::vector::vm::{Instr, Opcode, Operand, Place};
+
+impl Emitter<'_> {
+    pub fn store(&mut self, column: Operand, op: Option<Arith>, value: Val, fit: Fit, mask: usize) {
+        // No column holds -0. Adding 0 turns it into 0, and a sum with a column's value is never -0.
+        let range = Some([fit.low + 0.0, fit.high + 0.0])
+            .filter(|&range| range != [Fit::ANY.low, Fit::ANY.high]);
+        let (instr, other) = match fit.scale() {
+            None => {
+                let is_sound = bounds::of_store(op, self.node(value).bound).is_finite();
+                let (instr, other) = self.unrounded_store(column, op, value);
+                (Instr { range, is_sound, ..instr }, other)
+            }
+            Some(scale) => {
+                self.change(column, op, value);
+                if let Some([low, high]) = range {
+                    self.push(Instr::new(Opcode::Clamp).with(low, high));
+                }
+                match fit.cleanup {
+                    Cleanup::None => {}
+                    Cleanup::Relative(share) => {
+                        self.push(Instr::new(Opcode::Away).with(share, Cleanup::MOST_UNITS / scale))
+                    }
+                    Cleanup::ToPlaces(allocator) => {
+                        self.push(Instr::new(Opcode::Exact).with(scale_of(allocator), scale))
+                    }
+                }
+                let rounding = if scale == 1.0 { Opcode::Whole } else { Opcode::Decimal };
+                self.push(Instr::new(rounding).with(scale, 0.0));
+                (Instr::new(Opcode::Store).with(1.0, 0.0), column)
+            }
+        };
+        let [scale, shift] = instr.constants;
+        // The end of what a kernel has just made is the most likely to be in the nearest cache.
+        let instr = Instr { is_backward: other.place == Place::Register, ..instr };
+        self.push_on(instr.with(scale, shift + 0.0).masks([mask]), [column, other]);
+        self.accumulator = None;
+    }
+
+    /// Makes ready for the store that does the most by itself, and gives that and what else it reads.
+    fn unrounded_store(
+        &mut self,
+        column: Operand,
+        op: Option<Arith>,
+        value: Val,
+    ) -> (Instr, Operand) {
+        let by_constant = op.zip(self.constant(value)).and_then(|(op, by)| as_linear(op, by));
+        let sign = match (op, by_constant) {
+            (_, Some((scale, shift))) => {
+                return (Instr::new(Opcode::StoreLinear).with(scale, shift), column);
+            }
+            (None | Some(Arith::Add), _) => 1.0,
+            (Some(Arith::Sub), _) => -1.0,
+            _ => {
+                self.change(column, op, value);
+                return (Instr::new(Opcode::Store).with(1.0, 0.0), column);
+            }
+        };
+        let Linear { inner, scale, shift } = (self.linear(value))
+            .filter(|it| self.is_left_to_reader(value) && (op.is_none() || it.shift == 0.0))
+            .unwrap_or(Linear { inner: value, scale: 1.0, shift: 0.0 });
+        let (code, other) = match (self.is_best_read_in_place(inner), op) {
+            (true, None) => (Opcode::StoreLinear, self.allocator.read(inner)),
+            (true, _) => (Opcode::StoreAddScaled, self.allocator.read(inner)),
+            (false, _) => {
+                self.take(inner);
+                (if op.is_none() { Opcode::Store } else { Opcode::StoreAdd }, column)
+            }
+        };
+        (Instr::new(code).with(sign * scale, shift), other)
+    }
+
+    /// Loads into the accumulator `column op value`, or just the value.
+    fn change(&mut self, column: Operand, op: Option<Arith>, value: Val) {
+        let Some(op) = op else { return self.take(value) };
+        if let Some((scale, shift)) = self.constant(value).and_then(|by| as_linear(op, by)) {
+            return self.push_on(Instr::new(Opcode::LoadLinear).with(scale, shift), [column]);
+        }
+        self.take(value);
+        if op == Arith::Div && self.node(value).may_fault() {
+            self.push(Instr::new(Opcode::PoisonToNan));
+        }
+        self.apply(op, column, true);
+    }
+}

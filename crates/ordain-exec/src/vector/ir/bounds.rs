@@ -1,0 +1,67 @@
+//! How large a value can be. One that cannot overflow or fault needs no guard, which saves steps.
+//! Rounding never turns a smaller size into a larger, so doing the operation on the bounds gives a bound.
+
+use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
+
+use super::graph::{Class, Node, Pure, Val};
+
+/// The bound of a field's values.
+pub fn of_field(fit: Fit) -> f64 {
+    let range = Arith::Max.apply(fit.low.abs(), fit.high.abs());
+    if fit.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
+}
+
+/// The bound of what a store makes of any number and a value.
+pub fn of_store(op: Option<Arith>, value: f64) -> f64 {
+    match op {
+        None => value,
+        Some(Arith::Add | Arith::Sub) => f64::MAX + value,
+        Some(Arith::Mul) => f64::MAX * value,
+        Some(_) => f64::INFINITY,
+    }
+}
+
+pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
+    let arg = |at: usize| nodes[args[at].0].bound;
+    let widest = |from: usize| (from..args.len()).map(arg).fold(0.0, |a, b| Arith::Max.apply(a, b));
+    match op {
+        _ if widest(0) == f64::INFINITY => f64::INFINITY,
+        Pure::Constant(bits) if class == Class::Number => Some(f64::from_bits(*bits).abs())
+            .filter(|size| size.is_finite())
+            .unwrap_or(f64::INFINITY),
+        Pure::Constant(_)
+        | Pure::Subject
+        | Pure::Parent
+        | Pure::Find(..)
+        | Pure::Lookup(..)
+        | Pure::Compare(_)
+        | Pure::Logic => 0.0,
+        Pure::SubjectId(_) => u32::MAX.into(),
+        Pure::Tick | Pure::Seed | Pure::Column(..) | Pure::Own(_) | Pure::Outer(_) => f64::MAX,
+        Pure::Copy | Pure::Spread | Pure::Taint => arg(0),
+        Pure::Select | Pure::Switch(_) => widest(1),
+        // A member of an enum is always in the table, but a number need not be.
+        Pure::Table(_) if nodes[args[0].0].class == Class::Number => f64::INFINITY,
+        Pure::Table(_) if class == Class::Word => 0.0,
+        Pure::Table(entries) => entries
+            .iter()
+            .fold(0.0, |most, &bits| Arith::Max.apply(f64::from_bits(bits).abs(), most)),
+        Pure::Arith(Arith::Add | Arith::Sub) => arg(0) + arg(1),
+        Pure::Arith(Arith::Mul) => arg(0) * arg(1),
+        Pure::Arith(Arith::Min | Arith::Max) => widest(0),
+        Pure::Arith(Arith::Div) if nodes[args[1].0].is_constant() && arg(1) > 0.0 => {
+            arg(0) / arg(1)
+        }
+        Pure::Math(math) => match math.0.own_name() {
+            Some("is near") => 1.0,
+            Some("abs") => arg(0),
+            // None of these moves a number by more than 1, and adding 1 never overflows.
+            Some("floor" | "ceil" | "trunc" | "below" | "above" | "away") => arg(0) + 1.0,
+            Some("nearest" | "exact" | "rounded") => arg(0) + 1.0,
+            Some("round") if args.len() == 1 => arg(0) + 1.0,
+            Some("difference" | "exact sum" | "exact difference") => arg(0) + arg(1) + 1.0,
+            _ => f64::INFINITY,
+        },
+        _ => f64::INFINITY,
+    }
+}

@@ -1,0 +1,48 @@
+//! Moves the outer operations of an assignment into its store, which adds and clamps anyway:
+//! `x = clamp(x + e, 0, 10)` is `x += e` on a field with the range 0..10.
+
+use ordain_builtins::{Arith, Fit};
+use ordain_check::tree::{Expr, ExprKind};
+
+use crate::logical::Assign;
+
+/// The operator, the value and the range of a store that does the same as an assignment to the subject.
+pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, Fit) {
+    let (mut value, mut fit) = (&*assign.value, assign.fit);
+    if assign.op.is_some() {
+        return (assign.op, value, fit);
+    }
+    while let Some((inner, low, high)) = clamped(value) {
+        (value, fit.low, fit.high) = (inner, fit.clamp(low), fit.clamp(high));
+    }
+    let is_target = |expr: &Expr| {
+        matches!(&expr.kind, ExprKind::Field(entity, field)
+            if *field == assign.field && entity.local().is_some() && entity.local() == assign.entity.local())
+    };
+    match &value.kind {
+        ExprKind::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul | Arith::Div), pair)
+            if is_target(&pair[0]) =>
+        {
+            (Some(*op), &pair[1], fit)
+        }
+        _ => (None, value, fit),
+    }
+}
+
+/// The expression that is held between two constants, and those.
+fn clamped(expr: &Expr) -> Option<(&Expr, f64, f64)> {
+    match &expr.kind {
+        ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("clamp") => {
+            Some((&args[0], args[1].number()?, args[2].number()?))
+                .filter(|(_, low, high)| low <= high)
+        }
+        ExprKind::Arith(op @ (Arith::Min | Arith::Max), pair) => {
+            let (inner, end) = pair[1]
+                .number()
+                .map(|end| (&pair[0], end))
+                .or(pair[0].number().map(|end| (&pair[1], end)))?;
+            Some(if *op == Arith::Min { (inner, f64::MIN, end) } else { (inner, end, f64::MAX) })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,266 @@
+//! Turns typed expressions into a graph. Small functions are inlined, both branches of a choice are
+//! computed, and what has no kernel is left to the row evaluator, in just the rows that need it.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::{Arith, Datum};
+use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::{FieldId, KindId, Type};
+use ordain_syntax::with_stack;
+
+use super::bounds;
+use super::graph::{Class, Graph, Level, MathOp, Pure, Val};
+use crate::Map;
+use crate::frame::Layout;
+use crate::interp::{Library, NodeId};
+
+pub struct Lower<'a> {
+    pub library: &'a Library,
+    pub layout: Layout,
+    pub graph: Graph,
+    /// The variables of the innermost inlined function, or the `let`s of the program itself.
+    pub bound: Map<Local, Val>,
+    pub locals: u32,
+    /// The calls that are being inlined, outermost first.
+    pub calls: Vec<NodeId>,
+    /// The conditions on the way to here, and the value that each must have.
+    pub guards: Vec<(Val, bool)>,
+    /// How often each field of the subject has been stored into.
+    pub stores: Map<FieldId, u32>,
+    /// The fields that are read of the subject, and of any other entity.
+    pub own_reads: BTreeSet<FieldId>,
+    pub other_reads: BTreeSet<FieldId>,
+}
+
+impl<'a> Lower<'a> {
+    pub fn new(library: &'a Library, layout: Layout, locals: u32) -> Self {
+        let (graph, bound, guards, stores, own_reads, other_reads) = Default::default();
+        Self {
+            library,
+            layout,
+            graph,
+            bound,
+            locals,
+            calls: Vec::new(),
+            guards,
+            stores,
+            own_reads,
+            other_reads,
+        }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Val {
+        if expr.cost.in_lanes { with_stack(|| self.node(expr)) } else { self.fallback(expr) }
+    }
+
+    pub fn op(&mut self, op: Pure, args: &[Val], class: Class) -> Val {
+        self.graph.pure(op, args, class, Level::Uniform)
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Vec<Val> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn node(&mut self, expr: &Expr) -> Val {
+        let class = Class::of(&expr.ty);
+        let (op, args) = match &expr.kind {
+            ExprKind::Literal(Datum::Number(number)) => {
+                (Pure::Constant(number.to_bits()), Vec::new())
+            }
+            ExprKind::Literal(word) => return self.graph.word(word.word()),
+            ExprKind::Local(local) => return self.variable(*local, class),
+            ExprKind::Tick => (Pure::Tick, Vec::new()),
+            ExprKind::Seed => (Pure::Seed, Vec::new()),
+            ExprKind::Field(entity, field) => return self.field(entity, *field, class),
+            ExprKind::Id(entity) => match (entity.ty.kind(), self.value(entity)) {
+                (Some(kind), slot) if self.is_subject(slot) => {
+                    return self.graph.pure(Pure::SubjectId(kind), &[], class, Level::Row);
+                }
+                (Some(kind), slot) => (Pure::Id(kind), vec![slot]),
+                (None, _) => (Pure::Constant(f64::NAN.to_bits()), Vec::new()),
+            },
+            ExprKind::Lookup { kind, key, missing } => {
+                match key.iter().map(Expr::constant).collect() {
+                    Some(key) => (Pure::Find(*kind, key, *missing), Vec::new()),
+                    None => (Pure::Lookup(*kind, *missing), self.values(key)),
+                }
+            }
+            ExprKind::Arith(Arith::Pow, pair) if pair[1].number() == Some(2.0) => {
+                (Pure::Arith(Arith::Mul), vec![self.value(&pair[0]); 2])
+            }
+            ExprKind::Arith(op, pair) => {
+                let (a, b) = (self.value(&pair[0]), self.value(&pair[1]));
+                return self.arith(*op, a, b);
+            }
+            ExprKind::Compare(op, pair) => (Pure::Compare(*op), self.values(&pair[..])),
+            ExprKind::Not(inner) => {
+                (Pure::Logic, vec![self.value(inner), self.graph.word(0), self.graph.word(1)])
+            }
+            ExprKind::And(pair) => {
+                let first = self.value(&pair[0]);
+                (Pure::Logic, vec![first, self.guarded(first, true, &pair[1]), self.graph.word(0)])
+            }
+            ExprKind::Or(pair) => {
+                let first = self.value(&pair[0]);
+                (Pure::Logic, vec![first, self.graph.word(1), self.guarded(first, false, &pair[1])])
+            }
+            ExprKind::If(_) if let Some(value) = self.switch(expr) => return value,
+            ExprKind::If(parts) => {
+                let condition = self.value(&parts[0]);
+                (
+                    if expr.ty == Type::Bool { Pure::Logic } else { Pure::Select },
+                    vec![
+                        condition,
+                        self.guarded(condition, true, &parts[1]),
+                        self.guarded(condition, false, &parts[2]),
+                    ],
+                )
+            }
+            ExprKind::Let(bindings, body) => {
+                let outer = self.guards.len();
+                let values = bindings.iter().map(|(local, value)| {
+                    let value = self.value(value);
+                    self.bound.insert(*local, value);
+                    self.guard_by_soundness(value);
+                    value
+                });
+                let (values, result) = (values.collect::<Vec<_>>(), self.value(body));
+                self.guards.truncate(outer);
+                return self.tainted(result, &values);
+            }
+            ExprKind::Builtin(..) if let Some((list, index)) = expr.kind.as_table_read() => {
+                (Pure::Table(list.list().iter().map(bits_of).collect()), vec![self.value(index)])
+            }
+            ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("positive") => {
+                let (value, zero) = (self.value(&args[0]), self.op(Pure::Constant(0), &[], class));
+                return self.arith(Arith::Max, value, zero);
+            }
+            // As operators, these two need not end a chain.
+            ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("trend") => {
+                let args = self.values(args);
+                let way = self.arith(Arith::Sub, args[1], args[0]);
+                let step = self.arith(Arith::Div, way, args[2]);
+                return self.arith(Arith::Add, args[0], step);
+            }
+            ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("clamp") => {
+                let args = self.values(args);
+                let raised = self.arith(Arith::Max, args[0], args[1]);
+                return self.arith(Arith::Min, raised, args[2]);
+            }
+            ExprKind::Builtin(builtin, args) => (Pure::Math(MathOp(builtin)), self.values(args)),
+            ExprKind::Call(function, args) => {
+                let args = self.values(args);
+                let params = (0..).map(Local).zip(args.iter().copied()).collect();
+                let caller = (
+                    std::mem::replace(&mut self.bound, params),
+                    std::mem::replace(&mut self.locals, function.header.locals),
+                );
+                let outer = self.guards.len();
+                args.iter().for_each(|&arg| self.guard_by_soundness(arg));
+                self.calls.push(NodeId::of(expr));
+                let result = self.value(&function.body);
+                self.calls.pop();
+                self.guards.truncate(outer);
+                (self.bound, self.locals) = caller;
+                return self.tainted(result, &args);
+            }
+            ExprKind::Aggregate(_)
+            | ExprKind::Member(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..)
+            | ExprKind::Template(_) => return self.fallback(expr),
+        };
+        self.op(op, &args, class)
+    }
+
+    fn arith(&mut self, op: Arith, a: Val, b: Val) -> Val {
+        let loses_poison = match op {
+            Arith::Add | Arith::Sub | Arith::Mul => false,
+            Arith::Div => self.graph.may_fault(b),
+            Arith::Min | Arith::Max => self.graph.may_fault(a) || self.graph.may_fault(b),
+            Arith::Rem | Arith::Pow => true,
+        };
+        let op = if loses_poison { Pure::Guarded(op) } else { Pure::Arith(op) };
+        self.op(op, &[a, b], Class::Number)
+    }
+
+    pub fn guarded(&mut self, condition: Val, wanted: bool, expr: &Expr) -> Val {
+        self.guards.push((condition, wanted));
+        let value = self.value(expr);
+        self.guards.pop();
+        value
+    }
+
+    /// The row evaluator runs nothing that follows a binding which faults, so neither may a fallback.
+    fn guard_by_soundness(&mut self, binding: Val) {
+        if self.graph.may_fault(binding) {
+            let yes = self.graph.word(1);
+            let is_sound = self.tainted(yes, &[binding]);
+            self.guards.push((is_sound, true));
+        }
+    }
+
+    /// A binding that faults makes the whole fault, even if nothing reads it.
+    pub fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
+        bindings.iter().fold(result, |result, &binding| match self.graph.may_fault(binding) {
+            true => self.op(Pure::Taint, &[result, binding], self.graph.class(result)),
+            false => result,
+        })
+    }
+
+    pub fn variable(&mut self, local: Local, class: Class) -> Val {
+        let (op, level) = match self.bound.get(&local) {
+            Some(value) => return *value,
+            None if self.layout.is_subject(local) => (Pure::Subject, Level::Row),
+            None if local >= self.layout.first_own => (Pure::Own(local), Level::Row),
+            None => (Pure::Outer(local), Level::Group),
+        };
+        self.graph.pure(op, &[], class, level)
+    }
+
+    pub fn is_subject(&self, value: Val) -> bool {
+        self.graph.pure_op(value) == Some(&Pure::Subject)
+    }
+
+    /// Whether it is an entity in every row: the subject, or above it along links that are never none.
+    pub fn is_present(&self, value: Val) -> bool {
+        let schema = &self.library.program.schema;
+        match self.graph.pure_op(value) {
+            Some(Pure::Subject) => true,
+            Some(Pure::Parent) => (self.layout.subject)
+                .and_then(|(_, kind)| schema[kind].parent)
+                .is_some_and(|link| schema[link].required),
+            Some(&Pure::Gather(link)) => schema[link].required && !self.graph.may_fault(value),
+            _ => false,
+        }
+    }
+
+    fn field(&mut self, entity: &Expr, field: FieldId, class: Class) -> Val {
+        let (slot, schema) = (self.value(entity), &self.library.program.schema);
+        let value = if !self.is_subject(slot) || schema[field].is_sparse {
+            self.other_reads.insert(field);
+            self.op(Pure::Gather(field), &[slot], class)
+        } else if schema.is_parent_link(field) {
+            return self.graph.pure(Pure::Parent, &[], class, Level::Group);
+        } else {
+            self.own_reads.insert(field);
+            self.graph.pure(
+                Pure::Column(field, self.stores.get(&field).copied().unwrap_or(0)),
+                &[],
+                class,
+                Level::Row,
+            )
+        };
+        if self.is_present(slot) || schema[field].kind == KindId::GLOBALS {
+            self.graph.nodes[value.0].bound = bounds::of_field(schema[field].fit);
+        }
+        value
+    }
+}
+
+/// A number or a word as a constant holds it.
+pub fn bits_of(value: &Datum) -> u64 {
+    if let Datum::Number(number) = value { number.to_bits() } else { value.word().into() }
+}

@@ -1,0 +1,12 @@
+//! The intermediate representation: a graph of operations, and the lowering of typed trees to it.
+
+pub mod bounds;
+mod fallback;
+mod fold_into_store;
+pub mod graph;
+pub mod lower;
+pub mod pass;
+pub mod rewrites;
+mod switch;
+
+pub use fallback::{Bulk, Fallback};

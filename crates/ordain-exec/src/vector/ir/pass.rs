@@ -1,0 +1,306 @@
+//! Lowers a run of statements to one pass over the rows.
+//!
+//! A pass takes each batch through all of its statements before it starts the next. That is the
+//! same as running them one after another if no row can see what another writes. So a field that
+//! the subject stores is read of no other entity, and a field that rows add to together, which is
+//! stored when the pass ends, is neither read nor stored by a later statement.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ordain_builtins::Arith;
+use ordain_check::tree::{Expr, Local};
+use ordain_check::{FieldId, Type};
+use ordain_syntax::{Span, with_stack};
+
+use super::fold_into_store::fold_into_store;
+use super::graph::{Graph, Level, Pure, Val, Write};
+use super::lower::Lower;
+use crate::interp::Library;
+use crate::logical::{Action, Assign, Block, Operand, Routine, Stmt};
+use crate::vector::Place;
+
+/// What is needed of a statement in a pass to store its totals and to explain its faults.
+pub struct PassStmt {
+    pub work: PassWork,
+    pub span: Span,
+    /// The effect that it is written in, unless that is the block's own declaration.
+    pub callee: Option<Arc<Routine>>,
+    /// The variables of the pass that it reads: those that hold the subject, and the others.
+    pub subjects: Vec<Local>,
+    pub lets: Vec<Local>,
+}
+
+pub enum PassWork {
+    Store(Arc<Assign>),
+    ScatterAdd(Arc<Assign>, Arith),
+    /// The value of a `let`, a condition, or the arguments of a call.
+    Compute(Vec<Operand>),
+}
+
+pub struct Lowered {
+    pub graph: Graph,
+    pub stmts: Vec<PassStmt>,
+    pub exports: Vec<(Local, Type)>,
+    pub outputs: Vec<Val>,
+    pub steps: u64,
+}
+
+pub struct PassBuilder<'a> {
+    lower: Lower<'a>,
+    distinct: bool,
+    stmts: Vec<PassStmt>,
+    masks: usize,
+    /// The effect whose statements are being added, unless they are the block's own.
+    callee: Option<Arc<Routine>>,
+    /// The values of the `let`s in scope, which are poison in no row that is still running.
+    checked: Vec<Val>,
+    steps: u64,
+    /// The fields that are stored by the subject, added to together, and read of other entities.
+    stored: BTreeSet<FieldId>,
+    scattered: BTreeSet<FieldId>,
+    read_of_others: BTreeSet<FieldId>,
+}
+
+impl<'a> PassBuilder<'a> {
+    pub fn new(library: &'a Library, place: Place) -> Self {
+        Self {
+            lower: Lower::new(library, place.layout, place.owner.locals),
+            distinct: place.distinct,
+            stmts: Vec::new(),
+            masks: 1,
+            callee: None,
+            checked: Vec::new(),
+            steps: 0,
+            stored: BTreeSet::new(),
+            scattered: BTreeSet::new(),
+            read_of_others: BTreeSet::new(),
+        }
+    }
+
+    /// Makes outputs of those `let`s among the statements that are read later.
+    pub fn finish(mut self, stmts: &[Arc<Stmt>], is_read_later: impl Fn(Local) -> bool) -> Lowered {
+        let (mut exports, mut outputs) = (Vec::new(), Vec::new());
+        for stmt in stmts {
+            if let Action::Let(local, value) = &stmt.action
+                && is_read_later(*local)
+            {
+                exports.push((*local, value.ty.clone()));
+                outputs.push(self.lower.graph.in_rows(self.lower.bound[local]));
+            }
+        }
+        Lowered { graph: self.lower.graph, stmts: self.stmts, exports, outputs, steps: self.steps }
+    }
+
+    /// Adds a statement for the rows of a mask. After false the builder is of no more use.
+    pub fn add(&mut self, stmt: &Stmt, mask: usize) -> bool {
+        let added = match &stmt.action {
+            Action::Assign(assign) => self.assign(assign, stmt.span, mask),
+            Action::Let(local, value) => self.bind(*local, value, stmt.span, mask),
+            Action::If { arms, otherwise } => with_stack(|| self.branch(arms, otherwise, mask)),
+            Action::Call(_, routine, args) if routine.is_inlined() => {
+                with_stack(|| self.call(routine, args, stmt.span, mask))
+            }
+            Action::Call(..)
+            | Action::Repeat { .. }
+            | Action::Scope(_)
+            | Action::Spawn(..)
+            | Action::Destroy(..)
+            | Action::Message(..)
+            | Action::Command(..) => None,
+        };
+        added.is_some() && self.stored.is_disjoint(&self.read_of_others)
+    }
+
+    fn value(&mut self, expr: &Expr) -> Option<Val> {
+        let value = expr.cost.is_plain.then(|| self.lower.value(expr))?;
+        let (own, others) = (
+            std::mem::take(&mut self.lower.own_reads),
+            std::mem::take(&mut self.lower.other_reads),
+        );
+        let is_current = own.is_disjoint(&self.scattered) && others.is_disjoint(&self.scattered);
+        self.read_of_others.extend(others);
+        self.steps += u64::from(expr.cost.steps) + 1;
+        is_current.then_some(value)
+    }
+
+    /// Adds the instruction of a statement that has read `operands`. `write` is given its site.
+    fn emit(
+        &mut self,
+        work: PassWork,
+        span: Span,
+        operands: &[&Operand],
+        mut args: Vec<Val>,
+        write: impl FnOnce(usize) -> Write,
+    ) {
+        let witness = self.callee.as_ref().and_then(|callee| callee.body.witness);
+        let free = operands
+            .iter()
+            .flat_map(|operand| operand.free().into_keys())
+            .chain(witness.map(|(local, _)| local));
+        let bound = free.filter_map(|local| Some((local, *self.lower.bound.get(&local)?)));
+        let (subjects, others): (Vec<_>, Vec<_>) =
+            bound.partition(|&(_, value)| self.lower.is_subject(value));
+        args.extend(others.iter().map(|&(_, value)| self.lower.graph.spread(value)));
+        self.lower.graph.write(write(self.stmts.len()), args);
+        let [subjects, lets] =
+            [subjects, others].map(|all| all.into_iter().map(|(local, _)| local).collect());
+        self.stmts.push(PassStmt { work, span, callee: self.callee.clone(), subjects, lets });
+    }
+
+    /// A value that stays as it is when the column that it is read from is stored into.
+    fn detached(&mut self, value: Val) -> Val {
+        let graph = &mut self.lower.graph;
+        if let Some(Pure::Column(..)) = graph.pure_op(value) {
+            graph.pure(Pure::Copy, &[value], graph.class(value), Level::Row)
+        } else {
+            value
+        }
+    }
+
+    fn assign(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
+        let Assign { entity, field, op, value, .. } = &**assign;
+        let (field, op, operands) = (*field, *op, [entity, value]);
+        let schema = &self.lower.library.program.schema;
+        if !schema.is_plain(field) || schema[field].is_watched {
+            return None;
+        }
+        let target = self.value(entity)?;
+        if self.lower.is_subject(target) && self.distinct {
+            if self.scattered.contains(&field) {
+                return None;
+            }
+            let (op, value, fit) = fold_into_store(assign);
+            let mut value = self.value(value)?;
+            if matches!(self.lower.graph.pure_op(value), Some(Pure::Column(read, _)) if *read == field)
+            {
+                value = self.detached(value);
+            }
+            let value = self.lower.graph.spread(value);
+            self.emit(PassWork::Store(assign.clone()), span, &operands, vec![value], |site| {
+                Write::Store { field, op, fit, mask, site }
+            });
+            self.stored.insert(field);
+            *self.lower.stores.entry(field).or_default() += 1;
+        } else {
+            let op = op.filter(|op| matches!(op, Arith::Add | Arith::Sub))?;
+            // A total that is too large is blamed on a row whose variables are gone by then.
+            let witness = self.callee.as_ref().and_then(|callee| callee.body.witness);
+            if witness.is_some_and(|(local, _)| !self.lower.is_subject(self.lower.bound[&local])) {
+                return None;
+            }
+            let value = self.value(value)?;
+            let may_fault = self.lower.graph.may_fault(value) && !self.checked.contains(&value);
+            let present = self.lower.is_present(target);
+            let (by_group, terms) =
+                (self.lower.graph.level(target) == Level::Group, self.lower.graph.in_rows(value));
+            self.emit(
+                PassWork::ScatterAdd(assign.clone(), op),
+                span,
+                &operands,
+                vec![target, terms],
+                |site| Write::ScatterAdd { mask, site, by_group, present, may_fault },
+            );
+            self.scattered.insert(field);
+        }
+        Some(())
+    }
+
+    fn bind(&mut self, local: Local, operand: &Operand, span: Span, mask: usize) -> Option<()> {
+        let value = self.value(operand)?;
+        let value = self.detached(value);
+        let in_rows = self.lower.graph.spread(value);
+        self.emit(
+            PassWork::Compute(vec![operand.clone()]),
+            span,
+            &[operand],
+            vec![in_rows],
+            |site| Write::Check { mask, site },
+        );
+        self.lower.bound.insert(local, value);
+        self.checked.push(value);
+        Some(())
+    }
+
+    /// The statements of a small effect stand in for its call.
+    fn call(
+        &mut self,
+        routine: &Arc<Routine>,
+        args: &[Operand],
+        span: Span,
+        mask: usize,
+    ) -> Option<()> {
+        let (into, checked) = (self.masks, self.checked.len());
+        self.masks += 1;
+        self.lower.graph.write(Write::Fork { mask, into }, Vec::new());
+        let values = args.iter().map(|arg| self.value(arg).map(|value| self.detached(value)));
+        let values = values.collect::<Option<Vec<_>>>()?;
+        let fallible: Vec<_> =
+            values.iter().copied().filter(|&value| self.lower.graph.may_fault(value)).collect();
+        if let [first, others @ ..] = &fallible[..] {
+            let all = self.lower.tainted(*first, others);
+            let (all, operands) = (self.lower.graph.spread(all), Vec::from_iter(args.iter()));
+            self.emit(PassWork::Compute(args.to_vec()), span, &operands, vec![all], |site| {
+                Write::Check { mask: into, site }
+            });
+        }
+        self.checked.extend(&values);
+        let bound =
+            std::mem::replace(&mut self.lower.bound, (0..).map(Local).zip(values).collect());
+        let caller = self.callee.replace(routine.clone());
+        self.body(&routine.body, into)?;
+        (self.lower.bound, self.callee) = (bound, caller);
+        self.checked.truncate(checked);
+        Some(())
+    }
+
+    /// Every row is given to its branch before any branch runs.
+    fn branch(
+        &mut self,
+        arms: &[(Operand, Arc<Block>)],
+        otherwise: &Arc<Block>,
+        mut mask: usize,
+    ) -> Option<()> {
+        let mut bodies = Vec::new();
+        for (condition, body) in arms {
+            let holds = self.condition(condition, condition.span, mask)?;
+            bodies.push((body, holds));
+            mask = holds + 1;
+        }
+        bodies
+            .into_iter()
+            .chain([(otherwise, mask)])
+            .try_for_each(|(body, mask)| self.body(body, mask))
+    }
+
+    /// Gives the mask of the rows in which it holds. The next has those in which it fails.
+    fn condition(&mut self, condition: &Operand, span: Span, mask: usize) -> Option<usize> {
+        let (holds, into) = (self.value(condition)?, self.masks);
+        let holds = self.lower.graph.spread(holds);
+        self.emit(
+            PassWork::Compute(vec![condition.clone()]),
+            span,
+            &[condition],
+            vec![holds],
+            |site| Write::Branch { mask, site, into },
+        );
+        self.masks += 2;
+        Some(into)
+    }
+
+    /// A block that is skipped in a batch where its mask is empty.
+    fn body(&mut self, body: &Block, mask: usize) -> Option<()> {
+        if body.stmts.is_empty() {
+            return Some(());
+        }
+        let (known, checked) = (self.lower.graph.mark(), self.checked.len());
+        self.lower.graph.write(Write::Enter { mask, leave: 0 }, Vec::new());
+        if !body.stmts.iter().all(|stmt| self.add(stmt, mask)) {
+            return None;
+        }
+        self.lower.graph.write(Write::Leave, Vec::new());
+        self.lower.graph.forget_since(known);
+        self.checked.truncate(checked);
+        Some(())
+    }
+}

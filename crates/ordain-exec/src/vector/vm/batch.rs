@@ -1,0 +1,338 @@
+//! Cuts the rows of a frame into batches, filled across enclosing rows.
+
+use std::ops::Range;
+
+use ordain_builtins::lanes::LANES;
+use ordain_check::KindId;
+use ordain_simd::selection;
+use ordain_simd::strip::bits;
+use ordain_world::{SiblingRuns, State};
+
+use super::loan::Extents;
+use super::registers::{Buffers, room};
+use crate::frame::{Mask, Rows};
+
+/// A span at least this long is worked on where it lies, even if the batch is then not full.
+const LONG_SPAN: usize = 384;
+
+pub struct Batch<'a> {
+    rows: &'a Rows,
+    /// All the rows that it goes through.
+    pub share: Range<usize>,
+    most_rows: usize,
+    /// The span that the next batch starts in.
+    span: usize,
+    /// The place in the table's runs of siblings where the last batch ended.
+    siblings: usize,
+    pub first_row: usize,
+    pub len: usize,
+    /// The first slot, if all of them follow it.
+    pub window: Option<usize>,
+    /// The group of the frame that the batch starts in.
+    pub first_group: usize,
+    is_cut_by_parent: bool,
+    pub lists: BatchLists,
+}
+
+#[derive(Default)]
+pub struct BatchLists {
+    /// The parts of the frame's spans that are in the batch.
+    pieces: Vec<Piece>,
+    /// The lane after each of the frame's groups that is in the batch.
+    frame_ends: Vec<u32>,
+    /// The same groups, cut again where the parent changes.
+    ends: Vec<u32>,
+    outers: Vec<u32>,
+    parents: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Piece {
+    slot: usize,
+    lane: usize,
+    len: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(rows: &'a Rows, share: Range<usize>, most_rows: usize, lists: BatchLists) -> Self {
+        Self {
+            rows,
+            most_rows,
+            span: rows.span_at(share.start),
+            siblings: 0,
+            first_row: share.start,
+            len: 0,
+            window: None,
+            first_group: rows.group_at(share.start),
+            is_cut_by_parent: false,
+            lists,
+            share,
+        }
+    }
+
+    /// Moves on to the next batch, if there is one.
+    #[inline(always)]
+    pub fn advance(&mut self) -> bool {
+        self.first_row += self.len;
+        self.len = (self.share.end - self.first_row).min(self.most_rows);
+        if self.len > 0 && self.rows.list().is_none() {
+            self.take_spans();
+        }
+        self.len > 0
+    }
+
+    #[inline(always)]
+    fn take_spans(&mut self) {
+        let (spans, most, mut lane) = (self.rows.spans(), self.len, 0);
+        self.lists.pieces.clear();
+        while lane < most {
+            let row = self.first_row + lane;
+            let left = spans[self.span].end as usize - row;
+            let is_long = left >= LONG_SPAN;
+            if is_long && lane > 0 {
+                break;
+            }
+            let (slot, len) = (self.rows.slot_in(self.span, row) as usize, left.min(most - lane));
+            self.lists.pieces.push(Piece { slot, lane, len });
+            self.span += usize::from(len == left);
+            lane += len;
+            if is_long {
+                break;
+            }
+        }
+        self.len = lane;
+        self.window = if let [only] = self.lists.pieces[..] { Some(only.slot) } else { None };
+    }
+
+    #[inline]
+    pub fn chunks(&self) -> usize {
+        self.len.div_ceil(LANES)
+    }
+
+    /// The slots of the lanes, if the frame lists them.
+    #[inline]
+    fn listed(&self) -> Option<&'a [u32]> {
+        Some(&self.rows.list()?[self.first_row..][..self.len])
+    }
+
+    /// Writes the slot of each lane.
+    #[inline(always)]
+    pub fn slots(&self, out: &mut [u32]) {
+        if let Some(slots) = self.listed() {
+            return out[..self.len].copy_from_slice(slots);
+        }
+        for piece in &self.lists.pieces {
+            // What a whole chunk fills too much, the next piece overwrites.
+            let chunks = out[piece.lane..].as_chunks_mut::<LANES>().0;
+            for (index, chunk) in chunks[..piece.len.div_ceil(LANES)].iter_mut().enumerate() {
+                for (at, out) in chunk.iter_mut().enumerate() {
+                    *out = (piece.slot + index * LANES) as u32 + at as u32;
+                }
+            }
+        }
+    }
+
+    /// Finds the frame's groups in the batch.
+    #[inline(always)]
+    pub fn find_frame_groups(&mut self) {
+        let (first, len) = (self.first_row as u32, self.len as u32);
+        let ahead = &self.rows.ends[self.first_group..];
+        self.first_group +=
+            count_below(ahead, first + 1, self.lists.frame_ends.len().saturating_sub(1));
+        clip_ends(&self.rows.ends[self.first_group..], first, len, &mut self.lists.frame_ends);
+    }
+
+    /// The lane after each of the frame's groups, the last of which may go on.
+    #[inline]
+    pub fn frame_ends(&self) -> &[u32] {
+        &self.lists.frame_ends
+    }
+
+    /// Whether its first group began in an earlier batch, and whether its last goes on in a later one.
+    #[inline]
+    pub fn cut_groups(&self) -> (bool, bool) {
+        let last = self.first_group + self.frame_ends().len() - 1;
+        let end = self.first_row + self.len;
+        (
+            self.rows.group_start(self.first_group) < self.first_row,
+            self.rows.ends[last] as usize > end,
+        )
+    }
+
+    /// The lane after each run of lanes that have the same enclosing row and the same parent, as
+    /// far as the program asks for those.
+    #[inline]
+    pub fn ends(&self) -> &[u32] {
+        if self.is_cut_by_parent { &self.lists.ends } else { &self.lists.frame_ends }
+    }
+
+    /// The enclosing row of each such run.
+    #[inline]
+    pub fn outers(&self) -> &[u32] {
+        if self.is_cut_by_parent {
+            return &self.lists.outers;
+        }
+        &self.rows.outers[self.first_group..][..self.lists.frame_ends.len()]
+    }
+
+    #[inline]
+    pub fn parents(&self) -> &[u32] {
+        &self.lists.parents
+    }
+
+    /// Cuts the lanes where the parent changes. With `by_outers`, the frame's groups must have been
+    /// found, and their ends are cuts too.
+    #[inline(always)]
+    pub fn cut_by_parent(
+        &mut self,
+        state: &State,
+        kind: KindId,
+        by_outers: bool,
+        buffers: &mut Buffers,
+    ) {
+        self.is_cut_by_parent = true;
+        let is_one_group = !by_outers || self.lists.frame_ends.len() == 1;
+        // Finding the table's runs reads all of it, which pays only if the frame has much of it.
+        match self.window.filter(|_| is_one_group && self.rows.len() * 2 >= state.count(kind)) {
+            Some(slot) => self.follow_runs(state.sibling_runs(kind), slot as u32),
+            None => self.compare_parents(state, kind, is_one_group, buffers),
+        }
+        if by_outers {
+            let BatchLists { frame_ends, ends, outers, .. } = &mut self.lists;
+            let (of_frame, mut group) = (&self.rows.outers[self.first_group..], 0);
+            outers.clear();
+            if is_one_group {
+                return outers.resize(ends.len(), of_frame[0]);
+            }
+            outers.extend(ends.iter().map(|&end| {
+                let outer = of_frame[group];
+                group += usize::from(end == frame_ends[group]);
+                outer
+            }));
+        }
+    }
+
+    #[inline(always)]
+    fn compare_parents(
+        &mut self,
+        state: &State,
+        kind: KindId,
+        is_one_group: bool,
+        buffers: &mut Buffers,
+    ) {
+        let column = state.schema()[kind].parent.map_or(&[][..], |link| state.column(link).words());
+        let parents = room(&mut buffers.words, self.len);
+        self.load(|_| (column, 0), parents, |parent| parent);
+        let mut last_lanes = Mask::all(self.len).filtered(
+            self.chunks(),
+            #[inline(always)]
+            |chunk| {
+                let parents = &parents[chunk * LANES..][..=LANES];
+                bits::<LANES>(|at| parents[at] != parents[at + 1])
+            },
+        );
+        last_lanes.insert(self.len - 1);
+        if !is_one_group {
+            self.lists.frame_ends.iter().for_each(|&end| last_lanes.insert(end as usize - 1));
+        }
+        let last_lanes = last_lanes.list_into(&mut buffers.lanes);
+        self.lists.ends.clear();
+        self.lists.ends.extend(last_lanes.iter().map(|lane| lane + 1));
+        self.lists.parents.resize(last_lanes.len(), 0);
+        selection::gather(parents, last_lanes, &mut self.lists.parents, |parent| parent);
+    }
+
+    /// Finds the parents of a window from the table's runs.
+    #[inline(always)]
+    fn follow_runs(&mut self, runs: &SiblingRuns, first_slot: u32) {
+        self.siblings = count_below(&runs.ends, first_slot + 1, self.siblings);
+        clip_ends(&runs.ends[self.siblings..], first_slot, self.len as u32, &mut self.lists.ends);
+        let count = self.lists.ends.len();
+        self.lists.parents.clear();
+        self.lists.parents.extend_from_slice(&runs.parents[self.siblings..][..count]);
+        self.siblings += count - 1;
+    }
+
+    /// Copies a value for each row out of a column. `column` gives the values around a slot, and the
+    /// slot of the first of them.
+    #[inline(always)]
+    pub fn load<'c, T: Copy + 'c, U>(
+        &self,
+        column: impl Fn(usize) -> (&'c [T], usize),
+        lanes: &mut [U],
+        convert: impl Fn(T) -> U,
+    ) {
+        if let Some(slots) = self.listed() {
+            let (values, first) = column(slots[0] as usize);
+            if first == 0 {
+                return selection::gather(values, slots, lanes, convert);
+            }
+            return lanes
+                .iter_mut()
+                .zip(slots)
+                .for_each(|(lane, &slot)| *lane = convert(values[slot as usize - first]));
+        }
+        for piece in &self.lists.pieces {
+            let (values, first) = column(piece.slot);
+            let (from, to) = (&values[piece.slot - first..], &mut lanes[piece.lane..]);
+            // A fixed length needs no loop. What it copies too much, the next piece overwrites.
+            const SHORT: usize = 2 * LANES;
+            match (from.first_chunk::<SHORT>(), to.first_chunk_mut::<SHORT>()) {
+                (Some(&from), Some(to)) if piece.len <= SHORT => {
+                    to.iter_mut().zip(from).for_each(|(lane, value)| *lane = convert(value))
+                }
+                _ => to[..piece.len]
+                    .iter_mut()
+                    .zip(from)
+                    .for_each(|(lane, &value)| *lane = convert(value)),
+            }
+        }
+    }
+
+    /// The reverse of `load`.
+    #[inline(always)]
+    pub fn store<T, U: Copy>(
+        &self,
+        column: &mut Extents<T>,
+        lanes: &[U],
+        convert: impl Fn(U) -> T,
+    ) {
+        if let Some(slots) = self.listed() {
+            let (values, first) = column.at_mut(slots[0] as usize);
+            let ((fours, rest), lanes) = (slots.as_chunks::<4>(), &lanes[..slots.len()]);
+            for (slots, &lanes) in fours.iter().zip(lanes.as_chunks::<4>().0) {
+                for (&slot, lane) in slots.iter().zip(lanes) {
+                    values[slot as usize - first] = convert(lane);
+                }
+            }
+            for (&slot, &lane) in rest.iter().zip(&lanes[4 * fours.len()..]) {
+                values[slot as usize - first] = convert(lane);
+            }
+            return;
+        }
+        for piece in &self.lists.pieces {
+            let (values, first) = column.at_mut(piece.slot);
+            let to = values[piece.slot - first..][..piece.len].iter_mut();
+            to.zip(&lanes[piece.lane..]).for_each(|(value, &lane)| *value = convert(lane));
+        }
+    }
+}
+
+/// How many of some rising ends are below `stop`. That is usually `guess`, or one more.
+#[inline(always)]
+fn count_below(ends: &[u32], stop: u32, guess: usize) -> usize {
+    let count = guess + usize::from(ends.get(guess).is_some_and(|&end| end < stop));
+    let is_right = ends.get(count).is_some_and(|&end| end >= stop)
+        && ends[..count].last().is_none_or(|&end| end < stop);
+    if is_right { count } else { ends.partition_point(|&end| end < stop) }
+}
+
+/// The ends of the runs that meet `len` places from `first` on, counted from there.
+#[inline(always)]
+fn clip_ends(ends: &[u32], first: u32, len: u32, clipped: &mut Vec<u32>) {
+    let count = 1 + ends[..ends.len().min(len as usize)].partition_point(|&end| end < first + len);
+    clipped.resize(count, 0);
+    for (lane, end) in clipped.iter_mut().zip(ends) {
+        *lane = (end - first).min(len);
+    }
+}

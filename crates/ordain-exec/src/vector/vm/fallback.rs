@@ -1,0 +1,182 @@
+//! Runs the instructions that have no kernel, for the lanes whose guard holds.
+
+use ordain_builtins::lanes::POISON;
+use ordain_builtins::{Datum, Limit};
+use ordain_simd::selection;
+
+use super::{Lane, Machine, Operand, Place, kernels};
+use crate::frame::{Mask, Vector};
+use crate::interp::{Cx, Enclosing};
+use crate::vector::ir::graph::Class;
+use crate::vector::ir::{Bulk, Fallback};
+
+/// Some lanes of a batch; none for all of them.
+type Active<'a> = Option<&'a [u32]>;
+
+impl Machine<'_> {
+    /// Leaves the result in the spare register. It is poison in the lanes that are left out.
+    #[inline(never)]
+    pub(super) fn fall_back(
+        &mut self,
+        cx: &mut Cx,
+        fallback: &Fallback,
+        args: &[Operand],
+        class: Class,
+        count: usize,
+    ) -> Result<(), Limit> {
+        let active = self.active_lanes(args, count);
+        if active.is_some() {
+            match class {
+                Class::Number => self.spare_numbers.lanes_mut()[..count].fill(f64::POISON),
+                Class::Word => self.spare_words.lanes_mut()[..count].fill(POISON),
+            }
+        }
+        let (active, args) = (active.as_deref(), &args[1..]);
+        if active.is_some_and(<[_]>::is_empty) {
+            return Ok(());
+        }
+        let before = cx.enter(fallback.locals);
+        let outcome = cx.inside(&fallback.calls, |cx| match fallback.bulk(self.frame.distinct) {
+            Some(bulk) => {
+                let values = args.iter().map(|&arg| self.pick(arg, active, count)).collect();
+                let values = cx.inside(&[fallback.node], |cx| {
+                    self.in_bulk(cx, fallback, bulk, values, active.map_or(count, <[_]>::len))
+                })?;
+                self.put_all(&values, active);
+                Ok(())
+            }
+            None => self.by_rows(cx, fallback, &args[..fallback.scalars], class, active, count),
+        });
+        cx.scratch.leave(before);
+        outcome
+    }
+
+    /// The lanes whose guard holds and in which no argument is poison, unless that is all of them.
+    fn active_lanes(&self, args: &[Operand], count: usize) -> Option<Vec<u32>> {
+        let (isa, chunks, all) =
+            (self.isa, count.div_ceil(ordain_builtins::lanes::LANES), Mask::all(count));
+        let mut active = match args[0].place {
+            Place::Uniform if self.words.slice(args[0])[0] == 1 => all.clone(),
+            _ => kernels::holding(isa, self.words.lanes(args[0]), chunks, &all),
+        };
+        for &arg in args[1..].iter().filter(|arg| arg.may_fault) {
+            let poisoned = match arg.class {
+                Class::Number => kernels::poisoned(isa, self.numbers.lanes(arg), chunks, &all),
+                Class::Word => kernels::poisoned(isa, self.words.lanes(arg), chunks, &all),
+            };
+            active = poisoned.iter().fold(active, |active, poisoned| active.without(poisoned));
+        }
+        (active != all).then(|| active.list(isa))
+    }
+
+    /// `values` holds each argument in the active lanes.
+    fn in_bulk(
+        &self,
+        cx: &mut Cx,
+        fallback: &Fallback,
+        bulk: &Bulk,
+        mut values: Vec<Vector>,
+        len: usize,
+    ) -> Result<Vector, Limit> {
+        let own = values.split_off(fallback.scalars);
+        match bulk {
+            Bulk::Aggregate { code, is_anchored_on_subject } => {
+                let are_disjoint = self.frame.distinct
+                    && *is_anchored_on_subject
+                    && code
+                        .candidates
+                        .as_ref()
+                        .is_some_and(|it| it.are_disjoint(cx.state.schema()));
+                code.operator(cx).for_rows(
+                    cx,
+                    code,
+                    Enclosing { len, variables: values, draw: own, are_disjoint },
+                )
+            }
+            Bulk::HeldLines(code) => {
+                code.operator(cx).run(cx, code, own[0].words(), own[1].words()).map(Vector::Number)
+            }
+        }
+    }
+
+    fn by_rows(
+        &mut self,
+        cx: &mut Cx,
+        fallback: &Fallback,
+        scalars: &[Operand],
+        class: Class,
+        active: Active,
+        count: usize,
+    ) -> Result<(), Limit> {
+        let (frame, (in_lanes, in_frame)) =
+            (self.frame, fallback.variables.split_at(fallback.scalars));
+        let homes = frame.homes(in_frame.iter().copied());
+        let (mut values, mut last_values, mut last) = (Vec::new(), Vec::new(), None);
+        for at in 0..active.map_or(count, <[_]>::len) {
+            let lane = active.map_or(at, |lanes| lanes[at] as usize);
+            self.read_all(scalars, lane, &mut values);
+            if !(fallback.may_repeat && last.is_some() && values == last_values) {
+                in_lanes
+                    .iter()
+                    .zip(&values)
+                    .for_each(|(&local, value)| cx.set(local, value.clone()));
+                if !homes.is_empty() {
+                    cx.scratch.load(&homes, frame.rows.row(self.batch.first_row + lane));
+                }
+                let value = fallback.code.datum(cx);
+                last = Some(cx.survive(value)?);
+                std::mem::swap(&mut values, &mut last_values);
+            }
+            let value = last.as_ref().and_then(Option::as_ref);
+            match class {
+                Class::Number => {
+                    self.spare_numbers.lanes_mut()[lane] = value.map_or(f64::POISON, Datum::number)
+                }
+                Class::Word => {
+                    self.spare_words.lanes_mut()[lane] = value.map_or(POISON, Datum::word)
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The active lanes of an argument.
+    fn pick(&self, operand: Operand, active: Active, count: usize) -> Vector {
+        fn of<T: Copy>(values: &[T], place: Place, active: Active, count: usize) -> Vec<T> {
+            match (place, active) {
+                (Place::Uniform, _) => vec![values[0]; active.map_or(count, <[_]>::len)],
+                (_, None) => values[..count].to_vec(),
+                (_, Some(lanes)) => {
+                    let mut picked = vec![values[0]; lanes.len()];
+                    selection::gather(values, lanes, &mut picked, |value| value);
+                    picked
+                }
+            }
+        }
+        match operand.class {
+            Class::Number => {
+                Vector::Number(of(self.numbers.slice(operand), operand.place, active, count))
+            }
+            Class::Word => {
+                Vector::Word(of(self.words.slice(operand), operand.place, active, count))
+            }
+        }
+    }
+
+    /// The reverse of `pick`, for the result.
+    fn put_all(&mut self, values: &Vector, active: Active) {
+        fn put<T: Copy>(values: &[T], active: Active, out: &mut [T]) {
+            match active {
+                None => out[..values.len()].copy_from_slice(values),
+                Some(lanes) => {
+                    lanes.iter().zip(values).for_each(|(&lane, &value)| out[lane as usize] = value)
+                }
+            }
+        }
+        match values {
+            Vector::Number(values) => put(values, active, self.spare_numbers.lanes_mut()),
+            Vector::Word(values) => put(values, active, self.spare_words.lanes_mut()),
+            Vector::Other(_) => unreachable!("a list or a text is never in a lane"),
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Runs a program over some rows of a frame, a batch at a time. Each thread has a machine.
+
+use std::ops::Range;
+
+use ordain_builtins::Limit;
+use ordain_check::Type;
+use ordain_simd::Isa;
+use ordain_simd::strip::WIDEST;
+use ordain_world::State;
+
+use super::bank::{Bank, Slab, Values};
+use super::batch::Batch;
+use super::registers::{Buffers, Register, Workspace};
+use super::{Condition, Loan, Operand, Program, Site, Work, kernels};
+use crate::frame::{Faulted, Frame, Mask};
+use crate::interp::{Cx, Scratch};
+use crate::vector::ir::graph::{Class, Op, Write};
+
+/// Up to about this many values stay in the caches, from where they come quickly enough.
+const NEAR_VALUES: usize = 1 << 19;
+/// How many values, of all its columns together, are prefetched.
+const VALUES_AHEAD: usize = 4096;
+
+pub struct Machine<'a> {
+    pub program: &'a Program,
+    pub frame: &'a Frame,
+    pub isa: Isa,
+    /// If its columns are too large for the caches: how many rows early they are prefetched.
+    pub(super) ahead: Option<usize>,
+    pub batch: Batch<'a>,
+    /// Whether whoever reads its outputs wants the frame's groups in each batch.
+    pub finds_groups: bool,
+    pub numbers: Bank<'a, f64>,
+    pub words: Bank<'a, u32>,
+    bools: Vec<Slab<'a, bool>>,
+    /// A result is written here and then swapped into place, so it never aliases an argument.
+    pub(super) spare_numbers: Register<f64>,
+    pub(super) spare_words: Register<u32>,
+    pub buffers: Buffers,
+    /// The total of each group, of the operand that is totalled.
+    pub(super) totals: Vec<f64>,
+    /// The first is the rows of the batch that are still running.
+    pub masks: Vec<Mask>,
+    /// The rows of each mask in the strip that a chain is at.
+    pub(super) strip_rows: Vec<u64>,
+    /// Whether every row of the batch is running.
+    pub(super) all_running: bool,
+    /// Whether any that is not is a gap, which it does no harm to store into.
+    pub(super) others_are_gaps: bool,
+    pub sites: Vec<Site>,
+    /// The rows that a faulting `let` has taken out of the pass's own block.
+    pub dropped: Vec<u32>,
+}
+
+impl<'a> Machine<'a> {
+    /// A machine for each share of the rows, with the uniform values computed.
+    pub fn start(
+        cx: &mut Cx,
+        program: &'a Program,
+        frame: &'a Frame,
+        shares: impl Iterator<Item = Range<usize>>,
+    ) -> Result<Vec<Self>, Limit> {
+        let mut machines: Vec<_> = shares.map(|rows| Self::new(cx, program, frame, rows)).collect();
+        let Some((first, others)) = machines.split_first_mut() else { return Ok(machines) };
+        program.setup.iter().try_for_each(|instruction| first.operate(cx, instruction))?;
+        for other in others {
+            other.numbers.copy_uniforms(&program.registers[Class::Number as usize], &first.numbers);
+            other.words.copy_uniforms(&program.registers[Class::Word as usize], &first.words);
+        }
+        Ok(machines)
+    }
+
+    fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
+        let Workspace {
+            numbers,
+            words,
+            mut spare_numbers,
+            mut spare_words,
+            totals,
+            mut masks,
+            mut strip_rows,
+            lists,
+            buffers,
+        } = Workspace::take();
+        let columns = program.columns.len();
+        let ahead = (rows.len() * columns > NEAR_VALUES).then(|| VALUES_AHEAD / columns);
+        let most_rows = rows.len().min(program.batch_rows);
+        let lanes = lanes_for(most_rows);
+        masks.clear();
+        masks.resize(program.masks, Mask::none(most_rows));
+        masks[program.always()].fill(u64::MAX);
+        strip_rows.clear();
+        strip_rows.resize(program.masks, 0);
+        strip_rows[program.always()] = u64::MAX;
+        spare_numbers.reserve(lanes);
+        spare_words.reserve(lanes);
+        Self {
+            program,
+            frame,
+            isa: cx.options.isa,
+            ahead,
+            batch: Batch::new(&frame.rows, rows, most_rows, lists),
+            finds_groups: false,
+            numbers: Bank::new(&program.registers[Class::Number as usize], lanes, numbers),
+            words: Bank::new(&program.registers[Class::Word as usize], lanes, words),
+            bools: Vec::new(),
+            spare_numbers,
+            spare_words,
+            buffers,
+            totals,
+            masks,
+            strip_rows,
+            all_running: true,
+            others_are_gaps: true,
+            sites: (0..program.sites).map(|_| Site::default()).collect(),
+            dropped: Vec::new(),
+        }
+    }
+
+    /// Gives it the columns that it reads, and takes a loan for each that it writes.
+    pub fn bind(&mut self, state: &'a State, loans: &mut dyn Iterator<Item = Loan<'a>>) {
+        for used in &self.program.columns {
+            let (column, register) = (state.column(used.field), used.operand.register);
+            let loan = if used.is_written { loans.next() } else { None };
+            let bools = match (loan, &state.schema()[used.field].ty) {
+                (Some(Loan::Numbers(extents)), _) => {
+                    self.numbers.columns.push(Slab { values: Values::Write(extents), register });
+                    continue;
+                }
+                (None, Type::Number) => {
+                    self.numbers
+                        .columns
+                        .push(Slab { values: Values::Read(column.numbers()), register });
+                    continue;
+                }
+                (Some(Loan::Bools(extents)), _) => Values::Write(extents),
+                (None, Type::Bool) => Values::Read(column.bools()),
+                (Some(Loan::Words(extents)), _) => {
+                    self.words.columns.push(Slab { values: Values::Write(extents), register });
+                    continue;
+                }
+                (None, _) => {
+                    self.words
+                        .columns
+                        .push(Slab { values: Values::Read(column.words()), register });
+                    continue;
+                }
+            };
+            self.bools.push(Slab { values: bools, register });
+            self.words.columns.push(Slab { values: Values::Elsewhere, register });
+        }
+    }
+
+    /// Runs the program on the next batch, and gives false if there is none.
+    #[inline(never)]
+    pub fn advance(&mut self, cx: &mut Cx) -> Result<bool, Limit> {
+        if !self.isa.run(
+            #[inline(always)]
+            || self.load(cx.state),
+        ) {
+            return Ok(false);
+        }
+        let (body, mut at) = (&self.program.body, 0);
+        while let Some(instruction) = body.get(at) {
+            at += 1;
+            match instruction.work {
+                Work::Kernel { op: Op::Write(Write::Enter { mask, leave }), .. }
+                    if !self.masks[mask].has_rows() =>
+                {
+                    at = leave
+                }
+                _ => self.operate(cx, instruction)?,
+            }
+        }
+        if self.program.sites > 0 && (self.numbers.window.is_none() || !self.bools.is_empty()) {
+            self.isa.run(
+                #[inline(always)]
+                || self.store(),
+            );
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn load(&mut self, state: &State) -> bool {
+        let before = self.batch.len;
+        if !self.batch.advance() {
+            return false;
+        }
+        // An operand always has all its lanes, so the end of a column is copied instead.
+        let lanes = lanes_for(self.batch.len);
+        let window = self
+            .batch
+            .window
+            .filter(|&slot| self.numbers.reaches(slot, lanes) && self.words.reaches(slot, lanes));
+        self.numbers.load(&self.batch, window, lanes);
+        self.words.load(&self.batch, window, lanes);
+        for slab in &self.bools {
+            let column = |slot| slab.at(slot).unwrap_or_default();
+            self.batch.load(column, self.words.registers[slab.register].lanes_mut(), u32::from);
+        }
+
+        let parents_of = self.frame.layout.subject.filter(|_| self.program.uses_parent);
+        if self.finds_groups || self.program.uses_outers {
+            self.batch.find_frame_groups();
+        }
+        if let Some((_, kind)) = parents_of {
+            self.batch.cut_by_parent(state, kind, self.program.uses_outers, &mut self.buffers);
+        }
+
+        if self.batch.len < before {
+            // A chain leaves the masks beyond the batch as they were.
+            self.masks[1..self.program.statement_masks].iter_mut().for_each(|mask| mask.fill(0));
+        }
+        if self.batch.len != before || !self.all_running {
+            self.masks[0].set_first(self.batch.len);
+        }
+        (self.all_running, self.others_are_gaps) = (true, true);
+        if let Some(selection) = &self.frame.selection {
+            for (rows, lane) in self.masks[0].iter_mut().zip((0..self.batch.len).step_by(64)) {
+                *rows &= selection.mask.window(self.batch.first_row + lane);
+            }
+            (self.all_running, self.others_are_gaps) = (false, selection.omits_only_gaps);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn store(&mut self) {
+        self.numbers.store(&self.batch);
+        self.words.store(&self.batch);
+        for slab in &mut self.bools {
+            if let Values::Write(extents) = &mut slab.values {
+                self.batch
+                    .store(extents, self.words.registers[slab.register].lanes(), |word| word == 1);
+            }
+        }
+    }
+
+    /// The rows of `mask` in which an operand has faulted.
+    #[inline]
+    pub fn poisoned(&self, operand: Operand, mask: usize) -> Faulted {
+        let mask = &self.masks[mask];
+        match operand.class {
+            _ if !operand.may_fault => None,
+            _ if let Some(Condition { faults, .. }) = operand.condition => {
+                let faults = Some(&self.masks[faults]).filter(|faults| faults.has_rows())?;
+                faults.clone().within(mask).into_faulted()
+            }
+            // Poison would have spoilt a total.
+            _ if operand.is_totalled && !kernels::holds_poison(self.isa, &self.totals) => None,
+            Class::Number => {
+                kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
+            }
+            Class::Word => {
+                kernels::poisoned(self.isa, self.words.lanes(operand), self.batch.chunks(), mask)
+            }
+        }
+    }
+
+    /// The rows of the batch in which a bool holds.
+    #[inline]
+    pub fn holding(&self, operand: Operand) -> Mask {
+        let masks = &self.masks;
+        match operand.condition {
+            Some(Condition { holds, faults }) => {
+                masks[0].clone().within(&masks[holds]).without(&masks[faults])
+            }
+            None => kernels::holding(
+                self.isa,
+                self.words.lanes(operand),
+                self.batch.chunks(),
+                &masks[0],
+            ),
+        }
+    }
+
+    /// Gives its memory back.
+    fn retire(self) {
+        let Self {
+            numbers,
+            words,
+            spare_numbers,
+            spare_words,
+            totals,
+            masks,
+            strip_rows,
+            batch,
+            buffers,
+            ..
+        } = self;
+        let (numbers, words, lists) = (numbers.registers, words.registers, batch.lists);
+        Workspace {
+            numbers,
+            words,
+            spare_numbers,
+            spare_words,
+            totals,
+            masks,
+            strip_rows,
+            lists,
+            buffers,
+        }
+        .keep();
+    }
+}
+
+/// The lanes of an operand in a batch of so many rows.
+#[inline]
+fn lanes_for(rows: usize) -> usize {
+    rows.max(WIDEST).next_power_of_two()
+}
+
+/// Runs `work` for each machine, on as many threads as there are, and charges for all that they did.
+pub fn run_all<'a, T: Send>(
+    cx: &mut Cx,
+    mut machines: Vec<Machine<'a>>,
+    work: impl Fn(&mut Cx, &mut Machine<'a>) -> Result<T, Limit> + Sync,
+) -> Result<Vec<T>, Limit> {
+    let results = if let [machine] = &mut machines[..] {
+        work(cx, machine).map(|made| vec![made])
+    } else {
+        let Cx { library, services, state, options, .. } = *cx;
+        let (meter, seed) = (cx.scratch.meter, cx.scratch.seed);
+        let outcomes = options.in_parallel(machines.iter_mut().collect(), |machine| {
+            let mut scratch = Scratch::new(meter, seed);
+            scratch.is_shared = true;
+            let made = work(
+                &mut Cx { library, services, state, options, objects: &(), scratch: &mut scratch },
+                machine,
+            );
+            (made, meter.left() - scratch.meter.left())
+        });
+        outcomes.into_iter().map(|(made, steps)| cx.scratch.meter.charge(steps).and(made)).collect()
+    };
+    machines.into_iter().rev().for_each(Machine::retire);
+    results
+}

@@ -1,0 +1,247 @@
+//! Runs the statements of a pass that are no part of a chain, and notes the faults of all.
+
+use std::hint::select_unpredictable;
+
+use ordain_builtins::Datum;
+use ordain_builtins::lanes::POISON;
+use ordain_simd::{segments, selection};
+use ordain_world::State;
+
+use super::registers::{Buffers, room};
+use super::{Machine, Operand, Place, kernels};
+use crate::frame::{Faulted, Mask, Tally, TermRuns};
+use crate::vector::ir::graph::Write;
+
+/// What one machine has gathered for one statement.
+pub struct Site {
+    pub faults: u64,
+    pub first_fault: Option<FaultSnapshot>,
+    pub tally: Tally,
+}
+
+/// A row as it was when it faulted, for the row evaluator to say why.
+pub struct FaultSnapshot {
+    pub row: usize,
+    pub rank: u64,
+    /// The written columns, in the program's order.
+    pub columns: Vec<Datum>,
+    /// The `let`s of the pass that the statement reads.
+    pub lets: Vec<Datum>,
+}
+
+impl Default for Site {
+    fn default() -> Self {
+        Self { faults: 0, first_fault: None, tally: Tally::continuing() }
+    }
+}
+
+/// The entities that a scatter-add gives to.
+#[derive(Clone, Copy)]
+struct Targets {
+    operand: Operand,
+    /// Whether there is one for each group, and not for each row.
+    by_group: bool,
+    /// Whether each is known to be an entity.
+    present: bool,
+}
+
+/// Each statement gives the rows that fault in it, or none.
+impl Machine<'_> {
+    pub fn write(&mut self, state: &State, write: &Write, args: &[Operand], out: Operand) {
+        let (site, faulted, lets) = match *write {
+            Write::Store { mask, site, .. } => {
+                (site, self.store_words([out, args[0]], mask), &args[1..])
+            }
+            Write::ScatterAdd { mask, site, by_group, present, may_fault } => {
+                let faulted = if may_fault { self.poisoned(args[1], mask) } else { None };
+                let targets = Targets { operand: args[0], by_group, present };
+                (site, self.scatter_add(targets, args[1], faulted, mask, site), &args[2..])
+            }
+            Write::Check { mask, site } => (site, self.check(args[0], mask), &args[1..]),
+            Write::Enter { .. } => return,
+            _ => unreachable!("{write:?} is no kernel"),
+        };
+        if let Some(faulted) = &faulted {
+            self.note_faults(state, site, faulted, lets);
+        }
+    }
+
+    /// Whether a mask is known to hold every row of the batch, which is the usual case.
+    #[inline]
+    fn is_whole(&self, mask: usize) -> bool {
+        if mask == 0 {
+            self.all_running
+        } else {
+            self.all_running && self.masks[mask] == self.masks[0]
+        }
+    }
+
+    #[inline]
+    fn sound_rows(&self, mask: usize, faulted: Option<&Mask>) -> Mask {
+        faulted.into_iter().fold(self.masks[mask].clone(), Mask::without)
+    }
+
+    #[inline]
+    fn check(&mut self, value: Operand, mask: usize) -> Faulted {
+        let faulted = self.poisoned(value, mask)?;
+        self.take_out(mask, &faulted);
+        Some(faulted)
+    }
+
+    /// Takes the rows in which a `let` has faulted out of its block.
+    pub fn take_out(&mut self, mask: usize, faulted: &Mask) {
+        self.masks[mask] = self.sound_rows(mask, Some(faulted));
+        if mask == 0 {
+            (self.all_running, self.others_are_gaps) = (false, false);
+            self.dropped.extend(faulted.lanes().map(|lane| (self.batch.first_row + lane) as u32));
+        }
+    }
+
+    #[inline(never)]
+    fn store_words(&mut self, [column, value]: [Operand; 2], mask: usize) -> Faulted {
+        let (isa, faulted, chunks) = (self.isa, self.poisoned(value, mask), self.batch.chunks());
+        let rows = self.sound_rows(mask, faulted.as_deref());
+        self.words.update(column, value, chunks, |column, values| {
+            kernels::copy_rows(isa, values, &rows, column)
+        });
+        faulted
+    }
+
+    /// Adds the terms to the statement's tally. `faulted` holds the rows in which they are poison.
+    #[inline(never)]
+    fn scatter_add(
+        &mut self,
+        targets: Targets,
+        terms: Operand,
+        faulted: Faulted,
+        mask: usize,
+        site: usize,
+    ) -> Faulted {
+        let rows = (faulted.is_some() || !self.is_whole(mask))
+            .then(|| self.sound_rows(mask, faulted.as_deref()));
+        let (batch, tally, buffers) = (&self.batch, &mut self.sites[site].tally, &mut self.buffers);
+        let (is_uniform, words) =
+            (targets.operand.place == Place::Uniform, self.words.slice(targets.operand));
+        let whole_batch = [batch.len as u32];
+        let ends = if is_uniform { &whole_batch[..] } else { batch.ends() };
+        let is_entity = |target: u32| target < POISON;
+        let are_entities =
+            || words[..ends.len()].iter().fold(true, |all, &target| all & is_entity(target));
+        let totals = terms.is_totalled.then_some(&self.totals[..]).filter(|_| targets.by_group);
+        let (isa, terms) = (self.isa, self.numbers.slice(terms));
+        if (is_uniform || targets.by_group) && (targets.present || are_entities()) {
+            let groups = TermRuns {
+                targets: &words[..ends.len()],
+                ends,
+                totals: totals.unwrap_or_default(),
+                terms,
+            };
+            isa.run(
+                #[inline(always)]
+                || add_groups(isa, tally, groups, rows.as_ref(), batch.first_row as u32, buffers),
+            );
+            return faulted;
+        }
+
+        let (mut faulted, mut group) =
+            (faulted.map_or_else(|| self.masks[0].cleared(), |it| *it), 0);
+        let lanes = rows.as_ref().unwrap_or(&self.masks[0]).list_into(&mut buffers.lanes);
+        tally.add_rows(lanes.iter().filter_map(|&lane| {
+            let place = if is_uniform || targets.by_group {
+                group += ends[group..].iter().take_while(|&&end| end <= lane).count();
+                group
+            } else {
+                lane as usize
+            };
+            if !is_entity(words[place]) {
+                faulted.insert(lane as usize);
+                return None;
+            }
+            Some((words[place], batch.first_row + lane as usize, terms[lane as usize]))
+        }));
+        faulted.into_faulted()
+    }
+
+    #[cold]
+    pub fn note_faults(&mut self, state: &State, site: usize, faulted: &Mask, lets: &[Operand]) {
+        self.sites[site].faults += faulted.count() as u64;
+        let first = faulted
+            .lanes()
+            .map(|lane| (self.frame.rank(state, self.batch.first_row + lane), lane))
+            .min();
+        let is_earlier = |&(rank, _): &(u64, usize)| {
+            self.sites[site].first_fault.as_ref().is_none_or(|known| rank < known.rank)
+        };
+        let Some((rank, lane)) = first.filter(is_earlier) else { return };
+        let read = |operand| self.read(operand, lane).unwrap_or_default();
+        let columns = self
+            .program
+            .columns
+            .iter()
+            .filter(|used| used.is_written)
+            .map(|used| read(used.operand))
+            .collect();
+        let scene = FaultSnapshot {
+            row: self.batch.first_row + lane,
+            rank,
+            columns,
+            lets: lets.iter().copied().map(read).collect(),
+        };
+        self.sites[site].first_fault = Some(scene);
+    }
+}
+
+/// Adds the terms of some groups in the rows of a mask, or in all. Their totals may be known already.
+#[inline(always)]
+fn add_groups(
+    isa: ordain_simd::Isa,
+    tally: &mut Tally,
+    groups: TermRuns,
+    rows: Option<&Mask>,
+    first_row: u32,
+    buffers: &mut Buffers,
+) {
+    let TermRuns { targets, ends, totals, terms } = groups;
+    if rows.is_none() && !totals.is_empty() {
+        let repeats: u32 = targets.iter().zip(&targets[1..]).map(|(a, b)| u32::from(a == b)).sum();
+        if repeats as usize * 16 < targets.len() {
+            return tally.add_groups(groups, |term| first_row + term);
+        }
+    }
+
+    let Buffers { lanes, ends: run_ends, words: run_targets, ranks, numbers: [chosen, run_totals] } =
+        buffers;
+    let (run_ends, run_targets) = (room(run_ends, ends.len()), room(run_targets, ends.len()));
+    let lanes = rows.map(
+        #[inline(always)]
+        |rows| rows.list_into(lanes),
+    );
+    let terms = match rows.zip(lanes) {
+        Some((rows, lanes)) => {
+            selection::ranks(rows, ends, &mut run_ends[1..], ranks);
+            selection::gather(terms, lanes, room(chosen, lanes.len()), |term| term);
+            &chosen[..]
+        }
+        None => {
+            run_ends[1..=ends.len()].copy_from_slice(ends);
+            terms
+        }
+    };
+
+    // Empty groups are dropped, and neighbours with one target are joined. A branch would be mispredicted.
+    let (mut runs, mut start, mut last) = (0, 0, POISON);
+    for (at, &target) in targets.iter().enumerate() {
+        let end = run_ends[at + 1];
+        let target = select_unpredictable(end == start, last, target);
+        runs += usize::from(target != last);
+        (run_targets[runs], run_ends[runs], start, last) = (target, end, end, target);
+    }
+    let (targets, ends, totals) =
+        (&run_targets[1..runs + 1], &run_ends[1..runs + 1], &mut room(run_totals, runs)[..runs]);
+    // The first run and the last may go on in other batches, so the tally adds those up itself.
+    if runs > 2 {
+        segments::sums(isa, terms, ends[0] as usize, &ends[1..runs - 1], &mut totals[1..]);
+    }
+    let row_of = |term: u32| first_row + lanes.map_or(term, |lanes| lanes[term as usize]);
+    tally.add_groups(TermRuns { targets, ends, totals, terms }, row_of);
+}

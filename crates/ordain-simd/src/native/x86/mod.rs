@@ -1,0 +1,103 @@
+//! The vectors of x86-64. Their operations are only quick when inlined into a function that is
+//! compiled for them.
+
+mod oct;
+mod quad;
+mod segments;
+
+pub use oct::Avx512;
+pub(crate) use oct::OctHandler;
+pub use quad::Avx2;
+pub(crate) use quad::QuadHandler;
+
+/// The proof that this processor has some features, and the handlers that use them.
+macro_rules! feature_set {
+    (
+        $(#[$doc:meta])*
+        $proof:ident($($feature:tt),+): $handler:ident of $lanes:ident lanes in $vector:ident
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $proof(());
+
+        impl $proof {
+            #[inline]
+            pub(crate) fn detect() -> Option<Self> {
+                ($(is_x86_feature_detected!($feature))&&+).then_some(Self(()))
+            }
+
+            /// Runs a kernel, which must be inlined to be compiled for these features.
+            #[inline(always)]
+            pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+                $(#[target_feature(enable = $feature)])+
+                fn run<T>(kernel: impl FnOnce() -> T) -> T {
+                    kernel()
+                }
+                // SAFETY: `self` proves them.
+                unsafe { run(kernel) }
+            }
+        }
+
+        /// Unlike that of C, this way of calling passes eight vectors in registers on every system.
+        #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+        pub struct $handler<R: InstrSet>(handler_type!(unsafe extern "sysv64-unwind", $vector));
+
+        impl<R: InstrSet> $handler<R> {
+            pub(crate) fn of<A: Action<R>>() -> Self {
+                Self(handler::<R, A>)
+            }
+
+            /// Only a function that is compiled for these vectors may pass them.
+            $(#[target_feature(enable = $feature)])+
+            #[inline]
+            fn call(&self, [a, b, c, d, e, f, g, h]: Strip<$vector>, args: HandlerArgs<R>) -> usize {
+                let HandlerArgs { instrs, numbers, lane, state } = args;
+                // SAFETY: the handler needs no more of the processor than this function does.
+                unsafe { (self.0)(a, b, c, d, e, f, g, h, instrs, numbers, lane, state) }
+            }
+        }
+
+        handler!(
+            $(#[target_feature(enable = $feature)])+
+            #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+            extern "sysv64-unwind" fn handler($proof(()), $vector), $lanes
+        );
+    };
+}
+
+/// Methods that are each some instructions on vectors.
+macro_rules! methods {
+    ($($name:ident($own:ident $(, $arg:ident)*) => $result:expr),+ $(,)?) => {$(
+        #[inline(always)]
+        fn $name(self $(, Self($arg): Self)*) -> Self {
+            let $own = self.0;
+            // SAFETY: a vector proves its instructions.
+            Self(unsafe { $result })
+        }
+    )+};
+}
+
+macro_rules! operators {
+    ($vector:ident: $($trait:ident::$name:ident => $instruction:ident),+ $(,)?) => {$(
+        impl std::ops::$trait for $vector {
+            type Output = Self;
+            methods!($name(a, b) => $instruction(a, b));
+        }
+    )+};
+}
+
+/// Calls a comparing instruction, which takes the comparison as a constant.
+macro_rules! compare {
+    ($instruction:ident($op:expr, $a:expr, $b:expr)) => {
+        match $op {
+            Compare::Eq => $instruction::<_CMP_EQ_OQ>($a, $b),
+            Compare::Ne => $instruction::<_CMP_NEQ_UQ>($a, $b),
+            Compare::Lt => $instruction::<_CMP_LT_OQ>($a, $b),
+            Compare::Le => $instruction::<_CMP_LE_OQ>($a, $b),
+            Compare::Gt => $instruction::<_CMP_GT_OQ>($a, $b),
+            Compare::Ge => $instruction::<_CMP_GE_OQ>($a, $b),
+        }
+    };
+}
+
+use {compare, feature_set, methods, operators};

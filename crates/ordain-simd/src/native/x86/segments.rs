@@ -1,0 +1,246 @@
+//! Segmented reductions with AVX2. Compilers do not find these vectors by themselves.
+
+use std::arch::x86_64::*;
+use std::ops::Range;
+
+use ordain_builtins::{Arith, BLOCK, Sum};
+
+use super::Avx2;
+use crate::segments::{argmax_of, combined_sum};
+
+/// A segment is read this many terms at a time. Its last stride is read whole, and the surplus masked.
+const STRIDE: usize = 4 * QUADS;
+const QUADS: usize = 3;
+
+#[repr(align(32))]
+struct Stride([f64; STRIDE]);
+
+/// The one at `n` keeps the first `n` terms of a stride, and zeroes the rest.
+static KEEP: [Stride; STRIDE + 1] = {
+    let (mut keep, mut at) = ([const { Stride([0.0; STRIDE]) }; STRIDE + 1], 0);
+    while at < STRIDE * (STRIDE + 1) {
+        if at % STRIDE < at / STRIDE {
+            keep[at / STRIDE].0[at % STRIDE] = f64::from_bits(u64::MAX);
+        }
+        at += 1;
+    }
+    keep
+};
+
+impl Avx2 {
+    /// [`crate::segments::sums`].
+    pub(crate) fn sums(self, terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
+        // SAFETY: `self` proves AVX2, and `sum_segment` reads no further than `terms.len()`.
+        self.run(
+            #[inline(always)]
+            move || unsafe {
+                for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
+                    *total = match sum_segment(
+                        start..end,
+                        terms.len(),
+                        #[inline(always)]
+                        |at| [quad(terms, at)],
+                    ) {
+                        Some([total]) => total,
+                        None => Sum::of(&terms[start..end], None),
+                    };
+                    start = end;
+                }
+            },
+        );
+    }
+
+    /// [`crate::segments::weighted_sums`].
+    pub(crate) fn weighted_sums(
+        self,
+        [terms, weights]: [&[f64]; 2],
+        mut start: usize,
+        ends: &[u32],
+        [totals, total_weights]: [&mut [f64]; 2],
+    ) {
+        let readable = terms.len().min(weights.len());
+        let results = totals.iter_mut().zip(total_weights);
+        // SAFETY: `self` proves AVX2, and `sum_segment` reads no further than `readable`.
+        self.run(
+            #[inline(always)]
+            move || unsafe {
+                for ((total, weight), end) in results.zip(ends.iter().map(|&end| end as usize)) {
+                    let sums = sum_segment(
+                        start..end,
+                        readable,
+                        #[inline(always)]
+                        |at| {
+                            let weights = quad(weights, at);
+                            [_mm256_mul_pd(quad(terms, at), weights), weights]
+                        },
+                    );
+                    [*total, *weight] = sums.unwrap_or_else(|| {
+                        let weights = &weights[start..end];
+                        [Sum::of(&terms[start..end], Some(weights)), Sum::of(weights, None)]
+                    });
+                    start = end;
+                }
+            },
+        );
+    }
+
+    /// [`crate::segments::argmax`].
+    pub(crate) fn argmax(self, terms: &[f64], sign: f64, ends: &[u32], places: &mut [u32]) {
+        // SAFETY: `self` proves AVX2, and the two quads are read only where they are within `terms`.
+        self.run(
+            #[inline(always)]
+            move || unsafe {
+                let (signs, lowest) = (_mm256_set1_pd(sign), _mm256_set1_pd(f64::NEG_INFINITY));
+                let mut start = 0;
+                for (place, end) in places.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
+                    let len = end.wrapping_sub(start);
+                    let found = if len <= 8 && start + 8 <= terms.len() {
+                        let [a, b] = [0, 4].map(
+                            #[inline(always)]
+                            |at| {
+                                let signed = _mm256_mul_pd(quad(terms, start + at), signs);
+                                _mm256_blendv_pd(lowest, signed, quad(&KEEP[len].0, at))
+                            },
+                        );
+                        let four = _mm256_max_pd(a, b);
+                        let two = _mm256_max_pd(four, _mm256_permute2f128_pd::<1>(four, four));
+                        let one = _mm256_max_pd(two, _mm256_permute_pd::<0b0101>(two));
+                        let low = _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_EQ_OQ>(a, one));
+                        let high = _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_EQ_OQ>(b, one));
+                        (low | high << 4 | 1 << len).trailing_zeros() as usize
+                    } else {
+                        argmax_of(&terms[start..end], sign)
+                    };
+                    *place = (start + found) as u32;
+                    start = end;
+                }
+            },
+        );
+    }
+
+    /// [`crate::segments::combined_sums`].
+    pub(crate) fn combined_sums(
+        self,
+        op: Arith,
+        from: [&[f64]; 2],
+        ends: &[u32],
+        to: [&mut [f64]; 2],
+    ) {
+        // SAFETY: `self` proves AVX2.
+        self.run(
+            #[inline(always)]
+            move || unsafe {
+                match op {
+                    Arith::Add => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_add_pd(a, b),
+                    ),
+                    Arith::Sub => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_sub_pd(a, b),
+                    ),
+                    _ => combine(
+                        op,
+                        from,
+                        ends,
+                        to,
+                        #[inline(always)]
+                        |a, b| _mm256_mul_pd(a, b),
+                    ),
+                }
+            },
+        );
+    }
+}
+
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn combine(
+    op: Arith,
+    [own, of_segments]: [&[f64]; 2],
+    ends: &[u32],
+    [terms, totals]: [&mut [f64]; 2],
+    apply: impl Fn(__m256d, __m256d) -> __m256d,
+) {
+    let (mut start, readable) = (0, own.len().min(terms.len()));
+    let ends = ends.iter().map(|&end| end as usize);
+    for ((total, &value), end) in totals.iter_mut().zip(of_segments).zip(ends) {
+        // SAFETY: `sum_segment` goes no further than `readable`.
+        let sum = unsafe {
+            sum_segment(
+                start..end,
+                readable,
+                #[inline(always)]
+                |at| {
+                    let combined = apply(quad(own, at), _mm256_set1_pd(value));
+                    _mm256_storeu_pd(terms.as_mut_ptr().add(at), combined);
+                    [combined]
+                },
+            )
+        };
+        [*total] = sum
+            .unwrap_or_else(|| [combined_sum(op, &own[start..end], value, &mut terms[start..end])]);
+        start = end;
+    }
+}
+
+/// # Safety
+/// It needs AVX2, and `at + 4` must be within `values`.
+#[inline(always)]
+unsafe fn quad(values: &[f64], at: usize) -> __m256d {
+    // SAFETY: as the caller promises.
+    unsafe { _mm256_loadu_pd(values.as_ptr().add(at)) }
+}
+
+/// One or two sums over a segment, where `terms` gives four terms of each from a place. It is only asked for
+/// places whose four terms end within `readable`. None for a segment that is too long, or too near the end.
+///
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn sum_segment<const N: usize>(
+    Range { mut start, end }: Range<usize>,
+    readable: usize,
+    mut terms: impl FnMut(usize) -> [__m256d; N],
+) -> Option<[f64; N]> {
+    let mut left = end.wrapping_sub(start);
+    if left > BLOCK || end >= readable.saturating_sub(STRIDE) {
+        return None;
+    }
+    // SAFETY: the caller promises AVX2. No place is as much as a stride beyond the end.
+    unsafe {
+        let mut lanes = [_mm256_setzero_pd(); N];
+        while left > STRIDE {
+            for at in 0..QUADS {
+                for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
+                    *lanes = _mm256_add_pd(*lanes, terms);
+                }
+            }
+            (start, left) = (start + STRIDE, left - STRIDE);
+        }
+        for at in 0..QUADS {
+            let keep = quad(&KEEP[left].0, 4 * at);
+            for (lanes, terms) in lanes.iter_mut().zip(terms(start + 4 * at)) {
+                *lanes = _mm256_add_pd(*lanes, _mm256_and_pd(terms, keep));
+            }
+        }
+        // Two sums cost no more than one.
+        let (a, b) = (lanes[0], lanes[N - 1]);
+        let pairs = match N {
+            1 => _mm256_add_pd(a, _mm256_permute_pd::<0b0101>(a)),
+            _ => _mm256_add_pd(_mm256_unpacklo_pd(a, b), _mm256_unpackhi_pd(a, b)),
+        };
+        let both = _mm_add_pd(_mm256_castpd256_pd128(pairs), _mm256_extractf128_pd::<1>(pairs));
+        let totals = [_mm_cvtsd_f64(both), _mm_cvtsd_f64(_mm_unpackhi_pd(both, both))];
+        Some(std::array::from_fn(|at| totals[at]))
+    }
+}

@@ -1,0 +1,149 @@
+//! Segmented reductions: one result for each *segment* of neighbouring values.
+//!
+//! The first segment begins at `start`, and each other where the one before it ends. Most are a
+//! family of a few entities, so the kernels avoid branches that depend on a segment's length.
+//! They are quicker if the values go on for a little beyond the last segment.
+
+use std::ops::Range;
+
+use ordain_builtins::lanes::{LANES, end_chunk};
+use ordain_builtins::{Arith, Sum};
+
+use crate::Isa;
+use crate::strip::bits;
+
+/// The total of each segment, added in the stated order.
+pub fn sums(isa: Isa, terms: &[f64], start: usize, ends: &[u32], totals: &mut [f64]) {
+    if let Some(avx2) = isa.avx2() {
+        return avx2.sums(terms, start, ends, totals);
+    }
+    for (total, segment) in totals.iter_mut().zip(ranges(start, ends)) {
+        *total = Sum::of(&terms[segment], None);
+    }
+}
+
+/// For each segment, the total of its terms times their weights, and the total of its weights.
+pub fn weighted_sums(
+    isa: Isa,
+    [terms, weights]: [&[f64]; 2],
+    start: usize,
+    ends: &[u32],
+    [totals, total_weights]: [&mut [f64]; 2],
+) {
+    if let Some(avx2) = isa.avx2() {
+        return avx2.weighted_sums([terms, weights], start, ends, [totals, total_weights]);
+    }
+    for (total, segment) in totals.iter_mut().zip(ranges(start, ends)) {
+        *total = Sum::of(&terms[segment.clone()], Some(&weights[segment]));
+    }
+    sums(isa, weights, start, ends, total_weights);
+}
+
+/// Makes each term by adding, subtracting or multiplying a row's own value and its segment's, and
+/// gives the total of each segment. It may write past the last term.
+pub fn combined_sums(
+    isa: Isa,
+    op: Arith,
+    [own, of_segments]: [&[f64]; 2],
+    ends: &[u32],
+    [terms, totals]: [&mut [f64]; 2],
+) {
+    if let Some(avx2) = isa.avx2() {
+        return avx2.combined_sums(op, [own, of_segments], ends, [terms, totals]);
+    }
+    for ((total, &value), segment) in totals.iter_mut().zip(of_segments).zip(ranges(0, ends)) {
+        *total = combined_sum(op, &own[segment.clone()], value, &mut terms[segment]);
+    }
+}
+
+#[inline(never)]
+pub(crate) fn combined_sum(op: Arith, own: &[f64], value: f64, terms: &mut [f64]) -> f64 {
+    terms.iter_mut().zip(own).for_each(|(term, &own)| *term = op.apply(own, value));
+    Sum::of(terms, None)
+}
+
+/// The place of the first greatest term of each segment, after multiplying each by `sign`, which is
+/// 1 or -1. For an empty segment, or one that holds NaN, it is any place up to the segment's end.
+pub fn argmax(isa: Isa, terms: &[f64], sign: f64, ends: &[u32], places: &mut [u32]) {
+    if let Some(avx2) = isa.avx2() {
+        return avx2.argmax(terms, sign, ends, places);
+    }
+    for (place, segment) in places.iter_mut().zip(ranges(0, ends)) {
+        *place = (segment.start + argmax_of(&terms[segment], sign)) as u32;
+    }
+}
+
+/// [`argmax`] for one segment of any length. It finds the greatest term first, and then its place.
+#[inline(always)]
+pub(crate) fn argmax_of(terms: &[f64], sign: f64) -> usize {
+    let greater = |a: f64, b: f64| Arith::Max.apply(a, b);
+    let (chunks, rest) = terms.as_chunks::<LANES>();
+    let mut greatest = rest.iter().fold(f64::NEG_INFINITY, |best, term| greater(term * sign, best));
+    if !chunks.is_empty() {
+        let mut lanes = [greatest; LANES];
+        for chunk in chunks {
+            for at in 0..LANES {
+                lanes[at] = greater(chunk[at] * sign, lanes[at]);
+            }
+            end_chunk();
+        }
+        greatest = lanes.into_iter().fold(greatest, greater);
+    }
+    let wanted = greatest * sign;
+    for (index, chunk) in chunks.iter().enumerate() {
+        let found = bits::<LANES>(|at| chunk[at] == wanted);
+        if found != 0 {
+            return index * LANES + found.trailing_zeros() as usize;
+        }
+    }
+    rest.iter().position(|&term| term == wanted).map_or(0, |at| chunks.len() * LANES + at)
+}
+
+/// The range of each segment.
+#[inline(always)]
+pub fn ranges(mut start: usize, ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
+    ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use ordain_builtins::random;
+
+    use super::*;
+
+    const ENDS: [u32; 14] = [4, 4, 5, 7, 15, 24, 36, 39, 68, 101, 1125, 2990, 2997, 3000];
+
+    fn terms() -> Vec<f64> {
+        (0..3000).map(|at| random::unit(random::mix(1.0, f64::from(at))) - 0.4).collect()
+    }
+
+    #[test]
+    fn sums_follow_the_stated_order() {
+        let (terms, weights) = (terms(), vec![1.0; 3000]);
+        let stated = |start| ranges(start, &ENDS).map(|at| Sum::of(&terms[at], None));
+        for isa in [Isa::Avx2, Isa::Portable] {
+            let (mut totals, mut counts, mut made) = ([0.0; 14], [0.0; 14], vec![0.0; 3000]);
+            sums(isa, &terms, 1, &ENDS, &mut totals);
+            assert_eq!(totals[..], stated(1).collect::<Vec<_>>());
+            weighted_sums(isa, [&terms, &weights], 2, &ENDS, [&mut totals, &mut counts]);
+            assert_eq!(totals[..], stated(2).collect::<Vec<_>>());
+            assert_eq!(counts[..3], [2.0, 0.0, 1.0]);
+            combined_sums(isa, Arith::Mul, [&terms, &weights], &ENDS, [&mut made, &mut totals]);
+            assert_eq!(totals[..], stated(0).collect::<Vec<_>>());
+            assert_eq!(made, terms);
+        }
+    }
+
+    #[test]
+    fn the_first_of_the_greatest_wins() {
+        let terms: Vec<_> = terms().iter().map(|term| (term * 6.0).floor()).collect();
+        for (isa, sign) in [(Isa::Avx2, 1.0), (Isa::Avx2, -1.0), (Isa::Portable, -1.0)] {
+            let mut places = [0; 14];
+            argmax(isa, &terms, sign, &ENDS, &mut places);
+            for (segment, place) in ranges(0, &ENDS).zip(places).filter(|(at, _)| !at.is_empty()) {
+                let wanted = segment.min_by_key(|&at| (-sign * terms[at]) as i64);
+                assert_eq!(Some(place as usize), wanted);
+            }
+        }
+    }
+}
