@@ -105,7 +105,7 @@ pub enum ExprKind {
     /// hold them, and then the entity whose stat it is.
     HeldLines(Arc<LineIndex>, Box<[Expr; 2]>),
     /// The list of the entities that a [`Lottery`](ordain_builtins::random::Lottery) strikes, given
-    /// its key and its mean.
+    /// its key and its mean. If the mean faults, it is all of them.
     Lottery(KindId, Box<[Expr; 2]>),
 }
 

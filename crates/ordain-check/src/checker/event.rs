@@ -243,6 +243,13 @@ impl<'a> Checker<'a> {
                     checker.is_eligible(&about.name.text, vec![entity.clone()], span)?;
                 match selection.as_mut().zip(lottery_key(&key, &mean)) {
                     Some((selection, key)) => {
+                        // A mean that faults strikes every entity, and is computed again here. So
+                        // the fault counts for each eligible entity, and for no other.
+                        if mean.number().is_none() {
+                            let zero = Self::number(0.0, span);
+                            let is_sound = checker.compare(Compare::Ne, mean.clone(), zero, span);
+                            filter = checker.junction(true, vec![filter, is_sound], span);
+                        }
                         let struck = ExprKind::Lottery(about.kind, Box::new([key.clone(), mean]));
                         let ty = Type::list(Type::Entity(about.kind));
                         selection.source = Source::List(checker.node(struck, ty, span));

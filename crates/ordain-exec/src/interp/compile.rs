@@ -162,10 +162,16 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         ExprKind::HeldLines(index, pair) => {
             held_lines::compile(with, NodeId::of(expr), index, pair)
         }
-        &ExprKind::Lottery(kind, ref pair) => call::with_args(with, &pair[..], move |cx, args| {
-            let [key, mean] = [0, 1].map(|at| cx.scratch.stack[args.start + at].number());
-            Ok(draw::struck(cx.state, kind, key, mean, &mut cx.scratch.meter)?)
-        }),
+        &ExprKind::Lottery(kind, ref pair) => {
+            let [key, mean] = pair.each_ref().map(|part| with.code(part));
+            code(move |cx| {
+                let (key, mean) = (key.number(cx)?, mean.number(cx));
+                let struck = cx.survive(mean).and_then(|mean| {
+                    draw::struck(cx.state, kind, key, mean.unwrap_or(1.0), &mut cx.scratch.meter)
+                });
+                cx.check(struck)
+            })
+        }
         ExprKind::Aggregate(aggregate) => {
             let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
             let node = NodeId::of(expr);

@@ -75,8 +75,12 @@ impl Runner<'_> {
             .charge_each(self.state.count(queue.pending), work::PENDING_EVENT)?;
         let due = self.state.column(queue.due).numbers();
         let slots = self.state.all(queue.pending).slots();
-        let rows =
+        let mut rows =
             self.pending(queue, slots.filter(|&slot| due[slot as usize] <= self.state.tick as f64));
+        // The records are in order of their entities' ids, but canonical order goes by parent first.
+        if self.state.schema()[queue.kind].parent.is_some() {
+            rows.sort_by_key(|row| self.state.rank(queue.kind, row.entity));
+        }
         // A choice that the host has given back is drawn like any other.
         let (mut claimed, mut rows): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.waits && self.is_claimed(queue, row));
