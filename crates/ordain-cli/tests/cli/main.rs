@@ -14,6 +14,7 @@ mod manual;
 mod modding;
 mod new;
 mod outputs;
+mod plan;
 mod realm;
 mod repl;
 mod run;

@@ -30,6 +30,8 @@ pub struct Generator {
     pub plain: bool,
     /// Whether the program has modifiers, reactions and events.
     pub is_layered: bool,
+    /// The kind that has so many modifiers that its stat goes by those that are held, if one has.
+    pub crowded: Option<&'static str>,
     names: usize,
 }
 
@@ -41,6 +43,7 @@ impl Generator {
             open: Vec::new(),
             plain: false,
             is_layered: seed % 2 == 1,
+            crowded: None,
             names: 0,
         }
     }
@@ -85,7 +88,7 @@ impl Generator {
 
     pub fn entity(&mut self, kind: &'static str, depth: u32) -> String {
         let links: Vec<_> = LINKS.into_iter().filter(|link| link.2 == kind).collect();
-        match self.dice.below(if depth == 0 { 3 } else { 7 }) {
+        match self.dice.below(if depth == 0 { 3 } else { 8 }) {
             0..3 if let Some(name) = self.variable(kind) => name,
             3 if !links.is_empty() => {
                 let (holder, link, _) = self.dice.pick(&links);
@@ -99,6 +102,7 @@ impl Generator {
             ),
             5 if !self.plain => self.fold("choose", Some(kind), |inner| inner.number(depth - 1)),
             6 if !self.plain => self.fold("find", Some(kind), |inner| inner.truth(depth - 1)),
+            7 if !self.plain => self.pick(kind),
             _ => match kind {
                 "N" => self.dice.pick(&["gn", "N[\"n1\"]", "N[\"n2\"]", "N[\"nobody\"]"]).into(),
                 "S" => {
@@ -109,6 +113,53 @@ impl Generator {
                     format!("find(every {kind}, id == {})", self.dice.below(12))
                 }),
             },
+        }
+    }
+
+    /// A `pick` among entities, which may have weights, and may leave out one that is in scope.
+    fn pick(&mut self, kind: &'static str) -> String {
+        let other = self.variable(kind).filter(|_| !self.dice.one_in(4));
+        self.scoped(|inner| {
+            let mut set = inner.set(Some(kind));
+            if let Some(other) = other {
+                set = match set.split_once(" where ") {
+                    None => format!("{set} where it != {other}"),
+                    Some(_) if inner.dice.one_in(2) => format!("{set} and {other} != it"),
+                    Some((head, rest)) => format!("{head} where it != {other} and {rest}"),
+                };
+            }
+            match inner.dice.below(4) {
+                0 => format!("pick({set}, {})", inner.number(0)),
+                1 => format!("pick({set}, {})", inner.field(&["x", "y", "i"])),
+                _ => format!("pick({set})"),
+            }
+        })
+    }
+
+    /// The conditions of an `if` chain over one enum. They may repeat a member or miss one.
+    pub fn cases(&mut self) -> Vec<String> {
+        let subject = self.field(&["t"]);
+        let cases = (0..3 + self.dice.below(2)).map(|_| {
+            let [a, b] = [(); 2].map(|()| self.dice.pick(&["a", "b", "c", "d"]));
+            match self.dice.below(5) {
+                0 => format!("{subject} == T.{a} or {subject} == T.{b}"),
+                _ => format!("{subject} == \"{a}\""),
+            }
+        });
+        cases.collect()
+    }
+
+    fn chain(&mut self, mut arm: impl FnMut(&mut Self) -> String) -> String {
+        let (cases, otherwise) = (self.cases(), arm(self));
+        cases.iter().rfold(otherwise, |rest, case| format!("if({case}, {}, {rest})", arm(self)))
+    }
+
+    /// An index that is in range for most rows.
+    fn index(&mut self) -> String {
+        match self.dice.below(3) {
+            0 => self.number(0),
+            1 => self.field(&["i"]),
+            _ => format!("{} % 3", self.field(&["i", "id"])),
         }
     }
 
@@ -201,6 +252,12 @@ impl Generator {
             2 | 3 => self.dice.pick(&["gx", "gi", "tick", "random()", "2d6"]).into(),
             4 if self.is_layered => self.field(&["k"]),
             4..8 => self.field(&["x", "x", "y", "i", "i", "id"]),
+            8 if self.dice.one_in(2) => format!("RATES[{}]", self.index()),
+            9 if self.dice.one_in(2) => match self.dice.below(3) {
+                0 => self.chain(|arm| arm.dice.pick(&["0", "0.1", "(-3)", "1e300"]).into()),
+                1 => self.chain(|arm| arm.dice.pick(&["2", "gx", "gn.x", "(1 / gi)"]).into()),
+                _ => self.chain(|arm| arm.number(0)),
+            },
             8..16 => format!(
                 "({} {} {})",
                 self.number(next),
@@ -291,9 +348,11 @@ impl Generator {
     }
 
     pub fn member(&mut self, depth: u32) -> String {
-        match self.dice.below(2 + depth as usize) {
+        match self.dice.below(2 + 3 * depth as usize) {
             0 => self.dice.pick(&["T.a", "T.b", "T.d"]).into(),
             1 => self.field(&["t"]),
+            2 => format!("MEMBERS[{}]", self.index()),
+            3 => self.chain(|arm| arm.member(0)),
             _ => format!("if({}, {}, \"c\")", self.truth(0), self.member(0)),
         }
     }

@@ -24,9 +24,12 @@ const TRIGGERS: [(&str, &str); 9] = [
     ("destroy V", "V"),
 ];
 
+/// How many modifiers with constant amounts, and how many with formulas, a crowded kind may have.
+const CROWDS: [[usize; 2]; 3] = [[12, 0], [0, 40], [12, 40]];
+
 impl Generator {
     pub fn layer(&mut self) -> String {
-        let mut text = String::new();
+        let mut text = if self.dice.one_in(2) { self.crowd() } else { String::new() };
         for (kind, reaches) in REACHES {
             let (stacks, condition) = (
                 self.dice.pick(&["", "stacks 3"]),
@@ -62,6 +65,39 @@ impl Generator {
         text + &format!(
             "on V.i changed {{ emit moved(it, old) }}\non {watched}.k changed {{ gi += sign(k - old) }}\n"
         )
+    }
+
+    /// So many modifiers on one kind that stats keep totals of them, or look up those that are held.
+    fn crowd(&mut self) -> String {
+        let (kind, reaches) = self.dice.pick(&REACHES);
+        let [constants, formulas] = self.dice.pick(&CROWDS);
+        let (mut text, mut attached) = (String::new(), String::new());
+        self.crowded = Some(kind);
+        for at in 0..constants + formulas {
+            let mut lines = if at < constants {
+                let line = ["k += 2", "k -= 0.1", "k += 15%", "k *= 1.5", "k /= 3", "k *= 1e200"];
+                let [own, other] = [(); 2].map(|()| self.dice.pick(&line));
+                format!("{own}; {} {{ {other} }}", reaches[0])
+            } else {
+                let own = self.dice.pick(&["+=", "-=", "*="]);
+                format!("k {own} (x + {at}) / (h.i + 1) + if(b, y * 2, min(x, gx))")
+            };
+            if at >= constants && self.dice.one_in(4) {
+                lines += &format!("; {}", self.lines(reaches, "h.i"));
+            }
+            let mut head = format!("modifier many{at} on {kind} as h");
+            match at % 6 {
+                4 => head += &format!(" while i % 4 == {}", at % 4),
+                5 => head += " stacks 2",
+                _ => {}
+            }
+            if at % 6 != 4 {
+                attached += &format!("if chance(8) {{ attach many{at} for 1d5 }}\n");
+            }
+            text += &format!("{head} {{ {lines} }}\n");
+        }
+        text + &format!("setup {{ {kind} {{\n{attached}}} }}\n")
+            + &format!("rule crowd {{ {kind} {{ x += k / 9 }}; P {{ y += k }}; V {{ y = k }} }}\n")
     }
 
     fn about(&mut self, kind: &'static str, make: impl FnOnce(&mut Self) -> String) -> String {
@@ -108,7 +144,14 @@ impl Generator {
             head += &format!(" where {}", self.truth(1));
         }
         if has_mean {
-            head += self.dice.pick(&[" mean 2", " mean 5", " mean i"]);
+            head += self.dice.pick(&[
+                " mean 2",
+                " mean 5",
+                " mean i",
+                " mean 16",
+                " mean 40.5",
+                " mean gi",
+            ]);
         }
         head += self.dice.pick(&["", "", "", " once", " once per entity"]);
         let (body, weight) = (self.arithmetic(), self.number(0));
@@ -123,6 +166,10 @@ impl Generator {
     pub fn order(&mut self) -> String {
         let (entity, kind) = self.any_entity();
         let order = self.about(kind, |inner| match inner.dice.below(6) {
+            0..4 if inner.crowded == Some(kind) && inner.dice.one_in(2) => {
+                let verb = inner.dice.pick(&["attach", "attach", "detach"]);
+                format!("{verb} many{}", inner.dice.pick(&[0, 1, 2, 3, 5, 11]))
+            }
             0 => format!("attach timed{kind}({})", inner.number(0)),
             1 | 2 => format!(
                 "attach timed{kind}({}) for {}",

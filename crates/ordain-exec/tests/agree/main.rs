@@ -116,6 +116,24 @@ fn every_way_of_running_agrees() {
 }
 
 #[test]
+fn the_programs_reach_every_special_operator() {
+    let (mut plans, mut with_totals, mut with_held_lines) = (String::new(), 0, 0);
+    for seed in 0..60 {
+        let engine = engine(&exprs::Generator::new(seed).program(), 20_000_000).unwrap();
+        plans.extend(engine.plans().iter().map(ToString::to_string));
+        let schema = &engine.program.schema;
+        let has_totals = schema.modifiers.iter().any(|it| !it.constant_lines.is_empty());
+        let has_lists = schema.modifiers.iter().any(|it| schema[it.kind].held_modifiers.is_some());
+        with_totals += u32::from(has_totals);
+        with_held_lines += u32::from(has_lists && !has_totals);
+    }
+    assert!(with_totals > 1 && with_held_lines > 1, "{with_totals} and {with_held_lines}");
+    for operator in ["lottery", "top-k", "draw over", "table", "switch", "one by one"] {
+        assert!(plans.matches(operator).count() > 1, "too few plans have `{operator}`");
+    }
+}
+
+#[test]
 fn every_way_of_running_stops_at_the_same_place() {
     let mut stopped = 0;
     for seed in 0..60 {

@@ -28,8 +28,27 @@ impl Generator {
                 format!("effect small{kind}({own}: {kind}, {amount}: number) {{ let a = {value}; {own}.{field} {op} a; if {condition} {{ {more} }} }}\n")
             });
         }
+        for kind in KINDS {
+            text += &self.scoped(|effect| {
+                let own = effect.bind(kind);
+                effect.open.push(kind);
+                let inner = format!("{} {{ {} }}", effect.set(None), effect.arithmetic());
+                effect.open.truncate(1);
+                effect.variables.truncate(1);
+                let first = effect.arithmetic();
+                format!("effect open{kind}({own}: {kind}) {{ {own} {{ {first}; {inner} }} }}\n")
+            });
+        }
         if self.is_layered {
             text += &self.layer();
+        }
+        if self.dice.one_in(2) {
+            // A few moves leave the table untidy, and many have it compacted.
+            let share = self.dice.pick(&[2, 5, 20]);
+            text += &format!("rule cede {{ V where chance({share}) {{ n = pick(every N) }} }}\n");
+        }
+        if self.dice.one_in(2) {
+            text += &format!("rule turns {{ {} }}\n", self.turns());
         }
         for rule in 0..3 {
             let scope = self.scoped(|rule| format!("{} {}", rule.set(None), rule.block(2, true)));
@@ -39,6 +58,38 @@ impl Generator {
             );
         }
         text
+    }
+
+    /// A `one by one` that reads an aggregate, and then changes what that may have read.
+    fn turns(&mut self) -> String {
+        self.scoped(|inner| {
+            let head = inner.set(None);
+            let kind = inner.dice.pick(&KINDS);
+            let fold = inner.dice.pick(&["sum", "sum", "avg", "max"]);
+            let total = inner.scoped(|terms| {
+                let set = terms.set(Some(kind));
+                let field = terms.dice.pick(&["x", "x", "y", "i", "k", "id"]);
+                format!("{fold}({set}, it.{field} + {})", terms.number(0))
+            });
+            let changes: Vec<_> = (0..=inner.dice.below(2)).map(|_| inner.change(kind)).collect();
+            let (changes, sometimes) = (changes.join("; "), inner.dice.pick(&["true", "chance(3)"]));
+            format!("{head} limit 40 one by one {{\nemit seen(it, {total})\nif {sometimes} {{ {changes} }}\n}}")
+        })
+    }
+
+    /// A statement that changes entities of a kind, in one of the ways that there are.
+    fn change(&mut self, kind: &'static str) -> String {
+        let entity = self.entity(kind, 1);
+        match self.dice.below(10) {
+            0 | 1 => format!("{entity}.{} += 1", self.dice.pick(&["x", "y", "i", "k"])),
+            2 => format!("small{kind}({entity}, 2)"),
+            3 => format!("open{kind}({entity})"),
+            4 => self.scoped(Self::spawn),
+            5 => format!("every {kind} where chance(9) limit 1 {{ destroy }}"),
+            6 => format!("every {kind} where id % 3 == 0 {{ x += 1; b = not b }}"),
+            7 if self.is_layered => self.order(),
+            _ => self.store(),
+        }
     }
 
     /// `may_call` is false inside the effect.
@@ -73,9 +124,19 @@ impl Generator {
                 let (entity, kind) = self.any_entity();
                 format!("small{kind}({entity}, {})", self.number(1))
             }
+            1 if may_call && self.dice.one_in(2) => {
+                let (entity, kind) = self.any_entity();
+                format!("open{kind}({entity})")
+            }
             0..7 => self.arithmetic(),
             7 | 8 => self.store(),
             9..12 => self.binding(),
+            12 if self.dice.one_in(2) => {
+                let arms = self.cases().into_iter();
+                let arms = arms.map(|case| format!("if {case} {{ {} }}", self.arithmetic()));
+                let chain = arms.collect::<Vec<_>>().join(" else ");
+                format!("{chain} else {}", self.block(0, may_call))
+            }
             12..15 => {
                 let mut text = format!("if {} {}", self.truth(2), self.block(depth - 1, may_call));
                 if self.dice.one_in(3) {
@@ -147,11 +208,14 @@ impl Generator {
             }
             _ => {
                 let (limit, mut head) = (self.number(0), self.set(None));
-                if self.dice.one_in(5) {
+                let is_sorted = self.dice.one_in(4);
+                if is_sorted {
                     head +=
                         &format!(" order by {}{}", self.number(1), self.dice.pick(&["", " desc"]));
                 }
-                if self.dice.one_in(5) {
+                if is_sorted && self.dice.one_in(2) {
+                    head += &format!(" limit {}", self.dice.pick(&[1, 3, 16, 17, 50]));
+                } else if self.dice.one_in(5) {
                     head += &format!(" limit {limit}");
                 }
                 return if self.dice.one_in(6) { format!("{head} one by one") } else { head };

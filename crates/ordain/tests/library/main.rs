@@ -13,6 +13,7 @@ mod fixed_limits;
 mod float_modes;
 mod folders;
 mod functions;
+mod held_modifiers;
 mod hints;
 mod hostile;
 mod inspection;
