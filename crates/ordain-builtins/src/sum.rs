@@ -5,6 +5,8 @@ pub const BLOCK: usize = 1024;
 
 /// Within a block, term `i` goes to lane `i % WIDTH`.
 const WIDTH: usize = 4;
+/// This many whole blocks are added up at once.
+const TOGETHER: usize = 4;
 
 /// A running sum. A block's total is `(lane 0 + lane 1) + (lane 2 + lane 3)`, and the blocks'
 /// totals are added in order. How the terms are handed over makes no difference.
@@ -43,6 +45,13 @@ impl Sum {
     #[inline(always)]
     fn extend_with(&mut self, mut a: &[f64], mut b: &[f64], term: impl Fn(f64, f64) -> f64) {
         while !a.is_empty() {
+            if self.count.is_multiple_of(BLOCK)
+                && let (Some(first_a), Some(first_b)) = (a.first_chunk(), b.first_chunk())
+            {
+                self.add_blocks(first_a, first_b, &term);
+                (a, b) = (&a[TOGETHER * BLOCK..], &b[TOGETHER * BLOCK..]);
+                continue;
+            }
             let taken = a.len().min(BLOCK - self.count % BLOCK);
             // The lanes are turned so that the next term is for the first.
             let turn = self.count % WIDTH;
@@ -60,6 +69,30 @@ impl Sum {
             self.close_full_block();
             (a, b) = (&a[taken..], &b[taken..]);
         }
+    }
+
+    /// Each addition waits for the one before it in its lane, so several blocks go side by side.
+    #[inline(always)]
+    fn add_blocks(
+        &mut self,
+        a: &[f64; TOGETHER * BLOCK],
+        b: &[f64; TOGETHER * BLOCK],
+        term: impl Fn(f64, f64) -> f64,
+    ) {
+        let mut blocks = [[0.0; WIDTH]; TOGETHER];
+        for step in 0..BLOCK / WIDTH {
+            for (block, lanes) in blocks.iter_mut().enumerate() {
+                let first = block * BLOCK + step * WIDTH;
+                for (at, lane) in lanes.iter_mut().enumerate() {
+                    *lane += term(a[first + at], b[first + at]);
+                }
+            }
+        }
+        // Otherwise the compiler pairs the lanes to suit the totals, and shuffles them at every step.
+        for lanes in std::hint::black_box(blocks) {
+            self.closed = Self { lanes, ..*self }.total();
+        }
+        self.count += TOGETHER * BLOCK;
     }
 
     #[inline(always)]
@@ -87,11 +120,11 @@ mod tests {
     #[test]
     fn any_cut_gives_the_stated_order() {
         let terms: Vec<f64> =
-            (0..3000).map(|i| random::unit(random::mix(1.0, f64::from(i))) - 0.4).collect();
+            (0..9500).map(|i| random::unit(random::mix(1.0, f64::from(i))) - 0.4).collect();
         let lane = |block: &[f64], lane| block.iter().skip(lane).step_by(4).sum::<f64>();
         let block = |b: &[f64]| (lane(b, 0) + lane(b, 1)) + (lane(b, 2) + lane(b, 3));
         let stated: f64 = terms.chunks(1024).map(block).sum();
-        for cut in [1, 3, 4, 7, 256, 1025, 3000] {
+        for cut in [1, 3, 4, 7, 256, 1025, 4096, 5200, 9500] {
             let mut sum = Sum::default();
             terms.chunks(cut).for_each(|part| sum.extend(part, None));
             assert_eq!(sum.total().to_bits(), stated.to_bits(), "cut every {cut}");

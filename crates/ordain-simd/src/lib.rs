@@ -5,6 +5,7 @@
 mod isa;
 mod narrow;
 pub mod native;
+pub mod permute;
 pub mod segments;
 pub mod selection;
 pub mod strip;

@@ -111,7 +111,7 @@ mod tests {
 
     use super::*;
 
-    const ENDS: [u32; 14] = [4, 4, 5, 7, 15, 24, 36, 39, 68, 101, 1125, 2990, 2997, 3000];
+    const ENDS: [u32; 14] = [4, 4, 12, 15, 16, 24, 36, 39, 68, 101, 1125, 2990, 2997, 3000];
 
     fn terms() -> Vec<f64> {
         (0..3000).map(|at| random::unit(random::mix(1.0, f64::from(at))) - 0.4).collect()

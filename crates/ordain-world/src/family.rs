@@ -1,7 +1,7 @@
 //! Finds the children of a parent.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
@@ -26,6 +26,11 @@ pub struct Family {
     /// The places in `joined` that are not in use.
     vacant: Vec<u32>,
 }
+
+/// Stands for the families of a kind as they were at one time. Any change to them moves them to
+/// another address, which is what `Arc::make_mut` does while a weak pointer is held.
+#[derive(Clone)]
+pub struct FamilyVersion(Weak<Family>);
 
 /// How a parent's children differ from its range. Those who left are only counted: a read sifts them out.
 #[derive(Clone, Copy, Debug)]
@@ -208,6 +213,15 @@ impl State {
     #[inline]
     pub fn family(&self, kind: KindId) -> &Family {
         &self.table(kind).family
+    }
+
+    pub fn family_version(&self, kind: KindId) -> FamilyVersion {
+        FamilyVersion(Arc::downgrade(&self.table(kind).family))
+    }
+
+    /// Whether every parent has the same children, in the same slots, as in that version.
+    pub fn has_families(&self, kind: KindId, version: &FamilyVersion) -> bool {
+        std::ptr::eq(version.0.as_ptr(), self.family(kind))
     }
 
     /// Visits the children of a parent in the order of their ids. A range may be empty.

@@ -29,7 +29,7 @@ mod undo;
 pub use bits::Bits;
 pub use column::{Column, Sparse};
 pub use draft::{Draft, Flaw, IdMap, Problem};
-pub use family::Family;
+pub use family::{Family, FamilyVersion};
 pub use numbers::Numbers;
 pub use order::Runs;
 pub use owned::{Compactor, OwnedState};

@@ -25,21 +25,16 @@ impl Runs {
         }
     }
 
-    /// As `push` for each, with the last range kept at hand.
+    /// As `push` for each. Most follow the one before, which is quicker to test for many at once.
     fn push_all(&mut self, ranges: &[Range<u32>]) {
-        let (mut open, mut added) = (self.ranges.pop().unwrap_or_default(), 0);
-        for range in ranges.iter().filter(|range| range.start != range.end) {
-            added += range.end - range.start;
-            if range.start != open.end {
-                if open.start != open.end {
-                    self.ranges.push(open);
-                }
-                open = range.start..range.start;
+        for ranges in ranges.chunks(16) {
+            let pairs = ranges.iter().zip(&ranges[1..]);
+            if pairs.fold(0, |gaps, (a, b)| gaps | (a.end ^ b.start)) == 0 {
+                self.push(ranges[0].start..ranges[ranges.len() - 1].end);
+            } else {
+                ranges.iter().for_each(|range| self.push(range.clone()));
             }
-            open.end = range.end;
         }
-        self.ranges.extend((!open.is_empty()).then_some(open));
-        self.len += added as usize;
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use ordain_simd::Isa;
 
 use crate::frame::Vector;
 use crate::frame::{Frame, Layout, Rows};
-use crate::interp::{Cx, MemoSpan};
+use crate::interp::{Cx, Retention};
 use crate::ops;
 use crate::physical::Eval;
 
@@ -58,7 +58,7 @@ pub fn run(
         Frame::new(Rows::default(), Layout { subject: None, first_own: Local(0) }, cx.state);
     eval.free.iter().for_each(|&local| frame.add(local, &Type::Number, Vector::Number(Vec::new())));
     let mut all_faulted = Vec::new();
-    cx.scratch.memo.span = MemoSpan::Statement;
+    cx.scratch.memo.retention = Retention::Statement;
     for (first, results) in (0..).step_by(PART).zip(results.chunks_mut(PART)) {
         let (rows, mut faulted) = (first..first + results.len(), Vec::new());
         for variable in &mut frame.variables {

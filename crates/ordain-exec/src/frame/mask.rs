@@ -20,6 +20,13 @@ impl Mask {
         Self(SmallVec::from_elem(0, rows.div_ceil(64).max(1)))
     }
 
+    /// As [`Self::none`], in the memory that it has.
+    #[inline]
+    pub fn reset(&mut self, rows: usize) {
+        self.0.resize(rows.div_ceil(64).max(1), 0);
+        self.fill(0);
+    }
+
     /// The first so many rows.
     pub fn all(rows: usize) -> Self {
         let mut mask = Self::none(rows);

@@ -6,13 +6,15 @@
 mod failures;
 mod mask;
 mod rows;
+mod scan_cache;
 mod tally;
 mod vector;
 
 pub use failures::Failures;
 pub use mask::{Faulted, Mask};
 pub use rows::{Row, Rows, Slots, SpanBuilder};
-pub use tally::{Places, Runs as TermRuns, Tally};
+pub use scan_cache::{ScanCache, Scanned};
+pub use tally::{Places, Runs as TermRuns, Tally, are_distinct};
 pub use vector::{Vector, forget_destroyed};
 
 use std::sync::Arc;

@@ -9,6 +9,8 @@ use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
     filed: Filed,
+    /// Every target is below this.
+    slots: usize,
     open: Contribution,
     sum: Sum,
     /// The terms of a thread's first run, which may go on from the rows of the thread before.
@@ -30,9 +32,7 @@ pub struct Runs<'a> {
 enum Filed {
     /// A total for every target, where there are few.
     Dense(Vec<Total>),
-    /// The totals in the order in which their targets came.
-    Sparse(Vec<Contribution>, Places),
-    /// Each run by itself, until the tally of the rows before takes them.
+    /// Each run by itself, in the order of the rows.
     Apart(Vec<Contribution>),
 }
 
@@ -48,14 +48,6 @@ impl Filed {
             Self::Dense(totals) => {
                 for run in runs {
                     totals[run.target as usize].add(run);
-                }
-            }
-            Self::Sparse(totals, places) => {
-                for run in runs {
-                    match places.of(run.target, totals.len()) {
-                        known if known < totals.len() => totals[known].add(run),
-                        _ => totals.push(run),
-                    }
                 }
             }
             Self::Apart(all) => all.extend(runs),
@@ -74,7 +66,7 @@ impl Filed {
                     total,
                 })
                 .collect(),
-            Self::Sparse(all, _) | Self::Apart(all) => all,
+            Self::Apart(all) => all,
         }
     }
 }
@@ -122,15 +114,16 @@ impl Tally {
         let filed = if slots * 4 <= rows {
             Filed::Dense(vec![Total::default(); slots])
         } else {
-            Filed::Sparse(Vec::with_capacity(rows.min(slots)), Places::new(slots, rows))
+            Filed::Apart(Vec::new())
         };
-        Self { filed, in_head: false, ..Self::continuing() }
+        Self { filed, slots, in_head: false, ..Self::continuing() }
     }
 
     /// For rows that follow those of another tally, which will `append` this one.
     pub fn continuing() -> Self {
         Self {
             filed: Filed::Apart(Vec::new()),
+            slots: 0,
             in_head: true,
             open: NOTHING,
             sum: Sum::default(),
@@ -242,8 +235,43 @@ impl Tally {
     /// The total of each target.
     pub fn finish(mut self) -> Vec<Contribution> {
         self.close();
-        self.filed.into_contributions()
+        match self.filed {
+            Filed::Apart(runs) => joined_by_target(runs, self.slots),
+            dense @ Filed::Dense(_) => dense.into_contributions(),
+        }
     }
+}
+
+/// Adds each run to the first that has its target.
+fn joined_by_target(mut runs: Vec<Contribution>, slots: usize) -> Vec<Contribution> {
+    if are_distinct(runs.iter().map(|run| run.target), slots) {
+        return runs;
+    }
+    let (mut places, mut kept) = (Places::new(slots, runs.len()), 0);
+    for at in 0..runs.len() {
+        let run = runs[at];
+        match places.of(run.target, kept) {
+            known if known < kept => runs[known].add(run),
+            _ => (runs[kept], kept) = (run, kept + 1),
+        }
+    }
+    runs.truncate(kept);
+    runs
+}
+
+/// Whether no slot comes twice among some that are below `slots`.
+pub fn are_distinct(mut some: impl ExactSizeIterator<Item = u32>, slots: usize) -> bool {
+    /// Clearing so many bits costs as much as hashing a slot.
+    const BITS_PER_HASH: usize = 2048;
+    if slots > BITS_PER_HASH * some.len() {
+        let mut places = Places::new(slots, some.len());
+        return some.enumerate().all(|(at, slot)| places.of(slot, at) == at);
+    }
+    let mut seen = vec![0_u64; slots.div_ceil(64)];
+    some.all(|slot| {
+        let (word, bit) = (&mut seen[slot as usize / 64], 1 << (slot % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    })
 }
 
 /// How many targets each differ from the one before, until one does not.
@@ -273,10 +301,10 @@ pub enum Places {
 impl Places {
     /// For up to `writes` targets among `slots`.
     pub fn new(slots: usize, writes: usize) -> Self {
-        if slots <= 16 * writes {
+        if slots <= 64 * writes {
             Self::Dense(vec![NONE; slots])
         } else {
-            Self::Sparse(Default::default())
+            Self::Sparse(crate::Map::with_capacity_and_hasher(writes, Default::default()))
         }
     }
 

@@ -9,7 +9,7 @@ use ordain_syntax::with_stack;
 use ordain_world::Runs;
 
 use super::compile::Compiler;
-use super::memo::{Input, Inputs, MemoSpan};
+use super::memo::{Input, Inputs, Retention};
 use super::trace::Site;
 use super::{Code, Cx, Failed, draw_place};
 use crate::frame::Vector;
@@ -128,23 +128,23 @@ impl AggregateCode {
 
     /// What [`Self::compute`] gives, from the memo if that has it.
     fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
-        let span = cx.scratch.memo.span;
+        let retention = cx.scratch.memo.retention;
         let compute = |cx: &mut Cx| {
             // The aggregates within it run for many elements.
-            cx.scratch.memo.span = MemoSpan::Statement;
+            cx.scratch.memo.retention = Retention::Statement;
             let result = with_stack(|| self.compute(cx)).map_err(|failed| cx.cause(failed));
-            cx.scratch.memo.span = span;
+            cx.scratch.memo.retention = retention;
             result
         };
-        let result = match (span, self.memo_key(cx)?) {
-            (MemoSpan::Statement, Some(key)) => {
+        let result = match (retention, self.memo_key(cx)?) {
+            (Retention::Statement, Some(key)) => {
                 cx.scratch.memo.get(&key).cloned().unwrap_or_else(|| {
                     let result = compute(cx);
                     cx.scratch.memo.insert(key, result.clone());
                     result
                 })
             }
-            (MemoSpan::UntilWritten, Some(key)) if let Some(reads) = self.reads(cx) => {
+            (Retention::UntilWritten, Some(key)) if let Some(reads) = self.reads(cx) => {
                 let address = Arc::as_ptr(&self.tree).addr();
                 cx.scratch.memo.get_kept(address, reads, &key).unwrap_or_else(|| {
                     let result = compute(cx);
@@ -173,7 +173,7 @@ impl AggregateCode {
     /// An input that faults counts by its cause, as the aggregate may never come to read it.
     fn memo_key(&self, cx: &mut Cx) -> Result<Option<Inputs>, Failed> {
         let Some(inputs) =
-            self.inputs.as_ref().filter(|_| cx.scratch.memo.span != MemoSpan::Nothing)
+            self.inputs.as_ref().filter(|_| cx.scratch.memo.retention != Retention::Nothing)
         else {
             return Ok(None);
         };

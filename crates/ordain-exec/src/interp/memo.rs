@@ -21,7 +21,7 @@ const MOST_KEPT_ENTRIES: usize = 1 << 16;
 
 /// How long the result of an aggregate is remembered.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum MemoSpan {
+pub enum Retention {
     /// Until the statement ends.
     #[default]
     Statement,
@@ -33,7 +33,7 @@ pub enum MemoSpan {
 
 #[derive(Default)]
 pub struct Memo {
-    pub span: MemoSpan,
+    pub retention: Retention,
     by_use: Map<CallPath, Results>,
     /// The calls and aggregates that are open.
     pub path: CallPath,
@@ -144,7 +144,7 @@ impl Memo {
     pub fn reset(&mut self) {
         self.clear();
         self.forget_kept();
-        (self.span, self.path) = Default::default();
+        (self.retention, self.path) = Default::default();
     }
 
     /// The result of an aggregate for these inputs, unless a field that it `reads` has been written since.

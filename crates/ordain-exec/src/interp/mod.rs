@@ -25,7 +25,7 @@ pub(crate) use explanation::show;
 pub use explanation::{Explanation, Role};
 pub use held_lines::{HeldLinesCode, LinesOperator};
 pub use library::Library;
-pub use memo::{MemoSpan, NodeId};
+pub use memo::{NodeId, Retention};
 pub use stat_lines::{StatLine, Term};
 
 use std::sync::Arc;
@@ -36,7 +36,7 @@ use ordain_world::State;
 
 use self::memo::Memo;
 use self::trace::Trace;
-use crate::frame::{Home, Row};
+use crate::frame::{Home, Row, ScanCache};
 use crate::logical::Assign;
 use crate::settings::Options;
 use crate::value::{Objects, Value};
@@ -73,6 +73,7 @@ pub struct Scratch {
     /// The random key of this tick or call.
     pub seed: f64,
     pub memo: Memo,
+    pub scans: ScanCache,
     pub trace: Trace,
     /// Whether other threads are at work on the same statement, so that this one must not ask for more.
     pub is_shared: bool,
@@ -104,6 +105,7 @@ impl Scratch {
             meter,
             seed,
             memo: Memo::default(),
+            scans: ScanCache::default(),
             trace: Trace::default(),
             is_shared: false,
             stack: Vec::new(),

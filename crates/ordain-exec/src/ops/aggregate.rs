@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::lanes::POISON;
-use ordain_builtins::{Arith, Datum, Fold, Limit, NONE, random};
+use ordain_builtins::{Datum, Fold, Limit, NONE};
 use ordain_check::Type;
 use ordain_check::tree::Aggregate;
 use ordain_simd::segments;
 use ordain_world::Runs;
 
+use super::draw::weighted_place;
 use super::reduce::{Reduction, Results};
 use super::scan::{Probe, Scanner};
 use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
@@ -85,19 +86,13 @@ impl Aggregator {
                 let except = draw.get(1).map_or(NONE, |except| except.words()[outer as usize]);
                 draw_place(cx.state, kind, key, entities, |&slot| slot, except)
             } else {
-                let (weights, mut total) = (&results.weights[places], 0.0);
-                totals.clear();
-                totals.extend(weights.iter().map(|&weight| {
-                    total += Arith::Max.apply(weight, 0.0);
-                    total
-                }));
-                if !total.is_finite() {
+                let Ok(place) =
+                    weighted_place(cx.options.isa, key, &results.weights[places], &mut totals)
+                else {
                     *word = POISON;
                     continue;
-                }
-                // Only rounding can lead to the last place when its weight is 0.
-                let place = random::weighted(key, &totals, |&total| total);
-                place.and_then(|place| weights[..=place].iter().rposition(|&weight| weight > 0.0))
+                };
+                place
             };
             *word = place.map_or(NONE, |place| entities[place]);
         }
@@ -131,7 +126,7 @@ impl AggregateOperator for Aggregator {
         while !scanner.is_done() {
             let (slice, _) =
                 scanner.next_slice(cx, code.source.is_some().then_some(&mut probe as Probe))?;
-            frame.rows = slice.into();
+            frame.rows = slice;
             if !frame.is_empty() {
                 let mut results = self.reduce(cx, &frame)?;
                 if fold == Fold::Draw {

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod column_filter;
+mod draw;
 mod filter;
 mod held_lines;
 mod pass;

@@ -42,7 +42,7 @@ pub fn project<'e>(
         cx.scratch.memo.start(&eval.expr);
         let (values, faulted) = if let Some(local) = eval.expr.local() {
             (std::sync::Arc::unwrap_or_clone(frame.values_of(local)), Vec::new())
-        } else if choose::is_vectorised(cx.options, eval.expr.cost, frame.len()) {
+        } else if choose::projects_in_batches(cx, eval, frame) {
             vectorised(cx, eval, frame)?
         } else {
             by_rows(cx, eval, frame)?

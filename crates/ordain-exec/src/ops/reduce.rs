@@ -2,7 +2,7 @@
 
 use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Fold, NONE, Sum, average};
-use ordain_simd::{Isa, segments, selection};
+use ordain_simd::{Isa, permute, segments, selection};
 
 use crate::frame::Mask;
 use crate::vector::{Buffers, ElementProgram, Machine, room};
@@ -87,7 +87,7 @@ struct Passed<'a> {
     first: usize,
     /// The element after the last of each group. A group may now be empty.
     ends: &'a [u32],
-    /// The lane of each, unless all have passed.
+    /// The lane of each, if the aggregate gives an element and some have not passed.
     lanes: Option<&'a [u32]>,
     terms: &'a [f64],
     weights: Option<&'a [f64]>,
@@ -173,10 +173,11 @@ impl<'a> Reduction<'a> {
         let mut batch = Passed { first, ends, lanes: None, terms, weights, slots };
         let Buffers {
             lanes,
-            ends: passed_ends,
+            ranks_of_ends: passed_ends,
             words: places,
             ranks,
             numbers: [kept_terms, kept_weights],
+            ..
         } = buffers;
         isa.run(
             #[inline(always)]
@@ -185,13 +186,15 @@ impl<'a> Reduction<'a> {
                     let passed_ends = &mut room(passed_ends, ends.len())[..ends.len()];
                     selection::ranks(passed, ends, passed_ends, ranks);
                     batch.ends = passed_ends;
+                    let count = passed_ends[ends.len() - 1] as usize;
+                    if matches!(self.fold, Fold::Choose | Fold::Draw) {
+                        batch.lanes = Some(passed.list_into(lanes));
+                    }
                     if self.fold != Fold::Count {
-                        let lanes = passed.list_into(lanes);
-                        batch.lanes = Some(lanes);
-                        batch.terms = compress(terms, lanes, kept_terms);
+                        batch.terms = compress(isa, terms, passed, count, kept_terms);
                         batch.weights = weights.map(
                             #[inline(always)]
-                            |weights| compress(weights, lanes, kept_weights),
+                            |weights| compress(isa, weights, passed, count, kept_weights),
                         );
                     }
                 }
@@ -341,12 +344,16 @@ impl<'a> Reduction<'a> {
     }
 }
 
-/// The values in some lanes, side by side. There are none if the aggregate has no such term.
+/// The `count` values in some lanes, side by side. There are none if the aggregate has no such term.
 #[inline(always)]
-fn compress<'b>(values: &[f64], lanes: &[u32], buffer: &'b mut Vec<f64>) -> &'b [f64] {
-    if !values.is_empty() {
-        selection::gather(values, lanes, room(buffer, lanes.len()), |value| value);
-    }
+fn compress<'b>(
+    isa: Isa,
+    values: &[f64],
+    lanes: &Mask,
+    count: usize,
+    buffer: &'b mut Vec<f64>,
+) -> &'b [f64] {
+    permute::compress(isa, lanes, values, room(buffer, count + 64));
     buffer
 }
 

@@ -1,14 +1,17 @@
 //! Lists the candidates of a scope or an aggregate for many enclosing rows, and charges for them.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Datum, Limit, NONE};
 use ordain_check::{FieldId, KindId};
+use ordain_simd::segments;
 use ordain_world::{Runs, State};
 
-use crate::frame::{Frame, Layout, Mask, RowOrder, Rows, Selection, Slots, SpanBuilder};
+use crate::frame::{Frame, Layout, Mask, RowOrder, Rows, Scanned, Selection, Slots, SpanBuilder};
 use crate::interp::Cx;
 use crate::logical::work::SCATTERED_READ;
 use crate::logical::{Candidates, Probed, Way};
-use crate::physical::choose::{self, Scan};
+use crate::physical::choose::Scan;
 
 /// Candidates come in slices of about this many, which bounds their memory.
 const SLICE: usize = 1 << 22;
@@ -48,26 +51,64 @@ impl<'a> Scanner<'a> {
         &mut self,
         cx: &mut Cx,
         probe: Option<Probe>,
-    ) -> Result<(Rows, RowOrder), Limit> {
-        let (state, kind) = (cx.state, self.candidates.kind);
-        let (rows, order, steps) = match (&self.candidates.way, probe) {
-            (_, None) if self.candidates.are_children(state.schema()) => {
-                let may_reorder =
-                    self.method == Scan::FamiliesAsStored && state.count(kind) < SLICE;
-                let (rows, order) = if may_reorder {
-                    self.families(state)
-                } else {
-                    (self.children(state), RowOrder::Defined)
-                };
-                (rows, order, self.steps)
+    ) -> Result<(Arc<Rows>, RowOrder), Limit> {
+        let (scanned, steps) = match (&self.candidates.way, probe) {
+            (Way::Descendants(top, path), None)
+                if !cx.state.schema().is_tree(*top) && path.len() <= 2 =>
+            {
+                (self.descendants(cx, *top, path), self.steps)
             }
             (&Way::Linked(link), None) => {
-                (self.linked(state, link), RowOrder::Defined, self.steps + SCATTERED_READ)
+                let rows = self.linked(cx.state, link).into();
+                (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
             }
-            (_, probe) => return Ok((self.one_by_one(cx, probe)?, RowOrder::Defined)),
+            (_, probe) => return Ok((self.one_by_one(cx, probe)?.into(), RowOrder::Defined)),
         };
-        cx.scratch.meter.charge_each(rows.len(), steps)?;
-        Ok((rows, order))
+        cx.scratch.meter.charge_each(scanned.passed, SCATTERED_READ)?;
+        cx.scratch.meter.charge_each(scanned.rows.len(), steps)?;
+        Ok((scanned.rows, scanned.order))
+    }
+
+    /// Children or grandchildren, from the cache if it has them.
+    fn descendants(&mut self, cx: &mut Cx, top: KindId, path: &[KindId]) -> Scanned {
+        /// Fewer families are quicker to find again.
+        const FEWEST_KEPT: usize = 16;
+        let (state, cache) = (cx.state, &mut cx.scratch.scans);
+        let may_reorder =
+            self.method == Scan::FamiliesAsStored && state.count(self.candidates.kind) < SLICE;
+        let order = if may_reorder { RowOrder::GroupsAsStored } else { RowOrder::Defined };
+        let is_kept = self.next == 0 && self.enclosing >= FEWEST_KEPT;
+        if is_kept && let Some(scanned) = cache.get(state, path, self.anchors, order) {
+            self.next = self.enclosing;
+            return scanned;
+        }
+        let (rows, passed) = match path {
+            _ if may_reorder => (self.families(state), 0),
+            [_] => (self.children(state), 0),
+            _ => self.grandchildren(state, top, path),
+        };
+        let scanned = Scanned { rows: rows.into(), order, passed };
+        if is_kept && self.is_done() {
+            cache.insert(state, path, self.anchors, &scanned);
+        }
+        scanned
+    }
+
+    fn grandchildren(&mut self, state: &State, top: KindId, path: &[KindId]) -> (Rows, usize) {
+        let (mut spans, mut runs, mut passed) = (SpanBuilder::default(), Runs::default(), 0);
+        let mut ends = Vec::with_capacity(self.enclosing - self.next);
+        for &anchor in &self.anchors[self.next..] {
+            if anchor != NONE {
+                runs.clear();
+                passed += state.descendants(top, anchor, path, &mut runs);
+                runs.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+            }
+            ends.push(spans.len() as u32);
+            if spans.len() >= SLICE {
+                break;
+            }
+        }
+        (self.finish(spans.finish(), ends), passed)
     }
 
     /// Ends a slice whose enclosing rows have these ends.
@@ -119,42 +160,35 @@ impl<'a> Scanner<'a> {
         self.finish(spans.finish(), ends)
     }
 
-    /// The children of distinct parents, in storage order unless they lie in long spans anyway.
-    fn families(&mut self, state: &State) -> (Rows, RowOrder) {
+    /// The children of distinct parents, in storage order.
+    fn families(&mut self, state: &State) -> Rows {
         let kind = self.candidates.kind;
         let parents = state.schema().parent_kind(kind).map_or(0, |above| state.ids(above).len());
+        let runs = state.sibling_runs(kind);
+        self.next = self.enclosing;
         let is_by_slot = self.anchors.len() == parents
             && (0..).zip(self.anchors).fold(true, |all, (row, &slot)| all & (row == slot));
-        if is_by_slot && state.family(kind).range(NONE).is_some_and(|orphans| orphans.is_empty()) {
-            let runs = state.sibling_runs(kind);
-            self.next = self.enclosing;
-            let all = Rows::plain(state.count(kind));
-            return (
-                Rows { outers: runs.parents.clone(), ends: runs.ends.clone(), ..all },
-                RowOrder::GroupsAsStored,
-            );
-        }
-        let rows = self.children(state);
-        if !choose::is_scattered(&rows) {
-            return (rows, RowOrder::Defined);
-        }
-        let (runs, mut row_of) = (state.sibling_runs(kind), vec![NONE; parents]);
-        for (row, &parent) in (0..).zip(self.anchors).filter(|&(_, &parent)| parent != NONE) {
-            row_of[parent as usize] = row;
-        }
-        let (mut spans, mut start) = (SpanBuilder::default(), 0);
-        let Rows { mut outers, mut ends, .. } = rows;
-        let mut groups = outers.iter_mut().zip(&mut ends);
-        for (&parent, &end) in runs.parents.iter().zip(&runs.ends) {
-            if let Some(&row) = row_of.get(parent as usize).filter(|&&row| row != NONE)
-                && let Some((outer, group_end)) = groups.next()
-            {
-                spans.push(start..end);
-                (*outer, *group_end) = (row, spans.len() as u32);
+        let mut outers = runs.parents.clone();
+        if !is_by_slot {
+            let mut row_of = vec![NONE; parents];
+            for (row, &parent) in (0..).zip(self.anchors).filter(|&(_, &parent)| parent != NONE) {
+                row_of[parent as usize] = row;
             }
-            start = end;
+            for outer in &mut outers {
+                *outer = row_of.get(*outer as usize).copied().unwrap_or(NONE);
+            }
         }
-        (Rows { slots: spans.finish(), outers, ends }, RowOrder::GroupsAsStored)
+        if outers.iter().fold(true, |all, &outer| all & (outer != NONE)) {
+            return Rows { outers, ends: runs.ends.clone(), ..Rows::plain(state.count(kind)) };
+        }
+        let (mut spans, mut ends) = (SpanBuilder::default(), Vec::with_capacity(outers.len()));
+        for (&outer, slots) in outers.iter().zip(segments::ranges(0, &runs.ends)) {
+            if outer != NONE {
+                spans.push(slots.start as u32..slots.end as u32);
+            }
+            ends.push(spans.len() as u32);
+        }
+        Rows::grouped(spans.finish(), outers, ends)
     }
 
     fn linked(&mut self, state: &State, link: FieldId) -> Rows {

@@ -5,8 +5,8 @@ use ordain_check::tree::Aggregate;
 use ordain_check::{Cost, FieldId, Schema, Type};
 
 use super::{Block, Eval, Scope, Source, Store};
-use crate::frame::{Frame, RowOrder, Rows};
-use crate::interp::{Cx, Library};
+use crate::frame::{Frame, RowOrder};
+use crate::interp::{AggregateCode, Cx, Library};
 use crate::logical::{Candidates, Way};
 use crate::settings::{FEW_ROWS, Options};
 use crate::vector::{Pass, PassStmt, PassWork, Program};
@@ -49,6 +49,35 @@ pub fn is_vectorised(options: &Options, cost: Cost, rows: usize) -> bool {
     const LONG_FORMULA: u32 = 32;
     let is_long = cost.is_plain && cost.size >= LONG_FORMULA && rows >= FEW_ROWS / 4;
     cost.in_lanes && (options.batches(rows) || options.batch && is_long)
+}
+
+/// The same for the rows of a frame. Even a few gain if their aggregates have many elements.
+pub fn projects_in_batches(cx: &Cx, eval: &Eval, frame: &Frame) -> bool {
+    const MANY_ELEMENTS: usize = 64;
+    let cost = eval.expr.cost;
+    let has_many_elements = || {
+        let mut aggregates = eval.program(cx.library, frame.layout).aggregates(frame.distinct);
+        aggregates.any(|code| elements_per_row(cx, code, frame) >= MANY_ELEMENTS)
+    };
+    is_vectorised(cx.options, cost, frame.len())
+        || cx.options.batch
+            && cost.in_lanes
+            && !cost.is_plain
+            && frame.len() > 1
+            && has_many_elements()
+}
+
+/// How many candidates an aggregate has for a usual row of a frame.
+fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
+    let Some(candidates) = &code.candidates else { return 0 };
+    let parents = match &candidates.way {
+        Way::Descendants(top, _) => cx.state.count(*top),
+        Way::Linked(link) => {
+            cx.state.schema()[*link].ty.kind().map_or(1, |kind| cx.state.count(kind))
+        }
+        Way::All | Way::Ancestors(_) => frame.len(),
+    };
+    cx.state.count(candidates.kind) / parents.max(1)
 }
 
 /// The same for one enclosing row's aggregate over so many candidates.
@@ -135,11 +164,6 @@ fn covers_table(cx: &Cx, candidates: &Candidates, parents: usize) -> bool {
     let above = cx.state.schema().parent_kind(candidates.kind);
     cx.state.is_tidy(candidates.kind)
         && above.is_some_and(|above| 2 * parents >= cx.state.ids(above).len())
-}
-
-/// Whether the spans of some rows are so short that visiting them in storage order is worth finding it.
-pub fn is_scattered(rows: &Rows) -> bool {
-    rows.list().is_some() || 4 * rows.spans().len() > rows.ends.len().max(4)
 }
 
 /// `needs_groups` says that whoever reads the result asks which enclosing row each row belongs to.
@@ -256,15 +280,7 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
     }
     let mut steps = program.steps_per_row + ROW_STEPS;
     for code in program.aggregates(frame.distinct) {
-        let Some(candidates) = &code.candidates else { continue };
-        let parents = match &candidates.way {
-            Way::Descendants(top, _) => cx.state.count(*top),
-            Way::Linked(link) => {
-                cx.state.schema()[*link].ty.kind().map_or(1, |kind| cx.state.count(kind))
-            }
-            Way::All | Way::Ancestors(_) => frame.len(),
-        };
-        let elements = cx.state.count(candidates.kind) / parents.max(1);
+        let elements = elements_per_row(cx, code, frame);
         if elements >= MANY_ELEMENTS && frame.len() < MANY_ELEMENTS * MANY_ELEMENTS {
             return 1;
         }

@@ -10,7 +10,7 @@ use ordain_world::Compactor;
 
 use super::{Runner, Stop, witness};
 use crate::frame::{Frame, Rows, Vector};
-use crate::interp::MemoSpan;
+use crate::interp::Retention;
 use crate::logical::work;
 use crate::ops::{self, Projection};
 use crate::physical::{Block, Eval, Op, Routine, Stage, Stmt, choose};
@@ -305,7 +305,7 @@ impl Runner<'_> {
         self.session.scratch.memo.clear();
         self.within(function, frame.len(), |runner| {
             evaluated = runner
-                .remembering(MemoSpan::Statement, |runner| runner.evaluate(frame, [value]))?;
+                .remembering(Retention::Statement, |runner| runner.evaluate(frame, [value]))?;
             Ok(())
         })?;
         self.session.scratch.memo.clear();
@@ -348,7 +348,7 @@ impl Runner<'_> {
             args.zip(types).for_each(|((local, arg), ty)| {
                 frame.add(local, ty, Vector::of(ty, [arg].into_iter()))
             });
-            runner.remembering(MemoSpan::Statement, |runner| runner.block(&routine.body, frame))
+            runner.remembering(Retention::Statement, |runner| runner.block(&routine.body, frame))
         })
     }
 }

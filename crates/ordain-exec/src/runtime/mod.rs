@@ -39,7 +39,7 @@ use self::ledger::Ledger;
 use self::react::Reactions;
 use self::stop::Stop;
 use crate::frame::{Failures, Frame};
-use crate::interp::{Cx, MemoSpan};
+use crate::interp::{Cx, Retention};
 use crate::logical::{Block, Owner};
 use crate::ops::{self, Projection, Writer};
 use crate::physical::{Eval, Routine};
@@ -124,7 +124,7 @@ impl<'a> Runner<'a> {
         self.rule = Some(routine.body.owner.clone());
         self.note_stale_stats(routine);
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
-        let outcome = self.remembering(MemoSpan::Nothing, |runner| {
+        let outcome = self.remembering(Retention::Nothing, |runner| {
             runner.call_one(routine, args, compactor, false)
         });
         self.end_rule(compactor);
@@ -159,10 +159,10 @@ impl<'a> Runner<'a> {
 
     /// Runs something whose aggregates are remembered for so long.
     #[inline]
-    fn remembering<T>(&mut self, span: MemoSpan, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.session.scratch.memo.span, span);
+    fn remembering<T>(&mut self, retention: Retention, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.session.scratch.memo.retention, retention);
         let outcome = run(self);
-        self.session.scratch.memo.span = outer;
+        self.session.scratch.memo.retention = outer;
         outcome
     }
 

@@ -11,7 +11,7 @@ use ordain_syntax::{Span, fixed_stack_levels, with_stack};
 use super::{Engine, Runner, Stop};
 use crate::Map;
 use crate::frame::{Frame, Vector};
-use crate::interp::MemoSpan;
+use crate::interp::Retention;
 use crate::logical::Block;
 use crate::logical::work::NOTE_FOR_REACTION;
 use crate::ops;
@@ -300,7 +300,7 @@ impl Runner<'_> {
         } else {
             self.note_stale_stats(routine);
             self.session.scratch.memo.forget_kept();
-            self.remembering(MemoSpan::Statement, |runner| {
+            self.remembering(Retention::Statement, |runner| {
                 runner.within(routine, frame.len(), |runner| runner.block(&routine.body, frame))
             })
         }

@@ -5,8 +5,8 @@ use ordain_check::Type;
 use ordain_syntax::Span;
 
 use super::{Runner, Stop};
-use crate::frame::{Frame, Places, RowOrder, Rows, Slots, Vector};
-use crate::interp::{Cx, MemoSpan};
+use crate::frame::{Frame, RowOrder, Rows, Slots, Vector, are_distinct};
+use crate::interp::{Cx, Retention};
 use crate::logical::{Candidates, Probed, work};
 use crate::ops::{self, Scanner};
 use crate::physical::choose::{self, Scan};
@@ -59,7 +59,7 @@ impl Runner<'_> {
         }
         let homes = frame.all_homes();
         self.session.scratch.memo.forget_kept();
-        let outcome = self.remembering(MemoSpan::UntilWritten, |runner| {
+        let outcome = self.remembering(Retention::UntilWritten, |runner| {
             for row in frame.rows.all() {
                 runner.charge_block(body, 1)?;
                 runner.session.scratch.load(&homes, row);
@@ -175,7 +175,7 @@ impl Runner<'_> {
                 if probe.is_some() { Some(&mut probed) } else { None },
             )?;
             self.allow_rows(slice.len())?;
-            (frame.rows, frame.order) = (slice.into(), order);
+            (frame.rows, frame.order) = (slice, order);
             self.filter(opening, &mut frame)?;
             if scanner.is_done() && chosen.is_none() {
                 return Ok(frame);
@@ -221,9 +221,7 @@ impl Runner<'_> {
         }
         if let Some((_, kind)) = frame.layout.subject {
             let (slots, entities) = (frame.rows.slots(), self.state.ids(kind).len());
-            let mut places = Places::new(entities, slots.len());
-            let distinct = slots.iter().enumerate().all(|(row, &slot)| places.of(slot, row) == row);
-            frame.distinct = distinct;
+            frame.distinct = are_distinct(slots.iter().copied(), entities);
         }
         Ok(frame)
     }

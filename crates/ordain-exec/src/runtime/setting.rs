@@ -10,7 +10,7 @@ use ordain_world::State;
 
 use super::{Engine, Stop};
 use crate::frame::{Frame, Layout, Rows, SpanBuilder};
-use crate::interp::{Budget, Code, Cx, Explanation, MemoSpan, Scratch};
+use crate::interp::{Budget, Code, Cx, Explanation, Retention, Scratch};
 use crate::ops;
 use crate::physical::Eval;
 use crate::settings::Options;
@@ -43,7 +43,7 @@ impl Setting<'_> {
         let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
         scratch.reset(engine.meter(), key);
         scratch.memo.start(&function.body);
-        scratch.memo.span = MemoSpan::Nothing;
+        scratch.memo.retention = Retention::Nothing;
         let mut cx = Cx {
             library: engine,
             services: engine,
@@ -131,7 +131,7 @@ impl Setting<'_> {
         let eval = Eval::new(function.body.clone(), function.header.locals);
         let (values, _) = self
             .enter(function, &(), [], |cx| {
-                cx.scratch.memo.span = MemoSpan::Statement;
+                cx.scratch.memo.retention = Retention::Statement;
                 ops::vectorised(cx, &eval, &frame)
             })
             .map_err(|limit| {

@@ -9,7 +9,7 @@ use ordain_world::Compactor;
 
 use super::{Runner, Stop, survivable};
 use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
-use crate::interp::MemoSpan;
+use crate::interp::Retention;
 use crate::logical::work;
 use crate::physical::{Block, Eval, Op, Scope, Source, Spawn, Stmt, Store};
 
@@ -188,7 +188,7 @@ impl Runner<'_> {
         match (command, values) {
             (Command::Advance, ticks) => {
                 let ticks = ticks.map_or(0, |ticks| ticks[0].number() as u64);
-                self.remembering(MemoSpan::Statement, |runner| runner.advance(ticks, compactor))?;
+                self.remembering(Retention::Statement, |runner| runner.advance(ticks, compactor))?;
             }
             (Command::Expect, holds) => {
                 if holds.is_none_or(|holds| holds[0].word() == 0) {
@@ -267,7 +267,7 @@ impl Runner<'_> {
             return self.block_one(&scope.body, None);
         }
         let frame = self.frame_of_one(block, stmt);
-        let outcome = self.remembering(MemoSpan::Statement, |runner| {
+        let outcome = self.remembering(Retention::Statement, |runner| {
             runner.scope(block, stmt.span, scope, &frame)
         });
         self.session.scratch.memo.note_writes(&scope.writes);

@@ -40,6 +40,19 @@ impl Avx2 {
         match self {}
     }
 
+    pub(crate) fn compress(self, _: u64, _: &[f64; 64], _: &mut [f64; 64]) {
+        match self {}
+    }
+
+    pub(crate) fn look_up(
+        self,
+        _: &[u64; crate::permute::SMALL_TABLE],
+        _: &[[u32; 8]],
+        _: &mut [[f64; 8]],
+    ) {
+        match self {}
+    }
+
     pub(crate) fn argmax(self, _: &[f64], _: f64, _: &[u32], _: &mut [u32]) {
         match self {}
     }

@@ -1,6 +1,6 @@
 //! Lends a borrowed job to threads that are already spinning.
 //!
-//! A tick has dozens of parallel instrs that each take some microseconds, and waking a thread takes
+//! A tick has dozens of parallel steps that each take some microseconds, and waking a thread takes
 //! longer than that. So helpers stay for a short while after each job, and the caller never waits
 //! for a helper that has not begun.
 

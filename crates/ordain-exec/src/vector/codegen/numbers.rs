@@ -1,4 +1,4 @@
-//! The instructions that take a number in the accumulator. One with a single reader is made as part of that reader,
+//! The instructions that leave a number in the accumulator. One with a single reader is made as part of that reader,
 //! and so never leaves the processor's registers.
 
 use ordain_builtins::Arith;
@@ -61,8 +61,8 @@ impl Emitter<'_> {
         self.push_on(instr, [operand]);
     }
 
-    /// Takes one of two numbers in the accumulator, and leaves the other where an instruction can read it. It gives
-    /// the one in the accumulator, the other, and whether they have changed allocator.
+    /// Takes one of two numbers into the accumulator, and leaves the other where an instruction can read it. It gives
+    /// the one in the accumulator, the other, and whether they have changed places.
     pub fn take_either(&mut self, a: Val, b: Val) -> (Val, Val, bool) {
         if self.is_left_to_reader(a) && self.is_left_to_reader(b) {
             ordain_syntax::with_stack(|| self.make_number(b));

@@ -30,8 +30,8 @@ impl Emitter<'_> {
                     Cleanup::Relative(share) => {
                         self.push(Instr::new(Opcode::Away).with(share, Cleanup::MOST_UNITS / scale))
                     }
-                    Cleanup::ToPlaces(allocator) => {
-                        self.push(Instr::new(Opcode::Exact).with(scale_of(allocator), scale))
+                    Cleanup::ToPlaces(places) => {
+                        self.push(Instr::new(Opcode::Exact).with(scale_of(places), scale))
                     }
                 }
                 let rounding = if scale == 1.0 { Opcode::Whole } else { Opcode::Decimal };

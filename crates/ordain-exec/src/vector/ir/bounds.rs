@@ -1,4 +1,4 @@
-//! How large a value can be. One that cannot overflow or fault needs no guard, which saves steps.
+//! How large a value can be. One that cannot overflow or fault needs no guard, which saves instructions.
 //! Rounding never turns a smaller size into a larger, so doing the operation on the bounds gives a bound.
 
 use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};

@@ -98,7 +98,7 @@ impl Hash for MathOp {
 
 pub enum Op {
     Pure(Pure),
-    /// Runs the row evaluator, only in the lanes whose first argument is 1.
+    /// Runs an operator or the row evaluator, only in the lanes whose first argument is 1.
     Fallback(Box<Fallback>),
     Write(Write),
 }

@@ -14,6 +14,8 @@ use crate::frame::{Mask, Rows};
 
 /// A span at least this long is worked on where it lies, even if the batch is then not full.
 const LONG_SPAN: usize = 384;
+/// Shorter spans are copied, and so many rows of copies stay in the nearest cache.
+const MOST_COPIED: usize = 1024;
 
 pub struct Batch<'a> {
     rows: &'a Rows,
@@ -83,7 +85,7 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     fn take_spans(&mut self) {
-        let (spans, most, mut lane) = (self.rows.spans(), self.len, 0);
+        let (spans, mut most, mut lane) = (self.rows.spans(), self.len, 0);
         self.lists.pieces.clear();
         while lane < most {
             let row = self.first_row + lane;
@@ -91,6 +93,9 @@ impl<'a> Batch<'a> {
             let is_long = left >= LONG_SPAN;
             if is_long && lane > 0 {
                 break;
+            }
+            if !is_long {
+                most = most.min(MOST_COPIED);
             }
             let (slot, len) = (self.rows.slot_in(self.span, row) as usize, left.min(most - lane));
             self.lists.pieces.push(Piece { slot, lane, len });

@@ -199,7 +199,7 @@ fn is_poison<V: Vector>(numbers: V) -> V {
     taint(numbers).holds(Compare::Ne, taint(numbers))
 }
 
-/// The handler for a function of a cx, which gives what the handler returns.
+/// The handler for a function of a context, which gives what the handler returns.
 macro_rules! handler {
     (|$cx:ident| $body:expr) => {{
         struct This;

@@ -86,8 +86,8 @@ impl<'a> Machine<'a> {
         let ahead = (rows.len() * columns > NEAR_VALUES).then(|| VALUES_AHEAD / columns);
         let most_rows = rows.len().min(program.batch_rows);
         let lanes = lanes_for(most_rows);
-        masks.clear();
-        masks.resize(program.masks, Mask::none(most_rows));
+        masks.resize_with(program.masks, Mask::default);
+        masks.iter_mut().for_each(|mask| mask.reset(most_rows));
         masks[program.always()].fill(u64::MAX);
         strip_rows.clear();
         strip_rows.resize(program.masks, 0);

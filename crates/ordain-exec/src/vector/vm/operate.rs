@@ -6,7 +6,7 @@ use ordain_builtins::lanes::{LANES, Lanes, POISON};
 use ordain_builtins::{Arith, Body, Datum, Limit, Math};
 use ordain_check::KindId;
 use ordain_simd::strip::WIDEST;
-use ordain_simd::{segments, selection};
+use ordain_simd::{permute, segments, selection};
 use ordain_world::Column;
 
 use super::batch::Batch;
@@ -192,6 +192,15 @@ impl Machine<'_> {
             }
         };
         match class {
+            Class::Number if entries.len() < permute::SMALL_TABLE => {
+                let out = self.spare_numbers.chunks_mut(count).as_flattened_mut();
+                permute::look_up(
+                    self.isa,
+                    entries,
+                    places.first(out.len()).as_chunks().0,
+                    out.as_chunks_mut().0,
+                )
+            }
             Class::Number => kernels::gather(
                 entries,
                 places,

@@ -1,6 +1,7 @@
 //! The memory that a machine works in. Each thread keeps some, so that a statement need not allocate.
 
 use std::cell::RefCell;
+use std::sync::Once;
 
 use ordain_builtins::lanes::{Chunk, LANES};
 use ordain_simd::strip::WIDEST;
@@ -63,6 +64,7 @@ pub struct Buffers {
     pub ends: Vec<u32>,
     pub words: Vec<u32>,
     pub ranks: Vec<u32>,
+    pub ranks_of_ends: Vec<u32>,
     pub numbers: [Vec<f64>; 2],
 }
 
@@ -98,7 +100,17 @@ impl Workspace {
     /// One that this thread has kept, or else a new one.
     #[inline]
     pub fn take() -> Self {
-        KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_default()
+        KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_else(Self::new)
+    }
+
+    /// The allocator of glibc gives free memory back to the system once there is twice as much as the
+    /// largest block that it has freed, and the next rule then pays for a fault on every page. Freeing
+    /// one larger block, which is never touched, leaves it room for the vectors of a rule.
+    #[cold]
+    fn new() -> Self {
+        static WIDEN: Once = Once::new();
+        WIDEN.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(MOST_KEPT_BYTES))));
+        Self::default()
     }
 
     pub fn keep(self) {

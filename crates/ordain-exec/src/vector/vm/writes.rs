@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use ordain_builtins::Datum;
 use ordain_builtins::lanes::POISON;
-use ordain_simd::{segments, selection};
+use ordain_simd::{Isa, permute, segments, selection};
 use ordain_world::State;
 
 use super::registers::{Buffers, room};
@@ -123,36 +123,39 @@ impl Machine<'_> {
         let (is_uniform, words) =
             (targets.operand.place == Place::Uniform, self.words.slice(targets.operand));
         let whole_batch = [batch.len as u32];
-        let ends = if is_uniform { &whole_batch[..] } else { batch.ends() };
+        let ends = match (is_uniform, targets.by_group) {
+            (true, _) => Some(&whole_batch[..]),
+            (false, by_group) => by_group.then(|| batch.ends()),
+        };
+        let words = &words[..ends.map_or(batch.len, <[_]>::len)];
         let is_entity = |target: u32| target < POISON;
-        let are_entities =
-            || words[..ends.len()].iter().fold(true, |all, &target| all & is_entity(target));
         let totals = terms.is_totalled.then_some(&self.totals[..]).filter(|_| targets.by_group);
         let (isa, terms) = (self.isa, self.numbers.slice(terms));
-        if (is_uniform || targets.by_group) && (targets.present || are_entities()) {
-            let groups = TermRuns {
-                targets: &words[..ends.len()],
-                ends,
-                totals: totals.unwrap_or_default(),
-                terms,
-            };
+        if targets.present || words.iter().fold(true, |all, &target| all & is_entity(target)) {
+            let (rows, first_row) = (rows.as_ref(), batch.first_row as u32);
+            // The totals of the groups are of use only where neighbours have other targets.
+            let is_each_a_run =
+                || 8 * words.iter().zip(&words[1..]).filter(|(a, b)| a == b).count() < words.len();
             isa.run(
                 #[inline(always)]
-                || add_groups(isa, tally, groups, rows.as_ref(), batch.first_row as u32, buffers),
+                || match ends.zip(totals) {
+                    Some((ends, totals)) if rows.is_none() && is_each_a_run() => tally
+                        .add_groups(TermRuns { targets: words, ends, totals, terms }, |term| {
+                            first_row + term
+                        }),
+                    _ => add_runs(isa, tally, (words, ends), terms, rows, first_row, buffers),
+                },
             );
             return faulted;
         }
-
         let (mut faulted, mut group) =
             (faulted.map_or_else(|| self.masks[0].cleared(), |it| *it), 0);
         let lanes = rows.as_ref().unwrap_or(&self.masks[0]).list_into(&mut buffers.lanes);
         tally.add_rows(lanes.iter().filter_map(|&lane| {
-            let place = if is_uniform || targets.by_group {
+            let place = ends.map_or(lane as usize, |ends| {
                 group += ends[group..].iter().take_while(|&&end| end <= lane).count();
                 group
-            } else {
-                lane as usize
-            };
+            });
             if !is_entity(words[place]) {
                 faulted.insert(lane as usize);
                 return None;
@@ -191,51 +194,54 @@ impl Machine<'_> {
     }
 }
 
-/// Adds the terms of some groups in the rows of a mask, or in all. Their totals may be known already.
+/// Adds the terms in the rows of a mask, or in all. There is a target for each group that has an
+/// end, or else for each row.
 #[inline(always)]
-fn add_groups(
-    isa: ordain_simd::Isa,
+fn add_runs(
+    isa: Isa,
     tally: &mut Tally,
-    groups: TermRuns,
+    (targets, ends): (&[u32], Option<&[u32]>),
+    terms: &[f64],
     rows: Option<&Mask>,
     first_row: u32,
     buffers: &mut Buffers,
 ) {
-    let TermRuns { targets, ends, totals, terms } = groups;
-    if rows.is_none() && !totals.is_empty() {
-        let repeats: u32 = targets.iter().zip(&targets[1..]).map(|(a, b)| u32::from(a == b)).sum();
-        if repeats as usize * 16 < targets.len() {
-            return tally.add_groups(groups, |term| first_row + term);
-        }
-    }
-
-    let Buffers { lanes, ends: run_ends, words: run_targets, ranks, numbers: [chosen, run_totals] } =
-        buffers;
-    let (run_ends, run_targets) = (room(run_ends, ends.len()), room(run_targets, ends.len()));
+    let Buffers {
+        lanes,
+        ends: run_ends,
+        words: run_targets,
+        ranks,
+        ranks_of_ends,
+        numbers: [chosen, run_totals],
+    } = buffers;
+    let (run_ends, run_targets) = (room(run_ends, targets.len()), room(run_targets, targets.len()));
     let lanes = rows.map(
         #[inline(always)]
         |rows| rows.list_into(lanes),
     );
     let terms = match rows.zip(lanes) {
         Some((rows, lanes)) => {
-            selection::ranks(rows, ends, &mut run_ends[1..], ranks);
-            selection::gather(terms, lanes, room(chosen, lanes.len()), |term| term);
+            permute::compress(isa, rows, terms, room(chosen, lanes.len() + 64));
             &chosen[..]
         }
-        None => {
-            run_ends[1..=ends.len()].copy_from_slice(ends);
-            terms
-        }
+        None => terms,
     };
-
-    // Empty groups are dropped, and neighbours with one target are joined. A branch would be mispredicted.
-    let (mut runs, mut start, mut last) = (0, 0, POISON);
-    for (at, &target) in targets.iter().enumerate() {
-        let end = run_ends[at + 1];
-        let target = select_unpredictable(end == start, last, target);
-        runs += usize::from(target != last);
-        (run_targets[runs], run_ends[runs], start, last) = (target, end, end, target);
-    }
+    let runs = match (ends, rows, lanes) {
+        (Some(ends), Some(rows), _) => {
+            let ranked = &mut room(ranks_of_ends, ends.len())[..ends.len()];
+            selection::ranks(rows, ends, ranked, ranks);
+            join_runs(targets.iter().copied().zip(ranked.iter().copied()), run_targets, run_ends)
+        }
+        (Some(ends), None, _) => {
+            join_runs(targets.iter().copied().zip(ends.iter().copied()), run_targets, run_ends)
+        }
+        (None, _, Some(lanes)) => join_runs(
+            lanes.iter().map(|&lane| targets[lane as usize]).zip(1..),
+            run_targets,
+            run_ends,
+        ),
+        (None, _, None) => join_runs(targets.iter().copied().zip(1..), run_targets, run_ends),
+    };
     let (targets, ends, totals) =
         (&run_targets[1..runs + 1], &run_ends[1..runs + 1], &mut room(run_totals, runs)[..runs]);
     // The first run and the last may go on in other batches, so the tally adds those up itself.
@@ -244,4 +250,21 @@ fn add_groups(
     }
     let row_of = |term: u32| first_row + lanes.map_or(term, |lanes| lanes[term as usize]);
     tally.add_groups(TermRuns { targets, ends, totals, terms }, row_of);
+}
+
+/// Drops the empty groups, and joins neighbours that have one target. It writes the runs from place 1
+/// on, and gives their number. A branch would be mispredicted.
+#[inline(always)]
+fn join_runs(
+    groups: impl Iterator<Item = (u32, u32)>,
+    targets: &mut [u32],
+    ends: &mut [u32],
+) -> usize {
+    let (mut runs, mut start, mut last) = (0, 0, POISON);
+    for (target, end) in groups {
+        let target = select_unpredictable(end == start, last, target);
+        runs += usize::from(target != last);
+        (targets[runs], ends[runs], start, last) = (target, end, end, target);
+    }
+    runs
 }

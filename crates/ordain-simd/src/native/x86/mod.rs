@@ -2,6 +2,7 @@
 //! compiled for them.
 
 mod oct;
+mod permute;
 mod quad;
 mod segments;
 

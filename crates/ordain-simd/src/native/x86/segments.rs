@@ -7,6 +7,7 @@ use ordain_builtins::{Arith, BLOCK, Sum};
 
 use super::Avx2;
 use crate::segments::{argmax_of, combined_sum};
+use crate::strip::each;
 
 /// A segment is read this many terms at a time. Its last stride is read whole, and the surplus masked.
 const STRIDE: usize = 4 * QUADS;
@@ -30,22 +31,19 @@ static KEEP: [Stride; STRIDE + 1] = {
 impl Avx2 {
     /// [`crate::segments::sums`].
     pub(crate) fn sums(self, terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
-        // SAFETY: `self` proves AVX2, and `sum_segment` reads no further than `terms.len()`.
+        let (fours, rest) = ends.as_chunks::<4>();
+        let (of_fours, of_rest) = totals[..ends.len()].as_chunks_mut::<4>();
+        // SAFETY: `self` proves AVX2.
         self.run(
             #[inline(always)]
             move || unsafe {
-                for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
-                    *total = match sum_segment(
-                        start..end,
-                        terms.len(),
-                        #[inline(always)]
-                        |at| [quad(terms, at)],
-                    ) {
-                        Some([total]) => total,
-                        None => Sum::of(&terms[start..end], None),
-                    };
-                    start = end;
+                for (totals, ends) in of_fours.iter_mut().zip(fours) {
+                    if !four_short_sums(terms, start, ends, totals) {
+                        each_sum(terms, start, ends, totals);
+                    }
+                    start = ends[3] as usize;
                 }
+                each_sum(terms, start, rest, of_rest);
             },
         );
     }
@@ -95,13 +93,10 @@ impl Avx2 {
                 for (place, end) in places.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
                     let len = end.wrapping_sub(start);
                     let found = if len <= 8 && start + 8 <= terms.len() {
-                        let [a, b] = [0, 4].map(
-                            #[inline(always)]
-                            |at| {
-                                let signed = _mm256_mul_pd(quad(terms, start + at), signs);
-                                _mm256_blendv_pd(lowest, signed, quad(&KEEP[len].0, at))
-                            },
-                        );
+                        let (a, b) = (quad(terms, start), quad(terms, start + 4));
+                        let (a, b) = (_mm256_mul_pd(a, signs), _mm256_mul_pd(b, signs));
+                        let a = _mm256_blendv_pd(lowest, a, quad(&KEEP[len].0, 0));
+                        let b = _mm256_blendv_pd(lowest, b, quad(&KEEP[len].0, 4));
                         let four = _mm256_max_pd(a, b);
                         let two = _mm256_max_pd(four, _mm256_permute2f128_pd::<1>(four, four));
                         let one = _mm256_max_pd(two, _mm256_permute_pd::<0b0101>(two));
@@ -159,6 +154,62 @@ impl Avx2 {
             },
         );
     }
+}
+
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn each_sum(terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
+    for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
+        // SAFETY: `sum_segment` reads no further than `terms.len()`.
+        let sum = unsafe {
+            sum_segment(
+                start..end,
+                terms.len(),
+                #[inline(always)]
+                |at| [quad(terms, at)],
+            )
+        };
+        [*total] = sum.unwrap_or_else(|| [Sum::of(&terms[start..end], None)]);
+        start = end;
+    }
+}
+
+/// Adds up four segments together, unless one is longer than two quads or too near the end.
+///
+/// # Safety
+/// It needs AVX2.
+#[inline(always)]
+unsafe fn four_short_sums(
+    terms: &[f64],
+    start: usize,
+    ends: &[u32; 4],
+    totals: &mut [f64; 4],
+) -> bool {
+    let starts = [start, ends[0] as usize, ends[1] as usize, ends[2] as usize];
+    let lens: [usize; 4] = each(|at| (ends[at] as usize).wrapping_sub(starts[at]));
+    if lens.iter().any(|&len| len > 8) || start > terms.len() || ends[3] as usize + 8 > terms.len()
+    {
+        return false;
+    }
+    // SAFETY: the caller promises AVX2. The starts rise to the last end, which has two quads after it.
+    unsafe {
+        let mut lanes = [_mm256_setzero_pd(); 4];
+        for at in 0..4 {
+            let keep = &KEEP[lens[at]].0;
+            let low = _mm256_and_pd(quad(terms, starts[at]), quad(keep, 0));
+            lanes[at] =
+                _mm256_add_pd(low, _mm256_and_pd(quad(terms, starts[at] + 4), quad(keep, 4)));
+        }
+        let (ab, cd) = (_mm256_hadd_pd(lanes[0], lanes[1]), _mm256_hadd_pd(lanes[2], lanes[3]));
+        let sums = _mm256_add_pd(
+            _mm256_blend_pd::<0b1100>(ab, cd),
+            _mm256_permute2f128_pd::<0x21>(ab, cd),
+        );
+        // A sum starts from 0, so it is never -0.
+        _mm256_storeu_pd(totals.as_mut_ptr(), _mm256_add_pd(sums, _mm256_setzero_pd()));
+    }
+    true
 }
 
 /// # Safety

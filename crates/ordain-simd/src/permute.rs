@@ -1,0 +1,68 @@
+//! Kernels that a shuffle within a register makes quicker than reading each value by its place.
+
+use crate::Isa;
+
+/// A table fits into registers if it has fewer entries.
+pub const SMALL_TABLE: usize = 16;
+
+/// Copies the values whose bits are set, side by side. `out` needs 64 places more than that.
+#[inline(always)]
+pub fn compress(isa: Isa, bitmap: &[u64], values: &[f64], out: &mut [f64]) {
+    /// So few values of a word are quicker to copy one by one.
+    const FEW: u32 = 4;
+    let (avx2, mut count) = (isa.avx2(), 0);
+    for (&bits, values) in bitmap.iter().zip(values.chunks(64)) {
+        let room = out[count..].first_chunk_mut::<64>().expect("the caller leaves slack");
+        match avx2.zip(values.first_chunk()).filter(|_| bits.count_ones() > FEW) {
+            Some((avx2, values)) => avx2.compress(bits, values, room),
+            None => {
+                let mut left = bits;
+                for out in &mut room[..bits.count_ones() as usize] {
+                    (*out, left) = (values[left.trailing_zeros() as usize], left & (left - 1));
+                }
+            }
+        }
+        count += bits.count_ones() as usize;
+    }
+}
+
+/// Gives each place the number whose bits a small table has there, or NaN beyond its end.
+pub fn look_up(isa: Isa, entries: &[u64], places: &[[u32; 8]], out: &mut [[f64; 8]]) {
+    let mut table = [f64::NAN.to_bits(); SMALL_TABLE];
+    table[..SMALL_TABLE - 1][..entries.len()].copy_from_slice(entries);
+    if let Some(avx2) = isa.avx2() {
+        return avx2.look_up(&table, places, out);
+    }
+    for (out, &place) in out.as_flattened_mut().iter_mut().zip(places.as_flattened()) {
+        *out = f64::from_bits(table[(place as usize).min(SMALL_TABLE - 1)]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chosen_values_come_in_order() {
+        let bitmap = [0x8000_0001_0000_0005, 0, u64::MAX, 0xf0f0_0000_00ff_1234, 0x3f7];
+        let values: Vec<_> = (0..266).map(f64::from).collect();
+        let mut wanted = values.clone();
+        wanted.retain(|&row| bitmap[row as usize / 64] >> (row as usize % 64) & 1 == 1);
+        for isa in [Isa::Avx2, Isa::Portable] {
+            let mut out = vec![0.0; wanted.len() + 64];
+            compress(isa, &bitmap, &values, &mut out);
+            assert_eq!(out[..wanted.len()], wanted);
+        }
+    }
+
+    #[test]
+    fn a_place_beyond_the_table_is_nan() {
+        let entries: Vec<_> = (0..15).map(|at| (f64::from(at) + 0.1).to_bits()).collect();
+        for isa in [Isa::Avx2, Isa::Portable] {
+            let mut out = [[0.0; 8]];
+            look_up(isa, &entries, &[[3, 14, 0, 8, 7, 15, 16, u32::MAX]], &mut out);
+            assert_eq!(out[0][..5], [3.1, 14.1, 0.1, 8.1, 7.1]);
+            assert!(out[0][5..].iter().all(|number| number.is_nan()));
+        }
+    }
+}
