@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let usual = Options { threads: Some(1), ..Options::default() };
     let batch =
-        if is_eager { Options { fewest_batch_rows: 1, direct: false, ..usual } } else { usual };
+        if is_eager { Options { fewest_batch_rows: 1, fewest_fused_rows: 1, direct: false, ..usual } } else { usual };
     let rows = run(&engine, seed, Options { batch: false, ..batch.clone() }, false);
     let other_way = Options { batch: false, direct: is_eager, ..batch.clone() };
     let pool = Some(POOL.clone());

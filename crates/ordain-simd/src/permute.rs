@@ -1,27 +1,24 @@
 //! Kernels that a shuffle within a register makes quicker than reading each value by its place.
 
-use crate::Isa;
+use crate::{Isa, selection};
 
 /// A table fits into registers if it has fewer entries.
 pub const SMALL_TABLE: usize = 16;
 
 /// Copies the values whose bits are set, side by side. `out` needs 64 places more than that.
+/// `places` lists those bits, and is asked for if they are few.
 #[inline(always)]
-pub fn compress(isa: Isa, bitmap: &[u64], values: &[f64], out: &mut [f64]) {
-    /// So few values of a word are quicker to copy one by one.
-    const FEW: u32 = 4;
-    let (avx2, mut count) = (isa.avx2(), 0);
-    for (&bits, values) in bitmap.iter().zip(values.chunks(64)) {
-        let room = out[count..].first_chunk_mut::<64>().expect("the caller leaves slack");
-        match avx2.zip(values.first_chunk()).filter(|_| bits.count_ones() > FEW) {
-            Some((avx2, values)) => avx2.compress(bits, values, room),
-            None => {
-                let mut left = bits;
-                for out in &mut room[..bits.count_ones() as usize] {
-                    (*out, left) = (values[left.trailing_zeros() as usize], left & (left - 1));
-                }
-            }
-        }
+pub fn compress<'p>(isa: Isa, bitmap: &[u64], places: impl FnOnce() -> &'p [u32], values: &[f64], out: &mut [f64]) {
+    let count: u32 = bitmap.iter().map(|bits| bits.count_ones()).sum();
+    let words = bitmap.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1);
+    let (whole, _) = values.as_chunks::<64>();
+    let is_dense = count as usize > 16 * words && words <= whole.len();
+    let Some(avx2) = isa.avx2().filter(|_| is_dense) else {
+        return selection::gather(values, places(), out, |value| value);
+    };
+    let mut count = 0;
+    for (&bits, values) in bitmap[..words].iter().zip(whole) {
+        avx2.compress(bits, values, out[count..].first_chunk_mut().expect("the caller leaves slack"));
         count += bits.count_ones() as usize;
     }
 }
@@ -45,12 +42,13 @@ mod tests {
     #[test]
     fn the_chosen_values_come_in_order() {
         let bitmap = [0x8000_0001_0000_0005, 0, u64::MAX, 0xf0f0_0000_00ff_1234, 0x3f7];
-        let values: Vec<_> = (0..266).map(f64::from).collect();
+        let values: Vec<_> = (0..320).map(f64::from).collect();
         let mut wanted = values.clone();
         wanted.retain(|&row| bitmap[row as usize / 64] >> (row as usize % 64) & 1 == 1);
         for isa in [Isa::Avx2, Isa::Portable] {
             let mut out = vec![0.0; wanted.len() + 64];
-            compress(isa, &bitmap, &values, &mut out);
+            let places: Vec<_> = wanted.iter().map(|&row| row as u32).collect();
+compress(isa, &bitmap, || &places, &values, &mut out);
             assert_eq!(out[..wanted.len()], wanted);
         }
     }

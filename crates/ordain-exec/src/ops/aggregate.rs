@@ -119,7 +119,7 @@ impl AggregateOperator for Aggregator {
             code.probed(cx)
         };
 
-        let mut all = Results::of_nothing(fold, rows.len);
+        let mut all = None;
         let method =
             choose::aggregate_scan(cx, &self.tree, candidates, rows.len, rows.are_disjoint);
         let mut scanner = Scanner::new(candidates, anchors, rows.len, code.steps, method);
@@ -132,10 +132,16 @@ impl AggregateOperator for Aggregator {
                 if fold == Fold::Draw {
                     self.draw(cx, &mut results, &frame.rows.outers, &rows.draw);
                 }
-                all.place(&results, &frame.rows.outers);
+                let outers = &frame.rows.outers;
+let is_in_place = outers.len() == rows.len && (0..).zip(outers).fold(true, |all, (row, &outer)| all & (row == outer));
+match is_in_place {
+    true => all = Some(results),
+    false => all.get_or_insert_with(|| Results::of_nothing(fold, rows.len)).place(&results, outers),
+}
             }
         }
-        if let Some(default) = &code.default {
+        let mut all = all.unwrap_or_else(|| Results::of_nothing(fold, rows.len));
+if let Some(default) = &code.default {
             for row in (0..rows.len).filter(|&row| all.words[row] == NONE) {
                 load(cx, row);
                 let value = default.number(cx);

@@ -13,7 +13,7 @@ mod sort;
 mod store;
 
 pub use aggregate::Aggregator;
-pub use filter::filter;
+pub use filter::{estimate_passing, filter};
 pub use held_lines::LinesReader;
 pub use pass::run_pass;
 pub use project::{Projection, project, vectorised};

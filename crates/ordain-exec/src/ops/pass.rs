@@ -21,13 +21,19 @@ pub struct PassFault<'a> {
     pub witness: Option<Datum>,
 }
 
+#[derive(Default)]
+pub struct PassOutcome<'a> {
+    pub faults: Vec<PassFault<'a>>,
+    /// How many rows have passed the `where` that it starts with, if it does.
+    pub chosen: usize,
+}
+
 /// What the machines have gathered.
 struct Gathered {
     sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the block.
     dropped: Vec<u32>,
-    exports: Vec<Vector>,
-}
+    exports: Vec<Vector>, chosen: usize, }
 
 /// Runs a pass in a declaration that needs room for so many locals. The frame gets the `let`s that
 /// later statements read, and loses the rows in which one has faulted.
@@ -36,15 +42,14 @@ pub fn run_pass<'p>(
     pass: &'p Pass,
     locals: u32,
     frame: &mut Frame,
-) -> Result<Vec<PassFault<'p>>, Limit> {
-    let shares: Vec<_> =
+) -> Result<PassOutcome<'p>, Limit> { let shares: Vec<_> =
         even_shares(frame.len(), choose::pass_shares(&writer.cx(), pass, frame)).collect();
     let mut columns: Vec<_> = pass.written().map(|field| writer.state.lend_column(field)).collect();
     let gathered = sweep(&mut writer.cx(), pass, frame, &mut columns, &shares);
     pass.written()
         .zip(columns)
         .for_each(|(field, column)| writer.state.return_column(field, column));
-    let Some(Gathered { sites, dropped, exports }) = gathered? else { return Ok(Vec::new()) };
+    let Some(Gathered { sites, dropped, exports, chosen }) = gathered? else { return Ok(PassOutcome::default()) };
 
     let mut faults = Vec::new();
     for (stmt, site) in pass.stmts.iter().zip(sites) {
@@ -58,8 +63,7 @@ pub fn run_pass<'p>(
         dropped.iter().for_each(|&row| running.remove(row as usize));
         frame.restrict(writer.options.isa, running);
     }
-    Ok(faults)
-}
+    Ok(PassOutcome { faults, chosen }) }
 
 fn sweep(
     cx: &mut Cx,
@@ -91,7 +95,11 @@ fn sweep(
             if machine.batch.share.start == 0 { frame.len() } else { machine.batch.share.len() };
         let mut exports: Vec<_> =
             pass.exports.iter().map(|(_, ty)| Vector::new(ty, room)).collect();
-        while machine.advance(cx)? {
+        let mut chosen = 0;
+while machine.advance(cx)? {
+if let Some(filter) = pass.filter {
+    chosen += machine.isa.run(#[inline(always)] || machine.holding(filter).count());
+}
             for (&output, values) in pass.program.outputs.iter().zip(&mut exports) {
                 machine.append_output(output, values);
             }
@@ -99,15 +107,14 @@ fn sweep(
         Ok(Gathered {
             sites: std::mem::take(&mut machine.sites),
             dropped: std::mem::take(&mut machine.dropped),
-            exports,
-        })
+            exports, chosen, })
     })?;
     Ok(parts.into_iter().reduce(Gathered::joined))
 }
 
 impl Gathered {
     fn joined(mut self, later: Self) -> Self {
-        self.dropped.extend(later.dropped);
+        self.dropped.extend(later.dropped); self.chosen += later.chosen;
         self.exports.iter_mut().zip(later.exports).for_each(|(values, more)| values.append(more));
         for (site, more) in self.sites.iter_mut().zip(later.sites) {
             site.faults += more.faults;

@@ -187,18 +187,15 @@ impl<'a> Reduction<'a> {
                     selection::ranks(passed, ends, passed_ends, ranks);
                     batch.ends = passed_ends;
                     let count = passed_ends[ends.len() - 1] as usize;
-                    if matches!(self.fold, Fold::Choose | Fold::Draw) {
-                        batch.lanes = Some(passed.list_into(lanes));
-                    }
                     if self.fold != Fold::Count {
-                        batch.terms = compress(isa, terms, passed, count, kept_terms);
-                        batch.weights = weights.map(
-                            #[inline(always)]
-                            |weights| compress(isa, weights, passed, count, kept_weights),
-                        );
-                    }
-                }
-                match self.fold {
+    batch.terms = compress(isa, terms, (passed, count), lanes, kept_terms);
+    batch.weights = weights.map(#[inline(always)] |weights| compress(isa, weights, (passed, count), lanes, kept_weights));
+}
+if matches!(self.fold, Fold::Choose | Fold::Draw) {
+    batch.lanes = Some(passed.list_into(lanes));
+}
+}
+match self.fold {
                     Fold::Count => add_lengths(batch.ends, &mut self.results.numbers[first..]),
                     Fold::Sum | Fold::Avg => self.add(isa, &batch, machine.batch.cut_groups()),
                     Fold::Product => self.multiply(&batch),
@@ -344,16 +341,12 @@ impl<'a> Reduction<'a> {
     }
 }
 
-/// The `count` values in some lanes, side by side. There are none if the aggregate has no such term.
+/// The values in so many lanes, side by side. There are none if the aggregate has no such term.
 #[inline(always)]
-fn compress<'b>(
-    isa: Isa,
-    values: &[f64],
-    lanes: &Mask,
-    count: usize,
-    buffer: &'b mut Vec<f64>,
-) -> &'b [f64] {
-    permute::compress(isa, lanes, values, room(buffer, count + 64));
+fn compress<'b>(isa: Isa, values: &[f64], (lanes, count): (&Mask, usize), list: &mut Vec<u32>, buffer: &'b mut Vec<f64>) -> &'b [f64] {
+    if !values.is_empty() {
+        permute::compress(isa, lanes, #[inline(always)] move || lanes.list_into(list), values, room(buffer, count + 64));
+    }
     buffer
 }
 

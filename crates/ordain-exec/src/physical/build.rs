@@ -114,7 +114,7 @@ impl Builder<'_> {
             filter: optional(&scope.filter),
             order: optional(&scope.order),
             limit: optional(&scope.limit),
-            body: self.block(&scope.body),
+            body: self.block(&scope.body), fused: OnceLock::new(),
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use ordain_check::tree::Aggregate;
 use ordain_check::{Cost, FieldId, Schema, Type};
+use ordain_syntax::Span;
 
 use super::{Block, Eval, Scope, Source, Store};
 use crate::frame::{Frame, RowOrder};
@@ -191,14 +192,14 @@ pub fn is_column_test(library: &Library, program: &Program) -> bool {
         && matches!(&program.columns[..], [only] if library.program.schema[only.field].ty != Type::Bool)
 }
 
-/// Whether a block should run for all the rows of a frame, with those that are not selected masked
-/// out, and not for a list of the selected ones.
-pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame) -> bool {
+/// Whether a block should run for all the rows of a frame, with all but so many masked out, and not
+/// for a list of those.
+pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame, selected: usize) -> bool {
     /// What it costs to list a row, or to fetch and put back one of its values.
     const LISTING_STEPS: u64 = 12;
     /// What it costs to bring one value of a row from memory in passing.
     const READING_STEPS: u64 = 3;
-    if !cx.options.batches(frame.count()) {
+    if !cx.options.batches(selected) {
         return false;
     }
     let (mut masked, mut listed) = (0, 2 * LISTING_STEPS);
@@ -208,7 +209,26 @@ pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame) -> bool {
         masked += program.steps_per_row + READING_STEPS * columns;
         listed += program.steps_per_row + LISTING_STEPS * columns;
     }
-    frame.len() as u64 * masked <= frame.count() as u64 * listed
+    frame.len() as u64 * masked <= selected as u64 * listed
+}
+
+/// The pass that does both the `where` and the body of a scope, if the candidates are so many that
+/// reading them once is a gain. `estimate` gives about how many of them pass.
+pub fn fused_filter<'s>(
+    cx: &mut Cx,
+    scope: &'s Scope,
+    span: Span,
+    frame: &Frame,
+    estimate: impl FnOnce(&mut Cx, &Eval) -> usize,
+) -> Option<&'s Pass> {
+    let condition = scope.filter.as_ref()?;
+    let is_large = cx.options.batch && frame.len() >= cx.options.fewest_fused_rows;
+    // The body is charged for afterwards, so there must be work enough for every candidate.
+    let is_paid_for = scope.body.charge.for_rows(frame.len()) <= cx.scratch.meter.left();
+    let may_fuse = is_large && is_paid_for && frame.distinct && filter(cx, condition, frame, false) == Filter::Bitmap;
+    let pass = may_fuse.then(|| scope.fused(cx.library, span))??;
+    let selected = (accepts_order(pass, frame) && fuses(cx, pass, frame)).then(|| estimate(cx, condition))?;
+    keeps_selection(cx, &scope.body, frame, selected).then_some(pass)
 }
 
 /// Whether a pass should stand for its statements in a frame.

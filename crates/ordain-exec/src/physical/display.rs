@@ -250,6 +250,10 @@ impl Describer<'_> {
             if let Some(eval) = eval {
                 let mut clause = node(operator, String::new(), file, stmt.span);
                 self.eval(&mut clause, body, eval, rows);
+let may_fuse = operator == "filter" && rows == Rows::Distinct && matches!(scope.source, Source::Scan(..));
+if may_fuse && scope.fused(self.library, stmt.span).is_some() {
+    clause.detail += "; in the body's pass if many rows pass";
+}
                 whole.children.push(clause);
             }
         }

@@ -8,6 +8,7 @@ use ecow::EcoString;
 use ordain_builtins::Datum;
 use ordain_check::tree::{Command, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId};
+use ordain_syntax::Span;
 
 use crate::Map;
 use crate::frame::Layout;
@@ -80,8 +81,8 @@ pub struct Scope {
     pub source: Source,
     pub filter: Option<Eval>,
     pub order: Option<Eval>,
-    pub limit: Option<Eval>,
-    pub body: Block,
+    pub limit: Option<Eval>, pub body: Block,
+pub(super) fused: OnceLock<Option<Box<Pass>>>,
 }
 
 pub enum Source {
@@ -143,6 +144,15 @@ impl Block {
     fn place(&self, distinct: bool) -> Place<'_> {
         Place { owner: &self.owner, layout: self.layout, distinct }
     }
+}
+
+impl Scope {
+/// Its `where` and its body as one pass over distinct candidates. `span` is that of its statement.
+pub fn fused(&self, library: &Library, span: Span) -> Option<&Pass> {
+    let condition = self.logical.filter.as_ref().filter(|_| self.is_unordered())?;
+    let make = || Pass::filtered(library, self.body.place(true), condition, span, &self.body);
+    self.fused.get_or_init(|| make().map(Box::new)).as_deref()
+}
 }
 
 impl Store {

@@ -23,7 +23,7 @@ impl Runner<'_> {
     /// Runs a block that has been charged for.
     pub(super) fn block(&mut self, block: &Block, mut frame: Frame) -> Result<(), Stop> {
         self.drop_destroyed(block, &mut frame)?;
-        if frame.selection.is_some() && !choose::keeps_selection(&self.cx(), block, &frame) {
+        if frame.selection.is_some() && !choose::keeps_selection(&self.cx(), block, &frame, frame.count()) {
             frame.compact(self.session.options.isa);
         }
         if frame.count() == 1 && self.session.options.direct {
@@ -38,8 +38,7 @@ impl Runner<'_> {
             match pass {
                 _ if frame.is_empty() => break,
                 Some(pass) if self.prepare_for(pass, &mut frame) => {
-                    self.pass(block, pass, &mut frame)?
-                }
+                    self.pass(block, pass, &mut frame)?; }
                 _ => self.stmts(block, &block.stmts[stmts.clone()], &mut frame)?,
             }
         }
@@ -59,14 +58,12 @@ impl Runner<'_> {
         choose::fuses(&self.cx(), pass, frame)
     }
 
-    fn pass(&mut self, block: &Block, pass: &Pass, frame: &mut Frame) -> Result<(), Stop> {
-        for fault in ops::run_pass(&mut self.writer(), pass, block.owner.locals, frame)? {
+    /// Gives how many rows have passed the `where` that it starts with.
+pub(super) fn pass(&mut self, block: &Block, pass: &Pass, frame: &mut Frame) -> Result<usize, Stop> { let outcome = ops::run_pass(&mut self.writer(), pass, block.owner.locals, frame)?; for fault in outcome.faults {
             let Some((row, cause)) = fault.failures.first else { continue };
             let block = fault.stmt.callee.as_ref().map_or(&**block, |callee| &callee.body);
             let who = fault.witness.unwrap_or_else(|| witness(block, frame, row));
-            self.record(block, fault.stmt.span, fault.failures.count, |_| (cause, who));
-        }
-        Ok(())
+            self.record(block, fault.stmt.span, fault.failures.count, |_| (cause, who)); } Ok(outcome.chosen)
     }
 
     /// Runs statements one after another.

@@ -36,7 +36,7 @@ impl Runner<'_> {
             Source::Ensure(spawn) => Some((spawn.kind, self.next_slot(spawn.kind))),
             Source::Scan(..) | Source::Link(_) | Source::List(_) => None,
         };
-        let mut frame = self.choose_rows(Opening { block, span, scope, outer })?;
+        let Some(mut frame) = self.choose_rows(Opening { block, span, scope, outer })? else { return Ok(()) };
         if let Some((kind, first_new)) = ensured {
             self.spawned(block, span, kind, first_new)?;
         }
@@ -73,12 +73,13 @@ impl Runner<'_> {
         outcome
     }
 
-    fn choose_rows(&mut self, opening: Opening) -> Result<Frame, Limit> {
+    /// None if the body has run as they were chosen.
+fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
         let Opening { block, span, scope, outer } = opening;
         // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
         let mut limits = self.evaluate(outer, &scope.limit)?;
         let mut frame = match &scope.source {
-            Source::Scan(candidates, probe) => self.scan(opening, candidates, probe.as_ref())?,
+            Source::Scan(candidates, probe) => match self.scan(opening, candidates, probe.as_ref())? { Some(frame) => frame, None => return Ok(None) },
             Source::Link(link) => {
                 let mut links = self.evaluate(outer, [link])?;
                 self.report(block, span, outer, std::mem::take(&mut links.failures));
@@ -95,9 +96,7 @@ impl Runner<'_> {
                 self.filtered(opening, frame)?
             }
         };
-        if scope.order.is_none() && scope.limit.is_none() {
-            return Ok(frame);
-        }
+        if scope.order.is_none() && scope.limit.is_none() { return Ok(Some(frame)); }
 
         self.normalise(&mut frame);
         let kept = limits.values.first().map(|values| {
@@ -116,8 +115,7 @@ impl Runner<'_> {
             None => ops::limit(&frame.rows, kept.as_deref().unwrap_or_default()),
         };
         self.report(block, span, outer, std::mem::take(&mut limits.failures));
-        frame.select(&rows);
-        Ok(frame)
+        frame.select(&rows); Ok(Some(frame))
     }
 
     /// A frame of the scope's body with these rows.
@@ -139,8 +137,7 @@ impl Runner<'_> {
         &mut self,
         opening: Opening,
         candidates: &Candidates,
-        probe: Option<&Eval>,
-    ) -> Result<Frame, Limit> {
+        probe: Option<&Eval>, ) -> Result<Option<Frame>, Stop> {
         let Opening { block, scope, outer, .. } = opening;
         let (kind, steps) = (candidates.kind, work::of_candidate(scope));
         let method = choose::scope_scan(&self.cx(), scope, candidates, block, outer);
@@ -149,9 +146,7 @@ impl Runner<'_> {
             self.allow_rows(self.state.count(kind))?;
             let mut frame = ops::table_as_stored(self.state, kind, scope.body.layout);
             frame.variables = outer.capture(&scope.captures);
-            self.filter(opening, &mut frame)?;
-            return Ok(frame);
-        }
+            return self.filter_or_run(opening, frame); }
 
         let probes = self.evaluate(outer, probe)?;
         let mut probed = |_: &mut Cx, row: usize| {
@@ -176,22 +171,31 @@ impl Runner<'_> {
             )?;
             self.allow_rows(slice.len())?;
             (frame.rows, frame.order) = (slice, order);
-            self.filter(opening, &mut frame)?;
-            if scanner.is_done() && chosen.is_none() {
-                return Ok(frame);
-            }
+            if scanner.is_done() && chosen.is_none() { return self.filter_or_run(opening, frame); } self.filter(opening, &mut frame)?;
             frame.compact(self.session.options.isa);
             let chosen = chosen.get_or_insert_default();
             self.allow_rows(chosen.len() + frame.len())?;
             chosen.append(std::sync::Arc::unwrap_or_clone(std::mem::take(&mut frame.rows)));
             if scanner.is_done() {
-                frame.rows = std::mem::take(chosen).into();
-                return Ok(frame);
+                frame.rows = std::mem::take(chosen).into(); return Ok(Some(frame));
             }
         }
     }
 
-    /// Leaves the rows that pass the `where`, if there is one.
+    /// Filters a frame of all the candidates, or runs the body in the same pass and gives none.
+fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option<Frame>, Stop> {
+    let Opening { scope, span, .. } = opening;
+    let estimate = |cx: &mut Cx, condition: &Eval| ops::estimate_passing(cx, condition, &frame);
+    let may_fuse = !frame.is_empty() && !self.is_watching();
+    if may_fuse && let Some(pass) = choose::fused_filter(&mut self.cx(), scope, span, &frame, estimate) {
+        let chosen = self.pass(&scope.body, pass, &mut frame)?;
+        return self.charge_block(&scope.body, chosen).map(|()| None);
+    }
+    self.filter(opening, &mut frame)?;
+    Ok(Some(frame))
+}
+
+/// Leaves the rows that pass the `where`, if there is one.
     fn filter(
         &mut self,
         Opening { scope, span, .. }: Opening,

@@ -21,13 +21,17 @@ use std::sync::Arc;
 use ordain_builtins::Fold;
 use ordain_check::tree::{Aggregate, Expr, Local};
 use ordain_check::{FieldId, Type};
+use ordain_syntax::Span;
 
 use self::ir::graph::Val;
 use self::ir::lower::Lower;
-use self::ir::pass::PassBuilder;
+use self::ir::pass::{Lowered, PassBuilder};
 use crate::frame::Layout;
 use crate::interp::Library;
-use crate::logical::{Owner, Stmt};
+use crate::logical::{self, Block, Owner, Stmt};
+
+/// A longer run is cut, so that trying runs takes time in step with the block.
+const MOST_STATEMENTS: usize = 64;
 
 /// Several statements as one program, which takes each batch through all of them.
 pub struct Pass {
@@ -36,6 +40,8 @@ pub struct Pass {
     pub stmts: Vec<PassStmt>,
     /// The `let`s that later statements read. They are the program's outputs.
     pub exports: Vec<(Local, Type)>,
+/// The `where` that it starts with, if it does.
+pub filter: Option<Operand>,
 }
 
 /// Where statements run.
@@ -56,8 +62,7 @@ impl Pass {
         stmts: &[Arc<Stmt>],
         is_read_after: impl Fn(Local, usize) -> bool,
     ) -> Option<(Self, usize)> {
-        /// A longer run is cut, so that trying runs takes time in step with the block.
-        const MOST_STATEMENTS: usize = 64;
+        
         let mut trial = PassBuilder::new(library, place);
         let count =
             stmts.iter().take(MOST_STATEMENTS).take_while(|stmt| trial.add(stmt, 0)).count();
@@ -68,11 +73,22 @@ impl Pass {
         let added = stmts[..count].iter().all(|stmt| builder.add(stmt, 0));
         debug_assert!(added, "the start of a pass is a pass");
         let lowered = builder.finish(&stmts[..count], |local| is_read_after(local, count));
-        let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
-        Some((Self { program, stmts: lowered.stmts, exports: lowered.exports }, count))
-    }
+        Some((Self::new(lowered, false), count))
+}
 
-    /// The fields of the subject that it stores into.
+/// The `where` of a scope and its whole body, if they can be one pass.
+pub fn filtered(library: &Library, place: Place, condition: &logical::Operand, span: Span, body: &Block) -> Option<Self> {
+    let builder = (body.stmts.len() <= MOST_STATEMENTS).then(|| PassBuilder::new(library, place))?;
+    Some(Self::new(builder.filtered(condition, span, body)?, true))
+}
+
+fn new(lowered: Lowered, is_filtered: bool) -> Self {
+    let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
+    let filter = is_filtered.then(|| program.outputs[0]);
+    Self { program, stmts: lowered.stmts, exports: lowered.exports, filter }
+}
+
+/// The fields of the subject that it stores into.
     pub fn written(&self) -> impl Iterator<Item = FieldId> {
         self.program.columns.iter().filter(|used| used.is_written).map(|used| used.field)
     }

@@ -92,7 +92,16 @@ impl<'a> PassBuilder<'a> {
         Lowered { graph: self.lower.graph, stmts: self.stmts, exports, outputs, steps: self.steps }
     }
 
-    /// Adds a statement for the rows of a mask. After false the builder is of no more use.
+    /// The whole pass of a scope's `where` and its body. Its one output is the condition.
+pub fn filtered(mut self, condition: &Operand, span: Span, body: &Block) -> Option<Lowered> {
+    let holds = self.value(condition).map(|holds| self.detached(holds))?;
+let holds = self.lower.graph.in_rows(holds);
+let mask = self.split(condition, holds, span, 0);
+    self.body(body, mask)?;
+    Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
+}
+
+/// Adds a statement for the rows of a mask. After false the builder is of no more use.
     pub fn add(&mut self, stmt: &Stmt, mask: usize) -> bool {
         let added = match &stmt.action {
             Action::Assign(assign) => self.assign(assign, stmt.span, mask),
@@ -263,7 +272,7 @@ impl<'a> PassBuilder<'a> {
     ) -> Option<()> {
         let mut bodies = Vec::new();
         for (condition, body) in arms {
-            let holds = self.condition(condition, condition.span, mask)?;
+            let holds = self.value(condition).map(|holds| self.split(condition, holds, condition.span, mask))?;
             bodies.push((body, holds));
             mask = holds + 1;
         }
@@ -273,19 +282,17 @@ impl<'a> PassBuilder<'a> {
             .try_for_each(|(body, mask)| self.body(body, mask))
     }
 
-    /// Gives the mask of the rows in which it holds. The next has those in which it fails.
-    fn condition(&mut self, condition: &Operand, span: Span, mask: usize) -> Option<usize> {
-        let (holds, into) = (self.value(condition)?, self.masks);
-        let holds = self.lower.graph.spread(holds);
-        self.emit(
+    /// Gives the mask of the rows in which a condition holds. The next has those in which it fails.
+fn split(&mut self, condition: &Operand, holds: Val, span: Span, mask: usize) -> usize {
+let (holds, into) = (self.lower.graph.spread(holds), self.masks);
+self.emit(
             PassWork::Compute(vec![condition.clone()]),
             span,
             &[condition],
             vec![holds],
             |site| Write::Branch { mask, site, into },
         );
-        self.masks += 2;
-        Some(into)
+        self.masks += 2; into
     }
 
     /// A block that is skipped in a batch where its mask is empty.

@@ -221,7 +221,7 @@ fn add_runs(
     );
     let terms = match rows.zip(lanes) {
         Some((rows, lanes)) => {
-            permute::compress(isa, rows, terms, room(chosen, lanes.len() + 64));
+            permute::compress(isa, rows, || lanes, terms, room(chosen, lanes.len() + 64));
             &chosen[..]
         }
         None => terms,
