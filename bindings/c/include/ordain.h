@@ -167,6 +167,13 @@ ORDAIN_CHECKED ordain_error *ordain_field_base(const ordain_field *stat, ordain_
 
 void ordain_field_free(ordain_field *field);
 
+/* An `effect`. Like a field, it works in every world of the rules that resolved it. */
+typedef struct ordain_effect ordain_effect;
+
+ORDAIN_CHECKED ordain_error *ordain_rules_effect(const ordain_rules *rules, const char *name,
+                                                 ordain_effect **effect);
+void ordain_effect_free(ordain_effect *effect);
+
 /* ---- Host functions ----------------------------------------------------------------------- */
 
 /* One call of an `extern fn`. It and the arguments last until your function returns. */
@@ -274,6 +281,10 @@ uint64_t ordain_world_ticks(const ordain_world *world);
 ORDAIN_CHECKED ordain_error *ordain_world_call(ordain_world *world, const char *effect,
                                                const ordain_value *args, size_t count);
 
+/* The same without looking up its name. */
+ORDAIN_CHECKED ordain_error *ordain_world_call_effect(ordain_world *world, const ordain_effect *effect,
+                                                      const ordain_value *args, size_t count);
+
 /* Checks and runs statements, such as a console command. */
 ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char *statements);
 
@@ -306,7 +317,7 @@ ORDAIN_CHECKED ordain_error *ordain_world_load(const ordain_rules *rules, const 
                                                size_t length, bool drop_unknown, size_t threads,
                                                ordain_world **world);
 
-/* Goes on under other rules, as if saved and loaded. Resolve fields and queries again afterwards. */
+/* Goes on under other rules, as if saved and loaded. Resolve your handles again afterwards. */
 ORDAIN_CHECKED ordain_error *ordain_world_reload(ordain_world *world, const ordain_rules *rules,
                                                  bool drop_unknown);
 

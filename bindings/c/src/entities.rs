@@ -68,7 +68,13 @@ extern "C" fn ordain_world_get(
     field: Option<&CField>,
     value: Out<CValue>,
 ) -> Status {
-    give(value, || Ok(needed!(world)?.get(Entity::from_bits(entity), needed!(field)?.any)?.into()))
+    give(value, || {
+        let (world, entity, field) = (needed!(world)?, Entity::from_bits(entity), needed!(field)?);
+        match field.number {
+            Ok(number) => world.get(entity, number).map(CValue::number),
+            Err(_) => world.get(entity, field.any).map(CValue::from),
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -46,7 +46,17 @@ pub unsafe fn terminated<'a>(start: *const c_char) -> Result<&'a str, Error> {
     utf8(unsafe { CStr::from_ptr(start) }.to_bytes())
 }
 
+#[inline]
 pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
+    // Names are short and mostly ASCII, for which this test is the quicker one.
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+    }
+    decoded(bytes)
+}
+
+fn decoded(bytes: &[u8]) -> Result<&str, Error> {
     str::from_utf8(bytes).map_err(|error| {
         let sound = &bytes[..error.valid_up_to()];
         let line = 1 + sound.iter().filter(|&&byte| byte == b'\n').count();
@@ -73,6 +83,7 @@ impl<T> Array<T> {
 /// # Safety
 ///
 /// `start` is null, or has `count` elements that last unchanged for `'a`.
+#[inline]
 pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], Error> {
     match count {
         0 => Ok(&[]),

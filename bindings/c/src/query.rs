@@ -36,7 +36,8 @@ extern "C" fn ordain_world_eval(
     value: Out<CValue>,
 ) -> Status {
     give(value, || {
-        Ok(needed!(world)?.eval(needed!(query)?, &value::list(inputs.get(count)?)?)?.into())
+        let (world, query) = (needed!(world)?, needed!(query)?);
+        value::with_list(inputs.get(count)?, |inputs| world.eval(query, inputs).map(CValue::from))
     })
 }
 

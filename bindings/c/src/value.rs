@@ -1,6 +1,7 @@
 //! Values to and from the plain trees that C reads.
 
 use std::ffi::c_char;
+use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 
 use ordain::{Entity, Error, Value};
@@ -10,6 +11,9 @@ use crate::pointers::{Text, counted, terminated, utf8};
 
 /// More than the engine takes, and it ends a list that holds itself.
 const MOST_DEPTH: u32 = 64;
+
+/// Up to this many arguments are passed without allocating.
+const FEW_ARGS: usize = 6;
 
 const NONE: u32 = 0;
 const NUMBER: u32 = 1;
@@ -63,7 +67,7 @@ impl Owner {
     fn node(&mut self, value: &Value) -> CValue {
         let none = CValue::NONE;
         match value {
-            Value::Number(number) => CValue { ty: NUMBER, number: *number, ..none },
+            Value::Number(number) => CValue::number(*number),
             Value::Bool(truth) => CValue { ty: BOOL, number: f64::from(*truth), ..none },
             Value::Entity(entity) => CValue { ty: ENTITY, entity: entity.to_bits(), ..none },
             Value::Text(text) => {
@@ -86,7 +90,22 @@ impl Owner {
 }
 
 impl From<Value> for CValue {
+    #[inline]
     fn from(value: Value) -> Self {
+        match value {
+            Value::Number(number) => Self::number(number),
+            other => Self::owning(other),
+        }
+    }
+}
+
+impl CValue {
+    #[inline]
+    pub fn number(number: f64) -> Self {
+        Self { ty: NUMBER, number, ..Self::NONE }
+    }
+
+    fn owning(value: Value) -> Self {
         let mut owner = Owner::default();
         let root = owner.node(&value);
         if owner.texts.is_empty() && owner.lists.is_empty() {
@@ -94,9 +113,7 @@ impl From<Value> for CValue {
         }
         Self { owner: Box::into_raw(Box::new(owner)), ..root }
     }
-}
 
-impl CValue {
     pub const NONE: Self = Self {
         ty: NONE,
         number: 0.0,
@@ -110,7 +127,7 @@ impl CValue {
 
     pub fn clear(&mut self) {
         if !self.owner.is_null() {
-            // SAFETY: only `from` sets it, and it is unset below.
+            // SAFETY: only `owning` sets it, and it is unset below.
             drop(unsafe { Box::from_raw(self.owner) });
         }
         *self = Self::NONE;
@@ -120,12 +137,23 @@ impl CValue {
         self.read_at(0)
     }
 
+    /// The value, if it is of a type that holds no memory.
+    #[inline(always)]
+    fn scalar(&self) -> Option<Value> {
+        Some(match self.ty {
+            NUMBER => Value::Number(self.number),
+            ENTITY if self.entity != 0 => Value::Entity(Entity::from_bits(self.entity)),
+            NONE | ENTITY => Value::None,
+            BOOL => Value::Bool(self.number != 0.0),
+            _ => return None,
+        })
+    }
+
     fn read_at(&self, depth: u32) -> Result<Value, Error> {
+        if let Some(value) = self.scalar() {
+            return Ok(value);
+        }
         Ok(match self.ty {
-            NONE => Value::None,
-            NUMBER => self.number.into(),
-            BOOL => (self.number != 0.0).into(),
-            ENTITY => (self.entity != 0).then(|| Entity::from_bits(self.entity)).into(),
             TEXT if self.length == 0 && !self.text.is_null() => {
                 // SAFETY: a text whose length was left 0 ends in a NUL.
                 unsafe { terminated(self.text) }?.into()
@@ -157,6 +185,26 @@ impl CValue {
 
 pub fn list(items: &[CValue]) -> Result<Vec<Value>, Error> {
     list_at(items, 0)
+}
+
+/// Lends the values of a list to `body`. A few scalars stay on the stack, and need no dropping.
+#[inline(always)]
+pub fn with_list<T>(
+    items: &[CValue],
+    body: impl FnOnce(&[Value]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let mut few = ManuallyDrop::new([const { Value::None }; FEW_ARGS]);
+    let are_few = items.len() <= FEW_ARGS
+        && items.iter().zip(&mut *few).all(|(item, place)| {
+            item.scalar().map(|value| std::mem::forget(std::mem::replace(place, value))).is_some()
+        });
+    let many;
+    body(if are_few {
+        &few[..items.len()]
+    } else {
+        many = list(items)?;
+        &many
+    })
 }
 
 pub fn named(items: &[CValue]) -> Result<Vec<(String, Value)>, Error> {

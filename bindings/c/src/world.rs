@@ -1,6 +1,6 @@
 //! Making, running and saving worlds.
 
-use ordain::{Rules, Source, World};
+use ordain::{Effect, Rules, Source, World};
 
 use crate::error::{Status, give, guard};
 use crate::pointers::{Array, Bytes, Out, Text, needed};
@@ -56,7 +56,33 @@ extern "C" fn ordain_world_call(
 ) -> Status {
     guard(|| {
         let world = needed!(world)?;
-        world.call(world.rules().effect(effect.get()?)?, &value::list(args.get(count)?)?)
+        let effect = world.rules().effect(effect.get()?)?;
+        value::with_list(args.get(count)?, |args| world.call(effect, args))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_rules_effect(
+    rules: Option<&Rules>,
+    name: Text,
+    effect: Out<Box<Effect>>,
+) -> Status {
+    give(effect, || needed!(rules)?.effect(name.get()?).map(Box::new))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_effect_free(_: Option<Box<Effect>>) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_call_effect(
+    world: Option<&mut World>,
+    effect: Option<&Effect>,
+    args: Array<CValue>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let (world, effect) = (needed!(world)?, *needed!(effect)?);
+        value::with_list(args.get(count)?, |args| world.call(effect, args))
     })
 }
 

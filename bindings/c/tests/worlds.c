@@ -28,6 +28,37 @@ static void entities_are_spawned_found_changed_and_destroyed(ordain_rules *rules
     ordain_field_free(people);
 }
 
+static void a_resolved_effect_does_the_same(ordain_rules *rules, ordain_world *world) {
+    ordain_entity peru;
+    ordain_effect *grant, *foreign;
+    ordain_rules *others;
+    ordain_world *by_name;
+    char hashes[2][33];
+    OK(ordain_world_entity(world, "Nation", 1, &peru));
+    ordain_value args[9] = {ordain_link(peru), ordain_number(2.5)};
+    FAILS(ordain_rules_effect(rules, "grunt", &grant), "unknown-effect");
+    OK(ordain_rules_effect(rules, "grant", &grant));
+    OK(ordain_rules_compile("effect grant() {}", &others));
+    OK(ordain_rules_effect(others, "grant", &foreign));
+    OK(ordain_world_clone(world, &by_name));
+
+    OK(ordain_world_call(by_name, "grant", args, 2));
+    OK(ordain_world_call_effect(world, grant, args, 2));
+    FAILS(ordain_world_call_effect(world, grant, args, COUNT(args)), "wrong-arguments");
+    FAILS(ordain_world_call_effect(world, NULL, args, 2), "wrong-arguments");
+    FAILS(ordain_world_call_effect(world, foreign, NULL, 0), "wrong-rules");
+    args[1] = ordain_text("much");
+    FAILS(ordain_world_call_effect(world, grant, args, 2), "type-mismatch");
+    OK(ordain_world_hash(world, hashes[0]));
+    OK(ordain_world_hash(by_name, hashes[1]));
+    CHECK(strcmp(hashes[0], hashes[1]) == 0);
+
+    ordain_world_free(by_name);
+    ordain_effect_free(foreign);
+    ordain_effect_free(grant);
+    ordain_rules_free(others);
+}
+
 static void effects_and_scripts_send_messages(ordain_rules *rules, ordain_world *world) {
     ordain_entity peru;
     ordain_value messages, motto;
@@ -94,6 +125,7 @@ static void a_query_gives_its_value_and_its_reasons(ordain_rules *rules, ordain_
 void test_worlds(void) {
     void (*const tests[])(ordain_rules *, ordain_world *) = {
         entities_are_spawned_found_changed_and_destroyed,
+        a_resolved_effect_does_the_same,
         effects_and_scripts_send_messages,
         saves_and_clones_go_on_alike,
         a_query_gives_its_value_and_its_reasons,

@@ -35,6 +35,8 @@ pub struct State {
     pub(crate) tables: Vec<Table>,
     pub(crate) columns: Vec<Column>,
     pub(crate) indexes: Vec<Index>,
+    /// For each field, whether it is plain and holds numbers. The schema takes several reads to say so.
+    pub(crate) plain_numbers: Arc<[bool]>,
     pub(crate) untidy: Vec<KindId>,
     /// The waste of all tables since they were last considered for compaction.
     pub(crate) recent_waste: Waste,
@@ -88,6 +90,7 @@ impl State {
         let mut tables: Vec<_> = schema.kind_ids().map(table).collect();
         let globals = &mut tables[KindId::GLOBALS.index()];
         (globals.ids, globals.live, globals.last_id) = (vec![1].into(), 1, 1);
+        let is_plain_number = |field| schema.is_plain(field) && schema[field].ty == Type::Number;
         let mut state = Self {
             seed,
             tick: 0,
@@ -102,6 +105,10 @@ impl State {
                 .map(|field| Column::filled(field, usize::from(field.kind == KindId::GLOBALS)))
                 .collect(),
             indexes: vec![Index::default(); schema.fields.len()],
+            plain_numbers: (0..schema.fields.len() as u32)
+                .map(FieldId)
+                .map(is_plain_number)
+                .collect(),
             schema,
             untidy: Vec::new(),
             recent_waste: Waste::default(),
@@ -185,13 +192,19 @@ impl State {
     }
 
     /// The slot of the living entity with this id.
+    #[inline]
     pub fn slot_of(&self, kind: KindId, id: u32) -> Option<u32> {
-        let ids = self.ids(kind);
         // Ids are often dense and in slot order, and then no search is needed.
-        let guess = id.wrapping_sub(1);
-        let slot = if ids.get(guess as usize) == Some(&id) {
-            guess
-        } else if self.schema[kind].parent.is_none() {
+        let (table, guess) = (self.table(kind), id.wrapping_sub(1));
+        if table.ids.get(guess as usize) == Some(&id) {
+            return (!table.dead.contains(guess)).then_some(guess);
+        }
+        self.search_slot(kind, id)
+    }
+
+    fn search_slot(&self, kind: KindId, id: u32) -> Option<u32> {
+        let (ids, guess) = (self.ids(kind), id.wrapping_sub(1));
+        let slot = if self.schema[kind].parent.is_none() {
             ids.binary_search(&id).ok()? as u32
         } else {
             let by_id = self.by_id(kind);

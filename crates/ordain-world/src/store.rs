@@ -11,6 +11,33 @@ const HOP_STEPS: u64 = 32;
 const KEY_STEPS: u64 = 300;
 
 impl State {
+    /// Whether a field holds numbers, and a store into it concerns nothing but its own value.
+    #[inline]
+    pub fn is_plain_number(&self, field: FieldId) -> bool {
+        self.plain_numbers[field.index()]
+    }
+
+    /// As [`put`](Self::put), for such a field.
+    #[inline(always)]
+    pub fn put_number(
+        &mut self,
+        field: FieldId,
+        fit: Fit,
+        slot: u32,
+        number: f64,
+    ) -> Result<(), Cause> {
+        self.bound_undo_log();
+        let (number, is_indexed) = (fit.checked(number)?, self.is_indexed(field));
+        match &mut self.columns[field.index()] {
+            Column::Number(column) if !is_indexed => {
+                let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
+                self.undo.record_number(field, slot, old);
+            }
+            _ => self.set(field, slot, &Datum::Number(number)),
+        }
+        Ok(())
+    }
+
     /// Stores one value into a living slot.
     #[inline]
     pub fn put(
@@ -54,7 +81,7 @@ impl State {
             let stored = writes.iter().map(|(slot, value)| {
                 let number = fit.checked(value.number())?;
                 let old = std::mem::replace(&mut column[*slot as usize], number);
-                self.undo.record(|| Undo::Value(field, *slot, Datum::Number(old)));
+                self.undo.record_number(field, *slot, old);
                 Ok(())
             });
             return Ok(stored

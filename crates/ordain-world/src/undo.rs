@@ -50,17 +50,20 @@ pub struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     /// Undoing moves rows, so only the owner of a state can begin one.
+    #[inline]
     pub(crate) fn begin(state: &'a mut State) -> Self {
         state.undo.is_recording = true;
         Self { bytes: state.bytes, calls: state.calls, state, is_committed: false }
     }
 
+    #[inline]
     pub fn commit(mut self) {
         self.is_committed = true;
     }
 }
 
 impl Drop for Transaction<'_> {
+    #[inline]
     fn drop(&mut self) {
         if !self.is_committed {
             self.state.roll_back();
@@ -68,12 +71,42 @@ impl Drop for Transaction<'_> {
             self.state.happening = None;
         }
         let log = &mut self.state.undo;
-        log.entries.clear();
-        (log.is_recording, log.bytes, log.snapshot) = (false, 0, None);
+        // Most entries are of numbers, which need no call to drop them.
+        while let Some(Undo::Value(.., Datum::Number(_))) = log.entries.last() {
+            std::mem::forget(log.entries.pop());
+        }
+        if !log.entries.is_empty() || log.snapshot.is_some() {
+            log.release();
+        }
+        (log.is_recording, log.bytes) = (false, 0);
     }
 }
 
 impl UndoLog {
+    fn release(&mut self) {
+        self.entries.clear();
+        self.snapshot = None;
+    }
+
+    /// Records that a slot had this number.
+    #[inline(always)]
+    pub fn record_number(&mut self, field: FieldId, slot: u32, old: f64) {
+        if self.is_recording {
+            self.bytes += size_of::<Undo>() as u64;
+            if self.entries.len() == self.entries.capacity() {
+                return self.push_number_and_grow(field, slot, old);
+            }
+            // A push that cannot grow makes the entry in its place, and a copy of it would stall.
+            self.entries.push(Undo::Value(field, slot, Datum::Number(old)));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_number_and_grow(&mut self, field: FieldId, slot: u32, old: f64) {
+        self.entries.push(Undo::Value(field, slot, Datum::Number(old)));
+    }
+
     /// Records how to undo a change.
     #[inline]
     pub fn record(&mut self, entry: impl FnOnce() -> Undo) {
@@ -116,6 +149,7 @@ impl State {
         }
     }
 
+    #[cold]
     fn roll_back(&mut self) {
         let log = std::mem::take(&mut self.undo);
         if let Some(snapshot) = log.snapshot {

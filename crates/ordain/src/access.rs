@@ -27,13 +27,16 @@ impl Reader<'_> {
     #[inline]
     pub fn slot(self, entity: Entity, kind: Kind) -> Result<u32, Error> {
         same_rules(kind.rules, self.identity)?;
-        self.engine.slot(self.state, kind.id, entity).ok_or_else(|| {
-            let name = &self.state.schema()[kind.id].name;
-            match self.engine.kind_of(entity) == Some(kind.id) {
-                true => Error::new("no-entity", format!("{name} {} does not exist", entity.id())),
-                false => Error::new("type-mismatch", format!("this entity is no `{name}`")),
-            }
-        })
+        self.engine.slot(self.state, kind.id, entity).ok_or_else(|| self.absence(entity, kind))
+    }
+
+    #[cold]
+    fn absence(self, entity: Entity, kind: Kind) -> Error {
+        let name = &self.state.schema()[kind.id].name;
+        match self.engine.kind_of(entity) == Some(kind.id) {
+            true => Error::new("no-entity", format!("{name} {} does not exist", entity.id())),
+            false => Error::new("type-mismatch", format!("this entity is no `{name}`")),
+        }
     }
 
     #[inline]
@@ -51,7 +54,7 @@ impl Reader<'_> {
             Storage::Derived(index) | Storage::Stat(_, index) => {
                 let _mode = FloatMode::enter();
                 let function = &engine.program.functions[index];
-                let setting = engine.setting(state, options);
+                let setting = engine.setting_for(function, state, options);
                 let value = match self.budget {
                     Some(budget) => setting.derive_within(function, slot, budget),
                     None => setting.derive(function, slot),

@@ -1,12 +1,12 @@
 //! What the host runs beside ticks: effects, scripts and queries.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::Fold;
-use ordain_check::tree::{Expr, ExprKind};
+use ordain_check::tree::{Expr, ExprKind, Function};
 use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
-use ordain_exec::{Formula, Routine, Setting};
+use ordain_exec::{Engine, Formula, Routine, Setting};
 use ordain_simd::FloatMode;
 use ordain_syntax::{Deep, with_large_stack};
 
@@ -27,7 +27,19 @@ pub struct Script(Arc<Compiled<Routine>>);
 
 /// A checked expression. Made by [`Rules::query`].
 #[derive(Clone)]
-pub struct Query(Arc<Compiled<Formula>>);
+pub struct Query(Arc<Compiled<QueryCode>>);
+
+struct QueryCode {
+    formula: Formula,
+    /// The quicker form, if its inputs are scalars. It is made when it is first evaluated.
+    scalar: OnceLock<Option<Routine>>,
+}
+
+impl QueryCode {
+    fn new(engine: &Engine, function: Function) -> Self {
+        Self { formula: Formula::new(engine, function), scalar: OnceLock::new() }
+    }
+}
 
 struct Compiled<T> {
     code: Deep<T>,
@@ -91,12 +103,10 @@ impl Query {
 impl Rules {
     /// Resolves an effect.
     pub fn effect(&self, name: &str) -> Result<Effect, Error> {
-        let mut names =
-            self.0.engine.program.effects.iter().map(|effect| effect.header.name.as_str());
-        let known = names.clone();
-        let index = names
-            .position(|effect| effect == name)
-            .ok_or_else(|| unknown("unknown-effect", "effect", name, known))?;
+        let index = *self.0.effects.get(name).ok_or_else(|| {
+            let known = self.0.engine.program.effects.iter();
+            unknown("unknown-effect", "effect", name, known.map(|it| it.header.name.as_str()))
+        })?;
         Ok(Effect { rules: self.0.identity, index })
     }
 
@@ -159,7 +169,7 @@ impl Rules {
         let _mode = FloatMode::enter();
         let (engine, offer) = (&self.0.engine, self.offering(offer, inputs)?);
         let checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
-        Compiled::new(self, source, checked, |function| Formula::new(engine, function)).map(Query)
+        Compiled::new(self, source, checked, |function| QueryCode::new(engine, function)).map(Query)
     }
 
     fn offering(&self, mut offer: Offer, inputs: &[(&str, &Value)]) -> Result<Offer, Error> {
@@ -191,7 +201,7 @@ impl Rules {
         let (engine, source) = (&self.0.engine, &query.0.source);
         // Checking again gives a tree of our own to change, with the same random keys.
         let mut offer = Offer::default();
-        for (name, ty) in &query.0.code.function.header.params {
+        for (name, ty) in &query.0.code.formula.function.header.params {
             offer.add(name, ty.clone(), ty.clone());
         }
         let mut checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
@@ -201,7 +211,7 @@ impl Rules {
         let (element, ty) = (ExprKind::Local(map.selection.element), map.selection.ty.clone());
         map.terms = vec![Expr::new(element, ty.clone(), body.span)];
         *body = Expr::new(body.kind.clone(), Type::list(ty), body.span).marked(body.mark);
-        let compiled = Compiled::new(self, source, checked, |tree| Formula::new(engine, tree));
+        let compiled = Compiled::new(self, source, checked, |tree| QueryCode::new(engine, tree));
         compiled.ok().map(Query)
     }
 }
@@ -209,12 +219,13 @@ impl Rules {
 impl World {
     /// Runs an effect. As in a tick, faults are recorded. Wrong arguments and limits are errors, and
     /// after an error nothing has changed.
+    #[inline]
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         same_rules(effect.rules, self.rules.0.identity)?;
         let engine = &self.rules.0.engine;
         let effect = &engine.program.effects[effect.index];
-        Ok(engine.call(&mut self.state, &mut self.session, engine.effect(effect), args)?)
+        Ok(engine.call_effect(&mut self.state, &mut self.session, effect, args)?)
     }
 
     /// Runs a script. Faults and errors are as for [`call`](Self::call).
@@ -235,7 +246,15 @@ impl World {
     /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
     pub fn eval(&self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
         let _mode = FloatMode::enter();
-        Ok(query.0.code.evaluate(self.setting(query)?, inputs.into())?.value)
+        same_rules(query.0.rules, self.rules.0.identity)?;
+        let (engine, QueryCode { formula, scalar }) = (&self.rules.0.engine, &*query.0.code);
+        let function = &formula.function;
+        let setting = engine.setting_for(function, &self.state, &self.session.options);
+        let scalar = scalar.get_or_init(|| with_large_stack(|| engine.prepare_query(function)));
+        match scalar.as_ref().and_then(|routine| setting.answer(function, routine, inputs)) {
+            Some(answer) => Ok(answer?),
+            None => Ok(formula.evaluate(setting, inputs.into())?.value),
+        }
     }
 
     /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
@@ -253,7 +272,7 @@ impl World {
     /// uses. It draws as [`eval`](Self::eval) does, and changes nothing. A fault is part of the explanation.
     pub fn explain(&self, query: &Query, inputs: &[Value]) -> Result<Explanation, Error> {
         let _mode = FloatMode::enter();
-        Ok(query.0.code.explain(self.setting(query)?, inputs.into())?)
+        Ok(query.0.code.formula.explain(self.setting(query)?, inputs.into())?)
     }
 
     fn setting(&self, query: &Query) -> Result<Setting<'_>, Error> {

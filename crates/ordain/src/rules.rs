@@ -28,6 +28,8 @@ pub(crate) struct Shared {
     pub about: About,
     /// The place of each test, by its name.
     pub tests: foldhash::HashMap<EcoString, usize>,
+    /// The same for each effect.
+    pub effects: foldhash::HashMap<EcoString, usize>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -67,8 +69,11 @@ impl Rules {
         start.packages = crate::versions::records(&engine.program, &about).into();
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
+        let names = engine.program.effects.iter().map(|effect| effect.header.name.clone());
+        // Of several with one name, the first stays.
+        let effects = names.enumerate().rev().map(|(at, name)| (name, at)).collect();
         Self(Arc::new(
-            Shared { identity, engine, start, known_keys, about, tests, warnings }.into(),
+            Shared { identity, engine, start, known_keys, about, tests, effects, warnings }.into(),
         ))
     }
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use ecow::eco_format;
 use ordain_builtins::{Body, Builtin, Cause, Datum, Limit, Math};
-use ordain_check::Type;
-use ordain_check::tree::{Expr, Extern, Function};
+use ordain_check::tree::{Expr, ExprKind, Extern, Function, Local};
+use ordain_check::{FieldId, Type};
 
 use super::Budget;
 use super::code::{Form, code};
 use super::compile::Compiler;
-use super::operand::Operand;
-use super::{Code, Cx, Failed, NodeId};
+use super::operand::{Operand, bare};
+use super::{Code, Cx, Failed, NodeId, Scalar, overwrite};
 use crate::value::Value;
 
 /// The arguments of a call.
@@ -39,7 +39,7 @@ impl Arguments {
         let places = before.top..before.top + self.codes.len();
         let stacked = self.codes.iter().enumerate().try_for_each(|(at, arg)| {
             let value = arg.datum(cx).map_err(|failed| self.after_fault(cx, at, failed))?;
-            cx.scratch.stack[places.start + at] = value;
+            overwrite(&mut cx.scratch.stack[places.start + at], value);
             Ok(())
         });
         let result = stacked.and_then(|()| then(cx, places));
@@ -75,6 +75,13 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
         });
     };
     let runs_all = with.outlasts_faults(args);
+    match args {
+        _ if runs_all => {}
+        [a] => return of_numbers(with, builtin, math, [a]),
+        [a, b] => return of_numbers(with, builtin, math, [a, b]),
+        [a, b, c] => return of_numbers(with, builtin, math, [a, b, c]),
+        _ => {}
+    }
     let args: Vec<_> = args.iter().map(|arg| Operand::<f64>::new(with, arg)).collect();
     code(move |cx| {
         let mut numbers = [0.0; Math::MOST_ARGS];
@@ -88,7 +95,82 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
     })
 }
 
+/// A numeric function whose later arguments need not run after a fault.
+fn of_numbers<const N: usize>(
+    with: Compiler,
+    builtin: &'static Builtin,
+    math: Math,
+    args: [&Expr; N],
+) -> Code {
+    let args = args.map(|arg| Operand::<f64>::new(with, arg));
+    code(move |cx| {
+        let mut numbers = [0.0; Math::MOST_ARGS];
+        for at in 0..N {
+            numbers[at] = args[at].get(cx)?;
+        }
+        let result = (math.scalar)(&numbers);
+        if result.is_finite() { Ok(result) } else { Err(cx.fail(builtin.cause(&numbers))) }
+    })
+}
+
+/// A function of an entity that starts by testing one of its bools, as a line of a modifier does.
+/// A branch that is a constant then needs no call.
+struct Shortcut<T> {
+    flag: FieldId,
+    /// For false and for true.
+    constants: [Option<T>; 2],
+}
+
+impl<T: Form> Shortcut<T> {
+    fn of(body: &Expr) -> Option<Self> {
+        let ExprKind::If(parts) = &bare(body).kind else { return None };
+        let ExprKind::Field(entity, flag) = &bare(&parts[0]).kind else { return None };
+        let constants = [&parts[2], &parts[1]].map(|part| match &bare(part).kind {
+            ExprKind::Literal(value) => Some(T::from_datum(value)),
+            _ => None,
+        });
+        (entity.local() == Some(Local(0))).then_some(Self { flag: *flag, constants })
+    }
+
+    #[inline(always)]
+    fn get(&self, cx: &Cx, slot: u32) -> Option<T> {
+        self.constants[usize::from(u32::read(cx.state.column(self.flag), slot)? == 1)].clone()
+    }
+}
+
+/// A call of a stat, a line or a derived field that is charged with its caller and has no aggregate.
+fn of_entity<T: Form>(with: Compiler, function: &Function, entity: &Expr) -> Code {
+    let (entity, body) =
+        (Operand::<u32>::new(with, entity), with.library.function(function).clone());
+    let (locals, line) =
+        (function.header.locals, function.header.line.map(|_| function.index as u32));
+    let call = move |cx: &mut Cx, slot| {
+        let before = cx.enter(locals);
+        cx.scratch.set_scalar(Local(0), Scalar::Word(slot));
+        let result = T::run(&body, cx);
+        cx.scratch.leave(before);
+        result.map_err(|failed| blame(cx, failed, line))
+    };
+    match Shortcut::<T>::of(&function.body) {
+        Some(shortcut) => code(move |cx| {
+            let slot = entity.get(cx)?;
+            shortcut.get(cx, slot).map_or_else(|| call(cx, slot), Ok)
+        }),
+        None => code(move |cx| {
+            let slot = entity.get(cx)?;
+            call(cx, slot)
+        }),
+    }
+}
+
 pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args: &[Expr]) -> Code {
+    if let ([entity], None) = (args, with.traced)
+        && entity.ty.kind().is_some()
+        && function.is_inlined()
+        && function.body.cost.is_plain
+    {
+        return of_entity::<T>(with, function, entity);
+    }
     let body = if with.traced.is_some() {
         with.library.traced(function)
     } else {

@@ -1,7 +1,7 @@
 //! A compiled expression, in the form that its type runs fastest in.
 
 use ordain_builtins::Datum;
-use ordain_world::Column;
+use ordain_world::{Column, MOST_IDS};
 
 use super::{Cx, Failed};
 
@@ -55,8 +55,13 @@ pub trait Form: Clone + Send + Sync + 'static {
     }
 }
 
+#[cold]
+fn converted<T: Form>(code: &Code, cx: &mut Cx) -> Result<T, Failed> {
+    Ok(T::from_datum(&code.datum(cx)?))
+}
+
 macro_rules! scalar_form {
-    ($form:ty, $variant:ident, $accessor:ident) => {
+    ($form:ty, $variant:ident, $accessor:ident, |$slot:ident| { $($columns:tt)* }) => {
         impl Form for $form {
             #[inline]
             fn from_datum(datum: &Datum) -> Self {
@@ -64,10 +69,13 @@ macro_rules! scalar_form {
             }
 
             #[inline(always)]
-            fn read(column: &Column, slot: u32) -> Option<Self> {
+            fn read(column: &Column, $slot: u32) -> Option<Self> {
+                if let Column::$variant(values) = column {
+                    return values.get($slot as usize).copied();
+                }
                 match column {
-                    Column::$variant(values) => values.get(slot as usize).copied(),
-                    _ => Self::read_any(column, slot),
+                    $($columns)*
+                    _ => Self::read_any(column, $slot),
                 }
             }
 
@@ -75,13 +83,9 @@ macro_rules! scalar_form {
                 Code::$variant(run)
             }
 
-            #[inline]
+            #[inline(always)]
             fn run(code: &Code, cx: &mut Cx) -> Result<Self, Failed> {
-                if let Code::$variant(run) = code {
-                    run(cx)
-                } else {
-                    Ok(code.datum(cx)?.$accessor())
-                }
+                if let Code::$variant(run) = code { run(cx) } else { converted(code, cx) }
             }
 
             fn own(code: Code) -> Result<Run<Self>, Code> {
@@ -91,8 +95,13 @@ macro_rules! scalar_form {
     };
 }
 
-scalar_form!(f64, Number, number);
-scalar_form!(u32, Word, word);
+scalar_form!(f64, Number, number, |slot| {
+    Column::SparseNumbers(sparse) if slot < MOST_IDS => Some(*sparse.get(slot)),
+});
+scalar_form!(u32, Word, word, |slot| {
+    Column::Flags(slots) if slot < MOST_IDS => Some(slots.contains(slot).into()),
+    Column::Bool(values) => values.get(slot as usize).map(|&truth| truth.into()),
+});
 
 impl Form for Datum {
     #[inline]

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use ordain_builtins::{Arith, Cause, Compare, Datum};
 use ordain_check::Type;
-use ordain_check::tree::{Expr, ExprKind, Function};
+use ordain_check::tree::{Expr, ExprKind, Function, Local};
 use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
 use super::operand::{Operand, read};
-use super::{AggregateCode, Code, Cx, Failed, Library, NodeId, call, draw, held_lines};
+use super::{AggregateCode, Code, Cx, Failed, Library, NodeId, Scalar, call, draw, held_lines};
 
 /// Expressions taller than this make sure of their stack as they run.
 const TALL: u32 = 32;
@@ -126,6 +126,11 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 }),
             }
         }
+        ExprKind::If(parts) if with.traced.is_none() => {
+            let condition = Operand::<u32>::new(with, &parts[0]);
+            let [a, b] = [&parts[1], &parts[2]].map(|part| Operand::<T>::new(with, part));
+            code(move |cx| if condition.get(cx)? == 1 { a.get(cx) } else { b.get(cx) })
+        }
         ExprKind::If(parts) => {
             let (condition, a, b) = (
                 closure::<u32>(with, &parts[0]),
@@ -133,6 +138,17 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 with.branch(&parts[2], &parts[1]),
             );
             code(move |cx| if condition(cx)? == 1 { a(cx) } else { b(cx) })
+        }
+        ExprKind::Let(bindings, body) if bindings.is_empty() => T::code(closure(with, body)),
+        ExprKind::Let(bindings, body)
+            if let [(local, value)] = &bindings[..]
+                && value.ty.is_scalar() =>
+        {
+            let (local, body) = (*local, Operand::<T>::new(with, body));
+            match value.ty {
+                Type::Number => bound(local, Operand::new(with, value), Scalar::Number, body),
+                _ => bound(local, Operand::new(with, value), Scalar::Word, body),
+            }
         }
         ExprKind::Let(bindings, body) => {
             let bindings: Vec<_> =
@@ -178,6 +194,20 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)))
         }
     }
+}
+
+/// A `let` of one scalar.
+fn bound<V: Form, T: Form>(
+    local: Local,
+    value: Operand<V>,
+    as_scalar: impl Fn(V) -> Scalar + Send + Sync + 'static,
+    body: Operand<T>,
+) -> Code {
+    code(move |cx| {
+        let value = value.get(cx)?;
+        cx.scratch.set_scalar(local, as_scalar(value));
+        body.get(cx)
+    })
 }
 
 fn constant<T: Form>(value: &Datum) -> Code {

@@ -5,7 +5,7 @@ use ordain_check::{KindId, Type};
 use ordain_simd::without_negative_zero;
 use ordain_world::State;
 
-use super::Library;
+use super::{Library, Scalar};
 use crate::value::{Entity, Value, mixed, untyped};
 
 impl Library {
@@ -64,25 +64,37 @@ impl Library {
         }
     }
 
+    /// As [`import`](Self::import), for a number, a bool or an entity that is of this type.
+    #[inline(always)]
+    pub(crate) fn import_scalar(&self, state: &State, value: &Value, ty: &Type) -> Option<Scalar> {
+        match (value, ty) {
+            (&Value::Number(number), Type::Number) if number.is_finite() => {
+                Some(Scalar::Number(number))
+            }
+            (&Value::Entity(entity), &Type::Entity(kind)) if kind != KindId::GLOBALS => {
+                self.slot(state, kind, entity).map(Scalar::Word)
+            }
+            (&Value::Bool(truth), Type::Bool) => Some(Scalar::Word(truth.into())),
+            (Value::None, Type::Entity(_) | Type::None) => Some(Scalar::Word(NONE)),
+            _ => None,
+        }
+    }
+
     /// Takes a value from the host as one of this type, or says why it is not.
     pub fn import(&self, state: &State, value: &Value, ty: &Type) -> Result<Datum, String> {
+        if let Some(scalar) = self.import_scalar(state, value, ty) {
+            return Ok(scalar.into());
+        }
         let schema = state.schema();
         match (value, ty) {
             (_, Type::Any) => untyped(value, 0),
-            (Value::Number(number), Type::Number) if number.is_finite() => {
-                Ok(Datum::Number(*number))
-            }
-            (Value::Bool(truth), Type::Bool) => Ok((*truth).into()),
             (Value::Text(text), Type::Text) => Ok(text.as_str().into()),
             (Value::Text(name), Type::Enum(id)) => schema[*id]
                 .member(name)
                 .map(Datum::Word)
                 .ok_or_else(|| format!("`{}` has no member `{name}`", schema[*id].name)),
-            (Value::None, Type::Entity(_) | Type::None) => Ok(Datum::Word(NONE)),
             (Value::Entity(entity), Type::Entity(kind)) if self.kind_of(*entity) == Some(*kind) => {
-                self.slot(state, *kind, *entity)
-                    .map(Datum::Word)
-                    .ok_or_else(|| format!("{} {} does not exist", schema[*kind].name, entity.id))
+                Err(format!("{} {} does not exist", schema[*kind].name, entity.id))
             }
             (Value::List(items), Type::List(element)) => {
                 items.iter().map(|item| self.import(state, item, element)).collect()

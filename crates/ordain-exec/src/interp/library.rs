@@ -37,10 +37,12 @@ impl Library {
         }
     }
 
+    #[inline]
     pub fn meter(&self) -> Meter {
         Meter::new(self.program.limits.work, self.program.limits.value_size)
     }
 
+    #[inline]
     pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
         self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
     }

@@ -34,12 +34,15 @@ use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::tree::{Aggregate, LineIndex, Local};
 use ordain_world::State;
 
+use self::code::Form;
 use self::memo::Memo;
 use self::trace::Trace;
 use crate::frame::{Home, Row, ScanCache};
 use crate::logical::Assign;
 use crate::settings::Options;
 use crate::value::{Objects, Value};
+
+const MOST_KEPT_LOCALS: usize = 16;
 
 /// What the row evaluator asks of the layers above it, which it knows no more of.
 pub trait Services: Sync {
@@ -90,6 +93,23 @@ pub struct Region {
     top: usize,
 }
 
+/// A value that holds no memory. Unlike a [`Datum`], it stays in registers.
+#[derive(Clone, Copy)]
+pub enum Scalar {
+    Number(f64),
+    Word(u32),
+}
+
+impl From<Scalar> for Datum {
+    #[inline(always)]
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Number(number) => Self::Number(number),
+            Scalar::Word(word) => Self::Word(word),
+        }
+    }
+}
+
 /// An expression has faulted. The cause waits in the scratch, so that results fit in registers.
 pub struct Failed(());
 
@@ -115,8 +135,12 @@ impl Scratch {
     }
 
     /// Starts afresh, keeping only the memory.
+    #[inline]
     pub fn reset(&mut self, meter: Meter, seed: f64) {
-        self.stack.clear();
+        // A few scalars may stay, which saves filling their places again.
+        if self.stack.len() > MOST_KEPT_LOCALS || !self.stack.iter().all(is_scalar) {
+            self.stack.clear();
+        }
         self.memo.reset();
         (self.meter, self.seed, self.region) = (meter, seed, Region::default());
     }
@@ -127,10 +151,15 @@ impl Scratch {
         let before = self.region;
         self.region.top += count as usize;
         if self.stack.len() < self.region.top {
-            // Optimised, `resize` tests the padding of the value that it clones, which valgrind reports.
-            self.stack.resize_with(self.region.top, Datum::default);
+            self.grow();
         }
         before
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        // Optimised, `resize` tests the padding of the value that it clones, which valgrind reports.
+        self.stack.resize_with(self.region.top, Datum::default);
     }
 
     /// Opens a region for so many locals, until `leave` is given the result.
@@ -156,6 +185,16 @@ impl Scratch {
         &mut self.stack[self.region.base + local.0 as usize]
     }
 
+    #[inline(always)]
+    pub fn set(&mut self, local: Local, value: Datum) {
+        overwrite(self.local_mut(local), value);
+    }
+
+    #[inline(always)]
+    pub fn set_scalar(&mut self, local: Local, value: Scalar) {
+        overwrite_with_scalar(self.local_mut(local), value);
+    }
+
     /// Sets these variables to their values in one row of a frame.
     #[inline]
     pub fn load(&mut self, homes: &[(Local, Home)], row: Row) {
@@ -165,15 +204,50 @@ impl Scratch {
     }
 }
 
+#[inline(always)]
+fn is_scalar(value: &Datum) -> bool {
+    matches!(value, Datum::Number(_) | Datum::Word(_))
+}
+
+/// Assigns a scalar by its parts, as copying a whole value that was just stored stalls the processor.
+#[inline(always)]
+fn overwrite(place: &mut Datum, value: Datum) {
+    let scalar = match value {
+        Datum::Number(number) => Scalar::Number(number),
+        Datum::Word(word) => Scalar::Word(word),
+        _ => return *place = value,
+    };
+    std::mem::forget(value);
+    overwrite_with_scalar(place, scalar);
+}
+
+/// Assigns without the call that dropping an earlier scalar would take.
+#[inline(always)]
+fn overwrite_with_scalar(place: &mut Datum, value: Scalar) {
+    #[cold]
+    #[inline(never)]
+    fn release(place: &mut Datum) {
+        *place = Datum::default();
+    }
+
+    if !is_scalar(place) {
+        release(place);
+    }
+    match value {
+        Scalar::Number(number) => std::mem::forget(std::mem::replace(place, Datum::Number(number))),
+        Scalar::Word(word) => std::mem::forget(std::mem::replace(place, Datum::Word(word))),
+    }
+}
+
 impl Cx<'_> {
     #[inline]
     pub fn enter(&mut self, locals: u32) -> Region {
         self.scratch.enter(locals)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, local: Local, value: Datum) {
-        *self.scratch.local_mut(local) = value;
+        self.scratch.set(local, value);
     }
 
     #[cold]
@@ -237,16 +311,42 @@ impl Cx<'_> {
         entity: &Code,
         value: &Code,
     ) -> Result<(u32, Datum), Failed> {
-        self.scratch.memo.start(&assign.entity);
-        let slot = entity.word(self)?;
-        self.scratch.memo.start(&assign.value);
-        let value = value.datum(self)?;
-        if slot == NONE {
-            return Err(self.fail(Cause::WriteThroughNone));
+        if assign.op.is_none() {
+            return self.target_and_value(assign, entity, value);
         }
+        let (slot, number) = self.resolve_number(assign, entity, value)?;
+        Ok((slot, Datum::Number(number)))
+    }
+
+    /// The same for a number.
+    #[inline(always)]
+    pub fn resolve_number(
+        &mut self,
+        assign: &Assign,
+        entity: &Code,
+        value: &Code,
+    ) -> Result<(u32, f64), Failed> {
+        let (slot, value) = self.target_and_value(assign, entity, value)?;
         let Some(op) = assign.op else { return Ok((slot, value)) };
         let old = self.state.column(assign.field).numbers()[slot as usize];
-        Ok((slot, Datum::Number(self.check(op.checked(old, value.number()))?)))
+        Ok((slot, self.check(op.checked(old, value))?))
+    }
+
+    #[inline(always)]
+    fn target_and_value<T: Form>(
+        &mut self,
+        assign: &Assign,
+        entity: &Code,
+        value: &Code,
+    ) -> Result<(u32, T), Failed> {
+        self.scratch.memo.start(&assign.entity);
+        let slot = match assign.entity.local() {
+            Some(local) => self.scratch.local(local).word(),
+            None => entity.word(self)?,
+        };
+        self.scratch.memo.start(&assign.value);
+        let value = T::run(value, self)?;
+        if slot == NONE { Err(self.fail(Cause::WriteThroughNone)) } else { Ok((slot, value)) }
     }
 
     /// Runs `redo`, which is known to fault, to learn why. It is not charged again.

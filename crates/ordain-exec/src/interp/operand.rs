@@ -18,7 +18,7 @@ pub enum Operand<T> {
 
 impl<T: Form> Operand<T> {
     pub fn new(with: Compiler, expr: &Expr) -> Self {
-        match &expr.kind {
+        match &bare(expr).kind {
             _ if with.traced.is_some() => Self::Computed(closure(with, expr)),
             ExprKind::Literal(value) => Self::Constant(T::from_datum(value)),
             &ExprKind::Local(local) => Self::Local(local),
@@ -38,6 +38,16 @@ impl<T: Form> Operand<T> {
             Self::Computed(run) => run(cx),
         }
     }
+}
+
+/// An expression without the empty `let`s around it, which only mark it for explanations.
+pub fn bare(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Let(bindings, body) = &expr.kind
+        && bindings.is_empty()
+    {
+        expr = body;
+    }
+    expr
 }
 
 #[inline(always)]

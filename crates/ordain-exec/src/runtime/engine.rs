@@ -156,8 +156,11 @@ impl Engine {
     }
 
     /// Looks at the watched fields, so that what changes from now on is recorded.
+    #[inline]
     pub fn observe(&self, state: &mut State, session: &mut Session) {
-        Runner::resume(self, state, session);
+        if !session.watches.is_empty() {
+            Runner::resume(self, state, session);
+        }
     }
 
     /// Runs the option that the host has chosen for an event that waits. It counts as a call.
@@ -177,6 +180,7 @@ impl Engine {
     }
 
     /// Runs a call of the host, which changes nothing if it fails.
+    #[inline]
     fn atomically(
         &self,
         state: &mut OwnedState,
@@ -209,8 +213,23 @@ impl Engine {
         Some(self.rolls[event].get_or_init(|| self.prepare(roll).into()))
     }
 
-    /// Runs an effect or a script for the host. Entities come as ids, and become slots only here,
-    /// after the last compaction that could move them.
+    /// Runs an effect for the host.
+    #[inline]
+    pub fn call_effect(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        effect: &Effect,
+        args: &[Value],
+    ) -> Result<(), Diagnostic> {
+        let routine = self.effect(effect);
+        // An effect that does not draw needs a key only for the reactions that it may cause.
+        let only_stores =
+            routine.is_inlined() && !routine.writes.is_unbounded && routine.stale_stats.is_empty();
+        self.call_routine(state, session, routine, args, routine.draws || !only_stores)
+    }
+
+    /// Runs a script for the host.
     pub fn call(
         &self,
         state: &mut OwnedState,
@@ -218,9 +237,20 @@ impl Engine {
         routine: &Routine,
         args: &[Value],
     ) -> Result<(), Diagnostic> {
+        self.call_routine(state, session, routine, args, true)
+    }
+
+    /// Entities come as ids, and become slots only here, after the last compaction that could move them.
+    fn call_routine(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        routine: &Routine,
+        args: &[Value],
+        may_draw: bool,
+    ) -> Result<(), Diagnostic> {
         self.atomically(state, session, |state, session, compactor| {
-            let args = self.arguments(state, routine, args)?;
-            Runner::for_call(self, state, session).run(routine, args, Some(compactor))
+            Runner::run_call(self, state, session, routine, args, may_draw, compactor)
         })
     }
 
@@ -235,7 +265,8 @@ impl Engine {
         Runner::for_call(self, state, session).run(&self.prepare(test), Vec::new(), Some(compactor))
     }
 
-    fn arguments(
+    #[inline(never)]
+    pub(super) fn arguments(
         &self,
         state: &State,
         routine: &Routine,
@@ -266,6 +297,7 @@ impl Engine {
         self.planner.routine(&self.program, self.catalog.function(&self.program, function))
     }
 
+    #[inline]
     pub fn effect(&self, effect: &Effect) -> &Arc<Routine> {
         self.planner.effect(&self.program, effect.index, self.catalog.effect(&self.program, effect))
     }
@@ -309,7 +341,22 @@ impl Engine {
             .map(Arc::as_ref)
     }
 
+    /// The [setting](Self::setting) for one function, with no key unless it draws.
+    #[inline]
+    pub fn setting_for<'a>(
+        &'a self,
+        function: &Function,
+        state: &'a State,
+        options: &'a Options,
+    ) -> Setting<'a> {
+        if function.header.draws || function.body.cost.draws {
+            return self.setting(state, options);
+        }
+        Setting { engine: self, state, options, key: 0.0 }
+    }
+
     /// Where the host's expressions run, drawing as its next call would.
+    #[inline]
     pub fn setting<'a>(&'a self, state: &'a State, options: &'a Options) -> Setting<'a> {
         Setting {
             engine: self,

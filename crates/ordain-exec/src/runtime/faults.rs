@@ -129,6 +129,7 @@ impl FaultLog {
         true
     }
 
+    #[inline]
     pub fn mark(&mut self) {
         self.marked = self.faults.len();
         self.marked_counts.clear();

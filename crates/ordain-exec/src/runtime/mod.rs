@@ -10,6 +10,7 @@ mod events;
 mod faults;
 mod ledger;
 mod messages;
+mod query;
 mod react;
 mod scope;
 mod session;
@@ -30,7 +31,12 @@ pub use setting::Setting;
 pub use tick::Phase;
 pub use watch::{Watch, Watched, Write};
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
 use ordain_builtins::{Cause, Datum, Limit, random};
+use ordain_check::Type;
+use ordain_check::tree::Local;
 use ordain_syntax::{Diagnostic, Span};
 use ordain_world::{Compactor, State};
 
@@ -43,6 +49,7 @@ use crate::interp::{Cx, Retention};
 use crate::logical::{Block, Owner};
 use crate::ops::{self, Projection, Writer};
 use crate::physical::{Eval, Routine};
+use crate::value::Value;
 
 /// Runs rules for one tick, or for one call from the host, on one budget of work.
 pub struct Runner<'a> {
@@ -50,8 +57,9 @@ pub struct Runner<'a> {
     pub state: &'a mut State,
     pub session: &'a mut Session,
     /// The rule that is running.
-    rule: Option<std::sync::Arc<Owner>>,
-    reacting: react::Reacting,
+    rule: Option<Arc<Owner>>,
+    /// Most calls from the host cause no reaction, and so need not make its tables.
+    reacting: LazyCell<react::Reacting>,
     stale: stat_changes::Stale,
     /// Whether events are happening, so that one which is fired waits for the next tick.
     in_events: bool,
@@ -65,10 +73,7 @@ impl<'a> Runner<'a> {
         session: &'a mut Session,
         call: u64,
     ) -> Self {
-        session.scratch.reset(engine.meter(), random::root(state.seed, state.tick, call));
-        session.ledger.clear();
-        session.drop_messages_beyond(engine.program.limits.memory, state.tick);
-        session.message_bytes = 0;
+        session.start(engine, state.tick, random::root(state.seed, state.tick, call));
         Self::resume(engine, state, session)
     }
 
@@ -81,7 +86,15 @@ impl<'a> Runner<'a> {
 
     /// Goes on with the budget and the draws of a tick that has begun.
     pub fn resume(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
-        let mut runner = Self {
+        let mut runner = Self::unobserved(engine, state, session);
+        runner.observe(|| ("the host".into(), None));
+        runner
+    }
+
+    /// The same for a caller that has just looked at the watched fields.
+    #[inline(always)]
+    fn unobserved(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
+        Self {
             engine,
             state,
             session,
@@ -89,9 +102,35 @@ impl<'a> Runner<'a> {
             reacting: Default::default(),
             stale: Default::default(),
             in_events: false,
-        };
-        runner.observe(|| ("the host".into(), None));
-        runner
+        }
+    }
+
+    /// Runs an effect or a script for the host, as [`for_call`](Self::for_call) and `run` would.
+    #[inline(always)]
+    fn run_call(
+        engine: &'a Engine,
+        state: &'a mut State,
+        session: &'a mut Session,
+        routine: &Routine,
+        args: &[Value],
+        may_draw: bool,
+        compactor: Compactor,
+    ) -> Result<(), Diagnostic> {
+        state.calls += 1;
+        let key = if may_draw { random::root(state.seed, state.tick, state.calls) } else { 0.0 };
+        session.start(engine, state.tick, key);
+        let mut runner = Self::unobserved(engine, state, session);
+        runner.rule = runner.session.last_called.take();
+        let outcome = runner.run_with_scalars(routine, args, compactor).unwrap_or_else(|| {
+            runner.run(routine, engine.arguments(runner.state, routine, args)?, Some(compactor))
+        });
+        let Self { session, rule, stale, .. } = runner;
+        session.last_called = rule;
+        if engine.catalog.watched_stats.is_empty() {
+            // Its sets have never held anything, and dropping even empty ones takes two calls.
+            std::mem::forget(stale);
+        }
+        outcome
     }
 
     pub fn run(
@@ -101,7 +140,52 @@ impl<'a> Runner<'a> {
         compactor: Option<Compactor>,
     ) -> Result<(), Diagnostic> {
         let outcome = self.run_whole(routine, args, compactor);
-        outcome.and_then(|()| self.react_to_stats()).map_err(|stop| self.error(stop))
+        self.settle(outcome)
+    }
+
+    /// Runs a routine for the host, whose scalars go straight into their variables. It gives none,
+    /// having run nothing, if an argument is of another sort or is wrong.
+    #[inline]
+    fn run_with_scalars(
+        &mut self,
+        routine: &Routine,
+        args: &[Value],
+        compactor: Compactor,
+    ) -> Option<Result<(), Diagnostic>> {
+        let Session { scratch, options, .. } = &mut *self.session;
+        if !options.direct || args.len() != routine.params.len() {
+            return None;
+        }
+        let before = scratch.enter(routine.body.owner.locals);
+        let (mut holds_slots, key) = (false, Local(args.len() as u32));
+        for ((local, (_, ty)), arg) in (0..).map(Local).zip(&routine.params).zip(args) {
+            let Some(value) = self.engine.import_scalar(self.state, arg, ty) else {
+                scratch.leave(before);
+                return None;
+            };
+            scratch.set_scalar(local, value);
+            holds_slots |= matches!(ty, Type::Entity(_));
+        }
+        if routine.draws {
+            scratch.set(key, Datum::Number(scratch.seed));
+        }
+        // The routine opens the same places again.
+        scratch.leave(before);
+        let outcome = self.as_rule(routine, Some(compactor), |runner| {
+            runner.within(routine, 1, |runner| {
+                runner.block_one(&routine.body, (!holds_slots).then_some(compactor))
+            })
+        });
+        Some(self.settle(outcome))
+    }
+
+    /// Ends a run with the reactions to the stats that it has changed.
+    #[inline]
+    fn settle(&mut self, mut outcome: Result<(), Stop>) -> Result<(), Diagnostic> {
+        if !self.engine.catalog.watched_stats.is_empty() {
+            outcome = outcome.and_then(|()| self.react_to_stats());
+        }
+        outcome.map_err(|stop| self.error(stop))
     }
 
     /// Reads the watched stats of the entities that came from tables.
@@ -121,16 +205,28 @@ impl<'a> Runner<'a> {
         mut args: Vec<Datum>,
         compactor: Option<Compactor>,
     ) -> Result<(), Stop> {
-        self.rule = Some(routine.body.owner.clone());
-        self.note_stale_stats(routine);
         args.extend(routine.draws.then_some(Datum::Number(self.session.scratch.seed)));
-        let outcome = self.remembering(Retention::Nothing, |runner| {
-            runner.call_one(routine, args, compactor, false)
-        });
+        self.as_rule(routine, compactor, |runner| runner.call_one(routine, args, compactor, false))
+    }
+
+    /// Runs `body`, which runs a routine that nothing else has called.
+    #[inline]
+    fn as_rule(
+        &mut self,
+        routine: &Routine,
+        compactor: Option<Compactor>,
+        body: impl FnOnce(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        if self.rule.as_ref().is_none_or(|rule| !Arc::ptr_eq(rule, &routine.body.owner)) {
+            self.rule = Some(routine.body.owner.clone());
+        }
+        self.note_stale_stats(routine);
+        let outcome = self.remembering(Retention::Nothing, body);
         self.end_rule(compactor);
         outcome
     }
 
+    #[inline]
     fn end_rule(&mut self, compactor: Option<Compactor>) {
         self.session.scratch.memo.clear();
         if let Some(compactor) = compactor {

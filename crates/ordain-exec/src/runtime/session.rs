@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::faults::FaultLog;
-use super::{Failure, Fault, Ledger, Translator, Watch, Write};
+use super::{Engine, Failure, Fault, Ledger, Translator, Watch, Write};
 use crate::interp::Scratch;
+use crate::logical::Owner;
 use crate::settings::Options;
 use crate::value::Message;
 
@@ -20,6 +21,9 @@ pub struct Session {
     pub(super) message_bytes: u64,
     pub(super) scratch: Scratch,
     pub(super) ledger: Ledger,
+    /// What the host called last. Hosts call one effect for many entities, and counting a reference
+    /// is slow, most of all while other threads call it too.
+    pub(super) last_called: Option<Arc<Owner>>,
     pub translator: Option<Arc<dyn Translator>>,
     /// How many rows blocks have run for.
     pub rows: u64,
@@ -61,15 +65,31 @@ impl Session {
         std::mem::take(&mut self.messages)
     }
 
+    /// Gives a tick or a call its budget and the key of its draws.
+    #[inline(always)]
+    pub(super) fn start(&mut self, engine: &Engine, tick: u64, key: f64) {
+        self.scratch.reset(engine.meter(), key);
+        self.ledger.clear();
+        self.drop_messages_beyond(engine.program.limits.memory, tick);
+        self.message_bytes = 0;
+    }
+
     /// Keeps a host that never takes its messages from running out of memory.
+    #[inline]
     pub(super) fn drop_messages_beyond(&mut self, bytes: u64, tick: u64) {
         if self.waiting_bytes > bytes {
-            let count = self.take_messages().len();
-            let text = format!("{count} messages were dropped, as the host had not taken them");
-            self.messages.push(Message::Log { tick, text });
+            self.drop_messages(tick);
         }
     }
 
+    #[cold]
+    fn drop_messages(&mut self, tick: u64) {
+        let count = self.take_messages().len();
+        let text = format!("{count} messages were dropped, as the host had not taken them");
+        self.messages.push(Message::Log { tick, text });
+    }
+
+    #[inline]
     pub(super) fn mark(&mut self) -> SessionMark {
         self.faults.mark();
         SessionMark {
@@ -97,6 +117,7 @@ impl Clone for Session {
             messages: self.messages.clone(),
             scratch: Scratch::default(),
             ledger: Ledger::default(),
+            last_called: None,
             translator: self.translator.clone(),
             failures: self.failures.clone(),
             watches: self.watches.clone(),

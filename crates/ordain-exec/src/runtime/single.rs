@@ -59,10 +59,15 @@ impl Runner<'_> {
         span: Span,
         result: Result<T, Cause>,
     ) -> Result<Option<T>, Limit> {
-        let cause = match result {
-            Ok(value) => return Ok(Some(value)),
-            Err(cause) => survivable(cause)?,
-        };
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(cause) => self.fault(block, span, cause).map(|()| None),
+        }
+    }
+
+    #[cold]
+    fn fault(&mut self, block: &Block, span: Span, cause: Cause) -> Result<(), Limit> {
+        let cause = survivable(cause)?;
         self.record(block, span, 1, |runner| {
             (
                 cause,
@@ -72,7 +77,7 @@ impl Runner<'_> {
                     .unwrap_or_default(),
             )
         });
-        Ok(None)
+        Ok(())
     }
 
     #[inline]
@@ -93,7 +98,7 @@ impl Runner<'_> {
 
     #[inline]
     fn set(&mut self, local: Local, value: Datum) {
-        *self.session.scratch.local_mut(local) = value;
+        self.session.scratch.set(local, value);
     }
 
     /// Gives false if the rest of the block is skipped.
@@ -145,6 +150,31 @@ impl Runner<'_> {
 
     #[inline]
     fn store_one(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
+        if !store.is_watched && self.state.is_plain_number(store.field) {
+            return self.store_number(block, span, store);
+        }
+        self.store_any(block, span, store)
+    }
+
+    #[inline]
+    fn store_number(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
+        let mut cx = self.cx();
+        let (entity, value) = (store.entity.code(cx.library), store.value.code(cx.library));
+        let cause = match cx.resolve_number(store, entity, value) {
+            Ok((slot, number)) => {
+                self.session.scratch.memo.note_written(store.field);
+                match self.state.put_number(store.field, store.fit, slot, number) {
+                    Ok(()) => return Ok(()),
+                    Err(cause) => cause,
+                }
+            }
+            Err(failed) => cx.cause(failed),
+        };
+        Ok(self.fault(block, span, cause)?)
+    }
+
+    #[inline(never)]
+    fn store_any(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
         let mut cx = self.cx();
         let write = store.resolve(&mut cx).map_err(|failed| cx.cause(failed));
         let Some((slot, value)) = self.attempt(block, span, write)? else { return Ok(()) };
@@ -253,6 +283,7 @@ impl Runner<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn scope_one(&mut self, block: &Block, stmt: &Stmt, scope: &Scope) -> Result<(), Stop> {
         if let (Source::Link(link), None, None, None) =
             (&scope.source, &scope.filter, &scope.order, &scope.limit)
