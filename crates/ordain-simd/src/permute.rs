@@ -8,7 +8,13 @@ pub const SMALL_TABLE: usize = 16;
 /// Copies the values whose bits are set, side by side. `out` needs 64 places more than that.
 /// `places` lists those bits, and is asked for if they are few.
 #[inline(always)]
-pub fn compress<'p>(isa: Isa, bitmap: &[u64], places: impl FnOnce() -> &'p [u32], values: &[f64], out: &mut [f64]) {
+pub fn compress<'p>(
+    isa: Isa,
+    bitmap: &[u64],
+    places: impl FnOnce() -> &'p [u32],
+    values: &[f64],
+    out: &mut [f64],
+) {
     let count: u32 = bitmap.iter().map(|bits| bits.count_ones()).sum();
     let words = bitmap.iter().rposition(|&bits| bits != 0).map_or(0, |last| last + 1);
     let (whole, _) = values.as_chunks::<64>();
@@ -18,7 +24,11 @@ pub fn compress<'p>(isa: Isa, bitmap: &[u64], places: impl FnOnce() -> &'p [u32]
     };
     let mut count = 0;
     for (&bits, values) in bitmap[..words].iter().zip(whole) {
-        avx2.compress(bits, values, out[count..].first_chunk_mut().expect("the caller leaves slack"));
+        avx2.compress(
+            bits,
+            values,
+            out[count..].first_chunk_mut().expect("the caller leaves slack"),
+        );
         count += bits.count_ones() as usize;
     }
 }
@@ -48,7 +58,7 @@ mod tests {
         for isa in [Isa::Avx2, Isa::Portable] {
             let mut out = vec![0.0; wanted.len() + 64];
             let places: Vec<_> = wanted.iter().map(|&row| row as u32).collect();
-compress(isa, &bitmap, || &places, &values, &mut out);
+            compress(isa, &bitmap, || &places, &values, &mut out);
             assert_eq!(out[..wanted.len()], wanted);
         }
     }

@@ -127,10 +127,29 @@ mod tests {
             assert_eq!(totals[..], stated(1).collect::<Vec<_>>());
             weighted_sums(isa, [&terms, &weights], 2, &ENDS, [&mut totals, &mut counts]);
             assert_eq!(totals[..], stated(2).collect::<Vec<_>>());
-            assert_eq!(counts[..3], [2.0, 0.0, 1.0]);
+            assert_eq!(counts[..3], [2.0, 0.0, 8.0]);
             combined_sums(isa, Arith::Mul, [&terms, &weights], &ENDS, [&mut made, &mut totals]);
             assert_eq!(totals[..], stated(0).collect::<Vec<_>>());
             assert_eq!(made, terms);
+        }
+    }
+
+    #[test]
+    fn short_sums_have_the_stated_bits() {
+        let mut terms = terms();
+        terms[..40].fill(-0.0);
+        let lens = (0..700).map(|at| if at % 97 == 96 { 20 } else { at * at % 11 % 9 });
+        let ends: Vec<u32> = lens
+            .scan(0, |end, len| {
+                *end += len;
+                Some(*end)
+            })
+            .collect();
+        terms.truncate(ends[699] as usize);
+        let mut totals = vec![0.0; 700];
+        sums(Isa::Avx2, &terms, 0, &ends, &mut totals);
+        for (total, segment) in totals.into_iter().zip(ranges(0, &ends)) {
+            assert_eq!(total.to_bits(), Sum::of(&terms[segment], None).to_bits());
         }
     }
 

@@ -55,7 +55,7 @@ pub fn list(bitmap: &[u64], out: &mut [u32]) -> usize {
     count
 }
 
-/// For each of some rising rows, the number of set bits before it.
+/// For each of some rows, the number of set bits before it.
 #[inline(always)]
 pub fn ranks(bitmap: &[u64], rows: &[u32], out: &mut [u32], before_word: &mut Vec<u32>) {
     let mut count = 0;

@@ -221,7 +221,9 @@ impl State {
 
     /// Whether every parent has the same children, in the same slots, as in that version.
     pub fn has_families(&self, kind: KindId, version: &FamilyVersion) -> bool {
-        std::ptr::eq(version.0.as_ptr(), self.family(kind))
+        // The version may be of another world, whose rules have more kinds.
+        let table = self.tables.get(kind.index());
+        table.is_some_and(|table| version.0.as_ptr() == Arc::as_ptr(&table.family))
     }
 
     /// Visits the children of a parent in the order of their ids. A range may be empty.

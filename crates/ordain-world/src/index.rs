@@ -29,29 +29,34 @@ pub(crate) struct Bucket {
     /// Those who left are only counted: a read sifts them out.
     left: usize,
     joined: bool,
-/// If it is not in order: what a read has made of it since it last changed.
-sifted: OnceLock<Vec<u32>>, }
+    /// If it is not in order: what a read has made of it since it last changed.
+    sifted: OnceLock<Vec<u32>>,
+}
 
 impl Bucket {
     fn is_sorted(&self) -> bool {
-        self.left == 0 && !self.joined }
-
-/// Keeps the work of the last read.
-fn settle(&mut self) {
-    if let Some(slots) = self.sifted.take() {
-        *self = Self { slots, ..Self::default() };
+        self.left == 0 && !self.joined
     }
-}
+
+    /// Keeps the work of the last read.
+    fn settle(&mut self) {
+        if let Some(slots) = self.sifted.take() {
+            *self = Self { slots, ..Self::default() };
+        }
+    }
 }
 
 impl Index {
     /// Follows the entities to their new slots, or drops the index if that is not simple.
     pub fn follow(&mut self, moves: &Moves) {
         let is_in_order = |bucket: &Bucket| bucket.is_sorted() || bucket.sifted.get().is_some();
-match self.built.get_mut() { Some(buckets) if buckets.values().all(is_in_order) => { 
-for bucket in Arc::make_mut(buckets).values_mut() {
-bucket.settle();
-bucket.slots.iter_mut().for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE)); } }
+        match self.built.get_mut() {
+            Some(buckets) if buckets.values().all(is_in_order) => {
+                let buckets = Arc::make_mut(buckets);
+                buckets.values_mut().for_each(Bucket::settle);
+                let slots = buckets.values_mut().flat_map(|bucket| &mut bucket.slots);
+                slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
+            }
             _ => *self = Self::default(),
         }
     }
@@ -72,7 +77,9 @@ impl State {
         let keys = self.keys_near(field, value);
         let found = keys.iter().flatten().filter_map(|key| Some((key, buckets.get(key)?)));
         match found.clone().next() {
-            Some((key, bucket)) if keys[1].is_none() => { runs.extend(self.in_order(field, key, bucket).iter().copied()) }
+            Some((key, bucket)) if keys[1].is_none() => {
+                runs.extend(self.in_order(field, key, bucket).iter().copied())
+            }
             _ => runs.extend(self.sifted(field, found)),
         }
     }
@@ -84,15 +91,16 @@ impl State {
             return None;
         }
         let key = Datum::Word(target);
-Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket))) }
-
-#[inline]
-fn in_order<'b>(&self, field: FieldId, key: &Datum, bucket: &'b Bucket) -> &'b [u32] {
-    if bucket.is_sorted() {
-        return &bucket.slots;
+        Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket)))
     }
-    bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
-}
+
+    #[inline]
+    fn in_order<'b>(&self, field: FieldId, key: &Datum, bucket: &'b Bucket) -> &'b [u32] {
+        if bucket.is_sorted() {
+            return &bucket.slots;
+        }
+        bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
+    }
 
     /// How many entities [`Self::matching`] would give.
     pub fn count_matching(&self, field: FieldId, value: &Datum) -> usize {
@@ -144,17 +152,29 @@ fn in_order<'b>(&self, field: FieldId, key: &Datum, bucket: &'b Bucket) -> &'b [
         self.indexes[field.index()].built.get_or_init(|| {
             let (mut buckets, column) = (Buckets::default(), self.column(field));
             let (slots, words) = (self.all(self.schema[field].kind), column.words());
-let values = words.iter().map(|word| word.wrapping_add(1) as usize).max().map_or(0, |most| most + 1);
-if (1..=slots.len()).contains(&values) {
-    // Links and members are sorted into their buckets without hashing each.
-    let mut lists = vec![Vec::new(); values];
-    slots.slots().for_each(|slot| lists[words[slot as usize].wrapping_add(1) as usize].push(slot));
-    for (slots, value) in lists.into_iter().zip(0_u32..).filter(|(slots, _)| !slots.is_empty()) {
-        buckets.insert(Datum::Word(value.wrapping_sub(1)), Bucket { slots, ..Bucket::default() });
-    }
-    return buckets.into();
-}
-for slot in slots.slots() { buckets
+            let values = words
+                .iter()
+                .map(|word| word.wrapping_add(1) as usize)
+                .max()
+                .map_or(0, |most| most + 1);
+            if (1..=slots.len()).contains(&values) {
+                // Links and members are sorted into their buckets without hashing each.
+                let mut lists = vec![Vec::new(); values];
+                slots.slots().for_each(|slot| {
+                    lists[words[slot as usize].wrapping_add(1) as usize].push(slot)
+                });
+                for (slots, value) in
+                    lists.into_iter().zip(0_u32..).filter(|(slots, _)| !slots.is_empty())
+                {
+                    buckets.insert(
+                        Datum::Word(value.wrapping_sub(1)),
+                        Bucket { slots, ..Bucket::default() },
+                    );
+                }
+                return buckets.into();
+            }
+            for slot in slots.slots() {
+                buckets
                     .entry(self.bucket_key(field, column.get(slot).unwrap_or_default()))
                     .or_default()
                     .slots
@@ -165,18 +185,23 @@ for slot in slots.slots() { buckets
     }
 
     /// The entities that are still in some buckets, each given with its key.
-    fn sifted<'b>( &self, field: FieldId, buckets: impl IntoIterator<Item = (&'b Datum, &'b Bucket)>,
+    fn sifted<'b>(
+        &self,
+        field: FieldId,
+        buckets: impl IntoIterator<Item = (&'b Datum, &'b Bucket)>,
     ) -> Vec<u32> {
         let (kind, column, mut slots) = (self.schema[field].kind, self.column(field), Vec::new());
         for (key, bucket) in buckets {
             let belongs =
                 |slot| column.get(slot).is_some_and(|own| self.bucket_key(field, own) == *key);
             slots.extend(
-                bucket.slots.iter().filter(|&&slot| bucket.left == 0 || self.is_alive(kind, slot) && belongs(slot)),
+                bucket.slots.iter().filter(|&&slot| {
+                    bucket.left == 0 || self.is_alive(kind, slot) && belongs(slot)
+                }),
             );
         }
         let rank = self.ranks(kind);
-slots.sort_by_key(|&slot| rank(slot));
+        slots.sort_by_key(|&slot| rank(slot));
         slots.dedup();
         slots
     }
@@ -206,7 +231,9 @@ slots.sort_by_key(|&slot| rank(slot));
         let key = self.bucket_key(field, value.clone());
         let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
-            let bucket = buckets.entry(key).or_default(); bucket.settle(); bucket.joined |= place.is_none();
+            let bucket = buckets.entry(key).or_default();
+            bucket.settle();
+            bucket.joined |= place.is_none();
             bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
         }
     }
@@ -223,7 +250,8 @@ slots.sort_by_key(|&slot| rank(slot));
             return;
         };
         bucket.settle();
-match place { Some(place) => _ = bucket.slots.remove(place),
+        match place {
+            Some(place) => _ = bucket.slots.remove(place),
             None => bucket.left += 1,
         }
         if bucket.left * 2 > bucket.slots.len() {

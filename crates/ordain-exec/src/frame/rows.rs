@@ -169,6 +169,21 @@ impl Rows {
         self.outers.iter().map(|&outer| outer as usize).zip(segments::ranges(0, &self.ends))
     }
 
+    /// Cuts the spans where groups end. It gives the first slot and the end of each piece, and its group.
+    pub fn pieces(&self) -> (Vec<u32>, Vec<u32>) {
+        let (spans, most) = (self.spans(), self.spans().len() + self.ends.len());
+        let (mut bounds, mut groups) = (Vec::with_capacity(2 * most), Vec::with_capacity(most));
+        let (mut span, mut group, mut row) = (0, 0, 0);
+        while let Some(&group_end) = self.ends.get(group) {
+            let (slot, end) = (self.slot_in(span, row as usize), group_end.min(spans[span].end));
+            bounds.extend([slot, slot + (end - row)]);
+            groups.push(group as u32);
+            span += usize::from(end == spans[span].end);
+            (group, row) = (group + usize::from(end == group_end), end);
+        }
+        (bounds, groups)
+    }
+
     pub fn slots(&self) -> Cow<'_, [u32]> {
         self.list().map(Cow::Borrowed).unwrap_or_else(|| list_spans(self.spans()).into())
     }

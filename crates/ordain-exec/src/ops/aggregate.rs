@@ -8,15 +8,16 @@ use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Datum, Fold, Limit, NONE};
 use ordain_check::Type;
 use ordain_check::tree::Aggregate;
-use ordain_simd::segments;
+
 use ordain_world::Runs;
 
 use super::draw::weighted_place;
 use super::reduce::{Reduction, Results};
-use super::scan::{Probe, Scanner};
+use super::scan::{Probe, Scanner, counts_up};
+use super::table_sums::{sum_columns, sweep_table};
 use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
 use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
-use crate::physical::choose;
+use crate::physical::choose::{self, Reduce};
 use crate::vector::{ElementProgram, Machine, run_all};
 
 pub struct Aggregator {
@@ -48,10 +49,20 @@ impl Aggregator {
         }
     }
 
-    /// The result for each group of a frame that is not empty.
-    fn reduce(&self, cx: &mut Cx, frame: &Frame) -> Result<Results, Limit> {
+    /// The result for each group of a frame that is not empty. A draw needs the parts of each enclosing
+    /// row that [`Enclosing::draw`] has, and without those only lists its elements.
+    fn reduce(&self, cx: &mut Cx, frame: &Frame, draw: &[Vector]) -> Result<Results, Limit> {
         let (elements, state) = (self.elements(cx), cx.state);
-        let shares = choose::shares(cx, &elements.program, frame);
+        let (fold, shares) = (self.tree.fold, choose::shares(cx, &elements.program, frame));
+        match choose::reduction(cx, &self.tree, elements, &frame.rows, shares) {
+            Reduce::Columns => return Ok(sum_columns(cx, fold, elements, &frame.rows)),
+            Reduce::Sweep(slots)
+                if let Some(results) = sweep_table(cx, fold, elements, &frame.rows, slots)? =>
+            {
+                return Ok(results);
+            }
+            Reduce::Sweep(_) | Reduce::Batches => {}
+        }
         let mut machines =
             Machine::start(cx, &elements.program, frame, whole_groups(&frame.rows, shares))?;
         for machine in &mut machines {
@@ -63,8 +74,20 @@ impl Aggregator {
             frame.rows.ends.len() == 1 && self.tree.per_element().all(|part| part.cost.is_plain);
         let parts = run_all(cx, machines, |cx, machine| {
             let mut reduction = Reduction::new(self.tree.fold, elements, machine);
+            let mut totals = Vec::new();
             while machine.advance(cx)? {
                 reduction.take_batch(machine);
+                if !draw.is_empty() {
+                    reduction.draw_ended(machine, |group, entities, weights| {
+                        self.draw(
+                            cx,
+                            (draw, frame.rows.outers[group] as usize),
+                            entities,
+                            weights,
+                            &mut totals,
+                        )
+                    });
+                }
                 if may_stop && reduction.is_decided() {
                     break;
                 }
@@ -74,28 +97,24 @@ impl Aggregator {
         Ok(parts.into_iter().reduce(Results::joined).unwrap_or_default())
     }
 
-    /// Draws an entity for each group.
-    fn draw(&self, cx: &Cx, results: &mut Results, outers: &[u32], draw: &[Vector]) {
-        let Some(kind) = self.tree.selection.ty.kind() else { return };
-        let mut totals = Vec::new();
-        let groups = segments::ranges(0, &results.drawn_ends).zip(outers).zip(&mut results.words);
-        for ((places, &outer), word) in groups.filter(|(_, word)| **word != POISON) {
-            let (key, entities) =
-                (draw[0].numbers()[outer as usize], &results.drawn[places.clone()]);
-            let place = if self.tree.terms.is_empty() {
-                let except = draw.get(1).map_or(NONE, |except| except.words()[outer as usize]);
-                draw_place(cx.state, kind, key, entities, |&slot| slot, except)
-            } else {
-                let Ok(place) =
-                    weighted_place(cx.options.isa, key, &results.weights[places], &mut totals)
-                else {
-                    *word = POISON;
-                    continue;
-                };
-                place
-            };
-            *word = place.map_or(NONE, |place| entities[place]);
-        }
+    /// Draws an entity for one enclosing row. `totals` is a buffer.
+    fn draw(
+        &self,
+        cx: &Cx,
+        (draw, row): (&[Vector], usize),
+        entities: &[u32],
+        weights: &[f64],
+        totals: &mut Vec<f64>,
+    ) -> u32 {
+        let key = draw[0].numbers()[row];
+        let place = match self.tree.selection.ty.kind() {
+            Some(kind) if self.tree.terms.is_empty() => {
+                let except = draw.get(1).map_or(NONE, |except| except.words()[row]);
+                Ok(draw_place(cx.state, kind, key, entities, |&slot| slot, except))
+            }
+            _ => weighted_place(cx.options.isa, key, weights, totals),
+        };
+        place.map_or(POISON, |place| place.map_or(NONE, |place| entities[place]))
     }
 }
 
@@ -128,20 +147,18 @@ impl AggregateOperator for Aggregator {
                 scanner.next_slice(cx, code.source.is_some().then_some(&mut probe as Probe))?;
             frame.rows = slice;
             if !frame.is_empty() {
-                let mut results = self.reduce(cx, &frame)?;
-                if fold == Fold::Draw {
-                    self.draw(cx, &mut results, &frame.rows.outers, &rows.draw);
-                }
+                let results = self.reduce(cx, &frame, &rows.draw)?;
                 let outers = &frame.rows.outers;
-let is_in_place = outers.len() == rows.len && (0..).zip(outers).fold(true, |all, (row, &outer)| all & (row == outer));
-match is_in_place {
-    true => all = Some(results),
-    false => all.get_or_insert_with(|| Results::of_nothing(fold, rows.len)).place(&results, outers),
-}
+                match counts_up(outers, rows.len) {
+                    true => all = Some(results),
+                    false => all
+                        .get_or_insert_with(|| Results::of_nothing(fold, rows.len))
+                        .place(&results, outers),
+                }
             }
         }
         let mut all = all.unwrap_or_else(|| Results::of_nothing(fold, rows.len));
-if let Some(default) = &code.default {
+        if let Some(default) = &code.default {
             for row in (0..rows.len).filter(|&row| all.words[row] == NONE) {
                 load(cx, row);
                 let value = default.number(cx);
@@ -165,7 +182,7 @@ if let Some(default) = &code.default {
         let mut spans = SpanBuilder::default();
         candidates.ranges().iter().for_each(|slots| spans.push(slots.clone()));
         frame.rows = Rows::one_group(spans.finish(), candidates.len()).into();
-        let results = self.reduce(cx, &frame)?;
+        let results = self.reduce(cx, &frame, &[])?;
         Ok(Some(match (results.numbers.first(), results.words.first()) {
             (_, Some(&POISON)) => Reduced::Faulted,
             (Some(number), _) if !number.is_finite() => Reduced::Faulted,

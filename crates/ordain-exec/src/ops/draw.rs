@@ -4,7 +4,7 @@ use ordain_builtins::{Arith, Cause, random};
 use ordain_simd::Isa;
 
 /// The running total is noted after each stretch of this many weights.
-const STRETCH: usize = 64;
+const STRETCH: usize = 16;
 /// Up to this, whole numbers add up exactly.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
@@ -49,17 +49,17 @@ fn add(total: f64, &weight: &f64) -> f64 {
 /// Adds in vectors, if all the numbers are whole. Their order then makes no difference.
 #[inline(always)]
 fn add_whole(total: f64, stretch: &[f64]) -> Option<f64> {
-    let (mut sums, mut fractions) = ([0.0; 8], [0.0; 8]);
+    let (mut sums, mut fractions) = ([0.0; 4], [0.0; 4]);
     for weights in
-        stretch.first_chunk::<STRETCH>().filter(|_| total.floor() == total)?.as_chunks::<8>().0
+        stretch.first_chunk::<STRETCH>().filter(|_| total.floor() == total)?.as_chunks::<4>().0
     {
-        for at in 0..8 {
+        for at in 0..4 {
             sums[at] = add(sums[at], &weights[at]);
             fractions[at] += weights[at] - weights[at].floor();
         }
     }
     let total = total + sums.iter().sum::<f64>();
-    (total < EXACT && fractions == [0.0; 8]).then_some(total)
+    (total < EXACT && fractions == [0.0; 4]).then_some(total)
 }
 
 #[cfg(test)]

@@ -73,18 +73,20 @@ pub fn filter(
 /// About how many rows pass a plain condition, to judge by some in the middle of the frame.
 pub fn estimate_passing(cx: &mut Cx, condition: &Eval, frame: &Frame) -> usize {
     const SAMPLE: usize = 256;
-    let (program, state, sample) = (condition.program(cx.library, frame.layout), cx.state, SAMPLE.min(frame.len()));
+    let (program, state, sample) =
+        (condition.program(cx.library, frame.layout), cx.state, SAMPLE.min(frame.len()));
     let first = (frame.len() - sample) / 2;
-    let passing = Machine::start(cx, program, frame, std::iter::once(first..first + sample)).and_then(|machines| {
-        run_all(cx, machines, |cx, machine| {
-            let mut passing = 0;
-            machine.bind(state, &mut std::iter::empty());
-            while machine.advance(cx)? {
-                passing += machine.holding(program.outputs[0]).count();
-            }
-            Ok(passing)
-        })
-    });
+    let passing = Machine::start(cx, program, frame, std::iter::once(first..first + sample))
+        .and_then(|machines| {
+            run_all(cx, machines, |cx, machine| {
+                let mut passing = 0;
+                machine.bind(state, &mut std::iter::empty());
+                while machine.advance(cx)? {
+                    passing += machine.holding(program.outputs[0]).count();
+                }
+                Ok(passing)
+            })
+        });
     // A plain condition reaches no limit.
     passing.map_or(0, |passing| (passing[0] as u64 * frame.len() as u64 / sample as u64) as usize)
 }

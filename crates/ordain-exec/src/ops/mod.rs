@@ -11,6 +11,7 @@ mod reduce;
 mod scan;
 mod sort;
 mod store;
+mod table_sums;
 
 pub use aggregate::Aggregator;
 pub use filter::{estimate_passing, filter};

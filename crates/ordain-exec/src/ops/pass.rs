@@ -33,7 +33,9 @@ struct Gathered {
     sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the block.
     dropped: Vec<u32>,
-    exports: Vec<Vector>, chosen: usize, }
+    exports: Vec<Vector>,
+    chosen: usize,
+}
 
 /// Runs a pass in a declaration that needs room for so many locals. The frame gets the `let`s that
 /// later statements read, and loses the rows in which one has faulted.
@@ -42,14 +44,17 @@ pub fn run_pass<'p>(
     pass: &'p Pass,
     locals: u32,
     frame: &mut Frame,
-) -> Result<PassOutcome<'p>, Limit> { let shares: Vec<_> =
+) -> Result<PassOutcome<'p>, Limit> {
+    let shares: Vec<_> =
         even_shares(frame.len(), choose::pass_shares(&writer.cx(), pass, frame)).collect();
     let mut columns: Vec<_> = pass.written().map(|field| writer.state.lend_column(field)).collect();
     let gathered = sweep(&mut writer.cx(), pass, frame, &mut columns, &shares);
     pass.written()
         .zip(columns)
         .for_each(|(field, column)| writer.state.return_column(field, column));
-    let Some(Gathered { sites, dropped, exports, chosen }) = gathered? else { return Ok(PassOutcome::default()) };
+    let Some(Gathered { sites, dropped, exports, chosen }) = gathered? else {
+        return Ok(PassOutcome::default());
+    };
 
     let mut faults = Vec::new();
     for (stmt, site) in pass.stmts.iter().zip(sites) {
@@ -63,7 +68,8 @@ pub fn run_pass<'p>(
         dropped.iter().for_each(|&row| running.remove(row as usize));
         frame.restrict(writer.options.isa, running);
     }
-    Ok(PassOutcome { faults, chosen }) }
+    Ok(PassOutcome { faults, chosen })
+}
 
 fn sweep(
     cx: &mut Cx,
@@ -96,10 +102,13 @@ fn sweep(
         let mut exports: Vec<_> =
             pass.exports.iter().map(|(_, ty)| Vector::new(ty, room)).collect();
         let mut chosen = 0;
-while machine.advance(cx)? {
-if let Some(filter) = pass.filter {
-    chosen += machine.isa.run(#[inline(always)] || machine.holding(filter).count());
-}
+        while machine.advance(cx)? {
+            if let Some(filter) = pass.filter {
+                chosen += machine.isa.run(
+                    #[inline(always)]
+                    || machine.holding(filter).count(),
+                );
+            }
             for (&output, values) in pass.program.outputs.iter().zip(&mut exports) {
                 machine.append_output(output, values);
             }
@@ -107,14 +116,17 @@ if let Some(filter) = pass.filter {
         Ok(Gathered {
             sites: std::mem::take(&mut machine.sites),
             dropped: std::mem::take(&mut machine.dropped),
-            exports, chosen, })
+            exports,
+            chosen,
+        })
     })?;
     Ok(parts.into_iter().reduce(Gathered::joined))
 }
 
 impl Gathered {
     fn joined(mut self, later: Self) -> Self {
-        self.dropped.extend(later.dropped); self.chosen += later.chosen;
+        self.dropped.extend(later.dropped);
+        self.chosen += later.chosen;
         self.exports.iter_mut().zip(later.exports).for_each(|(values, more)| values.append(more));
         for (site, more) in self.sites.iter_mut().zip(later.sites) {
             site.faults += more.faults;

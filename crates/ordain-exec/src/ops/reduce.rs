@@ -15,10 +15,9 @@ pub struct Results {
     /// A bool or an entity; poison for a group that has faulted. For `min` and `max`, it is none
     /// until an element has passed.
     pub words: Vec<u32>,
-    /// For a draw: the entities that have passed, their weights, and the end of each group's.
+    /// For a draw that is still to be made: the entities that have passed, and their weights.
     pub drawn: Vec<u32>,
     pub weights: Vec<f64>,
-    pub drawn_ends: Vec<u32>,
 }
 
 impl Results {
@@ -49,12 +48,24 @@ impl Results {
 
     /// Its own groups, and then those of another.
     pub fn joined(mut self, later: Self) -> Self {
-        let drawn = self.drawn.len() as u32;
         self.numbers.extend(later.numbers);
         self.words.extend(later.words);
         self.drawn.extend(later.drawn);
         self.weights.extend(later.weights);
-        self.drawn_ends.extend(later.drawn_ends.iter().map(|end| drawn + end));
+
+        self
+    }
+
+    /// Turns its totals into averages, if there are divisors.
+    pub fn divided_by(mut self, isa: Isa, divisors: &[f64]) -> Self {
+        isa.run(
+            #[inline(always)]
+            || {
+                for (total, &divisor) in self.numbers.iter_mut().zip(divisors) {
+                    *total = average(*total, divisor);
+                }
+            },
+        );
         self
     }
 
@@ -79,6 +90,10 @@ pub struct Reduction<'a> {
     /// The terms and the weights of a group that goes on in the next batch.
     open: [Sum; 2],
     faulted_groups: Vec<usize>,
+    /// The groups that have been drawn from, whose elements are no longer kept.
+    drawn_groups: usize,
+    /// The end of each other group's elements.
+    drawn_ends: Vec<u32>,
 }
 
 /// The elements of one batch that have passed the `where`.
@@ -99,8 +114,7 @@ impl<'a> Reduction<'a> {
     pub fn new(fold: Fold, elements: &'a ElementProgram, machine: &Machine) -> Self {
         let (first_group, last_row) = (machine.batch.first_group, machine.batch.share.end - 1);
         let groups = machine.frame.rows.group_at(last_row) + 1 - first_group;
-        let mut results = Results::of_nothing(fold, groups);
-        results.drawn_ends.resize(if fold == Fold::Draw { groups } else { 0 }, 0);
+        let results = Results::of_nothing(fold, groups);
         let divisors = vec![0.0; if fold == Fold::Avg { groups } else { 0 }];
         Self {
             fold,
@@ -110,6 +124,8 @@ impl<'a> Reduction<'a> {
             divisors,
             open: Default::default(),
             faulted_groups: Vec::new(),
+            drawn_groups: 0,
+            drawn_ends: vec![0; if fold == Fold::Draw { groups } else { 0 }],
         }
     }
 
@@ -188,14 +204,17 @@ impl<'a> Reduction<'a> {
                     batch.ends = passed_ends;
                     let count = passed_ends[ends.len() - 1] as usize;
                     if self.fold != Fold::Count {
-    batch.terms = compress(isa, terms, (passed, count), lanes, kept_terms);
-    batch.weights = weights.map(#[inline(always)] |weights| compress(isa, weights, (passed, count), lanes, kept_weights));
-}
-if matches!(self.fold, Fold::Choose | Fold::Draw) {
-    batch.lanes = Some(passed.list_into(lanes));
-}
-}
-match self.fold {
+                        batch.terms = compress(isa, terms, (passed, count), lanes, kept_terms);
+                        batch.weights = weights.map(
+                            #[inline(always)]
+                            |weights| compress(isa, weights, (passed, count), lanes, kept_weights),
+                        );
+                    }
+                    if matches!(self.fold, Fold::Choose | Fold::Draw) {
+                        batch.lanes = Some(passed.list_into(lanes));
+                    }
+                }
+                match self.fold {
                     Fold::Count => add_lengths(batch.ends, &mut self.results.numbers[first..]),
                     Fold::Sum | Fold::Avg => self.add(isa, &batch, machine.batch.cut_groups()),
                     Fold::Product => self.multiply(&batch),
@@ -308,7 +327,7 @@ match self.fold {
     /// Keeps the elements of a draw.
     #[inline(always)]
     fn collect(&mut self, batch: &Passed) {
-        let Results { drawn, weights, drawn_ends, .. } = &mut self.results;
+        let Results { drawn, weights, .. } = &mut self.results;
         let (before, count) = (drawn.len() as u32, batch.ends[batch.ends.len() - 1] as usize);
         match batch.lanes {
             Some(lanes) => drawn.extend(lanes.iter().map(|&lane| batch.slots[lane as usize])),
@@ -317,35 +336,61 @@ match self.fold {
         if !self.elements.terms().is_empty() {
             weights.extend_from_slice(&batch.terms[..count]);
         }
-        drawn_ends[batch.first..]
+        self.drawn_ends[batch.first..]
             .iter_mut()
             .zip(batch.ends)
             .for_each(|(drawn, end)| *drawn = before + end);
     }
 
-    pub fn finish(mut self, isa: Isa) -> Results {
-        let Results { numbers, words, .. } = &mut self.results;
-        isa.run(
-            #[inline(always)]
-            || {
-                for (total, &divisor) in numbers.iter_mut().zip(&self.divisors) {
-                    *total = average(*total, divisor);
-                }
-            },
-        );
+    /// Draws from the groups that the machine's batch has ended, while their elements are in the cache.
+    /// `draw` is given the group's place in the frame, and its entities and their weights.
+    pub fn draw_ended(
+        &mut self,
+        machine: &Machine,
+        mut draw: impl FnMut(usize, &[u32], &[f64]) -> u32,
+    ) {
+        let (batch, Results { words, drawn, weights, .. }) = (&machine.batch, &mut self.results);
+        let ended = batch.first_group - self.first_group + batch.frame_ends().len()
+            - usize::from(batch.cut_groups().1);
+        let (first, mut done) = (std::mem::replace(&mut self.drawn_groups, ended), 0);
+        for (group, places) in (first..).zip(segments::ranges(0, &self.drawn_ends[first..ended])) {
+            done = places.end;
+            let weights = weights.get(places.clone()).unwrap_or_default();
+            words[group] = draw(self.first_group + group, &drawn[places], weights);
+        }
+        drawn.drain(..done);
+        weights.drain(..done.min(weights.len()));
+    }
+
+    pub fn finish(self, isa: Isa) -> Results {
+        let mut results = self.results.divided_by(isa, &self.divisors);
+        let Results { numbers, words, .. } = &mut results;
         for &group in &self.faulted_groups {
             numbers.get_mut(group).into_iter().for_each(|number| *number = f64::NAN);
             words.get_mut(group).into_iter().for_each(|word| *word = POISON);
         }
-        self.results
+        results
     }
 }
 
 /// The values in so many lanes, side by side. There are none if the aggregate has no such term.
 #[inline(always)]
-fn compress<'b>(isa: Isa, values: &[f64], (lanes, count): (&Mask, usize), list: &mut Vec<u32>, buffer: &'b mut Vec<f64>) -> &'b [f64] {
+pub fn compress<'b>(
+    isa: Isa,
+    values: &[f64],
+    (lanes, count): (&Mask, usize),
+    list: &mut Vec<u32>,
+    buffer: &'b mut Vec<f64>,
+) -> &'b [f64] {
     if !values.is_empty() {
-        permute::compress(isa, lanes, #[inline(always)] move || lanes.list_into(list), values, room(buffer, count + 64));
+        permute::compress(
+            isa,
+            lanes,
+            #[inline(always)]
+            move || lanes.list_into(list),
+            values,
+            room(buffer, count + 64),
+        );
     }
     buffer
 }

@@ -166,10 +166,8 @@ impl<'a> Scanner<'a> {
         let parents = state.schema().parent_kind(kind).map_or(0, |above| state.ids(above).len());
         let runs = state.sibling_runs(kind);
         self.next = self.enclosing;
-        let is_by_slot = self.anchors.len() == parents
-            && (0..).zip(self.anchors).fold(true, |all, (row, &slot)| all & (row == slot));
         let mut outers = runs.parents.clone();
-        if !is_by_slot {
+        if !counts_up(self.anchors, parents) {
             let mut row_of = vec![NONE; parents];
             for (row, &parent) in (0..).zip(self.anchors).filter(|&(_, &parent)| parent != NONE) {
                 row_of[parent as usize] = row;
@@ -223,4 +221,10 @@ pub fn table_as_stored(state: &State, kind: KindId, layout: Layout) -> Frame {
         selection: (count < slots).then_some(Selection { mask, count, omits_only_gaps: true }),
         ..Frame::new(Rows::plain(slots), layout, state)
     }
+}
+
+/// Whether some places are 0, 1, 2 and so on, and so many.
+pub fn counts_up(places: &[u32], len: usize) -> bool {
+    let misplaced = |any, (at, place): (usize, &u32)| any | (at as u32 ^ place);
+    places.len() == len && places.iter().enumerate().fold(0, misplaced) == 0
 }

@@ -50,7 +50,8 @@ fn store_projected(
         frame.add(local, &operand.expr.ty, values);
     }
     sound.into_iter().for_each(|sound| frame.restrict(writer.options.isa, sound));
-    for fault in run_pass(writer, pass, temporaries[1].0 + 1, &mut frame)?.faults { failures.merge(fault.failures);
+    for fault in run_pass(writer, pass, temporaries[1].0 + 1, &mut frame)?.faults {
+        failures.merge(fault.failures);
     }
     Ok(failures)
 }

@@ -114,7 +114,8 @@ impl Builder<'_> {
             filter: optional(&scope.filter),
             order: optional(&scope.order),
             limit: optional(&scope.limit),
-            body: self.block(&scope.body), fused: OnceLock::new(),
+            body: self.block(&scope.body),
+            fused: OnceLock::new(),
         }
     }
 }

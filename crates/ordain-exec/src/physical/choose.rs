@@ -1,16 +1,17 @@
 //! Every choice between operators. They go by the plan, the sizes of sets and how tables lie, never
 //! by what happened in an earlier tick.
 
+use ordain_builtins::Fold;
 use ordain_check::tree::Aggregate;
 use ordain_check::{Cost, FieldId, Schema, Type};
 use ordain_syntax::Span;
 
 use super::{Block, Eval, Scope, Source, Store};
-use crate::frame::{Frame, RowOrder};
+use crate::frame::{Frame, RowOrder, Rows};
 use crate::interp::{AggregateCode, Cx, Library};
 use crate::logical::{Candidates, Way};
 use crate::settings::{FEW_ROWS, Options};
-use crate::vector::{Pass, PassStmt, PassWork, Program};
+use crate::vector::{ElementProgram, Pass, PassStmt, PassWork, Program};
 
 /// How the candidates of a scope or an aggregate are visited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,18 @@ pub enum Filter {
     Bitmap,
     /// One column is compared with one value where it lies, which gives a list of slots.
     Column,
+}
+
+/// How the elements of an aggregate become a result for each group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduce {
+    /// A program computes a batch of them at a time, in the order of the groups.
+    Batches,
+    /// The terms are columns, which are added up where they lie.
+    Columns,
+    /// All the slots of the table, which are so many, are tested as they lie. Only the terms that pass
+    /// are put in order.
+    Sweep(usize),
 }
 
 /// How an assignment that is in no pass is stored.
@@ -160,6 +173,47 @@ pub fn aggregate_scan(
     }
 }
 
+/// Whether an aggregate has a `where`, and elements that are the same for every enclosing row.
+pub fn may_sweep(aggregate: &Aggregate, elements: &ElementProgram) -> bool {
+    matches!(aggregate.fold, Fold::Count | Fold::Sum | Fold::Avg)
+        && elements.filter().is_some()
+        && !elements.program.uses_outers
+        && aggregate.per_element().all(|part| part.cost.is_plain)
+}
+
+/// The reduction of some rows, which batches would cut into so many shares.
+pub fn reduction(
+    cx: &Cx,
+    aggregate: &Aggregate,
+    elements: &ElementProgram,
+    rows: &Rows,
+    shares: usize,
+) -> Reduce {
+    /// Longer spans are read as quickly as a whole table.
+    const LONG_SPAN: usize = 1024;
+    let (Fold::Count | Fold::Sum | Fold::Avg, Some((_, kind))) =
+        (aggregate.fold, elements.layout.subject)
+    else {
+        return Reduce::Batches;
+    };
+    let (spans, slots) = (rows.spans().len(), cx.state.count(kind));
+    let is_sweepable = || may_sweep(aggregate, elements) && cx.state.is_tidy(kind);
+    let are_columns =
+        || aggregate.fold != Fold::Count && elements.term_fields().all(|field| field.is_some());
+    match elements.filter() {
+        None if spans == 1 && shares == 1 && are_columns() => Reduce::Columns,
+        Some(_)
+            if spans > 1
+                && spans * LONG_SPAN > rows.len()
+                && 2 * rows.len() >= slots
+                && is_sweepable() =>
+        {
+            Reduce::Sweep(slots)
+        }
+        _ => Reduce::Batches,
+    }
+}
+
 /// Whether so many parents have much of a tidy table of children.
 fn covers_table(cx: &Cx, candidates: &Candidates, parents: usize) -> bool {
     let above = cx.state.schema().parent_kind(candidates.kind);
@@ -225,10 +279,15 @@ pub fn fused_filter<'s>(
     let is_large = cx.options.batch && frame.len() >= cx.options.fewest_fused_rows;
     // The body is charged for afterwards, so there must be work enough for every candidate.
     let is_paid_for = scope.body.charge.for_rows(frame.len()) <= cx.scratch.meter.left();
-    let may_fuse = is_large && is_paid_for && frame.distinct && filter(cx, condition, frame, false) == Filter::Bitmap;
+    let may_fuse = is_large
+        && is_paid_for
+        && frame.distinct
+        && filter(cx, condition, frame, false) == Filter::Bitmap;
     let pass = may_fuse.then(|| scope.fused(cx.library, span))??;
-    let selected = (accepts_order(pass, frame) && fuses(cx, pass, frame)).then(|| estimate(cx, condition))?;
-    keeps_selection(cx, &scope.body, frame, selected).then_some(pass)
+    let selected =
+        (accepts_order(pass, frame) && fuses(cx, pass, frame)).then(|| estimate(cx, condition))?;
+    // Listing the rows would also mean reading them twice, which is worth about a quarter more.
+    keeps_selection(cx, &scope.body, frame, selected + selected / 4).then_some(pass)
 }
 
 /// Whether a pass should stand for its statements in a frame.

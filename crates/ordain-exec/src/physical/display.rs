@@ -250,10 +250,12 @@ impl Describer<'_> {
             if let Some(eval) = eval {
                 let mut clause = node(operator, String::new(), file, stmt.span);
                 self.eval(&mut clause, body, eval, rows);
-let may_fuse = operator == "filter" && rows == Rows::Distinct && matches!(scope.source, Source::Scan(..));
-if may_fuse && scope.fused(self.library, stmt.span).is_some() {
-    clause.detail += "; in the body's pass if many rows pass";
-}
+                let may_fuse = operator == "filter"
+                    && rows == Rows::Distinct
+                    && matches!(scope.source, Source::Scan(..));
+                if may_fuse && scope.fused(self.library, stmt.span).is_some() {
+                    clause.detail += "; in the body's pass if many rows pass";
+                }
                 whole.children.push(clause);
             }
         }
@@ -342,10 +344,14 @@ if may_fuse && scope.fused(self.library, stmt.span).is_some() {
         if !aggregate.runs_in_lanes() {
             return format!("{fold} over {set}; row evaluator");
         }
-        format!(
-            "{fold} over {set}; {}",
-            outline(&ElementProgram::new(self.library, aggregate).program)
-        )
+        let elements = ElementProgram::new(self.library, aggregate);
+        let may_be_scattered = matches!(&aggregate.selection.source, tree::Source::Entities(set) if matches!(set.among, tree::Among::Descendants(..)));
+        let order = if may_be_scattered && choose::may_sweep(aggregate, &elements) {
+            ", in storage order if they are scattered"
+        } else {
+            ""
+        };
+        format!("{fold} over {set}{order}; {}", outline(&elements.program))
     }
 }
 

@@ -81,8 +81,9 @@ pub struct Scope {
     pub source: Source,
     pub filter: Option<Eval>,
     pub order: Option<Eval>,
-    pub limit: Option<Eval>, pub body: Block,
-pub(super) fused: OnceLock<Option<Box<Pass>>>,
+    pub limit: Option<Eval>,
+    pub body: Block,
+    pub(super) fused: OnceLock<Option<Box<Pass>>>,
 }
 
 pub enum Source {
@@ -147,12 +148,12 @@ impl Block {
 }
 
 impl Scope {
-/// Its `where` and its body as one pass over distinct candidates. `span` is that of its statement.
-pub fn fused(&self, library: &Library, span: Span) -> Option<&Pass> {
-    let condition = self.logical.filter.as_ref().filter(|_| self.is_unordered())?;
-    let make = || Pass::filtered(library, self.body.place(true), condition, span, &self.body);
-    self.fused.get_or_init(|| make().map(Box::new)).as_deref()
-}
+    /// Its `where` and its body as one pass over distinct candidates. `span` is that of its statement.
+    pub fn fused(&self, library: &Library, span: Span) -> Option<&Pass> {
+        let condition = self.logical.filter.as_ref().filter(|_| self.is_unordered())?;
+        let make = || Pass::filtered(library, self.body.place(true), condition, span, &self.body);
+        self.fused.get_or_init(|| make().map(Box::new)).as_deref()
+    }
 }
 
 impl Store {

@@ -8,6 +8,7 @@ use ordain_check::tree::Local;
 use ordain_syntax::with_stack;
 use ordain_world::Compactor;
 
+use super::scope::Opening;
 use super::{Runner, Stop, witness};
 use crate::frame::{Frame, Rows, Vector};
 use crate::interp::Retention;
@@ -23,7 +24,9 @@ impl Runner<'_> {
     /// Runs a block that has been charged for.
     pub(super) fn block(&mut self, block: &Block, mut frame: Frame) -> Result<(), Stop> {
         self.drop_destroyed(block, &mut frame)?;
-        if frame.selection.is_some() && !choose::keeps_selection(&self.cx(), block, &frame, frame.count()) {
+        if frame.selection.is_some()
+            && !choose::keeps_selection(&self.cx(), block, &frame, frame.count())
+        {
             frame.compact(self.session.options.isa);
         }
         if frame.count() == 1 && self.session.options.direct {
@@ -38,7 +41,8 @@ impl Runner<'_> {
             match pass {
                 _ if frame.is_empty() => break,
                 Some(pass) if self.prepare_for(pass, &mut frame) => {
-                    self.pass(block, pass, &mut frame)?; }
+                    self.pass(block, pass, &mut frame)?;
+                }
                 _ => self.stmts(block, &block.stmts[stmts.clone()], &mut frame)?,
             }
         }
@@ -59,11 +63,20 @@ impl Runner<'_> {
     }
 
     /// Gives how many rows have passed the `where` that it starts with.
-pub(super) fn pass(&mut self, block: &Block, pass: &Pass, frame: &mut Frame) -> Result<usize, Stop> { let outcome = ops::run_pass(&mut self.writer(), pass, block.owner.locals, frame)?; for fault in outcome.faults {
+    pub(super) fn pass(
+        &mut self,
+        block: &Block,
+        pass: &Pass,
+        frame: &mut Frame,
+    ) -> Result<usize, Stop> {
+        let outcome = ops::run_pass(&mut self.writer(), pass, block.owner.locals, frame)?;
+        for fault in outcome.faults {
             let Some((row, cause)) = fault.failures.first else { continue };
             let block = fault.stmt.callee.as_ref().map_or(&**block, |callee| &callee.body);
             let who = fault.witness.unwrap_or_else(|| witness(block, frame, row));
-            self.record(block, fault.stmt.span, fault.failures.count, |_| (cause, who)); } Ok(outcome.chosen)
+            self.record(block, fault.stmt.span, fault.failures.count, |_| (cause, who));
+        }
+        Ok(outcome.chosen)
     }
 
     /// Runs statements one after another.
@@ -136,7 +149,15 @@ pub(super) fn pass(&mut self, block: &Block, pass: &Pass, frame: &mut Frame) -> 
                     stmt.destroys,
                 );
             }
-            Op::Scope(scope) => return self.scope(block, stmt.span, scope, frame),
+            Op::Scope(scope) => {
+                return self.scope(Opening {
+                    block,
+                    span: stmt.span,
+                    scope,
+                    outer: frame,
+                    list: None,
+                });
+            }
             Op::Call(routine, args) => return self.call(block, stmt, routine, args, frame),
             Op::Spawn(spawn, local) => {
                 let first_new = self.next_slot(spawn.kind);

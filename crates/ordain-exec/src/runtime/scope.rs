@@ -1,6 +1,6 @@
 //! Scopes: choosing their rows, once, and running their bodies.
 
-use ordain_builtins::{Limit, Meter, NONE};
+use ordain_builtins::{Datum, Limit, Meter, NONE};
 use ordain_check::Type;
 use ordain_syntax::Span;
 
@@ -8,7 +8,7 @@ use super::{Runner, Stop};
 use crate::frame::{Frame, RowOrder, Rows, Slots, Vector, are_distinct};
 use crate::interp::{Cx, Retention};
 use crate::logical::{Candidates, Probed, work};
-use crate::ops::{self, Scanner};
+use crate::ops::{self, Projection, Scanner};
 use crate::physical::choose::{self, Scan};
 use crate::physical::{Block, Eval, Scope, Source};
 
@@ -17,26 +17,25 @@ const ROW_BYTES: u64 = 32;
 
 /// A scope that is being opened.
 #[derive(Clone, Copy)]
-struct Opening<'a> {
-    block: &'a Block,
-    span: Span,
-    scope: &'a Scope,
-    outer: &'a Frame,
+pub(super) struct Opening<'a> {
+    pub block: &'a Block,
+    pub span: Span,
+    pub scope: &'a Scope,
+    pub outer: &'a Frame,
+    /// The list that it ranges over, if that has been computed for the only enclosing row.
+    pub list: Option<&'a Datum>,
 }
 
 impl Runner<'_> {
-    pub(super) fn scope(
-        &mut self,
-        block: &Block,
-        span: Span,
-        scope: &Scope,
-        outer: &Frame,
-    ) -> Result<(), Stop> {
+    pub(super) fn scope(&mut self, opening: Opening) -> Result<(), Stop> {
+        let Opening { block, span, scope, .. } = opening;
         let ensured = match &scope.source {
             Source::Ensure(spawn) => Some((spawn.kind, self.next_slot(spawn.kind))),
             Source::Scan(..) | Source::Link(_) | Source::List(_) => None,
         };
-        let Some(mut frame) = self.choose_rows(Opening { block, span, scope, outer })? else { return Ok(()) };
+        let Some(mut frame) = self.choose_rows(opening)? else {
+            return Ok(());
+        };
         if let Some((kind, first_new)) = ensured {
             self.spawned(block, span, kind, first_new)?;
         }
@@ -74,12 +73,17 @@ impl Runner<'_> {
     }
 
     /// None if the body has run as they were chosen.
-fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
-        let Opening { block, span, scope, outer } = opening;
+    fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
+        let Opening { block, span, scope, outer, .. } = opening;
         // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
         let mut limits = self.evaluate(outer, &scope.limit)?;
         let mut frame = match &scope.source {
-            Source::Scan(candidates, probe) => match self.scan(opening, candidates, probe.as_ref())? { Some(frame) => frame, None => return Ok(None) },
+            Source::Scan(candidates, probe) => {
+                match self.scan(opening, candidates, probe.as_ref())? {
+                    Some(frame) => frame,
+                    None => return Ok(None),
+                }
+            }
             Source::Link(link) => {
                 let mut links = self.evaluate(outer, [link])?;
                 self.report(block, span, outer, std::mem::take(&mut links.failures));
@@ -96,7 +100,9 @@ fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
                 self.filtered(opening, frame)?
             }
         };
-        if scope.order.is_none() && scope.limit.is_none() { return Ok(Some(frame)); }
+        if scope.order.is_none() && scope.limit.is_none() {
+            return Ok(Some(frame));
+        }
 
         self.normalise(&mut frame);
         let kept = limits.values.first().map(|values| {
@@ -115,7 +121,8 @@ fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
             None => ops::limit(&frame.rows, kept.as_deref().unwrap_or_default()),
         };
         self.report(block, span, outer, std::mem::take(&mut limits.failures));
-        frame.select(&rows); Ok(Some(frame))
+        frame.select(&rows);
+        Ok(Some(frame))
     }
 
     /// A frame of the scope's body with these rows.
@@ -137,7 +144,8 @@ fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
         &mut self,
         opening: Opening,
         candidates: &Candidates,
-        probe: Option<&Eval>, ) -> Result<Option<Frame>, Stop> {
+        probe: Option<&Eval>,
+    ) -> Result<Option<Frame>, Stop> {
         let Opening { block, scope, outer, .. } = opening;
         let (kind, steps) = (candidates.kind, work::of_candidate(scope));
         let method = choose::scope_scan(&self.cx(), scope, candidates, block, outer);
@@ -146,7 +154,8 @@ fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
             self.allow_rows(self.state.count(kind))?;
             let mut frame = ops::table_as_stored(self.state, kind, scope.body.layout);
             frame.variables = outer.capture(&scope.captures);
-            return self.filter_or_run(opening, frame); }
+            return self.filter_or_run(opening, frame);
+        }
 
         let probes = self.evaluate(outer, probe)?;
         let mut probed = |_: &mut Cx, row: usize| {
@@ -171,31 +180,37 @@ fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
             )?;
             self.allow_rows(slice.len())?;
             (frame.rows, frame.order) = (slice, order);
-            if scanner.is_done() && chosen.is_none() { return self.filter_or_run(opening, frame); } self.filter(opening, &mut frame)?;
+            if scanner.is_done() && chosen.is_none() {
+                return self.filter_or_run(opening, frame);
+            }
+            self.filter(opening, &mut frame)?;
             frame.compact(self.session.options.isa);
             let chosen = chosen.get_or_insert_default();
             self.allow_rows(chosen.len() + frame.len())?;
             chosen.append(std::sync::Arc::unwrap_or_clone(std::mem::take(&mut frame.rows)));
             if scanner.is_done() {
-                frame.rows = std::mem::take(chosen).into(); return Ok(Some(frame));
+                frame.rows = std::mem::take(chosen).into();
+                return Ok(Some(frame));
             }
         }
     }
 
     /// Filters a frame of all the candidates, or runs the body in the same pass and gives none.
-fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option<Frame>, Stop> {
-    let Opening { scope, span, .. } = opening;
-    let estimate = |cx: &mut Cx, condition: &Eval| ops::estimate_passing(cx, condition, &frame);
-    let may_fuse = !frame.is_empty() && !self.is_watching();
-    if may_fuse && let Some(pass) = choose::fused_filter(&mut self.cx(), scope, span, &frame, estimate) {
-        let chosen = self.pass(&scope.body, pass, &mut frame)?;
-        return self.charge_block(&scope.body, chosen).map(|()| None);
+    fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option<Frame>, Stop> {
+        let Opening { scope, span, .. } = opening;
+        let estimate = |cx: &mut Cx, condition: &Eval| ops::estimate_passing(cx, condition, &frame);
+        let may_fuse = !frame.is_empty() && !self.is_watching();
+        if may_fuse
+            && let Some(pass) = choose::fused_filter(&mut self.cx(), scope, span, &frame, estimate)
+        {
+            let chosen = self.pass(&scope.body, pass, &mut frame)?;
+            return self.charge_block(&scope.body, chosen).map(|()| None);
+        }
+        self.filter(opening, &mut frame)?;
+        Ok(Some(frame))
     }
-    self.filter(opening, &mut frame)?;
-    Ok(Some(frame))
-}
 
-/// Leaves the rows that pass the `where`, if there is one.
+    /// Leaves the rows that pass the `where`, if there is one.
     fn filter(
         &mut self,
         Opening { scope, span, .. }: Opening,
@@ -245,8 +260,14 @@ fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option
 
     /// An element that is none is skipped, as an empty link is.
     fn frame_of_elements(&mut self, opening: Opening, list: &Eval) -> Result<Frame, Limit> {
-        let Opening { block, span, scope, outer } = opening;
-        let lists = self.evaluate(outer, [list])?;
+        let Opening { block, span, scope, outer, .. } = opening;
+        let lists = match opening.list {
+            Some(list) => Projection {
+                values: vec![Vector::Other(vec![list.clone()])],
+                ..Projection::default()
+            },
+            None => self.evaluate(outer, [list])?,
+        };
         let (mut slots, mut ends) = (Vec::new(), Vec::new());
         let (mut indexes, mut elements) = (Vec::new(), Vector::new(&scope.ty, 0));
         let are_entities = scope.ty.kind().is_some();

@@ -7,6 +7,7 @@ use ordain_check::tree::{Command, Local};
 use ordain_syntax::{Span, with_stack};
 use ordain_world::Compactor;
 
+use super::scope::Opening;
 use super::{Runner, Stop, survivable};
 use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
 use crate::interp::Retention;
@@ -297,9 +298,17 @@ impl Runner<'_> {
             self.charge_block(&scope.body, 1)?;
             return self.block_one(&scope.body, None);
         }
-        let frame = self.frame_of_one(block, stmt);
         let outcome = self.remembering(Retention::Statement, |runner| {
-            runner.scope(block, stmt.span, scope, &frame)
+            // The lottery of a rare event mostly strikes nobody, and then no frame is needed.
+            let list = match (&scope.source, &scope.limit) {
+                (Source::List(list), None) => match runner.value(block, stmt.span, list)? {
+                    Some(list) if !list.list().is_empty() => Some(list),
+                    _ => return Ok(()),
+                },
+                _ => None,
+            };
+            let outer = &runner.frame_of_one(block, stmt);
+            runner.scope(Opening { block, span: stmt.span, scope, outer, list: list.as_ref() })
         });
         self.session.scratch.memo.note_writes(&scope.writes);
         outcome

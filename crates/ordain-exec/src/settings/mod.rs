@@ -23,8 +23,8 @@ pub struct Options {
     pub pool: Option<Pool>,
     /// Tests lower it, so that small worlds are batched too.
     pub fewest_batch_rows: usize,
-/// With fewer candidates, a `where` is never in the pass of its body.
-pub fewest_fused_rows: usize,
+    /// With fewer candidates, a `where` is never in the pass of its body.
+    pub fewest_fused_rows: usize,
     /// A thread is given no less work than this, as handing work over takes time.
     pub fewest_thread_steps: u64,
     /// Whether a single row runs without a frame. Tests turn it off to compare the two ways.
@@ -38,7 +38,8 @@ impl Default for Options {
             isa: Isa::Best,
             threads: None,
             pool: None,
-            fewest_batch_rows: FEW_ROWS, fewest_fused_rows: 1 << 14,
+            fewest_batch_rows: FEW_ROWS,
+            fewest_fused_rows: 1 << 14,
             fewest_thread_steps: 30_000,
             direct: true,
         }

@@ -40,8 +40,8 @@ pub struct Pass {
     pub stmts: Vec<PassStmt>,
     /// The `let`s that later statements read. They are the program's outputs.
     pub exports: Vec<(Local, Type)>,
-/// The `where` that it starts with, if it does.
-pub filter: Option<Operand>,
+    /// The `where` that it starts with, if it does.
+    pub filter: Option<Operand>,
 }
 
 /// Where statements run.
@@ -62,7 +62,6 @@ impl Pass {
         stmts: &[Arc<Stmt>],
         is_read_after: impl Fn(Local, usize) -> bool,
     ) -> Option<(Self, usize)> {
-        
         let mut trial = PassBuilder::new(library, place);
         let count =
             stmts.iter().take(MOST_STATEMENTS).take_while(|stmt| trial.add(stmt, 0)).count();
@@ -74,21 +73,28 @@ impl Pass {
         debug_assert!(added, "the start of a pass is a pass");
         let lowered = builder.finish(&stmts[..count], |local| is_read_after(local, count));
         Some((Self::new(lowered, false), count))
-}
+    }
 
-/// The `where` of a scope and its whole body, if they can be one pass.
-pub fn filtered(library: &Library, place: Place, condition: &logical::Operand, span: Span, body: &Block) -> Option<Self> {
-    let builder = (body.stmts.len() <= MOST_STATEMENTS).then(|| PassBuilder::new(library, place))?;
-    Some(Self::new(builder.filtered(condition, span, body)?, true))
-}
+    /// The `where` of a scope and its whole body, if they can be one pass.
+    pub fn filtered(
+        library: &Library,
+        place: Place,
+        condition: &logical::Operand,
+        span: Span,
+        body: &Block,
+    ) -> Option<Self> {
+        let builder =
+            (body.stmts.len() <= MOST_STATEMENTS).then(|| PassBuilder::new(library, place))?;
+        Some(Self::new(builder.filtered(condition, span, body)?, true))
+    }
 
-fn new(lowered: Lowered, is_filtered: bool) -> Self {
-    let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
-    let filter = is_filtered.then(|| program.outputs[0]);
-    Self { program, stmts: lowered.stmts, exports: lowered.exports, filter }
-}
+    fn new(lowered: Lowered, is_filtered: bool) -> Self {
+        let program = codegen::compile(lowered.graph, &lowered.outputs, lowered.steps);
+        let filter = is_filtered.then(|| program.outputs[0]);
+        Self { program, stmts: lowered.stmts, exports: lowered.exports, filter }
+    }
 
-/// The fields of the subject that it stores into.
+    /// The fields of the subject that it stores into.
     pub fn written(&self) -> impl Iterator<Item = FieldId> {
         self.program.columns.iter().filter(|used| used.is_written).map(|used| used.field)
     }
@@ -143,6 +149,16 @@ impl ElementProgram {
 
     pub fn terms(&self) -> &[Operand] {
         &self.program.outputs[self.terms.clone()]
+    }
+
+    /// For each term, the field of the element that it is, if it is no more than that.
+    pub fn term_fields(&self) -> impl Iterator<Item = Option<FieldId>> {
+        self.terms().iter().map(|term| {
+            let mut columns = self.program.columns.iter();
+            let is_it =
+                |operand: Operand| (operand.class, operand.place) == (term.class, term.place);
+            columns.find(|used| is_it(used.operand)).map(|used| used.field)
+        })
     }
 
     /// The slots of the elements, for an aggregate that gives one of them.

@@ -165,7 +165,8 @@ fn compare(programs: impl Iterator<Item = (u64, String)>, work: u64) {
 
     let pool = Some(rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().into());
     let alone = Options { threads: Some(1), ..Options::default() };
-    let eager = Options { fewest_batch_rows: 1, fewest_fused_rows: 1, direct: false, ..alone.clone() };
+    let eager =
+        Options { fewest_batch_rows: 1, fewest_fused_rows: 1, direct: false, ..alone.clone() };
     let threaded = |threads, base: &Options| Options {
         threads: Some(threads),
         pool: pool.clone(),

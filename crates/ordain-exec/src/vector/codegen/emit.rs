@@ -9,7 +9,7 @@ use crate::vector::vm::{Chain, ChainStmt, Instr, Opcode, Operand, Place, loop_of
 /// Skipping a branch takes an instruction too, so one of no more than this many is always run.
 const SHORT_BRANCH: usize = 2;
 
-/// Steps that call each other need stack: up to 80 KB each where nothing is optimised.
+/// Handlers that call each other need stack: up to 80 KB each where nothing is optimised.
 const MOST_TAIL_CALLS: usize = if cfg!(unoptimised) { 2 } else { 32 };
 
 pub struct Emitter<'a> {

@@ -93,15 +93,15 @@ impl<'a> PassBuilder<'a> {
     }
 
     /// The whole pass of a scope's `where` and its body. Its one output is the condition.
-pub fn filtered(mut self, condition: &Operand, span: Span, body: &Block) -> Option<Lowered> {
-    let holds = self.value(condition).map(|holds| self.detached(holds))?;
-let holds = self.lower.graph.in_rows(holds);
-let mask = self.split(condition, holds, span, 0);
-    self.body(body, mask)?;
-    Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
-}
+    pub fn filtered(mut self, condition: &Operand, span: Span, body: &Block) -> Option<Lowered> {
+        let holds = self.value(condition).map(|holds| self.detached(holds))?;
+        let holds = self.lower.graph.in_rows(holds);
+        let mask = self.split(condition, holds, span, 0);
+        self.body(body, mask)?;
+        Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
+    }
 
-/// Adds a statement for the rows of a mask. After false the builder is of no more use.
+    /// Adds a statement for the rows of a mask. After false the builder is of no more use.
     pub fn add(&mut self, stmt: &Stmt, mask: usize) -> bool {
         let added = match &stmt.action {
             Action::Assign(assign) => self.assign(assign, stmt.span, mask),
@@ -272,7 +272,9 @@ let mask = self.split(condition, holds, span, 0);
     ) -> Option<()> {
         let mut bodies = Vec::new();
         for (condition, body) in arms {
-            let holds = self.value(condition).map(|holds| self.split(condition, holds, condition.span, mask))?;
+            let holds = self
+                .value(condition)
+                .map(|holds| self.split(condition, holds, condition.span, mask))?;
             bodies.push((body, holds));
             mask = holds + 1;
         }
@@ -283,16 +285,17 @@ let mask = self.split(condition, holds, span, 0);
     }
 
     /// Gives the mask of the rows in which a condition holds. The next has those in which it fails.
-fn split(&mut self, condition: &Operand, holds: Val, span: Span, mask: usize) -> usize {
-let (holds, into) = (self.lower.graph.spread(holds), self.masks);
-self.emit(
+    fn split(&mut self, condition: &Operand, holds: Val, span: Span, mask: usize) -> usize {
+        let (holds, into) = (self.lower.graph.spread(holds), self.masks);
+        self.emit(
             PassWork::Compute(vec![condition.clone()]),
             span,
             &[condition],
             vec![holds],
             |site| Write::Branch { mask, site, into },
         );
-        self.masks += 2; into
+        self.masks += 2;
+        into
     }
 
     /// A block that is skipped in a batch where its mask is empty.

@@ -13,7 +13,7 @@ use super::registers::{Buffers, room};
 use crate::frame::{Mask, Rows};
 
 /// A span at least this long is worked on where it lies, even if the batch is then not full.
-const LONG_SPAN: usize = 384;
+const LONG_SPAN: usize = 256;
 /// Shorter spans are copied, and so many rows of copies stay in the nearest cache.
 const MOST_COPIED: usize = 1024;
 

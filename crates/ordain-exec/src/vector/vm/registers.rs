@@ -100,14 +100,14 @@ impl Workspace {
     /// One that this thread has kept, or else a new one.
     #[inline]
     pub fn take() -> Self {
-        KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_else(Self::new)
+        KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_else(Self::first)
     }
 
     /// The allocator of glibc gives free memory back to the system once there is twice as much as the
     /// largest block that it has freed, and the next rule then pays for a fault on every page. Freeing
     /// one larger block, which is never touched, leaves it room for the vectors of a rule.
     #[cold]
-    fn new() -> Self {
+    fn first() -> Self {
         static WIDEN: Once = Once::new();
         WIDEN.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(MOST_KEPT_BYTES))));
         Self::default()

@@ -32,9 +32,10 @@ impl Avx2 {
     /// [`crate::segments::sums`].
     pub(crate) fn sums(self, terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
         let are_short = ends.last().is_some_and(|&end| end as usize <= start + 6 * ends.len());
-let together = if are_short { ends.len() / 4 * 4 } else { 0 };
-let ((fours, rest), (of_fours, of_rest)) = (ends.split_at(together), totals.split_at_mut(together));
-let (fours, of_fours) = (fours.as_chunks::<4>().0, of_fours.as_chunks_mut::<4>().0);
+        let together = if are_short { ends.len() / 4 * 4 } else { 0 };
+        let ((fours, rest), (of_fours, of_rest)) =
+            (ends.split_at(together), totals.split_at_mut(together));
+        let (fours, of_fours) = (fours.as_chunks::<4>().0, of_fours.as_chunks_mut::<4>().0);
         // SAFETY: `self` proves AVX2.
         self.run(
             #[inline(always)]
