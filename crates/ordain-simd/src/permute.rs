@@ -5,7 +5,7 @@ use crate::{Isa, selection};
 /// A table fits into registers if it has fewer entries.
 pub const SMALL_TABLE: usize = 16;
 
-/// Copies the values whose bits are set, side by side. `out` needs 64 places more than that.
+/// Copies the values whose bits are set, side by side. `out` needs room for 64 more values.
 /// `places` lists those bits, and is asked for if they are few.
 #[inline(always)]
 pub fn compress<'p>(

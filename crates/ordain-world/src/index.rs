@@ -38,7 +38,7 @@ impl Bucket {
         self.left == 0 && !self.joined
     }
 
-    /// Keeps the work of the last read.
+    /// Takes over what the last read has sifted. Every change must do this first, or that goes stale.
     fn settle(&mut self) {
         if let Some(slots) = self.sifted.take() {
             *self = Self { slots, ..Self::default() };

@@ -9,7 +9,7 @@ use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
     filed: Filed,
-    /// Every target is below this.
+    /// Every target is below this. It is 0 in a tally that is only ever appended to another.
     slots: usize,
     open: Contribution,
     sum: Sum,

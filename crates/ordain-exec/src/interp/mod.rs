@@ -134,7 +134,7 @@ impl Scratch {
         }
     }
 
-    /// Starts afresh, keeping only the memory.
+    /// Starts afresh. It keeps its memory, and the scans, which know when they are out of date.
     #[inline]
     pub fn reset(&mut self, meter: Meter, seed: f64) {
         // A few scalars may stay, which saves filling their places again.

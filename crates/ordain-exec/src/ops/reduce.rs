@@ -102,7 +102,7 @@ struct Passed<'a> {
     first: usize,
     /// The element after the last of each group. A group may now be empty.
     ends: &'a [u32],
-    /// The lane of each, if the aggregate gives an element and some have not passed.
+    /// The lane of each, if the aggregate gives an element and has a `where`.
     lanes: Option<&'a [u32]>,
     terms: &'a [f64],
     weights: Option<&'a [f64]>,

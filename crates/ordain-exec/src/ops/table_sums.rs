@@ -102,7 +102,7 @@ fn sweep(cx: &mut Cx, elements: &ElementProgram, slots: usize) -> Result<Option<
     }))
 }
 
-/// The `count` values in some ranges, side by side.
+/// The `count` values in some ranges, side by side, and then a few that mean nothing.
 fn collect(values: &[f64], ranges: &[[u32; 2]], count: usize) -> Vec<f64> {
     /// A fixed length needs no loop. What it copies too much, the next range overwrites.
     const SHORT: usize = 8;
