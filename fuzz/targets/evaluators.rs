@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 
 // The generator's modules look for these two at the root of their crate.
 use agree::{assert_same, assert_same_results, dice, engine, exprs, run};
-use ordain_simd::Isa;
 use ordain_exec::Options;
+use ordain_simd::Isa;
 use rayon::ThreadPoolBuilder;
 
 const WORK: u64 = 1_000_000;
@@ -33,8 +33,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     };
 
     let usual = Options { threads: Some(1), ..Options::default() };
-    let batch =
-        if is_eager { Options { fewest_batch_rows: 1, fewest_fused_rows: 1, direct: false, ..usual } } else { usual };
+    let batch = if is_eager {
+        Options { fewest_batch_rows: 1, fewest_fused_rows: 1, direct: false, ..usual }
+    } else {
+        usual
+    };
     let rows = run(&engine, seed, Options { batch: false, ..batch.clone() }, false);
     let other_way = Options { batch: false, direct: is_eager, ..batch.clone() };
     let pool = Some(POOL.clone());

@@ -48,7 +48,8 @@ impl Realm {
                 self.scratch.push(at);
             }
         }
-        self.scratch.sort_unstable_by_key(|&at| (self.provinces[at].controller, self.provinces[at].id));
+        self.scratch
+            .sort_unstable_by_key(|&at| (self.provinces[at].controller, self.provinces[at].id));
     }
 
     pub fn blight(&mut self) {

@@ -149,8 +149,8 @@ pub struct Realm {
     pub province_names: Vec<String>,
     /// The indexes of the provinces, sorted by their present controllers and then by id.
     pub controlled: Vec<u32>,
-/// The index of each province, in the order of their ids.
-pub province_places: Vec<u32>,
+    /// The index of each province, in the order of their ids.
+    pub province_places: Vec<u32>,
     pub pops: Vec<Pop>,
     pub pop_ids: Vec<u32>,
     pub units: Vec<Unit>,
@@ -206,7 +206,7 @@ impl Realm {
             provinces: sorted_provinces,
             province_names: provinces.iter().map(|row| row.name.clone()).collect(),
             controlled: (0..provinces.len() as u32).collect(),
-province_places: places.iter().map(|&place| place as u32).collect(),
+            province_places: places.iter().map(|&place| place as u32).collect(),
             pops: sorted_pops.iter().map(|row| Pop::new(row)).collect(),
             pop_ids: sorted_pops.iter().map(|row| row.id).collect(),
             units: units.iter().map(Unit::new).collect(),
