@@ -1,9 +1,8 @@
 //! The host's floating-point mode changes no result, and is left as the host set it.
 
 use std::fmt::Debug;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::Duration;
 
 use ordain::{Context, Dialect, Diff, Formula, Random, Rules, Source, Value, World};
 use ordain_simd::FloatMode;
@@ -111,23 +110,16 @@ fn host_functions_have_the_callers_mode_on_every_thread() {
         setup { repeat 50000 { spawn Ant } }
         rule r { Ant { x = sin(id + random()) / 3 + note() } }";
     let seen = Arc::new(Mutex::new(Vec::new()));
-    let (noted, both, gave_up) = (seen.clone(), seen.clone(), Arc::new(AtomicBool::new(false)));
+    let noted = seen.clone();
     let note = move || {
-        let (mut noted, now) =
-            (noted.lock().unwrap(), (std::thread::current().id(), FloatMode::current()));
-        if !noted.contains(&now) {
-            noted.push(now);
+        let now = (std::thread::current().id(), FloatMode::current());
+        if !noted.lock().unwrap().contains(&now) {
+            noted.lock().unwrap().push(now);
+            // On a busy machine the caller could otherwise take every share before its helper wakes.
+            for _ in (0..10_000).take_while(|_| noted.lock().unwrap().len() < 2) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
         }
-        drop(noted);
-        // On a busy machine the caller could otherwise take every share before its helper wakes.
-        let start = Instant::now();
-        while both.lock().unwrap().len() < 2
-            && start.elapsed().as_secs() < 10
-            && !gave_up.load(Relaxed)
-        {
-            std::thread::yield_now();
-        }
-        gave_up.fetch_or(both.lock().unwrap().len() < 2, Relaxed);
         Ok(Value::Number(0.0))
     };
     let note_in_rules = note.clone();
