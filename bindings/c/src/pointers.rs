@@ -48,15 +48,6 @@ pub unsafe fn terminated<'a>(start: *const c_char) -> Result<&'a str, Error> {
 
 #[inline]
 pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
-    // Names are short and mostly ASCII, for which this test is the quicker one.
-    if bytes.is_ascii() {
-        // SAFETY: ASCII is UTF-8.
-        return Ok(unsafe { str::from_utf8_unchecked(bytes) });
-    }
-    decoded(bytes)
-}
-
-fn decoded(bytes: &[u8]) -> Result<&str, Error> {
     str::from_utf8(bytes).map_err(|error| {
         let sound = &bytes[..error.valid_up_to()];
         let line = 1 + sound.iter().filter(|&&byte| byte == b'\n').count();

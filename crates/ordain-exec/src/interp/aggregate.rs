@@ -437,14 +437,7 @@ impl AggregateCode {
     ) -> Result<Datum, Cause> {
         match self.tree.fold {
             Fold::Pick => {
-                let mut total = 0.0;
-                let totals = terms.iter().map(|weight| {
-                    total += weight.number();
-                    Datum::Number(total)
-                });
-                let weighed =
-                    [elements.into_iter().collect(), totals.collect()].into_iter().collect();
-                if total.is_finite() { Ok(weighed) } else { Err(Cause::NotFinite) }
+                with_running_totals(elements.into_iter(), terms.iter().map(Datum::number))
             }
             fold @ (Fold::Sort | Fold::SortDescending) => {
                 cx.scratch.meter.charge_sort(terms.len() + key_size as usize / 16)?;
@@ -458,16 +451,24 @@ impl AggregateCode {
     }
 }
 
-/// Two lists: the entities that can be drawn, and the running totals of their weights, if they have any.
+/// [`with_running_totals`] for the entities that can be drawn. They need not have weights.
 fn weighed(mut entities: Vec<u32>, mut weights: Vec<f64>) -> Result<Datum, Cause> {
     let mut counts = weights.iter().map(|&weight| weight > 0.0);
     entities.retain(|_| counts.next().unwrap_or(true));
     weights.retain(|&weight| weight > 0.0);
+    with_running_totals(entities.into_iter().map(Datum::Word), weights.into_iter())
+}
+
+/// Two lists: some elements, and the running totals of their weights.
+fn with_running_totals(
+    elements: impl Iterator<Item = Datum>,
+    weights: impl Iterator<Item = f64>,
+) -> Result<Datum, Cause> {
     let mut total = 0.0;
-    let totals = weights.into_iter().map(|weight| {
+    let totals = weights.map(|weight| {
         total += weight;
         Datum::Number(total)
     });
-    let lists = [entities.into_iter().map(Datum::Word).collect(), totals.collect()];
+    let lists = [elements.collect(), totals.collect()];
     if total.is_finite() { Ok(lists.into_iter().collect()) } else { Err(Cause::NotFinite) }
 }

@@ -52,7 +52,7 @@ impl Aggregator {
     /// The result for each group of a frame that is not empty. A draw needs the parts of each enclosing
     /// row that [`Enclosing::draw`] has, and without those only lists its elements.
     fn reduce(&self, cx: &mut Cx, frame: &Frame, draw: &[Vector]) -> Result<Results, Limit> {
-        let (elements, state) = (self.elements(cx), cx.state);
+        let elements = self.elements(cx);
         let (fold, shares) = (self.tree.fold, choose::shares(cx, &elements.program, frame));
         match choose::reduction(cx, &self.tree, elements, &frame.rows, shares) {
             Reduce::Columns => return Ok(sum_columns(cx, fold, elements, &frame.rows)),
@@ -63,17 +63,18 @@ impl Aggregator {
             }
             Reduce::Sweep(_) | Reduce::Batches => {}
         }
-        let mut machines =
-            Machine::start(cx, &elements.program, frame, whole_groups(&frame.rows, shares))?;
-        for machine in &mut machines {
-            machine.finds_groups = true;
-            machine.bind(state, &mut std::iter::empty());
-        }
+        let mut machines = Machine::start_reading(
+            cx,
+            &elements.program,
+            frame,
+            whole_groups(&frame.rows, shares),
+        )?;
+        machines.iter_mut().for_each(|machine| machine.finds_groups = true);
         // Stopping early must not change the work, which only a plain formula guarantees.
         let may_stop =
             frame.rows.ends.len() == 1 && self.tree.per_element().all(|part| part.cost.is_plain);
         let parts = run_all(cx, machines, |cx, machine| {
-            let mut reduction = Reduction::new(self.tree.fold, elements, machine);
+            let mut reduction = Reduction::new(fold, elements, machine);
             let mut totals = Vec::new();
             while machine.advance(cx)? {
                 reduction.take_batch(machine);

@@ -5,12 +5,12 @@ use std::ops::Range;
 use ordain_builtins::Limit;
 
 use super::column_filter::column_filter;
-use super::project::{by_rows, failures, run_expression};
+use super::project::{by_rows, even_shares, failures, run_expression};
 use crate::frame::{Failures, Frame, Mask, Rows};
 use crate::interp::Cx;
 use crate::physical::Eval;
 use crate::physical::choose::{self, Filter};
-use crate::vector::{Machine, run_all};
+use crate::vector::Machine;
 
 pub struct Filtered {
     passed: Passed,
@@ -58,7 +58,7 @@ pub fn filter(
                 &machine.holding(program.outputs[0])[..words],
             );
         };
-        let shares = choose::shares(cx, program, frame);
+        let shares = even_shares(frame.len(), choose::shares(cx, program, frame));
         let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
         parts.iter().for_each(|(first, part)| holds.insert_all(*first, part));
         faulted
@@ -73,22 +73,16 @@ pub fn filter(
 /// About how many rows pass a plain condition, to judge by some in the middle of the frame.
 pub fn estimate_passing(cx: &mut Cx, condition: &Eval, frame: &Frame) -> usize {
     const SAMPLE: usize = 256;
-    let (program, state, sample) =
-        (condition.program(cx.library, frame.layout), cx.state, SAMPLE.min(frame.len()));
+    let (program, sample) = (condition.program(cx.library, frame.layout), SAMPLE.min(frame.len()));
     let first = (frame.len() - sample) / 2;
-    let passing = Machine::start(cx, program, frame, std::iter::once(first..first + sample))
-        .and_then(|machines| {
-            run_all(cx, machines, |cx, machine| {
-                let mut passing = 0;
-                machine.bind(state, &mut std::iter::empty());
-                while machine.advance(cx)? {
-                    passing += machine.holding(program.outputs[0]).count();
-                }
-                Ok(passing)
-            })
-        });
+    let count = |machine: &Machine, passing: &mut usize| {
+        *passing += machine.holding(program.outputs[0]).count()
+    };
+    let counted =
+        run_expression(cx, program, frame, std::iter::once(first..first + sample), |_| 0, count);
     // A plain condition reaches no limit.
-    passing.map_or(0, |passing| (passing[0] as u64 * frame.len() as u64 / sample as u64) as usize)
+    counted
+        .map_or(0, |(passing, _)| (passing[0] as u64 * frame.len() as u64 / sample as u64) as usize)
 }
 
 impl Filtered {

@@ -85,7 +85,7 @@ pub fn vectorised(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Ve
     };
     let take =
         |machine: &Machine, values: &mut Vector| machine.append_output(program.outputs[0], values);
-    let shares = choose::shares(cx, program, frame);
+    let shares = even_shares(frame.len(), choose::shares(cx, program, frame));
     let (parts, faulted) = run_expression(cx, program, frame, shares, start, take)?;
     let values = parts.into_iter().reduce(|mut values, more| {
         values.append(more);
@@ -100,13 +100,11 @@ pub fn run_expression<T: Send>(
     cx: &mut Cx,
     program: &Program,
     frame: &Frame,
-    shares: usize,
+    shares: impl Iterator<Item = Range<usize>>,
     start: impl Fn(Range<usize>) -> T + Sync,
     take: impl Fn(&Machine, &mut T) + Sync,
 ) -> Result<(Vec<T>, Vec<u32>), Limit> {
-    let state = cx.state;
-    let mut machines = Machine::start(cx, program, frame, even_shares(frame.len(), shares))?;
-    machines.iter_mut().for_each(|machine| machine.bind(state, &mut std::iter::empty()));
+    let machines = Machine::start_reading(cx, program, frame, shares)?;
     let parts = run_all(cx, machines, |cx, machine| {
         let (mut made, mut faulted) = (start(machine.batch.share.clone()), Vec::new());
         while machine.advance(cx)? {

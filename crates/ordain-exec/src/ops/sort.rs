@@ -4,7 +4,7 @@ use ordain_builtins::lanes::LANES;
 use ordain_builtins::{Datum, Limit};
 use ordain_simd::Isa;
 
-use super::project::{failures, project, run_expression};
+use super::project::{even_shares, failures, project, run_expression};
 use crate::frame::{Failures, Frame, Rows, Vector};
 use crate::interp::Cx;
 use crate::logical::work::charge_order;
@@ -32,8 +32,14 @@ pub fn sort(
             let take = |machine: &Machine, ranking: &mut Ranking| {
                 ranking.take(isa, &machine.numbers.slice(program.outputs[0])[..machine.batch.len]);
             };
-            let (mut rankings, faulted) =
-                run_expression(cx, program, frame, 1, |_| new_ranking(), take)?;
+            let (mut rankings, faulted) = run_expression(
+                cx,
+                program,
+                frame,
+                even_shares(frame.len(), 1),
+                |_| new_ranking(),
+                take,
+            )?;
             (rankings.pop().unwrap_or_else(new_ranking), failures(cx, key, frame, &faulted))
         } else {
             let (mut keys, mut ranking) = (project(cx, frame, [key])?, new_ranking());

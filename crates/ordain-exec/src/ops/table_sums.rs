@@ -54,8 +54,7 @@ pub fn sweep_table(
         ends[group as usize] = count;
     }
     if fold == Fold::Count {
-        let numbers = segments::ranges(0, &ends).map(|places| places.len() as f64).collect();
-        return Ok(Some(Results { numbers, ..Results::default() }));
+        return Ok(Some(Results { numbers: lengths(&ends), ..Results::default() }));
     }
     let collect = |at: usize| collect(&columns[at], places, count as usize);
     let weights = (elements.terms().len() > 1).then(|| collect(1));
@@ -69,8 +68,7 @@ fn sweep(cx: &mut Cx, elements: &ElementProgram, slots: usize) -> Result<Option<
     // The words of the shares' bitmaps are joined as they are.
     let shares = even_shares(slots.div_ceil(64), choose::shares(cx, program, &frame));
     let shares = shares.map(|words| 64 * words.start..slots.min(64 * words.end));
-    let mut machines = Machine::start(cx, program, &frame, shares)?;
-    machines.iter_mut().for_each(|machine| machine.bind(state, &mut std::iter::empty()));
+    let machines = Machine::start_reading(cx, program, &frame, shares)?;
     let parts = run_all(cx, machines, |cx, machine| {
         let (mut swept, mut lanes, mut kept) = (Swept::default(), Vec::new(), Vec::new());
         while machine.advance(cx)? {
@@ -118,6 +116,10 @@ fn collect(values: &[f64], ranges: &[[u32; 2]], count: usize) -> Vec<f64> {
     all
 }
 
+fn lengths(ends: &[u32]) -> Vec<f64> {
+    segments::ranges(0, ends).map(|places| places.len() as f64).collect()
+}
+
 fn sum_segments(
     isa: Isa,
     fold: Fold,
@@ -134,7 +136,7 @@ fn sum_segments(
         None => {
             segments::sums(isa, terms, 0, ends, &mut numbers);
             if fold == Fold::Avg {
-                divisors.extend(segments::ranges(0, ends).map(|places| places.len() as f64));
+                divisors = lengths(ends);
             }
         }
     }

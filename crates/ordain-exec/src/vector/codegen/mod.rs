@@ -62,7 +62,6 @@ fn batch_rows(program: &Program) -> usize {
 impl Program {
     /// Notes what the machine must have ready for a node.
     fn take_note(&mut self, node: &Node) {
-        self.uses_groups |= node.level == Level::Group;
         match node.op {
             Op::Pure(Pure::Parent) => self.uses_parent = true,
             Op::Pure(Pure::Outer(_)) => self.uses_outers = true,

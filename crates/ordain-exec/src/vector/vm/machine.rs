@@ -70,6 +70,18 @@ impl<'a> Machine<'a> {
         Ok(machines)
     }
 
+    /// As [`Self::start`], for a program that stores nothing. Each machine has its columns.
+    pub fn start_reading<'c: 'a>(
+        cx: &mut Cx<'c>,
+        program: &'a Program,
+        frame: &'a Frame,
+        shares: impl Iterator<Item = Range<usize>>,
+    ) -> Result<Vec<Self>, Limit> {
+        let mut machines = Self::start(cx, program, frame, shares)?;
+        machines.iter_mut().for_each(|machine| machine.bind(cx.state, &mut std::iter::empty()));
+        Ok(machines)
+    }
+
     fn new(cx: &Cx, program: &'a Program, frame: &'a Frame, rows: Range<usize>) -> Self {
         let Workspace {
             numbers,

@@ -23,7 +23,7 @@ pub struct Program {
     pub masks: usize,
     pub statement_masks: usize,
     pub sites: usize,
-    pub uses_groups: bool,
+
     pub uses_parent: bool,
     pub uses_outers: bool,
     pub steps_per_row: u64,
