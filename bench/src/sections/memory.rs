@@ -20,7 +20,7 @@ const POP_BYTES: usize = 3 * 4 + 4 * 8;
 const FIRST_WORLDS: usize = 8;
 const MEASURED_WORLDS: usize = 4;
 
-/// Enough for `churn` to have tidied its table, and to have filled it with gaps again.
+/// Enough for `churn` to have compacted its table, and to have filled it with gaps again.
 const TICKS: usize = 25;
 
 fn run(_: &[&str], options: &Options) -> Result<bool> {

@@ -18,7 +18,7 @@ pub const WORKLOAD: Workload = Workload {
         Output::exact("Pop", "money"),
         Output::exact("Pop", "militancy"),
     ],
-    // Tidying that is put off for some ticks must fall inside the sample.
+    // Compaction that is put off for some ticks must fall inside the sample.
     ticks_per_sample: 48,
     family: "churn",
 };

@@ -21,7 +21,7 @@ pub use meter::Meter;
 pub use number::{
     Arith, Compare, display_number, format_number, whole_remainder, whole_remainder_by,
 };
-pub use precision::{Cleanup, Fit, MOST_PLACES, WHOLE_LIMIT, round_whole};
+pub use precision::{Cleanup, MOST_PLACES, NumericConstraint, WHOLE_LIMIT, round_whole};
 pub use reduce::{Reducer, average};
 pub use sum::{BLOCK, Sum};
 pub use table::{Body, Builtin, Fold, Math, Shape};

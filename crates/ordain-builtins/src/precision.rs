@@ -15,7 +15,7 @@ const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
 
 /// The range and precision of a number field.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct NumericConstraint {
     pub low: f64,
     pub high: f64,
     /// 0 for an `int`; none for a plain number.
@@ -54,9 +54,13 @@ impl Cleanup {
     }
 }
 
-impl Fit {
-    pub const ANY: Fit =
-        Fit { low: f64::MIN, high: f64::MAX, places: None, cleanup: Cleanup::TOLERANT };
+impl NumericConstraint {
+    pub const ANY: NumericConstraint = NumericConstraint {
+        low: f64::MIN,
+        high: f64::MAX,
+        places: None,
+        cleanup: Cleanup::TOLERANT,
+    };
 
     /// Whether it has a range.
     pub fn is_bounded(self) -> bool {
@@ -151,8 +155,8 @@ mod tests {
     use super::*;
     use crate::random;
 
-    fn fit(places: u8) -> Fit {
-        Fit { places: Some(places), cleanup: Cleanup::None, ..Fit::ANY }
+    fn constraint(places: u8) -> NumericConstraint {
+        NumericConstraint { places: Some(places), cleanup: Cleanup::None, ..NumericConstraint::ANY }
     }
 
     #[test]
@@ -164,21 +168,21 @@ mod tests {
             let written =
                 |digits: u64, places: usize| format!("{digits}e-{places}").parse::<f64>().unwrap();
             let half = written(units * 10 + 5, places + 1);
-            let fit = fit(places as u8);
-            assert_eq!(fit.apply(half), written(units + 1, places), "{half}");
-            assert_eq!(fit.apply(-half), -written(units + 1, places), "{half}");
-            assert_eq!(fit.apply(half.next_down()), written(units, places), "{half}");
+            let constraint = constraint(places as u8);
+            assert_eq!(constraint.apply(half), written(units + 1, places), "{half}");
+            assert_eq!(constraint.apply(-half), -written(units + 1, places), "{half}");
+            assert_eq!(constraint.apply(half.next_down()), written(units, places), "{half}");
         }
     }
 
     #[test]
     fn whole_numbers_round_and_have_a_limit() {
-        let stored =
-            [0.5, -2.5, 0.499_999_999_999_999_94, WHOLE_LIMIT - 1.0].map(|n| fit(0).apply(n));
+        let stored = [0.5, -2.5, 0.499_999_999_999_999_94, WHOLE_LIMIT - 1.0]
+            .map(|n| constraint(0).apply(n));
         assert_eq!(stored, [1.0, -3.0, 0.0, WHOLE_LIMIT - 1.0]);
-        assert_eq!(fit(0).checked(WHOLE_LIMIT), Err(Cause::TooLarge));
-        assert_eq!(fit(2).checked(2e13), Ok(2e13));
-        assert_eq!(fit(2).checked(3e13), Err(Cause::TooLarge));
-        assert_eq!(fit(0).apply(-0.2).to_bits(), 0);
+        assert_eq!(constraint(0).checked(WHOLE_LIMIT), Err(Cause::TooLarge));
+        assert_eq!(constraint(2).checked(2e13), Ok(2e13));
+        assert_eq!(constraint(2).checked(3e13), Err(Cause::TooLarge));
+        assert_eq!(constraint(0).apply(-0.2).to_bits(), 0);
     }
 }

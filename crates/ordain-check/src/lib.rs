@@ -5,10 +5,10 @@ mod checker;
 mod cost;
 mod footprint;
 mod homes;
+mod host;
 pub mod index;
 mod limits;
 mod lints;
-mod offer;
 mod places;
 mod program;
 mod schema;
@@ -23,9 +23,9 @@ pub use checker::{
 };
 pub use cost::Cost;
 pub use footprint::Footprint;
+pub use host::{Dialect, HostInputs};
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
-pub use offer::{Dialect, Offer};
 pub use program::{Checked, KeyMention, Migration, Override, Package, Program};
 pub use schema::{
     Attachments, ConstantLine, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier,

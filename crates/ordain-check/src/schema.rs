@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Datum, Fit, NONE};
+use ordain_builtins::{Arith, Datum, NONE, NumericConstraint};
 
 use crate::{Map, Type};
 
@@ -54,7 +54,7 @@ pub struct Field {
     pub name: EcoString,
     pub kind: KindId,
     pub ty: Type,
-    pub fit: Fit,
+    pub constraint: NumericConstraint,
     pub default: Datum,
     /// A parent link without `?`: never none, and the entity is destroyed with its parent.
     pub required: bool,
@@ -158,7 +158,7 @@ impl Field {
             name,
             kind,
             ty,
-            fit: Fit::ANY,
+            constraint: NumericConstraint::ANY,
             default,
             required: false,
             purpose,

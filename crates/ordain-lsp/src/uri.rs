@@ -29,7 +29,7 @@ pub fn to_name(uri: &str) -> String {
         }
         _ => path.into(),
     };
-    tidy(Path::new(&path)).display().to_string()
+    normalized(Path::new(&path)).display().to_string()
 }
 
 pub fn from_name(name: &str) -> String {
@@ -43,12 +43,12 @@ pub fn from_name(name: &str) -> String {
 }
 
 /// Without `.` and `..`. Links are left as the editor sees them.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for part in path.components() {
-        if part != Component::ParentDir || !tidy.pop() {
-            tidy.push(part);
+        if part != Component::ParentDir || !normalized.pop() {
+            normalized.push(part);
         }
     }
-    tidy
+    normalized
 }

@@ -77,7 +77,7 @@ impl Workspace {
     fn folder(&self, option: &Value) -> Option<PathBuf> {
         let path = option.as_str().filter(|path| !path.is_empty())?;
         let root = self.roots.first().map_or(Path::new(""), PathBuf::as_path);
-        Some(uri::tidy(&std::path::absolute(root.join(path)).ok()?))
+        Some(uri::normalized(&std::path::absolute(root.join(path)).ok()?))
     }
 
     pub fn open(&mut self, uri: &str, version: Option<i64>, text: &str) {

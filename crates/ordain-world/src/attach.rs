@@ -67,7 +67,7 @@ impl State {
             .params
             .iter()
             .zip(params)
-            .map(|(&field, value)| Ok((field, self.fitted(field, value.clone())?)));
+            .map(|(&field, value)| Ok((field, self.constrained(field, value.clone())?)));
         let values = values.into_iter().map(Ok).chain(params).collect::<Result<Vec<_>, Cause>>()?;
         match replaced {
             Some(stack) => values.iter().for_each(|(field, value)| self.set(*field, stack, value)),

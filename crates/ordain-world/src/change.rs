@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Cause, Datum, Fit, NONE};
+use ordain_builtins::{Cause, Datum, NONE, NumericConstraint};
 use ordain_check::{FieldId, KindId};
 
 use crate::index::Index;
@@ -15,15 +15,20 @@ const SCANS_BEFORE_INDEX: u32 = 32;
 impl State {
     /// What storing `value` into `field` would store.
     #[inline]
-    pub fn fitted(&self, field: FieldId, value: Datum) -> Result<Datum, Cause> {
-        self.fitted_by(self.schema[field].fit, field, value)
+    pub fn constrained(&self, field: FieldId, value: Datum) -> Result<Datum, Cause> {
+        self.constrained_by(self.schema[field].constraint, field, value)
     }
 
     /// The same for a statement, whose fit knows more about its value than the field's does.
     #[inline]
-    pub fn fitted_by(&self, fit: Fit, field: FieldId, value: Datum) -> Result<Datum, Cause> {
+    pub fn constrained_by(
+        &self,
+        constraint: NumericConstraint,
+        field: FieldId,
+        value: Datum,
+    ) -> Result<Datum, Cause> {
         match value {
-            Datum::Number(number) => fit.checked(number).map(Datum::Number),
+            Datum::Number(number) => constraint.checked(number).map(Datum::Number),
             Datum::Word(NONE) if self.schema[field].required => Err(Cause::MissingParent),
             other => Ok(other),
         }

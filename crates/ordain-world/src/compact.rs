@@ -15,7 +15,7 @@ use crate::{Column, State};
 /// A gap counts as the waste of moving this many rows.
 const GAP_WASTE: usize = 5;
 
-/// What reading untidy tables has cost since they were last tidied, in rows that tidying could have
+/// What reading fragmented tables has cost since they were last compacted, in rows that compaction could have
 /// moved instead. Readers share a state, so it is atomic; it only decides when slots move.
 #[derive(Debug, Default)]
 pub(crate) struct Waste(AtomicUsize);
@@ -63,12 +63,12 @@ impl State {
         *self.recent_waste.0.get_mut() += rows * GAP_WASTE;
         let table = &mut self.tables[kind.index()];
         table.canonical.take();
-        if !std::mem::replace(&mut table.is_untidy, true) {
-            self.untidy.push(kind);
+        if !std::mem::replace(&mut table.is_fragmented, true) {
+            self.fragmented.push(kind);
         }
     }
 
-    /// Records that reading an untidy table has cost as much as moving so many rows.
+    /// Records that reading a fragmented table has cost as much as moving so many rows.
     pub(crate) fn note_waste(&self, kind: KindId, rows: usize) {
         self.table(kind).waste.add(rows);
         self.recent_waste.add(rows);
@@ -78,15 +78,15 @@ impl State {
     /// compacting would. A few changes in a large table thus never rebuild it.
     #[inline]
     pub(crate) fn maybe_compact(&mut self) {
-        // Looking at thousands of untidy tables must itself be paid for by waste.
-        if !self.untidy.is_empty() && *self.recent_waste.0.get_mut() >= self.untidy.len() {
+        // Looking at thousands of fragmented tables must itself be paid for by waste.
+        if !self.fragmented.is_empty() && *self.recent_waste.0.get_mut() >= self.fragmented.len() {
             self.compact_wasteful();
         }
     }
 
     fn compact_wasteful(&mut self) {
-        for at in (0..self.untidy.len()).rev() {
-            let kind = self.untidy[at];
+        for at in (0..self.fragmented.len()).rev() {
+            let kind = self.fragmented[at];
             // Following a link to its new slot is much quicker than moving a row.
             let incoming = self.schema[kind].incoming.iter();
             let links: usize = incoming.map(|&link| 1 + self.column(link).words().len() / 8).sum();
@@ -101,14 +101,14 @@ impl State {
 
     /// Compacts every table.
     pub(crate) fn compact_all(&mut self) {
-        while let Some(&kind) = self.untidy.last() {
+        while let Some(&kind) = self.fragmented.last() {
             self.compact(kind);
         }
     }
 
     /// Makes the slots of a kind its canonical order, with no gaps.
     pub(crate) fn compact(&mut self, kind: KindId) {
-        if !self.table(kind).is_untidy {
+        if !self.table(kind).is_fragmented {
             return;
         }
         // The undo log knows rows by their slots.
@@ -116,8 +116,8 @@ impl State {
         let mut order = Vec::with_capacity(self.count(kind));
         self.each_canonical_range(kind, |slots| order.extend(slots));
         self.reorder(kind, &order);
-        if let Some(at) = self.untidy.iter().rposition(|&other| other == kind) {
-            self.untidy.remove(at);
+        if let Some(at) = self.fragmented.iter().rposition(|&other| other == kind) {
+            self.fragmented.remove(at);
         }
     }
 
@@ -133,7 +133,7 @@ impl State {
         }
         let table = &mut self.tables[kind.index()];
         table.ids = reordered(&table.ids, order, capacity);
-        (table.dead, table.is_untidy, table.waste) = Default::default();
+        (table.dead, table.is_fragmented, table.waste) = Default::default();
         (table.canonical, table.sibling_runs, table.by_key) = Default::default();
         self.follow(kind, &moves);
         if let Some(link) = schema[kind].parent {

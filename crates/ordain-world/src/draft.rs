@@ -39,9 +39,9 @@ impl fmt::Display for Problem {
 }
 
 impl Draft {
-    /// Starts from a state whose tables are all tidy. Its slots are the first rows.
-    pub fn new(tidy: State) -> Self {
-        Self(tidy)
+    /// Starts from a state whose tables are all compact. Its slots are the first rows.
+    pub fn new(compact: State) -> Self {
+        Self(compact)
     }
 
     /// What so many rows count toward the memory limit, without their texts.

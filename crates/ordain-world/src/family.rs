@@ -17,7 +17,7 @@ pub struct Family {
     /// For a kind of which few parents have children: the place of each such parent in the lists
     /// below. Otherwise a parent's place is its slot plus one, and the first is for no parent.
     sparse_places: Option<Map<u32, u32>>,
-    /// The children that each parent had when the table was last tidy.
+    /// The children that each parent had when the table was last compact.
     ranges: Vec<Range<u32>>,
     /// Up to the last parent that has any.
     changes: Vec<Changes>,
@@ -68,7 +68,7 @@ impl Family {
         Self { sparse_places: is_sparse.then(Map::default), ..Self::default() }
     }
 
-    /// For a tidy table with this parent column.
+    /// For a compact table with this parent column.
     pub(crate) fn of(parents: &[u32], is_sparse: bool) -> Self {
         let (mut family, mut start) = (Self::new(is_sparse), 0);
         for siblings in parents.chunk_by(|a, b| a == b) {

@@ -39,7 +39,7 @@ impl Bucket {
     }
 
     /// Takes over what the last read has sifted. Every change must do this first, or that goes stale.
-    fn settle(&mut self) {
+    fn adopt_sifted(&mut self) {
         if let Some(slots) = self.sifted.take() {
             *self = Self { slots, ..Self::default() };
         }
@@ -53,7 +53,7 @@ impl Index {
         match self.built.get_mut() {
             Some(buckets) if buckets.values().all(is_in_order) => {
                 let buckets = Arc::make_mut(buckets);
-                buckets.values_mut().for_each(Bucket::settle);
+                buckets.values_mut().for_each(Bucket::adopt_sifted);
                 let slots = buckets.values_mut().flat_map(|bucket| &mut bucket.slots);
                 slots.for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
             }
@@ -122,7 +122,7 @@ impl State {
     }
 
     fn is_inexact(&self, field: FieldId) -> bool {
-        self.schema[field].ty == Type::Number && self.schema[field].fit.places.is_none()
+        self.schema[field].ty == Type::Number && self.schema[field].constraint.places.is_none()
     }
 
     /// The key of the bucket for a value. Neighbouring numbers that are not rounded share one.
@@ -232,7 +232,7 @@ impl State {
         let place = self.place_in_bucket(field, &key, slot);
         if let Some(buckets) = self.buckets_mut(field) {
             let bucket = buckets.entry(key).or_default();
-            bucket.settle();
+            bucket.adopt_sifted();
             bucket.joined |= place.is_none();
             bucket.slots.insert(place.unwrap_or(bucket.slots.len()), slot);
         }
@@ -249,7 +249,7 @@ impl State {
         else {
             return;
         };
-        bucket.settle();
+        bucket.adopt_sifted();
         match place {
             Some(place) => _ = bucket.slots.remove(place),
             None => bucket.left += 1,

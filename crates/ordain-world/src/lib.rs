@@ -2,7 +2,7 @@
 //! `ordain` crate.
 //!
 //! An entity lives in a *slot* of its kind's columns, and a link holds the slot of its target. A
-//! *tidy* table has no gaps and is in canonical order, so each parent's children are one range. A
+//! *compact* table has no gaps and is in canonical order, so each parent's children are one range. A
 //! change only appends a slot or marks one dead, and patches the indexes; slots move only when
 //! the [`OwnedState`] compacts. Nothing that rules can observe depends on slots.
 

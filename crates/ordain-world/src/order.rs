@@ -87,7 +87,7 @@ impl State {
             self.each_canonical_range(kind, |slots| runs.push(slots));
             runs.into()
         });
-        if table.is_untidy {
+        if table.is_fragmented {
             self.note_waste(kind, runs.ranges().len() * ROWS_PER_RANGE);
         }
         runs
@@ -98,7 +98,7 @@ impl State {
         /// Sorting an entity costs about as much as passing this many parents with no children.
         const PARENTS_PER_SORTED: usize = 8;
         let table = self.table(kind);
-        match self.schema.parent_kind(kind).filter(|_| table.is_untidy) {
+        match self.schema.parent_kind(kind).filter(|_| table.is_fragmented) {
             Some(parents) if table.ids.len() * PARENTS_PER_SORTED < self.count(parents) => {
                 let slots = 0..table.ids.len() as u32;
                 let slots: Vec<_> = slots.filter(|&slot| !table.dead.contains(slot)).collect();
@@ -122,8 +122,8 @@ impl State {
     }
 
     /// Whether the slots of a kind are its canonical order, with no gaps.
-    pub fn is_tidy(&self, kind: KindId) -> bool {
-        !self.table(kind).is_untidy
+    pub fn is_compact(&self, kind: KindId) -> bool {
+        !self.table(kind).is_fragmented
     }
 
     /// The slots of destroyed entities.

@@ -21,7 +21,7 @@ impl State {
     pub fn spawn(&mut self, kind: KindId, row: &mut [Datum]) -> Result<u32, Cause> {
         let fields = &self.schema[kind].fields;
         for (&field, value) in fields.iter().zip(&mut *row) {
-            *value = self.fitted(field, std::mem::take(value))?;
+            *value = self.constrained(field, std::mem::take(value))?;
         }
         let part =
             |field| fields.binary_search(field).map(|at| row[at].clone()).unwrap_or_default();
@@ -43,7 +43,7 @@ impl State {
     pub fn may_spawn_together(&self, kind: KindId, given: &[(FieldId, Given)]) -> bool {
         let is_valid = |&(field, values): &(FieldId, Given)| match values {
             Given::Numbers(numbers) => {
-                numbers.iter().all(|&number| self.schema[field].fit.checked(number).is_ok())
+                numbers.iter().all(|&number| self.schema[field].constraint.checked(number).is_ok())
             }
             Given::Words(words) => !(self.schema[field].required && words.contains(&NONE)),
         };
@@ -69,9 +69,9 @@ impl State {
         for &(field, values) in given {
             match (&mut self.columns[field.index()], values) {
                 (Column::Number(column), Given::Numbers(numbers)) => {
-                    let (new, fit) =
-                        (column.make_mut()[first..].iter_mut(), self.schema[field].fit);
-                    new.zip(numbers).for_each(|(new, &number)| *new = fit.apply(number));
+                    let (new, constraint) =
+                        (column.make_mut()[first..].iter_mut(), self.schema[field].constraint);
+                    new.zip(numbers).for_each(|(new, &number)| *new = constraint.apply(number));
                 }
                 (Column::Word(column), Given::Words(words)) => {
                     Arc::make_mut(column)[first..].copy_from_slice(words)

@@ -37,7 +37,7 @@ pub struct State {
     pub(crate) indexes: Vec<Index>,
     /// For each field, whether it is plain and holds numbers. The schema takes several reads to say so.
     pub(crate) plain_numbers: Arc<[bool]>,
-    pub(crate) untidy: Vec<KindId>,
+    pub(crate) fragmented: Vec<KindId>,
     /// The waste of all tables since they were last considered for compaction.
     pub(crate) recent_waste: Waste,
     /// No timed modifier ends before this tick.
@@ -58,7 +58,7 @@ pub(crate) struct Table {
     pub last_id: u32,
     pub row_bytes: u64,
     pub family: Arc<Family>,
-    pub is_untidy: bool,
+    pub is_fragmented: bool,
     pub waste: Waste,
     /// These two are built by what reads the whole table, and dropped by a change.
     pub canonical: OnceLock<Arc<Runs>>,
@@ -110,7 +110,7 @@ impl State {
                 .map(is_plain_number)
                 .collect(),
             schema,
-            untidy: Vec::new(),
+            fragmented: Vec::new(),
             recent_waste: Waste::default(),
             next_expiry: 0,
             destructions: 0,

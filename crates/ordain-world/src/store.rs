@@ -1,6 +1,6 @@
 //! Stores many values into one field at once, refusing those that would break the world.
 
-use ordain_builtins::{Cause, Datum, Fit, Limit, Meter, NONE};
+use ordain_builtins::{Cause, Datum, Limit, Meter, NONE, NumericConstraint};
 use ordain_check::FieldId;
 
 use crate::undo::Undo;
@@ -22,12 +22,12 @@ impl State {
     pub fn put_number(
         &mut self,
         field: FieldId,
-        fit: Fit,
+        constraint: NumericConstraint,
         slot: u32,
         number: f64,
     ) -> Result<(), Cause> {
         self.bound_undo_log();
-        let (number, is_indexed) = (fit.checked(number)?, self.is_indexed(field));
+        let (number, is_indexed) = (constraint.checked(number)?, self.is_indexed(field));
         match &mut self.columns[field.index()] {
             Column::Number(column) if !is_indexed => {
                 let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
@@ -43,14 +43,14 @@ impl State {
     pub fn put(
         &mut self,
         field: FieldId,
-        fit: Fit,
+        constraint: NumericConstraint,
         slot: u32,
         value: Datum,
         meter: &mut Meter,
     ) -> Result<(), Cause> {
         self.bound_undo_log();
         if self.schema.is_plain(field) {
-            let value = self.fitted_by(fit, field, value)?;
+            let value = self.constrained_by(constraint, field, value)?;
             if self.is_indexed(field) {
                 self.set(field, slot, &value)
             } else {
@@ -60,7 +60,7 @@ impl State {
             }
             return Ok(());
         }
-        self.store(field, fit, &mut [(slot, value)], meter)?
+        self.store(field, constraint, &mut [(slot, value)], meter)?
             .pop()
             .map_or(Ok(()), |(_, cause)| Err(cause))
     }
@@ -70,7 +70,7 @@ impl State {
     pub fn store(
         &mut self,
         field: FieldId,
-        fit: Fit,
+        constraint: NumericConstraint,
         writes: &mut [(u32, Datum)],
         meter: &mut Meter,
     ) -> Result<Vec<(usize, Cause)>, Limit> {
@@ -79,7 +79,7 @@ impl State {
         if let (true, Column::Number(column)) = (is_free, &mut self.columns[field.index()]) {
             let column = column.make_mut();
             let stored = writes.iter().map(|(slot, value)| {
-                let number = fit.checked(value.number())?;
+                let number = constraint.checked(value.number())?;
                 let old = std::mem::replace(&mut column[*slot as usize], number);
                 self.undo.record_number(field, *slot, old);
                 Ok(())
@@ -91,8 +91,8 @@ impl State {
         }
         let mut refused = vec![None; writes.len()];
         for ((_, value), refusal) in writes.iter_mut().zip(&mut refused) {
-            match self.fitted_by(fit, field, std::mem::take(value)) {
-                Ok(fitted) => *value = fitted,
+            match self.constrained_by(constraint, field, std::mem::take(value)) {
+                Ok(constrained) => *value = constrained,
                 Err(cause) => *refusal = Some(cause),
             }
         }

@@ -170,7 +170,7 @@ impl State {
             let mut order: Vec<_> = slots.filter(|&slot| self.is_alive(kind, slot)).collect();
             order.sort_by_key(|&slot| self.rank(kind, slot));
             self.reorder(kind, &order);
-            self.untidy.retain(|&other| other != kind);
+            self.fragmented.retain(|&other| other != kind);
         }
     }
 

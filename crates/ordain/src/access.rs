@@ -268,8 +268,9 @@ impl World {
         let _mode = FloatMode::enter();
         let field = self.reader().stored(field)?;
         let value = self.reader().datum(field, value)?;
-        let fit = self.state.schema()[field].fit;
-        let stored = self.state.put(field, fit, slot, value, &mut self.rules.0.engine.meter());
+        let constraint = self.state.schema()[field].constraint;
+        let stored =
+            self.state.put(field, constraint, slot, value, &mut self.rules.0.engine.meter());
         stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ordain_builtins::{Cause, Datum, Fit};
+use ordain_builtins::{Cause, Datum, NumericConstraint};
 use ordain_simd::FloatMode;
 use ordain_world::{Column, Runs};
 
@@ -102,9 +102,9 @@ impl World {
         let schema = self.state.schema();
         if schema.is_plain(field)
             && let Some(numbers) = T::numbers(values)
-            && let Some(fitted) = all_fitted(schema[field].fit, numbers)
+            && let Some(constrained) = all_fitted(schema[field].constraint, numbers)
         {
-            *self.state.column_mut(field) = Column::Number(fitted.into());
+            *self.state.column_mut(field) = Column::Number(constrained.into());
             return Ok(());
         }
         let (engine, state) = (&self.rules.0.engine, &self.state);
@@ -115,7 +115,7 @@ impl World {
         let data = values.iter().enumerate().map(|(at, value)| {
             let datum = value.clone().written(engine, state, ty);
             let datum = datum.map_err(|why| refuse(at, "type-mismatch", &why))?;
-            state.fitted(field, datum).map_err(|cause| refuse(at, code_of(&cause), &cause))
+            state.constrained(field, datum).map_err(|cause| refuse(at, code_of(&cause), &cause))
         });
         if state.schema().is_plain(field) {
             let column = match state.column(field) {
@@ -131,7 +131,7 @@ impl World {
         // A store keeps the writes that it does not refuse, so it is tried on a copy.
         let mut changed = state.clone();
         let refused = changed
-            .store(field, state.schema()[field].fit, &mut writes, &mut engine.meter())
+            .store(field, state.schema()[field].constraint, &mut writes, &mut engine.meter())
             .map_err(|limit| refusal(state, field, "limit", Cause::from(limit)))?;
         if let Some((at, cause)) = refused.first() {
             return Err(refuse(*at, code_of(cause), cause));
@@ -168,11 +168,11 @@ fn in_order<'a, T: Clone>(values: &'a [T], order: &Runs) -> Cow<'a, [T]> {
 
 /// The usual fill, in loops without branches. None if any number is refused, which is left to the
 /// general way to find and explain.
-fn all_fitted(fit: Fit, numbers: &[f64]) -> Option<Vec<f64>> {
+fn all_fitted(constraint: NumericConstraint, numbers: &[f64]) -> Option<Vec<f64>> {
     let are_finite = |numbers: &[f64]| numbers.iter().fold(true, |all, n| all & n.is_finite());
-    let fitted =
-        are_finite(numbers).then(|| numbers.iter().map(|&n| fit.apply(n)).collect::<Vec<_>>());
-    fitted.filter(|fitted| are_finite(fitted))
+    let constrained = are_finite(numbers)
+        .then(|| numbers.iter().map(|&n| constraint.apply(n)).collect::<Vec<_>>());
+    constrained.filter(|constrained| are_finite(constrained))
 }
 
 fn gathered<T, C: From<Vec<T>>>(

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use ordain_check::{Offer, Type, check_formula, check_signatures};
+use ordain_check::{HostInputs, Type, check_formula, check_signatures};
 use ordain_exec::{Engine, HostFunction, Options};
 use ordain_simd::FloatMode;
 use ordain_syntax::with_large_stack;
@@ -28,7 +28,7 @@ use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example,
 #[derive(Clone)]
 #[must_use]
 pub struct Context {
-    offer: Arc<Offer>,
+    host: Arc<HostInputs>,
     functions: Vec<(Source, HostFunction)>,
     limits: Limits,
     mistakes: Vec<Diagnostic>,
@@ -46,12 +46,12 @@ impl Context {
     /// A context that offers nothing yet.
     pub fn new(dialect: Dialect) -> Self {
         let (functions, limits, mistakes, ground) = Default::default();
-        Self { offer: Offer::new(dialect, true).into(), functions, limits, mistakes, ground }
+        Self { host: HostInputs::new(dialect, true).into(), functions, limits, mistakes, ground }
     }
 
     /// Adds an input that is a number. Its name may have dots, as `target.armor` has.
     pub fn number(mut self, name: impl AsRef<str>) -> Self {
-        Arc::make_mut(&mut self.offer).add(name.as_ref(), Type::Number, Type::Number);
+        Arc::make_mut(&mut self.host).add(name.as_ref(), Type::Number, Type::Number);
         self
     }
 
@@ -60,11 +60,11 @@ impl Context {
     /// In the Ordain and globe dialects it has the example's type. In Silver Tree it may be
     /// anything, and the example only lets misspelled fields be found when a formula is compiled.
     pub fn input(mut self, name: impl AsRef<str>, example: &Value) -> Self {
-        let (name, dialect) = (name.as_ref(), self.offer.dialect);
+        let (name, dialect) = (name.as_ref(), self.host.dialect);
         match example::type_of(None, dialect, name, example) {
             Ok(shape) => {
                 let ty = if dialect == Dialect::SilverTree { Type::Any } else { shape.clone() };
-                Arc::make_mut(&mut self.offer).add(name, ty, shape);
+                Arc::make_mut(&mut self.host).add(name, ty, shape);
             }
             Err(mistake) => self.mistakes.push(mistake),
         }
@@ -86,19 +86,19 @@ impl Context {
     /// Gives an input that has been added a second name.
     pub fn alias(mut self, alias: impl AsRef<str>, input: impl AsRef<str>) -> Self {
         let (alias, input) = (alias.as_ref(), input.as_ref());
-        if !Arc::make_mut(&mut self.offer).alias(alias, input) {
+        if !Arc::make_mut(&mut self.host).alias(alias, input) {
             let mistake = Diagnostic::error(
                 "unknown-name",
                 format!("`{alias}` is to stand for `{input}`, which is no input"),
             );
-            self.mistakes.push(mistake.with_nearest(input, self.offer.names()));
+            self.mistakes.push(mistake.with_nearest(input, self.host.names()));
         }
         self
     }
 
     /// Says what to tell a formula that uses a name which only other contexts offer.
     pub fn withhold(mut self, name: impl AsRef<str>, hint: impl AsRef<str>) -> Self {
-        Arc::make_mut(&mut self.offer).withhold(name.as_ref(), hint.as_ref());
+        Arc::make_mut(&mut self.host).withhold(name.as_ref(), hint.as_ref());
         self
     }
 
@@ -147,10 +147,10 @@ impl Context {
             return Err(self.mistakes.clone().into());
         }
         let ground = self.ground.get_or_init(|| self.ground()).clone()?;
-        let checked = check_formula(&ground.engine.program, source, &self.offer);
+        let checked = check_formula(&ground.engine.program, source, &self.host);
         match checked.tree {
             Some(function) => {
-                Ok(Formula::new(ground, self.offer.clone(), function, checked.diagnostics))
+                Ok(Formula::new(ground, self.host.clone(), function, checked.diagnostics))
             }
             None => Err(checked.diagnostics.into()),
         }
@@ -162,7 +162,7 @@ impl Context {
             .iter()
             .map(|(signature, function)| (signature.clone(), Some(function.clone())))
             .unzip();
-        let checked = check_signatures(&signatures, &self.offer, self.limits.0);
+        let checked = check_signatures(&signatures, &self.host, self.limits.0);
         let errors = checked.diagnostics.into_iter().filter(Diagnostic::is_error);
         let program = checked.tree.ok_or_else(|| errors.collect::<Vec<_>>())?;
         let state = State::new(program.schema.clone(), 0, program.limits.memory);
@@ -173,9 +173,9 @@ impl Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.offer.names().collect();
+        let names: Vec<_> = self.host.names().collect();
         f.debug_struct("Context")
-            .field("dialect", &self.offer.dialect)
+            .field("dialect", &self.host.dialect)
             .field("names", &names)
             .finish_non_exhaustive()
     }

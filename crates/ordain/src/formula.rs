@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ordain_check::Offer;
+use ordain_check::HostInputs;
 use ordain_check::tree::Function;
 use ordain_exec::{Keys, Numeric, Setting, Unknown};
 use ordain_simd::FloatMode;
@@ -31,7 +31,7 @@ struct Compiled {
     draws: bool,
     code: ordain_exec::Formula,
     ground: Arc<Ground>,
-    offer: Arc<Offer>,
+    host: Arc<HostInputs>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -74,11 +74,11 @@ impl Formula {
 
     pub(crate) fn new(
         ground: Arc<Ground>,
-        offer: Arc<Offer>,
+        host: Arc<HostInputs>,
         function: Function,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        let (inputs, draws) = (offer.inputs.len(), function.body.cost.draws);
+        let (inputs, draws) = (host.inputs.len(), function.body.cost.draws);
         let code = ordain_exec::Formula::new(&ground.engine, function);
         Self(Arc::new(Deep::from(Compiled {
             numeric: Numeric::new(&code),
@@ -86,7 +86,7 @@ impl Formula {
             draws,
             code,
             ground,
-            offer,
+            host,
             warnings,
         })))
     }
@@ -314,7 +314,7 @@ impl Formula {
     ) -> Diagnostic {
         let message =
             format!("unknown name `{name}` reads as {}", if is_null { "null" } else { "0" });
-        let known = self.0.offer.names().filter(|_| !is_field).chain(nearest.as_deref());
+        let known = self.0.host.names().filter(|_| !is_field).chain(nearest.as_deref());
         Diagnostic::warning("unknown-name", message)
             .at(self.source(), span.range())
             .with_nearest(&name, known)

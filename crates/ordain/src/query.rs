@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::Fold;
 use ordain_check::tree::{Expr, ExprKind, Function};
-use ordain_check::{Checked, Dialect, KeyMention, Offer, Type, check_formula, check_script};
+use ordain_check::{Checked, Dialect, HostInputs, KeyMention, Type, check_formula, check_script};
 use ordain_exec::{Engine, Formula, Routine, Setting};
 use ordain_simd::FloatMode;
 use ordain_syntax::{Deep, with_large_stack};
@@ -119,8 +119,8 @@ impl Rules {
     /// given to [`World::apply_with`].
     pub fn script_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Script, Error> {
         let _mode = FloatMode::enter();
-        let (engine, offer) = (&self.0.engine, self.offering(Offer::default(), inputs)?);
-        let checked = with_large_stack(|| check_script(&engine.program, source, &offer));
+        let (engine, host) = (&self.0.engine, self.offering(HostInputs::default(), inputs)?);
+        let checked = with_large_stack(|| check_script(&engine.program, source, &host));
         Compiled::new(self, source, checked, |script| engine.prepare(&script)).map(Script)
     }
 
@@ -140,7 +140,7 @@ impl Rules {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn query_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Query, Error> {
-        self.query_of(source, Offer::default(), inputs)
+        self.query_of(source, HostInputs::default(), inputs)
     }
 
     /// Checks an expression about one entity, whose fields are in scope. The entity is its one input.
@@ -154,30 +154,34 @@ impl Rules {
     /// ```
     pub fn query_on(&self, kind: Kind, source: impl Into<Source>) -> Result<Query, Error> {
         same_rules(kind.rules, self.0.identity)?;
-        let mut offer = Offer::default();
-        offer.has_subject = true;
-        offer.add("it", Type::Entity(kind.id), Type::Entity(kind.id));
-        self.query_of(&source.into(), offer, &[])
+        let mut host = HostInputs::default();
+        host.has_subject = true;
+        host.add("it", Type::Entity(kind.id), Type::Entity(kind.id));
+        self.query_of(&source.into(), host, &[])
     }
 
     fn query_of(
         &self,
         source: &Source,
-        offer: Offer,
+        host: HostInputs,
         inputs: &[(&str, &Value)],
     ) -> Result<Query, Error> {
         let _mode = FloatMode::enter();
-        let (engine, offer) = (&self.0.engine, self.offering(offer, inputs)?);
-        let checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
+        let (engine, host) = (&self.0.engine, self.offering(host, inputs)?);
+        let checked = with_large_stack(|| check_formula(&engine.program, source, &host));
         Compiled::new(self, source, checked, |function| QueryCode::new(engine, function)).map(Query)
     }
 
-    fn offering(&self, mut offer: Offer, inputs: &[(&str, &Value)]) -> Result<Offer, Error> {
+    fn offering(
+        &self,
+        mut host: HostInputs,
+        inputs: &[(&str, &Value)],
+    ) -> Result<HostInputs, Error> {
         for &(name, example) in inputs {
             let ty = example::type_of(Some(&self.0.engine), Dialect::Ordain, name, example)?;
-            offer.add(name, ty.clone(), ty);
+            host.add(name, ty.clone(), ty);
         }
-        Ok(offer)
+        Ok(host)
     }
 
     /// For a query `map(set, …)` of these rules, one that lists the elements of the set, and so
@@ -200,11 +204,11 @@ impl Rules {
         same_rules(query.0.rules, self.0.identity).ok()?;
         let (engine, source) = (&self.0.engine, &query.0.source);
         // Checking again gives a tree of our own to change, with the same random keys.
-        let mut offer = Offer::default();
+        let mut host = HostInputs::default();
         for (name, ty) in &query.0.code.formula.function.header.params {
-            offer.add(name, ty.clone(), ty.clone());
+            host.add(name, ty.clone(), ty.clone());
         }
-        let mut checked = with_large_stack(|| check_formula(&engine.program, source, &offer));
+        let mut checked = with_large_stack(|| check_formula(&engine.program, source, &host));
         let body = &mut checked.tree.as_mut()?.body;
         let ExprKind::Aggregate(map) = &mut body.kind else { return None };
         let map = Arc::get_mut(map).filter(|map| map.fold == Fold::Map)?;

@@ -3,7 +3,7 @@
 use super::Shape::{Bool, Item, Number};
 use super::{Body, Builtin, numeric};
 use crate::Arith::{Max, Min};
-use crate::Fit;
+use crate::NumericConstraint;
 use crate::number::remainder;
 use crate::precision::{round_to, round_whole};
 
@@ -12,9 +12,9 @@ const SLOW: u32 = 24;
 
 const TOO_LARGE: &str = "the value is too large for the stat's precision";
 /// Round a stat as a store would.
-pub static AS_WHOLE: Builtin = numeric!("int", |x| Fit::whole(x)).fault(TOO_LARGE);
+pub static AS_WHOLE: Builtin = numeric!("int", |x| NumericConstraint::whole(x)).fault(TOO_LARGE);
 pub static AS_DECIMAL: Builtin =
-    numeric!("decimal", |x, scale| Fit::decimal(x, scale)).fault(TOO_LARGE);
+    numeric!("decimal", |x, scale| NumericConstraint::decimal(x, scale)).fault(TOO_LARGE);
 
 /// Rounds to a whole number, with no tolerance.
 pub static ROUND: Builtin = numeric!("round", |x| round_whole(x));

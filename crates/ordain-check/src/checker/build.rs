@@ -62,7 +62,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn read(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
-        let (ty, places) = (self.schema[field].ty.clone(), self.schema[field].fit.places);
+        let (ty, places) = (self.schema[field].ty.clone(), self.schema[field].constraint.places);
         Expr { places, ..self.node(ExprKind::Field(Box::new(entity), field), ty, span) }
     }
 

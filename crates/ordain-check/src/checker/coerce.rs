@@ -204,7 +204,7 @@ impl Checker<'_> {
             .zip(&schema[kind].key)
             .map(|(part, &field)| {
                 let part = self.coerce(part, &schema[field].ty);
-                match schema[field].fit.places {
+                match schema[field].constraint.places {
                     Some(places) => self.nearest(part, places),
                     None => part,
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{Datum, Fit, format_number};
+use ordain_builtins::{Datum, NumericConstraint, format_number};
 use ordain_syntax::ast;
 
 use super::Checker;
@@ -10,7 +10,7 @@ use crate::{Field, FieldId, Type};
 
 impl Checker<'_> {
     pub(super) fn default_and_range(&mut self, id: FieldId, written: &ast::Field) {
-        let Field { mut ty, mut fit, mut default, .. } = self.schema[id].clone();
+        let Field { mut ty, mut constraint, mut default, .. } = self.schema[id].clone();
         self.enter_package(written.name.span);
         if let Some(value) = &written.default {
             if written.ty.is_none() {
@@ -28,7 +28,9 @@ impl Checker<'_> {
                 .or_else(|| self.fixed_value(value, &ty, "a default"))
                 .unwrap_or(default);
         }
-        for (end, bound) in [(&written.low, &mut fit.low), (&written.high, &mut fit.high)] {
+        for (end, bound) in
+            [(&written.low, &mut constraint.low), (&written.high, &mut constraint.high)]
+        {
             let Some(end) = end else { continue };
             if !ty.fits(&Type::Number) {
                 self.error(end.span, "bad-declaration", "only a number has a range")
@@ -41,7 +43,11 @@ impl Checker<'_> {
                 continue;
             };
             // An end that is too large for the precision is never reached, which does no harm.
-            let stored = Fit { places: self.schema[id].fit.places, ..Fit::ANY }.apply(number);
+            let stored = NumericConstraint {
+                places: self.schema[id].constraint.places,
+                ..NumericConstraint::ANY
+            }
+            .apply(number);
             if stored != number && !stored.is_nan() {
                 self.error(
                     end.span,
@@ -53,10 +59,10 @@ impl Checker<'_> {
             *bound = number;
         }
         if let Datum::Number(number) = &mut default {
-            *number = self.fitted_default(fit, *number, written);
+            *number = self.constrained_default(constraint, *number, written);
         }
         let field = &mut Arc::make_mut(&mut self.schema)[id];
-        (field.ty, field.fit, field.default) = (ty, fit, default);
+        (field.ty, field.constraint, field.default) = (ty, constraint, default);
     }
 
     fn type_of_default(&mut self, value: &ast::Expr) -> Type {
@@ -70,22 +76,27 @@ impl Checker<'_> {
         }
     }
 
-    fn fitted_default(&mut self, fit: Fit, default: f64, written: &ast::Field) -> f64 {
+    fn constrained_default(
+        &mut self,
+        constraint: NumericConstraint,
+        default: f64,
+        written: &ast::Field,
+    ) -> f64 {
         let span = written.default.as_ref().map_or(written.name.span, |default| default.span);
-        if fit.low > fit.high {
+        if constraint.low > constraint.high {
             self.error(
                 written.low.as_ref().map_or(span, |low| low.span),
                 "bad-declaration",
                 "this range is empty",
             )
             .hint("write the lower end first");
-        } else if written.default.is_some() && fit.clamp(default) != default {
+        } else if written.default.is_some() && constraint.clamp(default) != default {
             self.error(span, "bad-declaration", "the default is outside the range")
                 .hint("change one of them");
-        } else if let Err(cause) = fit.checked(default) {
+        } else if let Err(cause) = constraint.checked(default) {
             self.error(span, "bad-declaration", cause.to_string())
                 .hint("use `number`, or fewer places");
         }
-        fit.checked(default).unwrap_or(0.0)
+        constraint.checked(default).unwrap_or(0.0)
     }
 }

@@ -141,14 +141,14 @@ impl<'a> Checker<'a> {
                     )
                     .hint("use `int` or `number`");
                 }
-                (field.ty, field.fit.places) = (Type::Number, Some(*places as u8));
+                (field.ty, field.constraint.places) = (Type::Number, Some(*places as u8));
             }
             other => {
                 field.ty = self.value_type(ty);
                 if matches!(other, TypeKind::Named(name) if name.text == "int")
                     && field.ty == Type::Number
                 {
-                    field.fit.places = Some(0);
+                    field.constraint.places = Some(0);
                 }
                 if matches!(field.ty, Type::List(_) | Type::Loc) {
                     const ADVICE: &str = "make a kind for the elements, with a link to their owner; \

@@ -6,39 +6,39 @@ use ordain_syntax::{Reporter, Source, Span, parse_file, parse_formula, parse_glo
 
 use super::env::{Env, Role};
 use super::{Checker, first_few, too_large};
-use crate::offer::Offered;
+use crate::host::HostName;
 use crate::tree::{Expr, ExprKind, Function, Local};
-use crate::{Checked, Dialect, Limits, Offer, Program, Type, lints};
+use crate::{Checked, Dialect, HostInputs, Limits, Program, Type, lints};
 
 /// Checks one expression against a game. The inputs become its parameters.
-pub fn check_formula(program: &Program, file: &Source, offer: &Offer) -> Checked<Function> {
+pub fn check_formula(program: &Program, file: &Source, host: &HostInputs) -> Checked<Function> {
     if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
         return refusal;
     }
     let (mut reporter, nesting) = (Reporter::new(vec![file.clone()]), program.limits.nesting);
-    if offer.dialect == Dialect::SilverTree {
+    if host.dialect == Dialect::SilverTree {
         let tree = silvertree::parse(nesting, &mut reporter);
         let checker = Checker::beside(program, reporter, Vec::new());
-        return checker.formula(offer, |checker| match &tree {
+        return checker.formula(host, |checker| match &tree {
             Some(tree) => checker.silvertree(tree),
             None => Checker::invalid(Span::default()),
         });
     }
-    let is_globe = offer.dialect == Dialect::Globe;
+    let is_globe = host.dialect == Dialect::Globe;
     let parsed = if is_globe { parse_globe } else { parse_formula }(0, nesting, &mut reporter);
-    Checker::beside(program, reporter, parsed.allows).formula(offer, |checker| match is_globe {
+    Checker::beside(program, reporter, parsed.allows).formula(host, |checker| match is_globe {
         true => checker.globe_number(&parsed.tree),
         false => checker.maybe(&parsed.tree),
     })
 }
 
 /// Checks the signatures of a host's functions, each an `extern fn`, as a game of nothing else.
-pub fn check_signatures(files: &[Source], offer: &Offer, limits: Limits) -> Checked<Program> {
+pub fn check_signatures(files: &[Source], host: &HostInputs, limits: Limits) -> Checked<Program> {
     let mut reporter = Reporter::new(files.to_vec());
     let decls = (0..files.len() as u32)
         .flat_map(|file| parse_file(file, limits.nesting, &mut reporter).tree);
     let decls: Vec<_> = decls.filter(|decl| matches!(decl, Decl::Extern { .. })).collect();
-    let mut checker = Checker { offer: Some(offer), ..Checker::new(reporter, limits, Vec::new()) };
+    let mut checker = Checker { host: Some(host), ..Checker::new(reporter, limits, Vec::new()) };
     let program = checker.game(&decls, files, Vec::new());
     checker.finish(program)
 }
@@ -57,24 +57,21 @@ fn path(expr: &ast::Expr) -> Option<EcoString> {
 impl<'a> Checker<'a> {
     fn formula(
         mut self,
-        offer: &'a Offer,
+        host: &'a HostInputs,
         body: impl FnOnce(&mut Self) -> Expr,
     ) -> Checked<Function> {
-        self.offer = Some(offer);
+        self.host = Some(host);
         let name = Name { text: "formula".into(), span: Span::default() };
-        let env = Env {
-            title: "the formula".into(),
-            locals: offer.inputs.len() as u32,
-            ..Env::default()
-        };
+        let env =
+            Env { title: "the formula".into(), locals: host.inputs.len() as u32, ..Env::default() };
         let formula = self.within(env, &name, |checker| {
-            checker.env.key = offer.is_keyed.then(|| checker.env.fresh());
-            if let Some((_, ty)) = offer.inputs.first().filter(|_| offer.has_subject) {
+            checker.env.key = host.is_keyed.then(|| checker.env.fresh());
+            if let Some((_, ty)) = host.inputs.first().filter(|_| host.has_subject) {
                 checker.env.bind_as(Local(0), None, ty.clone(), Role::Entity(None));
             }
             let body = body(checker);
             let header =
-                checker.header(&Name { span: body.span, ..name.clone() }, offer.inputs.clone());
+                checker.header(&Name { span: body.span, ..name.clone() }, host.inputs.clone());
             Function { index: usize::MAX, header, body }
         });
         if formula.body.ty == Type::Mixed {
@@ -88,28 +85,28 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn dialect(&self) -> Dialect {
-        self.offer.map_or(Dialect::Ordain, |offer| offer.dialect)
+        self.host.map_or(Dialect::Ordain, |host| host.dialect)
     }
 
-    pub(super) fn offered(&self, name: &str) -> Option<&'a Offered> {
-        self.offer?.get(name)
+    pub(super) fn offered(&self, name: &str) -> Option<&'a HostName> {
+        self.host?.get(name)
     }
 
     pub(super) fn offered_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.offer.into_iter().flat_map(Offer::names)
+        self.host.into_iter().flat_map(HostInputs::names)
     }
 
     pub(super) fn read_input(&self, index: usize, span: Span) -> Expr {
-        let ty = self.offer.map_or(Type::Error, |offer| offer.inputs[index].1.clone());
+        let ty = self.host.map_or(Type::Error, |host| host.inputs[index].1.clone());
         Expr::new(ExprKind::Local(Local(index as u32)), ty, span)
     }
 
     /// What the host means by a name, if anything.
     pub(super) fn input(&mut self, name: &str, span: Span) -> Option<Expr> {
         let (message, hint) = match self.offered(name)? {
-            Offered::Input(index) => return Some(self.read_input(*index, span)),
-            Offered::Prefix => (format!("`{name}` is no value by itself"), self.fields_of(name)),
-            Offered::Withheld(hint) => {
+            HostName::Input(index) => return Some(self.read_input(*index, span)),
+            HostName::Prefix => (format!("`{name}` is no value by itself"), self.fields_of(name)),
+            HostName::Withheld(hint) => {
                 (format!("`{name}` is not available in this formula"), hint.to_string())
             }
         };
@@ -124,13 +121,13 @@ impl<'a> Checker<'a> {
         name: &Name,
         span: Span,
     ) -> Option<Expr> {
-        let owner = self.offer.and_then(|_| path(owner))?;
+        let owner = self.host.and_then(|_| path(owner))?;
         let root = owner.split('.').next()?;
         if self.variable(root).is_some() || self.owner_of(root).is_some() {
             return None;
         }
         let whole = format!("{owner}.{}", name.text);
-        if self.offered(&whole).is_some() || !matches!(self.offered(&owner)?, Offered::Prefix) {
+        if self.offered(&whole).is_some() || !matches!(self.offered(&owner)?, HostName::Prefix) {
             return self.input(&whole, span);
         }
         let (fields, advice) = (self.fields_after(&owner), self.fields_of(&owner));

@@ -59,7 +59,7 @@ use crate::index::Index;
 use crate::lints::{self, Allowed};
 use crate::program::Names;
 use crate::tree::{Effect, Extern, Function};
-use crate::{Checked, KeyMention, KindId, Limits, Offer, Package, Program, Schema};
+use crate::{Checked, HostInputs, KeyMention, KindId, Limits, Package, Program, Schema};
 
 /// Checks the rules files of a game, in this order.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
@@ -119,15 +119,15 @@ fn parse_packages<'a>(
 }
 
 /// Checks a file of bare statements against a game.
-pub fn check_script(program: &Program, file: &Source, offer: &Offer) -> Checked<Effect> {
+pub fn check_script(program: &Program, file: &Source, host: &HostInputs) -> Checked<Effect> {
     if let Some(refusal) = too_large(std::slice::from_ref(file), &program.limits) {
         return refusal;
     }
     let mut reporter = Reporter::new(vec![file.clone()]);
     let parsed = parse_script(0, program.limits.nesting, &mut reporter);
     let mut checker = Checker::beside(program, reporter, parsed.allows);
-    checker.offer = Some(offer);
-    let script = checker.script(&parsed.tree, offer.inputs.clone());
+    checker.host = Some(host);
+    let script = checker.script(&parsed.tree, host.inputs.clone());
     lints::run(
         &mut checker.lint_context(),
         lints::Trees { roots: &[&script], ..Default::default() },
@@ -196,7 +196,7 @@ struct Checker<'a> {
     bytes: u64,
     env: Env,
     /// The inputs, if this is a formula from the host.
-    offer: Option<&'a Offer>,
+    host: Option<&'a HostInputs>,
     /// The constants and enums, then the functions, that something uses.
     used_things: BTreeSet<EcoString>,
     used_callables: BTreeSet<EcoString>,
@@ -226,7 +226,7 @@ impl Checker<'_> {
             levels: 0,
             bytes: 0,
             env: Env::default(),
-            offer: None,
+            host: None,
             used_things: BTreeSet::new(),
             used_callables: BTreeSet::new(),
             unused_lets: Vec::new(),

@@ -77,7 +77,8 @@ impl Survey<'_> {
             if let StmtKind::Assign(assign) = &stmt.kind
                 && let Some((amount, is_debit)) = assign.amount()
             {
-                let movement = Movement { is_debit, places: self.schema[assign.field].fit.places };
+                let movement =
+                    Movement { is_debit, places: self.schema[assign.field].constraint.places };
                 self.add(amount, scope, Found { movement, place: (at, 0), arms: arms.clone() });
             }
             if let StmtKind::Call(effect, args) = &stmt.kind {
@@ -89,7 +90,7 @@ impl Survey<'_> {
             if let StmtKind::Spawn(spawn, _) = &stmt.kind {
                 let given = spawn.fields.iter().enumerate();
                 for (place, (field, value)) in given.filter(|(_, it)| it.1.local().is_some()) {
-                    let places = self.schema[*field].fit.places;
+                    let places = self.schema[*field].constraint.places;
                     let movement = Movement { is_debit: false, places };
                     self.add(
                         value,

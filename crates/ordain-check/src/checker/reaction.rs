@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
             alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
             params: old.into_iter().collect(),
             places: match trigger {
-                Trigger::Changed(field) => self.schema[field].fit.places,
+                Trigger::Changed(field) => self.schema[field].constraint.places,
                 Trigger::Spawn(_) | Trigger::Destroy(_) => None,
             },
         };

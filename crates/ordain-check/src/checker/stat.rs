@@ -4,7 +4,7 @@
 //! along that way, and then tests its conditions and computes its amount as they are written.
 
 use ecow::eco_format;
-use ordain_builtins::{Arith, Cleanup, Compare, Datum, Fit, Fold, NONE, table};
+use ordain_builtins::{Arith, Cleanup, Compare, Datum, Fold, NONE, NumericConstraint, table};
 use ordain_syntax::ast::{self, AssignOp, Name};
 use ordain_syntax::{Span, with_stack};
 
@@ -111,7 +111,7 @@ impl Checker<'_> {
                         .hint("store what they share in a field, from a rule");
                     body = Self::invalid(span);
                 } else if !lines.is_empty() {
-                    body = checker.fitted_as(checker.schema[field].fit, body);
+                    body = checker.constrained(checker.schema[field].constraint, body);
                 }
                 Function {
                     index,
@@ -140,20 +140,21 @@ impl Checker<'_> {
     }
 
     /// Clamps and rounds as a store does.
-    fn fitted_as(&mut self, fit: Fit, mut value: Expr) -> Expr {
+    fn constrained(&mut self, constraint: NumericConstraint, mut value: Expr) -> Expr {
         let span = value.span;
         let is_exact = value.places.is_some();
-        for (op, end, open) in
-            [(Arith::Max, fit.low, Fit::ANY.low), (Arith::Min, fit.high, Fit::ANY.high)]
-        {
+        for (op, end, open) in [
+            (Arith::Max, constraint.low, NumericConstraint::ANY.low),
+            (Arith::Min, constraint.high, NumericConstraint::ANY.high),
+        ] {
             if end != open {
                 value = self.arith(op, value, Self::number(end, span), span);
             }
         }
-        if let Some(scale) = fit.scale().filter(|_| !is_exact) {
+        if let Some(scale) = constraint.scale().filter(|_| !is_exact) {
             value = self.cleaned(value, Cleanup::TOLERANT, scale);
         }
-        match fit.scale() {
+        match constraint.scale() {
             None => value,
             Some(1.0) => self.builtin(&table::AS_WHOLE, vec![value], Type::Number, span),
             Some(scale) => self.builtin(

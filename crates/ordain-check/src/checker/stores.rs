@@ -9,7 +9,9 @@ impl Checker<'_> {
     /// Gives each assignment its cleanup, and takes from its value the rounding that this makes needless.
     pub(super) fn plan_stores(&mut self, body: &mut [Stmt]) {
         Stmt::walk_mut(body, &mut |stmt| match &mut stmt.kind {
-            StmtKind::Assign(assign) => plan_store(assign, self.schema[assign.field].fit.places),
+            StmtKind::Assign(assign) => {
+                plan_store(assign, self.schema[assign.field].constraint.places)
+            }
             StmtKind::Spawn(spawn, _) => self.plan_spawn(spawn),
             StmtKind::Scope(scope) => {
                 if let Source::Ensure(spawn) = &mut scope.selection.source {
@@ -23,7 +25,7 @@ impl Checker<'_> {
     /// A spawn rounds with tolerance, which an exact value must not get.
     fn plan_spawn(&mut self, spawn: &mut Spawn) {
         for (field, value) in spawn.fields.iter_mut().filter(|(_, value)| value.places.is_some()) {
-            if let Some(places) = self.schema[*field].fit.places {
+            if let Some(places) = self.schema[*field].constraint.places {
                 *value = self.rounded(value.clone(), places);
             }
         }

@@ -16,9 +16,11 @@ const MOST_DEPTH: u32 = 8;
 /// Warns of a factor that leaves ordinary values as they are.
 pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
     let field = &context.schema[assign.field];
-    let (Some(scale), Some((factor, 0.0))) = (field.fit.scale(), change(assign)) else { return };
+    let (Some(scale), Some((factor, 0.0))) = (field.constraint.scale(), change(assign)) else {
+        return;
+    };
     let stuck_below = 0.5 / scale / (factor - 1.0).abs();
-    if factor != 1.0 && stuck_below > ORDINARY_VALUE && field.fit.low < stuck_below {
+    if factor != 1.0 && stuck_below > ORDINARY_VALUE && field.constraint.low < stuck_below {
         let message = format!(
             "rounding undoes this change whenever `{}` is below {}",
             field.name,
@@ -32,7 +34,9 @@ pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
 /// for an entity's own field.
 pub fn check_step(context: &mut Context, assign: &Assign, span: Span) {
     let field = &context.schema[assign.field];
-    let (Some(scale), Some((1.0, step))) = (field.fit.scale(), change(assign)) else { return };
+    let (Some(scale), Some((1.0, step))) = (field.constraint.scale(), change(assign)) else {
+        return;
+    };
     if step != 0.0 && step.abs() * scale < 0.499_999 {
         warn(
             context,

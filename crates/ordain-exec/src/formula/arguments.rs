@@ -11,7 +11,7 @@ use ordain_syntax::Diagnostic;
 use super::{Arguments, Formula, Setting};
 use crate::value::Loans;
 use crate::value::{Given, Input};
-use crate::value::{Value, mixed};
+use crate::value::{Value, tagged};
 
 /// The fields that a typed formula reads of the host's objects; none if it uses one whole.
 pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
@@ -86,7 +86,7 @@ impl<'a> Reader<'a, '_> {
             return self.loans.import(given, 0);
         }
         match (given.opened(), ty) {
-            (given, Type::Mixed) => mixed::pack(&owned(given, 0)?, 0),
+            (given, Type::Mixed) => tagged::pack(&owned(given, 0)?, 0),
             (Given::Owned(value), _) => engine.import(state, &value, ty),
             (Given::Borrowed(value), _) => engine.import(state, value, ty),
             (Given::List(items), Type::List(element)) => {
@@ -96,7 +96,7 @@ impl<'a> Reader<'a, '_> {
                 let field = |(name, ty): &(EcoString, Type)| {
                     let read = || {
                         if *ty == Type::Mixed && object.get(name).is_none() {
-                            return Ok(mixed::missing());
+                            return Ok(tagged::missing());
                         }
                         self.import(
                             object

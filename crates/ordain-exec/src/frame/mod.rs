@@ -63,7 +63,7 @@ pub enum RowOrder {
     Defined,
     /// The rows of each group are in the defined order, but the groups are not.
     GroupsAsStored,
-    /// The entities of an untidy table, as they lie.
+    /// The entities of a fragmented table, as they lie.
     TableAsStored,
 }
 

@@ -6,7 +6,7 @@ use ordain_simd::without_negative_zero;
 use ordain_world::State;
 
 use super::{Library, Scalar};
-use crate::value::{Entity, Value, mixed, untyped};
+use crate::value::{Entity, Value, tagged, untyped};
 
 impl Library {
     /// The handle for an id, which need not be alive.
@@ -33,7 +33,7 @@ impl Library {
 
     pub fn export(&self, state: &State, datum: &Datum, ty: &Type) -> Value {
         match (datum, ty) {
-            (_, Type::Mixed) => mixed::unpack(datum).into(),
+            (_, Type::Mixed) => tagged::unpack(datum).into(),
             (Datum::Number(number), _) => Value::Number(without_negative_zero(*number)),
             (Datum::Text(text), _) => Value::Text(text.into()),
             (Datum::Word(word), Type::Bool) => Value::Bool(*word == 1),
@@ -102,13 +102,13 @@ impl Library {
             (Value::List(parts), Type::Loc) if parts.len() == 2 => {
                 self.import(state, value, &Type::list(Type::Number))
             }
-            (_, Type::Mixed) => mixed::pack(value, 0),
+            (_, Type::Mixed) => tagged::pack(value, 0),
             (Value::Object(given), Type::Record(parts)) => {
                 let part = |(at, (name, ty)): (usize, &(ecow::EcoString, Type))| {
                     let found =
                         given.get(at).into_iter().chain(given).find(|(given, _)| name == given);
                     if found.is_none() && *ty == Type::Mixed {
-                        return Ok(mixed::missing());
+                        return Ok(tagged::missing());
                     }
                     self.import(
                         state,

@@ -303,7 +303,7 @@ impl Cx<'_> {
         self.fail(limit.map_or(cause, Cause::Limit))
     }
 
-    /// The slot and the value, before it is fitted, that a lone writer stores.
+    /// The slot and the value, before it is constrained, that a lone writer stores.
     #[inline]
     pub fn resolve(
         &mut self,

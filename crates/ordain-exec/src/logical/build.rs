@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::Fit;
+use ordain_builtins::NumericConstraint;
 use ordain_check::tree::{self, Command, Effect, Expr, Function, Header, Local, StmtKind};
 use ordain_check::{KindId, Program, Type, Variables};
 use ordain_syntax::with_stack;
@@ -217,7 +217,10 @@ impl Builder<'_> {
                     field: *field,
                     op: *op,
                     value: operand(value),
-                    fit: Fit { cleanup: *cleanup, ..self.program.schema[*field].fit },
+                    constraint: NumericConstraint {
+                        cleanup: *cleanup,
+                        ..self.program.schema[*field].constraint
+                    },
                 }))
             }
             StmtKind::Let(local, value) => Action::Let(*local, operand(value)),

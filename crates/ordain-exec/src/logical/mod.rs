@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, Fit};
+use ordain_builtins::{Arith, NumericConstraint};
 use ordain_check::tree::{Command, Expr, Local};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source as Text, Span, with_stack};
@@ -116,7 +116,7 @@ pub struct Assign {
     pub field: FieldId,
     pub op: Option<Arith>,
     pub value: Operand,
-    pub fit: Fit,
+    pub constraint: NumericConstraint,
 }
 
 pub struct Spawn {

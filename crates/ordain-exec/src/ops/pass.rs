@@ -223,7 +223,7 @@ fn cause(
                 let [entity, value] =
                     [&assign.entity, &assign.value].map(|operand| Code::new(cx.library, operand));
                 let (_, value) = cx.resolve(assign, &entity, &value)?;
-                cx.check(cx.state.fitted_by(assign.fit, assign.field, value))
+                cx.check(cx.state.constrained_by(assign.constraint, assign.field, value))
             }
         }
     });

@@ -210,7 +210,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// All the slots of an untidy table as they lie, of which the living are selected.
+/// All the slots of a fragmented table as they lie, of which the living are selected.
 pub fn table_as_stored(state: &State, kind: KindId, layout: Layout) -> Frame {
     let (slots, count) = (state.ids(kind).len(), state.count(kind));
     let mut mask = Mask::all(slots);

@@ -1,6 +1,6 @@
 //! The assignments that are in no pass.
 
-use ordain_builtins::{Arith, Cause, Datum, Fit, Limit, NONE, WHOLE_LIMIT};
+use ordain_builtins::{Arith, Cause, Datum, Limit, NONE, NumericConstraint, WHOLE_LIMIT};
 use ordain_simd::Isa;
 use ordain_world::Column;
 
@@ -115,7 +115,7 @@ pub fn store_tally(
     tally: Tally,
     failures: &mut Failures,
 ) -> Result<(), Limit> {
-    let (mut totals, &Assign { field, fit, .. }) = (tally.finish(), assign);
+    let (mut totals, &Assign { field, constraint, .. }) = (tally.finish(), assign);
     if totals.is_empty() {
         return Ok(());
     }
@@ -128,7 +128,7 @@ pub fn store_tally(
             || {
                 for total in &totals {
                     let value = &mut column[total.target as usize];
-                    match fit.checked(*value + sign * total.total) {
+                    match constraint.checked(*value + sign * total.total) {
                         Ok(new) => *value = new,
                         Err(cause) => {
                             failures.note(total.first_row as usize, total.rows.into(), cause)
@@ -158,7 +158,7 @@ fn write(
 ) -> Result<(), Limit> {
     let refused = writer.state.store(
         assign.field,
-        assign.fit,
+        assign.constraint,
         &mut writes.values,
         &mut writer.scratch.meter,
     )?;
@@ -171,7 +171,7 @@ fn write(
 
 /// Changes scattered rows where they lie, which is quicker than bringing them into lanes.
 fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Failures {
-    let (mut failures, &Assign { op, fit, .. }) = (Failures::default(), assign);
+    let (mut failures, &Assign { op, constraint, .. }) = (Failures::default(), assign);
     let (Some(value), Column::Number(column)) =
         (assign.value.number(), writer.state.column_mut(assign.field))
     else {
@@ -179,10 +179,13 @@ fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Fail
     };
     let (column, mut done) = (column.make_mut(), 0);
     loop {
-        done += store_scattered(writer.options.isa, op, fit, column, &slots[done..], value);
+        done += store_scattered(writer.options.isa, op, constraint, column, &slots[done..], value);
         let Some(&slot) = slots.get(done) else { return failures };
         let old = &mut column[slot as usize];
-        match op.map_or(Ok(value), |op| op.checked(*old, value)).and_then(|new| fit.checked(new)) {
+        match op
+            .map_or(Ok(value), |op| op.checked(*old, value))
+            .and_then(|new| constraint.checked(new))
+        {
             Ok(new) => *old = new,
             Err(cause) => failures.note(done, 1, cause),
         }
@@ -194,13 +197,15 @@ fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Fail
 fn store_scattered(
     isa: Isa,
     op: Option<Arith>,
-    fit: Fit,
+    constraint: NumericConstraint,
     column: &mut [f64],
     slots: &[u32],
     value: f64,
 ) -> usize {
-    let (is_any, is_int) =
-        (!fit.is_bounded() && fit.places.is_none(), !fit.is_bounded() && fit.places == Some(0));
+    let (is_any, is_int) = (
+        !constraint.is_bounded() && constraint.places.is_none(),
+        !constraint.is_bounded() && constraint.places == Some(0),
+    );
     let step = if op == Some(Arith::Sub) { -value } else { value };
     // The sum of whole numbers needs no rounding.
     let adds_whole = is_int && value.floor() == value;
@@ -220,7 +225,7 @@ fn store_scattered(
                 column,
                 slots,
                 #[inline(always)]
-                |old| fit.checked(op.map_or(value, |op| op.apply(old, value))).ok(),
+                |old| constraint.checked(op.map_or(value, |op| op.apply(old, value))).ok(),
             ),
         },
     )

@@ -20,7 +20,7 @@ pub enum Scan {
     Defined,
     /// Each parent's children together, but the families as they lie. The parents must be distinct.
     FamiliesAsStored,
-    /// A whole table as it lies, gaps too. Putting an untidy table in order costs more than most rules.
+    /// A whole table as it lies, gaps too. Putting a fragmented table in order costs more than most rules.
     TableAsStored,
 }
 
@@ -143,7 +143,7 @@ pub fn scope_scan(
     outer: &Frame,
 ) -> Scan {
     let may_pay = match candidates.way {
-        Way::All => outer.len() == 1 && !cx.state.is_tidy(candidates.kind),
+        Way::All => outer.len() == 1 && !cx.state.is_compact(candidates.kind),
         Way::Descendants(..) => outer.distinct && covers_table(cx, candidates, outer.len()),
         Way::Linked(_) | Way::Ancestors(_) => false,
     };
@@ -197,7 +197,7 @@ pub fn reduction(
         return Reduce::Batches;
     };
     let (spans, slots) = (rows.spans().len(), cx.state.count(kind));
-    let is_sweepable = || may_sweep(aggregate, elements) && cx.state.is_tidy(kind);
+    let is_sweepable = || may_sweep(aggregate, elements) && cx.state.is_compact(kind);
     let are_columns =
         || aggregate.fold != Fold::Count && elements.term_fields().all(|field| field.is_some());
     match elements.filter() {
@@ -214,10 +214,10 @@ pub fn reduction(
     }
 }
 
-/// Whether so many parents have much of a tidy table of children.
+/// Whether so many parents have much of a compact table of children.
 fn covers_table(cx: &Cx, candidates: &Candidates, parents: usize) -> bool {
     let above = cx.state.schema().parent_kind(candidates.kind);
-    cx.state.is_tidy(candidates.kind)
+    cx.state.is_compact(candidates.kind)
         && above.is_some_and(|above| 2 * parents >= cx.state.ids(above).len())
 }
 

@@ -201,7 +201,7 @@ impl Describer<'_> {
             Source::Scan(candidates, probe) => {
                 let order = match choose::possible_scan(self.library, scope, block) {
                     Scan::TableAsStored if outer == Rows::One => {
-                        ", in storage order if it is untidy"
+                        ", in storage order if it is fragmented"
                     }
                     Scan::FamiliesAsStored if outer == Rows::Distinct => {
                         ", in storage order if they are most of it"

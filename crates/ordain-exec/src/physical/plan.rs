@@ -194,7 +194,7 @@ impl Store {
         pass.as_deref()
     }
 
-    /// The slot and the value, before it is fitted, that a lone writer stores.
+    /// The slot and the value, before it is constrained, that a lone writer stores.
     #[inline]
     pub fn resolve(&self, cx: &mut Cx) -> Result<(u32, Datum), Failed> {
         cx.resolve(self, self.entity.code(cx.library), self.value.code(cx.library))

@@ -140,7 +140,7 @@ impl<'a> Runner<'a> {
         compactor: Option<Compactor>,
     ) -> Result<(), Diagnostic> {
         let outcome = self.run_whole(routine, args, compactor);
-        self.settle(outcome)
+        self.finish_run(outcome)
     }
 
     /// Runs a routine for the host, whose scalars go straight into their variables. It gives none,
@@ -176,12 +176,12 @@ impl<'a> Runner<'a> {
                 runner.block_one(&routine.body, (!holds_slots).then_some(compactor))
             })
         });
-        Some(self.settle(outcome))
+        Some(self.finish_run(outcome))
     }
 
     /// Ends a run with the reactions to the stats that it has changed.
     #[inline]
-    fn settle(&mut self, mut outcome: Result<(), Stop>) -> Result<(), Diagnostic> {
+    fn finish_run(&mut self, mut outcome: Result<(), Stop>) -> Result<(), Diagnostic> {
         if !self.engine.catalog.watched_stats.is_empty() {
             outcome = outcome.and_then(|()| self.react_to_stats());
         }

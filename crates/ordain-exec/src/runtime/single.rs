@@ -164,7 +164,7 @@ impl Runner<'_> {
         let cause = match cx.resolve_number(store, entity, value) {
             Ok((slot, number)) => {
                 self.session.scratch.memo.note_written(store.field);
-                match self.state.put_number(store.field, store.fit, slot, number) {
+                match self.state.put_number(store.field, store.constraint, slot, number) {
                     Ok(()) => return Ok(()),
                     Err(cause) => cause,
                 }
@@ -182,8 +182,13 @@ impl Runner<'_> {
         let before =
             if store.is_watched { Some(self.before_store(store.field, vec![slot])?) } else { None };
         self.session.scratch.memo.note_written(store.field);
-        let stored =
-            self.state.put(store.field, store.fit, slot, value, &mut self.session.scratch.meter);
+        let stored = self.state.put(
+            store.field,
+            store.constraint,
+            slot,
+            value,
+            &mut self.session.scratch.meter,
+        );
         self.attempt(block, span, stored)?;
         before.map_or(Ok(()), |before| self.changed(block, span, store.field, before))
     }

@@ -95,8 +95,10 @@ impl Runner<'_> {
         let place = |field| kind.fields.binary_search(field).unwrap_or(0);
         spawn.fields.iter().zip(values).for_each(|(field, value)| row[place(field)] = value);
         if ensure {
-            let key =
-                kind.key.iter().map(|field| self.state.fitted(*field, row[place(field)].clone()));
+            let key = kind
+                .key
+                .iter()
+                .map(|field| self.state.constrained(*field, row[place(field)].clone()));
             let key = key.collect::<Result<Vec<_>, _>>()?;
             if State::is_incomplete(&key) {
                 return Err(Cause::NoneInKey);

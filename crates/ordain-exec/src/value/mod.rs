@@ -1,10 +1,10 @@
 //! Values as the host sees them. They hold no slots, so they stay true as the world changes.
 
 mod input;
-pub mod mixed;
 mod objects;
 #[cfg(feature = "serde")]
 mod serde;
+pub mod tagged;
 
 pub(crate) use input::Given;
 pub use input::{Input, Object};

@@ -3,9 +3,9 @@
 //!
 //! The fuzz target `evaluators` uses what is public here.
 
+mod declarations;
 pub mod dice;
 pub mod exprs;
-mod layer;
 mod stmts;
 
 use std::sync::Arc;

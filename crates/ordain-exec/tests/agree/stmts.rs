@@ -40,10 +40,10 @@ impl Generator {
             });
         }
         if self.is_layered {
-            text += &self.layer();
+            text += &self.declarations();
         }
         if self.dice.one_in(2) {
-            // A few moves leave the table untidy, and many have it compacted.
+            // A few moves leave the table fragmented, and many have it compacted.
             let share = self.dice.pick(&[2, 5, 20]);
             text += &format!("rule cede {{ V where chance({share}) {{ n = pick(every N) }} }}\n");
         }

@@ -284,20 +284,20 @@ impl<'a> Loader<'a> {
 
     /// Each number is clamped and rounded as in a store, and a warning says which that changes.
     fn numbers(&mut self, field: FieldId, saved: &[[u8; 8]]) -> Result<Numbers, Diagnostic> {
-        let (schema, fit) = (self.schema, self.schema[field].fit);
+        let (schema, constraint) = (self.schema, self.schema[field].constraint);
         let mut numbers: Numbers = saved.iter().copied().map(f64::from_le_bytes).collect();
         let (mut count, mut examples) = (0, Vec::new());
         for (row, number) in numbers.make_mut().iter_mut().enumerate() {
-            let fitted = fit
+            let constrained = constraint
                 .checked(*number)
                 .map_err(|cause| mismatch(format!("in `{}`, {cause}", schema.full_name(field))))?;
-            if fitted != *number {
+            if constrained != *number {
                 count += 1;
                 if count <= MOST_EXAMPLES {
-                    examples.push(self.example(schema[field].kind, row, *number, fitted));
+                    examples.push(self.example(schema[field].kind, row, *number, constrained));
                 }
             }
-            *number = fitted;
+            *number = constrained;
         }
         if count > 0 {
             if count > MOST_EXAMPLES {

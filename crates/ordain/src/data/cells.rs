@@ -25,7 +25,7 @@ impl Reader<'_> {
     pub fn column(&mut self, field: &Field, draft: &Draft, is_patch: bool) -> Column {
         let (cells, default) = (self.cells, &field.default);
         match field.ty {
-            Type::Number => Column::Number(self.fitted(field).into()),
+            Type::Number => Column::Number(self.constrained(field).into()),
             Type::Bool => {
                 let truths = cells.bools(self.found).into_iter();
                 Column::Bool(Arc::new(
@@ -70,21 +70,22 @@ impl Reader<'_> {
     }
 
     fn numbers(&mut self, field: &Field) -> Vec<Option<f64>> {
-        match field.fit.places {
+        match field.constraint.places {
             Some(0) => self.cells.whole_numbers(self.found),
             _ => self.cells.numbers(self.found),
         }
     }
 
     /// The numbers as a store would leave them.
-    fn fitted(&mut self, field: &Field) -> Vec<f64> {
+    fn constrained(&mut self, field: &Field) -> Vec<f64> {
         let (cells, mut clamped, mut too_large) = (self.cells, Vec::new(), Vec::new());
         let mut rounded = Vec::new();
         let numbers = self.numbers(field).into_iter().enumerate().map(|(row, cell)| {
             let number = cell.unwrap_or(field.default.number());
-            let stored = field.fit.checked(number).map_err(|cause| too_large.push((row, cause)));
+            let stored =
+                field.constraint.checked(number).map_err(|cause| too_large.push((row, cause)));
             let Ok(stored) = stored else { return 0.0 };
-            if field.fit.clamp(number) != number {
+            if field.constraint.clamp(number) != number {
                 clamped.push((row, number));
             } else if stored != number && cell.is_some() {
                 rounded.push((row, stored));
@@ -101,7 +102,7 @@ impl Reader<'_> {
                 "{} is outside the range of `{}`, so it becomes {}",
                 format_number(number),
                 field.name,
-                format_number(field.fit.clamp(number))
+                format_number(field.constraint.clamp(number))
             );
             cells.locate(row, Diagnostic::warning("out-of-range", message))
         });

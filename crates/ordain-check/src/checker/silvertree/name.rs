@@ -10,7 +10,7 @@ use ordain_syntax::ast::Name;
 use ordain_syntax::silvertree::{self as ast, ExprKind as Ast, Op};
 
 use super::{Checker, Lowered, Lowering, element_of, read};
-use crate::offer::Offered;
+use crate::host::HostName;
 use crate::tree::{Expr, ExprKind, Local, Mark};
 use crate::{Map, Type};
 
@@ -138,9 +138,9 @@ impl Lowering<'_, '_> {
 
     fn input(&mut self, name: &str, span: Span, scope: &Scope) -> Lowered {
         let advice = match self.checker.offered(name) {
-            Some(&Offered::Input(index)) => {
+            Some(&HostName::Input(index)) => {
                 let expected =
-                    self.checker.offer.map_or(Type::Any, |offer| offer.examples[index].clone());
+                    self.checker.host.map_or(Type::Any, |host| host.examples[index].clone());
                 return match self.checker.read_input(index, span) {
                     number if number.ty == Type::Number => {
                         (self.convert(&table::GIVEN, number, Type::Number), expected)
@@ -148,8 +148,8 @@ impl Lowering<'_, '_> {
                     value => (value, expected),
                 };
             }
-            Some(Offered::Withheld(hint)) => Some(hint.to_string()),
-            Some(Offered::Prefix) => Some(self.checker.fields_of(name)),
+            Some(HostName::Withheld(hint)) => Some(hint.to_string()),
+            Some(HostName::Prefix) => Some(self.checker.fields_of(name)),
             None if matches!(name, "true" | "false") => {
                 Some("write 1 for true and 0 for false".into())
             }
@@ -255,7 +255,7 @@ impl Lowering<'_, '_> {
             return None;
         }
         let (mut path, mut used) = (root.clone(), 0);
-        while let (Some(Offered::Prefix), Some((_, ast::Expr { kind: Ast::Name(next), .. }))) =
+        while let (Some(HostName::Prefix), Some((_, ast::Expr { kind: Ast::Name(next), .. }))) =
             (self.checker.offered(&path), rest.get(used))
         {
             (path, used) = (eco_format!("{path}.{next}"), used + 1);

@@ -104,10 +104,10 @@ impl Emitter<'_> {
             self.import(mask);
         }
         let site = match write {
-            Write::Store { field, op, fit, mask, site } => {
+            Write::Store { field, op, constraint, mask, site } => {
                 let column = self.allocator.column(field, Class::Number, true);
                 self.import(0);
-                self.store(column, op, args[0], fit, mask);
+                self.store(column, op, args[0], constraint, mask);
                 site
             }
             Write::Check { mask, site } => {

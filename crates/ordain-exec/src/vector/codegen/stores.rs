@@ -1,7 +1,7 @@
 //! The instructions of an assignment to a number.
 
 use ordain_builtins::decimal::scale_of;
-use ordain_builtins::{Arith, Cleanup, Fit};
+use ordain_builtins::{Arith, Cleanup, NumericConstraint};
 
 use super::emit::Emitter;
 use super::numbers::{Linear, as_linear};
@@ -10,11 +10,18 @@ use crate::vector::ir::graph::Val;
 use crate::vector::vm::{Instr, Opcode, Operand, Place};
 
 impl Emitter<'_> {
-    pub fn store(&mut self, column: Operand, op: Option<Arith>, value: Val, fit: Fit, mask: usize) {
+    pub fn store(
+        &mut self,
+        column: Operand,
+        op: Option<Arith>,
+        value: Val,
+        constraint: NumericConstraint,
+        mask: usize,
+    ) {
         // No column holds -0. Adding 0 turns it into 0, and a sum with a column's value is never -0.
-        let range = Some([fit.low + 0.0, fit.high + 0.0])
-            .filter(|&range| range != [Fit::ANY.low, Fit::ANY.high]);
-        let (instr, other) = match fit.scale() {
+        let range = Some([constraint.low + 0.0, constraint.high + 0.0])
+            .filter(|&range| range != [NumericConstraint::ANY.low, NumericConstraint::ANY.high]);
+        let (instr, other) = match constraint.scale() {
             None => {
                 let is_sound = bounds::of_store(op, self.node(value).bound).is_finite();
                 let (instr, other) = self.unrounded_store(column, op, value);
@@ -25,7 +32,7 @@ impl Emitter<'_> {
                 if let Some([low, high]) = range {
                     self.push(Instr::new(Opcode::Clamp).with(low, high));
                 }
-                match fit.cleanup {
+                match constraint.cleanup {
                     Cleanup::None => {}
                     Cleanup::Relative(share) => {
                         self.push(Instr::new(Opcode::Away).with(share, Cleanup::MOST_UNITS / scale))

@@ -1,14 +1,14 @@
 //! How large a value can be. One that cannot overflow or fault needs no guard, which saves instructions.
 //! Rounding never turns a smaller size into a larger, so doing the operation on the bounds gives a bound.
 
-use ordain_builtins::{Arith, Fit, WHOLE_LIMIT};
+use ordain_builtins::{Arith, NumericConstraint, WHOLE_LIMIT};
 
 use super::graph::{Class, Node, Pure, Val};
 
 /// The bound of a field's values.
-pub fn of_field(fit: Fit) -> f64 {
-    let range = Arith::Max.apply(fit.low.abs(), fit.high.abs());
-    if fit.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
+pub fn of_field(constraint: NumericConstraint) -> f64 {
+    let range = Arith::Max.apply(constraint.low.abs(), constraint.high.abs());
+    if constraint.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
 }
 
 /// The bound of what a store makes of any number and a value.

@@ -1,19 +1,20 @@
 //! Moves the outer operations of an assignment into its store, which adds and clamps anyway:
 //! `x = clamp(x + e, 0, 10)` is `x += e` on a field with the range 0..10.
 
-use ordain_builtins::{Arith, Fit};
+use ordain_builtins::{Arith, NumericConstraint};
 use ordain_check::tree::{Expr, ExprKind};
 
 use crate::logical::Assign;
 
 /// The operator, the value and the range of a store that does the same as an assignment to the subject.
-pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, Fit) {
-    let (mut value, mut fit) = (&*assign.value, assign.fit);
+pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, NumericConstraint) {
+    let (mut value, mut constraint) = (&*assign.value, assign.constraint);
     if assign.op.is_some() {
-        return (assign.op, value, fit);
+        return (assign.op, value, constraint);
     }
     while let Some((inner, low, high)) = clamped(value) {
-        (value, fit.low, fit.high) = (inner, fit.clamp(low), fit.clamp(high));
+        (value, constraint.low, constraint.high) =
+            (inner, constraint.clamp(low), constraint.clamp(high));
     }
     let is_target = |expr: &Expr| {
         matches!(&expr.kind, ExprKind::Field(entity, field)
@@ -23,9 +24,9 @@ pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, Fit) {
         ExprKind::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul | Arith::Div), pair)
             if is_target(&pair[0]) =>
         {
-            (Some(*op), &pair[1], fit)
+            (Some(*op), &pair[1], constraint)
         }
-        _ => (None, value, fit),
+        _ => (None, value, constraint),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Builtin, Compare, Datum, Fit};
+use ordain_builtins::{Arith, Builtin, Compare, Datum, NumericConstraint};
 use ordain_check::tree::Local;
 use ordain_check::{FieldId, KindId, Type};
 
@@ -140,7 +140,7 @@ pub enum Write {
         field: FieldId,
         /// A word has no operator, and takes no notice of the fit.
         op: Option<Arith>,
-        fit: Fit,
+        constraint: NumericConstraint,
         mask: usize,
         site: usize,
     },

@@ -254,7 +254,7 @@ impl<'a> Lower<'a> {
             )
         };
         if self.is_present(slot) || schema[field].kind == KindId::GLOBALS {
-            self.graph.nodes[value.0].bound = bounds::of_field(schema[field].fit);
+            self.graph.nodes[value.0].bound = bounds::of_field(schema[field].constraint);
         }
         value
     }

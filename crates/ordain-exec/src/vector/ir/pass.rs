@@ -179,7 +179,7 @@ impl<'a> PassBuilder<'a> {
             if self.scattered.contains(&field) {
                 return None;
             }
-            let (op, value, fit) = fold_into_store(assign);
+            let (op, value, constraint) = fold_into_store(assign);
             let mut value = self.value(value)?;
             if matches!(self.lower.graph.pure_op(value), Some(Pure::Column(read, _)) if *read == field)
             {
@@ -187,7 +187,7 @@ impl<'a> PassBuilder<'a> {
             }
             let value = self.lower.graph.spread(value);
             self.emit(PassWork::Store(assign.clone()), span, &operands, vec![value], |site| {
-                Write::Store { field, op, fit, mask, site }
+                Write::Store { field, op, constraint, mask, site }
             });
             self.stored.insert(field);
             *self.lower.stores.entry(field).or_default() += 1;

@@ -6,7 +6,7 @@ use std::hint::cold_path;
 use ordain_builtins::decimal::{exact, exact_sum};
 use ordain_builtins::lanes::{POISON, end_chunk};
 use ordain_builtins::tolerance::{above, away, below, difference, is_near, nearest};
-use ordain_builtins::{Compare, Fit, Vector, round_whole};
+use ordain_builtins::{Compare, NumericConstraint, Vector, round_whole};
 use ordain_simd::native::View;
 use ordain_simd::strip::{Strip, VECTORS, WIDEST, Width, each, each_vector};
 use ordain_simd::threaded::{Action, Handler, HandlerArgs, InstrSet};
@@ -345,8 +345,8 @@ fn handler_of(instr: &Instr) -> Handler<Threaded> {
         Opcode::Trunc => compute!(|x| x.trunc()),
         Opcode::Round => compute!(|x| round_whole(x)),
         Opcode::Sqrt => compute!(|x| x.sqrt()),
-        Opcode::Whole => compute!(|x| Fit::whole(x)),
-        Opcode::Decimal => compute!(|x, j| Fit::decimal(x, j)),
+        Opcode::Whole => compute!(|x| NumericConstraint::whole(x)),
+        Opcode::Decimal => compute!(|x, j| NumericConstraint::decimal(x, j)),
         Opcode::Below => compute!(|x| below(x)),
         Opcode::Above => compute!(|x| above(x)),
         Opcode::Away => compute!(|x, j, k| away(x, j, k)),

@@ -184,13 +184,13 @@ impl Machine<'_> {
             .filter(|used| used.is_written)
             .map(|used| read(used.operand))
             .collect();
-        let scene = FaultSnapshot {
+        let snapshot = FaultSnapshot {
             row: self.batch.first_row + lane,
             rank,
             columns,
             lets: lets.iter().copied().map(read).collect(),
         };
-        self.sites[site].first_fault = Some(scene);
+        self.sites[site].first_fault = Some(snapshot);
     }
 }
 

@@ -33,7 +33,7 @@ impl Dialect {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Offer {
+pub struct HostInputs {
     pub dialect: Dialect,
     /// The formula's parameters. A name with dots is one input.
     pub inputs: Vec<(EcoString, Type)>,
@@ -44,11 +44,11 @@ pub struct Offer {
     /// For each input: what an untyped dialect may expect of it, to warn by.
     pub(crate) examples: Vec<Type>,
     aliases: Vec<EcoString>,
-    names: Map<EcoString, Offered>,
+    names: Map<EcoString, HostName>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Offered {
+pub(crate) enum HostName {
     Input(usize),
     /// What comes before a dot in the name of an input.
     Prefix,
@@ -56,7 +56,7 @@ pub(crate) enum Offered {
     Withheld(EcoString),
 }
 
-impl Offer {
+impl HostInputs {
     pub fn new(dialect: Dialect, is_keyed: bool) -> Self {
         Self { dialect, is_keyed, ..Self::default() }
     }
@@ -69,14 +69,14 @@ impl Offer {
 
     /// Gives false if there is no such input.
     pub fn alias(&mut self, alias: &str, input: &str) -> bool {
-        let Some(&Offered::Input(index)) = self.get(input) else { return false };
+        let Some(&HostName::Input(index)) = self.get(input) else { return false };
         self.name(alias, index);
         self.aliases.push(alias.into());
         true
     }
 
     pub fn withhold(&mut self, name: &str, hint: &str) {
-        self.names.insert(self.key(name), Offered::Withheld(hint.into()));
+        self.names.insert(self.key(name), HostName::Withheld(hint.into()));
     }
 
     /// Every name that a formula can use, as the host spells it.
@@ -84,15 +84,15 @@ impl Offer {
         self.inputs.iter().map(|(name, _)| name).chain(&self.aliases).map(EcoString::as_str)
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Offered> {
+    pub(crate) fn get(&self, name: &str) -> Option<&HostName> {
         self.names.get(&self.key(name))
     }
 
     fn name(&mut self, name: &str, index: usize) {
         for (dot, _) in name.match_indices('.') {
-            self.names.entry(self.key(&name[..dot])).or_insert(Offered::Prefix);
+            self.names.entry(self.key(&name[..dot])).or_insert(HostName::Prefix);
         }
-        self.names.insert(self.key(name), Offered::Input(index));
+        self.names.insert(self.key(name), HostName::Input(index));
     }
 
     fn key(&self, name: &str) -> EcoString {

@@ -28,7 +28,7 @@ const TRIGGERS: [(&str, &str); 9] = [
 const CROWDS: [[usize; 2]; 3] = [[12, 0], [0, 40], [12, 40]];
 
 impl Generator {
-    pub fn layer(&mut self) -> String {
+    pub fn declarations(&mut self) -> String {
         let mut text = if self.dice.one_in(2) { self.crowd() } else { String::new() };
         for (kind, reaches) in REACHES {
             let (stacks, condition) = (
