@@ -23,7 +23,7 @@ pub enum Datum {
     Object(Arc<Object>),
 }
 
-/// An object of the Silver Tree dialect. It equals only itself.
+/// An object, which only a value of the type `any` can be. It equals only itself.
 #[derive(Debug)]
 pub enum Object {
     Loc(f64, f64),
@@ -41,7 +41,7 @@ impl From<Object> for Datum {
 }
 
 impl Datum {
-    /// Silver Tree's `null`.
+    /// The `null` of the type `any`.
     pub const NULL: Self = Self::Word(NONE);
     /// Values nest no deeper, which keeps every recursion over them shallow.
     pub const MOST_DEPTH: u32 = 64;

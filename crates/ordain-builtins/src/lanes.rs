@@ -55,12 +55,34 @@ pub type FeatureKernel = unsafe fn(&[Lanes<f64>], &mut [Chunk<f64>]);
 /// The batch form of a numeric function, compiled for each instruction set.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernels {
-    pub(crate) portable: Kernel,
-    pub(crate) avx2: FeatureKernel,
-    pub(crate) avx512: FeatureKernel,
+    portable: Kernel,
+    avx2: FeatureKernel,
+    avx512: FeatureKernel,
+}
+
+/// A numeric function of `N` arguments. It is a type, so that each kernel is compiled with it inlined.
+pub trait Meaning<const N: usize> {
+    fn of(args: [f64; N]) -> f64;
 }
 
 impl Kernels {
+    /// This is the only way to make kernels, so each needs no more features than its name says.
+    pub const fn of<const N: usize, M: Meaning<N>>() -> Self {
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+        fn avx2<const N: usize, M: Meaning<N>>(args: &[Lanes<f64>], out: &mut [Chunk<f64>]) {
+            map(args, out, M::of)
+        }
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512vl,avx512dq"))]
+        fn avx512<const N: usize, M: Meaning<N>>(args: &[Lanes<f64>], out: &mut [Chunk<f64>]) {
+            map(args, out, M::of)
+        }
+        Self {
+            portable: |args, out| map(args, out, M::of),
+            avx2: avx2::<N, M>,
+            avx512: avx512::<N, M>,
+        }
+    }
+
     pub fn portable(&self) -> Kernel {
         self.portable
     }
@@ -90,7 +112,7 @@ pub fn end_chunk() {
 
 /// The batch form of a function of `N` numbers.
 #[inline(always)]
-pub(crate) fn map<const N: usize>(
+fn map<const N: usize>(
     args: &[Lanes<f64>],
     out: &mut [Chunk<f64>],
     scalar: impl Fn([f64; N]) -> f64,

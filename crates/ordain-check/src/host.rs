@@ -1,40 +1,39 @@
-//! What a host offers to a formula: a dialect, and named inputs.
-
-use std::collections::BTreeSet;
+//! What a host offers to a formula: named inputs, and the conventions of its dialect.
 
 use ecow::EcoString;
-use ordain_builtins::table;
+use ordain_builtins::Builtin;
+use ordain_syntax::wording::first_few;
 
 use crate::{Map, Type};
 
-/// The language that a formula is written in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// The expressions of the rules language: typed, on real numbers.
-    #[default]
-    Ordain,
-    /// Silver Tree's formulas: untyped, on 32-bit integers, with objects, `where` and `set`.
-    SilverTree,
-    /// The globe kit's formulas: every value is a number, and names ignore letter case.
-    Globe,
+/// How a dialect's formulas differ from those of the rules language, where the checker must know.
+#[derive(Clone, Copy, Debug)]
+pub struct Conventions {
+    /// Whether arithmetic comes out as on paper, and not as plain floating point has it.
+    pub is_decimal: bool,
+    /// Whether the names of inputs may be written in any letter case.
+    pub ignores_case: bool,
+    /// For a dialect with the type `any`: the function that takes such a value for a number.
+    pub any_to_number: Option<&'static Builtin>,
 }
 
-impl Dialect {
-    /// The names of its built-in functions, in order.
-    pub fn functions(self) -> impl Iterator<Item = &'static str> {
-        let names: BTreeSet<_> = match self {
-            Self::Ordain => table::all().map(|builtin| builtin.name).collect(),
-            Self::SilverTree => table::silvertree::ALL.iter().map(|builtin| builtin.name).collect(),
-            Self::Globe => crate::checker::globe_functions().collect(),
-        };
-        names.into_iter()
+impl Conventions {
+    /// Whether values may tell their types only as they run.
+    pub fn is_dynamic(self) -> bool {
+        self.any_to_number.is_some()
+    }
+}
+
+impl Default for Conventions {
+    /// Those of the rules language.
+    fn default() -> Self {
+        Self { is_decimal: true, ignores_case: false, any_to_number: None }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct HostInputs {
-    pub dialect: Dialect,
+    pub conventions: Conventions,
     /// The formula's parameters. A name with dots is one input.
     pub inputs: Vec<(EcoString, Type)>,
     /// Whether the random key is one more parameter, so that each row can have its own.
@@ -42,13 +41,13 @@ pub struct HostInputs {
     /// Whether the first input is an entity whose fields are in scope.
     pub has_subject: bool,
     /// For each input: what an untyped dialect may expect of it, to warn by.
-    pub(crate) examples: Vec<Type>,
+    pub examples: Vec<Type>,
     aliases: Vec<EcoString>,
     names: Map<EcoString, HostName>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum HostName {
+pub enum HostName {
     Input(usize),
     /// What comes before a dot in the name of an input.
     Prefix,
@@ -57,8 +56,8 @@ pub(crate) enum HostName {
 }
 
 impl HostInputs {
-    pub fn new(dialect: Dialect, is_keyed: bool) -> Self {
-        Self { dialect, is_keyed, ..Self::default() }
+    pub fn new(conventions: Conventions, is_keyed: bool) -> Self {
+        Self { conventions, is_keyed, ..Self::default() }
     }
 
     pub fn add(&mut self, name: &str, ty: Type, example: Type) {
@@ -84,8 +83,20 @@ impl HostInputs {
         self.inputs.iter().map(|(name, _)| name).chain(&self.aliases).map(EcoString::as_str)
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&HostName> {
+    pub fn get(&self, name: &str) -> Option<&HostName> {
         self.names.get(&self.key(name))
+    }
+
+    /// The last parts of the names that start with a prefix and a dot.
+    pub fn fields_after(&self, prefix: &str) -> Vec<&str> {
+        let is_prefix = |start: &str| start.to_lowercase() == prefix.to_lowercase();
+        let splits = self.names().filter_map(|name| name.rsplit_once('.'));
+        splits.filter(|(start, _)| is_prefix(start)).map(|(_, field)| field).collect()
+    }
+
+    /// The hint for a prefix that is used as if it were a value.
+    pub fn hint_after(&self, prefix: &str) -> String {
+        format!("after `{prefix}.` may come {}", first_few(self.fields_after(prefix)))
     }
 
     fn name(&mut self, name: &str, index: usize) {
@@ -96,6 +107,6 @@ impl HostInputs {
     }
 
     fn key(&self, name: &str) -> EcoString {
-        if self.dialect == Dialect::Globe { name.to_lowercase().into() } else { name.into() }
+        if self.conventions.ignores_case { name.to_lowercase().into() } else { name.into() }
     }
 }

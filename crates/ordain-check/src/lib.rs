@@ -1,29 +1,43 @@
 //! Turns parsed rules into a schema and a typed tree, reporting every mistake on the way. Internal
 //! to Ordain: use the `ordain` crate.
+//!
+//! `driver.rs` runs the passes in order. Each pass has a small state of its own, reports to the
+//! `Session`, and looks names up in the `Symbols`.
 
-mod checker;
-mod cost;
-mod footprint;
-mod homes;
+// The passes, in the order in which they run.
+mod merge;
+
+mod declare;
+
+mod modifiers;
+
+mod bodies;
+
+mod order;
+
+mod lints;
+
+// What the passes share, and what they make.
+pub mod build;
+mod driver;
 mod host;
 pub mod index;
 mod limits;
-mod lints;
-mod places;
+mod memory;
+mod names;
 mod program;
 mod schema;
-mod shape;
+mod session;
 pub mod tree;
 mod types;
 mod version;
-mod walk;
 
-pub use checker::{
-    check_formula, check_game, check_packages, check_script, check_signatures, survey,
+pub use bodies::{FormulaChecker, OpenElement};
+pub use driver::{
+    check_formula, check_formula_with, check_game, check_packages, check_script, check_signatures,
+    survey,
 };
-pub use cost::Cost;
-pub use footprint::Footprint;
-pub use host::{Dialect, HostInputs};
+pub use host::{Conventions, HostInputs, HostName};
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
 pub use program::{Checked, KeyMention, Migration, Override, Package, Program};
@@ -31,9 +45,9 @@ pub use schema::{
     Attachments, ConstantLine, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier,
     Purpose, Queue, Schema, UNREAD,
 };
+pub use tree::{Cost, Footprint, Variables};
 pub use types::Type;
 pub use version::parse_version;
-pub use walk::Variables;
 
-/// For looking up only: nothing may depend on its order.
+/// A hash map, for looking up only: nothing may depend on its order.
 type Map<K, V> = foldhash::HashMap<K, V>;

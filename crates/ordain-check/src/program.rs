@@ -8,9 +8,10 @@ use ecow::EcoString;
 use ordain_syntax::{Diagnostic, Source, Span, is_name};
 use semver::Version;
 
-use crate::homes::{Homes, THINGS};
+use crate::names::Names;
+use crate::names::homes::THINGS;
 use crate::tree::{Effect, Event, Extern, Function, Reaction, Rule, Test};
-use crate::{EnumId, Field, FieldId, KindId, Limits, Map, Schema};
+use crate::{Field, FieldId, KindId, Limits, Schema};
 
 /// A whole game's rules.
 #[derive(Debug)]
@@ -84,37 +85,6 @@ pub struct KeyMention {
     pub kind: KindId,
     pub key: EcoString,
     pub span: Span,
-}
-
-/// The declared names. Things and callables are apart, as the syntax tells which is meant.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Names {
-    pub things: Map<EcoString, Thing>,
-    pub callables: Map<EcoString, Callable>,
-    /// For each kind, its derived fields and their functions.
-    pub derived: Vec<Map<EcoString, usize>>,
-    pub modifiers: Map<EcoString, usize>,
-    /// With the function that says whether an entity is eligible.
-    pub events: Map<EcoString, (usize, usize)>,
-    /// Empty unless there are mods. It gives the keys of `things` and `callables`.
-    pub homes: Homes,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Thing {
-    Enum(EnumId),
-    Kind(KindId),
-    Global(FieldId),
-    Const(usize),
-    Broken,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Callable {
-    Fn(usize),
-    Extern(usize),
-    Effect(usize),
-    Broken,
 }
 
 impl Program {

@@ -267,6 +267,29 @@ impl Schema {
         id
     }
 
+    /// A field of the engine's own.
+    pub(crate) fn add_hidden(
+        &mut self,
+        kind: KindId,
+        name: impl Into<EcoString>,
+        ty: Type,
+        purpose: Purpose,
+    ) -> FieldId {
+        self.add_field(Field::new(name.into(), kind, ty, purpose))
+    }
+
+    /// A hidden field that most entities leave at its default.
+    pub(crate) fn add_sparse(
+        &mut self,
+        kind: KindId,
+        name: impl Into<EcoString>,
+        ty: Type,
+        purpose: Purpose,
+    ) -> FieldId {
+        let field = Field { is_sparse: true, ..Field::new(name.into(), kind, ty, purpose) };
+        self.add_field(field)
+    }
+
     /// Every kind, the hidden ones included.
     pub fn kind_ids(&self) -> impl Iterator<Item = KindId> + use<> {
         (0..self.kinds.len() as u32).map(KindId)

@@ -19,7 +19,7 @@ pub enum Type {
     /// A value from the host that has no one type: a list whose elements differ, or a field in which
     /// the objects of a list do. It is only carried along.
     Mixed,
-    /// A Silver Tree value, which tells its type as it runs. Only the row evaluator meets it.
+    /// A value of a dynamically typed dialect, which tells its type as it runs. Only the row evaluator meets it.
     Any,
     Enum(EnumId),
     /// An entity of this kind, or none.
@@ -79,7 +79,7 @@ impl Type {
         }
     }
 
-    /// Whether it is, or holds, a Silver Tree value.
+    /// Whether it is, or holds, an `any`.
     pub fn is_untyped(&self) -> bool {
         match self {
             Self::List(inner) | Self::Maybe(inner) => inner.is_untyped(),

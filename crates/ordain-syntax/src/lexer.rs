@@ -1,6 +1,6 @@
 //! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
 
-use crate::token::{FOREIGN_SIGNS, GLOBE_SIGNS, SIGNS, Tok, Token, globe_word, reserved};
+use crate::token::{FOREIGN_SIGNS, SIGNS, Tok, Token, operator_word, reserved};
 use crate::words::{is_name_part, is_name_start, is_space};
 use crate::{Reporter, Span, pasted_hint};
 
@@ -9,11 +9,18 @@ pub struct Lexed {
     pub comments: Vec<Span>,
 }
 
-/// The globe dialect shares the lexer and the parser.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grammar {
-    Ordain,
-    Globe,
+/// How a dialect that shares the lexer and the parser differs from the rules language.
+#[derive(Clone, Copy, Debug)]
+pub struct Grammar {
+    /// Whether the text is one formula of operators and calls. Line breaks are then spaces, `=`
+    /// compares, there are no sets, and only the operators are reserved, in any letter case.
+    pub is_plain_formula: bool,
+    /// Signs of other languages that are read without complaint, such as `<>`.
+    pub accepted_signs: &'static [&'static str],
+}
+
+impl Grammar {
+    pub const RULES: Self = Self { is_plain_formula: false, accepted_signs: &[] };
 }
 
 pub fn lex(text: &str, file: u32, grammar: Grammar, reporter: &mut Reporter) -> Lexed {
@@ -92,7 +99,7 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let rest = self.rest();
         match c {
-            '\n' | '\r' if self.grammar == Grammar::Ordain => self.take(Tok::Newline, 1),
+            '\n' | '\r' if !self.grammar.is_plain_formula => self.take(Tok::Newline, 1),
             _ if is_space(c) => self.at += c.len_utf8(),
             '#' if self.texts.is_empty() => self.comment(),
             '/' if rest.starts_with("//") && self.texts.is_empty() => {
@@ -113,8 +120,11 @@ impl<'a> Lexer<'a> {
             _ if is_name_start(c) => {
                 self.skip_while(is_name_part);
                 let word = &self.text[start..self.at];
-                let keyword =
-                    if self.grammar == Grammar::Globe { globe_word(word) } else { reserved(word) };
+                let keyword = if self.grammar.is_plain_formula {
+                    operator_word(word)
+                } else {
+                    reserved(word)
+                };
                 self.push(keyword.unwrap_or(Tok::Name), start);
             }
             _ => self.sign(c),
@@ -129,15 +139,17 @@ impl<'a> Lexer<'a> {
 
     fn sign(&mut self, c: char) {
         let (start, rest) = (self.at, self.rest());
-        if self.grammar == Grammar::Globe
-            && let Some((sign, kind)) = GLOBE_SIGNS.iter().find(|(sign, _)| rest.starts_with(sign))
-        {
-            self.take(*kind, sign.len());
-        } else if let Some((sign, ours, kind)) =
+        if let Some((sign, ours, kind)) =
             FOREIGN_SIGNS.iter().find(|(sign, ..)| rest.starts_with(sign))
         {
             self.take(*kind, sign.len());
-            self.complain(start, format!("`{sign}` is not an operator"), format!("write `{ours}`"));
+            if !self.grammar.accepted_signs.contains(sign) {
+                self.complain(
+                    start,
+                    format!("`{sign}` is not an operator"),
+                    format!("write `{ours}`"),
+                );
+            }
         } else if let Some((sign, kind)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign)) {
             self.take(*kind, sign.len());
         } else if c == '!' {

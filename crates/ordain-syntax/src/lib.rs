@@ -10,18 +10,20 @@ mod parser;
 mod pasted;
 mod render;
 mod reporter;
-pub mod silvertree;
+
 mod source;
 mod stack;
 mod suggest;
 mod token;
+pub mod wording;
 mod words;
 
 pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, Severity, related};
 pub use format::format;
+pub use lexer::Grammar;
 pub use parser::{
-    DECLARATION_WORDS, Layout, STATEMENT_WORDS, parse_file, parse_formula, parse_globe,
+    DECLARATION_WORDS, Layout, STATEMENT_WORDS, parse_file, parse_formula, parse_formula_with,
     parse_script,
 };
 pub use pasted::{CURLY_QUOTES, LONE_CR_HINT, bare_spelling, disguise_hint, pasted_hint};
@@ -30,4 +32,4 @@ pub use reporter::{Report, Reporter};
 pub use source::{Source, Span};
 pub use stack::{Deep, fixed_stack_levels, with_large_stack, with_stack};
 pub use suggest::nearest;
-pub use words::{is_name, is_name_part, is_space, quoted};
+pub use words::{is_name, is_name_part, is_name_start, is_space, quoted};

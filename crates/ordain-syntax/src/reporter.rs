@@ -24,6 +24,10 @@ impl Reporter {
         Self { sources, found: Vec::new(), errors: 0, spelling_budget: SPELLING_BUDGET }
     }
 
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
     pub fn source(&self, file: u32) -> &Source {
         &self.sources[file as usize]
     }
@@ -58,7 +62,7 @@ impl Reporter {
     }
 
     /// Reports text that passes the limit of nesting.
-    pub(crate) fn too_nested(&mut self, span: Span, limit: u32) {
+    pub fn too_nested(&mut self, span: Span, limit: u32) {
         self.error(span, "limit", format!("this nests more than {limit} levels deep"))
             .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
     }

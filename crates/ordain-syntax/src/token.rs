@@ -145,11 +145,8 @@ pub fn reserved(word: &str) -> Option<Tok> {
     })
 }
 
-/// What the globe dialect accepts beside [`SIGNS`].
-pub const GLOBE_SIGNS: &[(&str, Tok)] = &[("<>", Tok::NotEq), ("−", Tok::Minus), ("–", Tok::Minus)];
-
-/// The globe dialect reserves only its operators, in any letter case.
-pub fn globe_word(word: &str) -> Option<Tok> {
+/// The operator that a word spells in any letter case.
+pub fn operator_word(word: &str) -> Option<Tok> {
     reserved(&word.to_ascii_lowercase())
         .filter(|kind| matches!(kind, Tok::And | Tok::Or | Tok::Xor | Tok::Not))
 }

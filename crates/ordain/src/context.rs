@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use ordain_check::{HostInputs, Type, check_formula, check_signatures};
+use ordain_check::{HostInputs, Type, check_signatures};
 use ordain_exec::{Engine, HostFunction, Options};
 use ordain_simd::FloatMode;
 use ordain_syntax::with_large_stack;
@@ -28,6 +28,7 @@ use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example,
 #[derive(Clone)]
 #[must_use]
 pub struct Context {
+    dialect: Dialect,
     host: Arc<HostInputs>,
     functions: Vec<(Source, HostFunction)>,
     limits: Limits,
@@ -46,7 +47,8 @@ impl Context {
     /// A context that offers nothing yet.
     pub fn new(dialect: Dialect) -> Self {
         let (functions, limits, mistakes, ground) = Default::default();
-        Self { host: HostInputs::new(dialect, true).into(), functions, limits, mistakes, ground }
+        let host = HostInputs::new(ordain_dialects::conventions(dialect), true).into();
+        Self { dialect, host, functions, limits, mistakes, ground }
     }
 
     /// Adds an input that is a number. Its name may have dots, as `target.armor` has.
@@ -60,10 +62,11 @@ impl Context {
     /// In the Ordain and globe dialects it has the example's type. In Silver Tree it may be
     /// anything, and the example only lets misspelled fields be found when a formula is compiled.
     pub fn input(mut self, name: impl AsRef<str>, example: &Value) -> Self {
-        let (name, dialect) = (name.as_ref(), self.host.dialect);
-        match example::type_of(None, dialect, name, example) {
+        let name = name.as_ref();
+        let is_dynamic = self.host.conventions.is_dynamic();
+        match example::type_of(None, is_dynamic, name, example) {
             Ok(shape) => {
-                let ty = if dialect == Dialect::SilverTree { Type::Any } else { shape.clone() };
+                let ty = if is_dynamic { Type::Any } else { shape.clone() };
                 Arc::make_mut(&mut self.host).add(name, ty, shape);
             }
             Err(mistake) => self.mistakes.push(mistake),
@@ -147,7 +150,12 @@ impl Context {
             return Err(self.mistakes.clone().into());
         }
         let ground = self.ground.get_or_init(|| self.ground()).clone()?;
-        let checked = check_formula(&ground.engine.program, source, &self.host);
+        let checked = ordain_dialects::check_formula(
+            self.dialect,
+            &ground.engine.program,
+            source,
+            &self.host,
+        );
         match checked.tree {
             Some(function) => {
                 Ok(Formula::new(ground, self.host.clone(), function, checked.diagnostics))
@@ -162,7 +170,7 @@ impl Context {
             .iter()
             .map(|(signature, function)| (signature.clone(), Some(function.clone())))
             .unzip();
-        let checked = check_signatures(&signatures, &self.host, self.limits.0);
+        let checked = check_signatures(&signatures, self.host.conventions, self.limits.0);
         let errors = checked.diagnostics.into_iter().filter(Diagnostic::is_error);
         let program = checked.tree.ok_or_else(|| errors.collect::<Vec<_>>())?;
         let state = State::new(program.schema.clone(), 0, program.limits.memory);
@@ -175,7 +183,7 @@ impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = self.host.names().collect();
         f.debug_struct("Context")
-            .field("dialect", &self.host.dialect)
+            .field("dialect", &self.dialect)
             .field("names", &names)
             .finish_non_exhaustive()
     }

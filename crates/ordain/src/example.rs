@@ -1,6 +1,6 @@
 //! The type of an input, from an example of it.
 
-use ordain_check::{Dialect, Type};
+use ordain_check::Type;
 use ordain_exec::Engine;
 
 use crate::{Diagnostic, Value};
@@ -10,11 +10,11 @@ pub(crate) const MOST_DEPTH: u32 = 32;
 
 pub(crate) fn type_of(
     engine: Option<&Engine>,
-    dialect: Dialect,
+    is_untyped: bool,
     name: &str,
     example: &Value,
 ) -> Result<Type, Diagnostic> {
-    nested(engine, dialect == Dialect::SilverTree, example, MOST_DEPTH).ok_or_else(|| {
+    nested(engine, is_untyped, example, MOST_DEPTH).ok_or_else(|| {
         Diagnostic::error(
             "limit",
             format!("the input `{name}` nests more than {MOST_DEPTH} levels deep"),

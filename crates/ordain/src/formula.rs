@@ -81,7 +81,7 @@ impl Formula {
         let (inputs, draws) = (host.inputs.len(), function.body.cost.draws);
         let code = ordain_exec::Formula::new(&ground.engine, function);
         Self(Arc::new(Deep::from(Compiled {
-            numeric: Numeric::new(&code),
+            numeric: Numeric::new(&code, host.conventions.any_to_number),
             inputs,
             draws,
             code,

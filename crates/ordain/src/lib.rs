@@ -48,8 +48,9 @@
 //! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
 //!
-//! There are four default features: `fs` reads game folders (`Rules::load`) and writes files,
-//! `tables` reads and writes CSV, `serde` converts values, and `fluent` translates events.
+//! All features are on by default: `fs` reads game folders (`Rules::load`) and writes files, `tables`
+//! reads and writes CSV, `serde` converts values, `fluent` translates events, and `silvertree` and
+//! `globe` add those [dialects](Dialect).
 //!
 //! What this reference shows is kept in later versions, and so are the codes of errors. The wording
 //! of messages may change, and so may hidden items, which are for Ordain's own crates.
@@ -105,7 +106,7 @@ pub use host::Call;
 pub use inspect::Phase;
 pub use limits::Limits;
 pub use numbers::{display_number, format_number};
-pub use ordain_check::Dialect;
+pub use ordain_dialects::Dialect;
 pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, PlanNode, Role, StatLine, Term,
     Value, Write,
@@ -146,6 +147,6 @@ pub mod table {
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingGuide;
 
-#[cfg(all(doctest, feature = "serde"))]
+#[cfg(all(doctest, feature = "serde", feature = "silvertree", feature = "globe"))]
 #[doc = include_str!("../../../docs/formulas.md")]
 struct FormulaGuide;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::Fold;
 use ordain_check::tree::{Expr, ExprKind, Function};
-use ordain_check::{Checked, Dialect, HostInputs, KeyMention, Type, check_formula, check_script};
+use ordain_check::{Checked, HostInputs, KeyMention, Type, check_formula, check_script};
 use ordain_exec::{Engine, Formula, Routine, Setting};
 use ordain_simd::FloatMode;
 use ordain_syntax::{Deep, with_large_stack};
@@ -178,7 +178,7 @@ impl Rules {
         inputs: &[(&str, &Value)],
     ) -> Result<HostInputs, Error> {
         for &(name, example) in inputs {
-            let ty = example::type_of(Some(&self.0.engine), Dialect::Ordain, name, example)?;
+            let ty = example::type_of(Some(&self.0.engine), false, name, example)?;
             host.add(name, ty.clone(), ty);
         }
         Ok(host)

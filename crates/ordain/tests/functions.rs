@@ -49,10 +49,11 @@ fn every_example_holds_for_many_rows_on_every_evaluator() {
 
 #[test]
 fn the_manual_is_written_from_the_table() {
+    let manual = table::reference() + &ordain_dialects::silvertree::reference();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/functions.md");
     if std::env::var_os("ORDAIN_BLESS").is_some_and(|value| value == "1") {
-        std::fs::write(path, table::reference()).unwrap();
+        std::fs::write(path, &manual).unwrap();
     }
     let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(page == table::reference(), "docs/functions.md is stale: run with ORDAIN_BLESS=1");
+    assert!(page == manual, "docs/functions.md is stale: run with ORDAIN_BLESS=1");
 }

@@ -3,11 +3,12 @@
 use std::f64::consts::TAU;
 
 use super::Body::Peek;
+use super::Builtin;
 use super::Shape::{Loc, Number};
 use super::numbers::transition;
-use super::{Builtin, numeric};
 use crate::Arith::{Max, Min};
 use crate::number::remainder;
+use crate::numeric;
 use crate::{Cause, Datum, Meter};
 
 pub static ALL: [Builtin; 5] = [
@@ -54,7 +55,7 @@ pub static ALL: [Builtin; 5] = [
 ];
 
 #[inline(always)]
-pub(super) fn rgb(channels: [f64; 3]) -> f64 {
+pub fn rgb(channels: [f64; 3]) -> f64 {
     channels.into_iter().fold(0.0, |packed, channel| {
         packed * 100.0 + Min.apply(Max.apply(channel, 0.0), 99.0).trunc()
     })
@@ -81,7 +82,7 @@ fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     hex_steps(place(&args[0]), place(&args[1])).map(Datum::Number)
 }
 
-pub(super) fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {
+pub fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {
     let (dx, dr) = (x2 - x1, (y2 - (x2 / 2.0).floor()) - (y1 - (x1 / 2.0).floor()));
     Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs())
 }

@@ -1,9 +1,10 @@
 //! Functions that draw. The checker passes each its key as a first argument.
 
 use super::Shape::{Bool, Item, Items, Number, Set};
-use super::{Body, Builtin, Fold, math, numeric};
+use super::{Body, Builtin, Fold};
 use crate::random::{below, mix, unit, weighted};
 use crate::{Cause, Datum, Meter};
+use crate::{math, numeric};
 
 /// Derives one key from another.
 pub static MIX: Builtin = numeric!("mix", |key, salt| mix(key, salt));

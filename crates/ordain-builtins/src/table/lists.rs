@@ -98,7 +98,7 @@ pub static ALL: [Builtin; 6] = [
     .doc("The list from its end to its start.", "reverse(1..3)", "[3,2,1]"),
 ];
 
-pub(super) fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+pub fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     args[0]
         .list()
         .first()
@@ -106,7 +106,7 @@ pub(super) fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
         .ok_or(Cause::BadArgument("the list is empty, or the search found nothing"))
 }
 
-pub(super) fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+pub fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     let at = args[1].number();
     let found = args[0].list().get(at as usize).filter(|_| at >= 0.0 && at.floor() == at);
     found.cloned().ok_or(Cause::BadIndex(at.to_bits(), args[0].list().len()))

@@ -8,14 +8,14 @@ mod lists;
 mod numbers;
 pub mod paper;
 mod reference;
-pub mod silvertree;
 mod text;
 
+pub use colour::{hex_steps, rgb};
 pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
-pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE};
+pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE, element, head};
 pub use numbers::{AS_DECIMAL, AS_WHOLE, ROUND};
-pub use reference::reference;
+pub use reference::{reference, reference_section};
 
 use crate::lanes::Kernels;
 use crate::{Arith, Cause, Datum, Meter};
@@ -95,7 +95,7 @@ impl Math {
 }
 
 impl Builtin {
-    const fn new(
+    pub const fn new(
         name: &'static str,
         params: &'static [(&'static str, Shape)],
         result: Shape,
@@ -117,31 +117,31 @@ impl Builtin {
         }
     }
 
-    const fn doc(self, doc: &'static str, formula: &'static str, value: &'static str) -> Self {
+    pub const fn doc(self, doc: &'static str, formula: &'static str, value: &'static str) -> Self {
         Self { doc, example: (formula, value), ..self }
     }
 
-    const fn cost(self, cost: u32) -> Self {
+    pub const fn cost(self, cost: u32) -> Self {
         Self { cost, ..self }
     }
 
-    const fn repeats(self, repeats: usize) -> Self {
+    pub const fn repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
     }
 
-    const fn fault(self, why: &'static str) -> Self {
+    pub const fn fault(self, why: &'static str) -> Self {
         Self { fault: Some(why), ..self }
     }
 
-    const fn drawing(self) -> Self {
+    pub const fn drawing(self) -> Self {
         Self { draws: true, ..self }
     }
 
-    const fn comparing_items(self) -> Self {
+    pub const fn comparing_items(self) -> Self {
         Self { compares_items: true, ..self }
     }
 
-    const fn divides(self) -> Self {
+    pub const fn divides(self) -> Self {
         Self { divides: true, ..self }
     }
 
@@ -219,44 +219,38 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
 }
 
 /// Makes both forms of a numeric function from a closure over its arguments.
+#[macro_export]
 macro_rules! math {
     (|$($arg:ident),+| $body:expr) => {{
-        #[inline(always)]
-        fn meaning([$($arg),+]: [f64; [$(stringify!($arg)),+].len()]) -> f64 {
-            $body
-        }
-        type Operands<'a> = [$crate::lanes::Lanes<'a, f64>];
-        type Chunks = [$crate::lanes::Chunk<f64>];
-        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-        fn avx2(args: &Operands, out: &mut Chunks) {
-            $crate::lanes::map(args, out, meaning)
-        }
-        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512vl,avx512dq"))]
-        fn avx512(args: &Operands, out: &mut Chunks) {
-            $crate::lanes::map(args, out, meaning)
+        const ARGS: usize = [$(stringify!($arg)),+].len();
+        struct Function;
+        impl $crate::lanes::Meaning<ARGS> for Function {
+            #[inline(always)]
+            fn of([$($arg),+]: [f64; ARGS]) -> f64 {
+                $body
+            }
         }
         $crate::Body::Math($crate::Math {
-            scalar: |args| args.first_chunk().map_or(f64::NAN, |args| meaning(*args)),
-            batch: &$crate::lanes::Kernels {
-                portable: |args, out| $crate::lanes::map(args, out, meaning),
-                avx2,
-                avx512,
+            scalar: |args| {
+                let meaning = <Function as $crate::lanes::Meaning<ARGS>>::of;
+                args.first_chunk().map_or(f64::NAN, |args| meaning(*args))
             },
+            batch: &const { $crate::lanes::Kernels::of::<ARGS, Function>() },
         })
+
 
     }};
 }
 
 /// An entry whose parameters and result are all numbers.
+#[macro_export]
 macro_rules! numeric {
     ($name:literal, |$($arg:ident),+| $body:expr) => {
         $crate::Builtin::new(
             $name,
             &[$((stringify!($arg), $crate::Shape::Number)),+],
             $crate::Shape::Number,
-            $crate::table::math!(|$($arg),+| $body),
+            $crate::math!(|$($arg),+| $body),
         )
     };
 }
-
-use {math, numeric};

@@ -1,10 +1,11 @@
 //! Functions of numbers.
 
 use super::Shape::{Bool, Item, Number};
-use super::{Body, Builtin, numeric};
+use super::{Body, Builtin};
 use crate::Arith::{Max, Min};
 use crate::NumericConstraint;
 use crate::number::remainder;
+use crate::numeric;
 use crate::precision::{round_to, round_whole};
 
 /// The steps of a function that `libm` computes one lane at a time.

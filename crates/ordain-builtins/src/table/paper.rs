@@ -2,8 +2,9 @@
 //! call these by name.
 
 use super::Body::General;
+use super::Builtin;
 use super::Shape::{Bool, Item};
-use super::{Builtin, numeric};
+use crate::numeric;
 use crate::precision::round_to;
 use crate::{Cleanup, Vector, decimal, tolerance};
 

@@ -1,6 +1,6 @@
 //! Writes the function reference of the manual from the table.
 
-use super::{SECTIONS, silvertree};
+use super::{Builtin, SECTIONS};
 
 const INTRODUCTION: &str = "\
 # Functions
@@ -15,27 +15,21 @@ fields are in scope there. The formula defaults to `it`; `any` and `find` over e
 found among values that cannot be none, such as numbers, the result can only be compared with `none` or shown; any other use is a fault.
 ";
 
-/// The page, as Markdown.
+/// The page for the rules language, as Markdown.
 pub fn reference() -> String {
-    let mut page = String::from(INTRODUCTION);
-    let sections = SECTIONS.iter().map(|&(title, builtins)| (title, "", builtins));
-    let dialect = (
-        "Silver Tree",
-        "The [Silver Tree dialect](silvertree.md) has these functions, and none of the others.\n\n",
-        &silvertree::ALL[..],
+    let sections = SECTIONS.iter().map(|&(title, builtins)| reference_section(title, "", builtins));
+    std::iter::once(INTRODUCTION.into()).chain(sections).collect()
+}
+
+/// One section of the page. The `note` stands between its title and its table.
+pub fn reference_section(title: &str, note: &str, builtins: &[Builtin]) -> String {
+    let mut section = format!(
+        "\n## {title}\n\n{note}| Function | Meaning | Example | Value |\n|---|---|---|---|\n"
     );
-    for (title, note, builtins) in sections.chain([dialect]) {
-        page += &format!(
-            "\n## {title}\n\n{note}| Function | Meaning | Example | Value |\n|---|---|---|---|\n"
-        );
-        for builtin in builtins {
-            let (formula, value) = builtin.example;
-            page += &format!(
-                "| `{}` | {} | `{formula}` | `{value}` |\n",
-                builtin.signature(),
-                builtin.doc
-            );
-        }
+    for builtin in builtins {
+        let (formula, value) = builtin.example;
+        section +=
+            &format!("| `{}` | {} | `{formula}` | `{value}` |\n", builtin.signature(), builtin.doc);
     }
-    page
+    section
 }

@@ -6,9 +6,11 @@ mod noticed;
 mod races;
 mod rounding;
 mod sharing;
+mod unused;
 
 pub use allowed::Allowed;
-pub use noticed::{conflict, feedback, missing_key, unused};
+pub use noticed::{conflict, feedback, missing_key};
+pub use unused::{unused, unused_declarations};
 
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 use ordain_syntax::Span;
 
-use super::{CONFLICT, Context, FEEDBACK, MISSING_KEY, UNUSED, WEIGHTLESS};
+use super::{CONFLICT, Context, FEEDBACK, MISSING_KEY, WEIGHTLESS};
 use crate::tree::{Event, EventOption, Expr};
 use crate::{FieldId, KindId, Override};
 
@@ -52,14 +52,6 @@ pub fn conflict(
         report.related(earlier.span, "this is lost");
         report.hint("load the one that should win last");
     });
-}
-
-pub fn unused(context: &mut Context, what: &str, name: &str, span: Span) {
-    if !name.starts_with('_') {
-        context.warn(span, UNUSED, format!("the {what} `{name}` is never used"), |report| {
-            report.hint("remove it");
-        });
-    }
 }
 
 /// Warns of a `spawn` that leaves the whole key at its default, which can succeed only once.

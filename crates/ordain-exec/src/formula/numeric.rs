@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use ordain_builtins::table::{FOUND, silvertree::AS_INTEGER};
-use ordain_builtins::{Cause, Datum};
+use ordain_builtins::table::FOUND;
+use ordain_builtins::{Builtin, Cause, Datum};
 use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, Local};
 use ordain_syntax::Diagnostic;
@@ -15,18 +15,20 @@ use crate::value::Value;
 
 pub struct Numeric {
     quick: Option<Quick>,
+    /// The function by which the dialect takes an `any` for a number.
+    any_to_number: Option<&'static Builtin>,
     /// The body, converted; none if it gives no number.
     eval: OnceLock<Option<Eval>>,
 }
 
 /// A bool is 1 or 0.
-fn as_number(value: Expr) -> Option<Expr> {
+fn as_number(value: Expr, any_to_number: Option<&'static Builtin>) -> Option<Expr> {
     let span = value.span;
     let number = |number| Expr::new(ExprKind::Literal(Datum::Number(number)), Type::Number, span);
     let kind = match &value.ty {
         Type::Number => return Some(value),
         Type::Bool => ExprKind::If(Box::new([value, number(1.0), number(0.0)])),
-        Type::Any => ExprKind::Builtin(&AS_INTEGER, vec![value]),
+        Type::Any => ExprKind::Builtin(any_to_number?, vec![value]),
         Type::Maybe(inner) if **inner == Type::Number => ExprKind::Builtin(&FOUND, vec![value]),
         _ => return None,
     };
@@ -34,8 +36,12 @@ fn as_number(value: Expr) -> Option<Expr> {
 }
 
 impl Numeric {
-    pub fn new(formula: &Formula) -> Self {
-        Self { quick: Quick::new(&formula.function, &formula.function.body), eval: OnceLock::new() }
+    pub fn new(formula: &Formula, any_to_number: Option<&'static Builtin>) -> Self {
+        Self {
+            any_to_number,
+            quick: Quick::new(&formula.function, &formula.function.body),
+            eval: OnceLock::new(),
+        }
     }
 
     /// Not finite if [`call`](Self::call) is needed. The caller has checked the number of inputs.
@@ -47,7 +53,8 @@ impl Numeric {
     fn eval(&self, formula: &Formula, setting: Setting) -> Result<&Eval, Diagnostic> {
         let function = &formula.function;
         let eval = self.eval.get_or_init(|| {
-            as_number(function.body.clone()).map(|body| Eval::new(body, function.header.locals))
+            as_number(function.body.clone(), self.any_to_number)
+                .map(|body| Eval::new(body, function.header.locals))
         });
         eval.as_ref().ok_or_else(|| {
             let message = format!(

@@ -119,7 +119,7 @@ impl Value {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
-    /// The coordinates, if this is an object of just the integers `x` and `y`: a Silver Tree location.
+    /// The coordinates, if this is an object of just the integers `x` and `y`: a location.
     pub fn as_loc(&self) -> Option<(f64, f64)> {
         let Self::Object(parts) = self else { return None };
         let part = |name| {

@@ -58,7 +58,7 @@ pub struct Unknown {
     pub nearest: Option<String>,
 }
 
-/// An owned value as Silver Tree has it, or why it cannot.
+/// An owned value as an `any`, or why it cannot.
 pub fn untyped(value: &Value, depth: u32) -> Result<Datum, String> {
     let inner = |value| untyped(value, deeper(depth)?);
     match value {
@@ -67,7 +67,7 @@ pub fn untyped(value: &Value, depth: u32) -> Result<Datum, String> {
         Value::Number(number) => Err(format!("{number} is no 32-bit integer")),
         Value::Bool(truth) => Ok(Datum::Number((*truth).into())),
         Value::Text(text) => Ok(text.as_str().into()),
-        Value::Entity(_) => Err("an entity is no Silver Tree value".into()),
+        Value::Entity(_) => Err("an entity cannot be a value of this dialect".into()),
         Value::List(items) => items.iter().map(inner).collect(),
         Value::Object(_) if let Some((x, y)) = value.as_loc() => Ok(Held::Loc(x, y).into()),
         Value::Object(parts) => {

@@ -26,7 +26,7 @@ impl Piece<'_> {
 }
 
 pub fn cut<'a>(text: &'a str, layout: &Layout, reporter: &mut Reporter) -> Vec<Piece<'a>> {
-    let lexed = lex(text, 0, Grammar::Ordain, reporter);
+    let lexed = lex(text, 0, Grammar::RULES, reporter);
     let mut spans: Vec<_> = lexed.comments.iter().map(|&comment| (comment, None)).collect();
     let mut open_texts = 0;
     for token in lexed.tokens {

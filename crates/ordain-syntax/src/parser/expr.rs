@@ -5,7 +5,7 @@ use ecow::EcoString;
 use super::{Failed, Parse, Parser};
 use crate::Span;
 use crate::ast::{BinaryOp, Expr, ExprKind, Name, Set};
-use crate::lexer::Grammar;
+
 use crate::token::Tok;
 
 const CHOICE_HINT: &str = "to choose a value, write `if(condition, a, b)`";
@@ -49,7 +49,7 @@ impl Parser<'_> {
 
     /// An expression, or a set written like a scope.
     pub(super) fn value(&mut self) -> Parse<Expr> {
-        if self.grammar == Grammar::Globe {
+        if self.grammar.is_plain_formula {
             return self.expr();
         }
         let start = self.span();
@@ -164,7 +164,7 @@ impl Parser<'_> {
                     self.error(self.span(), format!("`{word}` is not an operator"))
                         .hint(format!("write `{}`", word.to_lowercase()));
                 }
-                if self.peek() == Tok::Eq && self.grammar == Grammar::Ordain {
+                if self.peek() == Tok::Eq && !self.grammar.is_plain_formula {
                     self.error(self.span(), "`=` stores a value, but a comparison is needed here")
                         .hint("write `==`");
                 }

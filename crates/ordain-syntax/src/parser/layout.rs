@@ -20,7 +20,7 @@ pub struct Layout {
 impl Layout {
     /// Parses a rules file.
     pub fn of(file: u32, reporter: &mut Reporter) -> Self {
-        let parsed = parse(file, Grammar::Ordain, MOST_NESTING, reporter, |parser| {
+        let parsed = parse(file, Grammar::RULES, MOST_NESTING, reporter, |parser| {
             parser.layout = Some(Self::default());
             parser.declarations();
             parser.layout.take().unwrap_or_default()

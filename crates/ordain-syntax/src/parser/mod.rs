@@ -19,22 +19,27 @@ use crate::{Report, Reporter, Span, with_stack};
 
 /// Parses the declarations of a rules file. `nesting` is the deepest that it may nest.
 pub fn parse_file(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Vec<Decl>> {
-    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.declarations())
+    parse(file, Grammar::RULES, nesting, reporter, |parser| parser.declarations())
 }
 
 /// Parses a file of bare statements.
 pub fn parse_script(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Block> {
-    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.script())
+    parse(file, Grammar::RULES, nesting, reporter, |parser| parser.script())
 }
 
 /// Parses one expression.
 pub fn parse_formula(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Expr> {
-    parse(file, Grammar::Ordain, nesting, reporter, |parser| parser.formula())
+    parse(file, Grammar::RULES, nesting, reporter, |parser| parser.formula())
 }
 
-/// Parses one formula of the globe dialect.
-pub fn parse_globe(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Expr> {
-    parse(file, Grammar::Globe, nesting, reporter, |parser| parser.formula())
+/// Parses one formula of a dialect that has this grammar.
+pub fn parse_formula_with(
+    grammar: Grammar,
+    file: u32,
+    nesting: u32,
+    reporter: &mut Reporter,
+) -> Parsed<Expr> {
+    parse(file, grammar, nesting, reporter, |parser| parser.formula())
 }
 
 fn parse<T>(

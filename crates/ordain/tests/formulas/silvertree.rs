@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 
 use ordain::{Context, Dialect::SilverTree, Random, Value};
-use ordain_builtins::table;
 
 use crate::support::{self, brief, eval, json, party, run_cases};
 
@@ -17,7 +16,7 @@ fn gives_what_the_original_gave() {
 
 #[test]
 fn every_example_of_the_table_gives_its_value() {
-    for builtin in &table::silvertree::ALL {
+    for builtin in &ordain_dialects::silvertree::FUNCTIONS {
         check(&format!("{} => {}", builtin.example.0, builtin.example.1));
     }
 }

@@ -1,0 +1,191 @@
+//! What must be known before any world exists: defaults, ranges, counts of stacks and periods.
+
+use ordain_builtins::{Datum, NumericConstraint, format_number};
+use ordain_syntax::ast;
+
+use super::BodyChecker;
+use crate::declare::Declarations;
+use crate::{Field, FieldId, Type};
+
+/// Each `attach` looks at all the stacks of its entity.
+const MOST_STACKS: f64 = 10_000.0;
+
+impl BodyChecker<'_> {
+    /// Gives the schema the values that may be constants, and so could not be known when it was built.
+    pub fn complete_schema(&mut self, declarations: &Declarations) {
+        for &(field, written) in &declarations.fields {
+            self.default_and_range(field, written);
+        }
+        self.stack_counts(&declarations.modifiers);
+    }
+
+    /// A value that must be known before any world exists.
+    pub fn fixed_value(
+        &mut self,
+        value: &ast::Expr,
+        ty: &Type,
+        what: &'static str,
+    ) -> Option<Datum> {
+        let errors = self.session.reporter.errors();
+        let checked = self.detached(what, |checker| checker.expect(value, ty));
+        let is_sound = self.session.reporter.errors() == errors
+            && checked.ty != Type::Error
+            && *ty != Type::Error;
+        if is_sound && checked.literal().is_none() {
+            let mut report = self.session.error(
+                value.span,
+                "not-constant",
+                format!("{what} must be a fixed value"),
+            );
+            report.hint("use literals, constants and arithmetic that does not fault");
+            if what == "a default" {
+                report.hint(
+                    "set anything else in `setup`; a derived field has no type: `name = formula`",
+                );
+            }
+        }
+        checked.literal().cloned().filter(|_| is_sound)
+    }
+
+    pub fn period(&mut self, period: &ast::Expr) -> u64 {
+        match self.fixed_value(period, &Type::Number, "a period").map(|ticks| ticks.number()) {
+            Some(ticks) if ticks >= 1.0 && ticks.floor() == ticks => return ticks as u64,
+            Some(_) => drop(
+                self.session
+                    .error(
+                        period.span,
+                        "bad-declaration",
+                        "a period is a whole number of ticks, from 1",
+                    )
+                    .hint("for example `every 12`"),
+            ),
+            None => {}
+        }
+        1
+    }
+
+    /// The counts of stacks, which may be constants.
+    fn stack_counts(&mut self, modifiers: &[&ast::Modifier]) {
+        for (at, stacks) in modifiers
+            .iter()
+            .enumerate()
+            .filter_map(|(at, written)| Some((at, written.stacks.as_ref()?)))
+        {
+            self.symbols.enter_package(stacks.span);
+            let Some(most) = self
+                .fixed_value(stacks, &Type::Number, "a count of stacks")
+                .map(|most| most.number())
+            else {
+                continue;
+            };
+            if !(1.0..=MOST_STACKS).contains(&most) || most.floor() != most {
+                self.session.error(
+                    stacks.span,
+                    "bad-declaration",
+                    format!("a modifier has 1 to {MOST_STACKS} stacks"),
+                );
+            } else if let Some(attachments) =
+                &mut self.symbols.schema_mut().modifiers[at].attachments
+            {
+                attachments.most = most as u32;
+            }
+        }
+    }
+
+    pub fn default_and_range(&mut self, id: FieldId, written: &ast::Field) {
+        let Field { mut ty, mut constraint, mut default, .. } = self.symbols.schema[id].clone();
+        self.symbols.enter_package(written.name.span);
+        if let Some(value) = &written.default {
+            if written.ty.is_none() {
+                ty = self.type_of_default(value);
+            }
+            let member = match (&value.kind, &ty) {
+                (ast::ExprKind::Name(name), Type::Enum(members)) => {
+                    let member = self.symbols.schema[*members].member(name);
+                    member.inspect(|_| self.note_member(*members, name, value.span))
+                }
+                _ => None,
+            };
+            default = member
+                .map(Datum::Word)
+                .or_else(|| self.fixed_value(value, &ty, "a default"))
+                .unwrap_or(default);
+        }
+        for (end, bound) in
+            [(&written.low, &mut constraint.low), (&written.high, &mut constraint.high)]
+        {
+            let Some(end) = end else { continue };
+            if !ty.fits(&Type::Number) {
+                self.session
+                    .error(end.span, "bad-declaration", "only a number has a range")
+                    .hint("remove it");
+                break;
+            }
+            let Some(number) =
+                self.fixed_value(end, &Type::Number, "a range").map(|end| end.number())
+            else {
+                continue;
+            };
+            // An end that is too large for the precision is never reached, which does no harm.
+            let stored = NumericConstraint {
+                places: self.symbols.schema[id].constraint.places,
+                ..NumericConstraint::ANY
+            }
+            .apply(number);
+            if stored != number && !stored.is_nan() {
+                self.session
+                    .error(
+                        end.span,
+                        "bad-declaration",
+                        "this end of the range has more places than the field keeps",
+                    )
+                    .hint(format!("write {}", format_number(stored)));
+            }
+            *bound = number;
+        }
+        if let Datum::Number(number) = &mut default {
+            *number = self.constrained_default(constraint, *number, written);
+        }
+        let field = &mut self.symbols.schema_mut()[id];
+        (field.ty, field.constraint, field.default) = (ty, constraint, default);
+    }
+
+    fn type_of_default(&mut self, value: &ast::Expr) -> Type {
+        match self.detached("a default", |checker| checker.expr(value)).ty {
+            ty @ (Type::Number | Type::Bool | Type::Text | Type::Enum(_) | Type::Error) => ty,
+            _ => {
+                self.session
+                    .error(value.span, "bad-declaration", "this global needs a type")
+                    .hint("write `global name: type`");
+                Type::Error
+            }
+        }
+    }
+
+    fn constrained_default(
+        &mut self,
+        constraint: NumericConstraint,
+        default: f64,
+        written: &ast::Field,
+    ) -> f64 {
+        let span = written.default.as_ref().map_or(written.name.span, |default| default.span);
+        if constraint.low > constraint.high {
+            self.session
+                .error(
+                    written.low.as_ref().map_or(span, |low| low.span),
+                    "bad-declaration",
+                    "this range is empty",
+                )
+                .hint("write the lower end first");
+        } else if written.default.is_some() && constraint.clamp(default) != default {
+            self.session
+                .error(span, "bad-declaration", "the default is outside the range")
+                .hint("change one of them");
+        } else if let Err(cause) = constraint.checked(default) {
+            self.session
+                .error(span, "bad-declaration", cause.to_string())
+                .hint("use `number`, or fewer places");
+        }
+        constraint.checked(default).unwrap_or(0.0)
+    }
+}

@@ -1,0 +1,280 @@
+//! Checks the bodies of declarations. A function or effect is checked when it is first used, as its
+//! type and cost come from its body; that is also how recursion is found.
+
+use std::sync::Arc;
+
+use ecow::{EcoString, eco_format};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Name};
+
+use super::BodyChecker;
+use super::env::{Env, Role};
+use crate::build::{self, Locals};
+use crate::declare::{Definition, EffectSource, Form, FunctionSource};
+use crate::names::homes::{CALLABLES, TESTS};
+use crate::tree::{Effect, Expr, ExprKind, Extern, Function, Header, Stmt, Test};
+use crate::{KindId, Map, Type};
+
+/// The functions and effects of a game, each checked when it is first needed.
+pub struct Definitions<'a> {
+    pub functions: Vec<Lazy<Definition<'a>, Function>>,
+    pub effects: Vec<Lazy<EffectSource<'a>, Effect>>,
+    pub externs: &'a [Arc<Extern>],
+    /// The declarations that are being checked, each because the one before uses it.
+    in_progress: Vec<EcoString>,
+    /// How many of those are lines of modifiers.
+    pub open_lines: usize,
+    /// How many expressions and statements are being checked, in all of those together.
+    pub levels: usize,
+}
+
+impl<'a> Definitions<'a> {
+    pub fn new(
+        functions: Vec<Lazy<Definition<'a>, Function>>,
+        effects: Vec<Lazy<EffectSource<'a>, Effect>>,
+        externs: &'a [Arc<Extern>],
+    ) -> Self {
+        Self { functions, effects, externs, in_progress: Vec::new(), open_lines: 0, levels: 0 }
+    }
+}
+
+pub enum Lazy<S, T> {
+    Waiting(S),
+    /// Its place among the declarations in progress.
+    Busy(usize),
+    Done(Arc<T>),
+}
+
+impl BodyChecker<'_> {
+    /// The function that is used at `span`; none after a mistake.
+    pub fn function(&mut self, index: usize, span: Span) -> Option<Arc<Function>> {
+        self.force(
+            |checker| &mut checker.definitions.functions[index],
+            span,
+            |checker, definition| match definition {
+                Definition::Written(source) => checker.define_function(index, source),
+                Definition::Stat(field, name) => checker.define_stat(index, field, name),
+                Definition::Line(line) => checker.define_line(index, line),
+                Definition::Eligible(queue, event) => checker.define_eligible(index, queue, event),
+            },
+        )
+    }
+
+    pub fn effect(&mut self, index: usize, span: Span) -> Option<Arc<Effect>> {
+        self.force(
+            |checker| &mut checker.definitions.effects[index],
+            span,
+            |checker, EffectSource { name, params, body }| {
+                let title = eco_format!("effect `{}`", name.text);
+                checker.within(Env { title, ..Env::default() }, name, |checker| {
+                    let params = checker.bind_params(params);
+                    let name = checker.symbols.name_for_host(CALLABLES, name);
+                    checker.finish_effect(index, &name, params, body)
+                })
+            },
+        )
+    }
+
+    fn force<S: Copy, T>(
+        &mut self,
+        slot: impl Fn(&mut Self) -> &mut Lazy<S, T>,
+        span: Span,
+        define: impl FnOnce(&mut Self, S) -> T,
+    ) -> Option<Arc<T>> {
+        let (depth, most) =
+            (self.definitions.in_progress.len(), self.session.limits.depth() as usize);
+        let is_too_deep = depth >= most || self.definitions.levels > most;
+        match *slot(self) {
+            Lazy::Done(ref done) => return Some(done.clone()),
+            Lazy::Busy(first) => {
+                let chain = &self.definitions.in_progress[first..];
+                let message =
+                    format!("`{0}` is recursive: {1} uses {0}", chain[0], chain.join(" uses "));
+                const OF_STAT: &str = "a stat cannot go into its own modifiers; read `base(stat)` there, or use `while`";
+                const OF_CALL: &str =
+                    "rules must always end; use `repeat`, a scope or an aggregate";
+                let hint = if self.definitions.open_lines > 0 { OF_STAT } else { OF_CALL };
+                self.session.error(span, "recursion", message).hint(hint);
+            }
+            Lazy::Waiting(_) if is_too_deep => self.build().too_deep(span),
+            Lazy::Waiting(source) => {
+                *slot(self) = Lazy::Busy(depth);
+                let done = Arc::new(define(self, source));
+                *slot(self) = Lazy::Done(done.clone());
+                return Some(done);
+            }
+        }
+        None
+    }
+
+    /// Checks a declaration's body, away from whatever was being checked.
+    pub fn within<T>(&mut self, env: Env, name: &Name, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, package) = (std::mem::replace(&mut self.env, env), self.symbols.package);
+        if name.span != Span::default() {
+            self.symbols.enter_package(name.span);
+        }
+        self.definitions.in_progress.push(name.text.clone());
+        self.session.memory.count_body(&mut self.session.reporter, name.span);
+        let result = check(self);
+        self.note_bindings(0);
+        self.definitions.in_progress.pop();
+        (self.env, self.symbols.package) = (outer, package);
+        result
+    }
+
+    /// Checks a part of a declaration in which nothing is in scope.
+    pub fn detached<T>(&mut self, what: &'static str, check: impl FnOnce(&mut Self) -> T) -> T {
+        let name = Name { text: what.into(), span: Span::default() };
+        self.within(Env { undrawable: Some(what), ..Env::default() }, &name, check)
+    }
+
+    pub fn bind_params(&mut self, written: &[ast::Param]) -> Vec<(EcoString, Type)> {
+        let params = self.symbols.params(self.session, written);
+        for (param, (_, ty)) in written.iter().zip(&params) {
+            self.env.bind(Some(&param.name), ty.clone(), Role::Param);
+        }
+        self.env.key = Some(self.env.locals.fresh());
+        params
+    }
+
+    pub fn header(&self, name: &Name, params: Vec<(EcoString, Type)>) -> Header {
+        Header {
+            title: self.env.title.clone(),
+            name: name.text.clone(),
+            file: self.session.reporter.source(name.span.file).clone(),
+            span: name.span,
+            params,
+            locals: self.env.locals.count,
+            draws: self.env.key.is_some() && self.env.draws > 0,
+            line: None,
+        }
+    }
+
+    fn define_function(&mut self, index: usize, source: FunctionSource) -> Function {
+        let FunctionSource { form, name, params, result, body } = source;
+        let undrawable = match form {
+            Form::Const => Some("a constant"),
+            Form::Derived(_) => Some("a derived field"),
+            Form::Fn => None,
+        };
+        self.within(
+            Env { title: eco_format!("fn `{}`", name.text), undrawable, ..Env::default() },
+            name,
+            |checker| {
+                let mut params = match form {
+                    Form::Derived(kind) => vec![("it".into(), Type::Entity(kind))],
+                    _ => checker.bind_params(params),
+                };
+                if let (Form::Derived(_), Some((_, ty))) = (form, params.first_mut()) {
+                    checker.env.bind(None, ty.clone(), Role::Entity(None));
+                }
+                let mut body =
+                    match result.map(|ty| checker.symbols.value_type(checker.session, ty)) {
+                        Some(ty) => checker.expect(body, &ty),
+                        None => checker.maybe(body),
+                    };
+                body = checker.build().named(body);
+                match form {
+                    Form::Const if body.cost.reads_world => {
+                        checker
+                            .session
+                            .error(body.span, "not-constant", "a constant cannot read the world")
+                            .hint(format!("write `fn {}() = …`", name.text));
+                        body = build::invalid(body.span);
+                    }
+                    Form::Derived(kind) => body = checker.through_entity(kind, body),
+                    _ => {}
+                }
+                Function { index, header: checker.header(name, params), body }
+            },
+        )
+    }
+
+    /// Makes reading a derived field through none a fault, even if its formula reads no field.
+    fn through_entity(&mut self, kind: KindId, body: Expr) -> Expr {
+        let (ty, span) = (body.ty.clone(), body.span);
+        let entity = Expr::new(ExprKind::Local(crate::tree::Local(0)), Type::Entity(kind), span);
+        let id = self.build().node(ExprKind::Id(Box::new(entity)), Type::Number, span);
+        let unread = self.env.locals.fresh();
+        self.build().node(ExprKind::Let(vec![(unread, id)], Box::new(body)), ty, span)
+    }
+
+    fn finish_effect(
+        &mut self,
+        index: usize,
+        name: &Name,
+        params: Vec<(EcoString, Type)>,
+        body: &[ast::Stmt],
+    ) -> Effect {
+        let body = self.block(body);
+        self.effect_of(index, name, params, body)
+    }
+
+    pub fn effect_of(
+        &mut self,
+        index: usize,
+        name: &Name,
+        params: Vec<(EcoString, Type)>,
+        mut body: Vec<Stmt>,
+    ) -> Effect {
+        let movements = self.build().round_payments(&mut body, params.len());
+        self.build().plan_stores(&mut body);
+        let destroys = body.iter().any(Stmt::destroys);
+        let header = self.header(name, params);
+        Effect { index, header, body, depth: self.env.deepest, destroys, movements }
+    }
+
+    /// The body of a rule, a setup or a script.
+    pub fn routine(&mut self, title: EcoString, name: &Name, body: &[ast::Stmt]) -> Effect {
+        self.within(Env { title, ..Env::default() }, name, |checker| {
+            checker.finish_effect(usize::MAX, name, Vec::new(), body)
+        })
+    }
+
+    /// The title of a declaration that has no name. It keys its draws, so it counts only its likes in
+    /// its own package.
+    pub fn unnamed_title(
+        &mut self,
+        head: &str,
+        span: Span,
+        seen: &mut Map<EcoString, usize>,
+    ) -> EcoString {
+        self.symbols.enter_package(span);
+        let title = match self
+            .symbols
+            .packages
+            .get(self.symbols.package)
+            .filter(|_| self.symbols.package > 0)
+        {
+            Some(package) => eco_format!("{head} of `{}`", package.name),
+            None => head.into(),
+        };
+        match *seen.entry(title.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => title,
+            count => eco_format!("{title} {count}"),
+        }
+    }
+
+    pub fn test(&mut self, test: &ast::Test) -> Test {
+        let env = Env {
+            title: eco_format!("test \"{}\"", test.name.text),
+            is_test: true,
+            ..Env::default()
+        };
+        let effect = self.within(env, &test.name, |checker| {
+            let name = checker.symbols.name_for_host(TESTS, &test.name);
+            checker.finish_effect(usize::MAX, &name, Vec::new(), &test.body)
+        });
+        Test { with_data: test.with_data, effect: effect.into() }
+    }
+
+    pub fn script(&mut self, body: &[ast::Stmt], inputs: Vec<(EcoString, Type)>) -> Effect {
+        let name = Name { text: "script".into(), span: Span::default() };
+        let env = Env {
+            title: "the script".into(),
+            locals: Locals::after(inputs.len() as u32),
+            ..Env::default()
+        };
+        self.within(env, &name, |checker| checker.finish_effect(usize::MAX, &name, inputs, body))
+    }
+}

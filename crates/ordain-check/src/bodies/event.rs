@@ -1,0 +1,278 @@
+//! Events and `fire`.
+
+use std::sync::Arc;
+
+use ecow::eco_format;
+use ordain_builtins::{Compare, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Name};
+
+use super::BodyChecker;
+use super::definitions::Lazy;
+use super::env::Env;
+use super::reaction::About;
+use crate::index::Space;
+use crate::names::homes::EVENTS;
+use crate::names::{Thing, Unique};
+use crate::tree::{
+    Command, Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Scope, Source,
+    Stmt, StmtKind,
+};
+use crate::{KindId, Type, build};
+
+/// Below this constant mean time, one draw for each entity is quicker than a lottery.
+const LEAST_LOTTERY_MEAN: f64 = 16.0;
+
+/// The key of an entity's draw before its id is mixed in, if one lottery can stand for all the draws.
+fn lottery_key<'e>(key: &'e Expr, mean: &Expr) -> Option<&'e Expr> {
+    let is_same_for_all = mean.free().is_empty() && !mean.cost.draws;
+    let is_short = mean.number().is_some_and(|mean| mean < LEAST_LOTTERY_MEAN);
+    key.args_of(&table::MIX).filter(|_| is_same_for_all && !is_short).map(|args| &args[0])
+}
+
+impl<'a> BodyChecker<'a> {
+    fn about<'w>(&self, queue: usize, written: &'w ast::Event) -> About<'w> {
+        let queue = &self.symbols.schema.events[queue];
+        let params = written
+            .params
+            .iter()
+            .zip(&queue.params)
+            .map(|(param, &field)| (param.name.clone(), self.symbols.schema[field].ty.clone()));
+        About {
+            title: eco_format!("event `{}`", written.name.text),
+            name: &written.name,
+            kind: queue.kind,
+            alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
+            params: params.collect(),
+            places: None,
+        }
+    }
+
+    /// `part` sets its draws apart from those of the other parts.
+    fn function_about(
+        &mut self,
+        index: usize,
+        about: &About,
+        part: &str,
+        undrawable: Option<&'static str>,
+        body: impl FnOnce(&mut Self) -> Expr,
+    ) -> Function {
+        let env =
+            Env { title: eco_format!("the {part} of {}", about.title), undrawable, ..about.env() };
+        self.within(env, about.name, |checker| {
+            about.bind(&mut checker.env, Local(0));
+            let body = body(checker);
+            Function { index, header: checker.header(about.name, about.signature()), body }
+        })
+    }
+
+    fn part(
+        &mut self,
+        about: &About,
+        part: &'static str,
+        written: Option<&ast::Expr>,
+        ty: &Type,
+    ) -> Option<Arc<Function>> {
+        // The host may ask for the others at any time, and must always get the same.
+        let undrawable =
+            (part != "weight").then_some("a title, or the text or condition of an option,");
+        let written = written?;
+        let mut function = self.function_about(usize::MAX, about, part, undrawable, |checker| {
+            checker.expect(written, ty)
+        });
+        function.index = self.definitions.functions.len();
+        let function = Arc::new(function);
+        self.definitions.functions.push(Lazy::Done(function.clone()));
+        Some(function)
+    }
+
+    pub fn define_eligible(
+        &mut self,
+        index: usize,
+        queue: usize,
+        written: &ast::Event,
+    ) -> Function {
+        let (about, happened) =
+            (self.about(queue, written), self.symbols.schema.events[queue].happened);
+        self.function_about(index, &about, "condition", None, |checker| {
+            let span = written.filter.as_ref().map_or(written.name.span, |filter| filter.span);
+            let is_new = happened.map(|flag| {
+                let owner = match checker.symbols.schema[flag].kind {
+                    KindId::GLOBALS => build::globals(span),
+                    kind => Expr::new(ExprKind::Local(Local(0)), Type::Entity(kind), span),
+                };
+                let happened = checker.build().read(owner, flag, span);
+                checker.build().not(happened, span)
+            });
+            let filter = written.filter.as_ref().map(|filter| checker.expect(filter, &Type::Bool));
+            checker.build().junction(true, is_new.into_iter().chain(filter).collect(), span)
+        })
+    }
+
+    /// Its draws are the same all through a tick, as it is tested more than once.
+    fn is_eligible(&mut self, event: &str, mut args: Vec<Expr>, span: Span) -> Option<Expr> {
+        let function = self.function(self.symbols.names.events.get(event)?.1, span)?;
+        args.extend(function.header.draws.then(|| Expr::new(ExprKind::Seed, Type::Number, span)));
+        Some(self.build().node(ExprKind::Call(function, args), Type::Bool, span))
+    }
+
+    pub fn event(&mut self, queue: usize, written: &ast::Event) -> Option<Event> {
+        let about = self.about(queue, written);
+        let mut declared = Unique::default();
+        let options = written.options.iter().map(|option| {
+            self.symbols.is_new(self.session, &mut declared, &option.name);
+            let about = About {
+                title: eco_format!("option `{}` of {}", option.name.text, about.title),
+                ..self.about(queue, written)
+            };
+            EventOption {
+                name: option.name.text.clone(),
+                text: self.part(&about, "text", option.text.as_ref(), &Type::Text),
+                condition: self.part(&about, "condition", option.filter.as_ref(), &Type::Bool),
+                weight: self.part(&about, "weight", option.weight.as_ref(), &Type::Number),
+                body: self.effect_about(&about, None, &option.body),
+            }
+        });
+        let options: Vec<_> = options.collect();
+        let roll = written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean));
+        let title = self.part(&about, "title", written.title.as_ref(), &Type::Text);
+        let body = self.effect_about(&about, None, &written.body);
+        let is_eligible =
+            self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;
+        let still_holds =
+            if options.is_empty() { None } else { self.still_holds(queue, &is_eligible) };
+        Some(Event { is_eligible, still_holds, roll, title, body, options })
+    }
+
+    /// The test of eligibility, without its draws and without the test for `once`.
+    fn still_holds(&mut self, queue: usize, is_eligible: &Function) -> Option<Arc<Function>> {
+        let once = usize::from(self.symbols.schema.events[queue].happened.is_some());
+        let steady =
+            is_eligible.body.conjuncts().skip(once).filter(|condition| !condition.cost.draws);
+        let steady: Vec<_> = steady.filter(|it| it.literal().is_none()).cloned().collect();
+        if steady.is_empty() {
+            return None;
+        }
+        let function = Arc::new(Function {
+            index: self.definitions.functions.len(),
+            header: Header { draws: false, ..is_eligible.header.clone() },
+            body: self.build().junction(true, steady, is_eligible.body.span),
+        });
+        self.definitions.functions.push(Lazy::Done(function.clone()));
+        Some(function)
+    }
+
+    fn roll(&mut self, queue: usize, about: &About, mean: &ast::Expr) -> Option<Arc<Effect>> {
+        let span = mean.span;
+        if !about.params.is_empty() {
+            self.session
+                .error(span, "bad-declaration", "an event with parameters cannot happen by itself")
+                .hint("drop `mean`, and `fire` it");
+            return None;
+        }
+        self.within(
+            Env { title: eco_format!("the mean of {}", about.title), ..Env::default() },
+            about.name,
+            |checker| {
+                let mut selection = (about.kind != KindId::GLOBALS)
+                    .then(|| checker.open_all(about.kind, about.alias));
+                let entity = selection
+                    .as_ref()
+                    .map_or(build::globals(span), |selection| selection.read(span));
+                let (key, mean) = (checker.draw_key(span), checker.expect(mean, &Type::Number));
+                let mut filter =
+                    checker.is_eligible(&about.name.text, vec![entity.clone()], span)?;
+                match selection.as_mut().zip(lottery_key(&key, &mean)) {
+                    Some((selection, key)) => {
+                        // A mean that faults strikes every entity, and is computed again here. So
+                        // the fault counts for each eligible entity, and for no other.
+                        if mean.number().is_none() {
+                            let zero = build::number(0.0, span);
+                            let is_sound =
+                                checker.build().compare(Compare::Ne, mean.clone(), zero, span);
+                            filter = checker.build().junction(true, vec![filter, is_sound], span);
+                        }
+                        let struck = ExprKind::Lottery(about.kind, Box::new([key.clone(), mean]));
+                        let ty = Type::list(Type::Entity(about.kind));
+                        selection.source = Source::List(checker.build().node(struck, ty, span));
+                    }
+                    None => {
+                        let draw = checker.build().builtin(
+                            &table::MEAN,
+                            vec![key, mean],
+                            Type::Number,
+                            span,
+                        );
+                        let comes_up = checker.build().compare(
+                            Compare::Ne,
+                            draw,
+                            build::number(0.0, span),
+                            span,
+                        );
+                        filter = checker.build().junction(true, vec![filter, comes_up], span);
+                    }
+                }
+                let body = vec![Stmt {
+                    kind: StmtKind::Command(Command::Roll(queue), vec![entity]),
+                    span,
+                }];
+                let stmt = match selection {
+                    Some(selection) => Scope::plain(
+                        crate::tree::Selection { filter: Some(filter), ..selection },
+                        body,
+                        span,
+                    ),
+                    None => Stmt {
+                        kind: StmtKind::If { arms: vec![(filter, body)], otherwise: Vec::new() },
+                        span,
+                    },
+                };
+                Some(Arc::new(checker.effect_of(usize::MAX, about.name, Vec::new(), vec![stmt])))
+            },
+        )
+    }
+
+    fn event_named(&mut self, name: &Name) -> Option<usize> {
+        self.session.index.note_name(Space::Events, &name.text, name.span);
+        let found = self.symbols.names.events.get(&name.text).map(|&(queue, _)| queue);
+        if found.is_none() && !matches!(self.symbols.declared(&name.text), Some(Thing::Broken)) {
+            self.session
+                .error(name.span, "unknown-event", format!("unknown event `{}`", name.text))
+                .nearest(&name.text, self.symbols.names.events.keys().map(|known| known.as_str()))
+                .or_hint(format!("declare it: `event {} on Kind {{ … }}`", name.text));
+        }
+        found.filter(|_| !self.symbols.is_withheld(self.session, EVENTS, &name.text, name.span))
+    }
+
+    pub fn fire(
+        &mut self,
+        name: &Name,
+        args: &[ast::Expr],
+        delay: Option<&ast::Expr>,
+        span: Span,
+    ) -> Option<StmtKind> {
+        let delay = delay.map_or(build::number(0.0, span), |delay| self.expect_count(delay));
+        let Some(queue) = self.event_named(name) else {
+            self.skip_call(args, span);
+            return None;
+        };
+        let (kind, params) = (
+            self.symbols.schema.events[queue].kind,
+            self.symbols.as_params(&self.symbols.schema.events[queue].params),
+        );
+        let args = self.arguments(name, &params, false, args, span);
+        let entity = match kind {
+            KindId::GLOBALS => build::globals(span),
+            _ => self.enclosing(kind, name, "open a scope on one: `Kind { … }` or `link { … }`")?,
+        };
+        let is_eligible = self.is_eligible(
+            &name.text,
+            [&entity].into_iter().chain(&args).cloned().collect(),
+            span,
+        )?;
+        Some(StmtKind::Command(
+            Command::Fire(queue),
+            [entity, is_eligible, delay].into_iter().chain(args).collect(),
+        ))
+    }
+}

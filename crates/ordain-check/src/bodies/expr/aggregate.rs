@@ -1,0 +1,238 @@
+//! Aggregates, and sets used as lists.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Body, Builtin, Fold, Shape, table};
+use ordain_syntax::{Span, ast};
+
+use super::join;
+use crate::bodies::BodyChecker;
+use crate::tree::{Aggregate, Draw, Expr, ExprKind, Selection, Source};
+use crate::{Type, build};
+
+impl BodyChecker<'_> {
+    /// A call of one of `folds`. `list` is the first argument, if that has been checked already.
+    pub fn fold_call(
+        &mut self,
+        folds: &[&'static Builtin],
+        set: &ast::Expr,
+        list: Option<Expr>,
+        rest: &[ast::Expr],
+        span: Span,
+    ) -> Expr {
+        let given = rest.len() + 1;
+        let exact = folds.iter().find(|builtin| builtin.takes(given));
+        let chosen = exact.or(folds.iter().find(|builtin| rest.is_empty() && builtin.takes(2)));
+        let Some(&&Builtin { body: Body::Fold(fold), params, .. }) = chosen else {
+            self.wrong_count(folds, given, span);
+            return self.scoped(|checker| {
+                checker.open_set(set, list);
+                checker.skip_call(rest, span)
+            });
+        };
+        if fold == Fold::Pick && rest.is_empty() {
+            let list = list.unwrap_or_else(|| self.set_value(set));
+            let (ty, list) = self.element_type(list);
+            return self.picked(&table::PICK, list, ty, span);
+        }
+        // A default stands for no element, so it is read outside the set.
+        let (rest, default) = match (fold, rest) {
+            (Fold::Min | Fold::Max, [term, default]) => (std::slice::from_ref(term), Some(default)),
+            _ => (rest, None),
+        };
+        let (selection, terms) = self.scoped(|checker| {
+            let selection = checker.open_set(set, list);
+            let mut terms = checker.exprs(rest);
+            if terms.is_empty() && fold != Fold::Count {
+                terms.push(checker.implied_term(fold, &selection, params[1].1, span));
+            }
+            let terms = terms.into_iter().zip(&params[1..]).map(|(term, (_, shape))| match shape {
+                Shape::Number => checker.coerce(term, &Type::Number),
+                Shape::Bool => checker.coerce(term, &Type::Bool),
+                _ if fold == Fold::Sort => checker.sort_key(term),
+                _ => term,
+            });
+            let terms: Vec<_> = terms.collect();
+            (selection, terms)
+        });
+        let default = default.map(|default| self.expect(default, &Type::Number));
+        let element = selection.ty.clone();
+        let aggregate = self.aggregate(fold, selection, terms, default, span);
+        if fold == Fold::Pick {
+            self.picked(&table::PICK_WEIGHTED, aggregate, element, span)
+        } else {
+            aggregate
+        }
+    }
+
+    /// `it`, for an aggregate that is given no formula. A search takes any entity of its set.
+    fn implied_term(
+        &mut self,
+        fold: Fold,
+        selection: &Selection,
+        shape: Shape,
+        span: Span,
+    ) -> Expr {
+        let Some(kind) = selection.ty.kind().filter(|_| shape != Shape::Item) else {
+            return selection.read(span);
+        };
+        if matches!(fold, Fold::Any | Fold::Find) {
+            return build::literal(true.into(), Type::Bool, span);
+        }
+        let (kind, needed) = (
+            self.symbols.schema[kind].name.clone(),
+            if shape == Shape::Bool { "a condition" } else { "a number" },
+        );
+        let message = format!("this needs {needed} for each `{kind}`, as a second argument");
+        self.session.error(span, "wrong-arguments", message).hint(format!(
+            "for example `sum({kind}, field)` or `all({kind}, field > 0)`; to count, write \
+             `count({kind} where …)`"
+        ));
+        build::invalid(span)
+    }
+
+    fn picked(&mut self, pick: &'static Builtin, from: Expr, element: Type, span: Span) -> Expr {
+        let key = self.draw_key(span);
+        let from = match into_entity_set(from) {
+            Ok(set) => return self.draw(set, key, element, span),
+            Err(list) => list,
+        };
+        let picked = self.build().builtin(
+            pick,
+            vec![key, from],
+            Type::Maybe(Arc::new(element.clone())),
+            span,
+        );
+        match element {
+            Type::Entity(_) => {
+                self.build().builtin(&table::FOUND_OR_NONE, vec![picked], element, span)
+            }
+            _ => picked,
+        }
+    }
+
+    /// A `pick` from a set of entities, which needs no list of them.
+    fn draw(&mut self, set: Aggregate, key: Expr, element: Type, span: Span) -> Expr {
+        let Aggregate { fold, mut selection, terms, inputs, .. } = set;
+        // Leaving out a weight would change the rounding of the running totals.
+        let except = if terms.is_empty() { self.take_exception(&mut selection) } else { None };
+        let mut set = Aggregate::new(fold, selection, terms, None);
+        set.inputs = inputs.map(|_| join::outer_inputs(&set));
+        self.build().node(
+            ExprKind::Aggregate(Arc::new(set.drawn(Draw { key, except }))),
+            element,
+            span,
+        )
+    }
+
+    /// Entities have no order of their own, so they sort by id.
+    pub fn sort_key(&mut self, key: Expr) -> Expr {
+        let span = key.span;
+        match &key.ty {
+            Type::Entity(_) => self.build().node(ExprKind::Id(Box::new(key)), Type::Number, span),
+            ty if ty.held_kind().is_none() => key,
+            _ => {
+                self.session
+                    .error(span, "type-mismatch", "a list of entities cannot be a sort key")
+                    .hint("use their fields");
+                build::invalid(span)
+            }
+        }
+    }
+
+    /// A set as the list of its elements.
+    pub fn set_value(&mut self, set: &ast::Expr) -> Expr {
+        let span = set.span;
+        let clauses =
+            if let ast::ExprKind::Set(clauses) = &set.kind { Some(clauses) } else { None };
+        let (selection, key) = self.scoped(|checker| {
+            let selection = checker.open_unordered(set);
+            let key = clauses.and_then(|set| set.order.as_ref()).map(|key| checker.expr(key));
+            (selection, key.map(|key| checker.sort_key(key)))
+        });
+        let fold = match (&key, clauses) {
+            (Some(_), Some(set)) if set.descending => Fold::SortDescending,
+            (Some(_), _) => Fold::Sort,
+            _ => Fold::Filter,
+        };
+        let list = self.aggregate(fold, selection, key.into_iter().collect(), None, span);
+        if let Some(span) = clauses.and_then(|set| set.one_by_one) {
+            self.session
+                .error(span, "bad-scope", "`one by one` belongs to a scope with statements")
+                .hint("remove it");
+        }
+        let Some(limit) = clauses.and_then(|set| set.limit.as_ref()) else { return list };
+        let (limit, ty) = (self.expect_count(limit), list.ty.clone());
+        self.build().builtin(&table::TAKE, vec![list, limit], ty, span)
+    }
+
+    pub fn aggregate(
+        &mut self,
+        fold: Fold,
+        selection: Selection,
+        terms: Vec<Expr>,
+        default: Option<Expr>,
+        span: Span,
+    ) -> Expr {
+        let is_total = fold == Fold::Sum || (fold == Fold::Avg && terms.len() == 1);
+        let scale = terms.first().and_then(|term| self.build().scale_of_total(term));
+        let Some(scale) = scale.filter(|_| is_total) else {
+            return self.bare_aggregate(fold, selection, terms, default, span);
+        };
+        let units = terms.into_iter().map(|term| self.build().term_in_units(term, scale)).collect();
+        let total = self.bare_aggregate(fold, selection, units, None, span);
+        self.build().total_from_units(total, scale)
+    }
+
+    fn bare_aggregate(
+        &mut self,
+        fold: Fold,
+        mut selection: Selection,
+        terms: Vec<Expr>,
+        default: Option<Expr>,
+        span: Span,
+    ) -> Expr {
+        let ty = match (fold, &selection.ty) {
+            (Fold::Count | Fold::Sum | Fold::Product | Fold::Avg | Fold::Min | Fold::Max, _) => {
+                Type::Number
+            }
+            (Fold::Any | Fold::All, _) => Type::Bool,
+            (Fold::Find | Fold::Choose, Type::Entity(_) | Type::Error) | (Fold::Draw, _) => {
+                selection.ty.clone()
+            }
+            (Fold::Find | Fold::Choose, element) => Type::Maybe(Arc::new(element.clone())),
+            (Fold::Map, _) => Type::list(terms.first().map_or(Type::Error, |term| term.ty.clone())),
+            (
+                Fold::Filter | Fold::Sort | Fold::SortDescending | Fold::SortWith | Fold::Pick,
+                element,
+            ) => Type::list(element.clone()),
+        };
+        if selection.filter.is_none() && matches!(fold, Fold::Any | Fold::Find | Fold::Filter) {
+            self.add_probe(&mut selection, terms.first());
+        }
+        let mut aggregate = Aggregate::new(fold, selection, terms, default);
+        // A draw differs for every row, and a list that is written out is too short to be worth it.
+        let is_short = matches!(
+            &aggregate.selection.source,
+            Source::List(Expr { kind: ExprKind::List(_), .. }) | Source::Link(_)
+        );
+        if !is_short && !aggregate.parts().any(|part| part.cost.draws) {
+            aggregate.inputs = Some(join::outer_inputs(&aggregate));
+        }
+        self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span)
+    }
+}
+
+/// The aggregate that lists or weighs a set of entities for `pick`, or else the expression as it was.
+#[expect(clippy::result_large_err, reason = "the expression is only handed back")]
+fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
+    let is_set = |set: &Aggregate| {
+        let is_listed = set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty();
+        is_listed && matches!(set.selection.source, Source::Entities(_))
+    };
+    match list.kind {
+        ExprKind::Aggregate(set) if is_set(&set) => Arc::try_unwrap(set)
+            .map_err(|shared| Expr { kind: ExprKind::Aggregate(shared), ..list }),
+        _ => Err(list),
+    }
+}

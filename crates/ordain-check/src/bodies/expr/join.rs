@@ -1,0 +1,148 @@
+//! Keeps joins from being quadratic.
+
+use std::collections::BTreeSet;
+
+use ordain_builtins::Compare;
+use ordain_builtins::table::paper;
+use ordain_syntax::with_stack;
+
+use crate::bodies::BodyChecker;
+use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
+use crate::{KindId, Type};
+
+impl BodyChecker<'_> {
+    /// Turns a part `field == e` of a condition, with `e` independent of the element, into a probe.
+    pub fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
+        let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
+        else {
+            return;
+        };
+        let Some(condition) = condition.or(selection.filter.as_ref()) else { return };
+        let among = &entities.among;
+        let first = condition.conjuncts().next().and_then(|part| self.probe(part, element, among));
+        // Children are few enough to be tested. An index passes over elements, so later parts may
+        // use one only where that hides no fault.
+        let parts = condition
+            .conjuncts()
+            .take_while(|part| matches!(among, Among::All) && cannot_fault(part, element));
+        let mut probes = parts.filter_map(|part| self.probe(part, element, among));
+        entities.probe = probes.find(|probe| !probe.value.free().is_empty()).or(first);
+    }
+
+    /// Takes a part `it != other` out of a `where`, and gives `other`. What is left is often the same
+    /// set for every enclosing row.
+    pub fn take_exception(&mut self, selection: &mut Selection) -> Option<Expr> {
+        let (element, filter) = (selection.element, selection.filter.as_ref()?);
+        let mut parts: Vec<_> = filter.conjuncts().cloned().collect();
+        let (at, other) = parts.iter().enumerate().find_map(|(at, part)| {
+            let ExprKind::Compare(Compare::Ne, pair) = &part.kind else { return None };
+            let other = if pair[0].local() == Some(element) { &pair[1] } else { &pair[0] };
+            let tests_element = pair.iter().any(|side| side.local() == Some(element));
+            let is_outer = other.local().is_some_and(|local| local != element);
+            (tests_element && is_outer).then(|| (at, other.clone()))
+        })?;
+        // The later parts are now tested for that entity too, and must not fault for it.
+        if !parts[at + 1..].iter().all(|part| cannot_fault(part, element)) {
+            return None;
+        }
+        let span = filter.span;
+        parts.remove(at);
+        selection.filter = (!parts.is_empty()).then(|| self.build().junction(true, parts, span));
+        Some(other)
+    }
+
+    fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
+        let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
+        let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
+        // An index of inexact numbers gives all that are near the value.
+        let sides = [(&pair[0], &pair[1]), (&pair[1], &pair[0])];
+        let sides = sides
+            .map(|(own, value)| (own.args_of(&paper::NEAREST).map_or(own, |args| &args[0]), value));
+        sides.into_iter().find_map(|(own, value)| {
+            let field = match &own.kind {
+                ExprKind::Field(owner, field) if owner.local() == Some(element) => Some(*field),
+                ExprKind::Id(owner) if owner.local() == Some(element) => None,
+                _ => return None,
+            };
+            let free = value.free();
+            // Against a value that is the same for all rows, a scan in lanes beats an index.
+            let is_scanned = free.is_empty()
+                && match among {
+                    Among::All => {
+                        self.env.runs_once(element)
+                            && field.is_some()
+                            && !matches!(own.ty, Type::Text | Type::Entity(_))
+                    }
+                    _ => true,
+                };
+            // So it does among a parent's descendants, if the field has only a few values.
+            let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
+            let is_scanned =
+                is_scanned || has_few_values && matches!(among, Among::Descendants(..));
+            // The value is copied, so a large one would let nested conditions double the tree.
+            let mut has_probe = false;
+            value.walk(&mut |part| {
+                if let ExprKind::Aggregate(inner) = &part.kind {
+                    has_probe |= inner.holds_probe_on_aggregate();
+                }
+            });
+            (!is_scanned && !has_probe && !free.contains_key(&element))
+                .then(|| Probe { field, value: value.clone() })
+        })
+    }
+}
+
+/// Whether a condition only compares variables, globals and the element's own fields.
+fn cannot_fault(condition: &Expr, element: Local) -> bool {
+    let mut is_safe = true;
+    condition.walk(&mut |part| {
+        is_safe &= match &part.kind {
+            ExprKind::Field(owner, _) | ExprKind::Id(owner) => {
+                owner.local() == Some(element) || owner.ty == Type::Entity(KindId::GLOBALS)
+            }
+            ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Tick => true,
+            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) => true,
+            _ => false,
+        }
+    });
+    is_safe
+}
+
+impl Aggregate {
+    fn holds_probe_on_aggregate(&self) -> bool {
+        matches!(&self.selection.source, Source::Entities(entities)
+            if entities.probe.as_ref().is_some_and(|probe| !probe.value.cost.is_plain))
+    }
+}
+
+/// The largest cheap parts of an aggregate that read only what is outside it. Two rows that agree
+/// on these get the same result: `every Pop where popType == me.popType` depends on the type of
+/// `me`, not on `me`.
+pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
+    let mut inner = BTreeSet::from([aggregate.selection.element, aggregate.selection.index]);
+    aggregate.parts().for_each(|part| part.add_bound(&mut inner));
+    let mut inputs = Vec::new();
+    aggregate.parts().for_each(|part| collect(part, &inner, &mut inputs));
+    inputs
+}
+
+fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
+    /// Only the latest inputs are searched for a twin, so that a huge formula is not quadratic.
+    const SEARCHED: usize = 16;
+    let free = expr.free();
+    if free.keys().all(|local| inner.contains(local)) {
+        return;
+    }
+    if free.keys().any(|local| inner.contains(local)) || !(expr.cost.is_plain || is_path(expr)) {
+        with_stack(|| expr.kind.each_child(&mut |child| collect(child, inner, inputs)));
+    } else if !inputs.iter().rev().take(SEARCHED).any(|input| input.is_same_path(expr)) {
+        inputs.push(expr.clone());
+    }
+}
+
+fn is_path(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Field(owner, _) => owner.cost.is_plain,
+        kind => matches!(kind, ExprKind::Local(_)),
+    }
+}

@@ -1,0 +1,287 @@
+//! Expressions.
+
+mod aggregate;
+mod call;
+mod coerce;
+mod inputs;
+mod join;
+mod name;
+mod operator;
+mod selection;
+mod unknown;
+
+use ordain_builtins::{Arith, Compare, Datum, NONE, table};
+use ordain_syntax::ast::{self, ExprKind as Ast};
+use ordain_syntax::wording::counted;
+use ordain_syntax::{Span, with_stack};
+
+use crate::bodies::BodyChecker;
+use crate::build::{self, Builder};
+use crate::index::{Space, Wanted};
+use crate::names::Thing;
+use crate::tree::{Expr, ExprKind, Mark};
+use crate::{KindId, Type};
+
+impl BodyChecker<'_> {
+    /// Checks an expression whose value is going to be used.
+    pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
+        let expr = self.maybe(expr);
+        self.found(expr)
+    }
+
+    /// Checks an expression that may be a search which found nothing.
+    pub fn maybe(&mut self, expr: &ast::Expr) -> Expr {
+        if self.session.memory.is_exhausted() {
+            return build::invalid(expr.span);
+        }
+        let before = self.session.memory.bytes();
+        let checked = self.deeper(|checker| checker.any_expr(expr));
+        self.session.memory.count_expr(&mut self.session.reporter, &checked, before, expr.span);
+        checked.marked(Mark::of_syntax(expr))
+    }
+
+    pub fn deeper<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.definitions.levels += 1;
+        let checked = with_stack(|| check(self));
+        self.definitions.levels -= 1;
+        checked
+    }
+
+    pub fn exprs(&mut self, exprs: &[ast::Expr]) -> Vec<Expr> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    fn any_expr(&mut self, expr: &ast::Expr) -> Expr {
+        let span = expr.span;
+        match &expr.kind {
+            Ast::Number(number) => build::number(*number, span),
+            Ast::Dice { count, faces } => {
+                self.dice(build::number(*count, span), build::number(*faces, span), span)
+            }
+            Ast::Bool(truth) => build::literal((*truth).into(), Type::Bool, span),
+            Ast::Text(text) => build::literal(Datum::Text(text.clone()), Type::Text, span),
+            Ast::Template(parts) => {
+                let parts = parts.iter().map(|part| self.maybe(part)).collect();
+                self.build().template(parts, span)
+            }
+            Ast::None => build::literal(Datum::Word(NONE), Type::None, span),
+            Ast::It => self.it(span),
+            Ast::Name(_) if matches!(self.thing(expr), Some(Thing::Kind(_))) => {
+                self.set_value(expr)
+            }
+            Ast::Name(name) => self.name(name, span),
+            Ast::List(items) => {
+                let items = self.exprs(items);
+                let element = self.common_type(&items);
+                let items = items.into_iter().map(|item| self.coerce(item, &element)).collect();
+                self.build().node(ExprKind::list(items), Type::list(element), span)
+            }
+            Ast::Negate(inner) => {
+                let inner = self.expect(inner, &Type::Number);
+                self.build().arith(Arith::Sub, build::number(0.0, span), inner, span)
+            }
+            Ast::Not(inner) => {
+                let inner = self.expect(inner, &Type::Bool);
+                self.build().not(inner, span)
+            }
+            Ast::Chain(first, rest) => self.chain(first, rest, span),
+            Ast::Field(owner, name) => self.dotted(owner, name, span),
+            Ast::Index(owner, key) => self.indexed(owner, key, span),
+            Ast::Call(name, args) => self.call(name, args, span),
+            Ast::Set(_) => self.set_value(expr),
+            Ast::Error => build::invalid(span),
+        }
+    }
+
+    fn it(&mut self, span: Span) -> Expr {
+        if let Some(binding) = self.env.it() {
+            return binding.read(span);
+        }
+        self.session
+            .error(
+                span,
+                "no-entity",
+                "`it` means the innermost entity or element, but there is none here",
+            )
+            .hint("use it inside a scope, such as `Nation { … }`, or inside an aggregate");
+        build::invalid(span)
+    }
+
+    fn dotted(&mut self, owner: &ast::Expr, name: &ast::Name, span: Span) -> Expr {
+        if let Some(input) = self.dotted_input(owner, name, span) {
+            return input;
+        }
+        match self.thing(owner) {
+            Some(Thing::Enum(id)) => {
+                self.session.index.note_name(
+                    Space::Things,
+                    &self.symbols.schema[id].name.clone(),
+                    owner.span,
+                );
+                self.session.usage.things.insert(self.symbols.schema[id].name.clone());
+                return Expr { span, ..self.member(id, &name.text, name.span) };
+            }
+            Some(Thing::Kind(kind)) => {
+                let hint = self.field_of_kind_hint(kind, &name.text);
+                let kind = self.symbols.schema[kind].name.clone();
+                self.session.index.note_name(Space::Things, &kind, owner.span);
+                self.session
+                    .error(span, "type-mismatch", format!("`{kind}` is a kind, not one entity"))
+                    .hint(hint);
+                return build::invalid(span);
+            }
+            _ => {}
+        }
+        let owner = self.expr(owner);
+        self.field_named(owner, name, span)
+    }
+
+    pub fn field_named(&mut self, owner: Expr, name: &ast::Name, span: Span) -> Expr {
+        if let Type::Entity(kind) = owner.ty {
+            self.session.index.note_field(&self.symbols.schema[kind], &name.text, name.span);
+        }
+        match owner.ty {
+            Type::Entity(kind) => {
+                if self.symbols.has_field(kind, &name.text) {
+                    self.field_of(owner, kind, &name.text, span)
+                } else {
+                    self.symbols.unknown_field_in_path(self.session, kind, name);
+                    build::invalid(name.span)
+                }
+            }
+            Type::Record(_) => self.part_of(owner.marked(Mark::Hidden), &name.text, span),
+            Type::Loc => self.coordinate(owner, name, span),
+            Type::Error | Type::Nothing => owner,
+            _ => {
+                let message = format!(
+                    "{} has no field `{}`",
+                    owner.ty.describe(&self.symbols.schema),
+                    name.text
+                );
+                let mut report = self.session.error(name.span, "unknown-field", message);
+                if matches!(owner.ty, Type::List(_)) {
+                    report.hint(format!("write `map(list, {0})` or `sum(list, {0})`", name.text));
+                }
+                build::invalid(span)
+            }
+        }
+    }
+
+    /// Reads a field of an object.
+    pub fn part_of(&mut self, object: Expr, name: &str, span: Span) -> Expr {
+        if let Some((_, Type::Mixed)) = object.ty.part(name) {
+            let message = format!(
+                "`{name}` has no one type, as it is missing or null in some objects, or its values \
+                 differ"
+            );
+            self.session
+                .error(span, "type-mismatch", message)
+                .hint("give it a value of the same type everywhere");
+            return build::invalid(span);
+        }
+        if let Some((at, ty)) = object.ty.part(name).map(|(at, ty)| (at, ty.clone())) {
+            return self.build().builtin(
+                &table::ELEMENT,
+                vec![object, build::number(at as f64, span)],
+                ty,
+                span,
+            );
+        }
+        let parts = if let Type::Record(parts) = &object.ty { &parts[..] } else { &[] };
+        self.session
+            .error(span, "unknown-field", format!("this object has no field `{name}`"))
+            .nearest(name, parts.iter().map(|(part, _)| part.as_str()));
+        build::invalid(span)
+    }
+
+    fn coordinate(&mut self, place: Expr, name: &ast::Name, span: Span) -> Expr {
+        let part = |build: &mut Builder, place, index| {
+            build.builtin(
+                &table::ELEMENT,
+                vec![place, build::number(index, span)],
+                Type::Number,
+                span,
+            )
+        };
+        self.session.index.note_wanted(name.span, || Wanted::Coordinate);
+        match name.text.as_str() {
+            "x" => part(&mut self.build(), place, 0.0),
+            "y" => part(&mut self.build(), place, 1.0),
+            "valid" => self.build().shared(place, |build, place| {
+                let (x, y) = (part(build, place.clone(), 0.0), part(build, place, 1.0));
+                let least = build.arith(Arith::Min, x, y, span);
+                build.compare(Compare::Ge, least, build::number(0.0, span), span)
+            }),
+            other => {
+                self.session
+                    .error(name.span, "unknown-field", format!("a loc has no field `{other}`"))
+                    .hint("its fields are x, y and valid");
+                build::invalid(span)
+            }
+        }
+    }
+
+    fn indexed(&mut self, owner: &ast::Expr, key: &[ast::Expr], span: Span) -> Expr {
+        if let Some(Thing::Kind(kind)) = self.thing(owner) {
+            self.session.index.note_name(
+                Space::Things,
+                &self.symbols.schema[kind].name.clone(),
+                owner.span,
+            );
+            return match self.written_key(kind, key, span) {
+                Some(key) => self.lookup(kind, key, NONE, span),
+                None => build::literal(Datum::Word(NONE), Type::Entity(kind), span),
+            };
+        }
+        let (list, mut key) = (self.expr(owner), self.exprs(key));
+        let element = match &list.ty {
+            Type::List(element) => Type::clone(element),
+            Type::Error | Type::Nothing => return list,
+            _ => return self.mismatch(&list, &Type::list(Type::Nothing)),
+        };
+        let (Some(index), true) = (key.pop(), key.is_empty()) else {
+            self.session
+                .error(span, "wrong-arguments", "a list takes one index")
+                .hint("for a list of lists, write `xs[0][1]`");
+            return build::invalid(span);
+        };
+        let index = self.coerce(index, &Type::Number);
+        let index = self.build().as_count(index);
+        self.build().builtin(&table::ELEMENT, vec![list, index], element, span)
+    }
+
+    /// The parts of `Kind[…]`, if they are as many as its key has.
+    pub fn written_key(
+        &mut self,
+        kind: KindId,
+        key: &[ast::Expr],
+        span: Span,
+    ) -> Option<Vec<Expr>> {
+        let key = self.exprs(key);
+        let (schema, name) = (&self.symbols.schema, &self.symbols.schema[kind].name);
+        let parts: Vec<_> =
+            schema[kind].key.iter().map(|&field| schema[field].name.as_str()).collect();
+        if parts.is_empty() {
+            self.session
+                .error(span, "no-key", format!("`{name}` has no key to look it up by"))
+                .hint(format!("give it a `key` field, or write `find(every {name}, id == 1)`"));
+        } else if parts.len() != key.len() {
+            self.session
+                .error(
+                    span,
+                    "wrong-arguments",
+                    format!(
+                        "the key of `{name}` has {}, not {}",
+                        counted(parts.len(), "part"),
+                        key.len()
+                    ),
+                )
+                .hint(format!("write `{name}[{}]`", parts.join(", ")));
+        } else {
+            return Some(key);
+        }
+        let schema = self.symbols.schema.clone();
+        self.note_arguments(&key, schema[kind].key.iter().map(|&field| schema[field].ty.clone()));
+        None
+    }
+}

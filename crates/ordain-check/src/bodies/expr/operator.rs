@@ -1,0 +1,192 @@
+//! Binary operators.
+
+use ordain_builtins::{Arith, Compare, Datum, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, BinaryOp as Op};
+
+use crate::Type;
+use crate::bodies::BodyChecker;
+use crate::build::{self, Run};
+use crate::tree::{ABSENT, Expr, ExprKind};
+
+/// `x in [a, b]` becomes comparisons for up to this many literals, which run in lanes.
+const MOST_COMPARED: usize = 32;
+
+impl BodyChecker<'_> {
+    pub fn chain(&mut self, first: &ast::Expr, rest: &[(Op, ast::Expr)], span: Span) -> Expr {
+        if let Some(all) =
+            [Op::Or, Op::And].iter().position(|wanted| rest.iter().all(|(op, _)| op == wanted))
+        {
+            let operands = std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand));
+            let conditions = operands.map(|operand| self.expect(operand, &Type::Bool)).collect();
+            return Expr { span, ..self.build().junction(all == 1, conditions, span) };
+        }
+        let mut run = Run::default();
+        let mut left = self.maybe(first);
+        for (op, right) in rest {
+            let so_far = first.span.to(right.span);
+            left = self.binary(*op, left, right, so_far);
+            left = self.build().lengthen(&mut run, left);
+        }
+        self.build().end_run(run, left, span)
+    }
+
+    fn binary(&mut self, op: Op, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let arith = match op {
+            Op::Eq => return self.equality(Compare::Eq, left, right, span),
+            Op::Ne => return self.equality(Compare::Ne, left, right, span),
+            Op::Lt => return self.ordering(Compare::Lt, left, right, span),
+            Op::Le => return self.ordering(Compare::Le, left, right, span),
+            Op::Gt => return self.ordering(Compare::Gt, left, right, span),
+            Op::Ge => return self.ordering(Compare::Ge, left, right, span),
+            Op::In => return self.membership(left, right, span),
+            Op::NotIn => {
+                let is_in = self.membership(left, right, span);
+                return self.build().not(is_in, span);
+            }
+            Op::And | Op::Or | Op::Xor => {
+                let (a, b) = self.operands(left, right, &Type::Bool);
+                return self.build().logic(op, a, b, span);
+            }
+            Op::Range => {
+                let (low, high) = self.operands(left, right, &Type::Number);
+                return self.build().range(low, high, span);
+            }
+            Op::Add => return self.addition(left, right, span),
+            Op::Sub => Arith::Sub,
+            Op::Mul => Arith::Mul,
+            Op::Div => Arith::Div,
+            Op::Rem => Arith::Rem,
+            Op::Pow => Arith::Pow,
+        };
+        let (a, b) = self.operands(left, right, &Type::Number);
+        self.build().operate(arith, a, b, span)
+    }
+
+    fn operands(&mut self, left: Expr, right: &ast::Expr, wanted: &Type) -> (Expr, Expr) {
+        let left = self.found(left);
+        (self.coerce(left, wanted), self.expect(right, wanted))
+    }
+
+    /// Gives both sides one type.
+    fn alike(&mut self, a: Expr, b: Expr) -> (Expr, Expr) {
+        let (a, b) = (self.found(a), self.found(b));
+        let ty = self.common_type([&a, &b]);
+        (self.coerce_keys(a, &ty, ABSENT), self.coerce_keys(b, &ty, ABSENT))
+    }
+
+    fn addition(&mut self, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let (a, b) = (self.found(left), self.expr(right));
+        match &a.ty {
+            Type::Error => a,
+            Type::Text => {
+                let b = self.coerce(b, &Type::Text);
+                self.build().template(vec![a, b], span)
+            }
+            Type::List(_) => {
+                let ty = self.common_type([&a, &b]);
+                let lists = vec![self.coerce(a, &ty), self.coerce(b, &ty)];
+                self.build().builtin(&table::JOIN_LISTS, lists, ty, span)
+            }
+            _ => {
+                let (a, b) = (self.coerce(a, &Type::Number), self.coerce(b, &Type::Number));
+                self.build().operate(Arith::Add, a, b, span)
+            }
+        }
+    }
+
+    fn equality(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let right = self.maybe(right);
+        let nothing_found = |search: &Expr| {
+            build::literal(Datum::List(Default::default()), search.ty.clone(), span)
+        };
+        let (a, b) = match (&left.ty, &right.ty) {
+            (Type::Maybe(_), Type::None) => {
+                return self.build().compare(op, nothing_found(&left), left, span);
+            }
+            (Type::None, Type::Maybe(_)) => {
+                return self.build().compare(op, nothing_found(&right), right, span);
+            }
+            _ => self.alike(left, right),
+        };
+        self.mention_keys(&a, &b);
+        self.mention_keys(&b, &a);
+        self.build().judge(op, a, b, span)
+    }
+
+    fn ordering(&mut self, op: Compare, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let (left, right) = (self.found(left), self.expr(right));
+        if !matches!(
+            left.ty,
+            Type::Number | Type::Text | Type::Enum(_) | Type::Nothing | Type::Error
+        ) {
+            let message = format!(
+                "expected a number to compare, found {}",
+                left.ty.describe(&self.symbols.schema)
+            );
+            let mut report = self.session.error(left.span, "type-mismatch", message);
+            if left.ty == Type::Bool && right.ty == Type::Number {
+                report.hint("comparisons do not chain: write `a < x and x < b`, or `x in a..b`");
+            }
+            return build::invalid(span);
+        }
+        let (a, b) = self.alike(left, right);
+        self.build().judge(op, a, b, span)
+    }
+
+    fn membership(&mut self, left: Expr, right: &ast::Expr, span: Span) -> Expr {
+        let value = self.found(left);
+        if let ast::ExprKind::Chain(low, rest) = &right.kind
+            && let [(Op::Range, high)] = &rest[..]
+        {
+            let value = self.coerce(value, &Type::Number);
+            let bounds = [
+                (Compare::Ge, self.expect(low, &Type::Number)),
+                (Compare::Le, self.expect(high, &Type::Number)),
+            ];
+            return self.build().comparisons(true, value, bounds.into(), span);
+        }
+        let list = match (&value.ty, &right.kind) {
+            (Type::Entity(_), ast::ExprKind::List(items))
+                if items.iter().any(|item| matches!(item.kind, ast::ExprKind::None)) =>
+            {
+                self.expect_keys(right, &Type::list(value.ty.clone()), ABSENT)
+            }
+            _ => self.expr(right),
+        };
+        let element = match &list.ty {
+            Type::List(element) if self.can_coerce(&value, element) => Type::clone(element),
+            Type::List(_) => value.ty.clone(),
+            Type::Error | Type::Nothing => return build::invalid(span),
+            other => {
+                let message = format!(
+                    "expected a list or a range after `in`, found {}",
+                    other.describe(&self.symbols.schema)
+                );
+                self.session
+                    .error(list.span, "type-mismatch", message)
+                    .hint("to search text, write `contains(text, part)`");
+                return build::invalid(span);
+            }
+        };
+        let value = self.coerce_keys(value, &element, ABSENT);
+        self.mention_keys(&value, &list);
+        let is_few_literals = |items: &[Expr]| {
+            (1..=MOST_COMPARED).contains(&items.len())
+                && items.iter().all(|item| item.literal().is_some())
+        };
+        let written_out =
+            matches!(&list.kind, ExprKind::List(items) if is_few_literals(&items.exprs));
+        match self.coerce_keys(list, &Type::list(element), ABSENT) {
+            Expr { kind: ExprKind::List(items), .. } if written_out => self.build().comparisons(
+                false,
+                value,
+                items.exprs.into_iter().map(|item| (Compare::Eq, item)).collect(),
+                span,
+            ),
+            list => {
+                self.build().tolerant_call(&table::CONTAINS, vec![value, list], Type::Bool, span)
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Tells the editor's index about the variables and members that bodies name.
+
+use ordain_builtins::Datum;
+use ordain_syntax::ast::{self, Decl};
+use ordain_syntax::{Reporter, Span, with_stack};
+
+use super::BodyChecker;
+use super::definitions::Lazy;
+use super::env::{Env, Role};
+use crate::index::{Sort, Space, Symbol, Wanted};
+use crate::names::Thing;
+use crate::tree::{Expr, ExprKind};
+use crate::{EnumId, Type};
+
+impl BodyChecker<'_> {
+    pub fn note_variable(&mut self, place: usize, name: &str, span: Span) {
+        let declared = self.env.bindings[place].name.as_ref();
+        let symbol = || Symbol::Local(declared.map_or(span, |declared| declared.span));
+        self.session.index.note_use(name, span, symbol);
+    }
+
+    /// Notes all that a bare name could be.
+    pub fn note_scope(&mut self, span: Span) {
+        let (env, schema) = (&self.env, &self.symbols.schema);
+        self.session.index.note_wanted(span, || {
+            let named = env.bindings.iter().rev().filter_map(|binding| binding.name.as_ref());
+            Wanted::Value {
+                variables: named.map(|name| name.span).collect(),
+                kinds: env.entities().map(|(_, kind)| schema[kind].name.clone()).collect(),
+            }
+        });
+    }
+
+    /// Where a constant stands for a member, it is the constant's own text that names it.
+    pub fn note_member(&mut self, id: EnumId, name: &str, span: Span) {
+        if !self.session.index.is_recording() {
+            return;
+        }
+        self.session.index.note_name(
+            Space::Members(self.symbols.schema[id].name.clone()),
+            name,
+            span,
+        );
+        let written = self.session.reporter.text(self.session.index.unbracketed(span));
+        if let Some(Thing::Const(index)) = self.symbols.declared(written)
+            && let Lazy::Done(constant) = &self.definitions.functions[index]
+            && constant.body.span != span
+        {
+            self.note_members_in(id, Some(name), &constant.clone().body);
+        }
+    }
+
+    fn note_members_in(&mut self, id: EnumId, only: Option<&str>, value: &Expr) {
+        with_stack(|| match &value.kind {
+            ExprKind::List(items) => {
+                items.exprs.iter().for_each(|item| self.note_members_in(id, only, item))
+            }
+            ExprKind::Literal(Datum::Text(text)) if only.is_none_or(|name| text == name) => {
+                self.note_member(id, text, value.span)
+            }
+            _ => {}
+        })
+    }
+
+    /// Notes the members among arguments that are not yet all written.
+    pub fn note_arguments(&mut self, args: &[Expr], types: impl Iterator<Item = Type>) {
+        for (arg, ty) in args.iter().zip(types) {
+            if let Type::Enum(id) = ty {
+                self.note_members_in(id, None, arg);
+            }
+        }
+    }
+
+    /// Notes the variables from this place on, which are about to go out of scope.
+    pub fn note_bindings(&mut self, first: usize) {
+        if !self.session.index.is_recording() {
+            return;
+        }
+        for binding in &self.env.bindings[first..] {
+            let Some(name) = &binding.name else { continue };
+            let sort = if binding.role == Role::Param { Sort::Parameter } else { Sort::Variable };
+            self.session.index.declare_local(sort, name, &binding.ty);
+        }
+    }
+
+    /// A modifier is checked line by line, which passes over whatever no line needs. So its body is
+    /// read once more as a plain block, for its names alone.
+    pub fn note_modifiers(&mut self, decls: &[Decl]) {
+        // The mistakes have been reported already, and so go to a reporter that nobody reads.
+        let muted = Reporter::new(self.session.reporter.sources().to_vec());
+        let reporter = std::mem::replace(&mut self.session.reporter, muted);
+        let usage = std::mem::take(&mut self.session.usage);
+        for decl in decls {
+            let Decl::Modifier(written) = decl else { continue };
+            self.within(Env::default(), &written.name, |checker| {
+                let ast::Subject { kind, name } = &written.subject;
+                let kind = checker.symbols.declared_kind(checker.session, &kind.text, kind.span);
+                let ty = kind.map_or(Type::Error, Type::Entity);
+                checker.env.bind(name.as_ref(), ty, Role::Entity(None));
+                checker.bind_params(&written.params);
+                // A line that is half typed was taken for the name of a kind.
+                let earlier = checker.session.index.take_wanted();
+                checker.block(&written.body);
+                checker.session.index.default_wanted(earlier);
+            });
+        }
+        (self.session.reporter, self.session.usage) = (reporter, usage);
+    }
+}

@@ -1,0 +1,274 @@
+//! The function of one line of a modifier.
+//!
+//! A modifier is written from the entity that has it down to the stat. A line's function goes back
+//! along that way, and then tests its conditions and computes its amount as they are written.
+
+use ecow::eco_format;
+use ordain_builtins::{Arith, Compare, Datum, Fold, NONE};
+use ordain_syntax::ast::{self, AssignOp};
+use ordain_syntax::{Span, with_stack};
+
+use crate::bodies::BodyChecker;
+use crate::bodies::env::{Env, Role};
+use crate::modifiers::{Hop, Line, Segment};
+use crate::tree::{
+    Among, Entities, Expr, ExprKind, Function, Header, Local, Mark, Selection, Source, Term,
+};
+use crate::{FieldId, KindId, Type, build};
+
+/// An entity on the way of a line.
+#[derive(Clone, Copy)]
+struct Stop {
+    kind: KindId,
+    /// The index of the aggregate that finds it, if one does.
+    index: Local,
+    local: Local,
+}
+
+impl Stop {
+    fn read(self, span: Span) -> Expr {
+        Expr::new(ExprKind::Local(self.local), Type::Entity(self.kind), span)
+    }
+}
+
+impl BodyChecker<'_> {
+    pub fn define_line(&mut self, index: usize, line: usize) -> Function {
+        let line = &self.lines.all[line];
+        let (name, span) = (&line.written.name, line.span);
+        let env = Env {
+            title: eco_format!("modifier `{}`", name.text),
+            undrawable: Some("a modifier"),
+            ..Env::default()
+        };
+        self.definitions.open_lines += 1;
+        let function = self.within(env, name, |checker| {
+            let hops = line.way.iter().filter_map(|segment| {
+                if let Segment::Enter(hop, kind, _) = *segment { Some((hop, kind)) } else { None }
+            });
+            let (hops, kinds): (Vec<_>, Vec<_>) = hops.unzip();
+            // An aggregate needs the locals outside it to come first, and those are the later stops.
+            let entity = checker.env.locals.fresh();
+            let mut stops = vec![Stop { kind: line.kind, index: entity, local: entity }];
+            let earlier = [checker.symbols.schema.modifiers[line.modifier].kind]
+                .into_iter()
+                .chain(kinds)
+                .rev()
+                .skip(1);
+            stops.extend(earlier.map(|kind| Stop {
+                kind,
+                index: checker.env.locals.fresh(),
+                local: checker.env.locals.fresh(),
+            }));
+            stops.reverse();
+            let mut body = checker.for_holder(line, &stops);
+            for (hop, pair) in hops.into_iter().zip(stops.windows(2)) {
+                body = checker.back(hop, pair[1], pair[0], line.term, body, span);
+            }
+            let header = checker.header(name, vec![("it".into(), Type::Entity(line.kind))]);
+            Function { index, header: Header { line: Some(span), ..header }, body }
+        });
+        self.definitions.open_lines -= 1;
+        function
+    }
+
+    /// What a line gives for one way back to an entity that may have the modifier.
+    fn for_holder(&mut self, line: &Line, stops: &[Stop]) -> Expr {
+        let (modifier, holder, span) =
+            (self.symbols.schema.modifiers[line.modifier].clone(), stops[0], line.span);
+        let stacks = modifier.attachments.as_ref();
+        let stacks = stacks
+            .filter(|all| line.written.stacks.is_some() || all.copies.len() < all.params.len());
+        let stack = stacks.map(|stacks| Stop {
+            kind: stacks.kind,
+            index: self.env.locals.fresh(),
+            local: self.env.locals.fresh(),
+        });
+        self.env.bind_as(
+            holder.local,
+            line.written.subject.name.as_ref(),
+            Type::Entity(holder.kind),
+            Role::Entity(None),
+        );
+        let fields = modifier
+            .attachments
+            .iter()
+            .flat_map(|all| if stack.is_some() { &all.params } else { &all.copies });
+        let params: Vec<_> = fields
+            .zip(&line.written.params)
+            .map(|(&field, param)| {
+                let value = self.build().read(stack.unwrap_or(holder).read(span), field, span);
+                (self.env.bind(Some(&param.name), value.ty.clone(), Role::Param), value)
+            })
+            .collect();
+        let mark = Mark::Line {
+            modifier: line.modifier as u32,
+            term: line.term,
+            holder: holder.local,
+            stack: stack.map(|stack| stack.local),
+        };
+        let mut amount = self.forward(line, &self.needed_segments(line), &stops[1..], mark);
+        if !params.is_empty() {
+            amount = self.build().node(ExprKind::Let(params, Box::new(amount)), Type::Number, span);
+        }
+        if let Some((stack, link)) =
+            stack.and_then(|stack| Some((stack, self.symbols.schema[stack.kind].parent?)))
+        {
+            let among = match self.symbols.schema.is_tree(holder.kind) {
+                true => Among::Linked(holder.read(span), link),
+                false => Among::Descendants(holder.read(span), vec![stack.kind]),
+            };
+            amount = self.over(stack, among, line.term, amount, span);
+        }
+        let holds = self.holds(line.modifier, holder.read(span), span);
+        self.build().choice(holds, amount, line.term.neutral(span), Type::Number, span)
+    }
+
+    /// The way without the `let`s whose names stand nowhere after them, as those may read this very stat.
+    fn needed_segments<'l>(&self, line: &Line<'l>) -> Vec<Segment<'l>> {
+        let words = |expr: &ast::Expr| {
+            self.session
+                .reporter
+                .text(expr.span)
+                .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_')
+        };
+        let mut named: std::collections::BTreeSet<_> = words(line.amount).collect();
+        let mut segments = line.way.clone();
+        segments.reverse();
+        segments.retain(|segment| match *segment {
+            Segment::Let(name, _)
+                if name.text.is_ascii() && !named.contains(name.text.as_str()) =>
+            {
+                false
+            }
+            Segment::Let(_, value) | Segment::If(value, _) => {
+                named.extend(words(value));
+                true
+            }
+            Segment::Enter(..) | Segment::Amount => true,
+        });
+        segments.reverse();
+        segments
+    }
+
+    fn forward(&mut self, line: &Line, segments: &[Segment], stops: &[Stop], mark: Mark) -> Expr {
+        let span = line.span;
+        with_stack(|| match *segments {
+            [Segment::Let(name, value), ref rest @ ..] => {
+                let value = self.maybe(value);
+                let local = self.env.bind_value(name, &value, Role::Param);
+                let body = self.forward(line, rest, stops, mark);
+                self.build().node(
+                    ExprKind::Let(vec![(local, value)], Box::new(body)),
+                    Type::Number,
+                    span,
+                )
+            }
+            [Segment::If(condition, wanted), ref rest @ ..] => {
+                let condition = self.expect(condition, &Type::Bool);
+                let (body, neutral) =
+                    (self.forward(line, rest, stops, mark), line.term.neutral(span));
+                let (a, b) = if wanted { (body, neutral) } else { (neutral, body) };
+                self.build().choice(condition, a, b, Type::Number, span)
+            }
+            [Segment::Enter(_, kind, name), ref rest @ ..] => {
+                self.env.bind_as(stops[0].local, name, Type::Entity(kind), Role::Entity(None));
+                self.forward(line, rest, &stops[1..], mark)
+            }
+            [] | [Segment::Amount, ..] => {
+                let amount = self.expect(line.amount, &Type::Number);
+                let amount = match line.op {
+                    AssignOp::Sub => {
+                        self.build().arith(Arith::Sub, build::number(0.0, span), amount, span)
+                    }
+                    AssignOp::Div => {
+                        self.build().operate(Arith::Div, build::number(1.0, span), amount, span)
+                    }
+                    _ => amount,
+                };
+                self.build()
+                    .node(ExprKind::Let(Vec::new(), Box::new(amount)), Type::Number, span)
+                    .marked(mark)
+            }
+        })
+    }
+
+    /// Finds each `outer` from which a hop leads to `inner`, and combines what `body` gives for them.
+    fn back(
+        &mut self,
+        hop: Hop,
+        inner: Stop,
+        outer: Stop,
+        term: Term,
+        body: Expr,
+        span: Span,
+    ) -> Expr {
+        let Some(links) = self.links_back(hop, outer.kind, inner.kind) else {
+            let among = match hop {
+                Hop::Along(link) => Among::Linked(inner.read(span), link),
+                Hop::Down => Among::Ancestors(inner.read(span)),
+                Hop::Every | Hop::By(_) => Among::All,
+            };
+            return self.over(outer, among, term, body, span);
+        };
+        let (entity, tests) = self.follow_links(inner.read(span), &links);
+        let body = self.build().node(
+            ExprKind::Let(vec![(outer.local, entity)], Box::new(body)),
+            Type::Number,
+            span,
+        );
+        self.if_present(tests, body, term)
+    }
+
+    /// The links that lead back along a hop, if it comes from just one entity.
+    pub fn links_back(&self, hop: Hop, outer: KindId, inner: KindId) -> Option<Vec<FieldId>> {
+        match hop {
+            Hop::Down if !self.symbols.schema.is_tree(outer) => {
+                let path = self.symbols.schema.descent(outer, inner).unwrap_or_default();
+                Some(
+                    path.iter()
+                        .rev()
+                        .filter_map(|&kind| self.symbols.schema[kind].parent)
+                        .collect(),
+                )
+            }
+            Hop::By(link) => Some(vec![link]),
+            Hop::Down | Hop::Along(_) | Hop::Every => None,
+        }
+    }
+
+    /// The entity that some links lead to, and the tests that none of them is empty.
+    pub fn follow_links(&mut self, mut entity: Expr, links: &[FieldId]) -> (Expr, Vec<Expr>) {
+        let (span, mut tests) = (entity.span, Vec::new());
+        for &link in links {
+            entity = self.build().read(entity, link, span);
+            if !self.symbols.schema[link].required {
+                let none = build::literal(Datum::Word(NONE), entity.ty.clone(), span);
+                tests.push(self.build().compare(Compare::Ne, entity.clone(), none, span));
+            }
+        }
+        (entity, tests)
+    }
+
+    /// An amount where the tests hold, and elsewhere what changes nothing.
+    pub fn if_present(&mut self, tests: Vec<Expr>, amount: Expr, term: Term) -> Expr {
+        if tests.is_empty() {
+            return amount;
+        }
+        let span = amount.span;
+        let is_there = self.build().junction(true, tests, span);
+        self.build().choice(is_there, amount, term.neutral(span), Type::Number, span)
+    }
+
+    fn over(&mut self, stop: Stop, among: Among, term: Term, body: Expr, span: Span) -> Expr {
+        let source = Source::Entities(Entities { kind: stop.kind, among, probe: None });
+        let selection = Selection {
+            element: stop.local,
+            ty: Type::Entity(stop.kind),
+            index: stop.index,
+            source,
+            filter: None,
+        };
+        let fold = if term == Term::Factor { Fold::Product } else { Fold::Sum };
+        self.aggregate(fold, selection, vec![body], None, span)
+    }
+}

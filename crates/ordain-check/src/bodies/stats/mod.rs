@@ -1,0 +1,99 @@
+//! A stat is a function of its entity: its base, and a call for each line of a modifier that can reach it.
+
+mod lines;
+mod terms;
+
+use ecow::eco_format;
+use ordain_builtins::Arith;
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Name};
+
+use crate::bodies::BodyChecker;
+use crate::bodies::env::Env;
+use crate::tree::{Expr, ExprKind, Function, Mark, Term};
+use crate::{FieldId, Type, build};
+
+/// A host reads stats as it does fields, and stats that each read another twice would never end.
+const MOST_NODES: u32 = 1_000_000;
+
+impl Term {
+    /// What a line gives where it does not apply.
+    pub fn neutral(self, span: Span) -> Expr {
+        build::number((self == Self::Factor).into(), span)
+    }
+}
+
+impl BodyChecker<'_> {
+    /// `base(stat)`
+    pub fn base(&mut self, args: &[ast::Expr], span: Span) -> Expr {
+        let read = if let [stat] = args { self.stored(stat) } else { build::number(0.0, span) };
+        if read.ty == Type::Error
+            || matches!(read.kind, ExprKind::Field(_, field) if self.symbols.schema[field].stat.is_some())
+        {
+            return Expr { span, ..read };
+        }
+        self.session
+            .error(span, "wrong-arguments", "`base` takes one stat")
+            .hint("write `base(attack)` or `base(link.attack)`");
+        build::invalid(span)
+    }
+
+    /// Whether a read of a stat stands for its base. Otherwise `x = x - 1` would add the modifiers
+    /// to the base each time.
+    pub fn means_base(&self, entity: &Expr, stat: FieldId, span: Span) -> bool {
+        let assigned = self.env.assigned.as_ref();
+        self.env.base_at == Some(span)
+            || assigned.is_some_and(|(field, owner)| {
+                *field == stat && *owner == self.env.locals.shape_of(entity)
+            })
+    }
+
+    pub fn define_stat(&mut self, index: usize, field: FieldId, name: &Name) -> Function {
+        let (ty, span) = (Type::Entity(self.symbols.schema[field].kind), name.span);
+        self.within(
+            Env { title: eco_format!("stat `{}`", name.text), ..Env::default() },
+            name,
+            |checker| {
+                let entity =
+                    Expr::new(ExprKind::Local(checker.env.locals.fresh()), ty.clone(), span);
+                let lines = checker.lines.of_stat.get(&field).cloned().unwrap_or_default();
+                let [additions, percentages, factors] = checker.terms_of(field, &lines, &entity);
+                let base = checker.build().read(entity, field, span);
+                let mut total = checker.build().reduced(
+                    Arith::Add,
+                    [base].into_iter().chain(additions).collect(),
+                    span,
+                );
+                if !percentages.is_empty() {
+                    let percent = checker.build().reduced(Arith::Add, percentages, span);
+                    total = checker.build().with_percent(total, percent, span);
+                }
+                let mut body = checker.build().reduced(
+                    Arith::Mul,
+                    [total].into_iter().chain(factors).collect(),
+                    span,
+                );
+                if body.cost.unfolded > MOST_NODES {
+                    let message = format!(
+                        "with all that its modifiers read, the stat `{}` has more than \
+                         {MOST_NODES} parts",
+                        name.text
+                    );
+                    checker
+                        .session
+                        .error(span, "limit", message)
+                        .hint("store what they share in a field, from a rule");
+                    body = build::invalid(span);
+                } else if !lines.is_empty() {
+                    let constraint = checker.symbols.schema[field].constraint;
+                    body = checker.build().constrained(constraint, body);
+                }
+                Function {
+                    index,
+                    header: checker.header(name, vec![("it".into(), ty)]),
+                    body: body.marked(Mark::Stat(field)),
+                }
+            },
+        )
+    }
+}

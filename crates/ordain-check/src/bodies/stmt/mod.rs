@@ -1,0 +1,312 @@
+//! Statements.
+
+mod spawn;
+
+use ecow::EcoString;
+use ordain_builtins::{Arith, table};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
+
+use crate::bodies::BodyChecker;
+use crate::bodies::env::Role;
+use crate::index::Space;
+use crate::names::Callable;
+use crate::names::homes::CALLABLES;
+use crate::tree::{Assign, Block, Command, Expr, ExprKind, Scope, Source, Stmt, StmtKind};
+use crate::{FieldId, Type, build};
+
+impl BodyChecker<'_> {
+    pub fn block(&mut self, block: &[ast::Stmt]) -> Block {
+        let destroy = block.iter().position(|stmt| matches!(stmt.kind, Ast::Destroy));
+        if let Some([destroy, next, ..]) = destroy.map(|at| &block[at..]) {
+            self.session
+                .error(
+                    destroy.span,
+                    "destroy-not-last",
+                    "`destroy` must be the last statement of its block",
+                )
+                .related(next.span, "this would never run")
+                .hint("move `destroy` to the end");
+        }
+        self.env.depth += 1;
+        self.env.deepest = self.env.deepest.max(self.env.depth);
+        let block = self.scoped(|checker| {
+            let stmts = block.iter().filter_map(|stmt| {
+                Some(Stmt { kind: checker.deeper(|own| own.statement(stmt))?, span: stmt.span })
+            });
+            stmts.collect()
+        });
+        self.env.depth -= 1;
+        block
+    }
+
+    /// None after a mistake.
+    fn statement(&mut self, stmt: &ast::Stmt) -> Option<StmtKind> {
+        Some(match &stmt.kind {
+            Ast::Assign { target, op, value, percent } => {
+                self.assignment(target, *op, value, *percent)?
+            }
+            Ast::Let { name, value } => {
+                let value = self.maybe(value);
+                let value = self.build().named(value);
+                StmtKind::Let(self.env.bind_value(name, &value, Role::Let), value)
+            }
+            Ast::If { arms, otherwise } => StmtKind::If {
+                arms: arms
+                    .iter()
+                    .map(|(condition, block)| {
+                        (self.expect(condition, &Type::Bool), self.block(block))
+                    })
+                    .collect(),
+                otherwise: self.block(otherwise),
+            },
+            Ast::Repeat { count, body } => {
+                let count = self.expect_count(count);
+                self.scoped(|checker| {
+                    let counter = checker.env.bind(None, Type::Number, Role::Counter);
+                    StmtKind::Repeat { count, counter, body: checker.block(body) }
+                })
+            }
+            Ast::Scope { set, ensure, body } => self.scope(set, *ensure, body),
+            Ast::Call { name, args } => self.effect_call(name, args, stmt.span)?,
+            Ast::Spawn { kind, name, fields } => {
+                self.spawn(kind, name.as_ref(), fields, stmt.span)?
+            }
+            Ast::Destroy => self.destroy(stmt.span)?,
+            Ast::Attach { name, args, ticks } => {
+                self.attach(name, args, ticks.as_ref(), stmt.span)?
+            }
+            Ast::Detach(name) => self.detach(name)?,
+            Ast::Fire { name, args, delay } => self.fire(name, args, delay.as_ref(), stmt.span)?,
+            Ast::Advance(ticks) => self.advance(ticks.as_ref(), stmt.span)?,
+            Ast::Expect(condition) => self.expectation(condition, stmt.span)?,
+            Ast::Log(message) => self.log(message),
+            Ast::Emit { name, args } => {
+                StmtKind::Emit(name.text.clone(), args.iter().map(|arg| self.maybe(arg)).collect())
+            }
+        })
+    }
+
+    fn is_in_test(&mut self, word: &str, span: Span) -> bool {
+        if !self.env.is_test {
+            self.session
+                .error(span, "bad-call", format!("`{word}` belongs in a test"))
+                .hint("write `test \"what it shows\" { … }`");
+        }
+        self.env.is_test
+    }
+
+    fn advance(&mut self, ticks: Option<&ast::Expr>, span: Span) -> Option<StmtKind> {
+        let ticks = ticks.map_or(build::number(1.0, span), |ticks| self.expect_count(ticks));
+        if self.env.opened().any(|open| open.role != Role::Counter) {
+            self.session
+                .error(
+                    span,
+                    "bad-scope",
+                    "`advance` runs the whole world, so it cannot stand in a scope",
+                )
+                .hint("move it out");
+        }
+        self.is_in_test("advance", span).then(|| StmtKind::Command(Command::Advance, vec![ticks]))
+    }
+
+    fn expectation(&mut self, condition: &ast::Expr, span: Span) -> Option<StmtKind> {
+        let condition = self.expect(condition, &Type::Bool);
+        self.is_in_test("expect", span).then(|| StmtKind::Command(Command::Expect, vec![condition]))
+    }
+
+    fn log(&mut self, message: &ast::Expr) -> StmtKind {
+        let value = self.maybe(message);
+        StmtKind::Log(if value.ty == Type::Text {
+            value
+        } else {
+            self.build().template(vec![value], message.span)
+        })
+    }
+
+    fn destroy(&mut self, span: Span) -> Option<StmtKind> {
+        let entity = self.env.entities().next().map(|(binding, _)| binding.read(span));
+        if entity.is_none() && !self.env.is_lost() {
+            self.session
+                .error(
+                    span,
+                    "no-entity",
+                    "`destroy` removes the innermost entity, but there is none here",
+                )
+                .hint("open a scope on it: `link { destroy }`");
+        }
+        entity.map(StmtKind::Destroy)
+    }
+
+    fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
+        // The limit counts for each enclosing row, so it cannot see the scope's own entity.
+        let limit = set.limit.as_ref().map(|limit| self.expect_count(limit));
+        self.scoped(|checker| {
+            let selection =
+                if ensure { checker.open_ensure(set) } else { checker.open_clauses(set, true) };
+            if let Source::Link(entity) = &selection.source {
+                checker.env.locals.note_alias(selection.element, entity);
+            }
+            let order =
+                set.order.as_ref().map(|key| checker.expr(key)).map(|key| checker.sort_key(key));
+            let (descending, one_by_one) = (set.descending, set.one_by_one.is_some());
+            StmtKind::Scope(Box::new(Scope {
+                selection,
+                order,
+                descending,
+                limit,
+                one_by_one,
+                body: checker.block(body),
+            }))
+        })
+    }
+
+    fn assignment(
+        &mut self,
+        target: &ast::Expr,
+        op: AssignOp,
+        value: &ast::Expr,
+        percent: bool,
+    ) -> Option<StmtKind> {
+        let place = self.place(target);
+        let stored = place.as_ref().filter(|_| op == AssignOp::Set).map(|(_, field)| *field);
+        let stat = place.as_ref().filter(|(_, field)| self.symbols.schema[*field].stat.is_some());
+        self.env.assigned = stat.map(|(entity, field)| (*field, self.env.locals.shape_of(entity)));
+        let value = self.value_for(stored, value);
+        self.env.assigned = None;
+        let (entity, field) = place?;
+        let (ty, span) = (self.symbols.schema[field].ty.clone(), value.span);
+        let op = match op {
+            AssignOp::Set => {
+                self.note_stored_key(field, &value);
+                return Some(StmtKind::Assign(Assign::new(entity, field, None, value)));
+            }
+            AssignOp::Add => Arith::Add,
+            AssignOp::Sub => Arith::Sub,
+            AssignOp::Mul => Arith::Mul,
+            AssignOp::Div => Arith::Div,
+        };
+        if !ty.fits(&Type::Number) {
+            let (name, what) =
+                (self.symbols.schema[field].name.clone(), ty.describe(&self.symbols.schema));
+            let hint = if ty == Type::Text {
+                format!("write `{name} = \"{{{name}}}…\"`")
+            } else {
+                "write `=`".into()
+            };
+            self.session
+                .error(
+                    target.span,
+                    "type-mismatch",
+                    format!("`{name}` holds {what}, so it cannot be changed by arithmetic"),
+                )
+                .hint(hint);
+            return None;
+        }
+        let mut value = self.coerce(value, &Type::Number);
+        if percent {
+            let current = self.build().read(entity.clone(), field, target.span);
+            value = self.build().share(current, value, span);
+        }
+        Some(StmtKind::Assign(Assign::new(entity, field, Some(op), value)))
+    }
+
+    /// Checks a value that is to be stored, if its field is known.
+    pub fn value_for(&mut self, field: Option<FieldId>, value: &ast::Expr) -> Expr {
+        match field {
+            Some(field) => self.expect(value, &self.symbols.schema[field].ty.clone()),
+            None => self.expr(value),
+        }
+    }
+
+    /// As `maybe`, but a stat stands for its base.
+    pub fn stored(&mut self, target: &ast::Expr) -> Expr {
+        let outer = self.env.base_at.replace(target.span);
+        let read = self.maybe(target);
+        self.env.base_at = outer;
+        read
+    }
+
+    /// The entity and field that an assignment stores into.
+    fn place(&mut self, target: &ast::Expr) -> Option<(Expr, FieldId)> {
+        let is_named = matches!(target.kind, ast::ExprKind::Name(_) | ast::ExprKind::Field(..));
+        let read = self.stored(target);
+        let (what, hint) = match read.kind {
+            _ if read.ty == Type::Error => return None,
+            ExprKind::Field(entity, field) if is_named => return Some((*entity, field)),
+            ExprKind::Local(_) => (
+                "a variable",
+                "a variable never changes: make another with `let`, or store into a field or a global",
+            ),
+            ExprKind::Id(_) => ("read-only", "an id never changes"),
+            ExprKind::Tick => ("read-only", "declare a global to keep a clock of your own"),
+            ExprKind::Call(_, args) if is_named && !args.is_empty() => {
+                ("a derived field", "change the fields that it is computed from")
+            }
+            _ if is_named => {
+                ("a constant or a declaration", "declare a `global` for a value that changes")
+            }
+            _ => ("not a field", "only a field or a global can be assigned"),
+        };
+        let message = format!(
+            "cannot assign to `{}`, which is {what}",
+            self.session.reporter.text(target.span)
+        );
+        self.session.error(target.span, "not-assignable", message).hint(hint);
+        None
+    }
+
+    fn effect_call(
+        &mut self,
+        name: &ast::Name,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Option<StmtKind> {
+        self.session.index.note_name(Space::Callables, &name.text, name.span);
+        let is_builtin = table::all().any(|builtin| builtin.name == name.text);
+        match (self.symbols.callable(&name.text), args) {
+            (Some(Callable::Effect(index)), _) => {
+                if let Some(effect) = self.effect(index, name.span) {
+                    let args = self.arguments(
+                        name,
+                        &effect.header.params,
+                        effect.header.draws,
+                        args,
+                        span,
+                    );
+                    if self.env.depth + effect.depth > self.session.limits.depth() {
+                        self.build().too_deep(span);
+                        return None;
+                    }
+                    self.env.deepest = self.env.deepest.max(self.env.depth + effect.depth);
+                    return Some(StmtKind::Call(effect, args));
+                }
+            }
+            (Some(Callable::Broken), _) => {}
+            (None, [message]) if name.text == "log" => return Some(self.log(message)),
+            (None, [condition]) if name.text == "expect" => {
+                return self.expectation(condition, span);
+            }
+            (None, [ticks]) if name.text == "advance" => return self.advance(Some(ticks), span),
+            (None, _)
+                if self.symbols.is_withheld(self.session, CALLABLES, &name.text, name.span) => {}
+            (None, _) if !is_builtin => {
+                let effects = self.symbols.names.callables.keys().map(EcoString::as_str);
+                self.session.error(name.span, "unknown-effect", format!("unknown effect `{}`", name.text))
+                    .nearest(&name.text, effects)
+                    .or_hint("declare it with `effect name(…) { … }`; to show text, write `log \"text\"`");
+            }
+            _ => {
+                self.session
+                    .error(
+                        name.span,
+                        "bad-call",
+                        format!("`{}` gives a value and changes nothing", name.text),
+                    )
+                    .hint(format!("store its result: `field = {}(…)`", name.text));
+            }
+        }
+        self.skip_call(args, span);
+        None
+    }
+}

@@ -1,0 +1,98 @@
+//! Differences of numbers whose places are unknown. Where two sides nearly cancel, the error in their
+//! last digits is large beside the result, so no tolerance of the result alone can disregard it.
+
+use ordain_builtins::Arith;
+use ordain_builtins::table::paper;
+use ordain_syntax::with_stack;
+
+use crate::Type;
+use crate::build::{self, Builder};
+use crate::tree::{Expr, ExprKind};
+
+/// Only the top of an expression is rewritten, which bounds both the time and the added depth.
+const MOST_LEVELS: u32 = 24;
+
+/// Where the rewrite is in an expression.
+#[derive(Clone, Copy)]
+struct Descent {
+    /// Whether a decision is taken about the value. That pays for looking into products, and for
+    /// sums whose terms may or may not have opposite signs.
+    is_decided: bool,
+    /// Whether this is an operand of a sum or a difference, which will see any cancellation.
+    is_term: bool,
+    levels: u32,
+}
+
+/// What the node was before it was folded into a literal.
+fn written(expr: &Expr) -> &ExprKind {
+    expr.origin.as_ref().map_or(&expr.kind, |origin| &origin.kind)
+}
+
+/// Whether a sum is written with a minus among its terms.
+fn has_minus(expr: &Expr) -> bool {
+    match written(expr) {
+        ExprKind::Arith(Arith::Sub, _) => true,
+        ExprKind::Arith(Arith::Add, pair) => with_stack(|| pair.iter().any(has_minus)),
+        _ => expr.number().is_some_and(|number| number < 0.0),
+    }
+}
+
+impl Builder<'_> {
+    /// A value about which something is decided, with its sums and differences as on paper.
+    pub fn cancelled(&mut self, value: Expr) -> Expr {
+        self.cancel(value, Descent { is_decided: true, is_term: false, levels: 0 })
+    }
+
+    /// A value that a `let`, a parameter or a function is going to stand for. Whatever is decided
+    /// about it later cannot see that it was a difference.
+    pub fn named(&mut self, value: Expr) -> Expr {
+        self.cancel(value, Descent { is_decided: false, is_term: false, levels: 0 })
+    }
+
+    fn cancel(&mut self, value: Expr, at: Descent) -> Expr {
+        let is_transparent = match written(&value) {
+            ExprKind::Arith(Arith::Mul | Arith::Div | Arith::Pow, _) => at.is_decided,
+            ExprKind::Arith(..) | ExprKind::If(_) | ExprKind::Let(..) => true,
+            ExprKind::Builtin(builtin, _) => matches!(builtin.name, "abs" | "positive" | "clamp"),
+            _ => false,
+        };
+        let is_inexact = value.ty == Type::Number && self.is_inexact(&value);
+        if !is_transparent || !is_inexact || at.levels == MOST_LEVELS {
+            return value;
+        }
+        let is_sum_cancelled = !at.is_term && (at.is_decided || has_minus(&value));
+        let Expr { kind, span, mark, origin, .. } = value;
+        let kind = origin.map_or(kind, |origin| origin.kind.clone());
+        let inner = Descent { is_term: false, levels: at.levels + 1, ..at };
+        let rewritten = with_stack(|| match kind {
+            ExprKind::Arith(op, pair) => {
+                let is_negation = pair.iter().any(|part| part.number() == Some(0.0));
+                let is_term = matches!(op, Arith::Add | Arith::Sub) && !is_negation;
+                let [a, b] = pair.map(|part| self.cancel(part, Descent { is_term, ..inner }));
+                match op {
+                    Arith::Sub if is_term => self.math(&paper::DIFFERENCE, [a, b], &[], span),
+                    Arith::Add if is_term && is_sum_cancelled => {
+                        let b = self.arith(Arith::Sub, build::number(0.0, span), b, span);
+                        self.math(&paper::DIFFERENCE, [a, b], &[], span)
+                    }
+                    _ => self.arith(op, a, b, span),
+                }
+            }
+            ExprKind::If(parts) => {
+                let [condition, a, b] = *parts;
+                let [a, b] = [a, b].map(|arm| self.cancel(arm, inner));
+                self.choice(condition, a, b, Type::Number, span)
+            }
+            ExprKind::Let(bindings, body) => {
+                let body = self.cancel(*body, inner);
+                self.node(ExprKind::Let(bindings, body.into()), Type::Number, span)
+            }
+            ExprKind::Builtin(builtin, args) => {
+                let args = args.into_iter().map(|arg| self.cancel(arg, inner)).collect();
+                self.builtin(builtin, args, Type::Number, span)
+            }
+            other => self.node(other, Type::Number, span),
+        });
+        rewritten.marked(mark)
+    }
+}

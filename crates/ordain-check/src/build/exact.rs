@@ -1,0 +1,217 @@
+//! Operators on decimals. Where the places of both operands are known, so are those of the result,
+//! and rounding it to them makes it exact.
+
+use std::ptr;
+
+use ordain_builtins::table::{self, paper};
+use ordain_builtins::{Arith, Builtin, Cleanup, Compare, NumericConstraint, decimal};
+use ordain_syntax::{Span, with_stack};
+
+use crate::Type;
+use crate::build::{self, Builder};
+use crate::tree::{Expr, ExprKind, places};
+
+impl Expr {
+    /// The arguments, if it is a call of this built-in.
+    pub(crate) fn args_of(&self, wanted: &Builtin) -> Option<&[Expr]> {
+        match &self.kind {
+            ExprKind::Builtin(builtin, args) if ptr::eq(*builtin, wanted) => Some(args),
+            _ => None,
+        }
+    }
+
+    /// A product without its rounding, for a reader that rounds anyway or has tolerance. Its error
+    /// stays in the last digit, and a division is saved.
+    pub fn unrounded(mut self) -> Self {
+        match &mut self.kind {
+            ExprKind::Builtin(builtin, args) if ptr::eq(*builtin, &paper::EXACT) => {
+                Self { span: self.span, ..args.swap_remove(0).marked(self.mark) }
+            }
+            _ => self,
+        }
+    }
+
+    /// The same for a sum or a difference too, for a reader that rounds it to the same places.
+    pub fn bare(self) -> Self {
+        match self.as_sum() {
+            Some((op, [a, b])) if !matches!(self.kind, ExprKind::Arith(..)) => {
+                let kind = ExprKind::Arith(op, Box::new([a.clone(), b.clone()]));
+                Self::new(kind, Type::Number, self.span).marked(self.mark)
+            }
+            _ => self.unrounded(),
+        }
+    }
+
+    /// The operator and the operands, if it is a sum or a difference, exact or not.
+    pub(crate) fn as_sum(&self) -> Option<(Arith, [&Expr; 2])> {
+        if let ExprKind::Arith(op @ (Arith::Add | Arith::Sub), pair) = &self.kind {
+            return Some((*op, pair.each_ref()));
+        }
+        let forms = [(Arith::Add, &paper::EXACT_SUM), (Arith::Sub, &paper::EXACT_DIFFERENCE)];
+        forms
+            .into_iter()
+            .find_map(|(op, exact)| self.args_of(exact).map(|args| (op, [&args[0], &args[1]])))
+    }
+}
+
+/// The places of the result on paper, if it has an end.
+fn places_of_result(op: Arith, a: &Expr, b: &Expr) -> Option<u8> {
+    let places = match op {
+        Arith::Add | Arith::Sub | Arith::Rem | Arith::Min | Arith::Max => places::most([a, b]),
+        Arith::Mul => a.places?.checked_add(b.places?),
+        Arith::Div => a.places?.checked_add(decimal::places_of_reciprocal(b.number()?)?),
+        Arith::Pow => {
+            let power = b.number().filter(|&power| power >= 0.0 && b.places == Some(0))?;
+            a.places?.checked_mul(power as u8)
+        }
+    };
+    places.filter(|&places| places <= decimal::MOST_KNOWN_PLACES)
+}
+
+/// A lower bound of a sum of lines whose amounts are constants.
+fn least_value(expr: &Expr) -> Option<f64> {
+    with_stack(|| match &expr.kind {
+        ExprKind::If(parts) => {
+            Some(Arith::Min.apply(least_value(&parts[1])?, least_value(&parts[2])?))
+        }
+        ExprKind::Let(_, body) => least_value(body),
+        ExprKind::Call(function, _) if function.is_inlined() => least_value(&function.body),
+        _ if let Some((Arith::Add, [a, b])) = expr.as_sum() => {
+            Some(least_value(a)? + least_value(b)?)
+        }
+        _ => expr.number(),
+    })
+}
+
+impl Builder<'_> {
+    /// A numeric built-in of some values and then some constants.
+    pub fn math<const N: usize>(
+        &mut self,
+        builtin: &'static Builtin,
+        values: [Expr; N],
+        constants: &[f64],
+        span: Span,
+    ) -> Expr {
+        let constants = constants.iter().map(|&constant| build::number(constant, span));
+        self.builtin(builtin, values.into_iter().chain(constants).collect(), Type::Number, span)
+    }
+
+    /// An operator as rules mean it.
+    pub fn operate(&mut self, op: Arith, a: Expr, b: Expr, span: Span) -> Expr {
+        let places = places_of_result(op, &a, &b);
+        let is_exact_as_it_is = places.is_some() && places == places::of_operator(op, [&a, &b]);
+        if is_exact_as_it_is || !self.is_decimal {
+            return self.arith(op, a, b, span);
+        }
+        // A power would multiply the error of its base.
+        let (a, b) = if op == Arith::Pow { (a, b) } else { (a.unrounded(), b.unrounded()) };
+        match (op, places.map(decimal::scale_of)) {
+            (Arith::Rem, None) => self.math(&paper::NEAR_REMAINDER, [a, b], &[], span),
+            (_, None) => self.arith(op, a, b, span),
+            (Arith::Rem, Some(scale)) => self.math(&paper::EXACT_REMAINDER, [a, b], &[scale], span),
+            (Arith::Add, Some(scale)) => self.math(&paper::EXACT_SUM, [a, b], &[scale], span),
+            (Arith::Sub, Some(scale)) => {
+                self.math(&paper::EXACT_DIFFERENCE, [a, b], &[scale], span)
+            }
+            (_, Some(scale)) => {
+                let result = self.arith(op, a, b, span);
+                self.math(&paper::EXACT, [result], &[scale], span)
+            }
+        }
+    }
+
+    /// `value * percent / 100`
+    pub fn share(&mut self, value: Expr, percent: Expr, span: Span) -> Expr {
+        let product = self.operate(Arith::Mul, value, percent, span);
+        self.operate(Arith::Div, product, build::number(100.0, span), span)
+    }
+
+    /// Changes a total by a share of itself, as `+= e%` does to a field. Cuts take all of it at most.
+    pub fn with_percent(&mut self, total: Expr, percent: Expr, span: Span) -> Expr {
+        let may_take_all = least_value(&percent).is_none_or(|least| least <= -100.0);
+        self.shared(total, |build, total| {
+            build.shared(percent, |build, percent| {
+                let share = build.share(total.clone(), percent.clone(), span);
+                let changed = build.operate(Arith::Add, total, share, span);
+                if !may_take_all {
+                    return changed;
+                }
+                let takes_all =
+                    build.judge(Compare::Le, percent, build::number(-100.0, span), span);
+                build.choice(takes_all, build::number(0.0, span), changed, Type::Number, span)
+            })
+        })
+    }
+
+    /// The scale at which terms with places are added up, as whole units, so that no error grows with
+    /// their number. None if the term is whole already, or its places are unknown.
+    pub fn scale_of_total(&self, term: &Expr) -> Option<f64> {
+        term.places.filter(|&places| places > 0 && self.is_decimal).map(decimal::scale_of)
+    }
+
+    /// A term as a whole number of units.
+    pub fn term_in_units(&mut self, term: Expr, scale: f64) -> Expr {
+        let span = term.span;
+        let units = self.arith(Arith::Mul, term.unrounded(), build::number(scale, span), span);
+        self.math(&table::ROUND, [units], &[], span)
+    }
+
+    /// The sum or the mean of terms, given that of their units.
+    pub fn total_from_units(&mut self, total: Expr, scale: f64) -> Expr {
+        let (span, is_whole) = (total.span, total.places.is_some());
+        let total = self.arith(Arith::Div, total, build::number(scale, span), span);
+        if is_whole { self.math(&paper::EXACT, [total], &[scale], span) } else { total }
+    }
+
+    /// The value as a field with so many places would store it, apart from any range.
+    pub fn rounded(&mut self, value: Expr, places: u8) -> Expr {
+        let cleanup = match value.places {
+            Some(own) if own <= places => return value,
+            Some(_) => Cleanup::OF_PRODUCT,
+            None => Cleanup::TOLERANT,
+        };
+        let (scale, span) = (decimal::scale_of(places), value.span);
+        let value = self.cleaned(value, cleanup, scale);
+        // It is not folded, so that the lint for changes which rounding undoes can see the value.
+        let args = vec![value, build::number(scale, span)];
+        self.node(ExprKind::Builtin(&paper::ROUNDED, args), Type::Number, span)
+    }
+
+    /// The value, ready to be rounded to a scale.
+    pub fn cleaned(&mut self, value: Expr, cleanup: Cleanup, scale: f64) -> Expr {
+        let span = value.span;
+        match cleanup {
+            Cleanup::None | Cleanup::ToPlaces(_) => value,
+            Cleanup::Relative(share) => {
+                self.math(&paper::AWAY, [value], &[share, Cleanup::MOST_UNITS / scale], span)
+            }
+        }
+    }
+
+    /// Clamps and rounds as a store does.
+    pub fn constrained(&mut self, constraint: NumericConstraint, mut value: Expr) -> Expr {
+        let span = value.span;
+        let is_exact = value.places.is_some();
+        for (op, end, open) in [
+            (Arith::Max, constraint.low, NumericConstraint::ANY.low),
+            (Arith::Min, constraint.high, NumericConstraint::ANY.high),
+        ] {
+            if end != open {
+                value = self.arith(op, value, build::number(end, span), span);
+            }
+        }
+        if let Some(scale) = constraint.scale().filter(|_| !is_exact) {
+            value = self.cleaned(value, Cleanup::TOLERANT, scale);
+        }
+        match constraint.scale() {
+            None => value,
+            Some(1.0) => self.builtin(&table::AS_WHOLE, vec![value], Type::Number, span),
+            Some(scale) => self.builtin(
+                &table::AS_DECIMAL,
+                vec![value, build::number(scale, span)],
+                Type::Number,
+                span,
+            ),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Makes typed nodes. It computes at once those whose operands are literals, and gives arithmetic the
+//! roundings and tolerances that make it come out as on paper. It knows no names and no syntax.
+
+mod cancellation;
+mod chain;
+mod exact;
+mod locals;
+mod payments;
+mod stores;
+mod tolerance;
+
+pub use chain::Run;
+pub(crate) use locals::Locals;
+
+use std::sync::Arc;
+
+use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number};
+use ordain_syntax::{Reporter, Span};
+
+use crate::tree::{Expr, ExprKind, Local, Origin};
+use crate::{FieldId, KindId, Schema, Type};
+
+/// Longer text is joined when it runs, where the work limit sees it.
+const LONGEST_FOLDED_TEXT: usize = 1000;
+
+/// Lists nest no deeper, which keeps every recursion over a value shallow.
+const MOST_LIST_DEPTH: u32 = 32;
+
+/// A computed literal remembers its origin to this depth, which keeps a long chain shallow.
+const MOST_ORIGIN_DEPTH: u32 = 48;
+
+/// Makes the nodes of one declaration.
+pub struct Builder<'a> {
+    pub(crate) reporter: &'a mut Reporter,
+    pub(crate) schema: &'a Schema,
+    pub(crate) locals: &'a mut Locals,
+    /// The greatest height of a tree, with all that it calls.
+    pub(crate) most_depth: u32,
+    /// Whether arithmetic comes out as on paper. A dialect may keep plain floating point instead.
+    pub(crate) is_decimal: bool,
+}
+
+/// Stands for an expression whose mistake has been reported.
+pub fn invalid(span: Span) -> Expr {
+    literal(Datum::default(), Type::Error, span)
+}
+
+pub fn literal(value: Datum, ty: Type, span: Span) -> Expr {
+    Expr::new(ExprKind::Literal(value), ty, span)
+}
+
+pub fn number(number: f64, span: Span) -> Expr {
+    literal(Datum::Number(number), Type::Number, span)
+}
+
+pub fn globals(span: Span) -> Expr {
+    literal(Datum::Word(0), Type::Entity(KindId::GLOBALS), span)
+}
+
+impl Builder<'_> {
+    /// A variable that nothing has used yet.
+    pub fn fresh(&mut self) -> Local {
+        self.locals.fresh()
+    }
+
+    /// 1 or 0 for a bool.
+    pub fn bool_to_number(&mut self, truth: Expr) -> Expr {
+        let span = truth.span;
+        self.choice(truth, number(1.0, span), number(0.0, span), Type::Number, span)
+    }
+
+    /// Whether a number is other than 0.
+    pub fn is_nonzero(&mut self, value: Expr) -> Expr {
+        let span = value.span;
+        self.compare(Compare::Ne, value, number(0.0, span), span)
+    }
+
+    pub fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Expr {
+        let expr = Expr::new(kind, ty, span);
+        if expr.cost.depth > self.most_depth {
+            self.too_deep(span);
+        } else if expr.ty.depth() > MOST_LIST_DEPTH {
+            self.reporter.error(
+                span,
+                "limit",
+                format!("lists nest more than {MOST_LIST_DEPTH} levels deep"),
+            );
+        } else {
+            return expr;
+        }
+        invalid(span)
+    }
+
+    pub fn too_deep(&mut self, span: Span) {
+        let message =
+            format!("with all that it calls, this nests more than {} levels deep", self.most_depth);
+        self.reporter
+            .error(span, "limit", message)
+            .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
+    }
+
+    pub fn read(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
+        let (ty, places) = (self.schema[field].ty.clone(), self.schema[field].constraint.places);
+        Expr { places, ..self.node(ExprKind::Field(Box::new(entity), field), ty, span) }
+    }
+
+    /// The node, or else the value that it is known to have.
+    fn folded(&mut self, value: Option<Datum>, kind: ExprKind, ty: Type, span: Span) -> Expr {
+        let Some(value) = value else { return self.node(kind, ty, span) };
+        let mut depth = 1;
+        kind.each_child(&mut |part| {
+            depth = depth.max(part.origin.as_ref().map_or(0, |origin| origin.depth + 1))
+        });
+        let origin = (depth <= MOST_ORIGIN_DEPTH).then(|| Arc::new(Origin { kind, depth }));
+        Expr { origin, ..literal(value, ty, span) }
+    }
+
+    /// A fault is left for the run, as its branch may never be taken.
+    pub fn arith(&mut self, op: Arith, a: Expr, b: Expr, span: Span) -> Expr {
+        let value = a.number().zip(b.number()).and_then(|(a, b)| op.checked(a, b).ok());
+        self.folded(
+            value.map(Datum::Number),
+            ExprKind::Arith(op, Box::new([a, b])),
+            Type::Number,
+            span,
+        )
+    }
+
+    pub fn compare(&mut self, op: Compare, a: Expr, b: Expr, span: Span) -> Expr {
+        let value = a.literal().zip(b.literal()).map(|(a, b)| op.holds(a, b).into());
+        self.folded(value, ExprKind::Compare(op, Box::new([a, b])), Type::Bool, span)
+    }
+
+    pub fn not(&mut self, condition: Expr, span: Span) -> Expr {
+        let value = condition.literal().map(|truth| (truth.word() == 0).into());
+        self.folded(value, ExprKind::Not(Box::new(condition)), Type::Bool, span)
+    }
+
+    /// Joins conditions with `and` or `or`. Grouping changes neither, so the tree is kept balanced.
+    pub fn junction(&mut self, all: bool, mut conditions: Vec<Expr>, span: Span) -> Expr {
+        if conditions.len() < 2 {
+            return conditions.pop().unwrap_or_else(|| literal(all.into(), Type::Bool, span));
+        }
+        let later = conditions.split_off(conditions.len().div_ceil(2));
+        let (a, b) = (self.junction(all, conditions, span), self.junction(all, later, span));
+        let span = a.span.to(b.span);
+        let value = a
+            .literal()
+            .zip(b.literal())
+            .map(|(a, b)| if (a.word() == 1) == all { b } else { a }.clone());
+        let kind = if all { ExprKind::And } else { ExprKind::Or };
+        self.folded(value, kind(Box::new([a, b])), Type::Bool, span)
+    }
+
+    pub fn choice(&mut self, condition: Expr, a: Expr, b: Expr, ty: Type, span: Span) -> Expr {
+        let value = match (condition.literal(), a.literal(), b.literal()) {
+            (Some(truth), Some(a), Some(b)) if ty != Type::Text => {
+                Some(if truth.word() == 1 { a } else { b }.clone())
+            }
+            _ => None,
+        };
+        self.folded(value, ExprKind::If(Box::new([condition, a, b])), ty, span)
+    }
+
+    pub fn builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        args: Vec<Expr>,
+        ty: Type,
+        span: Span,
+    ) -> Expr {
+        let value = match builtin.body {
+            Body::Math(math) => args
+                .iter()
+                .map(Expr::number)
+                .collect::<Option<Vec<_>>>()
+                .and_then(|args| math.checked(&args).ok()),
+            _ => None,
+        };
+        self.folded(value.map(Datum::Number), ExprKind::Builtin(builtin, args), ty, span)
+    }
+
+    pub fn template(&mut self, parts: Vec<Expr>, span: Span) -> Expr {
+        let mut parts: Vec<_> = parts.into_iter().map(|part| self.cancelled(part)).collect();
+        parts.retain(|part| !matches!(part.literal(), Some(Datum::Text(text)) if text.is_empty()));
+        let pieces = parts.iter().map(|part| match part.literal()? {
+            Datum::Number(number) => Some(display_number(*number)),
+            Datum::Text(text) if text.len() < LONGEST_FOLDED_TEXT => Some(text.to_string()),
+            _ => None,
+        });
+        let text =
+            pieces.collect::<Option<String>>().filter(|text| text.len() < LONGEST_FOLDED_TEXT);
+        self.folded(
+            text.map(|text| text.as_str().into()),
+            ExprKind::Template(parts),
+            Type::Text,
+            span,
+        )
+    }
+
+    /// Lets `build` use a value many times, while it is computed once.
+    pub fn shared(&mut self, value: Expr, build: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
+        if value.cost.size <= 2 {
+            return build(self, value);
+        }
+        let local = self.locals.fresh();
+        let body = build(self, value.read_from(local));
+        let (ty, span) = (body.ty.clone(), body.span);
+        self.node(ExprKind::Let(vec![(local, value)], Box::new(body)), ty, span)
+    }
+}

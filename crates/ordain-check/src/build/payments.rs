@@ -1,0 +1,268 @@
+//! What one pays is what the other gets.
+//!
+//! Each debit of a rounded field is rounded by itself, while the credits to a shared field are added
+//! up first. That would make or lose money, so an amount that is both taken and given is rounded
+//! beforehand, alike for both.
+
+use std::rc::Rc;
+
+use ordain_builtins::Arith;
+use ordain_syntax::with_stack;
+
+use crate::build::{Builder, Locals};
+use crate::tree::shape::Shape;
+use crate::tree::{Assign, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind};
+use crate::{Map, Schema, Type};
+
+/// A movement is matched with this many on each side of it at most, so that a huge rule is not quadratic.
+const MOST_NEIGHBOURS: usize = 64;
+
+/// A movement of an amount, where it stands.
+struct Found {
+    movement: Movement,
+    /// The statement, counted in the order of the text, and which argument or field it is if that is a call or a spawn.
+    place: (usize, usize),
+    /// The arms of `if`s that it is in, each after its statement.
+    arms: Rc<[(usize, usize)]>,
+}
+
+impl Found {
+    /// Whether the two are in different arms of one `if`, so that no row runs both.
+    fn excludes(&self, other: &Self) -> bool {
+        let first_difference = self.arms.iter().zip(other.arms.iter()).find(|(a, b)| a != b);
+        first_difference.is_some_and(|(a, b)| a.0 == b.0)
+    }
+}
+
+/// What makes two amounts the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Amount {
+    shape: Shape,
+    /// For a formula, the scope whose rows compute it.
+    scope: usize,
+    /// For a literal, the arm that it is in. Elsewhere an equal number is more likely a coincidence.
+    arm: Option<(usize, usize)>,
+}
+
+/// The movements of one declaration, by their amounts.
+struct Survey<'s> {
+    schema: &'s Schema,
+    locals: &'s Locals,
+    statements: usize,
+    groups: Vec<(Option<Local>, Vec<Found>)>,
+    by_amount: Map<Amount, usize>,
+}
+
+impl Assign {
+    /// The amount of `x += e`, `x = x + e` or `x = e + x`, and whether it is subtracted.
+    fn amount(&self) -> Option<(&Expr, bool)> {
+        let (op, amount) = match self.op {
+            Some(op) => (op, &self.value),
+            None => match self.value.as_sum()? {
+                (op, [old, amount]) if self.is_target(old) => (op, amount),
+                (Arith::Add, [amount, old]) if self.is_target(old) => (Arith::Add, amount),
+                _ => return None,
+            },
+        };
+        matches!(op, Arith::Add | Arith::Sub).then_some((amount, op == Arith::Sub))
+    }
+}
+
+impl Survey<'_> {
+    fn block(&mut self, block: &[Stmt], scope: usize, arms: &Rc<[(usize, usize)]>) {
+        for stmt in block {
+            self.statements += 1;
+            let at = self.statements;
+            if let StmtKind::Assign(assign) = &stmt.kind
+                && let Some((amount, is_debit)) = assign.amount()
+            {
+                let movement =
+                    Movement { is_debit, places: self.schema[assign.field].constraint.places };
+                self.add(amount, scope, Found { movement, place: (at, 0), arms: arms.clone() });
+            }
+            if let StmtKind::Call(effect, args) = &stmt.kind {
+                for &(param, movement) in effect.movements.iter().filter(|it| it.0 < args.len()) {
+                    let found = Found { movement, place: (at, param), arms: arms.clone() };
+                    self.add(&args[param], scope, found);
+                }
+            }
+            if let StmtKind::Spawn(spawn, _) = &stmt.kind {
+                let given = spawn.fields.iter().enumerate();
+                for (place, (field, value)) in given.filter(|(_, it)| it.1.local().is_some()) {
+                    let places = self.schema[*field].constraint.places;
+                    let movement = Movement { is_debit: false, places };
+                    self.add(
+                        value,
+                        scope,
+                        Found { movement, place: (at, place), arms: arms.clone() },
+                    );
+                }
+            }
+            for (arm, inner) in stmt.blocks().into_iter().enumerate() {
+                with_stack(|| match &stmt.kind {
+                    StmtKind::If { .. } => {
+                        self.block(inner, scope, &arms.iter().copied().chain([(at, arm)]).collect())
+                    }
+                    StmtKind::Scope(opened)
+                        if matches!(
+                            opened.selection.source,
+                            Source::Link(_) | Source::Ensure(_)
+                        ) =>
+                    {
+                        self.block(inner, scope, arms)
+                    }
+                    _ => self.block(inner, at, arms),
+                });
+            }
+        }
+    }
+
+    fn add(&mut self, mut amount: &Expr, scope: usize, mut found: Found) {
+        if let ExprKind::Arith(Arith::Sub, pair) = &amount.kind
+            && pair[0].number() == Some(0.0)
+        {
+            (amount, found.movement.is_debit) = (&pair[1], !found.movement.is_debit);
+        }
+        // Taking from a field that is not rounded loses nothing.
+        if amount.ty != Type::Number || found.movement.is_debit && found.movement.places.is_none() {
+            return;
+        }
+        let local = amount.local().map(|local| self.locals.original(local));
+        let key = Amount {
+            shape: self.locals.shape_of(amount),
+            scope: if local.is_some() { 0 } else { scope },
+            arm: amount.literal().and(found.arms.last().copied()),
+        };
+        let next = self.groups.len();
+        let group = *self.by_amount.entry(key).or_insert(next);
+        if group == next {
+            self.groups.push((local, Vec::new()));
+        }
+        self.groups[group].1.push(found);
+    }
+}
+
+/// The places in its group of the movements that a row may run beside this one, and of itself.
+fn companions(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
+    let near = at.saturating_sub(MOST_NEIGHBOURS)..group.len().min(at + MOST_NEIGHBOURS + 1);
+    near.filter(move |&other| !group[at].excludes(&group[other]))
+}
+
+/// The companions that move the amount the other way.
+fn counterparts(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
+    let is_debit = group[at].movement.is_debit;
+    companions(group, at).filter(move |&other| group[other].movement.is_debit != is_debit)
+}
+
+/// Splits a group into the sets of movements that counterparts connect.
+fn payments(group: &[Found]) -> Vec<Vec<usize>> {
+    let (mut is_seen, mut payments) = (vec![false; group.len()], Vec::new());
+    for first in 0..group.len() {
+        let (mut open, mut payment) = (vec![first], Vec::new());
+        while let Some(at) = open.pop() {
+            if !std::mem::replace(&mut is_seen[at], true) {
+                payment.push(at);
+                open.extend(counterparts(group, at));
+            }
+        }
+        if !payment.is_empty() {
+            payments.push(payment);
+        }
+    }
+    payments
+}
+
+/// The places that the money has on every way through a payment. Of several payers or receivers that
+/// run together the finest counts, as the others may be mere counters.
+fn common_places(group: &[Found], payment: &[usize]) -> Option<u8> {
+    let finest = |&at: &usize| {
+        let beside = companions(group, at).map(|other| group[other].movement);
+        let alike = beside.filter(|other| other.is_debit == group[at].movement.is_debit);
+        alike.filter_map(|other| other.places).max()
+    };
+    payment.iter().filter_map(finest).min()
+}
+
+/// The places to which one movement of a payment is rounded, if any.
+fn places_of(group: &[Found], at: usize, common: u8) -> Option<u8> {
+    match group[at].movement.places.filter(|&own| own < common) {
+        None => Some(common),
+        // Two coarser fields make a payment of their own, and a single one is a counter.
+        own => own.filter(|_| counterparts(group, at).any(|it| group[it].movement.places == own)),
+    }
+}
+
+impl Builder<'_> {
+    /// Rounds the payments of a declaration. It gives the movements of its parameters that have no
+    /// counterpart in it, as a caller may have one.
+    pub(crate) fn round_payments(
+        &mut self,
+        body: &mut [Stmt],
+        params: usize,
+    ) -> Vec<(usize, Movement)> {
+        let mut survey = Survey {
+            schema: self.schema,
+            locals: self.locals,
+            statements: 0,
+            groups: Vec::new(),
+            by_amount: Map::default(),
+        };
+        survey.block(body, 0, &Rc::default());
+        let (mut roundings, mut unpaired) = (Map::default(), Vec::new());
+        for (local, group) in &survey.groups {
+            let param = local.map(|local| local.0 as usize).filter(|&param| param < params);
+            for payment in payments(group) {
+                if let [alone] = payment[..] {
+                    unpaired.extend(param.map(|param| (param, group[alone].movement)));
+                } else if let Some(common) = common_places(group, &payment) {
+                    let rounding =
+                        |&at: &usize| Some((group[at].place, places_of(group, at, common)?));
+                    roundings.extend(payment.iter().filter_map(rounding));
+                }
+            }
+        }
+        let mut at = 0;
+        Stmt::walk_mut(body, &mut |stmt| {
+            at += 1;
+            match &mut stmt.kind {
+                StmtKind::Assign(assign) if let Some(&places) = roundings.get(&(at, 0)) => {
+                    self.round_amount(assign, places)
+                }
+                StmtKind::Call(_, args) => self.round_values(args.iter_mut(), at, &roundings),
+                StmtKind::Spawn(spawn, _) => {
+                    let values = spawn.fields.iter_mut().map(|(_, value)| value);
+                    self.round_values(values, at, &roundings)
+                }
+                _ => {}
+            }
+        });
+        unpaired.sort();
+        unpaired.dedup();
+        unpaired
+    }
+
+    fn round_values<'e>(
+        &mut self,
+        values: impl Iterator<Item = &'e mut Expr>,
+        statement: usize,
+        roundings: &Map<(usize, usize), u8>,
+    ) {
+        for (place, value) in values.enumerate() {
+            if let Some(&places) = roundings.get(&(statement, place)) {
+                *value = self.rounded(value.clone(), places);
+            }
+        }
+    }
+
+    fn round_amount(&mut self, assign: &mut Assign, places: u8) {
+        assign.value = match assign.value.as_sum().filter(|_| assign.op.is_none()) {
+            Some((op, [first, second])) => {
+                let (old, amount) =
+                    if assign.is_target(first) { (first, second) } else { (second, first) };
+                let amount = self.rounded(amount.clone(), places);
+                self.operate(op, old.clone(), amount, assign.value.span)
+            }
+            None => self.rounded(assign.value.clone(), places),
+        };
+    }
+}

@@ -1,0 +1,188 @@
+//! The fields of kinds, with their keys and parent links.
+
+use ordain_builtins::MOST_PLACES;
+use ordain_syntax::ast::{self, TypeKind};
+
+use super::{Declarer, Definition, Form, FunctionSource};
+use crate::names::Unique;
+use crate::{Field, FieldId, KindId, Purpose, Type};
+
+/// Kinds nest no deeper, which keeps every walk along parent links short.
+const MOST_KIND_LEVELS: usize = 64;
+
+impl<'a> Declarer<'a, '_> {
+    pub fn add_members(&mut self, id: KindId, kind: &'a ast::Kind) {
+        let mut declared = Unique::default();
+        let mut is_free = |declarer: &mut Self, name: &ast::Name| {
+            if name.text == "id" {
+                declarer
+                    .session
+                    .error(name.span, "duplicate-name", "every entity already has an `id`")
+                    .hint("choose another name");
+            }
+            name.text != "id" && declarer.symbols.is_new(declarer.session, &mut declared, name)
+        };
+        for written in &kind.fields {
+            if is_free(self, &written.name) {
+                self.add_field(id, written);
+            }
+        }
+        for (name, body) in &kind.derived {
+            if is_free(self, name) {
+                let index = self.add_function(FunctionSource {
+                    form: Form::Derived(id),
+                    name,
+                    params: &[],
+                    result: None,
+                    body,
+                });
+                self.symbols.names_mut().derived[id.index()].insert(name.text.clone(), index);
+            }
+        }
+        for (span, parts) in &kind.keys {
+            let mut declared = Unique::default();
+            let key = parts
+                .iter()
+                .filter_map(|part| {
+                    self.symbols
+                        .is_new(self.session, &mut declared, part)
+                        .then(|| self.key_part(id, part))?
+                })
+                .collect();
+            if parts.is_empty() {
+                self.session
+                    .error(*span, "bad-declaration", "a key needs at least one field")
+                    .hint("for example `key(nation, good)`");
+            }
+            self.set_key(id, key, *span);
+        }
+    }
+
+    fn key_part(&mut self, kind: KindId, part: &ast::Name) -> Option<FieldId> {
+        self.session.index.note_stored_field(&self.symbols.schema[kind], part);
+        let field = self.symbols.schema[kind]
+            .field(&part.text)
+            .filter(|&field| self.symbols.schema[field].stat.is_none());
+        if field.is_none() && self.symbols.has_field(kind, &part.text) {
+            self.session.error(
+                part.span,
+                "bad-declaration",
+                format!("a key is made of stored fields, and `{}` is computed", part.text),
+            );
+        } else if field.is_none() {
+            self.symbols.unknown_field(self.session, kind, part);
+        }
+        field
+    }
+
+    fn set_key(&mut self, kind: KindId, key: Vec<FieldId>, span: ordain_syntax::Span) {
+        if self.symbols.schema[kind].key.is_empty() {
+            self.symbols.schema_mut()[kind].key = key;
+        } else {
+            self.session
+                .error(span, "bad-declaration", "a kind has at most one key")
+                .hint("for a key of several fields, write `key(a, b)`");
+        }
+    }
+
+    pub fn add_field(&mut self, kind: KindId, written: &'a ast::Field) -> FieldId {
+        let (id, name) = (FieldId(self.symbols.schema.fields.len() as u32), &written.name);
+        self.symbols.enter_package(name.span);
+        let mut field = Field::new(name.text.clone(), kind, Type::Error, Purpose::Declared);
+        if let Some(ty) = &written.ty {
+            self.stored_type(id, &mut field, ty);
+        }
+        field.default =
+            Field::new(name.text.clone(), kind, field.ty.clone(), field.purpose).default;
+        field.was = written.was.iter().map(|name| name.text.clone()).collect();
+        if written.is_stat && !field.ty.fits(&Type::Number) {
+            self.session
+                .error(name.span, "bad-declaration", "a stat is a number")
+                .hint("write `number`, `int` or `decimal(N)`");
+        } else if written.is_stat {
+            field.stat = Some(self.define_later(Definition::Stat(id, name)));
+        }
+        self.out.fields.push((id, written));
+        self.symbols.schema_mut().add_field(field)
+    }
+
+    fn stored_type(&mut self, id: FieldId, field: &mut Field, ty: &ast::Type) {
+        let kind = field.kind;
+        match &ty.kind {
+            TypeKind::Named(name) if name.text == "key" && kind != KindId::GLOBALS => {
+                field.ty = Type::Text;
+                self.set_key(kind, vec![id], ty.span);
+            }
+            TypeKind::Parent { kind: parent, optional } if kind != KindId::GLOBALS => {
+                (field.ty, field.required) =
+                    (self.symbols.named_type(self.session, parent), !optional);
+                let (message, hint) = match field.ty {
+                    Type::Error => return,
+                    _ if self.symbols.schema[kind].parent.is_some() => (
+                        "a kind has at most one parent link",
+                        "drop `parent` to make this a plain link",
+                    ),
+                    Type::Entity(same) if same == kind && !optional => (
+                        "a parent of the same kind must be optional, or there could be no first one",
+                        "add `?` after the kind",
+                    ),
+                    Type::Entity(_) => {
+                        return self.symbols.schema_mut()[kind].parent = Some(id);
+                    }
+                    _ => ("a parent must be a kind", "drop `parent`"),
+                };
+                self.session.error(ty.span, "bad-declaration", message).hint(hint);
+            }
+            TypeKind::Decimal(places) => {
+                if !(1..=MOST_PLACES).any(|allowed| f64::from(allowed) == *places) {
+                    self.session
+                        .error(
+                            ty.span,
+                            "bad-declaration",
+                            format!("a decimal has 1 to {MOST_PLACES} places"),
+                        )
+                        .hint("use `int` or `number`");
+                }
+                (field.ty, field.constraint.places) = (Type::Number, Some(*places as u8));
+            }
+            other => {
+                field.ty = self.symbols.value_type(self.session, ty);
+                if matches!(other, TypeKind::Named(name) if name.text == "int")
+                    && field.ty == Type::Number
+                {
+                    field.constraint.places = Some(0);
+                }
+                if matches!(field.ty, Type::List(_) | Type::Loc) {
+                    const ADVICE: &str = "make a kind for the elements, with a link to their owner; \
+                        or use one field for each";
+                    let message =
+                        format!("a field cannot hold {}", field.ty.describe(&self.symbols.schema));
+                    self.session.error(ty.span, "bad-declaration", message).hint(ADVICE);
+                    field.ty = Type::Error;
+                }
+            }
+        }
+    }
+
+    /// Reports kinds that are their own ancestors through others or have too many, and cuts the link.
+    pub fn break_parent_cycles(&mut self, kinds: &[(KindId, &ast::Kind)]) {
+        for &(id, written) in kinds {
+            let above = |&kind: &KindId| {
+                self.symbols.schema.parent_kind(kind).filter(|&parent| parent != kind)
+            };
+            let ancestors: Vec<_> =
+                std::iter::successors(above(&id), above).take(MOST_KIND_LEVELS + 1).collect();
+            let (code, problem) = if ancestors.contains(&id) {
+                ("cycle", "is its own ancestor through another kind".into())
+            } else if ancestors.len() > MOST_KIND_LEVELS {
+                ("limit", format!("has more than {MOST_KIND_LEVELS} kinds above it"))
+            } else {
+                continue;
+            };
+            self.session
+                .error(written.name.span, code, format!("`{}` {problem}", written.name.text))
+                .hint("make one of the parent links a plain link");
+            self.symbols.schema_mut()[id].parent = None;
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The kinds and fields in which the engine keeps modifiers and events.
+
+use ecow::EcoString;
+use ordain_syntax::ast;
+
+use super::Declarer;
+use crate::{FieldId, KindId, Purpose, Type};
+
+impl Declarer<'_, '_> {
+    /// A hidden kind whose entities go with those of `owner`, unless that is the globals, and which has
+    /// a field for each parameter.
+    pub fn add_records(
+        &mut self,
+        name: EcoString,
+        owner: KindId,
+        written: &[ast::Param],
+    ) -> (KindId, Vec<FieldId>) {
+        let kind = self.symbols.add_kind(name);
+        if owner != KindId::GLOBALS {
+            let link = self.symbols.schema_mut().add_hidden(
+                kind,
+                "of entity",
+                Type::Entity(owner),
+                Purpose::Hidden,
+            );
+            let schema = self.symbols.schema_mut();
+            (schema[kind].parent, schema[link].required) = (Some(link), true);
+        }
+        let params = self.symbols.params(self.session, written).into_iter().zip(written).map(
+            |((name, mut ty), written)| {
+                if matches!(ty, Type::List(_) | Type::Loc) {
+                    let message = format!(
+                        "this parameter is kept in the world, so it cannot be {}",
+                        ty.describe(&self.symbols.schema)
+                    );
+                    self.session
+                        .error(written.ty.span, "bad-declaration", message)
+                        .hint("pass an entity that has the values");
+                    ty = Type::Error;
+                }
+                self.symbols.schema_mut().add_hidden(kind, name, ty, Purpose::Hidden)
+            },
+        );
+        (kind, params.collect())
+    }
+}

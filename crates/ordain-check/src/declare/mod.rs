@@ -1,0 +1,267 @@
+//! The second pass: builds the schema and names every declaration, so that any body may refer to any
+//! other. No formula is checked here.
+
+mod events;
+mod fields;
+mod hidden;
+mod modifiers;
+mod reactions;
+
+use std::sync::Arc;
+
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Decl, Name};
+
+use crate::names::homes::{CALLABLES, RULES, TESTS, THINGS};
+use crate::names::{Callable, Symbols, Thing, Unique};
+use crate::session::Session;
+use crate::tree::{Extern, Trigger};
+use crate::{Enum, EnumId, FieldId, KindId};
+
+/// What waits for the later passes. Each list is in the order of the indexes that names resolve to.
+#[derive(Default)]
+pub struct Declarations<'a> {
+    pub functions: Vec<Definition<'a>>,
+    pub effects: Vec<EffectSource<'a>>,
+    pub externs: Vec<Arc<Extern>>,
+    /// The stored fields, whose defaults and ranges must wait for the constants.
+    pub fields: Vec<(FieldId, &'a ast::Field)>,
+    pub modifiers: Vec<&'a ast::Modifier>,
+    pub events: Vec<&'a ast::Event>,
+    pub reactions: Vec<(Trigger, &'a ast::Reaction)>,
+    pub rules: Vec<&'a ast::Rule>,
+    pub setups: Vec<(Span, &'a [ast::Stmt])>,
+    /// Each with its version as it is written.
+    pub migrations: Vec<(&'a Name, &'a [ast::Stmt])>,
+    pub tests: Vec<&'a ast::Test>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition<'a> {
+    Written(FunctionSource<'a>),
+    Stat(FieldId, &'a Name),
+    /// What the line of a modifier at this place gives to a stat.
+    Line(usize),
+    /// Whether an entity is eligible for the event at this place in the schema.
+    Eligible(usize, &'a ast::Event),
+}
+
+#[derive(Clone, Copy)]
+pub struct FunctionSource<'a> {
+    pub form: Form,
+    pub name: &'a Name,
+    pub params: &'a [ast::Param],
+    pub result: Option<&'a ast::Type>,
+    pub body: &'a ast::Expr,
+}
+
+/// How a function is declared.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Const,
+    Fn,
+    Derived(KindId),
+}
+
+#[derive(Clone, Copy)]
+pub struct EffectSource<'a> {
+    pub name: &'a Name,
+    pub params: &'a [ast::Param],
+    pub body: &'a [ast::Stmt],
+}
+
+struct Declarer<'a, 's> {
+    session: &'s mut Session,
+    symbols: &'s mut Symbols,
+    out: Declarations<'a>,
+}
+
+/// Fills `symbols` with the schema and the names.
+pub fn declare<'a>(
+    session: &mut Session,
+    symbols: &mut Symbols,
+    decls: &'a [Decl],
+) -> Declarations<'a> {
+    let mut declarer = Declarer { session, symbols, out: Declarations::default() };
+    // Types come first, as every other declaration may name them.
+    declarer.declare_types(decls);
+    declarer.declare_callables(decls);
+    declarer.declare_modifiers(decls);
+    declarer.declare_events(decls);
+    declarer.declare_routines(decls);
+    declarer.out
+}
+
+impl<'a> Declarer<'a, '_> {
+    /// Gathers the bodies that the engine runs by itself, and that no name in a formula refers to.
+    fn declare_routines(&mut self, decls: &'a [Decl]) {
+        let (mut rules, mut tests) = (Unique::default(), Unique::default());
+        for decl in decls {
+            match decl {
+                Decl::Setup { span, body } => self.out.setups.push((*span, body)),
+                Decl::Migrate { version, body } => self.out.migrations.push((version, body)),
+                Decl::Reaction(written) => self.declare_reaction(written),
+                Decl::Rule(rule) => {
+                    self.symbols.is_new_in(self.session, RULES, &mut rules, &rule.name);
+                    self.out.rules.push(rule);
+                }
+                Decl::Test(test) => {
+                    if self.symbols.is_new_in(self.session, TESTS, &mut tests, &test.name) {
+                        self.out.tests.push(test);
+                    }
+                }
+                Decl::Enum { .. }
+                | Decl::Global(_)
+                | Decl::Const { .. }
+                | Decl::Fn { .. }
+                | Decl::Extern { .. }
+                | Decl::Kind(_)
+                | Decl::Effect { .. }
+                | Decl::Modifier(_)
+                | Decl::Event(_)
+                | Decl::Extend(_)
+                | Decl::Override(_)
+                | Decl::Disable { .. }
+                | Decl::Broken(_) => {}
+            }
+        }
+    }
+
+    pub fn add_function(&mut self, source: FunctionSource<'a>) -> usize {
+        self.define_later(Definition::Written(source))
+    }
+
+    pub fn define_later(&mut self, definition: Definition<'a>) -> usize {
+        self.out.functions.push(definition);
+        self.out.functions.len() - 1
+    }
+
+    fn declare_types(&mut self, decls: &'a [Decl]) {
+        let mut declared = Unique::default();
+        let (mut kinds, mut globals) = (Vec::new(), Vec::new());
+        self.symbols.add_kind("global".into());
+        for decl in decls {
+            match decl {
+                Decl::Enum { name, members }
+                    if self.symbols.is_new_in(self.session, THINGS, &mut declared, name) =>
+                {
+                    self.add_enum(name, members)
+                }
+                Decl::Kind(kind)
+                    if self.symbols.is_new_in(self.session, THINGS, &mut declared, &kind.name) =>
+                {
+                    let id = self.symbols.add_kind(kind.name.text.clone());
+                    self.symbols.schema_mut()[id].was =
+                        kind.was.iter().map(|name| name.text.clone()).collect();
+                    self.symbols.name_thing(&kind.name, Thing::Kind(id));
+                    kinds.push((id, kind));
+                }
+                Decl::Global(field)
+                    if self.symbols.is_new_in(self.session, THINGS, &mut declared, &field.name) =>
+                {
+                    globals.push(field)
+                }
+                Decl::Const { name, ty, value }
+                    if self.symbols.is_new_in(self.session, THINGS, &mut declared, name) =>
+                {
+                    let source = FunctionSource {
+                        form: Form::Const,
+                        name,
+                        params: &[],
+                        result: ty.as_ref(),
+                        body: value,
+                    };
+                    let index = self.add_function(source);
+                    self.symbols.name_thing(name, Thing::Const(index));
+                }
+                _ => {}
+            }
+        }
+        for decl in decls {
+            if let Decl::Broken(name) = decl {
+                self.symbols.name_thing(name, Thing::Broken);
+            }
+        }
+
+        for written in globals {
+            let field = self.add_field(KindId::GLOBALS, written);
+            self.symbols.name_thing(&written.name, Thing::Global(field));
+        }
+        kinds.iter().for_each(|&(id, kind)| self.add_members(id, kind));
+        self.break_parent_cycles(&kinds);
+    }
+
+    fn add_enum(&mut self, name: &Name, members: &[ast::Member]) {
+        let mut declared = Unique::default();
+        let members: Vec<_> = members
+            .iter()
+            .filter(|member| self.symbols.is_new(self.session, &mut declared, &member.name))
+            .collect();
+        if members.is_empty() {
+            self.session
+                .error(name.span, "bad-declaration", format!("`{}` has no members", name.text))
+                .hint("list at least one between the braces");
+        }
+        self.symbols.name_thing(name, Thing::Enum(EnumId(self.symbols.schema.enums.len() as u32)));
+        let names = members.iter().map(|member| member.name.text.clone()).collect();
+        let mut added = Enum::new(name.text.clone(), names);
+        for (member, at) in members.iter().zip(0..) {
+            for earlier in &member.was {
+                let heir = *added.by_earlier_name.entry(earlier.text.clone()).or_insert(at);
+                if heir != at {
+                    let message = format!("two members say that they were `{}`", earlier.text);
+                    self.session
+                        .error(earlier.span, "duplicate-name", message)
+                        .related(members[heir as usize].name.span, "this is the other")
+                        .hint("keep one `was`, and tell the entities apart in a `migrate`");
+                }
+            }
+        }
+        self.symbols.schema_mut().enums.push(added);
+    }
+
+    fn declare_callables(&mut self, decls: &'a [Decl]) {
+        let mut declared = Unique::default();
+        for decl in decls {
+            let (name, callable) = match decl {
+                Decl::Fn { name, params, result, body } => {
+                    let source = FunctionSource {
+                        form: Form::Fn,
+                        name,
+                        params,
+                        result: result.as_ref(),
+                        body,
+                    };
+                    (name, Callable::Fn(self.add_function(source)))
+                }
+                Decl::Extern { name, params, result } => {
+                    self.symbols.enter_package(name.span);
+                    let (index, params, result) = (
+                        self.out.externs.len(),
+                        self.symbols.params(self.session, params),
+                        self.symbols.value_type(self.session, result),
+                    );
+                    self.out.externs.push(Arc::new(Extern {
+                        index,
+                        name: name.text.clone(),
+                        span: name.span,
+                        params,
+                        result,
+                    }));
+                    (name, Callable::Extern(index))
+                }
+                Decl::Effect { name, params, body } => {
+                    self.out.effects.push(EffectSource { name, params, body });
+                    (name, Callable::Effect(self.out.effects.len() - 1))
+                }
+                Decl::Broken(name) => {
+                    self.symbols.name_callable(name, Callable::Broken);
+                    continue;
+                }
+                _ => continue,
+            };
+            self.symbols.is_new_in(self.session, CALLABLES, &mut declared, name);
+            self.symbols.name_callable(name, callable);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Fills an [`Index`] as names are resolved, if an editor has asked for one.
+
+use ecow::EcoString;
+use ordain_syntax::ast::{self, Decl, Name};
+use ordain_syntax::{Source, Span, quoted};
+
+use super::{Declaration, Index, Sort, Space, Symbol, Wanted};
+use crate::merge::{heading, span_of};
+use crate::names::Symbols;
+use crate::names::homes::{CALLABLES, RULES, TESTS, THINGS};
+use crate::{Kind, KindId, Map, Program, Type};
+
+/// The default recorder notes nothing.
+#[derive(Default)]
+pub struct Recorder {
+    index: Index,
+    /// The texts of the game. The list is empty if nothing is to be recorded.
+    sources: Vec<Source>,
+    cursor: Option<Span>,
+}
+
+impl Recorder {
+    /// Notes the declarations as written, before mods change them.
+    pub fn new(sources: &[Source], decls: &[Decl], cursor: Option<Span>) -> Self {
+        let mut recorder = Self { index: Index::default(), sources: sources.to_vec(), cursor };
+        decls.iter().for_each(|decl| recorder.declaration(decl, true));
+        recorder
+    }
+
+    pub fn is_recording(&self) -> bool {
+        !self.sources.is_empty()
+    }
+
+    fn text(&self, span: Span) -> &str {
+        &self.sources[span.file as usize].text()[span.range()]
+    }
+
+    fn declaration(&mut self, decl: &Decl, is_new: bool) {
+        let sort = match decl {
+            Decl::Extend(inner) => return self.declaration(inner, false),
+            Decl::Override(inner) => return self.declaration(inner, true),
+            Decl::Migrate { version: Name { text, span }, .. } => {
+                // Nothing refers to a migration, so it is in the outline alone.
+                let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
+                let sort = Sort::Migration;
+                return self.index.declarations.push(Declaration {
+                    symbol,
+                    sort,
+                    name,
+                    span,
+                    ty: None,
+                });
+            }
+            Decl::Enum { .. } => Sort::Enum,
+            Decl::Global(_) => Sort::Global,
+            Decl::Const { .. } => Sort::Const,
+            Decl::Kind(_) => Sort::Kind,
+            Decl::Fn { .. } | Decl::Extern { .. } => Sort::Function,
+            Decl::Effect { .. } => Sort::Effect,
+            Decl::Rule(_) => Sort::Rule,
+            Decl::Modifier(_) => Sort::Modifier,
+            Decl::Event(_) => Sort::Event,
+            Decl::Test(_) => Sort::Test,
+            Decl::Setup { .. } | Decl::Reaction(_) | Decl::Disable { .. } | Decl::Broken(_) => {
+                return;
+            }
+        };
+        let Some((word, name)) = heading(decl) else { return };
+        if is_new {
+            self.declare(space_of(word), sort, name);
+        }
+        if let Decl::Enum { members, .. } = decl {
+            let space = Space::Members(name.text.clone());
+            members
+                .iter()
+                .for_each(|member| self.declare(space.clone(), Sort::Member, &member.name));
+        } else if let Decl::Kind(kind) = decl {
+            let stored = kind.fields.iter().map(|field| (Sort::Field, &field.name));
+            let derived = kind.derived.iter().map(|(field, _)| (Sort::Derived, field));
+            for (sort, field) in stored.chain(derived) {
+                self.declare(Space::Fields(name.text.clone()), sort, field);
+            }
+        }
+    }
+
+    fn declare(&mut self, space: Space, sort: Sort, name: &Name) {
+        self.add(Symbol::Named(space, name.text.clone()), sort, name, None);
+    }
+
+    fn add(&mut self, symbol: Symbol, sort: Sort, Name { text, span }: &Name, ty: Option<Type>) {
+        self.index.uses.push((*span, symbol.clone()));
+        let (name, span) = (text.clone(), *span);
+        self.index.declarations.push(Declaration { symbol, sort, name, span, ty });
+    }
+
+    /// Notes the declaration of a variable or a parameter.
+    pub fn declare_local(&mut self, sort: Sort, name: &Name, ty: &Type) {
+        self.add(Symbol::Local(name.span), sort, name, Some(ty.clone()));
+        // `old` is declared by the head of its reaction, which does not name it.
+        if self.text(name.span) != name.text {
+            self.index.uses.pop();
+        }
+    }
+
+    /// Notes that `name` is looked up in a space, whether or not it is there.
+    pub fn note_name(&mut self, space: Space, name: &str, span: Span) {
+        self.note_wanted(span, || Wanted::In(space.clone()));
+        self.note_use(name, span, || Symbol::Named(space, name.into()));
+    }
+
+    /// As `note_name`, for a declaration where only some sorts will do.
+    pub fn note_thing(&mut self, wanted: Wanted, name: &str, span: Span) {
+        self.note_wanted(span, || wanted);
+        self.note_name(Space::Things, name, span);
+    }
+
+    pub fn note_field(&mut self, kind: &Kind, name: &str, span: Span) {
+        if self.is_recording() {
+            self.note_name(Space::Fields(kind.name.clone()), name, span);
+        }
+    }
+
+    pub fn note_stored_field(&mut self, kind: &Kind, name: &Name) {
+        self.note_wanted(name.span, || Wanted::Stored(kind.name.clone()));
+        self.note_field(kind, &name.text, name.span);
+    }
+
+    /// Notes what is looked for at `span`, if the cursor is there. The first note stands.
+    pub fn note_wanted(&mut self, span: Span, wanted: impl FnOnce() -> Wanted) {
+        let Some(at) = self.cursor.filter(|_| self.index.wanted.is_none()) else { return };
+        if span.file == at.file && (span.start..span.end).contains(&at.start) {
+            self.index.wanted = Some(wanted());
+        }
+    }
+
+    /// Forgets what is looked for at the cursor, so that a later note can stand.
+    pub fn take_wanted(&mut self) -> Option<Wanted> {
+        self.index.wanted.take()
+    }
+
+    /// Puts back what `take_wanted` gave, unless there has been a note since.
+    pub fn default_wanted(&mut self, wanted: Option<Wanted>) {
+        self.index.wanted = self.index.wanted.take().or(wanted);
+    }
+
+    /// Notes a use of a symbol. A name that the checker guessed or computed is left out, as it is
+    /// not written at that place.
+    pub fn note_use(&mut self, name: &str, span: Span, symbol: impl FnOnce() -> Symbol) {
+        if !self.is_recording() {
+            return;
+        }
+        let span = self.unbracketed(span);
+        let written = self.text(span);
+        if written == name || written == quoted(name) {
+            self.index.uses.push((span, symbol()));
+        }
+    }
+
+    /// The span of `(x)` includes its brackets.
+    pub fn unbracketed(&self, span: Span) -> Span {
+        let written = self.text(span);
+        let rest = written.trim_start_matches(|c: char| c == '(' || c.is_whitespace());
+        let inner = rest.trim_end_matches(|c: char| c == ')' || c.is_whitespace());
+        let start = span.end - rest.len() as u32;
+        Span { start, end: start + inner.len() as u32, ..span }
+    }
+
+    /// Adds the types of the declarations, which are known only once their bodies are checked.
+    pub fn finish(self, symbols: &Symbols, program: &Program) -> Index {
+        let (mut index, schema) = (self.index, &program.schema);
+        let done =
+            program.functions.iter().map(|function| (function.header.span, &function.body.ty));
+        let externs = program.externs.iter().map(|function| (function.span, &function.result));
+        let results: Map<_, _> = done.chain(externs).collect();
+        let kinds: Map<EcoString, _> =
+            schema.kind_ids().map(|kind| (schema[kind].name.clone(), kind)).collect();
+        for Declaration { symbol, sort, name, span, ty } in &mut index.declarations {
+            let kind = match (sort, symbol) {
+                (Sort::Const | Sort::Function | Sort::Derived, _) => {
+                    *ty = results.get(span).map(|&ty| ty.clone());
+                    continue;
+                }
+                (Sort::Global, _) => Some(KindId::GLOBALS),
+                (_, Symbol::Named(Space::Fields(kind), _)) => kinds.get(kind).copied(),
+                _ => continue,
+            };
+            let field = kind.and_then(|kind| schema[kind].field(name));
+            *ty = field.map(|field| schema[field].ty.clone());
+        }
+        let declared = index.declarations.iter_mut().map(|own| (own.span, &mut own.symbol));
+        for (span, symbol) in declared.chain(index.uses.iter_mut().map(|(span, own)| (*span, own)))
+        {
+            make_private(symbols, symbol, span);
+        }
+        // The parts of an event and the lines of a modifier share names, and each notes them.
+        index.uses.sort_by_key(|(span, _)| *span);
+        index.uses.dedup_by_key(|(span, _)| *span);
+        Index { schema: schema.clone(), ..index }
+    }
+}
+
+/// Tells the symbol that is named at `span` from what another mod calls by the same name.
+fn make_private(symbols: &Symbols, symbol: &mut Symbol, span: Span) {
+    let Symbol::Named(space, name) = symbol else { return };
+    let namespace = match space {
+        Space::Things => THINGS,
+        Space::Callables => CALLABLES,
+        Space::Rules => RULES,
+        Space::Tests => TESTS,
+        Space::Modifiers | Space::Events | Space::Fields(_) | Space::Members(_) => return,
+    };
+    *name = symbols.key(namespace, &Name { text: name.clone(), span });
+}
+
+/// The namespace of the declarations that start with a word.
+pub fn space_of(word: &str) -> Space {
+    match word {
+        "fn" | "effect" => Space::Callables,
+        "rule" => Space::Rules,
+        "modifier" => Space::Modifiers,
+        "event" => Space::Events,
+        "test" => Space::Tests,
+        _ => Space::Things,
+    }
+}
+
+/// Drops the statements of all declarations but the one at the cursor, which cannot depend on them.
+pub fn keep_only_near(cursor: Span, decls: &mut [Decl]) {
+    let is_earlier = |span: Span| span.file == cursor.file && span.start <= cursor.start;
+    let own = decls.iter().rposition(|decl| is_earlier(span_of(decl)));
+    for (_, decl) in decls.iter_mut().enumerate().filter(|(at, _)| Some(*at) != own) {
+        match decl {
+            Decl::Setup { body, .. }
+            | Decl::Migrate { body, .. }
+            | Decl::Effect { body, .. }
+            | Decl::Rule(ast::Rule { body, .. })
+            | Decl::Test(ast::Test { body, .. })
+            | Decl::Modifier(ast::Modifier { body, .. })
+            | Decl::Reaction(ast::Reaction { body, .. }) => body.clear(),
+            Decl::Event(event) => (event.body, event.options) = Default::default(),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! The first pass: applies what mods do to earlier declarations, so that later passes see one game.
+
+use ecow::{EcoString, eco_format};
+use ordain_syntax::Span;
+use ordain_syntax::ast::{self, Decl, Name};
+
+use crate::names::Symbols;
+use crate::names::homes::{CALLABLES, THINGS};
+use crate::session::Session;
+use crate::{Map, Override, lints};
+
+const CAN_BE_DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
+/// No save holds these names, so mods that do not depend on each other may each have their own.
+const CAN_BE_PRIVATE: [&str; 5] = ["fn", "const", "effect", "rule", "test"];
+
+/// The word that a declaration starts with, and its name.
+pub fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
+    Some(match decl {
+        Decl::Enum { name, .. } => ("enum", name),
+        Decl::Global(field) => ("global", &field.name),
+        Decl::Const { name, .. } => ("const", name),
+        Decl::Kind(kind) => ("kind", &kind.name),
+        Decl::Fn { name, .. } | Decl::Extern { name, .. } => ("fn", name),
+        Decl::Effect { name, .. } => ("effect", name),
+        Decl::Rule(rule) => ("rule", &rule.name),
+        Decl::Modifier(modifier) => ("modifier", &modifier.name),
+        Decl::Event(event) => ("event", &event.name),
+        Decl::Test(test) => ("test", &test.name),
+        _ => return None,
+    })
+}
+
+pub fn namespace(word: &str) -> EcoString {
+    match word {
+        "enum" | "global" | "const" | "kind" => THINGS.into(),
+        "fn" | "effect" => CALLABLES.into(),
+        _ => eco_format!(" {word}"),
+    }
+}
+
+pub fn span_of(decl: &Decl) -> Span {
+    match decl {
+        Decl::Extend(inner) | Decl::Override(inner) => span_of(inner),
+        Decl::Disable { name, .. } | Decl::Migrate { version: name, .. } | Decl::Broken(name) => {
+            name.span
+        }
+        Decl::Setup { span, .. } | Decl::Reaction(ast::Reaction { span, .. }) => *span,
+        _ => heading(decl).map(|(_, name)| name.span).unwrap_or_default(),
+    }
+}
+
+fn members(kind: &ast::Kind) -> impl Iterator<Item = &Name> {
+    kind.fields.iter().map(|field| &field.name).chain(kind.derived.iter().map(|(name, _)| name))
+}
+
+struct Merger<'s> {
+    session: &'s mut Session,
+    symbols: &'s mut Symbols,
+    /// None for a test that is disabled.
+    decls: Vec<Option<Decl>>,
+    /// By the word that starts a declaration, and the key of its name.
+    places: Map<(&'static str, EcoString), usize>,
+    overrides: Vec<Override>,
+    /// The last replacement of each declaration.
+    replaced: Map<EcoString, usize>,
+}
+
+/// Applies every `extend`, `override` and `disable`, package by package.
+pub fn merge(
+    session: &mut Session,
+    symbols: &mut Symbols,
+    decls: Vec<Decl>,
+) -> (Vec<Decl>, Vec<Override>) {
+    let mut merger = Merger {
+        session,
+        symbols,
+        decls: Vec::new(),
+        places: Map::default(),
+        overrides: Vec::new(),
+        replaced: Map::default(),
+    };
+    let mut decls = decls.into_iter().peekable();
+    while let Some(first) = decls.peek() {
+        let package = merger.symbols.package_at(span_of(first));
+        let is_own = |decl: &Decl| merger.symbols.package_at(span_of(decl)) == package;
+        let own = std::iter::from_fn(|| decls.next_if(is_own)).collect();
+        merger.add_package(package, own);
+    }
+    (merger.decls.into_iter().flatten().collect(), merger.overrides)
+}
+
+impl Merger<'_> {
+    /// A package's changes come after its declarations, so that it can change its own in any file.
+    fn add_package(&mut self, package: usize, decls: Vec<Decl>) {
+        self.symbols.package = package;
+        let is_change = |decl: &Decl| {
+            matches!(decl, Decl::Extend(_) | Decl::Override(_) | Decl::Disable { .. })
+        };
+        let (changes, additions): (Vec<_>, Vec<_>) = decls.into_iter().partition(is_change);
+        for decl in additions.into_iter().chain(changes) {
+            match decl {
+                Decl::Extend(more) => self.extend(*more),
+                Decl::Override(new) => self.replace(*new),
+                Decl::Disable { what, name } => self.disable(what.as_ref(), &name),
+                added => self.add_declaration(added),
+            }
+        }
+    }
+
+    fn note_field_homes(&mut self, kind: &ast::Kind) {
+        members(kind)
+            .for_each(|member| self.symbols.note_home(kind.name.text.clone(), member, false));
+    }
+
+    fn add_declaration(&mut self, decl: Decl) {
+        if let Some((word, name)) = heading(&decl) {
+            self.symbols.note_home(namespace(word), name, CAN_BE_PRIVATE.contains(&word));
+            let key = self.symbols.key(&namespace(word), name);
+            self.places.entry((word, key)).or_insert(self.decls.len());
+        }
+        if let Decl::Kind(kind) = &decl {
+            self.note_field_homes(kind);
+            for name in &kind.overrides {
+                self.session
+                    .error(
+                        name.span,
+                        "bad-declaration",
+                        "only a field in `extend kind` can override",
+                    )
+                    .hint("drop `override`");
+            }
+        }
+        self.decls.push(Some(decl));
+    }
+
+    fn merged_place(&self, word: &'static str, name: &Name) -> Option<usize> {
+        self.places.get(&(word, self.symbols.key(&namespace(word), name))).copied()
+    }
+
+    /// The place of the declaration that a change is for, which is noted. None after an error.
+    fn target(&mut self, verb: &'static str, word: &'static str, name: &Name) -> Option<usize> {
+        self.session.index.note_name(crate::index::space_of(word), &name.text, name.span);
+        if self.symbols.is_withheld(self.session, &namespace(word), &name.text, name.span) {
+            return None;
+        }
+        let Some(place) = self.merged_place(word, name) else {
+            let known =
+                self.places.keys().filter(|(own, _)| *own == word).map(|(_, name)| name.as_str());
+            let message =
+                format!("this {verb} {word} `{}`, but no earlier package declares it", name.text);
+            let other = CAN_BE_DISABLED
+                .into_iter()
+                .chain(["fn", "const", "global", "kind", "enum"])
+                .find(|&other| self.merged_place(other, name).is_some());
+            let hint = other
+                .map_or("a package is loaded after those in its `depends`".into(), |other| {
+                    format!("it is declared with `{other}`")
+                });
+            self.session
+                .error(name.span, "unknown-name", message)
+                .nearest(&name.text, known)
+                .or_hint(hint);
+            return None;
+        };
+        let what = eco_format!("{word} `{}`", self.symbols.key(&namespace(word), name));
+        self.note(verb, what, name.span);
+        Some(place)
+    }
+
+    fn note(&mut self, verb: &'static str, what: EcoString, span: Span) {
+        let change = Override { package: self.symbols.package, verb, what, span };
+        if verb != "extends"
+            && let Some(earlier) = self.replaced.insert(change.what.clone(), self.overrides.len())
+            && !(verb == "disables" && self.overrides[earlier].verb == verb)
+        {
+            let earlier = &self.overrides[earlier];
+            let names =
+                [earlier, &change].map(|change| self.symbols.packages[change.package].name.clone());
+            lints::conflict(
+                &mut self.session.lint_context(&self.symbols.schema),
+                [earlier, &change],
+                names,
+            );
+        }
+        self.overrides.push(change);
+    }
+
+    fn replace(&mut self, new: Decl) {
+        let Some(place) =
+            heading(&new).and_then(|(word, name)| self.target("overrides", word, name))
+        else {
+            return;
+        };
+        if let Decl::Kind(kind) = &new {
+            self.note_field_homes(kind);
+        }
+        self.decls[place] = Some(new);
+    }
+
+    fn extend(&mut self, more: Decl) {
+        let Some(place) =
+            heading(&more).and_then(|(word, name)| self.target("extends", word, name))
+        else {
+            return;
+        };
+        match (self.decls[place].take(), more) {
+            (Some(Decl::Enum { name, mut members }), Decl::Enum { members: more, .. }) => {
+                members.extend(more);
+                self.decls[place] = Some(Decl::Enum { name, members });
+            }
+            (Some(Decl::Kind(mut kind)), Decl::Kind(more)) => {
+                self.extend_kind(&mut kind, more);
+                self.decls[place] = Some(Decl::Kind(kind));
+            }
+            (other, _) => self.decls[place] = other,
+        }
+    }
+
+    fn extend_kind(&mut self, kind: &mut ast::Kind, mut more: ast::Kind) {
+        for name in &more.overrides {
+            if members(kind).all(|member| member.text != name.text) {
+                let message =
+                    format!("`{}` has no field `{}` to override", kind.name.text, name.text);
+                self.session
+                    .error(name.span, "unknown-field", message)
+                    .nearest(&name.text, members(kind).map(|member| member.text.as_str()));
+            } else if !self.symbols.is_withheld(
+                self.session,
+                &kind.name.text,
+                &name.text,
+                name.span,
+            ) {
+                self.note(
+                    "overrides",
+                    eco_format!("field `{}.{}`", kind.name.text, name.text),
+                    name.span,
+                );
+            }
+            // A stored field keeps its place among the columns.
+            let [old, new] = [&*kind, &more]
+                .map(|kind| kind.fields.iter().position(|field| field.name.text == name.text));
+            match (old, new) {
+                (Some(old), Some(new)) => kind.fields[old] = more.fields.remove(new),
+                _ => kind.fields.retain(|field| field.name.text != name.text),
+            }
+            kind.derived.retain(|(derived, _)| derived.text != name.text);
+        }
+        self.note_field_homes(&more);
+        kind.was.extend(more.was);
+        kind.fields.extend(more.fields);
+        kind.derived.extend(more.derived);
+        kind.keys.extend(more.keys);
+    }
+
+    /// What is disabled stays declared and does nothing, so that whatever names it, saves too, still holds.
+    fn disable(&mut self, what: Option<&Name>, name: &Name) {
+        let exists = |word: &&'static str| self.merged_place(word, name).is_some();
+        let mut words: Vec<_> = match what {
+            Some(what) => CAN_BE_DISABLED.into_iter().filter(|word| what.text == *word).collect(),
+            None => CAN_BE_DISABLED.into_iter().filter(exists).collect(),
+        };
+        // What an unrelated mod happens to call by this name must not make it ambiguous.
+        let is_usable = |word: &&str| self.symbols.sees(&namespace(word), &name.text);
+        if words.iter().any(is_usable) {
+            words.retain(is_usable);
+        }
+        let word = match (&words[..], what) {
+            ([word], _) => word,
+            ([], None) if !["fn", "const", "global", "kind", "enum"].iter().any(exists) => "rule",
+            ([], _) => {
+                let message =
+                    "only a rule, an event, a modifier, an effect or a test can be disabled";
+                self.session
+                    .error(what.unwrap_or(name).span, "bad-declaration", message)
+                    .hint("to change anything else, `override` it");
+                return;
+            }
+            ([word, ..], _) => {
+                let message = format!("several declarations are named `{}`", name.text);
+                self.session
+                    .error(name.span, "ambiguous-name", message)
+                    .hint(format!("say which: `disable {word} {}`", name.text));
+                return;
+            }
+        };
+        let Some(place) = self.target("disables", word, name) else { return };
+        let never = || ast::Expr { kind: ast::ExprKind::Bool(false), span: name.span };
+        match &mut self.decls[place] {
+            Some(Decl::Rule(ast::Rule { body, .. }) | Decl::Effect { body, .. }) => body.clear(),
+            Some(Decl::Modifier(modifier)) => {
+                modifier.body.clear();
+                modifier.condition = modifier
+                    .condition
+                    .take()
+                    .map(|condition| ast::Expr { span: condition.span, ..never() });
+            }
+            Some(Decl::Event(event)) => {
+                (event.filter, event.mean) =
+                    (Some(ast::Expr { span: event.name.span, ..never() }), None);
+            }
+            test => *test = None,
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! The third pass: cuts the body of a modifier into lines, each of which changes one stat, with the way that leads
+//! to it. No formula is checked here, so that one line can read a stat which another changes.
+
+use std::collections::BTreeSet;
+
+use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast, Name, StmtKind};
+use ordain_syntax::{Span, with_stack};
+
+use crate::declare::Declarations;
+use crate::names::{Symbols, Thing};
+use crate::session::Session;
+use crate::tree::Term;
+use crate::{FieldId, KindId, Map};
+
+/// Each line is checked with all the segments of its way, and modifiers may have this many in all.
+const MOST_SEGMENTS: usize = 500_000;
+
+#[derive(Default)]
+pub struct Lines<'a> {
+    pub all: Vec<Line<'a>>,
+    /// For each stat, the places of its lines in `all`, and their functions.
+    pub of_stat: Map<FieldId, Vec<(usize, usize)>>,
+    /// Each modifier with each stat that it changes.
+    pub changed: BTreeSet<(usize, FieldId)>,
+}
+
+pub struct Line<'a> {
+    pub modifier: usize,
+    pub written: &'a ast::Modifier,
+    pub way: Vec<Segment<'a>>,
+    /// The kind of the stat.
+    pub kind: KindId,
+    pub term: Term,
+    pub op: AssignOp,
+    pub amount: &'a ast::Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum Segment<'a> {
+    Let(&'a Name, &'a ast::Expr),
+    /// A condition, and the value that it must have.
+    If(&'a ast::Expr, bool),
+    Enter(Hop, KindId, Option<&'a Name>),
+    /// Where the amount is written, if links of its target follow.
+    Amount,
+}
+
+/// How an entity is reached from the one around it.
+#[derive(Clone, Copy)]
+pub enum Hop {
+    Down,
+    /// Its link points to the outer one.
+    By(FieldId),
+    /// The outer one's link points to it.
+    Along(FieldId),
+    Every,
+}
+
+struct Walk<'a> {
+    modifier: usize,
+    written: &'a ast::Modifier,
+    way: Vec<Segment<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    /// The open entities and their names, innermost first.
+    fn open(&self, holder: KindId) -> impl Iterator<Item = (KindId, Option<&'a Name>)> {
+        let entered = self.way.iter().rev().filter_map(|step| {
+            if let Segment::Enter(_, kind, name) = *step { Some((kind, name)) } else { None }
+        });
+        entered.chain([(holder, self.written.subject.name.as_ref())])
+    }
+}
+
+struct Tracer<'a, 's> {
+    session: &'s mut Session,
+    symbols: &'s mut Symbols,
+    lines: Lines<'a>,
+    /// The index of the function of the first line. Those of the others follow it.
+    first_function: usize,
+    /// The segments on the ways of all lines so far.
+    segments: usize,
+}
+
+pub fn trace<'a>(
+    session: &mut Session,
+    symbols: &mut Symbols,
+    declarations: &Declarations<'a>,
+) -> Lines<'a> {
+    let first_function = declarations.functions.len();
+    let mut tracer =
+        Tracer { session, symbols, lines: Lines::default(), first_function, segments: 0 };
+    for (modifier, &written) in declarations.modifiers.iter().enumerate() {
+        tracer.symbols.enter_package(written.name.span);
+        tracer.trace(&mut Walk { modifier, written, way: Vec::new() }, &written.body);
+    }
+    tracer.lines
+}
+
+impl<'a> Tracer<'a, '_> {
+    fn trace(&mut self, walk: &mut Walk<'a>, block: &'a [ast::Stmt]) {
+        let outer = walk.way.len();
+        for stmt in block {
+            let before = walk.way.len();
+            match &stmt.kind {
+                StmtKind::Let { name, value } => {
+                    walk.way.push(Segment::Let(name, value));
+                    continue;
+                }
+                StmtKind::Assign { target, op, value, percent } => {
+                    self.trace_line(walk, target, *op, *percent, value, stmt.span);
+                }
+                StmtKind::If { arms, otherwise } => {
+                    for (condition, body) in arms {
+                        walk.way.push(Segment::If(condition, true));
+                        with_stack(|| self.trace(walk, body));
+                        walk.way.pop();
+                        walk.way.push(Segment::If(condition, false));
+                    }
+                    with_stack(|| self.trace(walk, otherwise));
+                }
+                StmtKind::Scope { set, ensure: false, body }
+                    if set.order.is_none() && set.limit.is_none() && set.one_by_one.is_none() =>
+                {
+                    if self.enter_set(walk, set).is_some() {
+                        walk.way
+                            .extend(set.filter.as_ref().map(|filter| Segment::If(filter, true)));
+                        with_stack(|| self.trace(walk, body));
+                    }
+                }
+                StmtKind::Scope { .. }
+                | StmtKind::Repeat { .. }
+                | StmtKind::Call { .. }
+                | StmtKind::Spawn { .. }
+                | StmtKind::Destroy
+                | StmtKind::Log(_)
+                | StmtKind::Emit { .. }
+                | StmtKind::Attach { .. }
+                | StmtKind::Detach(_)
+                | StmtKind::Fire { .. }
+                | StmtKind::Advance(_)
+                | StmtKind::Expect(_) => {
+                    let message = "a modifier cannot do this, as it only says how stats are read";
+                    self.session.error(stmt.span, "bad-modifier", message).hint(
+                        "it may hold `+=`, `-=`, `*=` and `/=` on stats, `let`, `if`, and scopes \
+                         with `where`",
+                    );
+                }
+            }
+            walk.way.truncate(before);
+        }
+        walk.way.truncate(outer);
+    }
+
+    fn innermost(&self, walk: &Walk<'a>) -> (KindId, Option<&'a Name>) {
+        let holder = self.symbols.schema.modifiers[walk.modifier].kind;
+        walk.open(holder).next().unwrap_or((holder, None))
+    }
+
+    fn enter_set(&mut self, walk: &mut Walk<'a>, set: &'a ast::Set) -> Option<()> {
+        let (outer, _) = self.innermost(walk);
+        let kind = match &set.source.kind {
+            Ast::Name(name) if !self.symbols.has_field(outer, name) => {
+                self.symbols.declared_kind(self.session, name, set.source.span)?
+            }
+            _ => {
+                let before = walk.way.len();
+                self.follow(walk, &set.source)?;
+                match (&mut walk.way[before..], &set.name) {
+                    ([.., Segment::Enter(.., name)], _) => *name = set.name.as_ref(),
+                    (_, Some(name)) => return self.unreachable(name.span),
+                    _ => {}
+                }
+                return Some(());
+            }
+        };
+        let hop = match &set.by {
+            Some(name) => {
+                let (link, target) = self.link_of(kind, name)?;
+                if target != outer {
+                    return self.unreachable(name.span);
+                }
+                Hop::By(link)
+            }
+            None if set.every => Hop::Every,
+            None if self.symbols.schema.descent(outer, kind).is_some() => Hop::Down,
+            None => {
+                let path = self
+                    .symbols
+                    .shortest_path(outer, |end| end == kind)
+                    .map(|path| path.links.join("."));
+                self.symbols.wrong_nesting(self.session, kind, outer, path, set.source.span);
+                return None;
+            }
+        };
+        walk.way.push(Segment::Enter(hop, kind, set.name.as_ref()));
+        Some(())
+    }
+
+    /// Reports a way that a stat cannot follow back to the modifier.
+    fn unreachable(&mut self, span: Span) -> Option<()> {
+        self.session.error(
+            span,
+            "bad-modifier",
+            "a modifier reaches entities only from the innermost one, along stored links",
+        )
+        .hint(
+            "write `Kind`, `Kind by link`, `every Kind` or `link`, each with a `where` if need be");
+        None
+    }
+
+    fn link_of(&mut self, kind: KindId, name: &Name) -> Option<(FieldId, KindId)> {
+        let link = self
+            .symbols
+            .stored_field(kind, &name.text)
+            .and_then(|link| Some((link, self.symbols.schema[link].ty.kind()?)));
+        if !self.symbols.has_field(kind, &name.text) {
+            self.symbols.unknown_field(self.session, kind, name);
+        } else if link.is_none() {
+            self.unreachable(name.span);
+        }
+        link
+    }
+
+    /// Adds the steps of a path of links that starts at the innermost entity.
+    fn follow(&mut self, walk: &mut Walk<'a>, path: &ast::Expr) -> Option<()> {
+        let link = match &path.kind {
+            Ast::It => return Some(()),
+            Ast::Name(text) if self.innermost(walk).1.is_some_and(|name| name.text == *text) => {
+                return Some(());
+            }
+            Ast::Name(text) => Name { text: text.clone(), span: path.span },
+            Ast::Field(owner, link) => {
+                with_stack(|| self.follow(walk, owner)).map(|()| link.clone())?
+            }
+            Ast::Error => return None,
+            _ => return self.unreachable(path.span),
+        };
+        let (link, kind) = self.link_of(self.innermost(walk).0, &link)?;
+        walk.way.push(Segment::Enter(Hop::Along(link), kind, None));
+        Some(())
+    }
+
+    fn trace_line(
+        &mut self,
+        walk: &mut Walk<'a>,
+        target: &ast::Expr,
+        op: AssignOp,
+        percent: bool,
+        amount: &'a ast::Expr,
+        span: Span,
+    ) -> Option<()> {
+        // The amount is written outside the links of its target, so it cannot see what they lead to.
+        let name = match &target.kind {
+            Ast::Name(text) => Name { text: text.clone(), span: target.span },
+            Ast::Field(owner, name) => {
+                walk.way.push(Segment::Amount);
+                self.follow(walk, owner).map(|()| name.clone())?
+            }
+            _ => return self.unreachable(target.span),
+        };
+        let (kind, _) = self.innermost(walk);
+        let stat = self.stat_named(walk, kind, &name)?;
+        let term = match op {
+            AssignOp::Add | AssignOp::Sub if percent => Term::Percentage,
+            AssignOp::Add | AssignOp::Sub => Term::Addition,
+            AssignOp::Mul | AssignOp::Div => Term::Factor,
+            AssignOp::Set => {
+                self.session
+                    .error(span, "bad-modifier", "a modifier cannot set a stat")
+                    .hint("write `+=`, `-=`, `*=` or `/=`");
+                return None;
+            }
+        };
+        self.segments += walk.way.len() + 1;
+        if self.segments > MOST_SEGMENTS {
+            self.session
+                .error(
+                    walk.written.name.span,
+                    "limit",
+                    format!(
+                        "the lines of modifiers have more than {MOST_SEGMENTS} steps on their ways"
+                    ),
+                )
+                .hint("move conditions and `let`s that many lines share into derived fields");
+            return None;
+        }
+        let function = self.first_function + self.lines.all.len();
+        self.lines.of_stat.entry(stat).or_default().push((self.lines.all.len(), function));
+        let Walk { modifier, written, .. } = *walk;
+        self.lines.changed.insert((modifier, stat));
+        self.lines.all.push(Line {
+            modifier,
+            written,
+            way: walk.way.clone(),
+            kind,
+            term,
+            op,
+            amount,
+            span,
+        });
+        Some(())
+    }
+
+    fn stat_named(&mut self, walk: &Walk<'a>, kind: KindId, name: &Name) -> Option<FieldId> {
+        let stat = self
+            .symbols
+            .stored_field(kind, &name.text)
+            .filter(|&field| self.symbols.schema[field].stat.is_some());
+        let owner = walk
+            .open(self.symbols.schema.modifiers[walk.modifier].kind)
+            .find(|&(kind, _)| self.symbols.has_field(kind, &name.text));
+        let (text, is_global) =
+            (&name.text, matches!(self.symbols.declared(&name.text), Some(Thing::Global(_))));
+        match (stat, owner) {
+            (Some(_), _) => {}
+            (_, Some((owner, _))) if owner != kind => {
+                let (owner, kind) = (
+                    self.symbols.schema[owner].name.clone(),
+                    self.symbols.schema[kind].name.clone(),
+                );
+                self.session
+                    .error(
+                        name.span,
+                        "bad-modifier",
+                        format!(
+                            "`{text}` belongs to `{owner}`, but this line is for each `{kind}`"
+                        ),
+                    )
+                    .hint(format!(
+                        "move it out of the scope, and use an aggregate: `{text} += count({kind})`"
+                    ));
+            }
+            (_, None) if !is_global => self.symbols.unknown_field_in_path(self.session, kind, name),
+            _ => drop(
+                self.session
+                    .error(
+                        name.span,
+                        "bad-modifier",
+                        format!("`{text}` is no stat, so no modifier can change it"),
+                    )
+                    .hint(format!("declare it in a kind as `stat {text}: number`")),
+            ),
+        }
+        stat
+    }
+}

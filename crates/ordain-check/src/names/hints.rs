@@ -1,0 +1,148 @@
+//! The errors for a field or a kind that cannot be reached as it is written, and the chains of links
+//! that their hints suggest.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use ecow::EcoString;
+use ordain_syntax::{Span, ast};
+
+use super::Symbols;
+use super::homes::THINGS;
+use crate::session::Session;
+use crate::{KindId, Type};
+
+/// A longer chain of links is hardly what was meant.
+const MOST_LINKS: usize = 8;
+
+/// A chain of links, and the kind at its end.
+pub struct Path<'a> {
+    pub links: Vec<&'a str>,
+    pub end: KindId,
+}
+
+impl Symbols {
+    pub fn unknown_kind(&self, session: &mut Session, name: &str, span: Span) {
+        if self.is_withheld(session, THINGS, name, span) {
+            return;
+        }
+        let kinds = self.schema.declared_kinds().map(|kind| self.schema[kind].name.as_str());
+        session
+            .error(span, "unknown-kind", format!("unknown kind `{name}`"))
+            .nearest(name, kinds)
+            .or_hint(format!("declare it: `kind {name} {{ … }}`"));
+    }
+
+    /// Reports an unknown field in a place that takes only the kind's own, such as a `spawn` or a key.
+    pub fn unknown_field(&self, session: &mut Session, kind: KindId, name: &ast::Name) {
+        self.report_unknown_field(session, kind, name, None)
+    }
+
+    /// Reports an unknown field in a place where a chain of links may stand too.
+    pub fn unknown_field_in_path(&self, session: &mut Session, kind: KindId, name: &ast::Name) {
+        let path = self.shortest_path(kind, |end| self.has_field(end, &name.text));
+        let hint = path.map(|path| self.path_hint(path.end, &path.links.join("."), &name.text));
+        self.report_unknown_field(session, kind, name, hint)
+    }
+
+    fn report_unknown_field(
+        &self,
+        session: &mut Session,
+        kind: KindId,
+        name: &ast::Name,
+        hint: Option<String>,
+    ) {
+        if self.is_withheld(session, &self.schema[kind].name.clone(), &name.text, name.span) {
+            return;
+        }
+        let hint = hint.or_else(|| {
+            let home = self.kind_with_field(&name.text, Some(kind))?;
+            Some(format!("it is a field of `{}`", self.schema[home].name))
+        });
+        let schema = &self.schema;
+        let derived = self.names.derived[kind.index()].keys().map(EcoString::as_str);
+        let mut report = session.error(
+            name.span,
+            "unknown-field",
+            format!("`{}` has no field `{}`", schema[kind].name, name.text),
+        );
+        report.nearest(&name.text, schema.field_names(kind).chain(derived).chain(["id"]));
+        if let Some(hint) = hint {
+            report.hint(hint);
+        }
+    }
+
+    pub fn path_hint(&self, home: KindId, path: &str, name: &str) -> String {
+        format!("it is a field of `{}`: write `{path}.{name}`", self.schema[home].name)
+    }
+
+    /// A kind that has this field, by preference a descendant of `near`.
+    pub fn kind_with_field(&self, name: &str, near: Option<KindId>) -> Option<KindId> {
+        let homes = self.schema.declared_kinds().filter(|&kind| {
+            self.has_field(kind, name) && self.declared(&self.schema[kind].name).is_some()
+        });
+        homes.min_by_key(|&kind| near.and_then(|near| self.schema.descent(near, kind)).is_none())
+    }
+
+    /// Reports a kind that is nested in one from which it does not descend. `path` is the chain of links
+    /// that leads to one such entity, if a single entity could stand in the kind's place.
+    pub fn wrong_nesting(
+        &self,
+        session: &mut Session,
+        kind: KindId,
+        outer: KindId,
+        path: Option<String>,
+        span: Span,
+    ) {
+        let schema = &self.schema;
+        let (name, outer_name) = (&schema[kind].name, &schema[outer].name);
+        let mut fields = schema.declared_fields(kind).map(|field| &schema[field]);
+        let link =
+            fields.find(|link| link.ty == Type::Entity(outer) && self.has_field(kind, &link.name));
+        let by_link = match link.map(|link| &link.name) {
+            Some(link) => {
+                format!("write `{name} by {link}` for those with a link to this `{outer_name}`")
+            }
+            None => {
+                format!("or give `{name}` a link to `{outer_name}`, and write `{name} by link`")
+            }
+        };
+
+        let message =
+            format!("`{name}` does not descend from `{outer_name}`, so it cannot be nested in it");
+        let mut report = session.error(span, "wrong-nesting", message);
+        report.hint(format!("write `every {name}` for all of them, once for each `{outer_name}`"));
+        report.hint(by_link);
+        if let Some(path) = path {
+            report.hint(format!("write `{path}` for the one that this `{outer_name}` links to"));
+        }
+    }
+
+    /// The shortest chain of at least one stored link to a wanted kind. Parents win a tie.
+    pub fn shortest_path(
+        &self,
+        from: KindId,
+        is_wanted: impl Fn(KindId) -> bool,
+    ) -> Option<Path<'_>> {
+        let schema = &self.schema;
+        let mut seen = BTreeSet::from([from]);
+        let mut queue = VecDeque::from([Path { links: Vec::new(), end: from }]);
+        while let Some(path) = queue.pop_front() {
+            let fields =
+                schema[path.end].parent.into_iter().chain(schema.declared_fields(path.end));
+            for link in fields.map(|field| &schema[field]) {
+                let Some(end) = link.ty.kind().filter(|_| self.has_field(path.end, &link.name))
+                else {
+                    continue;
+                };
+                let longer = || Path { links: [&path.links[..], &[&link.name]].concat(), end };
+                if is_wanted(end) {
+                    return Some(longer());
+                }
+                if path.links.len() + 1 < MOST_LINKS && seen.insert(end) {
+                    queue.push_back(longer());
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,81 @@
+//! What every pass reports to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ecow::EcoString;
+use ordain_syntax::ast::Allow;
+use ordain_syntax::{Report, Reporter, Span};
+
+use crate::index::Recorder;
+use crate::lints::{self, Allowed};
+use crate::memory::MemoryEstimate;
+use crate::{Checked, KeyMention, KindId, Limits, Schema};
+
+pub struct Session {
+    pub reporter: Reporter,
+    pub limits: Limits,
+    pub memory: MemoryEstimate,
+    pub usage: Usage,
+    pub index: Recorder,
+    allowed: Allowed,
+}
+
+/// What the text uses and mentions, which can be judged only once all of it has been read.
+#[derive(Default)]
+pub struct Usage {
+    /// The constants and enums that something uses.
+    pub things: BTreeSet<EcoString>,
+    /// The functions that something calls.
+    pub callables: BTreeSet<EcoString>,
+    pub unused_lets: Vec<(EcoString, Span)>,
+    pub key_mentions: Vec<KeyMention>,
+    pub spawned_keys: Vec<(KindId, Option<EcoString>)>,
+}
+
+impl Session {
+    /// Takes over from the parser, with the `# allow` comments that it found.
+    pub fn new(mut reporter: Reporter, limits: Limits, allows: Vec<Allow>) -> Self {
+        Self {
+            allowed: Allowed::new(allows, &mut reporter),
+            memory: MemoryEstimate::new(reporter.sources(), limits),
+            reporter,
+            limits,
+            usage: Usage::default(),
+            index: Recorder::default(),
+        }
+    }
+
+    pub fn error(
+        &mut self,
+        span: Span,
+        code: &'static str,
+        message: impl Into<String>,
+    ) -> Report<'_> {
+        self.reporter.error(span, code, message)
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.reporter.errors() == 0
+    }
+
+    pub fn lint_context<'a>(&'a mut self, schema: &'a Schema) -> lints::Context<'a> {
+        lints::Context { reporter: &mut self.reporter, allowed: &self.allowed, schema }
+    }
+
+    /// Gives the tree only if there was no error. `schema` is none if that has errors itself.
+    pub fn finish<T>(mut self, tree: T, schema: Option<Arc<Schema>>) -> Checked<T> {
+        let is_sound = self.is_sound();
+        let Usage { unused_lets, mut key_mentions, spawned_keys, .. } =
+            std::mem::take(&mut self.usage);
+        // A statement that could not be read may hold the only use of a variable.
+        if is_sound && let Some(schema) = &schema {
+            for (name, span) in unused_lets {
+                lints::unused(&mut self.lint_context(schema), "variable", &name, span);
+            }
+        }
+        key_mentions.retain(|mention| !self.allowed.covers(lints::UNKNOWN_KEY, mention.span));
+        let diagnostics = self.reporter.finish();
+        Checked { tree: is_sound.then_some(tree), diagnostics, key_mentions, spawned_keys, schema }
+    }
+}

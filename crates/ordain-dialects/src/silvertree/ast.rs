@@ -1,0 +1,47 @@
+//! The syntax tree of a Silver Tree formula.
+
+use ecow::EcoString;
+use ordain_syntax::Span;
+use ordain_syntax::ast::Name;
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Integer(i32),
+    Text(EcoString),
+    /// Text with formulas in it: its pieces are `Text` nodes.
+    Template(Vec<Expr>),
+    Name(EcoString),
+    List(Vec<Expr>),
+    Call(Name, Vec<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    /// Operators of one precedence, grouping left.
+    Chain(Box<Expr>, Vec<(Op, Expr)>),
+    Where(Box<Expr>, Vec<(Name, Expr)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Or,
+    And,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+    Dice,
+    Dot,
+}
