@@ -46,7 +46,7 @@ pub use schema::{
     Purpose, Queue, Schema, UNREAD,
 };
 pub use tree::{Cost, Footprint, Variables};
-pub use types::Type;
+pub use types::{Repr, StorageClass, Type};
 pub use version::parse_version;
 
 /// A hash map, for looking up only: nothing may depend on its order.

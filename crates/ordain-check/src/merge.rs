@@ -26,7 +26,13 @@ pub fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
         Decl::Modifier(modifier) => ("modifier", &modifier.name),
         Decl::Event(event) => ("event", &event.name),
         Decl::Test(test) => ("test", &test.name),
-        _ => return None,
+        Decl::Setup { .. }
+        | Decl::Migrate { .. }
+        | Decl::Reaction(_)
+        | Decl::Extend(_)
+        | Decl::Override(_)
+        | Decl::Disable { .. }
+        | Decl::Broken(_) => return None,
     })
 }
 
@@ -45,7 +51,17 @@ pub fn span_of(decl: &Decl) -> Span {
             name.span
         }
         Decl::Setup { span, .. } | Decl::Reaction(ast::Reaction { span, .. }) => *span,
-        _ => heading(decl).map(|(_, name)| name.span).unwrap_or_default(),
+        Decl::Enum { .. }
+        | Decl::Global(_)
+        | Decl::Const { .. }
+        | Decl::Fn { .. }
+        | Decl::Extern { .. }
+        | Decl::Kind(_)
+        | Decl::Rule(_)
+        | Decl::Effect { .. }
+        | Decl::Modifier(_)
+        | Decl::Event(_)
+        | Decl::Test(_) => heading(decl).map(|(_, name)| name.span).unwrap_or_default(),
     }
 }
 
@@ -102,7 +118,21 @@ impl Merger<'_> {
                 Decl::Extend(more) => self.extend(*more),
                 Decl::Override(new) => self.replace(*new),
                 Decl::Disable { what, name } => self.disable(what.as_ref(), &name),
-                added => self.add_declaration(added),
+                Decl::Enum { .. }
+                | Decl::Global(_)
+                | Decl::Const { .. }
+                | Decl::Fn { .. }
+                | Decl::Extern { .. }
+                | Decl::Kind(_)
+                | Decl::Setup { .. }
+                | Decl::Migrate { .. }
+                | Decl::Rule(_)
+                | Decl::Effect { .. }
+                | Decl::Modifier(_)
+                | Decl::Reaction(_)
+                | Decl::Event(_)
+                | Decl::Test(_)
+                | Decl::Broken(_) => self.add_declaration(decl),
             }
         }
     }
@@ -298,7 +328,23 @@ impl Merger<'_> {
                 (event.filter, event.mean) =
                     (Some(ast::Expr { span: event.name.span, ..never() }), None);
             }
-            test => *test = None,
+            Some(
+                Decl::Enum { .. }
+                | Decl::Global(_)
+                | Decl::Const { .. }
+                | Decl::Fn { .. }
+                | Decl::Extern { .. }
+                | Decl::Kind(_)
+                | Decl::Setup { .. }
+                | Decl::Migrate { .. }
+                | Decl::Reaction(_)
+                | Decl::Test(_)
+                | Decl::Extend(_)
+                | Decl::Override(_)
+                | Decl::Disable { .. }
+                | Decl::Broken(_),
+            )
+            | None => self.decls[place] = None,
         }
     }
 }

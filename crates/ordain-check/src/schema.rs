@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use ecow::EcoString;
 use ordain_builtins::{Arith, Datum, NONE, NumericConstraint};
 
-use crate::{Map, Type};
+use crate::{Map, StorageClass, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
@@ -148,11 +148,11 @@ pub struct Queue {
 impl Field {
     /// With the zero of its type for a default.
     pub fn new(name: EcoString, kind: KindId, ty: Type, purpose: Purpose) -> Self {
-        let default = match ty {
-            Type::Number => Datum::Number(0.0),
-            Type::Text => Datum::from(""),
-            Type::Entity(_) => Datum::Word(NONE),
-            _ => Datum::Word(0),
+        let default = match ty.storage_class() {
+            Some(StorageClass::Number) => Datum::Number(0.0),
+            Some(StorageClass::Text) => Datum::from(""),
+            Some(StorageClass::Link(_)) => Datum::Word(NONE),
+            Some(StorageClass::Bool | StorageClass::Enum(_)) | None => Datum::Word(0),
         };
         Self {
             name,

@@ -35,14 +35,97 @@ pub enum Type {
     Error,
 }
 
+/// How the evaluators hold a value of some type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repr {
+    Number,
+    /// A bool, a member of an enum, or the slot of an entity.
+    Word,
+    /// A whole `Datum`, which fits in no lane.
+    Other,
+}
+
+/// The types that a declared field can have. Code that stores, saves or compares fields matches on
+/// this, so that the compiler lists what a new type of field needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StorageClass {
+    Number,
+    Bool,
+    Text,
+    Enum(EnumId),
+    Link(KindId),
+}
+
 impl Type {
     pub fn list(element: Type) -> Type {
         if element == Type::Error { element } else { Type::List(Arc::new(element)) }
     }
 
+    #[inline]
+    pub fn repr(&self) -> Repr {
+        match self {
+            Self::Number => Repr::Number,
+            Self::Bool | Self::Enum(_) | Self::Entity(_) | Self::None => Repr::Word,
+            Self::Text
+            | Self::Loc
+            | Self::Record(_)
+            | Self::Mixed
+            | Self::Any
+            | Self::List(_)
+            | Self::Maybe(_)
+            | Self::Nothing
+            | Self::Error => Repr::Other,
+        }
+    }
+
+    /// None if no declared field can have this type, and for a mistake.
+    #[inline]
+    pub fn storage_class(&self) -> Option<StorageClass> {
+        match self {
+            Self::Number => Some(StorageClass::Number),
+            Self::Bool => Some(StorageClass::Bool),
+            Self::Text => Some(StorageClass::Text),
+            Self::Enum(id) => Some(StorageClass::Enum(*id)),
+            Self::Entity(kind) => Some(StorageClass::Link(*kind)),
+            Self::Loc
+            | Self::Record(_)
+            | Self::Mixed
+            | Self::Any
+            | Self::List(_)
+            | Self::Maybe(_)
+            | Self::None
+            | Self::Nothing
+            | Self::Error => None,
+        }
+    }
+
+    /// The type of the elements, for a list or for what a search gives.
+    pub fn element(&self) -> Option<&Type> {
+        match self {
+            Self::List(element) | Self::Maybe(element) => Some(element),
+            Self::Number
+            | Self::Bool
+            | Self::Text
+            | Self::Loc
+            | Self::Record(_)
+            | Self::Mixed
+            | Self::Any
+            | Self::Enum(_)
+            | Self::Entity(_)
+            | Self::None
+            | Self::Nothing
+            | Self::Error => None,
+        }
+    }
+
+    /// The type that is left when all lists around it are taken away.
+    fn innermost(&self) -> &Type {
+        self.element().map_or(self, Self::innermost)
+    }
+
     /// Whether a value is one number or one word, which the batch evaluator can hold in a lane.
     pub fn is_scalar(&self) -> bool {
-        matches!(self, Self::Number | Self::Bool | Self::Enum(_) | Self::Entity(_) | Self::None)
+        self.repr() != Repr::Other
     }
 
     pub fn kind(&self) -> Option<KindId> {
@@ -57,39 +140,27 @@ impl Type {
 
     /// The kind of the entities in a value, through any lists.
     pub fn held_kind(&self) -> Option<KindId> {
-        match self {
-            Self::List(inner) | Self::Maybe(inner) => inner.held_kind(),
-            _ => self.kind(),
-        }
+        self.innermost().kind()
     }
 
     /// Whether a value is a number, or holds some through any lists.
     pub(crate) fn holds_numbers(&self) -> bool {
-        match self {
-            Self::List(inner) | Self::Maybe(inner) => inner.holds_numbers(),
-            _ => *self == Self::Number,
-        }
+        *self.innermost() == Self::Number
     }
 
     /// Whether a value holds an object from the host, through any lists.
     pub fn holds_record(&self) -> bool {
-        match self {
-            Self::List(inner) | Self::Maybe(inner) => inner.holds_record(),
-            _ => matches!(self, Self::Record(_)),
-        }
+        matches!(self.innermost(), Self::Record(_))
     }
 
     /// Whether it is, or holds, an `any`.
     pub fn is_untyped(&self) -> bool {
-        match self {
-            Self::List(inner) | Self::Maybe(inner) => inner.is_untyped(),
-            _ => *self == Self::Any,
-        }
+        *self.innermost() == Self::Any
     }
 
     /// How many lists deep it is.
     pub(crate) fn depth(&self) -> u32 {
-        if let Self::List(inner) | Self::Maybe(inner) = self { 1 + inner.depth() } else { 0 }
+        self.element().map_or(0, |element| 1 + element.depth())
     }
 
     /// Whether a value of this type is also one of `wanted`, just as it is.

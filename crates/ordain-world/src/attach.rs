@@ -143,10 +143,11 @@ impl State {
     /// The modifiers that an entity has, in rising order. It is empty unless a stat needs the list.
     #[inline]
     pub fn held_modifiers(&self, kind: KindId, slot: u32) -> &[Datum] {
-        match self.schema[kind].held_modifiers.map(|field| self.column(field)) {
-            Some(Column::SparseLists(lists)) => lists.get(slot),
-            _ => &[],
-        }
+        let Some(field) = self.schema[kind].held_modifiers else { return &[] };
+        let Column::SparseLists(lists) = self.column(field) else {
+            unreachable!("the held modifiers are a sparse field of lists")
+        };
+        lists.get(slot)
     }
 
     /// Updates an entity's list of modifiers and its totals of their constant lines.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 use ordain_builtins::Datum;
-use ordain_check::{Field, Type};
+use ordain_check::{Field, StorageClass, Type};
 
 use crate::compact::Moves;
 use crate::{Bits, MOST_IDS, Numbers};
@@ -66,28 +66,35 @@ impl Default for Column {
 impl Column {
     /// `rows` times the field's default.
     pub fn filled(field: &Field, rows: usize) -> Self {
-        match field.ty {
-            Type::Bool if field.is_sparse => Self::Flags(Arc::default()),
-            Type::Number if field.is_sparse => {
-                Self::SparseNumbers(Sparse::new(field.default.number()).into())
+        let default = &field.default;
+        match field.ty.storage_class() {
+            Some(StorageClass::Bool) if field.is_sparse => Self::Flags(Arc::default()),
+            Some(StorageClass::Number) if field.is_sparse => {
+                Self::SparseNumbers(Sparse::new(default.number()).into())
             }
-            Type::List(_) => Self::SparseLists(Sparse::new(EcoVec::new()).into()),
-            Type::Number => {
-                Self::Number(std::iter::repeat_n(field.default.number(), rows).collect())
+            Some(StorageClass::Number) => {
+                Self::Number(std::iter::repeat_n(default.number(), rows).collect())
             }
-            Type::Bool => Self::Bool(vec![field.default.word() == 1; rows].into()),
-            Type::Text => Self::Text(vec![field.default.text().into(); rows].into()),
-            _ => Self::Word(vec![field.default.word(); rows].into()),
+            Some(StorageClass::Bool) => Self::Bool(vec![default.word() == 1; rows].into()),
+            Some(StorageClass::Text) => Self::Text(vec![default.text().into(); rows].into()),
+            // The engine's own list of the modifiers that an entity holds is the only such field.
+            None if let Type::List(_) = field.ty => {
+                Self::SparseLists(Sparse::new(EcoVec::new()).into())
+            }
+            Some(StorageClass::Enum(_) | StorageClass::Link(_)) | None => {
+                Self::Word(vec![default.word(); rows].into())
+            }
         }
     }
 
     /// The bytes of one value of this type, without the characters of a text.
     pub(crate) fn width(ty: &Type) -> u64 {
-        match ty {
-            Type::Number => 8,
-            Type::Bool => 1,
-            Type::Text | Type::List(_) => 16,
-            _ => 4,
+        match ty.storage_class() {
+            Some(StorageClass::Number) => 8,
+            Some(StorageClass::Bool) => 1,
+            Some(StorageClass::Text) => 16,
+            None if let Type::List(_) = ty => 16,
+            Some(StorageClass::Enum(_) | StorageClass::Link(_)) | None => 4,
         }
     }
 
@@ -104,24 +111,33 @@ impl Column {
         }) as u64
     }
 
+    /// Panics unless the field holds numbers that are not sparse.
     #[inline]
     pub fn numbers(&self) -> &[f64] {
-        if let Self::Number(values) = self { values } else { &[] }
+        if let Self::Number(values) = self { values } else { wrong_variant("numbers") }
     }
 
+    /// Panics unless the field holds members or links.
     #[inline]
     pub fn words(&self) -> &[u32] {
-        if let Self::Word(values) = self { values } else { &[] }
+        if let Self::Word(values) = self { values } else { wrong_variant("words") }
     }
 
+    /// Panics unless the field holds bools that are not sparse.
     #[inline]
     pub fn bools(&self) -> &[bool] {
-        if let Self::Bool(values) = self { values } else { &[] }
+        if let Self::Bool(values) = self { values } else { wrong_variant("bools") }
     }
 
+    /// Panics unless the field holds texts.
     #[inline]
     pub fn texts(&self) -> &[EcoString] {
-        if let Self::Text(values) = self { values } else { &[] }
+        if let Self::Text(values) = self { values } else { wrong_variant("texts") }
+    }
+
+    /// The texts, for a caller that does not know the type of the field.
+    pub fn as_texts(&self) -> Option<&[EcoString]> {
+        if let Self::Text(values) = self { Some(values) } else { None }
     }
 
     /// None for the slot of an empty link.
@@ -161,7 +177,12 @@ impl Column {
     pub(crate) fn hash_at(&self, slot: u32, state: &mut impl Hasher) {
         match self {
             Self::Text(values) => values[slot as usize].hash(state),
-            _ => self.get(slot).unwrap_or_default().hash(state),
+            Self::Number(_)
+            | Self::Word(_)
+            | Self::Bool(_)
+            | Self::Flags(_)
+            | Self::SparseNumbers(_)
+            | Self::SparseLists(_) => self.get(slot).unwrap_or_default().hash(state),
         }
     }
 
@@ -223,6 +244,13 @@ impl Column {
             Self::SparseLists(sparse) => *sparse = sparse.reordered(moves).into(),
         }
     }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn wrong_variant(wanted: &str) -> ! {
+    unreachable!("a column is read as {wanted}, but holds something else")
 }
 
 pub(crate) fn reordered<T: Clone>(values: &[T], order: &[u32], capacity: usize) -> Arc<Vec<T>> {

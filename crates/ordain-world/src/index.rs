@@ -7,7 +7,7 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Type};
 
 use crate::compact::Moves;
-use crate::{Map, Runs, State};
+use crate::{Column, Map, Runs, State};
 
 /// Built when first needed, then patched by single stores and dropped by bulk ones.
 #[derive(Clone, Debug, Default)]
@@ -151,15 +151,13 @@ impl State {
     fn buckets(&self, field: FieldId) -> &Buckets {
         self.indexes[field.index()].built.get_or_init(|| {
             let (mut buckets, column) = (Buckets::default(), self.column(field));
-            let (slots, words) = (self.all(self.schema[field].kind), column.words());
-            let values = words
-                .iter()
-                .map(|word| word.wrapping_add(1) as usize)
-                .max()
-                .map_or(0, |most| most + 1);
-            if (1..=slots.len()).contains(&values) {
+            let slots = self.all(self.schema[field].kind);
+            if let Column::Word(words) = column
+                && let Some(most) = words.iter().map(|word| word.wrapping_add(1) as usize).max()
+                && most < slots.len()
+            {
                 // Links and members are sorted into their buckets without hashing each.
-                let mut lists = vec![Vec::new(); values];
+                let mut lists = vec![Vec::new(); most + 1];
                 slots.slots().for_each(|slot| {
                     lists[words[slot as usize].wrapping_add(1) as usize].push(slot)
                 });

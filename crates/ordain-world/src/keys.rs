@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use hashbrown::HashTable;
 use ordain_builtins::{Datum, NONE};
-use ordain_check::KindId;
+use ordain_check::{FieldId, KindId};
 
 use ordain_simd::strip::bits;
 use smallvec::SmallVec;
 
-use crate::State;
+use crate::{Column, State};
 
 /// A key that holds the parent is looked for among its children, with no index, if they are no more.
 const FEW_SIBLINGS: usize = 16;
@@ -54,9 +54,10 @@ impl State {
         let (link, family) = (self.schema[kind].parent, self.family(kind));
         let (parents, wanted, column) = match (&self.schema[kind].key[..], parts) {
             (&[first, other], &[parents, wanted]) | (&[other, first], &[wanted, parents])
-                if link == Some(first) =>
+                if link == Some(first)
+                    && let Column::Word(column) = self.column(other) =>
             {
-                (parents, wanted, self.column(other).words())
+                (parents, wanted, &column[..])
             }
             _ => return found.iter_mut().enumerate().for_each(|(row, found)| *found = find(row)),
         };
@@ -98,8 +99,11 @@ impl State {
 
     fn has_whole_key(&self, kind: KindId, slot: u32) -> bool {
         let key = &self.schema[kind].key;
-        !key.is_empty()
-            && key.iter().all(|&field| self.column(field).words().get(slot as usize) != Some(&NONE))
+        let is_empty_link = |&field: &FieldId| {
+            let Column::Word(words) = self.column(field) else { return false };
+            words.get(slot as usize) == Some(&NONE)
+        };
+        !key.is_empty() && !key.iter().any(is_empty_link)
     }
 
     /// Each row of a draft whose key an earlier row has, with that row.

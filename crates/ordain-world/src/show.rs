@@ -8,14 +8,17 @@ use crate::State;
 impl State {
     /// Writes a value as `"{value}"` shows it, and stops soon after `out` has `most` bytes.
     pub fn show(&self, value: &Datum, ty: &Type, out: &mut String, most: usize) {
-        match (ty, value) {
-            (_, Datum::Number(number)) => *out += &display_number(*number),
-            (_, Datum::Text(text)) => *out += text,
-            (Type::Bool, _) => *out += if value.word() == 1 { "true" } else { "false" },
-            (Type::Enum(id), _) => {
+        match ty {
+            _ if let Datum::Number(number) = value => *out += &display_number(*number),
+            _ if let Datum::Text(text) = value => *out += text,
+            Type::Bool => *out += if value.word() == 1 { "true" } else { "false" },
+            Type::Enum(id) => {
                 *out += self.schema[*id].members.get(value.word() as usize).map_or("", |name| name)
             }
-            (Type::Entity(kind), Datum::Word(slot)) if self.is_alive(*kind, *slot) => {
+            Type::Entity(kind)
+                if let Datum::Word(slot) = value
+                    && self.is_alive(*kind, *slot) =>
+            {
                 match self.schema.label(*kind) {
                     Some(label) => self.show(
                         &self.get(label, *slot).unwrap_or_default(),
@@ -26,16 +29,16 @@ impl State {
                     None => *out += &self.ids(*kind)[*slot as usize].to_string(),
                 }
             }
-            (Type::Record(_), _) => *out += "(object)",
-            (Type::Loc, _) => {
+            Type::Record(_) => *out += "(object)",
+            Type::Loc => {
                 *out += "(";
                 self.show(value, &Type::list(Type::Number), out, most);
                 *out += ")";
             }
-            (Type::Maybe(inner), Datum::List(found)) if !found.is_empty() => {
-                self.show(&found[0], inner, out, most)
+            Type::Maybe(inner) if let [found, ..] = value.list() => {
+                self.show(found, inner, out, most)
             }
-            (Type::List(element), Datum::List(items)) => {
+            Type::List(element) if let Datum::List(items) = value => {
                 for (at, item) in items.iter().enumerate() {
                     if out.len() > most {
                         return;
@@ -44,7 +47,16 @@ impl State {
                     self.show(item, element, out, most);
                 }
             }
-            _ => *out += "none",
+            Type::Number
+            | Type::Text
+            | Type::Mixed
+            | Type::Any
+            | Type::Entity(_)
+            | Type::List(_)
+            | Type::Maybe(_)
+            | Type::None
+            | Type::Nothing
+            | Type::Error => *out += "none",
         }
     }
 

@@ -80,7 +80,16 @@ impl State {
                     let new = Arc::make_mut(column)[first..].iter_mut();
                     new.zip(words).for_each(|(new, &word)| *new = word == 1);
                 }
-                _ => {}
+                (
+                    Column::Number(_)
+                    | Column::Word(_)
+                    | Column::Bool(_)
+                    | Column::Text(_)
+                    | Column::Flags(_)
+                    | Column::SparseNumbers(_)
+                    | Column::SparseLists(_),
+                    _,
+                ) => {}
             }
         }
         self.enrol(kind, slots.clone());

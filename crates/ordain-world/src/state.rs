@@ -75,9 +75,9 @@ impl State {
         let table = |kind: KindId| {
             let fields = schema[kind].fields.iter().map(|&field| Column::width(&schema[field].ty));
             // A sparse field counts as if every entity had set it, so a flag counts as a bit.
-            let bits = |&field: &FieldId| match &schema[field].ty {
-                Type::Bool => 1,
-                ty => 8 * Column::width(ty),
+            let bits = |&field: &FieldId| {
+                let ty = &schema[field].ty;
+                if *ty == Type::Bool { 1 } else { 8 * Column::width(ty) }
             };
             let sparse = schema[kind].sparse_fields.iter().map(bits).sum::<u64>() / 8;
             let family = Family::new(schema[kind].is_hidden).into();
@@ -126,8 +126,8 @@ impl State {
     /// For a state with no dead slots.
     pub(crate) fn count_bytes(&mut self) {
         let rows = self.tables.iter().map(|table| table.live as u64 * table.row_bytes);
-        let texts = self.columns.iter().flat_map(Column::texts).map(|text| text.len() as u64);
-        self.bytes = rows.chain(texts).sum();
+        let texts = self.columns.iter().filter_map(Column::as_texts).flatten();
+        self.bytes = rows.chain(texts.map(|text| text.len() as u64)).sum();
     }
 
     #[inline]

@@ -28,12 +28,11 @@ impl State {
     ) -> Result<(), Cause> {
         self.bound_undo_log();
         let (number, is_indexed) = (constraint.checked(number)?, self.is_indexed(field));
-        match &mut self.columns[field.index()] {
-            Column::Number(column) if !is_indexed => {
-                let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
-                self.undo.record_number(field, slot, old);
-            }
-            _ => self.set(field, slot, &Datum::Number(number)),
+        if !is_indexed && let Column::Number(column) = &mut self.columns[field.index()] {
+            let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
+            self.undo.record_number(field, slot, old);
+        } else {
+            self.set(field, slot, &Datum::Number(number));
         }
         Ok(())
     }
@@ -115,7 +114,7 @@ impl State {
                 .filter(|(_, refusal)| refusal.is_none())
                 .map(|(write, _)| write)
         };
-        if let texts @ [_, ..] = self.column(field).texts() {
+        if let Column::Text(texts) = self.column(field) {
             let growth: i64 = accepted()
                 .map(|(slot, text)| text.size() as i64 - texts[*slot as usize].len() as i64)
                 .sum();

@@ -121,7 +121,13 @@ impl World {
             let column = match state.column(field) {
                 Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
                 Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
-                _ => Column::Word(gathered(data, |datum| datum.word())?),
+                Column::Word(_) => Column::Word(gathered(data, |datum| datum.word())?),
+                Column::Text(_)
+                | Column::Flags(_)
+                | Column::SparseNumbers(_)
+                | Column::SparseLists(_) => {
+                    unreachable!("a plain field is neither text nor sparse")
+                }
             };
             *self.state.column_mut(field) = column;
             return Ok(());

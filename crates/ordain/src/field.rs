@@ -120,12 +120,12 @@ field_type!(
     Type::Enum(_),
     |_, _, datum, _| datum.word(),
     fn written(self, _: &Engine, state: &State, ty: &Type) -> Result<Datum, String> {
-        match ty {
-            Type::Enum(id) if (self as usize) < state.schema()[*id].members.len() => {
-                Ok(Datum::Word(self))
-            }
-            _ => Err(format!("`{}` has no member number {self}", ty.name(state.schema()))),
+        if let Type::Enum(id) = ty
+            && (self as usize) < state.schema()[*id].members.len()
+        {
+            return Ok(Datum::Word(self));
         }
+        Err(format!("`{}` has no member number {self}", ty.name(state.schema())))
     }
 );
 

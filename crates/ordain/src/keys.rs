@@ -49,8 +49,9 @@ impl KnownKeys {
         });
         let warnings = unknown.map(|KeyMention { kind, key, span }| {
             let schema = state.schema();
-            let stored = schema.label(*kind).map_or(&[][..], |label| state.column(label).texts());
-            let keys = stored.iter().map(EcoString::as_str).chain(self.of(*kind).flatten());
+            let stored = schema.label(*kind).and_then(|label| state.column(label).as_texts());
+            let keys =
+                stored.into_iter().flatten().map(EcoString::as_str).chain(self.of(*kind).flatten());
             Diagnostic::warning(
                 UNKNOWN_KEY,
                 format!("no `{}` has the key `{key}`", schema[*kind].name),

@@ -151,15 +151,14 @@ impl BodyChecker<'_> {
     }
 
     fn type_of_default(&mut self, value: &ast::Expr) -> Type {
-        match self.detached("a default", |checker| checker.expr(value)).ty {
-            ty @ (Type::Number | Type::Bool | Type::Text | Type::Enum(_) | Type::Error) => ty,
-            _ => {
-                self.session
-                    .error(value.span, "bad-declaration", "this global needs a type")
-                    .hint("write `global name: type`");
-                Type::Error
-            }
+        let ty = self.detached("a default", |checker| checker.expr(value)).ty;
+        if matches!(ty, Type::Number | Type::Bool | Type::Text | Type::Enum(_) | Type::Error) {
+            return ty;
         }
+        self.session
+            .error(value.span, "bad-declaration", "this global needs a type")
+            .hint("write `global name: type`");
+        Type::Error
     }
 
     fn constrained_default(

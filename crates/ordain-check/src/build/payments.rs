@@ -111,7 +111,16 @@ impl Survey<'_> {
                     {
                         self.block(inner, scope, arms)
                     }
-                    _ => self.block(inner, at, arms),
+                    StmtKind::Assign(_)
+                    | StmtKind::Let(..)
+                    | StmtKind::Repeat { .. }
+                    | StmtKind::Scope(_)
+                    | StmtKind::Call(..)
+                    | StmtKind::Spawn(..)
+                    | StmtKind::Destroy(_)
+                    | StmtKind::Log(_)
+                    | StmtKind::Emit(..)
+                    | StmtKind::Command(..) => self.block(inner, at, arms),
                 });
             }
         }
@@ -233,7 +242,15 @@ impl Builder<'_> {
                     let values = spawn.fields.iter_mut().map(|(_, value)| value);
                     self.round_values(values, at, &roundings)
                 }
-                _ => {}
+                StmtKind::Assign(_)
+                | StmtKind::Let(..)
+                | StmtKind::If { .. }
+                | StmtKind::Repeat { .. }
+                | StmtKind::Scope(_)
+                | StmtKind::Destroy(_)
+                | StmtKind::Log(_)
+                | StmtKind::Emit(..)
+                | StmtKind::Command(..) => {}
             }
         });
         unpaired.sort();

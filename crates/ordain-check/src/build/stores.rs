@@ -18,7 +18,14 @@ impl Builder<'_> {
                     self.plan_spawn(spawn);
                 }
             }
-            _ => {}
+            StmtKind::Let(..)
+            | StmtKind::If { .. }
+            | StmtKind::Repeat { .. }
+            | StmtKind::Call(..)
+            | StmtKind::Destroy(_)
+            | StmtKind::Log(_)
+            | StmtKind::Emit(..)
+            | StmtKind::Command(..) => {}
         });
     }
 

@@ -116,20 +116,20 @@ impl<'a> Declarer<'a, '_> {
             TypeKind::Parent { kind: parent, optional } if kind != KindId::GLOBALS => {
                 (field.ty, field.required) =
                     (self.symbols.named_type(self.session, parent), !optional);
-                let (message, hint) = match field.ty {
-                    Type::Error => return,
+                if field.ty == Type::Error {
+                    return;
+                }
+                let (message, hint) = match field.ty.kind() {
                     _ if self.symbols.schema[kind].parent.is_some() => (
                         "a kind has at most one parent link",
                         "drop `parent` to make this a plain link",
                     ),
-                    Type::Entity(same) if same == kind && !optional => (
+                    Some(same) if same == kind && !optional => (
                         "a parent of the same kind must be optional, or there could be no first one",
                         "add `?` after the kind",
                     ),
-                    Type::Entity(_) => {
-                        return self.symbols.schema_mut()[kind].parent = Some(id);
-                    }
-                    _ => ("a parent must be a kind", "drop `parent`"),
+                    Some(_) => return self.symbols.schema_mut()[kind].parent = Some(id),
+                    None => ("a parent must be a kind", "drop `parent`"),
                 };
                 self.session.error(ty.span, "bad-declaration", message).hint(hint);
             }
@@ -145,9 +145,9 @@ impl<'a> Declarer<'a, '_> {
                 }
                 (field.ty, field.constraint.places) = (Type::Number, Some(*places as u8));
             }
-            other => {
+            TypeKind::Named(_) | TypeKind::Parent { .. } | TypeKind::List(_) | TypeKind::Error => {
                 field.ty = self.symbols.value_type(self.session, ty);
-                if matches!(other, TypeKind::Named(name) if name.text == "int")
+                if matches!(&ty.kind, TypeKind::Named(name) if name.text == "int")
                     && field.ty == Type::Number
                 {
                     field.constraint.places = Some(0);

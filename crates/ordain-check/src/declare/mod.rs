@@ -174,7 +174,24 @@ impl<'a> Declarer<'a, '_> {
                     let index = self.add_function(source);
                     self.symbols.name_thing(name, Thing::Const(index));
                 }
-                _ => {}
+                Decl::Enum { .. }
+                | Decl::Global(_)
+                | Decl::Const { .. }
+                | Decl::Fn { .. }
+                | Decl::Extern { .. }
+                | Decl::Kind(_)
+                | Decl::Setup { .. }
+                | Decl::Migrate { .. }
+                | Decl::Rule(_)
+                | Decl::Effect { .. }
+                | Decl::Modifier(_)
+                | Decl::Reaction(_)
+                | Decl::Event(_)
+                | Decl::Test(_)
+                | Decl::Extend(_)
+                | Decl::Override(_)
+                | Decl::Disable { .. }
+                | Decl::Broken(_) => {}
             }
         }
         for decl in decls {
@@ -258,7 +275,20 @@ impl<'a> Declarer<'a, '_> {
                     self.symbols.name_callable(name, Callable::Broken);
                     continue;
                 }
-                _ => continue,
+                Decl::Enum { .. }
+                | Decl::Global(_)
+                | Decl::Const { .. }
+                | Decl::Kind(_)
+                | Decl::Setup { .. }
+                | Decl::Migrate { .. }
+                | Decl::Rule(_)
+                | Decl::Modifier(_)
+                | Decl::Reaction(_)
+                | Decl::Event(_)
+                | Decl::Test(_)
+                | Decl::Extend(_)
+                | Decl::Override(_)
+                | Decl::Disable { .. } => continue,
             };
             self.symbols.is_new_in(self.session, CALLABLES, &mut declared, name);
             self.symbols.name_callable(name, callable);

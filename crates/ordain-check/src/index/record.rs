@@ -238,7 +238,16 @@ pub fn keep_only_near(cursor: Span, decls: &mut [Decl]) {
             | Decl::Modifier(ast::Modifier { body, .. })
             | Decl::Reaction(ast::Reaction { body, .. }) => body.clear(),
             Decl::Event(event) => (event.body, event.options) = Default::default(),
-            _ => {}
+            Decl::Enum { .. }
+            | Decl::Global(_)
+            | Decl::Const { .. }
+            | Decl::Fn { .. }
+            | Decl::Extern { .. }
+            | Decl::Kind(_)
+            | Decl::Extend(_)
+            | Decl::Override(_)
+            | Decl::Disable { .. }
+            | Decl::Broken(_) => {}
         }
     }
 }

@@ -277,7 +277,26 @@ impl Races<'_, '_> {
             ExprKind::Let(..) => {
                 self.sharing.value(&mut body.bindings, expr);
             }
-            _ => {}
+            ExprKind::Literal(_)
+            | ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Field(..)
+            | ExprKind::Id(_)
+            | ExprKind::Member(..)
+            | ExprKind::Lookup { .. }
+            | ExprKind::Arith(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |part| self.add_shared_reads(body, part, fields)));
     }

@@ -140,9 +140,25 @@ impl<'a> Sharing<'a> {
                 Fold::Find | Fold::Choose => self.open_aggregate(bindings, aggregate),
                 _ => self.inputs(bindings, aggregate),
             },
-            other => {
+            ExprKind::Literal(_)
+            | ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Member(..)
+            | ExprKind::Arith(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => {
                 let mut operands = Vec::new();
-                other.each_child(&mut |child| operands.push(self.value(bindings, child)));
+                expr.kind.each_child(&mut |child| operands.push(self.value(bindings, child)));
                 self.function(operands)
             }
         })

@@ -29,7 +29,20 @@ pub fn unused_declarations(session: &mut Session, decls: &[Decl], program: &Prog
             Decl::Fn { name, .. } | Decl::Extern { name, .. } => {
                 ("function", name, &usage.callables)
             }
-            _ => continue,
+            Decl::Global(_)
+            | Decl::Kind(_)
+            | Decl::Setup { .. }
+            | Decl::Migrate { .. }
+            | Decl::Rule(_)
+            | Decl::Effect { .. }
+            | Decl::Modifier(_)
+            | Decl::Reaction(_)
+            | Decl::Event(_)
+            | Decl::Test(_)
+            | Decl::Extend(_)
+            | Decl::Override(_)
+            | Decl::Disable { .. }
+            | Decl::Broken(_) => continue,
         };
         if !used.contains(&name.text) && name.span.file >= first_file {
             unused(&mut session.lint_context(&program.schema), what, &name.text, name.span);

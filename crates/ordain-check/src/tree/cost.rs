@@ -114,7 +114,13 @@ impl Cost {
                 cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
                 cost.remembered = cost.remembered.saturating_add(aggregate.inputs.is_some().into());
             }
-            _ => {}
+            ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::List(_) => {}
         }
         cost.in_lanes &= scalar_parts;
         cost.is_plain &= cost.in_lanes;

@@ -162,7 +162,21 @@ impl Footprint {
             ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
             ExprKind::Call(function, args) => self.call(schema, function, args, own),
             ExprKind::Extern(..) => self.calls_host = true,
-            _ => {}
+            ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Id(_)
+            | ExprKind::Member(..)
+            | ExprKind::Arith(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Builtin(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |child| self.expr(schema, child, own)));
     }

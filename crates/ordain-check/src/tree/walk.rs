@@ -129,7 +129,29 @@ impl Expr {
         match &self.kind {
             ExprKind::Local(local) => drop(free.entry(*local).or_insert_with(|| self.ty.clone())),
             ExprKind::Aggregate(aggregate) => free.extend(aggregate.free.clone()),
-            kind => with_stack(|| kind.each_child(&mut |child| child.add_free(free))),
+            ExprKind::Literal(_)
+            | ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Field(..)
+            | ExprKind::Id(_)
+            | ExprKind::Member(..)
+            | ExprKind::Lookup { .. }
+            | ExprKind::Arith(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => {
+                with_stack(|| self.kind.each_child(&mut |child| child.add_free(free)))
+            }
         }
         if let ExprKind::Let(bindings, _) = &self.kind {
             bindings.iter().for_each(|(local, _)| drop(free.remove(local)));
@@ -143,7 +165,27 @@ impl Expr {
             ExprKind::Aggregate(aggregate) => {
                 bound.extend([aggregate.selection.element, aggregate.selection.index])
             }
-            _ => {}
+            ExprKind::Literal(_)
+            | ExprKind::Local(_)
+            | ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Field(..)
+            | ExprKind::Id(_)
+            | ExprKind::Member(..)
+            | ExprKind::Lookup { .. }
+            | ExprKind::Arith(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Not(_)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::If(_)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => {}
         });
     }
 
@@ -201,7 +243,14 @@ impl Stmt {
             }
             StmtKind::Repeat { body, .. } => vec![body],
             StmtKind::Scope(scope) => vec![&scope.body],
-            _ => Vec::new(),
+            StmtKind::Assign(_)
+            | StmtKind::Let(..)
+            | StmtKind::Call(..)
+            | StmtKind::Spawn(..)
+            | StmtKind::Destroy(_)
+            | StmtKind::Log(_)
+            | StmtKind::Emit(..)
+            | StmtKind::Command(..) => Vec::new(),
         }
     }
 
@@ -241,7 +290,14 @@ impl Stmt {
             may |= match &stmt.kind {
                 StmtKind::Assign(assign) => schema[assign.field].is_watched,
                 StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Ensure(_)),
-                kind => matches!(kind, StmtKind::Spawn(..) | StmtKind::Call(..)),
+                StmtKind::Spawn(..) | StmtKind::Call(..) => true,
+                StmtKind::Let(..)
+                | StmtKind::If { .. }
+                | StmtKind::Repeat { .. }
+                | StmtKind::Destroy(_)
+                | StmtKind::Log(_)
+                | StmtKind::Emit(..)
+                | StmtKind::Command(..) => false,
             }
         });
         may
@@ -251,9 +307,17 @@ impl Stmt {
     pub fn destroys(&self) -> bool {
         let mut destroys = false;
         self.walk(&mut |stmt| match &stmt.kind {
-            StmtKind::Destroy(_) | StmtKind::Command(Command::Advance, _) => destroys = true,
+            StmtKind::Destroy(_) => destroys = true,
+            StmtKind::Command(command, _) => destroys |= *command == Command::Advance,
             StmtKind::Call(effect, _) => destroys |= effect.destroys,
-            _ => {}
+            StmtKind::Assign(_)
+            | StmtKind::Let(..)
+            | StmtKind::If { .. }
+            | StmtKind::Repeat { .. }
+            | StmtKind::Scope(_)
+            | StmtKind::Spawn(..)
+            | StmtKind::Log(_)
+            | StmtKind::Emit(..) => {}
         });
         destroys
     }

@@ -30,7 +30,26 @@ pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
         ExprKind::Aggregate(aggregate) => {
             is_whole |= aggregate.fold != Fold::Map && holds_record(&aggregate.terms)
         }
-        _ => {}
+        ExprKind::Literal(_)
+        | ExprKind::Local(_)
+        | ExprKind::Tick
+        | ExprKind::Seed
+        | ExprKind::Field(..)
+        | ExprKind::Id(_)
+        | ExprKind::Member(..)
+        | ExprKind::Lookup { .. }
+        | ExprKind::Arith(..)
+        | ExprKind::Not(_)
+        | ExprKind::And(_)
+        | ExprKind::Or(_)
+        | ExprKind::If(_)
+        | ExprKind::Let(..)
+        | ExprKind::Call(..)
+        | ExprKind::Extern(..)
+        | ExprKind::List(_)
+        | ExprKind::Template(_)
+        | ExprKind::HeldLines(..)
+        | ExprKind::Lottery(..) => {}
     });
     (!is_whole).then_some(fields)
 }

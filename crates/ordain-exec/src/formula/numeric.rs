@@ -30,7 +30,17 @@ fn as_number(value: Expr, any_to_number: Option<&'static Builtin>) -> Option<Exp
         Type::Bool => ExprKind::If(Box::new([value, number(1.0), number(0.0)])),
         Type::Any => ExprKind::Builtin(any_to_number?, vec![value]),
         Type::Maybe(inner) if **inner == Type::Number => ExprKind::Builtin(&FOUND, vec![value]),
-        _ => return None,
+        Type::Text
+        | Type::Loc
+        | Type::Record(_)
+        | Type::Mixed
+        | Type::Enum(_)
+        | Type::Entity(_)
+        | Type::List(_)
+        | Type::Maybe(_)
+        | Type::None
+        | Type::Nothing
+        | Type::Error => return None,
     };
     Some(Expr::new(kind, Type::Number, span))
 }

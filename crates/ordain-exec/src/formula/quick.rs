@@ -146,7 +146,20 @@ impl Builder {
                     if poison == 0.0 { (math.scalar)(&numbers) } else { poison }
                 })
             }
-            _ => return None,
+            ExprKind::Tick
+            | ExprKind::Seed
+            | ExprKind::Field(..)
+            | ExprKind::Id(_)
+            | ExprKind::Member(..)
+            | ExprKind::Lookup { .. }
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::Aggregate(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => return None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use ordain_builtins::lanes::POISON;
 use ordain_builtins::{Datum, NONE};
-use ordain_check::Type;
+use ordain_check::{Repr, Type};
 use ordain_world::State;
 
 use super::Rows;
@@ -16,10 +16,10 @@ pub enum Vector {
 
 impl Vector {
     pub fn new(ty: &Type, capacity: usize) -> Self {
-        match ty {
-            Type::Number => Self::Number(Vec::with_capacity(capacity)),
-            _ if ty.is_scalar() => Self::Word(Vec::with_capacity(capacity)),
-            _ => Self::Other(Vec::with_capacity(capacity)),
+        match ty.repr() {
+            Repr::Number => Self::Number(Vec::with_capacity(capacity)),
+            Repr::Word => Self::Word(Vec::with_capacity(capacity)),
+            Repr::Other => Self::Other(Vec::with_capacity(capacity)),
         }
     }
 
@@ -52,7 +52,9 @@ impl Vector {
             (Self::Number(values), Self::Number(more)) => values.extend(more),
             (Self::Word(values), Self::Word(more)) => values.extend(more),
             (Self::Other(values), Self::Other(more)) => values.extend(more),
-            _ => {}
+            (Self::Number(_) | Self::Word(_) | Self::Other(_), _) => {
+                unreachable!("the parts of a vector have one type")
+            }
         }
     }
 
@@ -65,14 +67,16 @@ impl Vector {
         }
     }
 
+    /// Panics for another variant, which the type of the values rules out.
     #[inline]
     pub fn numbers(&self) -> &[f64] {
-        if let Self::Number(values) = self { values } else { &[] }
+        if let Self::Number(values) = self { values } else { wrong_variant("numbers") }
     }
 
+    /// Panics for another variant, which the type of the values rules out.
     #[inline]
     pub fn words(&self) -> &[u32] {
-        if let Self::Word(values) = self { values } else { &[] }
+        if let Self::Word(values) = self { values } else { wrong_variant("words") }
     }
 
     pub fn select(&self, rows: &[u32]) -> Self {
@@ -114,20 +118,30 @@ impl Vector {
             (Self::Other(values), _) => {
                 values.iter_mut().map(|value| forget_destroyed(value, ty, state)).sum()
             }
-            _ => 0,
+            (Self::Number(_) | Self::Word(_), _) => 0,
         }
     }
 }
 
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn wrong_variant(wanted: &str) -> ! {
+    unreachable!("a vector is read as {wanted}, but holds something else")
+}
+
 /// As [`Vector::forget_destroyed`], for one value.
 pub fn forget_destroyed(value: &mut Datum, ty: &Type, state: &State) -> usize {
-    match (value, ty) {
-        (Datum::Word(slot), Type::Entity(kind)) if !state.is_alive(*kind, *slot) => *slot = NONE,
-        (Datum::List(items), Type::List(element) | Type::Maybe(element)) => {
-            let items = items.make_mut().iter_mut();
-            return items.map(|item| 1 + forget_destroyed(item, element, state)).sum();
-        }
-        _ => {}
+    if let Some(element) = ty.element()
+        && let Datum::List(items) = value
+    {
+        let items = items.make_mut().iter_mut();
+        return items.map(|item| 1 + forget_destroyed(item, element, state)).sum();
+    }
+    if let (Datum::Word(slot), Some(kind)) = (value, ty.kind())
+        && !state.is_alive(kind, *slot)
+    {
+        *slot = NONE;
     }
     0
 }

@@ -81,7 +81,9 @@ impl AggregateCode {
                 Some(Candidates::new(entities)),
                 entities.probe.as_ref().map(|probe| unseen(&probe.value)),
             ),
-            other => (None, other.exprs().into_iter().next().map(code)),
+            other @ (Source::Link(_) | Source::List(_) | Source::Ensure(_)) => {
+                (None, other.exprs().into_iter().next().map(code))
+            }
         };
         Self {
             ty,
@@ -253,11 +255,14 @@ impl AggregateCode {
     }
 
     fn over(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
-        let result = match self.ty {
-            _ if self.tree.fold == Fold::SortWith => self.sorted(cx, elements.collect()),
-            _ if self.tree.fold == Fold::Draw => self.weigh(cx, elements),
-            Type::List(_) => self.list(cx, elements),
-            _ => self.reduce(cx, elements),
+        let result = if self.tree.fold == Fold::SortWith {
+            self.sorted(cx, elements.collect())
+        } else if self.tree.fold == Fold::Draw {
+            self.weigh(cx, elements)
+        } else if let Type::List(_) = self.ty {
+            self.list(cx, elements)
+        } else {
+            self.reduce(cx, elements)
         };
         if let Some(site) = &self.element_site {
             let is_search = matches!(self.tree.fold, Fold::Any | Fold::All | Fold::Find);
@@ -362,9 +367,12 @@ impl AggregateCode {
         if let Some(site) = self.element_site.as_ref().filter(|_| !reducer.is_decided()) {
             cx.scratch.trace.end_element(site, false);
         }
-        self.finish(cx, &reducer, || match self.ty {
-            Type::Maybe(_) => chosen.into_iter().collect(),
-            _ => chosen.unwrap_or(Datum::Word(NONE)),
+        self.finish(cx, &reducer, || {
+            if let Type::Maybe(_) = self.ty {
+                chosen.into_iter().collect()
+            } else {
+                chosen.unwrap_or(Datum::Word(NONE))
+            }
         })
     }
 

@@ -212,9 +212,10 @@ pub fn host(with: Compiler, function: Arc<Extern>, args: &[Expr]) -> Code {
             cx.scratch.stack[args].iter().zip(&function.params).zip(&mut *values)
         {
             cx.scratch.meter.scan(arg)?;
-            *value = match ty {
-                Type::Any => cx.objects.export(arg, &mut cx.scratch.meter)?,
-                _ => cx.library.export(cx.state, arg, ty),
+            *value = if *ty == Type::Any {
+                cx.objects.export(arg, &mut cx.scratch.meter)?
+            } else {
+                cx.library.export(cx.state, arg, ty)
             };
         }
         let budget = Budget::of(&cx.scratch.meter);

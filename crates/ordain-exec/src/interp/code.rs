@@ -61,7 +61,7 @@ fn converted<T: Form>(code: &Code, cx: &mut Cx) -> Result<T, Failed> {
 }
 
 macro_rules! scalar_form {
-    ($form:ty, $variant:ident, $accessor:ident, |$slot:ident| { $($columns:tt)* }) => {
+    ($form:ty, $variant:ident, $accessor:ident, |$column:ident, $slot:ident| $rarer:block) => {
         impl Form for $form {
             #[inline]
             fn from_datum(datum: &Datum) -> Self {
@@ -69,14 +69,11 @@ macro_rules! scalar_form {
             }
 
             #[inline(always)]
-            fn read(column: &Column, $slot: u32) -> Option<Self> {
-                if let Column::$variant(values) = column {
+            fn read($column: &Column, $slot: u32) -> Option<Self> {
+                if let Column::$variant(values) = $column {
                     return values.get($slot as usize).copied();
                 }
-                match column {
-                    $($columns)*
-                    _ => Self::read_any(column, $slot),
-                }
+                $rarer
             }
 
             fn code(run: Run<Self>) -> Code {
@@ -95,12 +92,25 @@ macro_rules! scalar_form {
     };
 }
 
-scalar_form!(f64, Number, number, |slot| {
-    Column::SparseNumbers(sparse) if slot < MOST_IDS => Some(*sparse.get(slot)),
+scalar_form!(f64, Number, number, |column, slot| {
+    if let Column::SparseNumbers(sparse) = column
+        && slot < MOST_IDS
+    {
+        Some(*sparse.get(slot))
+    } else {
+        Self::read_any(column, slot)
+    }
 });
-scalar_form!(u32, Word, word, |slot| {
-    Column::Flags(slots) if slot < MOST_IDS => Some(slots.contains(slot).into()),
-    Column::Bool(values) => values.get(slot as usize).map(|&truth| truth.into()),
+scalar_form!(u32, Word, word, |column, slot| {
+    if let Column::Flags(slots) = column
+        && slot < MOST_IDS
+    {
+        Some(slots.contains(slot).into())
+    } else if let Column::Bool(values) = column {
+        values.get(slot as usize).map(|&truth| truth.into())
+    } else {
+        Self::read_any(column, slot)
+    }
 });
 
 impl Form for Datum {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Arith, Cause, Compare, Datum};
-use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, Function, Local};
+use ordain_check::{Repr, Type};
 use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
@@ -34,10 +34,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn code(self, expr: &Expr) -> Code {
-        with_stack(|| match &expr.ty {
-            Type::Number => guarded::<f64>(self, expr),
-            ty if ty.is_scalar() => guarded::<u32>(self, expr),
-            _ => guarded::<Datum>(self, expr),
+        with_stack(|| match expr.ty.repr() {
+            Repr::Number => guarded::<f64>(self, expr),
+            Repr::Word => guarded::<u32>(self, expr),
+            Repr::Other => guarded::<Datum>(self, expr),
         })
     }
 }
@@ -103,10 +103,10 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             })
         }
         ExprKind::Arith(op, pair) => arith(with, *op, pair),
-        ExprKind::Compare(op, pair) => match &pair[0].ty {
-            Type::Number => compare::<f64>(with, *op, pair),
-            ty if ty.is_scalar() => compare::<u32>(with, *op, pair),
-            _ => compare_large(with, *op, pair),
+        ExprKind::Compare(op, pair) => match pair[0].ty.repr() {
+            Repr::Number => compare::<f64>(with, *op, pair),
+            Repr::Word => compare::<u32>(with, *op, pair),
+            Repr::Other => compare_large(with, *op, pair),
         },
         ExprKind::Not(inner) => {
             let inner = closure::<u32>(with, inner);
@@ -145,9 +145,10 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
                 && value.ty.is_scalar() =>
         {
             let (local, body) = (*local, Operand::<T>::new(with, body));
-            match value.ty {
-                Type::Number => bound(local, Operand::new(with, value), Scalar::Number, body),
-                _ => bound(local, Operand::new(with, value), Scalar::Word, body),
+            if value.ty == Type::Number {
+                bound(local, Operand::new(with, value), Scalar::Number, body)
+            } else {
+                bound(local, Operand::new(with, value), Scalar::Word, body)
             }
         }
         ExprKind::Let(bindings, body) => {

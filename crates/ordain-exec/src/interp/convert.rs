@@ -32,35 +32,43 @@ impl Library {
     }
 
     pub fn export(&self, state: &State, datum: &Datum, ty: &Type) -> Value {
-        match (datum, ty) {
-            (_, Type::Mixed) => tagged::unpack(datum).into(),
-            (Datum::Number(number), _) => Value::Number(without_negative_zero(*number)),
-            (Datum::Text(text), _) => Value::Text(text.into()),
-            (Datum::Word(word), Type::Bool) => Value::Bool(*word == 1),
-            (Datum::Word(word), Type::Enum(id)) => {
-                state.schema()[*id].members.get(*word as usize).map(|name| name.as_str()).into()
+        let (word, items) = (datum.word(), datum.list());
+        match ty {
+            Type::Mixed => tagged::unpack(datum).into(),
+            _ if let Datum::Number(number) = datum => Value::Number(without_negative_zero(*number)),
+            _ if let Datum::Text(text) = datum => Value::Text(text.into()),
+            Type::Bool => Value::Bool(word == 1),
+            Type::Enum(id) => {
+                state.schema()[*id].members.get(word as usize).map(|name| name.as_str()).into()
             }
-            (Datum::Word(slot), Type::Entity(kind)) if state.is_alive(*kind, *slot) => {
-                self.entity_at(state, *kind, *slot).into()
+            Type::Entity(kind) if state.is_alive(*kind, word) => {
+                self.entity_at(state, *kind, word).into()
             }
-            (Datum::Word(_) | Datum::Object(_), _) => Value::None,
-            (Datum::List(found), Type::Maybe(inner)) => {
-                found.first().map(|found| self.export(state, found, inner)).into()
+            // A field of an object that the formula does not read has a word in place of its value.
+            _ if !matches!(datum, Datum::List(_)) => Value::None,
+            Type::Maybe(inner) => {
+                items.first().map(|found| self.export(state, found, inner)).into()
             }
-            (Datum::List(items), Type::List(element)) => {
+            Type::List(element) => {
                 Value::List(items.iter().map(|item| self.export(state, item, element)).collect())
             }
-            (Datum::List(values), Type::Record(parts)) => Value::Object(
+            Type::Record(parts) => Value::Object(
                 parts
                     .iter()
-                    .zip(values)
+                    .zip(items)
                     .filter(|((_, ty), value)| *ty != Type::Mixed || !value.list().is_empty())
                     .map(|((name, ty), value)| (name.into(), self.export(state, value, ty)))
                     .collect(),
             ),
-            (Datum::List(parts), _) => {
-                Value::List(parts.iter().map(|part| Value::Number(part.number())).collect())
+            Type::Loc | Type::Any => {
+                Value::List(items.iter().map(|part| Value::Number(part.number())).collect())
             }
+            Type::Number
+            | Type::Text
+            | Type::Entity(_)
+            | Type::None
+            | Type::Nothing
+            | Type::Error => Value::None,
         }
     }
 
@@ -86,24 +94,30 @@ impl Library {
             return Ok(scalar.into());
         }
         let schema = state.schema();
-        match (value, ty) {
-            (_, Type::Any) => untyped(value, 0),
-            (Value::Text(text), Type::Text) => Ok(text.as_str().into()),
-            (Value::Text(name), Type::Enum(id)) => schema[*id]
+        match ty {
+            Type::Any => untyped(value, 0),
+            Type::Text if let Value::Text(text) = value => Ok(text.as_str().into()),
+            Type::Enum(id) if let Value::Text(name) = value => schema[*id]
                 .member(name)
                 .map(Datum::Word)
                 .ok_or_else(|| format!("`{}` has no member `{name}`", schema[*id].name)),
-            (Value::Entity(entity), Type::Entity(kind)) if self.kind_of(*entity) == Some(*kind) => {
+            Type::Entity(kind)
+                if let Value::Entity(entity) = value
+                    && self.kind_of(*entity) == Some(*kind) =>
+            {
                 Err(format!("{} {} does not exist", schema[*kind].name, entity.id))
             }
-            (Value::List(items), Type::List(element)) => {
+            Type::List(element) if let Value::List(items) = value => {
                 items.iter().map(|item| self.import(state, item, element)).collect()
             }
-            (Value::List(parts), Type::Loc) if parts.len() == 2 => {
+            Type::Loc
+                if let Value::List(parts) = value
+                    && parts.len() == 2 =>
+            {
                 self.import(state, value, &Type::list(Type::Number))
             }
-            (_, Type::Mixed) => tagged::pack(value, 0),
-            (Value::Object(given), Type::Record(parts)) => {
+            Type::Mixed => tagged::pack(value, 0),
+            Type::Record(parts) if let Value::Object(given) = value => {
                 let part = |(at, (name, ty)): (usize, &(ecow::EcoString, Type))| {
                     let found =
                         given.get(at).into_iter().chain(given).find(|(given, _)| name == given);
@@ -118,10 +132,23 @@ impl Library {
                 };
                 parts.iter().enumerate().map(part).collect()
             }
-            (Value::Entity(_), Type::Entity(_)) => {
+            Type::Entity(_) if let Value::Entity(_) = value => {
                 Err(format!("expected {}, found one of another kind", ty.describe(schema)))
             }
-            _ => Err(format!("expected {}, found {}", ty.describe(schema), value.describe())),
+            Type::Number
+            | Type::Bool
+            | Type::Text
+            | Type::Loc
+            | Type::Record(_)
+            | Type::Enum(_)
+            | Type::Entity(_)
+            | Type::List(_)
+            | Type::Maybe(_)
+            | Type::None
+            | Type::Nothing
+            | Type::Error => {
+                Err(format!("expected {}, found {}", ty.describe(schema), value.describe()))
+            }
         }
     }
 }

@@ -78,7 +78,14 @@ pub fn of_block(stmts: &[Arc<Stmt>], schema: &Schema, layout: Layout) -> Charge 
         charge.alone += match stmt.action {
             Action::Scope(_) => START_MANY / 2,
             Action::Call(..) => 3 * START_ONE,
-            _ => START_ONE,
+            Action::Assign(_)
+            | Action::Let(..)
+            | Action::If { .. }
+            | Action::Repeat { .. }
+            | Action::Spawn(..)
+            | Action::Destroy(..)
+            | Action::Message(..)
+            | Action::Command(..) => START_ONE,
         };
         charge.per_frame += START_MANY;
         for block in inner {

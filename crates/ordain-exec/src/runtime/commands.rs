@@ -6,7 +6,7 @@ use ordain_check::tree::Command;
 use ordain_syntax::{Diagnostic, Span};
 
 use super::{Runner, Stop, survivable};
-use crate::frame::{Failures, Frame};
+use crate::frame::{Failures, Frame, Vector};
 use crate::interp::{Compiler, Cx, Explanation};
 use crate::logical::{Block, work};
 use crate::physical::Eval;
@@ -49,7 +49,10 @@ impl Runner<'_> {
             }
             return Ok(evaluated.failures);
         }
-        self.note_command(command, evaluated.values[0].words())?;
+        // The first value is an entity for every command but `advance`, whose ticks are a number.
+        if let Vector::Word(entities) = &evaluated.values[0] {
+            self.note_command(command, entities)?;
+        }
         let mut values = Vec::new();
         for row in 0..frame.len() {
             values.clear();

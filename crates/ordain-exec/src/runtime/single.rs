@@ -305,12 +305,13 @@ impl Runner<'_> {
         }
         let outcome = self.remembering(Retention::Statement, |runner| {
             // The lottery of a rare event mostly strikes nobody, and then no frame is needed.
-            let list = match (&scope.source, &scope.limit) {
-                (Source::List(list), None) => match runner.value(block, stmt.span, list)? {
+            let list = if let (Source::List(list), None) = (&scope.source, &scope.limit) {
+                match runner.value(block, stmt.span, list)? {
                     Some(list) if !list.list().is_empty() => Some(list),
                     _ => return Ok(()),
-                },
-                _ => None,
+                }
+            } else {
+                None
             };
             let outer = &runner.frame_of_one(block, stmt);
             runner.scope(Opening { block, span: stmt.span, scope, outer, list: list.as_ref() })

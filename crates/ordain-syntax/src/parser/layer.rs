@@ -219,10 +219,14 @@ impl Parser<'_> {
         }
         let mut inner = Vec::new();
         let read = self.declaration(&mut inner);
-        decls.extend(inner.into_iter().map(|decl| match decl {
-            Decl::Broken(_) => decl,
-            _ if is_extension => Decl::Extend(decl.into()),
-            _ => Decl::Override(decl.into()),
+        decls.extend(inner.into_iter().map(|decl| {
+            if let Decl::Broken(_) = decl {
+                decl
+            } else if is_extension {
+                Decl::Extend(decl.into())
+            } else {
+                Decl::Override(decl.into())
+            }
         }));
         read
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ordain_builtins::{NONE, format_number};
-use ordain_check::{Enum, FieldId, KindId, Limits, Schema, Type};
+use ordain_check::{Enum, FieldId, KindId, Limits, Schema, StorageClass};
 use ordain_syntax::{Diagnostic, quoted};
 
 use super::losses::{Losses, Strays, changed, mismatch, owner_of, shortened, values};
@@ -246,33 +246,44 @@ impl<'a> Loader<'a> {
         saved: Values,
     ) -> Result<(), Diagnostic> {
         let schema = self.schema;
-        let column = match (saved, &schema[field].ty) {
-            (Values::Numbers(numbers), Type::Number) => {
+        let column = match schema[field].ty.storage_class() {
+            Some(StorageClass::Number) if let Values::Numbers(numbers) = saved => {
                 Column::Number(self.numbers(field, numbers)?)
             }
-            (Values::Bools(bytes), Type::Bool) if schema[field].is_sparse => {
+            Some(StorageClass::Bool)
+                if let Values::Bools(bytes) = saved
+                    && schema[field].is_sparse =>
+            {
                 let set = (0..).zip(bytes).filter(|&(_, &byte)| byte != 0);
                 Column::Flags(Arc::new(set.map(|(row, _)| row).collect()))
             }
-            (Values::Bools(bytes), Type::Bool) => {
+            Some(StorageClass::Bool) if let Values::Bools(bytes) = saved => {
                 Column::Bool(Arc::new(bytes.iter().map(|&byte| byte != 0).collect()))
             }
-            (Values::Texts(texts), Type::Text) => {
+            Some(StorageClass::Text) if let Values::Texts(texts) = saved => {
                 self.reserve(texts.size())?;
                 Column::Text(Arc::new(texts.iter().map(Into::into).collect()))
             }
-            (Values::Texts(texts), Type::Enum(id)) => {
-                self.named_members(field, &schema[*id], texts)
+            Some(StorageClass::Enum(id)) if let Values::Texts(texts) = saved => {
+                self.named_members(field, &schema[id], texts)
             }
-            (Values::Members { names, places }, Type::Enum(id)) => {
-                self.members(field, &schema[*id], names, places)
+            Some(StorageClass::Enum(id)) if let Values::Members { names, places } = saved => {
+                self.members(field, &schema[id], names, places)
             }
-            (Values::Links { target, ids }, Type::Entity(to))
-                if self.source(*to).is_some_and(|source| source.name == target) =>
+            Some(StorageClass::Link(to))
+                if let Values::Links { target, ids } = saved
+                    && self.source(to).is_some_and(|source| source.name == target) =>
             {
-                self.links(*to, ids)?
+                self.links(to, ids)?
             }
-            _ => {
+            Some(
+                StorageClass::Number
+                | StorageClass::Bool
+                | StorageClass::Text
+                | StorageClass::Enum(_)
+                | StorageClass::Link(_),
+            )
+            | None => {
                 let what = format!("`{}` with another type", schema.full_name(field));
                 self.losses.defaulted(what, kind.ids.len(), schema, &schema[field]);
                 return Ok(());

@@ -1,7 +1,7 @@
 //! Words what a load loses or changes.
 
-use ordain_builtins::{Datum, format_number};
-use ordain_check::{Field, Schema, Type};
+use ordain_builtins::format_number;
+use ordain_check::{Field, Schema, StorageClass};
 use ordain_syntax::{Diagnostic, quoted};
 
 /// A save of another game lacks everything, and a longer list would tell no more.
@@ -33,15 +33,15 @@ impl Losses {
 
     /// Values that give way to the default of their field.
     pub fn defaulted(&mut self, what: String, count: usize, schema: &Schema, field: &Field) {
-        let default = match (&field.default, &field.ty) {
-            (Datum::Number(number), _) => format_number(*number),
-            (Datum::Text(text), _) => quoted(shortened(text)),
-            (truth, Type::Bool) => (truth.word() == 1).to_string(),
-            (member, Type::Enum(id)) => {
-                let name = schema[*id].members.get(member.word() as usize);
+        let default = match field.ty.storage_class() {
+            Some(StorageClass::Number) => format_number(field.default.number()),
+            Some(StorageClass::Text) => quoted(shortened(field.default.text())),
+            Some(StorageClass::Bool) => (field.default.word() == 1).to_string(),
+            Some(StorageClass::Enum(id)) => {
+                let name = schema[id].members.get(field.default.word() as usize);
                 format!("`{}`", name.map_or("", |name| name))
             }
-            _ => "none".into(),
+            Some(StorageClass::Link(_)) | None => "none".into(),
         };
         self.add(what, format!("{} became {default}", values(count)));
     }

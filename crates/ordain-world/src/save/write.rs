@@ -1,7 +1,7 @@
 //! Writes a state. Kinds and fields go in the order of their names, and rows in canonical order,
 //! so equal states give equal bytes.
 
-use ordain_check::{FieldId, KindId, Purpose, Type};
+use ordain_check::{FieldId, KindId, Purpose, StorageClass};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::{FORMAT, MAGIC, tag};
@@ -144,28 +144,28 @@ impl Writer<'_> {
         let (state, schema, column) = (self.state, &self.state.schema, self.state.column(field));
         self.text(&schema[field].name);
         let label = if schema.label(kind) == Some(field) { tag::LABEL } else { 0 };
-        match schema[field].ty {
-            Type::Bool if let Column::Flags(flags) = column => {
+        match schema[field].ty.storage_class() {
+            Some(StorageClass::Bool) if let Column::Flags(flags) = column => {
                 self.out.push(label | tag::BOOL);
                 let mut bytes = vec![0; state.ids(kind).len()];
                 flags.iter().for_each(|slot| bytes[slot as usize] = 1);
                 self.values(kind, &bytes, |byte| [byte]);
             }
-            Type::Bool => {
+            Some(StorageClass::Bool) => {
                 self.out.push(label | tag::BOOL);
                 self.values(kind, column.bools(), |truth| [truth.into()]);
             }
-            Type::Text => {
+            Some(StorageClass::Text) => {
                 self.out.push(label | tag::TEXT);
                 state.all(kind).slots().for_each(|slot| self.text(&column.texts()[slot as usize]));
             }
-            Type::Enum(id) => {
+            Some(StorageClass::Enum(id)) => {
                 self.out.push(label | tag::ENUM);
                 self.count(schema[id].members.len());
                 schema[id].member_names().for_each(|member| self.text(member));
                 self.values(kind, column.words(), u32::to_le_bytes);
             }
-            Type::Entity(target) => {
+            Some(StorageClass::Link(target)) => {
                 self.out.push(label | tag::LINK);
                 self.text(&schema[target].name);
                 let ids = state.ids(target);
@@ -173,10 +173,11 @@ impl Writer<'_> {
                     ids.get(slot as usize).map_or([0; 4], |id| id.to_le_bytes())
                 });
             }
-            _ => {
+            Some(StorageClass::Number) => {
                 self.out.push(label | tag::NUMBER);
                 self.values(kind, column.numbers(), f64::to_le_bytes);
             }
+            None => unreachable!("only a cache has a type that no field can be declared with"),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Datum, NONE, format_number};
-use ordain_check::{Field, KindId, Schema, Type};
+use ordain_check::{Field, KindId, Schema, StorageClass, Type};
 use ordain_table::{Column as Cells, Table};
 use ordain_world::{Column, Draft, IdMap, MOST_IDS};
 use unicode_normalization::UnicodeNormalization;
@@ -24,22 +24,24 @@ impl Reader<'_> {
     /// The field's default stands for an empty cell. `draft` has the keys that links name.
     pub fn column(&mut self, field: &Field, draft: &Draft, is_patch: bool) -> Column {
         let (cells, default) = (self.cells, &field.default);
-        match field.ty {
-            Type::Number => Column::Number(self.constrained(field).into()),
-            Type::Bool => {
+        match field.ty.storage_class() {
+            Some(StorageClass::Number) => Column::Number(self.constrained(field).into()),
+            Some(StorageClass::Bool) => {
                 let truths = cells.bools(self.found).into_iter();
                 Column::Bool(Arc::new(
                     truths.map(|cell| cell.unwrap_or(default.word() == 1)).collect(),
                 ))
             }
-            Type::Text => {
+            Some(StorageClass::Text) => {
                 // One copy is shared, as a long default in many rows is only refused at the end.
                 let default = EcoString::from(default.text());
                 let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
                 Column::Text(Arc::new((0..self.rows).map(text).collect()))
             }
-            Type::Entity(target) => Column::Word(self.links(target, draft, is_patch).into()),
-            _ => {
+            Some(StorageClass::Link(target)) => {
+                Column::Word(self.links(target, draft, is_patch).into())
+            }
+            Some(StorageClass::Enum(_)) | None => {
                 let members = self.values(&field.ty);
                 let words = members.iter().map(|member| member.as_ref().unwrap_or(default).word());
                 Column::Word(Arc::new(words.collect()))
@@ -50,22 +52,26 @@ impl Reader<'_> {
     /// The cells as they are written. A link is its target's key, or else its id.
     pub fn values(&mut self, ty: &Type) -> Vec<Option<Datum>> {
         let Self { schema, cells, rows, .. } = *self;
-        match ty {
-            Type::Text => (0..rows).map(|row| cells.text(row).map(Datum::from)).collect(),
-            Type::Bool => {
+        match ty.storage_class() {
+            Some(StorageClass::Text) => {
+                (0..rows).map(|row| cells.text(row).map(Datum::from)).collect()
+            }
+            Some(StorageClass::Bool) => {
                 cells.bools(self.found).into_iter().map(|cell| cell.map(Datum::from)).collect()
             }
-            Type::Enum(id) => {
+            Some(StorageClass::Enum(id)) => {
                 let members =
-                    cells.choices(&schema[*id].member_names().collect::<Vec<_>>(), self.found);
+                    cells.choices(&schema[id].member_names().collect::<Vec<_>>(), self.found);
                 members.into_iter().map(|member| Some(Datum::Word(member? as u32))).collect()
             }
-            Type::Entity(target) => match schema.label(*target).map(|label| &schema[label]) {
-                Some(label) if label.ty == Type::Number => as_data(self.numbers(label)),
-                Some(label) => self.values(&label.ty),
-                None => as_data(cells.whole_numbers(self.found)),
-            },
-            _ => as_data(cells.numbers(self.found)),
+            Some(StorageClass::Link(target)) => {
+                match schema.label(target).map(|label| &schema[label]) {
+                    Some(label) if label.ty == Type::Number => as_data(self.numbers(label)),
+                    Some(label) => self.values(&label.ty),
+                    None => as_data(cells.whole_numbers(self.found)),
+                }
+            }
+            Some(StorageClass::Number) | None => as_data(cells.numbers(self.found)),
         }
     }
 
@@ -140,7 +146,7 @@ impl Reader<'_> {
             (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
         // An accent may be part of its letter or follow it, depending on the system that typed it.
         let by_composed_key = LazyCell::new(|| -> foldhash::HashMap<String, u32> {
-            let texts = keys.into_iter().flat_map(Column::texts);
+            let texts = keys.and_then(Column::as_texts).into_iter().flatten();
             texts.map(|key| key.nfc().collect()).zip(0..).collect()
         });
         let composed = |key: &Datum| match key {
@@ -174,8 +180,9 @@ fn as_data(numbers: Vec<Option<f64>>) -> Vec<Option<Datum>> {
 /// `keys` are those of the kind, unless links name it by id.
 fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, is_patch: bool) -> Diagnostic {
     let what = if keys.is_some() { "key" } else { "id" };
+    let known = keys.and_then(Column::as_texts).unwrap_or_default();
     let error = Diagnostic::error("unknown-key", format!("no `{kind}` has the {what} `{key}`"))
-        .with_nearest(key, keys.into_iter().flat_map(Column::texts).map(EcoString::as_str));
+        .with_nearest(key, known.iter().map(EcoString::as_str));
     if !error.hints().is_empty() {
         return error;
     }

@@ -3,7 +3,7 @@
 use std::io;
 
 use ordain_builtins::{Datum, NONE};
-use ordain_check::{KindId, Type};
+use ordain_check::{KindId, StorageClass, Type};
 use ordain_simd::FloatMode;
 use ordain_table::Writer;
 use ordain_world::State;
@@ -96,21 +96,22 @@ fn cell(
     ty: &Type,
 ) -> io::Result<()> {
     let schema = state.schema();
-    match (ty, value.word()) {
-        (Type::Number, _) => writer.number(value.number()),
-        (Type::Bool, word) => writer.bool(word == 1),
-        (Type::Enum(id), member) => writer.text(&schema[*id].members[member as usize]),
-        (Type::Entity(_), NONE) => writer.empty(),
-        (Type::Entity(kind), slot) => match schema.label(*kind) {
+    let word = value.word();
+    match ty.storage_class() {
+        Some(StorageClass::Number) => writer.number(value.number()),
+        Some(StorageClass::Bool) => writer.bool(word == 1),
+        Some(StorageClass::Enum(id)) => writer.text(&schema[id].members[word as usize]),
+        Some(StorageClass::Link(_)) if word == NONE => writer.empty(),
+        Some(StorageClass::Link(kind)) => match schema.label(kind) {
             Some(label) => {
-                cell(state, writer, &state.get(label, slot).unwrap_or_default(), &schema[label].ty)
+                cell(state, writer, &state.get(label, word).unwrap_or_default(), &schema[label].ty)
             }
-            None => writer.number(state.ids(*kind)[slot as usize].into()),
+            None => writer.number(state.ids(kind)[word as usize].into()),
         },
         // A file that holds one is taken for binary, so it would not load back.
-        _ if value.text().contains('\0') => {
+        Some(StorageClass::Text) if value.text().contains('\0') => {
             Err(io::Error::other("a text holds the character NUL, which a table cannot"))
         }
-        _ => writer.text(value.text()),
+        Some(StorageClass::Text) | None => writer.text(value.text()),
     }
 }

@@ -1,9 +1,9 @@
 //! Compares two states, whose schemas may differ, by names and ids.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use ordain_builtins::Datum;
-use ordain_check::{FieldId, KindId, LAST_READING, Purpose, Type};
+use ordain_check::{FieldId, KindId, LAST_READING, Purpose, StorageClass};
 use ordain_world::{Column, State};
 
 use super::{Action, Change, Diff};
@@ -45,14 +45,16 @@ impl<'a> Side<'a> {
     }
 
     fn value(self, field: FieldId, slot: u32) -> Value {
-        match (self.state.get(field, slot).unwrap_or_default(), &self.state.schema()[field].ty) {
-            (Datum::Number(number), _) => number.into(),
-            (Datum::Text(text), _) => text.as_str().into(),
-            (truth, Type::Bool) => (truth.word() == 1).into(),
-            (member, Type::Enum(id)) => {
-                self.state.schema()[*id].members[member.word() as usize].as_str().into()
+        let (schema, value) =
+            (self.state.schema(), self.state.get(field, slot).unwrap_or_default());
+        match schema[field].ty.storage_class() {
+            Some(StorageClass::Number) => value.number().into(),
+            Some(StorageClass::Text) => value.text().into(),
+            Some(StorageClass::Bool) => (value.word() == 1).into(),
+            Some(StorageClass::Enum(id)) => {
+                schema[id].members[value.word() as usize].as_str().into()
             }
-            _ => {
+            Some(StorageClass::Link(_)) | None => {
                 self.target(field, slot).map_or(Value::None, |(side, slot)| match side.key(slot) {
                     Value::None => side.id(slot).into(),
                     key => key,
@@ -152,13 +154,13 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
 
 /// A clone shares each column until one side writes to it.
 fn is_same_column(a: &Column, b: &Column) -> bool {
-    match (a, b) {
-        (Column::Number(a), Column::Number(b)) => a.is_shared_with(b),
-        (Column::Word(a), Column::Word(b)) => std::sync::Arc::ptr_eq(a, b),
-        (Column::Bool(a), Column::Bool(b)) => std::sync::Arc::ptr_eq(a, b),
-        (Column::Flags(a), Column::Flags(b)) => std::sync::Arc::ptr_eq(a, b),
-        (Column::Text(a), Column::Text(b)) => std::sync::Arc::ptr_eq(a, b),
-        _ => false,
+    match a {
+        Column::Number(a) => matches!(b, Column::Number(b) if a.is_shared_with(b)),
+        Column::Word(a) => matches!(b, Column::Word(b) if Arc::ptr_eq(a, b)),
+        Column::Bool(a) => matches!(b, Column::Bool(b) if Arc::ptr_eq(a, b)),
+        Column::Flags(a) => matches!(b, Column::Flags(b) if Arc::ptr_eq(a, b)),
+        Column::Text(a) => matches!(b, Column::Text(b) if Arc::ptr_eq(a, b)),
+        Column::SparseNumbers(_) | Column::SparseLists(_) => false,
     }
 }
 

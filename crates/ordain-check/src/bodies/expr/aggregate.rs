@@ -103,11 +103,10 @@ impl BodyChecker<'_> {
             Type::Maybe(Arc::new(element.clone())),
             span,
         );
-        match element {
-            Type::Entity(_) => {
-                self.build().builtin(&table::FOUND_OR_NONE, vec![picked], element, span)
-            }
-            _ => picked,
+        if let Type::Entity(_) = element {
+            self.build().builtin(&table::FOUND_OR_NONE, vec![picked], element, span)
+        } else {
+            picked
         }
     }
 
@@ -128,15 +127,15 @@ impl BodyChecker<'_> {
     /// Entities have no order of their own, so they sort by id.
     pub fn sort_key(&mut self, key: Expr) -> Expr {
         let span = key.span;
-        match &key.ty {
-            Type::Entity(_) => self.build().node(ExprKind::Id(Box::new(key)), Type::Number, span),
-            ty if ty.held_kind().is_none() => key,
-            _ => {
-                self.session
-                    .error(span, "type-mismatch", "a list of entities cannot be a sort key")
-                    .hint("use their fields");
-                build::invalid(span)
-            }
+        if let Type::Entity(_) = key.ty {
+            self.build().node(ExprKind::Id(Box::new(key)), Type::Number, span)
+        } else if key.ty.held_kind().is_none() {
+            key
+        } else {
+            self.session
+                .error(span, "type-mismatch", "a list of entities cannot be a sort key")
+                .hint("use their fields");
+            build::invalid(span)
         }
     }
 

@@ -218,19 +218,14 @@ impl BodyChecker<'_> {
                 .map(|(_, arg)| arg)
         };
         let item = self.common_type(with(Shape::Item));
-        match self.common_type(with(Shape::Items)) {
-            Type::List(element) if with(Shape::Item).all(|arg| self.can_coerce(arg, &element)) => {
-                Type::clone(&element)
-            }
-            Type::List(element)
-                if !with(Shape::Items)
-                    .all(|list| self.can_coerce(list, &Type::list(item.clone()))) =>
-            {
-                Type::clone(&element)
-            }
-            Type::Error => Type::Error,
-            _ => item,
+        let lists = self.common_type(with(Shape::Items));
+        if let Type::List(element) = &lists
+            && (with(Shape::Item).all(|arg| self.can_coerce(arg, element))
+                || !with(Shape::Items).all(|list| self.can_coerce(list, &Type::list(item.clone()))))
+        {
+            return Type::clone(element);
         }
+        if lists == Type::Error { lists } else { item }
     }
 
     pub fn apply(

@@ -11,13 +11,16 @@ use crate::{EnumId, KeyMention, KindId, Type, build};
 /// For a function that gives one element of an argument: which argument, and the type that it needs
 /// for the result to be `wanted`.
 fn taken_from(builtin: &Builtin, wanted: &Type) -> Option<(usize, Type)> {
-    match wanted {
-        Type::Maybe(inner) if std::ptr::eq(builtin, &table::PICK) => {
-            Some((1, Type::List(inner.clone())))
-        }
-        _ if std::ptr::eq(builtin, &table::FOUND) => Some((0, Type::Maybe(wanted.clone().into()))),
-        _ if std::ptr::eq(builtin, &table::ELEMENT) => Some((0, Type::list(wanted.clone()))),
-        _ => None,
+    if let Type::Maybe(inner) = wanted
+        && std::ptr::eq(builtin, &table::PICK)
+    {
+        Some((1, Type::List(inner.clone())))
+    } else if std::ptr::eq(builtin, &table::FOUND) {
+        Some((0, Type::Maybe(wanted.clone().into())))
+    } else if std::ptr::eq(builtin, &table::ELEMENT) {
+        Some((0, Type::list(wanted.clone())))
+    } else {
+        None
     }
 }
 

@@ -102,7 +102,20 @@ fn cannot_fault(condition: &Expr, element: Local) -> bool {
             }
             ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Tick => true,
             ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) => true,
-            _ => false,
+            ExprKind::Seed
+            | ExprKind::Member(..)
+            | ExprKind::Lookup { .. }
+            | ExprKind::Arith(..)
+            | ExprKind::If(_)
+            | ExprKind::Let(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..)
+            | ExprKind::Extern(..)
+            | ExprKind::List(_)
+            | ExprKind::Template(_)
+            | ExprKind::Aggregate(_)
+            | ExprKind::HeldLines(..)
+            | ExprKind::Lottery(..) => false,
         }
     });
     is_safe

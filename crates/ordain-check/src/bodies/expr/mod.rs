@@ -152,7 +152,15 @@ impl BodyChecker<'_> {
             Type::Record(_) => self.part_of(owner.marked(Mark::Hidden), &name.text, span),
             Type::Loc => self.coordinate(owner, name, span),
             Type::Error | Type::Nothing => owner,
-            _ => {
+            Type::Number
+            | Type::Bool
+            | Type::Text
+            | Type::Mixed
+            | Type::Any
+            | Type::Enum(_)
+            | Type::List(_)
+            | Type::Maybe(_)
+            | Type::None => {
                 let message = format!(
                     "{} has no field `{}`",
                     owner.ty.describe(&self.symbols.schema),
@@ -234,11 +242,13 @@ impl BodyChecker<'_> {
             };
         }
         let (list, mut key) = (self.expr(owner), self.exprs(key));
-        let element = match &list.ty {
-            Type::List(element) => Type::clone(element),
-            Type::Error | Type::Nothing => return list,
-            _ => return self.mismatch(&list, &Type::list(Type::Nothing)),
+        if matches!(list.ty, Type::Error | Type::Nothing) {
+            return list;
+        }
+        let Type::List(element) = &list.ty else {
+            return self.mismatch(&list, &Type::list(Type::Nothing));
         };
+        let element = Type::clone(element);
         let (Some(index), true) = (key.pop(), key.is_empty()) else {
             self.session
                 .error(span, "wrong-arguments", "a list takes one index")

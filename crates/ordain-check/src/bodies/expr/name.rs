@@ -50,13 +50,9 @@ impl BodyChecker<'_> {
             };
         }
         if let Some(owner) = self.owner_of(name).map(|binding| binding.read(span)) {
-            return match owner.ty {
-                Type::Entity(kind) => {
-                    self.session.index.note_field(&self.symbols.schema[kind], name, span);
-                    self.field_of(owner, kind, name, span)
-                }
-                _ => self.part_of(owner, name, span),
-            };
+            let Type::Entity(kind) = owner.ty else { return self.part_of(owner, name, span) };
+            self.session.index.note_field(&self.symbols.schema[kind], name, span);
+            return self.field_of(owner, kind, name, span);
         }
         if let Some(input) = self.input(name, span) {
             return input;

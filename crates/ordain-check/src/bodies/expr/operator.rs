@@ -88,7 +88,17 @@ impl BodyChecker<'_> {
                 let lists = vec![self.coerce(a, &ty), self.coerce(b, &ty)];
                 self.build().builtin(&table::JOIN_LISTS, lists, ty, span)
             }
-            _ => {
+            Type::Number
+            | Type::Bool
+            | Type::Loc
+            | Type::Record(_)
+            | Type::Mixed
+            | Type::Any
+            | Type::Enum(_)
+            | Type::Entity(_)
+            | Type::Maybe(_)
+            | Type::None
+            | Type::Nothing => {
                 let (a, b) = (self.coerce(a, &Type::Number), self.coerce(b, &Type::Number));
                 self.build().operate(Arith::Add, a, b, span)
             }
@@ -154,21 +164,21 @@ impl BodyChecker<'_> {
             }
             _ => self.expr(right),
         };
-        let element = match &list.ty {
-            Type::List(element) if self.can_coerce(&value, element) => Type::clone(element),
-            Type::List(_) => value.ty.clone(),
-            Type::Error | Type::Nothing => return build::invalid(span),
-            other => {
-                let message = format!(
-                    "expected a list or a range after `in`, found {}",
-                    other.describe(&self.symbols.schema)
-                );
-                self.session
-                    .error(list.span, "type-mismatch", message)
-                    .hint("to search text, write `contains(text, part)`");
-                return build::invalid(span);
-            }
+        if matches!(list.ty, Type::Error | Type::Nothing) {
+            return build::invalid(span);
+        }
+        let Type::List(element) = &list.ty else {
+            let message = format!(
+                "expected a list or a range after `in`, found {}",
+                list.ty.describe(&self.symbols.schema)
+            );
+            self.session
+                .error(list.span, "type-mismatch", message)
+                .hint("to search text, write `contains(text, part)`");
+            return build::invalid(span);
         };
+        let element =
+            if self.can_coerce(&value, element) { Type::clone(element) } else { value.ty.clone() };
         let value = self.coerce_keys(value, &element, ABSENT);
         self.mention_keys(&value, &list);
         let is_few_literals = |items: &[Expr]| {

@@ -126,34 +126,31 @@ impl BodyChecker<'_> {
 
     fn open_value(&mut self, set: &ast::Set, is_scope: bool) -> Selection {
         let value = self.expr(&set.source);
-        match &value.ty {
-            Type::Entity(_) | Type::Error if is_scope => {
-                self.open(set.name.as_ref(), value.ty.clone(), Source::Link(value), None)
-            }
-            Type::List(element) => {
-                if is_scope && !set.every {
-                    self.session
-                        .error(value.span, "bad-scope", "a scope over a list starts with `every`")
-                        .hint("write `every list as name { … }`");
-                }
-                // In `Nation { every 1..3 as n { … } }`, `it` is still the nation.
-                let is_it = !is_scope
-                    || set.name.is_none()
-                    || element.kind().is_some()
-                    || self.env.it().is_none();
-                self.open_list(value, set.name.as_ref(), is_it)
-            }
-            other if is_scope => {
-                let message = format!(
-                    "a scope needs a kind, a link or a list, but this is {}",
-                    other.describe(&self.symbols.schema)
-                );
+        if let Type::List(element) = &value.ty {
+            if is_scope && !set.every {
                 self.session
-                    .error(value.span, "bad-scope", message)
-                    .hint("to run statements on a condition, write `if condition { … }`");
-                self.open(set.name.as_ref(), Type::Error, Source::Link(value), None)
+                    .error(value.span, "bad-scope", "a scope over a list starts with `every`")
+                    .hint("write `every list as name { … }`");
             }
-            _ => self.open_list(value, set.name.as_ref(), true),
+            // In `Nation { every 1..3 as n { … } }`, `it` is still the nation.
+            let is_it = !is_scope
+                || set.name.is_none()
+                || element.kind().is_some()
+                || self.env.it().is_none();
+            self.open_list(value, set.name.as_ref(), is_it)
+        } else if !is_scope {
+            self.open_list(value, set.name.as_ref(), true)
+        } else if matches!(value.ty, Type::Entity(_) | Type::Error) {
+            self.open(set.name.as_ref(), value.ty.clone(), Source::Link(value), None)
+        } else {
+            let message = format!(
+                "a scope needs a kind, a link or a list, but this is {}",
+                value.ty.describe(&self.symbols.schema)
+            );
+            self.session
+                .error(value.span, "bad-scope", message)
+                .hint("to run statements on a condition, write `if condition { … }`");
+            self.open(set.name.as_ref(), Type::Error, Source::Link(value), None)
         }
     }
 
@@ -167,20 +164,20 @@ impl BodyChecker<'_> {
 
     pub fn element_type(&mut self, list: Expr) -> (Type, Expr) {
         let list = self.found(list);
-        match &list.ty {
-            Type::List(element) => (Type::clone(element), list),
-            Type::Error | Type::Nothing => (list.ty.clone(), list),
-            other => {
-                let message = format!(
-                    "expected a list or a set of entities, found {}",
-                    other.describe(&self.symbols.schema)
-                );
-                self.session
-                    .error(list.span, "type-mismatch", message)
-                    .hint("for example `[1, 2, 3]`, `Kind` or `Kind where condition`");
-                (Type::Error, list)
-            }
+        if let Type::List(element) = &list.ty {
+            return (Type::clone(element), list);
         }
+        if matches!(list.ty, Type::Error | Type::Nothing) {
+            return (list.ty.clone(), list);
+        }
+        let message = format!(
+            "expected a list or a set of entities, found {}",
+            list.ty.describe(&self.symbols.schema)
+        );
+        self.session
+            .error(list.span, "type-mismatch", message)
+            .hint("for example `[1, 2, 3]`, `Kind` or `Kind where condition`");
+        (Type::Error, list)
     }
 
     fn open_kind(

@@ -84,11 +84,14 @@ impl BodyChecker<'_> {
         let innermost = self.env.entities().next();
         let is_apart = innermost.is_some_and(|(_, outer)| schema.descent(outer, kind).is_none());
         let set = format!("{}{}", if is_apart { "every " } else { "" }, schema[kind].name);
-        let fold = match schema[kind].field(field).map(|field| &schema[field].ty) {
-            Some(Type::Number) => "sum",
-            Some(Type::Bool) => "any",
-            // The type of a derived field may not be known yet, and `map` takes any.
-            _ => "map",
+        let ty = schema[kind].field(field).map(|field| &schema[field].ty);
+        // The type of a derived field may not be known yet, and `map` takes any.
+        let fold = if ty == Some(&Type::Number) {
+            "sum"
+        } else if ty == Some(&Type::Bool) {
+            "any"
+        } else {
+            "map"
         };
         format!("open a scope `{set} {{ … }}`, or aggregate, as in `{fold}({set}, {field})`")
     }

@@ -176,10 +176,12 @@ impl Lowering<'_, '_> {
         }
         let (mut params, mut args) = (Vec::new(), Vec::new());
         for (arg, (param, ty)) in written.iter().zip(&host.params) {
-            let (shape, ty) = match ty {
-                Type::Number => (Shape::Number, Type::Number),
-                Type::Bool => (Shape::Bool, Type::Bool),
-                _ => (Shape::Item, Type::Any),
+            let (shape, ty) = if *ty == Type::Number {
+                (Shape::Number, Type::Number)
+            } else if *ty == Type::Bool {
+                (Shape::Bool, Type::Bool)
+            } else {
+                (Shape::Item, Type::Any)
             };
             let (arg, _) = self.expr(arg, scope);
             args.push(self.shaped(arg, shape));

@@ -201,10 +201,12 @@ impl Lowering<'_, '_> {
     }
 
     fn truth(&mut self, value: Expr) -> Expr {
-        match value.ty {
-            Type::Bool => value,
-            Type::Number => self.checker.build().is_nonzero(value),
-            _ => self.convert(&values::AS_TRUTH, value, Type::Bool),
+        if value.ty == Type::Bool {
+            value
+        } else if value.ty == Type::Number {
+            self.checker.build().is_nonzero(value)
+        } else {
+            self.convert(&values::AS_TRUTH, value, Type::Bool)
         }
     }
 
@@ -238,9 +240,11 @@ fn either(a: Type, b: Type) -> Type {
 
 /// What to expect of an element, where an object acts as a list of one.
 fn element_of(list: Type) -> Type {
-    match list {
-        Type::List(element) => Type::clone(&element),
-        Type::Record(_) | Type::Loc => list,
-        _ => Type::Any,
+    if let Type::List(element) = &list {
+        Type::clone(element)
+    } else if matches!(list, Type::Record(_) | Type::Loc) {
+        list
+    } else {
+        Type::Any
     }
 }

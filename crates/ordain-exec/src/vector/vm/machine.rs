@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use ordain_builtins::Limit;
-use ordain_check::Type;
 use ordain_simd::Isa;
 use ordain_simd::strip::WIDEST;
-use ordain_world::State;
+use ordain_world::{Column, State};
 
 use super::bank::{Bank, Slab, Values};
 use super::batch::Batch;
@@ -134,29 +133,32 @@ impl<'a> Machine<'a> {
         for used in &self.program.columns {
             let (column, register) = (state.column(used.field), used.operand.register);
             let loan = if used.is_written { loans.next() } else { None };
-            let bools = match (loan, &state.schema()[used.field].ty) {
+            let bools = match (loan, column) {
                 (Some(Loan::Numbers(extents)), _) => {
                     self.numbers.columns.push(Slab { values: Values::Write(extents), register });
                     continue;
                 }
-                (None, Type::Number) => {
-                    self.numbers
-                        .columns
-                        .push(Slab { values: Values::Read(column.numbers()), register });
+                (None, Column::Number(numbers)) => {
+                    self.numbers.columns.push(Slab { values: Values::Read(numbers), register });
                     continue;
                 }
                 (Some(Loan::Bools(extents)), _) => Values::Write(extents),
-                (None, Type::Bool) => Values::Read(column.bools()),
+                (None, Column::Bool(bools)) => Values::Read(&bools[..]),
                 (Some(Loan::Words(extents)), _) => {
                     self.words.columns.push(Slab { values: Values::Write(extents), register });
                     continue;
                 }
-                (None, _) => {
-                    self.words
-                        .columns
-                        .push(Slab { values: Values::Read(column.words()), register });
+                (None, Column::Word(words)) => {
+                    self.words.columns.push(Slab { values: Values::Read(words), register });
                     continue;
                 }
+                (
+                    None,
+                    Column::Text(_)
+                    | Column::Flags(_)
+                    | Column::SparseNumbers(_)
+                    | Column::SparseLists(_),
+                ) => unreachable!("a program reads only plain fields where they lie"),
             };
             self.bools.push(Slab { values: bools, register });
             self.words.columns.push(Slab { values: Values::Elsewhere, register });

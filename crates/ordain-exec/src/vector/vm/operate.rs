@@ -158,12 +158,17 @@ impl Machine<'_> {
                 Column::Flags(flags) => {
                     kernels::gather_flags(isa, flags, &words.slice(args[0])[..count], out)
                 }
-                column => kernels::gather(
-                    column.words(),
-                    word(0),
-                    &mut register.lanes_mut()[..count],
-                    |word| word,
-                ),
+                Column::Word(values) => {
+                    kernels::gather(values, word(0), &mut register.lanes_mut()[..count], |word| {
+                        word
+                    })
+                }
+                Column::Number(_)
+                | Column::Text(_)
+                | Column::SparseNumbers(_)
+                | Column::SparseLists(_) => {
+                    unreachable!("only a field of words or bools is gathered as words")
+                }
             },
             Pure::Spread => {
                 kernels::spread(isa, words.slice(args[0]), batch.ends(), register.lanes_mut())
