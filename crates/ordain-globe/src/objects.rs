@@ -1,6 +1,7 @@
 //! What each kind of formula can read.
 
 use ordain::{Context, Dialect};
+use ordain_report::and_list;
 
 /// The kinds of formula.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,9 +142,8 @@ impl Vocabulary {
 }
 
 fn availability(object: &str, roles: &[Role]) -> String {
-    let mut formulas: Vec<_> = roles.iter().flat_map(|role| role.formulas()).copied().collect();
-    let last = formulas.pop().unwrap_or_default();
-    format!("`{object}` is available in {} and {last}", formulas.join(", "))
+    let formulas = roles.iter().flat_map(|role| role.formulas()).copied();
+    format!("`{object}` is available in {}", and_list(formulas))
 }
 
 /// Whether a formula would take this name, in lower case, for something other than a property.

@@ -1,9 +1,9 @@
-//! Small pieces of English.
+//! The English that only readers of reports get. The rest is in `ordain_syntax::wording`.
+
+use ordain_syntax::wording::{and_list, plural, quote};
 
 use crate::rounded;
 
-/// A message quotes this much of a user's text, so that its cause stays in sight.
-const LONGEST_QUOTE: usize = 60;
 const MOST_LISTED: usize = 6;
 
 /// A count of any integer type, such as "20,000,000".
@@ -16,40 +16,21 @@ pub fn percent(part: f64) -> String {
     format!("{:.1}%", (part * 1000.0).round() / 10.0 + 0.0)
 }
 
-/// A regular noun in the form that follows `count`.
-pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
-    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
-        _ if count.try_into().is_ok_and(|count| count == 1) => noun.into(),
-        Some(stem) => format!("{stem}ies"),
-        None if noun.ends_with(['s', 'x']) => format!("{noun}es"),
-        None => format!("{noun}s"),
-    }
-}
-
 /// Such as "1 hex" or "12,000 armies".
 pub fn counted(count: impl TryInto<u64> + Copy, noun: &str) -> String {
     format!("{} {}", grouped(count), plural(count, noun))
 }
 
-/// The first characters of a text, and `…` if it has more.
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
-}
-
 /// The start of a user's text in backticks, or the word "empty".
 pub fn quoted(text: &str) -> String {
-    if text.is_empty() { "empty".into() } else { format!("`{}`", shortened(text, LONGEST_QUOTE)) }
+    if text.is_empty() { "empty".into() } else { quote(text) }
 }
 
 /// Such as "`a`, `b` and `c`", with only the first few of many.
 pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let more = names.len().saturating_sub(MOST_LISTED);
-    let mut names: Vec<_> = names.take(MOST_LISTED).map(quoted).collect();
-    let last = if more > 0 { format!("{more} more") } else { names.pop().unwrap_or_default() };
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    let more = (more > 0).then(|| format!("{more} more"));
+    and_list(names.take(MOST_LISTED).map(quoted).chain(more))
 }
 
 #[cfg(test)]
@@ -64,8 +45,7 @@ mod tests {
     }
 
     #[test]
-    fn long_texts_and_lists_are_cut() {
-        assert_eq!([shortened("São", 3), shortened("São", 2)], ["São", "Sã…"]);
+    fn long_lists_are_cut() {
         let of = |names: &str| listed(names.split(' ').collect::<Vec<_>>().into_iter());
         assert_eq!([of("a"), of("a b c")], ["`a`", "`a`, `b` and `c`"]);
         assert!(of("a b c d e f g h").ends_with("`f` and 2 more"));

@@ -15,6 +15,7 @@ mod source;
 mod stack;
 mod suggest;
 mod token;
+pub mod wording;
 mod words;
 
 pub use decode::encode_like;

@@ -1,12 +1,10 @@
 //! Keeps a fault that repeats on every row from burying the others.
 
 use ordain_syntax::Diagnostic;
+use ordain_syntax::wording::{examples, plural, quote};
 
 /// Enough to show a pattern, and to leave room for the next column's errors.
 const MOST_ERRORS: usize = 20;
-
-/// A message quotes this much of a cell, so that its cause stays in sight.
-const LONGEST_QUOTE: usize = 60;
 
 /// Passes on the first errors of a family, and counts the rest.
 pub struct Capped<'a> {
@@ -34,27 +32,14 @@ impl<'a> Capped<'a> {
         if let Some(first) = self.first_hidden {
             let more = self.count - MOST_ERRORS;
             let noun = if first.is_error() { "error" } else { "warning" };
-            let message =
-                format!("{more} more {noun}{} in {part}", if more > 1 { "s" } else { "" });
+            let message = format!("{more} more {} in {part}", plural(more, noun));
             let summary = Diagnostic::error(first.code(), message).with_severity(first.severity());
             self.errors.push(summary.in_file(file));
         }
     }
 }
 
-/// The start of a user's text, in backticks.
-pub fn quote(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
-    }
-}
-
 /// The first few names, each in backticks.
 pub fn list(names: &[&str]) -> String {
-    let mut shown: Vec<_> = names.iter().take(MOST_ERRORS).map(|name| quote(name)).collect();
-    if names.len() > shown.len() {
-        shown.push(format!("and {} more", names.len() - shown.len()));
-    }
-    shown.join(", ")
+    examples(names.iter().map(|name| quote(name)), MOST_ERRORS)
 }

@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::Range;
 
 use ordain_syntax::Diagnostic;
+use ordain_syntax::wording::quote;
 
-use crate::capped::{Capped, list, quote};
+use crate::capped::{Capped, list};
 use crate::names::Names;
 use crate::table::Cells;
 use crate::{Table, guard};

@@ -1,8 +1,8 @@
 //! The rows and columns that hold notes for people, and no data.
 
+use ordain_syntax::wording::quote;
 use ordain_syntax::{Diagnostic, Source};
 
-use crate::capped::quote;
 use crate::scan::Row;
 
 pub const MARK: char = '#';

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
+use ordain_syntax::wording::quote;
 use ordain_syntax::{Diagnostic, Source, is_space, nearest};
 
-use crate::capped::{Capped, list, quote};
+use crate::capped::{Capped, list};
 use crate::comments::{is_comment_header, is_comment_row};
 use crate::names::Names;
 use crate::scan::{Cell, DELIMITERS, Row, Scanner};

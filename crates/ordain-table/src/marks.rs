@@ -1,9 +1,9 @@
 //! Reads a column of numbers, settling its decimal mark from the evidence.
 
 use ordain_syntax::Diagnostic;
+use ordain_syntax::wording::quote;
 
 use crate::Column;
-use crate::capped::quote;
 use crate::number::{self, Mark, Reading};
 
 /// How many cells show each mark, and the row of the first.

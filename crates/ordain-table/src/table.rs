@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use ordain_syntax::wording::quote;
 use ordain_syntax::{CURLY_QUOTES, Diagnostic, Source};
 
-use crate::capped::{Capped, quote};
+use crate::capped::Capped;
 use crate::header::Header;
 use crate::number::Mark;
 use crate::scan::{Cell, Extent, Row, Scanner, escapes};

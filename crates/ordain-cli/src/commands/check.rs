@@ -1,6 +1,7 @@
 //! `ordain check`.
 
 use ordain::{Diagnostic, Error, Rules};
+use ordain_report::and_list;
 
 use crate::console::Console;
 use crate::game::Game;
@@ -42,6 +43,6 @@ pub fn show(title: &str, diagnostics: &[Diagnostic], console: &mut Console) {
         let (errors, warnings) = console.counts();
         let counts = [(errors, "error"), (warnings, "warning")].into_iter();
         let counts = counts.filter(|(n, _)| *n > 0).map(|(n, noun)| counted(n as u64, noun));
-        console.note(format_args!("found {}", counts.collect::<Vec<_>>().join(" and ")));
+        console.note(format_args!("found {}", and_list(counts)));
     }
 }

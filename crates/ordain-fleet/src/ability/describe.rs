@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use ordain_report::plural;
+use ordain_report::{and_list, plural};
 
 use super::{
     ALL, Action, Amount, Classes, Deed, Effect, Factor, Messages, Pick, SELF_DESTRUCTED, Sides,
@@ -197,7 +197,7 @@ fn product(factor: &Amount<Factor>, points: &str) -> Option<String> {
 }
 
 fn joined(changes: [Option<String>; 2]) -> String {
-    match changes.into_iter().flatten().collect::<Vec<_>>().join(" and ") {
+    match and_list(changes.into_iter().flatten()) {
         none if none.is_empty() => "keeps its AP and LP".into(),
         changes => changes,
     }

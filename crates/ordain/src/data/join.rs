@@ -5,6 +5,7 @@
 
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
+use ordain_syntax::wording::examples;
 use ordain_world::{Draft, OwnedState, State};
 
 use super::origins::Origin;
@@ -244,15 +245,11 @@ impl<'a> Joiner<'a> {
         }
         missing.sort_unstable();
         missing.dedup();
-        let examples = missing.iter().take(MOST_EXAMPLES);
-        let mut names: Vec<_> = examples.map(|&(kind, slot)| start.describe(kind, slot)).collect();
-        if missing.len() > MOST_EXAMPLES {
-            names.push(format!("and {} more", missing.len() - MOST_EXAMPLES));
-        }
-        (!names.is_empty()).then(|| {
+        (!missing.is_empty()).then(|| {
+            let names = missing.iter().map(|&(kind, slot)| start.describe(kind, slot));
             let message = format!(
                 "this table is new to the loaded world, and what it says of entities that cannot be found there is left out: {}",
-                names.join(", ")
+                examples(names, MOST_EXAMPLES)
             );
             Diagnostic::warning("not-applied", message).in_file(&part.origin.file)
         })

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ordain_simd::FloatMode;
+use ordain_syntax::wording::plural;
 
 use crate::{Value, display_number, printable};
 
@@ -75,11 +76,9 @@ impl fmt::Display for Change {
             key => format!("{kind} {}", shown(key)),
         };
         let ticks = |word| match after.as_number() {
-            Some(ticks) => format!(
-                " {word} {} tick{}",
-                display_number(ticks),
-                if ticks == 1.0 { "" } else { "s" }
-            ),
+            Some(ticks) => {
+                format!(" {word} {} {}", display_number(ticks), plural(ticks as u64, "tick"))
+            }
             None => String::new(),
         };
         let line = match self.action {

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use ordain_simd::FloatMode;
+use ordain_syntax::wording::and_more;
 use ordain_world::{Column, State};
 
 use crate::{Error, Fault, Message, Value, World};
@@ -130,12 +131,9 @@ impl Diff {
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let omitted = self.counts().map(|(.., count)| count).sum::<usize>() - self.changes.len();
-        let lines = self
-            .changes
-            .iter()
-            .map(Change::to_string)
-            .chain((omitted > 0).then(|| format!("and {omitted} more")));
+        let all = self.counts().map(|(.., count)| count).sum();
+        let lines =
+            self.changes.iter().map(Change::to_string).chain(and_more(all, self.changes.len()));
         f.write_str(&lines.collect::<Vec<_>>().join("\n"))
     }
 }

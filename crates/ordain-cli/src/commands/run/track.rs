@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ordain::{Diagnostic, Entity, Error, Query, Rules, Source, Value, World};
 use ordain_report::{LineChart, rounded};
+use ordain_syntax::wording::and_more;
 
 use crate::json::Json;
 use crate::layout::{self, Row, counted};
@@ -241,8 +242,8 @@ pub fn table(tracks: &[Track]) -> Vec<String> {
                 None => Row::Text(label, "no values".into()),
             });
         }
-        if let hidden @ 1.. = track.series.len().saturating_sub(MOST_SERIES_SHOWN) {
-            rows.push(Row::Cells(format!("  and {hidden} more"), Vec::new()));
+        if let Some(more) = and_more(track.series.len(), MOST_SERIES_SHOWN) {
+            rows.push(Row::Cells(format!("  {more}"), Vec::new()));
         }
     }
     layout::aligned(&rows)

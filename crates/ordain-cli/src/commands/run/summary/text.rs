@@ -2,6 +2,7 @@
 
 use ordain::Value;
 use ordain_report::{abridged, rounded};
+use ordain_syntax::wording::{and_more, examples};
 use unicode_width::UnicodeWidthStr;
 
 use super::{KindCensus, Spread, Summary};
@@ -60,7 +61,7 @@ impl Field<'_> {
                 let counted = |(member, n): &(String, usize)| {
                     format!("{} {}", name(member), grouped(*n as u64))
                 };
-                Row::Text(label, first_few(&members.iter().map(counted).collect::<Vec<_>>()))
+                Row::Text(label, as_many_as_fit(&members.iter().map(counted).collect::<Vec<_>>()))
             }
         }
     }
@@ -157,17 +158,13 @@ impl Summary<'_> {
             let times = counted(fault.count(), "time");
             format!("  {}: {}, {times}", name(fault.rule()), name(&fault.cause()))
         }));
-        lines.extend(more(faults.len(), MOST_FAULTS).map(|more| format!("  {more}")));
+        lines.extend(and_more(faults.len(), MOST_FAULTS).map(|more| format!("  {more}")));
         lines
     }
 }
 
-fn more(all: usize, shown: usize) -> Option<String> {
-    (all > shown).then(|| format!("and {} more", all - shown))
-}
-
 fn listing(heading: &str, items: Vec<String>) -> Section {
-    let rest = more(items.len(), MOST_LISTED);
+    let rest = and_more(items.len(), MOST_LISTED);
     let mut lines = filled(items.into_iter().take(MOST_LISTED).chain(rest));
     if !lines.is_empty() {
         lines.insert(0, heading.into());
@@ -206,17 +203,14 @@ fn table(heading: String, mut fields: Vec<Field>, most: usize, compares: bool) -
     let mut rows = vec![Row::Remarked(heading, columns, leaders.into())];
     rows.extend(fields.iter().map(|field| field.row(compares)));
     if !left_out.is_empty() {
-        rows.push(Row::Line(format!("  also {}", first_few(&left_out))));
+        rows.push(Row::Line(format!("  also {}", as_many_as_fit(&left_out))));
     }
     rows
 }
 
 /// As many of the items as fit, and how many more there are.
-fn first_few(items: &[String]) -> String {
-    let first = |shown: usize| {
-        let items = items.iter().take(shown).cloned().chain(more(items.len(), shown));
-        items.collect::<Vec<_>>().join(", ")
-    };
+fn as_many_as_fit(items: &[String]) -> String {
+    let first = |shown| examples(items.iter().cloned(), shown);
     let fitting = (2..=MOST_NAMES).rev().map(first).find(|text| text.width() <= NAMES_WIDTH);
     fitting.unwrap_or_else(|| first(1))
 }

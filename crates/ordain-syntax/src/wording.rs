@@ -1,0 +1,95 @@
+//! Small pieces of English for messages: counts, lists and quotations.
+//!
+//! Numbers are written here without separators. `ordain-report` has the forms for readers of reports.
+
+/// A message quotes this many characters of a user's text, so that its cause stays in sight.
+const LONGEST_QUOTE: usize = 60;
+
+/// A hint lists this many names.
+const MOST_LISTED: usize = 12;
+
+/// A regular noun in the form that follows `count`, which may have any integer type.
+pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
+    if count.try_into().is_ok_and(|count| count == 1) {
+        return noun.into();
+    }
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if noun.ends_with(['s', 'x']) => format!("{noun}es"),
+        None => format!("{noun}s"),
+    }
+}
+
+/// A count with its noun, such as "1 argument" or "2 arguments".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {}", plural(count, noun))
+}
+
+/// All the items as in a sentence: "a", "a and b", or "a, b and c".
+pub fn and_list(items: impl IntoIterator<Item = impl Into<String>>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// The first few names for a hint, with `…` in place of the others.
+pub fn first_few<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let mut listed: Vec<_> = names.by_ref().take(MOST_LISTED).collect();
+    if names.next().is_some() {
+        listed.push("…");
+    }
+    listed.join(", ")
+}
+
+/// The end of a list that shows at most `shown` of `all` items, such as "and 3 more". A list that
+/// shows them all has none.
+pub fn and_more(all: usize, shown: usize) -> Option<String> {
+    (all > shown).then(|| format!("and {} more", all - shown))
+}
+
+/// At most `most` of the items and a count of the others, such as "a, b, and 3 more".
+pub fn examples(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = and_more(items.len(), most);
+    items.take(most).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+/// The first characters of a text, and `…` if it has more.
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// The start of a user's text, in backticks.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", shortened(text, LONGEST_QUOTE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nouns_follow_their_counts() {
+        let cases = [(1, "army"), (12_000, "army"), (0, "hex"), (2, "key"), (2, "argument")];
+        let counted = cases.map(|(count, noun)| counted(count, noun));
+        assert_eq!(counted, ["1 army", "12000 armies", "0 hexes", "2 keys", "2 arguments"]);
+    }
+
+    #[test]
+    fn a_list_has_and_before_its_last_item() {
+        let lists = ["", "a", "a b", "a b c"].map(|items| and_list(items.split_whitespace()));
+        assert_eq!(lists, ["", "a", "a and b", "a, b and c"]);
+    }
+
+    #[test]
+    fn only_what_is_too_long_is_cut() {
+        assert_eq!([shortened("São", 3), shortened("São", 2)], ["São", "Sã…"]);
+        assert!(first_few(["a"; MOST_LISTED]).ends_with("a, a"));
+        assert!(first_few(["a"; MOST_LISTED + 1]).ends_with("a, …"));
+        let first = |most| examples(["a", "b", "c"].map(String::from).into_iter(), most);
+        assert_eq!([first(3), first(2)], ["a, b, c", "a, b, and 1 more"]);
+    }
+}
