@@ -28,5 +28,5 @@ pub fn object(source: &Source) -> Result<Vec<(String, Value)>, Error> {
 /// The JSON value that fills a source from byte `start` on.
 pub fn value(source: &Source, start: usize) -> Result<Value, Diagnostic> {
     serde_json::from_str(&source.text()[start..])
-        .map_err(|error| Diagnostic::bad_json(source, start, error))
+        .map_err(|error| ordain_kit::bad_json(source, start, &error))
 }

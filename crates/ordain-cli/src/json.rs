@@ -1,37 +1,38 @@
 //! Writes JSON with its keys in order, numbers as the language shows them, and nothing that a
 //! terminal would obey.
 
-use std::fmt;
+use std::{fmt, io};
 
 use ordain::{Diagnostic, Value, World, format_number};
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
+use serde_json::value::{RawValue, to_raw_value};
 
-/// A JSON value, already written, on one line.
-pub struct Json(String);
+/// A JSON value, which displays on one line. Unlike a `serde_json::Value`, it keeps the order of
+/// its keys.
+pub enum Json {
+    Null,
+    Bool(bool),
+    Whole(i128),
+    Number(f64),
+    Text(String),
+    List(Vec<Json>),
+    Object(Vec<(String, Json)>),
+    /// A result of the library or of a kit, whose numbers stay as `serde_json` writes them for any host.
+    Serialized(Box<RawValue>),
+}
 
 impl Json {
-    pub fn null() -> Self {
-        Self("null".into())
-    }
-
-    pub fn serialized(value: &impl serde::Serialize) -> Self {
-        let Ok(text) = serde_json::to_string(value) else { return Self::null() };
-        // JSON lets these through: DEL, the C1 controls, two line breaks and the marks that reorder text.
-        let is_obeyed = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let mut safe = String::with_capacity(text.len() + 2);
-        for c in text.chars() {
-            if is_obeyed(c) { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
-        }
-        Self(safe)
+    pub fn serialized(value: &impl Serialize) -> Self {
+        to_raw_value(value).map_or(Self::Null, Self::Serialized)
     }
 
     pub fn list(items: impl IntoIterator<Item = impl Into<Json>>) -> Self {
-        let items: Vec<_> = items.into_iter().map(|item| item.into().0).collect();
-        Self(format!("[{}]", items.join(",")))
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 
     pub fn object<'a>(parts: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
-        let parts = parts.into_iter().map(|(name, part)| format!("{}:{part}", Self::from(name)));
-        Self(format!("{{{}}}", parts.collect::<Vec<_>>().join(",")))
+        Self::Object(parts.into_iter().map(|(name, part)| (name.into(), part)).collect())
     }
 
     /// An entity is written as its key, or else its id.
@@ -43,7 +44,7 @@ impl Json {
         let inner = |value| Self::value_in(value, world);
         match value {
             Value::Number(number) => (*number).into(),
-            Value::Bool(truth) => Self(truth.to_string()),
+            Value::Bool(truth) => (*truth).into(),
             Value::Text(text) => text.as_str().into(),
             Value::Entity(entity) => match world.and_then(|world| world.key(*entity)) {
                 Some(key) => Self::value_in(&key, None),
@@ -53,7 +54,7 @@ impl Json {
             Value::Object(parts) => {
                 Self::object(parts.iter().map(|(name, part)| (name.as_str(), inner(part))))
             }
-            _ => Self::null(),
+            _ => Self::Null,
         }
     }
 
@@ -72,48 +73,125 @@ impl Json {
 
 impl From<&str> for Json {
     fn from(text: &str) -> Self {
-        Self::serialized(&text)
+        Self::Text(text.into())
     }
 }
 
 impl From<f64> for Json {
     fn from(number: f64) -> Self {
-        if number.is_finite() { Self(format_number(number)) } else { Self::null() }
+        Self::Number(number)
     }
 }
 
 impl From<u64> for Json {
     fn from(number: u64) -> Self {
-        Self(number.to_string())
+        Self::Whole(number.into())
     }
 }
 
 impl From<i64> for Json {
     fn from(number: i64) -> Self {
-        Self(number.to_string())
+        Self::Whole(number.into())
     }
 }
 
 impl From<bool> for Json {
     fn from(truth: bool) -> Self {
-        Self(truth.to_string())
+        Self::Bool(truth)
     }
 }
 
 impl From<usize> for Json {
     fn from(number: usize) -> Self {
-        Self(number.to_string())
+        Self::Whole(number as i128)
     }
 }
 
 impl<T: Into<Json>> From<Option<T>> for Json {
     fn from(value: Option<T>) -> Self {
-        value.map_or_else(Self::null, Into::into)
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => out.serialize_unit(),
+            Self::Bool(truth) => truth.serialize(out),
+            Self::Whole(number) => number.serialize(out),
+            Self::Number(number) => number.serialize(out),
+            Self::Text(text) => text.serialize(out),
+            Self::List(items) => items.serialize(out),
+            Self::Object(parts) => out.collect_map(parts.iter().map(|(name, part)| (name, part))),
+            Self::Serialized(raw) => raw.serialize(out),
+        }
     }
 }
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        let mut bytes = Vec::new();
+        let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, ForTerminal);
+        self.serialize(&mut serializer).map_err(|_| fmt::Error)?;
+        f.write_str(&String::from_utf8_lossy(&bytes))
+    }
+}
+
+/// The compact format, with the language's numbers and with more characters escaped.
+struct ForTerminal;
+
+impl Formatter for ForTerminal {
+    fn write_f64<W: io::Write + ?Sized>(&mut self, out: &mut W, number: f64) -> io::Result<()> {
+        out.write_all(format_number(number).as_bytes())
+    }
+
+    fn write_string_fragment<W: io::Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        for c in text.chars() {
+            if is_obeyed(c) {
+                write!(out, "\\u{:04x}", u32::from(c))?;
+            } else {
+                out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// JSON can hold such characters only inside its strings, so all of them can be escaped.
+    fn write_raw_fragment<W: io::Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        json: &str,
+    ) -> io::Result<()> {
+        self.write_string_fragment(out, json)
+    }
+}
+
+/// JSON lets these through: DEL, the C1 controls, two line breaks and the marks that reorder text.
+fn is_obeyed(c: char) -> bool {
+    matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_the_languages_unless_a_result_serializes_itself() {
+        let numbers = Json::list([1.0, -0.0, 1e20, 1e21, 1e-7, f64::NAN]);
+        assert_eq!(numbers.to_string(), "[1,0,100000000000000000000,1e21,1e-7,null]");
+        assert_eq!(Json::list([Json::serialized(&1.0)]).to_string(), "[1.0]");
+        assert_eq!(Json::from(u64::MAX).to_string(), "18446744073709551615");
+    }
+
+    #[test]
+    fn keys_keep_their_order_and_no_control_is_let_through() {
+        let text = "é\u{1b}\u{9b}\u{202e}";
+        let object = Json::object([(text, text.into()), ("a", Json::serialized(&[text]))]);
+        let escaped = r#""é\u001b\u009b\u202e""#;
+        assert_eq!(object.to_string(), format!(r#"{{{escaped}:{escaped},"a":[{escaped}]}}"#));
     }
 }

@@ -32,7 +32,7 @@ pub fn json(message: &Message, world: &World) -> Json {
             ("title", title.as_str().into()),
             ("option", option.as_deref().into()),
         ]),
-        _ => Json::null(),
+        _ => Json::Null,
     }
 }
 

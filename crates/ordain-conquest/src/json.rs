@@ -33,7 +33,7 @@ impl<'a> Node<'a> {
     pub fn root(source: &'a Source) -> Result<Self, Diagnostic> {
         let file = source.text();
         let root: &RawValue =
-            serde_json::from_str(file).map_err(|error| Diagnostic::bad_json(source, 0, error))?;
+            serde_json::from_str(file).map_err(|error| ordain_kit::bad_json(source, 0, &error))?;
         Ok(Self { text: root.get(), file })
     }
 
@@ -101,12 +101,6 @@ impl<'a> Node<'a> {
         let start = self.place().start;
         Some(Object { place: start..start + 1, entries })
     }
-}
-
-/// The error without its place.
-pub fn reason(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason).into()
 }
 
 impl<'a> Object<'a> {

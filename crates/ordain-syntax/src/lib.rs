@@ -4,7 +4,6 @@ pub mod ast;
 mod decode;
 mod diagnostic;
 mod format;
-mod json;
 mod lexer;
 mod parser;
 mod pasted;

@@ -1,6 +1,6 @@
 //! What a player can do, and when.
 
-use ordain::{Diagnostic, Error, Source};
+use ordain::{Error, Source};
 use serde::{Deserialize, Serialize};
 
 /// One step of a turn. It has a JSON form, such as `{"move": "deploy", "territory": 4, "armies": 3}`.
@@ -60,7 +60,7 @@ impl Move {
     /// Reads the JSON form, with an error that can be shown to whoever sent it.
     pub fn read(source: &Source) -> Result<Self, Error> {
         Ok(serde_json::from_str(source.text())
-            .map_err(|error| Diagnostic::bad_json(source, 0, error))?)
+            .map_err(|error| ordain_kit::bad_json(source, 0, &error))?)
     }
 }
 

@@ -82,7 +82,7 @@ impl Game {
                 .at(source, node.place())
         };
         let rest = serde_json::from_str(&source.text()[node.place()]);
-        let rest = rest.map_err(|error| damaged(crate::json::reason(&error)))?;
+        let rest = rest.map_err(|error| damaged(ordain_kit::json_reason(&error)))?;
         let mut game = Self::at(&state, Random::new(0))?;
         game.restore(rest).map_err(damaged)?;
         Ok(game)
