@@ -8,7 +8,7 @@ use crate::console::Console;
 
 /// Reads a text file, and warns if its encoding had to be guessed.
 pub fn read_text(path: &Path, console: &mut Console) -> Result<Source, Error> {
-    let (source, warning) = ordain::files::read_with_warning(path)?;
+    let (source, warning) = ordain::files::read_source_with_warning(path)?;
     console.report_all(warning.as_slice());
     Ok(source)
 }

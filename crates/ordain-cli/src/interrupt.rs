@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use ordain::Diagnostic;
-use ordain::files::is_stream;
+use ordain::internal::is_stream;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::console::Console;

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use ordain::files::{Links, is_stream, resolve};
+use ordain::files::Links;
+use ordain::internal::{is_stream, resolve};
 use ordain::{Diagnostic, Error};
 
 const EXPORT: &str = "--export";

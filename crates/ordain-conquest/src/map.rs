@@ -4,8 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use ordain::{Diagnostic, Error, Source};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Source};
 
 use crate::findings::Findings;
 use crate::index::Index;
@@ -51,17 +50,17 @@ impl Map {
         check_size(name, bytes.len())?;
         let declared = xml::declared_encoding(bytes);
         let (source, warning) = Source::decode_with_warning(name, bytes, declared)?;
-        ordain_kit::with_large_stack(|| Self::checked(&source, warning))
+        ordain::with_large_stack(|| Self::checked(&source, warning))
     }
 
     /// As [`load`](Self::load), from text that is already decoded.
     pub fn read(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
-        ordain_kit::with_large_stack(|| Self::checked(source, None))
+        ordain::with_large_stack(|| Self::checked(source, None))
     }
 
     fn checked(source: &Source, decoding: Option<Diagnostic>) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
         decoding.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
         let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);

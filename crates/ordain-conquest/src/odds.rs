@@ -1,7 +1,6 @@
 //! The exact chances of a battle.
 
-use ordain::{Diagnostic, Error};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::grouped;
 use serde::Serialize;
 
@@ -34,7 +33,7 @@ impl Odds {
 
     /// For a territory of `attackers` armies, of which one stays behind.
     pub fn of(attackers: u32, defenders: u32) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         if [attackers, defenders].iter().any(|side| !(1..=Self::MOST_ARMIES).contains(side)) {
             let message =
                 format!("each side needs from 1 to {} armies", grouped(Self::MOST_ARMIES));

@@ -1,7 +1,6 @@
 //! Who holds what, and whose turn it is.
 
-use ordain::{Diagnostic, Error, Source};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Source};
 use ordain_report::quoted;
 use serde::{Serialize, Serializer};
 
@@ -31,7 +30,7 @@ impl State {
     /// Reads `{"round", "players", "current", "territories"}`, with or without `"format": 1`. The
     /// error holds every mistake.
     pub fn read(map: &Map, source: &Source) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
         // What `begin-turn` prints has the state inside it.

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use ordain::{Diagnostic, Error, Source};
+use ordain::{Diagnostic, Error, FloatGuard, Source};
 use ordain_kit::Findings;
-use ordain_kit::FloatMode;
 use ordain_report::{grouped, quoted};
 
 use crate::Catalogue;
@@ -25,7 +24,7 @@ pub struct Fleet {
 impl Fleet {
     /// Reads text such as `100 fighter, 2 cruiser`. A name alone is one ship.
     pub fn read(catalogue: &Catalogue, source: &Source) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (mut groups, mut findings, mut start) = (Vec::new(), Findings::default(), 0);
         let text = source.text().trim_end();
         for entry in text.strip_suffix(',').unwrap_or(text).split(',') {

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use ordain::{Diagnostic, Error, Random};
-use ordain_kit::FloatMode;
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, FloatGuard, Random, Threads};
 use ordain_report::{Share, grouped};
 
 use crate::battle::{Faults, Sample};
@@ -61,7 +59,7 @@ impl Battle<'_> {
     /// Fights the battle from 1 to a billion times, each with draws of its own. The result, or
     /// the error, is the same at any number of [`threads`](Self::threads).
     pub fn odds(&self, runs: u64) -> Result<Odds, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         if !(1..=MOST_RUNS).contains(&runs) {
             let message = format!("odds take from 1 to {} runs", grouped(MOST_RUNS));
             return Err(Diagnostic::error("limit", message).into());
@@ -97,14 +95,14 @@ impl Odds {
     /// A side's mean [score](crate::Outcome::score).
     pub fn mean_score(&self, side: Side) -> f64 {
         let sign = if side == Side::Attacker { 1 } else { -1 };
-        FloatMode::compute(|| (sign * self.sums.attacker_score) as f64 / self.runs() as f64)
+        FloatGuard::compute(|| (sign * self.sums.attacker_score) as f64 / self.runs() as f64)
     }
 
     /// Each type that a side ever lost and its mean losses, in the order of the catalogue.
     pub fn mean_losses(&self, side: Side) -> impl Iterator<Item = (&str, f64)> {
         let lost = self.catalogue.0.names.all().zip(&self.sums.lost[side as usize]);
         lost.filter(|&(_, &sum)| sum > 0)
-            .map(|(name, &sum)| (name, FloatMode::compute(|| sum as f64 / self.runs() as f64)))
+            .map(|(name, &sum)| (name, FloatGuard::compute(|| sum as f64 / self.runs() as f64)))
     }
 
     /// A warning for each `{formula}` that faulted.

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use ordain::{Diagnostic, Error, World, WorldBuilder};
-use ordain_kit::FloatMode;
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, FloatGuard, Threads, World, WorldBuilder};
 
 use crate::clock::Clock;
 use crate::faults::Faults;
@@ -42,7 +40,7 @@ impl GlobeBuilder {
 
     /// A globe before its first turn: the hexes have their initial values, and each start is a pop.
     pub fn start(self) -> Result<Globe, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (model, mut world) = (&*self.model.0, self.world().empty()?);
         world.spawn_many(model.store.hex, model.map.grid.len())?;
         world.set_global(model.store.format, FORMAT)?;
@@ -74,7 +72,7 @@ impl GlobeBuilder {
     }
 
     fn resume(self, load: impl Fn(WorldBuilder) -> Result<World, Error>) -> Result<Globe, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (model, loaded) = (&*self.model.0, load(self.world()));
         // What does not fit may be of another format, and then that is the cause to name.
         let format = match &loaded {

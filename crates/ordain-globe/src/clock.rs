@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use ordain::{Error, Random};
-use ordain_kit::Threads;
+use ordain::{Error, Random, Threads};
 
 use crate::faults::Faults;
 

@@ -4,8 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use ordain::table::Writer;
-use ordain::{Diagnostic, Error};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard};
 
 use crate::Globe;
 use crate::model::position;
@@ -41,14 +40,13 @@ impl Globe {
     }
 
     /// The files that [`export`](Self::export) writes.
-    #[doc(hidden)]
     pub fn export_paths(folder: &Path) -> [PathBuf; 3] {
         ["Pop.csv", "Hex.csv", "Identity.csv"].map(|file| folder.join(file))
     }
 
     /// Writes one table as CSV, by rising id or index.
     pub fn write_table(&self, sheet: Sheet, out: impl io::Write) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let model = &self.model.0;
         let grid = &model.map.grid;
         let [first, second] = grid.axes();

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use ordain::{Diagnostic, Error, StateHash, World};
-use ordain_kit::FloatMode;
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, FloatGuard, StateHash, Threads, World};
 use ordain_report::{abridged, counted};
 
 use crate::clock::Clock;
@@ -76,7 +74,7 @@ impl Globe {
     /// Runs a turn. Faults do not stop it. Passing the model's limit on pops is a `limit` error,
     /// and leaves the globe as it was before the turn.
     pub fn step(&mut self) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (model, mut faults) = (&*self.model.0, Faults::default());
         let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &self.threads);
         let mut world = self.world.clone();
@@ -109,7 +107,7 @@ impl Globe {
 
     /// Counts its pops, identities and people.
     pub fn census(&self) -> Census {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let sizes = &self.people.values[self.model.0.size];
         Census {
             turn: self.turn(),
@@ -122,7 +120,7 @@ impl Globe {
 
     /// The identities, by rising id.
     pub fn realms(&self) -> Result<Vec<Realm>, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let people = &self.people;
         let realms = people.identities.iter().map(|identity| Realm {
             id: identity.id.into(),
@@ -142,7 +140,7 @@ impl Globe {
 
     /// A value for each pop, by rising id: a property, or `id`, `identity` or `hex`.
     pub fn pop_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (names, people) = (&self.model.0.names.pop, &self.people);
         Ok(match name {
             "id" => numbers(&people.id).into(),
@@ -154,7 +152,7 @@ impl Globe {
 
     /// A property of each hex, by rising index.
     pub fn hex_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let model = &self.model.0;
         self.world.column(model.store.hex_values[property("hexes", &model.names.hex, name)?])
     }
@@ -162,7 +160,7 @@ impl Globe {
     /// A warning for each formula that has faulted, with its place, a count and the first case,
     /// and one if the sizes now add up to too large a number.
     pub fn faults(&self) -> Vec<Diagnostic> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let overflow = (self.census().size.abs() == f64::MAX).then(|| {
             Diagnostic::warning("fault", "the sizes of the pops add up to too large a number")
                 .in_file(&*self.model.0.file)
@@ -204,7 +202,7 @@ fn capped_sum(sum: f64, size: f64) -> f64 {
 /// Such as "1.2M people in 530 pops of 12 identities".
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (pops, identities) = (counted(self.pops, "pop"), counted(self.identities, "identity"));
         let people = if self.size.round() == 1.0 { "person" } else { "people" };
         write!(f, "{} {people} in {pops} of {identities}", abridged(self.size.round()))

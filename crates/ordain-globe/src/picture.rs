@@ -1,7 +1,6 @@
 //! A globe as the layers of a map.
 
-use ordain::{Diagnostic, Error};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::{Layer, grouped};
 
 use crate::faults::Faults;
@@ -116,7 +115,7 @@ impl<'a> View<'a> {
 impl Globe {
     /// A map of the land as a PNG file, coloured by identity unless told otherwise.
     pub fn png(&self, colouring: Option<&Colouring>) -> Result<Drawing, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (map, mut faults) = (&self.model.0.map, Faults::default());
         let land: Vec<_> = map.land().collect();
         let view = View::new(self, &land);

@@ -1,7 +1,6 @@
 //! Formulas that look at a globe from outside its model.
 
-use ordain::{Diagnostic, Error, Source};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Source};
 
 use crate::clock::Clock;
 use crate::faults::Faults;
@@ -34,7 +33,7 @@ pub(crate) enum Shows {
 impl Model {
     /// Compiles a formula with the objects of a pop's update, for [`Globe::holds`].
     pub fn condition(&self, source: &Source) -> Result<Condition, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         Ok(Condition {
             model: self.clone(),
             rule: self.probe(Role::Update, "the condition", source)?,
@@ -44,7 +43,7 @@ impl Model {
     /// Compiles what to colour a map by: `identity`, a formula with the objects of a pop's update,
     /// which shows the largest pop of each hex, or a formula of a hex, which shows all land.
     pub fn colouring(&self, source: &Source) -> Result<Colouring, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let compile = |role| self.probe(role, "the colouring", source);
         let reads_pops = |rule: &Rule| {
             rule.reads.iter().any(|(_, input)| !matches!(input, Input::Hex(_) | Input::Turn))
@@ -82,7 +81,7 @@ impl Globe {
     /// Whether a condition is true, that is not 0, for any pop. It changes no later turn; a fault
     /// counts as 0, and is added to the [`faults`](Self::faults).
     pub fn holds(&mut self, condition: &Condition) -> Result<bool, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.model.require_same(&condition.model)?;
         let mut faults = Faults::default();
         let values = self.for_pops(&condition.rule, &mut faults)?;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ordain::{Diagnostic, Error};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::{LineChart, Page, Table, Timelapse, abridged, grouped};
 
 use crate::faults::Faults;
@@ -59,7 +58,7 @@ impl Report {
     /// Starts an empty one. Its map has a layer for identities and for each property, and opens on
     /// the `colouring` if there is one.
     pub fn new(model: &Model, colouring: Option<&Colouring>) -> Self {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let land: Vec<_> = model.0.map.land().collect();
         Self {
             model: model.clone(),
@@ -77,7 +76,7 @@ impl Report {
     /// Notes the state of a globe. Call it before the first turn and after each. A long run is
     /// thinned evenly, so that the page stays under 20 MB.
     pub fn record(&mut self, globe: &Globe) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
         let first = self.samples.first().map_or(globe.turn(), |sample| sample.census.turn);
         if globe.turn().saturating_sub(first).is_multiple_of(self.stride) {
@@ -112,7 +111,7 @@ impl Report {
 
     /// The page, which ends on this state.
     pub fn finish(mut self, globe: &Globe) -> Result<Drawing, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
         self.sample(globe)?;
         self.frame(globe)?;

@@ -9,8 +9,8 @@ const MOST_SHOWN: usize = 1000;
 /// A spelling hint searches every name, so this many comparisons are allowed in all.
 const SPELLING_BUDGET: usize = 500_000;
 
-/// The errors and warnings of one check.
-#[derive(Default)]
+/// The errors and warnings of one check. It keeps the first 1,000 of each, and counts the rest.
+#[derive(Debug, Default)]
 pub struct Findings {
     shown: Vec<Diagnostic>,
     errors: usize,
@@ -24,6 +24,7 @@ impl Findings {
         self.errors
     }
 
+    /// Adds an error or a warning.
     pub fn add(&mut self, diagnostic: Diagnostic) {
         self.add_with(diagnostic, |diagnostic| diagnostic);
     }
@@ -41,7 +42,7 @@ impl Findings {
         }
     }
 
-    /// As [`ordain::nearest`], until that has taken too long for one file.
+    /// As [`ordain::hints::nearest`], until that has taken too long for one file.
     pub fn nearest<'a>(
         &mut self,
         name: &str,
@@ -53,7 +54,7 @@ impl Findings {
         // Comparing costs the product of the lengths.
         let cost = 1 + name.len().min(SPELLING_BUDGET.isqrt()).pow(2) / 256;
         let spend = |_: &&str| self.comparisons = self.comparisons.saturating_add(cost);
-        ordain::nearest(name, candidates.into_iter().inspect(spend))
+        ordain::hints::nearest(name, candidates.into_iter().inspect(spend))
     }
 
     /// Adds the [`nearest`](Self::nearest) candidate as a hint.

@@ -1,7 +1,7 @@
 //! Places and explains the errors of JSON, for every part that reads it.
 
+use ordain::hints::pasted_hint;
 use ordain::{Diagnostic, Source};
-use ordain_syntax::pasted_hint;
 
 /// The error `bad-json`, for what `serde_json` found in the text of `source` from byte `start` on.
 ///

@@ -1,5 +1,5 @@
 //! One self-contained HTML page of facts, line charts, heat maps, figures, playable maps and tables, and
-//! numbers and words for people. Internal to Ordain, but for [`Share`], which the kits export.
+//! numbers and words for people. The command and the kits write their reports with it.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};
@@ -19,6 +19,8 @@
 //!
 //! To work on the page, look at the output of the `gallery` example, and check the style sheet
 //! and script in `assets/` with `npm ci && npm run check`. Building the crate needs no npm.
+
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod chart;
 mod figure;

@@ -16,7 +16,6 @@ impl Source {
 
     /// As [`decode`](Self::decode), with a warning if the encoding had to be guessed. `declared`
     /// names the encoding that the file says it has, which then takes the place of a guess.
-    #[doc(hidden)]
     pub fn decode_with_warning(
         name: impl Into<String>,
         bytes: &[u8],

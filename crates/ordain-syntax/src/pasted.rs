@@ -3,9 +3,11 @@
 pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
+/// The hint for a file whose lines end in a carriage return alone, in a format that forbids it.
 pub const LONE_CR_HINT: &str = "these lines end in a lone CR; save the file with LF or CRLF";
 
-/// The hint for a syntax error in `text`, if pasting explains it.
+/// The hint for a syntax error in `text`, if pasting explains it: the text starts with a Markdown
+/// fence, or holds curly quotes or non-breaking spaces.
 pub fn pasted_hint(text: &str) -> Option<&'static str> {
     if text.starts_with('`') {
         Some("remove the Markdown fence around the text")

@@ -52,8 +52,8 @@ pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     erased(level, if window.size == 0 { borrow_stack } else { switch_stack })
 }
 
-/// Runs work that may take much stack without calling [`with_stack`], such as another library's
-/// parser or the dropping of a tree.
+/// Runs work on a large stack of Ordain's own, so that the caller may be on a small one such as a
+/// fibre's. It is for deep recursion, as in another library's parser or the dropping of a tree.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
     if cfg!(target_family = "wasm") {
         return stacker::maybe_grow(RESERVE, OWN, work);

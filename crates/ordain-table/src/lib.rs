@@ -1,4 +1,4 @@
-//! Reads and writes CSV tables as spreadsheets save them. Internal to Ordain: use the `ordain` crate.
+//! Reads and writes CSV tables as spreadsheets save them. Use it as `ordain::table`.
 //!
 //! ```
 //! use ordain_syntax::Source;
@@ -10,6 +10,8 @@
 //! assert_eq!(table.column("name").unwrap().text(0), Some("Baden"));
 //! assert_eq!(table.column("area").unwrap().numbers(&mut errors), [Some(15070.5)]);
 //! ```
+
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod capped;
 mod column;

@@ -44,6 +44,7 @@
 //! | find what went wrong | [`Diff`], [`World::tick_by_phases`], [`World::trace`] |
 //! | compare, save and load | [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
 //! | bound what rules may use | [`Limits`] |
+//! | build a loop or a file format of your own, as the kits do | [`Threads`], [`FloatGuard`], [`Random`], [`hints`] |
 //!
 //! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
@@ -52,7 +53,7 @@
 //! `tables` reads and writes CSV, `serde` converts values, and `fluent` translates events.
 //!
 //! What this reference shows is kept in later versions, and so are the codes of errors. The wording
-//! of messages may change, and so may hidden items, which are for Ordain's own crates.
+//! of messages may change, and so may hidden items, which are for Ordain's command.
 
 #![warn(missing_docs, missing_debug_implementations)]
 
@@ -68,6 +69,7 @@ mod diff;
 mod error;
 mod example;
 mod field;
+mod float_guard;
 mod formula;
 #[cfg(feature = "fs")]
 mod fs;
@@ -87,6 +89,7 @@ mod random;
 mod rules;
 mod start;
 mod testing;
+mod threads;
 mod upgrade;
 mod versions;
 mod world;
@@ -98,19 +101,20 @@ pub use context::Context;
 pub use diff::{Action, Change, Diff, Preview};
 pub use error::Error;
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
+pub use float_guard::FloatGuard;
 pub use formula::{Formula, Outcome, RowFaults};
 #[cfg(feature = "fs")]
 pub use fs::{read_source, write_file};
 pub use host::Call;
 pub use inspect::Phase;
-pub use limits::Limits;
+pub use limits::{Limit, Limits};
 pub use numbers::{display_number, format_number};
 pub use ordain_check::Dialect;
 pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, PlanNode, Role, StatLine, Term,
     Value, Write,
 };
-pub use ordain_syntax::{Diagnostic, Severity, Source, printable};
+pub use ordain_syntax::{Diagnostic, Severity, Source, printable, with_large_stack};
 pub use overrides::Override;
 pub use package::Mod;
 pub use query::{Effect, Query, Script};
@@ -118,28 +122,45 @@ pub use random::Random;
 pub use rules::Rules;
 pub use start::{Evaluator, WorldBuilder};
 pub use testing::TestOutcome;
+pub use threads::Threads;
 pub use world::{StateHash, World};
 
-// What follows is shared with the kits, the command and the language server, and is not promised.
-
-#[doc(hidden)]
+/// The files of games and mods, for tools that pack, copy or watch them.
 #[cfg(feature = "fs")]
 pub mod files {
-    pub use crate::data::SETUP_DONE;
     pub use crate::fs::{
-        Links, Listing, PackageFile, Role, is_package, is_stream, read_with_warning, resolve,
-        write_files,
+        Links, Listing, PackageFile, Role, is_package, read_source_with_warning, write_files,
     };
 }
-#[doc(hidden)]
-pub use limits::Limit;
-#[doc(hidden)]
-pub use ordain_syntax::nearest;
 
-#[doc(hidden)]
+/// What Ordain's own hints are made from, for a host that gives a [`Diagnostic`] for a file format
+/// of its own.
+pub mod hints {
+    pub use ordain_syntax::{LONE_CR_HINT, nearest, pasted_hint};
+}
+
+/// Reads and writes CSV as Ordain does its data files, for tables that hold no entities.
+///
+/// ```
+/// use ordain::{Source, table::Table};
+///
+/// let source = Source::new("ships.csv", "Name;Speed\nsloop;12,5\n");
+/// let table = Table::read(&source, &["name", "speed"])?;
+/// let mut errors = Vec::new();
+/// assert_eq!(table.column("speed").unwrap().numbers(&mut errors), [Some(12.5)]);
+/// # Ok::<(), ordain::Error>(())
+/// ```
 #[cfg(feature = "tables")]
 pub mod table {
     pub use ordain_table::{Column, Table, Writer};
+}
+
+/// What the command needs to keep its outputs off its inputs. It may change in any release.
+#[doc(hidden)]
+#[cfg(feature = "fs")]
+pub mod internal {
+    pub use crate::data::SETUP_DONE;
+    pub use crate::fs::{is_stream, resolve};
 }
 
 #[cfg(all(doctest, feature = "fs"))]

@@ -50,7 +50,6 @@ impl Rules {
     }
 
     /// Every name that the rules declare, fields included, once each and in order.
-    #[doc(hidden)]
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.engine.program.names().into_iter()
     }

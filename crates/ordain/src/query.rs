@@ -198,7 +198,6 @@ impl Rules {
     /// assert!(rules.elements_of(&rules.query("[1, 2]")?).is_none());
     /// # Ok::<(), ordain::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn elements_of(&self, query: &Query) -> Option<Query> {
         let _mode = FloatMode::enter();
         same_rules(query.0.rules, self.0.identity).ok()?;

@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ordain::files::{Links, Listing, Role, is_package, resolve};
+use ordain::files::{Links, Listing, Role, is_package};
+use ordain::internal::resolve;
 use ordain::{Diagnostic, Error, Source, printable};
 use walkdir::{DirEntry, WalkDir};
 

@@ -3,8 +3,7 @@
 mod appraisal;
 mod competent;
 
-use ordain::{Error, Random};
-use ordain_kit::FloatMode;
+use ordain::{Error, FloatGuard, Random};
 
 use crate::{Game, Move, Phase};
 use competent::Competent;
@@ -35,7 +34,7 @@ impl Bot {
 
     /// Plays what is left of the current turn. One bot can play any seats of any games.
     pub fn play_turn(&mut self, game: &mut Game) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         if let Some(competent) = &mut self.competent {
             return competent.play_turn(game, &mut self.random);
         }

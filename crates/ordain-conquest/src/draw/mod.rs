@@ -9,7 +9,7 @@ mod picture;
 mod shores;
 mod style;
 
-use ordain_kit::FloatMode;
+use ordain::FloatGuard;
 use ordain_report::{Rgb, abridged, counted, plural};
 
 use crate::{Map, State};
@@ -39,7 +39,7 @@ impl Map {
     /// The map as an SVG document, with continents by colour and a key to the kinds of link.
     /// Territories without coordinates are laid out by their borders.
     pub fn draw(&self) -> String {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (picture, territories) = (Picture::of(self), &self.0.model.territories);
         let face = |number: usize| match territories[number].neutral {
             Some(armies) => Face::neutral(short(armies), format!("starts neutral with {armies}")),
@@ -55,7 +55,7 @@ impl Map {
 impl State {
     /// As [`Map::draw`], with each territory in its owner's colour and showing its armies.
     pub fn draw(&self) -> String {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let colours = style::player_colours(&self.players);
         let face = |(owner, &armies): (&Option<usize>, &u32)| match *owner {
             Some(seat) => Face::new(

@@ -1,7 +1,6 @@
 //! The beginning of one turn, taken by itself.
 
-use ordain::Error;
-use ordain_kit::FloatMode;
+use ordain::{Error, FloatGuard};
 use serde::Serialize;
 
 use super::Game;
@@ -29,7 +28,7 @@ pub struct TurnStart {
 impl State {
     /// Runs the transforms and all else that precedes the current player's first move.
     pub fn begin_turn(&self, seed: u64) -> Result<TurnStart, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let mut game = Game::builder(&self.map).seed(seed).game_at(self)?;
         game.begin_turn()?;
         let name = |territory: usize| self.map.0.model.territories[territory].name.clone();

@@ -1,7 +1,6 @@
 //! Sets a game up.
 
-use ordain::{Diagnostic, Error, Random};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Random};
 use ordain_report::quoted;
 
 use super::{Game, Spoils};
@@ -54,7 +53,7 @@ impl GameBuilder {
 
     /// Deals the map to players, given in turn order, and begins the first turn.
     pub fn deal(self, players: impl IntoIterator<Item = impl Into<String>>) -> Result<Game, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let mut game = self.deal_only(players.into_iter().map(Into::into).collect())?;
         game.begin_next_turn()?;
         Ok(game)
@@ -62,7 +61,7 @@ impl GameBuilder {
 
     /// Takes up a position on the builder's map, with no cards in hand, and begins its turn.
     pub fn start_from(self, state: &State) -> Result<Game, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         if !std::sync::Arc::ptr_eq(&state.map.0, &self.map.0) {
             return Err(
                 Diagnostic::error("wrong-rules", "this state was read for another map").into()

@@ -1,7 +1,6 @@
 //! Checks a move, and then makes it.
 
-use ordain::{Diagnostic, Error};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::quoted;
 
 use super::{Event, Game, Move, Phase};
@@ -18,7 +17,7 @@ impl Game {
     /// The error's code is `game-over`, `not-your-turn`, `wrong-phase`, `unknown-territory`,
     /// `wrong-owner`, `no-border`, `closed-border`, `bad-armies` or `bad-set`.
     pub fn apply(&mut self, seat: usize, step: Move) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.check_timing(seat, step)?;
         match step {
             Move::Trade { cards } => self.trade(cards),
@@ -33,7 +32,7 @@ impl Game {
 
     /// Puts a player out at any time, as for leaving. Its territories turn neutral.
     pub fn resign(&mut self, seat: usize) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         if self.ending.is_some() || !self.is_playing(seat) {
             return refuse("game-over", "the game is over for this seat");
         }

@@ -1,7 +1,6 @@
 //! A whole game as JSON: a state, and under `game` all that a state leaves out.
 
-use ordain::{Diagnostic, Error, Random, Source};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Random, Source};
 use ordain_report::quoted;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +66,7 @@ impl Game {
 
     /// The game that [`save`](Self::save) wrote, which goes on exactly as it would have.
     pub fn load(map: &Map, source: &Source) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         // Reading the state reports what is wrong with the outer object.
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);

@@ -125,7 +125,7 @@ impl Reader<'_> {
                     names.guess(&name.text, findings).map(|guess| names.name(guess).to_owned())
                 });
                 let guesses = guesses.iter().flatten().map(String::as_str);
-                let guess = ordain::nearest(&name.text, guesses.clone()).or(guesses.min());
+                let guess = ordain::hints::nearest(&name.text, guesses.clone()).or(guesses.min());
                 findings.add(&name.place, unknown("territory or continent", &name.text, guess));
                 None
             }

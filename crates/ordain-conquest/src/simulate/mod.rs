@@ -4,8 +4,7 @@ mod page;
 mod report;
 mod tally;
 
-use ordain::{Diagnostic, Error, Random};
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, Random, Threads};
 use ordain_report::grouped;
 
 pub use report::{ContinentFigures, Lengths, Report, TerritoryFigures};

@@ -1,7 +1,6 @@
 //! A report as one HTML page.
 
-use ordain::printable;
-use ordain_kit::FloatMode;
+use ordain::{FloatGuard, printable};
 use ordain_report::{
     ColourScale, Figure, HeatCell, HeatMap, LineChart, Page, Share, Table, counted, grouped,
 };
@@ -19,7 +18,7 @@ const MOST_CHART_POINTS: u32 = 1000;
 impl Report {
     /// A self-contained HTML page, with the map coloured by how its territories go with winning.
     pub fn page(&self) -> String {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (games, players) = (counted(self.games, "game"), self.players);
         let subtitle = format!(
             "{games} between {players} bots · spoils: {} · seed {}",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ordain_kit::FloatMode;
+use ordain::FloatGuard;
 use ordain_report::Share;
 use serde::Serialize;
 
@@ -108,7 +108,7 @@ pub struct TerritoryFigures {
 
 impl Report {
     pub(super) fn of(simulation: &Simulation, tally: &Tally) -> Self {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let Simulation { ref map, players, games, spoils, seed, round_limit, .. } = *simulation;
         let of_all = |count| Share::new(count, games.into());
         let continent = |(number, name): (usize, &str)| {
@@ -155,7 +155,7 @@ impl Report {
     /// The territories that someone held after the early round in some game, those whose holders won
     /// most often first. A rate from few games counts as nearer to the average.
     pub fn ranked_territories(&self) -> Vec<&TerritoryFigures> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let mut held: Vec<_> =
             self.territories.iter().filter(|it| it.early_holder_wins.trials() > 0).collect();
         let mean = pooled(held.iter().map(|it| it.early_holder_wins)).rate();

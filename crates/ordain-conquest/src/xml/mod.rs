@@ -6,8 +6,8 @@ mod tags;
 
 use std::ops::RangeInclusive;
 
+use ordain::hints::pasted_hint;
 use ordain::{Diagnostic, Source};
-use ordain_kit::pasted_hint;
 use ordain_report::quoted;
 use roxmltree::{Document, Node, ParsingOptions};
 

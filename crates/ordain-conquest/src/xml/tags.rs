@@ -140,7 +140,7 @@ fn advice(name: &str, parent: &Tag) -> String {
     let wrapper = parent.children.iter().find(|wrapper| {
         wrapper.name.ends_with('s') && wrapper.children.iter().any(|inner| inner.name == name)
     });
-    match (wrapper, ordain::nearest(name, known.clone())) {
+    match (wrapper, ordain::hints::nearest(name, known.clone())) {
         (Some(wrapper), _) => format!("it belongs inside `<{}>`", wrapper.name),
         (None, Some(near)) => format!("did you mean `{near}`?"),
         (None, None) if parent.children.is_empty() => "only text can stand here".into(),

@@ -47,7 +47,7 @@ pub fn no_trigger(field: Field) -> Diagnostic {
     let event = lower.rsplit(['_', '-', ' ']).next().unwrap_or_default();
     let by_spelling = |name: &&str| {
         let end = name.trim_start_matches("trigger_");
-        ordain::nearest(event, [end]).is_some()
+        ordain::hints::nearest(event, [end]).is_some()
     };
     let meant =
         by_stem(event, &TRIGGER_STEMS).map(Trigger::name).or(names.into_iter().find(by_spelling));

@@ -5,8 +5,7 @@ mod tournament;
 
 use std::fmt;
 
-use ordain::Diagnostic;
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, FloatGuard};
 
 pub use tournament::Tournament;
 
@@ -96,7 +95,7 @@ impl Balance {
 
     /// Every type that took part, from the highest margin to the lowest.
     pub fn standings(&self) -> Vec<Standing<'_>> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.ranked().into_iter().map(|(_, standing)| standing).collect()
     }
 

@@ -1,6 +1,6 @@
 //! A balance as a web page.
 
-use ordain_kit::FloatMode;
+use ordain::FloatGuard;
 use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped, percent};
 
 use super::{Balance, Duel, Standing};
@@ -8,7 +8,7 @@ use super::{Balance, Duel, Standing};
 impl Balance {
     /// A self-contained HTML page with the heat map of all margins, and the standings.
     pub fn page(&self, title: &str) -> String {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let ranked = self.ranked();
         let count = |test: fn(&Standing) -> bool| ranked.iter().filter(|(_, it)| test(it)).count();
         Page::new(title)

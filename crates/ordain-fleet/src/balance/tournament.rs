@@ -1,8 +1,6 @@
 //! Fights the battles behind a balance.
 
-use ordain::{Diagnostic, Error, Random};
-use ordain_kit::FloatMode;
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, FloatGuard, Random, Threads};
 use ordain_report::{grouped, quoted};
 
 use super::{Balance, Duel};
@@ -69,7 +67,7 @@ impl<'a> Tournament<'a> {
 
     /// Fights every duel. It fails if a battle passes a limit, or without two types to compare.
     pub fn run(&self) -> Result<Balance, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let (rivals, mut warnings) = self.rivals()?;
         let count = rivals.len();
         let pairs: Vec<_> = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).collect();

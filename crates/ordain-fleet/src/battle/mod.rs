@@ -20,8 +20,7 @@ mod volley;
 use std::fmt;
 use std::sync::Arc;
 
-use ordain::{Diagnostic, Error, Random};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Random};
 use ordain_report::{grouped, quoted};
 
 use course::Fight;
@@ -122,7 +121,7 @@ impl<'a> Battle<'a> {
     /// Fights the battle. It fails with the code `limit` if it would take too many ships,
     /// triggered actions or steps of work.
     pub fn fight(&self) -> Result<Outcome, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let sizes = self.sizes()?;
         let log = Log::full(&self.fleets[0].catalogue.0, self.traces.then_some(sizes));
         let mut fight = Fight::new(self, Random::new(self.seed), log);

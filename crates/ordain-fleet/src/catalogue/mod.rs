@@ -10,9 +10,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ordain::table::Table;
-use ordain::{Diagnostic, Error, Source};
+use ordain::{Diagnostic, Error, FloatGuard, Source};
 use ordain_kit::Findings;
-use ordain_kit::FloatMode;
 
 pub(crate) use loadout::{ActionId, Loadout, LoadoutId};
 pub(crate) use names::Names;
@@ -63,14 +62,14 @@ pub struct Description {
 impl Catalogue {
     /// Reads a CSV file. The error holds every mistake in it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
-        let (source, warning) = ordain::files::read_with_warning(path.as_ref())?;
+        let _mode = FloatGuard::enter();
+        let (source, warning) = ordain::files::read_source_with_warning(path)?;
         Ok(Self(Arc::new(read::read(&source, warning)?)))
     }
 
     /// Reads CSV text. The error holds every mistake in it.
     pub fn read(source: &Source) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         Ok(Self(Arc::new(read::read(source, None)?)))
     }
 
@@ -96,13 +95,13 @@ impl Catalogue {
 
     /// What the named type does in a battle: a paragraph of English for each action.
     pub fn describe(&self, name: &str) -> Result<Vec<String>, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         Ok(ability::describe(self.0.actions_of(self.0.kind(name)?), &self.0.names))
     }
 
     /// Describes an ability string that is in no row yet. It may name this catalogue's types.
     pub fn describe_abilities(&self, source: &Source) -> Result<Description, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         let mut findings = Findings::default();
         let locate = |span, diagnostic: Diagnostic| diagnostic.at(source, span);
         let actions = ability::parse(source.text(), "", &self.0.names, &locate, &mut findings);

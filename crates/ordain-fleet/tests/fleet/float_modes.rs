@@ -1,7 +1,7 @@
 //! The host's floating-point mode changes no result.
 
 use ordain_fleet::{Battle, Catalogue, Tournament};
-use ordain_kit::FloatMode;
+use ordain_simd::FloatMode;
 
 #[test]
 fn results_are_the_same_in_every_mode() {

@@ -4,9 +4,7 @@ mod teller;
 
 use std::fmt;
 
-use ordain::{Diagnostic, Error, Explanation, printable};
-use ordain_kit::FloatMode;
-use ordain_kit::Threads;
+use ordain::{Diagnostic, Error, Explanation, FloatGuard, Threads, printable};
 use serde::Serialize;
 
 use crate::clock::Clock;
@@ -65,10 +63,11 @@ impl Globe {
     /// Explains a property or a decision of a pop in the next turn, with the very draws that
     /// [`step`](Self::step) will make. The globe does not change.
     pub fn explain(&self, pop: u64, question: &Question) -> Result<Account, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         self.model.require_same(&question.model)?;
         let (model, topic) = (&*self.model.0, question.topic);
-        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &Threads::One);
+        let threads = Threads::new(1);
+        let clock = Clock::new(self.seed(), self.turn().saturating_add(1), &threads);
         let before = &*self.people;
         let row = before.row_of(pop).ok_or_else(|| self.no_pop(pop, before))?;
         let watch = Watch::new(model, before.id[row], topic);

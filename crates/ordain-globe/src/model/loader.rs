@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use ordain::files::{Links, read_with_warning};
-use ordain::{Error, Source};
-use ordain_kit::FloatMode;
+use ordain::files::{Links, read_source_with_warning};
+use ordain::{Error, FloatGuard, Source};
 
 use super::{Model, Parts, file};
 
@@ -26,7 +25,7 @@ impl ModelLoader {
     /// As [`Model::load`].
     pub fn load(self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let path = path.as_ref();
-        let (source, warning) = read_with_warning(path)?;
+        let (source, warning) = read_source_with_warning(path)?;
         let mut parts = self.parts(&source, path.parent().unwrap_or(path))?;
         parts.warnings.extend(warning);
         Ok(Model(parts.into()))
@@ -38,7 +37,7 @@ impl ModelLoader {
     }
 
     fn parts(self, source: &Source, folder: &Path) -> Result<Parts, Error> {
-        let _mode = FloatMode::enter();
-        ordain_kit::with_large_stack(|| file::read(source, folder, self.links))
+        let _mode = FloatGuard::enter();
+        ordain::with_large_stack(|| file::read(source, folder, self.links))
     }
 }

@@ -75,7 +75,6 @@ impl Model {
     }
 
     /// The image files that it was made from.
-    #[doc(hidden)]
     pub fn images(&self) -> &[PathBuf] {
         &self.0.images
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use ordain::hints::{LONE_CR_HINT, pasted_hint};
 use ordain::{Diagnostic, Error, Source};
-use ordain_kit::{LONE_CR_HINT, pasted_hint};
 use toml::de::DeTable;
 
 /// After this many slips, the file is no TOML at all.

@@ -1,7 +1,7 @@
 //! The host's floating-point mode changes no result.
 
 use ordain_globe::{Globe, Model, Report, Sheet};
-use ordain_kit::FloatMode;
+use ordain_simd::FloatMode;
 
 use crate::{EXAMPLES, table};
 

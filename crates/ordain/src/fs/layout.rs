@@ -15,6 +15,7 @@ const SYSTEM_FILES: [&str; 2] = ["desktop.ini", "thumbs.db"];
 
 /// What a file is to its package.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// `ordain.toml`.
     Manifest,

@@ -28,12 +28,14 @@ type Decoded = (Source, Option<Diagnostic>);
 
 /// Reads a text file of up to 1 GiB, in any encoding that [`Source::decode`] takes.
 pub fn read_source(path: impl AsRef<Path>) -> Result<Source, Error> {
-    Ok(read_with_warning(path.as_ref())?.0)
+    Ok(read_source_with_warning(path)?.0)
 }
 
 /// As [`read_source`], with a warning if the encoding had to be guessed.
-pub fn read_with_warning(path: &Path) -> Result<Decoded, Diagnostic> {
-    read_text(path, ordain_check::Limits::MOST_SOURCE, "")
+pub fn read_source_with_warning(
+    path: impl AsRef<Path>,
+) -> Result<(Source, Option<Diagnostic>), Error> {
+    Ok(read_text(path.as_ref(), ordain_check::Limits::MOST_SOURCE, "")?)
 }
 
 fn read_text(path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnostic> {

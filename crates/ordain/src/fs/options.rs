@@ -21,7 +21,6 @@ impl RulesBuilder {
     }
 
     /// Sets one limit, and leaves the others as the manifest has them.
-    #[doc(hidden)]
     pub fn override_limit(mut self, limit: &'static Limit, value: u64) -> Self {
         self.load_options.limits.push((limit, value));
         self

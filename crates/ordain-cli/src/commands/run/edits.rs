@@ -12,7 +12,8 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, SystemTime};
 
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
-use ordain::files::{Links, Role, resolve};
+use ordain::files::{Links, Role};
+use ordain::internal::resolve;
 use ordain::{Diagnostic, Error};
 
 use crate::game::Game;

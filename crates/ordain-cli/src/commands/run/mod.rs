@@ -73,7 +73,7 @@ pub fn execute(
 
 fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Result<(), Error> {
     let tables = |folder: &Path| -> Vec<_> {
-        let names = rules.kind_names().chain([ordain::files::SETUP_DONE]);
+        let names = rules.kind_names().chain([ordain::internal::SETUP_DONE]);
         names.map(|name| folder.join(format!("{name}.csv"))).collect()
     };
     args.game

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use ordain::files::resolve;
+use ordain::internal::resolve;
 use ordain::{Diagnostic, Error, World};
 
 use super::edits::{Edit, Edits};

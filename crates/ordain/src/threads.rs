@@ -3,54 +3,79 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use ordain::Error;
 use ordain_exec::Pool;
 use ordain_simd::FloatMode;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
+use crate::Error;
+
 /// More threads than any machine has cores would only take memory.
 const MOST_THREADS: usize = 256;
 
-/// Some threads, which clones share.
-#[derive(Clone)]
-pub enum Threads {
-    /// The caller's alone.
-    One,
-    /// Those of the rayon pool that the caller is in, or else of the global one.
+/// Threads for work of the host's own, such as many games that are played to learn the odds.
+///
+/// Results come in the order of the jobs, whatever the count of threads. Those that are not the
+/// caller's have the default floating-point mode; a [`FloatGuard`](crate::FloatGuard) gives it to the
+/// caller's too. In a forked process the caller does all the work. Clones share the threads.
+///
+/// ```
+/// let rules = ordain::Rules::compile("global turns: int\nrule r { turns += 1 }")?;
+/// let play = |seed: u64, hashes: &mut Vec<_>| {
+///     let mut world = ordain::World::builder(&rules).seed(seed).threads(1).build()?;
+///     world.tick()?;
+///     hashes.push(world.hash());
+///     Ok(())
+/// };
+/// let hashes = |count| ordain::Threads::new(count).sum(0..8, Vec::new, play, Extend::extend);
+/// assert_eq!(hashes(1)?, hashes(4)?);
+/// # Ok::<(), ordain::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Threads(Workers);
+
+#[derive(Clone, Debug)]
+enum Workers {
+    /// The caller's thread does all the work.
+    Caller,
+    /// The work goes to the rayon pool that the caller is in, or else to the global one.
     Ambient,
     Pool(Pool),
 }
 
 impl Threads {
-    /// 0 is [`Ambient`](Self::Ambient). If threads cannot be started, the caller's does the work.
+    /// Starts `count` threads, up to 256. With 1 the caller does the work, as it does if threads
+    /// cannot be started. With 0 they are those of the rayon pool that the caller is in, or else of
+    /// the global one.
     pub fn new(count: usize) -> Self {
-        match count.min(MOST_THREADS) {
-            0 => Self::Ambient,
-            1 => Self::One,
+        Self(match count.min(MOST_THREADS) {
+            0 => Workers::Ambient,
+            1 => Workers::Caller,
             count => {
                 let pool = ThreadPoolBuilder::new().num_threads(count).build();
-                pool.map_or(Self::One, |pool| Self::Pool(pool.into()))
+                pool.map_or(Workers::Caller, |pool| Workers::Pool(pool.into()))
             }
-        }
+        })
     }
 
-    /// It is 1 in a process that was forked after they were started.
+    /// How many threads share the work. It is 1 in a process that was forked after they were started.
     pub fn count(&self) -> usize {
-        match self {
-            Self::Ambient if Pool::has_threads(None) => rayon::current_num_threads(),
-            Self::Pool(pool) if let Some(threads) = pool.threads() => threads.current_num_threads(),
-            Self::One | Self::Ambient | Self::Pool(_) => 1,
+        match &self.0 {
+            Workers::Ambient if Pool::has_threads(None) => rayon::current_num_threads(),
+            Workers::Pool(pool) if let Some(threads) = pool.threads() => {
+                threads.current_num_threads()
+            }
+            Workers::Caller | Workers::Ambient | Workers::Pool(_) => 1,
         }
     }
 
     /// Runs `work` among the threads, which saves waking them for each job that it shares.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self {
-            Self::Pool(pool) if let Some(threads) = pool.threads() => {
+        match &self.0 {
+            Workers::Pool(pool) if let Some(threads) = pool.threads() => {
                 threads.install(|| FloatMode::compute(work))
             }
-            Self::One | Self::Ambient | Self::Pool(_) => work(),
+            Workers::Caller | Workers::Ambient | Workers::Pool(_) => work(),
         }
     }
 
@@ -70,7 +95,8 @@ impl Threads {
     }
 
     /// Has each job add to a sum, and merges later sums into earlier ones. The error is that of the
-    /// lowest number.
+    /// lowest number. The jobs are grouped in no fixed way, so `merge` must be associative, as the
+    /// adding of integers is and that of floats is not.
     pub fn sum<T: Send>(
         &self,
         jobs: Range<u64>,
@@ -105,9 +131,8 @@ impl Threads {
 
 #[cfg(test)]
 mod tests {
-    use ordain::Diagnostic;
-
     use super::*;
+    use crate::Diagnostic;
 
     #[test]
     fn jobs_have_the_default_mode_on_threads_that_have_another() {
@@ -115,7 +140,7 @@ mod tests {
         for (name, mode) in FloatMode::unusual() {
             let set_mode = move |_| std::mem::forget(mode.set());
             let pool = ThreadPoolBuilder::new().num_threads(2).start_handler(set_mode);
-            let threads = Threads::Pool(pool.build().unwrap().into());
+            let threads = Threads(Workers::Pool(pool.build().unwrap().into()));
             let check = || assert_eq!(FloatMode::current(), default, "{name}");
             let slow_check = || {
                 std::thread::sleep(std::time::Duration::from_millis(1));
