@@ -1,9 +1,6 @@
 //! What the editor has said that it understands. Nothing else is sent to it.
 
-use serde_json::Value;
-
-/// The first version of the protocol had the kinds of symbols and of completions up to this one.
-const LAST_ORIGINAL_KIND: u8 = 18;
+use lsp_types::{ClientCapabilities, MarkupKind, TextDocumentClientCapabilities};
 
 #[derive(Clone, Copy, Default)]
 pub struct Client {
@@ -38,51 +35,63 @@ pub enum Markup {
 }
 
 impl Client {
-    /// From the `capabilities` of `initialize`. One that is missing or malformed is not offered.
-    pub fn new(capabilities: &Value) -> Self {
-        let (workspace, document) = (&capabilities["workspace"], &capabilities["textDocument"]);
-        let (actions, diagnostics) = (&document["codeAction"], &document["publishDiagnostics"]);
-        let (symbols, completion) = (&document["documentSymbol"], &document["completion"]);
+    pub fn new(capabilities: ClientCapabilities) -> Self {
+        let workspace = capabilities.workspace.unwrap_or_default();
+        let TextDocumentClientCapabilities {
+            code_action,
+            completion,
+            document_symbol,
+            hover,
+            publish_diagnostics,
+            rename,
+            ..
+        } = capabilities.text_document.unwrap_or_default();
+        let actions = code_action.unwrap_or_default();
+        let completion = completion.unwrap_or_default();
+        let diagnostics = publish_diagnostics.unwrap_or_default();
+        let symbols = document_symbol.unwrap_or_default();
+        let watching = workspace.did_change_watched_files.unwrap_or_default();
         Self {
-            watches_files: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
-            applies_edits: workspace["applyEdit"] == true,
-            prepares_renames: document["rename"]["prepareSupport"] == true,
-            action_literals: actions["codeActionLiteralSupport"].is_object(),
-            preferred_actions: actions["isPreferredSupport"] == true,
-            related_information: diagnostics["relatedInformation"] == true,
-            diagnostic_tags: diagnostics["tagSupport"].is_object(),
-            nested_symbols: symbols["hierarchicalDocumentSymbolSupport"] == true,
-            symbol_kinds: Kinds::new(&symbols["symbolKind"]),
-            completion_kinds: Kinds::new(&completion["completionItemKind"]),
-            hover_markup: Markup::new(&document["hover"]["contentFormat"]),
-            completion_markup: Markup::new(&completion["completionItem"]["documentationFormat"]),
+            watches_files: watching.dynamic_registration == Some(true),
+            applies_edits: workspace.apply_edit == Some(true),
+            prepares_renames: rename.unwrap_or_default().prepare_support == Some(true),
+            action_literals: actions.code_action_literal_support.is_some(),
+            preferred_actions: actions.is_preferred_support == Some(true),
+            related_information: diagnostics.related_information == Some(true),
+            diagnostic_tags: diagnostics.tag_support.is_some(),
+            nested_symbols: symbols.hierarchical_document_symbol_support == Some(true),
+            symbol_kinds: Kinds::new(symbols.symbol_kind.and_then(|kinds| kinds.value_set)),
+            completion_kinds: Kinds::new(
+                completion.completion_item_kind.and_then(|kinds| kinds.value_set),
+            ),
+            hover_markup: Markup::new(hover.and_then(|hover| hover.content_format)),
+            completion_markup: Markup::new(
+                completion.completion_item.and_then(|item| item.documentation_format),
+            ),
         }
     }
 }
 
 impl Kinds {
-    fn new(capability: &Value) -> Self {
-        if capability["valueSet"].is_array() { Self::Any } else { Self::Original }
+    fn new<K>(listed: Option<Vec<K>>) -> Self {
+        if listed.is_some() { Self::Any } else { Self::Original }
     }
 
-    /// `kind` if it may be sent, or else the nearest of the original kinds.
-    pub fn choose(self, kind: u8, original: u8) -> u8 {
+    /// A `later` kind if it may be sent, or else the nearest in the first version of the protocol.
+    pub fn choose<K>(self, later: K, original: K) -> K {
         match self {
-            Self::Original if kind > LAST_ORIGINAL_KIND => original,
-            Self::Original | Self::Any => kind,
+            Self::Original => original,
+            Self::Any => later,
         }
     }
 }
 
 impl Markup {
     /// The formats are listed in the editor's order of preference.
-    fn new(formats: &Value) -> Self {
-        let mut formats = formats.as_array().into_iter().flatten();
-        let preferred = formats.find_map(|format| match format.as_str()? {
-            "markdown" => Some(Self::Markdown),
-            "plaintext" => Some(Self::PlainText),
-            _ => None,
-        });
-        preferred.unwrap_or_default()
+    fn new(formats: Option<Vec<MarkupKind>>) -> Self {
+        match formats.unwrap_or_default().first() {
+            Some(MarkupKind::Markdown) => Self::Markdown,
+            Some(MarkupKind::PlainText) | None => Self::PlainText,
+        }
     }
 }

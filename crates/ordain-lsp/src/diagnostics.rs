@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, NumberOrString,
+    Range,
+};
 use ordain::{Diagnostic, Source};
-use serde_json::{Value, json};
 
-use crate::protocol::{Lines, Range};
+use crate::protocol::Lines;
 use crate::workspace::Workspace;
-
-/// The protocol's `DiagnosticTag` for code that an editor may fade out.
-const UNNECESSARY: u8 = 1;
 
 /// Each once, as a game's files are also checked with each of its mods.
 pub fn describe<'a>(
     workspace: &Workspace,
     found: impl IntoIterator<Item = &'a Diagnostic>,
-) -> Vec<Value> {
+) -> Vec<lsp_types::Diagnostic> {
     let mut lines = BTreeMap::new();
     let mut range = |source: &'a Source, bytes| {
         let key = std::ptr::from_ref(source.text()).addr();
@@ -26,31 +26,32 @@ pub fn describe<'a>(
         seen.insert((found.range().map(|bytes| (bytes.start, bytes.end)), found.message()))
     });
     let described = fresh.map(|found| {
-        let mut described = json!({
-            "range": found.place().map_or(Range::default(), |(source, bytes)| range(source, bytes)),
-            "severity": if found.is_error() { 1 } else { 2 },
-            "code": found.code(),
-            "source": "ordain",
-        });
+        let own_range =
+            found.place().map_or(Range::default(), |(source, bytes)| range(source, bytes));
         let (mut lines, mut related) = (vec![found.message().to_owned()], Vec::new());
         for (source, bytes, label) in ordain_syntax::related(found) {
             let range = range(source, bytes);
             if workspace.client.related_information {
-                let location = json!({ "uri": workspace.uri(source.name()), "range": range });
-                related.push(json!({ "location": location, "message": label }));
+                let location = Location::new(workspace.uri(source.name()), range);
+                related.push(DiagnosticRelatedInformation { location, message: label.into() });
             } else {
                 lines.push(format!("{}:{}: {label}", source.name(), range.start.line + 1));
             }
         }
         lines.extend(found.hints().iter().map(|hint| format!("hint: {hint}")));
-        described["message"] = lines.join("\n").into();
-        if !related.is_empty() {
-            described["relatedInformation"] = related.into();
+        let severity =
+            if found.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
+        let is_faded = workspace.client.diagnostic_tags && found.code() == "unused";
+        lsp_types::Diagnostic {
+            range: own_range,
+            severity: Some(severity),
+            code: Some(NumberOrString::String(found.code().into())),
+            source: Some("ordain".into()),
+            message: lines.join("\n"),
+            related_information: (!related.is_empty()).then_some(related),
+            tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
+            ..Default::default()
         }
-        if workspace.client.diagnostic_tags && found.code() == "unused" {
-            described["tags"] = json!([UNNECESSARY]);
-        }
-        described
     });
     described.collect()
 }

@@ -13,11 +13,11 @@ mod server;
 mod stdio;
 mod text;
 mod uri;
+mod wire;
 mod workspace;
 
 pub use stdio::serve_stdio;
-// For the tests and the benchmark, which connect in memory.
-#[doc(hidden)]
+// The tests and the benchmark connect in memory with these.
 pub use {
     lsp_server::{Connection, Message},
     server::serve,

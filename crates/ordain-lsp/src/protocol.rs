@@ -3,28 +3,10 @@
 use std::ops::Range as Bytes;
 
 use lsp_server::ErrorCode;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use lsp_types::{Position, Range, TextEdit};
 
 /// Why a request gets no result.
 pub struct Refusal(pub ErrorCode, pub String);
-
-pub fn parse<T: DeserializeOwned>(params: Value) -> Result<T, Refusal> {
-    serde_json::from_value(params).map_err(|why| Refusal(ErrorCode::InvalidParams, why.to_string()))
-}
-
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
-pub struct Position {
-    pub line: usize,
-    pub character: usize,
-}
-
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
-pub struct Range {
-    pub start: Position,
-    pub end: Position,
-}
 
 /// Turns the bytes of a text into positions and back.
 pub struct Lines<'a> {
@@ -44,11 +26,11 @@ impl<'a> Lines<'a> {
 
     /// A position past the end of its line, or of the text, stands for that end.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(&start) = self.starts.get(line) else { return self.text.len() };
+        let Some(&start) = self.starts.get(line as usize) else { return self.text.len() };
         let mut units = 0;
         let is_there = |c: char| {
             units += c.len_utf16();
-            units > character || c == '\n' || c == '\r'
+            units > character as usize || c == '\n' || c == '\r'
         };
         self.text[start..].find(is_there).map_or(self.text.len(), |at| start + at)
     }
@@ -61,14 +43,14 @@ impl<'a> Lines<'a> {
     pub fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
         let before = &self.text[self.starts[line]..offset];
-        Position { line, character: before.encode_utf16().count() }
+        Position::new(line as u32, before.encode_utf16().count() as u32)
     }
 
     pub fn range(&self, bytes: Bytes<usize>) -> Range {
         Range { start: self.position(bytes.start), end: self.position(bytes.end) }
     }
 
-    pub fn edit(&self, bytes: Bytes<usize>, text: &str) -> Value {
-        json!({ "range": self.range(bytes), "newText": text })
+    pub fn edit(&self, bytes: Bytes<usize>, text: &str) -> TextEdit {
+        TextEdit::new(self.range(bytes), text.into())
     }
 }

@@ -9,14 +9,16 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
-use lsp_server::{Message, Notification};
+use lsp_server::Message;
+use lsp_types::PublishDiagnosticsParams;
+use lsp_types::notification::PublishDiagnostics;
 use ordain::{Diagnostic, Error, Mod, Rules};
-use serde_json::{Value, json};
 
 use crate::analysis::Analysis;
 use crate::diagnostics::describe;
 use crate::project::Project;
 use crate::text::common_ends;
+use crate::wire;
 use crate::workspace::Workspace;
 
 /// Editors send the files of one change, or a change and a request, in a burst.
@@ -43,7 +45,7 @@ struct Publisher<'a> {
     workspace: Workspace,
     loads: BTreeMap<PathBuf, Load>,
     /// The last notification for each source.
-    shown: BTreeMap<String, Value>,
+    shown: BTreeMap<String, PublishDiagnosticsParams>,
 }
 
 pub fn run(queue: Receiver<Job>, jobs: Sender<Job>, send: &dyn Fn(Message)) {
@@ -92,14 +94,14 @@ impl Publisher<'_> {
         }
         let earlier = std::mem::take(&mut self.shown);
         for (_, last) in earlier.iter().filter(|(name, _)| !by_source.contains_key(*name)) {
-            self.notify(json!({ "uri": last["uri"], "diagnostics": [] }));
+            self.notify(PublishDiagnosticsParams::new(last.uri.clone(), Vec::new(), None));
         }
         for (name, found) in by_source {
-            let mut params =
-                json!({ "uri": workspace.uri(&name), "diagnostics": describe(&workspace, &found) });
-            if let Some(version) = workspace.documents.get(&name).and_then(|open| open.version) {
-                params["version"] = version.into();
-            }
+            let params = PublishDiagnosticsParams {
+                uri: workspace.uri(&name),
+                diagnostics: describe(&workspace, &found),
+                version: workspace.documents.get(&name).and_then(|open| open.version),
+            };
             if earlier.get(&name) != Some(&params) {
                 self.notify(params.clone());
             }
@@ -107,10 +109,8 @@ impl Publisher<'_> {
         }
     }
 
-    fn notify(&self, params: Value) {
-        (self.send)(
-            Notification { method: "textDocument/publishDiagnostics".into(), params }.into(),
-        );
+    fn notify(&self, params: PublishDiagnosticsParams) {
+        (self.send)(wire::notification::<PublishDiagnostics>(params));
     }
 
     /// What the last load found. Starts another if files have been saved since.

@@ -5,11 +5,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
-use serde_json::{Value, json};
+use lsp_types::notification::{
+    DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument,
+    DidOpenTextDocument, DidSaveTextDocument, Exit, Initialized, Notification as _,
+};
+use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};
+use lsp_types::{
+    DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher, GlobPattern, InitializeResult,
+    Registration, RegistrationParams, ServerInfo,
+};
+use serde_json::Value;
 
 use crate::answers::{self, Session};
-use crate::protocol::{Refusal, parse};
+use crate::protocol::Refusal;
 use crate::publish::{self, Job};
+use crate::wire::{self, notification_params};
 use crate::workspace::Workspace;
 
 /// Serves one editor until it goes. Gives whether it asked for a shutdown first, as it should.
@@ -23,7 +33,7 @@ pub fn serve(connection: Connection) -> bool {
         for message in &connection.receiver {
             match message {
                 Message::Request(request) => server.request(request),
-                Message::Notification(note) if note.method == "exit" => break,
+                Message::Notification(note) if note.method == Exit::METHOD => break,
                 Message::Notification(note) => server.notification(note),
                 Message::Response(_) => {}
             }
@@ -61,15 +71,23 @@ impl Server<'_> {
         let refuse = |code, why: &str| Err(Refusal(code, why.into()));
         match (method, &self.workspace) {
             _ if self.is_shut => refuse(ErrorCode::InvalidRequest, "the server is shutting down"),
-            ("initialize", None) => {
-                let workspace = self.workspace.insert(Workspace::new(&params));
-                let capabilities = answers::capabilities(&workspace.client);
-                let about = json!({ "name": "ordain", "version": env!("CARGO_PKG_VERSION") });
-                Ok(json!({ "capabilities": capabilities, "serverInfo": about }))
+            (Initialize::METHOD, None) => {
+                // The server can work without any of the parameters.
+                let params = wire::request_params::<Initialize>(params).unwrap_or_default();
+                let workspace = self.workspace.insert(Workspace::new(params));
+                Ok(wire::to_json(InitializeResult {
+                    capabilities: answers::capabilities(&workspace.client),
+                    server_info: Some(ServerInfo {
+                        name: "ordain".into(),
+                        version: Some(env!("CARGO_PKG_VERSION").into()),
+                    }),
+                }))
             }
-            ("initialize", _) => refuse(ErrorCode::InvalidRequest, "`initialize` was sent before"),
+            (Initialize::METHOD, _) => {
+                refuse(ErrorCode::InvalidRequest, "`initialize` was sent before")
+            }
             (_, None) => refuse(ErrorCode::ServerNotInitialized, "send `initialize` first"),
-            ("shutdown", _) => {
+            (Shutdown::METHOD, _) => {
                 self.is_shut = true;
                 Ok(Value::Null)
             }
@@ -79,43 +97,57 @@ impl Server<'_> {
         }
     }
 
-    fn notification(&mut self, Notification { method, mut params }: Notification) {
+    fn notification(&mut self, Notification { method, params }: Notification) {
         let Some(workspace) = self.workspace.as_mut().filter(|_| !self.is_shut) else { return };
-        let document = &params["textDocument"];
-        let uri = document["uri"].as_str().unwrap_or_default().to_owned();
-        let version = document["version"].as_i64();
-        match (method.as_str(), document["text"].as_str()) {
-            ("initialized", _) if workspace.client.watches_files => {
-                return (self.send)(watch_files().into());
+        match method.as_str() {
+            Initialized::METHOD if workspace.client.watches_files => {
+                return (self.send)(watch_files());
             }
-            ("textDocument/didOpen", Some(text)) => workspace.open(&uri, version, text),
-            ("textDocument/didChange", _) => {
-                let changes = params.get_mut("contentChanges").map(Value::take);
-                let Ok(changes) = parse(changes.unwrap_or_default()) else { return };
-                workspace.change(&uri, version, changes);
+            DidOpenTextDocument::METHOD => {
+                let Some(params) = notification_params::<DidOpenTextDocument>(params) else {
+                    return;
+                };
+                let document = params.text_document;
+                workspace.open(document.uri, document.version, document.text);
             }
-            ("workspace/didChangeWorkspaceFolders", _) => {
-                workspace.change_folders(&params["event"])
+            DidChangeTextDocument::METHOD => {
+                let Some(params) = notification_params::<DidChangeTextDocument>(params) else {
+                    return;
+                };
+                workspace.change(params);
             }
-            ("textDocument/didClose", _) => workspace.close(&uri),
-            ("textDocument/didSave" | "workspace/didChangeWatchedFiles", _) => workspace.saves += 1,
+            DidCloseTextDocument::METHOD => {
+                let Some(params) = notification_params::<DidCloseTextDocument>(params) else {
+                    return;
+                };
+                workspace.close(&params.text_document.uri);
+            }
+            DidChangeWorkspaceFolders::METHOD => {
+                let Some(params) = notification_params::<DidChangeWorkspaceFolders>(params) else {
+                    return;
+                };
+                workspace.change_folders(&params.event);
+            }
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => workspace.saves += 1,
             _ => return,
         }
         let _ = self.jobs.send(Job::Check(workspace.clone()));
     }
 }
 
-fn watch_files() -> Request {
-    let watchers =
-        ["**/*.{ord,csv,ftl}", "**/ordain.toml"].map(|glob| json!({ "globPattern": glob }));
-    let registration = json!({
-        "id": "files",
-        "method": "workspace/didChangeWatchedFiles",
-        "registerOptions": { "watchers": watchers },
-    });
-    Request::new(
-        0.into(),
-        "client/registerCapability".into(),
-        json!({ "registrations": [registration] }),
-    )
+fn watch_files() -> Message {
+    let watcher = |glob: &str| FileSystemWatcher {
+        glob_pattern: GlobPattern::String(glob.into()),
+        kind: None,
+    };
+    let watchers = vec![watcher("**/*.{ord,csv,ftl}"), watcher("**/ordain.toml")];
+    let registration = Registration {
+        id: "files".into(),
+        method: DidChangeWatchedFiles::METHOD.into(),
+        register_options: Some(wire::plain_json(DidChangeWatchedFilesRegistrationOptions {
+            watchers,
+        })),
+    };
+    let params = RegistrationParams { registrations: vec![registration] };
+    wire::request::<RegisterCapability>(0.into(), params)
 }

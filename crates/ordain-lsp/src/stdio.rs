@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read, Write};
 use std::thread;
 
-use lsp_server::{Connection, ErrorCode, Message};
+use lsp_server::{Connection, ErrorCode, Message, ResponseError};
 use serde_json::json;
 
 /// Serves one editor until it goes, and gives whether it asked for a shutdown first.
@@ -83,7 +83,7 @@ fn replace_lone_surrogates(json: &mut [u8]) {
 /// JSON-RPC answers what it cannot read with an error that has no id, which a `Message` cannot hold.
 fn refuse(error: &serde_json::Error) -> io::Result<()> {
     let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
-    let failure = json!({ "code": code as i32, "message": error.to_string() });
+    let failure = ResponseError { code: code as i32, message: error.to_string(), data: None };
     let body = json!({ "jsonrpc": "2.0", "id": null, "error": failure }).to_string();
     let mut output = io::stdout().lock();
     write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;

@@ -1,14 +1,39 @@
 //! A source is named by the path of its file, or by its URI if it is no file. Editors spell one URI
 //! in several ways, and so those are never compared.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
+use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':');
 
-pub fn to_name(uri: &str) -> String {
+/// The scheme of a URI that holds another, escaped. No editor ever sees it.
+const WRAPPER: &str = "ordain-verbatim:";
+
+/// A `Uri` for any text. Editors leave characters such as `[` and `é` unescaped, which a `Uri` cannot
+/// hold, and may know a document only by that spelling. Such a text is wrapped, so that it can be
+/// given back unchanged.
+pub fn wrap(text: &str) -> Uri {
+    match text.parse() {
+        Ok(uri) if !text.starts_with(WRAPPER) => uri,
+        _ => {
+            let wrapped = format!("{WRAPPER}{}", utf8_percent_encode(text, NON_ALPHANUMERIC));
+            wrapped.parse().expect("a scheme and escaped text make a URI")
+        }
+    }
+}
+
+/// The text from which [`wrap`] made a URI.
+pub fn unwrap(uri: &str) -> Cow<'_, str> {
+    uri.strip_prefix(WRAPPER)
+        .map_or(uri.into(), |text| percent_decode_str(text).decode_utf8_lossy())
+}
+
+pub fn to_name(uri: &Uri) -> String {
+    let uri = unwrap(uri.as_str());
     let Some((_, rest)) =
         uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))
     else {
@@ -32,14 +57,14 @@ pub fn to_name(uri: &str) -> String {
     normalized(Path::new(&path)).display().to_string()
 }
 
-pub fn from_name(name: &str) -> String {
+pub fn from_name(name: &str) -> Uri {
     let path = if cfg!(windows) { name.replace('\\', "/") } else { name.into() };
     let start = match path.as_bytes() {
         [b'/', b'/', ..] => "file:",
         [b'/', ..] => "file://",
         _ => "file:///",
     };
-    format!("{start}{}", utf8_percent_encode(&path, ESCAPED))
+    wrap(&format!("{start}{}", utf8_percent_encode(&path, ESCAPED)))
 }
 
 /// Without `.` and `..`. Links are left as the editor sees them.

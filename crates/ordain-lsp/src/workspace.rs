@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use lsp_types::{
+    DidChangeTextDocumentParams, InitializeParams, TextDocumentContentChangeEvent, Uri,
+    WorkspaceFolder, WorkspaceFoldersChangeEvent,
+};
 use ordain::{Diagnostic, Error, Source};
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::analysis::Cache;
 use crate::client::Client;
-use crate::protocol::{Lines, Range};
-use crate::uri;
+use crate::protocol::Lines;
+use crate::{uri, wire};
 
 /// Cloning it is cheap, and clones share one cache.
 #[derive(Clone, Default)]
@@ -18,8 +21,7 @@ pub struct Workspace {
     pub client: Client,
     /// The editor's workspace folders.
     pub roots: Vec<PathBuf>,
-    /// The `initializationOptions`. Their paths start from the first root, which may change.
-    options: Value,
+    options: Options,
     /// By the names of their sources.
     pub documents: BTreeMap<String, Document>,
     /// How often files have changed on disk.
@@ -29,67 +31,72 @@ pub struct Workspace {
 
 #[derive(Clone)]
 pub struct Document {
-    pub uri: String,
-    pub version: Option<i64>,
+    pub uri: Uri,
+    pub version: Option<i32>,
     pub source: Source,
 }
 
-#[derive(Deserialize)]
-pub struct Change {
-    range: Option<Range>,
-    text: String,
+/// The `initializationOptions`. Their paths start from the first root, which may change.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Options {
+    game: String,
+    mods: Vec<String>,
 }
 
 impl Workspace {
-    /// From the parameters of `initialize`.
-    pub fn new(params: &Value) -> Self {
-        let mut roots: Vec<_> = folders(&params["workspaceFolders"]).collect();
+    #[expect(deprecated, reason = "older editors name their folder only in the older ways")]
+    pub fn new(params: InitializeParams) -> Self {
+        let mut roots: Vec<_> = folders(&params.workspace_folders.unwrap_or_default()).collect();
         // Each of the three replaced the one after it in the protocol.
         if roots.is_empty() {
-            let root = params["rootUri"].as_str().map(uri::to_name);
-            roots.extend(root.as_deref().or(params["rootPath"].as_str()).map(PathBuf::from));
+            let root = params.root_uri.as_ref().map(uri::to_name).or(params.root_path);
+            roots.extend(root.map(PathBuf::from));
         }
-        let (client, options) =
-            (Client::new(&params["capabilities"]), params["initializationOptions"].clone());
-        Self { client, roots, options, ..Self::default() }
+        let options = params.initialization_options.unwrap_or_default();
+        let options = wire::parse_sound_parts(options).unwrap_or_default();
+        Self { client: Client::new(params.capabilities), roots, options, ..Self::default() }
     }
 
-    /// From the `event` of `workspace/didChangeWorkspaceFolders`.
-    pub fn change_folders(&mut self, event: &Value) {
-        for removed in folders(&event["removed"]) {
+    pub fn change_folders(&mut self, event: &WorkspaceFoldersChangeEvent) {
+        for removed in folders(&event.removed) {
             self.roots.retain(|root| *root != removed);
         }
-        self.roots.extend(folders(&event["added"]));
+        self.roots.extend(folders(&event.added));
         // A mod may now find another game, with which it must be loaded anew.
         self.saves += 1;
     }
 
     /// The game that every other package is a mod of.
     pub fn game(&self) -> Option<PathBuf> {
-        self.folder(&self.options["game"])
+        self.folder(&self.options.game)
     }
 
     /// More folders in which to look for packages.
     pub fn mods(&self) -> impl Iterator<Item = PathBuf> {
-        self.options["mods"].as_array().into_iter().flatten().filter_map(|path| self.folder(path))
+        self.options.mods.iter().filter_map(|path| self.folder(path))
     }
 
-    fn folder(&self, option: &Value) -> Option<PathBuf> {
-        let path = option.as_str().filter(|path| !path.is_empty())?;
+    fn folder(&self, path: &str) -> Option<PathBuf> {
+        if path.is_empty() {
+            return None;
+        }
         let root = self.roots.first().map_or(Path::new(""), PathBuf::as_path);
         Some(uri::normalized(&std::path::absolute(root.join(path)).ok()?))
     }
 
-    pub fn open(&mut self, uri: &str, version: Option<i64>, text: &str) {
-        let source = Source::new(uri::to_name(uri), text);
-        self.documents.insert(source.name().into(), Document { uri: uri.into(), version, source });
+    pub fn open(&mut self, uri: Uri, version: i32, text: String) {
+        let source = Source::new(uri::to_name(&uri), text);
+        let version = (version != wire::NO_VERSION).then_some(version);
+        self.documents.insert(source.name().into(), Document { uri, version, source });
     }
 
-    pub fn change(&mut self, uri: &str, version: Option<i64>, changes: Vec<Change>) {
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let document = params.text_document;
         // A whole text needs no earlier one, so a document recovers even if its opening was lost.
-        let open = self.documents.get(&uri::to_name(uri));
+        let open = self.documents.get(&uri::to_name(&document.uri));
         let mut whole = open.map(|document| document.source.text().to_owned());
-        for Change { range, text } in changes {
+        for TextDocumentContentChangeEvent { range, text, .. } in params.content_changes {
             match (range, &mut whole) {
                 (Some(range), Some(whole)) => {
                     whole.replace_range(Lines::new(whole).bytes(range), &text)
@@ -99,10 +106,10 @@ impl Workspace {
             }
         }
         let Some(whole) = whole else { return };
-        self.open(uri, version, &whole);
+        self.open(document.uri, document.version, whole);
     }
 
-    pub fn close(&mut self, uri: &str) {
+    pub fn close(&mut self, uri: &Uri) {
         self.documents.remove(&uri::to_name(uri));
     }
 
@@ -116,7 +123,7 @@ impl Workspace {
         }
     }
 
-    pub fn uri(&self, name: &str) -> String {
+    pub fn uri(&self, name: &str) -> Uri {
         self.documents.get(name).map_or_else(|| uri::from_name(name), |open| open.uri.clone())
     }
 
@@ -127,8 +134,6 @@ impl Workspace {
     }
 }
 
-/// The paths of a list of `WorkspaceFolder`s.
-fn folders(list: &Value) -> impl Iterator<Item = PathBuf> {
-    let uris = list.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str());
-    uris.map(|uri| uri::to_name(uri).into())
+fn folders(list: &[WorkspaceFolder]) -> impl Iterator<Item = PathBuf> {
+    list.iter().map(|folder| uri::to_name(&folder.uri).into())
 }

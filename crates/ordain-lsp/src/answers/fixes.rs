@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 
-use lsp_server::{ErrorCode, Request};
+use lsp_server::ErrorCode;
+use lsp_types::request::ApplyWorkspaceEdit;
+use lsp_types::{
+    ApplyWorkspaceEditParams, CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams,
+    CodeActionResponse, Command, ExecuteCommandParams, NumberOrString, WorkspaceEdit,
+};
 use ordain::Diagnostic;
 use ordain_syntax::{is_name, is_name_part, quoted};
-use serde_json::{Value, json};
 
 use super::{Answer, Query, Session};
 use crate::diagnostics::describe;
-use crate::protocol::{Refusal, parse};
+use crate::protocol::Refusal;
 use crate::text::line_around;
+use crate::wire;
 
 /// Applies a fix for an editor that takes only commands. Its argument is the `WorkspaceEdit`.
 pub const COMMAND: &str = "ordain.applyFix";
@@ -25,27 +30,27 @@ struct Fix {
     text: String,
 }
 
-pub(super) fn answer(query: &Query) -> Answer {
+pub(super) fn answer(query: &Query, params: CodeActionParams) -> Answer<CodeActionResponse> {
     let (lines, workspace) = (query.lines(), query.session.workspace);
-    let asked = lines.bytes(parse(query.params["range"].clone())?);
-    let (source, context) = (query.source(), &query.params["context"]);
+    let asked = lines.bytes(params.range);
+    let (source, client) = (query.source(), query.client());
     // Kinds form a hierarchy, with the empty one at its top.
-    let is_wanted = |kinds: &Vec<Value>| kinds.iter().any(|kind| kind == "quickfix" || kind == "");
-    let client = query.client();
-    if !context["only"].as_array().is_none_or(is_wanted)
+    let is_wanted = |kinds: Vec<CodeActionKind>| {
+        kinds.contains(&CodeActionKind::QUICKFIX) || kinds.contains(&CodeActionKind::EMPTY)
+    };
+    if !params.context.only.is_none_or(is_wanted)
         || !(client.action_literals || client.applies_edits)
     {
-        return Ok(json!([]));
+        return Ok(Some(Vec::new()));
     }
     // What needs the data is not in the analysis, but the editor hands it back.
-    let shown = context["diagnostics"].as_array().into_iter().flatten();
-    let keys =
-        shown.filter(|shown| shown["code"] == ordain_check::UNKNOWN_KEY).filter_map(|shown| {
-            let mut parts = shown["message"].as_str()?.split("\nhint: ");
-            let warning = Diagnostic::warning(ordain_check::UNKNOWN_KEY, parts.next()?);
-            let bytes = lines.bytes(parse(shown["range"].clone()).ok()?);
-            Some(parts.fold(warning.at(source, bytes), Diagnostic::with_hint))
-        });
+    let unknown_key = Some(NumberOrString::String(ordain_check::UNKNOWN_KEY.into()));
+    let shown = params.context.diagnostics.iter();
+    let keys = shown.filter(|shown| shown.code == unknown_key).filter_map(|shown| {
+        let mut parts = shown.message.split("\nhint: ");
+        let warning = Diagnostic::warning(ordain_check::UNKNOWN_KEY, parts.next()?);
+        Some(parts.fold(warning.at(source, lines.bytes(shown.range)), Diagnostic::with_hint))
+    });
     let (analysis, keys, mut actions) = (query.whole(), keys.collect::<Vec<_>>(), Vec::new());
     for found in analysis.diagnostics.iter().chain(&keys) {
         let Some(bytes) = found.range().filter(|_| found.file() == Some(source.name())) else {
@@ -61,30 +66,40 @@ pub(super) fn answer(query: &Query) -> Answer {
         let mut fixes: Vec<_> = fixes.collect();
         fixes.sort_by_key(|fix| !fix.title.starts_with("Write"));
         actions.extend(fixes.into_iter().enumerate().map(|(at, Fix { title, bytes, text })| {
-            let edit = json!({ "changes": { workspace.uri(source.name()): [lines.edit(bytes, &text)] } });
+            let changes = [(query.uri(), vec![lines.edit(bytes, &text)])];
+            let edit = WorkspaceEdit::new(changes.into());
             if !client.action_literals {
-                return json!({ "title": title, "command": COMMAND, "arguments": [edit] });
+                let arguments = Some(vec![wire::plain_json(edit)]);
+                return CodeActionOrCommand::Command(Command::new(
+                    title,
+                    COMMAND.into(),
+                    arguments,
+                ));
             }
-            let mut action = json!({ "title": title, "kind": "quickfix", "diagnostics": described, "edit": edit });
-            if client.preferred_actions {
-                action["isPreferred"] = (at == 0 && found.is_error()).into();
-            }
-            action
+            CodeActionOrCommand::CodeAction(CodeAction {
+                title,
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(described.clone()),
+                edit: Some(edit),
+                is_preferred: client.preferred_actions.then_some(at == 0 && found.is_error()),
+                ..Default::default()
+            })
         }));
     }
-    Ok(Value::Array(actions))
+    Ok(Some(actions))
 }
 
-pub(super) fn execute(session: &Session, params: &Value) -> Answer {
-    let edit = &params["arguments"][0];
-    if params["command"] != COMMAND || !edit.is_object() || !session.workspace.client.applies_edits
-    {
+pub(super) fn execute(session: &Session, params: ExecuteCommandParams) -> Result<(), Refusal> {
+    let is_offered = params.command == COMMAND && session.workspace.client.applies_edits;
+    let argument = params.arguments.into_iter().next().filter(|_| is_offered);
+    let Some(edit) = argument.and_then(|edit| serde_json::from_value(edit).ok()) else {
         let why = format!("the only command is `{COMMAND}`, as a code action gives it");
         return Err(Refusal(ErrorCode::InvalidParams, why));
-    }
+    };
     let id = format!("fix {}", session.id).into();
-    (session.send)(Request::new(id, "workspace/applyEdit".into(), json!({ "edit": edit })).into());
-    Ok(Value::Null)
+    let params = ApplyWorkspaceEditParams { label: None, edit };
+    (session.send)(wire::request::<ApplyWorkspaceEdit>(id, params));
+    Ok(())
 }
 
 fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Option<Fix> {

@@ -1,21 +1,21 @@
 //! Formatting.
 
-use serde_json::{Value, json};
+use lsp_types::{DocumentFormattingParams, TextEdit};
 
 use super::{Answer, Query};
 use crate::text::common_ends;
 
 /// Text with syntax errors is left alone, as they are shown already.
-pub(super) fn answer(query: &Query) -> Answer {
-    let Ok(new) = ordain_syntax::format(query.source()) else { return Ok(Value::Null) };
+pub(super) fn answer(query: &Query, _: DocumentFormattingParams) -> Answer<Vec<TextEdit>> {
+    let Ok(new) = ordain_syntax::format(query.source()) else { return Ok(None) };
     let old = query.source().text();
     if old == new {
-        return Ok(json!([]));
+        return Ok(Some(Vec::new()));
     }
     // No position lies between the two halves of a line ending.
     let splits = |at: usize| old[..at].ends_with('\r') && old[at..].starts_with('\n');
     let (mut head, mut tail) = common_ends(old, &new);
     head -= usize::from(splits(head));
     tail -= usize::from(splits(old.len() - tail));
-    Ok(json!([query.lines().edit(head..old.len() - tail, &new[head..new.len() - tail])]))
+    Ok(Some(vec![query.lines().edit(head..old.len() - tail, &new[head..new.len() - tail])]))
 }

@@ -1,9 +1,9 @@
 //! What a name is: its declaration, type and comment, or the manual of a built-in.
 
+use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 use ordain_builtins::table;
 use ordain_check::Type;
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
-use serde_json::{Value, json};
 
 use super::{Answer, Named, Query, layout};
 use crate::analysis::Analysis;
@@ -25,8 +25,9 @@ pub(super) const INTRINSICS: [(&str, &str, &str); 4] = [
     ("id", "id: number", "Counts from 1 within its kind, and is never reused."),
 ];
 
-pub(super) fn answer(query: &Query) -> Answer {
-    let Some(Named { analysis, span, symbol }) = query.name()? else { return Ok(Value::Null) };
+pub(super) fn answer(query: &Query, params: HoverParams) -> Answer<Hover> {
+    let position = params.text_document_position_params.position;
+    let Some(Named { analysis, span, symbol }) = query.name(position) else { return Ok(None) };
     let declarations = &analysis.index.declarations;
     let here = declarations.iter().find(|declaration| declaration.span == span);
     let markup = query.client().hover_markup;
@@ -37,19 +38,18 @@ pub(super) fn answer(query: &Query) -> Answer {
         (None, Symbol::Named(Space::Fields(_), name)) if name == "id" => built_in(name, markup),
         _ => None,
     };
-    Ok(text.map_or(
-        Value::Null,
-        |text| json!({ "contents": content(text, markup), "range": query.lines().range(span.range()) }),
-    ))
+    Ok(text.map(|text| Hover {
+        contents: HoverContents::Markup(content(text, markup)),
+        range: Some(query.lines().range(span.range())),
+    }))
 }
 
-/// The protocol's `MarkupContent`.
-pub(super) fn content(text: String, markup: Markup) -> Value {
+pub(super) fn content(text: String, markup: Markup) -> MarkupContent {
     let kind = match markup {
-        Markup::PlainText => "plaintext",
-        Markup::Markdown => "markdown",
+        Markup::PlainText => MarkupKind::PlainText,
+        Markup::Markdown => MarkupKind::Markdown,
     };
-    json!({ "kind": kind, "value": text })
+    MarkupContent { kind, value: text }
 }
 
 /// In Markdown, the fence is longer than any run of backticks inside it.

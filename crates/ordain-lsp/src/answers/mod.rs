@@ -1,5 +1,6 @@
 //! The requests about documents, one to a file.
 
+mod capabilities;
 mod completion;
 mod fixes;
 mod formatting;
@@ -13,43 +14,25 @@ mod stale;
 use std::sync::Arc;
 
 use lsp_server::{ErrorCode, Message, RequestId};
+use lsp_types::request::{
+    CodeActionRequest, Completion, DocumentSymbolRequest, ExecuteCommand, Formatting,
+    GotoDefinition, HoverRequest, PrepareRenameRequest, References, Rename, Request,
+};
+use lsp_types::{Position, TextDocumentIdentifier, Uri};
 use ordain::{Diagnostic, Source};
 use ordain_check::index::Symbol;
 use ordain_syntax::{Layout, Reporter, Span};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::analysis::Analysis;
 use crate::client::Client;
 use crate::project::Project;
-use crate::protocol::{Lines, Refusal, parse};
-use crate::uri;
+use crate::protocol::{Lines, Refusal};
 use crate::workspace::Workspace;
+use crate::{uri, wire};
 
-pub fn capabilities(client: &Client) -> Value {
-    let mut capabilities = json!({
-        "positionEncoding": "utf-16",
-        // Whole texts, so that one lost message cannot put all later edits in the wrong place.
-        "textDocumentSync": { "openClose": true, "change": 1, "save": true },
-        "completionProvider": { "triggerCharacters": [".", "\""] },
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "renameProvider": true,
-        "documentFormattingProvider": true,
-        "documentSymbolProvider": true,
-        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-    });
-    if client.prepares_renames {
-        capabilities["renameProvider"] = json!({ "prepareProvider": true });
-    }
-    if client.action_literals {
-        capabilities["codeActionProvider"] = json!({ "codeActionKinds": ["quickfix"] });
-    } else if client.applies_edits {
-        capabilities["codeActionProvider"] = true.into();
-        capabilities["executeCommandProvider"] = json!({ "commands": [fixes::COMMAND] });
-    }
-    capabilities
-}
+pub use capabilities::capabilities;
 
 pub struct Session<'a> {
     pub workspace: &'a Workspace,
@@ -63,31 +46,55 @@ struct Query<'a> {
     session: &'a Session<'a>,
     project: Project,
     file: u32,
-    params: Value,
 }
 
-type Answer = Result<Value, Refusal>;
+/// The result of a request about a document, in which none is sent as null.
+type Answer<T> = Result<Option<T>, Refusal>;
 
-pub fn answer(session: &Session, method: &str, params: Value) -> Answer {
-    if method == "workspace/executeCommand" {
-        return fixes::execute(session, &params);
+pub fn answer(session: &Session, method: &str, params: Value) -> Result<Value, Refusal> {
+    match method {
+        Completion::METHOD => session.ask::<Completion>(params, completion::answer),
+        HoverRequest::METHOD => session.ask::<HoverRequest>(params, hover::answer),
+        GotoDefinition::METHOD => session.ask::<GotoDefinition>(params, navigation::definition),
+        References::METHOD => session.ask::<References>(params, navigation::references),
+        PrepareRenameRequest::METHOD => {
+            session.ask::<PrepareRenameRequest>(params, rename::prepare)
+        }
+        Rename::METHOD => session.ask::<Rename>(params, rename::answer),
+        CodeActionRequest::METHOD => session.ask::<CodeActionRequest>(params, fixes::answer),
+        Formatting::METHOD => session.ask::<Formatting>(params, formatting::answer),
+        DocumentSymbolRequest::METHOD => {
+            session.ask::<DocumentSymbolRequest>(params, outline::answer)
+        }
+        ExecuteCommand::METHOD => {
+            fixes::execute(session, wire::request_params::<ExecuteCommand>(params)?)?;
+            Ok(Value::Null)
+        }
+        _ => Err(Refusal(ErrorCode::MethodNotFound, format!("unknown request `{method}`"))),
     }
-    let answer = match method.strip_prefix("textDocument/") {
-        Some("completion") => completion::answer,
-        Some("hover") => hover::answer,
-        Some("definition") => navigation::definition,
-        Some("references") => navigation::references,
-        Some("prepareRename") => rename::prepare,
-        Some("rename") => rename::answer,
-        Some("codeAction") => fixes::answer,
-        Some("formatting") => formatting::answer,
-        Some("documentSymbol") => outline::answer,
-        _ => return Err(Refusal(ErrorCode::MethodNotFound, format!("unknown request `{method}`"))),
-    };
-    let uri: String = parse(params["textDocument"]["uri"].clone())?;
-    match Project::around(session.workspace, &uri::to_name(&uri)) {
-        Some((project, file)) => answer(&Query { session, project, file, params }),
-        None => Ok(Value::Null),
+}
+
+/// The member that all requests about a document have. Their own types keep it in different places.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AboutDocument {
+    text_document: TextDocumentIdentifier,
+}
+
+impl Session<'_> {
+    /// Answers a request about a document, or gives null if the document is in no project.
+    fn ask<R: Request>(
+        &self,
+        params: Value,
+        answer: fn(&Query, R::Params) -> Result<R::Result, Refusal>,
+    ) -> Result<Value, Refusal> {
+        let params = wire::request_params::<R>(params)?;
+        let about: AboutDocument = wire::parse_sound_parts(wire::plain_json(&params))?;
+        let name = uri::to_name(&about.text_document.uri);
+        let Some((project, file)) = Project::around(self.workspace, &name) else {
+            return Ok(Value::Null);
+        };
+        answer(&Query { session: self, project, file }, params).map(wire::to_json)
     }
 }
 
@@ -104,9 +111,13 @@ impl Query<'_> {
         Lines::new(self.source().text())
     }
 
-    fn cursor(&self) -> Result<Span, Refusal> {
-        let at = self.lines().offset(parse(self.params["position"].clone())?) as u32;
-        Ok(Span { file: self.file, start: at, end: at })
+    fn uri(&self) -> Uri {
+        self.session.workspace.uri(self.source().name())
+    }
+
+    fn cursor(&self, position: Position) -> Span {
+        let at = self.lines().offset(position) as u32;
+        Span { file: self.file, start: at, end: at }
     }
 
     fn whole(&self) -> Arc<Analysis> {
@@ -114,9 +125,9 @@ impl Query<'_> {
     }
 
     /// The name at the cursor, with an analysis that knows its declaration.
-    fn name(&self) -> Result<Option<Named>, Refusal> {
-        let cursor = self.cursor()?;
-        Ok(Named::at(self.session.workspace.cache.near(self.project.clone(), cursor), cursor))
+    fn name(&self, position: Position) -> Option<Named> {
+        let cursor = self.cursor(position);
+        Named::at(self.session.workspace.cache.near(self.project.clone(), cursor), cursor)
     }
 }
 

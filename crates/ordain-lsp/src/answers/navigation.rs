@@ -4,18 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use lsp_types::{GotoDefinitionParams, GotoDefinitionResponse, Location, ReferenceParams};
 use ordain::Source;
 use ordain_check::index::Symbol;
 use ordain_syntax::Span;
-use serde_json::{Value, json};
 
 use super::{Answer, Named, Query};
 use crate::analysis::Analysis;
 use crate::protocol::Lines;
 
 /// The declaration in force comes first, and then any that it overrides.
-pub(super) fn definition(query: &Query) -> Answer {
-    let Some(Named { analysis, symbol, .. }) = query.name()? else { return Ok(Value::Null) };
+pub(super) fn definition(
+    query: &Query,
+    params: GotoDefinitionParams,
+) -> Answer<GotoDefinitionResponse> {
+    let position = params.text_document_position_params.position;
+    let Some(Named { analysis, symbol, .. }) = query.name(position) else { return Ok(None) };
     let declarations = analysis.index.declarations.iter().rev();
     let mut spans: Vec<_> =
         declarations.filter(|own| own.symbol == symbol).map(|own| own.span).collect();
@@ -23,21 +27,22 @@ pub(super) fn definition(query: &Query) -> Answer {
     let locations = spans.into_iter().map(|span| {
         let source = &analysis.project.files[span.file as usize];
         let range = Lines::new(source.text()).range(span.range());
-        json!({ "uri": query.session.workspace.uri(source.name()), "range": range })
+        Location::new(query.session.workspace.uri(source.name()), range)
     });
-    Ok(locations.collect())
+    Ok(Some(GotoDefinitionResponse::Array(locations.collect())))
 }
 
-pub(super) fn references(query: &Query) -> Answer {
-    let Some(named) = Named::at(query.whole(), query.cursor()?) else { return Ok(Value::Null) };
-    let with_declarations = query.params["context"]["includeDeclaration"] != false;
+pub(super) fn references(query: &Query, params: ReferenceParams) -> Answer<Vec<Location>> {
+    let cursor = query.cursor(params.text_document_position.position);
+    let Some(named) = Named::at(query.whole(), cursor) else { return Ok(None) };
+    let with_declarations = params.context.include_declaration;
     let mut locations = Vec::new();
     for (name, (source, spans)) in places(&users(query, &named), &named.symbol, with_declarations) {
         let (uri, lines) = (query.session.workspace.uri(&name), Lines::new(source.text()));
         let ranges = spans.iter().map(|span| lines.range(span.range()));
-        locations.extend(ranges.map(|range| json!({ "uri": uri, "range": range })));
+        locations.extend(ranges.map(|range| Location::new(uri.clone(), range)));
     }
-    Ok(locations.into())
+    Ok(Some(locations))
 }
 
 /// The analyses in which a name means the same as here. Two mods may each declare their own.

@@ -1,69 +1,63 @@
 //! The declarations of a file, with their fields and members.
 
+// The fields `deprecated` are themselves deprecated, but these structs cannot be built without them.
+#![expect(deprecated)]
+
+use lsp_types::{
+    DocumentSymbol, DocumentSymbolParams, DocumentSymbolResponse, Location, SymbolInformation,
+    SymbolKind, Uri,
+};
 use ordain_check::index::Sort;
 use ordain_syntax::Span;
-use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::{Answer, Query, layout};
-use crate::protocol::Range;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry<'a> {
-    name: &'a str,
-    detail: &'static str,
-    kind: u8,
-    range: Range,
-    selection_range: Range,
-    children: Vec<Entry<'a>>,
-}
-
-pub(super) fn answer(query: &Query) -> Answer {
+pub(super) fn answer(query: &Query, _: DocumentSymbolParams) -> Answer<DocumentSymbolResponse> {
     let start = Span { file: query.file, start: 0, end: 0 };
     let analysis = query.session.workspace.cache.near(query.project.clone(), start);
     let (lines, (layout, _)) = (query.lines(), layout(query.source().text()));
     let mut declarations: Vec<_> = analysis.index.declarations.iter().collect();
     declarations.retain(|declaration| declaration.span.file == query.file);
     declarations.sort_by_key(|declaration| declaration.span);
-    let (mut entries, mut end) = (Vec::<Entry>::new(), 0);
+    let (mut entries, mut end) = (Vec::<DocumentSymbol>::new(), 0);
     for declaration in declarations {
-        // The numbers are the protocol's `SymbolKind`, and a stand-in from its first version.
         let kinds = query.client().symbol_kinds;
         let (detail, kind) = match declaration.sort {
-            Sort::Kind => ("kind", kinds.choose(23, 5)),
-            Sort::Enum => ("enum", 10),
-            Sort::Member => ("member", kinds.choose(22, 14)),
-            Sort::Field => ("field", 8),
-            Sort::Derived => ("derived field", 7),
-            Sort::Global => ("global", 13),
-            Sort::Const => ("const", 14),
-            Sort::Function => ("fn", 12),
-            Sort::Effect => ("effect", 12),
-            Sort::Rule => ("rule", 6),
-            Sort::Modifier => ("modifier", kinds.choose(25, 12)),
-            Sort::Event => ("event", kinds.choose(24, 6)),
-            Sort::Test => ("test", 6),
-            Sort::Migration => ("migrate", 6),
+            Sort::Kind => ("kind", kinds.choose(SymbolKind::STRUCT, SymbolKind::CLASS)),
+            Sort::Enum => ("enum", SymbolKind::ENUM),
+            Sort::Member => ("member", kinds.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT)),
+            Sort::Field => ("field", SymbolKind::FIELD),
+            Sort::Derived => ("derived field", SymbolKind::PROPERTY),
+            Sort::Global => ("global", SymbolKind::VARIABLE),
+            Sort::Const => ("const", SymbolKind::CONSTANT),
+            Sort::Function => ("fn", SymbolKind::FUNCTION),
+            Sort::Effect => ("effect", SymbolKind::FUNCTION),
+            Sort::Rule => ("rule", SymbolKind::METHOD),
+            Sort::Modifier => {
+                ("modifier", kinds.choose(SymbolKind::OPERATOR, SymbolKind::FUNCTION))
+            }
+            Sort::Event => ("event", kinds.choose(SymbolKind::EVENT, SymbolKind::METHOD)),
+            Sort::Test => ("test", SymbolKind::METHOD),
+            Sort::Migration => ("migrate", SymbolKind::METHOD),
             Sort::Variable | Sort::Parameter => continue,
         };
         let span = declaration.span;
         let item = layout.item_at(span.start).unwrap_or(span);
-        let entry = Entry {
-            // The protocol forbids a blank name, which a test or a member may have.
-            name: if declaration.name.trim().is_empty() {
-                analysis.text(span)
-            } else {
-                &declaration.name
-            },
-            detail,
+        // The protocol forbids a blank name, which a test or a member may have.
+        let is_blank = declaration.name.trim().is_empty();
+        let name = if is_blank { analysis.text(span) } else { &declaration.name };
+        let entry = DocumentSymbol {
+            name: name.into(),
+            detail: Some(detail.into()),
             kind,
+            tags: None,
+            deprecated: None,
             range: lines.range(item.range()),
             selection_range: lines.range(span.range()),
-            children: Vec::new(),
+            children: Some(Vec::new()),
         };
         match entries.last_mut().filter(|_| span.start < end) {
-            Some(owner) => owner.children.push(entry),
+            Some(owner) => owner.children.get_or_insert_default().push(entry),
             None => {
                 entries.push(entry);
                 end = item.end;
@@ -71,25 +65,26 @@ pub(super) fn answer(query: &Query) -> Answer {
         }
     }
     if query.client().nested_symbols {
-        return Ok(json!(entries));
+        return Ok(Some(DocumentSymbolResponse::Nested(entries)));
     }
-    Ok(flattened(&entries, &query.session.workspace.uri(query.source().name())))
+    Ok(Some(DocumentSymbolResponse::Flat(flattened(&entries, &query.uri()))))
 }
 
-/// The entries as a list of `SymbolInformation`.
-fn flattened(entries: &[Entry], uri: &str) -> Value {
-    let information = |entry: &Entry| {
-        let location = json!({ "uri": uri, "range": entry.range });
-        json!({ "name": entry.name, "kind": entry.kind, "location": location })
+fn flattened(entries: &[DocumentSymbol], uri: &Uri) -> Vec<SymbolInformation> {
+    let information = |entry: &DocumentSymbol, container_name| SymbolInformation {
+        name: entry.name.clone(),
+        kind: entry.kind,
+        tags: None,
+        deprecated: None,
+        location: Location::new(uri.clone(), entry.range),
+        container_name,
     };
     let mut symbols = Vec::new();
     for entry in entries {
-        symbols.push(information(entry));
-        for child in &entry.children {
-            let mut symbol = information(child);
-            symbol["containerName"] = entry.name.into();
-            symbols.push(symbol);
+        symbols.push(information(entry, None));
+        for child in entry.children.iter().flatten() {
+            symbols.push(information(child, Some(entry.name.clone())));
         }
     }
-    symbols.into()
+    symbols
 }

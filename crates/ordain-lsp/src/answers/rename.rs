@@ -4,18 +4,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use lsp_server::{ErrorCode, Notification};
+use lsp_server::ErrorCode;
+use lsp_types::notification::ShowMessage;
+use lsp_types::{
+    MessageType, PrepareRenameResponse, RenameParams, ShowMessageParams,
+    TextDocumentPositionParams, WorkspaceEdit,
+};
 use ordain::Source;
 use ordain_check::index::{Declaration, Sort, Symbol};
 use ordain_syntax::{Span, is_name, quoted};
-use serde_json::{Value, json};
 
 use super::navigation::{places, users};
 use super::stale;
 use super::{Answer, Named, Query, keywords};
 use crate::analysis::Analysis;
-use crate::protocol::{Lines, Refusal, parse};
+use crate::protocol::{Lines, Refusal};
 use crate::text::{declaration_around, line_around, occurrences, open_at_end};
+use crate::wire;
 
 type Places = BTreeMap<String, (Source, BTreeSet<Span>)>;
 
@@ -33,17 +38,21 @@ fn declaration(Named { analysis, span, symbol }: &Named) -> Result<&Declaration,
     }
 }
 
-pub(super) fn prepare(query: &Query) -> Answer {
-    let Some(named) = query.name()? else { return Ok(Value::Null) };
+pub(super) fn prepare(
+    query: &Query,
+    params: TextDocumentPositionParams,
+) -> Answer<PrepareRenameResponse> {
+    let Some(named) = query.name(params.position) else { return Ok(None) };
     let (name, bytes) = (declaration(&named)?.name.as_str(), named.span.range());
     let quote = usize::from(named.analysis.text(named.span).starts_with('"'));
     let range = query.lines().range(bytes.start + quote..bytes.end - quote);
-    Ok(json!({ "range": range, "placeholder": name }))
+    Ok(Some(PrepareRenameResponse::RangeWithPlaceholder { range, placeholder: name.into() }))
 }
 
-pub(super) fn answer(query: &Query) -> Answer {
-    let new: String = parse(query.params["newName"].clone())?;
-    let Some(named) = Named::at(query.whole(), query.cursor()?) else {
+pub(super) fn answer(query: &Query, params: RenameParams) -> Answer<WorkspaceEdit> {
+    let new = params.new_name;
+    let cursor = query.cursor(params.text_document_position.position);
+    let Some(named) = Named::at(query.whole(), cursor) else {
         return refuse("there is no name here");
     };
     let declaration = declaration(&named)?;
@@ -69,16 +78,16 @@ pub(super) fn answer(query: &Query) -> Answer {
         }
     }
     for message in stale::files(&analyses, declaration).filter(|_| declaration.name != new) {
-        let params = json!({ "type": 2, "message": message });
-        (query.session.send)(Notification { method: "window/showMessage".into(), params }.into());
+        let params = ShowMessageParams { typ: MessageType::WARNING, message };
+        (query.session.send)(wire::notification::<ShowMessage>(params));
     }
     let changes = places.iter().map(|(name, (source, spans))| {
         let lines = Lines::new(source.text());
         let edits =
             spans.iter().map(|span| lines.edit(span.range(), &spelling(source, *span, &new)));
-        (query.session.workspace.uri(name), edits.collect::<Value>())
+        (query.session.workspace.uri(name), edits.collect())
     });
-    Ok(json!({ "changes": changes.collect::<Value>() }))
+    Ok(Some(WorkspaceEdit::new(changes.collect())))
 }
 
 fn spelling(source: &Source, span: Span, new: &str) -> String {

@@ -104,3 +104,16 @@ fn a_fix_is_a_literal_a_command_or_nothing() {
     assert_eq!(editor.text("g/a.ord"), "rule r { log year }");
     editor.request("workspace/executeCommand", json!({ "command": "other" })).unwrap_err();
 }
+
+#[test]
+fn a_malformed_capability_costs_no_other() {
+    let mut capabilities = every_capability();
+    capabilities["workspace"]["workspaceEdit"] = json!({ "resourceOperations": ["copy", 1] });
+    capabilities["textDocument"]["semanticTokens"] = json!({});
+    capabilities["textDocument"]["rename"]["dynamicRegistration"] = "no".into();
+    capabilities["textDocument"]["hover"]["contentFormat"] = json!(["html", "markdown"]);
+    let (mut editor, served) = offering(capabilities);
+    assert_eq!(served, offering(every_capability()).1);
+    let hover = editor.write("g/a.ord", "rule r { log T|AX }").ask("hover");
+    assert_eq!(hover["contents"]["kind"], "markdown");
+}

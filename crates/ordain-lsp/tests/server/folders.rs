@@ -72,3 +72,16 @@ fn a_whole_text_opens_a_document_whose_opening_was_lost() {
     );
     editor.shows("g/a.ord", &["0:9 unknown-name"]);
 }
+
+#[test]
+fn a_uri_that_is_not_escaped_comes_back_as_it_was_sent() {
+    let mut editor = Editor::silent().package("[g]", "").with("[g]/world.ord", WORLD);
+    let capabilities = json!({ "workspace": { "applyEdit": true } });
+    editor.initialize(json!({ "rootUri": editor.uri("[g]"), "capabilities": capabilities }));
+    let file = "[g]/é.ord";
+    editor.write(file, "rule r { log ye|ra }").shows(file, &["0:13 unknown-name"]);
+    let command = editor.ask("codeAction")[0].clone();
+    editor.request("workspace/executeCommand", command).unwrap();
+    let request = editor.requests.pop().unwrap();
+    assert!(request.params["edit"]["changes"][editor.uri(file)].is_array(), "{request:?}");
+}

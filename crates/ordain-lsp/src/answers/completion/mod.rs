@@ -5,32 +5,34 @@ mod repair;
 
 use std::collections::BTreeSet;
 
+use lsp_types::{
+    CompletionItem, CompletionItemKind as ItemKind, CompletionParams, CompletionResponse,
+    Documentation, Range, TextEdit,
+};
 use ordain::Source;
 use ordain_builtins::table;
 use ordain_check::index::{Declaration, Sort, Space, Symbol, Wanted};
 use ordain_syntax::{Span, is_name, quoted};
-use serde_json::{Value, json};
 
 use self::fit::Place;
 use self::repair::{HOLE, repair};
 use super::{Answer, Query, hover, keywords};
 use crate::analysis::Analysis;
 use crate::client::{Client, Markup};
-use crate::protocol::Range;
 
-// The protocol's `CompletionItemKind`.
-const FUNCTION: u8 = 3;
-const FIELD: u8 = 5;
-const KEYWORD: u8 = 14;
+pub(super) fn answer(query: &Query, params: CompletionParams) -> Answer<CompletionResponse> {
+    let at = query.cursor(params.text_document_position.position).start as usize;
+    let trigger = params.context.and_then(|context| context.trigger_character);
+    Ok(Some(CompletionResponse::Array(items(query, at, &trigger.unwrap_or_default()))))
+}
 
-pub(super) fn answer(query: &Query) -> Answer {
-    let at = query.cursor()?.start as usize;
-    let Some(repaired) = repair(query.source().text(), at) else { return Ok(json!([])) };
+/// `trigger` is the character that made the list open by itself, and is otherwise empty.
+fn items(query: &Query, at: usize, trigger: &str) -> Vec<CompletionItem> {
+    let Some(repaired) = repair(query.source().text(), at) else { return Vec::new() };
     // A list that opened by itself after a closing quote or a `..` would swallow the next Enter.
-    let trigger = &query.params["context"]["triggerCharacter"];
     let is_range = query.source().text()[..at].ends_with("..");
     if (trigger == "\"" && !repaired.in_quotes) || (trigger == "." && is_range) {
-        return Ok(json!([]));
+        return Vec::new();
     }
     // The checker names the enclosing entities only where it looks for a value.
     let order = ["attach", "detach", "fire"].into_iter().find(|word| repaired.head.trim() == *word);
@@ -56,7 +58,7 @@ pub(super) fn answer(query: &Query) -> Answer {
         (None, _) if repaired.in_quotes => {}
         (None, _) => list.words(&list.place.keywords()),
     }
-    Ok(list.items.into())
+    list.items
 }
 
 struct List<'a> {
@@ -66,7 +68,7 @@ struct List<'a> {
     range: Range,
     /// With whether each is called. An inner name hides an outer one.
     seen: BTreeSet<(&'a str, bool)>,
-    items: Vec<Value>,
+    items: Vec<CompletionItem>,
 }
 
 impl<'a> List<'a> {
@@ -89,7 +91,7 @@ impl<'a> List<'a> {
                 self.wanted(&Wanted::In(Space::Things));
                 self.wanted(&Wanted::In(Space::Callables));
                 if !is_target && !self.place.repaired.is_fixed() {
-                    self.add("tick", FIELD, Some("number".into()));
+                    self.add("tick", ItemKind::FIELD, Some("number".into()));
                 }
                 self.words(&self.place.value_words());
             }
@@ -107,7 +109,7 @@ impl<'a> List<'a> {
             Wanted::In(space) => {
                 self.declared(|own, place| is_in(own, space) && place.takes_value(own));
                 if matches!(space, Space::Fields(_)) && !is_target {
-                    self.add("id", FIELD, Some("number".into()));
+                    self.add("id", ItemKind::FIELD, Some("number".into()));
                 }
             }
             Wanted::Stored(kind) => {
@@ -116,7 +118,7 @@ impl<'a> List<'a> {
             }
             Wanted::Coordinate => {
                 for part in ["x", "y", "valid"] {
-                    self.add(part, FIELD, None);
+                    self.add(part, ItemKind::FIELD, None);
                 }
             }
             Wanted::Kind => self.declared(|own, place| place.takes_kind(own)),
@@ -143,17 +145,17 @@ impl<'a> List<'a> {
             }
             let kinds = self.client.completion_kinds;
             let kind = match own.sort {
-                Sort::Kind => kinds.choose(22, 7),
-                Sort::Enum => 13,
-                Sort::Member => kinds.choose(20, 12),
-                Sort::Field => FIELD,
-                Sort::Derived => 10,
-                Sort::Const => kinds.choose(21, 12),
-                Sort::Function | Sort::Effect => FUNCTION,
-                Sort::Event => kinds.choose(23, 18),
-                Sort::Modifier => kinds.choose(24, 18),
-                Sort::Rule | Sort::Test | Sort::Migration => 2,
-                Sort::Global | Sort::Variable | Sort::Parameter => 6,
+                Sort::Kind => kinds.choose(ItemKind::STRUCT, ItemKind::CLASS),
+                Sort::Enum => ItemKind::ENUM,
+                Sort::Member => kinds.choose(ItemKind::ENUM_MEMBER, ItemKind::VALUE),
+                Sort::Field => ItemKind::FIELD,
+                Sort::Derived => ItemKind::PROPERTY,
+                Sort::Const => kinds.choose(ItemKind::CONSTANT, ItemKind::VALUE),
+                Sort::Function | Sort::Effect => ItemKind::FUNCTION,
+                Sort::Event => kinds.choose(ItemKind::EVENT, ItemKind::REFERENCE),
+                Sort::Modifier => kinds.choose(ItemKind::OPERATOR, ItemKind::REFERENCE),
+                Sort::Rule | Sort::Test | Sort::Migration => ItemKind::METHOD,
+                Sort::Global | Sort::Variable | Sort::Parameter => ItemKind::VARIABLE,
             };
             let detail = match (&own.symbol, hover::type_name(analysis, own)) {
                 (Symbol::Named(Space::Fields(kind), _), Some(ty)) => {
@@ -163,10 +165,10 @@ impl<'a> List<'a> {
             };
             if self.place.repaired.in_quotes {
                 let literal = quoted(&own.name);
-                let edit = json!({ "range": self.range, "newText": literal[1..literal.len() - 1] });
-                self.add(&own.name, kind, detail)
-                    .into_iter()
-                    .for_each(|item| item["textEdit"] = edit.clone());
+                let edit = TextEdit::new(self.range, literal[1..literal.len() - 1].into());
+                if let Some(item) = self.add(&own.name, kind, detail) {
+                    item.text_edit = Some(edit.into());
+                }
             } else if is_name(&own.name) {
                 self.add(&own.name, kind, detail);
             }
@@ -180,31 +182,41 @@ impl<'a> List<'a> {
         for (name, form) in
             table::all().map(|builtin| (builtin.name, builtin.signature())).chain(intrinsics)
         {
-            if let Some(item) = self.add(name, FUNCTION, Some(form)) {
+            if let Some(item) = self.add(name, ItemKind::FUNCTION, Some(form)) {
                 let manual = hover::built_in(name, markup).unwrap_or_default();
-                item["documentation"] = match markup {
-                    Markup::PlainText => manual.into(),
-                    Markup::Markdown => hover::content(manual, markup),
-                };
+                item.documentation = Some(match markup {
+                    Markup::PlainText => Documentation::String(manual),
+                    Markup::Markdown => {
+                        Documentation::MarkupContent(hover::content(manual, markup))
+                    }
+                });
             }
         }
     }
 
     fn words(&mut self, words: &[&'static str]) {
         for word in words {
-            self.add(word, KEYWORD, None);
+            self.add(word, ItemKind::KEYWORD, None);
         }
     }
 
     /// None if the name is hidden. Items are sorted as they are added, the nearest first.
-    fn add(&mut self, label: &'a str, kind: u8, detail: Option<String>) -> Option<&mut Value> {
-        self.seen.insert((label, kind == FUNCTION)).then_some(())?;
-        let mut item =
-            json!({ "label": label, "kind": kind, "sortText": format!("{:06}", self.items.len()) });
-        if let Some(detail) = detail {
-            item["detail"] = detail.into();
+    fn add(
+        &mut self,
+        label: &'a str,
+        kind: ItemKind,
+        detail: Option<String>,
+    ) -> Option<&mut CompletionItem> {
+        if !self.seen.insert((label, kind == ItemKind::FUNCTION)) {
+            return None;
         }
-        self.items.push(item);
+        self.items.push(CompletionItem {
+            label: label.into(),
+            kind: Some(kind),
+            detail,
+            sort_text: Some(format!("{:06}", self.items.len())),
+            ..Default::default()
+        });
         self.items.last_mut()
     }
 }
