@@ -22,7 +22,7 @@ const MOST_THREADS: usize = 256;
 /// ```
 /// let rules = ordain::Rules::compile("global turns: int\nrule r { turns += 1 }")?;
 /// let play = |seed: u64, hashes: &mut Vec<_>| {
-///     let mut world = ordain::World::builder(&rules).seed(seed).threads(1).build()?;
+///     let mut world = ordain::World::builder(&rules).seed(seed).threads(1).start()?;
 ///     world.tick()?;
 ///     hashes.push(world.hash());
 ///     Ok(())
