@@ -124,7 +124,7 @@ impl Publisher<'_> {
             load.is_running = true;
             let (jobs, project) = (self.jobs.clone(), project.clone());
             std::thread::spawn(move || {
-                jobs.send(Job::Loaded(project.home.clone(), load_saved(&project)))
+                let _ = jobs.send(Job::Loaded(project.home.clone(), load_saved(&project)));
             });
         }
         load.found.iter().filter_map(|found| follow_edits(found, project)).collect()
