@@ -8,7 +8,7 @@ use crate::console::Console;
 
 /// Reads a text file, and warns if its encoding had to be guessed.
 pub fn read_text(path: &Path, console: &mut Console) -> Result<Source, Error> {
-    let (source, warning) = ordain::files::read_with_warning(path)?;
+    let (source, warning) = ordain::files::read_source_with_warning(path)?;
     console.report_all(warning.as_slice());
     Ok(source)
 }
@@ -28,5 +28,5 @@ pub fn object(source: &Source) -> Result<Vec<(String, Value)>, Error> {
 /// The JSON value that fills a source from byte `start` on.
 pub fn value(source: &Source, start: usize) -> Result<Value, Diagnostic> {
     serde_json::from_str(&source.text()[start..])
-        .map_err(|error| Diagnostic::bad_json(source, start, error))
+        .map_err(|error| ordain_kit::bad_json(source, start, &error))
 }

@@ -1,7 +1,6 @@
 //! A whole game as JSON: a state, and under `game` all that a state leaves out.
 
-use ordain::{Diagnostic, Error, Random, Source};
-use ordain_kit::FloatMode;
+use ordain::{Diagnostic, Error, FloatGuard, Random, Source};
 use ordain_report::quoted;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +66,7 @@ impl Game {
 
     /// The game that [`save`](Self::save) wrote, which goes on exactly as it would have.
     pub fn load(map: &Map, source: &Source) -> Result<Self, Error> {
-        let _mode = FloatMode::enter();
+        let _mode = FloatGuard::enter();
         // Reading the state reports what is wrong with the outer object.
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
@@ -82,7 +81,7 @@ impl Game {
                 .at(source, node.place())
         };
         let rest = serde_json::from_str(&source.text()[node.place()]);
-        let rest = rest.map_err(|error| damaged(crate::json::reason(&error)))?;
+        let rest = rest.map_err(|error| damaged(ordain_kit::json_reason(&error)))?;
         let mut game = Self::at(&state, Random::new(0))?;
         game.restore(rest).map_err(damaged)?;
         Ok(game)
