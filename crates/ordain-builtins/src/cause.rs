@@ -16,6 +16,7 @@ pub enum Cause {
     ParentCycle,
     MissingParent,
     NoneInKey,
+    NegativeCost,
     /// What the host's function said.
     Host(ecow::EcoString),
     /// It arose in the line of a modifier whose function has this index.
@@ -69,6 +70,7 @@ impl fmt::Display for Cause {
             Self::ParentCycle => "the parent links would form a cycle",
             Self::MissingParent => "the parent cannot be none",
             Self::NoneInKey => "a part of the key is none",
+            Self::NegativeCost => "the cost of a step of a path is below 0",
             Self::Host(message) => message,
             Self::InModifier(_, cause) => return cause.fmt(f),
             Self::Limit(Limit::Work) => "the work limit is reached",

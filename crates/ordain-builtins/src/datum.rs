@@ -64,6 +64,11 @@ impl Datum {
         if let Self::List(list) = self { list } else { &[] }
     }
 
+    /// The elements of a list, or else the value itself as the only one.
+    pub fn elements(&self) -> &[Datum] {
+        if let Self::List(list) = self { list } else { std::slice::from_ref(self) }
+    }
+
     /// Its bytes and elements, at every depth. A value that nests too deeply has the greatest size.
     pub fn size(&self) -> u64 {
         self.size_within(Self::MOST_DEPTH)

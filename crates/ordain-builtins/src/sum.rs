@@ -26,6 +26,19 @@ impl Sum {
         sum.total()
     }
 
+    /// The sum of a term for each item. A few terms stay in registers.
+    #[inline(always)]
+    pub fn of_each<T>(items: &[T], term: impl Fn(&T) -> f64) -> f64 {
+        let mut sum = Self::default();
+        if items.len() > 2 * WIDTH {
+            items.iter().for_each(|item| sum.push(term(item)));
+            return sum.total();
+        }
+        let at = |index: usize| items.get(index).map_or(0.0, &term);
+        sum.lanes = std::array::from_fn(|lane| at(lane) + at(lane + WIDTH));
+        sum.total()
+    }
+
     #[inline]
     pub fn push(&mut self, term: f64) {
         self.lanes[self.count % WIDTH] += term;

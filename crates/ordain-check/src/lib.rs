@@ -40,10 +40,10 @@ pub use driver::{
 pub use host::{Conventions, HostInputs, HostName};
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
-pub use program::{Checked, KeyMention, Migration, Override, Package, Program};
+pub use program::{Bound, Checked, KeyMention, Migration, Override, Package, Program};
 pub use schema::{
-    Attachments, ConstantLine, Enum, EnumId, Field, FieldId, Kind, KindId, LAST_READING, Modifier,
-    Purpose, Queue, Schema, UNREAD,
+    Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, Keyed, Kind, KindId,
+    LAST_READING, Modifier, Purpose, Queue, Schema, UNREAD,
 };
 pub use tree::{Cost, Footprint, Variables};
 pub use types::{Repr, StorageClass, Type};

@@ -10,7 +10,7 @@ use crate::declare::Declarations;
 use crate::names::{Symbols, Thing};
 use crate::session::Session;
 use crate::tree::Term;
-use crate::{FieldId, KindId, Map};
+use crate::{EnumId, FieldId, KindId, Map, Type};
 
 /// Each line is checked with all the segments of its way, and modifiers may have this many in all.
 const MOST_SEGMENTS: usize = 500_000;
@@ -42,6 +42,10 @@ pub enum Segment<'a> {
     /// A condition, and the value that it must have.
     If(&'a ast::Expr, bool),
     Enter(Hop, KindId, Option<&'a Name>),
+    /// One turn of a scope over an enum: its name, the enum, and the member.
+    Member(&'a Name, EnumId, u32),
+    /// The key of a keyed stat, and the member that it must be for this line to apply.
+    Key(&'a ast::Expr, FieldId, u32),
     /// Where the amount is written, if links of its target follow.
     Amount,
 }
@@ -64,6 +68,23 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    /// The member that a name stands for, if the last to bind it is a scope over an enum.
+    fn member_named(&self, name: &str) -> Option<(EnumId, u32)> {
+        let binds = |segment: &&Segment| match segment {
+            Segment::Let(own, _) | Segment::Enter(_, _, Some(own)) | Segment::Member(own, ..) => {
+                own.text == name
+            }
+            Segment::If(..) | Segment::Enter(_, _, None) | Segment::Key(..) | Segment::Amount => {
+                false
+            }
+        };
+        if let Segment::Member(_, members, member) = *self.way.iter().rfind(binds)? {
+            Some((members, member))
+        } else {
+            None
+        }
+    }
+
     /// The open entities and their names, innermost first.
     fn open(&self, holder: KindId) -> impl Iterator<Item = (KindId, Option<&'a Name>)> {
         let entered = self.way.iter().rev().filter_map(|step| {
@@ -123,7 +144,9 @@ impl<'a> Tracer<'a, '_> {
                 StmtKind::Scope { set, ensure: false, body }
                     if set.order.is_none() && set.limit.is_none() && set.one_by_one.is_none() =>
                 {
-                    if self.enter_set(walk, set).is_some() {
+                    if let Some(members) = self.enum_of(walk, set) {
+                        self.trace_members(walk, set, members, body);
+                    } else if self.enter_set(walk, set).is_some() {
                         walk.way
                             .extend(set.filter.as_ref().map(|filter| Segment::If(filter, true)));
                         with_stack(|| self.trace(walk, body));
@@ -139,6 +162,7 @@ impl<'a> Tracer<'a, '_> {
                 | StmtKind::Attach { .. }
                 | StmtKind::Detach(_)
                 | StmtKind::Fire { .. }
+                | StmtKind::Transfer { .. }
                 | StmtKind::Advance(_)
                 | StmtKind::Expect(_) => {
                     let message = "a modifier cannot do this, as it only says how stats are read";
@@ -151,6 +175,43 @@ impl<'a> Tracer<'a, '_> {
             walk.way.truncate(before);
         }
         walk.way.truncate(outer);
+    }
+
+    /// The enum that a scope ranges over, if it does.
+    fn enum_of(&self, walk: &Walk<'a>, set: &ast::Set) -> Option<EnumId> {
+        let Ast::Name(name) = &set.source.kind else { return None };
+        let Thing::Enum(members) = self.symbols.declared(name)? else { return None };
+        (set.every && !self.symbols.has_field(self.innermost(walk).0, name)).then_some(members)
+    }
+
+    /// A scope over an enum gives its lines once for each member.
+    fn trace_members(
+        &mut self,
+        walk: &mut Walk<'a>,
+        set: &'a ast::Set,
+        members: EnumId,
+        body: &'a [ast::Stmt],
+    ) {
+        let Some(name) = &set.name else {
+            let message = "in a modifier, a scope over an enum needs a name for its member";
+            self.session
+                .error(set.source.span, "bad-modifier", message)
+                .hint("write `every Enum as name { … }`");
+            return;
+        };
+        self.session.usage.things.insert(self.symbols.schema[members].name.clone());
+        let (before, errors) = (walk.way.len(), self.session.reporter.errors());
+        for member in 0..self.symbols.schema[members].members.len() as u32 {
+            walk.way.push(Segment::Member(name, members, member));
+            walk.way.extend(set.filter.as_ref().map(|filter| Segment::If(filter, true)));
+            if self.count_segments(walk).is_some() {
+                with_stack(|| self.trace(walk, body));
+            }
+            walk.way.truncate(before);
+            if self.session.reporter.errors() > errors {
+                return;
+            }
+        }
     }
 
     fn innermost(&self, walk: &Walk<'a>) -> (KindId, Option<&'a Name>) {
@@ -214,6 +275,7 @@ impl<'a> Tracer<'a, '_> {
         let link = self
             .symbols
             .stored_field(kind, &name.text)
+            .filter(|&link| self.symbols.schema[link].keyed.is_none())
             .and_then(|link| Some((link, self.symbols.schema[link].ty.kind()?)));
         if !self.symbols.has_field(kind, &name.text) {
             self.symbols.unknown_field(self.session, kind, name);
@@ -245,12 +307,17 @@ impl<'a> Tracer<'a, '_> {
     fn trace_line(
         &mut self,
         walk: &mut Walk<'a>,
-        target: &ast::Expr,
+        target: &'a ast::Expr,
         op: AssignOp,
         percent: bool,
         amount: &'a ast::Expr,
         span: Span,
     ) -> Option<()> {
+        let (target, key) = match &target.kind {
+            Ast::Index(stat, key) if let [key] = &key[..] => (&**stat, Some(key)),
+            _ => (target, None),
+        };
+        let outside = walk.way.len();
         // The amount is written outside the links of its target, so it cannot see what they lead to.
         let name = match &target.kind {
             Ast::Name(text) => Name { text: text.clone(), span: target.span },
@@ -273,6 +340,55 @@ impl<'a> Tracer<'a, '_> {
                 return None;
             }
         };
+        for (column, test) in self.columns(walk, stat, key)? {
+            self.count_segments(walk)?;
+            let mut way = walk.way.clone();
+            way.splice(outside..outside, test);
+            let function = self.first_function + self.lines.all.len();
+            self.lines.of_stat.entry(column).or_default().push((self.lines.all.len(), function));
+            let Walk { modifier, written, .. } = *walk;
+            self.lines.changed.insert((modifier, column));
+            self.lines.all.push(Line { modifier, written, way, kind, term, op, amount, span });
+        }
+        Some(())
+    }
+
+    /// The columns of a stat that a line may change. If its key is computed, each comes with the test for that key.
+    fn columns(
+        &mut self,
+        walk: &Walk<'a>,
+        stat: FieldId,
+        key: Option<&'a ast::Expr>,
+    ) -> Option<Vec<(FieldId, Option<Segment<'a>>)>> {
+        let schema = &self.symbols.schema;
+        let Some(key) = key else {
+            return Some(schema.columns_of(stat).map(|column| (column, None)).collect());
+        };
+        let Some(keyed) = &schema[stat].keyed else {
+            let message = format!("`{}` is no keyed stat", schema[stat].name);
+            self.session.error(key.span, "bad-modifier", message).hint("remove the brackets");
+            return None;
+        };
+        let fixed = match &key.kind {
+            Ast::Text(text) => {
+                schema.members(&keyed.domain).and_then(|members| members.member(text))
+            }
+            Ast::Name(name) => walk
+                .member_named(name)
+                .filter(|&(id, _)| keyed.domain == Type::Enum(id))
+                .map(|(_, member)| member),
+            _ => None,
+        };
+        Some(match fixed {
+            Some(member) => vec![(stat.at_key(member), None)],
+            None => (0..keyed.count)
+                .map(|member| (stat.at_key(member), Some(Segment::Key(key, stat, member))))
+                .collect(),
+        })
+    }
+
+    /// Counts the way so far toward the limit. Returns `None` once that is passed.
+    fn count_segments(&mut self, walk: &Walk<'a>) -> Option<()> {
         self.segments += walk.way.len() + 1;
         if self.segments > MOST_SEGMENTS {
             self.session
@@ -286,20 +402,6 @@ impl<'a> Tracer<'a, '_> {
                 .hint("move conditions and `let`s that many lines share into derived fields");
             return None;
         }
-        let function = self.first_function + self.lines.all.len();
-        self.lines.of_stat.entry(stat).or_default().push((self.lines.all.len(), function));
-        let Walk { modifier, written, .. } = *walk;
-        self.lines.changed.insert((modifier, stat));
-        self.lines.all.push(Line {
-            modifier,
-            written,
-            way: walk.way.clone(),
-            kind,
-            term,
-            op,
-            amount,
-            span,
-        });
         Some(())
     }
 

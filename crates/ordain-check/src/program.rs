@@ -11,7 +11,7 @@ use semver::Version;
 use crate::names::Names;
 use crate::names::homes::THINGS;
 use crate::tree::{Effect, Event, Extern, Function, Reaction, Rule, Test};
-use crate::{Field, FieldId, KindId, Limits, Schema};
+use crate::{FieldId, Footprint, KindId, Limits, Schema};
 
 /// A whole game's rules.
 #[derive(Debug)]
@@ -33,9 +33,19 @@ pub struct Program {
     /// As the schema has them.
     pub events: Vec<Event>,
     pub tests: Vec<Test>,
+    pub bounds: Vec<Bound>,
     pub packages: Vec<Package>,
     pub overrides: Vec<Override>,
     pub(crate) names: Arc<Names>,
+}
+
+/// A stored field with a bound that is a formula. The engine cuts the field whenever that may have moved.
+#[derive(Debug)]
+pub struct Bound {
+    /// For a keyed field, the column of its first key.
+    pub field: FieldId,
+    /// What the formulas read, for the entity whose field it is.
+    pub inputs: Footprint,
 }
 
 /// What brings a save that an earlier version of a package made up to `version`.
@@ -95,7 +105,7 @@ impl Program {
         let declared =
             declared.chain(derived.iter().flat_map(|fields| fields.keys())).map(EcoString::as_str);
         declared
-            .chain(self.schema.declared_kinds().flat_map(|kind| self.schema.field_names(kind)))
+            .chain(self.schema.declared_kinds().flat_map(|kind| self.schema.written_names(kind)))
             .filter(|name| is_name(name))
             .collect()
     }
@@ -107,7 +117,7 @@ impl Program {
 
     /// The place of the package that first declares a stored field or a global.
     pub fn package_of_field(&self, field: FieldId) -> usize {
-        let Field { kind, name, .. } = &self.schema[field];
+        let (kind, name) = (&self.schema[field].kind, self.schema[field].written_name());
         let namespace = if *kind == KindId::GLOBALS { THINGS } else { &self.schema[*kind].name };
         self.names.homes.shared_by(namespace, name)
     }

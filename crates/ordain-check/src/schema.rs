@@ -1,6 +1,7 @@
 //! The shape of a world: its enums, kinds and stored fields.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, Datum, NONE, NumericConstraint};
@@ -24,6 +25,8 @@ pub struct Enum {
     pub(crate) by_name: Map<EcoString, u32>,
     /// The member that each name in older saves now stands for.
     pub(crate) by_earlier_name: Map<EcoString, u32>,
+    /// The name of the mod that added each member, for the members that the declaration itself lacks.
+    pub(crate) added_by: Map<u32, EcoString>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +43,8 @@ pub struct Kind {
     pub key: Vec<FieldId>,
     /// The links of any kind that point to this one.
     pub incoming: Vec<FieldId>,
+    /// The sets and lists of any kind that hold entities of this one.
+    pub collected_in: Vec<FieldId>,
     /// Whether the engine keeps it for itself, so that rules, tables and hosts do not see it.
     pub is_hidden: bool,
     /// If it has events: the hidden field that says that the host takes an entity's choices.
@@ -47,6 +52,8 @@ pub struct Kind {
     /// Its names in older saves.
     pub was: Vec<EcoString>,
     pub(crate) by_name: Map<EcoString, FieldId>,
+    /// The column of the first key of each keyed field, by the name of the whole field.
+    pub(crate) keyed_by_name: Map<EcoString, FieldId>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +63,12 @@ pub struct Field {
     pub ty: Type,
     pub constraint: NumericConstraint,
     pub default: Datum,
+    /// Set for a declared field whose type is a list.
+    pub collection: Option<Collection>,
+    /// Set if this is the column of one key of a keyed field, such as `stock.grain`.
+    pub keyed: Option<Arc<Keyed>>,
+    /// The functions that give the lower and the upper bound, where those are formulas.
+    pub bounds: [Option<usize>; 2],
     /// A parent link without `?`: never none, and the entity is destroyed with its parent.
     pub required: bool,
     pub purpose: Purpose,
@@ -66,7 +79,7 @@ pub struct Field {
     pub flag_of: Option<u32>,
     /// For a stat, of which it holds the base: the function that gives its value.
     pub stat: Option<usize>,
-    /// Whether a reaction waits for it to change.
+    /// Whether a store must be followed up, because a reaction waits for the field or a bound involves it.
     pub is_watched: bool,
     /// For a stat that is watched: the hidden field that holds what it last read as, or [`UNREAD`].
     pub last_read: Option<FieldId>,
@@ -74,6 +87,27 @@ pub struct Field {
     pub lapses: bool,
     /// Its names in older saves.
     pub was: Vec<EcoString>,
+}
+
+/// How a field holds many elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    /// In the order in which they came.
+    List,
+    /// Each once: entities by id, and members as they are declared.
+    Set,
+    /// A set of the field's own kind, in which an entity is whenever it has the other in its own.
+    MutualSet,
+}
+
+/// A field with a value for each member of an enum. Each member has a column, and they are neighbours.
+#[derive(Debug)]
+pub struct Keyed {
+    pub name: EcoString,
+    /// The type of the keys.
+    pub domain: Type,
+    pub first: FieldId,
+    pub count: u32,
 }
 
 /// How the name starts of the hidden field that holds the last reading of a watched stat.
@@ -146,12 +180,27 @@ pub struct Queue {
 }
 
 impl Field {
+    pub fn is_set(&self) -> bool {
+        matches!(self.collection, Some(Collection::Set | Collection::MutualSet))
+    }
+
+    /// The type of its elements, or else of the field itself.
+    pub fn element_type(&self) -> &Type {
+        self.ty.element().unwrap_or(&self.ty)
+    }
+
+    /// Its name in the rules. That of a keyed field is without the key.
+    pub fn written_name(&self) -> &EcoString {
+        self.keyed.as_ref().map_or(&self.name, |keyed| &keyed.name)
+    }
+
     /// With the zero of its type for a default.
     pub fn new(name: EcoString, kind: KindId, ty: Type, purpose: Purpose) -> Self {
         let default = match ty.storage_class() {
             Some(StorageClass::Number) => Datum::Number(0.0),
             Some(StorageClass::Text) => Datum::from(""),
             Some(StorageClass::Link(_)) => Datum::Word(NONE),
+            Some(StorageClass::List) => Datum::List(Default::default()),
             Some(StorageClass::Bool | StorageClass::Enum(_)) | None => Datum::Word(0),
         };
         Self {
@@ -160,6 +209,9 @@ impl Field {
             ty,
             constraint: NumericConstraint::ANY,
             default,
+            collection: None,
+            keyed: None,
+            bounds: [None; 2],
             required: false,
             purpose,
             is_sparse: false,
@@ -205,6 +257,14 @@ id!(EnumId indexes enums of Enum);
 id!(KindId indexes kinds of Kind);
 id!(FieldId indexes fields of Field);
 
+impl FieldId {
+    /// The column of a key, given that of the keyed field's first.
+    #[inline]
+    pub fn at_key(self, key: u32) -> Self {
+        Self(self.0 + key)
+    }
+}
+
 impl KindId {
     /// Globals are the fields of a hidden kind with one entity, in slot 0.
     pub const GLOBALS: KindId = KindId(0);
@@ -213,7 +273,7 @@ impl KindId {
 impl Enum {
     pub fn new(name: EcoString, members: Vec<EcoString>) -> Self {
         let by_name = members.iter().cloned().zip(0..).collect();
-        Self { name, members, by_name, by_earlier_name: Map::default() }
+        Self { name, members, by_name, ..Self::default() }
     }
 
     /// The member that says `was name`.
@@ -236,6 +296,12 @@ impl Kind {
         self.fields.iter().chain(&self.sparse_fields).copied()
     }
 
+    /// The field that rules call so. For a keyed field it is the column of the first key.
+    pub fn written_field(&self, name: &str) -> Option<FieldId> {
+        self.field(name).or_else(|| self.keyed_by_name.get(name).copied())
+    }
+
+    /// The column of this name, which for a keyed field is such as `stock.grain`.
     pub fn field(&self, name: &str) -> Option<FieldId> {
         self.by_name.get(name).copied()
     }
@@ -256,6 +322,12 @@ impl Schema {
         let id = FieldId(self.fields.len() as u32);
         if let Some(target) = field.ty.kind() {
             self[target].incoming.push(id);
+        }
+        if let Some(target) = field.ty.element().and_then(Type::kind) {
+            self[target].collected_in.push(id);
+        }
+        if let Some(keyed) = &field.keyed {
+            self[field.kind].keyed_by_name.insert(keyed.name.clone(), keyed.first);
         }
         if field.is_sparse {
             self[field.kind].sparse_fields.push(id);
@@ -305,6 +377,30 @@ impl Schema {
         self[kind].fields.iter().copied().filter(|&field| self[field].purpose == Purpose::Declared)
     }
 
+    /// The columns of all the keys of a keyed field, given any of them. Any other field is its own column.
+    pub fn columns_of(&self, field: FieldId) -> impl Iterator<Item = FieldId> + use<> {
+        let keyed = self[field].keyed.as_ref();
+        let (first, count) = keyed.map_or((field, 1), |keyed| (keyed.first, keyed.count));
+        (0..count).map(move |key| first.at_key(key))
+    }
+
+    /// The column of a key, given the first of a keyed field. Returns `None` for an empty link.
+    #[inline]
+    pub fn column_at(&self, first: FieldId, key: u32) -> Option<FieldId> {
+        let count = self[first].keyed.as_ref().map_or(1, |keyed| keyed.count);
+        (key < count).then(|| first.at_key(key))
+    }
+
+    /// The members of a type whose values are all known when the rules are checked.
+    pub fn members(&self, ty: &Type) -> Option<&Enum> {
+        if let Type::Enum(id) = ty { Some(&self[*id]) } else { None }
+    }
+
+    /// The names by which rules know the stored fields of a kind. A keyed field's comes once for each key.
+    pub fn written_names(&self, kind: KindId) -> impl Iterator<Item = &str> {
+        self.declared_fields(kind).map(|field| self[field].written_name().as_str())
+    }
+
     pub fn kind_named(&self, name: &str) -> Option<KindId> {
         self.declared_kinds().find(|&kind| self[kind].name == name)
     }
@@ -331,7 +427,7 @@ impl Schema {
     /// Whether a store into the field concerns nothing but its own value.
     #[inline]
     pub fn is_plain(&self, field: FieldId) -> bool {
-        !matches!(self[field].ty, Type::Text)
+        !matches!(self[field].ty, Type::Text | Type::List(_))
             && !self[field].is_sparse
             && !self.is_parent_link(field)
             && !self.is_in_key(field)
@@ -371,9 +467,15 @@ impl Schema {
 
     /// `Kind.field`, or the name of a global.
     pub fn full_name(&self, field: FieldId) -> String {
-        match &self[field] {
-            Field { kind: KindId::GLOBALS, name, .. } => name.to_string(),
-            Field { kind, name, .. } => format!("{}.{name}", self[*kind].name),
-        }
+        self.qualified(self[field].kind, &self[field].name)
+    }
+
+    /// As [`full_name`](Self::full_name), without the key of a keyed field.
+    pub fn written_full_name(&self, field: FieldId) -> String {
+        self.qualified(self[field].kind, self[field].written_name())
+    }
+
+    fn qualified(&self, kind: KindId, name: &str) -> String {
+        if kind == KindId::GLOBALS { name.into() } else { format!("{}.{name}", self[kind].name) }
     }
 }

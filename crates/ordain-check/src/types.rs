@@ -54,6 +54,8 @@ pub enum StorageClass {
     Text,
     Enum(EnumId),
     Link(KindId),
+    /// A list or a set, whose elements have one of the other classes.
+    List,
 }
 
 impl Type {
@@ -87,11 +89,11 @@ impl Type {
             Self::Text => Some(StorageClass::Text),
             Self::Enum(id) => Some(StorageClass::Enum(*id)),
             Self::Entity(kind) => Some(StorageClass::Link(*kind)),
+            Self::List(_) => Some(StorageClass::List),
             Self::Loc
             | Self::Record(_)
             | Self::Mixed
             | Self::Any
-            | Self::List(_)
             | Self::Maybe(_)
             | Self::None
             | Self::Nothing

@@ -30,8 +30,8 @@ pub use formula::{Evaluation, Formula, Keys, Numeric};
 pub use interp::{Budget, Explanation, Library, Role, StatLine, Term};
 pub use physical::{PlanNode, Routine};
 pub use runtime::{
-    Engine, Failure, Fault, HostFunction, Phase, Session, Setting, Translator, Watch, Watched,
-    Write, outlives_condition,
+    Engine, Failure, Fault, HostChange, HostFunction, Phase, Session, Setting, Translator, Watch,
+    Watched, Write, outlives_condition,
 };
 pub use settings::{Options, Pool};
 pub use value::{Entity, Input, Message, Object, Unknown, Value};

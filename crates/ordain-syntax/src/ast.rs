@@ -102,6 +102,8 @@ pub struct Field {
     pub name: Name,
     /// Only a global may leave its type to its default.
     pub ty: Option<Type>,
+    /// The enum or content after `by`, for each of whose members the field has a value.
+    pub by: Option<Name>,
     pub default: Option<Expr>,
     pub low: Option<Expr>,
     pub high: Option<Expr>,
@@ -128,6 +130,7 @@ pub enum TypeKind {
     Decimal(f64),
     Parent { kind: Name, optional: bool },
     List(Box<Type>),
+    Set { element: Name, is_mutual: bool },
     Error,
 }
 
@@ -162,6 +165,8 @@ pub struct Reaction {
     /// From `on` to the end of the trigger.
     pub span: Span,
     pub trigger: Trigger,
+    /// The name for the key, in `on Town.stock[good] changed`.
+    pub key: Option<Name>,
     /// None for a global.
     pub subject: Option<Subject>,
     pub filter: Option<Expr>,
@@ -236,6 +241,7 @@ pub enum StmtKind {
     Attach { name: Name, args: Vec<Expr>, ticks: Option<Expr> },
     Detach(Name),
     Fire { name: Name, args: Vec<Expr>, delay: Option<Expr> },
+    Transfer { amount: Expr, from: Expr, to: Expr },
     Advance(Option<Expr>),
     Expect(Expr),
 }
@@ -292,7 +298,26 @@ pub enum ExprKind {
     Index(Box<Expr>, Vec<Expr>),
     Call(Name, Vec<Expr>),
     Set(Box<Set>),
+    /// The body of a function: some `let`s, and then one formula.
+    Let(Vec<(Name, Expr)>, Box<Expr>),
+    Match(Box<Match>),
     Error,
+}
+
+#[derive(Debug)]
+pub struct Match {
+    pub subject: Expr,
+    pub arms: Vec<Arm>,
+    /// The value after `else =>`.
+    pub otherwise: Option<Expr>,
+    /// Whether an arm could not be read, so that the cases may only seem incomplete.
+    pub is_broken: bool,
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    pub patterns: Vec<Expr>,
+    pub value: Expr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

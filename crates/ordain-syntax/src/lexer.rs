@@ -1,5 +1,6 @@
 //! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
 
+use crate::brackets::{join_bracketed_lines, mark_arms};
 use crate::token::{FOREIGN_SIGNS, SIGNS, Tok, Token, operator_word, reserved};
 use crate::words::{is_name_part, is_name_start, is_space};
 use crate::{Reporter, Span, pasted_hint};
@@ -43,6 +44,7 @@ pub fn lex(text: &str, file: u32, grammar: Grammar, reporter: &mut Reporter) -> 
     }
     lexer.abandon_texts();
     lexer.push(Tok::End, lexer.at);
+    mark_arms(text, &mut lexer.tokens);
     Lexed { tokens: join_bracketed_lines(lexer.tokens), comments: lexer.comments }
 }
 
@@ -326,34 +328,4 @@ impl<'a> Lexer<'a> {
 
 fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// Drops the line breaks inside brackets. An unclosed bracket keeps them, so that its error is
-/// reported on its own line and the next lines are still read.
-fn join_bracketed_lines(tokens: Vec<Token>) -> Vec<Token> {
-    let mut open = Vec::new();
-    let mut depth_change = vec![0_i8; tokens.len()];
-    for (index, token) in tokens.iter().enumerate() {
-        match token.kind {
-            Tok::ParenOpen | Tok::SquareOpen => open.push(index),
-            Tok::ParenClose | Tok::SquareClose => {
-                if let Some(opener) = open.pop() {
-                    (depth_change[opener], depth_change[index]) = (1, -1);
-                }
-            }
-            Tok::BraceOpen | Tok::BraceClose | Tok::Let | Tok::PlusEq | Tok::MinusEq => {
-                open.clear()
-            }
-            _ => {}
-        }
-    }
-    let mut depth = 0_i64;
-    let kept = tokens.into_iter().zip(depth_change).filter(|(token, change)| {
-        depth += i64::from(*change);
-        token.kind != Tok::Newline || depth == 0
-    });
-    let mut kept: Vec<_> = kept.map(|(token, _)| token).collect();
-    // One break stands for many, so that looking past them takes no time.
-    kept.dedup_by(|a, b| a.kind == Tok::Newline && b.kind == Tok::Newline);
-    kept
 }

@@ -1,6 +1,7 @@
 //! Sources, the one diagnostic type, the parser and the formatter. Internal to Ordain: use the `ordain` crate.
 
 pub mod ast;
+mod brackets;
 mod decode;
 mod diagnostic;
 mod format;

@@ -38,6 +38,10 @@ pub enum Tok {
     SquareClose,
     BraceOpen,
     BraceClose,
+    /// The braces around the arms of a `match`. Unlike those of a block, they may stand in a formula.
+    ArmsOpen,
+    ArmsClose,
+    Arrow,
     Comma,
     Colon,
     Semicolon,
@@ -67,6 +71,29 @@ pub enum Tok {
     Error,
 }
 
+impl Tok {
+    /// Whether a formula can start with this token.
+    pub fn starts_expr(self) -> bool {
+        use Tok::*;
+        matches!(
+            self,
+            Name | Number
+                | Dice
+                | TextOpen
+                | True
+                | False
+                | None
+                | It
+                | If
+                | Not
+                | Minus
+                | ParenOpen
+                | SquareOpen
+                | Error
+        )
+    }
+}
+
 /// Longer signs come before their prefixes.
 pub const SIGNS: &[(&str, Tok)] = &[
     ("==", Tok::EqEq),
@@ -78,6 +105,7 @@ pub const SIGNS: &[(&str, Tok)] = &[
     ("*=", Tok::StarEq),
     ("/=", Tok::SlashEq),
     ("..", Tok::DotDot),
+    ("=>", Tok::Arrow),
     ("(", Tok::ParenOpen),
     (")", Tok::ParenClose),
     ("[", Tok::SquareOpen),
@@ -109,7 +137,6 @@ pub const FOREIGN_SIGNS: &[(&str, &str, Tok)] = &[
     ("!==", "!=", Tok::NotEq),
     ("<>", "!=", Tok::NotEq),
     ("~=", "!=", Tok::NotEq),
-    ("=>", ">=", Tok::GreaterEq),
     ("=<", "<=", Tok::LessEq),
     ("**", "^", Tok::Caret),
     ("≠", "!=", Tok::NotEq),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ordain_builtins::{Cause, Datum, NONE, NumericConstraint};
 use ordain_check::{FieldId, KindId};
 
+use crate::collections::heap_bytes;
 use crate::index::Index;
 use crate::undo::Undo;
 use crate::{Column, Runs, State};
@@ -29,6 +30,7 @@ impl State {
     ) -> Result<Datum, Cause> {
         match value {
             Datum::Number(number) => constraint.checked(number).map(Datum::Number),
+            Datum::List(_) => self.constrained_list(constraint, field, value),
             Datum::Word(NONE) if self.schema[field].required => Err(Cause::MissingParent),
             other => Ok(other),
         }
@@ -46,9 +48,8 @@ impl State {
         } else {
             self.undo.record(|| Undo::Value(field, slot, old.clone()));
             self.columns[field.index()].set(slot, value);
-            if let (Datum::Text(new), Datum::Text(old)) = (value, &old) {
-                self.bytes = self.bytes + new.len() as u64 - old.len() as u64;
-            }
+            self.bytes = self.bytes + heap_bytes(&self.schema[field], value)
+                - heap_bytes(&self.schema[field], &old);
             self.leave_index(field, slot, &old);
             self.join_index(field, slot, value);
         }
@@ -87,7 +88,8 @@ impl State {
         }
     }
 
-    /// As `destroy`. `emptied` is given each link, and the entities in which it has become none.
+    /// As `destroy`. `emptied` is given each link, set or list that has lost an entity, and the entities
+    /// whose field that is.
     pub fn destroy_and_tell(
         &mut self,
         kind: KindId,
@@ -103,6 +105,12 @@ impl State {
             }
             self.destructions += 1;
             self.disturb(kind, victims.len());
+            for &field in &schema[kind].collected_in {
+                let holders = self.remove_dead(field, kind, &victims);
+                if !holders.is_empty() {
+                    emptied(field, &holders);
+                }
+            }
             for &link in &schema[kind].incoming {
                 if self.count(schema[link].kind) == 0 {
                     continue;
@@ -154,6 +162,14 @@ impl State {
         });
         if !victims.is_empty() {
             self.leave_families(kind, victims);
+        }
+        let schema = self.schema.clone();
+        for &field in
+            schema[kind].fields.iter().filter(|&&field| schema[field].collection.is_some())
+        {
+            victims
+                .iter()
+                .for_each(|&slot| self.set(field, slot, &Datum::List(Default::default())));
         }
     }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 use ordain_builtins::Datum;
-use ordain_check::{Field, StorageClass, Type};
+use ordain_check::{Field, Repr, StorageClass, Type};
 
 use crate::compact::Moves;
-use crate::{Bits, MOST_IDS, Numbers};
+use crate::{Bits, MOST_IDS, Numbers, WordLists};
 
 #[derive(Clone, Debug)]
 pub enum Column {
@@ -20,7 +20,10 @@ pub enum Column {
     /// A sparse field of bools: the slots for which it is true.
     Flags(Arc<Bits>),
     SparseNumbers(Arc<Sparse<f64>>),
+    /// Lists of numbers or of texts.
     SparseLists(Arc<Sparse<EcoVec<Datum>>>),
+    /// Sets, and lists of anything else.
+    WordLists(Arc<WordLists>),
 }
 
 /// Values up to the last slot that has been set. All later slots have the default.
@@ -41,10 +44,14 @@ impl<T: Clone + PartialEq> Sparse<T> {
     }
 
     fn set(&mut self, slot: u32, value: T) {
+        *self.get_mut(slot) = value;
+    }
+
+    fn get_mut(&mut self, slot: u32) -> &mut T {
         if slot as usize >= self.values.len() {
             self.values.resize(slot as usize + 1, self.default.clone());
         }
-        self.values[slot as usize] = value;
+        &mut self.values[slot as usize]
     }
 
     fn reordered(&self, moves: &Moves) -> Self {
@@ -77,14 +84,34 @@ impl Column {
             }
             Some(StorageClass::Bool) => Self::Bool(vec![default.word() == 1; rows].into()),
             Some(StorageClass::Text) => Self::Text(vec![default.text().into(); rows].into()),
-            // The engine's own list of the modifiers that an entity holds is the only such field.
-            None if let Type::List(_) = field.ty => {
-                Self::SparseLists(Sparse::new(EcoVec::new()).into())
+            Some(StorageClass::List) if field.element_type().repr() == Repr::Word => {
+                let mut column = Self::WordLists(Arc::default());
+                column.resize(rows, default);
+                column
             }
+            Some(StorageClass::List) => Self::SparseLists(Sparse::new(shared_list(default)).into()),
             Some(StorageClass::Enum(_) | StorageClass::Link(_)) | None => {
                 Self::Word(vec![default.word(); rows].into())
             }
         }
+    }
+
+    /// A column of lists of these lengths, whose elements are the rows of `elements`. An element for
+    /// which `is_kept` does not hold is left out.
+    pub fn of_lists(
+        field: &Field,
+        lengths: impl Iterator<Item = usize>,
+        elements: &Self,
+        is_kept: impl Fn(&Datum) -> bool,
+    ) -> Self {
+        let (mut column, mut next) = (Self::filled(field, 0), 0);
+        for (row, len) in (0..).zip(lengths) {
+            let own = (next..next + len as u32).filter_map(|at| elements.get(at)).filter(&is_kept);
+            column.resize(row as usize + 1, &Datum::List(EcoVec::new()));
+            column.set(row, &own.collect());
+            next += len as u32;
+        }
+        column
     }
 
     /// The bytes of one value of this type, without the characters of a text.
@@ -92,8 +119,7 @@ impl Column {
         match ty.storage_class() {
             Some(StorageClass::Number) => 8,
             Some(StorageClass::Bool) => 1,
-            Some(StorageClass::Text) => 16,
-            None if let Type::List(_) = ty => 16,
+            Some(StorageClass::Text | StorageClass::List) => 16,
             Some(StorageClass::Enum(_) | StorageClass::Link(_)) | None => 4,
         }
     }
@@ -108,6 +134,7 @@ impl Column {
             Self::Flags(slots) => size_of_val(slots.words()),
             Self::SparseNumbers(sparse) => size_of_val(&sparse.values[..]),
             Self::SparseLists(sparse) => size_of_val(&sparse.values[..]),
+            Self::WordLists(lists) => lists.bytes(),
         }) as u64
     }
 
@@ -135,6 +162,12 @@ impl Column {
         if let Self::Text(values) = self { values } else { wrong_variant("texts") }
     }
 
+    /// Panics unless the field is a set, or a list of bools, members or links.
+    #[inline]
+    pub fn word_lists(&self) -> &WordLists {
+        if let Self::WordLists(lists) = self { lists } else { wrong_variant("lists of words") }
+    }
+
     /// The texts, for a caller that does not know the type of the field.
     pub fn as_texts(&self) -> Option<&[EcoString]> {
         if let Self::Text(values) = self { Some(values) } else { None }
@@ -157,6 +190,9 @@ impl Column {
             Self::Flags(slots) => slots.contains(slot as u32).into(),
             Self::SparseNumbers(sparse) => Datum::Number(*sparse.get(slot as u32)),
             Self::SparseLists(sparse) => Datum::List(sparse.get(slot as u32).clone()),
+            Self::WordLists(lists) => {
+                lists.get(slot as u32)?.iter().copied().map(Datum::Word).collect()
+            }
         })
     }
 
@@ -167,7 +203,7 @@ impl Column {
             Self::Number(values) => values[slot as usize] == value.number(),
             Self::Word(values) => values[slot as usize] == value.word(),
             Self::Bool(values) => u32::from(values[slot as usize]) == value.word(),
-            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {
+            Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) | Self::WordLists(_) => {
                 self.get(slot).as_ref() == Some(value)
             }
         }
@@ -182,7 +218,8 @@ impl Column {
             | Self::Bool(_)
             | Self::Flags(_)
             | Self::SparseNumbers(_)
-            | Self::SparseLists(_) => self.get(slot).unwrap_or_default().hash(state),
+            | Self::SparseLists(_)
+            | Self::WordLists(_) => self.get(slot).unwrap_or_default().hash(state),
         }
     }
 
@@ -197,9 +234,32 @@ impl Column {
             Self::Flags(slots) if value.word() == 1 => Arc::make_mut(slots).insert(slot as u32),
             Self::Flags(slots) => Arc::make_mut(slots).remove(slot as u32),
             Self::SparseNumbers(sparse) => Arc::make_mut(sparse).set(slot as u32, value.number()),
-            Self::SparseLists(sparse) => {
-                Arc::make_mut(sparse).set(slot as u32, value.list().into())
-            }
+            Self::SparseLists(sparse) => Arc::make_mut(sparse).set(slot as u32, shared_list(value)),
+            Self::WordLists(lists) => Arc::make_mut(lists).set(slot as u32, words_of(value)),
+        }
+    }
+
+    /// Puts an element into the list of a row.
+    pub(crate) fn insert(&mut self, slot: u32, index: usize, element: &Datum) {
+        if let Self::WordLists(lists) = self {
+            return Arc::make_mut(lists).insert(slot, index, element.word());
+        }
+        self.shared_list_mut(slot).insert(index, element.clone());
+    }
+
+    /// Takes an element out of the list of a row.
+    pub(crate) fn remove(&mut self, slot: u32, index: usize) -> Datum {
+        if let Self::WordLists(lists) = self {
+            return Datum::Word(Arc::make_mut(lists).remove(slot, index));
+        }
+        self.shared_list_mut(slot).remove(index)
+    }
+
+    fn shared_list_mut(&mut self, slot: u32) -> &mut EcoVec<Datum> {
+        if let Self::SparseLists(lists) = self {
+            Arc::make_mut(lists).get_mut(slot)
+        } else {
+            wrong_variant("lists")
         }
     }
 
@@ -209,6 +269,7 @@ impl Column {
             Self::Word(values) => Arc::make_mut(values).push(value.word()),
             Self::Bool(values) => Arc::make_mut(values).push(value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).push(shared_text(value)),
+            Self::WordLists(lists) => Arc::make_mut(lists).push(words_of(value)),
             Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
         }
     }
@@ -220,6 +281,10 @@ impl Column {
             Self::Word(values) => Arc::make_mut(values).resize(rows, value.word()),
             Self::Bool(values) => Arc::make_mut(values).resize(rows, value.word() == 1),
             Self::Text(values) => Arc::make_mut(values).resize(rows, shared_text(value)),
+            Self::WordLists(lists) => {
+                let lists = Arc::make_mut(lists);
+                (lists.rows()..rows).for_each(|_| lists.push(words_of(value)));
+            }
             Self::Flags(_) | Self::SparseNumbers(_) | Self::SparseLists(_) => {}
         }
     }
@@ -242,6 +307,7 @@ impl Column {
             }
             Self::SparseNumbers(sparse) => *sparse = sparse.reordered(moves).into(),
             Self::SparseLists(sparse) => *sparse = sparse.reordered(moves).into(),
+            Self::WordLists(lists) => *lists = lists.reordered(moves).into(),
         }
     }
 }
@@ -261,4 +327,12 @@ pub(crate) fn reordered<T: Clone>(values: &[T], order: &[u32], capacity: usize) 
 
 fn shared_text(value: &Datum) -> EcoString {
     if let Datum::Text(text) = value { text.clone() } else { EcoString::new() }
+}
+
+fn shared_list(value: &Datum) -> EcoVec<Datum> {
+    if let Datum::List(list) = value { list.clone() } else { EcoVec::new() }
+}
+
+fn words_of(list: &Datum) -> impl ExactSizeIterator<Item = u32> {
+    list.list().iter().map(Datum::word)
 }

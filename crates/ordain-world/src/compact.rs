@@ -90,6 +90,11 @@ impl State {
             // Following a link to its new slot is much quicker than moving a row.
             let incoming = self.schema[kind].incoming.iter();
             let links: usize = incoming.map(|&link| 1 + self.column(link).words().len() / 8).sum();
+            let collections = self.schema[kind].collected_in.iter();
+            let links = links
+                + collections
+                    .map(|&field| 1 + self.column(field).word_lists().total() / 8)
+                    .sum::<usize>();
             let table = &mut self.tables[kind.index()];
             let (slots, gaps) = (table.ids.len(), table.ids.len() - table.live);
             if *table.waste.0.get_mut() + gaps * GAP_WASTE >= slots + links {
@@ -148,6 +153,11 @@ impl State {
             *by_id = Arc::new(by_id.iter().filter_map(|&old| moves.new_slot(old)).collect());
         }
         let schema = self.schema.clone();
+        for &field in &schema[kind].collected_in {
+            if let Column::WordLists(lists) = &mut self.columns[field.index()] {
+                Arc::make_mut(lists).follow(moves);
+            }
+        }
         for &link in &schema[kind].incoming {
             if let Column::Word(links) = &mut self.columns[link.index()] {
                 let new_slots = moves.new_slots();

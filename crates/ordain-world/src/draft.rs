@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
 
+use crate::collections::heap_bytes;
 use crate::{Column, MOST_IDS, Map, State};
 
 /// Columns in any order of rows, not yet known to make a valid world. Links hold row numbers.
@@ -46,7 +47,12 @@ impl Draft {
 
     /// What so many rows count toward the memory limit, without their texts.
     pub(crate) fn bytes_of_rows(&self, kind: KindId, rows: usize) -> u64 {
-        rows as u64 * self.0.table(kind).row_bytes
+        let fields = self.0.schema[kind].fields.iter().map(|&field| &self.0.schema[field]);
+        // Each row gets a copy of a list's default, whereas that of a text is shared.
+        let lists = fields
+            .filter(|field| field.collection.is_some())
+            .map(|field| heap_bytes(field, &field.default));
+        (rows as u64).saturating_mul(self.0.table(kind).row_bytes + lists.sum::<u64>())
     }
 
     /// Gives a kind rows with these distinct ids and default values. False if memory would not hold them.
@@ -115,6 +121,7 @@ impl Draft {
         if !flaws.is_empty() {
             return Err(flaws);
         }
+        state.normalise_sets();
         for kind in state.schema.kind_ids().skip(1) {
             let rows = 0..state.count(kind) as u32;
             let mut ranked: Vec<_> = rows.clone().map(state.ranks(kind)).zip(rows).collect();

@@ -9,6 +9,7 @@
 mod attach;
 mod bits;
 mod change;
+mod collections;
 mod column;
 mod compact;
 mod draft;
@@ -25,6 +26,7 @@ mod spawn;
 mod state;
 mod store;
 mod undo;
+mod word_lists;
 
 pub use bits::Bits;
 pub use column::{Column, Sparse};
@@ -38,6 +40,7 @@ pub use siblings::SiblingRuns;
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
 pub use undo::Transaction;
+pub use word_lists::{MemberBits, WordLists};
 
 /// For looking up only: nothing may depend on its order.
 type Map<K, V> = foldhash::HashMap<K, V>;

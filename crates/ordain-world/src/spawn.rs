@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
-use ordain_check::{FieldId, KindId};
+use ordain_check::{Collection, FieldId, KindId};
 
+use crate::collections::heap_bytes;
 use crate::undo::Undo;
 use crate::{Column, MOST_IDS, State};
 
@@ -29,10 +30,28 @@ impl State {
         if !key.is_empty() && self.find(kind, &key).is_some() {
             return Err(Cause::DuplicateKey);
         }
-        let text_bytes = row.iter().map(Datum::size).sum();
-        let slots = self.add_slots(kind, 1, text_bytes)?;
-        for (&field, value) in self.schema[kind].fields.iter().zip(&*row) {
-            self.columns[field.index()].push(value);
+        let schema = self.schema.clone();
+        let values = || schema[kind].fields.iter().copied().zip(&*row);
+        let is_mutual = |field: FieldId| schema[field].collection == Some(Collection::MutualSet);
+        // The other side of a mutual set takes as much memory again.
+        let bytes = values().map(|(field, value)| {
+            heap_bytes(&schema[field], value) * (1 + u64::from(is_mutual(field)))
+        });
+        let slots = self.add_slots(kind, 1, bytes.sum())?;
+        for (field, value) in values() {
+            let column = &mut self.columns[field.index()];
+            column.push(value);
+            if let Column::SparseLists(_) = column {
+                column.set(slots.start, value);
+            }
+        }
+        for (field, others) in values().filter(|&(field, _)| is_mutual(field)) {
+            for other in others.list().iter().map(Datum::word) {
+                // The new entity has the highest id, so it goes last.
+                let index = self.column(field).word_lists().list(other).len();
+                self.undo.record(|| Undo::Inserted(field, other, index as u32));
+                self.columns[field.index()].insert(other, index, &Datum::Word(slots.start));
+            }
         }
         self.add_key(kind, slots.start);
         self.enrol(kind, slots.clone());
@@ -60,8 +79,11 @@ impl State {
         count: usize,
         given: &[(FieldId, Given)],
     ) -> Result<Range<u32>, Limit> {
-        let defaults = self.schema[kind].fields.iter().map(|&field| &self.schema[field].default);
-        let slots = self.add_slots(kind, count, defaults.map(Datum::size).sum())?;
+        let defaults = self.schema[kind]
+            .fields
+            .iter()
+            .map(|&field| heap_bytes(&self.schema[field], &self.schema[field].default));
+        let slots = self.add_slots(kind, count, defaults.sum())?;
         for &field in &self.schema[kind].fields {
             self.columns[field.index()].resize(slots.end as usize, &self.schema[field].default);
         }
@@ -87,7 +109,8 @@ impl State {
                     | Column::Text(_)
                     | Column::Flags(_)
                     | Column::SparseNumbers(_)
-                    | Column::SparseLists(_),
+                    | Column::SparseLists(_)
+                    | Column::WordLists(_),
                     _,
                 ) => {}
             }
@@ -101,15 +124,15 @@ impl State {
         u64::from(self.table(kind).last_id) + 1
     }
 
-    /// Gives ids to new entities, each with so many bytes of text. Their values must follow.
+    /// Gives ids to new entities, each with so many bytes of texts and lists. Their values must follow.
     fn add_slots(
         &mut self,
         kind: KindId,
         count: usize,
-        text_bytes: u64,
+        heap_bytes: u64,
     ) -> Result<Range<u32>, Limit> {
         self.bound_undo_log();
-        let bytes = (self.table(kind).row_bytes + text_bytes).saturating_mul(count as u64);
+        let bytes = (self.table(kind).row_bytes + heap_bytes).saturating_mul(count as u64);
         if bytes > self.spare_bytes() {
             return Err(Limit::Memory);
         }

@@ -7,6 +7,7 @@ use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Schema, Type};
 
 use crate::bits::Bits;
+use crate::collections::heap_bytes;
 use crate::compact::Waste;
 use crate::family::Family;
 use crate::index::Index;
@@ -127,7 +128,15 @@ impl State {
     pub(crate) fn count_bytes(&mut self) {
         let rows = self.tables.iter().map(|table| table.live as u64 * table.row_bytes);
         let texts = self.columns.iter().filter_map(Column::as_texts).flatten();
-        self.bytes = rows.chain(texts.map(|text| text.len() as u64)).sum();
+        let fields = (0..)
+            .map(FieldId)
+            .zip(&self.schema.fields)
+            .filter(|(_, field)| field.collection.is_some());
+        let lists = fields.map(|(id, field)| {
+            let slots = 0..self.count(field.kind) as u32;
+            slots.filter_map(|slot| self.get(id, slot)).map(|list| heap_bytes(field, &list)).sum()
+        });
+        self.bytes = rows.chain(texts.map(|text| text.len() as u64)).chain(lists).sum();
     }
 
     #[inline]

@@ -88,6 +88,16 @@ impl State {
                 .filter_map(|(at, stored)| Some((at, stored.err()?)))
                 .collect());
         }
+        if self.schema[field].collection.is_some() {
+            let mut refused = Vec::new();
+            for (at, (slot, list)) in writes.iter_mut().enumerate() {
+                match self.constrained_list(constraint, field, std::mem::take(list)) {
+                    Ok(list) => self.replace_list(field, *slot, &list, meter)?,
+                    Err(cause) => refused.push((at, cause)),
+                }
+            }
+            return Ok(refused);
+        }
         let mut refused = vec![None; writes.len()];
         for ((_, value), refusal) in writes.iter_mut().zip(&mut refused) {
             match self.constrained_by(constraint, field, std::mem::take(value)) {

@@ -38,6 +38,10 @@ pub(crate) enum Undo {
     /// So many entities were appended to a kind.
     Spawned(KindId, u32),
     Destroyed(KindId, u32),
+    /// An element was put into a list at this index.
+    Inserted(FieldId, u32, u32),
+    /// This element was taken out of a list at this index.
+    Removed(FieldId, u32, u32, Datum),
 }
 
 /// Undoes every change to the state when it is dropped, also by a panic, unless it was committed.
@@ -114,9 +118,11 @@ impl UndoLog {
             let entry = entry();
             self.bytes += size_of::<Undo>() as u64;
             match &entry {
-                Undo::Value(_, _, old) => self.bytes += old.size(),
+                Undo::Value(_, _, old) | Undo::Removed(.., old) => {
+                    self.bytes += old.size() + size_of_val(old.list()) as u64
+                }
                 Undo::Column(_, old) => self.bytes += old.bytes(),
-                Undo::Spawned(..) | Undo::Destroyed(..) => {}
+                Undo::Spawned(..) | Undo::Destroyed(..) | Undo::Inserted(..) => {}
             }
             self.entries.push(entry);
         }
@@ -183,6 +189,14 @@ impl State {
                 let is_structural =
                     self.schema.is_parent_link(field) || self.schema.is_in_key(field);
                 is_structural.then(|| self.schema[field].kind)
+            }
+            Undo::Inserted(field, slot, index) => {
+                self.columns[field.index()].remove(slot, index as usize);
+                None
+            }
+            Undo::Removed(field, slot, index, element) => {
+                self.columns[field.index()].insert(slot, index as usize, &element);
+                None
             }
             Undo::Column(field, old) => {
                 self.columns[field.index()] = old;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use ordain_builtins::{Cause, Datum};
 use ordain_check::{FieldId, KindId};
-use ordain_exec::{Budget, Engine, Options};
+use ordain_exec::{Budget, Engine, HostChange, Options};
 use ordain_simd::FloatMode;
 use ordain_world::State;
 
@@ -128,7 +128,7 @@ impl Spawn<'_> {
     /// Creates the entity, unless a value was wrong, its key is taken or it lacks its parent.
     pub fn finish(self) -> Result<Entity, Error> {
         let _mode = FloatMode::enter();
-        let (World { rules, state, .. }, kind) = (self.world, self.kind);
+        let (World { rules, state, session, .. }, kind) = (self.world, self.kind);
         let slot = state.spawn(kind, &mut self.row?);
         let slot = slot.map_err(|cause| {
             Error::new(
@@ -136,6 +136,7 @@ impl Spawn<'_> {
                 format!("cannot spawn a `{}`: {cause}", state.schema()[kind].name),
             )
         })?;
+        rules.0.engine.enforce_bounds(state, session, HostChange::Spawned(kind, slot))?;
         Ok(rules.0.engine.entity_at(state, kind, slot))
     }
 }
@@ -227,7 +228,20 @@ impl World {
 
     /// Destroys an entity as `destroy` does, and gives whether it existed.
     pub fn destroy(&mut self, entity: Entity) -> bool {
-        self.locate(entity).map(|(kind, slot)| self.state.destroy(kind, vec![slot])).is_some()
+        let Some((kind, slot)) = self.locate(entity) else { return false };
+        self.state.destroy(kind, vec![slot]);
+        // If cutting reaches a limit, the next tick reaches it too and reports it.
+        let _ = self.enforce_bounds(HostChange::Destroyed(kind));
+        true
+    }
+
+    #[inline]
+    pub(crate) fn enforce_bounds(&mut self, change: HostChange) -> Result<(), Error> {
+        if self.rules.0.engine.program.bounds.is_empty() {
+            return Ok(());
+        }
+        let _mode = FloatMode::enter();
+        Ok(self.rules.0.engine.enforce_bounds(&mut self.state, &mut self.session, change)?)
     }
 
     /// Reads a field of an entity. A derived field is computed now, and a fault in it is an error.
@@ -271,6 +285,7 @@ impl World {
         let constraint = self.state.schema()[field].constraint;
         let stored =
             self.state.put(field, constraint, slot, value, &mut self.rules.0.engine.meter());
-        stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))
+        stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))?;
+        self.enforce_bounds(HostChange::Stored(field, slot))
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use ordain_builtins::{Cause, Datum, NumericConstraint};
+use ordain_exec::HostChange;
 use ordain_simd::FloatMode;
 use ordain_world::{Column, Runs};
 
@@ -91,6 +92,11 @@ impl World {
     /// [`column`](Self::column) would add the modifiers to the base. Fill its [`base`](Field::base).
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
+        self.store_column(field, values)?;
+        self.enforce_bounds(HostChange::Anything)
+    }
+
+    fn store_column<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         self.refuse_modified_stat(field)?;
         let (kind, field) = (field.kind.id, self.reader().stored(field)?);
         let count = self.state.count(kind);
@@ -125,8 +131,9 @@ impl World {
                 Column::Text(_)
                 | Column::Flags(_)
                 | Column::SparseNumbers(_)
-                | Column::SparseLists(_) => {
-                    unreachable!("a plain field is neither text nor sparse")
+                | Column::SparseLists(_)
+                | Column::WordLists(_) => {
+                    unreachable!("a plain field is neither text, a list nor sparse")
                 }
             };
             *self.state.column_mut(field) = column;

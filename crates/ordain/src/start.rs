@@ -1,6 +1,6 @@
 //! The ways to get a world: new, empty, from a save, or from one that runs under other rules.
 
-use ordain_exec::{Options, Session};
+use ordain_exec::{HostChange, Options, Session};
 use ordain_simd::FloatMode;
 use ordain_simd::Isa;
 use ordain_world::{Loaded, State, Unknown};
@@ -70,6 +70,7 @@ impl WorldBuilder {
         let _mode = FloatMode::enter();
         let start = self.rules.0.start.clone();
         let mut world = self.with(start)?;
+        world.enforce_bounds(HostChange::Anything)?;
         #[cfg(feature = "tables")]
         if let Some(done) = &world.rules.clone().0.about.setup_done {
             return done.run_setups(&mut world).map(|()| world);
@@ -84,7 +85,9 @@ impl WorldBuilder {
         let program = &self.rules.0.engine.program;
         let mut empty = State::new(program.schema.clone(), 0, program.limits.memory);
         empty.packages = self.rules.0.start.packages.clone();
-        self.with(empty)
+        let mut world = self.with(empty)?;
+        world.enforce_bounds(HostChange::Anything)?;
+        Ok(world)
     }
 
     /// The world that [`World::save`] gave these bytes for. Kinds, fields and members are matched by
@@ -134,6 +137,7 @@ impl WorldBuilder {
         let mut world = World { warnings, ..self.with(state)? };
         configure(&mut world);
         upgrade(&mut world, Contents { has_kind, has_field })?;
+        world.enforce_bounds(HostChange::Anything)?;
         Ok(world)
     }
 

@@ -16,7 +16,7 @@ fn json(value: &Value) -> String {
 
 #[test]
 fn every_example_gives_its_value() {
-    let rules = Rules::compile("").unwrap();
+    let rules = Rules::compile(table::graphs::EXAMPLE_WORLD).unwrap();
     for builtin in table::all() {
         let (example, wanted) = builtin.example;
         assert!(!builtin.doc.is_empty(), "`{}` has no manual text", builtin.name);
@@ -34,8 +34,10 @@ fn every_example_gives_its_value() {
 fn every_example_holds_for_many_rows_on_every_evaluator() {
     for builtin in table::all() {
         let (example, wanted) = builtin.example;
+        let world = table::graphs::EXAMPLE_WORLD;
         let rules = Rules::compile(format!(
-            "kind Row {{ holds: bool }}
+            "{world}
+             kind Row {{ holds: bool }}
              setup {{ repeat 40 {{ spawn Row }}; Row {{ holds = ({example}) == {wanted} }} }}"
         ))
         .unwrap();

@@ -4,14 +4,14 @@ use std::f64::consts::TAU;
 
 use super::Body::Peek;
 use super::Builtin;
-use super::Shape::{Loc, Number};
+use super::Shape::{Loc, Locs, Number};
 use super::numbers::transition;
 use crate::Arith::{Max, Min};
 use crate::number::remainder;
 use crate::numeric;
 use crate::{Cause, Datum, Meter};
 
-pub static ALL: [Builtin; 5] = [
+pub static ALL: [Builtin; 6] = [
     numeric!("rgb", |red, green, blue| rgb([red, green, blue])).doc(
         "A colour as one number. Each channel is clamped to 0..99 and loses its fraction.",
         "rgb(100, 50, 0)",
@@ -52,6 +52,11 @@ pub static ALL: [Builtin; 5] = [
         "distance(loc(0, 0), loc(3, 3))",
         "5",
     ),
+    Builtin::new("neighbours", &[("place", Loc)], Locs, Peek(neighbours)).cost(32).doc(
+        "The six places around a hex, clockwise from the one above it.",
+        "map(neighbours(loc(2, 2)), it.x)",
+        "[2,3,3,2,1,1]",
+    ),
 ];
 
 #[inline(always)]
@@ -85,4 +90,19 @@ fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
 pub fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {
     let (dx, dr) = (x2 - x1, (y2 - (x2 / 2.0).floor()) - (y1 - (x1 / 2.0).floor()));
     Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs())
+}
+
+fn neighbours(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    let [x, y] = [0, 1].map(|at| args[0].list().get(at).map_or(0.0, Datum::number));
+    // Odd columns lie half a hex lower than even ones.
+    let upper = if remainder(x, 2.0) == 0.0 { y - 1.0 } else { y };
+    let places = [
+        [x, y - 1.0],
+        [x + 1.0, upper],
+        [x + 1.0, upper + 1.0],
+        [x, y + 1.0],
+        [x - 1.0, upper + 1.0],
+        [x - 1.0, upper],
+    ];
+    Ok(places.into_iter().map(|place| Datum::List(place.map(Datum::Number).into())).collect())
 }

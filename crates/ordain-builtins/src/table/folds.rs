@@ -7,7 +7,7 @@ use super::{Body, Builtin, Shape};
 pub enum Fold {
     Count,
     Sum,
-    /// Of the factors of a stat.
+
     Product,
     Avg,
     Min,
@@ -26,9 +26,21 @@ pub enum Fold {
     SortDescending,
     /// The element is the list of two that are compared, and the term says that the first goes first.
     SortWith,
+    /// A hash table of the elements, which are words, so that testing for one is no search.
+    HashTable,
+    /// The searches of a graph. The list holds the starts, and the first term gives the successors.
+    Reach,
+    Walk,
+    Path,
 }
 
-const fn fold(
+impl Fold {
+    pub fn is_search(self) -> bool {
+        matches!(self, Self::Reach | Self::Walk | Self::Path)
+    }
+}
+
+pub(super) const fn fold(
     name: &'static str,
     params: &'static [(&'static str, Shape)],
     result: Shape,
@@ -41,7 +53,7 @@ const S: (&str, Shape) = ("s", Set);
 const E: (&str, Shape) = ("e", Number);
 const CONDITION: (&str, Shape) = ("condition", Bool);
 
-pub static ALL: [Builtin; 15] = [
+pub static ALL: [Builtin; 16] = [
     fold("count", &[S], Number, Fold::Count).doc(
         "How many elements there are.",
         "count([4, 5, 6] where it > 4)",
@@ -51,6 +63,11 @@ pub static ALL: [Builtin; 15] = [
         "The total; 0 over nothing.",
         "sum(1..3, it * it)",
         "14",
+    ),
+    fold("product", &[S, E], Number, Fold::Product).doc(
+        "The product; 1 over nothing.",
+        "product(1..4, it)",
+        "24",
     ),
     fold("avg", &[S, E], Number, Fold::Avg).doc(
         "The average; 0 over nothing.",

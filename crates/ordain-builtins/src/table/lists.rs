@@ -1,10 +1,10 @@
 //! Functions of lists, and the list operators.
 
 use super::Body::{General, Peek};
-use super::Shape::{Bool, Item, Items, Number};
+use super::Shape::{Bool, Item, Items, Lists, Number, Points};
 use super::{Builtin, Shape};
 use crate::decimal::exact_sum;
-use crate::{Cause, Datum, Meter, NONE};
+use crate::{Arith, Cause, Datum, Meter, NONE};
 
 const LIST: (&str, Shape) = ("list", Items);
 
@@ -19,6 +19,28 @@ pub static CONTAINS: Builtin = Builtin::new(
     General(|args, _| Ok(args[1].list().iter().any(|x| are_equal(args, &args[0], x)).into())),
 )
 .comparing_items();
+
+/// `x in list`, given the [`hash_table`] of the list.
+pub static CONTAINS_HASHED: Builtin = Builtin::new(
+    "in",
+    &[("x", Item), LIST],
+    Bool,
+    Peek(|args, _| {
+        let table = args[1].list();
+        Ok(matches!(table[probe(table, args[0].word())], Datum::Word(_)).into())
+    }),
+);
+
+/// The list, which must have so many elements as a keyed field has keys.
+pub static OF_LENGTH: Builtin = Builtin::new(
+    "of length",
+    &[LIST, ("n", Number)],
+    Items,
+    Peek(|args, _| match args[0].list().len() as f64 == args[1].number() {
+        true => Ok(args[0].clone()),
+        false => Err(Cause::BadArgument("the list must have one value for each key of the field")),
+    }),
+);
 
 /// `a + b` for lists.
 pub static JOIN_LISTS: Builtin = Builtin::new(
@@ -60,7 +82,7 @@ pub static TAKE: Builtin = Builtin::new(
     General(|args, _| Ok(args[0].list().iter().take(args[1].number() as usize).cloned().collect())),
 );
 
-pub static ALL: [Builtin; 6] = [
+pub static ALL: [Builtin; 8] = [
     Builtin::new("head", &[LIST], Item, Peek(head)).doc(
         "The first element. An empty list is a fault.",
         "head([4, 5])",
@@ -96,6 +118,13 @@ pub static ALL: [Builtin; 6] = [
         General(|args, _| Ok(args[0].list().iter().rev().cloned().collect())),
     )
     .doc("The list from its end to its start.", "reverse(1..3)", "[3,2,1]"),
+    Builtin::new("flatten", &[("lists", Lists)], Items, General(|args, _| Ok(args[0].list().iter().flat_map(Datum::list).cloned().collect())))
+        .doc("The elements of all the lists, in order.", "flatten([[1, 2], [], [3]])", "[1,2,3]"),
+    Builtin::new("curve", &[("x", Number), ("points", Points)], Number, General(curve)).doc(
+        "Straight lines between the points `[x, y]`, held at the ends. No point may lie left of the one before.",
+        "curve(15, [[0, 0], [10, 5], [20, 6]])",
+        "5.5",
+    ),
 ];
 
 pub fn head(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
@@ -147,4 +176,58 @@ fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
     let count = (last.unwrap_or(guess - 1.0) + 1.0) as u64;
     meter.allow(count)?;
     Ok((0..count).map(|steps| Datum::Number(element(steps as f64))).collect())
+}
+
+/// An open-addressing table of words, at most half full. A free entry holds a number.
+pub fn hash_table(words: &[Datum]) -> Datum {
+    let mut table = vec![Datum::Number(0.0); (2 * words.len() + 1).next_power_of_two()];
+    for word in words {
+        let entry = probe(&table, word.word());
+        table[entry] = word.clone();
+    }
+    Datum::List(table.into())
+}
+
+/// The index of the entry that holds a word, or else of the free entry where it would go.
+fn probe(table: &[Datum], word: u32) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mut entry = (u64::from(word).wrapping_mul(GOLDEN_RATIO) >> 32) as usize % table.len();
+    while matches!(table[entry], Datum::Word(held) if held != word) {
+        entry = (entry + 1) % table.len();
+    }
+    entry
+}
+
+/// The points of a curve as pairs, or what is wrong with them.
+pub fn curve_points(points: &Datum) -> Result<Vec<[f64; 2]>, &'static str> {
+    let pair = |point: &Datum| match point.list() {
+        [x, y] => Ok([x.number(), y.number()]),
+        _ => Err("each point of a curve is a pair `[x, y]`"),
+    };
+    let points = points.list().iter().map(pair).collect::<Result<Vec<_>, _>>()?;
+    if points.is_empty() {
+        return Err("a curve needs at least one point");
+    }
+    if !points.is_sorted_by(|a, b| a[0] <= b[0]) {
+        return Err("the points of a curve go from left to right");
+    }
+    Ok(points)
+}
+
+/// The line of a curve that holds from the point at `index` on, as its start, its run and its rise.
+/// After the last point it is flat.
+pub fn curve_segment(points: &[[f64; 2]], index: usize) -> [f64; 4] {
+    let [x, y] = points[index];
+    let next = points.get(index + 1).filter(|next| next[0] > x);
+    next.map_or([x, y, 1.0, 0.0], |next| [x, y, next[0] - x, next[1] - y])
+}
+
+fn curve(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
+    let (at, points) = (args[0].number(), curve_points(&args[1]).map_err(Cause::BadArgument)?);
+    if at < points[0][0] {
+        return Ok(Datum::Number(points[0][1]));
+    }
+    let [x, y, run, rise] =
+        curve_segment(&points, points[1..].partition_point(|point| point[0] <= at));
+    Arith::Add.checked(y, (at - x) * rise / run).map(Datum::Number)
 }

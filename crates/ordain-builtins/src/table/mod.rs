@@ -4,6 +4,7 @@
 mod colour;
 mod draws;
 mod folds;
+pub mod graphs;
 mod lists;
 mod numbers;
 pub mod paper;
@@ -13,7 +14,10 @@ mod text;
 pub use colour::{hex_steps, rgb};
 pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
-pub use lists::{CONTAINS, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, RANGE, TAKE, element, head};
+pub use lists::{
+    CONTAINS, CONTAINS_HASHED, ELEMENT, FOUND, FOUND_OR_NONE, JOIN_LISTS, OF_LENGTH, RANGE, TAKE,
+    curve_points, curve_segment, element, hash_table, head,
+};
 pub use numbers::{AS_DECIMAL, AS_WHOLE, ROUND};
 pub use reference::{reference, reference_section};
 
@@ -54,6 +58,12 @@ pub enum Shape {
     /// Any one type, the same wherever it stands in a signature.
     Item,
     Items,
+    /// A list of lists of items.
+    Lists,
+    /// A list of places.
+    Locs,
+    /// A list of pairs of numbers.
+    Points,
     /// A list of anything, with each element turned into text.
     Texts,
     /// A list or a set of entities.
@@ -204,11 +214,12 @@ impl Builtin {
 }
 
 /// The sections of the manual, with their functions.
-static SECTIONS: [(&str, &[Builtin]); 6] = [
+static SECTIONS: [(&str, &[Builtin]); 7] = [
     ("Numbers", &numbers::ALL),
     ("Random draws", &draws::ALL),
     ("Over a list or a set", &folds::ALL),
     ("Lists", &lists::ALL),
+    ("Graphs", &graphs::ALL),
     ("Text", &text::ALL),
     ("Colours and hexes", &colour::ALL),
 ];
@@ -216,6 +227,13 @@ static SECTIONS: [(&str, &[Builtin]); 6] = [
 /// Every function that rules can call by name.
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
     SECTIONS.iter().flat_map(|(_, section)| *section)
+}
+
+/// The first overload of a function that the table is known to have.
+pub fn named(name: &str) -> &'static Builtin {
+    all()
+        .find(|builtin| builtin.name == name)
+        .unwrap_or_else(|| unreachable!("no built-in is named {name}"))
 }
 
 /// Makes both forms of a numeric function from a closure over its arguments.

@@ -1,6 +1,6 @@
 //! Writes the function reference of the manual from the table.
 
-use super::{Builtin, SECTIONS};
+use super::{Builtin, SECTIONS, graphs};
 
 const INTRODUCTION: &str = "\
 # Functions
@@ -17,7 +17,11 @@ found among values that cannot be none, such as numbers, the result can only be 
 
 /// The page for the rules language, as Markdown.
 pub fn reference() -> String {
-    let sections = SECTIONS.iter().map(|&(title, builtins)| reference_section(title, "", builtins));
+    let sections = SECTIONS.iter().map(|&(title, builtins)| {
+ let is_graphs = std::ptr::eq(builtins, &graphs::ALL[..]);
+ let note = format!("In `next` and `cost`, `it` is the entity reached; see [graphs](collections.md#graphs). The examples run in this world:\n\n```ordain\n{}\n```\n\n", graphs::EXAMPLE_WORLD);
+ reference_section(title, if is_graphs { &note } else { "" }, builtins)
+ });
     std::iter::once(INTRODUCTION.into()).chain(sections).collect()
 }
 

@@ -1,7 +1,9 @@
 //! What must be known before any world exists: defaults, ranges, counts of stacks and periods.
 
-use ordain_builtins::{Datum, NumericConstraint, format_number};
-use ordain_syntax::ast;
+use std::collections::BTreeSet;
+
+use ordain_builtins::{Datum, NONE, NumericConstraint, format_number};
+use ordain_syntax::ast::{self, ExprKind as Ast};
 
 use super::BodyChecker;
 use crate::declare::Declarations;
@@ -31,7 +33,7 @@ impl BodyChecker<'_> {
         let is_sound = self.session.reporter.errors() == errors
             && checked.ty != Type::Error
             && *ty != Type::Error;
-        if is_sound && checked.literal().is_none() {
+        if is_sound && checked.constant().is_none() {
             let mut report = self.session.error(
                 value.span,
                 "not-constant",
@@ -44,7 +46,7 @@ impl BodyChecker<'_> {
                 );
             }
         }
-        checked.literal().cloned().filter(|_| is_sound)
+        checked.constant().filter(|_| is_sound)
     }
 
     pub fn period(&mut self, period: &ast::Expr) -> u64 {
@@ -93,7 +95,8 @@ impl BodyChecker<'_> {
     }
 
     pub fn default_and_range(&mut self, id: FieldId, written: &ast::Field) {
-        let Field { mut ty, mut constraint, mut default, .. } = self.symbols.schema[id].clone();
+        let Field { mut ty, mut constraint, mut default, bounds, keyed, .. } =
+            self.symbols.schema[id].clone();
         self.symbols.enter_package(written.name.span);
         if let Some(value) = &written.default {
             if written.ty.is_none() {
@@ -106,20 +109,38 @@ impl BodyChecker<'_> {
                 }
                 _ => None,
             };
+            let has_each_key = keyed.is_some() && matches!(value.kind, Ast::List(_));
+            let wanted = if has_each_key { Type::list(ty.clone()) } else { ty.clone() };
             default = member
                 .map(Datum::Word)
-                .or_else(|| self.fixed_value(value, &ty, "a default"))
+                .or_else(|| self.fixed_value(value, &wanted, "a default"))
                 .unwrap_or(default);
+            if let (Some(keyed), Datum::List(values)) = (&keyed, &default)
+                && !self.has_each_key(keyed, values.len(), value.span)
+            {
+                default = self.symbols.schema[id].default.clone();
+            }
         }
-        for (end, bound) in
-            [(&written.low, &mut constraint.low), (&written.high, &mut constraint.high)]
-        {
+        let ends = [(&written.low, &mut constraint.low), (&written.high, &mut constraint.high)];
+        for ((end, bound), formula) in ends.into_iter().zip(bounds) {
             let Some(end) = end else { continue };
-            if !ty.fits(&Type::Number) {
+            let has_range = if formula.is_some() { &ty } else { ty.element().unwrap_or(&ty) };
+            if !has_range.fits(&Type::Number) {
                 self.session
-                    .error(end.span, "bad-declaration", "only a number has a range")
+                    .error(
+                        end.span,
+                        "bad-declaration",
+                        if ty == Type::list(Type::Number) {
+                            "the range of a list must be fixed"
+                        } else {
+                            "only a number has a range"
+                        },
+                    )
                     .hint("remove it");
                 break;
+            }
+            if formula.is_some() {
+                continue;
             }
             let Some(number) =
                 self.fixed_value(end, &Type::Number, "a range").map(|end| end.number())
@@ -143,11 +164,27 @@ impl BodyChecker<'_> {
             }
             *bound = number;
         }
-        if let Datum::Number(number) = &mut default {
-            *number = self.constrained_default(constraint, *number, written);
+        let values = if let Datum::List(values) = &mut default {
+            values.make_mut()
+        } else {
+            std::slice::from_mut(&mut default)
+        };
+        for value in values {
+            if let Datum::Number(number) = value {
+                *number = self.constrained_default(constraint, *number, written);
+            }
         }
-        let field = &mut self.symbols.schema_mut()[id];
-        (field.ty, field.constraint, field.default) = (ty, constraint, default);
+        let schema = self.symbols.schema_mut();
+        if schema[id].is_set() {
+            let members: BTreeSet<_> =
+                default.list().iter().map(Datum::word).filter(|&member| member != NONE).collect();
+            default = members.into_iter().map(Datum::Word).collect();
+        }
+        for (key, column) in schema.columns_of(id).enumerate() {
+            let own = default.list().get(key).filter(|_| keyed.is_some()).unwrap_or(&default);
+            let field = &mut schema[column];
+            (field.ty, field.constraint, field.default) = (ty.clone(), constraint, own.clone());
+        }
     }
 
     fn type_of_default(&mut self, value: &ast::Expr) -> Type {

@@ -54,6 +54,9 @@ impl BodyChecker<'_> {
             |checker, definition| match definition {
                 Definition::Written(source) => checker.define_function(index, source),
                 Definition::Stat(field, name) => checker.define_stat(index, field, name),
+                Definition::Bound(field, formula, is_upper) => {
+                    checker.define_bound(index, field, formula, is_upper)
+                }
                 Definition::Line(line) => checker.define_line(index, line),
                 Definition::Eligible(queue, event) => checker.define_eligible(index, queue, event),
             },

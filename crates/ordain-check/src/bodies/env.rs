@@ -9,7 +9,7 @@ use super::BodyChecker;
 use crate::build::{self, Locals};
 use crate::tree::shape::Shape;
 use crate::tree::{Expr, ExprKind, Local};
-use crate::{FieldId, KindId, Type};
+use crate::{FieldId, KindId, Map, Type};
 
 #[derive(Default)]
 pub struct Env {
@@ -30,8 +30,10 @@ pub struct Env {
     pub is_test: bool,
     /// The place of a name that stands for the base of a stat, if it is one.
     pub base_at: Option<Span>,
-    /// The stat whose assignment is being checked, with its entity. It stands for its base there too.
-    pub assigned: Option<(FieldId, Shape)>,
+    /// The shape of the stat whose assignment is being checked. It stands for its base there too.
+    pub assigned: Option<Shape>,
+    /// For each variable that an open set of entities is read through, the entity that it must be bound to.
+    pub anchors: Map<Local, Expr>,
     /// The deepest block so far, through calls, and the depth of the current one.
     pub deepest: u32,
     pub depth: u32,

@@ -1,5 +1,6 @@
 //! The fourth pass: checks formulas and statements, and makes the typed tree.
 
+mod bounds;
 mod constants;
 mod definitions;
 mod env;
@@ -109,6 +110,7 @@ impl<'a> BodyChecker<'a> {
         let functions = 0..self.definitions.functions.len();
         let functions =
             functions.filter_map(|index| self.function(index, Span::default())).collect();
+        let bounds = self.bounds(declarations);
         Program {
             schema: self.symbols.schema.clone(),
             limits: self.session.limits,
@@ -125,6 +127,7 @@ impl<'a> BodyChecker<'a> {
             reactions,
             events,
             tests,
+            bounds,
             overrides,
         }
     }

@@ -74,17 +74,23 @@ impl<'a> BodyChecker<'a> {
                 );
                 (
                     self.symbols.schema[field].kind,
-                    format!("on {} changed", self.symbols.schema.full_name(field)),
+                    format!("on {} changed", self.symbols.schema.written_full_name(field)),
                     Some(old),
                 )
             }
         };
+        let keyed = if let Trigger::Changed(field) = trigger {
+            self.symbols.schema[field].keyed.clone()
+        } else {
+            None
+        };
+        let key = written.key.clone().zip(keyed.map(|keyed| keyed.domain.clone()));
         let about = About {
             title: self.unnamed_title(&format!("`{head}`"), written.span, titles),
             name: &Name { text: head.into(), span: written.span },
             kind,
             alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
-            params: old.into_iter().collect(),
+            params: old.into_iter().chain(key).collect(),
             places: match trigger {
                 Trigger::Changed(field) => self.symbols.schema[field].constraint.places,
                 Trigger::Spawn(_) | Trigger::Destroy(_) => None,

@@ -1,6 +1,8 @@
 //! Differences of numbers whose places are unknown. Where two sides nearly cancel, the error in their
 //! last digits is large beside the result, so no tolerance of the result alone can disregard it.
 
+use std::sync::Arc;
+
 use ordain_builtins::Arith;
 use ordain_builtins::table::paper;
 use ordain_syntax::with_stack;
@@ -52,7 +54,7 @@ impl Builder<'_> {
     fn cancel(&mut self, value: Expr, at: Descent) -> Expr {
         let is_transparent = match written(&value) {
             ExprKind::Arith(Arith::Mul | Arith::Div | Arith::Pow, _) => at.is_decided,
-            ExprKind::Arith(..) | ExprKind::If(_) | ExprKind::Let(..) => true,
+            ExprKind::Arith(..) | ExprKind::If(_) | ExprKind::Switch(_) | ExprKind::Let(..) => true,
             ExprKind::Builtin(builtin, _) => matches!(builtin.name, "abs" | "positive" | "clamp"),
             _ => false,
         };
@@ -82,6 +84,11 @@ impl Builder<'_> {
                 let [condition, a, b] = *parts;
                 let [a, b] = [a, b].map(|arm| self.cancel(arm, inner));
                 self.choice(condition, a, b, Type::Number, span)
+            }
+            ExprKind::Switch(switch) => {
+                let mut switch = Arc::unwrap_or_clone(switch);
+                switch.arms = switch.arms.into_iter().map(|arm| self.cancel(arm, inner)).collect();
+                self.switch(switch, Type::Number, span)
             }
             ExprKind::Let(bindings, body) => {
                 let body = self.cancel(*body, inner);

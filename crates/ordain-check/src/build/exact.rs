@@ -177,6 +177,22 @@ impl Builder<'_> {
         self.node(ExprKind::Builtin(&paper::ROUNDED, args), Type::Number, span)
     }
 
+    /// The nearest number with so many places that is not above the value, or else not below it.
+    pub fn rounded_inward(&mut self, value: Expr, places: u8, is_down: bool) -> Expr {
+        if value.places.is_some_and(|own| own <= places) {
+            return value;
+        }
+        let (scale, span) = (decimal::scale_of(places), value.span);
+        let units = self.operate(Arith::Mul, value, build::number(scale, span), span);
+        let units = self.tolerant_call(
+            table::named(if is_down { "floor" } else { "ceil" }),
+            vec![units],
+            Type::Number,
+            span,
+        );
+        self.operate(Arith::Div, units, build::number(scale, span), span)
+    }
+
     /// The value, ready to be rounded to a scale.
     pub fn cleaned(&mut self, value: Expr, cleanup: Cleanup, scale: f64) -> Expr {
         let span = value.span;

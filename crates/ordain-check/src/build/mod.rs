@@ -3,6 +3,7 @@
 
 mod cancellation;
 mod chain;
+mod curve;
 mod exact;
 mod locals;
 mod payments;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number};
 use ordain_syntax::{Reporter, Span};
 
-use crate::tree::{Expr, ExprKind, Local, Origin};
+use crate::tree::{Access, Expr, ExprKind, Local, Origin, Switch};
 use crate::{FieldId, KindId, Schema, Type};
 
 /// Longer text is joined when it runs, where the work limit sees it.
@@ -102,6 +103,30 @@ impl Builder<'_> {
     pub fn read(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
         let (ty, places) = (self.schema[field].ty.clone(), self.schema[field].constraint.places);
         Expr { places, ..self.node(ExprKind::Field(Box::new(entity), field), ty, span) }
+    }
+
+    /// Reads a field that holds many values. The first argument is the entity.
+    pub fn access(&mut self, access: Access, field: FieldId, args: Vec<Expr>, span: Span) -> Expr {
+        let declared = &self.schema[field];
+        let (ty, places) = match access {
+            Access::Count => (Type::Number, Some(0)),
+            Access::Contains => (Type::Bool, None),
+            Access::Element | Access::Key => {
+                (declared.element_type().clone(), declared.constraint.places)
+            }
+            Access::AllKeys => (Type::list(declared.ty.clone()), declared.constraint.places),
+        };
+        Expr { places, ..self.node(ExprKind::Access(access, field, args), ty, span) }
+    }
+
+    pub fn switch(&mut self, switch: Switch, ty: Type, span: Span) -> Expr {
+        self.node(ExprKind::Switch(Arc::new(switch)), ty, span)
+    }
+
+    /// Computes some bindings, and then the body.
+    pub fn after(&mut self, bindings: Vec<(Local, Expr)>, body: Expr, span: Span) -> Expr {
+        let ty = body.ty.clone();
+        self.node(ExprKind::Let(bindings, Box::new(body)), ty, span)
     }
 
     /// The node, or else the value that it is known to have.

@@ -63,6 +63,16 @@ impl<'a> Declarer<'a, '_> {
         let field = self.symbols.schema[kind]
             .field(&part.text)
             .filter(|&field| self.symbols.schema[field].stat.is_none());
+        let holds_many = |field: &Field| field.collection.is_some() || field.keyed.is_some();
+        let declared =
+            self.symbols.stored_field(kind, &part.text).map(|field| &self.symbols.schema[field]);
+        if declared.is_some_and(|field| holds_many(field) || field.bounds != [None; 2]) {
+            let message = format!("`{}` cannot be part of a key", part.text);
+            self.session
+                .error(part.span, "bad-declaration", message)
+                .hint("each part of a key is one value, whose range is fixed");
+            return None;
+        }
         if field.is_none() && self.symbols.has_field(kind, &part.text) {
             self.session.error(
                 part.span,
@@ -99,14 +109,20 @@ impl<'a> Declarer<'a, '_> {
             self.session
                 .error(name.span, "bad-declaration", "a stat is a number")
                 .hint("write `number`, `int` or `decimal(N)`");
-        } else if written.is_stat {
-            field.stat = Some(self.define_later(Definition::Stat(id, name)));
         }
+        field.bounds = self.formula_bounds(id, written);
         self.out.fields.push((id, written));
-        self.symbols.schema_mut().add_field(field)
+        for mut column in self.columns(id, field, written) {
+            let id = FieldId(self.symbols.schema.fields.len() as u32);
+            if written.is_stat && column.ty.fits(&Type::Number) {
+                column.stat = Some(self.define_later(Definition::Stat(id, name)));
+            }
+            self.symbols.schema_mut().add_field(column);
+        }
+        id
     }
 
-    fn stored_type(&mut self, id: FieldId, field: &mut Field, ty: &ast::Type) {
+    pub fn stored_type(&mut self, id: FieldId, field: &mut Field, ty: &ast::Type) {
         let kind = field.kind;
         match &ty.kind {
             TypeKind::Named(name) if name.text == "key" && kind != KindId::GLOBALS => {
@@ -145,19 +161,19 @@ impl<'a> Declarer<'a, '_> {
                 }
                 (field.ty, field.constraint.places) = (Type::Number, Some(*places as u8));
             }
-            TypeKind::Named(_) | TypeKind::Parent { .. } | TypeKind::List(_) | TypeKind::Error => {
+            TypeKind::List(element) => self.list_type(id, field, element),
+            TypeKind::Set { element, is_mutual } => self.set_type(field, element, *is_mutual),
+            TypeKind::Named(_) | TypeKind::Parent { .. } | TypeKind::Error => {
                 field.ty = self.symbols.value_type(self.session, ty);
                 if matches!(&ty.kind, TypeKind::Named(name) if name.text == "int")
                     && field.ty == Type::Number
                 {
                     field.constraint.places = Some(0);
                 }
-                if matches!(field.ty, Type::List(_) | Type::Loc) {
-                    const ADVICE: &str = "make a kind for the elements, with a link to their owner; \
-                        or use one field for each";
-                    let message =
-                        format!("a field cannot hold {}", field.ty.describe(&self.symbols.schema));
-                    self.session.error(ty.span, "bad-declaration", message).hint(ADVICE);
+                if field.ty == Type::Loc {
+                    self.session
+                        .error(ty.span, "bad-declaration", "a field cannot hold a loc")
+                        .hint("use one field for `x` and one for `y`");
                     field.ty = Type::Error;
                 }
             }

@@ -1,6 +1,8 @@
 //! The second pass: builds the schema and names every declaration, so that any body may refer to any
 //! other. No formula is checked here.
 
+mod bounds;
+mod collections;
 mod events;
 mod fields;
 mod hidden;
@@ -40,6 +42,8 @@ pub struct Declarations<'a> {
 pub enum Definition<'a> {
     Written(FunctionSource<'a>),
     Stat(FieldId, &'a Name),
+    /// A bound of a field that is a formula, and whether it is the upper one.
+    Bound(FieldId, &'a ast::Expr, bool),
     /// What the line of a modifier at this place gives to a stat.
     Line(usize),
     /// Whether an entity is eligible for the event at this place in the schema.
@@ -232,6 +236,13 @@ impl<'a> Declarer<'a, '_> {
                         .related(members[heir as usize].name.span, "this is the other")
                         .hint("keep one `was`, and tell the entities apart in a `migrate`");
                 }
+            }
+        }
+        let home = self.symbols.package_at(name.span);
+        for (member, at) in members.iter().zip(0..) {
+            let package = self.symbols.package_at(member.name.span);
+            if package != home {
+                added.added_by.insert(at, self.symbols.packages[package].name.clone());
             }
         }
         self.symbols.schema_mut().enums.push(added);

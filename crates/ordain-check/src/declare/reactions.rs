@@ -30,7 +30,16 @@ impl<'a> Declarer<'a, '_> {
             ast::Trigger::Destroy => Trigger::Destroy(kind),
             ast::Trigger::Changed(name) => {
                 let field = self.watched(kind, name)?;
-                self.watch(field);
+                if let Some(key) =
+                    written.key.as_ref().filter(|_| self.symbols.schema[field].keyed.is_none())
+                {
+                    let message = format!("`{}` is no keyed field", name.text);
+                    self.session
+                        .error(key.span, "bad-declaration", message)
+                        .hint("remove the brackets");
+                    return None;
+                }
+                self.symbols.schema.columns_of(field).for_each(|column| self.watch(column));
                 Trigger::Changed(field)
             }
         })
@@ -59,7 +68,7 @@ impl<'a> Declarer<'a, '_> {
             (KindId::GLOBALS, _) => {
                 self.session
                     .error(name.span, "unknown-name", format!("there is no global `{}`", name.text))
-                    .nearest(&name.text, self.symbols.schema.field_names(kind))
+                    .nearest(&name.text, self.symbols.schema.written_names(kind))
                     .or_hint("for a field, write `on Kind.field changed`");
             }
             _ if let Some(field) = self.symbols.stored_field(kind, &name.text) => {

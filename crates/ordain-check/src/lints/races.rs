@@ -130,6 +130,8 @@ impl Races<'_, '_> {
 
     fn statement(&mut self, body: &mut Body, stmt: &Stmt) {
         match &stmt.kind {
+            // Rows that share an entity may each have a key of their own.
+            StmtKind::Assign(assign) if assign.key.is_some() => self.actions += 1,
             StmtKind::Assign(assign) => {
                 self.assignment(body, assign, self.call.unwrap_or(stmt.span))
             }
@@ -189,7 +191,9 @@ impl Races<'_, '_> {
         }
         let mut stores = Vec::new();
         for stmt in block.iter().take_while(|stmt| !matches!(stmt.kind, StmtKind::Let(..))) {
-            if let StmtKind::Assign(assign) = &stmt.kind {
+            if let StmtKind::Assign(assign) = &stmt.kind
+                && assign.key.is_none()
+            {
                 stores.push((self.classify(body, assign), assign.field, stmt.span));
             }
         }
@@ -296,7 +300,9 @@ impl Races<'_, '_> {
             | ExprKind::List(_)
             | ExprKind::Template(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => {}
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |part| self.add_shared_reads(body, part, fields)));
     }

@@ -156,7 +156,9 @@ impl<'a> Sharing<'a> {
             | ExprKind::List(_)
             | ExprKind::Template(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => {
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => {
                 let mut operands = Vec::new();
                 expr.kind.each_child(&mut |child| operands.push(self.value(bindings, child)));
                 self.function(operands)
@@ -257,7 +259,9 @@ impl<'a> Sharing<'a> {
                 (anchor, path.iter().rev().filter_map(|&kind| schema[kind].parent).collect())
             }
             // In a tree, several anchors reach one element.
-            Among::Descendants(..) | Among::Ancestors(_) | Among::All => return,
+            Among::Descendants(..) | Among::Ancestors(_) | Among::Members(..) | Among::All => {
+                return;
+            }
         };
         let Some((&last, between)) = links.split_last() else { return };
         let anchor = self.value(bindings, anchor);

@@ -65,7 +65,7 @@ impl Symbols {
             "unknown-field",
             format!("`{}` has no field `{}`", schema[kind].name, name.text),
         );
-        report.nearest(&name.text, schema.field_names(kind).chain(derived).chain(["id"]));
+        report.nearest(&name.text, schema.written_names(kind).chain(derived).chain(["id"]));
         if let Some(hint) = hint {
             report.hint(hint);
         }

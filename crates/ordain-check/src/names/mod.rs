@@ -95,14 +95,14 @@ impl Symbols {
     }
 
     pub fn has_field(&self, kind: KindId, name: &str) -> bool {
-        let is_declared = self.schema[kind].field(name).is_some()
+        let is_declared = self.schema[kind].written_field(name).is_some()
             || self.names.derived[kind.index()].contains_key(name);
         name == "id" || (is_declared && self.sees(&self.schema[kind].name, name))
     }
 
     /// A stored field that this package can use.
     pub fn stored_field(&self, kind: KindId, name: &str) -> Option<FieldId> {
-        self.schema[kind].field(name).filter(|_| self.has_field(kind, name))
+        self.schema[kind].written_field(name).filter(|_| self.has_field(kind, name))
     }
 
     /// The names and types of fields that hold parameters.

@@ -19,6 +19,7 @@ impl Symbols {
             TypeKind::Named(name) => self.named_type(session, name),
             TypeKind::Decimal(_) => Type::Number,
             TypeKind::List(element) => Type::list(self.value_type(session, element)),
+            TypeKind::Set { element, .. } => Type::list(self.named_type(session, element)),
             TypeKind::Parent { kind, .. } => {
                 session
                     .error(

@@ -6,7 +6,7 @@
 use ordain_builtins::{Body, Datum, Fold, Meter, table};
 
 use crate::Type;
-use crate::tree::{Aggregate, Expr, ExprKind, Function, Source};
+use crate::tree::{Aggregate, Expr, ExprKind, Function, Source, Switch};
 
 /// How many times dearer a node is in the row evaluator than in a lane.
 const ROW_FACTOR: u32 = 6;
@@ -15,6 +15,8 @@ const ROW_FACTOR: u32 = 6;
 /// when it is called, so that calls which double cost nothing until they run.
 const INLINE_SIZE: u32 = 1000;
 
+/// A switch runs in lanes if its arms have at most this many nodes in all, literals aside.
+const SWITCH_SIZE: u32 = 900;
 /// An aggregate that draws pays for running this many elements row by row.
 const FEW_ELEMENTS: u32 = 3;
 
@@ -93,6 +95,8 @@ impl Cost {
             }
             ExprKind::Extern(..) => (own, cost.in_lanes, cost.reads_world) = (32, false, true),
             ExprKind::Member(..) => own = 16,
+            ExprKind::Access(..) => (own, cost.reads_world) = (4, true),
+            ExprKind::Switch(switch) => (own, cost) = (2, cost.of_switch(switch)),
             ExprKind::Template(parts) => own = 16 * parts.len() as u32,
             ExprKind::Aggregate(aggregate) => {
                 let once = aggregate
@@ -111,7 +115,8 @@ impl Cost {
                     own = size.saturating_mul(FEW_ELEMENTS * ROW_FACTOR).saturating_add(own);
                 }
                 cost.in_lanes &= aggregate.runs_in_lanes();
-                cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_));
+                cost.reads_world |= matches!(aggregate.selection.source, Source::Entities(_))
+                    || aggregate.fold.is_search();
                 cost.remembered = cost.remembered.saturating_add(aggregate.inputs.is_some().into());
             }
             ExprKind::Compare(..)
@@ -129,16 +134,40 @@ impl Cost {
         if !cost.in_lanes {
             // Its parts are run by the row evaluator too, but only those in lanes are not yet charged so.
             own = own.max(1).saturating_mul(ROW_FACTOR);
+            let mut size = 0_u32;
             kind.each_child(&mut |child| {
-                own = own.saturating_add(if child.cost.in_lanes {
-                    child.cost.size.saturating_mul(ROW_FACTOR)
-                } else {
-                    0
-                });
+                if child.cost.in_lanes {
+                    size = size.saturating_add(child.cost.size)
+                }
             });
+            // Of the arms of a switch, only one runs.
+            let size = if let ExprKind::Switch(_) = kind { size.min(cost.size) } else { size };
+            own = own.saturating_add(size.saturating_mul(ROW_FACTOR));
         }
         cost.steps = cost.steps.saturating_add(own);
         cost
+    }
+
+    /// Corrects the cost of all the parts of a switch to that of the parts which run. A few arms all
+    /// run in lanes. Of many, the row evaluator runs only the one that is selected.
+    fn of_switch(self, switch: &Switch) -> Self {
+        let computed = switch.arms.iter().filter(|arm| arm.literal().is_none());
+        let size = computed.clone().fold(0_u32, |size, arm| size.saturating_add(arm.cost.size));
+        let subject = switch.subject.cost;
+        if size <= SWITCH_SIZE && computed.clone().all(|arm| arm.cost.in_lanes) {
+            return Self { size: subject.size.saturating_add(size), ..self };
+        }
+        let largest = |part: fn(&Self) -> u32| {
+            let of_arms = computed.clone().map(|arm| part(&arm.cost)).max();
+            part(&subject).saturating_add(of_arms.unwrap_or(0))
+        };
+        Self {
+            size: largest(|cost| cost.size),
+            steps: largest(|cost| cost.steps),
+            unfolded: largest(|cost| cost.unfolded),
+            in_lanes: false,
+            ..self
+        }
     }
 
     fn include(&mut self, part: Cost) {
@@ -188,6 +217,7 @@ impl Aggregate {
                 | Fold::Sort
                 | Fold::SortDescending
                 | Fold::SortWith
+                | Fold::HashTable
         );
         let scalars = self.free.values().all(Type::is_scalar)
             && self.inputs.iter().flatten().all(|input| input.cost.is_plain);

@@ -9,10 +9,10 @@ use ordain_builtins::Arith;
 use ordain_syntax::with_stack;
 
 use crate::tree::{
-    Among, Assign, Command, Event, Expr, ExprKind, Function, LineIndex, Local, Selection, Source,
-    Stmt, StmtKind,
+    Among, Assign, Command, Entities, Event, Expr, ExprKind, Function, LineIndex, Local, Selection,
+    Source, Stmt, StmtKind,
 };
-use crate::{FieldId, KindId, Schema};
+use crate::{Collection, FieldId, KindId, Schema};
 
 /// Only so many leading arguments of a call can stay own, which bounds how often a body is visited.
 const MOST_OWN_ARGUMENTS: usize = 3;
@@ -20,7 +20,7 @@ const MOST_OWN_ARGUMENTS: usize = 3;
 /// The variables that hold an own entity.
 type Own = BTreeSet<Local>;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Footprint {
     pub own_reads: BTreeSet<FieldId>,
     pub other_reads: BTreeSet<FieldId>,
@@ -42,9 +42,24 @@ pub struct Footprint {
 impl Footprint {
     /// That of a function whose first parameter is the entity.
     pub fn of_function(schema: &Schema, function: &Function) -> Self {
+        Self::of_functions(schema, [function])
+    }
+
+    /// That of several such functions together.
+    pub fn of_functions<'f>(
+        schema: &Schema,
+        functions: impl IntoIterator<Item = &'f Function>,
+    ) -> Self {
         let mut footprint = Self::default();
-        footprint.expr(schema, &function.body, &mut [Local(0)].into());
+        for function in functions {
+            footprint.expr(schema, &function.body, &mut [Local(0)].into());
+        }
         footprint
+    }
+
+    /// Whether it reads a field of any entity.
+    pub fn reads(&self, field: FieldId) -> bool {
+        self.own_reads.contains(&field) || self.other_reads.contains(&field)
     }
 
     /// That of an expression, for which no entity is own.
@@ -105,14 +120,14 @@ impl Footprint {
             StmtKind::Command(
                 Command::Attach { modifier, .. } | Command::Detach(modifier),
                 args,
-            ) => {
-                self.own_writes.insert(schema.modifiers[*modifier].flag);
-                self.is_ordered |= !is_own(&args[0], own);
-            }
+            ) => self.store(schema, schema.modifiers[*modifier].flag, &args[0], false, own),
             StmtKind::Command(Command::Fire(_) | Command::Roll(_), args) => {
                 self.is_ordered |= !is_own(&args[0], own)
             }
-            StmtKind::Command(Command::Advance | Command::Expect, _)
+            StmtKind::Command(Command::Insert(field) | Command::Remove(field), args) => {
+                self.store(schema, *field, &args[0], false, own)
+            }
+            StmtKind::Command(Command::Advance | Command::Expect | Command::Transfer(_), _)
             | StmtKind::Spawn(..)
             | StmtKind::Destroy(_) => self.is_ordered = true,
             StmtKind::Log(_) | StmtKind::Emit(..) => self.has_messages = true,
@@ -121,12 +136,22 @@ impl Footprint {
     }
 
     fn assignment(&mut self, schema: &Schema, assign: &Assign, own: &Own) {
-        let field = assign.field;
-        self.is_ordered |=
-            schema[field].is_watched || schema.is_parent_link(field) || schema.is_in_key(field);
-        if is_own(&assign.entity, own) {
+        let is_sum = matches!(assign.op, Some(Arith::Add | Arith::Sub));
+        let columns = schema
+            .columns_of(assign.field)
+            .filter(|&column| assign.key.is_some() || column == assign.field);
+        columns.for_each(|column| self.store(schema, column, &assign.entity, is_sum, own));
+    }
+
+    fn store(&mut self, schema: &Schema, field: FieldId, entity: &Expr, is_sum: bool, own: &Own) {
+        let changes_others = schema[field].collection == Some(Collection::MutualSet);
+        self.is_ordered |= changes_others
+            || schema[field].is_watched
+            || schema.is_parent_link(field)
+            || schema.is_in_key(field);
+        if is_own(entity, own) {
             self.own_writes.insert(field);
-        } else if matches!(assign.op, Some(Arith::Add | Arith::Sub)) {
+        } else if is_sum {
             self.other_sums.insert(field);
         } else {
             self.is_ordered = true;
@@ -147,6 +172,11 @@ impl Footprint {
                 }
             }
             ExprKind::HeldLines(index, pair) => self.lines(schema, index, &pair[1], own),
+            ExprKind::Access(_, field, args) => {
+                let reads =
+                    if is_own(&args[0], own) { &mut self.own_reads } else { &mut self.other_reads };
+                reads.extend(schema.columns_of(*field));
+            }
             ExprKind::Lottery(kind, _) => {
                 self.kinds_read.insert(*kind);
             }
@@ -176,6 +206,7 @@ impl Footprint {
             | ExprKind::If(_)
             | ExprKind::Builtin(..)
             | ExprKind::List(_)
+            | ExprKind::Switch(_)
             | ExprKind::Template(_) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |child| self.expr(schema, child, own)));
@@ -197,6 +228,13 @@ impl Footprint {
     /// Notes what choosing the elements reads, and whether they are own.
     fn open(&mut self, schema: &Schema, selection: &Selection, own: &mut Own) {
         let is_element_own = match &selection.source {
+            // The elements of a set come and go only as the set changes.
+            Source::Entities(Entities { among: Among::Members(anchor, set), .. }) => {
+                let reads =
+                    if is_own(anchor, own) { &mut self.own_reads } else { &mut self.other_reads };
+                reads.insert(*set);
+                false
+            }
             Source::Entities(entities) => {
                 self.read_parent_links(schema, entities.kind);
                 self.kinds_read.insert(entities.kind);
@@ -213,7 +251,7 @@ impl Footprint {
                         self.read_parent_links(schema, below.ty.kind().unwrap_or(entities.kind));
                         false
                     }
-                    Among::All => false,
+                    Among::All | Among::Members(..) => false,
                 }
             }
             Source::Link(entity) => is_own(entity, own),

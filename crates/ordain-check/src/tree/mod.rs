@@ -117,6 +117,34 @@ pub enum ExprKind {
     /// The list of the entities that a [`Lottery`](ordain_builtins::random::Lottery) strikes, given
     /// its key and its mean. If the mean faults, it is all of them.
     Lottery(KindId, Box<[Expr; 2]>),
+    /// Reads a field that holds many values, without making a list of them. The first argument is the entity.
+    Access(Access, FieldId, Vec<Expr>),
+    Switch(Arc<Switch>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    /// The number of elements of a set or a list.
+    Count,
+    /// Whether a set has the second argument.
+    Contains,
+    /// The element of a set or a list whose index is the second argument.
+    Element,
+    /// The value of a keyed field for the second argument. The field is the column of the first key.
+    Key,
+    /// The list of the values of a keyed field.
+    AllKeys,
+}
+
+/// Computes the one arm that a member selects.
+#[derive(Clone, Debug)]
+pub struct Switch {
+    pub subject: Expr,
+    /// For each member, the index of its arm.
+    pub arm_of: Vec<u32>,
+    /// The arm for an empty link. If there is no such arm, an empty link is a fault.
+    pub arm_of_none: Option<u32>,
+    pub arms: Vec<Expr>,
 }
 
 /// Lines of one stat, by their modifiers, so that only those which an entity holds need be read.
@@ -218,6 +246,8 @@ pub enum Among {
     Linked(Expr, FieldId),
     /// The entities above one, nearest first.
     Ancestors(Expr),
+    /// The elements of a set that an entity has. The entity is never none.
+    Members(Expr, FieldId),
 }
 
 #[derive(Debug)]
@@ -265,12 +295,36 @@ pub enum Command {
     Advance,
     /// The condition.
     Expect,
+    /// Adds to a set or a list. It takes the entity, and an element or a list of them.
+    Insert(FieldId),
+    /// Takes from a set or a list, with the same values as `Insert`.
+    Remove(FieldId),
+    /// It takes the amount, and for each of the two fields the entity, the key and the two bounds.
+    Transfer([FieldId; 2]),
+}
+
+impl Command {
+    /// The declared fields that it stores into. A keyed one stands for the columns of all its keys.
+    pub fn fields(&self) -> &[FieldId] {
+        match self {
+            Self::Insert(field) | Self::Remove(field) => std::slice::from_ref(field),
+            Self::Transfer(fields) => fields,
+            Self::Attach { .. }
+            | Self::Detach(_)
+            | Self::Fire(_)
+            | Self::Roll(_)
+            | Self::Advance
+            | Self::Expect => &[],
+        }
+    }
 }
 
 #[derive(Debug)]
 pub struct Assign {
     pub entity: Expr,
     pub field: FieldId,
+    /// For a keyed field whose key is computed. `field` is then the column of the first key.
+    pub key: Option<Expr>,
     /// None for `=`.
     pub op: Option<Arith>,
     pub value: Expr,
@@ -356,7 +410,7 @@ pub struct Rule {
     pub effect: Arc<Effect>,
 }
 
-/// Its parameters are the entity and, for a change, the old value.
+/// Its parameters are the entity and, for a change, the old value and then the key if that is named.
 #[derive(Debug)]
 pub struct Reaction {
     pub trigger: Trigger,
@@ -476,13 +530,13 @@ impl Selection {
 
 impl Assign {
     pub(crate) fn new(entity: Expr, field: FieldId, op: Option<Arith>, value: Expr) -> Self {
-        Self { entity, field, op, value, cleanup: Cleanup::TOLERANT }
+        Self { entity, field, key: None, op, value, cleanup: Cleanup::TOLERANT }
     }
 
     /// Whether an expression reads the very field that this stores into.
     pub(crate) fn is_target(&self, read: &Expr) -> bool {
         matches!(&read.kind, ExprKind::Field(entity, field)
-            if *field == self.field && entity.shape() == self.entity.shape())
+            if self.key.is_none() && *field == self.field && entity.shape() == self.entity.shape())
     }
 }
 
@@ -506,9 +560,10 @@ impl Among {
     pub fn anchor(&self) -> Option<&Expr> {
         match self {
             Self::All => None,
-            Self::Descendants(anchor, _) | Self::Linked(anchor, _) | Self::Ancestors(anchor) => {
-                Some(anchor)
-            }
+            Self::Descendants(anchor, _)
+            | Self::Linked(anchor, _)
+            | Self::Members(anchor, _)
+            | Self::Ancestors(anchor) => Some(anchor),
         }
     }
 }

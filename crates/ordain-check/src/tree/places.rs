@@ -18,6 +18,7 @@ pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
         ExprKind::Tick | ExprKind::Id(_) => Some(0),
         ExprKind::Arith(op, pair) => of_operator(*op, pair.each_ref()),
         ExprKind::If(parts) => most(&parts[1..]),
+        ExprKind::Switch(switch) => most(&switch.arms),
         ExprKind::Let(_, body) => body.places,
         ExprKind::Call(function, _) => function.body.places,
         ExprKind::List(items) => most(&items.exprs),
@@ -35,6 +36,7 @@ pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
         | ExprKind::Extern(..)
         | ExprKind::HeldLines(..)
         | ExprKind::Lottery(..)
+        | ExprKind::Access(..)
         | ExprKind::Template(_) => None,
     }
 }
@@ -90,9 +92,11 @@ fn of_builtin(builtin: &'static Builtin, args: &[Expr]) -> Option<u8> {
         ("floor" | "raw_floor" | "ceil" | "trunc" | "round" | "sign" | "int", _) => Some(0),
         ("die" | "dice" | "index" | "length", _) => Some(0),
         ("abs" | "positive" | "clamp" | "+", _) => most(args),
-        ("[]" | "element" | "head" | "found" | "limit" | "remove" | "reverse", [list, ..]) => {
-            list.places
-        }
+        (
+            "[]" | "element" | "head" | "found" | "limit" | "remove" | "reverse" | "flatten"
+            | "of length",
+            [list, ..],
+        ) => list.places,
         (_, [_key, list]) if is_among(&[&table::PICK]) => list.places,
         _ => None,
     }
@@ -106,7 +110,16 @@ fn of_aggregate(aggregate: &Aggregate) -> Option<u8> {
         Fold::Find | Fold::Choose | Fold::Filter | Fold::Sort | Fold::SortDescending => {
             aggregate.selection.source.places()
         }
-        Fold::Avg | Fold::Any | Fold::All | Fold::Pick | Fold::Draw | Fold::SortWith => None,
+        Fold::Avg
+        | Fold::Any
+        | Fold::All
+        | Fold::Pick
+        | Fold::Draw
+        | Fold::SortWith
+        | Fold::HashTable
+        | Fold::Reach
+        | Fold::Walk
+        | Fold::Path => None,
     }
 }
 

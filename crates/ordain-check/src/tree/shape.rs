@@ -37,7 +37,8 @@ impl Expr {
                     [selection.index, selection.element].into_iter().for_each(bind);
                     let way = match &selection.source {
                         Source::Entities(entities) => match &entities.among {
-                            Among::Linked(_, link) => format!("{link:?}"),
+                            Among::Linked(_, link) => format!("by {link:?}"),
+                            Among::Members(_, set) => format!("in {set:?}"),
                             among => format!("{:?}", std::mem::discriminant(among)),
                         },
                         Source::Link(_) | Source::List(_) | Source::Ensure(_) => String::new(),
@@ -51,6 +52,8 @@ impl Expr {
                 },
                 ExprKind::Literal(value) => format!("{value:?}"),
                 ExprKind::Field(_, field) => format!("{field:?}"),
+                ExprKind::Access(access, field, _) => format!("{access:?} {field:?}"),
+                ExprKind::Switch(switch) => format!("{:?} {:?}", switch.arm_of, switch.arm_of_none),
                 ExprKind::Member(_, name) => name.to_string(),
                 ExprKind::HeldLines(index, _) => format!("{:p}", *index),
                 ExprKind::Lookup { kind, .. } | ExprKind::Lottery(kind, _) => format!("{kind:?}"),

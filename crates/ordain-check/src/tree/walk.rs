@@ -33,9 +33,11 @@ impl ExprKind {
             | Builtin(_, args)
             | Call(_, args)
             | Extern(_, args)
+            | Access(_, _, args)
             | Template(args) => {
                 args.iter().for_each(visit);
             }
+            Switch(switch) => std::iter::once(&switch.subject).chain(&switch.arms).for_each(visit),
             List(items) => items.exprs.iter().for_each(visit),
             Aggregate(aggregate) => aggregate.parts().for_each(visit),
         }
@@ -149,7 +151,9 @@ impl Expr {
             | ExprKind::List(_)
             | ExprKind::Template(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => {
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => {
                 with_stack(|| self.kind.each_child(&mut |child| child.add_free(free)))
             }
         }
@@ -185,7 +189,9 @@ impl Expr {
             | ExprKind::List(_)
             | ExprKind::Template(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => {}
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => {}
         });
     }
 
@@ -213,7 +219,9 @@ impl Stmt {
     /// Its own expressions, without those in its blocks.
     pub fn exprs(&self) -> Vec<&Expr> {
         match &self.kind {
-            StmtKind::Assign(assign) => vec![&assign.entity, &assign.value],
+            StmtKind::Assign(assign) => {
+                [&assign.entity, &assign.value].into_iter().chain(&assign.key).collect()
+            }
             StmtKind::Let(_, value) | StmtKind::Destroy(value) | StmtKind::Log(value) => {
                 vec![value]
             }
@@ -291,13 +299,20 @@ impl Stmt {
                 StmtKind::Assign(assign) => schema[assign.field].is_watched,
                 StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Ensure(_)),
                 StmtKind::Spawn(..) | StmtKind::Call(..) => true,
+                // A modifier may move a bound, and a reaction may wait for the field that this cuts.
+                StmtKind::Command(
+                    Command::Attach { modifier, .. } | Command::Detach(modifier),
+                    _,
+                ) => schema[schema.modifiers[*modifier].flag].is_watched,
+                StmtKind::Command(command, _) => {
+                    command.fields().iter().any(|&field| schema[field].is_watched)
+                }
                 StmtKind::Let(..)
                 | StmtKind::If { .. }
                 | StmtKind::Repeat { .. }
                 | StmtKind::Destroy(_)
                 | StmtKind::Log(_)
-                | StmtKind::Emit(..)
-                | StmtKind::Command(..) => false,
+                | StmtKind::Emit(..) => false,
             }
         });
         may

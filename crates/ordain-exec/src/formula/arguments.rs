@@ -49,7 +49,9 @@ pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
         | ExprKind::List(_)
         | ExprKind::Template(_)
         | ExprKind::HeldLines(..)
-        | ExprKind::Lottery(..) => {}
+        | ExprKind::Lottery(..)
+        | ExprKind::Access(..)
+        | ExprKind::Switch(_) => {}
     });
     (!is_whole).then_some(fields)
 }

@@ -159,7 +159,9 @@ impl Builder {
             | ExprKind::Template(_)
             | ExprKind::Aggregate(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => return None,
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => return None,
         })
     }
 

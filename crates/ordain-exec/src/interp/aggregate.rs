@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer, random};
+use ordain_builtins::{Cause, Datum, Fold, Limit, Meter, NONE, Reducer, random, table};
 use ordain_check::tree::{Aggregate, Expr, ExprKind, Source};
 use ordain_check::{FieldId, Footprint, Type};
 use ordain_syntax::with_stack;
@@ -10,6 +10,7 @@ use ordain_world::Runs;
 
 use super::compile::Compiler;
 use super::memo::{Input, Inputs, Retention};
+use super::search::SearchCode;
 use super::trace::Site;
 use super::{Code, Cx, Failed, draw_place};
 use crate::frame::Vector;
@@ -60,6 +61,8 @@ pub struct AggregateCode {
     pub source: Option<Code>,
     filter: Option<Code>,
     terms: Vec<Code>,
+    /// Set for `reach`, `walk` and `path`, which compile their own terms.
+    search: Option<SearchCode>,
     pub default: Option<Code>,
     inputs: Option<Vec<Code>>,
     /// The key of its draw, and the entity that it leaves out.
@@ -94,7 +97,8 @@ impl AggregateCode {
             candidates,
             source,
             filter: tree.selection.filter.as_ref().map(code),
-            terms: tree.terms.iter().map(code).collect(),
+            terms: tree.terms.iter().filter(|_| !tree.fold.is_search()).map(code).collect(),
+            search: SearchCode::new(with, &tree),
             default: tree.default.as_ref().map(code),
             inputs: tree
                 .inputs
@@ -211,8 +215,15 @@ impl AggregateCode {
     fn compute(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         let Some(candidates) = &self.candidates else {
             let list = self.source.as_ref().map_or(Ok(Datum::default()), |list| list.datum(cx))?;
+            if let Some(search) = &self.search {
+                let outer = self.default.as_ref().map(|outer| outer.datum(cx)).transpose()?;
+                return search.run(cx, list.list(), outer);
+            }
             let charged = cx.scratch.meter.charge_each(list.list().len(), self.steps);
             cx.check(charged)?;
+            if self.tree.fold == Fold::HashTable {
+                return Ok(table::hash_table(list.list()));
+            }
             return self.over(cx, list.list().iter().cloned());
         };
         let mut runs = Runs::default();

@@ -9,7 +9,10 @@ use ordain_syntax::{Source, with_stack};
 
 use super::code::{Form, Run, code};
 use super::operand::{Operand, read};
-use super::{AggregateCode, Code, Cx, Failed, Library, NodeId, Scalar, call, draw, held_lines};
+use super::{
+    AggregateCode, Code, Cx, Failed, Library, NodeId, Scalar, access, call, draw, held_lines,
+    switch,
+};
 
 /// Expressions taller than this make sure of their stack as they run.
 const TALL: u32 = 32;
@@ -74,6 +77,15 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
         &ExprKind::Local(local) => code(move |cx| Ok(T::from_datum(cx.scratch.local(local)))),
         ExprKind::Tick => code(|cx| Ok(cx.state.tick as f64)),
         ExprKind::Seed => code(|cx| Ok(cx.scratch.seed)),
+        &ExprKind::Field(ref entity, field) if expr.ty.element().is_some() => {
+            let entity = Operand::<u32>::new(with, entity);
+            code(move |cx| {
+                let slot = entity.get(cx)?;
+                access::whole_list(cx, field, slot)
+            })
+        }
+        ExprKind::Access(access, field, args) => access::compile(with, *access, *field, args),
+        ExprKind::Switch(switch) => switch::compile::<T>(with, switch),
         &ExprKind::Field(ref entity, field) => {
             let entity = Operand::<u32>::new(with, entity);
             code(move |cx| {

@@ -1,6 +1,7 @@
 //! The row evaluator, which defines what an expression means: a tree of typed closures, run for one
 //! row at a time.
 
+pub mod access;
 mod aggregate;
 mod budget;
 mod call;
@@ -13,7 +14,9 @@ mod held_lines;
 mod library;
 mod memo;
 mod operand;
+mod search;
 mod stat_lines;
+mod switch;
 mod trace;
 
 pub use aggregate::{AggregateCode, AggregateOperator, Enclosing, Reduced};
@@ -77,6 +80,8 @@ pub struct Scratch {
     pub seed: f64,
     pub memo: Memo,
     pub scans: ScanCache,
+    /// The buffers of searches that have ended, for later ones to use.
+    searches: Vec<search::Buffers>,
     pub trace: Trace,
     /// Whether other threads are at work on the same statement, so that this one must not ask for more.
     pub is_shared: bool,
@@ -126,6 +131,7 @@ impl Scratch {
             seed,
             memo: Memo::default(),
             scans: ScanCache::default(),
+            searches: Vec::new(),
             trace: Trace::default(),
             is_shared: false,
             stack: Vec::new(),

@@ -22,7 +22,10 @@ impl<T: Form> Operand<T> {
             _ if with.traced.is_some() => Self::Computed(closure(with, expr)),
             ExprKind::Literal(value) => Self::Constant(T::from_datum(value)),
             &ExprKind::Local(local) => Self::Local(local),
-            ExprKind::Field(entity, field) if let Some(local) = entity.local() => {
+            ExprKind::Field(entity, field)
+                if let Some(local) = entity.local()
+                    && expr.ty.element().is_none() =>
+            {
                 Self::Field(local, *field)
             }
             _ => Self::Computed(closure(with, expr)),

@@ -5,6 +5,7 @@ use std::fmt;
 use ordain_builtins::{Arith, Datum, NONE, display_number};
 use ordain_check::tree::{self, Mark};
 use ordain_syntax::printable;
+use ordain_syntax::wording::plural;
 
 use super::Cx;
 use super::Explanation;
@@ -192,8 +193,7 @@ impl fmt::Display for StatLine {
         text.extend(self.holder_name.as_ref().map(|holder| format!(" of {holder}")));
         text.extend(self.source.as_ref().map(|source| format!(", from {source}")));
         text.extend(
-            self.ticks_left
-                .map(|ticks| format!(", {ticks} tick{} left", if ticks == 1 { "" } else { "s" })),
+            self.ticks_left.map(|ticks| format!(", {ticks} {} left", plural(ticks, "tick"))),
         );
         f.write_str(&printable(&text))
     }

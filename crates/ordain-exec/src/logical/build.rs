@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use ordain_builtins::NumericConstraint;
 use ordain_check::tree::{self, Command, Effect, Expr, Function, Header, Local, StmtKind};
-use ordain_check::{KindId, Program, Type, Variables};
+use ordain_check::{FieldId, KindId, Program, Type, Variables};
 use ordain_syntax::with_stack;
 
 use super::watched::Change;
 use super::{
-    Action, Assign, Block, Candidates, Held, Operand, Owner, Routine, Scope, Source, Spawn, Stmt,
-    WatchedStat, Writes, work,
+    Action, Assign, Block, Bounds, Candidates, Held, Operand, Owner, Routine, Scope, Source, Spawn,
+    Stmt, WatchedStat, Writes, work,
 };
 use crate::Map;
 use crate::frame::Layout;
@@ -20,6 +20,7 @@ use crate::frame::Layout;
 pub struct Catalog {
     effects: Vec<OnceLock<Arc<Routine>>>,
     pub watched_stats: Vec<WatchedStat>,
+    pub bounds: Bounds,
     /// Whether any reaction may destroy an entity.
     reactions_destroy: bool,
 }
@@ -29,6 +30,7 @@ impl Catalog {
         Self {
             effects: program.effects.iter().map(|_| OnceLock::new()).collect(),
             watched_stats: WatchedStat::all(program),
+            bounds: Bounds::new(program),
             reactions_destroy: program.reactions.iter().any(|reaction| reaction.effect.destroys),
         }
     }
@@ -176,7 +178,16 @@ impl Builder<'_> {
     fn note_changes(&mut self, action: &Action) {
         let schema = &self.program.schema;
         let change = match action {
+            Action::Assign(assign) if assign.key.is_some() => {
+                return self.note_columns(assign.field);
+            }
             Action::Assign(assign) => Change::Field(assign.field),
+            Action::Command(
+                command @ (Command::Insert(_) | Command::Remove(_) | Command::Transfer(_)),
+                _,
+            ) => {
+                return command.fields().iter().for_each(|&field| self.note_columns(field));
+            }
             Action::Command(Command::Attach { modifier, .. } | Command::Detach(modifier), _) => {
                 Change::Attachment(schema.modifiers[*modifier].flag)
             }
@@ -197,6 +208,18 @@ impl Builder<'_> {
             | Action::Message(..)
             | Action::Command(..) => return,
         };
+        self.note_change(change);
+    }
+
+    fn note_columns(&mut self, field: FieldId) {
+        self.program
+            .schema
+            .columns_of(field)
+            .for_each(|column| self.note_change(Change::Field(column)));
+    }
+
+    fn note_change(&mut self, change: Change) {
+        let schema = &self.program.schema;
         match change {
             Change::Field(field) if !schema[field].is_watched => {
                 self.writes.fields.extend([field]);
@@ -211,10 +234,11 @@ impl Builder<'_> {
 
     fn action(&mut self, stmt: &tree::Stmt, destroys: bool) -> Action {
         match &stmt.kind {
-            StmtKind::Assign(tree::Assign { entity, field, op, value, cleanup }) => {
+            StmtKind::Assign(tree::Assign { entity, field, key, op, value, cleanup }) => {
                 Action::Assign(Arc::new(Assign {
                     entity: operand(entity),
                     field: *field,
+                    key: key.as_ref().map(operand),
                     op: *op,
                     value: operand(value),
                     constraint: NumericConstraint {

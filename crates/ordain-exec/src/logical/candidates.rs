@@ -27,6 +27,8 @@ pub enum Way {
     Linked(FieldId),
     /// Of an entity of this kind.
     Ancestors(KindId),
+    /// The elements of a set of the enclosing entity.
+    Members(FieldId),
 }
 
 /// What the condition compares a field with.
@@ -45,6 +47,7 @@ impl Candidates {
                 Way::Descendants(anchor.ty.kind().unwrap_or(entities.kind), path.clone())
             }
             Among::Linked(_, link) => Way::Linked(*link),
+            Among::Members(_, set) => Way::Members(*set),
             Among::Ancestors(anchor) => Way::Ancestors(anchor.ty.kind().unwrap_or(entities.kind)),
         };
         let anchor = entities.among.anchor().and_then(|anchor| anchor.local());
@@ -69,13 +72,13 @@ impl Candidates {
     /// Whether different enclosing entities have no candidate in common.
     pub fn are_disjoint(&self, schema: &Schema) -> bool {
         match self.way {
-            Way::All | Way::Ancestors(_) => false,
+            Way::All | Way::Ancestors(_) | Way::Members(_) => false,
             Way::Descendants(top, _) => !schema.is_tree(top),
             Way::Linked(_) => true,
         }
     }
 
-    /// Puts the candidates into `runs`, in canonical order, and charges `steps` for each.
+    /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps` for each.
     #[inline]
     pub fn find(
         &self,
@@ -101,6 +104,10 @@ impl Candidates {
             _ if anchor == NONE => 0,
             (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
             (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
+            (Way::Members(set), _) => {
+                runs.extend(state.column(*set).word_lists().list(anchor).iter().copied());
+                runs.len()
+            }
             (Way::Linked(link), _) => {
                 state.matching(*link, &Datum::Word(anchor), runs);
                 runs.len()
@@ -148,7 +155,7 @@ impl Candidates {
 
     fn anchor_of(&self, state: &State, slot: u32) -> u32 {
         match &self.way {
-            Way::All | Way::Ancestors(_) => NONE,
+            Way::All | Way::Ancestors(_) | Way::Members(_) => NONE,
             Way::Linked(link) => state.column(*link).words()[slot as usize],
             Way::Descendants(_, path) => path.iter().rev().fold(slot, |slot, &kind| {
                 if slot == NONE { NONE } else { state.parent(kind, slot) }

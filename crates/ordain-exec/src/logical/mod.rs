@@ -1,11 +1,13 @@
 //! The logical plan: statements and scopes with what they read, write and cost. It says nothing of
 //! how they are run, so the work that it prices is the same for every evaluator.
 
+mod bounds;
 mod build;
 mod candidates;
 mod watched;
 pub mod work;
 
+pub use bounds::Bounds;
 pub use build::Catalog;
 pub use candidates::{Candidates, Probed, Way};
 pub use watched::WatchedStat;
@@ -111,9 +113,12 @@ pub enum Action {
     Command(Command, Vec<Operand>),
 }
 
+#[derive(Clone)]
 pub struct Assign {
     pub entity: Operand,
     pub field: FieldId,
+    /// For a keyed field whose key is computed. `field` is then the column of the first key.
+    pub key: Option<Operand>,
     pub op: Option<Arith>,
     pub value: Operand,
     pub constraint: NumericConstraint,
@@ -156,6 +161,13 @@ impl Routine {
     }
 }
 
+impl Assign {
+    /// The entity, the value, and the key if that is computed.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        [&self.entity, &self.value].into_iter().chain(&self.key)
+    }
+}
+
 impl Writes {
     fn include(&mut self, more: &Self) {
         self.fields.extend(&more.fields);
@@ -190,7 +202,7 @@ impl Block {
             |operand: &Operand| operand.cost.is_plain && operand.cost.size <= INLINE_NODES;
         self.stmts.iter().try_fold(0, |size, stmt| {
             let (is_plain, inner) = match &stmt.action {
-                Action::Assign(assign) => (is_plain(&assign.entity) && is_plain(&assign.value), 0),
+                Action::Assign(assign) => (assign.operands().all(is_plain), 0),
                 Action::Let(_, value) => (is_plain(value), 0),
                 Action::If { arms, otherwise } => {
                     let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]);

@@ -1,6 +1,6 @@
 //! Which statements may change a stat that a reaction waits for.
 
-use ordain_check::{FieldId, Footprint, KindId, Program, Schema};
+use ordain_check::{Collection, FieldId, Footprint, KindId, Program, Schema};
 
 /// A stat that a reaction waits for.
 pub struct WatchedStat {
@@ -47,10 +47,15 @@ impl WatchedStat {
                 Change::Field(field) | Change::Attachment(field) => {
                     own_reads.contains(&field) || other_reads.contains(&field)
                 }
-                Change::Spawn(kind) => kinds_read.contains(&kind),
+                Change::Spawn(kind) => {
+                    // A new entity joins the mutual sets of those that it is given.
+                    let is_mutual =
+                        |&field: &FieldId| schema[field].collection == Some(Collection::MutualSet);
+                    kinds_read.contains(&kind) || own_reads.iter().chain(other_reads).any(is_mutual)
+                }
                 Change::Destruction => {
                     !(kinds_read.is_empty() && other_reads.is_empty())
-                        || own_reads.iter().any(|&field| schema[field].ty.kind().is_some())
+                        || own_reads.iter().any(|&field| schema[field].ty.held_kind().is_some())
                 }
             }
     }

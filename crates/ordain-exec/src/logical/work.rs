@@ -38,6 +38,15 @@ pub const STACK: u64 = 64;
 /// Testing whether a pending event is due, and weighing one of its options.
 pub const PENDING_EVENT: u64 = 4;
 pub const OPTION: u64 = 40;
+/// Visiting an entity in a search, looking at one of its successors, and keeping it in the queue of
+/// a cheapest path.
+pub const VISIT: u64 = 16;
+pub const EDGE: u64 = 2;
+pub const QUEUED: u64 = 32;
+/// Copying one element of a set or a list, to compare it later.
+pub const COPIED_ELEMENT: u64 = 32;
+/// Comparing a value with its bounds.
+pub const BOUND: u64 = 4;
 /// One draw of a lottery.
 pub const LOTTERY_DRAW: u64 = 40;
 /// A tick that a test runs, which has a budget of its own. This bounds their number.
@@ -117,7 +126,7 @@ fn parts<'a>(
             } else {
                 SCATTERED_STORE
             };
-            (vec![&assign.entity, &assign.value], store)
+            (assign.operands().collect(), store)
         }
         // A `let` may be kept for every row, and a step allocates under a byte.
         Action::Let(_, value) => (vec![value], if value.ty.is_scalar() { 8 } else { 24 }),
@@ -149,6 +158,9 @@ fn parts<'a>(
             DESTROY + (schema[*kind].fields.len() + schema[*kind].incoming.len() / 8) as u64,
         ),
         Action::Message(_, args) => (args.iter().collect(), MESSAGE),
+        Action::Command(command, args) if !command.fields().is_empty() => {
+            (args.iter().collect(), SCATTERED_STORE * command.fields().len() as u64)
+        }
         Action::Command(_, args) => {
             (args.iter().collect(), 3 * SPAWN + 4 * SPAWN_FIELD * args.len() as u64)
         }

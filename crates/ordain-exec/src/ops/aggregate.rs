@@ -14,9 +14,10 @@ use ordain_world::Runs;
 use super::draw::weighted_place;
 use super::reduce::{Reduction, Results};
 use super::scan::{Probe, Scanner, counts_up};
-use super::table_sums::{sum_columns, sweep_table};
+use super::table_sums::{sum_columns, sum_members, sweep_table};
 use crate::frame::{Frame, Rows, SpanBuilder, Variable, Vector};
 use crate::interp::{AggregateCode, AggregateOperator, Cx, Enclosing, Reduced, draw_place};
+use crate::logical::work::SCATTERED_READ;
 use crate::physical::choose::{self, Reduce};
 use crate::vector::{ElementProgram, Machine, run_all};
 
@@ -128,6 +129,15 @@ impl AggregateOperator for Aggregator {
     ) -> Result<Vector, Limit> {
         let Some(candidates) = &code.candidates else { unreachable!("a list is never in lanes") };
         let (fold, is_number) = (self.tree.fold, code.ty == Type::Number);
+        if let Some(fields) = choose::member_sum(&self.tree, candidates, self.elements(cx))
+            && let Some(anchor) =
+                self.tree.free.keys().position(|&local| Some(local) == candidates.anchor)
+        {
+            let (totals, elements) =
+                sum_members(cx.state, fold, fields, rows.variables[anchor].words());
+            cx.scratch.meter.charge_each(elements, code.steps + SCATTERED_READ)?;
+            return Ok(Vector::Number(totals));
+        }
         let mut frame = self.frame(cx, rows.variables.into_iter(), rows.are_disjoint);
         let variables = frame.variables.clone();
         let load =

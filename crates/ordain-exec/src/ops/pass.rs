@@ -16,6 +16,8 @@ use crate::vector::{FaultSnapshot, Loan, Machine, Pass, PassStmt, PassWork, Site
 /// The faults of one statement of a pass.
 pub struct PassFault<'a> {
     pub stmt: &'a PassStmt,
+    /// The index of the statement in the pass.
+    pub site: usize,
     pub failures: Failures,
     /// For a statement of an inlined effect: the entity that the first is reported for.
     pub witness: Option<Datum>,
@@ -57,8 +59,8 @@ pub fn run_pass<'p>(
     };
 
     let mut faults = Vec::new();
-    for (stmt, site) in pass.stmts.iter().zip(sites) {
-        faults.extend(conclude(writer, pass, locals, frame, stmt, site)?);
+    for (index, site) in sites.into_iter().enumerate() {
+        faults.extend(conclude(writer, pass, locals, frame, index, site)?);
     }
     for ((local, ty), values) in pass.exports.iter().zip(exports) {
         frame.add(*local, ty, values);
@@ -161,12 +163,13 @@ fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
 /// Stores what a statement has added up, and finds the cause of its first fault.
 fn conclude<'p>(
     writer: &mut Writer,
-    pass: &Pass,
+    pass: &'p Pass,
     locals: u32,
     frame: &Frame,
-    stmt: &'p PassStmt,
+    index: usize,
     site: Site,
 ) -> Result<Option<PassFault<'p>>, Limit> {
+    let stmt = &pass.stmts[index];
     let (mut failures, mut lets) = (Failures::default(), Vec::new());
     if let Some(snapshot) = site.first_fault {
         lets.clone_from(&snapshot.lets);
@@ -186,7 +189,7 @@ fn conclude<'p>(
             None => Datum::Word(frame.rows.row(row).slot),
         }
     });
-    Ok(Some(PassFault { stmt, failures, witness }))
+    Ok(Some(PassFault { stmt, site: index, failures, witness }))
 }
 
 /// Puts a row back as it was when it faulted, for just as long as the row evaluator needs.

@@ -35,7 +35,11 @@ impl Results {
             | Fold::Filter
             | Fold::Sort
             | Fold::SortDescending
-            | Fold::SortWith => {
+            | Fold::SortWith
+            | Fold::HashTable
+            | Fold::Reach
+            | Fold::Walk
+            | Fold::Path => {
                 unreachable!("a list is never in lanes")
             }
         };

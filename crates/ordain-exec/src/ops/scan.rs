@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ordain_builtins::{Datum, Limit, NONE};
 use ordain_check::{FieldId, KindId};
 use ordain_simd::segments;
-use ordain_world::{Runs, State};
+use ordain_world::{Runs, State, WordLists};
 
 use crate::frame::{Frame, Layout, Mask, RowOrder, Rows, Scanned, Selection, Slots, SpanBuilder};
 use crate::interp::Cx;
@@ -60,6 +60,10 @@ impl<'a> Scanner<'a> {
             }
             (&Way::Linked(link), None) => {
                 let rows = self.linked(cx.state, link).into();
+                (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
+            }
+            (&Way::Members(set), None) => {
+                let rows = self.members(cx.state.column(set).word_lists()).into();
                 (Scanned { rows, order: RowOrder::Defined, passed: 0 }, self.steps + SCATTERED_READ)
             }
             (_, probe) => return Ok((self.one_by_one(cx, probe)?.into(), RowOrder::Defined)),
@@ -187,6 +191,19 @@ impl<'a> Scanner<'a> {
             ends.push(spans.len() as u32);
         }
         Rows::grouped(spans.finish(), outers, ends)
+    }
+
+    /// A slice of the elements of sets is small, so that their slots are still in the cache when they are read.
+    fn members(&mut self, sets: &WordLists) -> Rows {
+        let (mut slots, mut ends) = (Vec::new(), Vec::new());
+        for &holder in &self.anchors[self.next..] {
+            slots.extend_from_slice(sets.get(holder).unwrap_or_default());
+            ends.push(slots.len() as u32);
+            if slots.len() >= SLICE / 16 {
+                break;
+            }
+        }
+        self.finish(Slots::List(slots), ends)
     }
 
     fn linked(&mut self, state: &State, link: FieldId) -> Rows {

@@ -1,11 +1,13 @@
 //! The assignments that are in no pass.
 
+use std::collections::BTreeMap;
+
 use ordain_builtins::{Arith, Cause, Datum, Limit, NONE, NumericConstraint, WHOLE_LIMIT};
 use ordain_simd::Isa;
 use ordain_world::Column;
 
 use super::{Projection, Writer, project, run_pass};
-use crate::frame::{Failures, Frame, Places, Tally};
+use crate::frame::{Failures, Frame, Places, Tally, Vector};
 use crate::logical::Assign;
 use crate::physical::choose::{self, StoreMethod};
 use crate::physical::{Block, Store};
@@ -25,6 +27,10 @@ pub fn store(
     block: &Block,
     frame: &Frame,
 ) -> Result<Failures, Limit> {
+    if store.key.is_some() {
+        let operands = project(&mut writer.cx(), frame, store.evals())?;
+        return store_by_rows(writer, store, frame, operands);
+    }
     match choose::store(&writer.cx(), store, block, frame) {
         StoreMethod::ScatterConstant => Ok(scatter_constant(writer, store, &frame.rows.slots())),
         StoreMethod::Projected(pass) => store_projected(writer, store, pass, frame),
@@ -63,13 +69,47 @@ pub fn store_by_rows(
     frame: &Frame,
     mut operands: Projection,
 ) -> Result<Failures, Limit> {
+    let mut failures = std::mem::take(&mut operands.failures);
+    let sound = (0..frame.len()).filter(|&row| operands.is_sound(row));
+    let Some(keys) = operands.values.get(2).map(Vector::words) else {
+        store_rows(writer, assign, frame, &operands, (sound, frame.len()), &mut failures)?;
+        return Ok(failures);
+    };
+    let mut by_key = BTreeMap::<_, Vec<_>>::new();
+    sound.for_each(|row| by_key.entry(keys[row]).or_default().push(row));
+    for (key, rows) in by_key {
+        match writer.state.schema().column_at(assign.field, key) {
+            Some(field) => {
+                let assign = Assign { field, key: None, ..assign.clone() };
+                store_rows(
+                    writer,
+                    &assign,
+                    frame,
+                    &operands,
+                    (rows.iter().copied(), rows.len()),
+                    &mut failures,
+                )?;
+            }
+            None => failures.note(rows[0], rows.len() as u64, Cause::WriteThroughNone),
+        }
+    }
+    Ok(failures)
+}
+
+/// Stores into one column for some rows, of which there are at most `count`.
+fn store_rows(
+    writer: &mut Writer,
+    assign: &Assign,
+    frame: &Frame,
+    operands: &Projection,
+    (rows, count): (impl Iterator<Item = usize>, usize),
+    failures: &mut Failures,
+) -> Result<(), Limit> {
     let is_own =
         frame.distinct && assign.entity.local().is_some_and(|local| frame.layout.is_subject(local));
-    let mut failures = std::mem::take(&mut operands.failures);
     let (targets, values) = (operands.values[0].words(), &operands.values[1]);
-    let writers = (0..frame.len()).filter(|&row| {
+    let writers = rows.filter(|&row| {
         let cause = match targets[row] {
-            _ if !operands.is_sound(row) => return false,
             NONE => Cause::WriteThroughNone,
             _ if assign.op == Some(Arith::Div) && values.numbers()[row] == 0.0 => {
                 Cause::DivisionByZero
@@ -81,19 +121,22 @@ pub fn store_by_rows(
     });
     let slots = writer.state.ids(writer.state.schema()[assign.field].kind).len();
     if let Some(op @ (Arith::Add | Arith::Sub)) = assign.op.filter(|_| !is_own) {
-        let mut tally = Tally::new(slots, frame.len());
+        let mut tally = Tally::new(slots, count);
         tally.add_rows(writers.map(|row| (targets[row], row, values.numbers()[row])));
-        store_tally(writer, assign, op, tally, &mut failures)?;
-        return Ok(failures);
+        return store_tally(writer, assign, op, tally, failures);
     }
     let column = writer.state.column(assign.field);
-    let mut places = (!is_own).then(|| Places::new(slots, frame.len()));
+    let mut places = (!is_own).then(|| Places::new(slots, count));
     let mut writes = Writes::default();
     for row in writers {
         let next = writes.values.len();
         let place = places.as_mut().map_or(next, |places| places.of(targets[row], next));
         if place == next {
-            writes.values.push((targets[row], column.get(targets[row]).unwrap_or_default()));
+            // Only an operator needs the old value, which for a list would be a copy.
+            writes.values.push((
+                targets[row],
+                assign.op.and_then(|_| column.get(targets[row])).unwrap_or_default(),
+            ));
             writes.writers.push((row as u32, 0));
         }
         let (so_far, value) = (&mut writes.values[place].1, values.get(row));
@@ -103,8 +146,7 @@ pub fn store_by_rows(
         };
         writes.writers[place].1 += 1;
     }
-    write(writer, assign, writes, &mut failures)?;
-    Ok(failures)
+    write(writer, assign, writes, failures)
 }
 
 /// Adds each target's total to its field, or takes it away.

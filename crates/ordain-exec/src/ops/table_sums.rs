@@ -1,7 +1,9 @@
 //! Counts, sums and averages that read their table as it lies, and not one group after another.
 
-use ordain_builtins::{Fold, Limit};
+use ordain_builtins::{Fold, Limit, Sum};
+use ordain_check::FieldId;
 use ordain_simd::{Isa, segments, selection};
+use ordain_world::State;
 
 use super::project::even_shares;
 use super::reduce::{Results, compress};
@@ -141,4 +143,22 @@ fn sum_segments(
         }
     }
     Results { numbers, ..Results::default() }.divided_by(isa, &divisors)
+}
+
+/// The sum or the average of a column over the set of each holder, and the number of all their elements.
+pub fn sum_members(
+    state: &State,
+    fold: Fold,
+    [set, column]: [FieldId; 2],
+    holders: &[u32],
+) -> (Vec<f64>, usize) {
+    let (sets, values) = (state.column(set).word_lists(), state.column(column).numbers());
+    let mut elements = 0;
+    let totals = holders.iter().map(|&holder| {
+        let members = sets.get(holder).unwrap_or_default();
+        elements += members.len();
+        let total = Sum::of_each(members, |&member| values[member as usize]);
+        if fold == Fold::Avg && !members.is_empty() { total / members.len() as f64 } else { total }
+    });
+    (totals.collect(), elements)
 }

@@ -67,6 +67,7 @@ impl Builder<'_> {
                 logical: assign.clone(),
                 entity: self.eval(&assign.entity),
                 value: self.eval(&assign.value),
+                key: assign.key.as_ref().map(|key| self.eval(key)),
                 is_watched: self.program.schema[assign.field].is_watched,
                 projected: Default::default(),
             })),
@@ -116,6 +117,7 @@ impl Builder<'_> {
             limit: optional(&scope.limit),
             body: self.block(&scope.body),
             fused: OnceLock::new(),
+            unrolled: OnceLock::new(),
         }
     }
 }

@@ -90,6 +90,10 @@ fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
             cx.state.schema()[*link].ty.kind().map_or(1, |kind| cx.state.count(kind))
         }
         Way::All | Way::Ancestors(_) => frame.len(),
+        Way::Members(set) => {
+            let sets = cx.state.column(*set).word_lists();
+            return sets.total() / sets.rows().max(1);
+        }
     };
     cx.state.count(candidates.kind) / parents.max(1)
 }
@@ -145,7 +149,7 @@ pub fn scope_scan(
     let may_pay = match candidates.way {
         Way::All => outer.len() == 1 && !cx.state.is_compact(candidates.kind),
         Way::Descendants(..) => outer.distinct && covers_table(cx, candidates, outer.len()),
-        Way::Linked(_) | Way::Ancestors(_) => false,
+        Way::Linked(_) | Way::Ancestors(_) | Way::Members(_) => false,
     };
     if may_pay && cx.options.batches(cx.state.count(candidates.kind)) {
         possible_scan(cx.library, scope, block)
@@ -288,6 +292,28 @@ pub fn fused_filter<'s>(
         (accepts_order(pass, frame) && fuses(cx, pass, frame)).then(|| estimate(cx, condition))?;
     // Listing the rows would also mean reading them twice, which is worth about a quarter more.
     keeps_selection(cx, &scope.body, frame, selected + selected / 4).then_some(pass)
+}
+
+/// The pass that runs a scope over constant members for the rows around it, if they are enough.
+pub fn unrolled<'s>(cx: &Cx, scope: &'s Scope, block: &Block, outer: &Frame) -> Option<&'s Pass> {
+    let may_pay = matches!(scope.source, Source::List(_))
+        && outer.distinct
+        && cx.options.batches(outer.len());
+    may_pay.then(|| scope.unrolled(cx.library, block))?.filter(|pass| fuses(cx, pass, outer))
+}
+
+/// The set and the column, if an aggregate only adds up a column over the elements of a set. That needs
+/// no frame of the elements.
+pub fn member_sum(
+    aggregate: &Aggregate,
+    candidates: &Candidates,
+    elements: &ElementProgram,
+) -> Option<[FieldId; 2]> {
+    let Way::Members(set) = candidates.way else { return None };
+    let is_total = matches!(aggregate.fold, Fold::Sum | Fold::Avg)
+        && aggregate.terms.len() == 1
+        && elements.filter().is_none();
+    Some([set, elements.term_fields().next().flatten().filter(|_| is_total)?])
 }
 
 /// Whether a pass should stand for its statements in a frame.

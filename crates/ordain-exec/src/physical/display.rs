@@ -5,6 +5,7 @@ use std::fmt;
 
 use ordain_check::tree::{self, Aggregate, Command, Expr, ExprKind};
 use ordain_check::{KindId, Schema};
+use ordain_syntax::wording::counted;
 use ordain_syntax::{Source as File, Span, printable, with_stack};
 
 use super::choose::{self, Scan};
@@ -100,10 +101,9 @@ impl Describer<'_> {
             let Some(pass) = &stage.pass else {
                 return with_stack(|| self.stmt(block, first, rows));
             };
-            let count = stage.stmts.len();
             let detail = format!(
-                "of {count} statement{}: {}",
-                if count == 1 { "" } else { "s" },
+                "of {}: {}",
+                counted(stage.stmts.len(), "statement"),
                 outline(&pass.program)
             );
             node("pass", detail, &block.owner.file, first.span)
@@ -115,9 +115,7 @@ impl Describer<'_> {
         let name = |kind: KindId| self.schema[kind].name.to_string();
         let (operator, detail, evals): (_, _, Vec<&Eval>) = match &stmt.op {
             Op::Scope(scope) => return self.scope(block, stmt, scope, rows),
-            Op::Store(store) => {
-                ("store", self.store(block, store, rows), vec![&store.entity, &store.value])
-            }
+            Op::Store(store) => ("store", self.store(block, store, rows), store.evals().collect()),
             Op::Let(_, value) => ("let", String::new(), vec![value]),
             Op::If { arms, .. } => {
                 ("if", String::new(), arms.iter().map(|(condition, _)| condition).collect())
@@ -178,12 +176,21 @@ impl Describer<'_> {
             Command::Fire(event) | Command::Roll(event) => {
                 ("fire", self.schema.events[event].name.to_string())
             }
+            Command::Insert(field) => ("insert", format!("into {}", self.schema.full_name(field))),
+            Command::Remove(field) => ("remove", format!("from {}", self.schema.full_name(field))),
+            Command::Transfer(fields) => {
+                let [from, to] = fields.map(|field| self.schema.written_full_name(field));
+                ("transfer", format!("from {from} to {to}, in the order of the rows"))
+            }
             Command::Advance => ("advance", String::new()),
             Command::Expect => ("expect", String::new()),
         }
     }
 
     fn store(&self, block: &Block, store: &Store, rows: Rows) -> String {
+        if store.key.is_some() {
+            return format!("{} key by key", self.schema.written_full_name(store.field));
+        }
         let pass = (rows != Rows::One)
             .then(|| store.projected(self.library, block, rows == Rows::Distinct));
         let method = match pass {
@@ -197,6 +204,17 @@ impl Describer<'_> {
 
     fn scope(&mut self, block: &Block, stmt: &Stmt, scope: &Scope, outer: Rows) -> PlanNode {
         let (file, body) = (&block.owner.file, &scope.body);
+        if outer == Rows::Distinct
+            && let Some((pass, members)) =
+                scope.unrolled(self.library, block).zip(scope.constant_members())
+        {
+            let detail = format!(
+                "unrolled for {}: {}",
+                counted(members.list().len(), "member"),
+                outline(&pass.program)
+            );
+            return node("pass", detail, file, stmt.span);
+        }
         let (operator, detail, evals, rows): (_, _, Vec<&Eval>, _) = match &scope.source {
             Source::Scan(candidates, probe) => {
                 let order = match choose::possible_scan(self.library, scope, block) {
@@ -284,6 +302,7 @@ impl Describer<'_> {
                 format!("{kind}, descendants of {}", self.schema[*top].name)
             }
             Way::Linked(link) => format!("{kind} by the index on {}", self.schema[*link].name),
+            Way::Members(set) => format!("{kind}, elements of {}", self.schema.full_name(*set)),
             Way::Ancestors(below) => format!("{kind}, ancestors of {}", self.schema[*below].name),
         };
         match candidates.probed {
@@ -341,6 +360,9 @@ impl Describer<'_> {
             tree::Source::Link(_) => "a link".into(),
             tree::Source::List(_) | tree::Source::Ensure(_) => "a list".into(),
         };
+        if aggregate.fold.is_search() {
+            return format!("{fold} through {}", aggregate.selection.ty.name(self.schema));
+        }
         if !aggregate.runs_in_lanes() {
             return format!("{fold} over {set}; row evaluator");
         }

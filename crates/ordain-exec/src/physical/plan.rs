@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_builtins::Datum;
+use ordain_builtins::{Cause, Datum};
 use ordain_check::tree::{Command, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId};
 use ordain_syntax::Span;
@@ -65,6 +65,7 @@ pub struct Store {
     pub(super) logical: Arc<logical::Assign>,
     pub entity: Eval,
     pub value: Eval,
+    pub key: Option<Eval>,
     pub is_watched: bool,
     /// As [`Block::stages`].
     pub(super) projected: [OnceLock<Option<Box<Pass>>>; 2],
@@ -84,6 +85,7 @@ pub struct Scope {
     pub limit: Option<Eval>,
     pub body: Block,
     pub(super) fused: OnceLock<Option<Box<Pass>>>,
+    pub(super) unrolled: OnceLock<Option<Box<Pass>>>,
 }
 
 pub enum Source {
@@ -148,6 +150,23 @@ impl Block {
 }
 
 impl Scope {
+    /// The members that it ranges over, if they are a constant list of scalars that are no entities.
+    pub fn constant_members(&self) -> Option<Datum> {
+        let Source::List(list) = &self.source else { return None };
+        list.expr.constant().filter(|_| self.ty.is_scalar() && self.ty.kind().is_none())
+    }
+
+    /// Its body for each of its constant members, as one pass over the distinct rows of the block around it.
+    pub fn unrolled(&self, library: &Library, outer: &Block) -> Option<&Pass> {
+        let make = || {
+            let members =
+                self.constant_members().filter(|_| self.is_unordered() && self.filter.is_none())?;
+            let pass = Pass::unrolled(library, outer.place(true), self, members.list())?;
+            (!pass.stmts.is_empty()).then(|| Box::new(pass))
+        };
+        self.unrolled.get_or_init(make).as_deref()
+    }
+
     /// Its `where` and its body as one pass over distinct candidates. `span` is that of its statement.
     pub fn fused(&self, library: &Library, span: Span) -> Option<&Pass> {
         let condition = self.logical.filter.as_ref().filter(|_| self.is_unordered())?;
@@ -157,6 +176,11 @@ impl Scope {
 }
 
 impl Store {
+    /// The entity, the value, and the key if that is computed.
+    pub fn evals(&self) -> impl Iterator<Item = &Eval> {
+        [&self.entity, &self.value].into_iter().chain(&self.key)
+    }
+
     /// Whether the entity is known without computing anything.
     pub fn has_simple_entity(&self) -> bool {
         matches!(self.entity.expr.kind, ExprKind::Local(_) | ExprKind::Literal(_))
@@ -179,7 +203,7 @@ impl Store {
             } else {
                 read(entity, &own.entity)
             };
-            let assign = logical::Assign { entity, value: read(value, &own.value), ..*own };
+            let assign = logical::Assign { entity, value: read(value, &own.value), ..own.clone() };
             let action = Action::Assign(Arc::new(assign));
             let stmt = logical::Stmt {
                 action,
@@ -194,10 +218,21 @@ impl Store {
         pass.as_deref()
     }
 
-    /// The slot and the value, before it is constrained, that a lone writer stores.
+    /// The column, the slot and the value, before it is constrained, that a lone writer stores.
     #[inline]
-    pub fn resolve(&self, cx: &mut Cx) -> Result<(u32, Datum), Failed> {
-        cx.resolve(self, self.entity.code(cx.library), self.value.code(cx.library))
+    pub fn resolve(&self, cx: &mut Cx) -> Result<(FieldId, u32, Datum), Failed> {
+        let Some(key) = &self.key else {
+            let (slot, value) =
+                cx.resolve(self, self.entity.code(cx.library), self.value.code(cx.library))?;
+            return Ok((self.field, slot, value));
+        };
+        let (slot, value, key) =
+            (self.entity.datum(cx)?.word(), self.value.datum(cx)?, key.datum(cx)?.word());
+        let column = cx.state.schema().column_at(self.field, key);
+        let cell = column.and_then(|column| Some((column, cx.state.get(column, slot)?)));
+        let (column, old) = cell.ok_or_else(|| cx.fail(Cause::WriteThroughNone))?;
+        let Some(op) = self.op else { return Ok((column, slot, value)) };
+        Ok((column, slot, Datum::Number(cx.check(op.checked(old.number(), value.number()))?)))
     }
 }
 

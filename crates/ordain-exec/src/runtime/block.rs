@@ -13,7 +13,7 @@ use super::{Runner, Stop, witness};
 use crate::frame::{Frame, Rows, Vector};
 use crate::interp::Retention;
 use crate::logical::work;
-use crate::ops::{self, Projection};
+use crate::ops::{self, PassFault, Projection};
 use crate::physical::{Block, Eval, Op, Routine, Stage, Stmt, choose};
 use crate::vector::Pass;
 
@@ -70,13 +70,17 @@ impl Runner<'_> {
         frame: &mut Frame,
     ) -> Result<usize, Stop> {
         let outcome = ops::run_pass(&mut self.writer(), pass, block.owner.locals, frame)?;
-        for fault in outcome.faults {
+        self.record_faults(block, frame, outcome.faults);
+        Ok(outcome.chosen)
+    }
+
+    pub(super) fn record_faults(&mut self, block: &Block, frame: &Frame, faults: Vec<PassFault>) {
+        for fault in faults {
             let Some((row, cause)) = fault.failures.first else { continue };
             let block = fault.stmt.callee.as_ref().map_or(&**block, |callee| &callee.body);
             let who = fault.witness.unwrap_or_else(|| witness(block, frame, row));
             self.record(block, fault.stmt.span, fault.failures.count, |_| (cause, who));
         }
-        Ok(outcome.chosen)
     }
 
     /// Runs statements one after another.
@@ -129,7 +133,9 @@ impl Runner<'_> {
                 return self.store_watched(block, stmt.span, store, frame);
             }
             Op::Store(store) => ops::store(&mut self.writer(), store, block, frame)?,
-            Op::Command(command, args) => self.command(block, stmt.span, *command, args, frame)?,
+            Op::Command(command, args) => {
+                return self.command(block, stmt.span, *command, args, frame);
+            }
             Op::Let(local, value) => {
                 let mut evaluated = self.evaluate(frame, [value])?;
                 self.report(block, stmt.span, frame, std::mem::take(&mut evaluated.failures));

@@ -1,12 +1,14 @@
-//! `attach`, `detach`, `fire` and `expect`.
+//! The statements that are carried out for one row after another, such as `attach`, `fire` and `transfer`.
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Modifier;
 use ordain_check::tree::Command;
 use ordain_syntax::{Diagnostic, Span};
 
+use super::changes::{Changes, Targets};
+use super::transfer::Account;
 use super::{Runner, Stop, survivable};
-use crate::frame::{Failures, Frame, Vector};
+use crate::frame::{Frame, Vector};
 use crate::interp::{Compiler, Cx, Explanation};
 use crate::logical::{Block, work};
 use crate::physical::Eval;
@@ -38,7 +40,7 @@ impl Runner<'_> {
         command: Command,
         args: &[Eval],
         frame: &Frame,
-    ) -> Result<Failures, Stop> {
+    ) -> Result<(), Stop> {
         let mut evaluated = self.evaluate(frame, args)?;
         if command == Command::Expect {
             let mut failing =
@@ -47,27 +49,100 @@ impl Runner<'_> {
                 self.session.scratch.load(&frame.all_homes(), first);
                 self.fail_expectation(block, span, &args[0], 1 + failing.count());
             }
-            return Ok(evaluated.failures);
+            self.report(block, span, frame, evaluated.failures);
+            return Ok(());
         }
         // The first value is an entity for every command but `advance`, whose ticks are a number.
         if let Vector::Word(entities) = &evaluated.values[0] {
             self.note_command(command, entities)?;
         }
-        let mut values = Vec::new();
-        for row in 0..frame.len() {
+        let mut failures = std::mem::take(&mut evaluated.failures);
+        let mut rows: Vec<_> = (0..frame.len()).filter(|&row| evaluated.is_sound(row)).collect();
+        if let Command::Insert(field) | Command::Remove(field) = command
+            && self.state.schema()[field].is_set()
+            && let Vector::Word(members) = &evaluated.values[1]
+        {
+            self.order_for_set(field, members, command == Command::Remove(field), &mut rows);
+        }
+        let (mut targets, mut values) = (Targets::default(), Vec::new());
+        let load = |values: &mut Vec<Datum>, row| {
             values.clear();
             values.extend(evaluated.values.iter().map(|values| values.get(row)));
-            if evaluated.is_sound(row)
-                && let Err(cause) = self.carry_out(command, &values)
-            {
-                evaluated.failures.note(row, 1, survivable(cause)?);
+        };
+        let is_watched = self.is_command_watched(command);
+        for &row in rows.iter().filter(|_| is_watched) {
+            load(&mut values, row);
+            self.add_targets_of(command, &values, &mut targets);
+        }
+        let before = self.before_stores(targets)?;
+        for row in rows {
+            load(&mut values, row);
+            if let Err(cause) = self.carry_out(command, &values) {
+                failures.note(row, 1, survivable(cause)?);
             }
         }
-        Ok(evaluated.failures)
+        self.report(block, span, frame, failures);
+        self.after_command(block, span, command, before)
+    }
+
+    /// Whether a command changes a field that a reaction waits for, or that a bound involves.
+    #[inline]
+    pub(super) fn is_command_watched(&self, command: Command) -> bool {
+        let schema = self.state.schema();
+        let flag = if let Command::Attach { modifier, .. } | Command::Detach(modifier) = command {
+            Some(schema.modifiers[modifier].flag)
+        } else {
+            None
+        };
+        command.fields().iter().chain(&flag).any(|&field| schema[field].is_watched)
+    }
+
+    /// Adds the cells that a command is going to change for one row.
+    pub(super) fn add_targets_of(&self, command: Command, values: &[Datum], targets: &mut Targets) {
+        match command {
+            Command::Attach { modifier, .. } | Command::Detach(modifier) => {
+                self.add_target(
+                    targets,
+                    self.state.schema().modifiers[modifier].flag,
+                    values[0].word(),
+                    &values[0],
+                );
+            }
+            Command::Insert(field) | Command::Remove(field) => {
+                self.add_target(targets, field, values[0].word(), &values[1])
+            }
+            Command::Transfer(fields) => {
+                for account in Account::both(self.state, fields, values).iter().flatten() {
+                    self.add_target(targets, account.column, account.slot, &values[0]);
+                }
+            }
+            Command::Fire(_) | Command::Roll(_) | Command::Advance | Command::Expect => {}
+        }
+    }
+
+    /// Follows up what a command has changed.
+    pub(super) fn after_command(
+        &mut self,
+        block: &Block,
+        span: Span,
+        command: Command,
+        mut changes: Changes,
+    ) -> Result<(), Stop> {
+        // Another stack, or another parameter, moves a bound although the modifier's flag stays set.
+        if let (Command::Attach { .. } | Command::Detach(_), [(flag, holders)]) =
+            (command, &changes[..])
+        {
+            let holders: Vec<_> = holders.iter().map(|&(slot, _)| slot).collect();
+            changes = self.cut_readers(*flag, &holders)?;
+        }
+        self.after_stores(block, span, changes)
     }
 
     /// Carries out a command about an entity, for one row.
     pub(super) fn carry_out(&mut self, command: Command, values: &[Datum]) -> Result<(), Cause> {
+        if let Command::Transfer(fields) = command {
+            return self.transfer(fields, values);
+        }
         let (program, slot, now) = (&self.engine.program, values[0].word(), self.state.tick as f64);
         let after = |ticks: f64| (now + ticks.ceil()).min(LAST_TICK);
         if slot == NONE {
@@ -108,7 +183,11 @@ impl Runner<'_> {
                 (event, after(values[2].number().max(self.in_events.into())), &values[3..])
             }
             Command::Roll(event) => (event, now, &[][..]),
-            Command::Fire(_) | Command::Advance | Command::Expect => return Ok(()),
+            Command::Insert(field) => return self.insert(field, slot, &values[1]),
+            Command::Remove(field) => return self.remove(field, slot, &values[1]),
+            Command::Fire(_) | Command::Advance | Command::Expect | Command::Transfer(_) => {
+                return Ok(());
+            }
         };
         let queue = &program.schema.events[event];
         let fields = queue

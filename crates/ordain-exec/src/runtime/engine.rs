@@ -34,6 +34,8 @@ pub struct Engine {
     events: Vec<OnceLock<Box<EventCode>>>,
     /// What reads each watched stat.
     pub(super) stat_readers: Vec<OnceLock<Routine>>,
+    /// The lower and then the upper side of each bound.
+    pub(super) bound_readers: Vec<OnceLock<Routine>>,
     pub(super) reactions: Reactions,
     /// For each event: whether the host is told when it happens.
     pub announced: Vec<bool>,
@@ -84,6 +86,7 @@ impl Engine {
             rolls: unplanned(program.events.len()),
             events: unplanned(program.events.len()),
             stat_readers: unplanned(catalog.watched_stats.len()),
+            bound_readers: unplanned(2 * program.bounds.len()),
             reactions: Reactions::new(&program),
             announced: program.events.iter().map(|event| event.title.is_some()).collect(),
             catalog,

@@ -4,6 +4,9 @@
 //! computed from the world as it is, and only then is anything changed.
 
 mod block;
+mod bounds;
+mod changes;
+mod collections;
 mod commands;
 mod engine;
 mod events;
@@ -20,8 +23,10 @@ mod spawn;
 mod stat_changes;
 mod stop;
 mod tick;
+mod transfer;
 mod watch;
 
+pub use bounds::HostChange;
 pub use commands::Failure;
 pub use engine::{Engine, HostFunction};
 pub use events::{Translator, outlives_condition};

@@ -2,20 +2,20 @@
 
 use std::sync::OnceLock;
 
-use ordain_builtins::lanes::POISON;
-use ordain_builtins::{Datum, Limit, NONE, random};
+use ordain_builtins::{Datum, Limit, random};
 use ordain_check::tree::Trigger;
 use ordain_check::{FieldId, KindId, Program};
 use ordain_syntax::{Span, fixed_stack_levels, with_stack};
+use ordain_world::Runs;
 
+use super::changes::Changes;
 use super::{Engine, Runner, Stop};
 use crate::Map;
 use crate::frame::{Frame, Vector};
 use crate::interp::Retention;
 use crate::logical::Block;
 use crate::logical::work::NOTE_FOR_REACTION;
-use crate::ops;
-use crate::physical::{Routine, Store};
+use crate::physical::Routine;
 
 pub struct Reactions {
     routines: Vec<OnceLock<Routine>>,
@@ -29,7 +29,13 @@ impl Reactions {
         let (mut by_trigger, mut has_destroy_reaction) =
             (Map::<_, Vec<_>>::default(), vec![false; schema.kinds.len()]);
         for (index, reaction) in reactions.iter().enumerate() {
-            by_trigger.entry(reaction.trigger).or_default().push(index);
+            let triggers = match reaction.trigger {
+                Trigger::Changed(field) => schema.columns_of(field).map(Trigger::Changed).collect(),
+                Trigger::Spawn(_) | Trigger::Destroy(_) => vec![reaction.trigger],
+            };
+            triggers
+                .into_iter()
+                .for_each(|trigger| by_trigger.entry(trigger).or_default().push(index));
             let dies_with = |&kind: &KindId| {
                 schema[kind]
                     .parent
@@ -90,67 +96,20 @@ impl Runner<'_> {
         kind: KindId,
         first_new: u32,
     ) -> Result<(), Stop> {
+        let new = first_new..self.next_slot(kind);
+        let mut changes = self.other_sides_of_new(kind, first_new)?;
+        if !self.engine.program.bounds.is_empty() {
+            changes.extend(self.cut_after_spawning(kind, first_new)?);
+        }
         self.take_readings_of_new(kind, first_new)?;
+        if !changes.is_empty() {
+            self.after_stores(block, span, changes)?;
+        }
         if !self.engine.reactions.by_trigger.contains_key(&Trigger::Spawn(kind)) {
             return Ok(());
         }
-        let new = (first_new..self.next_slot(kind)).map(|slot| (slot, Datum::default())).collect();
+        let new = new.map(|slot| (slot, Datum::default())).collect();
         self.react(block, span, Trigger::Spawn(kind), kind, new)
-    }
-
-    pub(super) fn store_watched(
-        &mut self,
-        block: &Block,
-        span: Span,
-        store: &Store,
-        frame: &Frame,
-    ) -> Result<(), Stop> {
-        let evaluated = self.evaluate(frame, [&store.entity, &store.value])?;
-        let mut targets = evaluated.values[0].words().to_vec();
-        targets.sort_unstable();
-        targets.dedup();
-        targets.retain(|&slot| slot < POISON);
-        let before = self.before_store(store.field, targets)?;
-        let failures = ops::store_by_rows(&mut self.writer(), store, frame, evaluated)?;
-        self.report(block, span, frame, failures);
-        self.changed(block, span, store.field, before)
-    }
-
-    /// The entities whose watched field is about to be stored into, with what it holds.
-    pub(super) fn before_store(
-        &mut self,
-        field: FieldId,
-        slots: Vec<u32>,
-    ) -> Result<Vec<(u32, Datum)>, Stop> {
-        if let Some(stat) = self.watched_stat(field) {
-            self.take_first_readings(stat, slots.iter().copied())?;
-        }
-        Ok(slots
-            .into_iter()
-            .filter_map(|slot| Some((slot, self.state.get(field, slot)?)))
-            .collect())
-    }
-
-    /// Reacts for those of the entities whose field no longer has the value beside them. A stat is
-    /// compared as it reads.
-    pub(super) fn changed(
-        &mut self,
-        block: &Block,
-        span: Span,
-        field: FieldId,
-        mut before: Vec<(u32, Datum)>,
-    ) -> Result<(), Stop> {
-        before.retain(|(slot, old)| self.state.get(field, *slot).as_ref() != Some(old));
-        if let Some(stat) = self.watched_stat(field) {
-            before = self.read_again(stat, before.into_iter().map(|(slot, _)| slot).collect())?;
-        }
-        self.react(
-            block,
-            span,
-            Trigger::Changed(field),
-            self.engine.program.schema[field].kind,
-            before,
-        )
     }
 
     pub(super) fn destroy(
@@ -161,27 +120,39 @@ impl Runner<'_> {
         mut victims: Vec<u32>,
     ) -> Result<(), Stop> {
         let (engine, mut marked, mut emptied) = (self.engine, Vec::new(), Vec::new());
-        if engine.program.reactions.is_empty() {
-            self.state.destroy(kind, victims);
-            return Ok(());
+        let schema = &engine.program.schema;
+        let note = |emptied: &mut Vec<_>, field: FieldId, holders: &Runs| {
+            if schema[field].is_watched || schema[field].collection.is_some() {
+                emptied.push((field, holders.clone()));
+            }
+        };
+        if engine.program.reactions.is_empty() && engine.program.bounds.is_empty() {
+            self.state.destroy_and_tell(kind, victims, &mut |field, holders| {
+                note(&mut emptied, field, holders)
+            });
+            return Ok(self.charge_for_removals(&emptied)?);
         }
         // One whose reaction is running is destroyed when that ends.
         victims.retain(|&slot| {
             self.state.is_alive(kind, slot) && !self.reacting.dying.contains(&(kind, slot))
         });
         self.react_to_destruction(block, span, kind, &victims, &mut marked)?;
-        self.state.destroy_and_tell(kind, victims, &mut |link, holders| {
-            if engine.program.schema[link].is_watched {
-                emptied
-                    .push((link, holders.slots().map(|slot| (slot, Datum::Word(NONE))).collect()));
-            }
+        self.state.destroy_and_tell(kind, victims, &mut |field, holders| {
+            note(&mut emptied, field, holders)
         });
+        self.charge_for_removals(&emptied)?;
         for entity in &marked {
             self.reacting.dying.remove(entity);
         }
-        let kind_of = |link: FieldId| engine.program.schema[link].kind;
-        emptied.into_iter().try_for_each(|(link, holders)| {
-            self.react(block, span, Trigger::Changed(link), kind_of(link), holders)
+        let mut cuts = self.cut_after_destroying(kind)?;
+        self.enforce_bounds(&mut cuts)?;
+        // The old value is shown without the entity, which is gone.
+        let mut changes = Changes::new();
+        for (field, holders) in emptied.into_iter().filter(|(field, _)| schema[*field].is_watched) {
+            changes.push((field, self.values_in(field, holders.slots())?));
+        }
+        changes.into_iter().chain(cuts).try_for_each(|(field, before)| {
+            self.react(block, span, Trigger::Changed(field), schema[field].kind, before)
         })
     }
 
@@ -223,7 +194,7 @@ impl Runner<'_> {
         loop {
             let before = marked.len();
             for &below in &kinds {
-                let mut children = ordain_world::Runs::default();
+                let mut children = Runs::default();
                 victims
                     .iter()
                     .filter(|&&slot| self.state.is_alive(kind, slot))
@@ -276,6 +247,11 @@ impl Runner<'_> {
             if let Some((_, ty)) = routine.params.get(1) {
                 args.push(Vector::of(ty, rows.iter().map(|(_, old)| old.clone())));
                 args[1].forget_destroyed(ty, self.state);
+            }
+            if let (Trigger::Changed(column), Trigger::Changed(first), 3) =
+                (trigger, declared[index].trigger, routine.params.len())
+            {
+                args.push(Vector::Word(vec![column.0 - first.0; rows.len()]));
             }
             let runs = self.reacting.runs.entry(index).and_modify(|runs| *runs += 1).or_default();
             let key = random::mix(

@@ -11,6 +11,7 @@ use crate::logical::{Candidates, Probed, work};
 use crate::ops::{self, Projection, Scanner};
 use crate::physical::choose::{self, Scan};
 use crate::physical::{Block, Eval, Scope, Source};
+use crate::vector::Pass;
 
 /// What a row of a frame is taken to need, for the memory limit.
 const ROW_BYTES: u64 = 32;
@@ -29,6 +30,11 @@ pub(super) struct Opening<'a> {
 impl Runner<'_> {
     pub(super) fn scope(&mut self, opening: Opening) -> Result<(), Stop> {
         let Opening { block, span, scope, .. } = opening;
+        if !self.is_watching()
+            && let Some(pass) = choose::unrolled(&self.cx(), scope, block, opening.outer)
+        {
+            return self.unrolled(opening, pass);
+        }
         let ensured = match &scope.source {
             Source::Ensure(spawn) => Some((spawn.kind, self.next_slot(spawn.kind))),
             Source::Scan(..) | Source::Link(_) | Source::List(_) => None,
@@ -45,6 +51,24 @@ impl Runner<'_> {
         }
         self.charge_block(&scope.body, frame.count())?;
         if frame.is_empty() { Ok(()) } else { self.block(&scope.body, frame) }
+    }
+
+    /// Runs a scope over constant members as a pass over the rows around it. It is charged, and reports
+    /// its faults, as if it had a row for each member.
+    fn unrolled(&mut self, Opening { scope, outer, .. }: Opening, pass: &Pass) -> Result<(), Stop> {
+        let members = scope.constant_members().map_or(1, |members| members.list().len());
+        let (rows, mut frame) = (outer.len() * members, outer.clone());
+        self.session.scratch.meter.charge_each(rows, Meter::ELEMENT)?;
+        self.allow_rows(rows)?;
+        self.charge_block(&scope.body, rows)?;
+        let mut faults =
+            ops::run_pass(&mut self.writer(), pass, scope.body.owner.locals, &mut frame)?.faults;
+        let sites = pass.stmts.len() / members;
+        faults.sort_by_key(|fault| {
+            (fault.site % sites, fault.failures.first.as_ref().map(|&(row, _)| row))
+        });
+        self.record_faults(&scope.body, &frame, faults);
+        Ok(())
     }
 
     fn one_by_one(&mut self, body: &Block, frame: &Frame) -> Result<(), Stop> {

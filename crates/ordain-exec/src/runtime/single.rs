@@ -7,6 +7,7 @@ use ordain_check::tree::{Command, Local};
 use ordain_syntax::{Span, with_stack};
 use ordain_world::Compactor;
 
+use super::changes::Targets;
 use super::scope::Opening;
 use super::{Runner, Stop, survivable};
 use crate::frame::{Frame, Rows, Slots, Vector, forget_destroyed};
@@ -151,7 +152,7 @@ impl Runner<'_> {
 
     #[inline]
     fn store_one(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
-        if !store.is_watched && self.state.is_plain_number(store.field) {
+        if !store.is_watched && store.key.is_none() && self.state.is_plain_number(store.field) {
             return self.store_number(block, span, store);
         }
         self.store_any(block, span, store)
@@ -178,19 +179,15 @@ impl Runner<'_> {
     fn store_any(&mut self, block: &Block, span: Span, store: &Store) -> Result<(), Stop> {
         let mut cx = self.cx();
         let write = store.resolve(&mut cx).map_err(|failed| cx.cause(failed));
-        let Some((slot, value)) = self.attempt(block, span, write)? else { return Ok(()) };
-        let before =
-            if store.is_watched { Some(self.before_store(store.field, vec![slot])?) } else { None };
-        self.session.scratch.memo.note_written(store.field);
-        let stored = self.state.put(
-            store.field,
-            store.constraint,
-            slot,
-            value,
-            &mut self.session.scratch.meter,
-        );
+        let Some((column, slot, value)) = self.attempt(block, span, write)? else { return Ok(()) };
+        let mut targets = Targets::default();
+        self.add_replaced(&mut targets, column, slot, &value);
+        let before = self.before_stores(targets)?;
+        self.session.scratch.memo.note_written(column);
+        let stored =
+            self.state.put(column, store.constraint, slot, value, &mut self.session.scratch.meter);
         self.attempt(block, span, stored)?;
-        before.map_or(Ok(()), |before| self.changed(block, span, store.field, before))
+        if store.is_watched { self.after_stores(block, span, before) } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -232,13 +229,36 @@ impl Runner<'_> {
                 }
             }
             (
-                Command::Attach { .. } | Command::Detach(_) | Command::Fire(_) | Command::Roll(_),
+                Command::Attach { .. }
+                | Command::Detach(_)
+                | Command::Fire(_)
+                | Command::Roll(_)
+                | Command::Insert(_)
+                | Command::Remove(_)
+                | Command::Transfer(_),
                 values,
             ) => {
                 if let Some(values) = values {
                     self.note_command(command, &[values[0].word()])?;
+                    let mut targets = Targets::default();
+                    if self.is_command_watched(command) {
+                        self.add_targets_of(command, &values, &mut targets);
+                    }
+                    let before = self.before_stores(targets)?;
                     let done = self.carry_out(command, &values);
                     self.attempt(block, span, done)?;
+                    if !command.fields().is_empty() {
+                        let (schema, memo) =
+                            (&self.engine.program.schema, &mut self.session.scratch.memo);
+                        command
+                            .fields()
+                            .iter()
+                            .flat_map(|&field| schema.columns_of(field))
+                            .for_each(|column| memo.note_written(column));
+                        return self.after_command(block, span, command, before);
+                    }
+                    self.session.scratch.memo.forget_kept();
+                    self.after_command(block, span, command, before)?;
                 }
             }
         }

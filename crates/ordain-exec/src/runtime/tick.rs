@@ -10,7 +10,8 @@ use crate::logical::work;
 /// Each with its place in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Timed modifiers end. A game with none has this phase too if it reacts to a stat.
+    /// Timed modifiers end. A game with none has this phase too if it reacts to a stat, or has a bound
+    /// that is a formula.
     Expiry,
     /// A `while` is tested.
     Condition(usize),
@@ -24,7 +25,8 @@ impl Engine {
         let has_timers =
             program.schema.modifiers.iter().any(|modifier| modifier.attachments.is_some());
         let expiry =
-            (has_timers || !self.catalog.watched_stats.is_empty()).then_some(Phase::Expiry);
+            (has_timers || !program.bounds.is_empty() || !self.catalog.watched_stats.is_empty())
+                .then_some(Phase::Expiry);
         let rules = (0..program.rules.len())
             .filter(move |&rule| tick.is_multiple_of(program.rules[rule].period))
             .map(Phase::Rule);
@@ -64,16 +66,19 @@ impl Runner<'_> {
         match phase {
             Phase::Expiry => {
                 self.take_all_first_readings()?;
-                if !self.state.begin_expiry() {
-                    return Ok(());
-                }
-                for modifier in &program.schema.modifiers {
+                let is_due = self.state.begin_expiry();
+                for modifier in program.schema.modifiers.iter().take_while(|_| is_due) {
                     self.session.rows += modifier
                         .attachments
                         .as_ref()
                         .map_or(0, |stacks| self.state.count(stacks.kind) as u64);
                     self.state.expire(modifier);
                     self.observe(|| (format!("the end of modifier `{}`", modifier.name), None));
+                }
+                if !program.bounds.is_empty() {
+                    self.rule = None;
+                    self.enforce_all_bounds()?;
+                    self.observe(|| ("its range".into(), None));
                 }
                 Ok(())
             }

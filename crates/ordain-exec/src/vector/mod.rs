@@ -18,7 +18,7 @@ pub use vm::{
 use std::ops::Range;
 use std::sync::Arc;
 
-use ordain_builtins::Fold;
+use ordain_builtins::{Datum, Fold};
 use ordain_check::tree::{Aggregate, Expr, Local};
 use ordain_check::{FieldId, Type};
 use ordain_syntax::Span;
@@ -32,6 +32,8 @@ use crate::logical::{self, Block, Owner, Stmt};
 
 /// A longer run is cut, so that trying runs takes time in step with the block.
 const MOST_STATEMENTS: usize = 64;
+/// The most statements that a scope is unrolled to.
+const MOST_UNROLLED: usize = 512;
 
 /// Several statements as one program, which takes each batch through all of them.
 pub struct Pass {
@@ -86,6 +88,18 @@ impl Pass {
         let builder =
             (body.stmts.len() <= MOST_STATEMENTS).then(|| PassBuilder::new(library, place))?;
         Some(Self::new(builder.filtered(condition, span, body)?, true))
+    }
+
+    /// The pass of a scope over constant members for the rows around it, if it can have one.
+    pub fn unrolled(
+        library: &Library,
+        place: Place,
+        scope: &logical::Scope,
+        members: &[Datum],
+    ) -> Option<Self> {
+        let is_short = members.len() * scope.body.stmts.len() <= MOST_UNROLLED;
+        let builder = is_short.then(|| PassBuilder::new(library, place))?;
+        Some(Self::new(builder.unrolled(scope, members)?, false))
     }
 
     fn new(lowered: Lowered, is_filtered: bool) -> Self {

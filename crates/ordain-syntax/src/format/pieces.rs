@@ -33,7 +33,7 @@ pub fn cut<'a>(text: &'a str, layout: &Layout, reporter: &mut Reporter) -> Vec<P
         match spans.last_mut() {
             Some((whole, _)) if open_texts > 0 => whole.end = token.span.end,
             _ if matches!(token.kind, Tok::Newline | Tok::End) => {}
-            _ => spans.push((token.span, Some(token.kind))),
+            _ => spans.push((token.span, Some(as_laid_out(token.kind)))),
         }
         open_texts += usize::from(token.kind == Tok::TextOpen);
         open_texts -= usize::from(token.kind == Tok::TextClose);
@@ -52,4 +52,13 @@ pub fn cut<'a>(text: &'a str, layout: &Layout, reporter: &mut Reporter) -> Vec<P
         }
     });
     pieces.collect()
+}
+
+/// The arms of a `match` are laid out as the statements of a block are.
+fn as_laid_out(kind: Tok) -> Tok {
+    match kind {
+        Tok::ArmsOpen => Tok::BraceOpen,
+        Tok::ArmsClose => Tok::BraceClose,
+        other => other,
+    }
 }

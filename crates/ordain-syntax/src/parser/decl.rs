@@ -110,7 +110,7 @@ impl Parser<'_> {
                 name,
                 params: self.params()?,
                 result: self.optional_annotation()?,
-                body: self.definition(),
+                body: self.function_definition(),
             },
             "extern" => Decl::Extern { name, params: self.params()?, result: self.annotation()? },
             "kind" => Decl::Kind(self.kind(name)?),
@@ -121,13 +121,16 @@ impl Parser<'_> {
 
     fn definition(&mut self) -> Expr {
         self.recovering(|parser| {
-            if parser.eat(Tok::Eq) {
-                return parser.right_side();
-            }
-            let hint = "a `fn` is one formula; for statements, declare an `effect`";
-            let hint = (parser.peek() == Tok::BraceOpen).then_some(hint);
-            parser.expected_with("`=` and a formula", hint)
+            parser.expect(Tok::Eq, "`=` and a formula")?;
+            parser.right_side()
         })
+    }
+
+    pub(super) fn function_definition(&mut self) -> Expr {
+        if self.token(self.past_lines(0)).kind == Tok::BraceOpen {
+            return self.recovering(Self::function_body);
+        }
+        self.definition()
     }
 
     fn members(&mut self) -> Parse<Vec<Member>> {
@@ -200,6 +203,14 @@ impl Parser<'_> {
             TypeKind::List(Box::new(element))
         } else if self.token(1).kind == Tok::Name && self.eat_word("parent") {
             TypeKind::Parent { kind: self.name("a kind")?, optional: self.eat(Tok::Question) }
+        } else if self.word(0) == "mutual" && self.word(1) == "set" {
+            self.at += 2;
+            TypeKind::Set { element: self.name("the name of the kind")?, is_mutual: true }
+        } else if self.token(1).kind == Tok::Name && self.word(1) != "was" && self.eat_word("set") {
+            if self.word(0) == "of" && self.token(1).kind == Tok::Name {
+                return self.expected_with("a kind or an enum", Some("drop `of`"));
+            }
+            TypeKind::Set { element: self.name("a kind or an enum")?, is_mutual: false }
         } else if self.token(1).kind == Tok::ParenOpen && self.eat_word("decimal") {
             self.bump();
             if self.peek() != Tok::Number {
@@ -229,12 +240,14 @@ impl Parser<'_> {
     /// `was` may stand before the type, and after it, the default or the range.
     fn field(&mut self, name: Name, ty: Option<Type>, mut was: Vec<Name>) -> Field {
         was.extend(self.earlier_names());
+        let by = if self.eat_word("by") { self.name("the name of an enum").ok() } else { None };
+        was.extend(self.earlier_names());
         let operand = |parser: &mut Self| {
             parser.continue_line();
             parser.binary(Level::Sum)
         };
         let mut field =
-            Field { name, ty, default: None, low: None, high: None, is_stat: false, was };
+            Field { name, ty, by, default: None, low: None, high: None, is_stat: false, was };
         if self.eat(Tok::Eq) {
             field.default = Some(self.recovering(|parser| {
                 let default = operand(parser)?;

@@ -79,12 +79,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn starts_expr(&self, ahead: usize) -> bool {
-        use Tok::*;
-        let kind = self.token(ahead).kind;
-        matches!(
-            kind,
-            Name | Number | Dice | TextOpen | True | False | None | It | If | Not | Minus
-        ) || matches!(kind, ParenOpen | SquareOpen | Error)
+        self.token(ahead).kind.starts_expr()
     }
 
     /// The clauses after a source. In a scope's head they may start lines, and survive mistakes.
@@ -168,6 +163,9 @@ impl Parser<'_> {
                     self.error(self.span(), "`=` stores a value, but a comparison is needed here")
                         .hint("write `==`");
                 }
+                if self.peek() == Tok::Arrow {
+                    self.error(self.span(), "`=>` is not an operator").hint("write `>=`");
+                }
                 self.at += if op == BinaryOp::NotIn { 2 } else { 1 };
                 self.continue_line();
                 rest.push((op, self.binary(tighter)?));
@@ -204,11 +202,13 @@ impl Parser<'_> {
             Tok::Less => compare(BinaryOp::Lt),
             Tok::LessEq => compare(BinaryOp::Le),
             Tok::Greater => compare(BinaryOp::Gt),
-            Tok::GreaterEq => compare(BinaryOp::Ge),
+            Tok::GreaterEq | Tok::Arrow => compare(BinaryOp::Ge),
             Tok::In => compare(BinaryOp::In),
             Tok::Not if self.token(ahead + 1).kind == Tok::In => compare(BinaryOp::NotIn),
             Tok::DotDot => (BinaryOp::Range, Level::Range, Level::Sum),
             Tok::Plus => (BinaryOp::Add, Level::Sum, Level::Product),
+
+            Tok::Minus if ahead > 0 && self.lines_may_be_negative => return None,
             Tok::Minus => (BinaryOp::Sub, Level::Sum, Level::Product),
             Tok::Star => (BinaryOp::Mul, Level::Product, Level::Sign),
             Tok::Slash => (BinaryOp::Div, Level::Product, Level::Sign),
@@ -266,6 +266,7 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parse<Expr> {
         let (start, spelling) = (self.span(), self.spelling(0));
         let kind = match self.peek() {
+            Tok::Name if self.at_match() => self.match_expr()?,
             Tok::Name | Tok::If if self.token(1).kind == Tok::ParenOpen => {
                 let name = Name { text: spelling.into(), span: self.bump() };
                 ExprKind::Call(name, self.arguments()?)

@@ -33,12 +33,14 @@ impl Parser<'_> {
     }
 
     /// Whether a block opens before the statement ends.
-    pub(super) fn block_follows(&self, ahead: usize) -> bool {
-        let ends = |kind: &Tok| {
-            matches!(kind, Tok::Newline | Tok::Semicolon | Tok::BraceOpen | Tok::BraceClose)
-        };
-        let rest = self.tokens.get(self.at + ahead..).unwrap_or_default();
-        rest.iter().map(|token| token.kind).find(ends) == Some(Tok::BraceOpen)
+    pub(super) fn block_follows(&self, mut ahead: usize) -> bool {
+        loop {
+            match self.token(ahead).kind {
+                Tok::BraceOpen => return true,
+                kind if ends_statement(kind) => return false,
+                _ => ahead = self.past_arms(ahead) + 1,
+            }
+        }
     }
 
     /// Whether the `%` here is a percentage rather than a remainder.

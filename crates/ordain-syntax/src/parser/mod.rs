@@ -3,9 +3,10 @@
 mod allow;
 mod decl;
 mod expr;
-mod layer;
+mod heads;
 mod layout;
 mod lines;
+mod matches;
 mod stmt;
 
 pub use decl::DECLARATION_WORDS;
@@ -63,6 +64,7 @@ fn parse<T>(
         nesting,
         blamed: None,
         takes_percent: false,
+        lines_may_be_negative: false,
         layout: None,
         reporter,
     };
@@ -85,6 +87,8 @@ struct Parser<'a> {
     blamed: Option<usize>,
     /// Set on the right of `+=` and `-=`, where a `%` before a line break is a percentage.
     takes_percent: bool,
+    /// Whether a `-` that starts a line is a sign, as it is in a `match` and in a function's body.
+    lines_may_be_negative: bool,
     /// How many more `{` than `}` the file has, which tells how to recover from a missing one.
     unclosed: isize,
     /// Kept only for tools.
@@ -231,6 +235,7 @@ impl<'a> Parser<'a> {
     /// Skips to the end of the statement or to its block, whichever comes first.
     fn skip_head(&mut self) {
         while !self.at_statement_end() && self.peek() != Tok::BraceOpen {
+            self.at += self.past_arms(0);
             self.bump();
         }
     }
@@ -241,6 +246,7 @@ impl<'a> Parser<'a> {
         while self.peek() != Tok::End && (open > 0 || !self.at_statement_end()) {
             open += usize::from(self.peek() == Tok::BraceOpen);
             open -= usize::from(self.peek() == Tok::BraceClose);
+            self.at += self.past_arms(0);
             self.bump();
         }
     }

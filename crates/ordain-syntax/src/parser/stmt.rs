@@ -3,13 +3,13 @@
 use super::expr::Level;
 use super::{Failed, Parse, Parser, ends_statement};
 use crate::Span;
-use crate::ast::{AssignOp, Block, Expr, ExprKind, Stmt, StmtKind};
+use crate::ast::{AssignOp, Block, Expr, ExprKind, Name, Stmt, StmtKind};
 use crate::token::Tok;
 
 const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
-pub const STATEMENT_WORDS: [&str; 13] = [
+pub const STATEMENT_WORDS: [&str; 14] = [
     "every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let", "attach", "detach",
-    "fire", "advance", "expect",
+    "fire", "advance", "expect", "transfer",
 ];
 
 /// What to write for a word that starts a statement in other languages.
@@ -74,10 +74,7 @@ impl Parser<'_> {
                     self.error(start, format!("expected a statement, found `{word}`"))
                         .hint("write `let`");
                 }
-                let name = self.name("a name")?;
-                let value = self.recovering(|parser| {
-                    parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side())
-                });
+                let (name, value) = self.binding()?;
                 StmtKind::Let { name, value }
             }
             (_, "every") if before_value && (!before_bracket || self.block_follows(0)) => {
@@ -95,6 +92,7 @@ impl Parser<'_> {
                 let (count, span) = (self.recovering(Self::expr), self.since(start));
                 return Ok(Stmt { kind: StmtKind::Repeat { count, body: self.block()? }, span });
             }
+            (_, "transfer") if before_value && self.at_transfer() => self.transfer()?,
             (_, "spawn") if before_name => return self.spawn(),
             (_, "emit") if before_name => {
                 self.bump();
@@ -103,7 +101,7 @@ impl Parser<'_> {
                 StmtKind::Emit { name, args }
             }
             (_, "attach" | "detach" | "fire") if before_name && !self.block_follows(0) => {
-                self.order()?
+                self.command()?
             }
             (_, word @ ("log" | "expect" | "advance"))
                 if before_value
@@ -117,6 +115,12 @@ impl Parser<'_> {
                     "expect" => StmtKind::Expect(value),
                     _ => StmtKind::Advance(Some(value)),
                 }
+            }
+            (Tok::Name, _) if self.at_match() && !self.block_follows(0) => {
+                return self.expected_with(
+                    "a statement",
+                    Some("`match` gives a value: store it, as in `x = match … { … }`"),
+                );
             }
             (Tok::Else, _) => {
                 return self.expected_with("a statement", Some("`else` must follow an `if` block"));
@@ -135,6 +139,47 @@ impl Parser<'_> {
             _ => return self.expected("a statement"),
         };
         Ok(Stmt { kind, span: self.since(start) })
+    }
+
+    /// Reads `name = value`, after `let`.
+    pub(super) fn binding(&mut self) -> Parse<(Name, Expr)> {
+        let name = self.name("a name")?;
+        let value = self
+            .recovering(|parser| parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side()));
+        Ok((name, value))
+    }
+
+    /// Whether a `transfer` starts here, and not a call of an effect or a scope with that name.
+    fn at_transfer(&self) -> bool {
+        let head = (1..).take_while(|&ahead| !ends_statement(self.token(ahead).kind));
+        let is_bracketed = matches!(self.token(1).kind, Tok::ParenOpen | Tok::SquareOpen);
+        let follows_operand = |ahead: usize| {
+            matches!(
+                self.token(ahead - 1).kind,
+                Tok::ParenClose | Tok::SquareClose | Tok::Name | Tok::Number
+            )
+        };
+        let has_from = || {
+            head.into_iter().any(|ahead| {
+                self.word(ahead) == "from" && follows_operand(ahead) && self.starts_expr(ahead + 1)
+            })
+        };
+        !self.block_follows(0) && !self.at_clause(1) && (!is_bracketed || has_from())
+    }
+
+    fn transfer(&mut self) -> Parse<StmtKind> {
+        self.bump();
+        let amount = self.expr()?;
+        let mut place = |word: &str| {
+            if !self.eat_word(word) {
+                return self.expected_with(
+                    &format!("`{word}`"),
+                    Some("write `transfer amount from field to field`"),
+                );
+            }
+            self.postfix()
+        };
+        Ok(StmtKind::Transfer { amount, from: place("from")?, to: place("to")? })
     }
 
     /// Whether this is `log (a + b) * c` rather than a call, which ends with its bracket.

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use ordain_builtins::{NONE, format_number};
+use ordain_builtins::{Datum, NONE, format_number};
 use ordain_check::{Enum, FieldId, KindId, Limits, Schema, StorageClass};
+use ordain_syntax::wording::{and_more, counted};
 use ordain_syntax::{Diagnostic, quoted};
 
-use super::losses::{Losses, Strays, changed, mismatch, owner_of, shortened, values};
+use super::is_hidden_name;
+use super::losses::{Losses, Strays, changed, mismatch, owner_of, shortened};
 use super::matching::{self, field_source, kind_sources, member_named};
 use super::read::{
     Saved, SavedField, SavedKind, Texts, Values, Words, damaged, read, require, too_large,
 };
 use super::schema::schema_of;
+use crate::collections::element_bytes;
 use crate::{Column, Draft, Flaw, IdMap, Numbers, State};
 
 /// A warning shows this many of the values that it is about.
@@ -179,9 +182,9 @@ impl<'a> Loader<'a> {
         }
         match (saved.ids.len(), kinds, owner_of(saved.name)) {
             (0, ..) => {}
-            (rows, [], Some(owner)) => self.losses.gone(owner, rows, ["instance", "instances"]),
+            (rows, [], Some(owner)) => self.losses.gone(owner, rows, "instance"),
             (rows, [], None) => {
-                self.losses.gone(format!("the kind `{}`", saved.name), rows, ["entity", "entities"])
+                self.losses.gone(format!("the kind `{}`", saved.name), rows, "entity")
             }
             _ => {
                 for (field, takers) in saved.fields.iter().zip(takers) {
@@ -211,11 +214,11 @@ impl<'a> Loader<'a> {
         };
         for field in takers {
             if renamings(field) == most_renamings {
-                self.column(*field, kind, saved.values)?;
+                self.column(*field, kind, saved)?;
             } else {
                 // The old name may now be that of another type. Its heir has the values, so none is lost.
                 let losses = std::mem::take(&mut self.losses);
-                self.column(*field, kind, saved.values)?;
+                self.column(*field, kind, saved)?;
                 self.losses = losses;
             }
         }
@@ -223,18 +226,17 @@ impl<'a> Loader<'a> {
     }
 
     fn lose_field(&mut self, kind: &SavedKind, saved: &SavedField) {
-        const VALUES: [&str; 2] = ["value", "values"];
-        if !saved.name.contains(' ') {
+        if !is_hidden_name(saved.name) {
             let what = match kind.name {
                 "" => format!("the global `{}`", saved.name),
                 kind => format!("the field `{kind}.{}`", saved.name),
             };
-            self.losses.gone(what, kind.ids.len(), VALUES);
+            self.losses.gone(what, kind.ids.len(), "value");
         } else if let (Some(owner), Values::Bools(flags)) = (owner_of(saved.name), saved.values) {
             // A hidden flag holds nothing unless it is set.
             let set = flags.iter().filter(|&&flag| flag != 0).count();
             if set > 0 {
-                self.losses.gone(owner, set, ["instance", "instances"]);
+                self.losses.gone(owner, set, "instance");
             }
         }
     }
@@ -243,10 +245,53 @@ impl<'a> Loader<'a> {
         &mut self,
         field: FieldId,
         kind: &SavedKind,
-        saved: Values,
+        saved: &SavedField,
     ) -> Result<(), Diagnostic> {
+        let (schema, declared) = (self.schema, &self.schema[field]);
+        let column = match (saved.lengths, declared.collection) {
+            (Some(_), None) => None,
+            (None, None) => self.values(field, saved.values)?,
+            (lengths, Some(_)) => self.lists(field, kind.ids.len(), lengths, saved.values)?,
+        };
+        match column {
+            Some(column) => self.draft.set_column(field, column),
+            None => {
+                let what = format!("`{}` with another type", schema.full_name(field));
+                self.losses.defaulted(what, kind.ids.len(), schema, declared);
+            }
+        }
+        Ok(())
+    }
+
+    /// A field that held one value becomes a list of that value. A member that is gone leaves its list.
+    fn lists(
+        &mut self,
+        field: FieldId,
+        rows: usize,
+        lengths: Option<Words>,
+        elements: Values,
+    ) -> Result<Option<Column>, Diagnostic> {
+        let declared = &self.schema[field];
+        let total = lengths.map_or(rows as u64, |lengths| lengths.iter().map(u64::from).sum());
+        self.reserve(total * element_bytes(declared, &Datum::default()))?;
+        let Some(elements) = self.values(field, elements)? else { return Ok(None) };
+        let keeps_none = lengths.is_some() && declared.element_type().kind().is_some();
+        let is_kept = |element: &Datum| keeps_none || !matches!(element, Datum::Word(NONE));
+        Ok(Some(match lengths {
+            Some(lengths) => Column::of_lists(
+                declared,
+                lengths.iter().map(|len| len as usize),
+                &elements,
+                is_kept,
+            ),
+            None => Column::of_lists(declared, std::iter::repeat_n(1, rows), &elements, is_kept),
+        }))
+    }
+
+    /// The saved values as those of a field, or as its elements. Returns `None` if they have another type.
+    fn values(&mut self, field: FieldId, saved: Values) -> Result<Option<Column>, Diagnostic> {
         let schema = self.schema;
-        let column = match schema[field].ty.storage_class() {
+        let column = match schema[field].element_type().storage_class() {
             Some(StorageClass::Number) if let Values::Numbers(numbers) = saved => {
                 Column::Number(self.numbers(field, numbers)?)
             }
@@ -281,16 +326,12 @@ impl<'a> Loader<'a> {
                 | StorageClass::Bool
                 | StorageClass::Text
                 | StorageClass::Enum(_)
-                | StorageClass::Link(_),
+                | StorageClass::Link(_)
+                | StorageClass::List,
             )
-            | None => {
-                let what = format!("`{}` with another type", schema.full_name(field));
-                self.losses.defaulted(what, kind.ids.len(), schema, &schema[field]);
-                return Ok(());
-            }
+            | None => return Ok(None),
         };
-        self.draft.set_column(field, column);
-        Ok(())
+        Ok(Some(column))
     }
 
     /// Each number is clamped and rounded as in a store, and a warning says which that changes.
@@ -305,18 +346,16 @@ impl<'a> Loader<'a> {
             if constrained != *number {
                 count += 1;
                 if count <= MOST_EXAMPLES {
-                    examples.push(self.example(schema[field].kind, row, *number, constrained));
+                    examples.push(self.example(field, row, *number, constrained));
                 }
             }
             *number = constrained;
         }
         if count > 0 {
-            if count > MOST_EXAMPLES {
-                examples.push(format!("and {} more", count - MOST_EXAMPLES));
-            }
+            examples.extend(and_more(count, MOST_EXAMPLES));
             let message = format!(
                 "{} of `{}` changed to fit its range and precision: {}",
-                values(count),
+                counted(count, "value"),
                 schema.full_name(field),
                 examples.join(", ")
             );
@@ -327,19 +366,28 @@ impl<'a> Loader<'a> {
         Ok(numbers)
     }
 
-    fn example(&self, kind: KindId, row: usize, before: f64, after: f64) -> String {
+    fn example(&self, field: FieldId, row: usize, before: f64, after: f64) -> String {
         let change = format!("{} → {}", format_number(before), format_number(after));
-        if kind == KindId::GLOBALS {
+        let kind = self.schema[field].kind;
+        if kind == KindId::GLOBALS || self.schema[field].collection.is_some() {
             return change;
         }
         format!("{change} in {} {}", self.schema[kind].name, self.draft.ids(kind)[row])
     }
 
-    /// A member that is gone becomes the default.
+    /// What takes the place of a member that is gone: the default, or in a set or a list nothing.
+    fn stand_in(&self, field: FieldId) -> u32 {
+        if self.schema[field].collection.is_some() {
+            NONE
+        } else {
+            self.schema[field].default.word()
+        }
+    }
+
     fn members(&mut self, field: FieldId, members: &Enum, names: Texts, places: Words) -> Column {
         let now: Vec<_> =
             matching::members(members, names).map(|member| member.unwrap_or(NONE)).collect();
-        let (default, mut strays) = (self.schema[field].default.word(), Strays::default());
+        let (default, mut strays) = (self.stand_in(field), Strays::default());
         let words = places.iter().map(|place| match now[place as usize] {
             NONE => {
                 strays.count(place as usize);
@@ -356,7 +404,7 @@ impl<'a> Loader<'a> {
 
     /// A text that names no member becomes the default.
     fn named_members(&mut self, field: FieldId, members: &Enum, texts: Texts) -> Column {
-        let (default, mut strays) = (self.schema[field].default.word(), Strays::default());
+        let (default, mut strays) = (self.stand_in(field), Strays::default());
         let words = texts.iter().map(|text| {
             member_named(members, text).unwrap_or_else(|| {
                 strays.count(text);
@@ -373,7 +421,11 @@ impl<'a> Loader<'a> {
         let others = (strays.others > 0).then(|| ("other names".into(), strays.others));
         for (what, count) in named.chain(others) {
             let what = format!("{what} in `{}`", self.schema.full_name(field));
-            self.losses.defaulted(what, count, self.schema, &self.schema[field]);
+            if self.schema[field].collection.is_some() {
+                self.losses.gone(what, count, "element");
+            } else {
+                self.losses.defaulted(what, count, self.schema, &self.schema[field]);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use ordain_builtins::format_number;
 use ordain_check::{Field, Schema, StorageClass};
+use ordain_syntax::wording::{and_more, counted};
 use ordain_syntax::{Diagnostic, quoted};
 
 /// A save of another game lacks everything, and a longer list would tell no more.
@@ -25,10 +26,10 @@ impl Losses {
         }
     }
 
-    /// Something of which nothing is left. `nouns` are for one of its parts and for several.
-    pub fn gone(&mut self, what: String, count: usize, nouns: [&str; 2]) {
+    /// Something of which nothing is left. `noun` is for one of its parts.
+    pub fn gone(&mut self, what: String, count: usize, noun: &str) {
         let verb = if count == 1 { "is" } else { "are" };
-        self.add(what, format!("{count} {} {verb} gone", nouns[usize::from(count != 1)]));
+        self.add(what, format!("{} {verb} gone", counted(count, noun)));
     }
 
     /// Values that give way to the default of their field.
@@ -41,9 +42,11 @@ impl Losses {
                 let name = schema[id].members.get(field.default.word() as usize);
                 format!("`{}`", name.map_or("", |name| name))
             }
+            Some(StorageClass::List) if field.default.list().is_empty() => "empty".into(),
+            Some(StorageClass::List) => "the default".into(),
             Some(StorageClass::Link(_)) | None => "none".into(),
         };
-        self.add(what, format!("{} became {default}", values(count)));
+        self.add(what, format!("{} became {default}", counted(count, "value")));
     }
 
     pub fn refusal(&self) -> Option<Diagnostic> {
@@ -61,7 +64,7 @@ impl Losses {
     }
 
     fn list(&self, word: impl Fn(&(String, String)) -> String) -> Option<String> {
-        let more = (self.unlisted > 0).then(|| format!("and {} more", self.unlisted));
+        let more = and_more(self.unlisted, 0);
         let items: Vec<_> = self.listed.iter().map(word).chain(more).collect();
         (!items.is_empty()).then(|| items.join(", "))
     }
@@ -88,10 +91,6 @@ impl<K: PartialEq> Strays<K> {
 
 pub(super) fn shortened(text: &str) -> &str {
     &text[..text.floor_char_boundary(MOST_QUOTED_BYTES)]
-}
-
-pub(super) fn values(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "value" } else { "values" })
 }
 
 pub(super) fn mismatch(message: String) -> Diagnostic {

@@ -16,6 +16,12 @@ const MAGIC: [u8; 8] = *b"ORDAIN\x1aS";
 /// The format that is written. Every earlier one is read too.
 const FORMAT: u32 = 2;
 
+/// Whether a saved field is one of the engine's own. Only their names have a space before any dot,
+/// as the name of a keyed field's column ends in a key, which may be any text.
+fn is_hidden_name(name: &str) -> bool {
+    name.split('.').next().is_some_and(|field| field.contains(' '))
+}
+
 /// What a world remembers of a game or a mod that it has run under.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PackageRecord {
@@ -43,6 +49,8 @@ mod tag {
     pub const TEXT: u8 = 2;
     pub const ENUM: u8 = 3;
     pub const LINK: u8 = 4;
+    /// A set or a list. The length of each row's list follows, and then a column of all their elements.
+    pub const LIST: u8 = 5;
     /// Added for the field that names its entities.
     pub const LABEL: u8 = 0x80;
 }

@@ -39,6 +39,8 @@ pub(super) struct SavedKind<'a> {
 pub(super) struct SavedField<'a> {
     pub name: &'a str,
     pub is_label: bool,
+    /// For a set or a list, the length of each row's. `values` then holds all their elements.
+    pub lengths: Option<Words<'a>>,
     pub values: Values<'a>,
 }
 
@@ -261,8 +263,16 @@ impl<'a> Input<'a> {
         Ok(SavedKind { name, last_id, ids, fields })
     }
 
-    fn field(&mut self, rows: usize) -> Result<SavedField<'a>, Diagnostic> {
-        let (name, [byte]) = (self.text()?, self.take()?);
+    fn field(&mut self, mut rows: usize) -> Result<SavedField<'a>, Diagnostic> {
+        let (name, [mut byte]) = (self.text()?, self.take()?);
+        let mut lengths = None;
+        if byte == tag::LIST {
+            let words = lengths.insert(Words(self.values(rows)?));
+            let total = words.iter().map(u64::from).sum::<u64>();
+            require(total <= self.rest.len().min(u32::MAX as usize) as u64)?;
+            (rows, [byte]) = (total as usize, self.take()?);
+            require(byte & tag::LABEL == 0)?;
+        }
         let values = match byte & !tag::LABEL {
             tag::NUMBER => {
                 let numbers = self.values(rows)?;
@@ -280,6 +290,6 @@ impl<'a> Input<'a> {
             tag::LINK => Values::Links { target: self.text()?, ids: Words(self.values(rows)?) },
             _ => return Err(senseless()),
         };
-        Ok(SavedField { name, is_label: byte & tag::LABEL != 0, values })
+        Ok(SavedField { name, is_label: byte & tag::LABEL != 0, lengths, values })
     }
 }

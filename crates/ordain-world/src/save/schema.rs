@@ -1,8 +1,9 @@
 //! The schema that a save gives of itself, for reading it with no rules.
 
-use ordain_check::{Enum, EnumId, Field, Purpose, Schema, Type};
+use ordain_check::{Collection, Enum, EnumId, Field, Purpose, Schema, Type};
 use ordain_syntax::Diagnostic;
 
+use super::is_hidden_name;
 use super::read::{Saved, SavedKind, Values, damaged};
 
 pub(super) fn schema_of(saved: &Saved) -> Result<Schema, Diagnostic> {
@@ -30,8 +31,13 @@ pub(super) fn schema_of(saved: &Saved) -> Result<Schema, Diagnostic> {
                 }
             };
             let purpose =
-                if field.name.contains(' ') { Purpose::Hidden } else { Purpose::Declared };
-            let id = schema.add_field(Field::new(field.name.into(), kind, ty, purpose));
+                if is_hidden_name(field.name) { Purpose::Hidden } else { Purpose::Declared };
+            let collection = field.lengths.map(|_| Collection::List);
+            let ty = if collection.is_some() { Type::list(ty) } else { ty };
+            let id = schema.add_field(Field {
+                collection,
+                ..Field::new(field.name.into(), kind, ty, purpose)
+            });
             if field.is_label {
                 schema[kind].key = vec![id];
             }

@@ -1,11 +1,11 @@
 //! Writes a state. Kinds and fields go in the order of their names, and rows in canonical order,
 //! so equal states give equal bytes.
 
-use ordain_check::{FieldId, KindId, Purpose, StorageClass};
+use ordain_check::{Field, FieldId, KindId, Purpose, StorageClass, Type};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::{FORMAT, MAGIC, tag};
-use crate::{Column, State};
+use crate::{Column, Runs, State};
 
 /// While hashing, the buffer is emptied whenever it holds this much, so that it stays in the cache.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -78,12 +78,11 @@ impl Writer<'_> {
 
     fn values<T: Copy, const N: usize>(
         &mut self,
-        kind: KindId,
+        rows: &Runs,
         column: &[T],
         bytes: impl Fn(T) -> [u8; N],
     ) {
-        let ranges = self.state.all(kind).ranges().iter();
-        for piece in ranges.flat_map(|range| {
+        for piece in rows.ranges().iter().flat_map(|range| {
             column[range.start as usize..range.end as usize].chunks(BUFFER_BYTES / N)
         }) {
             self.out.extend(piece.iter().flat_map(|&value| bytes(value)));
@@ -137,45 +136,67 @@ impl Writer<'_> {
     fn ids(&mut self, kind: KindId) {
         self.out.extend(self.state.table(kind).last_id.to_le_bytes());
         self.count(self.state.count(kind));
-        self.values(kind, self.state.ids(kind), u32::to_le_bytes);
+        self.values(self.state.all(kind), self.state.ids(kind), u32::to_le_bytes);
     }
 
     fn field(&mut self, kind: KindId, field: FieldId) {
         let (state, schema, column) = (self.state, &self.state.schema, self.state.column(field));
         self.text(&schema[field].name);
         let label = if schema.label(kind) == Some(field) { tag::LABEL } else { 0 };
-        match schema[field].ty.storage_class() {
-            Some(StorageClass::Bool) if let Column::Flags(flags) = column => {
-                self.out.push(label | tag::BOOL);
-                let mut bytes = vec![0; state.ids(kind).len()];
-                flags.iter().for_each(|slot| bytes[slot as usize] = 1);
-                self.values(kind, &bytes, |byte| [byte]);
+        self.column(label, &schema[field].ty, column, state.all(kind), state.ids(kind).len());
+    }
+
+    /// Writes the type and the values of some rows of a column that has so many slots. `flags` go into the tag.
+    fn column(&mut self, flags: u8, ty: &Type, column: &Column, rows: &Runs, slots: usize) {
+        let (state, schema) = (self.state, &self.state.schema);
+        match ty.storage_class() {
+            Some(StorageClass::Bool) if let Column::Flags(set) = column => {
+                self.out.push(flags | tag::BOOL);
+                let mut bytes = vec![0; slots];
+                set.iter().for_each(|slot| bytes[slot as usize] = 1);
+                self.values(rows, &bytes, |byte| [byte]);
             }
             Some(StorageClass::Bool) => {
-                self.out.push(label | tag::BOOL);
-                self.values(kind, column.bools(), |truth| [truth.into()]);
+                self.out.push(flags | tag::BOOL);
+                self.values(rows, column.bools(), |truth| [truth.into()]);
             }
             Some(StorageClass::Text) => {
-                self.out.push(label | tag::TEXT);
-                state.all(kind).slots().for_each(|slot| self.text(&column.texts()[slot as usize]));
+                self.out.push(flags | tag::TEXT);
+                rows.slots().for_each(|slot| self.text(&column.texts()[slot as usize]));
             }
             Some(StorageClass::Enum(id)) => {
-                self.out.push(label | tag::ENUM);
+                self.out.push(flags | tag::ENUM);
                 self.count(schema[id].members.len());
                 schema[id].member_names().for_each(|member| self.text(member));
-                self.values(kind, column.words(), u32::to_le_bytes);
+                self.values(rows, column.words(), u32::to_le_bytes);
             }
             Some(StorageClass::Link(target)) => {
-                self.out.push(label | tag::LINK);
+                self.out.push(flags | tag::LINK);
                 self.text(&schema[target].name);
                 let ids = state.ids(target);
-                self.values(kind, column.words(), |slot| {
+                self.values(rows, column.words(), |slot| {
                     ids.get(slot as usize).map_or([0; 4], |id| id.to_le_bytes())
                 });
             }
             Some(StorageClass::Number) => {
-                self.out.push(label | tag::NUMBER);
-                self.values(kind, column.numbers(), f64::to_le_bytes);
+                self.out.push(flags | tag::NUMBER);
+                self.values(rows, column.numbers(), f64::to_le_bytes);
+            }
+            Some(StorageClass::List) => {
+                self.out.push(flags | tag::LIST);
+                let element = ty.element().unwrap_or(ty);
+                let mut elements = Column::filled(
+                    &Field::new("".into(), KindId::GLOBALS, element.clone(), Purpose::Cache),
+                    0,
+                );
+                let mut all = Runs::default();
+                for list in rows.slots().filter_map(|slot| column.get(slot)) {
+                    self.count(list.list().len());
+                    self.drain();
+                    list.list().iter().for_each(|element| elements.push(element));
+                    all.push(all.len() as u32..(all.len() + list.list().len()) as u32);
+                }
+                self.column(0, element, &elements, &all, all.len());
             }
             None => unreachable!("only a cache has a type that no field can be declared with"),
         }

@@ -41,6 +41,7 @@ impl Reader<'_> {
             Some(StorageClass::Link(target)) => {
                 Column::Word(self.links(target, draft, is_patch).into())
             }
+            Some(StorageClass::List) => Column::filled(field, self.rows),
             Some(StorageClass::Enum(_)) | None => {
                 let members = self.values(&field.ty);
                 let words = members.iter().map(|member| member.as_ref().unwrap_or(default).word());
@@ -71,7 +72,9 @@ impl Reader<'_> {
                     None => as_data(cells.whole_numbers(self.found)),
                 }
             }
-            Some(StorageClass::Number) | None => as_data(cells.numbers(self.found)),
+            Some(StorageClass::Number | StorageClass::List) | None => {
+                as_data(cells.numbers(self.found))
+            }
         }
     }
 

@@ -112,6 +112,6 @@ fn cell(
         Some(StorageClass::Text) if value.text().contains('\0') => {
             Err(io::Error::other("a text holds the character NUL, which a table cannot"))
         }
-        Some(StorageClass::Text) | None => writer.text(value.text()),
+        Some(StorageClass::Text | StorageClass::List) | None => writer.text(value.text()),
     }
 }

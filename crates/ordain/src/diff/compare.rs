@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ordain_check::{FieldId, KindId, LAST_READING, Purpose, StorageClass};
+use ordain_builtins::Datum;
+use ordain_check::{FieldId, KindId, LAST_READING, Purpose, StorageClass, Type};
 use ordain_world::{Column, State};
 
 use super::{Action, Change, Diff};
@@ -45,21 +46,35 @@ impl<'a> Side<'a> {
     }
 
     fn value(self, field: FieldId, slot: u32) -> Value {
-        let (schema, value) =
-            (self.state.schema(), self.state.get(field, slot).unwrap_or_default());
-        match schema[field].ty.storage_class() {
+        let value = self.state.get(field, slot).unwrap_or_default();
+        self.convert(&value, &self.state.schema()[field].ty, &|side, slot| match side.key(slot) {
+            Value::None => side.id(slot).into(),
+            key => key,
+        })
+    }
+
+    /// The value with ids for its entities, so that a link is unchanged if only its target's key is.
+    fn identity(self, field: FieldId, slot: u32) -> Value {
+        let value = self.state.get(field, slot).unwrap_or_default();
+        self.convert(&value, &self.state.schema()[field].ty, &|side, slot| side.id(slot).into())
+    }
+
+    fn convert(self, value: &Datum, ty: &Type, entity: &impl Fn(Self, u32) -> Value) -> Value {
+        match ty.storage_class() {
             Some(StorageClass::Number) => value.number().into(),
             Some(StorageClass::Text) => value.text().into(),
             Some(StorageClass::Bool) => (value.word() == 1).into(),
             Some(StorageClass::Enum(id)) => {
-                schema[id].members[value.word() as usize].as_str().into()
+                self.state.schema()[id].members[value.word() as usize].as_str().into()
             }
-            Some(StorageClass::Link(_)) | None => {
-                self.target(field, slot).map_or(Value::None, |(side, slot)| match side.key(slot) {
-                    Value::None => side.id(slot).into(),
-                    key => key,
-                })
+            Some(StorageClass::Link(kind)) if self.state.is_alive(kind, value.word()) => {
+                entity(Self { kind, ..self }, value.word())
             }
+            Some(StorageClass::List) => {
+                let (elements, ty) = (value.list().iter(), ty.element().unwrap_or(ty));
+                Value::List(elements.map(|element| self.convert(element, ty, entity)).collect())
+            }
+            Some(StorageClass::Link(_)) | None => Value::None,
         }
     }
 
@@ -160,7 +175,9 @@ fn is_same_column(a: &Column, b: &Column) -> bool {
         Column::Bool(a) => matches!(b, Column::Bool(b) if Arc::ptr_eq(a, b)),
         Column::Flags(a) => matches!(b, Column::Flags(b) if Arc::ptr_eq(a, b)),
         Column::Text(a) => matches!(b, Column::Text(b) if Arc::ptr_eq(a, b)),
-        Column::SparseNumbers(_) | Column::SparseLists(_) => false,
+        Column::WordLists(a) => matches!(b, Column::WordLists(b) if Arc::ptr_eq(a, b)),
+        Column::SparseLists(a) => matches!(b, Column::SparseLists(b) if Arc::ptr_eq(a, b)),
+        Column::SparseNumbers(_) => false,
     }
 }
 
@@ -191,12 +208,8 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         let value = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.value(field, slot))
         };
-        // Links are the same if they lead to the same entity, whatever has become of its key.
-        let identity = |side: Side, field: Option<FieldId>, slot| match field
-            .and_then(|link| side.target(link, slot))
-        {
-            Some((target, slot)) => target.id(slot).into(),
-            None => value(side, field, slot),
+        let identity = |side: Side, field: Option<FieldId>, slot| {
+            field.map_or(absent.clone(), |field| side.identity(field, slot))
         };
         for &(slot, other) in kept
             .iter()

@@ -7,7 +7,7 @@ use ordain_syntax::{Span, ast};
 
 use super::join;
 use crate::bodies::BodyChecker;
-use crate::tree::{Aggregate, Draw, Expr, ExprKind, Selection, Source};
+use crate::tree::{Access, Aggregate, Among, Draw, Expr, ExprKind, Selection, Source};
 use crate::{Type, build};
 
 impl BodyChecker<'_> {
@@ -30,6 +30,13 @@ impl BodyChecker<'_> {
                 checker.skip_call(rest, span)
             });
         };
+        if let (
+            Fold::Count,
+            Some(Expr { kind: ExprKind::Field(entity, field), ty: Type::List(_), .. }),
+        ) = (fold, &list)
+        {
+            return self.build().access(Access::Count, *field, vec![Expr::clone(entity)], span);
+        }
         if fold == Fold::Pick && rest.is_empty() {
             let list = list.unwrap_or_else(|| self.set_value(set));
             let (ty, list) = self.element_type(list);
@@ -202,7 +209,15 @@ impl BodyChecker<'_> {
             (Fold::Find | Fold::Choose, element) => Type::Maybe(Arc::new(element.clone())),
             (Fold::Map, _) => Type::list(terms.first().map_or(Type::Error, |term| term.ty.clone())),
             (
-                Fold::Filter | Fold::Sort | Fold::SortDescending | Fold::SortWith | Fold::Pick,
+                Fold::Filter
+                | Fold::Sort
+                | Fold::SortDescending
+                | Fold::SortWith
+                | Fold::Pick
+                | Fold::HashTable
+                | Fold::Reach
+                | Fold::Walk
+                | Fold::Path,
                 element,
             ) => Type::list(element.clone()),
         };
@@ -215,10 +230,12 @@ impl BodyChecker<'_> {
             &aggregate.selection.source,
             Source::List(Expr { kind: ExprKind::List(_), .. }) | Source::Link(_)
         );
-        if !is_short && !aggregate.parts().any(|part| part.cost.draws) {
+        if (!is_short || fold.is_search()) && !aggregate.parts().any(|part| part.cost.draws) {
             aggregate.inputs = Some(join::outer_inputs(&aggregate));
         }
-        self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span)
+        let anchor = aggregate.selection.source.exprs().first().and_then(|anchor| anchor.local());
+        let aggregate = self.build().node(ExprKind::Aggregate(Arc::new(aggregate)), ty, span);
+        self.anchored(anchor, aggregate)
     }
 }
 
@@ -227,7 +244,9 @@ impl BodyChecker<'_> {
 fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
     let is_set = |set: &Aggregate| {
         let is_listed = set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty();
-        is_listed && matches!(set.selection.source, Source::Entities(_))
+        // A draw finds the entity that it leaves out by the canonical order, which a set field does not have.
+        is_listed
+            && matches!(&set.selection.source, Source::Entities(entities) if !matches!(entities.among, Among::Members(..)))
     };
     match list.kind {
         ExprKind::Aggregate(set) if is_set(&set) => Arc::try_unwrap(set)

@@ -146,6 +146,11 @@ impl BodyChecker<'_> {
             drop(report);
             return self.skip_call(args, span);
         }
+        if let Some(Body::Fold(fold)) = overloads.first().map(|builtin| builtin.body)
+            && fold.is_search()
+        {
+            return self.search(fold, &overloads, args, span);
+        }
         let Some((first, rest)) = args.split_first() else {
             return self.plain_call(&overloads, Vec::new(), span);
         };
@@ -217,6 +222,9 @@ impl BodyChecker<'_> {
                 .filter(move |(at, _)| builtin.param(*at).1 == shape)
                 .map(|(_, arg)| arg)
         };
+        if let Some(lists) = with(Shape::Lists).next() {
+            return lists.ty.element().and_then(Type::element).cloned().unwrap_or(Type::Nothing);
+        }
         let item = self.common_type(with(Shape::Item));
         let lists = self.common_type(with(Shape::Items));
         if let Type::List(element) = &lists
@@ -242,6 +250,10 @@ impl BodyChecker<'_> {
                 Err(_) => build::invalid(span),
             },
             (Body::Arith(op), _) => self.build().reduced(op, args, span),
+            (_, "curve") if let Some(points) = args[1].constant() => {
+                let (points_span, x) = (args[1].span, args.swap_remove(0));
+                self.build().curve(x, &points, points_span, span)
+            }
             (_, "dice") => match <[Expr; 2]>::try_from(args) {
                 Ok([count, faces]) => self.dice(count, faces, span),
                 Err(_) => build::invalid(span),
@@ -308,5 +320,8 @@ fn shaped(shape: Shape, item: &Type) -> Type {
         Shape::Item => item.clone(),
         Shape::Items | Shape::Set => Type::list(item.clone()),
         Shape::Texts => Type::list(Type::Text),
+        Shape::Lists => Type::list(Type::list(item.clone())),
+        Shape::Locs => Type::list(Type::Loc),
+        Shape::Points => Type::list(Type::list(Type::Number)),
     }
 }

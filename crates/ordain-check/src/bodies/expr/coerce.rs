@@ -1,5 +1,7 @@
 //! Makes a value fit the type that is wanted, or says why it cannot.
 
+use std::sync::Arc;
+
 use ordain_builtins::{Builtin, Datum, NONE, table};
 use ordain_syntax::wording::first_few;
 use ordain_syntax::{Span, ast, with_stack};
@@ -52,6 +54,16 @@ impl BodyChecker<'_> {
                 let items = items.iter().map(|item| part(item, element)).collect();
                 self.build().node(ExprKind::list(items), wanted.clone(), expr.span)
             }
+            // Text in an arm may stand for a member or a key, which only the wanted type can tell.
+            (ast::ExprKind::Match(written), Type::Entity(_) | Type::Enum(_) | Type::List(_)) => {
+                self.deeper(|checker| checker.match_expr(written, Some(wanted), expr.span))
+                    .marked(Mark::Value)
+            }
+            (ast::ExprKind::Let(bindings, body), _) => self
+                .function_body(bindings, expr.span, |checker| {
+                    checker.expect_keys(body, wanted, missing)
+                })
+                .marked(Mark::Value),
             _ => {
                 let expr = self.expr(expr);
                 self.coerce_keys(expr, wanted, missing)
@@ -102,6 +114,15 @@ impl BodyChecker<'_> {
                 args[at] = with_stack(|| self.coerce_keys(written, &list, missing));
                 self.build().builtin(builtin, args, wanted.clone(), span)
             }
+            (ExprKind::Switch(switch), _) => {
+                let mut switch = Arc::unwrap_or_clone(switch);
+                switch.arms = switch.arms.into_iter().map(|arm| part(arm, wanted)).collect();
+                self.build().switch(switch, wanted.clone(), span)
+            }
+            (ExprKind::Let(bindings, body), _) => {
+                let body = part(*body, wanted);
+                self.build().after(bindings, body, span)
+            }
             (ExprKind::Literal(text), Type::Enum(id)) => self.member(*id, text.text(), span),
             (ExprKind::Literal(text), Type::Entity(kind)) => {
                 self.lookup(*kind, vec![build::literal(text, Type::Text, span)], missing, span)
@@ -125,6 +146,10 @@ impl BodyChecker<'_> {
                         args.get(at).is_some_and(|arg| self.can_coerce(arg, &list))
                     })
                 }
+                (ExprKind::Switch(switch), _) => {
+                    switch.arms.iter().all(|arm| self.can_coerce(arm, wanted))
+                }
+                (ExprKind::Let(_, body), _) => self.can_coerce(body, wanted),
                 (ExprKind::Literal(Datum::Text(_)), Type::Enum(_)) => true,
                 (ExprKind::Literal(Datum::Text(_)), Type::Entity(kind)) => self
                     .symbols

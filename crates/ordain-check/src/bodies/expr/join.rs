@@ -19,6 +19,9 @@ impl BodyChecker<'_> {
         };
         let Some(condition) = condition.or(selection.filter.as_ref()) else { return };
         let among = &entities.among;
+        if let Among::Members(..) = among {
+            return;
+        }
         let first = condition.conjuncts().next().and_then(|part| self.probe(part, element, among));
         // Children are few enough to be tested. An index passes over elements, so later parts may
         // use one only where that hides no fault.
@@ -115,7 +118,9 @@ fn cannot_fault(condition: &Expr, element: Local) -> bool {
             | ExprKind::Template(_)
             | ExprKind::Aggregate(_)
             | ExprKind::HeldLines(..)
-            | ExprKind::Lottery(..) => false,
+            | ExprKind::Lottery(..)
+            | ExprKind::Access(..)
+            | ExprKind::Switch(_) => false,
         }
     });
     is_safe

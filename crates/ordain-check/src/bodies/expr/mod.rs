@@ -3,23 +3,27 @@
 mod aggregate;
 mod call;
 mod coerce;
+mod collections;
+mod graphs;
 mod inputs;
 mod join;
+mod matches;
 mod name;
 mod operator;
 mod selection;
 mod unknown;
 
 use ordain_builtins::{Arith, Compare, Datum, NONE, table};
-use ordain_syntax::ast::{self, ExprKind as Ast};
+use ordain_syntax::ast::{self, ExprKind as Ast, Name};
 use ordain_syntax::wording::counted;
 use ordain_syntax::{Span, with_stack};
 
 use crate::bodies::BodyChecker;
+use crate::bodies::env::Role;
 use crate::build::{self, Builder};
 use crate::index::{Space, Wanted};
 use crate::names::Thing;
-use crate::tree::{Expr, ExprKind, Mark};
+use crate::tree::{Access, Expr, ExprKind, Local, Mark};
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
@@ -52,6 +56,16 @@ impl BodyChecker<'_> {
     }
 
     fn any_expr(&mut self, expr: &ast::Expr) -> Expr {
+        let value = self.expr_or_keyed(expr);
+        if matches!(expr.kind, Ast::Name(_) | Ast::Field(..)) {
+            self.all_keys(value)
+        } else {
+            value
+        }
+    }
+
+    /// Checks an expression, but leaves a keyed field as [`Self::field_of`] reads it.
+    fn expr_or_keyed(&mut self, expr: &ast::Expr) -> Expr {
         let span = expr.span;
         match &expr.kind {
             Ast::Number(number) => build::number(*number, span),
@@ -89,8 +103,34 @@ impl BodyChecker<'_> {
             Ast::Index(owner, key) => self.indexed(owner, key, span),
             Ast::Call(name, args) => self.call(name, args, span),
             Ast::Set(_) => self.set_value(expr),
+            Ast::Let(bindings, body) => {
+                self.function_body(bindings, span, |checker| checker.maybe(body))
+            }
+            Ast::Match(written) => self.match_expr(written, None, span),
             Ast::Error => build::invalid(span),
         }
+    }
+
+    /// Some `let`s, and then the formula that `body` checks.
+    pub fn function_body(
+        &mut self,
+        bindings: &[(Name, ast::Expr)],
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Expr,
+    ) -> Expr {
+        self.scoped(|checker| {
+            let bindings =
+                bindings.iter().map(|(name, value)| checker.binding(name, value)).collect();
+            let body = body(checker);
+            checker.build().after(bindings, body, span)
+        })
+    }
+
+    /// Checks a `let`, whose name is in scope from here on.
+    pub fn binding(&mut self, name: &Name, value: &ast::Expr) -> (Local, Expr) {
+        let value = self.maybe(value);
+        let value = self.build().named(value);
+        (self.env.bind_value(name, &value, Role::Let), value)
     }
 
     fn it(&mut self, span: Span) -> Expr {
@@ -166,8 +206,14 @@ impl BodyChecker<'_> {
                     owner.ty.describe(&self.symbols.schema),
                     name.text
                 );
+                let written = self.session.reporter.text(owner.span).to_owned();
                 let mut report = self.session.error(name.span, "unknown-field", message);
-                if matches!(owner.ty, Type::List(_)) {
+                if let ExprKind::Access(Access::AllKeys, ..) = owner.kind {
+                    report.hint(format!(
+                        "to read it for one key, write `{}[\"{}\"]`",
+                        written, name.text
+                    ));
+                } else if matches!(owner.ty, Type::List(_)) {
                     report.hint(format!("write `map(list, {0})` or `sum(list, {0})`", name.text));
                 }
                 build::invalid(span)
@@ -241,7 +287,18 @@ impl BodyChecker<'_> {
                 None => build::literal(Datum::Word(NONE), Type::Entity(kind), span),
             };
         }
-        let (list, mut key) = (self.expr(owner), self.exprs(key));
+        let list = if matches!(owner.kind, Ast::Name(_) | Ast::Field(..)) {
+            let list = self.deeper(|checker| checker.expr_or_keyed(owner)).marked(Mark::Value);
+            self.found(list)
+        } else {
+            self.expr(owner)
+        };
+        if let (ExprKind::Access(Access::AllKeys, field, entity), [key]) = (&list.kind, key)
+            && list.ty != Type::Error
+        {
+            return self.at_key(entity[0].clone(), *field, key, span);
+        }
+        let mut key = self.exprs(key);
         if matches!(list.ty, Type::Error | Type::Nothing) {
             return list;
         }
@@ -257,6 +314,9 @@ impl BodyChecker<'_> {
         };
         let index = self.coerce(index, &Type::Number);
         let index = self.build().as_count(index);
+        if let ExprKind::Field(entity, field) = list.kind {
+            return self.build().access(Access::Element, field, vec![*entity, index], span);
+        }
         self.build().builtin(&table::ELEMENT, vec![list, index], element, span)
     }
 

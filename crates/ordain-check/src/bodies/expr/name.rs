@@ -9,8 +9,8 @@ use crate::bodies::BodyChecker;
 use crate::bodies::env::{Binding, Role};
 use crate::index::Space;
 use crate::names::Thing;
-use crate::tree::{Expr, ExprKind};
-use crate::{EnumId, KindId, Type, build};
+use crate::tree::{Access, Expr, ExprKind};
+use crate::{EnumId, FieldId, KindId, Type, build};
 
 /// A constant of at most this many nodes is copied to where it is used, so its text can name members.
 const LARGEST_COPIED_CONSTANT: u32 = 256;
@@ -59,7 +59,7 @@ impl BodyChecker<'_> {
         }
         self.session.index.note_name(Space::Things, name, span);
         match self.symbols.declared(name) {
-            Some(Thing::Global(field)) => self.build().read(build::globals(span), field, span),
+            Some(Thing::Global(field)) => self.whole_field(build::globals(span), field, span),
             Some(Thing::Const(index)) => self.constant(index, name, span),
             Some(Thing::Enum(id)) => self.members(id, span),
             Some(Thing::Kind(_) | Thing::Broken) => build::invalid(span),
@@ -109,25 +109,37 @@ impl BodyChecker<'_> {
         true
     }
 
-    /// Reads a field that the kind is known to have.
+    /// Reads a field that the kind is known to have. A keyed field is read as its stored values, for
+    /// the caller to pick a key from or to pass to [`Self::all_keys`].
     pub fn field_of(&mut self, entity: Expr, kind: KindId, name: &str, span: Span) -> Expr {
-        let index = match (
-            self.symbols.schema[kind].field(name),
-            self.symbols.names.derived[kind.index()].get(name),
-        ) {
-            (Some(field), _) => {
-                match self.symbols.schema[field]
-                    .stat
-                    .filter(|_| !self.means_base(&entity, field, span))
-                {
-                    Some(stat) => stat,
-                    None => return self.build().read(entity, field, span),
-                }
-            }
-            (_, Some(&derived)) => derived,
-            _ => return self.build().node(ExprKind::Id(Box::new(entity)), Type::Number, span),
+        if let Some(field) = self.symbols.schema[kind].written_field(name) {
+            return self.whole_field(entity, field, span);
+        }
+        match self.symbols.names.derived[kind.index()].get(name) {
+            Some(&derived) => self.call_on(derived, entity, span),
+            None => self.build().node(ExprKind::Id(Box::new(entity)), Type::Number, span),
+        }
+    }
+
+    fn whole_field(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
+        if self.symbols.schema[field].keyed.is_some() {
+            return self.build().access(Access::AllKeys, field, vec![entity], span);
+        }
+        self.column_of(entity, field, span)
+    }
+
+    /// Reads one column, with its modifiers if it is a stat.
+    pub fn column_of(&mut self, entity: Expr, field: FieldId, span: Span) -> Expr {
+        let Some(stat) = self.symbols.schema[field].stat else {
+            return self.build().read(entity, field, span);
         };
-        let Some(function) = self.function(index, span) else { return build::invalid(span) };
+        let base = self.build().read(entity.clone(), field, span);
+        if self.means_base(&base) { base } else { self.call_on(stat, entity, span) }
+    }
+
+    /// Calls the function of a stat or of a derived field.
+    pub fn call_on(&mut self, function: usize, entity: Expr, span: Span) -> Expr {
+        let Some(function) = self.function(function, span) else { return build::invalid(span) };
         let ty = function.body.ty.clone();
         self.build().node(ExprKind::Call(function, vec![entity]), ty, span)
     }

@@ -194,9 +194,7 @@ impl BodyChecker<'_> {
                 items.exprs.into_iter().map(|item| (Compare::Eq, item)).collect(),
                 span,
             ),
-            list => {
-                self.build().tolerant_call(&table::CONTAINS, vec![value, list], Type::Bool, span)
-            }
+            list => self.contains(value, list, span),
         }
     }
 }

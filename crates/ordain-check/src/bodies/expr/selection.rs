@@ -21,7 +21,9 @@ impl BodyChecker<'_> {
     /// Opens the first argument of an aggregate. `list` is its value, if that has been checked already.
     pub fn open_set(&mut self, set: &ast::Expr, list: Option<Expr>) -> Selection {
         match (&set.kind, list) {
-            (_, Some(list)) => self.open_list(list, None, true),
+            (_, Some(list)) => self
+                .open_members(&list, None, false)
+                .unwrap_or_else(|| self.open_list(list, None, true)),
             (ast::ExprKind::Set(clauses), _)
                 if clauses.order.is_some()
                     || clauses.limit.is_some()
@@ -55,7 +57,8 @@ impl BodyChecker<'_> {
 
     pub fn filtered(&mut self, mut selection: Selection, set: &ast::Set) -> Selection {
         if let Some(by) = set.by.as_ref().filter(|_| {
-            !matches!(selection.source, Source::Entities(_)) && selection.ty != Type::Error
+            let is_kind = matches!(&selection.source, Source::Entities(set) if !matches!(set.among, Among::Members(..)));
+!is_kind && selection.ty != Type::Error
         }) {
             self.session
                 .error(by.span, "bad-scope", "`by` can only follow the name of a kind")
@@ -137,7 +140,8 @@ impl BodyChecker<'_> {
                 || set.name.is_none()
                 || element.kind().is_some()
                 || self.env.it().is_none();
-            self.open_list(value, set.name.as_ref(), is_it)
+            let members = self.open_members(&value, set.name.as_ref(), is_scope);
+            members.unwrap_or_else(|| self.open_list(value, set.name.as_ref(), is_it))
         } else if !is_scope {
             self.open_list(value, set.name.as_ref(), true)
         } else if matches!(value.ty, Type::Entity(_) | Type::Error) {
@@ -233,7 +237,12 @@ impl BodyChecker<'_> {
             }
             return Among::All;
         };
-        let ty = self.symbols.schema[field].ty.clone();
+        let declared = &self.symbols.schema[field];
+        let ty = if declared.keyed.is_some() {
+            Type::list(declared.ty.clone())
+        } else {
+            declared.ty.clone()
+        };
         let anchor = self
             .env
             .entities()

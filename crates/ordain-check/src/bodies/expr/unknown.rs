@@ -34,7 +34,7 @@ impl BodyChecker<'_> {
             env.bindings.iter().filter_map(|binding| Some(binding.name.as_ref()?.text.as_str()));
         let fields = env.entities().flat_map(|(_, kind)| {
             schema
-                .field_names(kind)
+                .written_names(kind)
                 .chain(names.derived[kind.index()].keys().map(EcoString::as_str))
         });
         // A name that means something elsewhere is hardly a slip for one of the language's own.

@@ -140,11 +140,11 @@ impl BodyChecker<'_> {
             {
                 false
             }
-            Segment::Let(_, value) | Segment::If(value, _) => {
+            Segment::Let(_, value) | Segment::If(value, _) | Segment::Key(value, ..) => {
                 named.extend(words(value));
                 true
             }
-            Segment::Enter(..) | Segment::Amount => true,
+            Segment::Enter(..) | Segment::Member(..) | Segment::Amount => true,
         });
         segments.reverse();
         segments
@@ -169,6 +169,27 @@ impl BodyChecker<'_> {
                     (self.forward(line, rest, stops, mark), line.term.neutral(span));
                 let (a, b) = if wanted { (body, neutral) } else { (neutral, body) };
                 self.build().choice(condition, a, b, Type::Number, span)
+            }
+            [Segment::Member(name, members, member), ref rest @ ..] => {
+                let value = build::literal(Datum::Word(member), Type::Enum(members), name.span);
+                let local = self.env.bind_value(name, &value, Role::Param);
+                let body = self.forward(line, rest, stops, mark);
+                self.build().after(vec![(local, value)], body, span)
+            }
+            [Segment::Key(key, stat, member), ref rest @ ..] => {
+                let domain = self.symbols.schema[stat]
+                    .keyed
+                    .as_ref()
+                    .map_or(Type::Error, |keyed| keyed.domain.clone());
+                let key = self.expect(key, &domain);
+                let is_own = self.build().compare(
+                    Compare::Eq,
+                    key,
+                    build::literal(Datum::Word(member), domain, span),
+                    span,
+                );
+                let body = self.forward(line, rest, stops, mark);
+                self.build().choice(is_own, body, line.term.neutral(span), Type::Number, span)
             }
             [Segment::Enter(_, kind, name), ref rest @ ..] => {
                 self.env.bind_as(stops[0].local, name, Type::Entity(kind), Role::Entity(None));

@@ -28,7 +28,7 @@ impl BodyChecker<'_> {
     pub fn base(&mut self, args: &[ast::Expr], span: Span) -> Expr {
         let read = if let [stat] = args { self.stored(stat) } else { build::number(0.0, span) };
         if read.ty == Type::Error
-            || matches!(read.kind, ExprKind::Field(_, field) if self.symbols.schema[field].stat.is_some())
+            || matches!(read.kind, ExprKind::Field(_, field) | ExprKind::Access(_, field, _) if self.symbols.schema[field].stat.is_some())
         {
             return Expr { span, ..read };
         }
@@ -39,13 +39,11 @@ impl BodyChecker<'_> {
     }
 
     /// Whether a read of a stat stands for its base. Otherwise `x = x - 1` would add the modifiers
-    /// to the base each time.
-    pub fn means_base(&self, entity: &Expr, stat: FieldId, span: Span) -> bool {
+    /// to the base each time. `base` is the read of that base.
+    pub fn means_base(&self, base: &Expr) -> bool {
         let assigned = self.env.assigned.as_ref();
-        self.env.base_at == Some(span)
-            || assigned.is_some_and(|(field, owner)| {
-                *field == stat && *owner == self.env.locals.shape_of(entity)
-            })
+        self.env.base_at == Some(base.span)
+            || assigned.is_some_and(|target| *target == self.env.locals.shape_of(base))
     }
 
     pub fn define_stat(&mut self, index: usize, field: FieldId, name: &Name) -> Function {
@@ -58,6 +56,7 @@ impl BodyChecker<'_> {
                     Expr::new(ExprKind::Local(checker.env.locals.fresh()), ty.clone(), span);
                 let lines = checker.lines.of_stat.get(&field).cloned().unwrap_or_default();
                 let [additions, percentages, factors] = checker.terms_of(field, &lines, &entity);
+                let bounds = checker.bounds_of(&entity, field);
                 let base = checker.build().read(entity, field, span);
                 let mut total = checker.build().reduced(
                     Arith::Add,
@@ -73,6 +72,11 @@ impl BodyChecker<'_> {
                     [total].into_iter().chain(factors).collect(),
                     span,
                 );
+                for (op, bound) in [Arith::Max, Arith::Min].into_iter().zip(bounds) {
+                    if let Some(bound) = bound {
+                        body = checker.build().arith(op, body, bound, span);
+                    }
+                }
                 if body.cost.unfolded > MOST_NODES {
                     let message = format!(
                         "with all that its modifiers read, the stat `{}` has more than \
@@ -84,7 +88,7 @@ impl BodyChecker<'_> {
                         .error(span, "limit", message)
                         .hint("store what they share in a field, from a rule");
                     body = build::invalid(span);
-                } else if !lines.is_empty() {
+                } else if !lines.is_empty() || checker.symbols.schema[field].bounds != [None; 2] {
                     let constraint = checker.symbols.schema[field].constraint;
                     body = checker.build().constrained(constraint, body);
                 }

@@ -178,8 +178,9 @@ impl BodyChecker<'_> {
 
 /// The amount of a line, if that is the same whenever its modifier is held.
 fn constant_amount(line: &Line, function: &Function) -> Option<f64> {
-    let is_unconditional =
-        line.way.iter().all(|segment| matches!(segment, Segment::Enter(..) | Segment::Amount));
+    let is_unconditional = line.way.iter().all(|segment| {
+        matches!(segment, Segment::Enter(..) | Segment::Member(..) | Segment::Amount)
+    });
     if !is_unconditional || line.written.stacks.is_some() || !line.written.params.is_empty() {
         return None;
     }

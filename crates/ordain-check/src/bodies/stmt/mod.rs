@@ -1,19 +1,21 @@
 //! Statements.
 
+mod assign;
 mod spawn;
+mod transfer;
 
 use ecow::EcoString;
-use ordain_builtins::{Arith, table};
+use ordain_builtins::table;
 use ordain_syntax::Span;
-use ordain_syntax::ast::{self, AssignOp, StmtKind as Ast};
+use ordain_syntax::ast::{self, StmtKind as Ast};
 
 use crate::bodies::BodyChecker;
 use crate::bodies::env::Role;
 use crate::index::Space;
 use crate::names::Callable;
 use crate::names::homes::CALLABLES;
-use crate::tree::{Assign, Block, Command, Expr, ExprKind, Scope, Source, Stmt, StmtKind};
-use crate::{FieldId, Type, build};
+use crate::tree::{Block, Command, Scope, Source, Stmt, StmtKind};
+use crate::{Type, build};
 
 impl BodyChecker<'_> {
     pub fn block(&mut self, block: &[ast::Stmt]) -> Block {
@@ -47,10 +49,10 @@ impl BodyChecker<'_> {
                 self.assignment(target, *op, value, *percent)?
             }
             Ast::Let { name, value } => {
-                let value = self.maybe(value);
-                let value = self.build().named(value);
-                StmtKind::Let(self.env.bind_value(name, &value, Role::Let), value)
+                let (local, value) = self.binding(name, value);
+                StmtKind::Let(local, value)
             }
+            Ast::Transfer { amount, from, to } => self.transfer(amount, [from, to])?,
             Ast::If { arms, otherwise } => StmtKind::If {
                 arms: arms
                     .iter()
@@ -159,101 +161,6 @@ impl BodyChecker<'_> {
                 body: checker.block(body),
             }))
         })
-    }
-
-    fn assignment(
-        &mut self,
-        target: &ast::Expr,
-        op: AssignOp,
-        value: &ast::Expr,
-        percent: bool,
-    ) -> Option<StmtKind> {
-        let place = self.place(target);
-        let stored = place.as_ref().filter(|_| op == AssignOp::Set).map(|(_, field)| *field);
-        let stat = place.as_ref().filter(|(_, field)| self.symbols.schema[*field].stat.is_some());
-        self.env.assigned = stat.map(|(entity, field)| (*field, self.env.locals.shape_of(entity)));
-        let value = self.value_for(stored, value);
-        self.env.assigned = None;
-        let (entity, field) = place?;
-        let (ty, span) = (self.symbols.schema[field].ty.clone(), value.span);
-        let op = match op {
-            AssignOp::Set => {
-                self.note_stored_key(field, &value);
-                return Some(StmtKind::Assign(Assign::new(entity, field, None, value)));
-            }
-            AssignOp::Add => Arith::Add,
-            AssignOp::Sub => Arith::Sub,
-            AssignOp::Mul => Arith::Mul,
-            AssignOp::Div => Arith::Div,
-        };
-        if !ty.fits(&Type::Number) {
-            let (name, what) =
-                (self.symbols.schema[field].name.clone(), ty.describe(&self.symbols.schema));
-            let hint = if ty == Type::Text {
-                format!("write `{name} = \"{{{name}}}…\"`")
-            } else {
-                "write `=`".into()
-            };
-            self.session
-                .error(
-                    target.span,
-                    "type-mismatch",
-                    format!("`{name}` holds {what}, so it cannot be changed by arithmetic"),
-                )
-                .hint(hint);
-            return None;
-        }
-        let mut value = self.coerce(value, &Type::Number);
-        if percent {
-            let current = self.build().read(entity.clone(), field, target.span);
-            value = self.build().share(current, value, span);
-        }
-        Some(StmtKind::Assign(Assign::new(entity, field, Some(op), value)))
-    }
-
-    /// Checks a value that is to be stored, if its field is known.
-    pub fn value_for(&mut self, field: Option<FieldId>, value: &ast::Expr) -> Expr {
-        match field {
-            Some(field) => self.expect(value, &self.symbols.schema[field].ty.clone()),
-            None => self.expr(value),
-        }
-    }
-
-    /// As `maybe`, but a stat stands for its base.
-    pub fn stored(&mut self, target: &ast::Expr) -> Expr {
-        let outer = self.env.base_at.replace(target.span);
-        let read = self.maybe(target);
-        self.env.base_at = outer;
-        read
-    }
-
-    /// The entity and field that an assignment stores into.
-    fn place(&mut self, target: &ast::Expr) -> Option<(Expr, FieldId)> {
-        let is_named = matches!(target.kind, ast::ExprKind::Name(_) | ast::ExprKind::Field(..));
-        let read = self.stored(target);
-        let (what, hint) = match read.kind {
-            _ if read.ty == Type::Error => return None,
-            ExprKind::Field(entity, field) if is_named => return Some((*entity, field)),
-            ExprKind::Local(_) => (
-                "a variable",
-                "a variable never changes: make another with `let`, or store into a field or a global",
-            ),
-            ExprKind::Id(_) => ("read-only", "an id never changes"),
-            ExprKind::Tick => ("read-only", "declare a global to keep a clock of your own"),
-            ExprKind::Call(_, args) if is_named && !args.is_empty() => {
-                ("a derived field", "change the fields that it is computed from")
-            }
-            _ if is_named => {
-                ("a constant or a declaration", "declare a `global` for a value that changes")
-            }
-            _ => ("not a field", "only a field or a global can be assigned"),
-        };
-        let message = format!(
-            "cannot assign to `{}`, which is {what}",
-            self.session.reporter.text(target.span)
-        );
-        self.session.error(target.span, "not-assignable", message).hint(hint);
-        None
     }
 
     fn effect_call(

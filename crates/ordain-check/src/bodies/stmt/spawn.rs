@@ -1,13 +1,14 @@
 //! `spawn` and `ensure`.
 
+use ordain_builtins::table;
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
 use crate::bodies::BodyChecker;
 use crate::bodies::env::Role;
 use crate::index::Wanted;
-use crate::tree::{Expr, Selection, Source, Spawn, StmtKind};
-use crate::{FieldId, KindId, Type, build, lints};
+use crate::tree::{Expr, ExprKind, Selection, Source, Spawn, StmtKind};
+use crate::{Field, FieldId, KindId, Type, build, lints};
 
 impl BodyChecker<'_> {
     pub fn spawn(
@@ -19,7 +20,12 @@ impl BodyChecker<'_> {
     ) -> Option<StmtKind> {
         let kind = self.symbols.declared_kind(self.session, &kind.text, kind.span);
         let values = written.iter().map(|(name, value)| {
-            self.value_for(kind.and_then(|kind| self.symbols.schema[kind].field(&name.text)), value)
+            let field = kind.and_then(|kind| self.symbols.schema[kind].written_field(&name.text));
+            match field.map(|field| self.symbols.schema[field].clone()) {
+                Some(Field { ty, keyed: Some(_), .. }) => self.one_or_many(value, &ty),
+                Some(Field { ty, .. }) => self.expect(value, &ty),
+                None => self.expr(value),
+            }
         });
         let values: Vec<_> = values.collect();
         let local = name.map(|name| {
@@ -40,7 +46,7 @@ impl BodyChecker<'_> {
                         )
                         .hint("keep one of them");
                 }
-                Some(field) => fields.push((field, value)),
+                Some(field) => fields.extend(self.by_column(field, value)),
                 None if self.symbols.has_field(kind, &name.text) => {
                     self.session
                         .error(
@@ -64,6 +70,32 @@ impl BodyChecker<'_> {
             );
         }
         Some(StmtKind::Spawn(self.spawning(kind, fields), local))
+    }
+
+    /// What a `spawn` gives to each column of a field. A keyed field takes a list, or one value for all keys.
+    fn by_column(&mut self, field: FieldId, value: Expr) -> Vec<(FieldId, Expr)> {
+        let Some(keyed) = self.symbols.schema[field].keyed.clone() else {
+            return vec![(field, value)];
+        };
+        let Some(value) = self.for_each_key(&keyed, value) else { return Vec::new() };
+        let span = value.span;
+        if !matches!(value.kind, ExprKind::List(_)) {
+            let copies = value.cost.own_size as usize * keyed.count as usize;
+            self.session.memory.count_nodes(&mut self.session.reporter, copies, span);
+        }
+        let keys = 0..if self.session.memory.is_exhausted() { 0 } else { keyed.count };
+        let column = |key: u32| {
+            let own = match (&value.kind, value.ty.element()) {
+                (ExprKind::List(items), _) => items.exprs[key as usize].clone(),
+                (_, Some(element)) => {
+                    let args = vec![value.clone(), build::number(key.into(), span)];
+                    self.build().builtin(&table::ELEMENT, args, element.clone(), span)
+                }
+                (_, None) => value.clone(),
+            };
+            (field.at_key(key), own)
+        };
+        keys.map(column).collect()
     }
 
     pub fn open_ensure(&mut self, set: &ast::Set) -> Selection {

@@ -223,11 +223,6 @@ impl Lowering<'_, '_> {
         let ty = if a.ty == b.ty { a.ty.clone() } else { Type::Any };
         self.checker.build().choice(condition, a, b, ty, span)
     }
-
-    fn after(&mut self, bindings: Vec<(Local, Expr)>, body: Expr, span: Span) -> Expr {
-        let ty = body.ty.clone();
-        self.checker.build().node(ExprKind::Let(bindings, Box::new(body)), ty, span)
-    }
 }
 
 fn read(local: Local, span: Span) -> Expr {

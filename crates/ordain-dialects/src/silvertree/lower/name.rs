@@ -92,7 +92,11 @@ impl Lowering<'_, '_> {
     /// Lets a value keep its own place in explanations and errors, under that of its caller.
     fn enclosed(&mut self, value: Expr) -> Expr {
         let span = value.span;
-        if value.mark == Mark::Literal { value } else { self.after(Vec::new(), value, span) }
+        if value.mark == Mark::Literal {
+            value
+        } else {
+            self.checker.build().after(Vec::new(), value, span)
+        }
     }
 
     pub fn name(&mut self, name: &str, span: Span, scope: &Scope) -> Lowered {
@@ -289,11 +293,11 @@ impl Lowering<'_, '_> {
                 self.checker.build().fresh(),
                 self.convert(&values::AS_OBJECT, read(local, span), Type::Any),
             );
-            let field = self.after(vec![object], field, span);
+            let field = self.checker.build().after(vec![object], field, span);
             let test = self.convert(&values::IS_LIST, read(local, span), Type::Bool);
             value = self.choice(test, value, field, span);
             of_value = if is_list { of_value } else { of_field };
         }
-        (self.after(vec![(local, left)], value, span), of_value)
+        (self.checker.build().after(vec![(local, left)], value, span), of_value)
     }
 }

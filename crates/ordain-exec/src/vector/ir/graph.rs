@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use ordain_builtins::{Arith, Builtin, Compare, Datum, NumericConstraint};
-use ordain_check::tree::Local;
+use ordain_check::tree::{Access, Local};
 use ordain_check::{FieldId, KindId, Type};
 
 use super::{Bulk, Fallback, bounds};
@@ -55,6 +55,8 @@ pub enum Pure {
     /// From the level of groups to that of rows.
     Spread,
     Gather(FieldId),
+    /// Reads a set, a list or a keyed field, given the entity and the member, index or key.
+    Access(Access, FieldId),
     Id(KindId),
     /// By a key that is written out, or by the arguments; then the word for nobody.
     Find(KindId, Vec<Datum>, u32),
@@ -109,6 +111,11 @@ impl Op {
         Some(match self {
             Self::Pure(Pure::Spread) => "spread",
             Self::Pure(Pure::Gather(_) | Pure::Id(_)) => "gather",
+            Self::Pure(Pure::Access(Access::Contains, _)) => "set test",
+            Self::Pure(Pure::Access(Access::Count, _)) => "length",
+            Self::Pure(Pure::Access(Access::Element | Access::Key | Access::AllKeys, _)) => {
+                "element"
+            }
             Self::Pure(Pure::Lookup(..)) => "key look-up",
             Self::Pure(Pure::Totalled(_)) => "combine and sum",
             Self::Pure(Pure::Table(_)) => "table",

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::{Arith, Datum};
-use ordain_check::tree::{Expr, ExprKind, Local};
+use ordain_check::tree::{Access, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId, Type};
 use ordain_syntax::with_stack;
 
@@ -71,7 +71,14 @@ impl<'a> Lower<'a> {
             ExprKind::Local(local) => return self.variable(*local, class),
             ExprKind::Tick => (Pure::Tick, Vec::new()),
             ExprKind::Seed => (Pure::Seed, Vec::new()),
-            ExprKind::Field(entity, field) => return self.field(entity, *field, class),
+            ExprKind::Field(entity, field) => {
+                let slot = self.value(entity);
+                return self.field(slot, *field, class);
+            }
+            ExprKind::Access(access, field, args) => {
+                return self.access(*access, *field, args, class);
+            }
+            ExprKind::Switch(switch) => return self.select_arm(switch, &expr.ty),
             ExprKind::Id(entity) => match (entity.ty.kind(), self.value(entity)) {
                 (Some(kind), slot) if self.is_subject(slot) => {
                     return self.graph.pure(Pure::SubjectId(kind), &[], class, Level::Row);
@@ -237,8 +244,30 @@ impl<'a> Lower<'a> {
         }
     }
 
-    fn field(&mut self, entity: &Expr, field: FieldId, class: Class) -> Val {
-        let (slot, schema) = (self.value(entity), &self.library.program.schema);
+    fn access(&mut self, access: Access, field: FieldId, args: &[Expr], class: Class) -> Val {
+        let (args, schema) = (self.values(args), &self.library.program.schema);
+        if access == Access::Key
+            && let Some(column) = self.column_at(field, args[1])
+        {
+            return self.field(args[0], column, class);
+        }
+        self.other_reads.extend(schema.columns_of(field));
+        let value = self.op(Pure::Access(access, field), &args, class);
+        let is_sound =
+            self.is_present(args[0]) && args.iter().all(|&arg| !self.graph.may_fault(arg));
+        if is_sound && matches!(access, Access::Count | Access::Contains) {
+            self.graph.nodes[value.0].bound = u32::MAX.into();
+        }
+        value
+    }
+
+    /// The column of a keyed field, if the key is a constant here.
+    pub fn column_at(&self, first: FieldId, key: Val) -> Option<FieldId> {
+        self.library.program.schema.column_at(first, self.graph.nodes[key.0].word()?)
+    }
+
+    fn field(&mut self, slot: Val, field: FieldId, class: Class) -> Val {
+        let schema = &self.library.program.schema;
         let value = if !self.is_subject(slot) || schema[field].is_sparse {
             self.other_reads.insert(field);
             self.op(Pure::Gather(field), &[slot], class)

@@ -8,16 +8,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ordain_builtins::Arith;
+use ordain_builtins::{Arith, Datum};
 use ordain_check::tree::{Expr, Local};
 use ordain_check::{FieldId, Type};
 use ordain_syntax::{Span, with_stack};
 
 use super::fold_into_store::fold_into_store;
-use super::graph::{Graph, Level, Pure, Val, Write};
-use super::lower::Lower;
+use super::graph::{Class, Graph, Level, Pure, Val, Write};
+use super::lower::{Lower, bits_of};
 use crate::interp::Library;
-use crate::logical::{Action, Assign, Block, Operand, Routine, Stmt};
+use crate::logical::{Action, Assign, Block, Operand, Routine, Scope, Stmt};
 use crate::vector::Place;
 
 /// What is needed of a statement in a pass to store its totals and to explain its faults.
@@ -60,6 +60,8 @@ pub struct PassBuilder<'a> {
     stored: BTreeSet<FieldId>,
     scattered: BTreeSet<FieldId>,
     read_of_others: BTreeSet<FieldId>,
+    /// The fields that are read of any entity.
+    read: BTreeSet<FieldId>,
 }
 
 impl<'a> PassBuilder<'a> {
@@ -75,6 +77,7 @@ impl<'a> PassBuilder<'a> {
             stored: BTreeSet::new(),
             scattered: BTreeSet::new(),
             read_of_others: BTreeSet::new(),
+            read: BTreeSet::new(),
         }
     }
 
@@ -99,6 +102,43 @@ impl<'a> PassBuilder<'a> {
         let mask = self.split(condition, holds, span, 0);
         self.body(body, mask)?;
         Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
+    }
+
+    /// The whole pass of a scope over constant members, for the rows around it. The body is added once
+    /// for each member, so a key is a constant and its column is used where it lies. That keeps the
+    /// meaning only if no member touches a field that another writes.
+    pub fn unrolled(mut self, scope: &Scope, members: &[Datum]) -> Option<Lowered> {
+        let (mut written, mut touched) = (BTreeSet::new(), BTreeSet::new());
+        // A `let` that faults ends the body for its own member alone.
+        let needs_mask = scope.body.stmts.iter().any(|stmt| matches!(stmt.action, Action::Let(..)));
+        for (index, member) in members.iter().enumerate() {
+            let index = Datum::Number(index as f64);
+            for (local, ty, value) in
+                [(scope.element, &scope.ty, member), (scope.index, &Type::Number, &index)]
+            {
+                let constant = self.lower.op(Pure::Constant(bits_of(value)), &[], Class::of(ty));
+                self.lower.bound.insert(local, constant);
+            }
+            let mut mask = 0;
+            if needs_mask {
+                (mask, self.masks) = (self.masks, self.masks + 1);
+                self.lower.graph.write(Write::Fork { mask: 0, into: mask }, Vec::new());
+            }
+            let checked = self.checked.len();
+            if !scope.body.stmts.iter().all(|stmt| self.add(stmt, mask)) {
+                return None;
+            }
+            self.checked.truncate(checked);
+            let [read, stored, scattered] =
+                [&mut self.read, &mut self.stored, &mut self.scattered].map(std::mem::take);
+            let writes = &stored | &scattered;
+            if !writes.is_disjoint(&touched) || !read.is_disjoint(&written) {
+                return None;
+            }
+            touched.extend(&read | &writes);
+            written.extend(writes);
+        }
+        Some(self.finish(&[], |_| false))
     }
 
     /// Adds a statement for the rows of a mask. After false the builder is of no more use.
@@ -128,6 +168,7 @@ impl<'a> PassBuilder<'a> {
             std::mem::take(&mut self.lower.other_reads),
         );
         let is_current = own.is_disjoint(&self.scattered) && others.is_disjoint(&self.scattered);
+        self.read.extend(own.iter().chain(&others));
         self.read_of_others.extend(others);
         self.steps += u64::from(expr.cost.steps) + 1;
         is_current.then_some(value)
@@ -167,7 +208,16 @@ impl<'a> PassBuilder<'a> {
         }
     }
 
+    /// An assignment to a keyed field as one to a single column, if its key is a constant here.
+    fn resolved(&mut self, assign: &Arc<Assign>) -> Option<Arc<Assign>> {
+        let Some(key) = &assign.key else { return Some(assign.clone()) };
+        let key = self.value(key)?;
+        let field = self.lower.column_at(assign.field, key)?;
+        Some(Arc::new(Assign { field, key: None, ..Assign::clone(assign) }))
+    }
+
     fn assign(&mut self, assign: &Arc<Assign>, span: Span, mask: usize) -> Option<()> {
+        let assign = &self.resolved(assign)?;
         let Assign { entity, field, op, value, .. } = &**assign;
         let (field, op, operands) = (*field, *op, [entity, value]);
         let schema = &self.lower.library.program.schema;

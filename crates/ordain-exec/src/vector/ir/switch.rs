@@ -1,8 +1,8 @@
-//! Turns a chain of `if`s that test one enum for its members into one look-up.
+//! Turns a `match`, or a chain of `if`s that test one enum for its members, into one look-up.
 
-use ordain_builtins::Compare;
+use ordain_builtins::{Compare, NONE};
 use ordain_check::Type;
-use ordain_check::tree::{Expr, ExprKind};
+use ordain_check::tree::{Expr, ExprKind, Switch};
 
 use super::graph::{Class, Level, Pure, Val};
 use super::lower::Lower;
@@ -60,6 +60,17 @@ impl Lower<'_> {
             case.members.iter().for_each(|&member| arm_of[member as usize] = at as u32);
         }
 
+        if let Some(value) = self.look_up(member, &arm_of, &arms, class) {
+            return Some(value);
+        }
+        Some(cases.iter().zip(&arms).rfold(arms[cases.len()], |rest, (case, &arm)| {
+            let condition = self.value(case.condition);
+            self.op(Pure::Select, &[condition, arm, rest], class)
+        }))
+    }
+
+    /// The arm of each row's member in one instruction, if the arms are constants or do not vary by row.
+    fn look_up(&mut self, member: Val, arm_of: &[u32], arms: &[Val], class: Class) -> Option<Val> {
         let constant = |&arm: &u32| match self.graph.pure_op(arms[arm as usize]) {
             Some(&Pure::Constant(bits)) if !self.graph.may_fault(arms[arm as usize]) => Some(bits),
             _ => None,
@@ -68,16 +79,62 @@ impl Lower<'_> {
             return Some(self.op(Pure::Table(table), &[member], class));
         }
         let level = |value| self.graph.level(value);
-        if class == Class::Number
+        let is_by_group = class == Class::Number
             && level(member) == Level::Row
-            && arms.iter().all(|&arm| level(arm) < Level::Row)
+            && arms.iter().all(|&arm| level(arm) < Level::Row);
+        let args: Vec<_> = [member].iter().chain(arms).copied().collect();
+        is_by_group.then(|| self.op(Pure::Switch(arm_of.into()), &args, class))
+    }
+
+    pub fn select_arm(&mut self, switch: &Switch, ty: &Type) -> Val {
+        let (member, class) = (self.value(&switch.subject), Class::of(ty));
+        if let Some(&arm) =
+            self.graph.nodes[member.0].word().and_then(|member| switch.arm_of.get(member as usize))
         {
-            let args: Vec<_> = [member].into_iter().chain(arms).collect();
-            return Some(self.op(Pure::Switch(arm_of.into()), &args, class));
+            return self.value(&switch.arms[arm as usize]);
         }
-        Some(cases.iter().zip(&arms).rfold(arms[cases.len()], |rest, (case, &arm)| {
-            let condition = self.value(case.condition);
-            self.op(Pure::Select, &[condition, arm, rest], class)
-        }))
+        let index = self.index_of_arm(switch, member);
+        let is_arm = |lower: &mut Self, arm: usize| {
+            let arm = lower.graph.word(arm as u32);
+            lower.op(Pure::Compare(Compare::Eq), &[index, arm], Class::Word)
+        };
+        let arms = switch.arms.iter().enumerate().map(|(at, arm)| {
+            if arm.cost.is_plain {
+                return self.value(arm);
+            }
+            let condition = is_arm(self, at);
+            self.guarded(condition, true, arm)
+        });
+        let arms: Vec<_> = arms.collect();
+        let in_order: Vec<_> = (0..arms.len() as u32).collect();
+        let (key, arm_of) = if switch.subject.ty.kind().is_some() {
+            (index, &in_order)
+        } else {
+            (member, &switch.arm_of)
+        };
+        let are_plain = switch.arms.iter().all(|arm| arm.cost.is_plain);
+        if are_plain && let Some(value) = self.look_up(key, arm_of, &arms, class) {
+            return value;
+        }
+        let select = if *ty == Type::Bool { Pure::Logic } else { Pure::Select };
+        // Testing the last arm too lets a faulted member poison the result, even where there is one arm.
+        arms.iter().enumerate().rfold(arms[arms.len() - 1], |rest, (at, &arm)| {
+            let condition = is_arm(self, at);
+            self.op(select.clone(), &[condition, arm, rest], class)
+        })
+    }
+
+    /// The index of the arm that each row's member selects. It is poison for an empty link with no arm.
+    fn index_of_arm(&mut self, switch: &Switch, member: Val) -> Val {
+        let table = Pure::Table(switch.arm_of.iter().map(|&arm| arm.into()).collect());
+        let index = self.op(table, &[member], Class::Word);
+        let Some(kind) = switch.subject.ty.kind() else { return index };
+        let Some(arm) = switch.arm_of_none else {
+            let id = self.op(Pure::Id(kind), &[member], Class::Number);
+            return self.tainted(index, &[id]);
+        };
+        let [none, arm] = [NONE, arm].map(|word| self.graph.word(word));
+        let is_none = self.op(Pure::Compare(Compare::Eq), &[member, none], Class::Word);
+        self.op(Pure::Select, &[is_none, arm, index], Class::Word)
     }
 }

@@ -71,7 +71,8 @@ impl<'a> Loan<'a> {
             Column::Text(_)
             | Column::Flags(_)
             | Column::SparseNumbers(_)
-            | Column::SparseLists(_) => {
+            | Column::SparseLists(_)
+            | Column::WordLists(_) => {
                 unreachable!("a pass stores only into plain fields")
             }
         }

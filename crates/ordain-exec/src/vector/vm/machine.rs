@@ -157,7 +157,8 @@ impl<'a> Machine<'a> {
                     Column::Text(_)
                     | Column::Flags(_)
                     | Column::SparseNumbers(_)
-                    | Column::SparseLists(_),
+                    | Column::SparseLists(_)
+                    | Column::WordLists(_),
                 ) => unreachable!("a program reads only plain fields where they lie"),
             };
             self.bools.push(Slab { values: bools, register });

@@ -1,5 +1,6 @@
 //! The machine that runs a program on batches of rows.
 
+mod access;
 mod bank;
 mod batch;
 mod chain;

@@ -36,6 +36,9 @@ impl Machine<'_> {
             Op::Pure(Pure::Table(entries)) => self.table(entries, args[0], out.class, count),
             Op::Pure(Pure::Switch(arm_of)) => self.switch(arm_of, args),
             &Op::Pure(Pure::Lookup(kind, missing)) => self.look_up(cx, kind, missing, args, count),
+            &Op::Pure(Pure::Access(access, field)) => {
+                self.access(cx.state, access, field, args, out.class, count)
+            }
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
             Op::Pure(op) => self.word(cx, op, args, count),
             Op::Fallback(fallback) => {
@@ -166,7 +169,8 @@ impl Machine<'_> {
                 Column::Number(_)
                 | Column::Text(_)
                 | Column::SparseNumbers(_)
-                | Column::SparseLists(_) => {
+                | Column::SparseLists(_)
+                | Column::WordLists(_) => {
                     unreachable!("only a field of words or bools is gathered as words")
                 }
             },

@@ -88,6 +88,11 @@ impl Parser<'_> {
             }
             _ => (Trigger::Changed(first), None),
         };
+        let mut key = None;
+        if matches!(trigger, Trigger::Changed(_)) && self.eat(Tok::SquareOpen) {
+            key = Some(self.name("a name for the key")?);
+            self.expect(Tok::SquareClose, "`]`")?;
+        }
         if matches!(trigger, Trigger::Changed(_)) && !self.eat_word("changed") {
             return self.expected_with("`changed`", Some(FORMS));
         }
@@ -97,7 +102,7 @@ impl Parser<'_> {
             filter = parser.clause_value();
             Ok(())
         })?;
-        Ok(Reaction { span, trigger, subject, filter, body: self.block()? })
+        Ok(Reaction { span, trigger, key, subject, filter, body: self.block()? })
     }
 
     pub(super) fn event(&mut self, name: Name) -> Parse<Event> {
@@ -232,7 +237,7 @@ impl Parser<'_> {
     }
 
     /// `attach`, `detach` or `fire`.
-    pub(super) fn order(&mut self) -> Parse<StmtKind> {
+    pub(super) fn command(&mut self) -> Parse<StmtKind> {
         let (word, _) = (self.word(0), self.bump());
         let name = self.name("a name")?;
         if word == "detach" {

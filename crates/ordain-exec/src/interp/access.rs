@@ -1,0 +1,70 @@
+//! Reads of the fields that hold many values.
+
+use ordain_builtins::{Cause, Datum, Meter};
+use ordain_check::FieldId;
+use ordain_check::tree::{Access, Expr};
+use ordain_world::State;
+
+use super::code::code;
+use super::compile::Compiler;
+use super::operand::{Operand, read};
+use super::{Code, Cx, Failed, call};
+
+/// What a read gives for the entity in a slot. `argument` is the member, the index or the key, if it takes one.
+#[inline]
+pub fn value(
+    state: &State,
+    access: Access,
+    field: FieldId,
+    slot: u32,
+    argument: &Datum,
+) -> Result<Datum, Cause> {
+    let found = match access {
+        Access::Count => state.len_of(field, slot).map(|len| Datum::Number(len as f64)),
+        Access::Contains => state.contains(field, slot, argument.word()).map(Datum::from),
+        Access::Element => {
+            let (index, len) =
+                (argument.number(), state.len_of(field, slot).ok_or(Cause::ReadThroughNone)?);
+            if index < 0.0 || index.floor() != index || index >= len as f64 {
+                return Err(Cause::BadIndex(index.to_bits(), len));
+            }
+            Some(state.element(field, slot, index as usize))
+        }
+        Access::Key => state
+            .schema()
+            .column_at(field, argument.word())
+            .and_then(|column| state.get(column, slot)),
+        Access::AllKeys => {
+            state.schema().columns_of(field).map(|column| state.get(column, slot)).collect()
+        }
+    };
+    found.ok_or(Cause::ReadThroughNone)
+}
+
+pub(super) fn compile(with: Compiler, access: Access, field: FieldId, args: &[Expr]) -> Code {
+    if let (Access::Contains, [entity, member], false) = (access, args, with.outlasts_faults(args))
+    {
+        let [entity, member] = [entity, member].map(|arg| Operand::<u32>::new(with, arg));
+        return code(move |cx| {
+            let (slot, member) = (entity.get(cx)?, member.get(cx)?);
+            cx.state
+                .contains(field, slot, member)
+                .map(u32::from)
+                .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+        });
+    }
+    call::with_args(with, args, move |cx, places| {
+        let args = &cx.scratch.stack[places];
+        let value = value(cx.state, access, field, args[0].word(), &args[args.len() - 1])?;
+        cx.scratch.meter.charge_each(value.list().len(), Meter::ELEMENT)?;
+        Ok(value)
+    })
+}
+
+/// Reads a whole set or list, which makes a copy of it.
+pub(super) fn whole_list(cx: &mut Cx, field: FieldId, slot: u32) -> Result<Datum, Failed> {
+    let charged =
+        cx.scratch.meter.charge_each(cx.state.len_of(field, slot).unwrap_or(0), Meter::ELEMENT);
+    cx.check(charged)?;
+    read(cx, field, slot)
+}

@@ -1,0 +1,25 @@
+//! Runs the one arm of a switch that a member selects.
+
+use std::sync::{Arc, OnceLock};
+
+use ordain_builtins::Cause;
+use ordain_check::tree::Switch;
+
+use super::Code;
+use super::code::{Form, Run, code};
+use super::compile::{Compiler, closure};
+use super::operand::Operand;
+
+pub(super) fn compile<T: Form>(with: Compiler, switch: &Arc<Switch>) -> Code {
+    let (switch, subject) = (switch.clone(), Operand::<u32>::new(with, &switch.subject));
+    let traced = with.traced.cloned();
+    // A game may have thousands of arms that never run, so each is compiled when it is first selected.
+    let arms: Vec<OnceLock<Run<T>>> = switch.arms.iter().map(|_| OnceLock::new()).collect();
+    code(move |cx| {
+        let member = subject.get(cx)?;
+        let arm = switch.arm_of.get(member as usize).copied().or(switch.arm_of_none);
+        let arm = arm.ok_or_else(|| cx.fail(Cause::ReadThroughNone))? as usize;
+        let with = Compiler { library: cx.library, traced: traced.as_ref() };
+        arms[arm].get_or_init(|| closure(with, &switch.arms[arm]))(cx)
+    })
+}

@@ -1,0 +1,58 @@
+//! Which changes may move the bounds that are formulas.
+
+use ordain_check::{Bound, FieldId, KindId, Program, Schema};
+
+use crate::Map;
+
+/// Each bound is known by its index in the program.
+#[derive(Default)]
+pub struct Bounds {
+    /// The bound that cuts each column.
+    of_column: Map<FieldId, usize>,
+    /// The bounds that read each column.
+    readers: Map<FieldId, Vec<usize>>,
+    /// The bounds that may move when an entity of a kind is destroyed.
+    of_destroyed: Map<KindId, Vec<usize>>,
+}
+
+impl Bounds {
+    pub fn new(Program { schema, bounds, .. }: &Program) -> Self {
+        let mut found = Self::default();
+        for (index, bound @ Bound { field, inputs }) in bounds.iter().enumerate() {
+            found.of_column.extend(schema.columns_of(*field).map(|column| (column, index)));
+            for &input in inputs.own_reads.union(&inputs.other_reads) {
+                found.readers.entry(input).or_default().push(index);
+            }
+            for kind in kinds_seen(schema, bound) {
+                let readers = found.of_destroyed.entry(kind).or_default();
+                if readers.last() != Some(&index) {
+                    readers.push(index);
+                }
+            }
+        }
+        found
+    }
+
+    pub fn of_column(&self, column: FieldId) -> Option<usize> {
+        self.of_column.get(&column).copied()
+    }
+
+    pub fn reading(&self, column: FieldId) -> &[usize] {
+        self.readers.get(&column).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn moved_by_destroying(&self, kind: KindId) -> &[usize] {
+        self.of_destroyed.get(&kind).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The kinds that a bound ranges over or reads links to, and the kinds that those are destroyed with.
+fn kinds_seen(schema: &Schema, Bound { inputs, .. }: &Bound) -> impl Iterator<Item = KindId> {
+    let fields = inputs.own_reads.iter().chain(&inputs.other_reads);
+    let linked = fields.filter_map(|&field| schema[field].ty.held_kind());
+    let ranged = inputs.kinds_read.iter().copied().filter(|&kind| !schema[kind].is_hidden);
+    let owner = |&kind: &KindId| {
+        schema[kind].parent.filter(|&link| schema[link].required).and(schema.parent_kind(kind))
+    };
+    linked.chain(ranged).flat_map(move |kind| std::iter::successors(Some(kind), owner))
+}

@@ -1,0 +1,257 @@
+//! Keeps fields within the bounds that are formulas.
+//!
+//! A field is cut right after each change that may have moved its bounds. So reading it needs no
+//! clamp, and a value that was cut does not come back.
+
+use ordain_builtins::{Arith, Datum, NONE};
+use ordain_check::{Bound, Collection, FieldId, KindId};
+use ordain_syntax::Diagnostic;
+use ordain_world::State;
+
+use super::changes::Changes;
+use super::{Engine, Runner, Session, Stop};
+use crate::frame::Vector;
+use crate::logical::work;
+use crate::physical::Routine;
+
+/// What the host has changed in a state.
+#[derive(Clone, Copy)]
+pub enum HostChange {
+    /// A column, in this slot.
+    Stored(FieldId, u32),
+    Spawned(KindId, u32),
+    Destroyed(KindId),
+    Anything,
+}
+
+impl Engine {
+    /// Cuts the fields whose bounds the host may have moved. Like the host's own writes, that causes no reaction.
+    #[inline]
+    pub fn enforce_bounds(
+        &self,
+        state: &mut State,
+        session: &mut Session,
+        change: HostChange,
+    ) -> Result<(), Diagnostic> {
+        if self.program.bounds.is_empty() {
+            Ok(())
+        } else {
+            Runner::new(self, state, session, 0).follow_host(change)
+        }
+    }
+
+    /// The function of the lower or the upper side of a bound, if that is a formula.
+    fn bound_reader(&self, bound: usize, side: usize) -> Option<&Routine> {
+        let function = self.program.schema[self.program.bounds[bound].field].bounds[side]?;
+        Some(
+            self.bound_readers[2 * bound + side]
+                .get_or_init(|| self.prepare_function(&self.program.functions[function])),
+        )
+    }
+}
+
+impl Runner<'_> {
+    fn follow_host(&mut self, change: HostChange) -> Result<(), Diagnostic> {
+        let schema = &self.engine.program.schema;
+        let cuts = match change {
+            HostChange::Stored(column, _) if !schema[column].is_watched => return Ok(()),
+            // The other side of a mutual set has changed too.
+            HostChange::Stored(column, _)
+                if schema[column].collection == Some(Collection::MutualSet) =>
+            {
+                self.cut_all()
+            }
+            HostChange::Stored(column, slot) => {
+                self.cut_own(column, vec![slot]).and_then(|()| self.cut_readers(column, &[slot]))
+            }
+            HostChange::Spawned(kind, slot) => self.cut_after_spawning(kind, slot),
+            HostChange::Destroyed(kind) => self.cut_after_destroying(kind),
+            HostChange::Anything => self.cut_all(),
+        };
+        cuts.and_then(|mut cuts| self.enforce_bounds(&mut cuts)).map_err(|stop| self.error(stop))
+    }
+
+    /// Cuts the changed cells to their bounds, and drops those that have their old values after all. Then
+    /// it cuts the fields whose bounds read them, and adds those to the changes. The checker has made
+    /// sure that this ends.
+    pub(super) fn enforce_bounds(&mut self, changes: &mut Changes) -> Result<(), Stop> {
+        let mut done = 0;
+        while let Some((column, before)) = changes.get_mut(done) {
+            let (column, slots) = (*column, |cells: &[(u32, Datum)]| {
+                cells.iter().map(|&(slot, _)| slot).collect::<Vec<_>>()
+            });
+            if !self.engine.program.bounds.is_empty() {
+                self.cut_own(column, slots(before))?;
+            }
+            before.retain(|(slot, old)| self.state.get(column, *slot).as_ref() != Some(old));
+            if !before.is_empty() && !self.engine.catalog.bounds.reading(column).is_empty() {
+                let cuts = self.cut_readers(column, &slots(before))?;
+                changes.extend(cuts);
+            }
+            done += 1;
+        }
+        Ok(())
+    }
+
+    fn cut_own(&mut self, column: FieldId, slots: Vec<u32>) -> Result<(), Stop> {
+        let Some(bound) = self.engine.catalog.bounds.of_column(column) else { return Ok(()) };
+        self.cut(bound, [column].into_iter(), Some(slots)).map(drop)
+    }
+
+    /// Cuts the fields whose bounds read a column that has changed in these slots.
+    pub(super) fn cut_readers(&mut self, column: FieldId, slots: &[u32]) -> Result<Changes, Stop> {
+        let (engine, mut cuts) = (self.engine, Changes::new());
+        let schema = &engine.program.schema;
+        for &bound in engine.catalog.bounds.reading(column) {
+            let Bound { field, inputs } = &engine.program.bounds[bound];
+            let is_own = !inputs.other_reads.contains(&column);
+            let owners =
+                is_own.then(|| self.owners(schema[*field].kind, schema[column].kind, slots));
+            cuts.extend(self.cut(bound, schema.columns_of(*field), owners)?);
+        }
+        Ok(cuts)
+    }
+
+    /// The entities of the kind `top` that are these entities, or that they descend from.
+    fn owners(&self, top: KindId, kind: KindId, slots: &[u32]) -> Vec<u32> {
+        let path =
+            self.state.schema().descent(top, kind).filter(|_| top != kind).unwrap_or_default();
+        let parent = |slot, &kind| {
+            if self.state.is_alive(kind, slot) { self.state.parent(kind, slot) } else { NONE }
+        };
+        let mut owners: Vec<_> =
+            slots.iter().map(|&slot| path.iter().rev().fold(slot, parent)).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        owners
+    }
+
+    /// Gives the entities from a slot on their first values, and cuts the fields whose bounds see them come.
+    pub(super) fn cut_after_spawning(
+        &mut self,
+        kind: KindId,
+        first_new: u32,
+    ) -> Result<Changes, Stop> {
+        let (program, mut cuts) = (&self.engine.program, Changes::new());
+        let new = first_new..self.next_slot(kind);
+        let bounds = || program.bounds.iter().enumerate().filter(|_| !new.is_empty());
+        // One bound may read the field of another, so they are cut again until nothing changes.
+        let mut is_changed = true;
+        while std::mem::take(&mut is_changed) {
+            for (bound, Bound { field, .. }) in
+                bounds().filter(|(_, bound)| program.schema[bound.field].kind == kind)
+            {
+                is_changed |= !self
+                    .cut(bound, program.schema.columns_of(*field), Some(new.clone().collect()))?
+                    .is_empty();
+            }
+        }
+        for (bound, Bound { field, .. }) in
+            bounds().filter(|(_, bound)| bound.inputs.kinds_read.contains(&kind))
+        {
+            cuts.extend(self.cut(bound, program.schema.columns_of(*field), None)?);
+        }
+        Ok(cuts)
+    }
+
+    pub(super) fn cut_after_destroying(&mut self, kind: KindId) -> Result<Changes, Stop> {
+        self.cut_each(self.engine.catalog.bounds.moved_by_destroying(kind).iter().copied())
+    }
+
+    pub(super) fn cut_all(&mut self) -> Result<Changes, Stop> {
+        self.cut_each(0..self.engine.program.bounds.len())
+    }
+
+    fn cut_each(&mut self, bounds: impl Iterator<Item = usize>) -> Result<Changes, Stop> {
+        let (program, mut cuts) = (&self.engine.program, Changes::new());
+        for bound in bounds {
+            cuts.extend(self.cut(
+                bound,
+                program.schema.columns_of(program.bounds[bound].field),
+                None,
+            )?);
+        }
+        Ok(cuts)
+    }
+
+    /// Cuts every field at the start of a tick, as timers, the clock and the host's functions may all
+    /// have moved its bounds.
+    pub(super) fn enforce_all_bounds(&mut self) -> Result<(), Stop> {
+        for bound in 0..self.engine.program.bounds.len() {
+            let cuts = self.cut_each([bound].into_iter())?;
+            if let Some(reader) =
+                self.engine.bound_reader(bound, 0).or(self.engine.bound_reader(bound, 1))
+            {
+                self.after_stores(&reader.body, reader.body.owner.span, cuts)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Clamps some columns of a bound's field, in these slots or else in all, and returns what that has
+    /// changed. Where a formula faults, its side does not bound the value.
+    fn cut(
+        &mut self,
+        bound: usize,
+        columns: impl Iterator<Item = FieldId>,
+        slots: Option<Vec<u32>>,
+    ) -> Result<Changes, Stop> {
+        let (engine, mut cuts) = (self.engine, Changes::new());
+        let declared = &engine.program.schema[engine.program.bounds[bound].field];
+        let slots = match slots {
+            Some(mut slots) => {
+                slots.retain(|&slot| self.state.is_alive(declared.kind, slot));
+                slots.sort_by_key(|&slot| self.state.rank(declared.kind, slot));
+                slots
+            }
+            None => self.state.all(declared.kind).slots().collect(),
+        };
+        if slots.is_empty() {
+            return Ok(cuts);
+        }
+        let [low, high] = [self.side(bound, 0, &slots)?, self.side(bound, 1, &slots)?];
+        for column in columns {
+            self.session.scratch.meter.charge_each(slots.len(), work::BOUND)?;
+            let mut before = Vec::new();
+            for (row, &slot) in slots.iter().enumerate() {
+                let old = self.state.column(column).numbers()[slot as usize];
+                let raised = low.get(row).map_or(old, |&low| Arith::Max.apply(old, low));
+                let new = high.get(row).map_or(raised, |&high| Arith::Min.apply(raised, high));
+                if new != old
+                    && let Ok(new) = declared.constraint.checked(new)
+                    && new != old
+                {
+                    self.state.set(column, slot, &Datum::Number(new));
+                    before.push((slot, Datum::Number(old)));
+                }
+            }
+            if !before.is_empty() {
+                self.session.scratch.memo.note_written(column);
+                self.note_all_stats_stale();
+                cuts.push((column, before));
+            }
+        }
+        Ok(cuts)
+    }
+
+    /// The lower or the upper bound of each entity. The list is empty if that side is no formula.
+    fn side(&mut self, bound: usize, side: usize, slots: &[u32]) -> Result<Vec<f64>, Stop> {
+        let Some(reader) = self.engine.bound_reader(bound, side) else { return Ok(Vec::new()) };
+        let frame =
+            self.frame_of(reader, vec![Vector::Word(slots.to_vec())], vec![0.0; slots.len()]);
+        let mut read = self.evaluate_function(reader, &frame)?;
+        self.report(
+            &reader.body,
+            reader.body.owner.span,
+            &frame,
+            std::mem::take(&mut read.failures),
+        );
+        let open = [f64::MIN, f64::MAX][side];
+        Ok(read.values[0]
+            .numbers()
+            .iter()
+            .enumerate()
+            .map(|(row, &value)| if read.is_sound(row) { value } else { open })
+            .collect())
+    }
+}

@@ -1,0 +1,143 @@
+//! Follows up the stores into watched fields: first the bounds that they move, and then their reactions.
+
+use std::collections::BTreeMap;
+
+use ordain_builtins::Datum;
+use ordain_check::tree::Trigger;
+use ordain_check::{Collection, FieldId};
+use ordain_syntax::Span;
+
+use super::{Runner, Stop};
+use crate::frame::Frame;
+use crate::logical::{Block, work};
+use crate::ops;
+use crate::physical::Store;
+
+/// The cells of watched fields that a statement is about to store into, as slots by their columns.
+#[derive(Default)]
+pub struct Targets(BTreeMap<FieldId, Vec<u32>>);
+
+/// Columns, each with some of its slots and the values that those had before a statement.
+pub type Changes = Vec<(FieldId, Vec<(u32, Datum)>)>;
+
+impl Runner<'_> {
+    pub(super) fn store_watched(
+        &mut self,
+        block: &Block,
+        span: Span,
+        store: &Store,
+        frame: &Frame,
+    ) -> Result<(), Stop> {
+        let evaluated = self.evaluate(frame, store.evals())?;
+        let mut targets = Targets::default();
+        for row in (0..frame.len()).filter(|&row| evaluated.is_sound(row)) {
+            let key = evaluated.values.get(2).map(|keys| keys.words()[row]);
+            if let Some(column) =
+                key.map_or(Some(store.field), |key| self.state.schema().column_at(store.field, key))
+            {
+                self.add_replaced(
+                    &mut targets,
+                    column,
+                    evaluated.values[0].words()[row],
+                    &evaluated.values[1].get(row),
+                );
+            }
+        }
+        let before = self.before_stores(targets)?;
+        let failures = ops::store_by_rows(&mut self.writer(), store, frame, evaluated)?;
+        self.report(block, span, frame, failures);
+        self.after_stores(block, span, before)
+    }
+
+    /// Adds a cell whose whole value is replaced. The entities that leave a mutual set change too.
+    pub(super) fn add_replaced(
+        &self,
+        targets: &mut Targets,
+        column: FieldId,
+        slot: u32,
+        value: &Datum,
+    ) {
+        self.add_target(targets, column, slot, value);
+        let field = &self.state.schema()[column];
+        if field.is_watched && field.collection == Some(Collection::MutualSet) {
+            self.add_target(
+                targets,
+                column,
+                slot,
+                &self.state.get(column, slot).unwrap_or(Datum::Word(slot)),
+            );
+        }
+    }
+
+    /// Adds a cell, if it is watched. For a mutual set it also adds the cells of the entities in `value`.
+    pub(super) fn add_target(
+        &self,
+        targets: &mut Targets,
+        column: FieldId,
+        slot: u32,
+        value: &Datum,
+    ) {
+        let field = &self.state.schema()[column];
+        if field.is_watched {
+            let slots = targets.0.entry(column).or_default();
+            slots.push(slot);
+            if field.collection == Some(Collection::MutualSet) {
+                slots.extend(value.elements().iter().map(Datum::word));
+            }
+        }
+    }
+
+    /// Reads what the targets hold now.
+    pub(super) fn before_stores(&mut self, targets: Targets) -> Result<Changes, Stop> {
+        let mut changes = Changes::new();
+        for (column, mut slots) in targets.0 {
+            slots.sort_unstable();
+            slots.dedup();
+            slots.retain(|&slot| self.state.is_alive(self.state.schema()[column].kind, slot));
+            if let Some(stat) = self.watched_stat(column) {
+                self.take_first_readings(stat, slots.iter().copied())?;
+            }
+            changes.push((column, self.values_in(column, slots)?));
+        }
+        Ok(changes)
+    }
+
+    /// Each slot with its value in a column. Copying a set or a list is charged for.
+    pub(super) fn values_in(
+        &mut self,
+        column: FieldId,
+        slots: impl IntoIterator<Item = u32>,
+    ) -> Result<Vec<(u32, Datum)>, Stop> {
+        let cell = |slot| {
+            let value = self.state.get(column, slot).unwrap_or_default();
+            self.session.scratch.meter.charge_each(value.list().len(), work::COPIED_ELEMENT)?;
+            Ok((slot, value))
+        };
+        slots.into_iter().map(cell).collect()
+    }
+
+    /// Cuts what is now out of bounds, and reacts for the cells that no longer have their earlier
+    /// values. A stat is compared as it reads.
+    pub(super) fn after_stores(
+        &mut self,
+        block: &Block,
+        span: Span,
+        mut changes: Changes,
+    ) -> Result<(), Stop> {
+        self.enforce_bounds(&mut changes)?;
+        for (column, mut before) in changes {
+            if let Some(stat) = self.watched_stat(column) {
+                before =
+                    self.read_again(stat, before.into_iter().map(|(slot, _)| slot).collect())?;
+            }
+            self.react(
+                block,
+                span,
+                Trigger::Changed(column),
+                self.engine.program.schema[column].kind,
+                before,
+            )?;
+        }
+        Ok(())
+    }
+}

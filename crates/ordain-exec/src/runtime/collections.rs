@@ -1,0 +1,113 @@
+//! `+=` and `-=` on sets and lists.
+
+use ordain_builtins::{Cause, Datum, Limit};
+use ordain_check::{Collection, FieldId, KindId};
+use ordain_world::Runs;
+
+use super::changes::Changes;
+use super::{Runner, Stop};
+use crate::logical::work;
+
+impl Runner<'_> {
+    /// Adds an element, or each of a list of them. If one cannot be stored, none is.
+    pub(super) fn insert(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        elements: &Datum,
+    ) -> Result<(), Cause> {
+        let constrained = |element: &Datum| self.state.constrained(field, element.clone());
+        let elements = match elements {
+            Datum::List(elements) => elements.iter().map(constrained).collect::<Result<_, _>>()?,
+            element => constrained(element)?,
+        };
+        let meter = &mut self.session.scratch.meter;
+        Ok(elements
+            .elements()
+            .iter()
+            .try_for_each(|element| self.state.insert(field, slot, element, meter))?)
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        elements: &Datum,
+    ) -> Result<(), Cause> {
+        for element in elements.elements() {
+            // A number is looked for as it would have been stored, unless that would be another number.
+            let stored = self
+                .state
+                .constrained(field, element.clone())
+                .ok()
+                .filter(|stored| stored.is_near(element));
+            self.state.remove(
+                field,
+                slot,
+                stored.as_ref().unwrap_or(element),
+                &mut self.session.scratch.meter,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The rows of a statement that changes a set, in the order that moves the fewest elements aside.
+    /// Unlike that of a list, the result for a set is the same in any order.
+    pub(super) fn order_for_set(
+        &mut self,
+        field: FieldId,
+        members: &[u32],
+        is_removal: bool,
+        rows: &mut [usize],
+    ) {
+        let order = self.state.set_order(field);
+        rows.sort_by_key(|&row| order(members[row]));
+        if is_removal {
+            rows.reverse();
+        }
+    }
+
+    /// Charges for closing the gaps that destroyed entities have left in sets and lists.
+    pub(super) fn charge_for_removals(&mut self, emptied: &[(FieldId, Runs)]) -> Result<(), Limit> {
+        for (field, holders) in emptied {
+            let steps = match self.state.schema()[*field].collection {
+                Some(Collection::List) => work::COPIED_ELEMENT / 4,
+                Some(Collection::Set | Collection::MutualSet) => 0,
+                None => continue,
+            };
+            let left: usize =
+                holders.slots().filter_map(|slot| self.state.len_of(*field, slot)).sum();
+            self.session.scratch.meter.charge(left as u64 * steps + left as u64 / 8)?;
+        }
+        Ok(())
+    }
+
+    /// The watched mutual sets of older entities that those from a slot on have joined, as they were before.
+    #[inline]
+    pub(super) fn other_sides_of_new(
+        &mut self,
+        kind: KindId,
+        first_new: u32,
+    ) -> Result<Changes, Stop> {
+        let (schema, mut changes) = (&self.engine.program.schema, Changes::new());
+        for &field in &schema[kind].collected_in {
+            if schema[field].is_watched && schema[field].collection == Some(Collection::MutualSet) {
+                let sets = self.state.column(field).word_lists();
+                let joined = (first_new..self.next_slot(kind)).flat_map(|slot| sets.list(slot));
+                let older: std::collections::BTreeSet<_> =
+                    joined.copied().filter(|&other| other < first_new).collect();
+                let mut before = self.values_in(field, older)?;
+                for (_, set) in &mut before {
+                    *set = set
+                        .list()
+                        .iter()
+                        .filter(|member| member.word() < first_new)
+                        .cloned()
+                        .collect();
+                }
+                changes.push((field, before));
+            }
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,89 @@
+//! Runs the instructions that read a set, a list or a keyed field.
+
+use ordain_builtins::Datum;
+use ordain_builtins::lanes::POISON;
+use ordain_check::FieldId;
+use ordain_check::tree::Access;
+use ordain_world::{MemberBits, State};
+
+use super::{Lane, Machine, Operand, Place};
+use crate::interp::access;
+use crate::vector::ir::graph::Class;
+
+impl Machine<'_> {
+    /// Leaves the result in the spare register.
+    #[inline(never)]
+    pub(super) fn access(
+        &mut self,
+        state: &State,
+        access: Access,
+        field: FieldId,
+        args: &[Operand],
+        class: Class,
+        count: usize,
+    ) {
+        if access == Access::Contains
+            && let Some(bits) = state.column(field).word_lists().bits()
+        {
+            return self.test_bits(bits, state.column(field).word_lists().rows(), args, count);
+        }
+        for lane in 0..count {
+            let [entity, argument] =
+                [args[0], args[args.len() - 1]].map(|arg| self.read(arg, lane));
+            let value = entity.zip(argument).and_then(|(entity, argument)| {
+                access::value(state, access, field, entity.word(), &argument).ok()
+            });
+            match class {
+                Class::Number => {
+                    self.spare_numbers.lanes_mut()[lane] =
+                        value.as_ref().map_or(f64::POISON, Datum::number)
+                }
+                Class::Word => {
+                    self.spare_words.lanes_mut()[lane] = value.as_ref().map_or(POISON, Datum::word)
+                }
+            }
+        }
+    }
+
+    /// Tests the sets of a column of so many rows for a member.
+    fn test_bits(&mut self, bits: &MemberBits, rows: usize, args: &[Operand], count: usize) {
+        let mut register = std::mem::take(&mut self.spare_words);
+        let (out, slots) = (&mut register.lanes_mut()[..count], self.words_of(args[0], count));
+        let uniform = (args[1].place == Place::Uniform).then(|| self.words.slice(args[1])[0]);
+        match uniform.and_then(|member| Some((bits.plane(member)?, member % 64))) {
+            Some((plane, bit)) => self.isa.run(
+                #[inline(always)]
+                || test_plane(plane, bit, &slots, out),
+            ),
+            None => {
+                for ((out, &slot), &member) in
+                    out.iter_mut().zip(&*slots).zip(&*self.words_of(args[1], count))
+                {
+                    let is_sound = (slot as usize) < rows && member != POISON;
+                    *out = if is_sound { bits.contains(slot, member).into() } else { POISON };
+                }
+            }
+        }
+        self.spare_words = register;
+    }
+}
+
+/// Reads one bit of the word of each slot. The slots of a whole table count up, and then no gather is needed.
+#[inline(always)]
+fn test_plane(plane: &[u64], bit: u32, slots: &[u32], out: &mut [u32]) {
+    let first = slots.first().copied().unwrap_or(0);
+    let misplaced = slots
+        .iter()
+        .enumerate()
+        .fold(0, |any, (at, &slot)| any | (slot.wrapping_sub(at as u32) ^ first));
+    match plane.get(first as usize..).filter(|words| misplaced == 0 && words.len() >= slots.len()) {
+        Some(words) => {
+            out.iter_mut().zip(words).for_each(|(out, word)| *out = (word >> bit) as u32 & 1)
+        }
+        None => {
+            for (out, &slot) in out.iter_mut().zip(slots) {
+                *out = plane.get(slot as usize).map_or(POISON, |word| (word >> bit) as u32 & 1);
+            }
+        }
+    }
+}

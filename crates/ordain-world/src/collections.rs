@@ -1,0 +1,293 @@
+//! Reads and changes sets and lists, keeping sets in order and mutual sets symmetric.
+//!
+//! A set of entities is sorted by id, and a set of members by their indexes. Neither holds none, and
+//! no set or list holds a destroyed entity.
+
+use std::sync::Arc;
+
+use ordain_builtins::{Cause, Datum, Limit, Meter, NONE, NumericConstraint};
+use ordain_check::{Collection, Field, FieldId, KindId, Repr};
+
+use crate::undo::Undo;
+use crate::{Column, Runs, State, WordLists};
+
+/// The steps of storing one element, and of moving this many aside or comparing them with one.
+const ELEMENT_STEPS: u64 = 24;
+const MOVED_PER_STEP: usize = 8;
+/// A column is searched this often for destroyed entities before it gets an index.
+const SCANS_BEFORE_INDEX: u32 = 4;
+/// The offsets in a column's buffer are 32 bits wide, and the buffer may be mostly unused.
+const MOST_ELEMENTS: usize = 1 << 28;
+
+/// What one element of a field counts toward the memory limit.
+pub(crate) fn element_bytes(field: &Field, element: &Datum) -> u64 {
+    match field.element_type().repr() {
+        Repr::Word => 8,
+        Repr::Number | Repr::Other => size_of::<Datum>() as u64 + element.size(),
+    }
+}
+
+/// What a value counts toward the memory limit, beside its fixed share of its row.
+pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
+    match value {
+        Datum::Text(text) => text.len() as u64,
+        Datum::List(elements) if field.collection.is_some() => {
+            elements.iter().map(|element| element_bytes(field, element)).sum()
+        }
+        Datum::List(_) | Datum::Number(_) | Datum::Word(_) | Datum::Object(_) => 0,
+    }
+}
+
+impl State {
+    /// The number of elements of a set or a list. Returns `None` for the slot of an empty link.
+    #[inline]
+    pub fn len_of(&self, field: FieldId, slot: u32) -> Option<usize> {
+        if let Column::WordLists(lists) = self.column(field) {
+            return lists.get(slot).map(<[_]>::len);
+        }
+        self.get(field, slot).map(|list| list.list().len())
+    }
+
+    /// The element at an index that is known to be in the list.
+    #[inline]
+    pub fn element(&self, field: FieldId, slot: u32, index: usize) -> Datum {
+        if let Column::WordLists(lists) = self.column(field) {
+            return Datum::Word(lists.list(slot)[index]);
+        }
+        self.get(field, slot).unwrap_or_default().list()[index].clone()
+    }
+
+    /// Whether a set has a member. Returns `None` for the slot of an empty link.
+    #[inline]
+    pub fn contains(&self, field: FieldId, slot: u32, member: u32) -> Option<bool> {
+        let lists = self.column(field).word_lists();
+        let set = lists.get(slot)?;
+        Some(match lists.bits() {
+            Some(bits) => bits.contains(slot, member),
+            None => self.search(field, set, member).is_ok(),
+        })
+    }
+
+    /// The number by which a set of this field is sorted, for each member. None sorts last.
+    pub fn set_order(&self, field: FieldId) -> impl Fn(u32) -> u32 {
+        let ids = self.schema[field].element_type().kind().map(|kind| self.ids(kind));
+        move |member| ids.map_or(member, |ids| ids.get(member as usize).copied().unwrap_or(NONE))
+    }
+
+    /// The index of a member in a set, or else the index at which it would be.
+    fn search(&self, field: FieldId, set: &[u32], member: u32) -> Result<usize, usize> {
+        let order = self.set_order(field);
+        set.binary_search_by_key(&order(member), |&other| order(other))
+    }
+
+    /// What storing a list would store: its numbers rounded and clamped, or its members as a set.
+    pub(crate) fn constrained_list(
+        &self,
+        constraint: NumericConstraint,
+        field: FieldId,
+        list: Datum,
+    ) -> Result<Datum, Cause> {
+        if !self.schema[field].is_set() {
+            return list
+                .list()
+                .iter()
+                .map(|element| self.constrained_by(constraint, field, element.clone()))
+                .collect();
+        }
+        let members = self.as_set(field, list.list().iter().map(Datum::word).collect());
+        Ok(members.into_iter().map(Datum::Word).collect())
+    }
+
+    fn as_set(&self, field: FieldId, mut members: Vec<u32>) -> Vec<u32> {
+        let order = self.set_order(field);
+        members.retain(|&member| order(member) != NONE);
+        members.sort_unstable_by_key(|&member| order(member));
+        members.dedup();
+        members
+    }
+
+    /// Stores a whole list that has been constrained.
+    pub(crate) fn replace_list(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        list: &Datum,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        let declared = &self.schema[field];
+        let old = self.get(field, slot).unwrap_or_default();
+        meter.charge_each(old.list().len() + list.list().len(), ELEMENT_STEPS)?;
+        let growth = heap_bytes(declared, list).saturating_sub(heap_bytes(declared, &old));
+        self.allow_growth(field, list.list().len(), growth)?;
+        if declared.collection != Some(Collection::MutualSet) {
+            self.set(field, slot, list);
+            return Ok(());
+        }
+        let kept: Vec<_> = list.list().iter().map(Datum::word).collect();
+        for member in old.list().iter().rev() {
+            if self.search(field, &kept, member.word()).is_err() {
+                self.remove(field, slot, member, meter)?;
+            }
+        }
+        list.list().iter().try_for_each(|member| self.insert(field, slot, member, meter))
+    }
+
+    fn allow_growth(&self, field: FieldId, elements: usize, bytes: u64) -> Result<(), Limit> {
+        let is_full = matches!(self.column(field), Column::WordLists(lists) if lists.total() + elements > MOST_ELEMENTS);
+        if is_full || bytes > self.spare_bytes() { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    /// Appends a valid element to a list, or adds it to a set that lacks it.
+    pub fn insert(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        element: &Datum,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        self.insert_on_one_side(field, slot, element, meter)?;
+        if self.schema[field].collection == Some(Collection::MutualSet) && element.word() != NONE {
+            self.insert_on_one_side(field, element.word(), &Datum::Word(slot), meter)?;
+        }
+        Ok(())
+    }
+
+    fn insert_on_one_side(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        element: &Datum,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        let len = self.len_of(field, slot).unwrap_or(0);
+        meter.charge(ELEMENT_STEPS)?;
+        let index = if self.schema[field].is_set() {
+            let found =
+                self.search(field, self.column(field).word_lists().list(slot), element.word());
+            let Some(index) = found.err().filter(|_| element.word() != NONE) else { return Ok(()) };
+            index
+        } else {
+            len
+        };
+        let bytes = element_bytes(&self.schema[field], element);
+        meter.allow(len as u64 + 1)?;
+        meter.charge(((len - index) / MOVED_PER_STEP) as u64)?;
+        self.allow_growth(field, 1, bytes)?;
+        self.bound_undo_log();
+        self.undo.record(|| Undo::Inserted(field, slot, index as u32));
+        self.columns[field.index()].insert(slot, index, element);
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    /// Removes the first equal element, if there is one.
+    pub fn remove(
+        &mut self,
+        field: FieldId,
+        slot: u32,
+        element: &Datum,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        meter.charge(ELEMENT_STEPS + self.remove_on_one_side(field, slot, element))?;
+        if self.schema[field].collection == Some(Collection::MutualSet) && element.word() != NONE {
+            meter.charge(
+                ELEMENT_STEPS + self.remove_on_one_side(field, element.word(), &Datum::Word(slot)),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Returns the steps that searching and moving have taken.
+    fn remove_on_one_side(&mut self, field: FieldId, slot: u32, element: &Datum) -> u64 {
+        let len = self.len_of(field, slot).unwrap_or(0);
+        let (index, steps) = if let Column::WordLists(lists) = self.column(field) {
+            let (list, word) = (lists.list(slot), element.word());
+            if self.schema[field].is_set() {
+                let index = self.search(field, list, word).ok();
+                (
+                    index,
+                    index
+                        .filter(|&index| index > 0)
+                        .map_or(0, |index| (len - index) / MOVED_PER_STEP),
+                )
+            } else {
+                let index = list.iter().position(|&own| own == word);
+                (index, if index == Some(0) { 0 } else { len / MOVED_PER_STEP })
+            }
+        } else {
+            let list = self.get(field, slot).unwrap_or_default();
+            let is_exact = self.schema[field].constraint.places.is_some();
+            let is_equal = |own: &Datum| own == element || !is_exact && own.is_near(element);
+            (
+                list.list().iter().position(is_equal),
+                len * (2 + element.text().len() / MOVED_PER_STEP),
+            )
+        };
+        if let Some(index) = index {
+            self.bound_undo_log();
+            let removed = self.columns[field.index()].remove(slot, index);
+            self.bytes -= element_bytes(&self.schema[field], &removed);
+            self.undo.record(|| Undo::Removed(field, slot, index as u32, removed));
+        }
+        steps as u64
+    }
+
+    /// Takes entities of the kind `target` that have just died out of a field. Returns the entities that held any.
+    pub(crate) fn remove_dead(&mut self, field: FieldId, target: KindId, victims: &[u32]) -> Runs {
+        let scans = &mut self.indexes[field.index()].scans;
+        *scans = scans.saturating_add(1);
+        let is_searched_often = *scans > SCANS_BEFORE_INDEX;
+        let lists = self.column(field).word_lists();
+        let mut holders: Vec<_> = match is_searched_often {
+            true => {
+                victims.iter().flat_map(|&victim| lists.possible_holders(victim)).copied().collect()
+            }
+            false => (0..lists.rows() as u32).collect(),
+        };
+        holders.sort_unstable();
+        holders.dedup();
+        let is_set = self.schema[field].is_set();
+        let mut changed = Runs::default();
+        let dead = self.table(target).dead.clone();
+        for holder in holders {
+            let list = self.column(field).word_lists().list(holder);
+            // One victim is found in a large set without reading all of it.
+            if let (true, &[victim]) = (is_set, victims) {
+                if self.search(field, list, victim).is_ok() {
+                    self.remove_on_one_side(field, holder, &Datum::Word(victim));
+                    changed.extend([holder]);
+                }
+            } else if list.iter().any(|&entity| dead.contains(entity)) {
+                let living = list.iter().copied().filter(|&entity| !dead.contains(entity));
+                self.set(field, holder, &living.map(Datum::Word).collect());
+                changed.extend([holder]);
+            }
+        }
+        changed
+    }
+
+    /// Puts the sets of a draft into order, and gives each mutual set its other side.
+    pub(crate) fn normalise_sets(&mut self) {
+        let schema = self.schema.clone();
+        for (field, declared) in
+            (0..).map(FieldId).zip(&schema.fields).filter(|(_, field)| field.is_set())
+        {
+            let lists = self.column(field).word_lists();
+            let mut mirrored = Vec::new();
+            if declared.collection == Some(Collection::MutualSet) {
+                let rows = 0..lists.rows() as u32;
+                mirrored.extend(
+                    rows.flat_map(|row| lists.list(row).iter().map(move |&other| (other, row))),
+                );
+                mirrored.sort_unstable();
+            }
+            let (mut sets, mut mirrored) = (WordLists::default(), mirrored.into_iter().peekable());
+            for row in 0..lists.rows() as u32 {
+                let others = std::iter::from_fn(|| mirrored.next_if(|&(own, _)| own == row));
+                let members = lists.list(row).iter().copied().chain(others.map(|(_, other)| other));
+                sets.push(self.as_set(field, members.collect()).into_iter());
+            }
+            self.columns[field.index()] = Column::WordLists(Arc::new(sets));
+        }
+    }
+}

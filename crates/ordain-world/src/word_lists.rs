@@ -1,0 +1,255 @@
+//! A column whose rows are lists of words: bools, members of an enum, or the slots of entities.
+//!
+//! All lists lie in one buffer, so that reading those of neighbouring rows reads neighbouring memory.
+
+use std::sync::OnceLock;
+
+use ordain_builtins::NONE;
+use smallvec::SmallVec;
+
+use crate::Map;
+use crate::compact::Moves;
+
+/// The buffer is repacked once it is this many times as long as its lists and rows need.
+const MOST_SLACK: usize = 4;
+/// A column of any size may spend this many words on its bitmaps, or leave them unused in its buffer.
+const FREE_WORDS: usize = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub struct WordLists {
+    extents: Vec<Extent>,
+    buffer: Vec<u32>,
+    /// The number of elements in all lists.
+    total: usize,
+    /// An index for testing membership in a set. It is `None` where it would outgrow the sets.
+    bits: OnceLock<Option<MemberBits>>,
+    /// An index for destroying entities, built when first needed.
+    holders: OnceLock<Holders>,
+}
+
+/// Where a row's list lies in the buffer.
+#[derive(Clone, Copy, Debug, Default)]
+struct Extent {
+    start: u32,
+    len: u32,
+    /// How long the list may grow without moving.
+    room: u32,
+}
+
+/// A bit for each row and each possible member. A plane has the bits of 64 members, so that testing
+/// many rows for one member reads one run of memory.
+#[derive(Clone, Debug)]
+pub struct MemberBits(Vec<Vec<u64>>);
+
+/// For each entity, the rows that hold it or have held it.
+#[derive(Clone, Debug, Default)]
+struct Holders {
+    rows: Map<u32, SmallVec<[u32; 2]>>,
+    entries: usize,
+}
+
+impl MemberBits {
+    /// The word of each row that has the bit of this member. It is `None` if no row has the member.
+    #[inline]
+    pub fn plane(&self, member: u32) -> Option<&[u64]> {
+        self.0.get(member as usize / 64).map(Vec::as_slice)
+    }
+
+    #[inline]
+    pub fn contains(&self, slot: u32, member: u32) -> bool {
+        self.plane(member).is_some_and(|plane| plane[slot as usize] >> (member % 64) & 1 == 1)
+    }
+}
+
+impl Holders {
+    fn add(&mut self, entity: u32, row: u32) {
+        self.rows.entry(entity).or_default().push(row);
+        self.entries += 1;
+    }
+}
+
+impl WordLists {
+    pub fn rows(&self) -> usize {
+        self.extents.len()
+    }
+
+    /// The number of elements in all lists.
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
+    /// Returns `None` for the slot of an empty link.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&[u32]> {
+        let &Extent { start, len, .. } = self.extents.get(slot as usize)?;
+        Some(&self.buffer[start as usize..][..len as usize])
+    }
+
+    /// The list of a row that is known to exist.
+    #[inline]
+    pub fn list(&self, slot: u32) -> &[u32] {
+        self.get(slot)
+            .unwrap_or_else(|| unreachable!("a list is read of a row that does not exist"))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.extents[..]) + size_of_val(&self.buffer[..])
+    }
+
+    /// The bitmaps of a column of sets, unless they would take over twice the memory of the sets.
+    pub fn bits(&self) -> Option<&MemberBits> {
+        let build = || {
+            let members = (0..self.rows() as u32).flat_map(|slot| self.list(slot));
+            let planes = members.max().map_or(0, |&last| last as usize / 64 + 1);
+            if !self.affords(planes) {
+                return None;
+            }
+            let mut planes = vec![vec![0; self.rows()]; planes];
+            for slot in 0..self.rows() {
+                for &member in self.list(slot as u32) {
+                    planes[member as usize / 64][slot] |= 1 << (member % 64);
+                }
+            }
+            Some(MemberBits(planes))
+        };
+        self.bits.get_or_init(build).as_ref()
+    }
+
+    fn affords(&self, planes: usize) -> bool {
+        planes.saturating_mul(self.rows()) <= 3 * self.rows() + self.total + FREE_WORDS
+    }
+
+    /// The rows that may hold an entity. Some may come twice, or hold it no longer.
+    pub(crate) fn possible_holders(&self, entity: u32) -> &[u32] {
+        let holders = self.holders.get_or_init(|| {
+            let mut holders = Holders::default();
+            for row in 0..self.rows() as u32 {
+                self.list(row).iter().for_each(|&entity| holders.add(entity, row));
+            }
+            holders
+        });
+        holders.rows.get(&entity).map_or(&[], |rows| rows)
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, words: impl ExactSizeIterator<Item = u32>) {
+        self.extents.push(Extent::default());
+        let planes = self.bits.get().and_then(Option::as_ref).map_or(0, |bits| bits.0.len());
+        if !self.affords(planes) {
+            self.bits = OnceLock::from(None);
+        }
+        if let Some(Some(MemberBits(planes))) = self.bits.get_mut() {
+            planes.iter_mut().for_each(|plane| plane.push(0));
+        }
+        self.set(self.rows() as u32 - 1, words);
+    }
+
+    pub(crate) fn set(&mut self, slot: u32, words: impl ExactSizeIterator<Item = u32>) {
+        let (old, len) = (self.extents[slot as usize], words.len());
+        for at in old.start..old.start + old.len {
+            self.note_left(slot, self.buffer[at as usize]);
+        }
+        self.total = self.total - old.len as usize + len;
+        self.extents[slot as usize].len = 0;
+        if len > old.room as usize {
+            self.relocate(slot, len);
+        }
+        let extent = &mut self.extents[slot as usize];
+        extent.len = len as u32;
+        for (at, word) in (extent.start as usize..).zip(words) {
+            self.buffer[at] = word;
+            self.note_joined(slot, word);
+        }
+    }
+
+    pub(crate) fn insert(&mut self, slot: u32, index: usize, word: u32) {
+        let Extent { len, room, .. } = self.extents[slot as usize];
+        if len == room {
+            self.relocate(slot, 2 * len as usize + 2);
+        }
+        let extent = &mut self.extents[slot as usize];
+        extent.len += 1;
+        let tail = &mut self.buffer[extent.start as usize..][index..extent.len as usize];
+        tail.rotate_right(1);
+        tail[0] = word;
+        self.total += 1;
+        self.note_joined(slot, word);
+    }
+
+    /// Removing the first element moves nothing, so a list serves as a queue.
+    pub(crate) fn remove(&mut self, slot: u32, index: usize) -> u32 {
+        let extent = &mut self.extents[slot as usize];
+        let list = &mut self.buffer[extent.start as usize..][..extent.len as usize];
+        let word = list[index];
+        if index == 0 {
+            (extent.start, extent.room) = (extent.start + 1, extent.room - 1);
+        } else {
+            list.copy_within(index + 1.., index);
+        }
+        extent.len -= 1;
+        self.total -= 1;
+        self.note_left(slot, word);
+        word
+    }
+
+    /// Moves a list to the end of the buffer, where it has this much room.
+    fn relocate(&mut self, slot: u32, room: usize) {
+        if self.buffer.len() > MOST_SLACK * (self.total + self.rows()) + FREE_WORDS {
+            (self.extents, self.buffer) = self.packed(0..self.rows() as u32);
+        }
+        let (extent, start) = (&mut self.extents[slot as usize], self.buffer.len());
+        self.buffer.extend_from_within(extent.start as usize..(extent.start + extent.len) as usize);
+        self.buffer.resize(start + room, NONE);
+        (extent.start, extent.room) = (start as u32, room as u32);
+    }
+
+    /// The extents and the buffer of these rows, with no gaps.
+    fn packed(&self, rows: impl Iterator<Item = u32>) -> (Vec<Extent>, Vec<u32>) {
+        let mut buffer = Vec::with_capacity(self.total);
+        let extents = rows.map(|slot| {
+            let (start, list) = (buffer.len() as u32, self.list(slot));
+            buffer.extend_from_slice(list);
+            Extent { start, len: list.len() as u32, room: list.len() as u32 }
+        });
+        (extents.collect(), buffer)
+    }
+
+    fn note_joined(&mut self, slot: u32, word: u32) {
+        let (plane, rows) = (word as usize / 64, self.rows());
+        let is_affordable = self.affords(plane + 1);
+        if let Some(bits) = self.bits.get_mut() {
+            match bits {
+                Some(MemberBits(planes)) if plane < planes.len() || is_affordable => {
+                    planes.resize_with(planes.len().max(plane + 1), || vec![0; rows]);
+                    planes[plane][slot as usize] |= 1 << (word % 64);
+                }
+                _ => *bits = None,
+            }
+        }
+        if let Some(holders) = self.holders.get_mut() {
+            holders.add(word, slot);
+            // Entries are never removed, so the index is rebuilt once most of them are out of date.
+            if holders.entries > 2 * (self.total + self.extents.len()) {
+                self.holders.take();
+            }
+        }
+    }
+
+    fn note_left(&mut self, slot: u32, word: u32) {
+        if let Some(Some(MemberBits(planes))) = self.bits.get_mut() {
+            planes[word as usize / 64][slot as usize] &= !(1 << (word % 64));
+        }
+    }
+
+    /// The column after its own table has been compacted.
+    pub(crate) fn reordered(&self, moves: &Moves) -> Self {
+        let (extents, buffer) = self.packed(moves.order.iter().copied());
+        Self { total: buffer.len(), extents, buffer, ..Self::default() }
+    }
+
+    /// Follows the entities in the lists to their new slots.
+    pub(crate) fn follow(&mut self, moves: &Moves) {
+        self.buffer.iter_mut().for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
+        (self.bits, self.holders) = Default::default();
+    }
+}
