@@ -2,17 +2,19 @@
 
 use ordain::Random;
 
-/// Every way that five dice can fall. Fewer dice have ways that divide it.
+/// The number of outcomes of five dice, 6^5. It is a multiple of the number for fewer dice, so it
+/// serves as the common denominator of all chances.
 pub const WAYS: usize = 7776;
 
-/// By the attacker's and the defender's dice less one: in how many [`WAYS`] the attacker loses
-/// 0, 1 or 2 armies.
+/// The number of outcomes, out of [`WAYS`], in which the attacker loses 0, 1 or 2 armies. The
+/// indexes are the attacker's dice minus one, the defender's dice minus one, and the armies lost.
 static LOSSES: [[[usize; 3]; 2]; 3] = count_losses();
 
-/// With fewer throws than this in a row, drawing them together saves nothing.
+/// The fewest consecutive throws that are sampled in bulk. Fewer are as quick to throw one by one.
 const BULK: u32 = 64;
 
-/// How many dice each side throws, given the armies on its territory.
+/// Returns how many dice the attacker and the defender throw, given the armies on their
+/// territories.
 pub fn dice_for(attackers: u32, defenders: u32) -> (usize, usize) {
     (attackers.saturating_sub(1).min(3) as usize, defenders.min(2) as usize)
 }
@@ -29,12 +31,12 @@ pub struct Throw {
 }
 
 impl Throw {
-    /// The throw that has this number among the [`WAYS`].
+    /// Decodes `way`, an index below [`WAYS`], into a throw with the given numbers of dice.
     pub const fn numbered(way: usize, (attack, defence): (usize, usize)) -> Self {
         Self { attack: faces(way, attack), defence: faces(way / 216, defence) }
     }
 
-    /// The armies that the attacker and the defender lose.
+    /// Returns the armies that the attacker and the defender lose in this throw.
     pub const fn losses(self) -> (u32, u32) {
         let (mut lost, mut die) = ((0, 0), 0);
         while self.attack[die] > 0 && self.defence[die] > 0 {
@@ -75,14 +77,16 @@ const fn count_losses() -> [[[usize; 3]; 2]; 3] {
     table
 }
 
-/// Throws until the defenders are gone or the attackers are down to `keep`, which is at least 1.
-/// Gives what is left of both.
+/// Throws dice until the defenders are gone or the attackers are down to `keep` (at least 1).
+/// Returns the remaining attackers and defenders.
 pub fn fight(mut attackers: u32, mut defenders: u32, keep: u32, random: &mut Random) -> (u32, u32) {
     while attackers > keep && defenders > 0 {
         let dice = dice_for(attackers, defenders);
         let [none, one, two] = losses(dice);
         let stake = dice.0.min(dice.1) as u32;
-        // Transforms can breed a billion armies. So many throws have the same dice however they fall.
+        // Transforms can produce a billion armies, too many to fight throw by throw. The next
+        // `sure` throws are three dice against two whatever their outcomes, so they can be sampled
+        // in bulk.
         let sure = match dice {
             (3, 2) => (attackers - keep.max(3)).min(defenders) / 2,
             _ => 0,
@@ -100,8 +104,8 @@ pub fn fight(mut attackers: u32, mut defenders: u32, keep: u32, random: &mut Ran
     (attackers, defenders)
 }
 
-/// How many of `trials` uniform draws fall below `chance`. It draws their median, which follows
-/// a beta distribution, and goes on with the half that is still in doubt.
+/// Samples the binomial distribution: how many of `trials` uniform draws fall below `chance`. Each
+/// step samples the median draw from a beta distribution, which decides half of the draws.
 fn binomial(mut trials: u32, mut chance: f64, random: &mut Random) -> u32 {
     let mut hits = 0;
     while trials > 16 {
@@ -118,7 +122,7 @@ fn binomial(mut trials: u32, mut chance: f64, random: &mut Random) -> u32 {
     hits + (0..trials).filter(|_| random.unit() < chance).count() as u32
 }
 
-/// A draw from the gamma distribution, by Marsaglia and Tsang's method.
+/// Samples the gamma distribution, by Marsaglia and Tsang's method.
 fn gamma(shape: u32, random: &mut Random) -> f64 {
     let scale = f64::from(shape) - 1.0 / 3.0;
     loop {

@@ -1,4 +1,4 @@
-//! What is wrong with one file, by its places there.
+//! Collects the errors and warnings of one file, with their byte ranges.
 
 use foldhash::HashMap;
 use ordain::{Diagnostic, Error, Source};
@@ -8,7 +8,7 @@ use crate::model::Place;
 pub struct Findings {
     pub source: Source,
     found: ordain_kit::Findings,
-    /// For each code, the parts of the file in which that warning is silenced, by their starts.
+    /// For each warning code, the byte ranges in which it is silenced, sorted by their starts.
     allowed: HashMap<String, Vec<Place>>,
 }
 
@@ -21,7 +21,8 @@ impl Findings {
         self.add_with(place, diagnostic, |diagnostic| diagnostic);
     }
 
-    /// Only what will be shown is worth the time that `hint` takes.
+    /// Adds a diagnostic, unless it is a silenced warning. `hint` may be slow, so it is applied
+    /// only if the diagnostic will be shown.
     pub fn add_with(
         &mut self,
         place: &Place,
@@ -41,7 +42,7 @@ impl Findings {
         self.add(place, Diagnostic::warning(code, message));
     }
 
-    /// Reports something that also stands at `first`.
+    /// Reports a duplicate at `place`, with a note that points to the first occurrence at `first`.
     pub fn repeated(&mut self, place: &Place, first: &Place, diagnostic: Diagnostic) {
         self.add(place, diagnostic.with_related(&self.source, first.clone(), "the first is here"));
     }
@@ -50,7 +51,7 @@ impl Findings {
         allowances.sort_by_key(|(_, place)| place.start);
         for (code, place) in allowances {
             let places = self.allowed.entry(code.into()).or_default();
-            // Elements nest, so one that starts inside the last also ends inside it.
+            // XML elements nest, so a range that starts inside the previous one is covered by it.
             if places.last().is_none_or(|last| last.end <= place.start) {
                 places.push(place);
             }

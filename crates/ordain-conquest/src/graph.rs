@@ -1,9 +1,10 @@
-//! Walks over directed graphs. None recurses, as a map may be one long chain.
+//! Algorithms on directed graphs. They avoid recursion, because a map that is one long chain would
+//! overflow the stack.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-/// For each node, the nodes that it leads to.
+/// Adjacency lists: for each node, the nodes that its edges lead to.
 pub type Graph = Vec<Vec<usize>>;
 
 pub fn reversed(graph: &Graph) -> Graph {
@@ -14,7 +15,8 @@ pub fn reversed(graph: &Graph) -> Graph {
     back
 }
 
-/// The fewest steps from `start` to each node.
+/// Returns the length of the shortest path from `start` to each node, or `None` where there is
+/// none.
 pub fn steps_from(graph: &Graph, start: usize) -> Vec<Option<u32>> {
     let (mut steps, mut queue) = (vec![None; graph.len()], std::collections::VecDeque::new());
     steps[start] = Some(0);
@@ -30,8 +32,8 @@ pub fn steps_from(graph: &Graph, start: usize) -> Vec<Option<u32>> {
     steps
 }
 
-/// The sets of nodes that all lead to each other. Each is sorted, and comes after every set that it
-/// leads to.
+/// Returns the strongly connected components. Each is sorted, and comes after every component that
+/// it leads to.
 pub fn strong_components(graph: &Graph) -> Vec<Vec<usize>> {
     let mut nodes = DiGraph::<(), ()>::new();
     let indexes: Vec<_> = graph.iter().map(|_| nodes.add_node(())).collect();
@@ -43,7 +45,7 @@ pub fn strong_components(graph: &Graph) -> Vec<Vec<usize>> {
         members.sort_unstable();
         members
     };
-    // Not Tarjan's, which petgraph writes with recursion.
+    // Kosaraju's algorithm is used because petgraph implements Tarjan's with recursion.
     kosaraju_scc(&nodes).into_iter().map(sorted).collect()
 }
 

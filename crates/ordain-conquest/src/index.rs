@@ -1,4 +1,4 @@
-//! A map turned round for the questions that a game asks in every turn.
+//! Lookup tables, built once from a map, for the queries that a game makes in every turn.
 
 use std::ops::Range;
 
@@ -8,23 +8,24 @@ use crate::model::{Model, Part, Role};
 pub struct Index {
     /// For each territory, its borders.
     pub exits: Vec<Vec<Exit>>,
-    /// For each territory, those that can ever attack or bombard it.
+    /// For each territory, the territories that can ever attack or bombard it.
     pub assailants: Vec<Vec<usize>>,
     /// For each territory, the groups that it is a component of.
     pub groups_of: Vec<Vec<Membership>>,
-    /// The same for each group.
+    /// For each group, the groups that it is a component of.
     pub parents: Vec<Vec<Membership>>,
     /// For each group, how many components are mandatory.
     pub mandatory: Vec<u32>,
     /// For each group, the continents that cancel its bonus.
     pub overriders: Vec<Vec<usize>>,
-    /// The distinct conditions of borders.
+    /// The territories and continents that are conditions of borders, sorted and without
+    /// duplicates.
     pub conditions: Vec<Part>,
-    /// For each of those, how many borders it opens.
+    /// For each entry of `conditions`, the number of borders that it opens.
     pub opened: Vec<u32>,
-    /// For each territory, the conditions that may change when it changes hands.
+    /// For each territory, the indexes of the `conditions` that may change when its owner does.
     pub read_by: Vec<Vec<usize>>,
-    /// The groups, each before those that it contains.
+    /// The indexes of all groups, ordered so that each comes before the groups that it contains.
     pub outermost_first: Vec<usize>,
     pub killers: Vec<usize>,
     /// The territories that have a bonus of their own.

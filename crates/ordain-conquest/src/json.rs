@@ -1,4 +1,4 @@
-//! Reads JSON and remembers where each value stands, so that every mistake has a place.
+//! Reads JSON and keeps the byte range of each value, so that every error can point to its source.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -13,10 +13,10 @@ use serde_json::value::RawValue;
 use crate::findings::Findings;
 use crate::model::Place;
 
-/// The version of states and of saves.
+/// The version of the JSON format of states and saves.
 pub const FORMAT: u32 = 1;
 
-/// One well-formed value, which is parsed further when it is asked for.
+/// The text of one well-formed JSON value, which is parsed only on demand.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     text: &'a str,
@@ -25,7 +25,7 @@ pub struct Node<'a> {
 
 pub struct Object<'a> {
     place: Place,
-    /// Each name with its place and its value, once and in order.
+    /// Each key with its byte range and its value, in file order and without duplicate keys.
     pub entries: Vec<(String, Place, Node<'a>)>,
 }
 
@@ -50,7 +50,8 @@ impl<'a> Node<'a> {
         (self.text != "null").then_some(self)
     }
 
-    /// `what` is the kind of value that is needed.
+    /// Parses the value as a `T`, or reports an error that says `what` was expected, such as "a
+    /// list".
     pub fn parse<T: Deserialize<'a>>(self, what: &str, findings: &mut Findings) -> Option<T> {
         let parsed = serde_json::from_str(self.text).ok();
         if parsed.is_none() {
@@ -116,7 +117,8 @@ impl<'a> Object<'a> {
         found
     }
 
-    /// Refuses a `format` that this version does not know, before anything else in it seems wrong.
+    /// Returns an error if the object states an unknown `format` version. Call this first, so that
+    /// a newer file is not reported as having other mistakes.
     pub fn check_format(&self, source: &Source, code: &'static str) -> Result<(), Diagnostic> {
         match self.get("format").filter(|format| format.text.parse() != Ok(f64::from(FORMAT))) {
             None => Ok(()),
@@ -128,7 +130,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// Warns of every other name.
+    /// Warns about every key that is not in `known`.
     pub fn expect_only(&self, known: &[&str], findings: &mut Findings) {
         for (name, place, _) in self.entries.iter().filter(|entry| !known.contains(&&*entry.0)) {
             let warning =
@@ -138,7 +140,8 @@ impl<'a> Object<'a> {
     }
 }
 
-/// Unlike a map, it keeps the order, the repeats and the places of names.
+/// The raw keys and values of a JSON object. Unlike a hash map, it keeps their order, duplicate
+/// keys and each key's position in the file.
 #[derive(Default)]
 struct Entries<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 

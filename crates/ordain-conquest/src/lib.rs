@@ -1,5 +1,5 @@
-//! Conquest maps in Conquer Club's XML, with conditional borders and transforms: checked, drawn,
-//! hosted and play-tested.
+//! Checks, draws, hosts and play-tests conquest maps in Conquer Club's XML, including conditional
+//! borders and transforms.
 //!
 //! ```
 //! use ordain_conquest::{Bot, Game, Map, Move, Phase};

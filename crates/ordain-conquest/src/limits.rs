@@ -1,29 +1,33 @@
-//! What a map and a game may hold. Each bound is far above real use.
+//! The limits of maps and games. Each is far above what real maps need.
 
-/// Bytes of a map's file, or of the text that its entities stand for.
+/// The most bytes in a map's file, and in the text that its XML entities expand to.
 pub const MOST_BYTES: usize = 32 << 20;
 
-/// Levels of brackets in a formula, and of continents, both of which are walked by recursion.
+/// The deepest nesting of brackets in a formula, and of continents. Both are walked recursively, so
+/// this bounds the stack.
 pub const MOST_NESTING: usize = 32;
 
-/// Characters of a name, which every log line and every condition on it repeats.
+/// The most characters in a name. Names are repeated in log lines and conditions, so this bounds
+/// their size too.
 pub const LONGEST_NAME: usize = 200;
 
-/// Bytes of a formula.
+/// The most bytes in a formula.
 pub const LONGEST_FORMULA: usize = 20_000;
 
-/// The size of an amount, a bonus, a count or a coordinate.
+/// The largest absolute value of an amount, a bonus, a count or a coordinate.
 pub const LARGEST_NUMBER: u32 = 1_000_000;
 
-/// Armies on one territory, or in hand. The sum of two such counts fits in 32 bits.
+/// The most armies on one territory or in a player's reserve. The sum of two such counts fits in 32
+/// bits.
 pub const MOST_ARMIES: u32 = 1_000_000_000;
 
-/// The rounds that a game counts.
+/// The highest round number. A game's round counter stops here.
 pub const LAST_ROUND: u32 = 1_000_000_000;
 
-/// A set of players is the bits of one word.
+/// The most players in a game, so that a set of players fits in a 64-bit mask.
 pub const MOST_PLAYERS: usize = 64;
 
-/// Components that all border conditions read together, counting a continent each time it is
-/// reached. Continents that share their parts could otherwise double the work at each level.
+/// The most components that all border conditions together may read, counting a continent each time
+/// it is reached. Continents that share components could otherwise double the work at each level of
+/// nesting.
 pub const MOST_CONDITION_PARTS: u64 = 1_000_000;

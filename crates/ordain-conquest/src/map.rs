@@ -35,7 +35,7 @@ impl Map {
     /// Reads and checks a map's file. The error holds every mistake in it, and the warnings too.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
-        // A pipe or a device does not know its length.
+        // The read itself is capped, because a pipe or a device has no length to check beforehand.
         std::fs::File::open(path)
             .and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(|why| {
@@ -44,8 +44,8 @@ impl Map {
         Self::from_bytes(&name, &bytes)
     }
 
-    /// As [`load`](Self::load), from bytes in the encoding that they declare. Diagnostics call the
-    /// file `name`.
+    /// Like [`load`](Self::load), but reads bytes in the encoding that their XML declares. `name`
+    /// is the file name that diagnostics show.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Error> {
         check_size(name, bytes.len())?;
         let declared = xml::declared_encoding(bytes);
@@ -53,7 +53,7 @@ impl Map {
         ordain::with_large_stack(|| Self::checked(&source, warning))
     }
 
-    /// As [`load`](Self::load), from text that is already decoded.
+    /// Like [`load`](Self::load), but reads text that is already decoded.
     pub fn read(source: &Source) -> Result<Self, Error> {
         check_size(source.name(), source.text().len())?;
         ordain::with_large_stack(|| Self::checked(source, None))
@@ -75,27 +75,28 @@ impl Map {
         Ok(Self(Arc::new(Shared { model, names, index, program, title, rules, warnings })))
     }
 
-    /// Its `<title>`, or else the name of its file.
+    /// Returns the map's `<title>`, or else the name of its file.
     pub fn title(&self) -> &str {
         &self.0.title
     }
 
-    /// What is legal but probably wrong.
+    /// Returns the warnings about things in the map that are legal but probably wrong.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// Its transforms and border conditions, as the Ordain source that the engine runs.
+    /// Returns the Ordain source that the engine runs for the map's transforms and border
+    /// conditions.
     pub fn rules(&self) -> &str {
         &self.0.rules
     }
 
-    /// The names of the territories.
+    /// Returns the names of the territories.
     pub fn territories(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.model.territories.iter().map(|territory| territory.name.as_str())
     }
 
-    /// The names of the continents.
+    /// Returns the names of the continents.
     pub fn continents(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0
             .model
@@ -103,12 +104,12 @@ impl Map {
             .map(|group| self.0.model.groups[group].name.as_str())
     }
 
-    /// The number of the territory with this name.
+    /// Returns the index of the territory with this name.
     pub fn territory(&self, name: &str) -> Option<usize> {
         self.0.names.get(name)
     }
 
-    /// The name of the territory with this number.
+    /// Returns the name of the territory with this index.
     pub fn name(&self, territory: usize) -> Option<&str> {
         self.0.model.territories.get(territory).map(|territory| territory.name.as_str())
     }

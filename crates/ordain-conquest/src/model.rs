@@ -1,11 +1,11 @@
-//! A map as its file describes it, with names resolved to places in the lists.
+//! A map as its file describes it, with names resolved to indexes.
 
 use std::ops::Range;
 
-/// Bytes of the map's source.
+/// A byte range in the source file.
 pub type Place = Range<usize>;
 
-/// Armies on a territory for which the map states none.
+/// The armies on a territory for which the map states no number.
 pub const USUAL_ARMIES: u32 = 3;
 
 #[derive(Default)]
@@ -13,11 +13,11 @@ pub struct Model {
     pub title: Option<String>,
     pub least_income: u32,
     pub tiers: Vec<Tier>,
-    /// The territories of each start position, with their armies.
+    /// For each start position, its territories as pairs of index and starting armies.
     pub positions: Vec<Vec<(usize, u32)>>,
     pub most_positions: Option<u32>,
     pub transforms: Vec<Transform>,
-    /// Continents first, then objectives, then requirements.
+    /// All groups, ordered by role: continents, then objectives, then requirements.
     pub groups: Vec<Group>,
     pub territories: Vec<Territory>,
 }
@@ -31,7 +31,8 @@ pub struct Tier {
 
 pub struct Territory {
     pub name: String,
-    /// Its name is missing or is also another's, so it is not known which borders lead to it.
+    /// True if the name is missing or is shared with another territory, so that it is unknown which
+    /// borders lead here.
     pub is_misnamed: bool,
     pub place: Place,
     pub borders: Vec<Border>,
@@ -47,7 +48,8 @@ pub struct Territory {
 pub struct Border {
     pub to: usize,
     pub condition: Option<Part>,
-    /// False if a name in it was unknown, so that it is only a guess.
+    /// False if the border's target or condition had an unknown name, so that the border is a
+    /// guess.
     pub is_as_written: bool,
     pub place: Place,
 }
@@ -66,7 +68,7 @@ pub enum Role {
     Requirement,
 }
 
-/// Whatever is held by holding enough of its components.
+/// A continent, objective or requirement. A player holds it by holding enough of its components.
 pub struct Group {
     pub role: Role,
     pub name: String,
@@ -108,7 +110,7 @@ pub enum When {
     InRound(u32),
 }
 
-/// A test of a territory's owner, from the side of the player whose turn it is.
+/// A test of a territory's owner, relative to the player whose turn it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Whose {
     Anyone,
@@ -163,7 +165,7 @@ impl Model {
         }
     }
 
-    /// The groups of one role, which lie side by side.
+    /// Returns the range of indexes of the groups with this role, which are contiguous.
     pub fn with_role(&self, role: Role) -> Range<usize> {
         let before = |end: u8| self.groups.partition_point(|group| (group.role as u8) < end);
         before(role as u8)..before(role as u8 + 1)
@@ -174,7 +176,7 @@ impl Model {
         self.transforms.iter().chain(own)
     }
 
-    /// Each condition that some border has, once and in order.
+    /// Returns the conditions of all borders, sorted and without duplicates.
     pub fn border_conditions(&self) -> Vec<Part> {
         let borders = self.territories.iter().flat_map(|territory| &territory.borders);
         let mut parts: Vec<_> = borders.filter_map(|border| border.condition).collect();
@@ -183,7 +185,7 @@ impl Model {
         parts
     }
 
-    /// `parts` and everything that they are made of, each once and in order.
+    /// Returns `parts` and their components at any depth, sorted and without duplicates.
     pub fn unfolded(&self, parts: &[Part]) -> Vec<Part> {
         let (mut seen, mut waiting) = (std::collections::BTreeSet::new(), parts.to_vec());
         while let Some(part) = waiting.pop() {
@@ -212,7 +214,7 @@ impl Role {
 }
 
 impl Group {
-    /// The bonus for holding it with `count` components.
+    /// Returns the bonus for holding `count` of the group's components.
     pub fn bonus_with(&self, count: u32) -> i64 {
         let reached = self.levels.iter().filter(|level| level.required <= count);
         reached.map(|level| i64::from(level.bonus)).sum()

@@ -1,4 +1,4 @@
-//! Looks names up, and explains those that are not found.
+//! Resolves names, and suggests corrections for unknown ones.
 
 use foldhash::{HashMap, HashSet};
 use ordain::Diagnostic;
@@ -28,7 +28,8 @@ impl Names {
         }
     }
 
-    /// Gives `name` the next number, even if it is taken. An empty one has been reported.
+    /// Assigns `name` the next index, and reports it if it duplicates or resembles an earlier name.
+    /// An empty name is not reported, as the caller has done that.
     pub fn declare(&mut self, name: &str, place: &Place, findings: &mut Findings) {
         let number = self.names.len();
         self.names.push((name.into(), place.clone()));
@@ -70,8 +71,8 @@ impl Names {
         &self.names[number].1
     }
 
-    /// The number of `name`. An unknown one is reported, and gives what was probably meant, so
-    /// that one slip does not lead to a trail of other findings.
+    /// Returns the index of `name`. An unknown name is reported, and resolves to the closest known
+    /// name if there is one, so that one typo does not cause a cascade of errors.
     pub fn resolve(&self, name: &str, place: &Place, findings: &mut Findings) -> Option<usize> {
         self.get(name).or_else(|| {
             let guess = self.guess(name, findings);
@@ -110,7 +111,7 @@ fn fold(name: &str) -> String {
     without_spaces(name).to_lowercase()
 }
 
-/// How two names that fold to the same differ.
+/// Describes the difference between two names that are equal apart from letter case and spaces.
 fn difference(a: &str, b: &str) -> &'static str {
     if a.to_lowercase() == b.to_lowercase() {
         "letter case"

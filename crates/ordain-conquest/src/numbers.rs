@@ -9,7 +9,8 @@ use crate::findings::Findings;
 use crate::model::Place;
 
 impl Findings {
-    /// The number that `text` spells, if it lies in `range`. `what` names it in an error.
+    /// Parses `text` as a number in `range`. Otherwise it reports an error, in which `what` names
+    /// the value, and returns `None`.
     pub fn number(
         &mut self,
         what: &str,
@@ -24,7 +25,7 @@ impl Findings {
         number
     }
 
-    /// As [`number`](Self::number), with no fraction.
+    /// Like [`number`](Self::number), but accepts only whole numbers.
     pub fn whole<T: Copy + Into<f64> + TryFrom<i64>>(
         &mut self,
         what: &str,

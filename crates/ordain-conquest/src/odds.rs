@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use crate::dice::{WAYS, dice_for, losses};
 
-/// A smaller chance is dropped, as processors are slow on numbers that have lost their precision.
+/// Probabilities below this are dropped, because arithmetic on subnormal floats is slow.
 const NEGLIGIBLE: f64 = 1e-300;
 
-/// How an attack to the last army ends. It is added up over every course of the battle, not sampled.
+/// The outcome of an attack that is fought to the last army. It is summed exactly over every course
+/// of the battle, not sampled.
 ///
 /// ```
 /// let odds = ordain_conquest::Odds::of(2, 1)?;
@@ -21,17 +22,20 @@ const NEGLIGIBLE: f64 = 1e-300;
 pub struct Odds {
     /// The chance that the territory is conquered.
     pub win: f64,
-    /// The attacker's mean armies after a win, with the one that stays behind. None without a win.
+    /// The attacker's mean armies after a win, including the one that stays behind. It is `None` if
+    /// the attacker cannot win.
     pub attackers_left: Option<f64>,
-    /// The defender's mean armies if the attack fails. None if it cannot.
+    /// The defender's mean armies after a failed attack. It is `None` if the attack cannot fail.
     pub defenders_left: Option<f64>,
 }
 
 impl Odds {
-    /// The most armies on either side. The work grows with their product.
+    /// The most armies on either side. It is limited because the cost grows with the product of the
+    /// two sides.
     pub const MOST_ARMIES: u32 = 10_000;
 
-    /// For a territory of `attackers` armies, of which one stays behind.
+    /// Computes the odds of an attack from a territory with `attackers` armies, one of which stays
+    /// behind, on a territory with `defenders` armies.
     pub fn of(attackers: u32, defenders: u32) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
         if [attackers, defenders].iter().any(|side| !(1..=Self::MOST_ARMIES).contains(side)) {
@@ -39,8 +43,8 @@ impl Odds {
                 format!("each side needs from 1 to {} armies", grouped(Self::MOST_ARMIES));
             return Err(Diagnostic::error("bad-number", message).into());
         }
-        // The chance of passing through each count of defenders: with the present count of
-        // attackers, with one fewer and with two fewer.
+        // `rows[k][d]` is the probability that the battle passes through `d` defenders with `k`
+        // attackers fewer than the loop's current count, `standing`.
         let mut rows = [0; 3].map(|_| vec![0.0; defenders as usize + 1]);
         rows[0][defenders as usize] = 1.0;
         let (mut won, mut attackers_left) = (0.0, 0.0);

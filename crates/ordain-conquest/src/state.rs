@@ -21,19 +21,19 @@ pub struct State {
     pub(crate) owners: Vec<Option<usize>>,
     pub(crate) armies: Vec<u32>,
     pub(crate) warnings: Vec<Diagnostic>,
-    /// If `current` is not a player in a file, the error for beginning its turn. Such a state
-    /// follows a turn that put its player out, and can still be drawn.
+    /// The error to return on beginning a turn, if the file's `current` is not among its players.
+    /// Such a state arises when a turn eliminates its own player, and it can still be drawn.
     pub(crate) stray_current: Option<Diagnostic>,
 }
 
 impl State {
-    /// Reads `{"round", "players", "current", "territories"}`, with or without `"format": 1`. The
-    /// error holds every mistake.
+    /// Reads a JSON object `{"round", "players", "current", "territories"}`, with or without
+    /// `"format": 1`. The error lists every mistake in it.
     pub fn read(map: &Map, source: &Source) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
-        // What `begin-turn` prints has the state inside it.
+        // Also accept the output of `begin-turn`, which has the state under the key `state`.
         let root = root.and_then(|root| match root.get("state") {
             Some(inner) => inner.object(&mut findings),
             None => Some(root),
@@ -109,32 +109,32 @@ impl State {
         })
     }
 
-    /// What was ignored when it was read.
+    /// Returns the warnings from reading the state, such as those about ignored keys.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
 
-    /// The round, from 1.
+    /// Returns the current round, counted from 1.
     pub fn round(&self) -> u32 {
         self.round
     }
 
-    /// The players, in turn order.
+    /// Returns the players' names, in turn order.
     pub fn players(&self) -> &[String] {
         &self.players
     }
 
-    /// The player whose turn it is.
+    /// Returns the name of the player whose turn it is.
     pub fn current(&self) -> &str {
         &self.current
     }
 
-    /// A territory's owner, or none if it is neutral.
+    /// Returns the name of a territory's owner, or `None` if it is neutral or does not exist.
     pub fn owner(&self, territory: usize) -> Option<&str> {
         self.owners.get(territory)?.map(|seat| self.players[seat].as_str())
     }
 
-    /// The armies on each territory.
+    /// Returns the armies on each territory.
     pub fn armies(&self) -> &[u32] {
         &self.armies
     }

@@ -3,10 +3,12 @@
 use ordain::{Diagnostic, Error, Severity};
 use ordain_report::{grouped, plural};
 
-/// Of errors, and of warnings. Nobody reads more, and each one costs time to place and to show.
+/// The most errors that are shown, and the most warnings. Nobody reads more, and each takes time to
+/// locate and print.
 const MOST_SHOWN: usize = 1000;
 
-/// A spelling hint searches every name, so this many comparisons are allowed in all.
+/// The budget of name comparisons for all the spelling hints of one file. Each hint searches every
+/// name, so the cost would otherwise be quadratic.
 const SPELLING_BUDGET: usize = 500_000;
 
 /// The errors and warnings of one check. It keeps the first 1,000 of each, and counts the rest.
@@ -19,7 +21,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// How many errors there have been, shown or not.
+    /// Returns the number of errors so far, including those that will not be shown.
     pub fn errors(&self) -> usize {
         self.errors
     }
@@ -29,7 +31,8 @@ impl Findings {
         self.add_with(diagnostic, |diagnostic| diagnostic);
     }
 
-    /// Only what will be shown goes through `complete`, which may take long to find a place or a hint.
+    /// Adds a diagnostic. `complete` may be slow to find a location or a hint, so it is applied
+    /// only if the diagnostic will be shown.
     pub fn add_with(
         &mut self,
         diagnostic: Diagnostic,
@@ -42,7 +45,8 @@ impl Findings {
         }
     }
 
-    /// As [`ordain::hints::nearest`], until that has taken too long for one file.
+    /// Like [`ordain::hints::nearest`], but returns `None` once this file's budget of comparisons
+    /// is spent.
     pub fn nearest<'a>(
         &mut self,
         name: &str,
@@ -51,13 +55,14 @@ impl Findings {
         if self.comparisons > SPELLING_BUDGET {
             return None;
         }
-        // Comparing costs the product of the lengths.
+        // The cost of comparing two names grows with the product of their lengths.
         let cost = 1 + name.len().min(SPELLING_BUDGET.isqrt()).pow(2) / 256;
         let spend = |_: &&str| self.comparisons = self.comparisons.saturating_add(cost);
         ordain::hints::nearest(name, candidates.into_iter().inspect(spend))
     }
 
-    /// Adds the [`nearest`](Self::nearest) candidate as a hint.
+    /// Returns `diagnostic` with a hint that suggests the [`nearest`](Self::nearest) candidate, if
+    /// any.
     pub fn suggest<'a>(
         &mut self,
         diagnostic: Diagnostic,
@@ -67,7 +72,8 @@ impl Findings {
         diagnostic.with_nearest(name, self.nearest(name, candidates))
     }
 
-    /// The warnings, or everything if there is an error; in the order of the file.
+    /// Returns the warnings or, if there was any error, an `Error` with all diagnostics. Both are
+    /// in file order.
     pub fn finish(mut self) -> Result<Vec<Diagnostic>, Error> {
         self.shown.sort_by_key(|found| found.range().map_or(usize::MAX, |at| at.start));
         for (count, severity) in

@@ -1,9 +1,10 @@
-//! Places and explains the errors of JSON, for every part that reads it.
+//! Turns the errors of `serde_json` into diagnostics with a location and a hint.
 
 use ordain::hints::pasted_hint;
 use ordain::{Diagnostic, Source};
 
-/// The error `bad-json`, for what `serde_json` found in the text of `source` from byte `start` on.
+/// Converts a `serde_json` error into a `bad-json` diagnostic. `start` is the byte offset in
+/// `source` at which the parsed text began.
 ///
 /// ```
 /// let source = ordain::Source::new("move.json", "[1,\n 2,]");
@@ -24,19 +25,19 @@ pub fn bad_json(source: &Source, start: usize, error: &serde_json::Error) -> Dia
     }
 }
 
-/// The message of an error without its line and column, which a diagnostic shows in its own way.
+/// Returns an error's message without its line and column, which a diagnostic shows separately.
 pub fn json_reason(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let place = format!(" at line {} column {}", error.line(), error.column());
     message.strip_suffix(&place).unwrap_or(&message).into()
 }
 
-/// The byte of `text` that an error is about.
+/// Returns the byte offset in `text` that an error points to.
 fn offset(text: &str, error: &serde_json::Error) -> usize {
     if error.is_eof() {
         return text.trim_end().len();
     }
-    // Lines and columns count from 1, and an error that has no place has 0 for both.
+    // Lines and columns count from 1, and an error without a location has 0 for both.
     let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let line_start: usize = lines_before.map(str::len).sum();
     text.floor_char_boundary(line_start + error.column().saturating_sub(1))
@@ -54,7 +55,8 @@ fn hint(reason: &str, text: &str, at: usize) -> Option<&'static str> {
             "remove the comma after the last item"
         }
         Some('/' | '#') => "JSON has no comments",
-        // Syntax errors all have one category, so only their reasons tell these apart.
+        // `serde_json` has one category for all syntax errors, so only the message tells these
+        // apart.
         _ => match reason {
             "trailing comma" => "remove the comma after the last item",
             "trailing characters" => "there must be one value, and nothing after it",

@@ -1,4 +1,4 @@
-//! The kits and the bindings use only what a studio can use, which shows that it is enough.
+//! Checks that the kits and bindings use only the public API, which shows that it is sufficient.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,14 +23,14 @@ fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// The path and the text of each source file of a crate.
+/// Returns the path and the text of each source file of a crate.
 fn sources(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> + use<> {
     let paths = WalkDir::new(folder.join("src")).into_iter().map(|it| it.unwrap().into_path());
     let paths = paths.filter(|path| path.extension().is_some_and(|ending| ending == "rs"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
 }
 
-/// The dependencies in a manifest for any target. Those of tests do not count.
+/// Returns the names of a manifest's dependencies for all targets, except dev-dependencies.
 fn dependencies(table: &DeTable) -> Vec<String> {
     let mut names = Vec::new();
     for (key, value) in table {
@@ -45,7 +45,7 @@ fn dependencies(table: &DeTable) -> Vec<String> {
     names
 }
 
-/// The names of the items that are marked `doc(hidden)` in any crate.
+/// Returns the names of the items that are marked `doc(hidden)` in any crate.
 fn hidden_names() -> Vec<String> {
     let crates = fs::read_dir(project("crates")).unwrap().map(|entry| entry.unwrap().path());
     let mut names = Vec::new();

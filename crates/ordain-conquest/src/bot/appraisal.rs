@@ -1,4 +1,4 @@
-//! What each territory is worth to the player whose turn it is. A plain one is worth about 1.
+//! Estimates what each territory is worth to the current player. An ordinary one is worth about 1.
 
 use ordain::Random;
 
@@ -6,35 +6,41 @@ use crate::game::Board;
 use crate::model::{Part, Role};
 use crate::{Game, Spoils};
 
-/// An objective counts as a continent with this bonus, and a requirement as one with that.
+/// The bot values an objective like a continent with this bonus.
 const OBJECTIVE_BONUS: f32 = 12.0;
+/// The bot values a requirement like a continent with this bonus.
 const REQUIREMENT_BONUS: f32 = 1.0;
 
-/// The worth of a territory whose loss puts its owner out.
+/// The worth of a territory whose loss would eliminate its owner.
 const VITAL_WORTH: f32 = 10.0;
 
-/// What a border that a condition opens adds to the worth of its key, up to a few borders.
+/// The worth that a territory or continent gains for each conditional border that holding it opens.
 const BORDER_BONUS: f32 = 0.5;
+/// The cap on the worth that a territory or continent gains by opening conditional borders.
 const MOST_KEY_BONUS: f32 = 2.0;
 
-/// How many turns of a bonus count when it is gained, and when an enemy is made to lose it.
+/// The number of turns of a continent's bonus that the bot counts on when it gains the continent.
 const TURNS_GAINED: f32 = 4.0;
+/// The number of turns of a continent's bonus that the bot counts when an enemy would lose it.
 const TURNS_DENIED: f32 = 1.5;
 
-/// The share of a continent's appeal that passes to what lies inside it, or next to it.
+/// The fraction of a group's appeal that is added to each continent nested in the group.
 const INHERITED: f32 = 0.6;
+/// The fraction of its best neighbour's gain that is added to a territory, as a step towards it.
 const ON_THE_WAY: f32 = 0.3;
 
-/// Worth varies by this share at random, so that ties favour no part of the map's file.
+/// A territory's worth is raised at random by up to this fraction, so that ties are not always
+/// broken in the order of the map's file.
 const WHIM: f32 = 0.2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Appraisal {
-    /// For each territory of another, the worth of taking it. For an own one, that of keeping it.
+    /// For each territory, the worth of taking it, or of keeping it if the current player owns it.
     pub worth: Vec<f32>,
-    /// For each seat, its armies.
+    /// For each seat, the total of its armies.
     pub strength: Vec<f32>,
-    /// For each group, what it adds to the worth of the components that the player lacks.
+    /// For each group, the worth that it adds to each of its components that the player does not
+    /// own.
     appeal: Vec<f32>,
     /// For each territory, the part of its worth that comes from holding it.
     gain: Vec<f32>,
@@ -89,7 +95,8 @@ impl Appraisal {
         }
     }
 
-    /// A group appeals by its bonus, the more so the nearer the player is to holding it.
+    /// Computes each group's appeal, which grows with the group's bonus and with how close the
+    /// player is to holding it.
     fn weigh_groups(&mut self, game: &Game) {
         let (board, me) = (&game.board, game.current());
         let (model, index) = (&board.map.0.model, &board.map.0.index);
@@ -127,8 +134,9 @@ impl Appraisal {
         }
     }
 
-    /// What each territory of a player is worth beyond itself: a share of the cards that putting
-    /// it out would bring, if that is within reach.
+    /// Returns the extra worth of each territory of `seat`: the reward for eliminating that player
+    /// and taking its cards, divided among its territories. It is 0 if the current player is too
+    /// weak.
     fn bounty(&self, game: &Game, seat: usize) -> f32 {
         let territories = game.board.count(seat) as f32;
         let force = self.strength[game.current()] - game.board.count(game.current()) as f32
@@ -140,7 +148,7 @@ impl Appraisal {
     }
 }
 
-/// In armies.
+/// Returns the estimated worth of one card, in armies.
 pub fn card_worth(game: &Game) -> f32 {
     match game.spoils {
         Spoils::None => 0.0,

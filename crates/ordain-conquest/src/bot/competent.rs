@@ -1,31 +1,35 @@
-//! A greedy player: it masses its armies where they gain the most, and attacks while the odds are good.
+//! A greedy bot, which masses its armies where they gain the most and attacks at good odds.
 
 use ordain::{Error, Random};
 
 use super::appraisal::{Appraisal, card_worth};
 use crate::{Game, Move, Phase, Rolls, Spoils};
 
-/// An attack wants this many armies for each defender, and one more.
+/// The bot estimates that an attack needs this many armies for each defender, plus about one.
 const ADVANTAGE: f32 = 1.15;
 
-/// Against neutral armies, which do no harm, an attack must gain this much for each army that it costs.
+/// The least worth that an attack on neutral armies must gain for each army that it costs. Neutral
+/// armies are no threat, so they can be left alone.
 const LEAST_NEUTRAL_GAIN: f32 = 0.25;
 
-/// So many times the armies that an attack costs make any target worth it.
+/// With this many times the armies that an attack needs, the bot attacks even a neutral territory
+/// of little worth.
 const PLENTY: f32 = 4.0;
 
-/// An escalating set is kept until it gives this many armies, as it will be worth more later.
+/// With escalating spoils, the bot keeps a set of cards until it is worth this many armies, because
+/// its value rises.
 const LEAST_ESCALATING: u32 = 8;
 
-/// A territory that a requirement hangs on wants this many armies more than its strongest enemy,
-/// who will deploy before attacking.
+/// If losing a territory would eliminate the bot, its garrison should exceed the strongest adjacent
+/// enemy by this many armies, because that enemy will deploy before attacking.
 const VITAL_MARGIN: u32 = 6;
 
-/// Buffers that last from turn to turn.
+/// The competent bot. Its fields are scratch buffers, kept between turns to reuse their memory.
 #[derive(Clone, Debug, Default)]
 pub struct Competent {
     appraisal: Appraisal,
-    /// Own territories that may have an attack to make, the most promising last.
+    /// A stack of the bot's territories that may have an attack to make. The most promising is on
+    /// top.
     waiting: Vec<usize>,
     reached: Vec<usize>,
 }
@@ -73,7 +77,8 @@ impl Competent {
         }
     }
 
-    /// Some guard the most exposed bonus or requirement, and the rest go where they can gain the most.
+    /// Deploys the reserve. Some armies guard the territory that most endangers a bonus or
+    /// requirement, and the rest go where they can gain the most.
     fn deploy(&mut self, game: &mut Game) -> Result<(), Error> {
         let (me, reserve) = (game.current(), game.reserve());
         let own = || game.board.owned_by(me);
@@ -92,7 +97,7 @@ impl Competent {
         Ok(())
     }
 
-    /// How much this many armies could do from a territory, now or soon.
+    /// Scores the attacks that `armies` armies on the territory `from` could make, now or soon.
     fn promise(&self, game: &Game, from: usize, armies: u32) -> f32 {
         let force = armies as f32 - 1.0;
         let scores = self.targets(game, from).map(|target| {
@@ -122,7 +127,7 @@ impl Competent {
             let sound =
                 self.targets(game, from).filter(|it| armies > 1 && self.is_sound(game, from, it));
             if let Some(Target { to, is_bombardment, .. }) = best(sound, |target| target.score) {
-                // A battle that has gone badly is broken off.
+                // Stop at about a quarter of the armies, to break off a battle that goes badly.
                 let rolls = Rolls::DownTo((armies / 4).max(2).min(armies - 1));
                 return Some(match is_bombardment {
                     true => Move::Bombard { from, to, rolls },
@@ -146,7 +151,7 @@ impl Competent {
         if game.board.owner(target.to).is_none() && gain < LEAST_NEUTRAL_GAIN * cost {
             return force >= PLENTY * cost;
         }
-        // The guards of a bonus stay at home, unless the target is what threatens it.
+        // Armies that guard a bonus do not attack, unless the target is what threatens that bonus.
         let garrison = self.garrison_without(game, from, target.to) as f32;
         force - garrison >= cost || (gain >= cost && !game.board.is_vital(from))
     }
@@ -165,7 +170,7 @@ impl Competent {
         }
     }
 
-    /// Brings the largest idle army to the front.
+    /// Returns a move that brings the largest idle army to the front, if there is a useful one.
     fn fortify(&mut self, game: &Game) -> Option<Move> {
         let idle = |it: usize| match game.armies()[it] - 1 {
             0 => 0,
@@ -187,7 +192,8 @@ impl Competent {
         (armies > 0).then_some(Move::Fortify { from, to, armies })
     }
 
-    /// The armies that a territory should have, to keep a bonus or a requirement from its enemies.
+    /// Returns how many armies a territory needs to defend the bonus or requirement that it is part
+    /// of.
     fn garrison(&self, game: &Game, territory: usize) -> u32 {
         self.garrison_without(game, territory, territory)
     }
@@ -216,7 +222,7 @@ fn needed(defenders: u32) -> f32 {
     defenders as f32 * ADVANTAGE + 0.8
 }
 
-/// The first item with the highest score, if that is above 0.
+/// Returns the first item with the highest score, or `None` if no score is above 0.
 fn best<T: Copy>(items: impl Iterator<Item = T>, score: impl Fn(T) -> f32) -> Option<T> {
     let better = |so_far: (Option<T>, f32), item| match score(item) {
         score if score > so_far.1 => (Some(item), score),
@@ -225,7 +231,8 @@ fn best<T: Copy>(items: impl Iterator<Item = T>, score: impl Fn(T) -> f32) -> Op
     items.fold((None, 0.0), better).0
 }
 
-/// The set that gives the most, counting owned territories, unless it is better to wait.
+/// Returns the indexes in the hand of the set that yields the most armies, including those for
+/// owned territories. Returns `None` if no trade is possible or it is better to wait.
 fn best_trade(game: &Game) -> Option<[usize; 3]> {
     let (me, hand) = (game.current(), game.hand(game.current()));
     let least = match game.spoils {

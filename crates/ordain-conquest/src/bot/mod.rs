@@ -1,4 +1,4 @@
-//! Players for play-testing.
+//! Computer players for play-testing.
 
 mod appraisal;
 mod competent;
@@ -8,17 +8,18 @@ use ordain::{Error, FloatGuard, Random};
 use crate::{Game, Move, Phase};
 use competent::Competent;
 
-/// Plays turns, through the same moves as any player. It sees no cards but its own, and no dice to come.
+/// A computer player. It makes the same moves as any player, and sees neither the cards of others
+/// nor future dice.
 #[derive(Clone, Debug)]
 pub struct Bot {
     random: Random,
-    /// None for a random player.
+    /// The state of the competent strategy, or `None` if the bot plays random moves.
     competent: Option<Competent>,
 }
 
 impl Bot {
-    /// A bot that takes and guards continents, breaks those of others, goes for objectives and for
-    /// the keys of borders, and hunts weak players for their cards.
+    /// Returns a bot that takes and guards continents, breaks those of others, goes for objectives
+    /// and for whatever opens conditional borders, and hunts weak players for their cards.
     pub fn competent(seed: u64) -> Self {
         Self::competent_with(Random::new(seed))
     }
@@ -27,7 +28,7 @@ impl Bot {
         Self { random, competent: Some(Competent::default()) }
     }
 
-    /// A bot that takes each of the legal moves with the same chance.
+    /// Returns a bot that picks uniformly at random among the legal moves.
     pub fn random(seed: u64) -> Self {
         Self { random: Random::new(seed), competent: None }
     }
@@ -42,7 +43,8 @@ impl Bot {
         while game.phase() != Phase::Over {
             let moves = game.legal_moves();
             let mut step = moves[self.random.below(moves.len())];
-            // A battle of millions would take as many moves.
+            // Fight down to a random army count, since a battle of millions would take millions of
+            // moves at one throw each.
             if let Move::Attack { from, rolls, .. } | Move::Bombard { from, rolls, .. } = &mut step
             {
                 *rolls = crate::Rolls::DownTo(

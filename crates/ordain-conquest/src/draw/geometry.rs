@@ -1,4 +1,4 @@
-//! Points, and a grid that finds those near a place.
+//! 2D points, and a spatial hash grid for finding nearby points.
 
 use std::fmt;
 use std::ops::{Add, Mul, Sub};
@@ -28,12 +28,12 @@ impl Point {
         self.dot(self).sqrt()
     }
 
-    /// Of length 1, unless it has none.
+    /// Returns this vector scaled to length 1. The zero vector stays zero.
     pub fn unit(self) -> Self {
         self * (1.0 / self.length().max(1e-9))
     }
 
-    /// Turned by a quarter.
+    /// Returns this vector rotated by 90 degrees.
     pub fn across(self) -> Self {
         point(-self.y, self.x)
     }
@@ -73,7 +73,7 @@ pub fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0 + 0.0
 }
 
-/// The top left and the bottom right corner around some points.
+/// Returns the top left and bottom right corners of the bounding box of `points`.
 pub fn bounds(points: impl IntoIterator<Item = Point>) -> (Point, Point) {
     let around = |(low, high): (Point, Point), (at, _): (Point, Point)| {
         (point(low.x.min(at.x), low.y.min(at.y)), point(high.x.max(at.x), high.y.max(at.y)))
@@ -92,10 +92,10 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A crowded cell keeps no more, which bounds the work of a search.
+    /// A cell drops any points beyond this number, which bounds the cost of a search.
     const MOST_IN_CELL: usize = 200;
 
-    /// Searches reach as far as `size`.
+    /// Creates an empty grid with cells of width `size`, which is also the radius of a search.
     pub fn new(size: f64) -> Self {
         Self { size, cells: HashMap::default() }
     }
@@ -111,7 +111,8 @@ impl Grid {
         }
     }
 
-    /// Every point within the grid's size of `at`, and some more.
+    /// Returns the points in the 3 × 3 cells around `at`, which cover everything within `size` of
+    /// it.
     pub fn near(&self, at: Point) -> impl Iterator<Item = Point> {
         let (x, y) = self.cell(at);
         let cells = (0..9).filter_map(move |it| self.cells.get(&(x + it % 3 - 1, y + it / 3 - 1)));

@@ -1,4 +1,4 @@
-//! Finds room for the words on a map.
+//! Places the labels of a map so that they overlap as little as possible.
 
 use ordain_report::shortened;
 
@@ -6,16 +6,16 @@ use super::geometry::{Grid, Point, point};
 use super::links::Curve;
 use super::style::RADIUS;
 
-/// Longer names are cut, and shown in full under the pointer.
+/// The most characters in a label. A longer name is truncated, and shown in full in a tooltip.
 const LONGEST: usize = 26;
 
-/// What a label must keep clear of is held as dots about this far apart.
+/// The approximate distance between the points that mark a placed label's outline as occupied.
 const PITCH: f64 = 8.0;
 
 pub struct Label {
     pub text: String,
     pub centre: Point,
-    /// From the centre to the bottom right corner.
+    /// Half of the label's width and height.
     pub half: Point,
 }
 
@@ -38,7 +38,7 @@ pub fn clipped(name: &str) -> String {
     shortened(name, LONGEST)
 }
 
-/// A generous guess, as the viewer chooses the font.
+/// Estimates the width of `text` at a font size. It errs high, because the viewer chooses the font.
 pub fn width(text: &str, size: f64) -> f64 {
     let share = |c: char| match c {
         'i' | 'l' | 'j' | 't' | 'f' | 'r' | 'I' | ' ' | '.' | ',' | '\'' => 0.36,
@@ -49,10 +49,10 @@ pub fn width(text: &str, size: f64) -> f64 {
     text.chars().map(share).sum::<f64>() * size
 }
 
-/// What has been drawn so far.
+/// The occupied parts of the drawing, as sample points that new labels should avoid covering.
 pub struct Room {
     lines: Grid,
-    /// Territories and words, which are far worse to cover than a line.
+    /// Points on the outlines of territories and labels, which are far worse to cover than a line.
     solids: Grid,
 }
 
@@ -87,7 +87,8 @@ impl Room {
         self.put(label, sides.map(centre))
     }
 
-    /// Puts a label at the first of `centres` that covers the least.
+    /// Puts a label at whichever of `centres` overlaps the least, preferring the earliest, and
+    /// marks that area as occupied.
     pub fn put(&mut self, mut label: Label, centres: impl IntoIterator<Item = Point>) -> Label {
         let half = label.half;
         let covered = |grid: &Grid, centre: Point| {

@@ -12,16 +12,17 @@ pub const SPACING: f64 = 96.0;
 /// A crowded map is spread out by this factor.
 const ROOMY: f64 = 1.7;
 
-/// No two are drawn closer.
+/// The least distance between the centres of two territories in a drawing.
 const CLOSEST: f64 = 44.0;
 
-/// The width or height that coordinates are never stretched beyond.
+/// The largest width or height to which a map's own coordinates are scaled.
 const LARGEST: f64 = 100_000.0;
 
-/// A layout keeps about this many distances between territories that are not neighbours.
+/// The approximate cap on the springs of a layout that join territories which are not neighbours.
 const MOST_SPRINGS: usize = 400_000;
 
-/// Distances from more territories than this make a layout slower, and little better.
+/// The most pivots, which are the territories that all others measure their distance from. More
+/// make the layout slower and hardly better.
 const MOST_PIVOTS: usize = 80;
 
 const SWEEPS: u32 = 60;
@@ -37,13 +38,14 @@ pub fn places(model: &Model) -> Vec<Point> {
     separate(places.into_iter().map(|at| at * room).collect())
 }
 
-/// Whether many borders have a key to be written on them.
+/// Returns whether the map has so many conditional borders that their labels need extra room.
 fn is_crowded(model: &Model) -> bool {
     let borders = model.territories.iter().flat_map(|territory| &territory.borders);
     4 * borders.filter(|border| border.condition.is_some()).count() > model.territories.len()
 }
 
-/// The large coordinates, or else the small ones at the scale that the map has between the two.
+/// Returns each territory's large coordinates, or else its small ones multiplied by the map's
+/// median ratio of large to small. A territory without usable coordinates gets `None`.
 fn coordinates(model: &Model) -> Vec<Option<Point>> {
     let both = |it: &Territory| [it.large, it.small].map(|at| at.map(|[x, y]| point(x, y)));
     let ratios = model.territories.iter().filter_map(|territory| match both(territory) {
@@ -59,7 +61,7 @@ fn coordinates(model: &Model) -> Vec<Option<Point>> {
         .map(both)
         .map(|[large, small]| large.or(small.map(|it| it * ratio)));
     let small = model.territories.iter().map(|territory| both(territory)[1]);
-    // Coordinates that are all the same, such as zeros, are stand-ins.
+    // Coordinates that are all equal, such as all zeros, are placeholders and are ignored.
     let are_spread = |all: &Vec<Option<Point>>| {
         let (low, high) = bounds(all.iter().flatten().copied());
         (high - low).length() > 1e-6
@@ -81,7 +83,8 @@ fn rescale(given: &mut [Option<Point>]) {
     given.iter_mut().flatten().for_each(|at| *at = (*at - low) * scale);
 }
 
-/// Borders in both directions. Parts of the map that none join are tied to each other.
+/// Returns the borders as an undirected graph. Extra edges join its disconnected parts, so that the
+/// layout keeps them together.
 fn neighbours(model: &Model) -> Graph {
     let mut graph: Graph = vec![Vec::new(); model.territories.len()];
     let join = |graph: &mut Graph, a: usize, b: usize| {
@@ -109,15 +112,16 @@ fn neighbours(model: &Model) -> Graph {
     graph
 }
 
-/// Pulls `node` to `steps` from `other`.
+/// A layout constraint that moves `node` towards a distance of `steps` borders from `other`.
 struct Spring {
     node: usize,
     other: usize,
     steps: f64,
 }
 
-/// Makes distances on the page follow those over the borders, by stochastic gradient descent on
-/// their stress (Zheng, Pawar and Goodman). A large map is measured from a few far-flung territories.
+/// Positions the territories that have no coordinates, so that distances in the drawing match
+/// distances in `graph`. It minimises stress by stochastic gradient descent (Zheng, Pawar and
+/// Goodman). A large map uses the distances from only a few widely spread territories.
 fn lay_out(graph: &Graph, given: &[Option<Point>]) -> Vec<Point> {
     let mut random = Random::new(0);
     let mut springs = springs(graph);
@@ -167,7 +171,7 @@ fn springs(graph: &Graph) -> Vec<Spring> {
     springs
 }
 
-/// Turns the longest extent to the horizontal.
+/// Rotates the points so that their principal axis is horizontal.
 fn lay_flat(places: &mut [Point]) {
     let centre =
         places.iter().fold(Point::default(), |sum, &at| sum + at) * (1.0 / places.len() as f64);
@@ -177,7 +181,7 @@ fn lay_flat(places: &mut [Point]) {
     places.iter_mut().for_each(|at| *at = point(at.dot(along), at.dot(along.across())));
 }
 
-/// Moves a territory that would cover an earlier one to the nearest free place on a spiral.
+/// Moves each territory that overlaps an earlier one to the first free point on a spiral around it.
 fn separate(mut places: Vec<Point>) -> Vec<Point> {
     const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
     const MOST_TRIES: u32 = 400;

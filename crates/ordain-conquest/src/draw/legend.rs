@@ -1,4 +1,4 @@
-//! The key under a map.
+//! The legend under a map.
 
 use maud::{Markup, html};
 use ordain_report::Rgb;
@@ -18,7 +18,7 @@ pub enum Sample {
     Link(Kind, bool),
 }
 
-/// Each list starts a line. Gives the height too.
+/// Draws the legend, starting each list on a new line. Returns the markup and its height.
 pub fn draw(lists: &[Vec<(Sample, String)>], corner: Point, full_width: f64) -> (Markup, f64) {
     let (mut y, mut items) = (0.0, Vec::new());
     for list in lists.iter().filter(|list| !list.is_empty()) {

@@ -7,10 +7,10 @@ use super::layout::SPACING;
 use super::style::RADIUS;
 use crate::model::{Model, Part};
 
-/// A line passes no closer than this to the middle of another territory, if a bend can help it.
+/// The distance that a line keeps from the centres of other territories, if bending it can do so.
 const CLEARANCE: f64 = RADIUS + 12.0;
 
-/// How far the line of a border that goes round the world sticks out.
+/// The length of the stub at each end of a border that wraps around the edge of the map.
 const STUB: f64 = 70.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,8 @@ pub struct Link {
     pub from: usize,
     pub to: usize,
     pub is_mutual: bool,
-    /// One, or two if it leaves at one side of the map and comes in at the other.
+    /// The link's curve, or two stubs if the link leaves at one side of the map and enters at the
+    /// other.
     pub curves: Vec<Curve>,
 }
 
@@ -37,7 +38,8 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// Its middle lies `bend` to the side of the straight line.
+    /// Returns a curve whose midpoint lies `bend` to the side of the straight line between its
+    /// ends.
     fn between(start: Point, end: Point, bend: f64) -> Self {
         Self {
             start,
@@ -51,13 +53,14 @@ impl Curve {
         self.start * (rest * rest) + self.control * (2.0 * rest * part) + self.end * (part * part)
     }
 
-    /// Points along it, close enough together to stand for it.
+    /// Returns points along the curve, dense enough to represent it in tests for overlap.
     pub fn samples(self) -> impl Iterator<Item = Point> {
         let count = (((self.end - self.start).length() / 10.0) as u32).clamp(2, 120);
         (1..count).map(move |at| self.at(f64::from(at) / f64::from(count)))
     }
 
-    /// Without the parts that lie under the territories at its ends.
+    /// Returns the curve shortened by these lengths at its ends, which lie under the territories'
+    /// discs.
     fn trimmed(self, at_start: f64, at_end: f64) -> Self {
         let toward = |end: Point, by: f64| end + (self.control - end).unit() * by;
         Self { start: toward(self.start, at_start), end: toward(self.end, at_end), ..self }
@@ -65,7 +68,7 @@ impl Curve {
 }
 
 pub fn route(model: &Model, places: &[Point]) -> Vec<Link> {
-    // Sorted so that the links of one pair of territories are side by side.
+    // A sorted set keeps the links between one pair of territories adjacent.
     let mut all = BTreeSet::new();
     for (from, territory) in model.territories.iter().enumerate() {
         let borders = territory
@@ -105,7 +108,8 @@ pub fn route(model: &Model, places: &[Point]) -> Vec<Link> {
     links
 }
 
-/// The straightest curve that passes over the fewest territories, and has none of the `used` bends.
+/// Returns the straightest of the curves that overlap other territories the least. It skips the
+/// bends in `used` and adds its own, so that links between the same two territories stay apart.
 fn bent([start, end]: [Point; 2], used: &mut Vec<i32>, territories: &Grid) -> Curve {
     const BENDS: [i32; 9] = [0, 1, -1, 2, -2, 3, -3, 4, -4];
     let step = ((end - start).length() / 14.0).clamp(20.0, 60.0);
@@ -126,7 +130,8 @@ fn bent([start, end]: [Point; 2], used: &mut Vec<i32>, territories: &Grid) -> Cu
     curve(bend)
 }
 
-/// A border between the far left and the far right of a wide map, as two stubs.
+/// Returns two outward stubs if the border joins the far left and far right of a wide map, and so
+/// wraps around. Returns `None` for any other border.
 fn round_the_world([start, end]: [Point; 2], (low, high): (Point, Point)) -> Option<Vec<Curve>> {
     let width = high.x - low.x;
     if width < 8.0 * SPACING

@@ -1,4 +1,4 @@
-//! A map as SVG.
+//! Draws a map as SVG.
 
 mod geometry;
 mod labels;
@@ -21,7 +21,7 @@ use style::shown;
 pub struct Face {
     fill: Rgb,
     text: String,
-    /// Follows its name under the pointer.
+    /// The text that follows the territory's name in its tooltip.
     tip: String,
 }
 
@@ -36,8 +36,8 @@ impl Face {
 }
 
 impl Map {
-    /// The map as an SVG document, with continents by colour and a key to the kinds of link.
-    /// Territories without coordinates are laid out by their borders.
+    /// Returns the map as an SVG document, with coloured continents and a legend for the kinds of
+    /// link. Territories without coordinates are laid out by their borders.
     pub fn draw(&self) -> String {
         let _mode = FloatGuard::enter();
         let (picture, territories) = (Picture::of(self), &self.0.model.territories);
@@ -53,7 +53,7 @@ impl Map {
 }
 
 impl State {
-    /// As [`Map::draw`], with each territory in its owner's colour and showing its armies.
+    /// Like [`Map::draw`], but each territory has its owner's colour and shows its armies.
     pub fn draw(&self) -> String {
         let _mode = FloatGuard::enter();
         let colours = style::player_colours(&self.players);
@@ -88,12 +88,13 @@ impl State {
     }
 }
 
-/// A map with no heading, for a page that has one.
+/// Draws a map with the given face on each territory. It omits the heading, which the enclosing
+/// page supplies.
 pub fn with_faces(map: &Map, faces: Vec<Face>) -> String {
     Picture::of(map).svg(None, &faces, Vec::new())
 }
 
-/// In at most four characters.
+/// Formats an army count in at most four characters, such as `25k`.
 fn short(armies: u32) -> String {
     match armies {
         ..10_000 => armies.to_string(),

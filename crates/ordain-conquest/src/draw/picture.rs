@@ -28,7 +28,7 @@ pub struct Picture<'a> {
     links: Vec<Link>,
     /// For each territory, the continent whose colour it has.
     homes: Vec<Option<usize>>,
-    /// For each territory, all of its continents.
+    /// For each territory, all the continents that it belongs to.
     continents: Vec<Vec<usize>>,
 }
 
@@ -38,7 +38,8 @@ impl<'a> Picture<'a> {
         let groups = index.groups_of.iter().map(|all| all.iter().map(|it| it.group));
         let continents: Vec<Vec<_>> =
             groups.map(|all| all.filter(|it| index.continents.contains(it)).collect()).collect();
-        // A region that is held whole makes a better home than a scattered collection does.
+        // A territory takes its colour preferably from a continent that must be held whole, which
+        // is likely a region and not a scattered collection, and then from one with a bonus.
         let rank = |&continent: &usize| {
             let group = &model.groups[continent];
             (group.components.len() != group.required as usize, group.full_bonus() == 0)
@@ -52,7 +53,7 @@ impl<'a> Picture<'a> {
         self.homes[territory].map_or(Rgb([255; 3]), style::continent_colour)
     }
 
-    /// `key` explains the faces.
+    /// Returns the SVG document. `key` holds the legend entries that explain `faces`.
     pub fn svg(&self, heading: Option<&str>, faces: &[Face], key: Vec<(Sample, String)>) -> String {
         let curves = || self.links.iter().flat_map(|link| link.curves.iter().copied());
         let mut room = Room::new(&self.places, curves());
@@ -114,7 +115,8 @@ impl<'a> Picture<'a> {
         territories.map(name).collect()
     }
 
-    /// The key of each conditional border, and where each one that goes round the world leads.
+    /// Returns the labels of links, with their colours: the condition of each conditional border,
+    /// and the destination of each border that wraps around the map.
     fn notes(&self, room: &mut Room) -> Vec<(Label, &'static str)> {
         let mut notes = Vec::new();
         for link in &self.links {
@@ -135,7 +137,8 @@ impl<'a> Picture<'a> {
                     Label::new(&format!("if {}", shown(self.model.name_of(key))), NOTE_SIZE);
                 let curve = link.curves[0];
                 let along = [0.5, 0.4, 0.6, 0.3, 0.7].map(|part| curve.at(part));
-                // Beside a bend, it is clear of the link that the bend goes round.
+                // On the outside of a bend, the label is clear of the link that the curve bends
+                // around.
                 let out = (curve.control - (curve.start + curve.end) * 0.5).unit();
                 let aside = along[0] + point(out.x * label.half.x, out.y * label.half.y * 2.0);
                 notes.push((
@@ -195,7 +198,7 @@ impl<'a> Picture<'a> {
                 }
                 (style::circle(place, RADIUS, face.fill, INK))
                 @if territory.is_killer { (style::killer_ring(place, RADIUS)) }
-                // A dot on the rim for each further continent.
+                // Each other continent that the territory belongs to gets a dot on the rim.
                 @for (at, &continent) in (0..).zip(others.take(MOST_PIPS)) {
                     @let centre = place + Point::at_angle(-0.8 + 0.7 * f64::from(at)) * RADIUS;
                     (style::circle(centre, 5.0, style::continent_colour(continent), PAPER))
@@ -213,7 +216,7 @@ impl<'a> Picture<'a> {
             let group = &self.model.groups[number];
             let name = labels::clipped(&shown(&group.name));
             let limit = if group.levels.len() > 1 { "up to " } else { "" };
-            // One that is made only of continents has no colour on the map.
+            // A continent that consists only of other continents has no colour on the map.
             let has_land = group.subcontinents().count() < group.components.len();
             let sample = if has_land {
                 Sample::Area(style::continent_colour(number))
@@ -245,7 +248,7 @@ impl<'a> Picture<'a> {
     }
 }
 
-/// Words on a small plate.
+/// Draws a label on a small rounded rectangle.
 fn tag(label: &Label, colour: &str) -> Markup {
     let (corner, size) =
         (label.centre - label.half - point(2.0, 1.5), label.half * 2.0 + point(4.0, 3.0));

@@ -1,5 +1,5 @@
-//! Each continent as one soft shape: a broad stroke along its short inner borders, and across the
-//! gaps between them.
+//! Draws each continent as one rounded shape: a broad stroke along the short borders inside it, and
+//! across the gaps between those borders.
 
 use super::geometry::{Grid, Point};
 use super::layout::SPACING;
@@ -9,13 +9,13 @@ use super::style::RADIUS;
 /// How far a continent's colour reaches around its territories.
 pub const SHORE: f64 = 42.0;
 
-/// A longer stroke would run over other continents.
+/// The longest border that is stroked, as a longer stroke would run over other continents.
 const LONGEST: f64 = 2.6 * SPACING;
 
-/// Around a territory with more neighbours than this, there are no gaps.
+/// Gaps are not filled around a territory with more neighbours than this, whose strokes leave none.
 const MOST_NEIGHBOURS: usize = 6;
 
-/// An SVG path for each continent. `homes` has each territory's.
+/// Returns an SVG path for each continent. `homes` holds the continent that colours each territory.
 pub fn paths(
     continents: usize,
     homes: &[Option<usize>],

@@ -1,4 +1,5 @@
-//! Colours, sizes and strokes. They are attributes, as a style sheet would reach into a page around it.
+//! Colours, sizes and strokes. They are written as SVG attributes, because a style sheet would also
+//! affect a page that embeds the drawing.
 
 use maud::{Markup, html};
 use ordain::printable;
@@ -19,7 +20,7 @@ const CONTINENTS: [u32; 12] = [
     0x6c72c9, 0xe5853d, 0x7d93a3,
 ];
 
-/// A player that is named after one of these gets it.
+/// The players' colours. A player whose name is one of these colours gets that colour.
 const PLAYERS: [(&str, u32); 12] = [
     ("red", 0xd22f2f),
     ("blue", 0x1f5fc4),
@@ -35,7 +36,7 @@ const PLAYERS: [(&str, u32); 12] = [
     ("lime", 0xa5d63b),
 ];
 
-/// Each pass through a palette is darker than the last.
+/// Darkens `colour` for the `pass`th cycle through a palette, so that reused colours differ.
 fn shade(colour: u32, pass: usize) -> Rgb {
     let [_, channels @ ..] = colour.to_be_bytes();
     Rgb(channels.map(|channel| (usize::from(channel) * (8 - pass % 5) / 8) as u8))
@@ -54,7 +55,8 @@ pub fn player_colours(players: &[String]) -> Vec<Rgb> {
     slots.map(|slot| shade(PLAYERS[slot % PLAYERS.len()].1, slot / PLAYERS.len())).collect()
 }
 
-/// A user's text without what XML cannot hold, or what would reorder the text around it.
+/// Returns a user's text made safe to draw, by replacing characters that XML forbids or that would
+/// reorder the surrounding text.
 pub fn shown(text: &str) -> String {
     printable(&text.replace(['\n', '\r', '\t'], " ")).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
@@ -68,7 +70,8 @@ pub fn ink(kind: Kind, is_mutual: bool) -> &'static str {
     }
 }
 
-/// One piece of a link, with an arrowhead at the start and the end as `heads` say.
+/// Draws one curve of a link. `heads` says whether its start and its end get an arrowhead; a plain
+/// two-way border never has any.
 pub fn stroke(kind: Kind, is_mutual: bool, curve: Curve, heads: [bool; 2]) -> Markup {
     let (width, dashes) = match kind {
         Kind::Border => (if is_mutual { 1.6 } else { 2.0 }, None),
@@ -98,12 +101,12 @@ pub fn circle(centre: Point, radius: f64, fill: impl std::fmt::Display, rim: &st
     }
 }
 
-/// The ring around a killer neutral.
+/// Draws the dashed ring that marks a killer neutral, a territory that resets to neutral.
 pub fn killer_ring(centre: Point, radius: f64) -> Markup {
     html! { g stroke-dasharray="3 3" { (circle(centre, radius + 3.5, "none", INK)) } }
 }
 
-/// Text whose middle height is at `at`.
+/// Draws text that is vertically centred on `at`.
 pub fn text(at: Point, size: f64, fill: &str, words: &str) -> Markup {
     html! { text x=(tenths(at.x)) y=(tenths(at.y + size * 0.35)) font-size=(size) fill=(fill) { (words) } }
 }

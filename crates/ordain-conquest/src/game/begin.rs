@@ -1,4 +1,4 @@
-//! The beginning of one turn, taken by itself.
+//! Runs just the beginning of a turn on a state, without a whole game.
 
 use ordain::{Error, FloatGuard};
 use serde::Serialize;
@@ -6,21 +6,25 @@ use serde::Serialize;
 use super::Game;
 use crate::State;
 
-/// What the beginning of a turn did. It serialises to what `ordain conquest begin-turn --json` prints.
+/// The result of beginning a turn. It serialises to the output of
+/// `ordain conquest begin-turn --json`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TurnStart {
-    /// The position afterwards. The round and the current player stay, and income is not placed.
+    /// The resulting state. The round and the current player are unchanged, and the income is not
+    /// yet deployed.
     pub state: State,
-    /// What happened, in sentences. They hold the map's own names, so escape them for display.
+    /// What happened, in sentences. They contain unescaped names from the map, so escape them for
+    /// display.
     pub log: Vec<String>,
     /// The armies that the player has to deploy.
     pub income: u32,
-    /// Who has won, if anyone.
+    /// The name of the winner, if there is one.
     pub winner: Option<String>,
-    /// Who is out, in turn order.
+    /// The names of the eliminated players, in turn order.
     pub eliminated: Vec<String>,
-    /// Each of the player's territories, with where its open borders lead.
+    /// Each of the current player's territories, paired with the territories that its open borders
+    /// lead to.
     #[serde(serialize_with = "crate::json::as_object")]
     pub attacks: Vec<(String, Vec<String>)>,
 }

@@ -1,4 +1,4 @@
-//! Owners and armies, and all that follows from who owns what.
+//! The owners and armies of territories, and what ownership implies: held groups and open borders.
 
 use ordain::{Error, Random};
 
@@ -14,10 +14,11 @@ pub struct Board {
     owners: Vec<Option<u8>>,
     /// For each seat, how many territories it has.
     counts: Vec<u32>,
-    /// For each seat and group.
+    /// How much of each group each seat holds, at the index `seat * groups + group`.
     holdings: Vec<Holding>,
     referee: Referee,
-    /// For each border condition, the seats that the engine last said meet it.
+    /// For each border condition, a bit mask of the seats that meet it, cached from the rules
+    /// engine.
     meeting: Vec<u64>,
 }
 
@@ -66,8 +67,8 @@ impl Board {
         self.counts[seat]
     }
 
-    /// The engine is asked again only about conditions that read this territory, and only for the
-    /// two players whose answers can have changed.
+    /// Changes a territory's owner. Only the border conditions that read this territory are
+    /// evaluated again, and only for its old and new owner.
     pub fn set_owner(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
         let before = self.owner(territory);
         self.hand_over(territory, owner)?;
@@ -105,7 +106,8 @@ impl Board {
         self.referee.transform(&self.map.0.program, turn, &self.armies, random)
     }
 
-    /// Where the open borders of a territory lead, in file order and perhaps with repeats.
+    /// Returns the territories that the open borders of `from` lead to, in file order. A territory
+    /// may appear more than once.
     pub fn exits(&self, from: usize) -> impl Iterator<Item = usize> {
         let owner = self.owners[from].map_or(0, |seat| 1 << seat);
         let is_open = move |exit: &&Exit| {
@@ -114,14 +116,14 @@ impl Board {
         self.map.0.index.exits[from].iter().filter(is_open).map(|exit| exit.to)
     }
 
-    /// As [`exits`](Self::exits), naming each once.
+    /// Like [`exits`](Self::exits), but without duplicates.
     pub fn neighbours(&self, from: usize) -> Vec<usize> {
         let mut seen = foldhash::HashSet::default();
         self.exits(from).filter(|&to| seen.insert(to)).collect()
     }
 
-    /// Puts into `reached` `from` and then, nearest first, its owner's territories that a chain of
-    /// open borders joins it to.
+    /// Fills `reached` with `from` and then, nearest first, the territories that open borders lead
+    /// to without leaving its owner's land.
     pub fn chain(&self, from: usize, reached: &mut Vec<usize>) {
         let mut seen = vec![false; self.owners.len()];
         seen[from] = true;
@@ -159,7 +161,8 @@ impl Board {
         self.map.0.index.requirements.clone().find(|&it| !self.holds(it, seat))
     }
 
-    /// Whether losing it would make its owner fail a requirement.
+    /// Returns whether losing `territory` would make its owner fail a requirement. Only
+    /// requirements that list the territory directly count, not those that list its continent.
     pub fn is_vital(&self, territory: usize) -> bool {
         let (shared, Some(seat)) = (&*self.map.0, self.owner(territory)) else { return false };
         let hangs_on = |&Membership { group, is_mandatory }: &Membership| {
@@ -171,7 +174,8 @@ impl Board {
             && shared.index.groups_of[territory].iter().any(hangs_on)
     }
 
-    /// What a continent pays a player: nothing unless it is held and not overridden.
+    /// Returns the bonus that a continent pays `seat`, which is 0 unless it is held and not
+    /// overridden.
     pub fn bonus(&self, continent: usize, seat: usize) -> i64 {
         let (shared, holding) = (&self.map.0, self.holding(continent, seat));
         let is_overridden =
@@ -182,7 +186,7 @@ impl Board {
         }
     }
 
-    /// The income before continents.
+    /// Returns a player's income before continent bonuses.
     pub fn base_income(&self, seat: usize) -> u32 {
         let (model, count) = (&self.map.0.model, self.counts[seat]);
         let tiers = model.tiers.iter();
@@ -192,10 +196,10 @@ impl Board {
     }
 }
 
-/// Adds or removes one component for one seat.
+/// Updates one seat's holdings of groups after the seat gains or loses a territory.
 struct Recount<'a> {
     map: &'a Map,
-    /// Starts at that seat's first.
+    /// The seat's holdings, indexed by group. Those of later seats follow, and are not touched.
     holdings: &'a mut [Holding],
     change: i32,
 }

@@ -58,7 +58,8 @@ impl Game {
         )
     }
 
-    /// Throws the dice. If the defenders are all gone, it leaves one army there and gives true.
+    /// Fights a battle, and returns whether all defenders were destroyed. If so, it leaves one army
+    /// on `to`.
     fn battle(&mut self, from: usize, to: usize, rolls: Rolls) -> Result<bool, Error> {
         let (attackers, defenders) = (self.board.armies[from], self.board.armies[to]);
         let keep = if let Rolls::DownTo(keep) = rolls { keep.max(1) } else { 1 };
@@ -86,7 +87,7 @@ impl Game {
         Ok(standing == 0)
     }
 
-    /// Takes a territory from its owner, whom that may put out.
+    /// Transfers a territory to `owner`, and eliminates the previous owner if the loss defeats it.
     fn take(&mut self, territory: usize, owner: Option<usize>) -> Result<(), Error> {
         let victim = self.board.owner(territory);
         self.board.set_owner(territory, owner)?;

@@ -28,14 +28,14 @@ impl GameBuilder {
         }
     }
 
-    /// What sets of cards are worth. Without it they escalate.
+    /// Sets what sets of cards are worth. The default is escalating spoils.
     pub fn spoils(mut self, spoils: Spoils) -> Self {
         self.spoils = spoils;
         self
     }
 
-    /// The seed of the deal, the dice, the cards and the transforms. Without it the seed is 0.
-    /// Whoever knows it can foresee them all.
+    /// Sets the seed of the deal, the dice, the cards and the transforms. The default is 0. Anyone
+    /// who knows the seed can predict all of these.
     pub fn seed(self, seed: u64) -> Self {
         self.random(Random::new(seed))
     }
@@ -45,7 +45,7 @@ impl GameBuilder {
         self
     }
 
-    /// Keeps no log, for games that nobody watches.
+    /// Turns the event log off, for games that nobody watches.
     pub fn without_log(mut self) -> Self {
         self.keeps_log = false;
         self
@@ -59,7 +59,8 @@ impl GameBuilder {
         Ok(game)
     }
 
-    /// Takes up a position on the builder's map, with no cards in hand, and begins its turn.
+    /// Starts a game from `state`, with no cards in hand, and begins the current player's turn. The
+    /// state must belong to the builder's map.
     pub fn start_from(self, state: &State) -> Result<Game, Error> {
         let _mode = FloatGuard::enter();
         if !std::sync::Arc::ptr_eq(&state.map.0, &self.map.0) {
@@ -77,7 +78,7 @@ impl GameBuilder {
         Ok(Game { spoils: self.spoils, log, ..Game::at(state, self.random)? })
     }
 
-    /// The first turn has not begun.
+    /// Deals the map to `players`, but does not begin the first turn.
     pub(crate) fn deal_only(mut self, players: Vec<String>) -> Result<Game, Error> {
         can_seat(&self.map, players.len())?;
         for (seat, name) in players.iter().enumerate() {
@@ -109,7 +110,8 @@ impl GameBuilder {
     }
 }
 
-/// With two players, a third share goes to neutral.
+/// Returns how many equal shares the territories are dealt in. With two players, a third is
+/// neutral.
 fn shares(seats: usize) -> usize {
     seats.max(3)
 }
@@ -120,7 +122,8 @@ fn positions_each(map: &Map, seats: usize) -> usize {
         .min(model.most_positions.map_or(usize::MAX, |most| most as usize))
 }
 
-/// Refuses a number of players of whom some would be dealt nothing.
+/// Returns an error if `seats` is out of range, or so large that some player would be dealt
+/// nothing.
 pub fn can_seat(map: &Map, seats: usize) -> Result<(), Diagnostic> {
     if !(2..=MOST_PLAYERS).contains(&seats) {
         let message = format!("a game has from 2 to {MOST_PLAYERS} players, not {seats}");

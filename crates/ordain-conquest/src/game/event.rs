@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::{Card, Game};
 
-/// Something that happened. [`Game::describe`] puts it into words.
+/// Something that happened in a game. [`Game::describe`] puts it into words.
 ///
 /// In every variant, `seat` is the player concerned, and `territory`, `from`, `to` and `continent`
-/// are numbers on the map.
+/// are indexes into the map's territories or continents.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -20,16 +20,16 @@ pub enum Event {
     /// Transforms changed a territory's armies.
     #[non_exhaustive]
     Transformed { territory: usize, before: u32, after: u32 },
-    /// A killer neutral went back to its stated armies.
+    /// A killer neutral territory turned neutral again, with the armies that the map states for it.
     #[non_exhaustive]
     Reset { territory: usize, armies: u32 },
     /// A territory's own bonus changed its armies.
     #[non_exhaustive]
     TerritoryBonus { territory: usize, before: u32, after: u32 },
-    /// A continent added to the income.
+    /// A continent's bonus was added to a player's income.
     #[non_exhaustive]
     ContinentBonus { seat: usize, continent: usize, bonus: i64 },
-    /// A player with so many territories got its whole income.
+    /// A player who owns `territories` territories received a total income of `armies`.
     #[non_exhaustive]
     Income { seat: usize, territories: u32, armies: u32 },
     /// A set of cards added armies to the reserve.
@@ -38,10 +38,11 @@ pub enum Event {
     /// Armies were placed, from the reserve or for a traded card.
     #[non_exhaustive]
     Deployed { seat: usize, territory: usize, armies: u32 },
-    /// The dice of a single throw, highest first. `Fought` follows.
+    /// The dice of a single throw, highest first. A `Fought` event follows.
     #[non_exhaustive]
     Threw { attack: Vec<u8>, defence: Vec<u8> },
-    /// An attack or a bombardment `lost` armies of its own, and `killed` defenders.
+    /// An attack or a bombardment was fought. The attacker lost `lost` armies, and the defender
+    /// `killed`.
     #[non_exhaustive]
     Fought { seat: usize, from: usize, to: usize, lost: u32, killed: u32 },
     /// An attack was won, and one army moved in.
@@ -50,31 +51,33 @@ pub enum Event {
     /// A bombardment was won, and left one neutral army.
     #[non_exhaustive]
     Razed { seat: usize, territory: usize },
-    /// Armies advanced or fortified.
+    /// Armies were moved, by an advance after a conquest or by fortifying.
     #[non_exhaustive]
     Moved { seat: usize, from: usize, to: usize, armies: u32 },
     /// A player got a card.
     #[non_exhaustive]
     Drew { seat: usize },
-    /// A player is out, for failing a requirement or else for having no territory.
+    /// A player was eliminated for failing the named `requirement` or, if that is `None`, for
+    /// having no territory.
     #[non_exhaustive]
     Eliminated { seat: usize, requirement: Option<String> },
     /// A player left the game.
     #[non_exhaustive]
     Resigned { seat: usize },
-    /// An eliminator took so many cards from the seat `victim`.
+    /// A player took `cards` cards from the seat `victim`, which it had eliminated.
     #[non_exhaustive]
     TookCards { seat: usize, victim: usize, cards: usize },
-    /// The game was won, by an objective or else by outlasting the others.
+    /// A player won by holding the named `objective` or, if that is `None`, as the sole survivor.
     #[non_exhaustive]
     Won { seat: usize, objective: Option<String> },
-    /// The last players were all put out at once.
+    /// The game ended in a draw, because all remaining players were eliminated at once.
     #[non_exhaustive]
     Drawn {},
 }
 
 impl Game {
-    /// An event of this game as a sentence. It holds names as they are, so escape it for display.
+    /// Returns an event of this game as a sentence. Names in it are unescaped, so escape it for
+    /// display.
     pub fn describe(&self, event: &Event) -> String {
         let who = |seat: &usize| self.players().nth(*seat).unwrap_or("?");
         let land = |territory: &usize| self.map().name(*territory).unwrap_or("?");

@@ -3,10 +3,11 @@
 use super::{Game, Move, Phase, Rolls};
 
 impl Game {
-    /// Every move that the current player can make.
+    /// Returns every move that the current player can make.
     ///
-    /// A move of armies is listed once, with the most that it can take; fewer are legal too. An
-    /// attack is listed with [`Rolls::Once`], and may also be made with [`Rolls::DownTo`].
+    /// A move that takes a number of armies is listed once, with the largest number; smaller
+    /// numbers are legal too. An attack is listed with [`Rolls::Once`], and may also be made with
+    /// [`Rolls::DownTo`].
     pub fn legal_moves(&self) -> Vec<Move> {
         let (mut moves, phase) = (Vec::new(), self.phase());
         if phase != Phase::Over && self.may_trade() {

@@ -24,22 +24,23 @@ pub use spoils::{Card, Colour, Spoils};
 
 use crate::{Map, State};
 
-/// One game, from the deal to its end. It takes moves, refuses illegal ones with the reason, keeps a
-/// log and can be saved at any point. The same seed and moves give the same game on every machine.
+/// One game, from the deal to its end. It takes moves, refuses illegal ones with the reason, keeps
+/// a log and can be saved at any point. The same seed and moves give the same game on every
+/// machine.
 ///
-/// A player is known by a seat, which is its place in the turn order and never changes.
+/// A player is identified by a seat, which is its index in the turn order and never changes.
 #[derive(Clone)]
 pub struct Game {
     pub(crate) board: Board,
     pub(crate) seats: Vec<Seat>,
     pub(crate) spoils: Spoils,
-    /// How many sets all players have traded.
+    /// The number of sets of cards that all players together have traded.
     pub(crate) trades: u32,
     round: u32,
     turn: Turn,
     ending: Option<Ending>,
     random: Random,
-    /// None if no log is kept.
+    /// The events so far, or `None` if logging is off.
     log: Option<Vec<Event>>,
 }
 
@@ -57,27 +58,28 @@ struct Turn {
     reserve: u32,
     has_attacked: bool,
     has_conquered: bool,
-    /// The territories of a conquest after which armies may still advance.
+    /// The attacking and the conquered territory, while more armies may still advance after a
+    /// conquest.
     advance: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ending {
-    /// None if all were put out at once.
+    /// The winning seat, or `None` if all remaining players were eliminated at once.
     pub winner: Option<usize>,
     pub is_by_objective: bool,
 }
 
 impl Game {
-    /// The most players that a game seats.
+    /// The most players that a game can have.
     pub const MOST_PLAYERS: usize = crate::limits::MOST_PLAYERS;
 
-    /// Starts on a new game.
+    /// Returns a builder for a new game on `map`.
     pub fn builder(map: &Map) -> GameBuilder {
         GameBuilder::new(map)
     }
 
-    /// A game whose current turn has not begun.
+    /// Creates a game from `state`, without beginning the current player's turn.
     fn at(state: &State, random: Random) -> Result<Self, Error> {
         let seat = |name: &String| Seat { name: name.clone(), is_out: false, hand: Vec::new() };
         Ok(Self {
@@ -98,32 +100,32 @@ impl Game {
         })
     }
 
-    /// The map that it is played on.
+    /// Returns the map that the game is played on.
     pub fn map(&self) -> &Map {
         &self.board.map
     }
 
-    /// The name in each seat, including those who are out.
+    /// Returns the players' names in seat order, including eliminated players.
     pub fn players(&self) -> impl ExactSizeIterator<Item = &str> {
         self.seats.iter().map(|seat| seat.name.as_str())
     }
 
-    /// Whether a seat is still in the game.
+    /// Returns whether the player in `seat` is still in the game.
     pub fn is_playing(&self, seat: usize) -> bool {
         self.seats.get(seat).is_some_and(|seat| !seat.is_out)
     }
 
-    /// The round, from 1.
+    /// Returns the current round, counted from 1.
     pub fn round(&self) -> u32 {
         self.round
     }
 
-    /// The seat whose turn it is.
+    /// Returns the seat whose turn it is.
     pub fn current(&self) -> usize {
         self.turn.seat
     }
 
-    /// What the current player must or may do next.
+    /// Returns what the current player must or may do next.
     pub fn phase(&self) -> Phase {
         if self.ending.is_some() {
             Phase::Over
@@ -138,37 +140,39 @@ impl Game {
         }
     }
 
-    /// The armies that the current player has yet to deploy.
+    /// Returns the armies that the current player has yet to deploy.
     pub fn reserve(&self) -> u32 {
         self.turn.reserve
     }
 
-    /// In [`Phase::Advance`], the attacking and the conquered territory.
+    /// Returns the attacking and the conquered territory in [`Phase::Advance`], and otherwise
+    /// `None`.
     pub fn conquest(&self) -> Option<(usize, usize)> {
         self.turn.advance
     }
 
-    /// A player's cards, which only that player should be shown.
+    /// Returns a player's cards, which only that player should be shown.
     pub fn hand(&self, seat: usize) -> &[Card] {
         self.seats.get(seat).map_or(&[], |seat| &seat.hand)
     }
 
-    /// The seat that owns a territory, or none if it is neutral.
+    /// Returns the seat that owns a territory, or `None` if it is neutral or does not exist.
     pub fn owner(&self, territory: usize) -> Option<usize> {
         self.map().name(territory).and_then(|_| self.board.owner(territory))
     }
 
-    /// The armies on each territory.
+    /// Returns the armies on each territory.
     pub fn armies(&self) -> &[u32] {
         &self.board.armies
     }
 
-    /// Where a territory's borders lead that are open to its owner now, in file order.
+    /// Returns the territories that `territory` borders, in file order, counting only the borders
+    /// that are now open to its owner.
     pub fn open_borders(&self, territory: usize) -> Vec<usize> {
         self.map().name(territory).map(|_| self.board.neighbours(territory)).unwrap_or_default()
     }
 
-    /// The seat that has won. A game can also end with all players out, and no winner.
+    /// Returns the winning seat, or `None` if the game is still going or has ended in a draw.
     pub fn winner(&self) -> Option<usize> {
         self.ending?.winner
     }
@@ -181,13 +185,13 @@ impl Game {
         self.turn.has_conquered
     }
 
-    /// What has happened since the game was made or loaded, or its log taken. It shows no cards
-    /// until they are traded, so every player may see it.
+    /// Returns the events since the game was created or loaded, or since the log was last taken.
+    /// They reveal no card until it is traded, so every player may see them.
     pub fn log(&self) -> &[Event] {
         self.log.as_deref().unwrap_or_default()
     }
 
-    /// Takes the log, so that it starts again.
+    /// Returns the logged events and empties the log.
     pub fn take_log(&mut self) -> Vec<Event> {
         self.log.as_mut().map(std::mem::take).unwrap_or_default()
     }
@@ -198,7 +202,7 @@ impl Game {
         }
     }
 
-    /// The position, with the players who are still in the game.
+    /// Returns the current position, without the eliminated players.
     pub fn state(&self) -> State {
         self.state_of((0..self.seats.len()).filter(|&seat| self.is_playing(seat)).collect())
     }

@@ -3,53 +3,54 @@
 use ordain::{Error, Source};
 use serde::{Deserialize, Serialize};
 
-/// One step of a turn. It has a JSON form, such as `{"move": "deploy", "territory": 4, "armies": 3}`.
+/// One action in a turn. Its JSON form is like `{"move": "deploy", "territory": 4, "armies": 3}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "move", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Move {
     /// Trades a set of cards for armies, before the turn's first attack or with five in hand.
     Trade {
-        /// Three places in the hand.
+        /// The indexes of three cards in the player's hand.
         cards: [usize; 3],
     },
     /// Places armies from the reserve.
     Deploy {
-        /// One of the player's.
+        /// The territory that gets the armies, which the player must own.
         territory: usize,
-        /// How many.
+        /// The number of armies to place.
         armies: u32,
     },
     /// Attacks across an open border. On a conquest, one army moves in.
     Attack {
-        /// The player's territory.
+        /// The attacking territory, which the player must own.
         from: usize,
-        /// Anyone else's, or a neutral one.
+        /// The target, which must be neutral or another player's.
         to: usize,
-        /// How long to go on.
+        /// How long the attack goes on.
         rolls: Rolls,
     },
     /// Attacks from afar. A win leaves one neutral army, and nobody moves.
     Bombard {
-        /// The player's territory.
+        /// The bombarding territory, which the player must own.
         from: usize,
-        /// Anyone else's, or a neutral one.
+        /// The target, which must be neutral or another player's.
         to: usize,
-        /// How long to go on.
+        /// How long the bombardment goes on.
         rolls: Rolls,
     },
     /// Sends more armies into the territory that was just conquered.
     Advance {
-        /// How many, which may be 0.
+        /// The number of further armies to send, which may be 0.
         armies: u32,
     },
-    /// Moves armies along a chain of open borders between the player's territories, and ends the turn.
+    /// Moves armies along a chain of open borders between the player's territories, and ends the
+    /// turn.
     Fortify {
-        /// Where at least one army stays.
+        /// The territory that the armies leave. At least one army must stay on it.
         from: usize,
-        /// Where they arrive.
+        /// The territory that the armies move to.
         to: usize,
-        /// How many.
+        /// The number of armies to move.
         armies: u32,
     },
     /// Ends the turn without fortifying.
@@ -57,7 +58,7 @@ pub enum Move {
 }
 
 impl Move {
-    /// Reads the JSON form, with an error that can be shown to whoever sent it.
+    /// Parses a move from JSON. The error is suitable for showing to whoever sent the move.
     pub fn read(source: &Source) -> Result<Self, Error> {
         Ok(serde_json::from_str(source.text())
             .map_err(|error| ordain_kit::bad_json(source, 0, &error))?)
@@ -69,10 +70,10 @@ impl Move {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Rolls {
-    /// One throw, whose dice are logged.
+    /// Throws the dice once, and logs them.
     Once,
-    /// Until it is won, or the attacking territory has this many armies or fewer. With 1, it is
-    /// fought to the last army.
+    /// Throws until the battle is won, or the attacking territory has at most this many armies.
+    /// With 1, the battle is fought to the last army.
     DownTo(u32),
 }
 
@@ -81,14 +82,14 @@ pub enum Rolls {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Phase {
-    /// Must trade, with five cards or more in hand.
+    /// The player holds five or more cards, and must trade a set.
     Trade,
-    /// Must deploy the reserve.
+    /// The player must deploy the armies in reserve.
     Deploy,
-    /// May attack, bombard, fortify or end the turn.
+    /// The player may attack, bombard, fortify or end the turn.
     Attack,
-    /// Must say how many armies follow into a conquest.
+    /// The player must say how many armies advance into the territory that was just conquered.
     Advance,
-    /// Nothing: the game has ended.
+    /// The game has ended, so no move is legal.
     Over,
 }

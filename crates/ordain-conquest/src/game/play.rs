@@ -12,7 +12,8 @@ pub(super) fn refuse<T>(code: &'static str, reason: impl Into<String>) -> Result
 }
 
 impl Game {
-    /// Makes a move for the player in `seat`. An illegal move changes nothing, and gives the reason.
+    /// Makes a move for the player in `seat`. An illegal move changes nothing, and returns an error
+    /// with the reason.
     ///
     /// The error's code is `game-over`, `not-your-turn`, `wrong-phase`, `unknown-territory`,
     /// `wrong-owner`, `no-border`, `closed-border`, `bad-armies` or `bad-set`.
@@ -30,7 +31,7 @@ impl Game {
         }
     }
 
-    /// Puts a player out at any time, as for leaving. Its territories turn neutral.
+    /// Removes a player from the game, even out of turn. The player's territories turn neutral.
     pub fn resign(&mut self, seat: usize) -> Result<(), Error> {
         let _mode = FloatGuard::enter();
         if self.ending.is_some() || !self.is_playing(seat) {
@@ -78,7 +79,8 @@ impl Game {
         quoted(&self.map().0.model.territories[territory].name)
     }
 
-    /// Refuses unless the territory exists, and is the current player's or is not, as `wanted`.
+    /// Returns an error unless the territory exists and is the current player's (if `wanted` is
+    /// true) or is not the current player's (if `wanted` is false).
     pub(super) fn check_own(&self, territory: usize, wanted: bool) -> Result<(), Error> {
         if territory >= self.board.armies.len() {
             return refuse(
@@ -137,7 +139,7 @@ impl Game {
         self.end_turn()
     }
 
-    /// The most armies that can move between two territories.
+    /// Returns the most armies that can move from one territory to another.
     pub(crate) fn movable(&self, from: usize, to: usize) -> u32 {
         (self.board.armies[from] - 1).min(MOST_ARMIES - self.board.armies[to])
     }

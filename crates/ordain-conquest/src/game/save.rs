@@ -1,4 +1,5 @@
-//! A whole game as JSON: a state, and under `game` all that a state leaves out.
+//! Saves and loads a game as JSON. A save is a state with an extra `game` object for everything
+//! else.
 
 use ordain::{Diagnostic, Error, FloatGuard, Random, Source};
 use ordain_report::quoted;
@@ -18,16 +19,18 @@ struct Save {
     game: Rest,
 }
 
-/// Territories go by name, so that a save outlives a change to their order.
+/// The part of a save that a state lacks. It refers to territories by name, so that a save stays
+/// valid if the map reorders them.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rest {
     format: u32,
     spoils: Spoils,
     trades: u32,
-    /// In hex, as JSON has no room for such a number.
+    /// The state of the random generator in hex, as 128 bits do not fit in a JSON number.
     random: String,
-    /// For each seat, none if it is out.
+    /// For each seat, its cards as territory name and colour, or `None` if the player is
+    /// eliminated.
     hands: Vec<Option<Vec<(String, Colour)>>>,
     reserve: u32,
     has_attacked: bool,
@@ -37,8 +40,9 @@ struct Rest {
 }
 
 impl Game {
-    /// Everything but the log, as JSON. It is also a [`State`], whose players include those who are
-    /// out. It tells the cards and the dice to come, so keep it from the players.
+    /// Returns the whole game except the log, as JSON. The text is also a valid [`State`], whose
+    /// players include eliminated ones. It reveals all hands and future dice, so keep it from the
+    /// players.
     pub fn save(&self) -> String {
         let name = |territory: usize| self.map().0.model.territories[territory].name.clone();
         let cards =
@@ -60,14 +64,16 @@ impl Game {
             is_won_by_objective: self.ending.is_some_and(|ending| ending.is_by_objective),
         };
         let state = self.state_of((0..self.seats.len()).collect());
-        // Only names, numbers and lists are written, which cannot fail.
+        // Serialising cannot fail, because a save holds only names, numbers and lists.
         serde_json::to_string(&Save { state, game }).unwrap_or_default()
     }
 
-    /// The game that [`save`](Self::save) wrote, which goes on exactly as it would have.
+    /// Loads a game that [`save`](Self::save) wrote. It continues exactly as the original would
+    /// have.
     pub fn load(map: &Map, source: &Source) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
-        // Reading the state reports what is wrong with the outer object.
+        // These findings are discarded, as `State::read` below reports mistakes in the outer
+        // object.
         let mut findings = Findings::new(source);
         let root = Node::root(source)?.object(&mut findings);
         let node = root.and_then(|root| root.get("game")).ok_or_else(|| {
@@ -123,7 +129,8 @@ impl Game {
         self.flaw().map_or(Ok(()), |flaw| Err(flaw.into()))
     }
 
-    /// What no sequence of moves could have led to.
+    /// Returns the reason why no legal play could have led to this loaded game, or `None` if it is
+    /// consistent.
     fn flaw(&self) -> Option<&'static str> {
         let is_own = |territory| self.board.owner(territory) == Some(self.turn.seat);
         let most_cards = if self.spoils == Spoils::None { 0 } else { 2 * FULL_HAND };

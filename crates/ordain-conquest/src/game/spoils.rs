@@ -7,10 +7,10 @@ use super::play::refuse;
 use super::{Event, Game};
 use crate::limits::MOST_ARMIES;
 
-/// So many cards force a trade. They always hold a set.
+/// The number of cards in hand that forces a trade. Five cards always contain a set.
 pub const FULL_HAND: usize = 5;
 
-/// Armies for each territory of a traded set that the player owns.
+/// The armies that are added to each territory on a traded card, if the player owns it.
 const OWNED_BONUS: i64 = 2;
 
 const FIRST_ESCALATING: [u32; 6] = [4, 6, 8, 10, 12, 15];
@@ -22,9 +22,10 @@ const FIRST_ESCALATING: [u32; 6] = [4, 6, 8, 10, 12, 15];
 pub enum Spoils {
     /// There are no cards.
     None,
-    /// Three red give 4 armies, green 6, blue 8, and one of each 10.
+    /// A set is worth 4 armies if red, 6 if green, 8 if blue, and 10 with one card of each colour.
     Flat,
-    /// The sets of a game give 4, 6, 8, 10, 12, 15, and then 5 more each time.
+    /// Successive sets in a game are worth 4, 6, 8, 10, 12 and 15 armies, and then 5 more each
+    /// time.
     #[default]
     Escalating,
 }
@@ -34,21 +35,21 @@ pub enum Spoils {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Colour {
-    /// Worth the least in a flat game.
+    /// With flat spoils, three red cards are worth 4 armies.
     Red,
-    /// Worth more.
+    /// With flat spoils, three green cards are worth 6 armies.
     Green,
-    /// Worth the most.
+    /// With flat spoils, three blue cards are worth 8 armies.
     Blue,
 }
 
-/// The reward for a turn with a conquest.
+/// A card, which a player earns for a turn with a conquest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Card {
-    /// The territory that it shows.
+    /// The index of the territory that the card shows.
     pub territory: usize,
-    /// Three alike, or one of each, are a set.
+    /// The card's colour. Three cards of one colour, or one of each colour, form a set.
     pub colour: Colour,
 }
 
@@ -63,7 +64,8 @@ impl std::fmt::Display for Spoils {
 }
 
 impl Game {
-    /// The armies that these places in the current player's hand would give, if they are a set.
+    /// Returns the armies that the current player would get for the cards at these indexes in the
+    /// hand, or `None` if they are not a set.
     pub fn set_value(&self, [a, b, c]: [usize; 3]) -> Option<u32> {
         let hand = &self.seats[self.turn.seat].hand;
         let (x, y, z) = (hand.get(a)?.colour, hand.get(b)?.colour, hand.get(c)?.colour);
@@ -78,7 +80,8 @@ impl Game {
         Some(if self.spoils == Spoils::Flat { flat } else { escalating(self.trades) })
     }
 
-    /// Each set in the current player's hand, with its value.
+    /// Returns each set in the current player's hand, as its cards' indexes and its value in
+    /// armies.
     pub(crate) fn sets(&self) -> impl Iterator<Item = ([usize; 3], u32)> {
         let cards = self.seats[self.turn.seat].hand.len();
         let triples =
@@ -108,7 +111,8 @@ impl Game {
         Ok(())
     }
 
-    /// A territory that is in no hand, if there is one, in any colour.
+    /// Deals the current player a card of a random colour. It shows a random territory that is in
+    /// no hand, or any territory if all are in hands.
     pub(super) fn draw_card(&mut self) {
         if self.spoils == Spoils::None {
             return;

@@ -1,4 +1,4 @@
-//! How a turn begins and ends, and how a game does.
+//! The beginning and end of a turn, and the end of a game.
 
 use ordain::Error;
 
@@ -6,7 +6,8 @@ use super::{Card, Ending, Event, Game, Turn};
 use crate::limits::{LAST_ROUND, MOST_ARMIES};
 
 impl Game {
-    /// Begins the current seat's turn. If that puts it out, the next one's begins, and so on.
+    /// Begins the current seat's turn. If that eliminates the player, it begins the next seat's
+    /// turn, and so on.
     pub(crate) fn begin_next_turn(&mut self) -> Result<(), Error> {
         self.begin_turn()?;
         while self.ending.is_none() && !self.is_playing(self.turn.seat) {
@@ -88,7 +89,8 @@ impl Game {
         Ok(())
     }
 
-    /// Gives the player's cards if this put it out, for having no territory or failing a requirement.
+    /// Eliminates a player who has no territory or fails a requirement. Returns the player's cards,
+    /// or `None` if this call eliminated nobody.
     pub(super) fn put_out_if_beaten(&mut self, seat: usize) -> Result<Option<Vec<Card>>, Error> {
         let shared = &self.map().0;
         let failed = self.board.failed_requirement(seat);
@@ -102,7 +104,7 @@ impl Game {
         self.put_out(seat).map(Some)
     }
 
-    /// Gives its cards.
+    /// Eliminates a player and turns its territories neutral. Returns the cards that it held.
     pub(super) fn put_out(&mut self, seat: usize) -> Result<Vec<Card>, Error> {
         self.seats[seat].is_out = true;
         let territories: Vec<_> = self.board.owned_by(seat).collect();

@@ -1,4 +1,4 @@
-//! What some player could hold in some game.
+//! Finds the territories and groups that some player could hold in some game.
 
 use foldhash::HashMap;
 
@@ -10,7 +10,8 @@ pub struct Attainable {
 }
 
 impl Attainable {
-    /// Whatever can be dealt, and then whatever borders lead to once their conditions can be met.
+    /// Returns what players can ever hold: whatever can be dealt, and whatever can be reached from
+    /// there over borders whose conditions can be met.
     pub fn in_play(model: &Model) -> Self {
         let unclaimed =
             (0..model.territories.len()).filter(|&it| model.territories[it].neutral.is_none());
@@ -36,7 +37,8 @@ impl Attainable {
         })
     }
 
-    /// What can still be held after a player's killer neutrals have reset.
+    /// Returns what a player can still hold after the killer neutral territories have reset to
+    /// neutral.
     pub fn after_killers(&self, model: &Model) -> Self {
         let stays = |&it: &usize| self.territories[it] && !model.territories[it].is_killer;
         Self::spread(model, (0..model.territories.len()).filter(stays).collect(), |_, _, _| {})
@@ -49,14 +51,15 @@ impl Attainable {
         }
     }
 
-    /// `leads_to` hears of each part once, and adds those that it brings within reach.
+    /// Returns everything that is attainable from the territories `starts`. `leads_to` is called
+    /// once for each attained part, and pushes the parts that it makes reachable.
     fn spread(
         model: &Model,
         starts: Vec<usize>,
         leads_to: impl Fn(&Self, Part, &mut Vec<Part>),
     ) -> Self {
         let mut parents: HashMap<Part, Vec<(usize, bool)>> = HashMap::default();
-        // For each group, the components and the mandatory ones that it still lacks.
+        // For each group, how many components it still needs, and how many mandatory ones.
         let mut lacks = Vec::new();
         let mut waiting: Vec<_> = starts.into_iter().map(Part::Territory).collect();
         for (number, group) in model.groups.iter().enumerate() {

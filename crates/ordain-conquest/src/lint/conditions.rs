@@ -1,4 +1,4 @@
-//! Borders that never open, transforms that never run and groups that are never held.
+//! Warns of borders that never open, transforms that never run and groups that are never held.
 
 use ordain::Diagnostic;
 use ordain_report::quoted;

@@ -1,4 +1,4 @@
-//! Continents that contain or override themselves, or that nest too far.
+//! Reports continents that contain or override themselves, or that nest too deeply.
 
 use ordain::Diagnostic;
 use ordain_report::{grouped, listed, quoted};
@@ -8,7 +8,8 @@ use crate::graph::{Graph, strong_components};
 use crate::limits::{MOST_CONDITION_PARTS, MOST_NESTING};
 use crate::model::{Model, Part};
 
-/// Whether no continent contains itself.
+/// Reports cycles and excessive nesting among continents. Returns true if no continent contains
+/// itself.
 pub fn check(model: &Model, findings: &mut Findings) -> bool {
     let names = |set: &[usize]| listed(set.iter().map(|&group| model.groups[group].name.as_str()));
     let overrides: Graph = model.groups.iter().map(|group| group.overrides.clone()).collect();
@@ -49,7 +50,8 @@ fn is_cycle(set: &[usize], graph: &Graph) -> bool {
     set.len() > 1 || graph[set[0]].contains(&set[0])
 }
 
-/// In `order`, each group comes after those that it contains.
+/// Reports continents that nest too deeply, and border conditions that read too many components.
+/// `order` must list each group after the groups that it contains.
 fn check_size(model: &Model, order: &[usize], findings: &mut Findings) {
     let (mut depths, mut sizes) = (vec![0; order.len()], vec![0_u64; order.len()]);
     for &number in order {

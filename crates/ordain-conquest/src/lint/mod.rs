@@ -19,7 +19,7 @@ pub fn check(model: &Model, findings: &mut Findings) {
     one_way::check(model, findings);
     reach::check(model, &attainable, findings);
     conditions::transforms(model, &attainable, findings);
-    // A continent in a cycle can never be held, which need not be said twice.
+    // A continent in a cycle can never be held, so these lints would only repeat the cycle's error.
     if is_sound {
         conditions::borders(model, &attainable, findings);
         conditions::groups(model, &attainable, findings);

@@ -1,4 +1,4 @@
-//! Borders whose way back seems to have been forgotten.
+//! Warns of one-way borders whose opposite direction seems to have been forgotten.
 
 use foldhash::HashSet;
 use ordain::Diagnostic;
@@ -7,10 +7,12 @@ use ordain_report::quoted;
 use crate::findings::Findings;
 use crate::model::Model;
 
-/// A territory with this many one-way borders out of it is meant to be so, as an airfield is.
+/// If a territory has at least this many one-way borders out of it, like an airfield, they are
+/// taken as intended.
 const HUB: usize = 3;
 
-/// So is a map with this many, if they are most of its borders.
+/// If a map has at least this many one-way borders and they are most of its links, they are all
+/// taken as intended.
 const THEME: usize = 10;
 
 pub fn check(model: &Model, findings: &mut Findings) {
@@ -20,7 +22,8 @@ pub fn check(model: &Model, findings: &mut Findings) {
         let targets = territory.borders.iter().map(|border| border.to);
         links.extend(targets.chain(territory.bombardments.iter().copied()).map(|to| (from, to)));
     }
-    // A condition is written with care, and applies to one direction anyway.
+    // Conditional borders are exempt: a condition is deliberate, and applies to one direction
+    // anyway.
     let one_way = |from: usize| {
         let (borders, links) = (model.territories[from].borders.iter(), &links);
         borders.filter(move |it| it.condition.is_none() && !links.contains(&(it.to, from)))

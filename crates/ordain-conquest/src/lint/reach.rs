@@ -1,4 +1,4 @@
-//! Territories that are cut off from the main part of the map, in either direction.
+//! Warns of territories that cannot be reached from the main part of the map, or cannot reach it.
 
 use ordain::Diagnostic;
 use ordain_report::listed;
@@ -9,7 +9,7 @@ use crate::graph::{Graph, reversed, steps_from, strong_components};
 use crate::model::{Border, Model, Part};
 
 pub fn check(model: &Model, attainable: &Attainable, findings: &mut Findings) {
-    // A border that opens only to the owner of its far side conquers nothing.
+    // A border whose condition is its own target can never be used to conquer that target.
     let can_open = |border: &&Border| {
         let target = Part::Territory(border.to);
         border.condition.is_none_or(|key| key != target && attainable.has(key))
@@ -29,7 +29,8 @@ pub fn check(model: &Model, attainable: &Attainable, findings: &mut Findings) {
         let is_closed = |graph: &Graph| {
             set.iter().flat_map(|&it| &graph[it]).all(|other| set.binary_search(other).is_ok())
         };
-        // Where no two territories lead to each other, none is the main part.
+        // If every strongly connected component is a single territory, the map has no main part.
+        // Then a territory is cut off only if it has no border in the given direction.
         let is_cut = |steps: &[Option<u32>], graph: &Graph| match main.len() {
             1 => is_closed(graph),
             _ => steps[set[0]].is_none(),

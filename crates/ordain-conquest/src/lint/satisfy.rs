@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::Attainable;
 use crate::model::{Condition, Logic, Operator, Transform, Whose};
 
-/// Steps for one transform, and for a whole map. A search that runs out proves nothing.
+/// The budget of search steps for one transform. A search that exhausts its budget proves nothing.
 const STEPS_EACH: usize = 200_000;
+/// The budget of search steps for all the transforms of a map.
 const STEPS_IN_ALL: usize = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +28,7 @@ fn admits(whose: Whose, owner: Owner) -> bool {
     }
 }
 
-/// The fewest and the most armies that it accepts.
+/// Returns the fewest and the most armies that satisfy `condition`.
 fn bounds(condition: &Condition) -> (f64, f64) {
     let least = condition.least.map_or(1.0, |least| least.ceil().max(1.0));
     (least, condition.most.map_or(f64::MAX, f64::floor))
@@ -53,7 +54,8 @@ pub struct Search<'a> {
     steps_left: usize,
 }
 
-/// A territory that conditions read, with enough of its states to give every outcome.
+/// A variable of the search: a territory, the conditions that read it, and enough pairs of owner
+/// and armies to produce every outcome of those conditions.
 struct Unknown {
     conditions: Vec<usize>,
     states: Vec<(Owner, f64)>,
@@ -64,13 +66,14 @@ impl<'a> Search<'a> {
         Self { attainable, steps_left: STEPS_IN_ALL }
     }
 
-    /// Whether it is proved that the transform never runs. `on` is its territory, if it has one.
+    /// Returns true if a search proves that the transform never runs. `on` is the territory that
+    /// the transform belongs to, or `None` for a transform of the whole map.
     pub fn rules_out(&mut self, transform: &Transform, on: Option<usize>) -> bool {
         let unknowns = self.unknowns(transform, on);
         let mut truths = vec![None; transform.conditions.len()];
         let mut steps = self.steps_left.min(STEPS_EACH);
         self.steps_left -= steps;
-        // For each unknown that has a state, how many it has been through.
+        // The backtracking stack: for each unknown so far, how many of its states have been tried.
         let mut tried = vec![0];
         let is_ruled_out = loop {
             let Some(level) = tried.len().checked_sub(1) else { break true };
@@ -122,7 +125,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// None while it depends on a condition that has no truth yet.
+/// Evaluates a formula, or returns `None` if the result depends on a condition that is still
+/// undecided. Each visited node uses up one of `steps`.
 fn value(logic: &Logic, truths: &[Option<bool>], steps: &mut usize) -> Option<bool> {
     *steps = steps.saturating_sub(1);
     match logic {

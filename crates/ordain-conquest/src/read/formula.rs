@@ -9,15 +9,15 @@ use crate::limits::{LONGEST_FORMULA, MOST_NESTING};
 use crate::model::{Logic, Operator, Place};
 use crate::xml::{Element, Text};
 
-/// From the loosest to the tightest.
+/// The binary operators and their spellings, from the lowest precedence to the highest.
 const LEVELS: [(Operator, &[&str]); 3] =
     [(Operator::Or, &["or", "||"]), (Operator::Xor, &["xor"]), (Operator::And, &["and", "&&"])];
 
 struct Parser<'a> {
     formula: &'a Text,
-    /// What has not been read.
+    /// The part of the formula that has not been parsed yet.
     rest: &'a str,
-    /// The formula's text as the file has it.
+    /// The formula's raw text in the file, before XML escapes are decoded.
     written: &'a str,
     /// For each condition, its name in a formula if it has one.
     names: Vec<Option<String>>,
@@ -75,7 +75,7 @@ pub fn read<'a>(
 }
 
 impl<'a> Parser<'a> {
-    /// The next word or sign; empty at the end.
+    /// Returns the next token without consuming it, or an empty string at the end.
     fn peek(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
         let word = self.rest.find(|c: char| c.is_whitespace() || "()!&|".contains(c));
@@ -96,7 +96,8 @@ impl<'a> Parser<'a> {
         is_next
     }
 
-    /// Where the next token is in the file, in which `&` is `&amp;` and a line may end in CRLF.
+    /// Returns the next token's byte range in the file. It allows for the file spelling `&` as
+    /// `&amp;` and a newline as CRLF.
     fn place(&mut self) -> Place {
         let token = self.peek();
         let read = &self.formula.text[..self.formula.text.len() - self.rest.len()];

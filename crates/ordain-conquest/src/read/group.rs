@@ -8,11 +8,12 @@ use super::Reader;
 use crate::model::{Component, Group, Level, Part, Role};
 use crate::xml::Element;
 
-/// With whether each makes its component mandatory.
+/// The values of a component's `type` attribute, each with whether it makes the component
+/// mandatory.
 const TYPES: [(&str, bool); 3] = [("mandatory", true), ("blocker", false), ("multiplier", false)];
 
 impl Reader<'_> {
-    /// `number` counts the groups of this role.
+    /// Reads a group. `number` is its index among the groups of its role, used for a default name.
     pub(super) fn group(&mut self, role: Role, number: usize, element: Element) -> Group {
         let (name, place) = match element.filled("name") {
             Some(name) => (name.text, name.place),
@@ -28,13 +29,14 @@ impl Reader<'_> {
             let names = element.within("overrides", "override").map(Element::text);
             group.overrides = names.filter_map(|name| self.continent_named(&name)).collect();
         }
-        // An unknown name has been reported, and must not also make the group seem out of reach.
+        // Unknown components are already reported. Lower `required` for them, so that the group is
+        // not also reported as impossible to hold.
         let unknown = listed - group.components.len() as u32;
         group.required = group.required.saturating_sub(unknown + u32::from(listed == 0));
         group
     }
 
-    /// The components, and how many there would be if every name were known.
+    /// Returns the group's components, and their count including those with unknown names.
     fn components(&mut self, group: Element) -> (Vec<Component>, u32) {
         let (mut components, mut seen) = (Vec::<Component>::new(), HashMap::<_, usize>::default());
         let mut listed = 0;
@@ -89,7 +91,7 @@ impl Reader<'_> {
         is_mandatory == Some(true)
     }
 
-    /// A plain bonus becomes the only level.
+    /// Reads a continent's bonus levels. A plain `<bonus>` becomes a single level.
     fn levels(&mut self, group: &mut Group, element: Element, all: u32) {
         for level in element.within("bonuses", "bonus") {
             let required = self.count(level.attribute("required")).unwrap_or(all);

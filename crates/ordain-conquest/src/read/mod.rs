@@ -1,4 +1,5 @@
-//! From elements to the model. A mistake is reported and stepped over, so one run finds them all.
+//! Builds the model from XML elements. It continues after each mistake, so one run reports them
+//! all.
 
 mod formula;
 mod group;
@@ -23,7 +24,7 @@ struct Reader<'a> {
     continents: Names,
 }
 
-/// The model, and the names of its territories.
+/// Reads the `<map>` element, and returns the model and the names of its territories.
 pub fn model(map: Element, findings: &mut Findings) -> (Model, Names) {
     let territories = declare(map, "territory", findings);
     let continents = declare(map, "continent", findings);
@@ -78,7 +79,8 @@ fn declare(map: Element, tag: &'static str, findings: &mut Findings) -> Names {
 }
 
 impl Reader<'_> {
-    /// A whole number from 1.
+    /// Parses a whole number of at least 1. Returns `None` if the text is absent or is reported as
+    /// invalid.
     fn count(&mut self, text: Option<Text>) -> Option<u32> {
         text?.whole(1..=LARGEST_NUMBER, self.findings)
     }
@@ -106,7 +108,7 @@ impl Reader<'_> {
         )
     }
 
-    /// A territory, or else a continent.
+    /// Resolves a name to a territory or, failing that, to a continent.
     fn part_named(&mut self, name: &Text) -> Option<Part> {
         let Self { findings, territories, continents } = self;
         match (territories.get(&name.text), continents.get(&name.text)) {
@@ -169,7 +171,8 @@ impl Reader<'_> {
     }
 }
 
-/// Looks among the first names, and says so if the name is one of the second.
+/// Resolves `name` in `names`. If it is only in `others`, the error says which kind of thing it
+/// names.
 fn resolve(
     name: &Text,
     [noun, other_noun]: [&str; 2],

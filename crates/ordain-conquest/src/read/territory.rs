@@ -33,7 +33,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Borders or bombardments, without those that repeat an earlier one.
+    /// Reads the borders or bombardments of the territory `from`, dropping any that repeat an
+    /// earlier one.
     fn links<'a>(
         &mut self,
         from: usize,
@@ -46,7 +47,8 @@ impl Reader<'_> {
             let stated = element.attribute("condition").filter(|_| tag == "border");
             let condition = stated.as_ref().and_then(|condition| self.part_named(condition));
             let Some(to) = to else { continue };
-            // A guess, or a condition that was not understood, is no ground for a warning.
+            // A link with a guessed target or an unknown condition already has an error, and gets
+            // no warnings.
             let is_as_written =
                 self.territories.name(to) == name.text && stated.is_some() == condition.is_some();
             if let Some(first) = seen.get(&(to, None)).or(seen.get(&(to, condition))) {

@@ -21,7 +21,7 @@ const OWNERS: [(&str, Whose); 6] = [
 const CHANGES: [(&str, Change); 2] = [("+", Change::Add), ("-", Change::Subtract)];
 
 impl Reader<'_> {
-    /// The transforms of a map or a territory, in or out of their wrapper.
+    /// Reads the transforms of a map or a territory, whether or not they are inside `<transforms>`.
     pub(super) fn transforms(&mut self, parent: Element) -> Vec<Transform> {
         let elements = parent.children().flat_map(|child| {
             let wrapped = (child.tag() == "transforms").then(|| child.all("transform"));
@@ -44,7 +44,7 @@ impl Reader<'_> {
             Some(conditions) => self.conditions(conditions)?,
             None => (Vec::new(), Logic::Chain(Operator::And, Vec::new())),
         };
-        // Stand-ins for what has been reported let the conditions still be examined.
+        // Values with reported errors get placeholders, so that the conditions can still be linted.
         Some(Transform {
             when: when.unwrap_or(When::EachTurn),
             applies_to,
@@ -137,7 +137,8 @@ impl Reader<'_> {
         Some(Condition { territory: territory?, whose, least, most, place: element.place() })
     }
 
-    /// An id is a name, or else a position from 1.
+    /// Resolves a condition's `<id>`, which is a territory's name or else its 1-based position in
+    /// the file.
     fn territory_with(&mut self, id: &Text) -> Option<usize> {
         let is_number = id.text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
         if !is_number || self.territories.get(&id.text).is_some() {

@@ -12,7 +12,7 @@ use crate::model::Model;
 
 /// The compiled rules, shared by all games on a map.
 pub struct Program {
-    /// The territories, and no players.
+    /// The world that each game starts from, which has the territories but no players.
     start: World,
     territories: Vec<Entity>,
     player: Kind,
@@ -20,14 +20,14 @@ pub struct Program {
     armies: Field<f64>,
     round: Global<f64>,
     current: Global<Option<Entity>>,
-    /// For each border condition, whether a player meets it.
+    /// For each border condition, the field of `Player` that says whether a player meets it.
     conditions: Vec<Field<bool>>,
     pub has_transforms: bool,
 }
 
 impl Program {
     pub fn compile(model: &Model, translation: &Translation, file: &str) -> Result<Self, Error> {
-        // The map's own limits bound the source.
+        // The generated source needs no size limit, because the limits on maps already bound it.
         let limits = Limits::defaults().source(u64::MAX);
         let name = format!("the rules of {file}");
         let rules = Rules::builder().source(name, &translation.source).limits(limits).build()?;
@@ -47,7 +47,8 @@ impl Program {
     }
 }
 
-/// The engine's side of one game. It keeps only who owns what.
+/// The rules engine's world for one game. It stores only the owners of territories; the armies are
+/// passed in when transforms run.
 #[derive(Clone)]
 pub struct Referee {
     world: World,
@@ -75,7 +76,8 @@ impl Referee {
         self.world.get(self.players[seat], program.conditions[condition])
     }
 
-    /// What the transforms make of `armies` as a turn begins.
+    /// Runs the transforms for the beginning of a turn, and returns the new armies of each
+    /// territory.
     pub fn transform(
         &self,
         program: &Program,
@@ -83,7 +85,8 @@ impl Referee {
         armies: &[u32],
         random: &mut Random,
     ) -> Result<Vec<u32>, Error> {
-        // On a copy, the engine's draws depend on `random` alone, so a save needs nothing of the world.
+        // The tick runs on a clone that is seeded from `random`. So its draws depend on nothing
+        // else, and a saved game need not include the world.
         let mut world = self.world.clone();
         world.set_seed(random.unit().to_bits());
         world.set_global(program.round, round)?;

@@ -1,4 +1,4 @@
-//! How a map's names are written in Ordain source, so that they stay text.
+//! Writes a map's names in Ordain source, escaped so that they cannot be read as code.
 
 use foldhash::HashSet;
 use ordain::printable;
@@ -8,12 +8,13 @@ use crate::model::Model;
 /// Lines of lists and of conditions are broken before this many bytes.
 pub const LINE_WIDTH: usize = 96;
 
-/// Hands out each spelling once.
+/// The names that are already in use, for making each new name unique.
 #[derive(Default)]
 pub struct Unique(HashSet<String>);
 
 impl Unique {
-    /// `wanted`, with `number` added for as long as it is taken.
+    /// Reserves and returns `wanted`, with `_{number}` appended as often as it takes to make it
+    /// unique.
     pub fn claim(&mut self, mut wanted: String, number: usize) -> String {
         while !self.0.insert(wanted.clone()) {
             wanted = format!("{wanted}_{number}");
@@ -22,11 +23,12 @@ impl Unique {
     }
 }
 
-/// The key of each territory, as a text in quotes.
+/// Returns each territory's key, as a unique Ordain string literal.
 pub fn keys(model: &Model) -> Vec<String> {
     let mut unique = Unique::default();
     let key = |(number, name): (usize, &str)| {
-        // Ordain has no escapes for most controls, and the source is printed to terminals.
+        // Control characters are replaced, because Ordain has no escapes for most of them and the
+        // source is printed to terminals.
         let shown = unique.claim(printable(name).into(), number);
         let escaped = shown.replace('\\', "\\\\").replace('"', "\\\"");
         format!("\"{}\"", escaped.replace('{', "{{").replace('}', "}}"))
@@ -34,7 +36,7 @@ pub fn keys(model: &Model) -> Vec<String> {
     (1..).zip(model.territories.iter().map(|territory| territory.name.as_str())).map(key).collect()
 }
 
-/// A name made of the letters and digits of `name`.
+/// Returns an Ordain identifier: `prefix`, then the letters and digits of `name` in snake case.
 pub fn identifier(prefix: &str, name: &str) -> String {
     let is_safe =
         |c: char| c.is_ascii_alphanumeric() || (c.is_alphabetic() && ('À'..='ɏ').contains(&c));
@@ -42,7 +44,8 @@ pub fn identifier(prefix: &str, name: &str) -> String {
     words.fold(prefix.into(), |so_far, word| format!("{so_far}_{}", word.to_ascii_lowercase()))
 }
 
-/// A list, on one line if it is short, and else on several after `indent`.
+/// Formats an Ordain list literal, on one line if it is short, or else wrapped and indented by
+/// `indent`.
 pub fn list(items: &[String], indent: &str) -> String {
     let short = items.join(", ");
     if short.len() <= LINE_WIDTH / 2 {

@@ -1,8 +1,9 @@
-//! Writes the transforms.
+//! Translates a map's transforms into Ordain source.
 //!
-//! The format takes territories one at a time, and Ordain is quickest on all at once. The two agree
-//! because a transform changes only its territory's `quantity`: a condition reads the `outcome` of an
-//! earlier territory and the `armies` of any other, and the armies are stored last.
+//! The map format transforms territories one at a time, but Ordain is fastest on all at once. The
+//! results agree because a transform changes only its own territory's `quantity`. A condition reads
+//! the `outcome` of an earlier territory and the `armies` of any other, and `armies` is stored
+//! last.
 
 use std::collections::BTreeSet;
 
@@ -11,10 +12,12 @@ use ordain::format_number;
 use super::spelling::{LINE_WIDTH, list};
 use crate::model::{Amount, Change, Condition, Logic, Model, Operator, Transform, When, Whose};
 
-/// A longer chain of `and`, `or` or `xor` is written as a list, which does not nest.
+/// The most operands that are joined by `and`, `or` or `xor`. A longer chain is written as a list,
+/// to avoid a deeply nested expression.
 const LONGEST_CHAIN: usize = 6;
 
-/// The fields of `Territory` that transforms work in.
+/// Returns the declarations of the working fields that transforms need on `Territory`, if the map
+/// has any transforms.
 pub fn fields(model: &Model) -> &'static str {
     match model.all_transforms().next() {
         None => "",
@@ -36,8 +39,9 @@ pub fn rules(model: &Model, keys: &[String]) -> String {
     if has_rounds {
         out += "\nglobal round_begins: bool\n";
     }
-    // A transform of the whole map that reads a territory's armies sees them change once that
-    // territory is done. So the territories go in stages, each of which ends with such a one.
+    // A map-wide transform that reads a territory's armies must see their new value once that
+    // territory is done. So territories are processed in stages, and each territory whose armies
+    // are read ends a stage.
     let conditions = model.transforms.iter().flat_map(|transform| &transform.conditions);
     let read = conditions.filter(|it| it.reads_armies()).map(|it| it.territory + 1);
     let ends: BTreeSet<_> = read.chain([keys.len()]).collect();
@@ -77,7 +81,8 @@ pub fn rules(model: &Model, keys: &[String]) -> String {
 
 struct Writer<'a> {
     keys: &'a [String],
-    /// How many territories have their outcome.
+    /// The number of territories that are already transformed. Conditions read their `outcome`, and
+    /// the `armies` of the rest.
     done: usize,
     indent: &'a str,
 }
@@ -110,8 +115,8 @@ impl Writer<'_> {
         }
     }
 
-    /// With brackets wherever operators mix, as Ordain ranks `xor` with `or`. `within` is none
-    /// after `not`.
+    /// Returns the source of an operand of the operator `within`, which is `None` for `not`. It
+    /// adds brackets wherever operators mix, because Ordain gives `xor` and `or` equal precedence.
     fn operand(&self, logic: &Logic, transform: &Transform, within: Option<Operator>) -> String {
         match self.logic(logic, transform) {
             (text, outer) if within.is_some() && outer.is_none_or(|it| Some(it) == within) => text,
@@ -119,7 +124,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The text, and its outermost operator.
+    /// Returns the source of a formula, and its outermost binary operator if it has one.
     fn logic(&self, logic: &Logic, transform: &Transform) -> (String, Option<Operator>) {
         let (operator, operands) = match logic {
             Logic::Condition(number) => return self.condition(&transform.conditions[*number]),

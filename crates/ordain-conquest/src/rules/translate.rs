@@ -11,7 +11,8 @@ use crate::model::{Group, Model, Part};
 
 pub struct Translation {
     pub source: String,
-    /// For each of the model's border conditions, the field of `Player` that says whether it is met.
+    /// For each of the model's border conditions, the field of `Player` that says whether it is
+    /// met.
     pub conditions: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ setup {{
     }
 }
 
-/// A field for each condition, and for each continent inside one.
+/// Returns a unique field name for each border condition, and for each continent nested in one.
 fn field_names(model: &Model, conditions: &[Part]) -> BTreeMap<Part, String> {
     let mut unique = Unique::default();
     let needs_field =

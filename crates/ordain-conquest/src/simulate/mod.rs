@@ -15,12 +15,13 @@ use tally::Tally;
 
 const USUAL_PLAYERS: usize = 4;
 
-/// Between two reports of progress, each thread plays games with about this many territories in all.
+/// The games that each thread plays between two progress reports have about this many territories
+/// in total.
 const BATCH_TERRITORIES: usize = 16_000;
 
 /// Plays games between [competent bots](crate::Bot::competent), and reports how they went.
 ///
-/// It gives the same report with any number of threads.
+/// The report is the same for any number of threads.
 ///
 /// ```
 /// use ordain_conquest::{Map, Simulation};
@@ -44,16 +45,17 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// The games that are played unless [`games`](Self::games) says otherwise.
+    /// The default for [`games`](Self::games).
     pub const USUAL_GAMES: u32 = 2000;
 
-    /// The round limit unless [`round_limit`](Self::round_limit) says otherwise.
+    /// The default for [`round_limit`](Self::round_limit).
     pub const USUAL_ROUND_LIMIT: u32 = 200;
 
     /// The highest round limit.
     pub const MOST_ROUNDS: u32 = 1_000_000;
 
-    /// With four players, or as many as a smaller map can be dealt to; escalating spoils; and seed 0.
+    /// Creates a simulation with escalating spoils, seed 0 and four players, or fewer if the map
+    /// cannot be dealt to four.
     pub fn new(map: &Map) -> Self {
         Self {
             map: map.clone(),
@@ -66,49 +68,50 @@ impl Simulation {
         }
     }
 
-    /// How many play in each game.
+    /// Sets the number of players in each game.
     pub fn players(mut self, players: usize) -> Self {
         self.players = players;
         self
     }
 
-    /// How many games are played.
+    /// Sets the number of games to play.
     pub fn games(mut self, games: u32) -> Self {
         self.games = games;
         self
     }
 
-    /// What sets of cards are worth.
+    /// Sets what sets of cards are worth.
     pub fn spoils(mut self, spoils: Spoils) -> Self {
         self.spoils = spoils;
         self
     }
 
-    /// The seed of all games.
+    /// Sets the seed from which every game's randomness is derived.
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = seed;
         self
     }
 
-    /// A game that is not over after this many rounds is a stalemate.
+    /// Sets the number of rounds after which an unfinished game counts as a stalemate.
     pub fn round_limit(mut self, rounds: u32) -> Self {
         self.round_limit = rounds;
         self
     }
 
-    /// How many threads share the games. With 0, the default, they are those of the rayon pool that
-    /// it is run in; with 1, the caller's alone.
+    /// Sets the number of threads that play the games. The default, 0, uses the current rayon pool,
+    /// and 1 uses only the calling thread.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self
     }
 
-    /// Plays the games. It is an error if the map cannot be dealt to so many players.
+    /// Plays the games. Returns an error if the map cannot be dealt to the chosen number of
+    /// players.
     pub fn run(&self) -> Result<Report, Error> {
         self.run_with(|_| {})
     }
 
-    /// As [`run`](Self::run), telling `progress` now and then how many games have been played.
+    /// Like [`run`](Self::run), but periodically calls `progress` with the number of games played.
     pub fn run_with(&self, mut progress: impl FnMut(u64)) -> Result<Report, Error> {
         can_seat(&self.map, self.players)?;
         if self.games == 0 || !(1..=Self::MOST_ROUNDS).contains(&self.round_limit) {

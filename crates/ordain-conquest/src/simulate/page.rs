@@ -1,4 +1,4 @@
-//! A report as one HTML page.
+//! Renders a simulation's report as one HTML page.
 
 use ordain::{FloatGuard, printable};
 use ordain_report::{
@@ -10,13 +10,15 @@ use super::tally::PERIODS;
 use super::{Report, TerritoryFigures};
 use crate::draw::{self, Face};
 
-/// The map's colours span at least this much on each side of the average, so that noise stays pale.
+/// The map's colour scale spans at least this much win rate on each side of the average, so that
+/// random noise stays pale.
 const LEAST_SPAN: f64 = 0.1;
 
 const MOST_CHART_POINTS: u32 = 1000;
 
 impl Report {
-    /// A self-contained HTML page, with the map coloured by how its territories go with winning.
+    /// Returns a self-contained HTML page, whose map colours each territory by how often its holder
+    /// won.
     pub fn page(&self) -> String {
         let _mode = FloatGuard::enter();
         let (games, players) = (counted(self.games, "game"), self.players);
@@ -53,7 +55,8 @@ impl Report {
     }
 
     fn heat_figure(&self) -> Figure {
-        // Games on a small map may be over before the early round is.
+        // Games on a small map may end before `early_round`. If too few last that long, the figure
+        // uses the owners from the deal instead.
         let is_sure = |share: &Share| share.trials() >= FEWEST_GAMES.min(self.games.into());
         let has_early = self.territories.iter().any(|it| is_sure(&it.early_holder_wins));
         let shares = || {

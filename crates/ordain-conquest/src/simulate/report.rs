@@ -10,7 +10,7 @@ use super::Simulation;
 use super::tally::{EARLY_ROUND, PERIODS, Record, Tally};
 use crate::{Map, Spoils};
 
-/// A rate from fewer games than this is too unsure to go by.
+/// The fewest games from which a win rate is considered reliable.
 pub const FEWEST_GAMES: u64 = 20;
 
 /// The figures of a [`Simulation`]. It serialises to what `ordain conquest simulate --json` prints.
@@ -21,39 +21,41 @@ pub struct Report {
     pub title: String,
     /// How many games were played.
     pub games: u32,
-    /// How many played in each.
+    /// The number of players in each game.
     pub players: usize,
     /// What sets of cards were worth.
     pub spoils: Spoils,
-    /// The seed of all games.
+    /// The seed from which every game's randomness was derived.
     pub seed: u64,
-    /// The rounds after which a game was given up.
+    /// The number of rounds after which an unfinished game counted as a stalemate.
     pub round_limit: u32,
     /// The wins of each seat, in turn order, out of all games.
     pub seats: Vec<Share>,
     /// The games that reached the round limit.
     pub stalemates: Share,
-    /// The games in which the last players were all put out at once.
+    /// The games in which all remaining players were eliminated at once.
     pub draws: Share,
     /// The games that were won by holding an objective.
     pub by_objective: Share,
-    /// The lengths of the games that ended; none if none did.
+    /// The lengths of the games that ended, or `None` if no game ended.
     pub rounds: Option<Lengths>,
     /// The games in which the deal gave some player a continent's bonus.
     pub bonus_from_deal: Share,
-    /// The games in which the deal left some player short of a requirement, and so out at once.
+    /// The games in which the deal left some player failing a requirement, and so eliminated at
+    /// once.
     pub out_from_deal: Share,
-    /// The round after which territories are compared.
+    /// The round at whose end the holders of territories are recorded, for `early_holder_wins`.
     pub early_round: u32,
-    /// In the order of the map.
+    /// The figures for each continent, in the order of the map's file.
     pub continents: Vec<ContinentFigures>,
-    /// In the order of the map.
+    /// The figures for each territory, in the order of the map's file.
     pub territories: Vec<TerritoryFigures>,
     #[serde(skip)]
     pub(super) map: Map,
     #[serde(skip)]
     pub(super) endings: BTreeMap<u32, u64>,
-    /// For each continent and period.
+    /// How often a continent's first holder won, for each continent and each of the `PERIODS` in
+    /// which it was first held.
     #[serde(skip)]
     pub(super) first_holders: Vec<Share>,
 }
@@ -62,47 +64,48 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Lengths {
-    /// The average.
+    /// The mean number of rounds.
     pub mean: f64,
-    /// The fewest.
+    /// The number of rounds in the shortest game.
     pub shortest: u32,
-    /// A tenth of the games were over after this round.
+    /// The round by whose end a tenth of the games were over.
     pub p10: u32,
-    /// Half were.
+    /// The round by whose end half of the games were over.
     pub median: u32,
-    /// Nine tenths were.
+    /// The round by whose end nine tenths of the games were over.
     pub p90: u32,
-    /// The most.
+    /// The number of rounds in the longest game.
     pub longest: u32,
 }
 
-/// How a continent goes with winning.
+/// Statistics on how holding a continent correlates with winning.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ContinentFigures {
-    /// Its name.
+    /// The continent's name.
     pub name: String,
-    /// Its bonus with every component.
+    /// The continent's bonus when all of its components are held.
     pub bonus: i64,
-    /// The games in which the deal gave some player its bonus.
+    /// The games in which the deal gave some player the continent's bonus.
     pub from_deal: Share,
-    /// The games in which some player began a turn with it.
+    /// The games in which some player began a turn holding the continent.
     pub held: Share,
-    /// The mean round in which that first happened.
+    /// The mean round in which a player first began a turn holding the continent, or `None` if none
+    /// ever did.
     pub first_round: Option<f64>,
-    /// How often that first holder won.
+    /// How often the first player to begin a turn holding the continent won.
     pub first_holder_wins: Share,
 }
 
-/// How a territory goes with winning.
+/// Statistics on how holding a territory correlates with winning.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TerritoryFigures {
-    /// Its name.
+    /// The territory's name.
     pub name: String,
-    /// How often the player who was dealt it won.
+    /// How often the player who was dealt the territory won.
     pub dealt_wins: Share,
-    /// How often the player who held it after the report's `early_round` won.
+    /// How often the player who held the territory after the report's `early_round` won.
     pub early_holder_wins: Share,
 }
 
@@ -152,8 +155,9 @@ impl Report {
         }
     }
 
-    /// The territories that someone held after the early round in some game, those whose holders won
-    /// most often first. A rate from few games counts as nearer to the average.
+    /// Returns the territories by descending `early_holder_wins`, omitting those that nobody ever
+    /// held after the early round. For the ranking, a rate from few games is pulled towards the
+    /// average.
     pub fn ranked_territories(&self) -> Vec<&TerritoryFigures> {
         let _mode = FloatGuard::enter();
         let mut held: Vec<_> =
@@ -168,7 +172,7 @@ impl Report {
     }
 }
 
-/// All the trials of several shares together.
+/// Returns one share with the summed counts and trials of `shares`.
 pub fn pooled(shares: impl Iterator<Item = Share>) -> Share {
     let add = |a: Share, b: Share| Share::new(a.count() + b.count(), a.trials() + b.trials());
     shares.fold(Share::new(0, 0), add)

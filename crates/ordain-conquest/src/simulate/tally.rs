@@ -9,10 +9,11 @@ use super::Simulation;
 use crate::{Bot, Game, Phase};
 
 /// Territories are compared by who holds them after this round. By then players have chosen where
-/// to stand, and few have yet won so much that they hold everything.
+/// to concentrate, but few are so far ahead that they hold everything.
 pub const EARLY_ROUND: u32 = 3;
 
-/// The rounds in which a continent is first held are grouped, each group ending with one of these.
+/// The histogram buckets for the round in which a continent is first held. Each entry is the last
+/// round of its bucket.
 pub const PERIODS: [u32; 8] = [1, 2, 3, 4, 6, 9, 14, u32::MAX];
 
 /// How often something happened to a player, and how often that player went on to win.
@@ -27,19 +28,20 @@ pub struct Tally {
     pub wins: Vec<u64>,
     pub by_objective: u64,
     pub stalemates: u64,
-    /// Of the games that ended, how many did in each round.
+    /// For each round, the number of games that ended in it.
     pub endings: BTreeMap<u32, u64>,
-    /// Games in which the deal left someone short of a requirement.
+    /// The number of games in which the deal left some player failing a requirement.
     pub dealt_out: u64,
-    /// Games in which the deal gave someone a bonus.
+    /// The number of games in which the deal gave some player a continent's bonus.
     pub dealt_any_bonus: u64,
-    /// The same for each continent.
+    /// For each continent, the number of games in which the deal gave some player its bonus.
     pub dealt_bonus: Vec<u64>,
-    /// For each continent and period, the first player to begin a turn with it.
+    /// For each continent and each of the `PERIODS`, how often a player first began a turn holding
+    /// the continent in that period, and how often that player won.
     pub first_holders: Vec<Record>,
-    /// For each continent, the total of the rounds in which that was.
+    /// For each continent, the sum over all games of the round in which it was first held.
     pub first_rounds: Vec<u64>,
-    /// For each territory.
+    /// For each territory, how often it was dealt to a player, and how often that player won.
     pub dealt: Vec<Record>,
     pub held_early: Vec<Record>,
 }

@@ -1,4 +1,5 @@
-//! `<!-- allow(code) -->`, which silences a warning and leaves the file valid for other tools.
+//! Reads `<!-- allow(code) -->` comments, which silence a warning but keep the file valid for other
+//! tools.
 
 use ordain::Diagnostic;
 use ordain_report::quoted;
@@ -23,7 +24,8 @@ const WARNINGS: [&str; 11] = [
 pub fn gather(document: &Document, findings: &mut Findings) {
     let mut allowances = Vec::new();
     for parent in document.descendants().filter(Node::has_children) {
-        // The element that ends on this line, and the codes that wait for the next one.
+        // A comment applies to the element that ends on its line, `on_this_line`. If there is none,
+        // its codes stay in `waiting` and apply to the next element.
         let (mut on_this_line, mut waiting) = (None::<Node>, Vec::new());
         for node in parent.children() {
             if node.is_element() {

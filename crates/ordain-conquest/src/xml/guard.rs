@@ -1,14 +1,16 @@
-//! Refuses what would exhaust the parser: it compares all the attributes of a tag with each
-//! other, copies the namespaces of each tag into its children, and expands entities.
+//! Rejects XML that would cost the parser too much time or memory. The parser compares all
+//! attributes of a tag pairwise, copies each tag's namespaces into its children, and expands
+//! entities.
 
 use ordain::{Diagnostic, Source};
 
 use crate::limits::MOST_BYTES;
 
-/// Of attributes in a tag, and of entities in a file. The parser searches both as lists.
+/// The most attributes in a tag, and the most entities in a file. The parser searches both
+/// linearly.
 const MOST_LISTED: usize = 64;
 
-/// Declarations of namespace prefixes in a file. The format itself needs none.
+/// The most namespace prefixes that a file may declare. The map format itself needs none.
 const MOST_PREFIXES: usize = 16;
 
 pub fn check(source: &Source) -> Result<(), Diagnostic> {
@@ -47,9 +49,9 @@ pub fn check(source: &Source) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The tag that `text` starts with, and how many quoted values it has.
+/// Returns the tag that `text` starts with, and the number of quoted values in it.
 fn tag_at(text: &str) -> (&str, usize) {
-    // The parser passes over these to the first `>`, whether it is in quotes or not.
+    // The XML parser skips these declarations up to the first `>`, even one inside quotes.
     let has_values =
         !["<!ELEMENT", "<!ATTLIST", "<!NOTATION"].iter().any(|it| text.starts_with(it));
     let (mut quote, mut values) = (None, 0);
@@ -65,7 +67,8 @@ fn tag_at(text: &str) -> (&str, usize) {
     (text, values)
 }
 
-/// Only an entity that is a short, plain text is expanded.
+/// Returns why an entity declaration is rejected, or `None` if it is short plain text that is safe
+/// to expand. `ordinal` counts the file's entities from 1.
 fn entity_flaw(declaration: &str, ordinal: usize, file: &str) -> Option<String> {
     let (head, value) = declaration.split_once(['"', '\''])?;
     let is_character = |rest: &str| {

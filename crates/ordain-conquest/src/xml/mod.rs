@@ -1,4 +1,4 @@
-//! From bytes to a tree of elements whose tags have been checked.
+//! Parses a map's XML into a tree of elements, and checks their tags.
 
 mod allow;
 mod guard;
@@ -14,7 +14,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use crate::findings::Findings;
 use crate::model::Place;
 
-/// The label in a file's opening `<?xml … encoding="label"?>`.
+/// Returns the label in a file's opening `<?xml … encoding="label"?>`.
 pub fn declared_encoding(bytes: &[u8]) -> Option<&str> {
     let head = bytes.strip_prefix(b"<?xml")?.utf8_chunks().next()?.valid();
     let (declaration, _) = head.split_once("?>")?;
@@ -43,7 +43,8 @@ fn malformed(source: &Source, error: &roxmltree::Error) -> Diagnostic {
     if let Xml::InvalidChar(_, byte, _) | Xml::InvalidChar2(_, byte, _) = *error
         && !byte.is_ascii()
     {
-        // The parser shows only the first byte of the character.
+        // The parser's message has only the first byte of a non-ASCII character, so put in the
+        // whole one.
         reason = reason.replace(char::from(byte), stray);
     }
     let diagnostic = Diagnostic::error("bad-xml", format!("this is not well-formed XML: {reason}"));
@@ -62,7 +63,7 @@ fn malformed(source: &Source, error: &roxmltree::Error) -> Diagnostic {
     }
 }
 
-/// The `<map>` element. Tags and attributes that do not belong where they are get reported.
+/// Returns the `<map>` element, after reporting any misplaced tags and attributes in it.
 pub fn root<'a>(
     document: &'a Document,
     findings: &mut Findings,
@@ -84,7 +85,7 @@ pub struct Element<'a>(Node<'a, 'a>);
 pub struct Text {
     pub text: String,
     pub place: Place,
-    /// How a message names it.
+    /// The name of the element or attribute, as error messages show it.
     pub what: String,
 }
 
@@ -93,7 +94,7 @@ impl<'a> Element<'a> {
         self.0.tag_name().name()
     }
 
-    /// Its opening tag.
+    /// Returns the byte range of the element's opening tag.
     pub fn place(self) -> Place {
         let whole = self.0.range();
         let end = self.0.document().input_text()[whole.clone()].find('>');
@@ -108,7 +109,7 @@ impl<'a> Element<'a> {
         self.children().filter(move |child| child.tag() == tag)
     }
 
-    /// The children of every `wrapper` that have this tag.
+    /// Returns the `tag` elements inside all of this element's `wrapper` children.
     pub fn within(self, wrapper: &str, tag: &str) -> impl Iterator<Item = Element<'a>> {
         self.all(wrapper).flat_map(move |wrapper| wrapper.all(tag))
     }
@@ -131,12 +132,12 @@ impl<'a> Element<'a> {
         self.child(tag).map(Self::text)
     }
 
-    /// As [`text_of`](Self::text_of), where an empty element is as good as none.
+    /// Like [`text_of`](Self::text_of), but returns `None` for an empty element too.
     pub fn filled(self, tag: &str) -> Option<Text> {
         self.text_of(tag).filter(|text| !text.text.is_empty())
     }
 
-    /// As [`filled`](Self::filled), with an error if there is none.
+    /// Like [`filled`](Self::filled), but reports an error if the element is missing or empty.
     pub fn needed(self, tag: &str, findings: &mut Findings) -> Option<Text> {
         let text = self.filled(tag);
         if text.is_none() {
@@ -167,12 +168,13 @@ impl Text {
         findings.whole(&self.what, &self.text, &self.place, range)
     }
 
-    /// A number whose size is at most `largest`.
+    /// Parses the text as a number from `-largest` to `largest`, or reports an error.
     pub fn number(&self, largest: u32, findings: &mut Findings) -> Option<f64> {
         findings.number(&self.what, &self.text, &self.place, -f64::from(largest)..=largest.into())
     }
 
-    /// The meaning of one of several words, in any letter case.
+    /// Returns the value that `words` pairs with this text, ignoring letter case, or reports an
+    /// error.
     pub fn one_of<T: Copy>(&self, words: &[(&str, T)], findings: &mut Findings) -> Option<T> {
         let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&self.text));
         if found.is_none() {

@@ -1,4 +1,4 @@
-//! Which tags and attributes may stand where.
+//! The schema of a map: which tags and attributes are allowed where.
 
 use ordain::Diagnostic;
 use ordain_report::{listed, quoted};
@@ -9,7 +9,7 @@ use crate::findings::Findings;
 pub struct Tag {
     name: &'static str,
     attributes: &'static [&'static str],
-    /// With none, it holds text.
+    /// The tags that are allowed inside this one. If there are none, the tag holds text.
     children: &'static [Tag],
     may_repeat: bool,
 }
@@ -134,7 +134,7 @@ pub fn check(element: Element, tag: &Tag, findings: &mut Findings) {
     }
 }
 
-/// For a tag that its parent does not have.
+/// Returns a hint for a tag `name` that is not allowed inside `parent`.
 fn advice(name: &str, parent: &Tag) -> String {
     let known = parent.children.iter().map(|known| known.name);
     let wrapper = parent.children.iter().find(|wrapper| {

@@ -4,7 +4,8 @@ use ordain_conquest::{Bot, Event, Game, Map, Phase, Spoils};
 
 use crate::maps::{example, group, land, map, position};
 
-/// Of 100 games in which the competent bot takes each seat in turn, and the others play at random.
+/// Returns how many of 100 games the competent bot wins against random bots, taking each seat in
+/// turn.
 fn wins(map: &Map, seats: usize, spoils: Spoils) -> usize {
     let has_won = |&seed: &u64| {
         let builder = Game::builder(map).seed(seed).spoils(spoils).without_log();
@@ -32,7 +33,8 @@ fn it_clearly_beats_random_players() {
     assert!(found.iter().all(|&wins| wins >= 90), "{found:?}");
 }
 
-/// How often, of 50 turns, it attacks `Prize` before `Plain`, which is like it but for `more`.
+/// Returns in how many of 50 trials the bot attacks `Prize` first. `Plain` is an equal target,
+/// except for the extra XML in `more` and for `Home`'s borders, which are `home`.
 fn goes_for_the_prize(more: &str, home: &str) -> usize {
     let lands = [("Home", home), ("Plain", "Home"), ("Prize", "Home"), ("Far", "Home")];
     let map = map(&(lands.map(|(name, borders)| land(name, borders, "")).concat() + more));

@@ -1,4 +1,4 @@
-//! The cases in `tests/cases`. Those whose names begin `source_` are the format's own examples.
+//! Runs the cases in `tests/cases`. Those named `source_…` are the map format's own examples.
 
 use std::collections::BTreeMap;
 

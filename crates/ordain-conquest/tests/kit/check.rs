@@ -5,7 +5,8 @@ use ordain_conquest::Map;
 
 use crate::maps::{diagnostics, example, group, land, parse, ring};
 
-/// Each finding is its severity and code, the text that it points at, and a part of what it says.
+/// Asserts that a map has exactly the `expected` diagnostics. Each is given as its severity and
+/// code, the text that it points at, and a substring of its message or hints.
 #[track_caller]
 fn check(body: &str, expected: &[(&str, &str, &str)]) {
     let (text, found) = (format!("<map>{body}</map>"), diagnostics(parse(body)));
@@ -20,7 +21,7 @@ fn check(body: &str, expected: &[(&str, &str, &str)]) {
     }
 }
 
-/// Two territories that border each other, with more inside the first.
+/// Returns the XML of two territories that border each other, with the XML `more` inside the first.
 fn pair(more: &str) -> String {
     land("Lima", "Quito", more) + &land("Quito", "Lima", "")
 }

@@ -1,10 +1,11 @@
-//! The deal.
+//! Tests of how territories are dealt to players.
 
 use ordain_conquest::{Game, Map};
 
 use crate::maps::{example, map, ring};
 
-/// For each seat and then for neutral, the armies on each of its territories, sorted.
+/// Deals a game. Returns the sorted army counts of the territories of each seat, and then of the
+/// neutral ones.
 fn shares(map: &Map, seats: usize, seed: u64) -> Vec<Vec<u32>> {
     let game = Game::builder(map).seed(seed).deal((0..seats).map(|it| it.to_string())).unwrap();
     let share = |owner| {
@@ -16,7 +17,8 @@ fn shares(map: &Map, seats: usize, seed: u64) -> Vec<Vec<u32>> {
     (0..seats).map(Some).chain([None]).map(share).collect()
 }
 
-/// Of twelve territories, five are positions with 5 armies. Those and one more are neutral with 9.
+/// Returns a ring of twelve territories. The first five are start positions with 5 armies, and the
+/// first six have 9 neutral armies unless dealt. `attribute` goes on `<positions>`.
 fn with_positions(attribute: &str) -> Map {
     let position = |at| format!("<position><territory start='5'>T{at}</territory></position>");
     let positions: String = (0..5).map(position).collect();

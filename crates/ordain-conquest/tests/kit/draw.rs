@@ -1,4 +1,4 @@
-//! Pictures.
+//! Tests of drawing maps and states as SVG.
 
 use roxmltree::{Document, Node};
 

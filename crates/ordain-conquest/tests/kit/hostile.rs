@@ -215,7 +215,7 @@ fn names_stay_text_in_the_rules_the_picture_and_the_page() {
     }
 }
 
-/// Drops, doubles or swaps lines and words of a map that uses all of the format.
+/// Randomly deletes, duplicates or swaps lines and tokens of a map that uses the whole format.
 #[test]
 fn a_slip_anywhere_gives_placed_errors_or_a_map_that_plays() {
     let text = include_str!("../../../../examples/conquest/isles.xml");

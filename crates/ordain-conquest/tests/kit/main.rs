@@ -1,4 +1,4 @@
-//! The kit, through its public API.
+//! Tests of the conquest kit, through its public API.
 
 mod bots;
 mod cases;

@@ -21,7 +21,8 @@ pub fn diagnostics(result: Result<Map, Error>) -> Vec<Diagnostic> {
     result.as_ref().map_or_else(Error::diagnostics, Map::warnings).to_vec()
 }
 
-/// `borders` are names with spaces between them, where `B?K` leads to B while K is held.
+/// Returns a territory's XML. `borders` is a space-separated list of names, in which `B?K` is a
+/// border to B that is open while K is held.
 pub fn land(name: &str, borders: &str, more: &str) -> String {
     let border = |word: &str| match word.split_once('?') {
         Some((to, key)) => format!("<border condition='{key}'>{to}</border>"),
@@ -31,7 +32,8 @@ pub fn land(name: &str, borders: &str, more: &str) -> String {
     format!("<territory><name>{name}</name><borders>{borders}</borders>{more}</territory>")
 }
 
-/// Among `parts`, a name in lower case is a continent's.
+/// Returns a group's XML. In the space-separated `parts`, a lower-case name is a continent and any
+/// other is a territory.
 pub fn group(tag: &str, name: &str, parts: &str, more: &str) -> String {
     let part = |name: &str| match name.starts_with(char::is_lowercase) {
         true => format!("<continent>{name}</continent>"),
@@ -41,7 +43,7 @@ pub fn group(tag: &str, name: &str, parts: &str, more: &str) -> String {
     format!("<{tag}><name>{name}</name><components>{parts}</components>{more}</{tag}>")
 }
 
-/// Territories `T0`, `T1` and so on, in a circle.
+/// Returns the XML of territories `T0`, `T1` and so on, joined in a circle.
 pub fn ring(count: usize, more: impl Fn(usize) -> String) -> String {
     let borders = |at| format!("T{} T{}", (at + 1) % count, (at + count - 1) % count);
     (0..count).map(|at| land(&format!("T{at}"), &borders(at), &more(at))).collect()
@@ -51,7 +53,8 @@ pub fn state(map: &Map, json: &Value) -> State {
     State::read(map, &Source::new("s.json", json.to_string())).unwrap()
 }
 
-/// Red's turn in round 1, from such as "A red 3, B blue 1". Players sit in order of mention.
+/// Returns a state on red's turn in round 1. `holdings` lists territories with their owners and
+/// armies, as in "A red 3, B blue 1". Players are seated in order of first mention.
 pub fn position(map: &Map, holdings: &str) -> State {
     let (mut players, mut territories) = (Vec::new(), serde_json::Map::new());
     for holding in holdings.split(", ") {
@@ -68,7 +71,8 @@ pub fn position(map: &Map, holdings: &str) -> State {
     )
 }
 
-/// That position, after red has deployed its income on the map's first territory.
+/// Starts a game from `position(map, holdings)`, and deploys red's income on the first territory so
+/// that red can attack.
 pub fn ready(map: &Map, holdings: &str) -> Game {
     let builder = Game::builder(map).spoils(Spoils::Flat);
     let mut game = builder.start_from(&position(map, holdings)).unwrap();
@@ -81,7 +85,7 @@ pub fn load(map: &Map, save: impl ToString) -> Result<Game, Error> {
     Game::load(map, &Source::new("save.json", save.to_string()))
 }
 
-/// The game as a change to its save leaves it.
+/// Saves `game`, applies `edit` to the JSON, and loads the result.
 pub fn edited(game: &Game, edit: impl FnOnce(&mut Value)) -> Result<Game, Error> {
     let mut save: Value = serde_json::from_str(&game.save()).unwrap();
     edit(&mut save);

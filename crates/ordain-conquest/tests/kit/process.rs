@@ -1,4 +1,5 @@
-//! The generated rules against the format's process, written out plainly, on random maps.
+//! Compares the generated rules with a plain reference implementation of the map format, on random
+//! maps.
 
 use ordain::{Random, Rules};
 use ordain_conquest::{Bot, Game, Phase};
@@ -18,7 +19,7 @@ struct Board {
 
 type Test = Box<dyn Fn(&Board) -> bool>;
 
-/// Takes a territory and its quantity to the new quantity.
+/// A reference transform: it maps a board, a territory and its unrounded armies to the new armies.
 type Step = Box<dyn Fn(&Board, usize, f64) -> f64>;
 
 fn one_of<T: Copy>(items: &[T], random: &mut Random) -> T {
@@ -37,7 +38,8 @@ fn admits(whose: &str, board: &Board, territory: usize) -> bool {
     }
 }
 
-/// Adds its conditions to `conditions`. Gives its text, and how tightly that binds.
+/// Generates a random formula, and pushes the XML of its conditions to `conditions`. Returns its
+/// text, the precedence of its outermost operator, and a closure that evaluates it.
 fn formula(
     depth: usize,
     conditions: &mut Vec<String>,
@@ -121,7 +123,7 @@ fn the_engine_transforms_as_the_process_says() {
     let (mut random, mut changes) = (Random::new(0), 0);
     for _ in 0..150 {
         let some = |_| (0..random.below(4)).map(|_| transform(&mut random)).unzip();
-        // The last are the global ones.
+        // There is a list of transforms for each territory, and a last one for the whole map.
         let (xml, steps): (Vec<String>, Vec<Vec<Step>>) = (0..=TERRITORIES).map(some).unzip();
         let body = ring(TERRITORIES, |at| xml[at].clone()) + &xml[TERRITORIES];
         let map = map(&body);

@@ -1,4 +1,4 @@
-//! Simulations, on maps whose figures are known.
+//! Tests of simulations, on maps whose statistics are known in advance.
 
 use ordain_conquest::{Share, Simulation, Spoils};
 
@@ -36,7 +36,7 @@ fn whoever_is_dealt_a_lone_objective_wins_in_round_one() {
     let rounds = report.rounds.as_ref().unwrap();
     assert_eq!((rounds.mean, rounds.longest, report.by_objective.count()), (1.0, 1, 3000));
     assert_eq!(report.territories[0].dealt_wins.rate(), 1.0);
-    // Its owner has one of the other five territories.
+    // The winner, who is dealt `T0`, gets one of the other five territories: `T1` in 1 game of 5.
     for share in
         [report.bonus_from_deal, report.continents[0].from_deal, report.territories[1].dealt_wins]
     {

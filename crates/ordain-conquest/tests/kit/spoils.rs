@@ -1,4 +1,4 @@
-//! Cards.
+//! Tests of earning and trading cards.
 
 use ordain_conquest::{Game, Move, Phase, Rolls, Spoils};
 use serde_json::{Value, json};
@@ -7,7 +7,8 @@ use crate::maps::{edited, map, position, ready, ring};
 
 const TRADE: Move = Move::Trade { cards: [0, 1, 2] };
 
-/// Cards of these colours, on the territories from `T{first}` on.
+/// Returns a hand as a save has it: cards of these colours, on consecutive territories from
+/// `T{first}`.
 fn hand(colours: &str, first: usize) -> Value {
     (first..)
         .zip(colours.split_whitespace())

@@ -1,4 +1,4 @@
-//! Reading a state.
+//! Tests of reading states and moves from JSON.
 
 use ordain::Source;
 use ordain_conquest::{Game, Move, Rolls, State};
