@@ -1,11 +1,12 @@
-//! The error for a call that no function of a dialect takes.
+//! Reports calls that match no function of a dialect.
 
 use ordain_builtins::Builtin;
 use ordain_check::FormulaChecker;
 use ordain_syntax::wording::counted;
 use ordain_syntax::{Span, ast};
 
-/// Reports a call that none of its `overloads` takes.
+/// Reports an unknown function if `overloads` is empty, and otherwise that no overload takes
+/// `given` arguments. `known` lists the dialect's function names, for a spelling suggestion.
 pub fn bad_call(
     checker: &mut FormulaChecker,
     name: &ast::Name,

@@ -1,4 +1,5 @@
-//! The globe dialect: Ordain's numbers, where a condition is a number too and names ignore letter case.
+//! The globe dialect. It has Ordain's arithmetic, but conditions are numbers too, and names are
+//! case-insensitive.
 
 use ordain_builtins::{Arith, Body, Builtin, Compare, Shape, table};
 use ordain_check::build::{self, Run};
@@ -11,7 +12,7 @@ use ordain_syntax::{Grammar, Reporter, Source, Span, parse_formula_with, with_st
 
 use crate::calls::bad_call;
 
-/// The dialect's own names for Ordain's functions.
+/// Aliases for built-in functions, as pairs of the dialect's name and Ordain's name.
 const RENAMED: [(&str, &str); 2] = [("absolute", "abs"), ("range", "clamp")];
 
 fn functions() -> impl Iterator<Item = &'static Builtin> {
@@ -54,7 +55,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Any number but 0 is true.
+    /// Converts a value to a bool. Any number other than 0 is true.
     fn as_truth(&mut self, value: Expr) -> Expr {
         if value.ty == Type::Bool {
             return value;

@@ -1,7 +1,8 @@
 //! The languages that a host's formulas may be written in. Internal to Ordain: use the `ordain` crate.
 //!
-//! A dialect parses its text and lowers it to the checker's typed tree, with functions of its own
-//! where it needs them. It brings no evaluator, and no crate below this one names it.
+//! A dialect parses its text and lowers it to the checker's typed tree, adding built-in functions
+//! where it needs them. It has no evaluator of its own, and the crates that this one depends on
+//! know nothing about it.
 
 #[cfg(any(feature = "globe", feature = "silvertree"))]
 mod calls;
@@ -33,7 +34,7 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// The names of its built-in functions, in order.
+    /// Returns the names of the dialect's built-in functions, in alphabetical order.
     pub fn functions(self) -> impl Iterator<Item = &'static str> {
         let names: BTreeSet<_> = match self {
             Self::Ordain => table::all().map(|builtin| builtin.name).collect(),
@@ -46,7 +47,7 @@ impl Dialect {
     }
 }
 
-/// What the checker must know of a dialect.
+/// Returns the settings that the checker needs for a dialect, such as whether names ignore case.
 pub fn conventions(dialect: Dialect) -> Conventions {
     match dialect {
         Dialect::Ordain => Conventions::default(),
@@ -57,7 +58,8 @@ pub fn conventions(dialect: Dialect) -> Conventions {
     }
 }
 
-/// Checks one formula. The host's inputs become its parameters.
+/// Parses and checks one formula, and returns it as a function whose parameters are the host's
+/// inputs.
 pub fn check_formula(
     dialect: Dialect,
     program: &Program,

@@ -1,4 +1,4 @@
-//! The ships that one side brings.
+//! A fleet: the ships that one side brings to a battle.
 
 use std::fmt;
 use std::ops::Range;
@@ -14,7 +14,8 @@ use crate::limits::MOST_SHIPS;
 
 const FORM: &str = "write a count and a name, as in `100 fighter, 2 cruiser`";
 
-/// So many ships of some types of a [`Catalogue`], in order. It displays as it is read.
+/// An ordered list of ship types from a [`Catalogue`], each with a count. It displays in the form
+/// that it is parsed from, such as `100 fighter, 2 cruiser`.
 #[derive(Clone, Debug)]
 pub struct Fleet {
     pub(crate) catalogue: Catalogue,
@@ -22,7 +23,7 @@ pub struct Fleet {
 }
 
 impl Fleet {
-    /// Reads text such as `100 fighter, 2 cruiser`. A name alone is one ship.
+    /// Parses text such as `100 fighter, 2 cruiser`. A name without a count means one ship.
     pub fn read(catalogue: &Catalogue, source: &Source) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
         let (mut groups, mut findings, mut start) = (Vec::new(), Findings::default(), 0);
@@ -56,7 +57,7 @@ impl Fleet {
         self.groups.iter().map(|(_, count)| count).sum()
     }
 
-    /// Each type's name and number of ships, in the order of the catalogue.
+    /// Returns each type's name and number of ships, in the order of the catalogue.
     pub fn ships(&self) -> impl Iterator<Item = (&str, u64)> {
         let mut counts = std::collections::BTreeMap::new();
         self.groups.iter().for_each(|&(kind, count)| *counts.entry(kind).or_insert(0) += count);

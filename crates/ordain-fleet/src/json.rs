@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 
 use crate::{Balance, Odds, Outcome, ShipType, Shot, Side, Standing};
 
-/// An object with a key for each type, in order.
+/// Serialises as a JSON object with a key for each ship type, in the order of the vector.
 struct ByType<'a, T>(Vec<(&'a str, T)>);
 
 impl<T: Serialize> Serialize for ByType<'_, T> {

@@ -1,4 +1,4 @@
-//! The same battle, fought many times.
+//! Estimates the odds of a battle by fighting it many times.
 
 use std::fmt;
 
@@ -17,7 +17,7 @@ pub struct Odds {
     sums: Sums,
 }
 
-/// Whole numbers, so that the order of adding cannot matter.
+/// Totals over many battles. They are integers, so the order of addition cannot change them.
 #[derive(Clone, Default)]
 pub(crate) struct Sums {
     pub runs: u64,
@@ -25,7 +25,7 @@ pub(crate) struct Sums {
     pub attacker_score: i128,
     pub faults: Faults,
     retreats: u64,
-    /// By side, and then by type.
+    /// The number of ships lost, indexed by side and then by ship type.
     lost: [Vec<u64>; 2],
 }
 
@@ -56,8 +56,8 @@ impl Sums {
 }
 
 impl Battle<'_> {
-    /// Fights the battle from 1 to a billion times, each with draws of its own. The result, or
-    /// the error, is the same at any number of [`threads`](Self::threads).
+    /// Fights the battle `runs` times (from 1 to a billion), each time with different random draws.
+    /// The result or error does not depend on the number of [`threads`](Self::threads).
     pub fn odds(&self, runs: u64) -> Result<Odds, Error> {
         let _mode = FloatGuard::enter();
         if !(1..=MOST_RUNS).contains(&runs) {
@@ -77,17 +77,17 @@ impl Odds {
         self.sums.runs
     }
 
-    /// The battles that a side won, which are those that the other lost.
+    /// Returns the share of the battles that `side` won, and that the other side therefore lost.
     pub fn wins(&self, side: Side) -> Share {
         Share::new(self.sums.wins[side as usize], self.runs())
     }
 
-    /// The battles that neither side won.
+    /// Returns the share of the battles that neither side won.
     pub fn draws(&self) -> Share {
         Share::new(self.runs() - self.sums.wins[0] - self.sums.wins[1], self.runs())
     }
 
-    /// The battles that a `retreat` ended, whoever won.
+    /// Returns the share of the battles that ended in a `retreat`, whichever side won.
     pub fn retreats(&self) -> Share {
         Share::new(self.sums.retreats, self.runs())
     }
@@ -98,14 +98,15 @@ impl Odds {
         FloatGuard::compute(|| (sign * self.sums.attacker_score) as f64 / self.runs() as f64)
     }
 
-    /// Each type that a side ever lost and its mean losses, in the order of the catalogue.
+    /// Returns the name and mean losses of each type that `side` lost in any battle, in the order
+    /// of the catalogue.
     pub fn mean_losses(&self, side: Side) -> impl Iterator<Item = (&str, f64)> {
         let lost = self.catalogue.0.names.all().zip(&self.sums.lost[side as usize]);
         lost.filter(|&(_, &sum)| sum > 0)
             .map(|(name, &sum)| (name, FloatGuard::compute(|| sum as f64 / self.runs() as f64)))
     }
 
-    /// A warning for each `{formula}` that faulted.
+    /// Returns a warning for each `{formula}` that faulted, for example by dividing by zero.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.sums.faults.warnings(&self.catalogue.0)
     }

@@ -4,10 +4,10 @@ use ordain_builtins::lanes::{Chunk, Kernels, Lanes};
 
 use crate::native::{Avx2, Avx512};
 
-/// Which instructions the kernels use. All choices give the same bits.
+/// The instruction set that the kernels use. All choices produce bit-identical results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Isa {
-    /// The widest that this processor has.
+    /// The widest vector instructions that this processor supports.
     #[default]
     Best,
     /// AVX2 if this processor has it.
@@ -16,19 +16,21 @@ pub enum Isa {
 }
 
 impl Isa {
-    /// The kernels that are written for AVX2, if they may be used.
+    /// Returns the token for calling AVX2 kernels, if this choice and the processor both allow
+    /// them.
     #[inline]
     pub fn avx2(self) -> Option<Avx2> {
         if self == Self::Portable { None } else { Avx2::detect() }
     }
 
-    /// The same for AVX-512.
+    /// Returns the token for calling AVX-512 kernels, if this choice and the processor both allow
+    /// them.
     #[inline]
     pub fn avx512(self) -> Option<Avx512> {
         if self == Self::Best { Avx512::detect() } else { None }
     }
 
-    /// Runs the batch form of a built-in function.
+    /// Applies a built-in function to a batch of values, using the widest kernel that is allowed.
     #[inline]
     pub fn map(self, kernels: &Kernels, args: &[Lanes<f64>], out: &mut [Chunk<f64>]) {
         match (self.avx512(), self.avx2()) {
@@ -38,7 +40,8 @@ impl Isa {
         }
     }
 
-    /// Runs a kernel, which must be inlined to be compiled for each instruction set.
+    /// Runs `kernel` with AVX2 enabled if that is allowed. The closure must be inlined, or it will
+    /// not be compiled separately for each instruction set.
     #[inline(always)]
     pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
         match self.avx2() {
@@ -47,8 +50,8 @@ impl Isa {
         }
     }
 
-    /// As [`Self::run`], for a kernel that also gains from AVX-512. One that loops over chunks must
-    /// call [`end_chunk`](ordain_builtins::lanes::end_chunk) in each turn.
+    /// Like [`Self::run`], but uses AVX-512 if that is allowed. A kernel that loops over chunks
+    /// must call [`end_chunk`](ordain_builtins::lanes::end_chunk) in each iteration.
     #[inline(always)]
     pub fn run_wide<T>(self, kernel: impl FnOnce() -> T) -> T {
         match self.avx512() {

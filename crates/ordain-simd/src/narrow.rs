@@ -1,4 +1,4 @@
-//! Strips of 16 lanes, for any processor.
+//! The portable implementation of strips: 16 lanes, held in eight vectors of two `f64`s.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -13,7 +13,7 @@ use crate::threaded::{Handler, HandlerArgs, InstrSet};
 #[repr(transparent)]
 pub struct Pair(f64x2);
 
-/// Methods that the inner vector has by the same names.
+/// Defines methods that forward to the methods of the same names on the wrapped `f64x2`.
 macro_rules! forward {
     ($($name:ident($($arg:ident)?)),+) => {$(
         #[inline(always)]
@@ -65,7 +65,7 @@ impl Vector for Pair {
     }
 }
 
-/// For vectors of two numbers, which nearly every processor has.
+/// The portable SIMD width. It uses vectors of two `f64`s, which nearly every processor has.
 #[derive(Clone, Copy)]
 pub struct Narrow;
 

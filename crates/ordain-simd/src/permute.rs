@@ -1,12 +1,13 @@
-//! Kernels that a shuffle within a register makes quicker than reading each value by its place.
+//! Kernels that use shuffles within a vector register instead of loading each value by its index.
 
 use crate::{Isa, selection};
 
-/// A table fits into registers if it has fewer entries.
+/// A lookup table with fewer entries than this fits in vector registers.
 pub const SMALL_TABLE: usize = 16;
 
-/// Copies the values whose bits are set, side by side. `out` needs room for 64 more values.
-/// `places` lists those bits, and is asked for if they are few.
+/// Copies the values whose bits are set in `bitmap` to the front of `out`, which needs room for 64
+/// extra values. `places` returns the indices of the set bits, and is called only on the scalar
+/// path, as for a sparse bitmap.
 #[inline(always)]
 pub fn compress<'p>(
     isa: Isa,
@@ -33,7 +34,8 @@ pub fn compress<'p>(
     }
 }
 
-/// Gives each place the number whose bits a small table has there, or NaN beyond its end.
+/// Sets each output to the table entry at the matching index in `places`, or to NaN if the index is
+/// out of range. `entries` holds the bit patterns of `f64`s.
 pub fn look_up(isa: Isa, entries: &[u64], places: &[[u32; 8]], out: &mut [[f64; 8]]) {
     let mut table = [f64::NAN.to_bits(); SMALL_TABLE];
     table[..SMALL_TABLE - 1][..entries.len()].copy_from_slice(entries);

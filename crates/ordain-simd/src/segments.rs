@@ -1,8 +1,8 @@
 //! Segmented reductions: one result for each *segment* of neighbouring values.
 //!
-//! The first segment begins at `start`, and each other where the one before it ends. Most are a
-//! family of a few entities, so the kernels avoid branches that depend on a segment's length.
-//! They are quicker if the values go on for a little beyond the last segment.
+//! The first segment begins at `start`, and each later one begins where the previous one ends. A
+//! typical segment holds the few children of one entity, so the kernels avoid branching on its
+//! length. They are faster if the slice of values extends a little past the last segment.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use ordain_builtins::{Arith, Sum};
 use crate::Isa;
 use crate::strip::bits;
 
-/// The total of each segment, added in the stated order.
+/// Writes the sum of each segment to `totals`, adding in the order that the language specifies.
 pub fn sums(isa: Isa, terms: &[f64], start: usize, ends: &[u32], totals: &mut [f64]) {
     if let Some(avx2) = isa.avx2() {
         return avx2.sums(terms, start, ends, totals);
@@ -22,7 +22,8 @@ pub fn sums(isa: Isa, terms: &[f64], start: usize, ends: &[u32], totals: &mut [f
     }
 }
 
-/// For each segment, the total of its terms times their weights, and the total of its weights.
+/// Writes each segment's weighted sum of terms to `totals`, and its sum of weights to
+/// `total_weights`.
 pub fn weighted_sums(
     isa: Isa,
     [terms, weights]: [&[f64]; 2],
@@ -39,8 +40,9 @@ pub fn weighted_sums(
     sums(isa, weights, start, ends, total_weights);
 }
 
-/// Makes each term by adding, subtracting or multiplying a row's own value and its segment's, and
-/// gives the total of each segment. It may write past the last term.
+/// Computes each term as `op` (add, subtract or multiply) of the row's value in `own` and its
+/// segment's value in `of_segments`, and writes each segment's sum to `totals`. Elements of `terms`
+/// past the last segment may be overwritten.
 pub fn combined_sums(
     isa: Isa,
     op: Arith,
@@ -62,8 +64,9 @@ pub(crate) fn combined_sum(op: Arith, own: &[f64], value: f64, terms: &mut [f64]
     Sum::of(terms, None)
 }
 
-/// The place of the first greatest term of each segment, after multiplying each by `sign`, which is
-/// 1 or -1. For an empty segment, or one that holds NaN, it is any place up to the segment's end.
+/// Writes the index of each segment's first maximum to `places`, or of its first minimum if `sign`
+/// is -1 instead of 1. For a segment that is empty or holds NaN, the index is unspecified, but at
+/// most the segment's end.
 pub fn argmax(isa: Isa, terms: &[f64], sign: f64, ends: &[u32], places: &mut [u32]) {
     if let Some(avx2) = isa.avx2() {
         return avx2.argmax(terms, sign, ends, places);
@@ -73,7 +76,7 @@ pub fn argmax(isa: Isa, terms: &[f64], sign: f64, ends: &[u32], places: &mut [u3
     }
 }
 
-/// [`argmax`] for one segment of any length. It finds the greatest term first, and then its place.
+/// Computes [`argmax`] for one segment of any length, by finding the maximum and then its index.
 #[inline(always)]
 pub(crate) fn argmax_of(terms: &[f64], sign: f64) -> usize {
     let greater = |a: f64, b: f64| Arith::Max.apply(a, b);
@@ -99,7 +102,7 @@ pub(crate) fn argmax_of(terms: &[f64], sign: f64) -> usize {
     rest.iter().position(|&term| term == wanted).map_or(0, |at| chunks.len() * LANES + at)
 }
 
-/// The range of each segment.
+/// Returns the index range of each segment, given the start of the first and the end of each.
 #[inline(always)]
 pub fn ranges(mut start: usize, ends: &[u32]) -> impl Iterator<Item = Range<usize>> {
     ends.iter().map(move |&end| std::mem::replace(&mut start, end as usize)..end as usize)

@@ -2,10 +2,10 @@
 
 use ordain_builtins::lanes::end_chunk;
 
-/// [`list_bits`] may write this many places past the last that it fills.
+/// The spare capacity that an output needs, as [`list_bits`] may write this far past its results.
 pub const SLACK: usize = 32;
 
-/// The places of the set bits of each byte.
+/// For each value of a byte, the indices of its set bits.
 static PLACES: [[u32; 8]; 256] = {
     let (mut places, mut at) = ([[0; 8]; 256], 0_usize);
     while at < 8 * 256 {
@@ -18,8 +18,8 @@ static PLACES: [[u32; 8]; 256] = {
     places
 };
 
-/// Writes `first` plus the place of each set bit, and gives their number. It writes more places
-/// than that, because a branch for each bit would be mispredicted.
+/// Writes `first` plus the index of each set bit to `out`, and returns the number of set bits. It
+/// also writes garbage after the results, because a branch for each bit would be mispredicted.
 #[inline(always)]
 pub fn list_bits(mut bits: u32, first: u32, out: &mut [u32; SLACK]) -> usize {
     const FEW: usize = 4;
@@ -42,7 +42,8 @@ pub fn list_bits(mut bits: u32, first: u32, out: &mut [u32; SLACK]) -> usize {
     count
 }
 
-/// Lists the set bits of a bitmap, and gives their number. `out` needs [`SLACK`] places more.
+/// Writes the indices of a bitmap's set bits to `out`, and returns how many there are. `out` needs
+/// room for [`SLACK`] extra elements.
 #[inline(always)]
 pub fn list(bitmap: &[u64], out: &mut [u32]) -> usize {
     let mut count = 0;
@@ -55,7 +56,8 @@ pub fn list(bitmap: &[u64], out: &mut [u32]) -> usize {
     count
 }
 
-/// For each of some rows, the number of set bits before it.
+/// For each of `rows`, writes the number of set bits before that row to `out`. `before_word` is a
+/// scratch buffer.
 #[inline(always)]
 pub fn ranks(bitmap: &[u64], rows: &[u32], out: &mut [u32], before_word: &mut Vec<u32>) {
     let mut count = 0;
@@ -72,7 +74,8 @@ pub fn ranks(bitmap: &[u64], rows: &[u32], out: &mut [u32], before_word: &mut Ve
     }
 }
 
-/// Copies the values at some places, four at a time, as the loop would cost as much as the copying.
+/// Writes the converted values at the indices `places` to `out`. The loop is unrolled by four, as
+/// its overhead would otherwise cost as much as the copying.
 #[inline(always)]
 pub fn gather<T: Copy, U>(values: &[T], places: &[u32], out: &mut [U], convert: impl Fn(T) -> U) {
     let ((fours, rest), out) = (places.as_chunks::<4>(), &mut out[..places.len()]);

@@ -1,9 +1,9 @@
-//! Threaded code: each instruction has a handler that ends by calling that of the next.
+//! Threaded code: each instruction has a handler that ends by calling the next instruction's.
 //!
-//! An optimised build makes that call a jump, so each handler has a branch of its own for the
+//! An optimised build turns that tail call into a jump, so each handler has its own branch for the
 //! processor to predict. The accumulator, a strip, is passed in vector registers, which Rust's own
-//! calling convention would not do. Nothing promises the jump, so a run of handlers must return
-//! after a few dozen.
+//! calling convention would not do. Tail calls are not guaranteed, so a run of handlers must return
+//! after a few dozen to keep the stack small.
 
 #![allow(improper_ctypes_definitions, reason = "only Rust calls them")]
 
@@ -13,22 +13,24 @@ use crate::narrow::{Narrow, Pair};
 use crate::native::{OctHandler, QuadHandler, View};
 use crate::strip::{Strip, Width};
 
-/// The types that the handlers of one machine work with.
+/// The instruction and state types that the handlers of one virtual machine work with.
 pub trait InstrSet: 'static {
     type Instr;
     type State<'a>;
 }
 
-/// What a handler is handed beside the strip. It is as much as is passed in registers.
+/// The arguments that a handler receives besides the accumulator. They are limited to what can be
+/// passed in registers.
 pub struct HandlerArgs<'a, 'b, R: InstrSet> {
-    /// Its own instruction, and those after it.
+    /// The handler's own instruction, followed by the remaining instructions.
     pub instrs: &'b [R::Instr],
     pub numbers: &'b [View<'a, f64>],
     pub lane: usize,
     pub state: &'b mut R::State<'a>,
 }
 
-/// What a handler does, on any processor. It must be inlined.
+/// The body of a handler, generic over the SIMD width. `run` must be inlined, so that it is
+/// compiled for each instruction set.
 pub trait Action<R: InstrSet> {
     fn run<const N: usize, W: Width<N>>(
         width: W,
@@ -37,7 +39,7 @@ pub trait Action<R: InstrSet> {
     ) -> usize;
 }
 
-/// An action, compiled for each width.
+/// The function pointers of one `Action`, compiled once for each SIMD width.
 pub struct Handler<R: InstrSet> {
     pub(crate) narrow: handler_type!(extern "C-unwind", Pair),
     pub(crate) quad: QuadHandler<R>,
@@ -52,7 +54,7 @@ impl<R: InstrSet> Handler<R> {
 
 handler!(extern "C-unwind" fn narrow(Narrow, Pair), LANES);
 
-/// The type of the function that `handler` makes.
+/// Expands to the pointer type of a function that the `handler!` macro defines.
 macro_rules! handler_type {
     ($($unsafe:ident)+ $abi:literal, $v:ty) => {
         for<'a, 'b> $($unsafe)+ $abi fn(
@@ -62,7 +64,8 @@ macro_rules! handler_type {
     };
 }
 
-/// An action as a function whose arguments are each in a register.
+/// Defines a function that runs an `Action`. The strip and the `HandlerArgs` are split into
+/// separate parameters, so that each is passed in registers.
 macro_rules! handler {
     ($(#[$attribute:meta])* extern $abi:literal fn $name:ident($width:expr, $v:ty), $lanes:ident) => {
         $(#[$attribute])*

@@ -14,14 +14,14 @@ pub struct Expr {
 pub enum ExprKind {
     Integer(i32),
     Text(EcoString),
-    /// Text with formulas in it: its pieces are `Text` nodes.
+    /// A string with embedded `{formulas}`. The literal pieces between them are `Text` nodes.
     Template(Vec<Expr>),
     Name(EcoString),
     List(Vec<Expr>),
     Call(Name, Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    /// Operators of one precedence, grouping left.
+    /// A left-associative sequence of binary operators that have the same precedence.
     Chain(Box<Expr>, Vec<(Op, Expr)>),
     Where(Box<Expr>, Vec<(Name, Expr)>),
 }

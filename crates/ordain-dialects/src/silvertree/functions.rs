@@ -1,5 +1,5 @@
-//! The functions of the Silver Tree dialect. A `Number` parameter takes an integer or null, an
-//! `Items` one a list or an object, and an `Item` one anything.
+//! The functions of the Silver Tree dialect. A `Number` parameter accepts an integer or null, an
+//! `Items` parameter accepts a list or an object, and an `Item` parameter accepts any value.
 
 use std::f64::consts::TAU;
 
@@ -206,7 +206,8 @@ fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     checked(hex_steps(a, b)?).map(Datum::Number)
 }
 
-/// In whole numbers, as the products are too large for a double. The result lies between `y1` and `y2`.
+/// Maps `v` linearly from `x1..=x2` to `y1..=y2`, or returns 0 if `v` is outside that range. It
+/// computes in `i128`, because the products are too large to be exact in an `f64`.
 fn transition(v: f64, x1: f64, y1: f64, x2: f64, y2: f64) -> f64 {
     let [v, x1, y1, x2, y2] = [v, x1, y1, x2, y2].map(|number| i128::from(number as i32));
     let y = match v {
@@ -217,7 +218,8 @@ fn transition(v: f64, x1: f64, y1: f64, x2: f64, y2: f64) -> f64 {
     y as f64
 }
 
-/// A last stop with no colour after it is its own colour, as in the original.
+/// Interpolates between the colours of the two stops around `args[0]`. If the last stop has no
+/// colour after it, its position is also used as its colour, as in the original Silver Tree.
 fn colour_transition(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     let arg = |at: usize| args[at.min(args.len() - 1)].number();
     let v = arg(0);

@@ -1,4 +1,4 @@
-//! Parses one formula, up to its first mistake.
+//! Parses one Silver Tree formula, stopping at the first error.
 
 use ordain_syntax::ast::Name;
 use ordain_syntax::{Reporter, Span, is_space, with_stack};
@@ -6,7 +6,8 @@ use ordain_syntax::{Reporter, Span, is_space, with_stack};
 use super::ast::{Expr, ExprKind, Op};
 use super::scan::{self, KEYWORDS, Level};
 
-/// The formula of the first source, or none after an error. `nesting` is the deepest that it may nest.
+/// Parses the reporter's first source, or reports an error and returns `None`. `nesting` is the
+/// maximum nesting depth.
 pub fn parse(nesting: u32, reporter: &mut Reporter) -> Option<Expr> {
     let source = reporter.source(0).clone();
     let text = source.text();
@@ -14,14 +15,15 @@ pub fn parse(nesting: u32, reporter: &mut Reporter) -> Option<Expr> {
 }
 
 struct Parser<'a> {
-    /// Up to the end of the formula, which inside text is a `}`.
+    /// The source up to the end of the current formula. A formula embedded in a string ends at `}`.
     text: &'a str,
-    /// The next thing that is no space, and the end of the last.
+    /// The byte offset of the next token. `taken` is the offset at which the previous token ended.
     at: usize,
     taken: usize,
     depth: u32,
     nesting: u32,
-    /// Whether a comma ends an item, and with it any `where`.
+    /// Whether the parser is in a list or in arguments. There a comma ends the item instead of
+    /// starting another `where` binding.
     in_list: bool,
     reporter: &'a mut Reporter,
 }
@@ -106,7 +108,7 @@ impl<'a> Parser<'a> {
         if self.rest().is_empty() { Some(expr) } else { self.expected("an operator") }
     }
 
-    /// An expression of operators that bind at least as tightly as `loosest`.
+    /// Parses an expression whose operators bind at least as tightly as `loosest`.
     fn binary(&mut self, loosest: Level) -> Option<Expr> {
         let (start, depth) = (self.at, self.depth);
         let mut left = self.prefix(loosest)?;
@@ -154,7 +156,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// After a tighter operator, as in `2*-3`, a prefix reaches only as far as that operator's side.
+    /// Parses an operand with any leading `not` or `-`. After a tighter operator, as in `2*-3`, the
+    /// prefix covers only that operator's right operand.
     fn prefix(&mut self, loosest: Level) -> Option<Expr> {
         let start = self.at;
         let kind = if self.eat_word("not") {
@@ -171,7 +174,7 @@ impl<'a> Parser<'a> {
         Some(self.node(start, kind))
     }
 
-    /// Whoever writes `not a and not b` does not mean the first `not` to cover the second.
+    /// Warns about `not a and not b`, in which the first `not` surprisingly covers the whole rest.
     fn warn_of_reach(&mut self, start: usize, inner: &Expr) {
         if let ExprKind::Chain(first, rest) = &inner.kind
             && first.span.start == inner.span.start
@@ -237,7 +240,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// A `{` that no `}` follows is an ordinary character.
+    /// Parses a quoted string and any `{formulas}` in it. An unclosed `{` is an ordinary character.
     fn quoted(&mut self) -> Option<ExprKind> {
         let (text, open) = (self.text, self.at);
         let Some(close) = text[open + 1..].find('\'').map(|bytes| open + 1 + bytes) else {

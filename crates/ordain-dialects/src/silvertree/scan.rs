@@ -1,10 +1,11 @@
-//! Finds the next word or sign. There are no tokens, as what `d6` is depends on where it stands.
+//! Recognises the next word or operator in the text. There is no separate lexer, because `d6` is a
+//! name or a dice operator depending on where it stands.
 
 use ordain_syntax::{is_name_part, is_name_start};
 
 use super::ast::Op;
 
-/// How tightly operators bind, loosest first.
+/// The precedence levels of operators, from the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
     Where,
@@ -20,7 +21,7 @@ pub(super) enum Level {
     Operand,
 }
 
-/// Longer signs come before their prefixes.
+/// The operator symbols. Each comes before any that is a prefix of it, so the longest matches.
 const SIGNS: [(&str, Op); 13] = [
     ("!=", Op::Ne),
     ("<=", Op::Le),
@@ -37,7 +38,8 @@ const SIGNS: [(&str, Op); 13] = [
     (".", Op::Dot),
 ];
 
-/// Signs of other languages and of word processors, with what to write instead.
+/// Symbols from other languages and from word processors, each with a hint on what to write
+/// instead.
 const FOREIGN: [(&str, &str); 14] = [
     ("==", "write `=` to compare"),
     ("<>", "write `!=`"),
@@ -58,7 +60,7 @@ const FOREIGN: [(&str, &str); 14] = [
 pub(super) const KEYWORDS: [&str; 4] = ["and", "or", "not", "where"];
 
 impl Op {
-    /// Its level, and that of its right side.
+    /// Returns the operator's precedence level, and the level at which its right operand is parsed.
     pub(super) fn levels(self) -> (Level, Level) {
         match self {
             Self::Or => (Level::Or, Level::And),
@@ -76,7 +78,7 @@ impl Op {
     }
 }
 
-/// The name or keyword that the text starts with, or "".
+/// Returns the name or keyword at the start of `text`, or an empty string if there is none.
 pub(super) fn word(text: &str) -> &str {
     if !text.starts_with(is_name_start) {
         return "";
@@ -88,7 +90,8 @@ pub(super) fn digits(text: &str) -> &str {
     &text[..text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len())]
 }
 
-/// The operator that the text starts with, where one may stand, and its length.
+/// Returns the binary operator at the start of `text` and its length in bytes. Call this only where
+/// an operator is expected, since it reads the `d` of `d6` as one.
 pub(super) fn operator(text: &str) -> Option<(Op, usize)> {
     if text.strip_prefix('d').is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) {
         return Some((Op::Dice, 1));
@@ -104,7 +107,7 @@ pub(super) fn operator(text: &str) -> Option<(Op, usize)> {
     }
 }
 
-/// The foreign sign that the text starts with, and the advice for it.
+/// Returns the symbol in `FOREIGN` that `text` starts with, and the hint for that symbol.
 pub(super) fn foreign(text: &str) -> Option<(&'static str, &'static str)> {
     FOREIGN.into_iter().find(|(sign, _)| text.starts_with(sign))
 }

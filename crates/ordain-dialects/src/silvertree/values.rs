@@ -1,4 +1,4 @@
-//! Silver Tree's operators, and the conversions that stand for its lack of static types.
+//! Silver Tree's operators, and the run-time conversions that it needs as it has no static types.
 
 use ecow::EcoString;
 use ordain_builtins::Body::{General, Peek};
@@ -8,9 +8,9 @@ use ordain_builtins::{Builtin, Cause, Datum, Meter, Object, format_number, numer
 pub(super) const OUT_OF_RANGE: &str = "the result leaves the 32-bit range";
 const ANY: (&str, Shape) = ("x", Item);
 
-/// Drops the fraction of a result.
+/// Truncates the result of an arithmetic operation, and faults if it is outside the 32-bit range.
 pub static WHOLE: Builtin = numeric!("whole", |x| in_range(x.trunc())).fault(OUT_OF_RANGE);
-/// Checks a number from the host.
+/// Passes on a number from the host, and faults if it is not a 32-bit integer.
 pub static GIVEN: Builtin =
     numeric!("given", |x| if x.trunc() == x { in_range(x) } else { f64::NAN })
         .fault("the host's number is no 32-bit integer");
@@ -27,7 +27,7 @@ pub static AS_INTEGER: Builtin =
 pub static AS_TRUTH: Builtin = Builtin::new("truth", &[ANY], Bool, Peek(truth));
 pub static AS_LIST: Builtin = Builtin::new("list", &[ANY], Items, Peek(list));
 pub static AS_TEXT: Builtin = Builtin::new("text", &[ANY], Text, General(text));
-/// The left side of a `.`, where it is no list.
+/// Checks that the left operand of `.` is an object. It runs only if the operand is not a list.
 pub static AS_OBJECT: Builtin = Builtin::new("object", &[ANY], Item, Peek(object));
 pub static IS_LIST: Builtin = Builtin::new(
     "is list",
@@ -41,7 +41,8 @@ pub static IS_OBJECT: Builtin = Builtin::new(
     Bool,
     Peek(|args, _| Ok(matches!(args[0], Datum::Object(_)).into())),
 );
-/// What a search found, or else the second argument.
+/// Returns the result of a search, given as a list of at most one element, or the second argument
+/// if that list is empty.
 pub static FOUND_OR: Builtin = Builtin::new(
     "found",
     &[("found", Items), ANY],
@@ -49,7 +50,7 @@ pub static FOUND_OR: Builtin = Builtin::new(
     Peek(|args, _| Ok(args[0].list().first().unwrap_or(&args[1]).clone())),
 );
 
-/// The fault of finding a value where another kind is needed.
+/// Builds the fault for a value of the wrong type, such as "expected a list, found text".
 macro_rules! expected {
     ($what:literal, $found:expr) => {
         Cause::BadArgument(match $found {

@@ -1,4 +1,4 @@
-//! Says in English what an action does. It reads the parsed action that battles run.
+//! Describes actions in English, working from the same parsed actions that battles run.
 
 use std::fmt::Display;
 
@@ -11,7 +11,7 @@ use super::{
 use crate::catalogue::Names;
 use crate::limits::MOST_POINTS;
 
-/// One paragraph for each action.
+/// Returns a paragraph of English for each action.
 pub fn describe(actions: &[Action], names: &Names) -> Vec<String> {
     let mut has_evolved = false;
     let paragraph = |action: &Action| {
@@ -142,7 +142,7 @@ fn counted(pick: &Pick, deed: &Deed, is_triggered: bool, names: &Names) -> Strin
     format!("{verb} {ships}{of_type} {place}{spared}: {each} {fate}")
 }
 
-/// When an action on `itself` takes the actor.
+/// Describes the conditions under which an action on `itself` affects the acting ship.
 fn conditions(pick: &Pick, state: &str) -> String {
     let mut text = format!("if it is {state}");
     if let Classes::One(class) = pick.classes {

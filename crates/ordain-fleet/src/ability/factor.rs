@@ -1,16 +1,16 @@
-//! The exact decimals that `mod` multiplies by.
+//! Exact decimal numbers, by which the `mod` action multiplies AP and LP.
 
 use std::fmt;
 
 use crate::limits::MOST_POINTS;
 
-/// With this many digits, a product with any AP or LP fits 128 bits.
+/// The most digits in a factor, so that its product with any AP or LP fits in an `i128`.
 const MOST_DIGITS: usize = 28;
 
-/// A word processor turns the first into the others.
+/// The accepted minus signs. Word processors turn `-` into the other two.
 const MINUS: [char; 3] = ['-', '–', '−'];
 
-/// A decimal number. As a double, 100 times 0.29 would round down to 28.
+/// An exact decimal number. An `f64` would not do, as 100 times 0.29 would round down to 28.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Factor {
     numerator: i128,
@@ -21,7 +21,8 @@ pub struct Factor {
 impl Factor {
     pub const ONE: Self = Self { numerator: 1, denominator: 1 };
 
-    /// Reads digits with an optional sign and point, unless there are too many.
+    /// Parses digits with an optional sign and decimal point. Returns `None` for any other text, or
+    /// if there are too many digits.
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.strip_prefix(MINUS).or(text.strip_prefix('+')).unwrap_or(text);
         let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -40,28 +41,30 @@ impl Factor {
         })
     }
 
-    /// The decimal that a formula's result is shown as, so that `{0.29}` means what `0.29` does.
+    /// Converts a formula's result to the decimal that it prints as, so that `{0.29}` equals
+    /// `0.29`.
     pub fn shown_as(value: f64) -> Self {
         let most = f64::from(MOST_POINTS);
         let value = value.clamp(-most, most);
         if value == value.trunc() {
             return Self { numerator: value as i128, denominator: 1 };
         }
-        // Only a factor that takes every product below 1 has too many digits.
+        // Parsing fails only for a factor so small that every product is below 1 in magnitude. Any
+        // other tiny factor of the same sign rounds to the same results.
         let tiny = Self { numerator: value.signum() as i128, denominator: 10_i128.pow(12) };
         Self::parse(&value.to_string()).unwrap_or(tiny)
     }
 
-    /// The number, if it is whole and smaller than the count `all`.
+    /// Returns the number as an integer, clamped to below `ALL`, or `None` if it has a fraction.
     pub fn whole(self) -> Option<i64> {
         let most = i128::from(super::ALL - 1);
         (self.denominator == 1).then(|| self.numerator.clamp(-most, most) as i64)
     }
 
-    /// The product, rounded down.
+    /// Returns `value` times this factor, rounded down.
     #[inline]
     pub fn times(self, value: i32) -> i64 {
-        // Dividing is slow, and several times slower in 128 bits.
+        // Division is slow, and several times slower in 128 bits, so the common cases avoid it.
         match (i32::try_from(self.numerator), i64::try_from(self.denominator)) {
             (Ok(above), Ok(1)) => i64::from(above) * i64::from(value),
             (Ok(above), Ok(below)) => (i64::from(above) * i64::from(value)).div_euclid(below),

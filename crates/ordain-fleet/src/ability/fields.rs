@@ -1,8 +1,8 @@
-//! Cuts an ability string into actions and fields.
+//! Splits an ability string into actions and fields.
 
 use std::ops::Range;
 
-/// A field without the space around it.
+/// One comma-separated field of an action, with the surrounding whitespace trimmed.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub text: &'a str,
@@ -23,7 +23,7 @@ impl<'a> Field<'a> {
         self.text.eq_ignore_ascii_case(word)
     }
 
-    /// What stands before and after the first `mark`.
+    /// Splits the field at the first `mark`, and returns the trimmed parts before and after it.
     pub fn split(self, mark: char) -> Option<(Self, Self)> {
         let (before, after) = self.text.split_once(mark)?;
         let second = self.start + before.len() + mark.len_utf8();
@@ -31,14 +31,14 @@ impl<'a> Field<'a> {
     }
 }
 
-/// A place in an ability string. Copy it to look ahead.
+/// A cursor over the fields of an ability string. Copy the cursor to look ahead.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
     text: &'a str,
-    /// The start of the next field, or else the end of the action.
+    /// The byte offset of the next field, or of the end of the action if no field is left.
     at: usize,
     action_ended: bool,
-    /// Where the last field ended.
+    /// The byte offset at which the most recently read field ended.
     pub end: usize,
 }
 
@@ -47,17 +47,17 @@ impl<'a> Fields<'a> {
         Self { text, at: 0, action_ended: false, end: 0 }
     }
 
-    /// The next field of this action.
+    /// Returns the next field of the current action, or `None` at the end of the action.
     pub fn next(&mut self) -> Option<Field<'a>> {
         self.cut(0)
     }
 
-    /// As `next`, but a formula in braces may hold commas and bars.
+    /// Returns the next field like `next`, but does not split at a `,` or `|` inside a `{formula}`.
     pub fn next_number(&mut self) -> Option<Field<'a>> {
         self.cut(formula_length(&self.text[self.at..]).unwrap_or(0))
     }
 
-    /// Skips what is left of this action, and says whether another follows.
+    /// Skips the rest of the current action, and returns whether another action follows.
     pub fn next_action(&mut self) -> bool {
         while self.next_number().is_some() {}
         let more = self.at < self.text.len();
@@ -86,7 +86,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// The bytes of the `{formula}` that `text` starts with.
+/// Returns the length in bytes of the `{formula}` at the start of `text`, if there is a closed one.
 fn formula_length(text: &str) -> Option<usize> {
     let mut in_quotes = false;
     for (at, byte) in text.strip_prefix('{')?.bytes().enumerate() {

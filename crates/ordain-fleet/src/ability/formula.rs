@@ -1,4 +1,4 @@
-//! Fields that are a `{formula}`.
+//! Numeric fields of an action that are written as a `{formula}`.
 
 use std::fmt;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::limits::FORMULA_WORK;
 
 const INPUTS: [&str; 6] = ["ap", "lp", "target.ap", "target.lp", "own_ships", "enemy_ships"];
 
-/// The places of the target's inputs among `INPUTS`.
+/// The indices of `target.ap` and `target.lp` in `INPUTS`.
 const OF_TARGET: Range<usize> = 2..4;
 
 static CONTEXT: LazyLock<Context> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ impl<T: fmt::Display> fmt::Display for Amount<T> {
     }
 }
 
-/// What a field makes of a formula's result.
+/// Converts the `f64` result of a formula to the type of the field that holds the formula.
 pub trait Number: Copy {
     fn from_result(value: f64) -> Self;
 }
@@ -62,19 +62,19 @@ impl Number for Factor {
 }
 
 pub struct Inputs {
-    /// AP and LP.
+    /// The AP and LP of the acting ship.
     pub actor: [i32; 2],
     pub target: Option<[i32; 2]>,
-    /// The living ships on the actor's side and on the other.
+    /// The number of living ships on the actor's side, and then on the enemy's.
     pub ships: [u32; 2],
 }
 
 pub struct Computed {
     formula: Formula,
     needs_target: bool,
-    /// With its braces.
+    /// The source text of the formula, including its braces.
     text: String,
-    /// Where that is in the ability string.
+    /// The byte offset of `text` in the ability string.
     start: usize,
 }
 
@@ -82,7 +82,8 @@ pub struct Computed {
 type Note = (Range<usize>, Diagnostic);
 
 impl Computed {
-    /// Compiles a field that starts with a brace.
+    /// Compiles a field that starts with `{`. Returns the formula if it is valid, and any
+    /// diagnostics.
     pub fn compile(field: Field) -> (Option<Self>, Vec<Note>) {
         let Some(inside) = field.text[1..].strip_suffix('}') else {
             let error = Diagnostic::error("bad-ability", "a formula must end its field with `}`")
@@ -90,7 +91,7 @@ impl Computed {
             return (None, vec![(field.span(), error)]);
         };
         let compiled = CONTEXT.compile(Source::new("formula", inside)).and_then(|formula| {
-            // A formula may have any type until it is asked for a number.
+            // Compiling accepts any result type, so a trial run checks that the result is a number.
             match formula.roll(&[1.0; INPUTS.len()], &mut Random::new(0)) {
                 Err(error) if error.code() == "type-mismatch" => Err(error),
                 _ => Ok(formula),
@@ -107,7 +108,7 @@ impl Computed {
         (computed, notes)
     }
 
-    /// None if it reads the target and there is none.
+    /// Evaluates the formula. Returns `None` if it reads the target and the action has no target.
     pub fn evaluate(&self, inputs: &Inputs, random: &mut Random) -> Option<Result<f64, Error>> {
         let [target_ap, target_lp] = inputs.target.or((!self.needs_target).then_some([0; 2]))?;
         let ([ap, lp], [own, enemy]) = (inputs.actor, inputs.ships.map(|ships| ships as i32));
@@ -119,7 +120,7 @@ impl Computed {
         })
     }
 
-    /// The most steps of the language that one evaluation takes.
+    /// Returns the most evaluator steps that one evaluation of the formula can take.
     pub fn steps(&self) -> u64 {
         self.formula.steps().unwrap_or(FORMULA_WORK)
     }
@@ -128,7 +129,7 @@ impl Computed {
         self.start
     }
 
-    /// The bytes of the ability string at which a fault arose, and its cause.
+    /// Returns the byte range of the ability string that caused `fault`, and the fault's message.
     pub fn place(&self, fault: Error) -> (Range<usize>, String) {
         let whole = self.start..self.start + self.text.len();
         let first = fault.diagnostics().first();

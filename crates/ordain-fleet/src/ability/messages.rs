@@ -81,7 +81,7 @@ impl<'a> Parser<'a, '_> {
             .with_hint(self.form.usage())
     }
 
-    /// A warning about a message that was probably meant as something else.
+    /// Returns a warning if a message was probably meant as an action, a number or a ship type.
     fn doubt(&self, message: Field) -> Option<Diagnostic> {
         let read_as = |meant: &str| {
             let text = format!("{} is read as a message, not as {meant}", quoted(message.text));

@@ -1,4 +1,4 @@
-//! The ability language: what a parsed ability string holds.
+//! The ability language, and the types that represent a parsed ability string.
 
 mod describe;
 mod factor;
@@ -16,18 +16,18 @@ pub use factor::Factor;
 pub use formula::{Amount, Computed, Inputs, Number};
 pub use parse::parse;
 
-/// A ship type, by its row in the catalogue.
+/// A ship type, identified by the index of its row in the catalogue.
 pub type Kind = u16;
 
-/// A class, from 0: one less than people write.
+/// A zero-based ship class. Users write the classes as 1 to 4.
 pub type Class = usize;
 
 pub const CLASSES: usize = 4;
 
-/// The count `all`. No written number is as large.
+/// The value that represents the count `all`. Written numbers are clamped to less than this.
 pub const ALL: i64 = i64::MAX;
 
-/// The LP of a ship after `sd`.
+/// The LP of a ship after `sd` (self-destruct).
 pub const SELF_DESTRUCTED: i32 = -1100;
 
 /// The LP of a ship after `kill` or `obliterate`.
@@ -37,7 +37,7 @@ pub struct Action {
     pub trigger: Option<Trigger>,
     pub effect: Effect,
     pub messages: Messages,
-    /// Its bytes in the ability string.
+    /// The byte range of the action in the ability string.
     pub span: Range<usize>,
 }
 
@@ -90,7 +90,7 @@ pub enum Effect {
     Recycle,
 }
 
-/// Which ships a counted action takes.
+/// Selects the ships that an action with a count, such as `mod` or `jam`, applies to.
 pub struct Pick {
     pub sides: Sides,
     pub count: Amount<i64>,
@@ -98,7 +98,7 @@ pub struct Pick {
     pub types: Types,
 }
 
-/// What a counted action does to each.
+/// What an action with a count does to each ship that it selects.
 pub enum Deed {
     Add { ap: Amount<i64>, lp: Amount<i64> },
     Multiply { ap: Amount<Factor>, lp: Amount<Factor> },
@@ -111,7 +111,7 @@ pub enum Deed {
 }
 
 impl Deed {
-    /// What it triggers in a ship that it affects, besides any destruction.
+    /// Returns the trigger that this deed fires in an affected ship, apart from `Destruction`.
     pub fn trigger(&self) -> Option<Trigger> {
         match self {
             Self::Add { .. } => Some(Trigger::Plus),
@@ -147,16 +147,16 @@ pub enum Types {
     All,
     Itself,
     Named(Kind),
-    /// A name that the catalogue lacks, which matches nothing.
+    /// A name that is not in the catalogue, and so matches no ship.
     Unknown(String),
 }
 
 #[derive(Default)]
 pub struct Messages {
-    /// Reported when the action affected a ship.
+    /// The message that is reported when the action affected at least one ship.
     pub on_effect: Option<String>,
-    /// Whether the number of ships is left off that.
+    /// Whether `on_effect` is reported without the number of affected ships.
     pub uncounted: bool,
-    /// Reported every time the action runs.
+    /// The message that is reported every time the action runs.
     pub always: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! Parses an ability string, going on after a mistake so that one run finds them all.
+//! Parses an ability string. The parser continues after an error, so one run reports all errors.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::spelling::{no_action, no_trigger};
 use super::{Action, Deed, Effect, OBLITERATED, Pick, Trigger, Types};
 use crate::catalogue::Names;
 
-/// How an action is written.
+/// The syntax of an action: its name, the fields that follow the name, and how to parse them.
 pub struct Form {
     pub name: &'static str,
     pub slots: &'static [Slot],
@@ -66,24 +66,26 @@ impl Form {
     }
 }
 
-/// Points a diagnostic at some bytes of the ability string.
+/// A callback that points a diagnostic at a byte range of the ability string.
 pub type Locate<'a> = &'a dyn Fn(Range<usize>, Diagnostic) -> Diagnostic;
 
 pub struct Parser<'a, 'n> {
     pub fields: Fields<'a>,
     pub names: &'a Names,
     pub findings: &'n mut Findings,
-    /// The type whose abilities these are.
+    /// The name of the ship type whose abilities are being parsed.
     pub owner: &'a str,
     pub form: &'static Form,
-    /// Whether it is no longer known which field is which, until the next action.
+    /// Set after an error that leaves the fields out of step, such as a missing field. The rest of
+    /// the action is then skipped.
     pub is_lost: bool,
-    /// Whether the first message stands where a type could have.
+    /// Whether the first message stands where an optional ship type could, and so may be meant as
+    /// one.
     pub may_mean_type: bool,
     locate: Locate<'a>,
 }
 
-/// The actions that have no error.
+/// Parses an ability string and returns its valid actions. Diagnostics are added to `findings`.
 pub fn parse(
     text: &str,
     owner: &str,
@@ -162,7 +164,8 @@ impl Parser<'_, '_> {
         Some(Pick { sides: sides?, count: count?, classes: classes?, types: types? })
     }
 
-    /// A lone ship's name is a message, as in the game's own `jam,enemy,1,this,EMP-fighter`.
+    /// Parses the optional ship type of `jam` or `shield`. A ship's name with no message after it
+    /// is itself the message, as in SpaceTrace's `jam,enemy,1,this,EMP-fighter`.
     fn optional_type(&mut self) -> Types {
         let mut after = self.fields;
         let types = after.next().and_then(|field| self.as_types(field));

@@ -1,4 +1,4 @@
-//! Reads each kind of field, and says what belongs in it.
+//! Parses each kind of field of an action, and explains in errors which values the field accepts.
 
 use ordain::Diagnostic;
 use ordain_report::{grouped, quoted};
@@ -51,7 +51,7 @@ impl Slot {
         matches!(self, Self::Count | Self::Ap | Self::Lp)
     }
 
-    /// What belongs in it.
+    /// Describes the values that this slot accepts in the action `form`, for an error's hint.
     fn values(self, form: &Form) -> &'static str {
         match (self, form.makes_ships()) {
             (Self::Side, _) => "`self`, `enemy` or `both`",
@@ -127,7 +127,7 @@ impl<'a> Parser<'a, '_> {
         Some(Types::Unknown(field.text.into()))
     }
 
-    /// The type of the ships that `create` or `evolve` makes.
+    /// Parses the type of the ships that `create` or `evolve` makes, which must be a known name.
     pub fn kind(&mut self) -> Option<Kind> {
         let field = self.field(Slot::Type)?;
         match self.as_types(field) {
@@ -191,7 +191,7 @@ impl<'a> Parser<'a, '_> {
         field
     }
 
-    /// Whether the field would suit the slot after `slot`, which suggests that one was left out.
+    /// Whether `field` would suit the slot after `slot`, which suggests that a field was left out.
     fn fits_next(&self, slot: Slot, field: Field) -> bool {
         let next = self.form.slots.iter().skip_while(|&&other| other != slot).nth(1);
         let is_number = field.text.starts_with('{') || Factor::parse(field.text).is_some();
@@ -208,7 +208,8 @@ impl<'a> Parser<'a, '_> {
         let (action, noun) = (self.form.name, slot.noun());
         let found =
             if field.text.is_empty() { "an empty field".into() } else { quoted(field.text) };
-        // Every later field would be in the wrong slot, and only repeat this mistake.
+        // If a field was left out, all later fields are shifted and would only cause follow-on
+        // errors.
         self.is_lost = self.fits_next(slot, field);
         let message = if self.is_lost {
             format!("`{action}` lacks its {noun} before {found}")

@@ -1,4 +1,4 @@
-//! What to say of a word that is no action or trigger.
+//! Diagnostics, with spelling suggestions, for unknown action and trigger names.
 
 use ordain::Diagnostic;
 use ordain_report::quoted;
@@ -7,7 +7,8 @@ use super::Trigger;
 use super::fields::Field;
 use super::parse::FORMS;
 
-/// The starts of words that people try, which are spelled too differently for the nearest name.
+/// Prefixes of words that users often try, each with the action that is meant. These words differ
+/// too much from the real names for the spelling suggestion to find them.
 const ACTION_STEMS: [(&str, &str); 10] = [
     ("fight", "f"),
     ("fire", "f"),
@@ -42,7 +43,7 @@ pub fn no_trigger(field: Field) -> Diagnostic {
     let message = format!("unknown trigger {}", quoted(field.text));
     let (error, names) =
         (Diagnostic::error("unknown-trigger", message), Trigger::ALL.map(Trigger::name));
-    // All share a prefix, which would make any word seem near to one of them.
+    // All trigger names start with `trigger_`, so only the part after that prefix is compared.
     let lower = field.text.to_lowercase();
     let event = lower.rsplit(['_', '-', ' ']).next().unwrap_or_default();
     let by_spelling = |name: &&str| {

@@ -1,4 +1,4 @@
-//! Every type against every other, at equal manpower.
+//! Measures game balance by having every ship type fight every other at equal manpower.
 
 mod page;
 mod tournament;
@@ -19,29 +19,30 @@ pub struct Balance {
     manpower: u64,
     seed: u64,
     rivals: Vec<Kind>,
-    /// Row by row, with none where a type would meet itself.
+    /// The row-major matrix of duels between `rivals`, with `None` on the diagonal.
     duels: Vec<Option<Duel>>,
     warnings: Vec<Diagnostic>,
 }
 
-/// How a fleet of one type fares against a fleet of another. Each begins half of the battles.
+/// How a fleet of one type fares against an enemy fleet of another type. Each fleet moves first in
+/// half of the battles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Duel {
-    /// The size of its own fleet.
+    /// The number of ships in this type's fleet.
     pub ships: u64,
-    /// The size of the other.
+    /// The number of ships in the enemy fleet.
     pub enemy_ships: u64,
-    /// The battles that it won.
+    /// The number of battles that this type won.
     pub wins: u64,
-    /// The battles that neither won.
+    /// The number of battles that neither fleet won.
     pub draws: u64,
-    /// The battles that it lost.
+    /// The number of battles that this type lost.
     pub losses: u64,
-    /// Its mean score as a part of the manpower of a fleet: 1 if it destroys all and loses
-    /// nothing, and -1 for the reverse. Above 0, it beats the other.
+    /// This type's mean score as a fraction of a fleet's manpower: 1 if it destroys everything and
+    /// loses nothing, and -1 for the reverse. A margin above 0 means that it beats the enemy.
     pub margin: f64,
-    /// Whether it ever took a living ship from the other, and whether the other did.
+    /// Whether this type ever destroyed or removed an enemy ship, and then the same for the enemy.
     has_harmed: [bool; 2],
 }
 
@@ -49,36 +50,37 @@ pub struct Duel {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Standing<'a> {
-    /// The type.
+    /// The name of the ship type.
     pub name: &'a str,
-    /// The types against which its [margin](Duel::margin) is above 0.
+    /// The number of types against which this type's [margin](Duel::margin) is above 0.
     pub beats: usize,
-    /// Those against which it is 0.
+    /// The number of types against which this type's margin is 0.
     pub ties: usize,
-    /// Those against which it is below 0.
+    /// The number of types against which this type's margin is below 0.
     pub loses_to: usize,
-    /// The mean of its margins.
+    /// The mean of this type's margins against all the other types.
     pub margin: f64,
-    /// Whether it never took a ship from an enemy, and so beats only those that harm themselves.
+    /// Whether this type never destroyed or removed an enemy ship. If so, it beats only types that
+    /// harm themselves.
     #[serde(skip)]
     pub is_harmless: bool,
 }
 
 impl Standing<'_> {
-    /// Whether no type beats it, while it beats most.
+    /// Whether this type loses to no other type, and beats most of them.
     pub fn dominates(&self) -> bool {
         self.loses_to == 0 && self.beats > self.ties
     }
 
-    /// Whether some type beats it, while it beats none or is harmless. It may still be of use in a
-    /// mixed fleet.
+    /// Whether this type loses to some type, and either beats none or is harmless. Such a type may
+    /// still be useful in a mixed fleet.
     pub fn is_useless(&self) -> bool {
         self.loses_to > 0 && (self.beats == 0 || self.is_harmless)
     }
 }
 
 impl Balance {
-    /// The most manpower that a fleet had.
+    /// Returns the upper limit on the manpower of each fleet in the tournament.
     pub fn manpower(&self) -> u64 {
         self.manpower
     }
@@ -88,18 +90,19 @@ impl Balance {
         self.rivals.iter().map(|&kind| self.catalogue.0.names.of(kind))
     }
 
-    /// How one of [`types`](Self::types) fares against another, both by their places from 0.
+    /// Returns how one type fares against another, given their indices in [`types`](Self::types).
+    /// Returns `None` if the indices are equal or out of range.
     pub fn duel(&self, own: usize, enemy: usize) -> Option<Duel> {
         *self.duels.chunks(self.rivals.len()).nth(own)?.get(enemy)?
     }
 
-    /// Every type that took part, from the highest margin to the lowest.
+    /// Returns the standing of every type that took part, from the highest margin to the lowest.
     pub fn standings(&self) -> Vec<Standing<'_>> {
         let _mode = FloatGuard::enter();
         self.ranked().into_iter().map(|(_, standing)| standing).collect()
     }
 
-    /// The types that were left out, and the formulas that faulted.
+    /// Returns warnings about the types that were left out and the formulas that faulted.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

@@ -1,4 +1,4 @@
-//! A balance as a web page.
+//! Renders the results of a tournament as a web page.
 
 use ordain::FloatGuard;
 use ordain_report::{ColourScale, HeatCell, HeatMap, Page, Table, grouped, percent};

@@ -1,4 +1,4 @@
-//! Fights the battles behind a balance.
+//! Runs the tournament whose results make up a `Balance`.
 
 use ordain::{Diagnostic, Error, FloatGuard, Random, Threads};
 use ordain_report::{grouped, quoted};
@@ -10,10 +10,12 @@ use crate::limits::MOST_RIVALS;
 use crate::odds::Sums;
 use crate::{Battle, Catalogue, Fleet, Side};
 
-/// Enough for hundreds of most ships, and quick even where each ship affects all the others.
+/// The default manpower of a fleet. It buys hundreds of ships of most types, yet battles stay quick
+/// even if each ship affects all the others.
 const USUAL_MANPOWER: u64 = 1000;
 
-/// How often each side begins a duel in which chance plays a part. In any other, once says it all.
+/// How many times each side moves first in a duel that involves chance. In a deterministic duel,
+/// each side moves first only once.
 const ROUNDS_WITH_CHANCE: u64 = 10;
 
 /// Pits every type of a catalogue against every other.
@@ -44,18 +46,19 @@ struct Played {
 }
 
 impl<'a> Tournament<'a> {
-    /// Starts with a manpower of 1,000, or that of the dearest type if that is more.
+    /// Creates a tournament with a manpower of 1,000, or the highest cost of a type if that is
+    /// more.
     pub fn new(catalogue: &'a Catalogue) -> Self {
         let costs = catalogue.ships().iter().map(|ship| ship.manpower().into());
         Self { catalogue, manpower: costs.fold(USUAL_MANPOWER, u64::max), seed: 0, threads: 0 }
     }
 
-    /// Sets the most manpower of a fleet. Types that cost more, or nothing, are left out.
+    /// Sets the most manpower that a fleet may have. Types that cost more, or cost 0, are left out.
     pub fn manpower(self, manpower: u64) -> Self {
         Self { manpower, ..self }
     }
 
-    /// Sets the seed of all draws, which is 0 by default.
+    /// Sets the random seed, which is 0 by default.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -65,7 +68,8 @@ impl<'a> Tournament<'a> {
         Self { threads, ..self }
     }
 
-    /// Fights every duel. It fails if a battle passes a limit, or without two types to compare.
+    /// Fights every duel. Fails if a battle exceeds a limit, or if too few or too many types take
+    /// part.
     pub fn run(&self) -> Result<Balance, Error> {
         let _mode = FloatGuard::enter();
         let (rivals, mut warnings) = self.rivals()?;
@@ -94,7 +98,7 @@ impl<'a> Tournament<'a> {
         self.catalogue.0.ship(kind).manpower().into()
     }
 
-    /// The types that take part, and a warning for each of the others.
+    /// Returns the types that take part, and a warning for each type that is left out.
     fn rivals(&self) -> Result<(Vec<Kind>, Vec<Diagnostic>), Error> {
         let yard = &self.catalogue.0;
         let (rivals, others): (Vec<_>, Vec<_>) =
@@ -123,7 +127,8 @@ impl<'a> Tournament<'a> {
         let budget = even_budget(self.manpower, costs);
         let [own, enemy] = [0, 1].map(|at| Fleet {
             catalogue: self.catalogue.clone(),
-            // Far more than a battle holds, and the sum of two cannot overflow.
+            // The cap is far above the limit on ships, and keeps the sum of two counts from
+            // overflowing.
             groups: vec![(kinds[at], (budget / costs[at]).min(u64::MAX / 2))],
         });
         let in_context = |error: Error| {
@@ -157,7 +162,8 @@ impl<'a> Tournament<'a> {
     }
 }
 
-/// The most manpower that buys whole ships of both types, or failing that of the dearer.
+/// Returns the largest budget up to `most` that is a multiple of both ship costs, or failing that,
+/// a multiple of the higher cost.
 fn even_budget(most: u64, [a, b]: [u64; 2]) -> u64 {
     let (mut divisor, mut rest) = (a, b);
     while rest > 0 {
@@ -169,7 +175,7 @@ fn even_budget(most: u64, [a, b]: [u64; 2]) -> u64 {
 
 fn reversed(duel: Duel) -> Duel {
     let Duel { ships, enemy_ships, wins, draws, losses, margin, has_harmed: [own, enemy] } = duel;
-    // Not `-margin`, which would turn a tie into -0.
+    // The margin is `0.0 - margin` because `-margin` would turn a tie into -0.
     Duel {
         ships: enemy_ships,
         enemy_ships: ships,

@@ -1,4 +1,4 @@
-//! What each action does. Those that take a count of ships are in `counted`.
+//! Runs each kind of action. The actions that select a number of ships are in `counted`.
 
 use ordain::Error;
 
@@ -12,7 +12,7 @@ use crate::ability::{
 use crate::catalogue::ActionId;
 use crate::limits::MOST_SHIPS;
 
-/// An action as it starts.
+/// An action that is being run, with its actor's side and target as they were when it started.
 #[derive(Clone, Copy)]
 pub struct Act {
     pub id: ActionId,
@@ -62,14 +62,14 @@ impl Fight<'_> {
     fn fire(&mut self, act: Act) -> bool {
         let ap = self.field.ship(act.actor).ap;
         let Some(target) = act.target.filter(|_| ap > 0) else { return false };
-        // From at least 1, this cannot pass the bound.
+        // The target has at least 1 LP, so the result stays above `-MOST_POINTS` without clamping.
         let is_destroyed = self.field.change(target, |ship| ship.lp -= ap);
         self.trigger(target, Some(Trigger::Hit), is_destroyed);
         self.log.shot(act, target, is_destroyed);
         true
     }
 
-    /// Runs any action but `f` and `shuffle`, and gives the number of ships that it affected.
+    /// Runs any action other than `f` and `shuffle`, and returns the number of ships affected.
     #[inline(never)]
     fn special(&mut self, act: Act) -> Result<u64, Error> {
         act.target.into_iter().for_each(|target| self.field.reveal(target));
@@ -147,7 +147,8 @@ impl Fight<'_> {
         Ok(created)
     }
 
-    /// It affects every waiting ship, but is charged only for those that it has to move.
+    /// Runs `shuffle`. Every waiting ship counts as affected, but work is charged only for the
+    /// ships that have to move.
     #[inline(never)]
     fn shuffle(&mut self, act: Act, sides: Sides, classes: Classes) -> Result<(), Error> {
         let mut affected = 0;
@@ -162,7 +163,8 @@ impl Fight<'_> {
         self.record(act, affected)
     }
 
-    /// The classes that an action reaches on the actor's side, and then on the other.
+    /// Returns the range of classes that an action reaches on the actor's side, and then on the
+    /// enemy's. The range is empty for a side that the action does not reach.
     pub fn reach(
         &self,
         act: Act,
@@ -183,7 +185,8 @@ impl Fight<'_> {
         ]
     }
 
-    /// A field's number, unless its formula faults or needs a target that is not there.
+    /// Returns the value of a numeric field, or `None` if its formula faults or reads a missing
+    /// target.
     #[inline]
     pub fn value<T: Number>(&mut self, act: Act, amount: &Amount<T>) -> Option<T> {
         let formula = match amount {

@@ -1,4 +1,4 @@
-//! The actions that take so many matching ships and do the same to each.
+//! The actions that select a given number of matching ships and apply one effect to each.
 
 use super::actions::Act;
 use super::course::Fight;
@@ -10,7 +10,8 @@ use crate::ability::{Deed, Pick, Types};
 use crate::limits::MOST_POINTS;
 
 impl Fight<'_> {
-    /// The number of ships affected, or none if a formula has no value.
+    /// Applies `deed` to the ships that `pick` selects. Returns the number of ships affected, or
+    /// `None` if one of the action's formulas has no value.
     pub fn counted(&mut self, act: Act, pick: &Pick, deed: &Deed) -> Option<u64> {
         let count = usize::try_from(self.value(act, &pick.count)?.max(0)).unwrap_or(usize::MAX);
         let take =
@@ -66,7 +67,8 @@ impl Fight<'_> {
         Some(self.taken.len() as u64)
     }
 
-    /// Fills `taken`. No deed changes whether another ship matches, so all can be found first.
+    /// Fills `self.taken` with the ships that the action selects. Applying a deed to one ship never
+    /// changes whether another matches, so all can be selected before any is changed.
     fn take(&mut self, act: Act, pick: &Pick, deed: &Deed, count: usize, state: State, floor: i32) {
         self.taken.clear();
         let [own, enemy] = self.reach(act, pick.sides, pick.classes);
@@ -83,7 +85,8 @@ impl Fight<'_> {
         }
         let spares_actor = deed.is_mod() && search.kind == Some(act.kind);
         for (side, classes) in [own, enemy] {
-            // One more than is wanted, in case the actor is among them.
+            // If the actor is exempt, search for one extra ship, in case the actor is among those
+            // found.
             let most = self.taken.len().saturating_add(count);
             let sought = most.saturating_add(spares_actor.into());
             for class in classes {

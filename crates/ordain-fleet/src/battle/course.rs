@@ -1,4 +1,4 @@
-//! The course of a battle: phases, goes and the queue of triggered actions.
+//! The main loop of a battle: phases, turns ("goes") and the queue of triggered actions.
 
 use std::collections::VecDeque;
 
@@ -13,10 +13,10 @@ use crate::ability::{CLASSES, Class, Effect, Trigger};
 use crate::catalogue::{ActionId, Shipyard};
 use crate::limits::MOST_TRIGGERED;
 
-/// After this many goes in a row that are one shot each, a volley is worth the cost of starting it.
+/// After this many consecutive single-shot turns, the `volley` fast path is worth its setup cost.
 const SHOTS_BEFORE_VOLLEY: u32 = 4;
 
-/// A battle under way.
+/// The state of a battle in progress.
 pub struct Fight<'a> {
     pub yard: &'a Shipyard,
     pub field: Field<'a>,
@@ -27,23 +27,25 @@ pub struct Fight<'a> {
     pub shuffles: bool,
     pub first: Side,
     pub retreated: bool,
-    /// Whether each side has taken a living ship from the other.
+    /// For each side, whether it has destroyed, stolen or recycled a living enemy ship.
     pub has_harmed: [bool; 2],
-    /// Whether an untriggered `jam` has taken a ship in this go.
+    /// Whether an untriggered `jam` has jammed a ship in this turn, which earns the side another
+    /// turn.
     pub goes_again: bool,
-    /// Whether an untriggered `clone` has found a target in this go.
+    /// Whether an untriggered `clone` has copied a target in this turn.
     pub has_cloned: bool,
-    /// Room for the ships that an action takes, kept to save allocating it each time.
+    /// A buffer for the ships that the current action selects, reused to avoid allocation.
     pub taken: Vec<ShipId>,
     queue: VecDeque<(ShipId, ActionId)>,
-    /// Actions queued since the last untriggered one began.
+    /// The number of triggered actions queued since the last untriggered action began.
     triggered: usize,
 }
 
 impl<'a> Fight<'a> {
     pub fn new(battle: &Battle<'a>, mut random: Random, log: Log) -> Self {
         let yard = &*battle.fleets[0].catalogue.0;
-        // Drawn even if it is chosen, so that choosing the side that was drawn changes nothing.
+        // The first side is drawn even if the caller chose it, so that the later random numbers are
+        // the same either way.
         let drawn = Side::BOTH[random.below(2)];
         Self {
             yard,
@@ -114,7 +116,7 @@ impl<'a> Fight<'a> {
         Ok(())
     }
 
-    /// Runs an untriggered action and all that it triggers.
+    /// Runs an untriggered action, and then every action that it triggers.
     #[inline(always)]
     fn act(&mut self, actor: ShipId, action: ActionId) -> Result<(), Error> {
         self.perform(actor, action)?;
@@ -139,7 +141,8 @@ impl<'a> Fight<'a> {
         Err(meter::too_many_triggers(self.yard, starter, actor, last.1))
     }
 
-    /// Queues what a ship does on being affected.
+    /// Queues the actions that ship `id` has for `trigger`, and for its destruction if
+    /// `is_destroyed`.
     #[inline(always)]
     pub fn trigger(&mut self, id: ShipId, trigger: Option<Trigger>, is_destroyed: bool) {
         if self.yard.loadout(self.field.ship(id).loadout).has_triggers {
@@ -153,7 +156,7 @@ impl<'a> Fight<'a> {
         for trigger in triggers.into_iter().flatten() {
             let actions = &loadout.triggered[trigger as usize];
             self.triggered = self.triggered.saturating_add(actions.len());
-            // Past the limit the battle is lost anyway, and the queue must not take all memory.
+            // Past the limit the battle fails anyway, so stop queueing rather than exhaust memory.
             if self.triggered <= MOST_TRIGGERED {
                 self.queue.extend(actions.iter().map(|&action| (id, action)));
             }

@@ -1,21 +1,24 @@
-//! Lets every ship of a fleet `shuffle`, without moving the whole line each time.
+//! Incremental shuffling, so that every ship of a fleet can run `shuffle` without the whole line
+//! being reordered each time.
 //!
-//! After a shuffle the waiting ships are in a random order, and those that nothing has looked at
-//! since still are. So the next shuffle need only deal the others back among them, as the forward
-//! form of Fisher and Yates's method does, and every order is again as likely.
+//! After a shuffle, the waiting ships are in random order. Those that the battle has not looked at
+//! since are *hidden*, and their order is still random. So the next shuffle only has to insert the
+//! other ships among them, as the forward Fisher-Yates shuffle does, to make every order equally
+//! likely again.
 
 use std::collections::VecDeque;
 
 use ordain::Random;
 
-/// The places of one line's waiting ships.
+/// The positions of one line's waiting ships, split by whether they need shuffling again.
 #[derive(Default)]
 pub struct Deck {
     is_dealt: bool,
-    /// Rising. Their order is random, and has decided nothing yet.
+    /// The positions, in ascending order, whose ships are in a random order that has not yet
+    /// influenced the battle.
     hidden: VecDeque<u32>,
-    /// The others, in no order, with repeats and with places whose ships no longer wait. Each lies
-    /// before all that are hidden, or after them.
+    /// The positions that are not hidden. They are unsorted, and may repeat or hold ships that no
+    /// longer wait. Each lies before or after all the hidden positions.
     shown: Vec<u32>,
 }
 
@@ -24,7 +27,8 @@ impl Deck {
         !self.hidden.is_empty()
     }
 
-    /// The ship in this place has played a part. That also tells of those before it, which a search passed.
+    /// Records that the ship at `place` has influenced the battle. The positions before it stop
+    /// being hidden too, because a search has passed over them.
     #[inline(always)]
     pub fn reveal(&mut self, place: u32) {
         while let Some(passed) = self.hidden.pop_front_if(|first| *first <= place) {
@@ -32,7 +36,7 @@ impl Deck {
         }
     }
 
-    /// A ship waits in this place, having been revealed there or put at the end of the line.
+    /// Records a new waiting ship at `place`, which must be a revealed position or the line's end.
     #[inline]
     pub fn add(&mut self, place: u32) {
         if self.is_dealt {
@@ -40,7 +44,8 @@ impl Deck {
         }
     }
 
-    /// Takes out the places that are not hidden, in a line of this length. They rise.
+    /// Removes and returns the positions that are not hidden, in ascending order. Before the first
+    /// shuffle, these are all `length` positions of the line.
     pub fn take_shown(&mut self, length: u32) -> Vec<u32> {
         if !std::mem::replace(&mut self.is_dealt, true) {
             return (0..length).collect();
@@ -51,7 +56,8 @@ impl Deck {
         shown
     }
 
-    /// Hides rising places, each by a swap with a random one. Gives how many are then hidden.
+    /// Hides each of the ascending `places`, swapping its ship with one at a random hidden
+    /// position. Returns the number of positions that are then hidden.
     pub fn deal(
         &mut self,
         places: &[u32],

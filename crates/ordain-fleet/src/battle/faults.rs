@@ -1,4 +1,4 @@
-//! The formulas that faulted in some battles.
+//! Collects the run-time faults of formulas over one or more battles, to report them as warnings.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use ordain_report::counted;
 use crate::ability::Computed;
 use crate::catalogue::{ActionId, Shipyard};
 
-/// For each formula that faulted: its first fault with its bytes in the ability string, and a count.
+/// Maps each formula that faulted, keyed by its action and byte offset, to its first fault (a byte
+/// range and a message) and its number of faults.
 #[derive(Clone, Default)]
 pub struct Faults(BTreeMap<(ActionId, usize), (Fault, u64)>);
 

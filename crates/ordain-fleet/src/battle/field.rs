@@ -1,4 +1,5 @@
-//! Where all the ships stand. Ships are changed through here, to keep the indexes of their lines exact.
+//! The battlefield, which holds all ships and their lines. Ships are changed through this module,
+//! so that the search indexes of the lines stay up to date.
 
 use ordain::Random;
 
@@ -18,10 +19,10 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// Lines up the attacker and the defender, with each class shuffled if there are draws for it.
+    /// Lines up the attacker and the defender. If `random` is given, each class is shuffled.
     pub fn new(yard: &'a Shipyard, fleets: [&Fleet; 2], mut random: Option<&mut Random>) -> Self {
         let living = fleets.map(|fleet| fleet.size() as u32);
-        // With room for what they create, which saves moving them all to a larger place.
+        // Reserve capacity for the ships that will be created, which avoids a large reallocation.
         let room =
             |&(kind, count): &(_, u64)| count * (1 + yard.loadout(LoadoutId::of(kind)).creates);
         let room: u64 = fleets.iter().flat_map(|fleet| &fleet.groups).map(room).sum();
@@ -34,7 +35,8 @@ impl<'a> Field<'a> {
     }
 
     fn line_up(&mut self, fleet: &Fleet, side: Side, class: Class, random: Option<&mut Random>) {
-        // Each place first holds the number of its ship's model, and then the ship's id.
+        // Each element of `places` is first an index into `models`, and later becomes the ship's
+        // id.
         let (mut models, mut places) = (Vec::new(), Vec::new());
         for &(kind, count) in &fleet.groups {
             if count > 0 && self.yard.ship(kind).class == class {
@@ -59,7 +61,8 @@ impl<'a> Field<'a> {
         &self.ships[id as usize]
     }
 
-    /// Every ship that has been in the battle.
+    /// Returns the number of ships that have been in the battle, including wrecks and created
+    /// ships.
     #[inline]
     pub fn size(&self) -> usize {
         self.ships.len()
@@ -69,7 +72,8 @@ impl<'a> Field<'a> {
         self.living[side as usize]
     }
 
-    /// Changes anything about a ship but where it stands. Says whether it stopped being alive.
+    /// Applies `change` to a ship and updates the indexes. `change` must not alter the ship's side,
+    /// class or position. Returns whether the ship was alive before and no longer is.
     #[inline(always)]
     pub fn change(&mut self, id: ShipId, change: impl FnOnce(&mut Ship)) -> bool {
         let ship = &mut self.ships[id as usize];
@@ -90,8 +94,9 @@ impl<'a> Field<'a> {
         was_living && !ship.is(State::Living)
     }
 
-    /// For changes that bypass [`change`](Self::change). They may be made only in lines that are
-    /// [unwatched](Line::is_unwatched), and those that destroy must be counted afterwards.
+    /// Gives direct access to the ships, bypassing [`change`](Self::change). The caller may change
+    /// only ships in [unwatched](Line::is_unwatched) lines, and must report any that it destroys to
+    /// `count_destroyed`.
     pub fn unindexed(&mut self) -> (&mut [Ship], &[[Line; CLASSES]; 2]) {
         (&mut self.ships, &self.lines)
     }
@@ -118,7 +123,8 @@ impl<'a> Field<'a> {
         self.living[ship.side as usize] += 1;
     }
 
-    /// For a ship that plays a part without being changed.
+    /// Tells the shuffle deck that a ship's position has influenced the battle. This is needed only
+    /// for a ship that does not go through `change`, which does the same.
     pub fn reveal(&mut self, id: ShipId) {
         let ship = &self.ships[id as usize];
         self.lines[ship.side as usize][ship.class()].deck.reveal(ship.place);
@@ -141,7 +147,8 @@ impl<'a> Field<'a> {
         self.lines[side as usize][class].gather(search, most, &self.ships, found)
     }
 
-    /// The first living, unshielded ship of a side's front.
+    /// Returns the ship of `side` that the enemy targets: the first living, unshielded ship in the
+    /// class that is at the front in this phase.
     #[inline(always)]
     pub fn foremost(&mut self, side: Side, phase: Class) -> Option<ShipId> {
         const ORDER: [[Class; CLASSES]; CLASSES] =
@@ -150,7 +157,7 @@ impl<'a> Field<'a> {
         ORDER[phase].iter().find_map(|&class| lines[class].first(State::Exposed, &self.ships))
     }
 
-    /// The ship that takes a side's go, unless the side must pass.
+    /// Returns the ship that takes the next turn of `side`, or `None` if the side must pass.
     #[inline(always)]
     pub fn next_to_act(&mut self, side: Side, phase: Class) -> Option<ShipId> {
         let mut lines = self.lines[side as usize].iter_mut().enumerate();

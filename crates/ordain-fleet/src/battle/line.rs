@@ -1,8 +1,9 @@
-//! The ships of one class on one side, and the indexes that find them.
+//! A line holds the ships of one class on one side, with indexes for searching them.
 //!
-//! An index holds the places of the ships in some state, of one type or of any. It covers only the
-//! start of the line, as far as searches have gone, and is kept exact there. So no search looks at
-//! a ship twice in vain, and a battle that just works its way down the line stores nothing.
+//! An index holds the positions of the ships that are in one state, and of one type or of any. It
+//! is built lazily: it covers only the prefix of the line that searches have scanned, and is kept
+//! exact there. So no search rescans a ship that did not match, and a battle that only advances
+//! along the line stores nothing.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ use super::places::Places;
 use super::ship::{Ship, ShipId, State};
 use crate::ability::Kind;
 
-/// What a stolen ship leaves in its place, so that no other ship has to move.
+/// The placeholder that a stolen ship leaves in its line, so that no other ship has to move.
 const GAP: ShipId = ShipId::MAX;
 
 #[derive(Default)]
@@ -26,7 +27,7 @@ pub struct Line {
 
 #[derive(Default)]
 struct Indexes {
-    /// A bit for each state whose index has ever had a member. Most changes need look no further.
+    /// A bit for each state whose index has ever held a ship. Most updates stop at this check.
     filled: u8,
     /// A bit for each state that has been searched for.
     begun: u8,
@@ -35,7 +36,7 @@ struct Indexes {
 
 #[derive(Default)]
 struct Index {
-    /// The number of places that it covers.
+    /// The length of the prefix of the line that this index covers.
     covered: usize,
     places: Places,
 }
@@ -68,18 +69,19 @@ impl Indexes {
     }
 }
 
-/// A wreck's LP changes only as it comes back to life, so its rank stays what it was.
+/// Returns a ship's rank in an index: its LP if it is a wreck, and otherwise 0. A wreck's LP
+/// changes only when it is revived, so a stored rank never goes stale.
 #[inline]
 fn rank(ship: &Ship) -> i32 {
     ship.lp.min(0)
 }
 
-/// The ships that an action matches.
+/// The criteria by which an action searches for ships.
 #[derive(Clone, Copy)]
 pub struct Search {
     pub state: State,
     pub kind: Option<Kind>,
-    /// A wreck must have more LP than this.
+    /// A wreck matches only if its LP is above this value.
     pub floor: i32,
 }
 
@@ -90,7 +92,7 @@ impl Search {
 }
 
 impl Line {
-    /// Records that a ship has gone from one set of states to another.
+    /// Updates the indexes after a ship's state bits have changed from `before` to `after`.
     #[inline(always)]
     pub fn update(&mut self, ship: &Ship, before: u8, after: u8) {
         self.any_type.update(ship, before, after);
@@ -106,7 +108,8 @@ impl Line {
         }
     }
 
-    /// Whether ships can act, take damage and die here with no index to tell.
+    /// Whether ships in this line can act, take damage and die without any update to its indexes or
+    /// its shuffle deck.
     pub fn is_unwatched(&self) -> bool {
         let gained = State::Damaged.bit() | State::Wrecked.bit();
         self.any_type.filled == 0
@@ -115,7 +118,7 @@ impl Line {
             && !self.deck.has_hidden()
     }
 
-    /// Puts a ship at the end, which no index covers yet.
+    /// Appends a ship to the line. No index needs updating, as none covers the new position yet.
     #[inline]
     pub fn push(&mut self, id: ShipId, ship: &mut Ship) {
         ship.place = self.ids.len() as u32;
@@ -123,7 +126,8 @@ impl Line {
         self.deck.add(ship.place);
     }
 
-    /// Reorders the waiting ships among their places. Gives how many they are, and how many moved.
+    /// Shuffles the waiting ships among their positions. Returns the number of waiting ships, and
+    /// the number that had to be dealt to a new random position.
     pub fn shuffle(&mut self, ships: &mut [Ship], random: &mut Random) -> [usize; 2] {
         let mut deck = std::mem::take(&mut self.deck);
         let mut places = deck.take_shown(self.ids.len() as u32);
@@ -169,8 +173,8 @@ impl Line {
         }
     }
 
-    /// Adds matching ships to `found`, in order, until it holds `most`. Gives the number of places
-    /// that it looked at for the first time.
+    /// Appends matching ships to `found`, in line order, until its length is `most`. Returns the
+    /// number of positions that this call added to the index.
     pub fn gather(
         &mut self,
         search: Search,

@@ -7,14 +7,14 @@ use super::ship::ShipId;
 use super::trace::Trace;
 use crate::catalogue::{ActionId, Shipyard};
 
-/// The default records faults alone, which is all that odds need.
+/// The statistics of one battle. The default log records only faults, which is all that odds need.
 #[derive(Clone, Default)]
 pub struct Log {
-    /// By action, and then by the actor's side.
+    /// How each action was used, indexed by action and then by the actor's side.
     pub uses: Vec<[Uses; 2]>,
     /// Each side's actions, in the order in which they first ran.
     pub order: [Vec<ActionId>; 2],
-    /// By the actor's type, and then by its side.
+    /// The shots and kills, indexed by the shooter's type and then by its side.
     pub gunnery: Vec<[Gunnery; 2]>,
     pub trace: Option<Trace>,
     pub faults: Faults,
@@ -23,7 +23,7 @@ pub struct Log {
 #[derive(Clone, Copy, Default)]
 pub struct Uses {
     pub runs: u64,
-    /// The runs that affected a ship.
+    /// The number of runs that affected at least one ship.
     pub successes: u64,
     pub ships: u64,
 }
@@ -35,7 +35,8 @@ pub struct Gunnery {
 }
 
 impl Log {
-    /// A log for a full report. A trace needs the sizes of the starting fleets.
+    /// Creates a log with everything that a report needs. To record each shot as well, pass the
+    /// sizes of the starting fleets as `trace`.
     pub fn full(yard: &Shipyard, trace: Option<[u32; 2]>) -> Self {
         Self {
             uses: vec![Default::default(); yard.actions.len()],

@@ -1,7 +1,7 @@
-//! Counts a battle's work, and words the errors of its limits.
+//! Counts a battle's work, and builds the errors for a battle that exceeds a limit.
 //!
-//! Work is counted and never timed, so every machine stops at the same place. A step is a few
-//! nanoseconds.
+//! Work is counted in steps and never timed, so every machine stops a battle at the same point. A
+//! step takes a few nanoseconds.
 
 use ordain::{Diagnostic, Error};
 use ordain_report::{grouped, quoted};
@@ -10,29 +10,32 @@ use crate::ability::Kind;
 use crate::catalogue::{ActionId, Shipyard};
 use crate::limits::{BASE_WORK, MOST_SHIPS, MOST_TRIGGERED, WORK_PER_SHIP};
 
-/// Steps for running any action.
+/// The steps of work charged for running any action.
 pub const ACTION: u64 = 3;
 
-/// Steps for each ship that an action affects.
+/// The steps of work charged for each ship that an action affects.
 pub const AFFECTED: u64 = 2;
 
-/// Further steps for each ship that is put into a place.
+/// The extra steps of work charged for each ship that is created, stolen or shuffled.
 pub const MOVED: u64 = 4;
 
-/// Steps for each place that an index comes to cover. This also bounds the memory of indexes.
+/// The steps of work charged for each position in a line that a search index grows to cover. This
+/// charge also bounds the memory that indexes use.
 pub const INDEXED: u64 = 1;
 
-/// Steps for evaluating a formula of so many of the language's shorter steps.
+/// Returns the steps of work charged for a formula that takes `steps` evaluator steps. An evaluator
+/// step is shorter than a battle's step.
 pub fn formula(steps: u64) -> u64 {
     3 + steps / 4
 }
 
-/// Steps for finding the cause of a formula's fault.
+/// The steps of work charged for finding the cause of a formula's fault.
 pub const FAULT: u64 = 100;
 
 pub struct Meter {
     total: u64,
-    /// So that the error names the type that is to blame, whichever ship takes the last step.
+    /// The work charged to each ship type, so that the limit's error can name the busiest type
+    /// instead of whichever ship happened to take the last step.
     by_type: Vec<u64>,
 }
 
@@ -85,7 +88,8 @@ pub fn too_many_ships(yard: &Shipyard, actor: Kind, action: ActionId) -> Error {
     yard.locate_action(action, error).into()
 }
 
-/// `starter` ran the untriggered action, and `actor` the `last` of those that followed.
+/// Returns the error for too many triggered actions. A ship of type `starter` ran the untriggered
+/// action that began the chain, and a ship of type `actor` ran the `last` one.
 #[cold]
 pub fn too_many_triggers(yard: &Shipyard, starter: Kind, actor: Kind, last: ActionId) -> Error {
     let [starter, actor] = [starter, actor].map(|kind| quoted(yard.names.of(kind)));

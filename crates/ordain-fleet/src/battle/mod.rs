@@ -1,4 +1,4 @@
-//! One battle, from lining up to its outcome.
+//! Simulates one battle, from lining up the ships to the outcome.
 
 mod actions;
 mod counted;
@@ -37,9 +37,9 @@ use crate::limits::MOST_SHIPS;
 /// One of the two parties to a battle. It displays as `attacker` or `defender`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
-    /// Its ships are labelled A in a trace.
+    /// The attacking side, whose ships are labelled A in a trace.
     Attacker,
-    /// Its ships are labelled B.
+    /// The defending side, whose ships are labelled B in a trace.
     Defender,
 }
 
@@ -47,7 +47,7 @@ impl Side {
     /// The attacker, then the defender.
     pub const BOTH: [Self; 2] = [Self::Attacker, Self::Defender];
 
-    /// Its enemy.
+    /// Returns the opposing side.
     #[inline]
     #[must_use]
     pub fn other(self) -> Self {
@@ -64,7 +64,8 @@ impl fmt::Display for Side {
     }
 }
 
-/// Two fleets and the terms on which they meet. The same terms always give the same result.
+/// Two fleets and the settings for a battle between them. The same fleets and settings always
+/// produce the same result.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Battle<'a> {
@@ -76,44 +77,46 @@ pub struct Battle<'a> {
     traces: bool,
 }
 
-/// As much of an outcome as counts toward odds.
+/// The part of a battle's outcome that odds and tournaments need.
 pub(crate) struct Sample {
     pub tally: Tally,
     pub faults: Faults,
     pub retreated: bool,
     pub has_harmed: [bool; 2],
-    /// Whether anything was drawn after the ships had lined up.
+    /// Whether the battle drew any random number after the ships had lined up.
     pub drew: bool,
 }
 
 impl<'a> Battle<'a> {
-    /// Both fleets must be of one catalogue.
+    /// Creates a battle with the default settings. Both fleets must come from the same catalogue.
     pub fn new(attacker: &'a Fleet, defender: &'a Fleet) -> Self {
         let fleets = [attacker, defender];
         Self { fleets, seed: 0, threads: 0, first: None, shuffles: true, traces: false }
     }
 
-    /// Sets the seed of all draws, which is 0 by default.
+    /// Sets the random seed, which is 0 by default.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Chooses the side that begins each phase. By default it is drawn.
+    /// Sets the side that begins each phase. By default the side is chosen at random.
     pub fn first(self, side: impl Into<Option<Side>>) -> Self {
         Self { first: side.into(), ..self }
     }
 
-    /// With `false`, each class stands in the order of its fleet, and `shuffle` does nothing.
+    /// Sets whether ships are shuffled. With `false`, the ships of each class keep the order of
+    /// their fleet, and the `shuffle` action does nothing.
     pub fn shuffle(self, shuffles: bool) -> Self {
         Self { shuffles, ..self }
     }
 
-    /// With `true`, the outcome has every [shot](Outcome::shots).
+    /// Sets whether the outcome records every [shot](Outcome::shots). By default it does not.
     pub fn trace(self, traces: bool) -> Self {
         Self { traces, ..self }
     }
 
-    /// Sets the threads that [`odds`](Self::odds) uses. The default, 0, is rayon's global pool.
+    /// Sets the number of threads for [`odds`](Self::odds). The default, 0, uses rayon's global
+    /// pool.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }

@@ -21,7 +21,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The side with the higher score, or none for a draw.
+    /// Returns the side with the higher score, or `None` for a draw.
     pub fn winner(&self) -> Option<Side> {
         self.tally.winner()
     }
@@ -36,22 +36,25 @@ impl Outcome {
         self.retreated
     }
 
-    /// The manpower that the other side lost, less what this side lost.
+    /// Returns the manpower that the enemy lost, minus the manpower that `side` lost.
     pub fn score(&self, side: Side) -> i64 {
         self.tally.score(side)
     }
 
-    /// Each type that a side ends with and how many, after `evolve`, in the order of the catalogue.
+    /// Returns the name and count of each type that `side` has left after `evolve`, in the order of
+    /// the catalogue.
     pub fn survivors(&self, side: Side) -> impl Iterator<Item = (&str, u64)> {
         self.named(&self.tally.survivors[side as usize])
     }
 
-    /// The same for the ships that a side brought and that did not end alive on it.
+    /// Returns the name and count of each type that `side` lost, in the order of the catalogue. A
+    /// starting ship is lost unless it ends the battle alive and on its own side.
     pub fn lost(&self, side: Side) -> impl Iterator<Item = (&str, u64)> {
         self.named(&self.tally.lost[side as usize])
     }
 
-    /// Every `f` that hit, if the battle was [traced](crate::Battle::trace).
+    /// Returns every shot that hit. There are none unless the battle was
+    /// [traced](crate::Battle::trace).
     pub fn shots(&self) -> impl Iterator<Item = Shot> {
         self.log.trace.iter().flat_map(Trace::shots)
     }
@@ -60,12 +63,12 @@ impl Outcome {
         self.log.trace.is_some()
     }
 
-    /// What happened, in words.
+    /// Returns an English report of the battle.
     pub fn report(&self) -> Report {
         Report::of(self)
     }
 
-    /// A warning for each `{formula}` that faulted.
+    /// Returns a warning for each `{formula}` that faulted, for example by dividing by zero.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.log.faults.warnings(&self.fleets[0].catalogue.0)
     }

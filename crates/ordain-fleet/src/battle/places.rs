@@ -1,17 +1,19 @@
-//! A set of places in a line, which finds its next member without walking over the gaps.
+//! A bitset of positions in a line of ships, which finds its next member without a linear scan.
 
 const WORD: usize = u64::BITS as usize;
 
-/// The bound of a word with no members, and a floor that every rank is above.
+/// A value below every rank. It is the bound of an empty word, and the floor that matches all
+/// ranks.
 pub const LOWEST: i32 = i32::MIN;
 
-/// Each member has a rank, and a search can ask for one above some floor. Wrecks are ranked by
-/// their LP, so that a reconstructor passes any number of hopeless ones at once.
+/// A set of positions in which each member has a rank, and a search can ask for ranks above a
+/// floor. Wrecks are ranked by LP, so that `reconst` quickly skips those that it cannot revive.
 pub struct Places {
     words: Vec<u64>,
-    /// A binary tree from index 1, with a leaf for each word. No rank below a node is above it.
+    /// An implicit binary tree with its root at index 1 and a leaf for each of `words`. Each node
+    /// is an upper bound on the ranks in its subtree.
     bounds: Vec<i32>,
-    /// The first word that has a member, if any has.
+    /// The index of the first non-empty word, or `usize::MAX` if the set is empty.
     first_word: usize,
 }
 
@@ -41,7 +43,6 @@ impl Places {
         }
     }
 
-    /// Takes out a member.
     #[inline]
     pub fn remove(&mut self, place: usize) {
         let word = place / WORD;
@@ -51,7 +52,7 @@ impl Places {
         }
     }
 
-    /// Gives `take` the first `most` members whose rank is above `floor`.
+    /// Calls `take` with each of the first `most` members whose rank is above `floor`.
     #[inline]
     pub fn search(
         &mut self,
@@ -76,7 +77,8 @@ impl Places {
                         }
                     }
                 }
-                // The member that set the bound may have left, and then no search need look here again.
+                // The highest-ranked member may have been removed. Tightening the bound lets later
+                // searches skip this word.
                 self.set_bound(word, highest);
             }
             next = self.word_after(word, floor);
@@ -106,7 +108,7 @@ impl Places {
         }
     }
 
-    /// The next word whose bound is above `floor`.
+    /// Returns the index of the first word after `word` whose bound is above `floor`.
     fn word_after(&self, word: usize, floor: i32) -> Option<usize> {
         let mut node = self.words.len() + word;
         while node > 1 && (node % 2 == 1 || self.bounds[node + 1] <= floor) {

@@ -11,7 +11,7 @@ use crate::catalogue::Shipyard;
 
 /// A battle in words: what each side brought and did, what it has left, and who won.
 ///
-/// It displays safely in a terminal.
+/// Its `Display` escapes control characters, so it is safe to print in a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     sections: Vec<Section>,
@@ -56,7 +56,8 @@ impl Report {
         Self { sections: deeds.into_iter().chain([result]).collect() }
     }
 
-    /// Its headings and entries, in order. They hold the catalogue's text as it is, line breaks too.
+    /// Returns the report's headings and entries, in order. Text from the catalogue is not escaped,
+    /// and may contain line breaks.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         let all =
             self.sections.iter().flat_map(|part| [&part.heading].into_iter().chain(&part.lines));
@@ -81,7 +82,8 @@ fn listed<'a>(ships: impl Iterator<Item = (&'a str, u64)>) -> String {
     if groups.is_empty() { "nothing".into() } else { groups.join(", ") }
 }
 
-/// The abilities' own messages in the order of their first use, with identical ones added up.
+/// Returns the messages of a side's actions in order of first use. Identical messages are merged,
+/// and their counts are added up.
 fn messages(outcome: &Outcome, yard: &Shipyard, side: Side) -> Vec<String> {
     let (mut order, mut sums) = (Vec::new(), BTreeMap::new());
     for &action in &outcome.log.order[side as usize] {
@@ -102,7 +104,7 @@ fn messages(outcome: &Outcome, yard: &Shipyard, side: Side) -> Vec<String> {
         }
     }
     let line = |key: (&str, bool)| match (key, sums[&key]) {
-        // Even for one, as in the game.
+        // SpaceTrace prints "ships" even for one ship, so the report does too.
         ((text, true), ships) => format!("{text} {ships} ships"),
         ((text, false), 1) => text.into(),
         ((text, false), times) => format!("{text} ({times} times)"),

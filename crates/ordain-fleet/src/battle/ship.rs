@@ -5,20 +5,21 @@ use crate::ability::{Class, Kind};
 use crate::catalogue::{Loadout, LoadoutId, Shipyard};
 use crate::limits::MOST_POINTS;
 
-/// The starting ships count from 0, attackers first and in line order. Created ones follow.
+/// The index of a ship in a battle. The starting ships come first, in line order and with the
+/// attackers before the defenders. Ships that are created during the battle follow.
 pub type ShipId = u32;
 
-/// A condition that ships are searched for. A ship may be in several.
+/// A condition by which actions search for ships. A ship may be in several states at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Living,
     /// Living and not shielded.
     Exposed,
-    /// Living, and has not acted.
+    /// Living, and has not yet taken its turn.
     Waiting,
-    /// Waiting, with something to do.
+    /// `Waiting`, and has something to do on its turn.
     Ready,
-    /// Living, below the LP that it entered with.
+    /// Living, with less LP than it had when it entered the battle.
     Damaged,
     /// Living, with an ability that can be disabled.
     Special,
@@ -34,7 +35,7 @@ impl State {
     }
 }
 
-/// What has befallen a ship. A mark is never taken back.
+/// A flag that records something that has happened to a ship. Once set, it is never cleared.
 #[derive(Clone, Copy)]
 pub enum Mark {
     Acted = 1,
@@ -47,18 +48,18 @@ pub enum Mark {
 pub struct Ship {
     pub ap: i32,
     pub lp: i32,
-    /// Its place in the line of its side and class.
+    /// The ship's index in the line of its side and class.
     pub place: u32,
     pub kind: Kind,
     pub loadout: LoadoutId,
     pub side: Side,
     class: u8,
     marks: u8,
-    /// A bit for each `State` that it is in, as `review` last found.
+    /// A bit for each `State` that the ship is in, as last computed by `review`.
     pub states: u8,
 }
 
-// Ten million of them must leave most of a gigabyte free.
+// `Ship` must stay small, so that ten million ships take only a fraction of a gigabyte.
 const _: () = assert!(size_of::<Ship>() == 20);
 
 impl Ship {
@@ -101,7 +102,7 @@ impl Ship {
         self.lp = lp.clamp((-MOST_POINTS).into(), MOST_POINTS.into()) as i32;
     }
 
-    /// Brings `states` up to date.
+    /// Recomputes `states` from the ship's AP, LP, marks and loadout.
     #[inline]
     pub fn review(&mut self, loadout: &Loadout) {
         let when = |holds: bool, state: State| u8::from(holds) << state as u8;

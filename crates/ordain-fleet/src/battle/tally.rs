@@ -1,4 +1,4 @@
-//! Counts what is left when a battle has ended.
+//! Counts the survivors, the losses and the score at the end of a battle.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::ability::{Effect, Kind};
 use crate::catalogue::ActionId;
 use crate::limits::MOST_POINTS;
 
-// How a starting ship can end.
+// The possible fates of a starting ship, used as array indices.
 const WRECKED: usize = 0;
 const KEPT: usize = 1;
 const STOLEN: usize = 2;
@@ -19,14 +19,14 @@ const RECYCLED: usize = 3;
 
 #[derive(Clone)]
 pub struct Tally {
-    /// By side, and then by type.
+    /// The number of surviving ships, indexed by side and then by ship type.
     pub survivors: [Vec<u64>; 2],
     pub lost: [Vec<u64>; 2],
     pub attacker_score: i64,
     pub evolved: [Evolved; 2],
 }
 
-/// How many ships evolved in each way, and into how many.
+/// Maps each evolution to the number of ships that evolved and the number that they became.
 type Evolved = BTreeMap<Evolution, (u64, u64)>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +48,8 @@ impl Tally {
 }
 
 impl Fight<'_> {
-    /// Counts the starting ships, of which each side had `sizes`, and evolves those that do.
+    /// Counts the fates of the starting ships, and applies the survivors' `evolve` actions. `sizes`
+    /// is the number of ships that each side started with.
     pub fn tally(&mut self, sizes: [u32; 2]) -> Result<Tally, Error> {
         let zeros = || [(); 2].map(|()| vec![0; self.yard.types.len()]);
         let mut tally = Tally {
@@ -59,12 +60,13 @@ impl Fight<'_> {
         };
         let ranges = [0..sizes[0], sizes[0]..sizes[0] + sizes[1]];
         for (origin, ids) in Side::BOTH.into_iter().zip(ranges) {
-            // By type, and then by fate.
+            // The number of ships, indexed by type and then by fate.
             let mut fates = vec![[0_u64; 4]; self.yard.types.len()];
             for id in ids {
                 let ship = self.field.ship(id);
                 let (kind, side, is_living) = (ship.kind, ship.side, ship.is(State::Living));
-                // Without branches, as fates follow no pattern.
+                // The fate is computed without branches, which the processor would often
+                // mispredict.
                 let fate = usize::from(is_living) * (KEPT + usize::from(side != origin))
                     + usize::from(ship.has(Mark::Recycled)) * RECYCLED;
                 fates[usize::from(kind)][fate] += 1;
@@ -92,7 +94,8 @@ impl Fight<'_> {
         Ok(tally)
     }
 
-    /// A ship stays as it is if one of the formulas has no value.
+    /// Runs a survivor's `evolve` action and records the result in `evolved`. The ship does not
+    /// evolve if one of the action's formulas has no value.
     #[inline(never)]
     fn evolve(&mut self, id: ShipId, action: ActionId, evolved: &mut Evolved) -> Result<(), Error> {
         let Effect::Evolve { kind, ap, lp, count } = &self.yard.action(action).effect else {

@@ -1,4 +1,4 @@
-//! Every shot of a battle, by the labels of its ships.
+//! Records every shot of a battle, and labels the ships involved as `A1`, `B2` and so on.
 
 use std::fmt;
 
@@ -8,7 +8,8 @@ use super::ship::ShipId;
 #[derive(Clone)]
 pub struct Trace {
     shots: Vec<[ShipId; 2]>,
-    /// Ships that joined one side together: the first one's id, the side and its number there.
+    /// The runs of consecutive ship ids that joined one side together. Each holds the first ship's
+    /// id, the side, and the number in that ship's label.
     runs: Vec<(ShipId, Side, u32)>,
     sizes: [u32; 2],
 }
@@ -40,9 +41,10 @@ impl Trace {
     }
 }
 
-/// One `f` that hit. It displays as `A1>B2`.
+/// One shot (an `f` action) that hit a ship. It displays as `A1>B2`.
 ///
-/// A ship goes by the side that it started or was created on, and its place there from 1.
+/// A ship is identified by the side that it started or was created on, and by its position on that
+/// side, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Shot {

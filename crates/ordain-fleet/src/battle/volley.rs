@@ -1,7 +1,7 @@
-//! A quick way through a run of goes in which ships only fire, and nothing is triggered.
+//! A volley is the fast path for a run of turns in which ships only fire and nothing is triggered.
 //!
-//! Such goes bring no ship into a state that decides who acts or who is hit. So until a line runs
-//! out, each side's next shooter and next target are simply further down the same lines.
+//! Such turns never make a ship eligible to act or to be hit. So until a line runs out, each side's
+//! next shooter and next target are simply further along the same lines.
 
 use super::Side;
 use super::actions::Act;
@@ -10,7 +10,7 @@ use super::line::Line;
 use super::meter::{ACTION, AFFECTED};
 use super::ship::{Mark, Ship, ShipId, State};
 
-/// A walk down a line, in search of ships in one state.
+/// A cursor that moves along a line to find the next ship in a given state.
 #[derive(Clone, Copy)]
 struct Walk<'a> {
     ids: &'a [ShipId],
@@ -18,7 +18,8 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// Starts at the ship that a search has just found, unless indexes would have to be kept up.
+    /// Starts a walk at `ship`, which a search has just found. Returns `None` if the ship's line
+    /// has indexes that would need updating, because a volley does not update them.
     fn from(ship: &Ship, lines: &'a [Line]) -> Option<Self> {
         let line = &lines[ship.class()];
         line.is_unwatched().then_some(Self { ids: &line.ids, place: ship.place as usize })
@@ -36,17 +37,19 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// One side's part. A side with no shooters passes, and one with no targets wastes its goes.
+/// One side's state during a volley. A side with no shooters passes, and a side with no targets
+/// uses up its turns without effect.
 struct Battery<'a> {
     side: Side,
     shooters: Option<Walk<'a>>,
-    /// On the other side.
+    /// The cursor over the enemy ships that this side fires at.
     targets: Option<Walk<'a>>,
     kills: u32,
 }
 
 impl Fight<'_> {
-    /// Plays as many goes as it can, from that of `side`, and gives the side whose go is next.
+    /// Plays as many fire-only turns as possible, starting with `side`. Returns the side whose turn
+    /// is next.
     #[inline(never)]
     pub fn volley(&mut self, side: Side) -> Side {
         let firsts = [side, side.other()].map(|side| {
@@ -71,7 +74,8 @@ impl Fight<'_> {
         }
 
         let (yard, log, meter) = (self.yard, &mut self.log, &mut self.meter);
-        // Gives the side whose go is next if the volley ends here.
+        // Plays one turn. Returns the side to move next if the volley must end, and otherwise
+        // `None`.
         let mut go = |battery: &mut Battery| {
             let (side, shooters) = (battery.side, battery.shooters.as_mut()?);
             let Some(actor) = shooters.next(State::Ready, ships) else { return Some(side) };
@@ -89,7 +93,7 @@ impl Fight<'_> {
             log.action(act, target.is_some().into());
             meter.charge(act.kind, ACTION + AFFECTED * u64::from(target.is_some()));
 
-            // With no target the go is over, and the volley goes on.
+            // Without a target the turn is over, and returning `None` continues the volley.
             let (target, targets) = (target?, battery.targets.as_mut()?);
             let hit = &mut ships[target as usize];
             hit.lp -= ap;
@@ -100,7 +104,8 @@ impl Fight<'_> {
             }
             battery.kills += 1;
             targets.place += 1;
-            // A front that falls can change whose ships may act.
+            // If this line has no target left, the enemy's front class changes. That can change
+            // which ships may act, so the volley ends.
             targets.next(State::Exposed, ships).is_none().then_some(side.other())
         };
         let next = loop {

@@ -1,14 +1,15 @@
-//! A type's abilities, arranged for the battle loop.
+//! Loadouts: the abilities of a ship type, arranged for quick use in the battle loop.
 
 use std::ops::Range;
 
 use crate::ability::{Action, Effect, Kind, Sides, Trigger};
 use crate::limits::MOST_SHIPS;
 
-/// An action, by its place among all those of the catalogue.
+/// The index of an action among all the actions of the catalogue.
 pub type ActionId = u32;
 
-/// Names the loadout of a type, either whole or as `disable` leaves it.
+/// The index of a loadout. Each ship type has two: its full loadout, and the one that remains after
+/// `disable`.
 #[derive(Clone, Copy)]
 pub struct LoadoutId(u16);
 
@@ -26,27 +27,29 @@ impl LoadoutId {
     }
 }
 
-/// All that `clone` copies besides the present AP and LP.
+/// A ship's abilities and starting LP. The `clone` action copies these, along with the target's
+/// current AP and LP.
 #[derive(Default)]
 pub struct Loadout {
-    /// The LP that the ship entered with.
+    /// The LP that the ship had when it entered the battle.
     pub full_lp: i32,
-    /// The untriggered actions but `evolve`.
+    /// The actions that the ship runs on its turn: all the untriggered ones except `evolve`.
     pub go: Vec<ActionId>,
-    /// Its `f`, if that is the whole of its go.
+    /// The ship's `f` (fire) action, if that is the only action of its turn.
     pub only_shot: Option<ActionId>,
-    /// The ships that its go is known to create, up to as many as a battle holds.
+    /// How many ships one turn creates, capped at `MOST_SHIPS`. Counts given by formulas are left
+    /// out.
     pub creates: u64,
     pub triggered: [Vec<ActionId>; Trigger::ALL.len()],
     pub has_triggers: bool,
-    /// The least AP with which the ship has something to do.
+    /// The least AP at which the ship has something to do on its turn. Firing needs at least 1 AP.
     pub busy_from_ap: i32,
-    /// Whether there is anything for `disable` to take.
+    /// Whether the ship has an ability that `disable` removes, which is any but an untriggered `f`.
     pub is_special: bool,
 }
 
 impl Loadout {
-    /// The whole loadout of a type and the disabled one, in the order of their ids.
+    /// Returns a type's full loadout and its disabled one, in the order of their ids.
     pub fn pair(full_lp: i32, ids: Range<usize>, actions: &[Action]) -> [Self; 2] {
         let mut pair =
             [(); 2].map(|()| Self { full_lp, busy_from_ap: i32::MAX, ..Self::default() });

@@ -23,14 +23,14 @@ use crate::ability::{self, Action, Class, Kind};
 #[derive(Clone)]
 pub struct Catalogue(pub(crate) Arc<Shipyard>);
 
-/// What a catalogue holds.
+/// The data that all clones of a `Catalogue` share.
 pub(crate) struct Shipyard {
     pub names: Names,
     pub types: Vec<ShipType>,
     pub actions: Vec<Action>,
     pub loadouts: Vec<Loadout>,
     warnings: Vec<Diagnostic>,
-    /// Kept so that the errors of a battle can point into it.
+    /// The source table, kept so that errors during a battle can point at its cells.
     table: Table,
 }
 
@@ -43,37 +43,37 @@ pub struct ShipType {
     pub(crate) lp: i32,
     pub(crate) manpower: i32,
     pub(crate) actions: Range<usize>,
-    /// Its first `evolve`.
+    /// The type's first `evolve` action, which is the only one that takes effect.
     pub(crate) evolution: Option<ActionId>,
     abilities: String,
     description: String,
 }
 
-/// An ability string in English, from [`Catalogue::describe_abilities`].
+/// The English description of an ability string, from [`Catalogue::describe_abilities`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Description {
     /// A paragraph for each action, in written order.
     pub actions: Vec<String>,
-    /// What is doubtful in the way that the string is written.
+    /// Warnings about parts of the ability string that are legal but probably mistakes.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Catalogue {
-    /// Reads a CSV file. The error holds every mistake in it.
+    /// Reads a catalogue from a CSV file. The error lists every mistake in the file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
         let (source, warning) = ordain::files::read_source_with_warning(path)?;
         Ok(Self(Arc::new(read::read(&source, warning)?)))
     }
 
-    /// Reads CSV text. The error holds every mistake in it.
+    /// Reads a catalogue from CSV text. The error lists every mistake in the text.
     pub fn read(source: &Source) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
         Ok(Self(Arc::new(read::read(source, None)?)))
     }
 
-    /// What is legal but probably wrong, such as an ability that can never act.
+    /// Returns warnings about what is legal but probably wrong, such as an ability that never acts.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -93,13 +93,14 @@ impl Catalogue {
         Fleet::read(self, &Source::new("fleet", text))
     }
 
-    /// What the named type does in a battle: a paragraph of English for each action.
+    /// Describes what the named type does in a battle, with a paragraph of English for each action.
     pub fn describe(&self, name: &str) -> Result<Vec<String>, Error> {
         let _mode = FloatGuard::enter();
         Ok(ability::describe(self.0.actions_of(self.0.kind(name)?), &self.0.names))
     }
 
-    /// Describes an ability string that is in no row yet. It may name this catalogue's types.
+    /// Describes an ability string that need not be in the catalogue. The string may refer to this
+    /// catalogue's ship types.
     pub fn describe_abilities(&self, source: &Source) -> Result<Description, Error> {
         let _mode = FloatGuard::enter();
         let mut findings = Findings::default();
@@ -144,12 +145,12 @@ impl Shipyard {
         &self.actions[self.ship(kind).actions.clone()]
     }
 
-    /// The type whose ability string holds an action.
+    /// Returns the ship type whose ability string contains the action `id`.
     pub fn owner(&self, id: ActionId) -> Kind {
         self.types.partition_point(|ship| ship.actions.end <= id as usize) as Kind
     }
 
-    /// Points `diagnostic` at some bytes of a row's ability string.
+    /// Points `diagnostic` at the byte range `span` of the ability string in `row`.
     pub fn locate(&self, row: usize, span: Range<usize>, diagnostic: Diagnostic) -> Diagnostic {
         match self.table.column("abilities") {
             Some(cells) => cells.locate_within(row, span, diagnostic),
@@ -172,7 +173,7 @@ impl ShipType {
         &self.name
     }
 
-    /// From 1 to 4.
+    /// The ship's class, from 1 to 4.
     pub fn class(&self) -> u32 {
         self.class as u32 + 1
     }
@@ -187,7 +188,7 @@ impl ShipType {
         self.lp as u32
     }
 
-    /// What one ship costs, and what its loss scores.
+    /// The cost of one ship, which is also what the enemy scores when the ship is lost.
     pub fn manpower(&self) -> u32 {
         self.manpower as u32
     }
@@ -197,7 +198,7 @@ impl ShipType {
         &self.abilities
     }
 
-    /// The author's own words, or nothing.
+    /// The text of the optional `description` column, or an empty string.
     pub fn description(&self) -> &str {
         &self.description
     }

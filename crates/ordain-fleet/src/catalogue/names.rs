@@ -15,7 +15,8 @@ pub struct Names {
 }
 
 impl Names {
-    /// Names the next type. If an earlier one has that name, this gives it.
+    /// Adds the name of the next ship type. If an earlier type has the same name, returns that
+    /// type.
     pub fn add(&mut self, name: &str) -> Option<Kind> {
         let kind = self.spelled.len() as Kind;
         self.spelled.push(name.into());
@@ -35,15 +36,15 @@ impl Names {
         self.spelled.iter().map(String::as_str)
     }
 
-    /// The error for a name that is not here.
+    /// Returns the error for an unknown ship name, with a suggestion if a known name is similar.
     pub fn unknown(&self, name: &str, findings: &mut Findings) -> Diagnostic {
         let error = Diagnostic::error("unknown-ship", format!("there is no ship {}", quoted(name)));
         findings.suggest(error, name, self.all())
     }
 }
 
-/// Neither letter case nor the kind of space between words tells names apart.
+/// Returns the lookup key of a name, which ignores letter case and differences in whitespace.
 fn key(name: &str) -> String {
-    // By way of capitals, so that `ß` meets `SS`.
+    // Converting to upper case first makes `ß` match `SS`.
     name.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase().to_lowercase()
 }

@@ -14,7 +14,7 @@ use crate::lints;
 
 const COLUMNS: [&str; 7] = ["name", "class", "ap", "lp", "manpower", "abilities", "description"];
 
-/// `decoding` is any warning that turning the file into text gave.
+/// Reads and checks a catalogue. `decoding` is the warning, if any, from decoding the file as text.
 pub fn read(source: &Source, decoding: Option<Diagnostic>) -> Result<Shipyard, Error> {
     let table = Table::read(source, &COLUMNS)?;
     check_shape(&table, source)?;
@@ -42,7 +42,8 @@ pub fn read(source: &Source, decoding: Option<Diagnostic>) -> Result<Shipyard, E
         let actions = ability::parse(abilities, name, &yard.names, &locate, &mut findings);
         let figures = [&classes, &ap, &lp, &manpower].map(|column| column[row]);
         flawed.push(findings.errors() > errors || figures.contains(&None));
-        // A stand-in that suits every column, so that the other checks can go on.
+        // A bad cell is replaced by 1, which is valid in every column, so that checking can
+        // continue.
         let [class, ap, lp, manpower] = figures.map(|figure| figure.unwrap_or(1));
         let ids = yard.actions.len()..yard.actions.len() + actions.len();
         let evolution = actions.iter().position(|it| matches!(it.effect, Effect::Evolve { .. }));

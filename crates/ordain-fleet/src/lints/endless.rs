@@ -1,9 +1,9 @@
 //! Finds ships that can create or trigger themselves without end.
 //!
-//! The graph has a node for each occasion on which a type acts: its go, and each of its triggers.
-//! An action leads to the occasions that it can bring about. A cycle may still end, as shots run
-//! out of LP to take. So it counts only if none of its steps uses anything up, or if an action on
-//! one of its occasions gives back what they use.
+//! The graph has a node for each *occasion* on which a ship type acts: its turn, and each of its
+//! triggers. An action has an edge to each occasion that it can cause. A cycle may still end, for
+//! example when shots have no LP left to take. So a cycle is reported only if none of its edges
+//! consumes anything, or if an action on one of its occasions restores what is consumed.
 
 use std::collections::BTreeMap;
 
@@ -21,9 +21,10 @@ use crate::catalogue::ActionId;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Node {
-    /// A type on an occasion: 0 for its go, and from 1 for the triggers.
+    /// A ship type and an occasion on which it acts: 0 is its turn, and 1 onwards are the triggers.
     Type(Kind, usize),
-    /// Stands between an action on any type and all those types, or the edges would be quadratic.
+    /// An occasion for all the types in a class. Actions that match any type go through this node,
+    /// which avoids a quadratic number of edges.
     Class(Class, usize),
 }
 
@@ -35,7 +36,7 @@ struct Edge {
     from: Node,
     to: Node,
     action: Option<ActionId>,
-    /// Whether it uses up LP, living ships or goes.
+    /// Whether the action uses up something finite: LP, living ships or turns.
     consumes: bool,
 }
 
@@ -49,7 +50,8 @@ pub fn check(survey: &Survey, findings: &mut Findings) {
         let is_endless = (!edge.consumes && lasting.holding(edge).is_some())
             || all.holding(edge).is_some_and(|cycle| renewed[cycle]);
         let (Node::Type(kind, _), Some(id)) = (edge.from, edge.action) else { continue };
-        // The edges are in the order of their types, and once is enough for each.
+        // Warn only once for each type. The edges are sorted by type, so the last warning is enough
+        // to check.
         if !is_endless || warned.replace(kind) == Some(kind) {
             continue;
         }
@@ -84,7 +86,8 @@ fn edges(survey: &Survey) -> Vec<Edge> {
     for (owner, id, action) in survey.actions() {
         let from = Node::Type(owner, occasion(action.trigger));
         for (to, consumes) in consequences(survey, owner, action) {
-            // Nothing takes a go after one that ends the battle.
+            // A ship that retreats on its turn ends the battle, so no cycle continues through that
+            // turn.
             let is_last = matches!(to, Node::Type(kind, 0) if retreats[usize::from(kind)]);
             edges.extend((!is_last).then_some(Edge { from, to, action: Some(id), consumes }));
         }
@@ -96,7 +99,8 @@ fn edges(survey: &Survey) -> Vec<Edge> {
     edges
 }
 
-/// The occasions that an action can bring about, and whether it uses anything up on the way.
+/// Returns the nodes that an action can lead to, each with whether the action uses up something
+/// finite on the way.
 fn consequences(survey: &Survey, owner: Kind, action: &Action) -> Vec<(Node, bool)> {
     let in_classes = |classes: ClassSet, trigger| {
         members(classes).map(move |class| Node::Class(class, occasion(Some(trigger))))
@@ -108,7 +112,7 @@ fn consequences(survey: &Survey, owner: Kind, action: &Action) -> Vec<(Node, boo
             any(Trigger::Hit).chain(any(Trigger::Destruction)).collect()
         }
         Effect::SelfDestruct => vec![(destroyed, true)],
-        // A formula for a count is the way to make a cycle end.
+        // Only fixed counts make an edge, because a formula is how authors make a cycle end.
         Effect::Create { count, kind, .. } if count.fixed().is_some_and(|count| count > 0) => {
             vec![(Node::Type(*kind, 0), false)]
         }
@@ -132,7 +136,8 @@ fn consequences(survey: &Survey, owner: Kind, action: &Action) -> Vec<(Node, boo
     }
 }
 
-/// If an action can destroy, how far below 0 it leaves a wreck at the least.
+/// Returns the least distance below 0 LP at which an action leaves a wreck, or `None` if the action
+/// cannot destroy a ship.
 fn wreck_depth(action: &Action) -> Option<i64> {
     match &action.effect {
         Effect::Fire | Effect::Counted(_, Deed::Blast) => Some(0),
@@ -146,7 +151,8 @@ fn wreck_depth(action: &Action) -> Option<i64> {
     }
 }
 
-/// For each cycle, whether some action on its occasions gives back what the others use up.
+/// Returns, for each cycle, whether an action at one of its nodes restores the LP or ships that the
+/// cycle uses up.
 fn renewed_cycles(survey: &Survey, cycles: &Cycles, edges: &[Edge]) -> Vec<bool> {
     let mut depths = vec![i64::MAX; cycles.count];
     for edge in edges {
@@ -160,7 +166,7 @@ fn renewed_cycles(survey: &Survey, cycles: &Cycles, edges: &[Edge]) -> Vec<bool>
         let Some(&cycle) = cycles.of_node.get(&Node::Type(owner, occasion(action.trigger))) else {
             continue;
         };
-        // Healing is of no use to a wreck.
+        // Under these two triggers the ship is already a wreck, so healing cannot keep it going.
         let is_living = !matches!(action.trigger, Some(Trigger::Destruction | Trigger::Blast));
         renewed[cycle] |= match &action.effect {
             Effect::Create { count, .. } => count.fixed().is_some_and(|count| count > 0),
@@ -192,7 +198,8 @@ impl Cycles {
                 .map(|node| *indexes.entry(node).or_insert_with(|| graph.add_node(node)));
             graph.add_edge(from, to, ());
         }
-        // Not Tarjan's, which petgraph writes with recursion.
+        // Kosaraju's algorithm is used because petgraph's Tarjan is recursive and could overflow
+        // the stack.
         let components = kosaraju_scc(&graph);
         let members = components
             .iter()
@@ -204,7 +211,8 @@ impl Cycles {
         }
     }
 
-    /// The component that an edge lies within, if it lies on a cycle.
+    /// Returns the component that contains both ends of `edge`, or `None` if the edge is on no
+    /// cycle.
     fn holding(&self, edge: &Edge) -> Option<usize> {
         let component = self.of_node.get(&edge.from)?;
         (Some(component) == self.of_node.get(&edge.to)).then_some(*component)

@@ -11,7 +11,8 @@ use crate::catalogue::ActionId;
 pub fn check(survey: &Survey, findings: &mut Findings) {
     let yard = survey.yard;
     for owner in yard.kinds() {
-        // Whether the actor is surely a wreck by now: in its go, and under each trigger.
+        // Whether the actor is certainly a wreck at this point in its actions. Index 0 is for its
+        // turn, and the others are for each trigger.
         let mut is_wreck = [false; 1 + Trigger::ALL.len()];
         is_wreck[1 + Trigger::Blast as usize] = true;
         is_wreck[1 + Trigger::Destruction as usize] = true;

@@ -8,7 +8,8 @@ use ordain_kit::Findings;
 
 use crate::catalogue::Shipyard;
 
-/// A row is `flawed` if it has an error, so that some of its figures or actions are not known.
+/// Runs the lints. `flawed` marks the rows with errors, whose numbers or actions are partly
+/// unknown.
 pub fn check(yard: &Shipyard, flawed: &[bool], findings: &mut Findings) {
     let survey = survey::Survey::of(yard, flawed);
     idle::check(&survey, findings);

@@ -1,11 +1,12 @@
-//! What could happen to each type in some battle of a catalogue. In doubt, a thing could.
+//! Works out what could happen to each ship type in any battle of a catalogue. The analysis is
+//! conservative: whatever it cannot rule out counts as possible.
 
 use crate::ability::{
     Action, CLASSES, Class, Classes, Deed, Effect, Kind, Pick, Sides, Trigger, Types,
 };
 use crate::catalogue::{ActionId, LoadoutId, Shipyard};
 
-/// A bit for each class.
+/// A set of ship classes, with a bit for each class.
 pub type ClassSet = u8;
 
 pub fn members(set: ClassSet) -> impl Iterator<Item = Class> {
@@ -16,21 +17,23 @@ const ANY_CLASS: ClassSet = (1 << CLASSES) - 1;
 
 pub struct Survey<'a> {
     pub yard: &'a Shipyard,
-    /// By type.
+    /// What is known about each ship type, indexed by `Kind`.
     facts: Vec<Facts>,
-    /// What befalls ships of any type, by class.
+    /// For each class, what can happen to its ships through actions that match any type.
     general: [Fate; CLASSES],
     /// Whether some row has an error. An action that could not be read might do anything.
     pub is_partial: bool,
-    /// Whether a wreck can come back to life between two actions of its own.
+    /// Whether a triggered `reconst` may exist, which could revive a wreck between two of its
+    /// actions.
     pub has_triggered_reconst: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Facts {
-    /// Its own class, and those that it is created in.
+    /// The classes that ships of this type can be in: its own, and any that `create` puts it in.
     classes: ClassSet,
-    /// A ship that clones, or whose row has an error, may have any AP, LP and abilities.
+    /// Whether the type may have any AP, LP and abilities, because it clones or its row has an
+    /// error.
     is_unforeseeable: bool,
     fate: Fate,
 }
@@ -93,7 +96,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Every action, with the type that has it.
+    /// Returns every action in the catalogue, with the ship type that owns it and its id.
     pub fn actions(&self) -> impl Iterator<Item = (Kind, ActionId, &'a Action)> + use<'a> {
         let yard = self.yard;
         let of = move |kind| {
@@ -106,7 +109,7 @@ impl<'a> Survey<'a> {
         self.facts[usize::from(kind)].classes
     }
 
-    /// The classes in which an action of `owner` can take ships.
+    /// Returns the classes in which `pick` can select ships when a ship of type `owner` acts.
     pub fn reach(&self, owner: Kind, pick: &Pick) -> ClassSet {
         match (pick.classes, pick.sides) {
             (Classes::One(class), _) => 1 << class,
@@ -121,7 +124,8 @@ impl<'a> Survey<'a> {
             || members(self.classes(kind)).any(|class| befall(&self.general[class]))
     }
 
-    /// Whether any ability causes this trigger in a type. Any battle may have shots and wrecks.
+    /// Whether `trigger` can ever fire for this type. Hits and destruction always count as
+    /// possible.
     pub fn may_meet(&self, kind: Kind, trigger: Trigger) -> bool {
         matches!(trigger, Trigger::Hit | Trigger::Destruction)
             || self.may(kind, |fate| fate.triggers[trigger as usize])
@@ -133,7 +137,7 @@ impl<'a> Survey<'a> {
             || self.may(kind, |fate| fate.gains_ap)
     }
 
-    /// Why no ship of a type ever matches a deed, if that is so.
+    /// Returns the reason why `deed` can never affect a ship of this type, or `None` if it might.
     pub fn immunity(&self, kind: Kind, deed: &Deed) -> Option<&'static str> {
         let loadout = self.yard.loadout(LoadoutId::of(kind));
         match deed {

@@ -1,6 +1,6 @@
-//! Random catalogues and fleets give the same battle as the naive rules do.
+//! Checks on random catalogues and fleets that the library agrees with the reference in `naive`.
 //!
-//! `ORDAIN_CASES=100000` runs more.
+//! Set `ORDAIN_CASES=100000` to run more cases.
 
 use std::collections::BTreeSet;
 
@@ -69,7 +69,7 @@ impl Dice {
 
     fn designs(&mut self) -> Vec<Design> {
         let (types, classes) = (2 + self.0.below(5), 1 + self.0.below(4));
-        // Runs of plain shots take a path of their own.
+        // Often make types that only fire, to exercise the fast path for runs of plain shots.
         let plain_one_in = self.pick(&[1, 2, 2, 9, 9, 9]);
         let design = |_| Design {
             class: 1 + self.0.below(classes),
@@ -84,7 +84,8 @@ impl Dice {
         (0..types).map(design).collect()
     }
 
-    /// Some lines span several words of an index.
+    /// Returns a random fleet. Some are large enough to span several 64-bit words of a search
+    /// index.
     fn fleet(&mut self, types: usize) -> Vec<usize> {
         let most = self.pick(&[2, 4, 4, 10, 90]);
         let groups = 0..1 + self.0.below(5);
@@ -92,7 +93,8 @@ impl Dice {
     }
 }
 
-/// Each action's message is its name, so the report says how many ships it affected.
+/// Writes an ability in the catalogue's syntax. Its message contains its name, so that the report
+/// shows how many ships each action affected.
 fn written(ability: &Ability) -> String {
     let Ability { trigger, name, side, count, class, kind, ap, lp } = ability;
     let action = match *name {

@@ -1,4 +1,4 @@
-//! The table of ships, and the text of a fleet.
+//! Tests the parsing of ship catalogues and of fleets.
 
 use ordain::Source;
 use ordain_fleet::Catalogue;

@@ -1,4 +1,4 @@
-//! Whole battles whose every shot is known.
+//! Tests the course of whole battles, down to the order of their shots.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Abilities in English.
+//! Tests the English descriptions of abilities.
 
 use std::collections::BTreeMap;
 

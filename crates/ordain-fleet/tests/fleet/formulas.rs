@@ -1,10 +1,11 @@
-//! Fields that are a `{formula}`.
+//! Tests the fields of actions that are written as a `{formula}`.
 
 use ordain_fleet::{Battle, Side};
 
 use crate::support::{assert_starts, fight, findings, listed, ships, shown, table, try_fight};
 
-/// What is left of 20 hulks after one ship of 5 AP and 7 LP, beside two hulks of its own, has acted.
+/// Checks what is `left` of 20 enemy hulks after a ship with `abilities` has acted. That ship has 5
+/// AP and 7 LP, and two hulks on its own side.
 #[track_caller]
 fn check(abilities: &str, left: &str) {
     let outcome = fight(&ships(&[&format!("x,1,5,7,1: {abilities}")]), "x, 2 hulk", "20 hulk");
@@ -25,7 +26,7 @@ fn a_count_reads_the_battle_and_rounds_down() {
 fn amounts_are_read_once_as_the_action_starts() {
     check("mod,enemy,3,1,all,+,0,{-target.lp}", "17 hulk");
     check("f|mod,enemy,3,1,all,+,0,{-target.lp}", "19 hulk");
-    // 100 * 0.29 is 29 exactly, which a loss of 28 does not sink.
+    // 100 LP times 0.29 must be exactly 29, so that the hulk survives a loss of 28.
     check(
         "mod,enemy,1,1,all,*,1,10|mod,enemy,1,1,all,*,1,{0.29}|mod,enemy,1,1,all,+,0,-28",
         "20 hulk",

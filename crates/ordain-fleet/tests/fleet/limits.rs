@@ -1,4 +1,4 @@
-//! Endless and quadratic battles stop, and large linear ones do not.
+//! Tests that the limits stop endless and quadratic battles, but not large battles of linear cost.
 
 use ordain::Source;
 use ordain_fleet::{Battle, Catalogue, Side, Tournament};
@@ -52,7 +52,7 @@ fn a_long_chain_of_triggers_is_no_loop() {
     assert_eq!(listed(fight(&ships, "duellist", "duellist").survivors(Side::Attacker)), "");
 }
 
-/// At this size, a search that walked the line would pass the limit a hundred times over.
+/// At this size, a linear scan for each search would exceed the work limit a hundred times over.
 #[test]
 fn searches_that_find_little_stay_within_the_limit() {
     let ships = game();

@@ -1,8 +1,9 @@
-//! Warnings of abilities that never act, or never end.
+//! Tests the warnings about abilities that never act or never end.
 
 use crate::support::{assert_starts, findings, ships, table, try_fight};
 
-/// The first row gets one warning that holds `reason`, and none once `cure` joins the catalogue.
+/// Asserts that `row` gets one `never-acts` warning that contains `reason`, and no warning once the
+/// row `cure` is added to the catalogue.
 #[track_caller]
 fn never_acts(row: &str, reason: &str, cure: Option<&str>) {
     let found = findings(&table(&[row]));

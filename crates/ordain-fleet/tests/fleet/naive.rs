@@ -1,4 +1,4 @@
-//! A battle written straight from the manual, with a full scan for every question.
+//! A reference battle, written straight from the manual, that uses a full scan for every search.
 //!
 //! It shares nothing with the library but the order of its random draws.
 
@@ -8,7 +8,7 @@ use ordain::Random;
 
 const BOUND: i64 = 1_000_000_000;
 
-/// Battles that run longer are taken to be endless.
+/// A battle with more actions or ships than this is assumed to be endless.
 const PATIENCE: usize = 1500;
 
 pub struct Design {
@@ -22,12 +22,12 @@ pub struct Design {
 #[derive(Clone, Default)]
 pub struct Ability {
     pub trigger: Option<&'static str>,
-    /// `+` and `*` stand for `mod`.
+    /// The action's name, except that `mod` is named by its operator, `+` or `*`.
     pub name: &'static str,
     pub side: &'static str,
     pub count: &'static str,
     pub class: &'static str,
-    /// `all`, `itself`, or a type's number after `t`.
+    /// The ship type that the action names: `all`, `itself`, or `t` and a type's index, as in `t2`.
     pub kind: String,
     pub ap: &'static str,
     pub lp: &'static str,
@@ -37,7 +37,7 @@ pub struct Ability {
 struct Ship<'a> {
     label: String,
     kind: usize,
-    /// None for a created ship.
+    /// The side that the ship started on, or `None` if it was created during the battle.
     origin: Option<usize>,
     side: usize,
     class: usize,
@@ -49,7 +49,8 @@ struct Ship<'a> {
     shielded: bool,
     disabled: bool,
     recycled: bool,
-    /// It has been shuffled, and neither it nor a later ship of its class has played a part since.
+    /// Whether the ship has been shuffled, and neither it nor a later ship of its class has
+    /// influenced the battle since.
     hidden: bool,
 }
 
@@ -77,7 +78,7 @@ pub struct Ending {
     pub survivors: [BTreeMap<String, u64>; 2],
     pub lost: [BTreeMap<String, u64>; 2],
     pub shots: Vec<String>,
-    /// For each side, the ships that each name of action affected.
+    /// For each side, the number of ships affected, keyed by the name of the action.
     pub affected: [BTreeMap<String, u64>; 2],
 }
 
@@ -93,7 +94,8 @@ struct War<'a> {
     ending: Ending,
 }
 
-/// Fleets are lists of types. Without a seed nothing is shuffled. None if the battle seems endless.
+/// Fights a battle between two fleets, each a list of indices into `designs`. Without a seed
+/// nothing is shuffled. Returns `None` if the battle seems endless.
 pub fn fight(
     designs: &[Design],
     fleets: &[Vec<usize>; 2],
@@ -101,7 +103,7 @@ pub fn fight(
     seed: Option<u64>,
 ) -> Option<Ending> {
     let mut random = seed.map(Random::new);
-    // The library draws the first side even when it is given.
+    // The library draws the first side even when it is given, so consume the same random number.
     random.iter_mut().for_each(|random| _ = random.below(2));
     let (ships, lines, queue, ending) = Default::default();
     let mut war =
@@ -192,7 +194,8 @@ impl<'a> War<'a> {
         Some(())
     }
 
-    /// Whether the side goes again.
+    /// Plays a ship's turn. Returns whether its side moves again, or `None` if the battle seems
+    /// endless.
     fn go(&mut self, actor: usize) -> Option<bool> {
         self.change(actor, "", |ship| ship.acted = true);
         let (mut again, mut cloned) = (false, false);
@@ -231,7 +234,8 @@ impl<'a> War<'a> {
         Some(affected)
     }
 
-    /// In hundredths, which hold every decimal that is generated.
+    /// Evaluates a numeric field in hundredths, which is exact for every decimal that the test
+    /// generates. Returns `None` if a formula reads a missing target.
     fn number(&self, actor: usize, text: &str) -> Option<i64> {
         let ship = &self.ships[actor];
         let target = self.target_on(1 - ship.side).map(|id| &self.ships[id]);

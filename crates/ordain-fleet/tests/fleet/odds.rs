@@ -1,4 +1,4 @@
-//! Odds and balance.
+//! Tests the odds of a battle, and balance tournaments.
 
 use ordain_fleet::{Battle, Odds, Side, Tournament};
 

@@ -1,8 +1,8 @@
-//! Messages, their flags, and the rest of the report.
+//! Tests the battle report, including the messages of actions and their flags.
 
 use crate::support::{fight, game, ships};
 
-/// The attacker's entries when three ships with these abilities meet `defender`.
+/// Checks the attacker's lines in the report when three ships with `abilities` attack `defender`.
 #[track_caller]
 fn check(abilities: &str, defender: &str, expected: &[&str]) {
     let report = fight(&ships(&[&format!("x,1,0,9,1: {abilities}")]), "3 x", defender).report();

@@ -5,12 +5,13 @@ use ordain_fleet::{Battle, Catalogue, Outcome, Side};
 
 pub const HEADER: &str = "name,class,ap,lp,manpower,abilities\n";
 
-/// The game's ships, and ours that reach every rule.
+/// Returns a catalogue of SpaceTrace's ships, plus extra ones so that every rule is exercised.
 pub fn game() -> Catalogue {
     Catalogue::read(&Source::new("ships.csv", include_str!("cases/ships.csv"))).unwrap()
 }
 
-/// A fighter (1/1), a hulk (0/10, no abilities), and `rows` such as `name,1,0,1,1: abilities`.
+/// Returns a CSV catalogue with a fighter (1 AP, 1 LP), a hulk (0 AP, 10 LP, no abilities) and
+/// `rows`, each written as `name,class,ap,lp,manpower: abilities`.
 pub fn table(rows: &[&str]) -> String {
     let row = |row: &&str| {
         let (figures, abilities) = row.split_once(": ").unwrap();
@@ -27,7 +28,7 @@ pub fn ships(rows: &[&str]) -> Catalogue {
     Catalogue::read(&Source::new("ships.csv", table(rows))).unwrap()
 }
 
-/// Each diagnostic of a table as `code <marked text> message; hints`.
+/// Reads a catalogue and formats each diagnostic as `code <marked text> message; hints`.
 pub fn findings(text: &str) -> Vec<String> {
     let read = Catalogue::read(&Source::new("ships.csv", text));
     let all = read.as_ref().map_or_else(Error::diagnostics, Catalogue::warnings);
@@ -40,14 +41,14 @@ pub fn shown(diagnostic: &Diagnostic, text: &str) -> String {
     format!("{} <{marked}> {}{hints}", diagnostic.code(), diagnostic.message())
 }
 
-/// There is one finding for each of `expected`, and it starts with that.
+/// Asserts that the lists are equally long, and that each finding starts with its expected text.
 #[track_caller]
 pub fn assert_starts(found: &[String], expected: &[&str]) {
     let starts = found.iter().zip(expected).all(|(found, start)| found.starts_with(start));
     assert!(starts && found.len() == expected.len(), "{found:#?}\nexpected {expected:#?}");
 }
 
-/// An unshuffled battle that the attacker begins.
+/// Fights a battle without shuffling, in which the attacker moves first.
 pub fn try_fight(ships: &Catalogue, attacker: &str, defender: &str) -> Result<Outcome, Error> {
     let (attacker, defender) = (ships.fleet(attacker)?, ships.fleet(defender)?);
     Battle::new(&attacker, &defender).first(Side::Attacker).shuffle(false).fight()

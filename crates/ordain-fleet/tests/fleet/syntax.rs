@@ -1,4 +1,4 @@
-//! What an ability string may look like, and what its mistakes are told.
+//! Tests the syntax of ability strings, and the diagnostics for mistakes in them.
 
 use ordain::{Random, Source};
 

@@ -1,4 +1,4 @@
-//! Stands for `x86` on other processors.
+//! Stubs that replace the `x86` module on other architectures.
 
 use std::marker::PhantomData;
 
@@ -8,7 +8,7 @@ use ordain_builtins::lanes::{Chunk, Kernels, Lanes};
 use crate::strip::{Strip, WIDE, WIDEST, Width};
 use crate::threaded::{Action, Handler, HandlerArgs, InstrSet};
 
-/// A width that this processor cannot have.
+/// An uninhabited stand-in for an x86 instruction set, which this architecture never has.
 #[derive(Clone, Copy)]
 pub enum Absent<const N: usize> {}
 

@@ -1,14 +1,14 @@
 //! Lends a borrowed job to threads that are already spinning.
 //!
-//! A tick has dozens of parallel steps that each take some microseconds, and waking a thread takes
-//! longer than that. So helpers stay for a short while after each job, and the caller never waits
-//! for a helper that has not begun.
+//! A tick has dozens of parallel steps that each take a few microseconds, and waking a thread takes
+//! longer than that. So helper threads spin for a short while after each job, and the caller never
+//! waits for a helper that has not begun the job.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
-/// A helper leaves after this many turns of its loop with no job: a few hundred microseconds.
+/// A helper thread stops after spinning this many times without a job: a few hundred microseconds.
 const IDLE_SPINS: u32 = 6000;
 
 type Job<'a> = &'a (dyn Fn() + Sync);
@@ -16,13 +16,14 @@ type Job<'a> = &'a (dyn Fn() + Sync);
 #[derive(Default)]
 pub struct Crew {
     job: Mutex<Option<Job<'static>>>,
-    /// Counts the jobs, so that helpers can watch for one without taking the lock.
+    /// The number of jobs posted so far, which helpers poll to see a new job without taking the
+    /// lock.
     posted: AtomicU32,
-    /// The helpers that are inside a job.
+    /// The number of helper threads that are running a job.
     working: AtomicUsize,
-    /// The helpers that have been started and have not left.
+    /// The number of helper threads that have been started and have not yet stopped.
     helpers: AtomicUsize,
-    /// Held by the caller whose job is posted.
+    /// Held for the whole of `run`, so that only one caller at a time can post a job.
     turn: Mutex<()>,
 }
 
@@ -33,9 +34,9 @@ impl std::fmt::Debug for Crew {
 }
 
 impl Crew {
-    /// Runs `own`, and meanwhile lets each helper run `job` once. `start` is called for each helper
-    /// that is missing from the `wanted` number, and must have another thread call [`Self::help`].
-    /// If the crew is busy for another caller, only `own` runs.
+    /// Runs `own` on this thread, and meanwhile lets each helper thread run `job`, usually once.
+    /// `start` is called for each helper short of `wanted`, and must make another thread call
+    /// [`Self::help`]. If another caller is using the crew, only `own` runs.
     pub fn run(&self, wanted: usize, start: impl Fn(), job: Job, own: impl FnOnce()) {
         let _turn = match self.turn.try_lock() {
             Ok(turn) => turn,
@@ -44,8 +45,8 @@ impl Crew {
         };
         let _recall = Recall(self);
         // SAFETY: a helper copies the reference only under the lock, and counts itself as working
-        // before it unlocks. Dropping `_recall`, also in a panic, takes the reference away and waits
-        // until nobody is working. So no copy is used once this borrow has ended.
+        // before it unlocks. Dropping `_recall`, even in a panic, clears the reference and waits
+        // until no helper is working. So no copy is used after the borrow of `job` has ended.
         *self.lock() = Some(unsafe { std::mem::transmute::<Job, Job<'static>>(job) });
         self.posted.fetch_add(1, Release);
         for _ in self.helpers.load(Relaxed)..wanted {
@@ -55,7 +56,8 @@ impl Crew {
         own();
     }
 
-    /// Runs the jobs that are posted, until none has come for a while.
+    /// Makes this thread a helper: runs each job that is posted, and returns after a short idle
+    /// time.
     pub fn help(&self) {
         let _present = Decrement(&self.helpers);
         let (mut seen, mut idle) = (None, 0);
@@ -90,7 +92,8 @@ impl Drop for Decrement<'_> {
     }
 }
 
-/// Withdraws the job when it is dropped, and waits for the helpers that are inside it.
+/// A guard that, when dropped, withdraws the posted job and waits for the helpers that are running
+/// it.
 struct Recall<'a>(&'a Crew);
 
 impl Drop for Recall<'_> {
@@ -102,7 +105,7 @@ impl Drop for Recall<'_> {
                 spins += 1;
                 std::hint::spin_loop();
             } else {
-                // The helper may be waiting for this very core.
+                // Yield, because the helper thread may be waiting to be scheduled on this core.
                 std::thread::yield_now();
             }
         }

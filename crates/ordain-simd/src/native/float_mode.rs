@@ -8,8 +8,9 @@ use std::hint::black_box;
 use std::marker::PhantomData;
 
 thread_local! {
-    /// The host's mode while this thread runs Ordain's code, and none while it runs the host's.
-    /// Nested entries test this, as reading the control register takes several nanoseconds.
+    /// The host's saved mode while this thread runs Ordain's code, or `None` while it runs the
+    /// host's. Nested calls check this value, as reading the control register takes several
+    /// nanoseconds.
     static HOST: Cell<Option<FloatMode>> = const { Cell::new(None) };
 }
 
@@ -21,16 +22,16 @@ pub struct FloatMode(u32);
 #[must_use = "the mode is restored as soon as this is dropped"]
 pub struct FloatGuard {
     earlier_host: Option<FloatMode>,
-    /// What to write back to the register, if anything.
+    /// The mode to restore to the control register on drop, or `None` to leave the register alone.
     earlier_mode: Option<FloatMode>,
-    /// The register belongs to one thread.
+    /// Makes the guard `!Send`, because each thread has its own control register.
     not_send: PhantomData<*const ()>,
 }
 
 impl FloatMode {
     const DEFAULT: Self = Self(register::DEFAULT);
 
-    /// Modes that hosts are known to set, by name, for tests.
+    /// Returns non-default modes that hosts are known to set, each with a name. Tests use them.
     pub fn unusual() -> impl Iterator<Item = (&'static str, Self)> {
         register::UNUSUAL.iter().map(|&(name, bits)| (name, Self(bits)))
     }
@@ -41,21 +42,23 @@ impl FloatMode {
         Self(register::read())
     }
 
-    /// The mode of the thread that called Ordain.
+    /// Returns the mode that the host had set on this thread when it called Ordain.
     pub fn of_host() -> Self {
         HOST.get().unwrap_or_else(Self::current)
     }
 
-    /// Whether arithmetic is safe without a guard.
+    /// Whether this thread is already in the default mode, so that arithmetic needs no guard.
     #[inline]
     pub fn is_default() -> bool {
         HOST.get().is_some() || Self::current() == Self::DEFAULT
     }
 
-    /// Sets the default mode. Every public function that computes with floats starts with this.
+    /// Sets the default mode until the guard is dropped. Every public function that computes with
+    /// floats calls this first.
     ///
-    /// The compiler keeps calls and memory accesses inside the guard's life, but it may move
-    /// arithmetic whose result is only returned. For that, use [`compute`](Self::compute).
+    /// The compiler keeps calls and memory accesses within the guard's lifetime, but it may move
+    /// arithmetic whose result is only returned. For such arithmetic, use
+    /// [`compute`](Self::compute).
     #[inline]
     pub fn enter() -> FloatGuard {
         match HOST.get() {
@@ -67,21 +70,21 @@ impl FloatMode {
         }
     }
 
-    /// Runs arithmetic in the default mode, where the compiler cannot move it out.
+    /// Runs `arithmetic` in the default mode, and keeps the compiler from moving it past the guard.
     #[inline]
     pub fn compute<T>(arithmetic: impl FnOnce() -> T) -> T {
         let _mode = Self::enter();
         black_box(black_box(arithmetic)())
     }
 
-    /// As [`enter`](Self::enter), in a pool's job for a host that has this mode. Host functions
-    /// then run in the same mode whichever thread calls them.
+    /// Like [`enter`](Self::enter), but for a job on a pool thread, with `self` as the host's mode.
+    /// Host functions then run in the same mode whichever thread calls them.
     pub fn enter_job(self) -> FloatGuard {
         Self::DEFAULT.replace(Self::current(), Some(self))
     }
 
-    /// Gives the host its own mode while Ordain calls it. The default mode comes back afterwards,
-    /// even if the host has set another.
+    /// Restores the host's mode for a callback into the host. Dropping the guard sets the default
+    /// mode again, even if the callback has changed the mode.
     #[inline]
     pub fn leave() -> FloatGuard {
         let Some(host) = HOST.get() else { return FloatGuard::new(None, None) };
@@ -127,7 +130,8 @@ impl Drop for FloatGuard {
 /// Turns -0 into 0 without arithmetic, so that reading a stored number needs no guard.
 #[inline]
 pub fn without_negative_zero(number: f64) -> f64 {
-    // A test for either zero would be compiled as `== 0.0`, which a flushed subnormal also passes.
+    // This compares with the bits of -0 alone. A test for both zeros would compile to `== 0.0`,
+    // which is also true of a subnormal if the host flushes those to zero.
     if number.to_bits() == (-0.0_f64).to_bits() { 0.0 } else { number }
 }
 
@@ -135,9 +139,9 @@ pub fn without_negative_zero(number: f64) -> f64 {
 mod register {
     use std::arch::asm;
 
-    /// Every exception is masked, and rounding is to the nearest.
+    /// The default MXCSR value, which masks every exception and rounds to nearest.
     pub const DEFAULT: u32 = 0x1f80;
-    /// These bits only record which exceptions have happened.
+    /// The MXCSR status flags, which only record past exceptions and are not part of the mode.
     const STATUS: u32 = 0x3f;
 
     pub const UNUSUAL: &[(&str, u32)] = &[
@@ -151,7 +155,7 @@ mod register {
     #[inline]
     pub fn read() -> u32 {
         let mut bits = std::mem::MaybeUninit::<u32>::uninit();
-        // SAFETY: every x86-64 processor has the instruction, which fills these four bytes.
+        // SAFETY: every x86-64 processor has `stmxcsr`, which initialises all four bytes of `bits`.
         unsafe {
             asm!("stmxcsr [{}]", in(reg) bits.as_mut_ptr(), options(nostack, preserves_flags));
             bits.assume_init() & !STATUS
@@ -172,7 +176,7 @@ mod register {
 
     pub const DEFAULT: u32 = 0;
 
-    /// Few of these processors can trap, and the others ignore the bits that ask for it.
+    /// There is no trapping mode here, because most AArch64 processors ignore the trap-enable bits.
     pub const UNUSUAL: &[(&str, u32)] = &[
         ("flush to zero", 1 << 24),
         ("round up", 1 << 22),
@@ -195,7 +199,8 @@ mod register {
     }
 }
 
-/// WebAssembly has only one mode. On other processors the host must keep the default.
+/// A stub that does nothing. WebAssembly has only one floating-point mode, and on other
+/// architectures the host must keep the default.
 #[cfg(any(miri, not(any(target_arch = "x86_64", target_arch = "aarch64"))))]
 mod register {
     pub const DEFAULT: u32 = 0;

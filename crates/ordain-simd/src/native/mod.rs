@@ -1,5 +1,5 @@
-//! The only `unsafe` in the engine: what safe code cannot ask of the processor, and the benchmark
-//! showed to be worth having. Each part has a portable form that gives the same bits.
+//! The only `unsafe` code in the engine: processor features that safe code cannot use, and that the
+//! benchmark showed to be worthwhile. Each has a portable form with bit-identical results.
 #![allow(unsafe_code)]
 
 mod crew;
@@ -14,19 +14,21 @@ pub use view::View;
 pub use x86::{Avx2, Avx512};
 pub(crate) use x86::{OctHandler, QuadHandler};
 
-/// Hints that these values will soon be read. Kernels read memory in short bursts, which the
-/// processor does not see coming, so over tables larger than its caches they would mostly wait.
+/// Prefetches `values` into the cache. Kernels read memory in short bursts that the hardware
+/// prefetcher does not predict, so they would otherwise stall on tables larger than the caches.
 #[inline(always)]
 pub fn prefetch<T>(values: &[T]) {
     prefetch_into::<T, 1>(values.as_ptr(), values.len());
 }
 
-/// Into the first or the second level of cache. The second can wait for more lines at a time.
+/// Prefetches `count` values into the L1 cache if `LEVEL` is 1, and otherwise into L2, which can
+/// have more cache lines in flight at once.
 #[inline(always)]
 fn prefetch_into<T, const LEVEL: u8>(first: *const T, count: usize) {
     for at in (0..count).step_by(crate::per_line::<T>()) {
         let value = first.wrapping_add(at);
-        // SAFETY: every x86-64 processor has the instruction, which changes nothing and takes any address.
+        // SAFETY: every x86-64 processor can prefetch, which has no side effects and accepts any
+        // address.
         #[cfg(target_arch = "x86_64")]
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};

@@ -1,4 +1,4 @@
-//! Calls of the dialect's functions and of the host's.
+//! Lowers calls to the dialect's built-in functions and to the host's functions.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::calls::bad_call;
 use crate::silvertree::ast::{self, ExprKind as Ast, Op};
 use crate::silvertree::{FUNCTIONS, values};
 
-/// The text of `name` or `object.name`.
+/// Returns the text of a name or a dotted path such as `object.name`, or `None` for anything else.
 fn path(expr: &ast::Expr) -> Option<String> {
     let name = |expr: &ast::Expr| {
         if let Ast::Name(name) = &expr.kind { Some(name.to_string()) } else { None }
@@ -146,7 +146,8 @@ impl Lowering<'_, '_> {
             self.shaped(term, builtin.params.get(1).map_or(Shape::Bool, |(_, shape)| *shape));
         let selection =
             Selection { element, ty: Type::Any, index, source: Source::List(list), filter: None };
-        // It is never remembered, as values of different types do not compare.
+        // The aggregate's result is never memoised, because `any` values of different types cannot
+        // be compared as cache keys.
         let aggregate =
             ExprKind::Aggregate(Arc::new(Aggregate::new(fold, selection, vec![term], None)));
         let otherwise = match fold {
@@ -162,7 +163,8 @@ impl Lowering<'_, '_> {
         (self.checker.build().builtin(&values::FOUND_OR, args, Type::Any, span), expected)
     }
 
-    /// Numbers and bools are converted as the signature says. All else is passed as it is.
+    /// Lowers a call to a host function. Arguments are converted for number and bool parameters,
+    /// and passed unchanged for all others.
     fn host_call(
         &mut self,
         name: &Name,

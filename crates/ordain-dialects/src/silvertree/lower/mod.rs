@@ -1,7 +1,8 @@
-//! The Silver Tree dialect, lowered to the typed tree.
+//! Lowers a Silver Tree syntax tree to the checker's typed tree.
 //!
-//! What is sure to be an integer gets the type of a number, and so runs in lanes; the rest is `any`.
-//! A formula that is well formed always compiles, as a wrong type matters only where it is reached.
+//! An expression that is certainly an integer gets the type `Number`, so that it can be vectorised.
+//! Values of unknown type get `any`. Type errors are faults at run time, and so do not stop a
+//! well-formed formula from compiling.
 
 mod call;
 mod name;
@@ -18,21 +19,24 @@ use self::name::Scope;
 use crate::silvertree::ast::{self, ExprKind as Ast, Op};
 use crate::silvertree::values;
 
-/// A `where` binding is written out at each use, so a formula may grow by this many parts.
+/// The most nodes by which a formula may grow when each `where` binding is inlined at every use.
 const MOST_GROWTH: usize = 200_000;
 
 struct Lowering<'c, 'a> {
     checker: FormulaChecker<'c, 'a>,
     host: &'c HostInputs,
-    /// How many more parts may be lowered.
+    /// How many more syntax nodes may be lowered before the formula is rejected as too large.
     budget: usize,
-    /// Set in a branch that may never be reached, so that unknown names wait for the run.
+    /// Set while lowering a branch that may never run. Unknown names in it are reported at run time
+    /// instead of now.
     is_quiet: bool,
-    /// The names that have been reported, as one may be lowered many times.
+    /// The spans of the names already reported. A name may be lowered many times, but is reported
+    /// once.
     reported: BTreeSet<Span>,
 }
 
-/// An expression, and what the host's examples lead one to expect of it. That decides only warnings.
+/// A lowered expression, and the type that the host's example inputs suggest it will have. That
+/// expected type affects only warnings.
 type Lowered = (Expr, Type);
 
 pub fn lower<'c>(checker: FormulaChecker<'c, '_>, host: &'c HostInputs, tree: &ast::Expr) -> Expr {
@@ -141,7 +145,7 @@ impl Lowering<'_, '_> {
                 let equal = self.checker.build().builtin(&values::EQUAL, sides, Type::Bool, span);
                 return if op == Op::Eq { equal } else { self.checker.build().not(equal, span) };
             }
-            // Both sides always run.
+            // `and` and `or` do not short-circuit in this dialect, so they become `min` and `max`.
             Op::And | Op::Or => {
                 let [a, b] = [a, b].map(|side| {
                     let side = self.truth(side);
@@ -188,7 +192,8 @@ impl Lowering<'_, '_> {
         self.checker.build().builtin(conversion, vec![value], ty, span)
     }
 
-    /// Every value but a bool is an `any` as it stands.
+    /// Makes a value usable as an `any`. A bool becomes 0 or 1, and other values need no
+    /// conversion.
     fn any(&mut self, value: Expr) -> Expr {
         if value.ty == Type::Bool { self.checker.build().bool_to_number(value) } else { value }
     }
@@ -217,7 +222,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// `if`, whose branches may differ in type.
+    /// Builds an `if`. If its branches differ in type, the result has the type `any`.
     fn choice(&mut self, condition: Expr, a: Expr, b: Expr, span: Span) -> Expr {
         let (condition, a, b) = (self.truth(condition), self.any(a), self.any(b));
         let ty = if a.ty == b.ty { a.ty.clone() } else { Type::Any };
@@ -238,7 +243,7 @@ fn either(a: Type, b: Type) -> Type {
     if a == b { a } else { Type::Any }
 }
 
-/// What to expect of an element, where an object acts as a list of one.
+/// Returns the expected type of a list's elements. An object counts as a list of just that object.
 fn element_of(list: Type) -> Type {
     if let Type::List(element) = &list {
         Type::clone(element)

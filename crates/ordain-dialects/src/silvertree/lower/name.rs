@@ -1,4 +1,4 @@
-//! What a name means: scopes, `where` and `.`.
+//! Resolves names, through the scopes that `where`, `.` and list functions introduce.
 
 use std::cell::Cell;
 
@@ -17,13 +17,14 @@ use crate::silvertree::{FUNCTIONS, values};
 
 pub enum Scope<'s> {
     Inputs,
-    /// Each binding says whether it has been used.
+    /// The bindings of a `where`, by name. Each has its expression and a flag that is set on use.
     Where(&'s Map<&'s str, (&'s ast::Expr, &'s Cell<bool>)>, &'s Scope<'s>),
-    /// The left side of a `.`, which is the only scope.
+    /// The object on the left of a `.`. Only its fields are visible, and outer names are hidden.
     Object(Local, &'s Type, &'s Scope<'s>),
-    /// An element of a list: the only scope if it is an object, and else just `self`.
+    /// The current element of a list. If it is an object, its fields hide all outer names.
+    /// Otherwise it only binds `self`.
     Element(Local, &'s Type, &'s Scope<'s>),
-    /// The list of `a` and `b` that a sort compares.
+    /// The two-element list that holds `a` and `b`, the values that a `sort` is comparing.
     Pair(Local, &'s Type, &'s Scope<'s>),
 }
 
@@ -82,14 +83,16 @@ impl Lowering<'_, '_> {
             .zip(&used)
             .map(|((name, value), used)| (name.text.as_str(), (value, used)));
         let (value, expected) = self.expr(body, &Scope::Where(&by_name.collect(), outer));
-        // What is never used does not run, but its mistakes are still found.
+        // Unused bindings never run, but they are lowered anyway so that their mistakes are
+        // reported.
         for ((_, value), _) in bindings.iter().zip(&used).filter(|(_, used)| !used.get()) {
             self.expr(value, outer);
         }
         (self.enclosed(value), expected)
     }
 
-    /// Lets a value keep its own place in explanations and errors, under that of its caller.
+    /// Wraps a value in an empty `let`, so that it keeps its own span in explanations and errors
+    /// when the caller gives the result another span. Literals are not wrapped.
     fn enclosed(&mut self, value: Expr) -> Expr {
         let span = value.span;
         if value.mark == Mark::Literal { value } else { self.after(Vec::new(), value, span) }
@@ -237,8 +240,8 @@ impl Lowering<'_, '_> {
         left
     }
 
-    /// The start of a path, and how many dots it has, if the host offers no object of that name but
-    /// inputs whose names have dots.
+    /// Resolves the start of a path such as `a.b.c` when the host has no object `a`, but has inputs
+    /// with dotted names. Returns the dotted name and the number of dots in it.
     fn dotted_input(
         &self,
         first: &ast::Expr,
@@ -258,7 +261,8 @@ impl Lowering<'_, '_> {
         (used > 0).then_some((path, used))
     }
 
-    /// The names in a path need no lines of their own in an explanation.
+    /// Lowers one part of a dotted path. A plain name is marked as hidden, because it needs no line
+    /// of its own in an explanation.
     fn part_of_path(&mut self, part: &ast::Expr, scope: &Scope) -> Lowered {
         let (value, expected) = self.expr(part, scope);
         (
@@ -267,8 +271,9 @@ impl Lowering<'_, '_> {
         )
     }
 
-    /// Only the run can tell a list, whose right side is an index, from an object, whose right side
-    /// is in its scope. So that side is lowered both ways.
+    /// Lowers `left.right`. `right` is an index if `left` is a list, and is evaluated in the scope
+    /// of `left` if that is an object. This may be known only at run time, so `right` is lowered
+    /// both ways.
     fn dot(
         &mut self,
         (left, expected): Lowered,

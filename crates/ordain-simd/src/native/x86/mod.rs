@@ -1,5 +1,5 @@
-//! The vectors of x86-64. Their operations are only quick when inlined into a function that is
-//! compiled for them.
+//! The AVX2 and AVX-512 vector types. Their operations are fast only when inlined into a function
+//! that is compiled with the matching target features.
 
 mod oct;
 mod permute;
@@ -11,7 +11,8 @@ pub(crate) use oct::OctHandler;
 pub use quad::Avx2;
 pub(crate) use quad::QuadHandler;
 
-/// The proof that this processor has some features, and the handlers that use them.
+/// Defines a token type whose values prove that the processor has the given target features, and
+/// the type of the handlers that are compiled with those features.
 macro_rules! feature_set {
     (
         $(#[$doc:meta])*
@@ -27,19 +28,21 @@ macro_rules! feature_set {
                 ($(is_x86_feature_detected!($feature))&&+).then_some(Self(()))
             }
 
-            /// Runs a kernel, which must be inlined to be compiled for these features.
+            /// Runs `kernel`, which must be inlined to be compiled with this token's target
+            /// features.
             #[inline(always)]
             pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
                 $(#[target_feature(enable = $feature)])+
                 fn run<T>(kernel: impl FnOnce() -> T) -> T {
                     kernel()
                 }
-                // SAFETY: `self` proves them.
+                // SAFETY: `self` exists only if the processor has these target features.
                 unsafe { run(kernel) }
             }
         }
 
-        /// Unlike that of C, this way of calling passes eight vectors in registers on every system.
+        /// A pointer to a handler. It uses the System V calling convention, which unlike
+        /// `extern "C"` passes eight vectors in registers on every operating system.
         #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
         pub struct $handler<R: InstrSet>(handler_type!(unsafe extern "sysv64-unwind", $vector));
 
@@ -48,12 +51,12 @@ macro_rules! feature_set {
                 Self(handler::<R, A>)
             }
 
-            /// Only a function that is compiled for these vectors may pass them.
+            /// Calls the handler. Passing these vectors by value requires their target features.
             $(#[target_feature(enable = $feature)])+
             #[inline]
             fn call(&self, [a, b, c, d, e, f, g, h]: Strip<$vector>, args: HandlerArgs<R>) -> usize {
                 let HandlerArgs { instrs, numbers, lane, state } = args;
-                // SAFETY: the handler needs no more of the processor than this function does.
+                // SAFETY: the handler requires the same target features as this function.
                 unsafe { (self.0)(a, b, c, d, e, f, g, h, instrs, numbers, lane, state) }
             }
         }
@@ -66,13 +69,13 @@ macro_rules! feature_set {
     };
 }
 
-/// Methods that are each some instructions on vectors.
+/// Defines vector methods whose bodies are expressions of intrinsics.
 macro_rules! methods {
     ($($name:ident($own:ident $(, $arg:ident)*) => $result:expr),+ $(,)?) => {$(
         #[inline(always)]
         fn $name(self $(, Self($arg): Self)*) -> Self {
             let $own = self.0;
-            // SAFETY: a vector proves its instructions.
+            // SAFETY: a value of the vector type exists only if the processor has its instructions.
             Self(unsafe { $result })
         }
     )+};
@@ -87,7 +90,7 @@ macro_rules! operators {
     )+};
 }
 
-/// Calls a comparing instruction, which takes the comparison as a constant.
+/// Calls a comparison intrinsic, turning the run-time `Compare` into the constant that it needs.
 macro_rules! compare {
     ($instruction:ident($op:expr, $a:expr, $b:expr)) => {
         match $op {

@@ -13,12 +13,13 @@ use ordain_builtins::lanes::{Chunk, Kernels, Lanes};
 use ordain_builtins::{Compare, Vector};
 
 feature_set!(
-    /// Proof that this processor has AVX-512. VBMI2 leaves out the early ones that it slows down.
+    /// Proof that this processor has AVX-512. Requiring VBMI2 excludes the early processors that
+    /// AVX-512 slows down.
     Avx512("avx512f", "avx512vl", "avx512dq", "avx512bw", "avx512vbmi2", "bmi1", "bmi2", "lzcnt", "popcnt"):
         OctHandler of WIDEST lanes in Oct
 );
 
-/// Only an [`Avx512`] makes one, so it too is proof of that.
+/// A vector of eight `f64`s. Only an [`Avx512`] can create one, so it also proves AVX-512 support.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Oct(__m512d);
@@ -50,13 +51,13 @@ impl Vector for Oct {
 
     #[inline(always)]
     fn holds(self, op: Compare, Self(other): Self) -> Self {
-        // SAFETY: an oct proves AVX-512.
+        // SAFETY: an `Oct` exists only if the processor has AVX-512.
         Avx512(()).holding(unsafe { compare!(_mm512_cmp_pd_mask(op, self.0, other)) }.into(), 0)
     }
 
     #[inline(always)]
     fn bits(self) -> u32 {
-        // SAFETY: an oct proves AVX-512.
+        // SAFETY: an `Oct` exists only if the processor has AVX-512.
         unsafe { _mm512_movepi64_mask(_mm512_castpd_si512(self.0)) }.into()
     }
 }
@@ -66,19 +67,19 @@ impl Width<WIDEST> for Avx512 {
 
     #[inline(always)]
     fn splat(self, number: f64) -> Oct {
-        // SAFETY: `self` proves AVX-512.
+        // SAFETY: `self` exists only if the processor has AVX-512.
         Oct(unsafe { _mm512_set1_pd(number) })
     }
 
     #[inline(always)]
     fn strip(self, numbers: [f64; WIDEST]) -> Strip<Oct> {
-        // SAFETY: any bits are a value of either type.
+        // SAFETY: both types have the same size, and every bit pattern is valid for both.
         unsafe { transmute(numbers) }
     }
 
     #[inline(always)]
     fn numbers(self, strip: Strip<Oct>) -> [f64; WIDEST] {
-        // SAFETY: any bits are a value of either type.
+        // SAFETY: both types have the same size, and every bit pattern is valid for both.
         unsafe { transmute(strip) }
     }
 
@@ -88,7 +89,7 @@ impl Width<WIDEST> for Avx512 {
             #[inline(always)]
             |at| holding[at].bits() as u16,
         );
-        // SAFETY: `self` proves AVX-512.
+        // SAFETY: `self` exists only if the processor has AVX-512.
         unsafe {
             let (first, second) = (_mm512_kunpackb(b, a), _mm512_kunpackb(d, c));
             self.join([first, second, _mm512_kunpackb(f, e), _mm512_kunpackb(h, g)])
@@ -97,7 +98,7 @@ impl Width<WIDEST> for Avx512 {
 
     #[inline(always)]
     fn words_equal(self, a: [u32; WIDEST], b: [u32; WIDEST]) -> u64 {
-        // SAFETY: `self` proves AVX-512, and any bits are a vector.
+        // SAFETY: `self` proves AVX-512 support, and every bit pattern is a valid vector.
         unsafe {
             let [a, b] = transmute::<[[u32; WIDEST]; 2], [[__m512i; 4]; 2]>([a, b]);
             let mut equal = [0; 4];
@@ -110,22 +111,22 @@ impl Width<WIDEST> for Avx512 {
 
     #[inline(always)]
     fn holding(self, mask: u64, vector: usize) -> Oct {
-        // SAFETY: `self` proves AVX-512.
+        // SAFETY: `self` exists only if the processor has AVX-512.
         Oct(unsafe { _mm512_castsi512_pd(_mm512_movm_epi64((mask >> (8 * vector)) as u8)) })
     }
 
     #[inline(always)]
     fn dispatch<R: InstrSet>(self, to: &Handler<R>, x: Strip<Oct>, args: HandlerArgs<R>) -> usize {
-        // SAFETY: `self` proves AVX-512.
+        // SAFETY: `self` exists only if the processor has AVX-512.
         unsafe { to.oct.call(x, args) }
     }
 }
 
 impl Avx512 {
-    /// One mask of four, the first lowest.
+    /// Concatenates four 16-bit masks, with the first in the lowest bits.
     #[inline(always)]
     fn join(self, [a, b, c, d]: [u16; 4]) -> u64 {
-        // SAFETY: `self` proves AVX-512.
+        // SAFETY: `self` exists only if the processor has AVX-512.
         unsafe {
             let (low, high) =
                 (_mm512_kunpackw(b.into(), a.into()), _mm512_kunpackw(d.into(), c.into()));

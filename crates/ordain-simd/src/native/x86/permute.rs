@@ -5,7 +5,8 @@ use std::arch::x86_64::*;
 use super::Avx2;
 use crate::permute::SMALL_TABLE;
 
-/// For each set of a quad's lanes, the halves of those lanes, moved to the front.
+/// For each 4-bit mask, the permutation that moves the selected `f64` lanes to the front. Each lane
+/// takes two entries, because the instruction permutes 32-bit halves.
 static FRONT: [[u32; 8]; 16] = {
     let (mut front, mut at) = ([[0; 8]; 16], 0_usize);
     while at < 4 * 16 {
@@ -21,13 +22,14 @@ static FRONT: [[u32; 8]; 16] = {
 };
 
 impl Avx2 {
-    /// [`crate::permute::compress`] for the values of one word of the bitmap.
+    /// Runs [`crate::permute::compress`] on the 64 values that one word of the bitmap covers.
     #[inline(always)]
     pub(crate) fn compress(self, mut bits: u64, values: &[f64; 64], out: &mut [f64; 64]) {
         let mut count = 0;
         for quad in values.as_chunks::<4>().0 {
             let set = bits as usize % 16;
-            // SAFETY: `self` proves AVX2. No more values have been kept than came before this quad.
+            // SAFETY: `self` proves AVX2 support. `count` is at most the index of `quad` in
+            // `values`, so the store of four values stays within `out`.
             unsafe {
                 let order = _mm256_loadu_si256(FRONT[set].as_ptr().cast());
                 let kept =
@@ -38,7 +40,8 @@ impl Avx2 {
         }
     }
 
-    /// [`crate::permute::look_up`]. The halves of the entries are looked up apart, eight at a time.
+    /// The AVX2 form of [`crate::permute::look_up`]. It looks up the low and high 32 bits of the
+    /// entries separately, for eight indices at a time.
     pub(crate) fn look_up(
         self,
         table: &[u64; SMALL_TABLE],
@@ -46,14 +49,16 @@ impl Avx2 {
         out: &mut [[f64; 8]],
     ) {
         let halves = [table.map(|entry| entry as u32), table.map(|entry| (entry >> 32) as u32)];
-        // SAFETY: `self` proves AVX2, and every load and store is of a whole array or of its half.
+        // SAFETY: `self` proves AVX2 support, and each load or store covers an array or half of
+        // one.
         self.run(
             #[inline(always)]
             move || unsafe {
                 let last = _mm256_set1_epi32(SMALL_TABLE as i32 - 1);
                 for (places, out) in places.iter().zip(out) {
                     let places = _mm256_min_epu32(_mm256_loadu_si256(places.as_ptr().cast()), last);
-                    // Unpacking takes pairs from each half of a register in turn.
+                    // The unpacks below work within 128-bit halves, so reorder the indices to
+                    // compensate.
                     let places = _mm256_permute4x64_epi64::<0b11_01_10_00>(places);
                     let (low, high) = (among_16(&halves[0], places), among_16(&halves[1], places));
                     _mm256_storeu_ps(out.as_mut_ptr().cast(), _mm256_unpacklo_ps(low, high));
@@ -65,10 +70,10 @@ impl Avx2 {
 }
 
 /// # Safety
-/// It needs AVX2.
+/// The processor must support AVX2.
 #[inline(always)]
 unsafe fn among_16(words: &[u32; SMALL_TABLE], places: __m256i) -> __m256 {
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller guarantees AVX2, and both loads lie within `words`.
     unsafe {
         let first = _mm256_permutevar8x32_ps(_mm256_loadu_ps(words.as_ptr().cast()), places);
         let second = _mm256_permutevar8x32_ps(_mm256_loadu_ps(words[8..].as_ptr().cast()), places);

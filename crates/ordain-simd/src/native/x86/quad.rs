@@ -12,11 +12,12 @@ use ordain_builtins::lanes::{Chunk, Kernels, Lanes};
 use ordain_builtins::{Compare, Vector};
 
 feature_set!(
-    /// Proof that this processor has AVX2, and the instructions on bits that came with it.
+    /// Proof that this processor has AVX2, and the bit-manipulation instructions of that
+    /// generation.
     Avx2("avx2", "bmi1", "bmi2", "lzcnt", "popcnt"): QuadHandler of WIDE lanes in Quad
 );
 
-/// Only an [`Avx2`] makes one, so it too is proof of that.
+/// A vector of four `f64`s. Only an [`Avx2`] can create one, so it also proves AVX2 support.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Quad(__m256d);
@@ -48,13 +49,13 @@ impl Vector for Quad {
 
     #[inline(always)]
     fn holds(self, op: Compare, Self(other): Self) -> Self {
-        // SAFETY: a quad proves AVX2.
+        // SAFETY: a `Quad` exists only if the processor has AVX2.
         Self(unsafe { compare!(_mm256_cmp_pd(op, self.0, other)) })
     }
 
     #[inline(always)]
     fn bits(self) -> u32 {
-        // SAFETY: a quad proves AVX2.
+        // SAFETY: a `Quad` exists only if the processor has AVX2.
         unsafe { _mm256_movemask_pd(self.0) as u32 }
     }
 }
@@ -64,32 +65,33 @@ impl Width<WIDE> for Avx2 {
 
     #[inline(always)]
     fn splat(self, number: f64) -> Quad {
-        // SAFETY: `self` proves AVX2.
+        // SAFETY: `self` exists only if the processor has AVX2.
         Quad(unsafe { _mm256_set1_pd(number) })
     }
 
     #[inline(always)]
     fn strip(self, numbers: [f64; WIDE]) -> Strip<Quad> {
-        // SAFETY: any bits are a value of either type.
+        // SAFETY: both types have the same size, and every bit pattern is valid for both.
         unsafe { transmute(numbers) }
     }
 
     #[inline(always)]
     fn numbers(self, strip: Strip<Quad>) -> [f64; WIDE] {
-        // SAFETY: any bits are a value of either type.
+        // SAFETY: both types have the same size, and every bit pattern is valid for both.
         unsafe { transmute(strip) }
     }
 
     #[inline(always)]
     fn mask(self, holding: Strip<Quad>) -> u64 {
-        // SAFETY: `self` proves AVX2, and any bits are a vector.
+        // SAFETY: `self` proves AVX2 support, and every bit pattern is a valid vector.
         unsafe {
             let [a, b, c, d, e, f, g, h] = transmute::<Strip<Quad>, Strip<__m256i>>(holding);
             let bytes = _mm256_packs_epi16(
                 _mm256_packs_epi32(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d)),
                 _mm256_packs_epi32(_mm256_packs_epi32(e, f), _mm256_packs_epi32(g, h)),
             );
-            // Packing leaves the first two lanes of every vector in the lower half.
+            // Packing leaves the first two lanes of every vector in the lower 128 bits, so the
+            // bytes must be shuffled back into lane order.
             let pairs = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
             let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
             let in_order = _mm256_shuffle_epi8(halves, _mm256_set_m128i(pairs, pairs));
@@ -99,7 +101,7 @@ impl Width<WIDE> for Avx2 {
 
     #[inline(always)]
     fn words_equal(self, a: [u32; WIDE], b: [u32; WIDE]) -> u64 {
-        // SAFETY: `self` proves AVX2, and any bits are a vector.
+        // SAFETY: `self` proves AVX2 support, and every bit pattern is a valid vector.
         unsafe {
             let [mut equal, b] = transmute::<[[u32; WIDE]; 2], [[__m256i; 4]; 2]>([a, b]);
             for at in 0..4 {
@@ -115,9 +117,10 @@ impl Width<WIDE> for Avx2 {
 
     #[inline(always)]
     fn holding(self, mask: u64, vector: usize) -> Quad {
-        // A pick looks at signs alone, so each lane's bit is shifted there.
+        // `pick` reads only the sign bit of each lane, so shift the lane's mask bit into that
+        // position.
         let first = 63 - 4 * vector as i64;
-        // SAFETY: `self` proves AVX2.
+        // SAFETY: `self` exists only if the processor has AVX2.
         Quad(unsafe {
             let shifts = _mm256_setr_epi64x(first, first - 1, first - 2, first - 3);
             _mm256_castsi256_pd(_mm256_sllv_epi64(_mm256_set1_epi32(mask as i32), shifts))
@@ -126,7 +129,7 @@ impl Width<WIDE> for Avx2 {
 
     #[inline(always)]
     fn dispatch<R: InstrSet>(self, to: &Handler<R>, x: Strip<Quad>, args: HandlerArgs<R>) -> usize {
-        // SAFETY: `self` proves AVX2.
+        // SAFETY: `self` exists only if the processor has AVX2.
         unsafe { to.quad.call(x, args) }
     }
 }

@@ -1,4 +1,4 @@
-//! Segmented reductions with AVX2. Compilers do not find these vectors by themselves.
+//! Segmented reductions with AVX2, written by hand because compilers do not vectorise them.
 
 use std::arch::x86_64::*;
 use std::ops::Range;
@@ -9,14 +9,15 @@ use super::Avx2;
 use crate::segments::{argmax_of, combined_sum};
 use crate::strip::each;
 
-/// A segment is read this many terms at a time. Its last stride is read whole, and the surplus masked.
+/// The number of terms that are read from a segment at a time. The last stride is read in full, and
+/// the terms past the segment's end are masked out.
 const STRIDE: usize = 4 * QUADS;
 const QUADS: usize = 3;
 
 #[repr(align(32))]
 struct Stride([f64; STRIDE]);
 
-/// The one at `n` keeps the first `n` terms of a stride, and zeroes the rest.
+/// `KEEP[n]` is a bit mask that keeps the first `n` terms of a stride and zeroes the rest.
 static KEEP: [Stride; STRIDE + 1] = {
     let (mut keep, mut at) = ([const { Stride([0.0; STRIDE]) }; STRIDE + 1], 0);
     while at < STRIDE * (STRIDE + 1) {
@@ -29,14 +30,14 @@ static KEEP: [Stride; STRIDE + 1] = {
 };
 
 impl Avx2 {
-    /// [`crate::segments::sums`].
+    /// The AVX2 form of [`crate::segments::sums`].
     pub(crate) fn sums(self, terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
         let are_short = ends.last().is_some_and(|&end| end as usize <= start + 6 * ends.len());
         let together = if are_short { ends.len() / 4 * 4 } else { 0 };
         let ((fours, rest), (of_fours, of_rest)) =
             (ends.split_at(together), totals.split_at_mut(together));
         let (fours, of_fours) = (fours.as_chunks::<4>().0, of_fours.as_chunks_mut::<4>().0);
-        // SAFETY: `self` proves AVX2.
+        // SAFETY: `self` exists only if the processor has AVX2.
         self.run(
             #[inline(always)]
             move || unsafe {
@@ -51,7 +52,7 @@ impl Avx2 {
         );
     }
 
-    /// [`crate::segments::weighted_sums`].
+    /// The AVX2 form of [`crate::segments::weighted_sums`].
     pub(crate) fn weighted_sums(
         self,
         [terms, weights]: [&[f64]; 2],
@@ -85,9 +86,10 @@ impl Avx2 {
         );
     }
 
-    /// [`crate::segments::argmax`].
+    /// The AVX2 form of [`crate::segments::argmax`].
     pub(crate) fn argmax(self, terms: &[f64], sign: f64, ends: &[u32], places: &mut [u32]) {
-        // SAFETY: `self` proves AVX2, and the two quads are read only where they are within `terms`.
+        // SAFETY: `self` proves AVX2 support, and eight terms are loaded only if all are within
+        // `terms`.
         self.run(
             #[inline(always)]
             move || unsafe {
@@ -116,7 +118,7 @@ impl Avx2 {
         );
     }
 
-    /// [`crate::segments::combined_sums`].
+    /// The AVX2 form of [`crate::segments::combined_sums`].
     pub(crate) fn combined_sums(
         self,
         op: Arith,
@@ -124,7 +126,7 @@ impl Avx2 {
         ends: &[u32],
         to: [&mut [f64]; 2],
     ) {
-        // SAFETY: `self` proves AVX2.
+        // SAFETY: `self` exists only if the processor has AVX2.
         self.run(
             #[inline(always)]
             move || unsafe {
@@ -160,7 +162,7 @@ impl Avx2 {
 }
 
 /// # Safety
-/// It needs AVX2.
+/// The processor must support AVX2.
 #[inline(always)]
 unsafe fn each_sum(terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [f64]) {
     for (total, end) in totals.iter_mut().zip(ends.iter().map(|&end| end as usize)) {
@@ -178,10 +180,11 @@ unsafe fn each_sum(terms: &[f64], mut start: usize, ends: &[u32], totals: &mut [
     }
 }
 
-/// Adds up four segments together, unless one is longer than two quads or too near the end.
+/// Sums four segments at once. Returns `false` and writes nothing if a segment has more than eight
+/// terms, or ends within eight terms of the end of `terms`.
 ///
 /// # Safety
-/// It needs AVX2.
+/// The processor must support AVX2.
 #[inline(always)]
 unsafe fn four_short_sums(
     terms: &[f64],
@@ -195,7 +198,8 @@ unsafe fn four_short_sums(
     {
         return false;
     }
-    // SAFETY: the caller promises AVX2. The starts rise to the last end, which has two quads after it.
+    // SAFETY: the caller guarantees AVX2. No start is past the last segment's end, and `terms` has
+    // at least eight more elements from that end.
     unsafe {
         let mut lanes = [_mm256_setzero_pd(); 4];
         for at in 0..4 {
@@ -209,14 +213,14 @@ unsafe fn four_short_sums(
             _mm256_blend_pd::<0b1100>(ab, cd),
             _mm256_permute2f128_pd::<0x21>(ab, cd),
         );
-        // A sum starts from 0, so it is never -0.
+        // Adding 0 turns -0 into 0, to match the scalar sum, which starts from 0.
         _mm256_storeu_pd(totals.as_mut_ptr(), _mm256_add_pd(sums, _mm256_setzero_pd()));
     }
     true
 }
 
 /// # Safety
-/// It needs AVX2.
+/// The processor must support AVX2.
 #[inline(always)]
 unsafe fn combine(
     op: Arith,
@@ -228,7 +232,7 @@ unsafe fn combine(
     let (mut start, readable) = (0, own.len().min(terms.len()));
     let ends = ends.iter().map(|&end| end as usize);
     for ((total, &value), end) in totals.iter_mut().zip(of_segments).zip(ends) {
-        // SAFETY: `sum_segment` goes no further than `readable`.
+        // SAFETY: `sum_segment` stays below `readable`, which is within both `own` and `terms`.
         let sum = unsafe {
             sum_segment(
                 start..end,
@@ -248,18 +252,19 @@ unsafe fn combine(
 }
 
 /// # Safety
-/// It needs AVX2, and `at + 4` must be within `values`.
+/// The processor must support AVX2, and `at + 4` must be at most `values.len()`.
 #[inline(always)]
 unsafe fn quad(values: &[f64], at: usize) -> __m256d {
-    // SAFETY: as the caller promises.
+    // SAFETY: the caller guarantees AVX2, and that the four values are in bounds.
     unsafe { _mm256_loadu_pd(values.as_ptr().add(at)) }
 }
 
-/// One or two sums over a segment, where `terms` gives four terms of each from a place. It is only asked for
-/// places whose four terms end within `readable`. None for a segment that is too long, or too near the end.
+/// Computes `N` sums (one or two) over a segment. `terms(at)` returns four terms of each sum from
+/// index `at`, and is called only where `at + 4 <= readable`. Returns `None` if the segment is
+/// longer than `BLOCK` or ends too near `readable`.
 ///
 /// # Safety
-/// It needs AVX2.
+/// The processor must support AVX2.
 #[inline(always)]
 unsafe fn sum_segment<const N: usize>(
     Range { mut start, end }: Range<usize>,
@@ -270,7 +275,8 @@ unsafe fn sum_segment<const N: usize>(
     if left > BLOCK || end >= readable.saturating_sub(STRIDE) {
         return None;
     }
-    // SAFETY: the caller promises AVX2. No place is as much as a stride beyond the end.
+    // SAFETY: the caller guarantees AVX2. Every index read is below `end + STRIDE`, which the check
+    // above keeps below `readable`.
     unsafe {
         let mut lanes = [_mm256_setzero_pd(); N];
         while left > STRIDE {
@@ -287,7 +293,7 @@ unsafe fn sum_segment<const N: usize>(
                 *lanes = _mm256_add_pd(*lanes, _mm256_and_pd(terms, keep));
             }
         }
-        // Two sums cost no more than one.
+        // Add up the lanes of each sum. Reducing two sums together costs no more than reducing one.
         let (a, b) = (lanes[0], lanes[N - 1]);
         let pairs = match N {
             1 => _mm256_add_pd(a, _mm256_permute_pd::<0b0101>(a)),
