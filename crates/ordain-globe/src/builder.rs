@@ -1,4 +1,4 @@
-//! Starts a globe, or loads one.
+//! Starts a new globe, or loads one from a save.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use crate::people::People;
 use crate::store::{FORMAT, PREFIX};
 use crate::{Globe, Model, hexes};
 
-/// Makes a globe with settings. Made by [`Globe::builder`].
+/// Configures a globe, and then starts or loads it. Made by [`Globe::builder`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GlobeBuilder {
@@ -25,20 +25,21 @@ impl GlobeBuilder {
         Self { model: model.clone(), seed: None, threads: 0 }
     }
 
-    /// The seed of all random draws. Without it the seed is 0, or that of the save.
+    /// Sets the seed of all random draws. The default is 0, or the save's seed when loading.
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = Some(seed);
         self
     }
 
-    /// How many threads may share a turn. It changes only the speed. With 0, the default, they are
-    /// those of rayon's global pool; with 1, no thread is ever started.
+    /// Sets how many threads may run a turn, which affects only the speed. The default, 0, uses
+    /// rayon's global pool; 1 never starts a thread.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self
     }
 
-    /// A globe before its first turn: the hexes have their initial values, and each start is a pop.
+    /// Returns a globe before its first turn: the hexes have their initial values, and each of the
+    /// model's starts has become a pop.
     pub fn start(self) -> Result<Globe, Error> {
         let _mode = FloatGuard::enter();
         let (model, mut world) = (&*self.model.0, self.world().empty()?);
@@ -49,15 +50,15 @@ impl GlobeBuilder {
         self.with(world, people)
     }
 
-    /// The globe that [`Globe::save`] gave these bytes for.
+    /// Restores a globe from the bytes that [`Globe::save`] returned.
     ///
-    /// The model may have changed its formulas and gained properties since. If it has lost one, or
-    /// has another map, that is a `save-mismatch` error.
+    /// Since the save, the model may have changed its formulas and gained properties. A model that
+    /// has lost a property, or has a different map, causes a `save-mismatch` error.
     pub fn load(self, save: &[u8]) -> Result<Globe, Error> {
         self.resume(|world| world.load(save))
     }
 
-    /// As [`load`](Self::load), from a file.
+    /// Restores a globe from a save file, with the same checks as [`load`](Self::load).
     pub fn load_file(self, path: impl AsRef<Path>) -> Result<Globe, Error> {
         self.resume(|world| world.load_file(&path)).map_err(|error| {
             let named =
@@ -74,7 +75,8 @@ impl GlobeBuilder {
     fn resume(self, load: impl Fn(WorldBuilder) -> Result<World, Error>) -> Result<Globe, Error> {
         let _mode = FloatGuard::enter();
         let (model, loaded) = (&*self.model.0, load(self.world()));
-        // What does not fit may be of another format, and then that is the cause to name.
+        // A save may have failed to load because it has another format version. Read the version
+        // even then, so that the error names the real cause.
         let format = match &loaded {
             Ok(world) => world.global(model.store.format),
             Err(_) => {
@@ -107,7 +109,7 @@ impl GlobeBuilder {
         let model = &*self.model.0;
         model.store.write_ids(&mut world, &people)?;
         model.store.write_values(&mut world, &people)?;
-        // They are read back so as to hold what a save would, which has no negative zeros.
+        // Read the pops back from the world so that they match a save, which has no negative zeros.
         let people = People::read(model, &world)?.into();
         let (threads, mut faults) = (Threads::new(self.threads), Faults::default());
         let clock = Clock::new(world.seed(), 0, &threads);
@@ -128,7 +130,8 @@ fn check_format(format: f64) -> Result<(), Diagnostic> {
     }
 }
 
-/// With the terrain, this tells one map from another.
+/// Returns the grid's kind and size as text. Loading compares this text and the terrain to check
+/// that a save belongs to the model's map.
 fn map_name(model: &Parts) -> String {
     let grid = &model.map.grid;
     match grid.is_globe() {
@@ -137,7 +140,8 @@ fn map_name(model: &Parts) -> String {
     }
 }
 
-/// A world speaks of rules and fields, where the user has a model and properties.
+/// Rewords a `save-mismatch` error from the engine's terms (rules and fields) into those that the
+/// user knows (the model and its properties). Other errors pass through.
 fn in_model_terms(error: Error) -> Error {
     let Some(found) = error.diagnostics().iter().find(|found| found.code() == "save-mismatch")
     else {

@@ -1,4 +1,4 @@
-//! What every formula of a turn runs by: its number, its draws and its threads.
+//! The context that all formulas of a turn share: the turn number, the random stream and threads.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use ordain::{Error, Random, Threads};
 
 use crate::faults::Faults;
 
-/// The inputs of this many rows stay in the processor's cache between being gathered and read.
+/// The rows in a batch: few enough that gathered inputs are still in the CPU cache when read.
 pub(crate) const BATCH_ROWS: usize = 2048;
 
 pub(crate) struct Clock<'a> {
@@ -20,7 +20,8 @@ impl<'a> Clock<'a> {
         Self { turn, random: Random::new(seed).fork(turn), threads }
     }
 
-    /// Shares `count` rows between threads, `size` at a time. Results and faults come in order.
+    /// Runs `work` in parallel over `count` rows, in chunks of `size`, and concatenates the
+    /// results. Results and faults are collected in row order.
     pub fn share<T: Send>(
         &self,
         count: usize,
@@ -33,7 +34,8 @@ impl<'a> Clock<'a> {
         Ok(results)
     }
 
-    /// As [`share`](Self::share), but gives `take` the result of each part.
+    /// Runs `work` in parallel chunks like [`share`](Self::share), but passes each chunk's result
+    /// to `take`, in row order.
     pub fn each<T: Send>(
         &self,
         count: usize,

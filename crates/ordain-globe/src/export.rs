@@ -13,11 +13,12 @@ use crate::model::position;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sheet {
-    /// `id`, `identity`, `hex`, the coordinates and the properties.
+    /// One row per pop: `id`, `identity`, `hex`, the coordinates and the properties.
     Pop,
-    /// `hex`, on a globe `h3`, the coordinates and the properties.
+    /// One row per hex: `hex`, `h3` (on an H3 grid only), the coordinates and the properties.
     Hex,
-    /// `id`, `capital` and its coordinates, `founded`, `parent`, `pops` and `size`.
+    /// One row per identity: `id`, `capital` and its coordinates, `founded`, `parent`, `pops` and
+    /// `size`.
     Identity,
 }
 
@@ -39,12 +40,12 @@ impl Globe {
         ordain::files::write_files(&files)
     }
 
-    /// The files that [`export`](Self::export) writes.
+    /// Returns the paths of the files that [`export`](Self::export) writes into `folder`.
     pub fn export_paths(folder: &Path) -> [PathBuf; 3] {
         ["Pop.csv", "Hex.csv", "Identity.csv"].map(|file| folder.join(file))
     }
 
-    /// Writes one table as CSV, by rising id or index.
+    /// Writes one table as CSV, sorted by id, or by index for hexes.
     pub fn write_table(&self, sheet: Sheet, out: impl io::Write) -> Result<(), Error> {
         let _mode = FloatGuard::enter();
         let model = &self.model.0;
@@ -68,7 +69,7 @@ impl Globe {
             }
             Sheet::Hex => {
                 let hexes = model.store.hexes(&self.world)?;
-                // A property takes the place of a column that has its name.
+                // Omit a built-in column if a hex property has the same name, to avoid duplicates.
                 let own = ["h3", first, second]
                     .map(|name| position(&model.names.hex, name).is_none().then_some(name));
                 let h3 = own[0].filter(|_| grid.is_globe());

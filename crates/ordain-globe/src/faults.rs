@@ -1,11 +1,11 @@
-//! The formulas that have faulted.
+//! Counts the faults (results that are not finite) of each formula, and reports them as warnings.
 
 use ordain::Diagnostic;
 use ordain_report::grouped;
 
 use crate::rule::Rule;
 
-/// One entry for each formula, in the order of their first faults.
+/// The formulas that have faulted, with one entry each, ordered by when they first faulted.
 #[derive(Clone, Default)]
 pub(crate) struct Faults(Vec<Fault>);
 
@@ -27,7 +27,7 @@ impl Faults {
     ) {
         self.count(&rule.name, count as u64, || {
             let warning = match cause.code() {
-                // The one input that a formula can refuse is a total or an average.
+                // A formula rejects a non-finite input, which must be a total or an average.
                 "type-mismatch" => Diagnostic::warning(
                     "fault",
                     "a total or an average that this reads is too large a number",

@@ -1,4 +1,4 @@
-//! A running model.
+//! The state of a running model.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -19,7 +19,8 @@ use crate::{GlobeBuilder, Model, hexes};
 #[derive(Clone)]
 pub struct Globe {
     pub(crate) model: Model,
-    /// It has the ids of the people, but their values only once it is [`stored`](Self::stored).
+    /// Holds the hex values and the ids of pops and identities. Their current values are in
+    /// `people`, and only [`stored`](Self::stored) copies them into a world.
     pub(crate) world: World,
     pub(crate) people: Arc<People>,
     pub(crate) threads: Threads,
@@ -36,43 +37,43 @@ pub struct Census {
     pub pops: usize,
     /// How many identities have a pop.
     pub identities: usize,
-    /// The sizes of all pops together. It stops at the largest finite number.
+    /// The sum of the sizes of all pops. It saturates at the largest finite number.
     pub size: f64,
     /// How many evaluations have faulted since the globe was started or loaded.
     pub faults: u64,
 }
 
-/// An identity, with what it holds.
+/// A summary of one identity, such as a tribe or an empire, and its pops.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Realm {
     /// The identity's id.
     pub id: u64,
-    /// The index of the hex where it was founded.
+    /// The index of the hex where the identity was founded.
     pub capital: usize,
-    /// The turn of its founding, which is 0 for a start.
+    /// The turn in which the identity was founded, or 0 if it is one of the model's starts.
     pub founded: u64,
-    /// The id of the identity that it split from.
+    /// The id of the identity that this one split from, or `None` for one of the model's starts.
     pub parent: Option<u64>,
-    /// How many pops it has, each in a hex of its own.
+    /// How many pops the identity has. Each is in a different hex.
     pub pops: usize,
-    /// Their sizes together.
+    /// The sum of the sizes of the identity's pops.
     pub size: f64,
 }
 
 impl Globe {
-    /// A globe before its first turn.
+    /// Creates a globe in its initial state, before the first turn.
     pub fn new(model: &Model, seed: u64) -> Result<Self, Error> {
         Self::builder(model).seed(seed).start()
     }
 
-    /// Starts on a globe that is loaded from a save, or has other settings.
+    /// Returns a builder, which can load a save and set the seed and the number of threads.
     pub fn builder(model: &Model) -> GlobeBuilder {
         GlobeBuilder::new(model)
     }
 
-    /// Runs a turn. Faults do not stop it. Passing the model's limit on pops is a `limit` error,
-    /// and leaves the globe as it was before the turn.
+    /// Runs a turn. Faults in formulas do not stop it. Exceeding the model's limit on pops is a
+    /// `limit` error, and leaves the globe as it was before the turn.
     pub fn step(&mut self) -> Result<(), Error> {
         let _mode = FloatGuard::enter();
         let (model, mut faults) = (&*self.model.0, Faults::default());
@@ -90,22 +91,22 @@ impl Globe {
         Ok(())
     }
 
-    /// The model that it runs.
+    /// Returns the model that this globe runs.
     pub fn model(&self) -> &Model {
         &self.model
     }
 
-    /// How many turns have run.
+    /// Returns how many turns have run.
     pub fn turn(&self) -> u64 {
         self.world.ticks()
     }
 
-    /// The seed of its random draws.
+    /// Returns the seed of the globe's random draws.
     pub fn seed(&self) -> u64 {
         self.world.seed()
     }
 
-    /// Counts its pops, identities and people.
+    /// Counts the globe's pops, identities and people.
     pub fn census(&self) -> Census {
         let _mode = FloatGuard::enter();
         let sizes = &self.people.values[self.model.0.size];
@@ -118,7 +119,7 @@ impl Globe {
         }
     }
 
-    /// The identities, by rising id.
+    /// Returns a summary of each identity, sorted by id.
     pub fn realms(&self) -> Result<Vec<Realm>, Error> {
         let _mode = FloatGuard::enter();
         let people = &self.people;
@@ -138,7 +139,7 @@ impl Globe {
         Ok(realms)
     }
 
-    /// A value for each pop, by rising id: a property, or `id`, `identity` or `hex`.
+    /// Returns one value per pop, in id order. `name` is a property, `id`, `identity` or `hex`.
     pub fn pop_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
         let _mode = FloatGuard::enter();
         let (names, people) = (&self.model.0.names.pop, &self.people);
@@ -150,15 +151,15 @@ impl Globe {
         })
     }
 
-    /// A property of each hex, by rising index.
+    /// Returns the value of the property `name` for every hex, in index order.
     pub fn hex_column(&self, name: &str) -> Result<Cow<'_, [f64]>, Error> {
         let _mode = FloatGuard::enter();
         let model = &self.model.0;
         self.world.column(model.store.hex_values[property("hexes", &model.names.hex, name)?])
     }
 
-    /// A warning for each formula that has faulted, with its place, a count and the first case,
-    /// and one if the sizes now add up to too large a number.
+    /// Returns a warning for each formula that has faulted, with its location, a count and the
+    /// first occurrence. Another warning is added if the sum of the pops' sizes overflows.
     pub fn faults(&self) -> Vec<Diagnostic> {
         let _mode = FloatGuard::enter();
         let overflow = (self.census().size.abs() == f64::MAX).then(|| {
@@ -169,17 +170,18 @@ impl Globe {
         self.faults.diagnostics().into_iter().chain(overflow).collect()
     }
 
-    /// A digest of everything that a save holds.
+    /// Returns a digest of everything that a save holds.
     pub fn hash(&self) -> StateHash {
         self.stored().hash()
     }
 
-    /// The whole state as bytes, in the format of any Ordain world.
+    /// Returns the whole state as bytes, in the save format of any Ordain world.
     pub fn save(&self) -> Vec<u8> {
         self.stored().save()
     }
 
-    /// The world with the values of the people, which only a hash or a save needs.
+    /// Returns a copy of the world with the current values of pops and identities written into it.
+    /// Turns skip that copying, because only a hash or a save needs it.
     fn stored(&self) -> World {
         let mut world = self.world.clone();
         let written = self.model.0.store.write_values(&mut world, &self.people);
@@ -199,7 +201,7 @@ fn capped_sum(sum: f64, size: f64) -> f64 {
     (sum + size).clamp(f64::MIN, f64::MAX)
 }
 
-/// Such as "1.2M people in 530 pops of 12 identities".
+/// Formats the census like "1.2M people in 530 pops of 12 identities".
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let _mode = FloatGuard::enter();

@@ -10,8 +10,8 @@ use crate::model::Parts;
 use crate::objects::Input;
 use crate::rule::{Batch, Rule};
 
-/// Gives the first values to each property that has none: all in a new world, and in a loaded one
-/// those that the model has gained since the save.
+/// Computes the initial values of each hex property that has none yet. In a new world that is every
+/// property; in a loaded world it is those that the model has gained since the save.
 pub(crate) fn initialise(
     model: &Parts,
     world: &mut World,
@@ -38,7 +38,7 @@ pub(crate) fn initialise(
     world.set_global(store.computed, names.join(" "))
 }
 
-/// The last step of a turn.
+/// Runs the hex updates that are due. This is the last step of a turn.
 pub(crate) fn update(
     model: &Parts,
     world: &mut World,
@@ -56,7 +56,8 @@ pub(crate) fn update(
     Ok(())
 }
 
-/// A value for every hex. Where it faults, that is the value of the property `kept`, or else 0.
+/// Evaluates `rule` for every hex. A hex that faults gets its current value of the property at
+/// index `kept`, or 0 if `kept` is `None`.
 pub(crate) fn evaluate(
     model: &Parts,
     world: &World,

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use png::{BitDepth, ColorType, Decoder, Limits, Transformations};
 
-/// A 21,600 by 10,800 map, a pixel for each minute of arc, fits in any format but 16-bit colour.
+/// The limit on an image's decoded size. A 21,600 by 10,800 map, with a pixel for each minute of
+/// arc, fits in any format but 16-bit colour.
 const MOST_BYTES: usize = 1 << 30;
 
 pub(crate) struct Image {
@@ -17,14 +18,14 @@ pub(crate) struct Image {
     bytes: Vec<u8>,
 }
 
-/// The error's code, what is wrong, and what to do about it.
+/// Why an image could not be read: the diagnostic's code, the reason, and a hint.
 pub(crate) type Refusal = (&'static str, String, &'static str);
 
 impl Image {
     pub fn read(path: &Path) -> Result<Self, Refusal> {
         let hint =
             "the path counts from the model's folder; put the image there, or correct the name";
-        // Opening a pipe would wait for ever.
+        // Accept only regular files, because opening a named pipe could block for ever.
         let file = match path.metadata() {
             Ok(found) if !found.is_file() => Err(("io", "it is not a file".into(), hint)),
             _ => File::open(path).map_err(|error| ("io", error.to_string(), hint)),
@@ -61,8 +62,8 @@ impl Image {
         self.colour.samples() >= 3
     }
 
-    /// The brightness from 0 to 255 at a place, given across and down from 0 to 1. Sixteen bits
-    /// give fractions on the same scale, and a pixel that is wholly transparent is 0.
+    /// Returns the brightness, from 0 to 255, at a position whose coordinates run from 0 to 1. A
+    /// 16-bit image yields fractions on the same scale, and a fully transparent pixel is 0.
     pub fn at(&self, [across, down]: [f64; 2]) -> f64 {
         let cell = |share: f64, size: usize| ((share * size as f64) as usize).min(size - 1);
         let pixel = cell(down, self.height) * self.width + cell(across, self.width);
@@ -77,7 +78,7 @@ impl Image {
         if samples.is_multiple_of(2) && sample(samples - 1) == 0.0 {
             return 0.0;
         }
-        // In whole numbers, so that a grey keeps its exact value.
+        // The weights are integers, so that a grey pixel keeps its exact value.
         let brightness = match self.is_coloured() {
             true => (299.0 * sample(0) + 587.0 * sample(1) + 114.0 * sample(2)) / 1000.0,
             false => sample(0),

@@ -7,14 +7,14 @@ use ordain_report::and_list;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Hex,
-    /// Also `split`, and the formulas that a run is given.
+    /// A pop's `update`. `split`, conditions and colourings of pops can read the same names.
     Update,
     Merge,
     Join,
     Migrate,
 }
 
-/// One number that a formula can read. Each `usize` is the place of a property.
+/// One number that a formula can read. Each `usize` is the index of a property.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Input {
     Turn,
@@ -22,9 +22,9 @@ pub(crate) enum Input {
     OtherPop(usize),
     Hex(usize),
     OtherHex(usize),
-    /// Over the pop's own hex or identity.
+    /// A total or an average over the pops of the pop's own hex or identity.
     Own(Tally),
-    /// Over the hex that it considers.
+    /// A total or an average over the pops of the hex that the pop considers migrating to.
     Other(Tally),
     IsSameIdentity,
     IsSeaMigration,
@@ -44,7 +44,8 @@ pub(crate) enum Group {
     Identity,
 }
 
-/// An object's name, the formulas that have it, and what its members are.
+/// An object that formulas can read, such as `pop` in `pop.size`: its name, the kinds of formula
+/// that may use it, and its members.
 type Object = (&'static str, &'static [Role], Members);
 
 enum Members {
@@ -102,7 +103,7 @@ impl Role {
     }
 }
 
-/// The names of one kind of formula, and the input behind each.
+/// The names that one kind of formula can read, and the input that each name stands for.
 pub(crate) struct Vocabulary {
     pub context: Context,
     pub inputs: Vec<Input>,
@@ -146,7 +147,8 @@ fn availability(object: &str, roles: &[Role]) -> String {
     format!("`{object}` is available in {}", and_list(formulas))
 }
 
-/// Whether a formula would take this name, in lower case, for something other than a property.
+/// Returns whether the lower-case `name` already has a meaning in formulas, such as a keyword or an
+/// object, and so cannot name a property.
 pub(crate) fn is_reserved(name: &str) -> bool {
     let is_input = || {
         let context = Context::new(Dialect::Globe).number(name);

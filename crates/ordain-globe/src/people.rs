@@ -3,11 +3,11 @@
 use crate::model::Parts;
 use crate::rows::{counts, gather, select, sorted_by};
 
-/// Rows are in the order of their ids.
+/// All pops, stored as columns, and their identities. Both are sorted by id.
 #[derive(Clone, Default)]
 pub(crate) struct People {
     pub id: Vec<u32>,
-    /// The row of each pop's identity.
+    /// For each pop, the index of its identity in `identities`.
     pub identity: Vec<u32>,
     pub hex: Vec<u32>,
     /// A column for each property.
@@ -21,13 +21,14 @@ pub(crate) struct People {
 pub(crate) struct Identity {
     pub id: u32,
     pub capital: u32,
-    /// The turn of its founding, and the id of the identity that it left: 0 for a start.
+    /// The turn in which the identity was founded. `parent` is the id of the identity that it split
+    /// from. Both are 0 for one of the model's starts.
     pub founded: u64,
     pub parent: u32,
 }
 
 impl People {
-    /// The starts of a model.
+    /// Creates the initial pops: one for each of the model's starts, each with its own identity.
     pub fn first(model: &Parts) -> Self {
         let values = model.pop.iter().map(|property| vec![property.default; model.starts.len()]);
         let mut people =
@@ -54,12 +55,12 @@ impl People {
         &self.identities[self.identity[row] as usize]
     }
 
-    /// The id of each pop's identity.
+    /// Returns the id of each pop's identity.
     pub fn identity_column(&self) -> Vec<f64> {
         (0..self.len()).map(|row| self.identity_of(row).id.into()).collect()
     }
 
-    /// Adds a pop for each of these rows, alike in all but its id.
+    /// Appends a copy of each pop in `rows`, with a new id.
     pub fn add_copies(&mut self, rows: &[u32]) {
         self.add_ids(rows.len());
         self.identity.extend(gather(&self.identity, rows));
@@ -67,21 +68,22 @@ impl People {
         self.values.iter_mut().for_each(|column| column.extend(gather(column, rows)));
     }
 
-    /// An id that passes 32 bits is refused when the turn is stored.
+    /// Appends `count` new ids. Wrapping is harmless, because storing the turn's result fails if an
+    /// id exceeds 32 bits.
     fn add_ids(&mut self, count: usize) {
         let first = self.next_id as u32;
         self.id.extend((0..count as u32).map(|at| first.wrapping_add(at)));
         self.next_id += count as u64;
     }
 
-    /// Adds an identity, and gives its row.
+    /// Founds a new identity, and returns its index in `identities`.
     pub fn found(&mut self, capital: u32, founded: u64, parent: u32) -> u32 {
         self.identities.push(Identity { id: self.next_identity as u32, capital, founded, parent });
         self.next_identity += 1;
         self.identities.len() as u32 - 1
     }
 
-    /// Removes the pops whose flags are false.
+    /// Removes each pop whose entry in `keep` is false.
     pub fn retain(&mut self, keep: &[bool]) {
         fn close_gaps<T: Copy>(column: &mut Vec<T>, first: usize, kept: &[u32]) {
             let rest = &mut column[first..];
@@ -111,17 +113,17 @@ impl People {
         }
     }
 
-    /// How many pops each identity has.
+    /// Returns how many pops each identity has.
     pub fn members(&self) -> Vec<u32> {
         counts(&self.identity, self.identities.len())
     }
 
-    /// The rows, hex by hex and then by id.
+    /// Returns the pops' row indexes, sorted by hex and then by id. `hexes` is the map's hex count.
     pub fn by_hex(&self, hexes: usize) -> Vec<u32> {
         sorted_by(&self.hex, hexes, 0..self.len() as u32)
     }
 
-    /// The rows, hex by hex, then by identity and then by id.
+    /// Returns the pops' row indexes, sorted by hex, then by identity and then by id.
     pub fn by_hex_and_identity(&self, hexes: usize) -> Vec<u32> {
         let by_identity = sorted_by(&self.identity, self.identities.len(), 0..self.len() as u32);
         sorted_by(&self.hex, hexes, by_identity.into_iter())

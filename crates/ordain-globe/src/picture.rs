@@ -1,4 +1,4 @@
-//! A globe as the layers of a map.
+//! Converts a globe's state into map layers, and draws it as a PNG file.
 
 use ordain::{Diagnostic, Error, FloatGuard};
 use ordain_report::{Layer, grouped};
@@ -8,25 +8,26 @@ use crate::people::People;
 use crate::probe::Shows;
 use crate::{Colouring, Globe};
 
-/// More dots than this would hide the map.
+/// The most capitals that are marked with a dot. More dots would hide the map.
 const MOST_CAPITALS: usize = 40;
 
 /// A picture or a page, ready to be written to a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Drawing {
-    /// The whole file.
+    /// The contents of the PNG or HTML file.
     pub bytes: Vec<u8>,
-    /// The faults of the colouring, each of which counted as 0.
+    /// Warnings about faults in the colouring's formula. Each value that faulted was drawn as 0.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// What a map shows of a globe. Its cells are the land hexes, and each shows its largest pop.
+/// Builds the map layers of a globe. The map's cells are the land hexes, and each cell shows the
+/// largest pop in its hex.
 pub(crate) struct View<'a> {
     globe: &'a Globe,
     people: &'a People,
     land: &'a [u32],
-    /// For each hex, the row of its largest pop. Of equals, that is the one with the lowest id.
+    /// For each hex, the row of its largest pop, if it has any. The lowest id wins a tie.
     largest: Vec<Option<u32>>,
 }
 
@@ -48,7 +49,8 @@ impl<'a> View<'a> {
         self.land.iter().map(|&hex| self.largest[hex as usize].map(|row| row as usize))
     }
 
-    /// With a dot on the capitals of the largest identities, if they still hold them.
+    /// Returns a layer that is coloured by identity. The capitals of the largest identities get a
+    /// dot, if the largest pop there still belongs to that identity.
     pub fn identities(&self) -> Layer {
         let people = self.people;
         let members = people.members();
@@ -87,7 +89,8 @@ impl<'a> View<'a> {
         })
     }
 
-    /// The people in each hex, and every property but `terrain`, which is 1 on all land.
+    /// Returns a layer for the total size in each hex, and one for each property. `terrain` is left
+    /// out, because it is 1 on all land.
     pub fn properties(&self) -> Result<Vec<Layer>, Error> {
         let (model, people) = (&self.globe.model.0, self.people);
         let mut totals: Vec<_> =
@@ -113,7 +116,7 @@ impl<'a> View<'a> {
 }
 
 impl Globe {
-    /// A map of the land as a PNG file, coloured by identity unless told otherwise.
+    /// Draws the land as a PNG file. If `colouring` is `None`, hexes are coloured by identity.
     pub fn png(&self, colouring: Option<&Colouring>) -> Result<Drawing, Error> {
         let _mode = FloatGuard::enter();
         let (map, mut faults) = (&self.model.0.map, Faults::default());

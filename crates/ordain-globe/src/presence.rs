@@ -3,17 +3,18 @@
 use crate::people::People;
 use crate::rows::pair;
 
-/// As many as one instruction compares.
+/// The identities stored inline for each hex: as many `u16`s as one SIMD instruction compares.
 const PLACES: usize = 8;
 
-/// The mark of an identity is its row plus 1. One that is too high has this, which no hex holds.
+/// An identity's mark is its row plus 1. An identity whose mark would not fit below `u16::MAX` gets
+/// this value instead, which is never stored in `Presence::marks`.
 const UNMARKED: u16 = u16::MAX;
 
 #[derive(Default)]
 pub(crate) struct Presence {
-    /// For each hex, the marks of its first identities. A 0 is an empty place.
+    /// For each hex, the marks (row plus 1) of its first identities. 0 is an empty slot.
     marks: Vec<[u16; PLACES]>,
-    /// Each hex and identity that found no place there.
+    /// The overflow set: the packed pairs of hex and identity that did not fit in `marks`.
     others: foldhash::HashSet<u64>,
 }
 
@@ -32,17 +33,17 @@ impl Presence {
         presence
     }
 
-    /// Whether it is yet to be computed.
+    /// Returns whether this is still the default value, which has not been computed from any pops.
     pub fn is_empty(&self) -> bool {
         self.marks.is_empty()
     }
 
-    /// For each of the hexes, whether the identity beside it has a pop there.
+    /// Returns, for each index `i`, whether `identities[i]` has a pop in `hexes[i]`.
     pub fn flags(&self, hexes: &[u32], identities: &[u32]) -> Vec<bool> {
         let marks = &self.marks[..];
         let is_present = move |(&hex, &identity): (&u32, &u32)| {
             let (marks, mark) = (&marks[hex as usize], mark(identity));
-            // `|` has no branches, which here could not be guessed.
+            // Use `|` rather than `||`, because a branch here would be unpredictable.
             let is_marked = marks.iter().fold(false, |found, &other| found | (other == mark));
             is_marked | (!has_place(marks, mark) && self.is_other(hex, identity))
         };

@@ -1,4 +1,4 @@
-//! Formulas that look at a globe from outside its model.
+//! Conditions and colourings: formulas that the caller supplies to inspect a globe.
 
 use ordain::{Diagnostic, Error, FloatGuard, Source};
 
@@ -9,7 +9,7 @@ use crate::rule::{COUNTS_AS_ZERO, Rule, Text};
 use crate::turn::Turn;
 use crate::{Globe, Model, hexes};
 
-/// Something that may be true of a pop. Made by [`Model::condition`].
+/// A compiled formula that is true or false for each pop. Made by [`Model::condition`].
 #[derive(Clone, Debug)]
 pub struct Condition {
     model: Model,
@@ -31,7 +31,7 @@ pub(crate) enum Shows {
 }
 
 impl Model {
-    /// Compiles a formula with the objects of a pop's update, for [`Globe::holds`].
+    /// Compiles a condition for [`Globe::holds`]. It can read the same names as a pop's `update`.
     pub fn condition(&self, source: &Source) -> Result<Condition, Error> {
         let _mode = FloatGuard::enter();
         Ok(Condition {
@@ -40,8 +40,9 @@ impl Model {
         })
     }
 
-    /// Compiles what to colour a map by: `identity`, a formula with the objects of a pop's update,
-    /// which shows the largest pop of each hex, or a formula of a hex, which shows all land.
+    /// Compiles what to colour a map by. `source` is the word `identity`, a pop formula (shown for
+    /// the largest pop of each hex), or a hex formula (shown for all land). A pop formula can read
+    /// the same names as a pop's `update`.
     pub fn colouring(&self, source: &Source) -> Result<Colouring, Error> {
         let _mode = FloatGuard::enter();
         let compile = |role| self.probe(role, "the colouring", source);
@@ -53,7 +54,8 @@ impl Model {
             (Ok(rule), _) if reads_pops(&rule) => Shows::Pops(rule),
             (_, Ok(rule)) => Shows::Hexes(rule),
             (Ok(rule), _) => Shows::Pops(rule),
-            // The kind with fewer mistakes is more likely the one that was meant.
+            // The source is neither a valid pop formula nor a valid hex formula. Report the attempt
+            // with fewer errors, which is more likely what was meant.
             (Err(pops), Err(hexes)) => {
                 let has_hint = |error: &Error| {
                     error.diagnostics().iter().any(|found| !found.hints().is_empty())
@@ -71,15 +73,15 @@ impl Model {
 }
 
 impl Condition {
-    /// What is legal but probably wrong.
+    /// Returns warnings about parts of the formula that are legal but probably wrong.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.rule.warnings().collect()
     }
 }
 
 impl Globe {
-    /// Whether a condition is true, that is not 0, for any pop. It changes no later turn; a fault
-    /// counts as 0, and is added to the [`faults`](Self::faults).
+    /// Returns whether a condition is true (not 0) for any pop. Calling this affects no later turn.
+    /// A fault counts as 0, and is added to the [`faults`](Self::faults).
     pub fn holds(&mut self, condition: &Condition) -> Result<bool, Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&condition.model)?;

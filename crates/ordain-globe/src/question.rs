@@ -25,8 +25,9 @@ const DECISIONS: [(&str, Topic); 3] =
     [("migrate", Topic::Migrate), ("join", Topic::Join), ("split", Topic::Split)];
 
 impl Model {
-    /// Resolves `migrate`, `join`, `split` or the name of a pop property, for [`Globe::explain`](crate::Globe::explain).
-    /// A property that has the name of a decision is `pop.NAME`.
+    /// Resolves `migrate`, `join`, `split` or the name of a pop property, for
+    /// [`Globe::explain`](crate::Globe::explain). Write `pop.NAME` for a property that is named
+    /// like one of those three decisions.
     pub fn question(&self, name: &str) -> Result<Question, Error> {
         let lower = name.to_lowercase();
         let decision =

@@ -1,4 +1,4 @@
-//! The page of a run: a map that plays, and charts.
+//! The HTML report of a run, with a playable map and charts.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +10,14 @@ use crate::picture::View;
 use crate::probe::Shows;
 use crate::{Census, Colouring, Drawing, Globe, Model, Realm};
 
-/// A chart has fewer pixels across than this. Past it, every second sample is dropped.
+/// The most samples to keep, which is more than a chart has pixels across. Beyond this limit, every
+/// second sample is dropped.
 const MOST_SAMPLES: usize = 2000;
 
 /// Each sample keeps this many of the largest identities.
 const REALMS_SAMPLED: usize = 100;
 
-/// A chart has this many colours.
+/// The number of identities to chart, which is the number of colours that a chart has.
 const REALMS_CHARTED: usize = 8;
 
 const REALMS_LISTED: usize = 15;
@@ -43,7 +44,7 @@ pub struct Report {
     land: Vec<u32>,
     map: Timelapse,
     samples: Vec<Sample>,
-    /// The turns between samples.
+    /// The number of turns between samples. It doubles whenever the samples are thinned.
     stride: u64,
     faults: Faults,
 }
@@ -55,8 +56,8 @@ struct Sample {
 }
 
 impl Report {
-    /// Starts an empty one. Its map has a layer for identities and for each property, and opens on
-    /// the `colouring` if there is one.
+    /// Starts an empty report. Its map has a layer for identities and one for each property, and
+    /// initially shows `colouring`, if that is given.
     pub fn new(model: &Model, colouring: Option<&Colouring>) -> Self {
         let _mode = FloatGuard::enter();
         let land: Vec<_> = model.0.map.land().collect();
@@ -73,8 +74,8 @@ impl Report {
         }
     }
 
-    /// Notes the state of a globe. Call it before the first turn and after each. A long run is
-    /// thinned evenly, so that the page stays under 20 MB.
+    /// Records the state of a globe. Call this before the first turn and after each turn. A long
+    /// run is thinned evenly, so that the page stays under 20 MB.
     pub fn record(&mut self, globe: &Globe) -> Result<(), Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
@@ -109,7 +110,7 @@ impl Report {
         Ok(())
     }
 
-    /// The page, which ends on this state.
+    /// Records `globe` as the final state, and renders the HTML page.
     pub fn finish(mut self, globe: &Globe) -> Result<Drawing, Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&globe.model)?;
@@ -177,7 +178,8 @@ impl Report {
         self.samples.iter().map(value).collect()
     }
 
-    /// The identities that have held the most hexes, each at the first turn of its peak.
+    /// Returns the identities that have held the most hexes, largest first. Each entry is the first
+    /// sampled turn of the identity's peak, and its state in that turn.
     fn peaks(&self) -> Vec<(u64, Realm)> {
         let mut peaks = BTreeMap::new();
         for Sample { census, realms } in &self.samples {

@@ -1,13 +1,13 @@
 //! Picks, filters and groups the rows of columns.
 //!
-//! Which pops move, merge or set sail follows no pattern that the processor could guess, so none of
-//! these loops branches on its data.
+//! The CPU cannot predict which pops move, merge or set sail, so none of these loops branches on
+//! its data.
 
-/// The most times that [`spread`] gives one value.
+/// The most times that [`spread`] can repeat one value.
 pub(crate) const LONGEST_RUN: usize = 8;
 
 pub(crate) fn gather<T: Copy>(column: &[T], rows: &[u32]) -> Vec<T> {
-    // The compiler does not unroll a loop that checks bounds.
+    // Unrolled by hand, because the compiler does not unroll a loop that has bounds checks.
     let (fours, rest) = rows.as_chunks::<4>();
     let mut values = Vec::with_capacity(fours.len() + 1);
     values.extend(fours.iter().map(|rows| rows.map(|row| column[row as usize])));
@@ -16,12 +16,12 @@ pub(crate) fn gather<T: Copy>(column: &[T], rows: &[u32]) -> Vec<T> {
     values
 }
 
-/// The value of each row, repeated up to its end.
+/// Expands runs: repeats `column[rows[i]]` until the output has `ends[i]` values, for each `i`.
 pub(crate) fn spread<T: Copy + Default>(column: &[T], rows: &[u32], ends: &[u32]) -> Vec<T> {
     let count = ends.last().map_or(0, |&end| end as usize);
     let (mut values, mut start) = (vec![T::default(); count + LONGEST_RUN], 0);
     for (&row, &end) in rows.iter().zip(ends) {
-        // The next run overwrites what is too much.
+        // Always write the longest run, to avoid a branch. The next run overwrites the excess.
         values[start..start + LONGEST_RUN].fill(column[row as usize]);
         start = end as usize;
     }
@@ -29,7 +29,7 @@ pub(crate) fn spread<T: Copy + Default>(column: &[T], rows: &[u32], ends: &[u32]
     values
 }
 
-/// The places of the flags that are true.
+/// Returns the indexes of the flags that are true, as a selection vector.
 #[inline]
 pub(crate) fn select(flags: impl ExactSizeIterator<Item = bool>) -> Vec<u32> {
     let (mut places, mut count) = (vec![0; flags.len()], 0);
@@ -41,7 +41,7 @@ pub(crate) fn select(flags: impl ExactSizeIterator<Item = bool>) -> Vec<u32> {
     places
 }
 
-/// As `Vec::retain`.
+/// A branchless `Vec::retain`: keeps the items for which `keeps` returns true, in order.
 #[inline]
 pub(crate) fn sift<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(T) -> bool) {
     let (all, mut count) = (&mut items[..], 0);
@@ -53,7 +53,8 @@ pub(crate) fn sift<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(T) -> bool
     items.truncate(count);
 }
 
-/// All rows by rising key, and else in the order that they come in. Keys are below `limit`.
+/// Sorts `rows` by `keys[row]` with a stable counting sort. `rows` must yield every row once, and
+/// all keys must be below `limit`.
 pub(crate) fn sorted_by(keys: &[u32], limit: usize, rows: impl Iterator<Item = u32>) -> Vec<u32> {
     let mut next = counts(keys, limit);
     next.iter_mut().fold(0, |total, next| total + std::mem::replace(next, total));
@@ -66,7 +67,7 @@ pub(crate) fn sorted_by(keys: &[u32], limit: usize, rows: impl Iterator<Item = u
     sorted
 }
 
-/// How many rows have each key below `limit`.
+/// Returns how often each key occurs, indexed by key. All keys must be below `limit`.
 pub(crate) fn counts(keys: &[u32], limit: usize) -> Vec<u32> {
     let mut counts = vec![0; limit];
     keys.iter().for_each(|&key| counts[key as usize] += 1);
@@ -77,7 +78,7 @@ pub(crate) fn numbers<T: Copy + Into<f64>>(column: &[T]) -> Vec<f64> {
     column.iter().map(|&value| value.into()).collect()
 }
 
-/// One key for two numbers.
+/// Packs two 32-bit numbers into one 64-bit key.
 #[inline]
 pub(crate) fn pair(high: u32, low: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)

@@ -1,4 +1,4 @@
-//! A compiled formula of a model, with its place in the file.
+//! A compiled formula of a model, with its location in the model file.
 
 use ordain::{Diagnostic, Error, Formula, Random, Source, Value};
 
@@ -15,13 +15,13 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    /// A formula that is the whole of its source.
+    /// Creates the text of a formula that makes up the whole of `file`.
     pub fn whole(file: &Source) -> Self {
         let offsets = (0..=file.text().len()).collect();
         Self { formula: file.text().into(), file: file.clone(), offsets }
     }
 
-    /// Moves a diagnostic from the formula into the file.
+    /// Translates a diagnostic's range from offsets in the formula to offsets in the file.
     pub fn locate(&self, diagnostic: &Diagnostic) -> Diagnostic {
         let range = diagnostic.range().unwrap_or(0..self.formula.len());
         let offset = |at: usize| self.offsets[at.min(self.formula.len())];
@@ -31,16 +31,17 @@ impl Text {
 
 #[derive(Clone)]
 pub(crate) struct Rule {
-    /// Such as "the update of `size`". No two rules of a model have the same.
+    /// The rule's name in messages, such as "the update of `size`". It is unique within a model.
     pub name: String,
-    /// What becomes of a row that faults.
+    /// The phrase that tells the user what happens after a fault, such as "it counted as 0".
     pub fallback: &'static str,
     pub text: Text,
     formula: Formula,
     inputs: usize,
-    /// The inputs that it reads, with their places among all.
+    /// The inputs that the formula reads, each with its index among the vocabulary's inputs.
     pub reads: Vec<(usize, Input)>,
-    /// Sets its draws apart. It comes from the name, so that adding a formula changes no other's.
+    /// Gives the rule its own random stream. The salt is derived from the rule's name, so that
+    /// adding a formula does not change the draws of any other.
     salt: u64,
 }
 
@@ -48,7 +49,7 @@ pub(crate) const KEEPS_VALUE: &str = "the old value was kept";
 pub(crate) const COUNTS_AS_ZERO: &str = "it counted as 0";
 
 impl Rule {
-    /// Gives diagnostics whose ranges are those of the formula alone.
+    /// Compiles a formula. The ranges of any errors are relative to the formula, not to its file.
     pub fn compile(
         name: String,
         fallback: &'static str,
@@ -84,7 +85,8 @@ impl Rule {
         self.reads.iter().any(|&(_, input)| is_tally(input))
     }
 
-    /// Evaluates a row for each result; one that faults keeps its result. `subject` names a row.
+    /// Evaluates the formula for each row of `batch` into `results`. A row that faults keeps its
+    /// existing entry there. `subject` returns a row's name for the fault's message.
     pub fn run(
         &self,
         batch: &Batch,
@@ -111,7 +113,7 @@ impl Rule {
         Ok(())
     }
 
-    /// Explains one row, with the draws that [`run`](Self::run) gives it.
+    /// Explains one row, using the same random draws as [`run`](Self::run).
     pub fn explain(&self, batch: &Batch, row: usize) -> Result<ordain::Explanation, Error> {
         let mut inputs = vec![Value::Number(0.0); self.inputs];
         for (&(at, _), column) in self.reads.iter().zip(&batch.columns) {
@@ -128,13 +130,13 @@ impl std::fmt::Debug for Rule {
     }
 }
 
-/// What a rule needs for some rows.
+/// The inputs for evaluating a rule over a batch of rows.
 pub(crate) struct Batch<'a> {
     pub turn: u64,
     /// The source of this turn's draws.
     pub random: &'a Random,
-    /// One for each input that the rule reads: a value for each row, or one for all.
+    /// A column for each input that the rule reads. A column with one value applies to all rows.
     pub columns: Vec<std::borrow::Cow<'a, [f64]>>,
-    /// What sets each row's draws apart. Empty if the rule makes none.
+    /// A salt for each row, which gives it its own random stream. Empty if the rule makes no draws.
     pub salts: Vec<u64>,
 }

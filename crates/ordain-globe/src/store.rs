@@ -9,22 +9,24 @@ use crate::model::{Names, Parts, PopProperty};
 use crate::people::{Identity, People};
 use crate::rows::numbers;
 
-/// Keeps the names of properties clear of Ordain's keywords and of the kit's own fields.
+/// The prefix of a property's field name. It avoids clashes with Ordain's keywords and with the
+/// kit's own fields.
 pub(crate) const PREFIX: &str = "p_";
 
-/// The version of the kinds and fields below. A save holds it, beside the version of its bytes.
+/// The version of the kinds and fields that a globe is stored in. A save records it separately from
+/// the version of the engine's byte format.
 pub(crate) const FORMAT: f64 = 1.0;
 
-/// The model's limit on pops usually comes first.
+/// The world's memory limit. A run usually reaches the model's limit on pops first.
 const MOST_BYTES: u64 = 8 << 30;
 
 pub(crate) struct Store {
     pub rules: Rules,
-    /// 0 in a world that is no globe.
+    /// The global that holds the save's `FORMAT`. It reads as 0 if the save is not of a globe.
     pub format: Global<f64>,
-    /// What tells one map from another.
+    /// The global that holds the grid's kind and size, to detect a save made with another map.
     pub map: Global<String>,
-    /// The hex properties that have been computed, each between spaces.
+    /// The global that lists the hex properties that have been initialised, separated by spaces.
     pub computed: Global<String>,
     pub hex: Kind,
     pub hex_values: Vec<Field<f64>>,
@@ -33,7 +35,7 @@ pub(crate) struct Store {
     pop_hex: Field<f64>,
     pop_values: Vec<Field<f64>>,
     identity: Kind,
-    /// The capital, the turn of founding and the parent.
+    /// The fields for an identity's capital, founding turn and parent, in that order.
     identity_values: [Field<f64>; 3],
 }
 
@@ -77,19 +79,20 @@ impl Store {
         })
     }
 
-    /// A column for each hex property.
+    /// Returns a column of values for each hex property.
     pub fn hexes<'a>(&self, world: &'a World) -> Result<Vec<Cow<'a, [f64]>>, Error> {
         self.hex_values.iter().map(|&field| world.column(field)).collect()
     }
 
-    /// Makes the world's pops and identities those of the people, and leaves their values stale.
+    /// Spawns and destroys the world's pops and identities so that their ids match `people`. Their
+    /// field values stay stale until `write_values` is called.
     pub fn write_ids(&self, world: &mut World, people: &People) -> Result<(), Error> {
         resize(world, self.pop, &people.id, people.next_id)?;
         let identities: Vec<_> = people.identities.iter().map(|identity| identity.id).collect();
         resize(world, self.identity, &identities, people.next_identity)
     }
 
-    /// The world must have their ids.
+    /// Copies the values of `people` into the world, whose ids `write_ids` must have set already.
     pub fn write_values(&self, world: &mut World, people: &People) -> Result<(), Error> {
         world.fill(self.pop_identity, &people.identity_column())?;
         world.fill(self.pop_hex, &numbers(&people.hex))?;
@@ -105,10 +108,12 @@ impl Store {
     }
 }
 
-/// Makes the entities of a kind those with these rising ids. All ids before `next_id` are used up.
+/// Spawns and destroys entities of `kind` until exactly the ascending `ids` remain, and the world's
+/// next id is `next_id`.
 fn resize(world: &mut World, kind: Kind, ids: &[u32], next_id: u64) -> Result<(), Error> {
     let (first_new, mut next) = (world.next_id(kind)?, 0);
-    // Old ids are found by a walk along both lists, and new ones by their distance from the first.
+    // Match existing ids by walking both sorted lists. New ids are consecutive, so they are found
+    // by their offset from `first_new`.
     let is_kept = |id| {
         let is_kept = ids.get(next) == Some(id);
         next += usize::from(is_kept);
@@ -125,7 +130,8 @@ fn resize(world: &mut World, kind: Kind, ids: &[u32], next_id: u64) -> Result<()
 }
 
 impl People {
-    /// Copies them out of a world. A save may have been tampered with, so every reference is checked.
+    /// Copies the pops and identities out of a world. A save may have been tampered with, so every
+    /// reference to a hex or an identity is checked.
     pub fn read(model: &Parts, world: &World) -> Result<Self, Error> {
         let store = &model.store;
         let damaged = |what| {

@@ -10,13 +10,13 @@ use crate::rule::Rule;
 
 #[derive(Default)]
 pub(crate) struct Tallies {
-    /// A value for each hex, or for each row of an identity.
+    /// The values of each total or average, indexed by hex or by the identity's row.
     columns: BTreeMap<Tally, Vec<f64>>,
     pub presence: Presence,
 }
 
 impl Tallies {
-    /// Computes those that the rules read.
+    /// Computes the totals, averages and presence table that `rules` read, and no others.
     pub fn new<'a>(
         model: &Parts,
         people: &People,
@@ -35,7 +35,8 @@ impl Tallies {
         tallies
     }
 
-    /// Pops are added in the order of their ids, whatever the number of threads.
+    /// Computes `tally` unless it is already there. Pops are summed in id order, so that the result
+    /// does not depend on the number of threads.
     pub fn add(&mut self, tally: Tally, model: &Parts, people: &People) {
         if self.columns.contains_key(&tally) {
             return;

@@ -10,10 +10,10 @@ use crate::question::Topic;
 use crate::rule::{Batch, Rule};
 use crate::turn::{Other, Scene};
 
-/// Pops and identities go by their ids.
+/// Something that happens to the watched pop during a turn. Pops are named by id, not by row.
 pub(crate) enum Event {
     Evaluated {
-        /// The place of the rule among those of the topic.
+        /// The rule's index in the list that `Topic::rules` returns.
         rule: usize,
         pop: u32,
         facing: Facing,
@@ -23,11 +23,11 @@ pub(crate) enum Event {
     Died {
         size: f64,
     },
-    /// A voyage ends on this water hex.
+    /// The pop's voyage ended on this water hex, without reaching land.
     Lost {
         hex: u32,
     },
-    /// `mover` is the pop itself, or the new one that leaves it.
+    /// People migrated. `mover` is the watched pop if all of it moved, or else the new pop.
     Moved {
         mover: u32,
         to: u32,

@@ -1,4 +1,4 @@
-// Shows the exact values under the pointer, a finger or the arrow keys.
+// Adds tooltips with exact values to line charts, for the mouse, touch and the arrow keys.
 
 /**
  * @typedef {[low: number, high: number]} Span
@@ -11,7 +11,7 @@
 /** Pixels between a tooltip and its point, or the edge of the window. */
 const GAP = 12;
 
-/** Height counts a little in the choice of a point, so that a thin spike is easy to hit. */
+/** Vertical distance has this small weight in picking a point, so thin spikes are easy to hit. */
 const HEIGHT_WEIGHT = 0.05;
 
 /** @param {Span} span @param {number} value */
@@ -27,7 +27,7 @@ function exact(value) {
 }
 
 /**
- * Strings among the children become text, never markup.
+ * Creates an element. String children become text nodes, and are never parsed as HTML.
  * @param {string} tag @param {string} className @param {(Node | string)[]} children
  */
 function element(tag, className, ...children) {
@@ -38,7 +38,7 @@ function element(tag, className, ...children) {
 }
 
 /**
- * The index of the item that costs least.
+ * Returns the index of the item with the lowest cost.
  * @template T @param {T[]} items @param {(item: T, index: number) => number} cost
  */
 function cheapest(items, cost) {
@@ -66,7 +66,7 @@ function readLines(plot, card) {
 }
 
 /**
- * Pixels from the pointer to the nearest stretch of a line.
+ * Returns the distance in pixels from the pointer at (x, y) to the nearest segment of a line.
  * @param {Line} line @param {DOMRect} box @param {number} x @param {number} y
  */
 function distance({ points }, { width, height }, x, y) {
@@ -81,8 +81,11 @@ function distance({ points }, { width, height }, x, y) {
   }, Infinity);
 }
 
-/** Puts a tooltip beside the rule, on the side that has room, and inside the window.
- * @param {HTMLElement} tip @param {DOMRect} box @param {number} across */
+/**
+ * Positions a tooltip beside the vertical cursor line, on the side that has more room, and keeps it
+ * inside the window.
+ * @param {HTMLElement} tip @param {DOMRect} box @param {number} across
+ */
 function placeTip(tip, box, across) {
   const rule = box.left + across * box.width;
   const wanted = across > 0.5 ? rule - GAP - tip.offsetWidth : rule + GAP;
@@ -99,7 +102,7 @@ function attach(plot, card) {
   readout.ariaLive = "polite";
   let current = { index: 0, at: Infinity };
 
-  /** Fades every line but one. @param {Line} [picked] */
+  /** Fades every line but `picked`, or none if it is omitted. @param {Line} [picked] */
   function pick(picked) {
     for (const line of lines) line.shape?.classList.toggle("picked", line === picked);
   }
@@ -109,7 +112,11 @@ function attach(plot, card) {
     pick();
   }
 
-  /** @param {number} index of the line @param {number} wantedAt of its point */
+  /**
+   * Shows the tooltip for one point of a line.
+   * @param {number} index The line's index.
+   * @param {number} wantedAt The point's index, which is clamped to the line.
+   */
   function show(index, wantedAt) {
     const nearest = lines[index];
     const at = Math.max(0, Math.min(wantedAt, (nearest?.points.length ?? 0) - 1));
@@ -121,7 +128,7 @@ function attach(plot, card) {
     rule.style.left = `${point.across * 100}%`;
     const tip = element("div", "tip", element("span", "", `${xLabel} ${exact(point.x)}`));
     readout.replaceChildren(rule, tip);
-    // Outside a crowd, all lines have the same x values.
+    // In a crowded chart each line has its own x values, so list only the nearest line.
     for (const line of crowded ? [nearest] : lines) {
       const { y, down } = line.points[at] ?? point;
       const row = element("p", line.colour, element("b", "", y === null ? "no value" : exact(y)));
@@ -150,7 +157,7 @@ function attach(plot, card) {
     show(index, at);
   }
 
-  /** Moves to another line, staying near the same x. @param {number} by */
+  /** Moves the tooltip to another line, staying near the same x. @param {number} by */
   function changeLine(by) {
     const index = (current.index + by + lines.length) % lines.length;
     const across = lines[current.index]?.points[current.at]?.across ?? 1;
@@ -173,7 +180,7 @@ function attach(plot, card) {
   plot.addEventListener("pointermove", follow);
   plot.addEventListener("pointerdown", follow);
   plot.addEventListener("pointercancel", hide);
-  // A finger hides what it points at, so its readout stays until the next touch elsewhere.
+  // A finger covers the point that it touches, so keep the tooltip until the next touch elsewhere.
   plot.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hide());
   plot.addEventListener("focus", () => show(current.index, current.at));
   plot.addEventListener("blur", hide);

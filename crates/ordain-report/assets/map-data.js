@@ -1,10 +1,10 @@
-// Unpacks what `src/map/pack.rs` packed.
+// Decodes the map data that `src/map/pack.rs` encodes.
 
 /**
  * @typedef {[red: number, green: number, blue: number]} Rgb
  * @typedef {{low: number, high: number, logarithmic: boolean}} Spread
  * @typedef {{name: string, spread: Spread | null, labels: string[] | null}} Layer
- *   A layer with no spread holds groups.
+ *   `spread` is a numeric layer's colour scale, and is null for a layer of groups.
  * @typedef {{time: number, caption: string, layers: number[]}} Frame
  * @typedef {{cell: number, xs: number[], ys: number[]}} Shape
  * @typedef {{
@@ -36,7 +36,10 @@ export async function unpackWords(text) {
   );
 }
 
-/** The amount that a word other than 0 stands for. @param {number} word @param {number} digits */
+/**
+ * Decodes a packed number. `word` must not be 0, which means that there is no value.
+ * @param {number} word @param {number} digits
+ */
 export function unpackNumber(word, digits) {
   if (word === 1) return 0;
   const [size, whole] = [word & 0x7fffffff, 10 ** digits];
@@ -44,7 +47,10 @@ export function unpackNumber(word, digits) {
   return Number(`${word >>> 31 ? "-" : ""}${size % whole}e${power}`);
 }
 
-/** The sea, as cell -1, and then the cells. @param {string} text @returns {Promise<Shape[]>} */
+/**
+ * Decodes the map's polygons: first the sea, as cell -1, and then the cells.
+ * @param {string} text @returns {Promise<Shape[]>}
+ */
 export async function unpackShapes(text) {
   const words = await unpackWords(text);
   let [at, cell, x, y] = [0, 0, 0, 0];

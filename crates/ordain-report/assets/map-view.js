@@ -1,26 +1,29 @@
-// Paints a map on a canvas, as `src/map/paint.rs` does. The shapes are filled once for each view,
-// into an image of cell numbers, so a frame costs one look-up a pixel and the pointer costs one.
+// Paints a map on a canvas, as `src/map/paint.rs` does. The shapes are rasterised into a buffer of
+// cell numbers only when the view changes. Painting a frame then takes one look-up per pixel, and
+// finding the cell under the pointer takes one look-up.
 
 /** @import {MapData, Rgb, Shape} from "./map-data.js" */
 
-/** What a pixel shows: nothing, the sea, or a cell's number after these. */
+/** In the buffer of cell numbers, 0 is nothing, 1 is the sea, and cell n is n + FIRST_CELL. */
 const FIRST_CELL = 2;
 
-/** These two are translucent, to suit a light page and a dark one. */
+/** The sea and empty cells are translucent, so that they suit both light and dark pages. */
 const SEA = pixel([120, 165, 205], 1, 70);
 const EMPTY = pixel([165, 155, 130], 1, 130);
 const EMPTY_BORDER = pixel([120, 115, 100], 1, 200);
 
-/** What is left of a colour at a border, and at the edge of a cell. */
+/** The factors that darken a colour at a group's border, and at the edge of a cell. */
 const BORDER = 0.62;
 const EDGE = 0.88;
 
-/** In pixels of the page. */
+/** Cell widths in CSS pixels: the least that gets an outline, and the most that zooming allows. */
 const LEAST_OUTLINED_WIDTH = 14;
 const WIDEST_CELL = 160;
 
-/** A colour as a word of a little-endian `ImageData`.
- * @param {Rgb} colour @param {number} left @param {number} alpha */
+/**
+ * Packs a colour, darkened by the factor `left`, into a little-endian `ImageData` pixel.
+ * @param {Rgb} colour @param {number} left @param {number} alpha
+ */
 function pixel([red, green, blue], left, alpha) {
   return (red * left) | ((green * left) << 8) | ((blue * left) << 16) | (alpha << 24);
 }
@@ -69,12 +72,12 @@ export class MapView {
     canvas.style.setProperty("--ratio", String(data.size[0] / data.size[1]));
   }
 
-  /** Pixels of the page for each unit of the map. */
+  /** The number of CSS pixels per map unit, at the current zoom. */
   get scale() {
     return (this.canvas.clientWidth / this.data.size[0]) * this.zoom;
   }
 
-  /** Moves the map by some pixels of the page. @param {number} across @param {number} down */
+  /** Pans the map by a distance in CSS pixels. @param {number} across @param {number} down */
   move(across, down) {
     const [width, height] = this.data.size;
     const hidden = 1 - 1 / this.zoom;
@@ -91,7 +94,10 @@ export class MapView {
     this.canvas.classList.toggle("zoomed", this.zoom > 1);
   }
 
-  /** The cell at a point of the canvas, or less than 0. @param {number} x @param {number} y */
+  /**
+   * Returns the cell at a point of the canvas, or a negative number if there is none.
+   * @param {number} x @param {number} y
+   */
   cellAt(x, y) {
     const { width, clientWidth } = this.canvas;
     const [column, row] = [
@@ -103,7 +109,10 @@ export class MapView {
       : (this.shown[row * width + column] ?? 0) - FIRST_CELL;
   }
 
-  /** The corners of a shape, in pixels of the canvas. @param {Shape} shape @param {number} scale */
+  /**
+   * Returns the corners of a shape, in canvas pixels.
+   * @param {Shape} shape @param {number} scale
+   */
   placed({ xs, ys }, scale) {
     return {
       xs: xs.map((x) => (x - this.left) * scale),
@@ -112,15 +121,15 @@ export class MapView {
   }
 
   /**
-   * @param {(Rgb | undefined)[]} colours of the cells
-   * @param {Uint32Array | null} groups of the cells, which have borders between them
-   * @param {number[]} marks
+   * @param {(Rgb | undefined)[]} colours Each cell's colour, or undefined if it has no value.
+   * @param {Uint32Array | null} groups Each cell's group. Borders are drawn between groups.
+   * @param {number[]} marks The cells that get a dot.
    */
   paint(colours, groups, marks) {
     const { canvas } = this;
     const context = canvas.getContext("2d");
     if (!context || canvas.clientWidth < 1 || canvas.clientHeight < 1) return;
-    // Two pixels to one smooth the edges, even on a coarse screen.
+    // Render at twice the CSS resolution, so that edges are smooth even on a low-density screen.
     const density = 2;
     const [width, height] = [canvas.clientWidth * density, canvas.clientHeight * density];
     const scale = this.scale * density;

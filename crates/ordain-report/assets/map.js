@@ -1,11 +1,11 @@
-// Plays a map: its slider, its choice of layer, its key and the values under the pointer.
+// The map player: its time slider, layer selector, legend and tooltip.
 
 import { unpackBytes, unpackNumber, unpackShapes, unpackWords } from "./map-data.js";
 import { MapView } from "./map-view.js";
 
 /** @import {Layer, MapData, Rgb} from "./map-data.js" */
 
-/** Milliseconds that a whole run should last, and the least and the most for one frame. */
+/** Playback's target duration in milliseconds. FRAME_TIMES bounds the duration of one frame. */
 const RUN_TIME = 15_000;
 const FRAME_TIMES = /** @type {const} */ ([40, 400]);
 
@@ -17,8 +17,10 @@ const TIP_GAP = 16;
 /** @type {Rgb} */
 const FADED = [200, 203, 208];
 
-/** Strings among the children become text, never markup.
- * @param {string} tag @param {string} className @param {(Node | string)[]} children */
+/**
+ * Creates an element. String children become text nodes, and are never parsed as HTML.
+ * @param {string} tag @param {string} className @param {(Node | string)[]} children
+ */
 function make(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
@@ -43,7 +45,10 @@ function colourOf({ palette, ramp, digits }, { spread }, word) {
   return ramp[Math.round(Math.max(0, Math.min(1, part)) * (ramp.length - 1))];
 }
 
-/** The colours of a layer of amounts. @param {MapData} data @param {string[]} labels */
+/**
+ * Builds the legend of a numeric layer: a colour bar between two labels.
+ * @param {MapData} data @param {string[]} labels
+ */
 function colourBar({ ramp }, [low = "", high = ""]) {
   const bar = make("i", "");
   const stops = ramp.filter((_, at) => at % 15 === 0).map((colour) => `rgb(${colour})`);
@@ -51,7 +56,10 @@ function colourBar({ ramp }, [low = "", high = ""]) {
   return make("p", "key", make("span", "", low), bar, make("span", "", high));
 }
 
-/** The largest groups. @param {MapData} data @param {Layer} layer @param {Uint32Array} groups */
+/**
+ * Builds the legend of a layer of groups, which lists the groups with the most cells.
+ * @param {MapData} data @param {Layer} layer @param {Uint32Array} groups
+ */
 function groupList(data, layer, groups) {
   /** @type {Map<number, number>} */
   const sizes = new Map();
@@ -86,8 +94,10 @@ async function attachMap(card, player) {
   const tip = find(".stage", HTMLElement).appendChild(make("div", "tip"));
   const last = data.frames.length - 1;
 
-  /** The layers of the frame that is shown, by their places in `data.packed`.
-   * @type {Map<number, Uint32Array>} */
+  /**
+   * The decoded layers of the current frame, keyed by their index in `data.packed`.
+   * @type {Map<number, Uint32Array>}
+   */
   let unpacked = new Map();
   let frame = data.frames[last];
   /** @type {{x: number, y: number} | null} */
@@ -134,7 +144,7 @@ async function attachMap(card, player) {
     tip.style.top = `${Math.max(0, top)}px`;
   }
 
-  /** Shows the frame that the slider is at, unless it has moved on meanwhile. */
+  /** Decodes and shows the slider's frame, unless the slider moves on during the decoding. */
   async function show() {
     const wanted = data.frames[slider.valueAsNumber];
     /** @param {number} place @returns {Promise<[number, Uint32Array]>} */
@@ -197,7 +207,10 @@ async function attachMap(card, player) {
     describe();
   }
 
-  /** Fades every group but the one whose entry in the key this is. @param {EventTarget | null} entry */
+  /**
+   * Fades every group except the one whose legend entry is `entry`.
+   * @param {EventTarget | null} entry
+   */
   function pick(entry) {
     picked = Number((entry instanceof Element && entry.closest("li")?.dataset.group) || 0);
     paintSoon();
@@ -218,7 +231,7 @@ async function attachMap(card, player) {
   canvas.addEventListener("pointermove", follow);
   canvas.addEventListener("pointerdown", follow);
   canvas.addEventListener("pointerleave", (event) => {
-    // A finger hides what it points at, so its values stay.
+    // A finger covers the cell that it touches, so keep the tooltip after the finger lifts.
     if (event.pointerType !== "touch") pointer = null;
     describe();
   });

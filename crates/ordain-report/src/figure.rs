@@ -25,8 +25,8 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// `svg` is an `<svg>` element with a `viewBox`. It goes into the page as it is, so that its
-    /// titles show under the pointer: the caller must have escaped all text in it.
+    /// Creates a figure from an `<svg>` element that has a `viewBox`. The SVG is inlined verbatim
+    /// so that its titles work as tooltips, so the caller must have escaped all text in it.
     pub fn new(title: impl Into<String>, svg: impl Into<String>) -> Self {
         Self { title: title.into(), svg: svg.into(), note: None, key: None }
     }

@@ -39,7 +39,7 @@ pub struct HeatCell {
 }
 
 impl HeatCell {
-    /// A cell that has the colour of `value`, or none if that is NaN, and shows a short `text`.
+    /// Creates a cell that shows a short `text` on the colour of `value`. NaN gets no colour.
     pub fn new(value: f64, text: impl Into<String>) -> Self {
         Self { value, text: text.into(), tip: None }
     }
@@ -49,7 +49,7 @@ impl HeatCell {
         Self::new(f64::NAN, "")
     }
 
-    /// Sets what is shown under the pointer.
+    /// Sets the cell's tooltip.
     pub fn tip(mut self, text: impl Into<String>) -> Self {
         self.tip = Some(text.into());
         self

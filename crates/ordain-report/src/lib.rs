@@ -1,5 +1,5 @@
-//! One self-contained HTML page of facts, line charts, heat maps, figures, playable maps and tables, and
-//! numbers and words for people. The command and the kits write their reports with it.
+//! Builds a self-contained HTML page of facts, line charts, heat maps, figures, playable maps and
+//! tables, and formats numbers and words for readers. The command and the kits use it for reports.
 //!
 //! ```
 //! use ordain_report::{LineChart, Page, Table};

@@ -1,23 +1,23 @@
-//! Numbers written for people. All of it works on decimal digits, so no machine rounds otherwise.
+//! Formats numbers for readers. The code works on decimal digits, so every machine rounds alike.
 
 use std::ops::Range;
 
 /// The powers of ten that are written out; the rest take an exponent.
 const PLAIN_POWERS: Range<i32> = -4..15;
 
-/// Suffixes start at 10,000, so that years stay years.
+/// Suffixes such as `k` start at 10,000, so that a year such as 1836 is not abbreviated.
 const FIRST_COMPACT_POWER: i32 = 4;
 
 /// With more decimals than this a suffix hinders: `1,000,200` reads better than `1.0002M`.
 const MAX_COMPACT_DECIMALS: usize = 2;
 
-/// The digits that a rounded number keeps.
+/// The significant digits that `compact` keeps.
 const SIGNIFICANT_DIGITS: usize = 3;
 
-/// The digits that a number in a table keeps.
+/// The significant digits that `rounded` keeps, for numbers in tables.
 const TABLE_DIGITS: usize = 4;
 
-/// From here on, [`abridged`] takes a suffix.
+/// The smallest magnitude that [`abridged`] writes with a suffix.
 const FIRST_ABRIDGED: f64 = 1e6;
 
 /// The digits of a number's magnitude, and the power of ten of the first: 1250 is `125` and 3.
@@ -27,7 +27,7 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
-    /// The fewest digits that identify the finite `value`.
+    /// Returns the shortest decimal that round-trips to the magnitude of the finite `value`.
     pub fn of(value: f64) -> Self {
         Self::parse(&format!("{:e}", value.abs()))
     }
@@ -83,12 +83,13 @@ fn signed(value: f64, magnitude: String) -> String {
     if value < 0.0 { format!("−{magnitude}") } else { magnitude }
 }
 
-/// Every digit: `1,234,567.5`.
+/// Formats a number with all its digits, such as `1,234,567.5`.
 pub(crate) fn exact(value: f64) -> String {
     signed(value, Decimal::of(value).full())
 }
 
-/// The leading digits: `1.23M`. A number too small for a suffix keeps its whole part.
+/// Formats a number with three significant digits and a suffix, such as `1.23M`. A number that is
+/// too small for a suffix keeps all its integer digits.
 pub(crate) fn compact(value: f64) -> String {
     let shortest = Decimal::of(value);
     let whole_digits = match shortest.power {
@@ -99,8 +100,8 @@ pub(crate) fn compact(value: f64) -> String {
     signed(value, rounded.with_suffix().unwrap_or_else(|| rounded.full()))
 }
 
-/// A number for a table or a terminal: four digits or its whole part, whichever keeps more.
-/// Commas start at 10,000, so that years stay years, and the text is ASCII.
+/// Formats a number in ASCII for a table or a terminal, with four significant digits or all its
+/// integer digits, whichever is more. Commas start at 10,000, so that years have none.
 ///
 /// ```
 /// assert_eq!([-0.123456, 1836.2, 1234567.8].map(ordain_report::rounded), ["-0.1235", "1836", "1,234,568"]);
@@ -116,7 +117,7 @@ pub fn rounded(value: f64) -> String {
     if rounded.power < FIRST_COMPACT_POWER { text.replace(',', "") } else { text }
 }
 
-/// As [`rounded`], but short for millions and more: `1.23M`.
+/// Formats a number like [`rounded`], but abbreviates millions and above, such as `1.23M`.
 pub fn abridged(value: f64) -> String {
     if value.is_finite() && value.abs() >= FIRST_ABRIDGED {
         compact(value).replace('−', "-")
@@ -125,7 +126,8 @@ pub fn abridged(value: f64) -> String {
     }
 }
 
-/// The labels of one axis. They lose no digit, and take suffixes only if all of them can.
+/// Formats the tick labels of one axis, without losing digits. Suffixes such as `k` are used only
+/// if every label of 10,000 or more can take one.
 pub(crate) fn tick_labels(values: &[f64]) -> Vec<String> {
     let decimals: Vec<_> = values.iter().map(|&value| Decimal::of(value)).collect();
     let mut large = decimals.iter().filter(|decimal| decimal.power >= FIRST_COMPACT_POWER);

@@ -1,4 +1,4 @@
-//! The frame of the page: its heading, its facts and its sections.
+//! The layout of the page: its heading, its facts and its sections.
 
 use std::mem::discriminant;
 
@@ -10,7 +10,7 @@ const STYLE: &str =
     concat!(include_str!("../assets/colours.css"), include_str!("../assets/page.css"));
 const SCRIPT: &str = include_str!("../assets/hover.js");
 
-/// Has the browser hold the page to its promise of making no requests.
+/// A Content Security Policy that makes the browser block any network request from the page.
 const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
@@ -24,8 +24,9 @@ pub struct Page {
     sections: Vec<Section>,
 }
 
-/// One card of the page. Neighbours of the same kind share rows. A new kind needs a variant
-/// here, a builder method on [`Page`], and a module that renders its title and body.
+/// One card of the page. Adjacent cards of the same kind are laid out side by side. A new kind
+/// needs a variant here, a builder method on [`Page`], and a module that renders its title and
+/// body.
 #[derive(Clone, Debug)]
 enum Section {
     Chart(LineChart),
@@ -108,7 +109,7 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
                     title { (self.title) }
-                    // Without an icon of its own, a served page is asked for `/favicon.ico`.
+                    // An empty icon stops the browser from requesting `/favicon.ico`.
                     link rel="icon" href="data:,";
                     style { (PreEscaped(STYLE)) }
                     @if self.sections.iter().any(|section| matches!(section, Section::Map(_))) {

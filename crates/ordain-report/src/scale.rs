@@ -7,13 +7,13 @@ use maud::{Markup, html};
 
 use crate::number;
 
-/// A browser blends this many colours into a bar that looks like the scale itself.
+/// The number of segments in the key's CSS gradient, which is enough to match the real scale.
 const KEY_STOPS: u8 = 16;
 
-/// The darkest ends of the diverging gradient are hard to tell apart, so they are left out.
+/// The fraction cut from each end of the diverging gradient, whose darkest colours look alike.
 const DIVERGING_MARGIN: f64 = 0.06;
 
-/// On a colour brighter than this, dark text is the easier to read.
+/// The luma (from 0 to 255,000) above which a background needs dark text rather than light.
 const BRIGHT_LUMA: u32 = 140_000;
 
 /// Maps a range of numbers to colours that colour-blind readers can tell apart.
@@ -36,20 +36,20 @@ pub struct ColourScale {
 pub struct Rgb(pub [u8; 3]);
 
 impl ColourScale {
-    /// For amounts: viridis, from dark violet at `low` to yellow at `high`.
+    /// Creates a scale for amounts: viridis, from dark violet at `low` to yellow at `high`.
     pub fn sequential(low: f64, high: f64) -> Self {
         Self { gradient: colorous::VIRIDIS, margin: 0.0, low, high }
     }
 
-    /// For values on either side of a middle: red at `low`, white half way, blue at `high`.
+    /// Creates a scale for values around a midpoint: red at `low`, white half way, blue at `high`.
     pub fn diverging(low: f64, high: f64) -> Self {
         Self { gradient: colorous::RED_BLUE, margin: DIVERGING_MARGIN, low, high }
     }
 
-    /// A value outside the range takes the nearer end. NaN takes the middle, as does every
-    /// value if the range is a single number.
+    /// Returns the colour of `value`, which is clamped to the range. NaN gets the middle colour, as
+    /// does every value if the range is a single number.
     pub fn colour(&self, value: f64) -> Rgb {
-        // Halved, so that the widest ranges do not overflow.
+        // Halve the operands, so that the subtractions cannot overflow.
         let part = (value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0);
         self.at(if part.is_nan() || self.low == self.high { 0.5 } else { part.clamp(0.0, 1.0) })
     }
@@ -61,7 +61,7 @@ impl ColourScale {
             .as_array())
     }
 
-    /// A bar of the colours between the labels of its ends, which by default are their numbers.
+    /// Renders the scale as a colour bar. `ends` labels its two ends, and defaults to their values.
     pub(crate) fn key(&self, ends: Option<&[String; 2]>) -> Markup {
         let numbers = [self.low, self.high].map(number::abridged);
         let [low, high] = ends.unwrap_or(&numbers);

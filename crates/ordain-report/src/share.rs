@@ -1,4 +1,4 @@
-//! Rates that were estimated by counting, and how sure they are.
+//! Success rates that are estimated from trials, with their confidence intervals.
 
 use std::fmt;
 
@@ -8,8 +8,8 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 /// 95% of a normal distribution lies within this many standard deviations of its mean.
 const Z: f64 = 1.959_963_984_540_054;
 
-/// So many successes in so many trials. It displays as a percentage, and serialises as `count`,
-/// `trials`, `rate` (null without trials) and the `low` and `high` of its interval.
+/// A count of successes out of a number of trials. It displays as a percentage, and serialises as
+/// `count`, `trials`, `rate` (null without trials) and the `low` and `high` of its interval.
 ///
 /// ```
 /// let wins = ordain_report::Share::new(81, 263);
@@ -22,7 +22,7 @@ pub struct Share {
 }
 
 impl Share {
-    /// A `count` above `trials` is lowered to it.
+    /// Creates a share of `count` successes in `trials` trials. `count` is capped at `trials`.
     pub fn new(count: u64, trials: u64) -> Self {
         Self { count: count.min(trials), trials }
     }
@@ -37,7 +37,7 @@ impl Share {
         self.trials
     }
 
-    /// From 0 to 1, and 0 without trials.
+    /// Returns the success rate, from 0 to 1. It is 0 if there are no trials.
     pub fn rate(self) -> f64 {
         FloatMode::compute(|| self.count as f64 / self.trials.max(1) as f64)
     }
@@ -52,13 +52,13 @@ impl Share {
         let (count, trials) = (self.count as f64, self.trials as f64);
         let spread = Z * (count * (1.0 - self.rate()) + Z * Z / 4.0).sqrt();
         let bound = |offset: f64| (count + Z * Z / 2.0 + offset) / (trials + Z * Z);
-        // Rounding would leave the ends a hair from 0 and 1.
+        // Set the bounds 0 and 1 exactly, as rounding errors would leave them slightly off.
         let low = if self.count == 0 { 0.0 } else { bound(-spread) };
         let high = if self.count == self.trials { 1.0 } else { bound(spread) };
         (low, high)
     }
 
-    /// The [`interval`](Self::interval) for people, such as `25.5% to 36.6%`.
+    /// Formats the [`interval`](Self::interval) for readers, such as `25.5% to 36.6%`.
     pub fn interval_text(self) -> String {
         let _mode = FloatMode::enter();
         let (low, high) = self.interval();

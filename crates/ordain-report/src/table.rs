@@ -59,7 +59,8 @@ impl Table {
         }
     }
 
-    /// Half is enough, so that a `none` or a `true` among numbers does not move the column.
+    /// Returns whether at least half of a column's non-empty cells are numbers. Half is enough, so
+    /// that a `none` or a `true` among numbers does not change the column's alignment.
     fn is_numeric(&self, column: usize) -> bool {
         let filled = self.rows.iter().map(|row| cell(row, column)).filter(|text| !text.is_empty());
         let numbers = filled.clone().filter(|text| looks_like_number(text)).count();
@@ -71,7 +72,7 @@ fn cell(row: &[String], column: usize) -> &str {
     row.get(column).map_or("", String::as_str)
 }
 
-/// A range, such as `2% to 5%`, is one too.
+/// Returns whether a cell's text reads as a number, or as a range such as `2% to 5%`.
 fn looks_like_number(text: &str) -> bool {
     let text = text.split_once(" to ").map_or(text, |(low, _)| low);
     let bare = text.trim().trim_start_matches('−').trim_end_matches(['%', 'k', 'M', 'B', 'T']);

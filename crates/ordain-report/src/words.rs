@@ -1,4 +1,4 @@
-//! The English that only readers of reports get. The rest is in `ordain_syntax::wording`.
+//! Wording helpers that only reports need. The general ones are in `ordain_syntax::wording`.
 
 use ordain_syntax::wording::{and_list, plural, quote};
 
@@ -6,27 +6,27 @@ use crate::rounded;
 
 const MOST_LISTED: usize = 6;
 
-/// A count of any integer type, such as "20,000,000".
+/// Formats a count of any integer type, with commas from 10,000 up, such as "20,000,000".
 pub fn grouped(count: impl TryInto<u64>) -> String {
     rounded(count.try_into().unwrap_or(u64::MAX) as f64)
 }
 
-/// A part of 1, such as "-12.5%". What rounds to 0 has no sign.
+/// Formats a fraction as a percentage, such as "-12.5%". A value that rounds to 0 has no sign.
 pub fn percent(part: f64) -> String {
     format!("{:.1}%", (part * 1000.0).round() / 10.0 + 0.0)
 }
 
-/// Such as "1 hex" or "12,000 armies".
+/// Formats a count with its noun in the singular or plural, such as "1 hex" or "12,000 armies".
 pub fn counted(count: impl TryInto<u64> + Copy, noun: &str) -> String {
     format!("{} {}", grouped(count), plural(count, noun))
 }
 
-/// The start of a user's text in backticks, or the word "empty".
+/// Returns a user's text in backticks, shortened if it is long, or the word "empty" if it is empty.
 pub fn quoted(text: &str) -> String {
     if text.is_empty() { "empty".into() } else { quote(text) }
 }
 
-/// Such as "`a`, `b` and `c`", with only the first few of many.
+/// Formats names as a list, such as "`a`, `b` and `c`". Names after the sixth are only counted.
 pub fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let more = names.len().saturating_sub(MOST_LISTED);
     let more = (more > 0).then(|| format!("{more} more"));

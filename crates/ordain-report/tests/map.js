@@ -1,8 +1,8 @@
-// Uses the map of a page in Chromium, which is on the PATH or named by CHROMIUM:
+// Tests a report's map player in Chromium, which must be on the PATH or named by CHROMIUM:
 //
 //   node tests/map.js PAGE.html
 //
-// The page is that of the Earth example of `ordain globe`.
+// PAGE.html must be the report that `ordain globe` writes for the Earth example.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -33,7 +33,7 @@ async function picture() {
   return createHash("sha256").update(pixels).digest("hex");
 }
 
-/** The values that are shown at a place, given as shares of the map's width and height. */
+/** Returns the tooltip's text at a position given as fractions of the map's width and height. */
 async function valuesAt(across, down) {
   const { width, height } = await canvas.boundingBox();
   await canvas.hover({ position: { x: width * across, y: height * down } });

@@ -1,4 +1,4 @@
-//! The page as a caller gets it.
+//! Tests the rendered HTML page through the public API.
 
 use fastrand::Rng;
 use ordain_report::{LineChart, Page, Table};

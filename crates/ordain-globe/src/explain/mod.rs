@@ -1,4 +1,4 @@
-//! Why a pop does what it does.
+//! Explains why a pop does what it does in the next turn.
 
 mod teller;
 
@@ -16,7 +16,7 @@ use crate::watch::{Event, Watch};
 use crate::{Globe, Question};
 use teller::Teller;
 
-/// What a pop's next turn holds for it, formula by formula. Made by [`Globe::explain`].
+/// An explanation of a pop's next turn, formula by formula. Made by [`Globe::explain`].
 ///
 /// It displays as text, and serialises as data.
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +28,9 @@ pub struct Account {
     place: String,
     /// The turn that is explained.
     turn: u64,
-    /// A property's value before the turn, and after it unless the pop is gone.
+    /// The explained property's value before the turn, or `None` if a decision is explained.
+    /// `after` is its value after the turn, and is also `None` if the pop has died or been
+    /// absorbed.
     #[serde(skip_serializing_if = "Option::is_none")]
     before: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,7 +38,7 @@ pub struct Account {
     steps: Vec<Step>,
 }
 
-/// A thing that happens, with its working if it is a formula.
+/// One event of an explanation. `working` has the details if the event is a formula's evaluation.
 #[derive(Clone, Debug, Serialize)]
 struct Step {
     text: String,
@@ -60,8 +62,8 @@ struct Working {
 }
 
 impl Globe {
-    /// Explains a property or a decision of a pop in the next turn, with the very draws that
-    /// [`step`](Self::step) will make. The globe does not change.
+    /// Explains a property or a decision of a pop in the next turn, using the same random draws
+    /// that [`step`](Self::step) will make. The globe does not change.
     pub fn explain(&self, pop: u64, question: &Question) -> Result<Account, Error> {
         let _mode = FloatGuard::enter();
         self.model.require_same(&question.model)?;
@@ -86,7 +88,7 @@ impl Globe {
             events.iter().any(|event| matches!(event, Event::Moved { .. })),
             events.iter().any(|event| matches!(event, Event::Died { .. })),
         );
-        // Who else arrives is no part of why a pop stays.
+        // If the pop does not migrate, omit merges with arriving pops: they do not explain why.
         let stays = topic == Topic::Migrate && !was_moved;
         let matters = |event: &Event| !(stays && matches!(event, Event::Merged { .. }));
         events.into_iter().filter(matters).for_each(|event| teller.tell(event));

@@ -1,4 +1,4 @@
-//! Puts what was watched into words.
+//! Turns the events recorded for a watched pop into the sentences of an explanation.
 
 use ordain::{Error, Explanation, display_number};
 
@@ -107,7 +107,7 @@ impl Teller<'_> {
             }
         };
         let mut text = format!("{formula}{subject}: {}", display_number(value));
-        // It is an error when an input, such as a total that has overflowed, is no finite number.
+        // `explanation` is an `Err` if an input is not finite, such as a total that overflowed.
         let fault =
             explanation.as_ref().map_or_else(|it| it.diagnostics().first(), Explanation::fault);
         if let Some(fault) = fault {
@@ -118,7 +118,7 @@ impl Teller<'_> {
         self.steps.push(Step { text, working: Some(working) });
     }
 
-    /// Says what came of it, where no event has.
+    /// Adds a closing sentence with the outcome, unless a recorded event has already stated it.
     pub fn conclude(&mut self, identity: u32, after: &People, was_moved: bool) {
         let (model, pop) = (self.model, self.pop);
         let scores = |formula| {

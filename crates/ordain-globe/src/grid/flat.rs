@@ -1,9 +1,9 @@
 //! A rectangle of hexes, numbered row by row. Odd rows sit half a hex to the right.
 
-/// From a hex's centre to a corner, when neighbours are 1 apart: 1 / √3.
+/// The distance from a hex's centre to a corner, when neighbouring centres are 1 apart: 1 / √3.
 const RADIUS: f64 = 0.577_350_269_189_625_8;
 
-/// The sea that a drawing has around the map, in hexes.
+/// The width, in hexes, of the margin of sea that is drawn around the map.
 const MARGIN: f64 = 0.4;
 
 #[derive(Clone, Copy)]

@@ -2,29 +2,32 @@
 //!
 //! H3's centres are a triangular lattice drawn on the twenty faces of an icosahedron, with a
 //! pentagon at each corner. A shortest path is a straight line once the faces that it crosses are
-//! unfolded flat, and there its steps are those of a flat hex map. So the distance is the least
-//! over the unfoldings in which one cell can see the other. Their number does not grow with the
-//! resolution. (H3's own `grid_distance` fails for cells that are far apart or beyond a pentagon.)
+//! unfolded flat, and its length is then measured as on a flat hex map. So the distance is the
+//! minimum over the unfoldings in which the line between the cells stays on the faces. The number
+//! of unfoldings does not grow with the resolution. (H3's own `grid_distance` fails for cells that
+//! are far apart or beyond a pentagon.)
 
 use super::lattice::{Lattice, Site};
 
-/// A place in the unfolded lattice, along two axes that are 60° apart.
+/// Coordinates in the unfolded lattice, along two axes that are 60° apart.
 type Point = [f64; 2];
 
-/// Each centre is moved this share of the way into its face, so that none lies on an edge. It
-/// changes a distance by far less than the half step that rounding removes.
+/// Each cell centre is moved this fraction of the way into its face, so that none lies on an edge.
+/// The shift changes a distance by far less than half a step, so rounding removes it.
 const INSET: f64 = 1e-5;
 
 pub(super) struct Icosahedron {
-    /// For each side of each face, the face beyond it and which of its sides that is. Corners go
-    /// anticlockwise, and side `n` runs from corner `n` to the next.
+    /// For each side of each face: the adjacent face, and that face's number for the shared side.
+    /// Corners go anticlockwise, and side `n` runs from corner `n` to the next.
     beyond: Vec<[(u8, u8); 3]>,
     /// The corners of a face that is laid flat.
     triangle: [Point; 3],
     places: Vec<Place>,
-    /// The same places in whole numbers, for the many distances that need no search.
+    /// Each cell's position in integer coordinates, for the fast path of `distance`: cells on the
+    /// same face or on adjacent faces need no search.
     nodes: Vec<Node>,
-    /// For each face, how it and the three that share a side with it lie when it is laid flat.
+    /// Entry `[a][b]` says where face `b` lies when face `a` is laid flat. It is `None` unless the
+    /// two are the same face or share a side.
     unfoldings: Box<[[Option<Unfolding>; 20]; 20]>,
 }
 
@@ -34,7 +37,7 @@ struct Node {
     point: [i16; 2],
 }
 
-/// Where the first corner of a face lies, and a step along each of its axes.
+/// The position of a face that is laid flat: its first corner, and the unit vectors of its axes.
 #[derive(Clone, Copy)]
 struct Unfolding {
     origin: [i32; 2],
@@ -42,7 +45,7 @@ struct Unfolding {
 }
 
 impl Unfolding {
-    /// That which takes the `triangle` to these corners.
+    /// Returns the rotation and translation that map `triangle` onto `corners`.
     fn new(triangle: [Point; 3], corners: [Point; 3]) -> Self {
         let side = [0, 1].map(|n| corners[1][n] - corners[0][n]);
         let (mut turned, mut axis) = (triangle[1], [1.0, 0.0]);
@@ -68,7 +71,7 @@ impl Unfolding {
 #[derive(Clone, Copy)]
 struct Place {
     face: u8,
-    /// The shares of the second and the third corner.
+    /// The cell's barycentric coordinates: the weights of the face's second and third corners.
     shares: [f32; 2],
 }
 
@@ -139,7 +142,7 @@ impl Icosahedron {
     }
 }
 
-/// The unfoldings from one cell, which is at the origin.
+/// A search over unfoldings for the shortest path from a cell at the origin to `target`.
 struct Search<'a> {
     solid: &'a Icosahedron,
     target: Place,
@@ -147,8 +150,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Unfolds the face beyond a side. `view` is the right and the left limit of the straight lines
-    /// that get there, and `crossed` has a bit for each face on the way.
+    /// Unfolds the face across `side`, and continues the search there. `view` holds the right and
+    /// left bounds of the rays from the origin that reach the side. `crossed` has a bit for each
+    /// face already on the path.
     fn leave(
         &mut self,
         face: u8,
@@ -184,7 +188,8 @@ impl Search<'_> {
     }
 }
 
-/// The corners of the face beyond a `side` of the one with these, to which that is `its_side`.
+/// Given a face's `corners`, returns those of the face across `side`, unfolded into the same plane.
+/// `its_side` is that neighbour's number for the shared side.
 fn unfolded(corners: [Point; 3], side: usize, its_side: u8) -> [Point; 3] {
     let [right, left, behind] = [0, 1, 2].map(|n| corners[(side + n) % 3]);
     let mut corners = [left, right, [0, 1].map(|n| right[n] + left[n] - behind[n])];
@@ -192,7 +197,7 @@ fn unfolded(corners: [Point; 3], side: usize, its_side: u8) -> [Point; 3] {
     corners
 }
 
-/// By 60°.
+/// Rotates a point by 60° anticlockwise around the origin.
 fn turned_left([i, j]: Point) -> Point {
     [-j, i + j]
 }
@@ -201,19 +206,19 @@ fn steps([i, j]: Point) -> f64 {
     i.abs().max(j.abs()).max((i + j).abs())
 }
 
-/// No point between these two is fewer steps away.
+/// Returns a lower bound on the steps from the origin to any point on the segment from `a` to `b`.
 fn fewest_steps(a: Point, b: Point) -> f64 {
     let least = |a: f64, b: f64| if a * b > 0.0 { a.abs().min(b.abs()) } else { 0.0 };
     least(a[0], b[0]).max(least(a[1], b[1])).max(least(a[0] + a[1], b[0] + b[1]))
 }
 
-/// Above 0 if `b` lies to the left of `a`.
+/// Returns the cross product, which is positive if `b` is left of `a` as seen from the origin.
 fn turn(a: Point, b: Point) -> f64 {
     a[0] * b[1] - a[1] * b[0]
 }
 
-/// A side of a face is (2, 2) at resolution 0. Each finer lattice is √7 times as dense, and is
-/// turned against the one before, alternately to the left and to the right.
+/// Returns the corners of a face in lattice coordinates. A side is (2, 2) at resolution 0. Each
+/// finer lattice is √7 times as dense, and is rotated alternately to the left and to the right.
 fn triangle(resolution: u8) -> [Point; 3] {
     let finer = |[i, j]: Point, level: u8| {
         let [k, l] = if level.is_multiple_of(2) { [3.0, -1.0] } else { [2.0, 1.0] };

@@ -1,9 +1,9 @@
-//! The centres of H3 cells, with the same bits in every build.
+//! Computes the centres of H3 cells, with bit-identical results in every build.
 //!
 //! h3o uses the platform's trigonometry as soon as any crate of the host enables its `std` feature,
-//! which changes the last digits of its centres. Those centres lie on a triangular lattice over the
-//! faces of an icosahedron. So each is snapped to its lattice point, which whole numbers describe,
-//! and its coordinates are computed from that.
+//! which changes the last digits of its centres. The centres lie on a triangular lattice over the
+//! faces of an icosahedron. So this module snaps each centre to its lattice point, which integers
+//! describe exactly, and recomputes the coordinates from those integers.
 
 use h3o::{LatLng, Resolution};
 
@@ -21,7 +21,7 @@ const NORTHERN_CORNERS: [[f64; 2]; 6] = [
 
 pub(super) struct Lattice {
     pub resolution: u8,
-    /// The numbers of the corners of each face.
+    /// For each face of the icosahedron, the indexes of its three corners in `corners`.
     pub faces: Vec<[usize; 3]>,
     corners: Vec<Vector>,
     middles: Vec<Vector>,
@@ -45,22 +45,22 @@ impl Lattice {
         Self { resolution: resolution.into(), faces, corners, middles }
     }
 
-    /// The lattice point of a cell, given roughly its centre.
+    /// Returns the lattice point of a cell, given its approximate centre.
     pub fn nearest(&self, centre: LatLng) -> Site {
         let centre = vector([centre.lat(), centre.lng()]);
         let nearness = self.middles.iter().map(|&middle| dot(middle, centre)).enumerate();
         let face = nearness.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(face, _)| face);
-        // Seen from the middle of the Earth, which is how H3 projects a face.
+        // Project the point onto the face from the Earth's centre (gnomonically), as H3 does.
         let [a, b, c] = self.faces[face].map(|corner| self.corners[corner]);
         let parts = [(b, c), (c, a), (a, b)].map(|(p, q)| dot(centre, cross(p, q)));
-        // A face has the area of this many of the lattice's triangles, so the weights are whole.
+        // Scaling the weights by the face's area in lattice triangles makes them integers.
         let triangles = f64::from(12 * 7_u32.pow(self.resolution.into()));
         let scale = triangles / parts.iter().sum::<f64>();
         Site { face: face as u8, weights: parts.map(|part| (part * scale).round() as u32) }
     }
 
-    /// Latitude and longitude, in degrees. A point on an edge gets the same bits from either face,
-    /// as the third corner then has no weight.
+    /// Returns a lattice point's latitude and longitude, in degrees. A point on an edge gets
+    /// identical bits from either face, because the third corner then has no weight.
     pub fn coordinates(&self, Site { face, weights }: Site) -> [f64; 2] {
         let weighted = self.faces[usize::from(face)].into_iter().zip(weights);
         let [x, y, z] = [0, 1, 2].map(|n| {
@@ -73,7 +73,7 @@ impl Lattice {
     }
 }
 
-/// The triples of adjacent corners, anticlockwise when seen from outside.
+/// Returns each face as the indexes of three adjacent corners, anticlockwise as seen from outside.
 fn faces(corners: &[Vector]) -> Vec<[usize; 3]> {
     let touch = |a: usize, b: usize| dot(corners[a], corners[b]) > 0.0;
     let pairs = (0..12).flat_map(|a| (a + 1..12).map(move |b| (a, b)));

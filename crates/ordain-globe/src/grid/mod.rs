@@ -10,7 +10,7 @@ use ordain_report::Atlas;
 use flat::Flat;
 use sphere::Sphere;
 
-/// Resolution 5 has two million hexes, and each further one seven times as many.
+/// The highest H3 resolution allowed. It has two million hexes, and the next would have 14 million.
 pub(crate) const FINEST_RESOLUTION: u8 = 5;
 
 pub(crate) struct Grid {
@@ -23,7 +23,7 @@ enum Shape {
     Sphere(Sphere),
 }
 
-/// Up to six hexes, by rising index.
+/// The indexes of up to six adjacent hexes, in ascending order until `take` is called.
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbours {
     hexes: [u32; 6],
@@ -31,7 +31,7 @@ pub(crate) struct Neighbours {
 }
 
 impl Default for Neighbours {
-    /// The empty places hold what is no hex.
+    /// Returns an empty list. Unused slots hold `u32::MAX`, which matches no hex.
     fn default() -> Self {
         Self { hexes: [u32::MAX; 6], count: 0 }
     }
@@ -60,19 +60,19 @@ impl Neighbours {
         self.count.into()
     }
 
-    /// It looks in every place, so as to need no branches.
+    /// Returns whether `hex` is in the list. It compares all six slots, to avoid branches.
     #[inline]
     pub fn contains(&self, hex: u32) -> bool {
         self.hexes.iter().fold(false, |found, &other| found | (other == hex))
     }
 
-    /// With the empty places past the last.
+    /// Returns all six slots, including the unused ones at the end, which hold `u32::MAX`.
     #[inline]
     pub fn padded(&self) -> &[u32; 6] {
         &self.hexes
     }
 
-    /// Removes one, leaving the rest in no order.
+    /// Removes and returns the hex at index `at`. The last hex takes its slot, as in `swap_remove`.
     #[inline]
     pub fn take(&mut self, at: usize) -> u32 {
         self.count -= 1;
@@ -113,7 +113,8 @@ impl Grid {
         &self.neighbours[hex as usize]
     }
 
-    /// The fewest steps between two hexes. Knowing that they are `at_most` apart saves time.
+    /// Returns the fewest steps between two hexes. `at_most` is a known upper bound on the result,
+    /// which prunes the search.
     #[inline]
     pub fn distance(&self, from: u32, to: u32, at_most: u32) -> u32 {
         match &self.shape {
@@ -122,12 +123,12 @@ impl Grid {
         }
     }
 
-    /// The names of the two coordinates, in starts and tables.
+    /// Returns the names of the two coordinates, as used in `[[start]]` and in exported tables.
     pub fn axes(&self) -> [&'static str; 2] {
         axes(self.is_globe())
     }
 
-    /// Latitude and longitude, or x and y.
+    /// Returns a hex's latitude and longitude on a globe, or its x and y on a flat map.
     pub fn coordinates(&self, hex: u32) -> [f64; 2] {
         match &self.shape {
             Shape::Flat(flat) => flat.place(hex).map(f64::from),
@@ -135,7 +136,7 @@ impl Grid {
         }
     }
 
-    /// The least and the greatest value of each coordinate.
+    /// Returns the minimum and the maximum of each coordinate.
     pub fn bounds(&self) -> [[f64; 2]; 2] {
         match &self.shape {
             Shape::Flat(flat) => [flat.width, flat.height].map(|size| [0.0, f64::from(size - 1)]),
@@ -143,7 +144,7 @@ impl Grid {
         }
     }
 
-    /// The hex at coordinates that are within the bounds.
+    /// Returns the hex at the given coordinates, which the caller must keep within `bounds`.
     pub fn hex_at(&self, [first, second]: [f64; 2]) -> Option<u32> {
         match &self.shape {
             Shape::Flat(flat) => Some(second as u32 * flat.width + first as u32),
@@ -151,7 +152,7 @@ impl Grid {
         }
     }
 
-    /// Where the centre of a hex lies in an image of the whole map: across and down, from 0 to 1.
+    /// Returns the position of a hex's centre in an image of the whole map, as x and y from 0 to 1.
     pub fn in_image(&self, hex: u32) -> [f64; 2] {
         match &self.shape {
             Shape::Flat(flat) => flat.in_image(hex),
@@ -169,14 +170,14 @@ impl Grid {
         }
     }
 
-    /// Such as `hex 12 (x 2, y 1)`.
+    /// Returns a hex's name for messages, such as `hex 12 (x 2, y 1)`.
     pub fn label(&self, hex: u32) -> String {
         let ([first, second], [a, b]) = (self.axes(), self.coordinates(hex));
         let places = if self.is_globe() { 2 } else { 0 };
         format!("hex {hex} ({first} {a:.places$}, {second} {b:.places$})")
     }
 
-    /// A drawing of these hexes, in this order, on the sea.
+    /// Returns the shapes for drawing a map: the sea, and one cell for each of `hexes`, in order.
     pub fn atlas(&self, hexes: &[u32]) -> Atlas {
         let sea = match &self.shape {
             Shape::Flat(flat) => flat.outline(),
@@ -225,7 +226,7 @@ mod tests {
         Grid::sphere(resolution.try_into().unwrap())
     }
 
-    /// A pentagon, one of its neighbours, and others at random.
+    /// Returns hexes to measure from: a pentagon, one of its neighbours, and `count` random hexes.
     fn some_origins(grid: &Grid, count: usize) -> impl Iterator<Item = u32> {
         let pentagon = grid.hexes().find(|&hex| grid.neighbours(hex).count == 5).unwrap();
         let mut random = ordain::Random::new(1);

@@ -1,17 +1,17 @@
-//! The H3 grid, numbered by rising index.
+//! The H3 grid. Hexes are numbered in ascending order of their H3 index.
 
 use h3o::{CellIndex, LatLng, Resolution};
 
 use super::icosahedron::Icosahedron;
 use super::lattice::Lattice;
 
-/// The longitude in the middle of a drawing, which puts its edges in the Bering Strait.
+/// The central longitude of a drawn map, chosen so that the map's edges fall in the Bering Strait.
 const MIDDLE: f64 = 11.0;
 
 pub(super) struct Sphere {
     resolution: Resolution,
     pub cells: Vec<CellIndex>,
-    /// Latitude and longitude, in degrees.
+    /// The latitude and longitude of each hex's centre, in degrees.
     pub centres: Vec<[f64; 2]>,
     pub icosahedron: Icosahedron,
 }
@@ -48,7 +48,8 @@ impl Sphere {
         self.hex(LatLng::new(latitude, longitude).ok()?.to_cell(self.resolution))
     }
 
-    /// The outline of a hex in a drawing. One that lies across the edge has a part on each side.
+    /// Returns the projected outline of a hex. A hex that crosses the map's left or right edge is
+    /// split into one polygon on each side.
     pub fn polygons(&self, hex: u32) -> Vec<Vec<[f64; 2]>> {
         let mut corners: Vec<[f64; 2]> = Vec::new();
         let mut previous = 0.0;
@@ -59,7 +60,7 @@ impl Sphere {
         let [first_latitude, first] = corners[0];
         let closing = previous + turned(first - previous);
         if (closing - first).abs() > 180.0 {
-            // The corners go around a pole, which a drawing stretches into a line.
+            // The hex contains a pole, which the projection stretches into a line.
             let pole = 90.0_f64.copysign(first_latitude);
             corners.extend([[first_latitude, closing], [pole, closing], [pole, first]]);
         }
@@ -73,7 +74,7 @@ impl Sphere {
     }
 }
 
-/// The same direction, from -180 to 180 degrees.
+/// Normalises an angle to the range from -180 to 180 degrees.
 fn turned(degrees: f64) -> f64 {
     degrees - 360.0 * (degrees / 360.0).round()
 }

@@ -15,13 +15,16 @@ use crate::objects::Role;
 use crate::rule::COUNTS_AS_ZERO;
 use crate::store::Store;
 
-/// Several for each land hex of the Earth at resolution 4, and a second or so for a turn.
+/// The default limit on pops. It allows several for each land hex of the Earth at resolution 4, and
+/// a turn with that many takes about a second.
 const USUAL_POP_LIMIT: u64 = 1_000_000;
 
-/// Hexes times their properties, which take 0.8 GB. Pops have half by default, as a turn copies them.
+/// The limit on hexes times hex properties, which is 0.8 GB of values. By default pops may hold
+/// half as many values, because a turn copies them.
 const MOST_VALUES: usize = 100_000_000;
 
-/// Rows are counted in 32 bits, and a turn may double the pops before the limit is checked.
+/// The highest limit on pops that a model may set. Row indexes have 32 bits, and a turn may double
+/// the pops before the limit is checked.
 const HIGHEST_POP_LIMIT: u64 = 100_000_000;
 
 pub(super) fn read(source: &Source, folder: &Path, links: Links) -> Result<Parts, Error> {
@@ -29,7 +32,7 @@ pub(super) fn read(source: &Source, folder: &Path, links: Links) -> Result<Parts
     let mut reader = Reader { source, found: Findings::default(), links, images: Vec::new() };
     let parts = reader.parts(&Section { table: &table, span: 0..0 }, folder);
     let warnings = reader.found.finish()?;
-    // Parts are missing only after an error.
+    // `parts` is `None` only if an error was reported, and `finish` has returned that above.
     Ok(Parts { warnings, ..parts.ok_or_else(Vec::new)? })
 }
 
@@ -134,8 +137,8 @@ impl Reader<'_> {
         properties <= most
     }
 
-    /// The place of a property that every model needs. One that is missing is reported and then
-    /// taken as declared, so that each formula that reads it is not an error too.
+    /// Returns the index of a property that every model needs. A missing property is reported and
+    /// then added to `names`, so that the formulas that read it cause no further errors.
     fn required(
         &mut self,
         name: &str,

@@ -7,7 +7,7 @@ use ordain::{Error, FloatGuard, Source};
 
 use super::{Model, Parts, file};
 
-/// Reads a model with settings. Made by [`Model::loader`].
+/// Reads a model with non-default settings. Made by [`Model::loader`].
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct ModelLoader {
@@ -15,14 +15,14 @@ pub struct ModelLoader {
 }
 
 impl ModelLoader {
-    /// Lets the model's images lie outside its folder, whether a link or their path leads there.
-    /// Without this such an image is an `outside-link` error.
+    /// Allows the model's images to lie outside its folder, whether a symbolic link or their path
+    /// leads there. By default such an image is an `outside-link` error.
     pub fn allow_links(mut self) -> Self {
         self.links = Links::Anywhere;
         self
     }
 
-    /// As [`Model::load`].
+    /// Reads a model file like [`Model::load`], with this loader's settings.
     pub fn load(self, path: impl AsRef<Path>) -> Result<Model, Error> {
         let path = path.as_ref();
         let (source, warning) = read_source_with_warning(path)?;
@@ -31,7 +31,7 @@ impl ModelLoader {
         Ok(Model(parts.into()))
     }
 
-    /// As [`Model::read`].
+    /// Reads the text of a model like [`Model::read`], with this loader's settings.
     pub fn read(self, source: &Source, folder: impl AsRef<Path>) -> Result<Model, Error> {
         self.parts(source, folder.as_ref()).map(|parts| Model(parts.into()))
     }

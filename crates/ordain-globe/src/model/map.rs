@@ -9,13 +9,13 @@ use super::reader::{Item, Reader, Section, offsets};
 use crate::grid::{FINEST_RESOLUTION, Grid, Neighbours};
 use crate::image::Image;
 
-/// About as many as the finest globe has.
+/// The limit on a flat map's hexes: about as many as the H3 grid has at the finest resolution.
 const MOST_FLAT_HEXES: usize = 2_000_000;
 
 pub(crate) struct Map {
     pub grid: Grid,
     pub is_land: Vec<bool>,
-    /// For each hex, the land beside it.
+    /// For each hex, the adjacent land hexes.
     pub land_beside: Vec<Neighbours>,
     /// For each hex, how many water hexes lie beside it.
     pub shore: Vec<u8>,
@@ -38,7 +38,8 @@ impl Map {
 }
 
 impl Reader<'_> {
-    /// Whether it is a globe, as far as can be told, and the map unless it has a mistake.
+    /// Reads `[map]`. Returns whether the grid is a globe (`None` if its kind is unknown), and the
+    /// map (`None` if an error was reported).
     pub(super) fn map(&mut self, file: &Section, folder: &Path) -> (Option<bool>, Option<Map>) {
         if file.get("map").is_none() {
             let hint =
@@ -105,7 +106,7 @@ impl Reader<'_> {
             self.error(item.span(), "`rows` must be a list of texts, with at least one hex", hint);
             return None;
         };
-        // The odd one out is blamed, even if it is the first.
+        // Expect the median width, so that the row that differs is blamed even if it comes first.
         let mut widths: Vec<_> = rows.iter().map(|(row, _)| row.chars().count()).collect();
         widths.sort_unstable();
         let (width, mistakes) = (widths[widths.len() / 2], self.found.errors());

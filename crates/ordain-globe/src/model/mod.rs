@@ -24,12 +24,12 @@ pub(crate) use properties::{HexProperty, PopProperty};
 use crate::rule::Rule;
 use crate::store::Store;
 
-/// Formulas read `turn` as a number, which is exact up to here.
+/// The limit on turns. Formulas read `turn` as an `f64`, which is exact up to this value.
 const MOST_TURNS: u64 = (1 << 53) - 1;
 
 /// A map, the properties of its hexes and pops, their formulas, and the first pops.
 ///
-/// It never changes, so clone it freely and share it between threads and [`Globe`](crate::Globe)s.
+/// A model is immutable and cheap to clone, so threads and [`Globe`](crate::Globe)s can share it.
 #[derive(Clone)]
 pub struct Model(pub(crate) Arc<Parts>);
 
@@ -46,7 +46,7 @@ pub(crate) struct Parts {
     pub names: Names,
     pub hex: Vec<HexProperty>,
     pub pop: Vec<PopProperty>,
-    /// These four are places in `pop`.
+    /// The index in `pop` of the `size` property. The next three fields are such indexes too.
     pub size: usize,
     pub dominance: usize,
     pub capdistance: Option<usize>,
@@ -69,47 +69,48 @@ impl Model {
         Self::loader().read(source, folder)
     }
 
-    /// Starts on a model that is read with other settings.
+    /// Returns a loader, for reading a model with non-default settings.
     pub fn loader() -> ModelLoader {
         ModelLoader::default()
     }
 
-    /// The image files that it was made from.
+    /// Returns the paths of the image files that the model was built from.
     pub fn images(&self) -> &[PathBuf] {
         &self.0.images
     }
 
-    /// The model's `name`, or else that of its file.
+    /// Returns the model's `name` setting, or else the stem of its file name.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// The model's `turns`: how long a run lasts unless told otherwise.
+    /// Returns the model's `turns` setting, if it has one: the default length of a run.
     pub fn turns(&self) -> Option<u64> {
         self.0.turns
     }
 
-    /// What is legal but probably wrong.
+    /// Returns warnings about parts of the model that are legal but probably wrong.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// How many hexes the map has, land and water.
+    /// Returns how many hexes the map has, counting both land and water.
     pub fn hexes(&self) -> usize {
         self.0.map.grid.len()
     }
 
-    /// The names of the properties of a hex: `terrain`, then the others as written.
+    /// Returns the names of the hex properties: `terrain`, then the others in declaration order.
     pub fn hex_properties(&self) -> impl Iterator<Item = &str> {
         self.0.names.hex.iter().map(String::as_str)
     }
 
-    /// The names of the properties of a pop, as written.
+    /// Returns the names of the pop properties, in declaration order.
     pub fn pop_properties(&self) -> impl Iterator<Item = &str> {
         self.0.names.pop.iter().map(String::as_str)
     }
 
-    /// Refuses what was compiled for another model.
+    /// Returns an error unless `other` is this model or a clone of it. This guards against using a
+    /// condition, colouring, question or report with the wrong model.
     pub(crate) fn require_same(&self, other: &Self) -> Result<(), Error> {
         match Arc::ptr_eq(&self.0, &other.0) {
             true => Ok(()),

@@ -7,17 +7,18 @@ use crate::grid::axes;
 use crate::objects::{Role, Vocabulary, is_reserved};
 use crate::rule::{Rule, Text};
 
-/// Far more than a model needs, and few enough that every name of a formula can be listed.
+/// The limit on hex properties, and on pop properties. It is far more than a model needs, yet low
+/// enough that every name that a formula may use can be declared up front.
 const MOST_PROPERTIES: usize = 250;
 
-/// The properties of hexes and of pops, in order, with what each kind of formula makes of them.
+/// The names of the hex and pop properties, in order, and the vocabulary of each kind of formula.
 pub(crate) struct Names {
     pub hex: Vec<String>,
     pub pop: Vec<String>,
     vocabularies: [Vocabulary; 5],
 }
 
-/// The place of a name in a list, whatever its letter case.
+/// Returns the index of `name` in `names`, ignoring letter case.
 pub(crate) fn position(names: &[String], name: &str) -> Option<usize> {
     let name = name.to_lowercase();
     names.iter().position(|other| other.to_lowercase() == name)
@@ -51,7 +52,8 @@ impl Names {
         })
     }
 
-    /// What the model knows about a name that a formula does not.
+    /// Returns a hint for an unknown name in a formula, if the name is a property of the other
+    /// owner (hex or pop) or a built-in property that the model has not declared.
     fn advice(&self, role: Role, found: &Diagnostic, text: &Text) -> Option<String> {
         let range =
             found.range().filter(|_| matches!(found.code(), "unknown-name" | "unknown-field"))?;
@@ -80,8 +82,9 @@ impl Names {
 }
 
 impl Reader<'_> {
-    /// Adds the name of each table to `names`, and gives its place there unless it is refused.
-    /// Names that are there already may be declared once.
+    /// Adds each section's `name` to `names`. Returns each name's index there, or `None` where an
+    /// error was reported. A name that `names` starts with, such as `terrain`, may be declared
+    /// once.
     pub(super) fn declare(
         &mut self,
         sections: &[Section],
@@ -122,7 +125,7 @@ impl Reader<'_> {
         places
     }
 
-    /// Compiles a formula, and reports what is wrong with it.
+    /// Compiles a formula and reports its diagnostics. Returns `None` if it is absent or invalid.
     pub(super) fn rule(
         &mut self,
         names: &Names,
@@ -139,7 +142,7 @@ impl Reader<'_> {
     }
 }
 
-/// Whether `Pop.csv` or a start has a column or a setting of this name.
+/// Returns whether `name` would clash with a built-in column of `Pop.csv` or key of `[[start]]`.
 pub(super) fn is_taken_for_pops(name: &str, is_globe: Option<bool>) -> bool {
     matches!(name, "id" | "identity")
         || is_globe.is_some_and(|is_globe| axes(is_globe).contains(&name))

@@ -11,9 +11,9 @@ use crate::rule::{COUNTS_AS_ZERO, KEEPS_VALUE, Rule};
 
 #[derive(Default)]
 pub(crate) struct HexProperty {
-    /// What the engine or an image fills it with, before any formula runs.
+    /// The value for each hex that the engine or an image supplies, before any formula runs.
     pub given: Option<Vec<f64>>,
-    /// Whether it holds its values before any other property is computed.
+    /// Whether the engine fills the property. Such properties are initialised before all others.
     pub is_built_in: bool,
     pub initial: Option<Rule>,
     pub update: Option<Rule>,
@@ -27,7 +27,7 @@ pub(crate) struct PopProperty {
     pub merge: Option<Rule>,
 }
 
-/// What has been read before the properties.
+/// The context for reading properties and starts: the parts of the model that are already known.
 pub(super) struct Setting<'a> {
     pub names: &'a Names,
     pub is_globe: Option<bool>,
@@ -35,7 +35,8 @@ pub(super) struct Setting<'a> {
     pub folder: &'a Path,
 }
 
-/// How the engine fills a property of this name, if it does.
+/// Returns the function that computes the built-in hex property `name`, or `None` if this kind of
+/// map has no such property.
 fn built_in(name: &str, is_globe: Option<bool>) -> Option<fn(&Map, u32) -> f64> {
     Some(match (&*name.to_lowercase(), is_globe) {
         ("terrain", _) => |map, hex| u8::from(map.is_land[hex as usize]).into(),
@@ -93,7 +94,8 @@ impl Reader<'_> {
         HexProperty { given, is_built_in: false, initial, update, every: every.unwrap_or(1) }
     }
 
-    /// `image = { file = "…", scale = 1, offset = 0 }`, or the name of the file alone.
+    /// Reads an `image` setting, and samples the image for each hex. The setting is either
+    /// `{ file = "…", scale = 1, offset = 0 }` or just the file name.
     fn layer(&mut self, item: Item, setting: &Setting) -> Option<Vec<f64>> {
         let (file, scale, offset) = match item.get_ref().as_table() {
             None => (Some(item), None, None),

@@ -1,4 +1,4 @@
-//! Reads values from TOML, and gathers every mistake with its place.
+//! Reads values from TOML, and collects every error with its location in the file.
 
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::rule::Text;
 
 pub(super) type Item<'a> = &'a Spanned<DeValue<'a>>;
 
-/// A table, with the header that errors about it point at.
+/// A TOML table, with the span of its header, which errors about the table point at.
 #[derive(Clone)]
 pub(super) struct Section<'a> {
     pub table: &'a DeTable<'a>,
@@ -30,7 +30,7 @@ pub(super) struct Reader<'a> {
     pub source: &'a Source,
     pub found: Findings,
     pub links: Links,
-    /// Those that have been read so far.
+    /// The paths of the images that have been read so far.
     pub images: Vec<PathBuf>,
 }
 
@@ -65,14 +65,14 @@ impl Reader<'_> {
         self.found.add(error.with_hint(format!("the settings here are {}", known.join(", "))));
     }
 
-    /// Reports each key that is not one of these.
+    /// Reports each key of `section` that is not in `known`.
     pub fn allow(&mut self, section: &Section, known: &[&str]) {
         for key in section.table.keys().filter(|key| !known.contains(&&**key.get_ref())) {
             self.unknown(key.get_ref(), key.span(), known);
         }
     }
 
-    /// A setting that must be there. `example` is a value for it.
+    /// Returns a required setting, or reports it as missing with `example` as a suggested value.
     pub fn require<'a>(
         &mut self,
         section: &Section<'a>,
@@ -87,7 +87,7 @@ impl Reader<'_> {
         item
     }
 
-    /// The table `[key]`.
+    /// Returns the table `[key]`, if there is one. Any other kind of value is reported.
     pub fn section<'a>(&mut self, parent: &Section<'a>, key: &str) -> Option<Section<'a>> {
         let item = parent.get(key)?;
         let section = item.get_ref().as_table().map(|table| Section { table, span: item.span() });
@@ -98,7 +98,7 @@ impl Reader<'_> {
         section
     }
 
-    /// The tables `[[key]]`.
+    /// Returns the tables `[[key]]`, if there are any. Any other kind of value is reported.
     pub fn sections<'a>(&mut self, parent: &Section<'a>, key: &str) -> Vec<Section<'a>> {
         let Some(item) = parent.get(key) else { return Vec::new() };
         let section =
@@ -140,7 +140,7 @@ impl Reader<'_> {
         whole
     }
 
-    /// A formula in quotes, or a bare number.
+    /// Reads the setting `key` as a formula, which may be a string or a bare number.
     pub fn formula(&mut self, section: &Section, key: &str) -> Option<Text> {
         let item = section.get(key)?;
         if let Some(formula) = item.get_ref().as_str() {
@@ -154,7 +154,7 @@ impl Reader<'_> {
         None
     }
 
-    /// A formula that is not spelled out in the file, but follows from what is at `span`.
+    /// Wraps a generated formula that is not written in the file. Its diagnostics point at `span`.
     pub fn implied(&self, formula: String, span: Range<usize>) -> Text {
         let offsets = std::iter::repeat_n(span.start, formula.len()).chain([span.end]).collect();
         Text { formula, file: self.source.clone(), offsets }
@@ -172,8 +172,8 @@ fn number(item: Item) -> Option<f64> {
     number.is_finite().then_some(number)
 }
 
-/// The offset in the file of each byte of a string's value, and of its end. Quotes, escapes and
-/// continued lines all set the two apart.
+/// Returns the file offset of each byte of a TOML string's value, and of its end. The value differs
+/// from the written text because of quotes, escapes and line continuations.
 pub(super) fn offsets(file: &str, span: Range<usize>, value: &str) -> Vec<usize> {
     let written = &file[span.clone()];
     let has_escapes = written.starts_with('"');

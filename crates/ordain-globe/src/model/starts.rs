@@ -10,7 +10,7 @@ use crate::grid::axes;
 
 pub(crate) struct Start {
     pub hex: u32,
-    /// The properties that it sets, by their places.
+    /// The pop properties that the start sets, as pairs of property index and value.
     pub values: Vec<(usize, f64)>,
 }
 

@@ -1,4 +1,4 @@
-//! Parses TOML, with one error for each statement that has a slip.
+//! Parses TOML, and reports one error for each statement that has a syntax error.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use ordain::hints::{LONE_CR_HINT, pasted_hint};
 use ordain::{Diagnostic, Error, Source};
 use toml::de::DeTable;
 
-/// After this many slips, the file is no TOML at all.
+/// The most syntax errors to report. A file that has more is probably not TOML at all.
 const MOST_SLIPS: usize = 20;
 
 pub(super) fn parse(source: &Source) -> Result<DeTable<'_>, Error> {
@@ -15,8 +15,8 @@ pub(super) fn parse(source: &Source) -> Result<DeTable<'_>, Error> {
         Ok(table) => return Ok(table.into_inner()),
         Err(error) => error,
     };
-    // An open bracket swallows the rest of a file, in which all then seems wrong. In a statement
-    // that is parsed by itself, it is the only error.
+    // An unclosed bracket makes the whole rest of the file look wrong. Parsing each statement
+    // separately confines the error to its own statement.
     let alone = |statement: Range<usize>| {
         let error = DeTable::parse(text[statement.clone()].trim_ascii_end()).err()?;
         Some(slip(source, statement.start, &error))
@@ -25,7 +25,8 @@ pub(super) fn parse(source: &Source) -> Result<DeTable<'_>, Error> {
     Err(if slips.is_empty() { slip(source, 0, &whole).into() } else { slips.into() })
 }
 
-/// Cuts before each header or setting, unless it is in a long string or is indented under another.
+/// Splits the text into statements, as byte ranges. Each header or setting starts a statement,
+/// unless it is inside a multi-line string or is indented under another setting.
 fn statements(text: &str) -> Vec<Range<usize>> {
     let (mut starts, mut at, mut indent, mut open_quotes) = (vec![0], 0, usize::MAX, None);
     for line in text.split_inclusive('\n') {
@@ -52,7 +53,7 @@ fn statements(text: &str) -> Vec<Range<usize>> {
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// The error is of the text from byte `start` on.
+/// Converts a TOML error to a diagnostic with a hint. The error's span is relative to byte `start`.
 fn slip(source: &Source, start: usize, error: &toml::de::Error) -> Diagnostic {
     let (text, span) = (source.text(), error.span().unwrap_or(0..0));
     let at = text.floor_char_boundary(start + span.start);

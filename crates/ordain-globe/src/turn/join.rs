@@ -1,4 +1,4 @@
-//! The third step: pops of different identities in one hex may become one.
+//! The third step of a turn: pops of different identities in one hex may merge.
 
 use ordain::Error;
 use ordain_report::grouped;
@@ -11,31 +11,34 @@ use crate::faults::Faults;
 use crate::rows::{gather, select, sift};
 use crate::rule::Rule;
 
-/// A crowd has pairs by the square of its size, so it can stall a run with few pops. This many for
-/// each pop that the model allows take about as long as the other steps do at that limit.
+/// The limit on pairs to score in a turn, for each pop that the model allows. Pairs grow with the
+/// square of the pops in a hex, so even a few pops could stall a run. At this limit, joining takes
+/// about as long as the other steps do at the limit on pops.
 const PAIRS_PER_POP: usize = 50;
 
-/// Pairs are scored and settled about this many at a time, which bounds their memory.
+/// Pairs are scored and resolved in groups of about this many, which bounds memory use.
 const WAVE: usize = 64 * BATCH_ROWS;
 
-/// The pairs of a pop are listed this many at a time, as copies of a fixed length are quicker.
+/// A pop's pairs are written in chunks of this many, because fixed-length copies are faster.
 const STRIDE: usize = 4;
 
-/// What has come of the pairs so far.
+/// The result of the pairs resolved so far: which pops are absorbed, and the merges to apply.
 struct Outcome {
     is_absorbed: Vec<bool>,
     merges: Merges,
 }
 
 impl Turn<'_> {
-    /// `by_hex` has the rows of the pops that are not absorbed, hex by hex, if they are known.
+    /// Scores each pair of pops that share a hex, and merges the pairs that score above 0. `by_hex`
+    /// holds the rows of the unabsorbed pops sorted by hex, if migration has already computed them.
     pub(super) fn join(
         &mut self,
         mut by_hex: Option<Vec<u32>>,
         faults: &mut Faults,
     ) -> Result<(), Error> {
         let Some(rule) = &self.model.join else { return Ok(()) };
-        // Totals must not count the absorbed. Otherwise one removal serves both steps.
+        // Totals must not count the pops absorbed during migration, so remove those now. If no
+        // merge rule reads totals, a single removal after joining is enough.
         if self.merge_rules().any(Rule::reads_tallies) {
             self.remove_absorbed();
             by_hex = None;
@@ -52,7 +55,7 @@ impl Turn<'_> {
         }
         let mut outcome =
             Outcome { is_absorbed: vec![false; people.len()], merges: Merges::default() };
-        // The last stride of a pop may pass the end of either list, and of the rows.
+        // A pop's last chunk may overrun, so pad both pair lists and `rows` by `STRIDE`.
         let room = (count as usize).min(WAVE + rows.len()) + STRIDE;
         let (mut firsts, mut seconds, mut end) = (vec![0; room], vec![0; room], 0);
         rows.extend([0; STRIDE]);

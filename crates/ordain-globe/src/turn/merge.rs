@@ -8,8 +8,8 @@ use crate::faults::Faults;
 use crate::rows::{gather, select, sift};
 use crate::rule::Rule;
 
-/// The rows of dominant pops, and of those that they absorb. All the merges of one dominant pop are
-/// together, in their order.
+/// Merges to apply: the pop in row `dominants[i]` absorbs the pop in row `others[i]`. The merges of
+/// one dominant pop are adjacent, in the order in which they apply.
 #[derive(Default)]
 pub(super) struct Merges {
     pub dominants: Vec<u32>,
@@ -17,8 +17,8 @@ pub(super) struct Merges {
 }
 
 impl Merges {
-    /// Every pop's first merge, then every pop's second, and so on. Those of one round have no pop
-    /// in common, so they are one batch.
+    /// Splits the merges into rounds: every dominant pop's first merge, then its second, and so on.
+    /// No pop occurs twice in a round, so a round can be evaluated as one batch.
     fn rounds(&self) -> impl Iterator<Item = Self> {
         let Self { dominants, others } = self;
         let is_first = |at: usize| at == 0 || dominants.get(at) != dominants.get(at - 1);
@@ -38,13 +38,15 @@ impl<'a> Turn<'a> {
         self.model.pop.iter().filter_map(|property| property.merge.as_ref())
     }
 
-    /// The absorbed pops keep their rows, until [`remove_absorbed`](Self::remove_absorbed).
+    /// Applies the merge formulas to each dominant pop. The absorbed pops keep their rows until
+    /// [`remove_absorbed`](Self::remove_absorbed) is called.
     pub(super) fn merge(&mut self, merges: &Merges, faults: &mut Faults) -> Result<(), Error> {
         let rules = self.model.pop.iter().enumerate();
         let rules: Vec<_> =
             rules.filter_map(|(at, property)| Some((at, property.merge.as_ref()?))).collect();
         for Merges { dominants, others } in merges.rounds() {
-            // Every formula reads both pops as they were, so nothing is stored until all have run.
+            // Every formula must see the values from before the merge, so store nothing until all
+            // have run.
             let batches =
                 self.clock.share(dominants.len(), BATCH_ROWS, faults, |rows, faults| {
                     let scene = Scene {

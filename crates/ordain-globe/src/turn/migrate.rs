@@ -1,4 +1,4 @@
-//! The second step: pops choose a hex, move, and merge with their kin.
+//! The second step of a turn: pops choose a hex, move, and merge with pops of their own identity.
 
 use ordain::Error;
 
@@ -11,10 +11,10 @@ use crate::faults::Faults;
 use crate::rows::{gather, pair, select, sift};
 use crate::rule::Rule;
 
-/// Measured: fewer lose more to the cost of each batch than they gain in the cache.
+/// Chosen by measurement: with fewer pops, the overhead per batch outweighs the better cache use.
 const POPS_PER_BATCH: usize = 2 * BATCH_ROWS / MOST_OPTIONS;
 
-/// With no percentage, the pop stays.
+/// A pop's decision to migrate. The pop stays unless `percentage` is above 0.
 #[derive(Clone, Copy, Default)]
 struct Move {
     to: u32,
@@ -23,15 +23,16 @@ struct Move {
 }
 
 impl Turn<'_> {
-    /// If any pop has moved, gives the rows of all that are not absorbed, hex by hex.
+    /// Runs the migration step. Returns the rows of all unabsorbed pops, sorted by hex, or `None`
+    /// if no pop moved.
     pub(super) fn migrate(&mut self, faults: &mut Faults) -> Result<Option<Vec<u32>>, Error> {
         let model = self.model;
-        // Kin share a hex only by moving.
+        // Pops of one identity meet only by moving, so without migration there is nothing to merge.
         let Some(potential) = &model.migrate_potential else { return Ok(None) };
         self.begin(
             [potential].into_iter().chain(&model.migrate_percentage).chain(self.merge_rules()),
         );
-        // Pops that are taken hex by hex look at the same few neighbours, which stay in the cache.
+        // Process pops in hex order, so that the data of neighbouring hexes stays in the cache.
         let order = self.people.by_hex(model.map.grid.len());
         let mut moves = vec![Move::default(); order.len()];
         self.clock.each(
@@ -79,7 +80,8 @@ impl Turn<'_> {
         Ok(chosen.rows.iter().copied().zip(moves).collect())
     }
 
-    /// There is a move for each row. The `leavers` rise, so new ids follow the order of the old.
+    /// Moves all or part of each pop in `leavers`; `moves` is indexed by row. `leavers` is
+    /// ascending, so new pops get their ids in the order of their parents' ids.
     fn apply(&mut self, leavers: &[u32], moves: &[Move]) {
         let (model, people) = (self.model, &mut self.people);
         let mut parents = leavers.to_vec();
@@ -106,7 +108,7 @@ impl Turn<'_> {
         }
     }
 
-    /// Merges the pops that share a hex and an identity. Gives the rows that remain, hex by hex.
+    /// Merges the pops that share a hex and an identity. Returns the remaining rows, sorted by hex.
     fn merge_kin(&mut self, faults: &mut Faults) -> Result<Vec<u32>, Error> {
         let people = &self.people;
         let Crowds { rows, behind } = Crowds::new(
@@ -114,7 +116,7 @@ impl Turn<'_> {
             |row| pair(people.hex[row], people.identity[row]),
             &people.values[self.model.dominance],
         );
-        // The leader of a pop is the first of its crowd.
+        // Find each pop's leader: the most dominant pop with the same hex and identity.
         let (mut leaders, mut is_leader, mut leader) = (vec![0; rows.len()], true, 0);
         for ((slot, &row), &behind) in leaders.iter_mut().zip(&rows).zip(&behind) {
             leader = std::hint::select_unpredictable(is_leader, row, leader);

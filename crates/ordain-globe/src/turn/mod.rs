@@ -32,7 +32,7 @@ pub(crate) struct Turn<'a> {
     pub people: People,
     /// The rows of the pops that have been absorbed, and are yet to be removed.
     pub absorbed: Vec<u32>,
-    /// Those of the step that is under way.
+    /// The totals and averages for the current step of the turn.
     pub tallies: Tallies,
     pub watch: Option<&'a Watch<'a>>,
 }
@@ -74,14 +74,16 @@ impl<'a> Turn<'a> {
             .into()
     }
 
-    /// Computes the totals that hold through a step.
+    /// Starts a step by computing the totals and averages that `rules` read. They stay fixed until
+    /// the next step.
     pub fn begin<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>) {
-        // The new ones take the memory of the old, which is still in the cache.
+        // Free the old tallies first, so that the new ones reuse memory that is still in the cache.
         self.tallies = Tallies::default();
         self.tallies = Tallies::new(self.model, &self.people, rules);
     }
 
-    /// A value for every pop. Where it faults, that is the value of the property `kept`, or else 0.
+    /// Evaluates `rule` for every pop. A pop that faults gets its current value of the property at
+    /// index `kept`, or 0 if `kept` is `None`.
     pub fn for_all(
         &self,
         rule: &Rule,
@@ -125,7 +127,8 @@ impl<'a> Turn<'a> {
         let mut staying = people.members();
         leavers().for_each(|row| staying[people.identity[row] as usize] -= 1);
         for row in leavers() {
-            // Rows rise with ids, so the first that is met here has the lowest.
+            // If all pops of an identity would split, the one with the lowest id stays. Rows are in
+            // id order, so that is the first one seen here.
             if let staying @ 0 = &mut staying[people.identity[row] as usize] {
                 *staying = 1;
                 continue;

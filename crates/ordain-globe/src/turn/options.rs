@@ -1,26 +1,26 @@
-//! The hexes that pops could migrate to, and the best for each.
+//! Lists the hexes that pops could migrate to, and picks the best for each pop.
 
 use std::hint::select_unpredictable;
 
 use super::{Other, Rows, Scene, Turn};
 use crate::rows::{LONGEST_RUN, gather, select};
 
-/// Six neighbours and a voyage.
+/// The most destinations that a pop can have: six neighbours, and one reached by a sea voyage.
 pub(super) const MOST_OPTIONS: usize = 7;
 const _: () = assert!(MOST_OPTIONS <= LONGEST_RUN);
 
-/// The hexes that some pops could go to. A pop's neighbours go by rising index, and its voyage
-/// comes last.
+/// The candidate destinations of a batch of pops. Each pop's land neighbours come first, by
+/// ascending index, followed by the landing of its voyage, if any.
 pub(super) struct Options<'a> {
     rows: &'a [u32],
-    /// Where those of each pop end.
+    /// For each pop, the index in `hexes` and `steps` at which its options end.
     ends: Vec<u32>,
     hexes: Vec<u32>,
-    /// More than one is a voyage.
+    /// The distance to each option. More than one step means a sea voyage.
     steps: Vec<u32>,
 }
 
-/// Pops, each with the hex that it likes best.
+/// The pops that chose a destination, each with its best-scoring hex and the steps to that hex.
 pub(super) struct Choices {
     pub rows: Vec<u32>,
     pub hexes: Vec<u32>,
@@ -38,7 +38,7 @@ impl<'a> Options<'a> {
             ends.iter_mut().zip(&homes).zip(turn.landings(rows, &homes))
         {
             let land = &land_beside[home as usize];
-            // Copies of a fixed length are quicker, and the next pop overwrites what is too much.
+            // Copy all six slots, as a fixed length is faster. Later writes overwrite the excess.
             hexes[end..end + 6].copy_from_slice(land.padded());
             end += land.len();
             (hexes[end], steps[end]) = (landing.hex, landing.steps.max(1));
@@ -55,23 +55,23 @@ impl<'a> Options<'a> {
         Scene { pops, other: Other::Hexes(&self.hexes, &self.steps) }
     }
 
-    /// The best score above 0 wins. Of equals, it is that of the lowest hex.
+    /// Picks each pop's option with the highest score above 0. The lowest hex index wins a tie.
     pub fn choose(&self, scores: &[f64]) -> Choices {
         const NONE: u32 = u32::MAX;
         let (mut bests, mut start) = (vec![NONE; self.ends.len()], 0);
         for (best, &end) in bests.iter_mut().zip(&self.ends) {
             let own = std::mem::replace(&mut start, end as usize)..end as usize;
             let Some(last) = own.clone().last() else { continue };
-            // The bits of positive numbers rise with them.
+            // Compare scores as integers: the bits of positive floats sort like their values.
             let (mut top, mut at) = (0, last);
-            // Every pop takes as many tries, so that the loop has no end to guess.
+            // Use a fixed trip count, repeating the last option, so that the loop is predictable.
             for next in (0..MOST_OPTIONS - 1).map(|nth| last.min(own.start + nth)) {
                 let score = scores[next].to_bits() as i64;
                 at = select_unpredictable(score > top, next, at);
                 top = top.max(score);
             }
-            // Only a voyage, which is last, can have a lower hex than an earlier option. Adding 1
-            // lets it win a tie.
+            // Only a voyage, which comes last, can have a lower hex index than an earlier option.
+            // Adding 1 to its score's bits then lets it win a tie.
             let score = scores[last].to_bits() as i64;
             let is_lower = self.hexes[last] < self.hexes[at];
             at = select_unpredictable(score + i64::from(is_lower) > top, last, at);

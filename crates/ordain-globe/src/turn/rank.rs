@@ -1,24 +1,24 @@
-//! Ranks the pops of each crowd by dominance.
+//! Ranks pops by dominance within each crowd: a group of pops that may merge, such as a hex's.
 
 use crate::rows::{select, sift};
 
 /// Crowds of up to this many are ranked by comparing every pair, which needs no branches.
 const FEW: u32 = 16;
 
-/// Pops, crowd by crowd, and in each by falling dominance and then by id.
+/// Pops grouped into crowds, with each crowd sorted by descending dominance and then by id.
 pub(super) struct Crowds {
     pub rows: Vec<u32>,
-    /// For each of those, how many follow it in its crowd.
+    /// For each entry of `rows`, how many pops follow it in its crowd.
     pub behind: Vec<u32>,
 }
 
-/// Of two pops, the one with the lower key comes first.
+/// A pop's sort key and position while its crowd is ranked. The lower key comes first.
 #[derive(Clone, Copy)]
 struct Rank {
-    /// A whole number that rises as the dominance falls.
+    /// The dominance, encoded as an integer that sorts in the opposite order.
     weakness: u64,
     row: u32,
-    /// Where it belongs, by the comparisons so far.
+    /// The pop's index in the sorted order, according to the comparisons made so far.
     place: u32,
 }
 
@@ -38,7 +38,8 @@ impl Rank {
 }
 
 impl Crowds {
-    /// Those of the `rows` that are of one `crowd` must be together.
+    /// Ranks the pops within each crowd. `crowd` returns the key of a row's crowd, and rows with
+    /// equal keys must be adjacent in `rows`.
     pub fn new(mut rows: Vec<u32>, crowd: impl Fn(usize) -> u64, dominance: &[f64]) -> Self {
         let (mut behind, mut later, mut count) = (vec![0; rows.len()], None, 0);
         for (behind, &row) in behind.iter_mut().zip(&rows).rev() {
@@ -51,7 +52,8 @@ impl Crowds {
     }
 }
 
-/// Compares each pop with the next of its crowd, then with the one after that, and so on.
+/// Sorts each crowd in `rows`. Each pop is compared with the next in its crowd, then with the one
+/// after that, and so on. Crowds of more than `FEW` pops fall back to an ordinary sort.
 fn rank(rows: &mut [u32], behind: &[u32], dominance: &[f64]) {
     let unranked = |(place, &row)| Rank::new(dominance[row as usize], row, place as u32);
     let mut ranks: Vec<_> = rows.iter().enumerate().map(unranked).collect();
@@ -66,7 +68,7 @@ fn rank(rows: &mut [u32], behind: &[u32], dominance: &[f64]) {
             behind[first] > gap
         });
     }
-    // What is left are the first places of larger crowds.
+    // `firsts` now holds only the leading indexes of crowds larger than `FEW`. Sort those crowds.
     for first in firsts.chunk_by(|a, b| a + 1 == *b).map(|places| places[0]) {
         let crowd = &mut ranks[first as usize..][..=behind[first as usize] as usize];
         crowd.sort_unstable_by_key(Rank::key);

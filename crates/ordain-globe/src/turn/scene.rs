@@ -11,7 +11,8 @@ use crate::objects::{Group, Input};
 use crate::rows::{gather, numbers, pair, spread};
 use crate::rule::{Batch, Rule};
 
-/// The rows that a formula is evaluated for: each is a pop, and perhaps something that it faces.
+/// The rows that a formula is evaluated for. Each row is a pop, which may be paired with another
+/// pop or with a destination hex.
 pub(crate) struct Scene<'a> {
     pub pops: Rows<'a>,
     pub other: Other<'a>,
@@ -20,7 +21,8 @@ pub(crate) struct Scene<'a> {
 pub(crate) enum Rows<'a> {
     Range(Range<usize>),
     List(&'a [u32]),
-    /// Pops that each come up to [`LONGEST_RUN`](crate::rows::LONGEST_RUN) times, and where each ends.
+    /// The rows of pops, and the index at which each pop's run of repeats ends. A run is at most
+    /// [`LONGEST_RUN`](crate::rows::LONGEST_RUN) long.
     Runs(&'a [u32], &'a [u32]),
 }
 
@@ -28,7 +30,7 @@ pub(crate) enum Rows<'a> {
 pub(crate) enum Other<'a> {
     None,
     Pops(&'a [u32]),
-    /// Each with the steps that lead there. More than one is a voyage.
+    /// The destination hexes, and the steps to each. More than one step means a sea voyage.
     Hexes(&'a [u32], &'a [u32]),
 }
 
@@ -61,7 +63,8 @@ impl Rows<'_> {
 }
 
 impl Turn<'_> {
-    /// A value for each row. Where it faults, that is the value of the property `kept`, or else 0.
+    /// Evaluates `rule` for each row of `scene`. A row that faults gets the pop's current value of
+    /// the property at index `kept`, or 0 if `kept` is `None`.
     pub(super) fn evaluate(
         &self,
         rule: &Rule,
@@ -90,7 +93,8 @@ impl Turn<'_> {
         Ok(results)
     }
 
-    /// Draws depend on ids and hexes alone, never on rows or threads.
+    /// Returns each row's salt for random draws. Salts come only from pop ids and hex indexes, so
+    /// that draws never depend on row order or on threads.
     fn salts(&self, scene: &Scene) -> Vec<u64> {
         let ids = scene.pops.pick(&self.people.id);
         let all = &self.people.id[..];
@@ -125,7 +129,7 @@ impl Turn<'_> {
                 Group::Identity => gather(self.tallies.column(tally), &identities).into(),
             },
             Input::Other(tally) => gather(self.tallies.column(tally), others).into(),
-            // Turning each flag into a number as it is found would compile to a branch.
+            // Convert the flags in a separate pass, as a fused loop would compile to a branch.
             Input::IsSameIdentity => {
                 numbers(&self.tallies.presence.flags(others, &identities)).into()
             }

@@ -1,4 +1,5 @@
-//! Random voyages over the sea. All take a step together, so that no draw decides a branch.
+//! Random voyages over the sea. All voyages advance in lockstep, so that no branch depends on a
+//! random draw.
 
 use std::hint::select_unpredictable;
 
@@ -8,10 +9,10 @@ use super::Turn;
 use crate::grid::Neighbours;
 use crate::rows::{select, sift};
 
-/// Sets the draws of voyages apart from those of formulas.
+/// Gives voyages a random stream that is separate from those of formulas.
 const SALT: u64 = 0;
 
-/// The land that a voyage meets. With no steps, there was no voyage or it was lost.
+/// The land hex that a voyage reaches. `steps` is 0 if there was no voyage or it was lost at sea.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Landing {
     pub hex: u32,
@@ -24,12 +25,12 @@ struct Voyage {
     at: u32,
     steps: u32,
     random: Random,
-    /// The hexes that this step may yet draw.
+    /// The adjacent hexes that have not yet been tried for the current step.
     untried: Neighbours,
 }
 
 impl Turn<'_> {
-    /// A landing for each of these pops, which live in these hexes.
+    /// Returns the result of a voyage for each pop in `rows`. `homes` holds those pops' hexes.
     pub(super) fn landings(&self, rows: &[u32], homes: &[u32]) -> Vec<Landing> {
         let (map, mut landings) = (&self.model.map, vec![Landing::default(); rows.len()]);
         let Some(seamigrate) = self.model.seamigrate else { return landings };
@@ -59,7 +60,8 @@ impl Turn<'_> {
         landings
     }
 
-    /// No hex is farther than the far side of the map, so this ends whatever the reach.
+    /// Advances all voyages until each lands, gets stuck or uses up its reach. Every step leads
+    /// farther from home and the map is finite, so the loop ends however large the reach is.
     fn sail(&self, voyages: &mut [Voyage]) {
         let (grid, is_land) = (&self.model.map.grid, &self.model.map.is_land);
         let (mut at_sea, mut steps) = ((0..voyages.len() as u32).collect::<Vec<_>>(), 0);
@@ -67,7 +69,7 @@ impl Turn<'_> {
             steps += 1;
             match steps {
                 1 => self.advance(voyages, &at_sea, |_, hex| !is_land[hex as usize]),
-                // The commonest step needs no geometry.
+                // The second step is the most common, so test adjacency instead of distance.
                 2 => self.advance(voyages, &at_sea, |home, hex| {
                     (hex != home) & !grid.neighbours(home).contains(hex)
                 }),
@@ -82,8 +84,8 @@ impl Turn<'_> {
         }
     }
 
-    /// Moves each voyage that is `at_sea` to one of the hexes beside it that suit one from its
-    /// home, each as likely. If none does, it stays.
+    /// Moves each voyage listed in `at_sea` to a uniformly random adjacent hex for which
+    /// `suits(home, hex)` is true. A voyage with no such hex stays where it is.
     fn advance(&self, voyages: &mut [Voyage], at_sea: &[u32], suits: impl Fn(u32, u32) -> bool) {
         for &at in at_sea {
             let voyage = &mut voyages[at as usize];

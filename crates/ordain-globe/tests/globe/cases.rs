@@ -15,7 +15,7 @@ struct Case {
     name: String,
     model: String,
     turns: u64,
-    /// By y, x and identity, and without `id` and `hex`.
+    /// The expected rows of `Pop.csv`, sorted by y, x and identity, without `id` and `hex`.
     expect: Vec<Row>,
 }
 

@@ -1,4 +1,4 @@
-//! The Earth example keeps the promises of its README.
+//! Tests that the Earth example behaves as its README says.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use ordain_globe::Globe;
 
 use crate::{example, model, pops};
 
-/// Places that are far apart, many of them beyond a sea.
+/// Places that a run must settle, with latitude and longitude. They are far apart, many overseas.
 const PLACES: [(&str, f64, f64); 12] = [
     ("the Cape", -32.0, 26.0),
     ("Madagascar", -19.0, 47.0),

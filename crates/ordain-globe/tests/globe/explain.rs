@@ -1,4 +1,4 @@
-//! An explanation is what the next turn does.
+//! Tests that an explanation matches what the next turn really does.
 
 use ordain_globe::Globe;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! The kit through its public API.
+//! Tests the globe kit through its public API.
 
 mod cases;
 mod earth;
@@ -15,7 +15,7 @@ use ordain_globe::{Globe, Model, Sheet};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/globe");
 
-/// Its images are those of the examples.
+/// Reads a model from text, looking for its images in the examples folder.
 fn parse(text: &str) -> Result<Model, Error> {
     Model::read(&Source::new("m.toml", text), EXAMPLES)
 }

@@ -1,4 +1,4 @@
-//! What is said about a model that is wrong.
+//! Tests the diagnostics for invalid models.
 
 use ordain::{Diagnostic, Random};
 use ordain_globe::Globe;
@@ -13,7 +13,8 @@ fn found(text: &str) -> Vec<Diagnostic> {
     parse(text).map_or_else(|error| error.diagnostics().to_vec(), |model| model.warnings().to_vec())
 }
 
-/// The text has one mistake, at `‸`, and its message or hints hold these words.
+/// Asserts that the model has exactly one diagnostic, which starts at the `‸` marker and has
+/// `words` in its message or hints.
 #[track_caller]
 fn check(marked: &str, words: &str) {
     let (before, after) = marked.split_once('‸').unwrap();
@@ -24,7 +25,7 @@ fn check(marked: &str, words: &str) {
     assert!([only.message(), &only.hints().join("\n")].concat().contains(words), "{only}");
 }
 
-/// A sound model, with one more line.
+/// Appends `line` to a valid model, and runs `check` on the result.
 #[track_caller]
 fn with(line: &str, words: &str) {
     check(&[MAP, POPS, START, line].concat(), words);

@@ -1,4 +1,5 @@
-//! The kit agrees with a plain reading of the manual, which takes one pop at a time, on random maps.
+//! Compares the kit, on random maps, with a simple reference implementation of the manual that
+//! handles one pop at a time.
 
 use ordain::Random;
 
@@ -8,7 +9,7 @@ const WIDTH: usize = 7;
 const HEIGHT: usize = 6;
 const TURNS: u64 = 25;
 
-/// Between them these read every object. `mark` makes each merge's order show.
+/// Together these formulas read every object. `mark` depends on the order of merges, to test it.
 const PROPERTIES_AND_RULES: &str = r#"
 hex = [{ name = "x" }, { name = "food", initial = "3 + x", update = "(food * 5 + turn) % 11", every = 3 }]
 [[pop]]
@@ -45,11 +46,11 @@ struct Plain {
     food: Vec<f64>,
     pops: Vec<Pop>,
     last_id: usize,
-    /// By identity, from 1.
+    /// The capital hex of each identity, indexed by the identity's id minus 1.
     capitals: Vec<usize>,
 }
 
-/// Twice the distance across, so that odd rows are whole numbers too.
+/// Returns whether two hexes are adjacent. x is doubled, so that odd rows' offsets are integers.
 fn touch(a: usize, b: usize) -> bool {
     let across = |hex: usize| 2 * (hex % WIDTH) + hex / WIDTH % 2;
     matches!((across(a).abs_diff(across(b)), (a / WIDTH).abs_diff(b / WIDTH)), (2, 0) | (1, 1))
@@ -129,7 +130,8 @@ impl Plain {
         self.merge(&start, |a, b| a.identity == b.identity);
     }
 
-    /// Totals are those of `start`.
+    /// Merges the pairs of pops in each hex that `should` accepts. Totals are computed from
+    /// `start`.
     fn merge(&mut self, start: &[Pop], should: impl Fn(&Pop, &Pop) -> bool) {
         let mut ranked = self.pops.clone();
         ranked.sort_by(|a, b| b.dominance.partial_cmp(&a.dominance).unwrap());

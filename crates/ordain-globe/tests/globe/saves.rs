@@ -1,4 +1,4 @@
-//! The same state whatever the threads, and across a save.
+//! Tests that neither the number of threads nor saving and loading changes the state.
 
 use ordain_globe::{Globe, Sheet};
 
@@ -110,6 +110,6 @@ fn format_1_stays_readable() {
     assert_eq!((globe.turn(), globe.seed()), (2, 7));
     let tables = [Sheet::Pop, Sheet::Identity, Sheet::Hex].map(|sheet| table(&globe, sheet));
     assert_eq!(tables.concat(), include_str!("fixtures/format-1.txt").replace('\r', ""));
-    // The next ids are in no table.
+    // The tables do not show the next ids to be assigned, so check them by running another turn.
     assert_eq!(advanced(globe, 1).hash(), advanced(Globe::new(&model, 7).unwrap(), 3).hash());
 }

@@ -7,7 +7,7 @@ use ordain_globe::{Globe, Sheet};
 
 use crate::{advanced, model, pops, run, table};
 
-/// A pop at `x` of the middle row, which moves whole to the best hex.
+/// Returns a model with one pop, at column `x` of the middle row, that moves whole to its best hex.
 fn sailor(rows: &[&str], x: usize, reach: f64, potential: &str) -> String {
     format!(
         "map = {{ grid = 'flat', rows = {rows:?} }}
@@ -19,7 +19,7 @@ fn sailor(rows: &[&str], x: usize, reach: f64, potential: &str) -> String {
     )
 }
 
-/// Each hex where the pop can be after a turn, with its `capdistance` there.
+/// Returns each hex that the pop reaches in one turn under some seed, with its `capdistance` there.
 fn landings(text: &str) -> Vec<(u32, u32)> {
     let model = model(text);
     let landing = |seed| {
@@ -55,7 +55,7 @@ fn a_voyage_is_one_candidate_among_the_neighbours() {
     assert_eq!(landings(&sailor(&["#.##"], 2, 2.0, "not special.IsSeaMigration")), [(3, 1)]);
 }
 
-/// Pops in one hex, with these sizes and further properties.
+/// Returns a model with a pop for each of `sizes`, all in one hex, and the extra pop `properties`.
 fn crowd(sizes: &[f64], properties: &str) -> String {
     let starts = sizes.iter().map(|size| format!("{{ x = 0, y = 0, size = {size:?} }}"));
     format!(
@@ -75,7 +75,7 @@ fn draws_differ_by_pop_formula_turn_and_seed_and_by_nothing_else() {
     let draws = globes.iter().flat_map(|globe| [pops(globe, "a"), pops(globe, "b")].concat());
     assert_eq!(draws.map(f64::to_bits).collect::<BTreeSet<_>>().len(), 12);
 
-    // The first pop dies in turn 1, and `a` is gone.
+    // Neither the death of the first pop in turn 1 nor the removal of `a` may change `b`'s draws.
     let fewer = crowd(&[-1.0, 1.0], "{ name = 'b', update = 'random()' }");
     assert_eq!(pops(&run(&fewer, 2), "b"), pops(&globes[1], "b")[1..]);
 }

@@ -2,14 +2,15 @@
 
 use crate::number::{self, Decimal};
 
-/// Ticks aim at this many intervals, and never make more than two over it.
+/// The target number of intervals between ticks. An axis has at most two more than this.
 const INTERVALS: f64 = 5.0;
 
-/// Values closer than this share of their size are drawn as a constant: an `f64` has too few
-/// digits left to put ticks between them.
+/// Values whose range is below this fraction of their magnitude are drawn as a constant, because an
+/// `f64` has too few digits left to put ticks between them.
 const MIN_RELATIVE_SPAN: f64 = 1e-14;
 
-/// The same limit near zero, where a step between ticks would be subnormal and lose digits.
+/// Values whose range is below this are drawn as a constant, because the step between ticks would
+/// be subnormal and lose digits.
 const MIN_SPAN: f64 = 1e-306;
 
 pub(super) struct Axis {
@@ -23,12 +24,12 @@ pub(super) struct Tick {
     pub label: String,
 }
 
-/// What an axis has to hold.
+/// The range of values that an axis must cover.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub min: f64,
     pub max: f64,
-    /// Whole numbers get no ticks between them.
+    /// Whether all values are integers, in which case the axis gets no fractional ticks.
     whole: bool,
 }
 
@@ -48,8 +49,8 @@ impl Extent {
         self.max - self.min < (self.max.abs() * MIN_RELATIVE_SPAN).max(MIN_SPAN)
     }
 
-    /// Multiples of 1, 2 or 5 times a power of ten, from the last one that is not above `min` to
-    /// the first that is not below `max`.
+    /// Returns the tick values, from the last that is not above `min` to the first that is not
+    /// below `max`. Their step is 1, 2 or 5 times a power of ten.
     fn round_values(self) -> Vec<f64> {
         let rough = self.max / INTERVALS - self.min / INTERVALS;
         let rough = if self.whole { rough.max(1.0) } else { rough };
@@ -58,7 +59,7 @@ impl Extent {
         let scaled = |digits: i64| format!("{digits}e{power}").parse().unwrap_or(0.0);
         let step = [1, 2, 5].into_iter().find(|&step| scaled(step) >= rough * 0.9).unwrap_or(10);
         let index = |value: f64| (value / scaled(step)) as i64;
-        // The divisions may round either way, so start wide and trim.
+        // The divisions may round either way, so generate extra ticks at both ends and trim them.
         let wide: Vec<f64> =
             (index(self.min) - 2..=index(self.max) + 2).map(|at| scaled(at * step)).collect();
         let first = wide.iter().rposition(|&value| value <= self.min).unwrap_or(0);
@@ -68,7 +69,7 @@ impl Extent {
 }
 
 impl Axis {
-    /// An axis that ends where the values end.
+    /// Returns an axis that spans exactly the range of the values.
     pub fn tight(extent: Extent) -> Self {
         let Extent { min, max, .. } = extent;
         let mut values = if extent.is_flat() { vec![min] } else { extent.round_values() };
@@ -76,7 +77,8 @@ impl Axis {
         Self::new(min, max, &values)
     }
 
-    /// An axis that goes on to the next tick at each end. A constant is shown against zero.
+    /// Returns an axis that extends to the next tick at each end. If the values are constant, the
+    /// axis includes zero.
     pub fn rounded(mut extent: Extent) -> Self {
         if extent.is_binary() {
             (extent.min, extent.max) = (0.0, 1.0);
@@ -98,7 +100,7 @@ impl Axis {
         Self { low, high, ticks: labelled.map(|(&value, label)| Tick { value, label }).collect() }
     }
 
-    /// Where `value` lies, from 0 at the low end to 1 at the high end.
+    /// Returns the position of `value` on the axis, from 0 at the low end to 1 at the high end.
     pub fn share(&self, value: f64) -> f64 {
         if self.low == self.high {
             return 0.5;

@@ -1,4 +1,4 @@
-//! The last value of each line, and how far it has moved.
+//! A chart's headline and legend, which show each line's last value and its change since the start.
 
 use std::ops::Range;
 
@@ -7,10 +7,11 @@ use maud::{Markup, html};
 use super::plot::{Line, Plot};
 use crate::number::{compact, exact};
 
-/// The changes worth giving in percent. A larger one says only that the start was near zero.
+/// The range of changes that are also shown as a percentage. A larger percentage would say only
+/// that the first value was near zero.
 const USEFUL_PERCENT: Range<f64> = 0.01..10_000.0;
 
-/// The large figure over a chart of one series.
+/// Renders the last value and its change in large type, above a chart that has one series.
 pub(super) fn headline(plot: &Plot, line: &Line) -> Markup {
     html! {
         p.headline {
@@ -21,7 +22,7 @@ pub(super) fn headline(plot: &Plot, line: &Line) -> Markup {
     }
 }
 
-/// The legend of a chart of several series. The grey lines are folded away.
+/// Renders the legend of a chart of several series. Grey lines are listed in a collapsed section.
 pub(super) fn list(plot: &Plot) -> Markup {
     let entries = |coloured: bool| {
         let lines = plot.lines.iter().enumerate();
@@ -55,7 +56,8 @@ fn last_value(plot: &Plot, line: &Line) -> Markup {
     }
 }
 
-/// Neither red nor green: only the game knows whether more is better.
+/// Renders the change from a line's first value to its last. The change is not coloured red or
+/// green, because only the game knows whether more is better.
 fn change(plot: &Plot, line: &Line) -> Markup {
     let mut values = line.values();
     let (Some((start, first)), Some((_, last))) = (values.next(), values.next_back()) else {

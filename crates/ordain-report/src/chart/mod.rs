@@ -16,9 +16,9 @@ use plot::Plot;
 
 /// One or more named series over shared x values.
 ///
-/// Up to eight series get a colour each. Among more, the eight whose last values lie farthest
-/// from zero do, and the rest are grey. Long series are thinned, keeping their peaks and troughs.
-/// A chart whose values are all 0 or 1 is drawn in steps.
+/// Up to eight series get a colour each. If there are more, the eight whose last values lie
+/// farthest from zero are coloured, and the rest are grey. Long series are thinned, keeping their
+/// peaks and troughs. A chart whose values are all 0 or 1 is drawn in steps.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct LineChart {
@@ -36,8 +36,8 @@ struct Series {
 }
 
 impl LineChart {
-    /// Starts a chart with no series. `xs` may come in any order; one that is not finite is
-    /// left out, with its values.
+    /// Starts a chart with no series. `xs` may come in any order. An x that is not finite is left
+    /// out, along with its y values.
     pub fn new(title: impl Into<String>, x_label: impl Into<String>, xs: Vec<f64>) -> Self {
         Self { title: title.into(), x_label: x_label.into(), xs, series: Vec::new() }
     }
@@ -49,8 +49,8 @@ impl LineChart {
         self
     }
 
-    /// As [`series`](Self::series), in the colour that a group has on the page's
-    /// [`Timelapse`](crate::Timelapse).
+    /// Adds a series like [`series`](Self::series), but in the colour that `group` has on the
+    /// page's [`Timelapse`](crate::Timelapse).
     pub fn group_series(
         mut self,
         name: impl Into<String>,
@@ -83,7 +83,7 @@ impl LineChart {
         }
     }
 
-    /// An overflow would otherwise pass for a missing value.
+    /// Renders a note that counts infinite and NaN values, which would otherwise look like gaps.
     fn note_on_undrawable(&self) -> Markup {
         let values = self.series.iter().flat_map(|series| series.ys.iter().flatten());
         let count = values.filter(|value| !value.is_finite()).count();

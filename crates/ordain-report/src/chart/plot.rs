@@ -5,29 +5,31 @@ use super::thin::thin;
 use super::{LineChart, Series};
 use crate::map::group_class;
 
-/// The colours `c0` to `c7` of the style sheet. More could not be told apart.
+/// The number of line colours, `c0` to `c7` in the style sheet. More could not be told apart.
 const COLOURS: usize = 8;
 
-/// At two points a bucket, this is about a point for each pixel of a wide card.
+/// The most buckets that a line is thinned to. Each bucket keeps two points, which makes about one
+/// point for each pixel of a wide chart.
 const MAX_BUCKETS: usize = 500;
 
-/// With fewer buckets a line loses its shape, so this outranks the budgets.
+/// The fewest buckets that a line is thinned to, even if that exceeds `POINT_BUDGET`. With fewer, a
+/// line loses its shape.
 const MIN_BUCKETS: usize = 24;
 
-/// The coloured lines share this many points, and so do the grey ones. A point takes some 30
-/// bytes, which keeps a crowded chart near a megabyte.
+/// The total number of points for the coloured lines; the grey lines get as many again. A point
+/// takes about 30 bytes, which keeps a chart with many lines near a megabyte.
 const POINT_BUDGET: usize = 24_000;
 
 pub(super) struct Plot<'a> {
     pub title: &'a str,
     pub x_label: &'a str,
-    /// Finite and in order.
+    /// The chart's finite x values, in ascending order.
     pub xs: Vec<f64>,
     pub x_axis: Axis,
     pub y_axis: Axis,
     /// Whether every value is 0 or 1.
     pub binary: bool,
-    /// The coloured lines come first.
+    /// The lines to draw, with the coloured ones before the grey ones.
     pub lines: Vec<Line<'a>>,
 }
 
@@ -74,14 +76,14 @@ impl<'a> Plot<'a> {
         self.lines.iter().any(|line| line.points.len() < self.xs.len())
     }
 
-    /// Whether some lines are grey.
+    /// Returns whether there are more lines than colours, so that some lines are grey.
     pub fn is_crowded(&self) -> bool {
         self.lines.len() > COLOURS
     }
 }
 
-/// A few lines all keep the same x values, so that a tooltip can compare them. As each also
-/// keeps the points of the others, the cost grows with the square of their number.
+/// Thins a few series to a common set of x values, so that a tooltip can compare them. Each line
+/// also keeps the points chosen for the others, so the total is quadratic in the number of lines.
 fn aligned<'a>(series: &[&'a Series], order: &[usize]) -> Vec<Line<'a>> {
     let fits = order.len() * series.len() <= POINT_BUDGET;
     let buckets = buckets(if fits { 1 } else { series.len().pow(2) });
@@ -91,7 +93,7 @@ fn aligned<'a>(series: &[&'a Series], order: &[usize]) -> Vec<Line<'a>> {
     series.iter().enumerate().map(|(rank, s)| s.line(Some(rank), order, &kept)).collect()
 }
 
-/// In a crowd each line keeps only its own points.
+/// Thins each series independently, for a chart that has more lines than colours.
 fn crowd<'a>(series: &[&'a Series], order: &[usize]) -> Vec<Line<'a>> {
     let line = |(rank, s): (usize, &&'a Series)| {
         let colour = (rank < COLOURS).then_some(rank);
@@ -125,7 +127,7 @@ impl Series {
 }
 
 impl Line<'_> {
-    /// The points that have a value.
+    /// Returns the x index and the y value of each point that is not a gap.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = (usize, f64)> {
         self.points.iter().filter_map(|point| Some((point.at, point.y?)))
     }
@@ -134,7 +136,7 @@ impl Line<'_> {
         self.colour.is_some()
     }
 
-    /// The class that gives the line its colour.
+    /// Returns the CSS class that gives the line its colour.
     pub fn class(&self) -> String {
         match (self.colour, self.group) {
             (None, _) => "grey".into(),

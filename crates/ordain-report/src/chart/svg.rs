@@ -6,13 +6,14 @@ use serde::Serialize;
 
 use super::plot::{Line, Plot};
 
-/// The side of the lines' view box: fine enough for whole coordinates on the widest screen.
+/// The width and height of the lines' view box. It is large enough that integer coordinates look
+/// exact on the widest screen.
 const SIDE: f64 = 10_000.0;
 
 /// A line of at most this many points gets a dot on each.
 const MAX_DOTTED_POINTS: usize = 16;
 
-/// The characters of x labels that fit side by side on a phone.
+/// How many characters of x-axis labels fit across a phone's screen.
 const X_LABEL_ROOM: usize = 36;
 
 type Position = (u32, u32);
@@ -35,7 +36,7 @@ pub(super) fn render(plot: &Plot) -> Markup {
                 @for tick in x_ticks.iter().step_by(x_stride) {
                     text.x x=(percent(across(plot, tick.value))) y="100%" dy="20" { (tick.label) }
                 }
-                // Backwards, so that the first line lies on top.
+                // Draw in reverse order, so that the first line lies on top.
                 @for (index, line) in plot.lines.iter().enumerate().rev() {
                     g class=(line.class()) data-line=(index) { (draw_line(plot, line)) }
                 }
@@ -54,7 +55,7 @@ fn draw_line(plot: &Plot, line: &Line) -> Markup {
         .map(|run| run.iter().filter_map(|p| Some(position((p.at, p.y?)))).collect())
         .collect();
     let paths: Vec<_> = runs.iter().map(|run| path(run, plot.binary)).collect();
-    // A point between two gaps has no line to show it.
+    // A point between two gaps is part of no segment, so it is drawn separately as a dot.
     let lone: String = runs.iter().filter(|run| run.len() == 1).map(|r| path(r, false)).collect();
     let dots = match line.is_coloured() {
         true if line.points.len() <= MAX_DOTTED_POINTS => MAX_DOTTED_POINTS,
@@ -80,7 +81,7 @@ fn area(plot: &Plot, runs: &[Vec<Position>], paths: &[String]) -> Markup {
     html! { path.area d=(closed.collect::<String>()) {} }
 }
 
-/// Path data for one unbroken run, in relative moves because they are shorter.
+/// Returns the SVG path data for a run of points with no gap. Relative moves keep it short.
 fn path(run: &[Position], stepped: bool) -> String {
     let start = run.first().map(|(x, y)| format!("M{x} {y}h0"));
     let moves = run.windows(2).map(|pair| {
@@ -106,7 +107,8 @@ fn percent(coordinate: u32) -> String {
     format!("{}%", f64::from(coordinate) * 100.0 / SIDE)
 }
 
-/// The `Points` of `hover.js`. It holds numbers only; the script reads names off the page.
+/// The tooltip data, matching the `Points` type in `hover.js`. It holds only numbers, because the
+/// script reads the names from the page.
 #[derive(Serialize)]
 struct HoverData {
     x: [f64; 2],
@@ -116,7 +118,7 @@ struct HoverData {
 
 #[derive(Serialize)]
 struct HoverLine {
-    /// Left out where they are those of the line before.
+    /// The line's x values, or `None` if they equal those of the previous line.
     #[serde(skip_serializing_if = "Option::is_none")]
     xs: Option<Vec<f64>>,
     ys: Vec<Option<f64>>,

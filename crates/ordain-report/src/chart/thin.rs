@@ -41,7 +41,8 @@ fn longest_gap(ys: &[Option<f64>], stretch: Range<usize>) -> Option<Range<usize>
 mod tests {
     use super::*;
 
-    /// One digit a point, `_` for a missing one, and a space for one that is left out.
+    /// Asserts which points survive thinning. `series` has a digit for each point and `_` for a
+    /// gap; `expected` has a space in place of each point that is dropped.
     #[track_caller]
     fn check(buckets: usize, series: &str, expected: &str) {
         let ys: Vec<_> = series.chars().map(|c| c.to_digit(10).map(f64::from)).collect();

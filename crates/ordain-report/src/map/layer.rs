@@ -1,11 +1,12 @@
-//! What colours a map.
+//! Map layers: a value for each cell, and the colours that stand for the values.
 
 use crate::{ColourScale, Rgb, abridged};
 
-/// A prime, so that groups whose numbers differ by a round figure do not look alike.
+/// The number of group colours. It is prime, so that groups whose numbers differ by a round figure
+/// do not share a colour.
 pub(super) const PALETTE_SIZE: u32 = 251;
 
-/// This many values stand for a layer when its scale is chosen.
+/// About how many of a layer's values are sampled to choose its colour scale.
 const SAMPLE_SIZE: usize = 256;
 
 /// A value for each cell of an [`Atlas`](crate::Atlas). Cells beyond the last value have none.
@@ -24,14 +25,14 @@ pub(super) enum Values {
 }
 
 impl Layer {
-    /// Each cell belongs to a numbered group, or to none if its number is 0. A group keeps its
-    /// colour in every map, and has a border.
+    /// Creates a layer from each cell's group number, where 0 means no group. A group has the same
+    /// colour in every map, and is drawn with a border.
     pub fn groups(name: impl Into<String>, groups: Vec<u32>) -> Self {
         Self { name: name.into(), values: Values::Groups(groups), marks: Vec::new() }
     }
 
-    /// Each cell has an amount, or none if it is not finite. Amounts that span several powers of
-    /// ten get a logarithmic scale.
+    /// Creates a layer from a number for each cell; a number that is not finite means no value.
+    /// Numbers that span several powers of ten get a logarithmic scale.
     pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Self {
         Self { name: name.into(), values: Values::Numbers(numbers), marks: Vec::new() }
     }
@@ -42,7 +43,8 @@ impl Layer {
         self
     }
 
-    /// The least and the greatest amount, and some between.
+    /// Returns an evenly spaced sample of the finite values, plus their minimum and maximum. The
+    /// sample is empty for a layer of groups.
     pub(super) fn sample(&self) -> Vec<f64> {
         let Values::Numbers(numbers) = &self.values else { return Vec::new() };
         let finite = || numbers.iter().copied().filter(|number| number.is_finite());
@@ -54,7 +56,7 @@ impl Layer {
     }
 }
 
-/// The amounts at the two ends of the colours.
+/// The colour scale of a numeric layer: the values at its two ends, and whether it is logarithmic.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub(super) struct Spread {
     low: f64,
@@ -80,20 +82,21 @@ impl Spread {
         ColourScale::sequential(along(self.low), along(self.high)).colour(along(value))
     }
 
-    /// What to write at each end of the key.
+    /// Returns the labels for the low and the high end of the colour key.
     pub fn labels(self) -> [String; 2] {
         let note = if self.logarithmic { " (log scale)" } else { "" };
         [abridged(self.low), abridged(self.high) + note]
     }
 }
 
-/// The class that gives a line the colour of a group.
+/// Returns the CSS class that gives a chart's line the colour of a group.
 pub(crate) fn group_class(group: u32) -> String {
     format!("g{}", group % PALETTE_SIZE)
 }
 
-/// Hues step by the golden angle, so that groups with close numbers, which are often neighbours,
-/// differ. They are mixed in Björn Ottosson's Oklab, where equal lightness looks equal.
+/// Returns a group's colour. Hues step by the golden angle, so that groups with close numbers,
+/// which are often neighbours, look different. Colours are chosen in Björn Ottosson's Oklab colour
+/// space, whose lightness is perceptually uniform.
 pub(super) fn group_colour(group: u32) -> Rgb {
     let index = group % PALETTE_SIZE;
     let (sine, cosine) = libm::sincos(f64::from(index) * 2.399_963 + 4.6);

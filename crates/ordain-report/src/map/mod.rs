@@ -10,12 +10,12 @@ pub use layer::Layer;
 pub(crate) use layer::group_class;
 pub use timelapse::Timelapse;
 
-/// Coordinates are whole numbers up to this, along the longer side of the map.
+/// Coordinates are scaled to integers from 0 to this value along the map's longer side.
 const EXTENT: f64 = 65_535.0;
 
 type Polygon = Vec<[u16; 2]>;
 
-/// The shapes of a map's cells, in a sea.
+/// The geometry of a map: the polygons of its cells, and the outline of the sea around them.
 ///
 /// ```
 /// use ordain_report::{Atlas, Layer};
@@ -34,7 +34,7 @@ pub struct Atlas {
     scale: f64,
     sea: Polygon,
     names: Vec<String>,
-    /// Each with the number of its cell.
+    /// The polygons, each with the index of the cell that it belongs to.
     shapes: Vec<(u32, Polygon)>,
 }
 
@@ -71,12 +71,12 @@ impl Atlas {
         polygon.iter().map(fit).collect()
     }
 
-    /// The width and the height, which are at least 1.
+    /// Returns the map's width and height in scaled coordinates. Both are at least 1.
     fn size(&self) -> [f64; 2] {
         [0, 1].map(|axis| self.sea.iter().map(|point| point[axis]).fold(1, u16::max).into())
     }
 
-    /// How wide a cell is, judged by the first.
+    /// Returns the width of the first polygon, as an estimate of every cell's width.
     fn cell_width(&self) -> f64 {
         let across =
             || self.shapes.iter().take(1).flat_map(|(_, polygon)| polygon).map(|point| point[0]);

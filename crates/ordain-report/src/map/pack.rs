@@ -1,31 +1,33 @@
-//! Packs the data of a page's map, as `assets/map-data.js` unpacks it.
+//! Encodes the data of a page's map compactly. `assets/map-data.js` decodes it.
 
 use base64::Engine;
 
 use super::Atlas;
 
-/// Makes every power of ten that a number can have positive.
+/// The bias added to a decimal exponent, which makes the exponent of every `f64` positive.
 const POWER_BIAS: i32 = 330;
 
-/// Zlib, then base 64.
+/// Compresses bytes with zlib, and encodes the result as base64.
 pub(super) fn bytes(bytes: &[u8]) -> String {
     base64::prelude::BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 4))
 }
 
-/// The lowest byte of every word, then the second, and so on. Like bytes together compress better.
+/// Compresses and encodes words as byte planes: the lowest byte of every word, then the second
+/// byte, and so on. Grouping similar bytes improves compression.
 pub(super) fn words(words: &[u32]) -> String {
     let planes = (0..4).flat_map(|plane| words.iter().map(move |word| word.to_le_bytes()[plane]));
     bytes(&planes.collect::<Vec<_>>())
 }
 
-/// A number, to at most six significant digits. No number is 0, and zero is 1.
+/// Packs a number into a word, as a sign, a decimal exponent and `digits` significant digits (at
+/// most six). A value that is not finite becomes 0, and zero or a subnormal becomes 1.
 pub(super) fn number(value: f64, digits: i32) -> u32 {
     if !value.is_normal() {
         return value.is_finite().into();
     }
     let power = libm::log10(value.abs()).floor();
     let leading = (value.abs() / libm::exp10(power) * libm::exp10((digits - 1).into())).round();
-    // 9.996 rounds to 1000, which has a digit too many.
+    // Rounding can carry into an extra digit: with three digits, 9.996 becomes 1000.
     let whole = 10_u32.pow(digits as u32);
     let (leading, power) = match leading as u32 {
         leading if leading >= whole => (leading / 10, power as i32 + 1),
@@ -34,7 +36,8 @@ pub(super) fn number(value: f64, digits: i32) -> u32 {
     u32::from(value < 0.0) << 31 | ((power + POWER_BIAS) as u32 * whole + leading)
 }
 
-/// For the sea and then each shape: its cell, its number of corners, and the way to each corner.
+/// Encodes the sea and then each polygon as its cell index, its number of corners, and the corners.
+/// Cell indexes and corners are delta-encoded, and the corners' deltas are zigzag-encoded.
 pub(super) fn shapes(atlas: &Atlas) -> String {
     let (mut packed, mut previous, mut previous_cell) = (Vec::new(), [0; 2], 0);
     let shapes = atlas.shapes.iter().map(|(cell, polygon)| (*cell, polygon));

@@ -10,16 +10,16 @@ pub(super) const INK: Pixel = [21, 26, 35];
 const SEA: Pixel = [218, 230, 241];
 const EMPTY: Pixel = [209, 204, 191];
 
-/// What a pixel shows: one of these two, or a cell's number after them.
+/// The codes for what a pixel shows: the background, the sea, or `FIRST_CELL` plus a cell's index.
 const ON_PAPER: u32 = 0;
 const ON_SEA: u32 = 1;
 const FIRST_CELL: u32 = 2;
 
-/// In percent: what is left of a colour at a border, and at the edge of a cell.
+/// The percentage of its brightness that a colour keeps at a border, and at the edge of a cell.
 const BORDER: u32 = 58;
 const EDGE: u32 = 90;
 
-/// Narrower cells would be all edge.
+/// The least width in pixels at which cells are outlined. A narrower cell would be mostly outline.
 const LEAST_OUTLINED_WIDTH: f64 = 28.0;
 
 pub(super) struct Canvas {
@@ -27,7 +27,7 @@ pub(super) struct Canvas {
     pub pixels: Vec<Pixel>,
 }
 
-/// `scale` is in pixels for each unit of the atlas.
+/// Paints one layer of a map. `scale` is the number of pixels per unit of the atlas.
 pub(super) fn paint(atlas: &Atlas, layer: &Layer, spread: Spread, scale: f64) -> Canvas {
     let [width, height] = atlas.size().map(|size| (size * scale).ceil() as usize);
     let mut shown = vec![ON_PAPER; width * height];
@@ -37,7 +37,7 @@ pub(super) fn paint(atlas: &Atlas, layer: &Layer, spread: Spread, scale: f64) ->
             polygon.iter().map(|corner| corner.map(|n| f64::from(n) * scale)).collect();
         fill(&mut shown, width, &corners, what);
     }
-    // The colour of each thing shown, and a number that differs across a border.
+    // Give each cell a colour and a region number. Borders are drawn where region numbers differ.
     let cells = (0..atlas.names.len()).map(|cell| match &layer.values {
         Values::Groups(groups) => match groups.get(cell) {
             None | Some(0) => (EMPTY, 1),
@@ -87,7 +87,8 @@ fn fill<T: Copy>(pixels: &mut [T], width: usize, corners: &[[f64; 2]], value: T)
         let y = y as f64 + 0.5;
         crossings.clear();
         for (a, b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            // From the top down, so that two cells agree to the bit on the side that they share.
+            // Order the ends from top to bottom, so that two cells compute identical crossings on
+            // the side that they share.
             let (a, b) = if a[1] < b[1] { (a, b) } else { (b, a) };
             if a[1] <= y && y < b[1] {
                 let x = a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);

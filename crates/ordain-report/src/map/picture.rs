@@ -7,7 +7,8 @@ use super::paint::{Canvas, INK, PAPER, paint};
 use super::{Atlas, Layer};
 use crate::ColourScale;
 
-/// In pixels. A small map is drawn smaller, so that its cells are not huge.
+/// The largest width and height of a map, in pixels. A map with few cells is drawn smaller, so that
+/// no cell is wider than `WIDEST_CELL`.
 const LARGEST_MAP: [f64; 2] = [1760.0, 1100.0];
 const WIDEST_CELL: f64 = 72.0;
 const LEAST_WIDTH: usize = 800;
@@ -28,7 +29,7 @@ impl Atlas {
             .min(LARGEST_MAP[1] / down)
             .min(WIDEST_CELL / self.cell_width());
         let spread = Spread::of(layer.sample());
-        // Painted at twice the size and averaged, for smooth edges.
+        // Paint at twice the size and then average each 2 × 2 block, to anti-alias the edges.
         let map = paint(self, layer, spread, 2.0 * scale);
         let (map_width, map_height) = (map.width / 2, map.pixels.len() / map.width / 2);
         let has_key = matches!(layer.values, Values::Numbers(_));
@@ -59,7 +60,7 @@ fn text_width(text: &str) -> usize {
 }
 
 impl Canvas {
-    /// What does not fit is cut off.
+    /// Draws a line of text, cutting it off at the right edge of the canvas.
     fn write(&mut self, text: &str, left: usize, top: usize) {
         let raster = |letter| get_raster(letter, WEIGHT, TEXT_HEIGHT);
         let places = (left..self.width - LETTER_WIDTH).step_by(LETTER_WIDTH);

@@ -10,16 +10,17 @@ use super::layer::{PALETTE_SIZE, Spread, Values, group_class, group_colour};
 use super::{Atlas, Layer, pack};
 use crate::ColourScale;
 
-/// The page's characters for frames. With the shapes and the charts, it stays under 20 MB.
+/// The limit on the encoded size of all frames. It keeps the page, with its shapes and charts,
+/// under 20 MB.
 const MOST_BYTES: usize = 15_000_000;
 
-/// More would not each have a place on the slider.
+/// The limit on frames. With more, the slider could not select each one.
 const MOST_FRAMES: usize = 501;
 
-/// A map with more cells than this keeps three digits of each amount instead of six.
+/// A map with more cells than this stores three significant digits of each value instead of six.
 const FEW_CELLS: usize = 2000;
 
-/// Modules that are inlined as one, so their imports are dropped.
+/// The map's JavaScript modules. They are inlined as one script, without their `import` lines.
 const SCRIPTS: [&str; 3] = [
     include_str!("../../assets/map-data.js"),
     include_str!("../../assets/map-view.js"),
@@ -28,8 +29,8 @@ const SCRIPTS: [&str; 3] = [
 
 /// The frames of a changing map, with a slider, a choice of layers and values under the pointer.
 ///
-/// However long it runs, it keeps its frames evenly spaced and within about 15 MB, by dropping
-/// every second one when they would pass that. The latest frame is always kept.
+/// However long the run is, the frames stay evenly spaced and within about 15 MB: every second
+/// frame is dropped when they would exceed that size. The latest frame is always kept.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Timelapse {
@@ -37,7 +38,7 @@ pub struct Timelapse {
     unit: String,
     atlas: Atlas,
     frames: Vec<Frame>,
-    /// The time between frames.
+    /// The time between kept frames. It doubles whenever the frames are thinned.
     stride: u64,
     latest: Vec<Layer>,
 }
@@ -46,7 +47,7 @@ pub struct Timelapse {
 struct Frame {
     time: u64,
     caption: String,
-    /// A layer that has not changed is shared with the frame before.
+    /// The frame's encoded layers. An unchanged layer is shared with the previous frame.
     layers: Vec<Arc<Packed>>,
 }
 
@@ -58,7 +59,7 @@ struct Packed {
 }
 
 impl Timelapse {
-    /// Starts one with no frames. `unit` names its time, such as "Turn".
+    /// Starts a timelapse with no frames. `unit` is the name of its unit of time, such as "Turn".
     pub fn new(title: impl Into<String>, unit: impl Into<String>, atlas: Atlas) -> Self {
         Self {
             title: title.into(),
@@ -70,15 +71,16 @@ impl Timelapse {
         }
     }
 
-    /// Whether a frame at this time would outlast the next, and so is worth making.
+    /// Returns whether a frame at `time` fits the current spacing, and so is worth building. Any
+    /// other frame is dropped by the next `push`.
     pub fn wants(&self, time: u64) -> bool {
         self.frames
             .first()
             .is_none_or(|first| time.saturating_sub(first.time).is_multiple_of(self.stride))
     }
 
-    /// Adds a frame, in place of any at this time or later. Every frame has the same layers, in
-    /// the same order; if these differ from the earlier ones, it starts afresh.
+    /// Adds a frame, replacing any frames at `time` or later. All frames must have the same layers
+    /// in the same order: if `layers` differs in that, the earlier frames are discarded.
     pub fn push(&mut self, time: u64, caption: impl Into<String>, layers: Vec<Layer>) {
         let kind = |layer: &Layer| (layer.name.clone(), std::mem::discriminant(&layer.values));
         if !layers.iter().map(kind).eq(self.latest.iter().map(kind)) {
@@ -125,7 +127,7 @@ impl Timelapse {
         Packed { text: pack::words(&words), marks: layer.marks.clone(), sample: layer.sample() }
     }
 
-    /// Each distinct layer once, and for each frame the places of its layers among them.
+    /// Returns the distinct encoded layers, and for each frame its layers' indexes in that list.
     fn table(&self) -> (Vec<&Arc<Packed>>, Vec<Vec<usize>>) {
         let (mut distinct, mut places) = (Vec::new(), Vec::<Vec<usize>>::new());
         for frame in &self.frames {
@@ -168,7 +170,7 @@ impl Timelapse {
             "frames": frames.collect::<Vec<_>>(),
             "packed": packed.collect::<Vec<_>>(),
         });
-        // Nothing in it can then end the element that holds it.
+        // Escape `<`, so that no text in the JSON can close the enclosing `<script>` element.
         data.to_string().replace('<', "\\u003c")
     }
 
@@ -213,7 +215,7 @@ impl Timelapse {
         }
     }
 
-    /// The style and the script that a page needs once if it has any.
+    /// Returns the style sheet and script that a page with any timelapse must include once.
     pub(crate) fn assets() -> Markup {
         let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));
         let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
