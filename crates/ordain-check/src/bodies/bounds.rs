@@ -13,7 +13,8 @@ use crate::tree::{Expr, ExprKind, Function, Local};
 use crate::{Bound, Field, FieldId, Footprint, KindId, Map, Schema, Type};
 
 impl BodyChecker<'_> {
-    /// The function of one bound. It is rounded inward, so that the field can hold its value.
+    /// Builds the function that computes one bound of a field. Its result is rounded toward the
+    /// inside of the range, so that the field's precision can represent it.
     pub fn define_bound(
         &mut self,
         index: usize,
@@ -45,7 +46,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// The value of each bound of a field for an entity, where that bound is a formula.
+    /// Returns the lower and upper bound of `field` for `entity`. A bound that is not a formula is
+    /// `None`.
     pub fn bounds_of(&mut self, entity: &Expr, field: FieldId) -> [Option<Expr>; 2] {
         self.symbols.schema[field].bounds.map(|index| {
             let call = ExprKind::Call(self.function(index?, entity.span)?, vec![entity.clone()]);
@@ -53,8 +55,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// Lists the stored fields that such bounds cut, and marks those fields and all that their bounds
-    /// read as watched. A stat needs none of this, as it is clamped whenever it is read.
+    /// Lists the stored fields that have a formula as a bound, and marks them and the fields that
+    /// their bounds read as watched. Stats are skipped, as a stat is clamped whenever it is read.
     pub fn bounds(&mut self, declarations: &Declarations) -> Vec<Bound> {
         let mut bounds = Vec::new();
         let mut spans = Vec::new();

@@ -1,4 +1,5 @@
-//! What must be known before any world exists: defaults, ranges, counts of stacks and periods.
+//! Evaluates the values that must be known at compile time: defaults, ranges, stack counts and
+//! periods.
 
 use std::collections::BTreeSet;
 
@@ -9,11 +10,12 @@ use super::BodyChecker;
 use crate::declare::Declarations;
 use crate::{Field, FieldId, Type};
 
-/// Each `attach` looks at all the stacks of its entity.
+/// The most stacks that a modifier may declare. Each `attach` scans all the stacks of its entity.
 const MOST_STACKS: f64 = 10_000.0;
 
 impl BodyChecker<'_> {
-    /// Gives the schema the values that may be constants, and so could not be known when it was built.
+    /// Fills in the schema's defaults, ranges and stack counts. These may refer to constants, which
+    /// were not yet checked when the schema was built.
     pub fn complete_schema(&mut self, declarations: &Declarations) {
         for &(field, written) in &declarations.fields {
             self.default_and_range(field, written);
@@ -21,7 +23,8 @@ impl BodyChecker<'_> {
         self.stack_counts(&declarations.modifiers);
     }
 
-    /// A value that must be known before any world exists.
+    /// Evaluates `value` at compile time. Returns `None` if it has an error or is not constant.
+    /// `what` names the value in error messages.
     pub fn fixed_value(
         &mut self,
         value: &ast::Expr,
@@ -66,7 +69,7 @@ impl BodyChecker<'_> {
         1
     }
 
-    /// The counts of stacks, which may be constants.
+    /// Evaluates each modifier's stack limit, and stores it in the schema.
     fn stack_counts(&mut self, modifiers: &[&ast::Modifier]) {
         for (at, stacks) in modifiers
             .iter()
@@ -147,7 +150,8 @@ impl BodyChecker<'_> {
             else {
                 continue;
             };
-            // An end that is too large for the precision is never reached, which does no harm.
+            // `stored` is NaN for a bound too large for the field's precision. No value can reach
+            // such a bound, so it is accepted.
             let stored = NumericConstraint {
                 places: self.symbols.schema[id].constraint.places,
                 ..NumericConstraint::ANY

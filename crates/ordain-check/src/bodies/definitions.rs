@@ -20,11 +20,11 @@ pub struct Definitions<'a> {
     pub functions: Vec<Lazy<Definition<'a>, Function>>,
     pub effects: Vec<Lazy<EffectSource<'a>, Effect>>,
     pub externs: &'a [Arc<Extern>],
-    /// The declarations that are being checked, each because the one before uses it.
+    /// The stack of declarations that are being checked. Each is used by the one before it.
     in_progress: Vec<EcoString>,
-    /// How many of those are lines of modifiers.
+    /// How many of the declarations in progress are lines of modifiers.
     pub open_lines: usize,
-    /// How many expressions and statements are being checked, in all of those together.
+    /// The nesting depth of expressions and statements, summed over the declarations in progress.
     pub levels: usize,
 }
 
@@ -40,13 +40,14 @@ impl<'a> Definitions<'a> {
 
 pub enum Lazy<S, T> {
     Waiting(S),
-    /// Its place among the declarations in progress.
+    /// The declaration is being checked, and has this index in `Definitions::in_progress`.
     Busy(usize),
     Done(Arc<T>),
 }
 
 impl BodyChecker<'_> {
-    /// The function that is used at `span`; none after a mistake.
+    /// Returns function number `index`, and checks it on first use. Returns `None` after reporting,
+    /// at `span`, that it is recursive or nested too deeply.
     pub fn function(&mut self, index: usize, span: Span) -> Option<Arc<Function>> {
         self.force(
             |checker| &mut checker.definitions.functions[index],
@@ -110,7 +111,8 @@ impl BodyChecker<'_> {
         None
     }
 
-    /// Checks a declaration's body, away from whatever was being checked.
+    /// Runs `check` for the declaration `name` in the environment `env`, and then restores the
+    /// environment and package of the declaration that was being checked.
     pub fn within<T>(&mut self, env: Env, name: &Name, check: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, package) = (std::mem::replace(&mut self.env, env), self.symbols.package);
         if name.span != Span::default() {
@@ -125,7 +127,8 @@ impl BodyChecker<'_> {
         result
     }
 
-    /// Checks a part of a declaration in which nothing is in scope.
+    /// Runs `check` with no variables or entities in scope, and with random draws forbidden. `what`
+    /// names the context in error messages.
     pub fn detached<T>(&mut self, what: &'static str, check: impl FnOnce(&mut Self) -> T) -> T {
         let name = Name { text: what.into(), span: Span::default() };
         self.within(Env { undrawable: Some(what), ..Env::default() }, &name, check)
@@ -193,7 +196,8 @@ impl BodyChecker<'_> {
         )
     }
 
-    /// Makes reading a derived field through none a fault, even if its formula reads no field.
+    /// Wraps a derived field's `body` in a read of the entity's id, so that reading the field
+    /// through a link that is `none` faults even if the formula reads no field.
     fn through_entity(&mut self, kind: KindId, body: Expr) -> Expr {
         let (ty, span) = (body.ty.clone(), body.span);
         let entity = Expr::new(ExprKind::Local(crate::tree::Local(0)), Type::Entity(kind), span);
@@ -227,15 +231,15 @@ impl BodyChecker<'_> {
         Effect { index, header, body, depth: self.env.deepest, destroys, movements }
     }
 
-    /// The body of a rule, a setup or a script.
+    /// Checks the body of a rule, a setup or a migration.
     pub fn routine(&mut self, title: EcoString, name: &Name, body: &[ast::Stmt]) -> Effect {
         self.within(Env { title, ..Env::default() }, name, |checker| {
             checker.finish_effect(usize::MAX, name, Vec::new(), body)
         })
     }
 
-    /// The title of a declaration that has no name. It keys its draws, so it counts only its likes in
-    /// its own package.
+    /// Returns a unique title for an unnamed declaration. The title seeds random draws, so it is
+    /// numbered only among declarations with the same `head` in the same package.
     pub fn unnamed_title(
         &mut self,
         head: &str,

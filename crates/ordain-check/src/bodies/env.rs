@@ -13,28 +13,33 @@ use crate::{FieldId, KindId, Map, Type};
 
 #[derive(Default)]
 pub struct Env {
-    /// Keys its random draws, so it must not change when other declarations do.
+    /// The declaration's title. It seeds the declaration's random draws, so it must not change when
+    /// other declarations do.
     pub title: EcoString,
     pub bindings: Vec<Binding>,
-    /// The places in `bindings` of the open scopes, aggregates and repeats, outermost first.
+    /// The indexes in `bindings` of the open scopes, aggregates and repeats, outermost first.
     pub open: Vec<usize>,
-    /// The places in `bindings` of each name, outermost first.
+    /// For each name, the indexes in `bindings` that bind it, outermost first.
     pub by_name: crate::Map<EcoString, Vec<usize>>,
     pub locals: Locals,
     pub draws: u32,
     /// The parameter through which a caller passes the random key.
     pub key: Option<Local>,
-    /// What this is, if it may not draw.
+    /// If random draws are forbidden here, what the error calls this context, such as "a constant".
     pub undrawable: Option<&'static str>,
-    /// Whether this is a test.
+    /// Whether the declaration is a test.
     pub is_test: bool,
-    /// The place of a name that stands for the base of a stat, if it is one.
+    /// The span of the assignment target or `base(…)` argument that is being checked. A stat at
+    /// this span means its base value, without modifiers.
     pub base_at: Option<Span>,
-    /// The shape of the stat whose assignment is being checked. It stands for its base there too.
+    /// The target of the assignment that is being checked, if it is a stat. A read of the same stat
+    /// on the right-hand side also means its base value.
     pub assigned: Option<Shape>,
-    /// For each variable that an open set of entities is read through, the entity that it must be bound to.
+    /// While an aggregate over a set field is being checked, maps the variable that stands for the
+    /// set's owner to the owner's expression. `anchored` later emits the binding.
     pub anchors: Map<Local, Expr>,
-    /// The deepest block so far, through calls, and the depth of the current one.
+    /// The greatest nesting depth of blocks so far, including those of called effects. `depth` is
+    /// that of the current block.
     pub deepest: u32,
     pub depth: u32,
 }
@@ -43,7 +48,7 @@ pub struct Binding {
     pub name: Option<Name>,
     pub local: Local,
     pub ty: Type,
-    /// Its decimal places, if it is known to be exact.
+    /// The decimal places of the variable's value, if that is known to be exact.
     pub places: Option<u8>,
     pub role: Role,
     pub used: bool,
@@ -53,9 +58,11 @@ pub struct Binding {
 pub enum Role {
     Let,
     Param,
-    /// The entity of a scope or aggregate, with the link that leads from it to the enclosing one.
+    /// The entity of a scope or aggregate. If one of its links is known to point to an enclosing
+    /// entity, the pair holds that link and the enclosing entity's variable.
     Entity(Option<(FieldId, Local)>),
-    /// An element of a list, with its index, and whether `it` means it.
+    /// An element of a list. `index` holds its position, and `is_it` says whether the keyword `it`
+    /// refers to the element.
     Element {
         index: Local,
         is_it: bool,
@@ -79,7 +86,7 @@ impl Env {
         self.bind_as(local, name, ty, role)
     }
 
-    /// Binds a name to a value, whose places it keeps.
+    /// Binds `name` to a new variable with the type and decimal places of `value`.
     pub fn bind_value(&mut self, name: &Name, value: &Expr, role: Role) -> Local {
         let local = self.bind(Some(name), value.ty.clone(), role);
         self.set_places(value.places);
@@ -87,14 +94,14 @@ impl Env {
         local
     }
 
-    /// Sets the places of what was bound last.
+    /// Sets the decimal places of the most recent binding.
     pub fn set_places(&mut self, places: Option<u8>) {
         if let Some(binding) = self.bindings.last_mut() {
             binding.places = places;
         }
     }
 
-    /// As `bind`, for a local that has been set aside.
+    /// Adds a binding for `local`, which the caller has already allocated.
     pub fn bind_as(&mut self, local: Local, name: Option<&Name>, ty: Type, role: Role) -> Local {
         let place = self.bindings.len();
         if !matches!(role, Role::Let | Role::Param) {
@@ -124,17 +131,19 @@ impl Env {
         self.opened().filter_map(|binding| Some((binding, binding.ty.kind()?)))
     }
 
-    /// Whether a scope of unknown kind is open, so that any name might be a field of it.
+    /// Whether an error left an open scope with an unknown kind. Any name might be a field of that
+    /// kind, so unknown names are not reported.
     pub fn is_lost(&self) -> bool {
         self.opened().any(|binding| binding.ty == Type::Error)
     }
 
-    /// Whether the scope or aggregate that binds `element` is at the top of a rule or a formula.
+    /// Whether the scope or aggregate that binds `element` is at the top level of a rule or
+    /// formula, and so runs once rather than for many enclosing rows.
     pub fn runs_once(&self, element: Local) -> bool {
         self.key.is_none() && self.opened().all(|binding| binding.local == element)
     }
 
-    /// How much is bound now, for `leave_scope`.
+    /// Returns the current lengths of `bindings` and `open`, for `leave_scope` to restore.
     pub fn depth_of_scope(&self) -> (usize, usize) {
         (self.bindings.len(), self.open.len())
     }
@@ -147,7 +156,7 @@ impl Env {
 }
 
 impl BodyChecker<'_> {
-    /// Runs `check`, then forgets what it bound.
+    /// Runs `check`, and then removes the bindings that it added.
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.env.depth_of_scope();
         let result = check(self);
@@ -167,8 +176,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// The key of the next draw, or call that draws: its ordinal mixed with every enclosing entity,
-    /// list index and repetition.
+    /// Builds the random key for the next draw, or call that draws. The key mixes the draw's
+    /// ordinal in the declaration with every enclosing entity id, list index and `repeat` counter.
     pub fn draw_key(&mut self, span: Span) -> Expr {
         if let Some(what) = self.env.undrawable {
             self.session

@@ -20,10 +20,12 @@ use crate::tree::{
 };
 use crate::{KindId, Type, build};
 
-/// Below this constant mean time, one draw for each entity is quicker than a lottery.
+/// If an event's mean time is a constant below this, one draw for each entity is faster than a
+/// lottery, which draws only the gaps between the selected ids.
 const LEAST_LOTTERY_MEAN: f64 = 16.0;
 
-/// The key of an entity's draw before its id is mixed in, if one lottery can stand for all the draws.
+/// Returns the random key without the entity's id mixed in, if one lottery can replace the draws of
+/// all entities. Returns `None` if the mean varies between entities or is too short.
 fn lottery_key<'e>(key: &'e Expr, mean: &Expr) -> Option<&'e Expr> {
     let is_same_for_all = mean.free().is_empty() && !mean.cost.draws;
     let is_short = mean.number().is_some_and(|mean| mean < LEAST_LOTTERY_MEAN);
@@ -48,7 +50,8 @@ impl<'a> BodyChecker<'a> {
         }
     }
 
-    /// `part` sets its draws apart from those of the other parts.
+    /// Builds a function of an event's entity and parameters. `part` goes into its title, so that
+    /// its random draws differ from those of the event's other functions.
     fn function_about(
         &mut self,
         index: usize,
@@ -73,7 +76,8 @@ impl<'a> BodyChecker<'a> {
         written: Option<&ast::Expr>,
         ty: &Type,
     ) -> Option<Arc<Function>> {
-        // The host may ask for the others at any time, and must always get the same.
+        // Only a weight may draw. The host may ask for a title, text or condition at any time, and
+        // must always get the same answer.
         let undrawable =
             (part != "weight").then_some("a title, or the text or condition of an option,");
         let written = written?;
@@ -109,7 +113,8 @@ impl<'a> BodyChecker<'a> {
         })
     }
 
-    /// Its draws are the same all through a tick, as it is tested more than once.
+    /// Builds a call of the event's eligibility test. Its random key is the tick's seed, because
+    /// the test runs more than once in a tick and must draw the same numbers each time.
     fn is_eligible(&mut self, event: &str, mut args: Vec<Expr>, span: Span) -> Option<Expr> {
         let function = self.function(self.symbols.names.events.get(event)?.1, span)?;
         args.extend(function.header.draws.then(|| Expr::new(ExprKind::Seed, Type::Number, span)));
@@ -144,7 +149,8 @@ impl<'a> BodyChecker<'a> {
         Some(Event { is_eligible, still_holds, roll, title, body, options })
     }
 
-    /// The test of eligibility, without its draws and without the test for `once`.
+    /// Builds the test that must keep holding while an event waits for a choice: the eligibility
+    /// test without its random parts and its `once` check. Returns `None` if nothing is left.
     fn still_holds(&mut self, queue: usize, is_eligible: &Function) -> Option<Arc<Function>> {
         let once = usize::from(self.symbols.schema.events[queue].happened.is_some());
         let steady =
@@ -184,8 +190,9 @@ impl<'a> BodyChecker<'a> {
                     checker.is_eligible(&about.name.text, vec![entity.clone()], span)?;
                 match selection.as_mut().zip(lottery_key(&key, &mean)) {
                     Some((selection, key)) => {
-                        // A mean that faults strikes every entity, and is computed again here. So
-                        // the fault counts for each eligible entity, and for no other.
+                        // If the mean faults, the lottery selects every entity. The filter computes
+                        // the mean again, so that the fault counts for exactly the eligible
+                        // entities.
                         if mean.number().is_none() {
                             let zero = build::number(0.0, span);
                             let is_sound =

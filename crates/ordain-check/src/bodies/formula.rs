@@ -1,4 +1,5 @@
-//! A formula from the host, and what a dialect may use of the checker to lower one.
+//! Checks formulas from the host, and provides the interface through which a formula dialect builds
+//! its typed tree.
 
 use std::sync::Arc;
 
@@ -41,7 +42,8 @@ impl<'a> BodyChecker<'a> {
     }
 }
 
-/// The checker inside one formula. A dialect parses the text itself, and makes the typed tree with this.
+/// The checker's interface for one formula. A dialect parses the text itself, and calls these
+/// methods to build the typed tree.
 pub struct FormulaChecker<'c, 'a>(&'c mut BodyChecker<'a>);
 
 /// The element of a list that a dialect's aggregate ranges over, while its terms are being lowered.
@@ -65,22 +67,24 @@ impl<'a> FormulaChecker<'_, 'a> {
         self.0.definitions.externs
     }
 
-    /// Checks an expression as the rules language has it.
+    /// Checks an expression with the semantics of the rules language, not those of the dialect.
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
         self.0.maybe(expr)
     }
 
-    /// The input at this place among the host's.
+    /// Builds a read of the host's input number `index`.
     pub fn read_input(&self, index: usize, span: Span) -> Expr {
         self.0.read_input(index, span)
     }
 
-    /// What the host means by a name, if anything.
+    /// Resolves `name` as an input from the host. Returns `None` if the host does not know the
+    /// name.
     pub fn input(&mut self, name: &str, span: Span) -> Option<Expr> {
         self.0.input(name, span)
     }
 
-    /// What the host means by `owner.name`, if it has inputs whose names have such dots.
+    /// Resolves `owner.name` as a host input with a dotted name. Returns `None` if the host does
+    /// not know the path, or a variable or field shadows it.
     pub fn dotted_input(&mut self, owner: &ast::Expr, name: &Name, span: Span) -> Option<Expr> {
         self.0.dotted_input(owner, name, span)
     }
@@ -90,12 +94,13 @@ impl<'a> FormulaChecker<'_, 'a> {
         self.0.field_named(owner, name, span)
     }
 
-    /// Gives a value the type that is wanted, or reports that it cannot have it.
+    /// Converts `value` to the type `wanted`, or reports a type mismatch.
     pub fn coerce(&mut self, value: Expr, wanted: &Type) -> Expr {
         self.0.coerce(value, wanted)
     }
 
-    /// Whether a call has as many arguments as the host's function has parameters. If not, that is reported.
+    /// Returns whether `given` is the number of parameters of the host's `function`, and reports an
+    /// error if not.
     pub fn has_arity(&mut self, name: &Name, function: &Extern, given: usize, span: Span) -> bool {
         self.0.has_arity(name, &function.params, given, span)
     }
@@ -115,7 +120,8 @@ impl<'a> FormulaChecker<'_, 'a> {
         self.0.dice(count, faces, span)
     }
 
-    /// Until the element is closed, its index goes into the key of every draw.
+    /// Binds a list element of type `ty` for an aggregate. Until `close_element`, the element's
+    /// index is mixed into the key of every random draw.
     pub fn open_element(&mut self, ty: Type) -> OpenElement {
         let env = &mut self.0.env;
         let (index, outer_depth) = (env.locals.fresh(), env.depth_of_scope());

@@ -1,4 +1,4 @@
-//! Tells the editor's index about the variables and members that bodies name.
+//! Records in the editor's index the variables and enum members that bodies refer to.
 
 use ordain_builtins::Datum;
 use ordain_syntax::ast::{self, Decl};
@@ -19,7 +19,7 @@ impl BodyChecker<'_> {
         self.session.index.note_use(name, span, symbol);
     }
 
-    /// Notes all that a bare name could be.
+    /// Records the variables and entity kinds in scope at `span`, as candidates for completion.
     pub fn note_scope(&mut self, span: Span) {
         let (env, schema) = (&self.env, &self.symbols.schema);
         self.session.index.note_wanted(span, || {
@@ -31,7 +31,8 @@ impl BodyChecker<'_> {
         });
     }
 
-    /// Where a constant stands for a member, it is the constant's own text that names it.
+    /// Records a use of the enum member `name`. If the text at `span` is a constant, the use is
+    /// recorded at the text literal in the constant's definition.
     pub fn note_member(&mut self, id: EnumId, name: &str, span: Span) {
         if !self.session.index.is_recording() {
             return;
@@ -62,7 +63,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// Notes the members among arguments that are not yet all written.
+    /// Records the enum members among the arguments of a call or key with the wrong argument count,
+    /// so that the editor can help while it is still being typed.
     pub fn note_arguments(&mut self, args: &[Expr], types: impl Iterator<Item = Type>) {
         for (arg, ty) in args.iter().zip(types) {
             if let Type::Enum(id) = ty {
@@ -71,7 +73,7 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Notes the variables from this place on, which are about to go out of scope.
+    /// Records the bindings from index `first` on, which are about to go out of scope.
     pub fn note_bindings(&mut self, first: usize) {
         if !self.session.index.is_recording() {
             return;
@@ -83,10 +85,10 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// A modifier is checked line by line, which passes over whatever no line needs. So its body is
-    /// read once more as a plain block, for its names alone.
+    /// Checks each modifier's body again as a plain block, only to record its names. The normal
+    /// check goes line by line, and skips code that no line needs.
     pub fn note_modifiers(&mut self, decls: &[Decl]) {
-        // The mistakes have been reported already, and so go to a reporter that nobody reads.
+        // The errors have been reported already, so this pass uses a throwaway reporter.
         let muted = Reporter::new(self.session.reporter.sources().to_vec());
         let reporter = std::mem::replace(&mut self.session.reporter, muted);
         let usage = std::mem::take(&mut self.session.usage);
@@ -98,7 +100,8 @@ impl BodyChecker<'_> {
                 let ty = kind.map_or(Type::Error, Type::Entity);
                 checker.env.bind(name.as_ref(), ty, Role::Entity(None));
                 checker.bind_params(&written.params);
-                // A line that is half typed was taken for the name of a kind.
+                // The earlier pass took a half-typed line for the name of a kind. Its completion
+                // context is kept only if this pass records none.
                 let earlier = checker.session.index.take_wanted();
                 checker.block(&written.body);
                 checker.session.index.default_wanted(earlier);

@@ -6,7 +6,8 @@ use super::BodyChecker;
 use crate::{Map, Migration, parse_version};
 
 impl BodyChecker<'_> {
-    /// In the order in which they run. Those of one version stay in the order in which they are written.
+    /// Checks the `migrate` blocks, and returns them in run order: by package, then by version,
+    /// then in source order.
     pub fn migrations(&mut self, written: &[(&Name, &[ast::Stmt])]) -> Vec<Migration> {
         let (mut migrations, mut titles) = (Vec::new(), Map::default());
         for (Name { text, span }, body) in written {

@@ -38,7 +38,7 @@ pub struct BodyChecker<'a> {
     symbols: &'a mut Symbols,
     definitions: Definitions<'a>,
     lines: &'a Lines<'a>,
-    /// The inputs, if this is a formula or a script from the host.
+    /// The host's inputs when checking a formula or script from the host, and `None` for a game.
     host: Option<&'a HostInputs>,
     /// What is in scope in the declaration that is being checked.
     env: Env,
@@ -61,7 +61,7 @@ impl<'a> BodyChecker<'a> {
         Self { session, symbols, definitions, lines, host: None, env: Env::default() }
     }
 
-    /// A checker for text that may use a finished program.
+    /// Creates a checker for a host's formula or script, which may use the checked `program`.
     pub fn beside(
         session: &'a mut Session,
         symbols: &'a mut Symbols,
@@ -106,7 +106,7 @@ impl<'a> BodyChecker<'a> {
             .collect();
         let events = declarations.events.iter().enumerate();
         let events = events.filter_map(|(at, written)| self.event(at, written)).collect();
-        // Events add functions, so the functions come last.
+        // Checking an event adds functions, so the functions are collected after the events.
         let functions = 0..self.definitions.functions.len();
         let functions =
             functions.filter_map(|index| self.function(index, Span::default())).collect();
@@ -145,7 +145,8 @@ impl<'a> BodyChecker<'a> {
     fn rule(&mut self, rule: &ast::Rule) -> Rule {
         self.symbols.enter_package(rule.name.span);
         let period = rule.period.as_ref().map_or(1, |period| self.period(period));
-        // The title keys the draws, which two mods' rules of one name must not share.
+        // The title seeds the rule's random draws, so rules of the same name in two mods need
+        // different titles.
         let title = eco_format!("rule `{}`", self.symbols.key(RULES, &rule.name));
         Rule { period, effect: Arc::new(self.routine(title, &rule.name, &rule.body)) }
     }

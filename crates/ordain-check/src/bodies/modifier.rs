@@ -19,7 +19,8 @@ use crate::tree::{
 use crate::{KindId, Modifier, Type, build, lints};
 
 impl<'a> BodyChecker<'a> {
-    /// What tests the `while` of a modifier for every entity, if it has one.
+    /// Builds the effect that tests a modifier's `while` condition for every entity and updates its
+    /// flag. Returns `None` if the modifier has no `while`.
     pub fn condition(&mut self, modifier: usize, written: &ast::Modifier) -> Option<Arc<Effect>> {
         let (condition, Modifier { kind, flag, .. }) =
             (written.condition.as_ref()?, self.symbols.schema.modifiers[modifier].clone());
@@ -45,7 +46,8 @@ impl<'a> BodyChecker<'a> {
                     );
                 }
             });
-            // Only the flags that change are stored, as each store updates what stats read.
+            // Only the flags that change are stored, because each store also updates the cached
+            // data that stats read.
             let held = checker.build().read(entity.clone(), flag, span);
             let filter = Some(checker.build().compare(Compare::Ne, wanted, held.clone(), span));
             let selection = Selection { filter, ..selection };
@@ -84,7 +86,8 @@ impl<'a> BodyChecker<'a> {
         found.filter(|_| !self.symbols.is_withheld(self.session, MODIFIERS, &name.text, name.span))
     }
 
-    /// The nearest enclosing entity of the kind that a modifier or an event is on.
+    /// Returns the nearest enclosing entity of `kind`, as the target of the modifier or event
+    /// `name`. Reports an error with `hint` if there is none.
     pub fn enclosing(&mut self, kind: KindId, name: &Name, hint: &str) -> Option<Expr> {
         let found = self
             .env
@@ -104,7 +107,8 @@ impl<'a> BodyChecker<'a> {
         found
     }
 
-    /// A modifier that rules may attach, and the entity to attach it to.
+    /// Resolves the modifier of an `attach` or `detach`, and returns its index and the target
+    /// entity. A modifier with a `while` is an error, as it attaches itself.
     fn attachable(&mut self, name: &Name) -> Option<(usize, Expr)> {
         let index = self.modifier_named(name)?;
         if self.symbols.schema.modifiers[index].attachments.is_none() {
@@ -149,7 +153,7 @@ impl<'a> BodyChecker<'a> {
             .map(|(modifier, entity)| StmtKind::Command(Command::Detach(modifier), vec![entity]))
     }
 
-    /// `has(modifier)` or `has(modifier, entity)`.
+    /// Checks a call `has(modifier)` or `has(modifier, entity)`.
     pub fn has(&mut self, args: &[ast::Expr], span: Span) -> Expr {
         let [ast::Expr { kind: ast::ExprKind::Name(text), span: at }, entity @ ..] = args else {
             return self.misused_has(span);

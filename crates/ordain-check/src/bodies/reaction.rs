@@ -1,4 +1,5 @@
-//! Reactions, and what they share with events: statements about an entity that the engine gives.
+//! Checks reactions, and holds the code that they share with events. Both run statements for an
+//! entity that the engine supplies.
 
 use std::sync::Arc;
 
@@ -30,7 +31,8 @@ impl About<'_> {
         [("it".into(), Type::Entity(self.kind))].into_iter().chain(params).collect()
     }
 
-    /// With locals set aside for the entity, the parameters and the random key.
+    /// Returns an environment with locals reserved for the entity, the parameters and the random
+    /// key.
     pub fn env(&self) -> Env {
         let key = Local(self.params.len() as u32 + 1);
         Env {
@@ -41,7 +43,7 @@ impl About<'_> {
         }
     }
 
-    /// The parameters come after the entity, so that they hide its fields.
+    /// Binds the entity and then the parameters, so that a parameter shadows a field of its name.
     pub fn bind(&self, env: &mut Env, entity: Local) {
         if self.kind != KindId::GLOBALS {
             env.bind_as(entity, self.alias, Type::Entity(self.kind), Role::Entity(None));
@@ -102,7 +104,8 @@ impl<'a> BodyChecker<'a> {
         }
     }
 
-    /// The body is a scope on the entity, so that it runs in passes and ends if that is destroyed.
+    /// Checks the body of a reaction, event or option. The body is wrapped in a scope over the
+    /// entity, so that it runs in batched passes and stops if the entity is destroyed.
     pub fn effect_about(
         &mut self,
         about: &About,

@@ -1,5 +1,6 @@
-//! Differences of numbers whose places are unknown. Where two sides nearly cancel, the error in their
-//! last digits is large beside the result, so no tolerance of the result alone can disregard it.
+//! Corrects catastrophic cancellation in differences of numbers whose decimal places are unknown.
+//! When the operands nearly cancel, their rounding errors are large relative to the result, so a
+//! tolerance that is based on the result alone cannot absorb them.
 
 use std::sync::Arc;
 
@@ -11,26 +12,28 @@ use crate::Type;
 use crate::build::{self, Builder};
 use crate::tree::{Expr, ExprKind};
 
-/// Only the top of an expression is rewritten, which bounds both the time and the added depth.
+/// Only this many top levels of an expression are rewritten, which bounds both the time and the
+/// added depth.
 const MOST_LEVELS: u32 = 24;
 
-/// Where the rewrite is in an expression.
+/// The context that the rewrite passes down as it recurses into an expression.
 #[derive(Clone, Copy)]
 struct Descent {
-    /// Whether a decision is taken about the value. That pays for looking into products, and for
-    /// sums whose terms may or may not have opposite signs.
+    /// Whether the value feeds a decision, such as a comparison or a rounding. Only then is it
+    /// worth rewriting inside products, and rewriting sums that are written without a minus.
     is_decided: bool,
-    /// Whether this is an operand of a sum or a difference, which will see any cancellation.
+    /// Whether the expression is an operand of a sum or difference. If so, that outer operation
+    /// corrects the cancellation, and an inner sum need not.
     is_term: bool,
     levels: u32,
 }
 
-/// What the node was before it was folded into a literal.
+/// Returns the node as it was before any constant folding.
 fn written(expr: &Expr) -> &ExprKind {
     expr.origin.as_ref().map_or(&expr.kind, |origin| &origin.kind)
 }
 
-/// Whether a sum is written with a minus among its terms.
+/// Whether `expr` is a subtraction, a negative literal, or a sum with such a term.
 fn has_minus(expr: &Expr) -> bool {
     match written(expr) {
         ExprKind::Arith(Arith::Sub, _) => true,
@@ -40,13 +43,15 @@ fn has_minus(expr: &Expr) -> bool {
 }
 
 impl Builder<'_> {
-    /// A value about which something is decided, with its sums and differences as on paper.
+    /// Corrects cancellation in the sums and differences of a value that feeds a decision, such as
+    /// a comparison or a rounding.
     pub fn cancelled(&mut self, value: Expr) -> Expr {
         self.cancel(value, Descent { is_decided: true, is_term: false, levels: 0 })
     }
 
-    /// A value that a `let`, a parameter or a function is going to stand for. Whatever is decided
-    /// about it later cannot see that it was a difference.
+    /// Corrects cancellation in a value that becomes a variable, an argument or a function's
+    /// result. This cannot wait, because a later comparison sees only the name and not the
+    /// difference.
     pub fn named(&mut self, value: Expr) -> Expr {
         self.cancel(value, Descent { is_decided: false, is_term: false, levels: 0 })
     }

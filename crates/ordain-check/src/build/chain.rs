@@ -7,10 +7,12 @@ use ordain_syntax::ast::BinaryOp as Op;
 use crate::build::{self, Builder};
 use crate::tree::{Expr, ExprKind, Local};
 
-/// A long chain is cut into bindings of this many operators, so that its tree stays shallow.
+/// After this many operators, the partial result of a chain is bound to a variable, so that the
+/// chain's tree stays shallow.
 const LONGEST_RUN: usize = 16;
 
-/// The parts of a long chain that have been set aside.
+/// The state of an operator chain that is being built: the partial results that have been bound to
+/// variables, and the number of operators so far.
 #[derive(Default)]
 pub struct Run {
     bindings: Vec<(Local, Expr)>,
@@ -18,7 +20,8 @@ pub struct Run {
 }
 
 impl Builder<'_> {
-    /// Counts one more operator of a chain, and sets the chain aside when it grows long.
+    /// Counts one more operator of a chain, and returns the expression to continue from. After
+    /// every `LONGEST_RUN` operators, that is a new variable bound to `so_far`.
     pub fn lengthen(&mut self, run: &mut Run, so_far: Expr) -> Expr {
         run.length += 1;
         if !run.length.is_multiple_of(LONGEST_RUN) || so_far.literal().is_some() {
@@ -38,7 +41,7 @@ impl Builder<'_> {
         self.node(ExprKind::Let(run.bindings, Box::new(last)), ty, span)
     }
 
-    /// `and`, `or` or `xor`.
+    /// Builds `a and b`, `a or b` or `a xor b`.
     pub fn logic(&mut self, op: Op, a: Expr, b: Expr, span: Span) -> Expr {
         if op == Op::Xor {
             self.compare(Compare::Ne, a, b, span)
@@ -47,7 +50,8 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether all, or any, of the comparisons with `value` hold.
+    /// Compares `value` with each of `others`, and joins the tests with `and` if `all` is true, or
+    /// else with `or`. `value` is evaluated once.
     pub fn comparisons(
         &mut self,
         all: bool,
@@ -65,7 +69,7 @@ impl Builder<'_> {
         })
     }
 
-    /// Puts `op` between the values, grouping left.
+    /// Builds the left-associative chain `values[0] op values[1] op …`.
     pub fn reduced(&mut self, op: Arith, values: Vec<Expr>, span: Span) -> Expr {
         let mut run = Run::default();
         let last = values.into_iter().reduce(|a, b| {

@@ -1,4 +1,4 @@
-//! `curve` with constant points, as arithmetic that runs in lanes.
+//! Expands a call of `curve` with constant points into arithmetic that can be vectorised.
 
 use ordain_builtins::{Arith, Compare, Datum, table};
 use ordain_syntax::Span;
@@ -7,11 +7,12 @@ use crate::Type;
 use crate::build::{self, Builder};
 use crate::tree::{Expr, ExprKind};
 
-/// A curve with more points than this is searched by the row evaluator.
+/// A curve with more points than this is not expanded, and runs in the row evaluator.
 const MOST_POINTS: usize = 32;
 
 impl Builder<'_> {
-    /// It gives the bits that the built-in function does. `written` is the span of the points.
+    /// Builds `curve(x, list)`, with a result that is bit-identical to the built-in function's.
+    /// `written` is the span of the list of points.
     pub fn curve(&mut self, x: Expr, list: &Datum, written: Span, span: Span) -> Expr {
         let points = match table::curve_points(list) {
             Ok(points) => points,
@@ -27,7 +28,7 @@ impl Builder<'_> {
                 build::literal(list.clone(), Type::list(Type::list(Type::Number)), written);
             return self.builtin(table::named("curve"), vec![x, points], Type::Number, span);
         }
-        // The first segment is the flat one left of all points.
+        // Segment 0 is flat, and covers every `x` to the left of the first point.
         let flat = [points[0][0], points[0][1], 1.0, 0.0];
         let sloping = (0..points.len()).map(|index| table::curve_segment(&points, index));
         let segments: Vec<_> = std::iter::once(flat).chain(sloping).collect();

@@ -1,5 +1,5 @@
-//! Operators on decimals. Where the places of both operands are known, so are those of the result,
-//! and rounding it to them makes it exact.
+//! Exact decimal arithmetic. If the decimal places of both operands are known, those of the result
+//! are known too, and rounding the result to them removes the floating-point error.
 
 use std::ptr;
 
@@ -12,7 +12,7 @@ use crate::build::{self, Builder};
 use crate::tree::{Expr, ExprKind, places};
 
 impl Expr {
-    /// The arguments, if it is a call of this built-in.
+    /// Returns the arguments if this expression is a call of the built-in `wanted`.
     pub(crate) fn args_of(&self, wanted: &Builtin) -> Option<&[Expr]> {
         match &self.kind {
             ExprKind::Builtin(builtin, args) if ptr::eq(*builtin, wanted) => Some(args),
@@ -20,8 +20,8 @@ impl Expr {
         }
     }
 
-    /// A product without its rounding, for a reader that rounds anyway or has tolerance. Its error
-    /// stays in the last digit, and a division is saved.
+    /// Strips the rounding from an exact product, which saves a division. The error stays in the
+    /// last digit, so this suits a consumer that rounds anyway or compares with a tolerance.
     pub fn unrounded(mut self) -> Self {
         match &mut self.kind {
             ExprKind::Builtin(builtin, args) if ptr::eq(*builtin, &paper::EXACT) => {
@@ -31,7 +31,8 @@ impl Expr {
         }
     }
 
-    /// The same for a sum or a difference too, for a reader that rounds it to the same places.
+    /// Strips the rounding from an exact sum, difference or product. The consumer must round the
+    /// result to the same decimal places.
     pub fn bare(self) -> Self {
         match self.as_sum() {
             Some((op, [a, b])) if !matches!(self.kind, ExprKind::Arith(..)) => {
@@ -42,7 +43,7 @@ impl Expr {
         }
     }
 
-    /// The operator and the operands, if it is a sum or a difference, exact or not.
+    /// Returns the operator and operands if this is a sum or difference, with or without rounding.
     pub(crate) fn as_sum(&self) -> Option<(Arith, [&Expr; 2])> {
         if let ExprKind::Arith(op @ (Arith::Add | Arith::Sub), pair) = &self.kind {
             return Some((*op, pair.each_ref()));
@@ -54,7 +55,8 @@ impl Expr {
     }
 }
 
-/// The places of the result on paper, if it has an end.
+/// Returns the decimal places of the exact result of `a op b`, or `None` if they are unknown,
+/// infinite or too many to track.
 fn places_of_result(op: Arith, a: &Expr, b: &Expr) -> Option<u8> {
     let places = match op {
         Arith::Add | Arith::Sub | Arith::Rem | Arith::Min | Arith::Max => places::most([a, b]),
@@ -68,7 +70,7 @@ fn places_of_result(op: Arith, a: &Expr, b: &Expr) -> Option<u8> {
     places.filter(|&places| places <= decimal::MOST_KNOWN_PLACES)
 }
 
-/// A lower bound of a sum of lines whose amounts are constants.
+/// Returns a lower bound for a sum of modifier amounts, or `None` if an amount is not a constant.
 fn least_value(expr: &Expr) -> Option<f64> {
     with_stack(|| match &expr.kind {
         ExprKind::If(parts) => {
@@ -84,7 +86,7 @@ fn least_value(expr: &Expr) -> Option<f64> {
 }
 
 impl Builder<'_> {
-    /// A numeric built-in of some values and then some constants.
+    /// Builds a call of a numeric built-in, whose arguments are `values` followed by `constants`.
     pub fn math<const N: usize>(
         &mut self,
         builtin: &'static Builtin,
@@ -96,14 +98,15 @@ impl Builder<'_> {
         self.builtin(builtin, values.into_iter().chain(constants).collect(), Type::Number, span)
     }
 
-    /// An operator as rules mean it.
+    /// Builds `a op b` with the language's decimal semantics: the result is rounded to its decimal
+    /// places if those are known.
     pub fn operate(&mut self, op: Arith, a: Expr, b: Expr, span: Span) -> Expr {
         let places = places_of_result(op, &a, &b);
         let is_exact_as_it_is = places.is_some() && places == places::of_operator(op, [&a, &b]);
         if is_exact_as_it_is || !self.is_decimal {
             return self.arith(op, a, b, span);
         }
-        // A power would multiply the error of its base.
+        // A power would magnify any error in its base, so its operands keep their rounding.
         let (a, b) = if op == Arith::Pow { (a, b) } else { (a.unrounded(), b.unrounded()) };
         match (op, places.map(decimal::scale_of)) {
             (Arith::Rem, None) => self.math(&paper::NEAR_REMAINDER, [a, b], &[], span),
@@ -120,13 +123,14 @@ impl Builder<'_> {
         }
     }
 
-    /// `value * percent / 100`
+    /// Builds `value * percent / 100`.
     pub fn share(&mut self, value: Expr, percent: Expr, span: Span) -> Expr {
         let product = self.operate(Arith::Mul, value, percent, span);
         self.operate(Arith::Div, product, build::number(100.0, span), span)
     }
 
-    /// Changes a total by a share of itself, as `+= e%` does to a field. Cuts take all of it at most.
+    /// Builds `total + total * percent / 100`, as `+= e%` does for a field. The result is 0 if
+    /// `percent` is -100 or less.
     pub fn with_percent(&mut self, total: Expr, percent: Expr, span: Span) -> Expr {
         let may_take_all = least_value(&percent).is_none_or(|least| least <= -100.0);
         self.shared(total, |build, total| {
@@ -143,27 +147,28 @@ impl Builder<'_> {
         })
     }
 
-    /// The scale at which terms with places are added up, as whole units, so that no error grows with
-    /// their number. None if the term is whole already, or its places are unknown.
+    /// Returns the power of ten that makes `term` an integer. Summing integers keeps the error from
+    /// growing with the number of terms. `None` means that the term is already an integer, that its
+    /// decimal places are unknown, or that decimal arithmetic is off.
     pub fn scale_of_total(&self, term: &Expr) -> Option<f64> {
         term.places.filter(|&places| places > 0 && self.is_decimal).map(decimal::scale_of)
     }
 
-    /// A term as a whole number of units.
+    /// Builds `round(term * scale)`, which converts a term to an integer for exact summation.
     pub fn term_in_units(&mut self, term: Expr, scale: f64) -> Expr {
         let span = term.span;
         let units = self.arith(Arith::Mul, term.unrounded(), build::number(scale, span), span);
         self.math(&table::ROUND, [units], &[], span)
     }
 
-    /// The sum or the mean of terms, given that of their units.
+    /// Converts the sum or mean of terms that `term_in_units` scaled back to the original scale.
     pub fn total_from_units(&mut self, total: Expr, scale: f64) -> Expr {
         let (span, is_whole) = (total.span, total.places.is_some());
         let total = self.arith(Arith::Div, total, build::number(scale, span), span);
         if is_whole { self.math(&paper::EXACT, [total], &[scale], span) } else { total }
     }
 
-    /// The value as a field with so many places would store it, apart from any range.
+    /// Rounds `value` as a field with `places` decimal places would, but clamps it to no range.
     pub fn rounded(&mut self, value: Expr, places: u8) -> Expr {
         let cleanup = match value.places {
             Some(own) if own <= places => return value,
@@ -172,12 +177,13 @@ impl Builder<'_> {
         };
         let (scale, span) = (decimal::scale_of(places), value.span);
         let value = self.cleaned(value, cleanup, scale);
-        // It is not folded, so that the lint for changes which rounding undoes can see the value.
+        // The call is not constant-folded, because the lint for changes that rounding undoes needs
+        // to see the unrounded value.
         let args = vec![value, build::number(scale, span)];
         self.node(ExprKind::Builtin(&paper::ROUNDED, args), Type::Number, span)
     }
 
-    /// The nearest number with so many places that is not above the value, or else not below it.
+    /// Rounds `value` to `places` decimal places: down if `is_down` is true, and otherwise up.
     pub fn rounded_inward(&mut self, value: Expr, places: u8, is_down: bool) -> Expr {
         if value.places.is_some_and(|own| own <= places) {
             return value;
@@ -193,7 +199,8 @@ impl Builder<'_> {
         self.operate(Arith::Div, units, build::number(scale, span), span)
     }
 
-    /// The value, ready to be rounded to a scale.
+    /// Prepares `value` for rounding to `scale`. A relative `cleanup` nudges it away from zero, so
+    /// that a tie with floating-point error still rounds as a tie.
     pub fn cleaned(&mut self, value: Expr, cleanup: Cleanup, scale: f64) -> Expr {
         let span = value.span;
         match cleanup {
@@ -204,7 +211,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Clamps and rounds as a store does.
+    /// Clamps and rounds `value` as storing it in a field with this `constraint` would.
     pub fn constrained(&mut self, constraint: NumericConstraint, mut value: Expr) -> Expr {
         let span = value.span;
         let is_exact = value.places.is_some();

@@ -6,14 +6,14 @@ use crate::tree::{Expr, Local};
 
 #[derive(Default)]
 pub struct Locals {
-    /// How many have been numbered.
+    /// The number of variables allocated so far.
     pub count: u32,
-    /// For each variable that is only another name for an earlier one, the earliest.
+    /// Maps each variable that merely copies an earlier one to the first variable with that value.
     aliases: Map<Local, Local>,
 }
 
 impl Locals {
-    /// Sets the first variables aside, for parameters.
+    /// Reserves the first `count` variables for parameters.
     pub fn after(count: u32) -> Self {
         Self { count, aliases: Map::default() }
     }
@@ -29,12 +29,13 @@ impl Locals {
         }
     }
 
-    /// The earliest variable with the value of this one.
+    /// Returns the variable that `local` is an alias of, or `local` itself if it is no alias.
     pub fn original(&self, local: Local) -> Local {
         self.aliases.get(&local).copied().unwrap_or(local)
     }
 
-    /// The shape of an expression, whichever names it uses for its variables.
+    /// Returns the structure of `expr` with aliases resolved, so that expressions which differ only
+    /// in aliases compare equal.
     pub fn shape_of(&self, expr: &Expr) -> Shape {
         expr.shape_with(|local| self.original(local))
     }

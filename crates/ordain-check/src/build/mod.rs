@@ -1,5 +1,6 @@
-//! Makes typed nodes. It computes at once those whose operands are literals, and gives arithmetic the
-//! roundings and tolerances that make it come out as on paper. It knows no names and no syntax.
+//! Builds the nodes of the typed tree. The builder folds operations on literals, and adds the
+//! roundings and tolerances that make arithmetic match exact decimal arithmetic. It resolves no
+//! names and reads no syntax trees.
 
 mod cancellation;
 mod chain;
@@ -21,13 +22,15 @@ use ordain_syntax::{Reporter, Span};
 use crate::tree::{Access, Expr, ExprKind, Local, Origin, Switch};
 use crate::{FieldId, KindId, Schema, Type};
 
-/// Longer text is joined when it runs, where the work limit sees it.
+/// Text of this many bytes or more is not constant-folded. It is concatenated at run time, where
+/// the work limit applies.
 const LONGEST_FOLDED_TEXT: usize = 1000;
 
-/// Lists nest no deeper, which keeps every recursion over a value shallow.
+/// The greatest nesting depth of lists, which keeps every recursion over a value shallow.
 const MOST_LIST_DEPTH: u32 = 32;
 
-/// A computed literal remembers its origin to this depth, which keeps a long chain shallow.
+/// A folded literal keeps the expression that it came from (its origin), for explanations. Origins
+/// nest only to this depth, so that a long chain of operators does not make a deep tree.
 const MOST_ORIGIN_DEPTH: u32 = 48;
 
 /// Makes the nodes of one declaration.
@@ -35,13 +38,14 @@ pub struct Builder<'a> {
     pub(crate) reporter: &'a mut Reporter,
     pub(crate) schema: &'a Schema,
     pub(crate) locals: &'a mut Locals,
-    /// The greatest height of a tree, with all that it calls.
+    /// The greatest allowed height of an expression tree, including the functions that it calls.
     pub(crate) most_depth: u32,
-    /// Whether arithmetic comes out as on paper. A dialect may keep plain floating point instead.
+    /// Whether results are rounded to match exact decimal arithmetic. A formula dialect may use
+    /// plain floating point instead.
     pub(crate) is_decimal: bool,
 }
 
-/// Stands for an expression whose mistake has been reported.
+/// Returns a placeholder for an expression whose error has already been reported.
 pub fn invalid(span: Span) -> Expr {
     literal(Datum::default(), Type::Error, span)
 }
@@ -59,18 +63,18 @@ pub fn globals(span: Span) -> Expr {
 }
 
 impl Builder<'_> {
-    /// A variable that nothing has used yet.
+    /// Allocates a new local variable.
     pub fn fresh(&mut self) -> Local {
         self.locals.fresh()
     }
 
-    /// 1 or 0 for a bool.
+    /// Converts a bool to a number: 1 for true and 0 for false.
     pub fn bool_to_number(&mut self, truth: Expr) -> Expr {
         let span = truth.span;
         self.choice(truth, number(1.0, span), number(0.0, span), Type::Number, span)
     }
 
-    /// Whether a number is other than 0.
+    /// Builds the test `value != 0`.
     pub fn is_nonzero(&mut self, value: Expr) -> Expr {
         let span = value.span;
         self.compare(Compare::Ne, value, number(0.0, span), span)
@@ -105,7 +109,7 @@ impl Builder<'_> {
         Expr { places, ..self.node(ExprKind::Field(Box::new(entity), field), ty, span) }
     }
 
-    /// Reads a field that holds many values. The first argument is the entity.
+    /// Builds a read of a set, list or keyed field. `args[0]` is the entity that has the field.
     pub fn access(&mut self, access: Access, field: FieldId, args: Vec<Expr>, span: Span) -> Expr {
         let declared = &self.schema[field];
         let (ty, places) = match access {
@@ -123,13 +127,13 @@ impl Builder<'_> {
         self.node(ExprKind::Switch(Arc::new(switch)), ty, span)
     }
 
-    /// Computes some bindings, and then the body.
+    /// Builds a `let` expression, which evaluates `bindings` and then `body`.
     pub fn after(&mut self, bindings: Vec<(Local, Expr)>, body: Expr, span: Span) -> Expr {
         let ty = body.ty.clone();
         self.node(ExprKind::Let(bindings, Box::new(body)), ty, span)
     }
 
-    /// The node, or else the value that it is known to have.
+    /// Returns a literal if constant folding found a `value`, and otherwise a node of `kind`.
     fn folded(&mut self, value: Option<Datum>, kind: ExprKind, ty: Type, span: Span) -> Expr {
         let Some(value) = value else { return self.node(kind, ty, span) };
         let mut depth = 1;
@@ -140,7 +144,8 @@ impl Builder<'_> {
         Expr { origin, ..literal(value, ty, span) }
     }
 
-    /// A fault is left for the run, as its branch may never be taken.
+    /// Builds a plain floating-point operation, folded if both operands are literals. An operation
+    /// that would fault is left until run time, because its branch may never be taken.
     pub fn arith(&mut self, op: Arith, a: Expr, b: Expr, span: Span) -> Expr {
         let value = a.number().zip(b.number()).and_then(|(a, b)| op.checked(a, b).ok());
         self.folded(
@@ -161,7 +166,8 @@ impl Builder<'_> {
         self.folded(value, ExprKind::Not(Box::new(condition)), Type::Bool, span)
     }
 
-    /// Joins conditions with `and` or `or`. Grouping changes neither, so the tree is kept balanced.
+    /// Joins conditions with `and` if `all` is true, and otherwise with `or`. Both are associative,
+    /// so the tree is built balanced to keep it shallow.
     pub fn junction(&mut self, all: bool, mut conditions: Vec<Expr>, span: Span) -> Expr {
         if conditions.len() < 2 {
             return conditions.pop().unwrap_or_else(|| literal(all.into(), Type::Bool, span));
@@ -223,7 +229,8 @@ impl Builder<'_> {
         )
     }
 
-    /// Lets `build` use a value many times, while it is computed once.
+    /// Passes `build` an expression for `value` that it may use many times. Unless `value` is
+    /// trivial, it is bound to a variable so that it is evaluated only once.
     pub fn shared(&mut self, value: Expr, build: impl FnOnce(&mut Self, Expr) -> Expr) -> Expr {
         if value.cost.size <= 2 {
             return build(self, value);

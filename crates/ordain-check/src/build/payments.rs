@@ -1,8 +1,8 @@
-//! What one pays is what the other gets.
+//! Rounds payments so that the receiver gets exactly what the payer loses.
 //!
-//! Each debit of a rounded field is rounded by itself, while the credits to a shared field are added
-//! up first. That would make or lose money, so an amount that is both taken and given is rounded
-//! beforehand, alike for both.
+//! Each debit of a rounded field is rounded separately, while the credits to a shared field are
+//! summed before rounding. That would create or destroy money, so an amount that is both debited
+//! and credited is rounded beforehand, in the same way for both sides.
 
 use std::rc::Rc;
 
@@ -14,37 +14,41 @@ use crate::tree::shape::Shape;
 use crate::tree::{Assign, Expr, ExprKind, Local, Movement, Source, Stmt, StmtKind};
 use crate::{Map, Schema, Type};
 
-/// A movement is matched with this many on each side of it at most, so that a huge rule is not quadratic.
+/// A debit or credit is matched with at most this many others before it and after it, so that
+/// checking a huge rule does not take quadratic time.
 const MOST_NEIGHBOURS: usize = 64;
 
-/// A movement of an amount, where it stands.
+/// A debit or credit of an amount, with its position in the declaration.
 struct Found {
     movement: Movement,
-    /// The statement, counted in the order of the text, and which argument or field it is if that is a call or a spawn.
+    /// The number of the statement in source order, and the index of the call argument or spawned
+    /// field. The index is 0 for an assignment.
     place: (usize, usize),
-    /// The arms of `if`s that it is in, each after its statement.
+    /// The enclosing `if` arms, outermost first, as pairs of statement number and arm index.
     arms: Rc<[(usize, usize)]>,
 }
 
 impl Found {
-    /// Whether the two are in different arms of one `if`, so that no row runs both.
+    /// Whether `self` and `other` are in different arms of one `if`, so that no row runs both.
     fn excludes(&self, other: &Self) -> bool {
         let first_difference = self.arms.iter().zip(other.arms.iter()).find(|(a, b)| a != b);
         first_difference.is_some_and(|(a, b)| a.0 == b.0)
     }
 }
 
-/// What makes two amounts the same.
+/// The key by which debits and credits are grouped. Those with equal keys move the same amount.
 #[derive(PartialEq, Eq, Hash)]
 struct Amount {
     shape: Shape,
-    /// For a formula, the scope whose rows compute it.
+    /// The statement number of the scope that evaluates the amount, as one formula may have
+    /// different values in different scopes. It is 0 if the amount is a variable.
     scope: usize,
-    /// For a literal, the arm that it is in. Elsewhere an equal number is more likely a coincidence.
+    /// The innermost enclosing `if` arm, if the amount is a literal. An equal number in another arm
+    /// is more likely a coincidence than the other side of a payment.
     arm: Option<(usize, usize)>,
 }
 
-/// The movements of one declaration, by their amounts.
+/// Collects the debits and credits of one declaration, grouped by amount.
 struct Survey<'s> {
     schema: &'s Schema,
     locals: &'s Locals,
@@ -54,7 +58,8 @@ struct Survey<'s> {
 }
 
 impl Assign {
-    /// The amount of `x += e`, `x = x + e` or `x = e + x`, and whether it is subtracted.
+    /// Returns the `e` of `x += e`, `x = x + e`, `x = e + x` or a matching subtraction, with `true`
+    /// if `e` is subtracted. Returns `None` for any other assignment.
     fn amount(&self) -> Option<(&Expr, bool)> {
         let (op, amount) = match self.op {
             Some(op) => (op, &self.value),
@@ -132,7 +137,7 @@ impl Survey<'_> {
         {
             (amount, found.movement.is_debit) = (&pair[1], !found.movement.is_debit);
         }
-        // Taking from a field that is not rounded loses nothing.
+        // A debit from a field that is not rounded has no rounding error, so it is ignored.
         if amount.ty != Type::Number || found.movement.is_debit && found.movement.places.is_none() {
             return;
         }
@@ -151,19 +156,22 @@ impl Survey<'_> {
     }
 }
 
-/// The places in its group of the movements that a row may run beside this one, and of itself.
+/// Returns the indexes of the nearby movements that can run for the same row as `group[at]`,
+/// including `at` itself.
 fn companions(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
     let near = at.saturating_sub(MOST_NEIGHBOURS)..group.len().min(at + MOST_NEIGHBOURS + 1);
     near.filter(move |&other| !group[at].excludes(&group[other]))
 }
 
-/// The companions that move the amount the other way.
+/// Returns the indexes of the movements that can be the other side of `group[at]`: credits for a
+/// debit, and debits for a credit.
 fn counterparts(group: &[Found], at: usize) -> impl Iterator<Item = usize> {
     let is_debit = group[at].movement.is_debit;
     companions(group, at).filter(move |&other| group[other].movement.is_debit != is_debit)
 }
 
-/// Splits a group into the sets of movements that counterparts connect.
+/// Splits a group into payments: the connected components of the graph that joins each debit to its
+/// matching credits. Each payment is a list of indexes into `group`.
 fn payments(group: &[Found]) -> Vec<Vec<usize>> {
     let (mut is_seen, mut payments) = (vec![false; group.len()], Vec::new());
     for first in 0..group.len() {
@@ -181,8 +189,9 @@ fn payments(group: &[Found]) -> Vec<Vec<usize>> {
     payments
 }
 
-/// The places that the money has on every way through a payment. Of several payers or receivers that
-/// run together the finest counts, as the others may be mere counters.
+/// Returns the decimal places that a payment keeps in every branch, or `None` if none of its fields
+/// is rounded. Among payers (or receivers) that run together, the most precise field counts,
+/// because the others may only be counters that track the amount.
 fn common_places(group: &[Found], payment: &[usize]) -> Option<u8> {
     let finest = |&at: &usize| {
         let beside = companions(group, at).map(|other| group[other].movement);
@@ -192,18 +201,20 @@ fn common_places(group: &[Found], payment: &[usize]) -> Option<u8> {
     payment.iter().filter_map(finest).min()
 }
 
-/// The places to which one movement of a payment is rounded, if any.
+/// Returns the decimal places to which the amount of `group[at]` is rounded, or `None` to leave it
+/// unrounded. `common` is the precision of the whole payment.
 fn places_of(group: &[Found], at: usize, common: u8) -> Option<u8> {
     match group[at].movement.places.filter(|&own| own < common) {
         None => Some(common),
-        // Two coarser fields make a payment of their own, and a single one is a counter.
+        // This field is coarser than the payment. If it has an equally coarse counterpart, the two
+        // form their own payment. Otherwise it is only a counter, and its amount is left alone.
         own => own.filter(|_| counterparts(group, at).any(|it| group[it].movement.places == own)),
     }
 }
 
 impl Builder<'_> {
-    /// Rounds the payments of a declaration. It gives the movements of its parameters that have no
-    /// counterpart in it, as a caller may have one.
+    /// Rounds the amounts of the payments in a declaration's body. Returns the unmatched debits and
+    /// credits of its parameters, each with the parameter's index, as a caller may match them.
     pub(crate) fn round_payments(
         &mut self,
         body: &mut [Stmt],

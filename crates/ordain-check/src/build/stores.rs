@@ -1,4 +1,4 @@
-//! How each assignment rounds, which follows from the places of what it stores.
+//! Chooses how each assignment rounds, from the decimal places of its value and of its field.
 
 use ordain_builtins::{Arith, Cleanup};
 
@@ -6,7 +6,8 @@ use crate::build::{self, Builder};
 use crate::tree::{Assign, Source, Spawn, Stmt, StmtKind};
 
 impl Builder<'_> {
-    /// Gives each assignment its cleanup, and takes from its value the rounding that this makes needless.
+    /// Sets each assignment's `cleanup` (how it removes floating-point error before it rounds), and
+    /// strips from its value any rounding that the store makes redundant.
     pub fn plan_stores(&mut self, body: &mut [Stmt]) {
         Stmt::walk_mut(body, &mut |stmt| match &mut stmt.kind {
             StmtKind::Assign(assign) => {
@@ -29,7 +30,8 @@ impl Builder<'_> {
         });
     }
 
-    /// A spawn rounds with tolerance, which an exact value must not get.
+    /// Rounds in advance each spawned value whose decimal places are known. The spawn itself rounds
+    /// with a tolerance, which could round an exact value the wrong way.
     fn plan_spawn(&mut self, spawn: &mut Spawn) {
         for (field, value) in spawn.fields.iter_mut().filter(|(_, value)| value.places.is_some()) {
             if let Some(places) = self.schema[*field].constraint.places {
@@ -46,9 +48,9 @@ fn plan_store(assign: &mut Assign, kept: Option<u8>) {
         (None, None) => (Cleanup::TOLERANT, value),
         (None, Some(_)) | (_, Some(Arith::Div)) => (Cleanup::TOLERANT, value.unrounded()),
         (Some((_, 0)), Some(Arith::Mul)) => (Cleanup::None, value),
-        // Several rows may multiply one target, so the places of the result are not known.
+        // Several rows may multiply one target, so the result's decimal places are not known.
         (Some(_), Some(Arith::Mul)) => (Cleanup::OF_PRODUCT, value),
-        // The result is a whole number of units, so no half can be misjudged.
+        // The result has no more decimal places than the field, so it is never near a rounding tie.
         (Some((kept, given)), _) if given <= kept => (Cleanup::None, value.bare()),
         (Some((_, given)), _) => (Cleanup::ToPlaces(given), value.unrounded()),
     };

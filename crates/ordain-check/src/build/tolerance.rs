@@ -1,5 +1,5 @@
-//! Decisions about numbers: comparisons, roundings and counts. One about a number whose places are
-//! unknown disregards an error in its last digits.
+//! Builds comparisons, roundings and counts. If a number's decimal places are unknown, these use a
+//! tolerance that ignores floating-point error in its last digits.
 
 use ordain_builtins::table::paper;
 use ordain_builtins::tolerance::{MOST_SLACK, TOLERANCE};
@@ -16,7 +16,8 @@ impl Builder<'_> {
         value.places.is_none() && value.ty.holds_numbers() && self.is_decimal
     }
 
-    /// A comparison as rules mean it.
+    /// Builds the comparison `a op b`, with a tolerance if either side may have floating-point
+    /// error.
     pub fn judge(&mut self, op: Compare, a: Expr, b: Expr, span: Span) -> Expr {
         if !self.is_inexact(&a) && !self.is_inexact(&b) {
             return self.compare(op, a, b, span);
@@ -27,7 +28,7 @@ impl Builder<'_> {
         }
         let (a, b) = (self.cancelled(a), self.cancelled(b));
         let is_less = match op {
-            // Zero has no slack.
+            // The tolerance is relative, so a comparison with zero has none.
             _ if a.number() == Some(0.0) || b.number() == Some(0.0) => {
                 return self.compare(op, a, b, span);
             }
@@ -35,7 +36,8 @@ impl Builder<'_> {
             Compare::Lt | Compare::Ge => true,
             Compare::Gt | Compare::Le => false,
         };
-        // Shifting a constant costs nothing when the rules run.
+        // One side is shifted by the tolerance. A constant side is preferred, as its shift is
+        // folded and costs nothing at run time.
         let (a, b) = (a.unrounded(), b.unrounded());
         if a.number().is_some() && b.number().is_none() {
             let a = self.math(if is_less { &paper::ABOVE } else { &paper::BELOW }, [a], &[], span);
@@ -45,7 +47,8 @@ impl Builder<'_> {
         self.compare(op, a, b, span)
     }
 
-    /// Where one side is exact, the other is rounded to its places, so that an index can find it.
+    /// Builds `==` or `!=` with a tolerance. If one side is exact and not a constant, the other is
+    /// snapped to its decimal places, which leaves a plain equality that an index can serve.
     fn near_equality(&mut self, op: Compare, a: Expr, b: Expr, span: Span) -> Expr {
         let places = |side: &Expr| side.places.filter(|_| side.number().is_none());
         let (a, b) = match (places(&a), places(&b)) {
@@ -59,7 +62,8 @@ impl Builder<'_> {
         self.compare(op, a, b, span)
     }
 
-    /// The decimal with so many places that the value counts as equal to, or else the value.
+    /// Snaps `value` to the nearest number with `places` decimal places if that is within the
+    /// tolerance. Otherwise the value is unchanged.
     pub fn nearest(&mut self, value: Expr, places: u8) -> Expr {
         if !self.is_inexact(&value) {
             return value;
@@ -68,12 +72,12 @@ impl Builder<'_> {
         self.math(&paper::NEAREST, [value], &[decimal::scale_of(places)], span)
     }
 
-    /// A number that is going to be used as a whole one: an index, a count or a number of ticks.
+    /// Snaps a number to a nearby integer, for use as an index, a count or a number of ticks.
     pub fn as_count(&mut self, value: Expr) -> Expr {
         self.nearest(value, 0)
     }
 
-    /// A call of a built-in, with tolerance wherever it takes a decision about a number.
+    /// Builds a call of a built-in, with a tolerance wherever it compares or rounds a number.
     pub fn tolerant_call(
         &mut self,
         builtin: &'static Builtin,
@@ -100,13 +104,14 @@ impl Builder<'_> {
             ("trunc", []) => self.shifted(&paper::AWAY, first, &[TOLERANCE, MOST_SLACK]),
             ("round", []) => self.shifted(&paper::AWAY, first, &[TOLERANCE, Cleanup::MOST_UNITS]),
             ("sign", []) => self.cancelled(first),
-            // A difference that is 0 on paper must not fault for being just below it.
+            // A difference that should be exactly 0 must not fault for being slightly negative.
             ("sqrt", []) => self.named(first),
             ("round", [places]) => {
                 return self.math(&paper::NEAR_ROUND, [first, places.clone()], &[], span);
             }
             ("fixed", [places]) => {
-                // `fixed` itself says what is wrong with places that are out of its range.
+                // `places` is clamped only for this rounding. `fixed` still gets the original, and
+                // reports it if it is out of range.
                 let most = build::number(decimal::MOST_KNOWN_PLACES.into(), span);
                 let places = self.math(&ordain_builtins::table::ROUND, [places.clone()], &[], span);
                 let places = self.arith(Arith::Min, places, most, span);
@@ -124,7 +129,7 @@ impl Builder<'_> {
         self.math(shift, [value], constants, span)
     }
 
-    /// `low..high`, as a list.
+    /// Builds the list of numbers for `low..high`.
     pub fn range(&mut self, low: Expr, mut high: Expr, span: Span) -> Expr {
         if self.is_inexact(&low) || self.is_inexact(&high) {
             high = self.shifted(&paper::ABOVE, high, &[]);

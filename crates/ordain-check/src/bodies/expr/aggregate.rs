@@ -11,7 +11,8 @@ use crate::tree::{Access, Aggregate, Among, Draw, Expr, ExprKind, Selection, Sou
 use crate::{Type, build};
 
 impl BodyChecker<'_> {
-    /// A call of one of `folds`. `list` is the first argument, if that has been checked already.
+    /// Checks a call of an aggregate whose overloads are `folds`. `set` is the first argument, and
+    /// `list` is its value if that has been checked already.
     pub fn fold_call(
         &mut self,
         folds: &[&'static Builtin],
@@ -42,7 +43,7 @@ impl BodyChecker<'_> {
             let (ty, list) = self.element_type(list);
             return self.picked(&table::PICK, list, ty, span);
         }
-        // A default stands for no element, so it is read outside the set.
+        // The default is the result for an empty set, so it is checked outside the element's scope.
         let (rest, default) = match (fold, rest) {
             (Fold::Min | Fold::Max, [term, default]) => (std::slice::from_ref(term), Some(default)),
             _ => (rest, None),
@@ -72,7 +73,9 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// `it`, for an aggregate that is given no formula. A search takes any entity of its set.
+    /// Returns the term of an aggregate that has only a set as argument. That is the element
+    /// itself, except that `any` and `find` over entities use `true`, and an entity is an error
+    /// where a number or condition is otherwise needed.
     fn implied_term(
         &mut self,
         fold: Fold,
@@ -117,10 +120,12 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// A `pick` from a set of entities, which needs no list of them.
+    /// Builds a `pick` from a set of entities as one aggregate, which avoids building a list of
+    /// them.
     fn draw(&mut self, set: Aggregate, key: Expr, element: Type, span: Span) -> Expr {
         let Aggregate { fold, mut selection, terms, inputs, .. } = set;
-        // Leaving out a weight would change the rounding of the running totals.
+        // A weighted pick keeps `it != other` in its filter, because skipping a weight afterwards
+        // would change the rounding of the running totals.
         let except = if terms.is_empty() { self.take_exception(&mut selection) } else { None };
         let mut set = Aggregate::new(fold, selection, terms, None);
         set.inputs = inputs.map(|_| join::outer_inputs(&set));
@@ -131,7 +136,7 @@ impl BodyChecker<'_> {
         )
     }
 
-    /// Entities have no order of their own, so they sort by id.
+    /// Converts `key` to a sort key. Entities have no order of their own, so they sort by id.
     pub fn sort_key(&mut self, key: Expr) -> Expr {
         let span = key.span;
         if let Type::Entity(_) = key.ty {
@@ -146,7 +151,7 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// A set as the list of its elements.
+    /// Checks a set expression that is used as a value, and builds the list of its elements.
     pub fn set_value(&mut self, set: &ast::Expr) -> Expr {
         let span = set.span;
         let clauses =
@@ -225,7 +230,8 @@ impl BodyChecker<'_> {
             self.add_probe(&mut selection, terms.first());
         }
         let mut aggregate = Aggregate::new(fold, selection, terms, default);
-        // A draw differs for every row, and a list that is written out is too short to be worth it.
+        // Setting `inputs` lets the result be memoised. That is skipped if the aggregate draws, as
+        // each row gets its own result, and for a list literal or link, which is too short to gain.
         let is_short = matches!(
             &aggregate.selection.source,
             Source::List(Expr { kind: ExprKind::List(_), .. }) | Source::Link(_)
@@ -239,12 +245,14 @@ impl BodyChecker<'_> {
     }
 }
 
-/// The aggregate that lists or weighs a set of entities for `pick`, or else the expression as it was.
+/// Returns the aggregate inside `list` if it lists or weights a set of entities, so that `pick` can
+/// draw from it directly. Otherwise returns `list` unchanged as the error.
 #[expect(clippy::result_large_err, reason = "the expression is only handed back")]
 fn into_entity_set(list: Expr) -> Result<Aggregate, Expr> {
     let is_set = |set: &Aggregate| {
         let is_listed = set.fold == Fold::Pick || set.fold == Fold::Filter && set.terms.is_empty();
-        // A draw finds the entity that it leaves out by the canonical order, which a set field does not have.
+        // A draw locates its excluded entity by canonical order. The members of a set field are not
+        // in that order, so they do not qualify.
         is_listed
             && matches!(&set.selection.source, Source::Entities(entities) if !matches!(entities.among, Among::Members(..)))
     };

@@ -12,7 +12,7 @@ use crate::names::{Callable, habits};
 use crate::tree::{Expr, ExprKind};
 use crate::{Type, build};
 
-/// Up to this many dice are added up one by one, which runs in lanes.
+/// A roll of at most this many dice is unrolled into a sum of single dice, which can be vectorised.
 const MOST_UNROLLED_DICE: f64 = 12.0;
 
 impl BodyChecker<'_> {
@@ -60,11 +60,13 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Looks for mistakes in the arguments of a call that cannot be made.
+    /// Checks the arguments of an invalid call only to report their errors, and returns a
+    /// placeholder.
     pub fn skip_call(&mut self, args: &[ast::Expr], span: Span) -> Expr {
         self.scoped(|checker| {
             for arg in args {
-                // It may be a misspelled aggregate, whose later arguments see the fields of its set.
+                // The call may be a misspelled aggregate, whose later arguments see the fields of
+                // its set.
                 if checker.is_set(arg) {
                     checker.open_set(arg, None);
                 } else if matches!(checker.expr(arg).ty, Type::List(_)) {
@@ -75,7 +77,8 @@ impl BodyChecker<'_> {
         build::invalid(span)
     }
 
-    /// The arguments of a declared function or effect, and then its random key if it `draws`.
+    /// Checks the arguments of a call against `params`, and appends a random key if the callee
+    /// `draws`.
     pub fn arguments(
         &mut self,
         name: &ast::Name,
@@ -98,7 +101,7 @@ impl BodyChecker<'_> {
         args
     }
 
-    /// Whether a call has as many arguments as there are parameters. If not, that is reported.
+    /// Returns whether `given` is the number of `params`, and reports an error if not.
     pub fn has_arity(
         &mut self,
         name: &ast::Name,
@@ -154,7 +157,8 @@ impl BodyChecker<'_> {
         let Some((first, rest)) = args.split_first() else {
             return self.plain_call(&overloads, Vec::new(), span);
         };
-        // `min`, `max` and `avg` are told from their number forms by the type of the first argument.
+        // `min`, `max` and `avg` are both aggregates and functions of numbers. The type of the
+        // first argument selects the overload.
         let (folds, plain): (Vec<_>, Vec<_>) =
             overloads.iter().partition(|builtin| matches!(builtin.body, Body::Fold(_)));
         let value = (folds.is_empty() || !self.is_set(first)).then(|| self.maybe(first));

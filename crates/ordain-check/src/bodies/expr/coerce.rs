@@ -1,4 +1,4 @@
-//! Makes a value fit the type that is wanted, or says why it cannot.
+//! Coerces a value to the expected type, or reports the mismatch.
 
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ use crate::bodies::BodyChecker;
 use crate::tree::{Expr, ExprKind, Mark};
 use crate::{EnumId, KeyMention, KindId, Type, build};
 
-/// For a function that gives one element of an argument: which argument, and the type that it needs
-/// for the result to be `wanted`.
+/// For a built-in that returns an element of one of its arguments, returns that argument's index
+/// and the type that it needs for the result to be `wanted`. Returns `None` for other built-ins.
 fn taken_from(builtin: &Builtin, wanted: &Type) -> Option<(usize, Type)> {
     if let Type::Maybe(inner) = wanted
         && std::ptr::eq(builtin, &table::PICK)
@@ -27,19 +27,20 @@ fn taken_from(builtin: &Builtin, wanted: &Type) -> Option<(usize, Type)> {
 }
 
 impl BodyChecker<'_> {
-    /// Checks an expression that must have this type.
+    /// Checks an expression, and coerces it to the type `wanted`.
     pub fn expect(&mut self, expr: &ast::Expr, wanted: &Type) -> Expr {
         self.expect_keys(expr, wanted, NONE)
     }
 
-    /// Checks a number of times, of rows or of ticks.
+    /// Checks an expression that is used as a count of repetitions, rows or ticks.
     pub fn expect_count(&mut self, expr: &ast::Expr) -> Expr {
         let count = self.expect(expr, &Type::Number);
         self.build().as_count(count)
     }
 
-    /// As `expect`, with `missing` for a key that names nobody. The kind is passed down, as `none`
-    /// and a key have no common type until it is known.
+    /// Checks `expr` against `wanted`. A text key that matches no entity evaluates to `missing`.
+    /// `wanted` is passed down to branches and list items, as `none` and a text key have no common
+    /// type until the entity's kind is known.
     pub fn expect_keys(&mut self, expr: &ast::Expr, wanted: &Type, missing: u32) -> Expr {
         let mut part = |part, wanted| with_stack(|| self.expect_keys(part, wanted, missing));
         match (&expr.kind, wanted) {
@@ -54,7 +55,8 @@ impl BodyChecker<'_> {
                 let items = items.iter().map(|item| part(item, element)).collect();
                 self.build().node(ExprKind::list(items), wanted.clone(), expr.span)
             }
-            // Text in an arm may stand for a member or a key, which only the wanted type can tell.
+            // Text in an arm may be an enum member or an entity's key, and only the wanted type
+            // tells which.
             (ast::ExprKind::Match(written), Type::Entity(_) | Type::Enum(_) | Type::List(_)) => {
                 self.deeper(|checker| checker.match_expr(written, Some(wanted), expr.span))
                     .marked(Mark::Value)
@@ -75,7 +77,7 @@ impl BodyChecker<'_> {
         self.coerce_keys(expr, wanted, NONE)
     }
 
-    /// As `coerce`, with `missing` for a key that names nobody.
+    /// Coerces `expr` to `wanted`. A text key that matches no entity evaluates to `missing`.
     pub fn coerce_keys(&mut self, expr: Expr, wanted: &Type, missing: u32) -> Expr {
         let mark = expr.mark;
         self.fitted(expr, wanted, missing).marked(mark)
@@ -131,7 +133,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Text that is written out may stand for a member or a key, also in a list, an `if` or a `pick`.
+    /// Whether `expr` can be coerced to `wanted`. A text literal can become an enum member or an
+    /// entity's key, even inside a list, an `if` or a `pick`.
     pub fn can_coerce(&self, expr: &Expr, wanted: &Type) -> bool {
         expr.ty.fits(wanted)
             || with_stack(|| match (&expr.kind, wanted) {
@@ -160,7 +163,8 @@ impl BodyChecker<'_> {
             })
     }
 
-    /// The type that all of the values can be given, or else that of the first.
+    /// Returns a type to which all `values` can be coerced. If there is none, it returns the type
+    /// of one of them, and the caller's coercion reports the mismatch.
     pub fn common_type<'e>(&self, values: impl IntoIterator<Item = &'e Expr>) -> Type {
         let mut values = values.into_iter();
         let Some(mut widest) = values.next() else { return Type::Nothing };
@@ -175,7 +179,8 @@ impl BodyChecker<'_> {
         widest.ty.clone()
     }
 
-    /// Takes the value out of what a search found; finding nothing is then a fault.
+    /// Unwraps an optional value (`Type::Maybe`), which faults at run time if it is empty. A value
+    /// of any other type is returned unchanged.
     pub fn found(&mut self, expr: Expr) -> Expr {
         let Type::Maybe(inner) = &expr.ty else { return expr };
         let (ty, span) = (Type::clone(inner), expr.span);
@@ -195,7 +200,8 @@ impl BodyChecker<'_> {
         build::invalid(span)
     }
 
-    /// `Kind[key]`, for a key with the right number of parts.
+    /// Builds the lookup `Kind[key]`, which evaluates to `missing` if no entity has the key. `key`
+    /// must have the right number of parts.
     pub fn lookup(&mut self, kind: KindId, key: Vec<Expr>, missing: u32, span: Span) -> Expr {
         let key = self.key_parts(kind, key);
         if let [part] = &key[..]
@@ -210,7 +216,8 @@ impl BodyChecker<'_> {
         self.build().node(ExprKind::Lookup { kind, key, missing }, Type::Entity(kind), span)
     }
 
-    /// Notes the keys in `other` if `value` is a key field, as in `nationId == "France"`.
+    /// If `value` reads a key field, as in `nationId == "France"`, records the text literals in
+    /// `other` so that they can be checked against the data.
     pub fn mention_keys(&mut self, value: &Expr, other: &Expr) {
         let ExprKind::Field(_, field) = value.kind else { return };
         let kind = self.symbols.schema[field].kind;

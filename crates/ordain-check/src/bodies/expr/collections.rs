@@ -14,7 +14,7 @@ use crate::tree::{
 use crate::{FieldId, Keyed, Type};
 
 impl BodyChecker<'_> {
-    /// `field[key]`, for a keyed field whose first column is `first`.
+    /// Checks `field[key]`, for a keyed field whose first column is `first`.
     pub fn at_key(&mut self, entity: Expr, first: FieldId, key: &ast::Expr, span: Span) -> Expr {
         let Some(keyed) = self.symbols.schema[first].keyed.clone() else {
             return build::invalid(span);
@@ -55,7 +55,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// Gives `combine` a read of a keyed stat for each of its keys.
+    /// Builds a read of a keyed stat, with its modifiers, for each key, and passes the reads to
+    /// `combine`. `entity` is evaluated once.
     fn for_each_stat(
         &mut self,
         entity: Expr,
@@ -73,7 +74,8 @@ impl BodyChecker<'_> {
         self.build().after(vec![(local, entity)], combined, span)
     }
 
-    /// Whether so many values are one for each key. If not, that is reported.
+    /// Returns whether the count `values` equals the field's number of keys, and reports an error
+    /// if not.
     pub fn has_each_key(&mut self, keyed: &Keyed, values: usize, span: Span) -> bool {
         if values != keyed.count as usize {
             let message = format!(
@@ -88,7 +90,8 @@ impl BodyChecker<'_> {
         values == keyed.count as usize
     }
 
-    /// `value in list`. A set, or a list that many rows share, is not searched.
+    /// Builds `value in list`. It avoids a linear search for a set field, and for a list of
+    /// entities that many rows share.
     pub fn contains(&mut self, value: Expr, list: Expr, span: Span) -> Expr {
         if let ExprKind::Field(entity, field) = &list.kind
             && self.symbols.schema[*field].is_set()
@@ -111,14 +114,15 @@ impl BodyChecker<'_> {
                 span,
             );
         }
-        // The table is an aggregate, so it is made once for all the rows that have the same list.
+        // The hash table is an aggregate, so it is memoised for all rows that have the same list.
         let selection = self.scoped(|checker| checker.open_list(list, None, false));
         let table = self.aggregate(Fold::HashTable, selection, Vec::new(), None, span);
         self.build().builtin(&table::CONTAINS_HASHED, vec![value, table], Type::Bool, span)
     }
 
-    /// Opens a set of entities as a scan of its field, which can run in batches. If the entity that has
-    /// the set may be none, the caller must bind it with [`Self::anchored`].
+    /// Opens a set field of entities as a scan, which can run in batches. If the set's owner is not
+    /// an open entity, it may be `none`, and the caller must bind it with [`Self::anchored`].
+    /// Returns `None` if `list` is not such a field, or if a scope would need that binding.
     pub fn open_members(
         &mut self,
         list: &Expr,
@@ -149,7 +153,8 @@ impl BodyChecker<'_> {
         ))
     }
 
-    /// Binds the entity whose set an aggregate ranges over. Reading the set of none is a fault.
+    /// Wraps `aggregate` in the binding that `open_members` deferred for the owner of its set, if
+    /// any. The owner's id is read too, so that an owner that is `none` faults.
     pub fn anchored(&mut self, anchor: Option<Local>, aggregate: Expr) -> Expr {
         let Some((local, entity)) =
             anchor.and_then(|anchor| self.env.anchors.remove_entry(&anchor))

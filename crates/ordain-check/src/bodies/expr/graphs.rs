@@ -1,5 +1,5 @@
-//! `reach`, `walk` and `path`. Each is an aggregate over the list of its starts, whose element stands
-//! for every entity that the search comes to.
+//! The graph searches `reach`, `walk` and `path`. Each is an aggregate over the list of start
+//! entities, and its element variable is bound in turn to every entity that the search visits.
 
 use ordain_builtins::{Builtin, Fold};
 use ordain_syntax::{Span, ast};

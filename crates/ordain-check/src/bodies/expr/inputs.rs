@@ -8,7 +8,7 @@ use crate::bodies::BodyChecker;
 use crate::tree::{Expr, ExprKind, Local};
 use crate::{HostName, Type, build};
 
-/// The text of a name, or of names with dots between them.
+/// Returns the text of a name or dotted path such as `a.b.c`, or `None` for any other expression.
 fn path(expr: &ast::Expr) -> Option<EcoString> {
     let (mut parts, mut at) = (Vec::new(), expr);
     while let ast::ExprKind::Field(owner, name) = &at.kind {
@@ -29,7 +29,8 @@ impl<'a> BodyChecker<'a> {
         Expr::new(ExprKind::Local(Local(index as u32)), ty, span)
     }
 
-    /// What the host means by a name, if anything.
+    /// Resolves `name` as an input from the host. Returns `None` if the host does not know the
+    /// name.
     pub fn input(&mut self, name: &str, span: Span) -> Option<Expr> {
         let (message, hint) = match self.offered(name)? {
             HostName::Input(index) => return Some(self.read_input(*index, span)),
@@ -44,7 +45,8 @@ impl<'a> BodyChecker<'a> {
         Some(build::invalid(span))
     }
 
-    /// What the host means by `owner.name`, if it has inputs whose names have such dots.
+    /// Resolves `owner.name` as a host input with a dotted name. Returns `None` if the host does
+    /// not know the path, or a variable or field shadows it.
     pub fn dotted_input(&mut self, owner: &ast::Expr, name: &Name, span: Span) -> Option<Expr> {
         let owner = self.host.and_then(|_| path(owner))?;
         let root = owner.split('.').next()?;

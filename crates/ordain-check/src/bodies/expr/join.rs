@@ -1,4 +1,4 @@
-//! Keeps joins from being quadratic.
+//! Finds index probes and memoisation keys, which keep joins from taking quadratic time.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,8 @@ use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Sou
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
-    /// Turns a part `field == e` of a condition, with `e` independent of the element, into a probe.
+    /// Looks for a conjunct `field == e`, where `e` does not depend on the element, and makes it
+    /// the selection's index probe. `condition` defaults to the selection's filter.
     pub fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
         let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
         else {
@@ -23,8 +24,9 @@ impl BodyChecker<'_> {
             return;
         }
         let first = condition.conjuncts().next().and_then(|part| self.probe(part, element, among));
-        // Children are few enough to be tested. An index passes over elements, so later parts may
-        // use one only where that hides no fault.
+        // A conjunct after the first is used only for a scan of a whole kind, as children are few
+        // enough to test. A probe skips elements, so the conjuncts up to it must be unable to
+        // fault.
         let parts = condition
             .conjuncts()
             .take_while(|part| matches!(among, Among::All) && cannot_fault(part, element));
@@ -32,8 +34,8 @@ impl BodyChecker<'_> {
         entities.probe = probes.find(|probe| !probe.value.free().is_empty()).or(first);
     }
 
-    /// Takes a part `it != other` out of a `where`, and gives `other`. What is left is often the same
-    /// set for every enclosing row.
+    /// Removes a conjunct `it != other` from the selection's filter, and returns `other`. The rest
+    /// of the filter often selects the same set for every enclosing row, so it can be memoised.
     pub fn take_exception(&mut self, selection: &mut Selection) -> Option<Expr> {
         let (element, filter) = (selection.element, selection.filter.as_ref()?);
         let mut parts: Vec<_> = filter.conjuncts().cloned().collect();
@@ -44,7 +46,8 @@ impl BodyChecker<'_> {
             let is_outer = other.local().is_some_and(|local| local != element);
             (tests_element && is_outer).then(|| (at, other.clone()))
         })?;
-        // The later parts are now tested for that entity too, and must not fault for it.
+        // The later conjuncts will now be evaluated for `other` too, so they must be unable to
+        // fault.
         if !parts[at + 1..].iter().all(|part| cannot_fault(part, element)) {
             return None;
         }
@@ -57,7 +60,8 @@ impl BodyChecker<'_> {
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
-        // An index of inexact numbers gives all that are near the value.
+        // An index of inexact numbers finds all values within the tolerance, so the wrappers that
+        // add a tolerance can be ignored.
         let sides = [(&pair[0], &pair[1]), (&pair[1], &pair[0])];
         let sides = sides
             .map(|(own, value)| (own.args_of(&paper::NEAREST).map_or(own, |args| &args[0]), value));
@@ -68,7 +72,7 @@ impl BodyChecker<'_> {
                 _ => return None,
             };
             let free = value.free();
-            // Against a value that is the same for all rows, a scan in lanes beats an index.
+            // If the value is the same for all rows, a vectorised scan is faster than an index.
             let is_scanned = free.is_empty()
                 && match among {
                     Among::All => {
@@ -78,11 +82,13 @@ impl BodyChecker<'_> {
                     }
                     _ => true,
                 };
-            // So it does among a parent's descendants, if the field has only a few values.
+            // A scan is also faster among one parent's descendants, if the field has few distinct
+            // values.
             let has_few_values = matches!(own.ty, Type::Enum(_) | Type::Bool);
             let is_scanned =
                 is_scanned || has_few_values && matches!(among, Among::Descendants(..));
-            // The value is copied, so a large one would let nested conditions double the tree.
+            // A probe copies its value. Values that themselves hold a probe on an aggregate are
+            // refused, because each level of nesting would double the size of the tree.
             let mut has_probe = false;
             value.walk(&mut |part| {
                 if let ExprKind::Aggregate(inner) = &part.kind {
@@ -95,7 +101,8 @@ impl BodyChecker<'_> {
     }
 }
 
-/// Whether a condition only compares variables, globals and the element's own fields.
+/// Whether `condition` is sure not to fault, because it only compares literals, variables, globals
+/// and the element's own fields.
 fn cannot_fault(condition: &Expr, element: Local) -> bool {
     let mut is_safe = true;
     condition.walk(&mut |part| {
@@ -133,9 +140,9 @@ impl Aggregate {
     }
 }
 
-/// The largest cheap parts of an aggregate that read only what is outside it. Two rows that agree
-/// on these get the same result: `every Pop where popType == me.popType` depends on the type of
-/// `me`, not on `me`.
+/// Returns the keys under which an aggregate's result is memoised: its largest cheap subexpressions
+/// that read only outer variables. For example, `every Pop where popType == me.popType` is keyed by
+/// `me.popType` and not by `me`, so rows with the same `popType` share a result.
 pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
     let mut inner = BTreeSet::from([aggregate.selection.element, aggregate.selection.index]);
     aggregate.parts().for_each(|part| part.add_bound(&mut inner));
@@ -145,7 +152,8 @@ pub fn outer_inputs(aggregate: &Aggregate) -> Vec<Expr> {
 }
 
 fn collect(expr: &Expr, inner: &BTreeSet<Local>, inputs: &mut Vec<Expr>) {
-    /// Only the latest inputs are searched for a twin, so that a huge formula is not quadratic.
+    /// Only this many recent inputs are searched for a duplicate, so that a huge formula does not
+    /// take quadratic time.
     const SEARCHED: usize = 16;
     let free = expr.free();
     if free.keys().all(|local| inner.contains(local)) {

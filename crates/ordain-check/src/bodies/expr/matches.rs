@@ -1,4 +1,4 @@
-//! `match`. Over members it is a switch, and over numbers or text a chain of `if`s.
+//! Checks `match`. It becomes a switch over enum members, and a chain of `if`s over other values.
 
 use ordain_builtins::{Compare, Datum, NONE};
 use ordain_syntax::ast::{self, BinaryOp as Op, ExprKind as Ast};
@@ -9,14 +9,14 @@ use crate::bodies::BodyChecker;
 use crate::tree::{Expr, Switch};
 use crate::{Enum, Map, Type, build};
 
-/// The arms of a `match`, with the one for `else` last.
+/// The values of a `match`'s arms, with the `else` arm last, and their common type.
 struct Arms {
     values: Vec<Expr>,
     ty: Type,
 }
 
 impl BodyChecker<'_> {
-    /// `wanted` is the type that its value must have, if that is known.
+    /// Checks a `match`. `wanted` is the type that its result must have, if that is known.
     pub fn match_expr(&mut self, written: &ast::Match, wanted: Option<&Type>, span: Span) -> Expr {
         let subject = self.expr(&written.subject);
         let arms = self.arms(written, wanted);
@@ -75,7 +75,8 @@ impl BodyChecker<'_> {
             |member| first_arms.get(&Datum::Word(member)).map(|&(arm, _)| arm).or(otherwise);
         let all = 0..members.members.len() as u32;
         let Some(arms_of_members) = all.clone().map(arm_of).collect() else {
-            // A pattern that is wrong was most likely meant for the member that is missing.
+            // Missing arms are reported only if no pattern had an error, as an invalid pattern was
+            // probably meant for the missing member.
             if self.session.reporter.errors() == errors && !written.is_broken {
                 self.report_missing(
                     members,
@@ -155,7 +156,8 @@ impl BodyChecker<'_> {
         self.build().after(vec![(local, subject)], chain, span)
     }
 
-    /// The test for one pattern, which is a value or a range of numbers.
+    /// Builds the test of `subject` against one pattern, which is a value or a range of numbers.
+    /// Returns `None` if the pattern has an error.
     fn test_of(
         &mut self,
         subject: &Expr,
@@ -182,7 +184,8 @@ impl BodyChecker<'_> {
         self.fixed_value(pattern, ty, "a pattern")
     }
 
-    /// Records the arm of a value, and reports the value if an earlier pattern has it.
+    /// Records which arm matches `value`, and reports an error if an earlier pattern has that
+    /// value.
     fn note_pattern(
         &mut self,
         first_arms: &mut Map<Datum, (u32, Span)>,

@@ -27,13 +27,14 @@ use crate::tree::{Access, Expr, ExprKind, Local, Mark};
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
-    /// Checks an expression whose value is going to be used.
+    /// Checks an expression whose value is needed. An optional result, as of `find` in a list, is
+    /// unwrapped, and faults at run time if it is empty.
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
         let expr = self.maybe(expr);
         self.found(expr)
     }
 
-    /// Checks an expression that may be a search which found nothing.
+    /// Checks an expression, and leaves an optional result (`Type::Maybe`) wrapped.
     pub fn maybe(&mut self, expr: &ast::Expr) -> Expr {
         if self.session.memory.is_exhausted() {
             return build::invalid(expr.span);
@@ -64,7 +65,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Checks an expression, but leaves a keyed field as [`Self::field_of`] reads it.
+    /// Checks an expression, but leaves a keyed field as its stored values, without modifiers, as
+    /// [`Self::field_of`] returns them.
     fn expr_or_keyed(&mut self, expr: &ast::Expr) -> Expr {
         let span = expr.span;
         match &expr.kind {
@@ -111,7 +113,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Some `let`s, and then the formula that `body` checks.
+    /// Checks the `let` bindings of a function body, and then calls `body` to check its result with
+    /// them in scope.
     pub fn function_body(
         &mut self,
         bindings: &[(Name, ast::Expr)],
@@ -320,7 +323,8 @@ impl BodyChecker<'_> {
         self.build().builtin(&table::ELEMENT, vec![list, index], element, span)
     }
 
-    /// The parts of `Kind[…]`, if they are as many as its key has.
+    /// Checks the key parts in `Kind[…]`. Reports an error and returns `None` if the kind has no
+    /// key, or its key has a different number of parts.
     pub fn written_key(
         &mut self,
         kind: KindId,

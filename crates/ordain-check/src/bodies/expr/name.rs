@@ -1,5 +1,5 @@
-//! What a bare name means: a variable, else a field of the innermost entity that has it, else a
-//! declaration.
+//! Resolves a bare name. It is tried as a variable, then as a field of the innermost entity that
+//! has one of that name, then as an input from the host, and last as a declaration.
 
 use ecow::EcoString;
 use ordain_builtins::Datum;
@@ -12,11 +12,12 @@ use crate::names::Thing;
 use crate::tree::{Access, Expr, ExprKind};
 use crate::{EnumId, FieldId, KindId, Type, build};
 
-/// A constant of at most this many nodes is copied to where it is used, so its text can name members.
+/// A constant of at most this many nodes is inlined at each use, so that its text literals can be
+/// coerced to enum members there.
 const LARGEST_COPIED_CONSTANT: u32 = 256;
 
 impl BodyChecker<'_> {
-    /// The declaration that `expr` names, if it is a bare name that nothing hides.
+    /// Returns the declaration that `expr` names, if `expr` is a bare name that nothing shadows.
     pub fn thing(&self, expr: &ast::Expr) -> Option<Thing> {
         let ast::ExprKind::Name(name) = &expr.kind else { return None };
         let thing = self.symbols.declared(name)?;
@@ -69,7 +70,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// The innermost entity that was opened after a variable and has a field of its name.
+    /// Returns the innermost entity that was opened after the variable `bindings[place]` and also
+    /// has a field called `name`, which makes the name ambiguous.
     pub fn clash(&self, place: usize, name: &str) -> Option<(&Binding, KindId)> {
         let variable = &self.env.bindings[place];
         let later = self
@@ -80,7 +82,8 @@ impl BodyChecker<'_> {
             .map(|&open| &self.env.bindings[open]);
         later.rev().find_map(|binding| {
             let kind = binding.ty.kind().filter(|&kind| self.symbols.has_field(kind, name))?;
-            // `Nation as nation { Unit { nation } }` means the same either way.
+            // There is no clash if the field links back to the variable's entity, as in
+            // `Nation as nation { Unit { nation } }`.
             let leads_back =
                 self.symbols.schema[kind].field(name).map(|link| (link, variable.local));
             (leads_back.is_none() || binding.role != Role::Entity(leads_back))
@@ -88,7 +91,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// Reports a variable that is also a field of an entity opened after it.
+    /// Reports an error and returns true if the variable `name` is also a field of an entity that
+    /// was opened after it.
     pub fn is_ambiguous(&mut self, place: usize, name: &str, span: Span) -> bool {
         let declared = &self.env.bindings[place].name;
         let (Some((owner, kind)), Some(declared)) = (self.clash(place, name), declared) else {
@@ -170,7 +174,7 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// An enum's name is the list of its members.
+    /// Returns the list of an enum's members, which is the value of the enum's name.
     fn members(&mut self, id: EnumId, span: Span) -> Expr {
         self.session.usage.things.insert(self.symbols.schema[id].name.clone());
         let members = (0..self.symbols.schema[id].members.len() as u32).map(Datum::Word).collect();

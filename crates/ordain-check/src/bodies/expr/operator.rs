@@ -9,7 +9,7 @@ use crate::bodies::BodyChecker;
 use crate::build::{self, Run};
 use crate::tree::{ABSENT, Expr, ExprKind};
 
-/// `x in [a, b]` becomes comparisons for up to this many literals, which run in lanes.
+/// `x in [a, b]` with at most this many literals becomes comparisons, which can be vectorised.
 const MOST_COMPARED: usize = 32;
 
 impl BodyChecker<'_> {
@@ -68,7 +68,7 @@ impl BodyChecker<'_> {
         (self.coerce(left, wanted), self.expect(right, wanted))
     }
 
-    /// Gives both sides one type.
+    /// Coerces both operands to a common type.
     fn alike(&mut self, a: Expr, b: Expr) -> (Expr, Expr) {
         let (a, b) = (self.found(a), self.found(b));
         let ty = self.common_type([&a, &b]);

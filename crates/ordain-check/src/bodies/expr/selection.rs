@@ -1,4 +1,4 @@
-//! What a scope or a set ranges over.
+//! Checks what a scope or aggregate iterates over, and binds its element.
 
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
@@ -12,7 +12,7 @@ use crate::{FieldId, KindId, Type, build};
 
 /// The methods named `open_…` bind the element, so they are called inside [`BodyChecker::scoped`].
 impl BodyChecker<'_> {
-    /// Whether `expr` is a kind's name, or has clauses.
+    /// Whether `expr` is a set: the name of a kind, or an expression with clauses such as `where`.
     pub fn is_set(&self, expr: &ast::Expr) -> bool {
         matches!(expr.kind, ast::ExprKind::Set(_))
             || matches!(self.thing(expr), Some(Thing::Kind(_)))
@@ -69,7 +69,8 @@ impl BodyChecker<'_> {
         selection
     }
 
-    /// Reports an unknown name that is close to a kind, and goes on as if it were that kind.
+    /// If `source` is an unknown name that resembles a kind's, reports it and returns that kind, so
+    /// that checking can continue.
     fn misspelled_kind(&mut self, source: &ast::Expr) -> Option<Thing> {
         let ast::ExprKind::Name(name) = &source.kind else { return None };
         let known = self.variable(name).is_some()
@@ -82,7 +83,7 @@ impl BodyChecker<'_> {
     }
 
     fn kind_near(&self, name: &str) -> Option<KindId> {
-        /// Each search reads every kind, so it is given up in a file that is all mistakes.
+        /// Each search reads the name of every kind, so it is skipped after this many errors.
         const MOST_ERRORS: usize = 500;
         let kinds = self
             .symbols
@@ -95,8 +96,8 @@ impl BodyChecker<'_> {
         )
     }
 
-    /// Opens an element of unknown type, after a mistake. If `written` is close to a kind, the
-    /// element gets that kind, so that the mistakes in what follows are found too.
+    /// Binds an element of unknown type, to recover from an error. If `written` resembles a kind's
+    /// name, the element gets that kind, so that later errors are still found.
     pub fn open_unknown(&mut self, written: Option<&ast::Expr>) -> Selection {
         let guess = match written.map(|expr| &expr.kind) {
             Some(ast::ExprKind::Name(name)) => self.kind_near(name),

@@ -1,6 +1,5 @@
-//! The errors for a name, a field or a kind that cannot be reached as it is written, and the ways
-//! to it that their hints suggest. Code that a hint spells out must compile in the place of the
-//! mistake.
+//! Reports names, fields and kinds that do not resolve, with hints on how to reach them. Any code
+//! that a hint suggests must compile at the position of the error.
 
 use std::collections::BTreeSet;
 
@@ -37,7 +36,7 @@ impl BodyChecker<'_> {
                 .written_names(kind)
                 .chain(names.derived[kind.index()].keys().map(EcoString::as_str))
         });
-        // A name that means something elsewhere is hardly a slip for one of the language's own.
+        // A name that has a meaning elsewhere is unlikely to be a typo for one of these keywords.
         let words = ["tick", "true", "false", "none"].into_iter().filter(|_| advice.is_none());
         let declared = names.things.keys().map(EcoString::as_str).chain(words);
         let message = match innermost {
@@ -55,10 +54,11 @@ impl BodyChecker<'_> {
         build::invalid(span)
     }
 
-    /// How to reach a field of this name, if some kind has one.
+    /// Returns a hint on how to reach the field `name`, or `None` if no kind has such a field.
     fn home_of(&self, name: &str, innermost: Option<KindId>) -> Option<String> {
         let home = self.symbols.kind_with_field(name, innermost)?;
-        // An open entity with this field would have answered to the name, but a variable is not open.
+        // Variables are searched too. The fields of an open entity resolve as bare names, but those
+        // of an entity in a variable do not.
         let variables = self.env.bindings.iter().rev().filter(|binding| binding.name.is_some());
         let mut searched = BTreeSet::new();
         let through_links = self.env.opened().chain(variables).find_map(|binding| {
@@ -78,14 +78,16 @@ impl BodyChecker<'_> {
         }))
     }
 
-    /// How to use a field of all entities of a kind from here.
+    /// Returns a hint on how to use `field` over all entities of `kind`, in a scope or an
+    /// aggregate.
     fn over_all(&self, kind: KindId, field: &str) -> String {
         let schema = &self.symbols.schema;
         let innermost = self.env.entities().next();
         let is_apart = innermost.is_some_and(|(_, outer)| schema.descent(outer, kind).is_none());
         let set = format!("{}{}", if is_apart { "every " } else { "" }, schema[kind].name);
         let ty = schema[kind].field(field).map(|field| &schema[field].ty);
-        // The type of a derived field may not be known yet, and `map` takes any.
+        // The type of a derived field may not be known yet, so the fallback is `map`, which accepts
+        // any type.
         let fold = if ty == Some(&Type::Number) {
             "sum"
         } else if ty == Some(&Type::Bool) {
@@ -96,7 +98,7 @@ impl BodyChecker<'_> {
         format!("open a scope `{set} {{ … }}`, or aggregate, as in `{fold}({set}, {field})`")
     }
 
-    /// The hint for `Kind.field`.
+    /// Returns the hint for the error `Kind.field`, which names a kind where an entity is needed.
     pub fn field_of_kind_hint(&self, kind: KindId, field: &str) -> String {
         let name = &self.symbols.schema[kind].name;
         if !self.symbols.has_field(kind, field) {
@@ -109,8 +111,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Reports a kind that is nested in one from which it does not descend. `is_scope` says that one
-    /// entity could stand in its place, which it cannot in an aggregate.
+    /// Reports that `kind` is nested in `outer` but does not descend from it. If `is_scope` is
+    /// true, the hint may suggest a link to one entity, which an aggregate could not range over.
     pub fn misplaced_kind(
         &mut self,
         kind: KindId,
@@ -125,14 +127,16 @@ impl BodyChecker<'_> {
         Among::All
     }
 
-    /// The chain of links from the innermost entity, of the kind `from`, to one of the kind `to`.
+    /// Returns source text for the shortest chain of links from the innermost entity, of kind
+    /// `from`, to an entity of kind `to`.
     fn path_to_kind(&self, from: KindId, to: KindId) -> Option<String> {
         let path = self.symbols.shortest_path(from, |end| end == to)?;
         let (innermost, _) = self.env.entities().next()?;
         self.spell(innermost, &path)
     }
 
-    /// Writes a path from an entity, naming the entity where the first link alone means another thing.
+    /// Returns source text for `path`, prefixed with the name of `start` if the first link alone
+    /// would resolve to something else. Returns `None` if `start` is needed but has no usable name.
     fn spell(&self, start: &Binding, path: &Path) -> Option<String> {
         let first = path.links[0];
         let is_bare = self.variable(first).is_none()
@@ -141,7 +145,8 @@ impl BodyChecker<'_> {
         Some(if is_bare { links } else { format!("{}.{links}", self.name_of(start)?) })
     }
 
-    /// A word that means this binding here.
+    /// Returns a name that refers to `binding` in the current scope: `it`, or its own name if that
+    /// is neither shadowed nor ambiguous.
     pub fn name_of<'b>(&self, binding: &'b Binding) -> Option<&'b str> {
         if self.env.it().is_some_and(|it| it.local == binding.local) {
             return Some("it");

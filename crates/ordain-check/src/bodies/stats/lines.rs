@@ -1,7 +1,8 @@
-//! The function of one line of a modifier.
+//! Builds the function for one line of a modifier, that is, for one change to a stat.
 //!
-//! A modifier is written from the entity that has it down to the stat. A line's function goes back
-//! along that way, and then tests its conditions and computes its amount as they are written.
+//! A modifier is written as a path from its holder (the entity that has it) to the stat. The
+//! function follows that path backwards from the stat's entity to the holder. It then tests the
+//! conditions and computes the amount in source order.
 
 use ecow::eco_format;
 use ordain_builtins::{Arith, Compare, Datum, Fold, NONE};
@@ -16,11 +17,11 @@ use crate::tree::{
 };
 use crate::{FieldId, KindId, Type, build};
 
-/// An entity on the way of a line.
+/// An entity on the path from a modifier's holder to the stat that a line changes.
 #[derive(Clone, Copy)]
 struct Stop {
     kind: KindId,
-    /// The index of the aggregate that finds it, if one does.
+    /// The index variable of the aggregate that finds this entity. It is unused if a link does.
     index: Local,
     local: Local,
 }
@@ -46,7 +47,8 @@ impl BodyChecker<'_> {
                 if let Segment::Enter(hop, kind, _) = *segment { Some((hop, kind)) } else { None }
             });
             let (hops, kinds): (Vec<_>, Vec<_>) = hops.unzip();
-            // An aggregate needs the locals outside it to come first, and those are the later stops.
+            // Locals outside an aggregate must have lower numbers than those inside it. The later
+            // stops are the outer ones, so they are allocated first.
             let entity = checker.env.locals.fresh();
             let mut stops = vec![Stop { kind: line.kind, index: entity, local: entity }];
             let earlier = [checker.symbols.schema.modifiers[line.modifier].kind]
@@ -71,7 +73,8 @@ impl BodyChecker<'_> {
         function
     }
 
-    /// What a line gives for one way back to an entity that may have the modifier.
+    /// Builds a line's contribution from one possible holder, `stops[0]`: the amount if that entity
+    /// has the modifier, and otherwise the neutral value.
     fn for_holder(&mut self, line: &Line, stops: &[Stop]) -> Expr {
         let (modifier, holder, span) =
             (self.symbols.schema.modifiers[line.modifier].clone(), stops[0], line.span);
@@ -123,7 +126,8 @@ impl BodyChecker<'_> {
         self.build().choice(holds, amount, line.term.neutral(span), Type::Number, span)
     }
 
-    /// The way without the `let`s whose names stand nowhere after them, as those may read this very stat.
+    /// Returns the line's path without the `let`s that nothing later mentions. An unused `let` may
+    /// read the stat that the line changes, which would be reported as recursion.
     fn needed_segments<'l>(&self, line: &Line<'l>) -> Vec<Segment<'l>> {
         let words = |expr: &ast::Expr| {
             self.session
@@ -213,7 +217,8 @@ impl BodyChecker<'_> {
         })
     }
 
-    /// Finds each `outer` from which a hop leads to `inner`, and combines what `body` gives for them.
+    /// Follows `hop` backwards: finds each `outer` entity from which it leads to `inner`, and sums
+    /// `body` over them, or multiplies it for a factor.
     fn back(
         &mut self,
         hop: Hop,
@@ -240,7 +245,8 @@ impl BodyChecker<'_> {
         self.if_present(tests, body, term)
     }
 
-    /// The links that lead back along a hop, if it comes from just one entity.
+    /// Returns the links that lead from `inner` back to `outer`, or `None` if several entities can
+    /// reach `inner` by this hop.
     pub fn links_back(&self, hop: Hop, outer: KindId, inner: KindId) -> Option<Vec<FieldId>> {
         match hop {
             Hop::Down if !self.symbols.schema.is_tree(outer) => {
@@ -257,7 +263,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// The entity that some links lead to, and the tests that none of them is empty.
+    /// Follows `links` from `entity`. Returns the entity at the end, and a test for each optional
+    /// link that it is not `none`.
     pub fn follow_links(&mut self, mut entity: Expr, links: &[FieldId]) -> (Expr, Vec<Expr>) {
         let (span, mut tests) = (entity.span, Vec::new());
         for &link in links {
@@ -270,7 +277,8 @@ impl BodyChecker<'_> {
         (entity, tests)
     }
 
-    /// An amount where the tests hold, and elsewhere what changes nothing.
+    /// Builds an expression that is `amount` if all `tests` hold, and otherwise the term's neutral
+    /// value (0, or 1 for a factor).
     pub fn if_present(&mut self, tests: Vec<Expr>, amount: Expr, term: Term) -> Expr {
         if tests.is_empty() {
             return amount;

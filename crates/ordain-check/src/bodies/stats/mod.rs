@@ -1,4 +1,5 @@
-//! A stat is a function of its entity: its base, and a call for each line of a modifier that can reach it.
+//! Builds the function that computes a stat for an entity: the base value, combined with every
+//! modifier line that can affect it.
 
 mod lines;
 mod terms;
@@ -13,18 +14,19 @@ use crate::bodies::env::Env;
 use crate::tree::{Expr, ExprKind, Function, Mark, Term};
 use crate::{FieldId, Type, build};
 
-/// A host reads stats as it does fields, and stats that each read another twice would never end.
+/// The most nodes that a stat may have with all its calls expanded. A host expects a stat to read
+/// like a field, but a chain of stats that each read the next twice takes exponential time.
 const MOST_NODES: u32 = 1_000_000;
 
 impl Term {
-    /// What a line gives where it does not apply.
+    /// Returns the value of a modifier line that does not apply: 1 for a factor, and otherwise 0.
     pub fn neutral(self, span: Span) -> Expr {
         build::number((self == Self::Factor).into(), span)
     }
 }
 
 impl BodyChecker<'_> {
-    /// `base(stat)`
+    /// Checks a call `base(stat)`, which reads a stat without its modifiers.
     pub fn base(&mut self, args: &[ast::Expr], span: Span) -> Expr {
         let read = if let [stat] = args { self.stored(stat) } else { build::number(0.0, span) };
         if read.ty == Type::Error
@@ -38,8 +40,9 @@ impl BodyChecker<'_> {
         build::invalid(span)
     }
 
-    /// Whether a read of a stat stands for its base. Otherwise `x = x - 1` would add the modifiers
-    /// to the base each time. `base` is the read of that base.
+    /// Whether a mention of a stat means its base value, as it does in `base(x)` or an assignment
+    /// to the stat. Otherwise `x = x - 1` would add the modifiers to the base each time. `base` is
+    /// the expression that reads the stored value.
     pub fn means_base(&self, base: &Expr) -> bool {
         let assigned = self.env.assigned.as_ref();
         self.env.base_at == Some(base.span)

@@ -1,8 +1,8 @@
-//! Arranges the lines of a stat so that reading it costs in segment with the modifiers that are held,
-//! and not with those that are declared.
+//! Arranges a stat's modifier lines so that the cost of reading it grows with the modifiers that
+//! are held, and not with all that are declared.
 //!
-//! A few lines are simply all called. Of many, those with constant amounts become one total that the
-//! world keeps for each holder, and the others are found through the holder's list of modifiers.
+//! If there are few lines, each is called. Otherwise, those with constant amounts become one total
+//! that the world keeps for each holder, and the rest are found through the holder's modifier list.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,12 +16,14 @@ use crate::modifiers::{Line, Segment};
 use crate::tree::{Expr, ExprKind, Function, LineIndex, Mark, Origin, Term, places};
 use crate::{ConstantLine, FieldId, KindId, Purpose, Type};
 
-/// Up to this many lines with constant amounts are called like any other.
+/// A stat with at most this many constant lines calls each of them, and keeps no cached total.
 const FEW_CONSTANT_LINES: usize = 8;
-/// Lines of up to this many nodes in all are quicker to run for every entity than to look up.
+/// If a stat's lines have at most this many nodes in all, running all of them for every entity is
+/// faster than looking up the ones that are held.
 const FEW_NODES: u32 = 600;
 
-/// Lines that enter a stat in the same way, and whose holder is found along the same links.
+/// The key that groups modifier lines which change a stat in the same way (addition, percentage or
+/// factor), and whose holder is reached through the same links.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Class {
     term: Term,
@@ -30,12 +32,13 @@ struct Class {
     is_constant: bool,
 }
 
-/// A line with its function.
+/// A modifier line with its checked function.
 struct Checked {
     modifier: usize,
     term: Term,
     function: Arc<Function>,
-    /// None unless it has one holder.
+    /// The links from the stat's entity to the modifier's holder, or `None` if there can be several
+    /// holders.
     links: Option<Vec<FieldId>>,
     amount: Option<f64>,
 }
@@ -47,7 +50,7 @@ impl Term {
 }
 
 impl BodyChecker<'_> {
-    /// What is added to a stat, its percentages and its factors.
+    /// Returns the terms that modifiers contribute to a stat: additions, percentages and factors.
     pub fn terms_of(
         &mut self,
         stat: FieldId,
@@ -92,7 +95,8 @@ impl BodyChecker<'_> {
         terms
     }
 
-    /// The links from the entity whose stat a line changes to the one that holds its modifier.
+    /// Returns the links from the entity whose stat `line` changes to the modifier's holder, or
+    /// `None` if there can be several holders.
     fn links_to_holder(&self, line: &Line) -> Option<Vec<FieldId>> {
         let (mut outer, mut links) =
             (self.symbols.schema.modifiers[line.modifier].kind, Vec::new());
@@ -105,7 +109,8 @@ impl BodyChecker<'_> {
         Some(links)
     }
 
-    /// The total of the lines of one class that an entity's holder has.
+    /// Builds the sum (or product, for factors) of those `lines` whose modifiers are held by the
+    /// holder that `class.links` reaches from `entity`.
     fn total_of(&mut self, stat: FieldId, class: &Class, lines: &[Checked], entity: &Expr) -> Expr {
         let (span, op) = (entity.span, class.term.op());
         let mut ends = Vec::new();
@@ -144,7 +149,7 @@ impl BodyChecker<'_> {
             }
             let origin = Some(Arc::new(Origin { kind: held, depth: 1 }));
             let read = Expr { origin, ..self.build().read(holder, total, span) };
-            // Arithmetic looks through an origin, so the read must not be its operand.
+            // Arithmetic inspects the `origin` of its operands, so an empty `Let` hides this one.
             self.build().node(ExprKind::Let(Vec::new(), Box::new(read)), Type::Number, span)
         } else {
             self.build().node(held, Type::Number, span)
@@ -176,7 +181,7 @@ impl BodyChecker<'_> {
     }
 }
 
-/// The amount of a line, if that is the same whenever its modifier is held.
+/// Returns a line's amount if it is a constant that applies whenever the modifier is held.
 fn constant_amount(line: &Line, function: &Function) -> Option<f64> {
     let is_unconditional = line.way.iter().all(|segment| {
         matches!(segment, Segment::Enter(..) | Segment::Member(..) | Segment::Amount)

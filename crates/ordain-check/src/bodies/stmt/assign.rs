@@ -12,17 +12,17 @@ use crate::tree::{
 };
 use crate::{Field, FieldId, Keyed, Type, build};
 
-/// What a statement stores into.
+/// The target of an assignment or transfer.
 pub struct Place {
     pub entity: Expr,
-    /// For a keyed field with no fixed key, the column of its first key.
+    /// The target column. For a keyed field without a constant key, it is the first key's column.
     pub field: FieldId,
     pub keys: Keys,
-    /// The read of the place, as it is stored.
+    /// An expression that reads the target's stored value, without modifiers.
     read: Expr,
 }
 
-/// Which keys of a keyed field a place stands for.
+/// Which keys of a keyed field an assignment targets.
 pub enum Keys {
     /// The field has no keys, or its key is fixed and has been resolved to a column.
     Resolved,
@@ -111,8 +111,8 @@ impl BodyChecker<'_> {
         self.session.error(span, "type-mismatch", message).hint(hint);
     }
 
-    /// Stores into every key of a keyed field, as a scope over the keys would. The value is one for all
-    /// keys, or a list with one for each.
+    /// Builds a loop that stores into every key of a keyed field. `value` is either one value for
+    /// all keys, or a list with an element for each key.
     fn assign_all_keys(
         &mut self,
         entity: Expr,
@@ -160,7 +160,8 @@ impl BodyChecker<'_> {
         Some(StmtKind::If { arms: vec![(always, block)], otherwise: Vec::new() })
     }
 
-    /// Makes sure that a value for all keys of a field has one element for each, if it is a list.
+    /// Checks that `value`, if it is a list, has one element for each key. A list literal is
+    /// checked now, and gives `None` if its length is wrong. Any other list is checked at run time.
     pub fn for_each_key(&mut self, keyed: &Keyed, value: Expr) -> Option<Expr> {
         let (ty, span) = (value.ty.clone(), value.span);
         if let ExprKind::List(items) = &value.kind {
@@ -173,7 +174,8 @@ impl BodyChecker<'_> {
         Some(self.build().builtin(&table::OF_LENGTH, vec![value, count], ty, span))
     }
 
-    /// As `maybe`, but a stat stands for its base.
+    /// Checks the expression `target`. If it names a stat, it reads the stored base value, without
+    /// modifiers.
     pub fn stored(&mut self, target: &ast::Expr) -> Expr {
         let outer = self.env.base_at.replace(target.span);
         let read = self.maybe(target);
@@ -181,7 +183,8 @@ impl BodyChecker<'_> {
         read
     }
 
-    /// The entity and field that an assignment stores into.
+    /// Resolves the target of an assignment. Reports an error and returns `None` if `target` cannot
+    /// be assigned to.
     pub fn place(&mut self, target: &ast::Expr) -> Option<Place> {
         let is_named = matches!(target.kind, ast::ExprKind::Name(_) | ast::ExprKind::Field(..));
         let read = self.stored(target);

@@ -42,7 +42,7 @@ impl BodyChecker<'_> {
         block
     }
 
-    /// None after a mistake.
+    /// Checks one statement. Returns `None` if an error prevents building it.
     fn statement(&mut self, stmt: &ast::Stmt) -> Option<StmtKind> {
         Some(match &stmt.kind {
             Ast::Assign { target, op, value, percent } => {
@@ -141,7 +141,8 @@ impl BodyChecker<'_> {
     }
 
     fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
-        // The limit counts for each enclosing row, so it cannot see the scope's own entity.
+        // The limit is evaluated once for each enclosing row, so it is checked before the scope's
+        // own entity is bound.
         let limit = set.limit.as_ref().map(|limit| self.expect_count(limit));
         self.scoped(|checker| {
             let selection =

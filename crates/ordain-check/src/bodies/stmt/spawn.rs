@@ -59,7 +59,8 @@ impl BodyChecker<'_> {
                 None => self.symbols.unknown_field(self.session, kind, name),
             }
         }
-        // A misspelled field may be the very one that seems to be missing.
+        // Missing fields are reported only if there was no error, as a misspelled field may be the
+        // missing one.
         if self.session.reporter.errors() == errors {
             self.add_parent(kind, &mut fields, span);
             lints::missing_key(
@@ -72,7 +73,8 @@ impl BodyChecker<'_> {
         Some(StmtKind::Spawn(self.spawning(kind, fields), local))
     }
 
-    /// What a `spawn` gives to each column of a field. A keyed field takes a list, or one value for all keys.
+    /// Splits the value that a `spawn` gives a field into one value for each of the field's
+    /// columns. A keyed field takes a list, or one value for all keys.
     fn by_column(&mut self, field: FieldId, value: Expr) -> Vec<(FieldId, Expr)> {
         let Some(keyed) = self.symbols.schema[field].keyed.clone() else {
             return vec![(field, value)];
@@ -129,7 +131,8 @@ impl BodyChecker<'_> {
         self.filtered(selection, set)
     }
 
-    /// The parent defaults to the nearest enclosing entity of its kind.
+    /// Adds the parent link to `fields` if it is missing. It defaults to the nearest enclosing
+    /// entity of the parent's kind.
     fn add_parent(&mut self, kind: KindId, fields: &mut Vec<(FieldId, Expr)>, span: Span) {
         let Some(link) = self.symbols.schema[kind]
             .parent
@@ -161,7 +164,8 @@ impl BodyChecker<'_> {
         Spawn { kind, fields }
     }
 
-    /// A key that the rules store is not unknown, although the data lacks it.
+    /// Records `value` if `field` is its kind's key. A key that the rules store must not be
+    /// reported as unknown, even if the data files lack it.
     pub fn note_stored_key(&mut self, field: FieldId, value: &Expr) {
         let kind = self.symbols.schema[field].kind;
         if self.symbols.schema.label(kind) == Some(field) {

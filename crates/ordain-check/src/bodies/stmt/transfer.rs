@@ -21,7 +21,8 @@ impl BodyChecker<'_> {
         Some(StmtKind::Command(Command::Transfer([from, to]), args.collect()))
     }
 
-    /// One side of a transfer: its field, and then its entity, its key and its two bounds.
+    /// Checks the source or destination of a transfer. Returns its field, and the expressions for
+    /// its entity, key, lower bound and upper bound.
     fn account(&mut self, written: &ast::Expr) -> Option<(FieldId, [Expr; 4])> {
         let Place { entity, field, keys, .. } = self.place(written)?;
         let (schema, span) = (self.symbols.schema.clone(), written.span);
@@ -38,7 +39,8 @@ impl BodyChecker<'_> {
                     build::literal(Datum::Word(0), Type::Bool, span)
                 };
                 let NumericConstraint { low, high, .. } = schema[field].constraint;
-                // A formula bounds how a stat reads, and not its base.
+                // A stat's formula bounds clamp the value that is read. They do not apply to the
+                // base, which is what a transfer changes.
                 let [lower, upper] = if schema[field].stat.is_some() {
                     [None, None]
                 } else {
