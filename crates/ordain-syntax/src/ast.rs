@@ -1,4 +1,4 @@
-//! The tree of what was written. Parts that could not be read are `Error` nodes or are left out.
+//! The syntax tree. Parts that could not be parsed are `Error` nodes or are left out.
 
 use ecow::EcoString;
 
@@ -10,7 +10,7 @@ pub struct Name {
     pub span: Span,
 }
 
-/// What a source holds, with the warnings that its comments allow.
+/// A syntax tree, with the `# allow(code)` comments of its source, which suppress warnings.
 #[derive(Debug)]
 pub struct Parsed<T> {
     pub tree: T,
@@ -67,48 +67,48 @@ pub enum Decl {
     Reaction(Reaction),
     Event(Event),
     Test(Test),
-    /// A kind or an enum, with what a mod adds to it.
+    /// An `extend` declaration: the fields or members that a mod adds to a kind or an enum.
     Extend(Box<Decl>),
     Override(Box<Decl>),
     Disable {
         what: Option<Name>,
         name: Name,
     },
-    /// A declaration of which only the name could be read. Its uses are not reported again.
+    /// A declaration of which only the name could be parsed. Uses of the name cause no more errors.
     Broken(Name),
 }
 
 #[derive(Debug)]
 pub struct Member {
     pub name: Name,
-    /// Its earlier names.
+    /// The member's earlier names, declared with `was`, by which older saves know it.
     pub was: Vec<Name>,
 }
 
 #[derive(Debug)]
 pub struct Kind {
     pub name: Name,
-    /// Its earlier names.
+    /// The kind's earlier names, declared with `was`, by which older saves know it.
     pub was: Vec<Name>,
     pub fields: Vec<Field>,
     pub derived: Vec<(Name, Expr)>,
     pub keys: Vec<(Span, Vec<Name>)>,
-    /// The fields that say `override`.
+    /// The names of the fields that are marked `override`.
     pub overrides: Vec<Name>,
 }
 
 #[derive(Debug)]
 pub struct Field {
     pub name: Name,
-    /// Only a global may leave its type to its default.
+    /// `None` only for a global whose type is inferred from its default.
     pub ty: Option<Type>,
-    /// The enum or content after `by`, for each of whose members the field has a value.
+    /// The enum or content kind named after `by`. The field has one value for each of its members.
     pub by: Option<Name>,
     pub default: Option<Expr>,
     pub low: Option<Expr>,
     pub high: Option<Expr>,
     pub is_stat: bool,
-    /// Its earlier names.
+    /// The field's earlier names, declared with `was`, by which older saves know it.
     pub was: Vec<Name>,
 }
 
@@ -167,7 +167,7 @@ pub struct Reaction {
     pub trigger: Trigger,
     /// The name for the key, in `on Town.stock[good] changed`.
     pub key: Option<Name>,
-    /// None for a global.
+    /// The entity that the reaction is about, or `None` if it reacts to a global.
     pub subject: Option<Subject>,
     pub filter: Option<Expr>,
     pub body: Block,
@@ -184,13 +184,13 @@ pub enum Trigger {
 pub struct Event {
     pub name: Name,
     pub params: Vec<Param>,
-    /// None for an event of the whole world.
+    /// The entity that the event happens to, or `None` for an event of the whole world.
     pub subject: Option<Subject>,
     pub filter: Option<Expr>,
     pub mean: Option<Expr>,
     pub once: Option<Once>,
     pub title: Option<Expr>,
-    /// What happens before an option is chosen.
+    /// The statements that run before an option is chosen.
     pub body: Block,
     pub options: Vec<EventOption>,
 }
@@ -222,7 +222,7 @@ pub type Block = Vec<Stmt>;
 #[derive(Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
-    /// The statement without its block.
+    /// The span of the statement, without its block.
     pub span: Span,
 }
 
@@ -255,7 +255,8 @@ pub enum AssignOp {
     Div,
 }
 
-/// The head of a scope, or a set written like one.
+/// A source of elements with its clauses, as in `Pop where size > 0`. It is the head of a scope
+/// statement, or an expression.
 #[derive(Debug)]
 pub struct Set {
     pub every: bool,
@@ -284,7 +285,7 @@ pub enum ExprKind {
     },
     Bool(bool),
     Text(EcoString),
-    /// Text with holes: its pieces are `Text` nodes.
+    /// Text with interpolated `{…}` expressions. The literal pieces between them are `Text` nodes.
     Template(Vec<Expr>),
     None,
     It,
@@ -292,7 +293,7 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    /// Operators of one precedence, grouping left. It is flat, so that a long sum is not a deep tree.
+    /// Left-associative operators of one precedence, kept flat so a long sum is not a deep tree.
     Chain(Box<Expr>, Vec<(BinaryOp, Expr)>),
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Vec<Expr>),
@@ -310,7 +311,7 @@ pub struct Match {
     pub arms: Vec<Arm>,
     /// The value after `else =>`.
     pub otherwise: Option<Expr>,
-    /// Whether an arm could not be read, so that the cases may only seem incomplete.
+    /// Whether an arm failed to parse. If so, a case that seems to be missing may be in that arm.
     pub is_broken: bool,
 }
 

@@ -1,11 +1,12 @@
-//! Passes over the tokens that settle what braces and line breaks mean, before the parser runs.
+//! Token passes that decide what braces and line breaks mean, before the parser runs.
 
 use crate::token::{Tok, Token};
 
-/// Marks the braces around the arms of each `match`. Such a brace is the first one after the word
-/// `match`, and its first line has a `=>`. No block can, so `match` stays free for use as a name.
+/// Marks the braces around the arms of each `match`. Such a brace is the first after the word
+/// `match`, and its first line has a `=>`. No block starts that way, so `match` need not be
+/// reserved.
 pub fn mark_arms(text: &str, tokens: &mut [Token]) {
-    // Each open brace has its index, and whether it opens arms.
+    // For each open brace: its token index, and whether it opens the arms of a `match`.
     let mut open = Vec::new();
     let mut waiting_matches = 0;
     for index in 0..tokens.len() {
@@ -41,8 +42,9 @@ fn starts_with_arm(tokens: &[Token]) -> bool {
     false
 }
 
-/// Drops the line breaks inside brackets, except those between the arms of a `match`. An unclosed
-/// bracket keeps them, so that its error is reported on its own line and the next lines are still read.
+/// Drops the line breaks inside brackets, except those between the arms of a `match`. After an
+/// unclosed bracket they are kept, so that the error is reported on its line and later lines still
+/// parse.
 pub fn join_bracketed_lines(tokens: Vec<Token>) -> Vec<Token> {
     let mut open: Vec<usize> = Vec::new();
     let mut is_paired = vec![false; tokens.len()];

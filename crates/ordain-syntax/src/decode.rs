@@ -14,8 +14,8 @@ impl Source {
         Ok(Self::decode_with_warning(name, bytes, None)?.0)
     }
 
-    /// As [`decode`](Self::decode), with a warning if the encoding had to be guessed. `declared`
-    /// names the encoding that the file says it has, which then takes the place of a guess.
+    /// Like [`decode`](Self::decode), but also returns a warning if the encoding had to be guessed.
+    /// `declared` is the encoding that the file claims to have, which is used instead of a guess.
     pub fn decode_with_warning(
         name: impl Into<String>,
         bytes: &[u8],
@@ -63,7 +63,8 @@ pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
 fn known_encoding(bytes: &[u8], declared: Option<&str>) -> Option<&'static Encoding> {
     let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
     let declared = declared.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    // If the encoding declaration was readable as ASCII, the file cannot be UTF-16, so a declared
+    // UTF-16 is treated as UTF-8.
     let declared = declared.map(Encoding::output_encoding);
     marked.or_else(|| str::from_utf8(bytes).ok().map(|_| UTF_8)).or(declared)
 }
@@ -74,7 +75,8 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
-/// A few letters can fit several encodings, so the warning shows the first for the user to check.
+/// Warns that the encoding was guessed. A guess from a few letters may be wrong, so the warning
+/// points at the first non-ASCII character for the user to check.
 fn guess_warning(source: &Source, encoding: &'static Encoding) -> Diagnostic {
     let at = source.text().find(|c: char| !c.is_ascii()).unwrap_or(0);
     let message = format!("this file is not UTF-8, and was read as {}", encoding.name());

@@ -9,7 +9,7 @@ use crate::Source;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// The work cannot go on.
+    /// The operation cannot continue.
     Error,
     /// Legal, but probably wrong.
     Warning,
@@ -24,7 +24,7 @@ impl fmt::Display for Severity {
     }
 }
 
-/// An error or a warning, with its place and with hints. It displays with an excerpt of its source.
+/// An error or a warning, with its location and hints. It displays with an excerpt of its source.
 #[derive(Clone)]
 pub struct Diagnostic(pub(crate) Box<Parts>);
 
@@ -81,21 +81,21 @@ impl Diagnostic {
         Self::error(code, message).with_severity(Severity::Warning)
     }
 
-    /// Points at some bytes of a source.
+    /// Sets the location to a byte range of `source`.
     #[must_use]
     pub fn at(mut self, source: &Source, bytes: Range<usize>) -> Self {
         self.0.place = Some(Place::new(source, bytes));
         self
     }
 
-    /// Names the file, where no place in it is at fault.
+    /// Names the file, for a problem that has no particular location in it.
     #[must_use]
     pub fn in_file(mut self, name: impl Into<String>) -> Self {
         self.0.file = Some(name.into());
         self
     }
 
-    /// Adds advice on how to mend it.
+    /// Adds a hint on how to fix the problem.
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hints.push(hint.into());
@@ -114,7 +114,7 @@ impl Diagnostic {
         crate::disguise_hint(name, near).into_iter().fold(suggested, Self::with_hint)
     }
 
-    /// Points at a second place that explains the first.
+    /// Adds a second, labelled location that helps to explain the problem.
     #[must_use]
     pub fn with_related(
         mut self,
@@ -153,7 +153,7 @@ impl Diagnostic {
         &self.0.message
     }
 
-    /// How to mend it.
+    /// The hints on how to fix the problem.
     pub fn hints(&self) -> &[String] {
         &self.0.hints
     }
@@ -163,28 +163,28 @@ impl Diagnostic {
         self.0.place.as_ref().map(|place| place.source.name()).or(self.0.file.as_deref())
     }
 
-    /// The line, from 1.
+    /// The line number, counted from 1, if the diagnostic has a location.
     pub fn line(&self) -> Option<usize> {
         self.0.place.as_ref().map(Place::line)
     }
 
-    /// The column, in characters from 1.
+    /// The column, counted in characters from 1, if the diagnostic has a location.
     pub fn column(&self) -> Option<usize> {
         self.0.place.as_ref().map(Place::column)
     }
 
-    /// The bytes of the source that it points at.
+    /// The byte range in the source, if the diagnostic has a location.
     pub fn range(&self) -> Option<Range<usize>> {
         self.0.place.as_ref().map(|place| place.range.clone())
     }
 
-    /// The source that it points at, and the bytes there.
+    /// The source and the byte range in it, if the diagnostic has a location.
     pub fn place(&self) -> Option<(&Source, Range<usize>)> {
         self.0.place.as_ref().map(|place| (&place.source, place.range.clone()))
     }
 }
 
-/// The other places that a diagnostic points at, with their labels.
+/// Returns a diagnostic's secondary locations, each as a source, a byte range and a label.
 pub fn related(diagnostic: &Diagnostic) -> impl Iterator<Item = (&Source, Range<usize>, &str)> {
     let related = diagnostic.0.related.iter();
     related.map(|(place, label)| (&place.source, place.range.clone(), label.as_str()))

@@ -1,4 +1,4 @@
-//! Cuts text into tokens. It never stops at a mistake, and uses no recursion.
+//! The lexer. It continues after errors, and uses no recursion.
 
 use crate::brackets::{join_bracketed_lines, mark_arms};
 use crate::token::{FOREIGN_SIGNS, SIGNS, Tok, Token, operator_word, reserved};
@@ -13,10 +13,11 @@ pub struct Lexed {
 /// How a dialect that shares the lexer and the parser differs from the rules language.
 #[derive(Clone, Copy, Debug)]
 pub struct Grammar {
-    /// Whether the text is one formula of operators and calls. Line breaks are then spaces, `=`
-    /// compares, there are no sets, and only the operators are reserved, in any letter case.
+    /// Whether the text is a single formula of operators and calls. If so, line breaks count as
+    /// spaces, `=` compares, there are no sets, and only operator words are reserved, in any letter
+    /// case.
     pub is_plain_formula: bool,
-    /// Signs of other languages that are read without complaint, such as `<>`.
+    /// Operators from other languages, such as `<>`, that the dialect accepts without an error.
     pub accepted_signs: &'static [&'static str],
 }
 
@@ -63,7 +64,8 @@ struct OpenText {
     first_token: usize,
     closers: &'static [char],
     in_hole: bool,
-    /// The first `}` that closes no hole. If the text is never closed, it is a block's instead.
+    /// The first `}` in the literal that closes no interpolation. It is reported only if the
+    /// literal is closed, as it otherwise most likely ends a block.
     stray_brace: Option<Span>,
 }
 
@@ -295,14 +297,15 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Replaces a text that is still open at the end of its line by one error token.
+    /// Replaces a text literal that is still open at the end of its line with one error token.
     fn abandon_texts(&mut self) {
         let Some(first) = self.texts.first() else { return };
         let (in_hole, span) = (first.in_hole, self.tokens[first.first_token].span);
         self.tokens.truncate(first.first_token);
         self.texts.clear();
         let start = span.start as usize;
-        // The braces that the text swallowed most likely belong to the blocks around it.
+        // Braces at the end of the unclosed literal most likely belong to blocks, so they are lexed
+        // again.
         let line = &self.text[start..self.at];
         let tail = line.trim_end_matches(['}', ' ', '\t']);
         let unpaired = line.matches('}').count().saturating_sub(line.matches('{').count());

@@ -1,4 +1,5 @@
-//! Sources, the one diagnostic type, the parser and the formatter. Internal to Ordain: use the `ordain` crate.
+//! Sources, the one diagnostic type, the parser and the formatter. Internal to Ordain: use the
+//! `ordain` crate.
 
 pub mod ast;
 mod brackets;

@@ -1,4 +1,5 @@
-//! Names what word processors and web pages leave in text, which the eye cannot find.
+//! Hints about the invisible or look-alike characters that come with text pasted from word
+//! processors and web pages.
 
 pub const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
@@ -18,7 +19,8 @@ pub fn pasted_hint(text: &str) -> Option<&'static str> {
     }
 }
 
-/// Says why two names that may look the same are not, if one has a character in disguise.
+/// Returns a hint if two names differ by an invisible or look-alike character, such as a
+/// non-breaking space.
 pub fn disguise_hint(written: &str, known: &str) -> Option<String> {
     [(written, known, "this one"), (known, written, "that one")].into_iter().find_map(
         |(name, other, which)| {
@@ -40,7 +42,8 @@ fn disguise(c: char) -> Option<&'static str> {
     })
 }
 
-/// The name without what may differ unseen or by habit: letter case, gaps, dashes and quotes.
+/// Normalises a name for loose comparison: lowercases it, and removes spaces, underscores, dashes,
+/// quotes, combining accents and invisible characters.
 pub fn bare_spelling(name: &str) -> String {
     let is_kept = |&c: &char| !matches!(c, ' ' | '_' | '-' | '\'' | '"') && disguise(c).is_none();
     name.to_lowercase().chars().filter(is_kept).collect()

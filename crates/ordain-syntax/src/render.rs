@@ -11,21 +11,22 @@ use crate::diagnostic::Place;
 /// A line of up to this many bytes is shown whole.
 const LONGEST_LINE: usize = 140;
 
-/// Of a longer line, an excerpt keeps this many bytes of its mark, and as many on each side.
+/// An excerpt of a long line keeps this many bytes of the marked range, and as many on each side.
 const CONTEXT: usize = 40;
 
 /// Stands for text that is left out.
 const CUT: &str = "…";
 
-/// The renderer counts a column from the start of an excerpt. So a cut one has its true place in
-/// its path, and what the renderer adds after this control, which no shown text holds, is dropped.
+/// Ends the true `line:column` that is appended to the path of an excerpt cut on the left. The
+/// renderer appends its own position, counted from the cut, and `render` removes that along with
+/// this marker. No displayed text can contain this control character.
 const TRUE_PLACE_END: char = '\u{9c}';
 
-/// Messages quote users' text, which may be of any length.
+/// Messages are truncated to this many bytes, as they may quote user text of any length.
 const LONGEST_MESSAGE: usize = 1000;
 
 impl Diagnostic {
-    /// The message, the excerpt and the hints, with terminal colours if `colour` is set.
+    /// Renders the message, the excerpt and the hints, with terminal colours if `colour` is set.
     pub fn render(&self, colour: bool) -> String {
         let parts = &self.0;
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
@@ -50,14 +51,15 @@ impl Diagnostic {
         }
         group = group.elements(parts.hints.iter().map(|hint| Level::HELP.message(short(hint))));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        // Excerpts are cut already. The widest is all tabs, of four columns each.
+        // Excerpts are already truncated, so the width is set too high for the renderer to cut them
+        // again. The widest excerpt is all tabs, of four columns each.
         let drawn = renderer.term_width(8 * LONGEST_LINE).render(&[group]);
         let is_of_place = |c: char| c == ':' || c.is_ascii_digit();
         drawn.split(TRUE_PLACE_END).map(|part| part.trim_start_matches(is_of_place)).collect()
     }
 }
 
-/// As much of a line as is shown.
+/// The part of a source line that a diagnostic shows.
 struct Excerpt {
     text: String,
     mark: Range<usize>,
@@ -73,7 +75,7 @@ impl Excerpt {
         let end = text.floor_char_boundary(place.range.end.min(line.end).min(start + context));
         let from = text.floor_char_boundary(start.saturating_sub(context).max(line.start));
         let to = text.floor_char_boundary((end + context).min(line.end));
-        // The renderer knows the C0 controls, but would let C1 through to the terminal.
+        // The renderer replaces C0 control characters, but would pass C1 controls to the terminal.
         let shown = text[from..to].replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
         let [before, after] =
             [from > line.start, to < line.end].map(|is_cut| if is_cut { CUT } else { "" });
@@ -92,7 +94,8 @@ fn short(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Escapes whatever a terminal would obey rather than show, line breaks included.
+/// Escapes control characters, line breaks included, and bidirectional overrides, so that text is
+/// safe to print in a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let obeyed =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::{Diagnostic, Source, Span};
 
-/// Nobody reads more, and each one costs time to place and to show.
+/// The most diagnostics that are kept. Nobody reads more, and each takes time to locate and render.
 const MOST_DIAGNOSTICS: usize = 5000;
 
-/// A spelling hint searches every name, so this many comparisons are allowed in all.
+/// The most name comparisons for spelling hints in one compilation, as each hint searches every
+/// name.
 const SPELLING_BUDGET: usize = 4_000_000;
 
 /// Turns spans into diagnostics, and keeps them in the order of the files.
@@ -19,7 +20,7 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    /// A span's `file` indexes `sources`.
+    /// Creates a reporter. The `file` of each span is an index into `sources`.
     pub fn new(sources: Vec<Source>) -> Self {
         Self { sources, found: Vec::new(), errors: 0, spelling_budget: SPELLING_BUDGET }
     }
@@ -61,7 +62,7 @@ impl Reporter {
         self.add(span, wanted.then(|| Diagnostic::warning(code, message)))
     }
 
-    /// Reports text that passes the limit of nesting.
+    /// Reports that the code at `span` exceeds the nesting limit.
     pub fn too_nested(&mut self, span: Span, limit: u32) {
         self.error(span, "limit", format!("this nests more than {limit} levels deep"))
             .hint("flatten it, or raise `nesting` under [limits] in ordain.toml");
@@ -72,10 +73,10 @@ impl Reporter {
         Report { reporter: self, span, diagnostic }
     }
 
-    /// Everything reported, in the order of the files, each thing once.
+    /// Returns the diagnostics, sorted by file and position, without duplicates.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.found.sort_by_key(|(span, _)| (span.file, span.start));
-        // Several things may start at one place, so repeats need not be neighbours.
+        // Several diagnostics may start at one position, so duplicates need not be adjacent.
         let mut seen = BTreeSet::new();
         self.found.retain(|(span, found)| seen.insert((*span, found.message().to_owned())));
         let mut all: Vec<_> = self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect();
@@ -87,7 +88,7 @@ impl Reporter {
     }
 }
 
-/// A diagnostic that is still being written. It is filed when dropped.
+/// A diagnostic under construction. It is added to the reporter when it is dropped.
 pub struct Report<'a> {
     reporter: &'a mut Reporter,
     span: Span,
@@ -100,7 +101,7 @@ impl Report<'_> {
         self
     }
 
-    /// Suggests the nearest spelling, if any is near.
+    /// Suggests the candidate that is spelled most like `name`, if one is close.
     pub fn nearest<'n>(
         &mut self,
         name: &str,
@@ -112,7 +113,7 @@ impl Report<'_> {
         self
     }
 
-    /// Adds the hint unless there is one already.
+    /// Adds `hint` unless the diagnostic already has a hint.
     pub fn or_hint(&mut self, hint: impl Into<String>) -> &mut Self {
         if self.diagnostic.as_ref().is_some_and(|d| d.hints().is_empty()) {
             self.hint(hint)

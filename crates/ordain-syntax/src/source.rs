@@ -1,4 +1,4 @@
-//! Named texts, and places in them.
+//! Source files, and spans within them.
 
 use std::fmt;
 use std::ops::Range;
@@ -39,7 +39,8 @@ impl Source {
         self.line_at(offset).0
     }
 
-    /// The number, from 1, and the bytes of the line that holds `offset`, without its ending.
+    /// Returns the 1-based number and the byte range of the line that contains `offset`. The range
+    /// excludes the line ending.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let text = self.text();
         let starts = self.0.line_starts.get_or_init(|| {
@@ -75,7 +76,7 @@ impl fmt::Debug for Source {
     }
 }
 
-/// Bytes of one file in a list of sources.
+/// A byte range in one file. `file` is an index into the list of sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     pub file: u32,

@@ -1,20 +1,21 @@
 //! Keeps deep recursion from overflowing the stack.
 //!
-//! The size of the caller's stack cannot be known: it may be a fibre's, which can lie anywhere, even
-//! inside the thread's own. So a recursion takes only a little of it, and then continues on a stack
-//! of ours. Shallow rules never switch, which suits hosts whose runtimes inspect the stack.
+//! The size of the caller's stack cannot be known: it may be a fibre's, which can lie anywhere,
+//! even inside the thread's own stack. So a recursion uses only a little of it, and then switches
+//! to a stack allocated here. Shallow rules never switch, which suits hosts whose runtimes inspect
+//! the stack.
 
 use std::cell::Cell;
 use std::ops::Deref;
 
 /// How much of the caller's stack a recursion may take before it switches.
 const BORROWED: usize = 16 << 10;
-/// The size of each of our own stacks.
+/// The size of each stack that this module allocates.
 const OWN: usize = 4 << 20;
-/// How much of our own stack is kept for the work between two levels of a recursion.
+/// The bytes kept free on an allocated stack, for the calls between two levels of a recursion.
 const RESERVE: usize = 256 << 10;
 
-/// The addresses at which a recursion may go on without switching.
+/// The range of stack addresses in which a recursion may continue without switching stacks.
 #[derive(Clone, Copy)]
 struct Window {
     top: usize,
@@ -22,7 +23,7 @@ struct Window {
 }
 
 impl Window {
-    /// No recursion is running.
+    /// The empty window, which means that no recursion is running.
     const CLOSED: Self = Self { top: 0, size: 0 };
 
     #[inline(always)]
@@ -62,7 +63,8 @@ pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
     if window.size > BORROWED && window.has_room() { work() } else { erased(work, switch_stack) }
 }
 
-/// How many levels of [`with_stack`] are running on a stack that cannot grow. Only WebAssembly has one.
+/// Returns the current depth of [`with_stack`] calls on WebAssembly, whose stack cannot grow.
+/// Returns `None` on other targets.
 pub fn fixed_stack_levels() -> Option<u32> {
     cfg!(target_family = "wasm").then(|| LEVELS.get())
 }
@@ -126,11 +128,11 @@ fn in_window(size: usize, work: &mut dyn FnMut()) {
     work();
 }
 
-// The condition is the one under which Cargo.toml asks for corosensei.
+// This condition must match the one under which Cargo.toml depends on corosensei.
 cfg_select! {
     all(not(miri), any(target_arch = "x86_64", all(target_arch = "aarch64", not(windows)))) => {
-        /// Stacks are kept for the thread's next use, as a loop may cross the edge of a window in
-        /// every turn, and mapping one takes microseconds.
+        /// Runs `work` on an allocated stack. Each thread reuses its stacks, as mapping one takes
+        /// microseconds and a loop may switch stacks on every iteration.
         fn on_own_stack(work: &mut dyn FnMut()) {
             use corosensei::stack::DefaultStack;
 
@@ -138,7 +140,7 @@ cfg_select! {
                 static SPARE: std::cell::RefCell<Vec<DefaultStack>> = const { std::cell::RefCell::new(Vec::new()) };
             }
 
-            // The spare stacks are gone if a thread that is ending drops its rules.
+            // The thread-local may already be destroyed, if an exiting thread drops its rules.
             let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
             let mut stack = spare.unwrap_or_else(|| DefaultStack::new(OWN).expect("no memory for a stack"));
             corosensei::on_stack(&mut stack, work);

@@ -1,9 +1,10 @@
 //! Finds what a misspelled name was meant to be.
 
-/// Comparing costs the product of two lengths, and no real name is longer.
+/// Longer names get no suggestion, as edit distance takes quadratic time and no real name is
+/// longer.
 const LONGEST_NAME: usize = 200;
 
-/// The candidate spelled most like `name`, ignoring letter case, if one is close enough to be meant.
+/// Returns the candidate spelled most like `name`, ignoring letter case, if one is close enough.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let length = name.chars().count();
     if length > LONGEST_NAME {

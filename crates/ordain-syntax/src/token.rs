@@ -1,4 +1,4 @@
-//! The words and signs of the language.
+//! The tokens of the language: its keywords, operators and punctuation.
 
 use crate::Span;
 
@@ -38,7 +38,7 @@ pub enum Tok {
     SquareClose,
     BraceOpen,
     BraceClose,
-    /// The braces around the arms of a `match`. Unlike those of a block, they may stand in a formula.
+    /// The braces around the arms of a `match`. Unlike a block's, they may appear in an expression.
     ArmsOpen,
     ArmsClose,
     Arrow,
@@ -67,7 +67,7 @@ pub enum Tok {
     GreaterEq,
     Newline,
     End,
-    /// Something that the lexer has already reported.
+    /// Invalid input, for which the lexer has already reported an error.
     Error,
 }
 
@@ -94,7 +94,7 @@ impl Tok {
     }
 }
 
-/// Longer signs come before their prefixes.
+/// The operators and punctuation. The first match wins, so each comes before its own prefixes.
 pub const SIGNS: &[(&str, Tok)] = &[
     ("==", Tok::EqEq),
     ("!=", Tok::NotEq),
@@ -128,8 +128,9 @@ pub const SIGNS: &[(&str, Tok)] = &[
     (">", Tok::Greater),
 ];
 
-/// Signs from other languages and from word processors, with our spelling. They are reported and
-/// then read as meant, so that the rest of the line is still checked.
+/// Operators from other languages and from word processors, each with Ordain's spelling and token.
+/// The lexer reports one and then emits the intended token, so the rest of the line is still
+/// checked.
 pub const FOREIGN_SIGNS: &[(&str, &str, Tok)] = &[
     ("&&", "and", Tok::And),
     ("||", "or", Tok::Or),

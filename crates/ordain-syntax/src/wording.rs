@@ -1,14 +1,14 @@
 //! Small pieces of English for messages: counts, lists and quotations.
 //!
-//! Numbers are written here without separators. `ordain-report` has the forms for readers of reports.
+//! Numbers are written here without separators. `ordain-report` formats them for reports.
 
-/// A message quotes this many characters of a user's text, so that its cause stays in sight.
+/// A message quotes at most this many characters of user text, so that the quote does not swamp it.
 const LONGEST_QUOTE: usize = 60;
 
 /// A hint lists this many names.
 const MOST_LISTED: usize = 12;
 
-/// A regular noun in the form that follows `count`, which may have any integer type.
+/// Returns a regular noun in the singular if `count` is 1, and otherwise in the plural.
 pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     if count.try_into().is_ok_and(|count| count == 1) {
         return noun.into();
@@ -42,8 +42,8 @@ pub fn first_few<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     listed.join(", ")
 }
 
-/// The end of a list that shows at most `shown` of `all` items, such as "and 3 more". A list that
-/// shows them all has none.
+/// Returns the ending for a list that shows only `shown` of `all` items, such as "and 3 more", or
+/// `None` if every item is shown.
 pub fn and_more(all: usize, shown: usize) -> Option<String> {
     (all > shown).then(|| format!("and {} more", all - shown))
 }

@@ -1,8 +1,9 @@
-//! How spaces, names and texts are written.
+//! The lexical rules for whitespace, names and text literals.
 
 use crate::token::reserved;
 
-/// Whether a character only sets words apart. Pasted text brings the invisible ones.
+/// Returns whether `c` is whitespace. That includes the byte order mark and the zero-width space,
+/// which often come with pasted text.
 pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
@@ -21,7 +22,7 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(is_name_start) && text.chars().all(is_name_part) && reserved(text).is_none()
 }
 
-/// The literal that stands for a text.
+/// Returns `text` as a literal of the rules language, quoted and escaped.
 pub fn quoted(text: &str) -> String {
     let mut literal = String::from('"');
     for c in text.chars() {

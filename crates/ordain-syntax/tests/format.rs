@@ -106,7 +106,8 @@ fn squeezed(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// The tree without its places, and what each `# allow` covers. None after a syntax error.
+/// Returns the syntax tree without its spans, and the code that each `# allow` covers. Returns
+/// `None` if the text has a syntax error.
 fn meaning(text: &str) -> Option<(String, Vec<(String, String)>)> {
     let mut reporter = Reporter::new(vec![Source::new("a.ord", text)]);
     let parsed = parse_file(0, 256, &mut reporter);
@@ -151,8 +152,8 @@ impl Random {
         choices[(self.0 >> 33) as usize % choices.len()]
     }
 
-    /// Changes the space around signs and words, and with `breaks` adds lines and comments. The
-    /// result may mean something else, or nothing.
+    /// Randomly changes the whitespace between tokens and, if `breaks` is set, adds line breaks and
+    /// comments. The result may parse differently, or not at all.
     fn respace(&mut self, text: &str, breaks: bool) -> String {
         let mut out = String::new();
         for line in text.lines() {

@@ -1,12 +1,12 @@
-//! Keeps a fault that repeats on every row from burying the others.
+//! Limits repeated errors, so that a mistake on every row does not bury the other errors.
 
 use ordain_syntax::Diagnostic;
 use ordain_syntax::wording::{examples, plural, quote};
 
-/// Enough to show a pattern, and to leave room for the next column's errors.
+/// The most errors shown for one column or part of a table. It is enough to show a pattern.
 const MOST_ERRORS: usize = 20;
 
-/// Passes on the first errors of a family, and counts the rest.
+/// Appends the first `MOST_ERRORS` diagnostics to a list, and only counts the rest.
 pub struct Capped<'a> {
     errors: &'a mut Vec<Diagnostic>,
     count: usize,
@@ -27,7 +27,7 @@ impl<'a> Capped<'a> {
         self.count += 1;
     }
 
-    /// Says how many more errors there are in `part` of `file`, if any.
+    /// Adds a summary of how many diagnostics were left out for `part` of `file`, if any were.
     pub fn finish(self, file: &str, part: &str) {
         if let Some(first) = self.first_hidden {
             let more = self.count - MOST_ERRORS;

@@ -1,4 +1,4 @@
-//! One column of a table: its cells as text, booleans or choices, and their places.
+//! One column of a table: its cells as text, booleans or choices, and their source locations.
 
 use std::fmt;
 use std::ops::Range;
@@ -34,13 +34,15 @@ pub struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// A cell without its padding and guard. `None` is an empty cell; `Some("")` is a lone guard.
+    /// Returns a cell's text without padding or the apostrophe that guards it from a spreadsheet.
+    /// An empty cell is `None`, and a cell with only that apostrophe is `Some("")`.
     #[inline]
     pub fn text(&self, row: usize) -> Option<&'a str> {
         self.guarded(row).map(guard::remove)
     }
 
-    /// Every cell as a boolean, or `None` where it is empty or adds to `errors`.
+    /// Parses every cell as a boolean. An empty or invalid cell is `None`, and an invalid one is
+    /// also reported in `errors`.
     pub fn bools(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<bool>> {
         let mut words = Names::ignoring_case(&[TRUE, FALSE].concat());
         self.convert(
@@ -53,7 +55,8 @@ impl<'a> Column<'a> {
         )
     }
 
-    /// Every cell as an index into `members`, or `None` where it is empty or adds to `errors`.
+    /// Parses every cell as an index into `members`. An empty or invalid cell is `None`, and an
+    /// invalid one is also reported in `errors`.
     ///
     /// Letter case is ignored unless it tells two members apart.
     pub fn choices(&self, members: &[&str], errors: &mut Vec<Diagnostic>) -> Vec<Option<usize>> {
@@ -74,7 +77,8 @@ impl<'a> Column<'a> {
         self.table.point(self.place(row), diagnostic)
     }
 
-    /// Points `diagnostic` at some bytes of what [`text`](Self::text) gives for a cell.
+    /// Points `diagnostic` at a byte range of the string that [`text`](Self::text) returns for a
+    /// cell.
     pub fn locate_within(
         &self,
         row: usize,
@@ -110,7 +114,8 @@ impl<'a> Column<'a> {
         Diagnostic::error("bad-cell", message)
     }
 
-    /// Parses every cell that is not empty, and has `explain` say why where that fails.
+    /// Parses every non-empty cell. Where `parse` fails, adds the diagnostic from `explain` to
+    /// `errors`.
     pub(crate) fn convert<T>(
         &self,
         errors: &mut Vec<Diagnostic>,

@@ -18,19 +18,21 @@ pub fn is_comment_row(text: &str, row: &Row) -> bool {
     })
 }
 
-/// Whether a header starts a column of notes, provided that no known column has just that name.
+/// Returns whether a header cell marks a column of notes. The caller must check that it is not the
+/// name of a known column.
 pub fn is_comment_header(word: &str) -> bool {
     word.starts_with([MARK, '_'])
 }
 
-/// The bytes of a row's first cell, if that starts with the mark.
+/// Returns the byte range of a row's first cell, if that cell starts with `#`.
 #[inline]
 pub fn marked_cell(text: &str, row: &Row) -> Option<std::ops::Range<usize>> {
     let cell = row.cells.first()?.extent.range();
     text[cell.clone()].starts_with(MARK).then_some(cell)
 }
 
-/// The warning for a row such as `#b,2`, whose first cell may as well be a key or a colour.
+/// Returns the warning for a row such as `#b,2`, which may be a comment or start with a key or a
+/// colour.
 pub fn may_be_comment(source: &Source, cell: std::ops::Range<usize>) -> Diagnostic {
     let shown = quote(&source.text()[cell.clone()]);
     let message = format!("this row starts with {shown}, and is loaded as data");

@@ -1,4 +1,5 @@
-//! The apostrophe that carries text safely through a spreadsheet and through trimming.
+//! The *guard*: an apostrophe around a cell's text that stops a spreadsheet from running it as a
+//! formula, and stops the reader from trimming it.
 
 use std::ops::Range;
 
@@ -9,28 +10,30 @@ use crate::number::shows_decimal_comma;
 
 pub const GUARD: char = '\'';
 
-/// East Asian spreadsheets also obey the full-width forms.
+/// The characters that start a spreadsheet formula. East Asian versions accept the full-width
+/// forms.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-/// Whether `text` is written with a guard before it.
+/// Returns whether `text` must be written with a guard (an apostrophe) before it.
 ///
-/// The text's own apostrophes are looked past, so that what looks guarded gets a guard too.
+/// Leading apostrophes are skipped in the test, so that text which looks guarded is guarded too.
 pub fn opens(text: &str, starts_row: bool) -> bool {
     let core = text.trim_start_matches(GUARD);
     core.chars().next().is_none_or(|c| is_space(c) || FORMULA_STARTS.contains(&c))
         || text.ends_with(is_space)
         || (text.starts_with(GUARD) && closes(text))
         || (core.starts_with(comments::MARK) && (starts_row || text.starts_with(GUARD)))
-        // Left bare, the text `1,5` would make the number `1.234` in another column a thousand.
+        // Unguarded, the text `1,5` would suggest a decimal comma, and `1.234` in another column
+        // would then be read as 1234.
         || shows_decimal_comma(core)
 }
 
-/// Whether `text`, if it has a guard before it, also has one after it.
+/// Returns whether guarded `text` also needs an apostrophe after it, to protect trailing spaces.
 pub fn closes(text: &str) -> bool {
     text.trim_end_matches(GUARD).ends_with(is_space)
 }
 
-/// The bytes of a trimmed cell that are left without the guards that a writer would have added.
+/// Returns the byte range of a trimmed cell without the guard apostrophes that a writer adds.
 pub fn inside(cell: &str) -> Range<usize> {
     if let Some(rest) = cell.strip_prefix(GUARD) {
         let text = rest.strip_suffix(GUARD).filter(|text| closes(text)).unwrap_or(rest);
@@ -41,7 +44,7 @@ pub fn inside(cell: &str) -> Range<usize> {
     0..cell.len()
 }
 
-/// A trimmed cell without its guards.
+/// Returns a trimmed cell without its guard apostrophes.
 #[inline]
 pub fn remove(cell: &str) -> &str {
     if cell.starts_with(GUARD) { &cell[inside(cell)] } else { cell }

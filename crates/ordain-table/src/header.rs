@@ -12,20 +12,22 @@ use crate::names::Names;
 use crate::scan::{Cell, DELIMITERS, Row, Scanner};
 use crate::{guard, number};
 
-/// The header is sought in this many rows, blank ones and comments aside. No title is longer.
+/// The header is searched for in this many rows, not counting blank rows and comments. No title
+/// above a header is that long.
 const PROBED_ROWS: usize = 50;
 
-/// This many cells are plenty to tell a header by, and looking for misspellings is slow.
+/// Only this many cells of a row are tested to recognise a header, as finding misspellings is slow.
 const PROBED_CELLS: usize = 64;
 
-/// A title such as `Year,1836` has the shape of a narrower row by chance.
+/// A row above the header needs this many cells to be reported as misplaced data. A title such as
+/// `Year,1836` could match a narrower data row by chance.
 const NARROWEST_STRAY_ROW: usize = 3;
 
-/// The first rows of a file as one delimiter cuts them.
+/// The first rows of a file, split with one candidate delimiter.
 struct Probe {
     delimiter: u8,
     rows: Vec<Row>,
-    /// The first rows that start as comments do. A header whose first column is `# notes` is one.
+    /// The first rows that look like comments. One may be a header whose first column is `# notes`.
     comments: Vec<Row>,
 }
 
@@ -64,7 +66,8 @@ impl Header {
         })
     }
 
-    /// For each cell of the header, the index in `names` of the column that it starts.
+    /// Returns, for each header cell, the index in `names` of its column. A blank, notes, unknown
+    /// or duplicate cell is `None`, and the last two are reported in `errors`.
     pub fn columns(
         &self,
         source: &Source,
@@ -131,7 +134,8 @@ fn declared_delimiter(text: &str) -> Option<(u8, usize)> {
     (key.eq_ignore_ascii_case("sep=") && alone).then_some((delimiter, line.len()))
 }
 
-/// The first row that is most like a list of `names`, misspellings included.
+/// Finds the first row that best matches `names`, allowing for misspellings. Returns its probe and
+/// its index there.
 fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a Probe, usize)> {
     let mut known = Names::ignoring_case_and_gaps(names);
     let mut best = None;
@@ -151,11 +155,13 @@ fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a 
                     unknown += 1;
                 }
             }
-            // No row further down can have a better claim, whatever its cells hold.
+            // A first row of only known names is the header, as no later row could be a better
+            // match.
             if at == 0 && found > 1 && near + unknown == 0 {
                 return Some((probe, at));
             }
-            // A row of data may hold a name by chance, but is no wider than the header above it.
+            // A data row may contain a column name by chance, but is no wider than the header
+            // above.
             let named = found + near;
             let width = named + unknown + notes;
             let plausible = named > unknown || (found > 0 && width > widest);
@@ -169,7 +175,8 @@ fn by_names<'a>(text: &str, probes: &'a [Probe], names: &[&str]) -> Option<(&'a 
     best.map(|(_, header)| header)
 }
 
-/// A header that looks like a comment, as its first column holds notes. No data lies above it.
+/// Finds a header that looks like a comment because its first column holds notes. Only the comment
+/// rows above the first data row are considered.
 fn among_comments(text: &str, probes: &[Probe], names: &[&str]) -> Option<Header> {
     probes.iter().find_map(|probe| {
         let data_start = probe.rows.first().map_or(text.len(), |row| row.bytes.start);
@@ -179,7 +186,7 @@ fn among_comments(text: &str, probes: &[Probe], names: &[&str]) -> Option<Header
     })
 }
 
-/// Whether a row names some column, and otherwise only columns of notes.
+/// Returns whether a row names at least one known column, and all its other cells mark notes.
 fn is_header(text: &str, row: &Row, names: &[&str]) -> bool {
     let mut known = Names::ignoring_case_and_gaps(names);
     let words = row.filled().map(|cell| word(text, cell));
@@ -187,16 +194,18 @@ fn is_header(text: &str, row: &Row, names: &[&str]) -> bool {
     words.peek().is_some() && words.all(|word| known.find(&word).is_some())
 }
 
-/// A field may itself be called `_secret`, and then its column is read.
+/// Returns whether a header cell marks a column of notes. A known name such as `_secret` does not.
 fn is_notes(word: &str, names: &[&str]) -> bool {
     is_comment_header(word) && !names.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
-/// With no names to go by: the delimiter that cuts most rows, and the first row of a usual width.
+/// Guesses the header when no names match. Picks the delimiter that splits the most rows, and then
+/// the first row of at least the median width.
 fn by_shape(probes: &[Probe]) -> Option<(&Probe, usize)> {
     let widths =
         |probe: &Probe| -> Vec<_> { probe.rows.iter().map(|r| r.filled().count()).collect() };
-    // The last of equals wins, so a comma, which may be a decimal mark, loses a tie.
+    // `max_by_key` returns the last maximum, so the comma, which may be a decimal mark, loses a
+    // tie.
     let probe = probes.iter().max_by_key(|p| widths(p).iter().filter(|&&w| w > 1).count())?;
     let mut sorted = widths(probe);
     sorted.sort_unstable();
@@ -204,7 +213,8 @@ fn by_shape(probes: &[Probe]) -> Option<(&Probe, usize)> {
     Some((probe, widths(probe).iter().position(|&width| width >= usual)?))
 }
 
-/// A name with a short cell stuck to it is no misspelling, but a sign of the wrong delimiter.
+/// Returns whether `word` is close to one of `names`. A word that contains a delimiter does not
+/// count, as it suggests that the row was split with the wrong one.
 fn is_misspelling(word: &str, names: &[&str]) -> bool {
     !word.bytes().any(|byte| DELIMITERS.contains(&byte))
         && nearest(word, names.iter().copied()).is_some()

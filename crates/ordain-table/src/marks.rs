@@ -1,4 +1,4 @@
-//! Reads a column of numbers, settling its decimal mark from the evidence.
+//! Reads a column of numbers, inferring its decimal mark from its cells and the rest of the file.
 
 use ordain_syntax::Diagnostic;
 use ordain_syntax::wording::quote;
@@ -6,7 +6,7 @@ use ordain_syntax::wording::quote;
 use crate::Column;
 use crate::number::{self, Mark, Reading};
 
-/// How many cells show each mark, and the row of the first.
+/// For each decimal mark, the number of cells that use it and the row of the first such cell.
 #[derive(Default)]
 struct Tally([(usize, usize); 2]);
 
@@ -31,7 +31,8 @@ impl Tally {
 }
 
 impl Column<'_> {
-    /// Every cell as a finite number, or `None` where it is empty or adds to `errors`.
+    /// Parses every cell as a finite number. An empty or invalid cell is `None`, and an invalid one
+    /// is also reported in `errors`.
     pub fn numbers(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
         self.read_numbers(false, errors)
     }
@@ -76,8 +77,8 @@ impl Column<'_> {
             errors,
             |text| match number::read(text, &mut buffer)? {
                 Reading::Plain(value) => Some(value),
-                // Whole numbers are seldom written with three places, so the delimiter is too weak a
-                // sign here, and only other numbers can show that `12.000` is twelve.
+                // Whole numbers are seldom written with three decimals, so the delimiter is too
+                // weak evidence here. Only other numbers can show that `12.000` is twelve.
                 Reading::Either(value, mark) if are_whole && is_decimal(mark) => {
                     Some(value).filter(|value| decimal.is_some() && value.fract() == 0.0)
                 }
@@ -91,7 +92,8 @@ impl Column<'_> {
         )
     }
 
-    /// The decimal mark that the file's columns of numbers show, unless they disagree.
+    /// Returns the decimal mark of the file's number columns, or `None` if they show none or
+    /// disagree.
     fn file_mark(&self) -> Option<Mark> {
         *self.table.decimal_mark.get_or_init(|| {
             let mut marks = self.table.columns().filter_map(|column| column.shown_mark());
@@ -99,7 +101,8 @@ impl Column<'_> {
         })
     }
 
-    /// The decimal mark of a column that holds only numbers. Guards stay on, as they mark text.
+    /// Returns the column's most common unambiguous decimal mark, or `None` if it has none or holds
+    /// any text. A cell with a guard apostrophe counts as text.
     fn shown_mark(&self) -> Option<Mark> {
         let (mut tally, mut buffer) = (Tally::default(), String::new());
         for row in 0..self.table.len() {
@@ -112,8 +115,8 @@ impl Column<'_> {
         tally.commonest()
     }
 
-    /// The decimal mark that goes with the delimiter. It is too weak a sign to make the other
-    /// mark a thousands separator.
+    /// Returns the decimal mark that usually goes with the file's delimiter. This evidence is too
+    /// weak to treat the other mark as a thousands separator.
     fn usual_mark(&self) -> Option<Mark> {
         match self.table.delimiter {
             b',' => Some(Mark::Point),
@@ -138,7 +141,8 @@ impl Column<'_> {
                     "`{text}` in column `{name}` could be {value} or {grouped}: nothing settles \
                      whether its {mark} marks decimals or thousands"
                 );
-                // Any number of decimal places but three settles it.
+                // A number is ambiguous only with exactly three decimals, so the hint suggests more
+                // or fewer.
                 let decimal = match text.trim_end_matches('0') {
                     short if short == text => format!("add a zero as a fourth place: `{text}0`"),
                     short => format!("write `{}`", short.trim_end_matches(['.', ','])),

@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-/// Finds a name by its exact spelling, or else by a looser one that no other name shares.
+/// Finds a name by its exact spelling, or else by a normalised spelling that no other name shares.
 pub struct Names<'a> {
     exact: HashMap<&'a str, usize>,
-    /// From the strictest spelling to the loosest. `None` marks one that two names share.
+    /// Each normalising function with its lookup table, from the strictest to the loosest. `None`
+    /// marks a normalised spelling that two names share.
     loose: Vec<(Spell, HashMap<String, Option<usize>>)>,
     buffer: String,
 }
@@ -55,7 +56,7 @@ fn caseless(word: &str, out: &mut String) {
         out.push_str(word);
         out.make_ascii_lowercase();
     } else {
-        // By way of capitals, so that `ß` meets `SS` and `ς` meets `Σ`.
+        // Uppercasing first makes `ß` match `SS`, and `ς` match `Σ`.
         out.extend(word.nfc().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
     }
 }

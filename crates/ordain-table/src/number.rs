@@ -1,4 +1,4 @@
-//! Reads one cell as a number, as far as that can be done without its neighbours.
+//! Parses one cell as a number, as far as that is possible without looking at other cells.
 
 /// A decimal mark.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,16 +33,17 @@ impl Mark {
 
 #[derive(Clone, Copy)]
 pub enum Reading {
-    /// The same whatever the decimal mark is, as `12` or `1 200`.
+    /// A number that does not depend on the decimal mark, such as `12` or `1 200`.
     Plain(f64),
-    /// A number only with this decimal mark, as `1,5` or `1.200.000` with a comma.
+    /// A number that is valid only with this decimal mark. `1,5` and `1.200.000` both need a comma.
     Marked(f64, Mark),
-    /// As `1.234`: this value if its mark is the decimal one, else a thousand times more.
+    /// An ambiguous number such as `1.234`. It has this value if the mark is the decimal mark, and
+    /// a thousand times this value if the mark separates thousands.
     Either(f64, Mark),
 }
 
 impl Reading {
-    /// The value if any mark in doubt is the decimal one.
+    /// Returns the value, treating an ambiguous mark as the decimal mark.
     #[inline(always)]
     pub fn value(self) -> f64 {
         let (Self::Plain(value) | Self::Marked(value, _) | Self::Either(value, _)) = self;
@@ -50,7 +51,8 @@ impl Reading {
     }
 }
 
-/// So many digits fit a float exactly, and then one division rounds correctly.
+/// An integer of this many digits is exact in an `f64`, so dividing it by a power of ten rounds
+/// correctly.
 const EXACT_DIGITS: usize = 15;
 
 const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
@@ -77,7 +79,8 @@ pub fn shows_decimal_comma(text: &str) -> bool {
         && matches!(read(text, &mut String::new()), Some(Reading::Marked(_, Mark::Comma)))
 }
 
-/// The common cases: a few digits with at most a minus and one mark, or a long number with a point.
+/// The fast path. Parses a short number with at most a minus and one decimal mark, or a long number
+/// in Rust's own syntax. Returns `None` for anything else.
 #[inline(always)]
 fn read_simple(text: &str) -> Option<Reading> {
     let negative = text.starts_with('-');
@@ -119,7 +122,7 @@ fn read_any(text: &str, buffer: &mut String) -> Option<Reading> {
         Some(at) => (&unsigned[..at], Some(&unsigned[at + 1..])),
         None => (unsigned, None),
     };
-    // The last separator is the decimal mark if it is a point or a comma, and the only such one.
+    // The last separator is the decimal mark if it is a point or a comma that occurs only once.
     let last = body.char_indices().rfind(|(_, c)| !c.is_ascii_digit());
     let decimal = last.filter(|&(at, c)| Mark::of(c).is_some() && !body[..at].contains(c));
     let (whole, fraction) = decimal.map_or((body, ""), |(at, _)| (&body[..at], &body[at + 1..]));
@@ -179,7 +182,7 @@ fn is_grouped(whole: &str, separator: char) -> bool {
             || (separator == ',' && first.len() <= 2 && sizes.all(|size| size == 2)))
 }
 
-/// What to do about a cell that is not a number.
+/// Returns a hint on how to fix a cell that is not a number.
 pub fn advice(text: &str) -> String {
     let points = read(text.trim_matches(['%', ' ', '\u{a0}', '\u{202f}']), &mut String::new());
     match points.filter(|_| text.contains('%')) {
@@ -188,9 +191,11 @@ pub fn advice(text: &str) -> String {
     }
 }
 
-/// Only the rules know whether they want the points or the fraction, so this names both.
+/// Returns the hint for a cell such as `25%`. The rules may expect either `25` or `0.25`, so the
+/// hint names both.
 fn percentage_advice(points: f64) -> String {
-    // Moving the point is exact, where dividing by 100 would turn 1.1 into 0.011000000000000001.
+    // Shifting the decimal point is exact. Dividing by 100 would turn 1.1 into
+    // 0.011000000000000001.
     let fraction = format!("{points}e-2").parse().unwrap_or(points / 100.0);
     format!(
         "write `{points}` if the rules put `%` after this field, or `{fraction}` if they multiply by it"

@@ -1,7 +1,7 @@
 //! Cuts text into rows of cells.
 //!
-//! The `csv` crate does not fit here: it gives no cell positions, takes a quote after padding for
-//! text, and lets an unclosed quote swallow the rest of the file in silence.
+//! The `csv` crate does not fit here: it reports no cell positions, treats a quote after padding as
+//! text, and silently lets an unclosed quote swallow the rest of the file.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use ordain_syntax::is_space;
 
 pub const DELIMITERS: [u8; 4] = *b",;\t|";
 
-/// Bytes of a text. There is one for each cell, so it is kept small.
+/// A byte range in a text. Every cell has one, so it uses 32-bit offsets to save memory.
 #[derive(Clone, Copy)]
 pub struct Extent {
     pub start: u32,
@@ -32,14 +32,14 @@ impl Extent {
 
 #[derive(Clone, Copy)]
 pub struct Cell {
-    /// Without the padding and the outer quotes.
+    /// The cell's byte range, without the padding and the outer quotes.
     pub extent: Extent,
-    /// Whether it holds doubled quotes that stand for single ones, or CRLF that stands for LF.
+    /// Whether the cell needs unescaping, because it has `""` for a quote or CRLF for LF.
     pub escaped: bool,
 }
 
-/// The offsets of the bytes that an [escaped](Cell::escaped) cell's text leaves out, from the start
-/// of the cell: the second quote of each pair, and the CR of each CRLF.
+/// Returns the offsets within an [escaped](Cell::escaped) cell of the bytes that unescaping
+/// removes: the second quote of each pair, and the CR of each CRLF.
 pub fn escapes(raw: &str) -> impl Iterator<Item = usize> {
     let mut quotes = 0;
     raw.match_indices(['"', '\r']).filter_map(move |(at, found)| {
@@ -53,7 +53,7 @@ pub fn escapes(raw: &str) -> impl Iterator<Item = usize> {
 pub struct Row {
     pub bytes: Range<usize>,
     pub cells: Vec<Cell>,
-    /// Where a quote opens a cell and does not close it.
+    /// The offset of the first quote that opens a cell and is never closed.
     pub unclosed: Option<usize>,
 }
 
@@ -78,7 +78,8 @@ impl<'a> Scanner<'a> {
         Self { text, delimiter, at }
     }
 
-    /// Fills `row` with the next row, if there is one. CRLF gives a blank row between its bytes.
+    /// Reads the next row into `row`, or returns `false` at the end of the text. CR and LF each end
+    /// a row, so CRLF produces an extra blank row.
     pub fn next_row(&mut self, row: &mut Row) -> bool {
         if self.at >= self.text.len() {
             return false;
@@ -110,7 +111,8 @@ impl<'a> Scanner<'a> {
         Cell { extent: Extent::new(plain), escaped: false }
     }
 
-    /// Reads the cell that the quote at `open` starts, unless that quote does not enclose it.
+    /// Reads the quoted cell that starts at `open`. Returns `None` if the quotes do not enclose the
+    /// whole cell.
     fn quoted(
         &mut self,
         open: usize,
@@ -135,7 +137,7 @@ impl<'a> Scanner<'a> {
                 return Some(Cell { extent: Extent::new(inner), escaped });
             }
         }
-        // In `"Iron" Duke` the quotes are part of the text, and nothing is in doubt.
+        // A quote that closes within the cell, as in `"Iron" Duke`, is plain text and not an error.
         if close >= plain_end {
             unclosed.get_or_insert(open);
         }
@@ -144,7 +146,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn cell_end(&self, mut from: usize) -> usize {
-        // Eight bytes at a time, as a loop over one cell's bytes ends at an unpredictable moment.
+        // Eight bytes are tested at a time, as the exit of a byte-by-byte loop is hard to predict.
         const ONES: u64 = u64::from_le_bytes([1; 8]);
         while let Some(&chunk) = self.text.as_bytes()[from..].first_chunk() {
             // The lowest bit that is set lies in the first byte that equals `byte`.

@@ -13,34 +13,37 @@ use crate::number::Mark;
 use crate::scan::{Cell, Extent, Row, Scanner, escapes};
 use crate::{Column, comments, totals};
 
-/// Offsets have 32 bits, and cover both the source and an unescaped copy of it.
+/// The largest file in bytes. Offsets have 32 bits, and must cover both the source and an unescaped
+/// copy of it.
 const LARGEST_FILE: usize = (u32::MAX / 2) as usize;
 
-/// A table whose header and shape are sound. Its cells are read through [`Table::column`].
+/// A table with a valid header and well-formed rows. Its cells are read through [`Table::column`].
 pub struct Table {
     pub(crate) source: Source,
     pub(crate) delimiter: u8,
     pub(crate) decimal_mark: OnceLock<Option<Mark>>,
     rows: Vec<Extent>,
     columns: Vec<Cells>,
-    /// The text of the cells that had doubled quotes or CRLF. Its offsets carry on from the source's.
+    /// The unescaped text of the cells that had doubled quotes or CRLF. Their extents are offset by
+    /// the length of the source, as if this string followed it.
     unescaped: String,
-    /// Where each of those cells starts there, and its bytes in the source.
+    /// For each unescaped cell, the start of its new extent and its original extent in the source.
     origins: Vec<(u32, Extent)>,
     warnings: Vec<Diagnostic>,
 }
 
 pub(crate) struct Cells {
     pub name: String,
-    /// Which cell of a row is this column's.
+    /// The index of this column's cell within each row.
     position: usize,
     pub extents: Vec<Extent>,
 }
 
 impl Table {
-    /// Finds the delimiter and the header row, given the `names` of the columns that may appear.
+    /// Reads a table and detects its delimiter and header row. `names` lists the columns that may
+    /// appear.
     ///
-    /// All errors in the header and in the shape of the rows come back together.
+    /// All errors in the header and in the shape of the rows are returned together.
     pub fn read(source: &Source, names: &[&str]) -> Result<Table, Vec<Diagnostic>> {
         if source.text().len() > LARGEST_FILE {
             let error = Diagnostic::error("bad-table", "a table must be smaller than 2 GiB");
@@ -89,7 +92,7 @@ impl Table {
         self.rows.is_empty()
     }
 
-    /// The column that [`read`](Self::read) was given as `name`, if the file has it.
+    /// Returns a column by one of the names passed to [`read`](Self::read), if the file has it.
     pub fn column(&self, name: &str) -> Option<Column<'_>> {
         self.columns().find(|column| column.name() == name)
     }
@@ -101,7 +104,7 @@ impl Table {
         }
     }
 
-    /// The rows that were read as data, but may have been meant as comments.
+    /// Returns warnings about rows that were read as data, but may have been meant as comments.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -132,7 +135,7 @@ impl Table {
         }
     }
 
-    /// Where byte `at` of a cell's text is in the source.
+    /// Returns the source offset of byte `at` of a cell's unescaped text.
     pub(crate) fn offset(&self, cell: Extent, at: usize) -> usize {
         if cell.range().end <= self.source.text().len() {
             return cell.range().start + at;
@@ -232,7 +235,8 @@ fn without_trailer(text: &str) -> &str {
     unfenced.or(text.strip_suffix('\x1a')).unwrap_or(text)
 }
 
-/// Whether `line` is how a writer tells a row of empty cells from a blank row: `"",,`.
+/// Returns whether `line` has the form `"",,`, by which `Writer` marks a row of empty cells so that
+/// it is not skipped as blank.
 fn is_row_of_defaults(line: &str, width: usize) -> bool {
     line.strip_prefix("\"\"")
         .is_some_and(|rest| rest.len() + 1 == width && rest.bytes().all(|byte| byte == b','))

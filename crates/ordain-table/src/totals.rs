@@ -6,18 +6,20 @@ use crate::{Column, Table};
 
 const LABELS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale"];
 
-/// A total is often shown with fewer digits than its terms have.
+/// The relative tolerance for matching a sum, as a total is often shown with fewer digits.
 const TOLERANCE: f64 = 1e-3;
 
-/// Whether `text` is what a row of totals is called. A writer puts such a text in quotes.
+/// Returns whether `text` is a usual label for a row of totals. `Writer` quotes such text, to mark
+/// it as data.
 pub fn is_label(text: &str) -> bool {
     let word = text.strip_suffix(':').unwrap_or(text);
     LABELS.iter().any(|label| word.eq_ignore_ascii_case(label))
 }
 
-/// An error if the last row has such a label, without quotes, and the sum of some column.
+/// Returns an error if the last row looks like totals: it starts with an unquoted label such as
+/// `Total`, and one of its cells is the sum of the column above.
 pub fn find(table: &Table) -> Option<Diagnostic> {
-    // With one row above it, any equal value would pass for a sum.
+    // At least two rows must be above, or any repeated value would look like a sum.
     let last = table.len().checked_sub(1).filter(|&last| last > 1)?;
     let (column, label) = table.columns().find_map(|c| Some((c, c.guarded(last)?)))?;
     let quoted = table.source.text()[..column.place(last)?.start].ends_with('"');

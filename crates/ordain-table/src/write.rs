@@ -6,7 +6,7 @@ use crate::guard::{self, GUARD};
 use crate::scan::DELIMITERS;
 use crate::totals;
 
-/// Rows are gathered to about this many bytes, so that `out` needs no buffer of its own.
+/// Output is buffered up to about this many bytes, so that `out` needs no buffer of its own.
 const CHUNK: usize = 64 * 1024;
 
 /// Writes UTF-8 with commas and LF, a cell at a time. Call [`finish`](Self::finish) at the end.
@@ -32,10 +32,11 @@ impl<W: io::Write> Writer<W> {
         Ok(writer)
     }
 
-    /// Adds a cell of text, guarded if a spreadsheet would run it or a reader would change it.
+    /// Adds a cell of text. It gets a leading apostrophe if a spreadsheet would run it as a
+    /// formula, or if reading it back would otherwise change it.
     pub fn text(&mut self, text: &str) -> io::Result<()> {
         let guarded = guard::opens(text, self.cells_in_row == 0);
-        // Any delimiter counts, as a spreadsheet may be set to cut at any of them.
+        // Text with any known delimiter is quoted, as a spreadsheet may split at any of them.
         let quoted =
             text.bytes().any(|byte| DELIMITERS.contains(&byte) || b"\"\n\r".contains(&byte))
                 || totals::is_label(text);
@@ -75,7 +76,7 @@ impl<W: io::Write> Writer<W> {
         self.cell().map(|_| ())
     }
 
-    /// Ends a row. The cells that it lacks are empty.
+    /// Ends a row, filling any remaining columns with empty cells.
     pub fn end_row(&mut self) -> io::Result<()> {
         while self.cells_in_row < self.width {
             self.empty()?;
@@ -89,7 +90,7 @@ impl<W: io::Write> Writer<W> {
         if self.pending.len() >= CHUNK { self.drain() } else { Ok(()) }
     }
 
-    /// Ends a row that was begun, writes what is left, and gives the output back.
+    /// Ends any unfinished row, flushes the buffer, and returns the underlying writer.
     pub fn finish(mut self) -> io::Result<W> {
         if self.cells_in_row > 0 {
             self.end_row()?;

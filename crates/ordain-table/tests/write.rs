@@ -1,4 +1,4 @@
-//! What is written reads back the same, and no text upsets the reader.
+//! Tests that written tables read back unchanged, and that no input makes the reader panic.
 
 use fastrand::Rng;
 use ordain_syntax::{Diagnostic, Source};

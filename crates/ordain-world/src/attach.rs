@@ -1,5 +1,5 @@
-//! The modifiers that entities have. The hidden entities of their stacks are the truth, and the
-//! columns that stats read follow from them.
+//! Attaches, detaches and expires modifiers. Each attached instance, or *stack*, is an entity of a
+//! hidden kind. The columns that stats read are derived from the stacks.
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, Cause, Datum};
@@ -7,13 +7,14 @@ use ordain_check::{Attachments, FieldId, KindId, Modifier};
 
 use crate::{Column, Runs, State};
 
-/// Orders the ends of stacks. 0 stands for never, and so becomes the greatest.
+/// Returns a sort key for a stack's expiry tick. 0 means "never expires", so it sorts last.
 fn lateness(until: f64) -> u64 {
     (until as u64).wrapping_sub(1)
 }
 
 impl State {
-    /// Creates an entity of a hidden kind, which goes with `owner` if the kind has a parent.
+    /// Creates an entity of a hidden kind and returns its slot. If the kind has a parent link, the
+    /// entity becomes a child of `owner`.
     pub fn add_record(
         &mut self,
         kind: KindId,
@@ -34,15 +35,15 @@ impl State {
         self.spawn(kind, &mut row)
     }
 
-    /// The stacks that an entity has of a modifier, oldest first.
+    /// Returns the stacks (attached instances) of a modifier on the entity in `slot`, oldest first.
     pub fn stacks(&self, attachments: &Attachments, slot: u32) -> Runs {
         let mut stacks = Runs::default();
         self.children(attachments.kind, slot, &mut stacks);
         stacks
     }
 
-    /// Adds a stack. If there is no room, it takes the place of the one that would end first, and
-    /// the later of their two ends stays.
+    /// Adds a stack of a modifier to an entity. At the modifier's stack limit, the new stack
+    /// replaces the one that would expire first, and takes the later of their two expiry ticks.
     pub fn attach(
         &mut self,
         modifier: &Modifier,
@@ -95,8 +96,8 @@ impl State {
         }
     }
 
-    /// Whether any timed modifier may end in this tick. If so, the caller must have each modifier
-    /// [`expire`](Self::expire), which also finds the next tick in which one does.
+    /// Returns whether a timed modifier may expire in this tick. If so, the caller must call
+    /// [`expire`](Self::expire) for every modifier, which also recomputes the next expiry tick.
     pub fn begin_expiry(&mut self) -> bool {
         let is_due = self.next_expiry <= self.tick;
         if is_due {
@@ -105,7 +106,7 @@ impl State {
         is_due
     }
 
-    /// Removes the stacks whose time is up.
+    /// Removes the stacks of a modifier that have expired, and updates `next_expiry`.
     pub fn expire(&mut self, modifier: &Modifier) {
         let Some(attachments) = &modifier.attachments else { return };
         let (tick, until) = (self.tick as f64, self.column(attachments.until).numbers());
@@ -140,7 +141,8 @@ impl State {
         }
     }
 
-    /// The modifiers that an entity has, in rising order. It is empty unless a stat needs the list.
+    /// Returns the indexes of the modifiers on an entity, in ascending order. The list is kept only
+    /// if a stat needs it, and is empty otherwise.
     #[inline]
     pub fn held_modifiers(&self, kind: KindId, slot: u32) -> &[Datum] {
         let Some(field) = self.schema[kind].held_modifiers else { return &[] };
@@ -150,7 +152,8 @@ impl State {
         lists.get(slot)
     }
 
-    /// Updates an entity's list of modifiers and its totals of their constant lines.
+    /// Records that an entity has gained or lost a modifier. Updates the entity's list of
+    /// modifiers, and the cached totals of the constant amounts that they apply to its stats.
     pub(crate) fn note_held(&mut self, modifier: u32, slot: u32, is_held: bool) {
         let kind = self.schema.modifiers[modifier as usize].kind;
         let Some(field) = self.schema[kind].held_modifiers else { return };
@@ -161,7 +164,8 @@ impl State {
             (Ok(place), false) => drop(held.remove(place)),
             (Ok(_), true) | (Err(_), false) => return,
         }
-        // Adding up afresh keeps a total from depending on the order in which modifiers came.
+        // Each total is recomputed in full, so that its rounding does not depend on the order in
+        // which the modifiers were attached.
         for changed in &schema.modifiers[modifier as usize].constant_lines {
             let lines =
                 held.iter().flat_map(|it| &schema.modifiers[it.word() as usize].constant_lines);
@@ -174,7 +178,8 @@ impl State {
         self.set(field, slot, &held.into_iter().collect());
     }
 
-    /// After a load. If a modifier now has fewer stacks, the newest stay.
+    /// Recomputes the columns that are derived from modifiers, after a load. If a modifier's stack
+    /// limit has been lowered, only the newest stacks are kept.
     pub(crate) fn rebuild_modifiers(&mut self) {
         let schema = self.schema.clone();
         for (at, modifier) in (0..).zip(&schema.modifiers) {

@@ -1,4 +1,4 @@
-//! A set of slots.
+//! A bitset of slots.
 
 #[derive(Clone, Debug, Default)]
 pub struct Bits(Vec<u64>);
@@ -9,14 +9,15 @@ impl Bits {
         self.0.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 == 1)
     }
 
-    /// The bits of the 64 slots from `first` on.
+    /// Returns the bits of the 64 slots that start at `first`.
     #[inline]
     pub fn window(&self, first: usize) -> u64 {
         let word = |index: usize| u128::from(self.0.get(index).copied().unwrap_or(0));
         ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u64
     }
 
-    /// The bits of the first slots. No later slot is in the set.
+    /// Returns the words of the bitmap, with 64 slots in each. Slots past the end are not in the
+    /// set.
     #[inline]
     pub fn words(&self) -> &[u64] {
         &self.0
@@ -36,7 +37,7 @@ impl Bits {
         }
     }
 
-    /// The slots in rising order.
+    /// Iterates over the slots in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.0).flat_map(|(index, &word)| {
             let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));

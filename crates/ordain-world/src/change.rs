@@ -1,4 +1,4 @@
-//! Setting one value and destroying, with every index kept true.
+//! Sets single values and destroys entities, keeping every index up to date.
 
 use std::sync::Arc;
 
@@ -14,13 +14,14 @@ use crate::{Column, Runs, State};
 const SCANS_BEFORE_INDEX: u32 = 32;
 
 impl State {
-    /// What storing `value` into `field` would store.
+    /// Returns `value` as `field` would store it, rounded and clamped, or the reason to refuse it.
     #[inline]
     pub fn constrained(&self, field: FieldId, value: Datum) -> Result<Datum, Cause> {
         self.constrained_by(self.schema[field].constraint, field, value)
     }
 
-    /// The same for a statement, whose fit knows more about its value than the field's does.
+    /// Like `constrained`, but applies `constraint` instead of the field's own. A statement has its
+    /// own constraint because the checker knows more about the value that it stores.
     #[inline]
     pub fn constrained_by(
         &self,
@@ -62,7 +63,8 @@ impl State {
         self.bound_undo_log();
     }
 
-    /// The column of a plain field, for a bulk write of valid values.
+    /// Returns a column for a bulk write of valid values, and drops its index. The field must be
+    /// plain: not a text, a list, a sparse field, a parent link or part of a key.
     pub fn column_mut(&mut self, field: FieldId) -> &mut Column {
         self.bound_undo_log();
         self.undo.record(|| Undo::Column(field, self.columns[field.index()].clone()));
@@ -70,8 +72,8 @@ impl State {
         &mut self.columns[field.index()]
     }
 
-    /// As [`Self::column_mut`], for a caller who also reads the state. The field must not be read
-    /// until the column is returned.
+    /// Like [`Self::column_mut`], but moves the column out so that the caller can also read the
+    /// state. The field must not be read until `return_column` is called.
     pub fn lend_column(&mut self, field: FieldId) -> Column {
         std::mem::take(self.column_mut(field))
     }
@@ -80,16 +82,16 @@ impl State {
         self.columns[field.index()] = column;
     }
 
-    /// Destroys entities, the children that need them and the pending events that are about them,
-    /// and empties every other link to them.
+    /// Destroys entities, the children that require them as a parent, and the pending events that
+    /// refer to them. Every other link to them is set to `NONE`.
     pub fn destroy(&mut self, kind: KindId, slots: Vec<u32>) {
         if !slots.is_empty() {
             self.destroy_and_tell(kind, slots, &mut |_, _| {});
         }
     }
 
-    /// As `destroy`. `emptied` is given each link, set or list that has lost an entity, and the entities
-    /// whose field that is.
+    /// Like `destroy`, but calls `emptied` for each link, set or list field that lost an entity,
+    /// with the slots in which that field changed.
     pub fn destroy_and_tell(
         &mut self,
         kind: KindId,
@@ -134,7 +136,7 @@ impl State {
         }
     }
 
-    /// Marks slots dead, and keeps only those that were not.
+    /// Marks the slots in `victims` dead, and removes from `victims` those that were already dead.
     fn bury(&mut self, kind: KindId, victims: &mut Vec<u32>) {
         let needs_care = |&field: &FieldId| {
             self.is_indexed(field) || matches!(self.column(field), Column::Text(_))
@@ -173,7 +175,7 @@ impl State {
         }
     }
 
-    /// The living entities whose `link` points to one of the `victims`, which have just died.
+    /// Returns the living entities whose `link` points to one of the just destroyed `victims`.
     fn holders(&mut self, link: FieldId, target: KindId, victims: &[u32]) -> Runs {
         let mut holders = Runs::default();
         let scans = &mut self.indexes[link.index()].scans;

@@ -1,7 +1,7 @@
 //! Reads and changes sets and lists, keeping sets in order and mutual sets symmetric.
 //!
-//! A set of entities is sorted by id, and a set of members by their indexes. Neither holds none, and
-//! no set or list holds a destroyed entity.
+//! A set of entities is sorted by id, and a set of enum members by index. No set contains `NONE`,
+//! and no set or list contains a destroyed entity.
 
 use std::sync::Arc;
 
@@ -11,15 +11,17 @@ use ordain_check::{Collection, Field, FieldId, KindId, Repr};
 use crate::undo::Undo;
 use crate::{Column, Runs, State, WordLists};
 
-/// The steps of storing one element, and of moving this many aside or comparing them with one.
+/// The work, in steps, that is charged for storing one element.
 const ELEMENT_STEPS: u64 = 24;
+/// One step of work is charged for shifting or comparing this many elements.
 const MOVED_PER_STEP: usize = 8;
 /// A column is searched this often for destroyed entities before it gets an index.
 const SCANS_BEFORE_INDEX: u32 = 4;
-/// The offsets in a column's buffer are 32 bits wide, and the buffer may be mostly unused.
+/// The most elements in all the lists of one column. Offsets into the column's buffer are 32 bits
+/// wide, and most of the buffer may be unused.
 const MOST_ELEMENTS: usize = 1 << 28;
 
-/// What one element of a field counts toward the memory limit.
+/// Returns the bytes that one element of a set or a list counts toward the memory limit.
 pub(crate) fn element_bytes(field: &Field, element: &Datum) -> u64 {
     match field.element_type().repr() {
         Repr::Word => 8,
@@ -27,7 +29,7 @@ pub(crate) fn element_bytes(field: &Field, element: &Datum) -> u64 {
     }
 }
 
-/// What a value counts toward the memory limit, beside its fixed share of its row.
+/// Returns the bytes that a value counts toward the memory limit, beyond its row's fixed size.
 pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
     match value {
         Datum::Text(text) => text.len() as u64,
@@ -39,7 +41,7 @@ pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
 }
 
 impl State {
-    /// The number of elements of a set or a list. Returns `None` for the slot of an empty link.
+    /// Returns the length of a set or a list, or `None` if `slot` is `NONE` (an empty link).
     #[inline]
     pub fn len_of(&self, field: FieldId, slot: u32) -> Option<usize> {
         if let Column::WordLists(lists) = self.column(field) {
@@ -57,7 +59,7 @@ impl State {
         self.get(field, slot).unwrap_or_default().list()[index].clone()
     }
 
-    /// Whether a set has a member. Returns `None` for the slot of an empty link.
+    /// Returns whether a set contains `member`, or `None` if `slot` is `NONE` (an empty link).
     #[inline]
     pub fn contains(&self, field: FieldId, slot: u32, member: u32) -> Option<bool> {
         let lists = self.column(field).word_lists();
@@ -68,19 +70,21 @@ impl State {
         })
     }
 
-    /// The number by which a set of this field is sorted, for each member. None sorts last.
+    /// Returns a function from a set member to its sort key: an entity's id, or an enum member's
+    /// index. `NONE` sorts last.
     pub fn set_order(&self, field: FieldId) -> impl Fn(u32) -> u32 {
         let ids = self.schema[field].element_type().kind().map(|kind| self.ids(kind));
         move |member| ids.map_or(member, |ids| ids.get(member as usize).copied().unwrap_or(NONE))
     }
 
-    /// The index of a member in a set, or else the index at which it would be.
+    /// Searches a set. Returns `Ok` with the member's index, or `Err` with its insertion point.
     fn search(&self, field: FieldId, set: &[u32], member: u32) -> Result<usize, usize> {
         let order = self.set_order(field);
         set.binary_search_by_key(&order(member), |&other| order(other))
     }
 
-    /// What storing a list would store: its numbers rounded and clamped, or its members as a set.
+    /// Returns `list` as `field` would store it: with its numbers rounded and clamped or, for a
+    /// set, sorted and without duplicates.
     pub(crate) fn constrained_list(
         &self,
         constraint: NumericConstraint,
@@ -106,7 +110,7 @@ impl State {
         members
     }
 
-    /// Stores a whole list that has been constrained.
+    /// Replaces a whole set or list with `list`, which must have passed `constrained_list`.
     pub(crate) fn replace_list(
         &mut self,
         field: FieldId,
@@ -197,7 +201,8 @@ impl State {
         Ok(())
     }
 
-    /// Returns the steps that searching and moving have taken.
+    /// Removes an element without updating the other side of a mutual set. Returns the work, in
+    /// steps, of searching and shifting.
     fn remove_on_one_side(&mut self, field: FieldId, slot: u32, element: &Datum) -> u64 {
         let len = self.len_of(field, slot).unwrap_or(0);
         let (index, steps) = if let Column::WordLists(lists) = self.column(field) {
@@ -232,7 +237,8 @@ impl State {
         steps as u64
     }
 
-    /// Takes entities of the kind `target` that have just died out of a field. Returns the entities that held any.
+    /// Removes the just destroyed `victims`, of kind `target`, from every set or list in `field`.
+    /// Returns the slots whose set or list changed.
     pub(crate) fn remove_dead(&mut self, field: FieldId, target: KindId, victims: &[u32]) -> Runs {
         let scans = &mut self.indexes[field.index()].scans;
         *scans = scans.saturating_add(1);
@@ -251,7 +257,7 @@ impl State {
         let dead = self.table(target).dead.clone();
         for holder in holders {
             let list = self.column(field).word_lists().list(holder);
-            // One victim is found in a large set without reading all of it.
+            // A single victim is found by binary search, so a large set is not scanned.
             if let (true, &[victim]) = (is_set, victims) {
                 if self.search(field, list, victim).is_ok() {
                     self.remove_on_one_side(field, holder, &Datum::Word(victim));
@@ -266,7 +272,7 @@ impl State {
         changed
     }
 
-    /// Puts the sets of a draft into order, and gives each mutual set its other side.
+    /// Sorts the sets of a `Draft`, and makes each mutual set symmetric.
     pub(crate) fn normalise_sets(&mut self) {
         let schema = self.schema.clone();
         for (field, declared) in

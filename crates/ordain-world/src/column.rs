@@ -20,9 +20,9 @@ pub enum Column {
     /// A sparse field of bools: the slots for which it is true.
     Flags(Arc<Bits>),
     SparseNumbers(Arc<Sparse<f64>>),
-    /// Lists of numbers or of texts.
+    /// Lists of numbers or of texts, stored only up to the last slot that has been set.
     SparseLists(Arc<Sparse<EcoVec<Datum>>>),
-    /// Sets, and lists of anything else.
+    /// Sets, and lists of bools, enum members or links.
     WordLists(Arc<WordLists>),
 }
 
@@ -64,14 +64,14 @@ impl<T: Clone + PartialEq> Sparse<T> {
 }
 
 impl Default for Column {
-    /// Stands in for a column that is lent out.
+    /// Returns an empty placeholder for a column that has been lent out.
     fn default() -> Self {
         Self::Bool(Arc::default())
     }
 }
 
 impl Column {
-    /// `rows` times the field's default.
+    /// Returns a column of `rows` copies of the field's default.
     pub fn filled(field: &Field, rows: usize) -> Self {
         let default = &field.default;
         match field.ty.storage_class() {
@@ -96,8 +96,8 @@ impl Column {
         }
     }
 
-    /// A column of lists of these lengths, whose elements are the rows of `elements`. An element for
-    /// which `is_kept` does not hold is left out.
+    /// Builds a column of lists by splitting the rows of `elements` into lists of the given
+    /// `lengths`. Elements for which `is_kept` returns false are left out.
     pub fn of_lists(
         field: &Field,
         lengths: impl Iterator<Item = usize>,
@@ -114,7 +114,8 @@ impl Column {
         column
     }
 
-    /// The bytes of one value of this type, without the characters of a text.
+    /// Returns the size in bytes of one value of type `ty`, without the contents of a text or a
+    /// list.
     pub(crate) fn width(ty: &Type) -> u64 {
         match ty.storage_class() {
             Some(StorageClass::Number) => 8,
@@ -124,7 +125,7 @@ impl Column {
         }
     }
 
-    /// The bytes of its values, without the characters of texts.
+    /// Returns the size in bytes of the column's values, without the characters of texts.
     pub(crate) fn bytes(&self) -> u64 {
         (match self {
             Self::Number(values) => size_of_val(&values[..]),
@@ -144,7 +145,7 @@ impl Column {
         if let Self::Number(values) = self { values } else { wrong_variant("numbers") }
     }
 
-    /// Panics unless the field holds members or links.
+    /// Panics unless the field holds enum members or links.
     #[inline]
     pub fn words(&self) -> &[u32] {
         if let Self::Word(values) = self { values } else { wrong_variant("words") }
@@ -168,12 +169,13 @@ impl Column {
         if let Self::WordLists(lists) = self { lists } else { wrong_variant("lists of words") }
     }
 
-    /// The texts, for a caller that does not know the type of the field.
+    /// Returns the texts, or `None` if the column holds another type.
     pub fn as_texts(&self) -> Option<&[EcoString]> {
         if let Self::Text(values) = self { Some(values) } else { None }
     }
 
-    /// None for the slot of an empty link.
+    /// Returns the value in `slot`, or `None` if `slot` is out of range, as that of an empty link
+    /// is.
     #[inline]
     pub fn get(&self, slot: u32) -> Option<Datum> {
         let slot = slot as usize;
@@ -209,7 +211,7 @@ impl Column {
         }
     }
 
-    /// Hashes as the value's [`Datum`] does.
+    /// Hashes the value in `slot`, with the same result as hashing its [`Datum`].
     pub(crate) fn hash_at(&self, slot: u32, state: &mut impl Hasher) {
         match self {
             Self::Text(values) => values[slot as usize].hash(state),
@@ -274,7 +276,8 @@ impl Column {
         }
     }
 
-    /// Makes it `rows` long, which is no shorter, with `value` in each new row.
+    /// Grows the column to `rows` rows, with `value` in each new row. `rows` must not be less than
+    /// the current length.
     pub fn resize(&mut self, rows: usize, value: &Datum) {
         match self {
             Self::Number(values) => values.grow(rows - values.len(), value.number()),
@@ -289,7 +292,7 @@ impl Column {
         }
     }
 
-    /// Moves the values to their new slots, with room for `capacity` in all.
+    /// Moves the values to their new slots in a compaction, and allocates room for `capacity` rows.
     pub(crate) fn reorder(&mut self, moves: &Moves, capacity: usize) {
         let order = moves.order;
         match self {

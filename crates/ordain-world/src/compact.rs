@@ -1,4 +1,5 @@
-//! Closes gaps and restores canonical order, when that is worth its cost.
+//! Compaction: removes the dead slots of a table and restores canonical order, once fragmentation
+//! has cost as much as compacting would.
 
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -12,11 +13,12 @@ use crate::family::Family;
 use crate::index::Index;
 use crate::{Column, State};
 
-/// A gap counts as the waste of moving this many rows.
+/// Each dead slot counts as this much waste. The unit is the cost of moving one row.
 const GAP_WASTE: usize = 5;
 
-/// What reading fragmented tables has cost since they were last compacted, in rows that compaction could have
-/// moved instead. Readers share a state, so it is atomic; it only decides when slots move.
+/// The extra cost of reading fragmented tables since their last compaction. The unit is the cost of
+/// moving one row. It is atomic because readers share a state, and affects only when compaction
+/// runs.
 #[derive(Debug, Default)]
 pub(crate) struct Waste(AtomicUsize);
 
@@ -34,14 +36,14 @@ impl Clone for Waste {
 
 /// Where the rows of a table go when it is compacted.
 pub(crate) struct Moves<'a> {
-    /// The old slot of each new one.
+    /// For each new slot, the old slot whose row moves there.
     pub order: &'a [u32],
     old_slots: usize,
     new_slots: OnceCell<Vec<u32>>,
 }
 
 impl Moves<'_> {
-    /// None for a row that is gone, and for an empty link.
+    /// Returns the new slot of a row, or `None` if the row was dead or `old` is `NONE`.
     #[inline]
     pub fn new_slot(&self, old: u32) -> Option<u32> {
         self.new_slots().get(old as usize).copied().filter(|&slot| slot != NONE)
@@ -58,7 +60,7 @@ impl Moves<'_> {
 }
 
 impl State {
-    /// Records a change that leaves a table out of order or with gaps.
+    /// Marks a table as fragmented, after a change that left `rows` rows dead or out of order.
     pub(crate) fn disturb(&mut self, kind: KindId, rows: usize) {
         *self.recent_waste.0.get_mut() += rows * GAP_WASTE;
         let table = &mut self.tables[kind.index()];
@@ -68,17 +70,18 @@ impl State {
         }
     }
 
-    /// Records that reading a fragmented table has cost as much as moving so many rows.
+    /// Records that reading a fragmented table has cost as much extra as moving `rows` rows.
     pub(crate) fn note_waste(&self, kind: KindId, rows: usize) {
         self.table(kind).waste.add(rows);
         self.recent_waste.add(rows);
     }
 
-    /// Compacts each table that is a fifth gaps, or whose disorder has by now cost as much as
-    /// compacting would. A few changes in a large table thus never rebuild it.
+    /// Compacts each table in which a fifth of the slots are dead, or whose fragmentation has cost
+    /// as much as compacting would. A few changes to a large table therefore never rebuild it.
     #[inline]
     pub(crate) fn maybe_compact(&mut self) {
-        // Looking at thousands of fragmented tables must itself be paid for by waste.
+        // There may be thousands of fragmented tables, so they are checked only once enough waste
+        // has built up to justify the check.
         if !self.fragmented.is_empty() && *self.recent_waste.0.get_mut() >= self.fragmented.len() {
             self.compact_wasteful();
         }
@@ -87,7 +90,7 @@ impl State {
     fn compact_wasteful(&mut self) {
         for at in (0..self.fragmented.len()).rev() {
             let kind = self.fragmented[at];
-            // Following a link to its new slot is much quicker than moving a row.
+            // Updating a link to a moved row is much cheaper than moving a row.
             let incoming = self.schema[kind].incoming.iter();
             let links: usize = incoming.map(|&link| 1 + self.column(link).words().len() / 8).sum();
             let collections = self.schema[kind].collected_in.iter();
@@ -111,12 +114,12 @@ impl State {
         }
     }
 
-    /// Makes the slots of a kind its canonical order, with no gaps.
+    /// Removes the dead slots of a kind and puts its rows into canonical order.
     pub(crate) fn compact(&mut self, kind: KindId) {
         if !self.table(kind).is_fragmented {
             return;
         }
-        // The undo log knows rows by their slots.
+        // Undo entries refer to slots, which are about to change, so the log takes a snapshot.
         self.snapshot_for_undo();
         let mut order = Vec::with_capacity(self.count(kind));
         self.each_canonical_range(kind, |slots| order.extend(slots));
@@ -126,11 +129,13 @@ impl State {
         }
     }
 
-    /// Moves the entities into `order`, which is canonical.
+    /// Rebuilds a table from the slots in `order`, which lists its living entities in canonical
+    /// order.
     pub(crate) fn reorder(&mut self, kind: KindId, order: &[u32]) {
         let (schema, old_slots) = (self.schema.clone(), self.ids(kind).len());
         let moves = Moves { order, old_slots, new_slots: OnceCell::new() };
-        // As many as have died may well be born again, and growing would move every value once more.
+        // Spare capacity is kept because new entities are likely to replace the dead ones, and
+        // growing a column would copy every value again.
         let capacity = old_slots.min(order.len() * 5 / 4);
         for field in schema[kind].all_fields() {
             self.columns[field.index()].reorder(&moves, capacity);

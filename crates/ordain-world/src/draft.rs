@@ -1,4 +1,4 @@
-//! Makes a state from whole columns, as data files and saves give them.
+//! Builds a state from whole columns, as read from data files and saves.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +9,8 @@ use ordain_check::{FieldId, KindId};
 use crate::collections::heap_bytes;
 use crate::{Column, MOST_IDS, Map, State};
 
-/// Columns in any order of rows, not yet known to make a valid world. Links hold row numbers.
+/// A state under construction. Its rows may be in any order and are not yet validated, and its
+/// links hold row numbers.
 pub struct Draft(State);
 
 /// What is wrong with a row of a draft.
@@ -22,13 +23,13 @@ pub struct Flaw {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Problem {
-    /// This earlier row has the same key.
+    /// The earlier row with this number has the same key.
     DuplicateKey(u32),
     MissingParent,
     ParentCycle,
 }
 
-/// What is said of the entity.
+/// Displays the rest of a sentence whose subject is the entity, such as "has a duplicate key".
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -40,22 +41,24 @@ impl fmt::Display for Problem {
 }
 
 impl Draft {
-    /// Starts from a state whose tables are all compact. Its slots are the first rows.
+    /// Starts from a state whose tables are all compact. Its slots become the draft's first rows.
     pub fn new(compact: State) -> Self {
         Self(compact)
     }
 
-    /// What so many rows count toward the memory limit, without their texts.
+    /// Returns the bytes that `rows` default rows count toward the memory limit, without their
+    /// texts.
     pub(crate) fn bytes_of_rows(&self, kind: KindId, rows: usize) -> u64 {
         let fields = self.0.schema[kind].fields.iter().map(|&field| &self.0.schema[field]);
-        // Each row gets a copy of a list's default, whereas that of a text is shared.
+        // Each row gets its own copy of a default list, whereas a default text is shared.
         let lists = fields
             .filter(|field| field.collection.is_some())
             .map(|field| heap_bytes(field, &field.default));
         (rows as u64).saturating_mul(self.0.table(kind).row_bytes + lists.sum::<u64>())
     }
 
-    /// Gives a kind rows with these distinct ids and default values. False if memory would not hold them.
+    /// Fills a kind with one row of default values for each of the distinct `ids`. Returns `false`
+    /// if the rows would exceed the memory limit.
     #[must_use]
     pub fn add_rows(&mut self, kind: KindId, ids: Vec<u32>, last_id: u32) -> bool {
         let bytes = self.bytes_of_rows(kind, ids.len());
@@ -72,8 +75,9 @@ impl Draft {
         true
     }
 
-    /// Adds one row with default values, and gives its number. It has the id `wanted` if that is
-    /// higher than any so far, and otherwise the next. None if memory or the ids have run out.
+    /// Adds a row of default values and returns its number, or `None` if memory or ids have run
+    /// out. The row gets the id `wanted` if that is higher than any so far, and otherwise the next
+    /// id.
     pub fn append(&mut self, kind: KindId, wanted: u32) -> Option<u32> {
         let bytes = self.bytes_of_rows(kind, 1);
         let state = &mut self.0;
@@ -92,12 +96,12 @@ impl Draft {
         Some(table.live as u32 - 1)
     }
 
-    /// Sets one value, which is valid for its field.
+    /// Sets one value, which must be valid for its field.
     pub fn set(&mut self, field: FieldId, row: u32, value: &Datum) {
         self.0.columns[field.index()].set(row, value);
     }
 
-    /// Sets a column, which has a valid value for each row.
+    /// Replaces a column. The new column must have a valid value for each row.
     pub fn set_column(&mut self, field: FieldId, column: Column) {
         self.0.columns[field.index()] = column;
     }
@@ -174,7 +178,7 @@ pub enum IdMap {
 }
 
 impl IdMap {
-    /// Also gives each row whose id an earlier row has.
+    /// Builds the map. Also returns the rows whose id duplicates that of an earlier row.
     pub fn new(ids: &[u32]) -> (Self, Vec<u32>) {
         let highest = ids.iter().max().map_or(0, |&id| id as usize);
         let mut map = if highest <= 4 * ids.len() {

@@ -14,37 +14,40 @@ use crate::{Column, Map, Runs, State};
 /// The children of each parent, for one kind of child.
 #[derive(Clone, Debug, Default)]
 pub struct Family {
-    /// For a kind of which few parents have children: the place of each such parent in the lists
-    /// below. Otherwise a parent's place is its slot plus one, and the first is for no parent.
+    /// If few parents have children, this maps each such parent to its index in `ranges` and
+    /// `changes`. If it is `None`, a parent's index is its slot plus one, and index 0 is for "no
+    /// parent".
     sparse_places: Option<Map<u32, u32>>,
     /// The children that each parent had when the table was last compact.
     ranges: Vec<Range<u32>>,
-    /// Up to the last parent that has any.
+    /// The changes to each parent's children. The vector ends at the last parent that has changes.
     changes: Vec<Changes>,
-    /// The linked lists of all parents, so that joining one allocates nothing.
+    /// The nodes of each parent's linked list of added children. All the lists share this vector,
+    /// so that adding a child rarely allocates.
     joined: Vec<Joined>,
-    /// The places in `joined` that are not in use.
+    /// The free list: the indexes of the unused nodes in `joined`.
     vacant: Vec<u32>,
 }
 
-/// Stands for the families of a kind as they were at one time. Any change to them moves them to
-/// another address, which is what `Arc::make_mut` does while a weak pointer is held.
+/// Identifies one version of a kind's `Family` by its address. While this weak pointer is held,
+/// `Arc::make_mut` moves the family to a new address on any change.
 #[derive(Clone)]
 pub struct FamilyVersion(Weak<Family>);
 
-/// How a parent's children differ from its range. Those who left are only counted: a read sifts them out.
+/// How a parent's children differ from its entry in `Family::ranges`. Removed children are only
+/// counted, and are filtered out on reading.
 #[derive(Clone, Copy, Debug)]
 struct Changes {
     joined: u32,
     left: u32,
-    /// The place of the last to join, or none.
+    /// The index in `Family::joined` of the child that was added last, or `NONE`.
     last: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Joined {
     slot: u32,
-    /// The place of the one before, or none.
+    /// The index in `Family::joined` of the previous child added to this parent, or `NONE`.
     earlier: u32,
 }
 
@@ -68,7 +71,7 @@ impl Family {
         Self { sparse_places: is_sparse.then(Map::default), ..Self::default() }
     }
 
-    /// For a compact table with this parent column.
+    /// Builds the family index of a compact table from its parent column.
     pub(crate) fn of(parents: &[u32], is_sparse: bool) -> Self {
         let (mut family, mut start) = (Self::new(is_sparse), 0);
         for siblings in parents.chunk_by(|a, b| a == b) {
@@ -79,7 +82,8 @@ impl Family {
         family
     }
 
-    /// It is beyond every list for a parent that has none.
+    /// Returns a parent's index in `ranges` and `changes`. It may be out of bounds for a parent
+    /// that has no children.
     #[inline]
     fn place(&self, parent: u32) -> usize {
         match &self.sparse_places {
@@ -105,21 +109,23 @@ impl Family {
         changes.is_none_or(|it| it.joined | it.left == 0).then(|| self.first_range(place))
     }
 
-    /// The children of each parent from slot 0 on, if none has come or gone. The last parents may be
-    /// left out if they have none.
+    /// Returns the range of children of each parent, indexed by the parent's slot. Childless
+    /// parents at the end may be missing. Returns `None` if the family is sparse or has recorded
+    /// changes.
     #[inline]
     pub fn ranges(&self) -> Option<&[Range<u32>]> {
         let is_whole = self.changes.is_empty() && self.sparse_places.is_none();
         is_whole.then(|| self.ranges.get(1..).unwrap_or_default())
     }
 
-    /// [`Self::ranges`] for some parents.
+    /// Returns the part of [`Self::ranges`] for the slots in `parents`, if it covers them all.
     #[inline]
     pub(crate) fn ranges_of(&self, parents: Range<u32>) -> Option<&[Range<u32>]> {
         self.ranges()?.get(parents.start as usize..parents.end as usize)
     }
 
-    /// The children of a parent in any order, with some that have left, unless there are more than `most`.
+    /// Returns a parent's children in any order, possibly with former children among them. Returns
+    /// `None` if there would be more than `most`.
     #[inline]
     pub(crate) fn few_candidates(
         &self,
@@ -132,7 +138,7 @@ impl Family {
         (range.len() as u32 + changes.joined <= most).then(|| range.chain(joined))
     }
 
-    /// Follows the parents to their new slots.
+    /// Updates the family after compaction has moved the parents to new slots.
     pub(crate) fn follow_parents(&mut self, moves: &Moves) {
         if let Some(places) = &mut self.sparse_places {
             let moved =
@@ -160,7 +166,7 @@ impl Family {
         self.changes.get(place).copied().unwrap_or(UNCHANGED)
     }
 
-    /// The places in `joined` of a parent's list, from the last to the first.
+    /// Iterates over the indexes in `joined` of one parent's added children, newest first.
     fn places(joined: &[Joined], changes: Changes) -> impl Iterator<Item = u32> {
         let some = |place: u32| (place != NONE).then_some(place);
         std::iter::successors(some(changes.last), move |&place| {
@@ -168,7 +174,8 @@ impl Family {
         })
     }
 
-    /// Records a new child. `is_newest` says that it has the last slot and id.
+    /// Records a new child. `is_newest` says that the child has the highest slot and id of its
+    /// kind.
     #[inline]
     pub(crate) fn join(&mut self, slot: u32, parent: u32, is_newest: bool) {
         let place = self.new_place(parent);
@@ -187,7 +194,8 @@ impl Family {
         }
     }
 
-    /// Records that a child has gone, and gives whether the parent now has mostly those who have.
+    /// Records that a parent has lost a child. Returns whether most of the children listed for that
+    /// parent are now gone, so that its list should be rebuilt.
     #[inline]
     fn leave(&mut self, parent: u32) -> bool {
         let place = self.new_place(parent);
@@ -204,7 +212,7 @@ impl Family {
 }
 
 impl State {
-    /// Adds the entities of `kind` whose parent is in this slot.
+    /// Appends to `runs` the entities of `kind` whose parent is in the slot `parent`.
     #[inline]
     pub fn children(&self, kind: KindId, parent: u32, runs: &mut Runs) {
         self.each_child_range(kind, parent, |slots| runs.push(slots));
@@ -219,7 +227,8 @@ impl State {
         FamilyVersion(Arc::downgrade(&self.table(kind).family))
     }
 
-    /// Whether every parent has the same children, in the same slots, as in that version.
+    /// Returns whether every parent still has the same children, in the same slots, as at
+    /// `version`.
     pub fn has_families(&self, kind: KindId, version: &FamilyVersion) -> bool {
         // The version may be of another world, whose rules have more kinds.
         let table = self.tables.get(kind.index());
@@ -235,7 +244,8 @@ impl State {
         }
     }
 
-    /// Merges those who have joined a parent with those of its range who have stayed.
+    /// Visits the children of a parent whose family has changed, in id order. Merges the added
+    /// children with those that remain in the parent's original range.
     fn each_patched_range(&self, kind: KindId, parent: u32, visit: &mut dyn FnMut(Range<u32>)) {
         let (table, parents) = (self.table(kind), self.parents(kind));
         let (family, ids) = (&*table.family, &table.ids[..]);
@@ -245,7 +255,7 @@ impl State {
         self.note_waste(kind, 1 + changes.joined as usize + sifted);
         let stays = |slot: u32| parents[slot as usize] == parent && !table.dead.contains(slot);
 
-        // One that left and came back is in the range still, or has joined twice.
+        // A child that left and came back is still in the range, or is in the added list twice.
         let joined =
             Family::places(&family.joined, changes).map(|at| family.joined[at as usize].slot);
         let mut joined: SmallVec<[_; 16]> =
@@ -271,7 +281,7 @@ impl State {
         }
     }
 
-    /// Gives living entities other parents, which are known to be valid.
+    /// Moves living entities to new parents. Each of `moves` is a slot and its valid new parent.
     pub(crate) fn reparent(&mut self, link: FieldId, moves: impl Iterator<Item = (u32, u32)>) {
         let (kind, old) = (self.schema[link].kind, self.column(link).words());
         let moves: SmallVec<[_; 4]> =
@@ -280,7 +290,8 @@ impl State {
             return;
         }
         let moved = || moves.iter().map(|&(slot, _)| slot);
-        // The buckets of an index are in canonical order, which follows the parents.
+        // Index buckets are in canonical order, which depends on the parent, so the moved entities
+        // are removed from the indexes and inserted again afterwards.
         let indexed = self.take_out_of_indexes(kind, moved());
         let Column::Word(parents) = &mut self.columns[link.index()] else { return };
         let table = &mut self.tables[kind.index()];
@@ -298,7 +309,7 @@ impl State {
         indexed.into_iter().for_each(|field| self.put_into_index(field, moved()));
     }
 
-    /// Records that these entities have died.
+    /// Records in their parents' families that the entities in `dead` have been destroyed.
     pub(crate) fn leave_families(&mut self, kind: KindId, dead: &[u32]) {
         let Some(link) = self.schema[kind].parent else { return };
         let parents = self.columns[link.index()].words();
@@ -308,7 +319,8 @@ impl State {
         self.sift_families(kind, stale);
     }
 
-    /// Lists these parents' children anew, so that reading them never costs much more than their number.
+    /// Rebuilds the child lists of `parents` without the removed children, so that the cost of
+    /// reading a list stays proportional to the number of children.
     fn sift_families(&mut self, kind: KindId, parents: Vec<u32>) {
         for parent in parents {
             let place = self.family(kind).place(parent);

@@ -9,27 +9,30 @@ use ordain_check::{FieldId, KindId, Type};
 use crate::compact::Moves;
 use crate::{Column, Map, Runs, State};
 
-/// Built when first needed, then patched by single stores and dropped by bulk ones.
+/// A hash index on one field. It is built on first use, updated by single stores, and dropped by
+/// bulk stores.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     pub built: OnceLock<Arc<Buckets>>,
-    /// How often a link column was searched for destroyed targets, for want of the index.
+    /// How often destroying entities has searched the column for references to them. Frequent
+    /// searches make an index worth building.
     pub scans: u32,
 }
 
 type Buckets = Map<Datum, Bucket>;
 
-/// A bucket of up to this many entities is kept in order as they come and go.
+/// A bucket of up to this many entities is kept sorted on every insertion and removal.
 const MOST_KEPT_SORTED: usize = 2048;
 
-/// The entities with one value, in canonical order unless any has left or joined.
+/// The entities that share one value. They are in canonical order unless `left` or `joined` is set.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bucket {
     slots: Vec<u32>,
-    /// Those who left are only counted: a read sifts them out.
+    /// How many entries of `slots` are stale. They are filtered out on reading.
     left: usize,
     joined: bool,
-    /// If it is not in order: what a read has made of it since it last changed.
+    /// For an unsorted bucket, the filtered and sorted slots, cached by a read since the last
+    /// change.
     sifted: OnceLock<Vec<u32>>,
 }
 
@@ -38,7 +41,8 @@ impl Bucket {
         self.left == 0 && !self.joined
     }
 
-    /// Takes over what the last read has sifted. Every change must do this first, or that goes stale.
+    /// Replaces the bucket's slots with the cached `sifted` list, if there is one. Every change
+    /// must call this first, or the cache would go stale.
     fn adopt_sifted(&mut self) {
         if let Some(slots) = self.sifted.take() {
             *self = Self { slots, ..Self::default() };
@@ -47,7 +51,8 @@ impl Bucket {
 }
 
 impl Index {
-    /// Follows the entities to their new slots, or drops the index if that is not simple.
+    /// Updates the slots in the index after a compaction. Drops the index if any bucket is
+    /// unsorted.
     pub fn follow(&mut self, moves: &Moves) {
         let is_in_order = |bucket: &Bucket| bucket.is_sorted() || bucket.sifted.get().is_some();
         match self.built.get_mut() {
@@ -63,8 +68,8 @@ impl Index {
 }
 
 impl State {
-    /// Adds the entities whose `field` equals `value`, in canonical order. For a number that is not
-    /// rounded, they are all that count as equal and perhaps some more.
+    /// Appends to `runs` the entities whose `field` equals `value`, in canonical order. For an
+    /// unrounded number, these are all that are equal within the tolerance, and perhaps a few more.
     pub fn matching(&self, field: FieldId, value: &Datum, runs: &mut Runs) {
         let kind = self.schema[field].kind;
         if self.schema.is_parent_link(field) {
@@ -84,7 +89,8 @@ impl State {
         }
     }
 
-    /// The entities whose link points to `target`, in canonical order. None if it is their parent link.
+    /// Returns the entities whose `link` points to `target`, in canonical order. Returns `None` if
+    /// `link` is a parent link, which has no hash index.
     #[inline]
     pub fn linking_to(&self, link: FieldId, target: u32) -> Option<&[u32]> {
         if self.schema.is_parent_link(link) {
@@ -102,7 +108,7 @@ impl State {
         bucket.sifted.get_or_init(|| self.sifted(field, [(key, bucket)]))
     }
 
-    /// How many entities [`Self::matching`] would give.
+    /// Returns the number of entities that [`Self::matching`] would find.
     pub fn count_matching(&self, field: FieldId, value: &Datum) -> usize {
         if self.schema.is_parent_link(field) || self.is_found_by_key(field) {
             let mut runs = Runs::default();
@@ -114,7 +120,8 @@ impl State {
         found.map(|bucket| bucket.slots.len() - bucket.left).sum()
     }
 
-    /// The index of keys has no key with an empty link, and finds no number that is only near.
+    /// Returns whether the key index can answer a lookup on `field`. It cannot for links, as it
+    /// omits empty ones, or for unrounded numbers, as it finds only exact matches.
     fn is_found_by_key(&self, field: FieldId) -> bool {
         self.schema[self.schema[field].kind].key == [field]
             && self.schema[field].ty.kind().is_none()
@@ -125,9 +132,11 @@ impl State {
         self.schema[field].ty == Type::Number && self.schema[field].constraint.places.is_none()
     }
 
-    /// The key of the bucket for a value. Neighbouring numbers that are not rounded share one.
+    /// Returns the key of the bucket for `value`. Unrounded numbers that are very close share a
+    /// bucket.
     fn bucket_key(&self, field: FieldId, value: Datum) -> Datum {
-        /// A bucket spans more doubles than count as equal to any one, and has a round number in its middle.
+        /// The number of consecutive doubles in a bucket. A bucket is wider than the tolerance of
+        /// equality, and is centred on a round number.
         const DOUBLES: u64 = 512;
         if !self.is_inexact(field) {
             return value;
@@ -136,12 +145,13 @@ impl State {
         Datum::Number(f64::from_bits((bits + DOUBLES / 2) / DOUBLES * DOUBLES))
     }
 
-    /// The keys of the one or two buckets that hold all values which count as equal to this one.
+    /// Returns the keys of the one or two buckets that hold every value within tolerance of
+    /// `value`.
     fn keys_near(&self, field: FieldId, value: &Datum) -> [Option<Datum>; 2] {
         if !self.is_inexact(field) {
             return [Some(value.clone()), None];
         }
-        // Twice the slack also covers a comparison that takes it from the other side.
+        // The tolerance is applied twice, as a comparison may derive it from the other operand.
         let ends = [below(below(value.number())), above(above(value.number()))];
         let [low, high] = ends.map(|end| self.bucket_key(field, Datum::Number(end)));
         let second = (high != low).then_some(high);
@@ -156,7 +166,8 @@ impl State {
                 && let Some(most) = words.iter().map(|word| word.wrapping_add(1) as usize).max()
                 && most < slots.len()
             {
-                // Links and members are sorted into their buckets without hashing each.
+                // Links and enum members are small integers, so a vector groups them without
+                // hashing.
                 let mut lists = vec![Vec::new(); most + 1];
                 slots.slots().for_each(|slot| {
                     lists[words[slot as usize].wrapping_add(1) as usize].push(slot)
@@ -182,7 +193,8 @@ impl State {
         })
     }
 
-    /// The entities that are still in some buckets, each given with its key.
+    /// Returns the entities of `buckets` in canonical order, without stale entries. Each bucket is
+    /// paired with its key.
     fn sifted<'b>(
         &self,
         field: FieldId,
@@ -213,7 +225,8 @@ impl State {
         self.indexes[field.index()].built.get_mut().map(Arc::make_mut)
     }
 
-    /// Where an entity is, or would be, in a bucket that is small enough to be kept in order.
+    /// Returns the index at which `slot` is, or would be inserted, in the bucket for `key`. Returns
+    /// `None` if the bucket is unsorted or too large to keep sorted.
     fn place_in_bucket(&self, field: FieldId, key: &Datum, slot: u32) -> Option<usize> {
         let Some(bucket) = self.buckets(field).get(key) else { return Some(0) };
         let rank = self.ranks(self.schema[field].kind);
@@ -221,7 +234,7 @@ impl State {
         is_kept.then(|| bucket.slots.partition_point(|&other| rank(other) < rank(slot)))
     }
 
-    /// Records the value that an entity now has.
+    /// Adds an entity to the index of `field` under its new `value`, if the index has been built.
     pub(crate) fn join_index(&mut self, field: FieldId, slot: u32, value: &Datum) {
         if !self.is_indexed(field) {
             return;
@@ -236,7 +249,8 @@ impl State {
         }
     }
 
-    /// Records that an entity with this value has died, has been given another, or is about to move.
+    /// Removes an entity from the bucket for `value`, because it was destroyed, has a new value, or
+    /// is about to change its parent.
     pub(crate) fn leave_index(&mut self, field: FieldId, slot: u32, value: &Datum) {
         if !self.is_indexed(field) {
             return;
@@ -262,7 +276,8 @@ impl State {
         }
     }
 
-    /// Takes entities out of their kind's indexes, and gives the fields of those that are kept.
+    /// Removes entities from every index of their kind. Returns the fields that had an index, so
+    /// that the caller can insert the entities again.
     pub(crate) fn take_out_of_indexes(
         &mut self,
         kind: KindId,
@@ -271,7 +286,8 @@ impl State {
         let mut fields = self.schema[kind].fields.clone();
         fields.retain(|&field| self.is_indexed(field));
         for &field in &fields {
-            // Sifting a large bucket would put back those who are taken out before.
+            // Rebuilding a large bucket during the removals would restore the entities that were
+            // already removed, so such an index is dropped instead.
             let is_simple = |slot| {
                 let key = self.bucket_key(field, self.get(field, slot).unwrap_or_default());
                 self.place_in_bucket(field, &key, slot).is_some()

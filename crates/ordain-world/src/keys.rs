@@ -1,7 +1,7 @@
 //! Finds an entity by its key.
 //!
-//! A key with an empty link in it names nobody and clashes with nothing, so that destroying the
-//! targets of two links cannot make a duplicate.
+//! A key that contains an empty link matches no entity and conflicts with no other key, so that
+//! destroying the targets of two links cannot create a duplicate.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -15,7 +15,8 @@ use smallvec::SmallVec;
 
 use crate::{Column, State};
 
-/// A key that holds the parent is looked for among its children, with no index, if they are no more.
+/// If a key includes the parent link and the parent has at most this many children, a lookup scans
+/// those children instead of using the hash index.
 const FEW_SIBLINGS: usize = 16;
 
 impl State {
@@ -42,7 +43,8 @@ impl State {
         by_key.find(hasher.finish(), is_it).copied()
     }
 
-    /// [`Self::find`] for many keys whose parts are all words, given part by part.
+    /// Runs [`Self::find`] for many keys whose parts are all words. `parts` has one column for each
+    /// key field. Each slot is written to `found`, or `missing` if no entity has the key.
     #[inline(always)]
     pub fn find_each(&self, kind: KindId, parts: &[&[u32]], missing: u32, found: &mut [u32]) {
         let mut key = SmallVec::<[Datum; 4]>::new();
@@ -61,7 +63,7 @@ impl State {
             }
             _ => return found.iter_mut().enumerate().for_each(|(row, found)| *found = find(row)),
         };
-        // All the siblings are compared at once, as a search would be mispredicted.
+        // All the siblings are compared at once, as a search would cause branch mispredictions.
         for (row, (found, (&parent, &wanted))) in
             found.iter_mut().zip(parents.iter().zip(wanted)).enumerate()
         {
@@ -106,7 +108,7 @@ impl State {
         !key.is_empty() && !key.iter().any(is_empty_link)
     }
 
-    /// Each row of a draft whose key an earlier row has, with that row.
+    /// Returns each row of a draft that repeats an earlier row's key, paired with that earlier row.
     pub(crate) fn duplicate_keys(&self, kind: KindId) -> Vec<(u32, u32)> {
         let key = &self.schema[kind].key;
         let rows = if key.is_empty() { 0 } else { self.count(kind) };
@@ -133,12 +135,12 @@ impl State {
         }
     }
 
-    /// Enters the key that an entity has now.
+    /// Adds an entity's current key to the key index, if the index has been built.
     pub(crate) fn add_key(&mut self, kind: KindId, slot: u32) {
         self.change_keys(kind, |state, by_key| state.insert_key(by_key, kind, slot));
     }
 
-    /// Removes the key that an entity has now, before it changes.
+    /// Removes an entity's current key from the key index. Call this before the key changes.
     pub(crate) fn remove_key(&mut self, kind: KindId, slot: u32) {
         self.change_keys(kind, |state, by_key| {
             if let Ok(entry) = by_key.find_entry(state.key_hash(kind, slot), |&other| other == slot)

@@ -2,8 +2,8 @@
 //! `ordain` crate.
 //!
 //! An entity lives in a *slot* of its kind's columns, and a link holds the slot of its target. A
-//! *compact* table has no gaps and is in canonical order, so each parent's children are one range. A
-//! change only appends a slot or marks one dead, and patches the indexes; slots move only when
+//! *compact* table has no gaps and is in canonical order, so each parent's children are one range.
+//! A change only appends a slot or marks one dead, and patches the indexes; slots move only when
 //! the [`OwnedState`] compacts. Nothing that rules can observe depends on slots.
 
 mod attach;
@@ -42,5 +42,5 @@ pub use state::{MOST_IDS, State};
 pub use undo::Transaction;
 pub use word_lists::{MemberBits, WordLists};
 
-/// For looking up only: nothing may depend on its order.
+/// A hash map for lookups only. Its iteration order is random, so nothing may depend on it.
 type Map<K, V> = foldhash::HashMap<K, V>;

@@ -1,5 +1,5 @@
-//! The values of a number column. They start on a cache line, as a vector that lies across two lines
-//! takes twice as long to load or store.
+//! The values of a number column. They are aligned to a cache line, because a SIMD load or store
+//! that spans two lines takes twice as long.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    /// The values, with room for `capacity` in all.
+    /// Collects `values` into an aligned buffer with room for `capacity` numbers.
     pub(crate) fn with_capacity(values: impl Iterator<Item = f64>, capacity: usize) -> Self {
         let mut padded = Vec::<f64>::with_capacity(capacity + per_line::<f64>() - 1);
         let start = before_line(padded.as_ptr());
@@ -34,14 +34,15 @@ impl Numbers {
         &mut Arc::make_mut(&mut self.padded)[start..]
     }
 
-    /// Adds so many of one value.
+    /// Appends `count` copies of `value`.
     #[inline]
     pub(crate) fn grow(&mut self, count: usize, value: f64) {
         self.make_room(count);
         Arc::make_mut(&mut self.padded).extend(std::iter::repeat_n(value, count));
     }
 
-    /// Copies the values if they must move, which `Vec` and `Arc` would do to anywhere. Gives their start.
+    /// Makes the buffer unshared, with room for `more` values, and returns the offset of the first
+    /// value. Any copy is made here, because one made by `Vec` or `Arc` would lose the alignment.
     #[inline]
     fn make_room(&mut self, more: usize) -> usize {
         if Arc::strong_count(&self.padded) > 1 || self.padded.capacity() - self.padded.len() < more
@@ -75,7 +76,8 @@ impl FromIterator<f64> for Numbers {
     }
 }
 
-/// It keeps the values where they are, until they next have to move.
+/// Takes over the vector without copying it. The values may be unaligned until they are next
+/// copied.
 impl From<Vec<f64>> for Numbers {
     fn from(values: Vec<f64>) -> Self {
         Self { padded: values.into(), start: 0 }

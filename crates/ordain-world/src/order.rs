@@ -1,4 +1,5 @@
-//! Sets of entities in canonical order: by the parent's id, none first, then by id.
+//! Sets of entities in canonical order: by the parent's id, with parentless entities first, and
+//! then by their own id.
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use ordain_check::KindId;
 
 use crate::{Bits, State};
 
-/// Slots in some order, as ranges.
+/// A sequence of slots, stored as ranges of consecutive slots.
 #[derive(Clone, Debug, Default)]
 pub struct Runs {
     ranges: Vec<Range<u32>>,
@@ -25,7 +26,8 @@ impl Runs {
         }
     }
 
-    /// As `push` for each. Most follow the one before, which is quicker to test for many at once.
+    /// Pushes each of `ranges`. Most start where the previous one ends, so that is tested for 16
+    /// ranges at a time.
     fn push_all(&mut self, ranges: &[Range<u32>]) {
         for ranges in ranges.chunks(16) {
             let pairs = ranges.iter().zip(&ranges[1..]);
@@ -77,9 +79,9 @@ impl Extend<u32> for Runs {
 }
 
 impl State {
-    /// Every entity of a kind.
+    /// Returns every living entity of a kind, in canonical order.
     pub fn all(&self, kind: KindId) -> &Runs {
-        /// Starting on a range costs about as much as moving this many rows.
+        /// The overhead of reading one range is about the cost of moving this many rows.
         const ROWS_PER_RANGE: usize = 1;
         let table = self.table(kind);
         let runs = table.canonical.get_or_init(|| {
@@ -95,7 +97,7 @@ impl State {
 
     /// Visits the slots of a kind in canonical order. A range may be empty.
     pub(crate) fn each_canonical_range(&self, kind: KindId, mut visit: impl FnMut(Range<u32>)) {
-        /// Sorting an entity costs about as much as passing this many parents with no children.
+        /// Sorting one entity costs about as much as visiting this many childless parents.
         const PARENTS_PER_SORTED: usize = 8;
         let table = self.table(kind);
         match self.schema.parent_kind(kind).filter(|_| table.is_fragmented) {
@@ -121,7 +123,7 @@ impl State {
         }
     }
 
-    /// Whether the slots of a kind are its canonical order, with no gaps.
+    /// Returns whether a kind's table is in canonical order and has no dead slots.
     pub fn is_compact(&self, kind: KindId) -> bool {
         !self.table(kind).is_fragmented
     }
@@ -132,7 +134,8 @@ impl State {
         &self.table(kind).dead
     }
 
-    /// The places of some distinct slots, in the canonical order of their entities.
+    /// Returns the indexes into `slots` that put its entities in canonical order. The slots must be
+    /// distinct.
     pub fn canonical_order(&self, kind: KindId, slots: &[u32]) -> Vec<u32> {
         // Sorting a slot costs about as much as moving a row.
         self.note_waste(kind, slots.len());
@@ -141,13 +144,13 @@ impl State {
         ranked.into_iter().map(|(_, place)| place).collect()
     }
 
-    /// Entities of one kind sort into canonical order by this.
+    /// Returns the key that sorts the entities of a kind into canonical order.
     #[inline]
     pub fn rank(&self, kind: KindId, slot: u32) -> u64 {
         self.ranks(kind)(slot)
     }
 
-    /// [`Self::rank`] for many slots.
+    /// Returns a function that computes [`Self::rank`], with the columns looked up only once.
     #[inline]
     pub(crate) fn ranks(&self, kind: KindId) -> impl Fn(u32) -> u64 {
         let (ids, parents) = (self.ids(kind), self.parents(kind));
@@ -158,8 +161,8 @@ impl State {
         }
     }
 
-    /// Adds the descendants of an entity of kind `top`, which are reached through the kinds of
-    /// `path`. Gives the number of entities that were passed on the way.
+    /// Appends to `runs` the descendants of `ancestor`, an entity of kind `top`, that are reached
+    /// through the kinds in `path`. Returns the number of intermediate entities visited.
     #[inline]
     pub fn descendants(
         &self,
@@ -209,7 +212,8 @@ impl State {
         passed + level.len()
     }
 
-    /// Adds the entities of kind `wanted` above one, nearest first. Gives the number that it passed.
+    /// Appends to `runs` an entity's ancestors of kind `wanted`, nearest first. Returns the number
+    /// of ancestors visited, of any kind.
     pub fn ancestors(
         &self,
         mut kind: KindId,
@@ -227,7 +231,7 @@ impl State {
         passed
     }
 
-    /// Adds all that lie below these entities, if their kind is its own parent.
+    /// Appends to `slots` all the descendants of its entities, if `kind` is its own parent kind.
     fn add_subtrees(&self, kind: KindId, slots: &mut Vec<u32>) {
         let mut done = 0;
         while self.schema.is_tree(kind) && done < slots.len() {

@@ -1,7 +1,7 @@
-//! Who may compact a state. Compaction moves rows, so it makes every slot that is held stale.
+//! Restricts which code may compact a state, because compaction invalidates every slot.
 //!
-//! A `&mut State` cannot compact. That takes the [`OwnedState`], or a [`Compactor`] lent by it, and
-//! code that holds slots is given neither.
+//! A `&mut State` cannot compact. Only the [`OwnedState`], or a [`Compactor`] lent by it, can. Code
+//! that holds slots is given neither.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -14,18 +14,19 @@ use crate::{State, Transaction};
 #[derive(Clone, Debug)]
 pub struct OwnedState(State);
 
-/// Permission to compact a state that has been lent. Whoever takes a slot must give it up first.
+/// Permission to compact a borrowed state. Code must give up the `Compactor` before it holds a
+/// slot.
 #[derive(Clone, Copy)]
 pub struct Compactor<'a>(PhantomData<&'a mut OwnedState>);
 
 impl OwnedState {
-    /// Compacts the tables that are worth it, and lends the state for a tick or a call.
+    /// Compacts the tables that are fragmented enough, and lends the state for a tick or a call.
     pub fn lend(&mut self) -> (&mut State, Compactor<'_>) {
         self.0.maybe_compact();
         (&mut self.0, Compactor(PhantomData))
     }
 
-    /// As [`lend`](Self::lend), for changes that are undone unless they are committed.
+    /// Like [`lend`](Self::lend), but the changes are undone unless the transaction is committed.
     pub fn transaction(&mut self) -> (Transaction<'_>, Compactor<'_>) {
         let (state, compactor) = self.lend();
         (Transaction::begin(state), compactor)
@@ -36,14 +37,14 @@ impl OwnedState {
         self.0.compact_all();
     }
 
-    /// Makes the slots of a kind its canonical order, with no gaps.
+    /// Removes the dead slots of a kind and puts its rows into canonical order.
     pub fn compact(&mut self, kind: KindId) {
         self.0.compact(kind);
     }
 }
 
 impl Compactor<'_> {
-    /// Compacts the tables that are worth it.
+    /// Compacts the tables whose fragmentation has cost as much as compacting would.
     #[inline]
     pub fn maybe_compact(self, state: &mut State) {
         state.maybe_compact();

@@ -6,7 +6,8 @@ use ordain_check::{KindId, Type};
 use crate::State;
 
 impl State {
-    /// Writes a value as `"{value}"` shows it, and stops soon after `out` has `most` bytes.
+    /// Appends a value to `out` as the template `"{value}"` would show it. Stops soon after `out`
+    /// reaches `most` bytes.
     pub fn show(&self, value: &Datum, ty: &Type, out: &mut String, most: usize) {
         match ty {
             _ if let Datum::Number(number) = value => *out += &display_number(*number),

@@ -1,4 +1,4 @@
-//! A table as its rows lie, for what reads all of it.
+//! Groups a table's rows by parent in storage order, for operators that scan the whole table.
 
 use ordain_builtins::NONE;
 use ordain_check::KindId;
@@ -6,16 +6,16 @@ use ordain_check::KindId;
 use crate::State;
 use crate::compact::Moves;
 
-/// The slots of a kind, gaps too, cut where the parent changes.
+/// All slots of a kind, dead ones included, split into runs of consecutive slots with one parent.
 #[derive(Debug)]
 pub struct SiblingRuns {
     pub parents: Vec<u32>,
-    /// The slot after each run.
+    /// The exclusive end of each run.
     pub ends: Vec<u32>,
 }
 
 impl SiblingRuns {
-    /// The same runs, once their parents have moved.
+    /// Returns a copy with the parents' slots updated, after the parents' table has been compacted.
     pub(crate) fn follow_parents(&self, moves: &Moves) -> Self {
         let parents = self.parents.iter().map(|&parent| moves.new_slot(parent).unwrap_or(NONE));
         Self { parents: parents.collect(), ends: self.ends.clone() }

@@ -1,4 +1,4 @@
-//! Creates entities, with every index kept true.
+//! Creates entities, keeping every index up to date.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -33,7 +33,7 @@ impl State {
         let schema = self.schema.clone();
         let values = || schema[kind].fields.iter().copied().zip(&*row);
         let is_mutual = |field: FieldId| schema[field].collection == Some(Collection::MutualSet);
-        // The other side of a mutual set takes as much memory again.
+        // A mutual set counts twice, as each member's own set gains an element.
         let bytes = values().map(|(field, value)| {
             heap_bytes(&schema[field], value) * (1 + u64::from(is_mutual(field)))
         });
@@ -47,7 +47,7 @@ impl State {
         }
         for (field, others) in values().filter(|&(field, _)| is_mutual(field)) {
             for other in others.list().iter().map(Datum::word) {
-                // The new entity has the highest id, so it goes last.
+                // Sets are sorted by id, and the new entity has the highest, so it goes last.
                 let index = self.column(field).word_lists().list(other).len();
                 self.undo.record(|| Undo::Inserted(field, other, index as u32));
                 self.columns[field.index()].insert(other, index, &Datum::Word(slots.start));
@@ -58,7 +58,8 @@ impl State {
         Ok(slots.start)
     }
 
-    /// Whether [`Self::spawn_many`] can take these values: none of the entities could be refused.
+    /// Returns whether [`Self::spawn_many`] may be used, which requires that none of the new
+    /// entities could be refused for its key, its parent or its values.
     pub fn may_spawn_together(&self, kind: KindId, given: &[(FieldId, Given)]) -> bool {
         let is_valid = |&(field, values): &(FieldId, Given)| match values {
             Given::Numbers(numbers) => {
@@ -72,7 +73,8 @@ impl State {
             && given.iter().all(is_valid)
     }
 
-    /// Creates entities whose other fields have their defaults, or none if a limit is in the way.
+    /// Creates `count` entities with the `given` values and defaults in all other fields, and
+    /// returns their slots. Creates none if they would exceed the memory or id limit.
     pub fn spawn_many(
         &mut self,
         kind: KindId,
@@ -124,7 +126,8 @@ impl State {
         u64::from(self.table(kind).last_id) + 1
     }
 
-    /// Gives ids to new entities, each with so many bytes of texts and lists. Their values must follow.
+    /// Allocates slots and ids for `count` entities, each with `heap_bytes` of texts and lists. The
+    /// caller must then append their values to the columns.
     fn add_slots(
         &mut self,
         kind: KindId,

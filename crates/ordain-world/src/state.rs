@@ -1,4 +1,4 @@
-//! The state itself, and reading from it.
+//! The `State` type, which holds all the tables of a world, and its accessors.
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,37 +14,40 @@ use crate::index::Index;
 use crate::undo::UndoLog;
 use crate::{Column, Runs, SiblingRuns};
 
-/// Ids and slots are 32 bits wide, and the highest words have meanings of their own.
+/// The highest entity id. Ids and slots are 32 bits wide, and the highest values are reserved for
+/// sentinels such as `NONE`.
 pub const MOST_IDS: u32 = 4_000_000_000;
 
-/// What an entity is taken to need for its id and its indexes, beside its fields.
+/// The estimated bytes for an entity's id and index entries, in addition to its fields.
 const ROW_OVERHEAD: u64 = 32;
 
 #[derive(Clone, Debug)]
 pub struct State {
     pub seed: u64,
     pub tick: u64,
-    /// Counts the host's calls, so that each draws afresh.
+    /// Counts the host's calls, so that each call draws different random numbers.
     pub calls: u64,
     /// Whether a tick was stopped half-way, and the host has yet to accept that. It is not hashed.
     pub is_interrupted: bool,
-    /// The kind and slot of the pending event that is happening, which no longer lapses with its arguments.
+    /// The kind and slot of the pending event that is running. Unlike other pending events, it is
+    /// not cancelled when an entity among its arguments is destroyed.
     pub happening: Option<(KindId, u32)>,
-    /// The game and the mods that it has run under. They are saved, but not hashed.
+    /// The game and the mods that this world has run under. They are saved, but not hashed.
     pub packages: Arc<[crate::PackageRecord]>,
     pub(crate) schema: Arc<Schema>,
     pub(crate) tables: Vec<Table>,
     pub(crate) columns: Vec<Column>,
     pub(crate) indexes: Vec<Index>,
-    /// For each field, whether it is plain and holds numbers. The schema takes several reads to say so.
+    /// Caches `is_plain_number` for each field, as asking the schema takes several memory reads.
     pub(crate) plain_numbers: Arc<[bool]>,
     pub(crate) fragmented: Vec<KindId>,
-    /// The waste of all tables since they were last considered for compaction.
+    /// The cost of reading fragmented tables since they were last considered for compaction.
     pub(crate) recent_waste: Waste,
     /// No timed modifier ends before this tick.
     pub(crate) next_expiry: u64,
     pub(crate) destructions: u64,
-    /// Counted from the live entities, never from allocations, so it is the same everywhere.
+    /// The bytes that count toward the memory limit. They are computed from the living entities,
+    /// not from allocations, so that they are the same on every platform.
     pub(crate) bytes: u64,
     pub(crate) most_bytes: u64,
     pub(crate) hasher: foldhash::fast::RandomState,
@@ -61,11 +64,12 @@ pub(crate) struct Table {
     pub family: Arc<Family>,
     pub is_fragmented: bool,
     pub waste: Waste,
-    /// These two are built by what reads the whole table, and dropped by a change.
+    /// `canonical` and `sibling_runs` are caches. A scan of the whole table builds them, and a
+    /// change to its rows drops them.
     pub canonical: OnceLock<Arc<Runs>>,
     pub sibling_runs: OnceLock<Arc<SiblingRuns>>,
-    /// These two are built when first needed, and then kept up to date.
-    /// Every slot, the dead too, in the order of their ids.
+    /// All slots, dead ones included, in id order. Like `by_key`, this index is built on first use
+    /// and then kept up to date.
     pub by_id: OnceLock<Arc<Vec<u32>>>,
     pub by_key: OnceLock<Arc<HashTable<u32>>>,
 }
@@ -75,7 +79,7 @@ impl State {
     pub fn new(schema: Arc<Schema>, seed: u64, most_bytes: u64) -> Self {
         let table = |kind: KindId| {
             let fields = schema[kind].fields.iter().map(|&field| Column::width(&schema[field].ty));
-            // A sparse field counts as if every entity had set it, so a flag counts as a bit.
+            // A sparse field is counted as if every entity had set it, with one bit for a bool.
             let bits = |&field: &FieldId| {
                 let ty = &schema[field].ty;
                 if *ty == Type::Bool { 1 } else { 8 * Column::width(ty) }
@@ -124,7 +128,7 @@ impl State {
         state
     }
 
-    /// For a state with no dead slots.
+    /// Recomputes the bytes that count toward the memory limit. The state must have no dead slots.
     pub(crate) fn count_bytes(&mut self) {
         let rows = self.tables.iter().map(|table| table.live as u64 * table.row_bytes);
         let texts = self.columns.iter().filter_map(Column::as_texts).flatten();
@@ -178,7 +182,7 @@ impl State {
         (slot as usize) < table.ids.len() && !table.dead.contains(slot)
     }
 
-    /// The slot of an entity's parent, or none.
+    /// Returns the slot of an entity's parent, or `NONE`.
     #[inline]
     pub fn parent(&self, kind: KindId, slot: u32) -> u32 {
         self.schema[kind].parent.map_or(NONE, |link| self.column(link).words()[slot as usize])
@@ -190,7 +194,8 @@ impl State {
         self.schema[kind].parent.map_or(&[], |link| self.column(link).words())
     }
 
-    /// Grows whenever an entity is destroyed, so whoever holds slots knows when to look again.
+    /// Returns a counter that increases whenever entities are destroyed. Code that holds slots uses
+    /// it to know when to check that they are still alive.
     pub fn destructions(&self) -> u64 {
         self.destructions
     }

@@ -1,4 +1,5 @@
-//! Stores many values into one field at once, refusing those that would break the world.
+//! Stores values into one field, and refuses those that would break an invariant such as unique
+//! keys.
 
 use ordain_builtins::{Cause, Datum, Limit, Meter, NONE, NumericConstraint};
 use ordain_check::FieldId;
@@ -6,18 +7,20 @@ use ordain_check::FieldId;
 use crate::undo::Undo;
 use crate::{Column, Map, State};
 
-/// The steps of one hop along parent links, and of checking one key.
+/// The work, in steps, that is charged for following one parent link in search of a cycle.
 const HOP_STEPS: u64 = 32;
+/// The work, in steps, that is charged for checking one key for duplicates.
 const KEY_STEPS: u64 = 300;
 
 impl State {
-    /// Whether a field holds numbers, and a store into it concerns nothing but its own value.
+    /// Returns whether a field holds numbers and is neither sparse nor part of a key, so that a
+    /// store into it affects no other value.
     #[inline]
     pub fn is_plain_number(&self, field: FieldId) -> bool {
         self.plain_numbers[field.index()]
     }
 
-    /// As [`put`](Self::put), for such a field.
+    /// A fast path of [`put`](Self::put), for a field for which `is_plain_number` is true.
     #[inline(always)]
     pub fn put_number(
         &mut self,
@@ -65,7 +68,7 @@ impl State {
     }
 
     /// Stores into distinct living slots as if at the same instant, so that two entities can swap
-    /// their keys. Gives the places in `writes` that were refused, with the causes.
+    /// their keys. Returns the index in `writes` and the cause of each write that was refused.
     pub fn store(
         &mut self,
         field: FieldId,
@@ -107,7 +110,8 @@ impl State {
         }
         let makes_trees =
             self.schema.is_parent_link(field) && self.schema.is_tree(self.schema[field].kind);
-        // A refused entity keeps its old value, which may get in the way of another.
+        // A refused write leaves the old value, which may conflict with another write, so the
+        // checks repeat until they refuse nothing more.
         loop {
             if self.schema.is_in_key(field) {
                 meter.charge_each(writes.len(), KEY_STEPS)?;
@@ -140,7 +144,8 @@ impl State {
         Ok(refused.into_iter().enumerate().filter_map(|(at, cause)| Some((at, cause?))).collect())
     }
 
-    /// An entity that keeps its key keeps it; among those who claim a free key, the first gets it.
+    /// Refuses the writes that would create duplicate keys. An entity whose key does not change
+    /// keeps it. If several writes claim the same free key, the first wins.
     fn refuse_duplicates(
         &self,
         field: FieldId,
@@ -169,7 +174,7 @@ impl State {
         }
     }
 
-    /// Refuses the last write in each cycle, and gives whether there was any.
+    /// Refuses the last write in each cycle of parent links. Returns whether it refused any.
     fn refuse_cycles(
         &self,
         link: FieldId,

@@ -1,7 +1,7 @@
 //! An undo log, which lets a call that fails leave the state as it was.
 //!
-//! Recording costs in step with what changes, as every call pays for it. Undoing is rare, so it may
-//! rebuild whole tables.
+//! Every call records, so the cost of recording is proportional to what changes. Undoing is rare,
+//! so it may rebuild whole tables.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,12 +12,13 @@ use ordain_check::{FieldId, KindId};
 use crate::index::Index;
 use crate::{Column, State};
 
-/// A log may take this share of the state's bytes. Beyond that, a snapshot is smaller.
+/// The state's size divided by this is the most that the log may take before a snapshot is smaller.
 const SHARE_OF_STATE: u64 = 4;
 /// A log may always take this many bytes.
 const LEAST_BYTES: u64 = 1 << 16;
 
-/// Up to this share of a column's rows, logging each value is quicker than keeping the column.
+/// A write to fewer rows than the table's size divided by this logs each old value, which is faster
+/// than copying the column.
 const SHARE_OF_COLUMN: usize = 8;
 
 #[derive(Clone, Debug, Default)]
@@ -31,16 +32,17 @@ pub(crate) struct UndoLog {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Undo {
-    /// A slot had this value.
+    /// The field had this value in this slot.
     Value(FieldId, u32, Datum),
-    /// A field had this column.
+    /// The field had this column before a bulk write.
     Column(FieldId, Column),
-    /// So many entities were appended to a kind.
+    /// This many entities were appended to the kind.
     Spawned(KindId, u32),
     Destroyed(KindId, u32),
-    /// An element was put into a list at this index.
+    /// An element was inserted into a list. The parts are the field, the slot and the index.
     Inserted(FieldId, u32, u32),
-    /// This element was taken out of a list at this index.
+    /// An element was removed from a list. The parts are the field, the slot, the index and the
+    /// element.
     Removed(FieldId, u32, u32, Datum),
 }
 
@@ -53,7 +55,7 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    /// Undoing moves rows, so only the owner of a state can begin one.
+    /// Begins a transaction. A rollback can move rows, so only `OwnedState` may call this.
     #[inline]
     pub(crate) fn begin(state: &'a mut State) -> Self {
         state.undo.is_recording = true;
@@ -75,7 +77,7 @@ impl Drop for Transaction<'_> {
             self.state.happening = None;
         }
         let log = &mut self.state.undo;
-        // Most entries are of numbers, which need no call to drop them.
+        // Most entries hold numbers, which own no memory, so their drop code is skipped.
         while let Some(Undo::Value(.., Datum::Number(_))) = log.entries.last() {
             std::mem::forget(log.entries.pop());
         }
@@ -100,7 +102,8 @@ impl UndoLog {
             if self.entries.len() == self.entries.capacity() {
                 return self.push_number_and_grow(field, slot, old);
             }
-            // A push that cannot grow makes the entry in its place, and a copy of it would stall.
+            // This push cannot reallocate, so the entry is built in place. Building it on the stack
+            // and copying it would stall the processor.
             self.entries.push(Undo::Value(field, slot, Datum::Number(old)));
         }
     }
@@ -130,14 +133,15 @@ impl UndoLog {
 }
 
 impl State {
-    /// Whether writing so many rows of a kind one by one is better than writing their column, which
-    /// the undo log would have to copy.
+    /// Returns whether `rows` rows of a kind should be written one by one. In a transaction, a bulk
+    /// write makes the undo log copy the whole column, which is slower for a few rows.
     #[inline]
     pub fn prefers_single_writes(&self, kind: KindId, rows: usize) -> bool {
         self.undo.is_recording && rows * SHARE_OF_COLUMN < self.count(kind)
     }
 
-    /// Keeps the undo log from outgrowing the state. It is called between changes, never within one.
+    /// Switches to a snapshot if the undo log has grown too large. Call this between changes, never
+    /// in the middle of one.
     #[inline]
     pub(crate) fn bound_undo_log(&mut self) {
         if self.undo.bytes > LEAST_BYTES + self.bytes / SHARE_OF_STATE {
@@ -145,7 +149,8 @@ impl State {
         }
     }
 
-    /// Keeps a clone in place of further entries. A clone shares each column until it is written.
+    /// Stops recording undo entries, and keeps a clone of the state instead. The clone is cheap, as
+    /// columns are copied on write.
     #[cold]
     pub(crate) fn snapshot_for_undo(&mut self) {
         if self.undo.is_recording {
@@ -180,7 +185,8 @@ impl State {
         }
     }
 
-    /// Reverts the columns alone, and gives the kind whose keys and families are then out of date.
+    /// Reverts one entry without repairing keys and families. Returns the kind whose table must be
+    /// rebuilt as a result, if any.
     fn revert(&mut self, entry: Undo) -> Option<KindId> {
         match entry {
             Undo::Value(field, slot, old) => {
@@ -203,7 +209,7 @@ impl State {
                 self.indexes[field.index()] = Index::default();
                 None
             }
-            // The columns keep their last values until the table is rebuilt.
+            // The spawned rows stay in the columns until `roll_back` rebuilds the table.
             Undo::Spawned(kind, count) => {
                 let table = &mut self.tables[kind.index()];
                 let rows = table.ids.len() - count as usize;

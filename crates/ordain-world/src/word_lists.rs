@@ -1,6 +1,6 @@
 //! A column whose rows are lists of words: bools, members of an enum, or the slots of entities.
 //!
-//! All lists lie in one buffer, so that reading those of neighbouring rows reads neighbouring memory.
+//! All lists share one buffer, so that the lists of neighbouring rows are close in memory.
 
 use std::sync::OnceLock;
 
@@ -12,7 +12,7 @@ use crate::compact::Moves;
 
 /// The buffer is repacked once it is this many times as long as its lists and rows need.
 const MOST_SLACK: usize = 4;
-/// A column of any size may spend this many words on its bitmaps, or leave them unused in its buffer.
+/// An allowance, in words, that even a small column may use for bitmaps or for slack in its buffer.
 const FREE_WORDS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
@@ -21,9 +21,10 @@ pub struct WordLists {
     buffer: Vec<u32>,
     /// The number of elements in all lists.
     total: usize,
-    /// An index for testing membership in a set. It is `None` where it would outgrow the sets.
+    /// Bitmaps for testing membership in a set. The cell holds `None` if they would be too large
+    /// compared with the sets.
     bits: OnceLock<Option<MemberBits>>,
-    /// An index for destroying entities, built when first needed.
+    /// A reverse index, built on first use, for removing destroyed entities from the lists.
     holders: OnceLock<Holders>,
 }
 
@@ -36,12 +37,12 @@ struct Extent {
     room: u32,
 }
 
-/// A bit for each row and each possible member. A plane has the bits of 64 members, so that testing
-/// many rows for one member reads one run of memory.
+/// A bit for each row and each possible member. Each inner vector, or *plane*, has one word per row
+/// for 64 members, so that testing many rows for one member reads contiguous memory.
 #[derive(Clone, Debug)]
 pub struct MemberBits(Vec<Vec<u64>>);
 
-/// For each entity, the rows that hold it or have held it.
+/// For each entity, the rows whose lists contain it or once did.
 #[derive(Clone, Debug, Default)]
 struct Holders {
     rows: Map<u32, SmallVec<[u32; 2]>>,
@@ -49,7 +50,8 @@ struct Holders {
 }
 
 impl MemberBits {
-    /// The word of each row that has the bit of this member. It is `None` if no row has the member.
+    /// Returns, for each row, the word that contains `member`'s bit. `None` means that no row has
+    /// the member.
     #[inline]
     pub fn plane(&self, member: u32) -> Option<&[u64]> {
         self.0.get(member as usize / 64).map(Vec::as_slice)
@@ -78,7 +80,7 @@ impl WordLists {
         self.total
     }
 
-    /// Returns `None` for the slot of an empty link.
+    /// Returns a row's list, or `None` if `slot` is out of range, as that of an empty link is.
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&[u32]> {
         let &Extent { start, len, .. } = self.extents.get(slot as usize)?;
@@ -119,7 +121,8 @@ impl WordLists {
         planes.saturating_mul(self.rows()) <= 3 * self.rows() + self.total + FREE_WORDS
     }
 
-    /// The rows that may hold an entity. Some may come twice, or hold it no longer.
+    /// Returns the rows whose lists may contain `entity`. A row may be repeated, or no longer
+    /// contain it.
     pub(crate) fn possible_holders(&self, entity: u32) -> &[u32] {
         let holders = self.holders.get_or_init(|| {
             let mut holders = Holders::default();
@@ -176,7 +179,8 @@ impl WordLists {
         self.note_joined(slot, word);
     }
 
-    /// Removing the first element moves nothing, so a list serves as a queue.
+    /// Removes and returns an element. Removing the first shifts nothing, so a list is a cheap
+    /// queue.
     pub(crate) fn remove(&mut self, slot: u32, index: usize) -> u32 {
         let extent = &mut self.extents[slot as usize];
         let list = &mut self.buffer[extent.start as usize..][..extent.len as usize];
@@ -192,7 +196,7 @@ impl WordLists {
         word
     }
 
-    /// Moves a list to the end of the buffer, where it has this much room.
+    /// Moves a list to the end of the buffer, with capacity for `room` elements.
     fn relocate(&mut self, slot: u32, room: usize) {
         if self.buffer.len() > MOST_SLACK * (self.total + self.rows()) + FREE_WORDS {
             (self.extents, self.buffer) = self.packed(0..self.rows() as u32);
@@ -203,7 +207,8 @@ impl WordLists {
         (extent.start, extent.room) = (start as u32, room as u32);
     }
 
-    /// The extents and the buffer of these rows, with no gaps.
+    /// Copies the lists of `rows` into a new buffer with no gaps, and returns their extents and the
+    /// buffer.
     fn packed(&self, rows: impl Iterator<Item = u32>) -> (Vec<Extent>, Vec<u32>) {
         let mut buffer = Vec::with_capacity(self.total);
         let extents = rows.map(|slot| {
@@ -241,13 +246,13 @@ impl WordLists {
         }
     }
 
-    /// The column after its own table has been compacted.
+    /// Returns the column with its rows reordered by a compaction of its own table.
     pub(crate) fn reordered(&self, moves: &Moves) -> Self {
         let (extents, buffer) = self.packed(moves.order.iter().copied());
         Self { total: buffer.len(), extents, buffer, ..Self::default() }
     }
 
-    /// Follows the entities in the lists to their new slots.
+    /// Updates the slots in the lists after the table that they refer to has been compacted.
     pub(crate) fn follow(&mut self, moves: &Moves) {
         self.buffer.iter_mut().for_each(|slot| *slot = moves.new_slot(*slot).unwrap_or(NONE));
         (self.bits, self.holders) = Default::default();

@@ -11,22 +11,23 @@ pub struct Indenter {
 #[derive(Clone, Copy)]
 struct Bracket {
     is_brace: bool,
-    /// The indent of the lines inside it, and of a line that its closer starts.
+    /// The indent of the lines inside the bracket.
     inner: usize,
+    /// The indent of a line that starts with the closing bracket.
     closer: usize,
-    /// The indent of the statement that it is part of.
+    /// The indent of the statement that contains the bracket.
     statement: usize,
-    /// The indent of what goes on in a bracket that is opened within a line inside it.
+    /// The indent of the continuation lines of a nested bracket that opens in the middle of a line.
     carried: usize,
 }
 
 impl Indenter {
-    /// The indent of a new statement or element here.
+    /// Returns the indent of a new statement or element in the innermost open bracket.
     pub fn inner(&self) -> usize {
         self.open.last().map_or(0, |bracket| bracket.inner)
     }
 
-    /// Gives the indent of the next line of code, and notes its brackets.
+    /// Returns the indent of the line `code`, and updates the stack of open brackets.
     pub fn place(&mut self, code: &[Piece]) -> usize {
         let (first, around) = (&code[0], self.open.last().copied());
         let carries_on =
@@ -42,7 +43,7 @@ impl Indenter {
             } else if piece.opens() {
                 let is_brace = piece.kind == Some(Tok::BraceOpen);
                 let outer = self.open.last().filter(|outer| !outer.is_brace);
-                // Brackets opened within lines share one indent, so a chain of `if(` stays flat.
+                // Brackets that open mid-line share one indent, so a chain of `if(` stays flat.
                 let carried = outer.map_or(statement + 1, |outer| outer.carried);
                 let (inner, closer, carried) = match is_brace {
                     true => (statement + 1, statement, carried),

@@ -14,10 +14,10 @@ use crate::{Diagnostic, Layout, Reporter, Source};
 
 const INDENT: &str = "  ";
 
-/// The spaces between the longest code in a run of lines and their comments.
+/// The spaces between the longest commented line in a run and the run's aligned trailing comments.
 const COMMENT_GAP: usize = 3;
 
-/// A rules file in the standard style, or else its syntax errors.
+/// Formats a rules file in the standard style, or returns its syntax errors.
 pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     let mut reporter = Reporter::new(vec![source.clone()]);
     let layout = Layout::of(0, &mut reporter);
@@ -40,7 +40,8 @@ struct Line<'a> {
 fn lines<'a>(pieces: &[Piece<'a>]) -> Vec<Line<'a>> {
     let (mut lines, mut indenter) = (Vec::<Line>::new(), Indenter::default());
     let mut may_be_blank = false;
-    // Comments on lines of their own wait to be indented like the code that they are about.
+    // A comment on its own line takes the indent of the next line of code. `placed` counts the
+    // lines whose indent is already known.
     let mut placed = 0;
     for line in pieces.chunk_by(|_, next| next.breaks == 0) {
         let (code, comment) = match line {

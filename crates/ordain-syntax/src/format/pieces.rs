@@ -1,14 +1,16 @@
-//! Cuts a sound file into what the formatter moves: tokens, whole texts and comments.
+//! Splits a file without syntax errors into the units that the formatter positions: tokens, whole
+//! text literals and comments.
 
 use crate::lexer::{Grammar, lex};
 use crate::token::Tok;
 use crate::{Layout, Reporter};
 
 pub struct Piece<'a> {
-    /// None for a comment. A whole text, with its holes, is a `TextOpen`.
+    /// The token kind, or `None` for a comment. A whole text literal, with its interpolations, is
+    /// one `TextOpen`.
     pub kind: Option<Tok>,
     pub text: &'a str,
-    /// The line breaks before it.
+    /// The number of line breaks before this piece.
     pub breaks: usize,
     pub starts_item: bool,
     pub starts_operand: bool,
@@ -54,7 +56,7 @@ pub fn cut<'a>(text: &'a str, layout: &Layout, reporter: &mut Reporter) -> Vec<P
     pieces.collect()
 }
 
-/// The arms of a `match` are laid out as the statements of a block are.
+/// Maps the braces of a `match` to block braces, as arms are laid out like statements.
 fn as_laid_out(kind: Tok) -> Tok {
     match kind {
         Tok::ArmsOpen => Tok::BraceOpen,

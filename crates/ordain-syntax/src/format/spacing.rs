@@ -17,7 +17,7 @@ pub fn join(code: &[Piece]) -> String {
 fn touch(left: &Piece, right: &Piece) -> bool {
     let (Some(before), Some(after)) = (left.kind, right.kind) else { return false };
     match (before, after) {
-        // Together they would be read as a decimal point.
+        // Without a space, the dot would be lexed as the number's decimal point.
         (Number | Dice, Dot) => false,
         (_, Comma | Semicolon | Colon | Question | Dot | ParenClose | SquareClose) => true,
         (ParenOpen | SquareOpen | Dot, _) | (BraceOpen, BraceClose) => true,

@@ -26,9 +26,9 @@ pub fn find(text: &str, lexed: &Lexed) -> Vec<Allow> {
 
 struct Line {
     ends_at: u32,
-    /// The line, the lines that carry on its statement, and the blocks that they open.
+    /// The span of the line, its statement's continuation lines, and the blocks that they open.
     with_blocks: Span,
-    /// The earlier line whose statement this one carries on.
+    /// The index of the earlier line whose statement this line continues.
     continues: Option<usize>,
 }
 
@@ -62,7 +62,7 @@ fn code_lines(text: &str, tokens: &[Token]) -> Vec<Line> {
     lines
 }
 
-/// Whether a line starts with a block or with a clause of a scope.
+/// Returns whether a line continues the previous one, by starting with `{` or a scope's clause.
 fn carries_on(text: &str, line: &[Token]) -> bool {
     let is_clause =
         matches!(&text[line[0].span.range()], "as" | "by" | "where" | "order" | "limit" | "one");

@@ -31,14 +31,16 @@ impl Parser<'_> {
         self.declares(0)
     }
 
-    /// Whether a declaration starts there. No statement or field starts with such a word and a name.
+    /// Returns whether a declaration starts `ahead` tokens on. A declaration keyword followed by a
+    /// name is enough, as no statement or field starts that way.
     pub(super) fn declares(&self, ahead: usize) -> bool {
         match (self.word(ahead), self.token(ahead + 1).kind) {
-            // This may also be a scope over a link, so it counts only in a file that is wrong anyway.
+            // `setup {` may also be a scope over a link named `setup`, so it counts as a
+            // declaration only if the file has an unclosed brace.
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
             ("test" | "migrate", Tok::TextOpen) => true,
             ("migrate", _) => false,
-            // A field may say it too.
+            // A field may be marked `override` too, so the words after it decide.
             ("override", _) => self.word(ahead + 1) != "override" && self.declares(ahead + 1),
             (word, Tok::Name) => DECLARATION_WORDS.contains(&word) && !self.at_clause(ahead + 1),
             _ => false,
@@ -158,7 +160,7 @@ impl Parser<'_> {
         if self.peek() == Tok::TextOpen { self.fixed_text("a member") } else { self.name(what) }
     }
 
-    /// Reads the text that starts here, which may have no holes.
+    /// Parses a text literal that may not contain interpolations.
     pub(super) fn fixed_text(&mut self, what: &str) -> Parse<Name> {
         let start = self.span();
         let ExprKind::Text(text) = self.text()? else {
@@ -222,7 +224,7 @@ impl Parser<'_> {
             TypeKind::Decimal(places)
         } else {
             let name = self.name("a type")?;
-            // Every plain link may be none, so the mark adds nothing.
+            // Every plain link may be `none`, so a `?` after the type is accepted and ignored.
             self.eat(Tok::Question);
             TypeKind::Named(name)
         };
@@ -237,7 +239,8 @@ impl Parser<'_> {
         names
     }
 
-    /// `was` may stand before the type, and after it, the default or the range.
+    /// Parses the rest of a field after its type. `was` may appear before the type, and after the
+    /// type, the default or the range.
     fn field(&mut self, name: Name, ty: Option<Type>, mut was: Vec<Name>) -> Field {
         was.extend(self.earlier_names());
         let by = if self.eat_word("by") { self.name("the name of an enum").ok() } else { None };

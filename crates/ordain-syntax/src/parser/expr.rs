@@ -33,7 +33,7 @@ impl Parser<'_> {
         })
     }
 
-    /// After a mistake, skips to the block or the end of the statement, and gives an error node.
+    /// Runs `read`. If it fails, skips to the statement's block or end, and returns an error node.
     pub(super) fn recovering(&mut self, read: impl FnOnce(&mut Self) -> Parse<Expr>) -> Expr {
         let start = self.span();
         read(self).unwrap_or_else(|Failed| {
@@ -47,7 +47,7 @@ impl Parser<'_> {
         Expr { kind, span: self.since(start) }
     }
 
-    /// An expression, or a set written like a scope.
+    /// Parses an expression, or a set with clauses such as `Pop where size > 0`.
     pub(super) fn value(&mut self) -> Parse<Expr> {
         if self.grammar.is_plain_formula {
             return self.expr();
@@ -73,7 +73,8 @@ impl Parser<'_> {
         }
     }
 
-    /// A clause that cannot be mistaken for the start of an expression.
+    /// Returns whether the token `ahead` starts an `as` or `where` clause that cannot be mistaken
+    /// for the start of an expression.
     pub(super) fn at_strong_clause(&self, ahead: usize) -> bool {
         matches!(self.word(ahead), "as" | "where") && self.starts_expr(ahead + 1)
     }
@@ -82,7 +83,9 @@ impl Parser<'_> {
         self.token(ahead).kind.starts_expr()
     }
 
-    /// The clauses after a source. In a scope's head they may start lines, and survive mistakes.
+    /// Parses the clauses, such as `where` and `limit`, after a set's source. If `head` is set,
+    /// they belong to a scope statement: they may start new lines, and parsing recovers from errors
+    /// in them.
     pub(super) fn clauses(&mut self, every: bool, source: Expr, head: bool) -> Parse<Box<Set>> {
         let (name, by, filter, order, limit, one_by_one) = Default::default();
         let mut set = Box::new(Set {
@@ -183,8 +186,9 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    /// The operator here, its level, and the level of its right side. One that starts the next line
-    /// is a mistake, but is read as meant.
+    /// Returns the next binary operator, its precedence, and the precedence of its right operand.
+    /// An operator that starts the next line is an error, but is returned so that parsing can
+    /// continue.
     pub(super) fn operator(&self) -> Option<(BinaryOp, Level, Level)> {
         let compare = |op| (op, Level::Compare, Level::Range);
         let ahead = self.past_lines(0);

@@ -1,4 +1,4 @@
-//! Modifiers, reactions, events and tests, and what a mod does to other declarations.
+//! Parses modifiers, reactions, events and tests, and a mod's `extend`, `override` and `disable`.
 
 use super::{Parse, Parser};
 use crate::Span;
@@ -204,7 +204,7 @@ impl Parser<'_> {
         })
     }
 
-    /// What follows `extend` or `override`.
+    /// Parses the declaration after `extend` or `override`.
     pub(super) fn change(&mut self, is_extension: bool, decls: &mut Vec<Decl>) -> Parse<()> {
         match self.word(0) {
             "kind" | "enum" => {}
@@ -236,7 +236,7 @@ impl Parser<'_> {
         read
     }
 
-    /// `attach`, `detach` or `fire`.
+    /// Parses an `attach`, `detach` or `fire` statement.
     pub(super) fn command(&mut self) -> Parse<StmtKind> {
         let (word, _) = (self.word(0), self.bump());
         let name = self.name("a name")?;

@@ -1,24 +1,26 @@
-//! What only the parser knows about tokens, for tools that keep the text as it is written.
+//! Records the roles of tokens during parsing, for tools such as the formatter that work on the
+//! source text rather than the tree.
 
 use super::{Parser, parse};
 use crate::lexer::Grammar;
 use crate::{Reporter, Span};
 
-/// No game may set a deeper limit, and tools do not know which game a file is for.
+/// The highest nesting limit that a game may set. Tools use it, as they do not know a file's game.
 const MOST_NESTING: u32 = 1000;
 
 #[derive(Default)]
 pub struct Layout {
-    /// Every declaration, field, member and statement, with its blocks, in the order of their starts.
+    /// The sorted spans of all declarations, fields, members and statements, with their blocks.
     pub items: Vec<Span>,
-    /// Where operands start, which tells a sign from a subtraction and a list from an index.
+    /// The byte offsets at which operands start. They distinguish a unary minus from a subtraction,
+    /// and a list literal from an index.
     pub(crate) operands: Vec<u32>,
-    /// Where a `%` is a percentage.
+    /// The byte offsets of the `%` tokens that are percentages rather than remainders.
     pub(crate) percentages: Vec<u32>,
 }
 
 impl Layout {
-    /// Parses a rules file.
+    /// Parses a rules file and returns its layout.
     pub fn of(file: u32, reporter: &mut Reporter) -> Self {
         let parsed = parse(file, Grammar::RULES, MOST_NESTING, reporter, |parser| {
             parser.layout = Some(Self::default());
@@ -34,7 +36,7 @@ impl Layout {
         self.items.binary_search_by_key(&at, |item| item.start).is_ok()
     }
 
-    /// The innermost item that holds a place.
+    /// Returns the span of the innermost item that contains the byte offset `at`.
     pub fn item_at(&self, at: u32) -> Option<Span> {
         let earlier = &self.items[..self.items.partition_point(|item| item.start <= at)];
         earlier.iter().rev().find(|item| at < item.end).copied()

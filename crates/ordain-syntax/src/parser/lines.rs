@@ -1,11 +1,11 @@
-//! Whether a line goes on in the next, and the mistakes that people make about it.
+//! Decides whether a statement continues on the next line, allowing for common mistakes.
 
 use super::{Parser, ends_statement};
 use crate::token::Tok;
 
 impl Parser<'_> {
-    /// After an operator, goes on to the next line, unless that is plainly no operand. A dangling
-    /// operator is then blamed where it stands, and the next statement is still read.
+    /// Skips a line break after an operator, unless the next line clearly starts something new. A
+    /// dangling operator is then reported on its own line, and the next statement still parses.
     pub(super) fn continue_line(&mut self) {
         let next = self.past_lines(0);
         if next > 0 && !self.starts_item(next) {
@@ -13,7 +13,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether the line that starts here is the end of a block, a declaration or an assignment.
+    /// Returns whether the token `ahead` starts a declaration, a field, a `let` or an assignment,
+    /// or ends a block or the file.
     pub(super) fn starts_item(&self, ahead: usize) -> bool {
         let kind = |ahead| self.token(ahead).kind;
         if matches!(kind(ahead), Tok::BraceClose | Tok::Let | Tok::End) || self.declares(ahead) {
@@ -26,7 +27,8 @@ impl Parser<'_> {
         kind(ahead) == Tok::Name
             && match kind(after_path) {
                 Tok::PlusEq | Tok::MinusEq | Tok::StarEq | Tok::SlashEq | Tok::Colon => true,
-                // Before a block, it is more likely a condition with `=` for `==`.
+                // If a block follows, the line is more likely a condition with `=` mistyped for
+                // `==`.
                 Tok::Eq => !self.block_follows(after_path),
                 _ => false,
             }

@@ -8,12 +8,13 @@ use crate::token::Tok;
 const MATCH_FORM: &str = "write `match x { \"a\", \"b\" => 1; else => 0 }`";
 
 impl Parser<'_> {
-    /// Whether a `match` starts here. The word is a name anywhere else.
+    /// Returns whether a `match` expression starts here. Anywhere else, `match` is an ordinary
+    /// name.
     pub(super) fn at_match(&self) -> bool {
         if self.word(0) != "match" || !self.starts_expr(1) || self.grammar.is_plain_formula {
             return false;
         }
-        // After a variable of that name there could be no such operand, whatever follows it.
+        // These tokens cannot follow a variable named `match`, so they settle it even without arms.
         let is_operand = matches!(self.token(1).kind, Tok::It | Tok::Number | Tok::TextOpen);
         let mut kinds = (1..).map(|ahead| self.token(ahead).kind);
         let end = kinds.position(|kind| {
@@ -23,7 +24,8 @@ impl Parser<'_> {
         is_operand || brace == Some(Tok::ArmsOpen)
     }
 
-    /// If arms open `ahead` tokens on, returns how far on they close. Otherwise returns `ahead`.
+    /// If the token `ahead` opens the arms of a `match`, returns the lookahead distance of the
+    /// closing brace. Otherwise returns `ahead`.
     pub(super) fn past_arms(&self, ahead: usize) -> usize {
         let mut open = 0_usize;
         let is_last = |&at: &usize| {

@@ -1,4 +1,4 @@
-//! A recovering parser: it always gives a tree, and reports each mistake once.
+//! A recovering parser: it always returns a tree, and reports each error once.
 
 mod allow;
 mod decl;
@@ -18,7 +18,7 @@ use crate::lexer::{Grammar, lex};
 use crate::token::{Tok, Token, reserved};
 use crate::{Report, Reporter, Span, with_stack};
 
-/// Parses the declarations of a rules file. `nesting` is the deepest that it may nest.
+/// Parses the declarations of a rules file. `nesting` is the maximum nesting depth.
 pub fn parse_file(file: u32, nesting: u32, reporter: &mut Reporter) -> Parsed<Vec<Decl>> {
     parse(file, Grammar::RULES, nesting, reporter, |parser| parser.declarations())
 }
@@ -71,7 +71,7 @@ fn parse<T>(
     Parsed { tree: whole(&mut parser), allows }
 }
 
-/// A mistake that has been reported.
+/// Marks a syntax error that has already been reported.
 struct Failed;
 
 type Parse<T> = Result<T, Failed>;
@@ -83,15 +83,16 @@ struct Parser<'a> {
     at: usize,
     depth: u32,
     nesting: u32,
-    /// The token of the last error, which is not blamed again.
+    /// The index of the token of the last error, so that no second error is reported there.
     blamed: Option<usize>,
     /// Set on the right of `+=` and `-=`, where a `%` before a line break is a percentage.
     takes_percent: bool,
-    /// Whether a `-` that starts a line is a sign, as it is in a `match` and in a function's body.
+    /// Whether a `-` that starts a line is a unary minus, as it is in a `match` and a function's
+    /// body.
     lines_may_be_negative: bool,
-    /// How many more `{` than `}` the file has, which tells how to recover from a missing one.
+    /// How many more `{` than `}` the file has. Error recovery uses this to guess which is missing.
     unclosed: isize,
-    /// Kept only for tools.
+    /// The token roles that tools need. It is `None` unless `Layout::of` is parsing.
     layout: Option<Layout>,
     reporter: &'a mut Reporter,
 }
@@ -113,7 +114,7 @@ impl<'a> Parser<'a> {
         self.token(0).span
     }
 
-    /// From `start` to the end of the last token taken.
+    /// Returns the span from `start` to the end of the last token consumed.
     fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.at.saturating_sub(1)].span)
     }
@@ -122,7 +123,8 @@ impl<'a> Parser<'a> {
         &self.text[self.token(ahead).span.range()]
     }
 
-    /// The name `ahead` tokens on, or "" if there is none. Most keywords are such names.
+    /// Returns the name `ahead` tokens on, or "" if that token is not a name. Most keywords are
+    /// lexed as names.
     fn word(&self, ahead: usize) -> &'a str {
         if self.token(ahead).kind == Tok::Name { self.spelling(ahead) } else { "" }
     }
@@ -147,7 +149,8 @@ impl<'a> Parser<'a> {
         while self.eat(Tok::Newline) {}
     }
 
-    /// How many tokens ahead the first one is that is not a line break.
+    /// Returns the lookahead distance of the first token at or after `from` that is not a line
+    /// break.
     fn past_lines(&self, from: usize) -> usize {
         (from..).find(|&ahead| self.token(ahead).kind != Tok::Newline).unwrap_or(from)
     }
@@ -190,7 +193,7 @@ impl<'a> Parser<'a> {
         Ok(Name { text: self.spelling(0).into(), span: self.bump() })
     }
 
-    /// Items up to `close`, with commas between and perhaps after them.
+    /// Parses comma-separated items up to and including `close`. A trailing comma is allowed.
     fn separated<T>(
         &mut self,
         close: Tok,
@@ -209,7 +212,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    /// Goes one level deeper, if the limit allows.
+    /// Increases the nesting depth by one, or reports an error if it is at the limit.
     fn descend(&mut self) -> Parse<()> {
         if self.depth >= self.nesting {
             let span = self.span();
@@ -251,13 +254,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads `{ … }`, one item for each line or `;`, or each comma if `commas` is set.
+    /// Parses `{ … }`, calling `item` for each entry. Line breaks and `;` separate the entries, as
+    /// do commas if `commas` is set.
     fn braced(&mut self, commas: bool, mut item: impl FnMut(&mut Self) -> Parse<()>) -> Parse<()> {
         let brace = self.past_lines(0);
         if self.token(brace).kind == Tok::BraceOpen {
             self.at += brace;
         } else if let Err(failed) = self.expected::<()>("`{`") {
-            // With a `}` to spare, the block most likely starts on the next line.
+            // If the file has an extra `}`, the `{` was most likely forgotten, so the next line is
+            // parsed as the start of the block.
             if brace == 0 || self.unclosed >= 0 {
                 return Err(failed);
             }
@@ -289,7 +294,7 @@ impl<'a> Parser<'a> {
     }
 
     fn end_item(&mut self, read: Parse<()>, commas: bool) {
-        // A block that was never closed ends at the next declaration, which is no second mistake.
+        // An unclosed block ends at the next declaration, which must not cause a second error.
         let ended = self.at_statement_end()
             || (commas && self.peek() == Tok::Comma)
             || self.at_declaration()

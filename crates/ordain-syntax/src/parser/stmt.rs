@@ -12,7 +12,7 @@ pub const STATEMENT_WORDS: [&str; 14] = [
     "fire", "advance", "expect", "transfer",
 ];
 
-/// What to write for a word that starts a statement in other languages.
+/// Returns a hint with Ordain's equivalent of a statement keyword from another language.
 fn advice_for(word: &str) -> Option<&'static str> {
     Some(match word {
         "for" | "foreach" => "write a scope: `Kind { … }`, or `every list as name { … }`",
@@ -182,7 +182,8 @@ impl Parser<'_> {
         Ok(StmtKind::Transfer { amount, from: place("from")?, to: place("to")? })
     }
 
-    /// Whether this is `log (a + b) * c` rather than a call, which ends with its bracket.
+    /// Returns whether the `(` after a keyword starts an operand, as in `log (a + b) * c`, rather
+    /// than the arguments of a call, whose `)` would end the statement.
     fn bracket_is_operand(&self) -> bool {
         let mut open = 0_usize;
         for ahead in 1.. {
@@ -197,7 +198,7 @@ impl Parser<'_> {
         false
     }
 
-    /// Whether this is `if(c, a, b).field = …` rather than a branch.
+    /// Returns whether this `if` starts an expression, as in `if(c, a, b).field = …`, not a branch.
     fn at_if_value(&self) -> bool {
         let mut open = 0_usize;
         for token in &self.tokens[self.at + 1..] {
@@ -266,13 +267,14 @@ impl Parser<'_> {
         Ok(Stmt { kind: StmtKind::Spawn { kind, name, fields }, span })
     }
 
-    /// What follows an `=`, perhaps on the next line.
+    /// Parses the value after an `=`, which may start on the next line.
     pub(super) fn right_side(&mut self) -> Parse<Expr> {
         self.continue_line();
         self.value()
     }
 
-    /// An assignment, a scope, an effect call or `destroy`.
+    /// Parses a statement that starts with an expression: an assignment, a scope, an effect call,
+    /// or a bare `destroy` or `advance`.
     fn headed_by_value(&mut self) -> Parse<Stmt> {
         let (start, first_word) = (self.span(), self.word(0));
         let head = self.postfix()?;

@@ -1,4 +1,4 @@
-//! Puts a save into the rules as they are now, matching everything by name.
+//! Loads a save under the current rules, matching kinds, fields and enum members by name.
 
 use std::sync::Arc;
 
@@ -20,22 +20,22 @@ use crate::{Column, Draft, Flaw, IdMap, Numbers, State};
 /// A warning shows this many of the values that it is about.
 const MOST_EXAMPLES: usize = 3;
 
-/// What to do with what a save holds and the rules do not declare.
+/// What to do with saved data that the rules do not declare.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unknown {
     Refuse,
-    /// A warning lists it.
+    /// Drop the data, and list it in a warning.
     Drop,
 }
 
 pub struct Loaded {
-    /// Its packages are those of the save.
+    /// The loaded state. Its `packages` are those recorded in the save, not the current ones.
     pub state: State,
     /// What was dropped or changed.
     pub warnings: Vec<Diagnostic>,
     /// For each kind of the rules: whether the save has it, under this name or an earlier one.
     pub has_kind: Vec<bool>,
-    /// The same for each field.
+    /// For each field of the rules: whether the save has it, under this name or an earlier one.
     pub has_field: Vec<bool>,
 }
 
@@ -49,7 +49,7 @@ impl State {
         load(schema, read(bytes, most_bytes)?, most_bytes, unknown)
     }
 
-    /// A save with no rules: its schema is what it says of itself.
+    /// Loads a save without rules, using a schema derived from the save's own kinds and fields.
     pub fn of_save(bytes: &[u8]) -> Result<State, Diagnostic> {
         let saved = read(bytes, Limits::DEFAULT.memory)?;
         Ok(load(schema_of(&saved)?.into(), saved, u64::MAX, Unknown::Refuse)?.state)
@@ -66,7 +66,7 @@ fn load(
     (empty.tick, empty.calls) = (saved.tick, saved.calls);
     empty.is_interrupted = saved.is_interrupted;
     empty.packages = std::mem::take(&mut saved.packages).into();
-    // The defaults of the globals are there in any world, whatever the limit.
+    // Every world holds the defaults of the globals, so the limit is raised to fit them.
     let most_bytes = most_bytes.max(empty.bytes);
     let mut loader = Loader {
         schema: &schema,
@@ -100,7 +100,8 @@ fn flawed(schema: &Schema, Flaw { kind, problem, .. }: &Flaw) -> Diagnostic {
     mismatch(format!("under these rules, a `{}` in this save {problem}", schema[*kind].name))
 }
 
-/// Gives a warning for each modifier that no longer has room for all its stacks.
+/// Recomputes the modifiers' derived columns. Returns a warning for each modifier that lost stacks
+/// because its stack limit is now lower.
 fn rebuild_modifiers(state: &mut State) -> Vec<Diagnostic> {
     let schema = state.schema.clone();
     let counted = schema.modifiers.iter().filter_map(|modifier| {
@@ -124,11 +125,11 @@ fn rebuild_modifiers(state: &mut State) -> Vec<Diagnostic> {
 struct Loader<'a> {
     schema: &'a Schema,
     saved: &'a Saved<'a>,
-    /// For each kind of the rules, its place among the saved ones.
+    /// For each kind of the rules, the index of the saved kind that it is loaded from, if any.
     sources: Vec<Option<usize>>,
     /// What the memory limit leaves after the rows and texts so far.
     spare_bytes: u64,
-    /// By kind.
+    /// For each kind, the map from ids to rows.
     rows_by_id: Vec<IdMap>,
     has_field: Vec<bool>,
     draft: Draft,
@@ -141,7 +142,7 @@ impl<'a> Loader<'a> {
         self.sources[kind.index()].map(|place| &self.saved.kinds[place])
     }
 
-    /// Counts memory before it is allocated.
+    /// Charges `bytes` against the memory limit, before they are allocated.
     fn reserve(&mut self, bytes: u64) -> Result<(), Diagnostic> {
         self.spare_bytes = self.spare_bytes.checked_sub(bytes).ok_or_else(too_large)?;
         Ok(())
@@ -170,7 +171,7 @@ impl<'a> Loader<'a> {
         self.saved.kinds.iter().zip(takers).try_for_each(|(saved, kinds)| self.kind(saved, &kinds))
     }
 
-    /// Gives the values of a saved kind to the `kinds` that take its entities.
+    /// Loads the fields of a saved kind into `kinds`, the current kinds that take its entities.
     fn kind(&mut self, saved: &SavedKind, kinds: &[KindId]) -> Result<(), Diagnostic> {
         let schema = self.schema;
         let mut takers = vec![Vec::new(); saved.fields.len()];
@@ -202,7 +203,8 @@ impl<'a> Loader<'a> {
         takers: &[FieldId],
     ) -> Result<(), Diagnostic> {
         let schema = self.schema;
-        // How many of a taker's two names, its kind's and its own, differ from the saved ones.
+        // Counts how many of a field's two names, its kind's and its own, differ from the saved
+        // ones.
         let renamings = |&field: &FieldId| {
             let is_kind_renamed =
                 !kind.name.is_empty() && schema[schema[field].kind].name != kind.name;
@@ -216,7 +218,9 @@ impl<'a> Loader<'a> {
             if renamings(field) == most_renamings {
                 self.column(*field, kind, saved)?;
             } else {
-                // The old name may now be that of another type. Its heir has the values, so none is lost.
+                // This field reuses a renamed field's old name, perhaps with another type. The
+                // renamed field gets the saved values, so a mismatch here is not reported as a
+                // loss.
                 let losses = std::mem::take(&mut self.losses);
                 self.column(*field, kind, saved)?;
                 self.losses = losses;
@@ -233,7 +237,7 @@ impl<'a> Loader<'a> {
             };
             self.losses.gone(what, kind.ids.len(), "value");
         } else if let (Some(owner), Values::Bools(flags)) = (owner_of(saved.name), saved.values) {
-            // A hidden flag holds nothing unless it is set.
+            // A hidden flag counts as lost data only in the rows where it is set.
             let set = flags.iter().filter(|&&flag| flag != 0).count();
             if set > 0 {
                 self.losses.gone(owner, set, "instance");
@@ -263,7 +267,8 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// A field that held one value becomes a list of that value. A member that is gone leaves its list.
+    /// Loads a set or a list field, or returns `None` if the saved type differs. A single saved
+    /// value becomes a list of one. Enum members that no longer exist are left out.
     fn lists(
         &mut self,
         field: FieldId,
@@ -288,7 +293,8 @@ impl<'a> Loader<'a> {
         }))
     }
 
-    /// The saved values as those of a field, or as its elements. Returns `None` if they have another type.
+    /// Converts saved values to a column of the field's type, or of its element type for a set or a
+    /// list. Returns `None` if the saved values have another type.
     fn values(&mut self, field: FieldId, saved: Values) -> Result<Option<Column>, Diagnostic> {
         let schema = self.schema;
         let column = match schema[field].element_type().storage_class() {
@@ -334,7 +340,7 @@ impl<'a> Loader<'a> {
         Ok(Some(column))
     }
 
-    /// Each number is clamped and rounded as in a store, and a warning says which that changes.
+    /// Loads numbers, clamped and rounded as a store would. Adds a warning if that changes any.
     fn numbers(&mut self, field: FieldId, saved: &[[u8; 8]]) -> Result<Numbers, Diagnostic> {
         let (schema, constraint) = (self.schema, self.schema[field].constraint);
         let mut numbers: Numbers = saved.iter().copied().map(f64::from_le_bytes).collect();
@@ -375,7 +381,8 @@ impl<'a> Loader<'a> {
         format!("{change} in {} {}", self.schema[kind].name, self.draft.ids(kind)[row])
     }
 
-    /// What takes the place of a member that is gone: the default, or in a set or a list nothing.
+    /// Returns the replacement for an enum member that no longer exists: the field's default, or
+    /// `NONE` in a set or a list, which drops the element.
     fn stand_in(&self, field: FieldId) -> u32 {
         if self.schema[field].collection.is_some() {
             NONE
@@ -402,7 +409,7 @@ impl<'a> Loader<'a> {
         column
     }
 
-    /// A text that names no member becomes the default.
+    /// Converts saved texts to the enum members that they name. Any other text becomes the default.
     fn named_members(&mut self, field: FieldId, members: &Enum, texts: Texts) -> Column {
         let (default, mut strays) = (self.stand_in(field), Strays::default());
         let words = texts.iter().map(|text| {

@@ -1,18 +1,19 @@
-//! Words what a load loses or changes.
+//! Builds the messages about data that a load drops or changes.
 
 use ordain_builtins::format_number;
 use ordain_check::{Field, Schema, StorageClass};
 use ordain_syntax::wording::{and_more, counted};
 use ordain_syntax::{Diagnostic, quoted};
 
-/// A save of another game lacks everything, and a longer list would tell no more.
+/// The most losses that a message lists. A save of another game mismatches everywhere, and a longer
+/// list would not help.
 const MOST_LISTED: usize = 50;
 const MOST_QUOTED_BYTES: usize = 60;
 
-/// What a save holds and the rules have no place for.
+/// The saved data that the current rules do not declare.
 #[derive(Default)]
 pub(super) struct Losses {
-    /// Each with what becomes of it if it is dropped.
+    /// Each pair describes some saved data, and what happens to it if it is dropped.
     listed: Vec<(String, String)>,
     unlisted: usize,
 }
@@ -26,13 +27,13 @@ impl Losses {
         }
     }
 
-    /// Something of which nothing is left. `noun` is for one of its parts.
+    /// Records that `what` is dropped entirely. It had `count` parts, each called a `noun`.
     pub fn gone(&mut self, what: String, count: usize, noun: &str) {
         let verb = if count == 1 { "is" } else { "are" };
         self.add(what, format!("{} {verb} gone", counted(count, noun)));
     }
 
-    /// Values that give way to the default of their field.
+    /// Records that `count` saved values are replaced by their field's default.
     pub fn defaulted(&mut self, what: String, count: usize, schema: &Schema, field: &Field) {
         let default = match field.ty.storage_class() {
             Some(StorageClass::Number) => format_number(field.default.number()),
@@ -70,7 +71,8 @@ impl Losses {
     }
 }
 
-/// Counts the rows of one column that name no member, by the name. Only the first names are kept.
+/// Counts the saved values of one column that match no enum member, grouped by name. Names after
+/// the first `MOST_LISTED` are counted together in `others`.
 #[derive(Default)]
 pub(super) struct Strays<K> {
     pub by_name: Vec<(K, usize)>,
@@ -102,7 +104,8 @@ pub(super) fn changed(message: String) -> Diagnostic {
     Diagnostic::warning("save-changed", message)
 }
 
-/// What a hidden kind or field is for, such as "the modifier `drilled`".
+/// Describes the declaration that a hidden kind or field belongs to, such as "the modifier
+/// `drilled`".
 pub(super) fn owner_of(hidden: &str) -> Option<String> {
     let mut words = hidden.split(' ');
     let what = words.next().filter(|what| matches!(*what, "modifier" | "event"))?;

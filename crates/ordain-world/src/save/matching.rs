@@ -1,12 +1,12 @@
-//! Finds what a save calls each kind, field and member of the rules: its own name, or else one
-//! that it says `was` its name.
+//! Matches each kind, field and enum member of the rules to its counterpart in a save, by its
+//! current name or else by an earlier name that it declares with `was`.
 
 use ecow::EcoString;
 use ordain_check::{Enum, FieldId, KindId, Purpose, Schema};
 
 use super::read::{Saved, SavedKind, Texts};
 
-/// For each kind of the rules, the place of the saved kind whose entities it takes.
+/// Returns, for each kind of the rules, the index of the saved kind that it is loaded from.
 pub(super) fn kind_sources(schema: &Schema, saved: &Saved) -> Vec<Option<usize>> {
     let declared_source = |kind: KindId| {
         first_saved(&schema[kind].name, &schema[kind].was, |name| saved.place_of(name))
@@ -23,7 +23,7 @@ pub(super) fn kind_sources(schema: &Schema, saved: &Saved) -> Vec<Option<usize>>
     schema.kind_ids().map(source).collect()
 }
 
-/// The place of the saved field whose values a field takes.
+/// Returns the index of the saved field that `field` is loaded from. Caches are never loaded.
 pub(super) fn field_source(schema: &Schema, field: FieldId, saved: &SavedKind) -> Option<usize> {
     let field = Some(&schema[field]).filter(|field| field.purpose != Purpose::Cache)?;
     first_saved(&field.name, &field.was, |name| saved.place_of(name))
@@ -37,14 +37,15 @@ fn first_saved(
     std::iter::once(name).chain(earlier).find_map(|name| place_of(name))
 }
 
-/// The member that a saved text stands for.
+/// Returns the enum member whose current or earlier name is `text`.
 pub(super) fn member_named(members: &Enum, text: &str) -> Option<u32> {
     members.member(text).or_else(|| members.renamed_member(text))
 }
 
-/// The member that each of a saved enum's members has become. An old name may have been given to a
-/// new member since. The renamed member then takes its values, unless the save is from after the
-/// renaming, which shows in its having the new name too.
+/// Maps each member of a saved enum to its current member, or to `None` if it is gone.
+///
+/// If a renamed member's old name now belongs to a new member, the renamed member gets the saved
+/// values. The exception is a save that has the new name too, and so was made after the renaming.
 pub(super) fn members<'a>(
     members: &'a Enum,
     saved: Texts<'a>,

@@ -13,11 +13,12 @@ mod write;
 pub use load::{Loaded, Unknown};
 
 const MAGIC: [u8; 8] = *b"ORDAIN\x1aS";
-/// The format that is written. Every earlier one is read too.
+/// The format version that is written. All earlier versions can still be read.
 const FORMAT: u32 = 2;
 
-/// Whether a saved field is one of the engine's own. Only their names have a space before any dot,
-/// as the name of a keyed field's column ends in a key, which may be any text.
+/// Returns whether a saved field is internal to the engine, which shows in a space in its name.
+/// Only the part before the first dot counts, as a keyed field's name ends in a key, which may be
+/// any text.
 fn is_hidden_name(name: &str) -> bool {
     name.split('.').next().is_some_and(|field| field.contains(' '))
 }
@@ -28,12 +29,12 @@ pub struct PackageRecord {
     pub role: PackageRole,
     pub name: String,
     pub version: String,
-    /// The version up to which the world needs no migration. It never falls, so going back to an
-    /// earlier version and forward again runs none twice.
+    /// The version up to which the world has been migrated. It never decreases, so a downgrade
+    /// followed by an upgrade runs no migration twice.
     pub migrated_to: String,
 }
 
-/// The numbers are the bytes in a save.
+/// Whether a package is the game or a mod. The discriminants are the bytes written to a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PackageRole {
     Game = 0,
@@ -49,8 +50,8 @@ mod tag {
     pub const TEXT: u8 = 2;
     pub const ENUM: u8 = 3;
     pub const LINK: u8 = 4;
-    /// A set or a list. The length of each row's list follows, and then a column of all their elements.
+    /// A set or a list. Each row's length follows, and then one column of all the elements.
     pub const LIST: u8 = 5;
-    /// Added for the field that names its entities.
+    /// A flag that is set in the tag of the field whose values are the entities' display names.
     pub const LABEL: u8 = 0x80;
 }

@@ -1,5 +1,5 @@
-//! Reads the bytes of a save. Nothing in it is trusted, as a checksum is easy to forge. Columns
-//! are checked where they lie, and are copied only once the loader knows that memory holds them.
+//! Parses the bytes of a save. Nothing in it is trusted, as a checksum is easy to forge. Columns
+//! are validated in place, and copied only once the loader knows that they fit the memory limit.
 
 use ordain_syntax::Diagnostic;
 use xxhash_rust::xxh3::xxh3_128;
@@ -7,14 +7,16 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{FORMAT, MAGIC, PackageRecord, PackageRole, tag};
 use crate::MOST_IDS;
 
-/// Ticks are counted in doubles when rules read them.
+/// Rules read the tick as a double, which holds integers exactly only up to this value.
 const MOST_TICKS: u64 = 1 << 53;
 
 const CHECKSUM_BYTES: usize = 16;
 
-/// What listing one kind, field or package is taken to need, with room for its list to grow.
+/// The estimated bytes for one parsed kind, field or package, including its vector's spare
+/// capacity.
 const ENTRY_BYTES: u64 = 256;
-/// The lists may always take this much, as a low memory limit is meant for entities alone.
+/// The lists of kinds, fields and packages may always take this many bytes, as a low memory limit
+/// is meant only for entities.
 const LEAST_LIST_BYTES: u64 = 64 << 20;
 
 pub(super) struct Saved<'a> {
@@ -24,7 +26,7 @@ pub(super) struct Saved<'a> {
     pub seed: u64,
     pub tick: u64,
     pub calls: u64,
-    /// In the order of their names, as are the fields of each.
+    /// The kinds, sorted by name. The fields of each kind are also sorted by name.
     pub kinds: Vec<SavedKind<'a>>,
 }
 
@@ -39,7 +41,8 @@ pub(super) struct SavedKind<'a> {
 pub(super) struct SavedField<'a> {
     pub name: &'a str,
     pub is_label: bool,
-    /// For a set or a list, the length of each row's. `values` then holds all their elements.
+    /// For a set or a list field, the number of elements in each row. `values` then holds the
+    /// elements of all rows.
     pub lengths: Option<Words<'a>>,
     pub values: Values<'a>,
 }
@@ -56,7 +59,7 @@ pub(super) enum Values<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Words<'a>(&'a [[u8; 4]]);
 
-/// Texts that are known to be well formed, each after its length.
+/// A sequence of length-prefixed UTF-8 strings that has already been validated.
 #[derive(Clone, Copy)]
 pub(super) struct Texts<'a> {
     count: usize,
@@ -86,7 +89,7 @@ impl<'a> Words<'a> {
 }
 
 impl<'a> Texts<'a> {
-    /// The bytes of their characters.
+    /// Returns the total bytes of the texts, without their length prefixes.
     pub fn size(self) -> u64 {
         (self.bytes.len() - self.count * size_of::<u32>()) as u64
     }
@@ -97,7 +100,8 @@ impl<'a> Texts<'a> {
     }
 }
 
-/// `most_bytes` bounds the lists of kinds, fields and packages, which are all that it allocates.
+/// Parses a save. `most_bytes` bounds the lists of kinds, fields and packages, which are the only
+/// allocations.
 pub(super) fn read(bytes: &[u8], most_bytes: u64) -> Result<Saved<'_>, Diagnostic> {
     let (header, body) = sections(bytes)?;
     let spare_entries = most_bytes.max(LEAST_LIST_BYTES) / ENTRY_BYTES;
@@ -136,7 +140,7 @@ pub(super) fn require(holds: bool) -> Result<(), Diagnostic> {
     if holds { Ok(()) } else { Err(senseless()) }
 }
 
-/// The header, if the format has one, and the body.
+/// Splits a save into its header, which format 1 lacks, and its body. Verifies their checksums.
 fn sections(bytes: &[u8]) -> Result<(Option<&[u8]>, &[u8]), Diagnostic> {
     if bytes.is_empty() {
         return Err(bad_save("this file is empty, so it is not an Ordain save"));
@@ -164,7 +168,7 @@ fn sections(bytes: &[u8]) -> Result<(Option<&[u8]>, &[u8]), Diagnostic> {
     Ok((packages, body))
 }
 
-/// Takes a length, that many bytes and their checksum.
+/// Reads a length, that many bytes and their checksum from `rest`, and returns the verified bytes.
 fn section<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Diagnostic> {
     let (length, after) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
     let needed = u64::from_le_bytes(*length).saturating_add(CHECKSUM_BYTES as u64);
@@ -187,7 +191,7 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Reads something that must take up all the bytes.
+    /// Runs `read`, and fails unless it consumes all the input.
     fn whole<T>(
         mut self,
         read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
@@ -223,7 +227,8 @@ impl<'a> Input<'a> {
         Ok(Texts { count, bytes: &start[..start.len() - self.rest.len()] })
     }
 
-    /// A count and that many entries. The list grows only as entries turn out to be there.
+    /// Reads a count and then that many entries. The count is untrusted, so nothing is
+    /// preallocated.
     fn list<T>(
         &mut self,
         mut entry: impl FnMut(&mut Self) -> Result<T, Diagnostic>,
@@ -236,7 +241,7 @@ impl<'a> Input<'a> {
         Ok(entries)
     }
 
-    /// The packages, and whether a tick is half done.
+    /// Reads the header: the packages, and whether the save was made during an interrupted tick.
     fn header(&mut self) -> Result<(Vec<PackageRecord>, bool), Diagnostic> {
         let (packages, [is_interrupted]) = (self.list(Self::package)?, self.take()?);
         require(is_interrupted <= 1).map(|()| (packages, is_interrupted == 1))

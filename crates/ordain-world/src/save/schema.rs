@@ -1,4 +1,4 @@
-//! The schema that a save gives of itself, for reading it with no rules.
+//! Derives a schema from a save's own kinds and fields, so that it can be read without rules.
 
 use ordain_check::{Collection, Enum, EnumId, Field, Purpose, Schema, Type};
 use ordain_syntax::Diagnostic;

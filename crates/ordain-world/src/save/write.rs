@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 use super::{FORMAT, MAGIC, tag};
 use crate::{Column, Runs, State};
 
-/// While hashing, the buffer is emptied whenever it holds this much, so that it stays in the cache.
+/// While hashing, the buffer is flushed to the hasher at this size, so that it stays in the CPU
+/// cache.
 const BUFFER_BYTES: usize = 1 << 16;
 
 impl State {
@@ -90,7 +91,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes the length of what `contents` writes, that itself, and its checksum.
+    /// Writes a section: the length of the bytes that `contents` writes, those bytes, and their
+    /// checksum.
     fn section(&mut self, contents: impl FnOnce(&mut Self)) {
         let header = self.out.len();
         self.out.extend(0_u64.to_le_bytes());
@@ -146,7 +148,8 @@ impl Writer<'_> {
         self.column(label, &schema[field].ty, column, state.all(kind), state.ids(kind).len());
     }
 
-    /// Writes the type and the values of some rows of a column that has so many slots. `flags` go into the tag.
+    /// Writes a column's type tag, combined with `flags`, and then its values in `rows`. `slots` is
+    /// the column's full length.
     fn column(&mut self, flags: u8, ty: &Type, column: &Column, rows: &Runs, slots: usize) {
         let (state, schema) = (self.state, &self.state.schema);
         match ty.storage_class() {
