@@ -4,14 +4,14 @@ use ordain::{Context, Error, Formula, Input, Random, Source, Value};
 
 use crate::{accepted, check_diagnostics};
 
-/// Enough to reach the batch evaluator.
+/// The number of rows evaluated at once, which is enough for the batch evaluator to be used.
 const ROWS: usize = 20;
 
 pub fn compile(context: &Context, source: &Source) -> Option<Formula> {
     accepted(context.compile(source)).inspect(|formula| check_diagnostics(formula.warnings()))
 }
 
-/// Evaluates it, and checks that its explanation ends in the same value or fault.
+/// Evaluates a formula, and checks that its explanation ends in the same value or fault.
 pub fn explained<'a>(
     formula: &Formula,
     inputs: impl Into<Input<'a>> + Copy,
@@ -20,7 +20,7 @@ pub fn explained<'a>(
     let outcome = formula.eval(inputs, &mut random.clone());
     outcome.iter().for_each(|outcome| check_diagnostics(&outcome.warnings));
     let result = outcome.map(|outcome| outcome.value);
-    // Explaining takes more work, so the two may stop at different places.
+    // Skip the comparison if either hit a limit, since explaining takes more work than evaluating.
     if let Some(explanation) = accepted(formula.explain(inputs, random))
         && explanation.fault().is_none_or(|fault| fault.code() != "limit")
         && !is_limit(&result)
@@ -34,7 +34,7 @@ pub fn explained<'a>(
     result
 }
 
-/// Checks that single calls and slices give the bits that the row evaluator does.
+/// Checks that `roll` and `roll_each` return the same bits as the row evaluator.
 pub fn check_numbers(formula: &Formula, inputs: &[f64]) {
     let (random, mut results) = (Random::new(0), [f64::NAN; ROWS]);
     let own = random.fork(0);

@@ -1,29 +1,30 @@
-//! What the targets share.
+//! Helpers that the fuzz targets share.
 
 pub mod formula;
 pub mod save;
 
 use ordain::{Diagnostic, Error, Limits, Source};
 
-/// Drawing one takes longer than most runs do.
+/// The most diagnostics rendered from one list. Rendering one takes longer than most fuzz runs do.
 const MOST_DRAWN: usize = 3;
 
-/// Small enough that no input takes long.
+/// Returns limits that are small enough that no input runs for long.
 pub fn limits() -> Limits {
     Limits::defaults().work(50_000).memory(1 << 20).value_size(2_000).reactions(8)
 }
 
-/// An input that stands for several files has a form feed between them.
+/// Splits an input into the files that it represents, which are separated by form feeds.
 pub fn parts(input: &[u8]) -> impl Iterator<Item = &[u8]> {
     input.split(|&byte| byte == b'\x0c')
 }
 
-/// The text of a file, in any encoding that is read.
+/// Decodes a file in any supported encoding, or returns `None` if it cannot be decoded.
 pub fn source(name: &str, bytes: &[u8]) -> Option<Source> {
     accepted(Source::decode(name, bytes).map_err(Error::from))
 }
 
-/// The value, unless there is an error, which must then be a well-formed one.
+/// Returns the `Ok` value. For an error, asserts that its diagnostics are well-formed and returns
+/// `None`.
 #[track_caller]
 pub fn accepted<T>(result: Result<T, Error>) -> Option<T> {
     if let Err(error) = &result {
@@ -33,7 +34,8 @@ pub fn accepted<T>(result: Result<T, Error>) -> Option<T> {
     result.ok()
 }
 
-/// Each must point at whole characters of its file, and be safe to show in a terminal.
+/// Asserts that each diagnostic has a message and a span on character boundaries, and that the
+/// first few render without control characters.
 pub fn check_diagnostics(diagnostics: &[Diagnostic]) {
     for found in diagnostics {
         assert!(!found.message().is_empty(), "`{}` has no message", found.code());

@@ -1,4 +1,5 @@
-//! The wrapping of a save, which would stop nearly every mutation before the reader saw it.
+//! Adds and strips the framing of a save. Without valid lengths and checksums, nearly every mutated
+//! input would be rejected before it reached the reader.
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -7,7 +8,7 @@ const FORMAT_BYTES: usize = 4;
 const LENGTH_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 16;
 
-/// The header and the body of a save of format 2.
+/// Returns the header and the body of a save of format 2.
 pub fn sections(save: &[u8]) -> [&[u8]; 2] {
     let mut rest = &save[MAGIC.len() + FORMAT_BYTES..];
     [(); 2].map(|()| {
@@ -22,12 +23,12 @@ pub fn body(save: &[u8]) -> &[u8] {
     sections(save)[1]
 }
 
-/// A save of format 1 with this body, and the right length and checksum.
+/// Returns a save of format 1 with this body, and the right length and checksum.
 pub fn sealed(body: &[u8]) -> Vec<u8> {
     [MAGIC, &1_u32.to_le_bytes(), &section(body)].concat()
 }
 
-/// The same in format 2.
+/// Returns a save of format 2 with this header and body, and the right lengths and checksums.
 pub fn sealed_with(header: &[u8], body: &[u8]) -> Vec<u8> {
     [MAGIC, &2_u32.to_le_bytes(), &section(header), &section(body)].concat()
 }

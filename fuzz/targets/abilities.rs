@@ -1,4 +1,5 @@
-//! A fleet catalogue, if it starts with `name`, and after a form feed a fleet; else an ability string.
+//! Fuzzes the fleet kit. An input that starts with `name` is a CSV catalogue of ships, and any
+//! other is an ability string. A fleet may follow after a form feed.
 
 #![no_main]
 
@@ -33,7 +34,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-/// An ability string gets a row among a few plain ships.
+/// Returns the input as a catalogue. An ability string becomes one more row after a few plain
+/// ships, or `None` if it is invalid.
 fn table(text: Source) -> Option<Source> {
     if text.text().starts_with("name") {
         return Some(text);
@@ -43,7 +45,8 @@ fn table(text: Source) -> Option<Source> {
     Some(Source::new("ships.csv", format!("{SHIPS}subject,1,2,3,4,\"{cell}\"")))
 }
 
-/// A battle's limits are fixed, and reaching one takes many seconds.
+/// Returns whether a battle of these ships is likely to end quickly. A battle's limits cannot be
+/// lowered, and reaching one takes many seconds.
 fn is_brief(catalogue: &Catalogue) -> bool {
     let may_create_many = |abilities: &str| {
         let has_hundreds = abilities.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 2);

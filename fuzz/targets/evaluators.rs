@@ -1,5 +1,6 @@
-//! The choices of the property test's generator of programs, a byte for each. Every way of running
-//! the program must give the hash, faults, messages and work that the row evaluator does.
+//! Fuzzes the evaluators. Each input byte is one choice of the property test's program generator.
+//! Every way of running the program must give the same hash, faults, messages and work as the row
+//! evaluator.
 
 #![no_main]
 
@@ -8,7 +9,7 @@ mod agree;
 
 use std::sync::LazyLock;
 
-// The generator's modules look for these two at the root of their crate.
+// The generator's modules import these names from the crate root.
 use agree::{assert_same, assert_same_results, dice, engine, exprs, run};
 use ordain_exec::Options;
 use ordain_simd::Isa;
@@ -27,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let program = generator.program();
     let engine = match engine(&program, WORK) {
         Ok(engine) => engine,
-        // Chosen bytes can nest deeper than chance ever does.
+        // The fuzzer can nest code beyond the nesting limit, which random choices never do.
         Err(errors) if errors[0].code() == "limit" => return,
         Err(errors) => panic!("{program}\n{errors:?}"),
     };

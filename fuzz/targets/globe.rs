@@ -1,4 +1,4 @@
-//! A formula of the globe dialect.
+//! Fuzzes the globe dialect. The input is one formula.
 
 #![no_main]
 

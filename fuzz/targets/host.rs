@@ -1,4 +1,5 @@
-//! The choices of the host model test, a byte for each: which call of `World` comes next, and with what.
+//! Fuzzes the `World` API through the host model test. Each input byte is one choice of that test:
+//! which method to call next, or with which argument.
 
 #![no_main]
 

@@ -1,5 +1,5 @@
-//! A conquest map. If it starts with `{`, it is a state or a saved game on the map `isles`, with a
-//! move after each form feed.
+//! Fuzzes the conquest kit. The input is a map in XML. If it starts with `{`, it is instead a state
+//! or a saved game on the map `isles`, with a move after each form feed.
 
 #![no_main]
 

@@ -1,4 +1,5 @@
-//! A globe model, and after a form feed damage to its save: a place and a value in each three bytes.
+//! Fuzzes the globe kit. The input is a model. Bytes after a form feed corrupt the model's save:
+//! each three are a 16-bit offset and the byte to write there.
 
 #![no_main]
 
@@ -12,7 +13,8 @@ const MOST_HEXES: usize = 200;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut parts = parts(input);
     let Some(text) = parts.next().and_then(|bytes| source("model.toml", bytes)) else { return };
-    // Images are looked for in a folder that does not exist, which only such a path could leave.
+    // Skip models with absolute paths, so that no real file is read. Relative image paths resolve
+    // inside a folder that does not exist.
     if DeTable::parse(text.text()).is_ok_and(|it| has_full_path(&DeValue::Table(it.into_inner()))) {
         return;
     }

@@ -1,4 +1,4 @@
-//! The rules of a game, and after each form feed those of a mod.
+//! Fuzzes the rules language. The input is a game's rules, with a mod's rules after each form feed.
 
 #![no_main]
 
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         check_diagnostics(rules.warnings());
         play(rules, Evaluator::Batch)
     });
-    // The evaluators count work differently, so only one of them may reach the limit.
+    // A run that a limit stops has no hash, so compare only if both evaluators finished.
     if let Some((batch, row)) = hash.zip(rules.as_ref().and_then(|it| play(it, Evaluator::Row))) {
         assert_eq!(batch, row, "the evaluators differ");
     }

@@ -1,5 +1,5 @@
-//! The body or the header of a save, of a game with every kind of field, modifiers, pending
-//! events, a migration, and a mod with tables.
+//! Fuzzes the loading of saves. The input is tried as the body and as the header of a save. The
+//! game has every type of field, modifiers, pending events, a migration, and a mod with tables.
 
 #![no_main]
 
@@ -43,7 +43,8 @@ static REAL: LazyLock<Vec<u8>> = LazyLock::new(|| {
     world.save()
 });
 
-// No file holds a save of these very rules, so a mutation now and then starts from one.
+// No seed file is a save of exactly these rules, so one mutation in 1,000 replaces the input with
+// the header or the body of a real one.
 libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, seed: u32| {
     let real = sections(&REAL)[(seed / 1000 % 2) as usize];
     match input.get_mut(..real.len()).filter(|_| seed.is_multiple_of(1000) && real.len() <= most) {

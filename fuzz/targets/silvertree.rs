@@ -1,4 +1,5 @@
-//! A Silver Tree formula, over nested inputs and over plain numbers.
+//! Fuzzes the Silver Tree dialect. The input is one formula, which is evaluated with nested inputs
+//! and with plain numbers.
 
 #![no_main]
 

@@ -1,5 +1,6 @@
-//! The files of a game with fixed rules, and those of a mod, whose paths start with `mod/`. Each
-//! has its path on its first line, and ends at a form feed.
+//! Fuzzes manifests, tables and translations. The input is the files of a game with fixed rules,
+//! and those of a mod, whose paths start with `mod/`. Each file has its path on its first line, and
+//! ends at a form feed.
 
 #![no_main]
 
@@ -39,7 +40,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         world.set_language(language).unwrap();
         accepted(world.tick());
     }
-    // With rules of its own, it may hold more than the fixed ones can load.
+    // An input with its own rules files may export data that the fixed rules cannot load.
     if !input.windows(4).any(|bytes| bytes.eq_ignore_ascii_case(b".ord")) {
         check_export(&world);
     }

@@ -1,4 +1,4 @@
-//! Formulas with no game, and their inputs.
+//! Evaluates formulas that need no game, and reads their inputs from the command line.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -39,7 +39,7 @@ fn binding(text: &str) -> Result<(String, Value), String> {
     Ok((variable_name(name)?, value.map_err(|error| sentence(&error, 1))?))
 }
 
-/// A name, or names with dots between them, that a formula could use.
+/// Returns `text` trimmed, if it is a name or a dotted path that a formula could refer to.
 pub fn variable_name(text: &str) -> Result<String, String> {
     let name = text.trim();
     let is_read = Formula::compile(name, &[name]).is_ok_and(|formula| formula.reads(0));
@@ -50,12 +50,13 @@ pub fn variable_name(text: &str) -> Result<String, String> {
     }
 }
 
-/// Named values, in order.
+/// The named inputs of formulas, in the order in which they were given.
 #[derive(Default)]
 pub struct Variables(pub Vec<(String, Value)>);
 
 impl Variables {
-    /// A name with dots sets a field of the object that it starts with, if there is one.
+    /// Sets a variable. A dotted name such as `a.b` sets the field `b` if `a` is an existing
+    /// object.
     pub fn set(&mut self, name: &str, value: Value) {
         fn set_in(parts: &mut Vec<(String, Value)>, name: &str, value: Value) {
             let (first, rest) = name.split_once('.').unwrap_or((name, ""));
@@ -92,7 +93,7 @@ impl Args {
 #[derive(Clone)]
 pub struct Calculator {
     context: Context,
-    /// One for each input of the context.
+    /// The value of each input of `context`, in the same order.
     pub values: Vec<Value>,
     pub random: Random,
 }
@@ -104,7 +105,8 @@ impl Calculator {
         for (name, value) in &given {
             context = context.input(name, value);
         }
-        // The default object of a globe formula is the pop.
+        // In a globe formula, `size` and `pop.size` mean the same, so each is an alias of the
+        // other.
         let names: BTreeSet<_> = given.iter().map(|(name, _)| name).collect();
         for (name, _) in given.iter().filter(|_| dialect == Dialect::Globe) {
             let other =
@@ -125,7 +127,8 @@ impl Calculator {
     }
 }
 
-/// The fields of objects as inputs of their own, in lower case, and a `turn` of 0 if none is given.
+/// Turns each field of an object into an input named `object.field`, as the globe dialect expects.
+/// Names become lower case, and `turn` defaults to 0.
 fn flattened(given: &[(String, Value)]) -> Vec<(String, Value)> {
     let mut flat = vec![("turn".into(), 0.into())];
     for (name, value) in given {
@@ -141,7 +144,8 @@ fn flattened(given: &[(String, Value)]) -> Vec<(String, Value)> {
     flat
 }
 
-/// The assignments of an outcome, if it has any. The last to one name wins.
+/// Returns the variables that a formula assigned as a JSON object, or `None` if it assigned none.
+/// The last assignment to a name wins.
 pub fn assignments(outcome: &Outcome) -> Option<Json> {
     let mut seen = BTreeSet::new();
     let last = outcome.assignments.iter().rev().filter(|(name, _)| seen.insert(name));
@@ -150,7 +154,8 @@ pub fn assignments(outcome: &Outcome) -> Option<Json> {
     (!last.is_empty()).then(|| Json::object(last.into_iter().rev()))
 }
 
-/// A diagnostic on one line, for a formula that starts on line `first_line`.
+/// Formats a diagnostic as one line. `first_line` is the line of the input on which the formula
+/// starts.
 pub fn sentence(diagnostic: &Diagnostic, first_line: usize) -> String {
     let place = diagnostic.line().zip(diagnostic.column());
     let place =

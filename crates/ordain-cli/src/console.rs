@@ -7,7 +7,8 @@ use ordain::{Diagnostic, Error, Severity};
 
 use crate::json::Json;
 
-/// Notes are held back until there are this many bytes, as a game may log a line for each entity.
+/// The size in bytes at which buffered notes are flushed to standard error. They are buffered
+/// because a game may log a line for each entity.
 const NOTE_BUFFER: usize = 1 << 16;
 
 pub struct Console {
@@ -39,12 +40,12 @@ impl Console {
         }
     }
 
-    /// Writes a line to standard output at once. The caller has escaped any text of the user's.
+    /// Writes a line to standard output at once. The caller must escape any untrusted text in it.
     pub fn result(&mut self, line: impl std::fmt::Display) {
         self.bytes(format!("{line}\n").as_bytes());
     }
 
-    /// Writes the contents of a file to standard output, just as they are.
+    /// Writes bytes to standard output unchanged, after flushing any buffered notes.
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.flush();
         if self.results_closed {
@@ -60,7 +61,7 @@ impl Console {
         }
     }
 
-    /// Queues a line for standard error. The caller has escaped any text of the user's.
+    /// Buffers a line for standard error. The caller must escape any untrusted text in it.
     pub fn note(&mut self, line: impl std::fmt::Display) {
         use std::fmt::Write;
         let _ = writeln!(self.notes, "{line}");
@@ -77,23 +78,25 @@ impl Console {
         self.notes.clear();
     }
 
-    /// Whether the reader of standard output is known to have gone.
+    /// Returns whether standard output is known to be closed, as after a broken pipe.
     pub fn is_closed(&self) -> bool {
         self.results_closed
     }
 
-    /// Makes a heading of a result stand out, on a terminal.
+    /// Returns `text` in bold if standard output is a terminal with colour, and otherwise
+    /// unchanged.
     pub fn bold(&self, text: &str) -> String {
         if self.colour_results { format!("\x1b[1m{text}\x1b[0m") } else { text.into() }
     }
 
-    /// The diagnostic as it is to be shown: under `--strict`, always an error.
+    /// Returns the diagnostic with its final severity: `--strict` turns a warning into an error.
     pub fn judged(&self, diagnostic: &Diagnostic) -> Diagnostic {
         let severity = if self.strict { Severity::Error } else { diagnostic.severity() };
         diagnostic.clone().with_severity(severity)
     }
 
-    /// Judges a diagnostic and counts it toward the exit status, without showing it.
+    /// Applies `--strict` to a diagnostic and counts it toward the exit status, without printing
+    /// it.
     pub fn count(&mut self, diagnostic: &Diagnostic) -> Diagnostic {
         let judged = self.judged(diagnostic);
         *if judged.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
@@ -113,12 +116,13 @@ impl Console {
         diagnostics.iter().for_each(|diagnostic| self.report(diagnostic));
     }
 
-    /// Reports an error and lets the command go on, so that one run finds every mistake.
+    /// Returns the `Ok` value, or reports the error and returns `None`. The command can then go on,
+    /// so that one run finds every mistake.
     pub fn accept<T>(&mut self, result: Result<T, Error>) -> Option<T> {
         result.inspect_err(|error| self.report_all(error.diagnostics())).ok()
     }
 
-    /// Lets the errors so far pass, so that they do not decide the exit status.
+    /// Resets the error count, so that the errors so far do not affect the exit status.
     pub fn forgive(&mut self) {
         self.errors = 0;
     }
@@ -127,7 +131,7 @@ impl Console {
         self.errors > 0
     }
 
-    /// How many errors and warnings there have been.
+    /// Returns the number of errors and the number of warnings so far.
     pub fn counts(&self) -> (usize, usize) {
         (self.errors, self.warnings)
     }
@@ -138,7 +142,7 @@ impl Console {
     }
 }
 
-/// Whether both streams lead to one place, as after `2>&1`.
+/// Returns whether standard output and standard error are the same file or pipe, as after `2>&1`.
 #[cfg(unix)]
 fn streams_are_one() -> bool {
     use std::os::fd::{AsFd, BorrowedFd};

@@ -32,7 +32,7 @@ impl Game {
         self.permissions.links.policy()
     }
 
-    /// Those of the game and of each mod.
+    /// Returns the folder of the game, followed by the folder of each mod.
     pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.game).chain(&self.mods)
     }
@@ -42,7 +42,8 @@ impl Game {
         self.folders().map(|folder| Listing::of(folder, self.links(), Role::READ))
     }
 
-    /// Starts on the outputs of a command that reads this game.
+    /// Returns an `Outputs` that has the game's files as inputs, so that no output may overwrite
+    /// them.
     pub fn outputs(&self) -> Outputs {
         let files = self.listings().flat_map(|listing| listing.files);
         Outputs::new(self.links()).reads(files.map(|file| file.path))
@@ -123,14 +124,15 @@ impl Start {
     }
 }
 
-/// Makes the choices of an entity's events wait, or with `world` those of the world's.
+/// Claims the entity `Kind:KEY`, so that its events wait for the user to choose an option. The name
+/// `world` claims the events that belong to no entity.
 pub fn claim(world: &mut World, name: &str) -> Result<(), Error> {
     let claimed = (name != "world").then(|| entity(world, name)).transpose()?;
     world.claim(claimed, true)
 }
 
-/// The entity that `Kind:KEY` names: by its key, else by its id. The parts of a key have commas
-/// between them.
+/// Finds the entity named by `Kind:KEY`, first by key and then by id. The parts of a composite key
+/// are separated by commas.
 pub fn entity(world: &World, name: &str) -> Result<Entity, Error> {
     let usage = || {
         Diagnostic::error("syntax", format!("expected `Kind:KEY`, found `{name}`"))

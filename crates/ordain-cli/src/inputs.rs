@@ -13,7 +13,7 @@ pub fn read_text(path: &Path, console: &mut Console) -> Result<Source, Error> {
     Ok(source)
 }
 
-/// One JSON object, as its names and values in order.
+/// Parses `source` as one JSON object, and returns its names and values in order.
 pub fn object(source: &Source) -> Result<Vec<(String, Value)>, Error> {
     if let Value::Object(parts) = value(source, 0)? {
         return Ok(parts);
@@ -25,7 +25,7 @@ pub fn object(source: &Source) -> Result<Vec<(String, Value)>, Error> {
         .into())
 }
 
-/// The JSON value that fills a source from byte `start` on.
+/// Parses the text of `source` from byte `start` to its end as one JSON value.
 pub fn value(source: &Source, start: usize) -> Result<Value, Diagnostic> {
     serde_json::from_str(&source.text()[start..])
         .map_err(|error| ordain_kit::bad_json(source, start, &error))

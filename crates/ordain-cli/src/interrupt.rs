@@ -1,4 +1,4 @@
-//! Ends a command on Ctrl-C between its writes and never during one, so no temporary file is left.
+//! Delays Ctrl-C while a file is being written, so that no temporary file is left behind.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,13 +11,14 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::console::Console;
 
-/// A signal handler may only set a flag, so a thread looks at the flag this often.
+/// How often a background thread polls for a signal. The handler itself can only set a flag.
 const POLL: Duration = Duration::from_millis(20);
 
-/// The number of the signal that has arrived, or 0. Signals are caught from its first use on.
+/// The number of the signal that has arrived, or 0. The first access installs the handlers.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(catch_signals);
 
-/// Locked for as long as a file is being written.
+/// The outputs that have not been written yet. The lock is held during each write, which keeps a
+/// signal from ending the process then.
 static UNWRITTEN: Mutex<Unwritten> = Mutex::new(Unwritten { paths: Vec::new(), json: false });
 
 struct Unwritten {
@@ -25,7 +26,7 @@ struct Unwritten {
     json: bool,
 }
 
-/// Names what the command is going to write, so that Ctrl-C can say what it did not.
+/// Records the paths that the command will write, so that Ctrl-C can report the unwritten ones.
 pub fn will_write(paths: impl IntoIterator<Item = impl Into<PathBuf>>, console: &Console) {
     let paths: Vec<_> = paths.into_iter().map(Into::into).collect();
     if !paths.is_empty() {
@@ -33,9 +34,10 @@ pub fn will_write(paths: impl IntoIterator<Item = impl Into<PathBuf>>, console: 
     }
 }
 
-/// Writes a file or a folder of files. A Ctrl-C in the meantime takes effect afterwards.
+/// Calls `write`, which writes the file or folder at `path`, and delays any Ctrl-C until it
+/// returns.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce() -> T) -> T {
-    // A pipe needs no temporary file, and may block for as long as its reader likes.
+    // Do not delay Ctrl-C for a pipe: it has no temporary file, and may block indefinitely.
     let delay = (path.is_dir() || !is_stream(path)).then(lock_or_end);
     let outcome = write();
     let mut unwritten = delay.unwrap_or_else(lock_or_end);
@@ -58,7 +60,7 @@ fn catch_signals() -> Arc<AtomicUsize> {
             drop(lock_or_end());
         }
     });
-    // If either step fails, the signal keeps its usual effect of ending the process at once.
+    // If the thread or a handler cannot be set up, the signal ends the process at once, as usual.
     if watcher.is_ok() {
         for signal in [SIGINT, SIGTERM] {
             let _ = signal_hook::flag::register_usize(signal, flag.clone(), signal as usize);
@@ -78,7 +80,7 @@ fn end_if_signalled(Unwritten { paths, json }: &Unwritten) {
         console.report(&Diagnostic::error("interrupted", message).in_file(path.to_string()));
     }
     console.flush();
-    // A shell stops its own loop or script only if the command died of the signal.
+    // Die of the signal itself, since only then does a calling shell stop its loop or script.
     let _ = signal_hook::low_level::emulate_default_handler(signal);
     std::process::exit(128 + signal);
 }

@@ -1,5 +1,5 @@
-//! Writes JSON with its keys in order, numbers as the language shows them, and nothing that a
-//! terminal would obey.
+//! Writes JSON that keeps the order of its keys, formats numbers as the rules language does, and
+//! escapes terminal control characters.
 
 use std::{fmt, io};
 
@@ -18,7 +18,8 @@ pub enum Json {
     Text(String),
     List(Vec<Json>),
     Object(Vec<(String, Json)>),
-    /// A result of the library or of a kit, whose numbers stay as `serde_json` writes them for any host.
+    /// JSON that `serde_json` made from a result of the library or a kit. Its numbers keep
+    /// `serde_json`'s format, so they match what any other host gets.
     Serialized(Box<RawValue>),
 }
 
@@ -35,7 +36,7 @@ impl Json {
         Self::Object(parts.into_iter().map(|(name, part)| (name.into(), part)).collect())
     }
 
-    /// An entity is written as its key, or else its id.
+    /// Converts a value to JSON. An entity is written as its key, or as its id if it has no key.
     pub fn value(value: &Value, world: &World) -> Self {
         Self::value_in(value, Some(world))
     }
@@ -137,7 +138,8 @@ impl fmt::Display for Json {
     }
 }
 
-/// The compact format, with the language's numbers and with more characters escaped.
+/// A compact JSON formatter that writes numbers as the rules language does, and also escapes the
+/// characters that could control a terminal.
 struct ForTerminal;
 
 impl Formatter for ForTerminal {
@@ -160,7 +162,8 @@ impl Formatter for ForTerminal {
         Ok(())
     }
 
-    /// JSON can hold such characters only inside its strings, so all of them can be escaped.
+    /// Escapes terminal control characters in JSON that is already serialized. They can occur only
+    /// inside its strings, so escaping all of them is safe.
     fn write_raw_fragment<W: io::Write + ?Sized>(
         &mut self,
         out: &mut W,
@@ -170,7 +173,8 @@ impl Formatter for ForTerminal {
     }
 }
 
-/// JSON lets these through: DEL, the C1 controls, two line breaks and the marks that reorder text.
+/// Returns whether a terminal may act on `c` although JSON does not escape it: DEL, the C1
+/// controls, the Unicode line and paragraph separators, and the bidirectional controls.
 fn is_obeyed(c: char) -> bool {
     matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -1,4 +1,4 @@
-//! Numbers, names and columns for people to read.
+//! Formats numbers, names and tables for the terminal.
 
 use ordain::{Rules, Value, World, printable};
 pub use ordain_report::{counted, grouped};
@@ -7,13 +7,14 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::json::Json;
 
-/// Lines are filled up to this width, which any terminal has.
+/// The width at which lists are wrapped. Any terminal is at least this wide.
 const LINE_WIDTH: usize = 80;
 
-/// Names and texts are cut to this many characters, so that one cannot stretch a table.
+/// Names and texts are cut to this many characters, so that a long one cannot stretch a table.
 const LONGEST_NAME: usize = 36;
 
-/// Such as " (+12)", or nothing if there is no change, or if it would only repeat the value.
+/// Formats `to - from` as a suffix such as " (+12)". Returns an empty string if the difference is 0
+/// or not finite, or if `from` is 0, where it would only repeat the value.
 pub fn change(from: f64, to: f64) -> String {
     match to - from {
         by if by == 0.0 || from == 0.0 || !by.is_finite() => String::new(),
@@ -21,12 +22,12 @@ pub fn change(from: f64, to: f64) -> String {
     }
 }
 
-/// A user's text, safe to show and not too long.
+/// Shortens untrusted text and escapes its control characters, for display in a terminal.
 pub fn name(text: &str) -> String {
     printable(&shortened(text, LONGEST_NAME)).into()
 }
 
-/// What people call a value. An entity goes by its key, or else as `#id`.
+/// Returns a value's display name. An entity is shown as its key, or as `#id` if it has no key.
 pub fn label(value: &Value, world: &World) -> String {
     match value {
         Value::Text(text) => text.clone(),
@@ -46,7 +47,7 @@ pub fn title(rules: &Rules) -> String {
     format!("{} {}", name(rules.name()), name(rules.version()))
 }
 
-/// Items with commas between them, on as few indented lines as hold them.
+/// Joins items with commas, and wraps them into indented lines of at most `LINE_WIDTH` columns.
 pub fn filled(items: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
@@ -66,15 +67,15 @@ pub fn filled(items: impl IntoIterator<Item = String>) -> Vec<String> {
 pub enum Row {
     /// A label, then cells that are aligned to the right.
     Cells(String, Vec<String>),
-    /// As `Cells`, with a remark after them.
+    /// A label, right-aligned cells, and a remark after the cells.
     Remarked(String, Vec<String>, String),
     /// A label, then text that runs across the columns.
     Text(String, String),
-    /// A line that has no part in the columns.
+    /// A line that is printed as it is, and does not affect the column widths.
     Line(String),
 }
 
-/// One line for each row.
+/// Formats rows as a table with aligned columns, and returns one line for each row.
 pub fn aligned(rows: &[Row]) -> Vec<String> {
     let (mut label_width, mut widths) = (0, Vec::new());
     for row in rows {

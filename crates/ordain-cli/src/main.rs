@@ -38,7 +38,8 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    // Unless this is caught, a write beyond `ulimit -f` ends the process without a word.
+    // Catch SIGXFSZ, so that a write beyond `ulimit -f` fails with an error instead of silently
+    // killing the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let mut console = Console::new(cli.json, cli.strict);

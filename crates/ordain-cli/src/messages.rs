@@ -1,4 +1,4 @@
-//! What rules tell the host, for a terminal.
+//! Prints the messages of a game's rules (logs, emits and events) and its pending choices.
 
 use ordain::{Choice, Message, Value, World, printable};
 
@@ -55,7 +55,7 @@ pub fn list_choices(world: &World, console: &mut Console) {
     world.choices().iter().for_each(|waiting| console.note(choice(waiting, world, console.json)));
 }
 
-/// A choice that waits, with its options and why any is closed.
+/// Formats a pending choice with its options, and for each unavailable option the reason.
 fn choice(choice: &Choice, world: &World, is_json: bool) -> String {
     let entity = Value::from(choice.entity);
     if is_json {

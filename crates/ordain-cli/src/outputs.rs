@@ -1,4 +1,4 @@
-//! The places that a command will write to, checked before it does any work.
+//! Checks the paths that a command will write, before the command does any work.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,11 @@ use ordain::{Diagnostic, Error};
 
 const EXPORT: &str = "--export";
 
-/// The option whose file may replace the save that the run started from.
+/// The only option whose file may overwrite the save given to `--load`.
 const SAVE: &str = "--save";
 
-/// Where the shell has sent the command's own output. A rename over that file would lose it.
+/// The name and the path of each standard stream. If one is redirected to a file, renaming an
+/// output over that file would lose what the stream has written.
 const STREAMS: [(&str, &str); 2] =
     [("standard output", "/dev/fd/1"), ("standard error", "/dev/fd/2")];
 
@@ -20,9 +21,9 @@ pub struct Outputs {
     links: Links,
     inputs: Vec<PathBuf>,
     loaded_save: Option<PathBuf>,
-    /// Each with the option that names it.
+    /// The files to be written, each with the command-line option that names it.
     files: Vec<(&'static str, PathBuf)>,
-    /// The folder of `--export`, which will be made.
+    /// The folder of `--export`, which the export creates if it is missing.
     export: Option<PathBuf>,
 }
 
@@ -31,7 +32,8 @@ impl Outputs {
         Self { links, inputs: Vec::new(), loaded_save: None, files: Vec::new(), export: None }
     }
 
-    /// Starts on the outputs of a command that loads no package, and so has no links to distrust.
+    /// Returns an empty `Outputs` that allows any symlink, for a command that loads no game or mod
+    /// and so has no untrusted folder.
     pub fn of_kit() -> Self {
         Self::new(Links::Anywhere)
     }
@@ -46,13 +48,14 @@ impl Outputs {
         self
     }
 
-    /// The files of `--load` and `--save`, which alone may be one.
+    /// Registers the files of `--load` and `--save`, the only input and output that may be one
+    /// file.
     pub fn saves(mut self, load: Option<&PathBuf>, save: Option<&PathBuf>) -> Self {
         self.loaded_save = load.map(|path| resolve(path));
         self.writes(SAVE, save)
     }
 
-    /// `files` gives the paths that an export to a folder writes.
+    /// Registers the folder of `--export`. `files` returns the paths that an export writes in it.
     pub fn exports<I: IntoIterator<Item = PathBuf>>(
         mut self,
         folder: Option<&PathBuf>,
@@ -64,12 +67,13 @@ impl Outputs {
         self
     }
 
-    /// Finds now what would otherwise waste a long run, or destroy a file.
+    /// Checks that each output has a valid path and overwrites no input or other output. Failing
+    /// early avoids wasting a long run or destroying a file.
     pub fn check(mut self) -> Result<(), Error> {
         let mut errors = Vec::new();
         errors.extend(self.export.as_ref().and_then(|folder| self.check_folder(folder).err()));
         if !errors.is_empty() {
-            // Each file of the export would only repeat the fault of its folder.
+            // Skip the export's files, which would each repeat the error of their folder.
             self.files.retain(|(option, _)| *option != EXPORT);
         }
         let targets: Vec<_> = self.files.iter().map(|(_, path)| resolve(path)).collect();
@@ -105,10 +109,11 @@ impl Outputs {
         self.links.check_output(path)
     }
 
-    /// `targets` are the resolved paths of all the files, of which this checks the one `at`.
+    /// Checks that the output at index `at` overwrites no input and no other output. `targets`
+    /// holds the resolved path of each of `self.files`.
     fn check_overwrite(&self, at: usize, targets: &[PathBuf]) -> Result<(), Diagnostic> {
         let ((option, path), target) = (&self.files[at], &targets[at]);
-        // Nothing is lost in a device or a pipe.
+        // Writing to a device or a pipe overwrites nothing.
         if is_stream(path) && !path.is_file() {
             return Ok(());
         }

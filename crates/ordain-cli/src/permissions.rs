@@ -1,4 +1,5 @@
-//! The options by which the user allows a package more than a stranger's gets.
+//! The options that relax the restrictions on untrusted games and mods: `--limit` and
+//! `--allow-links`.
 
 use ordain::files::Links;
 use ordain::{Limit, RulesBuilder};
@@ -36,7 +37,7 @@ impl AllowLinks {
     }
 }
 
-/// The number may be written as in a manifest: `2_000_000` or `2e6`.
+/// Parses the `NAME=N` of `--limit`. As in a manifest, `N` may be written as `2_000_000` or `2e6`.
 fn limit(text: &str) -> Result<(&'static Limit, u64), String> {
     let (name, number) = text.split_once('=').ok_or("expected NAME=N, such as work=1e12")?;
     let limit = Limit::named(name.trim())

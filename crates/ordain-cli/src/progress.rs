@@ -1,4 +1,4 @@
-//! A progress bar for long runs, and the pace at which their notes are shown.
+//! A progress bar for long runs. It also flushes the console's buffered notes at intervals.
 
 use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
@@ -7,10 +7,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::console::Console;
 
-/// A shorter run is over before anyone could read a bar.
+/// How long a run must last before the bar appears. In a shorter run nobody could read it.
 const PATIENCE: Duration = Duration::from_millis(750);
 
-/// How often the bar is drawn and waiting notes are written.
+/// How often the bar is redrawn and buffered notes are flushed.
 const PACE: Duration = Duration::from_millis(100);
 
 pub struct Progress {
@@ -26,7 +26,7 @@ impl Progress {
         Self::of("tick", ticks)
     }
 
-    /// Counts something other than ticks.
+    /// Creates a progress bar that counts `total` steps called `noun`, such as games or turns.
     pub fn of(noun: &'static str, total: u64) -> Self {
         let now = Instant::now();
         Self { noun, total, started: now, shown: now, bar: None }
@@ -50,7 +50,7 @@ impl Progress {
             self.bar = style.ok().map(|style| {
                 let bar = ProgressBar::new(self.total).with_style(style).with_prefix(self.noun);
                 bar.set_position(done);
-                // The ticks that ran before it appeared would make the rest seem quick.
+                // The jump to `done` would make the estimate of the remaining time too short.
                 bar.reset_eta();
                 bar.with_finish(ProgressFinish::AndClear)
             });
@@ -60,7 +60,7 @@ impl Progress {
         }
     }
 
-    /// Lets `write` say something without tearing the bar.
+    /// Calls `write` with the bar hidden, so that its output does not garble the bar.
     pub fn aside(&self, console: &mut Console, write: impl FnOnce(&mut Console)) {
         match &self.bar {
             None => write(console),

@@ -9,21 +9,23 @@ use crate::console::Console;
 use crate::json::Json;
 use crate::layout::{self, Row, counted, grouped};
 
-/// Each is kept until all are drawn.
+/// The most samples that may be asked for. All are kept in memory until the last is drawn.
 pub const MOST_SAMPLES: u64 = 10_000_000;
 const PERCENTILES: [usize; 7] = [1, 5, 25, 50, 75, 95, 99];
-/// Up to this many values have a bar each. More are put into about half as many ranges.
+/// The most distinct numbers that get a histogram bar each. With more, the numbers are grouped into
+/// about half this many ranges.
 const MOST_BARS: usize = 40;
 const LONGEST_BAR: usize = 40;
 
 struct Bar {
     label: String,
-    /// What its JSON has beside the count.
+    /// The members of the bar's JSON object, apart from `count`.
     about: Vec<(&'static str, Json)>,
     count: usize,
 }
 
-/// Draws so many values and shows them. Those that fault are left out, with a warning.
+/// Calls `draw` `count` times and prints the distribution of the values. Draws that fault are left
+/// out, with a warning.
 pub fn show(
     count: u64,
     world: Option<&World>,
@@ -87,7 +89,8 @@ fn bars(sorted: &[f64]) -> Vec<Bar> {
     }
     let are_whole = sorted.iter().all(|number| number.trunc() == *number && number.abs() < 1e15);
     let width = round_width(greatest / (MOST_BARS / 2) as f64 - least / (MOST_BARS / 2) as f64);
-    // Whole numbers are counted from the least, so that every range of a fair die is as likely.
+    // For integers, start the ranges at the minimum, so that the first range is a full one and a
+    // fair die gets bars of equal height.
     let origin = if are_whole { least } else { 0.0 };
     let place = |number: f64| ((number - origin) / width).floor();
     let ranges =
@@ -101,7 +104,7 @@ fn bars(sorted: &[f64]) -> Vec<Bar> {
     ranges.collect()
 }
 
-/// The least of 1, 2 and 5 times a power of ten that is no less.
+/// Rounds `least` up to 1, 2 or 5 times a power of ten.
 fn round_width(least: f64) -> f64 {
     let power: f64 = format!("1e{}", format!("{least:e}").split_once('e').unwrap_or_default().1)
         .parse()
@@ -125,7 +128,8 @@ fn figures(sorted: &[f64]) -> Vec<(&'static str, f64)> {
     vec![("mean", mean), ("deviation", variance.sqrt()), ("min", least), ("max", greatest)]
 }
 
-/// By the nearest rank, so that each is a value that came up.
+/// Returns `(percent, value)` for each of `PERCENTILES`. It uses the nearest-rank method, so each
+/// value is an actual sample.
 fn percentiles(sorted: &[f64]) -> impl Iterator<Item = (usize, f64)> {
     PERCENTILES.into_iter().filter_map(|share| {
         Some((share, *sorted.get((sorted.len() * share).div_ceil(100).checked_sub(1)?)?))

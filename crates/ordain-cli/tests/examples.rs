@@ -1,4 +1,4 @@
-//! The realm keeps the promises of its README.
+//! Tests that the example game `realm` behaves as its README says.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -65,7 +65,8 @@ fn check_holds(world: &World, conditions: &[&str]) {
     }
 }
 
-/// Nothing has run away, collapsed or reached the end of its range.
+/// Conditions that hold while the realm is stable: no value has exploded, collapsed or reached the
+/// end of its range.
 const SOUND: &[&str] = &[
     "all(Good, price / basePrice in 0.33..3 and supply > 0)",
     "all(Nation, literacy in 10..99 and unrest in 0.1..8 and prestige in 1..200)",
@@ -79,7 +80,7 @@ const SOUND: &[&str] = &[
     "max(Nation, literacy) - min(Nation, literacy) > 5",
 ];
 
-/// Each of these differs from one year to the next.
+/// Formulas whose values must change from each year to the next.
 const MOVING: &[&str] = &[
     r#"Good["grain"].price"#,
     r#"Good["machine_parts"].price"#,

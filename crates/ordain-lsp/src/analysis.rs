@@ -1,4 +1,4 @@
-//! What the checker says of a project, kept until its text changes.
+//! The checker's results for a project, cached until the project's text changes.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -8,7 +8,8 @@ use ordain_syntax::Span;
 
 use crate::project::Project;
 
-/// An editor seldom has more projects open, and an older one is simply checked again.
+/// The most projects in the cache. An editor seldom has more open, and an evicted project is simply
+/// checked again.
 const MOST_KEPT: usize = 16;
 
 pub struct Analysis {
@@ -18,7 +19,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// With a cursor, only the declaration that holds it is checked in full.
+    /// Checks the project. With a cursor, only the declaration at the cursor is checked in full.
     pub fn new(project: Project, cursor: Option<Span>) -> Self {
         let (index, diagnostics) =
             ordain_check::survey(&project.files, &project.packages, project.limits, cursor);
@@ -33,7 +34,7 @@ impl Analysis {
 #[derive(Clone, Default)]
 pub struct Cache(Arc<Mutex<Vec<Arc<Slot>>>>);
 
-/// A thread that finds it empty fills it, and any other waits for that one.
+/// A cache entry. The first thread that needs the analysis computes it, and other threads wait.
 struct Slot {
     project: Project,
     analysis: OnceLock<Arc<Analysis>>,
@@ -55,7 +56,8 @@ impl Cache {
         self.slot(&project).analysis.get_or_init(|| Arc::new(Analysis::new(project, None))).clone()
     }
 
-    /// The quickest that knows the names near a cursor.
+    /// Returns an analysis that covers the names near `cursor`: the cached full analysis if it is
+    /// ready, and otherwise a quicker partial one.
     pub fn near(&self, project: Project, cursor: Span) -> Arc<Analysis> {
         let ready = self.slot(&project).analysis.get().cloned();
         ready.unwrap_or_else(|| Arc::new(Analysis::new(project, Some(cursor))))

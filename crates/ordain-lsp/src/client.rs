@@ -1,4 +1,5 @@
-//! What the editor has said that it understands. Nothing else is sent to it.
+//! The capabilities that the editor has announced. The server uses no optional feature beyond
+//! these.
 
 use lsp_types::{ClientCapabilities, MarkupKind, TextDocumentClientCapabilities};
 
@@ -23,7 +24,7 @@ pub struct Client {
 pub enum Kinds {
     #[default]
     Original,
-    /// An editor that lists its kinds also promises to put up with others.
+    /// Any value. By the protocol, an editor that lists the kinds it supports must tolerate others.
     Any,
 }
 
@@ -77,7 +78,8 @@ impl Kinds {
         if listed.is_some() { Self::Any } else { Self::Original }
     }
 
-    /// A `later` kind if it may be sent, or else the nearest in the first version of the protocol.
+    /// Returns `later` if the editor accepts newer kinds, and otherwise `original`, its closest
+    /// match in the first version of the protocol.
     pub fn choose<K>(self, later: K, original: K) -> K {
         match self {
             Self::Original => original,
@@ -87,7 +89,7 @@ impl Kinds {
 }
 
 impl Markup {
-    /// The formats are listed in the editor's order of preference.
+    /// Picks the first of `formats`, which the editor lists in order of preference.
     fn new(formats: Option<Vec<MarkupKind>>) -> Self {
         match formats.unwrap_or_default().first() {
             Some(MarkupKind::Markdown) => Self::Markdown,

@@ -11,7 +11,8 @@ use ordain::{Diagnostic, Source};
 use crate::protocol::Lines;
 use crate::workspace::Workspace;
 
-/// Each once, as a game's files are also checked with each of its mods.
+/// Converts diagnostics to the protocol's form and drops duplicates. Those arise because a game's
+/// files are checked again with each of its mods.
 pub fn describe<'a>(
     workspace: &Workspace,
     found: impl IntoIterator<Item = &'a Diagnostic>,

@@ -17,7 +17,7 @@ mod wire;
 mod workspace;
 
 pub use stdio::serve_stdio;
-// The tests and the benchmark connect in memory with these.
+// These are exported so that the tests and the benchmark can connect to the server in memory.
 pub use {
     lsp_server::{Connection, Message},
     server::serve,

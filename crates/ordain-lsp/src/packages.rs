@@ -12,17 +12,20 @@ use crate::workspace::Workspace;
 
 pub const MANIFEST: &str = "ordain.toml";
 
-/// How many folders above a mod are searched, each with the folders in it and in its `mods`.
+/// How many ancestor folders of a mod are searched for packages. The search covers each ancestor,
+/// its subfolders and the subfolders of its `mods`.
 const LEVELS: usize = 3;
 
-/// A folder with more entries than this is no collection of games.
+/// The most entries read from one folder. A larger folder is unlikely to be a collection of games.
 const MOST_ENTRIES: usize = 2000;
 
-/// These bound the search of a workspace folder, which may be a whole disk.
+/// The depth and the folder count limit the search of a workspace folder, which may be a whole
+/// disk.
 const WORKSPACE_DEPTH: usize = 6;
 const MOST_WORKSPACE_FOLDERS: usize = 20_000;
 
-/// As much of a manifest as checking needs. Its mistakes are reported when the game is loaded.
+/// The parts of an `ordain.toml` that the checker needs. Errors in the file are ignored here, and
+/// are reported when the game is loaded.
 #[derive(Clone)]
 pub struct Manifest {
     pub folder: PathBuf,
@@ -59,7 +62,8 @@ impl Manifest {
     }
 }
 
-/// The packages around a folder, the nearest first.
+/// Returns the packages near `folder`: first those in the folders that the editor's options name,
+/// then those around its ancestors, nearest first, then those in the workspace roots.
 pub fn neighbours(workspace: &Workspace, folder: &Path) -> Vec<Manifest> {
     let named: Vec<_> = workspace.game().into_iter().chain(workspace.mods()).collect();
     let near = named.iter().map(PathBuf::as_path).chain(folder.ancestors().take(LEVELS + 1));
@@ -90,12 +94,13 @@ pub fn in_workspace(workspace: &Workspace) -> impl Iterator<Item = Manifest> {
     })
 }
 
-/// A package and all that it needs.
+/// A package and its transitive dependencies.
 #[derive(Default)]
 pub struct Chain {
-    /// In load order, each with the places of those that it can use. The game is the first.
+    /// The packages in load order, with the game first. Each has the indexes of the packages whose
+    /// declarations it can use.
     pub packages: Vec<(Manifest, BTreeSet<usize>)>,
-    /// The names of those that were not found.
+    /// The names of the dependencies that were not found.
     pub missing: Vec<String>,
 }
 
@@ -112,7 +117,8 @@ impl Chain {
         chain
     }
 
-    /// Gives its place, unless it depends on itself.
+    /// Adds `package` after its dependencies and returns its index, or `None` on a dependency
+    /// cycle. `path` holds the folders of the packages that are being added, to detect cycles.
     fn add(
         &mut self,
         package: &Manifest,

@@ -12,21 +12,22 @@ use crate::workspace::Workspace;
 /// A game, a mod with all that it depends on, or a lone file.
 #[derive(Clone)]
 pub struct Project {
-    /// The folder of its own package, or the name of the lone file.
+    /// The folder of the game or mod that the project is for, or the name of the lone file.
     pub home: PathBuf,
-    /// One for each package, in load order; none for a lone file.
+    /// The folder of each package, in load order. Empty for a lone file.
     pub folders: Vec<PathBuf>,
     pub packages: Vec<Package>,
     pub files: Vec<Source>,
     pub limits: Limits,
-    /// The packages that it depends on, but which were not found.
+    /// The names of the dependencies that were not found.
     pub missing: Vec<String>,
-    /// Why any of its rules files is not among the `files`.
+    /// The errors for the rules files that could not be read, and so are missing from `files`.
     pub unread: Vec<Diagnostic>,
 }
 
 impl Project {
-    /// The project of a source, and the place of that among its files.
+    /// Returns the project that contains the source `name`, and that source's index in `files`.
+    /// Returns `None` if the source cannot be read.
     pub fn around(workspace: &Workspace, name: &str) -> Option<(Self, u32)> {
         let folders = Path::new(name).ancestors().skip(1).filter(|folder| folder.is_absolute());
         let manifest = folders.into_iter().find_map(Manifest::read);
@@ -71,8 +72,9 @@ impl Project {
         self.files.iter().rposition(|file| file.name() == name).map(|file| file as u32)
     }
 
-    /// This project and the others that can use what it declares: each of its packages by itself,
-    /// where nothing is overridden yet, and the mods of those in the workspace.
+    /// Returns this project and the others that may use its declarations: a project for each of its
+    /// packages, without the overrides of later ones, and the workspace's other mods of the same
+    /// game.
     pub fn with_relatives(&self, workspace: &Workspace) -> Vec<Self> {
         let mut related = vec![self.clone()];
         if self.folders.is_empty() {
@@ -95,7 +97,7 @@ impl Project {
         related
     }
 
-    /// Whether checking both gives the same.
+    /// Returns whether the two projects have the same contents, so that they can share an analysis.
     pub fn is_like(&self, other: &Self) -> bool {
         let same_file = |(a, b): (&Source, &Source)| a.name() == b.name() && a.text() == b.text();
         let same_package = |(a, b): (&Package, &Package)| a.name == b.name && a.sees == b.sees;
@@ -107,7 +109,7 @@ impl Project {
     }
 }
 
-/// The rules files of a package, with the open ones that have not been saved yet.
+/// Returns the rules files of the package in `folder`, including open documents not yet on disk.
 fn sources(workspace: &Workspace, folder: &Path) -> Vec<Result<Source, Error>> {
     let saved = Listing::of(folder, Links::Inside, &[Role::Rules]);
     let mut names: Vec<_> = saved.files.iter().map(|it| it.path.display().to_string()).collect();

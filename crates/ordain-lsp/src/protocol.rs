@@ -5,10 +5,10 @@ use std::ops::Range as Bytes;
 use lsp_server::ErrorCode;
 use lsp_types::{Position, Range, TextEdit};
 
-/// Why a request gets no result.
+/// The error response to a request: its code and its message.
 pub struct Refusal(pub ErrorCode, pub String);
 
-/// Turns the bytes of a text into positions and back.
+/// Converts between the byte offsets of a text and LSP positions.
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
@@ -24,7 +24,7 @@ impl<'a> Lines<'a> {
         Self { text, starts: [0].into_iter().chain(starts).collect() }
     }
 
-    /// A position past the end of its line, or of the text, stands for that end.
+    /// Returns the byte offset of a position, clamped to the end of its line or of the text.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
         let Some(&start) = self.starts.get(line as usize) else { return self.text.len() };
         let mut units = 0;

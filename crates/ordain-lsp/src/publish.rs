@@ -1,7 +1,8 @@
 //! Publishes the diagnostics of every project that has an open document.
 //!
-//! Rules are checked at each edit. The manifest, the data and the keys that rules name need the
-//! whole game to be loaded, which may take seconds, and so is done aside and only from saved files.
+//! Rules are checked after each edit. Checking the manifest, the data and the entity keys in rules
+//! needs the whole game to be loaded. That may take seconds, so it runs on another thread and reads
+//! only saved files.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,19 +22,20 @@ use crate::text::common_ends;
 use crate::wire;
 use crate::workspace::Workspace;
 
-/// Editors send the files of one change, or a change and a request, in a burst.
+/// How long to wait for more jobs before checking. Editors send related messages in a burst, such
+/// as the files of one change, or a change and a request.
 const BURST: Duration = Duration::from_millis(1);
 
 pub enum Job {
     Check(Workspace),
-    /// What loading the project at this home has found.
+    /// The result of a background load: the project's `home`, and the diagnostics that were found.
     Loaded(PathBuf, Vec<Diagnostic>),
     Stop,
 }
 
 #[derive(Default)]
 struct Load {
-    /// The count of saves when it last started.
+    /// The value of `Workspace::saves` when the last load started, or `None` before the first load.
     saves: Option<u64>,
     is_running: bool,
     found: Vec<Diagnostic>,
@@ -44,7 +46,7 @@ struct Publisher<'a> {
     jobs: Sender<Job>,
     workspace: Workspace,
     loads: BTreeMap<PathBuf, Load>,
-    /// The last notification for each source.
+    /// The diagnostics last published for each source, keyed by its name.
     shown: BTreeMap<String, PublishDiagnosticsParams>,
 }
 
@@ -63,7 +65,8 @@ pub fn run(queue: Receiver<Job>, jobs: Sender<Job>, send: &dyn Fn(Message)) {
                 Job::Stop => return,
             }
         }
-        // The panic has been printed, and the next edit may well pass.
+        // Survive a panic: the panic hook has printed it, and the check after the next edit may
+        // succeed.
         let _ = catch_unwind(AssertUnwindSafe(|| publisher.publish()));
     }
 }
@@ -113,7 +116,8 @@ impl Publisher<'_> {
         (self.send)(wire::notification::<PublishDiagnostics>(params));
     }
 
-    /// What the last load found. Starts another if files have been saved since.
+    /// Returns the diagnostics of the project's last background load, adjusted for unsaved edits.
+    /// Starts another load if files have been saved since.
     fn loaded(&mut self, project: &Project) -> Vec<Diagnostic> {
         if project.folders.is_empty() || !project.missing.is_empty() {
             return Vec::new();
@@ -131,7 +135,8 @@ impl Publisher<'_> {
     }
 }
 
-/// Without the game, a mod would be all unknown names.
+/// Returns the checker's diagnostics. If a dependency is missing, returns only that error and any
+/// syntax errors, since every name from the dependency would be reported as unknown.
 fn checked(Analysis { project, diagnostics, .. }: &Analysis) -> Vec<Diagnostic> {
     let Some(name) = project.missing.first() else { return diagnostics.clone() };
     let lost = project.files.iter().map(|file| {
@@ -144,7 +149,8 @@ fn checked(Analysis { project, diagnostics, .. }: &Analysis) -> Vec<Diagnostic> 
     lost.chain(diagnostics.iter().filter(|found| found.code() == "syntax").cloned()).collect()
 }
 
-/// What `ordain check` finds beyond the checker.
+/// Loads the saved project as `ordain check` does, and returns the diagnostics that the checker
+/// alone cannot find: unknown keys, and those outside rules files.
 fn load_saved(project: &Project) -> Vec<Diagnostic> {
     let game = Rules::builder().folder(&project.folders[0]);
     let rules =
@@ -158,7 +164,8 @@ fn load_saved(project: &Project) -> Vec<Diagnostic> {
     all.filter(is_new).cloned().collect()
 }
 
-/// Moves a diagnostic of a saved file along with the edits around it, or drops it if it lies among them.
+/// Moves a diagnostic from the saved text of a file to the same code in its edited text. Returns
+/// `None` if the diagnostic overlaps the edited region.
 fn follow_edits(found: &Diagnostic, project: &Project) -> Option<Diagnostic> {
     let place =
         found.place().and_then(|(saved, bytes)| Some((saved, bytes, project.file(saved.name())?)));

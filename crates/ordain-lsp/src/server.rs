@@ -1,4 +1,4 @@
-//! The life of a session. Requests are answered in order on this thread, and diagnostics come from
+//! The server's main loop. Requests are answered in order on this thread, and diagnostics come from
 //! another, so that no answer waits for them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,7 +22,8 @@ use crate::publish::{self, Job};
 use crate::wire::{self, notification_params};
 use crate::workspace::Workspace;
 
-/// Serves one editor until it goes. Gives whether it asked for a shutdown first, as it should.
+/// Serves one editor until it exits or disconnects. Returns whether it sent `shutdown` first, as
+/// the protocol requires.
 pub fn serve(connection: Connection) -> bool {
     let send = |message: Message| drop(connection.sender.send(message));
     let (jobs, queue) = mpsc::channel();
@@ -45,7 +46,7 @@ pub fn serve(connection: Connection) -> bool {
 struct Server<'a> {
     send: &'a dyn Fn(Message),
     jobs: mpsc::Sender<Job>,
-    /// None until `initialize`.
+    /// The editor's state, or `None` until the `initialize` request has arrived.
     workspace: Option<Workspace>,
     is_shut: bool,
 }
@@ -58,7 +59,7 @@ impl Drop for Server<'_> {
 
 impl Server<'_> {
     fn request(&mut self, Request { id, method, params }: Request) {
-        // A fault of ours must not cost the user their session.
+        // Turn a panic into an error response, so that a bug does not end the user's session.
         let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&id, &method, params)));
         let failed = |_| Err(Refusal(ErrorCode::InternalError, format!("`{method}` failed")));
         (self.send)(Message::Response(match answer.unwrap_or_else(failed) {
@@ -72,7 +73,8 @@ impl Server<'_> {
         match (method, &self.workspace) {
             _ if self.is_shut => refuse(ErrorCode::InvalidRequest, "the server is shutting down"),
             (Initialize::METHOD, None) => {
-                // The server can work without any of the parameters.
+                // Malformed parameters fall back to the defaults, since the server needs none of
+                // them.
                 let params = wire::request_params::<Initialize>(params).unwrap_or_default();
                 let workspace = self.workspace.insert(Workspace::new(params));
                 Ok(wire::to_json(InitializeResult {

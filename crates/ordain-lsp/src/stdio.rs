@@ -6,12 +6,13 @@ use std::thread;
 use lsp_server::{Connection, ErrorCode, Message, ResponseError};
 use serde_json::json;
 
-/// Serves one editor until it goes, and gives whether it asked for a shutdown first.
+/// Serves one editor over standard input and output until it exits or disconnects. Returns whether
+/// it sent `shutdown` first.
 pub fn serve_stdio() -> bool {
     let (server, Connection { sender, receiver }) = Connection::memory();
-    // This thread is left behind, as it may wait for input for ever.
+    // The reader thread is never joined, since it may block on standard input for ever.
     thread::spawn(move || {
-        // `Connection::stdio` would stop at the first message that it cannot read.
+        // Messages are read here because `Connection::stdio` stops at the first malformed one.
         while let Ok(Some(body)) = read_body(&mut io::stdin().lock()) {
             match decode(body) {
                 Ok(message) => drop(sender.send(message)),
@@ -27,7 +28,7 @@ pub fn serve_stdio() -> bool {
     })
 }
 
-/// The content of the next message, or None at the end of the input.
+/// Reads the body of the next message. Returns `None` at the end of the input.
 fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {
@@ -51,8 +52,8 @@ fn decode(mut body: Vec<u8>) -> serde_json::Result<Message> {
     serde_json::from_str(&String::from_utf8_lossy(&body))
 }
 
-/// An editor's text may hold half of a surrogate pair, which a Rust string cannot. Each becomes
-/// U+FFFD, which is also one UTF-16 unit, so that all positions stay true.
+/// Replaces each lone UTF-16 surrogate, which a Rust string cannot hold, with U+FFFD. That is also
+/// one UTF-16 unit, so all positions stay correct.
 fn replace_lone_surrogates(json: &mut [u8]) {
     let escape_at = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
@@ -70,7 +71,7 @@ fn replace_lone_surrogates(json: &mut [u8]) {
                 json[at..at + 6].copy_from_slice(br"\ufffd");
                 6
             }
-            // Some editors encode the half as if it were a character.
+            // Some editors send a lone surrogate as three raw bytes, as if it were valid in UTF-8.
             (_, [0xED, 0xA0..=0xBF, 0x80..=0xBF, ..]) => {
                 char::REPLACEMENT_CHARACTER.encode_utf8(&mut json[at..]).len()
             }
@@ -80,7 +81,8 @@ fn replace_lone_surrogates(json: &mut [u8]) {
     }
 }
 
-/// JSON-RPC answers what it cannot read with an error that has no id, which a `Message` cannot hold.
+/// Answers a malformed message. JSON-RPC requires an error with a null id, which `Message` cannot
+/// represent, so the response is written directly.
 fn refuse(error: &serde_json::Error) -> io::Result<()> {
     let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
     let failure = ResponseError { code: code as i32, message: error.to_string(), data: None };

@@ -1,16 +1,16 @@
-//! What can be told of a text without parsing it, and so however broken it is.
+//! Scans source text without parsing it, so these functions also work on broken code.
 
 use std::ops::Range;
 
 use ordain_syntax::{DECLARATION_WORDS, is_name_part};
 
-/// The bytes of the line that holds a place, without its ending.
+/// Returns the byte range of the line that contains byte `at`, without its line ending.
 pub fn line_around(text: &str, at: usize) -> Range<usize> {
     let start = text[..at].rfind(['\n', '\r']).map_or(0, |before| before + 1);
     start..text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length)
 }
 
-/// How many bytes two texts share at their starts, and then at their ends.
+/// Returns the lengths in bytes of the common prefix and the common suffix, which do not overlap.
 pub fn common_ends(a: &str, b: &str) -> (usize, usize) {
     fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
         pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
@@ -19,7 +19,7 @@ pub fn common_ends(a: &str, b: &str) -> (usize, usize) {
     (head, shared(a[head..].chars().rev().zip(b[head..].chars().rev())))
 }
 
-/// Where a word stands whole.
+/// Returns the byte offset of each whole-word occurrence of `word`.
 pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     text.match_indices(word).map(|(at, _)| at).filter(|&at| {
         !text[..at].ends_with(is_name_part) && !text[at + word.len()..].starts_with(is_name_part)
@@ -30,7 +30,8 @@ pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     text.split(|c| !is_name_part(c)).filter(|word| !word.is_empty())
 }
 
-/// The lines from the last that plainly starts a declaration up to the next.
+/// Returns the byte range of the declaration around byte `at`. As a heuristic, a declaration starts
+/// at each unindented line that begins with a declaration keyword.
 pub fn declaration_around(text: &str, at: usize) -> Range<usize> {
     let starts = |&line: &usize| {
         let word = text[line..].split(|c| !is_name_part(c)).next().unwrap_or_default();
@@ -43,8 +44,9 @@ pub fn declaration_around(text: &str, at: usize) -> Range<usize> {
     start.unwrap_or(0)..end.unwrap_or(text.len())
 }
 
-/// What would close the brackets and texts that are open at the end of some code, outermost first,
-/// each with the place of its opener. None inside a comment.
+/// Returns the brackets and strings that are still open at the end of `code`, outermost first, as
+/// `(offset of the opener, closing character)`. The braces of blocks are not included. Returns
+/// `None` if `code` ends inside a comment.
 pub fn open_at_end(code: &str) -> Option<Vec<(usize, char)>> {
     let (mut open, mut chars) = (Vec::<(usize, char)>::new(), code.char_indices().peekable());
     while let Some((at, c)) = chars.next() {

@@ -1,5 +1,5 @@
-//! A source is named by the path of its file, or by its URI if it is no file. Editors spell one URI
-//! in several ways, and so those are never compared.
+//! Converts between URIs and source names. A source's name is its file path, or its URI if it is
+//! not a file. Editors spell one URI in several ways, so the server compares only names.
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
@@ -10,12 +10,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':');
 
-/// The scheme of a URI that holds another, escaped. No editor ever sees it.
+/// The internal scheme of a URI that wraps other text, percent-encoded. No editor ever sees it.
 const WRAPPER: &str = "ordain-verbatim:";
 
-/// A `Uri` for any text. Editors leave characters such as `[` and `é` unescaped, which a `Uri` cannot
-/// hold, and may know a document only by that spelling. Such a text is wrapped, so that it can be
-/// given back unchanged.
+/// Converts any text to a `Uri`. Editors leave characters such as `[` and `é` unescaped, which
+/// `Uri` rejects, and may know a document only by that spelling. Such text is wrapped in a URI with
+/// the scheme `WRAPPER`, so that it can be sent back unchanged.
 pub fn wrap(text: &str) -> Uri {
     match text.parse() {
         Ok(uri) if !text.starts_with(WRAPPER) => uri,
@@ -26,7 +26,7 @@ pub fn wrap(text: &str) -> Uri {
     }
 }
 
-/// The text from which [`wrap`] made a URI.
+/// Returns the original text of a URI that [`wrap`] made.
 pub fn unwrap(uri: &str) -> Cow<'_, str> {
     uri.strip_prefix(WRAPPER)
         .map_or(uri.into(), |text| percent_decode_str(text).decode_utf8_lossy())
@@ -67,7 +67,7 @@ pub fn from_name(name: &str) -> Uri {
     wrap(&format!("{start}{}", utf8_percent_encode(&path, ESCAPED)))
 }
 
-/// Without `.` and `..`. Links are left as the editor sees them.
+/// Removes `.` and `..` from a path. Symlinks are not resolved, so paths match the editor's.
 pub fn normalized(path: &Path) -> PathBuf {
     let mut normalized = PathBuf::new();
     for part in path.components() {

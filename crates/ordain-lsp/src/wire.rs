@@ -22,16 +22,16 @@ use serde_path_to_error::Segment;
 use crate::protocol::Refusal;
 use crate::uri;
 
-/// The version of a document whose editor has given none.
+/// The version that is filled in for a document when the editor sends none.
 pub const NO_VERSION: i32 = i32::MIN;
 
-/// The parameters of a request, without any optional part that is malformed.
+/// Parses the parameters of a request, dropping any optional part that is malformed.
 pub fn request_params<R: Request>(params: Value) -> Result<R::Params, Refusal> {
     parse_sound_parts(repaired(R::METHOD, params))
 }
 
-/// The parameters of a notification, if all their parts are sound. None may be left out, as a change
-/// without its range would replace the whole text.
+/// Parses the parameters of a notification, or returns `None` if any part is malformed. Dropping
+/// just that part is unsafe: a change without its range would replace the whole text.
 pub fn notification_params<N: Notification>(params: Value) -> Option<N::Params> {
     serde_json::from_value(repaired(N::METHOD, params)).ok()
 }
@@ -44,20 +44,21 @@ pub fn notification<N: Notification>(params: N::Params) -> Message {
     lsp_server::Notification { method: N::METHOD.into(), params: to_json(params) }.into()
 }
 
-/// The JSON to send, in which each URI is spelled as the editor spelled it.
+/// Serializes an outgoing value, and restores each URI to the editor's own spelling.
 pub fn to_json(value: impl Serialize) -> Value {
     let mut json = plain_json(value);
     respell_uris(&mut json, &|sent| uri::unwrap(sent).into_owned());
     json
 }
 
-/// The JSON of a value that goes inside a message, where [`to_json`] will respell its URIs.
+/// Serializes a value without restoring its URIs. It is for parts of a message that will go through
+/// [`to_json`] later.
 pub fn plain_json(value: impl Serialize) -> Value {
     serde_json::to_value(value).expect("the protocol's types all have a JSON form")
 }
 
-/// Parses what is left once each malformed part is removed. If that leaves a required part missing,
-/// the refusal names the first flaw.
+/// Parses `json`, removing malformed parts until it succeeds. If a required part is then missing,
+/// the error describes the first malformed part.
 pub fn parse_sound_parts<T: DeserializeOwned>(mut json: Value) -> Result<T, Refusal> {
     let mut first_flaw = None;
     loop {
@@ -72,7 +73,8 @@ pub fn parse_sound_parts<T: DeserializeOwned>(mut json: Value) -> Result<T, Refu
     }
 }
 
-/// Takes out the part at the end of a path, or else the last one on the way that can be found.
+/// Removes and returns the value at `path`, or else its deepest ancestor that can be removed.
+/// Returns `None` if nothing was removed.
 fn remove(json: &mut Value, path: &[&Segment]) -> Option<Value> {
     match (json, path.split_first()?) {
         (Value::Object(members), (Segment::Map { key }, rest)) => {
@@ -93,8 +95,8 @@ fn repaired(method: &str, mut params: Value) -> Value {
     params
 }
 
-/// Values for the members that the protocol requires but the server can do without. In their paths,
-/// `*` stands for each item of a list.
+/// Returns `(path, default)` for each member that the protocol requires of `method` but the server
+/// can do without. In a path, `*` matches each item of a list.
 fn stand_ins(method: &str) -> Vec<(&'static str, Value)> {
     let no_folders = || plain_json(Vec::<WorkspaceFolder>::new());
     match method {
@@ -138,7 +140,8 @@ fn stand_ins(method: &str) -> Vec<(&'static str, Value)> {
     }
 }
 
-/// Puts a stand-in at the end of a path, if that member is missing or null and its owner is there.
+/// Sets the member at the dotted `path` to `stand_in`, if it is missing or null and its parent
+/// exists.
 fn fill(json: &mut Value, path: &str, stand_in: &Value) {
     match (json, path.split_once('.')) {
         (Value::Array(items), Some(("*", rest))) => {
@@ -156,7 +159,7 @@ fn fill(json: &mut Value, path: &str, stand_in: &Value) {
     }
 }
 
-/// Replaces each URI of a message. A `WorkspaceEdit` has URIs as the keys of its `changes`.
+/// Applies `respell` to each URI in a message, including the keys of a `WorkspaceEdit`'s `changes`.
 fn respell_uris(json: &mut Value, respell: &dyn Fn(&str) -> String) {
     match json {
         Value::Array(items) => items.iter_mut().for_each(|item| respell_uris(item, respell)),

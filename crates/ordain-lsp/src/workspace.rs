@@ -15,16 +15,17 @@ use crate::client::Client;
 use crate::protocol::Lines;
 use crate::{uri, wire};
 
-/// Cloning it is cheap, and clones share one cache.
+/// The state of the editor's session. It is cheap to clone, and clones share one analysis cache.
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub client: Client,
     /// The editor's workspace folders.
     pub roots: Vec<PathBuf>,
     options: Options,
-    /// By the names of their sources.
+    /// The open documents, keyed by source name.
     pub documents: BTreeMap<String, Document>,
-    /// How often files have changed on disk.
+    /// A counter that goes up when files change on disk or workspace folders change, so that
+    /// projects are loaded again.
     pub saves: u64,
     pub cache: Cache,
 }
@@ -36,7 +37,8 @@ pub struct Document {
     pub source: Source,
 }
 
-/// The `initializationOptions`. Their paths start from the first root, which may change.
+/// The editor's `initializationOptions`. Paths are kept as given, because they are relative to the
+/// first workspace folder, which may change.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Options {
@@ -48,7 +50,8 @@ impl Workspace {
     #[expect(deprecated, reason = "older editors name their folder only in the older ways")]
     pub fn new(params: InitializeParams) -> Self {
         let mut roots: Vec<_> = folders(&params.workspace_folders.unwrap_or_default()).collect();
-        // Each of the three replaced the one after it in the protocol.
+        // `workspaceFolders` superseded `rootUri`, which superseded `rootPath`, so try them in that
+        // order.
         if roots.is_empty() {
             let root = params.root_uri.as_ref().map(uri::to_name).or(params.root_path);
             roots.extend(root.map(PathBuf::from));
@@ -63,16 +66,16 @@ impl Workspace {
             self.roots.retain(|root| *root != removed);
         }
         self.roots.extend(folders(&event.added));
-        // A mod may now find another game, with which it must be loaded anew.
+        // A mod may now resolve to a different game, so force projects to be loaded again.
         self.saves += 1;
     }
 
-    /// The game that every other package is a mod of.
+    /// Returns the folder in the option `game`, if set. All other packages are treated as its mods.
     pub fn game(&self) -> Option<PathBuf> {
         self.folder(&self.options.game)
     }
 
-    /// More folders in which to look for packages.
+    /// Returns the folders in the option `mods`, which are also searched for packages.
     pub fn mods(&self) -> impl Iterator<Item = PathBuf> {
         self.options.mods.iter().filter_map(|path| self.folder(path))
     }
@@ -93,7 +96,7 @@ impl Workspace {
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let document = params.text_document;
-        // A whole text needs no earlier one, so a document recovers even if its opening was lost.
+        // A full-text change needs no earlier text, so it works even if `didOpen` was lost.
         let open = self.documents.get(&uri::to_name(&document.uri));
         let mut whole = open.map(|document| document.source.text().to_owned());
         for TextDocumentContentChangeEvent { range, text, .. } in params.content_changes {
@@ -113,11 +116,11 @@ impl Workspace {
         self.documents.remove(&uri::to_name(uri));
     }
 
-    /// The open document, or else the file.
+    /// Returns the editor's text of a source if it is open, and otherwise reads the file.
     pub fn source(&self, name: &str) -> Result<Source, Error> {
         match self.documents.get(name) {
             Some(document) => Ok(document.source.clone()),
-            // Reading a pipe could wait for ever.
+            // Read only regular files, since reading a pipe could block for ever.
             None if Path::new(name).is_file() => ordain::read_source(name),
             None => Err(Diagnostic::error("io", "it is not a regular file").in_file(name).into()),
         }
@@ -127,7 +130,8 @@ impl Workspace {
         self.documents.get(name).map_or_else(|| uri::from_name(name), |open| open.uri.clone())
     }
 
-    /// Whether the user is working in this folder, so that it may be edited.
+    /// Returns whether `folder` is inside a workspace folder or contains an open document. The
+    /// server may edit the files of such a folder.
     pub fn holds(&self, folder: &Path) -> bool {
         self.roots.iter().any(|root| folder.starts_with(root))
             || self.documents.keys().any(|name| Path::new(name).starts_with(folder))

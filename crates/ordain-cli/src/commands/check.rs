@@ -29,7 +29,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     Ok(())
 }
 
-/// The outcome of checking whatever has this title.
+/// Prints the diagnostics of a check, or that `title` (a game, map or model) has no problems.
 pub fn show(title: &str, diagnostics: &[Diagnostic], console: &mut Console) {
     if console.json {
         for diagnostic in diagnostics {

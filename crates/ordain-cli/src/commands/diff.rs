@@ -9,7 +9,8 @@ use crate::console::Console;
 use crate::json::Json;
 use crate::layout::{self, Row, counted, grouped};
 
-/// Of each field, and of the new and the gone of each kind, a terminal is shown this many changes.
+/// The most changes that the text output lists for one field, and the most new or removed entities
+/// that it lists for one kind.
 const MOST_SHOWN: usize = 20;
 
 #[derive(clap::Args)]

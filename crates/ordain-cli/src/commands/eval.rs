@@ -74,7 +74,7 @@ pub fn sample(
     shown
 }
 
-/// All that there is to say of one formula.
+/// The result of evaluating one formula: its value, its explanation and its diagnostics.
 #[derive(Default)]
 pub struct Answer {
     pub outcome: Option<Outcome>,
@@ -115,7 +115,7 @@ impl Answer {
         }
     }
 
-    /// The object that answers a formula which starts on line `first_line`.
+    /// Returns the answer as a JSON object. Line numbers in its messages count from `first_line`.
     fn json(&self, console: &Console, first_line: usize) -> Json {
         let judged = self.diagnostics.iter().map(|diagnostic| console.judged(diagnostic));
         let (errors, warnings): (Vec<_>, Vec<_>) = judged.partition(Diagnostic::is_error);

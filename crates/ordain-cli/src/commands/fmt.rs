@@ -13,7 +13,8 @@ use crate::interrupt::{will_write, write_whole};
 use crate::json::Json;
 use crate::permissions::AllowLinks;
 
-/// Far more than a game may have, so that an endless stream ends.
+/// The most bytes read from one input, so that an endless stream cannot hang the command. It is far
+/// more than a game's source may have.
 const MOST_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
@@ -51,7 +52,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     Ok(())
 }
 
-/// Unlike a game, this takes in the games and mods inside the folder.
+/// Lists the rules files in `folder`, including those of nested games and mods, which loading a
+/// game would skip.
 fn files_in(folder: &Path, links: Links, console: &mut Console) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let inner = entries.filter_entry(|entry| {

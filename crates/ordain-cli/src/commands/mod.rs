@@ -61,7 +61,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// A command fails by returning errors, or by reporting them to the console as it goes.
+    /// Runs the command. It can fail either by returning an error or by reporting one to `console`.
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         match self {
             Self::New(args) => new::execute(args, console),
@@ -84,7 +84,8 @@ impl Command {
     }
 }
 
-/// An expression may start with `-`, so a misspelt option would otherwise pass for one.
+/// Parses an expression argument, rejecting text that looks like `--option`. Expressions may start
+/// with `-`, so a misspelt option would otherwise be taken for an expression.
 fn expression(text: &str) -> Result<String, &'static str> {
     let option = text.strip_prefix("--").and_then(|rest| rest.split('=').next());
     let is_word = |name: &&str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');

@@ -14,7 +14,7 @@ const RULES: &str = include_str!("../../template/rules.ord");
 const NATIONS: &str = include_str!("../../template/data/Nation.csv");
 const TOWNS: &str = include_str!("../../template/data/Town.csv");
 
-/// The name in the template, which stays if the folder has none.
+/// The game's name in the template. It is replaced by the folder's name, unless that is blank.
 const PLACEHOLDER: &str = "my-game";
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub fn execute(Args { dir }: &Args, console: &mut Console) -> Result<(), Error> 
         files.iter().try_for_each(|(file, text)| write_file(dir.join(file), text.as_bytes()))
     });
     if written.is_err() {
-        // Half a game would make the folder refuse a second try.
+        // Remove the partial game, or a second attempt would fail because the folder is not empty.
         files.iter().for_each(|(file, _)| drop(std::fs::remove_file(dir.join(file))));
         let _ = std::fs::remove_dir(dir.join("data"));
         return written;

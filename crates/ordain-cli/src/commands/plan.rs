@@ -36,7 +36,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     Ok(())
 }
 
-/// The declaration that a plan belongs to is the last name in its title.
+/// Returns the name of the declaration that a plan belongs to, which is the last name in backticks
+/// in the plan's title.
 fn name(plan: &PlanNode) -> Option<&str> {
     plan.operator.rsplit('`').nth(1)
 }

@@ -62,7 +62,7 @@ impl Finale for Args {
     }
 }
 
-/// Takes an option of the first choice of an event that waits.
+/// Answers the first pending choice of `event` with `option`. Fails if no such choice is pending.
 pub fn choose(world: &mut World, event: &str, option: &str) -> Result<(), Error> {
     let none = || {
         Diagnostic::error("bad-choice", format!("no choice of the event `{event}` is waiting"))

@@ -1,4 +1,4 @@
-//! With no option given, nothing is lost or changed in silence.
+//! Tests that, with default options, no data is silently lost or changed.
 
 use crate::sandbox::Sandbox;
 
@@ -9,7 +9,7 @@ fn with_mod(game: Sandbox, name: &str, rules: &str) -> Sandbox {
     game.with(&format!("{name}/ordain.toml"), manifest).with(&format!("{name}/r.ord"), rules)
 }
 
-/// A game that has been saved as `a.sav` under other rules.
+/// Returns a game with the rules `after`, beside a save `a.sav` made with the rules `before`.
 fn patched(before: &str, after: &str) -> Sandbox {
     let game = Sandbox::game(before);
     game.out("run g --save a.sav");

@@ -1,8 +1,9 @@
-//! The guides do what they show.
+//! Tests that the commands in the tutorial and the modding guide print what those pages show.
 
 use crate::sandbox::Sandbox;
 
-/// Runs each `$` line and compares what follows it. A line of `...` stands for any one line.
+/// Runs each `$` line and compares its output with the lines below it. A line of `...` matches any
+/// one line.
 fn check_transcript(folder: &Sandbox, transcript: &str) {
     for step in transcript.split("$ ordain ").skip(1) {
         let (command, shown) = step.split_once('\n').unwrap();
@@ -17,7 +18,8 @@ fn check_transcript(folder: &Sandbox, transcript: &str) {
     }
 }
 
-/// A `console` block is run. Any other block is the file whose name ends the text before it.
+/// Follows a guide in a new sandbox. Each `console` block is run and checked. Any other code block
+/// is written to the file that is named just before it.
 fn follow(guide: &str) -> Sandbox {
     let (mut folder, page) = (Sandbox::empty(), guide.replace('\r', ""));
     let pieces: Vec<_> = page.split("```").collect();

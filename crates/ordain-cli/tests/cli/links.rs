@@ -1,4 +1,4 @@
-//! A package's links reach nothing outside its folder, unless the user allows it.
+//! Tests that symlinks in a game or mod reach nothing outside its folder without `--allow-links`.
 
 use std::os::unix::fs::symlink;
 
@@ -6,7 +6,8 @@ use crate::sandbox::Sandbox;
 
 const PRIVATE_RULES: &str = "const  PRIVATE=1\n";
 
-/// A game `g` and a mod `m`, beside files that are none of their business.
+/// Returns a sandbox with a game `g`, a mod `m`, private files in `home`, and a symlink from `link`
+/// to `target`.
 fn linked(link: &str, target: &str) -> Sandbox {
     let folder = Sandbox::game("kind T { name: key }")
         .with("m/ordain.toml", "name = 'm'\nversion = '1'")

@@ -14,7 +14,7 @@ fn the_silver_tree_examples_print_what_the_page_shows() {
     assert_eq!(run_examples(&page, &Sandbox::empty()), 3);
 }
 
-/// Gives how many commands the page's `console` blocks have.
+/// Runs the commands in the page's `console` blocks and checks their output. Returns how many ran.
 pub fn run_examples(page: &str, sandbox: &Sandbox) -> usize {
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let examples: Vec<_> = blocks.flat_map(|block| block.split("$ ").skip(1)).collect();

@@ -1,4 +1,4 @@
-//! What the modder's guide does not show of its commands: JSON and failures.
+//! Tests the JSON output and the failures of the modding commands, which the guide does not show.
 
 use serde_json::json;
 

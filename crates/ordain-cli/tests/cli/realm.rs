@@ -1,4 +1,4 @@
-//! The realm's own tests, and scripts as designers write them for it.
+//! Runs the tests of the example game `realm`, and scripts such as a designer would write for it.
 
 use crate::sandbox::{Sandbox, example};
 
@@ -11,8 +11,8 @@ fn the_realm_and_its_mods_pass_their_own_tests() {
     }
 }
 
-/// Applies a script to a realm in which France holds one foreign province. Each `(formula, change)`
-/// gives a number that must not stay the same, and what the script should make of it.
+/// Applies `script` to the realm, after letting France occupy one foreign province. For each
+/// `(formula, change)`, checks that the formula's value changes, and becomes `change(old value)`.
 fn check_script(script: &str, changes: &[(&str, Change)]) {
     let occupy =
         r#"Province where owningNation != "France" limit 1 { controllingNation = "France" }"#;

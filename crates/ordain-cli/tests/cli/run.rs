@@ -147,7 +147,7 @@ fn beyond_what_a_manifest_may_set_a_limit_takes_an_option() {
         game.run(&format!("{command} --limit work=1e12")).exits(0);
     }
     game.run("run g --limit work=1_000").exits(1).notes("error[limit]");
-    // The manifest's other limits stay.
+    // `--limit` overrides one limit only, so the manifest's `value_size` still applies.
     game.run("run g --limit work=1e12 --print '\"{n}{n}\"'").exits(1).notes("error[limit]");
     for bad in ["work", "work=0", "work=1.5", "wrok=5", "nesting=1001"] {
         game.run(&format!("run g --limit {bad}")).exits(2);

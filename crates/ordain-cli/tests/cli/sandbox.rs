@@ -21,7 +21,7 @@ impl Sandbox {
         Self(TempDir::new().unwrap())
     }
 
-    /// Holds a game with these rules in the folder `g`.
+    /// Returns a sandbox whose folder `g` holds a game with these rules.
     pub fn game(rules: &str) -> Self {
         let manifest = "name = \"g\"\nversion = \"1.0.0\"\n";
         Self::empty().with("g/ordain.toml", manifest).with("g/rules.ord", rules)
@@ -41,7 +41,7 @@ impl Sandbox {
         String::from_utf8_lossy(&std::fs::read(self.path(file)).unwrap()).into()
     }
 
-    /// `line` is split at spaces, except inside single quotes.
+    /// Builds an `ordain` command. `line` is split into arguments at spaces outside single quotes.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ordain"));
         for (at, part) in line.split('\'').enumerate() {
@@ -64,7 +64,7 @@ impl Sandbox {
         Outcome::of(self.command(line).stdin(std::fs::File::open(self.path("stdin")).unwrap()))
     }
 
-    /// Both streams, as a terminal would show them.
+    /// Runs a command, and returns its standard output and error interleaved as on a terminal.
     pub fn screen(&self, line: &str) -> String {
         let (mut reader, writer) = std::io::pipe().unwrap();
         let mut child =
@@ -104,7 +104,7 @@ impl Outcome {
         self
     }
 
-    /// Standard error holds `text` exactly once.
+    /// Asserts that standard error contains `text` exactly once.
     #[track_caller]
     pub fn notes(self, text: &str) -> Self {
         assert_eq!(self.err.matches(text).count(), 1, "{text:?} in:\n{}", self.err);
@@ -118,7 +118,7 @@ impl Outcome {
     }
 }
 
-/// A path within `examples`, as one word of a command line.
+/// Returns the full path of a file in `examples`, quoted as one argument of a command line.
 pub fn example(path: &str) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(path);
     format!("'{}'", path.display())

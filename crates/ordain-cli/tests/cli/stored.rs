@@ -1,4 +1,4 @@
-//! What users stored with a release must open for good, so the fixtures are never made again.
+//! Tests that saves from earlier releases still load. The fixtures must never be regenerated.
 
 use crate::sandbox::Sandbox;
 

@@ -61,7 +61,8 @@ fn what_cannot_be_charted_is_an_error() {
     game().run("run g --track 1..1000").exits(0);
 }
 
-/// `wanted` is the end of each series' name, with its first and last value.
+/// Runs one tick with `--track`, and checks the series. `wanted` lists each one's name suffix,
+/// first value and last value.
 #[track_caller]
 fn check_series(track: &str, wanted: &str) {
     let game = Sandbox::game(

@@ -28,7 +28,8 @@ impl Watched {
         self
     }
 
-    /// On a busy machine one edit may be noticed twice, so repeats are passed over.
+    /// Asserts that the next line of standard output is `line`. Repeats of the previous line are
+    /// skipped, since on a busy machine one edit may be noticed twice.
     #[track_caller]
     fn prints(&mut self, line: &str) -> &mut Self {
         let mut lines = self.prints.by_ref().map(Result::unwrap);
@@ -37,7 +38,8 @@ impl Watched {
         self
     }
 
-    /// A rename is one change, however slowly the test runs.
+    /// Replaces a file by renaming, so that the watcher sees one change however slowly the test
+    /// runs.
     fn edit(&mut self, file: &str, text: &str) -> &mut Self {
         std::fs::write(self.game.path("edited"), text).unwrap();
         std::fs::rename(self.game.path("edited"), self.game.path(file)).unwrap();

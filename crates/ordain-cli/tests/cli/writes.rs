@@ -1,4 +1,4 @@
-//! Whatever stops a write, the earlier file is whole.
+//! Tests that a failed or interrupted write leaves the existing file intact.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -7,7 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use crate::sandbox::{Outcome, Sandbox};
 
-/// Each command, with the files that it replaces. The last of them is the large one.
+/// Each command that writes, with the files that it replaces. The last file of each is the large
+/// one.
 const WRITERS: [(&str, &[&str]); 4] = [
     ("run g --hash --save out/s", &["out/s"]),
     ("run g --hash --export out", &["out/A.csv", "out/B.csv"]),
@@ -29,7 +30,7 @@ fn count_files(game: &Sandbox) -> usize {
     fs::read_dir(game.path("out")).unwrap().count()
 }
 
-/// No file may grow beyond a kilobyte or so.
+/// Runs a command under `ulimit -f 1`, so that no file can grow beyond about a kilobyte.
 fn run_without_room(game: &Sandbox, line: &str) -> Outcome {
     let mut limited = Command::new("sh");
     limited.args(["-c", &format!("ulimit -f 1 && exec \"$0\" {line}")]);

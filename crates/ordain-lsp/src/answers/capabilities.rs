@@ -1,4 +1,4 @@
-//! What the server offers, given what the editor understands.
+//! The capabilities that the server announces, which depend on the editor's capabilities.
 
 use lsp_types::{
     CodeActionKind, CodeActionOptions, CodeActionProviderCapability, CompletionOptions,

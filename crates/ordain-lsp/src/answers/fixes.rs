@@ -1,4 +1,4 @@
-//! Quick fixes. Each carries out a hint of the checker's, so that the two cannot disagree.
+//! Quick fixes. Each is derived from a hint of the checker, so a fix and its hint always agree.
 
 use std::ops::Range;
 
@@ -17,10 +17,11 @@ use crate::protocol::Refusal;
 use crate::text::line_around;
 use crate::wire;
 
-/// Applies a fix for an editor that takes only commands. Its argument is the `WorkspaceEdit`.
+/// The command that applies a fix, for editors that support no code action literals. Its argument
+/// is the `WorkspaceEdit`.
 pub const COMMAND: &str = "ordain.applyFix";
 
-/// The hints that say "write `x`" of exactly the token at fault.
+/// The tokens `x` for which a syntax hint "write `x`" means to replace just the token in error.
 const TOKENS: [&str; 15] =
     ["==", "!=", "<=", ">=", "=", "and", "or", "not", "^", "-", "*", "/", "#", "let", "else if"];
 
@@ -34,7 +35,8 @@ pub(super) fn answer(query: &Query, params: CodeActionParams) -> Answer<CodeActi
     let (lines, workspace) = (query.lines(), query.session.workspace);
     let asked = lines.bytes(params.range);
     let (source, client) = (query.source(), query.client());
-    // Kinds form a hierarchy, with the empty one at its top.
+    // Code action kinds form a hierarchy whose root is the empty kind, so that includes quick
+    // fixes.
     let is_wanted = |kinds: Vec<CodeActionKind>| {
         kinds.contains(&CodeActionKind::QUICKFIX) || kinds.contains(&CodeActionKind::EMPTY)
     };
@@ -43,7 +45,8 @@ pub(super) fn answer(query: &Query, params: CodeActionParams) -> Answer<CodeActi
     {
         return Ok(Some(Vec::new()));
     }
-    // What needs the data is not in the analysis, but the editor hands it back.
+    // `unknown-key` warnings need the data files, so the analysis lacks them. Rebuild them from the
+    // diagnostics that the editor sent with the request.
     let unknown_key = Some(NumberOrString::String(ordain_check::UNKNOWN_KEY.into()));
     let shown = params.context.diagnostics.iter();
     let keys = shown.filter(|shown| shown.code == unknown_key).filter_map(|shown| {
@@ -62,7 +65,8 @@ pub(super) fn answer(query: &Query, params: CodeActionParams) -> Answer<CodeActi
         let described = describe(workspace, [found]);
         let fixes =
             found.hints().iter().filter_map(|hint| fix(found, hint, source.text(), bytes.clone()));
-        // What fits the name as it is written is likelier than another spelling.
+        // List the fixes that keep the name before those that respell it, as they are more often
+        // right.
         let mut fixes: Vec<_> = fixes.collect();
         fixes.sort_by_key(|fix| !fix.title.starts_with("Write"));
         actions.extend(fixes.into_iter().enumerate().map(|(at, Fix { title, bytes, text })| {
@@ -134,7 +138,7 @@ fn fix(found: &Diagnostic, hint: &str, text: &str, bytes: Range<usize>) -> Optio
             (bytes.start..bytes.start + length, format!("{left}{code}{right}"))
         }
         "bad-scope" if code.starts_with("every list") => (bytes, format!("every {written}")),
-        // These are patterns, with no link to name or a place left open.
+        // These hints are templates with a part for the user to fill in, so they make no fix.
         _ if code.ends_with(" by link")
             || code.contains(['…', '['])
             || code.starts_with("where ") =>
@@ -159,7 +163,7 @@ fn respell(found: &Diagnostic, near: &str, written: &str, start: usize) -> Optio
             (at..at + code.len(), near.into())
         }
         _ if written.starts_with('"') => (0..written.len(), quoted(near)),
-        // The name is that of a constant, whose text is at fault.
+        // The span is the name of a constant. The misspelling is in the constant's value, not here.
         "unknown-member" | "unknown-key" if !found.message().ends_with(&format!("`{written}`")) => {
             return None;
         }
@@ -182,7 +186,8 @@ fn respell(found: &Diagnostic, near: &str, written: &str, start: usize) -> Optio
     })
 }
 
-/// A text between curly or single quotes, of which `opener` is the first.
+/// Returns a fix that puts straight double quotes around a string in curly or single quotes.
+/// `opener` is the byte range of the opening quote.
 fn straighten(text: &str, opener: Range<usize>) -> Option<Fix> {
     let rest = &text[opener.end..line_around(text, opener.end).end];
     let is_single = text[opener.clone()].starts_with(['\'', '‘', '’']);

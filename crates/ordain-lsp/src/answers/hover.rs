@@ -1,4 +1,4 @@
-//! What a name is: its declaration, type and comment, or the manual of a built-in.
+//! Hover. It shows a name's declaration, type and comment, or the documentation of a built-in.
 
 use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 use ordain_builtins::table;
@@ -10,10 +10,11 @@ use crate::analysis::Analysis;
 use crate::client::Markup;
 use crate::text::{declaration_around, line_around};
 
-/// A longer declaration is cut short.
+/// The most lines of a declaration that a hover shows.
 const MOST_LINES: usize = 16;
 
-/// What the checker provides by itself, as no function of values could: name, form and meaning.
+/// The name, signature and description of each built-in that the checker implements itself, because
+/// it is not a function of values.
 pub(super) const INTRINSICS: [(&str, &str, &str); 4] = [
     (
         "has",
@@ -52,7 +53,8 @@ pub(super) fn content(text: String, markup: Markup) -> MarkupContent {
     MarkupContent { kind, value: text }
 }
 
-/// In Markdown, the fence is longer than any run of backticks inside it.
+/// Formats `text` as a code block. In Markdown, the fence is longer than any run of backticks in
+/// it.
 fn code(text: &str, markup: Markup) -> String {
     if markup == Markup::PlainText {
         return text.into();
@@ -124,7 +126,8 @@ fn declared(analysis: &Analysis, declaration: &Declaration, markup: Markup) -> S
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
-/// The comments just above an item that starts its line, and after its end.
+/// Returns the comments of the item at `start..end`: those directly above it, if it starts its
+/// line, and the one after it on its last line.
 fn comment(text: &str, start: usize, end: usize) -> String {
     let line = line_around(text, start);
     let above = text[..line.start].lines().rev().map(str::trim);
@@ -137,7 +140,7 @@ fn comment(text: &str, start: usize, end: usize) -> String {
     comments.join("\n")
 }
 
-/// Markdown in which a comment stays text, so that it can bring no link, picture or tag.
+/// Escapes a comment for Markdown, so that it cannot inject a link, an image or an HTML tag.
 fn escaped(prose: &str) -> String {
     let is_markup = |c: char| "\\<>[]*_#~&|".contains(c);
     let is_balanced = prose.matches('`').count().is_multiple_of(2)

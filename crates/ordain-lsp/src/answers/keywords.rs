@@ -1,4 +1,4 @@
-//! The words that mean something in some places, and may be names in others.
+//! Contextual keywords, which have a meaning in some positions and are valid names elsewhere.
 
 use ordain_syntax::{DECLARATION_WORDS, STATEMENT_WORDS};
 
@@ -6,10 +6,10 @@ pub const OPERATORS: [&str; 5] = ["and", "or", "xor", "in", "not in"];
 pub const NUMBER_TYPES: [&str; 3] = ["number", "int", "decimal"];
 pub const DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
 
-/// Of a set, in the order in which they are written.
+/// The clauses of a set expression, in the order in which they must be written.
 pub const SET: [&str; 7] = ["as", "by", "where", "order by", "desc", "limit", "one by one"];
 
-/// By the word that starts their declaration or statement.
+/// The clauses that each declaration or statement may have, keyed by its first word.
 pub const CLAUSES: [(&str, &[&str]); 10] = [
     ("kind", &["was"]),
     ("rule", &["every", "after", "before"]),
@@ -25,7 +25,7 @@ pub const CLAUSES: [(&str, &[&str]); 10] = [
 
 const OTHERS: &str = "asc bool id key loc old option parent per stat text tick title was world";
 
-/// Whether the parser or the checker may take a name for something else.
+/// Returns whether `name` is a contextual keyword, which the parser or checker may treat specially.
 pub fn is_special(name: &str) -> bool {
     let lists = [&DECLARATION_WORDS[..], &STATEMENT_WORDS, &NUMBER_TYPES, &SET, &[OTHERS]];
     let phrases = lists.into_iter().chain(CLAUSES.map(|(_, clauses)| clauses)).flatten();

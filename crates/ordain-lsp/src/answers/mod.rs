@@ -1,4 +1,4 @@
-//! The requests about documents, one to a file.
+//! Dispatches the requests about documents. Each feature has its own submodule.
 
 mod capabilities;
 mod completion;
@@ -48,7 +48,7 @@ struct Query<'a> {
     file: u32,
 }
 
-/// The result of a request about a document, in which none is sent as null.
+/// The result of a request about a document. `None` is sent as JSON null.
 type Answer<T> = Result<Option<T>, Refusal>;
 
 pub fn answer(session: &Session, method: &str, params: Value) -> Result<Value, Refusal> {
@@ -74,7 +74,8 @@ pub fn answer(session: &Session, method: &str, params: Value) -> Result<Value, R
     }
 }
 
-/// The member that all requests about a document have. Their own types keep it in different places.
+/// Extracts `textDocument` from any request's parameters. The types of `lsp-types` nest that member
+/// in different ways, though it is the same in JSON.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct AboutDocument {
@@ -82,7 +83,7 @@ struct AboutDocument {
 }
 
 impl Session<'_> {
-    /// Answers a request about a document, or gives null if the document is in no project.
+    /// Answers a request about a document, or returns null if the document cannot be read.
     fn ask<R: Request>(
         &self,
         params: Value,
@@ -124,7 +125,8 @@ impl Query<'_> {
         self.session.workspace.cache.whole(self.project.clone())
     }
 
-    /// The name at the cursor, with an analysis that knows its declaration.
+    /// Returns the name at `position`, with an analysis that has its declaration, or `None` if no
+    /// name is there.
     fn name(&self, position: Position) -> Option<Named> {
         let cursor = self.cursor(position);
         Named::at(self.session.workspace.cache.near(self.project.clone(), cursor), cursor)
@@ -144,7 +146,7 @@ impl Named {
     }
 }
 
-/// The extents of a text's declarations and statements, and its syntax errors.
+/// Parses `text`, and returns the spans of its declarations and statements, and its syntax errors.
 fn layout(text: &str) -> (Layout, Vec<Diagnostic>) {
     let mut reporter = Reporter::new(vec![text.into()]);
     (Layout::of(0, &mut reporter), reporter.finish())

@@ -13,7 +13,8 @@ use super::{Answer, Named, Query};
 use crate::analysis::Analysis;
 use crate::protocol::Lines;
 
-/// The declaration in force comes first, and then any that it overrides.
+/// Returns the declarations of the name at the cursor: the one in effect, then any that it
+/// overrides.
 pub(super) fn definition(
     query: &Query,
     params: GotoDefinitionParams,
@@ -45,7 +46,8 @@ pub(super) fn references(query: &Query, params: ReferenceParams) -> Answer<Vec<L
     Ok(Some(locations))
 }
 
-/// The analyses in which a name means the same as here. Two mods may each declare their own.
+/// Returns the analyses of the related projects in which the name refers to the same declaration.
+/// Two mods may each declare a name of their own with the same spelling.
 pub(super) fn users(query: &Query, Named { analysis, symbol, .. }: &Named) -> Vec<Arc<Analysis>> {
     fn first<'a>(analysis: &'a Analysis, symbol: &Symbol) -> Option<&'a Path> {
         let declaration = analysis.index.declarations.iter().find(|own| own.symbol == *symbol)?;
@@ -60,7 +62,8 @@ pub(super) fn users(query: &Query, Named { analysis, symbol, .. }: &Named) -> Ve
     analyses.filter(|other| first(other, symbol) == first(analysis, symbol)).collect()
 }
 
-/// Where a symbol is named, by the names of the sources. The spans' `file` means nothing.
+/// Returns the spans at which `symbol` occurs, keyed by source name. Each span's `file` is set to
+/// 0, since file indexes differ between projects.
 pub(super) fn places(
     analyses: &[Arc<Analysis>],
     symbol: &Symbol,

@@ -1,6 +1,6 @@
-//! The declarations of a file, with their fields and members.
+//! The document outline: the declarations of a file, with their fields and members.
 
-// The fields `deprecated` are themselves deprecated, but these structs cannot be built without them.
+// The `deprecated` fields are themselves deprecated, but the symbol structs require them.
 #![expect(deprecated)]
 
 use lsp_types::{

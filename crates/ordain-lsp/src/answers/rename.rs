@@ -95,8 +95,9 @@ fn spelling(source: &Source, span: Span, new: &str) -> String {
     if is_bare { new.into() } else { quoted(new) }
 }
 
-/// Whether a second check could find nothing: the new name meets no other, and each place that has
-/// the old one is known. A member is never plain, as any text may stand for it.
+/// Returns whether the rename is safe without checking the project again: the new name occurs
+/// nowhere in scope, and every occurrence of the old one is indexed or in a comment. Renaming an
+/// enum member never is, since any string may refer to a member.
 fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) -> bool {
     let (files, index) = (&analysis.project.files, &analysis.index);
     let lacks_new = |text: &str| occurrences(text, new).next().is_none();
@@ -114,7 +115,8 @@ fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) ->
         let mut texts = (0..).zip(files.iter().map(Source::text));
         return texts.all(|(file, text)| lacks_new(text) && all_are_known(file, 0..text.len()));
     };
-    // A variable meets only what its declaration names, and the fields of the scopes in that.
+    // A local variable can clash only with names in its enclosing declaration, and with fields,
+    // which a scope in that declaration may bring in.
     let text = files[span.file as usize].text();
     let around = declaration_around(text, span.start as usize);
     let is_field = |own: &Declaration| matches!(own.sort, Sort::Field | Sort::Derived);
@@ -125,7 +127,7 @@ fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) ->
         && all_are_known(span.file, around)
 }
 
-/// A file that could not be read, or a line that could not be parsed, may hide a use.
+/// Refuses the rename if an unreadable file or a line with a syntax error may hide a use of `old`.
 fn check_readable(analysis: &Analysis, old: &str, places: &Places) -> Result<(), Refusal> {
     if let Some(error) = analysis.project.unread.first() {
         let (file, why) = (error.file().unwrap_or("a file"), error.message());
@@ -157,7 +159,7 @@ fn check_meaning(before: &Analysis, new: &str, places: &Places) -> Result<(), Re
         *file = Source::new(source.name(), text + &source.text()[end..]);
     }
     let after = Analysis::new(project, None);
-    // Renaming moves nothing to another line, so errors are known by their lines.
+    // Renaming changes columns but not lines, so match old and new errors by file, line and code.
     let errors = |analysis: &'_ Analysis| {
         let errors = analysis.diagnostics.iter().filter(|found| found.is_error());
         let place = |found: &ordain::Diagnostic| {
@@ -184,7 +186,8 @@ fn check_meaning(before: &Analysis, new: &str, places: &Places) -> Result<(), Re
     Ok(())
 }
 
-/// For each use in order, the first that means the same.
+/// Returns, for each use of a name, the index of the first use of the same symbol. A rename that
+/// keeps the meaning leaves this list unchanged.
 fn sharing(analysis: &Analysis) -> Vec<usize> {
     let mut first = BTreeMap::new();
     let uses = analysis.index.uses.iter().enumerate();

@@ -1,5 +1,5 @@
-//! The files that still have the old name after a rename. They are never edited, as a spreadsheet or a
-//! translator may own them.
+//! Finds the data and translation files that still have the old name after a rename. The server
+//! never edits them, as a spreadsheet or a translator may own them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use crate::text::occurrences;
 
 type Folders<'a> = BTreeSet<&'a PathBuf>;
 
-/// A message for each sort of file.
+/// Returns up to two warnings: one for data files with the old name, and one for translations.
 pub(super) fn files(
     analyses: &[Arc<Analysis>],
     declaration: &Declaration,
@@ -49,7 +49,7 @@ fn tables(
 }
 
 fn translations(folders: &Folders, Declaration { sort, name, .. }: &Declaration) -> Option<String> {
-    // A message starts its line, and a variable follows a dollar.
+    // In Fluent, an event's name is a message id, which starts a line. A variable follows a `$`.
     let lead = match sort {
         Sort::Event => '\n',
         Sort::Field | Sort::Derived | Sort::Global | Sort::Parameter => '$',

@@ -1,10 +1,10 @@
-//! An editor is sent only what it has offered to take.
+//! Tests that the server uses only the capabilities that the editor has announced.
 
 use serde_json::{Value, json};
 
 use crate::editor::{Editor, WORLD, every_capability};
 
-/// An editor with a game, and the server's capabilities.
+/// Starts an editor with a game and these capabilities. Returns it and the server's capabilities.
 fn offering(capabilities: Value) -> (Editor, Value) {
     let mut editor = Editor::silent().package("g", "").with("g/world.ord", WORLD);
     let served =

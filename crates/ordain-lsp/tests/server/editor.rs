@@ -1,4 +1,4 @@
-//! A small editor, with a folder of its own. In its texts, `|` marks the cursor.
+//! A mock editor with its own temporary folder. In its texts, `|` marks the cursor.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -39,7 +39,7 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// Holds a game in the folder `g`.
+    /// Starts an editor whose folder `g` holds a game with these rules.
     pub fn game(rules: &str) -> Self {
         Self::start(json!(null)).package("g", "").with("g/world.ord", rules)
     }
@@ -55,7 +55,7 @@ impl Editor {
         editor
     }
 
-    /// Gives the server's capabilities.
+    /// Performs the `initialize` handshake, and returns the server's capabilities.
     pub fn initialize(&mut self, params: Value) -> Value {
         let result = self.request("initialize", params).unwrap();
         self.notify("initialized", json!({}));
@@ -77,7 +77,8 @@ impl Editor {
         }
     }
 
-    /// Deep enough that no other test's packages are its neighbours.
+    /// Returns the full path of `file`. It is nested so deeply in the temporary folder that the
+    /// server's search for nearby packages cannot find those of other tests.
     pub fn path(&self, file: &str) -> PathBuf {
         self.folder.path().join("a/b/my é").join(file)
     }
@@ -159,7 +160,8 @@ impl Editor {
         }
     }
 
-    /// A request at the cursor.
+    /// Sends the request `textDocument/{method}` for the cursor's position, and returns the
+    /// response.
     pub fn try_ask(&mut self, method: &str, mut params: Value) -> Result<Value, ResponseError> {
         let (file, position) = &self.cursor;
         params["textDocument"] = json!({ "uri": self.uri(file) });
@@ -172,7 +174,8 @@ impl Editor {
         self.try_ask(method, json!({})).unwrap()
     }
 
-    /// Waits until a file shows these diagnostics, each as `line:character code`, and gives them.
+    /// Waits until the diagnostics of `file` match `wanted`, each written as `line:character code`,
+    /// and returns them.
     pub fn shows(&mut self, file: &str, wanted: &[&str]) -> Value {
         loop {
             let last = self.notes.iter().rfind(|note| note.params["uri"] == self.uri(file));
@@ -196,7 +199,7 @@ impl Editor {
         }
     }
 
-    /// As `file:line text`.
+    /// Formats each location as `file:line text`, where `text` is the source in its range.
     pub fn places(&self, locations: Value) -> Vec<String> {
         let places = locations.as_array().unwrap().iter().map(|location| {
             let (file, range) = (self.file(location["uri"].as_str().unwrap()), &location["range"]);

@@ -1,4 +1,4 @@
-//! Files as people save them.
+//! Tests files on disk in various encodings, and files that cannot be read.
 
 use serde_json::json;
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::editor::{Editor, WORLD};
 
-/// Too far from the game to be its neighbour.
+/// A mod folder so far from the game that the search for nearby packages does not find the game.
 const FAR: &str = "w/x/y/z/m";
 
 fn change_folders(editor: &Editor, verb: &str, folder: &str) {

@@ -105,7 +105,8 @@ fn a_name_that_would_change_the_meaning_is_refused() {
     rename(&mut editor, "g/a.ord", "rule r { log ye|ar\n log 1 + }", "age").unwrap();
 }
 
-/// A use that the index missed would be left with the old name, and the rename refused or wrong.
+/// Checks that the checker's index of names is complete. A use that it missed would keep the old
+/// name, so the rename would be refused or wrong.
 #[test]
 fn every_name_in_the_realm_can_be_renamed() {
     let realm = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/realm");

@@ -64,7 +64,7 @@ pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
 }
 
 impl MapFile {
-    /// Reports what is wrong with the map, and gives it unless the command has failed.
+    /// Loads the map and reports its diagnostics. Returns `None` if the command has had any error.
     fn load(&self, console: &mut Console) -> Option<Map> {
         let map = console.accept(Map::load(&self.map))?;
         console.report_all(map.warnings());
@@ -72,7 +72,7 @@ impl MapFile {
     }
 }
 
-/// As [`MapFile::load`].
+/// Loads a state and reports its diagnostics. Returns `None` if the command has had any error.
 fn load_state(map: &Map, path: &Path, console: &mut Console) -> Option<State> {
     let state = read_text(path, console).and_then(|source| State::read(map, &source));
     let state = console.accept(state)?;

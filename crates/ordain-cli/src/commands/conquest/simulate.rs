@@ -16,7 +16,8 @@ use crate::layout::{Row, aligned, name};
 use crate::outputs::Outputs;
 use crate::progress::Progress;
 
-/// The text shows this many territories from each end of their ranking.
+/// The number of territories that the text report lists from the top of the ranking, and from the
+/// bottom.
 const TERRITORIES_AT_EACH_END: usize = 5;
 
 const MOST_CONTINENTS: usize = 30;

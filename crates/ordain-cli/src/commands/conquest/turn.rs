@@ -40,7 +40,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     Ok(())
 }
 
-/// The current player's territories.
+/// Returns a table of the current player's territories, with their armies and open borders.
 fn holdings(map: &Map, start: &TurnStart) -> Vec<String> {
     let header = Row::Remarked("Territory".into(), vec!["Armies".into()], "Open borders".into());
     let rows = start.attacks.iter().filter_map(|(territory, borders)| {

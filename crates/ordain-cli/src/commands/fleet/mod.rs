@@ -89,7 +89,7 @@ enum First {
 }
 
 impl Terms {
-    /// The attacker and the defender, unless a mistake has been reported.
+    /// Reads the attacking and the defending fleet. Returns `None` if an error has been reported.
     fn fleets(&self, console: &mut Console) -> Result<Option<[Fleet; 2]>, Error> {
         let catalogue = load(&self.ships, console)?;
         let [attacker, defender] = [("--attacker", &self.attacker), ("--defender", &self.defender)]

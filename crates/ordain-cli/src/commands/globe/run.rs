@@ -18,7 +18,7 @@ use crate::progress::Progress;
 
 const USUAL_TURNS: u64 = 100;
 
-/// A condition may never come true, so a run that waits for one still has an end.
+/// The default number of turns with `--until`, which ends the run if the condition is never true.
 const USUAL_TURNS_UNTIL: u64 = 10_000;
 
 const REALMS_LISTED: usize = 5;
@@ -89,7 +89,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     console.report_all(&run.globe.faults());
     let was_met = played?;
 
-    // Files come first, so that a slow reader of the results cannot hold them up.
+    // Write the files before printing, so that a slow reader of standard output cannot delay them.
     run.write_files(args, console);
     let globe = &run.globe;
     if console.json {
@@ -121,7 +121,8 @@ struct Run {
 }
 
 impl Run {
-    /// Gives whether the condition came true, if there is one.
+    /// Runs up to `turns` turns. Returns whether the `--until` condition came true, or `None` if
+    /// there is no such condition.
     fn play(&mut self, turns: u64, console: &mut Console) -> Result<Option<bool>, Error> {
         let Self { globe, until, report, .. } = self;
         let mut record =
@@ -142,7 +143,7 @@ impl Run {
         Ok(until.is_some().then_some(false))
     }
 
-    /// One that fails does not keep the others from being written.
+    /// Writes each file that the options ask for. If one write fails, the others are still tried.
     fn write_files(&mut self, args: &Args, console: &mut Console) {
         let globe = &self.globe;
         if let Some(folder) = &args.export {
@@ -153,7 +154,8 @@ impl Run {
         }
         let picture = args.png.as_ref().map(|path| (path, globe.png(self.colouring.as_ref())));
         let page = self.report.take().map(|report| report.finish(globe));
-        // The page's faults include the picture's, as its last frame is the same.
+        // The report's last frame is the same map as the PNG, so its faults include the PNG's.
+        // Report only the last drawing's faults, to avoid duplicates.
         let mut last_faults = Vec::new();
         for (path, drawn) in picture.into_iter().chain(args.report.as_ref().zip(page)) {
             if let Some(drawing) = console.accept(drawn) {

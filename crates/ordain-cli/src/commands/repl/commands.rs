@@ -1,4 +1,4 @@
-//! The entries that start with a colon.
+//! The REPL's colon commands, such as `:tick` and `:help`.
 
 use std::sync::atomic::Ordering;
 
@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::samples::{self, MOST_SAMPLES};
 use crate::{game, messages};
 
-/// Each with what it takes and what it does.
+/// The name, the arguments and the help text of each REPL command.
 pub const COMMANDS: [(&str, &str, &str); 12] = [
     (":let", "NAME = FORMULA", "gives a value a name"),
     (":explain", "FORMULA", "shows its parts with their values"),

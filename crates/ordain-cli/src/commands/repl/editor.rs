@@ -1,4 +1,4 @@
-//! Reads what is typed, with history and completion.
+//! Reads the REPL's input, with history and completion on a terminal.
 
 use std::collections::VecDeque;
 use std::io::IsTerminal;
@@ -16,9 +16,9 @@ use super::words::Words;
 const HISTORY_LINES: usize = 1000;
 
 pub struct Editor {
-    /// None if the lines are not typed by a person.
+    /// The line editor, or `None` if standard input is not a terminal.
     typed: Option<rustyline::Editor<Words, FileHistory>>,
-    /// Lines that were pasted together.
+    /// The lines of a multi-line paste that have not been consumed yet.
     pasted: VecDeque<String>,
 }
 
@@ -28,12 +28,13 @@ impl Editor {
         let editor =
             || rustyline::Editor::with_config(config.max_history_size(HISTORY_LINES)?.build());
         let mut typed = is_typed().then(editor).transpose().map_err(unreadable)?;
-        // There is none the first time, and the prompt works as well without.
+        // Ignore errors: the history file does not exist on the first run, and is optional.
         let _ = typed.as_mut().zip(history_file()).map(|(editor, path)| editor.load_history(&path));
         Ok(Self { typed, pasted: VecDeque::new() })
     }
 
-    /// The next entry, which goes on while a bracket is open. None at the end of the input.
+    /// Reads the next entry, which continues over further lines while a bracket is open. Returns
+    /// `None` at the end of the input.
     pub fn read(&mut self, words: impl Fn() -> Words) -> Result<Option<String>, Error> {
         let Some(mut entry) = self.line(&words)? else { return Ok(None) };
         let mut open = opened(&entry);
@@ -100,12 +101,12 @@ impl Completer for Words {
     }
 }
 
-/// Whether a bracket is still open. An empty line ends the entry anyway.
+/// Returns whether the entry needs another line: a bracket is open and the last line is not empty.
 fn is_unfinished(entry: &str) -> bool {
     entry.lines().map(opened).sum::<i64>() > 0 && !entry.ends_with('\n')
 }
 
-/// How many more brackets a line opens than it closes.
+/// Returns how many more brackets a line opens than it closes, ignoring strings and comments.
 fn opened(line: &str) -> i64 {
     let (mut open, mut quote, mut is_escaped) = (0, None, false);
     for c in line.chars() {

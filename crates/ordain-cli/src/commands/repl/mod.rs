@@ -63,7 +63,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
             format!("a formula or statements for {}", title(&rules))
         });
         console.note(format_args!("Type {what}. Tab completes, and :help lists the commands."));
-        // Without it, Ctrl-C just cannot stop a long command.
+        // Ignore a failure: the REPL still works, though Ctrl-C cannot cancel just the current
+        // command.
         let _ =
             signal_hook::flag::register(signal_hook::consts::SIGINT, prompt.interrupted.clone());
     }
@@ -83,7 +84,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
             }
         }
     }
-    // A person has seen each mistake and gone on. A script's caller needs to know of them.
+    // An interactive user has already seen each error, so errors set the exit status only when the
+    // input is piped.
     if is_typed() {
         console.forgive();
     }

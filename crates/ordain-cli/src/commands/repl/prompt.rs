@@ -1,4 +1,4 @@
-//! What the prompt remembers, and how it runs formulas and statements.
+//! The state of a REPL session, and how it runs formulas and statements.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -55,7 +55,8 @@ impl Prompt<'_> {
         Ok(query)
     }
 
-    /// Shows a value and gives it; none if its mistakes have been reported. Assignments are applied.
+    /// Evaluates a formula, prints its value and applies its assignments. Returns the value, or
+    /// `None` if the formula failed and its errors have already been reported.
     pub fn evaluate(
         &mut self,
         source: &Source,

@@ -1,4 +1,4 @@
-//! What Tab completes.
+//! The words that the REPL offers for tab completion.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ use ordain_syntax::STATEMENT_WORDS;
 use super::commands::COMMANDS;
 use super::prompt::Prompt;
 
-/// Those of the Ordain dialect that start no statement.
+/// The keywords of the Ordain dialect, apart from those in `STATEMENT_WORDS`.
 const KEYWORDS: &str =
     "and or xor not in true false none it where order by desc limit if else tick has base";
 
 #[derive(Default)]
 pub struct Words {
     all: BTreeSet<String>,
-    /// What may follow a dot.
+    /// The field names, which are offered after a dot.
     fields: BTreeSet<String>,
 }
 
@@ -34,8 +34,8 @@ impl Words {
         words
     }
 
-    /// Where the word before the cursor starts, and what it could be. After a dot that starts no
-    /// known path, it is a field.
+    /// Returns the byte offset of the word that ends the text `before` the cursor, and the word's
+    /// completions. After a dot that is not part of a known path, field names are offered.
     pub fn completions(&self, before: &str) -> (usize, Vec<String>) {
         let starting = |words: &BTreeSet<String>, start: &str| -> Vec<String> {
             words.iter().filter(|word| word.starts_with(start)).cloned().collect()
@@ -57,7 +57,7 @@ impl Words {
     }
 }
 
-/// The name of a value and of all that is in it.
+/// Adds a variable's name to `words`, and recursively the names and dotted paths of its fields.
 fn add_paths(path: &str, value: &Value, words: &mut Words) {
     match value {
         Value::Object(parts) => parts.iter().for_each(|(name, part)| {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::commands::expression;
 use crate::game::{Game, Start};
 
-/// Rules read `tick` as a number, which is exact up to here.
+/// The upper bound of `--ticks`. Rules read `tick` as an `f64`, which is exact up to this value.
 const MOST_TICKS: u64 = (1 << 53) - 1;
 
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ pub struct Args {
 }
 
 impl Args {
-    /// The folder and the files that it writes.
+    /// Returns the paths that the run will write: the export folder, the save and the report.
     pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.export, &self.save, &self.report].into_iter().flatten()
     }

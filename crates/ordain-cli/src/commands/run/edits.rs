@@ -1,7 +1,8 @@
 //! Notices that a game's files have been edited.
 //!
-//! The system's events only say when to look. What has changed is told by listing the files as the
-//! loader does, so the two agree on which files count, and a folder that moves needs no special case.
+//! File system events only trigger a check. The check lists the files as the loader does and
+//! compares snapshots, so it sees exactly the loader's files, and a moved folder needs no special
+//! case.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -18,10 +19,11 @@ use ordain::{Diagnostic, Error};
 
 use crate::game::Game;
 
-/// An editor writes a file in several steps, so a change counts once this long has passed without another.
+/// The debounce interval. An editor writes a file in several steps, so an edit counts only once the
+/// files have been unchanged for this long.
 const QUIET: Duration = Duration::from_millis(100);
 
-/// In the order of how much must be done again.
+/// Which files were edited. `Data` orders after `Rules`, because it needs a new world as well.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edit {
     Rules,
@@ -37,7 +39,7 @@ pub struct Edits {
 
 impl Edits {
     pub fn of(game: &Game) -> Result<Self, Error> {
-        // One waiting event says all that many would.
+        // A capacity of 1 is enough, because any event triggers a check of all files.
         let (sender, events) = sync_channel(1);
         let notice = move |event: notify::Result<notify::Event>| {
             if !event.is_ok_and(|event| event.kind.is_access()) {
@@ -53,7 +55,8 @@ impl Edits {
         Ok(Self { game: game.clone(), known: Snapshot::of(game), events, _watcher: watcher })
     }
 
-    /// The greatest edit since it was last asked. With `waits`, it waits for one.
+    /// Returns the edit since the last call, or `None` if there was none. If both rules and data
+    /// changed, it returns `Data`. With `waits`, it blocks until there is an edit.
     pub fn take(&mut self, waits: bool) -> Option<Edit> {
         loop {
             if waits {
@@ -83,8 +86,8 @@ impl Edits {
     }
 }
 
-/// The length of a file, the time of its last change, and a hash of its start. Clocks of file systems
-/// are coarse, so two quick writes may have one time.
+/// A file's length, its modification time and a hash of its start, or `None` if it cannot be read.
+/// The hash is needed because two quick writes may get the same time.
 type Stamp = Option<(u64, SystemTime, u64)>;
 
 fn stamp(path: &Path) -> io::Result<(u64, SystemTime, u64)> {
@@ -101,7 +104,7 @@ fn stamp(path: &Path) -> io::Result<(u64, SystemTime, u64)> {
 struct Snapshot {
     tables: BTreeMap<PathBuf, Stamp>,
     others: BTreeMap<PathBuf, Stamp>,
-    /// Why files could not be listed, as for a link out of the folder.
+    /// The errors from listing the files, such as a symlink that leads out of the folder.
     errors: Vec<String>,
 }
 

@@ -1,4 +1,5 @@
-//! `ordain run`, and all that `explain` and `preview` do before their own part.
+//! `ordain run`. `explain` and `preview` also run a game through this module, and then show their
+//! own output.
 
 mod args;
 mod edits;
@@ -29,12 +30,12 @@ use crate::json::Json;
 use crate::layout::counted;
 use crate::messages;
 
-/// What a command does with the final world, in place of the summary.
+/// The last step of `explain` or `preview`, which uses the final world and replaces the summary.
 pub trait Finale {
-    /// Reports its mistakes before anything runs.
+    /// Validates the command's arguments against the rules, before any tick runs.
     fn check(&self, rules: &Rules) -> Result<(), Error>;
     fn show(&self, world: &World, console: &mut Console) -> Result<(), Error>;
-    /// The file that it reads, if any.
+    /// Returns the file that this step reads, if any, so that no output overwrites it.
     fn input(&self) -> Option<&Path> {
         None
     }
@@ -86,7 +87,7 @@ fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Res
         .check()
 }
 
-/// Their mistakes go to the console.
+/// Compiles the `--apply` scripts. A script with errors is reported to `console` and left out.
 fn scripts(args: &Args, rules: &Rules, console: &mut Console) -> Vec<Script> {
     let compile = |path: &PathBuf| {
         let script = read_text(path, console).and_then(|source| rules.script(&source));
@@ -95,14 +96,15 @@ fn scripts(args: &Args, rules: &Rules, console: &mut Console) -> Vec<Script> {
     args.apply.iter().filter_map(compile).collect()
 }
 
-/// The expressions of the options, compiled.
+/// The compiled expressions of `--print` and `--track`.
 struct Asked {
     prints: Vec<Query>,
     tracks: Vec<Track>,
 }
 
 impl Asked {
-    /// Its mistakes go to the console.
+    /// Compiles the expressions, and validates `finale` and `--choose`. Errors are reported to
+    /// `console`.
     fn compile(
         args: &Args,
         finale: Option<&dyn Finale>,
@@ -127,19 +129,19 @@ impl Asked {
     }
 }
 
-/// A world, and all that is to be done with it.
+/// The state of a run: the world, and the scripts, queries and outputs that the options ask for.
 struct Run<'a> {
     args: &'a Args,
     finale: Option<&'a dyn Finale>,
     world: World,
-    /// Those that this world has yet to get.
+    /// The `--apply` scripts that have not been applied to this world yet.
     scripts: Vec<Script>,
     asked: Asked,
     watch: Option<Watch>,
-    /// What the summary compares with, if there is to be one.
+    /// The world's statistics before the ticks, or `None` if no summary will be printed.
     census: Option<Census>,
     profile: Profile,
-    /// The traces whose entities do not exist yet.
+    /// The `--trace` targets that are not traced yet, because their entities do not exist so far.
     untraced: Vec<&'a String>,
 }
 
@@ -165,7 +167,8 @@ impl Run<'_> {
             return Ok(());
         }
         messages::list_choices(&self.world, console);
-        // Files come first, so that a slow reader of the results cannot hold them up.
+        // Write the files before printing, so that a slow reader of standard output cannot delay
+        // them.
         self.write_files(console);
         let (rules, tracks) =
             (self.world.rules(), if args.track.is_empty() { &[][..] } else { &self.asked.tracks });
@@ -188,7 +191,8 @@ impl Run<'_> {
             }
             return Ok(());
         }
-        // Standard output holds just the lines that were asked for.
+        // Tracks and the profile go to standard error, so that standard output has only the results
+        // that were asked for.
         if !tracks.is_empty() && args.report.is_none() {
             match console.json {
                 true => console.note(Json::object([("tracks", track::json(tracks))])),
@@ -201,10 +205,11 @@ impl Run<'_> {
         shown
     }
 
-    /// One that fails does not keep the others from being written.
+    /// Writes the export, the save and the report. If one write fails, the others are still tried.
     fn write_files(&self, console: &mut Console) {
         let Self { args, world, .. } = self;
-        // Notes that are held back would be lost to a Ctrl-C, or land after a report on standard error.
+        // Flush first: buffered notes would be lost on Ctrl-C, or would come after a report that is
+        // written to standard error.
         console.flush();
         if let Some(folder) = &args.export {
             console.accept(write_whole(folder, || world.export(folder)));
@@ -219,7 +224,7 @@ impl Run<'_> {
     }
 
     fn print(&self, console: &mut Console) {
-        // Each roll counts as a call, which must not reach the hash.
+        // `roll` advances a counter in the world's state, so use a copy to keep the hash unchanged.
         let mut copy = self.world.clone();
         for formula in &self.asked.prints {
             console.report_all(&formula.warnings(&copy));

@@ -10,7 +10,7 @@ use crate::json::Json;
 use crate::progress::Progress;
 use crate::{game, messages};
 
-/// As many as [`World::take_writes`] gives at once.
+/// The most traced changes that [`World::take_writes`] returns from one call.
 const MOST_WRITES: usize = 100_000;
 
 pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Error> {
@@ -22,7 +22,8 @@ pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Erro
     if options.contains(&option) { Ok(()) } else { Err(error().into()) }
 }
 
-/// Starts the trace of `Kind:KEY.field`, or of a global. The entity is looked for in `later` too.
+/// Starts tracing `target`, which is `Kind:KEY.field` or a global. If `later` is given, the entity
+/// is looked up in that future copy of the world, so it need not exist yet.
 fn trace(world: &mut World, later: Option<&World>, target: &str) -> Result<(), Error> {
     let rules = world.rules().clone();
     let Some((entity, field)) = target.rsplit_once('.') else {
@@ -53,7 +54,7 @@ fn write_json(write: &Write, world: &World) -> Json {
 }
 
 impl Run<'_> {
-    /// Applies the scripts and runs the ticks. Gives whether it came to the end.
+    /// Applies the scripts and runs the ticks. Returns `false` if the run stopped early.
     pub(super) fn play(&mut self, ticks: u64, console: &mut Console) -> Result<bool, Error> {
         self.start_traces(None, false)?;
         for script in &std::mem::take(&mut self.scripts) {
@@ -124,7 +125,8 @@ impl Run<'_> {
         })
     }
 
-    /// Starts the traces of the entities that a step is about to spawn, by trying it on a clone.
+    /// Runs `step` on a clone of the world to find the traced entities that it will spawn, and
+    /// starts their traces in advance.
     fn trace_ahead(
         &mut self,
         step: impl FnOnce(&mut World) -> Result<(), Error>,
@@ -137,7 +139,8 @@ impl Run<'_> {
         step(&mut later).map_or(Ok(()), |()| self.start_traces(Some(&later), false))
     }
 
-    /// An entity may yet be spawned, so that there is none is an error only `at_last`.
+    /// Starts each pending trace whose entity can be found. A missing entity may still be spawned,
+    /// so it is an error only if `at_last` says that the run is over.
     fn start_traces(&mut self, later: Option<&World>, at_last: bool) -> Result<(), Error> {
         for target in std::mem::take(&mut self.untraced) {
             match trace(&mut self.world, later, target) {
@@ -155,7 +158,8 @@ impl Run<'_> {
         for choice in waiting {
             for (_, option) in self.args.choose.iter().filter(|(event, _)| *event == choice.event) {
                 match self.world.choose(&choice.event, choice.id, option) {
-                    // It is closed, or an earlier one has been taken.
+                    // This option is not available, or an earlier `--choose` has answered the
+                    // choice.
                     Err(error) if error.code() == "bad-choice" => {}
                     outcome => outcome?,
                 }

@@ -1,4 +1,4 @@
-//! Where the time of a run has gone.
+//! `run --profile`: the time, rows and work of each rule and mod.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -17,7 +17,7 @@ struct Spent {
 
 pub struct Profile {
     since: Instant,
-    /// By title and package.
+    /// The totals of each phase of a tick, keyed by its title and the name of its package.
     phases: BTreeMap<(String, String), Spent>,
 }
 
@@ -41,7 +41,7 @@ impl Profile {
         Self { since: Instant::now(), phases: BTreeMap::new() }
     }
 
-    /// The time from now on belongs to the next phase.
+    /// Restarts the clock, so that only the time from now on is charged to the next phase.
     pub fn resume(&mut self) {
         self.since = Instant::now();
     }
@@ -51,7 +51,8 @@ impl Profile {
         self.phases.entry((title.into(), package.into())).or_default().add(spent);
     }
 
-    /// The phases and the packages, the slowest first.
+    /// Returns the totals by phase, as `(title, package, spent)`, and by package, as
+    /// `(package, "", spent)`. Both lists have the slowest first.
     fn ranked(&self) -> [Vec<(&str, &str, Spent)>; 2] {
         let mut packages = BTreeMap::<_, Spent>::new();
         self.phases.iter().for_each(|((_, package), spent)| {
@@ -140,7 +141,7 @@ impl Profile {
     }
 }
 
-/// The operators of a tick that run one row at a time, each between the title of its plan and the reason.
+/// Returns the operators that run one row at a time, as `(plan title, operator, reason)`.
 fn by_rows(plans: &[PlanNode]) -> impl Iterator<Item = (&str, &PlanNode, &str)> {
     plans.iter().flat_map(|plan| {
         plan.walk()

@@ -37,7 +37,7 @@ fn values(tracks: &[Track]) -> Table {
     table
 }
 
-/// The place and the message of each.
+/// Returns the location and the message of each fault of the rules and each problem of a track.
 fn faults(world: &World, tracks: &[Track]) -> Vec<[String; 2]> {
     let place = |fault: &Diagnostic| {
         format!("{}:{}", fault.file().unwrap_or_default(), fault.line().unwrap_or(1))

@@ -9,13 +9,13 @@ use ordain_syntax::wording::and_more;
 use crate::json::Json;
 use crate::layout::{self, Row, counted};
 
-/// A list gives at most this many series, each of which is held in memory for the whole run.
+/// The most series that one track may have, since each stays in memory for the whole run.
 const MOST_SERIES: usize = 1000;
 
-/// A table for the terminal shows this many series of one list.
+/// The most series of one track that the terminal table shows.
 const MOST_SERIES_SHOWN: usize = 8;
 
-/// A report that was given no expressions has at most this many charts.
+/// The most charts in a report that has no `--track` option.
 const MOST_USUAL: usize = 24;
 
 pub const COLUMNS: [&str; 4] = ["first", "last", "least", "greatest"];
@@ -23,23 +23,25 @@ pub const COLUMNS: [&str; 4] = ["first", "last", "least", "greatest"];
 pub struct Track {
     source: Source,
     formula: Query,
-    /// For `map(set, …)`: whose each value is.
+    /// If the formula is `map(set, …)`, a query for `set`, which says which element each value
+    /// belongs to.
     elements: Option<Query>,
-    /// The ticks that were sampled; none if no chart will be drawn, so that no sample need be kept.
+    /// The ticks that were sampled, or `None` if no chart will be drawn and so no samples are kept.
     ticks: Option<Vec<f64>>,
     is_list: bool,
     series: Vec<Series>,
-    /// The series of each subject, and of its repeats within one list.
+    /// The index in `series` for each `(subject, n)`, where `n` counts the subject's occurrences
+    /// within one list, from 1.
     places: BTreeMap<(Subject, usize), usize>,
-    /// The tick in which a subject first came too late to get a series.
+    /// The first tick in which a new subject was dropped because `MOST_SERIES` was reached.
     overflow: Option<u64>,
-    /// The first fault, its tick, and how many there have been.
+    /// For samples that faulted: the first fault, its tick, and the total number of faults.
     gaps: Option<(Diagnostic, u64, u64)>,
-    /// What ended the sampling.
+    /// The error that stopped the sampling, if any.
     failure: Option<Error>,
 }
 
-/// What a series follows from tick to tick.
+/// The list element that a series belongs to, which matches up its values from tick to tick.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     Entity(Entity),
@@ -50,9 +52,10 @@ enum Subject {
 
 #[derive(Default)]
 struct Series {
-    /// None if it follows a position, which is then its own among the series.
+    /// The name of the subject, or `None` if the series follows a list position. That position is
+    /// then also the index of the series.
     label: Option<String>,
-    /// In the order of [`COLUMNS`].
+    /// The first, last, least and greatest value, in the order of [`COLUMNS`].
     figures: Option<[f64; 4]>,
     samples: Vec<Option<f64>>,
 }
@@ -75,12 +78,12 @@ impl Track {
         })
     }
 
-    /// What is worth a chart in any game: its number globals and the count of each kind.
+    /// Returns the default tracks of a report: each number global, and the count of each kind.
     pub fn usual(rules: &Rules) -> Vec<Self> {
         let globals = rules.global_names().filter(|name| rules.global::<f64>(name).is_ok());
         let counts = rules.kind_names().map(|kind| format!("count({kind})"));
         let texts = globals.map(String::from).chain(counts);
-        // A game may hide `count` with a function of its own.
+        // Skip what does not compile, since a game may shadow `count` with its own function.
         texts.filter_map(|text| Self::new(rules, &text, true).ok()).take(MOST_USUAL).collect()
     }
 
@@ -132,7 +135,7 @@ impl Track {
             let (subject, element) = match elements.get(index) {
                 element @ Some(Value::Entity(entity)) => (Subject::Entity(*entity), element),
                 element @ Some(Value::Text(name)) => (Subject::Name(name.clone()), element),
-                // The empty links of a list of entities.
+                // A list of entities may hold `none`. All such elements share one subject.
                 element @ Some(Value::None) => (Subject::Name(String::new()), element),
                 _ => (Subject::Position(index), None),
             };
@@ -177,7 +180,7 @@ impl Track {
             .with_hint(hint)
     }
 
-    /// One warning for all the samples that faulted.
+    /// Returns one warning that covers all the samples that faulted, or `None` if none did.
     fn gap_warning(&self) -> Option<Diagnostic> {
         let (fault, tick, count) = self.gaps.as_ref()?;
         let message = format!(
@@ -214,8 +217,8 @@ impl Track {
         }
     }
 
-    /// For each series, what follows the expression in its name, and its figures. An expression
-    /// that never had a value gets one row without figures.
+    /// Returns each series' name suffix, such as `[France]`, and its values for `COLUMNS`. An
+    /// expression that never had a value gets one row without values.
     pub fn rows(&self) -> impl Iterator<Item = (String, Option<[f64; 4]>)> {
         let rows = self.series.iter().enumerate();
         let rows = rows.map(|(index, series)| (self.suffix(index), series.figures));
@@ -231,7 +234,7 @@ impl Track {
     }
 }
 
-/// Lines for the terminal, the first of which is a heading.
+/// Formats the tracks as a table for the terminal. The first line is the heading.
 pub fn table(tracks: &[Track]) -> Vec<String> {
     let mut rows = vec![Row::Cells("Tracked".into(), COLUMNS.map(String::from).into())];
     for track in tracks {

@@ -14,11 +14,12 @@ use crate::console::Console;
 
 pub struct Watch {
     edits: Edits,
-    /// Whether the data has changed since the world was made. It stays set through bad edits.
+    /// Whether the data files have changed since the world was built. It stays set until a reload
+    /// succeeds.
     has_new_data: bool,
-    /// Whether the world has been made anew, and has yet to be run.
+    /// Whether the world has been rebuilt from edited data and has not been run yet.
     has_started_anew: bool,
-    /// The world as it was before a tick that was stopped half done.
+    /// A copy of the world from before a tick that failed part-way, to roll back to.
     before_stopped_tick: Option<World>,
 }
 
@@ -42,8 +43,8 @@ impl Watch {
 }
 
 impl Run<'_> {
-    /// Runs a tick. If that is stopped, the world goes back once the tick's messages and faults have
-    /// been shown, so that the next edit carries on from a whole world.
+    /// Runs `tick`. Under `--watch`, a failed tick is rolled back once its messages and faults have
+    /// been shown, so that the next run starts from a consistent world.
     pub(super) fn revertibly(
         &mut self,
         tick: impl FnOnce(&mut Self) -> Result<(), Error>,
@@ -56,7 +57,8 @@ impl Run<'_> {
         outcome
     }
 
-    /// Runs again after each edit, if that was asked for. `outcome` is that of the first run.
+    /// Under `--watch`, runs again after each edit. `outcome` is the result of the first run, and
+    /// is returned as it is without `--watch`.
     pub(super) fn keep_watching(
         &mut self,
         mut outcome: Result<(), Error>,
@@ -88,7 +90,8 @@ impl Run<'_> {
         self.watch.as_ref().is_some_and(|watch| watch.has_started_anew)
     }
 
-    /// Takes up the game anew if it has been edited, and gives whether it has been and is sound.
+    /// Reloads the game if its files were edited, and with `waits` blocks until they are. Returns
+    /// `true` if there was an edit and the reload succeeded.
     pub(super) fn take_edit(&mut self, waits: bool, console: &mut Console) -> bool {
         let Some(watch) = &mut self.watch else { return false };
         let Some(edit) = watch.edits.take(waits) else { return false };
@@ -99,7 +102,7 @@ impl Run<'_> {
         watch.has_new_data |= edit == Edit::Data && !is_from_save;
         let starts_anew = watch.has_new_data;
         if !waits {
-            // They would be lost with the old rules.
+            // Report the faults so far, which the reload would discard with the old rules.
             self.world.take_faults().iter().for_each(|fault| console.report(&fault.diagnostic()));
         }
         console.forgive();
@@ -116,7 +119,8 @@ impl Run<'_> {
         is_sound
     }
 
-    /// None if there was a mistake, after which nothing has changed.
+    /// Reloads the rules, and with `starts_anew` also builds a new world. On an error it reports
+    /// the error, changes nothing and returns `None`.
     fn take_up(&mut self, starts_anew: bool, console: &mut Console) -> Option<()> {
         let args = self.args;
         let rules = console.accept(args.game.load())?;
@@ -135,7 +139,7 @@ impl Run<'_> {
         }
         (self.asked, self.scripts, self.profile) = (asked, scripts, Profile::new());
         self.untraced = args.trace.iter().collect();
-        // The old figures may be of other kinds and fields.
+        // Take the summary's baseline again, since the new rules may have other kinds and fields.
         self.census = self.census.take().map(|_| Census::of(&self.world));
         Some(())
     }

@@ -1,4 +1,4 @@
-//! Which of the names that the checker looked among, and which keywords, can stand at the cursor.
+//! Filters completion candidates: decides which names and keywords are valid at the cursor.
 
 use ordain_check::KindId;
 use ordain_check::index::{Declaration, Index, Sort, Space, Symbol, Wanted};
@@ -11,9 +11,10 @@ use crate::text::words;
 pub struct Place<'a> {
     pub repaired: &'a Repaired,
     index: &'a Index,
-    /// The kinds of the enclosing entities, where a value is wanted.
+    /// The kinds of the entities in scope. Empty unless a value is expected at the cursor.
     enclosing: Vec<KindId>,
-    /// What is being defined, if that may not use itself.
+    /// The constant, function, effect or derived field whose definition holds the cursor. It may
+    /// not refer to itself, so it is not offered.
     defined: Option<&'a Symbol>,
 }
 
@@ -49,7 +50,8 @@ impl<'a> Place<'a> {
         self.head().rsplit(|c| !is_name_part(c)).next() == Some(word)
     }
 
-    /// Whether the statement or heading names it already.
+    /// Returns whether `name` already occurs before the cursor in the current statement or
+    /// declaration heading, not counting its first word.
     pub fn has_listed(&self, name: &str) -> bool {
         words(self.head()).skip(1).any(|word| word == name)
     }
@@ -58,7 +60,8 @@ impl<'a> Place<'a> {
         self.defined == Some(&own.symbol)
     }
 
-    /// The sorts that a mod's `extend`, `override` or `disable` can name here.
+    /// Returns the sorts of declaration that can be named after a mod's `extend`, `override` or
+    /// `disable`, or `None` if the cursor does not follow one of those.
     pub fn changeable(&self) -> Option<Vec<Sort>> {
         let sort = |word: &str| {
             Some(match word {
@@ -84,12 +87,13 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// What may also follow a bare `disable`.
+    /// Returns the keywords, such as `rule`, that may follow a bare `disable`. Empty elsewhere.
     pub fn sort_words(&self) -> Vec<&'static str> {
         if self.head() == "disable" { DISABLED.into() } else { Vec::new() }
     }
 
-    /// A statement starts with something to store into, or to open a scope on.
+    /// Returns whether `own` can be used at the cursor. At the start of a statement, only something
+    /// that can be assigned to or can open a scope is valid.
     pub fn takes_value(&self, own: &Declaration) -> bool {
         if !self.repaired.is_target() {
             return !(self.repaired.is_fixed() && matches!(own.sort, Sort::Global | Sort::Kind));
@@ -132,7 +136,8 @@ impl<'a> Place<'a> {
             && (!self.follows("ensure") || schema.kind_named(&own.name).is_some_and(has_key))
     }
 
-    /// Whether `attach`, `detach` or `fire` finds an entity for it.
+    /// Returns whether `own` can follow `word`, which is `attach`, `detach` or `fire`. It must be a
+    /// modifier or an event of the world or of an entity in scope.
     pub fn takes_order(&self, word: &str, own: &Declaration) -> bool {
         let schema = &self.index.schema;
         let is_open = |kind| kind == KindId::GLOBALS || self.enclosing.contains(&kind);
@@ -149,7 +154,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Beside those of numbers.
+    /// Returns the type keywords that are valid in this declaration, apart from the number types.
     pub fn other_types(&self) -> &'static [&'static str] {
         match self.repaired.declaration.as_str() {
             "kind" => &["bool", "text", "key", "parent"],
@@ -158,7 +163,8 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Those that start a value, or a statement.
+    /// Returns the keywords that can start a value at the cursor, or a statement if one starts
+    /// there.
     pub fn value_words(&self) -> Vec<&'static str> {
         let declaration = self.repaired.declaration.as_str();
         if !self.repaired.starts_item {
@@ -178,7 +184,7 @@ impl<'a> Place<'a> {
         all.into_iter().filter(fits).collect()
     }
 
-    /// Where no name is looked up.
+    /// Returns the keywords to offer where the checker expects no name at the cursor.
     pub fn keywords(&self) -> Vec<&'static str> {
         let (head, declaration) = (self.head(), self.repaired.declaration.as_str());
         let first = words(head).find(|word| *word != "override").unwrap_or_default();
@@ -193,7 +199,7 @@ impl<'a> Place<'a> {
                 DECLARATION_WORDS.into_iter().filter(|word| !unnamed.contains(word)).collect()
             }
             _ if self.follows("else") => vec!["if"],
-            // A new name is being typed, or a field of something that is unknown.
+            // Offer nothing where the user is typing a new name, or a field of an unknown value.
             "" | "override" => Vec::new(),
             _ if head.ends_with(['.', ',', '(']) || self.follows("as") => Vec::new(),
             _ if is_alone
@@ -215,7 +221,8 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Those that have not been written yet.
+    /// Returns the clauses, such as `where`, that can still be added to the statement or
+    /// declaration whose first word is `first`.
     fn clauses(&self, first: &str) -> Vec<&'static str> {
         let is_written = |clause: &str| words(clause).all(|word| self.has_listed(word));
         let own = CLAUSES.iter().find(|(word, _)| *word == first).map(|(_, clauses)| *clauses);
@@ -223,7 +230,8 @@ impl<'a> Place<'a> {
         if let Some(own) = own.or(is_field.then_some(&["was"])) {
             return own.iter().copied().filter(|clause| !is_written(clause)).collect();
         }
-        // A set starts a scope, or else with its kind, as in `count(Pop where …)`.
+        // Find where the set expression starts: at the last kind name, as in `count(Pop where …)`,
+        // or else at the start of a statement that opens a scope.
         let all: Vec<_> = words(self.head()).collect();
         let is_kind = |word: &&str| self.index.schema.kind_named(word).is_some();
         let is_scope = !self.head().contains('=') || self.has_listed("where");

@@ -1,4 +1,5 @@
-//! Completion. The checker says what it looked for at the cursor, and this lists all that would do.
+//! Completion. The checker reports what it expected at the cursor, and this module lists the names
+//! and keywords that match.
 
 mod fit;
 mod repair;
@@ -26,15 +27,17 @@ pub(super) fn answer(query: &Query, params: CompletionParams) -> Answer<Completi
     Ok(Some(CompletionResponse::Array(items(query, at, &trigger.unwrap_or_default()))))
 }
 
-/// `trigger` is the character that made the list open by itself, and is otherwise empty.
+/// Returns the completions at byte `at`. `trigger` is the typed character that opened the list
+/// automatically, or empty if there was none.
 fn items(query: &Query, at: usize, trigger: &str) -> Vec<CompletionItem> {
     let Some(repaired) = repair(query.source().text(), at) else { return Vec::new() };
-    // A list that opened by itself after a closing quote or a `..` would swallow the next Enter.
+    // Do not open the list after a closing quote or `..`, where it would capture the next Enter.
     let is_range = query.source().text()[..at].ends_with("..");
     if (trigger == "\"" && !repaired.in_quotes) || (trigger == "." && is_range) {
         return Vec::new();
     }
-    // The checker names the enclosing entities only where it looks for a value.
+    // `attach`, `detach` and `fire` need the entities in scope, which the checker reports only
+    // where it expects a value. So insert a `log` statement, and put the cursor in that.
     let order = ["attach", "detach", "fire"].into_iter().find(|word| repaired.head.trim() == *word);
     let (mut text, mut start) = (repaired.text.clone(), repaired.word.start);
     if order.is_some() {
@@ -66,7 +69,8 @@ struct List<'a> {
     client: &'a Client,
     place: Place<'a>,
     range: Range,
-    /// With whether each is called. An inner name hides an outer one.
+    /// The names already offered, each with whether it is a function. Inner scopes are added first,
+    /// so an inner name shadows an outer one.
     seen: BTreeSet<(&'a str, bool)>,
     items: Vec<CompletionItem>,
 }
@@ -200,7 +204,8 @@ impl<'a> List<'a> {
         }
     }
 
-    /// None if the name is hidden. Items are sorted as they are added, the nearest first.
+    /// Adds an item and returns it, or returns `None` if an earlier item shadows the name. The
+    /// editor shows items in the order added, so the nearest names come first.
     fn add(
         &mut self,
         label: &'a str,

@@ -7,10 +7,11 @@ use ordain_syntax::is_name_part;
 use crate::answers::layout;
 use crate::text::{declaration_around, line_around, open_at_end};
 
-/// Stands for the word at the cursor. It is no keyword, and is not near any real name.
+/// The placeholder that replaces the word at the cursor. It is not a keyword, and resembles no real
+/// name.
 pub const HOLE: &str = "__name_at_the_cursor__";
 
-/// No line that a person types leaves more brackets open.
+/// The most closing brackets that a repair adds. No realistic line leaves more open.
 const MOST_CLOSERS: usize = 8;
 
 pub struct Repaired {
@@ -19,29 +20,32 @@ pub struct Repaired {
     /// The bytes of the original that a completion replaces.
     pub word: Range<usize>,
     pub in_quotes: bool,
-    /// The first word of the declaration, if the cursor is past it.
+    /// The keyword of the enclosing declaration, such as `rule`. Empty if the cursor is not past
+    /// it.
     pub declaration: String,
-    /// Where that declaration starts.
+    /// The byte offset at which the enclosing declaration starts.
     pub declaration_start: usize,
-    /// Whether the word starts a statement, a field or a declaration.
+    /// Whether the word at the cursor starts a statement, a field or a declaration.
     pub starts_item: bool,
-    /// The text of its statement, field or declaration up to the word.
+    /// The text from the start of the current statement, field or declaration up to the word at the
+    /// cursor.
     pub head: String,
 }
 
 impl Repaired {
-    /// Where its statement, field or declaration starts.
+    /// Returns the byte offset at which the current statement, field or declaration starts.
     pub fn item_start(&self) -> usize {
         self.word.start - self.head.len()
     }
 
-    /// Whether the word starts a statement or a field, or is reached from that start by dots alone.
+    /// Returns whether the word at the cursor could be the target of an assignment: it starts a
+    /// statement or a field, or only a dotted path comes before it there.
     pub fn is_target(&self) -> bool {
         self.item_start() > self.declaration_start
             && self.head.chars().all(|c| is_name_part(c) || c == '.')
     }
 
-    /// Whether a value here must be known before any world exists, as a default must.
+    /// Returns whether a value at the cursor must be a constant, as a field's default must.
     pub fn is_fixed(&self) -> bool {
         match self.declaration.as_str() {
             "const" | "global" => true,
@@ -52,14 +56,15 @@ impl Repaired {
     }
 }
 
-/// None where nothing is to be completed: in a comment or a number.
+/// Puts `HOLE` at byte `at`, and ends its line in the way that leaves the fewest syntax errors.
+/// Returns `None` inside a comment or a number, where there is nothing to complete.
 pub fn repair(text: &str, at: usize) -> Option<Repaired> {
     let (chunk, line) = (declaration_around(text, at), line_around(text, at));
     let open = open_at_end(&text[chunk.start..at])?;
     let (rest, quote) = (&text[at..line.end], open.last().filter(|(_, closer)| *closer == '"'));
     let word_end = at + rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
     let word = match quote {
-        // After an odd number of quotes, the first closes this text.
+        // With an odd number of quotes after the cursor, the first of them closes this string.
         Some((quote, _)) if rest.matches('"').count() % 2 == 1 => {
             chunk.start + quote + 1..at + rest.find('"')?
         }
@@ -84,7 +89,8 @@ pub fn repair(text: &str, at: usize) -> Option<Repaired> {
     for ending in endings {
         let (layout, errors) =
             layout(&format!("{before}{HOLE}{ending}{}", &text[line.end..chunk.end]));
-        // A block that is never closed does not keep the checker from the cursor.
+        // Do not count errors for unclosed blocks, since the checker reaches the cursor despite
+        // them.
         let places = errors.iter().filter_map(|error| error.range());
         let errors = places.filter(|bytes| before.get(bytes.clone()) != Some("{")).count();
         if best.as_ref().is_none_or(|&(fewest, _, _)| errors < fewest) {

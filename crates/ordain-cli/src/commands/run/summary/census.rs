@@ -1,4 +1,4 @@
-//! The figures of a world at one moment.
+//! Statistics of a world at one moment: its globals, entity counts and field distributions.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,8 @@ use ordain::{Kind, Value, World};
 
 use crate::layout::label;
 
-/// A mean may move by this share of the values' size when entities merely change their order.
+/// The relative tolerance for comparing means. Rounding can move a mean this much when the same
+/// values are summed in another order.
 const NOISE: f64 = 1e-9;
 
 pub struct Census {
@@ -18,7 +19,7 @@ pub struct Census {
 pub struct KindCensus {
     pub name: String,
     pub count: usize,
-    /// Its number, enum and bool fields; none if it has no entities.
+    /// The distribution of each number, enum and bool field. Empty if the kind has no entities.
     pub fields: Vec<(String, Spread)>,
 }
 
@@ -27,10 +28,11 @@ pub enum Spread {
         mean: f64,
         min: f64,
         max: f64,
-        /// The key of the one entity that has the greatest value, if there is one among several.
+        /// The key of the entity with the greatest value. `None` if that value is tied, or if the
+        /// kind has a single entity or no key.
         leader: Option<String>,
     },
-    /// The values that occur, the commonest first, with their counts.
+    /// Each enum or bool value that occurs, with its count. The most common comes first.
     Members(Vec<(String, usize)>),
 }
 

@@ -1,4 +1,4 @@
-//! What `run` says when it is asked for nothing in particular.
+//! The summary that `run` prints when no option asks for other output.
 
 mod census;
 mod text;
@@ -31,12 +31,12 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// Each kind at the start and at the end.
+    /// Returns each kind's statistics as a pair: before the run and after it.
     fn kinds(&self) -> impl Iterator<Item = (&KindCensus, &KindCensus)> {
         self.start.kinds.iter().zip(&self.end.kinds)
     }
 
-    /// Unlike the text, it leaves nothing out and rounds nothing.
+    /// Returns the summary as JSON. Unlike the text form, it omits nothing and rounds nothing.
     fn json(&self) -> Json {
         let Self { world, start, end, tracks } = self;
         let globals = end.globals.iter().map(|(name, value)| (&**name, Json::value(value, world)));

@@ -1,4 +1,4 @@
-//! The summary for people. It shows what the run changed, in about a screen.
+//! The text form of the run summary. It shows what the run changed, in about one screen.
 
 use ordain::Value;
 use ordain_report::{abridged, rounded};
@@ -11,13 +11,14 @@ use crate::console::Console;
 use crate::json::Json;
 use crate::layout::{Row, aligned, change, counted, filled, grouped, name, title};
 
-/// The lines that the tables of all kinds share, with their headings and the gaps between them.
+/// The line budget for the tables of all kinds together, including their headings and gaps.
 const TABLE_LINES: usize = 38;
 const MOST_TABLES: usize = 8;
-/// Of globals, and of kinds without a table.
+/// The most items in a list of globals, or of kinds that get no table.
 const MOST_LISTED: usize = 12;
 const MOST_NAMES: usize = 6;
-/// About what the columns of numbers take, so that lists of names do not widen a table.
+/// The widest that a list of names may be. It is about the width of the number columns, so that
+/// such a list does not widen a table.
 const NAMES_WIDTH: usize = 56;
 const MOST_FAULTS: usize = 3;
 
@@ -27,7 +28,7 @@ type Section = Vec<String>;
 /// One field of a kind, before and after the run.
 struct Field<'a> {
     name: &'a str,
-    /// None if the kind had no entities.
+    /// The field's distribution before the run, or `None` if the kind had no entities then.
     start: Option<&'a Spread>,
     end: &'a Spread,
 }
@@ -119,7 +120,7 @@ impl Summary<'_> {
     }
 
     fn kind_sections(&self) -> Vec<Section> {
-        // If no field changed, the run was a look at the world as it is.
+        // If no field changed, the user is just inspecting the world, so show every field.
         let shows_all =
             self.kinds().all(|(start, end)| fields(start, end).all(|f| !f.has_changed()));
         let (mut tabled, mut listed) = (Vec::new(), Vec::new());
@@ -131,7 +132,8 @@ impl Summary<'_> {
                 false => tabled.push((heading, shown)),
             }
         }
-        // Every kind may have as many rows as the others, and what one does not need is shared.
+        // Find the largest per-table row limit that fits the line budget. A short table leaves its
+        // unused rows to the others.
         let lines = |most: usize| tabled.iter().map(|(_, shown)| 2 + shown.len().min(most)).sum();
         let most = (2..TABLE_LINES).rev().find(|&most| TABLE_LINES >= lines(most)).unwrap_or(2);
         let compares =
@@ -180,13 +182,16 @@ fn head_count(start: &KindCensus, end: &KindCensus) -> String {
     format!("{}: {}{change}", name(&end.name), grouped(end.count as u64))
 }
 
-/// A heading and at most `most` rows. If it `compares`, it has a column for the earlier means.
+/// Returns one kind's table: a heading and at most `most` rows. `compares` adds a column for the
+/// means before the run.
 fn table(heading: String, mut fields: Vec<Field>, most: usize, compares: bool) -> Vec<Row> {
     let mut left_out = Vec::new();
     if fields.len() > most {
-        // Authors tend to declare first what matters most, so that order breaks ties.
+        // Keep the fields that vary between entities. The sort is stable, because authors tend to
+        // declare the most important fields first.
         fields.sort_by_key(|field| field.end.is_uniform());
-        // What sorts of entity there are says more about a kind than one more number.
+        // Keep a row for the first enum or bool field that varies, as it says more about a kind
+        // than one more number does.
         let sorts = fields.iter().position(|field| field.has_members() && !field.end.is_uniform());
         if let Some(at) = sorts.filter(|at| *at >= most - 1 && most > 2) {
             fields[most - 2..=at].rotate_right(1);
@@ -208,7 +213,7 @@ fn table(heading: String, mut fields: Vec<Field>, most: usize, compares: bool) -
     rows
 }
 
-/// As many of the items as fit, and how many more there are.
+/// Joins as many items as fit in `NAMES_WIDTH`, followed by a count of the rest.
 fn as_many_as_fit(items: &[String]) -> String {
     let first = |shown| examples(items.iter().cloned(), shown);
     let fitting = (2..=MOST_NAMES).rev().map(first).find(|text| text.width() <= NAMES_WIDTH);
