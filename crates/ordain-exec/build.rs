@@ -1,4 +1,4 @@
-//! Tells the crate whether it is optimised, which `debug_assertions` does not.
+//! Sets `cfg(unoptimised)` at opt-level 0, which `debug_assertions` does not reliably indicate.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -36,11 +36,11 @@ pub use runtime::{
 pub use settings::{Options, Pool};
 pub use value::{Entity, Input, Message, Object, Unknown, Value};
 
-/// For looking up only: nothing may depend on its order.
+/// A hash map for look-ups only: nothing may depend on its iteration order.
 type Map<K, V> = foldhash::HashMap<K, V>;
 
-/// Matches a value against variants, and gives `$body` each as the constant `$name`, so that it is
-/// compiled once for each with no test left inside. Any other variant takes the `else`.
+/// Expands to a `match` with a copy of `$body` for each listed variant, in which the constant
+/// `$name` is that variant. No copy tests the variant at run time. Other variants take the `else`.
 macro_rules! specialise {
     ($value:ident in $ty:ident::{$($variant:ident),+} as $name:ident => $body:expr $(, else $other:expr)?) => {
         match $value {

@@ -1,4 +1,5 @@
-//! The modules of this crate use each other one way only, and the checker needs no vector code.
+//! Tests that this crate's modules depend on each other in one direction only, and that the checker
+//! does not depend on SIMD code.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -45,7 +46,8 @@ fn tokens(code: &str) -> Vec<&str> {
     tokens
 }
 
-/// The names that some code takes from the root of the crate, given how many modules deep it lies.
+/// Returns the names that `code` uses from the crate's root. `depth` is how deep its module is
+/// nested.
 fn names_from_root(code: &str, depth: usize) -> BTreeSet<&str> {
     let (tokens, mut names) = (tokens(code), BTreeSet::new());
     let (mut braces, mut inline_modules) = (0, Vec::new());
@@ -82,8 +84,8 @@ fn first_segments<'a>(path: &[&'a str]) -> Vec<&'a str> {
     names
 }
 
-/// What the code of a file, named from `src`, uses but may not. That includes the re-exports of
-/// `lib.rs`, as they would hide which module is used.
+/// Returns the names that a file uses but may not. `file` is relative to `src`. The re-exports of
+/// `lib.rs` are forbidden too, because they would hide which module is used.
 fn forbidden_uses<'a>(file: &Path, code: &'a str) -> Vec<&'a str> {
     let module = file.with_extension("");
     let path: Vec<_> = module.iter().filter(|part| *part != "mod").collect();
@@ -92,7 +94,7 @@ fn forbidden_uses<'a>(file: &Path, code: &'a str) -> Vec<&'a str> {
     names_from_root(code, path.len()).into_iter().filter(|name| !is_allowed(name)).collect()
 }
 
-/// All that a package needs, directly or not, according to the lock file.
+/// Returns the direct and transitive dependencies of a package, according to the lock file.
 fn dependencies(package: &str) -> BTreeSet<String> {
     let lock = read(&project("Cargo.lock"));
     let (mut found, mut open) = (BTreeSet::new(), vec![package]);

@@ -13,7 +13,8 @@ use crate::value::Loans;
 use crate::value::{Given, Input};
 use crate::value::{Value, tagged};
 
-/// The fields that a typed formula reads of the host's objects; none if it uses one whole.
+/// Returns the fields that a typed formula reads from the host's objects, or `None` if it uses an
+/// object as a whole.
 pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
     let (mut fields, mut is_whole) = (BTreeSet::new(), body.ty.holds_record());
     let holds_record = |parts: &[Expr]| parts.iter().any(|part| part.ty.holds_record());
@@ -59,14 +60,16 @@ pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
 pub struct Reader<'a, 'l> {
     pub setting: Setting<'l>,
     pub loans: &'l Loans<'a>,
-    /// None for all.
+    /// The fields of objects that the formula reads, or `None` if it may read all.
     pub fields: Option<&'l BTreeSet<EcoString>>,
-    /// Whether to take the other fields too where they can be had, to show whole objects.
+    /// Whether to also read the other fields where possible, so that explanations show whole
+    /// objects.
     pub is_thorough: bool,
 }
 
 impl<'a> Reader<'a, '_> {
-    /// From an object by their names, or from a list in order.
+    /// Reads the formula's arguments from `inputs`: by name from an object, or by position from a
+    /// list.
     pub fn arguments(&self, formula: &Formula, inputs: Input<'a>) -> Result<Arguments, Diagnostic> {
         let params = &formula.function.header.params;
         let mut inputs = inputs.0.opened();
@@ -86,7 +89,7 @@ impl<'a> Reader<'a, '_> {
                 Given::List(items) => {
                     Some(std::mem::replace(&mut items[index].0, Given::Owned(Value::None)))
                 }
-                // An object may know a name with its dots.
+                // Try a dotted name such as `a.b` as one field first, and then as a path.
                 &mut Given::Object(object) => object
                     .get(name)
                     .map(|given| given.0)
@@ -171,7 +174,7 @@ fn part<'a>(whole: Given<'a>, name: &str) -> Option<Given<'a>> {
 }
 
 impl Formula {
-    /// The error for an input, placed where the formula first uses it.
+    /// Returns the error for an invalid input, located where the formula first uses that input.
     pub(super) fn refusal(&self, input: usize, why: &str) -> Diagnostic {
         let (Function { header, body, .. }, mut first) = (&*self.function, None);
         body.walk(&mut |expr| {

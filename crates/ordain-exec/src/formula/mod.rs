@@ -1,4 +1,4 @@
-//! Expressions from the host: one call, slices of calls, and explanations.
+//! Evaluates and explains the host's expressions, for one set of inputs or for slices of them.
 
 mod arguments;
 mod numeric;
@@ -24,7 +24,7 @@ use crate::value::{Input, Loans, Objects, Unknown, Value};
 /// A checked expression, ready to run.
 pub struct Formula {
     pub function: Arc<Function>,
-    /// The inputs that it reads, in order.
+    /// The indexes of the inputs that the formula reads, in ascending order.
     pub reads: Vec<usize>,
     fields: Option<BTreeSet<EcoString>>,
     code: Code,
@@ -90,7 +90,8 @@ impl Formula {
         Ok(Evaluation { value, assignments, unknown: loans.unknown.take() })
     }
 
-    /// A fault is part of the explanation; only wrong inputs and limits are errors.
+    /// Explains the formula's value. A fault is part of the explanation; only wrong inputs and
+    /// limits are errors.
     pub fn explain(&self, setting: Setting, inputs: Input) -> Result<Explanation, Diagnostic> {
         let mut kept = Value::None;
         let (inputs, loans) = (inputs.borrowed_from(&mut kept), Loans::default());
@@ -105,7 +106,8 @@ impl Formula {
         explained.map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
     }
 
-    /// An assignment gives null, as does a list of nothing else.
+    /// Converts a result to a host value, and moves the assignments in it to `assignments`. An
+    /// assignment becomes null, as does a list of only assignments.
     fn export(
         &self,
         cx: &mut Cx,

@@ -15,13 +15,14 @@ use crate::value::Value;
 
 pub struct Numeric {
     quick: Option<Quick>,
-    /// The function by which the dialect takes an `any` for a number.
+    /// The dialect's built-in that converts an `any` to a number.
     any_to_number: Option<&'static Builtin>,
-    /// The body, converted; none if it gives no number.
+    /// The formula's body, converted to return a number, or `None` if its type does not allow that.
     eval: OnceLock<Option<Eval>>,
 }
 
-/// A bool is 1 or 0.
+/// Converts an expression to type number, with a bool as 1 or 0. Returns `None` for a type that has
+/// no conversion.
 fn as_number(value: Expr, any_to_number: Option<&'static Builtin>) -> Option<Expr> {
     let span = value.span;
     let number = |number| Expr::new(ExprKind::Literal(Datum::Number(number)), Type::Number, span);
@@ -54,7 +55,8 @@ impl Numeric {
         }
     }
 
-    /// Not finite if [`call`](Self::call) is needed. The caller has checked the number of inputs.
+    /// Evaluates the formula on the fast path. If the result is not finite, use
+    /// [`call`](Self::call) instead. The caller must have checked the number of inputs.
     #[inline]
     pub fn quick(&self, inputs: &[f64], key: f64) -> f64 {
         self.quick.as_ref().map_or(f64::NAN, |quick| quick.run(inputs, key))
@@ -100,7 +102,8 @@ impl Numeric {
         }
     }
 
-    /// Gives the rows that fault, and the fault of the first.
+    /// Evaluates the formula for each row into `results`. Returns the rows that fault, and the
+    /// diagnostic of the first.
     pub fn call_each(
         &self,
         formula: &Formula,

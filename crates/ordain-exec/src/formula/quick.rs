@@ -1,7 +1,7 @@
-//! One row of a formula that is all numbers, with no scratch memory.
+//! A fast path for one call of a formula that is all numbers. It needs no scratch memory.
 //!
-//! As in the batch kernels, a fault travels as a number that is not finite, and the row evaluator is
-//! then asked for the answer. So a false alarm costs only time.
+//! As in the batch kernels, a fault propagates as a number that is not finite, and the row
+//! evaluator then computes the real answer. So a false alarm costs only time.
 
 use std::hint::select_unpredictable;
 
@@ -10,28 +10,30 @@ use ordain_builtins::{Arith, Body, Compare, Datum, Math};
 use ordain_check::Type;
 use ordain_check::tree::{Expr, ExprKind, Function, Local};
 
-/// Larger formulas gain little, and would need care for the stack.
+/// The size limits of the fast path. Larger formulas gain little, and could overflow the stack.
 const MOST_NODES: u32 = 2000;
 const MOST_DEPTH: u32 = 100;
 const MOST_BINDINGS: usize = 64;
 
 pub struct Quick(Operand);
 
-/// The inputs, and the variables as a list on the stack, whose last is the random key.
+/// The inputs, and the variables as a linked list on the call stack, which ends with the random
+/// key.
 struct Env<'a> {
     inputs: &'a [f64],
     value: f64,
     outer: Option<&'a Env<'a>>,
 }
 
-/// A bool is 1 or 0. The commonest operands are computed in place, which saves a call.
+/// A compiled subexpression, with bools as 1 or 0. Constants and linear functions of one input are
+/// computed inline, which saves a call.
 enum Operand {
     Constant(f64),
     Line(Line),
     Node(Box<dyn Fn(&Env) -> f64 + Send + Sync>),
 }
 
-/// `inputs[input] * scale + offset`
+/// A linear function of one input: `inputs[input] * scale + offset`.
 #[derive(Clone, Copy)]
 struct Line {
     input: usize,
@@ -56,7 +58,8 @@ impl Operand {
         }
     }
 
-    /// A node all of whose operands are lines need not test their sorts.
+    /// Returns a constant or linear operand as a `Line`, so that a node which has only such
+    /// operands need not match on their variants at run time.
     fn as_line(&self) -> Option<Line> {
         match *self {
             Self::Constant(offset) => Some(Line { input: usize::MAX, scale: 0.0, offset }),
@@ -71,7 +74,7 @@ fn node(run: impl Fn(&Env) -> f64 + Send + Sync + 'static) -> Operand {
 }
 
 impl Quick {
-    /// `body` is that of the function, as a number.
+    /// Compiles `body`, the function's body. Returns `None` if it is too large or not all numbers.
     pub fn new(function: &Function, body: &Expr) -> Option<Self> {
         let inputs = function.header.params.len();
         let mut builder = Builder { inputs, bound: vec![Local(inputs as u32)], bindings: 0 };
@@ -80,11 +83,12 @@ impl Quick {
             .map(Self)
     }
 
-    /// Not finite if the row evaluator is to be asked.
+    /// Evaluates the formula. A result that is not finite means that the row evaluator must be
+    /// used.
     #[inline]
     pub fn run(&self, inputs: &[f64], key: f64) -> f64 {
         let result = self.0.get(&Env { inputs, value: key, outer: None });
-        // Adding zero also turns -0 into 0.
+        // An input that is not finite poisons the result. Adding zero also turns -0 into 0.
         result + (taint(inputs.iter().fold(0.0, |total, input| total + input)) + 0.0)
     }
 }
@@ -187,7 +191,7 @@ impl Builder {
 
     fn arith(&mut self, op: Arith, pair: &[Expr; 2]) -> Option<Operand> {
         use Arith::{Add, Div, Mul, Sub};
-        // Two operators of a chain make one node, unless the first makes a line.
+        // Fuse `(a first b) op c` into one node, unless `a first b` folds into a `Line`.
         if let (Add | Sub | Mul, ExprKind::Arith(first @ (Add | Sub | Mul | Div), inner)) =
             (op, &pair[0].kind)
         {
@@ -226,7 +230,7 @@ fn binary(op: Arith, a: Operand, b: Operand) -> Operand {
     })
 }
 
-/// The operation as a line, where that rounds in just the same places.
+/// Folds `a op b` into a `Line`, if that rounds exactly as the separate operations would.
 fn line(op: Arith, a: &Operand, b: &Operand) -> Option<Operand> {
     let (input, scale, by, is_flipped) = match (a, b) {
         (&Operand::Line(Line { input, scale, offset: 0.0 }), &Operand::Constant(by)) => {

@@ -1,4 +1,4 @@
-//! A formula over slices of inputs, on the batch path.
+//! Evaluates a formula over slices of inputs with the batch evaluator.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,11 +14,11 @@ use crate::interp::{Cx, Retention};
 use crate::ops;
 use crate::physical::Eval;
 
-/// Inputs are copied this many rows at a time, which stay in the cache. Each such part has the
-/// work limit to itself.
+/// Inputs are copied in chunks of this many rows, which stay in the cache. Each chunk has its own
+/// budget of work.
 const PART: usize = 4096;
 
-/// The key of each row's draws. Asking for many at once keeps the loop in line.
+/// Supplies the random key of each row. `append` makes many at once, so that its loop is inlined.
 pub trait Keys {
     fn of(&self, row: usize) -> f64;
     fn append(&self, isa: Isa, rows: Range<usize>, keys: &mut Vec<f64>);
@@ -35,7 +35,8 @@ impl<F: Fn(usize) -> f64 + Clone> Keys for F {
         isa.run_wide(
             #[inline(always)]
             || {
-                // What a copy has captured cannot be changed by the stores, so it is read only once.
+                // The stores cannot alias a local copy of the closure, so its captures are loaded
+                // only once.
                 let of = self.clone();
                 for (key, row) in keys[first..].iter_mut().zip(rows) {
                     *key = of(row);
@@ -45,8 +46,8 @@ impl<F: Fn(usize) -> f64 + Clone> Keys for F {
     }
 }
 
-/// Fills `results`, and gives the rows that fault. An input has a value for each row, or one for
-/// all; the variable after the inputs is the row's `key`.
+/// Fills `results`, and returns the rows that fault, whose results are left unchanged. An input has
+/// a value for each row, or one for all. The variable after the inputs is the random key.
 pub fn run(
     cx: &mut Cx,
     eval: &Eval,

@@ -6,7 +6,7 @@ use ordain_builtins::Cause;
 #[derive(Debug, Default)]
 pub struct Failures {
     pub count: u64,
-    /// The first row, and why it faulted.
+    /// The first row that faulted, and the cause.
     pub first: Option<(usize, Cause)>,
 }
 

@@ -10,37 +10,38 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mask(SmallVec<[u64; 16]>);
 
-/// The rows that have faulted, if any has. Few do, so they are boxed, to be quick to hand back.
+/// The rows that have faulted, or `None` if none has. Faults are rare, so the mask is boxed to keep
+/// this type cheap to return.
 pub type Faulted = Option<Box<Mask>>;
 
 impl Mask {
-    /// No rows, with room for so many.
+    /// Returns an empty mask with room for `rows` rows.
     #[inline]
     pub fn none(rows: usize) -> Self {
         Self(SmallVec::from_elem(0, rows.div_ceil(64).max(1)))
     }
 
-    /// As [`Self::none`], in the memory that it has.
+    /// Empties the mask and resizes it for `rows` rows, reusing its memory.
     #[inline]
     pub fn reset(&mut self, rows: usize) {
         self.0.resize(rows.div_ceil(64).max(1), 0);
         self.fill(0);
     }
 
-    /// The first so many rows.
+    /// Returns a mask in which the first `rows` rows are set.
     pub fn all(rows: usize) -> Self {
         let mut mask = Self::none(rows);
         mask.set_first(rows);
         mask
     }
 
-    /// No rows, with as much room as this has.
+    /// Returns an empty mask of the same size.
     #[inline]
     pub fn cleared(&self) -> Self {
         Self::none(64 * self.len())
     }
 
-    /// Makes it the first so many rows.
+    /// Sets the first `rows` rows, and clears the rest.
     #[inline]
     pub fn set_first(&mut self, rows: usize) {
         let (full, rest) = self.split_at_mut(rows / 64);
@@ -87,7 +88,7 @@ impl Mask {
         ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u64
     }
 
-    /// Adds the rows of another mask, whose first row is this one's `first`.
+    /// Sets every row that is set in the bitmap `rows`, whose bit 0 stands for row `first`.
     #[inline]
     pub fn insert_all(&mut self, first: usize, rows: &[u64]) {
         let mut carry = 0;
@@ -98,7 +99,7 @@ impl Mask {
         }
     }
 
-    /// Its first row within a range.
+    /// Returns the first row in the range `rows` that is set.
     #[inline(always)]
     pub fn first_in(&self, rows: std::ops::Range<usize>) -> Option<usize> {
         let mut first = rows.start;
@@ -112,7 +113,8 @@ impl Mask {
         None
     }
 
-    /// Puts its rows at the start of a buffer, as a selection vector.
+    /// Writes the indexes of the set rows to the start of `buffer`, and returns that selection
+    /// vector.
     #[inline(always)]
     pub fn list_into<'b>(&self, buffer: &'b mut Vec<u32>) -> &'b [u32] {
         let room = self.count() + selection::SLACK;
@@ -123,7 +125,7 @@ impl Mask {
         &buffer[..count]
     }
 
-    /// Its rows, as a selection vector.
+    /// Returns the indexes of the set rows, as a selection vector.
     pub fn list(&self, isa: Isa) -> Vec<u32> {
         let mut rows = Vec::new();
         let count = isa.run(
@@ -157,7 +159,7 @@ impl Mask {
         self.has_rows().then(|| self.into())
     }
 
-    /// Its rows, in order.
+    /// Iterates over the indexes of the set rows, in ascending order.
     #[inline]
     pub fn lanes(&self) -> impl Iterator<Item = usize> {
         self.iter().copied().enumerate().flat_map(|(index, mut word)| {
@@ -169,20 +171,21 @@ impl Mask {
         })
     }
 
-    /// The bits of `width` rows from `lane` on, which lie in one word.
+    /// Returns the bits of `width` rows from `lane` on. They must lie within one word.
     #[inline(always)]
     pub fn get(&self, lane: usize, width: usize) -> u64 {
         self[lane / 64] >> (lane % 64) & u64::MAX >> (64 - width)
     }
 
-    /// The reverse of `get`. It takes no notice of any further bits.
+    /// Overwrites the bits of `width` rows from `lane` on with the low bits of `rows`.
     #[inline(always)]
     pub fn set(&mut self, lane: usize, width: usize, rows: u64) {
         let (word, place) = (&mut self[lane / 64], u64::MAX >> (64 - width) << (lane % 64));
         *word = *word & !place | rows << (lane % 64) & place;
     }
 
-    /// Those of its rows that are among the bits that `of_chunk` gives for each of so many chunks.
+    /// Returns the intersection with a mask that `of_chunk` supplies in `chunks` chunks of `LANES`
+    /// bits.
     #[inline(always)]
     pub fn filtered(&self, chunks: usize, of_chunk: impl Fn(usize) -> u32) -> Self {
         let mut found = self.cleared();

@@ -32,12 +32,12 @@ pub struct Variable {
     pub values: Arc<Vector>,
 }
 
-/// What is known of a block's frames before it runs.
+/// What is known at planning time about the frames that a block runs for.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    /// The variable whose entities the slots of the rows are.
+    /// The variable that holds each row's entity, and its kind. Its values are the rows' slots.
     pub subject: Option<(Local, KindId)>,
-    /// Variables from this one on have a value for each row, earlier ones for each enclosing row.
+    /// The first variable with a value for each row. Earlier variables have one per enclosing row.
     pub first_own: Local,
 }
 
@@ -48,35 +48,38 @@ pub struct Frame {
     /// Whether no entity is the subject of two rows.
     pub distinct: bool,
     pub order: RowOrder,
-    /// Set if only some of the rows count. Only a plain condition or a pass is given such a frame.
+    /// Set if only some rows are selected. Such a frame goes only to a pass, or to a condition
+    /// whose cost is fixed.
     pub selection: Option<Selection>,
-    /// In the order of their locals.
+    /// The variables, sorted by `local`.
     pub variables: Vec<Variable>,
-    /// The state's count of destructions when this frame was last true.
+    /// The state's count of destructions when the frame was last cleared of destroyed entities.
     pub destructions: u64,
 }
 
-/// Rows may be in storage order, which is quicker to read, for as long as their order cannot matter.
+/// The order of a frame's rows. Storage order is quicker to read, and is used for as long as the
+/// order cannot affect the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowOrder {
     /// The order that the language defines.
     Defined,
     /// The rows of each group are in the defined order, but the groups are not.
     GroupsAsStored,
-    /// The entities of a fragmented table, as they lie.
+    /// The entities of a fragmented table, in slot order.
     TableAsStored,
 }
 
-/// The rows of a frame that count.
+/// The selected rows of a frame. The other rows are skipped.
 #[derive(Clone, Debug)]
 pub struct Selection {
     pub mask: Mask,
     pub count: usize,
-    /// Whether the others are all gaps of a table, which it does no harm to store into.
+    /// Whether all unselected rows are gaps (dead slots) of a table, so stores to them are
+    /// harmless.
     pub omits_only_gaps: bool,
 }
 
-/// Where the values of a variable are.
+/// Where a frame keeps a variable's values: in the rows' slots, per row, or per enclosing row.
 #[derive(Clone, Copy)]
 pub enum Home<'a> {
     Subject,
@@ -102,7 +105,7 @@ impl Layout {
 }
 
 impl Frame {
-    /// Rows with no variables.
+    /// Creates a frame of `rows` with no variables.
     pub fn new(rows: Rows, layout: Layout, state: &State) -> Self {
         Self {
             rows: rows.into(),
@@ -115,13 +118,13 @@ impl Frame {
         }
     }
 
-    /// The number of its rows, with those that are not selected.
+    /// Returns the number of rows, including those that are not selected.
     #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
-    /// The number of the rows that count.
+    /// Returns the number of selected rows.
     #[inline]
     pub fn count(&self) -> usize {
         self.selection.as_ref().map_or(self.len(), |selection| selection.count)
@@ -131,7 +134,7 @@ impl Frame {
         self.count() == 0
     }
 
-    /// Rows sort into the defined order by this.
+    /// Returns the key by which a row sorts into the order that the language defines.
     pub fn rank(&self, state: &State, row: usize) -> u64 {
         match (self.order, self.layout.subject) {
             (RowOrder::GroupsAsStored, _) => (self.rows.row(row).outer as u64) << 32 | row as u64,
@@ -140,7 +143,7 @@ impl Frame {
         }
     }
 
-    /// Lets only these rows count, all of which did.
+    /// Narrows the selection to `mask`, which must be a subset of the selected rows.
     pub fn restrict(&mut self, isa: Isa, mask: Mask) {
         let count = isa.run(
             #[inline(always)]
@@ -151,7 +154,7 @@ impl Frame {
         }
     }
 
-    /// The rows that count.
+    /// Returns a mask of the selected rows.
     pub fn selected(&self) -> Mask {
         self.selection
             .as_ref()
@@ -194,7 +197,7 @@ impl Frame {
         self.select(&rows);
     }
 
-    /// Keeps these rows, in this order. It must have no selection.
+    /// Keeps only `rows`, in the order given. The frame must have no selection.
     pub fn select(&mut self, rows: &[u32]) {
         self.rows = self.rows.select(rows).into();
         self.select_values(rows);
@@ -206,7 +209,7 @@ impl Frame {
         }
     }
 
-    /// Keeps the rows for which `keep` holds. It must have no selection.
+    /// Keeps the rows for which `keep` returns true. The frame must have no selection.
     pub fn retain(&mut self, mut keep: impl FnMut(Row) -> bool) {
         let kept: Vec<_> =
             self.rows.all().filter(|&row| keep(row)).map(|row| row.index as u32).collect();
@@ -220,7 +223,7 @@ impl Frame {
         self.variables.insert(at, Variable { local, ty: ty.clone(), values: values.into() });
     }
 
-    /// A variable that is not in the list is the subject.
+    /// Returns where a variable's values are. A variable that is not in `variables` is the subject.
     pub fn home(&self, local: Local) -> Home<'_> {
         match self.variables.binary_search_by_key(&local, |variable| variable.local) {
             Ok(at) if local >= self.layout.first_own => Home::Own(&self.variables[at].values),
@@ -233,7 +236,7 @@ impl Frame {
         locals.into_iter().map(|local| (local, self.home(local))).collect()
     }
 
-    /// Every variable, the subject included.
+    /// Returns every variable, including the subject, with where its values are.
     pub fn all_homes(&self) -> Vec<(Local, Home<'_>)> {
         let locals = self.variables.iter().map(|variable| variable.local);
         self.homes(locals.chain(self.layout.subject.map(|(local, _)| local)))
@@ -248,7 +251,7 @@ impl Frame {
         }
     }
 
-    /// These variables with a value for each row, as an inner frame holds them.
+    /// Returns the `wanted` variables with a value for each row, for use by an inner frame.
     pub fn capture(&self, wanted: &Variables) -> Vec<Variable> {
         let variable = |(&local, ty): (_, &Type)| Variable {
             local,

@@ -13,23 +13,24 @@ pub struct Rows {
     pub slots: Slots,
     /// The enclosing row of each group.
     pub outers: Vec<u32>,
-    /// The row after the last of each group.
+    /// The exclusive end of each group, as a row index.
     pub ends: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Slots {
-    /// A scope over a million entities thus takes no memory, and columns are used where they lie.
+    /// Ranges of slots. A scope over a million entities then needs no list, and columns are read in
+    /// place.
     Spans(Vec<Span>),
     List(Vec<u32>),
 }
 
-/// Neighbouring rows whose slots are neighbours too. A span may cover many groups.
+/// Consecutive rows whose slots are consecutive too. A span may cover many groups.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
-    /// The slot of its first row.
+    /// The slot of the span's first row.
     pub slot: u32,
-    /// The row after its last.
+    /// The exclusive end of the span, as a row index.
     pub end: u32,
 }
 
@@ -47,12 +48,12 @@ impl Default for Slots {
 }
 
 impl Rows {
-    /// The slots from 0 up to `len`, all for the first enclosing row.
+    /// Returns rows with the slots `0..len`, which all belong to the first enclosing row.
     pub fn plain(len: usize) -> Self {
         Self::one_group(Slots::Spans(vec![Span { slot: 0, end: len as u32 }]), len)
     }
 
-    /// So many slots, all for the first enclosing row.
+    /// Returns `len` rows with the given slots, which all belong to the first enclosing row.
     pub fn one_group(slots: Slots, len: usize) -> Self {
         if len == 0 {
             Self::default()
@@ -61,7 +62,7 @@ impl Rows {
         }
     }
 
-    /// Rows with these slots, given the enclosing row of each.
+    /// Builds rows from the slot and the enclosing row of each.
     pub fn listed(slots: Vec<u32>, outer_of_each: impl Iterator<Item = u32>) -> Self {
         let (mut outers, mut ends) = (vec![0; slots.len()], vec![0; slots.len()]);
         let (mut groups, mut last) = (0, None);
@@ -74,7 +75,7 @@ impl Rows {
         Self { slots: Slots::List(slots), outers, ends }
     }
 
-    /// Rows whose groups have these ends, some of which may be empty.
+    /// Builds rows from groups that end at `ends`, and drops any group that is empty.
     pub fn grouped(slots: Slots, outers: Vec<u32>, ends: Vec<u32>) -> Self {
         let mut rows = Self { slots, outers, ends };
         let starts_empty = rows.ends.first() == Some(&0);
@@ -85,7 +86,7 @@ impl Rows {
         rows
     }
 
-    /// It has no branch, which would be mispredicted.
+    /// Removes empty groups. The loop is branchless, because a branch would often be mispredicted.
     fn drop_empty_groups(&mut self) {
         let (outers, ends) = (&mut self.outers[..], &mut self.ends[..]);
         let (mut kept, mut start) = (0, 0);
@@ -103,7 +104,7 @@ impl Rows {
         self.ends.last().map_or(0, |&end| end as usize)
     }
 
-    /// Empty if the slots are listed.
+    /// Returns the spans, or an empty slice if the slots are stored as a list.
     #[inline]
     pub fn spans(&self) -> &[Span] {
         match &self.slots {
@@ -120,7 +121,7 @@ impl Rows {
         }
     }
 
-    /// The group that holds a row.
+    /// Returns the index of the group that contains `row`.
     pub fn group_at(&self, row: usize) -> usize {
         self.ends.partition_point(|&end| end as usize <= row)
     }
@@ -131,12 +132,12 @@ impl Rows {
         group.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
-    /// The span that holds a row.
+    /// Returns the index of the span that contains `row`.
     pub fn span_at(&self, row: usize) -> usize {
         self.spans().partition_point(|span| span.end as usize <= row)
     }
 
-    /// The slot of a row, given its span if there are spans.
+    /// Returns the slot of `row`. `span` is the index of its span, and is ignored for a list.
     #[inline(always)]
     pub fn slot_in(&self, span: usize, row: usize) -> u32 {
         match &self.slots {
@@ -164,12 +165,13 @@ impl Rows {
         })
     }
 
-    /// Each enclosing row that has rows, with those.
+    /// Iterates over the groups, as the enclosing row and the range of rows of each.
     pub fn groups(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         self.outers.iter().map(|&outer| outer as usize).zip(segments::ranges(0, &self.ends))
     }
 
-    /// Cuts the spans where groups end. It gives the first slot and the end of each piece, and its group.
+    /// Splits the spans at group boundaries. Returns the start and end slot of each piece,
+    /// interleaved, and the group of each piece.
     pub fn pieces(&self) -> (Vec<u32>, Vec<u32>) {
         let (spans, most) = (self.spans(), self.spans().len() + self.ends.len());
         let (mut bounds, mut groups) = (Vec::with_capacity(2 * most), Vec::with_capacity(most));
@@ -201,9 +203,9 @@ impl Rows {
         outers
     }
 
-    /// These rows, in this order.
+    /// Returns the rows with the indexes `rows`, in that order.
     pub fn select(&self, rows: &[u32]) -> Self {
-        /// Finding one row costs about as much as listing this many.
+        /// A binary search for one row costs about as much as listing this many rows.
         const ROWS_PER_SEARCH: usize = 32;
         if rows.len() * ROWS_PER_SEARCH < self.len() {
             let rows: Vec<_> = rows.iter().map(|&row| self.row(row as usize)).collect();
@@ -215,7 +217,7 @@ impl Rows {
         Self::listed(slots, rows.iter().map(|&row| outers[row as usize]))
     }
 
-    /// The rows of a mask, which are also given as a list.
+    /// Returns the rows that are set in `mask`. `rows` lists the same rows as a selection vector.
     pub fn select_mask(&self, isa: Isa, mask: &Mask, rows: &[u32]) -> Self {
         let (mut ends, mut slots) = (vec![0; self.ends.len()], rows.to_vec());
         isa.run(
@@ -240,7 +242,7 @@ impl Rows {
         Self::grouped(Slots::List(slots), self.outers.clone(), ends)
     }
 
-    /// Adds the rows of later enclosing rows.
+    /// Appends the rows of `more`, which must belong to later enclosing rows.
     pub fn append(&mut self, more: Self) {
         let len = self.len() as u32;
         if len == 0 {
@@ -269,11 +271,11 @@ fn list_spans(spans: &[Span]) -> Vec<u32> {
     slots
 }
 
-/// Collects ranges of slots, joining those that are neighbours.
+/// Collects ranges of slots into spans, merging adjacent ranges.
 #[derive(Default)]
 pub struct SpanBuilder {
     spans: Vec<Span>,
-    /// The slot after the last.
+    /// The slot after the last slot that was added.
     next_slot: u32,
     len: usize,
 }
@@ -292,8 +294,9 @@ impl SpanBuilder {
         self.next_slot = slots.end;
     }
 
-    /// Adds the range of each parent for as long as it follows the one before, which is the usual
-    /// case, and until there are `most` slots. It notes their ends, and gives how many it has taken.
+    /// Adds the slot range of each of `parents` while it starts where the previous one ended, which
+    /// is the usual case, and until there are `most` slots. Writes each parent's end row to `ends`,
+    /// and returns the number of parents taken.
     #[inline(always)]
     pub fn extend_following(
         &mut self,
@@ -324,7 +327,7 @@ impl SpanBuilder {
         taken
     }
 
-    /// How many slots it has.
+    /// Returns the number of slots added so far.
     #[inline]
     pub fn len(&self) -> usize {
         self.len
@@ -337,7 +340,7 @@ impl SpanBuilder {
         }
     }
 
-    /// Very short spans are quicker to use as a list.
+    /// Returns the spans, or a list of slots if the spans are so short that a list is quicker.
     pub fn finish(mut self) -> Slots {
         const SHORTEST_USUAL: usize = 4;
         self.close();

@@ -1,4 +1,4 @@
-//! The rows that the latest scans of families have found. Most rules go through the same families
+//! A cache of the latest scans from parents to their descendants. Most rules scan the same families
 //! several times, and few ticks change them.
 
 use std::sync::Arc;
@@ -9,31 +9,32 @@ use ordain_world::{FamilyVersion, State};
 use super::{RowOrder, Rows};
 
 const MOST_SCANS: usize = 12;
-/// The most groups and listed slots of a scan that is kept, which bounds the memory.
+/// The most anchors plus spans or listed slots that a cached scan may have. It bounds the memory.
 const MOST_ENTRIES: usize = 1 << 17;
 
 #[derive(Clone)]
 pub struct Scanned {
     pub rows: Arc<Rows>,
     pub order: RowOrder,
-    /// The entities that were passed on the way to the rows.
+    /// The number of intermediate entities that the scan visited to reach the rows.
     pub passed: usize,
 }
 
-/// The least recently used comes first.
+/// The cached scans, least recently used first.
 #[derive(Clone, Default)]
 pub struct ScanCache(Vec<Entry>);
 
 #[derive(Clone)]
 struct Entry {
-    /// The kinds on the way down.
+    /// The kinds that the scan descended through, each with the version of its parent links.
     path: Vec<(KindId, FamilyVersion)>,
     anchors: Vec<u32>,
     scanned: Scanned,
 }
 
 impl ScanCache {
-    /// The descendants of some entities, through the kinds of a path, if no family has changed since.
+    /// Returns the cached descendants of `anchors` through the kinds of `path`. Scans whose
+    /// families have changed are evicted first.
     pub fn get(
         &mut self,
         state: &State,

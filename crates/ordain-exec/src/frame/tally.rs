@@ -1,7 +1,8 @@
-//! Adds up what many rows give to shared targets with `+=` or `-=`, in the one stated order.
+//! Adds up the terms that many rows apply to shared targets with `+=` or `-=`, in the order that
+//! the language defines.
 //!
-//! Neighbouring rows with the same target are a *run*, which is added up as any [`Sum`] is. The
-//! runs' totals are then added to their target's total in the order of the rows.
+//! Consecutive rows with the same target are a *run*, which is added up like any [`Sum`]. The runs'
+//! totals are then added to their target's total in row order.
 
 use std::hint::select_unpredictable;
 
@@ -9,11 +10,13 @@ use ordain_builtins::{NONE, Sum};
 
 pub struct Tally {
     filed: Filed,
-    /// Every target is below this. It is 0 in a tally that is only ever appended to another.
+    /// An exclusive upper bound on the target slots. It is 0 in a tally that is only appended to
+    /// another.
     slots: usize,
     open: Contribution,
     sum: Sum,
-    /// The terms of a thread's first run, which may go on from the rows of the thread before.
+    /// The terms of a thread's first run, kept unsummed because that run may continue the last run
+    /// of the previous thread.
     head: Option<(Contribution, Vec<f64>)>,
     in_head: bool,
 }
@@ -22,17 +25,17 @@ pub struct Tally {
 #[derive(Clone, Copy)]
 pub struct Runs<'a> {
     pub targets: &'a [u32],
-    /// The term after the last of each group.
+    /// The exclusive end of each group, as an index into `terms`.
     pub ends: &'a [u32],
     pub totals: &'a [f64],
     pub terms: &'a [f64],
 }
 
-/// The runs that have ended.
+/// The totals of the runs (consecutive rows with one target) that have ended.
 enum Filed {
-    /// A total for every target, where there are few.
+    /// A total for every target slot. Used when there are few slots compared with rows.
     Dense(Vec<Total>),
-    /// Each run by itself, in the order of the rows.
+    /// A separate entry for each run, in row order.
     Apart(Vec<Contribution>),
 }
 
@@ -71,7 +74,7 @@ impl Filed {
     }
 }
 
-/// What some rows give to one target.
+/// The total that some rows add to one target slot.
 #[derive(Clone, Copy)]
 pub struct Contribution {
     pub target: u32,
@@ -91,16 +94,16 @@ impl Contribution {
     }
 }
 
-/// A contribution without its target, which takes two words to update.
+/// A `Contribution` without its target, packed so that an update writes only two words.
 #[derive(Clone, Copy, Default)]
 struct Total {
-    /// The first row in the upper half, and their number in the lower.
+    /// The first row in the upper 32 bits, and the number of rows in the lower 32.
     rows: u64,
     total: f64,
 }
 
 impl Total {
-    /// Runs come in the order of their rows.
+    /// Adds a run. Runs must arrive in row order, so that the first one sets the first row.
     #[inline(always)]
     fn add(&mut self, run: Contribution) {
         let rows = select_unpredictable(self.rows == 0, u64::from(run.first_row) << 32, self.rows);
@@ -109,7 +112,7 @@ impl Total {
 }
 
 impl Tally {
-    /// For so many rows, whose targets are below `slots`.
+    /// Creates a tally for `rows` rows, whose targets are below `slots`.
     pub fn new(slots: usize, rows: usize) -> Self {
         let filed = if slots * 4 <= rows {
             Filed::Dense(vec![Total::default(); slots])
@@ -119,7 +122,7 @@ impl Tally {
         Self { filed, slots, in_head: false, ..Self::continuing() }
     }
 
-    /// For rows that follow those of another tally, which will `append` this one.
+    /// Creates a tally for rows that follow those of another tally, which will `append` this one.
     pub fn continuing() -> Self {
         Self {
             filed: Filed::Apart(Vec::new()),
@@ -131,7 +134,7 @@ impl Tally {
         }
     }
 
-    /// Adds the terms of neighbouring rows, of which `row` is the first.
+    /// Adds the terms of consecutive rows, starting at `row`, to `target`.
     #[inline(never)]
     pub fn add(&mut self, target: u32, row: usize, terms: &[f64]) {
         if self.in_head && self.add_to_head(target, row, terms) {
@@ -144,7 +147,8 @@ impl Tally {
         if let [term] = terms { self.sum.push(*term) } else { self.sum.extend(terms, None) }
     }
 
-    /// Adds rows one by one, each with its target and its term. Most are whole runs by themselves.
+    /// Adds `(target, row, term)` triples. A row whose neighbours have other targets takes a fast
+    /// path.
     #[inline]
     pub fn add_rows(&mut self, rows: impl Iterator<Item = (u32, usize, f64)>) {
         let mut rows = rows.peekable();
@@ -181,7 +185,8 @@ impl Tally {
 
             self.in_head &= targets.get(at + 1).is_none_or(|&next| next == target);
             (at, start) = (at + 1, ends[at]);
-            // A group whose neighbours both have other targets is a whole run, so its total stands.
+            // A group whose neighbours both have other targets is a whole run, so its precomputed
+            // total can be used as it is.
             let changes = changes_before_repeat(&targets[at - 1..]);
             if changes > 1 && !self.in_head {
                 self.close();
@@ -232,7 +237,7 @@ impl Tally {
         }
     }
 
-    /// The total of each target.
+    /// Ends the last run, and returns the total of each target.
     pub fn finish(mut self) -> Vec<Contribution> {
         self.close();
         match self.filed {
@@ -242,7 +247,7 @@ impl Tally {
     }
 }
 
-/// Adds each run to the first that has its target.
+/// Merges the runs that have the same target, by adding each to the first of them.
 fn joined_by_target(mut runs: Vec<Contribution>, slots: usize) -> Vec<Contribution> {
     if are_distinct(runs.iter().map(|run| run.target), slots) {
         return runs;
@@ -259,9 +264,9 @@ fn joined_by_target(mut runs: Vec<Contribution>, slots: usize) -> Vec<Contributi
     runs
 }
 
-/// Whether no slot comes twice among some that are below `slots`.
+/// Returns whether `some` has no duplicates. All its slots must be below `slots`.
 pub fn are_distinct(mut some: impl ExactSizeIterator<Item = u32>, slots: usize) -> bool {
-    /// Clearing so many bits costs as much as hashing a slot.
+    /// Zeroing this many bits of a bitmap costs as much as hashing one slot.
     const BITS_PER_HASH: usize = 2048;
     if slots > BITS_PER_HASH * some.len() {
         let mut places = Places::new(slots, some.len());
@@ -274,7 +279,7 @@ pub fn are_distinct(mut some: impl ExactSizeIterator<Item = u32>, slots: usize) 
     })
 }
 
-/// How many targets each differ from the one before, until one does not.
+/// Counts the targets that differ from their predecessor, up to the first that does not.
 #[inline(always)]
 fn changes_before_repeat(targets: &[u32]) -> usize {
     const AT_ONCE: usize = 16;
@@ -292,14 +297,14 @@ fn changes_before_repeat(targets: &[u32]) -> usize {
     changes + targets[changes..].windows(2).take_while(|pair| pair[0] != pair[1]).count()
 }
 
-/// Numbers the targets of a statement as they are met.
+/// Assigns an index to each distinct target slot, in the order in which they are first seen.
 pub enum Places {
     Dense(Vec<u32>),
     Sparse(crate::Map<u32, u32>),
 }
 
 impl Places {
-    /// For up to `writes` targets among `slots`.
+    /// Creates a map for up to `writes` targets, which are all below `slots`.
     pub fn new(slots: usize, writes: usize) -> Self {
         if slots <= 64 * writes {
             Self::Dense(vec![NONE; slots])
@@ -308,7 +313,7 @@ impl Places {
         }
     }
 
-    /// The place of a target, which is `next` if it is new.
+    /// Returns the index of `target`. A target that is new gets the index `next`.
     #[inline(always)]
     pub fn of(&mut self, target: u32, next: usize) -> usize {
         let place = match self {

@@ -38,7 +38,7 @@ impl Vector {
         }
     }
 
-    /// Stands in for a row that has faulted.
+    /// Appends poison, the placeholder value for a row that has faulted.
     pub fn push_poison(&mut self) {
         self.push(if let Self::Number(_) = self {
             Datum::Number(f64::NAN)
@@ -67,13 +67,13 @@ impl Vector {
         }
     }
 
-    /// Panics for another variant, which the type of the values rules out.
+    /// Returns the numbers. Panics for another variant, which type checking rules out.
     #[inline]
     pub fn numbers(&self) -> &[f64] {
         if let Self::Number(values) = self { values } else { wrong_variant("numbers") }
     }
 
-    /// Panics for another variant, which the type of the values rules out.
+    /// Returns the words. Panics for another variant, which type checking rules out.
     #[inline]
     pub fn words(&self) -> &[u32] {
         if let Self::Word(values) = self { values } else { wrong_variant("words") }
@@ -90,7 +90,7 @@ impl Vector {
         }
     }
 
-    /// Gives each row the value of its enclosing row.
+    /// Expands a value per enclosing row into a value for each of `rows`.
     pub fn spread(&self, rows: &Rows) -> Self {
         fn spread<T: Clone>(values: &[T], rows: &Rows) -> Vec<T> {
             let mut spread = Vec::with_capacity(rows.len());
@@ -105,7 +105,7 @@ impl Vector {
         }
     }
 
-    /// Makes every destroyed entity none, and gives the number of elements of lists that it looked at.
+    /// Replaces each destroyed entity with `NONE`. Returns the number of list elements visited.
     pub fn forget_destroyed(&mut self, ty: &Type, state: &State) -> usize {
         match (self, ty.kind()) {
             (Self::Word(slots), Some(kind)) => {
@@ -130,7 +130,8 @@ fn wrong_variant(wanted: &str) -> ! {
     unreachable!("a vector is read as {wanted}, but holds something else")
 }
 
-/// As [`Vector::forget_destroyed`], for one value.
+/// Replaces each destroyed entity in `value` with `NONE`. Returns the number of list elements
+/// visited.
 pub fn forget_destroyed(value: &mut Datum, ty: &Type, state: &State) -> usize {
     if let Some(element) = ty.element()
         && let Datum::List(items) = value

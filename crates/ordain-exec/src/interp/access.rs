@@ -1,4 +1,4 @@
-//! Reads of the fields that hold many values.
+//! Reads of sets, lists and keyed fields.
 
 use ordain_builtins::{Cause, Datum, Meter};
 use ordain_check::FieldId;
@@ -10,7 +10,8 @@ use super::compile::Compiler;
 use super::operand::{Operand, read};
 use super::{Code, Cx, Failed, call};
 
-/// What a read gives for the entity in a slot. `argument` is the member, the index or the key, if it takes one.
+/// Reads a set, list or keyed field of the entity in `slot`. `argument` is the member, the index or
+/// the key, if `access` takes one.
 #[inline]
 pub fn value(
     state: &State,

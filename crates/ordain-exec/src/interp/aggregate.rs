@@ -17,47 +17,49 @@ use crate::frame::Vector;
 use crate::logical::{Candidates, Probed};
 use crate::settings::Options;
 
-/// Computes an aggregate over entities in batches, with the same bits and the same work.
+/// Computes an aggregate over entities in batches, with the same result bits and the same charged
+/// work as the row evaluator.
 pub trait AggregateOperator: Send + Sync {
-    /// Its value for each of many enclosing rows; poison where it faults.
+    /// Returns the aggregate's value for each enclosing row, with poison where it faults.
     fn for_rows(&self, cx: &mut Cx, code: &AggregateCode, rows: Enclosing)
     -> Result<Vector, Limit>;
 
-    /// Reduces the candidates of the row whose variables are set. None if they are too few to gain.
+    /// Reduces the candidates of the current row. Returns `None` if they are too few to be worth
+    /// batching.
     fn for_candidates(&self, cx: &mut Cx, candidates: &Runs) -> Result<Option<Reduced>, Limit>;
 }
 
 /// The rows for which an aggregate is wanted.
 pub struct Enclosing {
     pub len: usize,
-    /// Its free variables, in their order.
+    /// The values of the aggregate's free variables, in order.
     pub variables: Vec<Vector>,
-    /// The key of its draw, and the entity that it leaves out, if it has those.
+    /// For a `pick`: each row's random key, and then the entity to exclude, if there is one.
     pub draw: Vec<Vector>,
-    /// Whether no two of them have a candidate in common.
+    /// Whether no two rows have a candidate in common.
     pub are_disjoint: bool,
 }
 
 pub enum Reduced {
     Value(Datum),
-    /// No element has passed, so the default applies.
+    /// No element passed the `where`, so the default applies.
     Empty,
     Faulted,
-    /// For a draw: the entities that have passed, and their weights if they have any.
+    /// For a `pick`: the entities that passed the `where`, and their weights if they have any.
     Weighed(Vec<u32>, Vec<f64>),
 }
 
 pub struct AggregateCode {
     pub tree: Arc<Aggregate>,
     pub ty: Type,
-    /// The steps for each candidate.
+    /// The steps of work that are charged for each candidate.
     pub steps: u64,
-    /// Whether every element is computed even after a fault or an answer. The batch evaluator does
-    /// so, and the work of these elements is not fixed.
+    /// Whether every element is computed even after a fault or an early answer. This is needed
+    /// where elements vary in cost, to charge the same work as the batch evaluator.
     runs_all: bool,
-    /// None for a list.
+    /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
-    /// The list, or else the value that is probed for.
+    /// The list to range over, or for entities, the value to look up in an index.
     pub source: Option<Code>,
     filter: Option<Code>,
     terms: Vec<Code>,
@@ -65,19 +67,19 @@ pub struct AggregateCode {
     search: Option<SearchCode>,
     pub default: Option<Code>,
     inputs: Option<Vec<Code>>,
-    /// The key of its draw, and the entity that it leaves out.
+    /// For a `pick`: the random key, and then the entity to exclude, if there is one.
     draw: Vec<Code>,
-    /// The fields that it reads. None if it calls the host, which may read anything.
+    /// The fields that the aggregate reads. `None` if it calls the host, which may read anything.
     reads: OnceLock<Option<Vec<FieldId>>>,
     operator: OnceLock<Box<dyn AggregateOperator>>,
-    /// Set if it is traced.
+    /// Where elements are recorded for an explanation. `None` unless the code is traced.
     element_site: Option<Arc<Site>>,
 }
 
 impl AggregateCode {
     pub fn new(with: Compiler, tree: Arc<Aggregate>, ty: Type) -> Self {
         let code = |expr: &Expr| with.code(expr);
-        // What only serves to find or to remember is no part of an explanation.
+        // Index probes, memo keys and random keys are not traced, so explanations omit them.
         let unseen = |expr: &Expr| Code::new(with.library, expr);
         let (candidates, source) = match &tree.selection.source {
             Source::Entities(entities) => (
@@ -132,11 +134,11 @@ impl AggregateCode {
         Ok(place.map_or(Datum::Word(NONE), |place| entities[place].clone()))
     }
 
-    /// What [`Self::compute`] gives, from the memo if that has it.
+    /// Returns the result of [`Self::compute`], from the memo if possible.
     fn remembered(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         let retention = cx.scratch.memo.retention;
         let compute = |cx: &mut Cx| {
-            // The aggregates within it run for many elements.
+            // Nested aggregates run once for each element, so they are always worth caching.
             cx.scratch.memo.retention = Retention::Statement;
             let result = with_stack(|| self.compute(cx)).map_err(|failed| cx.cause(failed));
             cx.scratch.memo.retention = retention;
@@ -176,7 +178,8 @@ impl AggregateCode {
         reads.as_deref()
     }
 
-    /// An input that faults counts by its cause, as the aggregate may never come to read it.
+    /// Evaluates the inputs that form the memo key, or returns `None` if nothing is to be cached.
+    /// An input that faults is keyed by its cause, because the aggregate may never read it.
     fn memo_key(&self, cx: &mut Cx) -> Result<Option<Inputs>, Failed> {
         let Some(inputs) =
             self.inputs.as_ref().filter(|_| cx.scratch.memo.retention != Retention::Nothing)
@@ -197,7 +200,7 @@ impl AggregateCode {
         Ok(Some(values))
     }
 
-    /// What the condition of the row whose variables are set compares a field with.
+    /// Evaluates, for the current row, the value to look up in an index.
     pub fn probed(&self, cx: &mut Cx) -> Result<Probed, Limit> {
         Ok(match self.source.as_ref().map(|value| value.datum(cx)) {
             Some(value) => cx.survive(value)?.map_or(Probed::Faulted, Probed::Value),
@@ -205,7 +208,7 @@ impl AggregateCode {
         })
     }
 
-    /// Finds the candidates of the row whose variables are set, and charges for them.
+    /// Puts the candidates of the current row into `runs`, and charges for them.
     fn find(&self, cx: &mut Cx, candidates: &Candidates, runs: &mut Runs) -> Result<(), Limit> {
         let anchor = candidates.anchor.map_or(NONE, |anchor| cx.scratch.local(anchor).word());
         let probed = self.probed(cx)?;
@@ -245,8 +248,8 @@ impl AggregateCode {
             }
             Some(Reduced::Faulted) => {}
         }
-        // The elements are gone through again to learn the cause, which is not charged again. It
-        // is done row by row, or each aggregate within would also run twice.
+        // The batch run faulted, so rerun the elements, without charge, to find the cause. The
+        // rerun is row by row, or each nested aggregate would also run twice.
         let meter = std::mem::replace(&mut cx.scratch.meter, cx.library.meter());
         let options = &Options { batch: false, ..Options::default() };
         let result = self.over(&mut Cx { options, scratch: cx.scratch, ..*cx }, elements);
@@ -254,7 +257,7 @@ impl AggregateCode {
         result
     }
 
-    /// Sets the element, and gives whether it passes the `where`.
+    /// Binds the element and its index, and returns whether the element passes the `where`.
     #[inline]
     fn admits(&self, cx: &mut Cx, index: usize, element: &Datum) -> Result<bool, Failed> {
         if let Some(site) = &self.element_site {
@@ -282,7 +285,8 @@ impl AggregateCode {
         result
     }
 
-    /// A merge sort, which is stable and ends whatever the comparison says.
+    /// Sorts by the formula's comparison. A merge sort is stable, and terminates even if the
+    /// comparison is inconsistent.
     fn sorted(&self, cx: &mut Cx, mut items: Vec<Datum>) -> Result<Datum, Failed> {
         let mut compared = 0;
         let mut goes_before = |a: &Datum, b: &Datum| {
@@ -298,7 +302,7 @@ impl AggregateCode {
             for pair in items.chunks(2 * width) {
                 let (mut left, mut right) = pair.split_at(width.min(pair.len()));
                 while let ([early, ..], [late, ..]) = (left, right) {
-                    // Asking both ways keeps ties in order under `>=` too.
+                    // Comparing both ways keeps ties in order even if the comparison is `>=`.
                     let overtakes = goes_before(late, early)? && !goes_before(early, late)?;
                     merged.extend(
                         if overtakes { &mut right } else { &mut left }.split_off_first().cloned(),
@@ -311,7 +315,7 @@ impl AggregateCode {
         Ok(items.into_iter().collect())
     }
 
-    /// The term of an element, with its weight if it has one; none unless it passes the `where`.
+    /// Returns an element's term and optional weight, or `None` if the element fails the `where`.
     #[inline]
     fn term(
         &self,
@@ -337,7 +341,8 @@ impl AggregateCode {
         }
     }
 
-    /// Computes the elements that no longer matter, if they count as work. Only a limit fails.
+    /// If `runs_all` is set, computes the remaining elements just to charge their work. Faults are
+    /// ignored, and only a limit is an error.
     fn run_rest(
         &self,
         cx: &mut Cx,
@@ -387,7 +392,7 @@ impl AggregateCode {
         })
     }
 
-    /// Lists the elements for a draw.
+    /// Returns the elements that a `pick` can draw, and the running totals of their weights.
     fn weigh(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
         let (mut entities, mut weights, mut elements) =
             (Vec::new(), Vec::new(), elements.enumerate());
@@ -418,7 +423,7 @@ impl AggregateCode {
         }
     }
 
-    /// The aggregates that give a list.
+    /// Computes an aggregate whose result is a list, such as a map, a filter or a sort.
     fn list(&self, cx: &mut Cx, elements: impl Iterator<Item = Datum>) -> Result<Datum, Failed> {
         let (mut kept, mut terms, mut size) = (Vec::new(), Vec::new(), 0);
         for (index, element) in elements.enumerate() {
@@ -470,7 +475,8 @@ impl AggregateCode {
     }
 }
 
-/// [`with_running_totals`] for the entities that can be drawn. They need not have weights.
+/// Drops the entities whose weight is not positive, and calls [`with_running_totals`]. `weights` is
+/// empty for an unweighted draw.
 fn weighed(mut entities: Vec<u32>, mut weights: Vec<f64>) -> Result<Datum, Cause> {
     let mut counts = weights.iter().map(|&weight| weight > 0.0);
     entities.retain(|_| counts.next().unwrap_or(true));
@@ -478,7 +484,7 @@ fn weighed(mut entities: Vec<u32>, mut weights: Vec<f64>) -> Result<Datum, Cause
     with_running_totals(entities.into_iter().map(Datum::Word), weights.into_iter())
 }
 
-/// Two lists: some elements, and the running totals of their weights.
+/// Returns a list of two lists: the elements, and the running totals of their weights.
 fn with_running_totals(
     elements: impl Iterator<Item = Datum>,
     weights: impl Iterator<Item = f64>,

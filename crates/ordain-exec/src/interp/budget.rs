@@ -1,10 +1,11 @@
-//! The work that a host function may have the rules do for it.
+//! The budget of work for the rule code that a host function calls back into.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ordain_builtins::{Limit, Meter};
 
-/// What is left of the caller's work. It is atomic, as a host function may read on several threads.
+/// The work that the rule which called a host function has left. It is atomic, because the host
+/// function may read the world on several threads.
 #[derive(Debug)]
 pub struct Budget {
     steps: u64,
@@ -25,7 +26,8 @@ impl Budget {
             self.spent.fetch_update(Relaxed, Relaxed, |spent| Some(spent.saturating_add(steps)));
     }
 
-    /// Charges the caller, who stops at the limit even if the host has ignored the error of its read.
+    /// Charges the spent work to the calling rule, which thus stops at the limit even if the host
+    /// function has ignored the error.
     #[inline]
     pub(crate) fn charge_to(self, meter: &mut Meter) -> Result<(), Limit> {
         meter.charge(self.spent.into_inner())

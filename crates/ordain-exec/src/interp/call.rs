@@ -27,7 +27,8 @@ impl Arguments {
         Self { codes, runs_all: with.outlasts_faults(args) }
     }
 
-    /// Evaluates them onto the stack, in a region of `room` places, and runs `then` on theirs.
+    /// Evaluates the arguments into `room` new stack entries, and calls `then` with their index
+    /// range.
     #[inline]
     fn stacked<T>(
         &self,
@@ -54,7 +55,7 @@ impl Arguments {
     }
 }
 
-/// Code that gives `body` the places of its arguments on the stack.
+/// Returns code that evaluates `args` onto the stack, and calls `body` with their index range.
 pub fn with_args<T: Form>(
     with: Compiler,
     args: &[Expr],
@@ -95,7 +96,7 @@ pub fn builtin(with: Compiler, builtin: &'static Builtin, args: &[Expr]) -> Code
     })
 }
 
-/// A numeric function whose later arguments need not run after a fault.
+/// Compiles a call of a numeric built-in with `N` arguments, which stops at the first that faults.
 fn of_numbers<const N: usize>(
     with: Compiler,
     builtin: &'static Builtin,
@@ -113,11 +114,11 @@ fn of_numbers<const N: usize>(
     })
 }
 
-/// A function of an entity that starts by testing one of its bools, as a line of a modifier does.
-/// A branch that is a constant then needs no call.
+/// A fast path for a function whose body is an `if` on a bool field of its entity, as in a
+/// modifier's line. A branch that is a constant is returned without a call.
 struct Shortcut<T> {
     flag: FieldId,
-    /// For false and for true.
+    /// The results for a false and for a true flag. `None` for a branch that is not a constant.
     constants: [Option<T>; 2],
 }
 
@@ -138,7 +139,8 @@ impl<T: Form> Shortcut<T> {
     }
 }
 
-/// A call of a stat, a line or a derived field that is charged with its caller and has no aggregate.
+/// Compiles a fast call of a stat, a modifier's line or a derived field. The function must be
+/// charged with its caller and contain no aggregate.
 fn of_entity<T: Form>(with: Compiler, function: &Function, entity: &Expr) -> Code {
     let (entity, body) =
         (Operand::<u32>::new(with, entity), with.library.function(function).clone());
@@ -191,7 +193,8 @@ pub fn function<T: Form>(with: Compiler, node: NodeId, function: &Function, args
     })
 }
 
-/// Notes the line of a modifier that a fault is leaving, unless it arose in a line further in.
+/// Attributes a fault to the modifier's `line`, unless it is a limit or already names an inner
+/// line.
 #[cold]
 pub fn blame(cx: &mut Cx, failed: Failed, line: Option<u32>) -> Failed {
     match (cx.cause(failed), line) {

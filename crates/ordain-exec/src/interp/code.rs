@@ -1,4 +1,5 @@
-//! A compiled expression, in the form that its type runs fastest in.
+//! A compiled expression: a closure that returns a number, a word or a `Datum`, whichever is
+//! fastest for its type.
 
 use ordain_builtins::Datum;
 use ordain_world::{Column, MOST_IDS};
@@ -30,16 +31,18 @@ impl Code {
     }
 }
 
-/// A form of value, so that a node is written once for all three.
+/// A representation of values (`f64`, `u32` or `Datum`), so that a node is written once for all
+/// three.
 pub trait Form: Clone + Send + Sync + 'static {
     fn from_datum(datum: &Datum) -> Self;
-    /// None for the slot of an empty link.
+    /// Reads `slot` from a column of any type. Returns `None` for the slot of an empty link.
     #[inline(never)]
     fn read_any(column: &Column, slot: u32) -> Option<Self> {
         column.get(slot).map(|value| Self::from_datum(&value))
     }
 
-    /// As `read_any`, and quick for the columns of this form.
+    /// Reads `slot` like `read_any`, with a fast path for the columns that store this
+    /// representation.
     #[inline(always)]
     fn read(column: &Column, slot: u32) -> Option<Self> {
         Self::read_any(column, slot)
@@ -47,7 +50,7 @@ pub trait Form: Clone + Send + Sync + 'static {
 
     fn code(run: Run<Self>) -> Code;
     fn run(code: &Code, cx: &mut Cx) -> Result<Self, Failed>;
-    /// The closure itself, if it has this form.
+    /// Unwraps the closure if it returns `Self`, and otherwise returns `code` as the error.
     fn own(code: Code) -> Result<Run<Self>, Code>;
 
     fn closure(code: Code) -> Run<Self> {
@@ -137,7 +140,7 @@ impl Form for Datum {
     }
 }
 
-/// Boxes a closure as code of its form.
+/// Boxes a closure as the `Code` variant that matches its return type.
 pub fn code<T: Form>(run: impl Fn(&mut Cx) -> Result<T, Failed> + Send + Sync + 'static) -> Code {
     T::code(Box::new(run))
 }

@@ -14,10 +14,10 @@ use super::{
     switch,
 };
 
-/// Expressions taller than this make sure of their stack as they run.
+/// Expressions deeper than this check for stack space as they run, to avoid a stack overflow.
 const TALL: u32 = 32;
 
-/// Makes code, which records its parts as it runs if it is to be explained.
+/// Compiles expressions to closures. Traced code also records each part's value, for explanations.
 #[derive(Clone, Copy)]
 pub struct Compiler<'a> {
     pub library: &'a Library,
@@ -30,8 +30,9 @@ impl<'a> Compiler<'a> {
         Self { library, traced: None }
     }
 
-    /// Whether the operands after one that faults still run. The batch evaluator runs them all, so
-    /// they must wherever their work is not fixed. An explanation is no part of a tick's work.
+    /// Returns whether later operands must still run after one faults. The batch evaluator runs
+    /// them all, so those whose cost varies must run here too, to be charged the same work. Traced
+    /// code is exempt, because an explanation is not charged to a tick.
     pub(super) fn outlasts_faults(self, operands: &[Expr]) -> bool {
         self.traced.is_none() && operands.iter().skip(1).any(|operand| !operand.cost.is_plain)
     }
@@ -50,7 +51,7 @@ impl Code {
         Compiler::plain(library).code(expr)
     }
 
-    /// The body of a function, as code that is traced.
+    /// Compiles the body of a function as traced code, which records its parts for an explanation.
     pub fn traced(library: &Library, function: &Function) -> Self {
         Compiler { library, traced: Some(&function.header.file) }.code(&function.body)
     }
@@ -65,7 +66,7 @@ fn guarded<T: Form>(with: Compiler, expr: &Expr) -> Code {
     if expr.cost.depth > TALL { code(move |cx| with_stack(|| T::run(&inner, cx))) } else { inner }
 }
 
-/// `T` is the form of the expression's type.
+/// Compiles one node of an expression. `T` is the representation of the expression's type.
 fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
     let kind = expr
         .origin
@@ -209,7 +210,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
     }
 }
 
-/// A `let` of one scalar.
+/// Compiles a `let` that binds one number or word.
 fn bound<V: Form, T: Form>(
     local: Local,
     value: Operand<V>,

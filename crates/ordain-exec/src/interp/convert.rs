@@ -9,12 +9,12 @@ use super::{Library, Scalar};
 use crate::value::{Entity, Value, tagged, untyped};
 
 impl Library {
-    /// The handle for an id, which need not be alive.
+    /// Returns the handle for an id. The entity need not be alive.
     pub fn entity(&self, kind: KindId, id: u32) -> Entity {
         Entity { tag: self.tags[kind.index()], id }
     }
 
-    /// The entity in a slot that is not none.
+    /// Returns the handle of the entity in `slot`, which must not be `NONE`.
     #[inline]
     pub fn entity_at(&self, state: &State, kind: KindId, slot: u32) -> Entity {
         Entity { tag: self.tags[kind.index()], id: state.ids(kind)[slot as usize] }
@@ -44,7 +44,8 @@ impl Library {
             Type::Entity(kind) if state.is_alive(*kind, word) => {
                 self.entity_at(state, *kind, word).into()
             }
-            // A field of an object that the formula does not read has a word in place of its value.
+            // An object's field that the formula never reads holds a placeholder word, not its
+            // value.
             _ if !matches!(datum, Datum::List(_)) => Value::None,
             Type::Maybe(inner) => {
                 items.first().map(|found| self.export(state, found, inner)).into()
@@ -72,7 +73,8 @@ impl Library {
         }
     }
 
-    /// As [`import`](Self::import), for a number, a bool or an entity that is of this type.
+    /// The fast path of [`import`](Self::import) for a number, a bool or an entity. Returns `None`
+    /// for any other value, or one that is not of type `ty`.
     #[inline(always)]
     pub(crate) fn import_scalar(&self, state: &State, value: &Value, ty: &Type) -> Option<Scalar> {
         match (value, ty) {
@@ -88,7 +90,7 @@ impl Library {
         }
     }
 
-    /// Takes a value from the host as one of this type, or says why it is not.
+    /// Converts a value from the host to type `ty`, or returns why that is impossible.
     pub fn import(&self, state: &State, value: &Value, ty: &Type) -> Result<Datum, String> {
         if let Some(scalar) = self.import_scalar(state, value, ty) {
             return Ok(scalar.into());

@@ -7,7 +7,8 @@ use ordain_world::State;
 
 use crate::logical::work::LOTTERY_DRAW;
 
-/// The place that a key picks among entities in canonical order, each as likely, but never `except`.
+/// Returns the index that the random `key` picks uniformly from `entities`, never that of `except`.
+/// `entities` must be in canonical order. Returns `None` if there is nothing to pick.
 pub fn draw_place<T>(
     state: &State,
     kind: KindId,
@@ -27,7 +28,7 @@ pub fn draw_place<T>(
     (count > 0).then(|| place + usize::from(skipped.is_some_and(|skipped| place >= skipped)))
 }
 
-/// The list of the entities that a lottery strikes, in canonical order.
+/// Returns the entities, in canonical order, for which an event with the mean time `mean` is drawn.
 pub fn struck(
     state: &State,
     kind: KindId,
@@ -47,7 +48,7 @@ pub fn struck(
     if (last_block as usize) < living {
         (0..=last_block).for_each(draw);
     } else {
-        // Most ids belong to entities that are gone, so only the blocks of the living are drawn.
+        // Most ids belong to destroyed entities, so draw only the blocks of ids with a living one.
         let mut last = None;
         let blocks =
             state.slots_by_id(kind).map(|slot| lottery.block_of(state.ids(kind)[slot as usize]));

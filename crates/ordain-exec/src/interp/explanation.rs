@@ -1,4 +1,4 @@
-//! Why a formula has its value.
+//! Explanations: trees that show how a formula got its value.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -15,9 +15,9 @@ use super::{Code, Cx};
 use super::{Library, StatLine};
 use crate::value::Value;
 
-/// The value of an inner part is kept up to about this many elements.
+/// An explanation omits the value of an inner part that has more than about this many elements.
 const LARGEST_PART: u64 = 400;
-/// A line shows this many characters of a part's text and of its value.
+/// The most characters of a part's text, and of its value, that a displayed line shows.
 const WIDEST_TEXT: usize = 100;
 const WIDEST_VALUE: usize = 60;
 
@@ -38,24 +38,26 @@ pub struct Explanation {
     lines: Vec<StatLine>,
 }
 
-/// What a part is to the one above it.
+/// The role of a part within the part that contains it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// An operand, an argument, a condition, or the whole.
+    /// An operand, an argument, a condition, or the whole formula.
     Part,
     /// The branch of an `if` that was chosen.
     Taken,
-    /// The other branch, which did not run.
+    /// The branch of an `if` that was not chosen, and so did not run.
     NotTaken,
-    /// A condition after the one that decided an `and` or an `or`. It has its value, unless that faults.
+    /// A condition after the one that decided an `and` or an `or`. Its value is still shown, unless
+    /// computing it faults.
     NotNeeded,
-    /// One element of a list or set. Its value is the element, and its parts are what was computed for it.
+    /// One element of a list or set. Its value is the element, and its parts are what was computed
+    /// for that element.
     Element,
 }
 
 impl Role {
-    /// As JSON spells it: `part`, `taken`, `not-taken`, `not-needed` or `element`.
+    /// Returns the name used in JSON: `part`, `taken`, `not-taken`, `not-needed` or `element`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Part => "part",
@@ -68,47 +70,50 @@ impl Role {
 }
 
 impl Explanation {
-    /// The part as it is written.
+    /// Returns the source text of this part.
     pub fn text(&self) -> &str {
         &self.file.text()[self.range.clone()]
     }
 
-    /// The source that it is written in, and its bytes there.
+    /// Returns the source that this part is written in, and its byte range there.
     pub fn place(&self) -> (&Source, Range<usize>) {
         (&self.file, self.range.clone())
     }
 
-    /// What it is to the part above it.
+    /// Returns the role of this part within the part that contains it.
     pub fn role(&self) -> Role {
         self.role
     }
 
-    /// None if it did not run or faulted, or if it is an inner part with a very large value.
+    /// Returns the value of this part. `None` if the part did not run, faulted, or is an inner part
+    /// with a very large value.
     pub fn value(&self) -> Option<&Value> {
         self.value.as_ref()
     }
 
-    /// For a condition that has run: whether it holds.
+    /// Returns whether this condition holds. `None` if the part is no condition or has no value.
     pub fn holds(&self) -> Option<bool> {
         self.holds
     }
 
-    /// The fault that it ended in, which points at the innermost part to blame.
+    /// Returns the fault that this part ended in, which points at the innermost part that faulted.
     pub fn fault(&self) -> Option<&Diagnostic> {
         self.fault.as_ref()
     }
 
-    /// What it was computed from. Numbers and texts that are written out are left out, but for branches.
+    /// Returns the parts that this part was computed from. Literal numbers and texts are left out,
+    /// unless they are branches of an `if`.
     pub fn parts(&self) -> &[Explanation] {
         &self.parts
     }
 
-    /// How many more parts or elements it has.
+    /// Returns how many parts or elements were left out to limit the size of the explanation.
     pub fn omitted(&self) -> usize {
         self.omitted
     }
 
-    /// For a stat: its base and what modifiers do to it. Their changes, added in order, are exactly its value.
+    /// Returns a stat's base and what each modifier does to it. The lines' changes, added in order,
+    /// are exactly the stat's value. Empty if this part is not a stat.
     pub fn lines(&self) -> &[StatLine] {
         &self.lines
     }
@@ -138,11 +143,11 @@ impl Explanation {
         Part { site, role, outcome, mut parts, omitted, .. }: Part,
         fault: Option<&Diagnostic>,
     ) -> Self {
-        // A stat that has a value is shown by its lines, where it is read.
+        // A stat that has a value is shown as its lines, directly under the part that reads it.
         let stat = parts
             .pop_if(|part| matches!((part.site.mark, &part.outcome), (Mark::Stat(_), Some(Ok(_)))));
         let lines = stat.map_or(Vec::new(), |stat| super::stat_lines::lines(cx, stat));
-        // The checker may have a value computed twice.
+        // The checker may duplicate an expression, so keep only one part for each source span.
         let mut seen = BTreeSet::new();
         parts.retain(|Part { site, role, .. }| match role {
             Role::Element => true,
@@ -250,7 +255,8 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// An object with `text` and `role`, and those of `value`, `holds`, `fault`, `parts`, `lines` and `omitted` that it has.
+/// Writes an object with `text` and `role`, and where present `value`, `holds`, `fault`, `parts`,
+/// `lines` and `omitted`.
 #[cfg(feature = "serde")]
 impl serde::Serialize for Explanation {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -308,7 +314,7 @@ pub(crate) fn show(library: &Library, state: &State, value: &Value, is_untyped: 
     }
 }
 
-/// Safe for a terminal, and at most so many characters long.
+/// Makes `text` safe for a terminal, and truncates it with "…" after `most` characters.
 fn cut(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", printable(&text[..end])),

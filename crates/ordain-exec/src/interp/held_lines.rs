@@ -1,4 +1,4 @@
-//! The total of those lines of a stat whose modifiers an entity holds.
+//! Totals what modifiers do to a stat, by running only the lines of the modifiers that are held.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,9 +13,9 @@ use super::operand::Operand;
 use super::{Code, Cx, Failed, NodeId};
 use crate::logical::work;
 
-/// Computes the same totals for many entities at once.
+/// Computes the totals of held modifiers' lines for many entities at once.
 pub trait LinesOperator: Send + Sync {
-    /// A total that faults is not finite.
+    /// Returns the total for each pair of holder and entity. A total that faults is not finite.
     fn run(
         &self,
         cx: &mut Cx,
@@ -49,7 +49,8 @@ impl HeldLinesCode {
         &**self.operator.get_or_init(|| cx.services.lines_operator(&self.index))
     }
 
-    /// Visits the place of each line that a holder has, and charges for them.
+    /// Calls `visit` with the index of each line of the modifiers that `holder` has, and charges
+    /// for those lines.
     #[inline]
     pub fn find(
         &self,
@@ -67,7 +68,7 @@ impl HeldLinesCode {
         meter.charge(steps)
     }
 
-    /// What one line gives an entity.
+    /// Returns the amount that one line of a modifier contributes to the stat of `entity`.
     pub fn line(&self, cx: &mut Cx, line: usize, entity: u32) -> Result<f64, Failed> {
         let function = &self.index.lines[line];
         let code = if self.is_traced {

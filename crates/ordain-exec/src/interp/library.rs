@@ -13,7 +13,7 @@ pub struct Library {
     pub program: Program,
     functions: Vec<OnceLock<Arc<Code>>>,
     traced: Vec<OnceLock<Arc<Code>>>,
-    /// The tag of each kind, which the host's handles hold.
+    /// The tag of each kind: a hash of its name, which is stored in the host's entity handles.
     pub(super) tags: Vec<u32>,
     pub(super) kinds_by_tag: Map<u32, KindId>,
 }

@@ -1,8 +1,9 @@
-//! Remembers aggregates by their outer inputs.
+//! Caches the results of aggregates, keyed by the values that they read from outside.
 //!
-//! What is remembered is not charged again, so this is part of what work means. Within a statement
-//! over many rows, two uses of one aggregate share nothing. That lets the batch evaluator leave out
-//! the memo wherever no two rows have the same inputs, and still be charged what the row evaluator is.
+//! A cache hit is not charged, so this cache is part of the definition of work. Within a statement
+//! over many rows, two uses of one aggregate share no entries. The batch evaluator can therefore
+//! skip the cache wherever no two rows have the same inputs, and still be charged the same work as
+//! the row evaluator.
 
 use std::hash::{Hash, Hasher};
 
@@ -14,9 +15,10 @@ use smallvec::SmallVec;
 use crate::Map;
 use crate::logical::Writes;
 
-/// The uses of aggregates in one expression share this many entries, which bounds the memory.
+/// The most cache entries for one expression, divided evenly among its uses of aggregates. This
+/// bounds the memory.
 const MOST_ENTRIES: usize = 1 << 21;
-/// The same for all the aggregates of a `one by one`.
+/// The most cache entries for all the aggregates of a `one by one` together.
 const MOST_KEPT_ENTRIES: usize = 1 << 16;
 
 /// How long the result of an aggregate is remembered.
@@ -27,7 +29,7 @@ pub enum Retention {
     Statement,
     /// Not at all, as the statement runs for a single row.
     Nothing,
-    /// Inside `one by one`: until something that it reads is written.
+    /// Until a field that the aggregate reads is written. Used inside `one by one`.
     UntilWritten,
 }
 
@@ -35,16 +37,17 @@ pub enum Retention {
 pub struct Memo {
     pub retention: Retention,
     by_use: Map<CallPath, Results>,
-    /// The calls and aggregates that are open.
+    /// A hash of the calls and aggregates that are being evaluated.
     pub path: CallPath,
-    /// How many uses of aggregates the expression that is running has.
+    /// The number of uses of cached aggregates in the running expression.
     uses: usize,
-    /// By the address of the aggregate, with the time at which its first result was computed.
+    /// The results cached inside `one by one`, by the aggregate's address, with the `clock` at
+    /// which its first result was computed.
     kept: Map<usize, (u64, Results)>,
     kept_entries: usize,
     /// Counts the writes inside `one by one`.
     clock: u64,
-    /// The time at which each field was last written.
+    /// The value of `clock` when each field was last written.
     written: Vec<u64>,
 }
 
@@ -60,14 +63,16 @@ pub type Outcome = Result<Datum, Cause>;
 pub type Inputs = SmallVec<[Input; 2]>;
 
 struct Results {
-    /// The latest is kept however full the memo is, so rows with equal inputs may always run as one.
+    /// The latest result, kept even when the memo is full, so that consecutive rows with equal
+    /// inputs can always be computed once.
     latest: (Inputs, Outcome),
     earlier: Map<Inputs, Outcome>,
-    /// The entries of `earlier`, where a long list counts as many.
+    /// The size of `earlier` in entries. A result that is a long list counts as several.
     entries: usize,
 }
 
-/// A list counts by its identity, as reading it could cost as much as the aggregate.
+/// One value of a cache key. A list is compared by address, because reading it could cost as much
+/// as the aggregate.
 pub struct Input(pub Outcome);
 
 impl NodeId {
@@ -94,7 +99,8 @@ impl Results {
         if self.latest.0 == *inputs { Some(&self.latest.1) } else { self.earlier.get(inputs) }
     }
 
-    /// The one that was the latest stays too if there `is_room`. Gives how many entries that adds.
+    /// Stores the latest result, and moves the previous one to `earlier` if `is_room`. Returns the
+    /// number of entries added.
     fn insert(&mut self, inputs: Inputs, outcome: Outcome, is_room: bool) -> usize {
         const ELEMENTS_PER_ENTRY: u64 = 8;
         let (inputs, outcome) = std::mem::replace(&mut self.latest, (inputs, outcome));
@@ -110,13 +116,13 @@ impl Results {
 }
 
 impl Memo {
-    /// Says which expression of the statement runs next.
+    /// Notes that `expr` runs next, whose aggregates will share the limit on cache entries.
     #[inline]
     pub fn start(&mut self, expr: &Expr) {
         self.uses = expr.cost.remembered as usize;
     }
 
-    /// The result of the aggregate that the path ends in, if it has had these inputs.
+    /// Returns the cached result for `inputs` of the aggregate that is being evaluated.
     pub fn get(&self, inputs: &Inputs) -> Option<&Outcome> {
         self.by_use.get(&self.path)?.get(inputs)
     }
@@ -131,7 +137,7 @@ impl Memo {
         }
     }
 
-    /// Forgets what is remembered for the statement.
+    /// Drops the results that are cached for the current statement.
     #[inline]
     pub fn clear(&mut self) {
         if !self.by_use.is_empty() {
@@ -139,7 +145,7 @@ impl Memo {
         }
     }
 
-    /// Forgets everything.
+    /// Drops all cached results, and resets the retention and the call path.
     #[inline]
     pub fn reset(&mut self) {
         self.clear();
@@ -147,7 +153,8 @@ impl Memo {
         (self.retention, self.path) = Default::default();
     }
 
-    /// The result of an aggregate for these inputs, unless a field that it `reads` has been written since.
+    /// Returns the cached result of an aggregate for `inputs`. If a field in `reads` has been
+    /// written since, drops all of the aggregate's results and returns `None`.
     pub fn get_kept(
         &mut self,
         aggregate: usize,
@@ -193,7 +200,7 @@ impl Memo {
         }
     }
 
-    /// For a change that any aggregate may see.
+    /// Drops all results cached inside `one by one`, after a change that any aggregate may see.
     #[inline]
     pub fn forget_kept(&mut self) {
         if !self.kept.is_empty() {
@@ -203,7 +210,8 @@ impl Memo {
     }
 }
 
-/// Clearing takes as long as the table is large, and the next statement may be tiny.
+/// Empties a map. A large one is replaced, because clearing takes time in proportion to its
+/// capacity, and the next statement may be tiny.
 fn clear<K, V>(map: &mut Map<K, V>) {
     if map.capacity() > 64 { *map = Map::default() } else { map.clear() }
 }

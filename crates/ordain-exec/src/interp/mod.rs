@@ -47,9 +47,9 @@ use crate::value::{Objects, Value};
 
 const MOST_KEPT_LOCALS: usize = 16;
 
-/// What the row evaluator asks of the layers above it, which it knows no more of.
+/// What the row evaluator needs from the layers above it, as a trait so as not to depend on them.
 pub trait Services: Sync {
-    /// Calls an `extern fn`. None if the host has not supplied it.
+    /// Calls an `extern fn`. Returns `None` if the host has not supplied the function.
     fn call_host(
         &self,
         function: usize,
@@ -63,7 +63,7 @@ pub trait Services: Sync {
     fn lines_operator(&self, index: &Arc<LineIndex>) -> Box<dyn LinesOperator>;
 }
 
-/// All that an expression can see.
+/// The context in which an expression is evaluated.
 pub struct Cx<'a> {
     pub library: &'a Library,
     pub services: &'a dyn Services,
@@ -73,19 +73,20 @@ pub struct Cx<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// What one thread changes while it evaluates.
+/// The mutable state of one thread's evaluation.
 pub struct Scratch {
     pub meter: Meter,
     /// The random key of this tick or call.
     pub seed: f64,
     pub memo: Memo,
     pub scans: ScanCache,
-    /// The buffers of searches that have ended, for later ones to use.
+    /// The buffers of finished graph searches, kept for reuse.
     searches: Vec<search::Buffers>,
     pub trace: Trace,
-    /// Whether other threads are at work on the same statement, so that this one must not ask for more.
+    /// Whether the statement is already running on several threads, so it must not be split again.
     pub is_shared: bool,
-    /// The variables of every open call. A local is always set before it is read, so none is cleared.
+    /// The variables of all active calls. A local is always set before it is read, so entries are
+    /// never cleared.
     stack: Vec<Datum>,
     region: Region,
     cause: Cause,
@@ -98,7 +99,7 @@ pub struct Region {
     top: usize,
 }
 
-/// A value that holds no memory. Unlike a [`Datum`], it stays in registers.
+/// A value that owns no heap memory. Unlike a [`Datum`], it stays in registers.
 #[derive(Clone, Copy)]
 pub enum Scalar {
     Number(f64),
@@ -115,7 +116,8 @@ impl From<Scalar> for Datum {
     }
 }
 
-/// An expression has faulted. The cause waits in the scratch, so that results fit in registers.
+/// Signals that an expression has faulted. The cause is stored in `Scratch`, so that results fit in
+/// registers.
 pub struct Failed(());
 
 impl Default for Scratch {
@@ -140,10 +142,11 @@ impl Scratch {
         }
     }
 
-    /// Starts afresh. It keeps its memory, and the scans, which know when they are out of date.
+    /// Prepares for a new tick or call. Keeps the allocations, and the scan cache, which checks its
+    /// own validity.
     #[inline]
     pub fn reset(&mut self, meter: Meter, seed: f64) {
-        // A few scalars may stay, which saves filling their places again.
+        // A short stack of scalars is kept, which saves growing it again.
         if self.stack.len() > MOST_KEPT_LOCALS || !self.stack.iter().all(is_scalar) {
             self.stack.clear();
         }
@@ -151,7 +154,7 @@ impl Scratch {
         (self.meter, self.seed, self.region) = (meter, seed, Region::default());
     }
 
-    /// Reserves `count` places above the current region, and gives the region as it was.
+    /// Extends the current region by `count` stack entries, and returns the previous region.
     #[inline]
     fn reserve(&mut self, count: u32) -> Region {
         let before = self.region;
@@ -164,11 +167,13 @@ impl Scratch {
 
     #[cold]
     fn grow(&mut self) {
-        // Optimised, `resize` tests the padding of the value that it clones, which valgrind reports.
+        // `resize` is avoided: optimised, it tests the padding of the value that it clones, which
+        // valgrind reports.
         self.stack.resize_with(self.region.top, Datum::default);
     }
 
-    /// Opens a region for so many locals, until `leave` is given the result.
+    /// Opens a stack region for `locals` variables. Returns the previous region, to pass to
+    /// `leave`.
     #[inline]
     pub fn enter(&mut self, locals: u32) -> Region {
         let before = self.reserve(locals);
@@ -201,7 +206,7 @@ impl Scratch {
         overwrite_with_scalar(self.local_mut(local), value);
     }
 
-    /// Sets these variables to their values in one row of a frame.
+    /// Sets the variables in `homes` to their values in one row of a frame.
     #[inline]
     pub fn load(&mut self, homes: &[(Local, Home)], row: Row) {
         for (local, home) in homes {
@@ -215,7 +220,8 @@ fn is_scalar(value: &Datum) -> bool {
     matches!(value, Datum::Number(_) | Datum::Word(_))
 }
 
-/// Assigns a scalar by its parts, as copying a whole value that was just stored stalls the processor.
+/// Assigns `value` to `place`. A scalar's tag and payload are written separately, because copying a
+/// whole value that was just stored causes a store-forwarding stall.
 #[inline(always)]
 fn overwrite(place: &mut Datum, value: Datum) {
     let scalar = match value {
@@ -227,7 +233,7 @@ fn overwrite(place: &mut Datum, value: Datum) {
     overwrite_with_scalar(place, scalar);
 }
 
-/// Assigns without the call that dropping an earlier scalar would take.
+/// Assigns a scalar, and avoids the call of `drop` when the old value is a scalar too.
 #[inline(always)]
 fn overwrite_with_scalar(place: &mut Datum, value: Scalar) {
     #[cold]
@@ -271,7 +277,7 @@ impl Cx<'_> {
         self.scratch.cause.clone()
     }
 
-    /// Tells a fault, which becomes none, from a limit, which stops everything.
+    /// Turns a fault into `Ok(None)`, and a limit, which must stop the whole run, into an error.
     #[inline]
     pub fn survive<T>(&self, result: Result<T, Failed>) -> Result<Option<T>, Limit> {
         match (result, &self.scratch.cause) {
@@ -281,8 +287,8 @@ impl Cx<'_> {
         }
     }
 
-    /// Runs `body` inside a call or an aggregate, so that the aggregates in it are told apart from
-    /// their other uses.
+    /// Runs `body` with `nodes` appended to the memo's call path, so that the aggregates in it are
+    /// cached separately from their other uses.
     #[inline]
     pub fn inside<T>(&mut self, nodes: &[NodeId], body: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scratch.memo.path;
@@ -292,8 +298,8 @@ impl Cx<'_> {
         result
     }
 
-    /// After a fault, runs what the batch evaluator would still have run, so that both use the same
-    /// work. The first cause stays, unless `rest` reaches a limit.
+    /// Runs `rest` after a fault, because the batch evaluator would still run it and both must be
+    /// charged the same work. Keeps the first cause, unless `rest` reaches a limit.
     #[cold]
     pub fn despite<T>(
         &mut self,
@@ -309,7 +315,8 @@ impl Cx<'_> {
         self.fail(limit.map_or(cause, Cause::Limit))
     }
 
-    /// The slot and the value, before it is constrained, that a lone writer stores.
+    /// Evaluates an assignment for one row. Returns the target slot and the new value, before the
+    /// field's range and rounding are applied.
     #[inline]
     pub fn resolve(
         &mut self,
@@ -324,7 +331,8 @@ impl Cx<'_> {
         Ok((slot, Datum::Number(number)))
     }
 
-    /// The same for a number.
+    /// Evaluates an assignment to a number for one row. Returns the target slot and the new number,
+    /// before the field's range and rounding are applied.
     #[inline(always)]
     pub fn resolve_number(
         &mut self,
@@ -355,7 +363,7 @@ impl Cx<'_> {
         if slot == NONE { Err(self.fail(Cause::WriteThroughNone)) } else { Ok((slot, value)) }
     }
 
-    /// Runs `redo`, which is known to fault, to learn why. It is not charged again.
+    /// Runs `redo`, which is known to fault, and returns the cause. The work is not charged again.
     pub fn diagnose<T>(
         &mut self,
         locals: u32,

@@ -1,4 +1,4 @@
-//! The operands of a node. The commonest are read in line, which saves the call of a closure.
+//! The operands of a node. The commonest are evaluated inline, which saves calling a closure.
 
 use ordain_builtins::Cause;
 use ordain_check::FieldId;
@@ -43,7 +43,7 @@ impl<T: Form> Operand<T> {
     }
 }
 
-/// An expression without the empty `let`s around it, which only mark it for explanations.
+/// Returns `expr` without the empty `let`s around it, which only mark it for explanations.
 pub fn bare(mut expr: &Expr) -> &Expr {
     while let ExprKind::Let(bindings, body) = &expr.kind
         && bindings.is_empty()

@@ -1,4 +1,5 @@
-//! `reach`, `walk` and `path`. Each visits an entity at most once, and costs nothing for the others.
+//! The graph searches `reach`, `walk` and `path`. Each visits an entity at most once, and spends no
+//! time on entities that it does not reach.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,35 +19,36 @@ pub struct SearchCode {
     /// The variable for the entity that has been reached.
     element: Local,
     next: Successors,
-    /// The cost of entering an entity, with the steps of computing it.
+    /// The formula for the cost of entering an entity, and the steps of work charged for it.
     cost: Option<(Operand<f64>, u64)>,
 }
 
 enum Successors {
-    /// The elements of a set or a list of the entity itself, which are read where they lie.
+    /// A set or list field of the current entity, read in place, with an optional filter.
     Field(FieldId, Option<Test>),
-    /// An entity or a list of them, with the steps of computing it.
+    /// A formula that returns an entity or a list of them, and the steps of work charged for it.
     Computed(Code, u64),
 }
 
-/// A `where` whose cost is fixed. It is tested only for the entities that have not been reached yet.
+/// A fixed-cost `where` on successors. It is tested only for entities that are not yet reached.
 struct Test {
     element: Local,
     condition: Operand<u32>,
     steps: u64,
 }
 
-/// What a search needs for each entity. Later searches reuse it, so that starting one clears nothing.
+/// The working memory of a search. Later searches reuse it without having to clear `marks`.
 #[derive(Default)]
 pub struct Buffers {
     /// For each slot, the number of the last search that reached it.
     marks: Vec<u32>,
     search: u32,
-    /// The entities that have been reached, in that order.
+    /// The slots of the entities reached, in the order of reaching them.
     reached: Vec<u32>,
-    /// For each of those, the index of the one that it was reached from, or none.
+    /// For each entry of `reached`, the index of its predecessor, or `NONE` for a start.
     from: Vec<u32>,
-    /// The bits of each waiting entity's cost so far, and then its index, which breaks ties.
+    /// The priority queue. An entry is the bits of an entity's cost so far, followed by its index
+    /// in `reached`, which breaks ties.
     queue: BinaryHeap<Reverse<u128>>,
     stack: Vec<u32>,
 }
@@ -64,7 +66,7 @@ impl Buffers {
         self.stack.clear();
     }
 
-    /// Whether a slot is that of an entity which has not been reached.
+    /// Returns whether `slot` is valid and has not been reached by the current search.
     #[inline(always)]
     fn is_new(&self, slot: u32) -> bool {
         self.marks.get(slot as usize).is_some_and(|&mark| mark != self.search)
@@ -77,7 +79,7 @@ impl Buffers {
         self.from.push(from);
     }
 
-    /// The way from a start to the entity that was reached last.
+    /// Returns the path from a start to the entity that was reached last.
     fn way_to_last(&self) -> Vec<u32> {
         let earlier = |&at: &u32| Some(self.from[at as usize]).filter(|&from| from != NONE);
         let way = std::iter::successors(Some(self.reached.len() as u32 - 1), earlier);
@@ -115,13 +117,15 @@ impl Successors {
     }
 }
 
-/// A formula in a search is run in a tight loop, which is quicker than a statement's.
+/// Returns the steps charged for a formula in a search. They are a third of the usual price,
+/// because the search's loop is tighter than a statement's.
 fn steps_of(formula: &Expr) -> u64 {
     formula.row_steps() / 3
 }
 
 impl SearchCode {
-    /// The parts of a search are never traced, as an explanation could not show thousands of steps.
+    /// Compiles a search, or returns `None` for any other aggregate. Its parts are never traced,
+    /// because an explanation could not show thousands of steps.
     pub fn new(with: Compiler, tree: &Aggregate) -> Option<Self> {
         let kind = tree.selection.ty.kind().filter(|_| tree.fold.is_search())?;
         let (with, element) = (Compiler::plain(with.library), tree.selection.element);
@@ -136,7 +140,8 @@ impl SearchCode {
         })
     }
 
-    /// `outer` is the end of a path, or else the most steps, if there is a limit.
+    /// Runs the search from `starts`, and returns the list of entities. `outer` is the goal of a
+    /// `path`, or else the optional limit on the number of hops.
     pub fn run(
         &self,
         cx: &mut Cx,
@@ -158,7 +163,8 @@ impl SearchCode {
         list
     }
 
-    /// Returns the way for a path. Other searches leave their result in `buffers.reached`.
+    /// For `path`, returns the path, which is empty if there is none. Other searches return `None`,
+    /// and leave their result in `buffers.reached`.
     fn search(
         &self,
         cx: &mut Cx,
@@ -196,7 +202,8 @@ impl SearchCode {
         Ok(Some(if is_found { buffers.way_to_last() } else { Vec::new() }))
     }
 
-    /// Calls `visit` for each successor that has not been reached, until that returns true.
+    /// Calls `visit` for each unreached successor of `slot`. Stops and returns true if `visit`
+    /// does.
     #[inline(always)]
     fn expand(
         &self,
@@ -249,7 +256,8 @@ impl SearchCode {
         }
     }
 
-    /// Returns whether it has reached `end`, at which it stops.
+    /// Searches breadth first for at most `most_steps` hops. Stops and returns true on reaching
+    /// `end`.
     fn breadth_first(
         &self,
         cx: &mut Cx,
@@ -288,8 +296,9 @@ impl SearchCode {
         Ok(())
     }
 
-    /// Dijkstra's algorithm. Entering an entity costs the same from every side, so the first way
-    /// that is found to it is the cheapest, and it is queued only once.
+    /// Dijkstra's algorithm. Entering an entity costs the same from every neighbour, so the first
+    /// path found to it is the cheapest, and it is queued only once. Returns whether `end` was
+    /// reached.
     fn cheapest_first(
         &self,
         cx: &mut Cx,
@@ -299,7 +308,7 @@ impl SearchCode {
     ) -> Result<bool, Failed> {
         buffers.queue.extend((0..buffers.reached.len() as u128).map(Reverse));
         while let Some(Reverse(entry)) = buffers.queue.pop() {
-            // The bits of numbers that are not negative are in the order of the numbers.
+            // The bit patterns of non-negative floats sort in the same order as their values.
             let (so_far, at) = (f64::from_bits((entry >> 32) as u64), entry as u32);
             let enter = |cx: &mut Cx, buffers: &mut Buffers, successor| {
                 let charged = cx.scratch.meter.charge(steps);

@@ -1,4 +1,4 @@
-//! A stat as lines that add up to it.
+//! Breaks a stat's value down into lines that add up to it, for tooltips.
 
 use std::fmt;
 
@@ -17,48 +17,49 @@ use crate::value::Entity;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct StatLine {
-    /// What sort of line it is.
+    /// How the line affects the stat.
     pub term: Term,
-    /// The base, the addition, the percentage or the factor; for a limit, the value that is left.
+    /// The base, addition, percentage or factor. For `Term::Limit`, the stat's final value.
     #[cfg_attr(feature = "serde", serde(serialize_with = "as_value"))]
     pub amount: f64,
-    /// What it adds to the stat.
+    /// How much the line adds to the stat's value.
     #[cfg_attr(feature = "serde", serde(serialize_with = "as_value"))]
     pub change: f64,
     /// The name of the modifier.
     pub modifier: Option<String>,
-    /// Who has the modifier, if that is another than the entity of the stat.
+    /// The entity that has the modifier, or `None` if that is the stat's own entity.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub holder: Option<Entity>,
-    /// The same, as in `Nation "France"`.
+    /// The description of `holder`, such as `Nation "France"`.
     pub holder_name: Option<String>,
-    /// What attached it, such as "rule `mobilise`"; none if it attaches itself.
+    /// What attached the modifier, such as "rule `mobilise`". `None` if it attaches itself.
     pub source: Option<String>,
-    /// How many more ticks start before it is gone, that one included; none if it does not end by itself.
+    /// The number of ticks until the modifier expires, counting the tick at whose start it does.
+    /// `None` if it has no timer.
     pub ticks_left: Option<u64>,
-    /// What the amount was computed from, unless it is written out.
+    /// The parts that the amount was computed from. Empty if the amount is a literal.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     pub parts: Vec<Explanation>,
 }
 
-/// How a line goes into a stat. Lines come in this order.
+/// How a line affects a stat. Lines are listed in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Term {
-    /// What assignments store.
+    /// The stat's base value, which assignments set.
     Base,
     /// From `+= x` or `-= x`.
     Addition,
-    /// From `+= x%` or `-= x%`: so much of the base with all additions.
+    /// From `+= x%` or `-= x%`: a percentage of the base plus all additions.
     Percentage,
     /// From `*= x` or `/= x`.
     Factor,
-    /// What the range and the rounding of the stat take or give.
+    /// The adjustment made by the stat's range and rounding.
     Limit,
 }
 
-/// A whole number is written without a point, as in any value.
+/// Serializes a number as `Value` does, so that a whole number has no decimal point.
 #[cfg(feature = "serde")]
 fn as_value<S: serde::Serializer>(number: &f64, to: S) -> Result<S::Ok, S::Error> {
     serde::Serialize::serialize(&crate::value::Value::Number(*number), to)
@@ -110,7 +111,7 @@ impl StatLine {
     }
 }
 
-/// The lines of a stat that has run.
+/// Builds the lines of a stat from the trace of its evaluation.
 pub(crate) fn lines(cx: &Cx, mut stat: Part) -> Vec<StatLine> {
     let (Mark::Stat(field), Some(Ok(value)), [slot, _]) =
         (stat.site.mark, &stat.outcome, stat.slots)
@@ -121,7 +122,7 @@ pub(crate) fn lines(cx: &Cx, mut stat: Part) -> Vec<StatLine> {
         (value.number() + 0.0, cx.state.get(field, slot).unwrap_or_default().number());
     let entity = cx.library.entity_at(cx.state, cx.state.schema()[field].kind, slot);
     let mut lines = vec![StatLine::plain(Term::Base, base, base)];
-    // Lines that are looked up through their holders run after the others.
+    // Restore the declared order: lines that are looked up through their holders ran last.
     stat.lines.sort_by_key(|line| match line.site.mark {
         Mark::Line { modifier, term, .. } => Some((term, modifier)),
         _ => None,
@@ -131,7 +132,7 @@ pub(crate) fn lines(cx: &Cx, mut stat: Part) -> Vec<StatLine> {
     for line in &mut lines[1..] {
         line.change = match line.term {
             Term::Percentage => {
-                // A cut beyond all of it takes nothing more.
+                // The total percentage stops at -100%, so a reduction beyond that changes nothing.
                 let held = |percent| Arith::Max.apply(percent, -100.0);
                 let before = held(percent);
                 percent += line.amount;
@@ -163,7 +164,8 @@ fn absorb_rounding(lines: &mut Vec<StatLine>, value: f64) {
     {
         last.change = value - sum(earlier);
     }
-    // The difference of two numbers that are far apart is itself rounded, and leaves a smaller one.
+    // The gap between two numbers of very different size is itself rounded and leaves a smaller
+    // gap, so try a few times.
     for _ in 0..3 {
         let gap = value - sum(lines);
         lines.extend(
@@ -172,7 +174,7 @@ fn absorb_rounding(lines: &mut Vec<StatLine>, value: f64) {
     }
 }
 
-/// Twelve digits hide the noise of binary fractions.
+/// Formats a number with its sign, rounded to twelve digits to hide floating-point noise.
 fn signed(number: f64) -> String {
     let short = format!("{number:.11e}").parse().unwrap_or(number);
     format!("{}{}", if number < 0.0 { "" } else { "+" }, display_number(short))

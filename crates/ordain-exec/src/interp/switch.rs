@@ -1,4 +1,4 @@
-//! Runs the one arm of a switch that a member selects.
+//! Compiles a switch over an enum, which runs only the arm for the subject's member.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,7 +13,7 @@ use super::operand::Operand;
 pub(super) fn compile<T: Form>(with: Compiler, switch: &Arc<Switch>) -> Code {
     let (switch, subject) = (switch.clone(), Operand::<u32>::new(with, &switch.subject));
     let traced = with.traced.cloned();
-    // A game may have thousands of arms that never run, so each is compiled when it is first selected.
+    // A game may have thousands of arms that never run, so each is compiled on first use.
     let arms: Vec<OnceLock<Run<T>>> = switch.arms.iter().map(|_| OnceLock::new()).collect();
     code(move |cx| {
         let member = subject.get(cx)?;

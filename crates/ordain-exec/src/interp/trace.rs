@@ -13,15 +13,15 @@ use super::code::{Form, Run, code};
 use super::compile::{Compiler, closure};
 use super::{Code, Cx};
 
-/// An explanation keeps this many parts, this deep, and this many elements of one aggregate.
+/// The limits of an explanation: its number of parts, its depth, and the elements per aggregate.
 const MOST_PARTS: usize = 5000;
 const MOST_DEPTH: usize = 48;
 const MOST_ELEMENTS: usize = 8;
-/// The steps for conditions that the value did not need. They have a budget of their own, so that
-/// they cannot cause a limit to be reached.
+/// The budget, in steps, for conditions that were short-circuited but are still shown. It is
+/// separate, so that they cannot make the run reach the work limit.
 const ASIDE_WORK: u64 = 100_000_000;
 
-/// A part of the text.
+/// A subexpression in the source text that an explanation can show.
 pub struct Site {
     pub file: Source,
     pub span: Span,
@@ -29,19 +29,21 @@ pub struct Site {
     pub mark: Mark,
 }
 
-/// One run of a part.
+/// The record of one evaluation of a subexpression.
 pub struct Part {
     pub site: Arc<Site>,
     pub role: Role,
-    /// None if it did not run.
+    /// The value or the fault, or `None` if the part did not run.
     pub outcome: Option<Result<Datum, Cause>>,
     pub parts: Vec<Part>,
     pub omitted: usize,
-    /// For a stat, its entity; for a line of one, who has the modifier, and the stack.
+    /// For a stat, the first slot is its entity. For a modifier's line, the slots are the
+    /// modifier's holder and its stack.
     pub slots: [u32; 2],
     /// For a stat, the lines that apply.
     pub lines: Vec<Part>,
-    /// How much of the budget it takes; 0 if there was no room for it.
+    /// How much the part and its children count toward `MOST_PARTS`, or 0 if there was no room for
+    /// it.
     size: usize,
 }
 
@@ -91,7 +93,7 @@ impl Trace {
         }
     }
 
-    /// The parts so far of what is running.
+    /// Returns the children recorded so far for the part that is running.
     fn parts(&mut self) -> &mut [Part] {
         self.open.last_mut().map_or(&mut [], |whole| &mut whole.parts)
     }
@@ -108,7 +110,8 @@ impl Trace {
         self.open(site, Role::Element, Some(Ok(element.clone())));
     }
 
-    /// Keeps the element that is the best so far, in place of any that was kept only for being so.
+    /// Ends an element that is the best so far, and keeps it. Beyond `MOST_ELEMENTS`, it replaces
+    /// the previous best.
     pub fn end_best(&mut self, site: &Arc<Site>) {
         if let [.., whole, _] = &mut self.open[..]
             && whole.parts.iter().filter(|part| part.role == Role::Element).count() > MOST_ELEMENTS
@@ -120,7 +123,8 @@ impl Trace {
         self.end_element(site, true);
     }
 
-    /// The element that decides a search or faults is kept, however late it comes.
+    /// Ends the current element, and keeps it if it is among the first `MOST_ELEMENTS` or
+    /// `is_deciding`, which means that it decided a search or faulted.
     pub fn end_element(&mut self, site: &Arc<Site>, is_deciding: bool) {
         if let [.., whole, element] = &self.open[..]
             && Arc::ptr_eq(&element.site, site)
@@ -131,7 +135,7 @@ impl Trace {
     }
 }
 
-/// The right side of an `and` or an `or` that is already decided. A tooltip still wants it.
+/// The right side of a short-circuited `and` or `or`, which is still evaluated for a tooltip.
 pub struct Aside(Vec<Arc<Site>>);
 
 impl Aside {
@@ -141,7 +145,8 @@ impl Aside {
         if left == 0 || trace.kept >= MOST_PARTS {
             return trace.skip(&self.0, Role::NotNeeded);
         }
-        // A limit that it reaches must not be remembered for the parts that count.
+        // Use a separate meter and memo, so that a limit reached here is not cached for the parts
+        // that the value does depend on.
         let meter = std::mem::replace(
             &mut cx.scratch.meter,
             Meter::new(left, cx.library.program.limits.value_size),
@@ -155,7 +160,7 @@ impl Aside {
         trace.blamed = trace.blamed.take().filter(|_| !failed);
         for part in &mut trace.parts()[from..] {
             part.role = Role::NotNeeded;
-            // `link != none and link.x > 1` has no fault to show.
+            // Hide the fault: in `link != none and link.x > 1`, the left side guards against it.
             if let Some(Err(_)) = part.outcome {
                 (part.outcome, part.parts, part.omitted) = (None, Vec::new(), 0);
             }
@@ -169,7 +174,7 @@ impl Compiler<'_> {
         Some(Arc::new(Site { file, span, ty: ty.clone(), mark }))
     }
 
-    /// The outermost parts of an expression that are shown.
+    /// Returns the outermost parts of an expression that an explanation shows.
     fn sites(self, expr: &Expr) -> Vec<Arc<Site>> {
         let mut sites = Vec::from_iter(self.site(expr.span, &expr.ty, expr.mark));
         if sites.is_empty() {
@@ -184,7 +189,8 @@ impl Compiler<'_> {
         self.site(span, &aggregate.selection.ty, Mark::Value)
     }
 
-    /// Whether the result of an aggregate may be remembered. A stat must show its lines each time.
+    /// Returns whether an aggregate's result may be cached. Traced code that runs a modifier's
+    /// lines may not be, because a stat must record its lines each time it is read.
     pub(super) fn may_remember(self, aggregate: &Aggregate) -> bool {
         let mut has_line = false;
         for term in aggregate.terms.iter().filter(|_| self.traced.is_some()) {
@@ -197,7 +203,7 @@ impl Compiler<'_> {
         self.traced.map(|_| Aside(self.sites(condition)))
     }
 
-    /// The code of a node, inside a recorder if the node is shown.
+    /// Wraps a node's code in a recorder if explanations show the node.
     pub(super) fn recorded(self, expr: &Expr, inner: Code) -> Code {
         let Some(site) = self.site(expr.span, &expr.ty, expr.mark) else { return inner };
         code(move |cx| {
@@ -224,10 +230,11 @@ impl Compiler<'_> {
         })
     }
 
-    /// One branch of an `if`, which when it is taken says that the other is not.
+    /// Compiles the branch `own` of an `if`. Traced code also records `other` as not taken.
     pub(super) fn branch<T: Form>(self, own: &Expr, other: &Expr) -> Run<T> {
         let run = closure::<T>(self, own);
-        // A choice between two parts that share their text is the checker's own.
+        // Branches with the same span come from an `if` that the checker generated, which is not
+        // shown.
         if self.traced.is_none() || own.span == other.span {
             return run;
         }

@@ -1,17 +1,17 @@
-//! Which changes may move the bounds that are formulas.
+//! Finds which changes may affect a field's bounds, where those bounds are formulas.
 
 use ordain_check::{Bound, FieldId, KindId, Program, Schema};
 
 use crate::Map;
 
-/// Each bound is known by its index in the program.
+/// Maps columns and kinds to the bounds that involve them, as indexes into the program's `bounds`.
 #[derive(Default)]
 pub struct Bounds {
-    /// The bound that cuts each column.
+    /// The bound that clamps each column.
     of_column: Map<FieldId, usize>,
     /// The bounds that read each column.
     readers: Map<FieldId, Vec<usize>>,
-    /// The bounds that may move when an entity of a kind is destroyed.
+    /// For each kind, the bounds that may change when one of its entities is destroyed.
     of_destroyed: Map<KindId, Vec<usize>>,
 }
 
@@ -46,7 +46,8 @@ impl Bounds {
     }
 }
 
-/// The kinds that a bound ranges over or reads links to, and the kinds that those are destroyed with.
+/// Returns the kinds whose destruction may affect a bound: those that it ranges over or reads links
+/// to, and the ancestors whose destruction cascades to them.
 fn kinds_seen(schema: &Schema, Bound { inputs, .. }: &Bound) -> impl Iterator<Item = KindId> {
     let fields = inputs.own_reads.iter().chain(&inputs.other_reads);
     let linked = fields.filter_map(|&field| schema[field].ty.held_kind());

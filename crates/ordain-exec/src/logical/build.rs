@@ -16,7 +16,7 @@ use super::{
 use crate::Map;
 use crate::frame::Layout;
 
-/// What the plans of one program have in common.
+/// The data that all logical plans of one program share.
 pub struct Catalog {
     effects: Vec<OnceLock<Arc<Routine>>>,
     pub watched_stats: Vec<WatchedStat>,
@@ -35,13 +35,14 @@ impl Catalog {
         }
     }
 
-    /// The one plan of an `effect`.
+    /// Returns the plan of an `effect`, which is built on first use and then shared.
     pub fn effect(&self, program: &Program, effect: &Effect) -> &Arc<Routine> {
         self.effects[effect.index]
             .get_or_init(|| self.routine(program, &effect.header, &effect.body))
     }
 
-    /// A function as a block of one `let`, so that it can be computed for a frame and its faults recorded.
+    /// Plans a function as a block of one `let`, so that it can be computed for a frame and its
+    /// faults recorded.
     pub fn function(
         &self,
         program: &Program,
@@ -91,7 +92,7 @@ struct Builder<'a> {
     enclosing: Vec<(Local, KindId)>,
     first_entity_param: Option<(Local, KindId)>,
     stale_stats: BTreeSet<usize>,
-    /// Those of the innermost scope so far.
+    /// What the innermost scope's statements so far may write.
     writes: Writes,
 }
 
@@ -110,7 +111,8 @@ fn spawn(spawn: &tree::Spawn) -> Spawn {
 }
 
 impl Builder<'_> {
-    /// `after_destroy` says that entities may die between the choice of its rows and its start.
+    /// Plans a block. `after_destroy` is true if entities may be destroyed after its rows are
+    /// chosen and before it starts.
     fn block(&mut self, stmts: &[tree::Stmt], after_destroy: bool) -> Arc<Block> {
         let stmts: Vec<_> =
             stmts.iter().map(|stmt| with_stack(|| Arc::new(self.stmt(stmt)))).collect();
@@ -174,7 +176,8 @@ impl Builder<'_> {
         Stmt { action, span: stmt.span, destroys, uses }
     }
 
-    /// Notes what a statement writes by itself, and the watched stats that this makes stale.
+    /// Records what a statement writes, apart from its nested blocks, and which watched stats
+    /// become stale.
     fn note_changes(&mut self, action: &Action) {
         let schema = &self.program.schema;
         let change = match action {

@@ -7,7 +7,7 @@ use ordain_world::{Runs, State};
 
 use super::work::SCATTERED_READ;
 
-/// With no more descendants than this, testing them all beats asking an index.
+/// Up to this many candidates, testing them all is quicker than an index look-up.
 const FEW: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,8 @@ pub struct Candidates {
     /// The variable that holds the enclosing entity.
     pub anchor: Option<Local>,
     pub way: Way,
-    /// The field that the condition compares; none stands for `id`.
+    /// The field that is looked up in an index, if the condition allows that. `None` stands for
+    /// `id`.
     pub probed: Option<FieldId>,
 }
 
@@ -25,13 +26,13 @@ pub enum Way {
     All,
     Descendants(KindId, Vec<KindId>),
     Linked(FieldId),
-    /// Of an entity of this kind.
+    /// The ancestors of the enclosing entity, which has the given kind.
     Ancestors(KindId),
-    /// The elements of a set of the enclosing entity.
+    /// The members of a set field of the enclosing entity.
     Members(FieldId),
 }
 
-/// What the condition compares a field with.
+/// The value `e` of a condition `field == e`, which may be looked up in the field's index.
 #[derive(Clone)]
 pub enum Probed {
     Nothing,
@@ -59,12 +60,12 @@ impl Candidates {
         }
     }
 
-    /// Whether they are the whole kind.
+    /// Returns whether every entity of the kind is a candidate.
     pub fn are_all(&self) -> bool {
         matches!(self.way, Way::All)
     }
 
-    /// Whether they are simply the children of the enclosing entity.
+    /// Returns whether the candidates are just the direct children of the enclosing entity.
     pub fn are_children(&self, schema: &Schema) -> bool {
         matches!(&self.way, Way::Descendants(top, path) if path.len() == 1 && !schema.is_tree(*top))
     }
@@ -78,7 +79,8 @@ impl Candidates {
         }
     }
 
-    /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps` for each.
+    /// Puts the candidates into `runs`, in the order that the language defines, and charges `steps`
+    /// for each.
     #[inline]
     pub fn find(
         &self,
@@ -126,12 +128,13 @@ impl Candidates {
         }
     }
 
-    /// Leaves out candidates that cannot pass. Gives the number of entities that it looked at.
+    /// Removes from `runs` the candidates that cannot match `probed`. Returns the number of index
+    /// matches that were examined.
     fn narrow(&self, state: &State, anchor: u32, probed: Probed, runs: &mut Runs) -> usize {
         let mut kept = Runs::default();
         let mut looked_at = 0;
         match (probed, &self.way) {
-            // Every candidate would fault alike, so one stands for all.
+            // Every candidate would fault in the same way, so only the first is kept.
             (Probed::Faulted, _) => kept.extend(runs.slots().next()),
             (Probed::Value(value), Way::Descendants(..) | Way::Linked(_))
                 if runs.len() > FEW && self.are_disjoint(state.schema()) =>

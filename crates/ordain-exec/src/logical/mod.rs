@@ -23,11 +23,12 @@ use ordain_syntax::{Source as Text, Span, with_stack};
 
 use crate::frame::Layout;
 
-/// The most that an effect may have to be inlined: statements in all, and nodes in each expression.
+/// The size limits of an effect that is inlined: statements in all, and nodes in each expression.
 const INLINE_STATEMENTS: usize = 32;
 const INLINE_NODES: u32 = 200;
 
-/// An expression of a statement. Both evaluators compile this very tree, and know its nodes by their addresses.
+/// An expression of a statement. Both evaluators compile this same allocation, and identify its
+/// nodes by their addresses.
 pub type Operand = Arc<Expr>;
 
 /// A rule, a setup, a script or an effect.
@@ -35,10 +36,11 @@ pub struct Routine {
     pub params: Vec<(EcoString, Type)>,
     pub draws: bool,
     pub body: Arc<Block>,
-    /// The places of the watched stats that it may change for any entity.
+    /// The indexes of the watched stats that the routine may change for any entity.
     pub stale_stats: BTreeSet<usize>,
     pub writes: Writes,
-    /// Its statements, with those of what it calls; none unless all are arithmetic, stores and branches.
+    /// The number of statements, including those of callees. `None` unless all are arithmetic,
+    /// stores and branches.
     plain_size: Option<usize>,
 }
 
@@ -46,7 +48,7 @@ pub struct Routine {
 #[derive(Clone, Default)]
 pub struct Writes {
     pub fields: BTreeSet<FieldId>,
-    /// Whether they may change more, as by spawning, attaching or causing a reaction.
+    /// Whether more than `fields` may change, such as by a spawn, an `attach` or a reaction.
     pub is_unbounded: bool,
 }
 
@@ -64,14 +66,15 @@ pub struct Block {
     pub stmts: Vec<Arc<Stmt>>,
     pub layout: Layout,
     pub charge: work::Charge,
-    /// The variables that it reads, wherever they are bound.
+    /// The variables that the block reads, whether bound inside or outside it.
     pub uses: Variables,
-    /// The entities of the open scopes, and the variables that hold entities; only if it destroys.
+    /// The entity variables of the enclosing scopes, and in `held` all variables that hold
+    /// entities. Both are empty unless an entity may be destroyed.
     pub enclosing: Vec<(Local, KindId)>,
     pub held: Vec<Held>,
-    /// The entity that a fault is reported for.
+    /// The variable, with its kind, whose entity is named when a fault is reported.
     pub witness: Option<(Local, KindId)>,
-    /// Whether one of its own `let`s holds an entity, whose slot must then not move.
+    /// Whether the block binds a variable to an entity. Compaction must then not move any slot.
     pub keeps_slots: bool,
 }
 
@@ -79,7 +82,7 @@ pub struct Block {
 pub struct Held {
     pub local: Local,
     pub ty: Type,
-    /// How many statements of the block run before it has a value.
+    /// How many statements of the block run before the variable has a value.
     pub bound_after: usize,
 }
 
@@ -87,7 +90,7 @@ pub struct Stmt {
     pub action: Action,
     pub span: Span,
     pub destroys: bool,
-    /// The variables that it reads and does not bind.
+    /// The free variables of the statement.
     pub uses: Variables,
 }
 
@@ -104,11 +107,11 @@ pub enum Action {
         body: Arc<Block>,
     },
     Scope(Arc<Scope>),
-    /// With the place of the effect in the program.
+    /// A call of an effect: its index in the program, its plan, and the arguments.
     Call(usize, Arc<Routine>, Vec<Operand>),
     Spawn(Spawn, Option<Local>),
     Destroy(KindId, Operand),
-    /// A `log` has no name.
+    /// An `emit` with its name, or a `log`, whose name is `None`.
     Message(Option<EcoString>, Vec<Operand>),
     Command(Command, Vec<Operand>),
 }
@@ -117,7 +120,7 @@ pub enum Action {
 pub struct Assign {
     pub entity: Operand,
     pub field: FieldId,
-    /// For a keyed field whose key is computed. `field` is then the column of the first key.
+    /// The key of a keyed field, if it is computed. `field` is then the column of the first key.
     pub key: Option<Operand>,
     pub op: Option<Arith>,
     pub value: Operand,
@@ -140,14 +143,14 @@ pub struct Scope {
     pub descending: bool,
     pub limit: Option<Operand>,
     pub one_by_one: bool,
-    /// The enclosing variables that its frames hold.
+    /// The variables of enclosing scopes that this scope's frames must carry.
     pub captures: Variables,
     pub writes: Writes,
     pub body: Arc<Block>,
 }
 
 pub enum Source {
-    /// With the value that is probed for.
+    /// A set of entities, and the value to look up in an index if the `where` allows that.
     Entities(Candidates, Option<Operand>),
     Link(Operand),
     List(Operand),
@@ -155,7 +158,8 @@ pub enum Source {
 }
 
 impl Routine {
-    /// Whether it counts as part of its caller, which is charged for it, and may have it in a pass.
+    /// Returns whether the routine is inlined: its work is charged with its caller's, and it may
+    /// become part of the caller's pass.
     pub fn is_inlined(&self) -> bool {
         self.plain_size.is_some_and(|size| size <= INLINE_STATEMENTS)
     }
@@ -176,7 +180,7 @@ impl Writes {
 }
 
 impl Stmt {
-    /// The variable that it binds for the rest of its block.
+    /// Returns the variable that the statement binds for the rest of its block.
     fn binds(&self) -> Option<Local> {
         if let Action::Let(local, _) | Action::Spawn(_, Some(local)) = self.action {
             Some(local)
@@ -187,7 +191,7 @@ impl Stmt {
 }
 
 impl Block {
-    /// The variables that it reads and does not bind.
+    /// Returns the variables that the block reads and does not bind.
     fn free(&self) -> Variables {
         let mut free = self.uses.clone();
         self.stmts
@@ -228,7 +232,8 @@ impl Block {
 }
 
 impl Scope {
-    /// Whether its body runs at once for all that pass its `where`.
+    /// Returns whether the body runs at once for all rows that pass the `where`, with no
+    /// `order by`, `limit` or `one by one`.
     pub fn is_unordered(&self) -> bool {
         self.order.is_none() && self.limit.is_none() && !self.one_by_one
     }

@@ -4,7 +4,7 @@ use ordain_check::{Collection, FieldId, Footprint, KindId, Program, Schema};
 
 /// A stat that a reaction waits for.
 pub struct WatchedStat {
-    /// Its place among the watched stats.
+    /// The index of this stat among the watched stats.
     pub place: usize,
     pub field: FieldId,
     pub kind: KindId,
@@ -35,7 +35,8 @@ impl WatchedStat {
         stats.enumerate().map(|(place, stat)| Self { place, ..stat }).collect()
     }
 
-    /// Whether a change may alter the stat of an entity that the statement does not name.
+    /// Returns whether `change` may alter this stat for entities other than those that the
+    /// statement tracks one by one.
     pub(super) fn is_stale_after(&self, schema: &Schema, change: Change) -> bool {
         let Footprint { own_reads, other_reads, kinds_read, calls_host, .. } = &self.inputs;
         *calls_host
@@ -48,7 +49,8 @@ impl WatchedStat {
                     own_reads.contains(&field) || other_reads.contains(&field)
                 }
                 Change::Spawn(kind) => {
-                    // A new entity joins the mutual sets of those that it is given.
+                    // Spawning also adds the new entity to the mutual sets of its own sets'
+                    // members.
                     let is_mutual =
                         |&field: &FieldId| schema[field].collection == Some(Collection::MutualSet);
                     kinds_read.contains(&kind) || own_reads.iter().chain(other_reads).any(is_mutual)

@@ -1,7 +1,7 @@
-//! The price of each kind of work, in steps. That of an expression's nodes comes from the checker.
+//! The price of each kind of work, in steps. The checker prices the nodes of expressions.
 //!
-//! Both branches of an `if` count for every row, so the charge is
-//! known before the block starts, whichever evaluator runs it.
+//! Both branches of an `if` count for every row, so the charge is known before the block starts,
+//! whichever evaluator runs it.
 
 use std::sync::Arc;
 
@@ -13,11 +13,11 @@ use super::{Action, Block, Operand, Scope, Source, Stmt};
 use crate::frame::Layout;
 use crate::settings::FEW_ROWS;
 
-/// Starting a statement, for a single row and for a frame.
+/// The price of starting a statement: `START_ONE` for a single row, `START_MANY` for a frame.
 const START_ONE: u64 = 16;
 const START_MANY: u64 = 600;
 
-/// Moving a row from one frame to another, and each variable with it.
+/// The price of copying a row, or one of its variables, from one frame to another.
 const MOVE: u64 = 4;
 
 const SCATTERED_STORE: u64 = 24;
@@ -26,39 +26,41 @@ const SPAWN: u64 = 140;
 const KEY: u64 = 600;
 const DESTROY: u64 = 60;
 const MESSAGE: u64 = 600;
-/// Reaching an entity that may lie anywhere in its table.
+/// The price of a random access to an entity in its table.
 pub const SCATTERED_READ: u64 = 8;
-/// Looking at one value again after something was destroyed.
+/// The price of checking one value for destroyed entities.
 pub const FORGET: u64 = 4;
-/// Noting an entity that a reaction may be for.
+/// The price of recording an entity that a reaction may run for.
 pub const NOTE_FOR_REACTION: u64 = 40;
-/// Looking at one of a holder's modifiers, and at one of its stacks.
+/// The price of visiting one modifier that an entity holds. `STACK` is for one of its stacks.
 pub const HELD_MODIFIER: u64 = 4;
 pub const STACK: u64 = 64;
-/// Testing whether a pending event is due, and weighing one of its options.
+/// The price of testing whether a pending event is due. `OPTION` is for weighing one of its
+/// options.
 pub const PENDING_EVENT: u64 = 4;
 pub const OPTION: u64 = 40;
-/// Visiting an entity in a search, looking at one of its successors, and keeping it in the queue of
-/// a cheapest path.
+/// The prices in a graph search of visiting an entity, of examining one successor (`EDGE`), and of
+/// using the priority queue for a cheapest path (`QUEUED`).
 pub const VISIT: u64 = 16;
 pub const EDGE: u64 = 2;
 pub const QUEUED: u64 = 32;
-/// Copying one element of a set or a list, to compare it later.
+/// The price of copying one element of a set or a list, to detect a change later.
 pub const COPIED_ELEMENT: u64 = 32;
-/// Comparing a value with its bounds.
+/// The price of comparing a value with its bounds.
 pub const BOUND: u64 = 4;
-/// One draw of a lottery.
+/// The price of one random draw in the lottery that picks the entities for an event.
 pub const LOTTERY_DRAW: u64 = 40;
-/// A tick that a test runs, which has a budget of its own. This bounds their number.
+/// The price of each tick that a test runs. Such a tick has its own budget, so this price only
+/// limits the number of ticks.
 pub const TEST_TICK: u64 = 2000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Charge {
-    /// For each row of a frame.
+    /// The steps for each row of a frame.
     pub per_row: u64,
-    /// For a frame, whatever its size.
+    /// The fixed steps for a frame, whatever its size.
     per_frame: u64,
-    /// For a single row.
+    /// The steps for a row that runs alone in the row evaluator.
     alone: u64,
 }
 
@@ -106,7 +108,8 @@ pub fn of_block(stmts: &[Arc<Stmt>], schema: &Schema, layout: Layout) -> Charge 
     charge
 }
 
-/// The expressions that a statement computes for each row, its own steps, and its branches.
+/// Returns the expressions that a statement computes for each row, its own steps per row, and the
+/// nested blocks that are charged with it.
 fn parts<'a>(
     stmt: &'a Stmt,
     schema: &Schema,
@@ -128,7 +131,8 @@ fn parts<'a>(
             };
             (assign.operands().collect(), store)
         }
-        // A `let` may be kept for every row, and a step allocates under a byte.
+        // A `let` may store a value for every row. It costs a step per byte, so that the work limit
+        // also bounds memory.
         Action::Let(_, value) => (vec![value], if value.ty.is_scalar() { 8 } else { 24 }),
         Action::If { arms, otherwise } => {
             let blocks = arms.iter().map(|(_, block)| block).chain([otherwise]).collect();
@@ -143,7 +147,7 @@ fn parts<'a>(
             let (source, own) = match &scope.source {
                 Source::Entities(_, probe) => (probe.iter().collect(), SCATTERED_STORE),
                 Source::Link(value) | Source::List(value) => (vec![value], MOVE),
-                // What is created is charged when it is.
+                // An entity that `ensure` has to create is charged for when it is created.
                 Source::Ensure(spawn) => (spawn.values.iter().collect::<Vec<_>>(), SPAWN),
             };
             (source.into_iter().chain(&scope.limit).collect(), own + 2 * moving)
@@ -180,12 +184,12 @@ pub fn of_candidate(scope: &Scope) -> u64 {
     2 + scope.filter.as_ref().map_or(0, |filter| u64::from(filter.cost.steps))
 }
 
-/// The steps of a modifier's line that is looked up and run.
+/// Returns the steps of looking up and running one line of a modifier.
 pub fn of_line(line: &Function) -> u64 {
     MOVE + line.body.row_steps() / 2
 }
 
-/// Charges for putting the first `kept` of so many rows into order.
+/// Charges for selecting and sorting the first `kept` of `rows` rows.
 pub fn charge_order(meter: &mut Meter, rows: usize, kept: usize) -> Result<(), Limit> {
     if kept < rows {
         meter.charge_each(rows, 2)?;

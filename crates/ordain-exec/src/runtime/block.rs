@@ -1,4 +1,4 @@
-//! Blocks, branches, repeats and calls, over a frame.
+//! Runs blocks, branches, repeats and calls for all rows of a frame.
 
 use std::sync::Arc;
 
@@ -17,11 +17,11 @@ use crate::ops::{self, PassFault, Projection};
 use crate::physical::{Block, Eval, Op, Routine, Stage, Stmt, choose};
 use crate::vector::Pass;
 
-/// Holds each row's count during a `repeat`. No declaration has so many locals.
+/// The variable for each row's count during a `repeat`. No declared local has an index this high.
 const COUNT: Local = Local(u32::MAX);
 
 impl Runner<'_> {
-    /// Runs a block that has been charged for.
+    /// Runs a block for a frame. The caller must already have charged for the block's work.
     pub(super) fn block(&mut self, block: &Block, mut frame: Frame) -> Result<(), Stop> {
         self.drop_destroyed(block, &mut frame)?;
         if frame.selection.is_some()
@@ -54,7 +54,8 @@ impl Runner<'_> {
         frame.normalise(self.session.options.isa, self.state);
     }
 
-    /// Puts the rows into an order that a pass accepts, and gives whether it should run for them.
+    /// Puts the rows into an order that `pass` accepts. Returns whether to run the pass, rather
+    /// than its statements one at a time.
     fn prepare_for(&mut self, pass: &Pass, frame: &mut Frame) -> bool {
         if !choose::accepts_order(pass, frame) {
             self.normalise(frame);
@@ -62,7 +63,7 @@ impl Runner<'_> {
         choose::fuses(&self.cx(), pass, frame)
     }
 
-    /// Gives how many rows have passed the `where` that it starts with.
+    /// Runs a pass and records its faults. Returns how many rows passed its leading `where`.
     pub(super) fn pass(
         &mut self,
         block: &Block,
@@ -104,7 +105,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Drops the rows of destroyed entities, and makes the variables that held any none.
+    /// Drops the rows of destroyed entities, and replaces those entities with none in all
+    /// variables.
     fn drop_destroyed(&mut self, block: &Block, frame: &mut Frame) -> Result<(), Limit> {
         if std::mem::replace(&mut frame.destructions, self.state.destructions())
             == self.state.destructions()
@@ -112,7 +114,8 @@ impl Runner<'_> {
             return Ok(());
         }
         self.normalise(frame);
-        // Which single entities a frame holds depends on the evaluator, so they are not counted.
+        // Charge by `block.held`, because the entity variables in the frame depend on the
+        // evaluator.
         let mut looked_at = frame.len() * block.held.len();
         for &(local, kind) in &block.enclosing {
             let entities = frame.values_of(local);
@@ -194,7 +197,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Every row is given to its branch before any branch runs.
+    /// Runs an `if`. All rows are assigned to their branches before any branch runs.
     fn branch(
         &mut self,
         block: &Block,
@@ -225,7 +228,8 @@ impl Runner<'_> {
             .try_for_each(|(body, rows)| self.block(body, rows))
     }
 
-    /// Each repetition runs for all the rows that have that many. A faulted count is none.
+    /// Runs a `repeat`. Each iteration runs for all rows whose count is not yet reached. A count
+    /// that has faulted is treated as 0.
     fn repeat(
         &mut self,
         frame: &Frame,
@@ -298,7 +302,8 @@ impl Runner<'_> {
         self.within(routine, uncharged, |runner| runner.block(&routine.body, callee))
     }
 
-    /// A frame for a routine, whose rows have these arguments and then, if it draws, these keys.
+    /// Builds a frame for calling `routine`, with a row for each random key. Its variables are
+    /// `args`, followed by `keys` if the routine draws.
     pub(super) fn frame_of(&self, routine: &Routine, args: Vec<Vector>, keys: Vec<f64>) -> Frame {
         let mut frame = self.plain_frame(&routine.body, keys.len());
         let types =
@@ -311,7 +316,8 @@ impl Runner<'_> {
         frame
     }
 
-    /// A frame for a block that is no scope's body.
+    /// Builds a frame of `rows` rows with no variables, for a block that is not the body of a
+    /// scope.
     pub(super) fn plain_frame(&self, block: &Block, rows: usize) -> Frame {
         Frame::new(Rows::plain(rows), block.layout, self.state)
     }
@@ -350,8 +356,8 @@ impl Runner<'_> {
         outcome.map_err(|stop| stop.within(&owner.title, &owner.file, owner.span))
     }
 
-    /// Runs a routine for one row. Given a compactor, and no entity as an argument, it compacts
-    /// between its statements.
+    /// Runs a routine for one row. Tables may be compacted between its statements if `compactor` is
+    /// given and no argument holds an entity.
     pub(super) fn call_one(
         &mut self,
         routine: &Routine,

@@ -1,7 +1,7 @@
-//! Keeps fields within the bounds that are formulas.
+//! Keeps fields within their bounds, where those bounds are formulas.
 //!
-//! A field is cut right after each change that may have moved its bounds. So reading it needs no
-//! clamp, and a value that was cut does not come back.
+//! A field is *cut* (clamped in place) right after each change that may have moved its bounds. So
+//! reading it needs no clamp, and a value that was cut does not return when the bound widens.
 
 use ordain_builtins::{Arith, Datum, NONE};
 use ordain_check::{Bound, Collection, FieldId, KindId};
@@ -17,7 +17,7 @@ use crate::physical::Routine;
 /// What the host has changed in a state.
 #[derive(Clone, Copy)]
 pub enum HostChange {
-    /// A column, in this slot.
+    /// The host stored into this column at this slot.
     Stored(FieldId, u32),
     Spawned(KindId, u32),
     Destroyed(KindId),
@@ -25,7 +25,8 @@ pub enum HostChange {
 }
 
 impl Engine {
-    /// Cuts the fields whose bounds the host may have moved. Like the host's own writes, that causes no reaction.
+    /// Clamps the fields whose bounds the host's change may have moved. Like the host's own writes,
+    /// this causes no reaction.
     #[inline]
     pub fn enforce_bounds(
         &self,
@@ -40,7 +41,8 @@ impl Engine {
         }
     }
 
-    /// The function of the lower or the upper side of a bound, if that is a formula.
+    /// Returns the routine that computes a bound's lower (`side` 0) or upper (1) limit, or `None`
+    /// if that limit is not a formula.
     fn bound_reader(&self, bound: usize, side: usize) -> Option<&Routine> {
         let function = self.program.schema[self.program.bounds[bound].field].bounds[side]?;
         Some(
@@ -71,9 +73,9 @@ impl Runner<'_> {
         cuts.and_then(|mut cuts| self.enforce_bounds(&mut cuts)).map_err(|stop| self.error(stop))
     }
 
-    /// Cuts the changed cells to their bounds, and drops those that have their old values after all. Then
-    /// it cuts the fields whose bounds read them, and adds those to the changes. The checker has made
-    /// sure that this ends.
+    /// Clamps the changed cells to their bounds, and drops from `changes` those that end up with
+    /// their old values. Then clamps the fields whose bounds read the rest, and adds them to
+    /// `changes`. The checker has made sure that this terminates.
     pub(super) fn enforce_bounds(&mut self, changes: &mut Changes) -> Result<(), Stop> {
         let mut done = 0;
         while let Some((column, before)) = changes.get_mut(done) {
@@ -98,7 +100,7 @@ impl Runner<'_> {
         self.cut(bound, [column].into_iter(), Some(slots)).map(drop)
     }
 
-    /// Cuts the fields whose bounds read a column that has changed in these slots.
+    /// Clamps the fields whose bounds read `column`, which has changed in `slots`.
     pub(super) fn cut_readers(&mut self, column: FieldId, slots: &[u32]) -> Result<Changes, Stop> {
         let (engine, mut cuts) = (self.engine, Changes::new());
         let schema = &engine.program.schema;
@@ -112,7 +114,8 @@ impl Runner<'_> {
         Ok(cuts)
     }
 
-    /// The entities of the kind `top` that are these entities, or that they descend from.
+    /// Returns the ancestors of kind `top` of the entities in `slots`, without duplicates. If
+    /// `kind` is `top`, returns the entities themselves.
     fn owners(&self, top: KindId, kind: KindId, slots: &[u32]) -> Vec<u32> {
         let path =
             self.state.schema().descent(top, kind).filter(|_| top != kind).unwrap_or_default();
@@ -126,7 +129,8 @@ impl Runner<'_> {
         owners
     }
 
-    /// Gives the entities from a slot on their first values, and cuts the fields whose bounds see them come.
+    /// Clamps the initial values of the new entities, from slot `first_new` on, and then the fields
+    /// whose bounds range over their kind.
     pub(super) fn cut_after_spawning(
         &mut self,
         kind: KindId,
@@ -135,7 +139,7 @@ impl Runner<'_> {
         let (program, mut cuts) = (&self.engine.program, Changes::new());
         let new = first_new..self.next_slot(kind);
         let bounds = || program.bounds.iter().enumerate().filter(|_| !new.is_empty());
-        // One bound may read the field of another, so they are cut again until nothing changes.
+        // One bound may read the field of another, so clamp repeatedly until nothing changes.
         let mut is_changed = true;
         while std::mem::take(&mut is_changed) {
             for (bound, Bound { field, .. }) in
@@ -174,8 +178,8 @@ impl Runner<'_> {
         Ok(cuts)
     }
 
-    /// Cuts every field at the start of a tick, as timers, the clock and the host's functions may all
-    /// have moved its bounds.
+    /// Clamps every bounded field at the start of a tick, because timers, the tick number and the
+    /// host's functions may all have moved its bounds.
     pub(super) fn enforce_all_bounds(&mut self) -> Result<(), Stop> {
         for bound in 0..self.engine.program.bounds.len() {
             let cuts = self.cut_each([bound].into_iter())?;
@@ -188,8 +192,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Clamps some columns of a bound's field, in these slots or else in all, and returns what that has
-    /// changed. Where a formula faults, its side does not bound the value.
+    /// Clamps `columns` of a bound's field in `slots` (all slots if `None`), and returns the
+    /// changes. A lower or upper limit whose formula faults is not applied.
     fn cut(
         &mut self,
         bound: usize,
@@ -234,7 +238,8 @@ impl Runner<'_> {
         Ok(cuts)
     }
 
-    /// The lower or the upper bound of each entity. The list is empty if that side is no formula.
+    /// Returns the lower (`side` 0) or upper (1) limit for each slot, or an empty list if that
+    /// limit is not a formula.
     fn side(&mut self, bound: usize, side: usize, slots: &[u32]) -> Result<Vec<f64>, Stop> {
         let Some(reader) = self.engine.bound_reader(bound, side) else { return Ok(Vec::new()) };
         let frame =

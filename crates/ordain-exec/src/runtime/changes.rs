@@ -1,4 +1,5 @@
-//! Follows up the stores into watched fields: first the bounds that they move, and then their reactions.
+//! Handles stores into watched fields: enforces the bounds that they affect, and then runs their
+//! reactions.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +14,11 @@ use crate::logical::{Block, work};
 use crate::ops;
 use crate::physical::Store;
 
-/// The cells of watched fields that a statement is about to store into, as slots by their columns.
+/// The cells of watched fields that a statement is about to store into: the slots for each column.
 #[derive(Default)]
 pub struct Targets(BTreeMap<FieldId, Vec<u32>>);
 
-/// Columns, each with some of its slots and the values that those had before a statement.
+/// For each column, the slots that a statement may have changed, with their previous values.
 pub type Changes = Vec<(FieldId, Vec<(u32, Datum)>)>;
 
 impl Runner<'_> {
@@ -49,7 +50,8 @@ impl Runner<'_> {
         self.after_stores(block, span, before)
     }
 
-    /// Adds a cell whose whole value is replaced. The entities that leave a mutual set change too.
+    /// Adds to `targets` a cell whose whole value is about to be replaced. For a mutual set, the
+    /// cells of both its old and its new members change too.
     pub(super) fn add_replaced(
         &self,
         targets: &mut Targets,
@@ -69,7 +71,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Adds a cell, if it is watched. For a mutual set it also adds the cells of the entities in `value`.
+    /// Adds a cell to `targets` if its column is watched. For a mutual set, also adds the cells of
+    /// the entities in `value`.
     pub(super) fn add_target(
         &self,
         targets: &mut Targets,
@@ -87,7 +90,7 @@ impl Runner<'_> {
         }
     }
 
-    /// Reads what the targets hold now.
+    /// Returns the current values of `targets`, for comparison after the stores.
     pub(super) fn before_stores(&mut self, targets: Targets) -> Result<Changes, Stop> {
         let mut changes = Changes::new();
         for (column, mut slots) in targets.0 {
@@ -102,7 +105,7 @@ impl Runner<'_> {
         Ok(changes)
     }
 
-    /// Each slot with its value in a column. Copying a set or a list is charged for.
+    /// Returns each of `slots` with its value in `column`, and charges for copying sets and lists.
     pub(super) fn values_in(
         &mut self,
         column: FieldId,
@@ -116,8 +119,8 @@ impl Runner<'_> {
         slots.into_iter().map(cell).collect()
     }
 
-    /// Cuts what is now out of bounds, and reacts for the cells that no longer have their earlier
-    /// values. A stat is compared as it reads.
+    /// Clamps values that are now out of bounds, and runs the reactions for the cells that changed.
+    /// A stat is compared by its computed value, not by its stored base.
     pub(super) fn after_stores(
         &mut self,
         block: &Block,

@@ -9,7 +9,8 @@ use super::{Runner, Stop};
 use crate::logical::work;
 
 impl Runner<'_> {
-    /// Adds an element, or each of a list of them. If one cannot be stored, none is.
+    /// Adds an element, or a list of elements, to a set or list field. If any element is invalid
+    /// for the field, none is added.
     pub(super) fn insert(
         &mut self,
         field: FieldId,
@@ -35,7 +36,8 @@ impl Runner<'_> {
         elements: &Datum,
     ) -> Result<(), Cause> {
         for element in elements.elements() {
-            // A number is looked for as it would have been stored, unless that would be another number.
+            // Look for a number as the field would have stored it, unless rounding or clamping
+            // changes it by more than the tolerance.
             let stored = self
                 .state
                 .constrained(field, element.clone())
@@ -51,8 +53,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// The rows of a statement that changes a set, in the order that moves the fewest elements aside.
-    /// Unlike that of a list, the result for a set is the same in any order.
+    /// Sorts `rows` so that inserting or removing their `members` shifts the fewest elements. The
+    /// order does not affect the result for a set, as it would for a list.
     pub(super) fn order_for_set(
         &mut self,
         field: FieldId,
@@ -82,7 +84,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// The watched mutual sets of older entities that those from a slot on have joined, as they were before.
+    /// Returns the watched mutual sets of older entities that the new entities, from slot
+    /// `first_new` on, have joined, each with its value before they joined.
     #[inline]
     pub(super) fn other_sides_of_new(
         &mut self,

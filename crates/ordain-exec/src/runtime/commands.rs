@@ -1,4 +1,4 @@
-//! The statements that are carried out for one row after another, such as `attach`, `fire` and `transfer`.
+//! The statements that run for one row after another, such as `attach`, `fire` and `transfer`.
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Modifier;
@@ -13,7 +13,8 @@ use crate::interp::{Compiler, Cx, Explanation};
 use crate::logical::{Block, work};
 use crate::physical::Eval;
 
-/// No game runs so long, and every tick up to it is a double.
+/// The latest tick that a timer can end in. No game runs this long, and every tick up to it is
+/// exact as an `f64`.
 const LAST_TICK: f64 = (1_u64 << 53) as f64;
 
 /// Why a test has failed.
@@ -22,7 +23,7 @@ const LAST_TICK: f64 = (1_u64 << 53) as f64;
 pub struct Failure {
     /// For an `expect`, an error with the code `test-failed` at the statement.
     pub diagnostic: Diagnostic,
-    /// The condition with its values, the first time that it failed.
+    /// The explanation of the condition, from the first time that it failed.
     pub explanation: Option<Explanation>,
 }
 
@@ -120,7 +121,7 @@ impl Runner<'_> {
         }
     }
 
-    /// Follows up what a command has changed.
+    /// Enforces bounds and runs reactions for the cells that a command has changed.
     pub(super) fn after_command(
         &mut self,
         block: &Block,
@@ -128,7 +129,7 @@ impl Runner<'_> {
         command: Command,
         mut changes: Changes,
     ) -> Result<(), Stop> {
-        // Another stack, or another parameter, moves a bound although the modifier's flag stays set.
+        // A new stack or parameter can move a bound even though the modifier's flag stays set.
         if let (Command::Attach { .. } | Command::Detach(_), [(flag, holders)]) =
             (command, &changes[..])
         {
@@ -199,7 +200,8 @@ impl Runner<'_> {
         self.state.add_record(queue.pending, slot, fields).map(drop)
     }
 
-    /// Getting or losing a modifier rewrites the holder's list of them, and adds up its totals again.
+    /// Charges for attaching or detaching a modifier, which rewrites the holder's list of modifiers
+    /// and recomputes its totals.
     fn charge_for_held(&mut self, modifier: &Modifier, slot: u32) -> Result<(), Limit> {
         let held = self.state.held_modifiers(modifier.kind, slot).len();
         self.session
@@ -208,7 +210,8 @@ impl Runner<'_> {
             .charge_each(held * (1 + modifier.constant_lines.len()), work::HELD_MODIFIER)
     }
 
-    /// Records that a condition fails in so many rows, for the first of which the variables are set.
+    /// Records that an `expect` fails in `rows` rows. The variables must be set for the first of
+    /// them.
     #[cold]
     pub(super) fn fail_expectation(
         &mut self,

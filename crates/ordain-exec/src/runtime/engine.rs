@@ -17,7 +17,7 @@ use crate::physical::{PlanNode, Planner, Routine, describe};
 use crate::settings::Options;
 use crate::value::Value;
 
-/// An `extern fn`. An error is a fault of the entity that it was called for.
+/// The host's implementation of an `extern fn`. An error becomes a fault of the calling row.
 pub type HostFunction =
     Arc<dyn Fn(&Engine, &State, &Budget, &[Value]) -> Result<Value, String> + Send + Sync>;
 
@@ -29,12 +29,13 @@ pub struct Engine {
     hosts: Vec<Option<HostFunction>>,
     rules: Vec<OnceLock<Routine>>,
     conditions: Vec<OnceLock<Routine>>,
-    /// Most events with a mean time do not happen in a tick, and then need only their rolls.
+    /// For each event, the routine that draws who it happens to. It is planned apart from `events`,
+    /// because most events with a mean time do not happen in a tick.
     rolls: Vec<OnceLock<Box<Routine>>>,
     events: Vec<OnceLock<Box<EventCode>>>,
-    /// What reads each watched stat.
+    /// The routine that computes each watched stat.
     pub(super) stat_readers: Vec<OnceLock<Routine>>,
-    /// The lower and then the upper side of each bound.
+    /// The routines that compute each bound: two entries per bound, lower and then upper.
     pub(super) bound_readers: Vec<OnceLock<Routine>>,
     pub(super) reactions: Reactions,
     /// For each event: whether the host is told when it happens.
@@ -98,7 +99,7 @@ impl Engine {
         self.run_once(state, session, &self.program.setups)
     }
 
-    /// Runs setups or migrations on one budget of work, and then tests each `while`.
+    /// Runs setups or migrations on one budget of work, and then tests each modifier's `while`.
     pub fn run_once(
         &self,
         state: &mut OwnedState,
@@ -113,7 +114,7 @@ impl Engine {
         }
         (0..self.conditions.len())
             .try_for_each(|at| runner.phase(Phase::Condition(at), Some(compactor)))?;
-        // Setup spawns in any order, and the first tick should not pay for that.
+        // Setup spawns in any order, so compact now rather than slow down the first tick.
         state.compact_all();
         Ok(())
     }
@@ -126,13 +127,14 @@ impl Engine {
     /// Starts a tick whose [phases](Self::phases) the caller runs, with `run_phases`.
     pub fn start_tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
         Self::refuse_interrupted(state, "tick")?;
-        // What the host has changed since belongs to the tick before.
+        // Traced changes that the host has made since the last tick are recorded under that tick.
         Runner::resume(self, state, session).state.tick += 1;
         Runner::new(self, state, session, 0);
         Ok(())
     }
 
-    /// An error, or a panic of the host, leaves the state marked as interrupted.
+    /// Runs phases of a started tick. An error, or a panic in the host, leaves the state marked as
+    /// interrupted.
     pub fn run_phases(
         &self,
         state: &mut OwnedState,
@@ -147,7 +149,8 @@ impl Engine {
         Ok(())
     }
 
-    /// The error for doing something, such as "save", to a world whose tick is half done.
+    /// Returns an error if the last tick stopped half-way. `action`, such as "save", is what was
+    /// tried.
     pub fn refuse_interrupted(state: &State, action: &str) -> Result<(), Diagnostic> {
         if !state.is_interrupted {
             return Ok(());
@@ -158,7 +161,7 @@ impl Engine {
         ))
     }
 
-    /// Looks at the watched fields, so that what changes from now on is recorded.
+    /// Reads the current values of the traced fields, so that later changes are recorded.
     #[inline]
     pub fn observe(&self, state: &mut State, session: &mut Session) {
         if !session.watches.is_empty() {
@@ -166,7 +169,8 @@ impl Engine {
         }
     }
 
-    /// Runs the option that the host has chosen for an event that waits. It counts as a call.
+    /// Runs the option that the host has chosen for a waiting event. This counts as a host call,
+    /// and so gets new random draws.
     pub fn take_option(
         &self,
         state: &mut OwnedState,
@@ -182,7 +186,7 @@ impl Engine {
         })
     }
 
-    /// Runs a call of the host, which changes nothing if it fails.
+    /// Runs a call from the host in a transaction, so that a call which fails changes nothing.
     #[inline]
     fn atomically(
         &self,
@@ -190,7 +194,7 @@ impl Engine {
         session: &mut Session,
         call: impl FnOnce(&mut State, &mut Session, Compactor) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        // What the host has changed since must still be traced if this call is undone.
+        // Trace the host's earlier changes before the mark, so that a rollback keeps them.
         self.observe(state, session);
         session.drop_messages_beyond(self.program.limits.memory, state.tick);
         let mark = session.mark();
@@ -210,7 +214,8 @@ impl Engine {
         self.events[event].get_or_init(|| EventCode::new(self, &self.program.events[event]).into())
     }
 
-    /// What makes an event due for some entities, if it has a mean time.
+    /// Returns the routine that draws the entities for which an event becomes due, or `None` if the
+    /// event has no mean time.
     pub(super) fn roll(&self, event: usize) -> Option<&Routine> {
         let roll = self.program.events[event].roll.as_ref()?;
         Some(self.rolls[event].get_or_init(|| self.prepare(roll).into()))
@@ -226,7 +231,7 @@ impl Engine {
         args: &[Value],
     ) -> Result<(), Diagnostic> {
         let routine = self.effect(effect);
-        // An effect that does not draw needs a key only for the reactions that it may cause.
+        // An effect that does not draw needs a random key only for the reactions that it may cause.
         let only_stores =
             routine.is_inlined() && !routine.writes.is_unbounded && routine.stale_stats.is_empty();
         self.call_routine(state, session, routine, args, routine.draws || !only_stores)
@@ -243,7 +248,8 @@ impl Engine {
         self.call_routine(state, session, routine, args, true)
     }
 
-    /// Entities come as ids, and become slots only here, after the last compaction that could move them.
+    /// Runs a routine atomically. Entity arguments are converted from ids to slots only here, after
+    /// the last compaction that could move them.
     fn call_routine(
         &self,
         state: &mut OwnedState,
@@ -295,7 +301,7 @@ impl Engine {
         )
     }
 
-    /// A function as a routine of one `let`.
+    /// Plans a function as a routine whose body is a single `let`.
     pub(super) fn prepare_function(&self, function: &Function) -> Routine {
         self.planner.routine(&self.program, self.catalog.function(&self.program, function))
     }
@@ -309,12 +315,13 @@ impl Engine {
         self.rules[rule].get_or_init(|| self.prepare(&self.program.rules[rule].effect))
     }
 
-    /// What tests the `while` of a modifier.
+    /// Returns the routine that tests the `while` condition of a modifier.
     pub(super) fn condition(&self, condition: usize) -> &Routine {
         self.conditions[condition].get_or_init(|| self.prepare(&self.program.conditions[condition]))
     }
 
-    /// The plan of each part of a tick in its order, and of each reaction.
+    /// Returns the plans of a tick's conditions, rules and events in running order, and then those
+    /// of the reactions.
     pub fn plans(&self) -> Vec<PlanNode> {
         let program = &self.program;
 
@@ -344,7 +351,8 @@ impl Engine {
             .map(Arc::as_ref)
     }
 
-    /// The [setting](Self::setting) for one function, with no key unless it draws.
+    /// Returns the [setting](Self::setting) for `function`, and skips computing the random key
+    /// unless the function draws.
     #[inline]
     pub fn setting_for<'a>(
         &'a self,
@@ -358,7 +366,8 @@ impl Engine {
         Setting { engine: self, state, options, key: 0.0 }
     }
 
-    /// Where the host's expressions run, drawing as its next call would.
+    /// Returns the context for evaluating the host's expressions, with the random key that the
+    /// host's next call would get.
     #[inline]
     pub fn setting<'a>(&'a self, state: &'a State, options: &'a Options) -> Setting<'a> {
         Setting {

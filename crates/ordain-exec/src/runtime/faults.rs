@@ -34,7 +34,7 @@ pub(crate) struct ModifierLine {
 }
 
 impl Engine {
-    /// A cause by itself, and the line of a modifier that it arose in, if it did.
+    /// Splits a cause into the underlying cause and the modifier's line that it arose in, if any.
     pub(crate) fn split_cause(&self, cause: Cause) -> (Cause, Option<ModifierLine>) {
         let Cause::InModifier(function, inner) = cause else { return (cause, None) };
         let Header { title, file, line, .. } = &self.program.functions[function as usize].header;
@@ -44,8 +44,8 @@ impl Engine {
 }
 
 impl Fault {
-    /// The name of the rule that was running at the first fault; else `setup`, `script`, or the
-    /// effect that the host called.
+    /// Returns the name of the rule that was running at the first fault. Outside a rule, it is
+    /// `setup`, `script`, or the effect that the host called.
     pub fn rule(&self) -> &str {
         &self.rule
     }
@@ -55,7 +55,8 @@ impl Fault {
         self.cause.to_string()
     }
 
-    /// The first entity for which it faulted, such as `Nation "France"` or `Pop 12`.
+    /// Returns the first entity that the statement faulted for, such as `Nation "France"` or
+    /// `Pop 12`.
     pub fn entity(&self) -> Option<&str> {
         self.entity.as_deref()
     }
@@ -65,12 +66,12 @@ impl Fault {
         self.tick
     }
 
-    /// How many times it has faulted, over all entities and ticks.
+    /// Returns how many times the statement has faulted, over all entities and ticks.
     pub fn count(&self) -> u64 {
         self.count
     }
 
-    /// All of it as a warning with the code `fault`, placed at the statement.
+    /// Returns the fault as a warning with the code `fault`, located at the statement.
     pub fn diagnostic(&self) -> Diagnostic {
         let times =
             if self.count == 1 { "1 time".into() } else { format!("{} times, first", self.count) };
@@ -109,16 +110,18 @@ impl fmt::Display for Fault {
 #[derive(Clone, Debug, Default)]
 pub struct FaultLog {
     faults: Vec<Fault>,
-    /// By the address of the file's text, which its entry keeps alive, and the place in it.
+    /// The index in `faults` of each statement, keyed by the address of its file's text and its
+    /// offset there. The entry keeps the text alive, so the address stays unique.
     places: Map<(usize, u32), usize>,
-    /// How many entries there were at the last mark.
+    /// The length of `faults` at the last call of `mark`.
     marked: usize,
-    /// The counts that those entries had then, once any of them has changed.
+    /// The counts of the entries at the last `mark`, for `roll_back`. Saved only when a count
+    /// changes.
     marked_counts: Vec<u64>,
 }
 
 impl FaultLog {
-    /// Adds to the count of a statement, and gives false if it has no entry yet.
+    /// Adds `count` to a statement's entry. Returns false if the statement has no entry yet.
     pub fn count_again(&mut self, file: &Source, span: Span, count: u64) -> bool {
         let known = self.places.get(&(file.text().as_ptr().addr(), span.start));
         let Some(&at) = known else { return false };

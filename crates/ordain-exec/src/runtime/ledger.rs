@@ -9,20 +9,20 @@ use super::{Runner, Stop};
 use crate::Map;
 use crate::logical::Owner;
 
-/// A run of a statement that uses less counts toward the statement around it, which keeps the
-/// ledger out of tight loops.
+/// A run of a statement that uses fewer steps than this counts toward the enclosing statement,
+/// which keeps the ledger out of tight loops.
 const LEAST_NOTED: u64 = 256;
 
 #[derive(Default)]
 pub struct Ledger {
     entries: Vec<Spending>,
-    /// The place in `entries` of each statement, by the address of its declaration and its start.
+    /// The index in `entries` of each statement, keyed by its declaration's address and its offset.
     places: Map<(usize, u32), usize>,
-    /// The sum of all entries.
+    /// The total work of all entries.
     noted: u64,
 }
 
-/// The work of one statement, without that of the statements in it which have entries of their own.
+/// The work of one statement, excluding nested statements that have entries of their own.
 #[derive(Clone)]
 pub struct Spending {
     pub owner: Arc<Owner>,
@@ -40,7 +40,7 @@ impl Ledger {
         }
     }
 
-    /// The statement that has used the most, and the first of those on a tie.
+    /// Returns the statement that has used the most work, or the first such statement on a tie.
     pub fn heaviest(&self) -> Option<&Spending> {
         self.entries.iter().rev().max_by_key(|entry| entry.work)
     }
@@ -58,7 +58,7 @@ impl Ledger {
 }
 
 impl Spending {
-    /// Names the statement, and gives its share of the budget.
+    /// Returns a hint that names the statement and its percentage of the budget.
     pub fn hint(&self, budget: u64) -> String {
         let Owner { title, file, .. } = &*self.owner;
         let line = file.line_of(self.span.range().start);
@@ -78,7 +78,8 @@ impl Runner<'_> {
     ) -> Result<T, Stop> {
         let before = self.unnoted_work();
         let outcome = run(self).map_err(|stop| {
-            // The evaluators ask for work in different pieces, so what is left says nothing.
+            // The evaluators charge in different amounts, so the remainder would depend on which
+            // one ran. Set it to zero.
             if stop.limit() == Limit::Work {
                 self.session.scratch.meter.exhaust();
             }
@@ -91,7 +92,8 @@ impl Runner<'_> {
         outcome
     }
 
-    /// The budget less the work that has been used and is in no entry yet.
+    /// Returns the work left plus the work in the ledger. This falls only by work that is in no
+    /// entry.
     #[inline]
     fn unnoted_work(&self) -> u64 {
         self.session.scratch.meter.left() + self.session.ledger.noted

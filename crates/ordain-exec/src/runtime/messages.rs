@@ -6,11 +6,11 @@ use super::Runner;
 use crate::physical::Eval;
 use crate::value::{Message, Value};
 
-/// What a message is taken to need beside its values.
+/// The estimated bytes of a message apart from its values.
 const MESSAGE_BYTES: u64 = 96;
 
 impl Runner<'_> {
-    /// Charges for a message whose values take so many bytes.
+    /// Charges work and memory for a message whose values take `bytes` bytes.
     pub(super) fn allow_message(&mut self, bytes: u64) -> Result<(), Limit> {
         let bytes = bytes + MESSAGE_BYTES;
         self.charge(bytes)?;
@@ -22,7 +22,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Emits a message, or logs if it has no name.
+    /// Queues the message of an `emit`, or of a `log` if `name` is `None`.
     pub(super) fn send_message(
         &mut self,
         name: Option<&str>,

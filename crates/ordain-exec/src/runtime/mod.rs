@@ -63,15 +63,16 @@ pub struct Runner<'a> {
     pub session: &'a mut Session,
     /// The rule that is running.
     rule: Option<Arc<Owner>>,
-    /// Most calls from the host cause no reaction, and so need not make its tables.
+    /// The state of running reactions. It is made lazily, as most calls from the host cause none.
     reacting: LazyCell<react::Reacting>,
     stale: stat_changes::Stale,
-    /// Whether events are happening, so that one which is fired waits for the next tick.
+    /// Whether events are running. An event that is fired meanwhile waits for the next tick.
     in_events: bool,
 }
 
 impl<'a> Runner<'a> {
-    /// `call` is 0 for setup and ticks, so that the host's calls change none of their draws.
+    /// Starts a run with a fresh budget. `call` is mixed into the random key. It is 0 for setup and
+    /// ticks, so that the host's calls do not change their draws.
     pub fn new(
         engine: &'a Engine,
         state: &'a mut State,
@@ -82,21 +83,22 @@ impl<'a> Runner<'a> {
         Self::resume(engine, state, session)
     }
 
-    /// Counts a call of the host, so that it draws afresh.
+    /// Starts a run for a call from the host, and counts the call so that it gets new random draws.
     pub fn for_call(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
         state.calls += 1;
         let call = state.calls;
         Self::new(engine, state, session, call)
     }
 
-    /// Goes on with the budget and the draws of a tick that has begun.
+    /// Continues a tick that has begun, with its remaining budget and its random key.
     pub fn resume(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
         let mut runner = Self::unobserved(engine, state, session);
         runner.observe(|| ("the host".into(), None));
         runner
     }
 
-    /// The same for a caller that has just looked at the watched fields.
+    /// Creates a runner like `resume`, for a caller that has just checked the traced fields for
+    /// changes.
     #[inline(always)]
     fn unobserved(engine: &'a Engine, state: &'a mut State, session: &'a mut Session) -> Self {
         Self {
@@ -132,7 +134,8 @@ impl<'a> Runner<'a> {
         let Self { session, rule, stale, .. } = runner;
         session.last_called = rule;
         if engine.catalog.watched_stats.is_empty() {
-            // Its sets have never held anything, and dropping even empty ones takes two calls.
+            // `stale` has never allocated, so forgetting it leaks nothing and saves two `drop`
+            // calls.
             std::mem::forget(stale);
         }
         outcome
@@ -148,8 +151,8 @@ impl<'a> Runner<'a> {
         self.finish_run(outcome)
     }
 
-    /// Runs a routine for the host, whose scalars go straight into their variables. It gives none,
-    /// having run nothing, if an argument is of another sort or is wrong.
+    /// A fast path that runs a routine with its scalar arguments written straight to its variables.
+    /// Returns `None`, having run nothing, if an argument is invalid or not a scalar.
     #[inline]
     fn run_with_scalars(
         &mut self,
@@ -174,7 +177,7 @@ impl<'a> Runner<'a> {
         if routine.draws {
             scratch.set(key, Datum::Number(scratch.seed));
         }
-        // The routine opens the same places again.
+        // `within` reopens the same stack region, with the arguments still in it.
         scratch.leave(before);
         let outcome = self.as_rule(routine, Some(compactor), |runner| {
             runner.within(routine, 1, |runner| {
@@ -184,7 +187,7 @@ impl<'a> Runner<'a> {
         Some(self.finish_run(outcome))
     }
 
-    /// Ends a run with the reactions to the stats that it has changed.
+    /// Ends a run: runs the reactions to changed stats, and turns a `Stop` into a diagnostic.
     #[inline]
     fn finish_run(&mut self, mut outcome: Result<(), Stop>) -> Result<(), Diagnostic> {
         if !self.engine.catalog.watched_stats.is_empty() {
@@ -193,7 +196,8 @@ impl<'a> Runner<'a> {
         outcome.map_err(|stop| self.error(stop))
     }
 
-    /// Reads the watched stats of the entities that came from tables.
+    /// Takes the first readings of watched stats for the entities that were loaded from data
+    /// tables.
     pub fn begin_setup(&mut self) -> Result<(), Diagnostic> {
         self.take_all_first_readings().map_err(|stop| self.error(stop))
     }
@@ -214,7 +218,8 @@ impl<'a> Runner<'a> {
         self.as_rule(routine, compactor, |runner| runner.call_one(routine, args, compactor, false))
     }
 
-    /// Runs `body`, which runs a routine that nothing else has called.
+    /// Runs `body`, which executes `routine`, as a top-level rule: marks the stats that it may
+    /// change, and afterwards clears the memo and may compact.
     #[inline]
     fn as_rule(
         &mut self,
@@ -258,7 +263,7 @@ impl<'a> Runner<'a> {
         Writer { library: self.engine, services: self.engine, state: self.state, options, scratch }
     }
 
-    /// Runs something whose aggregates are remembered for so long.
+    /// Calls `run` with the results of aggregates cached for as long as `retention` says.
     #[inline]
     fn remembering<T>(&mut self, retention: Retention, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.session.scratch.memo.retention, retention);
@@ -281,14 +286,16 @@ impl<'a> Runner<'a> {
         self.session.scratch.meter.charge(steps)
     }
 
-    /// Charges for running a block, whose steps have not been charged with those of another.
+    /// Charges for running a block for `rows` rows. Not for a block whose steps are part of
+    /// another's.
     #[inline]
     fn charge_block(&mut self, block: &Block, rows: usize) -> Result<(), Stop> {
         self.session.rows += rows as u64;
         Ok(self.charge(block.charge.for_rows(rows))?)
     }
 
-    /// Records `count` faults of a statement. `first` gives the first one's cause and entity.
+    /// Records `count` faults of a statement. `first` returns the cause and the entity of the first
+    /// fault, and is called only if the statement has no entry yet.
     fn record(
         &mut self,
         block: &Block,
@@ -333,7 +340,8 @@ fn witness(block: &Block, frame: &Frame, row: usize) -> Datum {
     block.witness.map(|(local, _)| frame.home(local).get(frame.rows.row(row))).unwrap_or_default()
 }
 
-/// Tells a fault, which is given back, from a limit, which stops the run.
+/// Returns a fault as `Ok`, because the run continues, and a limit as `Err`, because it stops the
+/// run.
 fn survivable(cause: Cause) -> Result<Cause, Limit> {
     if let Cause::Limit(limit) = cause { Err(limit) } else { Ok(cause) }
 }

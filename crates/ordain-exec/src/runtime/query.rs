@@ -1,4 +1,5 @@
-//! Queries whose inputs are numbers, bools and entities, which need no objects lent and no allocation.
+//! A fast path for queries whose inputs are numbers, bools and entities, which need no borrowed
+//! objects and no allocation.
 
 use std::cell::OnceCell;
 
@@ -13,7 +14,8 @@ use crate::physical::{Op, Routine};
 use crate::value::Value;
 
 impl Engine {
-    /// What [`Setting::answer`] runs, if the query is of that sort.
+    /// Plans a query for [`Setting::answer`]. Returns `None` unless all its inputs are scalars and
+    /// its result is typed.
     pub fn prepare_query(&self, query: &Function) -> Option<Routine> {
         let is_scalar = |ty: &Type| matches!(ty, Type::Number | Type::Bool | Type::Entity(_));
         let suits = query.header.params.iter().all(|(_, ty)| is_scalar(ty));
@@ -22,7 +24,7 @@ impl Engine {
 }
 
 impl Setting<'_> {
-    /// The value of a query. It gives none, having run nothing, unless all the inputs are right.
+    /// Evaluates a query. Returns `None`, having run nothing, if an input is missing or invalid.
     #[inline]
     pub fn answer(
         self,

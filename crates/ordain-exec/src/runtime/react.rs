@@ -59,7 +59,8 @@ impl Reactions {
 #[derive(Default)]
 pub struct Reacting {
     depth: u32,
-    /// How often each reaction has run in this rule, which sets its draws apart.
+    /// How often each reaction has run in this rule. It is mixed into the random key, so that each
+    /// run draws differently.
     runs: Map<usize, u32>,
     /// The entities whose `on destroy` has begun.
     dying: foldhash::HashSet<(KindId, u32)>,
@@ -132,7 +133,7 @@ impl Runner<'_> {
             });
             return Ok(self.charge_for_removals(&emptied)?);
         }
-        // One whose reaction is running is destroyed when that ends.
+        // Skip entities whose `on destroy` is running: they are destroyed when it ends.
         victims.retain(|&slot| {
             self.state.is_alive(kind, slot) && !self.reacting.dying.contains(&(kind, slot))
         });
@@ -146,7 +147,7 @@ impl Runner<'_> {
         }
         let mut cuts = self.cut_after_destroying(kind)?;
         self.enforce_bounds(&mut cuts)?;
-        // The old value is shown without the entity, which is gone.
+        // A reaction sees the old value without the destroyed entity, which no longer exists.
         let mut changes = Changes::new();
         for (field, holders) in emptied.into_iter().filter(|(field, _)| schema[*field].is_watched) {
             changes.push((field, self.values_in(field, holders.slots())?));
@@ -213,7 +214,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs the reactions to the statement at `span`, for entities with their old values.
+    /// Runs the reactions to `trigger`, which the statement at `span` has caused. `rows` holds the
+    /// slot and the old value of each entity.
     pub(super) fn react(
         &mut self,
         block: &Block,

@@ -1,4 +1,4 @@
-//! Scopes: choosing their rows, once, and running their bodies.
+//! Runs scopes: chooses a scope's rows once, and then runs its body for them.
 
 use ordain_builtins::{Datum, Limit, Meter, NONE};
 use ordain_check::Type;
@@ -13,17 +13,17 @@ use crate::physical::choose::{self, Scan};
 use crate::physical::{Block, Eval, Scope, Source};
 use crate::vector::Pass;
 
-/// What a row of a frame is taken to need, for the memory limit.
+/// The estimated bytes of one row of a frame, for the memory limit.
 const ROW_BYTES: u64 = 32;
 
-/// A scope that is being opened.
+/// A scope that is about to run, with its enclosing block and frame.
 #[derive(Clone, Copy)]
 pub(super) struct Opening<'a> {
     pub block: &'a Block,
     pub span: Span,
     pub scope: &'a Scope,
     pub outer: &'a Frame,
-    /// The list that it ranges over, if that has been computed for the only enclosing row.
+    /// The list that the scope ranges over, if it is already computed for a single enclosing row.
     pub list: Option<&'a Datum>,
 }
 
@@ -53,8 +53,8 @@ impl Runner<'_> {
         if frame.is_empty() { Ok(()) } else { self.block(&scope.body, frame) }
     }
 
-    /// Runs a scope over constant members as a pass over the rows around it. It is charged, and reports
-    /// its faults, as if it had a row for each member.
+    /// Runs a scope over a constant list of scalars as one unrolled pass over the enclosing rows.
+    /// It is charged, and reports its faults, as if it had a row for each element.
     fn unrolled(&mut self, Opening { scope, outer, .. }: Opening, pass: &Pass) -> Result<(), Stop> {
         let members = scope.constant_members().map_or(1, |members| members.list().len());
         let (rows, mut frame) = (outer.len() * members, outer.clone());
@@ -96,7 +96,8 @@ impl Runner<'_> {
         outcome
     }
 
-    /// None if the body has run as they were chosen.
+    /// Returns the frame of the scope's rows, or `None` if the body has already run, fused with the
+    /// `where`.
     fn choose_rows(&mut self, opening: Opening) -> Result<Option<Frame>, Stop> {
         let Opening { block, span, scope, outer, .. } = opening;
         // Like the key of an `ensure`, the limit is read from the world as it was before the scope.
@@ -149,7 +150,7 @@ impl Runner<'_> {
         Ok(Some(frame))
     }
 
-    /// A frame of the scope's body with these rows.
+    /// Builds the frame for the scope's body from `rows` and the captured variables.
     fn inner_frame(&self, Opening { scope, outer, .. }: Opening, rows: Rows) -> Frame {
         Frame {
             variables: outer.capture(&scope.captures),
@@ -163,7 +164,8 @@ impl Runner<'_> {
         if fits { Ok(()) } else { Err(Limit::Memory) }
     }
 
-    /// The candidates that pass the `where`. They are tested in slices, so that only the chosen take memory.
+    /// Returns the candidates that pass the `where`, or `None` if the body has run fused with it.
+    /// Candidates are tested in slices, so that only those that pass take memory.
     fn scan(
         &mut self,
         opening: Opening,
@@ -219,7 +221,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Filters a frame of all the candidates, or runs the body in the same pass and gives none.
+    /// Filters a frame of all candidates, or runs the `where` and the body as one pass and returns
+    /// `None`.
     fn filter_or_run(&mut self, opening: Opening, mut frame: Frame) -> Result<Option<Frame>, Stop> {
         let Opening { scope, span, .. } = opening;
         let estimate = |cx: &mut Cx, condition: &Eval| ops::estimate_passing(cx, condition, &frame);
@@ -234,7 +237,7 @@ impl Runner<'_> {
         Ok(Some(frame))
     }
 
-    /// Leaves the rows that pass the `where`, if there is one.
+    /// Keeps only the rows that pass the `where`, if there is one.
     fn filter(
         &mut self,
         Opening { scope, span, .. }: Opening,
@@ -252,7 +255,8 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// The same for rows that do not come from a scan, of which any two may have one entity.
+    /// Applies the `where` to rows that do not come from a scan. An entity may occur twice among
+    /// such rows, so this also computes `distinct`.
     fn filtered(&mut self, opening: Opening, mut frame: Frame) -> Result<Frame, Limit> {
         if let Some(condition) = &opening.scope.filter {
             self.session
@@ -269,7 +273,7 @@ impl Runner<'_> {
         Ok(frame)
     }
 
-    /// A row for each enclosing row whose link is an entity.
+    /// Builds a frame with a row for each enclosing row whose link is neither empty nor faulted.
     fn frame_of_links(&self, opening: Opening, links: Vector) -> Frame {
         let Vector::Word(mut slots) = links else { unreachable!("a link is a word") };
         let is_entity = |slot: &u32| *slot < ordain_world::MOST_IDS;
@@ -282,7 +286,8 @@ impl Runner<'_> {
         self.inner_frame(opening, Rows { slots: Slots::List(slots), outers, ends })
     }
 
-    /// An element that is none is skipped, as an empty link is.
+    /// Builds a frame with a row for each element of each enclosing row's list. Elements that are
+    /// none are skipped, like empty links.
     fn frame_of_elements(&mut self, opening: Opening, list: &Eval) -> Result<Frame, Limit> {
         let Opening { block, span, scope, outer, .. } = opening;
         let lists = match opening.list {

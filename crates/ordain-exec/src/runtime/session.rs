@@ -1,4 +1,4 @@
-//! What a world has beside its state. None of it is hashed or saved.
+//! The data of a world outside its `State`. None of it is hashed or saved.
 
 use std::sync::Arc;
 
@@ -17,22 +17,22 @@ pub struct Session {
     /// The bytes of the messages that wait for the host.
     pub(super) waiting_bytes: u64,
     /// The bytes of the messages of this tick or call. Only these count toward the memory limit, so
-    /// that it makes no difference when a peer takes them.
+    /// that the result does not depend on when the host takes its messages.
     pub(super) message_bytes: u64,
     pub(super) scratch: Scratch,
     pub(super) ledger: Ledger,
-    /// What the host called last. Hosts call one effect for many entities, and counting a reference
-    /// is slow, most of all while other threads call it too.
+    /// The routine that the host called last. Hosts call one effect for many entities, and reusing
+    /// this `Arc` avoids atomic reference counting, which is slow when threads contend.
     pub(super) last_called: Option<Arc<Owner>>,
     pub translator: Option<Arc<dyn Translator>>,
-    /// How many rows blocks have run for.
+    /// The total number of rows that blocks have run for.
     pub rows: u64,
     pub failures: Vec<Failure>,
     pub watches: Vec<Watch>,
     pub writes: Vec<Write>,
 }
 
-/// How much a session held when a call began.
+/// The sizes of a session's logs when a call began, so that the call can be rolled back.
 pub(super) struct SessionMark {
     messages: usize,
     waiting_bytes: u64,
@@ -44,12 +44,13 @@ impl Session {
         self.faults.all()
     }
 
-    /// The steps that the last tick or call had left.
+    /// Returns the steps of work that the last tick or call left unused.
     pub fn work_left(&self) -> u64 {
         self.scratch.meter.left()
     }
 
-    /// Takes the options and the waiting messages of a world that this one replaces.
+    /// Takes over the options and the waiting messages from the session of a world that is
+    /// replaced.
     pub fn take_over(&mut self, earlier: &mut Self) {
         self.options = earlier.options.clone();
         self.waiting_bytes += earlier.waiting_bytes;
@@ -65,7 +66,7 @@ impl Session {
         std::mem::take(&mut self.messages)
     }
 
-    /// Gives a tick or a call its budget and the key of its draws.
+    /// Starts a tick or a call with a fresh budget of work and the random key `key`.
     #[inline(always)]
     pub(super) fn start(&mut self, engine: &Engine, tick: u64, key: f64) {
         self.scratch.reset(engine.meter(), key);
@@ -74,7 +75,8 @@ impl Session {
         self.message_bytes = 0;
     }
 
-    /// Keeps a host that never takes its messages from running out of memory.
+    /// Drops the waiting messages if they exceed `bytes`, so that a host that never takes them does
+    /// not run out of memory.
     #[inline]
     pub(super) fn drop_messages_beyond(&mut self, bytes: u64, tick: u64) {
         if self.waiting_bytes > bytes {
@@ -99,7 +101,7 @@ impl Session {
         }
     }
 
-    /// Forgets what a call that has been undone has said and traced, and where it has faulted.
+    /// Discards the faults, messages and traced writes since `mark`, after a call has been undone.
     pub(super) fn roll_back(&mut self, mark: SessionMark) {
         self.faults.roll_back();
         self.messages.truncate(mark.messages);

@@ -17,11 +17,11 @@ use crate::settings::Options;
 use crate::value::Objects;
 
 thread_local! {
-    /// Kept between calls, so that they need not allocate.
+    /// Scratch memory that is kept between calls, so that they need not allocate.
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
-/// Where an expression runs, and the key of its draws.
+/// The context in which the host evaluates an expression. `key` seeds its random draws.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub engine: &'a Engine,
@@ -31,7 +31,8 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    /// Runs `body` with room for the variables of a function, and its arguments and key in place.
+    /// Runs `body` in a context that has room for the variables of `function`, with its arguments
+    /// and random key set.
     pub(crate) fn enter<T>(
         self,
         function: &Function,
@@ -60,12 +61,13 @@ impl Setting<'_> {
         let result = body(&mut cx);
         scratch.reset(engine.meter(), key);
         scratch.trace = Default::default();
-        // A thread that is ending has nowhere to keep it.
+        // This fails if the thread is exiting, and the scratch is then just dropped.
         let _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
         result
     }
 
-    /// The error for a cause. A fault is run again as `traced` code, to find the part to blame.
+    /// Builds the diagnostic for `cause`. After a fault, the function is rerun as `traced` code to
+    /// find the subexpression that faulted.
     pub(crate) fn error<'c>(
         self,
         function: &Function,
@@ -92,7 +94,7 @@ impl Setting<'_> {
         Diagnostic::error("fault", message).at(file, span.range())
     }
 
-    /// The value of a function of the rules, or the first fault in it.
+    /// Calls a function of the rules, and returns its value or the first fault.
     pub fn call(self, function: &Function, args: &[Datum]) -> Result<Datum, Diagnostic> {
         let (code, args) =
             (self.engine.function(function), (0..).map(Local).zip(args.iter().cloned()));
@@ -104,7 +106,7 @@ impl Setting<'_> {
         })
     }
 
-    /// The explanation of a function of the rules; none if that reaches a limit.
+    /// Explains a call of a function of the rules. Returns `None` if the call reaches a limit.
     pub fn explain(self, function: &Function, args: &[Datum]) -> Option<Explanation> {
         let export =
             |cx: &mut Cx, value: &Datum| Ok(cx.library.export(cx.state, value, &function.body.ty));
@@ -115,7 +117,8 @@ impl Setting<'_> {
         .ok()
     }
 
-    /// The value of a stat in each slot of its kind, gaps too; its base where it faults.
+    /// Returns the value of a stat for every slot of its kind. Dead slots, and slots where the stat
+    /// faults, have its base.
     pub fn stat_column(self, field: FieldId) -> Result<Vec<f64>, Diagnostic> {
         let (stat, bases) = (&self.state.schema()[field], self.state.column(field).numbers());
         let Some(function) = stat.stat.map(|index| &*self.engine.program.functions[index]) else {
@@ -151,7 +154,7 @@ impl Setting<'_> {
         self.call(field, &[Datum::Word(slot)])
     }
 
-    /// The same for a host function, whose caller pays for the work.
+    /// Computes a derived field from inside a host function, and charges the work to `budget`.
     pub fn derive_within(
         self,
         field: &Function,

@@ -1,5 +1,5 @@
-//! Runs a block for a single row, whose variables are the row evaluator's locals. It means the
-//! same as a frame of one row, without the cost of frames, and so makes `one by one` quick.
+//! Runs a block for a single row, whose variables are the row evaluator's locals. The result is
+//! that of a frame of one row, without the cost of frames, which makes `one by one` quick.
 
 use ordain_builtins::{Cause, Datum, Limit, NONE};
 use ordain_check::Type;
@@ -16,7 +16,7 @@ use crate::logical::work;
 use crate::physical::{Block, Eval, Op, Scope, Source, Spawn, Stmt, Store};
 
 impl Runner<'_> {
-    /// Runs a block that has been charged for.
+    /// Runs a block for the current row. The caller must already have charged for the block's work.
     pub(super) fn block_one(
         &mut self,
         block: &Block,
@@ -40,11 +40,11 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Makes the variables that hold destroyed entities none, once so many statements of the block
-    /// have run. It gives whether the row lives on.
+    /// Replaces destroyed entities with none in the variables that are bound after `done`
+    /// statements. Returns whether the entities of all enclosing scopes are still alive.
     pub(super) fn survives(&mut self, block: &Block, done: usize) -> Result<bool, Limit> {
         let scratch = &mut self.session.scratch;
-        // A variable that is not yet bound holds whatever the evaluator last left in its place.
+        // Skip variables that are not yet bound: they hold stale values from earlier evaluations.
         let bound = block.held.iter().filter(|held| held.bound_after <= done);
         let looked_at: usize = bound
             .map(|held| 1 + forget_destroyed(scratch.local_mut(held.local), &held.ty, self.state))
@@ -53,7 +53,7 @@ impl Runner<'_> {
         Ok(block.enclosing.iter().all(|&(local, _)| scratch.local(local).word() != NONE))
     }
 
-    /// Records a fault of the row, which becomes none.
+    /// Records a fault in `result` and returns `None` for it. Only a limit is an error.
     #[inline]
     fn attempt<T>(
         &mut self,
@@ -103,7 +103,8 @@ impl Runner<'_> {
         self.session.scratch.set(local, value);
     }
 
-    /// Gives false if the rest of the block is skipped.
+    /// Runs a statement for the current row. Returns false if a `let` has faulted, which skips the
+    /// rest of the block.
     #[inline]
     fn stmt_one(
         &mut self,
@@ -324,7 +325,8 @@ impl Runner<'_> {
             return self.block_one(&scope.body, None);
         }
         let outcome = self.remembering(Retention::Statement, |runner| {
-            // The lottery of a rare event mostly strikes nobody, and then no frame is needed.
+            // The list is often empty, as when a rare event draws no entity, and then no frame is
+            // needed.
             let list = if let (Source::List(list), None) = (&scope.source, &scope.limit) {
                 match runner.value(block, stmt.span, list)? {
                     Some(list) if !list.list().is_empty() => Some(list),
@@ -340,7 +342,7 @@ impl Runner<'_> {
         outcome
     }
 
-    /// The row as a frame, with the variables that a statement needs.
+    /// Builds a frame of just the current row, with the variables that `stmt` needs.
     fn frame_of_one(&self, block: &Block, stmt: &Stmt) -> Frame {
         let scratch = &self.session.scratch;
         let slot = block.layout.subject.map_or(0, |(subject, _)| scratch.local(subject).word());

@@ -12,8 +12,8 @@ use crate::ops::Projection;
 use crate::physical::Spawn;
 
 impl Runner<'_> {
-    /// Spawns an entity for each row in turn, and gives their slots; none for a row that faults.
-    /// With `ensure`, an entity that already has the key is given instead.
+    /// Spawns an entity for each row in turn, and returns their slots, with `NONE` for a row that
+    /// faults. With `ensure`, an entity that already has the key is returned instead.
     pub(super) fn spawn(
         &mut self,
         spawn: &Spawn,
@@ -40,7 +40,8 @@ impl Runner<'_> {
         Ok((slots, evaluated.failures))
     }
 
-    /// Looks up the keys of all rows together, if none has faulted and no key needs fitting.
+    /// Looks up the keys of all rows at once, into `slots`. Does nothing if a row has faulted, or
+    /// if a part of the key is not a word and so may need rounding or clamping first.
     fn find_existing(&self, spawn: &Spawn, evaluated: &Projection, slots: &mut [u32]) {
         let key = self.state.schema()[spawn.kind].key.iter().map(|part| {
             match &evaluated.values[spawn.fields.iter().position(|field| field == part)?] {
@@ -59,7 +60,8 @@ impl Runner<'_> {
         }
     }
 
-    /// Spawns for all rows a column at a time, unless any might fault or reach a limit.
+    /// Spawns for all rows a column at a time, and returns the new slots. Returns `None` if the
+    /// rows must be spawned singly, as when one might fault or reach a limit.
     fn spawn_together(
         &mut self,
         spawn: &Spawn,

@@ -1,7 +1,7 @@
-//! Reactions to stats. A stat is computed when it is read, so no store says that it has changed.
+//! Reactions to stats. A stat is computed when it is read, so no store signals that it has changed.
 //!
-//! A hidden field keeps what each watched stat last read as. After a rule, the stats whose inputs
-//! it may have written are read again and compared with that.
+//! A hidden field keeps the last reading of each watched stat. After a rule, the stats whose inputs
+//! it may have written are read again and compared with their last readings.
 
 use std::collections::BTreeSet;
 
@@ -14,17 +14,18 @@ use crate::frame::Vector;
 use crate::logical::WatchedStat;
 use crate::physical::Routine;
 
-/// The stats that may read differently since they were last compared, by their places among the watched.
+/// The watched stats, by index, that may have changed since their last reading.
 #[derive(Default)]
 pub struct Stale {
-    /// For every entity.
+    /// The stats that are stale for every entity.
     whole: BTreeSet<usize>,
-    /// For single entities. They are known by id, as their rows may move meanwhile.
+    /// The stats that are stale for one entity, as (stat, id). Ids survive compaction, unlike
+    /// slots.
     single: BTreeSet<(usize, u32)>,
 }
 
 impl<'a> Runner<'a> {
-    /// Notes that a routine is about to run.
+    /// Marks as stale the stats that `routine` may change. Called before the routine runs.
     #[inline]
     pub(super) fn note_stale_stats(&mut self, routine: &Routine) {
         if !routine.stale_stats.is_empty() {
@@ -79,7 +80,8 @@ impl<'a> Runner<'a> {
         self.engine.catalog.watched_stats.iter().find(|stat| stat.field == field)
     }
 
-    /// A first reading is no change, so it causes no reaction.
+    /// Reads `stat` for those of `slots` that have no reading yet. A first reading is not a change,
+    /// so it causes no reaction.
     pub(super) fn take_first_readings(
         &mut self,
         stat: &WatchedStat,
@@ -90,8 +92,8 @@ impl<'a> Runner<'a> {
         self.read_again(stat, unread).map(drop)
     }
 
-    /// Reads a stat for some entities, and gives those for which it has changed, with what it was.
-    /// Where it faults it keeps its last reading.
+    /// Reads `stat` again for `slots`, and returns those where it has changed, with the old values.
+    /// An entity for which the stat faults keeps its last reading.
     pub(super) fn read_again(
         &mut self,
         stat: &WatchedStat,
@@ -125,7 +127,7 @@ impl<'a> Runner<'a> {
             .get_or_init(|| engine.prepare_function(&engine.program.functions[stat.function]))
     }
 
-    /// Runs the reactions to the stats that have changed, and to what those reactions change in turn.
+    /// Runs the reactions to changed stats, and then to what those reactions change in turn.
     pub(super) fn react_to_stats(&mut self) -> Result<(), Stop> {
         let (engine, mut rounds) = (self.engine, 0);
         while !(self.stale.whole.is_empty() && self.stale.single.is_empty()) {

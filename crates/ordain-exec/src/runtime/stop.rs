@@ -7,7 +7,7 @@ use ordain_syntax::{Diagnostic, Source, Span};
 use super::Engine;
 use super::ledger::Spending;
 
-/// A longer chain is shown by its two ends.
+/// The most declarations that an error lists in its call chain. A longer chain loses its middle.
 const LONGEST_CHAIN: usize = 8;
 
 pub struct Stop(Box<Trail>);
@@ -16,7 +16,8 @@ struct Trail {
     limit: Limit,
     /// The statement that was running in each declaration, innermost first.
     places: Vec<(EcoString, Source, Span)>,
-    /// Whether the next place is in another run, though perhaps of the same declaration.
+    /// Whether the error has just left a reaction, so that the next entry of `places` is added even
+    /// if it is in the same declaration.
     is_leaving: bool,
     heaviest: Option<Spending>,
 }
@@ -39,7 +40,8 @@ impl Stop {
         self
     }
 
-    /// Adds a statement that was running, unless a more exact one of its declaration is known.
+    /// Adds a running statement to the call chain, unless the chain already ends with a statement
+    /// nested in the same declaration.
     #[cold]
     pub fn within(mut self, title: &EcoString, file: &Source, span: Span) -> Self {
         if std::mem::take(&mut self.0.is_leaving)
@@ -50,7 +52,8 @@ impl Stop {
         self
     }
 
-    /// Says that it leaves a reaction, which may have been caused by itself.
+    /// Notes that the error is leaving a reaction. The caller may be that same reaction, and must
+    /// still be listed.
     #[cold]
     pub fn leaving(mut self) -> Self {
         self.0.is_leaving = true;
@@ -65,7 +68,7 @@ impl Stop {
         }
         let (chain, limits) = (chain.join(" > "), &engine.program.limits);
         let past = |what: String, setting: &str| {
-            // A formula's context has no manifest.
+            // A standalone formula has no ordain.toml, so its limits come from the host.
             let place = if engine.program.packages.is_empty() {
                 "in the host's `Limits`"
             } else {

@@ -7,13 +7,13 @@ use ordain_world::Compactor;
 use super::{Engine, Runner, Stop};
 use crate::logical::work;
 
-/// Each with its place in the program.
+/// One phase of a tick. The number is the index of the condition, rule or event in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Timed modifiers end. A game with none has this phase too if it reacts to a stat, or has a bound
-    /// that is a formula.
+    /// Timed modifiers expire. A game without them still has this phase if it reacts to a stat or
+    /// has a bound that is a formula.
     Expiry,
-    /// A `while` is tested.
+    /// The `while` condition of a modifier is tested.
     Condition(usize),
     Rule(usize),
     Event(usize),
@@ -47,7 +47,8 @@ impl Runner<'_> {
     fn run_phase(&mut self, phase: Phase, compactor: Option<Compactor>) -> Result<(), Stop> {
         self.reacting.clear();
         self.run_statements(phase, compactor)?;
-        // The modifiers that end and start with a tick are one change to a stat.
+        // React only after the expiry and all `while` conditions, so that the modifiers which end
+        // and start in a tick make one change to a stat.
         let conditions = self.engine.program.conditions.len();
         match phase {
             Phase::Expiry if conditions > 0 => return Ok(()),

@@ -17,7 +17,8 @@ pub struct Account {
 }
 
 impl Account {
-    /// The two sides, from the values that [`Command::Transfer`](ordain_check::tree::Command::Transfer) takes.
+    /// Builds the source and the target account from the arguments of
+    /// [`Command::Transfer`](ordain_check::tree::Command::Transfer).
     pub fn both(state: &State, fields: [FieldId; 2], values: &[Datum]) -> Result<[Self; 2], Cause> {
         Ok([
             Self::new(state, fields[0], &values[1..5])?,
@@ -43,7 +44,8 @@ impl Account {
         })
     }
 
-    /// How far it is from `from` up to `to`, in whole steps of the coarser field if either is rounded.
+    /// Returns `to - from`. If either field is rounded, `coarser` is the coarser one's scale, and
+    /// the result is rounded down to whole units of that field.
     fn distance(&self, from: f64, to: f64, coarser: Option<f64>) -> f64 {
         let Some(coarser) = coarser else { return to - from };
         let steps = match self.constraint.scale() {
@@ -56,7 +58,8 @@ impl Account {
 }
 
 impl Runner<'_> {
-    /// A negative amount moves the other way.
+    /// Moves as much of the amount as both fields' ranges allow. A negative amount moves the other
+    /// way.
     pub(super) fn transfer(&mut self, fields: [FieldId; 2], values: &[Datum]) -> Result<(), Cause> {
         let (amount, [mut from, mut to]) =
             (values[0].number(), Account::both(self.state, fields, values)?);
@@ -73,7 +76,7 @@ impl Runner<'_> {
         if moved <= 0.0 || (from.column, from.slot) == (to.column, to.slot) {
             return Ok(());
         }
-        // Neither is stored unless both can be.
+        // Check both new balances first, so that neither is stored if the other is invalid.
         let balances = [
             from.constraint.checked(from.balance - moved)?,
             to.constraint.checked(to.balance + moved)?,

@@ -1,4 +1,4 @@
-//! Says which statements change a field of an entity.
+//! Traces which statements change a field of an entity.
 
 use std::fmt;
 
@@ -10,7 +10,8 @@ use crate::interp::show;
 use crate::logical::Block;
 use crate::value::{Entity, Value};
 
-/// A host that never takes them must not run out of memory.
+/// The most traced writes that are kept, so that a host that never takes them does not run out of
+/// memory.
 const MOST_WRITES: usize = 100_000;
 
 #[derive(Clone)]
@@ -18,16 +19,16 @@ pub struct Watch {
     pub entity: Entity,
     pub kind: KindId,
     pub watched: Watched,
-    /// Such as `Nation "France".money`.
+    /// The display name of the field, such as `Nation "France".money`.
     pub name: String,
-    /// Its value when it was last looked at, and how that is shown.
+    /// The field's value when it was last checked, and that value as display text.
     pub last: Option<(Value, String)>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Watched {
     Stored(FieldId),
-    /// A derived field or a stat, by its function.
+    /// A derived field or a stat, as the index of the function that computes it.
     Computed(usize),
 }
 
@@ -39,13 +40,15 @@ pub struct Write {
     pub tick: u64,
     /// The entity and the field, such as `Nation "France".money`.
     pub target: String,
-    /// The value before.
+    /// The value before the change.
     pub before: Value,
-    /// The value after; none if the entity was destroyed or the field has no value.
+    /// The value after the change. `Value::None` if the entity was destroyed or the field has no
+    /// value.
     pub after: Value,
-    /// What was running, such as "rule `taxes`", and then the effect or reaction that the statement is in.
+    /// What made the change, such as "rule `taxes`", followed by the effect or reaction that
+    /// contains the statement.
     pub by: String,
-    /// The file and line of the statement, if it was one.
+    /// The file and line of the statement, or `None` if no statement made the change.
     pub place: Option<(String, usize)>,
     shown: String,
 }
@@ -62,7 +65,8 @@ impl fmt::Display for Write {
 }
 
 impl Runner<'_> {
-    /// While it is, statements run one at a time, not in passes.
+    /// Returns whether any field is being traced. If so, statements run one at a time, not in
+    /// passes.
     #[inline]
     pub(super) fn is_watching(&self) -> bool {
         !self.session.watches.is_empty()
@@ -86,7 +90,8 @@ impl Runner<'_> {
         });
     }
 
-    /// Records each watched field that has changed. `cause` gives who did it, and where.
+    /// Records each traced field that has changed. `cause` returns what changed it, and the file
+    /// and line.
     pub(super) fn observe(&mut self, cause: impl Fn() -> (String, Option<(String, usize)>)) {
         let (engine, state, session) = (self.engine, &*self.state, &mut *self.session);
         for watch in &mut session.watches {

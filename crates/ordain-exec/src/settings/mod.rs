@@ -1,4 +1,4 @@
-//! How rules are run. No option changes a result.
+//! Options for how rules are run. No option changes a result.
 
 mod pool;
 
@@ -9,23 +9,25 @@ use std::sync::Mutex;
 
 use ordain_simd::{FloatMode, Isa};
 
-/// Fewer rows than this are quicker in the row evaluator, and are charged as it costs.
+/// Frames with fewer rows than this are quicker in the row evaluator, and their work is charged at
+/// that evaluator's prices.
 pub const FEW_ROWS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Whether to use the batch evaluator, and the other short cuts, at all.
+    /// Whether to use the batch evaluator and the other fast paths.
     pub batch: bool,
     pub isa: Isa,
-    /// None for as many as rayon's global pool has.
+    /// The most threads to use. `None` means as many as rayon's global pool has.
     pub threads: Option<usize>,
-    /// None for rayon's global pool.
+    /// The thread pool to use. `None` means rayon's global pool.
     pub pool: Option<Pool>,
-    /// Tests lower it, so that small worlds are batched too.
+    /// The fewest rows for which the batch evaluator is used. Tests lower this, so that small
+    /// worlds are batched too.
     pub fewest_batch_rows: usize,
-    /// With fewer candidates, a `where` is never in the pass of its body.
+    /// The fewest candidate rows for which a `where` may be fused with its body into one pass.
     pub fewest_fused_rows: usize,
-    /// A thread is given no less work than this, as handing work over takes time.
+    /// The fewest steps of work that a thread is given, because handing work over takes time.
     pub fewest_thread_steps: u64,
     /// Whether a single row runs without a frame. Tests turn it off to compare the two ways.
     pub direct: bool,
@@ -61,8 +63,9 @@ impl Options {
         }
     }
 
-    /// Runs `work` on each item, and gives the results in order. This thread takes items from the
-    /// front and its helpers from the back, so each tends to meet the rows that are in its cache.
+    /// Runs `work` on each item, and returns the results in order. The calling thread takes items
+    /// from the front and the others from the back, so each tends to get rows that are in its
+    /// cache.
     pub(crate) fn in_parallel<T: Send, R: Send>(
         &self,
         items: Vec<T>,

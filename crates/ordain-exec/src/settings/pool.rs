@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use ordain_simd::Crew;
 use rayon::ThreadPool;
 
-/// A pool that clones share. A forked process inherits it without its threads, and would wait for
-/// them for ever, so there the caller must do the work itself.
+/// A thread pool, shared between its clones. A forked process inherits the pool without its threads
+/// and would wait for them for ever, so after a fork the caller does all the work itself.
 #[derive(Clone, Debug)]
 pub struct Pool(Arc<Owned>);
 
@@ -18,13 +18,14 @@ struct Owned {
 }
 
 impl Pool {
-    /// None in any process but the one that started them.
+    /// Returns the rayon pool, or `None` in a forked process, which does not have the pool's
+    /// threads.
     pub fn threads(&self) -> Option<&ThreadPool> {
         self.0.threads.as_ref().filter(|_| self.0.process == process())
     }
 
-    /// Runs `own` on this thread, and `help` on up to so many threads of a pool, or with none, of
-    /// rayon's global pool. `own` must get all the work done if no helper comes.
+    /// Runs `own` on this thread, and `help` on up to `helpers` threads of `pool` (rayon's global
+    /// pool if `None`). `own` must finish all the work if no other thread joins in.
     pub(super) fn share(
         pool: Option<&Self>,
         helpers: usize,
@@ -43,7 +44,8 @@ impl Pool {
         crew.run(helpers, start, help, own);
     }
 
-    /// Whether this process has the threads of a pool, or with none, those of rayon's global pool.
+    /// Returns whether this process has the threads of `pool` (rayon's global pool if `None`). A
+    /// forked process does not.
     pub fn has_threads(pool: Option<&Self>) -> bool {
         static FIRST_USER: OnceLock<u32> = OnceLock::new();
         match pool {
@@ -61,14 +63,16 @@ impl From<ThreadPool> for Pool {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        // Stopping a pool takes locks that its threads may have held at the moment of the fork.
+        // A forked process leaks the pool: stopping it takes locks that its threads may have held
+        // at the moment of the fork.
         if self.process != process() {
             std::mem::forget(self.threads.take());
         }
     }
 }
 
-/// Only Unix forks, and WebAssembly has no process id to ask for.
+/// Returns the process id, for detecting a fork. It is 0 outside Unix: only Unix forks, and
+/// WebAssembly has no process ids.
 fn process() -> u32 {
     if cfg!(unix) { std::process::id() } else { 0 }
 }

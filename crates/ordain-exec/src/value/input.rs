@@ -1,19 +1,20 @@
-//! What a host lends to a formula.
+//! The inputs that a host passes to a formula, owned or borrowed.
 
 use super::Value;
 
 /// One of the host's own objects. A formula asks it for just the fields that it uses.
 pub trait Object {
-    /// The field of this name, or none if there is no such field. It may be asked for more than once.
+    /// Returns the field called `name`, or `None` if there is no such field. A formula may ask for
+    /// the same field more than once.
     fn get(&self, name: &str) -> Option<Input<'_>>;
 
-    /// The names of its fields. They give spelling hints, and make up its value when a formula gives
-    /// the object itself.
+    /// Returns the names of the object's fields. They are used for spelling hints, and to convert
+    /// the object to a value when a formula returns it whole.
     fn names(&self) -> Vec<&str> {
         Vec::new()
     }
 
-    /// Tells an object from its own first field, which has the same address.
+    /// Returns the type's name, which tells an object from its first field at the same address.
     #[doc(hidden)]
     fn type_name(&self) -> &'static str {
         std::any::type_name::<Self>()
@@ -32,21 +33,22 @@ pub(crate) enum Given<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Moves an owned value to `place`, so that the objects in it can be lent.
+    /// Moves an owned value into `place` and borrows it from there, so that the objects inside it
+    /// can be lent to the formula. Any other input is returned unchanged.
     pub(crate) fn borrowed_from(self, place: &'a mut Value) -> Self {
         let Given::Owned(value) = self.0 else { return self };
         *place = value;
         Self(Given::Borrowed(place))
     }
 
-    /// A place on a hex map. It is the same as an object with just the fields `x` and `y`.
+    /// A location on a hex map, which is an object with just the fields `x` and `y`.
     pub fn loc(x: i32, y: i32) -> Self {
         Value::Object(vec![("x".into(), x.into()), ("y".into(), y.into())]).into()
     }
 }
 
 impl<'a> Given<'a> {
-    /// Looks one level into a borrowed list or object.
+    /// Converts a borrowed list or object into the `List` or `Object` variant, one level deep.
     pub fn opened(self) -> Self {
         match self {
             Self::Borrowed(Value::List(items)) => Input::from(items).0,

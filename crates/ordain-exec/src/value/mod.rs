@@ -1,4 +1,5 @@
-//! Values as the host sees them. They hold no slots, so they stay true as the world changes.
+//! Values as the host sees them. They refer to entities by id and not by slot, so they stay valid
+//! as the world changes.
 
 mod input;
 mod objects;
@@ -10,10 +11,11 @@ pub(crate) use input::Given;
 pub use input::{Input, Object};
 pub use objects::{Loans, Objects, Unknown, deeper, untyped};
 
-/// A handle to an entity. It stays valid across ticks, clones and saves, and never names another.
+/// A handle to an entity. It stays valid across ticks, clones and saves, and never comes to refer
+/// to another entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Entity {
-    /// A hash of its kind's name, which holds when other kinds come and go.
+    /// A hash of the name of the entity's kind, which stays valid when kinds are added or removed.
     pub(crate) tag: u32,
     pub(crate) id: u32,
 }
@@ -24,12 +26,12 @@ impl Entity {
         self.id.into()
     }
 
-    /// The handle as one number, for another language to hold. Its low 32 bits are the id.
+    /// Returns the handle as one number, for use in bindings. The low 32 bits are the id.
     pub fn to_bits(self) -> u64 {
         u64::from(self.tag) << 32 | self.id()
     }
 
-    /// The handle that [`to_bits`](Self::to_bits) described.
+    /// Rebuilds a handle from the result of [`to_bits`](Self::to_bits).
     pub fn from_bits(bits: u64) -> Self {
         Self { tag: (bits >> 32) as u32, id: bits as u32 }
     }
@@ -55,11 +57,11 @@ pub enum Value {
     Object(Vec<(String, Value)>),
 }
 
-/// What rules tell the host.
+/// A message from the rules to the host.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Message {
-    /// From `log "text"`.
+    /// The message of a `log "text"` statement.
     #[non_exhaustive]
     Log {
         /// The tick in which it was logged.
@@ -67,14 +69,14 @@ pub enum Message {
         /// The text. It comes from rules, so escape it before showing it.
         text: String,
     },
-    /// From `emit name(args)`.
+    /// The message of an `emit name(args)` statement.
     #[non_exhaustive]
     Emit {
         /// The tick in which it was emitted.
         tick: u64,
         /// The name after `emit`.
         name: String,
-        /// The values in the brackets.
+        /// The values of the arguments.
         args: Vec<Value>,
     },
     /// An event that has a title has happened.
@@ -84,42 +86,43 @@ pub enum Message {
         tick: u64,
         /// The name of the event.
         name: String,
-        /// Whom it is about; none for the whole world.
+        /// The entity that the event happened to, or `None` for an event of the whole world.
         entity: Option<Entity>,
-        /// Its title. It comes from rules, so escape it before showing it.
+        /// The event's title. It comes from rules, so escape it before showing it.
         title: String,
-        /// The name of the option that was drawn; none if the host chooses, or none was open.
+        /// The name of the option that was drawn. `None` if the host chooses, or no option was
+        /// open.
         option: Option<String>,
     },
 }
 
 impl Value {
-    /// The number, if this is one.
+    /// Returns the number, or `None` for any other variant.
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// The bool, if this is one.
+    /// Returns the bool, or `None` for any other variant.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(truth) = self { Some(*truth) } else { None }
     }
 
-    /// The text or the name of the member, if this is one.
+    /// Returns the text or the enum member's name, or `None` for any other variant.
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// The entity, if this is one.
+    /// Returns the entity, or `None` for any other variant.
     pub fn as_entity(&self) -> Option<Entity> {
         if let Self::Entity(entity) = self { Some(*entity) } else { None }
     }
 
-    /// The elements, if this is a list.
+    /// Returns the elements of a list, or `None` for any other variant.
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Self::List(items) = self { Some(items) } else { None }
     }
 
-    /// The coordinates, if this is an object of just the integers `x` and `y`: a location.
+    /// Returns `(x, y)` if the value is a location: an object with just the integers `x` and `y`.
     pub fn as_loc(&self) -> Option<(f64, f64)> {
         let Self::Object(parts) = self else { return None };
         let part = |name| {
@@ -133,7 +136,7 @@ impl Value {
         if parts.len() == 2 { part("x").zip(part("y")) } else { None }
     }
 
-    /// About how much memory it takes.
+    /// Returns an estimate of the bytes of memory that the value takes.
     pub(crate) fn bytes(&self) -> u64 {
         let inside = match self {
             Self::Text(text) => text.len() as u64,

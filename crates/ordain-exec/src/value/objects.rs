@@ -1,4 +1,4 @@
-//! The objects of one evaluation of an untyped formula.
+//! Tracks the host's objects during one evaluation of an untyped formula.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use super::Value;
 use super::input::{Given, Object};
 use crate::Map;
 
-/// What running code asks of the objects. It hides how long the host has lent them for.
+/// Lets running code read and export the host's objects. The trait hides their lifetime.
 pub trait Objects {
     fn member(
         &self,
@@ -24,7 +24,7 @@ pub trait Objects {
     fn export(&self, value: &Datum, meter: &mut Meter) -> Result<Value, Cause>;
 }
 
-/// Typed code has no such objects.
+/// Used by typed code, to which the host lends no objects.
 impl Objects for () {
     fn member(
         &self,
@@ -44,21 +44,22 @@ impl Objects for () {
 #[derive(Default)]
 pub struct Loans<'a> {
     lent: RefCell<Vec<&'a dyn Object>>,
-    /// By address and type, so that an object which is reached twice equals itself.
+    /// The objects seen so far, by address and type, so that one reached twice equals itself.
     known: RefCell<Map<(usize, &'static str), Datum>>,
     pub unknown: RefCell<BTreeMap<Span, Unknown>>,
 }
 
-/// A name that was read and not found.
+/// A name that a formula read but that does not exist.
 pub struct Unknown {
     pub name: EcoString,
     pub is_null: bool,
-    /// Whether an object lacked it, and which of its fields is spelled most like it.
+    /// Whether the name was looked up on an object. If so, `nearest` is its most similar field
+    /// name.
     pub is_field: bool,
     pub nearest: Option<String>,
 }
 
-/// An owned value as an `any`, or why it cannot.
+/// Converts a host value to a value of type `any`, or returns why that is impossible.
 pub fn untyped(value: &Value, depth: u32) -> Result<Datum, String> {
     let inner = |value| untyped(value, deeper(depth)?);
     match value {
@@ -83,7 +84,8 @@ pub fn deeper(depth: u32) -> Result<u32, String> {
 }
 
 impl<'a> Loans<'a> {
-    /// An object stays with the host, and is read when a field of it is.
+    /// Converts an input to a value of type `any`. Objects are not copied: their fields are read
+    /// from the host on demand.
     pub(crate) fn import(&self, given: Given<'a>, depth: u32) -> Result<Datum, String> {
         let place = if let Given::Borrowed(value) = given { value.as_loc() } else { None };
         match given.opened() {
@@ -136,7 +138,8 @@ impl<'a> Loans<'a> {
         }
     }
 
-    /// `within` holds the objects around it, and none for a list. An object has no fields inside itself.
+    /// Converts `value` to a host value. `within` holds the enclosing objects, with `None` for each
+    /// enclosing list. An object that occurs inside itself is exported with no fields.
     fn export_within(
         &self,
         value: &Datum,

@@ -9,14 +9,14 @@ use ::serde::{Serialize, Serializer};
 use super::Value;
 
 impl Value {
-    /// Any value that `serde` can write, as it would be in JSON: a struct or a map becomes an
-    /// object, and a sequence a list. None if it has no such form, as a map whose keys are lists has not.
+    /// Converts any serializable value as JSON would: a struct or a map becomes an object, and a
+    /// sequence a list. Returns `None` if it has no JSON form, such as a map with lists as keys.
     pub fn from_serde(value: &impl Serialize) -> Option<Self> {
         Self::deserialize(serde_json::to_value(value).ok()?).ok()
     }
 }
 
-/// An entity is its id, and a whole number has no decimal point.
+/// An entity is written as its id, and a whole number without a decimal point.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const EXACT: f64 = (1_u64 << 53) as f64;
@@ -37,7 +37,7 @@ impl Serialize for Value {
     }
 }
 
-/// From any format that describes itself. Names keep their order, and one that is repeated is an error.
+/// Reads any self-describing format. Fields keep their order, and a repeated name is an error.
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ValueVisitor)

@@ -1,6 +1,7 @@
-//! Values that have no one type, kept so that they compare rightly and come back out as they went in.
+//! Encodes values of mixed type, so that they compare correctly and decode to what they were.
 //!
-//! Each is a list that starts with a number for its sort. A field that is missing is the empty list.
+//! Each value becomes a list that starts with a number for its type. A missing field is the empty
+//! list.
 
 use ordain_builtins::Datum;
 

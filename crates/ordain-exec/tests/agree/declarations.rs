@@ -11,7 +11,8 @@ const REACHES: [(&str, &[&str]); 5] = [
     ("R", &["R", "up"]),
 ];
 
-/// None is of a field that a reaction writes, so that no chain is endless.
+/// The triggers of reactions, with their kinds. None is a field that a reaction writes, so every
+/// chain of reactions ends.
 const TRIGGERS: [(&str, &str); 9] = [
     ("P.b changed", "P"),
     ("V.t changed", "V"),
@@ -67,7 +68,8 @@ impl Generator {
         )
     }
 
-    /// So many modifiers on one kind that stats keep totals of them, or look up those that are held.
+    /// Generates enough modifiers on one kind that its stat keeps their totals, or looks up only
+    /// those that are held.
     fn crowd(&mut self) -> String {
         let (kind, reaches) = self.dice.pick(&REACHES);
         let [constants, formulas] = self.dice.pick(&CROWDS);

@@ -4,7 +4,7 @@ use ordain_builtins::random;
 
 pub struct Dice {
     key: f64,
-    /// A byte for each of the first choices, by which a fuzzer steers them.
+    /// Bytes that decide the first choices, one each, so that a fuzzer can steer the generator.
     pub script: std::vec::IntoIter<u8>,
 }
 

@@ -17,7 +17,7 @@ pub const LINKS: [(&str, &str, &str); 7] = [
     ("R", "up", "R"),
 ];
 
-/// Each kind with those that descend from it.
+/// Pairs of a kind and a kind that descends from it.
 const DESCENTS: [(&str, &str); 5] = [("N", "V"), ("N", "P"), ("N", "S"), ("V", "P"), ("R", "R")];
 
 pub struct Generator {
@@ -30,7 +30,7 @@ pub struct Generator {
     pub plain: bool,
     /// Whether the program has modifiers, reactions and events.
     pub is_layered: bool,
-    /// The kind that has so many modifiers that its stat goes by those that are held, if one has.
+    /// The kind, if any, with enough modifiers that its stat looks up only those that are held.
     pub crowded: Option<&'static str>,
     names: usize,
 }
@@ -54,7 +54,7 @@ impl Generator {
         format!("v{}", self.names)
     }
 
-    /// Runs `inner`, then forgets what it bound and opened.
+    /// Runs `inner`, and then drops the variables and the scopes that it has added.
     pub fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let (variables, open) = (self.variables.len(), self.open.len());
         let made = inner(self);
@@ -68,7 +68,7 @@ impl Generator {
         (!names.is_empty()).then(|| self.dice.pick(&names).0.clone())
     }
 
-    /// An entity, most often the innermost or one that it links to.
+    /// Generates an entity expression and its kind: usually `it`, or an entity that `it` links to.
     pub fn any_entity(&mut self) -> (String, &'static str) {
         let links: Vec<_> =
             LINKS.into_iter().filter(|link| self.open.last() == Some(&link.0)).collect();
@@ -167,7 +167,8 @@ impl Generator {
         format!("{}.{}", self.any_entity().0, self.dice.pick(names))
     }
 
-    /// The head of a scope or a set, which stays open.
+    /// Generates the head of a scope or an aggregate's set, and leaves its variable and kind in
+    /// scope.
     pub fn set(&mut self, wanted: Option<&'static str>) -> String {
         let (outer, is_wanted) =
             (self.open.last().copied(), |kind| wanted.is_none_or(|wanted| wanted == kind));
@@ -180,7 +181,7 @@ impl Generator {
             .collect();
         ways.extend(linked.map(|(kind, link, _)| (kind, "", format!(" by {link}"))));
         if ways.is_empty() || self.dice.one_in(6) {
-            // All pops for each of many rows would only make the test slow.
+            // Inside another scope, avoid `every P`: all pops for each of many rows would be slow.
             let kinds = if outer.is_some() {
                 &["N", "S", "R", "V"][..]
             } else {
@@ -209,7 +210,8 @@ impl Generator {
         format!("{every}{kind} as {name}{by}{filter}")
     }
 
-    /// An expression that does not say `it`, so that it means the same inside a set.
+    /// Generates an expression that does not use `it`, so that its meaning is the same inside a
+    /// set.
     fn named(&mut self, make: impl FnOnce(&mut Self) -> String) -> String {
         let (open, plain) =
             (std::mem::take(&mut self.open), std::mem::replace(&mut self.plain, true));
@@ -226,7 +228,8 @@ impl Generator {
     ) -> String {
         self.scoped(|inner| {
             let set = inner.set(kind);
-            // Deeper aggregates would multiply the time of the test.
+            // Limit the nesting of aggregates, because each level multiplies the test's running
+            // time.
             let plain = std::mem::replace(&mut inner.plain, inner.open.len() > 1);
             let terms = terms(inner);
             inner.plain = plain;

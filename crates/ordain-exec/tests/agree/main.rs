@@ -1,5 +1,5 @@
-//! Over random programs and worlds, every way of running gives the same bits, faults and messages as
-//! the row evaluator, also after a save. Set `ORDAIN_CASES` to try more.
+//! Tests on random programs and worlds that every way of running has the same bits, faults and
+//! messages as the row evaluator, also after a save. Set `ORDAIN_CASES` to try more.
 //!
 //! The fuzz target `evaluators` uses what is public here.
 
@@ -17,19 +17,20 @@ use ordain_world::{OwnedState, State, Unknown};
 
 const TICKS: usize = 3;
 
-/// What the setup or a tick leaves behind.
+/// The observable result of the setup or of one tick.
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
     hash: u128,
     faults: Vec<String>,
     messages: Vec<String>,
-    /// The limit that stopped it.
+    /// The error, if a limit stopped the run.
     error: Option<String>,
-    /// The work that it has left.
+    /// The steps of work left unused.
     work: u64,
 }
 
-/// Some programs grow fast, and a small budget of `work` ends those quickly.
+/// Compiles a program with a limit of `work` steps. A small limit quickly ends programs that grow
+/// fast.
 pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
     let checked =
         check_game(&[Source::new("random.ord", text)], Limits { work, ..Limits::DEFAULT });
@@ -41,7 +42,7 @@ pub fn engine(text: &str, work: u64) -> Result<Engine, Vec<Diagnostic>> {
     Ok(Engine::new(checked.tree.ok_or(errors)?, vec![Some(host)]))
 }
 
-/// The outcome of the setup and of each tick. One that reaches a limit is the last.
+/// Returns the outcomes of the setup and of each tick, up to the first that reaches a limit.
 pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<Outcome> {
     let (schema, memory) = (&engine.program.schema, engine.program.limits.memory);
     let mut state = OwnedState::from(State::new(schema.clone(), seed, memory));
@@ -77,7 +78,7 @@ pub fn run(engine: &Engine, seed: u64, options: Options, reloads: bool) -> Vec<O
     outcomes
 }
 
-/// Two runs must be the same in all, down to the work of each tick and the place where they stop.
+/// Asserts that two runs are identical, including the work of each tick and where they stop.
 pub fn assert_same(case: &str, program: &str, wanted: &[Outcome], found: &[Outcome]) {
     let first_difference = |a: &[String], b: &[String]| {
         (0..a.len().max(b.len()))
@@ -99,8 +100,8 @@ pub fn assert_same(case: &str, program: &str, wanted: &[Outcome], found: &[Outco
     assert_eq!(wanted.len(), found.len(), "{program}\n{case} has another length");
 }
 
-/// A single row that runs without a frame is charged differently for what it destroys. So those two
-/// ways are compared in all but their work, as far as neither reaches a limit.
+/// Compares two runs in all but their work, up to where either reaches a limit. A row that runs
+/// without a frame is charged differently for what it destroys, so the work may differ.
 pub fn assert_same_results(case: &str, program: &str, wanted: Vec<Outcome>, found: Vec<Outcome>) {
     let (wanted, found): (Vec<_>, Vec<_>) = std::iter::zip(wanted, found)
         .take_while(|(a, b)| a.error.is_none() && b.error.is_none())

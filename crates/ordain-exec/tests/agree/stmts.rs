@@ -2,7 +2,8 @@
 
 use crate::exprs::{Generator, KINDS, LINKS};
 
-/// The declarations, and a setup for so many nations and provinces, and about so many pops in each.
+/// Returns the shared declarations and setup, for the given numbers of nations, provinces and pops
+/// per province (on average).
 pub fn world([nations, provinces, pops]: [usize; 3]) -> String {
     let sizes =
         format!("const NATIONS = {nations}\nconst PROVINCES = {provinces}\nconst POPS = {pops}");
@@ -43,7 +44,7 @@ impl Generator {
             text += &self.declarations();
         }
         if self.dice.one_in(2) {
-            // A few moves leave the table fragmented, and many have it compacted.
+            // A few moves leave the table fragmented, and many moves trigger a compaction.
             let share = self.dice.pick(&[2, 5, 20]);
             text += &format!("rule cede {{ V where chance({share}) {{ n = pick(every N) }} }}\n");
         }
@@ -60,7 +61,8 @@ impl Generator {
         text
     }
 
-    /// A `one by one` that reads an aggregate, and then changes what that may have read.
+    /// Generates a `one by one` that reads an aggregate, and then may change the aggregate's
+    /// inputs.
     fn turns(&mut self) -> String {
         self.scoped(|inner| {
             let head = inner.set(None);
@@ -77,7 +79,7 @@ impl Generator {
         })
     }
 
-    /// A statement that changes entities of a kind, in one of the ways that there are.
+    /// Generates a statement that changes entities of `kind`, such as a store, a call or a spawn.
     fn change(&mut self, kind: &'static str) -> String {
         let entity = self.entity(kind, 1);
         match self.dice.below(10) {
@@ -92,7 +94,7 @@ impl Generator {
         }
     }
 
-    /// `may_call` is false inside the effect.
+    /// Generates a block. `may_call` is false inside the effect `act`, which must not call itself.
     pub fn block(&mut self, depth: u32, may_call: bool) -> String {
         let plain = self.plain;
         self.plain |= self.dice.one_in(2);

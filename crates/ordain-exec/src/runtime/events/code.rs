@@ -6,14 +6,15 @@ use ordain_check::tree::Event;
 use crate::physical::Routine;
 use crate::runtime::Engine;
 
-/// Each function is a routine of one `let`.
+/// The routines of an event. Its conditions and title are each planned as a routine of one `let`.
 pub struct EventCode {
     pub(super) is_eligible: Routine,
     pub(super) still_holds: Option<Routine>,
     pub(super) title: Option<Routine>,
     pub body: Routine,
     pub options: Vec<OptionCode>,
-    /// Whether no entity can see what the event does for another, so that all can take it at once.
+    /// Whether no entity can see what the event does for another, so that it can run for all at
+    /// once.
     pub(super) is_independent: bool,
 }
 

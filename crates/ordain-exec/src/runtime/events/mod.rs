@@ -1,4 +1,5 @@
-//! Events. The entities for which one is due take it in turns, or all at once where that is the same.
+//! Runs events. An event runs for one due entity after another, or for all at once where that has
+//! the same result.
 
 mod code;
 mod options;
@@ -15,7 +16,7 @@ use crate::logical::work;
 use crate::physical::Routine;
 use crate::value::{Message, Value};
 
-/// Gives the text of an event, or of one of its options, for one time that it is pending.
+/// Supplies the localised text of a pending event, or of one of its options.
 pub trait Translator: Send + Sync {
     fn text(
         &self,
@@ -27,20 +28,21 @@ pub trait Translator: Send + Sync {
     ) -> Option<String>;
 }
 
-/// One time that an event is pending.
+/// One pending occurrence of an event.
 struct Pending {
     slot: u32,
-    /// Of its entity; 0 for the world.
+    /// The slot of the event's entity, or 0 for an event of the whole world.
     entity: u32,
-    /// It sets apart the draws of two that are due for one entity.
+    /// The random key, which differs between two occurrences that are due for the same entity.
     key: f64,
     title: Option<Datum>,
     option: Option<usize>,
-    /// Whether it has happened earlier, and only its choice is left.
+    /// Whether the event has already happened, and only waits for an option to be chosen.
     waits: bool,
 }
 
-/// Whether a waiting choice stays although the event's `where` does not hold.
+/// Returns whether the choice in the slot `pending` keeps waiting even when the event's `where`
+/// does not hold.
 pub fn outlives_condition(state: &State, queue: &Queue, pending: u32) -> bool {
     queue.outlives.is_some_and(|flag| state.column(flag).bools()[pending as usize])
 }
@@ -77,11 +79,11 @@ impl Runner<'_> {
         let slots = self.state.all(queue.pending).slots();
         let mut rows =
             self.pending(queue, slots.filter(|&slot| due[slot as usize] <= self.state.tick as f64));
-        // The records are in order of their entities' ids, but canonical order goes by parent first.
+        // The records are sorted by their entities' ids, but canonical order sorts by parent first.
         if self.state.schema()[queue.kind].parent.is_some() {
             rows.sort_by_key(|row| self.state.rank(queue.kind, row.entity));
         }
-        // A choice that the host has given back is drawn like any other.
+        // A waiting choice whose entity the host no longer claims is drawn like any other.
         let (mut claimed, mut rows): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|row| row.waits && self.is_claimed(queue, row));
         self.drop_lapsed(queue, code, &mut claimed)?;
@@ -104,7 +106,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// Lets the event happen for some rows at once. Those whose choices wait come last.
+    /// Runs the event for `rows` at once. Rows that only wait for a choice must come last.
     fn take_turn(
         &mut self,
         event: usize,
@@ -166,8 +168,9 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// An event such as `where not warned { warned = true … }` ends its own condition. The player
-    /// must still get the choice that any other entity would.
+    /// Marks the waiting choices whose event has made its own `where` false, as in
+    /// `where not warned { warned = true … }`. They must not lapse, so that the player gets the
+    /// choice that any other entity would.
     fn spare_self_ended(
         &mut self,
         queue: &Queue,
@@ -215,7 +218,8 @@ impl Runner<'_> {
             .is_some_and(|claimed| self.state.column(claimed).bools()[row.entity as usize])
     }
 
-    /// For `once`: notes that it happens, and gives false if it already has.
+    /// For a `once` event, records that it happens, and returns false if it has happened before.
+    /// Returns true for any other event.
     fn is_first_time(&mut self, queue: &Queue, row: &Pending) -> bool {
         let Some(flag) = queue.happened else { return true };
         let slot = if self.state.schema()[flag].kind == KindId::GLOBALS { 0 } else { row.entity };
@@ -224,7 +228,8 @@ impl Runner<'_> {
         is_first
     }
 
-    /// With `key` for all rows, or else each with its own.
+    /// Builds a frame with each row's entity and event parameters. All rows use the random `key`,
+    /// or their own keys if it is `None`.
     fn frame_for(
         &self,
         routine: &Routine,
@@ -245,7 +250,8 @@ impl Runner<'_> {
         self.frame_of(routine, args, rows.iter().map(|row| key.unwrap_or(row.key)).collect())
     }
 
-    /// Runs a routine for those rows that have not lapsed with their entities.
+    /// Runs a routine for the rows whose pending records have not been destroyed with their
+    /// entities.
     fn run_for<'p>(
         &mut self,
         routine: &Routine,
@@ -257,7 +263,8 @@ impl Runner<'_> {
         self.call_rows(routine, self.frame_for(routine, queue, &rows, None))
     }
 
-    /// The value of a function for each row; none where it faults, which is recorded.
+    /// Returns the value of `function` for each row. A row that faults is `None`, and the fault is
+    /// recorded.
     fn ask<'p>(
         &mut self,
         function: &Routine,
@@ -277,7 +284,7 @@ impl Runner<'_> {
         Ok((0..frame.len()).map(answer).collect())
     }
 
-    /// Whether a condition holds for each row. One that faults does not.
+    /// Returns whether `condition` holds for each row. A fault counts as false.
     fn holds_for<'p>(
         &mut self,
         condition: &Routine,
@@ -292,8 +299,8 @@ impl Runner<'_> {
             .collect())
     }
 
-    /// The entity and the title of each row, if the host is told of this event. Every peer is
-    /// charged alike, whatever its language.
+    /// Returns each row's entity and title, or nothing if the host is not told of this event. The
+    /// untranslated title is charged, so that peers with different languages use the same work.
     fn titles(&mut self, event: usize, rows: &[Pending]) -> Result<Vec<(Value, String)>, Limit> {
         let (engine, queue) = (self.engine, &self.engine.program.schema.events[event]);
         let rows = rows.iter().filter(|_| engine.announced[event]).map(|row| {

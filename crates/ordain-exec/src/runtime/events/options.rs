@@ -9,7 +9,8 @@ use crate::logical::work;
 use crate::runtime::{Runner, Stop};
 
 impl Runner<'_> {
-    /// Gives each row its option, or leaves it waiting for the host. All are chosen before any runs.
+    /// Draws an option for each row, or leaves the row waiting for the host to choose. All options
+    /// are drawn before any runs.
     pub(super) fn draw_options(
         &mut self,
         queue: &Queue,
