@@ -8,7 +8,8 @@ pub enum Cause {
     NotFinite,
     ReadThroughNone,
     WriteThroughNone,
-    /// The bits of the index, and the length of the list.
+    /// A list index is invalid. The fields are the index, as the bits of an `f64`, and the list's
+    /// length.
     BadIndex(u64, usize),
     BadArgument(&'static str),
     TooLarge,
@@ -17,11 +18,12 @@ pub enum Cause {
     MissingParent,
     NoneInKey,
     NegativeCost,
-    /// What the host's function said.
+    /// A host function failed with this message.
     Host(ecow::EcoString),
-    /// It arose in the line of a modifier whose function has this index.
+    /// The inner cause arose in a modifier's line. The number is the index of that line's function.
     InModifier(u32, std::sync::Arc<Cause>),
-    /// Not a fault of one entity: it stops the whole tick.
+    /// A limit was reached. Unlike the other causes, which affect one entity, it stops the whole
+    /// tick.
     Limit(Limit),
 }
 
@@ -31,10 +33,10 @@ pub enum Limit {
     Memory,
     /// The size of one text or list.
     ValueSize,
-    /// Values within values.
+    /// The nesting depth of lists and objects.
     ValueDepth,
     Ids,
-    /// Reactions that cause reactions.
+    /// The depth to which reactions trigger further reactions.
     Reactions,
     /// The `extern fn` with this index was called, and the host has not supplied it.
     Unsupplied(usize),

@@ -1,4 +1,4 @@
-//! A value while rules run.
+//! The representation of values at run time.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -6,31 +6,31 @@ use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
 
-/// The word of an empty link.
+/// The sentinel in a `Datum::Word` for a link that points to no entity.
 pub const NONE: u32 = u32::MAX;
 
-/// A value, to be read with its static type. An accessor for another type gives that type's zero,
-/// so a checker bug cannot become a panic.
+/// A run-time value, whose meaning depends on its static type. An accessor for the wrong type
+/// returns that type's zero, so a checker bug cannot become a panic.
 #[derive(Clone, Debug)]
 pub enum Datum {
-    /// Always finite.
+    /// A number, which is always finite.
     Number(f64),
     /// A bool as 0 or 1, the index of an enum member, or the slot of an entity.
     Word(u32),
     Text(EcoString),
     List(EcoVec<Datum>),
-    /// Only a value of the type `any` is one.
+    /// An object. It occurs only in values of the dynamic type `any`.
     Object(Arc<Object>),
 }
 
-/// An object, which only a value of the type `any` can be. It equals only itself.
+/// An object in a dynamically typed dialect. Objects are compared by identity.
 #[derive(Debug)]
 pub enum Object {
     Loc(f64, f64),
-    /// What `set` yields.
+    /// The result of a dialect's `set` function: a name and the value assigned to it.
     Assignment(EcoString, Datum),
     Record(Vec<(EcoString, Datum)>),
-    /// Its place among the objects that the host has lent to this evaluation.
+    /// An index into the objects that the host has lent to this evaluation.
     Lent(usize),
 }
 
@@ -43,7 +43,7 @@ impl From<Object> for Datum {
 impl Datum {
     /// The `null` of the type `any`.
     pub const NULL: Self = Self::Word(NONE);
-    /// Values nest no deeper, which keeps every recursion over them shallow.
+    /// The maximum nesting depth of a value, which keeps every recursion over values shallow.
     pub const MOST_DEPTH: u32 = 64;
 
     #[inline]
@@ -64,12 +64,13 @@ impl Datum {
         if let Self::List(list) = self { list } else { &[] }
     }
 
-    /// The elements of a list, or else the value itself as the only one.
+    /// Returns the elements of a list, or any other value as a slice of one element.
     pub fn elements(&self) -> &[Datum] {
         if let Self::List(list) = self { list } else { std::slice::from_ref(self) }
     }
 
-    /// Its bytes and elements, at every depth. A value that nests too deeply has the greatest size.
+    /// Returns the number of text bytes and elements at all depths, or `u64::MAX` if the value
+    /// nests deeper than `MOST_DEPTH`.
     pub fn size(&self) -> u64 {
         self.size_within(Self::MOST_DEPTH)
     }
@@ -157,7 +158,7 @@ impl Hash for Datum {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
-            // Adding zero turns -0 into 0, which it equals.
+            // Adding zero turns -0 into 0, so that these equal numbers have the same hash.
             Self::Number(number) => (number + 0.0).to_bits().hash(state),
             Self::Word(word) => word.hash(state),
             Self::Text(text) => text.hash(state),

@@ -1,17 +1,19 @@
 //! Exact decimal arithmetic on doubles.
 //!
-//! Where the places of a result are known, rounding it to them gives the very double that its
-//! digits would be read as. A *scale* is ten to the power of the places.
+//! When the decimal places of a result are known, rounding to them yields the same double as
+//! parsing the exact decimal would. A *scale* is ten to the power of the places, and a *unit* is
+//! `1 / scale`.
 
 use crate::{Compare, Vector, round_whole};
 
-/// Higher powers of ten are not doubles.
+/// The most decimal places that are tracked. Powers of ten above 1e22 are not exact as doubles.
 pub const MOST_KNOWN_PLACES: u8 = 22;
 
-/// Every decimal with fewer units than this has a double of its own.
+/// Distinct decimals of up to 15 digits, whose digits as an integer are below this value, map to
+/// distinct doubles.
 const FIFTEEN_DIGITS: f64 = 1e15;
 
-/// Ten to the power of up to [`MOST_KNOWN_PLACES`].
+/// Returns ten to the power of `places`, which is capped at [`MOST_KNOWN_PLACES`].
 #[inline(always)]
 pub fn scale_of(places: u8) -> f64 {
     const SCALES: [f64; 23] = [
@@ -21,7 +23,8 @@ pub fn scale_of(places: u8) -> f64 {
     SCALES[usize::from(places.min(MOST_KNOWN_PLACES))]
 }
 
-/// The places of a whole number, or of a decimal of up to 15 digits.
+/// Returns the decimal places of a whole number or of a decimal of up to 15 digits, and `None` for
+/// any other number.
 pub fn places_of(number: f64) -> Option<u8> {
     if number.floor() == number {
         return Some(0);
@@ -31,7 +34,8 @@ pub fn places_of(number: f64) -> Option<u8> {
         .find(|&places| round_whole(number * scale_of(places)) / scale_of(places) == number)
 }
 
-/// How many places dividing by this number adds, unless its quotients may go on for ever.
+/// Returns how many decimal places dividing by `divisor` adds, or `None` if the quotient may not
+/// terminate, as for 3.
 pub fn places_of_reciprocal(divisor: f64) -> Option<u8> {
     let places = places_of(divisor)?;
     let units = round_whole(divisor.abs() * scale_of(places));
@@ -43,8 +47,8 @@ pub fn places_of_reciprocal(divisor: f64) -> Option<u8> {
     Some(whole_at.saturating_sub(places))
 }
 
-/// Rounds a result to its places. Where a number of this `size` has no room for so many, it keeps
-/// 15 digits, and at least the places of `least_scale`.
+/// Rounds `number` to a multiple of `1 / scale`. If a number of magnitude `size` would then need
+/// over 15 digits, the scale is reduced to fit, but not below `least_scale`.
 #[inline(always)]
 pub fn exact<V: Vector>(number: V, size: V, mut scale: V, least_scale: V) -> V {
     let (zero, limit) = (number.splat(0.0), number.splat(FIFTEEN_DIGITS));
@@ -62,20 +66,23 @@ pub fn exact<V: Vector>(number: V, size: V, mut scale: V, least_scale: V) -> V {
     has_room.pick(round_whole(units) / scale, number)
 }
 
-/// A result whose error is small beside itself, such as a product.
+/// Rounds a result to a multiple of `1 / scale`. Its error must be small relative to the result
+/// itself, as a product's is.
 #[inline(always)]
 pub fn exact_product<V: Vector>(number: V, scale: V) -> V {
     exact(number, number.abs(), scale, number.splat(1.0))
 }
 
-/// `a + b`. Its error follows the larger of the two, however small the sum is.
+/// Returns `a + b`, rounded to a multiple of `1 / scale`. The error is proportional to the larger
+/// operand, however small the sum is, so that operand limits the digits kept.
 #[inline(always)]
 pub fn exact_sum<V: Vector>(a: V, b: V, scale: V) -> V {
     let size = a.abs().greatest(b.abs()).greatest((a + b).abs());
     exact(a + b, size, scale, a.splat(1.0))
 }
 
-/// `a % b`, taken in whole units.
+/// Returns `a % b`. The operands are first scaled to integers if they fit in 15 digits, which makes
+/// the result exact.
 pub fn exact_remainder(a: f64, b: f64, scale: f64) -> f64 {
     let (a_units, b_units) = (round_whole(a * scale), round_whole(b * scale));
     if a_units.abs().greatest(b_units.abs()) < FIFTEEN_DIGITS {

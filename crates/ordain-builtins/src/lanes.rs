@@ -1,19 +1,19 @@
 //! Operands of the batch kernels, and the batch form of a numeric function.
 //!
-//! Kernels never branch on a fault. They carry it along as *poison*: a number that is not finite,
-//! or the word [`POISON`]. Every kernel gives poison for a poisoned operand, except that a
-//! selection drops the poison of the branch not taken.
+//! Kernels never branch on a fault. They propagate it as *poison*: a number that is not finite, or
+//! the word [`POISON`]. Every kernel returns poison for a poisoned operand, except that a selection
+//! drops the poison of the branch not taken.
 
 /// Kernels work on whole chunks of this many lanes, so their loops need no remainder.
 pub const LANES: usize = 16;
 
 pub type Chunk<T> = [T; LANES];
 
-/// The word of a lane that has faulted.
+/// The sentinel that marks a fault in a lane of bools, enum members or entities.
 pub const POISON: u32 = u32::MAX - 1;
 
-/// The chunks of an operand. The last stands for any beyond it, so a value that is the same in every
-/// lane needs only one.
+/// A kernel's operand, as a slice of chunks. An index past the end reads the last chunk, so a value
+/// that is the same in every lane needs only one chunk.
 #[derive(Clone, Copy)]
 pub struct Lanes<'a, T>(&'a [Chunk<T>]);
 
@@ -28,13 +28,14 @@ impl<'a, T: Copy> Lanes<'a, T> {
         &self.0[index.min(self.0.len() - 1)]
     }
 
-    /// The lanes of the first so many chunks; of one chunk, if they are all the same.
+    /// Returns the lanes of the first `chunks` chunks, or of the only chunk of a broadcast operand.
     #[inline(always)]
     pub fn distinct(self, chunks: usize) -> &'a [T] {
         self.0[..chunks.min(self.0.len())].as_flattened()
     }
 
-    /// So many lanes, which must be distinct.
+    /// Returns the first `lanes` lanes. The operand must store them all, rather than broadcast one
+    /// chunk.
     #[inline(always)]
     pub fn first(self, lanes: usize) -> &'a [T] {
         &self.0.as_flattened()[..lanes]
@@ -46,7 +47,7 @@ impl<'a, T: Copy> Lanes<'a, T> {
     }
 }
 
-/// Fills chunks with a function of the same lanes of its operands.
+/// A batch function, which computes each output lane from the corresponding lanes of its operands.
 pub type Kernel = fn(&[Lanes<f64>], &mut [Chunk<f64>]);
 
 /// A kernel that may only be called on a processor with the features that it is compiled for.
@@ -60,13 +61,15 @@ pub struct Kernels {
     avx512: FeatureKernel,
 }
 
-/// A numeric function of `N` arguments. It is a type, so that each kernel is compiled with it inlined.
+/// A numeric function of `N` arguments. It is a type, so that each kernel is compiled with it
+/// inlined.
 pub trait Meaning<const N: usize> {
     fn of(args: [f64; N]) -> f64;
 }
 
 impl Kernels {
-    /// This is the only way to make kernels, so each needs no more features than its name says.
+    /// Compiles `M` for each instruction set. This is the only constructor, which guarantees that
+    /// each kernel needs no processor features beyond those in its name.
     pub const fn of<const N: usize, M: Meaning<N>>() -> Self {
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
         fn avx2<const N: usize, M: Meaning<N>>(args: &[Lanes<f64>], out: &mut [Chunk<f64>]) {
@@ -87,30 +90,33 @@ impl Kernels {
         self.portable
     }
 
-    /// It needs AVX2, and is otherwise safe.
+    /// Returns the AVX2 kernel, which is safe to call if the processor has AVX2.
     pub fn avx2(&self) -> FeatureKernel {
         self.avx2
     }
 
-    /// It needs AVX-512 F, VL and DQ, and is otherwise safe.
+    /// Returns the AVX-512 kernel, which is safe to call if the processor has AVX-512 F, VL and DQ.
     pub fn avx512(&self) -> FeatureKernel {
         self.avx512
     }
 }
 
-/// 0 for a finite number and NaN for poison: adding it hands the poison on.
+/// Returns 0 for a finite number and NaN otherwise. Adding it to a result propagates a fault
+/// without branching.
 #[inline(always)]
 pub fn taint(number: f64) -> f64 {
     number * 0.0
 }
 
-/// Keeps the compiler from making vectors across the turns of a loop, which it would fill lane by lane.
+/// An optimization barrier for the end of a loop over chunks. Without it, the compiler vectorizes
+/// across iterations, and has to fill those vectors one lane at a time.
 #[inline(always)]
 pub fn end_chunk() {
     std::hint::black_box(());
 }
 
-/// The batch form of a function of `N` numbers.
+/// Applies `scalar` to each lane of `N` operands. A lane's result is NaN if any of its operands is
+/// not finite.
 #[inline(always)]
 fn map<const N: usize>(
     args: &[Lanes<f64>],

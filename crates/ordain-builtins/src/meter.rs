@@ -1,4 +1,4 @@
-//! Counts work in steps, never in time, so that every machine stops at the same place.
+//! Counts work in steps, never in time, so that every machine reaches the limit at the same point.
 
 use crate::{Datum, Limit};
 
@@ -9,10 +9,10 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// The steps of a byte of text. With [`Self::ELEMENT`] this makes a step allocate under a byte,
-    /// so the work limit also bounds temporary memory.
+    /// The steps charged for each byte of text. With this price and [`Self::ELEMENT`], a step
+    /// allocates less than a byte, so the work limit also bounds temporary memory.
     pub const BYTE: u64 = 2;
-    /// The steps of an element of a list.
+    /// The steps charged for each element of a list.
     pub const ELEMENT: u64 = 32;
 
     pub fn new(work: u64, value_size: u64) -> Self {
@@ -23,7 +23,7 @@ impl Meter {
         self.left
     }
 
-    /// Uses up what is left.
+    /// Sets the remaining work to zero.
     pub fn exhaust(&mut self) {
         self.left = 0;
     }
@@ -50,7 +50,7 @@ impl Meter {
         if size <= self.value_size { Ok(()) } else { Err(Limit::ValueSize) }
     }
 
-    /// Charges for reading the whole of a value, and gives its size.
+    /// Charges for reading the whole of a value, and returns its size.
     pub fn scan(&mut self, value: &Datum) -> Result<u64, Limit> {
         let size = value.size();
         if size == u64::MAX {

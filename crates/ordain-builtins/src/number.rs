@@ -18,7 +18,8 @@ pub enum Arith {
 }
 
 impl Arith {
-    /// The result for finite operands. One that is not finite is a fault.
+    /// Applies the operator to finite operands. The caller must treat a non-finite result as a
+    /// fault.
     #[inline(always)]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {
@@ -52,7 +53,7 @@ impl Arith {
         if result.is_finite() { Ok(result) } else { Err(self.cause(b)) }
     }
 
-    /// Why the result was not finite, given the right operand.
+    /// Returns the cause of a non-finite result, given the right operand `b`.
     #[cold]
     pub fn cause(self, b: f64) -> Cause {
         if matches!(self, Self::Div | Self::Rem) && b == 0.0 {
@@ -62,10 +63,11 @@ impl Arith {
         }
     }
 
-    /// Its steps of work.
+    /// Returns the steps of work that the operator is charged.
     pub fn cost(self) -> u32 {
         match self {
-            // Of operands that are far apart in size, which are some times slower than most.
+            // This is the price for operands of very different magnitude, which are several times
+            // slower than most.
             Self::Rem => 64,
             Self::Pow => 32,
             _ => 1,
@@ -73,7 +75,7 @@ impl Arith {
     }
 }
 
-/// The remainder with the sign of the divisor, and smaller than it.
+/// Returns the floored remainder, which has the sign of `b` and a smaller magnitude than `b`.
 #[inline(always)]
 pub(crate) fn remainder(a: f64, b: f64) -> f64 {
     let quick = whole_remainder(a, b);
@@ -85,15 +87,16 @@ pub(crate) fn remainder(a: f64, b: f64) -> f64 {
     if rest == b { 0.0 } else { rest }
 }
 
-/// The remainder with no branch, or NaN unless both are whole and small. Then the quotient cannot
-/// round up to the next whole number, so the result is exact.
+/// Returns the remainder without branching, or NaN unless both operands are whole and below 2^51.
+/// In that range the quotient cannot round up to the next whole number, so the result is exact.
 #[inline(always)]
 pub fn whole_remainder(a: f64, b: f64) -> f64 {
     if is_small_whole(a) & is_small_whole(b) { a - (a / b).floor() * b } else { f64::NAN }
 }
 
-/// The same with no division, if the divisor is whole, small and above 0. Multiplying by its
-/// reciprocal misses the quotient by less than 1.
+/// Returns a function that computes `whole_remainder(a, b)` without dividing, or `None` unless `b`
+/// is whole, positive and below 2^51. Multiplying by the reciprocal misses the quotient by less
+/// than 1, so one correction suffices.
 #[inline(always)]
 pub fn whole_remainder_by(b: f64) -> Option<impl Fn(f64) -> f64 + Copy> {
     let reciprocal = 1.0 / b;
@@ -137,7 +140,7 @@ impl Compare {
     }
 }
 
-/// The shortest text that reads back as the same number. It is also valid JSON.
+/// Returns the shortest text that parses back to the same number. The text is also valid JSON.
 pub fn format_number(number: f64) -> String {
     if number == 0.0 {
         "0".into()
@@ -148,8 +151,8 @@ pub fn format_number(number: f64) -> String {
     }
 }
 
-/// A number for people to read: 15 digits at most, which hides the error of binary fractions. A
-/// whole number below 2^53 has no such error, and keeps all its digits.
+/// Formats a number for people, with at most 15 digits to hide binary rounding error. A whole
+/// number below 2^53 has no such error, and keeps all its digits.
 pub fn display_number(number: f64) -> String {
     if number.floor() == number && number.abs() < crate::WHOLE_LIMIT {
         return format_number(number);

@@ -7,10 +7,11 @@ use crate::{Arith, Cause, Compare, Vector};
 /// The most decimal places that a field may have.
 pub const MOST_PLACES: u8 = 9;
 
-/// From here on, not every whole number is a double.
+/// Above this magnitude, a double cannot represent every whole number.
 pub const WHOLE_LIMIT: f64 = (1_u64 << 53) as f64;
 
-/// From this many units on, the half between two of them may not be a double of its own.
+/// The limit on a decimal's magnitude times its scale. Beyond it, the midpoint between two
+/// neighbouring decimals may not be a distinct double.
 const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
 
 /// The range and precision of a number field.
@@ -18,32 +19,35 @@ const UNIT_LIMIT: f64 = (1_u64 << 51) as f64;
 pub struct NumericConstraint {
     pub low: f64,
     pub high: f64,
-    /// 0 for an `int`; none for a plain number.
+    /// The decimal places that a store rounds to: 0 for an `int`, and `None` for an unrounded
+    /// `number`.
     pub places: Option<u8>,
     pub cleanup: Cleanup,
 }
 
-/// How a store removes the error of binary fractions before it rounds, so that what is a half on
-/// paper counts as one.
+/// How a store removes binary rounding error before it rounds, so that a value which is exactly
+/// halfway in decimal arithmetic is rounded as a tie.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cleanup {
-    /// The number cannot be near a half.
+    /// No cleanup is needed, as the number cannot be close to a tie.
     None,
-    /// The number is moved away from zero by this share of itself.
+    /// The number is moved away from zero by this fraction of its magnitude.
     Relative(f64),
-    /// The number is known to have so many places.
+    /// The number is known to have this many decimal places, and is first rounded to them.
     ToPlaces(u8),
 }
 
 impl Cleanup {
-    /// For a number of which nothing is known.
+    /// The cleanup for a number whose decimal places are unknown.
     pub const TOLERANT: Self = Self::Relative(TOLERANCE);
-    /// For the product of two exact decimals. It covers three roundings, and no 15th digit.
+    /// The cleanup for a product of two exact decimals. It is enough for three rounding errors, and
+    /// too small to change the 15th digit.
     pub const OF_PRODUCT: Self = Self::Relative(4e-16);
-    /// A number is never moved by more than this share of the unit that it is rounded to.
+    /// A relative cleanup moves a number by at most this fraction of the unit that it is rounded
+    /// to.
     pub const MOST_UNITS: f64 = 1.0 / 16.0;
 
-    /// `scale` is that of the rounding that follows.
+    /// Returns `number` with its error removed, ready to be rounded to a multiple of `1 / scale`.
     #[inline(always)]
     pub fn apply(self, number: f64, scale: f64) -> f64 {
         match self {
@@ -62,18 +66,20 @@ impl NumericConstraint {
         cleanup: Cleanup::TOLERANT,
     };
 
-    /// Whether it has a range.
+    /// Whether the field has a lower or an upper bound.
     pub fn is_bounded(self) -> bool {
         self.low != Self::ANY.low || self.high != Self::ANY.high
     }
 
-    /// How many units make 1, if there is a precision.
+    /// Returns ten to the power of the field's decimal places, or `None` if the field is not
+    /// rounded.
     #[inline(always)]
     pub fn scale(self) -> Option<f64> {
         self.places.map(scale_of)
     }
 
-    /// The number to store, or NaN if it is too large for the precision. `number` must be finite.
+    /// Clamps and rounds a finite `number` for storing. Returns NaN if it is too large for the
+    /// precision.
     #[inline(always)]
     pub fn apply(self, number: f64) -> f64 {
         let clamped = self.clamp(number);
@@ -93,41 +99,44 @@ impl NumericConstraint {
         }
     }
 
-    /// The first step of [`Self::apply`]. Adding zero turns -0 into 0.
+    /// Clamps `number` to the range, as the first step of [`Self::apply`]. Adding zero turns -0
+    /// into 0.
     #[inline(always)]
     pub fn clamp(self, number: f64) -> f64 {
         Arith::Min.apply(Arith::Max.apply(number, self.low), self.high) + 0.0
     }
 
-    /// The last step for an `int`.
+    /// Rounds a number for an `int` field. Returns NaN if its magnitude is 2^53 or more.
     #[inline(always)]
     pub fn whole<V: Vector>(number: V) -> V {
         fitting(number.abs(), WHOLE_LIMIT, round_whole(number))
     }
 
-    /// The last step for a `decimal`.
+    /// Rounds a number to a multiple of `1 / scale` for a `decimal` field. Returns NaN if it is too
+    /// large for that precision.
     #[inline(always)]
     pub fn decimal<V: Vector>(number: V, scale: V) -> V {
         fitting(number.abs() * scale, UNIT_LIMIT, round_scaled(number, scale))
     }
 }
 
-/// The rounded number, or NaN unless its units are below the limit.
+/// Returns `rounded`, with -0 turned into 0, if `units` is below `limit`, and otherwise NaN.
 #[inline(always)]
 fn fitting<V: Vector>(units: V, limit: f64, rounded: V) -> V {
     let fits = units.holds(Compare::Lt, units.splat(limit));
     fits.pick(rounded + units.splat(0.0), units.splat(f64::NAN))
 }
 
-/// Halves go away from zero.
+/// Rounds to the nearest whole number, with ties away from zero.
 #[inline(always)]
 pub fn round_whole<V: Vector>(number: V) -> V {
     const JUST_UNDER_HALF: f64 = 0.499_999_999_999_999_94;
     (number + number.splat(JUST_UNDER_HALF).copysign(number)).trunc()
 }
 
-/// The division gives the very double that the half is read as when written out, so 1.005 counts
-/// as a half although its double is a little less.
+/// Rounds to a multiple of `1 / scale`, with ties away from zero. The midpoint is computed by
+/// division, which yields the same double as parsing it, so 1.005 is a tie although its double is a
+/// little less.
 #[inline(always)]
 fn round_scaled<V: Vector>(number: V, scale: V) -> V {
     let units = (number.abs() * scale).floor();
@@ -135,7 +144,7 @@ fn round_scaled<V: Vector>(number: V, scale: V) -> V {
     ((units + up.pick(number.splat(1.0), number.splat(0.0))) / scale).copysign(number)
 }
 
-/// `round(number, places)`, where negative places round to tens, hundreds and so on.
+/// Implements `round(number, places)`. Negative places round to tens, hundreds and so on.
 pub(crate) fn round_to(number: f64, places: f64) -> f64 {
     if places.floor() != places || places.abs() > MOST_KNOWN_PLACES.into() {
         return f64::NAN;

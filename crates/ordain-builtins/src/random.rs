@@ -1,27 +1,27 @@
-//! The one source of random numbers.
+//! The engine's only source of random numbers.
 //!
-//! There is no state: a draw is a pure function of its *key*, which is mixed from everything that
-//! tells this draw from any other. A key travels as a finite number, so the evaluators need nothing
-//! special for it.
+//! There is no state: a draw is a pure function of its *key*, a hash of everything that
+//! distinguishes it from other draws. A key is stored as a finite `f64`, so the evaluators treat it
+//! as an ordinary number.
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// With this bit of the exponent clear, any bits are a finite number.
+/// The top bit of an `f64`'s exponent. Any bit pattern with this bit clear is a finite number.
 const HIGH_EXPONENT_BIT: u64 = 1 << 62;
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// The key that all draws of one tick, or of one call from the host, start from.
+/// Returns the key from which all draws of one tick, or of one call from the host, are derived.
 pub fn root(seed: u64, tick: u64, call: u64) -> f64 {
     key([seed, tick, call].into_iter().fold(0, |bits, part| scramble(bits ^ part)))
 }
 
-/// What sets apart the `ordinal`th draw or call in a declaration.
+/// Returns a salt that identifies the `ordinal`th draw or call in a declaration.
 pub fn site(declaration: &str, ordinal: u32) -> f64 {
     key(scramble(xxh3_64(declaration.as_bytes()) ^ u64::from(ordinal)))
 }
 
-/// A key of its own for each `salt`.
+/// Derives an independent key from `parent` for each `salt`.
 #[inline(always)]
 pub fn mix(parent: f64, salt: f64) -> f64 {
     mix_bits(parent, salt.to_bits())
@@ -32,52 +32,53 @@ pub fn mix_bits(parent: f64, salt: u64) -> f64 {
     key(scramble(parent.to_bits() ^ salt))
 }
 
-/// The keys of a stream, in turn: SplitMix64 seeded with `stream`.
+/// Returns the key at `index` in the SplitMix64 sequence seeded with `stream`.
 #[inline(always)]
 pub fn nth(stream: u64, index: u64) -> f64 {
     key(scramble(stream.wrapping_add(index.wrapping_mul(GOLDEN_GAMMA))))
 }
 
-/// The draw of a key: uniform from 0 up to, but not including, 1.
+/// Maps a key to a uniform number from 0 up to, but not including, 1.
 #[inline(always)]
 pub fn unit(key: f64) -> f64 {
     const FRACTION: u64 = (1 << 52) - 1;
     f64::from_bits(1.0_f64.to_bits() | key.to_bits() & FRACTION) - 1.0
 }
 
-/// A whole number from 0 to `count - 1`.
+/// Maps a key to a uniform whole number from 0 to `count - 1`.
 #[inline(always)]
 pub fn below(key: f64, count: f64) -> f64 {
     (unit(key) * count).floor()
 }
 
-/// Which ids an event with a long mean time strikes in one tick. Each id is struck one time in
-/// `mean`, independently of the others, but the cost follows the number that are struck.
+/// Selects the ids that an event with a long mean time happens to in one tick. Each id is selected
+/// ("struck") independently with probability `1 / mean`, at a cost proportional to the number
+/// struck.
 ///
-/// The ids are cut into blocks of about `mean`. Each block has its own key, and draws the gaps
+/// The ids are split into blocks of about `mean`. Each block has its own key, and draws the gaps
 /// between its struck ids from the geometric distribution.
 #[derive(Clone, Copy)]
 pub struct Lottery {
     key: f64,
     block_size: u64,
-    /// The logarithm of the chance that an id is not struck.
+    /// The logarithm of the probability that an id is not selected.
     log_miss: f64,
 }
 
 impl Lottery {
-    /// None if `mean` is 0 or less, which strikes nobody.
+    /// Creates a lottery, or returns `None` if `mean` is 0 or less, as no id is then selected.
     pub fn new(key: f64, mean: f64) -> Option<Self> {
         let log_miss = if mean > 1.0 { libm::log1p(-1.0 / mean) } else { f64::NEG_INFINITY };
         let block_size = (mean as u64).clamp(1, u32::MAX.into());
         (mean > 0.0).then_some(Self { key, block_size, log_miss })
     }
 
-    /// The block that holds an id. Ids start at 1.
+    /// Returns the index of the block that holds `id`. Ids start at 1.
     pub fn block_of(self, id: u32) -> u32 {
         (u64::from(id - 1) / self.block_size) as u32
     }
 
-    /// The struck ids of a block, in rising order.
+    /// Returns the selected ids of a block, in ascending order.
     pub fn struck(self, block: u32) -> impl Iterator<Item = u32> {
         let (key, mut passed) = (mix(self.key, block.into()), 0.0);
         (0_u32..).map_while(move |draw| {
@@ -91,7 +92,8 @@ impl Lottery {
     }
 }
 
-/// The place that a key picks among weights, given their running totals. None if there are none.
+/// Draws an index with probability proportional to its weight, given the weights' running totals.
+/// Returns `None` if `totals` is empty.
 #[inline]
 pub fn weighted<T>(key: f64, totals: &[T], number: impl Fn(&T) -> f64) -> Option<usize> {
     let mark = unit(key) * number(totals.last()?);

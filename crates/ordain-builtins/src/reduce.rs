@@ -1,9 +1,10 @@
-//! The meaning of the aggregates that give one value.
+//! Defines the aggregates that reduce their elements to one value, such as `sum`, `min` and `any`.
 
 use crate::lanes::taint;
 use crate::{Arith, Cause, Fold, NONE, Sum};
 
-/// Takes the elements of one aggregate in order. A condition is the term 1 or 0.
+/// The running state of one aggregate, which is fed its elements in order. A condition is passed as
+/// the term 1 or 0.
 #[derive(Clone, Copy, Debug)]
 pub struct Reducer {
     fold: Fold,
@@ -11,7 +12,8 @@ pub struct Reducer {
     terms: Sum,
     weights: Sum,
     best: f64,
-    /// The element that won, or that decided a search.
+    /// The best element so far for `choose`, or the element that decided `any`, `all` or `find`. It
+    /// is `NONE` until there is one.
     chosen: u32,
 }
 
@@ -51,13 +53,14 @@ impl Reducer {
         }
     }
 
-    /// Whether no later element matters, not even one that faults.
+    /// Whether the result is final, so that the remaining elements, even faulting ones, can be
+    /// skipped.
     #[inline]
     pub fn is_decided(&self) -> bool {
         self.chosen != NONE && self.fold != Fold::Choose
     }
 
-    /// The least or greatest term so far.
+    /// Returns the least term so far for `min`, or the greatest for `max` and `choose`.
     pub fn best(&self) -> f64 {
         self.best
     }
@@ -66,7 +69,8 @@ impl Reducer {
         self.count == 0
     }
 
-    /// The result of `any` or `all` as 1 or 0, or the element that `find` or `choose` gives.
+    /// Returns the result of `any` or `all` as 1 or 0, or the element that `find` or `choose`
+    /// selected.
     #[inline]
     pub fn word(&self) -> u32 {
         match self.fold {
@@ -92,7 +96,8 @@ impl Reducer {
     }
 }
 
-/// 0 over no weight; not finite if either is not.
+/// Returns `total / weight`, or 0 if `weight` is 0. The result is not finite if either argument is
+/// not finite.
 #[inline(always)]
 pub fn average(total: f64, weight: f64) -> f64 {
     let quotient = total / weight;

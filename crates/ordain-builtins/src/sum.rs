@@ -1,15 +1,16 @@
-//! The one order in which numbers are added up.
+//! Floating-point summation in a fixed order, so that every evaluator gets the same bits.
 
-/// The terms are cut into blocks of this many.
+/// The number of terms in a block. Each block is summed separately, and the totals are added in
+/// order.
 pub const BLOCK: usize = 1024;
 
 /// Within a block, term `i` goes to lane `i % WIDTH`.
 const WIDTH: usize = 4;
-/// This many whole blocks are added up at once.
+/// The number of full blocks that `add_blocks` sums in one interleaved loop.
 const TOGETHER: usize = 4;
 
 /// A running sum. A block's total is `(lane 0 + lane 1) + (lane 2 + lane 3)`, and the blocks'
-/// totals are added in order. How the terms are handed over makes no difference.
+/// totals are added in order. The result does not depend on how the terms are split between calls.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sum {
     lanes: [f64; WIDTH],
@@ -18,7 +19,7 @@ pub struct Sum {
 }
 
 impl Sum {
-    /// The total of the terms, each times its weight if there are weights.
+    /// Returns the sum of the terms, each multiplied by its weight if there are weights.
     #[inline(never)]
     pub fn of(terms: &[f64], weights: Option<&[f64]>) -> f64 {
         let mut sum = Self::default();
@@ -26,7 +27,8 @@ impl Sum {
         sum.total()
     }
 
-    /// The sum of a term for each item. A few terms stay in registers.
+    /// Returns the sum of `term(item)` over the items. A short slice takes a fast path that stays
+    /// in registers.
     #[inline(always)]
     pub fn of_each<T>(items: &[T], term: impl Fn(&T) -> f64) -> f64 {
         let mut sum = Self::default();
@@ -66,7 +68,7 @@ impl Sum {
                 continue;
             }
             let taken = a.len().min(BLOCK - self.count % BLOCK);
-            // The lanes are turned so that the next term is for the first.
+            // Rotate the lanes so that the next term goes to index 0.
             let turn = self.count % WIDTH;
             let mut lanes: [f64; WIDTH] = std::array::from_fn(|at| self.lanes[(turn + at) % WIDTH]);
             let ((whole_a, rest_a), (whole_b, rest_b)) =
@@ -84,7 +86,8 @@ impl Sum {
         }
     }
 
-    /// Each addition waits for the one before it in its lane, so several blocks go side by side.
+    /// Adds `TOGETHER` full blocks. Each addition depends on the previous one in its lane, so the
+    /// blocks are interleaved to hide that latency.
     #[inline(always)]
     fn add_blocks(
         &mut self,
@@ -101,7 +104,8 @@ impl Sum {
                 }
             }
         }
-        // Otherwise the compiler pairs the lanes to suit the totals, and shuffles them at every step.
+        // Without `black_box`, the compiler lays out the lanes to suit these totals, and then
+        // shuffles them in every iteration of the loop above.
         for lanes in std::hint::black_box(blocks) {
             self.closed = Self { lanes, ..*self }.total();
         }

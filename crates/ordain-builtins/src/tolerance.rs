@@ -1,15 +1,17 @@
-//! How decisions disregard an error in the last digits of a number whose decimal places are unknown.
+//! Comparisons and rounding that ignore error in the last digits of a number whose decimal places
+//! are unknown.
 //!
-//! Each number has a little slack on both sides, and whatever lies within it counts as equal. The
-//! functions hand poison on, so they are also steps of the batch evaluator.
+//! Each number has a little *slack* on both sides, and any number within it counts as equal. These
+//! functions propagate non-finite values, so the batch evaluator can use them as instructions.
 
 use crate::{Compare, Datum, Vector, round_whole};
 
-/// The slack as a share of the number. It forgives some dozens of roundings, and still keeps apart
-/// any two numbers that differ within 14 digits.
+/// The relative tolerance of comparisons. It absorbs a few dozen rounding errors, and still
+/// distinguishes any two numbers that differ within 14 digits.
 pub const TOLERANCE: f64 = 7e-15;
 
-/// The slack is never more, so whole numbers and hundredths stay apart at any size.
+/// The cap on the absolute tolerance, so that whole numbers and hundredths stay distinct at any
+/// magnitude.
 pub const MOST_SLACK: f64 = 1.0 / 256.0;
 
 #[inline(always)]
@@ -17,43 +19,45 @@ fn slack<V: Vector>(number: V) -> V {
     (number.abs() * number.splat(TOLERANCE)).least(number.splat(MOST_SLACK))
 }
 
-/// The least number that counts as equal to this one.
+/// Returns the least number that is within tolerance of `number`.
 #[inline(always)]
 pub fn below<V: Vector>(number: V) -> V {
     number - slack(number)
 }
 
-/// The greatest number that counts as equal to this one.
+/// Returns the greatest number that is within tolerance of `number`.
 #[inline(always)]
 pub fn above<V: Vector>(number: V) -> V {
     number + slack(number)
 }
 
-/// Moves a number away from zero by a share of itself, so that one just short of a half or of a
-/// whole is rounded as that.
+/// Moves `number` away from zero by the fraction `share` of its magnitude, but by at most `most`. A
+/// value just short of a tie or of a whole number is then rounded as if it had reached it.
 #[inline(always)]
 pub fn away<V: Vector>(number: V, share: V, most: V) -> V {
     number + (number.abs() * share).least(most).copysign(number)
 }
 
-/// `near` where `a` counts as equal to `b`, and `far` elsewhere.
+/// Returns `near` in the lanes where `a` is within tolerance of `b`, and `far` in the others.
 #[inline(always)]
 fn if_near<V: Vector>(a: V, b: V, near: V, far: V) -> V {
     a.holds(Compare::Ge, below(b)).pick(a.holds(Compare::Le, above(b)).pick(near, far), far)
 }
 
-/// 1 if `a` counts as equal to `b`, and else 0.
+/// Returns 1 if `a` is within tolerance of `b`, and otherwise 0. Returns NaN if either is not
+/// finite.
 #[inline(always)]
 pub fn is_near<V: Vector>(a: V, b: V) -> V {
     let zero = a.splat(0.0);
     if_near(a, b, a.splat(1.0), zero) + (a * zero + b * zero)
 }
 
-/// `a - b`, or 0 if they count as equal. Where the slack of `a` reaches a decimal of up to six
-/// places, it is that decimal: 100.1 - 100 is 0.1.
+/// Returns `a - b`, or 0 if the two are within tolerance. The result snaps to a decimal of up to
+/// six places if one is within the tolerance of `a`, so that 100.1 - 100 is 0.1.
 #[inline(always)]
 pub fn difference<V: Vector>(a: V, b: V) -> V {
-    /// A larger difference has no millionths, and scaling it would not be exact.
+    /// Larger differences are not snapped: six places would need over 15 digits, so scaling would
+    /// be inexact.
     const LARGEST: f64 = 1e9;
     let (bare, scale) = (a - b, a.splat(1e6));
     let decimal = round_whole(bare * scale) / scale;
@@ -62,17 +66,18 @@ pub fn difference<V: Vector>(a: V, b: V) -> V {
     if_near(a, b, bare * a.splat(0.0), cleaned)
 }
 
-/// The multiple of `1 / scale` that counts as equal to the number, or else the number itself.
+/// Snaps `number` to a multiple of `1 / scale` if one is within tolerance, and otherwise returns it
+/// unchanged.
 #[inline(always)]
 pub fn nearest<V: Vector>(number: V, scale: V) -> V {
     let multiple = round_whole(number * scale) / scale;
     if_near(multiple, number, multiple, number)
 }
 
-/// `a % b`, or 0 if `a` counts as a multiple of `b`.
+/// Returns `a % b`, or 0 if `a` is within tolerance of a multiple of `b`.
 pub fn remainder(a: f64, b: f64) -> f64 {
     let rest = crate::number::remainder(a, b);
-    // The slack follows `a`, and must stay small beside the divisor.
+    // The tolerance grows with `a`, so cap it at a small fraction of the divisor.
     let slack = slack(a).least(b.abs() * MOST_SLACK);
     if rest.abs() <= slack || (b - rest).abs() <= slack { 0.0 } else { rest }
 }

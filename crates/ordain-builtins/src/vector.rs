@@ -1,23 +1,26 @@
-//! The numbers of one register. Left to find these itself, the compiler loses them in a large loop.
+//! An abstraction over one SIMD register of `f64`s. Vectors are explicit because the compiler fails
+//! to auto-vectorize large loops.
 
 use std::ops::{Add, Div, Mul, Sub};
 
 use crate::Compare;
 
-/// Each lane gets the very bits that a number would.
+/// A SIMD vector of `f64`s, or a single `f64`. Each lane's result is bit-identical to the scalar
+/// operation's.
 pub trait Vector:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
-    /// Another vector of this kind, with the number in every lane.
+    /// Returns a vector of the same type as `self`, with `number` in every lane.
     fn splat(self, number: f64) -> Self;
 
-    /// All bits in the lanes where it holds. If either is NaN, only `Ne` does.
+    /// Compares lane by lane, and returns a mask with all bits set in the lanes where `op` holds.
+    /// If either lane is NaN, only `Ne` holds.
     fn holds(self, op: Compare, other: Self) -> Self;
 
-    /// Of the result of `holds`: `a` in those lanes, and `b` in the others.
+    /// Selects `a` in the lanes where `self`, a mask from `holds`, is set, and `b` in the others.
     fn pick(self, a: Self, b: Self) -> Self;
 
-    /// Of the result of `holds`: a bit for each lane.
+    /// Packs `self`, a mask from `holds`, into one bit for each lane.
     fn bits(self) -> u32;
 
     fn abs(self) -> Self;
@@ -27,7 +30,8 @@ pub trait Vector:
     fn sqrt(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
 
-    /// As [`Arith::apply`](crate::Arith::apply), so `other` if either is NaN.
+    /// Returns the minimum of each lane, or `other` if either is NaN, as
+    /// [`Arith::apply`](crate::Arith::apply) does.
     #[inline(always)]
     fn least(self, other: Self) -> Self {
         self.holds(Compare::Lt, other).pick(self, other)
@@ -39,7 +43,7 @@ pub trait Vector:
     }
 }
 
-/// The methods that a type has by the same names.
+/// Implements trait methods by forwarding to the type's inherent methods of the same names.
 macro_rules! own_methods {
     ($($name:ident($($arg:ident)?)),+) => {$(
         #[inline(always)]

@@ -25,7 +25,7 @@ use crate::{
     merge, order,
 };
 
-/// Checks the rules files of a game, in this order.
+/// Checks the rules files of a game without mods. The files are loaded in the order given.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
     let game = Package { name: "".into(), files: 0..files.len() as u32, sees: [0].into() };
     check_packages(files, &[game], limits)
@@ -42,8 +42,9 @@ pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) ->
     session.finish(program, schema)
 }
 
-/// Checks a game for an editor. With a `cursor`, the statements of other declarations are passed
-/// over, so that only the names near it are indexed and the diagnostics are not to be shown.
+/// Checks a game and builds the index of names for an editor. With a `cursor`, the statements of
+/// all other declarations are skipped, so the index is partial and the diagnostics must not be
+/// shown.
 pub fn survey(
     files: &[Source],
     packages: &[Package],
@@ -64,7 +65,7 @@ pub fn survey(
     (index, session.finish((), schema).diagnostics)
 }
 
-/// Checks the signatures of a host's functions, each an `extern fn`, as a game of nothing else.
+/// Checks the signatures of a host's functions. Every declaration but an `extern fn` is ignored.
 pub fn check_signatures(
     files: &[Source],
     conventions: Conventions,
@@ -77,7 +78,8 @@ pub fn check_signatures(
     session.finish(program, schema)
 }
 
-/// Gives the program, which has gaps if there were errors, and its schema if that has none.
+/// Runs all passes. Returns the program, which is incomplete if there were errors, and its schema,
+/// which is `None` if the errors are in the schema itself.
 fn run_passes(
     session: &mut Session,
     symbols: &mut Symbols,
@@ -115,7 +117,7 @@ fn parse_files(files: &[Source], limits: Limits) -> (Session, Vec<Decl>) {
     (Session::new(reporter, limits, allows), decls)
 }
 
-/// Checks a file of bare statements against a game.
+/// Checks a script, which is a file of statements with no declarations, against a game.
 pub fn check_script(program: &Program, file: &Source, host: &HostInputs) -> Checked<Effect> {
     let parse = |nesting, reporter: &mut Reporter| parse_script(0, nesting, reporter);
     check_beside(program, file, host, parse, |checker, body| {
@@ -132,8 +134,8 @@ pub fn check_formula(program: &Program, file: &Source, host: &HostInputs) -> Che
     check_formula_with(program, file, host, parse, |mut checker, tree| checker.expr(tree))
 }
 
-/// As [`check_formula`], for a dialect. `parse` is given the limit of nesting and reads file 0 of the
-/// reporter, and `lower` turns what it has read into the typed tree.
+/// Checks a formula written in a dialect; see [`check_formula`]. `parse` takes the nesting limit
+/// and parses the reporter's file 0, and `lower` turns its result into the typed tree.
 pub fn check_formula_with<T>(
     program: &Program,
     file: &Source,
@@ -149,8 +151,8 @@ pub fn check_formula_with<T>(
     })
 }
 
-/// Parses and checks a text that may use a finished program. It declares nothing, so only the pass
-/// for bodies is needed.
+/// Parses and checks a script or a formula against an already checked program. Such text declares
+/// nothing, so only the `bodies` pass runs.
 fn check_beside<S, T>(
     program: &Program,
     file: &Source,

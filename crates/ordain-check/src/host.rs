@@ -6,26 +6,28 @@ use ordain_syntax::wording::first_few;
 
 use crate::{Map, Type};
 
-/// How a dialect's formulas differ from those of the rules language, where the checker must know.
+/// The differences between a dialect and the rules language that affect checking.
 #[derive(Clone, Copy, Debug)]
 pub struct Conventions {
-    /// Whether arithmetic comes out as on paper, and not as plain floating point has it.
+    /// Whether arithmetic gives decimal results (`0.1 + 0.2 == 0.3`) rather than plain binary
+    /// floating-point ones.
     pub is_decimal: bool,
     /// Whether the names of inputs may be written in any letter case.
     pub ignores_case: bool,
-    /// For a dialect with the type `any`: the function that takes such a value for a number.
+    /// The built-in that converts an `any` to a number. It is `None` if the dialect has no type
+    /// `any`.
     pub any_to_number: Option<&'static Builtin>,
 }
 
 impl Conventions {
-    /// Whether values may tell their types only as they run.
+    /// Whether the dialect is dynamically typed, so that some types are known only at run time.
     pub fn is_dynamic(self) -> bool {
         self.any_to_number.is_some()
     }
 }
 
 impl Default for Conventions {
-    /// Those of the rules language.
+    /// Returns the conventions of the rules language.
     fn default() -> Self {
         Self { is_decimal: true, ignores_case: false, any_to_number: None }
     }
@@ -34,13 +36,15 @@ impl Default for Conventions {
 #[derive(Clone, Debug, Default)]
 pub struct HostInputs {
     pub conventions: Conventions,
-    /// The formula's parameters. A name with dots is one input.
+    /// The formula's parameters. A dotted name such as `unit.level` is a single input.
     pub inputs: Vec<(EcoString, Type)>,
-    /// Whether the random key is one more parameter, so that each row can have its own.
+    /// Whether the formula takes the random key as an extra parameter, so that each row can have
+    /// its own key.
     pub is_keyed: bool,
     /// Whether the first input is an entity whose fields are in scope.
     pub has_subject: bool,
-    /// For each input: what an untyped dialect may expect of it, to warn by.
+    /// For each input, the type that its values are expected to have. A dynamically typed dialect
+    /// uses these types only for warnings.
     pub examples: Vec<Type>,
     aliases: Vec<EcoString>,
     names: Map<EcoString, HostName>,
@@ -49,9 +53,9 @@ pub struct HostInputs {
 #[derive(Clone, Debug)]
 pub enum HostName {
     Input(usize),
-    /// What comes before a dot in the name of an input.
+    /// The part before a dot in an input's name, such as `unit` in `unit.level`.
     Prefix,
-    /// With the hint that says where it is to be had.
+    /// A name that the host knows but does not offer to this formula. The text is the error's hint.
     Withheld(EcoString),
 }
 
@@ -66,7 +70,7 @@ impl HostInputs {
         self.examples.push(example);
     }
 
-    /// Gives false if there is no such input.
+    /// Adds `alias` as another name for `input`. Returns `false` if there is no such input.
     pub fn alias(&mut self, alias: &str, input: &str) -> bool {
         let Some(&HostName::Input(index)) = self.get(input) else { return false };
         self.name(alias, index);
@@ -78,7 +82,7 @@ impl HostInputs {
         self.names.insert(self.key(name), HostName::Withheld(hint.into()));
     }
 
-    /// Every name that a formula can use, as the host spells it.
+    /// Returns every name that a formula can use, in the host's letter case.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().map(|(name, _)| name).chain(&self.aliases).map(EcoString::as_str)
     }
@@ -87,14 +91,14 @@ impl HostInputs {
         self.names.get(&self.key(name))
     }
 
-    /// The last parts of the names that start with a prefix and a dot.
+    /// Returns the `field` of each input or alias that is named `prefix.field`.
     pub fn fields_after(&self, prefix: &str) -> Vec<&str> {
         let is_prefix = |start: &str| start.to_lowercase() == prefix.to_lowercase();
         let splits = self.names().filter_map(|name| name.rsplit_once('.'));
         splits.filter(|(start, _)| is_prefix(start)).map(|(_, field)| field).collect()
     }
 
-    /// The hint for a prefix that is used as if it were a value.
+    /// Returns the error hint for a formula that uses `prefix` alone, as if it were a value.
     pub fn hint_after(&self, prefix: &str) -> String {
         format!("after `{prefix}.` may come {}", first_few(self.fields_after(prefix)))
     }

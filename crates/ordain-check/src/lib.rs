@@ -49,5 +49,5 @@ pub use tree::{Cost, Footprint, Variables};
 pub use types::{Repr, StorageClass, Type};
 pub use version::parse_version;
 
-/// A hash map, for looking up only: nothing may depend on its order.
+/// A hash map for lookups only: no result may depend on its iteration order.
 type Map<K, V> = foldhash::HashMap<K, V>;

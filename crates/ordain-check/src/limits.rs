@@ -1,18 +1,18 @@
-//! What a game may use. Each bound is far above real use, and makes hostile rules end quickly.
+//! The resource limits of a game. Each is far above real use, and makes hostile rules end quickly.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Levels of brackets and blocks.
+    /// The maximum nesting depth of brackets and blocks.
     pub nesting: u32,
-    /// Bytes of all rules files together.
+    /// The maximum total size of the rules files, in bytes.
     pub source: u64,
-    /// Steps in one tick, or in one call from the host.
+    /// The maximum steps of work in one tick, or in one call from the host.
     pub work: u64,
-    /// Bytes of the world, and of the rows of one scope.
+    /// The maximum bytes that the world, and the rows of one scope, may take.
     pub memory: u64,
-    /// Bytes of one text, or elements of one list.
+    /// The maximum bytes in one text, or elements in one list.
     pub value_size: u64,
-    /// Levels of reactions to what reactions do.
+    /// The maximum depth to which reactions may trigger further reactions.
     pub reactions: u32,
 }
 
@@ -26,21 +26,23 @@ impl Limits {
         reactions: 32,
     };
 
-    /// Trees are dropped by recursion, which must fit any thread's stack. WebAssembly's calls use
-    /// the host's stack, which cannot be grown, and in a browser's worker is half a megabyte. A
-    /// level of [`depth`](Self::depth) was measured to take up to 2.6 KB of it.
+    /// The highest allowed `nesting`. Trees are dropped recursively, which must fit any thread's
+    /// stack. WebAssembly uses the host's stack, which cannot grow and is half a megabyte in a
+    /// browser's worker. One level of [`depth`](Self::depth) was measured to take up to 2.6 KB of
+    /// that stack.
     pub const MOST_NESTING: u32 = if cfg!(target_family = "wasm") { 40 } else { 1000 };
 
-    /// Each level takes stack.
+    /// The highest allowed `reactions`, as each level of reactions uses stack space.
     pub const MOST_REACTIONS: u32 = 1000;
-    /// Spans are 32 bits wide.
+    /// The highest allowed `source`, as spans hold 32-bit offsets.
     pub const MOST_SOURCE: u64 = 1 << 30;
-    /// Of work and of memory, which are counted down past zero.
+    /// The highest allowed `work` and `memory`. They must fit an `i64`, as their counters can go
+    /// negative.
     pub const MOST_BUDGET: u64 = i64::MAX as u64;
-    /// A save gives the length of a text 32 bits.
+    /// The highest allowed `value_size`, as a save stores the length of a text in 32 bits.
     pub const MOST_VALUE_SIZE: u64 = u32::MAX as u64;
 
-    /// The depth of a formula or a block together with all that it calls.
+    /// Returns the maximum depth of a formula or a block, including everything that it calls.
     pub fn depth(&self) -> u32 {
         self.nesting * 4
     }

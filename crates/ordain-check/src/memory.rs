@@ -1,17 +1,20 @@
-//! Keeps checking within the `memory` limit. A short text can make a large tree: a constant is copied
-//! to each use, and a draw mixes in every scope around it.
+//! Keeps checking within the `memory` limit. A short text can make a large tree: a constant is
+//! copied to each use, and a draw mixes in every scope around it.
 //!
-//! The bytes are estimated from counts, never measured, so that every machine accepts the same rules.
+//! The bytes are estimated from counts, never measured, so that every machine accepts the same
+//! rules.
 
 use ordain_syntax::{Diagnostic, Reporter, Source, Span};
 
 use crate::Limits;
 use crate::tree::Expr;
 
-/// A game may give its world very little memory, and must still be checked.
+/// Checking may always use this many bytes, so that a game with a tiny `memory` limit can still be
+/// checked.
 const LEAST_BYTES: u64 = 64 << 20;
 
-/// What was measured for each, rounded up. A brace stands for a declaration or a block.
+/// The measured bytes per token, brace, body and node, rounded up. A brace stands for a declaration
+/// or a block.
 const TOKEN_BYTES: u64 = 100;
 const BRACE_BYTES: u64 = 2400;
 const BODY_BYTES: u64 = 1000;
@@ -28,12 +31,13 @@ fn message(limits: &Limits) -> String {
     format!("checking the rules would take more than {} bytes of memory", allowance(limits))
 }
 
-/// The bytes of a file's syntax tree. Each word and each other mark is taken for a token.
+/// Estimates the bytes of a file's syntax tree. Each word and each punctuation mark counts as a
+/// token.
 fn of_syntax(file: &Source) -> u64 {
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | !byte.is_ascii();
     let is_blank = |byte: u8| (byte == b' ') | (byte == b'\t') | (byte == b'\r');
     let text = file.text().as_bytes();
-    // Counts of a single byte, with no branches, let the compiler use vectors.
+    // Branch-free `u8` counters over short chunks let the compiler vectorize this loop.
     let blocks = text.chunks(128).zip(text.get(1..).unwrap_or_default().chunks(128));
     let bytes = blocks.map(|(earlier, block)| {
         let (mut tokens, mut braces) = (0_u8, 0_u8);
@@ -46,7 +50,7 @@ fn of_syntax(file: &Source) -> u64 {
     bytes.sum()
 }
 
-/// The error for files whose syntax trees alone would pass the limit.
+/// Returns an error if the files' syntax trees alone would exceed the memory limit.
 pub fn refusal(files: &[Source], limits: &Limits) -> Option<Diagnostic> {
     let mut bytes = 0;
     let file = files.iter().find(|file| {
@@ -63,7 +67,7 @@ pub struct MemoryEstimate {
 }
 
 impl MemoryEstimate {
-    /// Starts with the syntax trees of these files.
+    /// Creates an estimate that starts at the size of the files' syntax trees.
     pub fn new(files: &[Source], limits: Limits) -> Self {
         Self { bytes: files.iter().map(of_syntax).sum(), limits }
     }
@@ -76,19 +80,20 @@ impl MemoryEstimate {
         self.bytes > allowance(&self.limits)
     }
 
-    /// Counts an expression whose checking began when the estimate was `before`. Its parts have been
-    /// counted since, and may have been folded away, so only the rest is added.
+    /// Adds a checked expression to the estimate, which was `before` when its checking began. Its
+    /// subexpressions were already counted, and may have been folded away, so only the difference
+    /// is added.
     pub fn count_expr(&mut self, reporter: &mut Reporter, expr: &Expr, before: u64, span: Span) {
         let whole = before + u64::from(expr.cost.own_size) * NODE_BYTES;
         self.add(reporter, whole.saturating_sub(self.bytes), span);
     }
 
-    /// Counts nodes that are made outside any expression.
+    /// Adds tree nodes that are created outside any expression to the estimate.
     pub fn count_nodes(&mut self, reporter: &mut Reporter, nodes: usize, span: Span) {
         self.add(reporter, nodes as u64 * NODE_BYTES, span);
     }
 
-    /// Counts a function or an effect, without its expressions.
+    /// Adds the fixed overhead of a function or an effect to the estimate, without its expressions.
     pub fn count_body(&mut self, reporter: &mut Reporter, span: Span) {
         self.add(reporter, BODY_BYTES, span);
     }

@@ -10,10 +10,11 @@ use crate::session::Session;
 use crate::{Map, Override, lints};
 
 const CAN_BE_DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
-/// No save holds these names, so mods that do not depend on each other may each have their own.
+/// The keywords of declarations whose names never appear in saves. Mods that do not depend on each
+/// other may therefore each declare the same such name.
 const CAN_BE_PRIVATE: [&str; 5] = ["fn", "const", "effect", "rule", "test"];
 
-/// The word that a declaration starts with, and its name.
+/// Returns a declaration's keyword and name, or `None` if it declares no name of its own.
 pub fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
     Some(match decl {
         Decl::Enum { name, .. } => ("enum", name),
@@ -72,12 +73,13 @@ fn members(kind: &ast::Kind) -> impl Iterator<Item = &Name> {
 struct Merger<'s> {
     session: &'s mut Session,
     symbols: &'s mut Symbols,
-    /// None for a test that is disabled.
+    /// The merged declarations so far. A disabled test leaves `None`.
     decls: Vec<Option<Decl>>,
-    /// By the word that starts a declaration, and the key of its name.
+    /// Maps a declaration's keyword and the key of its name to its index in `decls`.
     places: Map<(&'static str, EcoString), usize>,
     overrides: Vec<Override>,
-    /// The last replacement of each declaration.
+    /// Maps a declaration to the index in `overrides` of the last change that overrode or disabled
+    /// it.
     replaced: Map<EcoString, usize>,
 }
 
@@ -106,7 +108,8 @@ pub fn merge(
 }
 
 impl Merger<'_> {
-    /// A package's changes come after its declarations, so that it can change its own in any file.
+    /// Merges one package. Its changes are applied after its new declarations, so that it can
+    /// change its own declarations from any file.
     fn add_package(&mut self, package: usize, decls: Vec<Decl>) {
         self.symbols.package = package;
         let is_change = |decl: &Decl| {
@@ -167,7 +170,8 @@ impl Merger<'_> {
         self.places.get(&(word, self.symbols.key(&namespace(word), name))).copied()
     }
 
-    /// The place of the declaration that a change is for, which is noted. None after an error.
+    /// Finds the declaration that a change applies to, records the change, and returns the
+    /// declaration's index in `decls`. Returns `None` after reporting an error.
     fn target(&mut self, verb: &'static str, word: &'static str, name: &Name) -> Option<usize> {
         self.session.index.note_name(crate::index::space_of(word), &name.text, name.span);
         if self.symbols.is_withheld(self.session, &namespace(word), &name.text, name.span) {
@@ -266,7 +270,7 @@ impl Merger<'_> {
                     name.span,
                 );
             }
-            // A stored field keeps its place among the columns.
+            // An overridden stored field keeps its position among the kind's columns.
             let [old, new] = [&*kind, &more]
                 .map(|kind| kind.fields.iter().position(|field| field.name.text == name.text));
             match (old, new) {
@@ -282,14 +286,16 @@ impl Merger<'_> {
         kind.keys.extend(more.keys);
     }
 
-    /// What is disabled stays declared and does nothing, so that whatever names it, saves too, still holds.
+    /// Applies a `disable`. Except for a test, the declaration remains but does nothing, so that
+    /// rules and saves that name it stay valid.
     fn disable(&mut self, what: Option<&Name>, name: &Name) {
         let exists = |word: &&'static str| self.merged_place(word, name).is_some();
         let mut words: Vec<_> = match what {
             Some(what) => CAN_BE_DISABLED.into_iter().filter(|word| what.text == *word).collect(),
             None => CAN_BE_DISABLED.into_iter().filter(exists).collect(),
         };
-        // What an unrelated mod happens to call by this name must not make it ambiguous.
+        // Prefer visible declarations, so that an unrelated mod's use of this name does not make it
+        // ambiguous.
         let is_usable = |word: &&str| self.symbols.sees(&namespace(word), &name.text);
         if words.iter().any(is_usable) {
             words.retain(is_usable);

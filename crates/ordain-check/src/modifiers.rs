@@ -1,5 +1,6 @@
-//! The third pass: cuts the body of a modifier into lines, each of which changes one stat, with the way that leads
-//! to it. No formula is checked here, so that one line can read a stat which another changes.
+//! The third pass: splits each modifier's body into *lines*. A line changes one stat, and has a
+//! *way*: the scopes, `let`s and conditions that lead to it. No formula is checked here, so that
+//! one line can read a stat which another changes.
 
 use std::collections::BTreeSet;
 
@@ -12,15 +13,17 @@ use crate::session::Session;
 use crate::tree::Term;
 use crate::{EnumId, FieldId, KindId, Map, Type};
 
-/// Each line is checked with all the segments of its way, and modifiers may have this many in all.
+/// The most segments that all modifier lines may have in total. Each line is checked with its own
+/// copy of the scopes, `let`s and conditions around it, so this limit bounds the work.
 const MOST_SEGMENTS: usize = 500_000;
 
 #[derive(Default)]
 pub struct Lines<'a> {
     pub all: Vec<Line<'a>>,
-    /// For each stat, the places of its lines in `all`, and their functions.
+    /// For each stat, a pair for each line that changes it: the line's index in `all`, and the
+    /// index of its function.
     pub of_stat: Map<FieldId, Vec<(usize, usize)>>,
-    /// Each modifier with each stat that it changes.
+    /// The pairs of a modifier's index and a stat that the modifier changes.
     pub changed: BTreeSet<(usize, FieldId)>,
 }
 
@@ -28,7 +31,7 @@ pub struct Line<'a> {
     pub modifier: usize,
     pub written: &'a ast::Modifier,
     pub way: Vec<Segment<'a>>,
-    /// The kind of the stat.
+    /// The kind that has the stat which this line changes.
     pub kind: KindId,
     pub term: Term,
     pub op: AssignOp,
@@ -39,24 +42,25 @@ pub struct Line<'a> {
 #[derive(Clone, Copy)]
 pub enum Segment<'a> {
     Let(&'a Name, &'a ast::Expr),
-    /// A condition, and the value that it must have.
+    /// A condition, and whether it must be true or false for the line to apply.
     If(&'a ast::Expr, bool),
     Enter(Hop, KindId, Option<&'a Name>),
-    /// One turn of a scope over an enum: its name, the enum, and the member.
+    /// One iteration of a scope over an enum: the loop variable, the enum, and the member's index.
     Member(&'a Name, EnumId, u32),
-    /// The key of a keyed stat, and the member that it must be for this line to apply.
+    /// A test that the computed key of a keyed stat equals this member. The line applies only then.
     Key(&'a ast::Expr, FieldId, u32),
-    /// Where the amount is written, if links of its target follow.
+    /// The point at which the line's amount is evaluated. Any later segments follow the links in
+    /// the line's target, as in `owner.income += 1`.
     Amount,
 }
 
-/// How an entity is reached from the one around it.
+/// How an inner scope's entity is reached from the enclosing entity.
 #[derive(Clone, Copy)]
 pub enum Hop {
     Down,
-    /// Its link points to the outer one.
+    /// This link field of the inner entity points to the enclosing entity.
     By(FieldId),
-    /// The outer one's link points to it.
+    /// This link field of the enclosing entity points to the inner entity.
     Along(FieldId),
     Every,
 }
@@ -68,7 +72,8 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// The member that a name stands for, if the last to bind it is a scope over an enum.
+    /// Returns the enum and the member that `name` stands for, if its innermost binding is a scope
+    /// over an enum.
     fn member_named(&self, name: &str) -> Option<(EnumId, u32)> {
         let binds = |segment: &&Segment| match segment {
             Segment::Let(own, _) | Segment::Enter(_, _, Some(own)) | Segment::Member(own, ..) => {
@@ -85,7 +90,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The open entities and their names, innermost first.
+    /// Returns the kinds and names of the entities in scope, from the innermost out to the
+    /// modifier's holder.
     fn open(&self, holder: KindId) -> impl Iterator<Item = (KindId, Option<&'a Name>)> {
         let entered = self.way.iter().rev().filter_map(|step| {
             if let Segment::Enter(_, kind, name) = *step { Some((kind, name)) } else { None }
@@ -98,9 +104,9 @@ struct Tracer<'a, 's> {
     session: &'s mut Session,
     symbols: &'s mut Symbols,
     lines: Lines<'a>,
-    /// The index of the function of the first line. Those of the others follow it.
+    /// The function index of the first line. Later lines have consecutive indexes.
     first_function: usize,
-    /// The segments on the ways of all lines so far.
+    /// The number of segments in all lines so far, which `MOST_SEGMENTS` limits.
     segments: usize,
 }
 
@@ -177,14 +183,14 @@ impl<'a> Tracer<'a, '_> {
         walk.way.truncate(outer);
     }
 
-    /// The enum that a scope ranges over, if it does.
+    /// Returns the enum that a scope ranges over, or `None` if it ranges over something else.
     fn enum_of(&self, walk: &Walk<'a>, set: &ast::Set) -> Option<EnumId> {
         let Ast::Name(name) = &set.source.kind else { return None };
         let Thing::Enum(members) = self.symbols.declared(name)? else { return None };
         (set.every && !self.symbols.has_field(self.innermost(walk).0, name)).then_some(members)
     }
 
-    /// A scope over an enum gives its lines once for each member.
+    /// Unrolls a scope over an enum, collecting the lines of its body once for each member.
     fn trace_members(
         &mut self,
         walk: &mut Walk<'a>,
@@ -259,7 +265,8 @@ impl<'a> Tracer<'a, '_> {
         Some(())
     }
 
-    /// Reports a way that a stat cannot follow back to the modifier.
+    /// Reports a path to an entity that cannot be followed back from the stat to the modifier's
+    /// holder. Always returns `None`.
     fn unreachable(&mut self, span: Span) -> Option<()> {
         self.session.error(
             span,
@@ -285,7 +292,7 @@ impl<'a> Tracer<'a, '_> {
         link
     }
 
-    /// Adds the steps of a path of links that starts at the innermost entity.
+    /// Appends a segment to `walk` for each link in `path`, which starts at the innermost entity.
     fn follow(&mut self, walk: &mut Walk<'a>, path: &ast::Expr) -> Option<()> {
         let link = match &path.kind {
             Ast::It => return Some(()),
@@ -318,7 +325,8 @@ impl<'a> Tracer<'a, '_> {
             _ => (target, None),
         };
         let outside = walk.way.len();
-        // The amount is written outside the links of its target, so it cannot see what they lead to.
+        // Remember where the target's links start. The amount and the key are evaluated before
+        // them, so they cannot see the entities that the links lead to.
         let name = match &target.kind {
             Ast::Name(text) => Name { text: text.clone(), span: target.span },
             Ast::Field(owner, name) => {
@@ -353,7 +361,8 @@ impl<'a> Tracer<'a, '_> {
         Some(())
     }
 
-    /// The columns of a stat that a line may change. If its key is computed, each comes with the test for that key.
+    /// Returns the columns of a stat that a line may change. If the key is computed, each column
+    /// comes with a segment that tests for its key.
     fn columns(
         &mut self,
         walk: &Walk<'a>,
@@ -387,7 +396,8 @@ impl<'a> Tracer<'a, '_> {
         })
     }
 
-    /// Counts the way so far toward the limit. Returns `None` once that is passed.
+    /// Adds the segments of `walk` to the running count. Reports an error and returns `None` once
+    /// the count exceeds `MOST_SEGMENTS`.
     fn count_segments(&mut self, walk: &Walk<'a>) -> Option<()> {
         self.segments += walk.way.len() + 1;
         if self.segments > MOST_SEGMENTS {

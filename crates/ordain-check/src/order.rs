@@ -11,17 +11,18 @@ use crate::names::{Symbols, Thing};
 use crate::session::Session;
 use crate::tree::Rule;
 
-/// Which rules must run before which, by their places as written.
+/// Which rules must run before which. A rule is identified by its index in source order.
 struct Constraints {
-    /// For each rule, those that must run after it.
+    /// For each rule, the rules that must run after it.
     later: Vec<Vec<usize>>,
-    /// For each rule, those that must run before it.
+    /// For each rule, the rules that must run before it.
     earlier: Vec<Vec<usize>>,
-    /// For each rule, those that name it in their own `before`.
+    /// For each rule, the rules that name it in their `before` clause.
     jump_ahead: Vec<Vec<usize>>,
 }
 
-/// Puts the checked rules, which are in the order of the `written` ones, into running order.
+/// Sorts `rules` into the order in which they run. `written` holds their syntax trees, at the same
+/// indexes.
 pub fn sort(
     session: &mut Session,
     symbols: &mut Symbols,
@@ -76,8 +77,9 @@ impl Constraints {
         self.earlier[second].push(first);
     }
 
-    /// Of the rules that are ready, the one with the lowest priority runs first. A rule has its own
-    /// place for a priority, or else the place of an earlier rule that it must run `before`.
+    /// Returns each rule's priority; of the rules that are ready, the lowest runs first. The
+    /// priority is the rule's own index, or the index of the earliest rule that it must run
+    /// `before`, if lower.
     fn priorities(&self) -> Vec<usize> {
         let mut priorities = vec![usize::MAX; self.later.len()];
         for start in 0..priorities.len() {
@@ -92,7 +94,8 @@ impl Constraints {
         priorities
     }
 
-    /// The rules that are on a cycle, or wait for one that is, are left out.
+    /// Returns the rules' indexes in running order, without the rules that are on a cycle or depend
+    /// on one.
     fn topological_order(&self) -> Vec<usize> {
         let priorities = self.priorities();
         let mut waits: Vec<_> = self.earlier.iter().map(Vec::len).collect();
@@ -116,7 +119,8 @@ impl Constraints {
         ordered.iter().for_each(|&rule| is_stuck[rule] = false);
         let waiting_for =
             |&rule: &usize| self.earlier[rule].iter().copied().find(|&other| is_stuck[other]);
-        // Going back far enough from any rule that still waits ends on a cycle.
+        // Every stuck rule waits for another, so following `rules.len()` such edges ends on a
+        // cycle.
         let stuck = (0..rules.len()).find(|&rule| is_stuck[rule]);
         if let Some(first) = std::iter::successors(stuck, waiting_for).nth(rules.len()) {
             let rest = std::iter::successors(waiting_for(&first), waiting_for)

@@ -1,4 +1,4 @@
-//! What checking gives.
+//! The results of checking: the program and its diagnostics.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -23,14 +23,14 @@ pub struct Program {
     pub externs: Vec<Arc<Extern>>,
     pub effects: Vec<Arc<Effect>>,
     pub setups: Vec<Arc<Effect>>,
-    /// By package in load order, and then by rising version.
+    /// The migrations, sorted by package in load order and then by ascending version.
     pub migrations: Vec<Migration>,
-    /// In the order in which they run.
+    /// The rules, in the order in which they run.
     pub rules: Vec<Rule>,
-    /// What tests each `while` of a modifier.
+    /// For each modifier with a `while`, the effect that tests that condition.
     pub conditions: Vec<Arc<Effect>>,
     pub reactions: Vec<Reaction>,
-    /// As the schema has them.
+    /// The events, at the same indexes as in `Schema::events`.
     pub events: Vec<Event>,
     pub tests: Vec<Test>,
     pub bounds: Vec<Bound>,
@@ -39,16 +39,17 @@ pub struct Program {
     pub(crate) names: Arc<Names>,
 }
 
-/// A stored field with a bound that is a formula. The engine cuts the field whenever that may have moved.
+/// A stored field whose range has a formula for a bound. The engine clamps the field again whenever
+/// the bound may have changed.
 #[derive(Debug)]
 pub struct Bound {
-    /// For a keyed field, the column of its first key.
+    /// The bounded field. For a keyed field, this is the column of its first key.
     pub field: FieldId,
-    /// What the formulas read, for the entity whose field it is.
+    /// The data that the bounds' formulas read when they run for one entity.
     pub inputs: Footprint,
 }
 
-/// What brings a save that an earlier version of a package made up to `version`.
+/// A `migrate` block, which upgrades a save from an earlier version of a package to `version`.
 #[derive(Debug)]
 pub struct Migration {
     pub package: usize,
@@ -61,35 +62,37 @@ pub struct Migration {
 pub struct Package {
     pub name: EcoString,
     pub files: Range<u32>,
-    /// The packages whose declarations it can use, with itself.
+    /// The indexes of the packages whose declarations this package can use, including its own.
     pub sees: BTreeSet<usize>,
 }
 
-/// What a package does to a declaration that is already there.
+/// A package's change to an existing declaration.
 #[derive(Clone, Debug)]
 pub struct Override {
     pub package: usize,
     /// `overrides`, `disables` or `extends`.
     pub verb: &'static str,
-    /// Such as "rule `taxes`".
+    /// The declaration that is changed, as messages name it, such as "rule `taxes`".
     pub what: EcoString,
     pub span: Span,
 }
 
 /// The outcome of a check.
 pub struct Checked<T> {
-    /// None if there was an error.
+    /// The checked tree, or `None` if there was an error.
     pub tree: Option<T>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The keys that the text names, except where `unknown-key` is allowed.
+    /// The entity keys that the text names, except where the warning `unknown-key` is silenced.
     pub key_mentions: Vec<KeyMention>,
-    /// The keys that the text creates. None stands for a computed one, which may be any.
+    /// The keys of the entities that the text spawns. `None` stands for a computed key, which may
+    /// have any value.
     pub spawned_keys: Vec<(KindId, Option<EcoString>)>,
-    /// The schema, even after errors, unless they are in it.
+    /// The schema. It is present even after errors, unless the errors are in the schema itself.
     pub schema: Option<Arc<Schema>>,
 }
 
-/// A text literal that stands for an entity. Only the data can tell whether there is one.
+/// A text literal that names an entity by its key. Whether that entity exists can be checked only
+/// once the data is loaded.
 #[derive(Clone, Debug)]
 pub struct KeyMention {
     pub kind: KindId,
@@ -110,36 +113,36 @@ impl Program {
             .collect()
     }
 
-    /// The place of the package that first declares a kind.
+    /// Returns the index of the package that first declares a kind.
     pub fn package_of_kind(&self, kind: KindId) -> usize {
         self.names.homes.shared_by(THINGS, &self.schema[kind].name)
     }
 
-    /// The place of the package that first declares a stored field or a global.
+    /// Returns the index of the package that first declares a stored field or a global.
     pub fn package_of_field(&self, field: FieldId) -> usize {
         let (kind, name) = (&self.schema[field].kind, self.schema[field].written_name());
         let namespace = if *kind == KindId::GLOBALS { THINGS } else { &self.schema[*kind].name };
         self.names.homes.shared_by(namespace, name)
     }
 
-    /// The place of the package in whose files an effect is written.
+    /// Returns the index of the package whose files contain an effect.
     pub fn place_of(&self, effect: &Effect) -> usize {
         self.packages.partition_point(|package| package.files.end <= effect.header.span.file)
     }
 
-    /// The package that a file of the rules belongs to.
+    /// Returns the package that contains the rules file with index `file`.
     pub fn package_of(&self, file: u32) -> Option<&Package> {
         self.packages.iter().find(|package| package.files.contains(&file))
     }
 
-    /// The names of a kind's derived fields, as declared.
+    /// Returns the names of a kind's derived fields, in declaration order.
     pub fn derived_names(&self, kind: KindId) -> Vec<&str> {
         let mut fields: Vec<_> = self.names.derived[kind.index()].iter().collect();
         fields.sort_by_key(|(_, index)| **index);
         fields.into_iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    /// The function that computes a derived field.
+    /// Returns the function that computes a derived field.
     pub fn derived(&self, kind: KindId, name: &str) -> Option<&Arc<Function>> {
         self.names.derived[kind.index()].get(name).map(|&index| &self.functions[index])
     }

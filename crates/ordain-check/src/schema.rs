@@ -11,7 +11,7 @@ use crate::{Map, StorageClass, Type};
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
     pub enums: Vec<Enum>,
-    /// The first is [`KindId::GLOBALS`].
+    /// All kinds, indexed by `KindId`. The first is [`KindId::GLOBALS`].
     pub kinds: Vec<Kind>,
     pub fields: Vec<Field>,
     pub modifiers: Vec<Modifier>,
@@ -23,36 +23,39 @@ pub struct Enum {
     pub name: EcoString,
     pub members: Vec<EcoString>,
     pub(crate) by_name: Map<EcoString, u32>,
-    /// The member that each name in older saves now stands for.
+    /// Maps a member's former name (its `was`) to its current index, for loading older saves.
     pub(crate) by_earlier_name: Map<EcoString, u32>,
-    /// The name of the mod that added each member, for the members that the declaration itself lacks.
+    /// Maps the index of each member that a mod added to the name of that mod.
     pub(crate) added_by: Map<u32, EcoString>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub name: EcoString,
-    /// The fields that have a value in a column for every entity.
+    /// The dense fields, whose columns hold a value for every entity.
     pub fields: Vec<FieldId>,
     /// The [sparse](Field::is_sparse) fields.
     pub sparse_fields: Vec<FieldId>,
-    /// The sparse field that lists the modifiers which an entity has, if any stat needs that list.
+    /// The sparse field that lists the modifiers on an entity. It is `None` if no stat needs that
+    /// list.
     pub held_modifiers: Option<FieldId>,
     pub parent: Option<FieldId>,
-    /// The fields that together are unique; empty if there is no key.
+    /// The fields whose values together identify an entity. The list is empty if the kind has no
+    /// key.
     pub key: Vec<FieldId>,
-    /// The links of any kind that point to this one.
+    /// The link fields, in any kind, that point to entities of this kind.
     pub incoming: Vec<FieldId>,
-    /// The sets and lists of any kind that hold entities of this one.
+    /// The set and list fields, in any kind, that hold entities of this kind.
     pub collected_in: Vec<FieldId>,
-    /// Whether the engine keeps it for itself, so that rules, tables and hosts do not see it.
+    /// Whether the kind is internal to the engine, and invisible to rules, data tables and hosts.
     pub is_hidden: bool,
-    /// If it has events: the hidden field that says that the host takes an entity's choices.
+    /// The hidden flag that is set on an entity whose event choices the host makes. It is `None` if
+    /// the kind has no events.
     pub claimed: Option<FieldId>,
-    /// Its names in older saves.
+    /// The kind's former names, for loading older saves.
     pub was: Vec<EcoString>,
     pub(crate) by_name: Map<EcoString, FieldId>,
-    /// The column of the first key of each keyed field, by the name of the whole field.
+    /// Maps the name of each keyed field, such as `stock`, to the column of its first key.
     pub(crate) keyed_by_name: Map<EcoString, FieldId>,
 }
 
@@ -63,44 +66,53 @@ pub struct Field {
     pub ty: Type,
     pub constraint: NumericConstraint,
     pub default: Datum,
-    /// Set for a declared field whose type is a list.
+    /// Whether the field is a list or a set. It is `None` for a field that holds one value.
     pub collection: Option<Collection>,
     /// Set if this is the column of one key of a keyed field, such as `stock.grain`.
     pub keyed: Option<Arc<Keyed>>,
-    /// The functions that give the lower and the upper bound, where those are formulas.
+    /// The indexes of the functions that compute the lower and the upper bound. A bound that is
+    /// constant or absent has `None`.
     pub bounds: [Option<usize>; 2],
-    /// A parent link without `?`: never none, and the entity is destroyed with its parent.
+    /// Whether this is a parent link declared without `?`. Such a link is never none, and the
+    /// entity is destroyed with its parent.
     pub required: bool,
     pub purpose: Purpose,
-    /// Whether it is a hidden field that most entities leave at its default. Such a field costs
-    /// nothing until it is set, so that a game can declare thousands of modifiers and events.
+    /// Whether this is a hidden field that most entities leave at its default. Such a field takes
+    /// no memory until it is set, so that a game can declare thousands of modifiers and events.
     pub is_sparse: bool,
-    /// For the flag of a modifier: the place of that modifier.
+    /// If this field is the flag that says an entity has a modifier, the index of that modifier.
     pub flag_of: Option<u32>,
-    /// For a stat, of which it holds the base: the function that gives its value.
+    /// If this field is a stat, the index of the function that computes its value with modifiers.
+    /// The column itself holds the base value.
     pub stat: Option<usize>,
-    /// Whether a store must be followed up, because a reaction waits for the field or a bound involves it.
+    /// Whether a store to this field needs follow-up work, because a reaction triggers on the field
+    /// or a formula bound involves it.
     pub is_watched: bool,
-    /// For a stat that is watched: the hidden field that holds what it last read as, or [`UNREAD`].
+    /// If this field is a watched stat, the hidden field that holds its last computed value, or
+    /// [`UNREAD`] before the first.
     pub last_read: Option<FieldId>,
-    /// For a parameter of an event: the pending event lapses when the entity that this links to is destroyed.
+    /// Whether this field is a parameter of an event. A pending event is cancelled when an entity
+    /// that such a parameter links to is destroyed.
     pub lapses: bool,
-    /// Its names in older saves.
+    /// The field's former names, for loading older saves.
     pub was: Vec<EcoString>,
 }
 
 /// How a field holds many elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
-    /// In the order in which they came.
+    /// A list, whose elements stay in insertion order.
     List,
-    /// Each once: entities by id, and members as they are declared.
+    /// A set, without duplicates. Entities are ordered by id, and enum members in declaration
+    /// order.
     Set,
-    /// A set of the field's own kind, in which an entity is whenever it has the other in its own.
+    /// A symmetric set of entities of the field's own kind: A's set holds B whenever B's set holds
+    /// A.
     MutualSet,
 }
 
-/// A field with a value for each member of an enum. Each member has a column, and they are neighbours.
+/// A field with a value for each member of an enum. Each member has its own column, and the columns
+/// have consecutive ids.
 #[derive(Debug)]
 pub struct Keyed {
     pub name: EcoString,
@@ -110,72 +122,79 @@ pub struct Keyed {
     pub count: u32,
 }
 
-/// How the name starts of the hidden field that holds the last reading of a watched stat.
+/// The name prefix of the hidden field that holds a watched stat's last computed value.
 pub const LAST_READING: &str = "last reading of ";
 
-/// The last reading of a watched stat that has never been read.
+/// The sentinel that stands for the last value of a watched stat which has never been computed.
 pub const UNREAD: f64 = f64::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Declared,
-    /// The engine's own. It is saved and hashed like any other.
+    /// Internal to the engine, but saved and hashed like a declared field.
     Hidden,
-    /// Follows from other fields, so it is neither.
+    /// Internal and derived from other fields, so neither saved nor hashed.
     Cache,
 }
 
-/// Where the state of a modifier is.
+/// The fields and hidden kinds that store a modifier's state.
 #[derive(Clone, Debug)]
 pub struct Modifier {
     pub name: EcoString,
     pub kind: KindId,
-    /// Whether an entity has it.
+    /// The bool field that says whether an entity has the modifier.
     pub flag: FieldId,
-    /// None if it attaches itself.
+    /// Where attached stacks are stored. It is `None` for a modifier with a `while`, which attaches
+    /// itself.
     pub attachments: Option<Attachments>,
-    /// Its lines with constant amounts, where a stat has so many that they are kept added up.
+    /// The modifier's lines with constant amounts, for the stats that have so many such lines that
+    /// the world keeps their total.
     pub constant_lines: Vec<ConstantLine>,
 }
 
-/// A line of a modifier that is part of a total which the world keeps for each holder.
+/// A modifier's line with a constant amount. The world keeps a total of such lines for each entity
+/// that holds modifiers.
 #[derive(Clone, Copy, Debug)]
 pub struct ConstantLine {
-    /// The sparse field that holds the total. Its default is the total of no lines.
+    /// The sparse field that holds the total. Its default is the identity of `op`: 0 or 1.
     pub total: FieldId,
-    /// `Add` or `Mul`.
+    /// How the amounts are combined: `Add` or `Mul`.
     pub op: Arith,
     pub amount: f64,
 }
 
-/// A hidden kind, with an entity for each stack. Its parent is the entity that has the modifier.
+/// The hidden kind that has one entity for each attached stack of a modifier. That entity's parent
+/// is the entity that holds the modifier.
 #[derive(Clone, Debug)]
 pub struct Attachments {
     pub kind: KindId,
-    /// The tick at whose start it is gone, or 0 for never.
+    /// The field that holds the tick at whose start the stack expires, or 0 if it never does.
     pub until: FieldId,
     pub source: FieldId,
     pub params: Vec<FieldId>,
-    /// A sparse copy of each parameter on the holder, where it is quicker to read. It is empty if the
-    /// parameters are read from the stacks.
+    /// Sparse fields on the holder that cache each parameter, as they are quicker to read there.
+    /// The list is empty if the parameters are read from the stacks.
     pub copies: Vec<FieldId>,
     pub most: u32,
 }
 
-/// Where the state of an event is. A hidden kind has an entity for each time that it is pending.
+/// The storage of an event's state. Each pending occurrence is an entity of the hidden kind
+/// `pending`.
 #[derive(Clone, Debug)]
 pub struct Queue {
     pub name: EcoString,
-    /// The kind that it is about, which is the parent of the pending unless it is the globals.
+    /// The kind that the event happens to. It is the parent kind of `pending`, except for a global
+    /// event.
     pub kind: KindId,
     pub pending: KindId,
     pub due: FieldId,
-    /// Whether it has happened, and waits for the host's choice.
+    /// The flag that says that an occurrence has happened and is waiting for the host's choice.
     pub waits: FieldId,
-    /// Whether the event's own statements have ended its `where`. The choice then does not lapse by it.
+    /// The flag that says that the event's own statements made its `where` false. The waiting
+    /// choice is then kept, though the `where` no longer holds.
     pub outlives: Option<FieldId>,
     pub params: Vec<FieldId>,
-    /// For `once`: the field of the entity, or the global, that says that it has happened.
+    /// For a `once` event, the flag on the entity or in the globals that says that it has happened.
     pub happened: Option<FieldId>,
 }
 
@@ -184,17 +203,17 @@ impl Field {
         matches!(self.collection, Some(Collection::Set | Collection::MutualSet))
     }
 
-    /// The type of its elements, or else of the field itself.
+    /// Returns the element type of a list or set field, and otherwise the field's own type.
     pub fn element_type(&self) -> &Type {
         self.ty.element().unwrap_or(&self.ty)
     }
 
-    /// Its name in the rules. That of a keyed field is without the key.
+    /// Returns the field's name as rules write it: `stock` for the keyed column `stock.grain`.
     pub fn written_name(&self) -> &EcoString {
         self.keyed.as_ref().map_or(&self.name, |keyed| &keyed.name)
     }
 
-    /// With the zero of its type for a default.
+    /// Creates a field whose default is the zero value of its type.
     pub fn new(name: EcoString, kind: KindId, ty: Type, purpose: Purpose) -> Self {
         let default = match ty.storage_class() {
             Some(StorageClass::Number) => Datum::Number(0.0),
@@ -258,7 +277,7 @@ id!(KindId indexes kinds of Kind);
 id!(FieldId indexes fields of Field);
 
 impl FieldId {
-    /// The column of a key, given that of the keyed field's first.
+    /// Returns the column for `key`, where `self` is the first column of a keyed field.
     #[inline]
     pub fn at_key(self, key: u32) -> Self {
         Self(self.0 + key)
@@ -276,7 +295,7 @@ impl Enum {
         Self { name, members, by_name, ..Self::default() }
     }
 
-    /// The member that says `was name`.
+    /// Returns the index of the member that was formerly called `name`, as declared with `was`.
     pub fn renamed_member(&self, name: &str) -> Option<u32> {
         self.by_earlier_name.get(name).copied()
     }
@@ -291,24 +310,26 @@ impl Enum {
 }
 
 impl Kind {
-    /// Its fields, the sparse ones too.
+    /// Returns all the kind's fields, both dense and sparse.
     pub fn all_fields(&self) -> impl Iterator<Item = FieldId> {
         self.fields.iter().chain(&self.sparse_fields).copied()
     }
 
-    /// The field that rules call so. For a keyed field it is the column of the first key.
+    /// Returns the field that rules call `name`. For a keyed field, it returns the column of the
+    /// first key.
     pub fn written_field(&self, name: &str) -> Option<FieldId> {
         self.field(name).or_else(|| self.keyed_by_name.get(name).copied())
     }
 
-    /// The column of this name, which for a keyed field is such as `stock.grain`.
+    /// Returns the column called `name`. A keyed field's columns have names such as `stock.grain`.
     pub fn field(&self, name: &str) -> Option<FieldId> {
         self.by_name.get(name).copied()
     }
 }
 
 impl Schema {
-    /// The names of hidden kinds and fields have spaces, so that no rule can spell them.
+    /// Adds a kind. It is hidden if it is the first, which holds the globals, or if its name has a
+    /// space, which no rule can spell.
     pub fn add_kind(&mut self, name: EcoString) -> KindId {
         self.kinds.push(Kind {
             is_hidden: name.contains(' ') || self.kinds.is_empty(),
@@ -339,7 +360,7 @@ impl Schema {
         id
     }
 
-    /// A field of the engine's own.
+    /// Adds a dense field that is internal to the engine.
     pub(crate) fn add_hidden(
         &mut self,
         kind: KindId,
@@ -350,7 +371,7 @@ impl Schema {
         self.add_field(Field::new(name.into(), kind, ty, purpose))
     }
 
-    /// A hidden field that most entities leave at its default.
+    /// Adds a sparse field: a hidden one that most entities leave at its default.
     pub(crate) fn add_sparse(
         &mut self,
         kind: KindId,
@@ -362,41 +383,44 @@ impl Schema {
         self.add_field(field)
     }
 
-    /// Every kind, the hidden ones included.
+    /// Returns the ids of all kinds, including the hidden ones.
     pub fn kind_ids(&self) -> impl Iterator<Item = KindId> + use<> {
         (0..self.kinds.len() as u32).map(KindId)
     }
 
-    /// The kinds that the rules declare.
+    /// Returns the kinds that the rules declare, without the hidden ones.
     pub fn declared_kinds(&self) -> impl Iterator<Item = KindId> {
         self.kind_ids().filter(|&kind| !self[kind].is_hidden)
     }
 
-    /// The fields that the rules declare.
+    /// Returns the fields of `kind` that the rules declare, without the hidden ones.
     pub fn declared_fields(&self, kind: KindId) -> impl Iterator<Item = FieldId> {
         self[kind].fields.iter().copied().filter(|&field| self[field].purpose == Purpose::Declared)
     }
 
-    /// The columns of all the keys of a keyed field, given any of them. Any other field is its own column.
+    /// Returns all columns of the keyed field that `field` belongs to, or just `field` if it is not
+    /// keyed.
     pub fn columns_of(&self, field: FieldId) -> impl Iterator<Item = FieldId> + use<> {
         let keyed = self[field].keyed.as_ref();
         let (first, count) = keyed.map_or((field, 1), |keyed| (keyed.first, keyed.count));
         (0..count).map(move |key| first.at_key(key))
     }
 
-    /// The column of a key, given the first of a keyed field. Returns `None` for an empty link.
+    /// Returns the column for `key` of the keyed field that starts at `first`. Returns `None` if
+    /// the key is out of range, as an empty link is.
     #[inline]
     pub fn column_at(&self, first: FieldId, key: u32) -> Option<FieldId> {
         let count = self[first].keyed.as_ref().map_or(1, |keyed| keyed.count);
         (key < count).then(|| first.at_key(key))
     }
 
-    /// The members of a type whose values are all known when the rules are checked.
+    /// Returns the enum that `ty` names, or `None` for any other type.
     pub fn members(&self, ty: &Type) -> Option<&Enum> {
         if let Type::Enum(id) = ty { Some(&self[*id]) } else { None }
     }
 
-    /// The names by which rules know the stored fields of a kind. A keyed field's comes once for each key.
+    /// Returns the names that rules use for a kind's stored fields. A keyed field's name is
+    /// repeated for each key.
     pub fn written_names(&self, kind: KindId) -> impl Iterator<Item = &str> {
         self.declared_fields(kind).map(|field| self[field].written_name().as_str())
     }
@@ -424,7 +448,8 @@ impl Schema {
         self[self[field].kind].key.contains(&field)
     }
 
-    /// Whether a store into the field concerns nothing but its own value.
+    /// Whether a store to the field only overwrites a scalar in a dense column, with no index or
+    /// parent link to update.
     #[inline]
     pub fn is_plain(&self, field: FieldId) -> bool {
         !matches!(self[field].ty, Type::Text | Type::List(_))
@@ -433,7 +458,8 @@ impl Schema {
             && !self.is_in_key(field)
     }
 
-    /// The field that names an entity in tables and output: a key of one part that is no link.
+    /// Returns the field that names an entity in tables and output: the kind's key, if that is a
+    /// single text, number or enum field.
     pub fn label(&self, kind: KindId) -> Option<FieldId> {
         match self[kind].key[..] {
             [field] if matches!(self[field].ty, Type::Text | Type::Number | Type::Enum(_)) => {
@@ -443,7 +469,8 @@ impl Schema {
         }
     }
 
-    /// The kinds on the way down from `ancestor` to `kind`, without the first, if there is a way.
+    /// Returns the chain of child kinds from `ancestor` (excluded) down to `kind` (included), or
+    /// `None` if `kind` does not descend from `ancestor`.
     pub fn descent(&self, ancestor: KindId, kind: KindId) -> Option<Vec<KindId>> {
         let mut path = vec![kind];
         let mut at = kind;
@@ -459,18 +486,19 @@ impl Schema {
         Some(path)
     }
 
-    /// Whether an entity of this kind may be the parent of another.
+    /// Whether the kind is its own parent kind, so that its entities form a tree.
     #[inline]
     pub fn is_tree(&self, kind: KindId) -> bool {
         self.parent_kind(kind) == Some(kind)
     }
 
-    /// `Kind.field`, or the name of a global.
+    /// Returns `Kind.field`, or the bare name of a global.
     pub fn full_name(&self, field: FieldId) -> String {
         self.qualified(self[field].kind, &self[field].name)
     }
 
-    /// As [`full_name`](Self::full_name), without the key of a keyed field.
+    /// Returns the [`full_name`](Self::full_name) without a keyed field's key: `Town.stock` for
+    /// `Town.stock.grain`.
     pub fn written_full_name(&self, field: FieldId) -> String {
         self.qualified(self[field].kind, self[field].written_name())
     }

@@ -1,4 +1,4 @@
-//! What every pass reports to.
+//! The state that all passes share: diagnostics, limits, and records of what the rules use.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,12 +21,12 @@ pub struct Session {
     allowed: Allowed,
 }
 
-/// What the text uses and mentions, which can be judged only once all of it has been read.
+/// The uses and mentions collected during checking, for warnings that need the whole text.
 #[derive(Default)]
 pub struct Usage {
-    /// The constants and enums that something uses.
+    /// The names of the constants and enums that are used.
     pub things: BTreeSet<EcoString>,
-    /// The functions that something calls.
+    /// The names of the functions that are called.
     pub callables: BTreeSet<EcoString>,
     pub unused_lets: Vec<(EcoString, Span)>,
     pub key_mentions: Vec<KeyMention>,
@@ -34,7 +34,8 @@ pub struct Usage {
 }
 
 impl Session {
-    /// Takes over from the parser, with the `# allow` comments that it found.
+    /// Creates a session from the parser's reporter and the `# allow` comments that the parser
+    /// found.
     pub fn new(mut reporter: Reporter, limits: Limits, allows: Vec<Allow>) -> Self {
         Self {
             allowed: Allowed::new(allows, &mut reporter),
@@ -63,12 +64,13 @@ impl Session {
         lints::Context { reporter: &mut self.reporter, allowed: &self.allowed, schema }
     }
 
-    /// Gives the tree only if there was no error. `schema` is none if that has errors itself.
+    /// Ends the check. The result holds `tree` only if there was no error. Pass `None` for `schema`
+    /// if the schema itself has errors.
     pub fn finish<T>(mut self, tree: T, schema: Option<Arc<Schema>>) -> Checked<T> {
         let is_sound = self.is_sound();
         let Usage { unused_lets, mut key_mentions, spawned_keys, .. } =
             std::mem::take(&mut self.usage);
-        // A statement that could not be read may hold the only use of a variable.
+        // Skip this warning after errors: a broken statement may hold a variable's only use.
         if is_sound && let Some(schema) = &schema {
             for (name, span) in unused_lets {
                 lints::unused(&mut self.lint_context(schema), "variable", &name, span);

@@ -11,27 +11,32 @@ pub enum Type {
     Number,
     Bool,
     Text,
-    /// A place on a hex map, held as a list of its two coordinates.
+    /// A location on a hex map, held as a list of its two coordinates.
     Loc,
-    /// An object from the host, held as a list of its fields' values. The pointer is thin, as every
-    /// node has a type, and nodes of over 128 bytes are much slower to move.
+    /// An object from the host, held as a list of its fields' values. `Arc<Vec<_>>` is a thin
+    /// pointer, which keeps `Type` small: every tree node has a type, and nodes over 128 bytes move
+    /// much more slowly.
     Record(Arc<Vec<(EcoString, Type)>>),
-    /// A value from the host that has no one type: a list whose elements differ, or a field in which
-    /// the objects of a list do. It is only carried along.
+    /// A host value with no single type: a list whose elements differ in type, or a field whose
+    /// type differs between the objects of a list. A formula can only pass such a value along.
     Mixed,
-    /// A value of a dynamically typed dialect, which tells its type as it runs. Only the row evaluator meets it.
+    /// A value of a dynamically typed dialect, whose type is known only at run time. Only the row
+    /// evaluator handles it.
     Any,
     Enum(EnumId),
     /// An entity of this kind, or none.
     Entity(KindId),
     List(Arc<Type>),
-    /// What a search among values that cannot be none gives, held as a list of one or no element.
+    /// The result of a search such as `find` over values that cannot be none, such as numbers. It
+    /// is held as a list of zero or one elements.
     Maybe(Arc<Type>),
-    /// The literal `none`, before it meets a kind.
+    /// The type of the literal `none`, before it is coerced to an entity of some kind.
     None,
-    /// The element of an empty list. It fits everywhere, as no such value exists.
+    /// The element type of an empty list. It is compatible with every type, as no such value
+    /// exists.
     Nothing,
-    /// The type of a mistake that has been reported. It fits everywhere, so that none follows from it.
+    /// The type of an expression whose error has been reported. It is compatible with every type,
+    /// so that the error does not cascade.
     Error,
 }
 
@@ -41,7 +46,7 @@ pub enum Repr {
     Number,
     /// A bool, a member of an enum, or the slot of an entity.
     Word,
-    /// A whole `Datum`, which fits in no lane.
+    /// Any other value. It is held as a `Datum`, which does not fit in a SIMD lane.
     Other,
 }
 
@@ -80,7 +85,8 @@ impl Type {
         }
     }
 
-    /// None if no declared field can have this type, and for a mistake.
+    /// Returns how a field of this type is stored, or `None` if no declared field can have this
+    /// type, which includes `Error`.
     #[inline]
     pub fn storage_class(&self) -> Option<StorageClass> {
         match self {
@@ -101,7 +107,7 @@ impl Type {
         }
     }
 
-    /// The type of the elements, for a list or for what a search gives.
+    /// Returns the element type of a `List` or a `Maybe`.
     pub fn element(&self) -> Option<&Type> {
         match self {
             Self::List(element) | Self::Maybe(element) => Some(element),
@@ -120,7 +126,7 @@ impl Type {
         }
     }
 
-    /// The type that is left when all lists around it are taken away.
+    /// Returns the type inside all levels of `List` and `Maybe`.
     fn innermost(&self) -> &Type {
         self.element().map_or(self, Self::innermost)
     }
@@ -134,38 +140,38 @@ impl Type {
         if let Self::Entity(kind) = self { Some(*kind) } else { None }
     }
 
-    /// The place and type of a field of an object.
+    /// Returns the index and type of the field `name`, if this type is a `Record` that has it.
     pub fn part(&self, name: &str) -> Option<(usize, &Type)> {
         let Self::Record(parts) = self else { return None };
         parts.iter().enumerate().find(|(_, (part, _))| part == name).map(|(at, (_, ty))| (at, ty))
     }
 
-    /// The kind of the entities in a value, through any lists.
+    /// Returns the kind of an entity type, or of the entities in a list nested to any depth.
     pub fn held_kind(&self) -> Option<KindId> {
         self.innermost().kind()
     }
 
-    /// Whether a value is a number, or holds some through any lists.
+    /// Whether this type is a number, or a list of numbers nested to any depth.
     pub(crate) fn holds_numbers(&self) -> bool {
         *self.innermost() == Self::Number
     }
 
-    /// Whether a value holds an object from the host, through any lists.
+    /// Whether this type is a host object, or a list of them nested to any depth.
     pub fn holds_record(&self) -> bool {
         matches!(self.innermost(), Self::Record(_))
     }
 
-    /// Whether it is, or holds, an `any`.
+    /// Whether this type is `any`, or a list of `any` nested to any depth.
     pub fn is_untyped(&self) -> bool {
         *self.innermost() == Self::Any
     }
 
-    /// How many lists deep it is.
+    /// Returns the number of list levels in this type: 0 for `number`, 2 for `[[number]]`.
     pub(crate) fn depth(&self) -> u32 {
         self.element().map_or(0, |element| 1 + element.depth())
     }
 
-    /// Whether a value of this type is also one of `wanted`, just as it is.
+    /// Whether a value of this type can be used as a `wanted` without conversion.
     pub(crate) fn fits(&self, wanted: &Type) -> bool {
         match (self, wanted) {
             (Self::Error | Self::Nothing, _) | (_, Self::Error) | (Self::None, Self::Entity(_)) => {
@@ -176,7 +182,7 @@ impl Type {
         }
     }
 
-    /// As it is written in a declaration.
+    /// Returns the type's name as a declaration writes it.
     pub fn name(&self, schema: &Schema) -> String {
         match self {
             Self::Number => "number".into(),
@@ -195,7 +201,7 @@ impl Type {
         }
     }
 
-    /// As a message names it: "a number".
+    /// Returns a phrase that describes the type in a diagnostic, such as "a number".
     pub fn describe(&self, schema: &Schema) -> String {
         match self {
             Self::Text | Self::None => self.name(schema),

@@ -8,7 +8,7 @@ pub fn parse_version(text: &str) -> Option<Version> {
     let text = text.trim();
     let text = text.strip_prefix(['v', 'V']).unwrap_or(text);
     let (numbers, rest) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
-    // Semantic versions have no leading zeros, which dates such as `2024.03` do.
+    // Strip leading zeros: semver forbids them, but date versions such as `2024.03` have them.
     let number = |part: &str| Some(part.parse::<u64>().ok()?.to_string());
     let numbers = numbers.split('.').map(number).collect::<Option<Vec<_>>>()?;
     let zeros = ".0".repeat(3_usize.saturating_sub(numbers.len()));

@@ -1,4 +1,4 @@
-//! Functions that draw. The checker passes each its key as a first argument.
+//! Random functions. The checker passes each a random key as a hidden first argument.
 
 use super::Shape::{Bool, Item, Items, Number, Set};
 use super::{Body, Builtin, Fold};
@@ -6,19 +6,21 @@ use crate::random::{below, mix, unit, weighted};
 use crate::{Cause, Datum, Meter};
 use crate::{math, numeric};
 
-/// Derives one key from another.
+/// Derives a new random key from a key and a salt.
 pub static MIX: Builtin = numeric!("mix", |key, salt| mix(key, salt));
 
-/// One die, so that a few dice can be added up on the batch path.
+/// Rolls one die. A roll of a few dice becomes a sum of these calls, which the batch evaluator can
+/// run.
 pub static DIE: Builtin = numeric!("die", |key, faces| die(key, faces));
 
-/// Whether an event with this mean time comes up in a tick.
+/// Draws whether an event with a mean time of `ticks` happens in this tick, as 1 or 0.
 pub static MEAN: Builtin = numeric!("mean", |key, ticks| one_in(key, ticks));
-/// `pick` from a list, giving a list of one element or none.
+/// `pick` from a list. It returns a list of the picked element, or an empty list if there is none.
 pub static PICK: Builtin =
     Builtin::new("pick", &[("list", Items)], Items, Body::Peek(pick)).drawing();
 
-/// `pick` from what [`Fold::Pick`] gives, so that a set is weighed once for any number of draws.
+/// `pick` from the result of [`Fold::Pick`], so that a set's weights are computed once for any
+/// number of draws.
 pub static PICK_WEIGHTED: Builtin =
     Builtin::new("pick", &[("weighed", Items)], Items, Body::Peek(pick_weighted)).drawing().cost(8);
 

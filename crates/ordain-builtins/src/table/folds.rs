@@ -16,19 +16,23 @@ pub enum Fold {
     All,
     Find,
     Choose,
-    /// Two lists: the elements that weigh more than 0, and the running totals of their weights.
+    /// Prepares a weighted `pick`. The result is two lists: the elements whose weight is above 0,
+    /// and the running totals of their weights.
     Pick,
-    /// `pick` from a set of entities, with their weights as the term if they have any.
+    /// `pick` from a set of entities. The term, if there is one, is each entity's weight.
     Draw,
     Map,
     Filter,
     Sort,
     SortDescending,
-    /// The element is the list of two that are compared, and the term says that the first goes first.
+    /// Sorts with a comparator. The element variable holds the pair being compared, and the term is
+    /// true if the first of the pair goes first.
     SortWith,
-    /// A hash table of the elements, which are words, so that testing for one is no search.
+    /// Builds a hash set of the elements, which must be `Datum::Word`s, for constant-time
+    /// membership tests.
     HashTable,
-    /// The searches of a graph. The list holds the starts, and the first term gives the successors.
+    /// A breadth-first graph search. Here and in `Walk` and `Path`, the list holds the start nodes,
+    /// and the first term computes a node's successors.
     Reach,
     Walk,
     Path,

@@ -1,10 +1,11 @@
-//! Searches of the graph that links and sets make.
+//! Searches of the graph whose edges are link and set fields.
 
 use super::Shape::{Item, Items, Number};
 use super::folds::fold;
 use super::{Builtin, Fold, Shape};
 
-/// The world that the examples are run in. Its towns lie in a row, and each knows those beside it.
+/// The world that the manual's examples run in: five towns in a row, each with its neighbours in
+/// `near`.
 pub const EXAMPLE_WORLD: &str = "\
 kind Town { n: int; key(n); near: set Town }
 setup {

@@ -8,10 +8,10 @@ use crate::{Arith, Cause, Datum, Meter, NONE};
 
 const LIST: (&str, Shape) = ("list", Items);
 
-/// `list[i]`
+/// The indexing operator, `list[i]`.
 pub static ELEMENT: Builtin = Builtin::new("[]", &[LIST, ("i", Number)], Item, Peek(element));
 
-/// `x in list`
+/// The membership test `x in list`, by linear search.
 pub static CONTAINS: Builtin = Builtin::new(
     "in",
     &[("x", Item), LIST],
@@ -20,7 +20,7 @@ pub static CONTAINS: Builtin = Builtin::new(
 )
 .comparing_items();
 
-/// `x in list`, given the [`hash_table`] of the list.
+/// The membership test `x in list`, where the second argument is the list's [`hash_table`].
 pub static CONTAINS_HASHED: Builtin = Builtin::new(
     "in",
     &[("x", Item), LIST],
@@ -31,7 +31,8 @@ pub static CONTAINS_HASHED: Builtin = Builtin::new(
     }),
 );
 
-/// The list, which must have so many elements as a keyed field has keys.
+/// Returns its list unchanged, or faults unless the list has `n` elements. It checks a list that
+/// supplies a value for each key of a keyed field.
 pub static OF_LENGTH: Builtin = Builtin::new(
     "of length",
     &[LIST, ("n", Number)],
@@ -42,7 +43,7 @@ pub static OF_LENGTH: Builtin = Builtin::new(
     }),
 );
 
-/// `a + b` for lists.
+/// List concatenation, `a + b`.
 pub static JOIN_LISTS: Builtin = Builtin::new(
     "+",
     &[LIST, LIST],
@@ -50,7 +51,8 @@ pub static JOIN_LISTS: Builtin = Builtin::new(
     General(|args, _| Ok(args.iter().flat_map(Datum::list).cloned().collect())),
 );
 
-/// `low..high`, with the scale of `low`, or 0 if its places are unknown.
+/// The list `low..high`. `scale` is ten to the power of the decimal places of `low`, or 0 if they
+/// are unknown.
 pub static RANGE: Builtin = Builtin::new(
     "..",
     &[("low", Number), ("high", Number), ("scale", Number)],
@@ -58,7 +60,8 @@ pub static RANGE: Builtin = Builtin::new(
     General(range),
 );
 
-/// The value that a search found, from a list of one element or none.
+/// Unwraps a search's result, which is a list of zero or one elements. It faults if the list is
+/// empty.
 pub static FOUND: Builtin = Builtin::new(
     "found",
     &[LIST],
@@ -66,7 +69,8 @@ pub static FOUND: Builtin = Builtin::new(
     Peek(|args, _| args[0].list().first().cloned().ok_or(Cause::ReadThroughNone)),
 );
 
-/// The entity that a search found, or none.
+/// Unwraps a search's result, which is a list of zero or one entities. It returns none if the list
+/// is empty.
 pub static FOUND_OR_NONE: Builtin = Builtin::new(
     "found",
     &[LIST],
@@ -74,7 +78,7 @@ pub static FOUND_OR_NONE: Builtin = Builtin::new(
     Peek(|args, _| Ok(args[0].list().first().cloned().unwrap_or(Datum::Word(NONE)))),
 );
 
-/// A set's `limit`.
+/// Returns the first `n` elements of a list, which implements a `limit` clause.
 pub static TAKE: Builtin = Builtin::new(
     "limit",
     &[LIST, ("n", Number)],
@@ -141,7 +145,7 @@ pub fn element(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     found.cloned().ok_or(Cause::BadIndex(at.to_bits(), args[0].list().len()))
 }
 
-/// Compares two items for a function whose last argument says whether their numbers are exact.
+/// Whether `a` equals `b`: exactly if the last of `args` is true, and otherwise with tolerance.
 fn are_equal(args: &[Datum], a: &Datum, b: &Datum) -> bool {
     if args[args.len() - 1].word() == 1 { a == b } else { a.is_near(b) }
 }
@@ -170,7 +174,7 @@ fn remove_all(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
 fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
     let [low, high, scale] = [0, 1, 2].map(|at| args[at].number());
     let element = |steps: f64| if scale > 1.0 { exact_sum(low, steps, scale) } else { low + steps };
-    // The difference of the ends may be rounded across a whole number, either way.
+    // `high - low` may round to either side of a whole number, so test the neighbouring counts too.
     let guess = (high - low).floor();
     let last = [guess + 1.0, guess].into_iter().find(|&steps| element(steps) <= high);
     let count = (last.unwrap_or(guess - 1.0) + 1.0) as u64;
@@ -178,7 +182,8 @@ fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
     Ok((0..count).map(|steps| Datum::Number(element(steps as f64))).collect())
 }
 
-/// An open-addressing table of words, at most half full. A free entry holds a number.
+/// Builds an open-addressing hash set of `Datum::Word`s, at most half full. A `Datum::Number` marks
+/// a free entry.
 pub fn hash_table(words: &[Datum]) -> Datum {
     let mut table = vec![Datum::Number(0.0); (2 * words.len() + 1).next_power_of_two()];
     for word in words {
@@ -188,7 +193,7 @@ pub fn hash_table(words: &[Datum]) -> Datum {
     Datum::List(table.into())
 }
 
-/// The index of the entry that holds a word, or else of the free entry where it would go.
+/// Returns the index of the entry that holds `word`, or else of the free entry where it would go.
 fn probe(table: &[Datum], word: u32) -> usize {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let mut entry = (u64::from(word).wrapping_mul(GOLDEN_RATIO) >> 32) as usize % table.len();
@@ -198,7 +203,8 @@ fn probe(table: &[Datum], word: u32) -> usize {
     entry
 }
 
-/// The points of a curve as pairs, or what is wrong with them.
+/// Converts a list to the `[x, y]` points of a curve, or returns a message that says why it is
+/// invalid.
 pub fn curve_points(points: &Datum) -> Result<Vec<[f64; 2]>, &'static str> {
     let pair = |point: &Datum| match point.list() {
         [x, y] => Ok([x.number(), y.number()]),
@@ -214,8 +220,8 @@ pub fn curve_points(points: &Datum) -> Result<Vec<[f64; 2]>, &'static str> {
     Ok(points)
 }
 
-/// The line of a curve that holds from the point at `index` on, as its start, its run and its rise.
-/// After the last point it is flat.
+/// Returns the curve's segment that starts at point `index`, as `[x, y, run, rise]`. The segment
+/// after the last point is flat.
 pub fn curve_segment(points: &[[f64; 2]], index: usize) -> [f64; 4] {
     let [x, y] = points[index];
     let next = points.get(index + 1).filter(|next| next[0] > x);

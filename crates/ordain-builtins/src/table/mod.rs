@@ -28,22 +28,24 @@ use crate::{Arith, Cause, Datum, Meter};
 pub struct Builtin {
     pub name: &'static str,
     pub params: &'static [(&'static str, Shape)],
-    /// The last so many parameters may be given again and again.
+    /// How many trailing parameters form a group that a call may repeat. It is 0 unless the
+    /// function is variadic.
     pub repeats: usize,
     pub result: Shape,
     pub doc: &'static str,
-    /// A formula and its value as JSON. The tests run it.
+    /// An example formula and its value as JSON. The tests evaluate every example.
     pub example: (&'static str, &'static str),
-    /// Whether it takes a random key as a hidden first argument.
+    /// Whether the function takes a random key as a hidden first argument.
     pub draws: bool,
-    /// Whether it takes a hidden last argument, which says that the numbers among its items are
-    /// exact and need no tolerance.
+    /// Whether the function takes a hidden last argument: a bool that is true if the numbers in its
+    /// items are exact, and so are compared without tolerance.
     pub compares_items: bool,
-    /// Whether it has no result when its second argument is 0.
+    /// Whether the function divides by its second argument, and so faults when that is 0.
     pub divides: bool,
-    /// Its steps of work, beside those for the size of its values.
+    /// The fixed steps of work for each call, on top of the charge for the size of its values.
     pub cost: u32,
-    /// What it means when a numeric function has no finite result, if there is more to say.
+    /// The fault message for a numeric function's non-finite result, or `None` for the generic
+    /// message.
     pub fault: Option<&'static str>,
     pub body: Body,
 }
@@ -55,12 +57,12 @@ pub enum Shape {
     Bool,
     Text,
     Loc,
-    /// Any one type, the same wherever it stands in a signature.
+    /// A type variable: any type, but the same one throughout a signature.
     Item,
     Items,
     /// A list of lists of items.
     Lists,
-    /// A list of places.
+    /// A list of hex-map locations.
     Locs,
     /// A list of pairs of numbers.
     Points,
@@ -74,11 +76,13 @@ pub enum Shape {
 pub enum Body {
     /// An operator, folded over the arguments.
     Arith(Arith),
-    /// Numbers in, a number out; for a bool, 1 or 0.
+    /// A function from numbers to a number. A bool result is 1 or 0.
     Math(Math),
-    /// Anything in and out, charged for the size of both. Only the row evaluator runs it.
+    /// A function of any values, charged for the size of its arguments and its result. Only the row
+    /// evaluator runs it.
     General(General),
-    /// As `General`, but it takes the same time for arguments of any size.
+    /// A function of any values that, unlike `General`, is not charged for their size, as its time
+    /// does not depend on that.
     Peek(General),
     Fold(Fold),
     If,
@@ -87,7 +91,7 @@ pub enum Body {
 
 pub type General = fn(&[Datum], &mut Meter) -> Result<Datum, Cause>;
 
-/// Both forms of a numeric function, made from one definition.
+/// The scalar and batch forms of a numeric function, generated from one definition.
 #[derive(Clone, Copy, Debug)]
 pub struct Math {
     pub scalar: fn(&[f64]) -> f64,
@@ -155,7 +159,7 @@ impl Builtin {
         Self { divides: true, ..self }
     }
 
-    /// Why a numeric function has no finite result for these arguments.
+    /// Returns the cause of a numeric function's non-finite result for these arguments.
     #[cold]
     pub fn cause(&self, args: &[f64]) -> Cause {
         match self.fault {
@@ -165,7 +169,8 @@ impl Builtin {
         }
     }
 
-    /// Its name, if it is one of Ordain's own numeric functions. A dialect may give a name another meaning.
+    /// Returns the name if this is one of Ordain's own numeric functions, and otherwise `None`. It
+    /// compares addresses, as a dialect may reuse a name with another meaning.
     pub fn own_name(&self) -> Option<&'static str> {
         numbers::ALL
             .iter()
@@ -175,7 +180,7 @@ impl Builtin {
             .then_some(self.name)
     }
 
-    /// The parameter that the `index`th argument is for.
+    /// Returns the name and type of the parameter that receives the argument at `index`.
     pub fn param(&self, index: usize) -> (&'static str, Shape) {
         let fixed = self.params.len() - self.repeats;
         self.params[if index < fixed { index } else { fixed + (index - fixed) % self.repeats }]
@@ -188,13 +193,14 @@ impl Builtin {
         }
     }
 
-    /// How it is called, such as `clamp(x, low, high)`.
+    /// Returns the signature as the manual shows it, such as `clamp(x, low, high)`.
     pub fn signature(&self) -> String {
         let params: Vec<_> = self.params.iter().map(|(name, _)| *name).collect();
         format!("{}({}{})", self.name, params.join(", "), if self.repeats > 0 { ", …" } else { "" })
     }
 
-    /// Its value, for any body that needs only its arguments.
+    /// Calls the function on evaluated arguments. It fails for operators, folds, `if` and `text`,
+    /// which the checker turns into other nodes.
     pub fn call(&self, args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
         match self.body {
             Body::Peek(peek) => peek(args, meter),
@@ -224,19 +230,19 @@ static SECTIONS: [(&str, &[Builtin]); 7] = [
     ("Colours and hexes", &colour::ALL),
 ];
 
-/// Every function that rules can call by name.
+/// Returns every function that rules can call by name.
 pub fn all() -> impl Iterator<Item = &'static Builtin> {
     SECTIONS.iter().flat_map(|(_, section)| *section)
 }
 
-/// The first overload of a function that the table is known to have.
+/// Returns the first overload of the function `name`. Panics if there is no such function.
 pub fn named(name: &str) -> &'static Builtin {
     all()
         .find(|builtin| builtin.name == name)
         .unwrap_or_else(|| unreachable!("no built-in is named {name}"))
 }
 
-/// Makes both forms of a numeric function from a closure over its arguments.
+/// Builds the scalar and batch forms of a numeric function from a closure over its arguments.
 #[macro_export]
 macro_rules! math {
     (|$($arg:ident),+| $body:expr) => {{
@@ -260,7 +266,7 @@ macro_rules! math {
     }};
 }
 
-/// An entry whose parameters and result are all numbers.
+/// Builds a `Builtin` whose parameters and result are all numbers, from a name and a closure.
 #[macro_export]
 macro_rules! numeric {
     ($name:literal, |$($arg:ident),+| $body:expr) => {

@@ -8,11 +8,11 @@ use crate::number::remainder;
 use crate::numeric;
 use crate::precision::{round_to, round_whole};
 
-/// The steps of a function that `libm` computes one lane at a time.
+/// The steps of work charged for a function that `libm` computes one lane at a time.
 const SLOW: u32 = 24;
 
 const TOO_LARGE: &str = "the value is too large for the stat's precision";
-/// Round a stat as a store would.
+/// Rounds the value of an `int` stat as a store would. `AS_DECIMAL` does so for a `decimal` stat.
 pub static AS_WHOLE: Builtin = numeric!("int", |x| NumericConstraint::whole(x)).fault(TOO_LARGE);
 pub static AS_DECIMAL: Builtin =
     numeric!("decimal", |x, scale| NumericConstraint::decimal(x, scale)).fault(TOO_LARGE);
@@ -94,7 +94,8 @@ pub static ALL: [Builtin; 27] = [
         "round(tan(1), 4)",
         "1.5574",
     ),
-    // Adding zero keeps the sign of -0 from choosing the side.
+    // Adding zero turns -0 into 0, so that the sign of a zero cannot flip the angle, as from π to
+    // -π.
     numeric!("atan2", |y, x| libm::atan2(y + 0.0, x + 0.0)).cost(SLOW).doc(
         "The angle of the point (x, y), in radians.",
         "atan2(0, -1)",
@@ -107,7 +108,8 @@ pub static ALL: [Builtin; 27] = [
     ),
     numeric!("wavg", |x, y, x_weight, y_weight| {
         let weight = x_weight + y_weight;
-        // The last term is 0, or a fault if the weights overflowed.
+        // `weight * 0.0` is 0, or NaN if the sum of the weights overflowed, which makes that a
+        // fault.
         if weight == 0.0 {
             x / 2.0 + y / 2.0
         } else {
@@ -148,7 +150,7 @@ fn root(x: f64, n: f64) -> f64 {
         3.0 => libm::cbrt(x),
         _ => libm::pow(x, 1.0 / n),
     };
-    // 1 / n is rarely exact, but a whole root should be.
+    // `1 / n` is rarely exact, so snap to a whole number if that is the exact root.
     let whole = round_whole(near);
     if libm::pow(whole, n) == x { whole } else { near }
 }

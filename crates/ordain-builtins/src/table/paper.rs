@@ -1,5 +1,5 @@
-//! What the checker puts around operators so that arithmetic comes out as on paper. Rules cannot
-//! call these by name.
+//! The built-ins that the checker wraps around operators so that arithmetic gives decimal results,
+//! as if done on paper. Rules cannot call them by name.
 
 use super::Body::General;
 use super::Builtin;
@@ -26,18 +26,18 @@ pub static EXACT_DIFFERENCE: Builtin =
 pub static EXACT_REMAINDER: Builtin =
     numeric!("%", |a, b, scale| decimal::exact_remainder(a, b, scale)).cost(64).divides();
 
-/// Rounds to a scale that is coarser than the number's own.
+/// Rounds `x` to a multiple of `1 / scale`, where `x` may have more decimal places than that.
 pub static ROUNDED: Builtin =
     numeric!("rounded", |x, scale| decimal::exact(x, Vector::abs(x), scale, scale));
 
-/// `round(x, places)` of a number whose own places are unknown.
+/// `round(x, places)` with tolerance, for an `x` whose decimal places are unknown.
 pub static NEAR_ROUND: Builtin = numeric!("round", |x, places| {
     let scale = decimal::scale_of(places as u8);
     round_to(Cleanup::TOLERANT.apply(x, scale), places)
 })
 .cost(24);
 
-/// `==` of lists that hold numbers whose places are unknown.
+/// `==` with tolerance, for lists that hold numbers whose decimal places are unknown.
 pub static ARE_NEAR: Builtin = Builtin::new(
     "==",
     &[("a", Item), ("b", Item)],
@@ -45,7 +45,8 @@ pub static ARE_NEAR: Builtin = Builtin::new(
     General(|args, _| Ok(args[0].is_near(&args[1]).into())),
 );
 
-/// Those that the batch evaluator has steps for, by their names.
+/// The built-ins of this module that the batch evaluator has instructions for. It recognises them
+/// by name.
 pub(super) static STEPS: [&Builtin; 10] = [
     &BELOW,
     &ABOVE,

@@ -15,7 +15,7 @@ fields are in scope there. The formula defaults to `it`; `any` and `find` over e
 found among values that cannot be none, such as numbers, the result can only be compared with `none` or shown; any other use is a fault.
 ";
 
-/// The page for the rules language, as Markdown.
+/// Returns the function reference of the rules language, as Markdown.
 pub fn reference() -> String {
     let sections = SECTIONS.iter().map(|&(title, builtins)| {
  let is_graphs = std::ptr::eq(builtins, &graphs::ALL[..]);
@@ -25,7 +25,8 @@ pub fn reference() -> String {
     std::iter::once(INTRODUCTION.into()).chain(sections).collect()
 }
 
-/// One section of the page. The `note` stands between its title and its table.
+/// Returns one section of the function reference, as Markdown. `note` goes between the title and
+/// the table.
 pub fn reference_section(title: &str, note: &str, builtins: &[Builtin]) -> String {
     let mut section = format!(
         "\n## {title}\n\n{note}| Function | Meaning | Example | Value |\n|---|---|---|---|\n"

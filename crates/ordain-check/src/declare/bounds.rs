@@ -1,4 +1,4 @@
-//! Tells the bounds of a range that are formulas from those that are fixed values.
+//! Distinguishes the bounds of a field's range that are formulas from those that are constant.
 
 use ordain_builtins::{Body, Builtin, table};
 use ordain_syntax::ast::{self, ExprKind as Ast};
@@ -21,8 +21,9 @@ impl<'a> Declarer<'a, '_> {
         })
     }
 
-    /// Whether a bound is made of nothing but literals, constants and built-in functions. That is
-    /// decided by its text, as checking a formula may need the schema that the fixed ones complete.
+    /// Whether a bound has only literals, constants and built-in functions. This is decided from
+    /// the syntax, because checking a formula may need the schema, which needs the constant bounds
+    /// first.
     fn is_fixed(&self, bound: &ast::Expr) -> bool {
         let are_fixed = |parts: &[ast::Expr]| parts.iter().all(|part| self.is_fixed(part));
         with_stack(|| match &bound.kind {

@@ -9,7 +9,8 @@ use ordain_syntax::ast::{self, Name, TypeKind};
 use super::Declarer;
 use crate::{Collection, Enum, Field, FieldId, Keyed, KindId, Type};
 
-/// Each key has a column, which takes time and memory even in a kind with no entities.
+/// The most columns that keyed fields may bring the schema to. Each key has a column, which takes
+/// time and memory even in a kind with no entities.
 const MOST_COLUMNS: usize = 200_000;
 
 impl Declarer<'_, '_> {
@@ -62,7 +63,8 @@ impl Declarer<'_, '_> {
         field.collection = Some(if is_mutual { Collection::MutualSet } else { Collection::Set });
     }
 
-    /// The columns of a field that is about to get the id `first`: one for each key, or else itself.
+    /// Returns the columns of a field: one for each key if it is keyed, and otherwise the field
+    /// itself. `first` is the id that the first column will get.
     pub fn columns(&mut self, first: FieldId, field: Field, written: &ast::Field) -> Vec<Field> {
         let Some(by) = &written.by else { return vec![field] };
         let domain = self.symbols.named_type(self.session, by);
@@ -97,7 +99,8 @@ impl Declarer<'_, '_> {
     }
 }
 
-/// A column is named as `stock.grain` is. In older saves, either part may have had another name.
+/// Returns a column for each key, with a name such as `stock.grain`. Its former names, for older
+/// saves, combine every name that the field and the key have had.
 fn keyed_columns(first: FieldId, field: &Field, domain: &Type, keys: &Enum) -> Vec<Field> {
     let count = keys.members.len() as u32;
     let keyed = Arc::new(Keyed { name: field.name.clone(), domain: domain.clone(), first, count });

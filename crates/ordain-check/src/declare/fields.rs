@@ -7,7 +7,7 @@ use super::{Declarer, Definition, Form, FunctionSource};
 use crate::names::Unique;
 use crate::{Field, FieldId, KindId, Purpose, Type};
 
-/// Kinds nest no deeper, which keeps every walk along parent links short.
+/// The most ancestor kinds that a kind may have, which keeps every walk along parent links short.
 const MOST_KIND_LEVELS: usize = 64;
 
 impl<'a> Declarer<'a, '_> {
@@ -180,7 +180,8 @@ impl<'a> Declarer<'a, '_> {
         }
     }
 
-    /// Reports kinds that are their own ancestors through others or have too many, and cuts the link.
+    /// Reports each kind that is its own ancestor through another kind, or has too many ancestors,
+    /// and removes its parent link.
     pub fn break_parent_cycles(&mut self, kinds: &[(KindId, &ast::Kind)]) {
         for &(id, written) in kinds {
             let above = |&kind: &KindId| {

@@ -7,8 +7,9 @@ use super::Declarer;
 use crate::{FieldId, KindId, Purpose, Type};
 
 impl Declarer<'_, '_> {
-    /// A hidden kind whose entities go with those of `owner`, unless that is the globals, and which has
-    /// a field for each parameter.
+    /// Adds a hidden kind with a field for each parameter, and returns the kind and those fields.
+    /// Unless `owner` is the globals, it is the parent kind, so a record is destroyed with its
+    /// owner.
     pub fn add_records(
         &mut self,
         name: EcoString,

@@ -1,5 +1,5 @@
-//! The second pass: builds the schema and names every declaration, so that any body may refer to any
-//! other. No formula is checked here.
+//! The second pass: builds the schema and names every declaration, so that any body may refer to
+//! any other. No formula is checked here.
 
 mod bounds;
 mod collections;
@@ -20,20 +20,21 @@ use crate::session::Session;
 use crate::tree::{Extern, Trigger};
 use crate::{Enum, EnumId, FieldId, KindId};
 
-/// What waits for the later passes. Each list is in the order of the indexes that names resolve to.
+/// The declarations that later passes still have to check. A resolved name is an index into one of
+/// these lists.
 #[derive(Default)]
 pub struct Declarations<'a> {
     pub functions: Vec<Definition<'a>>,
     pub effects: Vec<EffectSource<'a>>,
     pub externs: Vec<Arc<Extern>>,
-    /// The stored fields, whose defaults and ranges must wait for the constants.
+    /// The stored fields, whose defaults and ranges can be evaluated only after the constants.
     pub fields: Vec<(FieldId, &'a ast::Field)>,
     pub modifiers: Vec<&'a ast::Modifier>,
     pub events: Vec<&'a ast::Event>,
     pub reactions: Vec<(Trigger, &'a ast::Reaction)>,
     pub rules: Vec<&'a ast::Rule>,
     pub setups: Vec<(Span, &'a [ast::Stmt])>,
-    /// Each with its version as it is written.
+    /// Each migration's version, as written, and its body.
     pub migrations: Vec<(&'a Name, &'a [ast::Stmt])>,
     pub tests: Vec<&'a ast::Test>,
 }
@@ -42,11 +43,11 @@ pub struct Declarations<'a> {
 pub enum Definition<'a> {
     Written(FunctionSource<'a>),
     Stat(FieldId, &'a Name),
-    /// A bound of a field that is a formula, and whether it is the upper one.
+    /// The formula for one bound of a field's range. The bool is `true` for the upper bound.
     Bound(FieldId, &'a ast::Expr, bool),
-    /// What the line of a modifier at this place gives to a stat.
+    /// The contribution to a stat of the modifier line with this index.
     Line(usize),
-    /// Whether an entity is eligible for the event at this place in the schema.
+    /// The test of whether an entity is eligible for the event with this index in the schema.
     Eligible(usize, &'a ast::Event),
 }
 
@@ -97,7 +98,8 @@ pub fn declare<'a>(
 }
 
 impl<'a> Declarer<'a, '_> {
-    /// Gathers the bodies that the engine runs by itself, and that no name in a formula refers to.
+    /// Collects the setups, migrations, reactions, rules and tests: the bodies that the engine runs
+    /// and that no formula can name.
     fn declare_routines(&mut self, decls: &'a [Decl]) {
         let (mut rules, mut tests) = (Unique::default(), Unique::default());
         for decl in decls {

@@ -7,7 +7,8 @@ use super::Declarer;
 use crate::names::{Thing, Unique};
 use crate::{Attachments, FieldId, KindId, Modifier, Purpose, Type};
 
-/// So many modifiers of a kind have copies of their parameters, which take memory in every entity.
+/// At most this many modifiers of a kind cache their parameters on the holder, as the copies can
+/// take memory in every entity.
 const MOST_WITH_COPIES: usize = 16;
 
 impl<'a> Declarer<'a, '_> {
@@ -104,7 +105,7 @@ impl<'a> Declarer<'a, '_> {
         }
     }
 
-    /// The field that says whether an entity has the modifier that is being declared.
+    /// Adds the field that says whether an entity has the modifier that is being declared.
     fn add_flag(&mut self, kind: KindId, name: EcoString, purpose: Purpose) -> FieldId {
         let flag = self.symbols.schema_mut().add_sparse(kind, name, Type::Bool, purpose);
         let schema = self.symbols.schema_mut();

@@ -1,4 +1,4 @@
-//! Finds what each reaction waits for, and marks those fields as watched.
+//! Resolves each reaction's trigger, and marks the fields that trigger reactions as watched.
 
 use ecow::eco_format;
 use ordain_builtins::Datum;

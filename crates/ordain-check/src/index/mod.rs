@@ -12,21 +12,21 @@ use ordain_syntax::Span;
 
 use crate::{Schema, Type};
 
-/// What a name stands for. An override is the same symbol as what it replaces, and all but locals
-/// are the same in every check of a game.
+/// The identity of what a name refers to. An override has the same symbol as the declaration that
+/// it replaces. All symbols but locals are stable across checks of a game.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Symbol {
     Named(Space, EcoString),
-    /// A variable or a parameter, by the place that names it.
+    /// A variable or a parameter, identified by the span of its declaration.
     Local(Span),
 }
 
-/// Where a name is looked up.
+/// The namespace in which a name is looked up.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Space {
     /// Kinds, enums, globals and constants.
     Things,
-    /// Functions and effects. One that is not declared may be built in.
+    /// Functions and effects. A name here with no declaration may be a built-in.
     Callables,
     Modifiers,
     Events,
@@ -62,21 +62,21 @@ pub struct Declaration {
     pub sort: Sort,
     pub name: EcoString,
     pub span: Span,
-    /// That of its value or its result.
+    /// The type of the declaration's value, or of its result for a function.
     pub ty: Option<Type>,
 }
 
-/// What the name at the cursor was looked up among.
+/// What sort of name the checker expected at the cursor, which decides the completions to offer.
 #[derive(Clone, Debug)]
 pub enum Wanted {
-    /// Anything in scope: these variables, the fields of these kinds, and the declarations. Both
+    /// Any value in scope: one of `variables`, a field of one of `kinds`, or a declaration. Both
     /// lists start with the innermost.
     Value {
         variables: Vec<Span>,
         kinds: Vec<EcoString>,
     },
     In(Space),
-    /// A field of this kind that can be stored.
+    /// A stored (not derived) field of the kind with this name.
     Stored(EcoString),
     Coordinate,
     Kind,
@@ -87,21 +87,22 @@ pub enum Wanted {
 #[derive(Default)]
 pub struct Index {
     pub schema: Arc<Schema>,
-    /// In load order, so an override comes after what it replaces. Then come the locals.
+    /// The declarations in load order, so an override follows what it replaces. Locals come last.
     pub declarations: Vec<Declaration>,
-    /// Every place that names a symbol, declarations too, in order. A member's includes its quotes.
+    /// Every occurrence of a symbol, including its declaration, sorted by span. An enum member's
+    /// span includes its quotes.
     pub uses: Vec<(Span, Symbol)>,
     pub wanted: Option<Wanted>,
 }
 
 impl Index {
-    /// The name that holds a place or ends at it.
+    /// Returns the occurrence whose span contains or ends at the byte offset `at`.
     pub fn use_at(&self, file: u32, at: u32) -> Option<&(Span, Symbol)> {
         let earlier = self.uses.partition_point(|(span, _)| (span.file, span.start) <= (file, at));
         self.uses[..earlier].last().filter(|(span, _)| span.file == file && at <= span.end)
     }
 
-    /// The declaration that is in force.
+    /// Returns the effective declaration of a symbol: its last override, if it has any.
     pub fn declaration(&self, symbol: &Symbol) -> Option<&Declaration> {
         self.declarations.iter().rev().find(|declaration| declaration.symbol == *symbol)
     }

@@ -10,17 +10,17 @@ use crate::names::Symbols;
 use crate::names::homes::{CALLABLES, RULES, TESTS, THINGS};
 use crate::{Kind, KindId, Map, Program, Type};
 
-/// The default recorder notes nothing.
+/// Builds the editor's index during a check. `Recorder::default()` records nothing.
 #[derive(Default)]
 pub struct Recorder {
     index: Index,
-    /// The texts of the game. The list is empty if nothing is to be recorded.
+    /// The game's source files. The list is empty if recording is off.
     sources: Vec<Source>,
     cursor: Option<Span>,
 }
 
 impl Recorder {
-    /// Notes the declarations as written, before mods change them.
+    /// Creates a recorder, and records the declarations as written, before mods change them.
     pub fn new(sources: &[Source], decls: &[Decl], cursor: Option<Span>) -> Self {
         let mut recorder = Self { index: Index::default(), sources: sources.to_vec(), cursor };
         decls.iter().for_each(|decl| recorder.declaration(decl, true));
@@ -40,7 +40,7 @@ impl Recorder {
             Decl::Extend(inner) => return self.declaration(inner, false),
             Decl::Override(inner) => return self.declaration(inner, true),
             Decl::Migrate { version: Name { text, span }, .. } => {
-                // Nothing refers to a migration, so it is in the outline alone.
+                // Nothing refers to a migration, so record it only for the editor's outline.
                 let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
                 let sort = Sort::Migration;
                 return self.index.declarations.push(Declaration {
@@ -93,22 +93,23 @@ impl Recorder {
         self.index.declarations.push(Declaration { symbol, sort, name, span, ty });
     }
 
-    /// Notes the declaration of a variable or a parameter.
+    /// Records the declaration of a variable or a parameter.
     pub fn declare_local(&mut self, sort: Sort, name: &Name, ty: &Type) {
         self.add(Symbol::Local(name.span), sort, name, Some(ty.clone()));
-        // `old` is declared by the head of its reaction, which does not name it.
+        // A reaction declares `old` implicitly, so that span is not an occurrence of the name.
         if self.text(name.span) != name.text {
             self.index.uses.pop();
         }
     }
 
-    /// Notes that `name` is looked up in a space, whether or not it is there.
+    /// Records that `name` is looked up in `space`, whether or not the lookup succeeds.
     pub fn note_name(&mut self, space: Space, name: &str, span: Span) {
         self.note_wanted(span, || Wanted::In(space.clone()));
         self.note_use(name, span, || Symbol::Named(space, name.into()));
     }
 
-    /// As `note_name`, for a declaration where only some sorts will do.
+    /// Records a lookup of `name` in `Space::Things`. `wanted` narrows the completions, for example
+    /// to kinds.
     pub fn note_thing(&mut self, wanted: Wanted, name: &str, span: Span) {
         self.note_wanted(span, || wanted);
         self.note_name(Space::Things, name, span);
@@ -125,7 +126,8 @@ impl Recorder {
         self.note_field(kind, &name.text, name.span);
     }
 
-    /// Notes what is looked for at `span`, if the cursor is there. The first note stands.
+    /// Records what sort of name is expected at `span`, if the cursor is inside it. The first
+    /// record wins.
     pub fn note_wanted(&mut self, span: Span, wanted: impl FnOnce() -> Wanted) {
         let Some(at) = self.cursor.filter(|_| self.index.wanted.is_none()) else { return };
         if span.file == at.file && (span.start..span.end).contains(&at.start) {
@@ -133,18 +135,19 @@ impl Recorder {
         }
     }
 
-    /// Forgets what is looked for at the cursor, so that a later note can stand.
+    /// Removes and returns what is expected at the cursor, so that a later `note_wanted` can set
+    /// it.
     pub fn take_wanted(&mut self) -> Option<Wanted> {
         self.index.wanted.take()
     }
 
-    /// Puts back what `take_wanted` gave, unless there has been a note since.
+    /// Restores the result of `take_wanted`, unless another expectation has been recorded since.
     pub fn default_wanted(&mut self, wanted: Option<Wanted>) {
         self.index.wanted = self.index.wanted.take().or(wanted);
     }
 
-    /// Notes a use of a symbol. A name that the checker guessed or computed is left out, as it is
-    /// not written at that place.
+    /// Records a use of a symbol, but only if the source at `span` spells `name`. That leaves out
+    /// names that the checker inferred or computed.
     pub fn note_use(&mut self, name: &str, span: Span, symbol: impl FnOnce() -> Symbol) {
         if !self.is_recording() {
             return;
@@ -156,7 +159,8 @@ impl Recorder {
         }
     }
 
-    /// The span of `(x)` includes its brackets.
+    /// Returns `span` without surrounding parentheses and whitespace, which the span of `(x)`
+    /// includes.
     pub fn unbracketed(&self, span: Span) -> Span {
         let written = self.text(span);
         let rest = written.trim_start_matches(|c: char| c == '(' || c.is_whitespace());
@@ -165,7 +169,8 @@ impl Recorder {
         Span { start, end: start + inner.len() as u32, ..span }
     }
 
-    /// Adds the types of the declarations, which are known only once their bodies are checked.
+    /// Completes the index with the declarations' types, which are known only once their bodies are
+    /// checked.
     pub fn finish(self, symbols: &Symbols, program: &Program) -> Index {
         let (mut index, schema) = (self.index, &program.schema);
         let done =
@@ -192,14 +197,16 @@ impl Recorder {
         {
             make_private(symbols, symbol, span);
         }
-        // The parts of an event and the lines of a modifier share names, and each notes them.
+        // Remove duplicates: an event's parts, like a modifier's lines, share some source text, and
+        // each records the names in it.
         index.uses.sort_by_key(|(span, _)| *span);
         index.uses.dedup_by_key(|(span, _)| *span);
         Index { schema: schema.clone(), ..index }
     }
 }
 
-/// Tells the symbol that is named at `span` from what another mod calls by the same name.
+/// Renames a symbol to the key that it resolves to at `span`, so that private declarations with the
+/// same name in different mods stay distinct.
 fn make_private(symbols: &Symbols, symbol: &mut Symbol, span: Span) {
     let Symbol::Named(space, name) = symbol else { return };
     let namespace = match space {
@@ -212,7 +219,7 @@ fn make_private(symbols: &Symbols, symbol: &mut Symbol, span: Span) {
     *name = symbols.key(namespace, &Name { text: name.clone(), span });
 }
 
-/// The namespace of the declarations that start with a word.
+/// Returns the namespace of the declarations that start with the keyword `word`.
 pub fn space_of(word: &str) -> Space {
     match word {
         "fn" | "effect" => Space::Callables,
@@ -224,7 +231,8 @@ pub fn space_of(word: &str) -> Space {
     }
 }
 
-/// Drops the statements of all declarations but the one at the cursor, which cannot depend on them.
+/// Clears the statements of every declaration but the one at the cursor. That one cannot depend on
+/// them, so checking them would waste time.
 pub fn keep_only_near(cursor: Span, decls: &mut [Decl]) {
     let is_earlier = |span: Span| span.file == cursor.file && span.start <= cursor.start;
     let own = decls.iter().rposition(|decl| is_earlier(span_of(decl)));

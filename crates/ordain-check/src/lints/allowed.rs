@@ -1,4 +1,4 @@
-//! The warnings that comments silence.
+//! Tracks which warnings `# allow(code)` comments silence, and where.
 
 use ordain_syntax::ast::Allow;
 use ordain_syntax::{Reporter, Span};
@@ -6,7 +6,8 @@ use ordain_syntax::{Reporter, Span};
 use super::CODES;
 use crate::Map;
 
-/// Where `# allow(code)` comments silence each warning: sorted spans that do not overlap.
+/// Maps each warning code to the spans where `# allow(code)` silences it. The spans are sorted and
+/// do not overlap.
 pub struct Allowed(Map<&'static str, Vec<Span>>);
 
 impl Allowed {

@@ -1,4 +1,5 @@
-//! `chance(0.25)`: the argument is a one-in-n, so a fraction is always true.
+//! Warns of calls such as `chance(0.25)`. `chance(n)` means one time in `n`, so it is always true
+//! for a fraction.
 
 use ordain_builtins::format_number;
 

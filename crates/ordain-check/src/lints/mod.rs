@@ -50,7 +50,8 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Warns, unless that is allowed here. `advise` adds the hints.
+    /// Reports a warning, unless an `# allow` comment silences it at `span`. `advise` adds the
+    /// hints.
     fn warn(
         &mut self,
         span: Span,
@@ -68,10 +69,11 @@ impl Context<'_> {
 
 #[derive(Clone, Copy, Default)]
 pub struct Trees<'a> {
-    /// What runs by itself.
+    /// The entry points that the engine runs, such as rules, setups and tests.
     pub roots: &'a [&'a Effect],
     pub called: &'a [&'a Effect],
-    /// What the engine runs for many entities at once, each its first argument.
+    /// The reactions, which the engine runs for many entities at once. The entity is the first
+    /// parameter.
     pub crowded: &'a [&'a Effect],
     pub functions: &'a [&'a Function],
 }
@@ -91,7 +93,7 @@ pub fn run(context: &mut Context, trees: Trees) {
     races::check(context, trees);
 }
 
-/// Runs those lints on all of a game.
+/// Runs the typed-tree lints on every body of a game.
 pub fn run_on_game(context: &mut Context, program: &Program) {
     let Program { setups, conditions, rules, tests, events, reactions, .. } = program;
     let roots = setups.iter().chain(conditions).chain(rules.iter().map(|rule| &rule.effect));
@@ -99,7 +101,7 @@ pub fn run_on_game(context: &mut Context, program: &Program) {
         .chain(program.migrations.iter().map(|migration| &migration.effect))
         .chain(tests.iter().map(|test| &test.effect))
         .chain(events.iter().flat_map(|event| &event.roll));
-    // Entities take an event in turns, so its rows cannot race each other.
+    // An event behaves as if it ran for one entity at a time, so its entities cannot race.
     let bodies = events
         .iter()
         .flat_map(|event| event.options.iter().map(|option| &option.body).chain([&event.body]));

@@ -1,4 +1,4 @@
-//! Warnings that need no search, as the checker comes upon their causes.
+//! Warnings that need no tree walk of their own, as other passes find their causes.
 
 use ecow::EcoString;
 use ordain_syntax::Span;
@@ -38,7 +38,8 @@ pub fn feedback(context: &mut Context, span: Span, stat: FieldId) {
     });
 }
 
-/// Warns of two replacements of one declaration, by the packages of these names.
+/// Warns that two packages override or disable the same declaration. `first` and `second` are the
+/// packages' names.
 pub fn conflict(
     context: &mut Context,
     [earlier, later]: [&Override; 2],

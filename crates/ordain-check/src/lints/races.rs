@@ -1,4 +1,4 @@
-//! Rows that get in each other's way, because a statement runs for all of them at once.
+//! Finds races between rows, which arise because a statement runs for all its rows at once.
 //!
 //! *Check then act*: all rows test a shared value before any of them changes it. *Conflicting
 //! writes*: several rows store into one field with `=`, and all but the last are lost.
@@ -13,8 +13,8 @@ use super::{CHECK_THEN_ACT, CONFLICTING_WRITES, Context, Trees, rounding};
 use crate::tree::{Assign, Effect, Expr, ExprKind, Function, Local, Scope, Stmt, StmtKind};
 use crate::{FieldId, Map};
 
-/// Effects are read again for each way of calling them, so the whole analysis stops after this
-/// many steps.
+/// The most steps that the whole analysis may take. It needs a cap because an effect is analysed
+/// again at every call.
 const BUDGET: usize = 12_000_000;
 
 pub fn check(context: &mut Context, Trees { roots, called, crowded, .. }: Trees) {
@@ -27,7 +27,8 @@ pub fn check(context: &mut Context, Trees { roots, called, crowded, .. }: Trees)
         call: None,
         route: Route::default(),
     };
-    // The first of two like warnings is kept, and an effect that races by itself has no call to blame.
+    // Analyse effects before their callers. Only the first of two identical warnings is kept, and a
+    // race inside an effect should not be blamed on a call.
     for effect in called.iter().chain(roots) {
         races.block(&mut Body::default(), &effect.body);
     }
@@ -35,7 +36,7 @@ pub fn check(context: &mut Context, Trees { roots, called, crowded, .. }: Trees)
         let mut body = Body::default();
         let row = races.sharing.open_row();
         let other = races.sharing.function(vec![row]);
-        // The entity comes first, then the other parameters, then the random key.
+        // Local 0 is the entity. The other parameters and the random key follow, and vary with it.
         let others = (1..=effect.header.params.len() as u32).map(|param| (Local(param), other));
         body.bindings.extend(others.chain([(Local(0), row)]));
         races.block(&mut body, &effect.body);
@@ -46,11 +47,12 @@ pub fn check(context: &mut Context, Trees { roots, called, crowded, .. }: Trees)
 struct Races<'a, 'b> {
     context: &'a mut Context<'b>,
     sharing: Sharing<'b>,
-    /// The tests of shared fields around this statement, outermost first.
+    /// The shared fields that the enclosing conditions read, outermost first.
     tests: Vec<Test>,
-    /// Counts the statements so far whose result depends on how many rows run them.
+    /// The number of statements so far whose result depends on how many rows run them.
     actions: usize,
-    /// The effects whose text is being checked; a warning about another goes to the call of it.
+    /// The indexes of the effects in the text being checked. A warning inside any other effect is
+    /// reported at the call instead.
     own_effects: BTreeSet<usize>,
     call: Option<Span>,
     route: Route,
@@ -64,17 +66,18 @@ struct Test {
     change: Option<(Span, Route)>,
 }
 
-/// How several rows come to run a statement.
+/// The scope and the call through which several rows reach a statement, for a warning's notes.
 #[derive(Clone, Copy, Default)]
 struct Route {
     /// The innermost scope that makes one row into several.
     scope: Option<Span>,
-    /// The outermost call of an effect that they make.
+    /// The outermost effect call that those rows make.
     call: Option<Span>,
 }
 
 impl Route {
-    /// Inside an effect, neither is in sight of the warning at `warned`.
+    /// Adds notes that point to the call and the scope, if the statement is inside an effect, where
+    /// neither can be seen from the span `warned`.
     fn show(self, report: &mut Report, warned: Span) {
         let Some(call) = self.call else { return };
         if call != warned {
@@ -86,26 +89,29 @@ impl Route {
     }
 }
 
-/// What is known inside one rule or one call.
+/// The analysis state for the variables of one rule or one effect call.
 #[derive(Default)]
 struct Body {
     bindings: Bindings,
-    /// For a `let` or a parameter: the shared fields that went into it.
+    /// For each `let` or parameter, the shared fields that its value was computed from.
     reads: Map<Local, BTreeSet<FieldId>>,
 }
 
-/// How the rows of an assignment meet in its target.
+/// How the rows of an assignment interact when they store to its target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Store {
     /// Each row has a target of its own.
     Exclusive,
-    /// They store one value that does not depend on the old one, so a single row would do the same.
+    /// The rows store the same value, which does not depend on the old one, so one row would have
+    /// the same effect.
     Idempotent,
-    /// They change the old value, with an operator such as `+=` or all in the same way.
+    /// The rows update the old value, either with an operator such as `+=` or all to the same
+    /// result.
     Update,
-    /// They store one sum or product of the old value, where each was meant to count.
+    /// The rows store the same result of arithmetic on the old value, as in `total = total + 1`, so
+    /// all updates but one are lost.
     LostUpdate,
-    /// They may store different values.
+    /// The rows may store different values, of which only the last is kept.
     Conflict,
 }
 
@@ -118,7 +124,8 @@ impl Races<'_, '_> {
                 with_stack(|| self.statement(body, stmt));
             }
             for test in self.tests.split_off(tests) {
-                // If only idempotent stores depend on a test, it is no matter how many rows pass it.
+                // If a test guards only idempotent stores, the number of rows that pass it does not
+                // matter.
                 if self.actions > actions {
                     self.warn_of_test(test);
                 }
@@ -130,7 +137,7 @@ impl Races<'_, '_> {
 
     fn statement(&mut self, body: &mut Body, stmt: &Stmt) {
         match &stmt.kind {
-            // Rows that share an entity may each have a key of their own.
+            // Rows that share an entity may still write different keys, so report no race.
             StmtKind::Assign(assign) if assign.key.is_some() => self.actions += 1,
             StmtKind::Assign(assign) => {
                 self.assignment(body, assign, self.call.unwrap_or(stmt.span))
@@ -183,7 +190,8 @@ impl Races<'_, '_> {
         self.block(body, &scope.body);
     }
 
-    /// Rows that are taken one by one are still all chosen first, so they must test again.
+    /// Warns if the `where` of a `one by one` scope tests a shared field that its body changes. The
+    /// `where` runs for all rows before any body does, so the test belongs in the body.
     fn entry_test(&mut self, body: &mut Body, filter: &Expr, block: &[Stmt]) {
         let reads = self.shared_reads(body, filter);
         if self.call.is_some() || reads.is_empty() {
@@ -242,7 +250,7 @@ impl Races<'_, '_> {
         self.sharing.shared(entity).is_some()
     }
 
-    /// The fields that `expr` reads of entities which several rows may share.
+    /// Returns the fields that `expr` reads from entities which several rows may share.
     fn shared_reads(&mut self, body: &mut Body, expr: &Expr) -> BTreeSet<FieldId> {
         let mut fields = BTreeSet::new();
         if !self.sharing.spread.is_empty() {
@@ -260,8 +268,9 @@ impl Races<'_, '_> {
                 fields.insert(*field);
             }
             ExprKind::Local(local) => fields.extend(body.reads.get(local).into_iter().flatten()),
-            // `it != best` asks which entity a variable holds, and tests none of the fields by which
-            // that was chosen. Against none it does test them: it asks whether any was fit.
+            // `it != best` compares identities, so it does not test the fields that `best` was
+            // chosen by. A comparison with `none` does test them, as it asks whether any entity
+            // qualified.
             ExprKind::Compare(_, pair)
                 if pair.iter().all(|side| side.ty.kind().is_some() && side.literal().is_none()) =>
             {
@@ -389,7 +398,7 @@ fn accumulates(assign: &Assign, value: &Expr) -> bool {
     })
 }
 
-/// Adds the fields that a small function reads.
+/// Adds the fields that `function` reads to `fields`, if it is small enough to be inlined.
 fn add_reads(function: &Function, fields: &mut BTreeSet<FieldId>) {
     if function.is_inlined() {
         function.body.walk(&mut |part| match &part.kind {

@@ -7,13 +7,14 @@ use ordain_syntax::Span;
 use super::{Context, LOST_TO_ROUNDING};
 use crate::tree::{Assign, Expr, ExprKind};
 
-/// Growth is reported if it leaves values above this unchanged: under 1% on an `int`.
+/// A factor is reported if rounding undoes it even for values above this threshold. For an `int`,
+/// that means a change of under 1%.
 const ORDINARY_VALUE: f64 = 50.5;
 
-/// Constants are looked for no deeper in a formula.
+/// An expression deeper than this is not analysed, which bounds the recursion.
 const MOST_DEPTH: u32 = 8;
 
-/// Warns of a factor that leaves ordinary values as they are.
+/// Warns of a factor so close to 1 that rounding undoes it for ordinary values of the field.
 pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
     let field = &context.schema[assign.field];
     let (Some(scale), Some((factor, 0.0))) = (field.constraint.scale(), change(assign)) else {
@@ -30,8 +31,8 @@ pub fn check_growth(context: &mut Context, assign: &Assign, span: Span) {
     }
 }
 
-/// Warns of a step under half a unit. With several writers the steps add up first, so it is only
-/// for an entity's own field.
+/// Warns of a constant increment under half the field's rounding unit. Call it only when each row
+/// has its own target, as increments to a shared target are summed before rounding.
 pub fn check_step(context: &mut Context, assign: &Assign, span: Span) {
     let field = &context.schema[assign.field];
     let (Some(scale), Some((1.0, step))) = (field.constraint.scale(), change(assign)) else {
@@ -56,7 +57,8 @@ fn warn(context: &mut Context, span: Span, message: String) {
     });
 }
 
-/// The assignment as `field = factor * field + step`, if it is one with constants.
+/// Returns `(factor, step)` if the assignment amounts to `field = factor * field + step` with
+/// constant coefficients.
 fn change(assign: &Assign) -> Option<(f64, f64)> {
     let value = linear(assign, &assign.value)?;
     assign.op.map_or(Some(value), |op| combine(op, (1.0, 0.0), value))
@@ -73,7 +75,7 @@ fn linear(assign: &Assign, expr: &Expr) -> Option<(f64, f64)> {
         ExprKind::Arith(op, pair) => {
             combine(*op, linear(assign, &pair[0])?, linear(assign, &pair[1])?)
         }
-        // The amount of a payment is rounded before it is stored.
+        // Look through the rounding that the checker wraps around a payment's amount.
         _ if let Some([amount, ..]) =
             expr.args_of(&paper::ROUNDED).or(expr.args_of(&paper::AWAY)) =>
         {

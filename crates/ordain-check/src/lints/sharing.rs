@@ -13,35 +13,39 @@ use ordain_syntax::with_stack;
 use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Scope, Selection, Source};
 use crate::{FieldId, KindId, Map, Schema};
 
-/// What a new value costs of the budget, so that the budget also bounds the graph's memory.
+/// The budget steps charged for each new value, so that the budget also bounds the graph's memory.
 const VALUE_COST: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(usize);
 
-/// Stands for everything that is the same for all rows.
+/// The symbolic value of every expression that is the same for all rows.
 const UNIFORM: Value = Value(0);
 
-/// The variables of one rule or call. One that is missing is the same for all rows.
+/// The symbolic values of the variables in one rule or call. A variable that is not in the map is
+/// the same for all rows.
 pub type Bindings = Map<Local, Value>;
 
-/// The values on which two rows must agree if they agree on a given one.
+/// The values that must be equal in any two rows that reach the same entity.
 pub struct Known(BTreeSet<Value>);
 
 #[derive(Default)]
 struct Node {
     operands: Vec<Value>,
     implies: Vec<Value>,
-    /// The entity that this value is, or of whose key it is a part.
+    /// The entity that this value helps to identify: the value is that entity, or a part of its
+    /// key.
     identifies: Option<(Value, KindId)>,
 }
 
 pub struct Sharing<'a> {
     schema: &'a Schema,
-    /// The rows of the scopes that make one row into several, since the last `one by one`.
+    /// The row values of the enclosing scopes that turn one row into several, back to the nearest
+    /// `one by one`.
     pub spread: Vec<Value>,
     nodes: Vec<Node>,
-    /// The value of each field that has been read of an entity. The field is None for `id`.
+    /// The symbolic value of each `(entity, field)` that has been read. The field `None` stands for
+    /// `id`.
     fields: Map<(Value, Option<FieldId>), Value>,
     /// The steps that the analysis may still take.
     budget: usize,
@@ -53,7 +57,8 @@ impl<'a> Sharing<'a> {
         Self { schema, spread: Vec::new(), nodes, fields: Map::default(), budget }
     }
 
-    /// Takes steps from the budget. Once it is spent, no answer can be trusted.
+    /// Charges `steps` to the budget. Returns `false` once it is spent, after which the analysis's
+    /// results are unreliable.
     pub fn afford(&mut self, steps: usize) -> bool {
         self.budget = self.budget.saturating_sub(steps + 1);
         self.budget > 0
@@ -67,13 +72,14 @@ impl<'a> Sharing<'a> {
         Value(self.nodes.len() - 1)
     }
 
-    /// A value that is computed from others.
+    /// Returns a value that is a function of `operands`: rows that agree on them agree on the
+    /// value.
     pub fn function(&mut self, mut operands: Vec<Value>) -> Value {
         operands.retain(|&operand| operand != UNIFORM);
         if operands.is_empty() { UNIFORM } else { self.add(Node { operands, ..Node::default() }) }
     }
 
-    /// A value that differs whenever one of its operands does.
+    /// Returns an injective function of `operands`: the value differs whenever any operand does.
     pub fn injection(&mut self, operands: Vec<Value>) -> Value {
         self.add(Node { implies: operands.clone(), operands, identifies: None })
     }
@@ -174,7 +180,8 @@ impl<'a> Sharing<'a> {
         exprs.into_iter().map(|expr| self.value(bindings, expr)).collect()
     }
 
-    /// A value that is computed from all that an aggregate reads from outside.
+    /// Returns a value that is a function of everything that an aggregate reads from enclosing
+    /// code.
     fn inputs(&mut self, bindings: &mut Bindings, aggregate: &Aggregate) -> Value {
         let operands = match &aggregate.inputs {
             Some(inputs) => self.values(bindings, inputs),
@@ -185,20 +192,22 @@ impl<'a> Sharing<'a> {
         self.function(operands)
     }
 
-    /// Binds and gives the element of an aggregate.
+    /// Binds an aggregate's element variable, and returns the element's symbolic value.
     pub fn open_aggregate(&mut self, bindings: &mut Bindings, aggregate: &Aggregate) -> Value {
         let inputs = self.inputs(bindings, aggregate);
         self.element(bindings, &aggregate.selection, vec![inputs])
     }
 
-    /// A row about which nothing is known but that it differs from the others.
+    /// Enters a scope of many rows about which nothing is known but that they are distinct. Returns
+    /// the row's symbolic value.
     pub fn open_row(&mut self) -> Value {
         let row = self.add(Node::default());
         self.spread.push(row);
         row
     }
 
-    /// Enters a scope, as far as its `where` sees it. Gives whether it makes one row into several.
+    /// Binds a scope's element, as its `where` sees it. Returns whether the scope can turn one row
+    /// into several.
     pub fn open(&mut self, bindings: &mut Bindings, scope: &Scope) -> bool {
         let selection = &scope.selection;
         let single = match &selection.source {
@@ -209,7 +218,8 @@ impl<'a> Sharing<'a> {
                 self.injection(key)
             }
             Source::List(_) | Source::Entities(_) => {
-                // Under `limit 1`, all that the head reads decides which element is the one.
+                // With `limit 1`, the chosen element also depends on the outer variables in `where`
+                // and `order by`.
                 let mut operands = self.values(bindings, selection.source.exprs());
                 if takes_one(scope) {
                     let clauses = selection.filter.iter().chain(&scope.order);
@@ -226,7 +236,8 @@ impl<'a> Sharing<'a> {
         false
     }
 
-    /// Binds and gives an element, with what its source and its `where` say of it.
+    /// Binds a selection's element to a new value and returns that value. It records the equalities
+    /// that the source and the `where` imply.
     fn element(
         &mut self,
         bindings: &mut Bindings,
@@ -258,7 +269,7 @@ impl<'a> Sharing<'a> {
             {
                 (anchor, path.iter().rev().filter_map(|&kind| schema[kind].parent).collect())
             }
-            // In a tree, several anchors reach one element.
+            // Here several anchors can reach one element, so the element implies no anchor.
             Among::Descendants(..) | Among::Ancestors(_) | Among::Members(..) | Among::All => {
                 return;
             }
@@ -274,7 +285,8 @@ impl<'a> Sharing<'a> {
         self.equate(child, Some(last), anchor);
     }
 
-    /// Records `own == other`, if `own` is the element or a field of it and `other` is independent.
+    /// Records `own == other`, if `own` is the element or a field of it and `other` does not read
+    /// the element.
     fn note_equality(&mut self, bindings: &mut Bindings, element: Local, own: &Expr, other: &Expr) {
         let (owner, field) = match &own.kind {
             ExprKind::Field(owner, field) => (&**owner, Some(*field)),
@@ -287,7 +299,8 @@ impl<'a> Sharing<'a> {
         }
     }
 
-    /// Goes on into the body of a scope that `open` has entered.
+    /// Updates `spread` for the body of a scope; `spreads` is what `open` returned for it.
+    /// `one by one` and `limit 1` leave fewer rows in the body than in the `where`.
     pub fn enter_body(&mut self, scope: &Scope, spreads: bool) {
         if scope.one_by_one {
             self.spread.clear();
@@ -296,7 +309,8 @@ impl<'a> Sharing<'a> {
         }
     }
 
-    /// What the rows that reach one entity have in common, if there may be several of them.
+    /// Returns the values that are equal in all rows that reach the same `entity`, or `None` if
+    /// only one row can reach it.
     pub fn shared(&mut self, entity: Value) -> Option<Known> {
         let mut known = Known(BTreeSet::new());
         let mut found = vec![entity];
@@ -320,7 +334,7 @@ impl<'a> Sharing<'a> {
         Some(known)
     }
 
-    /// Whether the rows agree on the id or on the whole key of an entity.
+    /// Whether rows that agree on `known` must also agree on an entity's id or on its whole key.
     fn is_identified(&mut self, entity: Value, kind: KindId, known: &Known) -> bool {
         let key = &self.schema[kind].key;
         let mut agree_on = |field| {
@@ -330,7 +344,7 @@ impl<'a> Sharing<'a> {
         agree_on(None) || (!key.is_empty() && key.iter().all(|&field| agree_on(Some(field))))
     }
 
-    /// Whether rows that agree on what is known also agree on a value.
+    /// Whether rows that agree on the `known` values must also agree on `value`.
     pub fn is_determined(&mut self, value: Value, known: &Known) -> bool {
         let mut seen = BTreeSet::new();
         let mut open = vec![value];

@@ -15,8 +15,9 @@ pub fn unused(context: &mut Context, what: &str, name: &str, span: Span) {
     }
 }
 
-/// Fields, globals, kinds and effects are never reported, as the host may use them. Nor is what an
-/// overridden or disabled declaration may have used.
+/// Warns of unused constants, enums and functions. Fields, globals, kinds and effects are exempt,
+/// as the host may use them. So is anything that an overridden or disabled declaration may have
+/// used.
 pub fn unused_declarations(session: &mut Session, decls: &[Decl], program: &Program) {
     let replacements = program.overrides.iter().filter(|change| change.verb != "extends");
     let last_to_replace = replacements.map(|change| change.package).max();

@@ -1,4 +1,4 @@
-//! Advice for those who bring a name from another language.
+//! Error hints for names from other languages, such as `string`, `len` and `null`.
 
 pub fn for_type(name: &str) -> Option<&'static str> {
     Some(match name.to_lowercase().as_str() {

@@ -1,5 +1,5 @@
-//! The errors for a field or a kind that cannot be reached as it is written, and the chains of links
-//! that their hints suggest.
+//! Errors for a field or a kind that cannot be reached as written, and the search for a chain of
+//! links to suggest in their hints.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -11,7 +11,7 @@ use super::homes::THINGS;
 use crate::session::Session;
 use crate::{KindId, Type};
 
-/// A longer chain of links is hardly what was meant.
+/// The longest chain of links that a hint suggests. A longer one is unlikely to be what was meant.
 const MOST_LINKS: usize = 8;
 
 /// A chain of links, and the kind at its end.
@@ -32,12 +32,14 @@ impl Symbols {
             .or_hint(format!("declare it: `kind {name} {{ … }}`"));
     }
 
-    /// Reports an unknown field in a place that takes only the kind's own, such as a `spawn` or a key.
+    /// Reports an unknown field where only the kind's own fields are allowed, as in a `spawn` or a
+    /// key.
     pub fn unknown_field(&self, session: &mut Session, kind: KindId, name: &ast::Name) {
         self.report_unknown_field(session, kind, name, None)
     }
 
-    /// Reports an unknown field in a place where a chain of links may stand too.
+    /// Reports an unknown field where a chain of links is also allowed, and suggests a chain that
+    /// reaches such a field.
     pub fn unknown_field_in_path(&self, session: &mut Session, kind: KindId, name: &ast::Name) {
         let path = self.shortest_path(kind, |end| self.has_field(end, &name.text));
         let hint = path.map(|path| self.path_hint(path.end, &path.links.join("."), &name.text));
@@ -75,7 +77,7 @@ impl Symbols {
         format!("it is a field of `{}`: write `{path}.{name}`", self.schema[home].name)
     }
 
-    /// A kind that has this field, by preference a descendant of `near`.
+    /// Returns a kind that has the field `name`, preferring a descendant of `near`.
     pub fn kind_with_field(&self, name: &str, near: Option<KindId>) -> Option<KindId> {
         let homes = self.schema.declared_kinds().filter(|&kind| {
             self.has_field(kind, name) && self.declared(&self.schema[kind].name).is_some()
@@ -83,8 +85,8 @@ impl Symbols {
         homes.min_by_key(|&kind| near.and_then(|near| self.schema.descent(near, kind)).is_none())
     }
 
-    /// Reports a kind that is nested in one from which it does not descend. `path` is the chain of links
-    /// that leads to one such entity, if a single entity could stand in the kind's place.
+    /// Reports a scope over `kind` inside one over `outer`, from which it does not descend. `path`
+    /// is a chain of links from `outer` to `kind`, to suggest if a single entity would do there.
     pub fn wrong_nesting(
         &self,
         session: &mut Session,
@@ -117,7 +119,8 @@ impl Symbols {
         }
     }
 
-    /// The shortest chain of at least one stored link to a wanted kind. Parents win a tie.
+    /// Returns the shortest non-empty chain of stored links from `from` to a kind that `is_wanted`.
+    /// Parent links win a tie.
     pub fn shortest_path(
         &self,
         from: KindId,

@@ -8,7 +8,8 @@ use ecow::{EcoString, eco_format};
 
 use crate::{Map, Package};
 
-/// The namespaces. The fields of a kind are one more, under its name.
+/// The namespaces of declarations. Each kind's fields form a further namespace, named after the
+/// kind.
 pub(crate) const THINGS: &str = " thing";
 pub(crate) const CALLABLES: &str = " callable";
 pub(crate) const MODIFIERS: &str = " modifier";
@@ -16,7 +17,7 @@ pub(crate) const EVENTS: &str = " event";
 pub(crate) const RULES: &str = " rule";
 pub(crate) const TESTS: &str = " test";
 
-/// By namespace and name, in load order.
+/// Maps a namespace and a name to the packages' declarations of that name, in load order.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Homes(Map<(EcoString, EcoString), Vec<Home>>);
 
@@ -29,12 +30,13 @@ pub(crate) struct Home {
     is_private: bool,
 }
 
-/// What a name means to one package.
+/// How a name resolves from inside one package.
 pub(crate) enum Meaning<'a> {
-    /// No package declares it, or there are no mods.
+    /// No package declares the name, or nothing was recorded because the game has no mods.
     Unrecorded,
     Visible(&'a Home),
-    /// Only packages that it does not depend on declare it. This is the first of them.
+    /// The name is declared only by packages that this one does not depend on. The value is the
+    /// first such declaration.
     Withheld(&'a Home),
     Ambiguous([&'a Home; 2]),
 }
@@ -46,8 +48,8 @@ impl Home {
 }
 
 impl Homes {
-    /// Records a declaration by the package at `place`. One that clashes with an earlier declaration
-    /// gets the key of that, so that it is later reported as a duplicate.
+    /// Records a declaration by the package with index `place`. A declaration that clashes with an
+    /// earlier one gets the same key, so that it is later reported as a duplicate.
     pub fn add(
         &mut self,
         namespace: EcoString,
@@ -77,14 +79,15 @@ impl Homes {
         self.0.get(&(namespace.into(), name.into())).map_or(&[], Vec::as_slice)
     }
 
-    /// The package that first declares a name which is not private.
+    /// Returns the index of the first package with a non-private declaration of `name`, or 0 if
+    /// there is none.
     pub fn shared_by(&self, namespace: &str, name: &str) -> usize {
         let shared = self.all(namespace, name).iter().find(|home| !home.is_private);
         shared.map_or(0, |home| home.package)
     }
 
-    /// `sees` is none for the host, which sees every package, and to which a name that is not
-    /// private hides those that are.
+    /// Resolves a name for a package that can use the packages in `sees`. `None` stands for the
+    /// host, which sees all packages, and for which a non-private declaration hides private ones.
     pub fn meaning(
         &self,
         namespace: &str,

@@ -26,25 +26,28 @@ use crate::{EnumId, FieldId, KindId, Map, Package, Program, Schema, Type};
 pub struct Symbols {
     pub schema: Arc<Schema>,
     pub names: Arc<Names>,
-    /// The list is empty where every declaration can be used, as in a script.
+    /// The game and its mods. The list is empty when every declaration is visible, as in a script.
     pub packages: Vec<Package>,
-    /// The package whose text is being checked.
+    /// The index of the package whose text is being checked.
     pub package: usize,
     /// Whether `any` names a type, as it does in the signatures of a dynamically typed dialect.
     pub has_any_type: bool,
 }
 
-/// The declared names. Things and callables are apart, as the syntax tells which is meant.
+/// The declared names. `things` (kinds, enums, globals and constants) and `callables` are separate
+/// namespaces, as the syntax shows which is meant.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     pub things: Map<EcoString, Thing>,
     pub callables: Map<EcoString, Callable>,
-    /// For each kind, its derived fields and their functions.
+    /// For each kind, a map from a derived field's name to the index of its function.
     pub derived: Vec<Map<EcoString, usize>>,
     pub modifiers: Map<EcoString, usize>,
-    /// With the function that says whether an entity is eligible.
+    /// Maps an event's name to its index and to the index of the function that tests whether an
+    /// entity is eligible.
     pub events: Map<EcoString, (usize, usize)>,
-    /// Empty unless there are mods. It gives the keys of `things` and `callables`.
+    /// The packages that declare each name, from which the keys of `things` and `callables` come.
+    /// It is empty unless there are mods.
     pub homes: Homes,
 }
 
@@ -66,7 +69,7 @@ pub enum Callable {
 }
 
 impl Symbols {
-    /// The symbols for text that may use all of a finished program.
+    /// Returns the symbols for checking a script or a formula, which may use all of `program`.
     pub fn of_program(program: &Program) -> Self {
         Self { schema: program.schema.clone(), names: program.names.clone(), ..Self::default() }
     }
@@ -100,12 +103,12 @@ impl Symbols {
         name == "id" || (is_declared && self.sees(&self.schema[kind].name, name))
     }
 
-    /// A stored field that this package can use.
+    /// Returns the stored field `name` of `kind`, if the package being checked can use it.
     pub fn stored_field(&self, kind: KindId, name: &str) -> Option<FieldId> {
         self.schema[kind].written_field(name).filter(|_| self.has_field(kind, name))
     }
 
-    /// The names and types of fields that hold parameters.
+    /// Returns the names and types of `fields` as a parameter list.
     pub fn as_params(&self, fields: &[FieldId]) -> Vec<(EcoString, Type)> {
         fields
             .iter()

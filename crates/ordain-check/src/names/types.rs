@@ -1,4 +1,4 @@
-//! Types as they are written, and lists of parameters.
+//! Resolves written types and parameter lists.
 
 use ecow::EcoString;
 use ordain_syntax::ast::{self, TypeKind};
@@ -13,7 +13,8 @@ const TYPES: &str =
     "the types are number, int, decimal(N), bool, text, an enum, a kind, and [type] for a list";
 
 impl Symbols {
-    /// The type of a parameter, a result or a constant. Only a store rounds, so `int` is a number here.
+    /// Resolves the type of a parameter, a result or a constant. Only a store to a field rounds, so
+    /// `int` and `decimal` are plain numbers here.
     pub fn value_type(&self, session: &mut Session, ty: &ast::Type) -> Type {
         match &ty.kind {
             TypeKind::Named(name) => self.named_type(session, name),

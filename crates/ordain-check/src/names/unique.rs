@@ -10,17 +10,18 @@ use super::Symbols;
 use crate::Map;
 use crate::session::Session;
 
-/// Where each name of one namespace was declared.
+/// The span of each name declared so far in one namespace, for detecting duplicates.
 #[derive(Default)]
 pub struct Unique(Map<EcoString, Span>);
 
 impl Symbols {
-    /// Whether the name is new among those `declared`. A second declaration is reported.
+    /// Adds `name` to `declared`. If it was already there, reports a duplicate and returns `false`.
     pub fn is_new(&self, session: &mut Session, declared: &mut Unique, name: &Name) -> bool {
         self.is_new_key(session, declared, name.text.clone(), name)
     }
 
-    /// As `is_new`, in a namespace where a name may be private to a mod.
+    /// Adds `name` to `declared`, or reports a duplicate and returns `false`. Unlike `is_new`, it
+    /// lets unrelated mods each have a private declaration of the name.
     pub fn is_new_in(
         &self,
         session: &mut Session,

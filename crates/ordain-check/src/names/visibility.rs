@@ -1,4 +1,4 @@
-//! Which declarations each package can use, and what is said when it cannot.
+//! Which declarations each package can use, and the errors for those that it cannot.
 
 use std::sync::Arc;
 
@@ -38,7 +38,8 @@ impl Symbols {
         self.names.homes.meaning(namespace, name, sees)
     }
 
-    /// The key of the declaration that a name stands for where it is written.
+    /// Returns the symbol-table key of the declaration that `name` refers to, as seen from the
+    /// package where it is written.
     pub fn key(&self, namespace: &str, name: &Name) -> EcoString {
         match self.meaning(namespace, &name.text, self.package_at(name.span)) {
             Meaning::Unrecorded => name.text.clone(),
@@ -48,7 +49,8 @@ impl Symbols {
         }
     }
 
-    /// The name of an effect or a test, with that of its mod if other mods declare the name too.
+    /// Returns the name by which the host knows an effect or a test: `name (mod)` if several
+    /// packages declare the name, and otherwise the plain name.
     pub fn name_for_host(&self, namespace: &str, name: &Name) -> Name {
         match self.meaning(namespace, &name.text, self.package_at(name.span)) {
             Meaning::Visible(home) if self.names.homes.all(namespace, &name.text).len() > 1 => {
@@ -58,7 +60,8 @@ impl Symbols {
         }
     }
 
-    /// The key of a name, unless the package that is being checked cannot use it.
+    /// Returns the symbol-table key of a name, or `None` if the name is invisible or ambiguous in
+    /// the package being checked.
     fn usable_key<'k>(&'k self, namespace: &str, name: &'k str) -> Option<&'k str> {
         match self.meaning(namespace, name, self.package) {
             Meaning::Unrecorded => Some(name),
@@ -79,7 +82,8 @@ impl Symbols {
         self.names.callables.get(self.usable_key(CALLABLES, name)?).copied()
     }
 
-    /// Whether a name is declared, but this package cannot use it. If so, that is reported.
+    /// Reports an error and returns `true` if a name is declared but the package being checked
+    /// cannot use it, because a dependency is missing or the name is ambiguous.
     pub fn is_withheld(
         &self,
         session: &mut Session,
@@ -98,7 +102,7 @@ impl Symbols {
         true
     }
 
-    /// Whether a name could mean the declaration of either of two mods. If so, that is reported.
+    /// Reports an error and returns `true` if a name is ambiguous between two mods' declarations.
     pub fn is_claimed_twice(
         &self,
         session: &mut Session,
@@ -118,7 +122,7 @@ impl Symbols {
         true
     }
 
-    /// Reports `name`, which is also declared at `first`.
+    /// Reports `name` as a duplicate of the declaration at `first`.
     pub fn declared_twice(&self, session: &mut Session, name: &Name, first: Span) {
         const WITHIN_ONE: &str = "rename or remove one of them";
         const OVER_A_DEPENDENCY: &str = "to replace what another package declares, write \

@@ -1,44 +1,47 @@
-//! What an expression costs, and whether it can run in lanes.
+//! What an expression costs, and whether the batch evaluator can run it in SIMD lanes.
 //!
-//! Work is counted in steps, of roughly a nanosecond. They come from the tree and from the sizes
-//! of sets and values, never from how an evaluator goes about it.
+//! Work is counted in steps, of roughly a nanosecond each. The count depends on the tree and on the
+//! sizes of sets and values, never on an evaluator's strategy.
 
 use ordain_builtins::{Body, Datum, Fold, Meter, table};
 
 use crate::Type;
 use crate::tree::{Aggregate, Expr, ExprKind, Function, Source, Switch};
 
-/// How many times dearer a node is in the row evaluator than in a lane.
+/// How many times more a node costs in the row evaluator than in the batch evaluator.
 const ROW_FACTOR: u32 = 6;
 
-/// A function of at most this many nodes counts as part of its caller. A larger one is charged
-/// when it is called, so that calls which double cost nothing until they run.
+/// A function of at most this many nodes is charged as part of its caller. A larger one is charged
+/// when it is called, so that an exponentially growing call tree costs nothing until it runs.
 const INLINE_SIZE: u32 = 1000;
 
-/// A switch runs in lanes if its arms have at most this many nodes in all, literals aside.
+/// The batch evaluator runs a switch only if its non-literal arms have at most this many nodes in
+/// all.
 const SWITCH_SIZE: u32 = 900;
-/// An aggregate that draws pays for running this many elements row by row.
+/// An aggregate with a random draw is charged up front for running this many elements in the row
+/// evaluator.
 const FEW_ELEMENTS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
-    /// Its nodes, without those of any function.
+    /// The number of nodes in the expression, without the bodies of the functions that it calls.
     pub own_size: u32,
-    /// Its nodes, with those of small functions.
+    /// The number of nodes, including the bodies of the functions that are small enough to inline.
     pub size: u32,
-    /// Its nodes, with those of every function, as often as that is called.
+    /// The number of nodes if every call were inlined.
     pub unfolded: u32,
-    /// Steps for one row, without what aggregates, lists and text add as they run.
+    /// The steps of work for one row, without what aggregates, lists and text are charged at run
+    /// time.
     pub steps: u32,
-    /// Its height, through calls.
+    /// The height of the expression's tree, including the bodies of the functions that it calls.
     pub depth: u32,
-    /// Whether the batch evaluator has a form of this node.
+    /// Whether the batch evaluator can run this node in SIMD lanes.
     pub in_lanes: bool,
-    /// Whether it is all arithmetic and reads of fields, so that its cost is fixed.
+    /// Whether the expression has only arithmetic and field reads, so that its cost is fixed.
     pub is_plain: bool,
     pub reads_world: bool,
     pub draws: bool,
-    /// How many aggregates it holds whose results are remembered, with those of every call.
+    /// The number of cached aggregates in the expression, including those in every function call.
     pub remembered: u32,
 }
 
@@ -59,7 +62,7 @@ impl Cost {
             ExprKind::Seed => cost.draws = true,
             ExprKind::Lookup { key, .. } => {
                 cost.reads_world = true;
-                // A key that is written out is looked up once for all rows.
+                // A literal key is looked up once for all rows, so it costs nothing per row.
                 if key.iter().all(|part| part.literal().is_some()) {
                     (scalar_parts, cost.is_plain, cost.steps) = (true, true, 0);
                 } else {
@@ -68,13 +71,13 @@ impl Cost {
             }
             ExprKind::Arith(op, _) => own = op.cost(),
             ExprKind::Builtin(..) if let Some((_, index)) = kind.as_table_read() => {
-                // A constant list is part of the code, however long it is.
+                // A constant list is compiled to a lookup table, so its length adds no cost.
                 (cost, scalar_parts, own) =
                     (Self { in_lanes: ty.is_scalar(), ..index.cost }, true, 2);
                 cost.own_size += 1;
             }
             ExprKind::HeldLines(index, _) => {
-                // The lines that are held are charged when they run.
+                // A line's steps are charged at run time, and only if its modifier is held.
                 for line in &index.lines {
                     cost.include(Self { size: 0, steps: 0, ..line.body.cost });
                 }
@@ -109,7 +112,8 @@ impl Cost {
                 cost.steps = once.fold(0, |steps, part| steps.saturating_add(part.cost.steps));
                 (own, scalar_parts, cost.is_plain) = (40, true, false);
                 if aggregate.inputs.is_none() && cost.draws && aggregate.runs_in_lanes() {
-                    // It is never remembered, and a few elements run row by row.
+                    // An aggregate that draws is never cached, and a small set runs in the slower
+                    // row evaluator, so charge for that up front.
                     let size = aggregate.per_element().map(|part| part.cost.size);
                     let size = size.fold(0, u32::saturating_add);
                     own = size.saturating_mul(FEW_ELEMENTS * ROW_FACTOR).saturating_add(own);
@@ -132,7 +136,8 @@ impl Cost {
         (cost.size, cost.unfolded) = (cost.size.saturating_add(1), cost.unfolded.saturating_add(1));
         cost.depth += 1;
         if !cost.in_lanes {
-            // Its parts are run by the row evaluator too, but only those in lanes are not yet charged so.
+            // The row evaluator runs this node's children too. Those that could run in lanes were
+            // priced at the batch rate, so add the row rate for them.
             own = own.max(1).saturating_mul(ROW_FACTOR);
             let mut size = 0_u32;
             kind.each_child(&mut |child| {
@@ -140,7 +145,7 @@ impl Cost {
                     size = size.saturating_add(child.cost.size)
                 }
             });
-            // Of the arms of a switch, only one runs.
+            // Only one arm of a switch runs, so do not charge for them all.
             let size = if let ExprKind::Switch(_) = kind { size.min(cost.size) } else { size };
             own = own.saturating_add(size.saturating_mul(ROW_FACTOR));
         }
@@ -148,8 +153,8 @@ impl Cost {
         cost
     }
 
-    /// Corrects the cost of all the parts of a switch to that of the parts which run. A few arms all
-    /// run in lanes. Of many, the row evaluator runs only the one that is selected.
+    /// Adjusts `self`, the summed cost of a switch's parts, to the parts that run. A small switch
+    /// computes all arms in lanes. A large one runs only the selected arm, in the row evaluator.
     fn of_switch(self, switch: &Switch) -> Self {
         let computed = switch.arms.iter().filter(|arm| arm.literal().is_none());
         let size = computed.clone().fold(0_u32, |size, arm| size.saturating_add(arm.cost.size));
@@ -183,14 +188,15 @@ impl Cost {
 }
 
 impl Expr {
-    /// Its steps when the row evaluator must run it.
+    /// Returns the expression's steps of work when the row evaluator must run it.
     pub fn row_steps(&self) -> u64 {
         u64::from(self.cost.steps) + u64::from(self.cost.size) * u64::from(ROW_FACTOR)
     }
 }
 
 impl ExprKind {
-    /// The elements and the index, if it reads an element of a constant list.
+    /// If this node indexes a constant list, and the index can run in lanes, returns the list and
+    /// the index expression.
     pub fn as_table_read(&self) -> Option<(Datum, &Expr)> {
         match self {
             Self::Builtin(builtin, args) if std::ptr::eq(*builtin, &table::ELEMENT) => {
@@ -224,7 +230,7 @@ impl Aggregate {
         matches!(self.selection.source, Source::Entities(_)) && scalars && !makes_list
     }
 
-    /// The steps for each candidate element.
+    /// Returns the steps of work charged for each candidate element.
     pub fn element_steps(&self) -> u64 {
         if self.runs_in_lanes() {
             self.per_element().map(|part| u64::from(part.cost.steps)).sum::<u64>() + 1

@@ -1,7 +1,7 @@
 //! What some code may read and write when it runs for one entity.
 //!
-//! That entity and its descendants are the code's *own*. No two entities of one kind own anything in
-//! common, so whatever touches only its own fields may run for many entities in any order.
+//! That entity and its descendants are the code's *own* entities. Two entities of one kind own
+//! nothing in common, so code that touches only own fields may run for many entities in any order.
 
 use std::collections::BTreeSet;
 
@@ -14,38 +14,42 @@ use crate::tree::{
 };
 use crate::{Collection, FieldId, KindId, Schema};
 
-/// Only so many leading arguments of a call can stay own, which bounds how often a body is visited.
+/// Ownership is tracked for only this many leading arguments of a call. A body is analysed once for
+/// each combination of own arguments, so this limit bounds the work.
 const MOST_OWN_ARGUMENTS: usize = 3;
 
-/// The variables that hold an own entity.
+/// The variables known to hold the entity that the code runs for, or one of its descendants.
 type Own = BTreeSet<Local>;
 
 #[derive(Debug, Default)]
 pub struct Footprint {
     pub own_reads: BTreeSet<FieldId>,
     pub other_reads: BTreeSet<FieldId>,
-    /// The kinds that it ranges over or looks up, so that it sees entities come and go.
+    /// The kinds that the code iterates over or looks up, so that spawns and destructions affect
+    /// it.
     pub kinds_read: BTreeSet<KindId>,
-    /// Whether it calls the host, which may read anything.
+    /// Whether the code calls the host, which may read anything.
     pub calls_host: bool,
     own_writes: BTreeSet<FieldId>,
-    /// The fields of other entities that it changes with `+=` or `-=`.
+    /// The fields that the code changes with `+=` or `-=` in entities that it does not own.
     other_sums: BTreeSet<FieldId>,
-    /// Whether it does anything else whose order can be seen, such as spawning or causing a reaction.
+    /// Whether the code has any other effect whose order is observable, such as spawning or
+    /// triggering a reaction.
     is_ordered: bool,
-    /// Whether it logs or emits.
+    /// Whether the code has a `log` or an `emit`.
     has_messages: bool,
     visited_functions: BTreeSet<(usize, Own)>,
     visited_effects: BTreeSet<(usize, Own)>,
 }
 
 impl Footprint {
-    /// That of a function whose first parameter is the entity.
+    /// Returns the footprint of a function that runs for the entity in its first parameter.
     pub fn of_function(schema: &Schema, function: &Function) -> Self {
         Self::of_functions(schema, [function])
     }
 
-    /// That of several such functions together.
+    /// Returns the combined footprint of functions that each run for the entity in their first
+    /// parameter.
     pub fn of_functions<'f>(
         schema: &Schema,
         functions: impl IntoIterator<Item = &'f Function>,
@@ -57,19 +61,21 @@ impl Footprint {
         footprint
     }
 
-    /// Whether it reads a field of any entity.
+    /// Whether the code reads `field`, in any entity.
     pub fn reads(&self, field: FieldId) -> bool {
         self.own_reads.contains(&field) || self.other_reads.contains(&field)
     }
 
-    /// That of an expression, for which no entity is own.
+    /// Returns the footprint of an expression that runs for no entity, so that no read counts as
+    /// own.
     pub fn of_expr(schema: &Schema, expr: &Expr) -> Self {
         let mut footprint = Self::default();
         footprint.expr(schema, expr, &mut Own::new());
         footprint
     }
 
-    /// That of all that an event does at an entity's turn.
+    /// Returns the footprint of an event happening to one entity: its condition, title, body and
+    /// options.
     pub fn of_event(schema: &Schema, event: &Event) -> Self {
         let mut footprint = Self::of_function(schema, &event.is_eligible);
         let of_options =
@@ -83,11 +89,13 @@ impl Footprint {
         footprint
     }
 
-    /// Whether it can run for distinct entities at once, as none can see what another writes.
+    /// Whether the code can run for distinct entities at once, as no run can see what another
+    /// writes.
     pub fn is_independent(&self) -> bool {
         let writes = !(self.own_writes.is_empty() && self.other_sums.is_empty());
         let seen = [&self.own_reads, &self.other_reads, &self.own_writes];
-        // Messages come entity by entity, unless that would round each share of a total by itself.
+        // Messages force entities to run one at a time, to keep their order. Code that adds to
+        // shared totals is exempt, as running it that way would round each addition separately.
         let keeps_order = self.is_ordered || self.has_messages && self.other_sums.is_empty();
         !(keeps_order || self.calls_host && writes)
             && self.own_writes.is_disjoint(&self.other_reads)
@@ -164,7 +172,8 @@ impl Footprint {
                 let reads =
                     if is_own(entity, own) { &mut self.own_reads } else { &mut self.other_reads };
                 reads.insert(*field);
-                // A total of constant lines changes whenever one of their flags does.
+                // A stored total of constant modifier lines changes whenever one of the modifiers'
+                // flags does, so add what those lines read.
                 if let Some(ExprKind::HeldLines(index, pair)) =
                     expr.origin.as_ref().map(|origin| &origin.kind)
                 {
@@ -225,10 +234,11 @@ impl Footprint {
         }
     }
 
-    /// Notes what choosing the elements reads, and whether they are own.
+    /// Records what a selection reads to find its elements, and adds the element variable to `own`
+    /// if the elements are own entities.
     fn open(&mut self, schema: &Schema, selection: &Selection, own: &mut Own) {
         let is_element_own = match &selection.source {
-            // The elements of a set come and go only as the set changes.
+            // A set's elements change only with the set field, so only that field counts as read.
             Source::Entities(Entities { among: Among::Members(anchor, set), .. }) => {
                 let reads =
                     if is_own(anchor, own) { &mut self.own_reads } else { &mut self.other_reads };
@@ -264,7 +274,8 @@ impl Footprint {
         own.extend(is_element_own.then_some(selection.element));
     }
 
-    /// The parent links of a kind and of those above it decide who descends from whom, and in what order.
+    /// Records reads of the parent links of `kind` and of its ancestor kinds, since those links
+    /// decide which descendants an entity has, and in what order.
     fn read_parent_links(&mut self, schema: &Schema, kind: KindId) {
         let above = |&kind: &KindId| schema.parent_kind(kind).filter(|&parent| parent != kind);
         let kinds = std::iter::successors(Some(kind), above);

@@ -26,7 +26,8 @@ use crate::{FieldId, KindId, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Local(pub u32);
 
-/// What a key that names nobody gives in a comparison. Unlike none, it equals no link.
+/// The result of a failed key lookup inside a comparison. Unlike `NONE`, it is not equal to any
+/// link, even an empty one.
 pub const ABSENT: u32 = NONE - 2;
 
 #[derive(Debug)]
@@ -36,26 +37,28 @@ pub struct Expr {
     pub span: Span,
     pub cost: Cost,
     pub mark: Mark,
-    /// Its decimal places, if it is known to be exact.
+    /// The number of decimal places of the value, or `None` if it is not known to be an exact
+    /// decimal.
     pub places: Option<u8>,
-    /// For a literal that the checker has computed, or a total that the world keeps: what it stands
-    /// for, so that it can still be explained.
+    /// The expression that this node replaced, kept for explanations. It is set for a
+    /// constant-folded literal, and for a read of a modifier total that the world keeps.
     pub origin: Option<Arc<Origin>>,
 }
 
 /// How an explanation shows a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
-    /// It is the checker's own, and stands for no text.
+    /// The checker generated the node, so it has no source text and is not shown.
     Hidden,
-    /// Its text is its value.
+    /// The node is a literal, so its source text already shows its value.
     Literal,
     Value,
-    /// A bool, in a dialect that calls it 1 or 0.
+    /// The node is a bool, in a dialect that shows bools as 1 and 0.
     Truth,
-    /// The value of a stat, given the entity.
+    /// The node computes this stat for an entity.
     Stat(FieldId),
-    /// What one line of a modifier gives, with the variables for who has the modifier and for the stack.
+    /// The node computes one modifier line's contribution to a stat. `holder` and `stack` are the
+    /// variables for the entity that has the modifier and for the attached stack.
     Line {
         modifier: u32,
         term: Term,
@@ -64,7 +67,7 @@ pub enum Mark {
     },
 }
 
-/// How a line of a modifier goes into a stat.
+/// How a modifier's line is combined into a stat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
     Addition,
@@ -75,7 +78,7 @@ pub enum Term {
 #[derive(Debug)]
 pub struct Origin {
     pub kind: ExprKind,
-    /// How many computed literals deep it is.
+    /// The length of the chain of constant-folded literals that this origin starts.
     pub depth: u32,
 }
 
@@ -88,9 +91,9 @@ pub enum ExprKind {
     Seed,
     Field(Box<Expr>, FieldId),
     Id(Box<Expr>),
-    /// A field of an `any`, by name. One that is missing reads as 0, with a warning.
+    /// Reads a field of an `any` by name. A missing field reads as 0, with a warning.
     Member(Box<Expr>, EcoString),
-    /// The entity with this key, or else the word `missing`.
+    /// Looks up the entity with this key. If there is none, the result is the word `missing`.
     Lookup {
         kind: KindId,
         key: Vec<Expr>,
@@ -108,16 +111,17 @@ pub enum ExprKind {
     Call(Arc<Function>, Vec<Expr>),
     Extern(Arc<Extern>, Vec<Expr>),
     List(Box<Items>),
-    /// Each part as text, joined.
+    /// String interpolation: converts each part to text and concatenates them.
     Template(Vec<Expr>),
     Aggregate(Arc<Aggregate>),
-    /// The total of those lines of a stat whose modifiers are held. It is given the entity that may
-    /// hold them, and then the entity whose stat it is.
+    /// The total of a stat's modifier lines, over only the modifiers that are held. The operands
+    /// are the entity that may hold the modifiers and the entity whose stat is read.
     HeldLines(Arc<LineIndex>, Box<[Expr; 2]>),
-    /// The list of the entities that a [`Lottery`](ordain_builtins::random::Lottery) strikes, given
-    /// its key and its mean. If the mean faults, it is all of them.
+    /// The list of the entities that a [`Lottery`](ordain_builtins::random::Lottery) selects. The
+    /// operands are its random key and its mean. If the mean faults, all entities are selected.
     Lottery(KindId, Box<[Expr; 2]>),
-    /// Reads a field that holds many values, without making a list of them. The first argument is the entity.
+    /// Reads from a list, set or keyed field without building a list of its values. The first
+    /// argument is the entity.
     Access(Access, FieldId, Vec<Expr>),
     Switch(Arc<Switch>),
 }
@@ -136,7 +140,7 @@ pub enum Access {
     AllKeys,
 }
 
-/// Computes the one arm that a member selects.
+/// A multi-way branch on an enum member. Only the arm that `subject` selects is computed.
 #[derive(Clone, Debug)]
 pub struct Switch {
     pub subject: Expr,
@@ -147,21 +151,23 @@ pub struct Switch {
     pub arms: Vec<Expr>,
 }
 
-/// Lines of one stat, by their modifiers, so that only those which an entity holds need be read.
+/// One stat's modifier lines, indexed by modifier, so that only the lines of the modifiers that an
+/// entity holds need to be evaluated.
 #[derive(Debug)]
 pub struct LineIndex {
-    /// The field that lists the modifiers of a holder.
+    /// The field that lists the modifiers which an entity holds.
     pub held: FieldId,
-    /// `Add` or `Mul`.
+    /// How the lines' results are combined: `Add` or `Mul`.
     pub op: Arith,
-    /// Each takes the entity whose stat it is. They are in the order of their modifiers.
+    /// The lines' functions, sorted by modifier. Each takes the entity whose stat is read.
     pub lines: Vec<Arc<Function>>,
-    /// For each modifier up to the last that has a line, the place after its own lines.
+    /// For each modifier, the end offset of its lines in `lines`. The list stops at the last
+    /// modifier that has a line.
     pub ends: Vec<u32>,
 }
 
 impl LineIndex {
-    /// The places of a modifier's lines.
+    /// Returns the range of `lines` that belongs to a modifier.
     #[inline]
     pub fn lines_of(&self, modifier: u32) -> Range<usize> {
         let Some(&end) = self.ends.get(modifier as usize) else { return 0..0 };
@@ -169,26 +175,27 @@ impl LineIndex {
         start as usize..end as usize
     }
 
-    /// The total of no lines.
+    /// Returns the identity of `op`, which is the total when no line applies.
     pub fn neutral(&self) -> f64 {
         f64::from(self.op == Arith::Mul)
     }
 }
 
-/// What a `pick` from a set of entities needs beside the set.
+/// The extra operands of a `pick` from a set of entities.
 #[derive(Debug)]
 pub struct Draw {
     pub key: Expr,
-    /// An entity that is never picked. It is no part of the `where`, so that many rows can share the set.
+    /// An entity that is never picked. It is kept out of the `where`, so that many rows can share
+    /// one cached set.
     pub except: Option<Expr>,
 }
 
-/// The elements of a list that is written out.
+/// The elements of a list literal.
 #[derive(Clone, Debug)]
 pub struct Items {
     pub exprs: Vec<Expr>,
-    /// The list, if all are constant. Aggregates are remembered by the identity of a list, so all
-    /// code that is compiled from this node must share one.
+    /// The list's value, if all elements are constant. Aggregates are cached by the identity of
+    /// their list, so all code that is compiled from this node must share this one value.
     value: Option<Datum>,
 }
 
@@ -196,15 +203,18 @@ pub struct Items {
 pub struct Aggregate {
     pub fold: Fold,
     pub selection: Selection,
-    /// The formula for each element; a weighted average has the weight as a second.
+    /// The formulas computed for each element. A weighted average has the value and then the
+    /// weight.
     pub terms: Vec<Expr>,
-    /// What `min` and `max` give over nothing.
+    /// The result of `min` or `max` when there are no elements.
     pub default: Option<Expr>,
-    /// Set for [`Fold::Draw`]. It is computed for each enclosing row, even where the set is remembered.
+    /// The operands of a [`Fold::Draw`]. They are computed for each enclosing row, even when the
+    /// set is cached.
     pub draw: Option<Draw>,
-    /// The variables that it reads from outside.
+    /// The aggregate's free variables: those that it reads from enclosing code.
     pub free: Variables,
-    /// The outer values on which alone it depends, if results are worth remembering by them.
+    /// The outer values that determine the result and serve as its cache key, or `None` if the
+    /// result is not worth caching.
     pub inputs: Option<Vec<Expr>>,
 }
 
@@ -213,7 +223,7 @@ pub struct Aggregate {
 pub struct Selection {
     pub element: Local,
     pub ty: Type,
-    /// Counts the elements of a list from 0.
+    /// The variable that holds a list element's index, from 0.
     pub index: Local,
     pub source: Source,
     pub filter: Option<Expr>,
@@ -222,10 +232,11 @@ pub struct Selection {
 #[derive(Debug)]
 pub enum Source {
     Entities(Entities),
-    /// One entity, unless it is none.
+    /// The one entity that a link points to, or no element if the link is none.
     Link(Expr),
     List(Expr),
-    /// The entity with the key that the first fields give. If missing, it is created with all of them.
+    /// The entity whose key equals the leading fields of the `Spawn`. If there is none, it is
+    /// spawned with all of the fields.
     Ensure(Spawn),
 }
 
@@ -233,26 +244,27 @@ pub enum Source {
 pub struct Entities {
     pub kind: KindId,
     pub among: Among,
-    /// Narrows the candidates through an index. The condition that it comes from is still tested.
+    /// An index lookup that narrows the candidates. The filter still tests the condition that the
+    /// lookup was derived from.
     pub probe: Option<Probe>,
 }
 
 #[derive(Debug)]
 pub enum Among {
     All,
-    /// The descendants of an entity, and the kinds on the way down to them.
+    /// The descendants of an entity, with the chain of kinds that leads down to them.
     Descendants(Expr, Vec<KindId>),
-    /// The entities whose link points to one.
+    /// The entities whose link field points to the given entity.
     Linked(Expr, FieldId),
-    /// The entities above one, nearest first.
+    /// The ancestors of the given entity, nearest first.
     Ancestors(Expr),
-    /// The elements of a set that an entity has. The entity is never none.
+    /// The elements of a set field of the given entity, which is never none.
     Members(Expr, FieldId),
 }
 
 #[derive(Debug)]
 pub struct Probe {
-    /// None for `id`.
+    /// The field whose index is searched, or `None` to search by `id`.
     pub field: Option<FieldId>,
     pub value: Expr,
 }
@@ -280,31 +292,36 @@ pub enum StmtKind {
     Command(Command, Vec<Expr>),
 }
 
-/// A statement that the engine carries out for each row, and the values that it takes.
+/// A statement that the engine carries out for each row. Each variant lists the arguments that it
+/// takes in `StmtKind::Command`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
-    /// The entity, the ticks if it is `timed`, and the parameters.
+    /// Attaches a modifier. It takes the entity, the duration in ticks if `is_timed`, and the
+    /// modifier's parameters.
     Attach { modifier: usize, is_timed: bool },
-    /// The entity.
+    /// Detaches the modifier with this index. It takes the entity.
     Detach(usize),
-    /// The entity, whether it is eligible, the delay, and the parameters.
+    /// Schedules the event with this index. It takes the entity, whether that entity is eligible,
+    /// the delay, and the event's parameters.
     Fire(usize),
-    /// The entity, for which the event is due now.
+    /// Makes the event with this index due now, as its mean-time draw came up. It takes the entity.
     Roll(usize),
-    /// The ticks.
+    /// Runs the game from a test. It takes the number of ticks.
     Advance,
-    /// The condition.
+    /// Asserts a condition in a test. It takes the condition.
     Expect,
     /// Adds to a set or a list. It takes the entity, and an element or a list of them.
     Insert(FieldId),
-    /// Takes from a set or a list, with the same values as `Insert`.
+    /// Removes from a set or a list. It takes the entity, and an element or a list of them.
     Remove(FieldId),
-    /// It takes the amount, and for each of the two fields the entity, the key and the two bounds.
+    /// Moves an amount from the first field to the second. It takes the amount, and then for each
+    /// field the entity, the key and the two bounds.
     Transfer([FieldId; 2]),
 }
 
 impl Command {
-    /// The declared fields that it stores into. A keyed one stands for the columns of all its keys.
+    /// Returns the declared fields that the command writes. A keyed field stands for the columns of
+    /// all its keys.
     pub fn fields(&self) -> &[FieldId] {
         match self {
             Self::Insert(field) | Self::Remove(field) => std::slice::from_ref(field),
@@ -323,9 +340,10 @@ impl Command {
 pub struct Assign {
     pub entity: Expr,
     pub field: FieldId,
-    /// For a keyed field whose key is computed. `field` is then the column of the first key.
+    /// The key of a keyed field, if it is computed at run time. `field` is then the column of the
+    /// first key.
     pub key: Option<Expr>,
-    /// None for `=`.
+    /// The operator of a compound assignment such as `+=`, or `None` for a plain `=`.
     pub op: Option<Arith>,
     pub value: Expr,
     pub cleanup: Cleanup,
@@ -347,10 +365,10 @@ pub struct Spawn {
     pub fields: Vec<(FieldId, Expr)>,
 }
 
-/// What every declaration with a body has.
+/// The name, location and signature that functions and effects have in common.
 #[derive(Clone, Debug)]
 pub struct Header {
-    /// Such as "rule `taxes`".
+    /// The declaration as messages name it, such as "rule `taxes`".
     pub title: EcoString,
     pub name: EcoString,
     pub file: Text,
@@ -359,14 +377,14 @@ pub struct Header {
     pub locals: u32,
     /// Whether a caller passes a random key after the parameters.
     pub draws: bool,
-    /// The line of a modifier that it computes, if it is such a function.
+    /// If this function computes a line of a modifier, the span of that line.
     pub line: Option<Span>,
 }
 
 /// A `fn`, a derived field, a constant or a formula from the host.
 #[derive(Debug)]
 pub struct Function {
-    /// Its place in the program's functions.
+    /// The index in `Program::functions`, or `usize::MAX` for a function that is not listed there.
     pub index: usize,
     pub header: Header,
     pub body: Expr,
@@ -384,23 +402,24 @@ pub struct Extern {
 /// An `effect`, or the body of a rule, a setup or a script.
 #[derive(Debug)]
 pub struct Effect {
-    /// Its place in the program's effects, if it is one.
+    /// The index in `Program::effects`, or `usize::MAX` if this is not a declared `effect`.
     pub index: usize,
     pub header: Header,
     pub body: Block,
-    /// Levels of blocks, through its calls.
+    /// The nesting depth of the body's blocks, including those of the effects that it calls.
     pub depth: u32,
-    /// Whether it, or anything that it calls, may destroy an entity.
+    /// Whether this effect, or any effect that it calls, may destroy an entity.
     pub destroys: bool,
-    /// The parameters that it adds to fields or takes from them, with no counterpart.
+    /// The indexes of the parameters that the body adds to or subtracts from a field with no
+    /// opposite movement. A caller may supply the other side of such a payment.
     pub(crate) movements: Vec<(usize, Movement)>,
 }
 
-/// One side of a payment.
+/// One side of a payment: a `+=` (credit) or a `-=` (debit) on a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Movement {
     pub is_debit: bool,
-    /// The places of the field, if it is rounded.
+    /// The decimal places that the field is rounded to, or `None` if it is not rounded.
     pub places: Option<u8>,
 }
 
@@ -410,7 +429,8 @@ pub struct Rule {
     pub effect: Arc<Effect>,
 }
 
-/// Its parameters are the entity and, for a change, the old value and then the key if that is named.
+/// An `on` block. The effect's parameters are the entity and, for a changed field, the old value
+/// and then the key if the reaction names one.
 #[derive(Debug)]
 pub struct Reaction {
     pub trigger: Trigger,
@@ -424,13 +444,16 @@ pub enum Trigger {
     Destroy(KindId),
 }
 
-/// Each part but `roll` takes the entity and then the event's parameters.
+/// The code of an event. Every function and effect here but `roll` takes the entity and then the
+/// event's parameters.
 #[derive(Debug)]
 pub struct Event {
     pub is_eligible: Arc<Function>,
-    /// What must hold for a choice to go on waiting: the parts of the `where` that do not draw.
+    /// The condition under which a choice keeps waiting for the host: the parts of the `where` that
+    /// make no random draw.
     pub still_holds: Option<Arc<Function>>,
-    /// Makes it due for some entities, if it has a mean time.
+    /// The effect that draws which entities the event is due for. It is `None` unless the event has
+    /// a mean time.
     pub roll: Option<Arc<Effect>>,
     pub title: Option<Arc<Function>>,
     pub body: Arc<Effect>,
@@ -464,7 +487,7 @@ impl Expr {
         Self { cost, places, kind, ty, span, mark: Mark::Hidden, origin: None }
     }
 
-    /// A read of the variable that holds this value.
+    /// Returns an expression that reads `local`, a variable that holds this expression's value.
     pub(crate) fn read_from(&self, local: Local) -> Self {
         Self {
             places: self.places,
@@ -488,7 +511,8 @@ impl Expr {
         if let ExprKind::Local(local) = self.kind { Some(local) } else { None }
     }
 
-    /// The parts that `and` joins, in order.
+    /// Returns the operands of a chain of `and`s in order, or the expression itself if it is no
+    /// `and`.
     pub(crate) fn conjuncts(&self) -> impl Iterator<Item = &Self> {
         let mut open = vec![self];
         std::iter::from_fn(move || {
@@ -500,7 +524,7 @@ impl Expr {
         })
     }
 
-    /// The value of a literal, or of a list of them.
+    /// Returns the value of a literal, or of a list of literals.
     pub fn constant(&self) -> Option<Datum> {
         match &self.kind {
             ExprKind::List(items) => items.value.clone(),
@@ -521,7 +545,7 @@ impl Clone for Expr {
 }
 
 impl Selection {
-    /// Its element.
+    /// Returns an expression that reads the current element.
     pub fn read(&self, span: Span) -> Expr {
         let read = Expr::new(ExprKind::Local(self.element), self.ty.clone(), span);
         Expr { places: self.source.places(), ..read }
@@ -533,7 +557,7 @@ impl Assign {
         Self { entity, field, key: None, op, value, cleanup: Cleanup::TOLERANT }
     }
 
-    /// Whether an expression reads the very field that this stores into.
+    /// Whether `read` reads the same field of the same entity that this assignment writes.
     pub(crate) fn is_target(&self, read: &Expr) -> bool {
         matches!(&read.kind, ExprKind::Field(entity, field)
             if self.key.is_none() && *field == self.field && entity.shape() == self.entity.shape())
@@ -541,7 +565,7 @@ impl Assign {
 }
 
 impl Scope {
-    /// A scope with no clause but its `where`.
+    /// Builds a scope statement with no `order by`, `limit` or `one by one`.
     pub(crate) fn plain(selection: Selection, body: Block, span: Span) -> Stmt {
         let scope = Self {
             selection,
@@ -556,7 +580,7 @@ impl Scope {
 }
 
 impl Among {
-    /// The enclosing entity.
+    /// Returns the entity that the candidates are found from, or `None` for `All`.
     pub fn anchor(&self) -> Option<&Expr> {
         match self {
             Self::All => None,
@@ -569,7 +593,8 @@ impl Among {
 }
 
 impl Mark {
-    /// How an explanation shows what is written so.
+    /// Returns `Literal` for source text that is a literal, or a negation or list of literals, and
+    /// `Value` otherwise.
     pub fn of_syntax(expr: &ast::Expr) -> Self {
         let is_literal = |expr: &ast::Expr| {
             matches!(

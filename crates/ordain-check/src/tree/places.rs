@@ -1,8 +1,8 @@
 //! The decimal places of an expression, where they are known.
 //!
-//! An expression with known places is *exact*: its value is the double that a decimal with so many
-//! places is read as. Such values are compared and rounded as they are, and all others with
-//! tolerance. The places of a list are those of its numbers.
+//! An expression with known places is *exact*: its value is the double that results from parsing a
+//! decimal with that many places. Such values are compared and rounded as they are, and all others
+//! with tolerance. The places of a list are those of its numbers.
 
 use std::ptr;
 
@@ -11,7 +11,8 @@ use ordain_builtins::{Arith, Builtin, Datum, Fold, decimal};
 
 use crate::tree::{Aggregate, Expr, ExprKind, Source};
 
-/// What follows from the node itself. The checker sets the places of fields and variables.
+/// Returns the decimal places that follow from a node and its children. It returns `None` for
+/// fields and variables, whose places the checker sets itself.
 pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
     match kind {
         ExprKind::Literal(value) => of_value(value),
@@ -41,7 +42,7 @@ pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
     }
 }
 
-/// The most places that any of them has.
+/// Returns the maximum of the expressions' decimal places, or `None` if any is unknown.
 pub(crate) fn most<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Option<u8> {
     exprs.into_iter().try_fold(0, |most, expr| Some(expr.places?.max(most)))
 }
@@ -56,7 +57,8 @@ fn of_value(value: &Datum) -> Option<u8> {
     }
 }
 
-/// A bare operator is exact only on whole numbers, or where it gives one of its operands.
+/// Returns the decimal places of an operator's unrounded result. That result is exact only for
+/// whole operands, or when it is one of the operands.
 pub(crate) fn of_operator(op: Arith, pair: [&Expr; 2]) -> Option<u8> {
     match op {
         Arith::Min | Arith::Max => most(pair),
@@ -124,7 +126,7 @@ fn of_aggregate(aggregate: &Aggregate) -> Option<u8> {
 }
 
 impl Source {
-    /// The places of the elements.
+    /// Returns the decimal places of the elements, if the source is a list whose places are known.
     pub(crate) fn places(&self) -> Option<u8> {
         if let Self::List(list) = self { list.places } else { None }
     }

@@ -1,4 +1,4 @@
-//! Tells whether two expressions are written alike.
+//! Structural equality of expressions.
 
 use std::fmt::Write;
 
@@ -7,8 +7,8 @@ use ordain_builtins::table::paper;
 use crate::Map;
 use crate::tree::{Among, Expr, ExprKind, Local, Source};
 
-/// Two expressions have the same shape if they differ only in where they stand and in the variables
-/// that they bind themselves. In one world they then have the same value.
+/// A key for comparing expressions. Two have the same shape if they differ only in their source
+/// positions and in the variables that they bind. In the same world they then have the same value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shape(String);
 
@@ -17,7 +17,7 @@ impl Expr {
         self.shape_with(|local| local)
     }
 
-    /// Its shape, with each outer variable replaced by its `original`.
+    /// Returns the expression's shape, with each free variable mapped through `original`.
     pub(crate) fn shape_with(&self, original: impl Fn(Local) -> Local) -> Shape {
         let (mut text, mut bound) = (String::new(), Map::<Local, usize>::default());
         let root = self.args_of(&paper::EXACT).map_or(self, |args| &args[0]);

@@ -13,7 +13,7 @@ use crate::{Schema, Type};
 pub type Variables = BTreeMap<Local, Type>;
 
 impl ExprKind {
-    /// Visits the parts of a node, but not the bodies of the functions that it calls.
+    /// Visits a node's direct children, but not the bodies of the functions that it calls.
     pub fn each_child<'e>(&'e self, visit: &mut dyn FnMut(&'e Expr)) {
         use ExprKind::*;
         match self {
@@ -61,7 +61,7 @@ impl Aggregate {
         Self { free, ..aggregate }
     }
 
-    /// Makes it a [`Fold::Draw`] from its set.
+    /// Turns this aggregate into a [`Fold::Draw`], which picks one of its elements at random.
     pub(crate) fn drawn(mut self, draw: Draw) -> Self {
         (self.fold, self.draw) = (Fold::Draw, Some(draw));
         let mut free = std::mem::take(&mut self.free);
@@ -69,7 +69,7 @@ impl Aggregate {
         Self { free, ..self }
     }
 
-    /// The key of its draw, and then the entity that it leaves out.
+    /// Returns the draw's random key and then its excluded entity, if the aggregate has them.
     pub fn draw_parts(&self) -> impl Iterator<Item = &Expr> {
         self.draw.iter().flat_map(|draw| std::iter::once(&draw.key).chain(&draw.except))
     }
@@ -84,14 +84,14 @@ impl Aggregate {
             .chain(self.draw_parts())
     }
 
-    /// What is computed for each element.
+    /// Returns the expressions that are computed for each element: the filter, then the terms.
     pub fn per_element(&self) -> impl Iterator<Item = &Expr> {
         self.selection.filter.iter().chain(&self.terms)
     }
 }
 
 impl Source {
-    /// What is computed once for each enclosing row.
+    /// Returns the source's expressions, which are computed once for each enclosing row.
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Entities(entities) => entities
@@ -119,14 +119,15 @@ impl Expr {
         with_stack(|| self.kind.each_child(&mut |child| child.walk(visit)));
     }
 
-    /// The variables that it reads but does not bind.
+    /// Returns the free variables: those that the expression reads but does not bind.
     pub fn free(&self) -> Variables {
         let mut free = Variables::new();
         self.add_free(&mut free);
         free
     }
 
-    /// A local is bound in one place only, so removing it cannot hide another use.
+    /// Adds the expression's free variables to `free`. Each local is bound only once, so removing a
+    /// bound local from the shared set cannot drop a free use of it.
     pub fn add_free(&self, free: &mut Variables) {
         match &self.kind {
             ExprKind::Local(local) => drop(free.entry(*local).or_insert_with(|| self.ty.clone())),
@@ -195,14 +196,15 @@ impl Expr {
         });
     }
 
-    /// One more than the highest local that it reads or binds.
+    /// Returns one more than the highest local that the expression reads or binds.
     pub fn locals(&self) -> u32 {
         let mut locals: BTreeSet<_> = self.free().into_keys().collect();
         self.add_bound(&mut locals);
         locals.last().map_or(0, |local| local.0 + 1)
     }
 
-    /// Whether both are the same variable, global or path of fields.
+    /// Whether `self` and `other` are the same variable or literal, followed by the same field
+    /// reads.
     pub fn is_same_path(&self, other: &Expr) -> bool {
         match (&self.kind, &other.kind) {
             (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
@@ -216,7 +218,7 @@ impl Expr {
 }
 
 impl Stmt {
-    /// Its own expressions, without those in its blocks.
+    /// Returns the statement's own expressions, without those in its nested blocks.
     pub fn exprs(&self) -> Vec<&Expr> {
         match &self.kind {
             StmtKind::Assign(assign) => {
@@ -291,7 +293,7 @@ impl Stmt {
         }
     }
 
-    /// Whether running it may start a reaction.
+    /// Whether running this statement may trigger a reaction.
     pub fn may_cause_reactions(&self, schema: &Schema) -> bool {
         let mut may = false;
         self.walk(&mut |stmt| {
@@ -299,7 +301,7 @@ impl Stmt {
                 StmtKind::Assign(assign) => schema[assign.field].is_watched,
                 StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Ensure(_)),
                 StmtKind::Spawn(..) | StmtKind::Call(..) => true,
-                // A modifier may move a bound, and a reaction may wait for the field that this cuts.
+                // A modifier may change a bound, which clamps a field that a reaction may watch.
                 StmtKind::Command(
                     Command::Attach { modifier, .. } | Command::Detach(modifier),
                     _,
@@ -318,7 +320,7 @@ impl Stmt {
         may
     }
 
-    /// Whether running it may destroy an entity, reactions apart.
+    /// Whether running this statement may destroy an entity, not counting what reactions do.
     pub fn destroys(&self) -> bool {
         let mut destroys = false;
         self.walk(&mut |stmt| match &stmt.kind {
