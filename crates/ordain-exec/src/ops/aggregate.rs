@@ -1,5 +1,5 @@
-//! Aggregates in batches. The elements of many enclosing rows are one frame, so that batches are
-//! full even where each row has few.
+//! Computes aggregates in batches. The elements of many enclosing rows form one frame, so that
+//! batches are full even where each row has few elements.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -35,7 +35,7 @@ impl Aggregator {
         self.elements.get_or_init(|| ElementProgram::new(cx.library, &self.tree))
     }
 
-    /// A frame with no rows yet, which has these values of the free variables.
+    /// Creates a frame with no rows yet, in which the aggregate's free variables have `values`.
     fn frame(&self, cx: &Cx, values: impl Iterator<Item = Vector>, distinct: bool) -> Frame {
         let variables = self.tree.free.iter().zip(values);
         let variables = variables.map(|((&local, ty), values)| Variable {
@@ -50,8 +50,8 @@ impl Aggregator {
         }
     }
 
-    /// The result for each group of a frame that is not empty. A draw needs the parts of each enclosing
-    /// row that [`Enclosing::draw`] has, and without those only lists its elements.
+    /// Returns the result for each non-empty group of `frame`. For a random draw, `draw` holds the
+    /// values of [`Enclosing::draw`]; if it is empty, the elements are only listed.
     fn reduce(&self, cx: &mut Cx, frame: &Frame, draw: &[Vector]) -> Result<Results, Limit> {
         let elements = self.elements(cx);
         let (fold, shares) = (self.tree.fold, choose::shares(cx, &elements.program, frame));
@@ -71,7 +71,7 @@ impl Aggregator {
             whole_groups(&frame.rows, shares),
         )?;
         machines.iter_mut().for_each(|machine| machine.finds_groups = true);
-        // Stopping early must not change the work, which only a plain formula guarantees.
+        // Stopping early must not change the charged work, so every element must have a fixed cost.
         let may_stop =
             frame.rows.ends.len() == 1 && self.tree.per_element().all(|part| part.cost.is_plain);
         let parts = run_all(cx, machines, |cx, machine| {
@@ -99,7 +99,7 @@ impl Aggregator {
         Ok(parts.into_iter().reduce(Results::joined).unwrap_or_default())
     }
 
-    /// Draws an entity for one enclosing row. `totals` is a buffer.
+    /// Draws one of `entities` at random for the enclosing row `row`. `totals` is a scratch buffer.
     fn draw(
         &self,
         cx: &Cx,
@@ -188,7 +188,8 @@ impl AggregateOperator for Aggregator {
         let value = |(&local, ty): (_, &Type)| {
             Vector::of(ty, [cx.scratch.local(local).clone()].into_iter())
         };
-        // The same candidates may come again for other inputs, and aggregates within must be remembered.
+        // With free variables, the same candidates may come again for other inputs. The frame is
+        // then not marked distinct, so that nested aggregates are memoised.
         let mut frame = self.frame(cx, self.tree.free.iter().map(value), self.tree.free.is_empty());
         let mut spans = SpanBuilder::default();
         candidates.ranges().iter().for_each(|slots| spans.push(slots.clone()));
@@ -207,7 +208,7 @@ impl AggregateOperator for Aggregator {
     }
 }
 
-/// Cuts rows into up to so many shares of about the same size, each of whole groups.
+/// Splits `rows` into at most `shares` ranges of about equal size, without splitting a group.
 fn whole_groups(rows: &Rows, shares: usize) -> impl Iterator<Item = Range<usize>> {
     let cut = move |share: usize| match (rows.len() as u64 * share as u64 / shares as u64) as usize
     {

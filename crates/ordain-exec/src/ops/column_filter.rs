@@ -1,5 +1,5 @@
-//! The commonest `where`, a field compared with a value that is the same for all rows. Over many
-//! short spans it is tested where the column lies, with no batches and no registers.
+//! A fast path for the commonest `where`: a field compared with a value that is the same for all
+//! rows. It tests many short spans directly in the column, with no batches and no registers.
 
 use ordain_builtins::{Compare, Datum, Limit};
 use ordain_simd::native::Avx2;
@@ -11,19 +11,22 @@ use crate::interp::Cx;
 use crate::specialise;
 use crate::vector::{Comparand, Lane, Machine, Program, run_all};
 
-/// [`WIDE`] slots, with a bit for each that is a candidate and has not failed. Most families are no larger.
+/// A run of [`WIDE`] slots, with a bit set for each candidate that has not failed the test. Most
+/// parents' children fit in one stride.
 #[derive(Clone, Copy, Default)]
 struct Stride {
     first_slot: u32,
     holds: u32,
 }
 
-/// The rows that pass, all for the first enclosing row. None if the value faults.
+/// Returns the rows that pass, as one group under the first enclosing row. Returns `None` if the
+/// compared value faults or the program is not a column test.
 pub fn column_filter(cx: &mut Cx, program: &Program, frame: &Frame) -> Result<Option<Rows>, Limit> {
     let Some((op, comparand)) = &program.test else { return Ok(None) };
     let value = match comparand {
         Comparand::Constant(value) => Some(value.clone()),
-        // An aggregate in the value is remembered, so computing it again costs no more work.
+        // Any aggregate in the value is memoised, so computing the value again charges no more
+        // work.
         Comparand::Uniform(operand) => {
             let machines = Machine::start(cx, program, frame, std::iter::once(0..1))?;
             run_all(cx, machines, |_, machine| Ok(machine.read(*operand, 0)))?.pop().flatten()
@@ -36,7 +39,8 @@ pub fn column_filter(cx: &mut Cx, program: &Program, frame: &Frame) -> Result<Op
     }))
 }
 
-/// It goes in three short loops, so that the processor can wait for the values of many strides at once.
+/// Returns the rows for which `column[slot] op value` holds. It uses three short loops, so that the
+/// cache misses of many strides overlap.
 fn passing<T: Lane>(isa: Isa, op: Compare, column: &[T], value: T, rows: &Rows) -> Rows {
     let (mut strides, avx2) = (
         isa.run(
@@ -81,7 +85,7 @@ fn strides_of(rows: &Rows) -> Vec<Stride> {
     strides
 }
 
-/// Leaves the slots that pass, and gives their number.
+/// Clears the bits of the slots that fail the comparison, and returns how many slots pass.
 #[inline(always)]
 fn test<T: Lane>(
     column: &[T],
@@ -100,7 +104,7 @@ fn test<T: Lane>(
     count
 }
 
-/// Tests the last values of a column, which are fewer than the width.
+/// Compares the last values of a column, which are too few to fill a stride.
 #[cold]
 fn last_holding<T: Lane>(op: Compare, last: &[T], value: T) -> u32 {
     let padded: [T; WIDE] = std::array::from_fn(|at| last.get(at).copied().unwrap_or_default());

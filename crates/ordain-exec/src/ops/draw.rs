@@ -1,14 +1,15 @@
-//! Draws a place among weights.
+//! Picks a random index with a probability proportional to its weight.
 
 use ordain_builtins::{Arith, Cause, random};
 use ordain_simd::Isa;
 
-/// The running total is noted after each stretch of this many weights.
+/// The running total is saved after every block of this many weights.
 const STRETCH: usize = 16;
-/// Up to this, whole numbers add up exactly.
+/// Sums of whole numbers below 2^53 are exact in an `f64`.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
-/// What [`random::weighted`] picks from the running totals of the positive weights. `totals` is a buffer.
+/// Returns the index that [`random::weighted`] would pick from the running totals of the positive
+/// weights, or `None` if no weight is positive. `totals` is a scratch buffer.
 pub fn weighted_place(
     isa: Isa,
     key: f64,
@@ -37,7 +38,7 @@ pub fn weighted_place(
         total = add(total, &weights[at]);
         total > mark
     });
-    // Rounding can put the mark at the very end.
+    // Rounding can make `mark` equal the total; the last positive weight is then picked.
     Ok(found.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)))
 }
 
@@ -46,7 +47,8 @@ fn add(total: f64, &weight: &f64) -> f64 {
     total + Arith::Max.apply(weight, 0.0)
 }
 
-/// Adds in vectors, if all the numbers are whole. Their order then makes no difference.
+/// Adds a full block of weights to `total` with SIMD. Returns `None` unless all the numbers are
+/// whole and the sum is exact, as only then does the order of addition not matter.
 #[inline(always)]
 fn add_whole(total: f64, stretch: &[f64]) -> Option<f64> {
     let (mut sums, mut fractions) = ([0.0; 4], [0.0; 4]);

@@ -20,11 +20,12 @@ pub struct Filtered {
 
 enum Passed {
     Mask(Mask),
-    /// They have all been given to the first enclosing row.
+    /// The rows that passed, as one group under the first enclosing row.
     Rows(Rows),
 }
 
-/// `needs_groups` says that the rows must keep their enclosing rows and their variables.
+/// Tests `condition` on every row of `frame`. `needs_groups` says that the rows must keep their
+/// enclosing rows and their variables.
 pub fn filter(
     cx: &mut Cx,
     condition: &Eval,
@@ -70,7 +71,7 @@ pub fn filter(
     })
 }
 
-/// About how many rows pass a plain condition, to judge by some in the middle of the frame.
+/// Estimates how many rows pass a fixed-cost condition, from a sample in the middle of the frame.
 pub fn estimate_passing(cx: &mut Cx, condition: &Eval, frame: &Frame) -> usize {
     const SAMPLE: usize = 256;
     let (program, sample) = (condition.program(cx.library, frame.layout), SAMPLE.min(frame.len()));
@@ -80,13 +81,13 @@ pub fn estimate_passing(cx: &mut Cx, condition: &Eval, frame: &Frame) -> usize {
     };
     let counted =
         run_expression(cx, program, frame, std::iter::once(first..first + sample), |_| 0, count);
-    // A plain condition reaches no limit.
+    // A fixed-cost condition cannot exceed a limit, so the error case does not occur.
     counted
         .map_or(0, |(passing, _)| (passing[0] as u64 * frame.len() as u64 / sample as u64) as usize)
 }
 
 impl Filtered {
-    /// Leaves a frame the rows that have passed.
+    /// Restricts `frame` to the rows that passed.
     pub fn keep_passed(self, cx: &Cx, frame: &mut Frame) {
         match self.passed {
             Passed::Mask(holds) => frame.restrict(cx.options.isa, holds),
@@ -94,7 +95,8 @@ impl Filtered {
         }
     }
 
-    /// The rows of a frame that have neither passed nor faulted. The filter must have kept the groups.
+    /// Returns the rows of `frame` that neither passed nor faulted. The filter must have run with
+    /// `needs_groups`.
     pub fn others(&self, frame: &Frame) -> Mask {
         let Passed::Mask(holds) = &self.passed else {
             unreachable!("a filter that keeps groups gives a mask")

@@ -1,5 +1,5 @@
-//! Reads the lines of a stat for many entities. The rows are grouped by line, so that each line that
-//! is held runs once, for all the entities that it applies to.
+//! Computes the modifier lines of a stat for many entities. The rows are grouped by line, so that
+//! each line of a held modifier runs once, for all the entities that it applies to.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +12,8 @@ use crate::interp::{Cx, HeldLinesCode, LinesOperator, NodeId};
 use crate::physical::{Eval, choose};
 
 pub struct LinesReader {
-    /// The body of each line, once it has applied to many entities at a time.
+    /// The body of each line, compiled when the line first applies to enough entities to run in
+    /// batches.
     lines: Vec<OnceLock<Box<Eval>>>,
 }
 
@@ -21,7 +22,7 @@ impl LinesReader {
         Self { lines: index.lines.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    /// What one line gives each of some entities.
+    /// Returns the amount that modifier line `line` contributes for each of `entities`.
     fn amounts(
         &self,
         cx: &mut Cx,
@@ -30,7 +31,8 @@ impl LinesReader {
         entities: Vec<u32>,
     ) -> Result<Vec<f64>, Limit> {
         let function = &code.index.lines[line];
-        // The copy of the body has other addresses, by which the memo would not know its aggregates.
+        // The memo identifies aggregates by address, and the batch path runs a copy of the body. So
+        // a line with memoised aggregates runs row by row.
         if function.body.cost.remembered > 0
             || !choose::is_vectorised(cx.options, function.body.cost, entities.len())
         {
@@ -92,7 +94,8 @@ impl LinesOperator for LinesReader {
     }
 }
 
-/// A counting sort of pairs of a line and a row. It gives the rows, and the end of each line's.
+/// Sorts `(line, row)` pairs by line with a counting sort. Returns the sorted rows, and the end
+/// index of each line's rows.
 fn group_by_line(pairs: &[(u32, u32)], lines: usize) -> (Vec<u32>, Vec<u32>) {
     let (mut rows, mut next, mut total) = (vec![0; pairs.len()], vec![0; lines], 0);
     pairs.iter().for_each(|&(line, _)| next[line as usize] += 1);

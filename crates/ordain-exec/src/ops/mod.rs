@@ -1,4 +1,5 @@
-//! The operators over the rows of a frame. None of them runs a block: that is for `runtime`.
+//! The operators over the rows of a frame. They never run a block of statements; `runtime` does
+//! that.
 
 mod aggregate;
 mod column_filter;
@@ -27,7 +28,7 @@ use ordain_world::State;
 use crate::interp::{Cx, Library, Scratch, Services};
 use crate::settings::Options;
 
-/// What an operator that changes the world is given.
+/// The context of an operator that changes the world. It is like `Cx`, but with a mutable state.
 pub struct Writer<'a> {
     pub library: &'a Library,
     pub services: &'a dyn Services,

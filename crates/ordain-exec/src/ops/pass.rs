@@ -1,4 +1,4 @@
-//! Runs several statements in one pass over the rows, storing into the columns where they lie.
+//! Runs several statements in one pass over the rows, storing into the columns in place.
 
 use std::ops::Range;
 
@@ -19,18 +19,18 @@ pub struct PassFault<'a> {
     /// The index of the statement in the pass.
     pub site: usize,
     pub failures: Failures,
-    /// For a statement of an inlined effect: the entity that the first is reported for.
+    /// For a statement of an inlined effect, the entity that its first fault is reported for.
     pub witness: Option<Datum>,
 }
 
 #[derive(Default)]
 pub struct PassOutcome<'a> {
     pub faults: Vec<PassFault<'a>>,
-    /// How many rows have passed the `where` that it starts with, if it does.
+    /// The number of rows that passed the `where`, if the pass starts with one.
     pub chosen: usize,
 }
 
-/// What the machines have gathered.
+/// The results that the machines collected while running a pass.
 struct Gathered {
     sites: Vec<Site>,
     /// The rows that a faulting `let` has taken out of the block.
@@ -39,8 +39,8 @@ struct Gathered {
     chosen: usize,
 }
 
-/// Runs a pass in a declaration that needs room for so many locals. The frame gets the `let`s that
-/// later statements read, and loses the rows in which one has faulted.
+/// Runs a pass in a declaration that has `locals` local variables. Adds the `let`s that later
+/// statements read to `frame`, and removes the rows in which a `let` faulted.
 pub fn run_pass<'p>(
     writer: &mut Writer,
     pass: &'p Pass,
@@ -81,7 +81,7 @@ fn sweep(
     shares: &[Range<usize>],
 ) -> Result<Option<Gathered>, Limit> {
     let mut machines = Machine::start(cx, &pass.program, frame, shares.iter().cloned())?;
-    // The first machine's tallies take those of the others.
+    // The other machines' tallies are appended to the first machine's, which is sized for all rows.
     for (site, stmt) in
         machines.iter_mut().take(1).flat_map(|first| &mut first.sites).zip(&pass.stmts)
     {
@@ -144,7 +144,8 @@ impl Gathered {
     }
 }
 
-/// The slots at which the columns are cut, in rising order, each with the share whose rows follow it.
+/// Returns the slots at which to split the columns among threads, in ascending order. Each is
+/// paired with the index of the share that owns the slots from there on.
 fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
     let mut cuts = Vec::new();
     for (at, share) in shares.iter().enumerate() {
@@ -160,7 +161,8 @@ fn cuts(rows: &Rows, shares: &[Range<usize>]) -> Vec<(u32, usize)> {
     cuts
 }
 
-/// Stores what a statement has added up, and finds the cause of its first fault.
+/// Finishes one statement of a pass: stores its scatter-add totals, and finds the cause of its
+/// first fault. Returns `None` if no row faulted.
 fn conclude<'p>(
     writer: &mut Writer,
     pass: &'p Pass,
@@ -192,7 +194,8 @@ fn conclude<'p>(
     Ok(Some(PassFault { stmt, site: index, failures, witness }))
 }
 
-/// Puts a row back as it was when it faulted, for just as long as the row evaluator needs.
+/// Finds why a row faulted. It temporarily restores the row's values from `snapshot`, and reruns
+/// the statement in the row evaluator.
 fn cause(
     writer: &mut Writer,
     pass: &Pass,

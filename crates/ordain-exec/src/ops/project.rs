@@ -9,12 +9,12 @@ use crate::interp::Cx;
 use crate::physical::{Eval, choose};
 use crate::vector::{Machine, Program, run_all};
 
-/// The values of some expressions. Those of a row that has faulted mean nothing.
+/// The values of some expressions in each row. The values of a faulted row are meaningless.
 #[derive(Default)]
 pub struct Projection {
     pub values: Vec<Vector>,
     pub failures: Failures,
-    /// The rows that have not faulted, once any has.
+    /// The rows that have not faulted, or `None` if no row has faulted.
     pub sound: Option<Mask>,
 }
 
@@ -59,7 +59,7 @@ pub fn project<'e>(
     Ok(projection)
 }
 
-/// The value of an expression in each row, and the rows in which it faults.
+/// Evaluates `eval` one row at a time. Returns its value in each row, and the rows that faulted.
 pub fn by_rows(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
     let (mut values, mut faulted) = (Vector::new(&eval.expr.ty, frame.len()), Vec::new());
     let (homes, code) = (frame.homes(eval.free.iter().copied()), eval.code(cx.library));
@@ -76,10 +76,10 @@ pub fn by_rows(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u
     Ok((values, faulted))
 }
 
-/// The same, in batches.
+/// Evaluates `eval` in batches. Returns its value in each row, and the rows that faulted.
 pub fn vectorised(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Vec<u32>), Limit> {
     let program = eval.program(cx.library, frame.layout);
-    // The first share has room for the others, which are appended to it.
+    // The first share reserves capacity for all rows, as the other shares are appended to it.
     let start = |rows: Range<usize>| {
         Vector::new(&eval.expr.ty, if rows.start == 0 { frame.len() } else { rows.len() })
     };
@@ -94,8 +94,8 @@ pub fn vectorised(cx: &mut Cx, eval: &Eval, frame: &Frame) -> Result<(Vector, Ve
     Ok((values.unwrap_or_else(|| Vector::new(&eval.expr.ty, 0)), faulted))
 }
 
-/// Runs a program with one output. It gives what `take` has made of the batches of each share, and
-/// the rows in which the output is poison.
+/// Runs a program with one output. For each share, `start` creates a state and `take` updates it
+/// after each batch. Returns those states, and the rows in which the output is poison.
 pub fn run_expression<T: Send>(
     cx: &mut Cx,
     program: &Program,
@@ -120,16 +120,16 @@ pub fn run_expression<T: Send>(
     Ok((parts, faulted.concat()))
 }
 
-/// Cuts so many rows into up to so many shares, none of them empty.
+/// Splits `0..rows` into at most `shares` non-empty ranges of about equal size.
 pub fn even_shares(rows: usize, shares: usize) -> impl Iterator<Item = Range<usize>> {
-    // Whole strips keep the vectors of a large share on their cache lines.
+    // Large shares start at multiples of 64 rows, which keeps their SIMD loads cache-line aligned.
     let unit = if rows >= shares * 256 { 64 } else { 1 };
     let units = rows.div_ceil(unit) as u64;
     let cut = move |share: usize| rows.min(unit * (units * share as u64 / shares as u64) as usize);
     (0..shares).map(move |share| cut(share)..cut(share + 1)).filter(|rows| !rows.is_empty())
 }
 
-/// The record of the rows in which an expression has faulted.
+/// Summarises the `faulted` rows of an expression: their count, and the first one with its cause.
 pub fn failures(cx: &mut Cx, eval: &Eval, frame: &Frame, faulted: &[u32]) -> Failures {
     let mut failures = Failures::default();
     if let Some(&first) = faulted.iter().min_by_key(|&&row| frame.rank(cx.state, row as usize)) {
@@ -142,7 +142,7 @@ pub fn failures(cx: &mut Cx, eval: &Eval, frame: &Frame, faulted: &[u32]) -> Fai
     failures
 }
 
-/// Why an expression faults in a row.
+/// Finds why `eval` faults in `row` by rerunning it in the row evaluator.
 fn cause_at(cx: &mut Cx, eval: &Eval, frame: &Frame, row: usize) -> Cause {
     cx.diagnose(eval.locals, |cx| {
         cx.scratch.load(&frame.homes(eval.free.iter().copied()), frame.rows.row(row));

@@ -7,21 +7,23 @@ use ordain_simd::{Isa, permute, segments, selection};
 use crate::frame::Mask;
 use crate::vector::{Buffers, ElementProgram, Machine, room};
 
-/// A list has an entry for each group if the aggregate has a use for it, and is otherwise empty.
+/// The results of an aggregate. `numbers` and `words` each have an entry per group if the fold uses
+/// them, and are otherwise empty.
 #[derive(Default)]
 pub struct Results {
-    /// Not finite for a group that has faulted.
+    /// The numeric result of each group. It is not finite for a group that has faulted.
     pub numbers: Vec<f64>,
-    /// A bool or an entity; poison for a group that has faulted. For `min` and `max`, it is none
-    /// until an element has passed.
+    /// The bool or entity result of each group, or poison if the group has faulted. For `min` and
+    /// `max`, it is `NONE` until an element has passed the filter.
     pub words: Vec<u32>,
-    /// For a draw that is still to be made: the entities that have passed, and their weights.
+    /// The entities that have passed the filter of a pending random draw. `weights` has their
+    /// weights.
     pub drawn: Vec<u32>,
     pub weights: Vec<f64>,
 }
 
 impl Results {
-    /// The results of so many groups that have no elements.
+    /// Returns the results of `groups` empty groups, which are also the fold's initial values.
     pub fn of_nothing(fold: Fold, groups: usize) -> Self {
         let (number, word) = match fold {
             Fold::Count | Fold::Sum | Fold::Avg => (Some(0.0), None),
@@ -50,7 +52,7 @@ impl Results {
         }
     }
 
-    /// Its own groups, and then those of another.
+    /// Appends the groups of `later` to these results.
     pub fn joined(mut self, later: Self) -> Self {
         self.numbers.extend(later.numbers);
         self.words.extend(later.words);
@@ -60,7 +62,7 @@ impl Results {
         self
     }
 
-    /// Turns its totals into averages, if there are divisors.
+    /// Divides each total by its divisor to make an average. Does nothing if `divisors` is empty.
     pub fn divided_by(mut self, isa: Isa, divisors: &[f64]) -> Self {
         isa.run(
             #[inline(always)]
@@ -73,7 +75,7 @@ impl Results {
         self
     }
 
-    /// Takes the result of each of some groups as that of its enclosing row.
+    /// Copies each result in `groups` to the index of its enclosing row, which `outers` gives.
     pub fn place(&mut self, groups: &Self, outers: &[u32]) {
         fn scatter<T: Copy>(from: &[T], outers: &[u32], to: &mut [T]) {
             from.iter().zip(outers).for_each(|(&value, &outer)| to[outer as usize] = value);
@@ -86,31 +88,32 @@ impl Results {
 pub struct Reduction<'a> {
     fold: Fold,
     elements: &'a ElementProgram,
-    /// The first group of its share.
+    /// The index in the frame of the first group in this machine's share.
     first_group: usize,
     results: Results,
     /// For an average: the count or the weight of each group.
     divisors: Vec<f64>,
-    /// The terms and the weights of a group that goes on in the next batch.
+    /// The partial sums of the terms and of the weights of a group that continues in the next
+    /// batch.
     open: [Sum; 2],
     faulted_groups: Vec<usize>,
-    /// The groups that have been drawn from, whose elements are no longer kept.
+    /// The number of groups whose random draw is done. Their elements have been discarded.
     drawn_groups: usize,
-    /// The end of each other group's elements.
+    /// For each group that awaits its draw, the end index of its elements in `results.drawn`.
     drawn_ends: Vec<u32>,
 }
 
 /// The elements of one batch that have passed the `where`.
 struct Passed<'a> {
-    /// The place of the batch's first group among the results.
+    /// The index in the results of the batch's first group.
     first: usize,
-    /// The element after the last of each group. A group may now be empty.
+    /// The exclusive end index of each group's elements. Filtering may have left a group empty.
     ends: &'a [u32],
-    /// The lane of each, if the aggregate gives an element and has a `where`.
+    /// The original lane of each element, if the aggregate returns an element and has a `where`.
     lanes: Option<&'a [u32]>,
     terms: &'a [f64],
     weights: Option<&'a [f64]>,
-    /// The slot in each lane.
+    /// The slot of the entity in each lane of the unfiltered batch.
     slots: &'a [u32],
 }
 
@@ -133,7 +136,8 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// Whether no later element of the first group matters.
+    /// Returns whether the first group's result is final, so that its later elements can be
+    /// skipped.
     pub fn is_decided(&self) -> bool {
         match self.fold {
             Fold::Any | Fold::All | Fold::Find => self.results.words[0] != self.undecided(),
@@ -141,7 +145,7 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// What a search gives until an element decides it.
+    /// Returns the result that `any`, `all` or `find` has until an element decides it.
     fn undecided(&self) -> u32 {
         if self.fold == Fold::Find { NONE } else { u32::from(self.fold == Fold::All) }
     }
@@ -160,7 +164,8 @@ impl<'a> Reduction<'a> {
         let slots = self.elements.slots().map_or(&[][..], |slots| machine.words.slice(slots));
         let mut faulted =
             self.elements.filter().and_then(|filter| machine.poisoned(filter, 0)).map(|rows| *rows);
-        // Poison spoils a sum or a product by itself.
+        // Poison propagates through a sum or a product, so only the other folds must test their
+        // terms.
         if !matches!(self.fold, Fold::Sum | Fold::Avg | Fold::Product)
             && let Some(poisoned) = terms.first().and_then(|&term| machine.poisoned(term, 0))
         {
@@ -229,7 +234,8 @@ impl<'a> Reduction<'a> {
         );
     }
 
-    /// The first deciding element of each group gives its result, which is a fault if that element's is.
+    /// Sets each undecided group's result from its first lane in `deciding`. The result is poison
+    /// if that lane has faulted.
     #[inline(always)]
     fn search(
         &mut self,
@@ -251,8 +257,8 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// The groups that lie wholly in the batch go through one kernel. A group that is cut is added
-    /// up piece by piece, which gives the same bits.
+    /// Sums the batch's groups. Groups that lie wholly in the batch go through one kernel. A group
+    /// that spans batches is summed piece by piece, with a bit-identical result.
     #[inline(always)]
     fn add(&mut self, isa: Isa, batch: &Passed, (began_earlier, goes_on): (bool, bool)) {
         let (groups, first) = (batch.ends.len(), batch.first);
@@ -318,7 +324,8 @@ impl<'a> Reduction<'a> {
         let results =
             self.results.numbers[first..].iter_mut().zip(&mut self.results.words[first..]);
         for ((best, chosen), (&place, &end)) in results.zip(places.iter().zip(batch.ends)) {
-            // Only the first group can have had elements before, and they win a tie.
+            // Only the first group can have a best element from an earlier batch, and that one wins
+            // a tie.
             if place < end && (*chosen == NONE || batch.terms[place as usize] * sign > *best * sign)
             {
                 let lane = batch.lanes.map_or(place, |lanes| lanes[place as usize]);
@@ -328,7 +335,7 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    /// Keeps the elements of a draw.
+    /// Appends the batch's entities and weights to the candidates for a later random draw.
     #[inline(always)]
     fn collect(&mut self, batch: &Passed) {
         let Results { drawn, weights, .. } = &mut self.results;
@@ -346,8 +353,8 @@ impl<'a> Reduction<'a> {
             .for_each(|(drawn, end)| *drawn = before + end);
     }
 
-    /// Draws from the groups that the machine's batch has ended, while their elements are in the cache.
-    /// `draw` is given the group's place in the frame, and its entities and their weights.
+    /// Makes the random draw for each group that ended in the current batch, while its elements are
+    /// still cached. `draw` takes the group's index in the frame, its entities and their weights.
     pub fn draw_ended(
         &mut self,
         machine: &Machine,
@@ -377,7 +384,8 @@ impl<'a> Reduction<'a> {
     }
 }
 
-/// The values in so many lanes, side by side. There are none if the aggregate has no such term.
+/// Packs the `count` values that the mask `lanes` selects into the front of `buffer`, and returns
+/// the whole buffer. Nothing is packed if `values` is empty, as for an aggregate with no terms.
 #[inline(always)]
 pub fn compress<'b>(
     isa: Isa,

@@ -1,4 +1,5 @@
-//! Lists the candidates of a scope or an aggregate for many enclosing rows, and charges for them.
+//! Lists the candidates of a scope or an aggregate for many enclosing rows, and charges the work to
+//! the meter.
 
 use std::sync::Arc;
 
@@ -13,18 +14,19 @@ use crate::logical::work::SCATTERED_READ;
 use crate::logical::{Candidates, Probed, Way};
 use crate::physical::choose::Scan;
 
-/// Candidates come in slices of about this many, which bounds their memory.
+/// Candidates are produced in slices of about this many, which bounds the memory that they take.
 const SLICE: usize = 1 << 22;
 
-/// Gives what the condition of an enclosing row compares a field with.
+/// A callback that returns, for an enclosing row, the value to look up in a field's index.
 pub type Probe<'a> = &'a mut dyn FnMut(&mut Cx, usize) -> Result<Probed, Limit>;
 
 pub struct Scanner<'a> {
     candidates: &'a Candidates,
-    /// The enclosing entity of each enclosing row, unless the candidates are a whole kind.
+    /// The entity that each enclosing row's candidates are found from. It is unused if the
+    /// candidates are a whole kind.
     anchors: &'a [u32],
     enclosing: usize,
-    /// The steps for each candidate.
+    /// The steps of work that are charged for each candidate.
     steps: u64,
     method: Scan,
     /// The enclosing row that the next slice starts with.
@@ -46,7 +48,7 @@ impl<'a> Scanner<'a> {
         self.next == self.enclosing
     }
 
-    /// The candidates of the next enclosing rows, and the order that they are in.
+    /// Returns the candidates of the next run of enclosing rows, and the order that they are in.
     pub fn next_slice(
         &mut self,
         cx: &mut Cx,
@@ -73,9 +75,9 @@ impl<'a> Scanner<'a> {
         Ok((scanned.rows, scanned.order))
     }
 
-    /// Children or grandchildren, from the cache if it has them.
+    /// Lists the children or grandchildren of the anchors, using the scan cache where possible.
     fn descendants(&mut self, cx: &mut Cx, top: KindId, path: &[KindId]) -> Scanned {
-        /// Fewer families are quicker to find again.
+        /// A scan of fewer enclosing rows than this is quicker to repeat than to cache.
         const FEWEST_KEPT: usize = 16;
         let (state, cache) = (cx.state, &mut cx.scratch.scans);
         let may_reorder =
@@ -115,7 +117,8 @@ impl<'a> Scanner<'a> {
         (self.finish(spans.finish(), ends), passed)
     }
 
-    /// Ends a slice whose enclosing rows have these ends.
+    /// Builds a slice in which each enclosing row's candidates end at its entry of `ends`, and
+    /// moves past those enclosing rows.
     fn finish(&mut self, slots: Slots, ends: Vec<u32>) -> Rows {
         let outers = (self.next as u32..(self.next + ends.len()) as u32).collect();
         self.next += ends.len();
@@ -164,7 +167,7 @@ impl<'a> Scanner<'a> {
         self.finish(spans.finish(), ends)
     }
 
-    /// The children of distinct parents, in storage order.
+    /// Lists the children of the anchors in storage order. The anchors must be distinct.
     fn families(&mut self, state: &State) -> Rows {
         let kind = self.candidates.kind;
         let parents = state.schema().parent_kind(kind).map_or(0, |above| state.ids(above).len());
@@ -193,7 +196,8 @@ impl<'a> Scanner<'a> {
         Rows::grouped(spans.finish(), outers, ends)
     }
 
-    /// A slice of the elements of sets is small, so that their slots are still in the cache when they are read.
+    /// Lists the members of the anchors' sets. The slice is kept small, so that its slots are still
+    /// in the cache when they are read.
     fn members(&mut self, sets: &WordLists) -> Rows {
         let (mut slots, mut ends) = (Vec::new(), Vec::new());
         for &holder in &self.anchors[self.next..] {
@@ -227,7 +231,8 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// All the slots of a fragmented table as they lie, of which the living are selected.
+/// Returns a frame of all the slots of a fragmented table in storage order, with the dead slots
+/// masked out.
 pub fn table_as_stored(state: &State, kind: KindId, layout: Layout) -> Frame {
     let (slots, count) = (state.ids(kind).len(), state.count(kind));
     let mut mask = Mask::all(slots);
@@ -240,7 +245,7 @@ pub fn table_as_stored(state: &State, kind: KindId, layout: Layout) -> Frame {
     }
 }
 
-/// Whether some places are 0, 1, 2 and so on, and so many.
+/// Returns whether `places` is exactly `0, 1, …, len - 1`.
 pub fn counts_up(places: &[u32], len: usize) -> bool {
     let misplaced = |any, (at, place): (usize, &u32)| any | (at as u32 ^ place);
     places.len() == len && places.iter().enumerate().fold(0, misplaced) == 0

@@ -1,4 +1,4 @@
-//! `order by` and `limit`, which count within the rows of each enclosing row.
+//! `order by` and `limit`. Both apply separately to the rows of each enclosing row.
 
 use ordain_builtins::lanes::LANES;
 use ordain_builtins::{Datum, Limit};
@@ -11,12 +11,13 @@ use crate::logical::work::charge_order;
 use crate::physical::{Eval, choose};
 use crate::vector::Machine;
 
-/// The first rows of each enclosing row, given how many each may keep.
+/// Returns the indices of the first `limits[outer]` rows of each enclosing row `outer`.
 pub fn limit(rows: &Rows, limits: &[usize]) -> Vec<u32> {
     rows.groups().flat_map(|(outer, rows)| rows.take(limits[outer])).map(|row| row as u32).collect()
 }
 
-/// The same in the order of their keys, where ties keep theirs. A row whose key faults is left out.
+/// Returns the indices of each group's rows, stably sorted by `key` and cut to the group's limit. A
+/// row whose key faults is left out, and reported in the `Failures`.
 pub fn sort(
     cx: &mut Cx,
     frame: &Frame,
@@ -98,23 +99,24 @@ fn sort_data(
     Ok(ranked)
 }
 
-/// Finds the first rows of each group as their keys come in. With a limit it keeps few at a time, and
-/// passes over most with one comparison.
+/// Sorts each group's rows as their keys stream in. With a limit it is a top-k selection, which
+/// keeps few rows at a time and rejects most with one comparison.
 struct Ranking<'a> {
     rows: &'a Rows,
     limits: Option<&'a [usize]>,
-    /// Keys are multiplied by this, so that the least comes first.
+    /// -1 for a descending sort and otherwise 1. Keys are multiplied by it, so the least comes
+    /// first.
     sign: f64,
     next_row: usize,
     group: usize,
-    /// The rows of the group that may still be among its first, as [`entry`] gives them.
+    /// The current group's rows that may still be within its limit, encoded by [`entry`].
     best: Vec<u128>,
-    /// A later row needs a lower key than this.
+    /// The cut-off: a later row is kept only if its signed key is below this value.
     bar: f64,
     ranked: Vec<u32>,
 }
 
-/// A number that sorts as the key does, and then as the row. The key must not be -0.
+/// Packs a key and a row into an integer that sorts by key and then by row. The key must not be -0.
 #[inline(always)]
 fn entry(key: f64, row: usize) -> u128 {
     let bits = key.to_bits();
@@ -141,7 +143,8 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// Takes the keys of the next rows. One that is not finite has faulted.
+    /// Ranks the next rows by their `keys`. A row whose key is not finite has faulted, and is left
+    /// out.
     fn take(&mut self, isa: Isa, mut keys: &[f64]) {
         while !keys.is_empty() {
             let (end, outer) = (self.rows.ends[self.group] as usize, self.rows.outers[self.group]);
@@ -164,7 +167,7 @@ impl<'a> Ranking<'a> {
 
     #[inline(always)]
     fn offer(&mut self, keys: &[f64], kept: usize) {
-        /// Up to this many are kept in order, by insertion.
+        /// With a limit of at most this many rows, `best` is kept sorted by insertion.
         const FEW: usize = 16;
         for (first, chunk) in (self.next_row..).step_by(LANES).zip(keys.chunks(LANES)) {
             let passing = |at: usize| chunk[at] * self.sign < self.bar;

@@ -1,4 +1,4 @@
-//! The assignments that are in no pass.
+//! Runs the assignments that are not part of a pass.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +13,12 @@ use crate::physical::choose::{self, StoreMethod};
 use crate::physical::{Block, Store};
 use crate::vector::Pass;
 
-/// What a statement stores into each target, and who stands behind it.
+/// The value that a statement stores into each target slot, and the rows that produced it.
 #[derive(Default)]
 struct Writes {
     values: Vec<(u32, Datum)>,
-    /// For each value, the first row that faults if it is refused, and how many do.
+    /// For each value, the first row that wrote it and the number of such rows. They all fault if
+    /// the world refuses the value.
     writers: Vec<(u32, u32)>,
 }
 
@@ -62,7 +63,7 @@ fn store_projected(
     Ok(failures)
 }
 
-/// Stores for a frame whose targets and values have been computed.
+/// Runs an assignment row by row. `operands` holds each row's target, value and key, if any.
 pub fn store_by_rows(
     writer: &mut Writer,
     assign: &Assign,
@@ -132,7 +133,7 @@ fn store_rows(
         let next = writes.values.len();
         let place = places.as_mut().map_or(next, |places| places.of(targets[row], next));
         if place == next {
-            // Only an operator needs the old value, which for a list would be a copy.
+            // Only a compound assignment reads the old value, as reading a list would copy it.
             writes.values.push((
                 targets[row],
                 assign.op.and_then(|_| column.get(targets[row])).unwrap_or_default(),
@@ -149,7 +150,7 @@ fn store_rows(
     write(writer, assign, writes, failures)
 }
 
-/// Adds each target's total to its field, or takes it away.
+/// Adds each target's total in `tally` to the target's field, or subtracts it if `op` is `Sub`.
 pub fn store_tally(
     writer: &mut Writer,
     assign: &Assign,
@@ -181,7 +182,8 @@ pub fn store_tally(
         );
         return Ok(());
     }
-    // Of two that claim one key, the first gets it.
+    // Store in row order, so that if two targets claim the same key, the earlier row's target gets
+    // it.
     totals.sort_by_key(|total| total.first_row);
     let old = writer.state.column(field).numbers();
     let writes = totals.into_iter().map(|total| {
@@ -211,7 +213,8 @@ fn write(
     Ok(())
 }
 
-/// Changes scattered rows where they lie, which is quicker than bringing them into lanes.
+/// Applies a constant assignment to the column at each of `slots`, which is quicker than gathering
+/// the values into lanes and scattering them back.
 fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Failures {
     let (mut failures, &Assign { op, constraint, .. }) = (Failures::default(), assign);
     let (Some(value), Column::Number(column)) =
@@ -235,7 +238,8 @@ fn scatter_constant(writer: &mut Writer, assign: &Assign, slots: &[u32]) -> Fail
     }
 }
 
-/// Stores one value into these slots, up to the first that it leaves to a more careful store, and gives how many.
+/// Applies `op value` to the column at each of `slots`. Stops at the first slot whose result needs
+/// the caller's fully checked store, and returns the number of slots done.
 fn store_scattered(
     isa: Isa,
     op: Option<Arith>,

@@ -1,4 +1,4 @@
-//! Counts, sums and averages that read their table as it lies, and not one group after another.
+//! Counts, sums and averages that read their table in storage order, rather than group by group.
 
 use ordain_builtins::{Fold, Limit, Sum};
 use ordain_check::FieldId;
@@ -19,7 +19,8 @@ struct Swept {
     columns: [Vec<f64>; 2],
 }
 
-/// Adds up the columns that are the terms of an aggregate, for rows that are one span.
+/// Sums or averages each group directly from the columns that are the aggregate's terms. `rows`
+/// must be a single span.
 pub fn sum_columns(cx: &Cx, fold: Fold, elements: &ElementProgram, rows: &Rows) -> Results {
     let first = rows.spans()[0].slot as usize;
     let mut columns =
@@ -33,8 +34,8 @@ pub fn sum_columns(cx: &Cx, fold: Fold, elements: &ElementProgram, rows: &Rows) 
     )
 }
 
-/// Tests a whole table, and then collects the terms of each group's spans. None if the `where` faults
-/// anywhere, as that may be in a row that is no candidate.
+/// Filters a whole table, and then reduces the passing terms in each group's spans. Returns `None`
+/// if the `where` faults in any row, since that row may not be a candidate.
 pub fn sweep_table(
     cx: &mut Cx,
     fold: Fold,
@@ -67,7 +68,7 @@ fn sweep(cx: &mut Cx, elements: &ElementProgram, slots: usize) -> Result<Option<
     let (state, program) = (cx.state, &elements.program);
     let Some(filter) = elements.filter() else { unreachable!("a table is swept for a `where`") };
     let frame = Frame::new(Rows::plain(slots), elements.layout, state);
-    // The words of the shares' bitmaps are joined as they are.
+    // Shares start at multiples of 64 rows, so that their bitmaps can be concatenated word by word.
     let shares = even_shares(slots.div_ceil(64), choose::shares(cx, program, &frame));
     let shares = shares.map(|words| 64 * words.start..slots.min(64 * words.end));
     let machines = Machine::start_reading(cx, program, &frame, shares)?;
@@ -102,9 +103,10 @@ fn sweep(cx: &mut Cx, elements: &ElementProgram, slots: usize) -> Result<Option<
     }))
 }
 
-/// The `count` values in some ranges, side by side, and then a few that mean nothing.
+/// Concatenates the `count` values in `ranges`. The result ends with some meaningless padding.
 fn collect(values: &[f64], ranges: &[[u32; 2]], count: usize) -> Vec<f64> {
-    /// A fixed length needs no loop. What it copies too much, the next range overwrites.
+    /// Ranges up to this length use a fixed-length copy, which needs no loop. The next range
+    /// overwrites any excess.
     const SHORT: usize = 8;
     let (mut all, mut done) = (vec![0.0; count + 2 * SHORT], 0);
     for &[start, end] in ranges {
@@ -145,7 +147,7 @@ fn sum_segments(
     Results { numbers, ..Results::default() }.divided_by(isa, &divisors)
 }
 
-/// The sum or the average of a column over the set of each holder, and the number of all their elements.
+/// Returns the sum or average of `column` over each holder's set, and the total number of members.
 pub fn sum_members(
     state: &State,
     fold: Fold,

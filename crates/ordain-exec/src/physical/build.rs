@@ -8,7 +8,7 @@ use ordain_syntax::with_stack;
 use super::{Block, Eval, Op, Routine, Scope, Source, Spawn, Stmt, Store};
 use crate::logical::{self, Action, Operand};
 
-/// Keeps the one plan of each effect, which all its callers share.
+/// Builds physical plans, and caches the plan of each effect so that all its callers share it.
 pub struct Planner {
     effects: Vec<OnceLock<Arc<Routine>>>,
 }
@@ -18,7 +18,7 @@ impl Planner {
         Self { effects: program.effects.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    /// The plan of the effect at this place in the program.
+    /// Returns the plan of the effect at index `place` in the program, building it on first use.
     pub fn effect(
         &self,
         program: &Program,

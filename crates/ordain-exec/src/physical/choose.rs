@@ -1,5 +1,5 @@
-//! Every choice between operators. They go by the plan, the sizes of sets and how tables lie, never
-//! by what happened in an earlier tick.
+//! Makes every choice between operators. The choices depend on the plan, the sizes of sets and the
+//! layout of tables, never on what happened in an earlier tick.
 
 use ordain_builtins::Fold;
 use ordain_check::tree::Aggregate;
@@ -16,11 +16,13 @@ use crate::vector::{ElementProgram, Pass, PassStmt, PassWork, Program};
 /// How the candidates of a scope or an aggregate are visited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scan {
-    /// In the defined order, for one enclosing row after another.
+    /// In the order that the language defines, for one enclosing row after another.
     Defined,
-    /// Each parent's children together, but the families as they lie. The parents must be distinct.
+    /// Each parent's children together, with the parents in storage order. The parents must be
+    /// distinct.
     FamiliesAsStored,
-    /// A whole table as it lies, gaps too. Putting a fragmented table in order costs more than most rules.
+    /// A whole table in storage order, dead slots included. Sorting a fragmented table costs more
+    /// than most rules do.
     TableAsStored,
 }
 
@@ -28,44 +30,45 @@ pub enum Scan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filter {
     ByRows,
-    /// A program gives a bit for each row.
+    /// A batch program computes a bit for each row.
     Bitmap,
-    /// One column is compared with one value where it lies, which gives a list of slots.
+    /// One column is compared in place with one value, which produces a list of slots.
     Column,
 }
 
 /// How the elements of an aggregate become a result for each group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reduce {
-    /// A program computes a batch of them at a time, in the order of the groups.
+    /// A program computes the terms a batch at a time, in group order.
     Batches,
-    /// The terms are columns, which are added up where they lie.
+    /// The terms are plain columns, which are summed in place.
     Columns,
-    /// All the slots of the table, which are so many, are tested as they lie. Only the terms that pass
-    /// are put in order.
+    /// The whole table, whose slot count this holds, is filtered in storage order. Only the terms
+    /// that pass are then put in group order.
     Sweep(usize),
 }
 
 /// How an assignment that is in no pass is stored.
 #[derive(Clone, Copy)]
 pub enum StoreMethod<'a> {
-    /// One constant goes into a list of slots, where they lie.
+    /// A constant is applied directly to the column at each slot of a list.
     ScatterConstant,
     /// The operands are computed for all rows, and a pass then stores them.
     Projected(&'a Pass),
-    /// Each value goes through the world, which keeps keys, indexes and families true.
+    /// Each value is stored through the world, which maintains keys, indexes and lists of children.
     ByRows,
 }
 
-/// Whether an expression is computed in batches for so many rows.
+/// Returns whether an expression of this `cost` should be evaluated in batches for `rows` rows.
 pub fn is_vectorised(options: &Options, cost: Cost, rows: usize) -> bool {
-    /// In nodes. So long a formula is quicker in lanes even for a few rows.
+    /// The node count from which an expression is quicker in batches even for a few rows.
     const LONG_FORMULA: u32 = 32;
     let is_long = cost.is_plain && cost.size >= LONG_FORMULA && rows >= FEW_ROWS / 4;
     cost.in_lanes && (options.batches(rows) || options.batch && is_long)
 }
 
-/// The same for the rows of a frame. Even a few gain if their aggregates have many elements.
+/// Returns whether `eval` should be evaluated in batches for `frame`. Even a few rows gain if the
+/// expression has an aggregate with many elements.
 pub fn projects_in_batches(cx: &Cx, eval: &Eval, frame: &Frame) -> bool {
     const MANY_ELEMENTS: usize = 64;
     let cost = eval.expr.cost;
@@ -81,7 +84,7 @@ pub fn projects_in_batches(cx: &Cx, eval: &Eval, frame: &Frame) -> bool {
             && has_many_elements()
 }
 
-/// How many candidates an aggregate has for a usual row of a frame.
+/// Estimates the average number of an aggregate's candidates per row of `frame`.
 fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
     let Some(candidates) = &code.candidates else { return 0 };
     let parents = match &candidates.way {
@@ -98,7 +101,8 @@ fn elements_per_row(cx: &Cx, code: &AggregateCode, frame: &Frame) -> usize {
     cx.state.count(candidates.kind) / parents.max(1)
 }
 
-/// The same for one enclosing row's aggregate over so many candidates.
+/// Returns whether a single enclosing row's aggregate over `candidates` elements should run in
+/// batches.
 pub fn is_aggregate_vectorised(
     options: &Options,
     aggregate: &Aggregate,
@@ -111,7 +115,7 @@ pub fn is_aggregate_vectorised(
         && candidates >= options.fewest_batch_rows / 4
 }
 
-/// The scan that a scope may use, before anything is known of the world.
+/// Returns the most relaxed scan order that a scope allows, judging by the plan alone.
 pub fn possible_scan(library: &Library, scope: &Scope, outer: &Block) -> Scan {
     let Source::Scan(candidates, None) = &scope.source else { return Scan::Defined };
     let is_filter_plain = scope.filter.as_ref().map(|filter| filter.expr.cost.is_plain);
@@ -138,7 +142,7 @@ fn are_own_children(schema: &Schema, candidates: &Candidates, outer: &Block) -> 
         && candidates.anchor.is_some_and(|anchor| outer.layout.is_subject(anchor))
 }
 
-/// The scan of a scope for the rows of its enclosing frame.
+/// Chooses the scan order of a scope for the rows of its enclosing frame, `outer`.
 pub fn scope_scan(
     cx: &Cx,
     scope: &Scope,
@@ -158,7 +162,7 @@ pub fn scope_scan(
     }
 }
 
-/// The scan of an aggregate for so many enclosing rows.
+/// Chooses the scan order of an aggregate for `rows` enclosing rows.
 pub fn aggregate_scan(
     cx: &Cx,
     aggregate: &Aggregate,
@@ -177,7 +181,8 @@ pub fn aggregate_scan(
     }
 }
 
-/// Whether an aggregate has a `where`, and elements that are the same for every enclosing row.
+/// Returns whether `Reduce::Sweep` can apply: the aggregate is a filtered count, sum or average
+/// whose filter and terms do not depend on the enclosing row.
 pub fn may_sweep(aggregate: &Aggregate, elements: &ElementProgram) -> bool {
     matches!(aggregate.fold, Fold::Count | Fold::Sum | Fold::Avg)
         && elements.filter().is_some()
@@ -185,7 +190,8 @@ pub fn may_sweep(aggregate: &Aggregate, elements: &ElementProgram) -> bool {
         && aggregate.per_element().all(|part| part.cost.is_plain)
 }
 
-/// The reduction of some rows, which batches would cut into so many shares.
+/// Chooses how to reduce `rows`. `shares` is how many shares threads would take if it ran in
+/// batches.
 pub fn reduction(
     cx: &Cx,
     aggregate: &Aggregate,
@@ -193,7 +199,8 @@ pub fn reduction(
     rows: &Rows,
     shares: usize,
 ) -> Reduce {
-    /// Longer spans are read as quickly as a whole table.
+    /// Spans of at least this average length are read as quickly as a whole table, so a sweep gains
+    /// nothing.
     const LONG_SPAN: usize = 1024;
     let (Fold::Count | Fold::Sum | Fold::Avg, Some((_, kind))) =
         (aggregate.fold, elements.layout.subject)
@@ -218,16 +225,19 @@ pub fn reduction(
     }
 }
 
-/// Whether so many parents have much of a compact table of children.
+/// Returns whether the candidates' table is compact and `parents` is at least half of the parent
+/// table.
 fn covers_table(cx: &Cx, candidates: &Candidates, parents: usize) -> bool {
     let above = cx.state.schema().parent_kind(candidates.kind);
     cx.state.is_compact(candidates.kind)
         && above.is_some_and(|above| 2 * parents >= cx.state.ids(above).len())
 }
 
-/// `needs_groups` says that whoever reads the result asks which enclosing row each row belongs to.
+/// Chooses how to filter `frame`. `needs_groups` says that the result must keep each row's
+/// enclosing row.
 pub fn filter(cx: &Cx, condition: &Eval, frame: &Frame, needs_groups: bool) -> Filter {
-    /// Longer spans are tested where they lie by a program too.
+    /// A batch program also reads spans of at least this average length in place, so
+    /// `Filter::Column` gains nothing on them.
     const SHORT_SPAN: usize = 256;
     if frame.selection.is_none() && !is_vectorised(cx.options, condition.expr.cost, frame.len()) {
         return Filter::ByRows;
@@ -244,18 +254,20 @@ pub fn filter(cx: &Cx, condition: &Eval, frame: &Frame, needs_groups: bool) -> F
     }
 }
 
-/// Whether all that a program does is compare one column with a value that is the same for all rows.
+/// Returns whether a program only compares one non-bool column with a value that is the same for
+/// all rows.
 pub fn is_column_test(library: &Library, program: &Program) -> bool {
     program.test.is_some()
         && matches!(&program.columns[..], [only] if library.program.schema[only.field].ty != Type::Bool)
 }
 
-/// Whether a block should run for all the rows of a frame, with all but so many masked out, and not
-/// for a list of those.
+/// Returns whether `block` is cheaper to run on the whole frame under a mask than on a selection
+/// vector of its `selected` rows.
 pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame, selected: usize) -> bool {
-    /// What it costs to list a row, or to fetch and put back one of its values.
+    /// The cost of adding a row to a selection vector, or of gathering and scattering one of its
+    /// values.
     const LISTING_STEPS: u64 = 12;
-    /// What it costs to bring one value of a row from memory in passing.
+    /// The cost of reading one value of a row during a sequential scan.
     const READING_STEPS: u64 = 3;
     if !cx.options.batches(selected) {
         return false;
@@ -270,8 +282,8 @@ pub fn keeps_selection(cx: &Cx, block: &Block, frame: &Frame, selected: usize) -
     frame.len() as u64 * masked <= selected as u64 * listed
 }
 
-/// The pass that does both the `where` and the body of a scope, if the candidates are so many that
-/// reading them once is a gain. `estimate` gives about how many of them pass.
+/// Returns the pass that fuses a scope's `where` with its body, if the frame is large enough to
+/// gain from being read only once. `estimate` returns roughly how many rows pass the `where`.
 pub fn fused_filter<'s>(
     cx: &mut Cx,
     scope: &'s Scope,
@@ -281,7 +293,7 @@ pub fn fused_filter<'s>(
 ) -> Option<&'s Pass> {
     let condition = scope.filter.as_ref()?;
     let is_large = cx.options.batch && frame.len() >= cx.options.fewest_fused_rows;
-    // The body is charged for afterwards, so there must be work enough for every candidate.
+    // The body is charged after it runs, so the remaining work budget must cover every candidate.
     let is_paid_for = scope.body.charge.for_rows(frame.len()) <= cx.scratch.meter.left();
     let may_fuse = is_large
         && is_paid_for
@@ -290,11 +302,12 @@ pub fn fused_filter<'s>(
     let pass = may_fuse.then(|| scope.fused(cx.library, span))??;
     let selected =
         (accepts_order(pass, frame) && fuses(cx, pass, frame)).then(|| estimate(cx, condition))?;
-    // Listing the rows would also mean reading them twice, which is worth about a quarter more.
+    // A selection vector would also mean reading the rows twice, which costs about a quarter more.
     keeps_selection(cx, &scope.body, frame, selected + selected / 4).then_some(pass)
 }
 
-/// The pass that runs a scope over constant members for the rows around it, if they are enough.
+/// Returns the unrolled pass for a scope over constant members, if `outer` has enough rows to gain
+/// from it.
 pub fn unrolled<'s>(cx: &Cx, scope: &'s Scope, block: &Block, outer: &Frame) -> Option<&'s Pass> {
     let may_pay = matches!(scope.source, Source::List(_))
         && outer.distinct
@@ -302,8 +315,8 @@ pub fn unrolled<'s>(cx: &Cx, scope: &'s Scope, block: &Block, outer: &Frame) -> 
     may_pay.then(|| scope.unrolled(cx.library, block))?.filter(|pass| fuses(cx, pass, outer))
 }
 
-/// The set and the column, if an aggregate only adds up a column over the elements of a set. That needs
-/// no frame of the elements.
+/// Returns `[set, column]` if an aggregate only sums or averages one column over the members of a
+/// set field. Such an aggregate needs no frame of its elements.
 pub fn member_sum(
     aggregate: &Aggregate,
     candidates: &Candidates,
@@ -316,11 +329,12 @@ pub fn member_sum(
     Some([set, elements.term_fields().next().flatten().filter(|_| is_total)?])
 }
 
-/// Whether a pass should stand for its statements in a frame.
+/// Returns whether `pass` should run for `frame`, rather than its statements one at a time.
 pub fn fuses(cx: &Cx, pass: &Pass, frame: &Frame) -> bool {
-    /// From this many steps a row, threads gain more than a pass does.
+    /// From this many steps per row, multithreading gains more than fusing statements does.
     const HEAVY_STEPS: u64 = 100;
-    // Statement by statement, threads can compute rows in any order.
+    // A pass whose stores cannot be split runs on one thread, whereas separate statements can
+    // compute their values in parallel whatever the slot order.
     let forgoes_threads = pass.program.steps_per_row >= HEAVY_STEPS
         && !may_split_stores(pass, frame)
         && shares(cx, &pass.program, frame) > 1;
@@ -352,9 +366,10 @@ pub fn store<'a>(cx: &Cx, store: &'a Store, block: &Block, frame: &Frame) -> Sto
     }
 }
 
-/// Whether so many rows of a field are best written as a column, which drops any index on it.
+/// Returns whether to write `rows` values directly into `field`'s column, which drops any index on
+/// the field.
 pub fn may_write_in_bulk(cx: &Cx, field: FieldId, rows: usize) -> bool {
-    /// Patching an index costs about as much for one row as building it does for this many.
+    /// Patching an index for one row costs about as much as rebuilding it for this many rows.
     const ROWS_PER_PATCH: usize = 4;
     let (state, schema) = (cx.state, cx.state.schema());
     let keeps_index =
@@ -365,20 +380,23 @@ pub fn may_write_in_bulk(cx: &Cx, field: FieldId, rows: usize) -> bool {
         && !state.prefers_single_writes(schema[field].kind, rows)
 }
 
-/// Whether the keys of a sort are ranked as each batch is computed, so that they need no memory.
+/// Returns whether a sort ranks its keys batch by batch, so that it need not store them all.
 pub fn streams_keys(options: &Options, key: &Eval, rows: usize, has_limit: bool) -> bool {
     has_limit && key.expr.ty == Type::Number && key.expr.cost.is_plain && options.batches(rows)
 }
 
-/// Into how many shares the rows of a frame are cut, for threads to take.
+/// Returns how many shares to split a frame's rows into, for threads to take.
 pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
-    /// What a row of a pass costs beside its expressions, in the same steps.
+    /// The fixed cost of a row, in steps, in addition to that of its expressions.
     const ROW_STEPS: u64 = 2;
-    /// An aggregate with so many elements for each row cuts those into shares itself, which are more even.
+    /// An aggregate with at least this many elements per row splits those elements among threads
+    /// itself, which balances the load better.
     const MANY_ELEMENTS: usize = 64;
-    /// A host function may need a lock, as Python's do, so there must be this many times the work.
+    /// A host function may need a lock, as Python's do, so a share that may call one needs this
+    /// many times the usual work.
     const HOST_FACTOR: u64 = 32;
-    /// Threads get several shares each once those are this many times the least, which evens them out.
+    /// Each thread gets several shares, to balance the load, once each share would still have this
+    /// many times the minimum work.
     const LARGE_SHARE: u64 = 16;
     if cx.scratch.is_shared || cx.options.threads == Some(1) {
         return 1;
@@ -408,7 +426,8 @@ pub fn shares(cx: &Cx, program: &Program, frame: &Frame) -> usize {
     }
 }
 
-/// The same for a pass, each of whose shares needs its own parts of the columns.
+/// Returns how many shares to split a frame into for `pass`. The result is 1 unless each share can
+/// get its own parts of the written columns.
 pub fn pass_shares(cx: &Cx, pass: &Pass, frame: &Frame) -> usize {
     match shares(cx, &pass.program, frame) {
         shares @ 2.. if may_split_stores(pass, frame) => shares,
@@ -417,7 +436,7 @@ pub fn pass_shares(cx: &Cx, pass: &Pass, frame: &Frame) -> usize {
 }
 
 fn may_split_stores(pass: &Pass, frame: &Frame) -> bool {
-    /// Sorting shorter spans by their slots would cost as much as the pass.
+    /// Below this average span length, sorting the spans by slot would cost as much as the pass.
     const LONG_SPAN: usize = 32;
     let spans = frame.rows.spans();
     pass.written().next().is_none()
@@ -429,7 +448,7 @@ fn may_split_stores(pass: &Pass, frame: &Frame) -> bool {
         }
 }
 
-/// Whether a pass can run for the rows of a frame in the order in which they are.
+/// Returns whether `pass` gives the right result for the frame's rows in their current order.
 pub fn accepts_order(pass: &Pass, frame: &Frame) -> bool {
     frame.order == RowOrder::Defined || pass.is_orderless()
 }

@@ -1,4 +1,4 @@
-//! A plan as a tree of operators that can be shown.
+//! Describes a physical plan as a printable tree of operators.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -21,17 +21,19 @@ use crate::vector::{ElementProgram, Program};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PlanNode {
-    /// Such as "scan", "filter", "pass" or "aggregate". For the root, a title such as "rule `taxes`".
+    /// The operator's name, such as "scan", "filter", "pass" or "aggregate". For the root it is a
+    /// title, such as "rule `taxes`".
     pub operator: String,
-    /// What it works on, and how.
+    /// What the operator works on, and how.
     pub detail: String,
-    /// The file of its statement.
+    /// The name of the file that contains the operator's statement.
     pub file: String,
-    /// The line of its statement, from 1.
+    /// The line of the operator's statement, counted from 1.
     pub line: usize,
-    /// Why a part of it runs one row at a time where there may be many, if one does.
+    /// The reason that part of the operator runs one row at a time instead of in batches, if it
+    /// does.
     pub by_rows: Option<String>,
-    /// The operators inside it, in the order in which they run.
+    /// The nested operators, in the order in which they run.
     pub children: Vec<PlanNode>,
 }
 
@@ -40,11 +42,12 @@ pub struct PlanNode {
 enum Rows {
     One,
     Distinct,
-    /// Any two may be for one entity.
+    /// Several rows, of which two may have the same subject entity.
     Many,
 }
 
-/// The plan of a routine that runs for one row, or for many entities at once.
+/// Describes a routine's plan. `for_many` says that it runs for many entities at once, not for one
+/// row.
 pub fn describe(library: &Library, routine: &Routine, for_many: bool) -> PlanNode {
     let owner = &routine.body.owner;
     let mut describer =
@@ -65,7 +68,7 @@ fn node(operator: &str, detail: String, file: &File, span: Span) -> PlanNode {
     }
 }
 
-/// The instructions of a program, with repeats counted.
+/// Lists a program's instructions, collapsing repeats to "3 × name".
 fn outline(program: &Program) -> String {
     let names = program.outline();
     let runs = names.chunk_by(|a, b| a == b).map(|run| match run.len() {
@@ -82,8 +85,8 @@ fn outline(program: &Program) -> String {
 struct Describer<'a> {
     library: &'a Library,
     schema: &'a Schema,
-    /// The effects and functions that have been shown, by their addresses. Each is shown once, as
-    /// calls that double would have no end.
+    /// The addresses of the effects and functions already shown. Each is expanded only once, as
+    /// nested calls could otherwise make the output grow exponentially.
     seen: BTreeSet<(usize, Rows)>,
 }
 
@@ -314,7 +317,8 @@ impl Describer<'_> {
         }
     }
 
-    /// Adds the program of an expression to its statement, and its aggregates below that.
+    /// Appends the outline of `eval`'s program to `node`'s detail, and adds its aggregates as
+    /// children.
     fn eval(&mut self, node: &mut PlanNode, block: &Block, eval: &Eval, rows: Rows) {
         let (expr, for_many) = (&*eval.expr, rows != Rows::One);
         node.by_rows = node.by_rows.take().or_else(|| why_by_rows(expr, for_many));
@@ -378,7 +382,7 @@ impl Describer<'_> {
 }
 
 impl PlanNode {
-    /// It and all the operators inside it, in order, each with how deep it is.
+    /// Returns this operator and all nested ones in pre-order, each with its depth.
     pub fn walk(&self) -> impl Iterator<Item = (usize, &Self)> {
         let mut open = vec![(0, self)];
         std::iter::from_fn(move || {

@@ -1,7 +1,8 @@
 //! The physical plan: each statement with its operators and its compiled code.
 //!
-//! `plan` has the tree that is run, and `build` makes it from the logical plan. Every choice between
-//! operators is made in `choose`, and none of them changes a result or the work that is charged.
+//! `plan` defines the tree that is run, and `build` makes that tree from the logical plan. Every
+//! choice between operators is made in `choose`, and no choice changes a result or the work that is
+//! charged.
 
 mod build;
 pub mod choose;

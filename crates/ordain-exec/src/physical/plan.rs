@@ -1,5 +1,5 @@
-//! The tree that is run. Each node dereferences to its logical node, and compiles its code when that
-//! is first needed.
+//! The tree of the physical plan. Each node dereferences to its logical node, and compiles its code
+//! on first use.
 
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
@@ -25,11 +25,12 @@ pub struct Routine {
 pub struct Block {
     pub(super) logical: Arc<logical::Block>,
     pub stmts: Vec<Stmt>,
-    /// For frames whose entities may repeat, and for distinct ones.
+    /// The cached stages: index 0 for frames whose subjects may repeat, and index 1 for distinct
+    /// frames.
     pub(super) stages: [OnceLock<Vec<Stage>>; 2],
 }
 
-/// Some statements of a block, and their pass if they can be one.
+/// A range of a block's statements: either one fused pass, or a single statement with no pass.
 pub struct Stage {
     pub stmts: Range<usize>,
     pub pass: Option<Pass>,
@@ -56,7 +57,7 @@ pub enum Op {
     Call(Arc<Routine>, Vec<Eval>),
     Spawn(Spawn, Option<Local>),
     Destroy(KindId, Eval),
-    /// A `log` has no name.
+    /// An `emit` with its message's name, or a `log`, which has no name.
     Message(Option<EcoString>, Vec<Eval>),
     Command(Command, Vec<Eval>),
 }
@@ -67,7 +68,8 @@ pub struct Store {
     pub value: Eval,
     pub key: Option<Eval>,
     pub is_watched: bool,
-    /// As [`Block::stages`].
+    /// The cached pass that stores precomputed operands, indexed by distinctness like
+    /// [`Block::stages`].
     pub(super) projected: [OnceLock<Option<Box<Pass>>>; 2],
 }
 
@@ -89,7 +91,7 @@ pub struct Scope {
 }
 
 pub enum Source {
-    /// With the value that is probed for.
+    /// A scan of entities. The `Eval` is the value to look up in an index, if the scan probes one.
     Scan(Candidates, Option<Eval>),
     Link(Eval),
     List(Eval),
@@ -100,7 +102,7 @@ pub enum Source {
 pub struct Eval {
     pub expr: Operand,
     pub free: Vec<Local>,
-    /// How many locals its declaration has.
+    /// The number of locals in the declaration that contains the expression.
     pub locals: u32,
     code: OnceLock<Code>,
     program: OnceLock<Box<Program>>,
@@ -122,7 +124,7 @@ macro_rules! deref_to_logical {
 deref_to_logical!(Routine => Routine, Block => Block, Stmt => Stmt, Store => Assign, Scope => Scope);
 
 impl Block {
-    /// Its statements, cut into the longest passes that they allow.
+    /// Returns the block's statements split into the longest possible passes.
     pub fn stages(&self, library: &Library, distinct: bool) -> &[Stage] {
         self.stages[usize::from(distinct)].get_or_init(|| {
             let (stmts, place) = (&self.logical.stmts, self.place(distinct));
@@ -150,13 +152,15 @@ impl Block {
 }
 
 impl Scope {
-    /// The members that it ranges over, if they are a constant list of scalars that are no entities.
+    /// Returns the list that the scope ranges over, if it is constant and holds scalars other than
+    /// entities.
     pub fn constant_members(&self) -> Option<Datum> {
         let Source::List(list) = &self.source else { return None };
         list.expr.constant().filter(|_| self.ty.is_scalar() && self.ty.kind().is_none())
     }
 
-    /// Its body for each of its constant members, as one pass over the distinct rows of the block around it.
+    /// Returns a pass over the distinct rows of `outer` that repeats the body for each constant
+    /// member, or `None` if the scope cannot be unrolled.
     pub fn unrolled(&self, library: &Library, outer: &Block) -> Option<&Pass> {
         let make = || {
             let members =
@@ -167,7 +171,8 @@ impl Scope {
         self.unrolled.get_or_init(make).as_deref()
     }
 
-    /// Its `where` and its body as one pass over distinct candidates. `span` is that of its statement.
+    /// Returns the scope's `where` and body as one pass over distinct candidates, if they can be
+    /// fused. `span` is the span of the scope's statement.
     pub fn fused(&self, library: &Library, span: Span) -> Option<&Pass> {
         let condition = self.logical.filter.as_ref().filter(|_| self.is_unordered())?;
         let make = || Pass::filtered(library, self.body.place(true), condition, span, &self.body);
@@ -176,22 +181,24 @@ impl Scope {
 }
 
 impl Store {
-    /// The entity, the value, and the key if that is computed.
+    /// Returns the store's operands: the entity, the value, and the key if it is computed.
     pub fn evals(&self) -> impl Iterator<Item = &Eval> {
         [&self.entity, &self.value].into_iter().chain(&self.key)
     }
 
-    /// Whether the entity is known without computing anything.
+    /// Returns whether the target entity is a variable or a literal, and so needs no computing.
     pub fn has_simple_entity(&self) -> bool {
         matches!(self.entity.expr.kind, ExprKind::Local(_) | ExprKind::Literal(_))
     }
 
-    /// The variables that hold the entity and the value, once they have been computed for all rows.
+    /// Returns the two temporary variables that hold the entity and the value, once those have been
+    /// computed for all rows.
     pub fn temporaries(&self) -> [Local; 2] {
         [0, 1].map(|at| Local(self.value.locals + at))
     }
 
-    /// The pass that stores those variables, if there can be one.
+    /// Returns the pass that does this store from the `temporaries`, or `None` if no pass can do
+    /// it.
     pub fn projected(&self, library: &Library, block: &Block, distinct: bool) -> Option<&Pass> {
         let pass = self.projected[usize::from(distinct)].get_or_init(|| {
             let read = |local, expr: &Expr| {
@@ -218,7 +225,8 @@ impl Store {
         pass.as_deref()
     }
 
-    /// The column, the slot and the value, before it is constrained, that a lone writer stores.
+    /// Evaluates the store for a single row. Returns the column, the target's slot, and the new
+    /// value before the field's constraint is applied.
     #[inline]
     pub fn resolve(&self, cx: &mut Cx) -> Result<(FieldId, u32, Datum), Failed> {
         let Some(key) = &self.key else {
@@ -248,13 +256,14 @@ impl Eval {
         self.code.get_or_init(|| Code::new(library, &self.expr))
     }
 
-    /// `layout` is the same in every call.
+    /// Returns the expression's batch program. It is compiled once, so `layout` must be the same in
+    /// every call.
     pub fn program(&self, library: &Library, layout: Layout) -> &Program {
         self.program
             .get_or_init(|| vector::compile_expr(library, layout, self.locals, &self.expr).into())
     }
 
-    /// Its value for the row whose variables are set.
+    /// Evaluates the expression for the single row whose variables are set in `cx`.
     #[inline]
     pub fn datum(&self, cx: &mut Cx) -> Result<Datum, Failed> {
         cx.scratch.memo.start(&self.expr);

@@ -5,7 +5,8 @@ use ordain_check::Type;
 use ordain_check::tree::{self, Expr, ExprKind};
 use ordain_syntax::with_stack;
 
-/// The first reason that a part which runs for many rows has no kernel.
+/// Returns the first reason that a part of `expr` runs row by row, or `None` if no part that runs
+/// for many rows does. `for_many` says whether `expr` itself runs for many rows.
 pub fn why_by_rows(expr: &Expr, for_many: bool) -> Option<String> {
     if expr.cost.is_plain {
         return None;

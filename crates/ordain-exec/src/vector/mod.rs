@@ -1,9 +1,9 @@
-//! The batch evaluator: expressions and runs of statements as straight-line programs, each
+//! The batch evaluator compiles expressions and runs of statements to straight-line programs, each
 //! instruction of which works on a batch of rows.
 //!
-//! `ir` lowers a typed tree to a graph, `codegen` turns that into a program of chains and kernels,
-//! and `vm` runs the program. It only notices *that* a row has faulted; the row evaluator is then
-//! asked why.
+//! `ir` lowers a typed tree to a graph, `codegen` turns the graph into a program of chains and
+//! kernels, and `vm` runs the program. The program only detects *that* a row has faulted; the row
+//! evaluator then runs that row to find the cause.
 
 mod codegen;
 mod ir;
@@ -30,34 +30,34 @@ use crate::frame::Layout;
 use crate::interp::Library;
 use crate::logical::{self, Block, Owner, Stmt};
 
-/// A longer run is cut, so that trying runs takes time in step with the block.
+/// The most statements in one pass. The limit keeps the time to plan a block linear in its length.
 const MOST_STATEMENTS: usize = 64;
-/// The most statements that a scope is unrolled to.
+/// The most statements that a scope may have after unrolling (members times body statements).
 const MOST_UNROLLED: usize = 512;
 
 /// Several statements as one program, which takes each batch through all of them.
 pub struct Pass {
     pub program: Program,
-    /// One for each site of the program.
+    /// The pass's statements, indexed by the `site` that the program reports their faults under.
     pub stmts: Vec<PassStmt>,
     /// The `let`s that later statements read. They are the program's outputs.
     pub exports: Vec<(Local, Type)>,
-    /// The `where` that it starts with, if it does.
+    /// The result of the `where` condition, if the pass starts with one.
     pub filter: Option<Operand>,
 }
 
-/// Where statements run.
+/// The context that a pass is compiled for: its declaration and the shape of its frame.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub owner: &'a Owner,
     pub layout: Layout,
-    /// Whether no entity is the subject of two rows.
+    /// Whether every row has a different subject entity.
     pub distinct: bool,
 }
 
 impl Pass {
-    /// The longest pass that starts with the first of some statements, and how many it takes.
-    /// `is_read_after` says whether a variable is read by any statement from a given one on.
+    /// Compiles the longest prefix of `stmts` that can be one pass, and returns it with its length.
+    /// `is_read_after(local, n)` says whether any of `stmts[n..]` reads `local`.
     pub fn longest(
         library: &Library,
         place: Place,
@@ -77,7 +77,8 @@ impl Pass {
         Some((Self::new(lowered, false), count))
     }
 
-    /// The `where` of a scope and its whole body, if they can be one pass.
+    /// Compiles a scope's `where` and its whole body to one pass, or returns `None` if they cannot
+    /// be fused.
     pub fn filtered(
         library: &Library,
         place: Place,
@@ -90,7 +91,8 @@ impl Pass {
         Some(Self::new(builder.filtered(condition, span, body)?, true))
     }
 
-    /// The pass of a scope over constant members for the rows around it, if it can have one.
+    /// Unrolls a scope over the constant list `members` into one pass over the enclosing rows.
+    /// Returns `None` if the body is too long or cannot be unrolled.
     pub fn unrolled(
         library: &Library,
         place: Place,
@@ -108,18 +110,18 @@ impl Pass {
         Self { program, stmts: lowered.stmts, exports: lowered.exports, filter }
     }
 
-    /// The fields of the subject that it stores into.
+    /// Returns the fields of the subject entity that the pass stores into.
     pub fn written(&self) -> impl Iterator<Item = FieldId> {
         self.program.columns.iter().filter(|used| used.is_written).map(|used| used.field)
     }
 
-    /// Whether the order of the rows makes no difference to it.
+    /// Returns whether the result is independent of row order, which holds without scatter-adds.
     pub fn is_orderless(&self) -> bool {
         !self.stmts.iter().any(|stmt| matches!(stmt.work, PassWork::ScatterAdd(..)))
     }
 }
 
-/// The program whose one output is an expression.
+/// Compiles `expr` to a program whose only output is the expression's value in each row.
 pub fn compile_expr(library: &Library, layout: Layout, locals: u32, expr: &Expr) -> Program {
     let mut lower = Lower::new(library, layout, locals);
     let value = lower.value(expr);
@@ -127,7 +129,8 @@ pub fn compile_expr(library: &Library, layout: Layout, locals: u32, expr: &Expr)
     codegen::compile(lower.graph, &[output], expr.cost.steps.into())
 }
 
-/// The program that an aggregate runs for its elements, with the places of its outputs.
+/// The program that an aggregate runs on its elements, and which of the outputs are the filter and
+/// the terms.
 pub struct ElementProgram {
     pub program: Program,
     pub layout: Layout,
@@ -165,7 +168,7 @@ impl ElementProgram {
         &self.program.outputs[self.terms.clone()]
     }
 
-    /// For each term, the field of the element that it is, if it is no more than that.
+    /// Returns, for each term, the field that it reads if the term is just a field of the element.
     pub fn term_fields(&self) -> impl Iterator<Item = Option<FieldId>> {
         self.terms().iter().map(|term| {
             let mut columns = self.program.columns.iter();
@@ -175,7 +178,7 @@ impl ElementProgram {
         })
     }
 
-    /// The slots of the elements, for an aggregate that gives one of them.
+    /// Returns the output that holds the elements' slots, if the aggregate's result is an element.
     pub fn slots(&self) -> Option<Operand> {
         self.program.outputs.get(self.terms.end).copied()
     }

@@ -1,5 +1,5 @@
-//! Gives each value a place, as the instructions are made in the order in which they will run, and
-//! takes it back after its last reader.
+//! The register allocator. It assigns each value a register or masks as the instructions are
+//! emitted in execution order, and frees them after the value's last reader.
 
 use ordain_check::FieldId;
 
@@ -9,14 +9,15 @@ use crate::vector::vm::{ColumnUse, Condition, Instruction, Operand, Place, Progr
 pub struct Allocator {
     pub nodes: Vec<Node>,
     pub program: Program,
-    /// The readers of each value that are still to come.
+    /// For each value, the number of its readers that have not been emitted yet.
     readers: Vec<u32>,
     operands: Vec<Option<Operand>>,
-    /// What the current instruction has read for the last time, and may still need.
+    /// The operands whose last reader is the current instruction. `free_ended` frees them once that
+    /// instruction no longer needs them.
     ended: Vec<Operand>,
-    /// By class.
+    /// The free full-length registers, indexed by class.
     free_registers: [Vec<usize>; 2],
-    /// Kept apart, as one strip of these stands for every other.
+    /// The free strip registers. They have their own list because they are only one strip long.
     free_strips: Vec<usize>,
     free_masks: Vec<usize>,
 }
@@ -28,7 +29,8 @@ impl Allocator {
         Self { nodes, program, readers, operands, ended, free_registers, free_strips, free_masks }
     }
 
-    /// Where a value is. A constant or a column is given its place when it is first asked for.
+    /// Returns a value's operand without counting a read. A constant or a column is allocated on
+    /// first use.
     pub fn peek(&mut self, value: Val) -> Operand {
         if let Some(operand) = self.operands[value.0] {
             return operand;
@@ -52,7 +54,8 @@ impl Allocator {
         operand
     }
 
-    /// Counts a reader that has had the value from elsewhere.
+    /// Counts one read of `value` without fetching its operand, as when it is already in the
+    /// accumulator.
     pub fn pass_over(&mut self, value: Val) {
         self.readers[value.0] -= 1;
         if self.readers[value.0] == 0 {
@@ -60,7 +63,7 @@ impl Allocator {
         }
     }
 
-    /// Frees the places of the values that have ended.
+    /// Frees the registers and masks of the values that have had their last read.
     pub fn free_ended(&mut self) {
         for Operand { class, place, register, condition, .. } in self.ended.drain(..) {
             match place {
@@ -75,7 +78,7 @@ impl Allocator {
         }
     }
 
-    /// A register for all lanes of a value.
+    /// Allocates a register that holds `value` for the whole batch.
     pub fn define(&mut self, value: Val) -> Operand {
         let Node { class, level, .. } = self.nodes[value.0];
         if level == Level::Uniform {
@@ -85,7 +88,7 @@ impl Allocator {
         self.put(value, Place::Register, free)
     }
 
-    /// Room for one strip of a number, which only its own chain reads.
+    /// Allocates a one-strip register for a number that is read only within its own chain.
     pub fn define_strip(&mut self, value: Val) -> Operand {
         let free = self.free_strips.pop();
         self.put(value, Place::Strip, free)
@@ -104,7 +107,7 @@ impl Allocator {
         *self.operands[value.0].insert(operand)
     }
 
-    /// Masks that are no value's yet.
+    /// Allocates the masks for a condition, without attaching them to a value.
     pub fn new_condition(&mut self, may_fault: bool) -> Condition {
         let holds = self.new_mask();
         Condition { holds, faults: if may_fault { self.new_mask() } else { self.program.never() } }
@@ -117,14 +120,14 @@ impl Allocator {
         })
     }
 
-    /// Makes them a value's, beside its words if it has been given a register.
+    /// Records that `condition`'s masks hold `value`. Any register that the value has is kept too.
     pub fn attach(&mut self, value: Val, condition: Condition) {
         let may_fault = self.nodes[value.0].may_fault();
         let operand = self.operands[value.0].get_or_insert(Operand { may_fault, ..Operand::UNSET });
         operand.condition = Some(condition);
     }
 
-    /// Frees them after the current instruction.
+    /// Frees `condition`'s masks after the current instruction.
     pub fn discard(&mut self, condition: Condition) {
         self.ended.push(Operand { condition: Some(condition), ..Operand::UNSET });
     }

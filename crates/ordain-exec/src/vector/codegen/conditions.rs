@@ -1,4 +1,4 @@
-//! The instructions that make the masks of a bool.
+//! Emits the instructions that compute a bool as masks.
 
 use ordain_builtins::Compare;
 use ordain_builtins::lanes::POISON;
@@ -7,7 +7,8 @@ use super::emit::Emitter;
 use crate::vector::ir::graph::{Class, Level, Op, Pure, Val};
 use crate::vector::vm::{Condition, Instr, Opcode, Operand};
 
-/// Only rows that fault have no order, so each comparison is one of three, or its opposite.
+/// Returns whether `op` is emitted as the negation of `==`, `>` or `<`. Negating is safe because
+/// only faulted rows hold NaN.
 fn is_negated(op: Compare) -> bool {
     matches!(op, Compare::Ne | Compare::Le | Compare::Ge)
 }
@@ -31,7 +32,8 @@ impl Emitter<'_> {
                 [words],
             );
         }
-        // The masks of a uniform bool have only their first strip.
+        // A uniform bool's masks are valid only in the first strip, so readers use its words
+        // instead.
         match self.node(value).level {
             Level::Uniform => self.allocator.discard(made),
             _ => self.allocator.attach(value, made),
@@ -42,7 +44,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether it compares numbers that cannot fault, for a choice between two that are at hand.
+    /// Returns whether `value` can be fused into a `Pick`: it compares numbers, cannot fault, and
+    /// is read by a select whose two arms are already computed.
     pub fn is_for_pick(&self, value: Val) -> bool {
         let (node, reader) = (self.node(value), self.uses.of(value).last_reader);
         matches!(node.op, Op::Pure(Pure::Compare(_)))
@@ -54,7 +57,8 @@ impl Emitter<'_> {
             })
     }
 
-    /// Takes the lanes of such a comparison in the accumulator, and gives whether they are those of its opposite.
+    /// Emits a comparison that leaves its result in the accumulator, for a `Pick`. Returns true if
+    /// that result is the negation of `value`.
     pub fn compare_to_accumulator(&mut self, value: Val) -> bool {
         let (node, never) = (self.node(value), self.allocator.program.never());
         let (&Op::Pure(Pure::Compare(op)), &[a, b]) = (&node.op, &node.args[..]) else {
@@ -65,7 +69,7 @@ impl Emitter<'_> {
         is_negated(op)
     }
 
-    /// Reads a value whose masks, if it has any, are needed too.
+    /// Reads `value`, and imports its masks into the chain if an earlier chain computed them.
     pub fn read_with_masks(&mut self, value: Val) -> Operand {
         let operand = self.allocator.read(value);
         if let Some(condition) = operand.condition
@@ -77,7 +81,7 @@ impl Emitter<'_> {
         operand
     }
 
-    /// Reads a bool.
+    /// Reads a bool as masks, emitting a conversion if it is held as words.
     pub fn condition(&mut self, value: Val) -> Condition {
         let (never, always) = (self.allocator.program.never(), self.allocator.program.always());
         if let Some(word) = self.node(value).word() {
@@ -95,7 +99,7 @@ impl Emitter<'_> {
         })
     }
 
-    /// Reads a value of any class, and gives the mask of the rows in which it faults.
+    /// Reads a number or a word, and returns the mask of the rows in which it faults.
     pub fn faults(&mut self, value: Val) -> usize {
         let (node, never) = (self.node(value), self.allocator.program.never());
         match (node.class, node.may_fault()) {
@@ -114,7 +118,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Reads nothing of a value, nor of the numbers that were left to it.
+    /// Counts a read of `value` without computing it, and likewise for the arguments of a value
+    /// that was deferred to this reader.
     fn pass_over(&mut self, value: Val) {
         if self.is_left_to_reader(value) {
             self.node(value).args.clone().into_iter().for_each(|arg| self.pass_over(arg));
@@ -127,7 +132,8 @@ impl Emitter<'_> {
         self.push_on(instr.masks([into]).flagged(is_negated), [words]);
     }
 
-    /// With no mask for it, the result stays in the accumulator.
+    /// Emits `a op b`. The result goes to the mask `into`, or stays in the accumulator if `into` is
+    /// `None`. Rows in which an operand faults go to the mask `poisoned`.
     fn compare_numbers(
         &mut self,
         op: Compare,
@@ -196,7 +202,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// `if condition then a else b`, of bools.
+    /// Emits `if condition then a else b` for three bools, into the masks `made`.
     fn decide(&mut self, parts: [Val; 3], made: Condition) {
         let [condition, a, b] = parts.map(|part| self.condition(part));
         self.push(Instr::new(Opcode::Logic).masks([made.holds, condition.holds, a.holds, b.holds]));

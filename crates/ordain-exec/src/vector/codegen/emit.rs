@@ -1,15 +1,17 @@
-//! Makes the instructions of a chain: those of its statements here, and those of their values in
-//! `numbers`, `conditions` and `stores`.
+//! Emits the instructions of a chain. This module handles statements, and `numbers`, `conditions`
+//! and `stores` handle their values.
 
 use super::allocator::Allocator;
 use super::uses::Uses;
 use crate::vector::ir::graph::{Class, Level, Node, Op, Val, Write};
 use crate::vector::vm::{Chain, ChainStmt, Instr, Opcode, Operand, Place, loop_of};
 
-/// Skipping a branch takes an instruction too, so one of no more than this many is always run.
+/// A branch of at most this many instructions is never skipped, as the skip costs an instruction
+/// too.
 const SHORT_BRANCH: usize = 2;
 
-/// Handlers that call each other need stack: up to 80 KB each where nothing is optimised.
+/// The most handlers that call each other before one returns. Unoptimised builds make no tail
+/// calls, and each handler then takes up to 80 KB of stack.
 const MOST_TAIL_CALLS: usize = if cfg!(unoptimised) { 2 } else { 32 };
 
 pub struct Emitter<'a> {
@@ -17,16 +19,17 @@ pub struct Emitter<'a> {
     pub uses: &'a Uses,
     /// The chain's nodes, in order.
     pub members: &'a [Val],
-    /// The numbers that were left to their reader, and have since been put aside by it.
+    /// The numbers that were deferred to their reader, but which it has since had to spill to a
+    /// register.
     pub set_aside: Vec<Val>,
     pub accumulator: Option<Val>,
     chain: Chain,
     instrs: Vec<Instr>,
-    /// What each instruction reads or writes.
+    /// The operands `a` and `b` of each instruction in `instrs`.
     operands: Vec<[Option<Operand>; 2]>,
-    /// The instructions at which the open branches start.
+    /// The indices of the `Enter` instructions whose branches are still open.
     entered: Vec<usize>,
-    /// The masks that its statements have made.
+    /// The masks of the blocks that this chain's own statements open, which need no import.
     blocks: Vec<usize>,
 }
 
@@ -65,7 +68,8 @@ impl Emitter<'_> {
         &self.allocator.nodes[value.0]
     }
 
-    /// Whether a value is made as part of its only reader.
+    /// Returns whether `value` is deferred: computed inline by its only reader, so it needs no
+    /// register.
     pub fn is_left_to_reader(&self, value: Val) -> bool {
         let (used, node) = (self.uses.of(value), self.node(value));
         node.level != Level::Uniform
@@ -89,7 +93,7 @@ impl Emitter<'_> {
         self.operands.push(std::array::from_fn(|at| operands.get(at).copied()));
     }
 
-    /// Puts the accumulator where its readers will find it.
+    /// Saves the accumulator, which holds `value`, to a register for the value's readers.
     pub fn save(&mut self, value: Val) {
         let is_kept = self.uses.of(value).leaves_chain || self.node(value).level == Level::Uniform;
         let to =
@@ -141,7 +145,8 @@ impl Emitter<'_> {
         self.chain.statements.push(ChainStmt { instr: self.instrs.len() - 1, site, lets });
     }
 
-    /// Has a mask that was made before the chain fetched for each strip.
+    /// Makes the chain load `mask`, which was computed before the chain, at the start of each
+    /// strip.
     pub fn import(&mut self, mask: usize) {
         if mask != self.allocator.program.never() && !self.chain.imports.contains(&mask) {
             self.chain.imports.push(mask);
@@ -154,7 +159,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Notes the mask of a block that this chain makes.
+    /// Records that this chain computes a block's mask, and exports it if a later statement outside
+    /// the chain uses it.
     fn open_block(&mut self, mask: usize) {
         self.blocks.push(mask);
         if self.uses.last_of_mask(mask) > self.members.last().copied() {
@@ -175,7 +181,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Numbers the operands.
+    /// Finishes the chain: collects its operands, and gives each instruction the indices of its
+    /// own.
     fn finish(self) -> Chain {
         let mut chain = self.chain;
         for &operand in self.operands.iter().flatten().flatten() {

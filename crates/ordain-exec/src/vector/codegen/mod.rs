@@ -47,8 +47,8 @@ pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
     allocator.program
 }
 
-/// Values that pass between instructions should stay in the nearest cache, but an operator gains
-/// from seeing many enclosing rows at once.
+/// Returns the batch size for a program. Its registers should fit in L1 cache, but a bulk aggregate
+/// gains from seeing many enclosing rows at once.
 fn batch_rows(program: &Program) -> usize {
     let registers =
         program.registers.iter().flatten().filter(|&&place| place == Place::Register).count();
@@ -60,7 +60,7 @@ fn batch_rows(program: &Program) -> usize {
 }
 
 impl Program {
-    /// Notes what the machine must have ready for a node.
+    /// Records what `node` needs from the machine: parents, enclosing rows, masks or fault sites.
     fn take_note(&mut self, node: &Node) {
         match node.op {
             Op::Pure(Pure::Parent) => self.uses_parent = true,
@@ -78,7 +78,8 @@ impl Program {
         }
     }
 
-    /// `entered` holds the places of the branches that are open.
+    /// Appends an instruction to the setup or the body. `entered` is the stack of the indices of
+    /// open `Enter`s; a `Leave` pops one and sets its jump target.
     fn append(&mut self, instruction: Instruction, entered: &mut Vec<usize>) {
         match instruction.work {
             Work::Chain(ref chain) if chain.is_empty() => return,
@@ -107,7 +108,7 @@ impl Program {
 fn kernel(allocator: &mut Allocator, value: Val) -> Work {
     let args = allocator.nodes[value.0].args.clone();
     let args: Vec<_> = args.into_iter().map(|arg| allocator.read(arg)).collect();
-    // A result is written to a spare register first, so it may take that of an argument.
+    // A kernel writes to a spare register first, so its result may reuse an argument's register.
     allocator.free_ended();
     let out = match allocator.nodes[value.0].op {
         Op::Write(Write::Store { field, .. }) => allocator.column(field, args[0].class, true),
@@ -118,7 +119,7 @@ fn kernel(allocator: &mut Allocator, value: Val) -> Work {
     Work::Kernel { op, args, out }
 }
 
-/// The comparison of a column with a uniform value that is the only output, and that value.
+/// Returns the operator and the uniform value if the only output is `column op uniform value`.
 fn plain_test(nodes: &[Node], outputs: &[Val]) -> Option<(Compare, Val)> {
     let &[output] = outputs else { return None };
     match &nodes[output.0] {

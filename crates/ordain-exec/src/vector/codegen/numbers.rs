@@ -1,5 +1,5 @@
-//! The instructions that leave a number in the accumulator. One with a single reader is made as part of that reader,
-//! and so never leaves the processor's registers.
+//! Emits the instructions that compute a number into the accumulator. A number with a single reader
+//! is computed as part of that reader, and so never leaves the processor's registers.
 
 use ordain_builtins::Arith;
 
@@ -7,7 +7,7 @@ use super::emit::Emitter;
 use crate::vector::ir::graph::{Class, Op, Pure, Val};
 use crate::vector::vm::{Instr, Opcode, Operand};
 
-/// `inner * scale + shift`, rounded after each.
+/// `inner * scale + shift`, rounded after both the multiplication and the addition (not fused).
 #[derive(Clone, Copy)]
 pub struct Linear {
     pub inner: Val,
@@ -15,7 +15,7 @@ pub struct Linear {
     pub shift: f64,
 }
 
-/// The scale and the shift that do the same as an operation with a constant on its right.
+/// Returns `(scale, shift)` such that `x * scale + shift` equals `x op constant` exactly, if any.
 pub fn as_linear(op: Arith, constant: f64) -> Option<(f64, f64)> {
     let is_power_of_two = |number: f64| number.is_normal() && number.to_bits() << 12 == 0;
     match op {
@@ -30,7 +30,8 @@ pub fn as_linear(op: Arith, constant: f64) -> Option<(f64, f64)> {
 }
 
 impl Emitter<'_> {
-    /// Whether an instruction can read it where it is, as it is neither in the accumulator nor still to be made.
+    /// Returns whether an instruction should read `value` from its register or column, because it
+    /// is not deferred to its reader, in the accumulator, or a constant.
     pub fn is_best_read_in_place(&self, value: Val) -> bool {
         !self.is_left_to_reader(value)
             && self.accumulator != Some(value)
@@ -61,8 +62,8 @@ impl Emitter<'_> {
         self.push_on(instr, [operand]);
     }
 
-    /// Takes one of two numbers into the accumulator, and leaves the other where an instruction can read it. It gives
-    /// the one in the accumulator, the other, and whether they have changed places.
+    /// Loads one of two numbers into the accumulator, and makes the other readable as an operand.
+    /// Returns the loaded value, the other value, and whether the loaded one is `b`.
     pub fn take_either(&mut self, a: Val, b: Val) -> (Val, Val, bool) {
         if self.is_left_to_reader(a) && self.is_left_to_reader(b) {
             ordain_syntax::with_stack(|| self.make_number(b));
@@ -97,7 +98,7 @@ impl Emitter<'_> {
         self.accumulator = Some(value);
     }
 
-    /// The instruction of a function of one number or of two.
+    /// Emits `instr` for a function of `a`, or of `a` and `b`.
     fn call(&mut self, instr: Instr, a: Val, b: Option<Val>) {
         let Some(b) = b else {
             self.take(a);
@@ -107,7 +108,8 @@ impl Emitter<'_> {
         self.push_reading(instr.flagged(is_swapped), second);
     }
 
-    /// The node as one instruction, if it has a constant, together with a product inside it that has another.
+    /// Matches `value` as `inner * scale + shift` if it is arithmetic with a constant. An inner
+    /// multiplication by another constant is folded in where that is exact.
     pub fn linear(&self, value: Val) -> Option<Linear> {
         let outer = self.with_constant(value)?;
         let inner = self.with_constant(outer.inner).filter(|inner| {
@@ -141,7 +143,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The instruction that makes a number and applies it to the accumulator, and what that instruction reads.
+    /// Returns a fused instruction for `accumulator op value` if `value` is a deferred linear form,
+    /// together with the operand that the instruction reads.
     fn in_one_step(&self, op: Arith, value: Val) -> Option<(Instr, Val)> {
         let Linear { inner, scale, shift } = self
             .linear(value)
@@ -205,7 +208,8 @@ impl Emitter<'_> {
         self.push_on(Instr::new(code), [other]);
     }
 
-    /// Chooses by a comparison that never becomes a mask.
+    /// Emits `if comparison then a else b`, keeping the comparison in the accumulator instead of a
+    /// mask.
     fn pick(&mut self, comparison: Val, a: Val, b: Val) {
         let (a, b) = if self.compare_to_accumulator(comparison) { (b, a) } else { (a, b) };
         match (self.constant(a), self.constant(b)) {

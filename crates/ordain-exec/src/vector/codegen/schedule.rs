@@ -1,6 +1,7 @@
-//! Puts the nodes of a graph into chains, and into the order in which they run.
+//! Groups the nodes of a graph into chains, and orders the chains and kernels for execution.
 //!
-//! A node that needs a kernel of its own goes before the open chain if it can, and else ends it.
+//! A node that needs its own kernel is hoisted before the chain that is being built, unless it
+//! depends on that chain, in which case it ends the chain.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,8 @@ use ordain_check::FieldId;
 use crate::vector::ir::graph::{Class, Level, Node, Op, Pure, Val, Write};
 use crate::vector::vm::Instr;
 
-/// What goes before a chain needs registers until that ends, so it takes about this many nodes at most.
+/// The approximate limit on a chain's nodes. Kernels hoisted before a chain hold their registers
+/// until it ends, so a longer chain would need too many.
 const LONGEST_CHAIN: usize = 128;
 
 pub enum Task {
@@ -37,7 +39,8 @@ fn is_chained(nodes: &[Node], node: &Node) -> bool {
     }
 }
 
-/// Whether a node can always go before the open chain, and is quick enough to run for a branch that no row takes.
+/// Returns whether a node can always be hoisted before the current chain, and is cheap enough to
+/// run even if no row takes its branch.
 fn goes_first(node: &Node) -> bool {
     match node.op {
         _ if node.level == Level::Uniform => true,
@@ -69,7 +72,8 @@ fn short_branch(nodes: &[Node], from_enter: &[Val]) -> Option<usize> {
 #[derive(Default)]
 struct Schedule {
     tasks: Vec<Task>,
-    /// The open chains. That of the groups runs first.
+    /// The chains that are being built: one of group-level nodes, which runs first, and one of
+    /// row-level nodes.
     of_groups: Vec<Val>,
     of_rows: Vec<Val>,
     stored: BTreeSet<FieldId>,
@@ -97,7 +101,8 @@ impl Schedule {
     }
 }
 
-/// The tasks for the live nodes, of which constants and columns need none.
+/// Returns the chains and kernels for the live nodes, in execution order. Constants and columns
+/// need no task.
 pub fn schedule(nodes: &[Node], live: &[Val]) -> Vec<Task> {
     let (mut schedule, mut branch_end) = (Schedule::default(), 0);
     for (at, &value) in live.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The instructions of an assignment to a number.
+//! Emits the instructions of an assignment to a numeric field.
 
 use ordain_builtins::decimal::scale_of;
 use ordain_builtins::{Arith, Cleanup, NumericConstraint};
@@ -18,7 +18,8 @@ impl Emitter<'_> {
         constraint: NumericConstraint,
         mask: usize,
     ) {
-        // No column holds -0. Adding 0 turns it into 0, and a sum with a column's value is never -0.
+        // No column may hold -0. Adding 0 turns -0 into 0, and a sum with a column's value is never
+        // -0.
         let range = Some([constraint.low + 0.0, constraint.high + 0.0])
             .filter(|&range| range != [NumericConstraint::ANY.low, NumericConstraint::ANY.high]);
         let (instr, other) = match constraint.scale() {
@@ -47,13 +48,15 @@ impl Emitter<'_> {
             }
         };
         let [scale, shift] = instr.constants;
-        // The end of what a kernel has just made is the most likely to be in the nearest cache.
+        // Go backwards if the source is a register: a kernel has just filled it, so its end is the
+        // part most likely to be in L1 cache.
         let instr = Instr { is_backward: other.place == Place::Register, ..instr };
         self.push_on(instr.with(scale, shift + 0.0).masks([mask]), [column, other]);
         self.accumulator = None;
     }
 
-    /// Makes ready for the store that does the most by itself, and gives that and what else it reads.
+    /// Picks the store instruction that fuses the most arithmetic, and emits whatever must precede
+    /// it. Returns the store and its operand `b`.
     fn unrounded_store(
         &mut self,
         column: Operand,
@@ -86,7 +89,7 @@ impl Emitter<'_> {
         (Instr::new(code).with(sign * scale, shift), other)
     }
 
-    /// Loads into the accumulator `column op value`, or just the value.
+    /// Computes `column op value` into the accumulator, or just `value` if there is no `op`.
     fn change(&mut self, column: Operand, op: Option<Arith>, value: Val) {
         let Some(op) = op else { return self.take(value) };
         if let Some((scale, shift)) = self.constant(value).and_then(|by| as_linear(op, by)) {

@@ -1,4 +1,4 @@
-//! Who reads each value, which decides where it has to be kept.
+//! Finds the readers of each value, which decide where the value has to be kept.
 
 use super::schedule::Task;
 use crate::Map;
@@ -8,11 +8,12 @@ use crate::vector::ir::graph::{Class, Level, Node, Op, Pure, Val, Write};
 pub struct Use {
     pub readers: u32,
     pub last_reader: Option<Val>,
-    /// Whether anything outside its own chain reads it.
+    /// Whether the value is read outside the chain that computes it.
     pub leaves_chain: bool,
-    /// Whether it is read after a statement, or for a statement's fault.
+    /// Whether a statement runs between the value and a reader, or a fault snapshot reads the
+    /// value. Either way, it cannot be deferred to its reader.
     pub must_wait: bool,
-    /// Whether anything reads it that cannot read masks.
+    /// Whether some reader cannot read masks, so that a bool must also be saved as words.
     pub as_words: bool,
 }
 
@@ -24,7 +25,8 @@ pub struct Uses {
 
 impl Uses {
     pub fn new(nodes: &[Node], tasks: &[Task], outputs: &[Val]) -> Self {
-        // For each value, its task and the number of statements before it.
+        // `made_at` holds, for each value, the index of its task and the number of earlier
+        // statements.
         let (mut made_at, mut statements) = (vec![(usize::MAX, 0); nodes.len()], 0);
         let (mut uses, mut masks) = (vec![Use::default(); nodes.len()], Map::default());
         outputs.iter().for_each(|output| uses[output.0].leaves_chain = true);
@@ -63,7 +65,7 @@ impl Uses {
     }
 }
 
-/// Whether a member takes the argument at this place, if it is a word, as a condition.
+/// Returns whether a chained node reads its word argument at index `place` as masks.
 fn reads_condition(node: &Node, place: usize) -> bool {
     match node.op {
         Op::Pure(Pure::Select) => place == 0,

@@ -1,17 +1,19 @@
-//! How large a value can be. One that cannot overflow or fault needs no guard, which saves instructions.
-//! Rounding never turns a smaller size into a larger, so doing the operation on the bounds gives a bound.
+//! Upper bounds on the magnitude of values. A value that cannot overflow or fault needs no guard,
+//! which saves instructions. Rounding is monotonic, so applying an operation to the bounds of its
+//! arguments bounds its result.
 
 use ordain_builtins::{Arith, NumericConstraint, WHOLE_LIMIT};
 
 use super::graph::{Class, Node, Pure, Val};
 
-/// The bound of a field's values.
+/// Returns the largest magnitude that a field with this constraint can hold.
 pub fn of_field(constraint: NumericConstraint) -> f64 {
     let range = Arith::Max.apply(constraint.low.abs(), constraint.high.abs());
     if constraint.places.is_some() { Arith::Min.apply(range, WHOLE_LIMIT) } else { range }
 }
 
-/// The bound of what a store makes of any number and a value.
+/// Returns a bound on the magnitude of `old op new`, where `old` is any finite number and `new` is
+/// bounded by `value`. With no `op`, the store just assigns `new`.
 pub fn of_store(op: Option<Arith>, value: f64) -> f64 {
     match op {
         None => value,
@@ -40,7 +42,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         Pure::Tick | Pure::Seed | Pure::Column(..) | Pure::Own(_) | Pure::Outer(_) => f64::MAX,
         Pure::Copy | Pure::Spread | Pure::Taint => arg(0),
         Pure::Select | Pure::Switch(_) => widest(1),
-        // A member of an enum is always in the table, but a number need not be.
+        // An enum index is always within the table, but a numeric index may be out of range.
         Pure::Table(_) if nodes[args[0].0].class == Class::Number => f64::INFINITY,
         Pure::Table(_) if class == Class::Word => 0.0,
         Pure::Table(entries) => entries
@@ -55,7 +57,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
         Pure::Math(math) => match math.0.own_name() {
             Some("is near") => 1.0,
             Some("abs") => arg(0),
-            // None of these moves a number by more than 1, and adding 1 never overflows.
+            // These functions change a number by at most 1, and adding 1 never overflows.
             Some("floor" | "ceil" | "trunc" | "below" | "above" | "away") => arg(0) + 1.0,
             Some("nearest" | "exact" | "rounded") => arg(0) + 1.0,
             Some("round") if args.len() == 1 => arg(0) + 1.0,

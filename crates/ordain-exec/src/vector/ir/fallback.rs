@@ -1,5 +1,5 @@
-//! The parts of an expression that have no kernel. Each is one instruction, which calls an operator
-//! for all the lanes that reach it, or else the row evaluator for each.
+//! Lowers the parts of an expression that have no kernel. Each part becomes one instruction, which
+//! calls a bulk operator for all the lanes that reach it, or else the row evaluator for each lane.
 
 use ordain_check::tree::{Expr, ExprKind, Local};
 
@@ -7,27 +7,31 @@ use super::graph::{Class, Level, Op, Pure, Val};
 use super::lower::Lower;
 use crate::interp::{AggregateCode, Code, Compiler, HeldLinesCode, NodeId};
 
-/// Its arguments are a guard, the values of its scalar variables, and any that its operator takes.
+/// An instruction for a subexpression that has no kernel. Its arguments are a guard, the values of
+/// its scalar variables, and then any arguments of its bulk operator.
 pub struct Fallback {
     pub code: Code,
-    /// First the scalars, and then the lists and texts, which are variables of the frame itself.
+    /// The free variables: first the scalars, then the lists and texts, which are read from the
+    /// frame.
     pub variables: Vec<Local>,
     pub scalars: usize,
     pub locals: u32,
-    /// The inlined calls that lead to it, and the node itself.
+    /// The inlined calls that lead to `node`, outermost first.
     pub calls: Vec<NodeId>,
     pub node: NodeId,
-    /// Whether a row may take the result of the row before, if it has the same variables.
+    /// Whether a row may reuse the previous row's result when their variables are equal.
     pub may_repeat: bool,
-    /// Whether it is an aggregate whose results are remembered, and whether it has one inside.
+    /// `is_remembered` says that the expression is a memoised aggregate, and `holds_remembered`
+    /// that it contains one.
     pub is_remembered: bool,
     pub holds_remembered: bool,
     bulk: Option<Bulk>,
 }
 
-/// What an operator computes for all lanes together.
+/// An operator that computes a fallback's result for all lanes in one call.
 pub enum Bulk {
-    /// One that depends on the subject or that draws, so that no two rows need share its result.
+    /// An aggregate that depends on the subject or makes a random draw, so rows need not share a
+    /// memoised result.
     Aggregate {
         code: Box<AggregateCode>,
         is_anchored_on_subject: bool,
@@ -36,14 +40,16 @@ pub enum Bulk {
 }
 
 impl Fallback {
-    /// `distinct` says that no entity is the subject of two rows.
+    /// Returns the bulk operator, or `None` if the row evaluator must run. A memoised aggregate
+    /// runs in bulk only if `distinct`, which says that every row has a different subject.
     pub fn bulk(&self, distinct: bool) -> Option<&Bulk> {
         self.bulk.as_ref().filter(|_| distinct || !self.is_remembered)
     }
 }
 
 impl Lower<'_> {
-    /// 1 in the lanes that reach this point.
+    /// Returns a value that is 1 in the lanes where all the enclosing conditions lead to this
+    /// point.
     fn guard(&mut self) -> Val {
         let (no, yes) = (self.graph.word(0), self.graph.word(1));
         self.guards.clone().into_iter().fold(yes, |so_far, (condition, wanted)| {
@@ -64,7 +70,8 @@ impl Lower<'_> {
             if let ExprKind::Aggregate(aggregate) = &expr.kind { Some(aggregate) } else { None };
         let inputs = aggregate.and_then(|aggregate| aggregate.inputs.as_ref());
         let is_remembered = inputs.is_some();
-        // Looking up a text is charged by its length, so it cannot be left out for any row.
+        // A memo look-up by a text is charged by the text's length, so no row may skip that
+        // look-up.
         let may_repeat = others.is_empty()
             && inputs.is_some_and(|inputs| inputs.iter().all(|input| input.ty.is_scalar()))
             && aggregate.is_some_and(|aggregate| aggregate.draw.is_none());
@@ -80,13 +87,13 @@ impl Lower<'_> {
             holds_remembered: expr.cost.remembered > u32::from(is_remembered),
             bulk: self.bulk(expr, &mut args),
         };
-        // What is charged each time that it runs must run for each row, or the charge would depend
-        // on how rows fall into batches.
+        // A fallback that is charged on every run must run for each row. Otherwise the charge would
+        // depend on how the rows are split into batches.
         let level = if may_repeat { Level::Uniform } else { Level::Row };
         self.graph.add(Op::Fallback(Box::new(fallback)), &args, Class::of(&expr.ty), level)
     }
 
-    /// Adds the arguments that the operator takes, if there is one.
+    /// Returns the bulk operator for `expr`, if it has one, and appends its arguments to `args`.
     fn bulk(&mut self, expr: &Expr, args: &mut Vec<Val>) -> Option<Bulk> {
         let is_subject = |local| {
             self.bound
@@ -95,7 +102,8 @@ impl Lower<'_> {
         };
         match &expr.kind {
             ExprKind::Aggregate(tree) if expr.cost.in_lanes => {
-                // With the subject among its inputs, no two rows of a distinct frame could share a result.
+                // A memoised aggregate runs in bulk only if the subject is among its inputs,
+                // because then no two rows of a distinct frame could share a result.
                 let inputs = tree.inputs.as_ref();
                 if inputs
                     .is_some_and(|inputs| !inputs.iter().filter_map(Expr::local).any(is_subject))

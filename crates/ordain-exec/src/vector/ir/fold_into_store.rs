@@ -6,7 +6,8 @@ use ordain_check::tree::{Expr, ExprKind};
 
 use crate::logical::Assign;
 
-/// The operator, the value and the range of a store that does the same as an assignment to the subject.
+/// Returns the operator, value and constraint of a store that is equivalent to `assign`, with outer
+/// clamps and arithmetic on the target field folded in. `assign` must write to the subject.
 pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, NumericConstraint) {
     let (mut value, mut constraint) = (&*assign.value, assign.constraint);
     if assign.op.is_some() {
@@ -30,7 +31,7 @@ pub fn fold_into_store(assign: &Assign) -> (Option<Arith>, &Expr, NumericConstra
     }
 }
 
-/// The expression that is held between two constants, and those.
+/// Returns `(inner, low, high)` if `expr` is a `clamp`, `min` or `max` of `inner` with constants.
 fn clamped(expr: &Expr) -> Option<(&Expr, f64, f64)> {
     match &expr.kind {
         ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("clamp") => {

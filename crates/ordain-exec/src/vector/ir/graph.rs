@@ -1,4 +1,5 @@
-//! A program before it has registers: each operation once, at the level at which it varies.
+//! The graph of a program before register allocation. Each operation appears once, and is computed
+//! once for all rows, once per group or once per row, as its arguments require.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -31,7 +32,7 @@ impl Class {
 pub enum Level {
     /// Once for all rows.
     Uniform,
-    /// Once for neighbouring rows with the same enclosing row and the same parent.
+    /// Once for each run of adjacent rows that have the same enclosing row and the same parent.
     Group,
     Row,
 }
@@ -39,45 +40,50 @@ pub enum Level {
 /// An operation that depends only on its arguments and on what the program does not write.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Pure {
-    /// The bits of a number, or a word.
+    /// A constant, held as the bits of an `f64` or as a word.
     Constant(u64),
     Tick,
     Seed,
-    /// The slots of the rows, their ids, and the slots of their parents.
+    /// `Subject` is the slot of each row's entity, `SubjectId` its id, and `Parent` its parent's
+    /// slot.
     Subject,
     SubjectId(KindId),
     Parent,
-    /// A field of the subject, after so many stores into it.
+    /// A field of the subject. The count of earlier stores into the field keeps reads from being
+    /// merged across a store.
     Column(FieldId, u32),
     Own(Local),
     Outer(Local),
     Copy,
-    /// From the level of groups to that of rows.
+    /// Broadcasts each group's value to the rows of that group.
     Spread,
     Gather(FieldId),
     /// Reads a set, a list or a keyed field, given the entity and the member, index or key.
     Access(Access, FieldId),
     Id(KindId),
-    /// By a key that is written out, or by the arguments; then the word for nobody.
+    /// Finds an entity by key: a constant key for `Find`, and the arguments for `Lookup`. The `u32`
+    /// is the result when no entity has the key.
     Find(KindId, Vec<Datum>, u32),
     Lookup(KindId, u32),
-    /// Where the operation cannot lose the poison of an argument, and where it could.
+    /// `Arith` always propagates a poisoned argument. `Guarded` is for an operation that could lose
+    /// the poison, such as `1 / inf`, and so needs an extra check.
     Arith(Arith),
     Guarded(Arith),
-    /// `a op b` for a value of each row and one of each group. It leaves each group's total with the machine.
+    /// `a op b`, where `a` varies by row and `b` by group. It also sums the results of each group
+    /// into the machine's `totals`.
     Totalled(Arith),
     Math(MathOp),
     Compare(Compare),
-    /// The constant at the place that a number or a word gives. Each is the bits of a number, or a word.
+    /// Indexes a table of constants by a number or a word. Each entry is an `f64`'s bits or a word.
     Table(Arc<[u64]>),
-    /// Of a member of an enum, and then of numbers that do not vary by row. It holds the place of
-    /// the number for each member.
+    /// Selects an arm by enum member. The arguments are the member and then the arms, which are
+    /// numbers that do not vary by row. The slice maps each member to the index of its arm.
     Switch(Arc<[u32]>),
-    /// Of a condition and two values.
+    /// `if condition then a else b`, with the arguments in that order.
     Select,
-    /// The same, of three bools.
+    /// `if condition then a else b`, where all three arguments are bools.
     Logic,
-    /// The first argument, poisoned where the second is.
+    /// The first argument, but poison in the rows where the second argument is poison.
     Taint,
 }
 
@@ -106,7 +112,8 @@ pub enum Op {
 }
 
 impl Op {
-    /// How a plan names its kernel. None for what only moves values about.
+    /// Returns the kernel's name in a displayed plan, or `None` for an operation that plans omit
+    /// because it only moves values.
     pub fn name(&self) -> Option<&'static str> {
         Some(match self {
             Self::Pure(Pure::Spread) => "spread",
@@ -138,40 +145,44 @@ impl Op {
     }
 }
 
-/// The statements of a pass. Each works on the rows of a mask, and a `site` counts its faults.
-/// After their own arguments come the `let`s of the pass that the statement reads.
+/// A statement of a pass. It works on the rows of `mask`, and its faults are counted under `site`.
+/// Its node's arguments are its own operands, followed by the pass's `let`s that it reads.
 #[derive(Clone, Copy, Debug)]
 pub enum Write {
-    /// Of a value.
+    /// Stores its argument into a field of the subject.
     Store {
         field: FieldId,
-        /// A word has no operator, and takes no notice of the fit.
+        /// The operator of a compound assignment. A store of a word has none, and ignores
+        /// `constraint`.
         op: Option<Arith>,
         constraint: NumericConstraint,
         mask: usize,
         site: usize,
     },
-    /// Of a target and a term: a `+=` or `-=` whose target other rows may have too.
+    /// A `+=` or `-=` whose target several rows may share. Its arguments are the target and the
+    /// term.
     ScatterAdd {
         mask: usize,
         site: usize,
         by_group: bool,
-        /// Whether the target is an entity in every row.
+        /// Whether the target is known to be an entity, not none or poison, in every row.
         present: bool,
         may_fault: bool,
     },
-    /// Of the value of a `let`: rows in which it faults leave the mask.
+    /// Checks the value of a `let`, and removes the rows in which it faults from the mask.
     Check {
         mask: usize,
         site: usize,
     },
-    /// Of a condition: fills the masks `into` and `into + 1` with the rows where it holds and fails.
+    /// Splits the mask by a condition: mask `into` gets the rows where it holds, and mask
+    /// `into + 1` the rows where it fails.
     Branch {
         mask: usize,
         site: usize,
         into: usize,
     },
-    /// Copies a mask for the body of an effect, which a fault ends without ending its caller.
+    /// Copies a mask for the body of an inlined effect, so that a fault stops a row in the effect
+    /// but not in its caller.
     Fork {
         mask: usize,
         into: usize,
@@ -185,7 +196,7 @@ pub enum Write {
 }
 
 impl Write {
-    /// The mask of the rows that it works on.
+    /// Returns the index of the mask that selects the statement's rows. `Leave` has none.
     pub fn mask(&self) -> Option<usize> {
         match *self {
             Self::Store { mask, .. }
@@ -204,7 +215,7 @@ pub struct Node {
     pub args: Vec<Val>,
     pub class: Class,
     pub level: Level,
-    /// The most that its size can be; infinite if it can be poison.
+    /// An upper bound on the value's magnitude. It is infinite if the value can be poison.
     pub bound: f64,
 }
 
@@ -213,7 +224,7 @@ impl Node {
         matches!(self.op, Op::Pure(Pure::Constant(_)))
     }
 
-    /// Its value, if it is a constant number that is no poison.
+    /// Returns the node's value if it is a constant number that is not poison.
     pub fn number(&self) -> Option<f64> {
         self.bits(Class::Number).map(f64::from_bits)
     }
@@ -240,7 +251,7 @@ impl Node {
 pub struct Graph {
     pub nodes: Vec<Node>,
     known: Map<(Pure, Vec<Val>, bool), Val>,
-    /// The keys of `known`, in the order in which they came.
+    /// The keys of `known` in insertion order, so that `forget_since` can remove the latest ones.
     learnt: Vec<(Pure, Vec<Val>, bool)>,
 }
 
@@ -261,7 +272,8 @@ impl Graph {
         if let Op::Pure(pure) = &self.nodes[value.0].op { Some(pure) } else { None }
     }
 
-    /// A node at the level of its arguments, or at `least` if that is finer.
+    /// Adds a pure node, or reuses an equal one. Its level is the finest of `least` and the levels
+    /// of its arguments.
     pub fn pure(&mut self, op: Pure, args: &[Val], class: Class, least: Level) -> Val {
         let key = (op.clone(), args.to_vec(), class == Class::Number);
         if let Some(&known) = self.known.get(&key).filter(|&&known| self.level(known) >= least) {
@@ -288,7 +300,7 @@ impl Graph {
         Val(self.nodes.len() - 1)
     }
 
-    /// A statement of a pass. Its arguments are taken at the levels that they have.
+    /// Adds a statement node. Unlike `add`, it does not spread group-level arguments to rows.
     pub fn write(&mut self, write: Write, args: Vec<Val>) {
         self.nodes.push(Node {
             op: Op::Write(write),
@@ -299,7 +311,7 @@ impl Graph {
         });
     }
 
-    /// The value in a form that can be read row by row.
+    /// Broadcasts a group-level value to its rows. Uniform and row-level values are returned as is.
     pub fn spread(&mut self, value: Val) -> Val {
         if self.level(value) == Level::Group {
             self.pure(Pure::Spread, &[value], self.class(value), Level::Row)
@@ -308,7 +320,8 @@ impl Graph {
         }
     }
 
-    /// The value with a lane of its own for each row.
+    /// Returns the value with a separate lane for each row, broadcasting it if it is uniform or per
+    /// group.
     pub fn in_rows(&mut self, value: Val) -> Val {
         if self.level(value) == Level::Uniform {
             self.pure(Pure::Copy, &[value], self.class(value), Level::Row)
@@ -321,12 +334,13 @@ impl Graph {
         self.pure(Pure::Constant(word.into()), &[], Class::Word, Level::Uniform)
     }
 
-    /// What is known now, for `forget_since`.
+    /// Returns a checkpoint of the cache of reusable nodes, to pass to `forget_since`.
     pub fn mark(&self) -> usize {
         self.learnt.len()
     }
 
-    /// Stops reusing what was computed in a branch, which may be skipped.
+    /// Stops reusing the non-uniform nodes added since `mark`, as they are in a branch that may be
+    /// skipped at run time.
     pub fn forget_since(&mut self, mark: usize) {
         for key in self.learnt.split_off(mark) {
             if self.known.get(&key).is_some_and(|&value| self.level(value) != Level::Uniform) {

@@ -23,11 +23,12 @@ pub struct Lower<'a> {
     pub locals: u32,
     /// The calls that are being inlined, outermost first.
     pub calls: Vec<NodeId>,
-    /// The conditions on the way to here, and the value that each must have.
+    /// The conditions that enclose the current expression, each with the value that leads to it.
     pub guards: Vec<(Val, bool)>,
-    /// How often each field of the subject has been stored into.
+    /// The number of stores so far into each field of the subject.
     pub stores: Map<FieldId, u32>,
-    /// The fields that are read of the subject, and of any other entity.
+    /// `own_reads` holds the fields read from the subject's columns, and `other_reads` those read
+    /// by a gather, which may reach any entity.
     pub own_reads: BTreeSet<FieldId>,
     pub other_reads: BTreeSet<FieldId>,
 }
@@ -142,7 +143,8 @@ impl<'a> Lower<'a> {
                 let (value, zero) = (self.value(&args[0]), self.op(Pure::Constant(0), &[], class));
                 return self.arith(Arith::Max, value, zero);
             }
-            // As operators, these two need not end a chain.
+            // `trend` and `clamp` are lowered to arithmetic, which a chain can hold; a kernel would
+            // end the chain.
             ExprKind::Builtin(builtin, args) if builtin.own_name() == Some("trend") => {
                 let args = self.values(args);
                 let way = self.arith(Arith::Sub, args[1], args[0]);
@@ -200,7 +202,8 @@ impl<'a> Lower<'a> {
         value
     }
 
-    /// The row evaluator runs nothing that follows a binding which faults, so neither may a fallback.
+    /// Adds a guard so that later fallbacks skip the rows in which `binding` faults, because the
+    /// row evaluator stops at a faulting binding.
     fn guard_by_soundness(&mut self, binding: Val) {
         if self.graph.may_fault(binding) {
             let yes = self.graph.word(1);
@@ -209,7 +212,8 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// A binding that faults makes the whole fault, even if nothing reads it.
+    /// Returns `result`, poisoned in the rows where any binding faults. A faulting binding fails
+    /// the whole expression even if nothing reads it.
     pub fn tainted(&mut self, result: Val, bindings: &[Val]) -> Val {
         bindings.iter().fold(result, |result, &binding| match self.graph.may_fault(binding) {
             true => self.op(Pure::Taint, &[result, binding], self.graph.class(result)),
@@ -231,7 +235,8 @@ impl<'a> Lower<'a> {
         self.graph.pure_op(value) == Some(&Pure::Subject)
     }
 
-    /// Whether it is an entity in every row: the subject, or above it along links that are never none.
+    /// Returns whether `value` is an entity in every row: the subject, or one reached from it
+    /// through required links.
     pub fn is_present(&self, value: Val) -> bool {
         let schema = &self.library.program.schema;
         match self.graph.pure_op(value) {
@@ -261,7 +266,8 @@ impl<'a> Lower<'a> {
         value
     }
 
-    /// The column of a keyed field, if the key is a constant here.
+    /// Returns the column for `key` of the keyed field that starts at `first`, if `key` is a
+    /// constant.
     pub fn column_at(&self, first: FieldId, key: Val) -> Option<FieldId> {
         self.library.program.schema.column_at(first, self.graph.nodes[key.0].word()?)
     }
@@ -289,7 +295,7 @@ impl<'a> Lower<'a> {
     }
 }
 
-/// A number or a word as a constant holds it.
+/// Encodes a number or a word as the payload of `Pure::Constant`.
 pub fn bits_of(value: &Datum) -> u64 {
     if let Datum::Number(number) = value { number.to_bits() } else { value.word().into() }
 }

@@ -1,9 +1,9 @@
 //! Lowers a run of statements to one pass over the rows.
 //!
-//! A pass takes each batch through all of its statements before it starts the next. That is the
-//! same as running them one after another if no row can see what another writes. So a field that
-//! the subject stores is read of no other entity, and a field that rows add to together, which is
-//! stored when the pass ends, is neither read nor stored by a later statement.
+//! A pass takes each batch through all of its statements before it starts the next batch. That
+//! equals running the statements one after another if no row can see what another row writes. So a
+//! field that is stored on the subject must not be read from any other entity. The target field of
+//! a scatter-add is only updated when the pass ends, so no later statement may read or store it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,13 +20,15 @@ use crate::interp::Library;
 use crate::logical::{Action, Assign, Block, Operand, Routine, Scope, Stmt};
 use crate::vector::Place;
 
-/// What is needed of a statement in a pass to store its totals and to explain its faults.
+/// Describes one statement of a pass, for storing its scatter-add totals and diagnosing its faults.
 pub struct PassStmt {
     pub work: PassWork,
     pub span: Span,
-    /// The effect that it is written in, unless that is the block's own declaration.
+    /// The inlined effect that contains the statement, or `None` if it is in the block's own
+    /// declaration.
     pub callee: Option<Arc<Routine>>,
-    /// The variables of the pass that it reads: those that hold the subject, and the others.
+    /// The pass's variables that the statement reads: `subjects` hold the subject entity, and
+    /// `lets` hold any other value.
     pub subjects: Vec<Local>,
     pub lets: Vec<Local>,
 }
@@ -34,7 +36,8 @@ pub struct PassStmt {
 pub enum PassWork {
     Store(Arc<Assign>),
     ScatterAdd(Arc<Assign>, Arith),
-    /// The value of a `let`, a condition, or the arguments of a call.
+    /// Computes values and stores nothing: the value of a `let`, a condition, or a call's
+    /// arguments.
     Compute(Vec<Operand>),
 }
 
@@ -51,16 +54,18 @@ pub struct PassBuilder<'a> {
     distinct: bool,
     stmts: Vec<PassStmt>,
     masks: usize,
-    /// The effect whose statements are being added, unless they are the block's own.
+    /// The effect that is being inlined, or `None` while the block's own statements are added.
     callee: Option<Arc<Routine>>,
-    /// The values of the `let`s in scope, which are poison in no row that is still running.
+    /// The values of the `let`s in scope. They are already checked, so no running row has poison in
+    /// them.
     checked: Vec<Val>,
     steps: u64,
-    /// The fields that are stored by the subject, added to together, and read of other entities.
+    /// `stored` holds the fields stored on the subject, `scattered` the targets of scatter-adds,
+    /// and `read_of_others` the fields read from other entities.
     stored: BTreeSet<FieldId>,
     scattered: BTreeSet<FieldId>,
     read_of_others: BTreeSet<FieldId>,
-    /// The fields that are read of any entity.
+    /// All fields that are read, from the subject or from any other entity.
     read: BTreeSet<FieldId>,
 }
 
@@ -81,7 +86,7 @@ impl<'a> PassBuilder<'a> {
         }
     }
 
-    /// Makes outputs of those `let`s among the statements that are read later.
+    /// Finishes the pass. The `let`s in `stmts` that later statements read become its outputs.
     pub fn finish(mut self, stmts: &[Arc<Stmt>], is_read_later: impl Fn(Local) -> bool) -> Lowered {
         let (mut exports, mut outputs) = (Vec::new(), Vec::new());
         for stmt in stmts {
@@ -95,7 +100,7 @@ impl<'a> PassBuilder<'a> {
         Lowered { graph: self.lower.graph, stmts: self.stmts, exports, outputs, steps: self.steps }
     }
 
-    /// The whole pass of a scope's `where` and its body. Its one output is the condition.
+    /// Lowers a scope's `where` and its body to one pass, whose only output is the condition.
     pub fn filtered(mut self, condition: &Operand, span: Span, body: &Block) -> Option<Lowered> {
         let holds = self.value(condition).map(|holds| self.detached(holds))?;
         let holds = self.lower.graph.in_rows(holds);
@@ -104,12 +109,14 @@ impl<'a> PassBuilder<'a> {
         Some(Lowered { outputs: vec![holds], ..self.finish(&[], |_| false) })
     }
 
-    /// The whole pass of a scope over constant members, for the rows around it. The body is added once
-    /// for each member, so a key is a constant and its column is used where it lies. That keeps the
-    /// meaning only if no member touches a field that another writes.
+    /// Lowers a scope over constant members to one pass over the enclosing rows. The body is added
+    /// once for each member, so keys become constants and their columns are accessed in place.
+    /// Returns `None` if one member touches a field that another writes, as that would change the
+    /// meaning.
     pub fn unrolled(mut self, scope: &Scope, members: &[Datum]) -> Option<Lowered> {
         let (mut written, mut touched) = (BTreeSet::new(), BTreeSet::new());
-        // A `let` that faults ends the body for its own member alone.
+        // Each member needs its own mask, so that a faulting `let` stops the body for that member
+        // only.
         let needs_mask = scope.body.stmts.iter().any(|stmt| matches!(stmt.action, Action::Let(..)));
         for (index, member) in members.iter().enumerate() {
             let index = Datum::Number(index as f64);
@@ -141,7 +148,8 @@ impl<'a> PassBuilder<'a> {
         Some(self.finish(&[], |_| false))
     }
 
-    /// Adds a statement for the rows of a mask. After false the builder is of no more use.
+    /// Adds a statement that runs for the rows of `mask`. Returns false if it cannot join the pass,
+    /// after which the builder must be discarded.
     pub fn add(&mut self, stmt: &Stmt, mask: usize) -> bool {
         let added = match &stmt.action {
             Action::Assign(assign) => self.assign(assign, stmt.span, mask),
@@ -174,7 +182,8 @@ impl<'a> PassBuilder<'a> {
         is_current.then_some(value)
     }
 
-    /// Adds the instruction of a statement that has read `operands`. `write` is given its site.
+    /// Adds the node of a statement that reads `operands`. `write` builds the node's operation from
+    /// the statement's site index.
     fn emit(
         &mut self,
         work: PassWork,
@@ -198,7 +207,7 @@ impl<'a> PassBuilder<'a> {
         self.stmts.push(PassStmt { work, span, callee: self.callee.clone(), subjects, lets });
     }
 
-    /// A value that stays as it is when the column that it is read from is stored into.
+    /// Copies `value` if it is a direct read of a column, so that a later store cannot change it.
     fn detached(&mut self, value: Val) -> Val {
         let graph = &mut self.lower.graph;
         if let Some(Pure::Column(..)) = graph.pure_op(value) {
@@ -208,7 +217,8 @@ impl<'a> PassBuilder<'a> {
         }
     }
 
-    /// An assignment to a keyed field as one to a single column, if its key is a constant here.
+    /// Rewrites an assignment to a keyed field as an assignment to that key's column. Returns
+    /// `None` if the key is not constant. Other assignments are returned unchanged.
     fn resolved(&mut self, assign: &Arc<Assign>) -> Option<Arc<Assign>> {
         let Some(key) = &assign.key else { return Some(assign.clone()) };
         let key = self.value(key)?;
@@ -243,7 +253,8 @@ impl<'a> PassBuilder<'a> {
             *self.lower.stores.entry(field).or_default() += 1;
         } else {
             let op = op.filter(|op| matches!(op, Arith::Add | Arith::Sub))?;
-            // A total that is too large is blamed on a row whose variables are gone by then.
+            // An overflowing total is reported after the pass, when the row's `let`s are gone. So
+            // the entity that an effect's fault is reported for must be the subject.
             let witness = self.callee.as_ref().and_then(|callee| callee.body.witness);
             if witness.is_some_and(|(local, _)| !self.lower.is_subject(self.lower.bound[&local])) {
                 return None;
@@ -281,7 +292,7 @@ impl<'a> PassBuilder<'a> {
         Some(())
     }
 
-    /// The statements of a small effect stand in for its call.
+    /// Inlines the body of a small effect in place of its call.
     fn call(
         &mut self,
         routine: &Arc<Routine>,
@@ -313,7 +324,8 @@ impl<'a> PassBuilder<'a> {
         Some(())
     }
 
-    /// Every row is given to its branch before any branch runs.
+    /// Lowers an `if`. All conditions are evaluated before any branch runs, so that a branch's
+    /// stores cannot affect a later condition.
     fn branch(
         &mut self,
         arms: &[(Operand, Arc<Block>)],
@@ -334,7 +346,8 @@ impl<'a> PassBuilder<'a> {
             .try_for_each(|(body, mask)| self.body(body, mask))
     }
 
-    /// Gives the mask of the rows in which a condition holds. The next has those in which it fails.
+    /// Splits `mask` by a condition. Returns the index of the mask of rows where it holds; the next
+    /// index is the mask of rows where it fails.
     fn split(&mut self, condition: &Operand, holds: Val, span: Span, mask: usize) -> usize {
         let (holds, into) = (self.lower.graph.spread(holds), self.masks);
         self.emit(
@@ -348,7 +361,7 @@ impl<'a> PassBuilder<'a> {
         into
     }
 
-    /// A block that is skipped in a batch where its mask is empty.
+    /// Lowers a nested block, which is skipped in any batch where `mask` is empty.
     fn body(&mut self, body: &Block, mask: usize) -> Option<()> {
         if body.stmts.is_empty() {
             return Some(());

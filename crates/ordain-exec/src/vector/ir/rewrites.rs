@@ -1,10 +1,11 @@
-//! Finds the nodes that are read, and joins the making of shared terms with their adding up.
+//! Passes over the graph: liveness analysis, and fusing the computation of a scatter-add's terms
+//! with their summation.
 
 use ordain_builtins::Arith;
 
 use super::graph::{Level, Node, Op, Pure, Val, Write};
 
-/// How many live nodes and outputs read each node. A dead node has none, and a statement has one.
+/// Returns how many live nodes and outputs read each node. A dead node counts 0, and a statement 1.
 pub fn readers(nodes: &[Node], outputs: &[Val]) -> Vec<u32> {
     let mut readers = vec![0; nodes.len()];
     outputs.iter().for_each(|output| readers[output.0] += 1);
@@ -17,8 +18,9 @@ pub fn readers(nodes: &[Node], outputs: &[Val]) -> Vec<u32> {
     readers
 }
 
-/// Where rows give their group's target a term that is made of a value of the group, the loop that
-/// makes the terms adds them up too. The machine keeps one set of totals.
+/// Finds a scatter-add with one target per group whose term is `row value op group value`, and
+/// makes one kernel both compute and sum its terms. Only the first such scatter-add is rewritten,
+/// as the machine keeps one set of totals.
 pub fn total_while_combining(nodes: &mut [Node]) {
     let found = nodes.iter().find_map(|node| match node.op {
         Op::Write(Write::ScatterAdd { by_group: true, .. }) => {
@@ -31,7 +33,8 @@ pub fn total_while_combining(nodes: &mut [Node]) {
     }
 }
 
-/// The operation of a node, if it is of a value of each row and one of each group, and those.
+/// Returns the operator and `[row value, group value]` if `node` adds, subtracts or multiplies a
+/// per-row value and a per-group value.
 fn by_group(nodes: &[Node], node: &Node) -> Option<(Arith, [Val; 2])> {
     let (&Op::Pure(Pure::Arith(op @ (Arith::Add | Arith::Sub | Arith::Mul))), &[left, right]) =
         (&node.op, &node.args[..])

@@ -7,17 +7,18 @@ use ordain_check::tree::{Expr, ExprKind, Switch};
 use super::graph::{Class, Level, Pure, Val};
 use super::lower::Lower;
 
-/// A shorter chain is as quick as it is.
+/// The fewest `if`s worth turning into a look-up. Fewer run just as quickly as plain selects.
 const FEWEST_CASES: usize = 3;
 
-/// One `if` of a chain.
+/// One `if` of an `else if` chain, with the enum members that its condition accepts.
 struct Case<'e> {
     condition: &'e Expr,
     members: Vec<u32>,
     arm: &'e Expr,
 }
 
-/// Adds the members that a condition accepts, and gives what it tests, if that is all that it does.
+/// If `condition` has the form `x == A or x == B …` for an enum `x`, appends the members to
+/// `members` and returns `x`.
 fn tested<'e>(condition: &'e Expr, members: &mut Vec<u32>) -> Option<&'e Expr> {
     match &condition.kind {
         ExprKind::Compare(Compare::Eq, pair) if matches!(pair[0].ty, Type::Enum(_)) => {
@@ -34,7 +35,8 @@ fn tested<'e>(condition: &'e Expr, members: &mut Vec<u32>) -> Option<&'e Expr> {
 }
 
 impl Lower<'_> {
-    /// The value of an `if`, if it starts such a chain.
+    /// Lowers `expr` if it starts a chain of `if`s that all test the same enum value. Returns
+    /// `None` if the caller should lower it as an ordinary `if`.
     pub fn switch(&mut self, expr: &Expr) -> Option<Val> {
         let (mut cases, mut subject, mut otherwise) = (Vec::new(), None::<&Expr>, expr);
         while let ExprKind::If(parts) = &otherwise.kind {
@@ -69,7 +71,8 @@ impl Lower<'_> {
         }))
     }
 
-    /// The arm of each row's member in one instruction, if the arms are constants or do not vary by row.
+    /// Selects each row's arm with one instruction. Returns `None` unless the arms are all
+    /// constants, or all numbers that do not vary by row.
     fn look_up(&mut self, member: Val, arm_of: &[u32], arms: &[Val], class: Class) -> Option<Val> {
         let constant = |&arm: &u32| match self.graph.pure_op(arms[arm as usize]) {
             Some(&Pure::Constant(bits)) if !self.graph.may_fault(arms[arm as usize]) => Some(bits),
@@ -117,14 +120,16 @@ impl Lower<'_> {
             return value;
         }
         let select = if *ty == Type::Bool { Pure::Logic } else { Pure::Select };
-        // Testing the last arm too lets a faulted member poison the result, even where there is one arm.
+        // The last arm is tested too, so that a poisoned member poisons the result even if there is
+        // only one arm.
         arms.iter().enumerate().rfold(arms[arms.len() - 1], |rest, (at, &arm)| {
             let condition = is_arm(self, at);
             self.op(select.clone(), &[condition, arm, rest], class)
         })
     }
 
-    /// The index of the arm that each row's member selects. It is poison for an empty link with no arm.
+    /// Returns the index of the arm that each row's member selects. The index is poison for an
+    /// empty link that no arm matches.
     fn index_of_arm(&mut self, switch: &Switch, member: Val) -> Val {
         let table = Pure::Table(switch.arm_of.iter().map(|&arm| arm.into()).collect());
         let index = self.op(table, &[member], Class::Word);

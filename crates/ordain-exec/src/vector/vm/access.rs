@@ -11,7 +11,7 @@ use crate::interp::access;
 use crate::vector::ir::graph::Class;
 
 impl Machine<'_> {
-    /// Leaves the result in the spare register.
+    /// Reads a set, a list or a keyed field for `count` lanes, into the spare register of `class`.
     #[inline(never)]
     pub(super) fn access(
         &mut self,
@@ -45,7 +45,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Tests the sets of a column of so many rows for a member.
+    /// Tests in each lane whether the set of entity `args[0]` contains `args[1]`, and writes the
+    /// result to the spare register. `rows` is the length of the sets' column.
     fn test_bits(&mut self, bits: &MemberBits, rows: usize, args: &[Operand], count: usize) {
         let mut register = std::mem::take(&mut self.spare_words);
         let (out, slots) = (&mut register.lanes_mut()[..count], self.words_of(args[0], count));
@@ -68,7 +69,8 @@ impl Machine<'_> {
     }
 }
 
-/// Reads one bit of the word of each slot. The slots of a whole table count up, and then no gather is needed.
+/// Writes bit `bit` of `plane[slot]` for each slot, or poison if the slot is out of range.
+/// Consecutive slots, as in a scan of a whole table, are read without a gather.
 #[inline(always)]
 fn test_plane(plane: &[u64], bit: u32, slots: &[u32], out: &mut [u32]) {
     let first = slots.first().copied().unwrap_or(0);

@@ -1,4 +1,4 @@
-//! Where the values of a batch are: in registers, or in their columns.
+//! The storage for a batch's values: registers, and columns that are accessed in place.
 
 use ordain_builtins::lanes::{Chunk, LANES, Lanes};
 use ordain_simd::native::View;
@@ -9,16 +9,18 @@ use super::loan::Extents;
 use super::registers::Register;
 use super::{Operand, Place};
 
-/// They are made for each batch, so few need no allocation.
+/// The views of a chain's operands. They are rebuilt for each batch, so up to 16 are stored inline
+/// to avoid an allocation.
 pub type Views<'a, T> = SmallVec<[View<'a, T>; 16]>;
 
-/// The registers and columns of one class.
+/// The registers and columns of one value class: numbers or words.
 pub struct Bank<'a, T> {
     pub registers: Vec<Register<T>>,
     pub columns: Vec<Slab<'a, T>>,
-    /// The first slot of the batch, if its columns are used where they lie.
+    /// The first slot of the batch if its columns are accessed in place, or `None` if they are
+    /// copied to registers.
     pub window: Option<usize>,
-    /// The lanes of an operand: a power of two that holds the batch.
+    /// The number of lanes in an operand: a power of two that is at least the batch's length.
     pub lanes: usize,
 }
 
@@ -31,12 +33,14 @@ pub struct Slab<'a, T> {
 pub enum Values<'a, T> {
     Read(&'a [T]),
     Write(Extents<'a, T>),
-    /// A column of bools, which is always copied to its register.
+    /// A placeholder for a column of bools, which the machine holds separately and always copies to
+    /// its register.
     Elsewhere,
 }
 
 impl<T: Copy> Slab<'_, T> {
-    /// The values around a slot, and the slot of the first of them.
+    /// Returns the contiguous values that include `slot`, and the slot of the first value. Returns
+    /// `None` for a column of bools.
     #[inline(always)]
     pub fn at(&self, slot: usize) -> Option<(&[T], usize)> {
         match &self.values {
@@ -46,13 +50,13 @@ impl<T: Copy> Slab<'_, T> {
         }
     }
 
-    /// Its values from a slot on.
+    /// Returns the column's contiguous values that start at `slot`.
     #[inline(always)]
     fn from(&self, slot: usize) -> Option<&[T]> {
         self.at(slot).map(|(values, first)| &values[slot - first..])
     }
 
-    /// So many of its values, from a slot on.
+    /// Returns a view of `lanes` values of the column, starting at `slot`.
     #[inline(always)]
     fn view(&mut self, slot: usize, lanes: usize) -> Option<View<'_, T>> {
         match &mut self.values {
@@ -67,7 +71,7 @@ impl<T: Copy> Slab<'_, T> {
 }
 
 impl<T: Copy + Default> Bank<'_, T> {
-    /// Makes sure of a register for each of the places.
+    /// Creates a bank with a large enough register for each of `places`, reusing `registers`.
     pub fn new(places: &[Place], lanes: usize, mut registers: Vec<Register<T>>) -> Self {
         if registers.len() < places.len() {
             registers.resize_with(places.len(), Register::default);
@@ -79,14 +83,14 @@ impl<T: Copy + Default> Bank<'_, T> {
         Self { registers, columns: Vec::new(), window: None, lanes }
     }
 
-    /// Takes the uniform values of another.
+    /// Copies the uniform registers from `other`, the bank of a machine that has computed them.
     pub fn copy_uniforms(&mut self, places: &[Place], other: &Self) {
         for (at, _) in places.iter().enumerate().filter(|&(_, &place)| place == Place::Uniform) {
             self.registers[at].fill_strip(&other.registers[at]);
         }
     }
 
-    /// Whether each column has so many values from a slot on.
+    /// Returns whether every column has at least `lanes` contiguous values starting at `slot`.
     #[inline(always)]
     pub fn reaches(&self, slot: usize, lanes: usize) -> bool {
         self.columns.iter().all(|slab| slab.from(slot).is_none_or(|values| values.len() >= lanes))
@@ -99,7 +103,8 @@ impl<T: Copy + Default> Bank<'_, T> {
         Lanes::new(self.slice(operand)[..lanes].as_chunks().0)
     }
 
-    /// The lanes of an operand, and perhaps some more. A uniform one has only a strip.
+    /// Returns an operand's lanes. The slice may be longer than the batch, but for a uniform
+    /// operand only the first strip is valid.
     #[inline(always)]
     pub fn slice(&self, operand: Operand) -> &[T] {
         match (operand.place, self.window) {
@@ -112,7 +117,8 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
-    /// Lets `write` change so many chunks of a written column while it reads the distinct ones of an operand.
+    /// Calls `write` with the first `chunks` chunks of a written column and those of `value`. A
+    /// uniform `value` is passed as a single chunk.
     #[inline(always)]
     pub fn update(
         &mut self,
@@ -141,7 +147,8 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
-    /// The lanes of some operands, which are in the order of their registers, and so of their columns.
+    /// Appends a view of each operand's lanes to `views`. The operands must be sorted by register,
+    /// which also sorts them by column.
     #[inline(always)]
     pub fn views<'b>(&'b mut self, operands: &[Operand], views: &mut Views<'b, T>) {
         let (mut registers, mut columns) = (self.registers.iter_mut(), self.columns.iter_mut());
@@ -164,7 +171,7 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
-    /// Makes the columns ready for a batch.
+    /// Prepares the columns for a batch, copying them into their registers if `window` is `None`.
     #[inline(always)]
     pub fn load(&mut self, batch: &Batch, window: Option<usize>, lanes: usize) {
         (self.window, self.lanes) = (window, lanes);
@@ -178,7 +185,8 @@ impl<T: Copy + Default> Bank<'_, T> {
         }
     }
 
-    /// Puts back what was stored into copies of columns.
+    /// Copies the registers of written columns back to the columns, unless they were written in
+    /// place.
     #[inline(always)]
     pub fn store(&mut self, batch: &Batch) {
         for slab in self.columns.iter_mut().filter(|_| self.window.is_none()) {

@@ -1,4 +1,4 @@
-//! Cuts the rows of a frame into batches, filled across enclosing rows.
+//! Splits the rows of a frame into batches. One batch may hold the rows of several enclosing rows.
 
 use std::ops::Range;
 
@@ -12,23 +12,24 @@ use super::loan::Extents;
 use super::registers::{Buffers, room};
 use crate::frame::{Mask, Rows};
 
-/// A span at least this long is worked on where it lies, even if the batch is then not full.
+/// A span of at least this many rows is processed in place, even if that leaves the batch part
+/// full.
 const LONG_SPAN: usize = 256;
-/// Shorter spans are copied, and so many rows of copies stay in the nearest cache.
+/// The most rows in a batch that is copied from short spans, so that the copies stay in L1 cache.
 const MOST_COPIED: usize = 1024;
 
 pub struct Batch<'a> {
     rows: &'a Rows,
-    /// All the rows that it goes through.
+    /// The range of frame rows that the successive batches cover.
     pub share: Range<usize>,
     most_rows: usize,
     /// The span that the next batch starts in.
     span: usize,
-    /// The place in the table's runs of siblings where the last batch ended.
+    /// The index of the table's sibling run in which the previous batch ended.
     siblings: usize,
     pub first_row: usize,
     pub len: usize,
-    /// The first slot, if all of them follow it.
+    /// The batch's first slot if its slots are one contiguous range, and otherwise `None`.
     pub window: Option<usize>,
     /// The group of the frame that the batch starts in.
     pub first_group: usize,
@@ -40,9 +41,9 @@ pub struct Batch<'a> {
 pub struct BatchLists {
     /// The parts of the frame's spans that are in the batch.
     pieces: Vec<Piece>,
-    /// The lane after each of the frame's groups that is in the batch.
+    /// The exclusive end lane of each of the frame's groups in the batch.
     frame_ends: Vec<u32>,
-    /// The same groups, cut again where the parent changes.
+    /// The exclusive end lanes of the groups after they are also split where the parent changes.
     ends: Vec<u32>,
     outers: Vec<u32>,
     parents: Vec<u32>,
@@ -72,7 +73,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Moves on to the next batch, if there is one.
+    /// Moves to the next batch. Returns false if no rows are left.
     #[inline(always)]
     pub fn advance(&mut self) -> bool {
         self.first_row += self.len;
@@ -114,7 +115,7 @@ impl<'a> Batch<'a> {
         self.len.div_ceil(LANES)
     }
 
-    /// The slots of the lanes, if the frame lists them.
+    /// Returns the batch's slots if the frame holds a list of slots, or `None` if it holds spans.
     #[inline]
     fn listed(&self) -> Option<&'a [u32]> {
         Some(&self.rows.list()?[self.first_row..][..self.len])
@@ -127,7 +128,7 @@ impl<'a> Batch<'a> {
             return out[..self.len].copy_from_slice(slots);
         }
         for piece in &self.lists.pieces {
-            // What a whole chunk fills too much, the next piece overwrites.
+            // Whole chunks are written. The next piece overwrites any lanes past this piece's end.
             let chunks = out[piece.lane..].as_chunks_mut::<LANES>().0;
             for (index, chunk) in chunks[..piece.len.div_ceil(LANES)].iter_mut().enumerate() {
                 for (at, out) in chunk.iter_mut().enumerate() {
@@ -147,13 +148,15 @@ impl<'a> Batch<'a> {
         clip_ends(&self.rows.ends[self.first_group..], first, len, &mut self.lists.frame_ends);
     }
 
-    /// The lane after each of the frame's groups, the last of which may go on.
+    /// Returns the exclusive end lane of each of the frame's groups in the batch. The last group
+    /// may continue in the next batch.
     #[inline]
     pub fn frame_ends(&self) -> &[u32] {
         &self.lists.frame_ends
     }
 
-    /// Whether its first group began in an earlier batch, and whether its last goes on in a later one.
+    /// Returns whether the batch's first group began in an earlier batch, and whether its last
+    /// group continues in a later one.
     #[inline]
     pub fn cut_groups(&self) -> (bool, bool) {
         let last = self.first_group + self.frame_ends().len() - 1;
@@ -164,14 +167,14 @@ impl<'a> Batch<'a> {
         )
     }
 
-    /// The lane after each run of lanes that have the same enclosing row and the same parent, as
-    /// far as the program asks for those.
+    /// Returns the exclusive end lane of each run of lanes with the same enclosing row and the same
+    /// parent. Each of the two splits the runs only if the program uses it.
     #[inline]
     pub fn ends(&self) -> &[u32] {
         if self.is_cut_by_parent { &self.lists.ends } else { &self.lists.frame_ends }
     }
 
-    /// The enclosing row of each such run.
+    /// Returns the enclosing row of each run of lanes that `ends` delimits.
     #[inline]
     pub fn outers(&self) -> &[u32] {
         if self.is_cut_by_parent {
@@ -185,8 +188,8 @@ impl<'a> Batch<'a> {
         &self.lists.parents
     }
 
-    /// Cuts the lanes where the parent changes. With `by_outers`, the frame's groups must have been
-    /// found, and their ends are cuts too.
+    /// Splits the lanes into runs with the same parent. With `by_outers`, runs also end where the
+    /// frame's groups do, and `find_frame_groups` must have been called.
     #[inline(always)]
     pub fn cut_by_parent(
         &mut self,
@@ -197,7 +200,8 @@ impl<'a> Batch<'a> {
     ) {
         self.is_cut_by_parent = true;
         let is_one_group = !by_outers || self.lists.frame_ends.len() == 1;
-        // Finding the table's runs reads all of it, which pays only if the frame has much of it.
+        // Finding the sibling runs reads the whole table, which pays only if the frame covers at
+        // least half of it.
         match self.window.filter(|_| is_one_group && self.rows.len() * 2 >= state.count(kind)) {
             Some(slot) => self.follow_runs(state.sibling_runs(kind), slot as u32),
             None => self.compare_parents(state, kind, is_one_group, buffers),
@@ -247,7 +251,7 @@ impl<'a> Batch<'a> {
         selection::gather(parents, last_lanes, &mut self.lists.parents, |parent| parent);
     }
 
-    /// Finds the parents of a window from the table's runs.
+    /// Finds the parents of a batch of contiguous slots from the table's sibling runs.
     #[inline(always)]
     fn follow_runs(&mut self, runs: &SiblingRuns, first_slot: u32) {
         self.siblings = count_below(&runs.ends, first_slot + 1, self.siblings);
@@ -258,8 +262,8 @@ impl<'a> Batch<'a> {
         self.siblings += count - 1;
     }
 
-    /// Copies a value for each row out of a column. `column` gives the values around a slot, and the
-    /// slot of the first of them.
+    /// Copies each row's value from a column into `lanes`. `column(slot)` returns the contiguous
+    /// values that include `slot`, and the slot of the first value.
     #[inline(always)]
     pub fn load<'c, T: Copy + 'c, U>(
         &self,
@@ -280,7 +284,7 @@ impl<'a> Batch<'a> {
         for piece in &self.lists.pieces {
             let (values, first) = column(piece.slot);
             let (from, to) = (&values[piece.slot - first..], &mut lanes[piece.lane..]);
-            // A fixed length needs no loop. What it copies too much, the next piece overwrites.
+            // A fixed-length copy needs no loop. The next piece overwrites any excess.
             const SHORT: usize = 2 * LANES;
             match (from.first_chunk::<SHORT>(), to.first_chunk_mut::<SHORT>()) {
                 (Some(&from), Some(to)) if piece.len <= SHORT => {
@@ -294,7 +298,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The reverse of `load`.
+    /// Copies each lane back to its row's slot in `column`, which is the reverse of `load`.
     #[inline(always)]
     pub fn store<T, U: Copy>(
         &self,
@@ -323,7 +327,8 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// How many of some rising ends are below `stop`. That is usually `guess`, or one more.
+/// Returns how many of the sorted `ends` are below `stop`. It tries `guess` and `guess + 1` before
+/// a binary search.
 #[inline(always)]
 fn count_below(ends: &[u32], stop: u32, guess: usize) -> usize {
     let count = guess + usize::from(ends.get(guess).is_some_and(|&end| end < stop));
@@ -332,7 +337,8 @@ fn count_below(ends: &[u32], stop: u32, guess: usize) -> usize {
     if is_right { count } else { ends.partition_point(|&end| end < stop) }
 }
 
-/// The ends of the runs that meet `len` places from `first` on, counted from there.
+/// Fills `clipped` with the ends of the runs that overlap `first..first + len`, relative to `first`
+/// and capped at `len`.
 #[inline(always)]
 fn clip_ends(ends: &[u32], first: u32, len: u32, clipped: &mut Vec<u32>) {
     let count = 1 + ends[..ends.len().min(len as usize)].partition_point(|&end| end < first + len);

@@ -12,20 +12,22 @@ use super::handlers::Threaded;
 #[derive(Default)]
 pub struct Chain {
     pub instrs: Vec<Threaded>,
-    /// Set if it is one store for all rows, which needs no more than a loop.
+    /// A handler that loops over the strips itself. It is set if the chain is a single store to all
+    /// rows, which then needs no dispatch per strip.
     pub as_loop: Option<Handler<Threaded>>,
-    /// What the instructions read and write, by class, in the order of their registers.
+    /// The operands that the instructions read and write, indexed by class and sorted by register.
     pub operands: [Vec<Operand>; 2],
-    /// The places of the columns among them.
+    /// For each class, the indices into `operands` of the operands that are columns.
     pub columns: [Vec<usize>; 2],
     pub statements: Vec<ChainStmt>,
-    /// The masks that it reads from the machine's before each strip, and those that it puts there after.
+    /// `imports` are the masks loaded from the machine before each strip, and `exports` those
+    /// written back to the machine after it.
     pub imports: Vec<usize>,
     pub exports: Vec<usize>,
 }
 
 impl Chain {
-    /// The number of its instructions, without the one that ends it.
+    /// Returns the number of instructions, not counting the final `End`.
     pub fn len(&self) -> usize {
         self.instrs.len() - 1
     }
@@ -35,7 +37,7 @@ impl Chain {
     }
 }
 
-/// What is needed of a statement when a row faults in it.
+/// Describes a statement in a chain, so that a fault at instruction `instr` can be recorded.
 pub struct ChainStmt {
     pub instr: usize,
     pub site: usize,

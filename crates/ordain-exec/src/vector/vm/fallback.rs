@@ -10,11 +10,12 @@ use crate::interp::{Cx, Enclosing};
 use crate::vector::ir::graph::Class;
 use crate::vector::ir::{Bulk, Fallback};
 
-/// Some lanes of a batch; none for all of them.
+/// The indices of the lanes to compute. `None` means all lanes of the batch.
 type Active<'a> = Option<&'a [u32]>;
 
 impl Machine<'_> {
-    /// Leaves the result in the spare register. It is poison in the lanes that are left out.
+    /// Evaluates `fallback` into the spare register. Lanes whose guard fails, or that have a
+    /// poisoned argument, get poison.
     #[inline(never)]
     pub(super) fn fall_back(
         &mut self,
@@ -51,7 +52,8 @@ impl Machine<'_> {
         outcome
     }
 
-    /// The lanes whose guard holds and in which no argument is poison, unless that is all of them.
+    /// Returns the lanes whose guard holds and whose arguments are not poison, or `None` if all
+    /// lanes qualify.
     fn active_lanes(&self, args: &[Operand], count: usize) -> Option<Vec<u32>> {
         let (isa, chunks, all) =
             (self.isa, count.div_ceil(ordain_builtins::lanes::LANES), Mask::all(count));
@@ -69,7 +71,8 @@ impl Machine<'_> {
         (active != all).then(|| active.list(isa))
     }
 
-    /// `values` holds each argument in the active lanes.
+    /// Runs a bulk operator for the `len` active lanes. `values` holds each argument in those
+    /// lanes.
     fn in_bulk(
         &self,
         cx: &mut Cx,
@@ -140,7 +143,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The active lanes of an argument.
+    /// Gathers an operand's values in the active lanes into a dense vector.
     fn pick(&self, operand: Operand, active: Active, count: usize) -> Vector {
         fn of<T: Copy>(values: &[T], place: Place, active: Active, count: usize) -> Vec<T> {
             match (place, active) {
@@ -163,7 +166,7 @@ impl Machine<'_> {
         }
     }
 
-    /// The reverse of `pick`, for the result.
+    /// Scatters `values` to the active lanes of the spare register, which is the reverse of `pick`.
     fn put_all(&mut self, values: &Vector, active: Active) {
         fn put<T: Copy>(values: &[T], active: Active, out: &mut [T]) {
             match active {

@@ -1,5 +1,5 @@
-//! What each instruction does to a strip. Each hands over to the next, or returns the number of instructions that
-//! are left.
+//! The handlers that apply each instruction to a strip of rows. A handler tail-calls the next one,
+//! or returns the number of instructions that are left to run.
 
 use std::hint::cold_path;
 
@@ -18,22 +18,25 @@ pub struct Threaded {
     pub instr: Instr,
 }
 
-/// What the instructions share, beside the numbers.
+/// The state that a chain's handlers share, apart from the number operands, which are passed to
+/// them directly.
 pub struct ChainState<'a> {
     pub words: &'a [View<'a, u32>],
-    /// The rows of each mask in the current strip.
+    /// For each mask, a bit for each row of the current strip.
     pub rows: &'a mut [u64],
-    /// A store for exactly these rows may write the whole strip, as the other lanes do not matter.
+    /// If a store's mask equals this one, it may write the whole strip without blending, because
+    /// the other lanes hold no live rows.
     pub whole: u64,
-    /// The rows that have faulted in the instruction that has returned.
+    /// The rows that faulted in the instruction that stopped the chain.
     pub faulted: u64,
-    /// Up to this lane, the lanes that are not running do not matter.
+    /// Below this lane, every row that is not running is a dead slot, which a store may overwrite.
     pub unmasked_store_limit: usize,
-    /// The members of a gap may lead nowhere.
+    /// Whether the rows include dead slots. Their stale enum members and links may produce poison
+    /// even in a store that cannot fault for a live entity.
     pub has_gaps: bool,
     /// Whether the columns are too large for the caches.
     pub is_far: bool,
-    /// Kept here by an instruction that returns.
+    /// Holds the accumulator when a handler returns, so that the chain can resume.
     pub accumulator: &'a mut [f64],
 }
 
@@ -42,7 +45,8 @@ impl InstrSet for Threaded {
     type State<'a> = ChainState<'a>;
 }
 
-/// An instruction as it runs. Its methods are named as in [`Opcode`].
+/// One instruction while it runs on a strip. The methods `x`, `a`, `b`, `j` and `k` return the
+/// operands that have those names in [`Opcode`].
 struct Context<'a, 'b, const N: usize, W: Width<N>> {
     width: W,
     x: Strip<W::Vector>,
@@ -86,7 +90,8 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
         self.args.state.words[self.instr.lanes[at] as usize].get(self.args.lane)
     }
 
-    /// The rows of the first so many of `p`, `q`, `r` and `s`.
+    /// Returns the strip's bits of the first `COUNT` of the instruction's masks `p`, `q`, `r` and
+    /// `s`.
     #[inline(always)]
     fn masks<const COUNT: usize>(&self) -> [u64; COUNT] {
         each(|at| self.args.state.rows[self.instr.masks[at] as usize])
@@ -103,7 +108,7 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
         a.set(self.args.lane, self.width.numbers(self.x));
     }
 
-    /// Keeps `x` in these rows, and takes another number in the rest.
+    /// Keeps the accumulator in the lanes of `rows`, and replaces it with `other` in the rest.
     #[inline(always)]
     fn keep(&mut self, rows: u64, other: Strip<W::Vector>) {
         self.x = each_vector(
@@ -112,7 +117,8 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
         );
     }
 
-    /// It is also true of some numbers that are nearly too large, as testing their sum is quicker.
+    /// Returns whether the accumulator may hold poison. For speed it tests only the sum of the
+    /// vectors, so very large finite numbers can give a false positive.
     #[inline(always)]
     fn may_hold_poison(&self) -> bool {
         let [a, b, c, d, e, f, g, h] = self.x;
@@ -143,7 +149,8 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
         }
     }
 
-    /// Stores `x` into `a`, and gives the rows that fault.
+    /// Stores the accumulator into column `a` in the rows of mask `p`. Returns the rows that fault,
+    /// which keep their old values.
     #[inline(always)]
     fn store<const CLAMPS: bool>(&mut self) -> u64 {
         let ([chosen], mut faulted) = (self.masks(), 0);
@@ -155,7 +162,8 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
         self.clamp::<CLAMPS>();
         if !is_whole {
             if N < WIDEST {
-                // Reading `a` again is quicker than keeping it, for which there are too few registers.
+                // Makes the compiler reload `a`. Narrow instruction sets have too few registers to
+                // keep it, and a reload is quicker than a spill.
                 end_chunk();
             }
             self.keep(chosen & !faulted, self.a());
@@ -187,7 +195,7 @@ impl<const N: usize, W: Width<N>> Context<'_, '_, N, W> {
     }
 }
 
-/// 0 for a finite number, and NaN for poison.
+/// Returns 0 in each lane that is finite, and NaN in each lane that is poison.
 #[inline(always)]
 #[expect(clippy::eq_op, reason = "poison less itself is not 0")]
 fn taint<V: Vector>(numbers: V) -> V {
@@ -199,7 +207,8 @@ fn is_poison<V: Vector>(numbers: V) -> V {
     taint(numbers).holds(Compare::Ne, taint(numbers))
 }
 
-/// The handler for a function of a context, which gives what the handler returns.
+/// Builds a `Handler` from a closure-like body over a `Context`. The body's value is the handler's
+/// result.
 macro_rules! handler {
     (|$cx:ident| $body:expr) => {{
         struct This;
@@ -221,7 +230,7 @@ macro_rules! handler {
     }};
 }
 
-/// The same for one that always goes on.
+/// Builds a `Handler` that runs the body and then always continues with the next instruction.
 macro_rules! act {
     (|$cx:ident| $body:expr) => {
         handler!(|$cx| {
@@ -231,7 +240,7 @@ macro_rules! act {
     };
 }
 
-/// A strip, from a function of one vector of each of these.
+/// Computes a strip by evaluating `$vector` on each SIMD vector of the named operands.
 macro_rules! strip {
     ($cx:ident, |$($name:ident),+| $vector:expr) => {{
         let [$($name),+] = [$($cx.$name()),+];
@@ -271,7 +280,8 @@ macro_rules! store {
     };
 }
 
-/// As `store`, for one strip after another until one needs care. It returns how many it has done.
+/// Like `store!`, but the handler loops over whole strips, with no mask, until one may hold poison.
+/// It returns the number of strips that it stored.
 macro_rules! store_on {
     ($instr:ident, $($function:tt)+) => {
         if $instr.range.is_some() { store_on!(@true, $($function)+) } else { store_on!(@false, $($function)+) }
@@ -282,7 +292,8 @@ macro_rules! store_on {
             for done in 0..strips {
                 cx.args.lane = N * if is_backward { strips - 1 - done } else { done };
                 if is_backward && cx.args.state.is_far {
-                    // The processor would look for more of the column in the wrong direction.
+                    // The hardware prefetcher would follow the loop backwards, so prefetch the next
+                    // batch's part of the column explicitly.
                     cx.args.numbers[cx.instr.lanes[0] as usize].prefetch::<N>(N * (strips + done));
                 }
                 cx.x = strip!(cx, $($function)+);
@@ -297,8 +308,8 @@ macro_rules! store_on {
     };
 }
 
-/// A loop that stands for a chain of just this instruction, where the way from strip to strip would cost
-/// as much as the work.
+/// Returns a looping handler for a chain that has only this instruction, if one exists. For such a
+/// simple store, dispatching each strip would cost as much as the work itself.
 pub fn loop_of(instr: &Instr) -> Option<Handler<Threaded>> {
     Some(match instr.opcode {
         _ if instr.masks[0] != 0 => return None,

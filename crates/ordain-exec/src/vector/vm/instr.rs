@@ -7,28 +7,31 @@ use crate::vector::ir::graph::{Node, Val};
 #[derive(Clone, Copy)]
 pub struct Instr {
     pub opcode: Opcode,
-    /// `a` and `b`: places among the chain's operands of their class.
+    /// The operands `a` and `b`, as indices into the chain's operands of their class.
     pub lanes: [u32; 2],
-    /// `j` and `k`
+    /// The constants `j` and `k`.
     pub constants: [f64; 2],
-    /// `p`, `q`, `r` and `s`
+    /// The indices of the masks `p`, `q`, `r` and `s`.
     pub masks: [u32; 4],
-    /// `n`: a word, or a number of instructions.
+    /// The integer operand `n`: a word to compare with, or the number of instructions to jump.
     pub whole: u32,
-    /// All bits, to negate a comparison or to swap the operands.
+    /// All ones to negate a comparison or to swap the operands, and otherwise 0.
     pub flag: u64,
-    /// Whether a comparison leaves its result in the accumulator, for a `Pick`, and not in `p`.
+    /// Whether a comparison leaves its result in the accumulator, for a `Pick`, instead of in mask
+    /// `p`.
     pub to_accumulator: bool,
-    /// What a store clamps to.
+    /// The `[low, high]` range that a store clamps its value to, if any.
     pub range: Option<[f64; 2]>,
-    /// Whether a store is known to fault in no entity.
+    /// Whether a store is known never to fault for a live entity, so it can skip the test for
+    /// poison.
     pub is_sound: bool,
-    /// Whether a store that becomes a loop starts with its last rows.
+    /// Whether a store that runs as a loop goes from the last strip to the first.
     pub is_backward: bool,
 }
 
-/// What an instruction does, where `x` is the accumulator. The jump from one to the next costs as much as
-/// an operation, so common groups of operations are instructions too.
+/// The operation of an instruction. `x` is the accumulator, `a` and `b` are operands, `j` and `k`
+/// are constants, and `p` to `s` are masks. A dispatch costs as much as an operation, so common
+/// sequences of operations have fused opcodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opcode {
     /// `x = j`
@@ -53,46 +56,50 @@ pub enum Opcode {
     /// `x = a op x`
     SubFrom,
     DivInto,
-    /// The same, with `j` for `a`.
+    /// `x = x op j`, except that `DivIntoConstant` is `x = j / x`.
     DivByConstant,
     DivIntoConstant,
     MinConstant,
     MaxConstant,
-    /// Functions of `x`.
+    /// `x = f(x)`, for the function that the opcode names.
     Abs,
     Floor,
     Ceil,
     Trunc,
     Round,
     Sqrt,
-    /// Rounds `x` for an `int`, or for a `decimal` of scale `j`.
+    /// Rounds `x` as an `int` field does, or as a `decimal` field does to a multiple of `1 / j`.
     Whole,
     Decimal,
-    /// The ends of what counts as equal to `x`.
+    /// Replaces `x` with the least or the greatest number that is equal to it within tolerance.
     Below,
     Above,
-    /// Moves `x` away from zero by the share `j` of itself, and by `k` at most.
+    /// Moves `x` away from zero by the fraction `j` of its magnitude, but by at most `k`.
     Away,
-    /// Rounds `x` to the scale `j`, if it then counts as the same.
+    /// Rounds `x` to a multiple of `1 / j` if that multiple equals `x` within tolerance.
     Nearest,
-    /// Rounds `x` to the scale `j`, or to 15 digits if that keeps the scale `k`.
+    /// Rounds `x` to a multiple of `1 / j`. A large `x` is rounded to 15 significant digits
+    /// instead, but never more coarsely than to `1 / k`.
     Exact,
-    /// Functions of `x` and `a`, or with the flag of `a` and `x`. The exact ones have the scale `j`.
+    /// `x = f(x, a)`, or `x = f(a, x)` if the flag is set. `ExactSum` and `ExactDifference` round
+    /// to a multiple of `1 / j`.
     IsNear,
     Difference,
     ExactSum,
     ExactDifference,
-    /// Holds `x` between `j` and `k`.
+    /// Clamps `x` to the range from `j` to `k`.
     Clamp,
-    /// Makes NaN of any poison in `x`.
+    /// Replaces infinities in `x` with NaN, so that a later operation cannot lose the poison.
     PoisonToNan,
-    /// Poisons `x` where `a` is poison, or in the rows of `p`.
+    /// `Taint` poisons `x` where `a` is poison, and `TaintRows` poisons it in the rows of `p`.
     Taint,
     TaintRows,
-    /// Keeps `x` in the rows of `p`, and takes `a` or `j` in the others.
+    /// Keeps `x` in the rows of `p`. In the other rows `Choose` loads `a`, and `ChooseConstant`
+    /// `j`.
     Choose,
     ChooseConstant,
-    /// By a comparison that is in the accumulator: `a` or else `b`, `a` or `j`, `j` or `a`, and `j` or `k`.
+    /// Selects by the comparison result in the accumulator. In order, the four opcodes compute
+    /// `x ? a : b`, `x ? a : j`, `x ? j : a` and `x ? j : k`.
     Pick,
     PickOrConstant,
     PickConstantOr,
@@ -112,36 +119,40 @@ pub enum Opcode {
     FindLess,
     FindGreater,
     FindEqual,
-    /// `p = a == n` and `p = a == b`, of words.
+    /// Compares words: `FindWord` is `p = a == n`, and `WordsEqual` is `p = a == b`.
     FindWord,
     WordsEqual,
-    /// `p = q`, and the rows in which `x` is poison.
+    /// Sets `p` to the union of `q` and the rows in which `x` is poison.
     PoisonMask,
     /// `p = if q then r else s`
     Logic,
-    /// Makes the word `a` 1 in the rows of `p`, poison in those of `q`, and 0 in the others.
+    /// Sets the word operand `a` to poison in the rows of `q`, to 1 in the other rows of `p`, and
+    /// to 0 elsewhere.
     SaveCondition,
 
-    /// In the rows of `p`: `a = x * j + k`, `a = b * j + k`, `a += x * j` and `a += b * j`.
+    /// Stores into column `a` in the rows of `p`. In order, the four opcodes compute
+    /// `a = x * j + k`, `a = b * j + k`, `a += x * j` and `a += b * j`.
     Store,
     StoreLinear,
     StoreAdd,
     StoreAddScaled,
-    /// The rows of `p` fault if they are in `q`, and leave `p`.
+    /// Reports the rows of `p` that are also in `q` as faulted, and removes them from `p`.
     Check,
-    /// Shares the rows of `p` between `s` and the mask after it, by whether they are in `r`. Those
-    /// in `q` fault.
+    /// Splits the rows of `p`: those in `r` go to mask `s`, and the others to mask `s + 1`. Rows
+    /// that are in `q` fault and go to neither.
     Branch,
-    /// Goes on `n` instructions further if `p` has no row.
+    /// Jumps forward `n` instructions if mask `p` is empty in this strip.
     Enter,
-    /// Returns, to be started again at the next instruction.
+    /// Returns to the strip loop, which resumes at the next instruction. This bounds the stack
+    /// depth where the handlers' calls are not compiled as tail calls.
     Rest,
     End,
 }
 
 impl Instr {
-    /// The instruction for a built-in function, if there is one, and the number of its leading arguments
-    /// that are not among its constants. Each such instruction hands poison on.
+    /// Returns the instruction for a built-in function, if it has one, and how many leading
+    /// arguments are operands; the rest become its constants. Every such instruction propagates
+    /// poison.
     pub fn of_function(builtin: &Builtin, args: &[Val], nodes: &[Node]) -> Option<(Self, usize)> {
         let constant = |at: usize| nodes[args.get(at)?.0].number();
         let (code, values, j, k) = match (builtin.own_name()?, args.len()) {

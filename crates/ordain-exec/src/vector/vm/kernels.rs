@@ -1,5 +1,5 @@
-//! The loops of the operations that are no part of a chain. Most work on whole chunks with no branch,
-//! and are compiled once for each instruction set.
+//! The kernels: loops over a batch for the operations that cannot be in a chain. Most work on whole
+//! chunks without branching, and are compiled once for each instruction set.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -14,13 +14,14 @@ use super::Lane;
 use crate::frame::{Faulted, Mask};
 use crate::specialise;
 
-/// Fills `$out` with an expression of one lane of each operand.
+/// Fills each lane of `$out` by evaluating `$lane` on the corresponding lane of each operand.
 macro_rules! each_lane {
     ($isa:expr, $out:ident = |$($operand:ident),+| $lane:expr) => {
         $isa.run_wide(
             #[inline(always)]
             move || {
-                // Copies stay in registers, where `end_chunk` would have the originals read again.
+                // Local copies stay in registers, whereas `end_chunk` would force the captured
+                // originals to be reloaded.
                 $(let $operand = $operand.to_owned();)+
                 for (index, out) in $out.iter_mut().enumerate() {
                     $(let $operand = *$operand.chunk(index);)+
@@ -35,7 +36,7 @@ macro_rules! each_lane {
     };
 }
 
-/// Of the members of an enum.
+/// Compares enum members by `<`, `<=`, `>` or `>=`. Each lane gets 1, 0 or poison.
 pub fn order(isa: Isa, op: Compare, [a, b]: [Lanes<u32>; 2], out: &mut [Chunk<u32>]) {
     specialise!(op in Compare::{Lt, Le, Gt, Ge} as OP => each_lane!(isa, out = |a, b| {
         if a.is_poison() | b.is_poison() { POISON } else { OP.holds(&a, &b).into() }
@@ -64,7 +65,7 @@ fn any_remainders(a: &Chunk<f64>, b: &Chunk<f64>) -> Chunk<f64> {
     std::array::from_fn(|at| guarded(Arith::Rem, a[at], b[at]))
 }
 
-/// For an operation that could lose the poison of an operand.
+/// Computes `a op b`, but returns NaN if either operand is poison, which `op` alone might lose.
 #[inline(always)]
 fn guarded(op: Arith, a: f64, b: f64) -> f64 {
     op.apply(a, b) + (taint(a) + taint(b))
@@ -91,7 +92,8 @@ pub fn tainted<T: Lane>(isa: Isa, value: Lanes<u32>, other: Lanes<T>, out: &mut 
     each_lane!(isa, out = |value, other| select_unpredictable(other.is_poison(), POISON, value));
 }
 
-/// An empty or poisoned link is beyond any column, so it reads as poison.
+/// Reads `column[slot]` for each lane. An empty or poisoned link is out of range for every column,
+/// so it reads as poison.
 #[inline(never)]
 pub fn gather<S: Copy, T: Lane>(
     column: &[S],
@@ -117,7 +119,7 @@ pub fn gather<S: Copy, T: Lane>(
     rest.iter_mut().zip(&slots[4 * fours.len()..]).for_each(|(out, &slot)| *out = read(slot));
 }
 
-/// The range of slots that each follow the one before, as the parents of sorted rows mostly do.
+/// Returns `slots` as a range if they are consecutive, as the parents of sorted rows usually are.
 #[inline(always)]
 fn unbroken(slots: &[u32]) -> Option<Range<usize>> {
     let range = *slots.first()? as usize..slots.last()?.checked_add(1)? as usize;
@@ -126,7 +128,8 @@ fn unbroken(slots: &[u32]) -> Option<Range<usize>> {
         .then_some(range)
 }
 
-/// Repeats each group's value up to that group's end. `out` has two chunks of room after the last.
+/// Broadcasts each group's value to that group's lanes. `out` needs two spare chunks after the last
+/// lane.
 pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     let rows = ends.last().map_or(0, |&rows| rows as usize);
     match rows {
@@ -138,7 +141,8 @@ pub fn spread<T: Lane>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     }
 }
 
-/// A fixed number of lanes needs no loop. What it fills too much, the next group overwrites.
+/// Fills each group `N` lanes at a time, as a fixed-length fill needs no inner loop. The next group
+/// overwrites any excess.
 fn spread_by<T: Lane, const N: usize>(isa: Isa, values: &[T], ends: &[u32], out: &mut [T]) {
     isa.run_wide(
         #[inline(always)]
@@ -159,7 +163,8 @@ fn spread_by<T: Lane, const N: usize>(isa: Isa, values: &[T], ends: &[u32], out:
     );
 }
 
-/// The rows of `mask` that are poison. They are rare, so it first looks whether there is any.
+/// Returns the rows of `mask` whose values are poison, or `None` if there are none. Poison is rare,
+/// so a quick test of the whole batch comes first.
 pub fn poisoned<T: Lane>(isa: Isa, values: Lanes<T>, chunks: usize, mask: &Mask) -> Faulted {
     holds_poison(isa, values.distinct(chunks)).then(|| poison_bits(values, chunks, mask))?
 }
@@ -178,7 +183,7 @@ fn poison_bits<T: Lane>(values: Lanes<T>, chunks: usize, mask: &Mask) -> Faulted
         .into_faulted()
 }
 
-/// The rows of `mask` in which a bool holds.
+/// Returns the rows of `mask` in which `bools` is true.
 pub fn holding(isa: Isa, bools: Lanes<u32>, chunks: usize, mask: &Mask) -> Mask {
     isa.run(
         #[inline(always)]
@@ -195,7 +200,8 @@ pub fn holding(isa: Isa, bools: Lanes<u32>, chunks: usize, mask: &Mask) -> Mask 
     )
 }
 
-/// Reads a sparse column, whose end says nothing about which links are empty.
+/// Gathers from a sparse column. Valid slots may lie past the column's end, so an empty or poisoned
+/// link is detected by comparing with `MOST_IDS`.
 #[inline(never)]
 pub fn gather_sparse<T: Lane>(slots: &[u32], out: &mut [T], read: impl Fn(u32) -> T) {
     for (out, &slot) in out.iter_mut().zip(slots) {
@@ -203,7 +209,8 @@ pub fn gather_sparse<T: Lane>(slots: &[u32], out: &mut [T], read: impl Fn(u32) -
     }
 }
 
-/// The same for a set of slots. Most such sets are empty or are read in order.
+/// Gathers from a sparse column of flags. Most are empty or are read in slot order, so consecutive
+/// slots are expanded straight from the bitmap.
 pub fn gather_flags(isa: Isa, flags: &Bits, slots: &[u32], out: &mut [Chunk<u32>]) {
     match isa
         .run(
@@ -217,7 +224,7 @@ pub fn gather_flags(isa: Isa, flags: &Bits, slots: &[u32], out: &mut [Chunk<u32>
     }
 }
 
-/// Writes 1 or 0 for each lane. `window` gives the bits of the 64 lanes from one on.
+/// Expands a bitmap to 1 or 0 in each lane. `window(lane)` returns the 64 bits from `lane` on.
 pub fn expand(isa: Isa, window: impl Fn(usize) -> u64, out: &mut [Chunk<u32>]) {
     isa.run(
         #[inline(always)]
@@ -236,9 +243,9 @@ pub fn expand(isa: Isa, window: impl Fn(usize) -> u64, out: &mut [Chunk<u32>]) {
     );
 }
 
-/// The place in a table that each number stands for; poison unless it is a whole number from 0 on.
+/// Converts each number to a table index, or to poison if it is negative or not a whole number.
 pub fn as_places(isa: Isa, numbers: Lanes<f64>, out: &mut [Chunk<u32>]) {
-    /// Adding this leaves a whole number in the low bits.
+    /// Adding 2^52 to a small whole number leaves that integer in the low bits of the mantissa.
     const SHIFT: f64 = (1_u64 << 52) as f64;
     each_lane!(
         isa,
@@ -249,8 +256,8 @@ pub fn as_places(isa: Isa, numbers: Lanes<f64>, out: &mut [Chunk<u32>]) {
     );
 }
 
-/// For each lane, the value that its group has for the arm that its member chooses. `starts` gives
-/// the place in `arms` of each member's first value.
+/// Writes `arms[starts[member] + group]` for each lane: the value, in the lane's group, of the arm
+/// that the lane's enum member selects.
 #[inline(never)]
 pub fn switch(arms: &[f64], starts: &[u32], members: &[u32], groups: &[u32], out: &mut [f64]) {
     for (out, (&member, &group)) in out.iter_mut().zip(members.iter().zip(groups)) {
@@ -259,8 +266,8 @@ pub fn switch(arms: &[f64], starts: &[u32], members: &[u32], groups: &[u32], out
     }
 }
 
-/// Each of eight bits as a whole byte. Coming from memory, they keep the compiler from making masked
-/// stores of a blend, which are very slow on some processors.
+/// Maps eight mask bits to eight bytes of 0 or -1. Loading these from memory keeps the compiler
+/// from turning a blend into a masked store, which is very slow on some processors.
 static WIDENED: [[i8; 8]; 256] = {
     let (mut bytes, mut at) = ([[0; 8]; 256], 0);
     while at < 8 * 256 {
@@ -270,7 +277,7 @@ static WIDENED: [[i8; 8]; 256] = {
     bytes
 };
 
-/// Copies the rows of a mask into a column. One chunk of values stands for all.
+/// Copies `from` into `column` in the rows of `mask`. If `from` is a single chunk, it is repeated.
 pub fn copy_rows(isa: Isa, from: &[Chunk<u32>], mask: &Mask, column: &mut [Chunk<u32>]) {
     isa.run(
         #[inline(always)]

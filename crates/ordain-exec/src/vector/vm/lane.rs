@@ -8,10 +8,11 @@ use ordain_simd::strip::{WIDE, Width, bits, each_vector};
 pub trait Lane: Copy + PartialOrd + Default {
     const POISON: Self;
     fn is_poison(self) -> bool;
-    /// It looks at all of them, with no branch.
+    /// Returns whether any lane is poison. It reads every lane without branching, so that it
+    /// vectorises.
     fn any_poison(lanes: &[Self]) -> bool;
 
-    /// A bit for each lane for which the comparison with `value` holds.
+    /// Returns a bit for each lane, set where `lane op value` holds.
     fn holding(avx2: Option<Avx2>, op: Compare, lanes: &[Self; WIDE], value: Self) -> u32;
 }
 
@@ -22,7 +23,8 @@ impl Lane for f64 {
         !self.is_finite()
     }
 
-    /// Only an exponent of all ones carries into the sign.
+    /// Adds 1 to each exponent. Only an all-ones exponent (infinity or NaN) carries into the sign
+    /// bit.
     #[inline(always)]
     fn any_poison(lanes: &[f64]) -> bool {
         lanes.iter().fold(0, |any, lane| any | (lane.abs().to_bits() + (1 << 52))) >> 63 == 1
@@ -52,7 +54,7 @@ impl Lane for u32 {
 
     #[inline(always)]
     fn any_poison(lanes: &[u32]) -> bool {
-        // The least of the differences stays as wide as the lanes, where flags would be repacked.
+        // A minimum of XORs keeps the lanes 32 bits wide, whereas the compiler would repack bools.
         lanes.iter().fold(u32::MAX, |least, lane| least.min(lane ^ POISON)) == 0
     }
 

@@ -1,14 +1,15 @@
-//! Lends each machine the parts of a column that its rows lie in, so that threads can store at once.
+//! Lends each machine the parts of a column that hold its rows, so that threads can store in
+//! parallel.
 
 use std::sync::Arc;
 
 use ordain_world::Column;
 use smallvec::SmallVec;
 
-/// Some stretches of a column, in rising order, each with the slot at which it starts.
+/// Disjoint slices of a column in ascending order, each paired with the slot at which it starts.
 pub struct Extents<'a, T>(SmallVec<[(usize, &'a mut [T]); 1]>);
 
-/// What one machine may write of a column.
+/// The parts of a column that one machine may write.
 pub enum Loan<'a> {
     Numbers(Extents<'a, f64>),
     Words(Extents<'a, u32>),
@@ -37,7 +38,7 @@ impl<'a, T> Extents<'a, T> {
         if self.0.len() == 1 { 0 } else { self.0.partition_point(|&(first, _)| first <= slot) - 1 }
     }
 
-    /// The extent that holds a slot, and its first slot.
+    /// Returns the extent that contains `slot`, and the extent's first slot.
     #[inline(always)]
     pub fn at(&self, slot: usize) -> (&[T], usize) {
         let (first, values) = &self.0[self.holding(slot)];
@@ -53,7 +54,8 @@ impl<'a, T> Extents<'a, T> {
 }
 
 impl<'a> Loan<'a> {
-    /// One loan for each machine. Each cut is the first slot of an extent, with the machine that gets it.
+    /// Splits `column` into one loan per machine. Each cut is the first slot of an extent and the
+    /// index of the machine that gets the extent.
     pub fn split(column: &'a mut Column, cuts: &[(u32, usize)], machines: usize) -> Vec<Self> {
         match column {
             Column::Number(values) => Extents::split(values.make_mut(), cuts, machines)

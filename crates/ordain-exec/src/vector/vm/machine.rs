@@ -15,44 +15,46 @@ use crate::frame::{Faulted, Frame, Mask};
 use crate::interp::{Cx, Scratch};
 use crate::vector::ir::graph::{Class, Op, Write};
 
-/// Up to about this many values stay in the caches, from where they come quickly enough.
+/// Columns with up to about this many values in total fit in the caches, and need no prefetching.
 const NEAR_VALUES: usize = 1 << 19;
-/// How many values, of all its columns together, are prefetched.
+/// The prefetch distance, in values summed over all the program's columns.
 const VALUES_AHEAD: usize = 4096;
 
 pub struct Machine<'a> {
     pub program: &'a Program,
     pub frame: &'a Frame,
     pub isa: Isa,
-    /// If its columns are too large for the caches: how many rows early they are prefetched.
+    /// The prefetch distance in rows, or `None` if the columns fit in the caches.
     pub(super) ahead: Option<usize>,
     pub batch: Batch<'a>,
-    /// Whether whoever reads its outputs wants the frame's groups in each batch.
+    /// Whether to find the frame's groups in each batch, because the consumer of the outputs needs
+    /// them.
     pub finds_groups: bool,
     pub numbers: Bank<'a, f64>,
     pub words: Bank<'a, u32>,
     bools: Vec<Slab<'a, bool>>,
-    /// A result is written here and then swapped into place, so it never aliases an argument.
+    /// A kernel writes its result to a spare register, which is then swapped with the output
+    /// register. So a result never aliases an argument.
     pub(super) spare_numbers: Register<f64>,
     pub(super) spare_words: Register<u32>,
     pub buffers: Buffers,
-    /// The total of each group, of the operand that is totalled.
+    /// The sum for each group of the operand that has `is_totalled` set.
     pub(super) totals: Vec<f64>,
-    /// The first is the rows of the batch that are still running.
+    /// The program's row masks. Mask 0 holds the rows of the batch that are still running.
     pub masks: Vec<Mask>,
-    /// The rows of each mask in the strip that a chain is at.
+    /// For each mask, the bits of the strip that the running chain is working on.
     pub(super) strip_rows: Vec<u64>,
     /// Whether every row of the batch is running.
     pub(super) all_running: bool,
-    /// Whether any that is not is a gap, which it does no harm to store into.
+    /// Whether every row that is not running is a dead slot, which a store may overwrite.
     pub(super) others_are_gaps: bool,
     pub sites: Vec<Site>,
-    /// The rows that a faulting `let` has taken out of the pass's own block.
+    /// The frame rows that a faulting `let` has removed from the pass's top-level block.
     pub dropped: Vec<u32>,
 }
 
 impl<'a> Machine<'a> {
-    /// A machine for each share of the rows, with the uniform values computed.
+    /// Creates a machine for each share of the rows, and computes the uniform values once for all.
     pub fn start(
         cx: &mut Cx,
         program: &'a Program,
@@ -69,7 +71,7 @@ impl<'a> Machine<'a> {
         Ok(machines)
     }
 
-    /// As [`Self::start`], for a program that stores nothing. Each machine has its columns.
+    /// Like [`Self::start`], but also binds each machine's columns. The program must store nothing.
     pub fn start_reading<'c: 'a>(
         cx: &mut Cx<'c>,
         program: &'a Program,
@@ -128,7 +130,8 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Gives it the columns that it reads, and takes a loan for each that it writes.
+    /// Binds the program's columns: read-only ones come from `state`, and each written one takes
+    /// the next of `loans`.
     pub fn bind(&mut self, state: &'a State, loans: &mut dyn Iterator<Item = Loan<'a>>) {
         for used in &self.program.columns {
             let (column, register) = (state.column(used.field), used.operand.register);
@@ -166,7 +169,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Runs the program on the next batch, and gives false if there is none.
+    /// Runs the program on the next batch. Returns false if no batch is left.
     #[inline(never)]
     pub fn advance(&mut self, cx: &mut Cx) -> Result<bool, Limit> {
         if !self.isa.run(
@@ -202,7 +205,8 @@ impl<'a> Machine<'a> {
         if !self.batch.advance() {
             return false;
         }
-        // An operand always has all its lanes, so the end of a column is copied instead.
+        // An operand always spans `lanes` lanes, so a batch too near the end of a column is copied
+        // rather than used in place.
         let lanes = lanes_for(self.batch.len);
         let window = self
             .batch
@@ -224,7 +228,8 @@ impl<'a> Machine<'a> {
         }
 
         if self.batch.len < before {
-            // A chain leaves the masks beyond the batch as they were.
+            // Chains do not write mask bits past the end of the batch, so clear those left by the
+            // previous, longer batch.
             self.masks[1..self.program.statement_masks].iter_mut().for_each(|mask| mask.fill(0));
         }
         if self.batch.len != before || !self.all_running {
@@ -252,7 +257,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The rows of `mask` in which an operand has faulted.
+    /// Returns the rows of `mask` in which `operand` is poison, or `None` if there are none.
     #[inline]
     pub fn poisoned(&self, operand: Operand, mask: usize) -> Faulted {
         let mask = &self.masks[mask];
@@ -262,7 +267,8 @@ impl<'a> Machine<'a> {
                 let faults = Some(&self.masks[faults]).filter(|faults| faults.has_rows())?;
                 faults.clone().within(mask).into_faulted()
             }
-            // Poison would have spoilt a total.
+            // A poisoned row would make its group's total non-finite, so finite totals rule out
+            // poison.
             _ if operand.is_totalled && !kernels::holds_poison(self.isa, &self.totals) => None,
             Class::Number => {
                 kernels::poisoned(self.isa, self.numbers.lanes(operand), self.batch.chunks(), mask)
@@ -273,7 +279,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The rows of the batch in which a bool holds.
+    /// Returns the running rows of the batch in which the bool `operand` is true.
     #[inline]
     pub fn holding(&self, operand: Operand) -> Mask {
         let masks = &self.masks;
@@ -290,7 +296,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Gives its memory back.
+    /// Returns the machine's allocations to this thread's pool of workspaces.
     fn retire(self) {
         let Self {
             numbers,
@@ -320,13 +326,14 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// The lanes of an operand in a batch of so many rows.
+/// Returns the number of lanes that an operand needs for a batch of `rows` rows.
 #[inline]
 fn lanes_for(rows: usize) -> usize {
     rows.max(WIDEST).next_power_of_two()
 }
 
-/// Runs `work` for each machine, on as many threads as there are, and charges for all that they did.
+/// Runs `work` on each machine, in parallel if there are several, and charges all their steps to
+/// `cx`'s meter.
 pub fn run_all<'a, T: Send>(
     cx: &mut Cx,
     mut machines: Vec<Machine<'a>>,

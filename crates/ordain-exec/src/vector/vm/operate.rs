@@ -276,7 +276,8 @@ impl Machine<'_> {
         self.spare_words = register;
     }
 
-    /// So many lanes of a word, wherever it is.
+    /// Returns the first `count` lanes of a word operand, expanding it if it is uniform or is held
+    /// as masks.
     pub fn words_of(&self, operand: Operand, count: usize) -> Cow<'_, [u32]> {
         match (operand.condition, operand.place) {
             (Some(Condition { holds, faults }), _) => {
@@ -295,7 +296,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Appends the lanes of an output.
+    /// Appends the current batch's values of `output` to `values`.
     pub fn append_output(&self, output: Operand, values: &mut Vector) {
         match values {
             Vector::Number(values) => {
@@ -308,7 +309,7 @@ impl Machine<'_> {
         }
     }
 
-    /// One lane of a word, wherever it is.
+    /// Returns one lane of a word operand, whether it is held in lanes or as masks.
     #[inline]
     pub fn word_at(&self, operand: Operand, lane: usize) -> u32 {
         let bit = |mask: usize| self.masks[mask].get(lane, 1) as u32;
@@ -319,7 +320,7 @@ impl Machine<'_> {
         }
     }
 
-    /// One lane of an operand, unless it is poison.
+    /// Returns one lane of an operand, or `None` if it is poison.
     #[inline]
     pub fn read(&self, operand: Operand, lane: usize) -> Option<Datum> {
         let lane = if operand.place == Place::Strip { lane % WIDEST } else { lane };
@@ -333,7 +334,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Puts one lane of each operand into `values`, and gives false if any is poison.
+    /// Replaces `values` with one lane of each operand. Returns false if any of them is poison.
     #[inline]
     pub fn read_all(&self, operands: &[Operand], lane: usize, values: &mut Vec<Datum>) -> bool {
         values.clear();
@@ -342,7 +343,8 @@ impl Machine<'_> {
     }
 }
 
-/// A variable of the frame: one value for each row, or for each group.
+/// Copies a frame variable into `out`: a value per row for the frame's own variable, or a value per
+/// group for an enclosing one.
 #[inline]
 fn load_variable<T: Copy>(
     home: Home,
@@ -359,7 +361,8 @@ fn load_variable<T: Copy>(
     }
 }
 
-/// Only a closure that is an argument can be given an attribute.
+/// Returns its argument. It exists so that a closure can be marked `#[inline(always)]`, which
+/// stable Rust allows only on a function argument.
 fn inlined<T>(operand: impl Fn(usize) -> T) -> impl Fn(usize) -> T {
     operand
 }

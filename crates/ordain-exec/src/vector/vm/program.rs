@@ -1,4 +1,4 @@
-//! A graph with registers: what the machine runs.
+//! The compiled program that the machine runs: instructions whose operands have registers.
 
 use ordain_builtins::{Compare, Datum};
 use ordain_check::FieldId;
@@ -15,11 +15,12 @@ pub struct Program {
     pub setup: Vec<Instruction>,
     pub body: Vec<Instruction>,
     pub outputs: Vec<Operand>,
-    /// The fields of the subject that it reads or stores.
+    /// The fields of the subject that the program reads or stores.
     pub columns: Vec<ColumnUse>,
-    /// What each register is for, by class.
+    /// How each register is used, indexed by class and then by register.
     pub registers: [Vec<Place>; 2],
-    /// First come those of the statements, then one of no rows and one of all, and then those of conditions.
+    /// The number of masks. The statements' masks come first, then an empty mask and a full mask,
+    /// and then the conditions' masks.
     pub masks: usize,
     pub statement_masks: usize,
     pub sites: usize,
@@ -29,7 +30,7 @@ pub struct Program {
     pub steps_per_row: u64,
     /// The most rows in a batch.
     pub batch_rows: usize,
-    /// Set if all that it does is compare its one column with a value that is the same for all rows.
+    /// Set if the program only compares its one column with a value that is the same for all rows.
     pub test: Option<(Compare, Comparand)>,
 }
 
@@ -45,7 +46,7 @@ pub struct Instruction {
 
 pub enum Work {
     Chain(Chain),
-    /// For a store, `out` is the column that it writes.
+    /// An operation that runs as its own loop. For a store, `out` is the column that it writes.
     Kernel {
         op: Op,
         args: Vec<Operand>,
@@ -57,13 +58,14 @@ pub enum Work {
 pub struct Operand {
     pub class: Class,
     pub place: Place,
-    /// Its register. A column is copied there when its rows are not side by side.
+    /// The index of the operand's register. A column is copied there when the batch's slots are not
+    /// contiguous.
     pub register: usize,
-    /// Set if it is a bool that a chain has made.
+    /// The masks that hold the operand, if it is a bool that a chain has computed.
     pub condition: Option<Condition>,
-    /// Whether the machine has the total of each of its groups.
+    /// Whether the machine's `totals` holds the operand's sum for each group.
     pub is_totalled: bool,
-    /// False if it is poison in no row.
+    /// Whether the operand can be poison in any row.
     pub may_fault: bool,
 }
 
@@ -78,7 +80,8 @@ impl Operand {
     };
 }
 
-/// The masks of a bool. In a row that faults, `holds` means nothing.
+/// The two masks that represent a bool: the rows where it is true, and those where it faults.
+/// `holds` is meaningless in a row that faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition {
     pub holds: usize,
@@ -88,18 +91,19 @@ pub struct Condition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Register,
-    /// Its register is one strip, which holds the same in every lane.
+    /// The register is one strip long, with the same value in every lane.
     Uniform,
-    /// Its register is one strip, which holds the rows that its chain is at.
+    /// The register is one strip long, and holds only the rows that its chain is currently working
+    /// on.
     Strip,
-    /// With its place among the columns of its class.
+    /// A column, with its index among the program's columns of the same class.
     Column(usize),
-    /// It has only masks.
+    /// The operand has no register, because it is a bool that is held only as masks.
     Nowhere,
 }
 
 impl Place {
-    /// How many lanes it needs, where a batch needs so many.
+    /// Returns how many lanes a register with this place needs, if a whole batch needs `of_batch`.
     #[inline(always)]
     pub fn lanes(self, of_batch: usize) -> usize {
         if matches!(self, Self::Uniform | Self::Strip) { WIDEST } else { of_batch }
@@ -133,7 +137,8 @@ impl Program {
         })
     }
 
-    /// The aggregates that it computes for all lanes together.
+    /// Returns the aggregates that the program computes with a bulk operator, for all lanes at
+    /// once.
     pub fn aggregates(&self, distinct: bool) -> impl Iterator<Item = &AggregateCode> {
         self.fallbacks().filter_map(move |fallback| match fallback.bulk(distinct)? {
             Bulk::Aggregate { code, .. } => Some(&**code),
@@ -141,8 +146,9 @@ impl Program {
         })
     }
 
-    /// Whether threads may share the rows. They could not share what is remembered, and each
-    /// computing it again would make the work depend on their number.
+    /// Returns whether the rows may be split among threads. Threads cannot share memoised
+    /// aggregates, and recomputing those in each thread would make the charged work depend on the
+    /// thread count.
     pub fn may_share(&self, distinct: bool) -> bool {
         self.fallbacks().all(|fallback| {
             !fallback.holds_remembered
@@ -150,7 +156,7 @@ impl Program {
         })
     }
 
-    /// Its instructions in the order in which they run for each batch, as a plan shows them.
+    /// Returns the names of the per-batch instructions in execution order, as a plan displays them.
     pub fn outline(&self) -> Vec<String> {
         let outline = self.body.iter().filter_map(|Instruction { work, level }| {
             let name = match work {

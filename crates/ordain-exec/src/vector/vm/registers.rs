@@ -1,4 +1,5 @@
-//! The memory that a machine works in. Each thread keeps some, so that a statement need not allocate.
+//! A machine's working memory. Each thread pools this memory, so that a statement need not
+//! allocate.
 
 use std::cell::RefCell;
 use std::sync::Once;
@@ -10,9 +11,9 @@ use ordain_simd::{before_line, per_line};
 use super::batch::BatchLists;
 use crate::frame::Mask;
 
-/// A register has room past its last lane, so that short pieces can be filled by a fixed length.
+/// The spare lanes after a register's last lane, which let fixed-length copies overrun the end.
 const SLACK: usize = 2 * LANES;
-/// A thread keeps this many workspaces, each of no more than so many bytes of registers.
+/// A thread pools at most `MOST_KEPT` workspaces, each with at most `MOST_KEPT_BYTES` of registers.
 const MOST_KEPT: usize = 4;
 const MOST_KEPT_BYTES: usize = 4 << 20;
 
@@ -24,8 +25,8 @@ pub struct Register<T> {
 }
 
 impl<T: Copy + Default> Register<T> {
-    /// Gives it at least so many lanes, which hold anything. It grows no larger than it need be, so
-    /// memory and time grow with the rows, however many values a rule has.
+    /// Ensures that the register has at least `lanes` lanes, with unspecified contents. It grows
+    /// only as far as needed, so that a rule with many values stays cheap on few rows.
     #[inline]
     pub fn reserve(&mut self, lanes: usize) {
         if self.lanes().len() < lanes + SLACK {
@@ -44,20 +45,21 @@ impl<T: Copy + Default> Register<T> {
         &mut self.padded[self.start..]
     }
 
-    /// The chunks that hold so many lanes.
+    /// Returns the chunks that cover the first `lanes` lanes.
     #[inline(always)]
     pub fn chunks_mut(&mut self, lanes: usize) -> &mut [Chunk<T>] {
         &mut self.lanes_mut().as_chunks_mut().0[..lanes.div_ceil(LANES)]
     }
 
-    /// Makes it uniform, with the first lane of another.
+    /// Fills the register's first strip with the first lane of `from`.
     #[inline(always)]
     pub fn fill_strip(&mut self, from: &Self) {
         self.lanes_mut()[..WIDEST].fill(from.lanes()[0]);
     }
 }
 
-/// Lists that one kernel or operator fills and reads at once. They hold anything in between.
+/// Scratch buffers that a kernel or operator fills and reads within one call. Their contents are
+/// unspecified between calls.
 #[derive(Default)]
 pub struct Buffers {
     pub lanes: Vec<u32>,
@@ -68,7 +70,7 @@ pub struct Buffers {
     pub numbers: [Vec<f64>; 2],
 }
 
-/// So many places of a buffer, and some more after them.
+/// Grows `buffer` to at least `len` elements plus slack, and returns the whole buffer.
 #[inline(always)]
 pub fn room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     if buffer.len() < len + SLACK {
@@ -77,7 +79,7 @@ pub fn room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     buffer
 }
 
-/// All that a machine allocates.
+/// All of a machine's allocations, which are pooled for the next machine to reuse.
 #[derive(Default)]
 pub struct Workspace {
     pub numbers: Vec<Register<f64>>,
@@ -92,20 +94,23 @@ pub struct Workspace {
 }
 
 thread_local! {
-    /// Not a world's own, as clearing new registers would be much of a short game or a look ahead.
+    /// The pool belongs to the thread and not to a world, because zeroing new registers would take
+    /// much of the time of a short game or a look-ahead on a cloned world.
     static KEPT: RefCell<Vec<Workspace>> = RefCell::default();
 }
 
 impl Workspace {
-    /// One that this thread has kept, or else a new one.
+    /// Takes a workspace from this thread's pool, or creates one if the pool is empty.
     #[inline]
     pub fn take() -> Self {
         KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_else(Self::first)
     }
 
-    /// The allocator of glibc gives free memory back to the system once there is twice as much as the
-    /// largest block that it has freed, and the next rule then pays for a fault on every page. Freeing
-    /// one larger block, which is never touched, leaves it room for the vectors of a rule.
+    /// Creates an empty workspace, and raises glibc's trim threshold once per process.
+    ///
+    /// glibc returns free memory to the system once there is twice as much as the largest block
+    /// freed so far, and the next rule then takes a page fault on every page. Freeing one large,
+    /// untouched block raises that threshold enough for the vectors of a rule.
     #[cold]
     fn first() -> Self {
         static WIDEN: Once = Once::new();
@@ -117,7 +122,8 @@ impl Workspace {
         let numbers = self.numbers.iter().map(|register| size_of_val(&*register.padded));
         let words = self.words.iter().map(|register| size_of_val(&*register.padded));
         if numbers.chain(words).sum::<usize>() <= MOST_KEPT_BYTES {
-            // A thread that is ending has nowhere to keep it.
+            // The pool may already be destroyed if the thread is exiting; the workspace is then
+            // dropped.
             let _ = KEPT.try_with(|kept| {
                 let mut kept = kept.borrow_mut();
                 if kept.len() < MOST_KEPT {

@@ -1,4 +1,4 @@
-//! Gives a chain the machine's registers and columns, and notes the faults at which it stops.
+//! Runs a chain on the machine's registers and columns, and records each fault that stops it.
 
 use ordain_world::State;
 
@@ -44,7 +44,8 @@ impl Machine<'_> {
             }
             let after = chain.statements.partition_point(|it| it.instr < progress.instr);
             let statement = &chain.statements[after - 1];
-            // Conditions that are made and read in one chain are not in the machine's masks.
+            // A condition used only within the chain is not exported, so copy this strip's bits to
+            // the machine's masks for the fault snapshot to read.
             for condition in statement.lets.iter().filter_map(|operand| operand.condition) {
                 for mask in [condition.holds, condition.faults] {
                     progress.put(self.strip_rows[mask], &mut self.masks[mask]);

@@ -1,4 +1,5 @@
-//! Takes strips through the instructions of a chain. It stops at each fault, to be started again.
+//! Runs a chain's instructions on one strip of rows after another. It stops at each fault, and can
+//! then be resumed.
 
 use std::ops::Range;
 
@@ -11,44 +12,47 @@ use super::Chain;
 use super::handlers::ChainState;
 use crate::frame::Mask;
 
-/// What a chain works on.
+/// The operands, masks and settings that a chain runs with.
 pub struct Memory<'a> {
     pub numbers: &'a [View<'a, f64>],
     pub words: &'a [View<'a, u32>],
     pub masks: &'a mut [Mask],
-    /// The rows of each mask in the current strip.
+    /// For each mask, a bit for each row of the current strip.
     pub rows: &'a mut [u64],
-    /// The lanes to go through, in whole strips.
+    /// The number of lanes to process. The last strip is processed whole, even if it is part full.
     pub lanes: usize,
-    /// Up to this lane, a store for all running rows does no harm in the others.
+    /// Below this lane, a store to all running rows may also overwrite the rows that are not
+    /// running.
     pub unmasked_store_limit: usize,
     pub has_gaps: bool,
-    /// How many lanes early its columns are asked for, if they are far away.
+    /// The prefetch distance in lanes, or `None` if the columns need no prefetching.
     pub ahead: Option<usize>,
     /// Holds the accumulator while the chain is stopped.
     pub accumulator: &'a mut [f64],
 }
 
-/// How far a chain has come.
+/// The position of a chain that has stopped at a fault, from which it resumes.
 #[derive(Default)]
 pub struct Progress {
-    /// The first of the strip, and how many it has.
+    /// The first lane of the current strip. `width` is the number of lanes in a strip.
     lane: usize,
     width: usize,
-    /// The next to run.
+    /// The index of the next instruction to run.
     pub instr: usize,
-    /// The strips that its loop has done.
+    /// The strips that the chain's `as_loop` handler has already stored, which are skipped.
     looped: Range<usize>,
 }
 
 impl Progress {
-    /// Puts these rows of the strip into a mask of the batch.
+    /// Writes the bits `rows` into the current strip's part of `mask`, which covers the whole
+    /// batch.
     pub fn put(&self, rows: u64, mask: &mut Mask) {
         mask.set(self.lane, self.width, rows);
     }
 }
 
-/// Runs to the end, and gives 0, or until a statement faults, and gives those rows of the strip.
+/// Runs the chain from `progress` until a statement faults, and returns the strip's faulted rows as
+/// bits. Returns 0 if the chain ran to the end of the batch.
 #[inline(never)]
 pub fn resume(isa: Isa, chain: &Chain, memory: Memory, progress: &mut Progress) -> u64 {
     match (isa.avx512(), isa.avx2()) {

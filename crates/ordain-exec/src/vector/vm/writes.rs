@@ -1,4 +1,4 @@
-//! Runs the statements of a pass that are no part of a chain, and notes the faults of all.
+//! Runs the statements of a pass that are not in a chain, and records the faults of all statements.
 
 use std::hint::select_unpredictable;
 
@@ -12,18 +12,18 @@ use super::{Machine, Operand, Place, kernels};
 use crate::frame::{Faulted, Mask, Tally, TermRuns};
 use crate::vector::ir::graph::Write;
 
-/// What one machine has gathered for one statement.
+/// The faults and scatter-add totals that one machine has collected for one statement.
 pub struct Site {
     pub faults: u64,
     pub first_fault: Option<FaultSnapshot>,
     pub tally: Tally,
 }
 
-/// A row as it was when it faulted, for the row evaluator to say why.
+/// A row's values at the time that it faulted, from which the row evaluator finds the cause.
 pub struct FaultSnapshot {
     pub row: usize,
     pub rank: u64,
-    /// The written columns, in the program's order.
+    /// The row's value in each column that the program writes, in the order of `Program::columns`.
     pub columns: Vec<Datum>,
     /// The `let`s of the pass that the statement reads.
     pub lets: Vec<Datum>,
@@ -35,17 +35,17 @@ impl Default for Site {
     }
 }
 
-/// The entities that a scatter-add gives to.
+/// The entities that a scatter-add adds to.
 #[derive(Clone, Copy)]
 struct Targets {
     operand: Operand,
-    /// Whether there is one for each group, and not for each row.
+    /// Whether there is one target per group rather than one per row.
     by_group: bool,
-    /// Whether each is known to be an entity.
+    /// Whether every target is known to be an entity, not none or poison.
     present: bool,
 }
 
-/// Each statement gives the rows that fault in it, or none.
+/// The statement kernels. Each returns the rows that faulted in it, or `None` if none did.
 impl Machine<'_> {
     pub fn write(&mut self, state: &State, write: &Write, args: &[Operand], out: Operand) {
         let (site, faulted, lets) = match *write {
@@ -88,7 +88,8 @@ impl Machine<'_> {
         Some(faulted)
     }
 
-    /// Takes the rows in which a `let` has faulted out of its block.
+    /// Removes the rows in which a `let` has faulted from `mask`, so they skip the rest of the
+    /// block.
     pub fn take_out(&mut self, mask: usize, faulted: &Mask) {
         self.masks[mask] = self.sound_rows(mask, Some(faulted));
         if mask == 0 {
@@ -107,7 +108,8 @@ impl Machine<'_> {
         faulted
     }
 
-    /// Adds the terms to the statement's tally. `faulted` holds the rows in which they are poison.
+    /// Adds the terms to the statement's tally. `faulted` holds the rows whose terms are poison; it
+    /// is returned together with the rows that have no valid target.
     #[inline(never)]
     fn scatter_add(
         &mut self,
@@ -133,7 +135,8 @@ impl Machine<'_> {
         let (isa, terms) = (self.isa, self.numbers.slice(terms));
         if targets.present || words.iter().fold(true, |all, &target| all & is_entity(target)) {
             let (rows, first_row) = (rows.as_ref(), batch.first_row as u32);
-            // The totals of the groups are of use only where neighbours have other targets.
+            // The precomputed group totals help only if adjacent groups mostly have different
+            // targets.
             let is_each_a_run =
                 || 8 * words.iter().zip(&words[1..]).filter(|(a, b)| a == b).count() < words.len();
             isa.run(
@@ -194,8 +197,8 @@ impl Machine<'_> {
     }
 }
 
-/// Adds the terms in the rows of a mask, or in all. There is a target for each group that has an
-/// end, or else for each row.
+/// Adds to `tally` the terms in `rows`, or all terms if `rows` is `None`. With `ends`, `targets`
+/// has one entry per group; without, it has one per row.
 #[inline(always)]
 fn add_runs(
     isa: Isa,
@@ -244,7 +247,7 @@ fn add_runs(
     };
     let (targets, ends, totals) =
         (&run_targets[1..runs + 1], &run_ends[1..runs + 1], &mut room(run_totals, runs)[..runs]);
-    // The first run and the last may go on in other batches, so the tally adds those up itself.
+    // The first and last runs may continue in other batches, so the tally sums those two itself.
     if runs > 2 {
         segments::sums(isa, terms, ends[0] as usize, &ends[1..runs - 1], &mut totals[1..]);
     }
@@ -252,8 +255,8 @@ fn add_runs(
     tally.add_groups(TermRuns { targets, ends, totals, terms }, row_of);
 }
 
-/// Drops the empty groups, and joins neighbours that have one target. It writes the runs from place 1
-/// on, and gives their number. A branch would be mispredicted.
+/// Drops empty groups and merges adjacent groups with the same target into runs. Writes the runs
+/// from index 1 on, and returns their count. The loop is branchless to avoid mispredictions.
 #[inline(always)]
 fn join_runs(
     groups: impl Iterator<Item = (u32, u32)>,
