@@ -21,7 +21,7 @@ effect set_taxes(nation: Nation, rate: number) { nation.taxRate = rate }
 "#;
 
 fn main() -> Result<(), Error> {
-    // Compile once. Every mistake in the rules comes back here, with its place and a hint.
+    // Compile once. Every mistake in the rules is reported here, with its location and a hint.
     let rules = Rules::builder()
         .source("game.ord", RULES)
         .function("fertility", |call| match call.args()[0].as_text() {
@@ -71,7 +71,7 @@ fn main() -> Result<(), Error> {
         println!("after 12 more ticks at a rate of {rate}: treasury {treasury}, people {left:?}");
     }
 
-    // A loaded save goes on exactly as the original does, and handles stay valid in it.
+    // A loaded save continues exactly as the original does, and existing handles stay valid in it.
     let mut loaded = World::builder(&rules).load(&world.save())?;
     world.tick()?;
     loaded.tick()?;

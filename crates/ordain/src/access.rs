@@ -12,14 +12,14 @@ use crate::field::Storage;
 use crate::rules::same_rules;
 use crate::{Entity, Error, Field, FieldType, Global, Kind, Value, World};
 
-/// A state with what is needed to read it through handles.
+/// A world's state, with everything that is needed to read it through handles.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub engine: &'a Engine,
     pub state: &'a State,
     pub options: &'a Options,
     pub identity: u64,
-    /// In a host function, the work that its caller has left.
+    /// The work budget of the calling statement. `None` outside a host function.
     pub budget: Option<&'a Budget>,
 }
 
@@ -100,7 +100,7 @@ pub(crate) fn code_of(cause: &Cause) -> &'static str {
     if let Cause::Limit(_) = cause { "limit" } else { "fault" }
 }
 
-/// An entity that is being described. Made by [`World::spawn`].
+/// A builder for a new entity. Made by [`World::spawn`].
 #[must_use = "nothing is spawned until `finish` is called"]
 pub struct Spawn<'a> {
     world: &'a mut World,
@@ -109,7 +109,7 @@ pub struct Spawn<'a> {
 }
 
 impl Spawn<'_> {
-    /// Gives a field a value other than its default.
+    /// Sets a field of the new entity. Fields that are not set get their defaults.
     pub fn set<T: FieldType>(mut self, field: Field<T>, value: impl Into<T>) -> Self {
         let _mode = FloatMode::enter();
         let reader = self.world.reader();
@@ -125,7 +125,8 @@ impl Spawn<'_> {
         self
     }
 
-    /// Creates the entity, unless a value was wrong, its key is taken or it lacks its parent.
+    /// Creates the entity. Returns an error if a value was refused, if the key is already taken, or
+    /// if a required parent is missing.
     pub fn finish(self) -> Result<Entity, Error> {
         let _mode = FloatMode::enter();
         let (World { rules, state, session, .. }, kind) = (self.world, self.kind);
@@ -165,25 +166,25 @@ impl World {
         (kind.rules == self.rules.0.identity).then_some(kind.id)
     }
 
-    /// How many entities of a kind there are. A kind that other rules resolved has none.
+    /// Returns the number of entities of a kind, or 0 if the `kind` handle comes from other rules.
     pub fn count(&self, kind: Kind) -> usize {
         self.own(kind).map_or(0, |kind| self.state.count(kind))
     }
 
-    /// The entities of a kind in canonical order: by their parent's id, then by their own.
+    /// Returns the entities of a kind in canonical order: by their parent's id, then by their own.
     pub fn entities(&self, kind: Kind) -> impl Iterator<Item = Entity> {
         let slots = self.own(kind).into_iter().flat_map(|kind| self.state.all(kind).slots());
         slots.map(move |slot| self.rules.0.engine.entity_at(&self.state, kind.id, slot))
     }
 
-    /// The entity of a kind with this id, if it exists.
+    /// Returns the entity of a kind with this id, if it exists.
     pub fn entity(&self, kind: Kind, id: u64) -> Option<Entity> {
         let slot = self.state.slot_of(self.own(kind)?, id.try_into().ok()?)?;
         Some(self.rules.0.engine.entity_at(&self.state, kind.id, slot))
     }
 
-    /// The entity of a kind with this key, if it exists. A composite key has several parts, in
-    /// the order of its declaration, and a part that is a link is given as an entity.
+    /// Returns the entity of a kind with this key, if it exists. Pass the parts of a composite key
+    /// in declaration order, and pass a part that is a link as an entity.
     pub fn find(&self, kind: Kind, key: &[Value]) -> Option<Entity> {
         let _mode = FloatMode::enter();
         let (engine, schema) = (&self.rules.0.engine, self.state.schema());
@@ -202,19 +203,20 @@ impl World {
         Some((kind, self.rules.0.engine.slot(&self.state, kind, entity)?))
     }
 
-    /// Whether an entity exists.
+    /// Returns whether the entity exists in this world.
     pub fn contains(&self, entity: Entity) -> bool {
         self.locate(entity).is_some()
     }
 
-    /// What names an entity in tables and output: its key, if that is one text, number or member.
+    /// Returns an entity's key, which names it in tables and output. Returns `None` if the entity
+    /// does not exist, or if its kind has no key that is a single text, number or enum member.
     pub fn key(&self, entity: Entity) -> Option<Value> {
         let (kind, slot) = self.locate(entity)?;
         let (state, label) = (&self.state, self.state.schema().label(kind)?);
         Some(self.rules.0.engine.export(state, &state.get(label, slot)?, &state.schema()[label].ty))
     }
 
-    /// Starts on a new entity: `world.spawn(pop).set(size, 100).finish()`.
+    /// Returns a builder for a new entity, as in `world.spawn(pop).set(size, 100).finish()`.
     pub fn spawn(&mut self, kind: Kind) -> Spawn<'_> {
         let schema = self.state.schema();
         let defaults =
@@ -226,11 +228,11 @@ impl World {
         }
     }
 
-    /// Destroys an entity as `destroy` does, and gives whether it existed.
+    /// Destroys an entity as the `destroy` statement does. Returns whether the entity existed.
     pub fn destroy(&mut self, entity: Entity) -> bool {
         let Some((kind, slot)) = self.locate(entity) else { return false };
         self.state.destroy(kind, vec![slot]);
-        // If cutting reaches a limit, the next tick reaches it too and reports it.
+        // If clamping fields to their bounds hits a limit, the next tick will report that limit.
         let _ = self.enforce_bounds(HostChange::Destroyed(kind));
         true
     }
@@ -250,8 +252,8 @@ impl World {
         self.reader().get(entity, field)
     }
 
-    /// Stores into a field of an entity as `=` does: a number is clamped and rounded. What would be
-    /// a fault in a rule is an error, and changes nothing.
+    /// Sets a field of an entity as an assignment in a rule does, so a number is clamped and
+    /// rounded. A value that would fault in a rule is an error here, and changes nothing.
     #[inline]
     pub fn set<T: FieldType>(
         &mut self,
@@ -268,7 +270,7 @@ impl World {
         self.reader().at(0, global.0)
     }
 
-    /// Stores into a global, as [`set`](Self::set) does into a field.
+    /// Sets a global, with the same clamping, rounding and errors as [`set`](Self::set).
     pub fn set_global<T: FieldType>(
         &mut self,
         global: Global<T>,

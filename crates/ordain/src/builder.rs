@@ -13,9 +13,9 @@ use crate::load_order::load_order;
 use crate::rules::{About, next_identity};
 use crate::{Call, Diagnostic, Error, Limits, Mod, Rules, Value, constants, host, versions};
 
-/// Gathers rules, data and host functions. Made by [`Rules::builder`].
+/// A builder that collects rule sources, data, mods and host functions. Made by [`Rules::builder`].
 ///
-/// Mistakes wait for [`build`](Self::build), which reports them all together.
+/// Errors are deferred until [`build`](Self::build), which reports them all together.
 #[must_use]
 pub struct RulesBuilder {
     game: Mod,
@@ -42,14 +42,14 @@ impl RulesBuilder {
         }
     }
 
-    /// Adds declarations, with the name that diagnostics show for them. Sources are read in the
-    /// order in which they are added, after a folder's.
+    /// Adds the source text of rules. `name` is the file name that diagnostics show. Sources are
+    /// read in the order in which they are added, after the files of the game's folder.
     pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.game = self.game.source(name, text);
         self
     }
 
-    /// Adds the first entities of a kind, as the text of its data file.
+    /// Adds the initial entities of a kind, given as the text of a CSV data file.
     #[cfg(feature = "tables")]
     pub fn data(mut self, kind: impl Into<String>, csv: impl Into<String>) -> Self {
         self.game = self.game.data(kind, csv);
@@ -63,21 +63,21 @@ impl RulesBuilder {
         self
     }
 
-    /// Adds a mod. Mods are loaded after those that they depend on, and otherwise in this order.
+    /// Adds a mod. Mods load after their dependencies, and otherwise in the order they are added.
     pub fn with_mod(mut self, added: Mod) -> Self {
         self.mods.push(added);
         self
     }
 
-    /// Takes the game from a folder: its `ordain.toml`, `**/*.ord`, `data/*.csv` and `locale`.
+    /// Reads the game from a folder: its `ordain.toml`, `**/*.ord`, `data/*.csv` and `locale`.
     #[cfg(feature = "fs")]
     pub fn folder(mut self, path: impl Into<std::path::PathBuf>) -> Self {
         self.game.folder = Some(crate::fs::Folder::on_disk(path.into()));
         self
     }
 
-    /// As [`folder`](Self::folder), from files that the host holds, such as those of an archive or a
-    /// download. Each has its path within the game. The manifest may be left out.
+    /// Like [`folder`](Self::folder), but reads files held in memory, such as those of an archive
+    /// or a download. Each file is a path within the game and its bytes. The manifest is optional.
     #[cfg(feature = "fs")]
     pub fn files(
         mut self,
@@ -87,24 +87,25 @@ impl RulesBuilder {
         self
     }
 
-    /// Sets all limits, whatever the manifest says.
+    /// Sets all limits, overriding those in the game's manifest.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = Some(limits);
         self
     }
 
-    /// Gives a `const` of the rules another value, as a search for balance does: a number, a bool,
-    /// text, or a list of them.
+    /// Overrides the value of a `const` of the rules, for example to search for a balanced setting.
+    /// The value must be a finite number, a bool, text, or a list of such values.
     pub fn constant(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.constants.insert(name.into(), value.into());
         self
     }
 
-    /// Supplies an `extern fn`. An error is a fault of the entity that it was called for.
+    /// Supplies the implementation of an `extern fn`. If it returns an error, the calling statement
+    /// faults for the entity that it was running for.
     ///
-    /// It must give the same result for the same arguments and world: it is called from any thread,
-    /// in any order, and perhaps more or less often than the rules suggest. A panic in it unwinds
-    /// through the tick.
+    /// The function must return the same result for the same arguments and world: it is called from
+    /// any thread, in any order, and perhaps more or less often than the rules suggest. A panic in
+    /// the function unwinds through the tick.
     ///
     /// ```
     /// let rules = ordain::Rules::builder()
@@ -127,7 +128,7 @@ impl RulesBuilder {
         self
     }
 
-    /// Checks everything. The error holds every mistake in every file.
+    /// Checks and compiles the game and its mods. The error lists every mistake in every file.
     pub fn build(self) -> Result<Rules, Error> {
         let _mode = FloatMode::enter();
         ordain_syntax::with_large_stack(|| self.compile())
@@ -210,7 +211,7 @@ impl RulesBuilder {
         program: &Program,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<Option<HostFunction>> {
-        // Two mods may each declare a function of one name, and the host's serves both.
+        // Two mods may declare an `extern fn` of the same name. One host function then serves both.
         let names = || program.externs.iter().map(|function| function.name.as_str());
         let hosts = names().map(|name| self.functions.get(name).cloned()).collect();
         let declared: BTreeSet<_> = names().collect();

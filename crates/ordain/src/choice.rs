@@ -16,13 +16,14 @@ use crate::{Entity, Error, Explanation, Rules, World};
 pub struct Choice {
     /// The name of the event.
     pub event: String,
-    /// It tells this from other times of the same event, and is the same on every peer.
+    /// Distinguishes this occurrence of the event from others. It is the same on every peer.
     pub id: u64,
-    /// Whom it is about; none for the whole world.
+    /// The entity that the event has happened to, or `None` for an event of the whole world.
     pub entity: Option<Entity>,
-    /// In the world's language; else the event's `title`; else its name.
+    /// The title in the world's language. Without a translation it is the event's `title`, or else
+    /// the event's name.
     pub title: String,
-    /// As they are written.
+    /// The event's options, in declaration order.
     pub options: Vec<ChoiceOption>,
 }
 
@@ -30,17 +31,18 @@ pub struct Choice {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ChoiceOption {
-    /// What [`World::choose`] takes.
+    /// The name of the option, to pass to [`World::choose`].
     pub name: String,
-    /// In the world's language; else as the rules have it; else its name.
+    /// The text to show, in the world's language. Without a translation it is the option's text in
+    /// the rules, or else the option's name.
     pub text: String,
-    /// Whether it can be chosen now.
+    /// Whether the option can be chosen now.
     pub is_open: bool,
-    /// Its `where`, with the current values.
+    /// An explanation of the option's `where` condition with its current values, if it has one.
     pub condition: Option<Explanation>,
 }
 
-/// The entity and the parameters of one time that an event is pending.
+/// Returns the arguments of the pending event in slot `pending`: its entity, then its parameters.
 pub(crate) fn arguments(state: &State, queue: &Queue, pending: u32) -> Vec<Datum> {
     let entity =
         if queue.kind == KindId::GLOBALS { 0 } else { state.parent(queue.pending, pending) };
@@ -51,7 +53,7 @@ pub(crate) fn arguments(state: &State, queue: &Queue, pending: u32) -> Vec<Datum
 }
 
 impl Rules {
-    /// The names of the options of an event, as they are written.
+    /// Returns the names of an event's options, in declaration order.
     pub fn options(&self, event: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
         Ok(self.0.engine.program.events[self.event(event)?]
             .options
@@ -69,8 +71,9 @@ impl Rules {
 }
 
 impl World {
-    /// Says whether the host takes the choices of an entity's events, or with none, of the events of
-    /// the whole world. It is part of the state. It does nothing if the rules have no such events.
+    /// Sets whether the host chooses the options of an entity's events. Pass `None` for the events
+    /// of the whole world. A claim is part of the world's state. The call does nothing if the rules
+    /// have no such events.
     pub fn claim(
         &mut self,
         entity: impl Into<Option<Entity>>,
@@ -85,8 +88,9 @@ impl World {
         Ok(())
     }
 
-    /// The choices that wait. They are saved, and wait until they are made, the event's `where` no
-    /// longer holds, or an entity that they are about is gone.
+    /// Returns the choices that are waiting for the host. They are included in saves. A choice
+    /// waits until it is made, the event's `where` no longer holds, or an entity that it is about
+    /// is gone.
     pub fn choices(&self) -> Vec<Choice> {
         let _mode = FloatMode::enter();
         let waiting = self.state.schema().events.iter().enumerate().flat_map(|(event, queue)| {
@@ -99,7 +103,8 @@ impl World {
         waiting.map(|(event, slot)| self.choice(event, slot)).collect()
     }
 
-    /// A choice whose `where` has just ended is not removed until the next tick, but is no longer offered.
+    /// Returns whether a pending event is still offered to the host. One whose `where` has stopped
+    /// holding is not, although it is only removed in the next tick.
     fn is_waiting(&self, event: usize, pending: u32) -> bool {
         let (state, queue) = (&self.state, &self.state.schema().events[event]);
         let condition = self.rules.0.engine.program.events[event].still_holds.as_deref();
@@ -142,7 +147,7 @@ impl World {
         }
     }
 
-    /// Whether a condition holds, if there is one. One that faults does not.
+    /// Returns whether a condition holds. A missing condition holds, and one that faults does not.
     fn holds(&self, condition: Option<&Function>, args: &[Datum]) -> bool {
         let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
         condition.is_none_or(|condition| {
@@ -150,8 +155,9 @@ impl World {
         })
     }
 
-    /// Runs an option of the [`Choice`] with this event and id. A choice that does not wait, or an
-    /// option that is not open, is an error. So is a limit, and after an error nothing has changed.
+    /// Runs an option of the [`Choice`] with this event and id. Returns an error if no such choice
+    /// is waiting, if the option is not open, or if a limit is exceeded. After an error nothing has
+    /// changed.
     pub fn choose(&mut self, event: &str, id: u64, option: &str) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let (engine, index) = (&self.rules.0.engine, self.rules.event(event)?);

@@ -13,11 +13,12 @@ use crate::rules::same_rules;
 use crate::{ColumnType, Diagnostic, Error, Field, FieldType, Kind, World};
 
 impl World {
-    /// A stored field of every entity, in the order of [`entities`](Self::entities).
+    /// Returns a stored field of every entity, in the order of [`entities`](Self::entities).
     ///
-    /// It is borrowed, at no cost, unless spawns, moves or destructions have left the kind out of
-    /// order; then it is a copy. After [`compact`](Self::compact) it is always borrowed. A stat
-    /// is computed, and is its base where that faults.
+    /// The slice is borrowed at no cost, unless spawning, moving or destroying has left the kind
+    /// out of order, in which case it is a copy. After [`compact`](Self::compact) it is always
+    /// borrowed. A stat is computed with its modifiers, and reads as its base for an entity where
+    /// that faults.
     pub fn column<T: ColumnType>(&self, field: Field<T>) -> Result<Cow<'_, [T]>, Error> {
         let _mode = FloatMode::enter();
         let stored = self.reader().stored(field)?;
@@ -36,20 +37,20 @@ impl World {
         Ok(in_order(values, self.state.all(field.kind.id)))
     }
 
-    /// The id of every entity, borrowed or copied as a [`column`](Self::column) is.
+    /// Returns the ids of a kind's entities, borrowed or copied as a [`column`](Self::column) is.
     pub fn ids(&self, kind: Kind) -> Result<Cow<'_, [u32]>, Error> {
         same_rules(kind.rules, self.rules.0.identity)?;
         Ok(in_order(self.state.ids(kind.id), self.state.all(kind.id)))
     }
 
-    /// The id that the next entity of a kind will get. Ids count from 1 and are never used again.
+    /// Returns the id that the next entity of a kind will get. Ids start at 1 and are never reused.
     pub fn next_id(&self, kind: Kind) -> Result<u64, Error> {
         same_rules(kind.rules, self.rules.0.identity)?;
         Ok(self.state.next_id(kind.id))
     }
 
     /// Creates `count` entities with default values, to be [filled](Self::fill). They come last in
-    /// their kind, which must have no key and no parent link. If any is refused, none is created.
+    /// their kind, which must have no key and no parent link. On error, none is created.
     pub fn spawn_many(&mut self, kind: Kind, count: usize) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         same_rules(kind.rules, self.rules.0.identity)?;
@@ -64,8 +65,8 @@ impl World {
         spawned.map(drop).map_err(|limit| refuse("limit", &Cause::from(limit)))
     }
 
-    /// Destroys each entity whose flag is false, as [`destroy`](Self::destroy) does. There is a
-    /// flag for every entity, in the order of [`entities`](Self::entities).
+    /// Destroys each entity whose flag in `keep` is false, as [`destroy`](Self::destroy) does.
+    /// `keep` must have a flag for every entity, in the order of [`entities`](Self::entities).
     pub fn retain(&mut self, kind: Kind, keep: &[bool]) -> Result<(), Error> {
         same_rules(kind.rules, self.rules.0.identity)?;
         let count = self.state.count(kind.id);
@@ -79,17 +80,20 @@ impl World {
         Ok(())
     }
 
-    /// Puts every kind into canonical order with no gaps. Ticks do this when it pays, so it is only
-    /// needed to make sure that [`column`](Self::column) borrows. It changes nothing that can be seen.
+    /// Compacts the storage of every kind into canonical order with no gaps. Ticks compact when it
+    /// saves time, so call this only to make sure that [`column`](Self::column) borrows. It changes
+    /// no value or hash.
     pub fn compact(&mut self) {
         self.state.schema().kind_ids().for_each(|kind| self.state.compact(kind));
     }
 
-    /// Stores a value for every entity at once, in the order of [`entities`](Self::entities). Each
-    /// is clamped and rounded as by [`set`](Self::set). If any is refused, none is stored.
+    /// Sets a field of every entity at once, in the order of [`entities`](Self::entities). Each
+    /// value is clamped and rounded as by [`set`](Self::set). If any value is refused, none is
+    /// stored.
     ///
-    /// A stat is refused while a modifier changes it for any entity, as values from
-    /// [`column`](Self::column) would add the modifiers to the base. Fill its [`base`](Field::base).
+    /// Filling a stat is an error while a modifier changes it for any entity, because writing back
+    /// values from [`column`](Self::column) would add the modifiers to the base. Fill the stat's
+    /// [`base`](Field::base) instead.
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.store_column(field, values)?;
@@ -141,7 +145,7 @@ impl World {
         }
         let writes = (0..).zip(data).map(|(slot, datum)| Ok((slot, datum?)));
         let mut writes = writes.collect::<Result<Vec<_>, Error>>()?;
-        // A store keeps the writes that it does not refuse, so it is tried on a copy.
+        // `store` applies the valid writes even if it refuses others, so it runs on a copy.
         let mut changed = state.clone();
         let refused = changed
             .store(field, state.schema()[field].constraint, &mut writes, &mut engine.meter())
@@ -179,8 +183,8 @@ fn in_order<'a, T: Clone>(values: &'a [T], order: &Runs) -> Cow<'a, [T]> {
     }
 }
 
-/// The usual fill, in loops without branches. None if any number is refused, which is left to the
-/// general way to find and explain.
+/// The fast path of `fill`: clamps and rounds all numbers in branch-free loops. Returns `None` if
+/// any number is refused, so that the general path can find that number and report why.
 fn all_fitted(constraint: NumericConstraint, numbers: &[f64]) -> Option<Vec<f64>> {
     let are_finite = |numbers: &[f64]| numbers.iter().fold(true, |all, n| all & n.is_finite());
     let constrained = are_finite(numbers)

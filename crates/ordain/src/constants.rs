@@ -1,4 +1,4 @@
-//! Gives constants other values than the rules do.
+//! Overrides the values of `const` declarations with values from the host.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,8 +8,8 @@ use ordain_syntax::{Reporter, parse_file, quoted};
 use crate::example::MOST_DEPTH;
 use crate::{Diagnostic, Source, Value};
 
-/// Writes the values into the sources, so that the checker and explanations see them as they would
-/// a designer's edit. Every line keeps its number.
+/// Rewrites the `const` declarations in the source text, so that the checker and explanations see
+/// the new values as if a designer had typed them. Line numbers stay the same.
 pub(crate) fn replace(
     sources: &mut [Source],
     values: &BTreeMap<String, Value>,
@@ -22,7 +22,7 @@ pub(crate) fn replace(
     for source in sources {
         let mut text = String::new();
         let mut copied = 0;
-        // The checker parses again, and reports what is wrong.
+        // Syntax errors are ignored here, as the checker parses again and reports them.
         for decl in parse_file(0, nesting, &mut Reporter::new(vec![source.clone()])).tree {
             let decl = if let Decl::Override(inner) = decl { *inner } else { decl };
             let Decl::Const { name, value: old, .. } = decl else { continue };
@@ -53,7 +53,7 @@ pub(crate) fn replace(
     values.iter().filter_map(mistake).collect()
 }
 
-/// The value as rules would write it, if they can.
+/// Returns the value as an Ordain literal, or `None` if no literal can express it.
 fn literal(value: &Value, depth: u32) -> Option<String> {
     Some(match value {
         Value::Number(number) if number.is_finite() => format!("{number}"),

@@ -1,4 +1,4 @@
-//! What a host offers to formulas.
+//! The inputs and functions that a host offers to formulas.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -11,8 +11,8 @@ use ordain_world::State;
 
 use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example, host};
 
-/// A dialect, and the inputs and functions that its formulas may use. A game has one for each place
-/// where designers write formulas: damage, light, prices.
+/// A dialect, and the inputs and functions that its formulas may use. A game typically has one
+/// context for each purpose that designers write formulas for, such as damage, light or prices.
 ///
 /// ```
 /// use ordain::{Context, Dialect};
@@ -24,7 +24,7 @@ use crate::{Diagnostic, Dialect, Error, Formula, Limits, Source, Value, example,
 /// # Ok::<(), ordain::Error>(())
 /// ```
 ///
-/// A mistake in describing it waits for [`compile`](Self::compile).
+/// Errors in setting up a context are deferred until [`compile`](Self::compile).
 #[derive(Clone)]
 #[must_use]
 pub struct Context {
@@ -36,7 +36,8 @@ pub struct Context {
     ground: OnceLock<Result<Arc<Ground>, Error>>,
 }
 
-/// Formulas run as those of a game do, in one that declares only the host's functions.
+/// The engine and empty world in which a context's formulas run. They come from a game that
+/// declares only the host's functions.
 pub(crate) struct Ground {
     pub engine: Engine,
     pub state: State,
@@ -44,23 +45,23 @@ pub(crate) struct Ground {
 }
 
 impl Context {
-    /// A context that offers nothing yet.
+    /// Creates a context with no inputs or functions.
     pub fn new(dialect: Dialect) -> Self {
         let (functions, limits, mistakes, ground) = Default::default();
         let host = HostInputs::new(ordain_dialects::conventions(dialect), true).into();
         Self { dialect, host, functions, limits, mistakes, ground }
     }
 
-    /// Adds an input that is a number. Its name may have dots, as `target.armor` has.
+    /// Adds a numeric input. Its name may contain dots, as in `target.armor`.
     pub fn number(mut self, name: impl AsRef<str>) -> Self {
         Arc::make_mut(&mut self.host).add(name.as_ref(), Type::Number, Type::Number);
         self
     }
 
-    /// Adds an input that is like the example: text, a list, an object, or any nest of them.
+    /// Adds an input with the shape of `example`: text, a list, an object, or a nesting of them.
     ///
-    /// In the Ordain and globe dialects it has the example's type. In Silver Tree it may be
-    /// anything, and the example only lets misspelled fields be found when a formula is compiled.
+    /// In the Ordain and globe dialects the input has the example's type. In Silver Tree it may
+    /// hold any value, and the example only serves to find misspelled fields at compile time.
     pub fn input(mut self, name: impl AsRef<str>, example: &Value) -> Self {
         let name = name.as_ref();
         let is_dynamic = self.host.conventions.is_dynamic();
@@ -86,7 +87,7 @@ impl Context {
         parts.iter().fold(self, |context, (name, part)| context.input(name, part))
     }
 
-    /// Gives an input that has been added a second name.
+    /// Adds `alias` as a second name for an input that has already been added.
     pub fn alias(mut self, alias: impl AsRef<str>, input: impl AsRef<str>) -> Self {
         let (alias, input) = (alias.as_ref(), input.as_ref());
         if !Arc::make_mut(&mut self.host).alias(alias, input) {
@@ -99,17 +100,18 @@ impl Context {
         self
     }
 
-    /// Says what to tell a formula that uses a name which only other contexts offer.
+    /// Marks `name` as unavailable in this context, typically because only other contexts offer it.
+    /// A formula that uses the name gets `hint` in its diagnostic.
     pub fn withhold(mut self, name: impl AsRef<str>, hint: impl AsRef<str>) -> Self {
         Arc::make_mut(&mut self.host).withhold(name.as_ref(), hint.as_ref());
         self
     }
 
-    /// Adds a function, with a signature as an `extern fn` has. Silver Tree's may also use the type
-    /// `any`. An error is a fault of the formula.
+    /// Adds a host function, whose signature is written as for an `extern fn`. In Silver Tree the
+    /// signature may also use the type `any`. If the function returns an error, the formula faults.
     ///
-    /// It must give the same result for the same arguments, as it may be called more than once: to
-    /// locate a fault, or to explain.
+    /// The function must return the same result for the same arguments, because it may be called
+    /// again to locate a fault or to build an explanation.
     ///
     /// ```
     /// let context = ordain::Context::new(ordain::Dialect::Ordain).function("height(x: number): number", |args| {
@@ -133,12 +135,12 @@ impl Context {
         Self { ground: OnceLock::new(), ..self }
     }
 
-    /// Bounds what its formulas may use. The work limit holds for each evaluation.
+    /// Sets the limits for this context's formulas. The work limit applies to each evaluation.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ground: OnceLock::new(), ..self }
     }
 
-    /// Checks a formula, which is text or a [`Source`]. The error holds its mistakes.
+    /// Checks and compiles a formula, given as text or a [`Source`]. The error lists its mistakes.
     pub fn compile(&self, source: impl Into<Source>) -> Result<Formula, Error> {
         let source = source.into();
         let _mode = FloatMode::enter();

@@ -4,10 +4,10 @@ use std::fmt;
 
 use crate::Diagnostic;
 
-/// One or more errors, with any warnings that were found beside them.
+/// One or more errors, together with any warnings that were found in the same call.
 ///
-/// It displays them all, with excerpts and hints. To tell errors apart in code, use
-/// [`code`](Self::code); the wording of messages may change.
+/// Displaying an `Error` prints them all, with source excerpts and hints. To tell errors apart in
+/// code, use [`code`](Self::code), as the wording of messages may change.
 #[derive(Clone)]
 pub struct Error(Vec<Diagnostic>);
 
@@ -16,12 +16,12 @@ impl Error {
         Diagnostic::error(code, message).into()
     }
 
-    /// Everything that was found, in the order of the files.
+    /// Returns all the errors and warnings, in file order.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }
 
-    /// The stable code of the first error, such as `unknown-name` or `limit`.
+    /// Returns the stable code of the first error, such as `unknown-name` or `limit`.
     pub fn code(&self) -> &'static str {
         self.0.iter().find(|diagnostic| diagnostic.is_error()).map_or("", Diagnostic::code)
     }

@@ -1,11 +1,11 @@
-//! The type of an input, from an example of it.
+//! Infers the type of an input from an example value.
 
 use ordain_check::Type;
 use ordain_exec::Engine;
 
 use crate::{Diagnostic, Value};
 
-/// Values from the host nest no deeper, which keeps every recursion over them shallow.
+/// The maximum nesting depth of a value from the host. It keeps recursion over values shallow.
 pub(crate) const MOST_DEPTH: u32 = 32;
 
 pub(crate) fn type_of(
@@ -22,7 +22,7 @@ pub(crate) fn type_of(
     })
 }
 
-/// None if it nests too deeply.
+/// Returns the type of `example`, or `None` if it nests more than `depth` levels deep.
 fn nested(engine: Option<&Engine>, is_untyped: bool, example: &Value, depth: u32) -> Option<Type> {
     let inner = |value| nested(engine, is_untyped, value, depth.checked_sub(1)?);
     Some(match example {
@@ -51,7 +51,8 @@ fn nested(engine: Option<&Engine>, is_untyped: bool, example: &Value, depth: u32
     })
 }
 
-/// The type of a list that holds both. Objects keep all their fields.
+/// Returns the element type of a list that holds both an `a` and a `b`, or `None` if there is no
+/// such type. For two objects, the result has the fields of both.
 fn common(a: &Type, b: &Type, is_untyped: bool) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a.clone()),

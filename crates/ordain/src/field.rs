@@ -1,4 +1,4 @@
-//! Typed handles, resolved once.
+//! Typed handles to kinds, fields and globals, whose names are resolved only once.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -31,20 +31,20 @@ pub struct Global<T>(pub(crate) Field<T>);
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Storage {
     Stored(FieldId),
-    /// Its base, and the index of its function.
+    /// A stat: the field that stores its base, and the index of the function that computes it.
     Stat(FieldId, usize),
-    /// The index of its function.
+    /// A derived field: the index of the function that computes it.
     Derived(usize),
 }
 
-/// What a field can be read and written as.
+/// The Rust types that a field can be read and written as.
 ///
 /// | Rust | field |
 /// |---|---|
 /// | `f64` | `number`, `int`, `decimal(N)` |
 /// | `bool` | `bool` |
 /// | `String` | `text`, `key`, or an enum by the member's name |
-/// | `u32` | an enum, by the member's place from 0 |
+/// | `u32` | an enum, by the member's index from 0 |
 /// | `Option<Entity>` | a link |
 /// | [`Value`] | any |
 pub trait FieldType: sealed::Convert {}
@@ -65,7 +65,7 @@ pub(crate) mod sealed {
             engine.import(state, &self.into(), ty)
         }
 
-        /// The same slice, if this type is `f64`.
+        /// Returns the slice as numbers if `Self` is `f64`, and `None` otherwise.
         fn numbers(_: &[Self]) -> Option<&[f64]> {
             None
         }
@@ -156,8 +156,8 @@ impl Kind {
 }
 
 impl<T: FieldType> Field<T> {
-    /// For a stat, which reads with its modifiers: a handle that reads its base. Any other field
-    /// is its own base. The name `base(attack)` resolves to the same handle.
+    /// Returns a handle that reads a stat's base value, without its modifiers. Any other field is
+    /// returned unchanged. Resolving the name `base(attack)` gives the same handle.
     #[must_use]
     pub fn base(self) -> Self {
         match self.storage {

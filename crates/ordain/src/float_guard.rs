@@ -1,4 +1,4 @@
-//! Gives a host's own arithmetic the floating-point mode that Ordain's has.
+//! Runs a host's own arithmetic in the floating-point mode that Ordain uses.
 
 use std::fmt;
 
@@ -7,9 +7,10 @@ use ordain_simd::FloatMode;
 /// Keeps this thread in IEEE 754's default floating-point mode, and restores the earlier mode when
 /// it is dropped.
 ///
-/// Ordain's own calls need no guard. It is for arithmetic of your own that must be bit-exact in a
-/// process which may flush subnormal numbers to zero or round in another direction. Host functions
-/// still run in the mode that the thread had before the guard. It acts on x86-64 and AArch64.
+/// Calls into Ordain need no guard. Use one for your own arithmetic that must be bit-exact in a
+/// process which may flush subnormal numbers to zero or change the rounding direction. Host
+/// functions still run in the mode that the thread had before the guard. The guard takes effect on
+/// x86-64 and AArch64.
 ///
 /// ```
 /// let (wins, games) = (81.0, 263.0);
@@ -22,16 +23,17 @@ pub struct FloatGuard {
 }
 
 impl FloatGuard {
-    /// Sets the default mode.
+    /// Switches this thread to the default mode until the guard is dropped.
     ///
-    /// The compiler keeps calls and memory accesses inside the guard's life, but it may move
-    /// arithmetic whose result is only returned. For that, use [`compute`](Self::compute).
+    /// The compiler keeps calls and memory accesses within the guard's lifetime, but may move pure
+    /// arithmetic outside it if the result is only returned. Use [`compute`](Self::compute) for
+    /// such arithmetic.
     #[inline]
     pub fn enter() -> Self {
         Self { _restore: FloatMode::enter() }
     }
 
-    /// Runs arithmetic in the default mode, where the compiler cannot move it out.
+    /// Runs `arithmetic` in the default mode, so that the compiler cannot move it elsewhere.
     #[inline]
     pub fn compute<T>(arithmetic: impl FnOnce() -> T) -> T {
         FloatMode::compute(arithmetic)

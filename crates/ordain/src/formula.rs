@@ -20,8 +20,8 @@ use crate::{Context, Diagnostic, Dialect, Error, Explanation, Input, Random, Sou
 /// # Ok::<(), ordain::Error>(())
 /// ```
 ///
-/// A [`Context`] compiles the other dialects, and offers nested inputs and the host's functions.
-/// Cloning is cheap, and threads can share one.
+/// Use a [`Context`] for other dialects, nested inputs and host functions. Cloning a formula is
+/// cheap, and threads can share one.
 #[derive(Clone)]
 pub struct Formula(Arc<Deep<Compiled>>);
 
@@ -35,19 +35,20 @@ struct Compiled {
     warnings: Vec<Diagnostic>,
 }
 
-/// What [`Formula::eval`] gives.
+/// The result of [`Formula::eval`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The value. Silver Tree's null is [`Value::None`], and so is a `set` or a list of them.
+    /// The formula's value. It is [`Value::None`] for Silver Tree's null, for a `set`, and for a
+    /// list that holds only `set`s.
     pub value: Value,
-    /// What Silver Tree's `set` yields, in order, for the host to apply.
+    /// The names and values that Silver Tree's `set` assigns, in order, for the host to apply.
     pub assignments: Vec<(String, Value)>,
-    /// The unknown names that were read, other than those among [`Formula::warnings`].
+    /// The unknown names that this evaluation read, other than those in [`Formula::warnings`].
     pub warnings: Vec<Diagnostic>,
 }
 
-/// The rows in which a formula over slices has faulted.
+/// The rows that faulted when a formula was evaluated for many rows at once.
 #[derive(Clone, Debug, Default)]
 pub struct RowFaults {
     rows: Vec<usize>,
@@ -55,19 +56,19 @@ pub struct RowFaults {
 }
 
 impl RowFaults {
-    /// The rows, in order. Their results were left as they were.
+    /// Returns the indexes of the faulted rows, in order. Their results were left unchanged.
     pub fn rows(&self) -> &[usize] {
         &self.rows
     }
 
-    /// Why the first of them faulted.
+    /// Returns the fault of the first faulted row, or `None` if no row faulted.
     pub fn first(&self) -> Option<&Diagnostic> {
         self.first.as_ref()
     }
 }
 
 impl Formula {
-    /// Checks a formula of the Ordain dialect whose inputs are these numbers.
+    /// Checks and compiles a formula of the Ordain dialect. `inputs` names its numeric inputs.
     pub fn compile(source: impl Into<Source>, inputs: &[&str]) -> Result<Self, Error> {
         inputs.iter().fold(Context::new(Dialect::Ordain), Context::number).compile(source)
     }
@@ -91,24 +92,25 @@ impl Formula {
         })))
     }
 
-    /// What is legal but probably wrong, such as a name that a Silver Tree context does not offer.
+    /// Returns warnings about what is legal but probably wrong, such as a name that a Silver Tree
+    /// context does not offer.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// Whether it uses the input at this place among those of its context. One that it does not
-    /// use need not be computed.
+    /// Returns whether the formula uses the input with this index in its context. The host need not
+    /// compute an unused input.
     pub fn reads(&self, input: usize) -> bool {
         self.0.code.reads.binary_search(&input).is_ok()
     }
 
-    /// Whether it draws random numbers.
+    /// Returns whether the formula draws random numbers.
     pub fn draws(&self) -> bool {
         self.0.draws
     }
 
-    /// The steps of [work](crate::Limits::work) in one evaluation, for a host that keeps a budget of
-    /// its own. There is none if that depends on lists, text or the host's functions.
+    /// Returns the steps of [work](crate::Limits::work) in one evaluation, for a host that keeps
+    /// its own budget. Returns `None` if the cost depends on lists, text or host functions.
     ///
     /// ```
     /// let steps = |text| ordain::Formula::compile(text, &["x"]).map(|formula| formula.steps());
@@ -122,16 +124,18 @@ impl Formula {
         cost.is_plain.then_some(cost.steps.into())
     }
 
-    /// Its value for a number for each input, in order. A condition gives 1 or 0. A fault, such as
-    /// a division by zero, is an error, and so is a formula that [draws](Self::roll).
+    /// Evaluates the formula, given one number for each input in order. A condition returns 1 or 0.
+    /// A fault, such as a division by zero, is an error. So is a formula that draws random numbers,
+    /// which needs [`roll`](Self::roll).
     ///
-    /// It allocates nothing, unless the formula makes lists, text or objects.
+    /// The call allocates nothing, unless the formula makes lists, text or objects.
     #[inline]
     pub fn call(&self, inputs: &[f64]) -> Result<f64, Error> {
         if self.0.draws { Err(self.needs_random("roll")) } else { self.number(inputs, 0.0) }
     }
 
-    /// As [`call`](Self::call), with draws. Any formula advances `random` by one draw.
+    /// Like [`call`](Self::call), but allows random draws. Each call advances `random` by exactly
+    /// one draw, whatever the formula.
     #[inline]
     pub fn roll(&self, inputs: &[f64], random: &mut Random) -> Result<f64, Error> {
         self.number(inputs, random.next_key())
@@ -139,7 +143,7 @@ impl Formula {
 
     #[inline]
     fn number(&self, inputs: &[f64], key: f64) -> Result<f64, Error> {
-        // The usual case only tests the mode, which is cheaper than a guard.
+        // The fast path only reads the floating-point mode, which is cheaper than a guard.
         if FloatMode::is_default()
             && let Some(number) = self.quick(inputs, key)
         {
@@ -162,10 +166,11 @@ impl Formula {
         })
     }
 
-    /// [`call`](Self::call) for each of many rows at once, on the batch path and on this thread.
+    /// Like [`call`](Self::call), but evaluates many rows at once, in batches on this thread.
     ///
-    /// Each input is a slice with a value for each result, or with one value for all. One that the
-    /// formula does not [read](Self::reads) may be empty. A row that faults keeps its result.
+    /// Each input is a slice with one value for each row, or a single value for all rows. An input
+    /// that the formula does not [read](Self::reads) may be empty. A row that faults leaves its
+    /// element of `results` unchanged.
     ///
     /// ```
     /// let share = ordain::Formula::compile("food / mouths", &["food", "mouths"])?;
@@ -182,8 +187,9 @@ impl Formula {
         }
     }
 
-    /// As [`call_each`](Self::call_each), with draws. A row draws as [`roll`](Self::roll) does from
-    /// `random.fork(salt)`, so with ids for salts no draw depends on which other rows there are.
+    /// Like [`call_each`](Self::call_each), but allows random draws. Each row draws as
+    /// [`roll`](Self::roll) would from `random.fork(salt)`, with the row's own salt. If the salts
+    /// are ids, no row's draws depend on which other rows there are.
     pub fn roll_each(
         &self,
         inputs: &[&[f64]],
@@ -199,8 +205,8 @@ impl Formula {
         self.each(inputs, &move |row: usize| random.fork(salts[row]).key(), results)
     }
 
-    /// As [`call_each`](Self::call_each), with the draws that [`roll`](Self::roll) would have for
-    /// one row after another.
+    /// Like [`call_each`](Self::call_each), but with the random draws that calling
+    /// [`roll`](Self::roll) for each row in turn would make.
     ///
     /// ```
     /// let damage = ordain::Formula::compile("3d6 + random() * bonus", &["bonus"])?;
@@ -237,8 +243,8 @@ impl Formula {
         Ok(RowFaults { rows, first })
     }
 
-    /// Its value, of any type, for inputs of any type: an [`Object`](crate::Object) or a
-    /// [`Value::Object`] that has them by name, or a slice that has them in order. It advances
+    /// Evaluates the formula with inputs and a result of any type. Pass the inputs by name in an
+    /// [`Object`](crate::Object) or a [`Value::Object`], or in order in a slice. Each call advances
     /// `random` by one draw.
     ///
     /// ```
@@ -263,8 +269,9 @@ impl Formula {
         Ok(Outcome { value: found.value, assignments: found.assignments, warnings })
     }
 
-    /// Its parts with their values, for inputs as [`eval`](Self::eval) takes them. It has the draws
-    /// that the next evaluation will have, and uses none up. A fault is part of the explanation.
+    /// Returns the formula's parts with their values, for inputs as [`eval`](Self::eval) takes
+    /// them. It shows the draws that the next evaluation will make, without advancing `random`. A
+    /// fault is reported in the explanation, not as an error.
     ///
     /// ```
     /// let bonus = ordain::Formula::compile("if(level > 3, level * 2, 1)", &["level"])?;

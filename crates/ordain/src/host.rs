@@ -12,8 +12,8 @@ use crate::access::Reader;
 use crate::field::Storage;
 use crate::{Entity, Error, Field, FieldType, Value};
 
-/// A derived field may call the host function that reads it. The checker cannot see that
-/// recursion, so it is cut off here.
+/// The maximum recursion depth when a host function reads a derived field that calls the host
+/// again. The checker cannot see this recursion, so it is limited at run time.
 const MOST_NESTED_READS: u32 = 4;
 
 thread_local! {
@@ -27,12 +27,12 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// The arguments, which have the declared types. An entity may be [`Value::None`].
+    /// Returns the arguments, which have the declared types. An entity may be [`Value::None`].
     pub fn args(&self) -> &[Value] {
         self.args
     }
 
-    /// The name of an entity's kind, as [`Rules::kind_name`](crate::Rules::kind_name) gives it.
+    /// Returns the name of an entity's kind, as [`Rules::kind_name`](crate::Rules::kind_name) does.
     pub fn kind_name(&self, entity: Entity) -> Option<&str> {
         Some(&self.reader.state.schema()[self.reader.engine.kind_of(entity)?].name)
     }
@@ -45,8 +45,8 @@ impl Call<'_> {
 
     /// Reads a field, as [`World::get`](crate::World::get) does.
     ///
-    /// The work of a derived field or a stat counts toward that of the calling statement.
-    /// A derived field may itself call the host. Such reads nest at most four deep.
+    /// The work of computing a derived field or a stat is charged to the calling statement. A
+    /// derived field may itself call the host. Such reads nest at most four deep.
     pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let _nested = match field.storage {
             Storage::Stored(_) => None,
@@ -62,7 +62,7 @@ impl fmt::Debug for Call<'_> {
     }
 }
 
-/// Counts for as long as it lives, so that a panic of the host leaves the count right.
+/// A guard that adds 1 to `NESTED_READS` and undoes that when dropped, even if the host panics.
 struct NestedRead;
 
 impl NestedRead {
@@ -84,7 +84,8 @@ impl Drop for NestedRead {
     }
 }
 
-/// The host's function as the engine calls it, for the rules with this identity.
+/// Wraps a host function so that the engine can call it. `identity` is that of the rules being
+/// built, against which the function's handles are checked.
 pub(crate) fn wrap(
     identity: u64,
     function: impl Fn(&Call) -> Result<Value, Box<dyn std::error::Error>> + Send + Sync + 'static,
@@ -97,7 +98,8 @@ pub(crate) fn wrap(
     })
 }
 
-/// Our own errors display with an excerpt, which has no place inside a fault's message.
+/// Returns an error's message for use inside a fault. An Ordain `Error` displays with a source
+/// excerpt, so only the message of its first diagnostic is used.
 pub(crate) fn one_line(error: &(dyn std::error::Error + 'static)) -> String {
     match error.downcast_ref::<Error>().and_then(|own| own.diagnostics().first()) {
         Some(diagnostic) => diagnostic.message().to_owned(),

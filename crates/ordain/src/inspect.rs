@@ -1,4 +1,4 @@
-//! Ticks taken phase by phase, and traces of fields: for profiles, and for finding what went wrong.
+//! Running a tick phase by phase and tracing fields, for profiling and debugging.
 
 use ordain_simd::FloatMode;
 
@@ -7,22 +7,24 @@ use ordain_exec::{Phase as Part, Watch, Watched};
 use crate::field::Storage;
 use crate::{Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Write};
 
-/// A part of a tick that has just run: the end of timed modifiers, a `while`, a rule or an event.
+/// A part of a tick that has just run: the expiry of timed modifiers, the test of a modifier's
+/// `while` condition, a rule or an event.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Phase<'a> {
-    /// Such as "rule `taxes`".
+    /// A description of the phase, such as "rule `taxes`".
     pub title: &'a str,
-    /// The name of the game or mod that it is written in.
+    /// The name of the game or mod that declares the phase.
     pub package: &'a str,
-    /// How many rows its blocks have run for.
+    /// The number of rows that the phase's blocks ran for.
     pub rows: u64,
-    /// The steps of work that it has taken.
+    /// The steps of work that the phase took.
     pub work: u64,
 }
 
 impl Rules {
-    /// How the rules will be run: the plan of each part of a tick in its order, and of each reaction.
+    /// Returns the execution plans of the rules: one for each phase of a tick, in order, and one
+    /// for each reaction.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Pop { size: int }\n rule grow { Pop { size += 1 } }")?;
@@ -38,8 +40,9 @@ impl Rules {
 }
 
 impl World {
-    /// As [`tick`](Self::tick), showing the world to `after` when each phase has run. Peers that have
-    /// parted compare their hashes here to find the first rule at fault, and a profiler reads its clock.
+    /// Like [`tick`](Self::tick), but calls `after` with the world after each phase. Peers that are
+    /// out of sync can compare hashes there to find the first rule that differs, and a profiler can
+    /// read its clock.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("global n: int\n rule a { n += 1 }\n rule b { n *= 2 }")?;
@@ -77,9 +80,9 @@ impl World {
         Ok(())
     }
 
-    /// Records from now on each change of a stored field, a stat or a derived field of an entity, with
-    /// the statement that made it. Ticks are slower meanwhile, and give the same results. The entity may be one
-    /// that a clone has spawned, and this world has yet to.
+    /// Starts recording each change to a stored field, stat or derived field of an entity, with the
+    /// statement that made it. Ticks are slower while tracing, but give the same results. The
+    /// entity need not exist yet: it may be one that a clone of this world has spawned.
     pub fn trace<T: FieldType>(&mut self, entity: Entity, field: Field<T>) -> Result<(), Error> {
         let owner = match self.reader().slot(entity, field.kind) {
             Err(_)
@@ -95,7 +98,7 @@ impl World {
         Ok(())
     }
 
-    /// As [`trace`](Self::trace), for a global.
+    /// Like [`trace`](Self::trace), but for a global.
     pub fn trace_global<T: FieldType>(&mut self, global: Global<T>) -> Result<(), Error> {
         self.reader().stored(global.0)?;
         self.watch(self.rules.0.engine.entity_at(&self.state, global.0.kind.id, 0), "", global.0);
@@ -121,14 +124,15 @@ impl World {
         engine.observe(&mut self.state, &mut self.session);
     }
 
-    /// Takes the changes of traced fields, in order. Up to 100,000 are kept until then.
+    /// Removes and returns the recorded changes of traced fields, in order. Only the first 100,000
+    /// changes since the last call are kept.
     pub fn take_writes(&mut self) -> Vec<Write> {
         let _mode = FloatMode::enter();
         self.rules.0.engine.observe(&mut self.state, &mut self.session);
         std::mem::take(&mut self.session.writes)
     }
 
-    /// Ends every trace.
+    /// Stops tracing all fields and globals.
     pub fn stop_tracing(&mut self) {
         self.session.watches.clear();
     }

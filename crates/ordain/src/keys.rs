@@ -1,4 +1,4 @@
-//! Warns of text that stands for an entity which does not exist.
+//! Warns about key literals that name no existing entity.
 
 use std::collections::BTreeSet;
 
@@ -9,10 +9,10 @@ use ordain_world::State;
 
 use crate::{Diagnostic, Source};
 
-/// A spelling hint reads every key of a kind, so this many keys are compared in all.
+/// The total number of keys that spelling hints may compare, as each reads all keys of a kind.
 const SPELLING_BUDGET: usize = 2_000_000;
 
-/// The keys that rules create. None stands for a computed key, which may be any.
+/// The keys that the rules spawn, with their kinds. `None` stands for any computed key.
 #[derive(Clone, Default)]
 pub(crate) struct KnownKeys(BTreeSet<(KindId, Option<EcoString>)>);
 
@@ -40,7 +40,8 @@ impl KnownKeys {
     ) -> Vec<Diagnostic> {
         let mut budget = SPELLING_BUDGET;
         let unknown = mentions.iter().filter(|KeyMention { kind, key, .. }| {
-            // A kind with neither data nor spawns gets its entities from the host.
+            // Any key may be valid if the rules spawn computed keys. The same holds for a kind with
+            // neither data nor spawns, as its entities come from the host.
             let is_open =
                 self.of(*kind).next().map_or(state.count(*kind) == 0, |first| first.is_none());
             !is_open

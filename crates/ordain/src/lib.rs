@@ -1,7 +1,7 @@
 //! A rules engine for strategy and simulation games: checked at load, as fast as hand-written
 //! loops, and bit-exact on every machine.
 //!
-//! A formula needs no more than this:
+//! A formula can be used on its own:
 //!
 //! ```
 //! let damage = ordain::Formula::compile("max(strength * 2 - armor, 1)", &["strength", "armor"])?;
@@ -46,15 +46,15 @@
 //! | bound what rules may use | [`Limits`] |
 //! | build a loop or a file format of your own, as the kits do | [`Threads`], [`FloatGuard`], [`Random`], [`hints`] |
 //!
-//! Every call that can fail gives an [`Error`], which displays with source excerpts and hints.
+//! Every call that can fail returns an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
 //!
 //! All features are on by default: `fs` reads game folders (`Rules::load`) and writes files, `tables`
 //! reads and writes CSV, `serde` converts values, `fluent` translates events, and `silvertree` and
 //! `globe` add those [dialects](Dialect).
 //!
-//! What this reference shows is kept in later versions, and so are the codes of errors. The wording
-//! of messages may change, and so may hidden items, which are for Ordain's command.
+//! The items in this reference and the error codes stay compatible in later versions. The wording
+//! of messages may change, and so may hidden items, which exist for the `ordain` command.
 
 #![warn(missing_docs, missing_debug_implementations)]
 
@@ -134,13 +134,13 @@ pub mod files {
     };
 }
 
-/// What Ordain's own hints are made from, for a host that gives a [`Diagnostic`] for a file format
-/// of its own.
+/// The helpers behind Ordain's own hints, for a host that reports a [`Diagnostic`] about a file
+/// format of its own.
 pub mod hints {
     pub use ordain_syntax::{LONE_CR_HINT, nearest, pasted_hint};
 }
 
-/// Reads and writes CSV as Ordain does its data files, for tables that hold no entities.
+/// Ordain's CSV reader and writer, for a host's own tables that hold no entities.
 ///
 /// ```
 /// use ordain::{Source, table::Table};
@@ -156,7 +156,7 @@ pub mod table {
     pub use ordain_table::{Column, Table, Writer};
 }
 
-/// What the command needs to keep its outputs off its inputs. It may change in any release.
+/// What the `ordain` command needs to avoid overwriting its inputs. It may change in any release.
 #[doc(hidden)]
 #[cfg(feature = "fs")]
 pub mod internal {

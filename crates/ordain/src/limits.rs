@@ -2,8 +2,9 @@
 
 use crate::Diagnostic;
 
-/// Bounds on what rules may use. Given to [`RulesBuilder::limits`](crate::RulesBuilder::limits),
-/// they replace all those of the game's manifest, so rules from strangers cannot raise their own.
+/// Bounds on the resources that rules may use. When passed to
+/// [`RulesBuilder::limits`](crate::RulesBuilder::limits), they replace all limits in the game's
+/// manifest, so untrusted rules cannot raise their own.
 ///
 /// ```
 /// let strict = ordain::Limits::defaults().work(50_000_000).memory(64 << 20);
@@ -21,47 +22,49 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The limits of a game whose manifest sets none.
+    /// Returns the default limits, which apply to a game whose manifest sets none.
     pub fn defaults() -> Self {
         Self(ordain_check::Limits::DEFAULT)
     }
 
-    /// Levels of brackets and blocks, up to 1,000, or 40 in WebAssembly.
+    /// Sets the maximum nesting depth of brackets and blocks, up to 1,000, or 40 in WebAssembly.
     #[must_use]
     pub fn nesting(mut self, levels: u32) -> Self {
         self.0.nesting = levels.min(ordain_check::Limits::MOST_NESTING);
         self
     }
 
-    /// Bytes of all rules files together, up to 1 GiB.
+    /// Sets the maximum total size of all rules files, in bytes. It is capped at 1 GiB.
     #[must_use]
     pub fn source(mut self, bytes: u64) -> Self {
         self.0.source = bytes.min(ordain_check::Limits::MOST_SOURCE);
         self
     }
 
-    /// Steps of work in one tick, or in one call from the host.
+    /// Sets the maximum steps of work in one tick, or in one call from the host.
     #[must_use]
     pub fn work(mut self, steps: u64) -> Self {
         self.0.work = steps.min(ordain_check::Limits::MOST_BUDGET);
         self
     }
 
-    /// Bytes of the world with its waiting messages, and of the rows of one scope.
+    /// Sets the maximum size in bytes of the world with its waiting messages. The same bound
+    /// applies to the rows of one scope.
     #[must_use]
     pub fn memory(mut self, bytes: u64) -> Self {
         self.0.memory = bytes.min(ordain_check::Limits::MOST_BUDGET);
         self
     }
 
-    /// Levels of reactions to what reactions do, up to 1,000.
+    /// Sets the maximum length of a chain of reactions that each trigger the next, up to 1,000.
     #[must_use]
     pub fn reactions(mut self, levels: u32) -> Self {
         self.0.reactions = levels.min(ordain_check::Limits::MOST_REACTIONS);
         self
     }
 
-    /// Bytes of one text, or elements of one list, up to 2³² - 1.
+    /// Sets the maximum number of bytes in one text, or of elements in one list. It is capped at
+    /// 2³² - 1.
     #[must_use]
     pub fn value_size(mut self, size: u64) -> Self {
         self.0.value_size = size.min(ordain_check::Limits::MOST_VALUE_SIZE);
@@ -69,14 +72,14 @@ impl Limits {
     }
 }
 
-/// One of the [`Limits`], as manifests and the command line name it.
+/// Describes one of the [`Limits`], under the name that manifests and the command line use.
 #[derive(Debug)]
 pub struct Limit {
-    /// Such as `work`.
+    /// The name of the limit, such as `work`.
     pub name: &'static str,
-    /// The greatest value that a host can give it.
+    /// The maximum value that a host can set.
     pub most: u64,
-    /// The greatest value that a game can give itself.
+    /// The maximum value that a game's manifest can set.
     pub most_in_manifest: u64,
     setter: fn(Limits, u64) -> Limits,
 }
@@ -105,7 +108,7 @@ impl Limit {
         Self { name, most, most_in_manifest: most, setter }
     }
 
-    /// The limit with this name, or else an error that lists the names.
+    /// Returns the limit with this name, or an error that lists the valid names.
     pub fn named(name: &str) -> Result<&'static Self, Diagnostic> {
         Self::ALL.iter().find(|limit| limit.name == name).ok_or_else(|| {
             let names = Self::ALL.each_ref().map(|limit| limit.name).join(", ");
@@ -114,7 +117,7 @@ impl Limit {
         })
     }
 
-    /// Gives this limit a value, or its greatest if that is less.
+    /// Returns `limits` with this limit set to `value`, capped at the limit's maximum.
     #[must_use]
     pub fn set(&self, limits: Limits, value: u64) -> Limits {
         (self.setter)(limits, value.min(self.most))

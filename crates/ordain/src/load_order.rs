@@ -8,7 +8,7 @@ use semver::VersionReq;
 use crate::package::Dependency;
 use crate::{Diagnostic, Mod};
 
-/// A mod may use this name for the game, whatever that calls itself.
+/// The name by which a mod can depend on the game, whatever the game's real name is.
 const BASE: &str = "base";
 
 impl Dependency {
@@ -17,7 +17,7 @@ impl Dependency {
         self.place.iter().fold(error, |error, (source, range)| error.at(source, range.clone()))
     }
 
-    /// Checks that `found`, on which `needer` depends, has one of these versions.
+    /// Checks that the version of `found` meets this dependency of the mod `needer`.
     fn check_version(&self, needer: &Mod, found: &Mod) -> Result<(), Diagnostic> {
         let wanted = VersionReq::parse(&self.versions).map_err(|why| {
             self.error("bad-manifest", format!("cannot read these versions: {why}"))
@@ -37,13 +37,14 @@ impl Dependency {
     }
 }
 
-/// Puts packages, of which the game is the first, in load order: each after those that it depends
-/// on, and otherwise as given. Gives each with the places of all that it can use.
+/// Sorts packages into load order: each after its dependencies, and otherwise as given. The game
+/// must be first in `packages`. Returns each package with the load-order indexes of the packages
+/// that it can use: itself, and its direct and indirect dependencies.
 pub(crate) fn load_order(
     packages: Vec<Mod>,
 ) -> Result<Vec<(Mod, BTreeSet<usize>)>, Vec<Diagnostic>> {
     let mut needs = dependencies(&packages)?;
-    // Every mod is for the game, unless the game itself needs it.
+    // Every mod implicitly depends on the game, unless the game depends on that mod.
     let (mut before_game, mut pending) = (BTreeSet::from([0]), vec![0]);
     while let Some(package) = pending.pop() {
         pending.extend(needs[package].iter().filter(|&&other| before_game.insert(other)));

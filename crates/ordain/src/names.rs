@@ -6,17 +6,18 @@ use crate::rules::unknown;
 use crate::{Error, Rules};
 
 impl Rules {
-    /// The names of the kinds, as declared.
+    /// Returns the names of the kinds, in declaration order.
     pub fn kind_names(&self) -> impl Iterator<Item = &str> {
         self.schema().declared_kinds().map(|kind| self.schema()[kind].name.as_str())
     }
 
-    /// The names of the stored fields of a kind, as declared; none if there is no such kind.
+    /// Returns the names of a kind's stored fields, in declaration order. The iterator is empty if
+    /// there is no such kind.
     pub fn field_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
     }
 
-    /// Those of the [`field_names`](Self::field_names) that are stats.
+    /// Returns those of a kind's [`field_names`](Self::field_names) that are stats.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Unit { hp: int; stat attack: number }")?;
@@ -32,7 +33,8 @@ impl Rules {
             .map(|field| schema[field].name.as_str())
     }
 
-    /// The names of the derived fields of a kind, as declared; none if there is no such kind.
+    /// Returns the names of a kind's derived fields, in declaration order. The iterator is empty if
+    /// there is no such kind.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Town { tax = size / 9; size: int; rank = -size }")?;
@@ -44,17 +46,18 @@ impl Rules {
         self.schema().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
     }
 
-    /// The names of the globals, as declared.
+    /// Returns the names of the globals, in declaration order.
     pub fn global_names(&self) -> impl Iterator<Item = &str> {
         self.schema().field_names(KindId::GLOBALS)
     }
 
-    /// Every name that the rules declare, fields included, once each and in order.
+    /// Returns every name that the rules declare, including fields, sorted and without duplicates.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.engine.program.names().into_iter()
     }
 
-    /// The members of an enum, in the order that a [`Field<u32>`](crate::Field) counts them.
+    /// Returns the names of an enum's members, in the order of the indexes that a
+    /// [`Field<u32>`](crate::Field) uses.
     pub fn members(&self, name: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
         let enums = &self.schema().enums;
         let found = enums.iter().find(|found| found.name == name);
@@ -65,7 +68,8 @@ impl Rules {
             .member_names())
     }
 
-    /// The `extern fn`s that the host has not supplied. A run that calls one stops with an error.
+    /// Returns the names of the `extern fn`s that the host has not supplied. A run that calls one
+    /// stops with an error.
     pub fn missing_functions(&self) -> impl Iterator<Item = &str> {
         self.0.engine.unsupplied().map(|function| function.name.as_str())
     }

@@ -1,22 +1,22 @@
-//! What mods change.
+//! Lists the changes that mods make to earlier packages.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::{Rules, printable};
 
-/// What a mod does to a declaration of an earlier package. It displays as one line.
+/// A change that a mod makes to a declaration of an earlier package. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Override {
     /// The name of the mod.
     pub package: String,
-    /// `overrides`, `disables`, `extends` or `patches`.
+    /// What the mod does: `overrides`, `disables`, `extends` or `patches`.
     pub action: &'static str,
-    /// Such as "rule `taxes`".
+    /// The declaration that is changed, such as "rule `taxes`".
     pub declaration: String,
-    /// The later mod that overrides or disables it again, if any.
+    /// The name of the last mod that overrides or disables the same declaration later, if any.
     pub lost_to: Option<String>,
 }
 
@@ -32,7 +32,8 @@ impl fmt::Display for Override {
 }
 
 impl Rules {
-    /// All that mods override, disable and extend, in load order, and then the tables that they patch.
+    /// Returns everything that mods override, disable and extend, in load order, followed by the
+    /// tables that they patch.
     pub fn overrides(&self) -> Vec<Override> {
         let program = &self.0.engine.program;
         let name = |package: usize| program.packages[package].name.to_string();

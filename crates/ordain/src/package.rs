@@ -21,10 +21,11 @@ pub struct Mod {
     pub(crate) version: String,
     pub(crate) depends: Vec<Dependency>,
     pub(crate) sources: Vec<Source>,
-    /// By the name of the kind. None is a file that could not be read, and has been reported.
+    /// The CSV tables, each with the name of its kind. `None` stands for a file that could not be
+    /// read, whose error has been reported.
     #[cfg(feature = "tables")]
     pub(crate) tables: Vec<(String, Option<Source>)>,
-    /// By language.
+    /// The Fluent files, each with its language tag.
     #[cfg(feature = "fluent")]
     pub(crate) locales: Vec<(String, Source)>,
     #[cfg(feature = "fs")]
@@ -38,7 +39,7 @@ pub(crate) struct Dependency {
 }
 
 impl Mod {
-    /// A mod with nothing in it yet. Its version is a semantic one, such as `1.2.0`, `1.2` or `v1.2`.
+    /// Creates an empty mod. `version` is a semantic version, such as `1.2.0`, `1.2` or `v1.2`.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -54,19 +55,20 @@ impl Mod {
         }
     }
 
-    /// One whose manifest, if it has any, is yet to be read.
+    /// Creates a package with no name or version. Its manifest, if it has one, supplies them later.
     pub(crate) fn nameless() -> Self {
         Self::new("", "")
     }
 
-    /// The mod in a folder, which is laid out as a game is.
+    /// Creates a mod that is read from a folder, which has the same layout as a game's.
     #[cfg(feature = "fs")]
     pub fn folder(path: impl Into<std::path::PathBuf>) -> Self {
         Self { folder: Some(crate::fs::Folder::on_disk(path.into())), ..Self::nameless() }
     }
 
-    /// The mod in files that the host holds, as for [`RulesBuilder::files`](crate::RulesBuilder::files).
-    /// They include its manifest. Diagnostics show them as lying in `folder`.
+    /// Creates a mod from files held in memory, as for
+    /// [`RulesBuilder::files`](crate::RulesBuilder::files). The files must include the mod's
+    /// manifest. Diagnostics show their paths under `folder`.
     #[cfg(feature = "fs")]
     pub fn files(
         folder: impl Into<std::path::PathBuf>,
@@ -78,19 +80,21 @@ impl Mod {
         }
     }
 
-    /// Needs another package, in versions written as for Cargo: `"1"`, `">=1.2, <3"` or `"*"`.
+    /// Adds a dependency on another package. `versions` is a requirement in Cargo's syntax, such as
+    /// `"1"`, `">=1.2, <3"` or `"*"`.
     pub fn depends(mut self, name: impl Into<String>, versions: impl Into<String>) -> Self {
         self.depends.push(Dependency { name: name.into(), versions: versions.into(), place: None });
         self
     }
 
-    /// Adds declarations, with the name that diagnostics show for them.
+    /// Adds the source text of rules. `name` is the file name that diagnostics show.
     pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.sources.push(Source::new(name, text));
         self
     }
 
-    /// Adds rows to the data of a kind, or patches those that have the same keys.
+    /// Adds a CSV table for a kind. A row with the key of an existing row patches that row, and any
+    /// other row adds an entity.
     #[cfg(feature = "tables")]
     pub fn data(mut self, kind: impl Into<String>, csv: impl Into<String>) -> Self {
         let kind = kind.into();

@@ -1,4 +1,4 @@
-//! What the host runs beside ticks: effects, scripts and queries.
+//! Effects, scripts and queries, which the host runs between ticks.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -31,7 +31,8 @@ pub struct Query(Arc<Compiled<QueryCode>>);
 
 struct QueryCode {
     formula: Formula,
-    /// The quicker form, if its inputs are scalars. It is made when it is first evaluated.
+    /// A faster routine for the query, built on its first evaluation. It is `None` unless all
+    /// inputs are scalars.
     scalar: OnceLock<Option<Routine>>,
 }
 
@@ -87,21 +88,23 @@ impl<T> Compiled<T> {
 }
 
 impl Script {
-    /// What is legal but probably wrong, such as a key that names nobody in this world.
+    /// Returns warnings about what is legal but probably wrong, such as a key that no entity in
+    /// `world` has.
     pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
         self.0.warnings(world)
     }
 }
 
 impl Query {
-    /// What is legal but probably wrong, such as a key that names nobody in this world.
+    /// Returns warnings about what is legal but probably wrong, such as a key that no entity in
+    /// `world` has.
     pub fn warnings(&self, world: &World) -> Vec<Diagnostic> {
         self.0.warnings(world)
     }
 }
 
 impl Rules {
-    /// Resolves an effect.
+    /// Returns a handle to the effect with this name.
     pub fn effect(&self, name: &str) -> Result<Effect, Error> {
         let index = *self.0.effects.get(name).ok_or_else(|| {
             let known = self.0.engine.program.effects.iter();
@@ -110,13 +113,13 @@ impl Rules {
         Ok(Effect { rules: self.0.identity, index })
     }
 
-    /// Checks bare statements, such as `Nation { money += 100 }`.
+    /// Checks and compiles statements outside any rule, such as `Nation { money += 100 }`.
     pub fn script(&self, source: &Source) -> Result<Script, Error> {
         self.script_with(source, &[])
     }
 
-    /// Checks statements that have named inputs, as [`query_with`](Self::query_with) does. They are
-    /// given to [`World::apply_with`].
+    /// Checks and compiles statements with named inputs, as [`query_with`](Self::query_with) does
+    /// for an expression. Pass the values of the inputs to [`World::apply_with`].
     pub fn script_with(&self, source: &Source, inputs: &[(&str, &Value)]) -> Result<Script, Error> {
         let _mode = FloatMode::enter();
         let (engine, host) = (&self.0.engine, self.offering(HostInputs::default(), inputs)?);
@@ -124,12 +127,13 @@ impl Rules {
         Compiled::new(self, source, checked, |script| engine.prepare(&script)).map(Script)
     }
 
-    /// Checks an expression, such as `sum(Pop, size)`.
+    /// Checks and compiles an expression, such as `sum(Pop, size)`.
     pub fn query(&self, text: &str) -> Result<Query, Error> {
         self.query_with(&Source::new("formula", text), &[])
     }
 
-    /// Checks an expression that has named inputs. Each input gets the type of the example beside it.
+    /// Checks and compiles an expression with named inputs. Each input is a name and an example
+    /// value, which determines its type.
     ///
     /// ```
     /// use ordain::{Rules, Source, World};
@@ -143,7 +147,8 @@ impl Rules {
         self.query_of(source, HostInputs::default(), inputs)
     }
 
-    /// Checks an expression about one entity, whose fields are in scope. The entity is its one input.
+    /// Checks and compiles an expression about one entity of `kind`, whose fields are in scope. The
+    /// entity is the query's only input.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Unit { stat attack: number = 10 }")?;
@@ -184,9 +189,11 @@ impl Rules {
         Ok(host)
     }
 
-    /// For a query `map(set, …)` of these rules, one that lists the elements of the set, and so
-    /// tells whose each value is. In one world, [`World::eval`] gives both in the same order, even
-    /// if the set is drawn at random.
+    /// Given a query `map(set, …)`, returns a query that lists the elements of `set`, which tells
+    /// the host which element each value belongs to. In the same world, [`World::eval`] returns
+    /// both lists in the same order, even if the set is drawn at random.
+    ///
+    /// Returns `None` if the query is not a `map`, or was compiled by other rules.
     ///
     /// ```
     /// use ordain::{Rules, Value, World};
@@ -202,7 +209,7 @@ impl Rules {
         let _mode = FloatMode::enter();
         same_rules(query.0.rules, self.0.identity).ok()?;
         let (engine, source) = (&self.0.engine, &query.0.source);
-        // Checking again gives a tree of our own to change, with the same random keys.
+        // Checking the source again yields a tree that can be modified, with the same random keys.
         let mut host = HostInputs::default();
         for (name, ty) in &query.0.code.formula.function.header.params {
             host.add(name, ty.clone(), ty.clone());
@@ -220,8 +227,8 @@ impl Rules {
 }
 
 impl World {
-    /// Runs an effect. As in a tick, faults are recorded. Wrong arguments and limits are errors, and
-    /// after an error nothing has changed.
+    /// Runs an effect. Faults are recorded, as in a tick. Wrong arguments and exceeded limits are
+    /// errors, and after an error nothing has changed.
     #[inline]
     pub fn call(&mut self, effect: Effect, args: &[Value]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
@@ -243,10 +250,11 @@ impl World {
         Ok(self.rules.0.engine.call(&mut self.state, &mut self.session, &script.0.code, inputs)?)
     }
 
-    /// The value of a query, given its inputs in order. A fault is an error.
+    /// Evaluates a query, given its inputs in order. A fault is an error.
     ///
-    /// It changes nothing, so it is safe on one peer of a lockstep game; a query that draws gives
-    /// the same value until the world changes. For fresh draws use [`roll`](Self::roll).
+    /// Evaluating changes nothing, so one peer of a lockstep game can safely do it alone. A query
+    /// that draws random numbers returns the same value until the world changes. For fresh draws
+    /// use [`roll`](Self::roll).
     pub fn eval(&self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
         let _mode = FloatMode::enter();
         same_rules(query.0.rules, self.rules.0.identity)?;
@@ -260,19 +268,20 @@ impl World {
         }
     }
 
-    /// As [`eval`](Self::eval), but it counts as a call, so the next one draws afresh. The count is
-    /// part of the state.
+    /// Like [`eval`](Self::eval), but advances the world's call counter, so that the next
+    /// evaluation gets fresh random draws. The counter is part of the world's state.
     pub fn roll(&mut self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
         let value = self.eval(query, inputs);
-        // A fault counts too, or the draw that caused it would come again and again.
+        // A fault also advances the counter. Otherwise every retry would repeat the faulting draw.
         if value.as_ref().err().is_none_or(|error| matches!(error.code(), "fault" | "limit")) {
             self.state.calls += 1;
         }
         value
     }
 
-    /// The parts of a query with their values, through the functions and derived fields that it
-    /// uses. It draws as [`eval`](Self::eval) does, and changes nothing. A fault is part of the explanation.
+    /// Returns the parts of a query with their values, including those of the functions and derived
+    /// fields that it uses. It makes the same draws as [`eval`](Self::eval), and changes nothing. A
+    /// fault is reported in the explanation, not as an error.
     pub fn explain(&self, query: &Query, inputs: &[Value]) -> Result<Explanation, Error> {
         let _mode = FloatMode::enter();
         Ok(query.0.code.formula.explain(self.setting(query)?, inputs.into())?)

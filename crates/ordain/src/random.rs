@@ -2,7 +2,8 @@
 
 use ordain_builtins::random;
 
-/// A source of random draws: the same on every machine, and cheap to copy and to split.
+/// A random number generator that gives the same draws on every machine, and is cheap to clone and
+/// to fork.
 ///
 /// ```
 /// let mut random = ordain::Random::new(7);
@@ -15,34 +16,35 @@ use ordain_builtins::random;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Random {
-    /// The bits of a key.
+    /// The bits of the random key that identifies this generator's sequence of draws.
     stream: u64,
     draws: u64,
 }
 
 impl Random {
-    /// A source whose draws all follow from `seed`.
+    /// Creates a generator whose draws are all determined by `seed`.
     pub fn new(seed: u64) -> Self {
         Self::resume(random::root(seed, 0, 0).to_bits(), 0)
     }
 
-    /// An independent source for each `salt`, such as a turn or an id. This one does not advance.
+    /// Returns an independent generator for each `salt`, such as a turn number or an id. `self`
+    /// does not advance.
     #[must_use]
     #[inline]
     pub fn fork(&self, salt: u64) -> Self {
         Self::resume(random::mix_bits(self.key(), salt).to_bits(), 0)
     }
 
-    /// Uniform from 0 up to, but not including, 1.
+    /// Draws a number uniformly from 0 up to, but not including, 1.
     #[inline]
     pub fn unit(&mut self) -> f64 {
         random::unit(self.next_key())
     }
 
-    /// A whole number from 0 to `count - 1`, or 0 if `count` is 0.
+    /// Draws an integer from 0 to `count - 1`. Returns 0 if `count` is 0.
     #[inline]
     pub fn below(&mut self, count: usize) -> usize {
-        // In whole numbers, which is quicker than rounding, and exact for any count.
+        // Integer arithmetic is faster than rounding a float, and exact for any count.
         let fraction = self.next_key().to_bits() << 12;
         ((u128::from(fraction) * count as u128) >> 64) as usize
     }
@@ -54,12 +56,12 @@ impl Random {
         }
     }
 
-    /// Everything that decides later draws, for a save.
+    /// Returns the generator's whole state, for saving.
     pub fn to_bits(&self) -> u128 {
         u128::from(self.stream) << 64 | u128::from(self.draws)
     }
 
-    /// The source that [`to_bits`](Self::to_bits) described.
+    /// Restores a generator from the state that [`to_bits`](Self::to_bits) returned.
     pub fn from_bits(bits: u128) -> Self {
         Self::resume((bits >> 64) as u64, bits as u64)
     }
@@ -69,13 +71,13 @@ impl Random {
         Self { stream, draws }
     }
 
-    /// This source as it will be after so many draws.
+    /// Returns a copy of this generator that is advanced by `draws` draws.
     #[inline]
     pub(crate) fn after(&self, draws: usize) -> Self {
         Self::resume(self.stream, self.draws.wrapping_add(draws as u64))
     }
 
-    /// The key of the next draw.
+    /// Returns the random key of the next draw, without advancing.
     #[inline]
     pub(crate) fn key(&self) -> f64 {
         random::nth(self.stream, self.draws)

@@ -13,27 +13,27 @@ use ordain_world::State;
 use crate::keys::KnownKeys;
 use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Kind, Override, RulesBuilder};
 
-/// A checked game: its rules and its first entities. It never changes, so clone it freely and share
-/// it between threads and worlds.
+/// A compiled game: its rules and its initial entities. It is immutable and cheap to clone, and can
+/// be shared between threads and worlds.
 #[derive(Clone)]
 pub struct Rules(pub(crate) Arc<Deep<Shared>>);
 
 pub(crate) struct Shared {
-    /// Ties handles to the rules that resolved them.
+    /// A unique number that handles carry, to detect their use with other rules.
     pub identity: u64,
     pub engine: Engine,
     /// The entities of the data files, before `setup`.
     pub start: State,
     pub known_keys: KnownKeys,
     pub about: About,
-    /// The place of each test, by its name.
+    /// The index of each test in `engine.program.tests`, by name.
     pub tests: foldhash::HashMap<EcoString, usize>,
-    /// The same for each effect.
+    /// The index of each effect in `engine.program.effects`, by name.
     pub effects: foldhash::HashMap<EcoString, usize>,
     warnings: Vec<Diagnostic>,
 }
 
-/// What the packages say beside their rules.
+/// What the packages provide other than rules: manifest settings, data origins and translations.
 #[derive(Default)]
 pub(crate) struct About {
     pub name: String,
@@ -70,19 +70,19 @@ impl Rules {
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
         let names = engine.program.effects.iter().map(|effect| effect.header.name.clone());
-        // Of several with one name, the first stays.
+        // Inserting in reverse makes the first effect win if several have the same name.
         let effects = names.enumerate().rev().map(|(at, name)| (name, at)).collect();
         Self(Arc::new(
             Shared { identity, engine, start, known_keys, about, tests, effects, warnings }.into(),
         ))
     }
 
-    /// Starts on rules that have several parts, host functions or limits of the host's own.
+    /// Returns a builder, for rules with several sources, host functions or custom limits.
     pub fn builder() -> RulesBuilder {
         RulesBuilder::new()
     }
 
-    /// Compiles one text of declarations.
+    /// Compiles rules from a single source text.
     pub fn compile(text: impl Into<String>) -> Result<Self, Error> {
         Self::builder().source("rules.ord", text).build()
     }
@@ -97,48 +97,48 @@ impl Rules {
         &self.0.engine.program.schema
     }
 
-    /// The manifest's `name`; empty if there is no manifest.
+    /// Returns the manifest's `name`, which is empty if there is no manifest.
     pub fn name(&self) -> &str {
         &self.0.about.name
     }
 
-    /// The manifest's `version`; empty if there is no manifest.
+    /// Returns the manifest's `version`, which is empty if there is no manifest.
     pub fn version(&self) -> &str {
         &self.0.about.version
     }
 
-    /// The manifest's `ticks`: how long a run lasts unless told otherwise.
+    /// Returns the manifest's `ticks`, the default length of a run, if it is set.
     pub fn ticks(&self) -> Option<u64> {
         self.0.about.ticks
     }
 
-    /// The names and versions of the game and its mods, in load order.
+    /// Returns the names and versions of the game and its mods, in load order.
     pub fn packages(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.about.packages.iter().map(|(name, version)| (name.as_str(), version.as_str()))
     }
 
-    /// What is legal but probably wrong.
+    /// Returns the warnings from compiling, about what is legal but probably wrong.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
 
-    /// Resolves a kind.
+    /// Returns a handle to the kind with this name.
     pub fn kind(&self, name: &str) -> Result<Kind, Error> {
         Kind::resolve(self.schema(), self.0.identity, name)
     }
 
-    /// The name of an entity's kind, if these rules have that kind.
+    /// Returns the name of an entity's kind, or `None` if these rules do not have that kind.
     pub fn kind_name(&self, entity: Entity) -> Option<&str> {
         Some(&self.schema()[self.0.engine.kind_of(entity)?].name)
     }
 
-    /// Resolves a stored or derived field, and checks that it holds a `T`.
+    /// Returns a handle to a stored or derived field, after checking that it holds a `T`.
     pub fn field<T: FieldType>(&self, kind: &str, name: &str) -> Result<Field<T>, Error> {
         Field::resolve(&self.0.engine.program, self.0.identity, kind, name)
     }
 
-    /// The handle that the entity of a kind with this id has, whether or not a world holds it.
-    /// None if other rules resolved the kind, or no entity can have the id.
+    /// Returns the handle for the entity of a kind with this id, whether or not it exists in any
+    /// world. Returns `None` if `kind` comes from other rules, or if the id is out of range.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("kind Town {}")?;
@@ -151,7 +151,7 @@ impl Rules {
         Some(self.0.engine.entity(kind.id, id.try_into().ok()?))
     }
 
-    /// Resolves a global, and checks that it holds a `T`.
+    /// Returns a handle to a global, after checking that it holds a `T`.
     pub fn global<T: FieldType>(&self, name: &str) -> Result<Global<T>, Error> {
         Global::resolve(&self.0.engine.program, self.0.identity, name)
     }

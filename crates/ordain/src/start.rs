@@ -1,4 +1,4 @@
-//! The ways to get a world: new, empty, from a save, or from one that runs under other rules.
+//! Creates worlds: new, empty, loaded from a save, or reloaded under other rules.
 
 use ordain_exec::{HostChange, Options, Session};
 use ordain_simd::FloatMode;
@@ -8,10 +8,10 @@ use ordain_world::{Loaded, State, Unknown};
 use crate::upgrade::{Contents, upgrade};
 use crate::{Diagnostic, Error, Rules, World};
 
-/// More threads than any machine has cores would only take memory.
+/// A cap on the thread count. More threads than any machine has cores would only waste memory.
 const MOST_THREADS: usize = 256;
 
-/// How rules are run. Each gives the same bits.
+/// The evaluator that runs the rules. All evaluators give bit-identical results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Evaluator {
@@ -20,13 +20,13 @@ pub enum Evaluator {
     Batch,
     /// Many rows at a time, with AVX2 if the processor has it, but never AVX-512.
     Avx2,
-    /// Many rows at a time, with only the instructions that every processor of its family has.
+    /// Many rows at a time, with only the baseline instructions of the target architecture.
     Portable,
-    /// One row at a time. It is the definition, and far slower.
+    /// One row at a time. This is the reference implementation, and is far slower.
     Row,
 }
 
-/// Makes a world with settings. Made by [`World::builder`].
+/// A builder that configures and creates a world. Made by [`World::builder`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WorldBuilder {
@@ -38,34 +38,34 @@ pub struct WorldBuilder {
 }
 
 impl WorldBuilder {
-    /// The seed of all random draws. Without it the seed is 0, or that of the save.
+    /// Sets the seed of all random draws. The default is 0, or the saved seed when loading.
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = Some(seed);
         self
     }
 
-    /// Which evaluator runs the rules. It changes only the speed.
+    /// Sets the evaluator that runs the rules. The choice affects only speed.
     pub fn evaluator(mut self, evaluator: Evaluator) -> Self {
         self.evaluator = evaluator;
         self
     }
 
-    /// How many threads may share a large scope, the caller's included. With 0, the default, they
-    /// are those of rayon's global pool; with 1, no thread is ever started. With more, the world
-    /// starts a pool of its own, which its clones share.
+    /// Sets how many threads may share the work of a large scope, including the caller's. With 0,
+    /// the default, the world uses rayon's global pool. With 1, it never starts a thread. With
+    /// more, it starts a pool of its own, which its clones share.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads.min(MOST_THREADS);
         self
     }
 
-    /// Lets a save load although it holds what the rules no longer declare. That is lost, and
-    /// [`World::warnings`] lists it.
+    /// Allows loading a save that holds data which the rules no longer declare. That data is
+    /// dropped, and [`World::warnings`] lists it.
     pub fn drop_unknown(mut self) -> Self {
         self.drops_unknown = true;
         self
     }
 
-    /// A new game: the entities of the data files, after `setup`.
+    /// Starts a new game: creates the entities of the data files, and then runs `setup`.
     pub fn start(self) -> Result<World, Error> {
         let _mode = FloatMode::enter();
         let start = self.rules.0.start.clone();
@@ -79,7 +79,7 @@ impl WorldBuilder {
         Ok(world)
     }
 
-    /// A world with no entities, in which `setup` has not run.
+    /// Creates a world with no entities, without running `setup`.
     pub fn empty(self) -> Result<World, Error> {
         let _mode = FloatMode::enter();
         let program = &self.rules.0.engine.program;
@@ -90,24 +90,25 @@ impl WorldBuilder {
         Ok(world)
     }
 
-    /// The world that [`World::save`] gave these bytes for. Kinds, fields and members are matched by
-    /// name, and a field that is new gets its default. Then each `migrate` that is later than the
-    /// save runs, and mods and kinds that are new to it get their tables and their `setup`.
-    /// [`World::warnings`] says what was changed or left out.
+    /// Loads a world from the bytes that [`World::save`] returned. Kinds, fields and enum members
+    /// are matched by name, and a new field gets its default. Then each `migrate` that is newer
+    /// than the save runs, and mods and kinds that are new to the save get their tables and their
+    /// `setup`. [`World::warnings`] lists what was changed or left out.
     ///
-    /// Damaged bytes are a `bad-save` error, and values that the rules have no place for are a
-    /// `save-mismatch`.
+    /// Damaged bytes are a `bad-save` error. Saved values that do not fit the rules are a
+    /// `save-mismatch` error.
     pub fn load(self, save: &[u8]) -> Result<World, Error> {
         let _mode = FloatMode::enter();
         let loaded = self.read(save)?;
         self.resume(loaded, |_| {})
     }
 
-    /// As [`load`](Self::load), from a file.
+    /// Like [`load`](Self::load), but reads the save from a file.
     #[cfg(feature = "fs")]
     pub fn load_file(self, path: impl AsRef<std::path::Path>) -> Result<World, Error> {
         let _mode = FloatMode::enter();
-        // A save is smaller than its world, but for the names in it.
+        // A valid save is no larger than its world plus the names from the rules, so the memory and
+        // source limits together bound its size.
         let limits = &self.rules.0.engine.program.limits;
         let bytes = crate::fs::read_bytes(
             path.as_ref(),
@@ -131,7 +132,7 @@ impl WorldBuilder {
         State::load(program.schema.clone(), save, program.limits.memory, unknown)
     }
 
-    /// `configure` sees the world before any migration or `setup` runs in it.
+    /// Builds a world from a loaded save. `configure` runs before any migration or `setup`.
     fn resume(self, loaded: Loaded, configure: impl FnOnce(&mut World)) -> Result<World, Error> {
         let Loaded { state, warnings, has_kind, has_field } = loaded;
         let mut world = World { warnings, ..self.with(state)? };
@@ -176,7 +177,7 @@ impl WorldBuilder {
 }
 
 impl World {
-    /// Starts on a world that is loaded from a save, or empty, or has other settings.
+    /// Returns a builder, for a world that is loaded from a save, is empty, or has custom settings.
     pub fn builder(rules: &Rules) -> WorldBuilder {
         WorldBuilder {
             rules: rules.clone(),
@@ -187,11 +188,13 @@ impl World {
         }
     }
 
-    /// Goes on under other rules, as if it were saved and then loaded with them. Its settings, waiting
-    /// messages and entities stay; faults and traces do not, and [`Field`](crate::Field)s and other
-    /// handles must be resolved again. After an error nothing has changed.
+    /// Switches this world to other rules, as if it were saved and then loaded with them. Its
+    /// settings, waiting messages and entities are kept, but its faults and traces are not.
+    /// [`Field`](crate::Field)s and other handles must be resolved again. After an error nothing
+    /// has changed.
     ///
-    /// With `drop_unknown`, what the new rules do not declare is lost and not an error.
+    /// If `drop_unknown` is true, data that the new rules do not declare is dropped instead of
+    /// causing an error.
     pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let builder = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) };
@@ -202,7 +205,7 @@ impl World {
                 new.session.translator = rules.0.about.locales.translator(&self.language);
                 new.language.clone_from(&self.language);
             }
-            // This world keeps its own messages, in case a migration fails.
+            // The session is cloned so that this world keeps its messages if a migration fails.
             new.session.take_over(&mut self.session.clone());
         });
         *self = resumed.map_err(|error| {
@@ -213,7 +216,8 @@ impl World {
     }
 }
 
-/// A reload goes through a save, but whoever reads its diagnostics has made none.
+/// Rewords a diagnostic about "this save" for a reload. A reload saves and loads internally, but
+/// the user has made no save.
 fn of_running_world(found: &Diagnostic) -> Diagnostic {
     if found.file().is_some() {
         return found.clone();

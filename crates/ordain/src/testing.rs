@@ -5,21 +5,21 @@ use ordain_simd::FloatMode;
 use crate::rules::unknown;
 use crate::{Error, Failure, Fault, Message, Rules, World, WorldBuilder};
 
-/// How a test has ended. Made by [`WorldBuilder::test`].
+/// The result of running a `test` of the rules. Made by [`WorldBuilder::test`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TestOutcome {
-    /// Each `expect` that did not hold, and last the limit that stopped it, if one did. It has passed
-    /// if there are none.
+    /// Each `expect` that did not hold, followed by the limit that stopped the test, if one did.
+    /// The test has passed if this list is empty.
     pub failures: Vec<Failure>,
-    /// The statements that faulted meanwhile.
+    /// The statements that faulted during the test.
     pub faults: Vec<Fault>,
-    /// What was logged and emitted.
+    /// The messages that the test logged and emitted.
     pub messages: Vec<Message>,
 }
 
 impl Rules {
-    /// The names of the tests, as declared.
+    /// Returns the names of the tests, in declaration order.
     pub fn tests(&self) -> impl Iterator<Item = &str> {
         self.0.engine.program.tests.iter().map(|test| test.effect.header.name.as_str())
     }

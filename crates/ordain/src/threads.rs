@@ -1,4 +1,4 @@
-//! Shares numbered jobs between threads, so that their count changes no result.
+//! Runs numbered jobs on several threads, with results that do not depend on the thread count.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,14 +10,14 @@ use rayon::prelude::*;
 
 use crate::Error;
 
-/// More threads than any machine has cores would only take memory.
+/// A cap on the thread count. More threads than any machine has cores would only waste memory.
 const MOST_THREADS: usize = 256;
 
-/// Threads for work of the host's own, such as many games that are played to learn the odds.
+/// A thread pool for the host's own work, such as playing many games to estimate the odds.
 ///
-/// Results come in the order of the jobs, whatever the count of threads. Those that are not the
-/// caller's have the default floating-point mode; a [`FloatGuard`](crate::FloatGuard) gives it to the
-/// caller's too. In a forked process the caller does all the work. Clones share the threads.
+/// Results come in job order, whatever the number of threads. Jobs on worker threads run in the
+/// default floating-point mode; use a [`FloatGuard`](crate::FloatGuard) to set that mode on the
+/// calling thread too. In a forked process the caller does all the work. Clones share the threads.
 ///
 /// ```
 /// let rules = ordain::Rules::compile("global turns: int\nrule r { turns += 1 }")?;
@@ -44,9 +44,9 @@ enum Workers {
 }
 
 impl Threads {
-    /// Starts `count` threads, up to 256. With 1 the caller does the work, as it does if threads
-    /// cannot be started. With 0 they are those of the rayon pool that the caller is in, or else of
-    /// the global one.
+    /// Starts `count` threads, up to 256. With 1, or if threads cannot be started, the caller does
+    /// the work. With 0, the work goes to the rayon pool that the caller is in, or else to the
+    /// global pool.
     pub fn new(count: usize) -> Self {
         Self(match count.min(MOST_THREADS) {
             0 => Workers::Ambient,
@@ -58,7 +58,8 @@ impl Threads {
         })
     }
 
-    /// How many threads share the work. It is 1 in a process that was forked after they were started.
+    /// Returns how many threads share the work. It is 1 in a process that was forked after the
+    /// threads were started.
     pub fn count(&self) -> usize {
         match &self.0 {
             Workers::Ambient if Pool::has_threads(None) => rayon::current_num_threads(),
@@ -69,7 +70,8 @@ impl Threads {
         }
     }
 
-    /// Runs `work` among the threads, which saves waking them for each job that it shares.
+    /// Runs `work` inside the pool, which avoids waking the threads again for each parallel call
+    /// that `work` makes.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.0 {
             Workers::Pool(pool) if let Some(threads) = pool.threads() => {
@@ -79,7 +81,7 @@ impl Threads {
         }
     }
 
-    /// Does `job` for each number below `jobs`, and gives `take` the results in that order.
+    /// Runs `job` for each number in `0..jobs`, and passes the results to `take` in that order.
     pub fn each<T: Send>(
         &self,
         jobs: usize,
@@ -94,9 +96,12 @@ impl Threads {
         results.into_iter().try_for_each(take)
     }
 
-    /// Has each job add to a sum, and merges later sums into earlier ones. The error is that of the
-    /// lowest number. The jobs are grouped in no fixed way, so `merge` must be associative, as the
-    /// adding of integers is and that of floats is not.
+    /// Runs `job` for each number in `jobs`, and returns the combined result. Each job adds to a
+    /// partial sum that `empty` creates, and `merge` folds later sums into earlier ones. If jobs
+    /// fail, the error is that of the lowest-numbered one.
+    ///
+    /// Jobs are grouped in no fixed way, so `merge` must be associative. Integer addition is
+    /// associative, but floating-point addition is not.
     pub fn sum<T: Send>(
         &self,
         jobs: Range<u64>,
@@ -123,7 +128,7 @@ impl Threads {
             Ok(sum)
         };
         let empty = || FloatMode::compute(&empty);
-        // Not `try_reduce`, which may give up on a lower number because a higher one has failed.
+        // `try_reduce` is avoided because it may skip a lower-numbered job once a higher one fails.
         let sum = self.install(|| jobs.into_par_iter().try_fold(empty, step).reduce_with(merged));
         sum.unwrap_or_else(|| Ok(empty()))
     }

@@ -1,5 +1,5 @@
-//! Brings a loaded world up to the game and the mods that it now runs under: their migrations, and
-//! the tables and setups that it has never had.
+//! Upgrades a loaded world to the game and mods that it now runs under. This runs their migrations,
+//! and applies the tables and setups that are new to the save.
 
 use std::sync::Arc;
 
@@ -10,18 +10,19 @@ use semver::Version;
 
 use crate::{Diagnostic, Error, Rules, World, versions};
 
-/// How one of the rules' packages stands to a save.
+/// How one of the loaded packages relates to a save.
 #[derive(Clone, PartialEq, Eq)]
 enum Standing {
-    /// The save was made with it, and needs no migration up to this version.
+    /// The save already has the package. Migrations up to this version have run; with `None`, all
+    /// are due.
     Stays(Option<Version>),
-    /// The save has never had it.
+    /// The package is new to the save.
     Joins,
-    /// The save has had it, but has since lost all its kinds, fields and globals.
+    /// The save once had the package, but has since lost all its kinds, fields and globals.
     Returns,
 }
 
-/// Which of the rules' kinds and fields a save had, by their places in the schema.
+/// Which of the rules' kinds and fields a save had, indexed by `KindId` and `FieldId`.
 pub(crate) struct Contents {
     pub has_kind: Vec<bool>,
     pub has_field: Vec<bool>,
@@ -30,11 +31,12 @@ pub(crate) struct Contents {
 struct Upgrade<'a> {
     rules: &'a Rules,
     contents: Contents,
-    /// In load order.
+    /// The standing of each package, in load order.
     standings: Vec<Standing>,
 }
 
-/// `world` holds a save as it was read. After an error it is half done, and must not be used.
+/// Upgrades `world`, which holds a save exactly as it was read. After an error the world is only
+/// partly upgraded, and must not be used.
 pub(crate) fn upgrade(world: &mut World, contents: Contents) -> Result<(), Error> {
     let (rules, saved) = (world.rules.clone(), world.state.packages.clone());
     let mut upgrade = Upgrade { rules: &rules, contents, standings: Vec::new() };
@@ -59,7 +61,8 @@ pub(crate) fn upgrade(world: &mut World, contents: Contents) -> Result<(), Error
     upgrade.apply(world)
 }
 
-/// The game is the same package whatever it has been renamed to.
+/// Returns whether two records are of the same package. Mods match by name, but the game matches
+/// even if it has been renamed.
 fn is_same_package(a: &PackageRecord, b: &PackageRecord) -> bool {
     match [a, b].map(|record| record.role == PackageRole::Game) {
         [true, true] => true,
@@ -81,7 +84,8 @@ fn missing_mods(absent: &[&PackageRecord]) -> Option<Diagnostic> {
 }
 
 impl Upgrade<'_> {
-    /// Whether the save has any of a package's kinds, fields and globals. None if it declares none.
+    /// Returns whether the save has any of a package's kinds, fields and globals, or `None` if the
+    /// package declares none.
     fn has_any_of(&self, package: usize) -> Option<bool> {
         let program = &self.rules.0.engine.program;
         let schema = &program.schema;
@@ -105,7 +109,8 @@ impl Upgrade<'_> {
         !self.setups(|place| place == package).is_empty()
     }
 
-    /// Format 1 lists no packages, so only what a mod stores can tell whether it is new.
+    /// Guesses a package's standing for a save of format 1, which lists no packages. A mod counts
+    /// as new if the save has none of the kinds, fields and globals that it declares.
     fn guessed_standing(
         &self,
         place: usize,
@@ -131,7 +136,8 @@ impl Upgrade<'_> {
         Standing::Stays(None)
     }
 
-    /// Also carries over to `record` how far the save has been migrated.
+    /// Returns the standing of a package that the save lists as `earlier`. Also updates `record`
+    /// with the version that the save has already been migrated to.
     fn recorded_standing(
         &self,
         place: usize,
@@ -170,9 +176,10 @@ impl Upgrade<'_> {
         Standing::Stays(migrated_to)
     }
 
-    /// A mod that joins is written for the present versions of the others, so migrations must not
-    /// convert what it brings, and it comes after them. One that an old package now depends on comes
-    /// before them, as they may need it.
+    /// Runs the migrations that are due, and applies new tables and setups. A newly added mod is
+    /// written for the current versions of the others, so it is applied after the migrations, which
+    /// must not convert its data. If an existing package now depends on the new mod, the mod is
+    /// applied first, as the migrations may need it.
     fn apply(&self, world: &mut World) -> Result<(), Error> {
         let program = &self.rules.0.engine.program;
         let due = program.migrations.iter().filter(|migration| {
@@ -190,7 +197,8 @@ impl Upgrade<'_> {
         self.take_up(world, |place| !is_first[place], &[])
     }
 
-    /// Applies what is new of some packages' tables and setups, and then the `migrations`.
+    /// Applies the new tables and setups of the packages that `is_taken` selects, then
+    /// `migrations`.
     fn take_up(
         &self,
         world: &mut World,

@@ -6,7 +6,8 @@ use ordain_world::{PackageRecord, PackageRole};
 use crate::rules::About;
 use crate::{Diagnostic, Mod};
 
-/// Checks a version that the host has given. It may give none.
+/// Returns an error if the host has given a package a version that cannot be parsed. An empty
+/// version is allowed.
 pub(crate) fn check_given(package: &Mod) -> Option<Diagnostic> {
     let Mod { name, version, .. } = package;
     (!version.is_empty() && parse_version(version).is_none()).then(|| {
@@ -15,8 +16,8 @@ pub(crate) fn check_given(package: &Mod) -> Option<Diagnostic> {
     })
 }
 
-/// Reports each migration to a version that its package has not reached. Saves that are made now
-/// would count as migrated, although the change is yet to come.
+/// Reports each migration to a version later than its package's own. A save records only the
+/// package's version, so such a migration would run again on every load.
 pub(crate) fn check_migrations(program: &Program, about: &About) -> Vec<Diagnostic> {
     let errors = program.migrations.iter().filter_map(|migration| {
         let (name, written) = &about.packages[migration.package];
@@ -31,7 +32,8 @@ pub(crate) fn check_migrations(program: &Program, about: &About) -> Vec<Diagnost
     errors.collect()
 }
 
-/// What a new world records, in load order. A package with no version is at its last migration.
+/// Returns the package records of a new world, in load order. A package with no version counts as
+/// migrated up to its last migration.
 pub(crate) fn records(program: &Program, about: &About) -> Vec<PackageRecord> {
     let records = about.packages.iter().enumerate().map(|(place, (name, version))| {
         let last = program.migrations.iter().rfind(|migration| migration.package == place);

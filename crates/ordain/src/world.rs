@@ -10,8 +10,8 @@ use crate::{Diagnostic, Error, Fault, Message, Rules};
 
 /// The entities and globals of one game, at one tick.
 ///
-/// A clone is cheap, as a column is copied only when one side writes to it, and nothing that
-/// happens to a clone reaches the original.
+/// Cloning is cheap, because columns are copied on write. Nothing that happens to a clone affects
+/// the original.
 #[derive(Clone)]
 pub struct World {
     pub(crate) rules: Rules,
@@ -22,27 +22,28 @@ pub struct World {
     pub(crate) language: String,
 }
 
-/// A digest of a whole state. It displays as 32 hex digits.
+/// A hash of a world's state. It displays as 32 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StateHash(u128);
 
 impl World {
-    /// A new game: the entities of the data files, after `setup`.
+    /// Starts a new game: creates the entities of the data files, and then runs `setup`.
     pub fn new(rules: &Rules, seed: u64) -> Result<Self, Error> {
         Self::builder(rules).seed(seed).start()
     }
 
-    /// The rules that it runs.
+    /// Returns the rules that this world runs.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
 
-    /// The seed of its random draws.
+    /// Returns the seed of this world's random draws.
     pub fn seed(&self) -> u64 {
         self.state.seed
     }
 
-    /// Changes the seed of all later draws, as when clones of one world each play out a future.
+    /// Changes the seed of all later draws, for example so that each clone of a world plays out a
+    /// different future.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("global luck = 0\nrule pray { luck = random() }")?;
@@ -57,81 +58,85 @@ impl World {
         self.state.seed = seed;
     }
 
-    /// How many ticks have run: what rules read as `tick`.
+    /// Returns the number of ticks that have run, which rules read as `tick`.
     pub fn ticks(&self) -> u64 {
         self.state.tick
     }
 
     /// Runs every rule that is due, once.
     ///
-    /// Faults do not stop it; see [`faults`](Self::faults). A limit does, with an error that names
-    /// the chain of rules. The world is then [interrupted](Self::is_interrupted).
+    /// Faults do not stop a tick; see [`faults`](Self::faults). Exceeding a limit does, with an
+    /// error that names the chain of rules that were running. The world is then
+    /// [interrupted](Self::is_interrupted).
     pub fn tick(&mut self) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         Ok(self.rules.0.engine.tick(&mut self.state, &mut self.session)?)
     }
 
-    /// Whether a limit, a missing host function or a panic has stopped a tick half-way.
+    /// Returns whether a limit, a missing host function or a panic has stopped a tick half-way.
     ///
-    /// Such a world is valid and can be read, but some rules have run and others have not. It
-    /// refuses to tick or to be saved, with the code `interrupted`, until the host
-    /// [accepts](Self::accept_interrupted_tick) that. The alternative is an earlier clone or save.
+    /// An interrupted world is valid and can be read, but only some of the tick's rules have run.
+    /// It refuses to tick or to be saved, with the error code `interrupted`, until the host
+    /// [accepts](Self::accept_interrupted_tick) the partial tick. Alternatively, the host can go
+    /// back to an earlier clone or save.
     pub fn is_interrupted(&self) -> bool {
         self.state.is_interrupted
     }
 
-    /// Takes a half-done tick as done. Peers stop at the same place, so they stay in step if all do this.
+    /// Treats an interrupted tick as complete, so that the world can tick and be saved again. All
+    /// peers stop at the same point, so they stay in sync if they all call this.
     pub fn accept_interrupted_tick(&mut self) {
         self.state.is_interrupted = false;
     }
 
-    /// What was dropped, changed or left out when it was started or loaded.
+    /// Returns warnings about what was dropped, changed or left out while starting or loading.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
 
-    /// The statements that have faulted, each once, in the order of their first faults.
+    /// Returns one fault for each statement that has faulted, in order of first occurrence.
     pub fn faults(&self) -> &[Fault] {
         self.session.faults()
     }
 
-    /// Takes the faults, so that counting starts again.
+    /// Removes and returns the recorded faults, which resets their counts.
     pub fn take_faults(&mut self) -> Vec<Fault> {
         self.session.take_faults()
     }
 
-    /// Takes what rules have logged and emitted, in order.
+    /// Removes and returns the messages that rules have logged and emitted, in order.
     ///
-    /// If those that wait take more than the memory limit, they make way for one line that says so.
+    /// If the waiting messages exceed the memory limit, one message that says so replaces them.
     pub fn take_messages(&mut self) -> Vec<Message> {
         self.session.take_messages()
     }
 
-    /// A digest of everything that a save holds. Peers whose hashes agree have the same world.
+    /// Returns a hash of everything that a save holds. Peers with equal hashes have the same world.
     pub fn hash(&self) -> StateHash {
         StateHash(self.state.hash())
     }
 
-    /// A digest of each kind's ids and of each column, by name, such as `Pop.size`. Peers whose
-    /// hashes differ compare these to learn where.
+    /// Returns a hash of each kind's ids and of each column, with a name such as `Pop.size`. Peers
+    /// whose world hashes differ can compare these to find the column that differs.
     pub fn column_hashes(&self) -> Vec<(String, StateHash)> {
         self.state.column_hashes().into_iter().map(|(name, hash)| (name, StateHash(hash))).collect()
     }
 
-    /// The whole state as bytes, unless the world is [interrupted](Self::is_interrupted). Faults and
-    /// waiting messages are not part of it.
+    /// Returns the whole state as bytes, or an error if the world is
+    /// [interrupted](Self::is_interrupted). Faults and waiting messages are not saved.
     pub fn try_save(&self) -> Result<Vec<u8>, Error> {
         Engine::refuse_interrupted(&self.state, "save")?;
         Ok(self.save())
     }
 
-    /// As [`try_save`](Self::try_save), but it cannot fail. The save of an interrupted world says
-    /// so, and loads as a world that is interrupted too.
+    /// Like [`try_save`](Self::try_save), but never fails. The save of an interrupted world loads
+    /// as an interrupted world.
     pub fn save(&self) -> Vec<u8> {
         self.state.save()
     }
 
-    /// As [`try_save`](Self::try_save), to a file, through [`write_file`](crate::write_file).
+    /// Like [`try_save`](Self::try_save), but writes the save to a file atomically, with
+    /// [`write_file`](crate::write_file).
     #[cfg(feature = "fs")]
     pub fn save_file(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
         self.rules.0.about.links.check_output(path.as_ref())?;
@@ -149,7 +154,7 @@ impl fmt::Debug for World {
 }
 
 impl StateHash {
-    /// The bytes that its hex digits spell, for sending to a peer.
+    /// Returns the hash as big-endian bytes, in the order of its hex digits, for sending to a peer.
     pub fn to_bytes(self) -> [u8; 16] {
         self.0.to_be_bytes()
     }

@@ -1,4 +1,4 @@
-//! The table of built-ins against its own examples, and against the manual.
+//! Checks the table of built-ins against its own examples, and against the manual.
 
 use ordain::{Evaluator, Rules, Value, World, format_number};
 use ordain_builtins::table;
@@ -22,7 +22,7 @@ fn every_example_gives_its_value() {
         assert!(!builtin.doc.is_empty(), "`{}` has no manual text", builtin.name);
         assert!(example.contains(&format!("{}(", builtin.name)), "{example} calls something else");
         let formula = rules.query(example).unwrap();
-        // An example that draws must hold whatever is drawn.
+        // An example with random draws must give its value for every seed.
         for seed in 0..20 {
             let value = World::new(&rules, seed).unwrap().eval(&formula, &[]).unwrap();
             assert_eq!(json(&value), wanted, "{example}");

@@ -1,4 +1,4 @@
-//! House rules that the compiler cannot hold, checked on the sources of every crate.
+//! Coding rules that the compiler cannot enforce, checked on the sources of every crate.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -20,7 +20,7 @@ const CLOSED_ENUMS: [(&str, &[&str]); 8] = [
     ("ordain-exec/src/frame/vector.rs", &["Vector"]),
 ];
 
-/// Names of enums with names of their variants. The variant tells apart enums that share a name.
+/// Pairs of an enum's name and a variant's name. The variant tells apart enums that share a name.
 type Variants = BTreeSet<(String, String)>;
 
 fn crates() -> &'static Path {
@@ -56,7 +56,7 @@ fn closed_variants() -> Variants {
     variants
 }
 
-/// What each `use … as …` of a file stands for.
+/// A map from each alias that a file's `use … as …` introduces to the original name.
 #[derive(Default)]
 struct Aliases(BTreeMap<String, String>);
 
@@ -75,7 +75,7 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// The closed enum of which a pattern names a variant, alone or inside `Some`.
+    /// Returns the name of the closed enum whose variant a pattern matches, even inside `Some`.
     fn closed_enum(&self, pattern: &Pat) -> Option<String> {
         let path = match pattern {
             Pat::Or(or) => return or.cases.iter().find_map(|case| self.closed_enum(case)),
@@ -104,13 +104,14 @@ impl Finder<'_> {
     }
 }
 
-/// Whether a pattern takes every variant. One with a guard does not, as the compiler looks past it.
+/// Returns whether a pattern matches every variant. A guarded pattern does not count, as the
+/// compiler ignores it when checking exhaustiveness.
 fn is_catch_all(pattern: &Pat) -> bool {
     match pattern {
         Pat::Wild(_) => true,
         Pat::Ident(binding) => match &binding.subpat {
             Some((_, inner)) => is_catch_all(inner),
-            // The parser cannot tell `None` from a binding.
+            // `syn` parses `None` as a binding, so a capitalized name is taken for a variant.
             None => !binding.ident.to_string().starts_with(char::is_uppercase),
         },
         Pat::Or(or) => or.cases.iter().any(is_catch_all),

@@ -21,7 +21,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The field's default stands for an empty cell. `draft` has the keys that links name.
+    /// Reads the cells as a column of `field`. An empty cell gets the field's default. Links are
+    /// resolved against the keys in `draft`.
     pub fn column(&mut self, field: &Field, draft: &Draft, is_patch: bool) -> Column {
         let (cells, default) = (self.cells, &field.default);
         match field.ty.storage_class() {
@@ -33,7 +34,8 @@ impl Reader<'_> {
                 ))
             }
             Some(StorageClass::Text) => {
-                // One copy is shared, as a long default in many rows is only refused at the end.
+                // All rows share one copy of the default. The memory limit is only checked after
+                // loading, so copying a long default into each row could exhaust memory first.
                 let default = EcoString::from(default.text());
                 let text = |row| cells.text(row).map_or_else(|| default.clone(), EcoString::from);
                 Column::Text(Arc::new((0..self.rows).map(text).collect()))
@@ -50,7 +52,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The cells as they are written. A link is its target's key, or else its id.
+    /// Parses the cells without applying defaults or constraints; an empty or invalid cell is
+    /// `None`. A link is read as its target's key, or as its id if the target has no such key.
     pub fn values(&mut self, ty: &Type) -> Vec<Option<Datum>> {
         let Self { schema, cells, rows, .. } = *self;
         match ty.storage_class() {
@@ -85,7 +88,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The numbers as a store would leave them.
+    /// Returns the numbers clamped and rounded as an assignment would store them, and warns about
+    /// each cell that this changes.
     fn constrained(&mut self, field: &Field) -> Vec<f64> {
         let (cells, mut clamped, mut too_large) = (self.cells, Vec::new(), Vec::new());
         let mut rounded = Vec::new();
@@ -129,13 +133,14 @@ impl Reader<'_> {
         numbers
     }
 
-    /// The rows of `target` that the cells name.
+    /// Returns the row of `target` that each cell names, or `NONE` for an empty link.
     fn links(&mut self, target: KindId, draft: &Draft, is_patch: bool) -> Vec<u32> {
         let Self { schema, cells, rows, .. } = *self;
         let mut mistakes = Vec::new();
         let written =
             Reader { schema, cells, rows, found: &mut mistakes }.values(&Type::Entity(target));
-        // In a patch an empty cell changes nothing, so there `none` empties a link, unless it is a key.
+        // An empty cell in a patch changes nothing, so a patch clears a link with `none`, unless an
+        // entity has that key.
         let is_emptied = |row: usize| is_patch && cells.text(row) == Some("none");
         let is_at_none = |found: &Diagnostic| {
             found
@@ -147,7 +152,7 @@ impl Reader<'_> {
         let keys = schema.label(target).map(|label| draft.column(label));
         let by_key: foldhash::HashMap<Datum, u32> =
             (0..).map_while(|row| Some((keys?.get(row)?, row))).collect();
-        // An accent may be part of its letter or follow it, depending on the system that typed it.
+        // Accents may be in composed or decomposed Unicode, so keys are also compared in NFC.
         let by_composed_key = LazyCell::new(|| -> foldhash::HashMap<String, u32> {
             let texts = keys.and_then(Column::as_texts).into_iter().flatten();
             texts.map(|key| key.nfc().collect()).zip(0..).collect()
@@ -180,7 +185,8 @@ fn as_data(numbers: Vec<Option<f64>>) -> Vec<Option<Datum>> {
     numbers.into_iter().map(|cell| cell.map(Datum::Number)).collect()
 }
 
-/// `keys` are those of the kind, unless links name it by id.
+/// Returns the error for a link to a missing entity. `keys` is the target kind's key column, or
+/// `None` if links name that kind by id.
 fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, is_patch: bool) -> Diagnostic {
     let what = if keys.is_some() { "key" } else { "id" };
     let known = keys.and_then(Column::as_texts).unwrap_or_default();
@@ -197,7 +203,7 @@ pub(super) fn as_id(number: f64) -> Option<u32> {
     (number.floor() == number && (1.0..=MOST_IDS.into()).contains(&number)).then_some(number as u32)
 }
 
-/// Takes a column `id` that holds text for the kind's key, unless the key has a column of its own.
+/// Renames a text column `id` to the kind's key field, unless the key already has a column.
 pub(super) fn take_id_as_key(table: &mut Table, schema: &Schema, kind: KindId) {
     if let Some(key) = schema.label(kind).map(|label| &schema[label])
         && key.ty != Type::Number
@@ -208,7 +214,7 @@ pub(super) fn take_id_as_key(table: &mut Table, schema: &Schema, kind: KindId) {
     }
 }
 
-/// Rows without an id get the next ones after the highest.
+/// Returns the id of each row. Rows without an id are numbered on from the highest id in the table.
 pub(super) fn ids(table: &Table, found: &mut Vec<Diagnostic>) -> Vec<u32> {
     let Some(cells) = table.column("id") else { return (1..=table.len() as u32).collect() };
     let written = cells.whole_numbers(found);

@@ -20,11 +20,11 @@ impl World {
             .map_err(|error| Error::new("io", format!("cannot write the table: {error}")))
     }
 
-    /// Writes `<Kind>.csv` for every kind into a folder, which loads back as a game's `data`. If the
-    /// rules have a `setup` or a mod with tables, it also writes `setup-done.csv`, which keeps those
-    /// from changing the entities a second time.
+    /// Writes `<Kind>.csv` for every kind into a folder, which can be loaded as a game's `data`
+    /// folder. If the rules have a `setup` or a mod with tables, it also writes `setup-done.csv`,
+    /// which stops the setup and the mod's tables from changing the entities a second time.
     ///
-    /// No earlier file is replaced until all the new ones are whole.
+    /// No existing file is replaced until all the new files have been written completely.
     #[cfg(feature = "fs")]
     pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
         use crate::fs::{Pending, io_error};
@@ -36,12 +36,12 @@ impl World {
         std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
         let (about, program) = (&self.rules.0.about, &self.rules.0.engine.program);
         let path = folder.join(format!("{}.csv", super::setup_done::TABLE));
-        // One that an earlier export left must not go on listing the mods of that.
+        // Rewrite an existing `setup-done.csv`, or it would list an earlier export's mods.
         let is_needed = !program.setups.is_empty()
             || about.origins.iter().any(|origin| origin.package != about.name)
             || about.setup_done.is_some()
             || path.exists();
-        // It is put in place first, so that a kill cannot leave new tables without it.
+        // `setup-done.csv` is committed first, so that a crash cannot leave new tables without it.
         let setup_done = is_needed.then(|| {
             links.check_output(&path)?;
             Pending::write(&path, |file| write_mods(&self.state, file))
@@ -108,7 +108,7 @@ fn cell(
             }
             None => writer.number(state.ids(kind)[word as usize].into()),
         },
-        // A file that holds one is taken for binary, so it would not load back.
+        // A file that contains NUL is treated as binary, so the table would not load back.
         Some(StorageClass::Text) if value.text().contains('\0') => {
             Err(io::Error::other("a text holds the character NUL, which a table cannot"))
         }

@@ -1,4 +1,4 @@
-//! Explains rows that read well, but do not make a valid world.
+//! Reports rows whose cells parse, but which do not form a valid world.
 
 use ordain_check::{FieldId, Schema};
 use ordain_table::Table;
@@ -6,7 +6,7 @@ use ordain_world::{Flaw, Problem};
 
 use crate::Diagnostic;
 
-/// Whether a flaw may only follow from a bad cell, which has been reported already.
+/// Returns whether a flaw may be just a consequence of a bad cell that has already been reported.
 pub(super) fn is_echo(schema: &Schema, table: &Table, spoiled: &[FieldId], flaw: &Flaw) -> bool {
     let kind = &schema[flaw.kind];
     match flaw.problem {

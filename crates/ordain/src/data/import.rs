@@ -1,4 +1,4 @@
-//! Reads a game's first entities from its tables.
+//! Reads a game's initial entities from its tables.
 
 use std::mem::discriminant;
 
@@ -17,7 +17,7 @@ use crate::{Diagnostic, Mod, Override, Source};
 
 const RAISE_MEMORY: &str = "raise `memory` under [limits] in ordain.toml";
 
-/// The state with the tables' entities; none if there was an error.
+/// Returns the state filled with the tables' entities, or `None` if there was an error.
 pub(crate) fn load(
     empty: State,
     packages: &[Mod],
@@ -63,7 +63,7 @@ pub(crate) fn load(
 enum Sheet {
     Absent,
     Unreadable,
-    /// The first table, and the patches of later packages.
+    /// The kind's first table, followed by the patches from later packages.
     Read(Vec<Layer>),
 }
 
@@ -76,14 +76,15 @@ impl Sheet {
 struct Loader<'a> {
     schema: &'a Schema,
     draft: Draft,
-    /// By kind.
+    /// The tables of each kind, indexed by `KindId`.
     sheets: Vec<Sheet>,
-    /// Fields in which a default stands in for a cell that could not be read.
+    /// The fields in which an unreadable cell has been replaced by the default.
     spoiled: Vec<FieldId>,
     found: Vec<Diagnostic>,
 }
 
-/// Letter case, and the Unicode form of accents, count only where they tell two kinds apart.
+/// Returns the kind that a table's name refers to. Letter case and Unicode normalization are
+/// ignored, unless two kinds differ only in those.
 fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
     let plain = |name: &str| name.to_lowercase().nfc().collect::<String>();
     let wanted = plain(name);
@@ -170,7 +171,7 @@ impl Loader<'_> {
     fn column(&mut self, id: FieldId) {
         let field = &self.schema[id];
         let Sheet::Read(layers) = &self.sheets[field.kind.index()] else { return };
-        // Links into a table that could not be read would all seem wrong.
+        // Skip links into an unreadable table, as each of them would be reported as an unknown key.
         if field
             .ty
             .kind()

@@ -1,7 +1,7 @@
-//! Brings rows and cells of the tables into a loaded world that has never had them.
+//! Adds table rows and cells to a loaded world whose save was made without those tables.
 //!
-//! The values come from the state with which a new game starts, where all tables have already been
-//! checked and laid over each other. The work is to find each of its entities in the loaded world.
+//! The values come from the starting state of a new game, in which all tables have already been
+//! checked and merged. The main task is to find each entity of that state in the loaded world.
 
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId};
@@ -11,7 +11,7 @@ use ordain_world::{Draft, OwnedState, State};
 use super::origins::Origin;
 use crate::{Diagnostic, Rules};
 
-/// A warning names this many of the rows that it is about.
+/// The maximum number of rows that one warning names.
 const MOST_EXAMPLES: usize = 3;
 
 /// An entity of the tables, by its kind and its slot in the starting state.
@@ -20,23 +20,24 @@ type Source = (KindId, u32);
 /// Where an entity of the tables is in the loaded world.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Target {
-    /// It has not been looked for yet. If it `is_new`, it is to be added unless its key is there.
+    /// The entity has not been looked up yet. If `is_new`, it will be added unless the loaded world
+    /// already has its key.
     Unknown {
         is_new: bool,
     },
-    /// It waits for the entities that its key and its parent link name.
+    /// The lookup is waiting for those of the entities that the key and the parent link refer to.
     Waiting {
         is_new: bool,
     },
-    /// It will be added.
+    /// The entity is not in the loaded world, and will be added.
     New,
     Added(u32),
     Found(u32),
     Missing,
 }
 
-/// Adds the rows and cells of each table that `is_new`, and any table's cells of each field that
-/// `is_new_field`. Gives whether there was anything to add.
+/// Adds the rows and cells of each table that `is_new` selects. From all other tables it adds the
+/// cells of the fields that `is_new_field` selects. Returns whether there was anything to add.
 pub(crate) fn join(
     state: &mut OwnedState,
     rules: &Rules,
@@ -74,7 +75,7 @@ fn too_large() -> Diagnostic {
     Diagnostic::error("limit", message).with_hint("raise `memory` under [limits] in ordain.toml")
 }
 
-/// What is to be applied of one table.
+/// The rows and cells of one table that are to be applied.
 struct Part<'a> {
     origin: &'a Origin,
     added: &'a [u32],
@@ -85,7 +86,7 @@ struct Joiner<'a> {
     start: &'a State,
     loaded: &'a State,
     draft: Draft,
-    /// By kind and by slot in `start`.
+    /// Where each entity of `start` is in the loaded world, indexed by kind and then by slot.
     targets: Vec<Vec<Target>>,
 }
 
@@ -100,8 +101,9 @@ impl<'a> Joiner<'a> {
         };
         let targets = schema.kind_ids().map(unsought).collect();
         let mut joiner = Self { start, loaded, draft: Draft::new(loaded.clone()), targets };
-        // Without a key there is only the id to go by. A table that came with its kind gave its rows
-        // the same ids in every world, but those of any other depend on when it joined.
+        // Entities without a key can only be matched by id. That is safe only for a table that was
+        // introduced together with its kind, whose rows have the same ids in every world. The ids
+        // of any other table's rows depend on when that table was added to the save.
         for origin in &rules.0.about.origins {
             let declarer = &rules.0.about.packages[program.package_of_kind(origin.kind)].0;
             let came_with_kind = [declarer, &rules.0.about.name].contains(&&origin.package);
@@ -130,13 +132,14 @@ impl<'a> Joiner<'a> {
         &mut self.targets[kind.index()][slot as usize]
     }
 
-    /// The entity that a field links to, if it is a link and is not empty.
+    /// Returns the entity that a field links to, or `None` if the field is not a link or is empty.
     fn linked(&self, field: FieldId, slot: u32) -> Option<Source> {
         let kind = self.start.schema()[field].ty.kind()?;
         Some((kind, self.start.column(field).words()[slot as usize])).filter(|&(_, to)| to != NONE)
     }
 
-    /// The entities without which this one cannot be found or added.
+    /// Returns the entities that must be resolved before this one can be found or added: those in
+    /// its key, and its required parent.
     fn needs(&self, (kind, slot): Source) -> Vec<Source> {
         let schema = self.start.schema();
         let parent = schema[kind].parent.filter(|&link| schema[link].required);
@@ -144,8 +147,8 @@ impl<'a> Joiner<'a> {
         links.filter_map(|link| self.linked(link, slot)).collect()
     }
 
-    /// Looks for an entity, and first for those that it needs. A chain of those may be as long as a
-    /// table, so this keeps a stack of its own.
+    /// Looks up an entity in the loaded world, after the entities that it needs. A chain of needs
+    /// may be as long as a table, so this uses an explicit stack instead of recursion.
     fn seek(&mut self, source: Source) -> Target {
         let mut stack = Vec::new();
         let mut next = Some(source);
@@ -186,7 +189,7 @@ impl<'a> Joiner<'a> {
         if can_be_added { Target::New } else { Target::Missing }
     }
 
-    /// Rows are added by rising id, so that those of a kind that is new keep the ids of their tables.
+    /// Appends the new rows in order of id, so that a new kind's rows keep the ids in their table.
     fn add_rows(&mut self, parts: &[Part]) -> Result<(), Diagnostic> {
         let rows =
             parts.iter().flat_map(|part| part.added.iter().map(|&id| (part.origin.kind, id)));
@@ -202,7 +205,8 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
-    /// Copies one value into a row of the draft, or else gives the missing entity that it links to.
+    /// Copies one value from the starting state into a row of the draft. If the value links to a
+    /// missing entity, copies nothing and returns that entity.
     fn copy(&mut self, field: FieldId, slot: u32, row: u32) -> Option<Source> {
         let value = match self.linked(field, slot) {
             Some(linked) => match self.seek(linked) {
@@ -215,7 +219,7 @@ impl<'a> Joiner<'a> {
         None
     }
 
-    /// Gives a warning if some of the table could not be applied.
+    /// Copies a table's values into the draft. Returns a warning if some could not be applied.
     fn fill(&mut self, part: &Part) -> Option<Diagnostic> {
         let (start, kind) = (self.start, part.origin.kind);
         let mut missing = Vec::new();

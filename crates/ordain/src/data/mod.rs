@@ -1,4 +1,4 @@
-//! Entities from and to tables.
+//! Imports entities from CSV tables, and exports them again.
 
 mod cells;
 mod export;
@@ -18,10 +18,10 @@ pub use setup_done::TABLE as SETUP_DONE;
 
 use crate::Diagnostic;
 
-/// One mistake is often made in every row, so only this many of a kind are shown for each column.
+/// The maximum number of similar errors shown per column, as a mistake often repeats in every row.
 const MOST_REPEATS: usize = 20;
 
-/// Reports the first of many like mistakes, and how many more there are.
+/// Reports the first `MOST_REPEATS` of a list of similar mistakes, and how many more there are.
 fn report<T>(found: &mut Vec<Diagnostic>, mistakes: Vec<T>, describe: impl FnMut(T) -> Diagnostic) {
     let more = mistakes.len().saturating_sub(MOST_REPEATS);
     found.extend(mistakes.into_iter().take(MOST_REPEATS).map(describe));

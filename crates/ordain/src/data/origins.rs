@@ -1,24 +1,24 @@
-//! Remembers which package's table gave each row and cell of the first entities, so that a save
-//! can take up just the tables that are new to it.
+//! Records which package's table supplied each row and cell of the initial entities, so that
+//! loading a save can apply only the tables that are new to it.
 
 use ordain_check::{FieldId, KindId, Schema};
 
 use super::patch::Layer;
 
-/// What one table gives to the first entities, which it knows by their ids.
+/// What one table contributes to the initial entities, which are identified by id.
 pub(crate) struct Origin {
     pub package: String,
     pub file: String,
     pub kind: KindId,
     /// Whether no earlier package has a table for the kind.
     pub is_first: bool,
-    /// The entities that no earlier table has.
+    /// The ids of the entities that no earlier table has.
     pub added: Vec<u32>,
-    /// For each field, the entities whose cell this table is the last to fill.
+    /// For each field, the ids of the entities whose cell this table is the last to fill.
     pub cells: Vec<(FieldId, Vec<u32>)>,
 }
 
-/// `ids` are those of the rows of all the layers together.
+/// Returns the origin of each layer. `ids` holds the id of each row of the merged table.
 pub(super) fn origins(
     schema: &Schema,
     kind: KindId,
@@ -36,7 +36,7 @@ pub(super) fn origins(
         cells: Vec::new(),
     });
     let mut origins: Vec<_> = origins.collect();
-    // The game never joins a save, so the cells of its own first table are never applied one by one.
+    // The game is never new to a save, so the cells of its own first table need no record.
     let skipped = usize::from(layers[0].package == game);
     for field in schema.declared_fields(kind).filter(|_| layers.len() > skipped) {
         let mut is_filled = vec![false; ids.len()];
@@ -49,7 +49,7 @@ pub(super) fn origins(
     origins
 }
 
-/// Marks the rows, and gives the ids of those that were not marked before.
+/// Marks the rows, and returns the ids of those that were not marked before.
 fn unmarked(rows: impl Iterator<Item = usize>, marks: &mut [bool], ids: &[u32]) -> Vec<u32> {
     rows.filter(|&row| !std::mem::replace(&mut marks[row], true)).map(|row| ids[row]).collect()
 }

@@ -1,4 +1,4 @@
-//! Finds the rows that the tables of mods are about.
+//! Matches the rows of mods' tables to the rows of earlier tables.
 
 use std::cell::OnceCell;
 
@@ -14,7 +14,7 @@ use super::cells::{Reader, as_id};
 use super::report;
 use crate::Diagnostic;
 
-/// The parts of a key as they are written.
+/// The parts of a key, as they are written in a table.
 type Key = Vec<Option<Datum>>;
 
 /// The table that one package has for a kind.
@@ -22,11 +22,11 @@ pub(super) struct Layer {
     pub table: Table,
     pub package: String,
     pub file: String,
-    /// For a patch: the row of the whole that each of its own is.
+    /// For a patch, the index in the merged table of each of its rows. Empty for the first table.
     pub rows: Vec<u32>,
-    /// How many rows the whole has from earlier tables.
+    /// The number of rows that the merged table has from earlier tables.
     earlier_rows: u32,
-    /// The reverse, which only errors need.
+    /// The inverse of `rows`. It is built lazily, as only error reports need it.
     own_rows: OnceCell<HashMap<u32, u32>>,
 }
 
@@ -42,12 +42,13 @@ impl Layer {
         }
     }
 
-    /// Whether a row of the whole is from an earlier table, and so keeps its key as that spells it.
+    /// Returns whether a row of the merged table comes from an earlier table. Such a row keeps that
+    /// table's spelling of its key.
     pub fn inherits(&self, row: u32) -> bool {
         row < self.earlier_rows
     }
 
-    /// The row of the whole that each of its own rows is.
+    /// Returns the index in the merged table of each of this table's rows.
     pub fn whole_rows(&self) -> impl Iterator<Item = usize> {
         (0..self.table.len()).map(|row| self.rows.get(row).map_or(row, |&whole| whole as usize))
     }
@@ -60,7 +61,8 @@ impl Layer {
         own_rows.get(&row).copied()
     }
 
-    /// The flaw as one of this table, if that has its row.
+    /// Converts a flaw's row numbers from the merged table to this one. Returns `None` if this
+    /// table does not have the flawed row.
     pub fn localised(&self, flaw: &Flaw) -> Option<Flaw> {
         let row = self.row_of(flaw.row)?;
         let problem = match flaw.problem {
@@ -72,14 +74,14 @@ impl Layer {
         Some(Flaw { kind: flaw.kind, row, problem })
     }
 
-    /// The key of each row; none if the table has no column of the key.
+    /// Returns the key of each row, or `None` if the table has no column for any part of the key.
     fn keys(&self, schema: &Schema, kind: KindId) -> Option<Vec<Key>> {
         let (rows, key) = (self.table.len(), &schema[kind].key);
         key.iter().find_map(|&part| self.table.column(&schema[part].name))?;
         let mut keys = vec![Vec::new(); rows];
         for part in key.iter().map(|&part| &schema[part]) {
             let values = match self.table.column(&part.name) {
-                // Its mistakes are reported when the column is read.
+                // Errors are discarded here, as they are reported when the column is loaded.
                 Some(cells) => {
                     Reader { schema, cells, rows, found: &mut Vec::new() }.values(&part.ty)
                 }
@@ -94,8 +96,8 @@ impl Layer {
     }
 }
 
-/// A row of a patch is the earlier one with its key, or else with its id, or else a new one.
-/// `ids` are those of the first table, and get those of the new rows.
+/// Matches each row of each patch to the earlier row with the same key, or else the same id. A row
+/// with no match is new. `ids` starts as the first table's ids, and gains those of the new rows.
 pub(super) fn match_rows(
     schema: &Schema,
     kind: KindId,
@@ -124,13 +126,14 @@ pub(super) fn match_rows(
     }
 }
 
-/// What two keys share if one is most likely a slip for the other.
+/// Returns a simplified spelling of a single text key. If two keys share it, one is probably a typo
+/// for the other.
 fn spelling(key: &Key) -> Option<String> {
     let [Some(Datum::Text(text))] = &key[..] else { return None };
     Some(bare_spelling(&text.nfc().collect::<String>()))
 }
 
-/// The key with its accents in one Unicode form, as systems differ in which they write.
+/// Returns the key with its text in Unicode NFC, as systems differ in how they encode accents.
 fn composed(key: &Key) -> Key {
     let part = |part: &Option<Datum>| match part {
         Some(Datum::Text(text)) => Some(Datum::Text(text.nfc().collect())),
@@ -139,7 +142,7 @@ fn composed(key: &Key) -> Key {
     key.iter().map(part).collect()
 }
 
-/// The rows of the whole so far.
+/// Indexes over the rows that the merged table has so far.
 struct Known<'a> {
     ids: &'a mut Vec<u32>,
     last_id: u32,
@@ -150,7 +153,7 @@ struct Known<'a> {
 }
 
 impl Known<'_> {
-    /// Fills in the `rows` of a patch.
+    /// Finds or adds the merged row for each row of a patch, and stores its index in `patch.rows`.
     fn place(
         &mut self,
         schema: &Schema,
@@ -185,7 +188,8 @@ impl Known<'_> {
         doubts
     }
 
-    /// A key in another Unicode form counts only among the rows of earlier tables.
+    /// Returns the row with this key. A key that matches only after Unicode normalization finds
+    /// just the rows of earlier tables.
     fn row_of(&self, key: &Key, earlier_rows: u32) -> Option<u32> {
         let alike = || self.by_composed_key.get(&composed(key)).filter(|&&row| row < earlier_rows);
         self.by_key.get(key).or_else(alike).copied()
@@ -202,13 +206,13 @@ impl Known<'_> {
     }
 }
 
-/// The rows of a patch that do not plainly name one entity each.
+/// The rows of a patch that do not clearly identify exactly one entity.
 #[derive(Default)]
 struct Doubts {
     nameless: Vec<usize>,
-    /// The key and the id are of different entities.
+    /// Rows whose key and id belong to different entities.
     torn: Vec<usize>,
-    /// New, each with its key and the known one that is spelled nearly so.
+    /// New rows whose keys look like typos: the row, its key, and the similar existing key.
     alike: Vec<(usize, Datum, Datum)>,
     repeated: Vec<usize>,
 }

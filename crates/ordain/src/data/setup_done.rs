@@ -1,7 +1,7 @@
 //! Keeps `setup` and the tables of mods from changing exported entities a second time.
 //!
-//! An export has one table more, `setup-done.csv`, which lists the mods that were loaded. No kind
-//! can have that name, and the table goes wherever the others are copied.
+//! An export includes an extra table, `setup-done.csv`, which lists the mods that were loaded. No
+//! kind can have that name, and as a table it gets copied along with the others.
 
 use std::sync::Arc;
 
@@ -17,18 +17,19 @@ use crate::{Diagnostic, Error, Mod, World};
 pub const TABLE: &str = "setup-done";
 pub(super) const COLUMN: &str = "mod";
 
-/// A warning names this many of the columns that `setup` would change.
+/// The maximum number of columns that a warning about `setup` names.
 const MOST_NAMED: usize = 5;
 
-/// Says that the tables hold what the setups of the game and of these mods made.
+/// A marker that the tables were exported after the setups of the game and of `mods` had run.
 pub(crate) struct SetupDone {
     file: String,
     mods: Vec<String>,
 }
 
 impl SetupDone {
-    /// Takes the table out of the packages that have it, which are in load order. The exported
-    /// tables already hold the rows and patches of the mods that it lists, so those go too.
+    /// Removes the `setup-done` table from the packages, which are in load order, and parses it.
+    /// Also removes the tables of the mods that it lists, as the export already holds their rows
+    /// and patches.
     pub fn take(packages: &mut [Mod], diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
         let mut done: Option<Self> = None;
         for package in packages {
@@ -64,8 +65,9 @@ impl SetupDone {
             .with_hint("to apply its tables and its `setup` again, remove its row from this file")
     }
 
-    /// Runs the setups. Tables hold no globals, modifiers or events, so even a setup that has run
-    /// before runs again for the sake of those. If it would change the entities, only its globals are kept.
+    /// Runs the setups. Tables hold no globals, modifiers or events, so a setup that ran before the
+    /// export runs again to recreate them. If that would change the entities, only its changes to
+    /// globals are kept.
     pub fn run_setups(&self, world: &mut World) -> Result<(), Error> {
         let rules = world.rules.clone();
         let (engine, about) = (&rules.0.engine, &rules.0.about);
@@ -85,7 +87,7 @@ impl SetupDone {
             }
         }
         if is_undone || engine.program.setups.is_empty() {
-            // This tests the `while` of each modifier against the entities as they are now.
+            // Running no effects still tests each modifier's `while` against the current entities.
             engine.run_once(&mut world.state, &mut world.session, &[])?;
         }
         Ok(())
@@ -106,7 +108,8 @@ impl SetupDone {
     }
 }
 
-/// The columns that a table holds and that differ. A kind that has gained or lost entities is named alone.
+/// Returns the names of the exported columns that differ between two states. For a kind that has
+/// gained or lost entities, it returns only the kind's name.
 fn changed_columns(before: &State, after: &State) -> Vec<String> {
     let schema = before.schema();
     let mut changed = Vec::new();
@@ -124,7 +127,8 @@ fn changed_columns(before: &State, after: &State) -> Vec<String> {
     changed
 }
 
-/// A link to an entity that only `other` has becomes none.
+/// Returns `state` with the globals of `other`. Links to entities that only `other` has are
+/// cleared.
 fn with_globals_of(mut state: OwnedState, other: &State) -> OwnedState {
     let schema = other.schema();
     for field in schema.declared_fields(KindId::GLOBALS) {

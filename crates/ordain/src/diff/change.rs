@@ -9,7 +9,7 @@ use crate::{Value, display_number, printable};
 
 /// One way in which a later world differs from an earlier one. It displays as a line of English.
 ///
-/// A link is the key of its target, or else its id, so a change needs no world to be read.
+/// A link is given as its target's key, or else its id, so reading a change needs no world.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -20,35 +20,35 @@ pub struct Change {
     pub kind: String,
     /// The id of the entity.
     pub id: u64,
-    /// Its key, if it has one.
+    /// The entity's key, if it has one.
     pub key: Value,
-    /// The field, the modifier or the event.
+    /// The name of the field, modifier or event. It is empty for a spawned or destroyed entity.
     pub name: String,
     /// The earlier value of the field.
     pub before: Value,
-    /// Its later value. For a new entity, an object of its fields. For a modifier or an event, the
-    /// ticks until it ends or is due, if there are any.
+    /// The later value of the field. For a new entity, an object of its fields. For a modifier or
+    /// an event, the number of ticks until it ends or is due, if any remain.
     pub after: Value,
 }
 
-/// What a [`Change`] is.
+/// The type of a [`Change`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Action {
-    /// A field has another value.
+    /// A field has changed its value.
     Set,
     /// The entity is new.
     Spawn,
     /// The entity is gone.
     Destroy,
-    /// It has a modifier anew, or once more, or for longer.
+    /// The entity has gained a modifier or another stack of one, or a modifier has been renewed.
     Attach,
-    /// It has lost a modifier, or a stack of one.
+    /// The entity has lost a modifier, or one stack of a modifier.
     Detach,
-    /// An event is pending for it anew.
+    /// An event has become pending for the entity.
     Fire,
-    /// An event is no longer pending for it.
+    /// An event is no longer pending for the entity.
     Resolve,
 }
 
@@ -83,7 +83,7 @@ impl fmt::Display for Change {
         };
         let line = match self.action {
             Action::Set => {
-                // Twelve digits hide the noise of binary fractions.
+                // Rounding the difference to twelve digits hides binary rounding error.
                 let by = before
                     .as_number()
                     .zip(after.as_number())

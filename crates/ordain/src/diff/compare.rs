@@ -10,7 +10,7 @@ use ordain_world::{Column, State};
 use super::{Action, Change, Diff};
 use crate::Value;
 
-/// One kind in one state.
+/// One side of a comparison: a kind in either the earlier or the later state.
 #[derive(Clone, Copy)]
 struct Side<'a> {
     state: &'a State,
@@ -28,7 +28,7 @@ impl<'a> Side<'a> {
 
     fn fields(self) -> impl Iterator<Item = (&'a str, FieldId)> {
         let schema = self.state.schema();
-        // What a reaction last saw of a stat follows from the changes that are listed.
+        // Skip caches and each stat's last reading, as they follow from the other changes.
         let saved = schema[self.kind].all_fields().filter(|&field| {
             schema[field].purpose != Purpose::Cache && !schema[field].name.starts_with(LAST_READING)
         });
@@ -53,7 +53,8 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// The value with ids for its entities, so that a link is unchanged if only its target's key is.
+    /// Returns the value with links as ids, for comparing. A link then counts as unchanged if only
+    /// its target's key has changed.
     fn identity(self, field: FieldId, slot: u32) -> Value {
         let value = self.state.get(field, slot).unwrap_or_default();
         self.convert(&value, &self.state.schema()[field].ty, &|side, slot| side.id(slot).into())
@@ -91,7 +92,8 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// What it means that an entity is there or not, or that one of a hidden kind has changed.
+    /// Returns the change for an entity that has appeared (`is_there`) or gone. A row of a hidden
+    /// kind is reported as a modifier or an event of its owner.
     fn life(self, slot: u32, is_there: bool) -> Change {
         let schema = self.state.schema();
         let mut words = self.name().split(' ');
@@ -167,7 +169,8 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
     }
 }
 
-/// A clone shares each column until one side writes to it.
+/// Returns whether two columns share their storage, and so are equal. A cloned world shares each
+/// column until one side writes to it.
 fn is_same_column(a: &Column, b: &Column) -> bool {
     match a {
         Column::Number(a) => matches!(b, Column::Number(b) if a.is_shared_with(b)),
@@ -190,7 +193,8 @@ fn is_shared(old: Side, new: Side) -> bool {
             .all(|(_, field)| is_same_column(old.state.column(field), new.state.column(field)))
 }
 
-/// `kept` holds the earlier and the later slot of each entity that both have.
+/// Adds the field changes of the entities in both states. `kept` holds the earlier and the later
+/// slot of each such entity.
 fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
     let mut fields = BTreeMap::<_, [Option<FieldId>; 2]>::new();
     for (at, side) in [old, new].into_iter().enumerate() {
@@ -203,7 +207,7 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         }) {
             continue;
         }
-        // A hidden flag that one side lacks is one that is not set.
+        // A hidden flag, whose name has a space, counts as false on a side that lacks it.
         let absent = if name.contains(' ') { false.into() } else { Value::None };
         let value = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.value(field, slot))

@@ -1,4 +1,4 @@
-//! How two worlds differ: two saves, or a world and what something would make of it.
+//! Differences between two saves, and previews of what an action would change in a world.
 
 mod change;
 mod compare;
@@ -14,37 +14,37 @@ use ordain_world::{Column, State};
 
 use crate::{Error, Fault, Message, Value, World};
 
-/// Of each field, and of the new and the gone of each kind, this many changes are listed.
+/// The maximum number of changes listed per field, and for each kind's new or destroyed entities.
 const MOST_LISTED: usize = 1000;
 
-/// The changes from one world to another. It displays as a line for each.
+/// The changes from one world to another. It displays as one line for each change.
 #[derive(Clone, Debug, Default)]
 pub struct Diff {
     changes: Vec<Change>,
     counts: BTreeMap<String, BTreeMap<String, usize>>,
 }
 
-/// What something would do. Made by [`World::preview`].
+/// What an action would do to a world. Made by [`World::preview`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Preview {
-    /// What it would change. A stat changes by its value, with its modifiers.
+    /// The changes that the action would make. Stats are compared with their modifiers applied.
     pub diff: Diff,
-    /// What it would log and emit.
+    /// The messages that the action would log and emit.
     pub messages: Vec<Message>,
     /// The statements that would fault.
     pub faults: Vec<Fault>,
 }
 
 impl Diff {
-    /// Compares two saves. It needs no rules, and matches everything by name and id. The tick, the seed
-    /// and the counters of calls and ids are compared too, as if they were globals.
+    /// Compares two saves without needing their rules, matching everything by name and id. The
+    /// tick, the seed, the call counter and the next ids are compared too, as if they were globals.
     pub fn of_saves(earlier: &[u8], later: &[u8]) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
         Ok(Self::of_states(State::of_save(earlier)?, State::of_save(later)?))
     }
 
-    /// As [`of_saves`](Self::of_saves), from files of up to 4 GiB.
+    /// Like [`of_saves`](Self::of_saves), but reads the saves from files of up to 4 GiB.
     #[cfg(feature = "fs")]
     pub fn of_files(
         earlier: impl AsRef<std::path::Path>,
@@ -71,7 +71,7 @@ impl Diff {
                 ("the host's calls", state.calls),
             ]
             .map(|(name, count)| (name.into(), count));
-            // Where entities differ, it goes without saying that the next ids may.
+            // The next ids usually follow from spawns, so list them only if nothing else differs.
             let all = own.into_iter().chain(next_ids.filter(|_| diff.changes.is_empty()));
             all.for_each(|(name, count)| counters.entry(name).or_default()[at] = Some(count));
         }
@@ -116,12 +116,14 @@ impl Diff {
         self.changes.extend((*count <= MOST_LISTED).then(change));
     }
 
-    /// By kind and id. Of each field, and of the new and the gone of each kind, it has the first 1,000.
+    /// Returns the changes, sorted by kind and id. It lists at most the first 1,000 for each field,
+    /// and for each kind's new or destroyed entities.
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }
 
-    /// How many changes there are in all, by kind and then by field, `new` or `gone`.
+    /// Returns the full counts of changes, including unlisted ones, as `(kind, what, count)`.
+    /// `what` is the name of a field, `new` or `gone`.
     pub fn counts(&self) -> impl Iterator<Item = (&str, &str, usize)> {
         self.counts.iter().flat_map(|(kind, counts)| {
             counts.iter().map(move |(what, &count)| (kind.as_str(), what.as_str(), count))
@@ -139,8 +141,8 @@ impl fmt::Display for Diff {
 }
 
 impl World {
-    /// What an effect, a script, an option or a tick would do. `act` is given a clone, so nothing
-    /// changes, and its draws are those that the world itself would get.
+    /// Returns what an effect, a script, an option or a tick would do. `act` runs on a clone, so
+    /// this world does not change. The clone gets the same random draws that this world would.
     ///
     /// ```
     /// let rules = ordain::Rules::compile("global gold: int = 90\n effect pay(sum: number) { gold -= sum }")?;
@@ -160,7 +162,7 @@ impl World {
         Ok(Preview { diff, messages: after.take_messages(), faults: after.take_faults() })
     }
 
-    /// The state with each stat's value in place of its base.
+    /// Returns a copy of the state with each stat's computed value in place of its base.
     fn with_stats(&self) -> Result<State, Error> {
         let _mode = FloatMode::enter();
         let (mut state, schema) = (State::clone(&self.state), self.state.schema());

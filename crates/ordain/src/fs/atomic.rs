@@ -1,4 +1,4 @@
-//! Writes files so that a kill or a full disk leaves the earlier ones whole.
+//! Writes files atomically, so that a crash or a full disk leaves the existing files intact.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,13 +10,13 @@ use super::io_error;
 use super::links::{MOST_LINKS, resolve};
 use crate::{Diagnostic, Error};
 
-/// Writes a file beside its place and then renames it, so that the path always holds either the
-/// whole of what it held before or the whole of `bytes`.
+/// Writes a file atomically, by writing a temporary file in the same folder and renaming it. The
+/// path always holds either all of its old contents or all of `bytes`.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     Ok(Pending::write(path.as_ref(), |file| file.write_all(bytes))?.commit()?)
 }
 
-/// As [`write_file`], replacing none of the files until all are whole on the disk.
+/// Like [`write_file`] for several files. No file is replaced until all have been written to disk.
 pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
     let write =
         |(path, bytes): &(PathBuf, Vec<u8>)| Pending::write(path, |file| file.write_all(bytes));
@@ -24,12 +24,13 @@ pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
     Ok(pending.into_iter().try_for_each(Pending::commit)?)
 }
 
-/// Whether writing to a path replaces no file, as it is a device, a pipe or an open descriptor.
+/// Returns whether a path is a device, a pipe or an open descriptor, so that writing to it replaces
+/// no file.
 pub fn is_stream(path: &Path) -> bool {
     descriptor(path).is_some() || fs::metadata(path).is_ok_and(|found| !found.is_file())
 }
 
-/// The number of the open descriptor that a path such as `/dev/fd/3` or `/dev/stdout` stands for.
+/// Returns the open file descriptor that a path such as `/dev/fd/3` or `/dev/stdout` names.
 fn descriptor(path: &Path) -> Option<u32> {
     let descriptors = fs::canonicalize("/dev/fd").ok()?;
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
@@ -38,10 +39,10 @@ fn descriptor(path: &Path) -> Option<u32> {
     step.file_name()?.to_str()?.parse().ok()
 }
 
-/// Writes after whatever a stream holds, so that `>> log` keeps the log.
+/// Opens a stream for appending, so that a redirection such as `>> log` keeps the log's contents.
 fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
-    // Opening these two anew would give a second position in a file, and later output would land
-    // on top of this.
+    // Reopening stdout or stderr would create a second file offset, and later output to the
+    // original descriptor would overwrite what is written here.
     Ok(match descriptor(path) {
         Some(1) => Box::new(io::stdout()),
         Some(2) => Box::new(io::stderr()),
@@ -49,9 +50,9 @@ fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
     })
 }
 
-/// A file that is whole on the disk, but not yet in its place. Dropping it removes it.
+/// A temporary file that is fully written, but not yet renamed to `path`. Dropping it deletes it.
 pub(crate) struct Pending {
-    /// None if the path is a stream, which was written directly.
+    /// The temporary file, or `None` if the path is a stream, which was written directly.
     temporary: Option<TempPath>,
     path: PathBuf,
 }
@@ -78,11 +79,11 @@ impl Pending {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             found => Some(found?),
         };
-        // A rename would not ask, and version control marks files so to keep them as they are.
+        // A rename would ignore the read-only flag, which version control sets to protect files.
         if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
-        // A link stays a link: the file that it leads to is made or replaced.
+        // Write to the target of a symbolic link, so that the link itself is not replaced.
         let path = resolve(path);
         let create = |name: &Path| File::create_new(name);
         let mut file = tempfile::Builder::new()
@@ -102,7 +103,8 @@ impl Pending {
         temporary
             .persist(&self.path)
             .map_err(|failure| io_error("write", &self.path, &failure.error))?;
-        // This makes the rename survive a power cut. Not every system can, and the file is whole anyway.
+        // Syncing the folder makes the rename survive a power cut. Errors are ignored, as not every
+        // system supports this and the file is complete anyway.
         let _ = self.path.parent().map(|folder| File::open(folder)?.sync_all());
         Ok(())
     }

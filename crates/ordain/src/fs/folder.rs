@@ -9,14 +9,15 @@ use crate::{Diagnostic, Limits, Mod, Source};
 
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
 
-/// A file of these types beside a CSV file of its name is what that was saved from.
+/// Spreadsheet extensions. Such a file is taken to be the source of the CSV file with the same
+/// name, and gets no `unread-file` warning.
 const SPREADSHEETS: [&str; 5] = ["ods", "tsv", "xls", "xlsm", "xlsx"];
 
-/// So many warnings show that a folder is in the wrong place.
+/// The maximum number of `unread-file` warnings, which is enough to reveal a misplaced folder.
 const MOST_UNREAD_SHOWN: usize = 20;
 
-/// Reads the packages that are in folders. The game is the first, and its manifest alone gives the
-/// limits, unless the host has. An error means that one is no package at all.
+/// Reads the files of each package that has a folder. The game comes first, and only its manifest
+/// sets limits, unless the host has set them. Returns an error if a folder is not a package at all.
 pub(crate) fn read_packages(
     packages: &mut [Mod],
     about: &mut About,
@@ -50,7 +51,7 @@ pub(crate) fn read_packages(
     Ok(())
 }
 
-/// The files of a folder, if it is a package.
+/// Lists the files of a folder, or returns an error if the folder is not a package.
 fn list(folder: &Folder, options: &LoadOptions, is_game: bool) -> Result<Listing, Diagnostic> {
     let (root, what) = (&folder.root, if is_game { "game" } else { "mod" });
     let no_manifest = || {
@@ -65,16 +66,16 @@ fn list(folder: &Folder, options: &LoadOptions, is_game: bool) -> Result<Listing
                 .with_hint(format!("name the folder that holds {MANIFEST}")));
         }
         std::fs::read_dir(root).map_err(|error| io_error("read", root, &error))?;
-        // This comes before the listing, as a wrong folder may have any number of files below it.
+        // Check for the manifest before listing, as a wrong folder may hold any number of files.
         return if is_package(root) { Ok(folder.list(options.links)) } else { Err(no_manifest()) };
     }
-    // A host that hands over a game's files cannot have named the wrong folder.
+    // A game in memory needs no manifest, as the host cannot have named the wrong folder.
     let listing = folder.list(options.links);
     let has_manifest = listing.with_role(Role::Manifest).next().is_some();
     if is_game || has_manifest { Ok(listing) } else { Err(no_manifest()) }
 }
 
-/// The bytes that have been read, of all packages.
+/// The bytes of text and of data that have been read so far, across all packages.
 #[derive(Default)]
 struct Used {
     text: u64,
@@ -90,7 +91,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// None after an error, which has been reported.
+    /// Reads a file of at most `most` bytes. Reports the error and returns `None` if that fails.
     fn read(&mut self, file: &PackageFile, most: u64, setting: &str) -> Option<Source> {
         let read = self.folder.read(&file.path, most, setting);
         let (source, warning) = read.map_err(|error| self.diagnostics.push(error)).ok()?;
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
     }
 
     fn manifest(&mut self, is_game: bool, set_by_host: &[&str]) -> Settings {
-        // Where several spellings of the name exist, the usual one sorts last.
+        // If the name exists in several letter cases, the usual lowercase one sorts last.
         let file = self.listing.with_role(Role::Manifest).last();
         match file.and_then(|file| self.read(file, MOST_MANIFEST_BYTES, "")) {
             Some(source) => {
@@ -123,7 +124,8 @@ impl<'a> Reader<'a> {
     fn texts(&mut self, role: Role, most: u64) -> Vec<(&'a PackageFile, Source)> {
         let mut texts = Vec::new();
         for file in self.listing.with_role(role) {
-            // The checker reports rules that are too large together, so it need not have them all.
+            // Stop reading well past the source limit. The checker reports the excess, and does not
+            // need every file to do so.
             if self.used.text > 2 * most {
                 break;
             }
@@ -154,7 +156,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Without a word, a table that was never saved as CSV would just give an empty kind.
+    /// Warns about files in `data` that are not read. Otherwise a table that was never saved as CSV
+    /// would silently give an empty kind.
     fn warn_of_unread_files(&mut self) {
         let has_its_table = |file: &PackageFile| {
             let name = file.inner.subject();

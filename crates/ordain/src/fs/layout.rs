@@ -1,6 +1,7 @@
-//! What each file of a package is for, going by its path alone.
+//! Determines the role of each file in a package from its path alone.
 //!
-//! Systems and archivers spell one path in several ways, and all of them must give the same game.
+//! Operating systems and archivers spell the same path in different ways, and every spelling must
+//! load the same game.
 
 use std::path::Path;
 
@@ -10,10 +11,10 @@ pub(super) const MANIFEST: &str = "ordain.toml";
 const DATA: &str = "data";
 const LOCALE: &str = "locale";
 
-/// What Windows leaves in folders that it has shown.
+/// Files that Windows Explorer creates in folders, and that are ignored.
 const SYSTEM_FILES: [&str; 2] = ["desktop.ini", "thumbs.db"];
 
-/// What a file is to its package.
+/// The role of a file in a game or a mod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
@@ -25,11 +26,11 @@ pub enum Role {
     Table,
     /// An `.ftl` file at any depth in `locale`.
     Locale,
-    /// Any other file in `data`. It is not read, although its author may think so.
+    /// Any other file in `data`. It is not read, although its author may expect it to be.
     Unread,
 }
 
-/// A path within a package, spelled alike on every system: with `/` between its parts, and in NFC.
+/// A path within a package, normalized to be the same on every system: `/` separators and NFC.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct InnerPath(String);
 
@@ -41,7 +42,7 @@ impl InnerPath {
         Self(parts.join("/"))
     }
 
-    /// None for a file that the package has no use for.
+    /// Returns the file's role, or `None` if the package ignores the file.
     pub fn role(&self) -> Option<Role> {
         let parts: Vec<_> = self.0.split('/').collect();
         let is_in = |folder| parts.len() > 1 && parts[0].eq_ignore_ascii_case(folder);
@@ -61,7 +62,8 @@ impl InnerPath {
         }
     }
 
-    /// The lock files and backups of editors and office programs count as hidden.
+    /// Returns whether the file is hidden. Lock files and backups of editors and office programs
+    /// count as hidden too.
     pub fn is_hidden(&self) -> bool {
         let name = self.0.rsplit('/').next().unwrap_or_default();
         self.0.split('/').any(|part| part.starts_with('.') || part.starts_with("~$"))
@@ -77,19 +79,20 @@ impl InnerPath {
         Path::new(&self.0).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
     }
 
-    /// The kind of a table, or the language of `locale/fr.ftl` and `locale/fr/events.ftl`.
+    /// Returns the name of a table's kind, or the language of a Fluent file, such as `fr` for both
+    /// `locale/fr.ftl` and `locale/fr/events.ftl`.
     pub fn subject(&self) -> &str {
         let second = self.0.split('/').nth(1).unwrap_or_default();
         second.rsplit_once('.').map_or(second, |(stem, _)| stem)
     }
 
-    /// If this is the manifest of another package inside this one, that package's folder.
+    /// If this path is the manifest of a nested package, returns that package's folder.
     pub fn inner_package(&self) -> Option<&str> {
         let (folder, name) = self.0.rsplit_once('/')?;
         name.eq_ignore_ascii_case(MANIFEST).then_some(folder)
     }
 
-    /// The folders that it lies in, other than the package's own.
+    /// Returns the folders that contain the file, excluding the package's root.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         self.0.match_indices('/').map(|(at, _)| &self.0[..at])
     }

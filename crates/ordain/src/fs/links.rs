@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use super::listing::is_package;
 use crate::Diagnostic;
 
-/// As many as Linux follows in one path. A loop of links ends here.
+/// The maximum number of symbolic links followed in one path, as on Linux. It stops link cycles.
 pub(super) const MOST_LINKS: usize = 40;
 
-/// Where the links in a package may lead.
+/// Where the symbolic links in a package may point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Links {
-    /// Only to files of the same package, as a stranger may have made them.
+    /// Only to files of the same package. This is the safe choice for untrusted packages.
     #[default]
     Inside,
-    /// Anywhere, as the host trusts them.
+    /// Anywhere, for packages that the host trusts.
     Anywhere,
 }
 
 impl Links {
-    /// Refuses a `path` that leads out of `folder`, unless that is allowed.
+    /// Returns an error if `path` resolves outside `folder`, unless `self` allows that.
     pub fn check(self, folder: &Path, path: &Path) -> Result<(), Diagnostic> {
         if self == Self::Anywhere || resolve(path).starts_with(resolve(folder)) {
             return Ok(());
@@ -33,7 +33,8 @@ impl Links {
             .with_hint("put a copy in the folder; or, if you trust its author, pass --allow-links"))
     }
 
-    /// Refuses a `path` that goes through a link out of any package, unless that is allowed.
+    /// Returns an error if an output path goes through a symbolic link that is in a package and
+    /// points outside it, unless `self` allows that.
     pub fn check_output(self, path: &Path) -> Result<(), Diagnostic> {
         for link in path.ancestors().filter(|step| step.is_symlink()) {
             let folder = resolve(link.parent().unwrap_or(link));
@@ -45,14 +46,14 @@ impl Links {
     }
 }
 
-/// The absolute path that is left when every link is followed. The file need not exist yet.
+/// Returns the absolute path with every symbolic link resolved. The file need not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
     let mut links_left = MOST_LINKS;
     fs::canonicalize(&absolute).unwrap_or_else(|_| follow(&absolute, &mut links_left))
 }
 
-/// Resolves a path part by part, as the system will not for one that ends in nothing.
+/// Resolves a path one component at a time, as `canonicalize` fails if the path does not exist.
 fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
     let mut real = PathBuf::new();
     for part in path.components() {

@@ -14,9 +14,9 @@ use crate::Diagnostic;
 /// One file of a game or a mod.
 #[derive(Clone, Debug)]
 pub struct PackageFile {
-    /// As it is spelled where it lies, after the package's folder.
+    /// The file's path as it is spelled on disk, starting with the package's folder.
     pub path: PathBuf,
-    /// What it is for.
+    /// The file's role in the package.
     pub role: Role,
     pub(super) inner: InnerPath,
 }
@@ -24,15 +24,15 @@ pub struct PackageFile {
 /// The files of a game or a mod.
 #[derive(Debug, Default)]
 pub struct Listing {
-    /// In the order in which they are read: the byte order of their paths in NFC.
+    /// The files in the order in which they are read: the byte order of their paths in NFC.
     pub files: Vec<PackageFile>,
-    /// Why any file or inner folder is missing from `files`.
+    /// The errors that caused files or subfolders to be left out of `files`.
     pub errors: Vec<Diagnostic>,
 }
 
 impl Listing {
-    /// The files in a folder whose roles are `wanted`. An inner folder with a manifest of its own is
-    /// another package, and is left out.
+    /// Lists the files in a folder that have one of the `wanted` roles. A subfolder with its own
+    /// manifest is another package, and is left out.
     ///
     /// ```
     /// use ordain::files::{Links, Listing, Role};
@@ -47,7 +47,7 @@ impl Listing {
         walk.listing.sorted()
     }
 
-    /// As [`of`](Self::of), for files that the host holds, whose paths start with `root`.
+    /// Like [`of`](Self::of), but for files held in memory, whose paths start with `root`.
     pub(super) fn of_paths<'a>(root: &Path, paths: impl Iterator<Item = &'a PathBuf>) -> Self {
         let paths: Vec<_> = paths.map(|path| (path, inner_path(root, path))).collect();
         let packages: BTreeSet<_> =
@@ -71,13 +71,13 @@ impl Listing {
 }
 
 impl Role {
-    /// Those of the files that a game is made from.
+    /// The roles of the files that are read when a game is loaded.
     pub const READ: &[Self] = &[Self::Manifest, Self::Rules, Self::Table, Self::Locale];
     pub(super) const ALL: &[Self] =
         &[Self::Manifest, Self::Rules, Self::Table, Self::Locale, Self::Unread];
 }
 
-/// Whether a folder holds a manifest.
+/// Returns whether a folder contains a manifest, `ordain.toml`.
 pub fn is_package(folder: &Path) -> bool {
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
@@ -91,7 +91,8 @@ struct Walk<'a> {
     root: &'a Path,
     links: Links,
     wanted: &'a [Role],
-    /// The outside folders that links have led to. Each is entered once, as links can form a loop.
+    /// The folders outside the package that symbolic links have led to. Each is entered only once,
+    /// as links can form a cycle.
     followed: BTreeSet<PathBuf>,
     listing: Listing,
 }
@@ -119,8 +120,9 @@ impl Walk<'_> {
         }
     }
 
-    /// The rules in a folder of the package are found where they lie, and must not be read a second
-    /// time through a link. So such a link counts only as `data` or `locale`.
+    /// Follows a symbolic link to a folder. Rules inside the package are already found at their
+    /// real paths and must not be read twice, so a link within the package is followed only if it
+    /// is `data` or `locale`.
     fn linked_folder(&mut self, link: &Path) -> Result<(), Diagnostic> {
         self.links.check(self.root, link)?;
         let target = resolve(link);
@@ -146,7 +148,7 @@ impl Walk<'_> {
             if path.is_symlink() {
                 self.links.check(self.root, &path)?;
             }
-            // Opening a pipe would wait for ever.
+            // Only regular files are accepted, as opening a named pipe could block forever.
             if !path.is_file() {
                 return Err(io_error("read", &path, &io::Error::other("it is not a regular file")));
             }

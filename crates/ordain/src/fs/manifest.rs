@@ -12,20 +12,21 @@ use crate::{Diagnostic, Limits, Mod, Source};
 
 const SETTINGS: [&str; 5] = ["name", "version", "ticks", "depends", "limits"];
 
-/// Every whole number up to this is a double, as `tick` must be.
+/// The maximum of `ticks`. Rules read `tick` as an `f64`, which is exact for integers up to this.
 const MOST_TICKS: u64 = (1 << 53) - 1;
 
-/// A file with more mistakes than this is no manifest at all.
+/// The maximum number of diagnostics for one manifest. A file with more is probably not a manifest.
 const MOST_SHOWN: usize = 20;
 
-/// What only the manifest of a game says.
+/// The settings that only a game's manifest can have, and a mod's cannot.
 #[derive(Default)]
 pub(super) struct Settings {
     pub ticks: Option<u64>,
     pub limits: Limits,
 }
 
-/// `set_by_host` names the limits for which the manifest's value will not count.
+/// Parses a manifest into `package`, and returns the game's settings. `set_by_host` names the
+/// limits that the host overrides, whose values in the manifest are not used.
 pub(super) fn read(
     source: &Source,
     package: &mut Mod,
@@ -121,7 +122,7 @@ impl Reader<'_> {
             }
         }
         for (name, example) in [("name", "my-game"), ("version", "1.0.0")] {
-            // A misspelling of it has been reported already.
+            // A misspelled key counts as present, as it has already been reported as unknown.
             if !table.keys().any(|key| {
                 key.get_ref() == name || ordain_syntax::nearest(key.get_ref(), [name]).is_some()
             }) {
@@ -141,7 +142,8 @@ impl Reader<'_> {
                 self.unknown(key.get_ref(), key.span(), &Limit::ALL.each_ref().map(|it| it.name));
                 continue;
             };
-            // WebAssembly has 4 GiB for everything, and a module that runs out of them is broken.
+            // WebAssembly has only 4 GiB of memory, and a module cannot recover from running out.
+            // So there a manifest cannot raise `memory` above the default.
             let is_scarce = cfg!(target_family = "wasm") && *name == "memory";
             let room = if is_scarce { ordain_check::Limits::DEFAULT.memory } else { u64::MAX };
             match self.whole(name, value, 1..=limit.most).map(|number| number.min(room)) {

@@ -1,4 +1,4 @@
-//! All that the library does with files.
+//! All of the library's file I/O.
 
 mod atomic;
 mod folder;
@@ -26,12 +26,12 @@ use crate::{Diagnostic, Error, Source};
 /// The text of a file, with a warning if its encoding had to be guessed.
 type Decoded = (Source, Option<Diagnostic>);
 
-/// Reads a text file of up to 1 GiB, in any encoding that [`Source::decode`] takes.
+/// Reads a text file of up to 1 GiB, in any encoding that [`Source::decode`] accepts.
 pub fn read_source(path: impl AsRef<Path>) -> Result<Source, Error> {
     Ok(read_source_with_warning(path)?.0)
 }
 
-/// As [`read_source`], with a warning if the encoding had to be guessed.
+/// Like [`read_source`], but also returns a warning if the encoding had to be guessed.
 pub fn read_source_with_warning(
     path: impl AsRef<Path>,
 ) -> Result<(Source, Option<Diagnostic>), Error> {
@@ -42,11 +42,12 @@ fn read_text(path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnosti
     Source::decode_with_warning(path.display().to_string(), &read_bytes(path, most, setting)?, None)
 }
 
-/// Reads a file of at most `most` bytes. `setting` names the limit that allows more, if there is one.
+/// Reads a file of at most `most` bytes. `setting` names the limit to raise for a larger file, or
+/// is empty if there is no such limit.
 pub(crate) fn read_bytes(path: &Path, most: u64, setting: &str) -> Result<Vec<u8>, Diagnostic> {
     let read = || {
         let file = std::fs::File::open(path)?;
-        // A pipe or a device does not know its length.
+        // A pipe or a device reports no useful length, so the read itself is bounded too.
         let length = file.metadata()?.len();
         let mut bytes = Vec::new();
         if length <= most {

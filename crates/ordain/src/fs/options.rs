@@ -1,4 +1,4 @@
-//! What a host may allow the packages that it loads.
+//! The host's options for loading packages from files.
 
 use super::Links;
 use crate::RulesBuilder;
@@ -7,20 +7,21 @@ use crate::limits::Limit;
 #[derive(Default)]
 pub(crate) struct LoadOptions {
     pub links: Links,
-    /// Each takes the place of that one limit of the manifest.
+    /// Values that override individual limits of the manifest.
     pub limits: Vec<(&'static Limit, u64)>,
 }
 
 impl RulesBuilder {
-    /// Follows symbolic links out of the folders of the game and its mods, both to load them and to
-    /// save or export into them. Without this such a link is an `outside-link` error, as a
-    /// stranger's mod could use one to put any of the player's files into a save or a log.
+    /// Allows symbolic links to point out of the folders of the game and its mods, both when
+    /// loading and when saving or exporting into those folders. By default such a link is an
+    /// `outside-link` error, because an untrusted mod could use one to copy any of the player's
+    /// files into a save or a log.
     pub fn allow_links(mut self) -> Self {
         self.load_options.links = Links::Anywhere;
         self
     }
 
-    /// Sets one limit, and leaves the others as the manifest has them.
+    /// Overrides one limit, and leaves the others as the manifest sets them.
     pub fn override_limit(mut self, limit: &'static Limit, value: u64) -> Self {
         self.load_options.limits.push((limit, value));
         self

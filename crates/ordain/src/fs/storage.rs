@@ -8,7 +8,7 @@ use crate::{Diagnostic, Source};
 
 pub(crate) struct Folder {
     pub root: PathBuf,
-    /// By paths that begin with the root. None if they are on disk.
+    /// The contents of in-memory files, by paths that start with `root`. `None` if on disk.
     held: Option<BTreeMap<PathBuf, Vec<u8>>>,
 }
 
@@ -39,7 +39,8 @@ impl Folder {
         }
     }
 
-    /// Reads a file of at most `most` bytes. `setting` names the limit that allows more, if there is one.
+    /// Reads a file of at most `most` bytes. `setting` names the limit to raise for a larger file,
+    /// or is empty if there is no such limit.
     pub fn read(&self, path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnostic> {
         let Some(held) = &self.held else { return read_text(path, most, setting) };
         match held.get(path).map_or(&[][..], Vec::as_slice) {

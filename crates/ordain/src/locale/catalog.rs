@@ -1,4 +1,4 @@
-//! The messages of each language, as they are kept once they have been read.
+//! The parsed Fluent messages of each language.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,7 +8,7 @@ use super::language::{ENGLISH, Language};
 use super::number::{Number, Options};
 use crate::Source;
 
-/// By the tags of their languages.
+/// The catalog of each language, by language tag.
 #[derive(Default)]
 pub struct Catalogs(pub BTreeMap<String, Catalog>);
 
@@ -18,20 +18,20 @@ pub struct Catalog {
     pub entries: BTreeMap<String, Entry>,
 }
 
-/// The patterns of a message or a term by attribute. The value has the empty name.
+/// The patterns of a message or a term, by attribute name. The main value has the empty name.
 pub type Entry = BTreeMap<String, Pattern>;
 
 pub struct Pattern {
     pub parts: Vec<Expr>,
     pub source: Source,
-    /// The messages and terms that the parts use, and where.
+    /// The messages and terms that `parts` refers to, each with the byte range of the reference.
     pub references: Vec<(Address, Range<usize>)>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Address {
     pub name: String,
-    /// Empty for the value.
+    /// The name of the attribute, or empty for the main value.
     pub attribute: String,
 }
 
@@ -39,7 +39,7 @@ pub enum Expr {
     Literal(Value),
     Variable(String),
     Message(Address),
-    /// A term sees only these variables.
+    /// A reference to a term, with its named arguments. These are the only variables that it sees.
     Term(Address, Vec<(String, Expr)>),
     /// A call of `NUMBER`.
     Format(Box<Expr>, Options),
@@ -59,19 +59,19 @@ pub enum Value {
 }
 
 impl Catalogs {
-    /// Those that are in a language or near it, the best first.
+    /// Returns the catalogs in this language or a closely related one, best match first.
     pub fn near(&self, language: &Language) -> Vec<&Catalog> {
         language.choose(self.0.values(), |catalog| &catalog.language)
     }
 
-    /// Finds a pattern for a reader of a language, in English if need be.
+    /// Finds the pattern at `address` for a reader of `language`, falling back to English.
     pub fn find(&self, language: &Language, address: &Address) -> Option<(&Catalog, &Pattern)> {
         let search =
             |language: &Language| self.near(language).into_iter().find_map(|it| it.get(address));
         search(language).or_else(|| search(&Language::new(ENGLISH)))
     }
 
-    /// Finds what a pattern of `from` refers to.
+    /// Finds the target of a reference in the catalog `from`, looking in that catalog first.
     pub fn resolve<'a>(
         &'a self,
         from: &'a Catalog,

@@ -8,14 +8,15 @@ use ordain_syntax::with_stack;
 use super::catalog::{Address, Catalog, Catalogs, Expr, Value, Variant};
 use super::language::Language;
 
-/// Messages can use each other many times over, so the work and the bytes of one are bounded.
+/// The maximum number of expressions evaluated for one message. Messages that refer to each other
+/// can expand exponentially, so both the work and the length of the text are bounded.
 const MOST_EXPRESSIONS: usize = 1000;
 pub const LONGEST_TEXT: usize = 16 << 10;
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
-/// The text of a message for a reader of a language. It has no marks that isolate the direction of
-/// placeables, as those would show as boxes in most fonts of games.
+/// Returns the text of a message for a reader of a language. Placeables get no Unicode bidi
+/// isolation marks, as those would show as boxes in most game fonts.
 pub fn message(
     catalogs: &Catalogs,
     reader: &Language,
@@ -31,16 +32,17 @@ pub fn message(
 struct Scope<'a> {
     catalogs: &'a Catalogs,
     reader: &'a Language,
-    /// Where the pattern is from.
+    /// The catalog that the current pattern comes from.
     catalog: &'a Catalog,
     variables: Variables<'a>,
-    /// How many the whole message has evaluated.
+    /// The number of expressions that have been evaluated for the whole message.
     expressions: &'a Cell<usize>,
 }
 
 impl Scope<'_> {
     fn join(self, parts: &[Expr]) -> String {
-        // A Swiss reader of a German message gets Swiss numbers, but not in an English one.
+        // Numbers follow the reader's region only if the message is in the reader's language. So a
+        // Swiss German reader gets Swiss numbers in a German message, but not in an English one.
         let own = &self.catalog.language.tag;
         let is_readers = own.id.language == self.reader.tag.id.language;
         let locale = if is_readers { &self.reader.tag } else { own };
@@ -59,14 +61,14 @@ impl Scope<'_> {
     }
 
     fn evaluate(self, expr: &Expr) -> Value {
-        // Literals do not count, as a long message has one for each line. Their bytes bound them.
+        // Literals do not count, as a long message has one per line. `LONGEST_TEXT` bounds them.
         self.expressions.update(|count| count + usize::from(!matches!(expr, Expr::Literal(_))));
         if self.expressions.get() > MOST_EXPRESSIONS {
             return Value::Text(String::new());
         }
         with_stack(|| match expr {
             Expr::Literal(value) => value.clone(),
-            // A variable that is missing shows as `{$name}`, which tells its translator best.
+            // A missing variable is shown as `{$name}`, so that the translator can spot it.
             Expr::Variable(name) => {
                 (self.variables)(name).unwrap_or_else(|| Value::Text(format!("{{${name}}}")))
             }
@@ -91,12 +93,12 @@ impl Scope<'_> {
     fn reference(self, address: &Address) -> Value {
         Value::Text(match self.catalogs.resolve(self.catalog, address) {
             Some((catalog, pattern)) => Scope { catalog, ..self }.join(&pattern.parts),
-            // A term need not have the attribute that a selector asks for.
+            // This can happen for a term that lacks the attribute which a selector asks for.
             None => format!("{{{address}}}"),
         })
     }
 
-    /// The first variant that matches, or else the default.
+    /// Returns the first variant that matches the selector, or else the default variant.
     fn select<'v>(self, selector: &Value, variants: &'v [Variant]) -> Option<&'v Variant> {
         let word = LazyCell::new(|| match selector {
             Value::Text(text) => text.as_str(),

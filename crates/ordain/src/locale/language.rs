@@ -1,4 +1,4 @@
-//! Language tags, and which language stands in for which, by the Unicode CLDR.
+//! Language tags, and fallback between languages according to the Unicode CLDR.
 
 use icu_locale::fallback::{LocaleFallbackConfig, LocaleFallbacker};
 use icu_locale::subtags::language;
@@ -9,14 +9,14 @@ pub const ENGLISH: Locale = locale!("en");
 
 pub const HAS_ROOT_DATA: &str = "the compiled data falls back on the root locale for any other";
 
-/// Reads a BCP 47 tag. It may have `_` for `-`, as in the folders of many games.
+/// Parses a BCP 47 tag. It accepts `_` for `-`, as many games name their folders that way.
 pub fn parse(tag: &str) -> Option<Locale> {
     tag.replace('_', "-").parse().ok()
 }
 
 pub struct Language {
     pub tag: Locale,
-    /// With the script and the region that are likeliest where the tag has none.
+    /// The tag with its most likely script and region filled in where they are missing.
     full: LanguageIdentifier,
 }
 
@@ -31,19 +31,22 @@ impl Language {
         let load = |locale: &Locale| {
             PluralRules::try_new(locale.into(), plurals.into()).expect(HAS_ROOT_DATA)
         };
-        // Only Portuguese differs by region. With a script, as in `sr-Latn`, or a region that
-        // implies one, the look-up would pass over the language's rules.
+        // Only Portuguese has plural rules that differ by region. Otherwise the script and region
+        // are dropped, because with a script, as in `sr-Latn`, or a region that implies one, the
+        // lookup would miss the language's rules.
         let language = self.tag.id.language;
         let region = self.tag.id.region.filter(|_| language == language!("pt"));
         let rules = load(&LanguageIdentifier::from((language, None, region)).into());
-        // For a language that the data lacks, the rules of English at least tell one from many.
+        // A language that the CLDR data lacks gets the English rules, which at least distinguish
+        // singular from plural.
         let is_unknown = plurals == PluralRuleType::Cardinal
             && rules.categories().count() == 1
             && LocaleExpander::new_common().get_likely_script(&language.into()).is_none();
         if is_unknown { load(&ENGLISH) } else { rules }
     }
 
-    /// Those of the available things that a reader of this language can use, the best first.
+    /// Returns the items in `available` that a reader of this language can use, best match first.
+    /// `language` returns an item's language.
     pub fn choose<'a, T>(
         &self,
         available: impl Iterator<Item = &'a T> + Clone,
@@ -58,7 +61,8 @@ impl Language {
             }
             !chosen.is_empty()
         };
-        // The tag and its parents, as `es-MX`, `es-419` and `es`, each also in its other spellings.
+        // Try the tag and then its parents, such as `es-MX`, `es-419` and `es`. Each also matches
+        // the tags that expand to the same script and region.
         let mut is_found = add(&|other| other.tag.id == self.tag.id);
         let fallbacker = LocaleFallbacker::new().for_config(LocaleFallbackConfig::default());
         let mut parents = fallbacker.fallback_for((&self.tag.id).into());

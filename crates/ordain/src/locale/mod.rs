@@ -1,4 +1,5 @@
-//! Titles, options and other words from Fluent files. None of it reaches the state.
+//! Translates event titles, options and other text with Fluent files. Translations never affect the
+//! world's state.
 
 mod catalog;
 mod format;
@@ -29,14 +30,14 @@ pub(crate) const FALLBACK: &str = "en";
 #[derive(Default)]
 pub(crate) struct Locales(Arc<Catalogs>);
 
-/// The messages as a reader of one language gets them.
+/// The message catalogs, together with the language of the reader.
 struct Translation {
     catalogs: Arc<Catalogs>,
     reader: Language,
 }
 
 impl Locales {
-    /// A later message replaces an earlier one of the same name.
+    /// Parses the Fluent files of all packages. Of two messages with one name, the later wins.
     pub fn read(
         packages: &[Mod],
         program: Option<&Program>,
@@ -62,7 +63,8 @@ impl Locales {
         Self(catalogs.into())
     }
 
-    /// The host is also told of an event whose title is only in a Fluent file.
+    /// Marks each event that has a Fluent message as announced, so that the host is told of the
+    /// event even if the rules give it no title.
     pub fn announce(&self, mut engine: Engine) -> Engine {
         let schema = engine.program.schema.clone();
         for (announced, queue) in engine.announced.iter_mut().zip(&schema.events) {
@@ -76,21 +78,23 @@ impl Locales {
         Some(Translation { catalogs: self.0.clone(), reader })
     }
 
-    /// None if there are no messages at all.
+    /// Returns a translator for a language, or `None` if the tag is invalid or there are no Fluent
+    /// files at all.
     pub fn translator(&self, tag: &str) -> Option<Arc<dyn Translator>> {
         Some(Arc::new(self.translation(tag).filter(|_| !self.0.0.is_empty())?))
     }
 }
 
 impl Translation {
-    /// The rules' own texts stand for English, so that needs no files.
+    /// Returns whether the reader's language can be used. English always can, as the texts in the
+    /// rules count as English.
     fn is_available(&self) -> bool {
         self.reader.tag.id.language == ENGLISH.id.language
             || !self.catalogs.near(&self.reader).is_empty()
     }
 
     fn format(&self, name: &str, attribute: Option<&str>, variables: Variables) -> Option<String> {
-        // A term is private to the messages.
+        // Names that start with `-` are Fluent terms, which only other messages can use.
         if name.starts_with('-') {
             return None;
         }
@@ -102,7 +106,8 @@ impl Translation {
 }
 
 impl Translator for Translation {
-    /// A variable is a parameter of the event, else a field of its entity, else a global.
+    /// Translates an event's title or option. A variable is looked up among the event's parameters,
+    /// then its entity's fields, then the globals.
     fn text(
         &self,
         engine: &Engine,
@@ -146,15 +151,16 @@ impl Translator for Translation {
 }
 
 impl Rules {
-    /// The languages that the game and its mods have Fluent files for.
+    /// Returns the tags of the languages that the game and its mods have Fluent files for.
     pub fn languages(&self) -> impl Iterator<Item = &str> {
         self.0.about.locales.0.0.keys().map(String::as_str)
     }
 }
 
 impl World {
-    /// Chooses the language of titles and options, such as `fr` or `pt-BR`; at first it is `en`. It
-    /// is not part of the state, so peers may differ in it. It is an error if there are no files for it.
+    /// Sets the language of titles and options, such as `fr` or `pt-BR`. The default is `en`. The
+    /// language is not part of the world's state, so peers may use different ones. A language other
+    /// than English that has no Fluent files is an error.
     pub fn set_language(&mut self, language: &str) -> Result<(), Error> {
         let locales = &self.rules.0.about.locales;
         if !locales.translation(language).is_some_and(|translation| translation.is_available()) {
@@ -170,8 +176,8 @@ impl World {
         Ok(())
     }
 
-    /// The Fluent message of this name in the world's language, such as that of a modifier or a stat
-    /// for a tooltip. It is given no variables.
+    /// Returns the Fluent message with this name in the world's language, such as the name of a
+    /// modifier or a stat for a tooltip. The message is formatted without variables.
     pub fn translate(&self, name: &str) -> Option<String> {
         let _mode = FloatMode::enter();
         self.rules.0.about.locales.translation(&self.language)?.format(name, None, &|_| None)

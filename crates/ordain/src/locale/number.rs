@@ -12,7 +12,7 @@ use ordain_builtins::display_number;
 
 use super::language::{HAS_ROOT_DATA, Language};
 
-/// The most places that `minimumFractionDigits` pads to.
+/// The maximum number of decimal places that `minimumFractionDigits` pads to.
 const MOST_PADDED_PLACES: i16 = 9;
 
 /// ECMA-402's bounds on the other options.
@@ -41,8 +41,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Sets an option. An error says what the option takes, and is None if there is no such option.
-    /// A count that is out of range is set to the nearest bound all the same.
+    /// Sets an option. The error is `Some` with a description of the valid values, or `None` if
+    /// there is no such option. An out-of-range count is an error, but is still clamped and stored.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Option<String>> {
         let count = |option: &mut Option<i16>, range: RangeInclusive<i16>| {
             let (least, most) = range.clone().into_inner();
@@ -83,18 +83,18 @@ impl Options {
 
 #[derive(Clone)]
 pub struct Number {
-    /// It has no leading or trailing zeros, so that equal numbers compare equal.
+    /// The value without leading or trailing zeros, so that equal numbers compare equal.
     value: Decimal,
     options: Options,
 }
 
 impl Number {
-    /// With the digits that the number has in the rules' own texts.
+    /// Converts a number, keeping the same digits that the rules show for it in text.
     pub fn new(number: f64) -> Option<Self> {
         Some(Self { options: Options::default(), ..Self::parse(&display_number(number))? })
     }
 
-    /// A literal shows as many places as it is written with.
+    /// Parses a Fluent number literal, which keeps its written decimal places for display.
     pub fn parse(literal: &str) -> Option<Self> {
         let mut value = Decimal::try_from_str(literal).ok()?;
         let min_fraction = Some(-*value.magnitude_range().start());
@@ -104,7 +104,7 @@ impl Number {
         Some(Self { value, options: Options { min_fraction, ..Options::default() } })
     }
 
-    /// With those options that are set in `new`, and its own for the rest.
+    /// Returns the number with the options that are set in `new`. Its other options are unchanged.
     pub fn with(self, new: Options) -> Self {
         let old = self.options;
         let options = Options {
@@ -123,12 +123,13 @@ impl Number {
         self.value == other.value
     }
 
-    /// The digits that are shown. They also decide the plural form, as in "1 star" and "1.0 stars".
+    /// Returns the digits to display. They also decide the plural form, as in "1 star" and "1.0
+    /// stars".
     fn digits(&self) -> Decimal {
         let Options { min_fraction, max_fraction, min_significant, max_significant, .. } =
             self.options;
         let mut digits = self.value.clone();
-        // Significant digits take precedence over places.
+        // Options for significant digits take precedence over those for decimal places.
         let is_significant = min_significant.or(max_significant).is_some();
         let (least, most) = match is_significant {
             true => (min_significant, max_significant),
@@ -158,7 +159,7 @@ impl Number {
         formatter.expect(HAS_ROOT_DATA).format(&self.digits()).to_string()
     }
 
-    /// The name of its plural category.
+    /// Returns the name of the number's CLDR plural category in a language.
     pub fn category(&self, language: &Language) -> &'static str {
         let plurals = self.options.plurals.unwrap_or(PluralRuleType::Cardinal);
         match language.plural_rules(plurals).category_for(&self.digits()) {

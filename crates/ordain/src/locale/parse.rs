@@ -12,13 +12,14 @@ use super::catalog::{Address, Entry, Expr, Pattern, Value, Variant};
 use super::number::{Number, OPTIONS, Options};
 use crate::{Diagnostic, Source};
 
-/// Fluent's parser recurses on brackets, so one message may open only so many.
+/// The maximum number of opening brackets in one message. Fluent's parser recurses on brackets, and
+/// could otherwise overflow the stack.
 const MOST_BRACKETS: usize = 100;
-/// A number in the rules shows no more.
+/// The maximum digits of a number literal, which is as many as the rules display.
 const MOST_DIGITS: usize = 15;
 pub const MOST_REPORTED: usize = 20;
 
-/// The messages and terms of a file, by name.
+/// Parses a Fluent file, and returns its messages and terms with their names.
 pub fn parse(
     source: &Source,
     program: Option<&Program>,
@@ -64,8 +65,9 @@ pub fn parse(
     entries
 }
 
-/// Fluent takes neither a lone CR for a line break nor a byte order mark, which joined files have
-/// at the start of any line. Each of their bytes becomes a line feed, so that places stay true.
+/// Replaces each lone CR, and each byte order mark at the start of a line (as in concatenated
+/// files), because Fluent accepts neither. Each byte becomes a line feed, so byte offsets stay
+/// valid.
 fn with_plain_breaks(text: &str) -> String {
     let lines = text.split_inclusive('\n').map(|line| {
         let body = line.strip_suffix("\r\n").unwrap_or(line);
@@ -77,7 +79,8 @@ fn with_plain_breaks(text: &str) -> String {
     lines.collect()
 }
 
-/// Where a message has too many brackets. A line that starts with `name =` starts a message.
+/// Returns the offset of the line on which a message exceeds `MOST_BRACKETS`, if any does. A line
+/// that starts with `name =` begins a new message.
 fn too_deep(text: &str) -> Option<usize> {
     let (mut brackets, mut start) = (0, 0);
     text.split_inclusive('\n').find_map(|line| {
@@ -93,11 +96,11 @@ fn too_deep(text: &str) -> Option<usize> {
 
 struct Reader<'a> {
     source: &'a Source,
-    /// What the parts of the tree are slices of.
+    /// The parsed text. The strings in the syntax tree are slices of it, which gives their offsets.
     text: &'a str,
-    /// Those of the message, if it is an event's.
+    /// The variables that the current message may use, or `None` if it is not an event's message.
     variables: Option<Vec<&'a str>>,
-    /// Those of the pattern so far.
+    /// The references to messages and terms that the current pattern has made so far.
     references: Vec<(Address, Range<usize>)>,
     found: Vec<Diagnostic>,
 }
@@ -108,7 +111,8 @@ impl<'a> Reader<'a> {
         start..start + part.len()
     }
 
-    /// Warnings are cut short, but never hide an error.
+    /// Reports a diagnostic at `part`. Errors have a higher cap than warnings, so that many
+    /// warnings cannot hide an error.
     fn report(&mut self, part: &str, diagnostic: impl FnOnce(&Self) -> Diagnostic, is_error: bool) {
         if self.found.len() < MOST_REPORTED * (1 + usize::from(is_error)) {
             self.found.push(diagnostic(self).at(self.source, self.place(part)));
@@ -120,7 +124,8 @@ impl<'a> Reader<'a> {
         Value::Text(String::new())
     }
 
-    /// If the message is an event's, learns its variables and checks that its attributes are options.
+    /// If the message is named after an event, records the variables that it may use, and warns
+    /// about attributes that are not options of the event.
     fn enter_event(&mut self, message: &ast::Message<&str>, program: &'a Program) {
         let schema = &program.schema;
         let Some(at) = schema.events.iter().position(|it| it.name == message.id.name) else {
@@ -254,7 +259,7 @@ impl<'a> Reader<'a> {
                 | InlineExpression::NumberLiteral { value } => value,
                 _ => "",
             };
-            // Fluent passes over an option that it cannot use, so the message still has a text.
+            // Fluent ignores an option that it cannot use, so a bad option is only a warning.
             let Err(expected) = options.set(name, value) else { continue };
             let warning = |_: &Self| match expected {
                 Some(expected) => {

@@ -1,4 +1,5 @@
-//! Checks the messages and terms that others use, once the files of all packages have been read.
+//! Checks references between messages and terms for missing targets and cycles, once the files of
+//! all packages have been read.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -11,7 +12,7 @@ pub fn check(catalogs: &Catalogs, diagnostics: &mut Vec<Diagnostic>) {
     let patterns = catalogs.0.values().flat_map(|catalog| {
         catalog.entries.values().flat_map(|entry| entry.values()).map(move |it| (catalog, it))
     });
-    // A pattern that uses no other cannot be part of a cycle.
+    // A pattern with no references cannot be part of a cycle.
     let users: Vec<_> = patterns.filter(|(_, pattern)| !pattern.references.is_empty()).collect();
     let mut graph = DiGraph::<(), _>::new();
     let nodes: foldhash::HashMap<*const Pattern, NodeIndex> =
@@ -47,7 +48,8 @@ pub fn check(catalogs: &Catalogs, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.extend(found);
 }
 
-/// A term's attribute stands only in a selector, where a term that lacks it gets the default variant.
+/// Returns whether `address` is an attribute of an existing term. Such an attribute may be missing,
+/// as it can only be used in a selector, which then takes the default variant.
 fn is_optional(catalogs: &Catalogs, from: &Catalog, address: &Address) -> bool {
     let term = Address { name: address.name.clone(), attribute: String::new() };
     address.name.starts_with('-') && catalogs.resolve(from, &term).is_some()

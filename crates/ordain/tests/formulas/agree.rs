@@ -6,7 +6,7 @@ fn pick<'a>(random: &mut Random, choices: &[&'a str]) -> &'a str {
     choices[random.below(choices.len())]
 }
 
-/// In a form, `N` stands for a number and `C` for a condition.
+/// Expands the template `form` into a random formula. `N` is a number and `C` a condition.
 fn fill(random: &mut Random, dialect: Dialect, form: &str, depth: u32) -> String {
     const SHARED: [&str; 17] = [
         "(N + N)",

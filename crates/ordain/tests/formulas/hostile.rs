@@ -1,10 +1,11 @@
-//! Formulas that try to take all the time, memory or stack there is.
+//! Formulas that try to exhaust time, memory or the stack.
 
 use ordain::{Context, Dialect, Limits, Random};
 
 use crate::support::party;
 
-/// The value or the code of the error, from a small stack. Explaining must end the same way.
+/// Evaluates a formula on a thread with a small stack, and returns its value as JSON or its error
+/// code. If evaluating succeeds, explaining must succeed too.
 fn outcome(dialect: Dialect, formula: String) -> String {
     let run = move || {
         let context =

@@ -4,7 +4,7 @@ use ordain::{Context, Dialect, Input, Object, Random, Value};
 
 use crate::support::{brief, json};
 
-/// Notes every field that it is asked for.
+/// A host object that records the name of every field that is read from it.
 struct Hero<'a> {
     strength: i32,
     friend: Cell<Option<&'a Hero<'a>>>,
@@ -27,7 +27,8 @@ impl Object for Hero<'_> {
     }
 }
 
-/// Evaluates for the first of two heroes who are each other's friend, and gives what was asked for.
+/// Evaluates a formula for the first of two heroes who are each other's friend. Also returns the
+/// fields that were read from each hero.
 fn eval(dialect: Dialect, formula: &str) -> (ordain::Outcome, String) {
     let [ann, bo] = &[12, 16].map(|strength| Hero {
         strength,

@@ -8,7 +8,7 @@ pub fn party() -> Value {
     json(include_str!("cases/silvertree-inputs.json"))
 }
 
-/// The outcome, with the warnings of compiling before those of running.
+/// Compiles and evaluates a formula. The outcome lists compile-time warnings before run-time ones.
 pub fn eval(dialect: Dialect, formula: &str, inputs: &Value) -> Result<Outcome, Error> {
     let formula = Context::new(dialect).inputs(inputs).compile(formula)?;
     let mut outcome = formula.eval(inputs, &mut Random::new(0))?;
@@ -16,7 +16,7 @@ pub fn eval(dialect: Dialect, formula: &str, inputs: &Value) -> Result<Outcome, 
     Ok(outcome)
 }
 
-/// Such as "3: division by zero (a hint)", where 3 is the column.
+/// Formats a diagnostic on one line, such as "3: division by zero (a hint)", where 3 is the column.
 pub fn brief(found: &Diagnostic) -> String {
     let hints: String = found.hints().iter().map(|hint| format!(" ({hint})")).collect();
     format!("{}: {}{hints}", found.column().unwrap_or(0), found.message())
@@ -49,7 +49,8 @@ pub fn check(dialect: Dialect, inputs: &Value, lines: &str) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// Runs cases of the form `{"formula", "expect"}`, where an error has `error` or expects "fault".
+/// Runs JSON lines of the form `{"formula", "expect"}`, and returns how many there are. A case that
+/// must fail has `error` set or expects "fault".
 pub fn run_cases(dialect: Dialect, inputs: &Value, cases: &str) -> usize {
     for case in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(case).unwrap();

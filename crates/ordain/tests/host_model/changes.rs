@@ -1,11 +1,11 @@
-//! The calls that every peer makes.
+//! The calls that change a world's state, which every peer must make.
 
 use ordain::{Entity, Error, Source, Value, World};
 
 use super::model::{Town, Unit};
 use super::{Game, RULES, field, kind};
 
-/// The code of an error, so that two results can be compared.
+/// Replaces an error with its code, so that two results can be compared.
 fn code<T>(result: Result<T, Error>) -> Result<T, String> {
     result.map_err(|error| error.code().into())
 }
@@ -92,11 +92,12 @@ impl Game {
         }
     }
 
-    /// A call that passes a limit changes nothing. With many rounds its undo log becomes a snapshot.
+    /// Checks that a call which exceeds a limit changes nothing. With many rounds, the call's undo
+    /// log grows large enough to be replaced by a snapshot.
     fn overreach(&mut self, town: Entity, unit: Entity) {
         let (before, rounds) = (self.world.clone().hash(), [0, 3, 3, 3000][self.dice.below(4)]);
         if self.dice.below(3) == 0 {
-            // With no entity as an argument, a script may compact as it goes.
+            // A script with no entity argument may compact tables, so test undoing that.
             let text =
                 "Unit where id % 2 == 0 { destroy }; Unit { hp += 1 }; repeat 1e15 { gold += 1 }";
             let script = RULES.script(&Source::new("script", text)).unwrap();

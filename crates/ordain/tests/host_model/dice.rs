@@ -1,4 +1,5 @@
-//! The choices of a run: a byte of a script for each, and seeded draws once that has ended.
+//! The random choices of a test run. Each takes one byte of a script, or a seeded draw once the
+//! script is used up.
 
 use ordain_builtins::random;
 

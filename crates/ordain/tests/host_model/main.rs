@@ -1,7 +1,7 @@
-//! Random sequences of every public call of `World`, against a plain model of its entities and
-//! against a twin world that skips the reads.
+//! Runs random sequences of every public method of `World`. The world is compared with a plain
+//! model of its entities, and with a twin world that skips the reads.
 //!
-//! The fuzz target `host` uses what is public here.
+//! The fuzz target `host` uses this module's public items.
 
 mod changes;
 mod dice;
@@ -30,14 +30,14 @@ fn field<T: FieldType>(kind: &str, name: &str) -> Field<T> {
 
 struct Game {
     world: World,
-    /// It gets the same changes, and is never read but through a clone.
+    /// A world that gets the same changes as `world`, but is only ever read through clones.
     twin: World,
     model: Model,
     dice: Dice,
 }
 
 impl Game {
-    /// Makes a change to both worlds, which must answer alike.
+    /// Applies a change to both worlds, and asserts that they return the same result.
     fn both<T: PartialEq + std::fmt::Debug>(&mut self, change: impl Fn(&mut World) -> T) -> T {
         let answer = change(&mut self.world);
         assert_eq!(change(&mut self.twin), answer);
@@ -53,7 +53,7 @@ impl Game {
     }
 }
 
-/// Plays so many calls, and panics where the world differs from the model or from its twin.
+/// Makes `calls` random calls, and panics if the world differs from the model or from its twin.
 pub fn play(dice: Dice, calls: usize) {
     let world = World::new(&RULES, 0).unwrap();
     let twin = World::builder(&RULES).evaluator(Evaluator::Row).threads(1).start().unwrap();

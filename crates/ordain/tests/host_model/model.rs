@@ -1,4 +1,4 @@
-//! The game as plain maps of entities.
+//! A reference model of the game, as plain maps of entities.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ pub struct Town {
     pub name: String,
     pub wealth: f64,
     pub is_claimed: bool,
-    /// Tributes that have been fired, and those that wait for the host's choice.
+    /// `due` counts the tribute events that have been fired, and `waiting` those that wait for the
+    /// host's choice.
     pub due: usize,
     pub waiting: usize,
 }
@@ -22,7 +23,7 @@ pub struct Unit {
     pub hp: f64,
     pub foe: Option<Entity>,
     pub tag: String,
-    /// The tick at whose start its blessing is gone.
+    /// The tick at whose start the unit's blessing expires.
     pub blessed_until: u64,
 }
 
@@ -30,7 +31,7 @@ pub struct Unit {
 pub struct Model {
     pub towns: BTreeMap<Entity, Town>,
     pub units: BTreeMap<Entity, Unit>,
-    /// The id and the `x` of each.
+    /// The id and the field `x` of each `Mote`.
     pub motes: Vec<(u32, f64)>,
     pub motes_spawned: u32,
     pub gold: f64,
@@ -56,7 +57,7 @@ impl Model {
         self.towns.get_mut(&town).unwrap()
     }
 
-    /// In canonical order.
+    /// Returns the units in canonical order: by their town's id, then by their own.
     pub fn ordered_units(&self) -> Vec<Entity> {
         let mut units: Vec<_> = self.units.keys().copied().collect();
         units.sort_by_key(|unit| (self.units[unit].town.id(), unit.id()));
@@ -83,7 +84,8 @@ impl Model {
         orphans.collect::<Vec<_>>().into_iter().for_each(|unit| self.destroy(unit));
     }
 
-    /// Gives the code of the error that the tick ends with, if any.
+    /// Advances the model by one tick. Returns the error code that the world's tick must fail with,
+    /// if any.
     pub fn tick(&mut self) -> Result<(), &'static str> {
         if self.is_interrupted {
             return Err("interrupted");

@@ -1,4 +1,4 @@
-//! The calls that one peer may make alone.
+//! The calls that leave a world's state unchanged, so that one peer may make them alone.
 
 use ordain::{Entity, Value, World};
 
@@ -81,7 +81,7 @@ impl Game {
         world.write_table(kind("Unit"), &mut table).unwrap();
         assert_eq!(String::from_utf8(table).unwrap().lines().count(), 1 + self.model.units.len());
         assert_eq!(world.try_save().ok(), (!self.model.is_interrupted).then(|| world.save()));
-        // Files are slow to flush.
+        // Flushing files to disk is slow, so they are written only occasionally.
         if self.dice.below(40) == 0 {
             let folder = tempfile::tempdir().unwrap();
             assert_eq!(
@@ -95,7 +95,7 @@ impl Game {
         }
     }
 
-    /// These take `&mut self`, but change nothing that can be seen.
+    /// Compacts or reloads the world. These calls take `&mut self`, but change nothing observable.
     fn rearrange(&mut self) {
         match self.dice.below(3) {
             0 => self.world.compact(),
@@ -109,7 +109,7 @@ impl Game {
         assert_eq!((world.ticks(), world.seed()), (model.tick, model.seed));
         assert_eq!(world.is_interrupted(), model.is_interrupted);
         assert_eq!(world.global(RULES.global::<bool>("doom").unwrap()).unwrap(), model.is_doomed);
-        // Only the call that is undone faults or logs.
+        // The only call that faults or logs is rolled back, so no faults or messages may remain.
         assert!(world.warnings().is_empty() && world.faults().is_empty());
         assert!(world.take_faults().is_empty() && world.take_messages().is_empty());
         world.set_language("fr").unwrap();

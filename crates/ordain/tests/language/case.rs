@@ -1,4 +1,5 @@
-//! Reads cases. Each piece of source is padded, so that its lines are those of the file.
+//! Parses test cases. Each piece of source is padded with blank lines, so that its line numbers
+//! match those of the case file.
 
 #[derive(Clone, Default)]
 pub struct Case {
@@ -6,7 +7,8 @@ pub struct Case {
     pub line: usize,
     pub rules: Vec<String>,
     pub data: Vec<(String, String)>,
-    /// Each with the names of the mods that it depends on, and how many rules and tables came before it.
+    /// For each mod: its name followed by those of its dependencies, the index of its first entry
+    /// in `rules`, and the index of its first table in `data`.
     pub mods: Vec<(Vec<String>, usize, usize)>,
     /// A script that makes the world large enough for the batch evaluator to take over.
     pub crowd: Option<String>,
@@ -25,7 +27,7 @@ pub enum Step {
     Reload,
 }
 
-/// A diagnostic or a fault that a line must get.
+/// A diagnostic or a fault that is expected on a line.
 #[derive(Clone)]
 pub struct Pin {
     pub line: usize,
@@ -49,7 +51,8 @@ pub fn parse(text: &str, world: impl Fn(&str) -> String) -> Vec<Case> {
     cases.collect()
 }
 
-/// An example that declares is a game. Any other is a script for the page's first game.
+/// Turns the examples of a manual page into cases. An example with declarations is a game. Any
+/// other is a script that runs in the page's first game.
 pub fn parse_manual(page: &str) -> Vec<Case> {
     const DECLARATIONS: [&str; 7] = ["kind", "enum", "global", "const", "fn", "rule", "effect"];
     let lines: Vec<_> = (1..).zip(page.lines()).collect();
@@ -84,7 +87,7 @@ pub fn parse_manual(page: &str) -> Vec<Case> {
     cases
 }
 
-/// Puts `text` on this line of a source.
+/// Appends `text` to `source`, after enough line breaks to put it on line `line`.
 fn place(source: &mut String, line: usize, text: &str) {
     *source += &"\n".repeat(line - 1 - source.matches('\n').count());
     *source += text;
@@ -128,7 +131,7 @@ impl Case {
         code.trim_end()
     }
 
-    /// Neighbouring lines are one script.
+    /// Adds a statement to the case. Statements on consecutive lines form one script.
     fn add_statement(&mut self, line: usize, statement: &str) {
         if !matches!(self.steps.last(), Some((last, Step::Script(_))) if last + 1 == line) {
             self.steps.push((line, Step::Script(String::new())));

@@ -68,7 +68,7 @@ fn the_manual_lists_every_code_that_a_case_expects() {
     }
 }
 
-/// Drops, doubles or swaps one word at a time, as a slip of the hand would.
+/// Drops, doubles or swaps one word at a time, to imitate typing mistakes.
 #[test]
 fn a_slip_anywhere_gives_a_placed_error_or_valid_rules() {
     let mut slips = 0;

@@ -12,10 +12,10 @@ use crate::case::{Case, Pin, Step};
 /// The last value of each formula of a file, for `as before`.
 pub type Memory = BTreeMap<String, String>;
 
-/// All that can be seen of one run.
+/// Everything observable about one run of a case.
 #[derive(Debug, Default, PartialEq)]
 struct Transcript {
-    /// What each step gave, if anything.
+    /// The result of each step, or `None` if the step has none or failed.
     answers: Vec<Option<String>>,
     reports: Vec<Report>,
     unheard: Vec<String>,
@@ -26,7 +26,8 @@ struct Transcript {
 struct Report {
     line: Option<usize>,
     kind: String,
-    /// A piece of a pin is a part of one of the `texts`, or the whole of one of the `facts`.
+    /// An expected piece of a `Pin` must be a substring of one of the `texts`, or equal one of the
+    /// `facts`.
     texts: Vec<String>,
     facts: Vec<String>,
 }
@@ -63,7 +64,7 @@ impl Report {
     }
 }
 
-/// What is wrong, by line.
+/// Runs a case, and returns each unmet expectation with its line number.
 pub fn problems(case: &Case, memory: &mut Memory) -> Vec<(usize, String)> {
     let mut problems = Vec::new();
     let (mut seen, diagnostics) = match compile(case) {

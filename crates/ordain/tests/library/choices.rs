@@ -1,4 +1,4 @@
-//! Events whose options the host takes, and their words.
+//! Events whose options the host chooses, and their translated texts.
 
 use ordain::{Entity, Error, Message, Mod, Rules, World};
 
@@ -128,7 +128,7 @@ fn numbers_in_messages_are_bounded_and_names_are_checked() -> Result<(), Error> 
     Ok(())
 }
 
-/// A world whose one land is claimed, after a tick.
+/// Returns a world in which the host has claimed the only `Land`, after one tick.
 fn claimed_land(event: &str) -> World {
     let (rules, mut world) = start(&format!(
         "kind Land {{ done: bool; money: int = 100 }}\nsetup {{ spawn Land {{}} }}\n{event}"

@@ -1,4 +1,4 @@
-//! A field of a whole kind at once.
+//! Reading and writing a field for all entities of a kind at once.
 
 use std::borrow::Cow;
 

@@ -1,16 +1,16 @@
-//! Saves that are cut, damaged or forged.
+//! Saves that are truncated, damaged or forged.
 
 use ordain::{Rules, World};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::support::*;
 
-/// The magic and the format.
+/// The size of the magic bytes and the format number at the start of a save.
 const HEADER_BYTES: usize = 12;
 const LENGTH_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 16;
 
-/// The header and the body.
+/// Returns the contents of a save's two sections, the header and the body.
 fn sections(save: &[u8]) -> [Vec<u8>; 2] {
     let mut rest = &save[HEADER_BYTES..];
     [(); 2].map(|()| {

@@ -1,4 +1,4 @@
-//! First entities from tables.
+//! Loading the initial entities from CSV tables.
 
 use ordain::{Error, Limits, Rules, Source, World, table};
 

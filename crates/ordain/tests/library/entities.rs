@@ -1,4 +1,4 @@
-//! Handles, and one entity at a time.
+//! Resolving handles, and reading and writing one entity at a time.
 
 use ordain::{Limits, Rules, Value, World};
 

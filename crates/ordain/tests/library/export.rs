@@ -42,7 +42,7 @@ fn random_world(rules: &Rules, dice: &mut Dice) -> World {
         let Ok(entity) = spawn.finish() else { continue };
         made.push(entity);
         for field in rules.field_names(kind).map(|name| rules.field::<Value>(kind, name).unwrap()) {
-            // Values of every type are offered, and the field takes those that suit it.
+            // Try values of every type. The field accepts those that fit, and errors are ignored.
             let text: String = (0..dice.below(4)).map(|_| dice.pick(PIECES).unwrap()).collect();
             let mut offers = vec![dice.pick(&moods).into(), text.into(), dice.pick(NUMBERS).into()];
             offers.push((dice.below(2) == 0).into());
@@ -113,7 +113,8 @@ fn a_failed_export_replaces_no_file() -> Result<(), Error> {
     Ok(())
 }
 
-/// Exports a new world of these rules, and starts another from the tables.
+/// Exports a new world of these rules, and starts a second world from the exported tables. `mods`
+/// is called with `false` for the first world and `true` for the second.
 fn restarted(text: &str, mods: impl Fn(bool) -> Vec<Mod>) -> Result<World, Error> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("ordain.toml"), "name = 'g'\nversion = '1'").unwrap();

@@ -1,4 +1,5 @@
-//! Within the limits, a fibre with a stack of 64 KB is enough. An overflow ends the test program.
+//! Rules within the limits must run on a fibre with a 64 KB stack. A stack overflow aborts the test
+//! program.
 #![cfg(all(target_arch = "x86_64", unix))]
 
 use corosensei::stack::DefaultStack;
@@ -7,7 +8,7 @@ use ordain::{Context, Dialect, Evaluator, Limits, Random, Rules, Source, Value, 
 use crate::hostile;
 
 fn on_fibre<T>(work: impl FnOnce() -> T) -> T {
-    // Some of the 64 KB are for the host's own frames.
+    // Leave 8 of the 64 KB for the host's own stack frames.
     corosensei::on_stack(DefaultStack::new(56 << 10).unwrap(), work)
 }
 
@@ -26,7 +27,8 @@ const COMMON: &str = r#"
     setup { spawn B; repeat 40 { spawn A }; A { me = it } }
 "#;
 
-/// Some depths stay under the height at which the evaluators start to check their stack.
+/// Nesting depths to test. Some are below the depth at which the evaluators start to check how much
+/// stack is left.
 const DEPTHS: [usize; 7] = [4, 7, 10, 15, 30, 120, 300];
 
 fn formulas(depth: usize) -> [String; 7] {

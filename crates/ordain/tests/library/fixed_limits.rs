@@ -1,4 +1,4 @@
-//! The limits that no setting moves, each from both sides.
+//! The limits that cannot be configured, each tested at the limit and just beyond it.
 
 use std::fmt::Debug;
 
@@ -6,7 +6,8 @@ use ordain::{Context, Dialect, Error, Random, Rules, Value, World};
 
 use crate::support::*;
 
-/// `attempt` works at `most`, and just beyond gives an error with this code and these words.
+/// Asserts that `attempt(most)` succeeds, and that `attempt(most + 1)` fails with this error code
+/// and a message that contains `words`.
 #[track_caller]
 fn holds<T: Debug>(
     most: usize,
@@ -77,7 +78,7 @@ fn stacks_of_one_modifier() {
 
 #[test]
 fn steps_on_the_ways_to_lines() {
-    // Each line is the 500th step of its way.
+    // Each `s += 1` comes after 499 `let`s, so the path to it counts as 500 steps.
     let lets: String = (1..500).map(|at| format!("let _a{at} = 1\n")).collect();
     holds(1000, "limit", "500000 steps", |lines| {
         let lines = "s += 1\n".repeat(lines);

@@ -20,7 +20,8 @@ const GAME: &str = r#"
     test "thirds" { log "{(tiny + 1) / 3}" }
 "#;
 
-/// `work` may do no arithmetic of its own. Formatting a number is not arithmetic.
+/// Asserts that `work` returns the same result in every floating-point mode, and preserves the
+/// mode. `work` must do no float arithmetic outside Ordain, but may format numbers.
 #[track_caller]
 fn is_the_same_in_every_mode<T: Debug>(work: impl Fn() -> T) {
     let expected = format!("{:?}", work());
@@ -115,7 +116,8 @@ fn host_functions_have_the_callers_mode_on_every_thread() {
         let now = (std::thread::current().id(), FloatMode::current());
         if !noted.lock().unwrap().contains(&now) {
             noted.lock().unwrap().push(now);
-            // On a busy machine the caller could otherwise take every share before its helper wakes.
+            // Wait for the second thread. On a busy machine the caller could otherwise finish all
+            // the work before the worker wakes.
             for _ in (0..10_000).take_while(|_| noted.lock().unwrap().len() < 2) {
                 std::thread::sleep(Duration::from_millis(1));
             }

@@ -1,4 +1,4 @@
-//! Games as folders.
+//! Loading games from folders.
 
 use std::fs;
 
@@ -9,7 +9,8 @@ use crate::support::*;
 
 const MANIFEST: &str = "name = \"realm\"\nversion = \"1.2.0\"\n";
 
-/// A folder with these files, and with a manifest unless one is among them.
+/// Creates a temporary game folder with these files, and a default manifest unless they include
+/// one.
 fn game(files: &[(&str, &[u8])]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in [("ordain.toml", MANIFEST.as_bytes())].iter().chain(files) {

@@ -9,7 +9,8 @@ use crate::support::*;
 
 type Outcome = Result<Value, Box<dyn std::error::Error>>;
 
-/// Runs `body` once for forty pops whose sizes are their ids, in both evaluators.
+/// Runs `body` once for forty pops whose sizes equal their ids, and asserts that the row and batch
+/// evaluators agree.
 fn run(body: &str, ask: impl Fn(&Call) -> Outcome + Send + Sync + 'static) -> World {
     let text = format!(
         "extern fn ask(p: Pop): number
@@ -107,7 +108,7 @@ fn what_a_host_function_reads_counts_toward_the_work_of_the_tick() {
             rule r { U as u { n = ask(u) } }";
         let rules = Rules::builder().source("a.ord", text).function("ask", move |call| {
             let unit = call.args()[0].as_entity().ok_or("none")?;
-            // A host that passes over the error must not get its caller past the limit.
+            // Ignoring the error here must not let the calling rule exceed the work limit.
             Ok(call.get(unit, call.field::<f64>("U", field)?).unwrap_or(0.0).into())
         });
         let rules = rules.limits(ordain::Limits::defaults().work(1_000_000)).build().unwrap();

@@ -1,5 +1,6 @@
-//! A stat with few modifiers calls all their lines. With many, it keeps totals and looks up those that
-//! are held. Declaring modifiers that nobody has must change nothing that can be seen.
+//! A stat with few modifiers evaluates the lines of all of them. With many, it keeps totals and
+//! looks up only the attached modifiers. So these tests check that declaring unused modifiers
+//! changes nothing observable.
 
 use ordain::{Evaluator, Rules, Source, World};
 
@@ -29,8 +30,9 @@ const GAME: &str = r#"
       Army { spawn Unit { level = 1 } }
     }"#;
 
-/// The game alone, and with unused modifiers that have constants, formulas, or both. Those are
-/// declared first, so that `gift` is not among the few whose parameters are copied.
+/// Returns the game alone, and with unused modifiers whose amounts are constants, formulas, or
+/// both. The unused ones are declared first, so that `gift` is not among the first few modifiers,
+/// which cache their parameters on the holder.
 fn variants() -> Vec<Rules> {
     let constant = |at| {
         format!(
@@ -51,7 +53,7 @@ fn reload(world: &World) -> World {
     World::builder(world.rules()).load(&world.save()).unwrap()
 }
 
-/// The lines of each unit's attack, which must add up to it.
+/// Returns the explanation lines of each unit's `attack`, and asserts that they add up to the stat.
 fn explanations(world: &World) -> Vec<Vec<String>> {
     let unit = world.rules().kind("Unit").unwrap();
     let attack = world.rules().query_on(unit, "attack").unwrap();
@@ -64,7 +66,7 @@ fn explanations(world: &World) -> Vec<Vec<String>> {
     world.entities(unit).map(explain).collect()
 }
 
-/// Runs a script, or a tick if it is empty.
+/// Runs a script, or a tick if the script is empty.
 fn step(world: &mut World, script: &str) {
     if script.is_empty() { advance(world, 1) } else { apply(world, script) }
 }
@@ -89,7 +91,7 @@ fn the_stat_is_as_on_paper_however_many_modifiers_are_declared() {
         ("", "28.5, 8.5"),
         ("", "17, 8.5"), // `drilled` has ended.
         ("Unit { attach wounded(1) for 1; attach wounded(2) for 5 }", "14, 7"),
-        ("Unit where id == 2 { attach wounded(4) for 2 }", "14, 5.5"), // It replaces the 1.
+        ("Unit where id == 2 { attach wounded(4) for 2 }", "14, 5.5"), // Harm 4 replaces 1.
         ("Unit { attach gift(1); attach gift(6) }", "20, 8.5"),
         (r#"Nation["b"] { zeal = 2 }"#, "20, 8.5"),
         ("", "21, 12.75"),

@@ -1,4 +1,4 @@
-//! The code that a hint spells out compiles in the place of the mistake.
+//! The code that a hint suggests must compile when it replaces the mistake.
 
 use ordain::{Diagnostic, Mod, Rules};
 
@@ -13,7 +13,8 @@ fn compile(rules: &str) -> Result<Rules, ordain::Error> {
     Rules::compile(format!("{KINDS}\n{rules}"))
 }
 
-/// The pieces of code after "write" and "as in", other than patterns that are left to fill in.
+/// Returns the code that a diagnostic's hints suggest after "write" and "as in", except for
+/// templates with placeholders.
 fn suggestions(error: &Diagnostic) -> Vec<String> {
     let hints = error.hints().iter();
     let rests =
@@ -24,7 +25,7 @@ fn suggestions(error: &Diagnostic) -> Vec<String> {
         .collect()
 }
 
-/// In each case, `<…>` is around the mistake.
+/// In each case, `<…>` marks the mistake.
 #[test]
 fn every_suggestion_compiles() {
     for (marked, expected) in [

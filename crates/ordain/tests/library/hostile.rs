@@ -1,7 +1,8 @@
-//! Rules that try to take all the time, memory or stack there is. The benchmark runs them too, at
-//! the default limits.
+//! Rules that try to exhaust time, memory or the stack. The benchmark runs them too, at the default
+//! limits.
 
-/// Each with its name. Loading it, or one of its first 60 ticks, must pass a limit.
+/// Returns the name and the rules of each hostile game. Each must exceed a limit when it is loaded,
+/// or within its first 60 ticks.
 pub fn games() -> Vec<(&'static str, String)> {
     let nested = |open: &str, middle: &str, close: &str, depth| {
         format!("{}{middle}{}", open.repeat(depth), close.repeat(depth))
@@ -13,7 +14,7 @@ pub fn games() -> Vec<(&'static str, String)> {
     let crowd = |count: u32, rule: &str| {
         format!("setup {{ repeat {count} {{ spawn A {{ n = random() }} }} }}\nrule r {{ {rule} }}")
     };
-    // One long `repeat` is refused at once, as it is charged ahead.
+    // The loops are nested because one long `repeat` is charged in advance and refused at once.
     let forever =
         |body: &str| format!("repeat 1e6 {{ repeat 1000 {{ repeat 100 {{ {body} }} }} }}");
     let rule = |body: &str| format!("rule r {{ {} }}", forever(body));
@@ -57,7 +58,7 @@ pub fn games() -> Vec<(&'static str, String)> {
     games.into_iter().map(|(name, rules)| (name, format!("{common}{rules}"))).collect()
 }
 
-/// Loads the rules and runs them until they fail.
+/// Loads the rules and runs up to 60 ticks, stopping at the first error.
 pub fn run(rules: &str, limits: ordain::Limits) -> Result<(), ordain::Error> {
     let rules = ordain::Rules::builder().source("hostile.ord", rules).limits(limits).build()?;
     let mut world = ordain::World::new(&rules, 0)?;

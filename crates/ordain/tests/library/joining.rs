@@ -1,4 +1,4 @@
-//! Mods and kinds that are new to a save, and mods that leave it.
+//! Loading a save with mods and kinds that are new to it, or without mods that it had.
 
 use ordain::{Error, Limits, Mod, Rules, RulesBuilder, World};
 

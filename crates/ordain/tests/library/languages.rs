@@ -15,7 +15,7 @@ fn reading(language: &str, files: &[(&str, &str)]) -> World {
     world
 }
 
-/// The title of the event for a number.
+/// Fires the event `e` with a number, and returns its translated title.
 fn title(world: &mut World, number: &str) -> String {
     apply(world, &format!("fire e({number})"));
     advance(world, 1);

@@ -1,11 +1,11 @@
-//! Each limit from both sides, and rules that try to get past them.
+//! Each limit tested from below and above, and rules that try to evade the limits.
 
 use ordain::{Error, Limits, Rules, World};
 
 use crate::hostile::{games, run};
 use crate::support::*;
 
-/// Hosts run rules on threads with small stacks.
+/// Runs `work` on a thread with a 512 KB stack, as hosts often have small stacks.
 fn on_small_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
     let thread = std::thread::Builder::new().stack_size(512 << 10);
     std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
@@ -39,7 +39,7 @@ fn nesting_holds_from_both_sides() {
 
 #[test]
 fn the_checker_follows_a_chain_no_deeper_than_the_limit() {
-    // Constants fold, so only the checker's own recursion is deep: 9 levels for each.
+    // Constants are folded, so only the checker recurses deeply: 9 levels for each constant.
     let attempt = |count: usize| {
         let link = |at| format!("const c{at} = - - - - - - - - c{}\n", at + 1);
         let links: String = (0..count).map(link).collect();

@@ -18,7 +18,7 @@ fn under(rules: RulesBuilder, world: &World) -> Result<World, Error> {
     World::builder(&rules.build()?).load(&world.save())
 }
 
-/// Migrations that each add their version to the trail.
+/// Returns the source of migrations that each append their version to the global `trail`.
 fn marking(versions: &[&str]) -> String {
     let each = |version| format!("migrate \"{version}\" {{ trail = trail + \"{version};\" }}\n");
     versions.iter().map(each).collect()

@@ -1,4 +1,4 @@
-//! A world against a plain list of structs, under random changes.
+//! Compares a world with a plain list of structs under random changes.
 
 use ordain::{Entity, Evaluator, Query, Rules, Value, World};
 
@@ -9,7 +9,7 @@ const REGION: usize = 0;
 const TOWN: usize = 1;
 const POP: usize = 2;
 
-/// By kind. Only a pop must have a parent.
+/// The kind of each kind's parent, indexed by kind. Only a pop must have a parent.
 const PARENT: [usize; 3] = [REGION, REGION, TOWN];
 const LINK: [usize; 3] = [POP, TOWN, REGION];
 
@@ -20,7 +20,7 @@ const GAME: &str = "
 
 const NUMBERS: usize = 30;
 
-/// The links are ids.
+/// One entity of the model. The links `up` and `link` hold ids.
 #[derive(Clone, Copy, Debug)]
 struct Row {
     kind: usize,
@@ -37,7 +37,7 @@ struct Model {
 }
 
 impl Model {
-    /// In canonical order.
+    /// Returns the rows of a kind that pass `test`, in canonical order.
     fn select(&self, kind: usize, test: impl Fn(&Row) -> bool) -> Vec<Row> {
         let mut rows = self.rows.clone();
         rows.retain(|row| row.kind == kind && test(row));
@@ -49,13 +49,14 @@ impl Model {
         self.select(kind, |_| true)
     }
 
-    /// Whether `region` is `top` or lies below it.
+    /// Returns whether `region` is `top` or one of its descendants.
     fn is_within(&self, region: Option<u64>, top: u64) -> bool {
         let up = |id| self.rows.iter().find(|row| row.kind == REGION && row.id == id)?.up;
         std::iter::successors(region, |&id| up(id)).any(|id| id == top)
     }
 
-    /// Adds or replaces a row, unless that would break the world.
+    /// Adds or replaces a row, and returns `true`. Returns `false` if the world would refuse the
+    /// row, for a duplicate key, a parent cycle or a missing parent.
     fn put(&mut self, new: Row) -> bool {
         let is_other = |row: &Row| (row.kind, row.id) != (new.kind, new.id);
         let mut alike =
@@ -87,7 +88,8 @@ impl Model {
     }
 }
 
-/// For each entity of a kind: a set, the kind of its elements, and the test that they pass.
+/// A set to query for each entity of a kind: the outer kind, the set's source text, the kind of its
+/// elements, and the model's test for membership.
 type Question = (usize, &'static str, usize, fn(&Model, &Row, &Row) -> bool);
 
 const QUERIES: [Question; 9] = [
@@ -174,7 +176,7 @@ impl Pair {
                 format!("Town where n < {} {{ spawn Pop {{ n = {n} }} }}", n / 4)
             }
             _ => {
-                // Every key moves at once, into a place that another is leaving.
+                // All keys change at once, so an entity may take the key that another gives up.
                 let kind = dice.below(KINDS.len());
                 let rows = model.rows.iter_mut().filter(|row| row.kind == kind);
                 rows.for_each(|row| row.n = (row.n + n) % NUMBERS as u64);
@@ -248,7 +250,7 @@ fn a_world_agrees_with_a_list_of_structs() {
         let mut aside = pair.clone();
         for step in 0..500 {
             pair.step(&mut dice);
-            // Comparing builds the indexes, so some runs mostly go without.
+            // Comparing builds indexes, so some runs rarely compare, to test a world without them.
             if seed < 12 || step % 25 == 0 {
                 pair.compare(&formulas, &mut dice, &format!("seed {seed}, step {step}"));
             }

@@ -1,4 +1,4 @@
-//! Random formulas over decimals, against exact arithmetic on whole units.
+//! Compares random formulas over decimals with exact integer arithmetic.
 
 use ordain::{Evaluator, Formula, Rules, Value, World};
 
@@ -13,7 +13,7 @@ const FIELDS: [(&str, &str, u32); 5] = [
     ("d", "decimal(9)", 9),
 ];
 
-/// So many units of ten to the minus `places`.
+/// An exact decimal number with the value `units / 10^places`.
 #[derive(Clone, Copy)]
 struct Decimal {
     units: i128,
@@ -21,7 +21,8 @@ struct Decimal {
 }
 
 impl Decimal {
-    /// None if it has more than 15 digits, or more places than a double can scale by.
+    /// Returns `None` if the number has more than 15 digits, or more than the 22 places for which a
+    /// power of ten is an exact `f64`.
     fn new(mut units: i128, mut places: u32) -> Option<Self> {
         while places > 0 && units % 10 == 0 {
             (units, places) = (units / 10, places - 1);
@@ -46,7 +47,7 @@ impl Decimal {
     fn apply(self, op: char, other: Self) -> Option<Self> {
         let places = self.places.max(other.places);
         let (a, b) = (self.at(places), other.at(places));
-        // The operands must also fit 15 digits when they are written one above the other.
+        // The operands must also fit in 15 digits once they are scaled to the same decimal places.
         let fits = op == '*' || a.abs().max(b.abs()) < 10_i128.pow(15);
         match op {
             _ if !fits => None,
@@ -57,7 +58,7 @@ impl Decimal {
         }
     }
 
-    /// Halves go away from zero.
+    /// Rounds to `places` decimal places, with halves going away from zero.
     fn rounded(self, places: u32) -> f64 {
         let unit = 10_i128.pow(self.places.saturating_sub(places));
         let units = (2 * self.units.abs() + unit) / (2 * unit) * self.units.signum();
@@ -65,7 +66,8 @@ impl Decimal {
     }
 }
 
-/// A formula, its places as the checker counts them, and its value in each row where that is exact.
+/// Returns a random formula, its decimal places as the checker counts them, and its value in each
+/// row. A value is `None` where the result need not be exact.
 fn formula(
     dice: &mut Dice,
     rows: &[[Decimal; 5]],

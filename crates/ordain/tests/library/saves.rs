@@ -42,7 +42,7 @@ const OLD: &str = "enum Job { farmer, clerk, king }
     kind Pop { nation: Nation; job: Job; size: int }
     kind Ship { guns: int }";
 
-/// A save of [`OLD`], loaded after these replacements in its rules.
+/// Saves a world of [`OLD`], and loads it under those rules with the text replacements `edits`.
 fn load_after(edits: &[(&str, &str)]) -> Result<World, Error> {
     let (_, mut world) = start(OLD);
     apply(
@@ -146,7 +146,7 @@ fn renamed_members_keep_their_values() -> Result<(), Error> {
         "scribe, farm hand",
     );
     shows(&jobs("king, farmer was clerk"), "map(Pop, job)", "farmer, farmer");
-    // The old name is given to a new member, whose values a later load must leave alone.
+    // The old name `clerk` now belongs to a new member, which a later load must not rename.
     let mut world = jobs("farmer, clerk, scribe was clerk");
     apply(&mut world, "spawn Pop { job = \"clerk\" }");
     let again = World::builder(world.rules()).load(&world.save())?;
@@ -302,8 +302,8 @@ fn format_1_opens_for_good() -> Result<(), Error> {
     Ok(())
 }
 
-/// `format-2.save` has the body of `format-1.save`. Its packages are the game `fixture` 1.0.0, the mod
-/// `toll` 1.5.0, which has been at 2.0.0, and the former mod `gone` 1.0.0.
+/// `format-2.save` has the body of `format-1.save`. Its packages are the game `fixture` 1.0.0, the
+/// mod `toll` 1.5.0, which was once migrated to 2.0.0, and the former mod `gone` 1.0.0.
 #[test]
 fn format_2_opens_for_good() -> Result<(), Error> {
     let rules = |version: &str, more: Option<Mod>| {

@@ -1,4 +1,4 @@
-//! What the topics share.
+//! Helpers that the library's test modules share.
 
 use std::fmt::Debug;
 use std::path::Path;
@@ -63,14 +63,14 @@ pub fn shows(world: &World, formula: &str, expected: &str) {
     assert_eq!(eval(world, &format!("\"{{{formula}}}\"")), expected.into(), "{formula}");
 }
 
-/// Checks the code of an error, and that it displays some words.
+/// Asserts that `result` is an error with this code, whose text contains `words`.
 #[track_caller]
 pub fn fails<T: Debug>(result: Result<T, Error>, code: &str, words: &str) {
     let error = result.unwrap_err();
     assert!(error.code() == code && error.to_string().contains(words), "{error}");
 }
 
-/// Each diagnostic as `file:line:column code`, without the folders of its file.
+/// Formats each diagnostic as `file:line:column code`, with only the file's name and not its path.
 pub fn places(diagnostics: &[Diagnostic]) -> Vec<String> {
     let place = |found: &Diagnostic| {
         let file = Path::new(found.file().unwrap_or("")).file_name().unwrap_or_default();
@@ -89,7 +89,7 @@ pub fn file_names(folder: &Path) -> Vec<String> {
     names
 }
 
-/// Every entity with every stored value, which unlike a hash shows what differs.
+/// Returns every entity with all its stored values. Unlike a hash, this shows what differs.
 pub fn contents(world: &World) -> Vec<(Entity, Vec<Value>)> {
     let rules = world.rules();
     let rows = rules.kind_names().flat_map(|kind| {
@@ -101,7 +101,7 @@ pub fn contents(world: &World) -> Vec<(Entity, Vec<Value>)> {
     rows.collect()
 }
 
-/// Seeded choices.
+/// A seeded random number generator for the choices of a test.
 pub struct Dice {
     seed: u64,
     thrown: u64,

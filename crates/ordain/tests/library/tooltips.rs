@@ -1,4 +1,4 @@
-//! Stats line by line, conditions as trees, and previews.
+//! Explanations of stats and conditions, and previews of changes.
 
 use ordain::{Action, Error, Explanation, Term, World};
 

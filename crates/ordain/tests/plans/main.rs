@@ -1,5 +1,6 @@
-//! Pins the plans of the realm and of the benchmark, so that no rule leaves its fast path unnoticed.
-//! After a deliberate change, run `ORDAIN_BLESS=1 cargo test -p ordain --test plans` and read the diff.
+//! Snapshots the plans of the realm example and the benchmark, so that no rule leaves its fast path
+//! unnoticed. After a deliberate change, run `ORDAIN_BLESS=1 cargo test -p ordain --test plans` and
+//! read the diff.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ fn read(path: &Path) -> String {
     text.unwrap_or_else(|error| panic!("{}: {error}", path.display())).replace("\r\n", "\n")
 }
 
-/// The name and text of each file in a folder that has this extension, in order of name.
+/// Returns the name and text of each file in a folder that has this extension, sorted by name.
 fn files(folder: &str, extension: &str) -> Vec<(String, String)> {
     let paths = fs::read_dir(project(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = paths
@@ -47,7 +48,7 @@ fn check_snapshot(name: &str, plans: &[String]) {
     );
 }
 
-/// The rules that the workloads in a Rust file give as string literals.
+/// Extracts the string literal after each `rules:` in the Rust source of a benchmark workload.
 fn written_rules(code: &str) -> impl Iterator<Item = &str> {
     code.split("rules: ").skip(1).filter_map(|rest| match rest.strip_prefix("r#\"") {
         Some(raw) => raw.split("\"#").next(),
