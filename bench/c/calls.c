@@ -1,4 +1,5 @@
-/* An effect, a query and a stat for one entity, from C, beside the same in Lua 5.4. */
+/* Times an effect, a query and a stat read on one entity, from C, against the same calls in Lua
+ * 5.4. */
 #define _POSIX_C_SOURCE 200809L
 
 #include <lauxlib.h>
@@ -9,10 +10,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* A sweep takes the units in the order of their memory. Any other costs Lua more than Ordain. */
+/* A sweep visits the units in memory order. Any other order would slow Lua more than Ordain. */
 enum { UNITS = 4096, SWEEPS = 4, ROUNDS = 101, QUICK_ROUNDS = 5 };
 
-/* What army.lua returns stays in these places of the stack, which is quicker than the registry. */
+/* The Lua stack indexes of the values that army.lua returns. The stack is faster than the
+ * registry. */
 enum { LUA_UNITS = 1, LUA_STRIKE, LUA_THREAT, LUA_ATTACK };
 
 static const char THREAT[] = "if(unit.hp < 500, unit.morale / 2, unit.morale) + unit.armour * range";
@@ -27,7 +29,8 @@ typedef struct {
     lua_State *lua;
 } Game;
 
-/* One call for the unit at a place. An effect gives 0, and the query after it sees what it did. */
+/* Makes one call for the unit with index `unit`. An effect returns 0; the query that runs after it
+ * checks what the effect did. */
 typedef double Call(Game *game, int unit, double number);
 
 static void fail(const char *message) {
@@ -64,7 +67,7 @@ static double ordain_attack(Game *game, int unit, double unused) {
     return value.number;
 }
 
-/* Calls are protected, as an error in a mod must not end the game. */
+/* Uses a protected call, as a real game would, so that an error in a mod cannot crash it. */
 static double call_lua(lua_State *lua, int args, int results) {
     if (lua_pcall(lua, args, results, 0) != LUA_OK) fail(lua_tostring(lua, -1));
     if (results == 0) return 0;
@@ -142,7 +145,7 @@ static double nanoseconds(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-/* Gives the time of one call, and each unit's last result. */
+/* Returns the mean nanoseconds per call, and stores each unit's last result in `results`. */
 static double measure(Game *game, Call *call, double results[UNITS]) {
     double start = nanoseconds();
     for (int at = 0; at < SWEEPS * UNITS; at++) {
@@ -174,7 +177,8 @@ static const struct {
 
 enum { ROW_COUNT = sizeof ROWS / sizeof *ROWS };
 
-/* Ordain rounds as on paper, so the last bits may differ. */
+/* Allows a small difference, because Ordain rounds results to their decimal places and Lua does
+ * not. */
 static void check_agreement(const char *row, const double ours[UNITS], const double theirs[UNITS]) {
     for (int unit = 0; unit < UNITS; unit++) {
         if (fabs(ours[unit] - theirs[unit]) <= 1e-9) continue;
@@ -183,7 +187,7 @@ static void check_agreement(const char *row, const double ours[UNITS], const dou
     }
 }
 
-/* The query reads only which side of 500 `hp` is on. */
+/* Compares every unit's `hp` with Lua's, because the query only shows whether `hp` is below 500. */
 static void check_hp(Game *game) {
     static double theirs[UNITS];
     const double *ours;

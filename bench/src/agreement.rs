@@ -5,21 +5,22 @@ use anyhow::{Context, Result, ensure};
 use crate::contenders::Contender;
 use crate::workloads::Output;
 
-/// Enough for spawned pops to be moved and destroyed in their turn.
+/// How many ticks are compared: enough for newly spawned pops to be moved and destroyed too.
 const TICKS: u32 = 8;
 
-/// The values of each output, with the ids of their entities and in that order.
+/// The `(entity id, value)` pairs of each output field, sorted by id.
 pub struct Outcome(Vec<(Output, Vec<(u32, f64)>)>);
 
 impl Outcome {
-    /// Runs a contender from its first state.
+    /// Resets a contender, runs it for `TICKS` ticks and reads its outputs.
     pub fn of(contender: &mut dyn Contender, outputs: &[Output]) -> Result<Self> {
         contender.reset()?;
         (0..TICKS).try_for_each(|_| contender.tick())?;
         Self::read(outputs, |kind, field| contender.read(kind, field))
     }
 
-    /// The present values, from a function like [`Contender::read`].
+    /// Collects the current values of `outputs` by calling `read`, which works like
+    /// [`Contender::read`].
     pub fn read(
         outputs: &[Output],
         read: impl Fn(&str, &str) -> Result<Vec<(u32, f64)>>,

@@ -1,4 +1,4 @@
-//! A dot for each contender's time in each workload, on a logarithmic axis.
+//! An SVG chart with a marker for each contender's time in each workload, on a logarithmic axis.
 
 use crate::table::count;
 
@@ -8,7 +8,8 @@ const RIGHT: f64 = 790.0;
 const TOP: usize = 76;
 const ROW: usize = 34;
 
-/// A colour and an outline for each contender, so that neither alone must tell them apart.
+/// A colour and an SVG path for each contender's marker, so that markers differ in both colour and
+/// shape.
 const MARKS: [(&str, &str); 6] = [
     ("#0b62d6", "M-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0"),
     ("#6fb1ff", "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"),
@@ -27,7 +28,8 @@ fn text(x: f64, y: usize, anchor: &str, text: &str) -> String {
     format!(r#"<text x="{x:.1}" y="{y}" dy="0.35em" text-anchor="{anchor}">{text}</text>"#)
 }
 
-/// Each row has a workload's name, and nanoseconds per pop for the contenders that run it.
+/// Returns the chart as SVG. Each row has a workload's name and each contender's nanoseconds per
+/// pop, or `None` if that contender did not run the workload.
 pub fn svg(pops: usize, contenders: &[&str], rows: &[(&str, &[Option<f64>])]) -> String {
     let powers = || rows.iter().flat_map(|(_, times)| times.iter().flatten()).map(|ns| ns.log10());
     let low = powers().fold(0.0, f64::min).floor();

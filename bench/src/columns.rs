@@ -45,7 +45,8 @@ pub fn rows(children: &Range<u32>) -> Range<usize> {
     children.start as usize..children.end as usize
 }
 
-/// The indexes of children in the order of `parents`, and the range that each parent has in them.
+/// Groups children by parent, in the order of `parents`. Returns the reordered child indexes, and
+/// each parent's range within them.
 fn group(
     parents: &[usize],
     parent_of: impl Iterator<Item = usize>,
@@ -132,7 +133,7 @@ impl Columns {
         }
     }
 
-    /// A column, by its names in the rules.
+    /// Returns a column as `f64`s, given the names of its kind and field in the rules.
     pub fn numbers(&self, kind: &str, field: &str) -> Option<Vec<f64>> {
         Some(match (kind, field) {
             ("Nation", "literacy") => widen(&self.nations.literacy),

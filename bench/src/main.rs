@@ -1,7 +1,7 @@
-//! Times Ordain beside its peers, after checking that all reach the same result.
+//! Times Ordain against other implementations, after checking that all reach the same result.
 //!
-//! A workload, a game, a contender or a section is one module in the folder of that name, and one
-//! entry in the list `ALL` there.
+//! To add a workload, game, contender or section, add a module in the matching folder and an entry
+//! in that folder's `ALL` list.
 
 mod agreement;
 mod chart;

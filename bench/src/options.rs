@@ -7,7 +7,8 @@ use clap::{Parser, value_parser};
 
 use crate::{contenders, sections};
 
-/// Beyond this, the Rust peer of `churn` would overflow 32 bits when it draws lots from ids.
+/// The maximum for `--pops`. With more, the Rust version of `churn` would overflow `u32` when it
+/// multiplies ids to choose pops.
 const MOST_POPS: u64 = 3_000_000;
 
 const QUICK_POPS: usize = 20_000;

@@ -9,7 +9,7 @@ pub const PROVINCES: usize = 5_000;
 /// The declarations of the kinds.
 pub const SCHEMA: &str = include_str!("realm.ord");
 
-/// In the order of `PopType`.
+/// The member names of the enum `PopType`, in declaration order.
 const POP_TYPES: [&str; 12] = [
     "farmer",
     "labourer",
@@ -65,7 +65,8 @@ fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
 impl Realm {
     pub fn new(pops: usize) -> Self {
         let rng = &mut Rng::with_seed(SEED);
-        // Values are dealt, not drawn, so exactly 30% of nations pass 70 and 50% of forts are below 2.
+        // Values come from shuffled ranks, not random draws, so exactly 30% of nations have
+        // literacy above 70 and exactly 50% of provinces have a fort level below 2.
         let nations = shuffled(NATIONS, rng).into_iter().map(|rank| Nation {
             literacy: (rank as f64 + 0.5) * 100.0 / NATIONS as f64,
             tax_rate: 0.001 + 0.009 * rng.f64(),
@@ -93,7 +94,7 @@ impl Realm {
         Self { nations, provinces, pops: pops.collect() }
     }
 
-    /// The data files, by kind.
+    /// Returns the entities as one CSV table for each kind.
     pub fn tables(&self) -> Tables {
         let nations = self.nations.iter().map(|it| format!("{},{}\n", it.literacy, it.tax_rate));
         let provinces = self
@@ -125,7 +126,7 @@ impl Tables {
         self.0.iter().map(|(_, csv)| csv.len()).sum()
     }
 
-    /// A game with these entities and no rules yet.
+    /// Returns a builder with the schema and these tables, but no rules yet.
     pub fn into_game(self) -> RulesBuilder {
         let game = Rules::builder().source("realm.ord", SCHEMA);
         self.0.into_iter().fold(game, |game, (kind, csv)| game.data(kind, csv))

@@ -17,7 +17,7 @@ pub fn print(title: &str, header: &[impl ToString], rows: &[Vec<String>]) {
     }
 }
 
-/// Three significant digits, or all whole ones.
+/// Formats a number with three significant digits, or with all its integer digits if it has more.
 pub fn figure(value: f64) -> String {
     let places = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.places$}")
@@ -27,7 +27,7 @@ pub fn ratio(value: f64) -> String {
     figure(value) + "x"
 }
 
-/// With commas between the thousands.
+/// Formats an integer with commas between the thousands.
 pub fn count(value: usize) -> String {
     match value {
         ..1000 => value.to_string(),

@@ -1,7 +1,8 @@
-//! Timing that holds up on a busy machine: rivals take turns, so that a slow spell falls on them all.
+//! Timing that holds up on a busy machine: contenders take turns, so a slow period affects them
+//! all.
 //!
-//! Noise only ever adds time, so the best sample measures a small loop. A game is measured by its
-//! median sample, which is what a player gets.
+//! Noise only ever adds time, so a small loop is measured by its best sample. A game is measured by
+//! its median sample, which is what a player experiences.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -11,7 +12,8 @@ use anyhow::Result;
 use crate::contenders::Contender;
 use crate::options::Options;
 
-/// A turn lasts at least this long, so that a fast rival gets many samples beside a slow one.
+/// The minimum length of a contender's turn, so that a fast contender gets many samples while a
+/// slow one gets one.
 const TURN: Duration = Duration::from_millis(25);
 
 const FEWEST_ROUNDS: usize = 5;
@@ -19,7 +21,7 @@ const FEWEST_ROUNDS: usize = 5;
 /// Takes one sample, in seconds.
 pub type Sampler<'a, T = f64> = Box<dyn FnMut() -> Result<T> + 'a>;
 
-/// The best sample of each rival.
+/// Runs the samplers in turns, and returns the shortest time of each.
 pub fn best(mut rivals: Vec<Sampler>, options: &Options) -> Result<Vec<f64>> {
     let mut best = vec![f64::INFINITY; rivals.len()];
     let (start, mut rounds) = (Instant::now(), 0);
@@ -40,8 +42,8 @@ fn needs_more(rounds: usize, start: Instant, options: &Options) -> bool {
     rounds < FEWEST_ROUNDS || start.elapsed().as_secs() < options.seconds.into()
 }
 
-/// All samples of each rival. A turn is one sample, so rivals that play on from sample to sample
-/// are timed over the same ticks.
+/// Runs the samplers in turns, and returns all the samples of each. A turn is one sample, so
+/// contenders that keep their state between samples are timed over the same ticks.
 pub fn samples<T>(mut rivals: Vec<Sampler<T>>, options: &Options) -> Result<Vec<Vec<T>>> {
     let mut samples: Vec<_> = rivals.iter().map(|_| Vec::new()).collect();
     let (start, mut rounds) = (Instant::now(), 0);
@@ -54,14 +56,14 @@ pub fn samples<T>(mut rivals: Vec<Sampler<T>>, options: &Options) -> Result<Vec<
     Ok(samples)
 }
 
-/// The middle one of some samples, or the mean of the middle two.
+/// Returns the middle sample, or the mean of the middle two.
 pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
     let mut sorted: Vec<_> = samples.into_iter().collect();
     sorted.sort_by(f64::total_cmp);
     f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])
 }
 
-/// Samples a call, without the dropping of its result.
+/// Returns a sampler that times `call`, excluding the time to drop its result.
 pub fn calls<'a, T>(mut call: impl FnMut() -> Result<T> + 'a) -> Sampler<'a> {
     Box::new(move || {
         let start = Instant::now();
@@ -70,8 +72,9 @@ pub fn calls<'a, T>(mut call: impl FnMut() -> Result<T> + 'a) -> Sampler<'a> {
     })
 }
 
-/// Samples the mean of `count` ticks. Each sample starts from the first state, so values never
-/// drift, and after an untimed tick, which warms the caches and copies the columns of a clone.
+/// Returns a sampler for the mean time of `count` ticks. Each sample first resets the contender, so
+/// values never drift, and runs an untimed tick, which warms the caches and copies a clone's
+/// columns.
 pub fn ticks(contender: &mut dyn Contender, count: u32) -> Sampler<'_> {
     Box::new(move || {
         contender.reset()?;

@@ -1,4 +1,4 @@
-//! Ordain, given its rules as text through the public API.
+//! The Ordain contender, which compiles and runs a workload's rules through the public API.
 
 use anyhow::{Result, ensure};
 use ordain::{Entity, Evaluator, Rules, World};
@@ -64,7 +64,7 @@ pub fn ensure_no_faults(world: &World) -> Result<()> {
     Ok(())
 }
 
-/// As [`Contender::read`], in canonical order.
+/// Reads a field of a world as [`Contender::read`] does, sorted by parent id and then by id.
 pub fn read(world: &World, kind: &str, field: &str) -> Result<Vec<(u32, f64)>> {
     let rules = world.rules();
     let entities: Vec<_> = world.entities(rules.kind(kind)?).collect();

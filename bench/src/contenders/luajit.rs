@@ -1,4 +1,4 @@
-//! LuaJIT, with a table for each entity or with an FFI array for each field.
+//! The LuaJIT contenders, in two styles: a table for each entity, or an FFI array for each field.
 //!
 //! A workload's script returns a function for each style, which takes the world and runs one tick.
 
@@ -25,7 +25,7 @@ pub const FFI: Entry = Entry {
 };
 
 struct LuaJit {
-    /// The handles below work only while this lives.
+    /// Keeps the Lua state alive, because the table and functions below are handles into it.
     _lua: Lua,
     columns: Columns,
     world: Table,
@@ -56,7 +56,8 @@ fn prepare(style: &str, storage: &str, workload: &Workload, realm: &Realm) -> Pr
     Ok(Some(Box::new(LuaJit { _lua: lua, columns, world, reset, read, tick })))
 }
 
-/// For each kind its `count`, its `fields` as arrays, and how many `children` each entity has.
+/// Builds the Lua table of initial data. For each kind it has the entity `count`, the `fields` as
+/// arrays, and the number of `children` of each entity.
 fn data(lua: &Lua, columns: &Columns) -> Result<Table> {
     let (data, schema) = (lua.create_table()?, ordain::Rules::compile(SCHEMA)?);
     let families: [(_, &[Range<u32>]); 3] = [

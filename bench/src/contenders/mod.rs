@@ -1,4 +1,4 @@
-//! The ways of running a workload.
+//! The contenders: the implementations that run a workload and are timed against each other.
 
 pub mod engine;
 #[cfg(feature = "luajit")]
@@ -24,30 +24,31 @@ pub const ALL: &[Entry] = &[
     rhai::ENTRY,
 ];
 
-/// None if the workload has not been written for this contender.
+/// A contender that is ready to run, or `None` if it does not support the workload or the world's
+/// size.
 pub type Prepared = Result<Option<Box<dyn Contender>>>;
 
 pub struct Entry {
-    /// On the command line.
+    /// The name that `--contender` accepts.
     pub name: &'static str,
-    /// In tables.
+    /// The name shown in result tables.
     pub title: &'static str,
     pub prepare: fn(&Workload, &Realm) -> Prepared,
 }
 
-/// One workload on one world.
+/// One implementation of one workload, with the world that it runs on.
 pub trait Contender {
-    /// Goes back to the first state.
+    /// Restores the initial state of the world.
     fn reset(&mut self) -> Result<()>;
 
     fn tick(&mut self) -> Result<()>;
 
-    /// The id and the value of every entity, in any order. A link reads as an id, and a member as
-    /// its place in the enum.
+    /// Returns the id and the field's value for every entity of `kind`, in any order. A link reads
+    /// as its target's id, and an enum member as its index.
     fn read(&self, kind: &str, field: &str) -> Result<Vec<(u32, f64)>>;
 }
 
-/// What [`Contender::read`] gives, from two columns.
+/// Zips ids and values into the pairs that [`Contender::read`] returns.
 pub fn with_ids(ids: &[u32], values: Vec<f64>) -> Vec<(u32, f64)> {
     ids.iter().copied().zip(values).collect()
 }

@@ -1,6 +1,6 @@
-//! Rhai, with an object for each entity, inside that of its parent.
+//! The Rhai contender. Each entity is an object map, nested inside its parent's.
 //!
-//! A workload's script has a method `tick` of a nation.
+//! A workload's script defines `tick`, which is called as a method on each nation.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::workloads::Workload;
 
 pub const ENTRY: Entry = Entry { name: "rhai", title: "Rhai", prepare };
 
-/// A tick of more would take seconds.
+/// Rhai skips worlds with more pops than this, because one tick would take seconds.
 const MOST_POPS: usize = 100_000;
 
 struct Rhai {

@@ -1,4 +1,4 @@
-//! Hand-written Rust. The loops themselves are with their workloads.
+//! The plain Rust contender. Its loops are in the modules of the workloads.
 
 use std::hint::black_box;
 
@@ -14,11 +14,12 @@ pub const ENTRY: Entry = Entry {
     prepare: |workload, realm| Ok(Some((workload.rust)(realm))),
 };
 
-/// Independent partial sums, as the compiler may not reorder additions to vectorise them.
+/// How many independent partial sums a loop keeps. The compiler may not reorder float additions, so
+/// it cannot vectorise a single sum.
 pub const LANES: usize = 4;
 
 pub trait State: Clone + 'static {
-    /// As [`Contender::read`].
+    /// Reads a field as [`Contender::read`] does. Returns `None` if there is no such column.
     fn read(&self, kind: &str, field: &str) -> Option<Vec<(u32, f64)>>;
 }
 

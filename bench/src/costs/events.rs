@@ -1,4 +1,4 @@
-//! Many events are declared, and few happen.
+//! Cost cases in which many events are declared but few fire.
 
 use super::modifiers::{BONUS, held};
 use super::{Answer, Case, Game, Measure, Scale, checksum, lines, spawn};
@@ -13,11 +13,12 @@ pub const ONCE: Case =
 pub const SHARED_STAT: Case =
     Case { name: "event-conditions", measure: Measure::Tick, target: "1x", games: shared_stat };
 
-/// In both games a tenth of the entities are struck in a tick, on average.
+/// Compares many rare events with one common event. In both games, events fire for a tenth of the
+/// entities per tick on average.
 fn rare(scale: Scale) -> [Game; 2] {
     let people = scale.of(20_000);
     let expected = people as f64 / 10.0;
-    // Five standard deviations.
+    // The number of hits is random, so allow five standard deviations.
     let answer =
         Answer { query: "sum(Person, hits)", value: expected, margin: 5.0 * expected.sqrt() };
     [scale.of(10_000), 1].map(|events| {

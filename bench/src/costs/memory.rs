@@ -1,5 +1,5 @@
-//! The memory that a world takes. It is measured in a new process, because the allocator of this
-//! one keeps what earlier games have freed.
+//! Measures the memory that a world takes. This needs a child process, because the benchmark's own
+//! allocator keeps the memory that earlier games have freed.
 
 use std::process::{Command, Stdio};
 
@@ -14,7 +14,7 @@ pub fn resident() -> Result<usize> {
         .physical_mem)
 }
 
-/// The resident bytes of the game's world, after one tick.
+/// Returns the resident bytes of the game's world after one tick, measured in a child process.
 pub fn weigh(game: &Game) -> Result<usize> {
     let mut command = Command::new(std::env::current_exe()?);
     let output = command.args(["--weigh", &game.title]).stderr(Stdio::inherit()).output()?;
@@ -22,7 +22,8 @@ pub fn weigh(game: &Game) -> Result<usize> {
     Ok(str::from_utf8(&output.stdout)?.trim().parse()?)
 }
 
-/// What the process that [`weigh`] starts does.
+/// Runs in the child process that [`weigh`] starts, and prints the resident bytes of the world of
+/// the game named `title`.
 pub fn print_weight(title: &str) -> Result<()> {
     let cases = ALL.iter().filter(|case| matches!(case.measure, Measure::Memory));
     let game = cases.flat_map(|case| (case.games)(Scale::FULL)).find(|game| game.title == title);

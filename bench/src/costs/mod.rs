@@ -1,4 +1,5 @@
-//! Games that declare much and use little, each beside a baseline that gets the same done cheaply.
+//! Cost cases. Each pairs a game that declares much but uses little with a baseline game that does
+//! the same work in a cheap way.
 
 mod events;
 pub mod memory;
@@ -35,7 +36,7 @@ pub struct Case {
     pub measure: Measure,
     /// The most that the game should cost, as a time or as a multiple of the baseline.
     pub target: &'static str,
-    /// The game, and then its baseline.
+    /// Builds the game to measure and its baseline, in that order.
     pub games: fn(Scale) -> [Game; 2],
 }
 
@@ -49,7 +50,7 @@ pub enum Measure {
     Memory,
 }
 
-/// Makes the counts of a game smaller for a quick run.
+/// A divisor for a game's numbers of entities and declarations, which shrinks it for a quick run.
 #[derive(Clone, Copy)]
 pub struct Scale(usize);
 
@@ -65,12 +66,13 @@ impl Scale {
 pub struct Game {
     pub title: String,
     rules: String,
-    /// A kind, and how many of it the host spawns after `setup`.
+    /// The name of a kind, and how many entities of that kind the host spawns after `setup`.
     from_host: Option<(&'static str, usize)>,
     answer: Answer,
 }
 
-/// What must be true of a game after its first tick. It is worked out here, without Ordain.
+/// The value that a query must have after a game's first tick. It is computed in Rust, without
+/// Ordain.
 #[derive(Clone, Copy)]
 struct Answer {
     query: &'static str,
@@ -84,7 +86,7 @@ impl Answer {
         Self { query, value: value as f64, margin: 0.0 }
     }
 
-    /// For a sum of real numbers, whose terms may be added in any order.
+    /// Allows a small relative error, because a float sum depends on the order of its terms.
     fn about(query: &'static str, value: f64) -> Self {
         Self { query, value, margin: 1e-9 * value.abs() }
     }
@@ -95,7 +97,7 @@ impl Answer {
 }
 
 impl Game {
-    /// A new world, from the compiled rules of this game.
+    /// Starts a world for this game. `rules` must be compiled from this game's source.
     pub fn start(&self, rules: &Rules) -> Result<World> {
         let mut world = World::builder(rules).evaluator(Evaluator::Avx2).threads(1).start()?;
         if let Some((kind, count)) = self.from_host {
@@ -104,7 +106,8 @@ impl Game {
         Ok(world)
     }
 
-    /// Checks the result of the first tick, and gives the rules with the steps of work that it took.
+    /// Runs the first tick and checks its result. Returns the compiled rules and the steps of work
+    /// that the tick was charged.
     pub fn check(&self) -> Result<(Rules, u64)> {
         let rules = Rules::compile(&self.rules)?;
         let mut world = self.start(&rules)?;
@@ -119,22 +122,25 @@ impl Game {
     }
 }
 
-/// Two games of one world, each with its title and the body of its one rule.
+/// Returns two games that share the declarations in `world`. Each entry of `ways` has a game's
+/// title and the body of its only rule.
 fn two_ways(answer: Answer, world: &str, ways: [(&str, &str); 2]) -> [Game; 2] {
     ways.map(|(title, rule)| answer.of(title, format!("{world}\nrule work {{ {rule} }}")))
 }
 
-/// A line of rules for each number from 0 up to `count`.
+/// Returns `count` lines of source, made by calling `line` with each number in `0..count`.
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|number| line(number) + "\n").collect()
 }
 
-/// The sum of each entity's value times its id, so that a value in the wrong place shows.
+/// Returns the sum of each entity's value times its id, so that a value stored in the wrong entity
+/// changes the total.
 fn checksum(entities: usize, value: impl Fn(usize) -> usize) -> usize {
     (1..=entities).map(|id| id * value(id)).sum()
 }
 
-/// Statements that spawn children in turn for each parent. Child `id` has the parent [`parent_of`].
+/// Returns statements that spawn the parents and then the children, round-robin over the parents.
+/// [`parent_of`] returns a child's parent.
 fn spawn_families(parent: &str, parents: usize, child: &str, children: usize) -> String {
     format!(
         "repeat {parents} {{ spawn {parent} {{}} }}
@@ -147,7 +153,7 @@ fn parent_of(child: usize, parents: usize) -> usize {
     (child - 1) % parents + 1
 }
 
-/// Statements that spawn many entities in few steps. The count is a multiple of 50.
+/// Returns statements that spawn `count` entities in few steps. `count` must be a multiple of 50.
 fn spawn(kind: &str, count: usize) -> String {
     assert!(count.is_multiple_of(50), "{count} cannot be spawned in fifties");
     format!("every 1..50 {{ every 1..{} {{ spawn {kind} {{}} }} }}", count / 50)

@@ -1,4 +1,4 @@
-//! Many modifiers are declared, and each entity has a few.
+//! Cost cases in which many modifiers are declared but each entity has only a few.
 
 use super::{Answer, Case, Game, Measure, Scale, checksum, lines, parent_of, spawn_families};
 use crate::table::count;
@@ -29,11 +29,12 @@ const UNITS: usize = 20_000;
 /// How many modifiers an entity has.
 const HELD: usize = 3;
 
-/// What they add together, whichever they are.
+/// The total that an entity's three modifiers add to its stat, whichever three it has.
 pub const BONUS: usize = 1 + 2 + 3;
 
-/// Declares modifiers on a kind, and gives each of its entities one that adds 1, one that adds 2
-/// and one that adds 3. Neighbours get different ones. `line` makes a modifier's body from its amount.
+/// Returns source that declares modifiers on a kind and attaches three to each entity, adding 1, 2
+/// and 3. Adjacent entities get different modifiers. `line` makes a modifier's body from its
+/// amount.
 pub fn held(kind: &str, declared: usize, line: impl Fn(usize) -> String) -> String {
     let modifiers =
         lines(declared, |at| format!("modifier m{at} on {kind} {{ {} }}", line(at % HELD + 1)));
@@ -51,7 +52,8 @@ pub fn held(kind: &str, declared: usize, line: impl Fn(usize) -> String) -> Stri
     )
 }
 
-/// Units read a stat, whose modifiers are held by them or by their nations.
+/// Returns a game in which every unit reads a stat. The modifiers are attached to `holder`, which
+/// is `"Unit"` or `"Nation"`.
 fn units(holder: &str, declared: usize, scale: Scale) -> Game {
     let units = scale.of(UNITS);
     let modifiers = held(holder, declared, |amount| match holder {
@@ -89,8 +91,9 @@ fn parents_stat(scale: Scale) -> [Game; 2] {
     .map(|(title, rule)| answer.of(title, format!("{world}\nrule pay {{ {rule} }}")))
 }
 
-/// The host makes the rows and the rule reads only the base, so that the limit on work cannot stop
-/// the game before its memory is known.
+/// Compares the memory of a game that declares many unattached modifiers with one that declares
+/// none. The host spawns the units and the rule reads only the stat's base, so that the work limit
+/// cannot stop the game before it is measured.
 fn unattached(scale: Scale) -> [Game; 2] {
     let units = scale.of(200_000);
     let answer = Answer::exactly("sum(Unit, id * dealt)", checksum(units, |id| 10 + id % 7));

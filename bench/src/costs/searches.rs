@@ -57,7 +57,8 @@ fn join(scale: Scale) -> [Game; 2] {
     two_ways(Answer::exactly("sum(Nation, id * foes)", checksum(nations, foes)), &world, ways)
 }
 
-/// The baseline picks among all but the last, who stands in for whoever picks themselves.
+/// Every person picks a random other person. The baseline picks from one shared set that excludes
+/// the last person, and substitutes the last person for anyone who picks themselves.
 fn pick_other(scale: Scale) -> [Game; 2] {
     let people = scale.of(10_000);
     let world = format!(

@@ -1,14 +1,15 @@
-//! Rules of many sorts, to compare the time of each with the steps of work that it is charged.
+//! Varied rules, used to compare each rule's run time with the steps of work that it is charged.
 
 use super::{Answer, Game, Scale, parent_of, spawn_families};
 
-/// Within this range, the default limit on work is a matter of seconds for any rule.
+/// The target range of nanoseconds per step of work. Within it, the default work limit stops any
+/// rule in a matter of seconds.
 pub const TARGET: &str = "0.3 to 3";
 
 const NATIONS: usize = 1000;
 
-/// A title, a rule that leaves a value in each pop's `cash`, and that value from the pop's id and
-/// the number of pops in a nation.
+/// A title, a rule that stores a value in each pop's `cash`, and a function that computes the
+/// expected value from the pop's id and the number of pops per nation.
 type Shape = (&'static str, &'static str, fn(usize, usize) -> f64);
 
 const SHAPES: [Shape; 12] = [

@@ -25,7 +25,8 @@ fn chain() -> String {
     })
 }
 
-/// The baseline reads the same table through a link, which is one look-up for each row.
+/// Returns a game that adds the expression `pay` to each pop's cash, and a baseline that reads the
+/// same amount through a link, with one look-up per row.
 fn beside_a_look_up(title: &str, pay: &str, scale: Scale) -> [Game; 2] {
     let pops = scale.of(1_000_000);
     let jobs: Vec<_> = (0..PAY.len()).map(|at| format!("j{at}")).collect();

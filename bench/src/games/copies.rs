@@ -10,7 +10,7 @@ use ordain::files::{Links, Listing, Role};
 use super::Game;
 
 impl Game {
-    /// The game with so many copies of its world. One copy is the game as it is.
+    /// Compiles the game with its entities repeated `copies` times. With 1, the game is unchanged.
     pub fn rules(&self, copies: usize) -> Result<Rules> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(self.name);
         let files = Listing::of(&folder, Links::Inside, &[Role::Rules]).files;
@@ -34,7 +34,8 @@ impl Game {
     }
 }
 
-/// Each later copy has its number after every key, so that its links stay within it.
+/// Repeats the rows of a CSV table. Every copy after the first appends its number to the cells in
+/// the `keys` columns, so that links point within the same copy.
 fn repeat_rows(table: &[u8], keys: &[&str], copies: usize) -> Result<Vec<u8>> {
     let mut reader = csv::Reader::from_reader(table);
     let header = reader.headers()?.clone();

@@ -1,25 +1,26 @@
-//! Ordain's keyed draws, which a twin must repeat to reach the same result. `draws.lua` is the same.
+//! A reimplementation of Ordain's random draws, which a twin (a port of a game) needs to reach the
+//! same result. `draws.lua` is the Lua version.
 //!
-//! The key of a draw is the tick's key, mixed with the draw's site and then with the id of each
-//! enclosing entity. A call of an effect that draws is a site too, and its key stands in for the
-//! tick's inside that effect.
+//! A draw is a pure function of its key: the tick's key, mixed with the draw's site and then with
+//! the id of each enclosing entity. A call of an effect that draws is a site too, and the call's
+//! key replaces the tick's key inside that effect.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Copy, Default)]
 pub struct Key(u64);
 
-/// Tells apart the draws of a game.
+/// A hash that identifies one random draw in the source of a game.
 #[derive(Clone, Copy)]
 pub struct Site(pub u64);
 
 impl Site {
-    /// The `ordinal`th draw of a declaration such as "rule `taxes`", counting from 0.
+    /// Returns the site of the `ordinal`th draw, from 0, in a declaration such as "rule `taxes`".
     pub fn new(declaration: &str, ordinal: u32) -> Self {
         Self(finite(scramble(xxh3_64(declaration.as_bytes()) ^ u64::from(ordinal))))
     }
 
-    /// The first draws of a declaration, in the order in which they are written.
+    /// Returns the sites of the first `N` draws of a declaration, in source order.
     pub fn first<const N: usize>(declaration: &str) -> [Self; N] {
         std::array::from_fn(|ordinal| Self::new(declaration, ordinal as u32))
     }
@@ -30,7 +31,7 @@ impl Key {
         Self(finite(scramble(scramble(scramble(seed) ^ u64::from(tick)))))
     }
 
-    /// The key of the first time that an event is due for an entity in this tick.
+    /// Returns the key for an event's first occurrence on an entity in this tick.
     pub fn first_due(self) -> Self {
         self.mix(0)
     }
@@ -47,7 +48,7 @@ impl Key {
         Self(finite(scramble(self.0 ^ salt)))
     }
 
-    /// Uniform from 0 up to, but not including, 1.
+    /// Returns a uniform random number in `0.0..1.0`.
     pub fn unit(self) -> f64 {
         const FRACTION: u64 = (1 << 52) - 1;
         f64::from_bits(1.0_f64.to_bits() | self.0 & FRACTION) - 1.0
@@ -57,7 +58,8 @@ impl Key {
         low + (high - low) * self.unit()
     }
 
-    /// The ids up to `last_id` that an event with this whole mean time strikes, in rising order.
+    /// Returns the ids in `1..=last_id`, ascending, for which an event fires in this tick. `mean`
+    /// is the event's mean interval in ticks.
     pub fn struck(self, mean: u32, last_id: u32) -> impl Iterator<Item = u32> {
         let log_miss = (-1.0 / f64::from(mean)).ln_1p();
         let ids = (0..last_id.div_ceil(mean)).flat_map(move |block| {
@@ -74,7 +76,8 @@ impl Key {
         self.unit() * times < 1.0
     }
 
-    /// A place among weights that add up to `total`, each as likely as its weight.
+    /// Returns a random index into `weights`, with probability proportional to its weight. `total`
+    /// must be the sum of the weights.
     pub fn weighted(self, total: f64, weights: impl IntoIterator<Item = f64>) -> Option<usize> {
         let mark = self.unit() * total;
         let mut so_far = 0.0;
@@ -85,7 +88,7 @@ impl Key {
     }
 }
 
-/// Ordain keeps a key in a double, and clears a bit of the exponent so that it is finite.
+/// Clears the top exponent bit, as Ordain does so that a key stored in an `f64` is finite.
 fn finite(bits: u64) -> u64 {
     bits & !(1 << 62)
 }

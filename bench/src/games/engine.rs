@@ -1,4 +1,4 @@
-//! Ordain as a player of a game.
+//! Implements `Player` for an Ordain world.
 
 use anyhow::Result;
 use ordain::World;
@@ -6,7 +6,7 @@ use ordain::World;
 use super::{GLOBAL, Player};
 use crate::contenders::engine;
 
-/// It takes the messages after each tick, as a host would.
+/// Drains the world's messages after each tick, as a real host would.
 impl Player for World {
     fn tick(&mut self) -> Result<()> {
         World::tick(self)?;

@@ -1,6 +1,6 @@
-//! Plays a twin that is written in Lua.
+//! Runs a game's Lua twin: a port of its rules to Lua.
 //!
-//! Its script takes the rows of each kind, the seed and the module `draws.lua`. It returns:
+//! The twin's script takes the rows of each kind, the seed and the module `draws.lua`. It returns:
 //!
 //! 1. a function that starts a tick, given its number;
 //! 2. the phases, each a list of Ordain's title, the period in ticks and a function;
@@ -16,12 +16,12 @@ use super::start::Start;
 use super::{Game, Player};
 use crate::contenders::luajit::with_ffi;
 
-/// The default limits on compiled code suit a script of one loop. A game that outgrows them has
-/// all its code thrown away and compiled again, so games raise them.
+/// Raises LuaJIT's limits on compiled code, as real games do. The defaults suit a script with one
+/// loop, and exceeding them makes LuaJIT flush all its traces and compile them again.
 const JIT_LIMITS: &str = "jit.opt.start('maxtrace=8000', 'maxrecord=16000', 'maxmcode=40960')";
 
 struct LuaJit {
-    /// The handles below work only while this lives.
+    /// Keeps the Lua state alive, because the functions below are handles into it.
     _lua: Lua,
     ticks: u32,
     start_tick: Function,

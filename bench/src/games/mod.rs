@@ -1,4 +1,4 @@
-//! Whole games. Each has two twins: the same game written by hand in Rust and in Lua.
+//! Whole games. Each has two twins: ports of the same game to plain Rust and to Lua.
 
 mod copies;
 mod draws;
@@ -17,11 +17,11 @@ use start::Start;
 
 pub const ALL: &[Game] = &[realm::GAME];
 
-/// Stands for the kind of a global, which reads as one entity with the id 0.
+/// The kind name used to read a global, which reads as a single entity with the id 0.
 const GLOBAL: &str = "global";
 
 pub struct Game {
-    /// Its folder under `examples`.
+    /// The name of the game's folder under `examples`.
     pub name: &'static str,
     /// The data files that are repeated to make a larger world, each with the columns that hold
     /// keys of the repeated kinds.
@@ -30,26 +30,31 @@ pub struct Game {
     inputs: &'static [(&'static str, &'static [&'static str])],
     /// Every field and global that a tick changes.
     pub outputs: &'static [Output],
-    /// Enough for its rarest rules and events to have run.
+    /// How many ticks run before results are compared: enough for the rarest rules and events to
+    /// run.
     pub checked_ticks: u32,
-    /// A condition that holds after those ticks if they have run.
+    /// A query that is true after `checked_ticks` ticks only if the rarest rules and events have
+    /// run.
     pub is_eventful: &'static str,
-    /// A multiple of the period of every rule that takes noticeable time.
+    /// The ticks in one timing sample: a multiple of the period of every rule that takes noticeable
+    /// time.
     pub ticks_per_sample: u32,
     rust: fn(&Start) -> Box<dyn Player>,
-    /// `luajit.rs` says what this script takes and returns.
+    /// The source of the Lua twin. `luajit.rs` says what the script takes and returns.
     #[cfg_attr(not(feature = "luajit"), expect(dead_code))]
     lua: &'static str,
 }
 
-/// One game in progress.
+/// A running game: an Ordain world or one of its twins.
 pub trait Player {
     fn tick(&mut self) -> Result<()>;
 
-    /// Runs a tick, and calls `after` as each of its phases ends, with Ordain's title for it.
+    /// Runs a tick, and calls `after` at the end of each phase (such as a rule or an event) with
+    /// Ordain's title for that phase.
     fn tick_by_phases(&mut self, after: &mut dyn FnMut(&str)) -> Result<()>;
 
-    /// As [`Contender::read`](crate::contenders::Contender::read), and also for a [`GLOBAL`].
+    /// Reads a field as [`Contender::read`](crate::contenders::Contender::read) does, or a global
+    /// if `kind` is [`GLOBAL`].
     fn read(&self, kind: &str, field: &str) -> Result<Vec<(u32, f64)>>;
 }
 
@@ -57,7 +62,8 @@ pub const RUST: &str = "Rust";
 pub const LUAJIT: &str = "LuaJIT";
 
 impl Game {
-    /// The twins with their titles, starting from a world that has not ticked yet.
+    /// Returns each twin with its title. The twins copy their initial state from `world`, which
+    /// must not have ticked yet.
     pub fn twins(&self, world: &World) -> Result<Vec<(&'static str, Box<dyn Player>)>> {
         let start = Start::read(world, self.inputs)?;
         Ok(vec![

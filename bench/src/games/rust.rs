@@ -1,4 +1,4 @@
-//! Plays a twin that is written in Rust.
+//! Runs a game's Rust twin: a port of its rules to plain Rust.
 
 use anyhow::{Context, Result};
 
@@ -10,10 +10,10 @@ pub type Phase<T> = (&'static str, u32, fn(&mut T));
 pub trait Twin: Sized + 'static {
     const PHASES: &[Phase<Self>];
 
-    /// Counts a tick, and gives its number.
+    /// Advances the tick counter, and returns the new tick's number.
     fn start_tick(&mut self) -> u32;
 
-    /// As [`Player::read`].
+    /// Reads a field as [`Player::read`] does. Returns `None` if there is no such column.
     fn read(&self, kind: &str, field: &str) -> Option<Vec<(u32, f64)>>;
 }
 

@@ -1,4 +1,5 @@
-//! The world that Ordain's `setup` makes, as plain rows from which the twins build their own.
+//! A snapshot of an Ordain world after `setup`, as plain rows from which the twins build their
+//! initial state.
 
 use std::collections::HashMap;
 
@@ -9,15 +10,16 @@ use crate::contenders::engine;
 
 pub struct Start {
     pub seed: u64,
-    /// The entities of each kind, in canonical order.
+    /// The entities of each kind, sorted by parent id and then by id.
     pub kinds: HashMap<&'static str, Vec<Row>>,
 }
 
 pub struct Row {
     pub id: u32,
-    /// Empty unless its kind has a key of text.
+    /// The entity's key, or empty if its kind has no text key.
     pub name: String,
-    /// A link is an id, or 0 for none, and a member is its place in the enum.
+    /// Field names and values. A link is its target's id, or 0 for none, and an enum member is its
+    /// index.
     pub fields: Vec<(&'static str, f64)>,
 }
 
@@ -48,7 +50,7 @@ impl Row {
         found.unwrap_or_else(|| panic!("`{field}` is not among the game's inputs")).1
     }
 
-    /// Where a link points, in a list of entities whose ids count from 1.
+    /// Returns the zero-based index of a link's target, which is its id minus one.
     pub fn index(&self, link: &str) -> usize {
         self.get(link) as usize - 1
     }

@@ -1,4 +1,4 @@
-//! One formula, called from the host with four inputs.
+//! Times one formula with four inputs, called from the host, in Ordain and in other evaluators.
 
 use std::hint::black_box;
 
@@ -15,7 +15,7 @@ pub const SECTION: Section = Section { name: "formulas", items: || vec!["call"],
 
 const NAMES: [&str; 4] = ["strength", "level", "armor", "bonus"];
 const FORMULA: &str = "if(strength > 10, strength, 10) * (1 + level / 4) - min(armor, 20) + bonus";
-/// It has no `if`, and its manual offers this instead.
+/// `FORMULA` for fasteval, which has no `if`. Its manual recommends `&&` and `||` instead.
 const FOR_FASTEVAL: &str =
     "(strength > 10 && strength || 10) * (1 + level / 4) - min(armor, 20) + bonus";
 #[cfg(feature = "rhai")]
@@ -23,7 +23,7 @@ const FOR_RHAI: &str = "(if strength > 10.0 { strength } else { 10.0 }) * (1.0 +
 const ROWS: usize = 1000;
 
 type Inputs = [f64; 4];
-/// Fills in the result of each row.
+/// One implementation of the formula. It writes a result for each row of inputs.
 type Rival = Box<dyn FnMut(&[Inputs], &mut [f64]) -> Result<()>>;
 
 fn each(mut call: impl FnMut(&Inputs) -> Result<f64> + 'static) -> Rival {
@@ -77,13 +77,14 @@ fn fasteval() -> Result<Rival> {
     }))
 }
 
-/// Its fastest way, in which the code holds pointers to the inputs.
+/// Uses fasteval's fastest mode, in which the compiled expression holds pointers to the inputs.
 #[expect(unsafe_code)]
 fn fasteval_by_pointer() -> Result<Rival> {
     let (mut slab, places) =
         (fasteval::Slab::new(), Box::leak(Box::new([const { std::cell::Cell::new(0.0) }; 4])));
     for (name, place) in NAMES.iter().zip(&*places) {
-        // SAFETY: the place is never freed, and is not written while the code runs.
+        // SAFETY: the cell is leaked, so it is never freed, and it is not written during
+        // evaluation.
         unsafe { slab.ps.add_unsafe_var(name.to_string(), &*place.as_ptr()) };
     }
     let code = compiled(&mut slab)?;
@@ -102,7 +103,7 @@ fn luajit() -> Result<Rival> {
     let lua = mlua::Lua::new();
     let function: mlua::Function = lua.load(FUNCTION).eval()?;
     Ok(each(move |&[strength, level, armor, bonus]| {
-        // The function is of no use once its state is dropped.
+        // Capture the Lua state, because `function` stops working once the state is dropped.
         let _ = &lua;
         Ok(function.call((strength, level, armor, bonus))?)
     }))

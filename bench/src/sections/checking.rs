@@ -1,4 +1,5 @@
-//! Checking a large game, and one a tenth of its size to show how the time grows.
+//! Times the compilation of a large game, and of one a tenth of its size to show how the time
+//! scales.
 
 use anyhow::Result;
 use ordain::Rules;
@@ -13,7 +14,7 @@ pub const SECTION: Section = Section { name: "checking", items: || vec!["compile
 
 const LINES: [usize; 2] = [5_000, 50_000];
 
-/// Each copy has its own names and numbers in place of `@`.
+/// A template that is repeated to make a large game. Each copy replaces `@` with its own number.
 const PART: &str = r#"global mood@: number = 1
 fn wage@(skill: number) = 1 + skill * 0.@
 effect grant@(receiver: Nation, amount: number) { receiver.treasury += amount * mood@ }

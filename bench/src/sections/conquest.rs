@@ -83,7 +83,8 @@ fn large_map(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// With rules, every territory has a conditional border, and a transform with two conditions.
+/// Generates the XML of a large grid map. With `has_rules`, every territory also has a conditional
+/// border and a transform with two conditions.
 fn grid(has_rules: bool) -> Source {
     let continents = (0..TERRITORIES / CONTINENT_SIZE).map(|number| {
         let first = number * CONTINENT_SIZE;

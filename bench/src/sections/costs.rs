@@ -1,4 +1,5 @@
-//! Whether cost follows what a game uses, and not what it declares, at the default limits.
+//! Measures, at the default limits, whether a game's cost depends on what it uses rather than on
+//! what it declares.
 
 use std::time::Instant;
 
@@ -20,7 +21,7 @@ pub const SECTION: Section = Section {
 
 const STEPS: &str = "steps";
 
-/// What was measured of a game, or the name of the limit that stopped it.
+/// A game's measured cost, or the name of the limit that stopped the game.
 type Reading = Result<Cost, String>;
 
 struct Cost {
@@ -46,7 +47,8 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
-/// None if the run is quick.
+/// Checks and measures a case's game and baseline, and returns their table row. Returns `None` in a
+/// quick run, which only checks.
 fn compare(case: &Case, scale: Scale, options: &Options) -> Result<Option<Vec<String>>> {
     let games = (case.games)(scale);
     if options.quick {
@@ -102,7 +104,8 @@ fn per_step(reading: &Reading) -> String {
     nanoseconds.map(figure).unwrap_or_default()
 }
 
-/// Checks a game. To be stopped by a limit is a result here, and any other error is a failure.
+/// Checks a game, and returns its rules and the work of its first tick. The inner error names a
+/// limit that stopped the game, which is a valid result here. Any other failure is the outer error.
 fn check(game: &Game) -> Result<Result<(Rules, u64), String>> {
     let error = match game.check() {
         Ok(checked) => return Ok(Ok(checked)),
@@ -142,7 +145,8 @@ fn later_tick(game: &Game, rules: Rules) -> Result<Sampler<'_>> {
     Ok(Box::new(move || timing::ticks(&mut ordain, 1)()))
 }
 
-/// Each sample has a new world, because a clone would spend its first tick copying columns.
+/// Times the first tick. Each sample starts a new world, because a clone would spend that tick
+/// copying its copy-on-write columns.
 fn first_tick(game: &Game, rules: Rules) -> Result<Sampler<'_>> {
     Ok(Box::new(move || {
         let mut world = game.start(&rules)?;

@@ -1,4 +1,4 @@
-//! How soon the language server answers, in one file of 10,000 lines.
+//! Measures the language server's response times on one file of 10,000 lines.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,8 @@ pub const SECTION: Section = Section { name: "editor", items: || vec!["answers"]
 const LINES: usize = 10_000;
 const URI: &str = "untitled:large";
 
-/// A request, the statement in which it is made, and a piece of its answer. `|` is the cursor.
+/// Each entry has an LSP method, the statement in which it is requested, and text that the response
+/// must contain. `|` marks the cursor.
 const REQUESTS: [(&str, &str, &str); 9] = [
     ("publishDiagnostics", "size += milit|ncy", "did you mean `militancy`"),
     ("completion", "size += province.nation.|", "treasury"),
@@ -40,8 +41,8 @@ impl Editor {
         Ok(self.connection.sender.send(serde_json::from_value(message)?)?)
     }
 
-    /// The seconds from an edit to the answer of a request that follows it at once, and then those
-    /// of the same request once the diagnostics have come.
+    /// Returns two times in seconds: from an edit to the response to a request sent right after it,
+    /// and for the same request repeated once the diagnostics have arrived.
     fn edit_and_ask(&mut self, (method, statement, piece): (&str, &str, &str)) -> Result<[f64; 2]> {
         self.version += 1;
         let line = format!("rule edit{} {{ Pop {{ {statement} }} }}\n", self.version);
@@ -65,7 +66,8 @@ impl Editor {
         Ok([at_once, self.exchange(None, Some(request), piece)?])
     }
 
-    /// Times the answer, or else the diagnostics. It waits for both, which leaves the server idle.
+    /// Sends an edit, a request or both. Returns the seconds until the response, or until the
+    /// diagnostics if there is no request. It waits for both, so that the server ends up idle.
     fn exchange(&self, change: Option<Value>, request: Option<Value>, piece: &str) -> Result<f64> {
         let (is_changed, is_asked, start) = (change.is_some(), request.is_some(), Instant::now());
         change.into_iter().chain(request).try_for_each(|message| self.send(message))?;

@@ -1,6 +1,6 @@
-//! Fleet battles: large ones, how their time grows, and how soon hopeless ones are stopped.
+//! Times large fleet battles, how they scale, and how soon a limit stops runaway ones.
 //!
-//! A battle is too long to fall between two interruptions, so it is timed by its thread's clock.
+//! Battles are timed in thread CPU time, because they are too long to run without being preempted.
 
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
@@ -40,8 +40,8 @@ breeder,1,0,1,1,"create,self,1,1,breeder"
 echo,1,0,1,1,"mod,self,1,1,itself,+,0,0|trigger_plus@mod,self,1,1,itself,+,0,0"
 "#;
 
-/// A name, the types of which both fleets have equal numbers, and a line that the report must
-/// have, so that a row is known to do what its name says.
+/// A test battle: its name, the ship types that both fleets have in equal numbers, and text that
+/// its report must contain to prove that the battle does what its name says.
 type Mix = (&'static str, &'static [&'static str], &'static str);
 
 const PLAIN: Mix = (
@@ -94,7 +94,7 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
-/// Samples the mean time of some battles.
+/// Returns a sampler that measures the mean CPU time of `count` battles.
 fn battles(fleet: &Fleet, count: u32) -> Sampler<'_> {
     Box::new(move || {
         let start = ThreadTime::now();
@@ -121,7 +121,7 @@ fn growth(ships: &Catalogue, options: &Options) -> Result<()> {
 
 fn memory(ships: &Catalogue) -> Result<()> {
     const SIZE: usize = 10_000_000;
-    // On Linux this restarts the process's record of its peak.
+    // On Linux, this resets the process's peak resident memory (`VmHWM`).
     let _ = std::fs::write("/proc/self/clear_refs", "5");
     let start = ThreadTime::now();
     fight(&fleet(ships, PLAIN.1, SIZE)?)?;

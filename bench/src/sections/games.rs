@@ -1,4 +1,5 @@
-//! Whole ticks of whole games, rule by rule, beside their twins in Rust and LuaJIT.
+//! Times the ticks of whole games, in total and rule by rule, against their twins (ports) in Rust
+//! and LuaJIT.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,10 +19,10 @@ use crate::timing::{self, Sampler, median};
 pub const SECTION: Section =
     Section { name: "games", items: || games::ALL.iter().map(|game| game.name).collect(), run };
 
-/// How many copies of a game's world are played as one.
+/// The world sizes to time, as multiples of the game's own data.
 const COPIES: &[usize] = &[1, 10];
 
-/// For a folder whose manifest does not say how long a run is.
+/// The ticks per sample for a `--game` folder whose manifest sets no `ticks`.
 const USUAL_TICKS: u32 = 12;
 
 const AVX2: &str = "AVX2";
@@ -29,7 +30,7 @@ const DEFAULT: &str = "default";
 const AVX2_ON_TWO: &str = "AVX2 on 2";
 const DEFAULT_ON_TWO: &str = "default on 2";
 
-/// The ways of running Ordain, each with its title and its threads.
+/// The Ordain configurations to time: a title, an evaluator and a thread count.
 const ENGINES: [(&str, Evaluator, usize); 4] = [
     (AVX2, Evaluator::Avx2, 1),
     (DEFAULT, Evaluator::Batch, 1),
@@ -37,11 +38,11 @@ const ENGINES: [(&str, Evaluator, usize); 4] = [
     (DEFAULT_ON_TWO, Evaluator::Batch, 2),
 ];
 
-/// What a table shows. A player that has not run is left out, with its ratios.
+/// The columns of a result table. A player that did not run is left out, along with its ratios.
 struct Layout {
     title: &'static str,
     times: &'static [&'static str],
-    /// Whose time is divided by whose.
+    /// The ratio columns, each as the titles of its numerator and its denominator.
     ratios: &'static [[&'static str; 2]],
 }
 
@@ -77,7 +78,7 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
-/// A new game for each of [`ENGINES`].
+/// Starts a new world for each of [`ENGINES`].
 fn start(rules: &Rules) -> Result<Vec<World>> {
     let start = |&(_, evaluator, threads): &(&str, Evaluator, usize)| {
         Ok(World::builder(rules).evaluator(evaluator).threads(threads).start()?)
@@ -89,7 +90,7 @@ fn play(player: &mut dyn Player, ticks: u32) -> Result<()> {
     (0..ticks).try_for_each(|_| player.tick())
 }
 
-/// Plays the world of each of [`ENGINES`], and checks that they end with the same bits.
+/// Ticks the world of each of [`ENGINES`], and checks that all end with the same state hash.
 fn play_alike(worlds: &mut [World], ticks: u32) -> Result<()> {
     worlds.iter_mut().try_for_each(|world| play(world, ticks))?;
     for (world, (title, ..)) in worlds.iter().zip(ENGINES) {
@@ -120,7 +121,8 @@ fn with_twins(game: &Game, copies: usize, name: &str, options: &Options) -> Resu
         println!("{name}: the same result from Ordain, {}", titles.join(", "));
         return Ok(());
     }
-    // All play on from here, so the caches are warm and LuaJIT has compiled its traces.
+    // Timing continues from the checked ticks, so the caches are warm and LuaJIT has compiled its
+    // traces.
     let ticks = options.ticks.unwrap_or(game.ticks_per_sample);
     let engines = ENGINES.iter().zip(worlds);
     let engines = engines.map(|(&(title, ..), world)| (title, Box::new(world) as Box<dyn Player>));
@@ -134,7 +136,8 @@ fn with_twins(game: &Game, copies: usize, name: &str, options: &Options) -> Resu
     report(name, rivals.collect(), options)
 }
 
-/// Times any game with Ordain alone. It may end or keep growing, so each sample is a run from its start.
+/// Times the game in `folder` with Ordain only. The game may end or keep growing, so every sample
+/// restarts from its initial state.
 fn alone(folder: &Path, options: &Options) -> Result<()> {
     let rules = Rules::load(folder)?;
     let length = rules.ticks().map_or(Ok(USUAL_TICKS), u32::try_from)?;
@@ -160,7 +163,8 @@ fn alone(folder: &Path, options: &Options) -> Result<()> {
     report(&name, rivals.collect(), options)
 }
 
-/// Seconds a tick. The whole tick is timed apart, with no clock read between its phases.
+/// Seconds per tick, in total and for each phase. The total is timed in a separate run, so that it
+/// does not include the clock reads between phases.
 struct Sample {
     whole: f64,
     phases: HashMap<String, f64>,
@@ -172,7 +176,8 @@ fn time_whole(player: &mut dyn Player, ticks: u32) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64() / f64::from(ticks))
 }
 
-/// The time of a rule that runs only in some ticks is spread over all of them.
+/// Returns the mean seconds per tick of each phase. A rule that runs only in some ticks is averaged
+/// over all ticks.
 fn time_phases(player: &mut dyn Player, ticks: u32) -> Result<HashMap<String, f64>> {
     let mut phases = HashMap::new();
     for _ in 0..ticks {
@@ -186,7 +191,7 @@ fn time_phases(player: &mut dyn Player, ticks: u32) -> Result<HashMap<String, f6
     Ok(phases)
 }
 
-/// The median time of the whole tick, and of each phase that runs in most samples.
+/// Returns the median time of the whole tick, and of each phase that runs in most samples.
 fn medians(samples: &[Sample]) -> HashMap<&str, f64> {
     let mut medians = HashMap::from([(WHOLE_TICK, median(samples.iter().map(|it| it.whole)))]);
     for title in samples.iter().flat_map(|sample| sample.phases.keys()) {

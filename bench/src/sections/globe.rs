@@ -1,4 +1,4 @@
-//! Turns of the globe kit on the Earth, as its pops and its hexes grow.
+//! Times turns of the globe kit on a map of the Earth, with growing numbers of pops and hexes.
 
 use std::fmt::Write;
 use std::hint::black_box;
@@ -17,14 +17,14 @@ pub const SECTION: Section = Section { name: "globe", items: || vec!["turns", "e
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/globe");
 
-/// Resolutions, each with seven times the hexes of the one before, and how many turns a pair of
-/// pops lasts before it joins. That decides how many pops there are.
+/// Each entry has a grid resolution and the mean number of turns before two pops merge, which sets
+/// how many pops there are. Each resolution has seven times the hexes of the one before.
 const SIZES: [(u8, f64); 5] = [(2, 2.25), (3, 1.0), (3, 2.25), (3, 12.0), (4, 2.25)];
 
-/// After this many the land is full, and the number of pops is steady.
+/// Untimed warm-up turns, after which the land is full and the number of pops is steady.
 const SETTLING_TURNS: u32 = 50;
 
-/// Each is sampled by itself. The hexes update in one of them.
+/// How many consecutive turns are timed, each separately. One of them includes the hex update.
 const TIMED_TURNS: u32 = 10;
 
 const LAND_PER_START: usize = 23;
@@ -39,7 +39,7 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
-/// The model, with its starts spread over the land.
+/// Builds the benchmark's model, with starting pops spread evenly over the land.
 fn model(resolution: u8, truce: f64) -> Result<Model> {
     let parse = |text: &str| Model::read(&Source::new("globe.toml", text), EXAMPLES);
     let mut text = format!(
@@ -61,8 +61,8 @@ fn advanced(mut globe: Globe, turns: u32) -> Result<Globe> {
     Ok(globe)
 }
 
-/// Samples a call by the processor time of this thread. These calls are too long for even the best
-/// of them to escape a busy machine's other work.
+/// Returns a sampler that measures `call` in thread CPU time. These calls are so long that on a
+/// busy machine even the best wall-clock sample would include other work.
 fn on_this_thread<'a, T>(call: impl Fn() -> Result<T> + 'a) -> Sampler<'a> {
     Box::new(move || {
         let start = ThreadTime::try_now()?;

@@ -14,7 +14,7 @@ mod hostile;
 
 pub const SECTION: Section = Section { name: "limits", items: || vec!["hostile"], run };
 
-/// The limit that an error reports, if it reports one.
+/// Returns the name of the limit that `error` reports, or `None` if it is not a limit error.
 pub fn cause(error: &Error) -> Option<&str> {
     let first = error.diagnostics().iter().find(|found| found.code() == "limit")?;
     first.message().rsplit("passed the ").next()

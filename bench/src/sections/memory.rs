@@ -1,4 +1,4 @@
-//! The resident memory of a world that has run, beside the bytes of its values.
+//! Compares the resident memory of a world that has run with the raw size of its values.
 
 use anyhow::Result;
 use ordain::World;
@@ -13,14 +13,15 @@ use crate::workloads;
 
 pub const SECTION: Section = Section { name: "memory", items: || vec!["resident"], run };
 
-/// An id, a link, a member and four numbers.
+/// The raw size of a pop: 4 bytes each for an id, a link and an enum member, plus four `f64`s.
 const POP_BYTES: usize = 3 * 4 + 4 * 8;
 
-/// The first worlds fill the memory that the allocator has kept, so only the later ones are measured.
+/// How many worlds are created before measuring, to use up the free memory that the allocator has
+/// kept.
 const FIRST_WORLDS: usize = 8;
 const MEASURED_WORLDS: usize = 4;
 
-/// Enough for `churn` to have compacted its table, and to have filled it with gaps again.
+/// Enough ticks for `churn` to compact its table and then fragment it again.
 const TICKS: usize = 25;
 
 fn run(_: &[&str], options: &Options) -> Result<bool> {

@@ -1,4 +1,4 @@
-//! The parts of the report.
+//! The sections of the benchmark report.
 
 mod call;
 mod checking;
@@ -44,8 +44,9 @@ pub const ALL: &[Section] = &[
 
 pub struct Section {
     pub name: &'static str,
-    /// The names of its rows.
+    /// Returns the names of the section's items, which can be selected on the command line.
     pub items: fn() -> Vec<&'static str>,
-    /// Checks the chosen items and, unless the run is quick, times them. False if none could run.
+    /// Checks the chosen items and, unless the run is quick, times them. Returns `false` if none of
+    /// them could run.
     pub run: fn(&[&str], &Options) -> Result<bool>,
 }

@@ -1,4 +1,4 @@
-//! Every workload with every contender, on one thread.
+//! Times every workload with every contender, on one thread.
 
 use anyhow::{Context, Result};
 
@@ -17,7 +17,7 @@ pub const SECTION: Section =
 
 const SIZES: [usize; 2] = [100_000, 1_000_000];
 
-/// Nanoseconds per pop for each chosen contender that runs the workload.
+/// Nanoseconds per pop for each chosen contender, or `None` for one that skips the workload.
 type Times = Vec<Option<f64>>;
 
 fn run(items: &[&str], options: &Options) -> Result<bool> {
@@ -45,7 +45,8 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     Ok(any_ran)
 }
 
-/// None if no chosen contender runs the workload.
+/// Checks each contender's result against plain Rust, then times the contenders. Returns `None` if
+/// no chosen contender runs the workload.
 fn contest(
     workload: &Workload,
     realm: &Realm,
@@ -105,7 +106,8 @@ fn report(pops: usize, entries: &[&Entry], measured: &[(&Workload, Times)]) {
     table::print(&format!("{} pops, one thread: ns per pop", count(pops)), &header, &rows);
 }
 
-/// Whose time is divided by whose: Ordain's by that of Rust, and every other by Ordain's.
+/// Returns the ratio columns, as numerator and denominator indexes into `entries`: Ordain over
+/// Rust, and every other contender over Ordain.
 fn quotients(entries: &[&Entry]) -> Vec<[usize; 2]> {
     let Some(ordain) = entries.iter().position(|entry| entry.name == engine::ENTRY.name) else {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! Reading a stat with three modifiers, beside the same arithmetic written out.
+//! Times reading a stat with three modifiers, against the same arithmetic written as an expression.
 
 use anyhow::{Context, Result};
 
@@ -14,7 +14,8 @@ use crate::workloads::dense;
 pub const SECTION: Section =
     Section { name: "stats", items: || CASES.iter().map(|case| case.0).collect(), run };
 
-/// Both games have these. The flags stand in for the modifiers where those are written out.
+/// Declarations that both games share. The bool fields replace the modifiers in the game that
+/// writes out the arithmetic.
 const COMMON: &str = "
 extend kind Pop { stat output: number = 10; isDrilled: bool; isTired: bool; isTaught: bool }
 extend kind Nation { isBooming: bool }
@@ -23,7 +24,8 @@ modifier tired on Pop { output -= 25% }
 modifier taught on Pop { output *= 1.1 }
 ";
 
-/// Each has its name, the declarations that it adds, and the last factor written out.
+/// Each case has a name, extra declarations, and the expression that replaces the `taught`
+/// modifier.
 const CASES: [(&str, &str, &str); 2] = [
     (
         "own",

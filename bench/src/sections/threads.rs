@@ -1,4 +1,4 @@
-//! What a second thread gains on heavy work, and what it costs on a small world.
+//! Measures the speed-up from a second thread on heavy work, and its overhead on a small world.
 
 use anyhow::{Context, Result};
 
@@ -16,7 +16,7 @@ pub const SECTION: Section =
 
 struct Case {
     name: &'static str,
-    /// They write the outputs of `dense`.
+    /// The rules to time. They must write the output fields of `dense`, which are compared.
     rules: &'static str,
     pops: usize,
     ticks_per_sample: u32,

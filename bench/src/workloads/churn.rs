@@ -18,16 +18,18 @@ pub const WORKLOAD: Workload = Workload {
         Output::exact("Pop", "money"),
         Output::exact("Pop", "militancy"),
     ],
-    // Compaction that is put off for some ticks must fall inside the sample.
+    // Ordain defers compaction for some ticks, so a sample must be long enough to include one.
     ticks_per_sample: 48,
     family: "churn",
 };
 
 const LOTS: u32 = 1009;
-/// This many lots are destroyed, and as many move.
+/// Each tick hashes every pop into one of `LOTS` buckets. The pops in this many buckets are
+/// destroyed, and those in as many other buckets move.
 const CHOSEN_LOTS: u32 = 10;
 
-/// Rows never move: a new pop takes the row of the one it replaces, and provinces list their rows.
+/// The Rust version of `churn`. Rows never move: a new pop reuses the row of the pop that it
+/// replaces, and each province keeps a list of its pops' rows.
 #[derive(Clone)]
 struct Churn {
     pops: Pops,
@@ -36,16 +38,17 @@ struct Churn {
     neighbours: Vec<u32>,
     ticks: u32,
     last_id: u32,
-    /// Scratch: a byte for each row, in whole words.
+    /// Scratch: a flag byte for each row, 1 if the pop is chosen in this tick. The bytes are
+    /// grouped in eights so that they can be scanned as `u64`s.
     chosen: Vec<[u8; 8]>,
-    /// Scratch: province, id and row.
+    /// Scratch: the province, id and row of each pop that is destroyed in this tick.
     doomed: Vec<(u32, u32, usize)>,
 }
 
 #[derive(Clone, Copy)]
 struct Home {
     province: u32,
-    /// In that province's residents.
+    /// The pop's index in that province's list in `residents`.
     place: u32,
 }
 
@@ -73,7 +76,7 @@ impl Churn {
         self.ticks += 1;
         let (tick, stride) = (self.ticks, 1 + self.ticks * 389 % (LOTS - 1));
         let lot = |id: u32| (id * stride + tick) % LOTS;
-        // Drawing apart from acting lets the draws vectorise.
+        // Choose the pops in a separate loop, so that the compiler can vectorise it.
         for (chosen, &id) in self.chosen.as_flattened_mut().iter_mut().zip(&self.pops.id) {
             *chosen = u8::from(lot(id) < 2 * CHOSEN_LOTS);
         }
@@ -106,7 +109,7 @@ impl Churn {
     }
 
     fn replace_doomed(&mut self) {
-        // Ids decide later lots, so they must be given out in the order that the rules give them.
+        // Ids decide which pops are chosen later, so assign them in the same order as the rules do.
         self.doomed.sort_unstable_by_key(|&(home, id, _)| u64::from(home) << 32 | u64::from(id));
         for (_, _, row) in self.doomed.drain(..) {
             self.last_id += 1;
@@ -120,7 +123,7 @@ impl Churn {
 impl State for Churn {
     fn read(&self, kind: &str, field: &str) -> Option<Vec<(u32, f64)>> {
         match (kind, field) {
-            // From the lists, which are thereby checked too.
+            // Read from `residents` rather than `homes`, so that those lists get checked too.
             ("Pop", "province") => {
                 let homes = self.residents.iter().zip(1..).flat_map(|(rows, province)| {
                     rows.iter().map(move |&row| (self.pops.id[row as usize], province.into()))

@@ -19,7 +19,7 @@ pub fn tick(pops: &mut Pops) {
     let outputs = pops.money.iter_mut().zip(&mut pops.militancy);
     for ((&size, &literacy), (money, militancy)) in inputs.zip(outputs) {
         let (size, upkeep) = (f64::from(size), *money * 0.01);
-        // A comparison is one instruction, where `f64::min` must also look for NaN.
+        // The `if` compiles to one instruction, whereas `f64::min` must also handle NaN.
         *money += size * 0.02 * (1.0 + literacy) - if upkeep < 5.0 { upkeep } else { 5.0 };
         let change = if *money < size * 0.1 { 0.05 } else { -0.02 };
         *militancy = (*militancy + change).clamp(0.0, 10.0);

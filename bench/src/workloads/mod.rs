@@ -1,4 +1,4 @@
-//! What is run. Each workload holds its rules and the same work written for each peer.
+//! The workloads. Each has its Ordain rules and the same computation written for other contenders.
 
 mod aggregate;
 mod churn;
@@ -25,20 +25,21 @@ pub const ALL: &[Workload] = &[
     shapes::CALLS,
 ];
 
-/// Few, so that some samples fall between the machine's interruptions.
+/// The usual ticks per sample. Samples are short so that some run without being preempted.
 const SHORT_SAMPLE: u32 = 2;
 
 pub struct Workload {
     pub name: &'static str,
     pub rules: &'static str,
-    /// Also the reference that all others must agree with.
+    /// Builds the plain Rust contender, whose result all other contenders must match.
     pub rust: fn(&Realm) -> Box<dyn Contender>,
-    /// By language.
+    /// The workload in each scripting language, as pairs of language name and source.
     #[cfg_attr(not(any(feature = "luajit", feature = "rhai")), expect(dead_code))]
     pub scripts: &'static [(&'static str, &'static str)],
     pub outputs: &'static [Output],
     pub ticks_per_sample: u32,
-    /// Neighbours in one family get a geometric mean.
+    /// Adjacent workloads with the same family name are summarised by a geometric mean in the
+    /// report.
     pub family: &'static str,
 }
 
@@ -54,7 +55,7 @@ impl Workload {
 pub struct Output {
     pub kind: &'static str,
     pub field: &'static str,
-    /// Relative.
+    /// The largest allowed relative difference from the reference value.
     pub tolerance: f64,
 }
 
@@ -63,7 +64,7 @@ impl Output {
         Self { kind, field, tolerance: 0.0 }
     }
 
-    /// Contenders may add up its terms in different orders.
+    /// Returns an output with a small tolerance, because contenders may add its terms in any order.
     pub const fn sum(kind: &'static str, field: &'static str) -> Self {
         Self { kind, field, tolerance: 1e-9 }
     }

@@ -1,4 +1,5 @@
-//! Five more shapes of rules, which show whether the speed of the first four carries over.
+//! Five more workloads, which show whether the speed of the first four holds for other kinds of
+//! rule.
 
 use std::hint::select_unpredictable;
 
@@ -26,7 +27,8 @@ pub const BRANCHES: Workload = Workload {
     family: "five",
 };
 
-/// The number, or 0. The compiler would make a branch of an `if`, and the data is random.
+/// Returns `number` if `is_wanted`, or else 0, without branching. An `if` would compile to a
+/// branch, which the random data would mispredict.
 fn only(is_wanted: bool, number: f64) -> f64 {
     select_unpredictable(is_wanted, number, 0.0)
 }
@@ -84,7 +86,7 @@ fn census(Columns { nations, provinces, pops }: &mut Columns) {
             for (&pop_type, money) in
                 pops.pop_type[rows(residents)].iter().zip(&pops.money[rows(residents)])
             {
-                // The compiler makes a branch of a selection here.
+                // Use a bit mask, because here the compiler turns a select into a branch.
                 static MASKS: [u64; 2] = [0, u64::MAX];
                 savings += f64::from_bits(money.to_bits() & MASKS[usize::from(pop_type == FARMER)]);
             }

@@ -1,4 +1,5 @@
-/* A game that owns its map and its arrays, and leaves the attrition of its forts to rules. */
+/* An example host that keeps its own map and arrays, and uses rules for the attrition of its
+ * forts. */
 #include <ordain.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,19 +14,19 @@
  *
  * These hold for every function:
  *
- * Errors   One that can fail returns an error, or NULL for success. Its results come last, and are
- *          written only on success. A NULL where something is needed is an error too. Nothing
- *          unwinds into your code: a bug in Ordain is an error with the code "panic", after which
- *          you should free the world.
- * Memory   What you pass in is copied. What you get is yours to free with the function of its
- *          type, in any order. Each of those accepts NULL.
- * Text     It is UTF-8, and ends in a NUL.
+ * Errors   A function that can fail returns an error, or NULL for success. Its output parameters
+ *          come last, and are written only on success. Passing NULL for a required argument is an
+ *          error too. Nothing unwinds into your code: a bug in Ordain is an error with the code
+ *          "panic", after which you should free the world.
+ * Memory   Arguments are copied. You own the results, and free each with its type's `_free` or
+ *          `_clear` function, in any order. Those functions accept NULL.
+ * Text     Strings are UTF-8 and NUL-terminated.
  * Threads  Any number of threads may share a handle while they all pass it as const.
  * Floats   On x86-64 and AArch64 your floating-point mode changes no result. Ordain sets its own
- *          while it works, and restores yours for your functions and when it returns.
+ *          while it works, and restores yours for your callbacks and when it returns.
  * Stack    64 KB is enough, on a thread or a fibre, apart from what your own functions take.
- * Growth   Later versions add functions, types of value, items of objects and error codes, so pass
- *          over those that you do not know. No signature, struct or constant here will change.
+ * Growth   Later versions add functions, types of value, items of objects and error codes, so
+ *          ignore those that you do not know. No signature, struct or constant here will change.
  */
 #ifndef ORDAIN_H
 #define ORDAIN_H
@@ -53,8 +53,8 @@ const char *ordain_version(void);
 
 /* ---- Values ------------------------------------------------------------------------------- */
 
-/* It stays valid across ticks, clones and saves, and never names another entity. Its low 32 bits
- * are the `id` that rules see. 0 is none. */
+/* A handle to an entity, or 0 for none. It stays valid across ticks, clones and saves, and is never
+ * reused for another entity. Its low 32 bits are the `id` that rules see. */
 typedef uint64_t ordain_entity;
 
 enum {
@@ -67,26 +67,28 @@ enum {
     ORDAIN_OBJECT = 6 /* a list whose items have names */
 };
 
-/* Whatever passes between rules and you. Members that its type does not use are 0. */
+/* A value passed to or from rules. `type` is one of the constants above, and the members that this
+ * type does not use are 0. */
 typedef struct ordain_value {
     uint32_t type;
-    double number; /* of a number; 1 or 0 for a bool */
+    double number; /* the value of a number; 1 or 0 for a bool */
     ordain_entity entity;
     const char *text;
     const struct ordain_value *items;
-    size_t length;    /* the count of `items`, or the bytes of `text`; with 0, it ends at its NUL */
-    const char *name; /* of an item of an object */
+    size_t length;    /* the count of `items`, or the bytes of `text` (0 means NUL-terminated) */
+    const char *name; /* the item's name, if this value is an item of an object */
     void *owner;      /* private */
 } ordain_value;
 
-/* Frees what a result holds, with its items, and makes it none. It is harmless on a value that you
- * made, and a number, bool or entity holds nothing. */
+/* Frees the memory of a value that Ordain returned, including its items, and resets it to
+ * ORDAIN_NONE. It is harmless on a value that you made. A number, bool or entity holds no
+ * memory. */
 void ordain_value_clear(ordain_value *value);
 
-/* The item of an object with this name. If there is none it gives a value that is none, never NULL. */
+/* Returns the object's item with this name. A missing item is an ORDAIN_NONE value, never NULL. */
 const ordain_value *ordain_value_get(const ordain_value *object, const char *name);
 
-/* These make values. They borrow their arguments, and allocate nothing. */
+/* Constructors for values. They borrow their arguments, and allocate nothing. */
 static inline ordain_value ordain_none(void) {
     ordain_value value = {ORDAIN_NONE, 0, 0, NULL, NULL, 0, NULL, NULL};
     return value;
@@ -122,52 +124,56 @@ static inline ordain_value ordain_named(const char *name, ordain_value value) {
 
 /* ---- Errors ------------------------------------------------------------------------------- */
 
-/* Every mistake that one call found. What these functions give lasts as long as the error. */
+/* All the errors that one call found. The pointers that the functions below return stay valid until
+ * the error is freed. */
 typedef struct ordain_error ordain_error;
 
-/* The stable code of the first mistake, such as "unknown-name" or "limit"; "" for NULL. */
+/* Returns the stable code of the first error, such as "unknown-name" or "limit"; "" for NULL. */
 const char *ordain_error_code(const ordain_error *error);
 
-/* All of them as a person should see them, with excerpts and hints; "" for NULL. */
+/* Returns all the errors as readable text, with source excerpts and hints; "" for NULL. */
 const char *ordain_error_text(const ordain_error *error);
 
-/* A list of diagnostics. Each is an object of `severity` ("error" or "warning"), `code`, `message`,
- * `file`, `line`, `column`, a list of `hints`, and `display`, which is all of that as text. */
+/* Returns a list of diagnostics. Each is an object with `severity` ("error" or "warning"), `code`,
+ * `message`, `file`, `line`, `column`, a list of `hints`, and `display`, which is all of that as
+ * text. */
 const ordain_value *ordain_error_diagnostics(const ordain_error *error);
 
 void ordain_error_free(ordain_error *error);
 
 /* ---- Rules -------------------------------------------------------------------------------- */
 
-/* A checked game. It never changes, and any number of worlds can share it. */
+/* A compiled game. It is immutable, and any number of worlds can share it. */
 typedef struct ordain_rules ordain_rules;
 
-/* Checks the game in a folder, or one text of declarations. */
+/* These compile the game in a folder, or a single string of source. */
 ORDAIN_CHECKED ordain_error *ordain_rules_load(const char *folder, ordain_rules **rules);
 ORDAIN_CHECKED ordain_error *ordain_rules_compile(const char *text, ordain_rules **rules);
 
-/* A list of diagnostics for what is legal but probably wrong. */
+/* Lists the compiler's warnings, as diagnostics: code that is legal but probably wrong. */
 ORDAIN_CHECKED ordain_error *ordain_rules_warnings(const ordain_rules *rules, ordain_value *list);
 
-/* A list of what mods change: the `package`, its `action`, the `declaration`, the later mod that it
- * has `lost_to`, and `display`. */
+/* Lists the declarations that mods change. Each item has the mod as `package`, its `action`, the
+ * `declaration`, any later mod that overrides the change as `lost_to`, and `display` text. */
 ORDAIN_CHECKED ordain_error *ordain_rules_overrides(const ordain_rules *rules, ordain_value *list);
 
 void ordain_rules_free(ordain_rules *rules);
 
-/* A stored field, a derived one or a stat. It works in every world of the rules that resolved it. */
+/* A handle to a stored field, a derived field or a stat. It works in every world made from the
+ * rules that it was looked up in. */
 typedef struct ordain_field ordain_field;
 
 ORDAIN_CHECKED ordain_error *ordain_rules_field(const ordain_rules *rules, const char *kind,
                                                 const char *name, ordain_field **field);
 
-/* A stat reads with its modifiers, and a store changes its base. This one reads the base too, and
- * is the one to fill while modifiers change the stat. */
+/* Makes a handle that reads a stat's base value. A stat's ordinary handle writes the base but reads
+ * the value with modifiers applied. Use the base handle to fill a stat that has active
+ * modifiers. */
 ORDAIN_CHECKED ordain_error *ordain_field_base(const ordain_field *stat, ordain_field **base);
 
 void ordain_field_free(ordain_field *field);
 
-/* An `effect`. Like a field, it works in every world of the rules that resolved it. */
+/* A handle to an `effect`. It works in every world made from the rules that it was looked up in. */
 typedef struct ordain_effect ordain_effect;
 
 ORDAIN_CHECKED ordain_error *ordain_rules_effect(const ordain_rules *rules, const char *name,
@@ -176,18 +182,20 @@ void ordain_effect_free(ordain_effect *effect);
 
 /* ---- Host functions ----------------------------------------------------------------------- */
 
-/* One call of an `extern fn`. It and the arguments last until your function returns. */
+/* One call of an `extern fn`. This handle and the arguments are valid until your function
+ * returns. */
 typedef struct ordain_call ordain_call;
 
-/* The arguments have the declared types. The result must depend only on them and on the world, as
- * the function is called from any of the world's threads, in any order, and perhaps more or less
- * often than the rules suggest. It must not throw, longjmp, return on another thread, or use the
- * handle of the world that calls it. `data` is yours, and must outlast the rules and all that is
- * made from them. */
+/* Your implementation of an `extern fn`. The arguments have the declared types. The result must
+ * depend only on them and on the world, as the function is called from any of the world's threads,
+ * in any order, and perhaps more or less often than the rules suggest. It must not throw, longjmp,
+ * return on another thread, or use the handle of the world that calls it. `data` is your own
+ * pointer, and must outlive the rules and everything made from them. */
 typedef void (*ordain_function)(void *data, ordain_call *call, const ordain_value *args,
                                 size_t count);
 
-/* Ends in one of these. A failure, or no result, is a fault of the entity that it was called for. */
+/* Your function must call one of these two before it returns. A failure, or calling neither, is a
+ * fault for the entity that the function was called for. */
 void ordain_call_return(ordain_call *call, ordain_value result);
 void ordain_call_fail(ordain_call *call, const char *message);
 
@@ -197,28 +205,31 @@ ORDAIN_CHECKED ordain_error *ordain_call_get(const ordain_call *call, ordain_ent
 
 /* ---- Rules in several parts --------------------------------------------------------------- */
 
-/* Mistakes wait for ordain_builder_finish, which reports them together. */
+/* Assembles rules from several parts. The functions that add parts return nothing;
+ * ordain_builder_finish reports all their errors together. */
 typedef struct ordain_builder ordain_builder;
 
 ordain_builder *ordain_builder_new(void);
 
-/* The folder of the game, and that of a mod. Mods load after those that they depend on, and
- * otherwise in this order. */
+/* These add the game's folder, and a mod's folder. Mods load after their dependencies, and
+ * otherwise in the order in which they were added. */
 void ordain_builder_folder(ordain_builder *builder, const char *folder);
 void ordain_builder_mod(ordain_builder *builder, const char *folder);
 
-/* Follows symbolic links out of those folders, which are otherwise an "outside-link" error. */
+/* Allows symbolic links that lead out of the game's and mods' folders. Otherwise such a link is an
+ * "outside-link" error. */
 void ordain_builder_allow_links(ordain_builder *builder);
 
-/* A file that you hold, as from an archive. Its path lies within its game or mod, as "data/Town.csv"
- * does. Like a file on disk, it may be in any encoding that docs/data.md lists. */
+/* A file in memory, for example from an archive. Its path is relative to its game or mod, such as
+ * "data/Town.csv". Like a file on disk, it may be in any encoding that docs/data.md lists. */
 typedef struct ordain_file {
     const char *path;
     const uint8_t *data;
     size_t length;
 } ordain_file;
 
-/* The same from all the files of such a folder. Diagnostics show a mod's as lying in `folder`. */
+/* These add the game, or a mod, from files in memory instead of a folder. Diagnostics show a mod's
+ * files under `folder`. */
 void ordain_builder_files(ordain_builder *builder, const ordain_file *files, size_t count);
 void ordain_builder_mod_files(ordain_builder *builder, const char *folder, const ordain_file *files,
                               size_t count);
@@ -226,27 +237,29 @@ void ordain_builder_mod_files(ordain_builder *builder, const char *folder, const
 /* Adds declarations, with the name that diagnostics show for them. */
 void ordain_builder_source(ordain_builder *builder, const char *name, const char *text);
 
-/* Adds the first entities of a kind. */
+/* Adds the initial entities of a kind, from CSV text. */
 void ordain_builder_data(ordain_builder *builder, const char *kind, const char *csv);
 
 /* Adds Fluent messages for a language, such as "fr". */
 void ordain_builder_locale(ordain_builder *builder, const char *language, const char *fluent);
 
-/* Gives a `const` another value. */
+/* Overrides the value of a `const`. */
 void ordain_builder_constant(ordain_builder *builder, const char *name, ordain_value value);
 
-/* Supplies an `extern fn`. A run that reaches one that is missing stops with an error. */
+/* Implements an `extern fn`. Calling an `extern fn` with no implementation stops the run with an
+ * error. */
 void ordain_builder_function(ordain_builder *builder, const char *name, ordain_function function,
                              void *data);
 
-/* For rules from strangers. Sets a limit by its name in docs/limits.md, such as "work" for the steps
- * of one tick or "memory" for the bytes of a world. No limit in the game's manifest then counts. */
+/* Sets a limit for untrusted rules, by its name in docs/limits.md, such as "work" for the steps of
+ * one tick or "memory" for the bytes of a world. All limits in the game's manifest are then
+ * ignored. */
 void ordain_builder_limit(ordain_builder *builder, const char *name, uint64_t most);
 
-/* Checks everything, and frees the builder whether it succeeds or not. */
+/* Compiles the rules, and frees the builder whether it succeeds or not. */
 ORDAIN_CHECKED ordain_error *ordain_builder_finish(ordain_builder *builder, ordain_rules **rules);
 
-/* Frees one that is not to be finished. */
+/* Frees a builder without compiling it. Do not call this after ordain_builder_finish. */
 void ordain_builder_free(ordain_builder *builder);
 
 /* ---- Worlds ------------------------------------------------------------------------------- */
@@ -254,19 +267,20 @@ void ordain_builder_free(ordain_builder *builder);
 /* The entities and globals of one game, at one tick. */
 typedef struct ordain_world ordain_world;
 
-/* A new game: the entities of the data, after `setup`. With 1 for `threads` none is ever started;
- * with 0, large scopes use a pool of one for each core, which lasts as long as the process and so
- * must not be used by a library that is unloaded. Results do not depend on it. */
+/* Starts a new game: loads the entities from the data files and runs `setup`. If `threads` is 1, no
+ * thread is ever started. If it is 0, large scopes use a pool with a thread for each core; that
+ * pool lives as long as the process, so do not use it from a library that gets unloaded. Results do
+ * not depend on `threads`. */
 ORDAIN_CHECKED ordain_error *ordain_world_new(const ordain_rules *rules, uint64_t seed,
                                               size_t threads, ordain_world **world);
 
-/* Cheap: a column is copied only when one side writes to it. */
+/* Copies a world. This is cheap, because a column is copied only when either world writes to it. */
 ORDAIN_CHECKED ordain_error *ordain_world_clone(const ordain_world *world, ordain_world **clone);
 
 void ordain_world_free(ordain_world *world);
 
 /* Runs every rule that is due. A fault, such as a division by zero, skips one statement for one
- * entity and is no error. Passing a limit is one, and leaves the tick half done. */
+ * entity and is not an error. Exceeding a limit is an error, and leaves the tick half done. */
 ORDAIN_CHECKED ordain_error *ordain_world_tick(ordain_world *world);
 
 /* Whether a limit stopped a tick half-way; false for NULL. Ticking or saving such a world is an
@@ -274,29 +288,31 @@ ORDAIN_CHECKED ordain_error *ordain_world_tick(ordain_world *world);
 bool ordain_world_is_interrupted(const ordain_world *world);
 ORDAIN_CHECKED ordain_error *ordain_world_accept_interrupted_tick(ordain_world *world);
 
-/* How many ticks have run; 0 for NULL. */
+/* Returns how many ticks have run; 0 for NULL. */
 uint64_t ordain_world_ticks(const ordain_world *world);
 
 /* Runs an `effect`, such as a player's order. */
 ORDAIN_CHECKED ordain_error *ordain_world_call(ordain_world *world, const char *effect,
                                                const ordain_value *args, size_t count);
 
-/* The same without looking up its name. */
+/* Like ordain_world_call, but takes a handle from ordain_rules_effect and so skips the name
+ * lookup. */
 ORDAIN_CHECKED ordain_error *ordain_world_call_effect(ordain_world *world, const ordain_effect *effect,
                                                       const ordain_value *args, size_t count);
 
 /* Checks and runs statements, such as a console command. */
 ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char *statements);
 
-/* Takes what rules have said since the last time. Those that wait are dropped beyond the memory
- * limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
+/* Removes and lists the messages that rules have queued. Queued messages are dropped if they exceed
+ * the memory limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
  *     "log"     `text`
  *     "emit"    `name`, and a list of `args`
  *     "event"   `name`, `entity`, `title`, and the `option` that was drawn, if any */
 ORDAIN_CHECKED ordain_error *ordain_world_take_messages(ordain_world *world, ordain_value *list);
 
-/* Takes a diagnostic for each statement that has faulted since the last time. Each also has its
- * `rule`, its `cause`, its `count`, and the first `entity` and `tick`. */
+/* Removes and lists the faults: a diagnostic for each statement that has faulted since the last
+ * call. Each also has its `rule`, `cause` and `count`, and the `entity` and `tick` of its first
+ * occurrence. */
 ORDAIN_CHECKED ordain_error *ordain_world_take_faults(ordain_world *world, ordain_value *list);
 
 /* ---- Saves -------------------------------------------------------------------------------- */
@@ -308,45 +324,50 @@ typedef struct ordain_bytes {
 
 ORDAIN_CHECKED ordain_error *ordain_world_save(const ordain_world *world, ordain_bytes *save);
 
-/* Frees what ordain_world_save gave, and makes it empty. */
+/* Frees the buffer that ordain_world_save returned, and sets `bytes` to empty. */
 void ordain_bytes_clear(ordain_bytes *bytes);
 
-/* A save is checked as it loads, and is matched by name, so the rules may have changed since.
- * What they no longer declare is an error, unless you `drop_unknown`. */
+/* Validates and loads a save. Its contents are matched by name, so the rules may have changed since
+ * it was made. Anything that the rules no longer declare is an error, unless `drop_unknown` is
+ * true. */
 ORDAIN_CHECKED ordain_error *ordain_world_load(const ordain_rules *rules, const uint8_t *save,
                                                size_t length, bool drop_unknown, size_t threads,
                                                ordain_world **world);
 
-/* Goes on under other rules, as if saved and loaded. Resolve your handles again afterwards. */
+/* Switches the world to other rules, as if it were saved and loaded. Look up your fields, effects
+ * and queries again afterwards. */
 ORDAIN_CHECKED ordain_error *ordain_world_reload(ordain_world *world, const ordain_rules *rules,
                                                  bool drop_unknown);
 
-/* A list of diagnostics for what was dropped, changed or left out in starting or loading. */
+/* Lists diagnostics for data that was dropped, changed or left out when the world started or
+ * loaded. */
 ORDAIN_CHECKED ordain_error *ordain_world_warnings(const ordain_world *world, ordain_value *list);
 
-/* A digest of all that a save holds, as 32 hex digits and a NUL. Peers that made the same changes
- * have the same one, on any machine and from any language. */
+/* Writes a hash of all the state that a save holds, as 32 hex digits and a NUL. Multiplayer peers
+ * that made the same changes get the same hash, on any machine and from any language. */
 ORDAIN_CHECKED ordain_error *ordain_world_hash(const ordain_world *world, char hex[33]);
 
 /* ---- One entity --------------------------------------------------------------------------- */
 
-/* Fields that are not among the named values get their defaults. */
+/* Creates an entity. `named` gives field values by name, and other fields get their defaults. */
 ORDAIN_CHECKED ordain_error *ordain_world_spawn(ordain_world *world, const char *kind,
                                                 const ordain_value *named, size_t count,
                                                 ordain_entity *entity);
 
-/* The entity with a key, or 0. A key of several parts is a list. */
+/* Finds the entity with this key, or 0 if there is none. Pass a composite key as a list. */
 ORDAIN_CHECKED ordain_error *ordain_world_find(const ordain_world *world, const char *kind,
                                                ordain_value key, ordain_entity *entity);
 
-/* The entity with an id, or 0. */
+/* Finds the entity with this id, or 0 if there is none. */
 ORDAIN_CHECKED ordain_error *ordain_world_entity(const ordain_world *world, const char *kind,
                                                  uint64_t id, ordain_entity *entity);
 
-/* Destroys it with the children that need it. One that is already gone is a "no-entity" error. */
+/* Destroys an entity and the children that require it as their parent. An entity that is already
+ * gone is a "no-entity" error. */
 ORDAIN_CHECKED ordain_error *ordain_world_destroy(ordain_world *world, ordain_entity entity);
 
-/* A derived field is computed now. A stored number is clamped and rounded, as by a rule. */
+/* These read and write fields and globals. Reading a derived field computes it. Writing a number
+ * clamps and rounds it, as an assignment in a rule does. */
 ORDAIN_CHECKED ordain_error *ordain_world_get(const ordain_world *world, ordain_entity entity,
                                               const ordain_field *field, ordain_value *value);
 ORDAIN_CHECKED ordain_error *ordain_world_set(ordain_world *world, ordain_entity entity,
@@ -363,27 +384,29 @@ ORDAIN_CHECKED ordain_error *ordain_world_set_global(ordain_world *world, const 
 ORDAIN_CHECKED ordain_error *ordain_world_count(const ordain_world *world, const char *kind,
                                                 size_t *count);
 
-/* All columns of a kind have one order: by the parent's id, then by id.
+/* All columns of a kind have the same row order: by the parent's id, then by id.
  *
- * These four lend the world's own memory. They may first put it in order, and so do not take it as
- * const. The pointers last until another function that does not take it as const is called. */
+ * These four functions return pointers into the world's own memory. They may compact the world
+ * first, so they take it as non-const. The pointers stay valid until any other function that takes
+ * the world as non-const is called. */
 ORDAIN_CHECKED ordain_error *ordain_world_ids(ordain_world *world, const char *kind,
                                               const uint32_t **ids, size_t *count);
 ORDAIN_CHECKED ordain_error *ordain_world_numbers(ordain_world *world, const ordain_field *field,
                                                   const double **numbers, size_t *count);
 ORDAIN_CHECKED ordain_error *ordain_world_bools(ordain_world *world, const ordain_field *field,
                                                 const bool **bools, size_t *count);
-/* The members of an enum, by their places from 0. */
+/* Returns an enum field as the zero-based indexes of its members. */
 ORDAIN_CHECKED ordain_error *ordain_world_members(ordain_world *world, const ordain_field *field,
                                                   const uint32_t **members, size_t *count);
 
-/* A stat or a derived field is computed, and so cannot be lent. This copies it, or any other number,
- * into your own array, whose `count` must be that of the kind. */
+/* Copies a number field into your own array, whose `count` must equal the kind's entity count. Use
+ * it for a stat or a derived field, which is computed and so has no memory to point into. */
 ORDAIN_CHECKED ordain_error *ordain_world_copy_numbers(const ordain_world *world,
                                                        const ordain_field *field, double *numbers,
                                                        size_t count);
 
-/* These store a value for every entity, or none if any is refused. The last takes any type. */
+/* These store a value for every entity, or store nothing if any value is invalid. ordain_world_fill
+ * accepts a field of any type. */
 ORDAIN_CHECKED ordain_error *ordain_world_fill_numbers(ordain_world *world, const ordain_field *field,
                                                        const double *numbers, size_t count);
 ORDAIN_CHECKED ordain_error *ordain_world_fill_bools(ordain_world *world, const ordain_field *field,
@@ -393,61 +416,69 @@ ORDAIN_CHECKED ordain_error *ordain_world_fill_members(ordain_world *world, cons
 ORDAIN_CHECKED ordain_error *ordain_world_fill(ordain_world *world, const ordain_field *field,
                                                const ordain_value *values, size_t count);
 
-/* Adds entities with default values to a kind that has no key and no parent. They come last. */
+/* Adds entities with default values to a kind that has no key and no parent. The new entities come
+ * last in its columns. */
 ORDAIN_CHECKED ordain_error *ordain_world_spawn_many(ordain_world *world, const char *kind,
                                                      size_t count);
 
 /* ---- Queries and tooltips ----------------------------------------------------------------- */
 
-/* A checked expression over a world, such as "sum(Pop, size)". */
+/* A compiled expression over a world, such as "sum(Pop, size)". */
 typedef struct ordain_query ordain_query;
 
-/* Each named example declares an input of its type. Later calls give the inputs in that order. */
+/* Compiles a query. Each value in `named` declares an input with that value's name and type.
+ * Evaluations pass the inputs in the same order. */
 ORDAIN_CHECKED ordain_error *ordain_rules_query(const ordain_rules *rules, const char *text,
                                                 const ordain_value *named, size_t count,
                                                 ordain_query **query);
 void ordain_query_free(ordain_query *query);
 
-/* It changes nothing, so one peer alone may call it. A fault is an error. */
+/* Evaluates a query. This changes nothing, so one multiplayer peer may call it without the others.
+ * A fault is an error. */
 ORDAIN_CHECKED ordain_error *ordain_world_eval(const ordain_world *world, const ordain_query *query,
                                                const ordain_value *inputs, size_t count,
                                                ordain_value *value);
 
-/* Why a query has its value. The root has `display`, the whole tree as text. Every part is an
- * object of its `text`, its `role`, its `value`, whether it `holds`, its `fault` and its own
- * `parts`, as docs/formulas.md describes them. A stat also has the `lines` that add up to it. */
+/* Explains a query's value as a tree of its subexpressions. The root has `display`, the whole tree
+ * as text. Every node is an object with its `text`, `role`, `value`, whether it `holds`, its
+ * `fault` and its child `parts`, as docs/formulas.md describes. A stat also has the `lines` that
+ * add up to its value. */
 ORDAIN_CHECKED ordain_error *ordain_world_explain(const ordain_world *world, const ordain_query *query,
                                                   const ordain_value *inputs, size_t count,
                                                   ordain_value *tree);
 
-/* Does whatever you like to a clone of the world, and returns its error or NULL. It must not throw,
- * or keep or free the clone. */
+/* The callback of ordain_world_preview. It may change the clone in any way, and returns an error or
+ * NULL. It must not throw, or keep or free the clone. */
 typedef ordain_error *(*ordain_action)(void *data, ordain_world *clone);
 
-/* What an effect, an option or a tick would do: an object of its `messages`, its `faults`, its
- * `changes`, and those as `display`. A change has an `action` such as "set" or "attach", the `kind`,
- * `id` and `key` of its entity, a `name`, the values `before` and `after`, and its own `display`. */
+/* Runs `action` on a clone of the world, to show what an effect, an option or a tick would do. The
+ * result is an object with `messages`, `faults`, `changes`, and the changes as `display` text. A
+ * change has an `action` such as "set" or "attach", the `kind`, `id` and `key` of its entity, a
+ * `name`, the values `before` and `after`, and its own `display`. */
 ORDAIN_CHECKED ordain_error *ordain_world_preview(const ordain_world *world, ordain_action action,
                                                   void *data, ordain_value *preview);
 
 /* ---- Events ------------------------------------------------------------------------------- */
 
-/* Says whether you choose the options of an entity's events, or with 0, of those of the whole
- * world. Others are drawn by weight. It is part of the state. */
+/* Sets whether the host chooses the options of an entity's events, or of world-wide events if
+ * `entity` is 0. Unclaimed events draw an option by weight. Claims are saved and hashed with the
+ * world. */
 ORDAIN_CHECKED ordain_error *ordain_world_claim(ordain_world *world, ordain_entity entity,
                                                 bool is_claimed);
 
-/* The choices that wait. Each has its `event`, `id`, `entity`, `title` and `options`. An option has
- * a `name`, a `text`, whether it `is_open`, and the explanation of its `condition`, if any. */
+/* Lists the pending choices. Each has its `event`, `id`, `entity`, `title` and `options`. An option
+ * has a `name`, a `text`, whether it `is_open`, and the explanation of its `condition`, if any. */
 ORDAIN_CHECKED ordain_error *ordain_world_choices(const ordain_world *world, ordain_value *list);
 
 ORDAIN_CHECKED ordain_error *ordain_world_choose(ordain_world *world, const char *event, uint64_t id,
                                                  const char *option);
 
-/* The language of titles and options; at first it is "en". Peers may differ in it. */
+/* Sets the language of event titles and options; the default is "en". Multiplayer peers may use
+ * different languages. */
 ORDAIN_CHECKED ordain_error *ordain_world_set_language(ordain_world *world, const char *language);
 
-/* The Fluent message of this name in that language, or none. */
+/* Returns the Fluent message with this name in the world's language, or ORDAIN_NONE if it is
+ * missing. */
 ORDAIN_CHECKED ordain_error *ordain_world_translate(const ordain_world *world, const char *name,
                                                     ordain_value *text);
 
@@ -455,56 +486,59 @@ ORDAIN_CHECKED ordain_error *ordain_world_translate(const ordain_world *world, c
 
 typedef struct ordain_formula ordain_formula;
 
-/* Checks a formula whose inputs are the numbers of these names. */
+/* Compiles a formula whose inputs are numbers with the given names. */
 ORDAIN_CHECKED ordain_error *ordain_formula_compile(const char *text, const char *const *names,
                                                     size_t count, ordain_formula **formula);
 ORDAIN_CHECKED ordain_error *ordain_formula_warnings(const ordain_formula *formula,
                                                      ordain_value *list);
 void ordain_formula_free(ordain_formula *formula);
 
-/* A source of draws that you own, and may copy or save. Each evaluation advances it. Where a
- * formula draws nothing, it may be NULL. */
+/* The state of a random number generator. You own it, and may copy or save it. Each evaluation
+ * advances it. Pass NULL instead if the formula draws no random numbers. */
 typedef struct ordain_random {
     uint64_t state[2];
 } ordain_random;
 
 ordain_random ordain_random_new(uint64_t seed);
 
-/* The quick way: a number for each input, in order. A condition gives 1 or 0. */
+/* The fast way to evaluate a formula: pass a number for each input, in order. A condition's result
+ * is 1 or 0. */
 ORDAIN_CHECKED ordain_error *ordain_formula_call(const ordain_formula *formula, const double *inputs,
                                                  size_t count, ordain_random *random, double *result);
 
-/* The same for many rows. Each of the `count` columns, and `results`, has `rows` numbers, and they
- * may overlap. A row that faults gives NaN. */
+/* Like ordain_formula_call, for many rows. Each of the `count` input columns, and `results`, has
+ * `rows` numbers; `results` may overlap the inputs. A row that faults yields NaN. */
 ORDAIN_CHECKED ordain_error *ordain_formula_call_each(const ordain_formula *formula,
                                                       const double *const *columns, size_t count,
                                                       size_t rows, ordain_random *random,
                                                       double *results);
 
-/* For inputs of any type: an object has them by name, and a list in order. The outcome is an object
- * of the `value`, a list of `warnings`, and the object that Silver Tree's `set` asks you to `set`. */
+/* Evaluates a formula with inputs of any type, passed by name in an object or in order in a list.
+ * The outcome is an object with the `value`, a list of `warnings`, and `set`, an object of the
+ * assignments that the Silver Tree dialect's `set` asks you to make. */
 ORDAIN_CHECKED ordain_error *ordain_formula_eval(const ordain_formula *formula, ordain_value inputs,
                                                  ordain_random *random, ordain_value *outcome);
 
-/* As ordain_world_explain. It has the draws that the next evaluation will have. */
+/* Like ordain_world_explain, for a formula. It does not advance `random`, so it shows the draws
+ * that the next evaluation will make. */
 ORDAIN_CHECKED ordain_error *ordain_formula_explain(const ordain_formula *formula, ordain_value inputs,
                                                     const ordain_random *random, ordain_value *tree);
 
-/* Offers formulas a dialect, inputs of any type and your functions. Mistakes wait for
- * ordain_context_compile. */
+/* Settings for compiling formulas: a dialect, inputs of any type and your functions. Errors in the
+ * settings are reported by ordain_context_compile. */
 typedef struct ordain_context ordain_context;
 
 /* The dialect is "ordain", "silvertree" or "globe". */
 ORDAIN_CHECKED ordain_error *ordain_context_new(const char *dialect, ordain_context **context);
 
-/* Adds an input that is like the example. The name of a number may have dots. */
+/* Adds an input with the type of `example`. The name of a number input may contain dots. */
 void ordain_context_input(ordain_context *context, const char *name, ordain_value example);
 
-/* The signature is that of an `extern fn`, such as "height(x: number): number". */
+/* Adds a function. Write its signature as for an `extern fn`: "height(x: number): number". */
 void ordain_context_function(ordain_context *context, const char *signature,
                              ordain_function function, void *data);
 
-/* As ordain_builder_limit, for each evaluation. */
+/* Sets a limit on each evaluation of a formula. The names are those of ordain_builder_limit. */
 void ordain_context_limit(ordain_context *context, const char *name, uint64_t most);
 
 ORDAIN_CHECKED ordain_error *ordain_context_compile(const ordain_context *context, const char *text,

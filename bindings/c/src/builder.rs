@@ -1,4 +1,4 @@
-//! Rules in several parts.
+//! The `ordain_builder_*` functions, which assemble rules from folders, files and strings.
 
 use std::ffi::c_void;
 
@@ -10,10 +10,10 @@ use crate::host::{Function, Host};
 use crate::pointers::{Array, Out, Text, needed};
 use crate::value::CValue;
 
-/// `ordain_builder`.
+/// The type behind C's `ordain_builder`.
 type Builder = Gathering<RulesBuilder>;
 
-/// `ordain_file`.
+/// The layout of C's `ordain_file`.
 #[repr(C)]
 struct File {
     path: Text,

@@ -1,4 +1,4 @@
-//! A whole kind at once.
+//! Reading and writing a field for all entities of a kind at once.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,8 @@ use crate::field::CField;
 use crate::pointers::{Array, Out, Results, Text, needed};
 use crate::value::{self, CValue};
 
-/// Compacting a second time moves nothing, so a column that was lent before stays where it is.
+/// Compacts the world, then returns the pointer and length of a column to C. Compacting again moves
+/// nothing, so pointers from earlier calls stay valid.
 fn lend<T: Clone>(
     world: Option<&mut World>,
     (start, count): (Out<*const T>, Out<usize>),
@@ -111,7 +112,7 @@ extern "C" fn ordain_world_fill_numbers(
     guard(|| needed!(world)?.fill(needed!(field)?.number.clone()?, numbers.get(count)?))
 }
 
-/// They are read as bytes, since another language's true need not be 1.
+/// Reads the bools as bytes, because another language's `true` need not be 1.
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_fill_bools(
     world: Option<&mut World>,

@@ -1,4 +1,4 @@
-//! One entity or global at a time.
+//! Spawning, finding and destroying single entities, and accessing their fields and the globals.
 
 use ordain::{Diagnostic, Entity, Value, World};
 

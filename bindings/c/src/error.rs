@@ -1,4 +1,4 @@
-//! Errors as values, and the guard that keeps panics from C.
+//! Errors as values, and the guard that stops panics from unwinding into C.
 
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,7 +9,7 @@ use crate::pointers::{Out, null};
 use crate::records;
 use crate::value::CValue;
 
-/// `ordain_error`.
+/// The type behind C's `ordain_error`.
 pub struct Failure {
     pub error: Error,
     code: CString,
@@ -17,14 +17,14 @@ pub struct Failure {
     diagnostics: CValue,
 }
 
-/// None is success.
+/// What a fallible exported function returns. `None`, which is NULL in C, means success.
 pub type Status = Option<Box<Failure>>;
 
 pub fn misuse(message: impl Into<String>) -> Error {
     Diagnostic::error("wrong-arguments", message).into()
 }
 
-/// Runs the body of a function that has no result.
+/// Runs the body of an exported function, and turns its error or panic into a `Status`.
 #[inline]
 pub fn guard(body: impl FnOnce() -> Result<(), Error>) -> Status {
     let described = || body().err().map(Failure::new);
@@ -36,7 +36,8 @@ pub fn guard(body: impl FnOnce() -> Result<(), Error>) -> Status {
     })
 }
 
-/// Runs the body of a function, if there is a place for its result.
+/// Runs `body` under `guard` and writes its result to `out`. If `out` is null, returns an error
+/// without running `body`.
 #[inline]
 pub fn give<T>(out: Out<T>, body: impl FnOnce() -> Result<T, Error>) -> Status {
     guard(|| {

@@ -1,4 +1,4 @@
-//! The choices of events, and their language.
+//! Claiming and making the choices of events, and setting the language of their texts.
 
 use ordain::{Entity, Value, World};
 

@@ -1,11 +1,12 @@
-//! Resolved fields.
+//! Field handles, which are looked up by name once and then reused.
 
 use ordain::{Diagnostic, Error, Field, FieldType, Kind, Rules, Value};
 
 use crate::error::{Status, give};
 use crate::pointers::{Out, Text, needed};
 
-/// `ordain_field`: the field as each type that it can be read as, or the reason why not.
+/// The type behind C's `ordain_field`. For each type that C can ask for, it holds a typed handle or
+/// the error to report if the field is not of that type.
 #[derive(Clone)]
 pub struct CField {
     pub kind: Kind,
@@ -15,7 +16,7 @@ pub struct CField {
     pub member: Result<Field<u32>, Error>,
 }
 
-/// The engine's own refusal names a type of Rust.
+/// Looks up a field as type `T`. It replaces the engine's error, which names a Rust type.
 fn typed<T: FieldType>(
     rules: &Rules,
     kind: &str,

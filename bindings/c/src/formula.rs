@@ -11,10 +11,10 @@ use crate::pointers::{Array, Out, Results, Text, needed};
 use crate::records;
 use crate::value::CValue;
 
-/// `ordain_context`.
+/// The type behind C's `ordain_context`.
 type CContext = Gathering<Context>;
 
-/// `ordain_random`.
+/// The layout of C's `ordain_random`: the high and the low half of the generator's state.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct CRandom([u64; 2]);
@@ -26,7 +26,8 @@ impl From<Random> for CRandom {
     }
 }
 
-/// The caller's draws, which only a formula that has none can do without.
+/// Returns a copy of the caller's random generator. `random` may be null only if the formula draws
+/// no random numbers.
 #[inline]
 fn draws(formula: &Formula, random: Option<&CRandom>) -> Result<Random, Error> {
     match random {
@@ -41,7 +42,8 @@ fn draws(formula: &Formula, random: Option<&CRandom>) -> Result<Random, Error> {
     }
 }
 
-/// The source advances even on a fault, or the draw that caused it would come again and again.
+/// Runs `body` with the caller's random generator, and stores its new state. The generator advances
+/// even on a fault; otherwise every retry would repeat the draw that caused the fault.
 #[inline]
 fn drawing<T>(
     formula: Option<&Formula>,
@@ -140,7 +142,7 @@ extern "C" fn ordain_formula_explain(
     })
 }
 
-/// None stands for no inputs.
+/// Reads a formula's inputs from C. An `ORDAIN_NONE` value means that there are no inputs.
 fn given(inputs: &CValue) -> Result<Value, Error> {
     inputs.read().map(|read| if read == Value::None { Value::List(Vec::new()) } else { read })
 }

@@ -1,13 +1,14 @@
-//! Builders whose steps return nothing to C, and so keep their mistakes for the end.
+//! A wrapper for builders whose C functions return nothing. It collects their errors and reports
+//! them at the end.
 
 use ordain::{Diagnostic, Error, Limit, Limits};
 
 use crate::pointers::Text;
 
 pub struct Gathering<T> {
-    /// None only during a step.
+    /// The wrapped builder. It is `None` only while `add` has moved it into a step.
     so_far: Option<T>,
-    /// None until one is set.
+    /// The limits set so far, or `None` if no limit has been set.
     limits: Option<Limits>,
     mistakes: Vec<Diagnostic>,
 }
@@ -17,7 +18,8 @@ impl<T> Gathering<T> {
         Box::new(Self { so_far: Some(start), limits: None, mistakes: Vec::new() })
     }
 
-    /// Takes a step, unless reading its arguments has failed.
+    /// Applies `step` to the builder, or records the error if reading `args` from C failed. Does
+    /// nothing if `this` is null.
     pub fn add<A>(this: Option<&mut Self>, args: Result<A, Error>, step: impl FnOnce(T, A) -> T) {
         match (this, args) {
             (Some(this), Ok(args)) => this.so_far = this.so_far.take().map(|it| step(it, args)),

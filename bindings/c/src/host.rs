@@ -9,14 +9,14 @@ use crate::field::CField;
 use crate::pointers::{Out, Text, needed};
 use crate::value::{CValue, Owner};
 
-/// `ordain_function`.
+/// The signature of C's `ordain_function`.
 pub type Function = extern "C" fn(*mut c_void, &mut CCall, *const CValue, usize);
 
 type Answer = Result<Value, Box<dyn std::error::Error>>;
 
-/// `ordain_call`.
+/// The type behind C's `ordain_call`.
 pub struct CCall<'a> {
-    /// A formula has no world.
+    /// Access to the calling world, or `None` if the caller is a formula, which has no world.
     world: Option<&'a Call<'a>>,
     answer: Option<Answer>,
 }
@@ -26,9 +26,10 @@ pub struct Host {
     data: *mut c_void,
 }
 
-// SAFETY: we only hand `data` back, and the header says that this happens on any thread.
+// SAFETY: `data` is only passed back to the C callback, which the header says may run on any
+// thread.
 unsafe impl Send for Host {}
-// SAFETY: as for `Send`.
+// SAFETY: shared access also only passes `data` back to the C callback.
 unsafe impl Sync for Host {}
 
 impl Host {

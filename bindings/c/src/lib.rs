@@ -1,7 +1,8 @@
 //! Ordain for C. `include/ordain.h` is the manual, and states what callers promise.
 //!
-//! Handles cross as `Option<&T>` and `Option<Box<T>>`, which have the layout of a pointer, so the
-//! exported functions are safe code. Only `pointers` and `value` follow raw pointers.
+//! Handles cross the FFI boundary as `Option<&T>` and `Option<Box<T>>`, which have the layout of a
+//! pointer, so the exported functions are safe code. Only the modules `pointers` and `value`
+//! dereference raw pointers.
 
 mod builder;
 mod columns;

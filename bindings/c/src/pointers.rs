@@ -1,5 +1,5 @@
-//! The pointers that C passes. Rust cannot make one, so each comes with the header's promise that
-//! it is null or valid for the call.
+//! Wrappers for the pointers that C passes. Rust code cannot construct them, so each is null or
+//! valid for the call, as the header requires of callers.
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
@@ -8,10 +8,10 @@ use ordain::{Diagnostic, Error};
 
 use crate::error::misuse;
 
-/// A place for a result, which may hold anything so far.
+/// An output parameter, which may be null or point to uninitialised memory.
 pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
-/// What an argument points to. The error names the argument.
+/// Unwraps a nullable pointer argument, or yields an error that names the argument if it is null.
 macro_rules! needed {
     ($argument:ident) => {
         $argument.ok_or_else(|| $crate::pointers::null(concat!("`", stringify!($argument), "`")))
@@ -42,7 +42,7 @@ pub unsafe fn terminated<'a>(start: *const c_char) -> Result<&'a str, Error> {
     if start.is_null() {
         return Err(null("a text"));
     }
-    // SAFETY: as this function requires.
+    // SAFETY: `start` is not null, so the caller promises a NUL-terminated string.
     utf8(unsafe { CStr::from_ptr(start) }.to_bytes())
 }
 
@@ -64,9 +64,9 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Error> {
 pub struct Array<T>(*const T);
 
 impl<T> Array<T> {
-    /// `count` is the one that came with it.
+    /// Returns the array as a slice. `count` must be the length that C passed with the pointer.
     pub fn get(&self, count: usize) -> Result<&[T], Error> {
-        // SAFETY: the caller promises so many elements.
+        // SAFETY: the C caller promises that the array has `count` elements.
         unsafe { counted(self.0, count) }
     }
 }
@@ -82,7 +82,7 @@ pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], E
         _ if std::alloc::Layout::array::<T>(count).is_err() => {
             Err(misuse(format!("no array has {count} elements")))
         }
-        // SAFETY: as this function requires.
+        // SAFETY: `start` is not null, so the caller promises `count` valid elements.
         _ => Ok(unsafe { std::slice::from_raw_parts(start, count) }),
     }
 }
@@ -92,7 +92,8 @@ pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], E
 pub struct Results(*mut f64);
 
 impl Results {
-    /// `count` is the one that came with it. `compute` fills numbers that start as NaN.
+    /// Lets `compute` fill a buffer of NaNs, then copies the buffer to C's array. `count` must be
+    /// the length that C passed with the pointer.
     pub fn fill(
         self,
         count: usize,
@@ -108,14 +109,15 @@ impl Results {
         numbers.resize(count, f64::NAN);
         compute(&mut numbers)?;
         if count > 0 {
-            // SAFETY: the caller promises room for so many, and `numbers` is our own.
+            // SAFETY: the C caller promises room for `count` numbers, and `numbers` is a separate
+            // allocation.
             unsafe { self.0.copy_from_nonoverlapping(numbers.as_ptr(), count) };
         }
         Ok(())
     }
 }
 
-/// `ordain_bytes`.
+/// The layout of C's `ordain_bytes`.
 #[repr(C)]
 pub struct Bytes {
     data: *mut u8,
@@ -132,7 +134,7 @@ impl From<Vec<u8>> for Bytes {
 #[unsafe(no_mangle)]
 extern "C" fn ordain_bytes_clear(bytes: Option<&mut Bytes>) {
     if let Some(bytes) = bytes.filter(|bytes| !bytes.data.is_null()) {
-        // SAFETY: the caller promises that it came from `Bytes::from`.
+        // SAFETY: the C caller promises that `bytes` came from `Bytes::from`.
         drop(unsafe {
             Box::from_raw(std::ptr::slice_from_raw_parts_mut(bytes.data, bytes.length))
         });

@@ -1,4 +1,5 @@
-//! What the engine reports, as objects, so that C needs one way to read them all.
+//! Converts diagnostics, messages and other reports to object values, so that C reads them all in
+//! the same way.
 
 use std::fmt::Display;
 
@@ -105,7 +106,7 @@ pub fn outcome(outcome: Outcome) -> Value {
     ])
 }
 
-/// The keys of its JSON form, and `display`.
+/// Returns an object with the keys of the record's JSON form, plus its `Display` text as `display`.
 pub fn displayed(record: &(impl serde::Serialize + Display)) -> Value {
     let mut parts = match Value::from_serde(record) {
         Some(Value::Object(parts)) => parts,

@@ -1,4 +1,4 @@
-//! Values to and from the plain trees that C reads.
+//! Conversion between the engine's values and the `ordain_value` trees that C uses.
 
 use std::ffi::c_char;
 use std::mem::ManuallyDrop;
@@ -9,7 +9,8 @@ use ordain::{Entity, Error, Value};
 use crate::error::misuse;
 use crate::pointers::{Text, counted, terminated, utf8};
 
-/// More than the engine takes, and it ends a list that holds itself.
+/// The deepest nesting allowed in a value from C. It is more than the engine accepts, and stops the
+/// recursion on a list that contains itself.
 const MOST_DEPTH: u32 = 64;
 
 /// Up to this many arguments are passed without allocating.
@@ -23,7 +24,8 @@ const ENTITY: u32 = 4;
 const LIST: u32 = 5;
 const OBJECT: u32 = 6;
 
-/// `ordain_value`. Its pointers are null or valid: C promises so, and an [`Owner`] keeps ours.
+/// The layout of C's `ordain_value`. Its pointers are null or valid: C promises that for its own
+/// values, and an [`Owner`] keeps the memory of ours alive.
 #[repr(C)]
 pub struct CValue {
     ty: u32,
@@ -33,11 +35,11 @@ pub struct CValue {
     items: *const CValue,
     length: usize,
     name: *const c_char,
-    /// Only the root of a tree that we made has one.
+    /// Owns the tree's memory. It is null except in the root of a tree that this library allocated.
     owner: *mut Owner,
 }
 
-/// The memory of one tree.
+/// Owns the strings and item arrays that one tree of `CValue`s points into.
 #[derive(Default)]
 pub struct Owner {
     texts: Vec<Vec<u8>>,
@@ -45,7 +47,7 @@ pub struct Owner {
 }
 
 impl Owner {
-    /// The values as C reads them, for as long as this lives.
+    /// Converts `values` to a C array, which stays valid as long as this owner lives.
     pub fn lend(&mut self, values: &[Value]) -> *const CValue {
         let items = values.iter().map(|value| self.node(value)).collect();
         self.keep(items)
@@ -127,7 +129,8 @@ impl CValue {
 
     pub fn clear(&mut self) {
         if !self.owner.is_null() {
-            // SAFETY: only `owning` sets it, and it is unset below.
+            // SAFETY: only `owning` sets `owner`, from a `Box`, and it is nulled below to prevent a
+            // double free.
             drop(unsafe { Box::from_raw(self.owner) });
         }
         *self = Self::NONE;
@@ -137,7 +140,8 @@ impl CValue {
         self.read_at(0)
     }
 
-    /// The value, if it is of a type that holds no memory.
+    /// Returns the value if it is a number, a bool, an entity or none. Returns `None` for other
+    /// types.
     #[inline(always)]
     fn scalar(&self) -> Option<Value> {
         Some(match self.ty {
@@ -170,7 +174,7 @@ impl CValue {
     }
 
     fn items(&self) -> Result<&[Self], Error> {
-        // SAFETY: a list or an object has `length` items, and only those come here.
+        // SAFETY: this is called only for a list or an object, which has `length` items.
         unsafe { counted(self.items, self.length) }
     }
 
@@ -187,7 +191,8 @@ pub fn list(items: &[CValue]) -> Result<Vec<Value>, Error> {
     list_at(items, 0)
 }
 
-/// Lends the values of a list to `body`. A few scalars stay on the stack, and need no dropping.
+/// Converts `items` and passes them to `body`. A short list of scalars is kept on the stack, which
+/// avoids allocating and dropping.
 #[inline(always)]
 pub fn with_list<T>(
     items: &[CValue],

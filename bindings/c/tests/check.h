@@ -17,7 +17,8 @@ bool is_text(const ordain_value *value, const char *text);
 bool has_text(const ordain_value *object, const char *name, const char *text);
 bool has_number(const ordain_value *object, const char *name, double number);
 
-/* A small game with a field of each type. The world keeps its rules alive, if `rules` is NULL. */
+/* Starts a small game with a field of each type. Its rules are returned through `rules`; if that is
+ * NULL, only the world keeps them alive. */
 ordain_world *start(ordain_rules **rules);
 
 ordain_field *resolve(const ordain_rules *rules, const char *kind, const char *name);

@@ -33,7 +33,8 @@ void test_columns(void) {
     FAILS(ordain_world_numbers(world, people, &numbers, &count), "not-assignable");
     OK(ordain_world_tick(world));
 
-    /* This leaves a gap, and all four columns are then held at once. */
+    /* Destroying a unit forces a compaction. All four column pointers must then be valid at
+     * once. */
     OK(ordain_world_entity(world, "Unit", 2, &unit));
     OK(ordain_world_destroy(world, unit));
     OK(ordain_world_numbers(world, hp, &numbers, &count));

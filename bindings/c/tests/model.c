@@ -1,4 +1,5 @@
-/* Plays seeded random calls against a plain list of entities, and against a twin that skips reads. */
+/* Makes seeded random calls, and compares the world with a plain list of entities and with a second
+ * world that gets the same writes but no reads. */
 #include <stdio.h>
 
 #include "check.h"

@@ -1,5 +1,5 @@
-/* What a host may do to its process: fibres with small stacks, floating-point modes, and forks.
- * Valgrind emulates few of the modes, so this program runs without it. */
+/* Tests process-level conditions that a host may create: fibres with small stacks, floating-point
+ * modes, and forks. Valgrind emulates few of the modes, so this program runs without it. */
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <pthread.h>

@@ -1,4 +1,5 @@
-/* What programs that are already compiled, and the files that they wrote, rely on. Never change it. */
+/* Pins the struct layouts and stored values that compiled programs and their files rely on. Never
+ * change these expectations. */
 #include "check.h"
 
 static void layouts_stay(void) {

@@ -28,7 +28,8 @@ static void a_folder_loads_and_takes_more(void) {
     ordain_rules_free(rules);
 }
 
-/* It answers for the first town, refuses the second, and forgets the third. */
+/* A host function that returns a value for the first town, fails for the second, and sets no result
+ * for the third. */
 static void height(void *data, ordain_call *call, const ordain_value *args, size_t count) {
     ordain_value x;
     CHECK(count == 2 && is_text(&args[1], "feet"));

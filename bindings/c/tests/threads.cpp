@@ -1,4 +1,5 @@
-// The header as C++, with worlds on several threads that share their rules and a host function.
+// Compiles the header as C++, and runs worlds on several threads that share rules and a host
+// function.
 #include <ordain.h>
 
 #include <memory>

@@ -1,4 +1,5 @@
-//! Every way to run a game gives the same state. `.ci/run` builds what this needs.
+//! Checks that every evaluator and binding reaches the same state hash. `.ci/run` builds the
+//! programs that these tests run.
 
 use std::path::Path;
 use std::process::Command;
@@ -24,7 +25,8 @@ fn play(rules: &Rules, evaluator: Evaluator) -> World {
     world
 }
 
-/// What a program prints, given a game and its ticks.
+/// Runs `program` with a game's path and a tick count as its last arguments, and returns its
+/// output.
 fn ask(program: &str, args: &[&str], game: &str, ticks: u64) -> String {
     let mut command = Command::new(program);
     command.args(args).args([game, &ticks.to_string()]).current_dir(ROOT);
@@ -66,7 +68,8 @@ fn the_game_of_builtins_lacks_none() {
     assert!(missing.is_empty(), "add these to {BUILTINS}/rules.ord: {missing:?}");
 }
 
-/// A statement that faults, or gives every probe the same, would prove little.
+/// Checks that each built-in's result varies between `Probe` entities and that nothing faults,
+/// since equal hashes would otherwise prove little.
 #[test]
 fn every_result_of_the_builtins_varies_and_is_the_row_evaluators() {
     let rules = load(BUILTINS);

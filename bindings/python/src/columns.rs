@@ -8,7 +8,8 @@ use crate::convert::each_to_python;
 use crate::host::released;
 use crate::report::{Object, Result};
 
-/// With `keys`, a link is the key of its target, or else the id. With `base`, a stat is its base.
+/// Returns a field of every entity of `kind` as a NumPy array. With `keys`, a link reads as its
+/// target's key, or its id if it has no key. With `base`, a stat reads without its modifiers.
 pub fn read(
     py: Python,
     world: &World,

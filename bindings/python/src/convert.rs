@@ -8,10 +8,11 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyRange, Py
 
 use crate::report::{Object, Result, bad_value, class, record};
 
-/// More than the engine takes, and it ends a list that holds itself.
+/// The deepest nesting allowed in a value from Python. It is more than the engine accepts, and
+/// stops the recursion on a list that contains itself.
 const MOST_DEPTH: u32 = 64;
 
-/// Whatever knows the kinds of entities.
+/// Looks up the name of an entity's kind, which a Python `Entity` needs.
 pub trait Kinds {
     fn name_of(&self, entity: Entity) -> Option<&str>;
 }
@@ -28,7 +29,7 @@ impl Kinds for ordain::Call<'_> {
     }
 }
 
-/// A formula has no kinds.
+/// Used for formulas, which have no world and so no kinds.
 impl Kinds for () {
     fn name_of(&self, _: Entity) -> Option<&str> {
         None
@@ -57,13 +58,13 @@ pub fn each_to_python(py: Python, values: &[Value], kinds: &impl Kinds) -> Resul
     values.iter().map(|value| to_python(py, value, kinds)).collect()
 }
 
-/// An argument that is any value.
+/// A Python argument converted to an engine value of any type.
 pub struct Given(pub Value);
 
-/// An argument that is an entity.
+/// A Python argument that must be an `Entity`.
 pub struct Handle(pub Entity);
 
-/// An argument that is a mapping from names to values, in order.
+/// A Python mapping argument, converted to pairs of name and value in the mapping's order.
 pub struct Named(pub Vec<(String, Value)>);
 
 impl Named {
@@ -145,7 +146,7 @@ fn from_python(object: &Bound<PyAny>, depth: u32) -> PyResult<Value> {
     } else if let Ok(mapping) = object.cast::<PyMapping>() {
         Value::Object(named(mapping, depth)?)
     } else if object.hasattr("tolist")? {
-        // The arrays and scalars of NumPy, and the series of pandas.
+        // NumPy arrays and scalars, and pandas series, convert through `tolist`.
         from_python(&object.call_method0("tolist")?, depth + 1)?
     } else {
         return Err(unexpected(object, "a number, bool, str, Entity, list, dict or None"));

@@ -12,7 +12,7 @@ use crate::host::{self, released};
 use crate::report::{Object, Result, bad_value, diagnostics, displayed, record, warn};
 use crate::rules::Limits;
 
-/// The state that a formula's draws start in.
+/// Returns the initial state of a formula's random generator for `seed`.
 #[pyfunction]
 pub fn draws_of_seed(seed: u64) -> u128 {
     Random::new(seed).to_bits()
@@ -25,7 +25,8 @@ pub struct Formula {
 }
 
 impl Formula {
-    /// Threads may share a formula that draws nothing.
+    /// Runs `work` with the formula's random generator and the GIL released. A formula that draws
+    /// no random numbers skips the lock, so threads can share it.
     fn drawing<T: Send>(
         &self,
         py: Python,
@@ -94,7 +95,7 @@ impl Formula {
         columns: Vec<PyReadonlyArray1<f64>>,
         rows: usize,
     ) -> Result<Bound<'py, PyArray1<f64>>> {
-        // Another thread may write to the arrays once the GIL is released.
+        // Copy the arrays, because another thread may write to them once the GIL is released.
         let copies: Vec<_> = columns.iter().map(|column| column.as_array().to_vec()).collect();
         let inputs: Vec<_> = copies.iter().map(Vec::as_slice).collect();
         let mut results = Vec::new();

@@ -1,4 +1,4 @@
-//! What changes while the GIL is released, and so must refuse other users meanwhile.
+//! A non-blocking lock for state that is changed while the GIL is released.
 
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError, TryLockResult};
 
@@ -6,7 +6,8 @@ use ordain::Diagnostic;
 
 use crate::report::Result;
 
-/// Waiting would hang a host function that uses the world which is calling it.
+/// A read-write lock that fails with a `busy` error instead of blocking. Blocking would deadlock a
+/// host function that uses the world which is calling it.
 pub struct Guarded<T> {
     value: RwLock<T>,
     what: &'static str,

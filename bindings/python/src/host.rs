@@ -13,14 +13,16 @@ use crate::report::{Object, Result};
 
 scoped_thread_local!(static CALL: for<'a> &'a Call<'a>);
 
-/// An exception that asks the program to stop, as Ctrl-C and `sys.exit` do. It is no fault, so it
-/// unwinds through the rules, which also carries it from a thread of the pool to the caller.
+/// An unwind payload for an exception that asks the program to stop, as Ctrl-C and `sys.exit` do.
+/// Such an exception must not become a fault, so it unwinds through the engine, which also carries
+/// it from a pool thread to the caller.
 struct Stop(PyErr);
 
 type Answer = std::result::Result<Value, Box<dyn std::error::Error>>;
 
-/// All that can run rules goes through here: with the GIL held, this thread could wait for another
-/// of the world's that waits for the GIL, in order to call a host function.
+/// Runs `work` with the GIL released. Everything that can run rules must use this to avoid a
+/// deadlock, in which this thread holds the GIL and waits for a worker that needs the GIL to call a
+/// host function.
 pub fn released<T: Send>(
     py: Python,
     work: impl FnOnce() -> std::result::Result<T, ordain::Error> + Send,

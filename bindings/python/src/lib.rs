@@ -1,4 +1,4 @@
-//! The native part of the Python package. Its public classes and their manual are in `python/`.
+//! The native module of the Python package. The public classes and their docs are in `python/`.
 
 mod columns;
 mod conquest;
@@ -16,8 +16,9 @@ mod world;
 
 use pyo3::prelude::*;
 
-/// For 0, a pool of the object's own with a thread for each core. A forked process, such as a
-/// worker of `multiprocessing`, can start such a pool, but could not restart rayon's global one.
+/// Replaces 0 with the number of cores, so that the engine starts a private pool instead of using
+/// rayon's global one. A forked process, such as a `multiprocessing` worker, can start a private
+/// pool but cannot restart the global one.
 fn thread_count(asked: usize) -> usize {
     if asked > 0 { asked } else { std::thread::available_parallelism().map_or(1, usize::from) }
 }

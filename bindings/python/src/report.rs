@@ -11,7 +11,7 @@ use pyo3::sync::PyOnceLock;
 pub type Object = Py<PyAny>;
 pub type Result<T> = std::result::Result<T, Raised>;
 
-/// An exception, which `?` also makes of the engine's errors.
+/// A Python exception. The wrapper lets `?` convert the engine's errors to exceptions too.
 pub struct Raised(pub PyErr);
 
 impl From<PyErr> for Raised {
@@ -62,7 +62,7 @@ pub fn diagnostics(py: Python, all: &[Diagnostic]) -> Result<Vec<Object>> {
     all.iter().map(|it| diagnostic(py, it)).collect()
 }
 
-/// Its JSON form, as dicts and lists.
+/// Converts `value` to Python dicts and lists by way of its JSON form.
 pub fn plain(py: Python, value: &impl serde::Serialize) -> Result<Object> {
     let json = serde_json::to_string(value).map_err(bad_value)?;
     Ok(py.import("json")?.call_method1("loads", (json,))?.unbind())
@@ -72,7 +72,7 @@ pub fn displayed(py: Python, value: &(impl serde::Serialize + Display)) -> Resul
     record(py, "Tree", (plain(py, value)?, value.to_string()))
 }
 
-/// Issues each as a Python warning.
+/// Issues each diagnostic as a Python warning.
 pub fn warn(py: Python, warnings: &[Diagnostic]) -> Result<()> {
     if !warnings.is_empty() {
         record(py, "warn", (diagnostics(py, warnings)?,))?;
@@ -80,7 +80,8 @@ pub fn warn(py: Python, warnings: &[Diagnostic]) -> Result<()> {
     Ok(())
 }
 
-/// Every file goes through this, so none is ever left half written.
+/// Writes a file atomically. The Python code writes its output through this function, so that no
+/// file is left half written.
 #[pyfunction]
 pub fn write_file(py: Python, path: std::path::PathBuf, bytes: &[u8]) -> Result<()> {
     Ok(py.detach(|| ordain::write_file(path, bytes))?)

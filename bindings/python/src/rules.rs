@@ -12,7 +12,7 @@ use crate::convert::Named;
 use crate::host::{self, released};
 use crate::report::{Object, Result, diagnostics, displayed};
 
-/// `ordain.Limits`. None is the default.
+/// The fields of Python's `ordain.Limits`. `None` means the default limit.
 #[derive(FromPyObject)]
 pub struct Limits {
     work: Option<u64>,
@@ -34,7 +34,7 @@ impl From<Limits> for ordain::Limits {
     }
 }
 
-/// `ordain._rules.Recipe`.
+/// The fields of Python's `ordain._rules.Recipe` that the rules builder needs.
 #[derive(FromPyObject)]
 struct Recipe {
     sources: Vec<(String, PyBackedBytes)>,
@@ -48,7 +48,7 @@ pub fn decoded(name: &str, bytes: &[u8]) -> Result<Source> {
     Ok(Source::decode(name, bytes).map_err(ordain::Error::from)?)
 }
 
-/// The files that the engine reads from the folder of a game or a mod.
+/// Returns the paths of the files that the engine reads from the folder of a game or a mod.
 #[pyfunction]
 pub fn package_files(folder: PathBuf, allow_links: bool) -> Result<Vec<PathBuf>> {
     let links = if allow_links { Links::Anywhere } else { Links::Inside };
@@ -125,7 +125,8 @@ impl Rules {
         Ok(self.0.field_names(kind).collect())
     }
 
-    /// Tables name kinds and columns in any letter case, and with any gaps between words.
+    /// Returns whether a table's column refers to a number field. Names match as in data files,
+    /// ignoring letter case and the separators between words.
     fn holds_numbers(&self, kind: &str, column: &str) -> bool {
         let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let is_alike = |a: &str, b: &str| plain(a) == plain(b);

@@ -177,7 +177,8 @@ impl World {
         Ok(())
     }
 
-    /// `after` is a copy that Python has acted on.
+    /// Returns a `Preview` of the differences between this world and `after`, a copy on which
+    /// Python has already run the action.
     fn preview(&self, py: Python, after: &Self) -> Result<Object> {
         let world = &*self.0.read()?;
         let after = &*after.0.read()?;
@@ -310,11 +311,12 @@ impl World {
         numbers: PyReadonlyArray1<f64>,
     ) -> Result<()> {
         let world = &mut *self.0.write()?;
-        // Another thread may write to the array once the GIL is released.
+        // Copy the array, because another thread may write to it once the GIL is released.
         let numbers = numbers.as_array().to_vec();
         released(py, || match world.rules().field(kind, field) {
             Ok(field) => world.fill(field, &numbers),
-            // Its refusal names a type of Rust, and this one's does not.
+            // The typed lookup's error names a Rust type. Retry with dynamic values, which produces
+            // an error that suits Python users.
             Err(_) => {
                 let values: Vec<_> = numbers.into_iter().map(Value::from).collect();
                 world.fill(world.rules().field(kind, field)?, &values)

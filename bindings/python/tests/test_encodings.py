@@ -1,4 +1,4 @@
-"""Files as people save them."""
+"""Loads files in the encodings and line endings that users' editors produce."""
 
 import pickle
 from pathlib import Path

@@ -105,7 +105,8 @@ def test_other_threads_run_during_a_tick():
     refusals, usual = 0, sys.getswitchinterval()
     sys.setswitchinterval(1e-4)
     ticker.start()
-    # The world is refused only while a tick runs, which a tick that held the GIL would never show.
+    # The "busy" error occurs only during a tick, so this thread can see it only if the tick
+    # releases the GIL.
     while ticker.is_alive():
         try:
             world.count("Ant")

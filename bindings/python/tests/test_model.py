@@ -1,4 +1,4 @@
-"""Seeded random calls against a plain dict of entities, and against a twin that skips the reads."""
+"""Compares a world under random calls with a plain dict, and with a world that is never read."""
 
 import pickle
 from collections.abc import Callable

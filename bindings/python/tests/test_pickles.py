@@ -1,4 +1,4 @@
-"""Users keep pickles, so `format-1.pickle` must load for good, and is never made again."""
+"""Users keep pickles, so `format-1.pickle` must always load and must never be regenerated."""
 
 import pickle
 import pickletools

@@ -76,7 +76,7 @@ def test_a_function_that_never_works_fails_the_run() -> None:
 
 @pytest.fixture
 def realm(root, tmp_path):
-    """Rules whose folder no worker can read."""
+    """Rules whose folder has been deleted, so that no worker can read it."""
     rules = Rules.load(shutil.copytree(root / "examples/realm", tmp_path / "realm"))
     shutil.rmtree(tmp_path / "realm")
     return rules

@@ -1,7 +1,8 @@
 import { misuse } from "./error.js";
 
 /**
- * Makes a freed object say so when it is used, and makes freeing it again harmless.
+ * Patches a class so that using a freed object throws a clear error, and freeing it twice is
+ * harmless.
  * @template {{ prototype: { free(): void } }} T
  * @param {T} type
  * @param {string} subject
@@ -19,7 +20,8 @@ export function checkFreeing(type, subject) {
     try {
       free.call(this);
     } finally {
-      // Every call that wasm-bindgen writes reads this.
+      // Every method that wasm-bindgen generates reads `__wbg_ptr`, so this getter catches all
+      // uses.
       Object.defineProperty(this, "__wbg_ptr", { get: refuse, enumerable: false });
     }
   }

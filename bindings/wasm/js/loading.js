@@ -1,4 +1,5 @@
-// Loading the module. wasm-bindgen's own functions would hand out its memory and every symbol.
+// Loads the WebAssembly module. wasm-bindgen's own loaders are wrapped because they return the
+// module's memory and all its raw exports.
 
 import fetchModule, { initSync } from "../pkg/ordain.js";
 import { misuse } from "./error.js";
@@ -22,7 +23,7 @@ export function initFrom(module) {
 }
 
 /**
- * The same class or function, which says so if it is used too early.
+ * Wraps a class or function so that using it before the module has loaded throws a clear error.
  * @template {Function} T
  * @param {T} target
  * @returns {T}

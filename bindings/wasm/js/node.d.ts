@@ -2,8 +2,9 @@ export * from "./index.js";
 export { default } from "./index.js";
 
 /**
- * Reads the files of a game or a mod. Hidden files are skipped, and of links to folders only `data`
- * and `locale` are followed. A link out of the folder throws, unless `allowLinks` is set.
+ * Reads the files of a game or a mod. Hidden files are skipped, and symbolic links to folders are
+ * followed only for `data` and `locale`. A link out of the folder throws, unless `allowLinks` is
+ * set.
  */
 export function readFolder(
   folder: string | URL,

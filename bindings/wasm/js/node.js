@@ -1,4 +1,5 @@
-// Node can read the module from disk, so there it is ready on import and `init` has nothing to do.
+// The entry point for Node. It reads the WebAssembly module from disk on import, so calling `init`
+// is unnecessary.
 
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
@@ -12,7 +13,10 @@ initFrom(readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)));
 
 const GAME_FILE = /\.(ord|csv|toml|ftl)$/i;
 
-/** The engine warns of whatever else lies here, and needs only its name for that. */
+/**
+ * Matches paths under `data/`. The engine warns about files of other types there, and needs only
+ * their names to do so.
+ */
 const IN_DATA = /^data[/\\]/i;
 
 /**

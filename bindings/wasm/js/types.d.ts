@@ -1,24 +1,29 @@
-// Later versions may add properties to what Ordain gives, and cases to its unions.
+// Later versions may add properties to the objects that Ordain returns, and cases to its unions.
 
-/** A handle that stays valid across ticks, clones, saves and recompiled rules. Compare its parts, not the object. */
+/**
+ * A handle to an entity. It stays valid across ticks, clones, saves and recompiled rules. Compare
+ * handles by `kind` and `id`, not by object identity.
+ */
 export interface Entity {
   readonly kind: string;
   readonly id: number;
 }
 
-/** What passes to and from rules. `none` is null, and a member of an enum is its name. */
+/** A value passed to or from rules. `none` is null, and an enum member is its name. */
 export type Value = null | number | boolean | string | Entity | readonly Value[] | Named;
 
 export interface Named {
   readonly [name: string]: Value;
 }
 
-/** A game's folder, by path: `ordain.toml`, `rules.ord`, `data/Nation.csv` and so on. */
+/**
+ * The contents of a game's files by path: `ordain.toml`, `rules.ord`, `data/Nation.csv` and so on.
+ */
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 
 /**
- * Supplies an `extern fn`. It must give the same result for the same arguments and world.
- * What it throws is a fault of one entity. `get` reads a field, and works only during the call.
+ * Implements an `extern fn`. It must return the same result for the same arguments and world. If it
+ * throws, that is a fault of one entity. `get` reads a field, and works only during the call.
  */
 export type HostFunction = (
   // biome-ignore lint/suspicious/noExplicitAny: the rules declare the types, and they are checked before the call.
@@ -26,53 +31,56 @@ export type HostFunction = (
   get: (entity: Entity, field: string) => Value,
 ) => Value;
 
-/** Those that are left out have their defaults, whatever the manifest says. */
+/** Resource limits for rules. An omitted limit has its default, whatever the manifest says. */
 export interface Limits {
-  /** Levels of brackets and blocks. */
+  /** The maximum nesting depth of brackets and blocks. */
   nesting?: number;
-  /** Bytes of all rules files together. */
+  /** The maximum total size of the rules files, in bytes. */
   source?: number;
-  /** Steps in one tick or call. */
+  /** The maximum steps of work in one tick or call. */
   work?: number;
-  /** Bytes of the world with its waiting messages. */
+  /** The maximum size of the world and its queued messages, in bytes. */
   memory?: number;
-  /** Bytes of one text, or elements of one list. */
+  /** The maximum bytes in one text, or elements in one list. */
   valueSize?: number;
-  /** Levels of reactions to what reactions do. */
+  /** The maximum depth of a chain of reactions that trigger each other. */
   reactions?: number;
 }
 
 export interface InitOptions {
-  /** The address of `ordain/ordain.wasm` if a bundler has moved it, its bytes, or its `WebAssembly.Module`. */
+  /**
+   * The URL of `ordain/ordain.wasm` if a bundler has moved it, or its bytes, or a compiled
+   * `WebAssembly.Module`.
+   */
   module_or_path?: string | object;
 }
 
 export interface RulesOptions {
-  /** The files of each, with its manifest, by the folder that diagnostics show for it. */
+  /** Each mod's files, including its manifest, keyed by the folder name to show in diagnostics. */
   mods?: Readonly<Record<string, Files>>;
-  /** By the name of the `extern fn`. */
+  /** The host functions, keyed by the name of the `extern fn` that each implements. */
   functions?: Readonly<Record<string, HostFunction>>;
-  /** Other values for each named `const`. */
+  /** Values that override `const` declarations, by name. */
   constants?: Named;
   limits?: Limits;
 }
 
 export interface WorldOptions {
-  /** Without it the seed is 0, or that of the save. */
+  /** The seed of all random draws. It defaults to 0, or to the seed of the save. */
   seed?: number | bigint;
-  /** Bytes from `World.save` to go on from. */
+  /** Bytes from `World.save` to load instead of starting a new game. */
   save?: Uint8Array;
   /** Lets the save load although it holds what the rules no longer declare. */
   dropUnknown?: boolean;
   /** Starts with no entities, and without running `setup`. */
   empty?: boolean;
-  /** Both give the same bits. `row` is the definition, and far slower. */
+  /** Both evaluators produce identical results. `row` is the reference, and is far slower. */
   evaluator?: "batch" | "row";
 }
 
 export interface FormulaOptions {
   dialect?: "ordain" | "silvertree" | "globe";
-  /** By signature, such as `height(x: number): number`. */
+  /** Host functions, keyed by a signature such as `height(x: number): number`. */
   functions?: Readonly<Record<string, (args: Parameters<HostFunction>[0]) => Value>>;
   seed?: number | bigint;
   limits?: Limits;
@@ -80,7 +88,7 @@ export interface FormulaOptions {
 
 export interface Outcome {
   value: Value;
-  /** What Silver Tree's `set` yields, for the host to apply. */
+  /** The assignments made by the Silver Tree dialect's `set`, for the host to apply. */
   assignments: Named;
   warnings: Diagnostic[];
 }
@@ -89,12 +97,15 @@ export interface Kind {
   name: string;
   /** The stored fields, as declared. */
   fields: string[];
-  /** Those of them that are stats. */
+  /** The stored fields that are stats. */
   stats: string[];
   derived: string[];
 }
 
-/** A stretch of a file, in the units of `String.prototype.slice`. A byte order mark is not counted. */
+/**
+ * A range of a file in UTF-16 code units, as `String.prototype.slice` takes them. A byte order mark
+ * is not counted.
+ */
 export interface Span {
   file: string;
   from: number;
@@ -103,25 +114,25 @@ export interface Span {
 
 export interface Diagnostic {
   severity: "error" | "warning";
-  /** Stable, unlike the wording of the message. */
+  /** Identifies the type of problem. It is stable, unlike the wording of the message. */
   code: string;
   message: string;
   hints: string[];
   file?: string;
-  /** From 1. */
+  /** The line number, counted from 1. */
   line?: number;
-  /** In code points, from 1. */
+  /** The column in code points, counted from 1. */
   column?: number;
   span?: Span;
-  /** As the command line shows it, with an excerpt. */
+  /** The diagnostic as the command line shows it, with a source excerpt. */
   rendered: string;
 }
 
-/** Its texts come from rules, so escape them before showing them. */
+/** A message from rules to the host. Its strings come from rules, so escape them for display. */
 export type Message =
   | { type: "log"; tick: number; text: string }
   | { type: "emit"; tick: number; name: string; args: Value[] }
-  /** It has the `option` that was drawn, unless the host chooses or none was open. */
+  /** An event fired. `option` is the one drawn, unless the host chooses or no option was open. */
   | {
       type: "event";
       tick: number;
@@ -140,12 +151,12 @@ export interface Part {
   value?: Value;
   /** For a condition, whether it holds. */
   holds?: boolean;
-  /** The cause, in the part that faulted and in all above it. */
+  /** The cause of a fault, set on the part that faulted and on all its ancestors. */
   fault?: string;
   parts: Part[];
   /** For a stat, its base and its modifiers. Their changes, added in order, are exactly its value. */
   lines: StatLine[];
-  /** How many more parts there are. */
+  /** How many further child parts were left out of `parts`. */
   omitted: number;
 }
 
@@ -155,15 +166,15 @@ export interface Explanation extends Part {
 }
 
 export interface StatLine {
-  /** `limit` is what the stat's range and rounding take or give. */
+  /** The line's role in the stat. `limit` is the adjustment made by clamping and rounding. */
   term: "base" | "addition" | "percentage" | "factor" | "limit";
   amount: number;
-  /** What it adds to the stat. */
+  /** How much this line adds to the stat's value. */
   change: number;
   modifier?: string;
-  /** Who has the modifier, if that is another than the entity of the stat. */
+  /** The entity that has the modifier, if that is not the entity whose stat this is. */
   holder?: Entity;
-  /** What attached it, such as "rule `mobilise`". */
+  /** What attached the modifier, such as "rule `mobilise`". */
   source?: string;
   ticksLeft?: number;
   /** What the amount was computed from. */
@@ -181,7 +192,7 @@ export interface Choice {
 
 export interface Preview {
   changes: Change[];
-  /** How many more changes there are. */
+  /** How many further changes were left out of `changes`. */
   omitted: number;
   messages: Message[];
   faults: Diagnostic[];
@@ -192,20 +203,23 @@ export interface Change {
   /** Null for a global, or an event of the whole world. */
   entity: Entity | null;
   key: Value;
-  /** The field, the modifier or the event. */
+  /** The name of the field, modifier or event that changed. */
   name: string;
-  /** A link is the key of its target, or else its id. */
+  /** The value before the change. A link is shown as its target's key, or else its id. */
   before: Value;
-  /** For a new entity, its fields. For a modifier or an event, the ticks until it ends or is due. */
+  /**
+   * The value after the change. For a new entity it holds the fields, and for a modifier or an
+   * event the ticks until it ends or is due.
+   */
   after: Value;
-  /** As a line of English. */
+  /** The change as a line of English. */
   rendered: string;
 }
 
 /** A change of a field that is being traced. */
 export interface Write {
   tick: number;
-  /** Such as `Nation "France".money`. */
+  /** The field or global that was written, such as `Nation "France".money`. */
   target: string;
   before: Value;
   after: Value;
@@ -213,7 +227,7 @@ export interface Write {
   by: string;
   file?: string;
   line?: number;
-  /** As a line of English. */
+  /** The write as a line of English. */
   rendered: string;
 }
 
@@ -221,8 +235,8 @@ export interface Write {
 export interface Override {
   package: string;
   action: "overrides" | "disables" | "extends" | "patches";
-  /** Such as "rule `taxes`". */
+  /** The declaration that is changed, such as "rule `taxes`". */
   declaration: string;
-  /** The later mod that overrides or disables it again. */
+  /** The later mod that overrides or disables the same declaration, if there is one. */
   lostTo?: string;
 }

@@ -1,4 +1,4 @@
-// Serves site/ to this machine alone.
+// Serves site/ on the loopback address only.
 
 import { fileURLToPath } from "node:url";
 import { context } from "esbuild";

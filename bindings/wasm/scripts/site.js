@@ -27,7 +27,8 @@ copyFileSync("playground/logo.svg", "site/logo.svg");
 copyFileSync("pkg/ordain_bg.wasm", "site/ordain.wasm");
 
 /**
- * The order of the tabs: rules, data, translations and the manifest, and then the same for each mod.
+ * Returns a file's sort key for the editor tabs: rules, data, translations and the manifest, with
+ * the game's files before those of mods.
  * @param {string} path
  */
 function rank(path) {

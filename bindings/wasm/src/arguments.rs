@@ -1,4 +1,4 @@
-//! Checks of what JavaScript passes. `what` names the argument in an error.
+//! Validates arguments from JavaScript. In each function, `what` names the argument in errors.
 
 use js_sys::{Array, Reflect, Uint8Array};
 use ordain::{Diagnostic, Limits};
@@ -6,7 +6,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::error::{Result, Thrown, refusal};
 
-// The forms in js-sys do not catch, and an exception that crossed Rust's frames would leave a world borrowed.
+// These imports catch exceptions, unlike their js-sys versions. An exception that crossed Rust
+// frames would skip destructors and leave a world borrowed.
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_namespace = Object, js_name = entries)]
@@ -50,7 +51,7 @@ pub fn bytes(what: &str, value: &JsValue) -> Result<Vec<u8>> {
     bytes.ok_or_else(|| mismatch(what, "a Uint8Array", value))
 }
 
-/// A number that is exact, or a `bigint`.
+/// Reads a `u64` from a non-negative safe integer or a `bigint`.
 pub fn whole(what: &str, value: &JsValue) -> Result<u64> {
     let is_exact =
         |n: &f64| n.trunc() == *n && (0.0..=js_sys::Number::MAX_SAFE_INTEGER).contains(n);
@@ -69,12 +70,12 @@ pub fn list(what: &str, value: &JsValue) -> Result<Vec<JsValue>> {
     }
 }
 
-/// The properties of an object; none if it is left out.
+/// Returns the properties of a plain object, or an empty list for `undefined`.
 pub fn entries(what: &str, value: &JsValue) -> Result<Vec<(String, JsValue)>> {
     if value.is_undefined() {
         return Ok(Vec::new());
     }
-    // A `Map` or a promise has no properties, and would pass for an empty object.
+    // Reject a `Map` or a promise, which has no own properties and would look like an empty object.
     let is_plain = value.is_object()
         && !is_list(value)
         && Reflect::get(value, &js_sys::Symbol::to_string_tag())?.is_undefined();
@@ -85,7 +86,8 @@ pub fn entries(what: &str, value: &JsValue) -> Result<Vec<(String, JsValue)>> {
     Ok(pairs.map(|pair| (pair.get(0).as_string().unwrap_or_default(), pair.get(1))).collect())
 }
 
-/// The options with these names, in their order. Any other is an error.
+/// Returns the value of each option in `names`, in that order, with `None` for a missing one. Any
+/// other key is an error.
 pub fn options<const N: usize>(
     what: &str,
     value: &JsValue,
@@ -99,7 +101,7 @@ pub fn options<const N: usize>(
     Ok(found)
 }
 
-/// The place of a name among those that are allowed.
+/// Returns the index of `name` in `names`, or an error that lists the allowed names.
 pub fn choice(what: &str, name: &str, names: &[&str]) -> Result<usize> {
     names.iter().position(|known| *known == name).ok_or_else(|| {
         Diagnostic::error("wrong-arguments", format!("`{name}` is no {what}"))

@@ -11,8 +11,8 @@ use crate::world::World;
 
 #[wasm_bindgen]
 impl World {
-    /// Says whether the host takes the choices of an entity's events, or with null, of the events of
-    /// the whole world. Elsewhere an option is drawn by weight. It is part of the state.
+    /// Sets whether the host chooses the options of an entity's events, or of world-wide events if
+    /// `entity` is null. Unclaimed events draw an option by weight. Claims are saved and hashed.
     pub fn claim(
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
@@ -24,13 +24,13 @@ impl World {
         Ok(self.write()?.claim(entity, is_claimed)?)
     }
 
-    /// The choices that wait. They are saved, and wait until they are made or their entity is gone.
+    /// The pending choices. They are saved, and stay until they are made or their entity is gone.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Choice[]")]
     pub fn choices(&self) -> Result<JsValue> {
         Ok(array(self.read()?.choices().iter().map(|own| choice(self.rules.values(), own))))
     }
 
-    /// Runs an option of the choice with this event and id.
+    /// Resolves the pending choice with this event and id by running the named option.
     pub fn choose(
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] event: JsValue,
@@ -41,7 +41,7 @@ impl World {
         Ok(self.write()?.choose(&event, whole("an id", &id)?, &option)?)
     }
 
-    /// Chooses the language of titles and options, such as `fr`. It is not part of the state.
+    /// Sets the language of titles and options, such as `fr`. The language is not saved or hashed.
     #[wasm_bindgen(js_name = setLanguage)]
     pub fn set_language(
         &self,
@@ -50,7 +50,8 @@ impl World {
         Ok(self.write()?.set_language(&text("a language", &language)?)?)
     }
 
-    /// The Fluent message of this name in the world's language, such as that of a modifier.
+    /// Returns the Fluent message with this name, such as a modifier's, in the world's language.
+    /// Returns undefined if there is none.
     pub fn translate(
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,

@@ -51,7 +51,7 @@ impl World {
         Ok(self.read()?.contains(entity))
     }
 
-    /// What names an entity: its key, if that is one text, number or member; else null.
+    /// Returns an entity's key if that is a single text, number or enum member, and otherwise null.
     #[wasm_bindgen(unchecked_return_type = "t.Value")]
     pub fn key(
         &self,
@@ -122,7 +122,7 @@ impl World {
         Ok(self.rules.values().export(&spawn.finish()?.into()))
     }
 
-    /// Creates entities with default values, to be filled. Their kind has no key and no parent.
+    /// Creates entities with default values, for `fill`. The kind must have no key and no parent.
     #[wasm_bindgen(js_name = spawnMany)]
     pub fn spawn_many(
         &self,
@@ -133,7 +133,7 @@ impl World {
         Ok(self.write()?.spawn_many(self.kind(&kind)?, count)?)
     }
 
-    /// Destroys an entity with the children that need it, and gives whether it existed.
+    /// Destroys an entity and the children that require it. Returns whether the entity existed.
     pub fn destroy(
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity")] entity: JsValue,
@@ -149,7 +149,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] field: JsValue,
     ) -> Result<Float64Array> {
         self.field::<Value>(&kind, &field)?;
-        // The engine's own refusal names a type of Rust.
+        // Replace the engine's error, which names a Rust type.
         let numbers = self.field::<f64>(&kind, &field).map_err(|_| {
             let name = field.as_string().unwrap_or_default();
             refusal("type-mismatch", format!("`{name}` does not hold numbers; read it with `get`"))
@@ -163,7 +163,8 @@ impl World {
         }?))
     }
 
-    /// Stores a value for every entity, in the order of `entities`. If any is refused, none is stored.
+    /// Stores a value for every entity, in the order of `entities`. If any value is invalid,
+    /// nothing is stored.
     pub fn fill(
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] kind: JsValue,
@@ -179,7 +180,7 @@ impl World {
         Ok(self.write()?.fill(self.field(&kind, &field)?, &values)?)
     }
 
-    /// A kind as the text of its data file.
+    /// Returns all entities of a kind as CSV text, in the format of a data file.
     #[wasm_bindgen(js_name = toCsv)]
     pub fn to_csv(
         &self,

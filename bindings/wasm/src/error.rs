@@ -1,4 +1,4 @@
-//! What a call throws.
+//! The errors that exported functions throw to JavaScript.
 
 use ordain::Diagnostic;
 use wasm_bindgen::prelude::*;
@@ -17,7 +17,7 @@ pub type Result<T> = std::result::Result<T, Thrown>;
 
 pub enum Thrown {
     Ordain(ordain::Error),
-    /// From the caller's own code, such as a getter.
+    /// An exception from the caller's own JavaScript, such as a getter. It is rethrown unchanged.
     Foreign(JsValue),
 }
 

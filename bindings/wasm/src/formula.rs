@@ -45,13 +45,13 @@ impl Formula {
         Ok(Self { inner: context.compile(text("a formula", &formula)?.as_str())?, random })
     }
 
-    /// What is legal but probably wrong.
+    /// The compiler's warnings: code that is legal but probably wrong.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
     pub fn warnings(&self) -> JsValue {
         diagnostics(self.inner.warnings())
     }
 
-    /// Its value. A fault throws.
+    /// Evaluates the formula. A fault, such as a division by zero, throws.
     #[wasm_bindgen(unchecked_return_type = "t.Value")]
     pub fn evaluate(
         &self,
@@ -60,7 +60,8 @@ impl Formula {
         Ok(Kinds::default().export(&self.outcome(&inputs)?.value))
     }
 
-    /// As `evaluate`, with the assignments and the warnings of a Silver Tree formula.
+    /// Evaluates the formula, and returns its value with the assignments and warnings that a Silver
+    /// Tree formula can produce.
     #[wasm_bindgen(unchecked_return_type = "t.Outcome")]
     pub fn run(
         &self,
@@ -74,7 +75,8 @@ impl Formula {
         ]))
     }
 
-    /// Its parts with their values. It has the draws that the next evaluation will have.
+    /// Returns the formula's subexpressions with their values. It shows the random draws that the
+    /// next evaluation will make.
     #[wasm_bindgen(unchecked_return_type = "t.Explanation")]
     pub fn explain(
         &self,
@@ -85,7 +87,8 @@ impl Formula {
     }
 
     fn outcome(&self, given: &JsValue) -> Result<ordain::Outcome> {
-        // A copy, as a host function may evaluate this formula in turn.
+        // Work on a copy of the generator instead of holding a borrow, because a host function may
+        // evaluate this formula again.
         let mut random = self.random.borrow().clone();
         let outcome = self.inner.eval(&inputs(given)?, &mut random);
         self.random.replace(random);

@@ -37,7 +37,7 @@ pub fn callbacks(functions: Option<JsValue>) -> Result<Vec<(String, Callback)>> 
 }
 
 impl Callback {
-    /// As an `extern fn` of rules.
+    /// Calls the JavaScript function as an `extern fn` of rules, with a `get` that reads fields.
     pub fn in_world(
         &self,
         kinds: &Kinds,
@@ -51,7 +51,7 @@ impl Callback {
         self.run(kinds, call.args(), |entity, field| Ok(get(&entity, &field)?))
     }
 
-    /// As a function of a formula.
+    /// Calls the JavaScript function from a formula. There is no world, so its `get` always throws.
     pub fn alone(&self, args: &[Value]) -> std::result::Result<Value, Box<dyn Error>> {
         self.run(&Kinds::default(), args, |_, _| Err("a formula has no entities".into()))
     }

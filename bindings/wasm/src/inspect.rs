@@ -1,4 +1,4 @@
-//! What something would change, and what has changed a field.
+//! Previews of what an action would change, and traces of the writes to a field.
 
 use js_sys::Function;
 use ordain::{Change, Value, Write};
@@ -20,8 +20,9 @@ extern "C" {
 
 #[wasm_bindgen]
 impl World {
-    /// What an order, an option or a tick would do. `act` is given a copy, which is freed when it
-    /// returns, so nothing changes. Its draws are those that this world would get.
+    /// Reports what an order, an option or a tick would do, without changing this world. `act` gets
+    /// a copy, which makes the same random draws as this world would and is freed when `act`
+    /// returns.
     #[wasm_bindgen(unchecked_return_type = "t.Preview")]
     pub fn preview(
         &self,
@@ -33,7 +34,7 @@ impl World {
             let copy = Self::of(&self.rules, world.clone());
             let (state, copy) = (copy.inner.clone(), JsValue::from(copy));
             outcome = act.call1(&JsValue::UNDEFINED, &copy);
-            // It fails only if `act` has freed the copy itself.
+            // Ignore the error: `free` fails only if `act` has already freed the copy.
             let _ = copy.unchecked_ref::<Exported>().free();
             *world = state.borrow().clone();
             Ok(())
@@ -49,7 +50,8 @@ impl World {
         ]))
     }
 
-    /// Records from now on each change of a field, or with null of a global, for `takeWrites`.
+    /// Starts recording each change of an entity's field, or of a global if `entity` is null.
+    /// `takeWrites` returns the records.
     pub fn trace(
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
@@ -63,13 +65,13 @@ impl World {
         Ok(self.write()?.trace(entity, field)?)
     }
 
-    /// Takes the changes of traced fields, in order.
+    /// Removes and returns the recorded changes of traced fields, in order.
     #[wasm_bindgen(js_name = takeWrites, unchecked_return_type = "t.Write[]")]
     pub fn take_writes(&self) -> Result<JsValue> {
         Ok(array(self.write()?.take_writes().iter().map(|own| write(self.rules.values(), own))))
     }
 
-    /// Ends every trace, as ticks are slower during one.
+    /// Stops all traces. Ticks are slower while any trace is active.
     #[wasm_bindgen(js_name = stopTracing)]
     pub fn stop_tracing(&self) -> Result<()> {
         self.write()?.stop_tracing();

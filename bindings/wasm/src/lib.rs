@@ -1,7 +1,7 @@
-//! Ordain for JavaScript. The comments on what is exported become those of the TypeScript types.
+//! Ordain for JavaScript. Doc comments on exported items are copied into the TypeScript types.
 //!
-//! Arguments arrive as `JsValue` and are checked here, as wasm-bindgen would turn a wrong one into
-//! a wrong value without a word.
+//! Arguments arrive as `JsValue` and are checked here, because wasm-bindgen would silently coerce
+//! an argument of the wrong type.
 
 mod arguments;
 mod choices;

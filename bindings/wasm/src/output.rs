@@ -8,7 +8,8 @@ use wasm_bindgen::JsValue;
 
 use crate::values::Kinds;
 
-/// An object with these properties, less those that are undefined. `__proto__` is a name like any other.
+/// Builds an object from these properties, omitting undefined ones. `__proto__` is treated as an
+/// ordinary property name.
 pub fn object<'a>(parts: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
     let parts = parts.into_iter().filter(|(_, value)| !value.is_undefined());
     let pairs: Array = parts.map(|(name, value)| Array::of2(&name.into(), &value)).collect();
@@ -19,7 +20,7 @@ pub fn array(items: impl IntoIterator<Item = impl Into<JsValue>>) -> JsValue {
     items.into_iter().map(Into::into).collect::<Array>().into()
 }
 
-/// Editors in JavaScript count UTF-16 code units.
+/// Converts a byte range to a `Span` in UTF-16 code units, which JavaScript editors count in.
 fn span((source, bytes): (&Source, Range<usize>)) -> JsValue {
     let units = |bytes: &[u8]| -> usize {
         bytes.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
@@ -50,7 +51,7 @@ pub fn faults(faults: &[Fault]) -> JsValue {
     diagnostics(&faults.iter().map(Fault::diagnostic).collect::<Vec<_>>())
 }
 
-/// The name of a variant, as JSON spells it.
+/// Returns the name of an enum variant in lower case, as the JSON output spells it.
 pub fn variant(own: impl std::fmt::Debug) -> JsValue {
     format!("{own:?}").to_lowercase().into()
 }

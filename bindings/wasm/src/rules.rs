@@ -11,16 +11,18 @@ use crate::host;
 use crate::output::{array, diagnostics, object};
 use crate::values::Kinds;
 
-/// A checked game: its rules and its first entities. It never changes, and many worlds can share it.
+/// A compiled game: its rules and its initial entities. It is immutable, and many worlds can share
+/// it.
 #[wasm_bindgen]
 #[derive(Clone)]
 pub struct Rules {
     pub(crate) inner: ordain::Rules,
-    /// Host functions need it too, and are made before it is known.
+    /// The table of kinds, shared with the host function closures. It is set after compiling,
+    /// because those closures are created before the kinds are known.
     kinds: Arc<OnceLock<Kinds>>,
 }
 
-/// Every error and warning in a game. Unlike `new Rules`, it does not throw for them.
+/// Returns every error and warning in a game. Unlike `new Rules`, it does not throw for them.
 #[wasm_bindgen(unchecked_return_type = "t.Diagnostic[]")]
 pub fn check(
     #[wasm_bindgen(unchecked_param_type = "string | t.Files")] game: JsValue,
@@ -61,7 +63,7 @@ impl Rules {
         self.inner.ticks().map(|ticks| ticks as f64)
     }
 
-    /// What is legal but probably wrong.
+    /// The compiler's warnings: code that is legal but probably wrong.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
     pub fn warnings(&self) -> JsValue {
         diagnostics(self.inner.warnings())
@@ -101,7 +103,7 @@ impl Rules {
         )
     }
 
-    /// All that mods override, disable and extend, in load order.
+    /// Every declaration that a mod overrides, disables or extends, in load order.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Override[]")]
     pub fn overrides(&self) -> JsValue {
         array(self.inner.overrides().into_iter().map(|own| {
@@ -120,7 +122,7 @@ impl Rules {
         array(self.inner.languages())
     }
 
-    /// Runs each `test` of the rules. One has passed if it has no failures.
+    /// Runs each `test` of the rules. A test has passed if its `failures` are empty.
     #[wasm_bindgen(js_name = runTests, unchecked_return_type = "{ name: string; failures: t.Diagnostic[] }[]")]
     pub fn run_tests(&self) -> Result<JsValue> {
         let outcomes = self.inner.tests().map(|name| {
@@ -131,7 +133,7 @@ impl Rules {
         Ok(array(outcomes.collect::<Result<Vec<_>>>()?))
     }
 
-    /// Each `extern fn` that was not supplied. A run that calls one throws.
+    /// The name of each `extern fn` that was not supplied. A run that calls one of them throws.
     #[wasm_bindgen(getter, js_name = missingFunctions, unchecked_return_type = "string[]")]
     pub fn missing_functions(&self) -> JsValue {
         array(self.inner.missing_functions())
@@ -143,7 +145,8 @@ impl Rules {
         self.kinds.get_or_init(|| Kinds::of(&self.inner))
     }
 
-    /// The outer error is the caller's, and the inner one the game's.
+    /// Compiles a game. The outer error reports invalid arguments, and the inner error reports
+    /// mistakes in the game itself.
     fn build(game: &JsValue, given: &JsValue) -> Result<std::result::Result<Self, ordain::Error>> {
         let [mods, functions, constants, bounds] =
             options("the options", given, ["mods", "functions", "constants", "limits"])?;

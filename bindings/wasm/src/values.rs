@@ -7,11 +7,13 @@ use crate::arguments::{entries, is_list, list, mismatch};
 use crate::error::{Result, refusal};
 use crate::output::{array, object};
 
-/// As deep as the engine lets a value be. It also ends a value that contains itself.
+/// The deepest nesting that the engine allows in a value. The limit also stops the recursion on a
+/// value that contains itself.
 const MOST_DEPTH: u32 = 32;
 
-/// An entity is `{ kind, id }` in JavaScript, which needs no freeing and can be stored or posted.
-/// This is each kind's name, with the bits of its handles less the id. A formula has none.
+/// Converts values to and from JavaScript, where an entity is a plain `{ kind, id }` that needs no
+/// freeing and can be stored or posted. It holds each kind's name with the bits of that kind's
+/// entity handle for id 0. For a formula, which has no kinds, it is empty.
 #[derive(Default)]
 pub struct Kinds(Vec<(String, u64)>);
 

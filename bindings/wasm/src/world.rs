@@ -15,13 +15,14 @@ use crate::rules::Rules;
 #[wasm_bindgen]
 pub struct World {
     pub(crate) rules: Rules,
-    /// A host function may call back into the world that is running it.
+    /// The engine's world. It is in a `RefCell` so that a host function which calls back into the
+    /// running world gets a `busy` error.
     pub(crate) inner: Rc<RefCell<ordain::World>>,
 }
 
 #[wasm_bindgen]
 impl World {
-    /// A new game, after `setup`, or the one in a save.
+    /// Starts a new game and runs its `setup`, or loads the game in the option `save`.
     #[wasm_bindgen(constructor)]
     pub fn new(
         rules: &Rules,
@@ -57,13 +58,13 @@ impl World {
         Ok(self.read()?.ticks() as f64)
     }
 
-    /// What the option `dropUnknown` left out of its save.
+    /// Warnings from starting or loading the world, such as data that `dropUnknown` discarded.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
     pub fn warnings(&self) -> Result<JsValue> {
         Ok(output::diagnostics(self.read()?.warnings()))
     }
 
-    /// Runs one tick, or `count`. Faults do not stop it, but a limit does.
+    /// Runs one tick, or `count` ticks. A fault does not stop a tick, but exceeding a limit throws.
     pub fn tick(
         &self,
         #[wasm_bindgen(unchecked_optional_param_type = "number")] count: JsValue,
@@ -73,13 +74,14 @@ impl World {
         Ok((0..count).try_for_each(|_| world.tick())?)
     }
 
-    /// Whether a limit stopped a tick half-way. Until that is accepted, `tick` and `save` throw `interrupted`.
+    /// Whether a limit stopped a tick half-way. If so, `tick` and `save` throw `interrupted` until
+    /// `acceptInterruptedTick` is called.
     #[wasm_bindgen(getter, js_name = isInterrupted)]
     pub fn is_interrupted(&self) -> Result<bool> {
         Ok(self.read()?.is_interrupted())
     }
 
-    /// Lets the world go on from a tick that is half done.
+    /// Accepts an interrupted tick as finished, so that the world can run and save again.
     #[wasm_bindgen(js_name = acceptInterruptedTick)]
     pub fn accept_interrupted_tick(&self) -> Result<()> {
         self.write()?.accept_interrupted_tick();
@@ -100,7 +102,7 @@ impl World {
         Ok(self.write()?.call(effect, &args)?)
     }
 
-    /// Runs bare statements, such as `Nation { money += 100 }`, and gives their warnings.
+    /// Runs bare statements, such as `Nation { money += 100 }`, and returns their warnings.
     #[wasm_bindgen(unchecked_return_type = "t.Diagnostic[]")]
     pub fn apply(
         &self,
@@ -115,7 +117,7 @@ impl World {
         Ok(output::diagnostics(&warnings))
     }
 
-    /// The value of a formula, such as `sum(Pop, size)`. It changes nothing, and a fault throws.
+    /// Evaluates a formula, such as `sum(Pop, size)`, without changing the world. A fault throws.
     #[wasm_bindgen(js_name = evaluate, unchecked_return_type = "t.Value")]
     pub fn eval(
         &self,
@@ -126,7 +128,7 @@ impl World {
         Ok(self.rules.values().export(&self.read()?.eval(&query, &inputs)?))
     }
 
-    /// As `evaluate`, with fresh random draws each time. It changes the hash.
+    /// Evaluates a formula with fresh random draws. Unlike `evaluate`, it changes the world's hash.
     #[wasm_bindgen(unchecked_return_type = "t.Value")]
     pub fn roll(
         &self,
@@ -137,7 +139,8 @@ impl World {
         Ok(self.rules.values().export(&self.write()?.roll(&query, &inputs)?))
     }
 
-    /// The parts of a formula with their values, through the functions and derived fields that it uses.
+    /// Returns a formula's subexpressions with their values, including those inside the functions
+    /// and derived fields that it uses.
     #[wasm_bindgen(unchecked_return_type = "t.Explanation")]
     pub fn explain(
         &self,
@@ -148,9 +151,10 @@ impl World {
         Ok(output::explanation(self.rules.values(), &self.read()?.explain(&query, &inputs)?))
     }
 
-    /// For a formula `map(set, …)`, the elements of the set, which tell whose each value is. For any other, undefined.
+    /// For a formula `map(set, …)`, returns the elements of the set, which identify the mapped
+    /// values. For any other formula, returns undefined.
     ///
-    /// @internal The playground needs it. It may change or go.
+    /// @internal Used by the playground. It may change or be removed.
     #[wasm_bindgen(js_name = elementsOf, unchecked_return_type = "t.Value[] | undefined")]
     pub fn elements_of(
         &self,
@@ -162,7 +166,8 @@ impl World {
         Ok(self.rules.values().export(&self.read()?.eval(&set, &inputs)?))
     }
 
-    /// Takes what rules have logged and emitted, in order. Those that wait are dropped beyond the memory limit.
+    /// Removes and returns the messages that rules have queued, in order. Queued messages are
+    /// dropped if they exceed the memory limit.
     #[wasm_bindgen(js_name = takeMessages, unchecked_return_type = "t.Message[]")]
     pub fn take_messages(&self) -> Result<JsValue> {
         Ok(output::messages(self.rules.values(), &self.write()?.take_messages()))
@@ -174,7 +179,7 @@ impl World {
         Ok(output::faults(self.read()?.faults()))
     }
 
-    /// Takes the faults, so that counting starts again.
+    /// Removes and returns the faults, so that their counts start again from zero.
     #[wasm_bindgen(js_name = takeFaults, unchecked_return_type = "t.Diagnostic[]")]
     pub fn take_faults(&self) -> Result<JsValue> {
         Ok(output::faults(&self.write()?.take_faults()))
@@ -185,12 +190,13 @@ impl World {
         Ok(self.read()?.hash().to_string())
     }
 
-    /// The whole state, for the option `save` or for Ordain on any other platform.
+    /// Returns the whole state as bytes, which the option `save` or Ordain on any platform can
+    /// load.
     pub fn save(&self) -> Result<Vec<u8>> {
         Ok(self.read()?.try_save()?)
     }
 
-    /// A cheap copy. Nothing that happens to it reaches the original.
+    /// Returns a cheap, independent copy of the world.
     #[wasm_bindgen(js_name = clone)]
     pub fn copy(&self) -> Result<World> {
         Ok(Self::of(&self.rules, self.read()?.clone()))
@@ -215,7 +221,8 @@ impl World {
         self.compile(inputs, |rules, inputs| rules.query_with(&source, inputs))
     }
 
-    /// The inputs are their own examples.
+    /// Compiles a query or script with `check`, using the input values as examples of their types.
+    /// Returns the compiled code and the input values in order.
     fn compile<T>(
         &self,
         inputs: &JsValue,

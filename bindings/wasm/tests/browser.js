@@ -15,7 +15,7 @@ export function launch(...flags) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...flags] });
 }
 
-/** Waits until the page shows the outcome of all that was done to it. */
+/** Waits until the page has finished updating after all earlier actions. */
 export function settled(page) {
   return page.locator('body[aria-busy="false"]').waitFor();
 }

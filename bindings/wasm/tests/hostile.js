@@ -11,7 +11,10 @@ setup { spawn B {}; repeat 40 { spawn A {} }; A { me = it } }
 
 const nested = (open, middle, close, depth) => open.repeat(depth) + middle + close.repeat(depth);
 
-/** Each declaration comes before the one that it uses, so that the checker recurs too. */
+/**
+ * Builds a chain of declarations. Each comes before the one that it uses, so that the checker must
+ * recurse too.
+ */
 const chain = (depth, link, last) =>
   [...Array.from({ length: depth }, (_, at) => link(at, at + 1)), last(depth)].join("\n");
 
@@ -53,7 +56,7 @@ const SHAPES = {
     )}`,
 };
 
-/** Each shape, as a function from a depth to a game. */
+/** The name of each kind of deep nesting, with a function from a depth to a game's source. */
 export const deep = Object.entries(SHAPES).map(([name, shape]) => [
   name,
   (depth) => COMMON + shape(depth),
@@ -68,7 +71,10 @@ export function deepest(game) {
   return depth;
 }
 
-/** Reactions that feed themselves, from the depth of a long chain of effects. */
+/**
+ * Games with a reaction that triggers itself, in some cases from the end of a long chain of effect
+ * calls.
+ */
 export const chains = [0, 1, 35].flatMap((depth) =>
   [0, 70].map(
     (calls) => `${COMMON}rule r { e0() }

@@ -1,4 +1,5 @@
-// Seeded random calls against a plain list of entities, and against a twin that skips the reads.
+// Makes seeded random calls, and compares the world with a plain list of entities and with a second
+// world that gets the same writes but no reads.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

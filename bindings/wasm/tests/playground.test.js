@@ -31,7 +31,10 @@ function link(rules, rest) {
   return `v1=${deflateSync(JSON.stringify(project)).toString("base64url")}`;
 }
 
-/** Each test fails if its page throws, breaks its security policy or asks another site for anything. */
+/**
+ * Defines a browser test, which also fails if the page throws, violates its content security policy
+ * or makes a request to another site.
+ */
 function inPage(name, fragment, body, { browser = usual, ...options } = {}) {
   test(name, async () => {
     const context = await browser.newContext({
@@ -298,7 +301,7 @@ inPage("a file can be added and removed", link("kind Ship { crew: int }"), async
   assert.deepEqual(await user.all("td"), []);
 });
 
-// Links that were shared must go on working, so these are never made again.
+// Links that users have shared must keep working, so never regenerate these fixtures.
 const FIRST_FORMAT =
   "v1=eJwtjMEKAiEURX9luNseYbV7MF9SLkxfJTnPQQ0C8d9DaHnOgdMhX7ftScAA4RGTVHCHO-YSwHimfHdp0dXctHySLKXrYT0NDMKWQwVfLaGKBLAh-JcrbUooLMH5FrNO7mjRv8FnQvUl7g2MOTIGw9I_XsYPzJQssg";
 inPage("a link of the first format opens", FIRST_FORMAT, async (user) => {
@@ -401,7 +404,7 @@ inPage("a slow replay can be paused", "", async (user) => {
   assert.ok(Number(await user.text("#tick")) < 1000);
 });
 
-// Optimised code takes the most stack.
+// This test forces V8's optimising compiler, because optimised code uses the most stack.
 inPage(
   "the deepest rules fit the stack of a worker",
   link(""),

@@ -37,8 +37,9 @@ impl Realm {
         province.census > 3_000_000.0 && province.good == self.grain
     }
 
-    /// Puts into `scratch` the provinces that blight strikes in this tick, in canonical order.
-    /// Nothing else in this twin knows how Ordain draws an event that has a `mean`.
+    /// Fills `scratch` with the indexes of the provinces that get blight in this tick, sorted by
+    /// controller and then by id. Only this function depends on how Ordain draws an event with a
+    /// `mean`.
     fn draw_blighted(&mut self) {
         let key = self.key.at(self.sites.blight_mean);
         self.scratch.clear();

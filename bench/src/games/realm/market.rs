@@ -53,7 +53,8 @@ impl Realm {
         self.pay_wages(1.0 - SPENDING * spent / budget);
     }
 
-    /// Each pop keeps this share of its savings, and gets its part of its province's takings.
+    /// Each pop keeps the fraction `unspent` of its savings, and is paid its share of its
+    /// province's revenue after tax.
     fn pay_wages(&mut self, unspent: f64) {
         let trades = self.trades.chunks_exact_mut(self.goods.len());
         for (nation, trades) in self.nations.iter_mut().zip(trades) {
@@ -84,7 +85,8 @@ impl Realm {
         }
     }
 
-    /// The savings of all pops, in independent partial sums that the processor can overlap.
+    /// Returns the total savings of all pops, using independent partial sums that the CPU can
+    /// pipeline.
     pub fn savings(&self) -> f64 {
         let mut lanes = [0.0; LANES];
         let chunks = self.pops.chunks_exact(lanes.len());

@@ -1,7 +1,8 @@
-//! The twins of `examples/realm`. Each module here follows the rules file of its name.
+//! The Rust and Lua twins (ports) of `examples/realm`. Each module here mirrors the rules file of
+//! the same name.
 //!
-//! They do all that the rules do, and assume no more than the rules declare: a province may have
-//! any of the types of pop, in any order.
+//! The twins do all the work that the rules do, and assume no more than the rules declare: a
+//! province may have any types of pop, in any order.
 
 mod fortune;
 mod market;
@@ -88,7 +89,7 @@ const OUTPUTS: &[Output] = &[
 ];
 
 impl Twin for Realm {
-    /// A timed modifier is kept as the tick at which it ends, so no phase is needed to end it.
+    /// The twin stores a timed modifier as its expiry tick, so it needs no phase to remove one.
     const PHASES: &[Phase<Self>] = &[
         ("modifier `literate`", 1, Self::literate),
         ("rule `production`", 1, Self::production),
@@ -128,12 +129,14 @@ fn trend(from: f64, to: f64, turns: f64) -> f64 {
     from + (to - from) * (1.0 / turns)
 }
 
-/// Rounds a positive number as on paper: a half goes up, even if its double is a little less.
+/// Rounds a positive number to a multiple of `1 / scale`, as Ordain does: a decimal half rounds up,
+/// even if its nearest `f64` is slightly below the half.
 fn rounded(number: f64, scale: f64) -> f64 {
     (number * scale * (1.0 + 7e-15) + 0.5) as i64 as f64 / scale
 }
 
-/// Keeps the entries with the least keys, in order. Of equal keys, the earlier one comes first.
+/// Inserts `(key, index)` into `least`, which holds the `N` entries with the smallest keys in
+/// ascending order. Of equal keys, the one inserted first stays first.
 fn keep_least<const N: usize>(least: &mut [Option<(f64, usize)>; N], key: f64, index: usize) {
     if let Some(at) = least.iter().position(|kept| kept.is_none_or(|(other, _)| key < other)) {
         least.copy_within(at..N - 1, at + 1);

@@ -6,7 +6,7 @@ use crate::columns::rows;
 
 const RETRAINING: f64 = 0.05;
 
-/// One in so many of a pop leave when its province is chosen.
+/// When a province is chosen for emigration, one person in this many leaves each of its pops.
 const PEOPLE_PER_MIGRANT: i32 = 50;
 
 fn shares(literacy: f64) -> [f64; POP_TYPES] {
@@ -20,7 +20,7 @@ fn shares(literacy: f64) -> [f64; POP_TYPES] {
 }
 
 impl Pop {
-    /// Takes people out, and gives the savings that go with them.
+    /// Removes `people` from this pop, and returns the share of its savings that they take along.
     fn lose(&mut self, people: i32) -> f64 {
         let purse = self.savings * f64::from(people) / f64::from(self.size.max(1));
         self.size -= people;
@@ -64,7 +64,8 @@ impl Realm {
                     if surplus < least_surplus {
                         (wanted, least_surplus) = (place, surplus);
                     }
-                    // Where this is whole on paper, its double is not less, so it needs no slack.
+                    // If the exact product is a whole number, the `f64` product is never below it,
+                    // so truncating needs no tolerance.
                     let people = (RETRAINING * surplus) as i32;
                     if people > 0 {
                         movers += people;
@@ -94,7 +95,8 @@ impl Realm {
                     keep_least(&mut sources, lots.of(province.id).unit(), at as usize);
                 }
             }
-            // All leave at once, so each sees the size that its hosts had before any arrived.
+            // All migrants move at once, so record the size of each destination pop before any
+            // arrive.
             let mut hosts = [None; POP_TYPES];
             for at in rows(&goal.pops) {
                 hosts[self.pops[at].work()] = Some((at, self.pops[at].size));

@@ -1,10 +1,10 @@
-//! The values of the Rust twin, by their names in the rules.
+//! Reads the state of the Rust twin by the kind and field names that the rules use.
 
 use super::world::Realm;
 use crate::columns::rows;
 use crate::games::GLOBAL;
 
-/// The id that an index into the goods or the nations stands for.
+/// Converts an index into the goods or the nations to that entity's id.
 fn id(index: usize) -> f64 {
     (index + 1) as f64
 }

@@ -7,7 +7,7 @@ use crate::columns::rows;
 const OUTLAY: f64 = 0.25;
 
 impl Realm {
-    /// How many of a nation's people do each kind of work.
+    /// Returns the number of a nation's people in each pop type.
     fn staff(&self, nation: &Nation) -> [i64; POP_TYPES] {
         let mut staff = [0; POP_TYPES];
         self.families_of(nation).flatten().for_each(|pop| staff[pop.work()] += i64::from(pop.size));
@@ -41,8 +41,8 @@ impl Realm {
             let staff = self.staff(&self.nations[at]);
             let clerks = staff[CLERK] as f64 / staff.iter().sum::<i64>() as f64;
             let nation = &mut self.nations[at];
-            // The last bit of literacy decides between artisans and clerks when `promotion` wants
-            // them equally, so it is computed exactly as Ordain does.
+            // Compute literacy bit for bit as Ordain does, because its last bit breaks ties between
+            // artisans and clerks in `promotion`.
             let aim = rounded(15.0 + 85.0 * nation.schooling, 100.0) + 150.0 * clerks;
             nation.literacy = (nation.literacy + (aim - nation.literacy) / 120.0).clamp(0.0, 100.0);
         }
@@ -63,7 +63,7 @@ impl Realm {
         }
     }
 
-    /// A nation's population, and the sum of the militancy of all its people.
+    /// Returns a nation's population, and the sum of the militancy of all its people.
     pub fn census(&self, nation: &Nation) -> (i64, f64) {
         let (mut population, mut anger) = (0, 0.0);
         for pops in self.families_of(nation) {

@@ -109,7 +109,7 @@ impl Realm {
         let nation = &mut self.nations[nation];
         nation.war = 0;
         for unit in self.units[rows(&nation.units)].iter_mut().filter(|unit| unit.strength > 50.0) {
-            // A new stack replaces the one that ends first.
+            // `veteran` stacks three times, and a new stack replaces the one that expires first.
             unit.veteran_ends.rotate_left(1);
             unit.veteran_ends[2] = self.tick + 60;
         }

@@ -6,13 +6,13 @@ use crate::columns::rows;
 use crate::games::draws::{Key, Site};
 use crate::games::start::{Row, Start};
 
-/// The members of `PopType` that rules name, by their places.
+/// The indexes of the `PopType` members that the rules refer to by name.
 pub const FARMER: usize = 0;
 pub const CLERK: usize = 3;
 pub const SOLDIER: usize = 4;
 pub const POP_TYPES: usize = 5;
 
-/// The place of `Guard` in `UnitType`.
+/// The index of `Guard` in the enum `UnitType`.
 const GUARD: f64 = 1.0;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub struct Good {
     pub price: f64,
     pub supply: f64,
     pub demand: f64,
-    /// What the rule that is running has worked out for this good, for all provinces to use.
+    /// Scratch: a value that the current rule computes once per good and uses for every province.
     pub factor: f64,
 }
 
@@ -36,10 +36,10 @@ pub struct Nation {
     pub id: u32,
     pub continent: u8,
     pub capital: usize,
-    /// Its part of [`Realm::controlled`].
+    /// The range of [`Realm::controlled`] that lists this nation's provinces.
     pub provinces: Range<u32>,
     pub units: Range<u32>,
-    /// The id of its war, or 0.
+    /// The id of the nation's war, or 0 if it is at peace.
     pub war: u32,
     pub money: f64,
     pub prestige: f64,
@@ -87,7 +87,7 @@ pub struct Unit {
 
 #[derive(Clone, Copy, Default)]
 pub struct Trade {
-    /// 0 while it does not exist.
+    /// The trade's entity id, or 0 if the trade does not currently exist.
     pub id: u32,
     pub earnings: f64,
 }
@@ -119,7 +119,7 @@ pub struct Globals {
     pub provinces_ceded: u32,
 }
 
-/// The draws of each declaration, in the order in which they are written.
+/// The sites of the random draws in each rule, effect and event, in source order.
 pub struct Sites {
     pub production: [Site; 1],
     pub investment: [Site; 2],
@@ -144,28 +144,28 @@ pub struct Realm {
     pub goods: Vec<Good>,
     pub grain: u8,
     pub nations: Vec<Nation>,
-    /// In the order of their first controllers. They stay in place when they are conquered.
+    /// The provinces, sorted by their initial controller. A conquered province keeps its index.
     pub provinces: Vec<Province>,
     pub province_names: Vec<String>,
     /// The indexes of the provinces, sorted by their present controllers and then by id.
     pub controlled: Vec<u32>,
-    /// The index of each province, in the order of their ids.
+    /// Maps a province's id minus one to its index in `provinces`.
     pub province_places: Vec<u32>,
     pub pops: Vec<Pop>,
     pub pop_ids: Vec<u32>,
     pub units: Vec<Unit>,
-    /// For each nation, one for each good.
+    /// A trade for each nation and good, at the index `nation * goods.len() + good`.
     pub trades: Vec<Trade>,
     pub last_trade_id: u32,
     pub wars: Vec<War>,
     pub riots: Vec<Riot>,
-    /// What this tick has to tell the host, a line each.
+    /// The current tick's messages for the host, one per line.
     pub messages: String,
-    /// Room for a list of indexes, so that no rule allocates.
+    /// A reusable buffer of indexes, so that no rule allocates.
     pub scratch: Vec<usize>,
 }
 
-/// The range of each parent's children, among rows that are sorted by the parent's id.
+/// Returns each parent's range within `children`, which must be sorted by the parent field `link`.
 fn families(parents: usize, children: &[Row], link: &str) -> Vec<Range<u32>> {
     let start = |parent| children.partition_point(|child| child.index(link) < parent) as u32;
     (0..parents).map(|parent| start(parent)..start(parent + 1)).collect()
@@ -219,7 +219,7 @@ impl Realm {
         }
     }
 
-    /// The pops of each province that a nation controls.
+    /// Returns a slice of pops for each province that a nation controls.
     pub fn families_of(&self, nation: &Nation) -> impl Iterator<Item = &[Pop]> {
         let provinces = self.controlled[rows(&nation.provinces)].iter();
         provinces.map(|&at| &self.pops[rows(&self.provinces[at as usize].pops)])
@@ -342,7 +342,7 @@ impl Pop {
         }
     }
 
-    /// The place of its type in the enum.
+    /// Returns the index of the pop's type in the enum `PopType`.
     pub fn work(&self) -> usize {
         self.pop_type.into()
     }

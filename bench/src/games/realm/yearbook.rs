@@ -1,4 +1,4 @@
-//! The figures that a player would see.
+//! World statistics, honours and the yearly report that a player would see.
 
 use std::fmt::{Arguments, Write};
 

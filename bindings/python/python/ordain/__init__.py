@@ -59,7 +59,8 @@ __all__ = [
     "sweep",
 ]
 
-# Pickles, tracebacks and `help` then name no private module.
+# Report the public names as members of `ordain`, so that pickles, tracebacks and `help` never
+# mention a private module.
 for _public in map(globals().__getitem__, __all__):
     if callable(_public):
         _public.__module__ = __name__

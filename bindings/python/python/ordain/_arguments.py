@@ -1,4 +1,4 @@
-"""Checks of arguments, which name the one at fault as the native part could not."""
+"""Argument checks whose errors name the bad argument, which the native module's do not."""
 
 import operator
 import os
@@ -32,7 +32,7 @@ def optional(name: str, number: int | None, *, least: int = 0, bits: int = 64) -
 
 
 def contents(name: str, given: str | bytes) -> bytes:
-    """As a file would hold it. The engine finds the encoding."""
+    """Returns text or bytes as a file's contents. The engine detects the encoding."""
     if not isinstance(given, str | bytes):
         advice = "; `load` takes a path" if isinstance(given, os.PathLike) else ""
         raise TypeError(f"`{name}` must be str or bytes, not {type(given).__name__}{advice}")

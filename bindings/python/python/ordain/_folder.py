@@ -19,13 +19,17 @@ class Folder:
 
     @classmethod
     def read(cls, path: StrPath, *, allow_links: bool = False) -> Self:
-        """Takes what the engine reads, and none of a notebook's other files."""
+        """Reads only the files that the engine uses, and skips the rest of the folder."""
         wanted = _native.package_files(path, allow_links)
         files = {file.relative_to(path).as_posix(): file.read_bytes() for file in wanted}
         return cls(os.fspath(path), files)
 
     def place(self, cleanup: ExitStack) -> StrPath:
-        """A folder with these files: their own while it has them, as diagnostics name it."""
+        """Returns the path of a folder that holds these files.
+
+        That is the original folder if it is unchanged, so that diagnostics show the real paths.
+        Otherwise it is a temporary copy, which `cleanup` removes.
+        """
         if self._is_unchanged():
             return self.path
         copy = Path(cleanup.enter_context(TemporaryDirectory()))

@@ -1,4 +1,4 @@
-"""Migrates the files in a pickle of format 1, which was made under laxer readers."""
+"""Migrates the files in a format 1 pickle, which was made when the parsers were less strict."""
 
 import codecs
 import re
@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 
 from ._records import Diagnostic
 
-# The five bytes that Python's table lacks are control characters, as in Latin-1.
+# Python's cp1252 codec leaves five bytes undefined. They map to control characters, as in Latin-1.
 _WINDOWS_1252 = "".join(bytes([it]).decode("cp1252", "ignore") or chr(it) for it in range(256))
 
 _ENTRY = re.compile(r"-?[A-Za-z][\w-]* *=")
 
 
 def recoded(contents: bytes) -> bytes:
-    """The text that format 1 took these bytes for, in UTF-8."""
+    """Decodes the bytes as format 1 did, and returns the text as UTF-8."""
     if contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return contents.decode("utf-16").encode()
     if 0 in contents:
@@ -28,12 +28,12 @@ def recoded(contents: bytes) -> bytes:
 def repair(
     diagnostics: Iterable[Diagnostic], homes: Mapping[str, tuple[dict[str, bytes], str]]
 ) -> list[Diagnostic]:
-    """Mends what only became an error after format 1, and gives the errors that it mended.
+    """Fixes the errors that format 1 tolerated, and returns the diagnostics that it fixed.
 
-    `homes` has the dictionary and the key of each file, by the name that diagnostics give it.
+    `homes` maps a file's name in diagnostics to the dict and the key that hold its contents.
     """
     errors = [it for it in diagnostics if it.severity == "error" and it.file in homes]
-    # Later places come first, so that no repair moves the place of another.
+    # Repair from the end backwards, so that no edit shifts the position of another.
     errors.sort(key=lambda it: (it.line or 0, it.column or 0), reverse=True)
     mended = []
     for error in errors:
@@ -54,7 +54,8 @@ def _repair_line(error: Diagnostic, lines: list[bytes], at: int) -> None:
     line, column = lines[at].decode(), (error.column or 1) - 1
     before, rest = line[:column], line[column:]
     if error.code == "bad-locale":
-        # The message could never be shown whole, so its fallback takes its place.
+        # Blank out the whole Fluent message. It could never be shown in full, so its fallback is
+        # used instead.
         starts = [place for place, it in enumerate(lines) if _ENTRY.match(it.decode())]
         first = max((place for place in starts if place <= at), default=at)
         end = min((place for place in starts if place > at), default=len(lines))

@@ -14,18 +14,19 @@ from ._records import Diagnostic, Limits, Outcome, Tree, warn
 
 
 class Formula(Pickled):
-    """Checked once and evaluated many times. Inputs are given in order or by name.
+    """A formula that is compiled once and evaluated many times, with inputs in order or by name.
 
     >>> Formula("max(strength * 2 - armor, 1)", ["strength", "armor"])(15, armor=4)
     26.0
 
     Args:
         text: The formula.
-        inputs: The names of numbers, or an example of each input: text, a list, a dict, or any
-            nest of them.
+        inputs: The names of numeric inputs, or a dict with an example value for each input: text,
+            a list, a dict, or any nesting of them.
         dialect: The language that it is written in.
         functions: Callables, by signatures such as "height(x: number): number".
-        seed: Decides its draws. Each evaluation has fresh ones, so threads need a formula each.
+        seed: Seeds the random draws. Each evaluation advances the generator, so each thread needs
+            its own copy of a formula that draws.
         limits: Bounds on each evaluation.
     """
 
@@ -50,40 +51,40 @@ class Formula(Pickled):
 
     @property
     def text(self) -> str:
-        """As it was given."""
+        """The formula's source text."""
         return str(self._parts["text"])
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        """Their names, in order."""
+        """The names of the inputs, in order."""
         return self._inputs
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What is legal but probably wrong."""
+        """The compiler's warnings: code that is legal but probably wrong."""
         return self._native.warnings()
 
     def __call__(self, /, *args: Any, **inputs: Any) -> Any:
-        """Its value. A fault, such as a division by zero, is an Error."""
+        """Evaluates the formula. A fault, such as a division by zero, raises Error."""
         return self.eval(*args, **inputs).value
 
     def eval(self, /, *args: Any, **inputs: Any) -> Outcome:
-        """Its value, with the assignments of Silver Tree's `set`."""
+        """Returns the formula's value, and the assignments made by Silver Tree's `set`."""
         return self._native.eval(self._named(args, inputs))
 
     def explain(self, /, *args: Any, **inputs: Any) -> Tree:
-        """Why it has its value, with the draws that the next evaluation will have."""
+        """Explains the formula's value, using the draws that the next evaluation will make."""
         return self._native.explain(self._named(args, inputs))
 
     def each(self, /, *args: ArrayLike, **inputs: ArrayLike) -> NDArray[np.float64]:
-        """Its value over arrays of numbers, which broadcast. A row that faults is NaN."""
+        """Evaluates the formula over arrays of numbers, which broadcast. A faulting row is NaN."""
         arrays = [np.require(it, np.float64, "A") for it in self._in_order(args, inputs)]
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
         columns = [(it if it.size == 1 else np.broadcast_to(it, shape)).ravel() for it in arrays]
         return self._native.each(columns, math.prod(shape)).reshape(shape)
 
     def sample(self, count: int, /, *args: float, **inputs: float) -> NDArray[np.float64]:
-        """What `count` calls with these numbers would give, to see how its draws spread."""
+        """Evaluates the formula `count` times on the same inputs, to sample its random results."""
         columns = [np.array([it], np.float64) for it in self._in_order(args, inputs)]
         return self._native.each(columns, whole("count", count))
 

@@ -1,4 +1,4 @@
-"""Data frames and series of pandas, which the package reads without importing it."""
+"""Reads pandas data frames and series by duck typing, without importing pandas."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
@@ -11,7 +11,7 @@ from ._arguments import contents, of_type
 
 
 class Frame(Protocol):
-    """A data frame of pandas."""
+    """The part of a pandas data frame that this package uses."""
 
     @property
     def index(self) -> Any: ...
@@ -24,7 +24,7 @@ def is_frame(given: object) -> TypeGuard[Frame]:
 
 
 def table(name: str, given: str | bytes | Frame) -> bytes:
-    """As a data file would hold it. The engine writes a frame, so its text reads back whole."""
+    """Returns a table as CSV bytes. The engine's writer formats a frame, so it loads losslessly."""
     if not is_frame(given):
         return contents(name, of_type(name, given, str | bytes, "CSV text or a data frame"))
     columns = _columns(given)
@@ -33,7 +33,11 @@ def table(name: str, given: str | bytes | Frame) -> bytes:
 
 
 def refuse_nan(kind: str, frame: Frame, rules: _native.Rules) -> None:
-    """Elsewhere NaN is how pandas marks a missing value, but among numbers it is a failed sum."""
+    """Raises ValueError if a column for a number field contains NaN.
+
+    In other columns NaN is how pandas marks a missing value, but among numbers it means a failed
+    calculation.
+    """
     for title, values in _columns(frame):
         if rules.holds_numbers(kind, title):
             for label, value in zip(frame.index, values.array, strict=True):
@@ -45,7 +49,7 @@ def refuse_nan(kind: str, frame: Frame, rules: _native.Rules) -> None:
 
 
 def places(labels: Sequence[Any], wanted: Sequence[Any]) -> list[int]:
-    """Where each wanted label is among those of a series, which must have just these."""
+    """Returns the position in `labels` of each `wanted` label. The two sets must be equal."""
     found: dict[Any, int] = {}
     for place, label in enumerate(labels):
         if found.setdefault(label, place) != place:
@@ -61,7 +65,7 @@ def places(labels: Sequence[Any], wanted: Sequence[Any]) -> list[int]:
 
 
 def _columns(frame: Frame) -> list[tuple[str, Any]]:
-    # After `set_index("name")`, the index is a column.
+    # Named index levels count as columns, because `set_index("name")` moves a column there.
     names = (name for name in frame.index.names if name is not None)
     levels = [(name, frame.index.get_level_values(name)) for name in names]
     return [(str(title), values) for title, values in [*levels, *frame.items()]]
@@ -76,7 +80,7 @@ def _cell(value: object) -> bool | float | str:
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, float | np.floating):
-        # Going by its digits keeps a float32 of 0.1 from becoming 0.10000000149.
+        # Converting through text keeps a float32 of 0.1 from becoming 0.10000000149.
         return float(str(value))
     if isinstance(value, Integral) and abs(int(value)) < 2**53:
         return float(value)

@@ -1,4 +1,4 @@
-"""A pickle names only public classes, and holds plain data under a format number."""
+"""Versioned pickling. A pickle names only public classes, and holds plain data."""
 
 import pickle
 from typing import Any
@@ -7,13 +7,13 @@ FORMAT = 2
 
 
 class Pickled:
-    """`_restore` takes as keywords what `_state` gave."""
+    """Base class for pickling. A subclass's `_restore` takes the dict from `_state` as keywords."""
 
     def _state(self) -> dict[str, Any]:
         raise NotImplementedError
 
     def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
-        """Turns a state of format 1 into one of today's."""
+        """Converts a state of format 1 to the current format."""
         return state
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:

@@ -1,7 +1,7 @@
 """The plain data that passes to and from the engine.
 
-The native part makes these by position, and users pickle them. So a new field comes last, and has
-a default.
+The native module constructs these classes with positional arguments, and users pickle them. So a
+new field must come last and have a default.
 """
 
 import inspect
@@ -15,7 +15,7 @@ from ._arguments import optional
 
 @dataclass(frozen=True, slots=True, order=True)
 class Entity:
-    """A handle that stays valid across ticks, copies, saves and pickles. Worlds make them."""
+    """A world's handle to an entity. It stays valid across ticks, copies, saves and pickles."""
 
     kind: str
     id: int
@@ -40,7 +40,7 @@ class Diagnostic:
 
 
 class Error(Exception):
-    """Every mistake that one call found, with any warnings beside them."""
+    """All the errors that one call found, together with any warnings."""
 
     def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(diagnostics)
@@ -64,7 +64,7 @@ class DiagnosticWarning(UserWarning):
 
 
 def warn(diagnostics: Iterable[Diagnostic]) -> None:
-    """Issues warnings in the name of the nearest caller outside this package."""
+    """Issues warnings, attributed to the nearest caller outside this package."""
     for diagnostic in diagnostics:
         level, frame = 1, inspect.currentframe()
         while frame and frame.f_globals.get("__package__") == __package__:
@@ -74,7 +74,7 @@ def warn(diagnostics: Iterable[Diagnostic]) -> None:
 
 @dataclass(frozen=True)
 class Fault:
-    """A statement that was skipped `count` times. The rest describes the first time."""
+    """A statement that faulted and was skipped `count` times. Other fields describe the first."""
 
     rule: str
     cause: str
@@ -86,7 +86,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Log:
-    """From `log "text"`."""
+    """A message from a `log "text"` statement."""
 
     tick: int
     text: str
@@ -94,7 +94,7 @@ class Log:
 
 @dataclass(frozen=True)
 class Emit:
-    """From `emit name(args)`."""
+    """A message from an `emit name(args)` statement."""
 
     tick: int
     name: str
@@ -103,7 +103,7 @@ class Emit:
 
 @dataclass(frozen=True)
 class Event:
-    """An event with a title has happened. `option` is the one that was drawn, if any."""
+    """A message that an event with a title fired. `option` is the option drawn, if any."""
 
     tick: int
     name: str
@@ -139,7 +139,7 @@ class Tree(dict[str, Any]):
 
 @dataclass(frozen=True)
 class Option:
-    """One option of a choice, with the explanation of its `where`."""
+    """One option of a choice. `condition` explains the value of the option's `where` clause."""
 
     name: str
     text: str
@@ -160,7 +160,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Preview:
-    """What something would do. It prints as its changes, of which it has 1,000 for each field."""
+    """What an action would do. It prints as its changes, and keeps up to 1,000 for each field."""
 
     changes: list[Tree]
     messages: list[Message]
@@ -173,7 +173,7 @@ class Preview:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """Bounds on what rules may use. They replace all of a manifest's; None is the default."""
+    """Resource limits for rules. They replace all of a manifest's; None means the default."""
 
     work: int | None = None
     memory: int | None = None

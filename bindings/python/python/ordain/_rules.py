@@ -18,7 +18,7 @@ from ._records import Diagnostic, Entity, Error, Limits, Tree, warn
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that rules are made from."""
+    """All the inputs needed to compile a game's rules, in a form that can be pickled."""
 
     constants: dict[str, Any]
     functions: dict[str, Callable[..., Any]]
@@ -38,7 +38,7 @@ class Recipe:
             return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods], False)
 
     def repair(self) -> bool:
-        """Mends, in its own files, errors that format 1 let pass. Gives whether there were any."""
+        """Fixes errors that format 1 tolerated in the recipe's files. Returns True if it did."""
         with ExitStack() as cleanup:
             folders = [self.game, *self.mods] if self.game else self.mods
             places = [folder.place(cleanup) for folder in folders]
@@ -58,7 +58,7 @@ class Recipe:
 
 
 class Rules(Pickled):
-    """A checked game. It never changes, any number of worlds share it, and it pickles.
+    """A compiled game. It is immutable, can be shared by any number of worlds, and pickles.
 
     Make one with `Rules.load` or `Rules.compile`.
     """
@@ -83,7 +83,7 @@ class Rules(Pickled):
         limits: Limits | None = None,
         allow_links: bool = False,
     ) -> Self:
-        """Checks the game in a folder. The options are those of `compile`."""
+        """Compiles the game in a folder. The options are those of `compile`."""
         recipe = Recipe(dict(constants or {}), callables(functions), limits, [], {})
         return cls._build(recipe, folder, mods, allow_links)
 
@@ -99,15 +99,15 @@ class Rules(Pickled):
         limits: Limits | None = None,
         allow_links: bool = False,
     ) -> Self:
-        """Checks a text of declarations, or several by their names. Bytes are read as a file is.
+        """Compiles one source text, or a dict of them by file name. Bytes are decoded as a file.
 
         Args:
             mods: The folders of mods.
-            data: The first entities of each kind, as CSV text or a pandas data frame.
-            constants: Other values for any `const`.
+            data: The initial entities of each kind, as CSV text or a pandas data frame.
+            constants: Values that override `const` declarations, by name.
             functions: A callable for each `extern fn`. Its result must depend only on its
                 arguments and on what it gets from `read`. An exception is a fault.
-            limits: Bounds for rules from strangers.
+            limits: Resource limits for untrusted rules.
             allow_links: Follow symbolic links out of the folders. A pickle then holds those files.
         """
         named = source if isinstance(source, Mapping) else {"rules.ord": source}
@@ -128,7 +128,8 @@ class Rules(Pickled):
             raise TypeError(f"the mods are a list of folders, such as [{mods!r}]")
         mods = list(mods)
         of_type("limits", recipe.limits, Limits | None, "Limits")
-        # The engine reads first, as it says what is wrong with a folder and bounds its size.
+        # Compile before copying the files, because the engine reports a bad folder clearly and
+        # enforces the size limits.
         compiled = _native.Rules(recipe, folder, mods, allow_links)
         warn(compiled.warnings())
         game = None if folder is None else Folder.read(folder, allow_links=allow_links)
@@ -136,27 +137,27 @@ class Rules(Pickled):
         return cls._of(replace(recipe, game=game, mods=kept), compiled)
 
     def with_constants(self, /, **constants: Any) -> Self:
-        """The same rules, with other values for these constants."""
+        """Returns these rules recompiled with other values for the given constants."""
         return self._of(self._recipe.with_constants(constants))
 
     @property
     def name(self) -> str:
-        """The manifest's; empty if there is none."""
+        """The game's name from its manifest; empty if there is no manifest."""
         return self._native.manifest()[0]
 
     @property
     def version(self) -> str:
-        """The manifest's; empty if there is none."""
+        """The game's version from its manifest; empty if there is no manifest."""
         return self._native.manifest()[1]
 
     @property
     def ticks(self) -> int | None:
-        """How long the manifest says that a run lasts."""
+        """The length of a run in ticks, from the manifest; None if it sets none."""
         return self._native.manifest()[2]
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What is legal but probably wrong."""
+        """The compiler's warnings: code that is legal but probably wrong."""
         return self._native.warnings()
 
     @property
@@ -166,7 +167,7 @@ class Rules(Pickled):
 
     @property
     def overrides(self) -> list[Tree]:
-        """All that mods override, disable and extend."""
+        """Every declaration that a mod overrides, disables or extends."""
         return self._native.overrides()
 
     @property
@@ -193,7 +194,7 @@ class Rules(Pickled):
         for files in [state["data"], *(folder["files"] for folder in folders)]:
             files.update({name: recoded(text) for name, text in files.items()})
         state["sources"] = [(name, recoded(text)) for name, text in state["sources"]]
-        # The recipe shares its dictionaries of files with the state.
+        # The recipe shares its dicts of files with `state`, so repairing it updates `state` too.
         recipe = Recipe.of_state(**state)
         while recipe.repair():
             pass

@@ -28,10 +28,10 @@ def sweep(
     chunksize: int = 1,
     keep_going: bool = False,
 ) -> list[Row]:
-    """Runs a game for each point of `params` and each seed, and gives rows for a data frame.
+    """Runs a game for each point of `params` and each seed, and returns rows for a data frame.
 
-    A row has the parameters, "seed", "tick", the measures, and "faults", which is how many there
-    have been. The rows and their order are the same on any executor.
+    A row has the parameters, "seed", "tick", the measures, and "faults", the number of faults so
+    far. The rows and their order are the same on any executor.
 
     Args:
         game: Rules, or their folder. Workers get its contents, and need not see the folder.
@@ -39,14 +39,14 @@ def sweep(
             a data frame. A name is a `const`, or a `global`, which is set after `setup`.
         seeds: The seeds, or how many to count from 0.
         ticks: The length of a run. The default is the manifest's, or 1.
-        measure: Expressions; or by column, an expression or a function of the world. The default
-            is every global. An entity is given as its key.
-        every: Gives a row at the start and after every so many ticks, as well as at the end.
+        measure: A list of expressions, or a dict from column names to expressions or functions of
+            the world. The default is every global. An entity is reported as its key.
+        every: Adds a row at tick 0 and at each multiple of this many ticks, besides the last row.
         executor: Any from `concurrent.futures`, or Dask's `client.get_executor()`. Without one,
-            the runs take turns in this thread.
+            the runs execute one after another in this thread.
         chunksize: How many seeds of a point make one task. Raise it for very short runs.
-        keep_going: An Error in a run gives a last row with its text under "error", and is not
-            raised. A run in which a host function raises at every call is such an Error.
+        keep_going: Instead of raising a run's Error, ends that run with a row that has the text
+            under "error". A host function that raises at every call also counts as an Error.
     """
     rules = game if isinstance(game, Rules) else Rules.load(game)
     points = _points(params)
@@ -64,7 +64,7 @@ def sweep(
         raise ValueError(f"two columns would be named `{min(clashes)}`")
     plan = _Plan(rules._recipe, rules.globals, stops, measures, keep_going)
     if points:
-        # A misspelt name should not wait for a cluster to find it.
+        # Compile once here, so that a misspelt name fails before any task goes to a cluster.
         try:
             plan.rules({name: it for point in reversed(points) for name, it in point.items()})
         except Error as error:
@@ -122,10 +122,10 @@ def _measures(
 
 @dataclass
 class _Watched:
-    """A host function that notes how its calls end.
+    """Wraps a host function, and records whether its calls return or raise.
 
-    An exception is only a fault of one entity. But if the function never works, the run's numbers
-    mean nothing, although they look like any others.
+    An exception is only a fault of one entity. But if every call raises, the run's results are
+    meaningless although they look normal, so the run must fail.
     """
 
     name: str
@@ -157,7 +157,7 @@ class _Watched:
 
 @dataclass(frozen=True)
 class _Plan:
-    """What all runs share. It is pickled for workers."""
+    """The settings that all runs of a sweep share. It is pickled for workers."""
 
     recipe: Recipe
     globals: list[str]
@@ -193,7 +193,8 @@ class _Plan:
         return rows
 
     def play(self, rules: Rules, point: Row, seed: int) -> Iterator[Row]:
-        # Faults have a column, where warnings would come once for each run, on some other machine.
+        # Faults are counted in a column instead of warned about. Warnings would repeat for each
+        # run, and might appear on a remote worker.
         world = World._quiet(rules, seed)
         for name, value in point.items():
             if name in self.globals:

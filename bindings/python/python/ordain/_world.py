@@ -25,13 +25,13 @@ def _compiled(rules: Rules) -> _native.Rules:
 class World(Pickled):
     """The entities and globals of one game, at one tick. `world["year"]` is a global.
 
-    It pickles with its rules, but without its faults, messages and language. Other threads run
-    while it works; one that uses this world while it changes gets the Error "busy".
+    A world pickles with its rules, but without its faults, messages and language. It releases the
+    GIL while it works; a thread that uses it while another is changing it gets the Error "busy".
 
     Args:
-        rules: What it runs. A new world has the entities of their data, after `setup`.
+        rules: The rules to run. A new world loads the entities of their data, then runs `setup`.
         seed: Decides every random draw.
-        threads: How many may share a large scope; 0 is one for each core.
+        threads: How many threads may work on a large scope; 0 means one for each core.
         evaluator: How rules are run. Neither this nor `threads` changes a result.
     """
 
@@ -60,16 +60,16 @@ class World(Pickled):
         threads: int = 1,
         evaluator: Evaluator = "batch",
     ) -> Self:
-        """Goes on from a save, or from its file.
+        """Loads a world from the bytes of a save, or from the path of a save file.
 
-        What the rules no longer declare is an Error, or with `drop_unknown` a warning.
+        Saved data that the rules no longer declare is an Error, or with `drop_unknown` a warning.
         """
         world = cls.__new__(cls)
         world._open(rules, save, None, threads, evaluator, drop_unknown)
         return world
 
     def reload(self, rules: Rules, *, drop_unknown: bool = False) -> None:
-        """Goes on under other rules, as if it were saved and then loaded."""
+        """Switches the world to other rules, as if it were saved and then loaded."""
         self._native.reload(_compiled(rules), drop_unknown)
         self._rules, self._warned_faults = rules, 0
         warn(self._native.warnings())
@@ -103,17 +103,17 @@ class World(Pickled):
 
     @property
     def rules(self) -> Rules:
-        """What it runs."""
+        """The rules that this world runs."""
         return self._rules
 
     @property
     def ticks(self) -> int:
-        """How many have run."""
+        """The number of ticks that have run."""
         return self._native.ticks()
 
     @property
     def seed(self) -> int:
-        """Assign to it to give a copy a future of its own."""
+        """The seed of all random draws. Assign to it to make a copy diverge from its original."""
         return self._native.seed()
 
     @seed.setter
@@ -128,11 +128,11 @@ class World(Pickled):
 
     @property
     def is_interrupted(self) -> bool:
-        """Whether a tick was stopped half-way. It then refuses to tick, save or pickle."""
+        """Whether a tick was stopped half-way. If so, the world cannot tick, save or pickle."""
         return self._native.is_interrupted()
 
     def accept_interrupted_tick(self) -> None:
-        """Lets a world go on from a tick that is half done."""
+        """Accepts an interrupted tick as finished, so that the world can run and save again."""
         self._native.accept_interrupted_tick()
 
     def call(self, effect: str, *args: Any) -> None:
@@ -146,19 +146,19 @@ class World(Pickled):
         self._warn_of_faults()
 
     def eval(self, expression: str, /, **inputs: Any) -> Any:
-        """The value of an expression. It changes nothing, so a draw is the same each time."""
+        """Evaluates an expression. It changes nothing, so its random draws repeat on each call."""
         return self._native.eval(expression, inputs)
 
     def roll(self, expression: str, /, **inputs: Any) -> Any:
-        """As `eval`, with fresh draws. It counts as a change of the world."""
+        """Evaluates an expression with fresh random draws. This changes the world's state."""
         return self._native.roll(expression, inputs)
 
     def explain(self, expression: str, /, **inputs: Any) -> Tree:
-        """Why an expression has its value. A stat has "lines", which add up to it."""
+        """Explains an expression's value as a tree. A stat has "lines" that add up to its value."""
         return self._native.explain(expression, inputs)
 
     def preview(self, action: str | Callable[[Self], object], /, **inputs: Any) -> Preview:
-        """What statements, or a function of the world, would do. They are run on a copy."""
+        """Runs statements, or a function of the world, on a copy, and reports what they did."""
         after = self.copy()
         after._native.forget_news()
         after._warned_faults = 0
@@ -169,35 +169,35 @@ class World(Pickled):
         return self._native.preview(after._native)
 
     def diff(self, later: "World") -> list[Tree]:
-        """The ways in which another world differs, up to 1,000 for each field."""
+        """Lists the changes from this world to `later`, up to 1,000 for each field."""
         return _native.diff(self.save(), of_type("later", later, World, "a World").save())
 
     def claim(self, entity: Entity | None, *, is_claimed: bool = True) -> None:
-        """Takes the choices of an entity's events, or with None, of those of the whole world."""
+        """Lets the host choose the options of an entity's events, or with None, of world events."""
         self._native.claim(entity, is_claimed)
 
     @property
     def choices(self) -> list[Choice]:
-        """Those that wait."""
+        """The pending choices: events of claimed entities that wait for `choose`."""
         return self._native.choices()
 
     def choose(self, choice: Choice, option: str) -> None:
-        """Runs the option of this name."""
+        """Resolves a pending choice by running the option with this name."""
         of_type("choice", choice, Choice, "one of `choices`")
         self._native.choose(choice.event, choice.id, option)
         self._warn_of_faults()
 
     def set_language(self, language: str) -> None:
-        """Chooses the Fluent files of titles and options, such as "fr"."""
+        """Sets the language, such as "fr", whose Fluent files translate titles and options."""
         self._native.set_language(language)
 
     def take_messages(self) -> list[Message]:
-        """Takes what rules have said. Those that wait are dropped beyond the memory limit."""
+        """Removes and returns the queued messages. A queue over the memory limit is dropped."""
         return self._native.take_messages()
 
     @property
     def faults(self) -> list[Fault]:
-        """Each statement that has faulted, once."""
+        """One Fault for each statement that has faulted."""
         return self._native.faults(0)
 
     def __getitem__(self, name: str) -> Any:
@@ -217,19 +217,19 @@ class World(Pickled):
         return self._native.count(kind)
 
     def entities(self, kind: str) -> list[Entity]:
-        """All of a kind, in the order of its columns: by the parent's id, then by id."""
+        """All entities of a kind, in the order of its columns: by the parent's id, then by id."""
         return self._native.entities(kind)
 
     def entity(self, kind: str, id: int) -> Entity | None:
-        """The entity with an id."""
+        """Returns the entity with this id, or None."""
         return self._native.entity(kind, whole("id", id))
 
     def find(self, kind: str, *key: Any) -> Entity | None:
-        """The entity with a key, which may have several parts."""
+        """Returns the entity with this key, or None. Pass each part of a composite key."""
         return self._native.find(kind, key)
 
     def key(self, entity: Entity) -> Any:
-        """What names an entity in tables: its key if that is one plain value, or else its id."""
+        """Returns an entity's label in tables: its key if that is one plain value, else its id."""
         key = self._native.key(entity)
         return entity.id if key is None else key
 
@@ -238,7 +238,7 @@ class World(Pickled):
         return self._native.get(entity, field)
 
     def set(self, entity: Entity, field: str, value: Any) -> None:
-        """Stores as a rule does, so a number is clamped and rounded."""
+        """Writes a field. A number is clamped and rounded, as by an assignment in a rule."""
         self._native.set(entity, field, value)
 
     def spawn(self, kind: str, /, **fields: Any) -> Entity:
@@ -246,26 +246,27 @@ class World(Pickled):
         return self._native.spawn(kind, fields)
 
     def spawn_many(self, kind: str, count: int) -> None:
-        """Creates entities to `fill`, for a kind with no key and no parent. They come last."""
+        """Appends entities with default values, to `fill`. The kind must have no key or parent."""
         self._native.spawn_many(kind, whole("count", count))
 
     def destroy(self, entity: Entity) -> bool:
-        """Destroys an entity with the children that need it, and gives whether it existed."""
+        """Destroys an entity and the children that require it. Returns whether it existed."""
         return self._native.destroy(entity)
 
     def column(self, kind: str, field: str, *, base: bool = False) -> NDArray[Any]:
-        """A copy of a field, or of "id", for all `entities`.
+        """Returns a copy of a field, or of "id", for every entity, in the order of `entities`.
 
-        Numbers are float64 and bools are bool. Text, members and links are objects. A stat has
-        its modifiers, unless you ask for its `base`, which is what `fill` and `set` store.
+        Numbers are float64 and bools are bool. Text, enum members and links are objects. A stat
+        includes its modifiers, unless you ask for its `base`, which is what `fill` and `set` store.
         """
         return self._native.column(kind, field, keys=False, base=base)
 
     def fill(self, kind: str, field: str, values: Iterable[Any]) -> None:
-        """Stores a value for each of the `entities`, or none if any is refused.
+        """Stores a value for each of the `entities`, or stores nothing if any value is invalid.
 
-        A pandas series is matched by its index: row numbers, keys, entities, or the columns of
-        `table` that it is named after. To fill a stat that has modifiers, name "base(stat)".
+        A pandas series is aligned by its index, which may hold row numbers, keys, entities, or the
+        values of the `table` columns that it is named after. To fill a stat that has modifiers,
+        pass "base(stat)" as the field.
         """
         is_unordered = isinstance(values, Mapping | set | frozenset)
         if (
@@ -291,7 +292,7 @@ class World(Pickled):
         return self._native.fill(kind, field, list(values))
 
     def _labels(self, kind: str, index: Any) -> list[Any]:
-        """What this sort of index calls each of the `entities`."""
+        """Returns the label that each of the `entities` would have in a pandas index like this."""
         if set(index.names) <= {"id", *self._rules._native.fields(kind)}:
             read = self._native.column
             columns = [read(kind, name, keys=True, base=False).tolist() for name in index.names]
@@ -319,18 +320,18 @@ class World(Pickled):
         self._native.export(folder)
 
     def hash(self) -> str:
-        """A digest of all that a save holds: the same on any machine and from any language."""
+        """Returns a hash of all saved state. It is the same on any machine and in any language."""
         return self._native.hash()
 
     def save(self, path: StrPath | None = None) -> bytes:
-        """The whole state, which is also written to `path` if there is one."""
+        """Returns the whole state as bytes, and also writes them to `path` if that is given."""
         save = self._native.save()
         if path is not None:
             _native.write_file(path, save)
         return save
 
     def copy(self) -> Self:
-        """An independent world. It is cheap, as columns are copied only when they are written."""
+        """Returns an independent copy. This is cheap, because columns are copied on write."""
         copy = type(self).__new__(type(self))
         copy.__dict__.update(self.__dict__, _native=self._native.copy())
         return copy

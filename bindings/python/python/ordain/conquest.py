@@ -33,27 +33,27 @@ class Map(Pickled):
 
     @property
     def title(self) -> str:
-        """As the map gives it."""
+        """The title that the map's XML declares."""
         return self._native.names()[0]
 
     @property
     def territories(self) -> list[str]:
-        """Their names, in order."""
+        """The names of the territories, in order."""
         return self._native.names()[1]
 
     @property
     def continents(self) -> list[str]:
-        """Their names, in order."""
+        """The names of the continents, in order."""
         return self._native.names()[2]
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What is legal but probably wrong."""
+        """Warnings about parts of the map that are legal but probably wrong."""
         return self._native.warnings()
 
     @property
     def rules(self) -> str:
-        """Its transforms and border conditions, as Ordain source."""
+        """The map's transforms and border conditions, as Ordain source."""
         return self._native.rules()
 
     def simulate(
@@ -67,7 +67,7 @@ class Map(Pickled):
         threads: int = 0,
         report: StrPath | None = None,
     ) -> dict[str, Any]:
-        """Plays whole games between bots. `report` is where to write a page of the figures."""
+        """Plays whole games between bots. `report` is a path for an HTML page of the results."""
         terms = {
             "games": whole("games", games, least=1, bits=32),
             "players": optional("players", players),
@@ -80,11 +80,11 @@ class Map(Pickled):
         return self._native.simulate(terms)
 
     def begin_turn(self, state: Mapping[str, Any], *, seed: int = 0) -> dict[str, Any]:
-        """Runs the transforms, and all else that begins a turn, on a state."""
+        """Runs the start of a turn, including the map's transforms, on a game state."""
         return self._native.begin_turn(json.dumps(state, indent=1), whole("seed", seed))
 
     def draw(self, state: Mapping[str, Any] | None = None) -> str:
-        """The map, or a state on it, as SVG."""
+        """Draws the map as SVG, with a game state on it if one is given."""
         return self._native.draw(None if state is None else json.dumps(state, indent=1))
 
     def _repr_svg_(self) -> str:
@@ -105,7 +105,7 @@ class Map(Pickled):
 
 
 def odds(attackers: int, defenders: int) -> dict[str, Any]:
-    """The exact chance that a territory's armies, of which one stays behind, win a battle."""
+    """Returns the exact odds of a battle. `attackers` includes the army that must stay behind."""
     return _native.odds(
         whole("attackers", attackers, bits=32), whole("defenders", defenders, bits=32)
     )

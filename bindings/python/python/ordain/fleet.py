@@ -38,12 +38,12 @@ class Catalogue(Pickled):
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What is legal but probably wrong."""
+        """Warnings about ship definitions that are legal but probably wrong."""
         return self._native.warnings()
 
     @property
     def ships(self) -> list[dict[str, Any]]:
-        """A row for each type, with its "actions" in English."""
+        """A row for each ship type, with its "actions" described in English."""
         return self._native.ships()
 
     def battle(
@@ -56,7 +56,11 @@ class Catalogue(Pickled):
         shuffle: bool = True,
         trace: bool = False,
     ) -> dict[str, Any]:
-        """Fights once. `first` begins each phase in place of a draw; `trace` adds the "shots"."""
+        """Fights one battle.
+
+        `first` is the side that begins each phase, which is otherwise random. `trace` adds the
+        "shots" to the result.
+        """
         terms = _ships(attacker), _ships(defender), whole("seed", seed), first, shuffle
         return self._native.battle(terms, trace)
 
@@ -71,7 +75,7 @@ class Catalogue(Pickled):
         shuffle: bool = True,
         threads: int = 0,
     ) -> dict[str, Any]:
-        """Fights many times, and gives the attacker's chances."""
+        """Fights `runs` battles, and returns the attacker's chances."""
         terms = _ships(attacker), _ships(defender), whole("seed", seed), first, shuffle
         return self._native.odds(terms, whole("runs", runs), whole("threads", threads))
 
@@ -83,7 +87,7 @@ class Catalogue(Pickled):
         threads: int = 0,
         report: StrPath | None = None,
     ) -> dict[str, Any]:
-        """Pits every type against every other. `report` is where to write a page of the duels."""
+        """Pits every ship type against every other. `report` is a path for an HTML page."""
         seed, threads = whole("seed", seed), whole("threads", threads)
         return self._native.balance(optional("manpower", manpower), seed, threads, report)
 

@@ -44,24 +44,24 @@ class Model(Pickled):
 
     @property
     def name(self) -> str:
-        """As the model gives it."""
+        """The name that the model file declares."""
         return self._native.about()[0]
 
     @property
     def turns(self) -> int | None:
-        """How long the model says that a run lasts."""
+        """The length of a run in turns, from the model file; None if it sets none."""
         return self._native.about()[1]
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """What is legal but probably wrong."""
+        """Warnings about parts of the model that are legal but probably wrong."""
         return self._native.warnings()
 
     def _state(self) -> dict[str, Any]:
         return self._source
 
     def _migrate(self, state: dict[str, Any]) -> dict[str, Any]:
-        # Its images could lie anywhere.
+        # Format 1 let a model's images lie outside its folder, so keep allowing that.
         return state | {"toml": recoded(state["toml"]), "allow_links": True}
 
     def _restore(self, name: str, toml: bytes, folder: str, allow_links: bool) -> None:
@@ -84,9 +84,10 @@ class Census:
 
 
 class Globe(Pickled):
-    """The state that turns change: new, or from a `save`. It pickles, and shows as a map.
+    """A running simulation, new or loaded from `save`. It pickles, and displays as a map.
 
-    The seed is 0, or that of the save. `threads`, with 0 for one on each core, changes no result.
+    The seed defaults to 0, or to that of the save. `threads` changes no result; 0 means one thread
+    for each core.
     """
 
     def __init__(
@@ -96,7 +97,7 @@ class Globe(Pickled):
 
     @property
     def model(self) -> Model:
-        """What it runs."""
+        """The model that this globe runs."""
         return self._model
 
     def run(
@@ -107,9 +108,9 @@ class Globe(Pickled):
         report: StrPath | None = None,
         colour_by: str | None = None,
     ) -> bool:
-        """Runs turns, and gives whether they ended because `until` came true for some pop.
+        """Runs turns, and returns whether they stopped because `until` became true for some pop.
 
-        `report` is where to write a page that plays them back, coloured as `png` is.
+        `report` is a path for an HTML page that replays the turns. `colour_by` works as in `png`.
         """
         known = {(fault.line, fault.column) for fault in self.faults}
         is_met = self._native.run(whole("turns", turns), until, report, colour_by)
@@ -118,7 +119,7 @@ class Globe(Pickled):
 
     @property
     def census(self) -> Census:
-        """Its totals now."""
+        """The globe's current totals."""
         return Census(*self._native.census())
 
     @property
@@ -136,19 +137,19 @@ class Globe(Pickled):
         }
 
     def explain(self, pop: int, question: str) -> Tree:
-        """Why a pop does what it does next turn, for a property, "migrate", "join" or "split"."""
+        """Explains a pop's next turn. `question` is a property, "migrate", "join" or "split"."""
         return self._native.explain(whole("pop", pop), question)
 
     def png(self, colour_by: str | None = None) -> bytes:
-        """The map, coloured by identity or by a formula of a pop or a hex."""
+        """Draws the map as a PNG, coloured by identity or by a formula of a pop or a hex."""
         return self._native.png(colour_by)
 
     def hash(self) -> str:
-        """A digest of all that a save holds."""
+        """Returns a hash of all the state that a save holds."""
         return self._native.hash()
 
     def save(self) -> bytes:
-        """The whole state."""
+        """Returns the whole state as bytes, which `Globe(model, save=...)` loads."""
         return self._native.save()
 
     def _state(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
-//! `bindgen MODULE.wasm FOLDER` does the work of the `wasm-bindgen` command. That command must have
-//! the very version of the crate; as a member of this workspace it has, and nobody need install it.
+//! `bindgen MODULE.wasm FOLDER` replaces the `wasm-bindgen` command, whose version must exactly
+//! match the `wasm-bindgen` crate's. As a workspace member this program always matches, and needs
+//! no installing.
 
 use anyhow::{Result, bail};
 use wasm_bindgen_cli_support::Bindgen;

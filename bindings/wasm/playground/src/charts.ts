@@ -75,7 +75,7 @@ class Card {
     this.root.remove();
   }
 
-  /** The values under the pointer, or else the latest. */
+  /** Shows each series' value at the pointer, or its latest value if there is no pointer. */
   private drawLegend(): void {
     const pointed = this.plot?.cursor.idx ?? undefined;
     const entries = this.series.map(({ label, samples }, at) => {

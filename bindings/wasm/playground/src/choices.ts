@@ -1,4 +1,4 @@
-// The events that wait for the player, with what each option would do.
+// Draws the events that wait for the player's choice, with what each option would do.
 
 import { button, byId, el, patch, prose } from "./dom.ts";
 import { counted } from "./format.ts";

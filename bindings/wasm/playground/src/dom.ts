@@ -1,7 +1,7 @@
 type Child = Node | string | false | undefined;
 type Tags = HTMLElementTagNameMap;
 
-/** Strings become text nodes, so nothing from rules is ever read as markup. */
+/** Creates an element. Strings become text nodes, so text from rules is never parsed as HTML. */
 export function el<Tag extends keyof Tags>(
   tag: Tag,
   properties: Partial<Tags[Tag]> = {},
@@ -27,8 +27,8 @@ export function button(properties: Partial<HTMLButtonElement>, ...children: Chil
 }
 
 /**
- * As `fill`, but it keeps the elements that are already there. A running world is redrawn many
- * times a second, and replacing a button would lose its focus, or a click that had begun on it.
+ * Sets the children like `fill`, but updates existing elements in place. A running world is redrawn
+ * many times a second, and replacing a button would lose its focus or a click in progress.
  */
 export function patch(parent: Element, ...children: Child[]): void {
   adopt(parent, el("div", {}, ...children));
@@ -57,7 +57,7 @@ function adopt(parent: Element, model: Element): void {
   for (const extra of had.slice(wanted.length)) extra.remove();
 }
 
-/** Messages set names in backquotes. */
+/** Splits a message into text and `code` elements, one for each span in backquotes. */
 export function prose(text: string): Child[] {
   return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
 }

@@ -16,10 +16,10 @@ import type { Place } from "./worker/inspect.ts";
 const MOST_PROBLEMS_LISTED = 100;
 
 export class Editor {
-  /** What completion offers. */
+  /** The declared names that autocompletion offers. */
   names: string[] = [];
   private readonly view = new EditorView({ parent: byId("editor") });
-  /** Each file keeps its own history and cursor. */
+  /** The editor state of each file by path, so that each keeps its own undo history and cursor. */
   private states = new Map<string, EditorState>();
   private path = "";
   private problems: Diagnostic[] = [];

@@ -1,4 +1,5 @@
-// The page's side of the worker. Rules run there, so that a slow tick never freezes the editor.
+// The page's client for the web worker. Rules run in the worker, so that a slow tick never freezes
+// the editor.
 
 import type { Session } from "./worker/session.ts";
 
@@ -17,10 +18,13 @@ export class Engine {
   private worker?: Worker;
   /** Whether the worker has loaded its module. */
   private isReady = false;
-  /** The worker answers in order. */
+  /** The pending calls, oldest first. The worker replies in the same order. */
   private waiting: { resolve(result: never): void; reject(error: Error): void }[] = [];
 
-  /** After a failure the worker is gone, with its world, and the next call starts another. */
+  /**
+   * Calls a method of the worker's session. A failure terminates the worker and loses its world;
+   * the next call starts a new worker.
+   */
   call<Name extends Method>(
     method: Name,
     ...args: Parameters<Session[Name]>
@@ -30,7 +34,7 @@ export class Engine {
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
-  /** Ends the worker in the midst of whatever it is doing, unless that is to load. */
+  /** Terminates the worker and rejects the pending calls, unless the worker is still loading. */
   abandon(): void {
     if (this.isReady) this.fail("it was abandoned");
   }

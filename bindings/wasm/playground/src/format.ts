@@ -5,16 +5,19 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 
 const isExtreme = (size: number) => size >= 1e15 || (size < 1e-5 && size > 0);
 
-/** Rounded for reading. The exact number goes in a tooltip. */
+/** Formats a number rounded for display. Callers put the exact number in a tooltip. */
 export function rounded(number: number): string {
   const size = Math.abs(number);
   if (isExtreme(size)) return number.toExponential(2);
   return (size >= 10_000 ? whole : size >= 1 ? places : digits).format(number + 0);
 }
 
-/** The most that a `decimal` has. */
+/** The most decimal places that a `decimal` field can have. */
 const MOST_PLACES = 9;
-/** The noise of arithmetic fills 16 or 17. */
+/**
+ * A number with more significant digits than this is taken to have floating-point error, which
+ * fills 16 or 17 digits.
+ */
 const MOST_DIGITS = 14;
 
 const fixed = Array.from(
@@ -24,8 +27,8 @@ const fixed = Array.from(
 );
 
 /**
- * Gives these numbers equal places: all that they have, if they are as short as those of a
- * `decimal`, and otherwise as many as the largest needs.
+ * Returns a formatter that shows all these numbers with the same decimal places. It shows them
+ * exactly if they are short enough for a `decimal`, and otherwise rounds to suit the largest.
  */
 export function formatFor(numbers: number[]): (number: number) => string {
   const largest = Math.max(0, ...numbers.map(Math.abs));
@@ -46,7 +49,7 @@ export function signed(number: number): string {
   return (number > 0 ? "+" : "") + rounded(number);
 }
 
-/** For the axis of a chart. */
+/** Formats a number compactly, such as 1.2K, for the axis of a chart. */
 export function short(number: number): string {
   return isExtreme(Math.abs(number)) ? number.toExponential(1) : compact.format(number + 0);
 }

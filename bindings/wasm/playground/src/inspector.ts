@@ -8,7 +8,7 @@ import type { Order } from "./project.ts";
 import type { Branch, Findings, Place, Subject } from "./worker/inspect.ts";
 import type { Cell } from "./worker/table.ts";
 
-/** Deeper parts begin folded. */
+/** How many levels of the explanation tree start expanded. */
 const OPEN_LEVELS = 2;
 
 export interface Commands {
@@ -21,7 +21,7 @@ export class Inspector {
   private subject?: Subject;
   private findings?: Findings;
   private opener: Element | null = null;
-  /** The paths of the branches that the reader has folded or unfolded. */
+  /** The paths of the branches that the user has toggled from their initial state. */
   private readonly toggled = new Set<string>();
 
   constructor(private readonly commands: Commands) {}

@@ -1,4 +1,4 @@
-// Colours and completes Ordain's text. What is right or wrong in it is for the checker to say.
+// Syntax highlighting and completion for Ordain. Finding errors is left to the engine's checker.
 
 import type { CompletionSource } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, type StringStream } from "@codemirror/language";
@@ -6,7 +6,7 @@ import { tags } from "@lezer/highlight";
 
 const words = (text: string) => new Set(text.split(/\s+/));
 
-/** These can also be names, so they are coloured only where no operator follows. */
+/** These keywords can also be names, so they are highlighted only where no operator follows. */
 const KEYWORDS = words(`kind enum global const fn extern effect setup rule every after before where
   order by desc limit one as ensure repeat spawn destroy log emit parent stat modifier on while attach
   detach for stacks changed event mean once per entity title option weight fire extend override disable
@@ -16,7 +16,9 @@ const TYPES = words("number int decimal bool text key loc");
 const ATOMS = words("true false none");
 const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*/u;
 
-/** What is open on this line: `"` for a text, and `{` for a formula inside one. */
+/**
+ * The stack of open delimiters on this line: `"` for a string, and `{` for an interpolation in one.
+ */
 type Open = string[];
 
 function inText(stream: StringStream, open: Open): string {

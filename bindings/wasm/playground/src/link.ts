@@ -1,12 +1,15 @@
-// A project as the fragment of a link, which browsers send to no server:
-// `v1=` and then JSON, deflated, in URL-safe base 64.
+// Encodes a project as a URL fragment, which browsers do not send to the server. The format is
+// `v1=` followed by deflated JSON in URL-safe base 64.
 
 import { fetchFiles, MOST_CHARTS, MOST_TICKS, type Project } from "./project.ts";
 
 const PREFIX = "v1=";
-/** An example's file of more characters than this is written as null while it is unchanged. */
+/**
+ * An unedited example file with more characters than this is stored as null, and fetched again when
+ * the link is opened.
+ */
 const LONGEST_COPY = 16_000;
-/** A short link could otherwise inflate to fill the memory. */
+/** Limits the inflated size, because a short link could otherwise expand to fill the memory. */
 const MOST_BYTES = 8 << 20;
 const MOST_FILES = 200;
 
@@ -77,7 +80,7 @@ function isStored(value: unknown): value is Stored {
     charts.length <= MOST_CHARTS &&
     charts.every(isText) &&
     Array.isArray(actions) &&
-    // The engine checks the rest of an order, and one that it refuses is logged.
+    // Only the tick is validated here. The engine checks the rest, and logs an invalid order.
     actions.every((action) => isCount(action?.tick, tick))
   );
 }

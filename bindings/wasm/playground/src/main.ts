@@ -1,4 +1,4 @@
-// Joins the parts of the page to the player.
+// The page's entry point. It connects the editor, tables and controls to the `Player`.
 
 import catalogue from "../examples/index.json";
 import { Charts } from "./charts.ts";
@@ -29,9 +29,9 @@ const seed = byId<HTMLInputElement>("seed");
 const line = byId<HTMLInputElement>("line");
 /** The files of the example that the project began as. */
 let original: Project["files"] = {};
-/** Set while an edit waits to be checked. */
+/** The debounce timer, which is set while an edit waits to be compiled. */
 let typing: ReturnType<typeof setTimeout> | undefined;
-/** Counts the projects that were asked for, so that a slow one cannot replace a later one. */
+/** Counts project loads, so that a slow load cannot replace a later one. */
 let visits = 0;
 
 const player = new Player(
@@ -81,7 +81,10 @@ function change(part: Partial<Project>): void {
   remember();
 }
 
-/** Keeps the project in the address, where it outlives a reload and Back finds it. */
+/**
+ * Stores the project in the URL, so that it survives a reload and the Back button returns to it.
+ * Resolves to false if the project could not be encoded.
+ */
 async function remember(): Promise<boolean> {
   const visit = visits;
   menu.value = "";
@@ -163,7 +166,7 @@ function draw(): void {
   drawChoices(snapshot, give);
   charts.draw(snapshot?.charts ?? []);
   drawTables(snapshot, player.view, (change) => player.look(change));
-  // It would cover the list of errors.
+  // Hide the inspector while the rules have errors, because it would cover the error list.
   const { subject } = player.view;
   inspector.draw(subject, subject && isCompiled ? snapshot?.findings : undefined);
 }
@@ -215,7 +218,7 @@ byId("run").onclick = () => (byId("run").ariaPressed === "true" ? player.pause()
 byId("step").onclick = () => player.step();
 byId("reset").onclick = () => {
   player.pause();
-  // Whom the player rules is not undone.
+  // Reset discards the player's orders, but keeps the claims on entities.
   const claims = player.project.actions.filter((action) => "claim" in action);
   change({ tick: 0, actions: claims.map((claim) => ({ ...claim, tick: 0 })) });
 };

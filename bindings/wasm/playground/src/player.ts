@@ -6,19 +6,19 @@ import { type Action, MOST_TICKS, type Order, type Project } from "./project.ts"
 import type { Snapshot, View } from "./worker/session.ts";
 
 const FRAME_MILLISECONDS = 50;
-/** How long new rules wait for the worker to finish with the old ones. */
+/** How long edited rules wait for a busy worker before the worker is terminated. */
 const PATIENCE_MILLISECONDS = 2000;
 
 export class Player {
   view: View = { table: { page: 0 } };
-  /** Of the last rules that compiled. */
+  /** The latest state of the world, under the last rules that compiled. */
   snapshot?: Snapshot;
   names: string[] = [];
-  /** What the checker found in the files as they are. */
+  /** The checker's errors and warnings for the current files. */
   problems: Diagnostic[] = [];
   isCompiled = false;
   isPlaying = false;
-  /** Whether the worker has yet to answer for the project as it is. */
+  /** Whether the worker is still catching up with the current project. */
   isBusy = false;
   failure?: string;
   private patience?: ReturnType<typeof setInterval>;
@@ -45,7 +45,7 @@ export class Player {
     this.change(project);
   }
 
-  /** Plays the game again from its start, up to the project's tick. */
+  /** Updates the project, and replays the game from its start up to the project's tick. */
   change(change: Partial<Project>): void {
     this.project = { ...this.project, ...change };
     Object.assign(this.pending, { start: true, actions: [] });
@@ -69,7 +69,7 @@ export class Player {
     this.wake();
   }
 
-  /** It also ends a replay that is still far from its goal. */
+  /** Stops playing, and cuts short a replay that has not yet reached the project's tick. */
   pause(): void {
     this.isPlaying = false;
     const tick = Math.min(this.project.tick, (this.snapshot?.tick ?? 0) + 1);
@@ -80,7 +80,7 @@ export class Player {
     this.wake();
   }
 
-  /** The order is for the world that is shown, so a run that has gone on is taken back to that. */
+  /** Applies an order at the tick that is shown, and rewinds the run if it has gone past that. */
   act(order: Order): void {
     const tick = this.snapshot?.tick ?? 0;
     const timed = { ...order, tick };
@@ -135,7 +135,7 @@ export class Player {
       if (this.isPlaying && !this.isBehind)
         this.project.tick = Math.min(this.project.tick + 1, MOST_TICKS);
     }
-    // What has been found in the meantime to be out of date is not worth showing.
+    // The project changed during the calls above, so skip showing the stale result.
     if (this.pending.start) return;
     const waiting = this.snapshot?.waiting ?? 0;
     this.snapshot = await this.engine.call(

@@ -1,8 +1,11 @@
 import type { Entity } from "ordain";
 
-/** All that decides what the page shows. Runs are bit-exact, so this is enough to repeat one. */
+/**
+ * Everything that determines what the page shows. Runs are deterministic, so this is enough to
+ * replay one.
+ */
 export interface Project {
-  /** The example that it began as. */
+  /** The name of the example that the project started from. */
   example: string;
   files: Record<string, string>;
   /** The folders under `mods/` that are switched on. */
@@ -20,10 +23,10 @@ export type Order =
   | { claim: Entity; isClaimed: boolean }
   | { event: string; id: number; option: string };
 
-/** An order that was given after a tick. */
+/** An order from the player, with the tick after which it was given. */
 export type Action = Order & { tick: number };
 
-/** Charts keep a sample of every tick. */
+/** Limits the length of a run, because charts keep a sample of every tick. */
 export const MOST_TICKS = 20_000;
 export const MOST_CHARTS = 12;
 
@@ -31,16 +34,16 @@ export interface Example {
   name: string;
   title: string;
   about: string;
-  /** For its data. It is also shown for a shared game that began as this one. */
+  /** The attribution for the example's data. Shared games based on the example show it too. */
   credit?: string;
   /** A line to try in the console. */
   hint: string;
   charts: string[];
   actions?: Action[];
   tick: number;
-  /** Where its files are, from playground/examples. */
+  /** The folder of the example's files, relative to playground/examples. */
   folder: string;
-  /** The folder of its mods. */
+  /** The folder of the example's mods, relative to playground/examples. */
   mods?: string;
 }
 
@@ -50,7 +53,7 @@ export async function fetchFiles(example: string): Promise<Record<string, string
   return response.json();
 }
 
-/** Sets the game's own files apart from those of each folder under `mods/`. */
+/** Splits the files into the game's own and those of each folder under `mods/`. */
 export function packagesOf(files: Project["files"]) {
   const folders = new Map<string, [string, string][]>([["", []]]);
   for (const [path, text] of Object.entries(files)) {

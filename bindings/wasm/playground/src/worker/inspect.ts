@@ -1,4 +1,4 @@
-// Why a number is what it is.
+// Builds the inspector panel's contents: the explanation of a field, an entity or a console line.
 
 import type { Diagnostic, Entity, Part, Span, StatLine, Value, World } from "ordain";
 import { counted, rounded, signed } from "../format.ts";
@@ -10,7 +10,7 @@ import { type Cell, cell } from "./table.ts";
 const MOST_WRITES = 20;
 
 export type Subject =
-  /** With no entity, a global. */
+  /** A field of an entity, or a global if `entity` is null. */
   | { type: "field"; entity: Entity | null; field: string }
   | { type: "entity"; entity: Entity }
   /** From the console: a formula or a script. */
@@ -21,7 +21,7 @@ export type Place = Span | { file: string; line: number };
 export interface Branch extends Partial<Pick<Part, "role" | "holds" | "fault" | "omitted">> {
   text: string;
   note?: string;
-  /** Set if the text is that of the rules, or of a statement in them. */
+  /** The source location, if `text` is an excerpt of the rules or names a statement in them. */
   place?: Place;
   value?: Cell;
   parts: Branch[];
@@ -32,7 +32,7 @@ export interface Findings {
   value?: Cell;
   note?: string;
   parts?: Branch[];
-  /** The formula that follows it on a chart. */
+  /** The formula to plot if the user charts this value. */
   chart?: string;
   effects?: Effect[];
   offer?: { label: string; order: Order };
@@ -82,7 +82,7 @@ function lookUp(world: World, entity: Entity): string {
   return found === entity.id ? byKey : `find(${entity.kind}, it.id == ${entity.id})`;
 }
 
-/** A stored value is explained by running the last tick again, with a trace. */
+/** Explains a stored value by running the last tick again and tracing the writes to it. */
 function history(world: World, previous: World | undefined, entity: Entity | null, field: string) {
   if (!previous || (entity && !previous.contains(entity)))
     return { note: "It is new in this tick." };
@@ -143,7 +143,8 @@ function line(world: World, text: string): Findings {
       offer: { label: "Apply", order },
     };
   }
-  // Whichever reading got further is the one that was meant.
+  // The line failed both as a formula and as a script. Report the script's errors only if it parses
+  // as a script but not as a formula.
   const isSyntax = (found: Diagnostic[]) => found.some(({ code }) => code === "syntax");
   return {
     title: text,

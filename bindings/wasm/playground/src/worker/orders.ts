@@ -1,4 +1,4 @@
-// What the player can do to a world, and what it would lead to.
+// Applies, describes and previews the player's orders: scripts, claims and event choices.
 
 import type { Change, Diagnostic, Entity, Message, World } from "ordain";
 import { counted, rounded, signed } from "../format.ts";
@@ -39,7 +39,10 @@ export function describeMessage(world: World, message: Message): string {
   return cut(`${message.name}(${message.args.map((arg) => shown(world, arg)).join(", ")})`);
 }
 
-/** The order that takes over an entity's choices or gives them up; none if its kind has no choices. */
+/**
+ * Returns the order that toggles the player's claim on an entity, or undefined if its kind has no
+ * events with choices.
+ */
 export function claimOf(world: World, entity: Entity): Order | undefined {
   const [copy, hash] = [world.clone(), world.hash()];
   const order = [true, false]
@@ -82,7 +85,7 @@ function effect(world: World, { action, entity, name, before, after, rendered }:
   };
 }
 
-/** The first few choices that wait, with what each option would do, and how many wait in all. */
+/** Returns the first few pending choices with each option's effects, and the total pending. */
 export function decisions(world: World): { decisions: Decision[]; waiting: number } {
   const { choices } = world;
   const first = choices.slice(0, MOST_CHOICES).map(({ event, id, title, options }) => ({

@@ -12,16 +12,16 @@ export interface LogLine {
   source: Message["type"] | "you";
 }
 
-/** One play of a game, from its setup. */
+/** One run of a game, starting from its `setup`. */
 export class Run {
   world: World;
   /** The world before the last tick. */
   previous?: World;
   readonly tracks: Track[];
   log: LogLine[] = [];
-  /** What stopped it for good. */
+  /** The errors that ended the run. Empty while the run can continue. */
   errors: Diagnostic[] = [];
-  /** The time of a tick, smoothed. */
+  /** The duration of a tick, as an exponential moving average. */
   milliseconds?: number;
   private readonly due: Action[];
 
@@ -43,7 +43,7 @@ export class Run {
     const time = performance.now() - start;
     this.milliseconds = 0.9 * (this.milliseconds ?? time) + 0.1 * time;
     if (this.errors.length > 0) {
-      // The tick is half done, and the rules could never have led to such a world.
+      // Roll back the half-done tick, because its state is one that the rules could never produce.
       this.world.free();
       this.world = before;
       return;

@@ -7,7 +7,7 @@ import { attempt } from "./shown.ts";
 import { type Cell, cell, type Table, type TableView, table } from "./table.ts";
 import type { Chart } from "./track.ts";
 
-/** Links bring rules from strangers, and a phone must survive them. */
+/** Shared links carry untrusted rules, so these limits are low enough for a phone. */
 const LIMITS: Limits = {
   work: 500_000_000,
   memory: 128 << 20,
@@ -15,10 +15,10 @@ const LIMITS: Limits = {
   valueSize: 1 << 20,
 };
 
-/** A long advance reports this often, so that it can be seen and stopped. */
+/** A long replay returns a snapshot this often, so that the user can watch it and stop it. */
 const SLICE_MILLISECONDS = 150;
 
-/** What the page is looking at. */
+/** What the page is showing: a page of the entity table, and the inspector's subject. */
 export interface View {
   table: TableView;
   subject?: Subject;
@@ -34,7 +34,7 @@ export interface Snapshot {
   table?: Table;
   charts: Chart[];
   decisions: Decision[];
-  /** How many choices wait, shown or not. */
+  /** The number of pending choices, including those left out of `decisions`. */
   waiting: number;
   log: LogLine[];
   /** Faults, and the error that stopped the run. */
@@ -42,11 +42,14 @@ export interface Snapshot {
   findings?: Findings;
 }
 
-/** All that the page can ask of the worker. */
+/** The worker's state. Its methods are the requests that the page can send. */
 export class Session {
   private current?: { rules: Rules; run: Run };
 
-  /** Starts a project from tick 0. If it has errors, the run that there was stays, and there are no names. */
+  /**
+   * Compiles a project and starts it at tick 0. If it has errors, the previous run is kept and the
+   * result has no `names`.
+   */
   start(project: Project): { problems: Diagnostic[]; names?: string[] } {
     const { game, mods: all } = packagesOf(project.files);
     const chosen = all.filter(({ name }) => project.mods.includes(name));
@@ -74,7 +77,7 @@ export class Session {
     this.current?.run.act(action);
   }
 
-  /** Goes toward a tick, for at most one slice of time. */
+  /** Ticks toward the tick `goal` for at most one time slice, and returns a snapshot. */
   advance(goal: number, view: View): Snapshot | undefined {
     if (!this.current) return undefined;
     const { rules, run } = this.current;

@@ -12,7 +12,7 @@ export function cut(text: string, most = WIDEST): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
-/** A value for reading: a number is rounded, and an entity is its key. */
+/** Formats a value for display: a number is rounded, and an entity is shown by its key. */
 export function shown(world: World, value: Value): string {
   if (value === null) return "none";
   if (typeof value === "number") return rounded(value);
@@ -22,7 +22,10 @@ export function shown(world: World, value: Value): string {
   return cut(`[${items.join(", ")}${value.length > MOST_ITEMS ? ", …" : ""}]`);
 }
 
-/** Gives what the rules or a formula did wrong. Anything else is a failure of the engine, and is thrown on. */
+/**
+ * Runs `work`, and returns its value or the diagnostics of an `OrdainError`. Any other exception is
+ * an engine failure, and is rethrown.
+ */
 export function attempt<T>(
   work: () => T,
 ): { value: T; errors?: never } | { value?: never; errors: Diagnostic[] } {

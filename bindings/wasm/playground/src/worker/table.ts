@@ -12,7 +12,7 @@ export interface TableView {
 
 export interface Cell {
   text: string;
-  /** Set for a number. */
+  /** The unrounded value, if the cell holds a number. */
   exact?: number;
 }
 
@@ -34,7 +34,10 @@ export function cell(
   return { text: (format ?? formatFor([value]))(value), exact: value };
 }
 
-/** The values of one field, which keep all their places unless arithmetic has made them long. */
+/**
+ * Formats one column. Numbers keep all their decimal places, unless floating-point error has made
+ * them long.
+ */
 function cells(world: World, values: (Value | undefined)[]): Cell[] {
   const format = formatFor(values.filter((value) => typeof value === "number"));
   return values.map((value) => cell(world, value, format));
@@ -74,11 +77,14 @@ export function table(
   };
 }
 
-/** The engine chooses them, so that a million handles need not be made to show a dozen. */
+/**
+ * Returns the first `count` entities in sorted order. A query selects them inside the engine, which
+ * avoids creating a million handles to show a dozen.
+ */
 function firstOf(world: World, kind: string, sort: TableView["sort"], count: number): Entity[] {
   const query = (order: string) =>
     attempt(() => world.evaluate(`map(${kind} ${order} limit ${count}, it)`) as Entity[]).value;
   const sorted = sort && query(`order by it.${sort.field} ${sort.isDescending ? "desc" : ""}`);
-  // A game may hide `map` with a function of its own.
+  // The queries fail if the game shadows `map` with its own function, so keep a fallback.
   return sorted ?? query("") ?? world.entities(kind).slice(0, count);
 }

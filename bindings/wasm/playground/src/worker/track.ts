@@ -1,18 +1,18 @@
 import type { Value, World } from "ordain";
 import { attempt, isEntity, shown } from "./shown.ts";
 
-/** As many as there are colours. */
+/** The most series in one chart, which is the number of chart colours. */
 const MOST_SERIES = 8;
 
 export interface Chart {
   formula: string;
-  /** Each has a sample for every tick from 0, or null where it had no value. */
+  /** Each series has a sample for every tick from 0, which is null where it had no value. */
   series: { label: string; samples: (number | null)[] }[];
-  /** What is left out, and why. */
+  /** A note for the user on which values are not charted, and why. */
   note: string;
 }
 
-/** Follows a formula through a run. Each element of a list gets a series. */
+/** Records a formula's value at each tick, for a chart. Each element of a list gets a series. */
 export class Track {
   private readonly series = new Map<string, Chart["series"][number]>();
   private note = "";
@@ -24,7 +24,7 @@ export class Track {
     return { formula: this.formula, series: [...this.series.values()], note: this.note };
   }
 
-  /** A second sample in one tick replaces the first. */
+  /** Records the formula's current value. A second sample in the same tick replaces the first. */
   sample(world: World): void {
     const tick = world.ticks;
     for (const { samples } of this.series.values()) samples[tick] = null;
