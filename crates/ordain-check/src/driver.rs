@@ -16,29 +16,35 @@ use ordain_syntax::{Diagnostic, Reporter, Source, Span, parse_file, parse_formul
 
 use crate::bodies::{BodyChecker, FormulaChecker};
 use crate::index::{self, Index, Recorder};
+use crate::merge::{self, Merged};
 use crate::modifiers::{self, Lines};
 use crate::names::Symbols;
 use crate::session::Session;
 use crate::tree::{Effect, Expr, Function};
 use crate::{
-    Checked, Conventions, HostInputs, Limits, Package, Program, Schema, declare, lints, memory,
-    merge, order,
+    Checked, Conventions, HostInputs, ItemTables, Limits, Package, Program, Schema, declare, lints,
+    memory, order,
 };
 
 /// Checks the rules files of a game without mods. The files are loaded in the order given.
 pub fn check_game(files: &[Source], limits: Limits) -> Checked<Program> {
     let game = Package { name: "".into(), files: 0..files.len() as u32, sees: [0].into() };
-    check_packages(files, &[game], limits)
+    check_packages(files, &[game], &(), limits)
 }
 
 /// Checks a game and its mods.
-pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) -> Checked<Program> {
+pub fn check_packages(
+    files: &[Source],
+    packages: &[Package],
+    tables: &dyn ItemTables,
+    limits: Limits,
+) -> Checked<Program> {
     if let Some(refusal) = too_large(files, &limits) {
         return refusal;
     }
     let (mut session, decls) = parse_files(files, limits);
     let mut symbols = Symbols { packages: packages.into(), ..Symbols::default() };
-    let (program, schema) = run_passes(&mut session, &mut symbols, decls);
+    let (program, schema) = run_passes(&mut session, &mut symbols, tables, decls);
     session.finish(program, schema)
 }
 
@@ -48,6 +54,7 @@ pub fn check_packages(files: &[Source], packages: &[Package], limits: Limits) ->
 pub fn survey(
     files: &[Source],
     packages: &[Package],
+    tables: &dyn ItemTables,
     limits: Limits,
     cursor: Option<Span>,
 ) -> (Index, Vec<Diagnostic>) {
@@ -60,7 +67,7 @@ pub fn survey(
     }
     session.index = Recorder::new(files, &decls, cursor);
     let mut symbols = Symbols { packages: packages.into(), ..Symbols::default() };
-    let (program, schema) = run_passes(&mut session, &mut symbols, decls);
+    let (program, schema) = run_passes(&mut session, &mut symbols, tables, decls);
     let index = std::mem::take(&mut session.index).finish(&symbols, &program);
     (index, session.finish((), schema).diagnostics)
 }
@@ -74,7 +81,7 @@ pub fn check_signatures(
     let (mut session, mut decls) = parse_files(files, limits);
     decls.retain(|decl| matches!(decl, Decl::Extern { .. }));
     let mut symbols = Symbols { has_any_type: conventions.is_dynamic(), ..Symbols::default() };
-    let (program, schema) = run_passes(&mut session, &mut symbols, decls);
+    let (program, schema) = run_passes(&mut session, &mut symbols, &(), decls);
     session.finish(program, schema)
 }
 
@@ -83,10 +90,11 @@ pub fn check_signatures(
 fn run_passes(
     session: &mut Session,
     symbols: &mut Symbols,
+    tables: &dyn ItemTables,
     decls: Vec<Decl>,
 ) -> (Program, Option<Arc<Schema>>) {
-    let (decls, overrides) = merge::merge(session, symbols, decls);
-    let declarations = declare::declare(session, symbols, &decls);
+    let Merged { decls, overrides, supers } = merge::merge(session, symbols, decls);
+    let declarations = declare::declare(session, symbols, tables, &decls, &supers);
     let lines = modifiers::trace(session, symbols, &declarations);
 
     let mut bodies = BodyChecker::of_game(session, symbols, &declarations, &lines);

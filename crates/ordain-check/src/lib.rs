@@ -19,6 +19,7 @@ mod lints;
 
 // What the passes share, and what they make.
 pub mod build;
+mod content;
 mod driver;
 mod host;
 pub mod index;
@@ -33,6 +34,7 @@ mod types;
 mod version;
 
 pub use bodies::{FormulaChecker, OpenElement};
+pub use content::{Content, ItemTables, ItemValue};
 pub use driver::{
     check_formula, check_formula_with, check_game, check_packages, check_script, check_signatures,
     survey,
@@ -40,7 +42,7 @@ pub use driver::{
 pub use host::{Conventions, HostInputs, HostName};
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
-pub use program::{Bound, Checked, KeyMention, Migration, Override, Package, Program};
+pub use program::{Bound, Checked, KeyMention, Label, Migration, Override, Package, Program};
 pub use schema::{
     Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, Keyed, Kind, KindId,
     LAST_READING, Modifier, Purpose, Queue, Schema, UNREAD,

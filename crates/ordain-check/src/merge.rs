@@ -1,15 +1,16 @@
 //! The first pass: applies what mods do to earlier declarations, so that later passes see one game.
 
 use ecow::{EcoString, eco_format};
-use ordain_syntax::Span;
-use ordain_syntax::ast::{self, Decl, Name};
+use ordain_syntax::ast::{self, Decl, ItemChange, Name};
+use ordain_syntax::wording::counted;
+use ordain_syntax::{Mentions, Span, quoted};
 
 use crate::names::Symbols;
 use crate::names::homes::{CALLABLES, THINGS};
 use crate::session::Session;
 use crate::{Map, Override, lints};
 
-const CAN_BE_DISABLED: [&str; 5] = ["rule", "event", "modifier", "effect", "test"];
+const CAN_BE_DISABLED: [&str; 6] = ["rule", "event", "action", "modifier", "effect", "test"];
 /// The keywords of declarations whose names never appear in saves. Mods that do not depend on each
 /// other may therefore each declare the same such name.
 const CAN_BE_PRIVATE: [&str; 5] = ["fn", "const", "effect", "rule", "test"];
@@ -27,12 +28,14 @@ pub fn heading(decl: &Decl) -> Option<(&'static str, &Name)> {
         Decl::Modifier(modifier) => ("modifier", &modifier.name),
         Decl::Event(event) => ("event", &event.name),
         Decl::Test(test) => ("test", &test.name),
+        Decl::Action(action) => ("action", &action.name),
         Decl::Setup { .. }
         | Decl::Migrate { .. }
         | Decl::Reaction(_)
         | Decl::Extend(_)
-        | Decl::Override(_)
+        | Decl::Override(..)
         | Decl::Disable { .. }
+        | Decl::Item(_)
         | Decl::Broken(_) => return None,
     })
 }
@@ -47,7 +50,8 @@ pub fn namespace(word: &str) -> EcoString {
 
 pub fn span_of(decl: &Decl) -> Span {
     match decl {
-        Decl::Extend(inner) | Decl::Override(inner) => span_of(inner),
+        Decl::Extend(inner) | Decl::Override(inner, _) => span_of(inner),
+        Decl::Item(item) => item.content.span,
         Decl::Disable { name, .. } | Decl::Migrate { version: name, .. } | Decl::Broken(name) => {
             name.span
         }
@@ -62,6 +66,7 @@ pub fn span_of(decl: &Decl) -> Span {
         | Decl::Effect { .. }
         | Decl::Modifier(_)
         | Decl::Event(_)
+        | Decl::Action(_)
         | Decl::Test(_) => heading(decl).map(|(_, name)| name.span).unwrap_or_default(),
     }
 }
@@ -81,14 +86,25 @@ struct Merger<'s> {
     /// Maps a declaration to the index in `overrides` of the last change that overrode or disabled
     /// it.
     replaced: Map<EcoString, usize>,
+    supers: Vec<(Span, Replaced)>,
+}
+
+/// The game with the changes of all mods applied.
+pub struct Merged {
+    pub decls: Vec<Decl>,
+    pub overrides: Vec<Override>,
+    /// What each replacement that calls `super` has replaced, with the span of the replacement's name.
+    pub supers: Vec<(Span, Replaced)>,
+}
+
+pub enum Replaced {
+    Decl(Box<Decl>),
+    /// A derived field: the name of its kind, its own name and its formula.
+    Derived(EcoString, Name, ast::Expr),
 }
 
 /// Applies every `extend`, `override` and `disable`, package by package.
-pub fn merge(
-    session: &mut Session,
-    symbols: &mut Symbols,
-    decls: Vec<Decl>,
-) -> (Vec<Decl>, Vec<Override>) {
+pub fn merge(session: &mut Session, symbols: &mut Symbols, decls: Vec<Decl>) -> Merged {
     let mut merger = Merger {
         session,
         symbols,
@@ -96,6 +112,7 @@ pub fn merge(
         places: Map::default(),
         overrides: Vec::new(),
         replaced: Map::default(),
+        supers: Vec::new(),
     };
     let mut decls = decls.into_iter().peekable();
     while let Some(first) = decls.peek() {
@@ -104,7 +121,11 @@ pub fn merge(
         let own = std::iter::from_fn(|| decls.next_if(is_own)).collect();
         merger.add_package(package, own);
     }
-    (merger.decls.into_iter().flatten().collect(), merger.overrides)
+    Merged {
+        decls: merger.decls.into_iter().flatten().collect(),
+        overrides: merger.overrides,
+        supers: merger.supers,
+    }
 }
 
 impl Merger<'_> {
@@ -113,13 +134,14 @@ impl Merger<'_> {
     fn add_package(&mut self, package: usize, decls: Vec<Decl>) {
         self.symbols.package = package;
         let is_change = |decl: &Decl| {
-            matches!(decl, Decl::Extend(_) | Decl::Override(_) | Decl::Disable { .. })
+            matches!(decl, Decl::Extend(_) | Decl::Override(..) | Decl::Disable { .. })
         };
         let (changes, additions): (Vec<_>, Vec<_>) = decls.into_iter().partition(is_change);
         for decl in additions.into_iter().chain(changes) {
             match decl {
                 Decl::Extend(more) => self.extend(*more),
-                Decl::Override(new) => self.replace(*new),
+                Decl::Override(new, calls_super) => self.replace(*new, calls_super),
+                Decl::Item(item) => self.add_item(item),
                 Decl::Disable { what, name } => self.disable(what.as_ref(), &name),
                 Decl::Enum { .. }
                 | Decl::Global(_)
@@ -134,10 +156,34 @@ impl Merger<'_> {
                 | Decl::Modifier(_)
                 | Decl::Reaction(_)
                 | Decl::Event(_)
+                | Decl::Action(_)
                 | Decl::Test(_)
                 | Decl::Broken(_) => self.add_declaration(decl),
             }
         }
+    }
+
+    /// Tables have items too, so a block is only noted here, and applied when the schema is built.
+    fn add_item(&mut self, item: ast::Item) {
+        let what = eco_format!("item `{} {}`", item.content.text, quoted(&item.name.text));
+        match item.change {
+            ItemChange::Declare => {}
+            ItemChange::Override => self.note("overrides", what, item.name.span),
+            ItemChange::Disable => self.note("disables", what, item.name.span),
+            ItemChange::Extend => {
+                self.note("extends", what.clone(), item.name.span);
+                let methods = item
+                    .logic
+                    .methods
+                    .iter()
+                    .filter(|method| !method.calls_super)
+                    .map(|method| &method.name);
+                for part in item.values.iter().map(|(field, _)| field).chain(methods) {
+                    self.note("overrides", eco_format!("`{}` of {what}", part.text), part.span);
+                }
+            }
+        }
+        self.decls.push(Some(Decl::Item(item)));
     }
 
     fn note_field_homes(&mut self, kind: &ast::Kind) {
@@ -219,16 +265,59 @@ impl Merger<'_> {
         self.overrides.push(change);
     }
 
-    fn replace(&mut self, new: Decl) {
-        let Some(place) =
-            heading(&new).and_then(|(word, name)| self.target("overrides", word, name))
+    fn replace(&mut self, mut new: Decl, calls_super: bool) {
+        // What a replacement calls as `super` is not lost, so the two do not conflict.
+        let verb = if calls_super { "extends" } else { "overrides" };
+        let Some(place) = heading(&new).and_then(|(word, name)| self.target(verb, word, name))
         else {
             return;
         };
         if let Decl::Kind(kind) = &new {
             self.note_field_homes(kind);
         }
+        match (self.decls[place].take().filter(|_| calls_super), &mut new) {
+            (Some(Decl::Modifier(old)), Decl::Modifier(new)) => self.splice_lines(old, new),
+            (Some(old), new) => self.supers.push((span_of(new), Replaced::Decl(old.into()))),
+            (None, _) => {}
+        }
         self.decls[place] = Some(new);
+    }
+
+    /// Puts the lines of a replaced modifier in place of the `super(…)` of its replacement.
+    fn splice_lines(&mut self, old: ast::Modifier, new: &mut ast::Modifier) {
+        let is_super = |stmt: &&mut ast::Stmt| matches!(&stmt.kind, ast::StmtKind::Call { owner: None, name, .. } if name.text == "super");
+        let Some(&mut ast::Stmt { ref mut kind, span }) = new.body.iter_mut().find(is_super) else {
+            return;
+        };
+        let ast::StmtKind::Call { args, .. } = std::mem::replace(kind, ast::StmtKind::Destroy)
+        else {
+            return;
+        };
+        if args.len() != old.params.len() {
+            self.session.error(
+                span,
+                "wrong-arguments",
+                format!(
+                    "`super` takes {}, not {}",
+                    counted(old.params.len(), "argument"),
+                    args.len()
+                ),
+            );
+        }
+        let lets = old.params.into_iter().zip(args).map(|(param, value)| ast::Stmt {
+            kind: ast::StmtKind::Let { name: param.name, value },
+            span,
+        });
+        let arm =
+            (ast::Expr { kind: ast::ExprKind::Bool(true), span }, lets.chain(old.body).collect());
+        *kind = ast::StmtKind::If { arms: vec![arm], otherwise: Vec::new() };
+        new.subject.name = new.subject.name.take().or(old.subject.name);
+    }
+
+    /// Reports an extension of an action or an event that has more than it may add.
+    fn refuse_extension(&mut self, name: &Name, word: &str, allowed: &str) {
+        self.session.error(name.span, "bad-declaration", format!("`extend {word}` adds only {allowed}, and repeats no head"))
+            .hint(format!("to change anything else, write `override {word}`, in which `super(…)` runs the earlier statements"));
     }
 
     fn extend(&mut self, more: Decl) {
@@ -245,6 +334,29 @@ impl Merger<'_> {
             (Some(Decl::Kind(mut kind)), Decl::Kind(more)) => {
                 self.extend_kind(&mut kind, more);
                 self.decls[place] = Some(Decl::Kind(kind));
+            }
+            (Some(Decl::Action(mut action)), Decl::Action(more)) => {
+                let has_head =
+                    !more.params.is_empty() || more.subject.is_some() || more.filter.is_some();
+                let has_statements =
+                    more.body.iter().any(|stmt| !matches!(stmt.kind, ast::StmtKind::Let { .. }));
+                if has_head || has_statements || more.title.is_some() || more.weight.is_some() {
+                    self.refuse_extension(&more.name, "action", "requirements");
+                }
+                action.extensions.push(more);
+                self.decls[place] = Some(Decl::Action(action));
+            }
+            (Some(Decl::Event(mut event)), Decl::Event(more)) => {
+                let has_head =
+                    !more.params.is_empty() || more.subject.is_some() || more.once.is_some();
+                if has_head
+                    || !more.body.is_empty()
+                    || [&more.filter, &more.mean, &more.title].iter().any(|part| part.is_some())
+                {
+                    self.refuse_extension(&more.name, "event", "options");
+                }
+                event.options.extend(more.options);
+                self.decls[place] = Some(Decl::Event(event));
             }
             (other, _) => self.decls[place] = other,
         }
@@ -277,13 +389,33 @@ impl Merger<'_> {
                 (Some(old), Some(new)) => kind.fields[old] = more.fields.remove(new),
                 _ => kind.fields.retain(|field| field.name.text != name.text),
             }
-            kind.derived.retain(|(derived, _)| derived.text != name.text);
+            let replacement = more.derived.iter().find(|(derived, _)| derived.text == name.text);
+            let calls_super =
+                replacement.is_some_and(|(_, body)| Mentions::of([body]).calls_super());
+            for (old, body) in kind.derived.extract_if(.., |(derived, _)| derived.text == name.text)
+            {
+                self.supers
+                    .extend(calls_super.then(|| {
+                        (name.span, Replaced::Derived(kind.name.text.clone(), old, body))
+                    }));
+            }
         }
         self.note_field_homes(&more);
         kind.was.extend(more.was);
         kind.fields.extend(more.fields);
         kind.derived.extend(more.derived);
         kind.keys.extend(more.keys);
+        if kind.logic.is_empty() && !more.logic.is_empty() {
+            self.session
+                .error(
+                    more.name.span,
+                    "bad-declaration",
+                    format!("`{}` is a kind, not content", more.name.text),
+                )
+                .hint("write `extend kind`");
+        } else {
+            kind.logic.extend(more.logic);
+        }
     }
 
     /// Applies a `disable`. Except for a test, the declaration remains but does nothing, so that
@@ -304,8 +436,7 @@ impl Merger<'_> {
             ([word], _) => word,
             ([], None) if !["fn", "const", "global", "kind", "enum"].iter().any(exists) => "rule",
             ([], _) => {
-                let message =
-                    "only a rule, an event, a modifier, an effect or a test can be disabled";
+                let message = "only a rule, an event, an action, a modifier, an effect, a test or an item can be disabled";
                 self.session
                     .error(what.unwrap_or(name).span, "bad-declaration", message)
                     .hint("to change anything else, `override` it");
@@ -325,10 +456,17 @@ impl Merger<'_> {
             Some(Decl::Rule(ast::Rule { body, .. }) | Decl::Effect { body, .. }) => body.clear(),
             Some(Decl::Modifier(modifier)) => {
                 modifier.body.clear();
+                modifier.standing = modifier
+                    .standing
+                    .take()
+                    .map(|condition| ast::Expr { span: condition.span, ..never() });
                 modifier.condition = modifier
                     .condition
                     .take()
                     .map(|condition| ast::Expr { span: condition.span, ..never() });
+            }
+            Some(Decl::Action(action)) => {
+                action.filter = Some(ast::Expr { span: action.name.span, ..never() })
             }
             Some(Decl::Event(event)) => {
                 (event.filter, event.mean) =
@@ -344,9 +482,10 @@ impl Merger<'_> {
                 | Decl::Setup { .. }
                 | Decl::Migrate { .. }
                 | Decl::Reaction(_)
+                | Decl::Item(_)
                 | Decl::Test(_)
                 | Decl::Extend(_)
-                | Decl::Override(_)
+                | Decl::Override(..)
                 | Decl::Disable { .. }
                 | Decl::Broken(_),
             )

@@ -10,7 +10,7 @@ use semver::Version;
 
 use crate::names::Names;
 use crate::names::homes::THINGS;
-use crate::tree::{Effect, Event, Extern, Function, Reaction, Rule, Test};
+use crate::tree::{Action, Effect, Event, Extern, Function, Reaction, Rule, Test};
 use crate::{FieldId, Footprint, KindId, Limits, Schema};
 
 /// A whole game's rules.
@@ -21,7 +21,12 @@ pub struct Program {
     pub files: Vec<Source>,
     pub functions: Vec<Arc<Function>>,
     pub externs: Vec<Arc<Extern>>,
+    /// The declared effects, and then those of items and actions and those that `super` calls.
     pub effects: Vec<Arc<Effect>>,
+    pub actions: Vec<Arc<Action>>,
+    /// Indexed by the `modifier` of a [`Mark::Line`](crate::tree::Mark::Line).
+    pub labels: Vec<Label>,
+    pub(crate) declared_effects: usize,
     pub setups: Vec<Arc<Effect>>,
     /// The migrations, sorted by package in load order and then by ascending version.
     pub migrations: Vec<Migration>,
@@ -100,11 +105,30 @@ pub struct KeyMention {
     pub span: Span,
 }
 
+/// What a tooltip needs to name the lines of one modifier.
+#[derive(Debug)]
+pub struct Label {
+    pub holder: KindId,
+    /// Set for the modifier of an item, or of all the items of this content.
+    pub content: Option<KindId>,
+    /// Computes the modifier's `title` from the holder, and the item or the stack if there is one.
+    pub title: Option<Arc<Function>>,
+}
+
 impl Program {
+    /// The effects that the host can call by name.
+    pub fn declared_effects(&self) -> &[Arc<Effect>] {
+        &self.effects[..self.declared_effects]
+    }
+
     pub fn names(&self) -> BTreeSet<&str> {
-        let Names { things, callables, derived, modifiers, events, .. } = &*self.names;
-        let declared =
-            things.keys().chain(callables.keys()).chain(modifiers.keys()).chain(events.keys());
+        let Names { things, callables, derived, modifiers, events, actions, .. } = &*self.names;
+        let declared = things
+            .keys()
+            .chain(callables.keys())
+            .chain(modifiers.keys())
+            .chain(events.keys())
+            .chain(actions.keys());
         let declared =
             declared.chain(derived.iter().flat_map(|fields| fields.keys())).map(EcoString::as_str);
         declared

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ecow::EcoString;
 use ordain_builtins::{Arith, Datum, NONE, NumericConstraint};
 
-use crate::{Map, StorageClass, Type};
+use crate::{Content, Map, StorageClass, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
@@ -40,6 +40,8 @@ pub struct Kind {
     /// list.
     pub held_modifiers: Option<FieldId>,
     pub parent: Option<FieldId>,
+    /// Set if the kind is content.
+    pub content: Option<Box<Content>>,
     /// The fields whose values together identify an entity. The list is empty if the kind has no
     /// key.
     pub key: Vec<FieldId>,
@@ -68,6 +70,8 @@ pub struct Field {
     pub default: Datum,
     /// Whether the field is a list or a set. It is `None` for a field that holds one value.
     pub collection: Option<Collection>,
+    /// Whether the entity has the modifiers of the items in this field.
+    pub is_held: bool,
     /// Set if this is the column of one key of a keyed field, such as `stock.grain`.
     pub keyed: Option<Arc<Keyed>>,
     /// The indexes of the functions that compute the lower and the upper bound. A bound that is
@@ -147,6 +151,8 @@ pub struct Modifier {
     /// Where attached stacks are stored. It is `None` for a modifier with a `while`, which attaches
     /// itself.
     pub attachments: Option<Attachments>,
+    /// For a modifier `on every Kind`, the function that tests its `where`. Its flag is never set.
+    pub standing: Option<usize>,
     /// The modifier's lines with constant amounts, for the stats that have so many such lines that
     /// the world keeps their total.
     pub constant_lines: Vec<ConstantLine>,
@@ -229,6 +235,7 @@ impl Field {
             constraint: NumericConstraint::ANY,
             default,
             collection: None,
+            is_held: false,
             keyed: None,
             bounds: [None; 2],
             required: false,
@@ -416,7 +423,10 @@ impl Schema {
 
     /// Returns the enum that `ty` names, or `None` for any other type.
     pub fn members(&self, ty: &Type) -> Option<&Enum> {
-        if let Type::Enum(id) = ty { Some(&self[*id]) } else { None }
+        if let Type::Enum(id) = ty {
+            return Some(&self[*id]);
+        }
+        self[ty.kind()?].content.as_ref().map(|content| &content.items)
     }
 
     /// Returns the names that rules use for a kind's stored fields. A keyed field's name is

@@ -66,10 +66,14 @@ pub enum Decl {
     Modifier(Modifier),
     Reaction(Reaction),
     Event(Event),
+    Action(Action),
+    /// The block of an item, or what a mod does to an item.
+    Item(Item),
     Test(Test),
     /// An `extend` declaration: the fields or members that a mod adds to a kind or an enum.
     Extend(Box<Decl>),
-    Override(Box<Decl>),
+    /// The replacement of a declaration, and whether it calls `super`.
+    Override(Box<Decl>, bool),
     Disable {
         what: Option<Name>,
         name: Name,
@@ -95,6 +99,75 @@ pub struct Kind {
     pub keys: Vec<(Span, Vec<Name>)>,
     /// The names of the fields that are marked `override`.
     pub overrides: Vec<Name>,
+    /// Empty unless it is declared as `content`. Each `extend content` adds one more.
+    pub logic: Vec<Logic>,
+}
+
+/// What items do. Some content has it for all its items, and each item may have its own.
+#[derive(Debug, Default)]
+pub struct Logic {
+    pub title: Option<Expr>,
+    pub methods: Vec<Method>,
+    pub modifiers: Vec<Modifier>,
+}
+
+/// A function or an effect of an item.
+#[derive(Debug)]
+pub struct Method {
+    pub name: Name,
+    pub params: Vec<Param>,
+    pub body: MethodBody,
+    pub calls_super: bool,
+}
+
+#[derive(Debug)]
+pub enum MethodBody {
+    /// The type of the result, if it is written, and the formula.
+    Formula(Option<Type>, Expr),
+    Statements(Block),
+}
+
+#[derive(Debug)]
+pub struct Item {
+    pub change: ItemChange,
+    pub content: Name,
+    pub name: Name,
+    /// The item's earlier names.
+    pub was: Vec<Name>,
+    pub values: Vec<(Name, Expr)>,
+    pub logic: Logic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemChange {
+    Declare,
+    Extend,
+    Override,
+    Disable,
+}
+
+#[derive(Debug)]
+pub struct Action {
+    pub name: Name,
+    pub params: Vec<Param>,
+    /// The `from` of each parameter.
+    pub ranges: Vec<Option<Expr>>,
+    /// `None` for an action of the whole world.
+    pub subject: Option<Subject>,
+    pub filter: Option<Expr>,
+    pub title: Option<Expr>,
+    pub weight: Option<Expr>,
+    pub requirements: Vec<Expr>,
+    pub body: Block,
+    /// The `extend action` blocks of mods, which hold only `let`s and requirements.
+    pub extensions: Vec<Action>,
+}
+
+/// How `take` picks one of the open offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    Any,
+    Best,
 }
 
 #[derive(Debug)]
@@ -108,6 +181,10 @@ pub struct Field {
     pub low: Option<Expr>,
     pub high: Option<Expr>,
     pub is_stat: bool,
+    /// The parameters of a stat of a situation.
+    pub params: Vec<Param>,
+    /// Whether the entity has the modifiers of the items in this field.
+    pub is_held: bool,
     /// The field's earlier names, declared with `was`, by which older saves know it.
     pub was: Vec<Name>,
 }
@@ -156,7 +233,13 @@ pub struct Modifier {
     pub params: Vec<Param>,
     pub subject: Subject,
     pub stacks: Option<Expr>,
+    /// The `while`.
     pub condition: Option<Expr>,
+    /// For a modifier `on every Kind`: its `where`, or a literal `true`.
+    pub standing: Option<Expr>,
+    /// The place of the word `unique`, if it is there.
+    pub unique: Option<Span>,
+    pub title: Option<Expr>,
     pub body: Block,
 }
 
@@ -228,20 +311,71 @@ pub struct Stmt {
 
 #[derive(Debug)]
 pub enum StmtKind {
-    Assign { target: Expr, op: AssignOp, value: Expr, percent: bool },
-    Let { name: Name, value: Expr },
-    If { arms: Vec<(Expr, Block)>, otherwise: Block },
-    Repeat { count: Expr, body: Block },
-    Scope { set: Box<Set>, ensure: bool, body: Block },
-    Call { name: Name, args: Vec<Expr> },
-    Spawn { kind: Name, name: Option<Name>, fields: Vec<(Name, Expr)> },
+    Assign {
+        target: Expr,
+        op: AssignOp,
+        value: Expr,
+        percent: bool,
+    },
+    Let {
+        name: Name,
+        value: Expr,
+    },
+    If {
+        arms: Vec<(Expr, Block)>,
+        otherwise: Block,
+    },
+    Repeat {
+        count: Expr,
+        body: Block,
+    },
+    Scope {
+        set: Box<Set>,
+        ensure: bool,
+        body: Block,
+    },
+    /// `owner` is the item in `item.effect(args)`.
+    Call {
+        owner: Option<Expr>,
+        name: Name,
+        args: Vec<Expr>,
+    },
+    Take {
+        name: Name,
+        args: Vec<Expr>,
+    },
+    /// `take any` or `take best`. If `among` is empty, all the entity's actions count.
+    TakeOne {
+        pick: Pick,
+        among: Vec<Name>,
+    },
+    Spawn {
+        kind: Name,
+        name: Option<Name>,
+        fields: Vec<(Name, Expr)>,
+    },
     Destroy,
     Log(Expr),
-    Emit { name: Name, args: Vec<Expr> },
-    Attach { name: Name, args: Vec<Expr>, ticks: Option<Expr> },
+    Emit {
+        name: Name,
+        args: Vec<Expr>,
+    },
+    Attach {
+        name: Name,
+        args: Vec<Expr>,
+        ticks: Option<Expr>,
+    },
     Detach(Name),
-    Fire { name: Name, args: Vec<Expr>, delay: Option<Expr> },
-    Transfer { amount: Expr, from: Expr, to: Expr },
+    Fire {
+        name: Name,
+        args: Vec<Expr>,
+        delay: Option<Expr>,
+    },
+    Transfer {
+        amount: Expr,
+        from: Expr,
+        to: Expr,
+    },
     Advance(Option<Expr>),
     Expect(Expr),
 }
@@ -298,6 +432,10 @@ pub enum ExprKind {
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Vec<Expr>),
     Call(Name, Vec<Expr>),
+    /// `owner.name(args)`: a function of an item, or a stat with parameters.
+    Method(Box<Expr>, Name, Vec<Expr>),
+    /// `condition else "reason"`.
+    Reason(Box<[Expr; 2]>),
     Set(Box<Set>),
     /// The body of a function: some `let`s, and then one formula.
     Let(Vec<(Name, Expr)>, Box<Expr>),

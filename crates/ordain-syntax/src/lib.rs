@@ -7,6 +7,7 @@ mod decode;
 mod diagnostic;
 mod format;
 mod lexer;
+mod mentions;
 mod parser;
 mod pasted;
 mod render;
@@ -23,6 +24,7 @@ pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, Severity, related};
 pub use format::format;
 pub use lexer::Grammar;
+pub use mentions::Mentions;
 pub use parser::{
     DECLARATION_WORDS, Layout, STATEMENT_WORDS, parse_file, parse_formula, parse_formula_with,
     parse_script,

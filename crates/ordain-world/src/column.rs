@@ -292,6 +292,31 @@ impl Column {
         }
     }
 
+    /// Drops the rows from the index `rows` on.
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        match self {
+            Self::Number(values) if values.len() > rows => {
+                *values = values[..rows].iter().copied().collect()
+            }
+            Self::Word(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
+            Self::Bool(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
+            Self::Text(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
+            Self::SparseLists(sparse) if sparse.values.len() > rows => {
+                Arc::make_mut(sparse).values.truncate(rows)
+            }
+            Self::WordLists(lists) if lists.rows() > rows => Arc::make_mut(lists).truncate(rows),
+            // Spawning sets no flag and no sparse number, and a later store has its own undo entry.
+            Self::Number(_)
+            | Self::Word(_)
+            | Self::Bool(_)
+            | Self::Text(_)
+            | Self::Flags(_)
+            | Self::SparseNumbers(_)
+            | Self::SparseLists(_)
+            | Self::WordLists(_) => {}
+        }
+    }
+
     /// Moves the values to their new slots in a compaction, and allocates room for `capacity` rows.
     pub(crate) fn reorder(&mut self, moves: &Moves, capacity: usize) {
         let order = moves.order;

@@ -12,6 +12,7 @@ mod change;
 mod collections;
 mod column;
 mod compact;
+mod content;
 mod draft;
 mod family;
 mod index;
@@ -39,7 +40,7 @@ pub use save::{Loaded, PackageRecord, PackageRole, Unknown};
 pub use siblings::SiblingRuns;
 pub use spawn::Given;
 pub use state::{MOST_IDS, State};
-pub use undo::Transaction;
+pub use undo::{Savepoint, Transaction};
 pub use word_lists::{MemberBits, WordLists};
 
 /// A hash map for lookups only. Its iteration order is random, so nothing may depend on it.

@@ -124,6 +124,7 @@ impl State {
             hasher: Default::default(),
             undo: UndoLog::default(),
         };
+        state.add_items();
         state.count_bytes();
         state
     }

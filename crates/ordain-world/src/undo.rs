@@ -9,6 +9,7 @@ use std::sync::Arc;
 use ordain_builtins::Datum;
 use ordain_check::{FieldId, KindId};
 
+use crate::family::Family;
 use crate::index::Index;
 use crate::{Column, State};
 
@@ -26,8 +27,6 @@ pub(crate) struct UndoLog {
     is_recording: bool,
     entries: Vec<Undo>,
     bytes: u64,
-    /// The state just after the last entry, if recording has stopped there.
-    snapshot: Option<Box<State>>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +43,18 @@ pub(crate) enum Undo {
     /// An element was removed from a list. The parts are the field, the slot, the index and the
     /// element.
     Removed(FieldId, u32, u32, Datum),
+    /// Recording stopped here, when the state was as this clone is.
+    Snapshot(Box<State>),
+}
+
+/// A point that the state can be rolled back to. Savepoints nest, and each must be released or
+/// rolled back to before the one that was made earlier.
+#[must_use]
+pub struct Savepoint {
+    entries: usize,
+    log_bytes: u64,
+    was_recording: bool,
+    bytes: u64,
 }
 
 /// Undoes every change to the state when it is dropped, also by a panic, unless it was committed.
@@ -55,7 +66,7 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    /// Begins a transaction. A rollback can move rows, so only `OwnedState` may call this.
+    /// Begins a transaction. A rollback past a compaction moves rows, so only `OwnedState` may call this.
     #[inline]
     pub(crate) fn begin(state: &'a mut State) -> Self {
         state.undo.is_recording = true;
@@ -72,7 +83,7 @@ impl Drop for Transaction<'_> {
     #[inline]
     fn drop(&mut self) {
         if !self.is_committed {
-            self.state.roll_back();
+            self.state.undo_entries(0);
             (self.state.bytes, self.state.calls) = (self.bytes, self.calls);
             self.state.happening = None;
         }
@@ -81,7 +92,7 @@ impl Drop for Transaction<'_> {
         while let Some(Undo::Value(.., Datum::Number(_))) = log.entries.last() {
             std::mem::forget(log.entries.pop());
         }
-        if !log.entries.is_empty() || log.snapshot.is_some() {
+        if !log.entries.is_empty() {
             log.release();
         }
         (log.is_recording, log.bytes) = (false, 0);
@@ -91,7 +102,6 @@ impl Drop for Transaction<'_> {
 impl UndoLog {
     fn release(&mut self) {
         self.entries.clear();
-        self.snapshot = None;
     }
 
     /// Records that a slot had this number.
@@ -125,7 +135,10 @@ impl UndoLog {
                     self.bytes += old.size() + size_of_val(old.list()) as u64
                 }
                 Undo::Column(_, old) => self.bytes += old.bytes(),
-                Undo::Spawned(..) | Undo::Destroyed(..) | Undo::Inserted(..) => {}
+                Undo::Spawned(..)
+                | Undo::Destroyed(..)
+                | Undo::Inserted(..)
+                | Undo::Snapshot(_) => {}
             }
             self.entries.push(entry);
         }
@@ -155,40 +168,78 @@ impl State {
     pub(crate) fn snapshot_for_undo(&mut self) {
         if self.undo.is_recording {
             let entries = std::mem::take(&mut self.undo).entries;
-            self.undo =
-                UndoLog { entries, snapshot: Some(self.clone().into()), ..UndoLog::default() };
+            let snapshot = Undo::Snapshot(self.clone().into());
+            self.undo.entries = entries;
+            self.undo.entries.push(snapshot);
         }
     }
 
-    #[cold]
-    fn roll_back(&mut self) {
-        let log = std::mem::take(&mut self.undo);
-        if let Some(snapshot) = log.snapshot {
-            *self = *snapshot;
+    /// Starts to record changes, whether or not a transaction is open.
+    #[inline]
+    pub fn savepoint(&mut self) -> Savepoint {
+        let was_recording = std::mem::replace(&mut self.undo.is_recording, true);
+        Savepoint {
+            entries: self.undo.entries.len(),
+            log_bytes: self.undo.bytes,
+            was_recording,
+            bytes: self.bytes,
         }
+    }
+
+    /// Keeps the changes since a savepoint. Their entries stay in the log if an outer one needs them.
+    #[inline]
+    pub fn release(&mut self, savepoint: Savepoint) {
+        if !savepoint.was_recording {
+            self.undo.entries.truncate(savepoint.entries);
+            (self.undo.is_recording, self.undo.bytes) = (false, savepoint.log_bytes);
+        }
+    }
+
+    /// Undoes the changes since a savepoint. Every entity is then in the slot that it had there.
+    pub fn roll_back_to(&mut self, savepoint: Savepoint) {
+        self.undo_entries(savepoint.entries);
+        (self.undo.is_recording, self.undo.bytes) = (savepoint.was_recording, savepoint.log_bytes);
+        self.bytes = savepoint.bytes;
+    }
+
+    /// Reverts the entries of the log from the index `first` on.
+    #[cold]
+    fn undo_entries(&mut self, first: usize) {
+        let mut log = std::mem::take(&mut self.undo);
         let mut rearranged = BTreeSet::new();
-        for entry in log.entries.into_iter().rev() {
+        for entry in log.entries.drain(first..).rev() {
             rearranged.extend(self.revert(entry));
         }
-        for &kind in &rearranged {
-            self.tables[kind.index()].by_id.take();
+        rearranged.into_iter().for_each(|kind| self.rebuild_in_place(kind));
+        self.undo = log;
+    }
+
+    /// Drops the rows that are beyond a table's ids, and rebuilds its indexes without moving any row.
+    fn rebuild_in_place(&mut self, kind: KindId) {
+        let (schema, rows) = (self.schema.clone(), self.ids(kind).len());
+        for field in schema[kind].all_fields() {
+            self.columns[field.index()].truncate(rows);
+            self.indexes[field.index()] = Index::default();
         }
-        for kind in rearranged {
-            for field in &self.schema[kind].fields {
-                self.indexes[field.index()] = Index::default();
-            }
-            let slots = 0..self.ids(kind).len() as u32;
-            let mut order: Vec<_> = slots.filter(|&slot| self.is_alive(kind, slot)).collect();
-            order.sort_by_key(|&slot| self.rank(kind, slot));
-            self.reorder(kind, &order);
-            self.fragmented.retain(|&other| other != kind);
+        let table = &mut self.tables[kind.index()];
+        (table.by_id, table.by_key, table.sibling_runs) = Default::default();
+        if schema[kind].parent.is_some() {
+            let mut family = Family::new(schema[kind].is_hidden);
+            self.slots_by_id(kind)
+                .for_each(|slot| family.join(slot, self.parent(kind, slot), true));
+            self.tables[kind.index()].family = family.into();
         }
+        self.disturb(kind, 1);
     }
 
     /// Reverts one entry without repairing keys and families. Returns the kind whose table must be
     /// rebuilt as a result, if any.
     fn revert(&mut self, entry: Undo) -> Option<KindId> {
         match entry {
+            Undo::Snapshot(snapshot) => {
+                *self = *snapshot;
+                None
+            }
             Undo::Value(field, slot, old) => {
                 self.columns[field.index()].set(slot, &old);
                 self.indexes[field.index()] = Index::default();
@@ -209,7 +260,7 @@ impl State {
                 self.indexes[field.index()] = Index::default();
                 None
             }
-            // The spawned rows stay in the columns until `roll_back` rebuilds the table.
+            // The spawned rows stay in the columns until `rebuild_in_place` rebuilds the table.
             Undo::Spawned(kind, count) => {
                 let table = &mut self.tables[kind.index()];
                 let rows = table.ids.len() - count as usize;

@@ -147,6 +147,11 @@ impl WordLists {
         self.set(self.rows() as u32 - 1, words);
     }
 
+    pub(crate) fn truncate(&mut self, rows: usize) {
+        self.total -= self.extents.drain(rows..).map(|extent| extent.len as usize).sum::<usize>();
+        (self.bits, self.holders) = Default::default();
+    }
+
     pub(crate) fn set(&mut self, slot: u32, words: impl ExactSizeIterator<Item = u32>) {
         let (old, len) = (self.extents[slot as usize], words.len());
         for at in old.start..old.start + old.len {

@@ -4,10 +4,12 @@
 use std::collections::BTreeSet;
 
 use ordain_builtins::{Datum, NONE, NumericConstraint, format_number};
+use ordain_syntax::Span;
 use ordain_syntax::ast::{self, ExprKind as Ast};
 
 use super::BodyChecker;
 use crate::declare::Declarations;
+use crate::tree::Expr;
 use crate::{Field, FieldId, Type};
 
 /// The most stacks that a modifier may declare. Each `attach` scans all the stacks of its entity.
@@ -21,6 +23,7 @@ impl BodyChecker<'_> {
             self.default_and_range(field, written);
         }
         self.stack_counts(&declarations.modifiers);
+        declarations.contents.iter().for_each(|blocks| self.item_values(blocks));
     }
 
     /// Evaluates `value` at compile time. Returns `None` if it has an error or is not constant.
@@ -31,17 +34,23 @@ impl BodyChecker<'_> {
         ty: &Type,
         what: &'static str,
     ) -> Option<Datum> {
+        self.fixed(what, value.span, |checker| checker.expect(value, ty))
+            .filter(|_| *ty != Type::Error)
+    }
+
+    /// Evaluates at compile time what `check` builds from the text at `span`.
+    pub fn fixed(
+        &mut self,
+        what: &'static str,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Expr,
+    ) -> Option<Datum> {
         let errors = self.session.reporter.errors();
-        let checked = self.detached(what, |checker| checker.expect(value, ty));
-        let is_sound = self.session.reporter.errors() == errors
-            && checked.ty != Type::Error
-            && *ty != Type::Error;
+        let checked = self.detached(what, check);
+        let is_sound = self.session.reporter.errors() == errors && checked.ty != Type::Error;
         if is_sound && checked.constant().is_none() {
-            let mut report = self.session.error(
-                value.span,
-                "not-constant",
-                format!("{what} must be a fixed value"),
-            );
+            let mut report =
+                self.session.error(span, "not-constant", format!("{what} must be a fixed value"));
             report.hint("use literals, constants and arithmetic that does not fault");
             if what == "a default" {
                 report.hint(

@@ -9,17 +9,27 @@ use ordain_syntax::ast::{self, Name};
 
 use super::BodyChecker;
 use super::env::{Env, Role};
+use super::methods::this_at;
 use crate::build::{self, Locals};
-use crate::declare::{Definition, EffectSource, Form, FunctionSource};
+use crate::declare::{
+    Declarations, Definition, EffectForm, EffectSource, Form, FunctionSource, Super,
+};
+use crate::modifiers::Lines;
 use crate::names::homes::{CALLABLES, TESTS};
-use crate::tree::{Effect, Expr, ExprKind, Extern, Function, Header, Stmt, Test};
-use crate::{KindId, Map, Type};
+use crate::tree::{Action, Effect, Expr, ExprKind, Extern, Function, Header, Local, Stmt, Test};
+use crate::{KindId, Map, Program, Type};
 
 /// The functions and effects of a game, each checked when it is first needed.
+#[derive(Default)]
 pub struct Definitions<'a> {
     pub functions: Vec<Lazy<Definition<'a>, Function>>,
     pub effects: Vec<Lazy<EffectSource<'a>, Effect>>,
+    pub actions: Vec<Lazy<&'a ast::Action, Action>>,
     pub externs: &'a [Arc<Extern>],
+    /// What `super` means in each declaration. `None` for text from the host.
+    pub supers: Option<&'a Map<Span, Super>>,
+    /// The types of the `let`s of the event that is being checked.
+    pub let_types: Map<EcoString, Type>,
     /// The stack of declarations that are being checked. Each is used by the one before it.
     in_progress: Vec<EcoString>,
     /// How many of the declarations in progress are lines of modifiers.
@@ -29,12 +39,31 @@ pub struct Definitions<'a> {
 }
 
 impl<'a> Definitions<'a> {
-    pub fn new(
-        functions: Vec<Lazy<Definition<'a>, Function>>,
-        effects: Vec<Lazy<EffectSource<'a>, Effect>>,
-        externs: &'a [Arc<Extern>],
-    ) -> Self {
-        Self { functions, effects, externs, in_progress: Vec::new(), open_lines: 0, levels: 0 }
+    pub fn of_game(declarations: &'a Declarations<'a>, lines: &Lines<'a>) -> Self {
+        Self {
+            functions: declarations
+                .functions
+                .iter()
+                .chain(&lines.functions)
+                .copied()
+                .map(Lazy::Waiting)
+                .collect(),
+            effects: declarations.effects.iter().copied().map(Lazy::Waiting).collect(),
+            actions: declarations.actions.iter().copied().map(Lazy::Waiting).collect(),
+            externs: &declarations.externs,
+            supers: Some(&declarations.supers),
+            ..Self::default()
+        }
+    }
+
+    pub fn of_program(program: &'a Program) -> Self {
+        Self {
+            functions: program.functions.iter().cloned().map(Lazy::Done).collect(),
+            effects: program.effects.iter().cloned().map(Lazy::Done).collect(),
+            actions: program.actions.iter().cloned().map(Lazy::Done).collect(),
+            externs: &program.externs,
+            ..Self::default()
+        }
     }
 }
 
@@ -54,7 +83,20 @@ impl BodyChecker<'_> {
             span,
             |checker, definition| match definition {
                 Definition::Written(source) => checker.define_function(index, source),
-                Definition::Stat(field, name) => checker.define_stat(index, field, name),
+                Definition::Stat(field, name, params) => {
+                    checker.define_stat(index, field, name, params)
+                }
+                Definition::Dispatcher(content, name) => {
+                    checker.define_dispatcher(index, content, name)
+                }
+                Definition::Range(action, kind, param) => {
+                    checker.define_range(index, action, kind, param)
+                }
+                Definition::Can(action, kind) => checker.define_can(index, action, kind),
+                Definition::Standing(modifier, kind) => {
+                    checker.define_standing(index, modifier, kind)
+                }
+                Definition::FirstHolder(line) => checker.define_first_holder(index, line),
                 Definition::Bound(field, formula, is_upper) => {
                     checker.define_bound(index, field, formula, is_upper)
                 }
@@ -68,15 +110,53 @@ impl BodyChecker<'_> {
         self.force(
             |checker| &mut checker.definitions.effects[index],
             span,
-            |checker, EffectSource { name, params, body }| {
-                let title = eco_format!("effect `{}`", name.text);
-                checker.within(Env { title, ..Env::default() }, name, |checker| {
-                    let params = checker.bind_params(params);
-                    let name = checker.symbols.name_for_host(CALLABLES, name);
-                    checker.finish_effect(index, &name, params, body)
-                })
-            },
+            |checker, source| checker.define_effect(index, source),
         )
+    }
+
+    pub fn action(&mut self, index: usize, span: Span) -> Option<Arc<Action>> {
+        self.force(|checker| &mut checker.definitions.actions[index], span, Self::define_action)
+    }
+
+    /// Adds a function that no name refers to.
+    pub fn add_function(&mut self, header: Header, body: Expr) -> Arc<Function> {
+        let function = Arc::new(Function { index: self.definitions.functions.len(), header, body });
+        self.definitions.functions.push(Lazy::Done(function.clone()));
+        function
+    }
+
+    fn define_effect(
+        &mut self,
+        index: usize,
+        EffectSource { form, name, params, body }: EffectSource,
+    ) -> Effect {
+        let title = eco_format!("effect `{}`", name.text);
+        match form {
+            EffectForm::Plain => self.within(Env { title, ..Env::default() }, name, |checker| {
+                let params = checker.bind_params(params);
+                let name = checker.symbols.name_for_host(CALLABLES, name);
+                checker.finish_effect(index, &name, params, body)
+            }),
+            EffectForm::About(kind, alias) => {
+                let about = self.about_entity(
+                    eco_format!("the replaced `{}`", name.text),
+                    name,
+                    kind,
+                    alias,
+                    params,
+                );
+                Effect { index, ..self.effect_about(&about, None, body) }
+            }
+            EffectForm::Method(items) => {
+                let this = this_at(name.span);
+                let about = self.about_item(items, "effect", name, &this, params);
+                self.within(about.env(), name, |checker| {
+                    about.bind(&mut checker.env, Local(0));
+                    checker.finish_effect(index, name, about.signature(), body)
+                })
+            }
+            EffectForm::Dispatcher(content) => self.define_effect_dispatcher(index, content, name),
+        }
     }
 
     fn force<S: Copy, T>(
@@ -114,6 +194,7 @@ impl BodyChecker<'_> {
     /// Runs `check` for the declaration `name` in the environment `env`, and then restores the
     /// environment and package of the declaration that was being checked.
     pub fn within<T>(&mut self, env: Env, name: &Name, check: impl FnOnce(&mut Self) -> T) -> T {
+        let env = Env { declared: name.span, ..env };
         let (outer, package) = (std::mem::replace(&mut self.env, env), self.symbols.package);
         if name.span != Span::default() {
             self.symbols.enter_package(name.span);
@@ -162,6 +243,10 @@ impl BodyChecker<'_> {
             Form::Const => Some("a constant"),
             Form::Derived(_) => Some("a derived field"),
             Form::Fn => None,
+            Form::Method(items, original) => {
+                return self.define_method(index, items, original, source);
+            }
+            Form::Title(content) => return self.define_item_title(index, content, source),
         };
         self.within(
             Env { title: eco_format!("fn `{}`", name.text), undrawable, ..Env::default() },
@@ -198,9 +283,9 @@ impl BodyChecker<'_> {
 
     /// Wraps a derived field's `body` in a read of the entity's id, so that reading the field
     /// through a link that is `none` faults even if the formula reads no field.
-    fn through_entity(&mut self, kind: KindId, body: Expr) -> Expr {
+    pub fn through_entity(&mut self, kind: KindId, body: Expr) -> Expr {
         let (ty, span) = (body.ty.clone(), body.span);
-        let entity = Expr::new(ExprKind::Local(crate::tree::Local(0)), Type::Entity(kind), span);
+        let entity = Expr::new(ExprKind::Local(Local(0)), Type::Entity(kind), span);
         let id = self.build().node(ExprKind::Id(Box::new(entity)), Type::Number, span);
         let unread = self.env.locals.fresh();
         self.build().node(ExprKind::Let(vec![(unread, id)], Box::new(body)), ty, span)

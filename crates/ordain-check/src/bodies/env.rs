@@ -1,11 +1,14 @@
 //! What is in scope inside one declaration.
 
+use std::rc::Rc;
+
 use ecow::EcoString;
 use ordain_builtins::{Datum, random, table};
 use ordain_syntax::Span;
 use ordain_syntax::ast::Name;
 
 use super::BodyChecker;
+use super::event_lets::EventLets;
 use crate::build::{self, Locals};
 use crate::tree::shape::Shape;
 use crate::tree::{Expr, ExprKind, Local};
@@ -16,6 +19,10 @@ pub struct Env {
     /// The declaration's title. It seeds the declaration's random draws, so it must not change when
     /// other declarations do.
     pub title: EcoString,
+    /// The span of the declaration's name.
+    pub declared: Span,
+    /// Set in the parts of an event whose title or options may read its `let`s.
+    pub event_lets: Option<Rc<EventLets>>,
     pub bindings: Vec<Binding>,
     /// The indexes in `bindings` of the open scopes, aggregates and repeats, outermost first.
     pub open: Vec<usize>,

@@ -8,9 +8,10 @@ use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
 use super::BodyChecker;
-use super::definitions::Lazy;
+use super::about::About;
 use super::env::Env;
-use super::reaction::About;
+use super::event_lets::EventLets;
+use super::modifier::OPEN_A_SCOPE;
 use crate::index::Space;
 use crate::names::homes::EVENTS;
 use crate::names::{Thing, Unique};
@@ -18,7 +19,7 @@ use crate::tree::{
     Command, Effect, Event, EventOption, Expr, ExprKind, Function, Header, Local, Scope, Source,
     Stmt, StmtKind,
 };
-use crate::{KindId, Type, build};
+use crate::{KindId, Map, Type, build};
 
 /// If an event's mean time is a constant below this, one draw for each entity is faster than a
 /// lottery, which draws only the gaps between the selected ids.
@@ -47,12 +48,13 @@ impl<'a> BodyChecker<'a> {
             alias: written.subject.as_ref().and_then(|subject| subject.name.as_ref()),
             params: params.collect(),
             places: None,
+            event_lets: None,
         }
     }
 
     /// Builds a function of an event's entity and parameters. `part` goes into its title, so that
     /// its random draws differ from those of the event's other functions.
-    fn function_about(
+    fn function_of_event(
         &mut self,
         index: usize,
         about: &About,
@@ -62,11 +64,23 @@ impl<'a> BodyChecker<'a> {
     ) -> Function {
         let env =
             Env { title: eco_format!("the {part} of {}", about.title), undrawable, ..about.env() };
-        self.within(env, about.name, |checker| {
-            about.bind(&mut checker.env, Local(0));
-            let body = body(checker);
-            Function { index, header: checker.header(about.name, about.signature()), body }
-        })
+        self.function_about(index, about, env, body)
+    }
+
+    /// Prepares `about` for an event whose title or options may read its `let`s. The statements are
+    /// checked once here, only to learn the types of those.
+    fn add_event_lets(&mut self, about: &mut About, lets: EventLets, body: &[ast::Stmt]) {
+        about.params.push((
+            Name { text: "pending event".into(), span: about.name.span },
+            Type::Entity(lets.pending),
+        ));
+        about.event_lets = Some(lets.clone().into());
+        let unused = self.session.usage.unused_lets.len();
+        self.effect_about(about, None, body);
+        self.session.usage.unused_lets.truncate(unused);
+        about.event_lets = Some(
+            EventLets { types: std::mem::take(&mut self.definitions.let_types), ..lets }.into(),
+        );
     }
 
     fn part(
@@ -81,13 +95,11 @@ impl<'a> BodyChecker<'a> {
         let undrawable =
             (part != "weight").then_some("a title, or the text or condition of an option,");
         let written = written?;
-        let mut function = self.function_about(usize::MAX, about, part, undrawable, |checker| {
-            checker.expect(written, ty)
-        });
-        function.index = self.definitions.functions.len();
-        let function = Arc::new(function);
-        self.definitions.functions.push(Lazy::Done(function.clone()));
-        Some(function)
+        let Function { header, body, .. } =
+            self.function_of_event(usize::MAX, about, part, undrawable, |checker| {
+                checker.expect(written, ty)
+            });
+        Some(self.add_function(header, body))
     }
 
     pub fn define_eligible(
@@ -98,7 +110,7 @@ impl<'a> BodyChecker<'a> {
     ) -> Function {
         let (about, happened) =
             (self.about(queue, written), self.symbols.schema.events[queue].happened);
-        self.function_about(index, &about, "condition", None, |checker| {
+        self.function_of_event(index, &about, "condition", None, |checker| {
             let span = written.filter.as_ref().map_or(written.name.span, |filter| filter.span);
             let is_new = happened.map(|flag| {
                 let owner = match checker.symbols.schema[flag].kind {
@@ -122,31 +134,44 @@ impl<'a> BodyChecker<'a> {
     }
 
     pub fn event(&mut self, queue: usize, written: &ast::Event) -> Option<Event> {
-        let about = self.about(queue, written);
+        let mut about = self.about(queue, written);
+        let roll = written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean));
+        if let Some(lets) = EventLets::of(written, self.symbols.schema.events[queue].pending) {
+            self.add_event_lets(&mut about, lets, &written.body);
+        }
         let mut declared = Unique::default();
         let options = written.options.iter().map(|option| {
             self.symbols.is_new(self.session, &mut declared, &option.name);
             let about = About {
                 title: eco_format!("option `{}` of {}", option.name.text, about.title),
-                ..self.about(queue, written)
+                ..about.clone()
             };
             EventOption {
                 name: option.name.text.clone(),
                 text: self.part(&about, "text", option.text.as_ref(), &Type::Text),
                 condition: self.part(&about, "condition", option.filter.as_ref(), &Type::Bool),
                 weight: self.part(&about, "weight", option.weight.as_ref(), &Type::Number),
-                body: self.effect_about(&about, None, &option.body),
+                body: self.effect_about(&about, None, &option.body).into(),
             }
         });
         let options: Vec<_> = options.collect();
-        let roll = written.mean.as_ref().and_then(|mean| self.roll(queue, &about, mean));
+
         let title = self.part(&about, "title", written.title.as_ref(), &Type::Text);
-        let body = self.effect_about(&about, None, &written.body);
+        let lets = about.event_lets.as_deref();
+        let title_follows_body = title
+            .as_ref()
+            .zip(lets)
+            .is_some_and(|(title, lets)| title.body.free().contains_key(&lets.record));
+        // The statements see each `let` as a variable, and only after it.
+        about.event_lets =
+            lets.map(|lets| EventLets { types: Map::default(), ..lets.clone() }.into());
+        let body = self.effect_about(&about, None, &written.body).into();
+        self.definitions.let_types.clear();
         let is_eligible =
             self.function(self.symbols.names.events.get(&written.name.text)?.1, written.name.span)?;
         let still_holds =
             if options.is_empty() { None } else { self.still_holds(queue, &is_eligible) };
-        Some(Event { is_eligible, still_holds, roll, title, body, options })
+        Some(Event { is_eligible, still_holds, roll, title, title_follows_body, body, options })
     }
 
     /// Builds the test that must keep holding while an event waits for a choice: the eligibility
@@ -159,13 +184,8 @@ impl<'a> BodyChecker<'a> {
         if steady.is_empty() {
             return None;
         }
-        let function = Arc::new(Function {
-            index: self.definitions.functions.len(),
-            header: Header { draws: false, ..is_eligible.header.clone() },
-            body: self.build().junction(true, steady, is_eligible.body.span),
-        });
-        self.definitions.functions.push(Lazy::Done(function.clone()));
-        Some(function)
+        let body = self.build().junction(true, steady, is_eligible.body.span);
+        Some(self.add_function(Header { draws: false, ..is_eligible.header.clone() }, body))
     }
 
     fn roll(&mut self, queue: usize, about: &About, mean: &ast::Expr) -> Option<Arc<Effect>> {
@@ -268,10 +288,7 @@ impl<'a> BodyChecker<'a> {
             self.symbols.as_params(&self.symbols.schema.events[queue].params),
         );
         let args = self.arguments(name, &params, false, args, span);
-        let entity = match kind {
-            KindId::GLOBALS => build::globals(span),
-            _ => self.enclosing(kind, name, "open a scope on one: `Kind { … }` or `link { … }`")?,
-        };
+        let entity = self.enclosing(kind, name, OPEN_A_SCOPE)?;
         let is_eligible = self.is_eligible(
             &name.text,
             [&entity].into_iter().chain(&args).cloned().collect(),

@@ -1,13 +1,18 @@
 //! The fourth pass: checks formulas and statements, and makes the typed tree.
 
+mod about;
+mod action;
 mod bounds;
 mod constants;
 mod definitions;
 mod env;
 mod event;
+mod event_lets;
 mod expr;
 mod formula;
 mod index;
+mod items;
+mod methods;
 mod migration;
 mod modifier;
 mod reaction;
@@ -22,10 +27,10 @@ use ecow::{EcoString, eco_format};
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
-use self::definitions::{Definitions, Lazy};
+use self::definitions::Definitions;
 use self::env::Env;
 use crate::build::Builder;
-use crate::declare::{Declarations, Definition};
+use crate::declare::Declarations;
 use crate::modifiers::Lines;
 use crate::names::Symbols;
 use crate::names::homes::RULES;
@@ -51,13 +56,7 @@ impl<'a> BodyChecker<'a> {
         declarations: &'a Declarations<'a>,
         lines: &'a Lines<'a>,
     ) -> Self {
-        let of_lines = (0..lines.all.len()).map(Definition::Line);
-        let functions = declarations.functions.iter().copied().chain(of_lines);
-        let definitions = Definitions::new(
-            functions.map(Lazy::Waiting).collect(),
-            declarations.effects.iter().copied().map(Lazy::Waiting).collect(),
-            &declarations.externs,
-        );
+        let definitions = Definitions::of_game(declarations, lines);
         Self { session, symbols, definitions, lines, host: None, env: Env::default() }
     }
 
@@ -69,11 +68,7 @@ impl<'a> BodyChecker<'a> {
         lines: &'a Lines<'a>,
         host: &'a HostInputs,
     ) -> Self {
-        let definitions = Definitions::new(
-            program.functions.iter().cloned().map(Lazy::Done).collect(),
-            program.effects.iter().cloned().map(Lazy::Done).collect(),
-            &program.externs,
-        );
+        let definitions = Definitions::of_program(program);
         Self { session, symbols, definitions, lines, host: Some(host), env: Env::default() }
     }
 
@@ -90,8 +85,13 @@ impl<'a> BodyChecker<'a> {
     /// Checks every body of a game. The rules are in the order in which they are written.
     pub fn program(&mut self, declarations: &Declarations, overrides: Vec<Override>) -> Program {
         let mut titles = Map::default();
-        let effects = 0..self.definitions.effects.len();
-        let effects = effects.filter_map(|index| self.effect(index, Span::default())).collect();
+        for index in 0..self.definitions.effects.len() {
+            self.effect(index, Span::default());
+        }
+        let actions = (0..declarations.actions.len())
+            .filter_map(|index| self.action(index, Span::default()))
+            .collect();
+        let labels = self.labels(declarations);
         let setups = declarations.setups.iter();
         let setups = setups.map(|&(span, body)| self.setup(span, body, &mut titles)).collect();
         let tests = declarations.tests.iter().map(|test| self.test(test)).collect();
@@ -106,7 +106,9 @@ impl<'a> BodyChecker<'a> {
             .collect();
         let events = declarations.events.iter().enumerate();
         let events = events.filter_map(|(at, written)| self.event(at, written)).collect();
-        // Checking an event adds functions, so the functions are collected after the events.
+        // Events and actions add functions and effects, so those are collected last.
+        let effects = 0..self.definitions.effects.len();
+        let effects = effects.filter_map(|index| self.effect(index, Span::default())).collect();
         let functions = 0..self.definitions.functions.len();
         let functions =
             functions.filter_map(|index| self.function(index, Span::default())).collect();
@@ -118,8 +120,11 @@ impl<'a> BodyChecker<'a> {
             externs: self.definitions.externs.to_vec(),
             packages: self.symbols.packages.clone(),
             names: self.symbols.names.clone(),
+            declared_effects: declarations.declared_effects,
             functions,
             effects,
+            actions,
+            labels,
             setups,
             migrations,
             rules,

@@ -59,7 +59,11 @@ impl Builder<'_> {
     fn cancel(&mut self, value: Expr, at: Descent) -> Expr {
         let is_transparent = match written(&value) {
             ExprKind::Arith(Arith::Mul | Arith::Div | Arith::Pow, _) => at.is_decided,
-            ExprKind::Arith(..) | ExprKind::If(_) | ExprKind::Switch(_) | ExprKind::Let(..) => true,
+            ExprKind::Arith(..)
+            | ExprKind::If(_)
+            | ExprKind::Reason(..)
+            | ExprKind::Switch(_)
+            | ExprKind::Let(..) => true,
             ExprKind::Builtin(builtin, _) => matches!(builtin.name, "abs" | "positive" | "clamp"),
             _ => false,
         };

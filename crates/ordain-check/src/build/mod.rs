@@ -19,7 +19,7 @@ use std::sync::Arc;
 use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number};
 use ordain_syntax::{Reporter, Span};
 
-use crate::tree::{Access, Expr, ExprKind, Local, Origin, Switch};
+use crate::tree::{Access, Expr, ExprKind, Local, Origin, Reason, Switch};
 use crate::{FieldId, KindId, Schema, Type};
 
 /// Text of this many bytes or more is not constant-folded. It is concatenated at run time, where
@@ -121,6 +121,10 @@ impl Builder<'_> {
             Access::AllKeys => (Type::list(declared.ty.clone()), declared.constraint.places),
         };
         Expr { places, ..self.node(ExprKind::Access(access, field, args), ty, span) }
+    }
+
+    pub fn reason(&mut self, condition: Expr, reason: Reason, span: Span) -> Expr {
+        self.node(ExprKind::Reason(Box::new(condition), Arc::new(reason)), Type::Bool, span)
     }
 
     pub fn switch(&mut self, switch: Switch, ty: Type, span: Span) -> Expr {

@@ -125,6 +125,7 @@ impl Survey<'_> {
                     | StmtKind::Destroy(_)
                     | StmtKind::Log(_)
                     | StmtKind::Emit(..)
+                    | StmtKind::Dispatch(..)
                     | StmtKind::Command(..) => self.block(inner, at, arms),
                 });
             }
@@ -261,6 +262,7 @@ impl Builder<'_> {
                 | StmtKind::Destroy(_)
                 | StmtKind::Log(_)
                 | StmtKind::Emit(..)
+                | StmtKind::Dispatch(..)
                 | StmtKind::Command(..) => {}
             }
         });

@@ -26,6 +26,7 @@ impl Builder<'_> {
             | StmtKind::Destroy(_)
             | StmtKind::Log(_)
             | StmtKind::Emit(..)
+            | StmtKind::Dispatch(..)
             | StmtKind::Command(..) => {}
         });
     }

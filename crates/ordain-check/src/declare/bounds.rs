@@ -52,7 +52,9 @@ impl<'a> Declarer<'a, '_> {
             | Ast::Index(..)
             | Ast::Set(_)
             | Ast::Let(..)
-            | Ast::Match(_) => false,
+            | Ast::Match(_)
+            | Ast::Method(..)
+            | Ast::Reason(_) => false,
         })
     }
 }

@@ -41,8 +41,10 @@ impl Declarer<'_, '_> {
             return;
         }
         if !matches!(ty, Type::Entity(_) | Type::Enum(_)) {
-            let message =
-                format!("a set holds entities or members of an enum, not {}", ty.describe(schema));
+            let message = format!(
+                "a set holds entities, items or members of an enum, not {}",
+                ty.describe(schema)
+            );
             self.session
                 .error(element.span, "bad-declaration", message)
                 .hint(format!("write `[{}]` for a list", element.text));

@@ -13,9 +13,10 @@ impl<'a> Declarer<'a, '_> {
         for decl in decls {
             let Decl::Event(written @ ast::Event { name, subject, .. }) = decl else { continue };
             self.symbols.enter_package(name.span);
-            match subject.as_ref().map_or(Some(KindId::GLOBALS), |subject| {
-                self.symbols.declared_kind(self.session, &subject.kind.text, subject.kind.span)
-            }) {
+            match subject
+                .as_ref()
+                .map_or(Some(KindId::GLOBALS), |subject| self.changing_kind(&subject.kind))
+            {
                 Some(kind) if self.symbols.is_new(self.session, &mut declared, name) => {
                     let (queue, eligible) = (
                         self.queue(written, kind),

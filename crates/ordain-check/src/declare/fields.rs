@@ -1,10 +1,12 @@
 //! The fields of kinds, with their keys and parent links.
 
+use std::sync::Arc;
+
 use ordain_builtins::MOST_PLACES;
 use ordain_syntax::ast::{self, TypeKind};
 
 use super::{Declarer, Definition, Form, FunctionSource};
-use crate::names::Unique;
+use crate::names::{Callable, Method, Unique};
 use crate::{Field, FieldId, KindId, Purpose, Type};
 
 /// The most ancestor kinds that a kind may have, which keeps every walk along parent links short.
@@ -22,6 +24,10 @@ impl<'a> Declarer<'a, '_> {
             }
             name.text != "id" && declarer.symbols.is_new(declarer.session, &mut declared, name)
         };
+        let is_content = self.symbols.schema.is_content(id);
+        if is_content {
+            self.add_name_field(id, kind);
+        }
         for written in &kind.fields {
             if is_free(self, &written.name) {
                 self.add_field(id, written);
@@ -56,6 +62,9 @@ impl<'a> Declarer<'a, '_> {
             }
             self.set_key(id, key, *span);
         }
+        if is_content {
+            self.refuse_changing_fields(id, kind);
+        }
     }
 
     fn key_part(&mut self, kind: KindId, part: &ast::Name) -> Option<FieldId> {
@@ -88,6 +97,10 @@ impl<'a> Declarer<'a, '_> {
     fn set_key(&mut self, kind: KindId, key: Vec<FieldId>, span: ordain_syntax::Span) {
         if self.symbols.schema[kind].key.is_empty() {
             self.symbols.schema_mut()[kind].key = key;
+        } else if self.symbols.schema.is_content(kind) {
+            self.session
+                .error(span, "bad-declaration", "the key of every item is `name`")
+                .hint("remove this key");
         } else {
             self.session
                 .error(span, "bad-declaration", "a kind has at most one key")
@@ -110,16 +123,39 @@ impl<'a> Declarer<'a, '_> {
                 .error(name.span, "bad-declaration", "a stat is a number")
                 .hint("write `number`, `int` or `decimal(N)`");
         }
+        field.is_held = written.is_held;
+        let holds_items =
+            field.ty.held_kind().is_some_and(|target| self.symbols.schema.is_content(target));
+        if written.is_held && !holds_items && field.ty != Type::Error {
+            self.session
+                .error(name.span, "bad-declaration", "a `held` field holds items of some content")
+                .hint("drop `held`, or declare its type as `content`");
+        }
+        if !written.params.is_empty() {
+            self.declare_situation(id, kind, written);
+        }
         field.bounds = self.formula_bounds(id, written);
         self.out.fields.push((id, written));
         for mut column in self.columns(id, field, written) {
             let id = FieldId(self.symbols.schema.fields.len() as u32);
             if written.is_stat && column.ty.fits(&Type::Number) {
-                column.stat = Some(self.define_later(Definition::Stat(id, name)));
+                column.stat = Some(self.define_later(Definition::Stat(id, name, &[])));
             }
             self.symbols.schema_mut().add_field(column);
         }
         id
+    }
+
+    /// Declares the function by which a stat is read with its parameters.
+    fn declare_situation(&mut self, id: FieldId, kind: KindId, written: &'a ast::Field) {
+        if let Some(by) = &written.by {
+            self.session
+                .error(by.span, "bad-declaration", "a stat has either keys or parameters")
+                .hint("make the key one more parameter");
+        }
+        let default = self.define_later(Definition::Stat(id, &written.name, &written.params));
+        let method = Method { callable: Callable::Fn(default), default, by_item: Arc::default() };
+        self.symbols.names_mut().methods.insert((kind, written.name.text.clone()), method);
     }
 
     pub fn stored_type(&mut self, id: FieldId, field: &mut Field, ty: &ast::Type) {
@@ -140,6 +176,12 @@ impl<'a> Declarer<'a, '_> {
                         "a kind has at most one parent link",
                         "drop `parent` to make this a plain link",
                     ),
+                    Some(parent)
+                        if self.symbols.schema.is_content(parent)
+                            || self.symbols.schema.is_content(kind) =>
+                    {
+                        ("an item is no parent, and has none", "drop `parent`")
+                    }
                     Some(same) if same == kind && !optional => (
                         "a parent of the same kind must be optional, or there could be no first one",
                         "add `?` after the kind",

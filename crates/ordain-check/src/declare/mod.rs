@@ -1,24 +1,33 @@
 //! The second pass: builds the schema and names every declaration, so that any body may refer to
 //! any other. No formula is checked here.
 
+mod actions;
 mod bounds;
 mod collections;
 mod events;
 mod fields;
 mod hidden;
+mod items;
+mod methods;
 mod modifiers;
 mod reactions;
+mod supers;
+
+pub use items::ItemBlocks;
+pub use methods::{ItemModifier, Items};
+pub use supers::Super;
 
 use std::sync::Arc;
 
 use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Decl, Name};
 
+use crate::merge::Replaced;
 use crate::names::homes::{CALLABLES, RULES, TESTS, THINGS};
 use crate::names::{Callable, Symbols, Thing, Unique};
 use crate::session::Session;
 use crate::tree::{Extern, Trigger};
-use crate::{Enum, EnumId, FieldId, KindId};
+use crate::{Enum, EnumId, FieldId, ItemTables, KindId, Map};
 
 /// The declarations that later passes still have to check. A resolved name is an index into one of
 /// these lists.
@@ -30,6 +39,13 @@ pub struct Declarations<'a> {
     /// The stored fields, whose defaults and ranges can be evaluated only after the constants.
     pub fields: Vec<(FieldId, &'a ast::Field)>,
     pub modifiers: Vec<&'a ast::Modifier>,
+    pub item_modifiers: Vec<ItemModifier<'a>>,
+    pub contents: Vec<ItemBlocks<'a>>,
+    pub actions: Vec<&'a ast::Action>,
+    /// What `super` means in the declaration whose name has this span.
+    pub supers: Map<Span, Super>,
+    /// How many of `effects`, from the first on, are declared with `effect`.
+    pub declared_effects: usize,
     pub events: Vec<&'a ast::Event>,
     pub reactions: Vec<(Trigger, &'a ast::Reaction)>,
     pub rules: Vec<&'a ast::Rule>,
@@ -42,7 +58,18 @@ pub struct Declarations<'a> {
 #[derive(Clone, Copy)]
 pub enum Definition<'a> {
     Written(FunctionSource<'a>),
-    Stat(FieldId, &'a Name),
+    /// A stat with these parameters. With none it is the stat as it is read bare.
+    Stat(FieldId, &'a Name, &'a [ast::Param]),
+    /// The function of some content that calls an item's own function of this name.
+    Dispatcher(KindId, &'a Name),
+    /// The values of the parameter with this index, of an action on this kind.
+    Range(&'a ast::Action, KindId, usize),
+    /// Whether an action on this kind is offered and open.
+    Can(&'a ast::Action, KindId),
+    /// The `where` of a standing modifier on this kind.
+    Standing(&'a ast::Modifier, KindId),
+    /// The first holder for which the line with this index applies.
+    FirstHolder(usize),
     /// The formula for one bound of a field's range. The bool is `true` for the upper bound.
     Bound(FieldId, &'a ast::Expr, bool),
     /// The contribution to a stat of the modifier line with this index.
@@ -66,10 +93,25 @@ pub enum Form {
     Const,
     Fn,
     Derived(KindId),
+    /// A function of items, with the index of its first declaration if it replaces one.
+    Method(Items, Option<usize>),
+    /// The `title` of one or all items of this content.
+    Title(KindId),
+}
+
+#[derive(Clone, Copy)]
+pub enum EffectForm<'a> {
+    Plain,
+    /// The statements of a replaced event or action, with the kind that it is on and its `as` name.
+    About(KindId, Option<&'a Name>),
+    Method(Items),
+    /// The effect of some content that calls an item's own effect of the same name.
+    Dispatcher(KindId),
 }
 
 #[derive(Clone, Copy)]
 pub struct EffectSource<'a> {
+    pub form: EffectForm<'a>,
     pub name: &'a Name,
     pub params: &'a [ast::Param],
     pub body: &'a [ast::Stmt],
@@ -78,6 +120,7 @@ pub struct EffectSource<'a> {
 struct Declarer<'a, 's> {
     session: &'s mut Session,
     symbols: &'s mut Symbols,
+    tables: &'s dyn ItemTables,
     out: Declarations<'a>,
 }
 
@@ -85,12 +128,18 @@ struct Declarer<'a, 's> {
 pub fn declare<'a>(
     session: &mut Session,
     symbols: &mut Symbols,
+    tables: &dyn ItemTables,
     decls: &'a [Decl],
+    replaced: &'a [(Span, Replaced)],
 ) -> Declarations<'a> {
-    let mut declarer = Declarer { session, symbols, out: Declarations::default() };
+    let mut declarer = Declarer { session, symbols, tables, out: Declarations::default() };
     // Types come first, as every other declaration may name them.
     declarer.declare_types(decls);
     declarer.declare_callables(decls);
+    declarer.out.declared_effects = declarer.out.effects.len();
+    declarer.declare_logic();
+    declarer.declare_supers(replaced);
+    declarer.declare_actions(decls);
     declarer.declare_modifiers(decls);
     declarer.declare_events(decls);
     declarer.declare_routines(decls);
@@ -125,8 +174,10 @@ impl<'a> Declarer<'a, '_> {
                 | Decl::Effect { .. }
                 | Decl::Modifier(_)
                 | Decl::Event(_)
+                | Decl::Action(_)
+                | Decl::Item(_)
                 | Decl::Extend(_)
-                | Decl::Override(_)
+                | Decl::Override(..)
                 | Decl::Disable { .. }
                 | Decl::Broken(_) => {}
             }
@@ -135,6 +186,11 @@ impl<'a> Declarer<'a, '_> {
 
     pub fn add_function(&mut self, source: FunctionSource<'a>) -> usize {
         self.define_later(Definition::Written(source))
+    }
+
+    pub fn add_effect(&mut self, source: EffectSource<'a>) -> usize {
+        self.out.effects.push(source);
+        self.out.effects.len() - 1
     }
 
     pub fn define_later(&mut self, definition: Definition<'a>) -> usize {
@@ -194,8 +250,10 @@ impl<'a> Declarer<'a, '_> {
                 | Decl::Reaction(_)
                 | Decl::Event(_)
                 | Decl::Test(_)
+                | Decl::Action(_)
+                | Decl::Item(_)
                 | Decl::Extend(_)
-                | Decl::Override(_)
+                | Decl::Override(..)
                 | Decl::Disable { .. }
                 | Decl::Broken(_) => {}
             }
@@ -206,6 +264,7 @@ impl<'a> Declarer<'a, '_> {
             }
         }
 
+        self.declare_items(decls, &kinds);
         for written in globals {
             let field = self.add_field(KindId::GLOBALS, written);
             self.symbols.name_thing(&written.name, Thing::Global(field));
@@ -280,10 +339,15 @@ impl<'a> Declarer<'a, '_> {
                     }));
                     (name, Callable::Extern(index))
                 }
-                Decl::Effect { name, params, body } => {
-                    self.out.effects.push(EffectSource { name, params, body });
-                    (name, Callable::Effect(self.out.effects.len() - 1))
-                }
+                Decl::Effect { name, params, body } => (
+                    name,
+                    Callable::Effect(self.add_effect(EffectSource {
+                        form: EffectForm::Plain,
+                        name,
+                        params,
+                        body,
+                    })),
+                ),
                 Decl::Broken(name) => {
                     self.symbols.name_callable(name, Callable::Broken);
                     continue;
@@ -299,8 +363,10 @@ impl<'a> Declarer<'a, '_> {
                 | Decl::Reaction(_)
                 | Decl::Event(_)
                 | Decl::Test(_)
+                | Decl::Action(_)
+                | Decl::Item(_)
                 | Decl::Extend(_)
-                | Decl::Override(_)
+                | Decl::Override(..)
                 | Decl::Disable { .. } => continue,
             };
             self.symbols.is_new_in(self.session, CALLABLES, &mut declared, name);

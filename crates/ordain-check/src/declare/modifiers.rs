@@ -3,7 +3,7 @@
 use ecow::{EcoString, eco_format};
 use ordain_syntax::ast::{self, Decl};
 
-use super::Declarer;
+use super::{Declarer, Definition};
 use crate::names::{Thing, Unique};
 use crate::{Attachments, FieldId, KindId, Modifier, Purpose, Type};
 
@@ -19,7 +19,7 @@ impl<'a> Declarer<'a, '_> {
                 continue;
             };
             self.symbols.enter_package(name.span);
-            match self.symbols.declared_kind(self.session, &subject.kind.text, subject.kind.span) {
+            match self.changing_kind(&subject.kind) {
                 Some(kind) if self.symbols.is_new(self.session, &mut declared, name) => {
                     let modifier = self.modifier_state(written, kind);
                     self.symbols
@@ -34,9 +34,31 @@ impl<'a> Declarer<'a, '_> {
         }
     }
 
-    fn modifier_state(&mut self, written: &ast::Modifier, kind: KindId) -> Modifier {
+    fn modifier_state(&mut self, written: &'a ast::Modifier, kind: KindId) -> Modifier {
         let (name, title) =
             (written.name.text.clone(), eco_format!("modifier {}", written.name.text));
+        if let Some(standing) = &written.standing {
+            if written.stacks.is_some() || written.condition.is_some() || !written.params.is_empty()
+            {
+                self.session
+                    .error(
+                        standing.span,
+                        "bad-declaration",
+                        "a modifier `on every Kind` has no `while`, no stacks and no parameters",
+                    )
+                    .hint("give its condition with `where`, or drop `every`");
+            }
+            let standing = Some(self.define_later(Definition::Standing(written, kind)));
+            let flag = self.add_flag(kind, eco_format!("has {title}"), Purpose::Cache);
+            return Modifier {
+                name,
+                kind,
+                flag,
+                attachments: None,
+                standing,
+                constant_lines: Vec::new(),
+            };
+        }
         if let Some(condition) = &written.condition {
             if written.stacks.is_some() || !written.params.is_empty() {
                 self.session
@@ -52,6 +74,7 @@ impl<'a> Declarer<'a, '_> {
                 kind,
                 flag: self.add_flag(kind, title, Purpose::Hidden),
                 attachments: None,
+                standing: None,
                 constant_lines: Vec::new(),
             };
         }
@@ -101,6 +124,7 @@ impl<'a> Declarer<'a, '_> {
             name,
             kind,
             attachments: Some(attachments),
+            standing: None,
             constant_lines: Vec::new(),
         }
     }

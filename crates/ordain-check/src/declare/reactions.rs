@@ -20,9 +20,7 @@ impl<'a> Declarer<'a, '_> {
     fn trigger(&mut self, written: &ast::Reaction) -> Option<Trigger> {
         self.symbols.enter_package(written.span);
         let kind = match &written.subject {
-            Some(subject) => {
-                self.symbols.declared_kind(self.session, &subject.kind.text, subject.kind.span)?
-            }
+            Some(subject) => self.changing_kind(&subject.kind)?,
             None => KindId::GLOBALS,
         };
         Some(match &written.trigger {

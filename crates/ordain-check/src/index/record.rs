@@ -1,7 +1,7 @@
 //! Fills an [`Index`] as names are resolved, if an editor has asked for one.
 
 use ecow::EcoString;
-use ordain_syntax::ast::{self, Decl, Name};
+use ordain_syntax::ast::{self, Decl, ItemChange, MethodBody, Name};
 use ordain_syntax::{Source, Span, quoted};
 
 use super::{Declaration, Index, Sort, Space, Symbol, Wanted};
@@ -38,7 +38,8 @@ impl Recorder {
     fn declaration(&mut self, decl: &Decl, is_new: bool) {
         let sort = match decl {
             Decl::Extend(inner) => return self.declaration(inner, false),
-            Decl::Override(inner) => return self.declaration(inner, true),
+            Decl::Item(item) => return self.item(item),
+            Decl::Override(inner, _) => return self.declaration(inner, true),
             Decl::Migrate { version: Name { text, span }, .. } => {
                 // Nothing refers to a migration, so record it only for the editor's outline.
                 let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
@@ -60,6 +61,7 @@ impl Recorder {
             Decl::Rule(_) => Sort::Rule,
             Decl::Modifier(_) => Sort::Modifier,
             Decl::Event(_) => Sort::Event,
+            Decl::Action(_) => Sort::Action,
             Decl::Test(_) => Sort::Test,
             Decl::Setup { .. } | Decl::Reaction(_) | Decl::Disable { .. } | Decl::Broken(_) => {
                 return;
@@ -77,9 +79,21 @@ impl Recorder {
         } else if let Decl::Kind(kind) = decl {
             let stored = kind.fields.iter().map(|field| (Sort::Field, &field.name));
             let derived = kind.derived.iter().map(|(field, _)| (Sort::Derived, field));
-            for (sort, field) in stored.chain(derived) {
+            let methods = kind.logic.iter().flat_map(|logic| &logic.methods).map(|method| {
+                match method.body {
+                    MethodBody::Formula(..) => (Sort::Function, &method.name),
+                    MethodBody::Statements(_) => (Sort::Effect, &method.name),
+                }
+            });
+            for (sort, field) in stored.chain(derived).chain(methods) {
                 self.declare(Space::Fields(name.text.clone()), sort, field);
             }
+        }
+    }
+
+    fn item(&mut self, item: &ast::Item) {
+        if matches!(item.change, ItemChange::Declare | ItemChange::Override) {
+            self.declare(Space::Members(item.content.text.clone()), Sort::Item, &item.name);
         }
     }
 
@@ -189,7 +203,7 @@ impl Recorder {
                 (_, Symbol::Named(Space::Fields(kind), _)) => kinds.get(kind).copied(),
                 _ => continue,
             };
-            let field = kind.and_then(|kind| schema[kind].field(name));
+            let field = kind.and_then(|kind| schema[kind].written_field(name));
             *ty = field.map(|field| schema[field].ty.clone());
         }
         let declared = index.declarations.iter_mut().map(|own| (own.span, &mut own.symbol));
@@ -214,7 +228,11 @@ fn make_private(symbols: &Symbols, symbol: &mut Symbol, span: Span) {
         Space::Callables => CALLABLES,
         Space::Rules => RULES,
         Space::Tests => TESTS,
-        Space::Modifiers | Space::Events | Space::Fields(_) | Space::Members(_) => return,
+        Space::Modifiers
+        | Space::Events
+        | Space::Actions
+        | Space::Fields(_)
+        | Space::Members(_) => return,
     };
     *name = symbols.key(namespace, &Name { text: name.clone(), span });
 }
@@ -226,6 +244,7 @@ pub fn space_of(word: &str) -> Space {
         "rule" => Space::Rules,
         "modifier" => Space::Modifiers,
         "event" => Space::Events,
+        "action" => Space::Actions,
         "test" => Space::Tests,
         _ => Space::Things,
     }
@@ -253,7 +272,9 @@ pub fn keep_only_near(cursor: Span, decls: &mut [Decl]) {
             | Decl::Extern { .. }
             | Decl::Kind(_)
             | Decl::Extend(_)
-            | Decl::Override(_)
+            | Decl::Override(..)
+            | Decl::Item(_)
+            | Decl::Action(_)
             | Decl::Disable { .. }
             | Decl::Broken(_) => {}
         }

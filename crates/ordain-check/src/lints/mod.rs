@@ -9,7 +9,7 @@ mod sharing;
 mod unused;
 
 pub use allowed::Allowed;
-pub use noticed::{conflict, feedback, missing_key};
+pub use noticed::{conflict, feedback, hidden_let, missing_key};
 pub use unused::{unused, unused_declarations};
 
 use std::sync::Arc;
@@ -27,10 +27,12 @@ const MISSING_KEY: &str = "missing-key";
 const WEIGHTLESS: &str = "weightless-options";
 const FEEDBACK: &str = "modifier-feedback";
 const CONFLICT: &str = "mod-conflict";
+const HIDDEN_LET: &str = "hidden-let";
 const UNUSED: &str = "unused";
 pub const UNKNOWN_KEY: &str = "unknown-key";
 
-const CODES: [&str; 10] = [
+const CODES: [&str; 11] = [
+    HIDDEN_LET,
     FEEDBACK,
     WEIGHTLESS,
     CONFLICT,

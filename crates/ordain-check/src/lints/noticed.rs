@@ -70,3 +70,12 @@ pub fn missing_key(context: &mut Context, kind: KindId, given: &[(FieldId, Expr)
         });
     }
 }
+
+/// Warns of a name in an event's title or option that is one of its `let`s, but means something else.
+pub fn hidden_let(context: &mut Context, name: &str, span: Span, declared: Span) {
+    let message = format!("here `{name}` is the field or the declaration, not the event's `let`");
+    context.warn(span, super::HIDDEN_LET, message, |report| {
+        report.related(declared, "the `let` is here");
+        report.hint("to use the `let`, give it a name of its own");
+    });
+}

@@ -169,6 +169,7 @@ impl Races<'_, '_> {
             | StmtKind::Destroy(_)
             | StmtKind::Log(_)
             | StmtKind::Emit(..)
+            | StmtKind::Dispatch(..)
             | StmtKind::Command(..) => self.actions += 1,
         }
     }
@@ -311,6 +312,7 @@ impl Races<'_, '_> {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => {}
         }
         with_stack(|| expr.kind.each_child(&mut |part| self.add_shared_reads(body, part, fields)));

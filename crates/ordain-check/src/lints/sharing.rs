@@ -164,6 +164,7 @@ impl<'a> Sharing<'a> {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => {
                 let mut operands = Vec::new();
                 expr.kind.each_child(&mut |child| operands.push(self.value(bindings, child)));

@@ -41,7 +41,9 @@ pub fn unused_declarations(session: &mut Session, decls: &[Decl], program: &Prog
             | Decl::Event(_)
             | Decl::Test(_)
             | Decl::Extend(_)
-            | Decl::Override(_)
+            | Decl::Override(..)
+            | Decl::Item(_)
+            | Decl::Action(_)
             | Decl::Disable { .. }
             | Decl::Broken(_) => continue,
         };

@@ -14,8 +14,14 @@ pub(crate) const THINGS: &str = " thing";
 pub(crate) const CALLABLES: &str = " callable";
 pub(crate) const MODIFIERS: &str = " modifier";
 pub(crate) const EVENTS: &str = " event";
+pub(crate) const ACTIONS: &str = " action";
 pub(crate) const RULES: &str = " rule";
 pub(crate) const TESTS: &str = " test";
+
+/// The namespace of the items of some content.
+pub(crate) fn items_of(content: &str) -> EcoString {
+    eco_format!(" item {content}")
+}
 
 /// Maps a namespace and a name to the packages' declarations of that name, in load order.
 #[derive(Clone, Debug, Default)]

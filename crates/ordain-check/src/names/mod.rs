@@ -13,13 +13,13 @@ pub use unique::Unique;
 use std::sync::Arc;
 
 use ecow::EcoString;
-use ordain_syntax::Span;
-use ordain_syntax::ast::Name;
+use ordain_syntax::ast::{self, Name};
+use ordain_syntax::{Span, quoted};
 
 use self::homes::{CALLABLES, Homes, THINGS};
-use crate::index::Wanted;
+use crate::index::{Space, Wanted};
 use crate::session::Session;
-use crate::{EnumId, FieldId, KindId, Map, Package, Program, Schema, Type};
+use crate::{Enum, EnumId, FieldId, KindId, Map, Package, Program, Schema, Type};
 
 /// The declarations of a game, as the package that is being checked sees them.
 #[derive(Default)]
@@ -46,6 +46,9 @@ pub struct Names {
     /// Maps an event's name to its index and to the index of the function that tests whether an
     /// entity is eligible.
     pub events: Map<EcoString, (usize, usize)>,
+    pub actions: Map<EcoString, ActionName>,
+    /// The functions and effects of items, and the stats with parameters.
+    pub methods: Map<(KindId, EcoString), Method>,
     /// The packages that declare each name, from which the keys of `things` and `callables` come.
     /// It is empty unless there are mods.
     pub homes: Homes,
@@ -66,6 +69,25 @@ pub enum Callable {
     Extern(usize),
     Effect(usize),
     Broken,
+}
+
+#[derive(Clone, Debug)]
+pub struct ActionName {
+    pub index: usize,
+    pub kind: KindId,
+    /// The indexes of the function for `can`, and of each parameter's range.
+    pub can: usize,
+    pub ranges: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// What a call runs if it is not known for which item it is.
+    pub callable: Callable,
+    /// The index of the function or effect of the items that have none of their own.
+    pub default: usize,
+    /// The index of each item's function or effect. It is empty for a stat.
+    pub by_item: Arc<[usize]>,
 }
 
 impl Symbols {
@@ -124,5 +146,39 @@ impl Symbols {
             _ => self.unknown_kind(session, name, span),
         }
         None
+    }
+
+    /// Resolves the `on` of an event or an action. Without one it is about the globals.
+    pub fn kind_of_subject(
+        &self,
+        session: &mut Session,
+        subject: Option<&ast::Subject>,
+    ) -> Option<KindId> {
+        subject.map_or(Some(KindId::GLOBALS), |subject| {
+            self.declared_kind(session, &subject.kind.text, subject.kind.span)
+        })
+    }
+
+    /// Returns the index of an item, or `None` after reporting that this package has no such item.
+    pub fn item_named(
+        &self,
+        session: &mut Session,
+        items: &Enum,
+        name: &str,
+        span: Span,
+    ) -> Option<u32> {
+        session.index.note_name(Space::Members(items.name.clone()), name, span);
+        let Some(item) = items.member(name) else {
+            session
+                .error(span, "unknown-item", format!("`{}` has no item `{name}`", items.name))
+                .nearest(name, items.member_names())
+                .or_hint(format!(
+                    "add a row to data/{0}.csv, or a block `{0} {1} {{ … }}`",
+                    items.name,
+                    quoted(name)
+                ));
+            return None;
+        };
+        (!self.is_withheld(session, &homes::items_of(&items.name), name, span)).then_some(item)
     }
 }

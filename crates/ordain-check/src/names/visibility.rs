@@ -126,7 +126,7 @@ impl Symbols {
     pub fn declared_twice(&self, session: &mut Session, name: &Name, first: Span) {
         const WITHIN_ONE: &str = "rename or remove one of them";
         const OVER_A_DEPENDENCY: &str = "to replace what another package declares, write \
-            `override` before it; to add to a kind or an enum, `extend`";
+            `override` before it; to add to a kind, an enum or an item, `extend`";
         let mut places = [first, name.span].map(|span| self.package_at(span));
         places.sort_unstable();
         let (message, hint) = if places[0] == places[1] {

@@ -41,6 +41,8 @@ pub struct Cost {
     pub is_plain: bool,
     pub reads_world: bool,
     pub draws: bool,
+    /// Whether it has a condition with a reason, perhaps through a call.
+    pub has_reason: bool,
     /// The number of cached aggregates in the expression, including those in every function call.
     pub remembered: u32,
 }
@@ -60,6 +62,7 @@ impl Cost {
             ExprKind::Literal(_) | ExprKind::Local(_) => own = 0,
             ExprKind::Tick | ExprKind::Field(..) | ExprKind::Id(_) => cost.reads_world = true,
             ExprKind::Seed => cost.draws = true,
+            ExprKind::Reason(..) => (own, cost.has_reason) = (0, true),
             ExprKind::Lookup { key, .. } => {
                 cost.reads_world = true;
                 // A literal key is looked up once for all rows, so it costs nothing per row.
@@ -183,6 +186,7 @@ impl Cost {
         self.is_plain &= part.is_plain;
         self.reads_world |= part.reads_world;
         self.draws |= part.draws;
+        self.has_reason |= part.has_reason;
         self.remembered = self.remembered.saturating_add(part.remembered);
     }
 }

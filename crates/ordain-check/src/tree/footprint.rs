@@ -12,7 +12,7 @@ use crate::tree::{
     Among, Assign, Command, Entities, Event, Expr, ExprKind, Function, LineIndex, Local, Selection,
     Source, Stmt, StmtKind,
 };
-use crate::{Collection, FieldId, KindId, Schema};
+use crate::{Collection, FieldId, KindId, Schema, Type};
 
 /// Ownership is tracked for only this many leading arguments of a call. A body is analysed once for
 /// each combination of own arguments, so this limit bounds the work.
@@ -84,7 +84,14 @@ impl Footprint {
             footprint.expr(schema, &function.body, &mut [Local(0)].into());
         }
         for effect in event.options.iter().map(|option| &option.body).chain([&event.body]) {
-            footprint.block(schema, &effect.body, &mut [Local(0)].into());
+            // The pending event, in which `let`s are kept, is the entity's own too.
+            let is_pending = |ty: &Type| ty.kind().is_some_and(|kind| schema[kind].is_hidden);
+            let params = (0..).map(Local).zip(&effect.header.params);
+            let mut own = params
+                .filter(|(local, (_, ty))| local.0 == 0 || is_pending(ty))
+                .map(|(local, _)| local)
+                .collect();
+            footprint.block(schema, &effect.body, &mut own);
         }
         footprint
     }
@@ -138,6 +145,7 @@ impl Footprint {
             StmtKind::Command(Command::Advance | Command::Expect | Command::Transfer(_), _)
             | StmtKind::Spawn(..)
             | StmtKind::Destroy(_) => self.is_ordered = true,
+            StmtKind::Dispatch(..) => self.is_ordered = true,
             StmtKind::Log(_) | StmtKind::Emit(..) => self.has_messages = true,
             StmtKind::If { .. } | StmtKind::Repeat { .. } | StmtKind::Scope(_) => {}
         }
@@ -215,6 +223,7 @@ impl Footprint {
             | ExprKind::If(_)
             | ExprKind::Builtin(..)
             | ExprKind::List(_)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_)
             | ExprKind::Template(_) => {}
         }

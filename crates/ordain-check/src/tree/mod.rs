@@ -3,12 +3,14 @@
 //! Names are gone: every `let`, parameter, scope entity and list element is a [`Local`]. Random
 //! keys are ordinary arguments, so every expression is a pure function of the world and its locals.
 
+mod actions;
 mod cost;
 mod footprint;
 pub(crate) mod places;
 pub(crate) mod shape;
 mod walk;
 
+pub use actions::{Action, ActionPart, Dispatch, Parameter};
 pub use cost::Cost;
 pub use footprint::Footprint;
 pub use walk::Variables;
@@ -57,8 +59,8 @@ pub enum Mark {
     Truth,
     /// The node computes this stat for an entity.
     Stat(FieldId),
-    /// The node computes one modifier line's contribution to a stat. `holder` and `stack` are the
-    /// variables for the entity that has the modifier and for the attached stack.
+    /// What one line of a modifier gives. `holder` is the variable for the entity that has the
+    /// modifier, and `stack` that for the stack, or for the item whose line it is.
     Line {
         modifier: u32,
         term: Term,
@@ -124,6 +126,16 @@ pub enum ExprKind {
     /// argument is the entity.
     Access(Access, FieldId, Vec<Expr>),
     Switch(Arc<Switch>),
+    /// A condition with a reason for when it fails. Only a tooltip computes the reason, so it is no
+    /// child of this node.
+    Reason(Box<Expr>, Arc<Reason>),
+}
+
+#[derive(Debug)]
+pub struct Reason {
+    pub text: Expr,
+    /// Whether it is given only if no part of the condition has a reason. Otherwise it replaces theirs.
+    pub is_fallback: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -219,7 +231,7 @@ pub struct Aggregate {
 }
 
 /// The entities or elements that a scope or an aggregate ranges over.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Selection {
     pub element: Local,
     pub ty: Type,
@@ -229,7 +241,7 @@ pub struct Selection {
     pub filter: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Source {
     Entities(Entities),
     /// The one entity that a link points to, or no element if the link is none.
@@ -240,7 +252,7 @@ pub enum Source {
     Ensure(Spawn),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entities {
     pub kind: KindId,
     pub among: Among,
@@ -249,7 +261,7 @@ pub struct Entities {
     pub probe: Option<Probe>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Among {
     All,
     /// The descendants of an entity, with the chain of kinds that leads down to them.
@@ -262,7 +274,7 @@ pub enum Among {
     Members(Expr, FieldId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Probe {
     /// The field whose index is searched, or `None` to search by `id`.
     pub field: Option<FieldId>,
@@ -290,6 +302,7 @@ pub enum StmtKind {
     Log(Expr),
     Emit(EcoString, Vec<Expr>),
     Command(Command, Vec<Expr>),
+    Dispatch(Arc<Dispatch>, Vec<Expr>),
 }
 
 /// A statement that the engine carries out for each row. Each variant lists the arguments that it
@@ -359,7 +372,7 @@ pub struct Scope {
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Spawn {
     pub kind: KindId,
     pub fields: Vec<(FieldId, Expr)>,
@@ -444,8 +457,8 @@ pub enum Trigger {
     Destroy(KindId),
 }
 
-/// The code of an event. Every function and effect here but `roll` takes the entity and then the
-/// event's parameters.
+/// Each part but `roll` takes the entity and then the event's parameters. If the event keeps some of
+/// its `let`s, the title, the statements and the options also take the pending event.
 #[derive(Debug)]
 pub struct Event {
     pub is_eligible: Arc<Function>,
@@ -456,6 +469,8 @@ pub struct Event {
     /// a mean time.
     pub roll: Option<Arc<Effect>>,
     pub title: Option<Arc<Function>>,
+    /// Whether the title reads a `let`, and so is computed after the statements.
+    pub title_follows_body: bool,
     pub body: Arc<Effect>,
     pub options: Vec<EventOption>,
 }
@@ -518,6 +533,10 @@ impl Expr {
         std::iter::from_fn(move || {
             loop {
                 let part = open.pop()?;
+                if let ExprKind::Reason(condition, _) = &part.kind {
+                    open.push(condition);
+                    continue;
+                }
                 let ExprKind::And(pair) = &part.kind else { return Some(part) };
                 open.extend(pair.iter().rev());
             }

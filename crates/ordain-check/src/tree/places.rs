@@ -38,6 +38,7 @@ pub(crate) fn of(kind: &ExprKind) -> Option<u8> {
         | ExprKind::HeldLines(..)
         | ExprKind::Lottery(..)
         | ExprKind::Access(..)
+        | ExprKind::Reason(..)
         | ExprKind::Template(_) => None,
     }
 }

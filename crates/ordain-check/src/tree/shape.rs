@@ -66,6 +66,7 @@ impl Expr {
                 | ExprKind::Seed
                 | ExprKind::Id(_)
                 | ExprKind::Not(_)
+                | ExprKind::Reason(..)
                 | ExprKind::And(_)
                 | ExprKind::Or(_)
                 | ExprKind::If(_)

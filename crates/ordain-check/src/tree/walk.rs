@@ -18,7 +18,9 @@ impl ExprKind {
         use ExprKind::*;
         match self {
             Literal(_) | Local(_) | Tick | Seed => {}
-            Field(inner, _) | Member(inner, _) | Id(inner) | Not(inner) => visit(inner),
+            Field(inner, _) | Member(inner, _) | Id(inner) | Not(inner) | Reason(inner, _) => {
+                visit(inner)
+            }
             Arith(_, pair)
             | Compare(_, pair)
             | And(pair)
@@ -154,6 +156,7 @@ impl Expr {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => {
                 with_stack(|| self.kind.each_child(&mut |child| child.add_free(free)))
             }
@@ -192,6 +195,7 @@ impl Expr {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => {}
         });
     }
@@ -239,9 +243,10 @@ impl Stmt {
                     .chain(clauses.into_iter().flatten())
                     .collect()
             }
-            StmtKind::Call(_, args) | StmtKind::Emit(_, args) | StmtKind::Command(_, args) => {
-                args.iter().collect()
-            }
+            StmtKind::Call(_, args)
+            | StmtKind::Emit(_, args)
+            | StmtKind::Command(_, args)
+            | StmtKind::Dispatch(_, args) => args.iter().collect(),
             StmtKind::Spawn(spawn, _) => spawn.fields.iter().map(|(_, value)| value).collect(),
         }
     }
@@ -260,6 +265,7 @@ impl Stmt {
             | StmtKind::Destroy(_)
             | StmtKind::Log(_)
             | StmtKind::Emit(..)
+            | StmtKind::Dispatch(..)
             | StmtKind::Command(..) => Vec::new(),
         }
     }
@@ -288,6 +294,7 @@ impl Stmt {
                 | StmtKind::Destroy(_)
                 | StmtKind::Log(_)
                 | StmtKind::Emit(..)
+                | StmtKind::Dispatch(..)
                 | StmtKind::Command(..) => {}
             });
         }
@@ -300,7 +307,7 @@ impl Stmt {
             may |= match &stmt.kind {
                 StmtKind::Assign(assign) => schema[assign.field].is_watched,
                 StmtKind::Scope(scope) => matches!(scope.selection.source, Source::Ensure(_)),
-                StmtKind::Spawn(..) | StmtKind::Call(..) => true,
+                StmtKind::Spawn(..) | StmtKind::Call(..) | StmtKind::Dispatch(..) => true,
                 // A modifier may change a bound, which clamps a field that a reaction may watch.
                 StmtKind::Command(
                     Command::Attach { modifier, .. } | Command::Detach(modifier),
@@ -327,6 +334,9 @@ impl Stmt {
             StmtKind::Destroy(_) => destroys = true,
             StmtKind::Command(command, _) => destroys |= *command == Command::Advance,
             StmtKind::Call(effect, _) => destroys |= effect.destroys,
+            StmtKind::Dispatch(dispatch, _) => {
+                destroys |= dispatch.effects().any(|effect| effect.destroys)
+            }
             StmtKind::Assign(_)
             | StmtKind::Let(..)
             | StmtKind::If { .. }

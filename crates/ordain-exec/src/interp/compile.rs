@@ -121,6 +121,7 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             Repr::Word => compare::<u32>(with, *op, pair),
             Repr::Other => compare_large(with, *op, pair),
         },
+        ExprKind::Reason(condition, _) => with.code(condition),
         ExprKind::Not(inner) => {
             let inner = closure::<u32>(with, inner);
             code(move |cx| Ok(inner(cx)? ^ 1))

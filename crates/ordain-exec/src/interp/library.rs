@@ -6,13 +6,14 @@ use ordain_builtins::Meter;
 use ordain_check::tree::Function;
 use ordain_check::{KindId, Program};
 
-use super::Code;
+use super::{Code, Reasons};
 use crate::Map;
 
 pub struct Library {
     pub program: Program,
     functions: Vec<OnceLock<Arc<Code>>>,
     traced: Vec<OnceLock<Arc<Code>>>,
+    reasons: Vec<OnceLock<Box<Reasons>>>,
     /// The tag of each kind: a hash of its name, which is stored in the host's entity handles.
     pub(super) tags: Vec<u32>,
     pub(super) kinds_by_tag: Map<u32, KindId>,
@@ -33,6 +34,7 @@ impl Library {
             kinds_by_tag,
             functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
             traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
+            reasons: program.functions.iter().map(|_| OnceLock::new()).collect(),
             program,
         }
     }
@@ -45,6 +47,10 @@ impl Library {
     #[inline]
     pub(crate) fn function(&self, function: &Function) -> &Arc<Code> {
         self.functions[function.index].get_or_init(|| Code::new(self, &function.body).into())
+    }
+
+    pub(crate) fn reasons(&self, function: &Function) -> &Reasons {
+        self.reasons[function.index].get_or_init(|| Reasons::new(self, &function.body).into())
     }
 
     pub(crate) fn traced(&self, function: &Function) -> &Arc<Code> {

@@ -13,7 +13,9 @@ mod explanation;
 mod held_lines;
 mod library;
 mod memo;
+mod offers;
 mod operand;
+pub mod reasons;
 mod search;
 mod stat_lines;
 mod switch;
@@ -29,6 +31,8 @@ pub use explanation::{Explanation, Role};
 pub use held_lines::{HeldLinesCode, LinesOperator};
 pub use library::Library;
 pub use memo::{NodeId, Retention};
+pub use offers::{Arguments, Enumeration};
+pub use reasons::Reasons;
 pub use stat_lines::{StatLine, Term};
 
 use std::sync::Arc;

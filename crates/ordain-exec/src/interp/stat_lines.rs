@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use ordain_builtins::{Arith, Datum, NONE, display_number};
-use ordain_check::tree::{self, Mark};
+use ordain_builtins::{Arith, Datum, Meter, NONE, display_number};
+use ordain_check::tree::{self, Function, Local, Mark};
 use ordain_syntax::printable;
 use ordain_syntax::wording::plural;
 
-use super::Cx;
 use super::Explanation;
 use super::trace::Part;
+use super::{Cx, Scratch};
 use crate::value::Entity;
 
 /// One line of a stat's tooltip. It displays in plain English.
@@ -20,13 +20,19 @@ pub struct StatLine {
     /// How the line affects the stat.
     pub term: Term,
     /// The base, addition, percentage or factor. For `Term::Limit`, the stat's final value.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "as_value"))]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::value::as_value"))]
     pub amount: f64,
     /// How much the line adds to the stat's value.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "as_value"))]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::value::as_value"))]
     pub change: f64,
     /// The name of the modifier.
     pub modifier: Option<String>,
+    /// The `title` of the modifier or of the item, if it has one.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub title: Option<String>,
+    /// The item whose line it is. `modifier` is then the name of that item.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub item: Option<Entity>,
     /// The entity that has the modifier, or `None` if that is the stat's own entity.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub holder: Option<Entity>,
@@ -59,16 +65,23 @@ pub enum Term {
     Limit,
 }
 
-/// Serializes a number as `Value` does, so that a whole number has no decimal point.
-#[cfg(feature = "serde")]
-fn as_value<S: serde::Serializer>(number: &f64, to: S) -> Result<S::Ok, S::Error> {
-    serde::Serialize::serialize(&crate::value::Value::Number(*number), to)
-}
-
 impl StatLine {
     fn plain(term: Term, amount: f64, change: f64) -> Self {
-        let (modifier, holder, holder_name, source, ticks_left, parts) = Default::default();
-        Self { term, amount, change, modifier, holder, holder_name, source, ticks_left, parts }
+        let (modifier, title, item, holder, holder_name, source, ticks_left, parts) =
+            Default::default();
+        Self {
+            term,
+            amount,
+            change,
+            modifier,
+            title,
+            item,
+            holder,
+            holder_name,
+            source,
+            ticks_left,
+            parts,
+        }
     }
 
     fn of(cx: &Cx, line: Part, entity: Entity) -> Option<Self> {
@@ -76,13 +89,17 @@ impl StatLine {
         else {
             return None;
         };
-        let (state, modifier) = (cx.state, &cx.state.schema().modifiers[modifier as usize]);
+        let (state, label) = (cx.state, &cx.library.program.labels[modifier as usize]);
+        let (modifier, item) = (
+            state.schema().modifiers.get(modifier as usize),
+            label.content.map(|content| (content, stack)),
+        );
         let term = match term {
             tree::Term::Addition => Term::Addition,
             tree::Term::Percentage => Term::Percentage,
             tree::Term::Factor => Term::Factor,
         };
-        let stack = modifier.attachments.as_ref().and_then(|all| {
+        let stack = modifier.and_then(|modifier| modifier.attachments.as_ref()).and_then(|all| {
             Some((
                 all,
                 Some(stack)
@@ -93,12 +110,32 @@ impl StatLine {
         let until = stack
             .and_then(|(all, stack)| state.get(all.until, stack))
             .map(|until| until.number() as u64);
-        let holder = Some(cx.library.entity_at(state, modifier.kind, slot))
+        let holder = Some(cx.library.entity_at(state, label.holder, slot))
             .filter(|&holder| holder != entity);
         let amount = line.outcome.as_ref()?.as_ref().map(Datum::number).ok()? + 0.0;
+        let content =
+            item.and_then(|(kind, item)| Some((state.schema()[kind].content.as_deref()?, item)));
+        let title = match (&label.title, content) {
+            (Some(title), _) => title_of(
+                cx,
+                title,
+                [slot]
+                    .into_iter()
+                    .chain(item.map(|(_, item)| item))
+                    .chain(stack.map(|(_, stack)| stack)),
+            ),
+            (None, Some((content, item))) => content.titles[item as usize]
+                .and_then(|title| title_of(cx, &cx.library.program.functions[title], [item])),
+            (None, None) => None,
+        };
+        let name = content
+            .map(|(content, item)| &content.items.members[item as usize])
+            .or(modifier.map(|modifier| &modifier.name));
         Some(Self {
-            modifier: Some(modifier.name.to_string()),
-            holder_name: holder.map(|_| state.describe(modifier.kind, slot)),
+            modifier: name.map(ToString::to_string),
+            title,
+            item: item.map(|(content, item)| cx.library.entity_at(state, content, item)),
+            holder_name: holder.map(|_| state.describe(label.holder, slot)),
             holder,
             source: stack
                 .and_then(|(all, stack)| Some(state.get(all.source, stack)?.text().into())),
@@ -109,6 +146,16 @@ impl StatLine {
             ..Self::plain(term, amount, 0.0)
         })
     }
+}
+
+/// Computes a title for these entities, on a small budget of its own. Returns `None` if that fails.
+fn title_of(cx: &Cx, title: &Function, entities: impl IntoIterator<Item = u32>) -> Option<String> {
+    const STEPS: u64 = 1_000_000;
+    let mut scratch = Scratch::new(Meter::new(STEPS, cx.library.program.limits.value_size), 0.0);
+    let mut cx = Cx { scratch: &mut scratch, ..*cx };
+    cx.enter(title.header.locals);
+    (0..).map(Local).zip(entities).for_each(|(local, slot)| cx.set(local, Datum::Word(slot)));
+    Some(cx.library.function(title).datum(&mut cx).ok()?.text().into())
 }
 
 /// Builds the lines of a stat from the trace of its evaluation.
@@ -183,7 +230,10 @@ fn signed(number: f64) -> String {
 impl fmt::Display for StatLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (change, amount) = (signed(self.change), signed(self.amount));
-        let mut text = match (self.term, self.modifier.as_deref().unwrap_or_default()) {
+        let mut text = match (
+            self.term,
+            self.title.as_ref().or(self.modifier.as_ref()).map_or("", String::as_str),
+        ) {
             (Term::Base, _) => format!("{} base", display_number(self.amount)),
             (Term::Addition, modifier) => format!("{change} {modifier}"),
             (Term::Percentage, modifier) => format!("{change} {modifier} ({amount}%)"),

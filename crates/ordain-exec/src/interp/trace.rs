@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Meter, NONE};
 use ordain_check::Type;
-use ordain_check::tree::{Aggregate, Expr, Local, Mark};
+use ordain_check::tree::{Aggregate, Expr, ExprKind, Local, Mark};
 use ordain_syntax::{Source, Span, with_stack};
 
 use super::Role;
@@ -194,7 +194,10 @@ impl Compiler<'_> {
     pub(super) fn may_remember(self, aggregate: &Aggregate) -> bool {
         let mut has_line = false;
         for term in aggregate.terms.iter().filter(|_| self.traced.is_some()) {
-            term.walk(&mut |part| has_line |= matches!(part.mark, Mark::Line { .. }));
+            term.walk(&mut |part| {
+let is_line_of_item = matches!(&part.kind, ExprKind::Call(function, _) if function.header.line.is_some());
+// A constant line of an item is a literal, whose origin is the call.
+has_line |= is_line_of_item || part.origin.is_some() || matches!(part.mark, Mark::Line { .. }) });
         }
         !has_line
     }

@@ -171,6 +171,7 @@ impl Builder<'_> {
             | Action::Spawn(..)
             | Action::Destroy(..)
             | Action::Message(..)
+            | Action::Dispatch(..)
             | Action::Command(..) => {}
         }
         Stmt { action, span: stmt.span, destroys, uses }
@@ -202,6 +203,15 @@ impl Builder<'_> {
             Action::Call(_, routine, _) => {
                 self.writes.include(&routine.writes);
                 return self.stale_stats.extend(&routine.stale_stats);
+            }
+            Action::Dispatch(dispatch, _) => {
+                for routine in
+                    dispatch.effects().map(|effect| self.catalog.effect(self.program, effect))
+                {
+                    self.writes.include(&routine.writes);
+                    self.stale_stats.extend(&routine.stale_stats);
+                }
+                return;
             }
             Action::Command(Command::Advance, _) => return self.writes.is_unbounded = true,
             Action::Let(..)
@@ -274,6 +284,9 @@ impl Builder<'_> {
                 Action::Destroy(entity.ty.kind().unwrap_or(KindId::GLOBALS), operand(entity))
             }
             StmtKind::Command(command, args) => Action::Command(*command, operands(args)),
+            StmtKind::Dispatch(dispatch, args) => {
+                Action::Dispatch(dispatch.clone(), operands(args))
+            }
             StmtKind::Log(text) => Action::Message(None, vec![operand(text)]),
             StmtKind::Emit(name, args) => Action::Message(Some(name.clone()), operands(args)),
         }

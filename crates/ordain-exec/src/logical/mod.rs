@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use ecow::EcoString;
 use ordain_builtins::{Arith, NumericConstraint};
-use ordain_check::tree::{Command, Expr, Local};
+use ordain_check::tree::{Command, Dispatch, Expr, Local};
 use ordain_check::{FieldId, KindId, Type, Variables};
 use ordain_syntax::{Source as Text, Span, with_stack};
 
@@ -114,6 +114,7 @@ pub enum Action {
     /// An `emit` with its name, or a `log`, whose name is `None`.
     Message(Option<EcoString>, Vec<Operand>),
     Command(Command, Vec<Operand>),
+    Dispatch(Arc<Dispatch>, Vec<Operand>),
 }
 
 #[derive(Clone)]
@@ -224,6 +225,7 @@ impl Block {
                 | Action::Spawn(..)
                 | Action::Destroy(..)
                 | Action::Message(..)
+                | Action::Dispatch(..)
                 | Action::Command(..) => return None,
             };
             is_plain.then_some(size + 1 + inner)

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use ordain_builtins::{Limit, Meter};
 use ordain_check::tree::Function;
-use ordain_check::{KindId, Schema};
+use ordain_check::{FieldId, KindId, Schema};
+use ordain_world::State;
 
-use super::{Action, Block, Operand, Scope, Source, Stmt};
+use super::{Action, Block, Operand, Scope, Source, Stmt, Writes};
 use crate::frame::Layout;
 use crate::settings::FEW_ROWS;
 
@@ -50,6 +51,18 @@ pub const COPIED_ELEMENT: u64 = 32;
 pub const BOUND: u64 = 4;
 /// The price of one random draw in the lottery that picks the entities for an event.
 pub const LOTTERY_DRAW: u64 = 40;
+/// The price of an entity's turn in a `take`, and of trying one value of an action's parameter.
+pub const TURN: u64 = 64;
+pub const OFFER: u64 = 8;
+
+/// The price of keeping an open offer for `take any`, and of listing an offer for the host. Each is
+/// about a step for each byte, so that the work limit also bounds memory.
+pub const CANDIDATE: u64 = 96;
+pub const LISTED_OFFER: u64 = 256;
+
+/// The price of looking for reasons in one part of a condition.
+pub const REASON: u64 = 8;
+
 /// The price of each tick that a test runs. Such a tick has its own budget, so this price only
 /// limits the number of ticks.
 pub const TEST_TICK: u64 = 2000;
@@ -96,6 +109,7 @@ pub fn of_block(stmts: &[Arc<Stmt>], schema: &Schema, layout: Layout) -> Charge 
             | Action::Spawn(..)
             | Action::Destroy(..)
             | Action::Message(..)
+            | Action::Dispatch(..)
             | Action::Command(..) => START_ONE,
         };
         charge.per_frame += START_MANY;
@@ -161,6 +175,7 @@ fn parts<'a>(
             vec![entity],
             DESTROY + (schema[*kind].fields.len() + schema[*kind].incoming.len() / 8) as u64,
         ),
+        Action::Dispatch(_, args) => (args.iter().collect(), 2 * MOVE * args.len() as u64),
         Action::Message(_, args) => (args.iter().collect(), MESSAGE),
         Action::Command(command, args) if !command.fields().is_empty() => {
             (args.iter().collect(), SCATTERED_STORE * command.fields().len() as u64)
@@ -195,4 +210,15 @@ pub fn charge_order(meter: &mut Meter, rows: usize, kept: usize) -> Result<(), L
         meter.charge_each(rows, 2)?;
     }
     meter.charge_sort(kept.min(rows))
+}
+
+/// Returns the steps of undoing an action. One that may spawn, destroy or move entities has the
+/// indexes of their tables rebuilt.
+pub fn undoing(state: &State, writes: &Writes) -> u64 {
+    let schema = state.schema();
+    let is_structural = |&field: &FieldId| schema.is_parent_link(field) || schema.is_in_key(field);
+    if !writes.is_unbounded && !writes.fields.iter().any(is_structural) {
+        return START_MANY;
+    }
+    schema.kind_ids().map(|kind| 1 + state.count(kind) as u64).sum::<u64>() + START_MANY
 }

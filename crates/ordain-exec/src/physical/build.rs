@@ -90,6 +90,7 @@ impl Builder<'_> {
             Action::Spawn(spawn, local) => Op::Spawn(self.spawn(spawn), *local),
             Action::Destroy(kind, entity) => Op::Destroy(*kind, self.eval(entity)),
             Action::Message(name, args) => Op::Message(name.clone(), self.evals(args)),
+            Action::Dispatch(dispatch, args) => Op::Dispatch(dispatch.clone(), self.evals(args)),
             Action::Command(command, args) => Op::Command(*command, self.evals(args)),
         }
     }

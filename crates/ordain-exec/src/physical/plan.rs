@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 use ordain_builtins::{Cause, Datum};
-use ordain_check::tree::{Command, Expr, ExprKind, Local};
+use ordain_check::tree::{Command, Dispatch, Expr, ExprKind, Local};
 use ordain_check::{FieldId, KindId};
 use ordain_syntax::Span;
 
@@ -60,6 +60,7 @@ pub enum Op {
     /// An `emit` with its message's name, or a `log`, which has no name.
     Message(Option<EcoString>, Vec<Eval>),
     Command(Command, Vec<Eval>),
+    Dispatch(Arc<Dispatch>, Vec<Eval>),
 }
 
 pub struct Store {

@@ -139,6 +139,9 @@ impl Runner<'_> {
             Op::Command(command, args) => {
                 return self.command(block, stmt.span, *command, args, frame);
             }
+            Op::Dispatch(dispatch, args) => {
+                return self.dispatch(block, stmt.span, dispatch, args, frame);
+            }
             Op::Let(local, value) => {
                 let mut evaluated = self.evaluate(frame, [value])?;
                 self.report(block, stmt.span, frame, std::mem::take(&mut evaluated.failures));

@@ -3,9 +3,10 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use ecow::EcoString;
 use ordain_builtins::{Datum, random};
 use ordain_check::tree::{Aggregate, Effect, Extern, Function, LineIndex};
-use ordain_check::{KindId, Program};
+use ordain_check::{KindId, Program, Type};
 use ordain_syntax::Diagnostic;
 use ordain_world::{Compactor, OwnedState, State};
 
@@ -188,7 +189,7 @@ impl Engine {
 
     /// Runs a call from the host in a transaction, so that a call which fails changes nothing.
     #[inline]
-    fn atomically(
+    pub(super) fn atomically(
         &self,
         state: &mut OwnedState,
         session: &mut Session,
@@ -278,10 +279,10 @@ impl Engine {
     pub(super) fn arguments(
         &self,
         state: &State,
-        routine: &Routine,
+        what: &str,
+        params: &[(EcoString, Type)],
         args: &[Value],
     ) -> Result<Vec<Datum>, Diagnostic> {
-        let (what, params) = (&routine.body.owner.title, &routine.params);
         if args.len() != params.len() {
             let message = format!("{what} takes {} argument(s), not {}", params.len(), args.len());
             return Err(Diagnostic::error("wrong-arguments", message));
@@ -335,6 +336,9 @@ impl Engine {
                 std::iter::once(&code.body).chain(code.options.iter().map(|option| &option.body));
             plans.extend(bodies.map(|body| describe(self, body, queue.kind != KindId::GLOBALS)));
         }
+        plans.extend(
+            program.actions.iter().map(|action| describe(self, self.effect(&action.body), false)),
+        );
         plans.extend((0..program.reactions.len()).map(|at| {
             let reaction = self.reaction(at);
             describe(self, reaction, reaction.body.witness.is_some())

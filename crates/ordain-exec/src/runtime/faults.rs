@@ -118,11 +118,14 @@ pub struct FaultLog {
     /// The counts of the entries at the last `mark`, for `roll_back`. Saved only when a count
     /// changes.
     marked_counts: Vec<u64>,
+    /// How often any fault has been recorded. It only ever grows.
+    total: u64,
 }
 
 impl FaultLog {
     /// Adds `count` to a statement's entry. Returns false if the statement has no entry yet.
     pub fn count_again(&mut self, file: &Source, span: Span, count: u64) -> bool {
+        self.total += 1;
         let known = self.places.get(&(file.text().as_ptr().addr(), span.start));
         let Some(&at) = known else { return false };
         if self.marked_counts.is_empty() {
@@ -151,6 +154,10 @@ impl FaultLog {
         self.places
             .insert((fault.file.text().as_ptr().addr(), fault.span.start), self.faults.len());
         self.faults.push(fault);
+    }
+
+    pub fn total(&self) -> u64 {
+        self.total
     }
 
     pub fn all(&self) -> &[Fault] {

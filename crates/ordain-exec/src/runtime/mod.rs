@@ -8,11 +8,13 @@ mod bounds;
 mod changes;
 mod collections;
 mod commands;
+mod dispatch;
 mod engine;
 mod events;
 mod faults;
 mod ledger;
 mod messages;
+mod offers;
 mod query;
 mod react;
 mod scope;
@@ -31,6 +33,7 @@ pub use commands::Failure;
 pub use engine::{Engine, HostFunction};
 pub use events::{Translator, outlives_condition};
 pub use faults::Fault;
+pub use offers::{Offer, Outcome};
 pub use session::Session;
 pub use setting::Setting;
 pub use tick::Phase;
@@ -40,9 +43,9 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, random};
-use ordain_check::Type;
 use ordain_check::tree::Local;
-use ordain_syntax::{Diagnostic, Span};
+use ordain_check::{KindId, Type};
+use ordain_syntax::{Diagnostic, Source, Span};
 use ordain_world::{Compactor, State};
 
 use self::events::EventCode;
@@ -129,7 +132,11 @@ impl<'a> Runner<'a> {
         let mut runner = Self::unobserved(engine, state, session);
         runner.rule = runner.session.last_called.take();
         let outcome = runner.run_with_scalars(routine, args, compactor).unwrap_or_else(|| {
-            runner.run(routine, engine.arguments(runner.state, routine, args)?, Some(compactor))
+            runner.run(
+                routine,
+                engine.arguments(runner.state, &routine.body.owner.title, &routine.params, args)?,
+                Some(compactor),
+            )
         });
         let Self { session, rule, stale, .. } = runner;
         session.last_called = rule;
@@ -303,16 +310,33 @@ impl<'a> Runner<'a> {
         count: u64,
         first: impl FnOnce(&mut Self) -> (Cause, Datum),
     ) {
-        if count == 0 || self.session.faults.count_again(&block.owner.file, span, count) {
+        if count > 0 {
+            self.record_in(&block.owner, &block.owner.file, span, count, |runner| {
+                let (cause, entity) = first(runner);
+                (cause, block.witness.map(|(_, kind)| (kind, entity.word())))
+            });
+        }
+    }
+
+    /// Records `count` faults at a place in `file`. `first` gives the first one's cause, and the kind
+    /// and the slot of its entity.
+    fn record_in(
+        &mut self,
+        owner: &Arc<Owner>,
+        file: &Source,
+        span: Span,
+        count: u64,
+        first: impl FnOnce(&mut Self) -> (Cause, Option<(KindId, u32)>),
+    ) {
+        if self.session.faults.count_again(file, span, count) {
             return;
         }
         let (cause, entity) = first(self);
-        let rule = self.rule.as_ref().unwrap_or(&block.owner);
-        let entity = block
-            .witness
-            .filter(|&(_, kind)| self.state.is_alive(kind, entity.word()))
-            .map(|(_, kind)| self.state.describe(kind, entity.word()));
-        let (file, tick) = (block.owner.file.clone(), self.state.tick);
+        let rule = self.rule.as_ref().unwrap_or(owner);
+        let entity = entity
+            .filter(|&(kind, slot)| self.state.is_alive(kind, slot))
+            .map(|(kind, slot)| self.state.describe(kind, slot));
+        let (file, tick) = (file.clone(), self.state.tick);
         let (cause, modifier) = self.engine.split_cause(cause);
         self.session.faults.add(Fault {
             modifier,

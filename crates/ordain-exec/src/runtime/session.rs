@@ -94,6 +94,12 @@ impl Session {
     #[inline]
     pub(super) fn mark(&mut self) -> SessionMark {
         self.faults.mark();
+        self.mark_output()
+    }
+
+    /// Notes how many messages and traced writes there are.
+    #[inline]
+    pub(super) fn mark_output(&self) -> SessionMark {
         SessionMark {
             messages: self.messages.len(),
             waiting_bytes: self.waiting_bytes,
@@ -104,6 +110,11 @@ impl Session {
     /// Discards the faults, messages and traced writes since `mark`, after a call has been undone.
     pub(super) fn roll_back(&mut self, mark: SessionMark) {
         self.faults.roll_back();
+        self.roll_back_output(mark);
+    }
+
+    /// Forgets the messages and the traced writes since a mark, but keeps the faults.
+    pub(super) fn roll_back_output(&mut self, mark: SessionMark) {
         self.messages.truncate(mark.messages);
         self.waiting_bytes = mark.waiting_bytes;
         self.writes.truncate(mark.writes);

@@ -133,6 +133,13 @@ impl Runner<'_> {
                     with_stack(|| self.call_one(routine, args, compactor, routine.is_inlined()))?;
                 }
             }
+            Op::Dispatch(dispatch, args) => {
+                if let Some(values) = self.values(block, span, args)?
+                    && let Some(cause) = self.dispatch_one(dispatch, args, values)?
+                {
+                    self.fault(block, span, cause)?;
+                }
+            }
             Op::Spawn(spawn, local) => self.spawn_alone(block, span, spawn, *local)?,
             Op::Destroy(kind, entity) => {
                 let victims = self.value(block, span, entity)?.iter().map(Datum::word).collect();

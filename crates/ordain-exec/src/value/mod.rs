@@ -194,3 +194,9 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
         Self::List(items.into_iter().map(Into::into).collect())
     }
 }
+
+/// Serializes a number as `Value` does, so that a whole number has no decimal point.
+#[cfg(feature = "serde")]
+pub(crate) fn as_value<S: ::serde::Serializer>(number: &f64, to: S) -> Result<S::Ok, S::Error> {
+    ::serde::Serialize::serialize(&Value::Number(*number), to)
+}

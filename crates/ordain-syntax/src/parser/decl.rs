@@ -1,13 +1,15 @@
 //! Declarations and types.
 
 use super::expr::Level;
-use super::{Failed, Parse, Parser};
-use crate::ast::{Decl, Expr, ExprKind, Field, Kind, Member, Name, Param, Rule, Type, TypeKind};
+use super::{Failed, Parse, Parser, STATEMENT_WORDS};
+use crate::ast::{
+    Decl, Expr, ExprKind, Field, ItemChange, Kind, Logic, Member, Name, Param, Rule, Type, TypeKind,
+};
 use crate::token::Tok;
 
-pub const DECLARATION_WORDS: [&str; 17] = [
+pub const DECLARATION_WORDS: [&str; 19] = [
     "kind", "rule", "effect", "fn", "const", "global", "enum", "extern", "setup", "modifier", "on",
-    "event", "test", "extend", "override", "disable", "migrate",
+    "event", "test", "extend", "override", "disable", "migrate", "content", "action",
 ];
 
 impl Parser<'_> {
@@ -40,6 +42,9 @@ impl Parser<'_> {
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
             ("test" | "migrate", Tok::TextOpen) => true,
             ("migrate", _) => false,
+            _ if self.is_in_content && self.at_logic(ahead) => false,
+            // These are common names for a field or a member.
+            ("content" | "action", _) if self.word(ahead + 1) == "was" => false,
             // A field may be marked `override` too, so the words after it decide.
             ("override", _) => self.word(ahead + 1) != "override" && self.declares(ahead + 1),
             (word, Tok::Name) => DECLARATION_WORDS.contains(&word) && !self.at_clause(ahead + 1),
@@ -49,6 +54,10 @@ impl Parser<'_> {
 
     pub(super) fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
         let (word, span) = (self.word(0), self.span());
+        if self.at_item() && !STATEMENT_WORDS.contains(&word) {
+            decls.push(self.item(ItemChange::Declare)?);
+            return Ok(());
+        }
         if !DECLARATION_WORDS.contains(&word) {
             let hint = match (self.peek(), word) {
                 (Tok::Let, _) | (_, "var" | "local") => {
@@ -115,7 +124,11 @@ impl Parser<'_> {
                 body: self.function_definition(),
             },
             "extern" => Decl::Extern { name, params: self.params()?, result: self.annotation()? },
-            "kind" => Decl::Kind(self.kind(name)?),
+            "kind" => Decl::Kind(self.kind(name, None)?),
+            "content" => {
+                Decl::Kind(self.within_content(|parser| parser.kind(name, Some(Logic::default())))?)
+            }
+            "action" => Decl::Action(self.action(name)?),
             "rule" => Decl::Rule(self.rule(name)?),
             _ => Decl::Effect { name, params: self.params()?, body: self.block()? },
         })
@@ -156,7 +169,7 @@ impl Parser<'_> {
         Ok(members)
     }
 
-    fn member_name(&mut self, what: &str) -> Parse<Name> {
+    pub(super) fn member_name(&mut self, what: &str) -> Parse<Name> {
         if self.peek() == Tok::TextOpen { self.fixed_text("a member") } else { self.name(what) }
     }
 
@@ -186,14 +199,14 @@ impl Parser<'_> {
         })
     }
 
-    fn annotation(&mut self) -> Parse<Type> {
+    pub(super) fn annotation(&mut self) -> Parse<Type> {
         if !self.eat(Tok::Colon) {
             return self.expected_with("`:` and a type", Some("for example `: number`"));
         }
         self.ty()
     }
 
-    fn optional_annotation(&mut self) -> Parse<Option<Type>> {
+    pub(super) fn optional_annotation(&mut self) -> Parse<Option<Type>> {
         if self.eat(Tok::Colon) { self.ty().map(Some) } else { Ok(None) }
     }
 
@@ -249,8 +262,18 @@ impl Parser<'_> {
             parser.continue_line();
             parser.binary(Level::Sum)
         };
-        let mut field =
-            Field { name, ty, by, default: None, low: None, high: None, is_stat: false, was };
+        let mut field = Field {
+            name,
+            ty,
+            by,
+            default: None,
+            low: None,
+            high: None,
+            is_stat: false,
+            params: Vec::new(),
+            is_held: false,
+            was,
+        };
         if self.eat(Tok::Eq) {
             field.default = Some(self.recovering(|parser| {
                 let default = operand(parser)?;
@@ -284,7 +307,8 @@ impl Parser<'_> {
         field
     }
 
-    fn kind(&mut self, name: Name) -> Parse<Kind> {
+    /// Reads a kind, or content if `logic` is given.
+    fn kind(&mut self, name: Name, mut logic: Option<Logic>) -> Parse<Kind> {
         let mut kind = Kind {
             name,
             was: self.earlier_names(),
@@ -292,31 +316,44 @@ impl Parser<'_> {
             derived: Vec::new(),
             keys: Vec::new(),
             overrides: Vec::new(),
+            logic: Vec::new(),
         };
         self.braced(true, |parser| {
+            if let Some(logic) = &mut logic
+                && parser.logic(logic)?
+            {
+                return Ok(());
+            }
             let mut says = |word| {
                 parser.token(1).kind == Tok::Name
                     && parser.word(1) != "was"
                     && parser.eat_word(word)
             };
-            let (overrides, is_stat) = (says("override"), says("stat"));
+            let (overrides, is_held, is_stat) = (says("override"), says("held"), says("stat"));
             let name = parser.name("a field")?;
             kind.overrides.extend(overrides.then(|| name.clone()));
+            let params = if is_stat { parser.optional_params()? } else { Vec::new() };
             let was = parser.earlier_names();
             if name.text == "key" && parser.eat(Tok::ParenOpen) {
                 let parts = parser.separated(Tok::ParenClose, |parser| parser.name("a field"))?;
                 kind.keys.push((parser.since(name.span), parts));
-            } else if parser.peek() == Tok::Eq && !is_stat {
+            } else if parser.peek() == Tok::Eq && !is_stat && !is_held {
                 kind.derived.push((name, parser.definition()));
             } else {
                 let ty = parser.annotation().unwrap_or_else(|Failed| {
                     parser.skip_head();
                     Type { kind: TypeKind::Error, span: name.span }
                 });
-                kind.fields.push(Field { is_stat, ..parser.field(name, Some(ty), was) });
+                kind.fields.push(Field {
+                    is_stat,
+                    params,
+                    is_held,
+                    ..parser.field(name, Some(ty), was)
+                });
             }
             Ok(())
         })?;
+        kind.logic.extend(logic);
         Ok(kind)
     }
 

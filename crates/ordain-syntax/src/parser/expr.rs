@@ -141,7 +141,25 @@ impl Parser<'_> {
     }
 
     pub(super) fn expr(&mut self) -> Parse<Expr> {
-        self.binary(Level::Or)
+        let start = self.span();
+        let value = self.binary(Level::Or)?;
+        // The `else` of a branch or of a `match` is followed by a block, an `if` or `=>`.
+        let word = self.past_lines(0);
+        let has_reason = self.token(word).kind == Tok::Else
+            && self.starts_expr(word + 1)
+            && !self.at_condition(word + 1);
+        if !has_reason || self.grammar.is_plain_formula {
+            return Ok(value);
+        }
+        self.at += word + 1;
+        let reason = self.binary(Level::Range)?;
+        if self.operator().is_some() {
+            return self.expected_with(
+                "the end of the reason",
+                Some("`else` binds loosest of all: write `(a else \"text\") and b`"),
+            );
+        }
+        Ok(self.node(start, ExprKind::Reason(Box::new([value, reason]))))
     }
 
     /// An expression of operators that bind at least as tightly as `loosest`.
@@ -250,7 +268,12 @@ impl Parser<'_> {
             let mut expr = parser.primary()?;
             loop {
                 let kind = if parser.eat(Tok::Dot) {
-                    ExprKind::Field(Box::new(expr), parser.name("the name of a field")?)
+                    let name = parser.name("the name of a field")?;
+                    if parser.peek() == Tok::ParenOpen && !parser.grammar.is_plain_formula {
+                        ExprKind::Method(Box::new(expr), name, parser.arguments()?)
+                    } else {
+                        ExprKind::Field(Box::new(expr), name)
+                    }
                 } else if parser.eat(Tok::SquareOpen) {
                     ExprKind::Index(Box::new(expr), parser.separated(Tok::SquareClose, Self::expr)?)
                 } else {

@@ -3,14 +3,14 @@
 use super::{Parse, Parser};
 use crate::Span;
 use crate::ast::{
-    Block, Decl, Event, EventOption, Expr, Modifier, Name, Once, Param, Reaction, StmtKind,
-    Subject, Test, Trigger,
+    Block, Decl, Event, EventOption, Expr, ExprKind, ItemChange, Modifier, Name, Once, Param,
+    Reaction, StmtKind, Subject, Test, Trigger,
 };
 use crate::token::Tok;
 
 impl Parser<'_> {
     /// Reads the clauses before a block, in any order and on any lines.
-    fn head(
+    pub(super) fn head(
         &mut self,
         words: &[&'static str],
         mut clause: impl FnMut(&mut Self, &str) -> Parse<()>,
@@ -38,12 +38,12 @@ impl Parser<'_> {
         }
     }
 
-    fn clause_value(&mut self) -> Option<Expr> {
+    pub(super) fn clause_value(&mut self) -> Option<Expr> {
         self.skip_lines();
         Some(self.recovering(Self::expr))
     }
 
-    fn optional_params(&mut self) -> Parse<Vec<Param>> {
+    pub(super) fn optional_params(&mut self) -> Parse<Vec<Param>> {
         if self.peek() == Tok::ParenOpen { self.params() } else { Ok(Vec::new()) }
     }
 
@@ -51,17 +51,45 @@ impl Parser<'_> {
         self.eat_word("as").then(|| self.name("a name for the entity")).transpose()
     }
 
-    fn subject(&mut self) -> Parse<Subject> {
+    pub(super) fn subject(&mut self) -> Parse<Subject> {
         Ok(Subject { kind: self.name("the name of a kind")?, name: self.alias()? })
     }
 
+    /// Returns whether a `title` starts here, rather than a statement about a field of that name.
+    pub(super) fn at_title(&self) -> bool {
+        self.word(0) == "title"
+            && self.starts_expr(1)
+            && !self.block_follows(0)
+            && self.word(1) != "was"
+    }
+
+    /// Reads a word such as `title` and its value, which a block may give only once.
+    pub(super) fn only_value(&mut self, value: &mut Option<Expr>) -> Parse<()> {
+        let (word, span) = (self.word(0), self.bump());
+        if value.replace(self.expr()?).is_some() {
+            self.error(span, format!("`{word}` is given twice")).hint("keep one of them");
+        }
+        Ok(())
+    }
+
     pub(super) fn modifier(&mut self, name: Name) -> Parse<Modifier> {
-        let (params, mut subject, mut stacks, mut condition) =
-            (self.optional_params()?, None, None, None);
-        self.head(&["on", "stacks", "while"], |parser, word| {
+        const CLAUSES: [&str; 5] = ["on", "stacks", "while", "where", "unique"];
+        let params = self.optional_params()?;
+        let (mut subject, mut stacks, mut condition) = (None, None, None);
+        let (mut every, mut filter, mut unique) = (None, None, None);
+        self.head(&CLAUSES, |parser, word| {
             match word {
-                "on" => subject = Some(parser.subject()?),
+                "on" => {
+                    let has_kind =
+                        parser.token(1).kind == Tok::Name && !CLAUSES.contains(&parser.word(1));
+                    if has_kind && parser.word(0) == "every" {
+                        every = Some(parser.bump());
+                    }
+                    subject = Some(parser.subject()?);
+                }
                 "stacks" => stacks = parser.clause_value(),
+                "where" => filter = parser.clause_value(),
+                "unique" => unique = Some(parser.tokens[parser.at - 1].span),
                 _ => condition = parser.clause_value(),
             }
             Ok(())
@@ -70,7 +98,31 @@ impl Parser<'_> {
             return self
                 .expected_with("`on` and a kind", Some("write `modifier name on Kind { … }`"));
         };
-        Ok(Modifier { name, params, subject, stacks, condition, body: self.block()? })
+        if let (Some(filter), None, false) = (&filter, every, self.is_in_content) {
+            self.error(filter.span, "only a modifier `on every Kind` has a `where`")
+                .hint("add `every`, for a modifier that is in force wherever this holds");
+        }
+        let standing = filter.or(every.map(|span| Expr { kind: ExprKind::Bool(true), span }));
+        let (mut title, mut body) = (None, Block::new());
+        self.is_in_modifier = true;
+        let read = self.braced(false, |parser| {
+            if parser.at_title() {
+                return parser.only_value(&mut title);
+            }
+            parser.statement().map(|stmt| body.push(stmt))
+        });
+        self.is_in_modifier = false;
+        read.map(|()| Modifier {
+            name,
+            params,
+            subject,
+            stacks,
+            condition,
+            standing,
+            unique,
+            title,
+            body,
+        })
     }
 
     pub(super) fn reaction(&mut self, start: Span) -> Parse<Reaction> {
@@ -132,18 +184,15 @@ impl Parser<'_> {
             Ok(())
         })?;
         self.braced(false, |parser| {
-            let (word, span, next) = (parser.word(0), parser.span(), parser.token(1).kind);
+            let (word, next) = (parser.word(0), parser.token(1).kind);
             if word == "option"
                 && matches!(next, Tok::Name | Tok::TextOpen)
                 && !parser.at_strong_clause(1)
             {
                 parser.bump();
                 event.options.push(parser.option()?);
-            } else if word == "title" && parser.starts_expr(1) && !parser.block_follows(0) {
-                parser.bump();
-                if event.title.replace(parser.expr()?).is_some() {
-                    parser.error(span, "`title` is given twice").hint("keep one of them");
-                }
+            } else if parser.at_title() {
+                parser.only_value(&mut event.title)?;
             } else {
                 event.body.push(parser.statement()?);
             }
@@ -196,6 +245,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn disable(&mut self) -> Parse<Decl> {
+        if self.at_item() {
+            return self.item(ItemChange::Disable);
+        }
         let first = self.name("what to disable")?;
         Ok(match self.peek() {
             Tok::Name => Decl::Disable { what: Some(first), name: self.name("a name")? },
@@ -207,10 +259,14 @@ impl Parser<'_> {
     /// Parses the declaration after `extend` or `override`.
     pub(super) fn change(&mut self, is_extension: bool, decls: &mut Vec<Decl>) -> Parse<()> {
         match self.word(0) {
-            "kind" | "enum" => {}
+            _ if self.at_item() => {
+                let change = if is_extension { ItemChange::Extend } else { ItemChange::Override };
+                return self.item(change).map(|item| decls.push(item));
+            }
+            "kind" | "enum" | "content" | "action" | "event" => {}
             _ if is_extension => {
                 return self.expected_with(
-                    "`kind` or `enum`",
+                    "`kind`, `enum`, `content`, `action`, `event` or an item",
                     Some("to replace anything else, write `override`"),
                 );
             }
@@ -222,15 +278,16 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        let mut inner = Vec::new();
+        let (mut inner, first) = (Vec::new(), self.at);
         let read = self.declaration(&mut inner);
+        let calls_super = self.has_called_super(first);
         decls.extend(inner.into_iter().map(|decl| {
             if let Decl::Broken(_) = decl {
                 decl
             } else if is_extension {
                 Decl::Extend(decl.into())
             } else {
-                Decl::Override(decl.into())
+                Decl::Override(decl.into(), calls_super)
             }
         }));
         read

@@ -52,11 +52,18 @@ impl Parser<'_> {
         }
         let next = self.past_lines(ahead + 1);
         let ends_line = next > ahead + 1;
-        !self.starts_expr(next) || (ends_line && (self.takes_percent || self.starts_item(next)))
+        !self.starts_expr(next)
+            || self.at_condition(next)
+            || (ends_line && (self.takes_percent || self.starts_item(next)))
     }
 
     /// Whether the `%` here ends a `+=` or a `-=`.
     pub(super) fn at_final_percentage(&self) -> bool {
-        self.takes_percent && ends_statement(self.token(1).kind)
+        self.takes_percent && (ends_statement(self.token(1).kind) || self.at_condition(1))
+    }
+
+    /// Returns whether the token `ahead` is the `if` of a condition, not of `if(c, a, b)`.
+    pub(super) fn at_condition(&self, ahead: usize) -> bool {
+        self.token(ahead).kind == Tok::If && !self.at_if_value(ahead)
     }
 }

@@ -1,6 +1,8 @@
 //! A recovering parser: it always returns a tree, and reports each error once.
 
+mod actions;
 mod allow;
+mod content;
 mod decl;
 mod expr;
 mod heads;
@@ -65,6 +67,8 @@ fn parse<T>(
         blamed: None,
         takes_percent: false,
         lines_may_be_negative: false,
+        is_in_content: false,
+        is_in_modifier: false,
         layout: None,
         reporter,
     };
@@ -90,6 +94,10 @@ struct Parser<'a> {
     /// Whether a `-` that starts a line is a unary minus, as it is in a `match` and a function's
     /// body.
     lines_may_be_negative: bool,
+    /// Whether the block of some content or of an item is open.
+    is_in_content: bool,
+    /// Whether the body of a modifier is open, whose lines may end in `if`.
+    is_in_modifier: bool,
     /// How many more `{` than `}` the file has. Error recovery uses this to guess which is missing.
     unclosed: isize,
     /// The token roles that tools need. It is `None` unless `Layout::of` is parsing.

@@ -7,9 +7,9 @@ use crate::ast::{AssignOp, Block, Expr, ExprKind, Name, Stmt, StmtKind};
 use crate::token::Tok;
 
 const SCOPE_WORDS: [&str; 5] = ["where", "order", "limit", "as", "by"];
-pub const STATEMENT_WORDS: [&str; 14] = [
+pub const STATEMENT_WORDS: [&str; 15] = [
     "every", "repeat", "spawn", "destroy", "ensure", "log", "emit", "let", "attach", "detach",
-    "fire", "advance", "expect", "transfer",
+    "fire", "advance", "expect", "transfer", "take",
 ];
 
 /// Returns a hint with Ordain's equivalent of a statement keyword from another language.
@@ -19,6 +19,9 @@ fn advice_for(word: &str) -> Option<&'static str> {
         "while" | "until" => "rules must always end: write `repeat n { if condition { … } }`",
         "elif" | "elseif" | "elsif" | "else_if" => "write `else if`",
         "return" => "a block gives no value; to skip the rest of it, put that in an `if`",
+        "require" => {
+            "a requirement stands directly in an `action`; join its conditions with `and` or `or`"
+        }
         "print" | "echo" => "write `log \"text\"`",
         _ => return None,
     })
@@ -62,7 +65,7 @@ impl Parser<'_> {
         let before_value = self.starts_expr(1) && !self.at_strong_clause(1);
         let before_bracket = self.token(1).kind == Tok::ParenOpen;
         let kind = match (self.peek(), self.word(0)) {
-            (Tok::If, _) if !self.at_if_value() => return self.branch(),
+            (Tok::If, _) if !self.at_if_value(0) => return self.branch(),
             (first, word)
                 if first == Tok::Let
                     || (matches!(word, "var" | "local")
@@ -94,6 +97,9 @@ impl Parser<'_> {
             }
             (_, "transfer") if before_value && self.at_transfer() => self.transfer()?,
             (_, "spawn") if before_name => return self.spawn(),
+            (_, "take") if before_name && !self.block_follows(0) && !self.at_clause(1) => {
+                self.take()?
+            }
             (_, "emit") if before_name => {
                 self.bump();
                 let name = self.name("the name of a message")?;
@@ -199,13 +205,13 @@ impl Parser<'_> {
     }
 
     /// Returns whether this `if` starts an expression, as in `if(c, a, b).field = …`, not a branch.
-    fn at_if_value(&self) -> bool {
+    pub(super) fn at_if_value(&self, ahead: usize) -> bool {
         let mut open = 0_usize;
-        for token in &self.tokens[self.at + 1..] {
+        for token in &self.tokens[self.at + ahead + 1..] {
             match token.kind {
                 Tok::ParenOpen | Tok::SquareOpen => open += 1,
                 Tok::ParenClose | Tok::SquareClose => open = open.saturating_sub(1),
-                Tok::Comma if open == 1 => return self.token(1).kind == Tok::ParenOpen,
+                Tok::Comma if open == 1 => return self.token(ahead + 1).kind == Tok::ParenOpen,
                 Tok::Newline => return false,
                 _ => {}
             }
@@ -255,16 +261,17 @@ impl Parser<'_> {
         let span = self.since(start);
         let mut fields = Vec::new();
         if !self.at_statement_end() || self.token(self.past_lines(0)).kind == Tok::BraceOpen {
-            self.braced(true, |parser| {
-                let field = parser.name("the name of a field")?;
-                let value = parser.recovering(|parser| {
-                    parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side())
-                });
-                fields.push((field, value));
-                Ok(())
-            })?;
+            self.braced(true, |parser| parser.field_value().map(|field| fields.push(field)))?;
         }
         Ok(Stmt { kind: StmtKind::Spawn { kind, name, fields }, span })
+    }
+
+    /// Reads `field = value`, in a `spawn` or an item.
+    pub(super) fn field_value(&mut self) -> Parse<(Name, Expr)> {
+        let field = self.name("the name of a field")?;
+        let value = self
+            .recovering(|parser| parser.expect(Tok::Eq, "`=`").and_then(|()| parser.right_side()));
+        Ok((field, value))
     }
 
     /// Parses the value after an `=`, which may start on the next line.
@@ -303,10 +310,20 @@ impl Parser<'_> {
             let sign = self.bump();
             self.note_percentage(sign);
         }
-        Ok(Stmt {
-            kind: StmtKind::Assign { target: head, op, value, percent },
-            span: self.since(start),
-        })
+        let kind = StmtKind::Assign { target: head, op, value, percent };
+        let line = Stmt { kind, span: self.since(start) };
+        if self.peek() != Tok::If {
+            return Ok(line);
+        }
+        if !self.is_in_modifier {
+            return self.expected_with(
+                "a new line or `;`",
+                Some("only a line of a modifier may end in `if`; write `if condition { … }`"),
+            );
+        }
+        self.bump();
+        let arms = vec![(self.recovering(Self::expr), vec![line])];
+        Ok(Stmt { kind: StmtKind::If { arms, otherwise: Block::new() }, span: self.since(start) })
     }
 
     fn unassigned(&mut self, start: Span, first_word: &str, head: Expr) -> Parse<Stmt> {
@@ -318,7 +335,10 @@ impl Parser<'_> {
             _ if opens || self.at_clause(0) || self.at_strong_clause(next) => {
                 return self.scope(start, false, false, head);
             }
-            ExprKind::Call(name, args) => StmtKind::Call { name, args },
+            ExprKind::Call(name, args) => StmtKind::Call { owner: None, name, args },
+            ExprKind::Method(owner, name, args) => {
+                StmtKind::Call { owner: Some(*owner), name, args }
+            }
             ExprKind::Name(name) if name == "advance" && self.at_statement_end() => {
                 StmtKind::Advance(None)
             }

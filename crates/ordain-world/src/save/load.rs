@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Datum, NONE, format_number};
+use ordain_check::tree::ABSENT;
 use ordain_check::{Enum, FieldId, KindId, Limits, Schema, StorageClass};
 use ordain_syntax::wording::{and_more, counted};
 use ordain_syntax::{Diagnostic, quoted};
 
 use super::is_hidden_name;
+use super::items::SavedItems;
 use super::losses::{Losses, Strays, changed, mismatch, owner_of, shortened};
 use super::matching::{self, field_source, kind_sources, member_named};
 use super::read::{
@@ -40,30 +42,21 @@ pub struct Loaded {
 }
 
 impl State {
-    pub fn load(
-        schema: Arc<Schema>,
-        bytes: &[u8],
-        most_bytes: u64,
-        unknown: Unknown,
-    ) -> Result<Loaded, Diagnostic> {
-        load(schema, read(bytes, most_bytes)?, most_bytes, unknown)
+    /// Loads a save under the rules of this state, from which it takes only the content.
+    pub fn load(&self, bytes: &[u8], unknown: Unknown) -> Result<Loaded, Diagnostic> {
+        load(self.with_content_only(), read(bytes, self.most_bytes)?, unknown)
     }
 
     /// Loads a save without rules, using a schema derived from the save's own kinds and fields.
     pub fn of_save(bytes: &[u8]) -> Result<State, Diagnostic> {
         let saved = read(bytes, Limits::DEFAULT.memory)?;
-        Ok(load(schema_of(&saved)?.into(), saved, u64::MAX, Unknown::Refuse)?.state)
+        Ok(load(State::new(schema_of(&saved)?.into(), 0, u64::MAX), saved, Unknown::Refuse)?.state)
     }
 }
 
-fn load(
-    schema: Arc<Schema>,
-    mut saved: Saved,
-    most_bytes: u64,
-    unknown: Unknown,
-) -> Result<Loaded, Diagnostic> {
-    let mut empty = State::new(schema.clone(), saved.seed, most_bytes);
-    (empty.tick, empty.calls) = (saved.tick, saved.calls);
+fn load(mut empty: State, mut saved: Saved, unknown: Unknown) -> Result<Loaded, Diagnostic> {
+    let (schema, most_bytes) = (empty.schema.clone(), empty.most_bytes);
+    (empty.seed, empty.tick, empty.calls) = (saved.seed, saved.tick, saved.calls);
     empty.is_interrupted = saved.is_interrupted;
     empty.packages = std::mem::take(&mut saved.packages).into();
     // Every world holds the defaults of the globals, so the limit is raised to fit them.
@@ -74,6 +67,7 @@ fn load(
         sources: kind_sources(&schema, &saved),
         spare_bytes: most_bytes,
         rows_by_id: Vec::new(),
+        items: Vec::new(),
         has_field: vec![false; schema.fields.len()],
         draft: Draft::new(empty),
         losses: Losses::default(),
@@ -131,6 +125,8 @@ struct Loader<'a> {
     spare_bytes: u64,
     /// For each kind, the map from ids to rows.
     rows_by_id: Vec<IdMap>,
+    /// For each content, the items that the save has.
+    items: Vec<Option<SavedItems<'a>>>,
     has_field: Vec<bool>,
     draft: Draft,
     losses: Losses,
@@ -150,7 +146,15 @@ impl<'a> Loader<'a> {
 
     fn add_rows(&mut self) -> Result<(), Diagnostic> {
         for kind in self.schema.kind_ids() {
-            if let Some(saved) = self.source(kind).filter(|_| kind != KindId::GLOBALS) {
+            let content = self.schema[kind].content.as_ref();
+            self.items.push(
+                self.source(kind)
+                    .zip(content)
+                    .and_then(|(saved, content)| SavedItems::new(saved, &content.items)),
+            );
+            if let Some(saved) =
+                self.source(kind).filter(|_| kind != KindId::GLOBALS && content.is_none())
+            {
                 self.reserve(self.draft.bytes_of_rows(kind, saved.ids.len()))?;
                 if !self.draft.add_rows(kind, saved.ids.iter().collect(), saved.last_id) {
                     return Err(too_large());
@@ -174,6 +178,16 @@ impl<'a> Loader<'a> {
     /// Loads the fields of a saved kind into `kinds`, the current kinds that take its entities.
     fn kind(&mut self, saved: &SavedKind, kinds: &[KindId]) -> Result<(), Diagnostic> {
         let schema = self.schema;
+        // The values of items come from the rules, so that a change to them reaches every save.
+        let (contents, kinds): (Vec<_>, Vec<_>) =
+            kinds.iter().partition(|&&kind| schema.is_content(kind));
+        contents
+            .iter()
+            .flat_map(|&kind: &KindId| schema[kind].all_fields())
+            .for_each(|field| self.has_field[field.index()] = true);
+        if kinds.is_empty() && contents.iter().any(|kind| self.items[kind.index()].is_some()) {
+            return Ok(());
+        }
         let mut takers = vec![Vec::new(); saved.fields.len()];
         for field in kinds.iter().flat_map(|&kind| schema[kind].all_fields()) {
             if let Some(place) = field_source(schema, field, saved) {
@@ -181,7 +195,7 @@ impl<'a> Loader<'a> {
                 takers[place].push(field);
             }
         }
-        match (saved.ids.len(), kinds, owner_of(saved.name)) {
+        match (saved.ids.len(), &kinds[..], owner_of(saved.name)) {
             (0, ..) => {}
             (rows, [], Some(owner)) => self.losses.gone(owner, rows, "instance"),
             (rows, [], None) => {
@@ -281,7 +295,10 @@ impl<'a> Loader<'a> {
         self.reserve(total * element_bytes(declared, &Datum::default()))?;
         let Some(elements) = self.values(field, elements)? else { return Ok(None) };
         let keeps_none = lengths.is_some() && declared.element_type().kind().is_some();
-        let is_kept = |element: &Datum| keeps_none || !matches!(element, Datum::Word(NONE));
+        let is_kept = |element: &Datum| match element {
+            Datum::Word(NONE) => keeps_none,
+            other => !matches!(other, Datum::Word(ABSENT)),
+        };
         Ok(Some(match lengths {
             Some(lengths) => Column::of_lists(
                 declared,
@@ -297,6 +314,7 @@ impl<'a> Loader<'a> {
     /// list. Returns `None` if the saved values have another type.
     fn values(&mut self, field: FieldId, saved: Values) -> Result<Option<Column>, Diagnostic> {
         let schema = self.schema;
+        let members = schema.members(schema[field].element_type());
         let column = match schema[field].element_type().storage_class() {
             Some(StorageClass::Number) if let Values::Numbers(numbers) = saved => {
                 Column::Number(self.numbers(field, numbers)?)
@@ -315,16 +333,19 @@ impl<'a> Loader<'a> {
                 self.reserve(texts.size())?;
                 Column::Text(Arc::new(texts.iter().map(Into::into).collect()))
             }
-            Some(StorageClass::Enum(id)) if let Values::Texts(texts) = saved => {
-                self.named_members(field, &schema[id], texts)
+            _ if let (Some(members), Values::Texts(texts)) = (members, saved) => {
+                self.named_members(field, members, texts)
             }
-            Some(StorageClass::Enum(id)) if let Values::Members { names, places } = saved => {
-                self.members(field, &schema[id], names, places)
+            _ if let (Some(members), Values::Members { names, places }) = (members, saved) => {
+                self.members(field, members, names, places)
             }
             Some(StorageClass::Link(to))
                 if let Values::Links { target, ids } = saved
                     && self.source(to).is_some_and(|source| source.name == target) =>
             {
+                if schema.is_content(to) {
+                    return self.item_links(field, to, ids);
+                }
                 self.links(to, ids)?
             }
             Some(
@@ -382,10 +403,10 @@ impl<'a> Loader<'a> {
     }
 
     /// Returns the replacement for an enum member that no longer exists: the field's default, or
-    /// `NONE` in a set or a list, which drops the element.
+    /// `ABSENT` in a set or a list, which drops the element.
     fn stand_in(&self, field: FieldId) -> u32 {
         if self.schema[field].collection.is_some() {
-            NONE
+            ABSENT
         } else {
             self.schema[field].default.word()
         }
@@ -434,6 +455,29 @@ impl<'a> Loader<'a> {
                 self.losses.defaulted(what, count, self.schema, &self.schema[field]);
             }
         }
+    }
+
+    /// Returns `None` if the entities that the saved links lead to have no names.
+    fn item_links(
+        &mut self,
+        field: FieldId,
+        content: KindId,
+        ids: Words,
+    ) -> Result<Option<Column>, Diagnostic> {
+        let Some(items) = self.items[content.index()].take() else { return Ok(None) };
+        let (default, mut strays) = (self.stand_in(field), Strays::default());
+        let links = ids.iter().map(|id| {
+            Ok(items.item(id)?.unwrap_or_else(|name| {
+                strays.count(name);
+                default
+            }))
+        });
+        let links = links.collect::<Result<Vec<_>, Diagnostic>>()?;
+        self.lose_strays(field, strays, |name| {
+            format!("the item `{}`", shortened(items.name(name)))
+        });
+        self.items[content.index()] = Some(items);
+        Ok(Some(Column::Word(links.into())))
     }
 
     fn links(&self, target: KindId, ids: Words) -> Result<Column, Diagnostic> {

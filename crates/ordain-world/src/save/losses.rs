@@ -39,13 +39,15 @@ impl Losses {
             Some(StorageClass::Number) => format_number(field.default.number()),
             Some(StorageClass::Text) => quoted(shortened(field.default.text())),
             Some(StorageClass::Bool) => (field.default.word() == 1).to_string(),
-            Some(StorageClass::Enum(id)) => {
-                let name = schema[id].members.get(field.default.word() as usize);
-                format!("`{}`", name.map_or("", |name| name))
+            _ if let Some(name) = schema
+                .members(&field.ty)
+                .and_then(|all| all.members.get(field.default.word() as usize)) =>
+            {
+                format!("`{name}`")
             }
             Some(StorageClass::List) if field.default.list().is_empty() => "empty".into(),
             Some(StorageClass::List) => "the default".into(),
-            Some(StorageClass::Link(_)) | None => "none".into(),
+            Some(StorageClass::Enum(_) | StorageClass::Link(_)) | None => "none".into(),
         };
         self.add(what, format!("{} became {default}", counted(count, "value")));
     }

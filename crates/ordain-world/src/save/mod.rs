@@ -3,6 +3,7 @@
 //! The hash is the checksum of a save's body, so what is hashed and what is saved cannot differ.
 //! The list of packages lies outside the body, so that a new version number alone changes no hash.
 
+mod items;
 mod load;
 mod losses;
 mod matching;

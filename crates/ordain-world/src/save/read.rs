@@ -83,6 +83,10 @@ impl<'a> Words<'a> {
         self.0.len()
     }
 
+    pub fn get(self, index: usize) -> u32 {
+        u32::from_le_bytes(self.0[index])
+    }
+
     pub fn iter(self) -> impl Iterator<Item = u32> + use<'a> {
         self.0.iter().copied().map(u32::from_le_bytes)
     }

@@ -31,9 +31,8 @@ impl State {
         let ids = schema.kind_ids().skip(1).map(|kind| {
             (format!("{}.id", schema[kind].name), self.digest(|writer| writer.ids(kind)))
         });
-        let fields = (0..schema.fields.len() as u32)
-            .map(FieldId)
-            .filter(|&field| schema[field].purpose != Purpose::Cache);
+        let fields =
+            (0..schema.fields.len() as u32).map(FieldId).filter(|&field| schema.is_saved(field));
         let fields = fields.map(|field| {
             (schema.full_name(field), self.digest(|writer| writer.field(schema[field].kind, field)))
         });
@@ -128,7 +127,7 @@ impl Writer<'_> {
             self.text(saved_name(kind));
             self.ids(kind);
             let mut fields: Vec<_> = schema[kind].all_fields().collect();
-            fields.retain(|&field| schema[field].purpose != Purpose::Cache);
+            fields.retain(|&field| schema.is_saved(field));
             fields.sort_by_key(|&field| &schema[field].name);
             self.count(fields.len());
             fields.into_iter().for_each(|field| self.field(kind, field));

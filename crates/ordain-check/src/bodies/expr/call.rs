@@ -6,7 +6,7 @@ use ordain_syntax::wording::counted;
 use ordain_syntax::{Span, ast};
 
 use crate::bodies::BodyChecker;
-use crate::index::Space;
+use crate::bodies::methods::Callee;
 use crate::names::homes::CALLABLES;
 use crate::names::{Callable, habits};
 use crate::tree::{Expr, ExprKind};
@@ -17,24 +17,35 @@ const MOST_UNROLLED_DICE: f64 = 12.0;
 
 impl BodyChecker<'_> {
     pub fn call(&mut self, name: &ast::Name, args: &[ast::Expr], span: Span) -> Expr {
-        self.session.index.note_name(Space::Callables, &name.text, name.span);
-        match self.symbols.callable(&name.text) {
-            Some(Callable::Fn(index)) => {
+        match (self.callee(name), name.text.as_str()) {
+            (Some(callee), _) => self.call_of(callee, name, args, span),
+            (None, query @ ("has" | "stacks" | "ticks_left")) => {
+                self.modifier_query(query, args, span)
+            }
+            (None, "base") => self.base(args, span),
+            (None, "can") => self.can(args, span),
+            (None, _) => self.builtin_call(name, args, span),
+        }
+    }
+
+    pub fn call_of(
+        &mut self,
+        callee: Callee,
+        name: &ast::Name,
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Expr {
+        match callee.callable {
+            Callable::Fn(index) => {
                 self.session.usage.callables.insert(name.text.clone());
                 let Some(function) = self.function(index, name.span) else {
                     return self.skip_call(args, span);
                 };
-                let args = self.arguments(
-                    name,
-                    &function.header.params,
-                    function.header.draws,
-                    args,
-                    span,
-                );
+                let args = self.arguments_after(callee.subject, name, &function.header, args, span);
                 let ty = function.body.ty.clone();
                 self.build().node(ExprKind::Call(function, args), ty, span)
             }
-            Some(Callable::Extern(index)) => {
+            Callable::Extern(index) => {
                 self.session.usage.callables.insert(name.text.clone());
                 let function = self.definitions.externs[index].clone();
                 let (args, ty) = (
@@ -43,7 +54,7 @@ impl BodyChecker<'_> {
                 );
                 self.build().node(ExprKind::Extern(function, args), ty, span)
             }
-            Some(Callable::Effect(_)) => {
+            Callable::Effect(_) => {
                 self.session
                     .error(
                         name.span,
@@ -53,10 +64,7 @@ impl BodyChecker<'_> {
                     .hint("call it as a statement of its own");
                 self.skip_call(args, span)
             }
-            Some(Callable::Broken) => self.skip_call(args, span),
-            None if name.text == "has" => self.has(args, span),
-            None if name.text == "base" => self.base(args, span),
-            None => self.builtin_call(name, args, span),
+            Callable::Broken => self.skip_call(args, span),
         }
     }
 

@@ -207,6 +207,9 @@ impl BodyChecker<'_> {
         if let [part] = &key[..]
             && let Some(Datum::Text(text)) = part.literal()
         {
+            if self.symbols.schema.is_content(kind) {
+                return Expr { span, ..self.item(kind, text, part.span) };
+            }
             self.session.usage.key_mentions.push(KeyMention {
                 kind,
                 key: text.clone(),
@@ -231,6 +234,10 @@ impl BodyChecker<'_> {
         };
         for written in keys {
             if let Some(Datum::Text(key)) = written.literal().filter(|_| value.ty == Type::Text) {
+                if self.symbols.schema.is_content(kind) {
+                    self.item(kind, key, written.span);
+                    continue;
+                }
                 self.session.usage.key_mentions.push(KeyMention {
                     kind,
                     key: key.clone(),

@@ -127,6 +127,7 @@ fn cannot_fault(condition: &Expr, element: Local) -> bool {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => false,
         }
     });

@@ -23,7 +23,7 @@ use crate::bodies::env::Role;
 use crate::build::{self, Builder};
 use crate::index::{Space, Wanted};
 use crate::names::Thing;
-use crate::tree::{Access, Expr, ExprKind, Local, Mark};
+use crate::tree::{Access, Expr, ExprKind, Local, Mark, Reason};
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
@@ -39,6 +39,8 @@ impl BodyChecker<'_> {
         if self.session.memory.is_exhausted() {
             return build::invalid(expr.span);
         }
+        // One declaration may hold text of several packages, as mods extend it.
+        self.symbols.enter_package(expr.span);
         let before = self.session.memory.bytes();
         let checked = self.deeper(|checker| checker.any_expr(expr));
         self.session.memory.count_expr(&mut self.session.reporter, &checked, before, expr.span);
@@ -104,6 +106,18 @@ impl BodyChecker<'_> {
             Ast::Field(owner, name) => self.dotted(owner, name, span),
             Ast::Index(owner, key) => self.indexed(owner, key, span),
             Ast::Call(name, args) => self.call(name, args, span),
+            Ast::Method(owner, name, args) => {
+                let owner = self.expr(owner);
+                let callee = self.method_of(owner, name);
+                self.call_of(callee, name, args, span)
+            }
+            Ast::Reason(pair) => {
+                let condition = self.expect(&pair[0], &Type::Bool);
+                let outer = self.env.undrawable.replace("a reason");
+                let text = self.expect(&pair[1], &Type::Text);
+                self.env.undrawable = outer;
+                self.build().reason(condition, Reason { text, is_fallback: false }, span)
+            }
             Ast::Set(_) => self.set_value(expr),
             Ast::Let(bindings, body) => {
                 self.function_body(bindings, span, |checker| checker.maybe(body))

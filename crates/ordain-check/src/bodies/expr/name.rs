@@ -52,11 +52,19 @@ impl BodyChecker<'_> {
         }
         if let Some(owner) = self.owner_of(name).map(|binding| binding.read(span)) {
             let Type::Entity(kind) = owner.ty else { return self.part_of(owner, name, span) };
+            if self.env.bindings.first().map(|subject| subject.local) == owner.local() {
+                self.note_hidden_event_let(name, span);
+            }
             self.session.index.note_field(&self.symbols.schema[kind], name, span);
             return self.field_of(owner, kind, name, span);
         }
         if let Some(input) = self.input(name, span) {
             return input;
+        }
+        if self.symbols.declared(name).is_some() || name == "tick" {
+            self.note_hidden_event_let(name, span);
+        } else if let Some(kept) = self.event_let(name, span) {
+            return kept;
         }
         self.session.index.note_name(Space::Things, name, span);
         match self.symbols.declared(name) {

@@ -64,7 +64,15 @@ impl BodyChecker<'_> {
                 .error(by.span, "bad-scope", "`by` can only follow the name of a kind")
                 .hint("write `Kind by link`");
         }
-        selection.filter = set.filter.as_ref().map(|filter| self.expect(filter, &Type::Bool));
+        if let Some(filter) = &set.filter {
+            let conditions = selection
+                .filter
+                .take()
+                .into_iter()
+                .chain([self.expect(filter, &Type::Bool)])
+                .collect();
+            selection.filter = Some(self.build().junction(true, conditions, filter.span));
+        }
         self.add_probe(&mut selection, None);
         selection
     }
@@ -76,6 +84,7 @@ impl BodyChecker<'_> {
         let known = self.variable(name).is_some()
             || self.symbols.declared(name).is_some()
             || self.offered(name).is_some()
+            || self.is_event_let(name)
             || self.owner_of(name).is_some();
         let kind = (!known && !self.env.is_lost()).then(|| self.kind_near(name))??;
         self.symbols.unknown_kind(self.session, name, source.span);
@@ -193,8 +202,11 @@ impl BodyChecker<'_> {
         span: Span,
     ) -> Selection {
         self.session.index.note_name(Space::Things, &self.symbols.schema[kind].name.clone(), span);
-        let enclosing =
-            self.env.entities().next().map(|(binding, outer)| (binding.read(span), outer));
+        // Items are above no entity and below none.
+        let enclosing = self
+            .innermost_entity()
+            .filter(|_| !self.symbols.schema.is_content(kind))
+            .map(|(binding, outer)| (binding.read(span), outer));
         let among = match (set.and_then(|set| set.by.as_ref()), enclosing) {
             (Some(link), _) => self.linked(kind, link),
             (None, Some((anchor, outer))) if !set.is_some_and(|set| set.every) => {
@@ -219,7 +231,9 @@ impl BodyChecker<'_> {
             _ => None,
         };
         let source = Source::Entities(Entities { kind, among, probe: None });
-        self.open(set.and_then(|set| set.name.as_ref()), Type::Entity(kind), source, link)
+        let selection =
+            self.open(set.and_then(|set| set.name.as_ref()), Type::Entity(kind), source, link);
+        Selection { filter: self.is_enabled(selection.read(span)), ..selection }
     }
 
     fn linked(&mut self, kind: KindId, link: &Name) -> Among {

@@ -4,38 +4,103 @@
 //! function follows that path backwards from the stat's entity to the holder. It then tests the
 //! conditions and computes the amount in source order.
 
-use ecow::eco_format;
-use ordain_builtins::{Arith, Compare, Datum, Fold, NONE};
-use ordain_syntax::ast::{self, AssignOp};
+use ecow::{EcoString, eco_format};
+use ordain_builtins::{Arith, Compare, Datum};
+use ordain_syntax::ast::{self, AssignOp, Name};
 use ordain_syntax::{Span, with_stack};
 
+use super::paths::{Stop, Total};
 use crate::bodies::BodyChecker;
 use crate::bodies::env::{Env, Role};
-use crate::modifiers::{Hop, Line, Segment};
-use crate::tree::{
-    Among, Entities, Expr, ExprKind, Function, Header, Local, Mark, Selection, Source, Term,
-};
+use crate::bodies::methods::this_at;
+use crate::declare::Items;
+use crate::modifiers::{Line, Segment, retain_needed};
+use crate::tree::{Expr, ExprKind, Function, Header, Local, Mark};
 use crate::{FieldId, KindId, Type, build};
 
-/// An entity on the path from a modifier's holder to the stat that a line changes.
-#[derive(Clone, Copy)]
-struct Stop {
-    kind: KindId,
-    /// The index variable of the aggregate that finds this entity. It is unused if a link does.
-    index: Local,
-    local: Local,
+pub type Params = Vec<(EcoString, Type)>;
+
+/// What the function for one holder computes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Amount,
+    /// The holder's id, if the line applies.
+    HolderId,
 }
 
-impl Stop {
-    fn read(self, span: Span) -> Expr {
-        Expr::new(ExprKind::Local(self.local), Type::Entity(self.kind), span)
-    }
+/// What stays the same along a line's path.
+struct Walk<'w> {
+    line: &'w Line<'w>,
+    situation: &'w [Expr],
+    holder: Stop,
+    total: Total,
+    /// The mark of the amount, or `None` if the holder's id is wanted instead.
+    mark: Option<Mark>,
 }
 
 impl BodyChecker<'_> {
+    /// Builds the function of a line. It takes the stat's entity, and then the stat's parameters if
+    /// the line uses them. The line of an item is called for one holder, so it also takes the other
+    /// stops, backwards, and then the item.
     pub fn define_line(&mut self, index: usize, line: usize) -> Function {
         let line = &self.lines.all[line];
-        let (name, span) = (&line.written.name, line.span);
+        self.function_of_line(index, line, |checker, params, situation| {
+            let Some(items) = line.items else {
+                let first = checker.first_holder(line, situation, None);
+                let first = first.map(|first| (checker.env.locals.fresh(), first));
+                let stops = checker.stops_of(line, Local(0));
+                let is_first = first
+                    .as_ref()
+                    .map(|(local, id)| checker.has_id(stops[0], id.read_from(*local)));
+                let body = checker.for_holder(line, &stops, situation, Goal::Amount);
+                let body =
+                    checker.if_present(is_first.into_iter().collect(), body, line.term.into());
+                let body = checker.back_to_entity(line, &stops, line.term.into(), body);
+                return match first {
+                    Some(first) => checker.build().after(vec![first], body, line.span),
+                    None => body,
+                };
+            };
+            let mut stops = vec![Stop { kind: line.kind, index: Local(0), local: Local(0) }];
+            for kind in line.kinds_backwards().skip(1) {
+                let local = checker.add_param(params, Type::Entity(kind));
+                stops.insert(0, Stop { kind, index: local, local });
+            }
+            let item = checker.add_item_param(params, items.content, line.span);
+            let is_first = checker
+                .first_holder(line, situation, Some(item))
+                .map(|id| checker.has_id(stops[0], id));
+            let body = checker.for_holder(line, &stops, situation, Goal::Amount);
+            checker.if_present(is_first.into_iter().collect(), body, line.term.into())
+        })
+    }
+
+    /// Builds the function that finds the lowest id among the holders for which a line of a `unique`
+    /// modifier applies. It takes the entity, the parameters as the line does, and any item.
+    pub fn define_first_holder(&mut self, index: usize, line: usize) -> Function {
+        let line = &self.lines.all[line];
+        self.function_of_line(index, line, |checker, params, situation| {
+            let item = line.items.map(|items| {
+                (checker.add_item_param(params, items.content, line.span), items.content)
+            });
+            let stops = checker.stops_of(line, Local(0));
+            let holds = item.map(|(item, content)| {
+                checker.holds_item(&stops[0].read(line.span), &item, content)
+            });
+            let body = checker.for_holder(line, &stops, situation, Goal::HolderId);
+            let body = checker.if_present(holds.into_iter().collect(), body, Total::LOWEST_ID);
+            checker.back_to_entity(line, &stops, Total::LOWEST_ID, body)
+        })
+    }
+
+    /// `build` may add parameters, and is given reads of those that are the stat's.
+    fn function_of_line(
+        &mut self,
+        index: usize,
+        line: &Line,
+        build: impl FnOnce(&mut Self, &mut Params, &[Expr]) -> Expr,
+    ) -> Function {
+        let name = &self.name_of_modifier(line.written, line.items);
         let env = Env {
             title: eco_format!("modifier `{}`", name.text),
             undrawable: Some("a modifier"),
@@ -43,124 +108,177 @@ impl BodyChecker<'_> {
         };
         self.definitions.open_lines += 1;
         let function = self.within(env, name, |checker| {
-            let hops = line.way.iter().filter_map(|segment| {
-                if let Segment::Enter(hop, kind, _) = *segment { Some((hop, kind)) } else { None }
-            });
-            let (hops, kinds): (Vec<_>, Vec<_>) = hops.unzip();
-            // Locals outside an aggregate must have lower numbers than those inside it. The later
-            // stops are the outer ones, so they are allocated first.
-            let entity = checker.env.locals.fresh();
-            let mut stops = vec![Stop { kind: line.kind, index: entity, local: entity }];
-            let earlier = [checker.symbols.schema.modifiers[line.modifier].kind]
-                .into_iter()
-                .chain(kinds)
-                .rev()
-                .skip(1);
-            stops.extend(earlier.map(|kind| Stop {
-                kind,
-                index: checker.env.locals.fresh(),
-                local: checker.env.locals.fresh(),
-            }));
-            stops.reverse();
-            let mut body = checker.for_holder(line, &stops);
-            for (hop, pair) in hops.into_iter().zip(stops.windows(2)) {
-                body = checker.back(hop, pair[1], pair[0], line.term, body, span);
+            let mut params = Vec::new();
+            checker.add_param(&mut params, Type::Entity(line.kind));
+            let situation = checker
+                .add_situation(&mut params, line.situation.iter().filter(|_| line.is_situational));
+            let body = build(checker, &mut params, &situation);
+            Function {
+                index,
+                header: Header { line: Some(line.span), ..checker.header(name, params) },
+                body,
             }
-            let header = checker.header(name, vec![("it".into(), Type::Entity(line.kind))]);
-            Function { index, header: Header { line: Some(span), ..header }, body }
         });
         self.definitions.open_lines -= 1;
         function
     }
 
-    /// Builds a line's contribution from one possible holder, `stops[0]`: the amount if that entity
-    /// has the modifier, and otherwise the neutral value.
-    fn for_holder(&mut self, line: &Line, stops: &[Stop]) -> Expr {
-        let (modifier, holder, span) =
-            (self.symbols.schema.modifiers[line.modifier].clone(), stops[0], line.span);
-        let stacks = modifier.attachments.as_ref();
-        let stacks = stacks
-            .filter(|all| line.written.stacks.is_some() || all.copies.len() < all.params.len());
-        let stack = stacks.map(|stacks| Stop {
-            kind: stacks.kind,
-            index: self.env.locals.fresh(),
-            local: self.env.locals.fresh(),
+    /// The modifier of an item has no name, so it goes by that of the item, or else of the content.
+    pub fn name_of_modifier(&self, written: &ast::Modifier, items: Option<Items>) -> Name {
+        let Some(Items { content, only }) = items else { return written.name.clone() };
+        let kind = &self.symbols.schema[content];
+        let item = only
+            .zip(kind.content.as_ref())
+            .map(|(item, content)| &content.items.members[item as usize]);
+        Name { text: item.unwrap_or(&kind.name).clone(), span: written.name.span }
+    }
+
+    pub fn add_param(&mut self, params: &mut Params, ty: Type) -> Local {
+        params.push(("it".into(), ty));
+        self.env.locals.fresh()
+    }
+
+    /// Adds the parameters of a stat to those of a function, and returns reads of them.
+    pub fn add_situation<'p>(
+        &mut self,
+        params: &mut Params,
+        written: impl Iterator<Item = &'p ast::Param>,
+    ) -> Vec<Expr> {
+        let package = self.symbols.package;
+        let reads = written.map(|param| {
+            self.symbols.enter_package(param.name.span);
+            let ty = self.symbols.value_type(self.session, &param.ty);
+            params.push((param.name.text.clone(), ty.clone()));
+            Expr::new(ExprKind::Local(self.env.locals.fresh()), ty, param.name.span)
         });
+        let reads = reads.collect();
+        self.symbols.package = package;
+        reads
+    }
+
+    /// Adds the item to the parameters of a function, opens it as `this`, and returns a read of it.
+    pub fn add_item_param(&mut self, params: &mut Params, content: KindId, span: Span) -> Expr {
+        let (ty, this) = (Type::Entity(content), this_at(span));
+        let local = self.add_param(params, ty.clone());
+        self.env.bind_as(local, Some(&this), ty.clone(), Role::Entity(None));
+        Expr::new(ExprKind::Local(local), ty, span)
+    }
+
+    /// Builds the id of the holder that counts, for a line of a `unique` modifier that several
+    /// holders may reach. It is the lowest for which any of the modifier's lines for this stat applies.
+    fn first_holder(
+        &mut self,
+        line: &Line,
+        situation: &[Expr],
+        item: Option<Expr>,
+    ) -> Option<Expr> {
+        line.first_holder?;
+        let (lines, span) = (self.lines, line.span);
+        let all = &lines.of_stat[&line.stat];
+        let own = all[all.partition_point(|&at| lines.all[at].modifier < line.modifier)..]
+            .iter()
+            .map(|&at| &lines.all[at]);
+        let siblings = own
+            .take_while(|other| other.modifier == line.modifier)
+            .filter(|other| line.is_situational || !other.is_situational);
+        let ids = siblings.filter_map(|other| {
+            let entity = Expr::new(ExprKind::Local(Local(0)), Type::Entity(line.kind), span);
+            let args = std::iter::once(&entity)
+                .chain(situation.iter().filter(|_| other.is_situational))
+                .chain(&item);
+            let call =
+                ExprKind::Call(self.function(other.first_holder?, span)?, args.cloned().collect());
+            Some(self.build().node(call, Type::Number, span))
+        });
+        let ids: Vec<_> = ids.collect();
+        (!ids.is_empty()).then(|| self.build().reduced(Arith::Min, ids, span))
+    }
+
+    fn id_of(&mut self, stop: Stop, span: Span) -> Expr {
+        self.build().node(ExprKind::Id(Box::new(stop.read(span))), Type::Number, span)
+    }
+
+    fn has_id(&mut self, stop: Stop, id: Expr) -> Expr {
+        let (span, own) = (id.span, self.id_of(stop, id.span));
+        self.build().compare(Compare::Eq, own, id, span)
+    }
+
+    /// Builds a line's value for one possible holder, `stops[0]`. It is neutral unless that entity
+    /// has the modifier. The caller tests whether it holds an item.
+    fn for_holder(&mut self, line: &Line, stops: &[Stop], situation: &[Expr], goal: Goal) -> Expr {
+        let (holder, span) = (stops[0], line.span);
+        let total = if goal == Goal::Amount { line.term.into() } else { Total::LOWEST_ID };
+        let item =
+            self.env.bindings.first().filter(|_| line.items.is_some()).map(|this| this.local);
+        let attachments = self
+            .symbols
+            .schema
+            .modifiers
+            .get(line.modifier)
+            .and_then(|modifier| modifier.attachments.clone());
+        let stacks = attachments
+            .as_ref()
+            .filter(|all| line.written.stacks.is_some() || all.copies.len() < all.params.len());
+        let stack = stacks.map(|stacks| self.new_stop(stacks.kind));
         self.env.bind_as(
             holder.local,
             line.written.subject.name.as_ref(),
             Type::Entity(holder.kind),
             Role::Entity(None),
         );
-        let fields = modifier
-            .attachments
-            .iter()
-            .flat_map(|all| if stack.is_some() { &all.params } else { &all.copies });
-        let params: Vec<_> = fields
-            .zip(&line.written.params)
-            .map(|(&field, param)| {
-                let value = self.build().read(stack.unwrap_or(holder).read(span), field, span);
-                (self.env.bind(Some(&param.name), value.ty.clone(), Role::Param), value)
-            })
-            .collect();
+        let fields = attachments
+            .as_ref()
+            .map_or(&[][..], |all| if stack.is_some() { &all.params } else { &all.copies });
+        let params =
+            self.bind_modifier_params(line.written, fields, &stack.unwrap_or(holder).read(span));
         let mark = Mark::Line {
             modifier: line.modifier as u32,
             term: line.term,
             holder: holder.local,
-            stack: stack.map(|stack| stack.local),
+            stack: stack.map(|stack| stack.local).or(item),
         };
-        let mut amount = self.forward(line, &self.needed_segments(line), &stops[1..], mark);
+        let walk =
+            Walk { line, situation, holder, total, mark: (goal == Goal::Amount).then_some(mark) };
+        // An unused `let` may read the stat that the line changes, which would be reported as recursion.
+        let mut segments = line.way.clone();
+        retain_needed(&mut segments, line.amount);
+        let mut amount = self.forward(&walk, &segments, &stops[1..]);
         if !params.is_empty() {
             amount = self.build().node(ExprKind::Let(params, Box::new(amount)), Type::Number, span);
         }
-        if let Some((stack, link)) =
-            stack.and_then(|stack| Some((stack, self.symbols.schema[stack.kind].parent?)))
-        {
-            let among = match self.symbols.schema.is_tree(holder.kind) {
-                true => Among::Linked(holder.read(span), link),
-                false => Among::Descendants(holder.read(span), vec![stack.kind]),
-            };
-            amount = self.over(stack, among, line.term, amount, span);
+        if let Some(stack) = stack {
+            let among = self.stacks_of(holder.read(span), stack.kind);
+            amount = self.over(stack, among, total, amount, span);
+        }
+        if line.items.is_some() || line.written.standing.is_some() {
+            return amount;
         }
         let holds = self.holds(line.modifier, holder.read(span), span);
-        self.build().choice(holds, amount, line.term.neutral(span), Type::Number, span)
+        self.if_present(vec![holds], amount, total)
     }
 
-    /// Returns the line's path without the `let`s that nothing later mentions. An unused `let` may
-    /// read the stat that the line changes, which would be reported as recursion.
-    fn needed_segments<'l>(&self, line: &Line<'l>) -> Vec<Segment<'l>> {
-        let words = |expr: &ast::Expr| {
-            self.session
-                .reporter
-                .text(expr.span)
-                .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_')
-        };
-        let mut named: std::collections::BTreeSet<_> = words(line.amount).collect();
-        let mut segments = line.way.clone();
-        segments.reverse();
-        segments.retain(|segment| match *segment {
-            Segment::Let(name, _)
-                if name.text.is_ascii() && !named.contains(name.text.as_str()) =>
-            {
-                false
-            }
-            Segment::Let(_, value) | Segment::If(value, _) | Segment::Key(value, ..) => {
-                named.extend(words(value));
-                true
-            }
-            Segment::Enter(..) | Segment::Member(..) | Segment::Amount => true,
+    /// Binds the parameters of a modifier to the `fields` of `owner` that hold them.
+    pub fn bind_modifier_params(
+        &mut self,
+        written: &ast::Modifier,
+        fields: &[FieldId],
+        owner: &Expr,
+    ) -> Vec<(Local, Expr)> {
+        let params = fields.iter().zip(&written.params).map(|(&field, param)| {
+            let value = self.build().read(owner.clone(), field, owner.span);
+            (self.env.bind(Some(&param.name), value.ty.clone(), Role::Param), value)
         });
-        segments.reverse();
-        segments
+        params.collect()
     }
 
-    fn forward(&mut self, line: &Line, segments: &[Segment], stops: &[Stop], mark: Mark) -> Expr {
-        let span = line.span;
+    fn forward(&mut self, walk: &Walk, segments: &[Segment], stops: &[Stop]) -> Expr {
+        let (line, span) = (walk.line, walk.line.span);
+        let neutral = || build::number(walk.total.neutral, span);
         with_stack(|| match *segments {
             [Segment::Let(name, value), ref rest @ ..] => {
                 let value = self.maybe(value);
                 let local = self.env.bind_value(name, &value, Role::Param);
-                let body = self.forward(line, rest, stops, mark);
+                let body = self.forward(walk, rest, stops);
                 self.build().node(
                     ExprKind::Let(vec![(local, value)], Box::new(body)),
                     Type::Number,
@@ -169,15 +287,24 @@ impl BodyChecker<'_> {
             }
             [Segment::If(condition, wanted), ref rest @ ..] => {
                 let condition = self.expect(condition, &Type::Bool);
-                let (body, neutral) =
-                    (self.forward(line, rest, stops, mark), line.term.neutral(span));
+                let (body, neutral) = (self.forward(walk, rest, stops), neutral());
                 let (a, b) = if wanted { (body, neutral) } else { (neutral, body) };
                 self.build().choice(condition, a, b, Type::Number, span)
             }
-            [Segment::Member(name, members, member), ref rest @ ..] => {
-                let value = build::literal(Datum::Word(member), Type::Enum(members), name.span);
-                let local = self.env.bind_value(name, &value, Role::Param);
-                let body = self.forward(line, rest, stops, mark);
+            [Segment::Situation, ref rest @ ..] => {
+                for (param, read) in line.situation.iter().zip(walk.situation) {
+                    // The modifier's own names are nearer than the parameters of the stat.
+                    if let (None, Some(local)) = (self.variable(&param.name.text), read.local()) {
+                        self.env.bind_as(local, Some(&param.name), read.ty.clone(), Role::Param);
+                    }
+                }
+                self.forward(walk, rest, stops)
+            }
+            [Segment::Member(name, domain, member), ref rest @ ..] => {
+                let value = build::literal(Datum::Word(member), domain.ty(), name.span);
+                let role = if value.ty.kind().is_some() { Role::Entity(None) } else { Role::Param };
+                let local = self.env.bind_value(name, &value, role);
+                let body = self.forward(walk, rest, stops);
                 self.build().after(vec![(local, value)], body, span)
             }
             [Segment::Key(key, stat, member), ref rest @ ..] => {
@@ -192,14 +319,15 @@ impl BodyChecker<'_> {
                     build::literal(Datum::Word(member), domain, span),
                     span,
                 );
-                let body = self.forward(line, rest, stops, mark);
-                self.build().choice(is_own, body, line.term.neutral(span), Type::Number, span)
+                let body = self.forward(walk, rest, stops);
+                self.build().choice(is_own, body, neutral(), Type::Number, span)
             }
             [Segment::Enter(_, kind, name), ref rest @ ..] => {
                 self.env.bind_as(stops[0].local, name, Type::Entity(kind), Role::Entity(None));
-                self.forward(line, rest, &stops[1..], mark)
+                self.forward(walk, rest, &stops[1..])
             }
             [] | [Segment::Amount, ..] => {
+                let Some(mark) = walk.mark else { return self.id_of(walk.holder, span) };
                 let amount = self.expect(line.amount, &Type::Number);
                 let amount = match line.op {
                     AssignOp::Sub => {
@@ -215,89 +343,5 @@ impl BodyChecker<'_> {
                     .marked(mark)
             }
         })
-    }
-
-    /// Follows `hop` backwards: finds each `outer` entity from which it leads to `inner`, and sums
-    /// `body` over them, or multiplies it for a factor.
-    fn back(
-        &mut self,
-        hop: Hop,
-        inner: Stop,
-        outer: Stop,
-        term: Term,
-        body: Expr,
-        span: Span,
-    ) -> Expr {
-        let Some(links) = self.links_back(hop, outer.kind, inner.kind) else {
-            let among = match hop {
-                Hop::Along(link) => Among::Linked(inner.read(span), link),
-                Hop::Down => Among::Ancestors(inner.read(span)),
-                Hop::Every | Hop::By(_) => Among::All,
-            };
-            return self.over(outer, among, term, body, span);
-        };
-        let (entity, tests) = self.follow_links(inner.read(span), &links);
-        let body = self.build().node(
-            ExprKind::Let(vec![(outer.local, entity)], Box::new(body)),
-            Type::Number,
-            span,
-        );
-        self.if_present(tests, body, term)
-    }
-
-    /// Returns the links that lead from `inner` back to `outer`, or `None` if several entities can
-    /// reach `inner` by this hop.
-    pub fn links_back(&self, hop: Hop, outer: KindId, inner: KindId) -> Option<Vec<FieldId>> {
-        match hop {
-            Hop::Down if !self.symbols.schema.is_tree(outer) => {
-                let path = self.symbols.schema.descent(outer, inner).unwrap_or_default();
-                Some(
-                    path.iter()
-                        .rev()
-                        .filter_map(|&kind| self.symbols.schema[kind].parent)
-                        .collect(),
-                )
-            }
-            Hop::By(link) => Some(vec![link]),
-            Hop::Down | Hop::Along(_) | Hop::Every => None,
-        }
-    }
-
-    /// Follows `links` from `entity`. Returns the entity at the end, and a test for each optional
-    /// link that it is not `none`.
-    pub fn follow_links(&mut self, mut entity: Expr, links: &[FieldId]) -> (Expr, Vec<Expr>) {
-        let (span, mut tests) = (entity.span, Vec::new());
-        for &link in links {
-            entity = self.build().read(entity, link, span);
-            if !self.symbols.schema[link].required {
-                let none = build::literal(Datum::Word(NONE), entity.ty.clone(), span);
-                tests.push(self.build().compare(Compare::Ne, entity.clone(), none, span));
-            }
-        }
-        (entity, tests)
-    }
-
-    /// Builds an expression that is `amount` if all `tests` hold, and otherwise the term's neutral
-    /// value (0, or 1 for a factor).
-    pub fn if_present(&mut self, tests: Vec<Expr>, amount: Expr, term: Term) -> Expr {
-        if tests.is_empty() {
-            return amount;
-        }
-        let span = amount.span;
-        let is_there = self.build().junction(true, tests, span);
-        self.build().choice(is_there, amount, term.neutral(span), Type::Number, span)
-    }
-
-    fn over(&mut self, stop: Stop, among: Among, term: Term, body: Expr, span: Span) -> Expr {
-        let source = Source::Entities(Entities { kind: stop.kind, among, probe: None });
-        let selection = Selection {
-            element: stop.local,
-            ty: Type::Entity(stop.kind),
-            index: stop.index,
-            source,
-            filter: None,
-        };
-        let fold = if term == Term::Factor { Fold::Product } else { Fold::Sum };
-        self.aggregate(fold, selection, vec![body], None, span)
     }
 }

@@ -1,7 +1,10 @@
 //! Builds the function that computes a stat for an entity: the base value, combined with every
 //! modifier line that can affect it.
 
+mod items;
+mod labels;
 mod lines;
+mod paths;
 mod terms;
 
 use ecow::eco_format;
@@ -49,16 +52,30 @@ impl BodyChecker<'_> {
             || assigned.is_some_and(|target| *target == self.env.locals.shape_of(base))
     }
 
-    pub fn define_stat(&mut self, index: usize, field: FieldId, name: &Name) -> Function {
+    /// Builds the function of a stat. `params` is empty for a stat that is read bare.
+    pub fn define_stat(
+        &mut self,
+        index: usize,
+        field: FieldId,
+        name: &Name,
+        params: &[ast::Param],
+    ) -> Function {
         let (ty, span) = (Type::Entity(self.symbols.schema[field].kind), name.span);
         self.within(
             Env { title: eco_format!("stat `{}`", name.text), ..Env::default() },
             name,
             |checker| {
-                let entity =
-                    Expr::new(ExprKind::Local(checker.env.locals.fresh()), ty.clone(), span);
-                let lines = checker.lines.of_stat.get(&field).cloned().unwrap_or_default();
-                let [additions, percentages, factors] = checker.terms_of(field, &lines, &entity);
+                // This reports a parameter that is named twice.
+                checker.symbols.params(checker.session, params);
+                let mut signature = Vec::new();
+                let entity = Expr::new(
+                    ExprKind::Local(checker.add_param(&mut signature, ty.clone())),
+                    ty,
+                    span,
+                );
+                let situation = checker.add_situation(&mut signature, params.iter());
+                let [additions, percentages, factors] =
+                    checker.terms_of(field, &entity, &situation);
                 let bounds = checker.bounds_of(&entity, field);
                 let base = checker.build().read(entity, field, span);
                 let mut total = checker.build().reduced(
@@ -91,13 +108,15 @@ impl BodyChecker<'_> {
                         .error(span, "limit", message)
                         .hint("store what they share in a field, from a rule");
                     body = build::invalid(span);
-                } else if !lines.is_empty() || checker.symbols.schema[field].bounds != [None; 2] {
+                } else if checker.lines.of_stat.contains_key(&field)
+                    || checker.symbols.schema[field].bounds != [None; 2]
+                {
                     let constraint = checker.symbols.schema[field].constraint;
                     body = checker.build().constrained(constraint, body);
                 }
                 Function {
                     index,
-                    header: checker.header(name, vec![("it".into(), ty)]),
+                    header: checker.header(name, signature),
                     body: body.marked(Mark::Stat(field)),
                 }
             },

@@ -11,16 +11,18 @@ use ecow::eco_format;
 use ordain_builtins::table::paper;
 use ordain_builtins::{Arith, Datum, decimal};
 
+use super::items::ItemLines;
 use crate::bodies::BodyChecker;
+use crate::declare::Items;
 use crate::modifiers::{Line, Segment};
-use crate::tree::{Expr, ExprKind, Function, LineIndex, Mark, Origin, Term, places};
+use crate::tree::{Expr, ExprKind, Function, LineIndex, Local, Mark, Origin, Term, places};
 use crate::{ConstantLine, FieldId, KindId, Purpose, Type};
 
 /// A stat with at most this many constant lines calls each of them, and keeps no cached total.
 const FEW_CONSTANT_LINES: usize = 8;
 /// If a stat's lines have at most this many nodes in all, running all of them for every entity is
 /// faster than looking up the ones that are held.
-const FEW_NODES: u32 = 600;
+pub const FEW_NODES: u32 = 600;
 
 /// The key that groups modifier lines which change a stat in the same way (addition, percentage or
 /// factor), and whose holder is reached through the same links.
@@ -44,35 +46,61 @@ struct Checked {
 }
 
 impl Term {
-    fn op(self) -> Arith {
+    pub fn op(self) -> Arith {
         if self == Self::Factor { Arith::Mul } else { Arith::Add }
     }
 }
 
 impl BodyChecker<'_> {
     /// Returns the terms that modifiers contribute to a stat: additions, percentages and factors.
-    pub fn terms_of(
-        &mut self,
-        stat: FieldId,
-        lines: &[(usize, usize)],
-        entity: &Expr,
-    ) -> [Vec<Expr>; 3] {
-        let span = entity.span;
-        let lines: Vec<_> = lines
-            .iter()
-            .filter_map(|&(line, function)| {
-                let (line, function) = (&self.lines.all[line], self.function(function, span)?);
-                let links = self.links_to_holder(line);
+    /// `situation` has the stat's arguments. If it is empty, the lines that use them are left out.
+    pub fn terms_of(&mut self, stat: FieldId, entity: &Expr, situation: &[Expr]) -> [Vec<Expr>; 3] {
+        let (span, all) = (entity.span, self.lines);
+        let (mut lines, mut of_items) = (Vec::new(), BTreeMap::new());
+        let mut terms = [Vec::new(), Vec::new(), Vec::new()];
+        for line in all.of_stat.get(&stat).into_iter().flatten().map(|&at| &all.all[at]) {
+            let is_left_out = line.is_situational && situation.is_empty();
+            let Some(function) =
+                (!is_left_out).then(|| self.function(line.function, span)).flatten()
+            else {
+                continue;
+            };
+            if let Some(Items { content, only }) = line.items {
+                let class = (line.term, content, line.holder, line.hops().collect::<Vec<_>>());
+                let is_disabled = only
+                    .zip(self.symbols.schema[content].content.as_ref())
+                    .is_some_and(|(item, content)| content.disabled.contains(&item));
+                if !is_disabled {
+                    of_items
+                        .entry(class)
+                        .or_insert((line, ItemLines::default()))
+                        .1
+                        .add(line, only, function);
+                }
+            } else if line.is_situational {
+                let call = ExprKind::Call(
+                    function,
+                    std::iter::once(entity).chain(situation).cloned().collect(),
+                );
+                terms[line.term as usize].push(self.build().node(call, Type::Number, span));
+            } else {
+                // A standing modifier has no flag by which its holders could be found.
+                let links = self.links_to_holder(line).filter(|_| line.written.standing.is_none());
                 let amount = links.as_ref().and(constant_amount(line, &function));
-                Some(Checked { modifier: line.modifier, term: line.term, function, links, amount })
-            })
-            .collect();
+                lines.push(Checked {
+                    modifier: line.modifier,
+                    term: line.term,
+                    function,
+                    links,
+                    amount,
+                });
+            }
+        }
         let keeps_totals =
             lines.iter().filter(|line| line.amount.is_some()).count() > FEW_CONSTANT_LINES;
         let called = lines.iter().filter(|line| !keeps_totals || line.amount.is_none());
         let nodes = called.map(|line| line.function.body.cost.size).fold(0, u32::saturating_add);
 
-        let mut terms = [Vec::new(), Vec::new(), Vec::new()];
         let mut classes = BTreeMap::<_, Vec<_>>::new();
         for line in lines {
             let is_constant = keeps_totals && line.amount.is_some();
@@ -92,19 +120,25 @@ impl BodyChecker<'_> {
             let total = self.total_of(stat, &class, &lines, entity);
             terms[class.term as usize].push(total);
         }
+        for ((term, content, ..), (first, lines)) in of_items {
+            terms[term as usize].push(self.total_of_items(
+                first,
+                content,
+                &lines,
+                Local(0),
+                situation,
+            ));
+        }
         terms
     }
 
     /// Returns the links from the entity whose stat `line` changes to the modifier's holder, or
     /// `None` if there can be several holders.
     fn links_to_holder(&self, line: &Line) -> Option<Vec<FieldId>> {
-        let (mut outer, mut links) =
-            (self.symbols.schema.modifiers[line.modifier].kind, Vec::new());
-        for segment in &line.way {
-            if let Segment::Enter(hop, inner, _) = *segment {
-                links.splice(..0, self.links_back(hop, outer, inner)?);
-                outer = inner;
-            }
+        let (mut outer, mut links) = (line.holder, Vec::new());
+        for (hop, inner) in line.hops() {
+            links.splice(..0, self.links_back(hop, outer, inner)?);
+            outer = inner;
         }
         Some(links)
     }
@@ -161,7 +195,7 @@ impl BodyChecker<'_> {
             }
             Some(_) | None => total,
         };
-        self.if_present(tests, total, class.term)
+        self.if_present(tests, total, class.term.into())
     }
 
     /// The field that lists the modifiers of each entity of a kind. It is added when first needed.
@@ -182,11 +216,18 @@ impl BodyChecker<'_> {
 }
 
 /// Returns a line's amount if it is a constant that applies whenever the modifier is held.
-fn constant_amount(line: &Line, function: &Function) -> Option<f64> {
+pub fn constant_amount(line: &Line, function: &Function) -> Option<f64> {
     let is_unconditional = line.way.iter().all(|segment| {
-        matches!(segment, Segment::Enter(..) | Segment::Member(..) | Segment::Amount)
+        matches!(
+            segment,
+            Segment::Enter(..) | Segment::Member(..) | Segment::Amount | Segment::Situation
+        )
     });
-    if !is_unconditional || line.written.stacks.is_some() || !line.written.params.is_empty() {
+    if !is_unconditional
+        || line.first_holder.is_some()
+        || line.written.stacks.is_some()
+        || !line.written.params.is_empty()
+    {
         return None;
     }
     let mut amount = None;

@@ -194,6 +194,15 @@ impl BodyChecker<'_> {
         };
         let (what, hint) = match &read.kind {
             _ if read.ty == Type::Error => return None,
+            ExprKind::Field(_, field) | ExprKind::Access(_, field, _)
+                if self.is_unchangeable(
+                    self.symbols.schema[*field].kind,
+                    "assigned",
+                    target.span,
+                ) =>
+            {
+                return None;
+            }
             ExprKind::Field(entity, field) if is_named || is_indexed => {
                 return place(entity, *field, Keys::Resolved);
             }

@@ -11,7 +11,6 @@ use ordain_syntax::ast::{self, StmtKind as Ast};
 
 use crate::bodies::BodyChecker;
 use crate::bodies::env::Role;
-use crate::index::Space;
 use crate::names::Callable;
 use crate::names::homes::CALLABLES;
 use crate::tree::{Block, Command, Scope, Source, Stmt, StmtKind};
@@ -33,10 +32,19 @@ impl BodyChecker<'_> {
         self.env.depth += 1;
         self.env.deepest = self.env.deepest.max(self.env.depth);
         let block = self.scoped(|checker| {
-            let stmts = block.iter().filter_map(|stmt| {
-                Some(Stmt { kind: checker.deeper(|own| own.statement(stmt))?, span: stmt.span })
-            });
-            stmts.collect()
+            let mut stmts = Vec::new();
+            for stmt in block {
+                checker.symbols.enter_package(stmt.span);
+                stmts.extend(
+                    checker
+                        .deeper(|own| own.statement(stmt))
+                        .map(|kind| Stmt { kind, span: stmt.span }),
+                );
+                if let Ast::Let { name, .. } = &stmt.kind {
+                    stmts.extend(checker.keep_event_let(name));
+                }
+            }
+            stmts
         });
         self.env.depth -= 1;
         block
@@ -70,7 +78,11 @@ impl BodyChecker<'_> {
                 })
             }
             Ast::Scope { set, ensure, body } => self.scope(set, *ensure, body),
-            Ast::Call { name, args } => self.effect_call(name, args, stmt.span)?,
+            Ast::Call { owner, name, args } => {
+                self.effect_call(owner.as_ref(), name, args, stmt.span)?
+            }
+            Ast::Take { name, args } => self.take(name, args, stmt.span)?,
+            Ast::TakeOne { pick, among } => self.take_one(*pick, among, stmt.span)?,
             Ast::Spawn { kind, name, fields } => {
                 self.spawn(kind, name.as_ref(), fields, stmt.span)?
             }
@@ -137,7 +149,9 @@ impl BodyChecker<'_> {
                 )
                 .hint("open a scope on it: `link { destroy }`");
         }
-        entity.map(StmtKind::Destroy)
+        let entity = entity?;
+        (!self.is_unchangeable(entity.ty.kind()?, "destroyed", span))
+            .then_some(StmtKind::Destroy(entity))
     }
 
     fn scope(&mut self, set: &ast::Set, ensure: bool, body: &[ast::Stmt]) -> StmtKind {
@@ -164,31 +178,44 @@ impl BodyChecker<'_> {
         })
     }
 
+    /// Notes a call of effects that nest `depth` blocks deep. Returns `false` if that is too deep here.
+    pub fn descend(&mut self, depth: u32, span: Span) -> bool {
+        let is_allowed = self.env.depth + depth <= self.session.limits.depth();
+        if is_allowed {
+            self.env.deepest = self.env.deepest.max(self.env.depth + depth);
+        } else {
+            self.build().too_deep(span);
+        }
+        is_allowed
+    }
+
     fn effect_call(
         &mut self,
+        owner: Option<&ast::Expr>,
         name: &ast::Name,
         args: &[ast::Expr],
         span: Span,
     ) -> Option<StmtKind> {
-        self.session.index.note_name(Space::Callables, &name.text, name.span);
+        let callee = match owner.map(|owner| self.expr(owner)) {
+            Some(owner) => Some(self.method_of(owner, name)),
+            None => self.callee(name),
+        };
+        let (callable, subject) = callee.map(|callee| (callee.callable, callee.subject)).unzip();
         let is_builtin = table::all().any(|builtin| builtin.name == name.text);
-        match (self.symbols.callable(&name.text), args) {
+        match (callable, args) {
             (Some(Callable::Effect(index)), _) => {
                 if let Some(effect) = self.effect(index, name.span) {
-                    let args = self.arguments(
-                        name,
-                        &effect.header.params,
-                        effect.header.draws,
-                        args,
-                        span,
-                    );
-                    if self.env.depth + effect.depth > self.session.limits.depth() {
-                        self.build().too_deep(span);
-                        return None;
-                    }
-                    self.env.deepest = self.env.deepest.max(self.env.depth + effect.depth);
-                    return Some(StmtKind::Call(effect, args));
+                    let args =
+                        self.arguments_after(subject.flatten(), name, &effect.header, args, span);
+                    return self
+                        .descend(effect.depth, span)
+                        .then_some(StmtKind::Call(effect, args));
                 }
+            }
+            (None, _) if self.symbols.names.actions.contains_key(&name.text) => {
+                self.session
+                    .error(name.span, "bad-call", format!("`{}` is an action", name.text))
+                    .hint("write `take` before it");
             }
             (Some(Callable::Broken), _) => {}
             (None, [message]) if name.text == "log" => return Some(self.log(message)),

@@ -31,7 +31,7 @@ impl BodyChecker<'_> {
         let local = name.map(|name| {
             self.env.bind(Some(name), kind.map_or(Type::Error, Type::Entity), Role::Let)
         });
-        let kind = kind?;
+        let kind = kind.filter(|&kind| !self.is_unchangeable(kind, "spawned", span))?;
         let errors = self.session.reporter.errors();
         let mut fields: Vec<(FieldId, Expr)> = Vec::new();
         for ((name, _), value) in written.iter().zip(values) {
@@ -109,6 +109,7 @@ impl BodyChecker<'_> {
         {
             let kind = self.symbols.declared_kind(self.session, name, owner.span);
             ty = kind.map_or(Type::Error, Type::Entity);
+            let kind = kind.filter(|&kind| !self.is_unchangeable(kind, "spawned", span));
             if let Some((kind, key)) =
                 kind.and_then(|kind| Some((kind, self.written_key(kind, key, span)?)))
             {

@@ -123,12 +123,18 @@ impl Runner<'_> {
         let key = Some(self.session.scratch.seed);
         let mut eligible = self.holds_for(&code.is_eligible, queue, &rows, key)?.into_iter();
         rows.retain(|row| eligible.next() == Some(true) && self.is_first_time(queue, row));
+        let has_late_title = self.engine.program.events[event].title_follows_body;
+        if has_late_title {
+            self.run_for(&code.body, queue, rows.iter())?;
+        }
         if let Some(title) = &code.title {
             let titles = self.ask(title, queue, &rows, None)?;
             rows.iter_mut().zip(titles).for_each(|(row, title)| row.title = title);
         }
         let titles = self.titles(event, &rows)?;
-        self.run_for(&code.body, queue, rows.iter())?;
+        if !has_late_title {
+            self.run_for(&code.body, queue, rows.iter())?;
+        }
         self.spare_self_ended(queue, code, &rows)?;
         let announced = rows.len();
         rows.extend(given_back);
@@ -246,6 +252,10 @@ impl Runner<'_> {
         let args = [Vector::Word(rows.iter().map(|row| row.entity).collect())]
             .into_iter()
             .chain(params)
+            .chain(
+                (routine.params.len() > 1 + queue.params.len())
+                    .then(|| Vector::Word(rows.iter().map(|row| row.slot).collect())),
+            )
             .collect();
         self.frame_of(routine, args, rows.iter().map(|row| key.unwrap_or(row.key)).collect())
     }

@@ -124,6 +124,7 @@ impl<'a> Lower<'a> {
                     ],
                 )
             }
+            ExprKind::Reason(condition, _) => return self.value(condition),
             ExprKind::Let(bindings, body) => {
                 let outer = self.guards.len();
                 let values = bindings.iter().map(|(local, value)| {

@@ -164,6 +164,7 @@ impl<'a> PassBuilder<'a> {
             | Action::Spawn(..)
             | Action::Destroy(..)
             | Action::Message(..)
+            | Action::Dispatch(..)
             | Action::Command(..) => None,
         };
         added.is_some() && self.stored.is_disjoint(&self.read_of_others)

@@ -2,70 +2,26 @@
 //! *way*: the scopes, `let`s and conditions that lead to it. No formula is checked here, so that
 //! one line can read a stat which another changes.
 
-use std::collections::BTreeSet;
+mod lines;
+
+pub use lines::{Domain, Hop, Line, Lines, Segment, retain_needed, uses_situation};
 
 use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast, Name, StmtKind};
 use ordain_syntax::{Span, with_stack};
 
-use crate::declare::Declarations;
+use crate::declare::{Declarations, Definition, Items};
 use crate::names::{Symbols, Thing};
 use crate::session::Session;
 use crate::tree::Term;
-use crate::{EnumId, FieldId, KindId, Map, Type};
+use crate::{FieldId, KindId, Map};
 
 /// The most segments that all modifier lines may have in total. Each line is checked with its own
 /// copy of the scopes, `let`s and conditions around it, so this limit bounds the work.
 const MOST_SEGMENTS: usize = 500_000;
 
-#[derive(Default)]
-pub struct Lines<'a> {
-    pub all: Vec<Line<'a>>,
-    /// For each stat, a pair for each line that changes it: the line's index in `all`, and the
-    /// index of its function.
-    pub of_stat: Map<FieldId, Vec<(usize, usize)>>,
-    /// The pairs of a modifier's index and a stat that the modifier changes.
-    pub changed: BTreeSet<(usize, FieldId)>,
-}
-
-pub struct Line<'a> {
-    pub modifier: usize,
-    pub written: &'a ast::Modifier,
-    pub way: Vec<Segment<'a>>,
-    /// The kind that has the stat which this line changes.
-    pub kind: KindId,
-    pub term: Term,
-    pub op: AssignOp,
-    pub amount: &'a ast::Expr,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy)]
-pub enum Segment<'a> {
-    Let(&'a Name, &'a ast::Expr),
-    /// A condition, and whether it must be true or false for the line to apply.
-    If(&'a ast::Expr, bool),
-    Enter(Hop, KindId, Option<&'a Name>),
-    /// One iteration of a scope over an enum: the loop variable, the enum, and the member's index.
-    Member(&'a Name, EnumId, u32),
-    /// A test that the computed key of a keyed stat equals this member. The line applies only then.
-    Key(&'a ast::Expr, FieldId, u32),
-    /// The point at which the line's amount is evaluated. Any later segments follow the links in
-    /// the line's target, as in `owner.income += 1`.
-    Amount,
-}
-
-/// How an inner scope's entity is reached from the enclosing entity.
-#[derive(Clone, Copy)]
-pub enum Hop {
-    Down,
-    /// This link field of the inner entity points to the enclosing entity.
-    By(FieldId),
-    /// This link field of the enclosing entity points to the inner entity.
-    Along(FieldId),
-    Every,
-}
-
 struct Walk<'a> {
+    holder: KindId,
+    items: Option<Items>,
     modifier: usize,
     written: &'a ast::Modifier,
     way: Vec<Segment<'a>>,
@@ -74,14 +30,16 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Returns the enum and the member that `name` stands for, if its innermost binding is a scope
     /// over an enum.
-    fn member_named(&self, name: &str) -> Option<(EnumId, u32)> {
+    fn member_named(&self, name: &str) -> Option<(Domain, u32)> {
         let binds = |segment: &&Segment| match segment {
             Segment::Let(own, _) | Segment::Enter(_, _, Some(own)) | Segment::Member(own, ..) => {
                 own.text == name
             }
-            Segment::If(..) | Segment::Enter(_, _, None) | Segment::Key(..) | Segment::Amount => {
-                false
-            }
+            Segment::If(..)
+            | Segment::Enter(_, _, None)
+            | Segment::Key(..)
+            | Segment::Amount
+            | Segment::Situation => false,
         };
         if let Segment::Member(_, members, member) = *self.way.iter().rfind(binds)? {
             Some((members, member))
@@ -104,6 +62,8 @@ struct Tracer<'a, 's> {
     session: &'s mut Session,
     symbols: &'s mut Symbols,
     lines: Lines<'a>,
+    /// The parameters of each stat that has some.
+    situations: Map<FieldId, &'a [ast::Param]>,
     /// The function index of the first line. Later lines have consecutive indexes.
     first_function: usize,
     /// The number of segments in all lines so far, which `MOST_SEGMENTS` limits.
@@ -116,11 +76,33 @@ pub fn trace<'a>(
     declarations: &Declarations<'a>,
 ) -> Lines<'a> {
     let first_function = declarations.functions.len();
-    let mut tracer =
-        Tracer { session, symbols, lines: Lines::default(), first_function, segments: 0 };
-    for (modifier, &written) in declarations.modifiers.iter().enumerate() {
-        tracer.symbols.enter_package(written.name.span);
-        tracer.trace(&mut Walk { modifier, written, way: Vec::new() }, &written.body);
+    let stats = declarations.fields.iter().filter(|(_, written)| !written.params.is_empty());
+    let situations = stats.map(|&(field, written)| (field, &written.params[..])).collect();
+    let declared = declarations
+        .modifiers
+        .iter()
+        .zip(&symbols.schema.modifiers)
+        .map(|(&written, state)| (written, state.kind, None));
+    let of_items =
+        declarations.item_modifiers.iter().map(|own| (own.written, own.holder, Some(own.items)));
+    let all: Vec<_> = declared.chain(of_items).collect();
+    let mut tracer = Tracer {
+        session,
+        symbols,
+        lines: Lines::default(),
+        situations,
+        first_function,
+        segments: 0,
+    };
+    for (modifier, (written, holder, items)) in all.into_iter().enumerate() {
+        let is_conditional = |condition: &&ast::Expr| !matches!(condition.kind, Ast::Bool(true));
+        let condition = written
+            .standing
+            .as_ref()
+            .filter(is_conditional)
+            .map(|condition| Segment::If(condition, true));
+        let way = condition.into_iter().chain([Segment::Situation]).collect();
+        tracer.trace(&mut Walk { modifier, holder, items, written, way }, &written.body);
     }
     tracer.lines
 }
@@ -129,6 +111,7 @@ impl<'a> Tracer<'a, '_> {
     fn trace(&mut self, walk: &mut Walk<'a>, block: &'a [ast::Stmt]) {
         let outer = walk.way.len();
         for stmt in block {
+            self.symbols.enter_package(stmt.span);
             let before = walk.way.len();
             match &stmt.kind {
                 StmtKind::Let { name, value } => {
@@ -169,6 +152,8 @@ impl<'a> Tracer<'a, '_> {
                 | StmtKind::Detach(_)
                 | StmtKind::Fire { .. }
                 | StmtKind::Transfer { .. }
+                | StmtKind::Take { .. }
+                | StmtKind::TakeOne { .. }
                 | StmtKind::Advance(_)
                 | StmtKind::Expect(_) => {
                     let message = "a modifier cannot do this, as it only says how stats are read";
@@ -184,9 +169,13 @@ impl<'a> Tracer<'a, '_> {
     }
 
     /// Returns the enum that a scope ranges over, or `None` if it ranges over something else.
-    fn enum_of(&self, walk: &Walk<'a>, set: &ast::Set) -> Option<EnumId> {
+    fn enum_of(&self, walk: &Walk<'a>, set: &ast::Set) -> Option<Domain> {
         let Ast::Name(name) = &set.source.kind else { return None };
-        let Thing::Enum(members) = self.symbols.declared(name)? else { return None };
+        let members = match self.symbols.declared(name)? {
+            Thing::Enum(id) => Domain::Enum(id),
+            Thing::Kind(kind) if self.symbols.schema.is_content(kind) => Domain::Content(kind),
+            _ => return None,
+        };
         (set.every && !self.symbols.has_field(self.innermost(walk).0, name)).then_some(members)
     }
 
@@ -195,19 +184,29 @@ impl<'a> Tracer<'a, '_> {
         &mut self,
         walk: &mut Walk<'a>,
         set: &'a ast::Set,
-        members: EnumId,
+        members: Domain,
         body: &'a [ast::Stmt],
     ) {
         let Some(name) = &set.name else {
-            let message = "in a modifier, a scope over an enum needs a name for its member";
+            let message =
+                "in a modifier, a scope over an enum or content needs a name for its member";
             self.session
                 .error(set.source.span, "bad-modifier", message)
                 .hint("write `every Enum as name { … }`");
             return;
         };
-        self.session.usage.things.insert(self.symbols.schema[members].name.clone());
+        let schema = self.symbols.schema.clone();
         let (before, errors) = (walk.way.len(), self.session.reporter.errors());
-        for member in 0..self.symbols.schema[members].members.len() as u32 {
+        let all: Vec<_> = match members {
+            Domain::Enum(id) => {
+                self.session.usage.things.insert(schema[id].name.clone());
+                (0..schema[id].members.len() as u32).collect()
+            }
+            Domain::Content(kind) => {
+                schema[kind].content.iter().flat_map(|content| content.enabled()).collect()
+            }
+        };
+        for member in all {
             walk.way.push(Segment::Member(name, members, member));
             walk.way.extend(set.filter.as_ref().map(|filter| Segment::If(filter, true)));
             if self.count_segments(walk).is_some() {
@@ -221,7 +220,7 @@ impl<'a> Tracer<'a, '_> {
     }
 
     fn innermost(&self, walk: &Walk<'a>) -> (KindId, Option<&'a Name>) {
-        let holder = self.symbols.schema.modifiers[walk.modifier].kind;
+        let holder = walk.holder;
         walk.open(holder).next().unwrap_or((holder, None))
     }
 
@@ -352,11 +351,37 @@ impl<'a> Tracer<'a, '_> {
             self.count_segments(walk)?;
             let mut way = walk.way.clone();
             way.splice(outside..outside, test);
-            let function = self.first_function + self.lines.all.len();
-            self.lines.of_stat.entry(column).or_default().push((self.lines.all.len(), function));
-            let Walk { modifier, written, .. } = *walk;
+            let Walk { modifier, holder, items, written, .. } = *walk;
+            let (at, situation) =
+                (self.lines.all.len(), self.situations.get(&stat).copied().unwrap_or_default());
+            let mut define = |definition| {
+                self.lines.functions.push(definition);
+                self.first_function + self.lines.functions.len() - 1
+            };
+            let function = define(Definition::Line(at));
+            let reaches_others = way.iter().any(|segment| matches!(segment, Segment::Enter(..)));
+            let first_holder = (written.unique.is_some() && reaches_others)
+                .then(|| define(Definition::FirstHolder(at)));
+            let is_situational = uses_situation(written, &way, amount, situation);
+            self.lines.of_stat.entry(column).or_default().push(at);
             self.lines.changed.insert((modifier, column));
-            self.lines.all.push(Line { modifier, written, way, kind, term, op, amount, span });
+            self.lines.all.push(Line {
+                modifier,
+                holder,
+                items,
+                stat: column,
+                situation,
+                is_situational,
+                function,
+                first_holder,
+                written,
+                way,
+                kind,
+                term,
+                op,
+                amount,
+                span,
+            });
         }
         Some(())
     }
@@ -384,7 +409,7 @@ impl<'a> Tracer<'a, '_> {
             }
             Ast::Name(name) => walk
                 .member_named(name)
-                .filter(|&(id, _)| keyed.domain == Type::Enum(id))
+                .filter(|&(domain, _)| keyed.domain == domain.ty())
                 .map(|(_, member)| member),
             _ => None,
         };
@@ -420,9 +445,8 @@ impl<'a> Tracer<'a, '_> {
             .symbols
             .stored_field(kind, &name.text)
             .filter(|&field| self.symbols.schema[field].stat.is_some());
-        let owner = walk
-            .open(self.symbols.schema.modifiers[walk.modifier].kind)
-            .find(|&(kind, _)| self.symbols.has_field(kind, &name.text));
+        let owner =
+            walk.open(walk.holder).find(|&(kind, _)| self.symbols.has_field(kind, &name.text));
         let (text, is_global) =
             (&name.text, matches!(self.symbols.declared(&name.text), Some(Thing::Global(_))));
         match (stat, owner) {

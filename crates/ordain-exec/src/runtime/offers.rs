@@ -1,0 +1,208 @@
+//! Lists the offers of actions for the host, and takes one for it.
+
+use ecow::eco_format;
+use ordain_builtins::{Datum, Limit};
+use ordain_check::tree::{Action, Function, Local};
+use ordain_syntax::Diagnostic;
+use ordain_world::OwnedState;
+
+use super::{Engine, Runner, Session, Setting, Stop};
+use crate::interp::{Cx, Enumeration, Reasons, Retention, reasons};
+use crate::logical::work;
+use crate::value::Value;
+
+/// An action with its arguments, as a player would see it on a button.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Offer {
+    /// The name of the action.
+    pub action: String,
+    /// A value for each parameter. It is `Value::None` where the caller must give one.
+    pub args: Vec<Value>,
+    /// The action's `title`, or else its name.
+    pub title: String,
+    /// Whether every requirement holds, apart from those that read an argument which is not given.
+    #[cfg_attr(feature = "serde", serde(rename = "open"))]
+    pub is_open: bool,
+    /// The reasons of the requirements that fail, in the order in which they are written.
+    pub reasons: Vec<String>,
+    /// The action's `weight`. It is 0 if that faults, or reads an argument which is not given.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::value::as_value"))]
+    pub weight: f64,
+}
+
+/// What has come of taking an action. Unless it is `Done`, the world is as it was.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use]
+pub enum Outcome {
+    /// The action has been carried out.
+    Done,
+    /// The action's `where` does not hold, or an argument is outside its range.
+    NotOffered,
+    /// Some requirements fail, for these reasons.
+    Closed(Vec<String>),
+    /// A statement of the action has faulted, so the action has been undone.
+    Faulted(Diagnostic),
+}
+
+impl Setting<'_> {
+    /// Lists the offers of an action for the entity in `slot`, in the order of their arguments.
+    pub fn offers(
+        self,
+        action: &Action,
+        slot: u32,
+        offers: &mut Vec<Offer>,
+    ) -> Result<(), Diagnostic> {
+        self.for_action(action, |cx| {
+            Enumeration::new(action, slot).run(cx, &action.conditions, &mut |cx, current| {
+                cx.scratch.meter.charge(work::LISTED_OFFER)?;
+                offers.push(describe(cx, action, current)?);
+                cx.scratch.meter.allow(offers.len() as u64)
+            })
+        })
+    }
+
+    /// Returns the offer with these arguments, of which the first is the entity, if it is offered.
+    pub fn offer(self, action: &Action, args: &[Datum]) -> Result<Option<Offer>, Diagnostic> {
+        self.for_action(action, |cx| {
+            let mut current = Enumeration::of_arguments(action, args);
+            if current.compute::<u32>(cx, &action.is_offered, 0.0)? != Some(1) {
+                return Ok(None);
+            }
+            describe(cx, action, &mut current).map(Some)
+        })
+    }
+
+    fn for_action<T>(
+        self,
+        action: &Action,
+        body: impl FnOnce(&mut Cx) -> Result<T, Limit>,
+    ) -> Result<T, Diagnostic> {
+        let Function { header, .. } = &*action.can.function;
+        let outcome = self.enter(&action.can.function, &(), [], |cx| {
+            // Nothing is written here, so the offers can share their aggregates.
+            cx.scratch.memo.retention = Retention::UntilWritten;
+            body(cx)
+        });
+        outcome.map_err(|limit| {
+            Stop::from(limit)
+                .within(&header.title, &header.file, header.span)
+                .diagnostic(self.engine)
+        })
+    }
+
+    /// Returns the reasons that a query gives for failing. There are none if it holds.
+    pub fn reasons(self, query: &Function, args: &[Datum]) -> Result<Vec<String>, Diagnostic> {
+        let (code, mut found) = (Reasons::new(self.engine, &query.body), Vec::new());
+        let outcome = self.enter(query, &(), (0..).map(Local).zip(args.iter().cloned()), |cx| {
+            code.collect(cx, &mut found)
+        });
+        let header = &query.header;
+        outcome.map_err(|limit| {
+            Stop::from(limit)
+                .within(&header.title, &header.file, query.body.span)
+                .diagnostic(self.engine)
+        })?;
+        Ok(reasons::distinct(found))
+    }
+}
+
+fn describe<'a>(
+    cx: &mut Cx,
+    action: &'a Action,
+    current: &mut Enumeration<'a>,
+) -> Result<Offer, Limit> {
+    let (mut is_open, mut found) = (true, Vec::new());
+    for requirement in &action.requirements {
+        if !current.can_compute(requirement) {
+            continue;
+        }
+        current.faults.clear();
+        match current.compute::<u32>(cx, requirement, 0.0)? {
+            Some(1) => continue,
+            Some(_) => reasons::of_call(cx, &requirement.function, current.args(), &mut found)?,
+            // An earlier requirement that fails may be what guards this one against a fault.
+            None => found.extend(
+                current
+                    .faults
+                    .pop()
+                    .filter(|_| is_open)
+                    .map(|(_, cause, _)| eco_format!("{cause}")),
+            ),
+        }
+        is_open = false;
+    }
+    let title = match &action.title {
+        Some(title) if current.can_compute(title) => current.compute::<Datum>(cx, title, 0.0)?,
+        _ => None,
+    };
+    let weight = match &action.weight {
+        Some(weight) if current.can_compute(weight) => {
+            current.compute(cx, weight, cx.scratch.seed)?
+        }
+        weight => weight.is_none().then_some(1.0),
+    };
+    let params = action.params.iter().zip(&current.is_unknown).zip(&current.args()[1..]);
+    let args = params.map(|((param, &is_unknown), arg)| {
+        if is_unknown { Value::None } else { cx.library.export(cx.state, arg, &param.ty) }
+    });
+    Ok(Offer {
+        action: action.name.to_string(),
+        args: args.collect(),
+        title: title.as_ref().map_or(action.name.as_str(), Datum::text).into(),
+        is_open,
+        reasons: reasons::distinct(found),
+        weight: weight.unwrap_or(0.0) + 0.0,
+    })
+}
+
+impl Engine {
+    /// Converts the host's arguments for an action, and puts the slot of its entity before them.
+    pub fn action_arguments(
+        &self,
+        state: &ordain_world::State,
+        action: &Action,
+        slot: u32,
+        args: &[Value],
+    ) -> Result<Vec<Datum>, Diagnostic> {
+        let header = &action.body.header;
+        let mut values = self.arguments(state, &header.title, &header.params[1..], args)?;
+        values.insert(0, Datum::Word(slot));
+        Ok(values)
+    }
+
+    /// Takes an action for the host, if it is offered and open. `find` returns the slot of the
+    /// entity, after the last compaction that could move it.
+    pub fn take(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+        action: &Action,
+        find: impl FnOnce(&ordain_world::State) -> Result<u32, Diagnostic>,
+        args: &[Value],
+    ) -> Result<Outcome, Diagnostic> {
+        let (earlier_faults, mut outcome) = (std::mem::take(&mut session.faults), Outcome::Done);
+        let result = self.atomically(state, session, |state, session, _| {
+            let args = self.action_arguments(state, action, find(state)?, args)?;
+            match self.setting(state, &session.options).offer(action, &args)? {
+                None => outcome = Outcome::NotOffered,
+                Some(Offer { is_open: false, reasons, .. }) => outcome = Outcome::Closed(reasons),
+                Some(_) => Runner::for_call(self, state, session).run(
+                    self.effect(&action.body),
+                    args,
+                    None,
+                )?,
+            }
+            let Some(fault) = session.faults().first() else { return Ok(()) };
+            outcome = Outcome::Faulted(fault.diagnostic());
+            Err(fault.diagnostic())
+        });
+        session.faults = earlier_faults;
+        match result {
+            Err(error) if matches!(outcome, Outcome::Done) => Err(error),
+            _ => Ok(outcome),
+        }
+    }
+}
