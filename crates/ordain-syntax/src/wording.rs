@@ -8,6 +8,9 @@ const LONGEST_QUOTE: usize = 60;
 /// A hint lists this many names.
 const MOST_LISTED: usize = 12;
 
+/// A line about a list shows this many of its elements.
+const MOST_ELEMENTS: usize = 6;
+
 /// Returns a regular noun in the singular if `count` is 1, and otherwise in the plural.
 pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     if count.try_into().is_ok_and(|count| count == 1) {
@@ -52,6 +55,35 @@ pub fn and_more(all: usize, shown: usize) -> Option<String> {
 pub fn examples(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let more = and_more(items.len(), most);
     items.take(most).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+/// The first few elements of a list in brackets, such as "[a, b, and 3 more]".
+pub fn short_list(elements: impl ExactSizeIterator<Item = String>) -> String {
+    format!("[{}]", examples(elements, MOST_ELEMENTS))
+}
+
+/// How a list has changed. Short lists are shown whole, as "[a] → [a, b]", and long ones by what
+/// differs, as "gains b; loses c (40 → 40 elements)".
+pub fn list_change(before: &[String], after: &[String]) -> String {
+    if before.len().max(after.len()) <= MOST_ELEMENTS {
+        return format!("[{}] → [{}]", before.join(", "), after.join(", "));
+    }
+    let surplus = |verb: &str, these: &[String], those: &[String]| {
+        let mut unmatched = std::collections::BTreeMap::<&str, isize>::new();
+        those.iter().for_each(|element| *unmatched.entry(element).or_default() += 1);
+        let extra = these.iter().filter(|element| {
+            let count = unmatched.entry(element).or_default();
+            *count -= 1;
+            *count < 0
+        });
+        let extra: Vec<_> = extra.cloned().collect();
+        (!extra.is_empty())
+            .then(|| format!("{verb} {}", examples(extra.into_iter(), MOST_ELEMENTS)))
+    };
+    let parts = [surplus("gains", after, before), surplus("loses", before, after)];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    let change = if parts.is_empty() { "changes its order".into() } else { parts.join("; ") };
+    format!("{change} ({} → {})", before.len(), counted(after.len(), "element"))
 }
 
 /// The first characters of a text, and `…` if it has more.

@@ -85,12 +85,18 @@ impl<'a> Column<'a> {
         bytes_of_text: Range<usize>,
         diagnostic: Diagnostic,
     ) -> Diagnostic {
-        let place = self.cells.extents.get(row).map(|&cell| {
-            let text = guard::inside(self.table.cell_text(cell));
-            let offset = |at: usize| self.table.offset(cell, text.start + at.min(text.len()));
-            offset(bytes_of_text.start)..offset(bytes_of_text.end)
-        });
+        let place = (row < self.table.len()).then(|| self.places_within(row)(bytes_of_text));
         self.table.point(place, diagnostic)
+    }
+
+    /// Returns a function from a byte range of a cell's [`text`](Self::text) to that of the source.
+    pub(crate) fn places_within(&self, row: usize) -> impl Fn(Range<usize>) -> Range<usize> {
+        let cell = self.cells.extents[row];
+        let (text, offset) = (guard::inside(self.table.cell_text(cell)), self.table.offsets(cell));
+        move |bytes| {
+            let offset = |at: usize| offset(text.start + at.min(text.len()));
+            offset(bytes.start)..offset(bytes.end)
+        }
     }
 
     pub(crate) fn name(&self) -> &'a str {
@@ -105,7 +111,8 @@ impl<'a> Column<'a> {
 
     pub(crate) fn place(&self, row: usize) -> Option<Range<usize>> {
         let cell = *self.cells.extents.get(row)?;
-        Some(self.table.offset(cell, 0)..self.table.offset(cell, cell.range().len()))
+        let offset = self.table.offsets(cell);
+        Some(offset(0)..offset(cell.range().len()))
     }
 
     pub(crate) fn bad_cell(&self, expected: &str, text: &str) -> Diagnostic {

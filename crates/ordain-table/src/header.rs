@@ -115,8 +115,15 @@ impl Probe {
 }
 
 fn unknown(word: &str, names: &[&str]) -> Diagnostic {
-    let error = Diagnostic::error("unknown-column", format!("unknown column {}", quote(word)))
-        .with_nearest(word, names.iter().copied());
+    let error = Diagnostic::error("unknown-column", format!("unknown column {}", quote(word)));
+    let has_part = |name: &&&str| {
+        let parts = name.split_once('.').map(<[_; 2]>::from);
+        parts.is_some_and(|parts| parts.iter().any(|part| part.eq_ignore_ascii_case(word)))
+    };
+    if let Some(name) = names.iter().find(has_part) {
+        return error.with_hint(format!("name both the field and its key, as in {}", quote(name)));
+    }
+    let error = error.with_nearest(word, names.iter().copied());
     if error.hints().is_empty() && !names.is_empty() {
         return error
             .with_hint(format!("the header row may name {}", list(names)))
@@ -226,5 +233,5 @@ fn is_number(text: &str, cell: &Cell) -> bool {
 
 fn word<'a>(text: &'a str, cell: &Cell) -> Cow<'a, str> {
     let word = guard::remove(&text[cell.extent.range()]);
-    if cell.escaped { word.replace("\"\"", "\"").into() } else { word.into() }
+    if cell.escaped { word.replace("\"\"", "\"").replace("\r\n", "\n").into() } else { word.into() }
 }

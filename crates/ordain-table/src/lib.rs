@@ -16,8 +16,10 @@
 mod capped;
 mod column;
 mod comments;
+mod elements;
 mod guard;
 mod header;
+mod list;
 mod marks;
 mod names;
 mod number;
@@ -27,5 +29,6 @@ mod totals;
 mod write;
 
 pub use column::Column;
+pub use elements::{Elements, ListFormat};
 pub use table::Table;
-pub use write::Writer;
+pub use write::{Element, ListCell, Writer};

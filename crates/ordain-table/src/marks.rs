@@ -94,9 +94,13 @@ impl Column<'_> {
 
     /// Returns the decimal mark of the file's number columns, or `None` if they show none or
     /// disagree.
-    fn file_mark(&self) -> Option<Mark> {
+    pub(crate) fn file_mark(&self) -> Option<Mark> {
         *self.table.decimal_mark.get_or_init(|| {
-            let mut marks = self.table.columns().filter_map(|column| column.shown_mark());
+            let mut marks = self
+                .table
+                .columns()
+                .filter(|column| !column.cells.has_lists)
+                .filter_map(|column| column.shown_mark());
             marks.next().filter(|&first| marks.all(|mark| mark == first))
         })
     }
@@ -117,7 +121,7 @@ impl Column<'_> {
 
     /// Returns the decimal mark that usually goes with the file's delimiter. This evidence is too
     /// weak to treat the other mark as a thousands separator.
-    fn usual_mark(&self) -> Option<Mark> {
+    pub(crate) fn usual_mark(&self) -> Option<Mark> {
         match self.table.delimiter {
             b',' => Some(Mark::Point),
             b';' => Some(Mark::Comma),

@@ -20,22 +20,19 @@ impl<'a> Names<'a> {
     }
 
     pub fn ignoring_case_and_gaps(names: &[&'a str]) -> Self {
-        Self::new(names, &[caseless, gapless])
+        let mut known = Self::new(names, &[caseless, gapless]);
+        // Only a name with a dot may be punctuated otherwise, or a title such as `Name:` would
+        // pass for a header.
+        if names.iter().any(|name| name.contains('.')) {
+            known.loose.push(index(names, unpunctuated, |name| name.contains('.')));
+        }
+        known
     }
 
     fn new(names: &[&'a str], spellings: &[Spell]) -> Self {
-        let index = |&spell: &Spell| {
-            let mut index = HashMap::default();
-            for (at, name) in names.iter().enumerate() {
-                let mut key = String::new();
-                spell(name, &mut key);
-                index.entry(key).and_modify(|shared| *shared = None).or_insert(Some(at));
-            }
-            (spell, index)
-        };
         Self {
             exact: names.iter().enumerate().rev().map(|(at, &name)| (name, at)).collect(),
-            loose: spellings.iter().map(index).collect(),
+            loose: spellings.iter().map(|&spell| index(names, spell, |_| true)).collect(),
             buffer: String::new(),
         }
     }
@@ -48,6 +45,20 @@ impl<'a> Names<'a> {
             })
         })
     }
+}
+
+fn index(
+    names: &[&str],
+    spell: Spell,
+    is_indexed: impl Fn(&str) -> bool,
+) -> (Spell, HashMap<String, Option<usize>>) {
+    let mut index = HashMap::default();
+    for (at, name) in names.iter().enumerate().filter(|(_, name)| is_indexed(name)) {
+        let mut key = String::new();
+        spell(name, &mut key);
+        index.entry(key).and_modify(|shared| *shared = None).or_insert(Some(at));
+    }
+    (spell, index)
 }
 
 fn caseless(word: &str, out: &mut String) {
@@ -64,4 +75,10 @@ fn caseless(word: &str, out: &mut String) {
 fn gapless(word: &str, out: &mut String) {
     caseless(word, out);
     out.retain(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
+}
+
+/// Makes `stock.grain` match `Stock grain`, `stock[grain]` and `Stock (grain)`.
+fn unpunctuated(word: &str, out: &mut String) {
+    gapless(word, out);
+    out.retain(|c| !matches!(c, '.' | ':' | '/' | '[' | ']' | '(' | ')' | '（' | '）' | '"'));
 }

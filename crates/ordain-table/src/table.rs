@@ -8,6 +8,7 @@ use ordain_syntax::wording::quote;
 use ordain_syntax::{CURLY_QUOTES, Diagnostic, Source};
 
 use crate::capped::Capped;
+use crate::guard::{self, GUARD};
 use crate::header::Header;
 use crate::number::Mark;
 use crate::scan::{Cell, Extent, Row, Scanner, escapes};
@@ -30,6 +31,8 @@ pub struct Table {
     /// For each unescaped cell, the start of its new extent and its original extent in the source.
     origins: Vec<(u32, Extent)>,
     warnings: Vec<Diagnostic>,
+    /// Whether the rows are the elements of another table's lists.
+    has_elements: bool,
 }
 
 pub(crate) struct Cells {
@@ -37,9 +40,30 @@ pub(crate) struct Cells {
     /// The index of this column's cell within each row.
     position: usize,
     pub extents: Vec<Extent>,
+    pub has_lists: bool,
+}
+
+impl Cells {
+    fn new(name: &str, position: usize) -> Self {
+        Self { name: name.into(), position, extents: Vec::new(), has_lists: false }
+    }
 }
 
 impl Table {
+    fn new(source: &Source) -> Self {
+        Self {
+            source: source.clone(),
+            delimiter: b',',
+            decimal_mark: OnceLock::new(),
+            rows: Vec::new(),
+            columns: Vec::new(),
+            unescaped: String::new(),
+            origins: Vec::new(),
+            warnings: Vec::new(),
+            has_elements: false,
+        }
+    }
+
     /// Reads a table and detects its delimiter and header row. `names` lists the columns that may
     /// appear.
     ///
@@ -49,16 +73,7 @@ impl Table {
             let error = Diagnostic::error("bad-table", "a table must be smaller than 2 GiB");
             return Err(vec![error.in_file(source.name())]);
         }
-        let mut table = Table {
-            source: source.clone(),
-            delimiter: b',',
-            decimal_mark: OnceLock::new(),
-            rows: Vec::new(),
-            columns: Vec::new(),
-            unescaped: String::new(),
-            origins: Vec::new(),
-            warnings: Vec::new(),
-        };
+        let mut table = Table::new(source);
         let text = without_trailer(source.text());
         let Some(header) = Header::find(text, names) else { return Ok(table) };
         table.delimiter = header.delimiter;
@@ -74,8 +89,7 @@ impl Table {
         }
         errors.extend(header.row.unclosed.map(|at| table.unclosed_quote(at)));
         for (position, name) in header.columns(source, names, &mut errors).into_iter().enumerate() {
-            let cells = |name: usize| Cells { name: names[name].into(), position, extents: vec![] };
-            table.columns.extend(name.map(cells));
+            table.columns.extend(name.map(|name| Cells::new(names[name], position)));
         }
         table.read_rows(text, &header.row, &mut errors);
         errors.extend(totals::find(&table));
@@ -101,6 +115,15 @@ impl Table {
     pub fn rename(&mut self, old: &str, new: &str) {
         if let Some(cells) = self.columns.iter_mut().find(|cells| cells.name == old) {
             cells.name = new.into();
+        }
+    }
+
+    /// Says that a column holds lists, so that a cell such as `1,5` in it is not taken as a sign
+    /// that the file has decimal commas.
+    pub fn expect_lists(&mut self, name: &str) {
+        if let Some(cells) = self.columns.iter_mut().find(|cells| cells.name == name) {
+            cells.has_lists = true;
+            self.decimal_mark.take();
         }
     }
 
@@ -135,15 +158,57 @@ impl Table {
         }
     }
 
-    /// Returns the source offset of byte `at` of a cell's unescaped text.
-    pub(crate) fn offset(&self, cell: Extent, at: usize) -> usize {
-        if cell.range().end <= self.source.text().len() {
-            return cell.range().start + at;
+    /// Returns a function from an offset in a cell's unescaped text to its offset in the source.
+    /// An element of a list may have been unescaped twice, so only its two ends are known.
+    pub(crate) fn offsets(&self, cell: Extent) -> impl Fn(usize) -> usize + use<> {
+        let (mut origin, mut removed, mut last) = (cell.range(), Vec::new(), None);
+        if origin.end > self.source.text().len() {
+            origin =
+                self.origins[self.origins.partition_point(|&(at, _)| at < cell.start)].1.range();
+            if self.has_elements {
+                last = Some(cell.range().len());
+            } else {
+                let escapes = escapes(&self.source.text()[origin.clone()]).enumerate();
+                removed.extend(escapes.map(|(earlier, escape)| escape - earlier));
+            }
         }
-        let (_, origin) = self.origins[self.origins.partition_point(|&(at, _)| at < cell.start)];
-        let escapes = escapes(&self.source.text()[origin.range()]).enumerate();
-        let skipped = escapes.take_while(|&(earlier, escape)| escape - earlier <= at).count();
-        origin.range().start + at + skipped
+        move |at| match last {
+            Some(last) if at >= last => origin.end,
+            Some(_) => origin.start,
+            None => origin.start + at + removed.partition_point(|&escape| escape <= at),
+        }
+    }
+
+    /// Returns a table with no rows yet, for the elements of the lists in one of this table's columns.
+    pub(crate) fn for_elements(&self, lists: Column) -> Self {
+        Self {
+            delimiter: self.delimiter,
+            decimal_mark: lists.file_mark().into(),
+            columns: vec![Cells::new(lists.name(), 0)],
+            has_elements: true,
+            ..Self::new(&self.source)
+        }
+    }
+
+    /// Adds a row to a table of elements. `place` is where the source has the element.
+    pub(crate) fn push_element(&mut self, text: Option<&str>, place: Range<usize>) {
+        let (origin, source) = (Extent::new(place.clone()), self.source.text());
+        let cell = match text {
+            None => Extent::new(place.start..place.start),
+            Some(text) if !text.is_empty() && guard::remove(&source[place]) == text => origin,
+            Some(text) => {
+                let start = source.len() + self.unescaped.len();
+                // Reading a cell removes its guard, so a text that looks guarded gets another.
+                let is_guarded = text.is_empty() || guard::remove(text) != text;
+                self.unescaped.extend(is_guarded.then_some(GUARD));
+                self.unescaped.push_str(text);
+                self.unescaped.extend((is_guarded && guard::closes(text)).then_some(GUARD));
+                self.origins.push((start as u32, origin));
+                Extent::new(start..source.len() + self.unescaped.len())
+            }
+        };
+        self.rows.push(origin);
+        self.columns[0].extents.push(cell);
     }
 
     fn read_rows(&mut self, text: &str, header: &Row, errors: &mut Vec<Diagnostic>) {

@@ -4,10 +4,40 @@ use std::io;
 
 use crate::guard::{self, GUARD};
 use crate::scan::DELIMITERS;
-use crate::totals;
+use crate::{list, totals};
 
 /// Output is buffered up to about this many bytes, so that `out` needs no buffer of its own.
 const CHUNK: usize = 64 * 1024;
+
+/// A value that fills a cell, or is one element of a list.
+#[derive(Clone, Copy, Debug)]
+pub enum Element<'a> {
+    /// An empty link.
+    None,
+    /// A finite number.
+    Number(f64),
+    /// Any text.
+    Text(&'a str),
+}
+
+/// The text of a list, built an element at a time for [`Writer::list`].
+#[derive(Debug, Default)]
+pub struct ListCell(String);
+
+impl ListCell {
+    /// Appends an element.
+    pub fn push(&mut self, element: Element) -> io::Result<()> {
+        if !self.0.is_empty() {
+            self.0 += "; ";
+        }
+        match element {
+            Element::None => self.0 += list::NONE,
+            Element::Number(number) => self.0 += digits(number, &mut zmij::Buffer::new())?,
+            Element::Text(text) => list::push_text(&mut self.0, text),
+        }
+        Ok(())
+    }
+}
 
 /// Writes UTF-8 with commas and LF, a cell at a time. Call [`finish`](Self::finish) at the end.
 #[derive(Debug)]
@@ -58,12 +88,27 @@ impl<W: io::Write> Writer<W> {
 
     /// Adds a number in the shortest form that reads back exactly. It must be finite.
     pub fn number(&mut self, n: f64) -> io::Result<()> {
-        if !n.is_finite() {
-            return Err(invalid(format!("a table cannot hold the number {n}")));
-        }
         let mut buffer = zmij::Buffer::new();
-        let digits = buffer.format_finite(n);
-        self.cell().map(|out| out.push_str(digits.strip_suffix(".0").unwrap_or(digits)))
+        let digits = digits(n, &mut buffer)?;
+        self.cell().map(|out| out.push_str(digits))
+    }
+
+    /// Adds a cell with one value.
+    pub fn element(&mut self, element: Element) -> io::Result<()> {
+        match element {
+            Element::None => self.empty(),
+            Element::Number(number) => self.number(number),
+            Element::Text(text) => self.text(text),
+        }
+    }
+
+    /// Adds a cell with a list, which [`Column::elements`](crate::Column::elements) reads back.
+    pub fn list(&mut self, list: &ListCell) -> io::Result<()> {
+        match list.0.as_str() {
+            "" => self.text("[]"),
+            list::NONE => self.text("[none]"),
+            text => self.text(text),
+        }
     }
 
     /// Adds `true` or `false`.
@@ -117,6 +162,14 @@ impl<W: io::Write> Writer<W> {
         self.row_start = 0;
         Ok(())
     }
+}
+
+fn digits(n: f64, buffer: &mut zmij::Buffer) -> io::Result<&str> {
+    if !n.is_finite() {
+        return Err(invalid(format!("a table cannot hold the number {n}")));
+    }
+    let digits = buffer.format_finite(n);
+    Ok(digits.strip_suffix(".0").unwrap_or(digits))
 }
 
 fn invalid(message: String) -> io::Error {

@@ -136,8 +136,13 @@ impl State {
         list.list().iter().try_for_each(|member| self.insert(field, slot, member, meter))
     }
 
-    fn allow_growth(&self, field: FieldId, elements: usize, bytes: u64) -> Result<(), Limit> {
-        let is_full = matches!(self.column(field), Column::WordLists(lists) if lists.total() + elements > MOST_ELEMENTS);
+    pub(crate) fn allow_growth(
+        &self,
+        field: FieldId,
+        elements: usize,
+        bytes: u64,
+    ) -> Result<(), Limit> {
+        let is_full = matches!(self.column(field), Column::WordLists(lists) if lists.total().saturating_add(elements) > MOST_ELEMENTS);
         if is_full || bytes > self.spare_bytes() { Err(Limit::Memory) } else { Ok(()) }
     }
 

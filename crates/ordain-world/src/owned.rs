@@ -32,6 +32,11 @@ impl OwnedState {
         (Transaction::begin(state), compactor)
     }
 
+    /// Begins a transaction without compacting, so slots stay valid unless it is undone.
+    pub fn transaction_in_place(&mut self) -> Transaction<'_> {
+        Transaction::begin(&mut self.0)
+    }
+
     /// Compacts every table.
     pub fn compact_all(&mut self) {
         self.0.compact_all();

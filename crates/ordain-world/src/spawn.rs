@@ -37,6 +37,9 @@ impl State {
         let bytes = values().map(|(field, value)| {
             heap_bytes(&schema[field], value) * (1 + u64::from(is_mutual(field)))
         });
+        for (field, list) in values().filter(|(_, value)| !value.list().is_empty()) {
+            self.allow_growth(field, list.list().len() * (1 + usize::from(is_mutual(field))), 0)?;
+        }
         let slots = self.add_slots(kind, 1, bytes.sum())?;
         for (field, value) in values() {
             let column = &mut self.columns[field.index()];
@@ -81,6 +84,11 @@ impl State {
         count: usize,
         given: &[(FieldId, Given)],
     ) -> Result<Range<u32>, Limit> {
+        for &field in &self.schema[kind].fields {
+            if let elements @ 1.. = self.schema[field].default.list().len() {
+                self.allow_growth(field, elements.saturating_mul(count), 0)?;
+            }
+        }
         let defaults = self.schema[kind]
             .fields
             .iter()

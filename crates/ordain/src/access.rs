@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ordain_builtins::{Cause, Datum};
-use ordain_check::{FieldId, KindId};
+use ordain_check::{Collection, FieldId, KindId};
 use ordain_exec::{Budget, Engine, HostChange, Options};
 use ordain_simd::FloatMode;
 use ordain_world::State;
@@ -129,16 +129,15 @@ impl Spawn<'_> {
     /// if a required parent is missing.
     pub fn finish(self) -> Result<Entity, Error> {
         let _mode = FloatMode::enter();
-        let (World { rules, state, session, .. }, kind) = (self.world, self.kind);
-        let slot = state.spawn(kind, &mut self.row?);
-        let slot = slot.map_err(|cause| {
-            Error::new(
-                code_of(&cause),
-                format!("cannot spawn a `{}`: {cause}", state.schema()[kind].name),
-            )
+        let (world, kind, mut row) = (self.world, self.kind, self.row?);
+        let slot = world.change(false, |state, _| {
+            let slot = state.spawn(kind, &mut row).map_err(|cause| {
+                let message = format!("cannot spawn a `{}`: {cause}", state.schema()[kind].name);
+                Error::new(code_of(&cause), message)
+            })?;
+            Ok((slot, HostChange::Spawned(kind, slot)))
         })?;
-        rules.0.engine.enforce_bounds(state, session, HostChange::Spawned(kind, slot))?;
-        Ok(rules.0.engine.entity_at(state, kind, slot))
+        Ok(world.rules.0.engine.entity_at(&world.state, kind, slot))
     }
 }
 
@@ -284,10 +283,33 @@ impl World {
         let _mode = FloatMode::enter();
         let field = self.reader().stored(field)?;
         let value = self.reader().datum(field, value)?;
-        let constraint = self.state.schema()[field].constraint;
-        let stored =
-            self.state.put(field, constraint, slot, value, &mut self.rules.0.engine.meter());
-        stored.map_err(|cause| refusal(&self.state, field, code_of(&cause), cause))?;
-        self.enforce_bounds(HostChange::Stored(field, slot))
+        let declared = &self.state.schema()[field];
+        let constraint = declared.constraint;
+        // A mutual set changes one member at a time, and may reach a limit at any of them.
+        self.change(declared.collection == Some(Collection::MutualSet), |state, engine| {
+            let stored = state.put(field, constraint, slot, value, &mut engine.meter());
+            stored.map_err(|cause| refusal(state, field, code_of(&cause), cause))?;
+            Ok(((), HostChange::Stored(field, slot)))
+        })
+    }
+
+    /// Makes a change and then cuts the fields whose bounds it has moved. An error leaves the world
+    /// as it was. `can_fail_midway` says that `change` does not see to that for its own errors.
+    #[inline]
+    pub(crate) fn change<T>(
+        &mut self,
+        can_fail_midway: bool,
+        change: impl FnOnce(&mut State, &Engine) -> Result<(T, HostChange), Error>,
+    ) -> Result<T, Error> {
+        let engine = &self.rules.0.engine;
+        if engine.program.bounds.is_empty() && !can_fail_midway {
+            return Ok(change(&mut self.state, engine)?.0);
+        }
+        let _mode = FloatMode::enter();
+        let transaction = self.state.transaction_in_place();
+        let (result, changed) = change(transaction.state, engine)?;
+        engine.enforce_bounds(transaction.state, &mut self.session, changed)?;
+        transaction.commit();
+        Ok(result)
     }
 }

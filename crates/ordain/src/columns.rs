@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ordain_builtins::{Cause, Datum, NumericConstraint};
 use ordain_exec::HostChange;
 use ordain_simd::FloatMode;
-use ordain_world::{Column, Runs};
+use ordain_world::{Column, Runs, State};
 
 use crate::access::{code_of, refusal};
 use crate::field::Storage;
@@ -54,15 +54,19 @@ impl World {
     pub fn spawn_many(&mut self, kind: Kind, count: usize) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         same_rules(kind.rules, self.rules.0.identity)?;
-        let declared = &self.rules.schema()[kind.id];
-        let refuse = |code, why: &dyn std::fmt::Display| {
-            Error::new(code, format!("cannot spawn {count} of `{}`: {why}", declared.name))
+        let refuse = |state: &State, code, why: &dyn std::fmt::Display| {
+            let name = &state.schema()[kind.id].name;
+            Error::new(code, format!("cannot spawn {count} of `{name}`: {why}"))
         };
+        let declared = &self.rules.schema()[kind.id];
         if !declared.key.is_empty() || declared.parent.is_some() {
-            return Err(refuse("wrong-arguments", &"each needs a key or a parent; use `spawn`"));
+            let why = "each needs a key or a parent; use `spawn`";
+            return Err(refuse(&self.state, "wrong-arguments", &why));
         }
-        let spawned = self.state.spawn_many(kind.id, count, &[]);
-        spawned.map(drop).map_err(|limit| refuse("limit", &Cause::from(limit)))
+        self.change(false, |state, _| match state.spawn_many(kind.id, count, &[]) {
+            Ok(slots) => Ok(((), HostChange::Spawned(kind.id, slots.start))),
+            Err(limit) => Err(refuse(state, "limit", &Cause::from(limit))),
+        })
     }
 
     /// Destroys each entity whose flag in `keep` is false, as [`destroy`](Self::destroy) does.
@@ -76,8 +80,10 @@ impl World {
         }
         let slots = self.state.all(kind.id).slots().zip(keep);
         let victims = slots.filter(|(_, keep)| !**keep).map(|(slot, _)| slot).collect();
-        self.state.destroy(kind.id, victims);
-        Ok(())
+        self.change(false, |state, _| {
+            state.destroy(kind.id, victims);
+            Ok(((), HostChange::Destroyed(kind.id)))
+        })
     }
 
     /// Compacts the storage of every kind into canonical order with no gaps. Ticks compact when it
@@ -96,8 +102,14 @@ impl World {
     /// [`base`](Field::base) instead.
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
+        // The undo log does not see a whole column replaced, so a clone is kept to go back to.
+        let before = (!self.rules.0.engine.program.bounds.is_empty()).then(|| self.state.clone());
         self.store_column(field, values)?;
-        self.enforce_bounds(HostChange::Anything)
+        let outcome = self.enforce_bounds(HostChange::Anything);
+        if let (Err(_), Some(before)) = (&outcome, before) {
+            self.state = before;
+        }
+        outcome
     }
 
     fn store_column<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use ordain_exec::Engine;
 use ordain_world::{Column, State};
 
 use crate::rules::unknown;
-use crate::{Entity, Error, Value};
+use crate::{Diagnostic, Entity, Error, Value};
 
 /// A kind of entity. Made by [`Rules::kind`](crate::Rules::kind).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +46,8 @@ pub(crate) enum Storage {
 /// | `String` | `text`, `key`, or an enum by the member's name |
 /// | `u32` | an enum, by the member's index from 0 |
 /// | `Option<Entity>` | a link |
+/// | `Vec` of any of these | a set or a list |
+/// | `Vec<Entity>` | a set or a list of links, without its empty links |
 /// | [`Value`] | any |
 pub trait FieldType: sealed::Convert {}
 
@@ -56,7 +58,7 @@ pub(crate) mod sealed {
     use super::*;
 
     pub trait Convert: Clone + Into<Value> {
-        const NAME: &str;
+        fn name() -> String;
         fn suits(ty: &Type) -> bool;
         fn read(engine: &Engine, state: &State, datum: &Datum, ty: &Type) -> Self;
 
@@ -81,7 +83,9 @@ macro_rules! field_type {
         impl FieldType for $rust {}
 
         impl sealed::Convert for $rust {
-            const NAME: &str = stringify!($rust);
+            fn name() -> String {
+                stringify!($rust).into()
+            }
 
             fn suits(ty: &Type) -> bool {
                 matches!(ty, $suits)
@@ -128,6 +132,44 @@ field_type!(
         Err(format!("`{}` has no member number {self}", ty.name(state.schema())))
     }
 );
+
+impl<T: FieldType> FieldType for Vec<T> {}
+
+impl<T: FieldType> sealed::Convert for Vec<T> {
+    fn name() -> String {
+        format!("Vec<{}>", T::name())
+    }
+
+    fn suits(ty: &Type) -> bool {
+        ty.element().is_some_and(T::suits)
+    }
+
+    fn read(engine: &Engine, state: &State, datum: &Datum, ty: &Type) -> Self {
+        let ty = ty.element().unwrap_or(ty);
+        datum.list().iter().map(|element| T::read(engine, state, element, ty)).collect()
+    }
+
+    fn written(self, engine: &Engine, state: &State, ty: &Type) -> Result<Datum, String> {
+        let ty = ty.element().unwrap_or(ty);
+        self.into_iter().map(|element| element.written(engine, state, ty)).collect()
+    }
+}
+
+impl FieldType for Vec<Entity> {}
+
+impl sealed::Convert for Vec<Entity> {
+    fn name() -> String {
+        "Vec<Entity>".into()
+    }
+
+    fn suits(ty: &Type) -> bool {
+        Vec::<Option<Entity>>::suits(ty)
+    }
+
+    fn read(engine: &Engine, state: &State, datum: &Datum, ty: &Type) -> Self {
+        Vec::<Option<Entity>>::read(engine, state, datum, ty).into_iter().flatten().collect()
+    }
+}
 
 macro_rules! column_type {
     ($($rust:ty => $slice:ident),*) => {$(
@@ -182,7 +224,7 @@ impl<T: FieldType> Field<T> {
 
     fn of(program: &Program, kind: Kind, name: &str, what: &str) -> Result<Self, Error> {
         if let Some(stat) = name.strip_prefix("base(").and_then(|rest| rest.strip_suffix(')'))
-            && !stat.contains('(')
+            && !stat.starts_with("base(")
         {
             return Self::of(program, kind, stat, what).map(Self::base);
         }
@@ -195,12 +237,17 @@ impl<T: FieldType> Field<T> {
                 &schema[field].ty,
             ),
             (_, Some(function)) => (Storage::Derived(function.index), &function.body.ty),
+            (None, None) if let Some(first) = schema[kind.id].written_field(name) => {
+                let message = format!("`{name}` has a value for each key, and each is a field");
+                let hint = format!("name one, such as `{}`", schema[first].name);
+                return Err(Diagnostic::error("unknown-field", message).with_hint(hint).into());
+            }
             _ => return Err(unknown("unknown-field", what, name, schema.field_names(kind.id))),
         };
         if !T::suits(ty) {
             return Err(Error::new(
                 "type-mismatch",
-                format!("`{name}` holds {}, which is no `{}`", ty.describe(schema), T::NAME),
+                format!("`{name}` holds {}, which is no `{}`", ty.describe(schema), T::name()),
             ));
         }
         Ok(Self { kind, storage, holds: PhantomData })

@@ -110,7 +110,10 @@ impl World {
         let engine = &self.rules.0.engine;
         let (watched, name) = match field.storage {
             Storage::Stored(field) => (Watched::Stored(field), &engine.program.schema[field].name),
-            Storage::Stat(_, index) | Storage::Derived(index) => {
+            Storage::Stat(field, index) => {
+                (Watched::Computed(index), &engine.program.schema[field].name)
+            }
+            Storage::Derived(index) => {
                 (Watched::Computed(index), &engine.program.functions[index].header.name)
             }
         };

@@ -12,7 +12,7 @@ impl Rules {
     }
 
     /// Returns the names of a kind's stored fields, in declaration order. The iterator is empty if
-    /// there is no such kind.
+    /// there is no such kind. A keyed field has a name for each key, such as `stock.grain`.
     pub fn field_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
     }

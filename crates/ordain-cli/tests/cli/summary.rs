@@ -98,3 +98,22 @@ Other kinds
     let still = game.out("run g --ticks 0");
     assert!(still.contains("latitude") && still.contains("height") && !still.contains("was"));
 }
+
+#[test]
+fn collections_are_summarised_traced_and_charted() {
+    let sandbox = Sandbox::game(
+        r#"enum Good { grain, iron }
+global price: int by Good
+kind Town { name: key; queue: [int]; stock: int by Good }
+setup { spawn Town { name = "St. Ives" } }
+rule r { Town { queue += 5; stock["iron"] += 2 }; price["iron"] += 1 }"#,
+    );
+    let summary = json_lines(&sandbox.out("run g --ticks 2 --json")).remove(0);
+    assert_eq!(summary["kinds"]["Town"]["fields"]["count(queue)"]["max"], json!(2));
+    for field in ["stock", "stock.iron"] {
+        let line = format!("run g --trace 'Town:St. Ives.{field}' --trace price.iron");
+        sandbox.run(&line).exits(0).notes("stock.iron 0 → 2").notes("price.iron 0 → 1");
+    }
+    sandbox.out("run g --report r.html");
+    assert!(sandbox.read("r.html").contains("price[&quot;iron&quot;]"));
+}

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ordain_check::{FieldId, KindId};
+use ordain_syntax::wording::{list_change, short_list};
 use ordain_syntax::{Span, printable};
 
 use super::Runner;
@@ -22,7 +23,7 @@ pub struct Watch {
     /// The display name of the field, such as `Nation "France".money`.
     pub name: String,
     /// The field's value when it was last checked, and that value as display text.
-    pub last: Option<(Value, String)>,
+    pub last: Option<(Value, Vec<String>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,13 +116,21 @@ impl Runner<'_> {
             if watch.last.as_ref().is_some_and(|(before, _)| *before == after) {
                 continue;
             }
-            let now = show(engine, state, &after, false);
+            // Elements are worded now, as an entity may be gone by the time it leaves a list.
+            let parts = after.as_list().unwrap_or(std::slice::from_ref(&after));
+            let now: Vec<_> = parts.iter().map(|part| show(engine, state, part, false)).collect();
             if let Some((before, was)) = watch
                 .last
                 .replace((after.clone(), now.clone()))
                 .filter(|_| session.writes.len() < MOST_WRITES)
             {
                 let (by, place) = cause();
+                let shown = match (before.as_list(), after.as_list()) {
+                    (Some(_), Some(_)) => list_change(&was, &now),
+                    (Some(_), None) => format!("{} → {}", short_list(was.into_iter()), now[0]),
+                    (None, Some(_)) => format!("{} → {}", was[0], short_list(now.into_iter())),
+                    (None, None) => format!("{} → {}", was[0], now[0]),
+                };
                 session.writes.push(Write {
                     tick: state.tick,
                     target: watch.name.clone(),
@@ -129,7 +138,7 @@ impl Runner<'_> {
                     after,
                     by,
                     place,
-                    shown: format!("{was} → {now}"),
+                    shown,
                 });
             }
         }

@@ -41,9 +41,11 @@ impl Reader<'_> {
                 Column::Text(Arc::new((0..self.rows).map(text).collect()))
             }
             Some(StorageClass::Link(target)) => {
-                Column::Word(self.links(target, draft, is_patch).into())
+                let remedy =
+                    if is_patch { "write `none`" } else { "leave the cell empty for none" };
+                Column::Word(self.links(target, draft, is_patch, remedy).into())
             }
-            Some(StorageClass::List) => Column::filled(field, self.rows),
+            Some(StorageClass::List) => self.lists(field, draft, is_patch),
             Some(StorageClass::Enum(_)) | None => {
                 let members = self.values(&field.ty);
                 let words = members.iter().map(|member| member.as_ref().unwrap_or(default).word());
@@ -133,8 +135,15 @@ impl Reader<'_> {
         numbers
     }
 
-    /// Returns the row of `target` that each cell names, or `NONE` for an empty link.
-    fn links(&mut self, target: KindId, draft: &Draft, is_patch: bool) -> Vec<u32> {
+    /// Returns the row of `target` that each cell names, or `NONE` for an empty link. `remedy` says
+    /// how to do without an entity that is not there.
+    pub(super) fn links(
+        &mut self,
+        target: KindId,
+        draft: &Draft,
+        is_patch: bool,
+        remedy: &str,
+    ) -> Vec<u32> {
         let Self { schema, cells, rows, .. } = *self;
         let mut mistakes = Vec::new();
         let written =
@@ -175,7 +184,7 @@ impl Reader<'_> {
         let links = links.collect();
         report(self.found, unknown, |row| {
             let key = cells.text(row).unwrap_or_default();
-            cells.locate(row, unknown_key(&schema[target].name, key, keys, is_patch))
+            cells.locate(row, unknown_key(&schema[target].name, key, keys, remedy))
         });
         links
     }
@@ -187,7 +196,7 @@ fn as_data(numbers: Vec<Option<f64>>) -> Vec<Option<Datum>> {
 
 /// Returns the error for a link to a missing entity. `keys` is the target kind's key column, or
 /// `None` if links name that kind by id.
-fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, is_patch: bool) -> Diagnostic {
+fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, remedy: &str) -> Diagnostic {
     let what = if keys.is_some() { "key" } else { "id" };
     let known = keys.and_then(Column::as_texts).unwrap_or_default();
     let error = Diagnostic::error("unknown-key", format!("no `{kind}` has the {what} `{key}`"))
@@ -195,8 +204,7 @@ fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, is_patch: bool) -> 
     if !error.hints().is_empty() {
         return error;
     }
-    let none = if is_patch { "write `none`" } else { "leave the cell empty for none" };
-    error.with_hint(format!("add it to data/{kind}.csv, or {none}"))
+    error.with_hint(format!("add it to data/{kind}.csv, or {remedy}"))
 }
 
 pub(super) fn as_id(number: f64) -> Option<u32> {

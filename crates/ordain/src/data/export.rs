@@ -3,9 +3,9 @@
 use std::io;
 
 use ordain_builtins::{Datum, NONE};
-use ordain_check::{KindId, StorageClass, Type};
+use ordain_check::{Field, KindId, StorageClass, Type};
 use ordain_simd::FloatMode;
-use ordain_table::Writer;
+use ordain_table::{Element, ListCell, Writer};
 use ordain_world::State;
 
 use crate::rules::same_rules;
@@ -77,12 +77,8 @@ fn write(state: &State, kind: KindId, out: impl io::Write) -> io::Result<()> {
     for slot in state.slots_by_id(kind) {
         writer.number(state.ids(kind)[slot as usize].into())?;
         for field in schema.declared_fields(kind) {
-            cell(
-                state,
-                &mut writer,
-                &state.get(field, slot).unwrap_or_default(),
-                &schema[field].ty,
-            )?;
+            let value = state.get(field, slot).unwrap_or_default();
+            cell(state, &mut writer, &value, &schema[field])?;
         }
         writer.end_row()?;
     }
@@ -93,25 +89,49 @@ fn cell(
     state: &State,
     writer: &mut Writer<impl io::Write>,
     value: &Datum,
+    field: &Field,
+) -> io::Result<()> {
+    if field.collection.is_none() {
+        return elements(state, value, &field.ty, &mut |element| writer.element(element));
+    }
+    // An empty cell stands for the default, which need not be an empty list.
+    if value.list().is_empty() && field.default.list().is_empty() {
+        return writer.empty();
+    }
+    let mut list = ListCell::default();
+    elements(state, value, &field.ty, &mut |element| list.push(element))?;
+    writer.list(&list)
+}
+
+/// Passes a value to `write` as a table spells it. A list is passed an element at a time.
+fn elements(
+    state: &State,
+    value: &Datum,
     ty: &Type,
+    write: &mut impl FnMut(Element) -> io::Result<()>,
 ) -> io::Result<()> {
     let schema = state.schema();
     let word = value.word();
     match ty.storage_class() {
-        Some(StorageClass::Number) => writer.number(value.number()),
-        Some(StorageClass::Bool) => writer.bool(word == 1),
-        Some(StorageClass::Enum(id)) => writer.text(&schema[id].members[word as usize]),
-        Some(StorageClass::Link(_)) if word == NONE => writer.empty(),
+        Some(StorageClass::Number) => write(Element::Number(value.number())),
+        Some(StorageClass::Bool) => write(Element::Text(if word == 1 { "true" } else { "false" })),
+        Some(StorageClass::Enum(id)) => write(Element::Text(&schema[id].members[word as usize])),
+        Some(StorageClass::Link(_)) if word == NONE => write(Element::None),
         Some(StorageClass::Link(kind)) => match schema.label(kind) {
             Some(label) => {
-                cell(state, writer, &state.get(label, word).unwrap_or_default(), &schema[label].ty)
+                let key = state.get(label, word).unwrap_or_default();
+                elements(state, &key, &schema[label].ty, write)
             }
-            None => writer.number(state.ids(kind)[word as usize].into()),
+            None => write(Element::Number(state.ids(kind)[word as usize].into())),
         },
+        Some(StorageClass::List) => {
+            let ty = ty.element().unwrap_or(ty);
+            value.list().iter().try_for_each(|element| elements(state, element, ty, write))
+        }
         // A file that contains NUL is treated as binary, so the table would not load back.
         Some(StorageClass::Text) if value.text().contains('\0') => {
             Err(io::Error::other("a text holds the character NUL, which a table cannot"))
         }
-        Some(StorageClass::Text | StorageClass::List) | None => writer.text(value.text()),
+        Some(StorageClass::Text) | None => write(Element::Text(value.text())),
     }
 }

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
+use super::lists::{drop_other_sides, is_same};
 use super::origins::origins;
 use super::patch::{Layer, match_rows};
 use super::report;
@@ -54,7 +55,7 @@ pub(crate) fn load(
     for links in [false, true] {
         (0..schema.fields.len() as u32)
             .map(FieldId)
-            .filter(|&field| schema[field].ty.kind().is_some() == links)
+            .filter(|&field| schema[field].element_type().kind().is_some() == links)
             .for_each(|field| loader.column(field));
     }
     loader.finish(diagnostics)
@@ -120,6 +121,9 @@ impl Loader<'_> {
         match (Table::read(source, &names), layers) {
             (Ok(mut table), Some(mut layers)) => {
                 self.found.extend_from_slice(table.warnings());
+                let fields = schema.declared_fields(kind).map(|field| &schema[field]);
+                let lists = fields.filter(|field| field.collection.is_some());
+                lists.for_each(|field| table.expect_lists(&field.name));
                 cells::take_id_as_key(&mut table, schema, kind);
                 layers.push(Layer::new(table, package, source.name()));
                 self.sheets[kind.index()] = Sheet::Read(layers);
@@ -173,7 +177,7 @@ impl Loader<'_> {
         let Sheet::Read(layers) = &self.sheets[field.kind.index()] else { return };
         // Skip links into an unreadable table, as each of them would be reported as an unknown key.
         if field
-            .ty
+            .element_type()
             .kind()
             .is_some_and(|target| matches!(self.sheets[target.index()], Sheet::Unreadable))
         {
@@ -195,7 +199,7 @@ impl Loader<'_> {
                 whole.resize(self.draft.ids(field.kind).len(), &field.default);
                 continue;
             }
-            let mut conflicts = Vec::new();
+            let (mut conflicts, mut replaced) = (Vec::new(), Vec::new());
             for (row, &target) in
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
@@ -205,11 +209,14 @@ impl Loader<'_> {
                 }
                 let value = column.get(row as u32).unwrap_or_default();
                 let earlier = patched_by.insert(target, &layer.package).filter(|&earlier| {
-                    *earlier != layer.package && whole.get(target).as_ref() != Some(&value)
+                    *earlier != layer.package
+                        && !is_same(field, &whole.get(target).unwrap_or_default(), &value)
                 });
                 conflicts.extend(earlier.map(|earlier| (row, earlier)));
                 whole.set(target, &value);
+                replaced.push(target);
             }
+            drop_other_sides(field, &mut whole, replaced);
             report(&mut self.found, conflicts, |(row, earlier)| {
                 let message = format!(
                     "`{earlier}` and `{}` both patch this `{}`, so only the latter counts",

@@ -8,6 +8,7 @@ use ordain_check::{FieldId, KindId};
 use ordain_syntax::wording::examples;
 use ordain_world::{Draft, OwnedState, State};
 
+use super::lists::drop_other_sides;
 use super::origins::Origin;
 use crate::{Diagnostic, Rules};
 
@@ -205,18 +206,28 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
-    /// Copies one value from the starting state into a row of the draft. If the value links to a
-    /// missing entity, copies nothing and returns that entity.
-    fn copy(&mut self, field: FieldId, slot: u32, row: u32) -> Option<Source> {
-        let value = match self.linked(field, slot) {
-            Some(linked) => match self.seek(linked) {
-                Target::Found(to) | Target::Added(to) => Datum::Word(to),
-                _ => return Some(linked),
-            },
-            None => self.start.get(field, slot).unwrap_or_default(),
+    /// Copies one value from the starting state into a row of the draft. A link to an entity that
+    /// cannot be found is not copied, and that entity is added to `missing`.
+    fn copy(&mut self, field: FieldId, slot: u32, row: u32, missing: &mut Vec<Source>) {
+        let declared = &self.start.schema()[field];
+        let value = self.start.get(field, slot).unwrap_or_default();
+        let mut translate = |value: &Datum| {
+            let Some(kind) = declared.element_type().kind().filter(|_| value.word() != NONE) else {
+                return Some(value.clone());
+            };
+            if let Target::Found(to) | Target::Added(to) = self.seek((kind, value.word())) {
+                return Some(Datum::Word(to));
+            }
+            missing.push((kind, value.word()));
+            None
         };
-        self.draft.set(field, row, &value);
-        None
+        let value = match declared.collection {
+            Some(_) => Some(value.list().iter().filter_map(translate).collect()),
+            None => translate(&value),
+        };
+        if let Some(value) = value {
+            self.draft.set(field, row, &value);
+        }
     }
 
     /// Copies a table's values into the draft. Returns a warning if some could not be applied.
@@ -228,7 +239,7 @@ impl<'a> Joiner<'a> {
             match self.seek(source) {
                 Target::Added(row) => {
                     let fields = start.schema().declared_fields(kind);
-                    missing.extend(fields.filter_map(|field| self.copy(field, slot, row)));
+                    fields.for_each(|field| self.copy(field, slot, row, &mut missing));
                 }
                 Target::Missing => {
                     let needs = self.needs(source).into_iter();
@@ -238,14 +249,21 @@ impl<'a> Joiner<'a> {
             }
         }
         for (field, ids) in &part.cells {
+            let mut replaced = Vec::new();
             for &id in ids {
                 let source @ (_, slot) = self.source(kind, id);
                 match self.seek(source) {
-                    Target::Found(row) => missing.extend(self.copy(*field, slot, row)),
+                    Target::Found(row) => {
+                        self.copy(*field, slot, row, &mut missing);
+                        replaced.push(row);
+                    }
                     Target::Missing => missing.push(source),
                     _ => {}
                 }
             }
+            let mut column = self.draft.column(*field).clone();
+            drop_other_sides(&start.schema()[*field], &mut column, replaced);
+            self.draft.set_column(*field, column);
         }
         missing.sort_unstable();
         missing.dedup();

@@ -5,6 +5,7 @@ mod export;
 mod flaws;
 mod import;
 mod join;
+mod lists;
 mod origins;
 mod patch;
 mod setup_done;

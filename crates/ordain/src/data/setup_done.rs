@@ -128,14 +128,20 @@ fn changed_columns(before: &State, after: &State) -> Vec<String> {
 }
 
 /// Returns `state` with the globals of `other`. Links to entities that only `other` has are
-/// cleared.
+/// cleared, and such entities leave sets and lists.
 fn with_globals_of(mut state: OwnedState, other: &State) -> OwnedState {
     let schema = other.schema();
     for field in schema.declared_fields(KindId::GLOBALS) {
         let mut value = other.get(field, 0).unwrap_or_default();
-        if let Some(kind) = schema[field].ty.kind() {
-            let id = other.ids(kind).get(value.word() as usize);
-            value = Datum::Word(id.and_then(|&id| state.slot_of(kind, id)).unwrap_or(NONE));
+        if let Some(kind) = schema[field].element_type().kind() {
+            let find = |link: &Datum| match link.word() {
+                NONE => Some(Datum::Word(NONE)),
+                slot => state.slot_of(kind, other.ids(kind)[slot as usize]).map(Datum::Word),
+            };
+            value = match schema[field].collection {
+                Some(_) => value.list().iter().filter_map(find).collect(),
+                None => find(&value).unwrap_or(Datum::Word(NONE)),
+            };
         }
         state.set(field, 0, &value);
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ordain_simd::FloatMode;
-use ordain_syntax::wording::plural;
+use ordain_syntax::wording::{list_change, plural, short_list};
 
 use crate::{Value, display_number, printable};
 
@@ -62,6 +62,7 @@ fn shown(value: &Value) -> String {
             .map(|(name, part)| format!("{name} = {}", shown(part)))
             .collect::<Vec<_>>()
             .join(", "),
+        Value::List(elements) => short_list(elements.iter().map(shown)),
         _ => "none".into(),
     }
 }
@@ -92,7 +93,14 @@ impl fmt::Display for Change {
                     format!(" ({}{})", if by > 0.0 { "+" } else { "" }, display_number(by))
                 });
                 let owner = if kind.is_empty() { String::new() } else { format!("{who}: ") };
-                format!("{owner}{name} {} → {}{by}", shown(before), shown(after))
+                match before.as_list().zip(after.as_list()) {
+                    Some((old, new)) => {
+                        let [old, new] =
+                            [old, new].map(|list| Vec::from_iter(list.iter().map(shown)));
+                        format!("{owner}{name} {}", list_change(&old, &new))
+                    }
+                    None => format!("{owner}{name} {} → {}{by}", shown(before), shown(after)),
+                }
             }
             Action::Spawn if *after == Value::Object(Vec::new()) => format!("{who} is new"),
             Action::Spawn => format!("{who} is new, with {}", shown(after)),

@@ -207,8 +207,11 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         }) {
             continue;
         }
-        // A hidden flag, whose name has a space, counts as false on a side that lacks it.
-        let absent = if name.contains(' ') { false.into() } else { Value::None };
+        // A hidden flag counts as false on a side that lacks it.
+        let is_hidden = [(old, before), (new, after)].into_iter().any(|(side, field)| {
+            field.is_some_and(|field| side.state.schema()[field].purpose != Purpose::Declared)
+        });
+        let absent = if is_hidden { false.into() } else { Value::None };
         let value = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.value(field, slot))
         };

@@ -12,7 +12,7 @@ fn code<T>(result: Result<T, Error>) -> Result<T, String> {
 
 impl Game {
     pub fn change(&mut self) {
-        match (self.dice.below(24), self.any_town(), self.any_unit()) {
+        match (self.dice.below(29), self.any_town(), self.any_unit()) {
             (0, ..) | (_, None, _) => self.found_town(),
             (1..5, Some(town), foe) | (_, Some(town), foe @ None) => self.enlist(town, foe),
             (5..11, Some(town), Some(unit)) => self.call_effect(town, unit),
@@ -25,8 +25,10 @@ impl Game {
             (18..20, ..) => self.change_columns(),
             (20, Some(town), _) => self.answer(town),
             (21, ..) => self.change_settings(),
+            (24.., Some(town), Some(unit)) => self.change_collections(town, unit),
             _ => self.run_tick(),
         }
+        self.model.enforce_bounds();
     }
 
     fn found_town(&mut self) {
@@ -131,6 +133,36 @@ impl Game {
             }
         };
         self.both(|world| world.set(unit, field::<Value>("Unit", name), value.clone()).unwrap());
+    }
+
+    fn change_collections(&mut self, town: Entity, unit: Entity) {
+        match self.dice.below(4) {
+            0 => {
+                let allies =
+                    Vec::from_iter((0..self.dice.below(4)).filter_map(|_| self.any_town()));
+                let set = field::<Vec<Entity>>("Town", "allies");
+                self.both(|world| world.set(town, set, allies.clone()).unwrap());
+                self.model.set_allies(town, &allies);
+            }
+            1 => {
+                self.call("muster", &[town.into(), unit.into()]).unwrap();
+                self.model.town(town).queue.push(unit);
+                self.model.town(town).iron += 1.0;
+            }
+            2 => {
+                let towns = self.model.towns.values_mut();
+                let queues = Vec::from_iter(towns.map(|town| {
+                    town.queue.insert(0, unit);
+                    town.queue.clone()
+                }));
+                self.both(|world| world.fill(field("Town", "queue"), &queues).unwrap());
+            }
+            _ => {
+                let (guards, bounded) = (self.dice.number(), field::<f64>("Town", "guards"));
+                self.both(|world| world.set(town, bounded, guards).unwrap());
+                self.model.town(town).guards = guards;
+            }
+        }
     }
 
     fn change_columns(&mut self) {

@@ -1,6 +1,6 @@
 //! A reference model of the game, as plain maps of entities.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ordain::{Entity, Value, World};
 
@@ -10,6 +10,10 @@ use super::{RULES, field, kind};
 pub struct Town {
     pub name: String,
     pub wealth: f64,
+    pub allies: BTreeSet<Entity>,
+    pub queue: Vec<Entity>,
+    pub iron: f64,
+    pub guards: f64,
     pub is_claimed: bool,
     /// `due` counts the tribute events that have been fired, and `waiting` those that wait for the
     /// host's choice.
@@ -72,10 +76,30 @@ impl Model {
         if self.units[&unit].blessed_until > self.tick { 6.0 } else { 1.0 }
     }
 
+    pub fn set_allies(&mut self, town: Entity, allies: &[Entity]) {
+        for (other, Town { allies: own, .. }) in &mut self.towns {
+            own.remove(&town);
+            own.extend(allies.contains(other).then_some(town));
+        }
+        self.town(town).allies = allies.iter().copied().collect();
+    }
+
+    /// Cuts each town's guards to its number of units.
+    pub fn enforce_bounds(&mut self) {
+        for (&entity, town) in &mut self.towns {
+            let units = self.units.values().filter(|unit| unit.town == entity).count();
+            town.guards = town.guards.min(units as f64);
+        }
+    }
+
     pub fn destroy(&mut self, entity: Entity) {
         self.gone.push(entity);
         self.towns.remove(&entity);
         self.units.remove(&entity);
+        for town in self.towns.values_mut() {
+            town.allies.remove(&entity);
+            town.queue.retain(|&unit| unit != entity);
+        }
         for unit in self.ordered_units() {
             self.unit(unit).foe.take_if(|foe| *foe == entity);
         }
@@ -115,6 +139,10 @@ impl Model {
         for (&entity, town) in &self.towns {
             let wanted: [Value; 2] = [town.name.as_str().into(), town.wealth.into()];
             assert_eq!(read(entity, "Town", &["name", "wealth"]), wanted);
+            let allies = Vec::from_iter(town.allies.iter().copied()).into();
+            let wanted: [Value; 4] =
+                [allies, town.queue.clone().into(), town.iron.into(), town.guards.into()];
+            assert_eq!(read(entity, "Town", &["allies", "queue", "stock.iron", "guards"]), wanted);
         }
         assert!(world.entities(kind("Unit")).eq(self.ordered_units()));
         for (&entity, unit) in &self.units {

@@ -7,19 +7,24 @@ use ordain::{Entity, Error, Mod, Rules, RulesBuilder, Value, World};
 use crate::support::*;
 
 const GAME: &str = r#"
-    enum Mood { calm, Calm, "=angry", "1,5", " odd " }
+    enum Mood { calm, Calm, "=angry", "1,5", " odd ", "none", "[a;" }
     kind Named { name: key; note: text = "none yet"; mood: Mood = "Calm"; friend: Named; flag: bool = true }
     kind Node { above: parent Node?; owner: Named; x: number = 3; year: Year; feeling: Feeling }
     kind Pair { owner: parent Named; node: Node; word: text; key(owner, node, word) }
     kind Year { n: decimal(3) = 1; key(n); pair: Pair }
     kind Feeling { mood: Mood; key(mood) }
     kind Bare {}
+    kind Many {
+      named: [Named]; friends: set Named; rivals: mutual set Many; years: [Year]; feelings: set Feeling
+      moods: set Mood; order: [Mood]; texts: [text] = ["x"]; xs: [number]; flags: [bool]; each: text by Mood
+    }
 "#;
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "a", "é", "国", " ", "\t", "\n", "\r", "\r\n", "\"", "'", ",", ";", "|", "=", "-", "@", "1", "1,5",
     "1.234", "NA", "none", "Total", "id", "name", "true", "sep=", "\u{feff}", "\u{a0}", "\u{1a}", "```",
+    "[", "]", "{", "}", "“", "”", "„", "‘", "’",
 ];
 
 #[rustfmt::skip]
@@ -47,6 +52,19 @@ fn random_world(rules: &Rules, dice: &mut Dice) -> World {
             let mut offers = vec![dice.pick(&moods).into(), text.into(), dice.pick(NUMBERS).into()];
             offers.push((dice.below(2) == 0).into());
             offers.extend((0..4).map(|_| Value::from(dice.pick(&made))));
+            for sort in 0..6 {
+                let len = dice.below(4);
+                let element = |_| match sort {
+                    0 => dice.pick(&moods).into(),
+                    1 => String::from_iter((0..dice.below(4)).map(|_| dice.pick(PIECES).unwrap()))
+                        .into(),
+                    2 => dice.pick(NUMBERS).into(),
+                    3 => (dice.below(2) == 0).into(),
+                    _ => Value::from(dice.pick(&made).filter(|_| dice.below(4) > 0)),
+                };
+                let list: Vec<Value> = (0..len).map(element).collect();
+                offers.extend((len > 0 || dice.below(6) == 0).then(|| list.into()));
+            }
             offers.into_iter().for_each(|value| drop(world.set(entity, field, value)));
         }
         if dice.below(6) == 0 {
@@ -68,7 +86,15 @@ fn random_worlds_load_back_from_their_tables() -> Result<(), Error> {
             builder = builder.data(kind, ordain::Source::decode(kind, &bytes)?.text());
         }
         let loaded = builder.build().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        assert_eq!(contents(&World::new(&loaded, 0)?), contents(&world), "seed {seed}");
+        let loaded = World::new(&loaded, 0)?;
+        assert_eq!(contents(&loaded), contents(&world), "seed {seed}");
+        // A table does not hold the ids of destroyed entities, which the hash of `id` covers.
+        let hashes = |world: &World| {
+            Vec::from_iter(
+                world.column_hashes().into_iter().filter(|(name, _)| !name.ends_with(".id")),
+            )
+        };
+        assert_eq!(hashes(&loaded), hashes(&world), "seed {seed}");
         rows += contents(&world).len();
     }
     assert!(rows > 5000, "{rows}");
@@ -141,6 +167,14 @@ fn setup_does_not_change_exported_entities_again() -> Result<(), Error> {
         assert_eq!(places(world.warnings()), ["setup-done.csv setup-done"]);
         assert!(world.warnings()[0].message().contains(changed));
     }
+    Ok(())
+}
+
+#[test]
+fn a_global_list_holds_no_entity_that_only_the_repeated_setup_made() -> Result<(), Error> {
+    let text = "global all: [Pop]\nkind Pop {}\nsetup { spawn Pop {}; all = every Pop }";
+    let world = restarted(text, |_| Vec::new())?;
+    shows(&world, "count(all)", "1");
     Ok(())
 }
 

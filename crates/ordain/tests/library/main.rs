@@ -2,6 +2,7 @@
 
 mod calls;
 mod choices;
+mod collections;
 mod columns;
 mod constants;
 mod damage;
@@ -21,6 +22,7 @@ mod joining;
 #[cfg(feature = "fluent")]
 mod languages;
 mod limits;
+mod list_cells;
 mod migrations;
 mod model;
 mod mods;

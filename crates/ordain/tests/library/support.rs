@@ -17,7 +17,7 @@ pub const CHURN: &str = r#"
     kind Town { nation: parent Nation?; unrest: number in 0..100 }
     kind Pop { town: parent Town; job: Job; size: int = 10 }
     kind Stock { nation: parent Nation; job: Job; amount: number; key(nation, job) }
-    kind Office { above: parent Office? }
+    kind Office { above: parent Office?; allies: mutual set Office; staff: [Pop]; jobs: set Job; notes: [text] }
     setup {
       every ["France", "Spain", "Peru"] as title {
         spawn Nation { name = title }
@@ -25,7 +25,7 @@ pub const CHURN: &str = r#"
       Nation { rival = Nation["Peru"]; repeat 2 { spawn Town {} } }
       Town { repeat 4 { spawn Pop { size = dice(2, 50) } } }
       spawn Office as top {}
-      spawn Office { above = top }
+      spawn Office { above = top; allies = [top]; staff = every Pop where id < 4; jobs = ["clerk"]; notes = ["new"] }
     }
     rule grow { Town { spawn Pop { job = if(random() < 0.5, "farmer", "clerk") }; births += 1 } }
     rule roam { Pop where random() < 0.3 { town = choose(every Town, random()) } }

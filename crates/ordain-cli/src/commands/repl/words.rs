@@ -28,7 +28,9 @@ impl Words {
         variables.0.iter().for_each(|(name, value)| add_paths(name, value, &mut words));
         if let Some(rules) = world.as_ref().map(World::rules) {
             words.all.extend(rules.names().chain(STATEMENT_WORDS).map(String::from));
-            let fields = |kind| rules.field_names(kind).chain(rules.derived_names(kind));
+            // A keyed field has a name for each key, but a formula uses only the part before the dot.
+            let stored = |kind| rules.field_names(kind).filter_map(|name| name.split('.').next());
+            let fields = |kind| stored(kind).chain(rules.derived_names(kind));
             words.fields.extend(rules.kind_names().flat_map(fields).map(String::from));
         }
         words

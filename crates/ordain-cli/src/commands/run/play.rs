@@ -26,17 +26,35 @@ pub fn check_option(rules: &Rules, event: &str, option: &str) -> Result<(), Erro
 /// is looked up in that future copy of the world, so it need not exist yet.
 fn trace(world: &mut World, later: Option<&World>, target: &str) -> Result<(), Error> {
     let rules = world.rules().clone();
-    let Some((entity, field)) = target.rsplit_once('.') else {
-        if target.contains(':') {
-            let message = format!("expected `Kind:KEY.FIELD`, found `{target}`");
-            return Err(Diagnostic::error("syntax", message)
-                .with_hint("add a dot and a field")
-                .into());
-        }
-        return world.trace_global(rules.global::<Value>(target)?);
+    let Some((kind, _)) = target.split_once(':').filter(|(kind, _)| !kind.contains('.')) else {
+        let globals = columns(rules.global_names(), target).into_iter();
+        return globals
+            .map(|name| rules.global::<Value>(name))
+            .try_for_each(|global| world.trace_global(global?));
     };
-    let field = rules.field::<Value>(entity.split(':').next().unwrap_or_default(), field)?;
-    world.trace(game::entity(later.unwrap_or(world), entity)?, field)
+    // Both a key and a field, such as `stock.grain`, may hold dots, so each dot is tried.
+    let splits = target.rmatch_indices('.').map(|(at, _)| (&target[..at], &target[at + 1..]));
+    let starts_with_field = |&(_, field): &(&str, &str)| {
+        let start = field.split_once('.').map(|(start, _)| format!("{start}."));
+        start.is_some_and(|start| rules.field_names(kind).any(|name| name.starts_with(&start)))
+    };
+    let Some((entity, field)) = splits.clone().find(starts_with_field).or(splits.clone().next())
+    else {
+        let message = format!("expected `Kind:KEY.FIELD`, found `{target}`");
+        return Err(Diagnostic::error("syntax", message).with_hint("add a dot and a field").into());
+    };
+    for name in columns(rules.field_names(kind), field) {
+        let field = rules.field::<Value>(kind, name)?;
+        world.trace(game::entity(later.unwrap_or(world), entity)?, field)?;
+    }
+    Ok(())
+}
+
+/// Returns the name of each key's column if `field` is a keyed field, and otherwise just `field`.
+fn columns<'a>(names: impl Iterator<Item = &'a str>, field: &'a str) -> Vec<&'a str> {
+    let is_column = |name: &&str| name.split_once('.').is_some_and(|(whole, _)| whole == field);
+    let columns: Vec<_> = names.filter(is_column).collect();
+    if columns.is_empty() { vec![field] } else { columns }
 }
 
 fn write_json(write: &Write, world: &World) -> Json {

@@ -78,11 +78,17 @@ impl Track {
         })
     }
 
-    /// Returns the default tracks of a report: each number global, and the count of each kind.
+    /// Returns the default tracks of a report: each number global, the length of each global set or
+    /// list, and the count of each kind.
     pub fn usual(rules: &Rules) -> Vec<Self> {
-        let globals = rules.global_names().filter(|name| rules.global::<f64>(name).is_ok());
+        let globals = rules.global_names().filter_map(|name| match name.split_once('.') {
+            _ if rules.global::<Vec<Value>>(name).is_ok() => Some(format!("count({name})")),
+            _ if rules.global::<f64>(name).is_err() => None,
+            Some((field, key)) => Some(format!("{field}[{}]", ordain_syntax::quoted(key))),
+            None => Some(name.into()),
+        });
         let counts = rules.kind_names().map(|kind| format!("count({kind})"));
-        let texts = globals.map(String::from).chain(counts);
+        let texts = globals.chain(counts);
         // Skip what does not compile, since a game may shadow `count` with its own function.
         texts.filter_map(|text| Self::new(rules, &text, true).ok()).take(MOST_USUAL).collect()
     }

@@ -19,7 +19,8 @@ pub struct Census {
 pub struct KindCensus {
     pub name: String,
     pub count: usize,
-    /// The distribution of each number, enum and bool field. Empty if the kind has no entities.
+    /// The distribution of each number, enum and bool field, and of the length of each set and
+    /// list. Empty if the kind has no entities.
     pub fields: Vec<(String, Spread)>,
 }
 
@@ -42,7 +43,10 @@ impl Census {
         let global = |name: &str| Some((name.into(), world.global(rules.global(name).ok()?).ok()?));
         let kind = |name: &str| {
             let kind = rules.kind(name).ok()?;
-            let field = |field: &str| Some((field.into(), Spread::of(world, kind, name, field)?));
+            let field = |field: &str| match Spread::of_lengths(world, kind, name, field) {
+                Some(lengths) => Some((format!("count({field})"), lengths)),
+                None => Some((field.into(), Spread::of(world, kind, name, field)?)),
+            };
             let fields = rules.field_names(name).filter_map(field).collect();
             Some(KindCensus { name: name.into(), count: world.count(kind), fields })
         };
@@ -82,6 +86,14 @@ impl Spread {
         members.retain(|(_, count)| *count > 0);
         members.sort_by_key(|(_, count)| Reverse(*count));
         Some(Self::Members(members))
+    }
+
+    /// Returns the distribution of the lengths of a set or a list.
+    fn of_lengths(world: &World, kind: Kind, kind_name: &str, name: &str) -> Option<Self> {
+        let field = world.rules().field::<Vec<Value>>(kind_name, name).ok()?;
+        let length = |entity| Some(world.get(entity, field).ok()?.len() as f64);
+        let lengths: Vec<_> = world.entities(kind).map(length).collect::<Option<_>>()?;
+        (!lengths.is_empty()).then(|| Self::numbers(world, kind, &lengths))
     }
 
     fn numbers(world: &World, kind: Kind, values: &[f64]) -> Self {
