@@ -18,6 +18,7 @@ fn a_diff_names_entities_and_fields() -> Result<(), Error> {
         "motto \"peace\" → \"war\"",
         "Nation \"Peru\": money 0 → 2.5 (+2.5)",
         "Nation \"Peru\": rival \"Peru\" → \"Spain\"",
+        "Office 2: staff [1, 3, 2] → [1, 2]",
         "Pop 3 is gone",
     ];
     assert_eq!(Diff::of_saves(&earlier, &world.save())?.to_string(), expected.join("\n"));
