@@ -64,6 +64,8 @@ struct OpenText {
     first_token: usize,
     closers: &'static [char],
     in_hole: bool,
+    /// How many `match`es in the interpolation wait for their `{`, and how many for their `}`.
+    matches: [usize; 2],
     /// The first `}` in the literal that closes no interpolation. It is reported only if the
     /// literal is closed, as it otherwise most likely ends a block.
     stray_brace: Option<Span>,
@@ -118,12 +120,27 @@ impl<'a> Lexer<'a> {
             '"' => self.open_text(c, &['"']),
             '“' | '”' | '„' => self.open_text(c, &['”', '“', '"']),
             '\'' | '‘' | '’' => self.open_text(c, &['\'', '’']),
+            '{' if let Some(OpenText { matches: [waiting @ (1..), open], .. }) =
+                self.texts.last_mut() =>
+            {
+                (*waiting, *open) = (*waiting - 1, *open + 1);
+                self.take(Tok::BraceOpen, 1);
+            }
+            '}' if let Some(OpenText { matches: [_, open @ (1..)], .. }) =
+                self.texts.last_mut() =>
+            {
+                *open -= 1;
+                self.take(Tok::BraceClose, 1);
+            }
             '}' if !self.texts.is_empty() => self.set_hole(false),
             '0'..='9' => self.number(),
             '.' if starts_with_digit(&rest[1..]) => self.number(),
             _ if is_name_start(c) => {
                 self.skip_while(is_name_part);
                 let word = &self.text[start..self.at];
+                if let Some(text) = self.texts.last_mut().filter(|_| word == "match") {
+                    text.matches[0] += 1;
+                }
                 let keyword = if self.grammar.is_plain_formula {
                     operator_word(word)
                 } else {
@@ -235,6 +252,7 @@ impl<'a> Lexer<'a> {
             first_token: self.tokens.len(),
             closers,
             in_hole: false,
+            matches: [0; 2],
             stray_brace: None,
         });
         self.take(Tok::TextOpen, quote.len_utf8());
@@ -250,7 +268,7 @@ impl<'a> Lexer<'a> {
     fn set_hole(&mut self, open: bool) {
         self.take(if open { Tok::HoleOpen } else { Tok::HoleClose }, 1);
         if let Some(text) = self.texts.last_mut() {
-            text.in_hole = open;
+            (text.in_hole, text.matches) = (open, [0; 2]);
         }
     }
 

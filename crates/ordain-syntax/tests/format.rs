@@ -64,6 +64,33 @@ rule r {
 }
 
 #[test]
+fn collections_matches_and_transfers_are_laid_out() {
+    check(
+        "kind K{a:mutual  set K;b:[ int ]=[1];c:int  by G=0 in 0 ..most}",
+        "kind K { a: mutual set K; b: [int] = [1]; c: int by G = 0 in 0..most }\n",
+    );
+    check("on K.c [ g ]changed{}", "on K.c[g] changed {}\n");
+    check(
+        "rule r{transfer(a)*2 from b [g]to c;transfer -1 from b to c;transfer (a,b)}",
+        "rule r { transfer (a) * 2 from b[g] to c; transfer -1 from b to c; transfer(a, b) }\n",
+    );
+    check("const A=match(x){1,-2=>-1;else=>0}", "const A = match (x) { 1, -2 => -1; else => 0 }\n");
+    let wanted = "\
+fn f(x: number) {
+  let a = max(1, match x {
+    1,
+      2 => 3
+    -1 =>
+      4
+    else => 5
+  })
+  -a
+}
+";
+    check(&wanted.lines().map(|line| format!("{}\n", line.trim())).collect::<String>(), wanted);
+}
+
+#[test]
 fn blank_lines_are_single_and_never_at_the_edge_of_a_block() {
     check("\n\nrule r {\n\n  a = 1\n\n\n  b = 2  \n\n}\n\n\n", "rule r {\n  a = 1\n\n  b = 2\n}\n");
     check(" \n", "");
@@ -134,7 +161,9 @@ fn samples() -> Vec<String> {
                 continue;
             }
             Some(("> ", statement)) => format!("setup {{\n{statement}\n}}\n"),
-            Some(("? ", query)) => format!("fn f() = {}\n", query.split(" => ").next().unwrap()),
+            Some(("? ", query)) => {
+                format!("fn f() = {}\n", query.rsplit_once(" => ").map_or(query, |it| it.0))
+            }
             _ if line.starts_with('@') => continue,
             _ => format!("{line}\n"),
         };

@@ -10,7 +10,7 @@ const words = (text: string) => new Set(text.split(/\s+/));
 const KEYWORDS = words(`kind enum global const fn extern effect setup rule every after before where
   order by desc limit one as ensure repeat spawn destroy log emit parent stat modifier on while attach
   detach for stacks changed event mean once per entity title option weight fire extend override disable
-  was migrate test with data advance expect`);
+  was migrate test with data advance expect match transfer mutual set`);
 const RESERVED = words("and or xor not in if else let it");
 const TYPES = words("number int decimal bool text key loc");
 const ATOMS = words("true false none");

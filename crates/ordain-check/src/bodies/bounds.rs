@@ -1,8 +1,10 @@
 //! The bounds of a range that are formulas, as in `hp: int in 0..most`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ecow::eco_format;
+use ordain_syntax::Span;
 use ordain_syntax::ast::{self, Name};
 
 use super::BodyChecker;
@@ -53,6 +55,21 @@ impl BodyChecker<'_> {
             let call = ExprKind::Call(self.function(index?, entity.span)?, vec![entity.clone()]);
             Some(self.build().node(call, Type::Number, entity.span))
         })
+    }
+
+    /// Whether a store into `input` may cut a field, perhaps by first cutting another.
+    pub fn is_bounded_by(&mut self, field: FieldId, input: FieldId, span: Span) -> bool {
+        let (mut waiting, mut seen) = (vec![field], BTreeSet::new());
+        while let Some(field) = waiting.pop() {
+            let Field { bounds, stat: None, .. } = self.symbols.schema[field] else { continue };
+            for function in bounds.map(|index| self.function(index?, span)).into_iter().flatten() {
+                let inputs = Footprint::of_function(&self.symbols.schema, &function);
+                waiting.extend(
+                    inputs.own_reads.union(&inputs.other_reads).filter(|&&read| seen.insert(read)),
+                );
+            }
+        }
+        self.symbols.schema.columns_of(input).any(|column| seen.contains(&column))
     }
 
     /// Lists the stored fields that have a formula as a bound, and marks them and the fields that

@@ -4,7 +4,7 @@ use ecow::EcoString;
 use ordain_syntax::ast;
 
 use super::Declarer;
-use crate::{FieldId, KindId, Purpose, Type};
+use crate::{Collection, Field, FieldId, KindId, Purpose, Type};
 
 impl Declarer<'_, '_> {
     /// Adds a hidden kind with a field for each parameter, and returns the kind and those fields.
@@ -29,7 +29,7 @@ impl Declarer<'_, '_> {
         }
         let params = self.symbols.params(self.session, written).into_iter().zip(written).map(
             |((name, mut ty), written)| {
-                if matches!(ty, Type::List(_) | Type::Loc) {
+                if matches!(ty.element().unwrap_or(&ty), Type::List(_) | Type::Loc) {
                     let message = format!(
                         "this parameter is kept in the world, so it cannot be {}",
                         ty.describe(&self.symbols.schema)
@@ -39,7 +39,9 @@ impl Declarer<'_, '_> {
                         .hint("pass an entity that has the values");
                     ty = Type::Error;
                 }
-                self.symbols.schema_mut().add_hidden(kind, name, ty, Purpose::Hidden)
+                let collection = ty.element().map(|_| Collection::List);
+                let field = Field { collection, ..Field::new(name, kind, ty, Purpose::Hidden) };
+                self.symbols.schema_mut().add_field(field)
             },
         );
         (kind, params.collect())

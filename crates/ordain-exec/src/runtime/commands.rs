@@ -144,6 +144,13 @@ impl Runner<'_> {
         if let Command::Transfer(fields) = command {
             return self.transfer(fields, values);
         }
+        if let Command::Attach { .. } | Command::Fire(_) = command {
+            let elements = values.iter().map(|value| value.list().len()).sum();
+            self.session.scratch.meter.charge_each(elements, work::COPIED_ELEMENT)?;
+            if (elements * size_of::<Datum>()) as u64 > self.state.spare_bytes() {
+                return Err(Limit::Memory.into());
+            }
+        }
         let (program, slot, now) = (&self.engine.program, values[0].word(), self.state.tick as f64);
         let after = |ticks: f64| (now + ticks.ceil()).min(LAST_TICK);
         if slot == NONE {

@@ -40,13 +40,15 @@ fn code_lines(text: &str, tokens: &[Token]) -> Vec<Line> {
         let (span, this) = (line[0].span.to(line[line.len() - 1].span), lines.len());
         let continues = this.checked_sub(1).filter(|_| is_unfinished || carries_on(text, line));
         lines.push(Line { ends_at: span.end, with_blocks: span, continues });
-        for token in line {
+        for (at, token) in line.iter().enumerate() {
             match token.kind {
-                Tok::BraceOpen => openers.push(this),
-                Tok::BraceClose => {
+                Tok::BraceOpen | Tok::ArmsOpen => openers.push(this),
+                Tok::BraceClose | Tok::ArmsClose => {
                     last_closed = openers.pop();
                     last_closed.iter().for_each(|&opener| lines[opener].with_blocks.end = span.end);
                 }
+                // The `else` of an arm continues nothing.
+                Tok::Else if line.get(at + 1).is_some_and(|next| next.kind == Tok::Arrow) => {}
                 Tok::Else if last_closed != Some(this) => lines[this].continues = last_closed,
                 _ => {}
             }
@@ -66,7 +68,8 @@ fn code_lines(text: &str, tokens: &[Token]) -> Vec<Line> {
 fn carries_on(text: &str, line: &[Token]) -> bool {
     let is_clause =
         matches!(&text[line[0].span.range()], "as" | "by" | "where" | "order" | "limit" | "one");
-    line[0].kind == Tok::BraceOpen || (is_clause && !needs_operand(line[1].kind))
+    matches!(line[0].kind, Tok::BraceOpen | Tok::ArmsOpen)
+        || (is_clause && !needs_operand(line[1].kind))
 }
 
 fn needs_operand(kind: Tok) -> bool {

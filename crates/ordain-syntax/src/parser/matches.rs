@@ -40,6 +40,12 @@ impl Parser<'_> {
         (ahead..).find(is_last).unwrap_or(ahead)
     }
 
+    /// The offsets of the tokens after this one, less the arms of any `match`. Their commas, `;`s and
+    /// line breaks say nothing about the statement around them.
+    pub(super) fn ahead_outside_arms(&self) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(1), |&ahead| Some(self.past_arms(ahead) + 1))
+    }
+
     pub(super) fn match_expr(&mut self) -> Parse<ExprKind> {
         self.bump();
         let subject = self.expr()?;

@@ -151,12 +151,18 @@ impl Parser<'_> {
 
     /// Whether a `transfer` starts here, and not a call of an effect or a scope with that name.
     fn at_transfer(&self) -> bool {
-        let head = (1..).take_while(|&ahead| !ends_statement(self.token(ahead).kind));
+        let head =
+            self.ahead_outside_arms().take_while(|&ahead| !ends_statement(self.token(ahead).kind));
         let is_bracketed = matches!(self.token(1).kind, Tok::ParenOpen | Tok::SquareOpen);
         let follows_operand = |ahead: usize| {
             matches!(
                 self.token(ahead - 1).kind,
-                Tok::ParenClose | Tok::SquareClose | Tok::Name | Tok::Number
+                Tok::ParenClose
+                    | Tok::SquareClose
+                    | Tok::ArmsClose
+                    | Tok::Name
+                    | Tok::Number
+                    | Tok::Dice
             )
         };
         let has_from = || {
@@ -186,7 +192,7 @@ impl Parser<'_> {
     /// than the arguments of a call, whose `)` would end the statement.
     fn bracket_is_operand(&self) -> bool {
         let mut open = 0_usize;
-        for ahead in 1.. {
+        for ahead in self.ahead_outside_arms() {
             match self.token(ahead).kind {
                 Tok::ParenOpen => open += 1,
                 Tok::ParenClose if open > 1 => open -= 1,
@@ -201,12 +207,12 @@ impl Parser<'_> {
     /// Returns whether this `if` starts an expression, as in `if(c, a, b).field = …`, not a branch.
     fn at_if_value(&self) -> bool {
         let mut open = 0_usize;
-        for token in &self.tokens[self.at + 1..] {
-            match token.kind {
+        for ahead in self.ahead_outside_arms() {
+            match self.token(ahead).kind {
                 Tok::ParenOpen | Tok::SquareOpen => open += 1,
                 Tok::ParenClose | Tok::SquareClose => open = open.saturating_sub(1),
                 Tok::Comma if open == 1 => return self.token(1).kind == Tok::ParenOpen,
-                Tok::Newline => return false,
+                Tok::Newline | Tok::End => return false,
                 _ => {}
             }
             if open == 0 {

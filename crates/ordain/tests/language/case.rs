@@ -102,7 +102,7 @@ impl Case {
             if let Some(statement) = text.strip_prefix("> ") {
                 self.add_statement(line, statement);
             } else if let Some(question) = text.strip_prefix("? ") {
-                let (written, wanted) = question.split_once(" => ").unzip();
+                let (written, wanted) = question.rsplit_once(" => ").unzip();
                 let mut formula = String::new();
                 place(&mut formula, line, written.unwrap_or(question));
                 self.steps.push((line, Step::Value { formula, wanted: wanted.map(String::from) }));

@@ -52,8 +52,8 @@ fn cases() {
 
 #[test]
 fn the_examples_of_the_manual() {
-    let pages =
-        ["language.md", "diagnostics.md"].map(|page| home().join("../../../../docs").join(page));
+    let pages = ["language.md", "collections.md", "diagnostics.md"]
+        .map(|page| home().join("../../../../docs").join(page));
     check(pages.map(|path| (path.clone(), case::parse_manual(&read(&path)))));
 }
 

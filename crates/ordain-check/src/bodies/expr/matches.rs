@@ -181,6 +181,21 @@ impl BodyChecker<'_> {
     }
 
     fn pattern(&mut self, pattern: &ast::Expr, ty: &Type) -> Option<Datum> {
+        // A fixed value is checked without the names around it, so it would call this one unknown.
+        if let Ast::Name(name) = &pattern.kind
+            && self.symbols.declared(name).is_none()
+        {
+            let hint = if name == "_" {
+                "write `else` for all other values".into()
+            } else if *ty == Type::Text || self.symbols.schema.members(ty).is_some() {
+                format!("write `\"{name}\"` for that name, or compare with `if`")
+            } else {
+                "compare with `if`".into()
+            };
+            let message = "a pattern must be a fixed value";
+            self.session.error(pattern.span, "not-constant", message).hint(hint);
+            return None;
+        }
         self.fixed_value(pattern, ty, "a pattern")
     }
 

@@ -13,6 +13,20 @@ impl BodyChecker<'_> {
         let mut amount = self.expect(amount, &Type::Number);
         let [from, to] = places.map(|place| self.account(place));
         let ((from, from_args), (to, to_args)) = (from?, to?);
+        let mut sides = [(from, to, places[0].span), (to, from, places[1].span)].into_iter();
+        if let Some((field, other, span)) = sides
+            .find(|&(field, other, span)| field != other && self.is_bounded_by(field, other, span))
+        {
+            let [field, other] =
+                [field, other].map(|side| self.symbols.schema[side].written_name());
+            let message = format!(
+                "the range of `{field}` reads `{other}`, so a transfer between them could lose some of the amount"
+            );
+            self.session
+                .error(span, "not-assignable", message)
+                .hint("work out the amount with `min`, and use `-=` and `+=`");
+            return None;
+        }
         let places = [from, to].map(|field| self.symbols.schema[field].constraint.places);
         if let Some(coarser) = places.into_iter().flatten().min() {
             amount = self.build().rounded(amount, coarser);
