@@ -30,6 +30,8 @@ pub struct Generator {
     pub plain: bool,
     /// Whether the program has modifiers, reactions and events.
     pub is_layered: bool,
+    /// Whether the program has sets, lists, keyed fields and formula bounds.
+    pub has_collections: bool,
     /// The kind, if any, with enough modifiers that its stat looks up only those that are held.
     pub crowded: Option<&'static str>,
     names: usize,
@@ -43,6 +45,7 @@ impl Generator {
             open: Vec::new(),
             plain: false,
             is_layered: seed % 2 == 1,
+            has_collections: seed % 5 < 2,
             crowded: None,
             names: 0,
         }
@@ -155,7 +158,7 @@ impl Generator {
     }
 
     /// An index that is in range for most rows.
-    fn index(&mut self) -> String {
+    pub fn index(&mut self) -> String {
         match self.dice.below(3) {
             0 => self.number(0),
             1 => self.field(&["i"]),
@@ -163,7 +166,7 @@ impl Generator {
         }
     }
 
-    fn field(&mut self, names: &[&str]) -> String {
+    pub fn field(&mut self, names: &[&str]) -> String {
         format!("{}.{}", self.any_entity().0, self.dice.pick(names))
     }
 
@@ -239,6 +242,9 @@ impl Generator {
 
     pub fn number(&mut self, depth: u32) -> String {
         let next = depth.saturating_sub(1);
+        if depth > 0 && self.turns_to_collections() {
+            return self.collection_number(next);
+        }
         let choices = if depth == 0 {
             8
         } else if self.plain {
@@ -307,6 +313,9 @@ impl Generator {
     }
 
     pub fn truth(&mut self, depth: u32) -> String {
+        if depth > 0 && self.turns_to_collections() {
+            return self.collection_truth();
+        }
         let next = depth.saturating_sub(1);
         let choices = if depth == 0 {
             6
@@ -351,6 +360,9 @@ impl Generator {
     }
 
     pub fn member(&mut self, depth: u32) -> String {
+        if depth > 0 && self.turns_to_collections() {
+            return self.collection_member();
+        }
         match self.dice.below(2 + 3 * depth as usize) {
             0 => self.dice.pick(&["T.a", "T.b", "T.d"]).into(),
             1 => self.field(&["t"]),

@@ -3,6 +3,7 @@
 //!
 //! The fuzz target `evaluators` uses what is public here.
 
+mod collections;
 mod declarations;
 pub mod dice;
 pub mod exprs;
@@ -129,7 +130,9 @@ fn the_programs_reach_every_special_operator() {
         with_held_lines += u32::from(has_lists && !has_totals);
     }
     assert!(with_totals > 1 && with_held_lines > 1, "{with_totals} and {with_held_lines}");
-    for operator in ["lottery", "top-k", "draw over", "table", "switch", "one by one"] {
+    let of_collections = ["unrolled", "set test", "elements of", "key by key", "through V"];
+    let others = ["lottery", "top-k", "draw over", "table", "switch", "one by one"];
+    for operator in others.into_iter().chain(of_collections) {
         assert!(plans.matches(operator).count() > 1, "too few plans have `{operator}`");
     }
 }

@@ -15,6 +15,9 @@ impl Generator {
         let sizes =
             [self.dice.pick(&[1, 3, 6]), self.dice.pick(&[2, 9, 40]), self.dice.pick(&[1, 6, 40])];
         let mut text = world(sizes);
+        if self.has_collections {
+            text += &self.collection_declarations();
+        }
         text += &self.scoped(|effect| {
             let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
             format!("effect act({params}) {}\n", effect.block(1, false))
@@ -83,6 +86,7 @@ impl Generator {
     fn change(&mut self, kind: &'static str) -> String {
         let entity = self.entity(kind, 1);
         match self.dice.below(10) {
+            _ if self.turns_to_collections() => self.collection_statement(),
             0 | 1 => format!("{entity}.{} += 1", self.dice.pick(&["x", "y", "i", "k"])),
             2 => format!("small{kind}({entity}, 2)"),
             3 => format!("open{kind}({entity})"),
@@ -111,6 +115,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32, may_call: bool) -> String {
+        if self.turns_to_collections() {
+            return self.collection_statement();
+        }
         if self.is_layered && self.dice.one_in(6) {
             return self.order();
         }
@@ -201,6 +208,7 @@ impl Generator {
 
     fn scope_head(&mut self) -> String {
         let (source, kind) = match self.dice.below(12) {
+            _ if self.turns_to_collections() => self.collection_scope(),
             0 | 1 => self.any_entity(),
             2 => (format!("ensure S[{}, {}]", self.entity("N", 1), self.member(0)), "S"),
             3 => return format!("every {} as {}", self.list(), self.bind("number")),
