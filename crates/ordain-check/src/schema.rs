@@ -307,6 +307,11 @@ impl Enum {
         self.by_earlier_name.get(name).copied()
     }
 
+    /// The name of the mod that added a member, unless the declaration's own package has it.
+    pub fn mod_that_added(&self, member: u32) -> Option<&str> {
+        self.added_by.get(&member).map(EcoString::as_str)
+    }
+
     pub fn member(&self, name: &str) -> Option<u32> {
         self.by_name.get(name).copied()
     }

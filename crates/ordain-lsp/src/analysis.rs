@@ -22,7 +22,7 @@ impl Analysis {
     /// Checks the project. With a cursor, only the declaration at the cursor is checked in full.
     pub fn new(project: Project, cursor: Option<Span>) -> Self {
         let (index, diagnostics) =
-            ordain_check::survey(&project.files, &project.packages, project.limits, cursor);
+            ordain_check::survey(&project.files, &project.packages, &(), project.limits, cursor);
         Self { project, index, diagnostics }
     }
 

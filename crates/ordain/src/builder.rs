@@ -174,7 +174,12 @@ impl RulesBuilder {
             places.push(Package { name: name.into(), files: first..files.len() as u32, sees });
         }
         diagnostics.extend(constants::replace(&mut files, &self.constants, limits.nesting));
-        let checked = check_packages(&files, &places, limits);
+        #[cfg(feature = "tables")]
+        let tables =
+            crate::data::PackageTables(packages.iter().map(Mod::readable_tables).collect());
+        #[cfg(not(feature = "tables"))]
+        let tables = ();
+        let checked = check_packages(&files, &places, &tables, limits);
         diagnostics.extend(checked.diagnostics);
         let start = checked.schema.map(|schema| State::new(schema, 0, limits.memory));
         #[cfg(feature = "tables")]

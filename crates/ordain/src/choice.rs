@@ -42,13 +42,15 @@ pub struct ChoiceOption {
     pub condition: Option<Explanation>,
 }
 
-/// Returns the arguments of the pending event in slot `pending`: its entity, then its parameters.
+/// Returns the entity and the parameters of a pending event, and then the pending event itself, from
+/// which its `let`s are read.
 pub(crate) fn arguments(state: &State, queue: &Queue, pending: u32) -> Vec<Datum> {
     let entity =
         if queue.kind == KindId::GLOBALS { 0 } else { state.parent(queue.pending, pending) };
     [Datum::Word(entity)]
         .into_iter()
         .chain(queue.params.iter().filter_map(|&field| state.get(field, pending)))
+        .chain([Datum::Word(pending)])
         .collect()
 }
 

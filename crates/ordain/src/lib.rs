@@ -59,6 +59,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod access;
+mod actions;
 mod builder;
 mod choice;
 mod columns;
@@ -112,8 +113,8 @@ pub use limits::{Limit, Limits};
 pub use numbers::{display_number, format_number};
 pub use ordain_dialects::Dialect;
 pub use ordain_exec::{
-    Entity, Explanation, Failure, Fault, Input, Message, Object, PlanNode, Role, StatLine, Term,
-    Value, Write,
+    Entity, Explanation, Failure, Fault, Input, Message, Object, Offer, PlanNode, Role, StatLine,
+    Taken, Term, Value, Write,
 };
 pub use ordain_syntax::{Diagnostic, Severity, Source, printable, with_large_stack};
 pub use overrides::Override;

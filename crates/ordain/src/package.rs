@@ -39,6 +39,14 @@ pub(crate) struct Dependency {
 }
 
 impl Mod {
+    #[cfg(feature = "tables")]
+    pub(crate) fn readable_tables(&self) -> Vec<(&str, &Source)> {
+        self.tables
+            .iter()
+            .filter_map(|(name, source)| Some((name.as_str(), source.as_ref()?)))
+            .collect()
+    }
+
     /// Creates an empty mod. `version` is a semantic version, such as `1.2.0`, `1.2` or `v1.2`.
     pub fn new(name: impl Into<String>, version: impl Into<String>) -> Self {
         Self {

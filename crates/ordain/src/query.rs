@@ -107,7 +107,7 @@ impl Rules {
     /// Returns a handle to the effect with this name.
     pub fn effect(&self, name: &str) -> Result<Effect, Error> {
         let index = *self.0.effects.get(name).ok_or_else(|| {
-            let known = self.0.engine.program.effects.iter();
+            let known = self.0.engine.program.declared_effects().iter();
             unknown("unknown-effect", "effect", name, known.map(|it| it.header.name.as_str()))
         })?;
         Ok(Effect { rules: self.0.identity, index })

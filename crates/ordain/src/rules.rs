@@ -69,7 +69,8 @@ impl Rules {
         start.packages = crate::versions::records(&engine.program, &about).into();
         let names = engine.program.tests.iter().map(|test| test.effect.header.name.clone());
         let tests = names.zip(0..).collect();
-        let names = engine.program.effects.iter().map(|effect| effect.header.name.clone());
+        let names =
+            engine.program.declared_effects().iter().map(|effect| effect.header.name.clone());
         // Inserting in reverse makes the first effect win if several have the same name.
         let effects = names.enumerate().rev().map(|(at, name)| (name, at)).collect();
         Self(Arc::new(

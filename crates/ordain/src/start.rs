@@ -82,8 +82,7 @@ impl WorldBuilder {
     /// Creates a world with no entities, without running `setup`.
     pub fn empty(self) -> Result<World, Error> {
         let _mode = FloatMode::enter();
-        let program = &self.rules.0.engine.program;
-        let mut empty = State::new(program.schema.clone(), 0, program.limits.memory);
+        let mut empty = self.rules.0.start.with_content_only();
         empty.packages = self.rules.0.start.packages.clone();
         let mut world = self.with(empty)?;
         world.enforce_bounds(HostChange::Anything)?;
@@ -127,9 +126,8 @@ impl WorldBuilder {
     }
 
     fn read(&self, save: &[u8]) -> Result<Loaded, Diagnostic> {
-        let program = &self.rules.0.engine.program;
         let unknown = if self.drops_unknown { Unknown::Drop } else { Unknown::Refuse };
-        State::load(program.schema.clone(), save, program.limits.memory, unknown)
+        self.rules.0.start.load(save, unknown)
     }
 
     /// Builds a world from a loaded save. `configure` runs before any migration or `setup`.

@@ -183,65 +183,63 @@ impl BodyChecker<'_> {
     }
 
     pub fn define_can(&mut self, index: usize, written: &ast::Action, kind: KindId) -> Function {
-        let about = self.about_action(written, kind, written.params.len()); self.function_about(index, &about, Env { undrawable: UNDRAWABLE, ..about.env() }, |checker| {
-let conditions = checker.open_conditions(written);
-checker.with_ranges(written, &about, conditions) }) }
-
-/// Joins `conditions`, which start with the `where`, to the tests that each argument is in its range.
-fn with_ranges(&mut self, written: &ast::Action, about: &About, mut conditions: Vec<Expr>) -> Expr {
-let (ranges, span) = (self.symbols.names.actions[&written.name.text].ranges.clone(), written.name.span);
-let args: Vec<_> = (0..)
-                    .zip(about.signature())
-                    .map(|(local, (_, ty))| Expr::new(ExprKind::Local(Local(local)), ty, span))
-                    .collect();
-                let mut in_ranges = Vec::new();
-                for (param, range) in ranges.into_iter().enumerate() {
-                    let Some(range) =
-                        self.function(range, span).filter(|range| range.body.ty != Type::None)
-                    else {
-                        continue;
-                    };
-                    let (value, ty) = (args[param + 1].clone(), range.body.ty.clone());
-                    if value.ty.kind().is_some() {
-                        let none = build::literal(Datum::Word(NONE), value.ty.clone(), span);
-                        in_ranges.push(self.build().compare(
-                            Compare::Ne,
-                            value.clone(),
-                            none,
-                            span,
-                        ));
-                    }
-                    if written.ranges[param].is_none() {
-                        in_ranges.extend(self.is_enabled(value));
-                        continue;
-                    }
-                    let list = self.build().node(
-                        ExprKind::Call(range, args[..=param].to_vec()),
-                        ty,
-                        span,
-                    );
-                    in_ranges.push(self.contains(value, list, span));
-                }
-                // The ranges are computed after the leading parts of the `where` that read no parameter,
-                // as they are when offers are listed.
-                
-                let leading = written
-                    .filter
-                    .as_ref()
-                    .and(conditions.first())
-                    .into_iter()
-                    .flat_map(Expr::conjuncts);
-                let leading: Vec<_> = leading
-                    .take_while(|part| params_read(part, about).is_empty())
-                    .cloned()
-                    .collect();
-                conditions.splice(
-                    ..0,
-                    leading.into_iter().filter(|_| !in_ranges.is_empty()).chain(in_ranges.clone()),
-                );
-                self.build().junction(true, conditions, span)
+        let about = self.about_action(written, kind, written.params.len());
+        self.function_about(
+            index,
+            &about,
+            Env { undrawable: UNDRAWABLE, ..about.env() },
+            |checker| {
+                let conditions = checker.open_conditions(written);
+                checker.with_ranges(written, &about, conditions)
             },
         )
+    }
+
+    /// Joins `conditions`, which start with the `where`, to the tests that each argument is in its range.
+    fn with_ranges(
+        &mut self,
+        written: &ast::Action,
+        about: &About,
+        mut conditions: Vec<Expr>,
+    ) -> Expr {
+        let (ranges, span) =
+            (self.symbols.names.actions[&written.name.text].ranges.clone(), written.name.span);
+        let args: Vec<_> = (0..)
+            .zip(about.signature())
+            .map(|(local, (_, ty))| Expr::new(ExprKind::Local(Local(local)), ty, span))
+            .collect();
+        let mut in_ranges = Vec::new();
+        for (param, range) in ranges.into_iter().enumerate() {
+            let Some(range) =
+                self.function(range, span).filter(|range| range.body.ty != Type::None)
+            else {
+                continue;
+            };
+            let (value, ty) = (args[param + 1].clone(), range.body.ty.clone());
+            if value.ty.kind().is_some() {
+                let none = build::literal(Datum::Word(NONE), value.ty.clone(), span);
+                in_ranges.push(self.build().compare(Compare::Ne, value.clone(), none, span));
+            }
+            if written.ranges[param].is_none() {
+                in_ranges.extend(self.is_enabled(value));
+                continue;
+            }
+            let list = self.build().node(ExprKind::Call(range, args[..=param].to_vec()), ty, span);
+            in_ranges.push(self.contains(value, list, span));
+        }
+        // The ranges are computed after the leading parts of the `where` that read no parameter,
+        // as they are when offers are listed.
+
+        let leading =
+            written.filter.as_ref().and(conditions.first()).into_iter().flat_map(Expr::conjuncts);
+        let leading: Vec<_> =
+            leading.take_while(|part| params_read(part, about).is_empty()).cloned().collect();
+        conditions.splice(
+            ..0,
+            leading.into_iter().filter(|_| !in_ranges.is_empty()).chain(in_ranges.clone()),
+        );
+        // The parts may be in several files, so their spans cannot be joined.
+        Expr { span, ..self.build().junction(true, conditions, span) }
     }
 
     /// Builds a function of the action from each of the expressions that `check` returns.
@@ -252,13 +250,13 @@ let args: Vec<_> = (0..)
         check: impl FnOnce(&mut Self) -> Vec<Expr>,
     ) -> Vec<ActionPart> {
         self.within(Env { undrawable, ..about.env() }, about.name, |checker| {
-            about.bind(&mut self.env, Local(0));
+            about.bind(&mut checker.env, Local(0));
             let bodies = check(checker);
-            let header = self.header(about.name, about.signature());
+            let header = checker.header(about.name, about.signature());
             let parts = bodies.into_iter().map(|body| ActionPart {
                 reads: params_read(&body, about),
-                function: self.add_function(header.clone(), body),
-            ;
+                function: checker.add_function(header.clone(), body),
+            });
             parts.collect()
         })
     }
@@ -314,20 +312,35 @@ let args: Vec<_> = (0..)
                     }));
                 }
             }
-            let can = checker.function(can, span).unwrap_or_else(|| checker.add_function(checker.header(&written.name, about.signature()), build::invalid(span)));
-let can = ActionPart { reads: params_read(&can.body, &about), function: can };
-let filter = |checker: &mut Self| Vec::from_iter(written.filter.as_ref().map(|filter| checker.expect(filter, &Type::Bool)));
-let mut is_offered = checker.action_parts(&about, UNDRAWABLE, |checker| { let filter = filter(checker); vec![checker.with_ranges(written, &about, filter)] });
-Action {
+            let can = checker.function(can, span).unwrap_or_else(|| {
+                checker.add_function(
+                    checker.header(&written.name, about.signature()),
+                    build::invalid(span),
+                )
+            });
+            let can = ActionPart { reads: params_read(&can.body, &about), function: can };
+            let filter = |checker: &mut Self| {
+                Vec::from_iter(
+                    written.filter.as_ref().map(|filter| checker.expect(filter, &Type::Bool)),
+                )
+            };
+            let mut is_offered = checker.action_parts(&about, UNDRAWABLE, |checker| {
+                let filter = filter(checker);
+                vec![checker.with_ranges(written, &about, filter)]
+            });
+            Action {
                 name: written.name.text.clone(),
                 kind,
                 params,
-                conditions: checker.action_parts(&about, UNDRAWABLE, |checker| split(filter(checker))),
+                conditions: checker
+                    .action_parts(&about, UNDRAWABLE, |checker| split(filter(checker))),
                 requirements,
                 open_if: checker.action_parts(&about, UNDRAWABLE, |checker| {
                     split(checker.open_conditions(written))
                 }),
-                can, is_offered: is_offered.remove(0), title: written
+                can,
+                is_offered: is_offered.remove(0),
+                title: written
                     .title
                     .as_ref()
                     .and_then(|title| checker.action_value(&about, written, title, Type::Text)),

@@ -142,7 +142,15 @@ impl<'a> BodyChecker<'a> {
         let mut declared = Unique::default();
         let options = written.options.iter().map(|option| {
             self.symbols.is_new(self.session, &mut declared, &option.name);
+            // A mod may have added the option, in a file of its own.
+            let span = if option.name.span.file == about.name.span.file {
+                about.name.span
+            } else {
+                option.name.span
+            };
+            let name = &Name { text: about.name.text.clone(), span };
             let about = About {
+                name,
                 title: eco_format!("option `{}` of {}", option.name.text, about.title),
                 ..about.clone()
             };

@@ -114,7 +114,7 @@ pub fn retain_needed<'a>(way: &mut Vec<Segment<'a>>, amount: &'a ast::Expr) -> M
                 mentions.expr(value)
             }
             Segment::Enter(_, _, Some(name)) | Segment::Member(name, ..) => {
-                drop(mentions.remove(&name.text))
+                _ = mentions.remove(&name.text)
             }
             Segment::Enter(_, _, None) | Segment::Amount | Segment::Situation => {}
         }

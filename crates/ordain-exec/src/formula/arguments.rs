@@ -52,6 +52,7 @@ pub fn fields_read(body: &Expr) -> Option<BTreeSet<EcoString>> {
         | ExprKind::HeldLines(..)
         | ExprKind::Lottery(..)
         | ExprKind::Access(..)
+        | ExprKind::Reason(..)
         | ExprKind::Switch(_) => {}
     });
     (!is_whole).then_some(fields)

@@ -165,6 +165,7 @@ impl Builder {
             | ExprKind::HeldLines(..)
             | ExprKind::Lottery(..)
             | ExprKind::Access(..)
+            | ExprKind::Reason(..)
             | ExprKind::Switch(_) => return None,
         })
     }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ordain_builtins::Meter;
 use ordain_check::tree::Function;
 use ordain_check::{KindId, Program};
+use ordain_syntax::{Source, Span};
 
 use super::{Code, Reasons};
 use crate::Map;
@@ -14,6 +15,8 @@ pub struct Library {
     functions: Vec<OnceLock<Arc<Code>>>,
     traced: Vec<OnceLock<Arc<Code>>>,
     reasons: Vec<OnceLock<Box<Reasons>>>,
+    /// The addresses of the texts of the rules files.
+    own_files: foldhash::HashSet<usize>,
     /// The tag of each kind: a hash of its name, which is stored in the host's entity handles.
     pub(super) tags: Vec<u32>,
     pub(super) kinds_by_tag: Map<u32, KindId>,
@@ -31,6 +34,7 @@ impl Library {
         });
         Self {
             tags: tags.collect(),
+            own_files: program.files.iter().map(|file| file.text().as_ptr().addr()).collect(),
             kinds_by_tag,
             functions: program.functions.iter().map(|_| OnceLock::new()).collect(),
             traced: program.functions.iter().map(|_| OnceLock::new()).collect(),
@@ -51,6 +55,13 @@ impl Library {
 
     pub(crate) fn reasons(&self, function: &Function) -> &Reasons {
         self.reasons[function.index].get_or_init(|| Reasons::new(self, &function.body).into())
+    }
+
+    /// Returns the file of a span in a declaration that starts in `file`. It is another if a mod has
+    /// extended the declaration.
+    pub(crate) fn file_of<'a>(&'a self, file: &'a Source, span: Span) -> &'a Source {
+        let is_of_rules = self.own_files.contains(&file.text().as_ptr().addr());
+        self.program.files.get(span.file as usize).filter(|_| is_of_rules).unwrap_or(file)
     }
 
     pub(crate) fn traced(&self, function: &Function) -> &Arc<Code> {

@@ -170,7 +170,8 @@ impl Aside {
 
 impl Compiler<'_> {
     fn site(self, span: Span, ty: &Type, mark: Mark) -> Option<Arc<Site>> {
-        let file = self.traced.filter(|_| mark != Mark::Hidden)?.clone();
+        let file =
+            self.library.file_of(self.traced.filter(|_| mark != Mark::Hidden)?, span).clone();
         Some(Arc::new(Site { file, span, ty: ty.clone(), mark }))
     }
 

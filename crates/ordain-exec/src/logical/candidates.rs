@@ -107,7 +107,9 @@ impl Candidates {
             (Way::Descendants(top, path), _) => state.descendants(*top, anchor, path, runs),
             (Way::Ancestors(below), _) => state.ancestors(*below, anchor, self.kind, runs),
             (Way::Members(set), _) => {
-                runs.extend(state.column(*set).word_lists().list(anchor).iter().copied());
+                runs.extend(
+                    state.column(*set).word_lists().get(anchor).unwrap_or_default().iter().copied(),
+                );
                 runs.len()
             }
             (Way::Linked(link), _) => {

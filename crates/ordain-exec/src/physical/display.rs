@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use ordain_check::tree::{self, Aggregate, Command, Expr, ExprKind};
+use ordain_check::tree::{self, Aggregate, Command, Dispatch, Expr, ExprKind};
 use ordain_check::{KindId, Schema};
 use ordain_syntax::wording::counted;
 use ordain_syntax::{Source as File, Span, printable, with_stack};
@@ -127,6 +127,20 @@ impl Describer<'_> {
             Op::Call(routine, args) => {
                 ("call", routine.body.owner.title.to_string(), args.iter().collect())
             }
+            Op::Dispatch(dispatch, args) => {
+                let names: Vec<_> =
+                    dispatch.actions().iter().map(|action| action.name.as_str()).collect();
+                let (operator, detail) = match &**dispatch {
+                    Dispatch::Item { effects, .. } => {
+                        ("call", format!("one of {} by item", counted(effects.len(), "effect")))
+                    }
+                    Dispatch::Take(_) => ("take", format!("{}, in turns", names[0])),
+                    Dispatch::Pick(..) => {
+                        ("take", format!("one of {}, in turns", names.join(", ")))
+                    }
+                };
+                (operator, detail, args.iter().collect())
+            }
             Op::Spawn(spawn, _) => ("spawn", name(spawn.kind), spawn.values.iter().collect()),
             Op::Destroy(kind, entity) => ("destroy", name(*kind), vec![entity]),
             Op::Message(None, args) => ("log", String::new(), args.iter().collect()),
@@ -163,6 +177,7 @@ impl Describer<'_> {
             | Op::Spawn(..)
             | Op::Destroy(..)
             | Op::Message(..)
+            | Op::Dispatch(..)
             | Op::Command(..) => {}
         }
         node

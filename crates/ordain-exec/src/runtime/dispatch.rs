@@ -209,7 +209,9 @@ impl Runner<'_> {
 
             let entity =
                 (action.kind != ordain_check::KindId::GLOBALS).then_some((action.kind, entity));
-            self.record_in(&owner, &header.file, span, count, |_| (cause, entity));
+            self.record_in(&owner, self.engine.file_of(&header.file, span), span, count, |_| {
+                (cause, entity)
+            });
         }
     }
 

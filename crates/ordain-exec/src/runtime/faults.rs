@@ -38,7 +38,11 @@ impl Engine {
     pub(crate) fn split_cause(&self, cause: Cause) -> (Cause, Option<ModifierLine>) {
         let Cause::InModifier(function, inner) = cause else { return (cause, None) };
         let Header { title, file, line, .. } = &self.program.functions[function as usize].header;
-        let line = line.map(|span| ModifierLine { title: title.clone(), file: file.clone(), span });
+        let line = line.map(|span| ModifierLine {
+            title: title.clone(),
+            file: self.file_of(file, span).clone(),
+            span,
+        });
         (Cause::clone(&inner), line)
     }
 }

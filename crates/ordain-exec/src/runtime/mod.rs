@@ -33,7 +33,7 @@ pub use commands::Failure;
 pub use engine::{Engine, HostFunction};
 pub use events::{Translator, outlives_condition};
 pub use faults::Fault;
-pub use offers::{Offer, Outcome};
+pub use offers::{Offer, Taken};
 pub use session::Session;
 pub use setting::Setting;
 pub use tick::Phase;

@@ -36,7 +36,7 @@ pub struct Offer {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[must_use]
-pub enum Outcome {
+pub enum Taken {
     /// The action has been carried out.
     Done,
     /// The action's `where` does not hold, or an argument is outside its range.
@@ -182,13 +182,13 @@ impl Engine {
         action: &Action,
         find: impl FnOnce(&ordain_world::State) -> Result<u32, Diagnostic>,
         args: &[Value],
-    ) -> Result<Outcome, Diagnostic> {
-        let (earlier_faults, mut outcome) = (std::mem::take(&mut session.faults), Outcome::Done);
+    ) -> Result<Taken, Diagnostic> {
+        let (earlier_faults, mut outcome) = (std::mem::take(&mut session.faults), Taken::Done);
         let result = self.atomically(state, session, |state, session, _| {
             let args = self.action_arguments(state, action, find(state)?, args)?;
             match self.setting(state, &session.options).offer(action, &args)? {
-                None => outcome = Outcome::NotOffered,
-                Some(Offer { is_open: false, reasons, .. }) => outcome = Outcome::Closed(reasons),
+                None => outcome = Taken::NotOffered,
+                Some(Offer { is_open: false, reasons, .. }) => outcome = Taken::Closed(reasons),
                 Some(_) => Runner::for_call(self, state, session).run(
                     self.effect(&action.body),
                     args,
@@ -196,12 +196,12 @@ impl Engine {
                 )?,
             }
             let Some(fault) = session.faults().first() else { return Ok(()) };
-            outcome = Outcome::Faulted(fault.diagnostic());
+            outcome = Taken::Faulted(fault.diagnostic());
             Err(fault.diagnostic())
         });
         session.faults = earlier_faults;
         match result {
-            Err(error) if matches!(outcome, Outcome::Done) => Err(error),
+            Err(error) if matches!(outcome, Taken::Done) => Err(error),
             _ => Ok(outcome),
         }
     }

@@ -96,8 +96,7 @@ impl Setting<'_> {
 
     /// Calls a function of the rules, and returns its value or the first fault.
     pub fn call(self, function: &Function, args: &[Datum]) -> Result<Datum, Diagnostic> {
-        let (code, args) =
-            (self.engine.function(function), (0..).map(Local).zip(args.iter().cloned()));
+        let (code, args) = (self.engine.function(function), parameters(function, args));
         let value = self.enter(function, &(), args.clone(), |cx| {
             code.datum(cx).map_err(|failed| cx.cause(failed))
         });
@@ -110,7 +109,7 @@ impl Setting<'_> {
     pub fn explain(self, function: &Function, args: &[Datum]) -> Option<Explanation> {
         let export =
             |cx: &mut Cx, value: &Datum| Ok(cx.library.export(cx.state, value, &function.body.ty));
-        let args = (0..).map(Local).zip(args.iter().cloned());
+        let args = parameters(function, args);
         self.enter(function, &(), args, |cx| {
             Explanation::of_run(cx, self.engine.traced(function), export)
         })
@@ -173,4 +172,9 @@ impl Setting<'_> {
         });
         value.map_err(|cause| self.error(field, cause, || self.engine.traced(field), &(), args))
     }
+}
+
+/// Pairs the parameters of a function with their values. Values beyond its parameters are left out.
+fn parameters(function: &Function, args: &[Datum]) -> impl Iterator<Item = (Local, Datum)> + Clone {
+    (0..function.header.params.len() as u32).map(Local).zip(args.iter().cloned())
 }

@@ -25,7 +25,9 @@ pub(super) fn answer(query: &Query, _: DocumentSymbolParams) -> Answer<DocumentS
         let (detail, kind) = match declaration.sort {
             Sort::Kind => ("kind", kinds.choose(SymbolKind::STRUCT, SymbolKind::CLASS)),
             Sort::Enum => ("enum", SymbolKind::ENUM),
-            Sort::Member => ("member", kinds.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT)),
+            Sort::Member | Sort::Item => {
+                ("member", kinds.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT))
+            }
             Sort::Field => ("field", SymbolKind::FIELD),
             Sort::Derived => ("derived field", SymbolKind::PROPERTY),
             Sort::Global => ("global", SymbolKind::VARIABLE),
@@ -36,7 +38,9 @@ pub(super) fn answer(query: &Query, _: DocumentSymbolParams) -> Answer<DocumentS
             Sort::Modifier => {
                 ("modifier", kinds.choose(SymbolKind::OPERATOR, SymbolKind::FUNCTION))
             }
-            Sort::Event => ("event", kinds.choose(SymbolKind::EVENT, SymbolKind::METHOD)),
+            Sort::Event | Sort::Action => {
+                ("event", kinds.choose(SymbolKind::EVENT, SymbolKind::METHOD))
+            }
             Sort::Test => ("test", SymbolKind::METHOD),
             Sort::Migration => ("migrate", SymbolKind::METHOD),
             Sort::Variable | Sort::Parameter => continue,

@@ -157,12 +157,18 @@ impl Parser<'_> {
 
     /// Whether a `transfer` starts here, and not a call of an effect or a scope with that name.
     fn at_transfer(&self) -> bool {
-        let head = (1..).take_while(|&ahead| !ends_statement(self.token(ahead).kind));
+        let head =
+            self.ahead_outside_arms().take_while(|&ahead| !ends_statement(self.token(ahead).kind));
         let is_bracketed = matches!(self.token(1).kind, Tok::ParenOpen | Tok::SquareOpen);
         let follows_operand = |ahead: usize| {
             matches!(
                 self.token(ahead - 1).kind,
-                Tok::ParenClose | Tok::SquareClose | Tok::Name | Tok::Number
+                Tok::ParenClose
+                    | Tok::SquareClose
+                    | Tok::ArmsClose
+                    | Tok::Name
+                    | Tok::Number
+                    | Tok::Dice
             )
         };
         let has_from = || {
@@ -192,7 +198,7 @@ impl Parser<'_> {
     /// than the arguments of a call, whose `)` would end the statement.
     fn bracket_is_operand(&self) -> bool {
         let mut open = 0_usize;
-        for ahead in 1.. {
+        for ahead in self.ahead_outside_arms() {
             match self.token(ahead).kind {
                 Tok::ParenOpen => open += 1,
                 Tok::ParenClose if open > 1 => open -= 1,
@@ -207,12 +213,12 @@ impl Parser<'_> {
     /// Returns whether this `if` starts an expression, as in `if(c, a, b).field = …`, not a branch.
     pub(super) fn at_if_value(&self, ahead: usize) -> bool {
         let mut open = 0_usize;
-        for token in &self.tokens[self.at + ahead + 1..] {
-            match token.kind {
+        for at in self.ahead_outside_arms().skip_while(|&at| at <= ahead) {
+            match self.token(at).kind {
                 Tok::ParenOpen | Tok::SquareOpen => open += 1,
                 Tok::ParenClose | Tok::SquareClose => open = open.saturating_sub(1),
                 Tok::Comma if open == 1 => return self.token(ahead + 1).kind == Tok::ParenOpen,
-                Tok::Newline => return false,
+                Tok::Newline | Tok::End => return false,
                 _ => {}
             }
             if open == 0 {

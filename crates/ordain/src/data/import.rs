@@ -9,6 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
+use super::items::{Precedence, match_items, precedence};
+use super::lists::{drop_other_sides, is_same};
 use super::origins::origins;
 use super::patch::{Layer, match_rows};
 use super::report;
@@ -27,6 +29,7 @@ pub(crate) fn load(
     let schema = empty.schema().clone();
     let mut loader = Loader {
         schema: &schema,
+        packages,
         draft: Draft::new(empty),
         sheets: schema.kind_ids().map(|_| Sheet::Absent).collect(),
         spoiled: Vec::new(),
@@ -45,7 +48,10 @@ pub(crate) fn load(
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
     for kind in schema.declared_kinds() {
         about.patches.extend(loader.patches(kind));
-        if let Sheet::Read(layers) = &loader.sheets[kind.index()] {
+        // No save holds the values of items, so their tables never join one.
+        if let Sheet::Read(layers) = &loader.sheets[kind.index()]
+            && !schema.is_content(kind)
+        {
             let ids = loader.draft.ids(kind);
             about.origins.extend(origins(&schema, kind, layers, ids, &about.name));
         }
@@ -54,7 +60,7 @@ pub(crate) fn load(
     for links in [false, true] {
         (0..schema.fields.len() as u32)
             .map(FieldId)
-            .filter(|&field| schema[field].ty.kind().is_some() == links)
+            .filter(|&field| schema[field].element_type().kind().is_some() == links)
             .for_each(|field| loader.column(field));
     }
     loader.finish(diagnostics)
@@ -75,6 +81,7 @@ impl Sheet {
 
 struct Loader<'a> {
     schema: &'a Schema,
+    packages: &'a [Mod],
     draft: Draft,
     /// The tables of each kind, indexed by `KindId`.
     sheets: Vec<Sheet>,
@@ -86,10 +93,14 @@ struct Loader<'a> {
 /// Returns the kind that a table's name refers to. Letter case and Unicode normalization are
 /// ignored, unless two kinds differ only in those.
 fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
-    let plain = |name: &str| name.to_lowercase().nfc().collect::<String>();
-    let wanted = plain(name);
-    let mut alike = schema.declared_kinds().filter(|&kind| plain(&schema[kind].name) == wanted);
+    let wanted = comparable_name(name);
+    let mut alike =
+        schema.declared_kinds().filter(|&kind| comparable_name(&schema[kind].name) == wanted);
     schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
+}
+
+pub(super) fn comparable_name(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
 }
 
 fn unknown_kind(schema: &Schema, name: &str, source: &Source) -> Diagnostic {
@@ -120,6 +131,9 @@ impl Loader<'_> {
         match (Table::read(source, &names), layers) {
             (Ok(mut table), Some(mut layers)) => {
                 self.found.extend_from_slice(table.warnings());
+                let fields = schema.declared_fields(kind).map(|field| &schema[field]);
+                let lists = fields.filter(|field| field.collection.is_some());
+                lists.for_each(|field| table.expect_lists(&field.name));
                 cells::take_id_as_key(&mut table, schema, kind);
                 layers.push(Layer::new(table, package, source.name()));
                 self.sheets[kind.index()] = Sheet::Read(layers);
@@ -130,6 +144,16 @@ impl Loader<'_> {
 
     fn add_rows(&mut self, kind: KindId) {
         let Sheet::Read(layers) = &mut self.sheets[kind.index()] else { return };
+        if let Some(content) = &self.schema[kind].content {
+            let mut known = Default::default();
+            if !layers
+                .iter_mut()
+                .all(|layer| match_items(content, layer, &mut known, &mut self.found))
+            {
+                self.sheets[kind.index()] = Sheet::Unreadable;
+            }
+            return;
+        }
         let mut layers = std::mem::take(layers);
         let mut ids = cells::ids(&layers[0].table, &mut self.found);
         match_rows(self.schema, kind, &mut layers, &mut ids, &mut self.found);
@@ -149,22 +173,31 @@ impl Loader<'_> {
 
     fn patches(&self, kind: KindId) -> Vec<Override> {
         let Sheet::Read(layers) = &self.sheets[kind.index()] else { return Vec::new() };
+        let content = self.schema[kind].content.as_ref();
         let mut known = layers[0].table.len();
-        let patches = layers[1..].iter().map(|layer| {
-            let added = layer.rows.iter().filter(|&&row| row as usize >= known).count();
-            known += added;
-            let declaration = format!(
-                "table `{}`: {} changed, {added} added",
-                self.schema[kind].name,
-                layer.rows.len() - added
-            );
-            Override {
-                package: layer.package.clone(),
-                action: "patches",
-                declaration,
-                lost_to: None,
-            }
-        });
+        let patches = layers
+            .iter()
+            .skip(usize::from(content.is_none() || layers[0].package == self.packages[0].name))
+            .map(|layer| {
+                let is_added = |&&row: &&u32| {
+                    content.map_or(row as usize >= known, |content| {
+                        content.items.mod_that_added(row) == Some(&layer.package)
+                    })
+                };
+                let added = layer.rows.iter().filter(is_added).count();
+                known += added;
+                let declaration = format!(
+                    "table `{}`: {} changed, {added} added",
+                    self.schema[kind].name,
+                    layer.rows.len() - added
+                );
+                Override {
+                    package: layer.package.clone(),
+                    action: "patches",
+                    declaration,
+                    lost_to: None,
+                }
+            });
         patches.collect()
     }
 
@@ -173,11 +206,15 @@ impl Loader<'_> {
         let Sheet::Read(layers) = &self.sheets[field.kind.index()] else { return };
         // Skip links into an unreadable table, as each of them would be reported as an unknown key.
         if field
-            .ty
+            .element_type()
             .kind()
             .is_some_and(|target| matches!(self.sheets[target.index()], Sheet::Unreadable))
         {
             return self.spoiled.push(id);
+        }
+        let content = self.schema[field.kind].content.as_deref();
+        if content.is_some() && self.schema.is_in_key(id) {
+            return;
         }
         let (before, mut whole) = (self.found.len(), self.draft.column(id).clone());
         let mut patched_by = foldhash::HashMap::default();
@@ -189,13 +226,16 @@ impl Loader<'_> {
                 rows: layer.table.len(),
                 found: &mut self.found,
             };
-            let column = reader.column(field, &self.draft, at > 0);
-            if at == 0 {
+            let package =
+                self.packages.iter().position(|package| package.name == layer.package).unwrap_or(0);
+            let is_patch = if content.is_some() { package > 0 } else { at > 0 };
+            let column = reader.column(field, &self.draft, is_patch);
+            if at == 0 && content.is_none() {
                 whole = column;
                 whole.resize(self.draft.ids(field.kind).len(), &field.default);
                 continue;
             }
-            let mut conflicts = Vec::new();
+            let (mut conflicts, mut replaced, mut clashes) = (Vec::new(), Vec::new(), Vec::new());
             for (row, &target) in
                 layer.rows.iter().enumerate().filter(|&(row, _)| cells.text(row).is_some())
             {
@@ -203,13 +243,35 @@ impl Loader<'_> {
                 {
                     continue;
                 }
+                match content
+                    .map_or(Precedence::Applies, |content| precedence(content, target, id, package))
+                {
+                    Precedence::Applies => {}
+                    Precedence::IsReplaced => continue,
+                    Precedence::Clashes => clashes.push(row),
+                }
                 let value = column.get(row as u32).unwrap_or_default();
-                let earlier = patched_by.insert(target, &layer.package).filter(|&earlier| {
-                    *earlier != layer.package && whole.get(target).as_ref() != Some(&value)
-                });
+                let earlier = is_patch
+                    .then(|| patched_by.insert(target, &layer.package))
+                    .flatten()
+                    .filter(|&earlier| {
+                        *earlier != layer.package
+                            && !is_same(field, &whole.get(target).unwrap_or_default(), &value)
+                    });
                 conflicts.extend(earlier.map(|earlier| (row, earlier)));
                 whole.set(target, &value);
+                replaced.push(target);
             }
+            if is_patch {
+                drop_other_sides(field, &mut whole, replaced);
+            }
+            report(&mut self.found, clashes, |row| {
+                let error = Diagnostic::error(
+                    "duplicate-name",
+                    format!("this item's block gives its `{}` too", field.written_name()),
+                );
+                cells.locate(row, error.with_hint("keep one of them"))
+            });
             report(&mut self.found, conflicts, |(row, earlier)| {
                 let message = format!(
                     "`{earlier}` and `{}` both patch this `{}`, so only the latter counts",

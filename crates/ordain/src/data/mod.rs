@@ -4,12 +4,15 @@ mod cells;
 mod export;
 mod flaws;
 mod import;
+mod items;
 mod join;
+mod lists;
 mod origins;
 mod patch;
 mod setup_done;
 
 pub(crate) use import::load;
+pub use items::PackageTables;
 pub(crate) use join::join;
 pub(crate) use origins::Origin;
 pub(crate) use setup_done::SetupDone;
