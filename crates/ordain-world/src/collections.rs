@@ -40,6 +40,9 @@ pub(crate) fn heap_bytes(field: &Field, value: &Datum) -> u64 {
     }
 }
 
+/// Up to this many members, a scan of a set is quicker than a binary search by id.
+const SHORT_SET: usize = 16;
+
 impl State {
     /// Returns the length of a set or a list, or `None` if `slot` is `NONE` (an empty link).
     #[inline]
@@ -66,6 +69,7 @@ impl State {
         let set = lists.get(slot)?;
         Some(match lists.bits() {
             Some(bits) => bits.contains(slot, member),
+                        None if set.len() <= SHORT_SET => set.contains(&member),
             None => self.search(field, set, member).is_ok(),
         })
     }

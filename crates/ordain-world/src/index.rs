@@ -6,6 +6,9 @@ use ordain_builtins::tolerance::{above, below};
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Type};
 
+
+use smallvec::SmallVec;
+
 use crate::compact::Moves;
 use crate::{Column, Map, Runs, State};
 
@@ -98,6 +101,23 @@ impl State {
         }
         let key = Datum::Word(target);
         Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket)))
+    }
+
+        /// Adds the entities whose `link` points to one of `targets`, which are distinct, to `runs` in canonical order.
+    pub fn linking_to_any(&self, link: FieldId, targets: &[u32], runs: &mut Runs) {
+        let (kind, mut slots) = (self.schema[link].kind, SmallVec::<[u32; 16]>::new());
+        for &target in targets {
+            match self.linking_to(link, target) {
+                Some(linking) => slots.extend_from_slice(linking),
+                // A set is in the order of its members' ids, and so are their children.
+                None => self.children(kind, target, runs),
+            }
+        }
+        if slots.len() > 1 {
+            let rank = self.ranks(kind);
+            slots.sort_unstable_by_key(|&slot| rank(slot));
+        }
+        runs.extend(slots);
     }
 
     #[inline]

@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use ordain_builtins::NONE;
 use ordain_check::KindId;
+use smallvec::SmallVec;
 
 use crate::{Bits, State};
 
 /// A sequence of slots, stored as ranges of consecutive slots.
 #[derive(Clone, Debug, Default)]
 pub struct Runs {
-    ranges: Vec<Range<u32>>,
+    ranges: SmallVec<[Range<u32>; 6]>,
     len: usize,
 }
 

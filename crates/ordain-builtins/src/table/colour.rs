@@ -87,6 +87,11 @@ fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
     hex_steps(place(&args[0]), place(&args[1])).map(Datum::Number)
 }
 
+/// `distance` between two places that are made on the spot. It takes their coordinates, so that no list is built.
+pub static HEX_STEPS: Builtin =
+    numeric!("distance", |x1, y1, x2, y2| hex_steps((x1, y1), (x2, y2)).unwrap_or(f64::NAN)).cost(8);
+
+#[inline]
 pub fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {
     let (dx, dr) = (x2 - x1, (y2 - (x2 / 2.0).floor()) - (y1 - (x1 / 2.0).floor()));
     Max.checked(Max.apply(dx.abs(), dr.abs()), (dx + dr).abs())

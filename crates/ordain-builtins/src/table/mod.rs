@@ -11,7 +11,7 @@ pub mod paper;
 mod reference;
 mod text;
 
-pub use colour::{hex_steps, rgb};
+pub use colour::{HEX_STEPS, hex_steps, rgb};
 pub use draws::{DICE, DIE, MEAN, MIX, PICK, PICK_WEIGHTED};
 pub use folds::Fold;
 pub use lists::{

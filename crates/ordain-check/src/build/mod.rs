@@ -16,7 +16,7 @@ pub(crate) use locals::Locals;
 
 use std::sync::Arc;
 
-use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number};
+use ordain_builtins::{Arith, Body, Builtin, Compare, Datum, display_number, table};
 use ordain_syntax::{Reporter, Span};
 
 use crate::tree::{Access, Expr, ExprKind, Local, Origin, Reason, Switch};
@@ -60,6 +60,12 @@ pub fn number(number: f64, span: Span) -> Expr {
 
 pub fn globals(span: Span) -> Expr {
     literal(Datum::Word(0), Type::Entity(KindId::GLOBALS), span)
+}
+
+/// Returns the arguments of `place`, if it is a call of `loc`.
+fn coordinates(place: &Expr) -> Option<&[Expr]> {
+    let ExprKind::Builtin(builtin, args) = &place.kind else { return None };
+    (builtin.name == "loc" && args.len() == 2).then_some(args)
 }
 
 impl Builder<'_> {
@@ -204,6 +210,11 @@ impl Builder<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
+                if builtin.name == "distance"
+            && let [Some(from), Some(to)] = args.iter().map(coordinates).collect::<Vec<_>>()[..]
+        {
+            return self.builtin(&table::HEX_STEPS, [from, to].concat(), ty, span);
+        }
         let value = match builtin.body {
             Body::Math(math) => args
                 .iter()

@@ -54,6 +54,14 @@ pub(super) fn compile(with: Compiler, access: Access, field: FieldId, args: &[Ex
                 .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
         });
     }
+        if let (Access::Count, [entity]) = (access, args) {
+        let entity = Operand::<u32>::new(with, entity);
+        return code(move |cx| {
+            let slot = entity.get(cx)?;
+            let len = cx.state.len_of(field, slot);
+            len.map(|len| len as f64).ok_or_else(|| cx.fail(Cause::ReadThroughNone))
+        });
+    }
     call::with_args(with, args, move |cx, places| {
         let args = &cx.scratch.stack[places];
         let value = value(cx.state, access, field, args[0].word(), &args[args.len() - 1])?;

@@ -56,7 +56,10 @@ pub struct AggregateCode {
     pub steps: u64,
     /// Whether every element is computed even after a fault or an early answer. This is needed
     /// where elements vary in cost, to charge the same work as the batch evaluator.
-    runs_all: bool,
+        runs_all: bool,
+    /// Whether the batch evaluator can compute the aggregate.
+    may_batch: bool,
+
     /// The entities to aggregate over, or `None` if the aggregate ranges over a list.
     pub candidates: Option<Candidates>,
     /// The list to range over, or for entities, the value to look up in an index.
@@ -96,6 +99,7 @@ impl AggregateCode {
             runs_all: with.traced.is_none()
                 && tree.runs_in_lanes()
                 && tree.per_element().any(|part| !part.cost.is_plain),
+                        may_batch: with.traced.is_none() && tree.runs_in_lanes(),
             candidates,
             source,
             filter: tree.selection.filter.as_ref().map(code),
@@ -233,8 +237,8 @@ impl AggregateCode {
         let found = self.find(cx, candidates, &mut runs);
         cx.check(found)?;
         let elements = runs.slots().map(Datum::Word);
-        let may_batch =
-            self.element_site.is_none() && cx.options.batch && self.tree.runs_in_lanes();
+                let may_batch = self.may_batch && cx.options.batch;
+
         let reduced =
             if may_batch { self.operator(cx).for_candidates(cx, &runs) } else { Ok(None) };
         match cx.check(reduced)? {

@@ -13,7 +13,10 @@ pub enum Operand<T> {
     Local(Local),
     /// A field of the entity in a variable.
     Field(Local, FieldId),
+        /// A field of the entity that such a field links to.
+    Linked(Local, FieldId, FieldId),
     Computed(Run<T>),
+
 }
 
 impl<T: Form> Operand<T> {
@@ -28,9 +31,17 @@ impl<T: Form> Operand<T> {
             {
                 Self::Field(local, *field)
             }
+                        ExprKind::Field(link, field)
+                if let ExprKind::Field(entity, link) = &bare(link).kind
+                    && let Some(local) = entity.local()
+                    && expr.ty.element().is_none() =>
+            {
+                Self::Linked(local, *link, *field)
+            }
             _ => Self::Computed(closure(with, expr)),
         }
     }
+
 
     #[inline(always)]
     pub fn get(&self, cx: &mut Cx) -> Result<T, Failed> {
@@ -38,6 +49,10 @@ impl<T: Form> Operand<T> {
             Self::Constant(value) => Ok(value.clone()),
             &Self::Local(local) => Ok(T::from_datum(cx.scratch.local(local))),
             &Self::Field(local, field) => read(cx, field, cx.scratch.local(local).word()),
+                        &Self::Linked(local, link, field) => {
+                let slot = read(cx, link, cx.scratch.local(local).word())?;
+                read(cx, field, slot)
+            }
             Self::Computed(run) => run(cx),
         }
     }

@@ -7,11 +7,11 @@ use ordain_builtins::table::paper;
 use ordain_syntax::with_stack;
 
 use crate::bodies::BodyChecker;
-use crate::tree::{Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
+use crate::tree::{Access, Aggregate, Among, Expr, ExprKind, Local, Probe, Selection, Source};
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
-    /// Looks for a conjunct `field == e`, where `e` does not depend on the element, and makes it
+    /// Looks for a conjunct `field == e` or `field in e.set`, where `e` does not depend on the element, and makes it
     /// the selection's index probe. `condition` defaults to the selection's filter.
     pub fn add_probe(&self, selection: &mut Selection, condition: Option<&Expr>) {
         let (element, Source::Entities(entities)) = (selection.element, &mut selection.source)
@@ -58,6 +58,13 @@ impl BodyChecker<'_> {
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
+                if let (ExprKind::Access(Access::Contains, set, args), Among::All) = (&condition.kind, among)
+            && let [value, Expr { kind: ExprKind::Field(owner, field), ty: Type::Entity(_), .. }] = &args[..]
+        {
+            let free = value.free();
+            let is_join = owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
+            return (is_join && value.cost.is_plain).then(|| Probe { field: Some(*field), value: value.clone(), set: Some(*set) });
+        }
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
         // An index of inexact numbers finds all values within the tolerance, so the wrappers that
@@ -96,7 +103,7 @@ impl BodyChecker<'_> {
                 }
             });
             (!is_scanned && !has_probe && !free.contains_key(&element))
-                .then(|| Probe { field, value: value.clone() })
+                .then(|| Probe { field, value: value.clone(), set: None })
         })
     }
 }
