@@ -27,7 +27,7 @@ mod value;
 mod vector;
 
 pub use formula::{Evaluation, Formula, Keys, Numeric};
-pub use interp::{Budget, Explanation, Library, Role, StatLine, Term};
+pub use interp::{Budget, Explanation, Library, Role, StatLine, Term, Tooltip, TooltipLine};
 pub use physical::{PlanNode, Routine};
 pub use runtime::{
     Engine, Failure, Fault, HostChange, HostFunction, Offer, Phase, Session, Setting, Taken,

@@ -6,7 +6,7 @@ use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::rules::unknown;
-use crate::{Diagnostic, Entity, Error, Offer, Rules, Taken, Value, World};
+use crate::{Diagnostic, Entity, Error, Offer, Preview, Rules, Taken, Value, World};
 
 impl Rules {
     /// Returns the names of the actions, in the order in which they are declared.
@@ -86,6 +86,20 @@ impl World {
         let slot = self.rules.actor_of(&self.state, action, entity.into())?;
         let args = engine.action_arguments(&self.state, action, slot, args)?;
         Ok(engine.setting(&self.state, &self.session.options).offer(action, &args)?)
+    }
+
+    /// Returns what would come of [taking](Self::take) an action, and what that would change. The
+    /// preview is empty unless the action would be done.
+    pub fn preview_action(
+        &self,
+        entity: impl Into<Option<Entity>>,
+        action: &str,
+        args: &[Value],
+    ) -> Result<(Taken, Preview), Error> {
+        let mut outcome = Taken::NotOffered;
+        let preview =
+            self.preview(|world| world.take(entity, action, args).map(|taken| outcome = taken))?;
+        Ok((outcome, preview))
     }
 
     /// Takes an action if it is offered and open, and says what has come of it. Passing a limit is an

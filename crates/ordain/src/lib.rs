@@ -40,7 +40,8 @@
 //! | run rules | [`World::tick`], [`World::call`], [`World::apply`], [`World::eval`] |
 //! | hear from rules | [`World::take_messages`], [`World::faults`] |
 //! | add mods, and reload | [`Mod`], [`World::reload`] |
-//! | show tooltips and choices | [`World::explain`], [`World::preview`], [`World::choices`] |
+//! | show tooltips and choices | [`World::tooltip`], [`World::explain`], [`World::preview`], [`World::choices`] |
+//! | list and take actions | [`World::offers`], [`World::preview_action`], [`World::take`] |
 //! | find what went wrong | [`Diff`], [`World::tick_by_phases`], [`World::trace`] |
 //! | compare, save and load | [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
 //! | bound what rules may use | [`Limits`] |
@@ -114,7 +115,7 @@ pub use numbers::{display_number, format_number};
 pub use ordain_dialects::Dialect;
 pub use ordain_exec::{
     Entity, Explanation, Failure, Fault, Input, Message, Object, Offer, PlanNode, Role, StatLine,
-    Taken, Term, Value, Write,
+    Taken, Term, Tooltip, TooltipLine, Value, Write,
 };
 pub use ordain_syntax::{Diagnostic, Severity, Source, printable, with_large_stack};
 pub use overrides::Override;
@@ -157,11 +158,11 @@ pub mod table {
     pub use ordain_table::{Column, Table, Writer};
 }
 
-/// What the `ordain` command needs to avoid overwriting its inputs. It may change in any release.
+/// What the `ordain` command and its language server need. It may change in any release.
 #[doc(hidden)]
 #[cfg(feature = "fs")]
 pub mod internal {
-    pub use crate::data::SETUP_DONE;
+    pub use crate::data::{ItemTable, Precedence, SETUP_DONE, precedence, table_of};
     pub use crate::fs::{is_stream, resolve};
 }
 

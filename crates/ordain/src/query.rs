@@ -12,7 +12,7 @@ use ordain_syntax::{Deep, with_large_stack};
 
 use crate::keys::KnownKeys;
 use crate::rules::{same_rules, unknown};
-use crate::{Diagnostic, Error, Explanation, Kind, Rules, Source, Value, World, example};
+use crate::{Diagnostic, Error, Explanation, Kind, Rules, Source, Tooltip, Value, World, example};
 
 /// An `effect` of the rules. Made by [`Rules::effect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -285,6 +285,20 @@ impl World {
     pub fn explain(&self, query: &Query, inputs: &[Value]) -> Result<Explanation, Error> {
         let _mode = FloatMode::enter();
         Ok(query.0.code.formula.explain(self.setting(query)?, inputs.into())?)
+    }
+
+    /// Returns what a player should see of a query: only the reasons why a condition fails, or a
+    /// stat's lines by title. It changes nothing. A fault is an error.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global gold: int = 5")?;
+    /// let can_pay = rules.query(r#"gold >= 20 else "Needs {20 - gold} more gold""#)?;
+    /// assert_eq!(ordain::World::new(&rules, 0)?.tooltip(&can_pay, &[])?.reasons, ["Needs 15 more gold"]);
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn tooltip(&self, query: &Query, inputs: &[Value]) -> Result<Tooltip, Error> {
+        let _mode = FloatMode::enter();
+        Ok(query.0.code.formula.tooltip(self.setting(query)?, inputs)?)
     }
 
     fn setting(&self, query: &Query) -> Result<Setting<'_>, Error> {

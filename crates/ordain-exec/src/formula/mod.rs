@@ -17,7 +17,7 @@ use ordain_check::tree::{Function, Local};
 use ordain_syntax::{Diagnostic, Span};
 
 use self::arguments::{Reader, fields_read};
-use crate::interp::{Code, Cx, Explanation};
+use crate::interp::{Code, Cx, Explanation, Tooltip};
 use crate::runtime::{Engine, Setting};
 use crate::value::{Input, Loans, Objects, Unknown, Value};
 
@@ -104,6 +104,39 @@ impl Formula {
             })
         });
         explained.map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
+    }
+
+    /// Returns what a player should see of the formula. A fault is an error.
+    pub fn tooltip(&self, setting: Setting, inputs: &[Value]) -> Result<Tooltip, Diagnostic> {
+        let Function { header, body, .. } = &*self.function;
+        let value = self.evaluate(setting, inputs.into())?.value;
+        match value {
+            Value::Bool(false) => {
+                let loans = Loans::default();
+                let reader = Reader {
+                    setting,
+                    loans: &loans,
+                    fields: self.fields.as_ref(),
+                    is_thorough: true,
+                };
+                let arguments = reader.arguments(self, inputs.into())?;
+                let mut reasons = setting.reasons(&self.function, &loans, arguments)?;
+                if reasons.is_empty() {
+                    let words: Vec<_> = header.file.text().split_whitespace().collect();
+                    reasons.push(words.join(" "));
+                }
+                return Ok(Tooltip::of_failure(reasons));
+            }
+            Value::Number(number) => {
+                if let lines @ [_, ..] = self.explain(setting, inputs.into())?.lines() {
+                    return Ok(Tooltip::of_stat(number, lines));
+                }
+            }
+            _ => {}
+        }
+        let shown =
+            crate::interp::show(setting.engine, setting.state, &value, body.ty.is_untyped());
+        Ok(Tooltip::of_value(value, shown))
     }
 
     /// Converts a result to a host value, and moves the assignments in it to `assignments`. An

@@ -19,6 +19,7 @@ pub mod reasons;
 mod search;
 mod stat_lines;
 mod switch;
+mod tooltip;
 mod trace;
 
 pub use aggregate::{AggregateCode, AggregateOperator, Enclosing, Reduced};
@@ -34,6 +35,7 @@ pub use memo::{NodeId, Retention};
 pub use offers::{Arguments, Enumeration};
 pub use reasons::Reasons;
 pub use stat_lines::{StatLine, Term};
+pub use tooltip::{Tooltip, TooltipLine};
 
 use std::sync::Arc;
 

@@ -84,6 +84,12 @@ impl StatLine {
         }
     }
 
+    /// Returns what the line is called in a tooltip.
+    pub(crate) fn heading(&self) -> &str {
+        let unnamed = if self.term == Term::Base { "base" } else { "range and rounding" };
+        self.title.as_deref().or(self.modifier.as_deref()).unwrap_or(unnamed)
+    }
+
     fn of(cx: &Cx, line: Part, entity: Entity) -> Option<Self> {
         let (Mark::Line { modifier, term, .. }, [slot, stack]) = (line.site.mark, line.slots)
         else {
@@ -230,17 +236,13 @@ fn signed(number: f64) -> String {
 impl fmt::Display for StatLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (change, amount) = (signed(self.change), signed(self.amount));
-        let mut text = match (
-            self.term,
-            self.title.as_ref().or(self.modifier.as_ref()).map_or("", String::as_str),
-        ) {
-            (Term::Base, _) => format!("{} base", display_number(self.amount)),
-            (Term::Addition, modifier) => format!("{change} {modifier}"),
+        let mut text = match (self.term, self.heading()) {
+            (Term::Base, base) => format!("{} {base}", display_number(self.amount)),
+            (Term::Addition | Term::Limit, heading) => format!("{change} {heading}"),
             (Term::Percentage, modifier) => format!("{change} {modifier} ({amount}%)"),
             (Term::Factor, modifier) => {
                 format!("{change} {modifier} (×{})", amount.trim_start_matches('+'))
             }
-            (Term::Limit, _) => format!("{change} range and rounding"),
         };
         text.extend(self.holder_name.as_ref().map(|holder| format!(" of {holder}")));
         text.extend(self.source.as_ref().map(|source| format!(", from {source}")));

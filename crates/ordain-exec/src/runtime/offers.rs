@@ -9,7 +9,7 @@ use ordain_world::OwnedState;
 use super::{Engine, Runner, Session, Setting, Stop};
 use crate::interp::{Cx, Enumeration, Reasons, Retention, reasons};
 use crate::logical::work;
-use crate::value::Value;
+use crate::value::{Objects, Value};
 
 /// An action with its arguments, as a player would see it on a button.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,11 +94,14 @@ impl Setting<'_> {
     }
 
     /// Returns the reasons that a query gives for failing. There are none if it holds.
-    pub fn reasons(self, query: &Function, args: &[Datum]) -> Result<Vec<String>, Diagnostic> {
+    pub(crate) fn reasons(
+        self,
+        query: &Function,
+        objects: &dyn Objects,
+        args: impl IntoIterator<Item = (Local, Datum)>,
+    ) -> Result<Vec<String>, Diagnostic> {
         let (code, mut found) = (Reasons::new(self.engine, &query.body), Vec::new());
-        let outcome = self.enter(query, &(), (0..).map(Local).zip(args.iter().cloned()), |cx| {
-            code.collect(cx, &mut found)
-        });
+        let outcome = self.enter(query, objects, args, |cx| code.collect(cx, &mut found));
         let header = &query.header;
         outcome.map_err(|limit| {
             Stop::from(limit)
