@@ -26,6 +26,7 @@ pub struct Program {
     pub actions: Vec<Arc<Action>>,
     /// Indexed by the `modifier` of a [`Mark::Line`](crate::tree::Mark::Line).
     pub labels: Vec<Label>,
+    pub reasons: crate::tree::ReasonMessages,
     pub(crate) declared_effects: usize,
     pub setups: Vec<Arc<Effect>>,
     /// The migrations, sorted by package in load order and then by ascending version.

@@ -184,6 +184,9 @@ pub struct Attachments {
     pub most: u32,
 }
 
+/// The start of the name of a field in which a pending event keeps a `let`.
+pub const KEPT_LET: &str = "let ";
+
 /// The storage of an event's state. Each pending occurrence is an entity of the hidden kind
 /// `pending`.
 #[derive(Clone, Debug)]

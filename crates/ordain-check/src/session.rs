@@ -28,6 +28,7 @@ pub struct Usage {
     pub things: BTreeSet<EcoString>,
     /// The names of the functions that are called.
     pub callables: BTreeSet<EcoString>,
+    pub reasons: crate::tree::ReasonMessages,
     pub unused_lets: Vec<(EcoString, Span)>,
     pub key_mentions: Vec<KeyMention>,
     pub spawned_keys: Vec<(KindId, Option<EcoString>)>,

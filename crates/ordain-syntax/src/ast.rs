@@ -108,6 +108,8 @@ pub struct Kind {
 pub struct Logic {
     pub title: Option<Expr>,
     pub methods: Vec<Method>,
+    /// The names of the functions and effects that have a syntax error in their heads.
+    pub broken: Vec<Name>,
     pub modifiers: Vec<Modifier>,
 }
 

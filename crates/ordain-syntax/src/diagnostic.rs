@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::Source;
+use crate::sheet::separators;
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +59,15 @@ impl Place {
 
     pub fn column(&self) -> usize {
         let (_, line) = self.source.line_at(self.range.start);
-        self.source.text()[line.start..self.range.start].chars().count() + 1
+        let before = &self.source.text()[line.start..self.range.start];
+        match self.source.sheet() {
+            Some(_) => separators(before, b',').count() + 1,
+            None => before.chars().count() + 1,
+        }
+    }
+
+    pub fn cell(&self) -> Option<String> {
+        Some(self.source.sheet()?.reference(self.line(), self.column()))
     }
 }
 
@@ -171,6 +180,12 @@ impl Diagnostic {
     /// The column, counted in characters from 1, if the diagnostic has a location.
     pub fn column(&self) -> Option<usize> {
         self.0.place.as_ref().map(Place::column)
+    }
+
+    /// The sheet and the cell, such as `Good!C7`, if the location is in a workbook. There
+    /// [`line`](Self::line) and [`column`](Self::column) count rows and cells.
+    pub fn cell(&self) -> Option<String> {
+        self.0.place.as_ref()?.cell()
     }
 
     /// The byte range in the source, if the diagnostic has a location.

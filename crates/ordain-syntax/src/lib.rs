@@ -12,7 +12,7 @@ mod parser;
 mod pasted;
 mod render;
 mod reporter;
-
+mod sheet;
 mod source;
 mod stack;
 mod suggest;
@@ -32,6 +32,7 @@ pub use parser::{
 pub use pasted::{CURLY_QUOTES, LONE_CR_HINT, bare_spelling, disguise_hint, pasted_hint};
 pub use render::printable;
 pub use reporter::{Report, Reporter};
+pub use sheet::{Position, Sheet, Stored};
 pub use source::{Source, Span};
 pub use stack::{Deep, fixed_stack_levels, with_large_stack, with_stack};
 pub use suggest::nearest;

@@ -44,7 +44,9 @@ impl Diagnostic {
             };
             let snippet = Snippet::source(text).line_start(place.line()).annotation(mark);
             let mut path = printable(place.source.name());
-            if !starts_line {
+            if let Some(cell) = place.cell() {
+                path = format!("{path}:{}{TRUE_PLACE_END}", printable(&cell)).into();
+            } else if !starts_line {
                 path = format!("{path}:{}:{}{TRUE_PLACE_END}", place.line(), place.column()).into();
             }
             group = group.element(snippet.path(path));
@@ -77,6 +79,8 @@ impl Excerpt {
         let to = text.floor_char_boundary((end + context).min(line.end));
         // The renderer replaces C0 control characters, but would pass C1 controls to the terminal.
         let shown = text[from..to].replace(|c| ('\u{80}'..'\u{a0}').contains(&c), "¿");
+        // A row of a sheet may have line breaks inside its cells.
+        let shown = shown.replace(['\n', '\r'], " ");
         let [before, after] =
             [from > line.start, to < line.end].map(|is_cut| if is_cut { CUT } else { "" });
         Self {

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::sheet::{Sheet, separators};
+
 /// A named text, such as a rules file. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Source(Arc<Shared>);
@@ -12,6 +14,7 @@ struct Shared {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    sheet: Option<Sheet>,
 }
 
 impl Source {
@@ -21,7 +24,27 @@ impl Source {
             name: name.into(),
             text: text.into(),
             line_starts: OnceLock::new(),
+            sheet: None,
         }))
+    }
+
+    /// Makes a source of a sheet of the workbook `name`. Its lines are the sheet's rows.
+    #[doc(hidden)]
+    pub fn of_sheet(name: &str, csv: String, sheet: Sheet) -> Self {
+        let starts = std::iter::once(0).chain(separators(&csv, b'\n').map(|at| at + 1));
+        let line_starts = OnceLock::from(starts.collect::<Vec<_>>());
+        Self(Arc::new(Shared { name: name.into(), text: csv, line_starts, sheet: Some(sheet) }))
+    }
+
+    /// The sheet that this source was made from, if any.
+    #[doc(hidden)]
+    pub fn sheet(&self) -> Option<&Sheet> {
+        self.0.sheet.as_ref()
+    }
+
+    /// The name of the workbook's sheet, if this source is one.
+    pub fn sheet_name(&self) -> Option<&str> {
+        self.sheet().map(|sheet| sheet.name.as_str())
     }
 
     /// The name that diagnostics show.

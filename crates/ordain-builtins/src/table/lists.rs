@@ -11,6 +11,10 @@ const LIST: (&str, Shape) = ("list", Items);
 /// The indexing operator, `list[i]`.
 pub static ELEMENT: Builtin = Builtin::new("[]", &[LIST, ("i", Number)], Item, Peek(element));
 
+/// Where an element first stands in a list, or -1.
+pub static POSITION: Builtin =
+    Builtin::new("position", &[LIST, ("x", Item)], Number, General(index)).comparing_items();
+
 /// The membership test `x in list`, by linear search.
 pub static CONTAINS: Builtin = Builtin::new(
     "in",

@@ -1,24 +1,19 @@
-//! Actions, `can` and `take`.
+//! Checks an action, and builds the functions that list its offers.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ecow::{EcoString, eco_format};
+use ecow::eco_format;
 use ordain_builtins::{Compare, Datum, Fold, NONE};
-use ordain_syntax::ast::{self, ExprKind as Ast, Name, Pick};
-use ordain_syntax::{Mentions, Span};
+use ordain_syntax::Mentions;
+use ordain_syntax::ast::{self, Name};
 
 use super::BodyChecker;
 use super::about::About;
 use super::definitions::Lazy;
 use super::env::{Env, Role};
-use super::modifier::OPEN_A_SCOPE;
-use crate::index::Space;
-use crate::names::homes::ACTIONS;
-use crate::names::{ActionName, Thing};
+use crate::names::ActionName;
 use crate::tree::{
-    Action, ActionPart, Dispatch, Effect, Expr, ExprKind, Function, Local, Parameter, Reason,
-    Selection, StmtKind,
+    Action, ActionPart, Effect, Expr, ExprKind, Function, Local, Parameter, Reason, Selection,
 };
 use crate::{KindId, Type, build};
 
@@ -155,16 +150,19 @@ impl BodyChecker<'_> {
             let condition = self.expect(written, &Type::Bool);
             let words: Vec<_> =
                 self.session.reporter.text(written.span).split_whitespace().collect();
-            let text = build::literal(words.join(" ").as_str().into(), Type::Text, written.span);
-            steps.push((
-                bindings,
-                self.build().reason(condition, Reason { text, is_fallback: true }, written.span),
-            ));
+            let words = words.join(" ");
+            let text = build::literal(words.as_str().into(), Type::Text, written.span);
+            let reason =
+                Reason { is_fallback: true, ..self.worded_reason(text, &words, Vec::new()) };
+            steps.push((bindings, condition, reason, written.span));
         }
         let mut conditions = Vec::new();
-        for (bindings, condition) in steps.into_iter().rev() {
-            let span = condition.span;
-            conditions.insert(0, condition);
+        for (mut bindings, mut condition, reason, span) in steps.into_iter().rev() {
+            if conditions.is_empty() {
+                // The reasons of a `let` then count as the requirement's own.
+                condition = self.build().after(std::mem::take(&mut bindings), condition, span);
+            }
+            conditions.insert(0, self.build().reason(condition, reason, span));
             if !bindings.is_empty() {
                 let all = self.build().junction(true, conditions, span);
                 conditions = vec![self.build().after(bindings, all, span)];
@@ -367,110 +365,6 @@ impl BodyChecker<'_> {
         let body = Arc::new(body);
         self.definitions.effects.push(Lazy::Done(body.clone()));
         body
-    }
-
-    fn action_named(&mut self, name: &Name) -> Option<ActionName> {
-        self.session.index.note_name(Space::Actions, &name.text, name.span);
-        let found = self.symbols.names.actions.get(&name.text).cloned();
-        if found.is_none() && !matches!(self.symbols.declared(&name.text), Some(Thing::Broken)) {
-            self.session
-                .error(name.span, "unknown-action", format!("unknown action `{}`", name.text))
-                .nearest(&name.text, self.symbols.names.actions.keys().map(EcoString::as_str))
-                .or_hint(format!("declare it: `action {} on Kind {{ … }}`", name.text));
-        }
-        found.filter(|_| !self.symbols.is_withheld(self.session, ACTIONS, &name.text, name.span))
-    }
-
-    /// Checks `can(action(args))` or `can(action(args), entity)`.
-    pub fn can(&mut self, args: &[ast::Expr], span: Span) -> Expr {
-        let (name, args, entity) = match args {
-            [ast::Expr { kind: Ast::Call(name, args), .. }, entity @ ..] if entity.len() < 2 => {
-                (name.clone(), &args[..], entity)
-            }
-            [ast::Expr { kind: Ast::Name(text), span }, entity @ ..] if entity.len() < 2 => {
-                (Name { text: text.clone(), span: *span }, &[][..], entity)
-            }
-            _ => {
-                self.session
-                    .error(span, "wrong-arguments", "`can` takes an action with its arguments")
-                    .hint("write `can(name(args))` or `can(name(args), entity)`");
-                return build::invalid(span);
-            }
-        };
-        let Some(action) = self.action_named(&name) else { return self.skip_call(args, span) };
-        let entity = match entity {
-            [entity] => Some(self.expect(entity, &Type::Entity(action.kind))),
-            _ => self.enclosing(action.kind, &name, "say whose: `can(name(args), link)`"),
-        };
-        let (Some(entity), Some(function)) = (entity, self.function(action.can, name.span)) else {
-            return self.skip_call(args, span);
-        };
-        let args = self.arguments_after(Some(entity), &name, &function.header, args, span);
-        self.build().node(ExprKind::Call(function, args), Type::Bool, span)
-    }
-
-    pub fn take(&mut self, name: &Name, args: &[ast::Expr], span: Span) -> Option<StmtKind> {
-        let found = self.action_named(name).and_then(|action| {
-            Some((
-                self.enclosing(action.kind, name, OPEN_A_SCOPE)?,
-                self.action(action.index, name.span)?,
-            ))
-        });
-        let Some((entity, action)) = found else {
-            self.skip_call(args, span);
-            return None;
-        };
-        let args = self.arguments(name, &action.body.header.params[1..], true, args, span);
-        self.dispatch(Dispatch::Take(action), std::iter::once(entity).chain(args).collect(), span)
-    }
-
-    pub fn take_one(&mut self, pick: Pick, among: &[Name], span: Span) -> Option<StmtKind> {
-        let named: Vec<_> = among.iter().map(|name| self.action_named(name)).collect();
-        let named: Vec<_> = named.into_iter().collect::<Option<_>>()?;
-        let (kind, entity) = match among.first().zip(named.first()) {
-            Some((name, first)) => (first.kind, self.enclosing(first.kind, name, OPEN_A_SCOPE)?),
-            None if self.env.is_lost() => return None,
-            None => self
-                .innermost_entity()
-                .map_or((KindId::GLOBALS, build::globals(span)), |(binding, kind)| {
-                    (kind, binding.read(span))
-                }),
-        };
-        let all = self.symbols.names.actions.values().filter(|action| action.kind == kind);
-        let indexes: BTreeSet<_> = if among.is_empty() {
-            all.map(|action| action.index).collect()
-        } else {
-            named.iter().map(|action| action.index).collect()
-        };
-        let actions: Vec<_> =
-            indexes.into_iter().map(|index| self.action(index, span)).collect::<Option<_>>()?;
-        let owner = if kind == KindId::GLOBALS {
-            "the world".into()
-        } else {
-            format!("`{}`", self.symbols.schema[kind].name)
-        };
-        for name in among {
-            let problem = match actions.iter().find(|action| action.name == name.text)? {
-                action if action.kind != kind => format!("is not on {owner}, as the first is"),
-                action if !action.is_enumerable() => "has a parameter with no `from`".into(),
-                _ => continue,
-            };
-            self.session.error(
-                name.span,
-                "bad-call",
-                format!("`{}` cannot be chosen here, as it {problem}", name.text),
-            );
-        }
-        if actions.is_empty() {
-            self.session
-                .error(span, "unknown-action", format!("{owner} has no actions"))
-                .hint("open a scope on a kind that has some");
-        }
-        let (actions, key) = (
-            actions.into_iter().filter(|action| action.is_enumerable()).collect(),
-            self.draw_key(span),
-        );
-        self.dispatch(Dispatch::Pick(pick, actions), vec![entity, key], span)
     }
 }
 

@@ -117,7 +117,7 @@ impl BodyChecker<'_> {
             let member = match (&value.kind, &ty) {
                 (ast::ExprKind::Name(name), Type::Enum(members)) => {
                     let member = self.symbols.schema[*members].member(name);
-                    member.inspect(|_| self.note_member(*members, name, value.span))
+                    member.inspect(|_| self.note_member(&ty, name, value.span))
                 }
                 _ => None,
             };

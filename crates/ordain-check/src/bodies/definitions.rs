@@ -171,7 +171,9 @@ impl BodyChecker<'_> {
         match *slot(self) {
             Lazy::Done(ref done) => return Some(done.clone()),
             Lazy::Busy(first) => {
-                let chain = &self.definitions.in_progress[first..];
+                let mut chain = self.definitions.in_progress[first..].to_vec();
+                // A dispatcher has the name of the implementations that it calls.
+                chain.dedup();
                 let message =
                     format!("`{0}` is recursive: {1} uses {0}", chain[0], chain.join(" uses "));
                 const OF_STAT: &str = "a stat cannot go into its own modifiers; read `base(stat)` there, or use `while`";

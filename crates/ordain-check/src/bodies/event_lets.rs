@@ -10,7 +10,7 @@ use ordain_syntax::{Mentions, Span};
 use super::BodyChecker;
 use crate::index::Symbol;
 use crate::tree::{Assign, Expr, ExprKind, Local, Stmt, StmtKind};
-use crate::{Collection, Field, KindId, Map, Purpose, StorageClass, Type, build, lints};
+use crate::{Collection, Field, KEPT_LET, KindId, Map, Purpose, StorageClass, Type, build, lints};
 
 /// What a part of an event knows of those `let`s.
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl EventLets {
 }
 
 fn field_name(name: &str) -> EcoString {
-    eco_format!("let {name}")
+    eco_format!("{KEPT_LET}{name}")
 }
 
 impl BodyChecker<'_> {

@@ -1,4 +1,4 @@
-//! Records in the editor's index the variables and enum members that bodies refer to.
+//! Records in the editor's index the variables, enum members and items that bodies refer to.
 
 use ordain_builtins::Datum;
 use ordain_syntax::ast::{self, Decl};
@@ -7,10 +7,11 @@ use ordain_syntax::{Reporter, Span, with_stack};
 use super::BodyChecker;
 use super::definitions::Lazy;
 use super::env::{Env, Role};
+use super::methods::this_at;
+use crate::Type;
 use crate::index::{Sort, Space, Symbol, Wanted};
 use crate::names::Thing;
 use crate::tree::{Expr, ExprKind};
-use crate::{EnumId, Type};
 
 impl BodyChecker<'_> {
     pub fn note_variable(&mut self, place: usize, name: &str, span: Span) {
@@ -31,45 +32,38 @@ impl BodyChecker<'_> {
         });
     }
 
-    /// Records a use of the enum member `name`. If the text at `span` is a constant, the use is
-    /// recorded at the text literal in the constant's definition.
-    pub fn note_member(&mut self, id: EnumId, name: &str, span: Span) {
-        if !self.session.index.is_recording() {
-            return;
-        }
-        self.session.index.note_name(
-            Space::Members(self.symbols.schema[id].name.clone()),
-            name,
-            span,
-        );
+    /// Records a use of `name`, a member or an item of type `ty`. If the text at `span` is a
+    /// constant, the use is recorded at the text literal in the constant's definition.
+    pub fn note_member(&mut self, ty: &Type, name: &str, span: Span) {
+        let members = self.symbols.schema.members(ty).filter(|_| self.session.index.is_recording());
+        let Some(members) = members else { return };
+        self.session.index.note_name(Space::Members(members.name.clone()), name, span);
         let written = self.session.reporter.text(self.session.index.unbracketed(span));
         if let Some(Thing::Const(index)) = self.symbols.declared(written)
             && let Lazy::Done(constant) = &self.definitions.functions[index]
             && constant.body.span != span
         {
-            self.note_members_in(id, Some(name), &constant.clone().body);
+            self.note_members_in(ty, Some(name), &constant.clone().body);
         }
     }
 
-    fn note_members_in(&mut self, id: EnumId, only: Option<&str>, value: &Expr) {
+    fn note_members_in(&mut self, ty: &Type, only: Option<&str>, value: &Expr) {
         with_stack(|| match &value.kind {
             ExprKind::List(items) => {
-                items.exprs.iter().for_each(|item| self.note_members_in(id, only, item))
+                items.exprs.iter().for_each(|item| self.note_members_in(ty, only, item))
             }
             ExprKind::Literal(Datum::Text(text)) if only.is_none_or(|name| text == name) => {
-                self.note_member(id, text, value.span)
+                self.note_member(ty, text, value.span)
             }
             _ => {}
         })
     }
 
-    /// Records the enum members among the arguments of a call or key with the wrong argument count,
-    /// so that the editor can help while it is still being typed.
+    /// Records the members and items among the arguments of a call or key with the wrong argument
+    /// count, so that the editor can help while it is still being typed.
     pub fn note_arguments(&mut self, args: &[Expr], types: impl Iterator<Item = Type>) {
         for (arg, ty) in args.iter().zip(types) {
-            if let Type::Enum(id) = ty {
-                self.note_members_in(id, None, arg);
-            }
+            self.note_members_in(&ty, None, arg);
         }
     }
 
@@ -93,20 +87,38 @@ impl BodyChecker<'_> {
         let reporter = std::mem::replace(&mut self.session.reporter, muted);
         let usage = std::mem::take(&mut self.session.usage);
         for decl in decls {
-            let Decl::Modifier(written) = decl else { continue };
-            self.within(Env::default(), &written.name, |checker| {
-                let ast::Subject { kind, name } = &written.subject;
-                let kind = checker.symbols.declared_kind(checker.session, &kind.text, kind.span);
-                let ty = kind.map_or(Type::Error, Type::Entity);
-                checker.env.bind(name.as_ref(), ty, Role::Entity(None));
-                checker.bind_params(&written.params);
-                // The earlier pass took a half-typed line for the name of a kind. Its completion
-                // context is kept only if this pass records none.
-                let earlier = checker.session.index.take_wanted();
-                checker.block(&written.body);
-                checker.session.index.default_wanted(earlier);
-            });
+            if let Decl::Modifier(written) = decl {
+                self.note_modifier(written, None);
+            } else if let Decl::Kind(content) = decl {
+                let all = content.logic.iter().flat_map(|logic| &logic.modifiers);
+                all.for_each(|written| self.note_modifier(written, Some(&content.name)));
+            } else if let Decl::Item(item) = decl {
+                let all = item.logic.modifiers.iter();
+                all.for_each(|written| self.note_modifier(written, Some(&item.content)));
+            }
         }
         (self.session.reporter, self.session.usage) = (reporter, usage);
+    }
+
+    /// `content` is that of the items that have the modifier, if it is not a named one.
+    fn note_modifier(&mut self, written: &ast::Modifier, content: Option<&ast::Name>) {
+        self.within(Env::default(), &written.name, |checker| {
+            let this = this_at(written.name.span);
+            let holder = (&written.subject.kind, written.subject.name.as_ref());
+            for (kind, name) in content.map(|kind| (kind, Some(&this))).into_iter().chain([holder])
+            {
+                let kind = checker.symbols.declared_kind(checker.session, &kind.text, kind.span);
+                checker.env.bind(name, kind.map_or(Type::Error, Type::Entity), Role::Entity(None));
+            }
+            checker.bind_params(&written.params);
+            // The earlier pass took a half-typed line for the name of a kind. Its completion
+            // context is kept only if this pass records none.
+            let earlier = checker.session.index.take_wanted();
+            if let Some(condition) = &written.standing {
+                checker.expect(condition, &Type::Bool);
+            }
+            checker.block(&written.body);
+            checker.session.index.default_wanted(earlier);
+        });
     }
 }

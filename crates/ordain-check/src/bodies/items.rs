@@ -106,6 +106,7 @@ impl BodyChecker<'_> {
     /// Returns the item of this name as a literal.
     pub fn item(&mut self, content: KindId, name: &str, span: Span) -> Expr {
         let (schema, ty) = (self.symbols.schema.clone(), Type::Entity(content));
+        self.note_member(&ty, name, span);
         let item = schema
             .members(&ty)
             .and_then(|items| self.symbols.item_named(self.session, items, name, span));

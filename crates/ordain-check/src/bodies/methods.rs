@@ -258,7 +258,18 @@ impl BodyChecker<'_> {
             (Callable::Effect(_), Some(&own)) => Callable::Effect(own),
             (dispatcher, _) => dispatcher,
         };
-        Callee { callable, subject: Some(owner) }
+        let is_dispatched = own.is_none() && matches!(callable, Callable::Effect(_));
+        let subject = if is_dispatched { self.present(owner) } else { owner };
+        Callee { callable, subject: Some(subject) }
+    }
+
+    /// Makes an item fault if it is none, so that the fault is at the call and not in the dispatcher.
+    fn present(&mut self, item: Expr) -> Expr {
+        let (local, unread, span) = (self.env.locals.fresh(), self.env.locals.fresh(), item.span);
+        let (read, mut build) = (item.read_from(local), self.build());
+        let id = build.node(ExprKind::Id(Box::new(read.clone())), Type::Number, span);
+        let checked = build.after(vec![(unread, id)], read, span);
+        build.after(vec![(local, item)], checked, span)
     }
 
     fn replaced(&mut self, name: &Name) -> Callee {

@@ -18,6 +18,7 @@ mod modifier;
 mod reaction;
 mod stats;
 mod stmt;
+mod take;
 
 pub use formula::{FormulaChecker, OpenElement};
 
@@ -125,6 +126,7 @@ impl<'a> BodyChecker<'a> {
             effects,
             actions,
             labels,
+            reasons: self.session.usage.reasons.clone(),
             setups,
             migrations,
             rules,

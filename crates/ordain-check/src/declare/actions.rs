@@ -3,6 +3,7 @@
 use ordain_syntax::ast::{self, Decl};
 
 use super::{Declarer, Definition};
+use crate::KindId;
 use crate::names::{ActionName, Thing, Unique};
 
 impl<'a> Declarer<'a, '_> {
@@ -20,7 +21,8 @@ impl<'a> Declarer<'a, '_> {
                     )
                     .hint("give the action another name");
             }
-            match self.symbols.kind_of_subject(self.session, subject.as_ref()) {
+            let on = |subject: &ast::Subject| self.changing_kind(&subject.kind);
+            match subject.as_ref().map_or(Some(KindId::GLOBALS), on) {
                 Some(kind) if self.symbols.is_new(self.session, &mut declared, name) => {
                     let index = self.out.actions.len();
                     let ranges = (0..written.params.len())

@@ -51,6 +51,11 @@ impl<'a> Declarer<'a, '_> {
     fn declare_methods(&mut self, all: &ItemBlocks<'a>) {
         let (content, mut methods) = (all.kind, BTreeMap::<&str, Implementations>::new());
         for logic in &all.written.logic {
+            for name in &logic.broken {
+                let method =
+                    Method { callable: Callable::Broken, default: 0, by_item: Arc::default() };
+                self.symbols.names_mut().methods.insert((content, name.text.clone()), method);
+            }
             for method in self.distinct(logic) {
                 let items = Items { content, only: None };
                 if let Some(known) = methods.get_mut(method.name.text.as_str()) {
@@ -84,6 +89,15 @@ impl<'a> Declarer<'a, '_> {
                         method.name.span,
                     );
                     let Some(known) = methods.get_mut(name) else {
+                        if all
+                            .written
+                            .logic
+                            .iter()
+                            .flat_map(|logic| &logic.broken)
+                            .any(|broken| broken.text == name)
+                        {
+                            continue;
+                        }
                         let message = format!(
                             "`{}` has no function or effect `{name}`",
                             all.written.name.text

@@ -44,6 +44,8 @@ pub struct Declarations<'a> {
     pub actions: Vec<&'a ast::Action>,
     /// What `super` means in the declaration whose name has this span.
     pub supers: Map<Span, Super>,
+    /// The same for modifiers.
+    pub replaced_modifiers: Map<Span, &'a ast::Modifier>,
     /// How many of `effects`, from the first on, are declared with `effect`.
     pub declared_effects: usize,
     pub events: Vec<&'a ast::Event>,

@@ -20,6 +20,10 @@ impl<'a> Declarer<'a, '_> {
     pub fn declare_supers(&mut self, replaced: &'a [(Span, Replaced)]) {
         for (replacement, replaced) in replaced {
             let found = match replaced {
+                Replaced::Decl(decl) if let Decl::Modifier(modifier) = &**decl => {
+                    self.out.replaced_modifiers.insert(*replacement, modifier);
+                    None
+                }
                 Replaced::Decl(decl) => self.replaced_declaration(decl),
                 Replaced::Derived(kind, name, body) => {
                     self.symbols.schema.kind_named(kind).map(|kind| {

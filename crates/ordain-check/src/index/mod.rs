@@ -33,7 +33,9 @@ pub enum Space {
     Actions,
     Rules,
     Tests,
+    /// The fields of a kind, and the functions and effects of some content.
     Fields(EcoString),
+    /// The members of an enum, or the items of some content.
     Members(EcoString),
 }
 
@@ -65,7 +67,8 @@ pub struct Declaration {
     pub sort: Sort,
     pub name: EcoString,
     pub span: Span,
-    /// The type of the declaration's value, or of its result for a function.
+    /// The type of the declaration's value, of its result for a function, or of the entity that an
+    /// action is on.
     pub ty: Option<Type>,
 }
 
@@ -95,7 +98,12 @@ pub struct Index {
     /// Every occurrence of a symbol, including its declaration, sorted by span. An enum member's
     /// span includes its quotes.
     pub uses: Vec<(Span, Symbol)>,
+    /// What only an outline shows, as nothing refers to it: migrations, an item's own functions and
+    /// effects, the modifiers of items, and the blocks that extend items.
+    pub headings: Vec<Declaration>,
     pub wanted: Option<Wanted>,
+    /// The type of the keys, if the cursor is at the key of a keyed field.
+    pub wanted_key: Option<Type>,
 }
 
 impl Index {

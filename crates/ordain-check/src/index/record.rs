@@ -1,6 +1,6 @@
 //! Fills an [`Index`] as names are resolved, if an editor has asked for one.
 
-use ecow::EcoString;
+use ecow::{EcoString, eco_format};
 use ordain_syntax::ast::{self, Decl, ItemChange, MethodBody, Name};
 use ordain_syntax::{Source, Span, quoted};
 
@@ -40,18 +40,7 @@ impl Recorder {
             Decl::Extend(inner) => return self.declaration(inner, false),
             Decl::Item(item) => return self.item(item),
             Decl::Override(inner, _) => return self.declaration(inner, true),
-            Decl::Migrate { version: Name { text, span }, .. } => {
-                // Nothing refers to a migration, so record it only for the editor's outline.
-                let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
-                let sort = Sort::Migration;
-                return self.index.declarations.push(Declaration {
-                    symbol,
-                    sort,
-                    name,
-                    span,
-                    ty: None,
-                });
-            }
+            Decl::Migrate { version, .. } => return self.add_heading(Sort::Migration, version),
             Decl::Enum { .. } => Sort::Enum,
             Decl::Global(_) => Sort::Global,
             Decl::Const { .. } => Sort::Const,
@@ -79,22 +68,38 @@ impl Recorder {
         } else if let Decl::Kind(kind) = decl {
             let stored = kind.fields.iter().map(|field| (Sort::Field, &field.name));
             let derived = kind.derived.iter().map(|(field, _)| (Sort::Derived, field));
-            let methods = kind.logic.iter().flat_map(|logic| &logic.methods).map(|method| {
-                match method.body {
-                    MethodBody::Formula(..) => (Sort::Function, &method.name),
-                    MethodBody::Statements(_) => (Sort::Effect, &method.name),
-                }
-            });
+            let methods = kind.logic.iter().flat_map(methods);
             for (sort, field) in stored.chain(derived).chain(methods) {
                 self.declare(Space::Fields(name.text.clone()), sort, field);
             }
+            kind.logic.iter().for_each(|logic| self.item_modifiers(logic));
         }
     }
 
     fn item(&mut self, item: &ast::Item) {
-        if matches!(item.change, ItemChange::Declare | ItemChange::Override) {
-            self.declare(Space::Members(item.content.text.clone()), Sort::Item, &item.name);
+        let space = Space::Members(item.content.text.clone());
+        self.note_wanted(item.name.span, || Wanted::In(space.clone()));
+        match item.change {
+            ItemChange::Declare | ItemChange::Override => {
+                self.declare(space, Sort::Item, &item.name)
+            }
+            ItemChange::Extend => self.add_heading(Sort::Item, &item.name),
+            ItemChange::Disable => {}
         }
+        methods(&item.logic).for_each(|(sort, name)| self.add_heading(sort, name));
+        self.item_modifiers(&item.logic);
+    }
+
+    fn item_modifiers(&mut self, logic: &ast::Logic) {
+        for ast::Modifier { name, subject, .. } in &logic.modifiers {
+            let text = eco_format!("on {}", subject.kind.text);
+            self.add_heading(Sort::Modifier, &Name { text, span: name.span });
+        }
+    }
+
+    fn add_heading(&mut self, sort: Sort, Name { text, span }: &Name) {
+        let (symbol, name, span) = (Symbol::Local(*span), text.clone(), *span);
+        self.index.headings.push(Declaration { symbol, sort, name, span, ty: None });
     }
 
     fn declare(&mut self, space: Space, sort: Sort, name: &Name) {
@@ -110,7 +115,7 @@ impl Recorder {
     /// Records the declaration of a variable or a parameter.
     pub fn declare_local(&mut self, sort: Sort, name: &Name, ty: &Type) {
         self.add(Symbol::Local(name.span), sort, name, Some(ty.clone()));
-        // A reaction declares `old` implicitly, so that span is not an occurrence of the name.
+        // `old` and `this` are declared implicitly, so their spans are no occurrences of them.
         if self.text(name.span) != name.text {
             self.index.uses.pop();
         }
@@ -143,10 +148,22 @@ impl Recorder {
     /// Records what sort of name is expected at `span`, if the cursor is inside it. The first
     /// record wins.
     pub fn note_wanted(&mut self, span: Span, wanted: impl FnOnce() -> Wanted) {
-        let Some(at) = self.cursor.filter(|_| self.index.wanted.is_none()) else { return };
-        if span.file == at.file && (span.start..span.end).contains(&at.start) {
+        if self.has_cursor(span) && self.index.wanted.is_none() {
             self.index.wanted = Some(wanted());
         }
+    }
+
+    /// Records that the expression at `span` is a key of type `domain`.
+    pub fn note_key(&mut self, domain: &Type, span: Span) {
+        if self.cursor.is_some_and(|at| (at.file, at.start) == (span.file, span.start)) {
+            self.index.wanted_key = Some(domain.clone());
+        }
+    }
+
+    fn has_cursor(&self, span: Span) -> bool {
+        let is_inside =
+            |at: Span| span.file == at.file && (span.start..span.end).contains(&at.start);
+        self.cursor.is_some_and(is_inside)
     }
 
     /// Removes and returns what is expected at the cursor, so that a later `note_wanted` can set
@@ -199,6 +216,15 @@ impl Recorder {
                     *ty = results.get(span).map(|&ty| ty.clone());
                     continue;
                 }
+                (Sort::Action, _) => {
+                    let action = symbols.names.actions.get(name);
+                    *ty = action
+                        .map(|own| own.kind)
+                        .filter(|&on| on != KindId::GLOBALS)
+                        .map(Type::Entity);
+                    continue;
+                }
+                (Sort::Effect, _) => continue,
                 (Sort::Global, _) => Some(KindId::GLOBALS),
                 (_, Symbol::Named(Space::Fields(kind), _)) => kinds.get(kind).copied(),
                 _ => continue,
@@ -217,6 +243,13 @@ impl Recorder {
         index.uses.dedup_by_key(|(span, _)| *span);
         Index { schema: schema.clone(), ..index }
     }
+}
+
+fn methods(logic: &ast::Logic) -> impl Iterator<Item = (Sort, &Name)> {
+    logic.methods.iter().map(|method| match method.body {
+        MethodBody::Formula(..) => (Sort::Function, &method.name),
+        MethodBody::Statements(_) => (Sort::Effect, &method.name),
+    })
 }
 
 /// Renames a symbol to the key that it resolves to at `span`, so that private declarations with the

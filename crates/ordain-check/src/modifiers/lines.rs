@@ -52,6 +52,8 @@ pub enum Segment<'a> {
     Enter(Hop, KindId, Option<&'a Name>),
     /// One iteration of a scope over an enum: the loop variable, the enum, and the member's index.
     Member(&'a Name, Domain, u32),
+    /// A `super(args)`. From here on, only the names of the replaced modifier are in scope.
+    Super(&'a ast::Modifier, &'a [ast::Expr]),
     /// The point from which the parameters of the stat are in scope.
     Situation,
     /// A test that the computed key of a keyed stat equals this member. The line applies only then.
@@ -103,9 +105,9 @@ impl Line<'_> {
 }
 
 /// Drops the `let`s of a path that nothing later mentions. Returns the names that the rest of the
-/// path, and the `amount` at its end, use without binding them.
-pub fn retain_needed<'a>(way: &mut Vec<Segment<'a>>, amount: &'a ast::Expr) -> Mentions<'a> {
-    let mut mentions = Mentions::of([amount]);
+/// path, and the `formulas` at its end, use without binding them.
+pub fn retain_needed<'a>(way: &mut Vec<Segment<'a>>, formulas: &'a [ast::Expr]) -> Mentions<'a> {
+    let mut mentions = Mentions::of(formulas);
     way.reverse();
     way.retain(|segment| {
         match *segment {
@@ -116,6 +118,7 @@ pub fn retain_needed<'a>(way: &mut Vec<Segment<'a>>, amount: &'a ast::Expr) -> M
             Segment::Enter(_, _, Some(name)) | Segment::Member(name, ..) => {
                 _ = mentions.remove(&name.text)
             }
+            Segment::Super(_, args) => mentions = Mentions::of(args),
             Segment::Enter(_, _, None) | Segment::Amount | Segment::Situation => {}
         }
         true
@@ -126,20 +129,29 @@ pub fn retain_needed<'a>(way: &mut Vec<Segment<'a>>, amount: &'a ast::Expr) -> M
 
 /// Whether a line uses any of the parameters of its stat. This is decided from the syntax, because
 /// such a line may read the bare stat, which must therefore be checked without it.
-pub fn uses_situation(
-    written: &ast::Modifier,
-    way: &[Segment],
-    amount: &ast::Expr,
+pub fn uses_situation<'a>(
+    written: &'a ast::Modifier,
+    mut way: &[Segment<'a>],
+    amount: &'a ast::Expr,
     situation: &[ast::Param],
 ) -> bool {
-    if situation.is_empty() {
-        return false;
+    let mut formulas = std::slice::from_ref(amount);
+    // The parameters come into scope once for the modifier, and again after each `super`.
+    while let Some(start) = way.iter().rposition(|segment| matches!(segment, Segment::Situation))
+        && !situation.is_empty()
+    {
+        let (owner, args) = match way[..start] {
+            [.., Segment::Super(replaced, args)] => (replaced, args),
+            _ => (written, &[][..]),
+        };
+        let mut mentions = retain_needed(&mut way[start..].to_vec(), formulas);
+        for own in owner.params.iter().map(|param| &param.name).chain(&owner.subject.name) {
+            mentions.remove(&own.text);
+        }
+        if situation.iter().any(|param| mentions.contains(&param.name.text)) {
+            return true;
+        }
+        (way, formulas) = (&way[..start], args);
     }
-    let mut in_scope =
-        way.iter().copied().skip_while(|segment| !matches!(segment, Segment::Situation)).collect();
-    let mut mentions = retain_needed(&mut in_scope, amount);
-    for own in written.params.iter().map(|param| &param.name).chain(&written.subject.name) {
-        mentions.remove(&own.text);
-    }
-    situation.iter().any(|param| mentions.contains(&param.name.text))
+    false
 }

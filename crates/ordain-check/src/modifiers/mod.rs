@@ -7,6 +7,7 @@ mod lines;
 pub use lines::{Domain, Hop, Line, Lines, Segment, retain_needed, uses_situation};
 
 use ordain_syntax::ast::{self, AssignOp, ExprKind as Ast, Name, StmtKind};
+use ordain_syntax::wording::counted;
 use ordain_syntax::{Span, with_stack};
 
 use crate::declare::{Declarations, Definition, Items};
@@ -35,6 +36,7 @@ impl<'a> Walk<'a> {
             Segment::Let(own, _) | Segment::Enter(_, _, Some(own)) | Segment::Member(own, ..) => {
                 own.text == name
             }
+            Segment::Super(..) => true,
             Segment::If(..)
             | Segment::Enter(_, _, None)
             | Segment::Key(..)
@@ -54,7 +56,15 @@ impl<'a> Walk<'a> {
         let entered = self.way.iter().rev().filter_map(|step| {
             if let Segment::Enter(_, kind, name) = *step { Some((kind, name)) } else { None }
         });
-        entered.chain([(holder, self.written.subject.name.as_ref())])
+        entered.chain([(holder, self.current().subject.name.as_ref())])
+    }
+
+    /// The modifier whose lines are being traced: the written one, or one that it has replaced.
+    fn current(&self) -> &'a ast::Modifier {
+        let replaced = self.way.iter().rev().find_map(|segment| {
+            if let Segment::Super(replaced, _) = *segment { Some(replaced) } else { None }
+        });
+        replaced.unwrap_or(self.written)
     }
 }
 
@@ -62,6 +72,7 @@ struct Tracer<'a, 's> {
     session: &'s mut Session,
     symbols: &'s mut Symbols,
     lines: Lines<'a>,
+    replaced: &'s Map<Span, &'a ast::Modifier>,
     /// The parameters of each stat that has some.
     situations: Map<FieldId, &'a [ast::Param]>,
     /// The function index of the first line. Later lines have consecutive indexes.
@@ -90,6 +101,7 @@ pub fn trace<'a>(
         session,
         symbols,
         lines: Lines::default(),
+        replaced: &declarations.replaced_modifiers,
         situations,
         first_function,
         segments: 0,
@@ -141,6 +153,12 @@ impl<'a> Tracer<'a, '_> {
                         with_stack(|| self.trace(walk, body));
                     }
                 }
+                StmtKind::Call { owner: None, name, args }
+                    if name.text == "super"
+                        && let Some(replaced) = self.replaced.get(&walk.current().name.span) =>
+                {
+                    self.trace_replaced(walk, replaced, args, stmt.span);
+                }
                 StmtKind::Scope { .. }
                 | StmtKind::Repeat { .. }
                 | StmtKind::Call { .. }
@@ -166,6 +184,27 @@ impl<'a> Tracer<'a, '_> {
             walk.way.truncate(before);
         }
         walk.way.truncate(outer);
+    }
+
+    fn trace_replaced(
+        &mut self,
+        walk: &mut Walk<'a>,
+        replaced: &'a ast::Modifier,
+        args: &'a [ast::Expr],
+        span: Span,
+    ) {
+        if args.len() != replaced.params.len() {
+            let wanted = counted(replaced.params.len(), "argument");
+            let message = format!("`super` takes {wanted}, not {}", args.len());
+            self.session.error(span, "wrong-arguments", message);
+        } else if walk.open(walk.holder).count() > 1 {
+            self.session
+                .error(span, "bad-modifier", "the replaced lines start from the modifier's holder")
+                .hint("move `super` out of the scope");
+        } else if self.count_segments(walk).is_some() {
+            walk.way.extend([Segment::Super(replaced, args), Segment::Situation]);
+            with_stack(|| self.trace(walk, &replaced.body));
+        }
     }
 
     /// Returns the enum that a scope ranges over, or `None` if it ranges over something else.

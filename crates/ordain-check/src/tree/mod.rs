@@ -7,12 +7,14 @@ mod actions;
 mod cost;
 mod footprint;
 pub(crate) mod places;
+mod reasons;
 pub(crate) mod shape;
 mod walk;
 
 pub use actions::{Action, ActionPart, Dispatch, Parameter};
 pub use cost::Cost;
 pub use footprint::Footprint;
+pub use reasons::{REASON_PREFIX, Reason, ReasonMessages, message_id, reason_id};
 pub use walk::Variables;
 
 use std::ops::Range;
@@ -129,13 +131,6 @@ pub enum ExprKind {
     /// A condition with a reason for when it fails. Only a tooltip computes the reason, so it is no
     /// child of this node.
     Reason(Box<Expr>, Arc<Reason>),
-}
-
-#[derive(Debug)]
-pub struct Reason {
-    pub text: Expr,
-    /// Whether it is given only if no part of the condition has a reason. Otherwise it replaces theirs.
-    pub is_fallback: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -503,7 +498,7 @@ impl Expr {
     }
 
     /// Returns an expression that reads `local`, a variable that holds this expression's value.
-    pub(crate) fn read_from(&self, local: Local) -> Self {
+    pub fn read_from(&self, local: Local) -> Self {
         Self {
             places: self.places,
             ..Self::new(ExprKind::Local(local), self.ty.clone(), self.span)

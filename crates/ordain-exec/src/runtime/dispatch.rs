@@ -144,7 +144,17 @@ impl Runner<'_> {
             let action = &*dispatch.actions()[0];
             let mut offer = Enumeration::of_arguments(action, &values);
             let is_open = offer.compute::<u32>(&mut self.cx(), &action.can, 0.0)? == Some(1);
-            self.record_offer_faults(action, values[0].word(), offer.faults);
+            if !offer.faults.is_empty() {
+                // The parts are computed again to find the one to blame. If none is, a range is.
+                let of_whole = std::mem::take(&mut offer.faults);
+                for part in &action.open_if {
+                    if offer.compute::<u32>(&mut self.cx(), part, 0.0)? != Some(1) {
+                        break;
+                    }
+                }
+                let faults = if offer.faults.is_empty() { of_whole } else { offer.faults };
+                self.record_offer_faults(action, values[0].word(), faults);
+            }
             if !is_open {
                 return Ok(());
             }
@@ -206,7 +216,6 @@ impl Runner<'_> {
         for (part, cause, count) in faults {
             let (header, span) = (&part.function.header, part.function.body.span);
             let owner = self.engine.effect(&action.body).body.owner.clone();
-
             let entity =
                 (action.kind != ordain_check::KindId::GLOBALS).then_some((action.kind, entity));
             self.record_in(&owner, self.engine.file_of(&header.file, span), span, count, |_| {

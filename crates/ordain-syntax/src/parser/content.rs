@@ -15,6 +15,7 @@ impl Parser<'_> {
     /// Returns whether a function, an effect or a modifier of an item starts at the token `ahead`.
     pub(super) fn at_logic(&self, ahead: usize) -> bool {
         match self.word(ahead) {
+            "modifier" if self.token(ahead + 1).kind == Tok::ParenOpen => true,
             "fn" | "effect" | "modifier" => {
                 self.token(ahead + 1).kind == Tok::Name && self.word(ahead + 1) != "was"
             }
@@ -52,12 +53,15 @@ impl Parser<'_> {
             logic.modifiers.push(self.modifier(Name { text: "modifier".into(), span })?);
             return Ok(true);
         }
-        let (name, params) = (self.name("a name")?, self.params()?);
+        let name = self.name("a name")?;
+        logic.broken.push(name.clone());
+        let params = self.params()?;
         let body = if word == "fn" {
             MethodBody::Formula(self.optional_annotation()?, self.function_definition())
         } else {
             MethodBody::Statements(self.block()?)
         };
+        logic.broken.pop();
         logic.methods.push(Method {
             name,
             params,
@@ -67,14 +71,18 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    pub(super) fn item(&mut self, change: ItemChange) -> Parse<Decl> {
+    /// Adds an item to `decls`, also if only its name can be read, so that its uses stay valid.
+    pub(super) fn item(&mut self, change: ItemChange, decls: &mut Vec<Decl>) -> Parse<()> {
         let content = self.name("the name of some content")?;
         let name = self.fixed_text("the name of an item")?;
         let (was, values, logic) = Default::default();
         let mut item = Item { change, content, name, was, values, logic };
-        if change == ItemChange::Disable {
-            return Ok(Decl::Item(item));
-        }
+        let read = if change == ItemChange::Disable { Ok(()) } else { self.item_body(&mut item) };
+        decls.push(Decl::Item(item));
+        read
+    }
+
+    fn item_body(&mut self, item: &mut Item) -> Parse<()> {
         while self.eat_word("was") {
             item.was.push(self.member_name("the earlier name")?);
         }
@@ -85,8 +93,7 @@ impl Parser<'_> {
                 }
                 Ok(())
             })
-        })?;
-        Ok(Decl::Item(item))
+        })
     }
 
     /// Returns whether `super(` is among the tokens from the index `first` up to here.

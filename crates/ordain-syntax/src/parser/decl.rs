@@ -42,6 +42,8 @@ impl Parser<'_> {
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
             ("test" | "migrate", Tok::TextOpen) => true,
             ("migrate", _) => false,
+            // No keyword starts with a capital, so this is an item.
+            (word, Tok::TextOpen) => self.unclosed > 0 && word.starts_with(char::is_uppercase),
             _ if self.is_in_content && self.at_logic(ahead) => false,
             // These are common names for a field or a member.
             ("content" | "action", _) if self.word(ahead + 1) == "was" => false,
@@ -55,8 +57,7 @@ impl Parser<'_> {
     pub(super) fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
         let (word, span) = (self.word(0), self.span());
         if self.at_item() && !STATEMENT_WORDS.contains(&word) {
-            decls.push(self.item(ItemChange::Declare)?);
-            return Ok(());
+            return self.item(ItemChange::Declare, decls);
         }
         if !DECLARATION_WORDS.contains(&word) {
             let hint = match (self.peek(), word) {
@@ -86,6 +87,7 @@ impl Parser<'_> {
             "on" => Some(Decl::Reaction(self.reaction(span)?)),
             "test" => Some(Decl::Test(self.test()?)),
             "migrate" => Some(self.migration()?),
+            "disable" if self.at_item() => return self.item(ItemChange::Disable, decls),
             "disable" => Some(self.disable()?),
             "extend" | "override" => return self.change(word == "extend", decls),
             _ => None,

@@ -80,8 +80,9 @@ impl Parser<'_> {
         self.head(&CLAUSES, |parser, word| {
             match word {
                 "on" => {
-                    let has_kind =
-                        parser.token(1).kind == Tok::Name && !CLAUSES.contains(&parser.word(1));
+                    let has_kind = parser.token(1).kind == Tok::Name
+                        && parser.word(1) != "as"
+                        && !CLAUSES.contains(&parser.word(1));
                     if has_kind && parser.word(0) == "every" {
                         every = Some(parser.bump());
                     }
@@ -245,9 +246,6 @@ impl Parser<'_> {
     }
 
     pub(super) fn disable(&mut self) -> Parse<Decl> {
-        if self.at_item() {
-            return self.item(ItemChange::Disable);
-        }
         let first = self.name("what to disable")?;
         Ok(match self.peek() {
             Tok::Name => Decl::Disable { what: Some(first), name: self.name("a name")? },
@@ -261,7 +259,7 @@ impl Parser<'_> {
         match self.word(0) {
             _ if self.at_item() => {
                 let change = if is_extension { ItemChange::Extend } else { ItemChange::Override };
-                return self.item(change).map(|item| decls.push(item));
+                return self.item(change, decls);
             }
             "kind" | "enum" | "content" | "action" | "event" => {}
             _ if is_extension => {

@@ -22,6 +22,8 @@ pub struct Case {
 pub enum Step {
     Script(String),
     Value { formula: String, wanted: Option<String> },
+    Offers { entity: String, wanted: String },
+    Take { entity: String, action: String, args: Vec<String>, wanted: String },
     Tick(u64),
     Says(String),
     Reload,
@@ -54,7 +56,8 @@ pub fn parse(text: &str, world: impl Fn(&str) -> String) -> Vec<Case> {
 /// Turns the examples of a manual page into cases. An example with declarations is a game. Any
 /// other is a script that runs in the page's first game.
 pub fn parse_manual(page: &str) -> Vec<Case> {
-    const DECLARATIONS: [&str; 7] = ["kind", "enum", "global", "const", "fn", "rule", "effect"];
+    const DECLARATIONS: [&str; 8] =
+        ["kind", "enum", "global", "const", "fn", "rule", "effect", "content"];
     let lines: Vec<_> = (1..).zip(page.lines()).collect();
     let mut cases: Vec<Case> = Vec::new();
     for block in lines.chunk_by(|_, (_, next)| !next.starts_with("```")) {
@@ -75,6 +78,10 @@ pub fn parse_manual(page: &str) -> Vec<Case> {
                 (_, Some(note)) if let Some(said) = note.strip_prefix("It says: ") => {
                     format!("@says {said}")
                 }
+                (_, Some(note)) if let Some(asked) = note.strip_prefix("Offers of ") => {
+                    format!("@offers {asked}")
+                }
+                (_, Some("In a mod:")) => "@mod example".into(),
                 (_, Some(result)) if result.contains(" => ") => format!("? {result}"),
                 _ if is_game => text.replace("# warning ", "#! warning "),
                 _ => format!("> {}", text.replace("# fault:", "#! fault:")),
@@ -160,6 +167,17 @@ impl Case {
             "work" => self.work = Some(number()),
             "tick" => self.steps.push((line, Step::Tick(number()))),
             "says" => self.steps.push((line, Step::Says(rest.into()))),
+            "offers" | "take" => {
+                let (asked, wanted) = rest.split_once(" =>").expect("a result follows `=>`");
+                let (mut parts, wanted) =
+                    (asked.split("; ").map(String::from), wanted.trim().into());
+                let entity = parts.next().unwrap();
+                let step = match parts.next() {
+                    Some(action) => Step::Take { entity, action, args: parts.collect(), wanted },
+                    None => Step::Offers { entity, wanted },
+                };
+                self.steps.push((line, step));
+            }
             "reload" => self.steps.push((line, Step::Reload)),
             _ => panic!("line {line}: unknown directive `@{word}`"),
         }

@@ -52,7 +52,7 @@ fn cases() {
 
 #[test]
 fn the_examples_of_the_manual() {
-    let pages = ["language.md", "collections.md", "diagnostics.md"]
+    let pages = ["language.md", "collections.md", "content.md", "diagnostics.md"]
         .map(|page| home().join("../../../../docs").join(page));
     check(pages.map(|path| (path.clone(), case::parse_manual(&read(&path)))));
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ordain::{
-    Diagnostic, Error, Evaluator, Fault, Limits, Message, Mod, Rules, RulesBuilder, Source, Value,
-    World, format_number,
+    Diagnostic, Entity, Error, Evaluator, Fault, Limits, Message, Mod, Offer, Rules, RulesBuilder,
+    Source, Taken, Value, World, format_number,
 };
 
 use crate::case::{Case, Pin, Step};
@@ -115,7 +115,9 @@ fn judge(step: &Step, answer: Option<&str>, memory: &mut Memory) -> Option<Strin
             let before = answer.and_then(|now| memory.insert(formula.trim().into(), now.into()));
             (wanted.as_deref(), before)
         }
-        Step::Says(wanted) => (Some(wanted.as_str()), None),
+        Step::Says(wanted) | Step::Offers { wanted, .. } | Step::Take { wanted, .. } => {
+            (Some(wanted.as_str()), None)
+        }
         _ => return None,
     };
     let holds = match wanted {
@@ -218,6 +220,22 @@ impl Transcript {
                 self.reports.extend(formula.warnings(world).iter().map(Report::of));
                 Ok(Some(shown(&world.eval(&formula, &[])?)))
             }
+            Step::Offers { entity, .. } => {
+                let offers = world.offers(entity_of(world, entity)?)?;
+                let lines: Vec<_> = offers.iter().map(|offer| offered(world, offer)).collect();
+                Ok(Some(lines.join(" | ")))
+            }
+            Step::Take { entity, action, args, .. } => {
+                let (entity, before) = (entity_of(world, entity)?, world.hash());
+                let args: Vec<_> =
+                    args.iter().map(|arg| value_of(world, arg)).collect::<Result<_, _>>()?;
+                let taken = world.take(entity, action, &args)?;
+                assert!(matches!(taken, Taken::Done) || world.hash() == before, "{taken:?}");
+                Ok(Some(match taken {
+                    Taken::Faulted(fault) => format!("Faulted in line {}", fault.line().unwrap()),
+                    other => format!("{other:?}"),
+                }))
+            }
             Step::Tick(count) => (0..*count).try_for_each(|_| world.tick()).map(|()| None),
             Step::Says(_) => {
                 Ok(Some(world.take_messages().iter().map(said).collect::<Vec<_>>().join(" | ")))
@@ -225,6 +243,35 @@ impl Transcript {
             Step::Reload => Ok(None),
         }
     }
+}
+
+fn value_of(world: &World, formula: &str) -> Result<Value, Error> {
+    world.eval(&world.rules().query(formula)?, &[])
+}
+
+/// The formula `none` stands for the world.
+fn entity_of(world: &World, formula: &str) -> Result<Option<Entity>, Error> {
+    Ok(if let Value::Entity(entity) = value_of(world, formula)? { Some(entity) } else { None })
+}
+
+/// Shows an offer without the parts that have their defaults.
+fn offered(world: &World, offer: &Offer) -> String {
+    let named = |arg: &Value| match arg {
+        Value::Entity(entity) if let Some(key @ Value::Text(_)) = world.key(*entity) => key,
+        _ => arg.clone(),
+    };
+    let args: Vec<_> = offer.args.iter().map(named).collect();
+    let mut text = format!("{}({})", offer.action, listed(&args));
+    if offer.title != offer.action {
+        text += &format!(" {:?}", offer.title);
+    }
+    if offer.weight != 1.0 {
+        text += &format!(" weight {}", format_number(offer.weight));
+    }
+    if !offer.is_open || !offer.reasons.is_empty() {
+        text += &format!(": {}", offer.reasons.join("; "));
+    }
+    text
 }
 
 fn said(message: &Message) -> String {

@@ -41,6 +41,10 @@ impl BodyChecker<'_> {
                 let Some(function) = self.function(index, name.span) else {
                     return self.skip_call(args, span);
                 };
+                let takes_nothing = args.is_empty() && function.header.params.is_empty();
+                if name.text == "super" && takes_nothing && function.body.constant().is_some() {
+                    return self.constant(index, &name.text, span);
+                }
                 let args = self.arguments_after(callee.subject, name, &function.header, args, span);
                 let ty = function.body.ty.clone();
                 self.build().node(ExprKind::Call(function, args), ty, span)

@@ -188,7 +188,7 @@ impl BodyChecker<'_> {
     }
 
     pub fn member(&mut self, id: EnumId, name: &str, span: Span) -> Expr {
-        self.note_member(id, name, span);
+        self.note_member(&Type::Enum(id), name, span);
         let members = &self.symbols.schema[id];
         if let Some(member) = members.member(name) {
             return build::literal(Datum::Word(member), Type::Enum(id), span);

@@ -19,6 +19,7 @@ impl BodyChecker<'_> {
         let Some(keyed) = self.symbols.schema[first].keyed.clone() else {
             return build::invalid(span);
         };
+        self.session.index.note_key(&keyed.domain, key.span);
         let key = self.expect(key, &keyed.domain);
         match key.literal().map(Datum::word) {
             _ if key.ty == Type::Error => return build::invalid(span),

@@ -10,6 +10,7 @@ mod join;
 mod matches;
 mod name;
 mod operator;
+mod reason;
 mod selection;
 mod unknown;
 
@@ -23,7 +24,7 @@ use crate::bodies::env::Role;
 use crate::build::{self, Builder};
 use crate::index::{Space, Wanted};
 use crate::names::Thing;
-use crate::tree::{Access, Expr, ExprKind, Local, Mark, Reason};
+use crate::tree::{Access, Expr, ExprKind, Local, Mark};
 use crate::{KindId, Type};
 
 impl BodyChecker<'_> {
@@ -113,10 +114,8 @@ impl BodyChecker<'_> {
             }
             Ast::Reason(pair) => {
                 let condition = self.expect(&pair[0], &Type::Bool);
-                let outer = self.env.undrawable.replace("a reason");
-                let text = self.expect(&pair[1], &Type::Text);
-                self.env.undrawable = outer;
-                self.build().reason(condition, Reason { text, is_fallback: false }, span)
+                let reason = self.reason(&pair[1]);
+                self.build().reason(condition, reason, span)
             }
             Ast::Set(_) => self.set_value(expr),
             Ast::Let(bindings, body) => {

@@ -156,7 +156,7 @@ impl BodyChecker<'_> {
         self.build().node(ExprKind::Call(function, vec![entity]), ty, span)
     }
 
-    fn constant(&mut self, index: usize, name: &EcoString, span: Span) -> Expr {
+    pub fn constant(&mut self, index: usize, name: &EcoString, span: Span) -> Expr {
         fn copied(expr: &Expr, span: Span) -> Option<Expr> {
             let kind = match &expr.kind {
                 ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
@@ -172,6 +172,10 @@ impl BodyChecker<'_> {
         let body = &function.body;
         let copy =
             (body.cost.size <= LARGEST_COPIED_CONSTANT).then(|| copied(body, span)).flatten();
+        if let Some(copy) = &copy {
+            let before = self.session.memory.bytes();
+            self.session.memory.count_expr(&mut self.session.reporter, copy, before, span);
+        }
         let (ty, whole) = (body.ty.clone(), || body.constant().map(ExprKind::Literal));
         copy.unwrap_or_else(|| {
             self.build().node(

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ordain_builtins::{Compare, Datum, NONE};
+use ordain_builtins::{Compare, Datum, NONE, table};
 use ordain_syntax::Span;
 
 use super::paths::{Stop, Total};
@@ -17,7 +17,7 @@ use crate::tree::{
     Access, Among, Entities, Expr, ExprKind, Function, Local, Origin, Selection, Source, Switch,
     Term,
 };
-use crate::{FieldId, KindId, Type, build};
+use crate::{Collection, FieldId, KindId, Type, build};
 
 /// The lines of one content that change a stat in the same way, and reach it along the same path.
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub struct ItemLines<'l> {
 
 /// What the function of a line is given, apart from the item.
 struct Given<'g> {
+    /// If an item counts only once for its holder, the columns that have been counted already.
+    counted: Option<&'g [FieldId]>,
     stops: &'g [Stop],
     situation: &'g [Expr],
     term: Term,
@@ -61,12 +63,13 @@ impl BodyChecker<'_> {
         situation: &[Expr],
     ) -> Expr {
         let (stops, span) = (self.stops_of(first, entity), first.span);
-        let given = Given { stops: &stops, situation, term: first.term, span };
         let columns: Vec<_> = self.symbols.schema.held_columns(first.holder, content).collect();
-        let totals = columns
-            .into_iter()
-            .flat_map(|column| self.totals_of_column(column, content, lines, &given))
-            .collect();
+        let totals = columns.iter().enumerate().flat_map(|(at, &column)| {
+            let counted = first.written.unique.map(|_| &columns[..at]);
+            let given = Given { counted, stops: &stops, situation, term: first.term, span };
+            self.totals_of_column(column, content, lines, &given)
+        });
+        let totals = totals.collect();
         let total = self.build().reduced(first.term.op(), totals, span);
         self.back_to_entity(first, &stops, first.term.into(), total)
     }
@@ -93,6 +96,8 @@ impl BodyChecker<'_> {
                     vec![holder.clone(), item.clone()],
                     span,
                 );
+                let tests = [is_held].into_iter().chain(self.is_uncounted(&item, given)).collect();
+                let is_held = self.build().junction(true, tests, span);
                 let amount = self.call_lines(own, &item, given);
                 totals.push(self.build().choice(
                     is_held,
@@ -158,7 +163,17 @@ impl BodyChecker<'_> {
         let (holder, ty) = (given.stops[0].read(span), Type::Entity(content));
         let (index, element) = (self.env.locals.fresh(), self.env.locals.fresh());
         let item = Expr::new(ExprKind::Local(element), ty.clone(), span);
-        let (filter, amount) = of_item(self, &item);
+        let (filter, mut amount) = of_item(self, &item);
+        let mut is_new = Vec::from_iter(self.is_uncounted(&item, given));
+        let is_list = self.symbols.schema[column].collection == Some(Collection::List);
+        if is_list && given.counted.is_some() {
+            let (mut build, own) =
+                (self.build(), Expr::new(ExprKind::Local(index), Type::Number, span));
+            let args = vec![build.read(holder.clone(), column, span), item.clone()];
+            let first = build.tolerant_call(&table::POSITION, args, Type::Number, span);
+            is_new.push(build.compare(Compare::Eq, first, own, span));
+        }
+        amount = self.if_present(is_new, amount, term.into());
         let source = if self.symbols.schema[column].is_set() {
             Source::Entities(Entities {
                 kind: content,
@@ -186,6 +201,13 @@ impl BodyChecker<'_> {
             None,
             span,
         )
+    }
+
+    /// Builds the test that an item is in none of the columns that have been counted, if there are any.
+    fn is_uncounted(&mut self, item: &Expr, given: &Given) -> Option<Expr> {
+        let counted = given.counted.filter(|counted| !counted.is_empty())?;
+        let is_counted = self.is_in_columns(&given.stops[0].read(item.span), item, counted);
+        Some(self.build().not(is_counted, item.span))
     }
 
     fn switch_by_item(&mut self, item: &Expr, own: Vec<(u32, Expr)>, term: Term) -> Expr {
@@ -254,7 +276,11 @@ impl BodyChecker<'_> {
             .into_iter()
             .flat_map(|kind| self.symbols.schema.held_columns(kind, content))
             .collect();
-        let tests = columns.into_iter().map(|column| {
+        self.is_in_columns(holder, item, &columns)
+    }
+
+    fn is_in_columns(&mut self, holder: &Expr, item: &Expr, columns: &[FieldId]) -> Expr {
+        let tests = columns.iter().map(|&column| {
             let value = self.build().read(holder.clone(), column, item.span);
             if value.ty == item.ty {
                 self.build().compare(Compare::Eq, value, item.clone(), item.span)

@@ -14,6 +14,7 @@ use crate::bodies::BodyChecker;
 use crate::bodies::env::{Env, Role};
 use crate::bodies::methods::this_at;
 use crate::declare::Items;
+use crate::index::Sort;
 use crate::modifiers::{Line, Segment, retain_needed};
 use crate::tree::{Expr, ExprKind, Function, Header, Local, Mark};
 use crate::{FieldId, KindId, Type, build};
@@ -148,6 +149,9 @@ impl BodyChecker<'_> {
         let reads = written.map(|param| {
             self.symbols.enter_package(param.name.span);
             let ty = self.symbols.value_type(self.session, &param.ty);
+            if self.session.index.is_recording() {
+                self.session.index.declare_local(Sort::Parameter, &param.name, &ty);
+            }
             params.push((param.name.text.clone(), ty.clone()));
             Expr::new(ExprKind::Local(self.env.locals.fresh()), ty, param.name.span)
         });
@@ -241,7 +245,7 @@ impl BodyChecker<'_> {
             Walk { line, situation, holder, total, mark: (goal == Goal::Amount).then_some(mark) };
         // An unused `let` may read the stat that the line changes, which would be reported as recursion.
         let mut segments = line.way.clone();
-        retain_needed(&mut segments, line.amount);
+        retain_needed(&mut segments, std::slice::from_ref(line.amount));
         let mut amount = self.forward(&walk, &segments, &stops[1..]);
         if !params.is_empty() {
             amount = self.build().node(ExprKind::Let(params, Box::new(amount)), Type::Number, span);
@@ -290,6 +294,23 @@ impl BodyChecker<'_> {
                 let (body, neutral) = (self.forward(walk, rest, stops), neutral());
                 let (a, b) = if wanted { (body, neutral) } else { (neutral, body) };
                 self.build().choice(condition, a, b, Type::Number, span)
+            }
+            [Segment::Super(replaced, args), ref rest @ ..] => {
+                let (subject, kind) = (&replaced.subject, walk.holder.kind);
+                let about =
+                    self.about_entity("".into(), &replaced.name, kind, None, &replaced.params);
+                let args =
+                    args.iter().zip(&about.params).map(|(arg, (_, ty))| self.expect(arg, ty));
+                let args: Vec<_> = args.collect();
+                self.leave_scope((0, 0));
+                let (alias, ty) = (subject.name.as_ref(), Type::Entity(kind));
+                self.env.bind_as(walk.holder.local, alias, ty, Role::Entity(None));
+                let bindings =
+                    about.params.iter().zip(args).map(|((name, _), arg)| {
+                        (self.env.bind_value(name, &arg, Role::Param), arg)
+                    });
+                let (bindings, body) = (bindings.collect(), self.forward(walk, rest, stops));
+                self.build().after(bindings, body, span)
             }
             [Segment::Situation, ref rest @ ..] => {
                 for (param, read) in line.situation.iter().zip(walk.situation) {

@@ -66,7 +66,9 @@ impl BodyChecker<'_> {
                 continue;
             };
             if let Some(Items { content, only }) = line.items {
-                let class = (line.term, content, line.holder, line.hops().collect::<Vec<_>>());
+                let (hops, is_unique) =
+                    (line.hops().collect::<Vec<_>>(), line.written.unique.is_some());
+                let class = (line.term, content, line.holder, hops, is_unique);
                 let is_disabled = only
                     .zip(self.symbols.schema[content].content.as_ref())
                     .is_some_and(|(item, content)| content.disabled.contains(&item));

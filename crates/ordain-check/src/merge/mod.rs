@@ -1,9 +1,13 @@
 //! The first pass: applies what mods do to earlier declarations, so that later passes see one game.
 
+mod disable;
+mod extend;
+
+use std::collections::BTreeSet;
+
 use ecow::{EcoString, eco_format};
 use ordain_syntax::ast::{self, Decl, ItemChange, Name};
-use ordain_syntax::wording::counted;
-use ordain_syntax::{Mentions, Span, quoted};
+use ordain_syntax::{Span, quoted};
 
 use crate::names::Symbols;
 use crate::names::homes::{CALLABLES, THINGS};
@@ -87,6 +91,8 @@ struct Merger<'s> {
     /// it.
     replaced: Map<EcoString, usize>,
     supers: Vec<(Span, Replaced)>,
+    /// The names of the declarations that could not be parsed.
+    broken: BTreeSet<EcoString>,
 }
 
 /// The game with the changes of all mods applied.
@@ -113,6 +119,7 @@ pub fn merge(session: &mut Session, symbols: &mut Symbols, decls: Vec<Decl>) -> 
         overrides: Vec::new(),
         replaced: Map::default(),
         supers: Vec::new(),
+        broken: BTreeSet::new(),
     };
     let mut decls = decls.into_iter().peekable();
     while let Some(first) = decls.peek() {
@@ -197,6 +204,9 @@ impl Merger<'_> {
             let key = self.symbols.key(&namespace(word), name);
             self.places.entry((word, key)).or_insert(self.decls.len());
         }
+        if let Decl::Broken(name) = &decl {
+            self.broken.insert(name.text.clone());
+        }
         if let Decl::Kind(kind) = &decl {
             self.note_field_homes(kind);
             for name in &kind.overrides {
@@ -224,6 +234,9 @@ impl Merger<'_> {
             return None;
         }
         let Some(place) = self.merged_place(word, name) else {
+            if self.broken.contains(&name.text) {
+                return None;
+            }
             let known =
                 self.places.keys().filter(|(own, _)| *own == word).map(|(_, name)| name.as_str());
             let message =
@@ -265,7 +278,7 @@ impl Merger<'_> {
         self.overrides.push(change);
     }
 
-    fn replace(&mut self, mut new: Decl, calls_super: bool) {
+    fn replace(&mut self, new: Decl, calls_super: bool) {
         // What a replacement calls as `super` is not lost, so the two do not conflict.
         let verb = if calls_super { "extends" } else { "overrides" };
         let Some(place) = heading(&new).and_then(|(word, name)| self.target(verb, word, name))
@@ -275,221 +288,9 @@ impl Merger<'_> {
         if let Decl::Kind(kind) = &new {
             self.note_field_homes(kind);
         }
-        match (self.decls[place].take().filter(|_| calls_super), &mut new) {
-            (Some(Decl::Modifier(old)), Decl::Modifier(new)) => self.splice_lines(old, new),
-            (Some(old), new) => self.supers.push((span_of(new), Replaced::Decl(old.into()))),
-            (None, _) => {}
-        }
-        self.decls[place] = Some(new);
-    }
-
-    /// Puts the lines of a replaced modifier in place of the `super(…)` of its replacement.
-    fn splice_lines(&mut self, old: ast::Modifier, new: &mut ast::Modifier) {
-        let is_super = |stmt: &&mut ast::Stmt| matches!(&stmt.kind, ast::StmtKind::Call { owner: None, name, .. } if name.text == "super");
-        let Some(&mut ast::Stmt { ref mut kind, span }) = new.body.iter_mut().find(is_super) else {
-            return;
-        };
-        let ast::StmtKind::Call { args, .. } = std::mem::replace(kind, ast::StmtKind::Destroy)
-        else {
-            return;
-        };
-        if args.len() != old.params.len() {
-            self.session.error(
-                span,
-                "wrong-arguments",
-                format!(
-                    "`super` takes {}, not {}",
-                    counted(old.params.len(), "argument"),
-                    args.len()
-                ),
-            );
-        }
-        let lets = old.params.into_iter().zip(args).map(|(param, value)| ast::Stmt {
-            kind: ast::StmtKind::Let { name: param.name, value },
-            span,
-        });
-        let arm =
-            (ast::Expr { kind: ast::ExprKind::Bool(true), span }, lets.chain(old.body).collect());
-        *kind = ast::StmtKind::If { arms: vec![arm], otherwise: Vec::new() };
-        new.subject.name = new.subject.name.take().or(old.subject.name);
-    }
-
-    /// Reports an extension of an action or an event that has more than it may add.
-    fn refuse_extension(&mut self, name: &Name, word: &str, allowed: &str) {
-        self.session.error(name.span, "bad-declaration", format!("`extend {word}` adds only {allowed}, and repeats no head"))
-            .hint(format!("to change anything else, write `override {word}`, in which `super(…)` runs the earlier statements"));
-    }
-
-    fn extend(&mut self, more: Decl) {
-        let Some(place) =
-            heading(&more).and_then(|(word, name)| self.target("extends", word, name))
-        else {
-            return;
-        };
-        match (self.decls[place].take(), more) {
-            (Some(Decl::Enum { name, mut members }), Decl::Enum { members: more, .. }) => {
-                members.extend(more);
-                self.decls[place] = Some(Decl::Enum { name, members });
-            }
-            (Some(Decl::Kind(mut kind)), Decl::Kind(more)) => {
-                self.extend_kind(&mut kind, more);
-                self.decls[place] = Some(Decl::Kind(kind));
-            }
-            (Some(Decl::Action(mut action)), Decl::Action(more)) => {
-                let has_head =
-                    !more.params.is_empty() || more.subject.is_some() || more.filter.is_some();
-                let has_statements =
-                    more.body.iter().any(|stmt| !matches!(stmt.kind, ast::StmtKind::Let { .. }));
-                if has_head || has_statements || more.title.is_some() || more.weight.is_some() {
-                    self.refuse_extension(&more.name, "action", "requirements");
-                }
-                action.extensions.push(more);
-                self.decls[place] = Some(Decl::Action(action));
-            }
-            (Some(Decl::Event(mut event)), Decl::Event(more)) => {
-                let has_head =
-                    !more.params.is_empty() || more.subject.is_some() || more.once.is_some();
-                if has_head
-                    || !more.body.is_empty()
-                    || [&more.filter, &more.mean, &more.title].iter().any(|part| part.is_some())
-                {
-                    self.refuse_extension(&more.name, "event", "options");
-                }
-                event.options.extend(more.options);
-                self.decls[place] = Some(Decl::Event(event));
-            }
-            (other, _) => self.decls[place] = other,
-        }
-    }
-
-    fn extend_kind(&mut self, kind: &mut ast::Kind, mut more: ast::Kind) {
-        for name in &more.overrides {
-            if members(kind).all(|member| member.text != name.text) {
-                let message =
-                    format!("`{}` has no field `{}` to override", kind.name.text, name.text);
-                self.session
-                    .error(name.span, "unknown-field", message)
-                    .nearest(&name.text, members(kind).map(|member| member.text.as_str()));
-            } else if !self.symbols.is_withheld(
-                self.session,
-                &kind.name.text,
-                &name.text,
-                name.span,
-            ) {
-                self.note(
-                    "overrides",
-                    eco_format!("field `{}.{}`", kind.name.text, name.text),
-                    name.span,
-                );
-            }
-            // An overridden stored field keeps its position among the kind's columns.
-            let [old, new] = [&*kind, &more]
-                .map(|kind| kind.fields.iter().position(|field| field.name.text == name.text));
-            match (old, new) {
-                (Some(old), Some(new)) => kind.fields[old] = more.fields.remove(new),
-                _ => kind.fields.retain(|field| field.name.text != name.text),
-            }
-            let replacement = more.derived.iter().find(|(derived, _)| derived.text == name.text);
-            let calls_super =
-                replacement.is_some_and(|(_, body)| Mentions::of([body]).calls_super());
-            for (old, body) in kind.derived.extract_if(.., |(derived, _)| derived.text == name.text)
-            {
-                self.supers
-                    .extend(calls_super.then(|| {
-                        (name.span, Replaced::Derived(kind.name.text.clone(), old, body))
-                    }));
-            }
-        }
-        self.note_field_homes(&more);
-        kind.was.extend(more.was);
-        kind.fields.extend(more.fields);
-        kind.derived.extend(more.derived);
-        kind.keys.extend(more.keys);
-        if kind.logic.is_empty() && !more.logic.is_empty() {
-            self.session
-                .error(
-                    more.name.span,
-                    "bad-declaration",
-                    format!("`{}` is a kind, not content", more.name.text),
-                )
-                .hint("write `extend kind`");
-        } else {
-            kind.logic.extend(more.logic);
-        }
-    }
-
-    /// Applies a `disable`. Except for a test, the declaration remains but does nothing, so that
-    /// rules and saves that name it stay valid.
-    fn disable(&mut self, what: Option<&Name>, name: &Name) {
-        let exists = |word: &&'static str| self.merged_place(word, name).is_some();
-        let mut words: Vec<_> = match what {
-            Some(what) => CAN_BE_DISABLED.into_iter().filter(|word| what.text == *word).collect(),
-            None => CAN_BE_DISABLED.into_iter().filter(exists).collect(),
-        };
-        // Prefer visible declarations, so that an unrelated mod's use of this name does not make it
-        // ambiguous.
-        let is_usable = |word: &&str| self.symbols.sees(&namespace(word), &name.text);
-        if words.iter().any(is_usable) {
-            words.retain(is_usable);
-        }
-        let word = match (&words[..], what) {
-            ([word], _) => word,
-            ([], None) if !["fn", "const", "global", "kind", "enum"].iter().any(exists) => "rule",
-            ([], _) => {
-                let message = "only a rule, an event, an action, a modifier, an effect, a test or an item can be disabled";
-                self.session
-                    .error(what.unwrap_or(name).span, "bad-declaration", message)
-                    .hint("to change anything else, `override` it");
-                return;
-            }
-            ([word, ..], _) => {
-                let message = format!("several declarations are named `{}`", name.text);
-                self.session
-                    .error(name.span, "ambiguous-name", message)
-                    .hint(format!("say which: `disable {word} {}`", name.text));
-                return;
-            }
-        };
-        let Some(place) = self.target("disables", word, name) else { return };
-        let never = || ast::Expr { kind: ast::ExprKind::Bool(false), span: name.span };
-        match &mut self.decls[place] {
-            Some(Decl::Rule(ast::Rule { body, .. }) | Decl::Effect { body, .. }) => body.clear(),
-            Some(Decl::Modifier(modifier)) => {
-                modifier.body.clear();
-                modifier.standing = modifier
-                    .standing
-                    .take()
-                    .map(|condition| ast::Expr { span: condition.span, ..never() });
-                modifier.condition = modifier
-                    .condition
-                    .take()
-                    .map(|condition| ast::Expr { span: condition.span, ..never() });
-            }
-            Some(Decl::Action(action)) => {
-                action.filter = Some(ast::Expr { span: action.name.span, ..never() })
-            }
-            Some(Decl::Event(event)) => {
-                (event.filter, event.mean) =
-                    (Some(ast::Expr { span: event.name.span, ..never() }), None);
-            }
-            Some(
-                Decl::Enum { .. }
-                | Decl::Global(_)
-                | Decl::Const { .. }
-                | Decl::Fn { .. }
-                | Decl::Extern { .. }
-                | Decl::Kind(_)
-                | Decl::Setup { .. }
-                | Decl::Migrate { .. }
-                | Decl::Reaction(_)
-                | Decl::Item(_)
-                | Decl::Test(_)
-                | Decl::Extend(_)
-                | Decl::Override(..)
-                | Decl::Disable { .. }
-                | Decl::Broken(_),
-            )
-            | None => self.decls[place] = None,
+        let span = span_of(&new);
+        if let Some(old) = self.decls[place].replace(new).filter(|_| calls_super) {
+            self.supers.push((span, Replaced::Decl(old.into())));
         }
     }
 }
