@@ -95,7 +95,7 @@ pub struct Start {
     /// Lose what the world holds and the rules no longer declare, rather than refuse it
     #[arg(long)]
     pub drop_unknown: bool,
-    /// Take titles and options from the game's Fluent files for this language
+    /// Take titles, options and reasons from the game's Fluent files for this language
     #[arg(long, value_name = "TAG")]
     language: Option<String>,
     #[command(flatten)]
@@ -122,6 +122,11 @@ impl Start {
         console.report_all(world.warnings());
         self.language.iter().try_for_each(|language| world.set_language(language)).map(|()| world)
     }
+}
+
+/// Returns the names of the kinds that a run can change, which leaves out content.
+pub fn changing_kinds(rules: &Rules) -> impl Iterator<Item = &str> {
+    rules.kind_names().filter(|kind| !rules.is_content(kind))
 }
 
 /// Claims the entity `Kind:KEY`, so that its events wait for the user to choose an option. The name

@@ -10,7 +10,7 @@ use ordain_world::State;
 
 use crate::field::Storage;
 use crate::rules::same_rules;
-use crate::{Entity, Error, Field, FieldType, Global, Kind, Value, World};
+use crate::{Diagnostic, Entity, Error, Field, FieldType, Global, Kind, Value, World};
 
 /// A world's state, with everything that is needed to read it through handles.
 #[derive(Clone, Copy)]
@@ -35,6 +35,15 @@ impl Reader<'_> {
         let name = &self.state.schema()[kind.id].name;
         match self.engine.kind_of(entity) == Some(kind.id) {
             true => Error::new("no-entity", format!("{name} {} does not exist", entity.id())),
+            false
+                if self.state.schema().is_content(kind.id)
+                    && self.engine.kind_of(entity).is_none() =>
+            {
+                let message = format!(
+                    "this is no `{name}` of these rules; after a reload, find the item again"
+                );
+                Error::new("no-entity", message)
+            }
             false => Error::new("type-mismatch", format!("this entity is no `{name}`")),
         }
     }
@@ -77,6 +86,25 @@ impl Reader<'_> {
                 ))
             }
         }
+    }
+
+    /// Returns a kind whose entities the host may change. `verb` says how it was going to.
+    #[inline]
+    pub fn changeable(self, kind: Kind, verb: &str) -> Result<KindId, Error> {
+        same_rules(kind.rules, self.identity)?;
+        if self.state.schema().is_content(kind.id) {
+            return Err(self.fixed_item(kind.id, verb));
+        }
+        Ok(kind.id)
+    }
+
+    #[cold]
+    fn fixed_item(self, content: KindId, verb: &str) -> Error {
+        let name = &self.state.schema()[content].name;
+        let message = format!("cannot {verb} a `{name}`, as that is content");
+        Diagnostic::error("not-assignable", message)
+            .with_hint("items come from the tables and blocks of the game and its mods")
+            .into()
     }
 
     #[inline]
@@ -221,19 +249,26 @@ impl World {
         let defaults =
             || schema[kind.id].fields.iter().map(|&field| schema[field].default.clone()).collect();
         Spawn {
-            row: same_rules(kind.rules, self.rules.0.identity).map(|()| defaults()),
+            row: self.reader().changeable(kind, "spawn").map(|_| defaults()),
             world: self,
             kind: kind.id,
         }
     }
 
     /// Destroys an entity as the `destroy` statement does. Returns whether the entity existed.
+    /// An item of content cannot be destroyed, and gives `false`.
     pub fn destroy(&mut self, entity: Entity) -> bool {
-        let Some((kind, slot)) = self.locate(entity) else { return false };
+        self.try_destroy(entity).unwrap_or(false)
+    }
+
+    /// Like [`destroy`](Self::destroy), but returns an error for an item of content.
+    pub fn try_destroy(&mut self, entity: Entity) -> Result<bool, Error> {
+        let Some((kind, slot)) = self.locate(entity) else { return Ok(false) };
+        self.reader().changeable(Kind { rules: self.rules.0.identity, id: kind }, "destroy")?;
         self.state.destroy(kind, vec![slot]);
         // If clamping fields to their bounds hits a limit, the next tick will report that limit.
         let _ = self.enforce_bounds(HostChange::Destroyed(kind));
-        true
+        Ok(true)
     }
 
     #[inline]
@@ -260,6 +295,7 @@ impl World {
         field: Field<T>,
         value: impl Into<T>,
     ) -> Result<(), Error> {
+        self.reader().changeable(field.kind, "change")?;
         self.put(self.reader().slot(entity, field.kind)?, field, value.into())
     }
 

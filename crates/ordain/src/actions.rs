@@ -67,7 +67,7 @@ impl World {
         let (engine, (kind, slot)) =
             (&self.rules.0.engine, self.rules.actor(&self.state, entity.into())?);
         let (setting, mut offers) =
-            (engine.setting(&self.state, &self.session.options), Vec::new());
+            (engine.translated_setting(&self.state, &self.session), Vec::new());
         for action in engine.program.actions.iter().filter(|action| action.kind == kind) {
             setting.offers(action, slot, &mut offers)?;
         }
@@ -85,7 +85,7 @@ impl World {
         let (engine, action) = (&self.rules.0.engine, self.rules.action(action)?);
         let slot = self.rules.actor_of(&self.state, action, entity.into())?;
         let args = engine.action_arguments(&self.state, action, slot, args)?;
-        Ok(engine.setting(&self.state, &self.session.options).offer(action, &args)?)
+        Ok(engine.translated_setting(&self.state, &self.session).offer(action, &args)?)
     }
 
     /// Returns what would come of [taking](Self::take) an action, and what that would change. The

@@ -69,7 +69,7 @@ impl RulesBuilder {
         self
     }
 
-    /// Reads the game from a folder: its `ordain.toml`, `**/*.ord`, `data/*.csv` and `locale`.
+    /// Reads the game from a folder: its `ordain.toml`, `**/*.ord`, `data` and `locale`.
     #[cfg(feature = "fs")]
     pub fn folder(mut self, path: impl Into<std::path::PathBuf>) -> Self {
         self.game.folder = Some(crate::fs::Folder::on_disk(path.into()));
@@ -181,6 +181,10 @@ impl RulesBuilder {
         let tables = ();
         let checked = check_packages(&files, &places, &tables, limits);
         diagnostics.extend(checked.diagnostics);
+        #[cfg(feature = "tables")]
+        if let Some((done, schema)) = about.setup_done.as_ref().zip(checked.schema.as_ref()) {
+            done.withhold(&mut packages, schema, &mut diagnostics);
+        }
         let start = checked.schema.map(|schema| State::new(schema, 0, limits.memory));
         #[cfg(feature = "tables")]
         let start = start

@@ -8,7 +8,7 @@ use ordain_simd::FloatMode;
 use ordain_world::State;
 
 use crate::rules::unknown;
-use crate::{Entity, Error, Explanation, Rules, World};
+use crate::{Entity, Error, Explanation, Kind, Rules, World};
 
 /// An event that has happened to a claimed entity, and waits for [`World::choose`].
 #[derive(Clone, Debug)]
@@ -84,6 +84,7 @@ impl World {
         let found = entity.into().map_or(Some((KindId::GLOBALS, 0)), |entity| self.locate(entity));
         let (kind, slot) =
             found.ok_or_else(|| Error::new("no-entity", "the entity to claim does not exist"))?;
+        self.reader().changeable(Kind { rules: self.rules.0.identity, id: kind }, "claim")?;
         if let Some(claimed) = self.state.schema()[kind].claimed {
             self.state.set(claimed, slot, &is_claimed.into());
         }
@@ -119,7 +120,7 @@ impl World {
         let (engine, state) = (&self.rules.0.engine, &self.state);
         let (queue, written) = (&state.schema().events[event], &engine.program.events[event]);
         let (args, setting) =
-            (arguments(state, queue, pending), engine.setting(state, &self.session.options));
+            (arguments(state, queue, pending), engine.translated_setting(state, &self.session));
         let text = |option: Option<&str>, own: Option<&Function>| {
             let translated = self
                 .session

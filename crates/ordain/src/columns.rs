@@ -53,7 +53,7 @@ impl World {
     /// their kind, which must have no key and no parent link. On error, none is created.
     pub fn spawn_many(&mut self, kind: Kind, count: usize) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        same_rules(kind.rules, self.rules.0.identity)?;
+        self.reader().changeable(kind, "spawn")?;
         let refuse = |state: &State, code, why: &dyn std::fmt::Display| {
             let name = &state.schema()[kind.id].name;
             Error::new(code, format!("cannot spawn {count} of `{name}`: {why}"))
@@ -72,7 +72,7 @@ impl World {
     /// Destroys each entity whose flag in `keep` is false, as [`destroy`](Self::destroy) does.
     /// `keep` must have a flag for every entity, in the order of [`entities`](Self::entities).
     pub fn retain(&mut self, kind: Kind, keep: &[bool]) -> Result<(), Error> {
-        same_rules(kind.rules, self.rules.0.identity)?;
+        self.reader().changeable(kind, "destroy")?;
         let count = self.state.count(kind.id);
         if keep.len() != count {
             let message = format!("there are {count} entities, but {} flags", keep.len());
@@ -102,6 +102,7 @@ impl World {
     /// [`base`](Field::base) instead.
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
+        self.reader().changeable(field.kind, "change")?;
         // The undo log does not see a whole column replaced, so a clone is kept to go back to.
         let before = (!self.rules.0.engine.program.bounds.is_empty()).then(|| self.state.clone());
         self.store_column(field, values)?;

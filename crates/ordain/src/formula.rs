@@ -296,7 +296,7 @@ impl Formula {
 
     fn setting(&self, key: f64) -> Setting<'_> {
         let Ground { engine, state, options } = &*self.0.ground;
-        Setting { engine, state, options, key }
+        Setting { engine, state, options, translator: None, key }
     }
 
     fn source(&self) -> &Source {

@@ -11,6 +11,12 @@ impl Rules {
         self.schema().declared_kinds().map(|kind| self.schema()[kind].name.as_str())
     }
 
+    /// Returns whether one of the [`kind_names`](Self::kind_names) is content. Its entities are then
+    /// items, which are the same in every world and cannot be changed.
+    pub fn is_content(&self, kind: &str) -> bool {
+        self.schema().kind_named(kind).is_some_and(|kind| self.schema().is_content(kind))
+    }
+
     /// Returns the names of a kind's stored fields, in declaration order. The iterator is empty if
     /// there is no such kind. A keyed field has a name for each key, such as `stock.grain`.
     pub fn field_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {

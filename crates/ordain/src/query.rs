@@ -303,7 +303,7 @@ impl World {
 
     fn setting(&self, query: &Query) -> Result<Setting<'_>, Error> {
         same_rules(query.0.rules, self.rules.0.identity)?;
-        Ok(self.rules.0.engine.setting(&self.state, &self.session.options))
+        Ok(self.rules.0.engine.translated_setting(&self.state, &self.session))
     }
 }
 

@@ -44,6 +44,9 @@ pub(crate) struct About {
     pub patches: Vec<Override>,
     #[cfg(feature = "fs")]
     pub links: crate::fs::Links,
+    /// The game's own tables of content, which an export repeats.
+    #[cfg(feature = "fs")]
+    pub item_tables: std::collections::BTreeMap<ordain_check::KindId, crate::Source>,
     #[cfg(feature = "tables")]
     pub origins: Vec<crate::data::Origin>,
     #[cfg(feature = "tables")]

@@ -85,13 +85,13 @@ fn missing_mods(absent: &[&PackageRecord]) -> Option<Diagnostic> {
 
 impl Upgrade<'_> {
     /// Returns whether the save has any of a package's kinds, fields and globals, or `None` if the
-    /// package declares none.
+    /// package declares none. Content does not count, as no `setup` can have changed it.
     fn has_any_of(&self, package: usize) -> Option<bool> {
         let program = &self.rules.0.engine.program;
         let schema = &program.schema;
-        let kinds =
-            schema.declared_kinds().filter(|&kind| program.package_of_kind(kind) == package);
-        let owners = schema.declared_kinds().chain([KindId::GLOBALS]);
+        let saved_kinds = || schema.declared_kinds().filter(|&kind| !schema.is_content(kind));
+        let kinds = saved_kinds().filter(|&kind| program.package_of_kind(kind) == package);
+        let owners = saved_kinds().chain([KindId::GLOBALS]);
         let fields = owners.flat_map(|kind| schema.declared_fields(kind));
         let fields = fields.filter(|&field| program.package_of_field(field) == package);
         kinds

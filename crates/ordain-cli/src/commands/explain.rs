@@ -17,6 +17,9 @@ pub struct Args {
     /// The entity whose fields are in scope, by its key or its id
     #[arg(long, value_name = "Kind:KEY")]
     on: Option<String>,
+    /// Show only what a player should see: a condition's reasons, or a stat's lines by title
+    #[arg(long)]
+    brief: bool,
 }
 
 impl Args {
@@ -50,7 +53,20 @@ impl Finale for Args {
             self.on.as_ref().map(|on| game::entity(world, on).map(Value::from)).transpose()?;
         let query = self.query(world.rules())?;
         console.report_all(&query.warnings(world));
-        show(world, &query, entity.as_slice(), console)
+        if !self.brief {
+            return show(world, &query, entity.as_slice(), console);
+        }
+        let tooltip = world.tooltip(&query, entity.as_slice())?;
+        if console.json {
+            console.result(Json::object([
+                ("value", Json::value(&tooltip.value, world)),
+                ("reasons", Json::serialized(&tooltip.reasons)),
+                ("lines", Json::serialized(&tooltip.lines)),
+            ]));
+        } else {
+            console.result(tooltip);
+        }
+        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod actions;
 mod check;
 mod completions;
 mod conquest;
@@ -33,6 +34,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Run a game, then show what statements or an option would change
     Preview(preview::Args),
+    /// Run a game, then list the actions that an entity or the world is offered
+    Actions(actions::Args),
     /// Show the operators that a game's rules are run with
     Plan(plan::Args),
     /// Name the entities and fields in which two saves differ
@@ -69,6 +72,7 @@ impl Command {
             Self::Run(args) => run::execute(args, None, console),
             Self::Explain(args) => run::execute(&args.run, Some(args), console),
             Self::Preview(args) => run::execute(&args.run, Some(args), console),
+            Self::Actions(args) => run::execute(&args.run, Some(args), console),
             Self::Plan(args) => plan::execute(args, console),
             Self::Diff(args) => diff::execute(args, console),
             Self::Test(args) => test::execute(args, console),

@@ -1,5 +1,6 @@
 //! Runs the real binary.
 
+mod actions;
 mod check;
 mod conquest;
 mod defaults;
@@ -25,4 +26,5 @@ mod summary;
 mod track;
 mod watch;
 #[cfg(unix)]
+mod workbooks;
 mod writes;

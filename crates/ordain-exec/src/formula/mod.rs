@@ -103,7 +103,9 @@ impl Formula {
                 self.export(cx, value, &mut Vec::new())
             })
         });
-        explained.map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
+        explained
+            .map(|explanation| setting.translated(explanation))
+            .map_err(|cause| self.error(setting, cause, &loans, Vec::new()))
     }
 
     /// Returns what a player should see of the formula. A fault is an error.

@@ -104,6 +104,29 @@ impl Library {
                 .map(Datum::Word)
                 .ok_or_else(|| format!("`{}` has no member `{name}`", schema[*id].name)),
             Type::Entity(kind)
+                if let (Value::Text(name), Some(content)) = (value, &schema[*kind].content) =>
+            {
+                content.items.member(name).map(Datum::Word).ok_or_else(|| {
+                    let nearest = ordain_syntax::nearest(name, content.items.member_names());
+                    let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
+                    format!(
+                        "`{}` has no item `{name}`{}",
+                        schema[*kind].name,
+                        hint.unwrap_or_default()
+                    )
+                })
+            }
+            Type::Entity(kind)
+                if let Value::Entity(entity) = value
+                    && schema.is_content(*kind)
+                    && self.kind_of(*entity).is_none() =>
+            {
+                let name = &schema[*kind].name;
+                Err(format!(
+                    "this is no `{name}` of these rules; after a reload, find the item again"
+                ))
+            }
+            Type::Entity(kind)
                 if let Value::Entity(entity) = value
                     && self.kind_of(*entity) == Some(*kind) =>
             {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Meter, display_number};
 use ordain_check::Type;
@@ -10,7 +11,7 @@ use ordain_check::tree::Mark;
 use ordain_syntax::{Diagnostic, Source, printable, with_stack};
 use ordain_world::State;
 
-use super::trace::Part;
+use super::trace::{Part, Site};
 use super::{Code, Cx};
 use super::{Library, StatLine};
 use crate::value::Value;
@@ -143,6 +144,7 @@ impl Explanation {
         Part { site, role, outcome, mut parts, omitted, .. }: Part,
         fault: Option<&Diagnostic>,
     ) -> Self {
+        let keys = Self::of_keys(cx, &site, &mut parts);
         // A stat that has a value is shown as its lines, directly under the part that reads it.
         let stat = parts
             .pop_if(|part| matches!((part.site.mark, &part.outcome), (Mark::Stat(_), Some(Ok(_)))));
@@ -184,6 +186,7 @@ impl Explanation {
                 .into_iter()
                 .filter(|_| site.mark != Mark::Literal)
                 .map(|part| with_stack(|| Self::of(cx, part, fault)))
+                .chain(keys)
                 .collect(),
             fault: fault.filter(|_| matches!(outcome, Some(Err(_)))).cloned(),
             file: site.file.clone(),
@@ -195,6 +198,33 @@ impl Explanation {
             omitted,
             lines,
         }
+    }
+
+    /// Takes the readings of a keyed stat from the parts of the list of all its values, and returns
+    /// an element for each key.
+    fn of_keys(cx: &Cx, site: &Arc<Site>, parts: &mut Vec<Part>) -> Vec<Self> {
+        let key_of = |part: &Part| match (part.site.mark, &part.outcome, &site.ty) {
+            (Mark::Stat(field), Some(Ok(_)), Type::List(_)) => {
+                Some(cx.state.schema()[field].name.split_once('.')?.1)
+            }
+            _ => None,
+        };
+        let read_as =
+            |ty| Arc::new(Site { file: site.file.clone(), span: site.span, ty, mark: Mark::Value });
+        let stats = parts.extract_if(.., |part| key_of(part).is_some());
+        let elements = stats.filter_map(|stat| {
+            let key = Datum::Text(key_of(&stat)?.into());
+            let value = Part::around(read_as(Type::Number), Role::Part, stat.outcome.clone(), stat);
+            Some(Part::around(read_as(Type::Text), Role::Element, Some(Ok(key)), value))
+        });
+        elements.map(|element| Self::of(cx, element, None)).collect()
+    }
+
+    /// Visits the lines of every stat in this explanation.
+    pub(crate) fn each_line(&mut self, visit: &mut impl FnMut(&mut StatLine)) {
+        self.lines.iter_mut().for_each(&mut *visit);
+        let of_lines = self.lines.iter_mut().flat_map(|line| &mut line.parts);
+        self.parts.iter_mut().chain(of_lines).for_each(|part| with_stack(|| part.each_line(visit)));
     }
 
     fn line(&self) -> String {

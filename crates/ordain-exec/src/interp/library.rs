@@ -17,7 +17,8 @@ pub struct Library {
     reasons: Vec<OnceLock<Box<Reasons>>>,
     /// The addresses of the texts of the rules files.
     own_files: foldhash::HashSet<usize>,
-    /// The tag of each kind: a hash of its name, which is stored in the host's entity handles.
+    /// The tag of each kind: a hash of its name, which is stored in the host's entity handles. The
+    /// id of an item is its place, so the tag of content covers the names of its items too.
     pub(super) tags: Vec<u32>,
     pub(super) kinds_by_tag: Map<u32, KindId>,
 }
@@ -26,7 +27,12 @@ impl Library {
     pub(crate) fn new(program: Program) -> Self {
         let mut kinds_by_tag = Map::default();
         let tags = program.schema.kind_ids().map(|kind| {
-            let mut tag = xxhash_rust::xxh3::xxh3_64(program.schema[kind].name.as_bytes()) as u32;
+            let declared = &program.schema[kind];
+            let items = declared.content.iter().flat_map(|content| &content.items.members);
+            let mut tag = std::iter::once(&declared.name)
+                .chain(items)
+                .fold(0, |hash, name| xxhash_rust::xxh3::xxh3_64_with_seed(name.as_bytes(), hash))
+                as u32;
             while *kinds_by_tag.entry(tag).or_insert(kind) != kind {
                 tag = tag.wrapping_add(1);
             }

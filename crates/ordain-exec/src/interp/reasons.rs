@@ -8,16 +8,24 @@ use std::sync::{Arc, OnceLock};
 use ecow::EcoString;
 use ordain_builtins::{Datum, Fold, Limit};
 use ordain_check::Type;
-use ordain_check::tree::{Aggregate, Expr, ExprKind, Function, Local, Switch};
+use ordain_check::tree::{Aggregate, Expr, ExprKind, Function, Local, Reason, Switch};
 use ordain_syntax::with_stack;
 
 use super::{Code, Cx, Library};
+
+/// A reason that applies, with its text and the values of its variables.
+pub struct Found {
+    pub reason: Arc<Reason>,
+    pub text: EcoString,
+    pub values: Vec<Datum>,
+}
 
 /// Code that adds the reasons of a condition to a list, if the condition fails.
 pub enum Reasons {
     /// The reasons of each of these parts.
     Parts(Vec<Reasons>),
-    Text(Code),
+    /// One reason: the code of its text, and then that of its variables.
+    Text(Arc<Reason>, Code, Vec<Code>),
     /// The reasons of the first, or those of the second if the first has none.
     Fallback(Box<[Reasons; 2]>),
     /// The reasons of the first if the condition fails, and otherwise those of the second.
@@ -39,14 +47,16 @@ impl Reasons {
         }
         let (code, of) =
             (|part| Code::new(library, part), |part| with_stack(|| Self::new(library, part)));
+        let text = |reason: &Arc<Reason>| {
+            let variables = reason.variables.iter().map(|(_, value)| Code::new(library, value));
+            Self::Text(reason.clone(), Code::new(library, &reason.text), variables.collect())
+        };
         let if_it_fails = |parts| Self::If(code(expr), [Self::Parts(parts), Self::NONE].into());
         match &expr.kind {
             ExprKind::Reason(condition, reason) if reason.is_fallback => {
-                if_it_fails(vec![Self::Fallback(
-                    [of(condition), Self::Text(code(&reason.text))].into(),
-                )])
+                if_it_fails(vec![Self::Fallback([of(condition), text(reason)].into())])
             }
-            ExprKind::Reason(_, reason) => if_it_fails(vec![Self::Text(code(&reason.text))]),
+            ExprKind::Reason(_, reason) => if_it_fails(vec![text(reason)]),
             ExprKind::And(pair) => Self::Parts(pair.iter().map(of).collect()),
             ExprKind::Or(pair) => if_it_fails(pair.iter().map(of).collect()),
             ExprKind::If(parts) => if_it_fails(vec![
@@ -115,12 +125,15 @@ impl Reasons {
     }
 
     /// Adds the reasons to `found`, in the order in which they are written.
-    pub fn collect(&self, cx: &mut Cx, found: &mut Vec<EcoString>) -> Result<(), Limit> {
+    pub fn collect(&self, cx: &mut Cx, found: &mut Vec<Found>) -> Result<(), Limit> {
         cx.scratch.meter.charge(crate::logical::work::REASON)?;
         with_stack(|| match self {
             Self::Parts(parts) => parts.iter().try_for_each(|part| part.collect(cx, found)),
-            Self::Text(text) => {
-                found.extend(value(cx, text)?.map(|text| text.text().into()));
+            Self::Text(reason, text, variables) => {
+                let Some(text) = value(cx, text)? else { return Ok(()) };
+                let values = variables.iter().map(|code| Ok(value(cx, code)?.unwrap_or_default()));
+                let values = values.collect::<Result<_, Limit>>()?;
+                found.push(Found { text: text.text().into(), reason: reason.clone(), values });
                 Ok(())
             }
             Self::Fallback(pair) => {
@@ -168,7 +181,7 @@ pub fn of_call(
     cx: &mut Cx,
     function: &Function,
     args: &[Datum],
-    found: &mut Vec<EcoString>,
+    found: &mut Vec<Found>,
 ) -> Result<(), Limit> {
     cx.scratch.meter.charge(function.body.row_steps())?;
     let before = cx.enter(function.header.locals);
@@ -176,12 +189,6 @@ pub fn of_call(
     let outcome = cx.library.reasons(function).collect(cx, found);
     cx.scratch.leave(before);
     outcome
-}
-
-/// Returns each reason once, in the order in which it was first found.
-pub fn distinct(found: Vec<EcoString>) -> Vec<String> {
-    let mut seen = std::collections::BTreeSet::new();
-    found.into_iter().filter(|reason| seen.insert(reason.clone())).map(String::from).collect()
 }
 
 /// Returns `None` after a fault.

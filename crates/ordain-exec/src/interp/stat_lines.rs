@@ -46,6 +46,18 @@ pub struct StatLine {
     /// The parts that the amount was computed from. Empty if the amount is a literal.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     pub parts: Vec<Explanation>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) origin: Option<Origin>,
+}
+
+/// Where a modifier's line has come from, in the state that was explained.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin {
+    /// The index of the modifier's label.
+    pub label: usize,
+    pub holder: u32,
+    /// The slot of the item or of the stack.
+    pub row: Option<u32>,
 }
 
 /// How a line affects a stat. Lines are listed in the order of these variants.
@@ -81,6 +93,7 @@ impl StatLine {
             source,
             ticks_left,
             parts,
+            origin: None,
         }
     }
 
@@ -96,6 +109,7 @@ impl StatLine {
             return None;
         };
         let (state, label) = (cx.state, &cx.library.program.labels[modifier as usize]);
+        let index = modifier as usize;
         let (modifier, item) = (
             state.schema().modifiers.get(modifier as usize),
             label.content.map(|content| (content, stack)),
@@ -138,6 +152,11 @@ impl StatLine {
             .map(|(content, item)| &content.items.members[item as usize])
             .or(modifier.map(|modifier| &modifier.name));
         Some(Self {
+            origin: Some(Origin {
+                label: index,
+                holder: slot,
+                row: item.map(|(_, item)| item).or(stack.map(|(_, stack)| stack)),
+            }),
             modifier: name.map(ToString::to_string),
             title,
             item: item.map(|(content, item)| cx.library.entity_at(state, content, item)),

@@ -47,6 +47,19 @@ pub struct Part {
     size: usize,
 }
 
+impl Part {
+    /// Creates a part that has not been recorded, around one that has.
+    pub fn around(
+        site: Arc<Site>,
+        role: Role,
+        outcome: Option<Result<Datum, Cause>>,
+        inner: Self,
+    ) -> Self {
+        let (size, parts) = (inner.size, vec![inner]);
+        Self { site, role, outcome, parts, omitted: 0, slots: [NONE; 2], lines: Vec::new(), size }
+    }
+}
+
 #[derive(Default)]
 pub struct Trace {
     open: Vec<Part>,
@@ -196,9 +209,13 @@ impl Compiler<'_> {
         let mut has_line = false;
         for term in aggregate.terms.iter().filter(|_| self.traced.is_some()) {
             term.walk(&mut |part| {
-let is_line_of_item = matches!(&part.kind, ExprKind::Call(function, _) if function.header.line.is_some());
-// A constant line of an item is a literal, whose origin is the call.
-has_line |= is_line_of_item || part.origin.is_some() || matches!(part.mark, Mark::Line { .. }) });
+                let is_line_of_item = matches!(&part.kind,
+                    ExprKind::Call(function, _) if function.header.line.is_some());
+                // A constant line of an item is a literal, whose origin is the call.
+                has_line |= is_line_of_item
+                    || part.origin.is_some()
+                    || matches!(part.mark, Mark::Line { .. });
+            });
         }
         !has_line
     }

@@ -367,7 +367,7 @@ impl Engine {
         if function.header.draws || function.body.cost.draws {
             return self.setting(state, options);
         }
-        Setting { engine: self, state, options, key: 0.0 }
+        Setting { engine: self, state, options, translator: None, key: 0.0 }
     }
 
     /// Returns the context for evaluating the host's expressions, with the random key that the
@@ -378,6 +378,7 @@ impl Engine {
             engine: self,
             state,
             options,
+            translator: None,
             key: random::root(state.seed, state.tick, state.calls + 1),
         }
     }

@@ -15,6 +15,8 @@ mod faults;
 mod ledger;
 mod messages;
 mod offers;
+#[cfg(feature = "serde")]
+mod records;
 mod query;
 mod react;
 mod scope;
@@ -26,17 +28,19 @@ mod stat_changes;
 mod stop;
 mod tick;
 mod transfer;
+mod translation;
 mod watch;
 
 pub use bounds::HostChange;
 pub use commands::Failure;
 pub use engine::{Engine, HostFunction};
-pub use events::{Translator, outlives_condition};
+pub use events::outlives_condition;
 pub use faults::Fault;
 pub use offers::{Offer, Taken};
 pub use session::Session;
 pub use setting::Setting;
 pub use tick::Phase;
+pub use translation::{Phrase, Translator};
 pub use watch::{Watch, Watched, Write};
 
 use std::cell::LazyCell;

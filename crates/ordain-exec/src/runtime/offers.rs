@@ -1,6 +1,5 @@
 //! Lists the offers of actions for the host, and takes one for it.
 
-use ecow::eco_format;
 use ordain_builtins::{Datum, Limit};
 use ordain_check::tree::{Action, Function, Local};
 use ordain_syntax::Diagnostic;
@@ -58,7 +57,7 @@ impl Setting<'_> {
         self.for_action(action, |cx| {
             Enumeration::new(action, slot).run(cx, &action.conditions, &mut |cx, current| {
                 cx.scratch.meter.charge(work::LISTED_OFFER)?;
-                offers.push(describe(cx, action, current)?);
+                offers.push(describe(self, cx, action, current)?);
                 cx.scratch.meter.allow(offers.len() as u64)
             })
         })
@@ -71,7 +70,7 @@ impl Setting<'_> {
             if current.compute::<u32>(cx, &action.is_offered, 0.0)? != Some(1) {
                 return Ok(None);
             }
-            describe(cx, action, &mut current).map(Some)
+            describe(self, cx, action, &mut current).map(Some)
         })
     }
 
@@ -108,16 +107,17 @@ impl Setting<'_> {
                 .within(&header.title, &header.file, query.body.span)
                 .diagnostic(self.engine)
         })?;
-        Ok(reasons::distinct(found))
+        Ok(self.reason_texts(&found))
     }
 }
 
 fn describe<'a>(
+    setting: Setting,
     cx: &mut Cx,
     action: &'a Action,
     current: &mut Enumeration<'a>,
 ) -> Result<Offer, Limit> {
-    let (mut is_open, mut found) = (true, Vec::new());
+    let (mut is_open, mut fault, mut found) = (true, None, Vec::new());
     for requirement in &action.requirements {
         if !current.can_compute(requirement) {
             continue;
@@ -127,13 +127,8 @@ fn describe<'a>(
             Some(1) => continue,
             Some(_) => reasons::of_call(cx, &requirement.function, current.args(), &mut found)?,
             // An earlier requirement that fails may be what guards this one against a fault.
-            None => found.extend(
-                current
-                    .faults
-                    .pop()
-                    .filter(|_| is_open)
-                    .map(|(_, cause, _)| eco_format!("{cause}")),
-            ),
+            None if is_open => fault = current.faults.pop().map(|(_, cause, _)| cause.to_string()),
+            None => {}
         }
         is_open = false;
     }
@@ -154,9 +149,11 @@ fn describe<'a>(
     Ok(Offer {
         action: action.name.to_string(),
         args: args.collect(),
-        title: title.as_ref().map_or(action.name.as_str(), Datum::text).into(),
+        title: setting
+            .action_title(action, current.args(), &current.is_unknown)
+            .unwrap_or_else(|| title.as_ref().map_or(action.name.as_str(), Datum::text).into()),
         is_open,
-        reasons: reasons::distinct(found),
+        reasons: fault.into_iter().chain(setting.reason_texts(&found)).collect(),
         weight: weight.unwrap_or(0.0) + 0.0,
     })
 }
@@ -189,7 +186,7 @@ impl Engine {
         let (earlier_faults, mut outcome) = (std::mem::take(&mut session.faults), Taken::Done);
         let result = self.atomically(state, session, |state, session, _| {
             let args = self.action_arguments(state, action, find(state)?, args)?;
-            match self.setting(state, &session.options).offer(action, &args)? {
+            match self.translated_setting(state, session).offer(action, &args)? {
                 None => outcome = Taken::NotOffered,
                 Some(Offer { is_open: false, reasons, .. }) => outcome = Taken::Closed(reasons),
                 Some(_) => Runner::for_call(self, state, session).run(

@@ -27,6 +27,7 @@ pub struct Setting<'a> {
     pub engine: &'a Engine,
     pub state: &'a State,
     pub options: &'a Options,
+    pub translator: Option<&'a dyn super::Translator>,
     pub key: f64,
 }
 
@@ -40,7 +41,7 @@ impl Setting<'_> {
         arguments: impl IntoIterator<Item = (Local, Datum)>,
         body: impl FnOnce(&mut Cx) -> T,
     ) -> T {
-        let Self { engine, state, options, key } = self;
+        let Self { engine, state, options, key, .. } = self;
         let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
         scratch.reset(engine.meter(), key);
         scratch.memo.start(&function.body);
@@ -114,6 +115,7 @@ impl Setting<'_> {
             Explanation::of_run(cx, self.engine.traced(function), export)
         })
         .ok()
+        .map(|explanation| self.translated(explanation))
     }
 
     /// Returns the value of a stat for every slot of its kind. Dead slots, and slots where the stat

@@ -12,7 +12,7 @@ pub use input::{Input, Object};
 pub use objects::{Loans, Objects, Unknown, deeper, untyped};
 
 /// A handle to an entity. It stays valid across ticks, clones and saves, and never comes to refer
-/// to another entity.
+/// to another entity. A handle to an item expires under rules that give its content other items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Entity {
     /// A hash of the name of the entity's kind, which stays valid when kinds are added or removed.

@@ -185,7 +185,10 @@ impl<'a> Loader<'a> {
             .iter()
             .flat_map(|&kind: &KindId| schema[kind].all_fields())
             .for_each(|field| self.has_field[field.index()] = true);
-        if kinds.is_empty() && contents.iter().any(|kind| self.items[kind.index()].is_some()) {
+        // Content that is gone is no loss in itself. The fields that held its items are.
+        let is_content = saved.fields.iter().any(|field| field.is_content)
+            || contents.iter().any(|kind| self.items[kind.index()].is_some());
+        if kinds.is_empty() && is_content {
             return Ok(());
         }
         let mut takers = vec![Vec::new(); saved.fields.len()];

@@ -55,4 +55,6 @@ mod tag {
     pub const LIST: u8 = 5;
     /// A flag that is set in the tag of the field whose values are the entities' display names.
     pub const LABEL: u8 = 0x80;
+    /// Is added to `LABEL` for the names of items.
+    pub const CONTENT: u8 = 0x40;
 }

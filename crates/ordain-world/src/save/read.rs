@@ -41,6 +41,8 @@ pub(super) struct SavedKind<'a> {
 pub(super) struct SavedField<'a> {
     pub name: &'a str,
     pub is_label: bool,
+    /// Whether it holds the names of items. It is then the only field of its kind.
+    pub is_content: bool,
     /// For a set or a list field, the number of elements in each row. `values` then holds the
     /// elements of all rows.
     pub lengths: Option<Words<'a>>,
@@ -269,6 +271,10 @@ impl<'a> Input<'a> {
         require(!name.is_empty() || rows == 1)?;
         let fields = self.list(|input| input.field(rows))?;
         require(fields.is_sorted_by(|a, b| a.name < b.name))?;
+        let is_content = fields.iter().any(|field| field.is_content);
+        require(
+            !is_content || fields.len() == 1 && !name.is_empty() && ids.iter().eq(1..=last_id),
+        )?;
         Ok(SavedKind { name, last_id, ids, fields })
     }
 
@@ -282,7 +288,8 @@ impl<'a> Input<'a> {
             (rows, [byte]) = (total as usize, self.take()?);
             require(byte & tag::LABEL == 0)?;
         }
-        let values = match byte & !tag::LABEL {
+        let is_content = byte == tag::CONTENT | tag::LABEL | tag::TEXT && lengths.is_none();
+        let values = match if is_content { tag::TEXT } else { byte & !tag::LABEL } {
             tag::NUMBER => {
                 let numbers = self.values(rows)?;
                 require(numbers.iter().all(|&number| f64::from_le_bytes(number).is_finite()))?;
@@ -299,6 +306,6 @@ impl<'a> Input<'a> {
             tag::LINK => Values::Links { target: self.text()?, ids: Words(self.values(rows)?) },
             _ => return Err(senseless()),
         };
-        Ok(SavedField { name, is_label: byte & tag::LABEL != 0, lengths, values })
+        Ok(SavedField { name, is_label: byte & tag::LABEL != 0, is_content, lengths, values })
     }
 }

@@ -1,6 +1,6 @@
 //! Derives a schema from a save's own kinds and fields, so that it can be read without rules.
 
-use ordain_check::{Collection, Enum, EnumId, Field, Purpose, Schema, Type};
+use ordain_check::{Collection, Content, Enum, EnumId, Field, Purpose, Schema, Type};
 use ordain_syntax::Diagnostic;
 
 use super::is_hidden_name;
@@ -40,6 +40,11 @@ pub(super) fn schema_of(saved: &Saved) -> Result<Schema, Diagnostic> {
             });
             if field.is_label {
                 schema[kind].key = vec![id];
+            }
+            if let (true, Values::Texts(names)) = (field.is_content, field.values) {
+                let items =
+                    Enum::new(schema[kind].name.clone(), names.iter().map(Into::into).collect());
+                schema[kind].content = Some(Content { items, ..Content::default() }.into());
             }
         }
     }

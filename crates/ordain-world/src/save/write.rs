@@ -143,7 +143,8 @@ impl Writer<'_> {
     fn field(&mut self, kind: KindId, field: FieldId) {
         let (state, schema, column) = (self.state, &self.state.schema, self.state.column(field));
         self.text(&schema[field].name);
-        let label = if schema.label(kind) == Some(field) { tag::LABEL } else { 0 };
+        let content = if schema.is_content(kind) { tag::CONTENT } else { 0 };
+        let label = if schema.label(kind) == Some(field) { tag::LABEL | content } else { 0 };
         self.column(label, &schema[field].ty, column, state.all(kind), state.ids(kind).len());
     }
 

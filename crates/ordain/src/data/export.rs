@@ -24,9 +24,14 @@ impl World {
     /// folder. If the rules have a `setup` or a mod with tables, it also writes `setup-done.csv`,
     /// which stops the setup and the mod's tables from changing the entities a second time.
     ///
+    /// For content it writes the game's own table as it was read, if there is one. The blocks and
+    /// the mods give their values again when the export is loaded.
+    ///
     /// No existing file is replaced until all the new files have been written completely.
     #[cfg(feature = "fs")]
     pub fn export(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        use ordain_table::Format;
+
         use crate::fs::{Pending, io_error};
         let _mode = FloatMode::enter();
         let (folder, schema) = (folder.as_ref(), self.state.schema());
@@ -46,10 +51,23 @@ impl World {
             links.check_output(&path)?;
             Pending::write(&path, |file| write_mods(&self.state, file))
         });
-        let tables = schema.declared_kinds().map(|kind| {
-            let path = folder.join(format!("{}.csv", schema[kind].name));
-            links.check_output(&path)?;
-            Pending::write(&path, |file| write(&self.state, kind, file))
+        let tables = schema.declared_kinds().filter_map(|kind| {
+            let (is_content, items) = (schema.is_content(kind), about.item_tables.get(&kind));
+            let extension = match items.map_or(Format::Csv, Format::of) {
+                Format::Csv | Format::Workbook => "csv",
+                Format::Tsv => "tsv",
+                Format::Json => "json",
+            };
+            let path = folder.join(format!("{}.{extension}", schema[kind].name));
+            (!is_content || items.is_some() || path.exists()).then(|| {
+                links.check_output(&path)?;
+                Pending::write(&path, |file| match items {
+                    Some(table) => write_items(schema, kind, table, file),
+                    // An earlier export's table would add its items, so it is emptied.
+                    None if is_content => Writer::new(file, &["name"])?.finish().map(drop),
+                    None => write(&self.state, kind, file),
+                })
+            })
         });
         let files = setup_done.into_iter().chain(tables);
         Ok(files.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Pending::commit)?)
@@ -64,6 +82,40 @@ fn write_mods(state: &State, out: impl io::Write) -> io::Result<()> {
             writer.text(&package.name)?;
             writer.end_row()?;
         }
+    }
+    writer.finish().map(drop)
+}
+
+/// Repeats a table of items. A workbook's sheet becomes CSV, with all the digits of its numbers.
+#[cfg(feature = "fs")]
+fn write_items(
+    schema: &ordain_check::Schema,
+    content: KindId,
+    source: &crate::Source,
+    mut out: impl io::Write,
+) -> io::Result<()> {
+    if source.sheet().is_none() {
+        return out.write_all(source.text().as_bytes());
+    }
+    let fields: Vec<_> = schema.field_names(content).collect();
+    let table = super::items::ItemTable::read(source, &fields);
+    let columns = schema.declared_fields(content).filter_map(|field| {
+        let (name, ty) = (schema[field].name.as_str(), &schema[field].ty);
+        let cells = if schema.is_in_key(field) { table.names() } else { table.0.column(name) }?;
+        let numbers = (*ty == Type::Number).then(|| cells.numbers(&mut Vec::new()));
+        Some((name, (cells, numbers)))
+    });
+    let (header, columns): (Vec<_>, Vec<_>) = columns.unzip();
+    let mut writer = Writer::new(out, if header.is_empty() { &["name"] } else { &header })?;
+    for row in 0..table.0.len() {
+        for (cells, numbers) in &columns {
+            match (numbers.as_ref().and_then(|numbers| numbers[row]), cells.unrounded_text(row)) {
+                (Some(number), _) => writer.number(number)?,
+                (None, Some(text)) => writer.text(&text)?,
+                (None, None) => writer.empty()?,
+            }
+        }
+        writer.end_row()?;
     }
     writer.finish().map(drop)
 }

@@ -5,12 +5,12 @@ use std::mem::discriminant;
 use ordain_check::{FieldId, KindId, Schema};
 use ordain_table::Table;
 use ordain_world::{Draft, Flaw, MOST_IDS, State};
-use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{self, Reader};
 use super::flaws::{describe, is_echo};
 use super::items::{Precedence, match_items, precedence};
 use super::lists::{drop_other_sides, is_same};
+use super::naming::{kind_for, kind_of, second_table};
 use super::origins::origins;
 use super::patch::{Layer, match_rows};
 use super::report;
@@ -35,15 +35,14 @@ pub(crate) fn load(
         spoiled: Vec::new(),
         found: Vec::new(),
     };
-    for (package, (name, source)) in
-        packages.iter().flat_map(|package| package.tables.iter().map(move |table| (package, table)))
+    packages.iter().for_each(|package| loader.read_package(package));
+    #[cfg(feature = "fs")]
     {
-        match (source, kind_for(&schema, name)) {
-            (Some(source), Some(kind)) => loader.read(kind, &package.name, source),
-            (Some(source), None) => loader.found.push(unknown_kind(&schema, name, source)),
-            (None, Some(kind)) => loader.sheets[kind.index()] = Sheet::Unreadable,
-            (None, None) => {}
-        }
+        let own = packages[0].readable_tables().into_iter();
+        let own = own.filter_map(|(name, source)| {
+            Some((kind_of(&schema, name, source).ok()?, source.clone()))
+        });
+        about.item_tables = own.filter(|&(kind, _)| schema.is_content(kind)).collect();
     }
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
     for kind in schema.declared_kinds() {
@@ -90,40 +89,34 @@ struct Loader<'a> {
     found: Vec<Diagnostic>,
 }
 
-/// Returns the kind that a table's name refers to. Letter case and Unicode normalization are
-/// ignored, unless two kinds differ only in those.
-fn kind_for(schema: &Schema, name: &str) -> Option<KindId> {
-    let wanted = comparable_name(name);
-    let mut alike =
-        schema.declared_kinds().filter(|&kind| comparable_name(&schema[kind].name) == wanted);
-    schema.kind_named(name).or(alike.next().filter(|_| alike.next().is_none()))
-}
-
-pub(super) fn comparable_name(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
-fn unknown_kind(schema: &Schema, name: &str, source: &Source) -> Diagnostic {
-    let message = format!("this table is for `{name}`, but there is no such kind");
-    Diagnostic::error("unknown-kind", message)
-        .in_file(source.name())
-        .with_nearest(name, schema.declared_kinds().map(|kind| schema[kind].name.as_str()))
-}
-
 impl Loader<'_> {
+    fn read_package(&mut self, package: &Mod) {
+        let mut firsts = vec![None; self.sheets.len()];
+        for (name, source) in &package.tables {
+            let Some(source) = source else {
+                if let Some(kind) = kind_for(self.schema, name) {
+                    self.sheets[kind.index()] = Sheet::Unreadable;
+                }
+                continue;
+            };
+            match kind_of(self.schema, name, source).map(|kind| (kind, firsts[kind.index()])) {
+                Ok((kind, None)) => {
+                    firsts[kind.index()] = Some(source);
+                    self.read(kind, &package.name, source);
+                }
+                Ok((kind, Some(first))) => {
+                    self.sheets[kind.index()] = Sheet::Unreadable;
+                    self.found.push(second_table(&self.schema[kind].name, first, source));
+                }
+                Err(reason) => self.found.push(reason),
+            }
+        }
+    }
+
     fn read(&mut self, kind: KindId, package: &str, source: &Source) {
         let schema = self.schema;
         let layers = match std::mem::replace(&mut self.sheets[kind.index()], Sheet::Unreadable) {
             Sheet::Absent => Some(Vec::new()),
-            Sheet::Read(layers) if layers.iter().any(|layer| layer.package == package) => {
-                let error = Diagnostic::error(
-                    "bad-table",
-                    format!("`{}` already has a table", schema[kind].name),
-                );
-                return self
-                    .found
-                    .push(error.in_file(source.name()).with_hint("join the two into one file"));
-            }
             Sheet::Read(layers) => Some(layers),
             Sheet::Unreadable => None,
         };
@@ -317,7 +310,9 @@ impl Loader<'_> {
         }
         let is_sound = !self.found.iter().any(Diagnostic::is_error);
         self.found.sort_by_cached_key(|found| {
-            (found.file().map(str::to_owned), found.range().map(|range| range.start))
+            let sheet =
+                found.place().and_then(|(source, _)| source.sheet_name().map(str::to_owned));
+            (found.file().map(str::to_owned), sheet, found.range().map(|range| range.start))
         });
         diagnostics.extend(self.found);
         state.ok().filter(|_| is_sound)

@@ -6,11 +6,12 @@
 use std::sync::Arc;
 
 use ordain_builtins::{Datum, NONE};
-use ordain_check::KindId;
 use ordain_check::tree::Effect;
+use ordain_check::{KindId, Schema};
 use ordain_table::Table;
 use ordain_world::{OwnedState, State};
 
+use super::naming::kind_of;
 use crate::{Diagnostic, Error, Mod, World};
 
 /// The name of the table that marks an export.
@@ -24,26 +25,26 @@ const MOST_NAMED: usize = 5;
 pub(crate) struct SetupDone {
     file: String,
     mods: Vec<String>,
+    /// The places in load order of the mods whose rows and patches the export already holds.
+    exported: Vec<usize>,
 }
 
 impl SetupDone {
     /// Removes the `setup-done` table from the packages, which are in load order, and parses it.
-    /// Also removes the tables of the mods that it lists, as the export already holds their rows
-    /// and patches.
     pub fn take(packages: &mut [Mod], diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
         let mut done: Option<Self> = None;
-        for package in packages {
-            if let Some(done) = &done
+        for (place, package) in packages.iter_mut().enumerate() {
+            if let Some(done) = &mut done
                 && done.mods.contains(&package.name)
                 && package.tables.iter().all(|(name, _)| !name.eq_ignore_ascii_case(TABLE))
-                && !std::mem::take(&mut package.tables).is_empty()
             {
-                diagnostics.push(done.tables_left_out(&package.name));
+                done.exported.push(place);
             }
             let own = package.tables.extract_if(.., |(name, _)| name.eq_ignore_ascii_case(TABLE));
             for source in own.filter_map(|(_, source)| source) {
                 let file = source.name().into();
-                let done = done.get_or_insert(Self { file, mods: Vec::new() });
+                let done =
+                    done.get_or_insert(Self { file, mods: Vec::new(), exported: Vec::new() });
                 match Table::read(&source, &[COLUMN]) {
                     Ok(table) => {
                         let name = |row| Some(table.column(COLUMN)?.text(row)?.to_owned());
@@ -54,6 +55,25 @@ impl SetupDone {
             }
         }
         done
+    }
+
+    /// Removes the tables that the export already holds. Tables of content stay, as an export has
+    /// none of their values.
+    pub fn withhold(
+        &self,
+        packages: &mut [Mod],
+        schema: &Schema,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
+        for &place in &self.exported {
+            let Mod { name, tables, .. } = &mut packages[place];
+            let count = tables.len();
+            tables.retain(|(name, source)| {
+                let kind = source.as_ref().and_then(|source| kind_of(schema, name, source).ok());
+                kind.is_some_and(|kind| schema.is_content(kind))
+            });
+            diagnostics.extend((tables.len() < count).then(|| self.tables_left_out(name)));
+        }
     }
 
     fn tables_left_out(&self, name: &str) -> Diagnostic {

@@ -54,10 +54,22 @@ impl<'a> Side<'a> {
     }
 
     /// Returns the value with links as ids, for comparing. A link then counts as unchanged if only
-    /// its target's key has changed.
+    /// its target's key has changed. Items are known by their names, as their ids may shift.
     fn identity(self, field: FieldId, slot: u32) -> Value {
         let value = self.state.get(field, slot).unwrap_or_default();
-        self.convert(&value, &self.state.schema()[field].ty, &|side, slot| side.id(slot).into())
+        self.convert(&value, &self.state.schema()[field].ty, &|side, slot| {
+            if side.is_content() { side.key(slot) } else { side.id(slot).into() }
+        })
+    }
+
+    fn is_content(self) -> bool {
+        self.state.schema().is_content(self.kind)
+    }
+
+    /// Returns the slots in the order of their ids, each with its key as text.
+    fn names(self) -> impl Iterator<Item = (u32, String)> {
+        let name = move |slot| (slot, self.key(slot).as_text().unwrap_or_default().into());
+        self.state.slots_by_id(self.kind).into_iter().map(name)
     }
 
     fn convert(self, value: &Datum, ty: &Type, entity: &impl Fn(Self, u32) -> Value) -> Value {
@@ -148,6 +160,16 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
         let mut life = |side: Side, slot, is_there| {
             diff.add(name, if is_there { "new" } else { "gone" }, || side.life(slot, is_there))
         };
+        if old.into_iter().chain(new).any(Side::is_content) {
+            for (side, other, is_there) in [(old, new, false), (new, old, true)] {
+                let Some(side) = side else { continue };
+                let others: BTreeSet<_> =
+                    other.into_iter().flat_map(Side::names).map(|(_, name)| name).collect();
+                let only_here = side.names().filter(|(_, name)| !others.contains(name));
+                only_here.for_each(|(slot, _)| life(side, slot, is_there));
+            }
+            continue;
+        }
         for (old, slot) in old
             .into_iter()
             .flat_map(|old| old.state.slots_by_id(old.kind).map(move |slot| (old, slot)))
@@ -211,6 +233,13 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         let is_hidden = [(old, before), (new, after)].into_iter().any(|(side, field)| {
             field.is_some_and(|field| side.state.schema()[field].purpose != Purpose::Declared)
         });
+        let holds_items = |side: Side, field: Option<FieldId>| {
+            let schema = side.state.schema();
+            field
+                .and_then(|field| schema[field].element_type().kind())
+                .is_some_and(|kind| schema.is_content(kind))
+        };
+        let has_become_content = holds_items(old, before) != holds_items(new, after);
         let absent = if is_hidden { false.into() } else { Value::None };
         let value = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.value(field, slot))
@@ -218,10 +247,12 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         let identity = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.identity(field, slot))
         };
-        for &(slot, other) in kept
-            .iter()
-            .filter(|&&(slot, other)| identity(old, before, slot) != identity(new, after, other))
-        {
+        let differs = |&&(slot, other): &&(u32, u32)| {
+            let (then, now) = (identity(old, before, slot), identity(new, after, other));
+            let is_same_by_name = || value(old, before, slot) == value(new, after, other);
+            then != now && !(has_become_content && is_same_by_name())
+        };
+        for &(slot, other) in kept.iter().filter(differs) {
             match (new.name().contains(' '), name.strip_prefix("modifier ")) {
                 (true, _) if !renewed.insert(other) => {}
                 (true, _) => diff.add(new.name(), "new", || new.life(other, true)),

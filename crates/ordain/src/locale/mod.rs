@@ -1,4 +1,4 @@
-//! Translates event titles, options and other text with Fluent files. Translations never affect the
+//! Translates titles, options, reasons and other text with Fluent files. Translations never affect the
 //! world's state.
 
 mod catalog;
@@ -7,20 +7,19 @@ mod language;
 mod number;
 mod parse;
 mod references;
+mod subjects;
+mod translator;
 
 use std::sync::Arc;
 
-use ordain_builtins::Datum;
-use ordain_check::{KindId, Program, Type};
-use ordain_exec::{Engine, Options, Translator};
+use ordain_check::Program;
+use ordain_exec::{Engine, Translator};
 use ordain_simd::FloatMode;
-use ordain_world::State;
 
-use self::catalog::{Address, Catalog, Catalogs, Value};
-use self::format::{LONGEST_TEXT, Variables};
+use self::catalog::{Address, Catalog, Catalogs};
+use self::format::Variables;
 use self::language::{ENGLISH, Language};
-use self::number::Number;
-use crate::choice::arguments;
+use self::subjects::Subjects;
 use crate::rules::unknown;
 use crate::{Diagnostic, Error, Mod, Rules, World};
 
@@ -44,6 +43,7 @@ impl Locales {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let mut catalogs = Catalogs::default();
+        let subjects = std::cell::LazyCell::new(|| program.map(Subjects::of));
         for (name, source) in packages.iter().flat_map(|package| &package.locales) {
             let Some(tag) = language::parse(name).filter(|tag| tag.extensions.is_empty()) else {
                 let error = Diagnostic::error("bad-locale", format!("`{name}` is no language"))
@@ -57,7 +57,7 @@ impl Locales {
                 language: Language::new(tag),
                 entries: Default::default(),
             });
-            catalog.entries.extend(parse::parse(source, program, diagnostics));
+            catalog.entries.extend(parse::parse(source, subjects.as_ref(), diagnostics));
         }
         references::check(&catalogs, diagnostics);
         Self(catalogs.into())
@@ -101,51 +101,6 @@ impl Translation {
         let address = Address { name: name.into(), attribute: attribute.unwrap_or("").into() };
         ordain_syntax::with_large_stack(|| {
             format::message(&self.catalogs, &self.reader, &address, variables)
-        })
-    }
-}
-
-impl Translator for Translation {
-    /// Translates an event's title or option. A variable is looked up among the event's parameters,
-    /// then its entity's fields, then the globals.
-    fn text(
-        &self,
-        engine: &Engine,
-        state: &State,
-        event: usize,
-        pending: u32,
-        option: Option<&str>,
-    ) -> Option<String> {
-        let (schema, options) =
-            (state.schema(), Options { threads: Some(1), ..Options::default() });
-        let queue = &schema.events[event];
-        let args = arguments(state, queue, pending);
-        let field = |kind: KindId, slot: u32, name: &str| -> Option<(Datum, &Type)> {
-            let stored = schema[kind].field(name);
-            let computed = stored
-                .and_then(|field| Some(&engine.program.functions[schema[field].stat?]))
-                .or(engine.program.derived(kind, name));
-            match computed {
-                Some(function) => Some((
-                    engine.setting(state, &options).derive(function, slot).ok()?,
-                    &function.body.ty,
-                )),
-                None => Some((state.get(stored?, slot)?, &schema[stored?].ty)),
-            }
-        };
-        self.format(&queue.name, option, &|name| {
-            let found = field(queue.pending, pending, name)
-                .or_else(|| field(queue.kind, args[0].word(), name))
-                .or_else(|| field(KindId::GLOBALS, 0, name));
-            let entity = || (name == "it").then(|| (args[0].clone(), Type::Entity(queue.kind)));
-            Some(match found.map(|(value, ty)| (value, ty.clone())).or_else(entity)? {
-                (Datum::Number(number), _) => Value::Number(Number::new(number)?),
-                (value, ty) => {
-                    let mut text = String::new();
-                    state.show(&value, &ty, &mut text, LONGEST_TEXT);
-                    Value::Text(text)
-                }
-            })
         })
     }
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use fluent_syntax::ast::{self, Expression, InlineExpression, PatternElement, VariantKey};
 use fluent_syntax::parser::parse_runtime;
 use fluent_syntax::unicode::unescape_unicode_to_string;
-use ordain_check::{KindId, Program};
 use ordain_syntax::{pasted_hint, with_stack};
 
 use super::catalog::{Address, Entry, Expr, Pattern, Value, Variant};
 use super::number::{Number, OPTIONS, Options};
+use super::subjects::{Subjects, Vocabulary};
 use crate::{Diagnostic, Source};
 
 /// The maximum number of opening brackets in one message. Fluent's parser recurses on brackets, and
@@ -22,7 +22,7 @@ pub const MOST_REPORTED: usize = 20;
 /// Parses a Fluent file, and returns its messages and terms with their names.
 pub fn parse(
     source: &Source,
-    program: Option<&Program>,
+    subjects: Option<&Subjects>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<(String, Entry)> {
     let text = with_plain_breaks(source.text());
@@ -44,12 +44,12 @@ pub fn parse(
             .with_hint(hint.unwrap_or("each reads `name = text`"))
     }));
     let mut reader =
-        Reader { source, text: &text, variables: None, references: Vec::new(), found: Vec::new() };
+        Reader { source, text: &text, vocabulary: None, references: Vec::new(), found: Vec::new() };
     let entries = messages.body.iter().filter_map(|entry| {
-        reader.variables = None;
+        reader.vocabulary = None;
         match entry {
             ast::Entry::Message(message) => {
-                program.inspect(|program| reader.enter_event(message, program));
+                subjects.inspect(|subjects| reader.enter(message, subjects));
                 let entry = reader.entry(message.value.as_ref(), &message.attributes);
                 Some((message.id.name.into(), entry))
             }
@@ -98,8 +98,8 @@ struct Reader<'a> {
     source: &'a Source,
     /// The parsed text. The strings in the syntax tree are slices of it, which gives their offsets.
     text: &'a str,
-    /// The variables that the current message may use, or `None` if it is not an event's message.
-    variables: Option<Vec<&'a str>>,
+    /// What the current message may use, or `None` if the engine never asks for that message.
+    vocabulary: Option<Vocabulary<'a>>,
     /// The references to messages and terms that the current pattern has made so far.
     references: Vec<(Address, Range<usize>)>,
     found: Vec<Diagnostic>,
@@ -124,25 +124,23 @@ impl<'a> Reader<'a> {
         Value::Text(String::new())
     }
 
-    /// If the message is named after an event, records the variables that it may use, and warns
-    /// about attributes that are not options of the event.
-    fn enter_event(&mut self, message: &ast::Message<&str>, program: &'a Program) {
-        let schema = &program.schema;
-        let Some(at) = schema.events.iter().position(|it| it.name == message.id.name) else {
+    /// Records what the message may use. Warns about an id that names nothing, and about attributes
+    /// that are not options of its event.
+    fn enter(&mut self, message: &ast::Message<&str>, subjects: &Subjects<'a>) {
+        let id = message.id.name;
+        if let Some(warning) = subjects.unknown(id) {
+            self.report(id, |_| warning(), false);
+        }
+        self.vocabulary = subjects.vocabulary(id);
+        let Some(options) = self.vocabulary.as_mut().and_then(|it| it.options.take()) else {
             return;
         };
-        let queue = &schema.events[at];
-        let fields = [queue.kind, KindId::GLOBALS]
-            .into_iter()
-            .flat_map(|kind| schema.field_names(kind).chain(program.derived_names(kind)));
-        let params = queue.params.iter().map(|&it| schema[it].name.as_str());
-        self.variables = Some(fields.chain(params).chain(["it"]).collect());
-        let options = || program.events[at].options.iter().map(|option| option.name.as_str());
         for name in message.attributes.iter().map(|it| it.id.name) {
-            if options().all(|known| known != name) {
-                let text = format!("the event `{}` has no option `{name}`", queue.name);
+            if !options.contains(&name) {
+                let text = format!("the event `{id}` has no option `{name}`");
                 let warning = |_: &Self| {
-                    Diagnostic::warning("bad-locale", text).with_nearest(name, options())
+                    Diagnostic::warning("bad-locale", text)
+                        .with_nearest(name, options.iter().copied())
                 };
                 self.report(name, warning, false);
             }
@@ -229,12 +227,11 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, name: &str) -> Expr {
-        if self.variables.as_ref().is_some_and(|known| !known.contains(&name)) {
-            let text =
-                format!("`{name}` is no parameter of this event, field of its entity or global");
+        if let Some(known) = self.vocabulary.as_ref().filter(|it| !it.variables.contains(&name)) {
+            let text = format!("`{name}` is no {}", known.of_variables);
             let warning = |reader: &Self| {
-                Diagnostic::warning("bad-locale", text)
-                    .with_nearest(name, reader.variables.iter().flatten().copied())
+                let known = reader.vocabulary.iter().flat_map(|it| &it.variables);
+                Diagnostic::warning("bad-locale", text).with_nearest(name, known.copied())
             };
             self.report(name, warning, false);
         }

@@ -2,7 +2,7 @@
 
 use ordain::{Entity, Error, Source, Value, World};
 
-use super::model::{Town, Unit};
+use super::model::{Town, Unit, WORKS};
 use super::{Game, RULES, field, kind};
 
 /// Replaces an error with its code, so that two results can be compared.
@@ -12,7 +12,7 @@ fn code<T>(result: Result<T, Error>) -> Result<T, String> {
 
 impl Game {
     pub fn change(&mut self) {
-        match (self.dice.below(29), self.any_town(), self.any_unit()) {
+        match (self.dice.below(31), self.any_town(), self.any_unit()) {
             (0, ..) | (_, None, _) => self.found_town(),
             (1..5, Some(town), foe) | (_, Some(town), foe @ None) => self.enlist(town, foe),
             (5..11, Some(town), Some(unit)) => self.call_effect(town, unit),
@@ -25,6 +25,7 @@ impl Game {
             (18..20, ..) => self.change_columns(),
             (20, Some(town), _) => self.answer(town),
             (21, ..) => self.change_settings(),
+            (29.., Some(town), _) => self.build(town),
             (24.., Some(town), Some(unit)) => self.change_collections(town, unit),
             _ => self.run_tick(),
         }
@@ -162,6 +163,23 @@ impl Game {
                 self.both(|world| world.set(town, bounded, guards).unwrap());
                 self.model.town(town).guards = guards;
             }
+        }
+    }
+
+    fn build(&mut self, town: Entity) {
+        let (name, cost) = WORKS[self.dice.below(3)];
+        let item = self.world.find(kind("Work"), &[name.into()]).unwrap();
+        assert_eq!(self.both(|world| code(world.try_destroy(item))).unwrap_err(), "not-assignable");
+        let wealth = self.dice.number();
+        self.both(|world| world.set(town, field::<f64>("Town", "wealth"), wealth).unwrap());
+        let taken =
+            self.both(|world| format!("{:?}", world.take(town, "build", &[item.into()]).unwrap()));
+        let town = self.model.town(town);
+        town.wealth = wealth;
+        assert!(taken.starts_with(town.outcome((name, cost))), "{taken}");
+        if taken == "Done" {
+            town.wealth -= cost;
+            town.works.insert(name);
         }
     }
 

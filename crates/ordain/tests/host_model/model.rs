@@ -12,6 +12,7 @@ pub struct Town {
     pub wealth: f64,
     pub allies: BTreeSet<Entity>,
     pub queue: Vec<Entity>,
+    pub works: BTreeSet<&'static str>,
     pub iron: f64,
     pub guards: f64,
     pub is_claimed: bool,
@@ -44,6 +45,25 @@ pub struct Model {
     pub tick: u64,
     pub seed: u64,
     pub gone: Vec<Entity>,
+}
+
+/// The name and the cost of each item.
+pub const WORKS: [(&str, f64); 3] = [("Well", 0.0), ("Wall", 7.0), ("Folly", 1.0)];
+
+impl Town {
+    pub fn fame(&self) -> f64 {
+        WORKS.iter().filter(|(name, _)| self.works.contains(name)).map(|(_, cost)| cost).sum()
+    }
+
+    /// Returns the start of the debug form of what comes of building a work.
+    pub fn outcome(&self, (name, cost): (&str, f64)) -> &'static str {
+        match name {
+            _ if self.works.contains(name) => "NotOffered",
+            _ if self.wealth < cost => r#"Closed(["Too poor"])"#,
+            "Folly" => "Faulted",
+            _ => "Done",
+        }
+    }
 }
 
 impl Unit {
@@ -137,8 +157,8 @@ impl Model {
         };
         assert!(world.entities(kind("Town")).eq(self.towns.keys().copied()));
         for (&entity, town) in &self.towns {
-            let wanted: [Value; 2] = [town.name.as_str().into(), town.wealth.into()];
-            assert_eq!(read(entity, "Town", &["name", "wealth"]), wanted);
+            let wanted = [town.name.as_str().into(), town.wealth.into(), town.fame().into()];
+            assert_eq!(read(entity, "Town", &["name", "wealth", "fame"]), wanted);
             let allies = Vec::from_iter(town.allies.iter().copied()).into();
             let wanted: [Value; 4] =
                 [allies, town.queue.clone().into(), town.iron.into(), town.guards.into()];

@@ -2,16 +2,18 @@
 
 use ordain::{Entity, Value, World};
 
+use super::model::WORKS;
 use super::{Game, RULES, field, kind};
 
 impl Game {
     pub fn read(&mut self) {
-        match (self.dice.below(12), self.any_town(), self.any_unit()) {
+        match (self.dice.below(13), self.any_town(), self.any_unit()) {
             (0..3, Some(town), _) => self.read_town(town),
             (3..6, _, Some(unit)) => self.read_unit(unit),
             (6, _, Some(unit)) => self.trace_unit(unit),
             (7 | 8, ..) => self.read_columns(),
             (9, ..) => self.write_out(),
+            (12, Some(town), _) => self.read_offers(town),
             (10, ..) => self.rearrange(),
             _ => self.read_settings(),
         }
@@ -27,6 +29,23 @@ impl Game {
         assert_eq!(world.find(kind("Town"), &[name]), Some(town));
         let waiting = world.choices().into_iter().filter(|choice| choice.entity == Some(town));
         assert_eq!(waiting.count(), self.model.towns[&town].waiting);
+    }
+
+    fn read_offers(&mut self, town: Entity) {
+        let (world, model, work) =
+            (&self.world, &self.model.towns[&town], WORKS[self.dice.below(3)]);
+        let (offers, args) = (world.offers(town).unwrap(), [work.0.into()]);
+        assert_eq!(offers.len(), WORKS.len() - model.works.len());
+        let offer = world.offer(town, "build", &args).unwrap();
+        assert!(offer.iter().all(|offer| offers.contains(offer)));
+        let is_open = (!model.works.contains(work.0)).then_some(model.wealth >= work.1);
+        assert_eq!(offer.map(|offer| offer.is_open), is_open);
+        let (taken, preview) = world.preview_action(town, "build", &args).unwrap();
+        assert!(format!("{taken:?}").starts_with(model.outcome(work)));
+        assert_eq!(preview.diff.changes().is_empty(), model.outcome(work) != "Done");
+        let fame = RULES.query_on(kind("Town"), "fame").unwrap();
+        let lines = world.tooltip(&fame, &[town.into()]).unwrap().lines;
+        assert_eq!(lines.iter().map(|line| line.change).sum::<f64>(), model.fame());
     }
 
     fn read_unit(&mut self, unit: Entity) {

@@ -11,7 +11,7 @@ const LENGTH_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 16;
 
 /// Returns the contents of a save's two sections, the header and the body.
-fn sections(save: &[u8]) -> [Vec<u8>; 2] {
+pub fn sections(save: &[u8]) -> [Vec<u8>; 2] {
     let mut rest = &save[HEADER_BYTES..];
     [(); 2].map(|()| {
         let (length, after) = rest.split_first_chunk::<LENGTH_BYTES>().unwrap();
@@ -21,7 +21,7 @@ fn sections(save: &[u8]) -> [Vec<u8>; 2] {
     })
 }
 
-fn sealed(section: &[u8]) -> Vec<u8> {
+pub fn sealed(section: &[u8]) -> Vec<u8> {
     [&(section.len() as u64).to_le_bytes()[..], section, &xxh3_128(section).to_le_bytes()].concat()
 }
 

@@ -1,10 +1,12 @@
 //! The library as a game uses it, through its public items alone.
 
+mod actions;
 mod calls;
 mod choices;
 mod collections;
 mod columns;
 mod constants;
+mod content;
 mod damage;
 mod data;
 mod entities;
@@ -30,5 +32,6 @@ mod paper;
 mod pasted;
 mod saves;
 mod support;
+mod table_formats;
 mod tooltips;
 mod worlds;

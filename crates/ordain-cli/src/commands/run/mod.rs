@@ -1,5 +1,5 @@
-//! `ordain run`. `explain` and `preview` also run a game through this module, and then show their
-//! own output.
+//! `ordain run`. `explain`, `preview` and `actions` also run a game through this module, and then
+//! show their own output.
 
 mod args;
 mod edits;
@@ -30,7 +30,7 @@ use crate::json::Json;
 use crate::layout::counted;
 use crate::messages;
 
-/// The last step of `explain` or `preview`, which uses the final world and replaces the summary.
+/// The last step of a command such as `explain`, which uses the final world and replaces the summary.
 pub trait Finale {
     /// Validates the command's arguments against the rules, before any tick runs.
     fn check(&self, rules: &Rules) -> Result<(), Error>;
@@ -75,7 +75,13 @@ pub fn execute(
 fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Result<(), Error> {
     let tables = |folder: &Path| -> Vec<_> {
         let names = rules.kind_names().chain([ordain::internal::SETUP_DONE]);
-        names.map(|name| folder.join(format!("{name}.csv"))).collect()
+        // A table of items is exported in the format that it was read in.
+        let files = names.flat_map(|name| {
+            let formats =
+                if rules.is_content(name) { &["csv", "tsv", "json"][..] } else { &["csv"] };
+            formats.iter().map(move |format| folder.join(format!("{name}.{format}")))
+        });
+        files.collect()
     };
     args.game
         .outputs()

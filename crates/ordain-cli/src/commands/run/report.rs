@@ -4,11 +4,12 @@ use ordain::{Diagnostic, World};
 use ordain_report::{Page, Table, rounded};
 
 use super::track::{COLUMNS, Track};
+use crate::game::changing_kinds;
 use crate::layout::grouped;
 
 pub fn page(world: &World, tracks: &[Track]) -> String {
     let rules = world.rules();
-    let kinds = rules.kind_names().filter_map(|name| rules.kind(name).ok());
+    let kinds = changing_kinds(rules).filter_map(|name| rules.kind(name).ok());
     let faults = faults(world, tracks);
     let page = Page::new(rules.name())
         .subtitle(format!("Version {}", rules.version()))

@@ -6,6 +6,7 @@ use ordain::{Diagnostic, Entity, Error, Query, Rules, Source, Value, World};
 use ordain_report::{LineChart, rounded};
 use ordain_syntax::wording::and_more;
 
+use crate::game::changing_kinds;
 use crate::json::Json;
 use crate::layout::{self, Row, counted};
 
@@ -87,7 +88,7 @@ impl Track {
             Some((field, key)) => Some(format!("{field}[{}]", ordain_syntax::quoted(key))),
             None => Some(name.into()),
         });
-        let counts = rules.kind_names().map(|kind| format!("count({kind})"));
+        let counts = changing_kinds(rules).map(|kind| format!("count({kind})"));
         let texts = globals.chain(counts);
         // Skip what does not compile, since a game may shadow `count` with its own function.
         texts.filter_map(|text| Self::new(rules, &text, true).ok()).take(MOST_USUAL).collect()

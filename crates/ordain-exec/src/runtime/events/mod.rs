@@ -10,23 +10,11 @@ use ordain_builtins::{Datum, Limit, random};
 use ordain_check::{KindId, Queue};
 use ordain_world::{Compactor, Runs, State};
 
-use super::{Engine, Runner, Stop};
+use super::{Runner, Stop};
 use crate::frame::{Frame, Vector};
 use crate::logical::work;
 use crate::physical::Routine;
 use crate::value::{Message, Value};
-
-/// Supplies the localised text of a pending event, or of one of its options.
-pub trait Translator: Send + Sync {
-    fn text(
-        &self,
-        engine: &Engine,
-        state: &State,
-        event: usize,
-        pending: u32,
-        option: Option<&str>,
-    ) -> Option<String>;
-}
 
 /// One pending occurrence of an event.
 struct Pending {

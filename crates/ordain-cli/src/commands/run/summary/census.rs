@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use ordain::{Kind, Value, World};
 
+use crate::game::changing_kinds;
 use crate::layout::label;
 
 /// The relative tolerance for comparing means. Rounding can move a mean this much when the same
@@ -53,7 +54,7 @@ impl Census {
         Self {
             tick: world.ticks(),
             globals: rules.global_names().filter_map(global).collect(),
-            kinds: rules.kind_names().filter_map(kind).collect(),
+            kinds: changing_kinds(rules).filter_map(kind).collect(),
         }
     }
 }
