@@ -3,7 +3,7 @@
 use crate::exprs::{Generator, KINDS};
 
 /// Each kind, with the heads of the scopes by which its modifiers reach other entities.
-const REACHES: [(&str, &[&str]); 5] = [
+pub const REACHES: [(&str, &[&str]); 5] = [
     ("N", &["V", "P where b", "S", "V by owner", "rival", "every R"]),
     ("V", &["P", "P by home where i > 1", "n", "owner"]),
     ("P", &["v", "v.n", "home"]),
@@ -109,7 +109,7 @@ impl Generator {
         })
     }
 
-    fn lines(&mut self, reaches: &[&str], own: &str) -> String {
+    pub fn lines(&mut self, reaches: &[&str], own: &str) -> String {
         let lines = (0..=self.dice.below(3)).map(|_| {
             let amount = self.dice.pick(&[
                 "2",

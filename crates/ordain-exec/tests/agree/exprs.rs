@@ -32,6 +32,8 @@ pub struct Generator {
     pub is_layered: bool,
     /// Whether the program has sets, lists, keyed fields and formula bounds.
     pub has_collections: bool,
+    /// Whether the program has content and actions.
+    pub has_content: bool,
     /// The kind, if any, with enough modifiers that its stat looks up only those that are held.
     pub crowded: Option<&'static str>,
     names: usize,
@@ -46,6 +48,7 @@ impl Generator {
             plain: false,
             is_layered: seed % 2 == 1,
             has_collections: seed % 5 < 2,
+            has_content: seed % 7 >= 5,
             crowded: None,
             names: 0,
         }
@@ -244,6 +247,9 @@ impl Generator {
         let next = depth.saturating_sub(1);
         if depth > 0 && self.turns_to_collections() {
             return self.collection_number(next);
+        }
+        if depth > 0 && self.turns_to_content() {
+            return self.content_number();
         }
         let choices = if depth == 0 {
             8

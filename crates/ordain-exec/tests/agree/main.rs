@@ -4,6 +4,7 @@
 //! The fuzz target `evaluators` uses what is public here.
 
 mod collections;
+mod content;
 mod declarations;
 pub mod dice;
 pub mod exprs;

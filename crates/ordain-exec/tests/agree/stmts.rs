@@ -18,6 +18,9 @@ impl Generator {
         if self.has_collections {
             text += &self.collection_declarations();
         }
+        if self.has_content {
+            text += &self.content_declarations();
+        }
         text += &self.scoped(|effect| {
             let params = format!("{}: V, {}: number", effect.bind("V"), effect.bind("number"));
             format!("effect act({params}) {}\n", effect.block(1, false))
@@ -87,6 +90,7 @@ impl Generator {
         let entity = self.entity(kind, 1);
         match self.dice.below(10) {
             _ if self.turns_to_collections() => self.collection_statement(),
+            _ if self.turns_to_content() => self.content_statement(true),
             0 | 1 => format!("{entity}.{} += 1", self.dice.pick(&["x", "y", "i", "k"])),
             2 => format!("small{kind}({entity}, 2)"),
             3 => format!("open{kind}({entity})"),
@@ -117,6 +121,9 @@ impl Generator {
     fn statement(&mut self, depth: u32, may_call: bool) -> String {
         if self.turns_to_collections() {
             return self.collection_statement();
+        }
+        if self.turns_to_content() {
+            return self.content_statement(may_call);
         }
         if self.is_layered && self.dice.one_in(6) {
             return self.order();
