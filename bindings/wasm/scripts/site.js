@@ -1,6 +1,7 @@
 // Builds the playground into site/, which any static host can serve from any path.
 
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { readFolder } from "../js/node.js";
@@ -36,14 +37,14 @@ function rank(path) {
   return `${Number(path.startsWith("mods/"))} ${type} ${path}`;
 }
 
-for (const { name, folder, mods } of JSON.parse(
+for (const { name, folder, mods = [] } of JSON.parse(
   readFileSync("playground/examples/index.json", "utf8"),
 )) {
   const own = Object.entries(readFolder(`playground/examples/${folder}`));
-  for (const [path, bytes] of Object.entries(
-    mods ? readFolder(`playground/examples/${mods}`) : {},
-  )) {
-    own.push([`mods/${path}`, bytes]);
+  for (const mod of mods) {
+    for (const [path, bytes] of Object.entries(readFolder(`playground/examples/${mod}`))) {
+      own.push([`mods/${basename(mod)}/${path}`, bytes]);
+    }
   }
   const files = own
     .sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1))

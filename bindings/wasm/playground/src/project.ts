@@ -43,8 +43,8 @@ export interface Example {
   tick: number;
   /** The folder of the example's files, relative to playground/examples. */
   folder: string;
-  /** The folder of the example's mods, relative to playground/examples. */
-  mods?: string;
+  /** The folders of the example's mods, relative to playground/examples. */
+  mods?: string[];
 }
 
 export async function fetchFiles(example: string): Promise<Record<string, string>> {
