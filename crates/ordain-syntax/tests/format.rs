@@ -91,6 +91,45 @@ fn f(x: number) {
 }
 
 #[test]
+fn content_and_actions_are_laid_out() {
+    check(r#"Building"Mint"was"Old"{cost=1}"#, "Building \"Mint\" was \"Old\" { cost = 1 }\n");
+    check(r#"disable B"a";extend B"b"{}"#, "disable B \"a\"; extend B \"b\" {}\n");
+    check("const A=b . allowed (it)and super (1)", "const A = b.allowed(it) and super(1)\n");
+    check(
+        "kind K{held  a:set B;stat s (f:K):int}",
+        "kind K { held a: set B; stat s(f: K): int }\n",
+    );
+    check(
+        "modifier m on every K where(a)unique{s+=50 %if x;s-=1 if(a)or b;title(t)+u}",
+        "modifier m on every K where (a) unique { s += 50% if x; s -= 1 if (a) or b; title (t) + u }\n",
+    );
+    check(
+        r#"action a (n:int from[1],m:int from-1..2)on K{require(x)or y else"no";weight(1)+2}"#,
+        "action a(n: int from [1], m: int from -1..2) on K { require (x) or y else \"no\"; weight (1) + 2 }\n",
+    );
+    check("rule r{take a (1);take any of a,b}", "rule r { take a(1); take any of a, b }\n");
+    let wanted = "\
+content B {
+  fn f(x: number) =
+    x > 0
+    else \"no\"
+  modifier on K
+    where a {
+    s += 1
+  }
+}
+action a on K
+  where b {
+  require x
+    else \"no\"
+  take any of a,
+    b
+}
+";
+    check(&wanted.lines().map(|line| format!("{}\n", line.trim())).collect::<String>(), wanted);
+}
+
+#[test]
 fn blank_lines_are_single_and_never_at_the_edge_of_a_block() {
     check("\n\nrule r {\n\n  a = 1\n\n\n  b = 2  \n\n}\n\n\n", "rule r {\n  a = 1\n\n  b = 2\n}\n");
     check(" \n", "");

@@ -30,8 +30,10 @@ impl Indenter {
     /// Returns the indent of the line `code`, and updates the stack of open brackets.
     pub fn place(&mut self, code: &[Piece]) -> usize {
         let (first, around) = (&code[0], self.open.last().copied());
-        let carries_on =
-            !first.starts_item && !matches!(first.kind, Some(Tok::BraceOpen | Tok::Else));
+        // Any other `else` gives a reason, which carries on its condition.
+        let is_branch = first.kind == Some(Tok::Else)
+            && code.get(1).is_none_or(|next| matches!(next.kind, Some(Tok::BraceOpen | Tok::If)));
+        let carries_on = !first.starts_item && first.kind != Some(Tok::BraceOpen) && !is_branch;
         let (indent, mut statement) = match around {
             Some(bracket) if first.closes() => (bracket.closer, bracket.statement),
             Some(bracket) if !bracket.is_brace => (bracket.inner, bracket.statement),

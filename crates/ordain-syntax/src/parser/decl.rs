@@ -72,8 +72,10 @@ impl Parser<'_> {
                 _ => return self.expected("a declaration"),
             };
             let found = self.spelling(0);
+            // Many words that are no slip for `action` end as it does, such as `Nation`.
+            let is_likely = |known: &&str| *known != "action" || word.starts_with(['a', 'A']);
             self.error(span, format!("expected a declaration, found `{found}`"))
-                .nearest(word, DECLARATION_WORDS)
+                .nearest(word, DECLARATION_WORDS.into_iter().filter(is_likely))
                 .or_hint(hint);
             self.bump();
             if self.peek() == Tok::Name && !self.at_clause(0) {
