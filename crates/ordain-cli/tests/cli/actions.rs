@@ -46,3 +46,14 @@ fn a_summary_leaves_out_content() {
     assert!(!game.out("run g --report r.html").contains("Building"));
     assert!(!game.read("r.html").contains("count(Building)"));
 }
+
+#[test]
+fn a_sheet_of_items_is_exported_as_csv_with_the_same_values() {
+    let rules = "content Good { basePrice: number; rare: bool; sizes: [number]; motto: text }";
+    let print = r#"run g --print 'map(Good, "{name}|{basePrice}|{rare}|{sizes}|{motto}")'"#;
+    let game = Sandbox::game(rules).with("g/data/Good.xlsx", crate::workbooks::book("world.xlsx"));
+    let values = game.out(&format!("{print} --export out"));
+    assert!(values.contains('|'), "{values}");
+    let again = Sandbox::game(rules).with("g/data/Good.csv", game.read("out/Good.csv"));
+    assert_eq!(again.out(print), values);
+}

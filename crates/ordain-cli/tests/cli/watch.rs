@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Lines};
 use std::process::{Child, ChildStderr, ChildStdout, Stdio};
 
 use crate::sandbox::Sandbox;
+use crate::workbooks::{book, goods};
 
 struct Watched {
     game: Sandbox,
@@ -75,6 +76,16 @@ fn edited_data_starts_a_new_world_once_the_game_is_sound() {
 }
 
 #[test]
+fn a_workbook_that_is_saved_again_starts_a_new_world() {
+    let game = goods("world.xlsx").with("saved", book("patch.xlsx"));
+    let (saved, table) = (game.path("saved"), game.path("g/data/Good.xlsx"));
+    let mut run = Watched::start(game, "--print count(Good)");
+    run.prints("3");
+    std::fs::rename(saved, table).unwrap();
+    run.prints("2");
+}
+
+#[test]
 fn an_edit_that_keeps_the_length_and_the_time_is_noticed() {
     let game = towns().with("edited", "n\n20");
     let (edited, table) = (game.path("edited"), game.path("g/data/T.csv"));
@@ -84,6 +95,14 @@ fn an_edit_that_keeps_the_length_and_the_time_is_noticed() {
     run.prints("11");
     std::fs::rename(edited, table).unwrap();
     run.prints("21");
+}
+
+#[test]
+fn an_edited_table_of_content_keeps_the_world() {
+    let game =
+        Sandbox::game("content B { n: int }\nglobal total: int\nrule r { total += sum(B, n) }");
+    let mut run = Watched::start(game.with("g/data/B.csv", "name,n\na,1"), "--print total");
+    run.prints("1").edit("g/data/B.csv", "name,n\nb,10\na,100").prints("111");
 }
 
 #[test]

@@ -103,13 +103,19 @@ fn write_items(
         let (name, ty) = (schema[field].name.as_str(), &schema[field].ty);
         let cells = if schema.is_in_key(field) { table.names() } else { table.0.column(name) }?;
         let numbers = (*ty == Type::Number).then(|| cells.numbers(&mut Vec::new()));
-        Some((name, (cells, numbers)))
+        Some((name, (cells, numbers, *schema[field].element_type() == Type::Number)))
     });
     let (header, columns): (Vec<_>, Vec<_>) = columns.unzip();
     let mut writer = Writer::new(out, if header.is_empty() { &["name"] } else { &header })?;
     for row in 0..table.0.len() {
-        for (cells, numbers) in &columns {
-            match (numbers.as_ref().and_then(|numbers| numbers[row]), cells.unrounded_text(row)) {
+        for (cells, numbers, is_numeric) in &columns {
+            // A name such as `007` is read as it is shown, though the sheet stores a number.
+            let text = if *is_numeric {
+                cells.unrounded_text(row)
+            } else {
+                cells.text(row).map(Into::into)
+            };
+            match (numbers.as_ref().and_then(|numbers| numbers[row]), text) {
                 (Some(number), _) => writer.number(number)?,
                 (None, Some(text)) => writer.text(&text)?,
                 (None, None) => writer.empty()?,

@@ -15,19 +15,33 @@ use std::time::{Duration, SystemTime};
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
 use ordain::files::{Links, Role};
 use ordain::internal::resolve;
-use ordain::{Diagnostic, Error};
+use ordain::{Diagnostic, Error, Rules};
 
+use super::TEXT_TABLES;
 use crate::game::Game;
 
 /// The debounce interval. An editor writes a file in several steps, so an edit counts only once the
 /// files have been unchanged for this long.
 const QUIET: Duration = Duration::from_millis(100);
 
-/// Which files were edited. `Data` orders after `Rules`, because it needs a new world as well.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Edit {
-    Rules,
-    Data,
+/// A change to some of a game's files.
+pub struct Edit {
+    /// The tables that were changed, added or removed.
+    tables: Vec<PathBuf>,
+}
+
+impl Edit {
+    /// Whether only a new world can show the edit. A table of content is part of the rules, but a
+    /// workbook may have other sheets too.
+    pub fn needs_new_world(&self, rules: &Rules) -> bool {
+        let is_of_content = |path: &PathBuf| {
+            let [stem, extension] = [path.file_stem(), path.extension()]
+                .map(|part| part.unwrap_or_default().to_string_lossy().to_lowercase());
+            let is_named = |kind: &str| rules.is_content(kind) && kind.to_lowercase() == stem;
+            TEXT_TABLES.contains(&extension.as_str()) && rules.kind_names().any(is_named)
+        };
+        !self.tables.iter().all(is_of_content)
+    }
 }
 
 pub struct Edits {
@@ -55,8 +69,8 @@ impl Edits {
         Ok(Self { game: game.clone(), known: Snapshot::of(game), events, _watcher: watcher })
     }
 
-    /// Returns the edit since the last call, or `None` if there was none. If both rules and data
-    /// changed, it returns `Data`. With `waits`, it blocks until there is an edit.
+    /// Returns the edit since the last call, or `None` if there was none. With `waits`, it blocks
+    /// until there is an edit.
     pub fn take(&mut self, waits: bool) -> Option<Edit> {
         loop {
             if waits {
@@ -124,12 +138,8 @@ impl Snapshot {
     }
 
     fn edit_until(&self, later: &Self) -> Option<Edit> {
-        if self.tables != later.tables {
-            Some(Edit::Data)
-        } else if self != later {
-            Some(Edit::Rules)
-        } else {
-            None
-        }
+        let paths = self.tables.keys().chain(later.tables.keys());
+        let tables = paths.filter(|&path| self.tables.get(path) != later.tables.get(path));
+        (self != later).then(|| Edit { tables: tables.cloned().collect() })
     }
 }

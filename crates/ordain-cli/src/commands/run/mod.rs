@@ -30,6 +30,9 @@ use crate::json::Json;
 use crate::layout::counted;
 use crate::messages;
 
+/// The extensions of the files that hold just one table.
+const TEXT_TABLES: [&str; 3] = ["csv", "tsv", "json"];
+
 /// The last step of a command such as `explain`, which uses the final world and replaces the summary.
 pub trait Finale {
     /// Validates the command's arguments against the rules, before any tick runs.
@@ -77,8 +80,7 @@ fn check_outputs(args: &Args, finale: Option<&dyn Finale>, rules: &Rules) -> Res
         let names = rules.kind_names().chain([ordain::internal::SETUP_DONE]);
         // A table of items is exported in the format that it was read in.
         let files = names.flat_map(|name| {
-            let formats =
-                if rules.is_content(name) { &["csv", "tsv", "json"][..] } else { &["csv"] };
+            let formats = if rules.is_content(name) { &TEXT_TABLES[..] } else { &["csv"] };
             formats.iter().map(move |format| folder.join(format!("{name}.{format}")))
         });
         files.collect()

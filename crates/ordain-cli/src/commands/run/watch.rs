@@ -6,7 +6,7 @@ use std::time::Instant;
 use ordain::internal::resolve;
 use ordain::{Diagnostic, Error, World};
 
-use super::edits::{Edit, Edits};
+use super::edits::Edits;
 use super::profile::Profile;
 use super::summary::Census;
 use super::{Args, Asked, Run, scripts};
@@ -96,10 +96,11 @@ impl Run<'_> {
         let Some(watch) = &mut self.watch else { return false };
         let Some(edit) = watch.edits.take(waits) else { return false };
         let is_from_save = self.args.start.load.is_some();
-        if edit == Edit::Data && is_from_save {
+        let is_of_data = edit.needs_new_world(self.world.rules());
+        if is_of_data && is_from_save {
             console.note("Data files only make new worlds, and this one is from a save.");
         }
-        watch.has_new_data |= edit == Edit::Data && !is_from_save;
+        watch.has_new_data |= is_of_data && !is_from_save;
         let starts_anew = watch.has_new_data;
         if !waits {
             // Report the faults so far, which the reload would discard with the old rules.
