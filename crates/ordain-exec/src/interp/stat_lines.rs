@@ -46,6 +46,18 @@ pub struct StatLine {
     /// The parts that the amount was computed from. Empty if the amount is a literal.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     pub parts: Vec<Explanation>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) origin: Option<Origin>,
+}
+
+/// Where a modifier's line has come from, in the state that was explained.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin {
+    /// The index of the modifier's label.
+    pub label: usize,
+    pub holder: u32,
+    /// The slot of the item or of the stack.
+    pub row: Option<u32>,
 }
 
 /// How a line affects a stat. Lines are listed in the order of these variants.
@@ -81,7 +93,14 @@ impl StatLine {
             source,
             ticks_left,
             parts,
+            origin: None,
         }
+    }
+
+    /// Returns what the line is called in a tooltip.
+    pub(crate) fn heading(&self) -> &str {
+        let unnamed = if self.term == Term::Base { "base" } else { "range and rounding" };
+        self.title.as_deref().or(self.modifier.as_deref()).unwrap_or(unnamed)
     }
 
     fn of(cx: &Cx, line: Part, entity: Entity) -> Option<Self> {
@@ -90,6 +109,7 @@ impl StatLine {
             return None;
         };
         let (state, label) = (cx.state, &cx.library.program.labels[modifier as usize]);
+        let index = modifier as usize;
         let (modifier, item) = (
             state.schema().modifiers.get(modifier as usize),
             label.content.map(|content| (content, stack)),
@@ -132,6 +152,11 @@ impl StatLine {
             .map(|(content, item)| &content.items.members[item as usize])
             .or(modifier.map(|modifier| &modifier.name));
         Some(Self {
+            origin: Some(Origin {
+                label: index,
+                holder: slot,
+                row: item.map(|(_, item)| item).or(stack.map(|(_, stack)| stack)),
+            }),
             modifier: name.map(ToString::to_string),
             title,
             item: item.map(|(content, item)| cx.library.entity_at(state, content, item)),
@@ -230,17 +255,13 @@ fn signed(number: f64) -> String {
 impl fmt::Display for StatLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (change, amount) = (signed(self.change), signed(self.amount));
-        let mut text = match (
-            self.term,
-            self.title.as_ref().or(self.modifier.as_ref()).map_or("", String::as_str),
-        ) {
-            (Term::Base, _) => format!("{} base", display_number(self.amount)),
-            (Term::Addition, modifier) => format!("{change} {modifier}"),
+        let mut text = match (self.term, self.heading()) {
+            (Term::Base, base) => format!("{} {base}", display_number(self.amount)),
+            (Term::Addition | Term::Limit, heading) => format!("{change} {heading}"),
             (Term::Percentage, modifier) => format!("{change} {modifier} ({amount}%)"),
             (Term::Factor, modifier) => {
                 format!("{change} {modifier} (×{})", amount.trim_start_matches('+'))
             }
-            (Term::Limit, _) => format!("{change} range and rounding"),
         };
         text.extend(self.holder_name.as_ref().map(|holder| format!(" of {holder}")));
         text.extend(self.source.as_ref().map(|source| format!(", from {source}")));

@@ -42,6 +42,8 @@ impl Parser<'_> {
             ("setup", Tok::BraceOpen) => self.unclosed > 0,
             ("test" | "migrate", Tok::TextOpen) => true,
             ("migrate", _) => false,
+            // No keyword starts with a capital, so this is an item.
+            (word, Tok::TextOpen) => self.unclosed > 0 && word.starts_with(char::is_uppercase),
             _ if self.is_in_content && self.at_logic(ahead) => false,
             // These are common names for a field or a member.
             ("content" | "action", _) if self.word(ahead + 1) == "was" => false,
@@ -55,8 +57,7 @@ impl Parser<'_> {
     pub(super) fn declaration(&mut self, decls: &mut Vec<Decl>) -> Parse<()> {
         let (word, span) = (self.word(0), self.span());
         if self.at_item() && !STATEMENT_WORDS.contains(&word) {
-            decls.push(self.item(ItemChange::Declare)?);
-            return Ok(());
+            return self.item(ItemChange::Declare, decls);
         }
         if !DECLARATION_WORDS.contains(&word) {
             let hint = match (self.peek(), word) {
@@ -71,8 +72,10 @@ impl Parser<'_> {
                 _ => return self.expected("a declaration"),
             };
             let found = self.spelling(0);
+            // Many words that are no slip for `action` end as it does, such as `Nation`.
+            let is_likely = |known: &&str| *known != "action" || word.starts_with(['a', 'A']);
             self.error(span, format!("expected a declaration, found `{found}`"))
-                .nearest(word, DECLARATION_WORDS)
+                .nearest(word, DECLARATION_WORDS.into_iter().filter(is_likely))
                 .or_hint(hint);
             self.bump();
             if self.peek() == Tok::Name && !self.at_clause(0) {
@@ -86,6 +89,7 @@ impl Parser<'_> {
             "on" => Some(Decl::Reaction(self.reaction(span)?)),
             "test" => Some(Decl::Test(self.test()?)),
             "migrate" => Some(self.migration()?),
+            "disable" if self.at_item() => return self.item(ItemChange::Disable, decls),
             "disable" => Some(self.disable()?),
             "extend" | "override" => return self.change(word == "extend", decls),
             _ => None,
