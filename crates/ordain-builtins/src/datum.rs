@@ -41,6 +41,11 @@ impl From<Object> for Datum {
 }
 
 impl Datum {
+    /// Makes a list of words. It is quicker than `collect`, which tests for sharing at each element.
+    pub fn of_words(words: &[u32]) -> Self {
+        Self::List(words.iter().copied().map(Self::Word).collect::<Vec<_>>().into())
+    }
+
     /// The `null` of the type `any`.
     pub const NULL: Self = Self::Word(NONE);
     /// The maximum nesting depth of a value, which keeps every recursion over values shallow.

@@ -89,7 +89,8 @@ fn distance(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
 
 /// `distance` between two places that are made on the spot. It takes their coordinates, so that no list is built.
 pub static HEX_STEPS: Builtin =
-    numeric!("distance", |x1, y1, x2, y2| hex_steps((x1, y1), (x2, y2)).unwrap_or(f64::NAN)).cost(8);
+    numeric!("distance", |x1, y1, x2, y2| hex_steps((x1, y1), (x2, y2)).unwrap_or(f64::NAN))
+        .cost(8);
 
 #[inline]
 pub fn hex_steps((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Result<f64, Cause> {

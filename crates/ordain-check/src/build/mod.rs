@@ -210,7 +210,7 @@ impl Builder<'_> {
         ty: Type,
         span: Span,
     ) -> Expr {
-                if builtin.name == "distance"
+        if builtin.name == "distance"
             && let [Some(from), Some(to)] = args.iter().map(coordinates).collect::<Vec<_>>()[..]
         {
             return self.builtin(&table::HEX_STEPS, [from, to].concat(), ty, span);

@@ -272,11 +272,10 @@ pub enum Among {
 #[derive(Clone, Debug)]
 pub struct Probe {
     /// The field whose index is searched, or `None` to search by `id`.
-        pub field: Option<FieldId>,
+    pub field: Option<FieldId>,
     pub value: Expr,
     /// For `field in value.set`: the set, each of whose members is looked up.
     pub set: Option<FieldId>,
-
 }
 
 pub type Block = Vec<Stmt>;

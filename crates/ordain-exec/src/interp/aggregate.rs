@@ -10,12 +10,16 @@ use ordain_world::Runs;
 
 use super::compile::Compiler;
 use super::memo::{Input, Inputs, Retention};
+use super::operand::bare;
 use super::search::SearchCode;
 use super::trace::Site;
 use super::{Code, Cx, Failed, draw_place};
 use crate::frame::Vector;
 use crate::logical::{Candidates, Probed};
 use crate::settings::Options;
+
+/// Inside `one by one`, a result that took fewer steps than this is quicker to compute again than to cache.
+const WORTH_KEEPING: u64 = 400;
 
 /// Computes an aggregate over entities in batches, with the same result bits and the same charged
 /// work as the row evaluator.
@@ -93,8 +97,7 @@ impl AggregateCode {
                 (None, other.exprs().into_iter().next().map(code))
             }
         };
-        Self {
-            ty,
+                Self {
             steps: tree.element_steps(),
             runs_all: with.traced.is_none()
                 && tree.runs_in_lanes()
@@ -104,7 +107,7 @@ impl AggregateCode {
             source,
             filter: tree.selection.filter.as_ref().map(code),
             terms: tree.terms.iter().filter(|_| !tree.fold.is_search()).map(code).collect(),
-            search: SearchCode::new(with, &tree),
+            search: SearchCode::new(with, &tree, ty == Type::Number),
             default: tree.default.as_ref().map(code),
             inputs: tree
                 .inputs
@@ -115,8 +118,17 @@ impl AggregateCode {
             reads: OnceLock::new(),
             operator: OnceLock::new(),
             element_site: with.element_site(&tree),
-            tree,
+                        tree,
+            ty,
         }
+    }
+
+        /// Returns the search that `tree` only counts. With the type of the count, it builds no list.
+    pub fn counted_search(tree: &Aggregate) -> Option<&Arc<Aggregate>> {
+        let Source::List(list) = &tree.selection.source else { return None };
+        let ExprKind::Aggregate(search) = &bare(list).kind else { return None };
+        let counts_all = tree.fold == Fold::Count && tree.per_element().next().is_none();
+        (counts_all && search.fold.is_search()).then_some(search)
     }
 
     pub fn operator(&self, cx: &Cx) -> &dyn AggregateOperator {
@@ -159,8 +171,12 @@ impl AggregateCode {
             (Retention::UntilWritten, Some(key)) if let Some(reads) = self.reads(cx) => {
                 let address = Arc::as_ptr(&self.tree).addr();
                 cx.scratch.memo.get_kept(address, reads, &key).unwrap_or_else(|| {
+                                        let before = cx.scratch.meter.left();
                     let result = compute(cx);
-                    cx.scratch.memo.keep(address, key, result.clone());
+                    if before - cx.scratch.meter.left() >= WORTH_KEEPING {
+                        cx.scratch.memo.keep(address, key, result.clone());
+                    }
+
                     result
                 })
             }

@@ -58,12 +58,19 @@ impl BodyChecker<'_> {
     }
 
     fn probe(&self, condition: &Expr, element: Local, among: &Among) -> Option<Probe> {
-                if let (ExprKind::Access(Access::Contains, set, args), Among::All) = (&condition.kind, among)
-            && let [value, Expr { kind: ExprKind::Field(owner, field), ty: Type::Entity(_), .. }] = &args[..]
+        if let (ExprKind::Access(Access::Contains, set, args), Among::All) =
+            (&condition.kind, among)
+            && let [value, Expr { kind: ExprKind::Field(owner, field), ty: Type::Entity(_), .. }] =
+                &args[..]
         {
             let free = value.free();
-            let is_join = owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
-            return (is_join && value.cost.is_plain).then(|| Probe { field: Some(*field), value: value.clone(), set: Some(*set) });
+            let is_join =
+                owner.local() == Some(element) && !free.is_empty() && !free.contains_key(&element);
+            return (is_join && value.cost.is_plain).then(|| Probe {
+                field: Some(*field),
+                value: value.clone(),
+                set: Some(*set),
+            });
         }
         let ExprKind::Compare(Compare::Eq, pair) = &condition.kind else { return None };
         let pair = pair[0].args_of(&paper::IS_NEAR).unwrap_or(&pair[..]);
@@ -102,8 +109,11 @@ impl BodyChecker<'_> {
                     has_probe |= inner.holds_probe_on_aggregate();
                 }
             });
-            (!is_scanned && !has_probe && !free.contains_key(&element))
-                .then(|| Probe { field, value: value.clone(), set: None })
+            (!is_scanned && !has_probe && !free.contains_key(&element)).then(|| Probe {
+                field,
+                value: value.clone(),
+                set: None,
+            })
         })
     }
 }

@@ -39,7 +39,7 @@ struct Walk<'w> {
     mark: Option<Mark>,
 }
 
-impl BodyChecker<'_> {
+impl<'a> BodyChecker<'a> {
     /// Builds the function of a line. It takes the stat's entity, and then the stat's parameters if
     /// the line uses them. The line of an item is called for one holder, so it also takes the other
     /// stops, backwards, and then the item.
@@ -68,9 +68,16 @@ impl BodyChecker<'_> {
                 stops.insert(0, Stop { kind, index: local, local });
             }
             let item = checker.add_item_param(params, items.content, line.span);
-            let is_first = checker
-                .first_holder(line, situation, Some(item))
-                .map(|id| checker.has_id(stops[0], id));
+            let first =
+                if checker.rivals(line).len() == 1 {
+                    Some(checker.scoped(|checker| {
+                        checker.first_holder_near(line, &stops, situation, &item)
+                    }))
+                } else {
+                    checker.first_holder(line, situation, Some(item))
+                };
+            let is_first = first.map(|id| checker.has_id(stops[0], id));
+
             let body = checker.for_holder(line, &stops, situation, Goal::Amount);
             checker.if_present(is_first.into_iter().collect(), body, line.term.into())
         })
@@ -81,17 +88,63 @@ impl BodyChecker<'_> {
     pub fn define_first_holder(&mut self, index: usize, line: usize) -> Function {
         let line = &self.lines.all[line];
         self.function_of_line(index, line, |checker, params, situation| {
-            let item = line.items.map(|items| {
-                (checker.add_item_param(params, items.content, line.span), items.content)
-            });
+            let item =
+                line.items.map(|items| checker.add_item_param(params, items.content, line.span));
             let stops = checker.stops_of(line, Local(0));
-            let holds = item.map(|(item, content)| {
-                checker.holds_item(&stops[0].read(line.span), &item, content)
-            });
-            let body = checker.for_holder(line, &stops, situation, Goal::HolderId);
-            let body = checker.if_present(holds.into_iter().collect(), body, Total::LOWEST_ID);
+            let body = checker.holder_id(line, &stops, situation, item.as_ref());
             checker.back_to_entity(line, &stops, Total::LOWEST_ID, body)
         })
+    }
+
+    /// Builds the id of `stops[0]` if the line applies for it, and otherwise a higher number than any id.
+    fn holder_id(
+        &mut self,
+        line: &Line,
+        stops: &[Stop],
+        situation: &[Expr],
+        item: Option<&Expr>,
+    ) -> Expr {
+        let holds = item
+            .zip(line.items)
+            .map(|(item, items)| self.holds_item(&stops[0].read(line.span), item, items.content));
+        let body = self.for_holder(line, stops, situation, Goal::HolderId);
+        self.if_present(holds.into_iter().collect(), body, Total::LOWEST_ID)
+    }
+
+    /// Builds the id of the holder that counts, for the only line of an item's `unique` modifier. The
+    /// search starts from the last of the `given` stops that the entity's links lead to, so that all
+    /// the entities below that stop share one result.
+    fn first_holder_near(
+        &mut self,
+        line: &Line,
+        given: &[Stop],
+        situation: &[Expr],
+        item: &Expr,
+    ) -> Expr {
+        let hops: Vec<_> = line.hops().zip(given).collect();
+        let unsettled = hops
+            .iter()
+            .rposition(|&((hop, inner), outer)| self.links_back(hop, outer.kind, inner).is_none())
+            .map_or(0, |at| at + 1);
+        let mut stops = given.to_vec();
+        for stop in stops[..unsettled].iter_mut().rev() {
+            *stop = self.new_stop(stop.kind);
+        }
+        let body = self.holder_id(line, &stops, situation, Some(item));
+        self.back_to_entity(line, &stops[..=unsettled], Total::LOWEST_ID, body)
+    }
+
+    /// Returns the lines among which the first holder of a `unique` modifier is sought: its lines for the same stat.
+    fn rivals(&self, line: &Line) -> Vec<&'a Line<'a>> {
+        let lines = self.lines;
+        let all = &lines.of_stat[&line.stat][..];
+        let all = if line.first_holder.is_some() { all } else { &[] };
+        let own = all[all.partition_point(|&at| lines.all[at].modifier < line.modifier)..]
+            .iter()
+            .map(|&at| &lines.all[at]);
+        own.take_while(|other| other.modifier == line.modifier)
+            .filter(|other| line.is_situational || !other.is_situational)
+            .collect()
     }
 
     /// `build` may add parameters, and is given reads of those that are the stat's.
@@ -176,16 +229,8 @@ impl BodyChecker<'_> {
         situation: &[Expr],
         item: Option<Expr>,
     ) -> Option<Expr> {
-        line.first_holder?;
-        let (lines, span) = (self.lines, line.span);
-        let all = &lines.of_stat[&line.stat];
-        let own = all[all.partition_point(|&at| lines.all[at].modifier < line.modifier)..]
-            .iter()
-            .map(|&at| &lines.all[at]);
-        let siblings = own
-            .take_while(|other| other.modifier == line.modifier)
-            .filter(|other| line.is_situational || !other.is_situational);
-        let ids = siblings.filter_map(|other| {
+        let span = line.span;
+        let ids = self.rivals(line).into_iter().filter_map(|other| {
             let entity = Expr::new(ExprKind::Local(Local(0)), Type::Entity(line.kind), span);
             let args = std::iter::once(&entity)
                 .chain(situation.iter().filter(|_| other.is_situational))

@@ -4,7 +4,7 @@ use ordain_builtins::Datum;
 use ordain_builtins::lanes::POISON;
 use ordain_check::FieldId;
 use ordain_check::tree::Access;
-use ordain_world::{MemberBits, State};
+use ordain_world::{Column, MemberBits, State};
 
 use super::{Lane, Machine, Operand, Place};
 use crate::interp::access;
@@ -26,6 +26,22 @@ impl Machine<'_> {
             && let Some(bits) = state.column(field).word_lists().bits()
         {
             return self.test_bits(bits, state.column(field).word_lists().rows(), args, count);
+        }
+                if let (Access::Count | Access::Contains, Column::WordLists(lists)) = (access, state.column(field)) {
+            let (mut numbers, mut words) = (std::mem::take(&mut self.spare_numbers), std::mem::take(&mut self.spare_words));
+            let slots = self.words_of(args[0], count);
+            if access == Access::Count {
+                for (out, &slot) in numbers.lanes_mut().iter_mut().zip(&*slots) {
+                    *out = lists.get(slot).map_or(f64::POISON, |list| list.len() as f64);
+                }
+            } else {
+                let members = self.words_of(args[1], count);
+                for ((out, &slot), &member) in words.lanes_mut().iter_mut().zip(&*slots).zip(&*members) {
+                    *out = state.contains(field, slot, member).filter(|_| member != POISON).map_or(POISON, u32::from);
+                }
+            }
+            (self.spare_numbers, self.spare_words) = (numbers, words);
+            return;
         }
         for lane in 0..count {
             let [entity, argument] =
@@ -50,7 +66,14 @@ impl Machine<'_> {
     fn test_bits(&mut self, bits: &MemberBits, rows: usize, args: &[Operand], count: usize) {
         let mut register = std::mem::take(&mut self.spare_words);
         let (out, slots) = (&mut register.lanes_mut()[..count], self.words_of(args[0], count));
-        let uniform = (args[1].place == Place::Uniform).then(|| self.words.slice(args[1])[0]);
+                // A member from an enclosing scope is usually the same for the whole batch.
+        let uniform = if args[1].place == Place::Uniform {
+            Some(self.words.slice(args[1])[0])
+        } else {
+            let members = self.words_of(args[1], count);
+            self.isa.run(#[inline(always)] || common_value(&members))
+        };
+
         match uniform.and_then(|member| Some((bits.plane(member)?, member % 64))) {
             Some((plane, bit)) => self.isa.run(
                 #[inline(always)]
@@ -67,6 +90,12 @@ impl Machine<'_> {
         }
         self.spare_words = register;
     }
+}
+
+#[inline(always)]
+fn common_value(words: &[u32]) -> Option<u32> {
+    let first = *words.first()?;
+    (words.iter().fold(0, |any, word| any | (word ^ first)) == 0).then_some(first)
 }
 
 /// Writes bit `bit` of `plane[slot]` for each slot, or poison if the slot is out of range.
