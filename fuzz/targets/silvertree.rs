@@ -1,5 +1,5 @@
-//! Fuzzes the Silver Tree dialect. The input is one formula, which is evaluated with nested inputs
-//! and with plain numbers.
+//! Fuzzes the Silver Tree dialect. The bytes are one formula, which is evaluated with nested
+//! objects as its variables, and then with plain numbers.
 
 #![no_main]
 

@@ -78,7 +78,7 @@ pub struct Override {
     pub package: usize,
     /// `overrides`, `disables` or `extends`.
     pub verb: &'static str,
-    /// The declaration that is changed, as messages name it, such as "rule `taxes`".
+    /// The declaration that the package changes, worded for messages, such as "rule `taxes`".
     pub what: EcoString,
     pub span: Span,
 }

@@ -69,7 +69,7 @@ impl State {
         let set = lists.get(slot)?;
         Some(match lists.bits() {
             Some(bits) => bits.contains(slot, member),
-                        None if set.len() <= SHORT_SET => set.contains(&member),
+            None if set.len() <= SHORT_SET => set.contains(&member),
             None => self.search(field, set, member).is_ok(),
         })
     }

@@ -6,7 +6,6 @@ use ordain_builtins::tolerance::{above, below};
 use ordain_builtins::{Datum, NONE};
 use ordain_check::{FieldId, KindId, Type};
 
-
 use smallvec::SmallVec;
 
 use crate::compact::Moves;
@@ -103,7 +102,7 @@ impl State {
         Some(self.buckets(link).get(&key).map_or(&[], |bucket| self.in_order(link, &key, bucket)))
     }
 
-        /// Adds the entities whose `link` points to one of `targets`, which are distinct, to `runs` in canonical order.
+    /// Adds the entities whose `link` points to one of `targets`, which are distinct, to `runs` in canonical order.
     pub fn linking_to_any(&self, link: FieldId, targets: &[u32], runs: &mut Runs) {
         let (kind, mut slots) = (self.schema[link].kind, SmallVec::<[u32; 16]>::new());
         for &target in targets {

@@ -20,7 +20,8 @@ pub enum Event {
     /// Transforms changed a territory's armies.
     #[non_exhaustive]
     Transformed { territory: usize, before: u32, after: u32 },
-    /// A killer neutral territory turned neutral again, with the armies that the map states for it.
+    /// A territory that is marked `killer="yes"` turned neutral again on its owner's turn, with the
+    /// armies that the map states for it.
     #[non_exhaustive]
     Reset { territory: usize, armies: u32 },
     /// A territory's own bonus changed its armies.

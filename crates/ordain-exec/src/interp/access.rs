@@ -54,7 +54,7 @@ pub(super) fn compile(with: Compiler, access: Access, field: FieldId, args: &[Ex
                 .ok_or_else(|| cx.fail(Cause::ReadThroughNone))
         });
     }
-        if let (Access::Count, [entity]) = (access, args) {
+    if let (Access::Count, [entity]) = (access, args) {
         let entity = Operand::<u32>::new(with, entity);
         return code(move |cx| {
             let slot = entity.get(cx)?;

@@ -60,7 +60,7 @@ pub struct AggregateCode {
     pub steps: u64,
     /// Whether every element is computed even after a fault or an early answer. This is needed
     /// where elements vary in cost, to charge the same work as the batch evaluator.
-        runs_all: bool,
+    runs_all: bool,
     /// Whether the batch evaluator can compute the aggregate.
     may_batch: bool,
 
@@ -97,12 +97,12 @@ impl AggregateCode {
                 (None, other.exprs().into_iter().next().map(code))
             }
         };
-                Self {
+        Self {
             steps: tree.element_steps(),
             runs_all: with.traced.is_none()
                 && tree.runs_in_lanes()
                 && tree.per_element().any(|part| !part.cost.is_plain),
-                        may_batch: with.traced.is_none() && tree.runs_in_lanes(),
+            may_batch: with.traced.is_none() && tree.runs_in_lanes(),
             candidates,
             source,
             filter: tree.selection.filter.as_ref().map(code),
@@ -118,12 +118,12 @@ impl AggregateCode {
             reads: OnceLock::new(),
             operator: OnceLock::new(),
             element_site: with.element_site(&tree),
-                        tree,
+            tree,
             ty,
         }
     }
 
-        /// Returns the search that `tree` only counts. With the type of the count, it builds no list.
+    /// Returns the search that `tree` only counts. With the type of the count, it builds no list.
     pub fn counted_search(tree: &Aggregate) -> Option<&Arc<Aggregate>> {
         let Source::List(list) = &tree.selection.source else { return None };
         let ExprKind::Aggregate(search) = &bare(list).kind else { return None };
@@ -171,7 +171,7 @@ impl AggregateCode {
             (Retention::UntilWritten, Some(key)) if let Some(reads) = self.reads(cx) => {
                 let address = Arc::as_ptr(&self.tree).addr();
                 cx.scratch.memo.get_kept(address, reads, &key).unwrap_or_else(|| {
-                                        let before = cx.scratch.meter.left();
+                    let before = cx.scratch.meter.left();
                     let result = compute(cx);
                     if before - cx.scratch.meter.left() >= WORTH_KEEPING {
                         cx.scratch.memo.keep(address, key, result.clone());
@@ -253,7 +253,7 @@ impl AggregateCode {
         let found = self.find(cx, candidates, &mut runs);
         cx.check(found)?;
         let elements = runs.slots().map(Datum::Word);
-                let may_batch = self.may_batch && cx.options.batch;
+        let may_batch = self.may_batch && cx.options.batch;
 
         let reduced =
             if may_batch { self.operator(cx).for_candidates(cx, &runs) } else { Ok(None) };

@@ -204,7 +204,9 @@ fn node<T: Form>(with: Compiler, expr: &Expr) -> Code {
             })
         }
         ExprKind::Aggregate(aggregate) => {
-                        let aggregate = AggregateCode::counted_search(aggregate).filter(|_| with.traced.is_none()).unwrap_or(aggregate);
+            let aggregate = AggregateCode::counted_search(aggregate)
+                .filter(|_| with.traced.is_none())
+                .unwrap_or(aggregate);
             let aggregate = AggregateCode::new(with, Arc::clone(aggregate), expr.ty.clone());
             let node = NodeId::of(expr);
             code(move |cx| cx.inside(&[node], |cx| aggregate.run(cx)))

@@ -13,10 +13,9 @@ pub enum Operand<T> {
     Local(Local),
     /// A field of the entity in a variable.
     Field(Local, FieldId),
-        /// A field of the entity that such a field links to.
+    /// A field of the entity that such a field links to.
     Linked(Local, FieldId, FieldId),
     Computed(Run<T>),
-
 }
 
 impl<T: Form> Operand<T> {
@@ -31,7 +30,7 @@ impl<T: Form> Operand<T> {
             {
                 Self::Field(local, *field)
             }
-                        ExprKind::Field(link, field)
+            ExprKind::Field(link, field)
                 if let ExprKind::Field(entity, link) = &bare(link).kind
                     && let Some(local) = entity.local()
                     && expr.ty.element().is_none() =>
@@ -42,14 +41,13 @@ impl<T: Form> Operand<T> {
         }
     }
 
-
     #[inline(always)]
     pub fn get(&self, cx: &mut Cx) -> Result<T, Failed> {
         match self {
             Self::Constant(value) => Ok(value.clone()),
             &Self::Local(local) => Ok(T::from_datum(cx.scratch.local(local))),
             &Self::Field(local, field) => read(cx, field, cx.scratch.local(local).word()),
-                        &Self::Linked(local, link, field) => {
+            &Self::Linked(local, link, field) => {
                 let slot = read(cx, link, cx.scratch.local(local).word())?;
                 read(cx, field, slot)
             }

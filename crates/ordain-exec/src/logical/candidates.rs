@@ -18,10 +18,9 @@ pub struct Candidates {
     pub way: Way,
     /// The field that is looked up in an index, if the condition allows that. `None` stands for
     /// `id`.
-        pub probed: Option<FieldId>,
+    pub probed: Option<FieldId>,
     /// If the probed value is an entity whose members are looked up: the set that has them.
     pub probed_set: Option<FieldId>,
-
 }
 
 #[derive(Clone, Debug)]
@@ -61,7 +60,6 @@ impl Candidates {
             way,
             probed: entities.probe.as_ref().and_then(|probe| probe.field),
             probed_set: entities.probe.as_ref().and_then(|probe| probe.set),
-
         }
     }
 
@@ -97,12 +95,14 @@ impl Candidates {
         steps: u64,
     ) -> Result<(), Limit> {
         runs.clear();
-                let probed = match probed {
+        let probed = match probed {
             Probed::Value(Datum::Word(NONE)) if self.probed_set.is_some() => Probed::Faulted,
             other @ (Probed::Nothing | Probed::Value(_) | Probed::Faulted) => other,
         };
         let scattered = match (&self.way, &probed) {
-            (Way::All, Probed::Value(owner)) if let Some((link, set)) = self.probed.zip(self.probed_set) => {
+            (Way::All, Probed::Value(owner))
+                if let Some((link, set)) = self.probed.zip(self.probed_set) =>
+            {
                 let targets = state.column(set).word_lists().list(owner.word());
                 state.linking_to_any(link, targets, runs);
                 targets.len() + runs.len()

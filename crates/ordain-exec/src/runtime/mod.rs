@@ -15,10 +15,10 @@ mod faults;
 mod ledger;
 mod messages;
 mod offers;
-#[cfg(feature = "serde")]
-mod records;
 mod query;
 mod react;
+#[cfg(feature = "serde")]
+mod records;
 mod scope;
 mod session;
 mod setting;

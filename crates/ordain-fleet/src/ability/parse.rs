@@ -79,8 +79,8 @@ pub struct Parser<'a, 'n> {
     /// Set after an error that leaves the fields out of step, such as a missing field. The rest of
     /// the action is then skipped.
     pub is_lost: bool,
-    /// Whether the first message stands where an optional ship type could, and so may be meant as
-    /// one.
+    /// Whether the action takes an optional ship type and has none. The field that is read as its
+    /// first message may then have been meant as that type, and diagnostics say so.
     pub may_mean_type: bool,
     locate: Locate<'a>,
 }

@@ -73,8 +73,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Returns whether the token `ahead` starts an `as` or `where` clause that cannot be mistaken
-    /// for the start of an expression.
+    /// Returns whether the token at offset `ahead` is an `as` or a `where` that an expression follows.
+    /// It then starts a clause, and cannot be a name.
     pub(super) fn at_strong_clause(&self, ahead: usize) -> bool {
         matches!(self.word(ahead), "as" | "where") && self.starts_expr(ahead + 1)
     }

@@ -6,6 +6,7 @@ mod labels;
 mod lines;
 mod paths;
 mod terms;
+mod unique;
 
 use ecow::eco_format;
 use ordain_builtins::Arith;

@@ -1,9 +1,9 @@
 //! The ways in which a search finds the successors of an entity.
 
 use ordain_builtins::Datum;
+use ordain_builtins::Fold;
 use ordain_check::FieldId;
 use ordain_check::tree::{Among, Entities, Expr, ExprKind, Local, Source};
-use ordain_builtins::Fold;
 use ordain_world::WordLists;
 
 use super::{Buffers, steps_of};
@@ -76,7 +76,9 @@ impl Successors {
                 };
                 Self::Field(*field, Some(test))
             }
-            _ => Self::Computed(Computed { element, code: with.code(next), steps: next.row_steps() }),
+            _ => {
+                Self::Computed(Computed { element, code: with.code(next), steps: next.row_steps() })
+            }
         }
     }
 }
@@ -117,7 +119,10 @@ impl Graph for Computed {
         cx.scratch.set_scalar(self.element, Scalar::Word(slot));
         let next = self.code.datum(cx)?;
         let successors = next.elements();
-        let charged = cx.scratch.meter.charge(work::VISIT + self.steps + work::EDGE * successors.len() as u64);
+        let charged = cx
+            .scratch
+            .meter
+            .charge(work::VISIT + self.steps + work::EDGE * successors.len() as u64);
         cx.check(charged)?;
         for successor in successors.iter().map(Datum::word) {
             if buffers.is_new(successor) && visit(cx, buffers, successor)? {

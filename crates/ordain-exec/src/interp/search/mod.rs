@@ -134,14 +134,26 @@ impl SearchCode {
     }
 
     /// Calls [`Self::search`] with the quickest way to find the successors.
-    fn with_graph(&self, cx: &mut Cx, buffers: &mut Buffers, starts: &[Datum], outer: Option<Datum>) -> Result<Option<Vec<u32>>, Failed> {
+    fn with_graph(
+        &self,
+        cx: &mut Cx,
+        buffers: &mut Buffers,
+        starts: &[Datum],
+        outer: Option<Datum>,
+    ) -> Result<Option<Vec<u32>>, Failed> {
         let (lists, test) = match &self.next {
             Successors::Computed(graph) => return self.search(cx, buffers, graph, starts, outer),
             Successors::Field(field, test) => (cx.state.column(*field).word_lists(), test),
         };
         let Some(Test { element, condition, steps }) = test else {
             let admits = |_: &mut Cx, _, _| Ok(true);
-            return self.search(cx, buffers, &Stored { lists, admits, steps_per_test: 0 }, starts, outer);
+            return self.search(
+                cx,
+                buffers,
+                &Stored { lists, admits, steps_per_test: 0 },
+                starts,
+                outer,
+            );
         };
         if let Operand::Field(owner, flag) = condition
             && owner == element
@@ -149,7 +161,13 @@ impl SearchCode {
         {
             let flags = &flags[..];
             let admits = move |_: &mut Cx, _, successor| Ok(flags[successor as usize]);
-            return self.search(cx, buffers, &Stored { lists, admits, steps_per_test: *steps }, starts, outer);
+            return self.search(
+                cx,
+                buffers,
+                &Stored { lists, admits, steps_per_test: *steps },
+                starts,
+                outer,
+            );
         }
         let admits = |cx: &mut Cx, slot, successor| {
             cx.scratch.set_scalar(self.element, Scalar::Word(slot));
@@ -188,10 +206,17 @@ impl SearchCode {
         }
         let is_found = match (end, &self.cost) {
             (Some(end), Some((Operand::Field(owner, field), steps)))
-                if *owner == self.element && let Column::Number(prices) = cx.state.column(*field) =>
+                if *owner == self.element
+                    && let Column::Number(prices) = cx.state.column(*field) =>
             {
                 let prices = &prices[..];
-                cheapest_first(cx, buffers, graph, end, (move |_: &mut Cx, slot| Ok(prices[slot as usize]), *steps))?
+                cheapest_first(
+                    cx,
+                    buffers,
+                    graph,
+                    end,
+                    (move |_: &mut Cx, slot| Ok(prices[slot as usize]), *steps),
+                )?
             }
             (Some(end), Some((cost, steps))) => {
                 let price = |cx: &mut Cx, slot| {
@@ -212,12 +237,22 @@ impl SearchCode {
 
 /// Searches breadth first for at most `most_steps` hops. Stops and returns true on reaching `end`.
 #[inline(never)]
-fn breadth_first(cx: &mut Cx, buffers: &mut Buffers, graph: &impl Graph, end: u32, most_steps: f64) -> Result<bool, Failed> {
+fn breadth_first(
+    cx: &mut Cx,
+    buffers: &mut Buffers,
+    graph: &impl Graph,
+    end: u32,
+    most_steps: f64,
+) -> Result<bool, Failed> {
     let (mut done, mut steps) = (0, 1.0);
     while done < buffers.reached.len() && steps <= most_steps {
         for at in std::mem::replace(&mut done, buffers.reached.len())..done {
             let reach = |_: &mut Cx, buffers: &mut Buffers, successor| {
-                if end == NONE { buffers.reach(successor) } else { buffers.reach_from(successor, at as u32) }
+                if end == NONE {
+                    buffers.reach(successor)
+                } else {
+                    buffers.reach_from(successor, at as u32)
+                }
                 Ok(successor == end)
             };
             if graph.expand(cx, buffers, buffers.reached[at], reach)? {

@@ -43,7 +43,8 @@ impl Queue {
     pub fn push(&mut self, so_far: f64, price: f64, order: u32) {
         let entry = Entry::from((so_far + price).to_bits()) << 32 | Entry::from(order);
         // Which price comes next is hard to predict, so it is found without branches.
-        let matches = (0..MOST_PRICES).fold(0_u32, |all, at| all | u32::from(self.prices[at] == price) << at);
+        let matches =
+            (0..MOST_PRICES).fold(0_u32, |all, at| all | u32::from(self.prices[at] == price) << at);
         let at = (matches | 1 << self.used).trailing_zeros() as usize;
         if at == MOST_PRICES {
             return self.heap.push(Reverse(entry));
@@ -60,7 +61,8 @@ impl Queue {
     pub fn pop(&mut self) -> Option<(f64, u32)> {
         let (mut least, mut owner) = (self.heap.peek().map_or(NOTHING, |top| top.0), MOST_PRICES);
         for (at, &head) in self.heads[..self.used].iter().enumerate() {
-            (least, owner) = std::hint::select_unpredictable(head < least, (head, at), (least, owner));
+            (least, owner) =
+                std::hint::select_unpredictable(head < least, (head, at), (least, owner));
         }
         if let Some((entries, head)) = self.fifos.get_mut(owner) {
             *head += 1;
@@ -85,11 +87,13 @@ mod tests {
             let (mut heap, mut so_far) = (BinaryHeap::new(), 0.0);
             queue.clear();
             for order in 0..3000 {
-                let price = (random::unit(random::mix(prices, order.into())) * prices).floor() / 10.0;
+                let price =
+                    (random::unit(random::mix(prices, order.into())) * prices).floor() / 10.0;
                 queue.push(so_far, price, order);
                 heap.push(Reverse(((so_far + price).to_bits(), order)));
                 for _ in 0..order % 3 {
-                    let wanted = heap.pop().map(|Reverse((cost, order))| (f64::from_bits(cost), order));
+                    let wanted =
+                        heap.pop().map(|Reverse((cost, order))| (f64::from_bits(cost), order));
                     assert_eq!(queue.pop(), wanted, "with {prices} prices");
                     so_far = wanted.map_or(so_far, |(cost, _)| cost);
                 }

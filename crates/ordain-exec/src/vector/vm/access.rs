@@ -27,8 +27,11 @@ impl Machine<'_> {
         {
             return self.test_bits(bits, state.column(field).word_lists().rows(), args, count);
         }
-                if let (Access::Count | Access::Contains, Column::WordLists(lists)) = (access, state.column(field)) {
-            let (mut numbers, mut words) = (std::mem::take(&mut self.spare_numbers), std::mem::take(&mut self.spare_words));
+        if let (Access::Count | Access::Contains, Column::WordLists(lists)) =
+            (access, state.column(field))
+        {
+            let (mut numbers, mut words) =
+                (std::mem::take(&mut self.spare_numbers), std::mem::take(&mut self.spare_words));
             let slots = self.words_of(args[0], count);
             if access == Access::Count {
                 for (out, &slot) in numbers.lanes_mut().iter_mut().zip(&*slots) {
@@ -36,8 +39,13 @@ impl Machine<'_> {
                 }
             } else {
                 let members = self.words_of(args[1], count);
-                for ((out, &slot), &member) in words.lanes_mut().iter_mut().zip(&*slots).zip(&*members) {
-                    *out = state.contains(field, slot, member).filter(|_| member != POISON).map_or(POISON, u32::from);
+                for ((out, &slot), &member) in
+                    words.lanes_mut().iter_mut().zip(&*slots).zip(&*members)
+                {
+                    *out = state
+                        .contains(field, slot, member)
+                        .filter(|_| member != POISON)
+                        .map_or(POISON, u32::from);
                 }
             }
             (self.spare_numbers, self.spare_words) = (numbers, words);
@@ -66,12 +74,15 @@ impl Machine<'_> {
     fn test_bits(&mut self, bits: &MemberBits, rows: usize, args: &[Operand], count: usize) {
         let mut register = std::mem::take(&mut self.spare_words);
         let (out, slots) = (&mut register.lanes_mut()[..count], self.words_of(args[0], count));
-                // A member from an enclosing scope is usually the same for the whole batch.
+        // A member from an enclosing scope is usually the same for the whole batch.
         let uniform = if args[1].place == Place::Uniform {
             Some(self.words.slice(args[1])[0])
         } else {
             let members = self.words_of(args[1], count);
-            self.isa.run(#[inline(always)] || common_value(&members))
+            self.isa.run(
+                #[inline(always)]
+                || common_value(&members),
+            )
         };
 
         match uniform.and_then(|member| Some((bits.plane(member)?, member % 64))) {
