@@ -36,6 +36,7 @@ pub enum Op {
     Le,
     Gt,
     Ge,
+    In,
     Add,
     Sub,
     Mul,
@@ -44,4 +45,6 @@ pub enum Op {
     Pow,
     Dice,
     Dot,
+    /// `left[right]`, where the span of `right` includes the brackets.
+    Index,
 }

@@ -11,14 +11,25 @@ use ordain_builtins::{Arith, Builtin, Cause, Datum, Fold, Meter, Object, numeric
 use super::values::{OUT_OF_RANGE, checked, equal, expected, in_range, integer, place};
 
 const LIST: (&str, Shape) = ("list", Items);
+const NAME: (&str, Shape) = ("'name'", Item);
 const X: (&str, Shape) = ("x", Item);
 const CONDITION: (&str, Shape) = ("condition", Bool);
 
-pub static FUNCTIONS: [Builtin; 25] = [
+pub static FUNCTIONS: [Builtin; 32] = [
     Builtin::new("if", &[CONDITION, ("a", Item), ("b", Item)], Item, Body::If).doc(
         "`a` if the condition is true, else `b`. Only the chosen one runs.",
         "if(2 > 1, 10, 1 / 0)",
         "10",
+    ),
+    Builtin::new("if", &[CONDITION, ("a", Item)], Item, Body::If).repeats(1).doc(
+        "The value after the first true condition; else a last, unpaired argument, or null.",
+        "if(0, 10, 1, 20, 30)",
+        "20",
+    ),
+    Builtin::new("switch", &[X, ("key", Item), ("value", Item)], Item, Body::If).repeats(1).doc(
+        "The value after the first key that equals `x`; else a last, unpaired argument, or null.",
+        "switch('b', 'a', 1, 'b', 2, 0)",
+        "2",
     ),
     Builtin::new("null", &[], Item, Peek(|_, _| Ok(Datum::NULL))).doc(
         "The value null.",
@@ -57,13 +68,18 @@ pub static FUNCTIONS: [Builtin; 25] = [
         Peek(|args, _| Ok(Datum::Number(args[0].list().len() as f64))),
     )
     .doc("How many elements it has.", "size([4, 5])", "2"),
+    Builtin::new("range", &[("n", Number)], Items, General(range)).doc(
+        "The integers from 0 that are less than `n`.",
+        "range(3)",
+        "[0,1,2]",
+    ),
     Builtin::new("head", &[LIST], Item, Peek(head)).doc(
         "The first element. An empty list is an error.",
         "head([4, 5])",
         "4",
     ),
     Builtin::new("element", &[LIST, ("i", Number)], Item, Peek(element)).doc(
-        "The same as `list.i`, counting from 0.",
+        "The same as `list.i` and `list[i]`, counting from 0.",
         "element([4, 5], 1)",
         "5",
     ),
@@ -87,9 +103,19 @@ pub static FUNCTIONS: [Builtin; 25] = [
         "choose([1, -3], abs(self))",
         "-3",
     ),
+    Builtin::new("choose", &[LIST, NAME, ("e", Number)], Item, Body::Fold(Fold::Choose)).doc(
+        "Likewise, with a name for the element.",
+        "choose([1, -3], 'n', n * n)",
+        "-3",
+    ),
     Builtin::new("find", &[LIST, CONDITION], Item, Body::Fold(Fold::Find)).doc(
         "The first element for which it is true, or null.",
         "find([1, 5, 9], self > 2)",
+        "5",
+    ),
+    Builtin::new("find", &[LIST, NAME, CONDITION], Item, Body::Fold(Fold::Find)).doc(
+        "Likewise, with a name for the element.",
+        "find([1, 5, 9], 'n', n > 2)",
         "5",
     ),
     Builtin::new("filter", &[LIST, CONDITION], Items, Body::Fold(Fold::Filter)).doc(
@@ -97,10 +123,20 @@ pub static FUNCTIONS: [Builtin; 25] = [
         "filter([1, 2, 3], self % 2)",
         "[1,3]",
     ),
+    Builtin::new("filter", &[LIST, NAME, CONDITION], Items, Body::Fold(Fold::Filter)).doc(
+        "Likewise, with a name for the element.",
+        "filter([1, 5, 9], 'n', n > 2)",
+        "[5,9]",
+    ),
     Builtin::new("map", &[LIST, ("e", Item)], Items, Body::Fold(Fold::Map)).doc(
         "The list of `e` for each element.",
         "map([loc(1, 2), loc(3, 4)], x + y)",
         "[3,7]",
+    ),
+    Builtin::new("map", &[LIST, NAME, ("e", Item)], Items, Body::Fold(Fold::Map)).doc(
+        "Likewise, with a name for the element.",
+        "map([loc(1, 2)], 'at', at.y * 2)",
+        "[4]",
     ),
     Builtin::new("sort", &[LIST], Items, Body::Fold(Fold::SortWith)).doc(
         "Integers in rising order.",
@@ -179,6 +215,12 @@ fn sum(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {
         .iter()
         .try_fold(0.0, |total, item| checked(total + integer(item)?))
         .map(Datum::Number)
+}
+
+fn range(args: &[Datum], meter: &mut Meter) -> Result<Datum, Cause> {
+    let count = args[0].number() as u32;
+    meter.allow(count.into())?;
+    Ok((0..count).map(|at| Datum::Number(at.into())).collect())
 }
 
 fn count(args: &[Datum], _: &mut Meter) -> Result<Datum, Cause> {

@@ -1,7 +1,7 @@
 //! Parses one Silver Tree formula, stopping at the first error.
 
 use ordain_syntax::ast::Name;
-use ordain_syntax::{Reporter, Span, is_space, with_stack};
+use ordain_syntax::{Reporter, Span, with_stack};
 
 use super::ast::{Expr, ExprKind, Op};
 use super::scan::{self, KEYWORDS, Level};
@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self, bytes: usize) {
         self.taken = self.at + bytes;
-        self.at = self.text.len() - self.text[self.taken..].trim_start_matches(is_space).len();
+        self.at = self.text.len() - scan::skip_blanks(&self.text[self.taken..]).len();
     }
 
     fn eat(&mut self, sign: char) -> bool {
@@ -71,7 +71,9 @@ impl<'a> Parser<'a> {
         match (foreign, found) {
             (Some((_, advice)), _) => report.hint(advice),
             (_, ")" | "]") if what == "an operator" => report.hint("this bracket closes nothing"),
-            (_, "[") => report.hint("to index a list, write `list.0`"),
+            (_, "not") if scan::word(scan::skip_blanks(&rest[found.len()..])) == "in" => {
+                report.hint("write `(not x in list)`")
+            }
             (_, "!") => report.hint("write `not`"),
             _ if word.starts_with('d') && what != "a value" => {
                 report.hint("for dice with a name, leave a space: `3 d faces`")
@@ -120,8 +122,15 @@ impl<'a> Parser<'a> {
             while let Some((op, bytes, (_, tighter))) =
                 next(self).filter(|(.., (own, _))| *own == level)
             {
+                let sign = self.at;
                 self.take(bytes);
-                rest.push((op, self.binary(tighter)?));
+                let right = if op == Op::Index {
+                    let index = self.bracketed(']')?;
+                    self.node(sign, index)
+                } else {
+                    self.binary(tighter)?
+                };
+                rest.push((op, right));
             }
             left = self.node(start, ExprKind::Chain(Box::new(left), rest));
         }
@@ -150,7 +159,7 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Option<Name> {
         let (start, word) = (self.at, scan::word(self.rest()));
-        (!word.is_empty() && !KEYWORDS.contains(&word)).then(|| {
+        scan::is_name(word).then(|| {
             self.take(word.len());
             Name { text: word.into(), span: span(start, self.taken) }
         })
@@ -192,14 +201,19 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Parses what follows an opening bracket, up to and including `close`.
+    fn bracketed(&mut self, close: char) -> Option<ExprKind> {
+        let inner = self.nested(false, |parser| parser.binary(Level::Where))?;
+        if self.eat(close) {
+            Some(inner.kind)
+        } else {
+            self.expected(&format!("an operator or `{close}`"))
+        }
+    }
+
     fn operand(&mut self) -> Option<ExprKind> {
         if self.eat('(') {
-            let inner = self.nested(false, |parser| parser.binary(Level::Where))?;
-            return if self.eat(')') {
-                Some(inner.kind)
-            } else {
-                self.expected("an operator or `)`")
-            };
+            return self.bracketed(')');
         } else if self.eat('[') {
             return self.items(']').map(ExprKind::List);
         } else if self.rest().starts_with('\'') {

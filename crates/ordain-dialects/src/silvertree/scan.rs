@@ -1,7 +1,7 @@
 //! Recognises the next word or operator in the text. There is no separate lexer, because `d6` is a
 //! name or a dice operator depending on where it stands.
 
-use ordain_syntax::{is_name_part, is_name_start};
+use ordain_syntax::{is_name_part, is_name_start, is_space};
 
 use super::ast::Op;
 
@@ -22,7 +22,7 @@ pub(super) enum Level {
 }
 
 /// The operator symbols. Each comes before any that is a prefix of it, so the longest matches.
-const SIGNS: [(&str, Op); 13] = [
+const SIGNS: [(&str, Op); 14] = [
     ("!=", Op::Ne),
     ("<=", Op::Le),
     (">=", Op::Ge),
@@ -36,6 +36,7 @@ const SIGNS: [(&str, Op); 13] = [
     ("%", Op::Rem),
     ("^", Op::Pow),
     (".", Op::Dot),
+    ("[", Op::Index),
 ];
 
 /// Symbols from other languages and from word processors, each with a hint on what to write
@@ -54,9 +55,10 @@ const FOREIGN: [(&str, &str); 14] = [
     ("–", "write `-`"),
     ("−", "write `-`"),
     ("?", "to choose a value, write `if(condition, a, b)`"),
-    ("#", "this dialect has no comments"),
+    ("#", "a comment ends with a second `#`"),
 ];
 
+/// The words that cannot be names. `in` can, as it is an operator only where one is expected.
 pub(super) const KEYWORDS: [&str; 4] = ["and", "or", "not", "where"];
 
 impl Op {
@@ -65,7 +67,7 @@ impl Op {
         match self {
             Self::Or => (Level::Or, Level::And),
             Self::And => (Level::And, Level::Compare),
-            Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge => {
+            Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Gt | Self::Ge | Self::In => {
                 (Level::Compare, Level::Sum)
             }
             Self::Add | Self::Sub => (Level::Sum, Level::Product),
@@ -73,9 +75,24 @@ impl Op {
             Self::Rem => (Level::Remainder, Level::Power),
             Self::Pow => (Level::Power, Level::Dice),
             Self::Dice => (Level::Dice, Level::Dot),
-            Self::Dot => (Level::Dot, Level::Operand),
+            Self::Dot | Self::Index => (Level::Dot, Level::Operand),
         }
     }
+}
+
+/// Returns `text` without the spaces and `# comments #` that it starts with.
+pub(super) fn skip_blanks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_space);
+        match text.strip_prefix('#').and_then(|comment| comment.split_once('#')) {
+            Some((_, rest)) => text = rest,
+            None => return text,
+        }
+    }
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    !text.is_empty() && word(text) == text && !KEYWORDS.contains(&text)
 }
 
 /// Returns the name or keyword at the start of `text`, or an empty string if there is none.
@@ -99,6 +116,7 @@ pub(super) fn operator(text: &str) -> Option<(Op, usize)> {
     match word(text) {
         "and" => Some((Op::And, 3)),
         "or" => Some((Op::Or, 2)),
+        "in" => Some((Op::In, 2)),
         _ if foreign(text).is_some() => None,
         _ => SIGNS
             .iter()

@@ -21,6 +21,12 @@ pub static POWER: Builtin =
 pub static PLUS: Builtin = Builtin::new("+", &[ANY, ANY], Item, General(plus));
 pub static EQUAL: Builtin =
     Builtin::new("=", &[ANY, ANY], Bool, General(|args, _| Ok(equal(&args[0], &args[1]).into())));
+pub static IS_IN: Builtin = Builtin::new(
+    "in",
+    &[ANY, ("list", Items)],
+    Bool,
+    General(|args, _| Ok(args[1].list().iter().any(|item| equal(item, &args[0])).into())),
+);
 
 pub static AS_INTEGER: Builtin =
     Builtin::new("integer", &[ANY], Number, Peek(|args, _| integer(&args[0]).map(Datum::Number)));

@@ -7,4 +7,5 @@ mod globe;
 mod hostile;
 mod objects;
 mod silvertree;
+mod silvertree_later;
 mod support;

@@ -11,7 +11,7 @@ fn check(lines: &str) {
 
 #[test]
 fn gives_what_the_original_gave() {
-    assert_eq!(run_cases(SilverTree, &party(), include_str!("cases/silvertree.jsonl")), 195);
+    assert_eq!(run_cases(SilverTree, &party(), include_str!("cases/silvertree.jsonl")), 194);
 }
 
 #[test]

@@ -10,10 +10,10 @@ use ordain_syntax::Span;
 use ordain_syntax::ast::Name;
 
 use super::name::Scope;
-use super::{Lowered, Lowering, either, element_of, read};
+use super::{Lowered, Lowering, element_of, read};
 use crate::calls::bad_call;
 use crate::silvertree::ast::{self, ExprKind as Ast, Op};
-use crate::silvertree::{FUNCTIONS, values};
+use crate::silvertree::{FUNCTIONS, scan, values};
 
 /// Returns the text of a name or a dotted path such as `object.name`, or `None` for anything else.
 fn path(expr: &ast::Expr) -> Option<String> {
@@ -53,6 +53,11 @@ impl Lowering<'_, '_> {
         if let Body::Fold(fold) = builtin.body {
             return self.fold(builtin, fold, written, span, scope);
         }
+        match builtin.name {
+            "if" => return self.conditional(written, span, scope),
+            "switch" => return self.switch(written, span, scope),
+            _ => {}
+        }
         let args = written.iter().enumerate().map(|(at, arg)| {
             match path(arg).filter(|_| at == 0 && builtin.name == "set") {
                 Some(target) => {
@@ -61,17 +66,15 @@ impl Lowering<'_, '_> {
                 None => self.expr(arg, scope),
             }
         });
-        let (args, mut expected): (Vec<_>, Vec<_>) = args.unzip();
+        let (args, expected): (Vec<_>, Vec<_>) = args.unzip();
         let args = args
             .into_iter()
             .enumerate()
             .map(|(at, arg)| self.shaped(arg, builtin.param(at).1))
             .collect();
         let value = self.apply(builtin, args, span);
-        expected.resize(3, Type::Any);
-        let [first, a, b] = [0, 1, 2].map(|at| expected[at].clone());
+        let first = expected.into_iter().next().unwrap_or(Type::Any);
         let expected = match builtin.name {
-            "if" => either(a, b),
             "head" | "element" => element_of(first),
             "remove" => Type::list(element_of(first)),
             "loc" => Type::Loc,
@@ -92,12 +95,6 @@ impl Lowering<'_, '_> {
     fn apply(&mut self, builtin: &'static Builtin, args: Vec<Expr>, span: Span) -> Expr {
         let are_integers = args.iter().all(|arg| arg.ty == Type::Number);
         let ty = match (builtin.name, builtin.result) {
-            ("if", _) => {
-                return match <[Expr; 3]>::try_from(args) {
-                    Ok([condition, a, b]) => self.choice(condition, a, b, span),
-                    Err(_) => build::invalid(span),
-                };
-            }
             (name @ ("min" | "max"), _) if are_integers && args.len() > 1 => {
                 return self.checker.build().reduced(
                     if name == "min" { Arith::Min } else { Arith::Max },
@@ -120,13 +117,23 @@ impl Lowering<'_, '_> {
         span: Span,
         scope: &Scope,
     ) -> Lowered {
+        let name = match args {
+            [_, name, _] => match self.element_name(name) {
+                None => return (build::invalid(span), Type::Any),
+                name => name,
+            },
+            _ => None,
+        };
         let (list, expected) = self.expr(&args[0], scope);
         let (list, expected) = (self.list(list), element_of(expected));
         let open = self.checker.open_element(Type::Any);
         let OpenElement { element, index, .. } = open;
-        let (term, of_term) = match (args.get(1), fold) {
+        let (term, of_term) = match (args[1..].last(), fold) {
             (Some(term), Fold::SortWith) => {
                 self.expr(term, &Scope::Pair(element, &expected, scope))
+            }
+            (Some(term), _) if let Some(name) = name => {
+                self.expr(term, &Scope::Named(name, element, &expected, scope))
             }
             (Some(term), _) => self.expr(term, &Scope::Element(element, &expected, scope)),
             (None, _) => {
@@ -143,7 +150,7 @@ impl Lowering<'_, '_> {
         };
         self.checker.close_element(&open);
         let term =
-            self.shaped(term, builtin.params.get(1).map_or(Shape::Bool, |(_, shape)| *shape));
+            self.shaped(term, builtin.params[1..].last().map_or(Shape::Bool, |(_, shape)| *shape));
         let selection =
             Selection { element, ty: Type::Any, index, source: Source::List(list), filter: None };
         // The aggregate's result is never memoised, because `any` values of different types cannot
@@ -161,6 +168,23 @@ impl Lowering<'_, '_> {
         let found = self.checker.build().node(aggregate, Type::Maybe(Type::Any.into()), span);
         let args = vec![found, build::literal(otherwise, Type::Any, span)];
         (self.checker.build().builtin(&values::FOUND_OR, args, Type::Any, span), expected)
+    }
+
+    /// Returns the name that a list function gives its element, or reports that `arg` is not one.
+    fn element_name<'e>(&mut self, arg: &'e ast::Expr) -> Option<&'e str> {
+        if let Ast::Text(name) = &arg.kind
+            && scan::is_name(name)
+        {
+            return Some(name);
+        }
+        if self.reported.insert(arg.span) {
+            let example = if let Ast::Name(name) = &arg.kind { name.as_str() } else { "n" };
+            self.checker
+                .reporter()
+                .error(arg.span, "wrong-arguments", "expected a name for the element, in quotes")
+                .hint(format!("write `'{example}'`"));
+        }
+        None
     }
 
     /// Lowers a call to a host function. Arguments are converted for number and bool parameters,

@@ -4,11 +4,13 @@
 //! Values of unknown type get `any`. Type errors are faults at run time, and so do not stop a
 //! well-formed formula from compiling.
 
+mod branch;
 mod call;
 mod name;
 
 use std::collections::BTreeSet;
 
+use ordain_builtins::table::ELEMENT;
 use ordain_builtins::{Arith, Builtin, Compare, Datum};
 use ordain_check::build::{self, Run};
 use ordain_check::tree::{Expr, ExprKind, Local, Mark};
@@ -115,7 +117,7 @@ impl Lowering<'_, '_> {
                 let inner = self.truth(inner);
                 self.checker.build().not(inner, span)
             }
-            Ast::Chain(first, rest) if matches!(rest[..], [(Op::Dot, _), ..]) => {
+            Ast::Chain(first, rest) if matches!(rest[..], [(Op::Dot | Op::Index, _), ..]) => {
                 return self.dots(first, rest, scope);
             }
             Ast::Chain(first, rest) => {
@@ -144,6 +146,14 @@ impl Lowering<'_, '_> {
                 let sides = vec![self.any(a), self.any(b)];
                 let equal = self.checker.build().builtin(&values::EQUAL, sides, Type::Bool, span);
                 return if op == Op::Eq { equal } else { self.checker.build().not(equal, span) };
+            }
+            Op::In => {
+                let sides = vec![self.any(a), self.list(b)];
+                return self.checker.build().builtin(&values::IS_IN, sides, Type::Bool, span);
+            }
+            Op::Index => {
+                let sides = vec![self.list(a), self.integer(b)];
+                return self.checker.build().builtin(&ELEMENT, sides, Type::Any, span);
             }
             // `and` and `or` do not short-circuit in this dialect, so they become `min` and `max`.
             Op::And | Op::Or => {
@@ -180,7 +190,7 @@ impl Lowering<'_, '_> {
             Op::Gt => return checker.build().compare(Compare::Gt, a, b, span),
             Op::Ge => return checker.build().compare(Compare::Ge, a, b, span),
             Op::Ne => return checker.build().compare(Compare::Ne, a, b, span),
-            Op::Eq | Op::And | Op::Or | Op::Dot => {
+            Op::Eq | Op::And | Op::Or | Op::In | Op::Dot | Op::Index => {
                 return checker.build().compare(Compare::Eq, a, b, span);
             }
         };

@@ -24,6 +24,8 @@ pub enum Scope<'s> {
     /// The current element of a list. If it is an object, its fields hide all outer names.
     /// Otherwise it only binds `self`.
     Element(Local, &'s Type, &'s Scope<'s>),
+    /// The current element of a list, under the name that the formula gives it. It hides no other.
+    Named(&'s str, Local, &'s Type, &'s Scope<'s>),
     /// The two-element list that holds `a` and `b`, the values that a `sort` is comparing.
     Pair(Local, &'s Type, &'s Scope<'s>),
 }
@@ -35,6 +37,7 @@ impl Scope<'_> {
             Self::Where(_, outer)
             | Self::Object(.., outer)
             | Self::Element(.., outer)
+            | Self::Named(.., outer)
             | Self::Pair(.., outer) => Some(outer),
         }
     }
@@ -46,6 +49,7 @@ impl Scope<'_> {
     fn binds(&self, name: &str) -> bool {
         match self {
             Self::Where(bindings, _) => bindings.contains_key(name),
+            Self::Named(own, ..) => *own == name,
             Self::Pair(..) => matches!(name, "a" | "b"),
             _ => false,
         }
@@ -117,6 +121,9 @@ impl Lowering<'_, '_> {
                         expected.clone(),
                     );
                 }
+                Scope::Named(own, element, expected, _) if own == name => {
+                    return (read(element, span), expected.clone());
+                }
                 Scope::Object(object, expected, outer) => {
                     return self.member(object, expected, name, span, outer);
                 }
@@ -176,7 +183,11 @@ impl Lowering<'_, '_> {
             Scope::Where(bindings, _) => Some(bindings.keys().copied()),
             _ => None,
         });
-        let known = self.host.names().map(|name| name as &str).chain(bound.flatten());
+        let elements = scope.chain().filter_map(|scope| {
+            if let Scope::Named(name, ..) = scope { Some(*name) } else { None }
+        });
+        let known =
+            self.host.names().map(|name| name as &str).chain(bound.flatten()).chain(elements);
         self.warn(name, "0", span, known, advice);
         (build::number(0.0, span), Type::Number)
     }
@@ -238,8 +249,14 @@ impl Lowering<'_, '_> {
             }
             None => (self.part_of_path(first, scope), 0),
         };
-        for (_, right) in &rest[used..] {
-            left = self.dot(left, right, first.span.to(right.span), scope);
+        for (op, right) in &rest[used..] {
+            let span = first.span.to(right.span);
+            left = if *op == Op::Index {
+                let (index, _) = self.expr(right, scope);
+                (self.binary(Op::Index, left.0, index, span), element_of(left.1))
+            } else {
+                self.dot(left, right, span, scope)
+            };
         }
         left
     }
@@ -257,8 +274,10 @@ impl Lowering<'_, '_> {
             return None;
         }
         let (mut path, mut used) = (root.clone(), 0);
-        while let (Some(HostName::Prefix), Some((_, ast::Expr { kind: Ast::Name(next), .. }))) =
-            (self.host.get(&path), rest.get(used))
+        while let (
+            Some(HostName::Prefix),
+            Some((Op::Dot, ast::Expr { kind: Ast::Name(next), .. })),
+        ) = (self.host.get(&path), rest.get(used))
         {
             (path, used) = (eco_format!("{path}.{next}"), used + 1);
         }
