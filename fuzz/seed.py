@@ -66,6 +66,7 @@ def abilities():
 
 
 def maps():
+    yield from texts("crates/ordain-conquest/tests/cases/*.map")
     for xml in texts("crates/ordain-conquest/tests/cases/*.xml"):
         yield re.sub(r">\s+<", "><", xml)
         yield re.sub(r"(?s)<coordinates>.*?</coordinates>|<!--.*?-->|\n +", "", xml)

@@ -1,4 +1,4 @@
-//! Fuzzes the conquest kit. The input is a map in XML. If it starts with `{`, it is instead a state
+//! Fuzzes the conquest kit. The input is a map in any format. If it starts with `{`, it is instead a state
 //! or a saved game on the map `isles`, with a move after each form feed.
 
 #![no_main]
@@ -14,7 +14,7 @@ static ISLES: LazyLock<Map> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let game = if input.starts_with(b"{") { from_json(input) } else { from_xml(input) };
+    let game = if input.starts_with(b"{") { from_json(input) } else { from_map(input) };
     let Some(mut game) = game else { return };
     let mut twin = Game::load(game.map(), &Source::new("save", game.save())).unwrap();
     for game in [&mut game, &mut twin] {
@@ -28,10 +28,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert!(game.log().iter().all(|event| !game.describe(event).is_empty()));
 });
 
-fn from_xml(input: &[u8]) -> Option<Game> {
+fn from_map(input: &[u8]) -> Option<Game> {
     let map = accepted(Map::from_bytes("map.xml", input))?;
     check_diagnostics(map.warnings());
     check_picture(&map.draw());
+    let converted = Map::read(&Source::new("map.xml", map.to_xml())).expect("its XML is refused");
+    assert!(converted.territories().eq(map.territories()), "its XML has other territories");
     accepted(Game::builder(&map).deal(["red", "blue"]))
 }
 

@@ -19,7 +19,7 @@ struct Terms {
     players: Option<usize>,
     games: u32,
     spoils: String,
-    round_limit: u32,
+    round_limit: Option<u32>,
     seed: u64,
     threads: usize,
     report: Option<PathBuf>,
@@ -52,6 +52,10 @@ impl Map {
         self.0.rules()
     }
 
+    fn to_xml(&self) -> String {
+        self.0.to_xml()
+    }
+
     fn draw(&self, py: Python, state: Option<&str>) -> Result<String> {
         let state = state.map(|json| self.state(py, json)).transpose()?;
         Ok(py.detach(|| state.map_or_else(|| self.0.draw(), |state| state.draw())))
@@ -66,10 +70,10 @@ impl Map {
         let simulation = Simulation::new(&self.0)
             .games(terms.games)
             .spoils(serde_json::from_value(terms.spoils.into()).map_err(bad_value)?)
-            .round_limit(terms.round_limit)
             .seed(terms.seed)
             .threads(thread_count(terms.threads));
         let simulation = terms.players.into_iter().fold(simulation, Simulation::players);
+        let simulation = terms.round_limit.into_iter().fold(simulation, Simulation::round_limit);
         let report = released(py, || simulation.run())?;
         if let Some(path) = terms.report {
             ordain::write_file(path, report.page().as_bytes())?;

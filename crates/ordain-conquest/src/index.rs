@@ -10,9 +10,9 @@ pub struct Index {
     pub exits: Vec<Vec<Exit>>,
     /// For each territory, the territories that can ever attack or bombard it.
     pub assailants: Vec<Vec<usize>>,
-    /// For each territory, the groups that it is a component of.
+    /// For each territory, the groups that it is a component or a blocker of.
     pub groups_of: Vec<Vec<Membership>>,
-    /// For each group, the groups that it is a component of.
+    /// For each group, the groups that it is a component or a blocker of.
     pub parents: Vec<Vec<Membership>>,
     /// For each group, how many components are mandatory.
     pub mandatory: Vec<u32>,
@@ -27,6 +27,8 @@ pub struct Index {
     pub read_by: Vec<Vec<usize>>,
     /// The indexes of all groups, ordered so that each comes before the groups that it contains.
     pub outermost_first: Vec<usize>,
+    /// For each group, its index in `outermost_first`.
+    pub ranks: Vec<usize>,
     pub killers: Vec<usize>,
     /// The territories that have a bonus of their own.
     pub producers: Vec<usize>,
@@ -45,6 +47,14 @@ pub struct Exit {
 pub struct Membership {
     pub group: usize,
     pub is_mandatory: bool,
+    pub is_blocker: bool,
+}
+
+impl Membership {
+    /// Returns whether the member counts towards holding the group.
+    pub fn counts(&self) -> bool {
+        !self.is_blocker
+    }
 }
 
 impl Index {
@@ -63,6 +73,7 @@ impl Index {
             opened: vec![0; conditions.len()],
             conditions,
             outermost_first: strong_components(&contains).into_iter().flatten().rev().collect(),
+            ranks: vec![0; groups.len()],
             read_by: vec![Vec::new(); territories.len()],
             killers: numbers().filter(|&it| territories[it].is_killer).collect(),
             producers: numbers().filter(|&it| territories[it].bonus != 0).collect(),
@@ -83,15 +94,20 @@ impl Index {
         }
         index.assailants.iter_mut().for_each(Vec::dedup);
         for (number, group) in groups.iter().enumerate() {
-            for component in &group.components {
+            for (at, component) in group.inputs().enumerate() {
                 let list = match component.part {
                     Part::Territory(territory) => &mut index.groups_of[territory],
                     Part::Continent(continent) => &mut index.parents[continent],
                 };
-                list.push(Membership { group: number, is_mandatory: component.is_mandatory });
+                let (is_mandatory, is_blocker) =
+                    (component.is_mandatory, at >= group.components.len());
+                list.push(Membership { group: number, is_mandatory, is_blocker });
                 index.mandatory[number] += u32::from(component.is_mandatory);
             }
             group.overrides.iter().for_each(|&other| index.overriders[other].push(number));
+        }
+        for (rank, &group) in index.outermost_first.iter().enumerate() {
+            index.ranks[group] = rank;
         }
         for (number, &condition) in index.conditions.iter().enumerate() {
             for part in model.unfolded(&[condition]) {

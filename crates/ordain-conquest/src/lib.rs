@@ -1,5 +1,5 @@
 //! Checks, draws, hosts and play-tests conquest maps in Conquer Club's XML, including conditional
-//! borders and transforms.
+//! borders and transforms, and in the `.map` formats of the games Conquest and Domination.
 //!
 //! ```
 //! use ordain_conquest::{Bot, Game, Map, Move, Phase};
@@ -43,6 +43,7 @@ mod index;
 mod json;
 mod limits;
 mod lint;
+mod listing;
 mod map;
 mod model;
 mod names;

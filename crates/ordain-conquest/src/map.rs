@@ -9,6 +9,7 @@ use ordain::{Diagnostic, Error, FloatGuard, Source};
 use crate::findings::Findings;
 use crate::index::Index;
 use crate::limits::MOST_BYTES;
+use crate::listing::Format;
 use crate::model::{Model, Role};
 use crate::names::Names;
 use crate::rules::{Program, Translation};
@@ -26,6 +27,7 @@ pub(crate) struct Shared {
     pub names: Names,
     pub index: Index,
     pub program: Program,
+    source: Source,
     title: String,
     rules: String,
     warnings: Vec<Diagnostic>,
@@ -33,6 +35,8 @@ pub(crate) struct Shared {
 
 impl Map {
     /// Reads and checks a map's file. The error holds every mistake in it, and the warnings too.
+    ///
+    /// The file is XML, or a `.map` of the game Conquest or Domination. Its content tells which.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
         // The read itself is capped, because a pipe or a device has no length to check beforehand.
@@ -61,9 +65,12 @@ impl Map {
 
     fn checked(source: &Source, decoding: Option<Diagnostic>) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
-        let (document, mut findings) = (xml::parse(source)?, Findings::new(source));
+        let mut findings = Findings::new(source);
         decoding.into_iter().for_each(|it| findings.add(&it.range().unwrap_or_default(), it));
-        let (model, names) = read::model(xml::root(&document, &mut findings)?, &mut findings);
+        let (model, names) = match Format::of(source)? {
+            Some(format) => read::listed(format.parse(source, &mut findings), &mut findings),
+            None => read::model(xml::root(&xml::parse(source)?, &mut findings)?, &mut findings),
+        };
         lint::check(&model, &mut findings);
         let warnings = findings.finish()?;
         let stem = Path::new(source.name()).file_stem().unwrap_or_default();
@@ -71,8 +78,8 @@ impl Map {
         let translation = Translation::of(&model, &title);
         let (program, index) =
             (Program::compile(&model, &translation, source.name())?, Index::of(&model));
-        let rules = translation.source;
-        Ok(Self(Arc::new(Shared { model, names, index, program, title, rules, warnings })))
+        let (rules, source) = (translation.source, source.clone());
+        Ok(Self(Arc::new(Shared { model, names, index, program, source, title, rules, warnings })))
     }
 
     /// Returns the map's `<title>`, or else the name of its file.
@@ -89,6 +96,15 @@ impl Map {
     /// conditions.
     pub fn rules(&self) -> &str {
         &self.0.rules
+    }
+
+    /// Returns the map as XML, to be saved as UTF-8. A `.map` file is converted, and XML stays as it
+    /// was written.
+    pub fn to_xml(&self) -> String {
+        match self.0.model.remarks {
+            Some(_) => xml::write::listed(&self.0.model, self.title()),
+            None => xml::write::recoded(self.0.source.text()).into(),
+        }
     }
 
     /// Returns the names of the territories.

@@ -11,6 +11,8 @@ pub const USUAL_ARMIES: u32 = 3;
 #[derive(Default)]
 pub struct Model {
     pub title: Option<String>,
+    /// For a `.map` file, its comments and settings, which often credit its author. `None` for XML.
+    pub remarks: Option<Vec<String>>,
     pub least_income: u32,
     pub tiers: Vec<Tier>,
     /// For each start position, its territories as pairs of index and starting armies.
@@ -29,6 +31,7 @@ pub struct Tier {
     pub place: Place,
 }
 
+#[derive(Default)]
 pub struct Territory {
     pub name: String,
     /// True if the name is missing or is shared with another territory, so that it is unknown which
@@ -73,7 +76,12 @@ pub struct Group {
     pub role: Role,
     pub name: String,
     pub place: Place,
+    /// The components that count towards `required`.
     pub components: Vec<Component>,
+    /// A player who holds any of these does not hold the group.
+    pub blockers: Vec<Component>,
+    /// Each of these that the player holds multiplies the bonus by its factor.
+    pub multipliers: Vec<(Part, f64)>,
     pub required: u32,
     pub levels: Vec<Level>,
     pub overrides: Vec<usize>,
@@ -185,12 +193,12 @@ impl Model {
         parts
     }
 
-    /// Returns `parts` and their components at any depth, sorted and without duplicates.
+    /// Returns `parts` and their components and blockers at any depth, sorted and without duplicates.
     pub fn unfolded(&self, parts: &[Part]) -> Vec<Part> {
         let (mut seen, mut waiting) = (std::collections::BTreeSet::new(), parts.to_vec());
         while let Some(part) = waiting.pop() {
             if let (true, Part::Continent(continent)) = (seen.insert(part), part) {
-                waiting.extend(self.groups[continent].components.iter().map(|inner| inner.part));
+                waiting.extend(self.groups[continent].inputs().map(|inner| inner.part));
             }
         }
         seen.into_iter().collect()
@@ -214,6 +222,21 @@ impl Role {
 }
 
 impl Group {
+    /// Returns a group that has no components yet.
+    pub fn new(role: Role, name: String, place: Place) -> Self {
+        Self {
+            role,
+            name,
+            place,
+            components: Vec::new(),
+            blockers: Vec::new(),
+            multipliers: Vec::new(),
+            required: 0,
+            levels: Vec::new(),
+            overrides: Vec::new(),
+        }
+    }
+
     /// Returns the bonus for holding `count` of the group's components.
     pub fn bonus_with(&self, count: u32) -> i64 {
         let reached = self.levels.iter().filter(|level| level.required <= count);
@@ -224,8 +247,14 @@ impl Group {
         self.bonus_with(self.components.len() as u32)
     }
 
+    /// Returns everything that decides whether the group is held.
+    pub fn inputs(&self) -> impl Iterator<Item = &Component> {
+        self.components.iter().chain(&self.blockers)
+    }
+
+    /// Returns the continents among the group's inputs.
     pub fn subcontinents(&self) -> impl Iterator<Item = usize> {
-        self.components.iter().filter_map(|component| match component.part {
+        self.inputs().filter_map(|component| match component.part {
             Part::Continent(continent) => Some(continent),
             Part::Territory(_) => None,
         })

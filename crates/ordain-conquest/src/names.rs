@@ -81,8 +81,13 @@ impl Names {
         })
     }
 
+    /// Returns the first name that differs from `name` at most in letter case and spaces.
+    pub fn alike(&self, name: &str) -> Option<usize> {
+        self.folded.get(&fold(name)).copied()
+    }
+
     pub fn guess(&self, name: &str, findings: &mut Findings) -> Option<usize> {
-        self.folded.get(&fold(name)).copied().or_else(|| {
+        self.alike(name).or_else(|| {
             self.get(findings.nearest(name, self.names.iter().map(|(name, _)| name.as_str()))?)
         })
     }
@@ -112,7 +117,7 @@ fn fold(name: &str) -> String {
 }
 
 /// Describes the difference between two names that are equal apart from letter case and spaces.
-fn difference(a: &str, b: &str) -> &'static str {
+pub fn difference(a: &str, b: &str) -> &'static str {
     if a.to_lowercase() == b.to_lowercase() {
         "letter case"
     } else if without_spaces(a) == without_spaces(b) {

@@ -1,4 +1,4 @@
-"""Conquest maps in Conquer Club's XML: checked, drawn and play-tested.
+"""Conquest maps in Conquer Club's XML or in `.map` files: checked, drawn and play-tested.
 
 Results are dicts with the keys of the command's `--json`, which docs/conquest.md describes.
 """
@@ -20,7 +20,7 @@ __all__ = ["Map", "odds"]
 
 
 class Map(Pickled):
-    """A checked map, from the text of its XML. It pickles, and shows as a picture in a notebook."""
+    """A checked map, from XML or `.map` text. It pickles, and shows as a picture in a notebook."""
 
     def __init__(self, xml: str | bytes, *, name: str = "map.xml") -> None:
         self._restore(name, contents("xml", xml))
@@ -33,7 +33,7 @@ class Map(Pickled):
 
     @property
     def title(self) -> str:
-        """The title that the map's XML declares."""
+        """The title that the map declares, or else the name of its file."""
         return self._native.names()[0]
 
     @property
@@ -62,17 +62,20 @@ class Map(Pickled):
         *,
         players: int | None = None,
         spoils: Literal["none", "flat", "escalating"] = "escalating",
-        round_limit: int = 200,
+        round_limit: int | None = None,
         seed: int = 0,
         threads: int = 0,
         report: StrPath | None = None,
     ) -> dict[str, Any]:
-        """Plays whole games between bots. `report` is a path for an HTML page of the results."""
+        """Plays whole games between bots. `report` is a path for an HTML page of the results.
+
+        By default, `round_limit` is twice the number of territories, and at least 200.
+        """
         terms = {
             "games": whole("games", games, least=1, bits=32),
             "players": optional("players", players),
             "spoils": spoils,
-            "round_limit": whole("round_limit", round_limit, least=1, bits=32),
+            "round_limit": optional("round_limit", round_limit, least=1, bits=32),
             "seed": whole("seed", seed),
             "threads": whole("threads", threads),
             "report": report,
@@ -86,6 +89,10 @@ class Map(Pickled):
     def draw(self, state: Mapping[str, Any] | None = None) -> str:
         """Draws the map as SVG, with a game state on it if one is given."""
         return self._native.draw(None if state is None else json.dumps(state, indent=1))
+
+    def to_xml(self) -> str:
+        """Returns the map as XML, which converts a `.map` file."""
+        return self._native.to_xml()
 
     def _repr_svg_(self) -> str:
         return self.draw()

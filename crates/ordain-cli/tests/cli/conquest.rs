@@ -27,7 +27,9 @@ fn the_examples_print_what_the_page_shows() {
         rest.split_once("```").unwrap().0
     };
     let sandbox = examples().with("pass.xml", block("xml")).with("state.json", block("json"));
+    let sandbox = sandbox.with("vale.map", block("ini")).with("other.map", block("properties"));
     assert!(run_examples(&page, &sandbox) > 5);
+    assert!(sandbox.out("conquest check other.map").contains("The Vale: no problems found"));
     assert!(sandbox.out("conquest rules pass.xml").contains(block("ordain")));
     assert!(
         sandbox.read("world.html").contains("<svg") && sandbox.read("pass.svg").starts_with("<svg")

@@ -67,10 +67,24 @@ impl Appraisal {
                 self.gain[territory] += key_bonus(borders);
             }
         }
+        for continent in index.continents.clone().filter(|&it| board.holds(it, me)) {
+            for &(part, factor) in &model.groups[continent].multipliers {
+                if let Part::Territory(territory) = part {
+                    self.gain[territory] +=
+                        bonus(board, continent) * (factor as f32 - 1.0) * TURNS_GAINED;
+                }
+            }
+        }
         for territory in 0..board.armies.len() {
             let owner = board.owner(territory);
             let mut worth = if board.is_vital(territory) { VITAL_WORTH } else { 0.0 };
             for membership in &index.groups_of[territory] {
+                if membership.is_blocker {
+                    if board.holds(membership.group, me) {
+                        self.gain[territory] -= bonus(board, membership.group) * TURNS_GAINED;
+                    }
+                    continue;
+                }
                 match owner {
                     Some(seat) if board.holds(membership.group, seat) => {
                         worth += bonus(board, membership.group).max(0.0) * TURNS_DENIED;
@@ -126,8 +140,11 @@ impl Appraisal {
             let cost = missing * (1.0 + theirs / f32::max(lacking, 1.0));
             let force = mine + game.reserve() as f32;
             let progress = force / (force + cost);
-            let inherited =
-                index.parents[number].iter().map(|it| self.appeal[it.group]).fold(0.0, f32::max);
+            let inherited = index.parents[number]
+                .iter()
+                .filter(|it| it.counts())
+                .map(|it| self.appeal[it.group])
+                .fold(0.0, f32::max);
             self.appeal[number] = bonus(board, number) * TURNS_GAINED * progress * progress
                 / missing
                 + inherited * INHERITED;

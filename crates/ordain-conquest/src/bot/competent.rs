@@ -3,6 +3,7 @@
 use ordain::{Error, Random};
 
 use super::appraisal::{Appraisal, card_worth};
+use super::pockets::Pockets;
 use crate::{Game, Move, Phase, Rolls, Spoils};
 
 /// The bot estimates that an attack needs this many armies for each defender, plus about one.
@@ -24,6 +25,9 @@ const LEAST_ESCALATING: u32 = 8;
 /// enemy by this many armies, because that enemy will deploy before attacking.
 const VITAL_MARGIN: u32 = 6;
 
+/// An army of this size divides itself among pockets of enemy land. A smaller one stays whole.
+const LARGE_ARMY: u32 = 40;
+
 /// The competent bot. Its fields are scratch buffers, kept between turns to reuse their memory.
 #[derive(Clone, Debug, Default)]
 pub struct Competent {
@@ -32,6 +36,7 @@ pub struct Competent {
     /// top.
     waiting: Vec<usize>,
     reached: Vec<usize>,
+    pockets: Pockets,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +70,9 @@ impl Competent {
                 has_plan = true;
             }
             if let Some((from, to)) = game.conquest() {
-                game.apply(me, Move::Advance { armies: self.advance(game, from, to) })?;
+                let armies =
+                    self.divide(game, from, to).unwrap_or_else(|| self.advance(game, from, to));
+                game.apply(me, Move::Advance { armies })?;
                 self.waiting.push(to);
             } else if phase == Phase::Deploy {
                 self.deploy(game)?;
@@ -90,11 +97,46 @@ impl Competent {
         let rest = reserve - guard.map_or(0, |(_, armies)| armies);
         let promise = |it: usize| self.promise(game, it, game.armies()[it] + rest);
         let spearhead = best(own(), promise).or_else(|| own().next());
-        for (territory, armies) in guard.into_iter().chain(spearhead.map(|it| (it, rest))) {
+        let fronts = spearhead.map(|it| self.fronts(game, it, rest)).unwrap_or_default();
+        for (territory, armies) in guard.into_iter().chain(fronts) {
             game.apply(me, Move::Deploy { territory, armies })?;
             self.waiting.push(territory);
         }
         Ok(())
+    }
+
+    /// Divides `armies` for deployment. What the `spearhead` does not need for all the land that it
+    /// can reach goes to face other pockets.
+    fn fronts(&mut self, game: &Game, spearhead: usize, armies: u32) -> Vec<(usize, u32)> {
+        if armies < LARGE_ARMY {
+            return vec![(spearhead, armies)];
+        }
+        self.pockets.clear(game);
+        let (mut fronts, mut left, mut next) = (Vec::new(), armies, Some(spearhead));
+        while let Some(front) = next.filter(|_| left > 0) {
+            let lacking = self.pockets.claim(game, front).saturating_sub(game.armies()[front] - 1);
+            fronts.push((front, lacking.min(left)));
+            left -= lacking.min(left);
+            let own = game.board.owned_by(game.current());
+            next = best(own.filter(|&it| self.pockets.faces_any(game, it)), |it| {
+                game.armies()[it] as f32
+            });
+        }
+        fronts[0].1 += left;
+        fronts.retain(|&(_, armies)| armies > 0);
+        fronts
+    }
+
+    /// Returns how many of a large army advance, if it would leave behind enemy land that it could
+    /// not reach again. Each side gets its share by what its conquest takes.
+    fn divide(&mut self, game: &Game, from: usize, to: usize) -> Option<u32> {
+        let all = game.movable(from, to);
+        if all < LARGE_ARMY || is_killer(game, from) || game.board.is_vital(from) {
+            return None;
+        }
+        self.pockets.clear(game);
+        let [ahead, behind] = [to, from].map(|it| u64::from(self.pockets.claim(game, it)));
+        (behind > 0).then(|| (u64::from(all) * ahead / (ahead + behind)) as u32)
     }
 
     /// Scores the attacks that `armies` armies on the territory `from` could make, now or soon.
@@ -143,6 +185,9 @@ impl Competent {
         let (force, defenders) = (game.armies()[from] as f32 - 1.0, game.armies()[target.to]);
         let cost = needed(defenders);
         if force < cost.min(defenders as f32 + 1.0) {
+            return false;
+        }
+        if !target.is_bombardment && game.board.is_fatal(target.to, game.current()) {
             return false;
         }
         let wants_card = !game.has_conquered() && !target.is_bombardment;
@@ -201,7 +246,7 @@ impl Competent {
     fn garrison_without(&self, game: &Game, territory: usize, ignored: usize) -> u32 {
         let (board, me) = (&game.board, game.current());
         let index = &board.map.0.index;
-        if !index.groups_of[territory].iter().any(|it| board.holds(it.group, me)) {
+        if !index.groups_of[territory].iter().any(|it| it.counts() && board.holds(it.group, me)) {
             return 0;
         }
         let assailants = index.assailants[territory].iter().filter(|&&it| it != ignored);

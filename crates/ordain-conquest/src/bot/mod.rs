@@ -2,6 +2,7 @@
 
 mod appraisal;
 mod competent;
+mod pockets;
 
 use ordain::{Error, FloatGuard, Random};
 

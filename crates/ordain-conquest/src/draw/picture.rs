@@ -35,7 +35,10 @@ pub struct Picture<'a> {
 impl<'a> Picture<'a> {
     pub fn of(map: &'a Map) -> Self {
         let (model, index) = (&map.0.model, &map.0.index);
-        let groups = index.groups_of.iter().map(|all| all.iter().map(|it| it.group));
+        let groups = index
+            .groups_of
+            .iter()
+            .map(|all| all.iter().filter(|it| it.counts()).map(|it| it.group));
         let continents: Vec<Vec<_>> =
             groups.map(|all| all.filter(|it| index.continents.contains(it)).collect()).collect();
         // A territory takes its colour preferably from a continent that must be held whole, which
@@ -217,7 +220,10 @@ impl<'a> Picture<'a> {
             let name = labels::clipped(&shown(&group.name));
             let limit = if group.levels.len() > 1 { "up to " } else { "" };
             // A continent that consists only of other continents has no colour on the map.
-            let has_land = group.subcontinents().count() < group.components.len();
+            let has_land = group
+                .components
+                .iter()
+                .any(|it| matches!(it.part, crate::model::Part::Territory(_)));
             let sample = if has_land {
                 Sample::Area(style::continent_colour(number))
             } else {

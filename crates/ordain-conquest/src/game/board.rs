@@ -2,9 +2,11 @@
 
 use ordain::{Error, Random};
 
+use super::holding::{Holding, recount};
 use crate::Map;
 use crate::index::{Exit, Membership};
 use crate::limits::MOST_ARMIES;
+use crate::model::Part;
 use crate::rules::Referee;
 
 #[derive(Clone)]
@@ -20,13 +22,6 @@ pub struct Board {
     /// For each border condition, a bit mask of the seats that meet it, cached from the rules
     /// engine.
     meeting: Vec<u64>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Holding {
-    components: u32,
-    mandatory: u32,
-    is_held: bool,
 }
 
 impl Board {
@@ -86,8 +81,7 @@ impl Board {
         for (seat, change) in [(before, -1), (owner, 1)] {
             let Some(seat) = seat else { continue };
             self.counts[seat] = self.counts[seat].wrapping_add_signed(change);
-            let holdings = &mut self.holdings[seat * groups..];
-            Recount { map: &self.map, holdings, change }.groups(&shared.index.groups_of[territory]);
+            recount(shared, &mut self.holdings[seat * groups..], territory, change);
         }
         if shared.program.has_transforms || !shared.index.read_by[territory].is_empty() {
             self.referee.set_owner(&shared.program, territory, owner)?;
@@ -161,17 +155,37 @@ impl Board {
         self.map.0.index.requirements.clone().find(|&it| !self.holds(it, seat))
     }
 
-    /// Returns whether losing `territory` would make its owner fail a requirement. Only
-    /// requirements that list the territory directly count, not those that list its continent.
+    /// Returns whether losing `territory` would make its owner fail a requirement.
     pub fn is_vital(&self, territory: usize) -> bool {
-        let (shared, Some(seat)) = (&*self.map.0, self.owner(territory)) else { return false };
-        let hangs_on = |&Membership { group, is_mandatory }: &Membership| {
-            shared.index.requirements.contains(&group)
-                && (is_mandatory
-                    || self.components_held(group, seat) <= shared.model.groups[group].required)
+        self.owner(territory).is_some_and(|seat| self.would_fail(seat, territory, -1))
+    }
+
+    /// Returns whether `seat` would fail a requirement by taking `territory`, as it is a blocker or
+    /// completes one.
+    pub fn is_fatal(&self, territory: usize, seat: usize) -> bool {
+        self.would_fail(seat, territory, 1)
+    }
+
+    fn would_fail(&self, seat: usize, territory: usize, change: i32) -> bool {
+        let (shared, groups) = (&*self.map.0, self.map.0.model.groups.len());
+        let flips = |it: &Membership| {
+            self.holding(it.group, seat).with(it, change).is_stale(shared, it.group)
         };
-        !shared.index.requirements.is_empty()
-            && shared.index.groups_of[territory].iter().any(hangs_on)
+        if shared.index.requirements.is_empty()
+            || !shared.index.groups_of[territory].iter().any(flips)
+        {
+            return false;
+        }
+        let mut after = self.holdings[seat * groups..][..groups].to_vec();
+        recount(shared, &mut after, territory, change);
+        shared.index.requirements.clone().any(|it| self.holds(it, seat) && !after[it].is_held)
+    }
+
+    fn has(&self, part: Part, seat: usize) -> bool {
+        match part {
+            Part::Territory(territory) => self.owner(territory) == Some(seat),
+            Part::Continent(continent) => self.holds(continent, seat),
+        }
     }
 
     /// Returns the bonus that a continent pays `seat`, which is 0 unless it is held and not
@@ -180,9 +194,16 @@ impl Board {
         let (shared, holding) = (&self.map.0, self.holding(continent, seat));
         let is_overridden =
             || shared.index.overriders[continent].iter().any(|&it| self.holds(it, seat));
-        match holding.is_held && !is_overridden() {
-            true => shared.model.groups[continent].bonus_with(holding.components),
-            false => 0,
+        if !holding.is_held || is_overridden() {
+            return 0;
+        }
+        let (group, most) = (&shared.model.groups[continent], f64::from(MOST_ARMIES));
+        let held = group.multipliers.iter().filter(|&&(part, _)| self.has(part, seat));
+        let plain = group.bonus_with(holding.components);
+        match held.map(|&(_, factor)| factor).reduce(|a, b| (a * b).clamp(-most, most)) {
+            None => plain,
+            // The margin makes 100 × 0.29 the 29 that it is on paper.
+            Some(factor) => (plain as f64 * factor * (1.0 + 1e-12)).clamp(-most, most) as i64,
         }
     }
 
@@ -193,30 +214,5 @@ impl Board {
         let shares =
             tiers.map(|tier| (count.min(tier.upper) + 1).saturating_sub(tier.lower) / tier.divisor);
         shares.reduce(u32::saturating_add).unwrap_or(count / 3).max(model.least_income)
-    }
-}
-
-/// Updates one seat's holdings of groups after the seat gains or loses a territory.
-struct Recount<'a> {
-    map: &'a Map,
-    /// The seat's holdings, indexed by group. Those of later seats follow, and are not touched.
-    holdings: &'a mut [Holding],
-    change: i32,
-}
-
-impl Recount<'_> {
-    fn groups(&mut self, memberships: &[Membership]) {
-        let shared = &*self.map.0;
-        for &Membership { group, is_mandatory } in memberships {
-            let holding = &mut self.holdings[group];
-            holding.components = holding.components.wrapping_add_signed(self.change);
-            holding.mandatory =
-                holding.mandatory.wrapping_add_signed(self.change * i32::from(is_mandatory));
-            let is_held = holding.components >= shared.model.groups[group].required
-                && holding.mandatory == shared.index.mandatory[group];
-            if std::mem::replace(&mut holding.is_held, is_held) != is_held {
-                self.groups(&shared.index.parents[group]);
-            }
-        }
     }
 }

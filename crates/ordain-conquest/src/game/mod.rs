@@ -5,6 +5,7 @@ mod board;
 mod combat;
 mod deal;
 mod event;
+mod holding;
 mod legal;
 mod moves;
 mod play;

@@ -35,7 +35,7 @@ pub fn check(model: &Model, findings: &mut Findings) -> bool {
         let is_in_set =
             |part| matches!(part, Part::Continent(it) if set.binary_search(&it).is_ok());
         let first = &model.groups[set[0]];
-        let component = first.components.iter().find(|component| is_in_set(component.part));
+        let component = first.inputs().find(|component| is_in_set(component.part));
         let error = Diagnostic::error("cycle", message).with_hint("remove one of these components");
         findings.add(component.map_or(&first.place, |component| &component.place), error);
         is_sound = false;
@@ -58,7 +58,7 @@ fn check_size(model: &Model, order: &[usize], findings: &mut Findings) {
         let group = &model.groups[number];
         depths[number] = 1 + group.subcontinents().map(|inner| depths[inner]).max().unwrap_or(0);
         let inner = group.subcontinents().map(|inner| sizes[inner]);
-        sizes[number] = inner.fold(group.components.len() as u64, u64::saturating_add);
+        sizes[number] = inner.fold(group.inputs().count() as u64, u64::saturating_add);
         if depths[number] == MOST_NESTING + 1 {
             let message =
                 format!("continents nest over {MOST_NESTING} deep in {}", quoted(&group.name));

@@ -40,10 +40,19 @@ pub fn check(model: &Model, findings: &mut Findings) {
             }
             let (here, there) = (quoted(&territory.name), quoted(&other.name));
             let message = format!("the border from {here} to {there} is one-way");
+            let [fix, allow] = match model.remarks {
+                None => {
+                    [format!("add `<border>{}</border>` to {there}", territory.name), "put".into()]
+                }
+                Some(_) => [
+                    format!("add {here} to the neighbours of {there}"),
+                    "convert the map to XML and put".into(),
+                ],
+            };
             let warning = Diagnostic::warning("one-way", message)
                 .with_related(&findings.source, other.place.clone(), "this has no border back")
-                .with_hint(format!("add `<border>{}</border>` to {there}", territory.name))
-                .with_hint("if it is meant, put `<!-- allow(one-way) -->` after it");
+                .with_hint(fix)
+                .with_hint(format!("if it is meant, {allow} `<!-- allow(one-way) -->` after it"));
             findings.add(&border.place, warning);
         }
     }

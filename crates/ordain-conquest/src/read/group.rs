@@ -5,12 +5,24 @@ use ordain::Diagnostic;
 use ordain_report::quoted;
 
 use super::Reader;
-use crate::model::{Component, Group, Level, Part, Role};
+use crate::limits::LARGEST_NUMBER;
+use crate::model::{Component, Group, Level, Part, Place, Role};
 use crate::xml::Element;
 
-/// The values of a component's `type` attribute, each with whether it makes the component
-/// mandatory.
-const TYPES: [(&str, bool); 3] = [("mandatory", true), ("blocker", false), ("multiplier", false)];
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Ordinary,
+    Mandatory,
+    Blocker,
+    Multiplier(f64),
+}
+
+/// The values of a component's `type` attribute.
+const TYPES: [(&str, Kind); 3] = [
+    ("mandatory", Kind::Mandatory),
+    ("blocker", Kind::Blocker),
+    ("multiplier", Kind::Multiplier(1.0)),
+];
 
 impl Reader<'_> {
     /// Reads a group. `number` is its index among the groups of its role, used for a default name.
@@ -19,11 +31,10 @@ impl Reader<'_> {
             Some(name) => (name.text, name.place),
             None => (format!("{} {}", role.tag(), number + 1), element.place()),
         };
-        let (components, listed) = self.components(element);
+        let mut group = Group::new(role, name, place);
+        let listed = self.components(&mut group, element);
         let usual = if role == Role::Requirement { 1 } else { listed.max(1) };
-        let required = self.count(element.text_of("required")).unwrap_or(usual);
-        let (levels, overrides) = (Vec::new(), Vec::new());
-        let mut group = Group { role, name, place, components, required, levels, overrides };
+        group.required = self.count(element.text_of("required")).unwrap_or(usual);
         if role == Role::Continent {
             self.levels(&mut group, element, usual);
             let names = element.within("overrides", "override").map(Element::text);
@@ -32,63 +43,95 @@ impl Reader<'_> {
         // Unknown components are already reported. Lower `required` for them, so that the group is
         // not also reported as impossible to hold.
         let unknown = listed - group.components.len() as u32;
-        group.required = group.required.saturating_sub(unknown + u32::from(listed == 0));
+        let is_empty = listed == 0 && group.blockers.is_empty() && group.multipliers.is_empty();
+        if is_empty {
+            let message = format!("this `<{}>` has nothing in `<components>`", element.tag());
+            self.findings.error(&element.place(), "missing-tag", message);
+        }
+        group.required = group.required.saturating_sub(unknown + u32::from(is_empty));
         group
     }
 
-    /// Returns the group's components, and their count including those with unknown names.
-    fn components(&mut self, group: Element) -> (Vec<Component>, u32) {
-        let (mut components, mut seen) = (Vec::<Component>::new(), HashMap::<_, usize>::default());
-        let mut listed = 0;
-        for element in group.all("components").flat_map(Element::children) {
+    /// Reads the group's components. Returns how many count towards holding it, including those
+    /// with unknown names.
+    fn components(&mut self, group: &mut Group, parent: Element) -> u32 {
+        // A part may count and also multiply, so it repeats only within one of the group's lists.
+        let (mut seen, mut unknown) = (HashMap::<_, (usize, Place)>::default(), 0);
+        for element in parent.all("components").flat_map(Element::children) {
             let name = element.text();
-            let (part, is_known) = match element.tag() {
-                "territory" => (
-                    self.territory_named(&name).map(Part::Territory),
-                    self.territories.get(&name.text).is_some(),
-                ),
-                "continent" => (
-                    self.continent_named(&name).map(Part::Continent),
-                    self.continents.get(&name.text).is_some(),
-                ),
+            let part = match element.tag() {
+                "territory" => self
+                    .territory_named(&name)
+                    .filter(|_| self.territories.get(&name.text).is_some())
+                    .map(Part::Territory),
+                "continent" => self
+                    .continent_named(&name)
+                    .filter(|_| self.continents.get(&name.text).is_some())
+                    .map(Part::Continent),
+                "component" => self.part_named(&name),
                 _ => continue,
             };
-            let is_mandatory = self.is_mandatory(element);
-            match part.filter(|_| is_known).map(|part| (part, seen.get(&part).copied())) {
-                Some((_, Some(first))) => {
-                    let message =
-                        format!("{} is listed twice, and counts once", quoted(&name.text));
-                    let warning = Diagnostic::warning("redundant", message);
-                    self.findings.repeated(&name.place, &components[first].place, warning);
-                    components[first].is_mandatory |= is_mandatory;
-                    continue;
+            let kind = self.kind(group.role, element);
+            let (is_blocker, is_mandatory) = (kind == Kind::Blocker, kind == Kind::Mandatory);
+            let counts = is_mandatory || kind == Kind::Ordinary;
+            let Some(part) = part else {
+                unknown += u32::from(counts);
+                continue;
+            };
+            if let Some((at, first)) = seen.get(&(part, counts, is_blocker)) {
+                let message = format!("{} is listed twice, and counts once", quoted(&name.text));
+                self.findings.repeated(
+                    &name.place,
+                    first,
+                    Diagnostic::warning("redundant", message),
+                );
+                if is_mandatory {
+                    group.components[*at].is_mandatory = true;
                 }
-                Some((part, None)) => {
-                    seen.insert(part, components.len());
-                    components.push(Component { part, is_mandatory, place: name.place });
-                }
-                None => {}
+                continue;
             }
-            listed += 1;
+            seen.insert((part, counts, is_blocker), (group.components.len(), name.place.clone()));
+            let component = Component { part, is_mandatory, place: name.place };
+            match kind {
+                Kind::Ordinary | Kind::Mandatory => group.components.push(component),
+                Kind::Blocker => group.blockers.push(component),
+                Kind::Multiplier(factor) => group.multipliers.push((part, factor)),
+            }
         }
-        if listed == 0 {
-            let message = format!("this `<{}>` has nothing in `<components>`", group.tag());
-            self.findings.error(&group.place(), "missing-tag", message);
+        for blocker in group.blockers.iter().filter(|it| seen.contains_key(&(it.part, true, false)))
+        {
+            let warning = Diagnostic::warning(
+                "redundant",
+                "this blocker is also a component, which can so never count",
+            );
+            self.findings.repeated(&blocker.place, &seen[&(blocker.part, true, false)].1, warning);
         }
-        (components, listed)
+        group.components.len() as u32 + unknown
     }
 
-    fn is_mandatory(&mut self, component: Element) -> bool {
-        let Some(kind) = component.attribute("type") else { return false };
-        let is_mandatory = kind.one_of(&TYPES, self.findings);
-        if is_mandatory == Some(false) {
-            let message = format!(
-                "the type {} has no known meaning, so this counts as an ordinary component",
-                quoted(&kind.text)
-            );
-            self.findings.warning(&kind.place, "ignored", message);
-        }
-        is_mandatory == Some(true)
+    fn kind(&mut self, role: Role, component: Element) -> Kind {
+        let stated = component.attribute("type");
+        let kind = stated.as_ref().and_then(|text| text.one_of(&TYPES, self.findings));
+        let (place, message) = match (stated.zip(kind), component.attribute("factor")) {
+            (Some((text, Kind::Multiplier(_))), factor) => match factor {
+                _ if role != Role::Continent => (
+                    text.place,
+                    "only a continent has a bonus to multiply, so this is an ordinary component",
+                ),
+                None => (text.place, "without a `factor`, this is an ordinary component"),
+                Some(it) => {
+                    return Kind::Multiplier(
+                        it.number(LARGEST_NUMBER, self.findings).unwrap_or(1.0),
+                    );
+                }
+            },
+            (_, Some(factor)) => {
+                (factor.place, "`factor` is ignored without `type=\"multiplier\"`")
+            }
+            (_, None) => return kind.unwrap_or(Kind::Ordinary),
+        };
+        self.findings.warning(&place, "ignored", message);
+        kind.filter(|kind| !matches!(kind, Kind::Multiplier(_))).unwrap_or(Kind::Ordinary)
     }
 
     /// Reads a continent's bonus levels. A plain `<bonus>` becomes a single level.

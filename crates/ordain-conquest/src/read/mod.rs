@@ -1,8 +1,9 @@
-//! Builds the model from XML elements. It continues after each mistake, so one run reports them
-//! all.
+//! Builds the model from XML elements or from a `.map` file. It continues after each mistake, so
+//! one run reports them all.
 
 mod formula;
 mod group;
+mod listed;
 mod territory;
 mod transform;
 
@@ -12,9 +13,11 @@ use ordain_report::quoted;
 
 use crate::findings::Findings;
 use crate::limits::{LARGEST_NUMBER, LONGEST_NAME, MOST_ARMIES};
-use crate::model::{Model, Part, Role, Tier, USUAL_ARMIES};
+use crate::model::{Model, Part, Place, Role, Tier, USUAL_ARMIES};
 use crate::names::{Names, unknown};
 use crate::xml::{Element, Text};
+
+pub use listed::listed;
 
 const USUAL_LEAST_INCOME: u32 = 3;
 
@@ -66,16 +69,16 @@ fn declare(map: Element, tag: &'static str, findings: &mut Findings) -> Names {
     for element in map.all(tag) {
         let name = element.needed("name", findings);
         let (name, place) = name.map_or((String::new(), element.place()), |it| (it.text, it.place));
-        if name.chars().count() > LONGEST_NAME {
-            findings.error(
-                &place,
-                "limit",
-                format!("this name has over {LONGEST_NAME} characters"),
-            );
-        }
-        names.declare(&name, &place, findings);
+        declare_name(&mut names, &name, &place, findings);
     }
     names
+}
+
+fn declare_name(names: &mut Names, name: &str, place: &Place, findings: &mut Findings) {
+    if name.chars().count() > LONGEST_NAME {
+        findings.error(place, "limit", format!("this name has over {LONGEST_NAME} characters"));
+    }
+    names.declare(name, place, findings);
 }
 
 impl Reader<'_> {

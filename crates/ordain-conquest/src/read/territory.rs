@@ -7,7 +7,7 @@ use ordain_report::quoted;
 use super::Reader;
 use crate::limits::LARGEST_NUMBER;
 use crate::model::{Border, Territory};
-use crate::xml::Element;
+use crate::xml::{Element, Text};
 
 const YES_OR_NO: [(&str, bool); 4] =
     [("yes", true), ("no", false), ("true", true), ("false", false)];
@@ -17,12 +17,13 @@ impl Reader<'_> {
         let neutral = element.child("neutral");
         let killer = neutral.and_then(|neutral| neutral.attribute("killer"));
         let coordinates = element.child("coordinates");
-        let bombardments = self.links(number, element.within("bombardments", "bombardment"));
+        let bombardments =
+            element.within("bombardments", "bombardment").map(|it| (it.text(), None));
+        let bombardments = self.links(number, "bombardment", bombardments);
+        let borders =
+            element.within("borders", "border").map(|it| (it.text(), it.attribute("condition")));
         Territory {
-            name: self.territories.name(number).into(),
-            is_misnamed: !self.territories.is_unique(number),
-            place: self.territories.place(number).clone(),
-            borders: self.links(number, element.within("borders", "border")),
+            borders: self.links(number, "border", borders),
             bombardments: bombardments.iter().map(|link| link.to).collect(),
             small: coordinates.and_then(|it| self.point(it, ["smallx", "smally"])),
             large: coordinates.and_then(|it| self.point(it, ["largex", "largey"])),
@@ -30,21 +31,31 @@ impl Reader<'_> {
             is_killer: killer.and_then(|text| text.one_of(&YES_OR_NO, self.findings)) == Some(true),
             bonus: self.bonus(element.text_of("bonus")),
             transforms: self.transforms(element),
+            ..self.bare_territory(number)
+        }
+    }
+
+    /// Returns a territory that has only its name.
+    pub(super) fn bare_territory(&self, number: usize) -> Territory {
+        Territory {
+            name: self.territories.name(number).into(),
+            is_misnamed: !self.territories.is_unique(number),
+            place: self.territories.place(number).clone(),
+            ..Territory::default()
         }
     }
 
     /// Reads the borders or bombardments of the territory `from`, dropping any that repeat an
-    /// earlier one.
-    fn links<'a>(
+    /// earlier one. Each is given as the name of its target and its condition.
+    pub(super) fn links(
         &mut self,
         from: usize,
-        elements: impl Iterator<Item = Element<'a>>,
+        tag: &str,
+        written: impl Iterator<Item = (Text, Option<Text>)>,
     ) -> Vec<Border> {
         let (mut links, mut seen) = (Vec::new(), HashMap::default());
-        for element in elements {
-            let (name, tag) = (element.text(), element.tag());
+        for (name, stated) in written {
             let to = self.territory_named(&name);
-            let stated = element.attribute("condition").filter(|_| tag == "border");
             let condition = stated.as_ref().and_then(|condition| self.part_named(condition));
             let Some(to) = to else { continue };
             // A link with a guessed target or an unknown condition already has an error, and gets

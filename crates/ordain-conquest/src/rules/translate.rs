@@ -96,12 +96,24 @@ fn player(model: &Model, keys: &[String], fields: &BTreeMap<Part, String>) -> St
 }
 
 fn held(continent: &Group, holds: impl Fn(Part) -> String) -> String {
+    let enough = has_enough(continent, &holds);
+    let blockers: Vec<_> = continent.blockers.iter().map(|it| holds(it.part)).collect();
+    match blockers.len() {
+        0 => enough,
+        _ => format!("{enough} and not any({})", list(&blockers, "  ")),
+    }
+}
+
+fn has_enough(continent: &Group, holds: impl Fn(Part) -> String) -> String {
     let tests = |only_mandatory: bool| {
         let components =
             continent.components.iter().filter(|it| it.is_mandatory || !only_mandatory);
         components.map(|component| holds(component.part)).collect::<Vec<_>>()
     };
     let (all, mandatory) = (list(&tests(false), "  "), tests(true));
+    if continent.components.is_empty() {
+        return "false".into();
+    }
     if continent.required as usize == continent.components.len() {
         return format!("all({all})");
     }

@@ -15,6 +15,8 @@ use tally::Tally;
 
 const USUAL_PLAYERS: usize = 4;
 
+const ROUNDS_PER_TERRITORY: u32 = 2;
+
 /// The games that each thread plays between two progress reports have about this many territories
 /// in total.
 const BATCH_TERRITORIES: usize = 16_000;
@@ -48,7 +50,8 @@ impl Simulation {
     /// The default for [`games`](Self::games).
     pub const USUAL_GAMES: u32 = 2000;
 
-    /// The default for [`round_limit`](Self::round_limit).
+    /// The default for [`round_limit`](Self::round_limit) on a map of up to 100 territories. A larger
+    /// map has two rounds for each territory.
     pub const USUAL_ROUND_LIMIT: u32 = 200;
 
     /// The highest round limit.
@@ -63,7 +66,8 @@ impl Simulation {
             games: Self::USUAL_GAMES,
             spoils: Spoils::default(),
             seed: 0,
-            round_limit: Self::USUAL_ROUND_LIMIT,
+            round_limit: (ROUNDS_PER_TERRITORY * map.territories().len() as u32)
+                .clamp(Self::USUAL_ROUND_LIMIT, Self::MOST_ROUNDS),
             threads: 0,
         }
     }
@@ -92,7 +96,8 @@ impl Simulation {
         self
     }
 
-    /// Sets the number of rounds after which an unfinished game counts as a stalemate.
+    /// Sets the number of rounds after which an unfinished game counts as a stalemate. By default
+    /// it is twice the number of territories, and at least 200.
     pub fn round_limit(mut self, rounds: u32) -> Self {
         self.round_limit = rounds;
         self

@@ -3,6 +3,7 @@
 mod allow;
 mod guard;
 mod tags;
+pub mod write;
 
 use std::ops::RangeInclusive;
 
@@ -81,7 +82,8 @@ pub fn root<'a>(
 #[derive(Clone, Copy)]
 pub struct Element<'a>(Node<'a, 'a>);
 
-/// The trimmed text of an element or of an attribute.
+/// The trimmed text of an element, of an attribute, or of a field in a `.map` file.
+#[derive(Clone)]
 pub struct Text {
     pub text: String,
     pub place: Place,

@@ -49,8 +49,12 @@ const TRANSFORM: Tag = many(
     ],
 );
 
-const COMPONENTS: Tag =
-    many("components", &[item("territory", &["type"]), item("continent", &["type"])]);
+const TYPED: &[&str] = &["type", "factor"];
+
+const COMPONENTS: Tag = many(
+    "components",
+    &[item("territory", TYPED), item("continent", TYPED), item("component", TYPED)],
+);
 
 const GOAL: &[Tag] = &[text("name"), COMPONENTS, text("required")];
 
@@ -82,6 +86,11 @@ pub const MAP: Tag = one(
     "map",
     &[
         text("title"),
+        // These describe the site's picture of the map, which the kit does not use.
+        text("smallwidth"),
+        text("smallheight"),
+        text("largewidth"),
+        text("largeheight"),
         text("minreinforcement"),
         many("reinforcements", &[TIER]),
         Tag { attributes: &["max"], ..one("positions", &[POSITION]) },

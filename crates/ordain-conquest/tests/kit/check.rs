@@ -287,11 +287,6 @@ fn what_has_no_meaning_is_a_warning() {
         &pair("<neutral kiler='yes'>1</neutral>"),
         &[("warning unknown-tag", "kiler='yes'", "`killer`")],
     );
-    let blocked = "<components><territory type='blocker'>Lima</territory></components>";
-    check(
-        &(pair("") + &group("continent", "c", "", blocked)),
-        &[("warning ignored", "blocker", "ordinary")],
-    );
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod bots;
 mod cases;
 mod check;
+mod collections;
 mod deal;
 mod draw;
 mod float_modes;
 mod hostile;
+mod listings;
 mod maps;
 mod play;
 mod process;

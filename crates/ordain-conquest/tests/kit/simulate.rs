@@ -1,6 +1,6 @@
 //! Tests of simulations, on maps whose statistics are known in advance.
 
-use ordain_conquest::{Share, Simulation, Spoils};
+use ordain_conquest::{Map, Share, Simulation, Spoils};
 
 use crate::maps::{example, group, land, map, ring};
 
@@ -77,4 +77,29 @@ fn impossible_settings_are_errors() {
     assert_eq!(simulation().players(30).run().unwrap_err().code(), "bad-players");
     assert_eq!(simulation().games(0).run().unwrap_err().code(), "bad-number");
     assert_eq!(simulation().round_limit(0).run().unwrap_err().code(), "bad-number");
+}
+
+/// Returns a grid of territories, with a continent on each square of 3 by 3.
+fn grid(width: usize, height: usize) -> Map {
+    let (mut body, mut continents) =
+        (String::new(), std::collections::BTreeMap::<_, String>::new());
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        let around = [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))];
+        let around = around.iter().filter(|&&(x, y)| x < width && y < height);
+        let borders: String = around.map(|(x, y)| format!("T{x}_{y} ")).collect();
+        body += &land(&format!("T{x}_{y}"), &borders, "");
+        *continents.entry(format!("c{}_{}", x / 3, y / 3)).or_default() += &format!("T{x}_{y} ");
+    }
+    body.extend(
+        continents.iter().map(|(name, parts)| group("continent", name, parts, "<bonus>4</bonus>")),
+    );
+    map(&body)
+}
+
+#[test]
+fn the_bot_finishes_a_large_map_and_the_limit_follows_its_size() {
+    let report = Simulation::new(&grid(19, 17)).games(6).run().unwrap();
+    assert_eq!((report.round_limit, report.stalemates.count()), (646, 0));
+    assert!(report.rounds.unwrap().longest < 150);
+    assert_eq!(Simulation::new(&grid(4, 4)).games(1).run().unwrap().round_limit, 200);
 }

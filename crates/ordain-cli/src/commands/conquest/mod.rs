@@ -30,12 +30,14 @@ pub enum Command {
     Draw(Drawing),
     /// Print a map's transforms and border conditions as Ordain source
     Rules(MapFile),
+    /// Write a `.map` file as XML, which can also have conditional borders and transforms
+    Convert(Conversion),
 }
 
 #[derive(clap::Args)]
 pub struct MapFile {
-    /// A map in Conquer Club's XML
-    #[arg(value_name = "MAP.xml")]
+    /// A map in Conquer Club's XML, or a `.map` file of the game Conquest or Domination
+    #[arg(value_name = "MAP")]
     map: PathBuf,
 }
 
@@ -51,6 +53,15 @@ pub struct Drawing {
     output: PathBuf,
 }
 
+#[derive(clap::Args)]
+pub struct Conversion {
+    #[command(flatten)]
+    file: MapFile,
+    /// Where to write the XML
+    #[arg(short, long, value_name = "MAP.xml")]
+    output: PathBuf,
+}
+
 pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
     match command {
         Command::Check(file) => check(file, console),
@@ -59,6 +70,7 @@ pub fn execute(command: &Command, console: &mut Console) -> Result<(), Error> {
         Command::Odds(args) => return odds::execute(args, console),
         Command::Draw(drawing) => return draw(drawing, console),
         Command::Rules(file) => rules(file, console),
+        Command::Convert(conversion) => return convert(conversion, console),
     }
     Ok(())
 }
@@ -106,11 +118,23 @@ fn draw(Drawing { file, state, output }: &Drawing, console: &mut Console) -> Res
         Some(Some(state)) => state.draw(),
         Some(None) => return Ok(()),
     };
-    write_whole(output, || write_file(output, svg.as_bytes()))?;
+    write(output, &svg, &format!("Drew {} in", name(map.title())), console)
+}
+
+fn convert(Conversion { file, output }: &Conversion, console: &mut Console) -> Result<(), Error> {
+    will_write([output], console);
+    console.accept(Outputs::of_kit().reads([&file.map]).writes("--output", Some(output)).check());
+    let Some(map) = file.load(console) else { return Ok(()) };
+    write(output, &map.to_xml(), &format!("Wrote {} to", name(map.title())), console)
+}
+
+/// Writes a command's file, and reports its path after the words `done`.
+fn write(output: &Path, text: &str, done: &str, console: &mut Console) -> Result<(), Error> {
+    write_whole(output, || write_file(output, text.as_bytes()))?;
     let path = output.to_string_lossy();
     match console.json {
         true => console.result(Json::object([("file", path.as_ref().into())])),
-        false => console.result(format_args!("Drew {} in {}", name(map.title()), printable(&path))),
+        false => console.result(format_args!("{done} {}", printable(&path))),
     }
     Ok(())
 }

@@ -37,10 +37,11 @@ pub struct Args {
     /// What sets of cards are worth
     #[arg(long, default_value_t, value_parser = spoils())]
     spoils: Spoils,
-    /// A game that is not over after this many rounds is a stalemate
-    #[arg(long, value_name = "N", default_value_t = Simulation::USUAL_ROUND_LIMIT)]
+    /// A game that is not over after this many rounds is a stalemate [default: twice the number of
+    /// territories, and at least 200]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=Simulation::MOST_ROUNDS.into()))]
-    round_limit: u32,
+    round_limit: Option<u32>,
     /// The seed of all games
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -69,11 +70,13 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<(), Error> {
     let mut simulation = Simulation::new(&map)
         .games(args.games)
         .spoils(args.spoils)
-        .round_limit(args.round_limit)
         .seed(args.seed)
         .threads(args.threads);
     if let Some(players) = args.players {
         simulation = simulation.players(players.into());
+    }
+    if let Some(rounds) = args.round_limit {
+        simulation = simulation.round_limit(rounds);
     }
     console.flush();
     let mut progress = Progress::of("game", args.games.into());
