@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ordain::Diagnostic;
-use ordain_check::index::Index;
+use ordain_check::index::{Declaration, Index, Sort, Space, Symbol};
+use ordain_check::{Content, FieldId, KindId};
 use ordain_syntax::Span;
 
 use crate::project::Project;
+use crate::tables::Row;
 
 /// The most projects in the cache. An editor seldom has more open, and an evicted project is simply
 /// checked again.
@@ -21,13 +23,37 @@ pub struct Analysis {
 impl Analysis {
     /// Checks the project. With a cursor, only the declaration at the cursor is checked in full.
     pub fn new(project: Project, cursor: Option<Span>) -> Self {
-        let (index, diagnostics) =
-            ordain_check::survey(&project.files, &project.packages, &(), project.limits, cursor);
+        let Project { files, packages, tables, limits, .. } = &project;
+        let (index, diagnostics) = ordain_check::survey(files, packages, tables, *limits, cursor);
         Self { project, index, diagnostics }
     }
 
     pub fn text(&self, span: Span) -> &str {
         &self.project.files[span.file as usize].text()[span.range()]
+    }
+
+    pub fn content(&self, name: &str) -> Option<(KindId, &Content)> {
+        let kind = self.index.schema.kind_named(name)?;
+        Some((kind, self.index.schema[kind].content.as_deref()?))
+    }
+
+    /// Returns the rows that tables have for `symbol`, in load order. Only an item has any.
+    pub fn rows(&self, symbol: &Symbol) -> Vec<Row<'_>> {
+        let Symbol::Named(Space::Members(owner), item) = symbol else { return Vec::new() };
+        let rows = |(kind, _)| self.project.tables.rows(&self.index.schema, kind, item);
+        self.content(owner).map(rows).unwrap_or_default()
+    }
+
+    /// Returns the column of a stored field or a global. For a keyed one, it is the first.
+    pub fn column(&self, own: &Declaration) -> Option<FieldId> {
+        let kind = match (own.sort, &own.symbol) {
+            (Sort::Global, _) => KindId::GLOBALS,
+            (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => {
+                self.index.schema.kind_named(kind)?
+            }
+            _ => return None,
+        };
+        self.index.schema.kinds.get(kind.index())?.written_field(&own.name)
     }
 }
 

@@ -24,12 +24,18 @@ pub fn describe<'a>(
     };
     let mut seen = BTreeSet::new();
     let fresh = found.into_iter().filter(|found| {
-        seen.insert((found.range().map(|bytes| (bytes.start, bytes.end)), found.message()))
+        seen.insert((
+            found.range().map(|bytes| (bytes.start, bytes.end)),
+            found.cell(),
+            found.message(),
+        ))
     });
     let described = fresh.map(|found| {
         let own_range =
             found.place().map_or(Range::default(), |(source, bytes)| range(source, bytes));
-        let (mut lines, mut related) = (vec![found.message().to_owned()], Vec::new());
+        // An editor cannot show a place in a workbook, so the message names it.
+        let cell = found.cell().map(|cell| cell + ": ").unwrap_or_default();
+        let (mut lines, mut related) = (vec![cell + found.message()], Vec::new());
         for (source, bytes, label) in ordain_syntax::related(found) {
             let range = range(source, bytes);
             if workspace.client.related_information {

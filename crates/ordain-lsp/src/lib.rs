@@ -11,6 +11,7 @@ mod protocol;
 mod publish;
 mod server;
 mod stdio;
+mod tables;
 mod text;
 mod uri;
 mod wire;

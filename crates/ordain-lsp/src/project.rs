@@ -7,6 +7,7 @@ use ordain::{Diagnostic, Error, Source};
 use ordain_check::{Limits, Package};
 
 use crate::packages::{Chain, MANIFEST, Manifest, in_workspace, neighbours};
+use crate::tables::Tables;
 use crate::workspace::Workspace;
 
 /// A game, a mod with all that it depends on, or a lone file.
@@ -18,6 +19,7 @@ pub struct Project {
     pub folders: Vec<PathBuf>,
     pub packages: Vec<Package>,
     pub files: Vec<Source>,
+    pub tables: Tables,
     pub limits: Limits,
     /// The names of the dependencies that were not found.
     pub missing: Vec<String>,
@@ -41,6 +43,7 @@ impl Project {
             folders: Vec::new(),
             packages: vec![Package { name: "the file".into(), files: 0..1, sees: [0].into() }],
             files: vec![workspace.source(name).ok()?],
+            tables: Tables::default(),
             limits: Limits::DEFAULT,
             missing: Vec::new(),
             unread: Vec::new(),
@@ -51,8 +54,10 @@ impl Project {
     fn of(workspace: &Workspace, own: &Manifest) -> Self {
         let Chain { packages, missing } = Chain::of(workspace, own);
         let limits = packages.first().map_or(own.limits, |(game, _)| game.limits);
-        let (home, (folders, places, files, unread)) = (own.folder.clone(), Default::default());
-        let mut project = Self { home, folders, packages: places, files, limits, missing, unread };
+        let (home, (folders, places, files, tables, unread)) =
+            (own.folder.clone(), Default::default());
+        let mut project =
+            Self { home, folders, packages: places, files, tables, limits, missing, unread };
         for (Manifest { folder, name, .. }, sees) in packages {
             let first = project.files.len() as u32;
             for source in sources(workspace, &folder) {
@@ -63,6 +68,7 @@ impl Project {
             }
             let files = first..project.files.len() as u32;
             project.packages.push(Package { name: name.into(), files, sees });
+            project.tables.add_package(&folder, &workspace.data_files);
             project.folders.push(folder);
         }
         project
@@ -104,6 +110,7 @@ impl Project {
         (&self.folders, self.limits, &self.missing, self.files.len())
             == (&other.folders, other.limits, &other.missing, other.files.len())
             && self.unread.len() == other.unread.len()
+            && self.tables.is_like(&other.tables)
             && self.packages.iter().zip(&other.packages).all(same_package)
             && self.files.iter().zip(&other.files).all(same_file)
     }

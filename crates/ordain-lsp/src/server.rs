@@ -142,7 +142,11 @@ fn watch_files() -> Message {
         glob_pattern: GlobPattern::String(glob.into()),
         kind: None,
     };
-    let watchers = vec![watcher("**/*.{ord,csv,ftl}"), watcher("**/ordain.toml")];
+    let watchers = vec![
+        watcher("**/*.{ord,csv,ftl}"),
+        watcher("**/[dD]ata/*.{tsv,json,xlsx,xls,ods}"),
+        watcher("**/ordain.toml"),
+    ];
     let registration = Registration {
         id: "files".into(),
         method: DidChangeWatchedFiles::METHOD.into(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ordain_syntax::{DECLARATION_WORDS, is_name_part};
+use ordain_syntax::{DECLARATION_WORDS, STATEMENT_WORDS, is_name, is_name_part};
 
 /// Returns the byte range of the line that contains byte `at`, without its line ending.
 pub fn line_around(text: &str, at: usize) -> Range<usize> {
@@ -31,17 +31,28 @@ pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 }
 
 /// Returns the byte range of the declaration around byte `at`. As a heuristic, a declaration starts
-/// at each unindented line that begins with a declaration keyword.
+/// at each unindented line that begins with a declaration keyword or the head of an item.
 pub fn declaration_around(text: &str, at: usize) -> Range<usize> {
     let starts = |&line: &usize| {
         let word = text[line..].split(|c| !is_name_part(c)).next().unwrap_or_default();
         let rest = text[line + word.len()..].trim_start_matches(' ');
-        DECLARATION_WORDS.contains(&word)
-            && rest.starts_with(|c| is_name_part(c) || c == '"' || c == '{')
+        starts_with_item(&text[line..])
+            || (DECLARATION_WORDS.contains(&word)
+                && rest.starts_with(|c| is_name_part(c) || c == '"' || c == '{'))
     };
     let start = text[..at].rmatch_indices('\n').map(|(end, _)| end + 1).find(starts);
     let end = text[at..].match_indices('\n').map(|(end, _)| at + end + 1).find(starts);
     start.unwrap_or(0)..end.unwrap_or(text.len())
+}
+
+/// Returns whether `code` starts as the block of an item does: `Building "`.
+pub fn starts_with_item(code: &str) -> bool {
+    let rest = code.trim_start_matches(is_name_part);
+    let word = &code[..code.len() - rest.len()];
+    let takes_text = [&DECLARATION_WORDS[..], &STATEMENT_WORDS, &["title", "require", "match"]];
+    is_name(word)
+        && rest.trim_start_matches(' ').starts_with('"')
+        && !takes_text.iter().any(|words| words.contains(&word))
 }
 
 /// Returns the brackets and strings that are still open at the end of `code`, outermost first, as

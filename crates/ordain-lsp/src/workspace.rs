@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::analysis::Cache;
 use crate::client::Client;
 use crate::protocol::Lines;
+use crate::tables::KnownFiles;
 use crate::{uri, wire};
 
 /// The state of the editor's session. It is cheap to clone, and clones share one analysis cache.
@@ -28,6 +29,7 @@ pub struct Workspace {
     /// projects are loaded again.
     pub saves: u64,
     pub cache: Cache,
+    pub data_files: KnownFiles,
 }
 
 #[derive(Clone)]

@@ -10,9 +10,11 @@ const words = (text: string) => new Set(text.split(/\s+/));
 const KEYWORDS = words(`kind enum global const fn extern effect setup rule every after before where
   order by desc limit one as ensure repeat spawn destroy log emit parent stat modifier on while attach
   detach for stacks changed event mean once per entity title option weight fire extend override disable
-  was migrate test with data advance expect match transfer mutual set`);
+  was migrate test with data advance expect match transfer mutual set from to content held
+  action require take any best of unique this`);
 const RESERVED = words("and or xor not in if else let it");
 const TYPES = words("number int decimal bool text key loc");
+const INTRINSICS = words("has base can stacks ticks_left super");
 const ATOMS = words("true false none");
 const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*/u;
 
@@ -52,7 +54,8 @@ function token(stream: StringStream, open: Open): string | null {
   const isAnnotation = /:\s*$/.test(
     stream.string.slice(Math.max(0, stream.start - 4), stream.start),
   );
-  if (isAnnotation && name !== "parent") return "typeName";
+  const opensType = ["parent", "set", "mutual"].includes(name);
+  if (isAnnotation && !opensType) return "typeName";
   if (stream.string[stream.start - 1] === "." || stream.match(/^\s*(:|[-+*/]?=)/, false))
     return null;
   if (TYPES.has(name) || /^\p{Lu}.*\p{Ll}/u.test(name)) return "typeName";
@@ -82,7 +85,7 @@ export function completions(names: () => string[]): CompletionSource {
   return (context) => {
     const word = context.matchBefore(/[\p{XID_Start}_]\p{XID_Continue}*/u);
     if (!word || context.tokenBefore(["comment", "string"])) return null;
-    const labels = new Set([...names(), ...KEYWORDS, ...TYPES]);
+    const labels = new Set([...names(), ...KEYWORDS, ...TYPES, ...INTRINSICS]);
     return { from: word.from, options: Array.from(labels, (label) => ({ label })) };
   };
 }

@@ -5,6 +5,7 @@ mod completion;
 mod fixes;
 mod formatting;
 mod hover;
+mod items;
 mod keywords;
 mod navigation;
 mod outline;

@@ -14,7 +14,7 @@ use crate::analysis::Analysis;
 use crate::protocol::Lines;
 
 /// Returns the declarations of the name at the cursor: the one in effect, then any that it
-/// overrides.
+/// overrides. The rows of an item follow its blocks.
 pub(super) fn definition(
     query: &Query,
     params: GotoDefinitionParams,
@@ -30,15 +30,29 @@ pub(super) fn definition(
         let range = Lines::new(source.text()).range(span.range());
         Location::new(query.session.workspace.uri(source.name()), range)
     });
-    Ok(Some(GotoDefinitionResponse::Array(locations.collect())))
+    let rows = row_locations(query, &analysis, &symbol).into_iter().rev();
+    Ok(Some(GotoDefinitionResponse::Array(locations.chain(rows).collect())))
+}
+
+fn row_locations(query: &Query, analysis: &Analysis, symbol: &Symbol) -> Vec<Location> {
+    let locations = analysis.rows(symbol).into_iter().map(|row| {
+        let range = Lines::new(row.source.text()).range(row.bytes);
+        Location::new(query.session.workspace.uri(row.source.name()), range)
+    });
+    locations.collect()
 }
 
 pub(super) fn references(query: &Query, params: ReferenceParams) -> Answer<Vec<Location>> {
     let cursor = query.cursor(params.text_document_position.position);
     let Some(named) = Named::at(query.whole(), cursor) else { return Ok(None) };
     let with_declarations = params.context.include_declaration;
-    let mut locations = Vec::new();
-    for (name, (source, spans)) in places(&users(query, &named), &named.symbol, with_declarations) {
+    let (mut locations, analyses) = (Vec::new(), users(query, &named));
+    for analysis in analyses.iter().filter(|_| with_declarations) {
+        let mut rows = row_locations(query, analysis, &named.symbol);
+        rows.retain(|row| !locations.contains(row));
+        locations.extend(rows);
+    }
+    for (name, (source, spans)) in places(&analyses, &named.symbol, with_declarations) {
         let (uri, lines) = (query.session.workspace.uri(&name), Lines::new(source.text()));
         let ranges = spans.iter().map(|span| lines.range(span.range()));
         locations.extend(ranges.map(|range| Location::new(uri.clone(), range)));
@@ -50,8 +64,14 @@ pub(super) fn references(query: &Query, params: ReferenceParams) -> Answer<Vec<L
 /// Two mods may each declare a name of their own with the same spelling.
 pub(super) fn users(query: &Query, Named { analysis, symbol, .. }: &Named) -> Vec<Arc<Analysis>> {
     fn first<'a>(analysis: &'a Analysis, symbol: &Symbol) -> Option<&'a Path> {
-        let declaration = analysis.index.declarations.iter().find(|own| own.symbol == *symbol)?;
-        Some(Path::new(analysis.project.files[declaration.span.file as usize].name()))
+        let Analysis { project, index, .. } = analysis;
+        let declared = index.declarations.iter().find(|own| own.symbol == *symbol).map(|own| {
+            let package = project.packages.iter().position(|it| it.files.contains(&own.span.file));
+            (package, &project.files[own.span.file as usize])
+        });
+        let listed = analysis.rows(symbol).first().map(|row| (Some(row.package), row.source));
+        let (_, source) = listed.into_iter().chain(declared).min_by_key(|(package, _)| *package)?;
+        Some(Path::new(source.name()))
     }
     if matches!(symbol, Symbol::Local(_)) {
         return vec![analysis.clone()];

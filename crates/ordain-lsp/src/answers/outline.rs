@@ -1,4 +1,4 @@
-//! The document outline: the declarations of a file, with their fields and members.
+//! The document outline: the declarations of a file, with their fields, members and functions.
 
 // The `deprecated` fields are themselves deprecated, but the symbol structs require them.
 #![expect(deprecated)]
@@ -16,18 +16,23 @@ pub(super) fn answer(query: &Query, _: DocumentSymbolParams) -> Answer<DocumentS
     let start = Span { file: query.file, start: 0, end: 0 };
     let analysis = query.session.workspace.cache.near(query.project.clone(), start);
     let (lines, (layout, _)) = (query.lines(), layout(query.source().text()));
-    let mut declarations: Vec<_> = analysis.index.declarations.iter().collect();
+    let mut declarations: Vec<_> =
+        analysis.index.declarations.iter().chain(&analysis.index.headings).collect();
     declarations.retain(|declaration| declaration.span.file == query.file);
     declarations.sort_by_key(|declaration| declaration.span);
     let (mut entries, mut end) = (Vec::<DocumentSymbol>::new(), 0);
     for declaration in declarations {
         let kinds = query.client().symbol_kinds;
         let (detail, kind) = match declaration.sort {
-            Sort::Kind => ("kind", kinds.choose(SymbolKind::STRUCT, SymbolKind::CLASS)),
-            Sort::Enum => ("enum", SymbolKind::ENUM),
-            Sort::Member | Sort::Item => {
-                ("member", kinds.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT))
+            Sort::Kind => {
+                let is_content = analysis.content(&declaration.name).is_some();
+                let word = if is_content { "content" } else { "kind" };
+                (word, kinds.choose(SymbolKind::STRUCT, SymbolKind::CLASS))
             }
+            Sort::Item => ("item", kinds.choose(SymbolKind::OBJECT, SymbolKind::CONSTANT)),
+            Sort::Action => ("action", SymbolKind::METHOD),
+            Sort::Enum => ("enum", SymbolKind::ENUM),
+            Sort::Member => ("member", kinds.choose(SymbolKind::ENUM_MEMBER, SymbolKind::CONSTANT)),
             Sort::Field => ("field", SymbolKind::FIELD),
             Sort::Derived => ("derived field", SymbolKind::PROPERTY),
             Sort::Global => ("global", SymbolKind::VARIABLE),
@@ -38,9 +43,7 @@ pub(super) fn answer(query: &Query, _: DocumentSymbolParams) -> Answer<DocumentS
             Sort::Modifier => {
                 ("modifier", kinds.choose(SymbolKind::OPERATOR, SymbolKind::FUNCTION))
             }
-            Sort::Event | Sort::Action => {
-                ("event", kinds.choose(SymbolKind::EVENT, SymbolKind::METHOD))
-            }
+            Sort::Event => ("event", kinds.choose(SymbolKind::EVENT, SymbolKind::METHOD)),
             Sort::Test => ("test", SymbolKind::METHOD),
             Sort::Migration => ("migrate", SymbolKind::METHOD),
             Sort::Variable | Sort::Parameter => continue,

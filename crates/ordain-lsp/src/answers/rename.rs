@@ -11,7 +11,7 @@ use lsp_types::{
     TextDocumentPositionParams, WorkspaceEdit,
 };
 use ordain::Source;
-use ordain_check::index::{Declaration, Sort, Symbol};
+use ordain_check::index::{Declaration, Sort, Space, Symbol};
 use ordain_syntax::{Span, is_name, quoted};
 
 use super::navigation::{places, users};
@@ -29,6 +29,7 @@ fn refuse<T>(why: impl Into<String>) -> Result<T, Refusal> {
 }
 
 fn declaration(Named { analysis, span, symbol }: &Named) -> Result<&Declaration, Refusal> {
+    check_no_row(analysis, symbol)?;
     let declared = analysis.index.declaration(symbol);
     match declared.filter(|own| {
         matches!(own.symbol, Symbol::Named(..)) || analysis.text(own.span) == own.name
@@ -36,6 +37,23 @@ fn declaration(Named { analysis, span, symbol }: &Named) -> Result<&Declaration,
         Some(declaration) => Ok(declaration),
         None => refuse(format!("`{}` is not declared in these rules", analysis.text(*span))),
     }
+}
+
+/// Refuses to rename an item that has a row in a table, as the server never edits those.
+fn check_no_row(analysis: &Analysis, symbol: &Symbol) -> Result<(), Refusal> {
+    let Some(row) = analysis.rows(symbol).pop() else { return Ok(()) };
+    let line = Lines::new(row.source.text()).range(row.bytes).start.line + 1;
+    refuse(format!(
+        "this item has a row, at line {line} of {}, and a rename edits no table; change the name \
+         there, and the errors will show its uses",
+        row.source.name()
+    ))
+}
+
+/// Returns whether a declaration or the row of a table has the name `new` in `space`.
+fn is_taken(analysis: &Analysis, space: &Space, new: &str) -> bool {
+    let symbol = Symbol::Named(space.clone(), new.into());
+    analysis.index.declaration(&symbol).is_some() || !analysis.rows(&symbol).is_empty()
 }
 
 pub(super) fn prepare(
@@ -56,8 +74,8 @@ pub(super) fn answer(query: &Query, params: RenameParams) -> Answer<WorkspaceEdi
         return refuse("there is no name here");
     };
     let declaration = declaration(&named)?;
-    if !is_name(&new) && (new.is_empty() || !matches!(declaration.sort, Sort::Member | Sort::Test))
-    {
+    let is_quoted = matches!(declaration.sort, Sort::Member | Sort::Item | Sort::Test);
+    if !is_name(&new) && (new.is_empty() || !is_quoted) {
         return refuse(format!("`{new}` cannot be a name"));
     }
     let analyses = users(query, &named);
@@ -65,16 +83,14 @@ pub(super) fn answer(query: &Query, params: RenameParams) -> Answer<WorkspaceEdi
     for analysis in &analyses {
         if let Symbol::Named(space, old) = &named.symbol
             && *old != new
-            && analysis
-                .index
-                .declaration(&Symbol::Named(space.clone(), new.as_str().into()))
-                .is_some()
+            && is_taken(analysis, space, &new)
         {
             return refuse(format!("`{new}` is declared already"));
         }
+        check_no_row(analysis, &named.symbol)?;
         check_readable(analysis, &declaration.name, &places)?;
         if !is_plainly_safe(analysis, declaration, &new) {
-            check_meaning(analysis, &new, &places)?;
+            check_meaning(analysis, declaration, &new, &places)?;
         }
     }
     for message in stale::files(&analyses, declaration).filter(|_| declaration.name != new) {
@@ -97,7 +113,7 @@ fn spelling(source: &Source, span: Span, new: &str) -> String {
 
 /// Returns whether the rename is safe without checking the project again: the new name occurs
 /// nowhere in scope, and every occurrence of the old one is indexed or in a comment. Renaming an
-/// enum member never is, since any string may refer to a member.
+/// enum member or an item never is, since any string may refer to one.
 fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) -> bool {
     let (files, index) = (&analysis.project.files, &analysis.index);
     let lacks_new = |text: &str| occurrences(text, new).next().is_none();
@@ -108,7 +124,10 @@ fn is_plainly_safe(analysis: &Analysis, declaration: &Declaration, new: &str) ->
             index.use_at(file, at as u32).is_some() || is_comment()
         })
     };
-    if keywords::is_special(new) || !is_name(new) || declaration.sort == Sort::Member {
+    if keywords::is_special(new)
+        || !is_name(new)
+        || matches!(declaration.sort, Sort::Member | Sort::Item)
+    {
         return false;
     }
     let Symbol::Local(span) = declaration.symbol else {
@@ -146,8 +165,16 @@ fn check_readable(analysis: &Analysis, old: &str, places: &Places) -> Result<(),
     Ok(())
 }
 
-fn check_meaning(before: &Analysis, new: &str, places: &Places) -> Result<(), Refusal> {
+fn check_meaning(
+    before: &Analysis,
+    old: &Declaration,
+    new: &str,
+    places: &Places,
+) -> Result<(), Refusal> {
     let mut project = before.project.clone();
+    if old.sort == Sort::Kind {
+        project.tables.rename(&old.name, new);
+    }
     for file in &mut project.files {
         let Some((source, spans)) = places.get(file.name()) else { continue };
         let (mut text, mut end) = (String::new(), 0);

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ordain::files::{Links, Listing, Role};
+use ordain::Source;
+use ordain::files::{Links, Listing, Role, read_tables};
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
 
 use crate::analysis::Analysis;
@@ -26,32 +27,34 @@ fn tables(
     folders: &Folders,
     Declaration { symbol, sort, name, .. }: &Declaration,
 ) -> Option<String> {
-    let tables = paths(folders, Role::Table);
-    let is_of = |path: &Path, kind: &str| {
-        path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(kind))
+    let is_of = |table: &Source, kind: &str| {
+        let stem = Path::new(table.name()).file_stem().and_then(|stem| stem.to_str());
+        stem.into_iter().chain(table.sheet_name()).any(|own| own.eq_ignore_ascii_case(kind))
     };
-    let mentions = |path: &Path| {
-        let text = ordain::read_source(path).map(|table| table.text().to_lowercase());
-        text.is_ok_and(|text| occurrences(&text, &name.to_lowercase()).next().is_some())
+    let mentions = |table: &Source| {
+        occurrences(&table.text().to_lowercase(), &name.to_lowercase()).next().is_some()
+    };
+    let files_with = |is_stale: &dyn Fn(&Source) -> bool| {
+        let has_stale =
+            |path: &PathBuf| read_tables(path).is_ok_and(|it| it.0.iter().any(is_stale));
+        paths(folders, Role::Table).filter(has_stale).collect()
     };
     let (advice, stale): (_, BTreeSet<_>) = match (sort, symbol) {
-        (Sort::Kind, _) => ("rename", tables.filter(|path| is_of(path, name)).collect()),
-        (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => (
-            "change the header of",
-            tables.filter(|path| is_of(path, kind) && mentions(path)).collect(),
-        ),
-        (Sort::Member, _) => {
-            ("change the cells of", tables.filter(|path| mentions(path)).collect())
+        (Sort::Kind, _) => ("rename", files_with(&|table| is_of(table, name))),
+        (Sort::Field, Symbol::Named(Space::Fields(kind), _)) => {
+            ("change the header of", files_with(&|table| is_of(table, kind) && mentions(table)))
         }
+        (Sort::Member | Sort::Item, _) => ("change the cells of", files_with(&mentions)),
         _ => return None,
     };
     Some(format!("Data files still say `{name}`: {advice} {}.", listed(&stale)?))
 }
 
 fn translations(folders: &Folders, Declaration { sort, name, .. }: &Declaration) -> Option<String> {
-    // In Fluent, an event's name is a message id, which starts a line. A variable follows a `$`.
+    // In Fluent, the name of an event or an action is a message id, which starts a line. A variable
+    // follows a `$`.
     let lead = match sort {
-        Sort::Event => '\n',
+        Sort::Event | Sort::Action => '\n',
         Sort::Field | Sort::Derived | Sort::Global | Sort::Parameter => '$',
         _ => return None,
     };

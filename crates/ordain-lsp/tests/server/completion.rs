@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::editor::{Editor, WORLD, edited};
 
-fn labels(editor: &mut Editor, marked: &str) -> Vec<String> {
+pub fn labels(editor: &mut Editor, marked: &str) -> Vec<String> {
     let items = editor.write("g/new.ord", marked).ask("completion");
     items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().into()).collect()
 }
@@ -35,7 +35,7 @@ fn only_what_fits_is_offered() {
         ("kind K { a: int; b: int; key(a, |) }", "b"),
         ("kind K { a: parent | }", "K, Nation, Pop"),
         ("kind K { stat a: | }", "number, int, decimal"),
-        ("modifier m on |", "Nation, Pop"),
+        ("modifier m on |", "Nation, Pop, every"),
         ("on Nation.|", "name, money, ally"),
         ("rule r { Nation { attach | } }", "keen"),
         ("rule r { Nation where has(| }", "keen"),
@@ -50,7 +50,7 @@ fn only_what_fits_is_offered() {
         ("rule q {}\nrule r after q before |", "calendar"),
         ("disable event |", "riot"),
         ("disable effect |", "grant"),
-        ("disable |", "grant, keen, riot, calendar, rule, event, modifier, effect, test"),
+        ("disable |", "grant, keen, riot, calendar, rule, event, action, modifier, effect, test"),
         ("extend enum |", "Job"),
         ("override const |", "TAX"),
         ("override fn |", "pay"),

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod completion;
+mod content;
 mod diagnostics;
 mod editor;
 mod encodings;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::editor::{Editor, WORLD, edited};
 
-fn rename(editor: &mut Editor, file: &str, marked: &str, new: &str) -> Result<(), String> {
+pub fn rename(editor: &mut Editor, file: &str, marked: &str, new: &str) -> Result<(), String> {
     let edit = editor.write(file, marked).try_ask("rename", json!({ "newName": new }));
     edit.map(|edit| editor.apply(&edit)).map_err(|refusal| refusal.message)
 }

@@ -21,6 +21,14 @@ pub struct PackageFile {
     pub(super) inner: InnerPath,
 }
 
+impl PackageFile {
+    /// Returns the kind that a table is named after, or the language of a translation.
+    #[doc(hidden)]
+    pub fn subject(&self) -> &str {
+        self.inner.subject()
+    }
+}
+
 /// The files of a game or a mod.
 #[derive(Debug, Default)]
 pub struct Listing {

@@ -9,8 +9,8 @@ use super::commands::COMMANDS;
 use super::prompt::Prompt;
 
 /// The keywords of the Ordain dialect, apart from those in `STATEMENT_WORDS`.
-const KEYWORDS: &str =
-    "and or xor not in true false none it where order by desc limit if else tick has base";
+const KEYWORDS: &str = "and or xor not in true false none it where order by desc limit if else tick \
+                        has base match can stacks ticks_left from to any best of";
 
 #[derive(Default)]
 pub struct Words {

@@ -1,12 +1,12 @@
 //! Filters completion candidates: decides which names and keywords are valid at the cursor.
 
-use ordain_check::KindId;
 use ordain_check::index::{Declaration, Index, Sort, Space, Symbol, Wanted};
+use ordain_check::{KindId, Type};
 use ordain_syntax::{DECLARATION_WORDS, STATEMENT_WORDS, is_name_part};
 
-use super::repair::Repaired;
-use crate::answers::keywords::{CLAUSES, DISABLED, OPERATORS, SET};
-use crate::text::words;
+use super::repair::{ITEM, Repaired};
+use crate::answers::keywords::{CLAUSES, DISABLED, LOGIC, OPERATORS, SET};
+use crate::text::{open_at_end, words};
 
 pub struct Place<'a> {
     pub repaired: &'a Repaired,
@@ -65,7 +65,8 @@ impl<'a> Place<'a> {
     pub fn changeable(&self) -> Option<Vec<Sort>> {
         let sort = |word: &str| {
             Some(match word {
-                "kind" => Sort::Kind,
+                "kind" | "content" => Sort::Kind,
+                "action" => Sort::Action,
                 "enum" => Sort::Enum,
                 "global" => Sort::Global,
                 "const" => Sort::Const,
@@ -79,12 +80,43 @@ impl<'a> Place<'a> {
             })
         };
         match self.before().split_whitespace().collect::<Vec<_>>()[..] {
+            _ if self.repaired.in_content && self.repaired.declaration != "kind" => None,
             ["disable"] => Some(DISABLED.into_iter().filter_map(sort).collect()),
             ["extend" | "override" | "disable", word] | ["override", "extern", word] => {
                 Some(vec![sort(word)?])
             }
             _ => None,
         }
+    }
+
+    /// Returns whether `own` has the sort that the word before the cursor asks for. `content` and
+    /// `kind` share a sort, so they are told apart here.
+    pub fn is_named_by_word(&self, own: &Declaration) -> bool {
+        own.sort != Sort::Kind || self.is_content(&own.name) == self.follows("content")
+    }
+
+    pub fn is_content(&self, name: &str) -> bool {
+        let schema = &self.index.schema;
+        schema.kind_named(name).is_some_and(|kind| schema.is_content(kind))
+    }
+
+    /// Returns whether the block of an item can start at the cursor.
+    pub fn takes_item(&self) -> bool {
+        let (head, declaration) = (self.head(), self.repaired.declaration.as_str());
+        head == declaration && matches!(head, "" | "extend" | "override" | "disable")
+    }
+
+    /// Returns whether the cursor is in the name of an item whose own block this is.
+    pub fn declares_item(&self) -> bool {
+        self.repaired.declaration == ITEM && self.is_in_heading() && words(self.head()).count() == 1
+    }
+
+    /// Returns whether the cursor is in a modifier's line for the stat `own`.
+    pub fn is_line_of(&self, own: &Declaration) -> bool {
+        let target = self.head().split_once('=').map_or("", |(target, _)| target);
+        self.repaired.declaration == "modifier"
+            && self.is_stat(own)
+            && words(target).any(|word| word == own.name)
     }
 
     /// Returns the keywords, such as `rule`, that may follow a bare `disable`. Empty elsewhere.
@@ -95,11 +127,23 @@ impl<'a> Place<'a> {
     /// Returns whether `own` can be used at the cursor. At the start of a statement, only something
     /// that can be assigned to or can open a scope is valid.
     pub fn takes_value(&self, own: &Declaration) -> bool {
-        if !self.repaired.is_target() {
-            return !(self.repaired.is_fixed() && matches!(own.sort, Sort::Global | Sort::Kind));
+        // After `fn` or `effect`, an item names what it does in a way of its own.
+        if self.repaired.in_content && self.is_in_heading() {
+            if self.follows("fn") {
+                return own.sort == Sort::Function;
+            } else if self.follows("effect") {
+                return own.sort == Sort::Effect;
+            }
         }
+        if !self.repaired.is_target() {
+            return own.sort != Sort::Effect
+                && !(self.repaired.is_fixed() && matches!(own.sort, Sort::Global | Sort::Kind));
+        }
+        let is_of_item =
+            matches!(&own.symbol, Symbol::Named(Space::Fields(kind), _) if self.is_content(kind));
         let is_stored = match self.repaired.declaration.as_str() {
             "modifier" => self.is_stat(own),
+            _ if is_of_item => own.sort == Sort::Effect,
             _ => matches!(own.sort, Sort::Field | Sort::Global),
         };
         is_stored || own.sort == Sort::Kind || is_link(own)
@@ -110,19 +154,24 @@ impl<'a> Place<'a> {
         else {
             return false;
         };
-        let field = schema.kind_named(kind).and_then(|kind| schema[kind].field(name));
+        let field = schema.kind_named(kind).and_then(|kind| schema[kind].written_field(name));
         field.is_some_and(|field| schema[field].stat.is_some())
     }
 
     pub fn takes_stored(&self, own: &Declaration) -> bool {
+        let is_item = self.repaired.declaration == ITEM;
         let is_given = || {
-            let (_, fields) = self.before().rsplit_once("spawn ").unwrap_or_default();
+            let fields = match self.before().rsplit_once("spawn ") {
+                _ if is_item => self.before(),
+                spawn => spawn.unwrap_or_default().1,
+            };
             let mut given =
                 fields.split(['{', ';', ',', '\n']).filter_map(|field| field.split_once('='));
             given.any(|(name, _)| name.trim() == own.name)
         };
         own.sort == Sort::Field
             && match self.head() {
+                _ if is_item && own.name == "name" => false,
                 _ if self.follows("by") => is_link(own),
                 head if head.starts_with("key") => !self.has_listed(&own.name),
                 _ => !is_given(),
@@ -132,20 +181,32 @@ impl<'a> Place<'a> {
     pub fn takes_kind(&self, own: &Declaration) -> bool {
         let schema = &self.index.schema;
         let has_key = |kind: KindId| !schema[kind].key.is_empty();
+        let must_change = ["spawn", "ensure", "destroy", "parent", "every", "on"];
+        let must_change = must_change.iter().any(|word| self.follows(word));
         own.sort == Sort::Kind
+            && !(must_change && self.is_content(&own.name))
             && (!self.follows("ensure") || schema.kind_named(&own.name).is_some_and(has_key))
     }
 
-    /// Returns whether `own` can follow `word`, which is `attach`, `detach` or `fire`. It must be a
-    /// modifier or an event of the world or of an entity in scope.
+    /// Returns whether `own` can be named in a type at the cursor.
+    pub fn takes_type(&self, own: &Declaration) -> bool {
+        match own.sort {
+            Sort::Kind => !self.follows("by") || self.is_content(&own.name),
+            sort => sort == Sort::Enum && !self.head().ends_with("mutual set"),
+        }
+    }
+
+    /// Returns whether `own` can follow `word`, which is `attach`, `detach`, `fire` or `take`. It
+    /// must be a modifier, an event or an action of the world or of an entity in scope.
     pub fn takes_order(&self, word: &str, own: &Declaration) -> bool {
         let schema = &self.index.schema;
         let is_open = |kind| kind == KindId::GLOBALS || self.enclosing.contains(&kind);
-        match (word == "fire", own.sort) {
-            (true, Sort::Event) => {
+        match (word, own.sort) {
+            ("take", Sort::Action) => own.ty.as_ref().and_then(Type::kind).is_none_or(is_open),
+            ("fire", Sort::Event) => {
                 schema.events.iter().any(|event| event.name == own.name && is_open(event.kind))
             }
-            (false, Sort::Modifier) => schema.modifiers.iter().any(|modifier| {
+            ("attach" | "detach", Sort::Modifier) => schema.modifiers.iter().any(|modifier| {
                 modifier.name == own.name
                     && modifier.attachments.is_some()
                     && is_open(modifier.kind)
@@ -157,8 +218,10 @@ impl<'a> Place<'a> {
     /// Returns the type keywords that are valid in this declaration, apart from the number types.
     pub fn other_types(&self) -> &'static [&'static str] {
         match self.repaired.declaration.as_str() {
-            "kind" => &["bool", "text", "key", "parent"],
-            "global" | "modifier" | "event" => &["bool", "text"],
+            "kind" if self.repaired.in_content => &["bool", "text", "set"],
+            "kind" => &["bool", "text", "key", "parent", "set", "mutual set"],
+            "global" => &["bool", "text", "set"],
+            "modifier" | "event" => &["bool", "text"],
             _ => &["bool", "text", "loc"],
         }
     }
@@ -168,16 +231,20 @@ impl<'a> Place<'a> {
     pub fn value_words(&self) -> Vec<&'static str> {
         let declaration = self.repaired.declaration.as_str();
         if !self.repaired.starts_item {
-            let count = if self.repaired.is_fixed() { 4 } else { 6 };
-            return ["true", "false", "none", "not", "every", "it"][..count].into();
+            let count = if self.repaired.is_fixed() { 5 } else { 7 };
+            return ["true", "false", "none", "not", "match", "every", "it"][..count].into();
         }
-        let all = [&STATEMENT_WORDS[..], &["if", "else", "it", "title", "option"]].concat();
+        let all =
+            [&STATEMENT_WORDS[..], &["if", "else", "it", "title", "option", "require", "weight"]]
+                .concat();
         let fits = |word: &&str| match *word {
             "let" | "if" | "every" => true,
             "else" => self.before().trim_end().ends_with('}'),
+            "title" => matches!(declaration, "event" | "action" | "modifier"),
             _ if declaration == "modifier" => false,
+            "require" | "weight" => declaration == "action",
             "advance" | "expect" => declaration == "test",
-            "title" | "option" => declaration == "event",
+            "option" => declaration == "event",
             "destroy" | "it" | "attach" | "detach" => !self.enclosing.is_empty(),
             _ => true,
         };
@@ -191,8 +258,21 @@ impl<'a> Place<'a> {
         let is_alone = head.strip_prefix("override ").unwrap_or(head) == first;
         match head {
             _ if declaration.is_empty() => DECLARATION_WORDS.into(),
-            "" if declaration == "kind" => vec!["stat", "key", "override"],
-            "extend" => vec!["kind", "enum"],
+            "" if declaration == "kind" && self.repaired.in_content => {
+                [&LOGIC[..], &["override"]].concat()
+            }
+            "" if declaration == "kind" => vec!["stat", "held", "key", "override"],
+            "extend" => vec!["kind", "enum", "content", "action", "event"],
+            "modifier" if self.repaired.in_content => vec!["on"],
+            "take any" | "take best" => vec!["of"],
+            _ if self.follows("mutual") => vec!["set"],
+            _ if declaration == ITEM && self.is_in_heading() => {
+                if self.follows("was") {
+                    Vec::new()
+                } else {
+                    vec!["was"]
+                }
+            }
             "extern" => vec!["fn"],
             "override" if declaration != "kind" => {
                 let unnamed = ["setup", "migrate", "on", "extend", "override", "disable"];
@@ -204,7 +284,7 @@ impl<'a> Place<'a> {
             _ if head.ends_with(['.', ',', '(']) || self.follows("as") => Vec::new(),
             _ if is_alone
                 && (DECLARATION_WORDS.contains(&first)
-                    || matches!(first, "let" | "emit" | "option" | "stat")) =>
+                    || matches!(first, "let" | "emit" | "option" | "stat" | "held")) =>
             {
                 Vec::new()
             }
@@ -214,11 +294,37 @@ impl<'a> Place<'a> {
                 if self.follows("was") { Vec::new() } else { vec!["was"] }
             }
             _ if first == "if" && head.ends_with('}') => vec!["else"],
-            _ if is_alone || matches!(first, "kind" | "rule" | "test" | "spawn") => {
+            _ if first == "action"
+                && open_at_end(head).is_some_and(|open| open.len() == 1)
+                && !self.has_listed("on") =>
+            {
+                let param = head.rsplit([',', '(']).next().unwrap_or_default();
+                if param.contains(':') && words(param).count() == 2 {
+                    vec!["from"]
+                } else {
+                    Vec::new()
+                }
+            }
+            _ if first == "require" => [&["else"][..], &OPERATORS].concat(),
+            _ if declaration == "modifier"
+                && first != "let"
+                && head.contains("= ")
+                && !self.is_in_heading()
+                && !self.has_listed("where")
+                && first != "if" =>
+            {
+                [&["if"][..], &OPERATORS].concat()
+            }
+            _ if is_alone || matches!(first, "kind" | "content" | "rule" | "test" | "spawn") => {
                 self.clauses(first)
             }
             _ => [self.clauses(first), OPERATORS.into()].concat(),
         }
+    }
+
+    /// Returns whether the cursor is before the block of the enclosing declaration.
+    pub fn is_in_heading(&self) -> bool {
+        self.repaired.item_start() == self.repaired.declaration_start
     }
 
     /// Returns the clauses, such as `where`, that can still be added to the statement or
@@ -226,16 +332,27 @@ impl<'a> Place<'a> {
     fn clauses(&self, first: &str) -> Vec<&'static str> {
         let is_written = |clause: &str| words(clause).all(|word| self.has_listed(word));
         let own = CLAUSES.iter().find(|(word, _)| *word == first).map(|(_, clauses)| *clauses);
-        let is_field = self.repaired.is_fixed() && self.repaired.declaration != "const";
-        if let Some(own) = own.or(is_field.then_some(&["was"])) {
-            return own.iter().copied().filter(|clause| !is_written(clause)).collect();
+        let declaration = self.repaired.declaration.as_str();
+        let is_field = self.repaired.is_fixed() && !matches!(declaration, "const" | ITEM);
+        if let Some(own) = own.or(is_field.then_some(&["by", "was"])) {
+            let fits = |clause: &&str| match (first, *clause) {
+                ("modifier", "stacks" | "while") => !self.repaired.in_content,
+                ("modifier", "where") => self.repaired.in_content || self.has_listed("every"),
+                (_, "by") => !self.head().contains(['=', '[']) && !self.has_listed("set"),
+                _ => true,
+            };
+            return own.iter().copied().filter(|clause| !is_written(clause)).filter(fits).collect();
         }
         // Find where the set expression starts: at the last kind name, as in `count(Pop where …)`,
         // or else at the start of a statement that opens a scope.
         let all: Vec<_> = words(self.head()).collect();
         let is_kind = |word: &&str| self.index.schema.kind_named(word).is_some();
         let is_scope = !self.head().contains('=') || self.has_listed("where");
-        let is_scope = is_scope && !matches!(first, "if" | "log" | "repeat" | "expect" | "advance");
+        let is_scope = is_scope
+            && !matches!(
+                first,
+                "if" | "log" | "repeat" | "expect" | "advance" | "title" | "weight" | "take"
+            );
         let Some(start) = all.iter().rposition(is_kind).or(is_scope.then_some(0)) else {
             return Vec::new();
         };

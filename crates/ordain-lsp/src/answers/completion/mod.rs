@@ -16,10 +16,11 @@ use ordain_check::index::{Declaration, Sort, Space, Symbol, Wanted};
 use ordain_syntax::{Span, is_name, quoted};
 
 use self::fit::Place;
-use self::repair::{HOLE, repair};
+use self::repair::{HOLE, ITEM, Repaired, repair};
 use super::{Answer, Query, hover, keywords};
 use crate::analysis::Analysis;
 use crate::client::{Client, Markup};
+use crate::text::open_at_end;
 
 pub(super) fn answer(query: &Query, params: CompletionParams) -> Answer<CompletionResponse> {
     let at = query.cursor(params.text_document_position.position).start as usize;
@@ -36,9 +37,10 @@ fn items(query: &Query, at: usize, trigger: &str) -> Vec<CompletionItem> {
     if (trigger == "\"" && !repaired.in_quotes) || (trigger == "." && is_range) {
         return Vec::new();
     }
-    // `attach`, `detach` and `fire` need the entities in scope, which the checker reports only
-    // where it expects a value. So insert a `log` statement, and put the cursor in that.
-    let order = ["attach", "detach", "fire"].into_iter().find(|word| repaired.head.trim() == *word);
+    // These statements need the entities in scope, which the checker reports only where it expects
+    // a value. So insert a `log` statement, and put the cursor in that.
+    let order =
+        ["attach", "detach", "fire", "take"].into_iter().find(|word| repaired.head.trim() == *word);
     let (mut text, mut start) = (repaired.text.clone(), repaired.word.start);
     if order.is_some() {
         text.insert_str(repaired.item_start(), &format!("log {HOLE};"));
@@ -56,10 +58,16 @@ fn items(query: &Query, at: usize, trigger: &str) -> Vec<CompletionItem> {
         items: Vec::new(),
     };
     match (&analysis.index.wanted, order) {
-        (Some(_), Some(word)) => list.declared(|own, place| place.takes_order(word, own)),
+        (Some(_), Some(word)) => {
+            list.declared(|own, place| place.takes_order(word, own));
+            list.words(if word == "take" { &["any", "best"] } else { &[] });
+        }
         (Some(wanted), None) => list.wanted(wanted),
         (None, _) if repaired.in_quotes => {}
         (None, _) => list.words(&list.place.keywords()),
+    }
+    if list.place.takes_item() && !repaired.in_quotes {
+        list.declared(|own, place| own.sort == Sort::Kind && place.is_content(&own.name));
     }
     list.items
 }
@@ -79,11 +87,16 @@ impl<'a> List<'a> {
     fn wanted(&mut self, wanted: &Wanted) {
         let is_target = self.place.repaired.is_target();
         if let Some(sorts) = self.place.changeable() {
-            self.declared(|own, _| sorts.contains(&own.sort));
+            self.declared(|own, place| {
+                let is_of_item = matches!(own.symbol, Symbol::Named(Space::Fields(_), _));
+                sorts.contains(&own.sort) && !is_of_item && place.is_named_by_word(own)
+            });
             return self.words(&self.place.sort_words());
         }
         match wanted {
             Wanted::Value { variables, kinds } => {
+                self.keys();
+                self.situation();
                 for span in variables {
                     self.declared(|own, place| {
                         own.symbol == Symbol::Local(*span) && place.takes_value(own)
@@ -98,44 +111,79 @@ impl<'a> List<'a> {
                     self.add("tick", ItemKind::FIELD, Some("number".into()));
                 }
                 self.words(&self.place.value_words());
+                if self.place.repaired.has_super {
+                    self.built_in("super", "super(args)".into());
+                }
             }
             Wanted::In(Space::Callables) if is_target => {
                 let is_modifier = self.place.repaired.declaration == "modifier";
-                self.declared(|own, _| own.sort == Sort::Effect && !is_modifier)
+                self.declared(|own, _| {
+                    own.sort == Sort::Effect && is_in(own, &Space::Callables) && !is_modifier
+                })
             }
             Wanted::In(Space::Callables) => {
-                self.declared(|own, _| own.sort == Sort::Function);
+                self.declared(|own, _| own.sort == Sort::Function && is_in(own, &Space::Callables));
                 self.built_ins();
             }
             Wanted::In(Space::Rules) => {
                 self.declared(|own, place| own.sort == Sort::Rule && !place.has_listed(&own.name))
             }
+            Wanted::In(Space::Actions) => self.declared(|own, place| {
+                let is_listed =
+                    place.repaired.head.starts_with("take ") && place.has_listed(&own.name);
+                own.sort == Sort::Action && !is_listed
+            }),
+            Wanted::In(Space::Members(owner)) if self.place.is_content(owner) => {
+                self.items_of(owner)
+            }
             Wanted::In(space) => {
                 self.declared(|own, place| is_in(own, space) && place.takes_value(own));
-                if matches!(space, Space::Fields(_)) && !is_target {
+                let names_logic = self.place.follows("fn") || self.place.follows("effect");
+                if let Space::Fields(kind) = space
+                    && !is_target
+                    && !names_logic
+                {
+                    if self.place.is_content(kind) {
+                        self.add("name", ItemKind::FIELD, Some(format!("text, of {kind}")));
+                    }
                     self.add("id", ItemKind::FIELD, Some("number".into()));
                 }
             }
             Wanted::Stored(kind) => {
                 let space = Space::Fields(kind.clone());
                 self.declared(|own, place| is_in(own, &space) && place.takes_stored(own));
+                if self.place.repaired.declaration == ITEM {
+                    self.words(&keywords::LOGIC);
+                }
             }
             Wanted::Coordinate => {
                 for part in ["x", "y", "valid"] {
                     self.add(part, ItemKind::FIELD, None);
                 }
             }
-            Wanted::Kind => self.declared(|own, place| place.takes_kind(own)),
+            Wanted::Kind => {
+                self.declared(|own, place| place.takes_kind(own));
+                let Repaired { declaration, in_content, .. } = self.place.repaired;
+                if declaration == "modifier" && !in_content && self.place.follows("on") {
+                    self.words(&["every"]);
+                }
+            }
             Wanted::Global => {
                 self.declared(|own, _| matches!(own.sort, Sort::Global | Sort::Kind));
                 self.words(&["spawn", "destroy"]);
             }
             Wanted::Type if self.place.follows("parent") => self.wanted(&Wanted::Kind),
+            Wanted::Type if self.place.follows("set") || self.place.follows("by") => {
+                self.declared(|own, place| place.takes_type(own))
+            }
             Wanted::Type => {
                 self.words(&keywords::NUMBER_TYPES);
-                if !self.place.repaired.head.starts_with("stat ") {
+                let head = &self.place.repaired.head;
+                if !head.starts_with("stat ")
+                    || open_at_end(head).is_some_and(|open| !open.is_empty())
+                {
                     self.words(self.place.other_types());
-                    self.declared(|own, _| matches!(own.sort, Sort::Kind | Sort::Enum));
+                    self.declared(|own, place| place.takes_type(own));
                 }
             }
         }
@@ -156,9 +204,9 @@ impl<'a> List<'a> {
                 Sort::Derived => ItemKind::PROPERTY,
                 Sort::Const => kinds.choose(ItemKind::CONSTANT, ItemKind::VALUE),
                 Sort::Function | Sort::Effect => ItemKind::FUNCTION,
-                Sort::Event | Sort::Action => kinds.choose(ItemKind::EVENT, ItemKind::REFERENCE),
+                Sort::Event => kinds.choose(ItemKind::EVENT, ItemKind::REFERENCE),
                 Sort::Modifier => kinds.choose(ItemKind::OPERATOR, ItemKind::REFERENCE),
-                Sort::Rule | Sort::Test | Sort::Migration => ItemKind::METHOD,
+                Sort::Rule | Sort::Action | Sort::Test | Sort::Migration => ItemKind::METHOD,
                 Sort::Global | Sort::Variable | Sort::Parameter => ItemKind::VARIABLE,
             };
             let detail = match (&own.symbol, hover::type_name(analysis, own)) {
@@ -168,33 +216,85 @@ impl<'a> List<'a> {
                 (_, ty) => ty,
             };
             if self.place.repaired.in_quotes {
-                let literal = quoted(&own.name);
-                let edit = TextEdit::new(self.range, literal[1..literal.len() - 1].into());
-                if let Some(item) = self.add(&own.name, kind, detail) {
-                    item.text_edit = Some(edit.into());
-                }
+                self.add_literal(&own.name, kind, detail);
             } else if is_name(&own.name) {
                 self.add(&own.name, kind, detail);
             }
         }
     }
 
+    /// Offers the items of some content. They come from the schema, as a row is no declaration.
+    fn items_of(&mut self, owner: &str) {
+        let (analysis, declares) = (self.analysis, self.place.declares_item());
+        let Some((_, content)) = analysis.content(owner) else { return };
+        let kind = self.client.completion_kinds.choose(ItemKind::ENUM_MEMBER, ItemKind::VALUE);
+        for name in content.items.member_names().filter(|name| *name != HOLE) {
+            let symbol = Symbol::Named(Space::Members(owner.into()), name.into());
+            if !declares || analysis.index.declaration(&symbol).is_none() {
+                self.add_literal(name, kind, Some(owner.into()));
+            }
+        }
+    }
+
+    /// Offers the keys of a keyed field, if the cursor is just after its `[`.
+    fn keys(&mut self) {
+        let index = &self.analysis.index;
+        let Some(keys) = index.wanted_key.as_ref().and_then(|ty| index.schema.members(ty)) else {
+            return;
+        };
+        let kind = self.client.completion_kinds.choose(ItemKind::ENUM_MEMBER, ItemKind::VALUE);
+        for name in keys.member_names() {
+            self.add_literal(name, kind, Some(keys.name.to_string()));
+            // A variable or a field may have the name of a key, and means something else.
+            self.seen.remove(&(name, false));
+        }
+    }
+
+    /// Offers the parameters of the stat that a modifier's line changes.
+    fn situation(&mut self) {
+        let analysis = self.analysis;
+        let stats = analysis.index.declarations.iter().filter(|own| self.place.is_line_of(own));
+        for Span { file, end, .. } in stats.map(|stat| stat.span).collect::<Vec<_>>() {
+            let rest =
+                analysis.project.files[file as usize].text()[end as usize..].strip_prefix('(');
+            let params = end..end + rest.and_then(|rest| rest.find(')')).unwrap_or(0) as u32;
+            self.declared(|own, _| {
+                own.sort == Sort::Parameter
+                    && own.span.file == file
+                    && params.contains(&own.span.start)
+            });
+        }
+    }
+
+    /// Adds a name that is written as text. Its edit has quotes unless the cursor is inside some.
+    fn add_literal(&mut self, name: &'a str, kind: ItemKind, detail: Option<String>) {
+        let (literal, quote) = (quoted(name), usize::from(self.place.repaired.in_quotes));
+        let edit = TextEdit::new(self.range, literal[quote..literal.len() - quote].into());
+        if let Some(item) = self.add(name, kind, detail) {
+            item.text_edit = Some(edit.into());
+        }
+    }
+
     fn built_ins(&mut self) {
-        let markup = self.client.completion_markup;
-        let intrinsics = hover::INTRINSICS.iter().filter(|(_, form, _)| form.contains('('));
+        let intrinsics = hover::INTRINSICS.iter();
+        let intrinsics =
+            intrinsics.filter(|(name, form, _)| form.contains('(') && *name != "super");
         let intrinsics = intrinsics.map(|&(name, form, _)| (name, form.into()));
         for (name, form) in
             table::all().map(|builtin| (builtin.name, builtin.signature())).chain(intrinsics)
         {
-            if let Some(item) = self.add(name, ItemKind::FUNCTION, Some(form)) {
-                let manual = hover::built_in(name, markup).unwrap_or_default();
-                item.documentation = Some(match markup {
-                    Markup::PlainText => Documentation::String(manual),
-                    Markup::Markdown => {
-                        Documentation::MarkupContent(hover::content(manual, markup))
-                    }
-                });
-            }
+            self.built_in(name, form);
+        }
+    }
+
+    fn built_in(&mut self, name: &'a str, form: String) {
+        let markup = self.client.completion_markup;
+        if let Some(item) = self.add(name, ItemKind::FUNCTION, Some(form)) {
+            let manual = hover::built_in(name, markup).unwrap_or_default();
+            item.documentation = Some(match markup {
+                Markup::PlainText => Documentation::String(manual),
+                Markup::Markdown => Documentation::MarkupContent(hover::content(manual, markup)),
+            });
         }
     }
 

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use ordain_syntax::is_name_part;
+use ordain_syntax::{Span, is_name_part};
 
 use crate::answers::layout;
-use crate::text::{declaration_around, line_around, open_at_end};
+use crate::text::{declaration_around, line_around, open_at_end, starts_with_item, words};
 
 /// The placeholder that replaces the word at the cursor. It is not a keyword, and resembles no real
 /// name.
 pub const HOLE: &str = "__name_at_the_cursor__";
+
+/// What stands for the keyword of an item's block, which has none.
+pub const ITEM: &str = "an item";
 
 /// The most closing brackets that a repair adds. No realistic line leaves more open.
 const MOST_CLOSERS: usize = 8;
@@ -21,10 +24,15 @@ pub struct Repaired {
     pub word: Range<usize>,
     pub in_quotes: bool,
     /// The keyword of the enclosing declaration, such as `rule`. Empty if the cursor is not past
-    /// it.
+    /// it. Content counts as a `kind`, and its functions, effects, modifiers and titles count as
+    /// declarations of their own.
     pub declaration: String,
     /// The byte offset at which the enclosing declaration starts.
     pub declaration_start: usize,
+    /// Whether the cursor is in some content or in the block of an item.
+    pub in_content: bool,
+    /// Whether the enclosing declaration replaces one that `super` can call.
+    pub has_super: bool,
     /// Whether the word at the cursor starts a statement, a field or a declaration.
     pub starts_item: bool,
     /// The text from the start of the current statement, field or declaration up to the word at the
@@ -39,16 +47,20 @@ impl Repaired {
     }
 
     /// Returns whether the word at the cursor could be the target of an assignment: it starts a
-    /// statement or a field, or only a dotted path comes before it there.
+    /// statement or a field, or only a path such as `Town["Lima"].` comes before it there.
     pub fn is_target(&self) -> bool {
-        self.item_start() > self.declaration_start
-            && self.head.chars().all(|c| is_name_part(c) || c == '.')
+        let mut depth = 0;
+        let is_path = self.head.chars().all(|c| {
+            depth += i32::from(c == '[') - i32::from(c == ']');
+            depth > 0 || is_name_part(c) || matches!(c, '.' | ']')
+        });
+        self.item_start() > self.declaration_start && is_path && depth == 0
     }
 
     /// Returns whether a value at the cursor must be a constant, as a field's default must.
     pub fn is_fixed(&self) -> bool {
         match self.declaration.as_str() {
-            "const" | "global" => true,
+            "const" | "global" | ITEM => true,
             "kind" => self.head.split('=').next().is_some_and(|field| field.contains(':')),
             "rule" => self.item_start() == self.declaration_start,
             _ => false,
@@ -82,7 +94,7 @@ pub fn repair(text: &str, at: usize) -> Option<Repaired> {
         rest.chars().take_while(|&c| c != '#').filter(|c| "{}".contains(*c)).collect();
     let endings = [rest, &braces].into_iter().flat_map(|rest| {
         let closed = (0..=closers.len()).map(|count| &closers[..count]);
-        let tails = ["", " {}", " = 0", " changed {}", "() {}", "() = 0"];
+        let tails = ["", " {}", " = 0", " changed {}", "() {}", "() = 0", ": int"];
         closed.flat_map(move |closed| tails.map(|tail| format!("{closed}{tail}{rest}")))
     });
     let mut best = None;
@@ -102,18 +114,49 @@ pub fn repair(text: &str, at: usize) -> Option<Repaired> {
     }
     let (_, ending, layout) = best?;
     let hole = before.len() as u32;
-    let outermost = layout.items.iter().find(|item| (item.start..item.end).contains(&hole));
-    let head = |start: Option<u32>| &before[start.unwrap_or(hole) as usize..];
-    let mut words = head(outermost.map(|item| item.start)).split(|c| !is_name_part(c));
-    let first = words.clone().next().unwrap_or_default();
-    let inner = words.find(|word| !matches!(*word, "override" | "extend" | ""));
+    let mut around = layout.items.iter().filter(|item| (item.start..item.end).contains(&hole));
+    let head = |item: Option<&Span>| &before[item.map_or(hole, |item| item.start) as usize..];
+    let (outer, member) = (head(around.next()), head(around.next()));
+    let (word_of_outer, word_of_member) = (keyword(outer), keyword(member));
+    let in_content = matches!(word_of_outer, "content" | ITEM);
+    let is_logic = in_content
+        && matches!(word_of_member, "fn" | "effect" | "modifier" | "title")
+        && member.split_once(word_of_member).is_some_and(|(_, rest)| {
+            rest.starts_with(' ') && !rest.trim_start().starts_with([':', '='])
+        });
+    let (declaration, written) = match word_of_outer {
+        _ if is_logic => (word_of_member, member),
+        "content" => ("kind", outer),
+        word => (word, outer),
+    };
+    let is_override = |head| words(head).next() == Some("override");
+    let is_changed = word_of_outer == ITEM || words(outer).next() == Some("extend");
     Some(Repaired {
         text: format!("{}{HOLE}{ending}{}", &text[..word.start], &text[line.end..]),
         in_quotes: quote.is_some(),
-        declaration: inner.unwrap_or(first).into(),
-        declaration_start: word.start - head(outermost.map(|item| item.start)).len(),
+        declaration: declaration.into(),
+        declaration_start: word.start - written.len(),
+        in_content,
+        has_super: match declaration {
+            "fn" | "effect" if is_logic => is_changed,
+            "kind" => is_override(member),
+            _ => is_override(outer) && !in_content,
+        },
         starts_item: layout.starts_item(hole),
-        head: head(layout.item_at(hole).map(|item| item.start)).into(),
+        head: head(layout.item_at(hole).as_ref()).into(),
         word,
     })
+}
+
+/// Returns the word that says what `head` declares, past any `extend` or `override`.
+fn keyword(head: &str) -> &str {
+    let (mut rest, mut word) = (head, "");
+    while let Some(next) = words(rest).next().filter(|next| rest.starts_with(next)) {
+        word = if starts_with_item(rest) { ITEM } else { next };
+        if !matches!(word, "override" | "extend") {
+            break;
+        }
+        rest = rest[word.len()..].trim_start();
+    }
+    word
 }
