@@ -54,7 +54,10 @@ const char *ordain_version(void);
 /* ---- Values ------------------------------------------------------------------------------- */
 
 /* A handle to an entity, or 0 for none. It stays valid across ticks, clones and saves, and is never
- * reused for another entity. Its low 32 bits are the `id` that rules see. */
+ * reused for another entity. Its low 32 bits are the `id` that rules see.
+ *
+ * An item of content is an entity that can only be read. Its handle holds only under the rules that
+ * it came from. Wherever a field or a parameter takes an item, you may pass its name as text. */
 typedef uint64_t ordain_entity;
 
 enum {
@@ -160,7 +163,8 @@ ORDAIN_CHECKED ordain_error *ordain_rules_overrides(const ordain_rules *rules, o
 void ordain_rules_free(ordain_rules *rules);
 
 /* A handle to a stored field, a derived field or a stat. It works in every world made from the
- * rules that it was looked up in. */
+ * rules that it was looked up in. A set or a list is read and written as a list. A keyed field has a
+ * handle for each key, with a name such as "stock.grain". */
 typedef struct ordain_field ordain_field;
 
 ORDAIN_CHECKED ordain_error *ordain_rules_field(const ordain_rules *rules, const char *kind,
@@ -363,7 +367,7 @@ ORDAIN_CHECKED ordain_error *ordain_world_entity(const ordain_world *world, cons
                                                  uint64_t id, ordain_entity *entity);
 
 /* Destroys an entity and the children that require it as their parent. An entity that is already
- * gone is a "no-entity" error. */
+ * gone is a "no-entity" error, and an item is a "not-assignable" one. */
 ORDAIN_CHECKED ordain_error *ordain_world_destroy(ordain_world *world, ordain_entity entity);
 
 /* These read and write fields and globals. Reading a derived field computes it. Writing a number
@@ -447,6 +451,13 @@ ORDAIN_CHECKED ordain_error *ordain_world_explain(const ordain_world *world, con
                                                   const ordain_value *inputs, size_t count,
                                                   ordain_value *tree);
 
+/* Returns what a player should see of a query: an object with its `value`, the `reasons` why a
+ * condition fails, a stat's `lines`, and all of that as `display` text. Each line has a `title` and
+ * a `change`, and the changes add up to the value. A fault is an error. */
+ORDAIN_CHECKED ordain_error *ordain_world_tooltip(const ordain_world *world, const ordain_query *query,
+                                                  const ordain_value *inputs, size_t count,
+                                                  ordain_value *tooltip);
+
 /* The callback of ordain_world_preview. It may change the clone in any way, and returns an error or
  * NULL. It must not throw, or keep or free the clone. */
 typedef ordain_error *(*ordain_action)(void *data, ordain_world *clone);
@@ -457,6 +468,35 @@ typedef ordain_error *(*ordain_action)(void *data, ordain_world *clone);
  * `name`, the values `before` and `after`, and its own `display`. */
 ORDAIN_CHECKED ordain_error *ordain_world_preview(const ordain_world *world, ordain_action action,
                                                   void *data, ordain_value *preview);
+
+/* ---- Actions ------------------------------------------------------------------------------ */
+
+/* Lists the names of the actions, in the order of their declarations. */
+ORDAIN_CHECKED ordain_error *ordain_rules_actions(const ordain_rules *rules, ordain_value *list);
+
+/* Lists what an entity is offered. Here and below, an `entity` of 0 stands for the whole world. An
+ * offer has its `action`, `args`, `title` and `weight`, whether it is `open`, and if not, the
+ * `reasons`. An argument that the caller must give is ORDAIN_NONE. */
+ORDAIN_CHECKED ordain_error *ordain_world_offers(const ordain_world *world, ordain_entity entity,
+                                                 ordain_value *list);
+
+/* Returns the offer with these arguments, or ORDAIN_NONE if the entity is not offered it. */
+ORDAIN_CHECKED ordain_error *ordain_world_offer(const ordain_world *world, ordain_entity entity,
+                                                const char *action, const ordain_value *args,
+                                                size_t count, ordain_value *offer);
+
+/* Takes an action if it is offered and open. The result says whether it was `done`; if not, the
+ * world is unchanged. Its `outcome` is "done", "not-offered", "closed" with a list of `reasons`, or
+ * "faulted" with the `fault` as text. Exceeding a limit is an error. */
+ORDAIN_CHECKED ordain_error *ordain_world_take(ordain_world *world, ordain_entity entity,
+                                               const char *action, const ordain_value *args,
+                                               size_t count, ordain_value *taken);
+
+/* Shows what taking an action would do, as ordain_world_preview does. The result also has `taken`,
+ * which is what ordain_world_take would return. */
+ORDAIN_CHECKED ordain_error *ordain_world_preview_action(const ordain_world *world, ordain_entity entity,
+                                                         const char *action, const ordain_value *args,
+                                                         size_t count, ordain_value *preview);
 
 /* ---- Events ------------------------------------------------------------------------------- */
 

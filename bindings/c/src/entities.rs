@@ -7,6 +7,11 @@ use crate::field::CField;
 use crate::pointers::{Array, Out, Text, needed};
 use crate::value::{self, CValue};
 
+/// Reads the handle of an entity, where 0 stands for the whole world.
+pub fn entity_or_world(bits: u64) -> Option<Entity> {
+    (bits != 0).then(|| Entity::from_bits(bits))
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_spawn(
     world: Option<&mut World>,
@@ -55,7 +60,7 @@ extern "C" fn ordain_world_entity(
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_destroy(world: Option<&mut World>, entity: u64) -> Status {
-    guard(|| match needed!(world)?.destroy(Entity::from_bits(entity)) {
+    guard(|| match needed!(world)?.try_destroy(Entity::from_bits(entity))? {
         true => Ok(()),
         false => Err(Diagnostic::error("no-entity", "this entity does not exist").into()),
     })

@@ -1,7 +1,8 @@
 //! Claiming and making the choices of events, and setting the language of their texts.
 
-use ordain::{Entity, Value, World};
+use ordain::{Value, World};
 
+use crate::entities::entity_or_world;
 use crate::error::{Status, give, guard};
 use crate::pointers::{Out, Text, needed};
 use crate::records;
@@ -13,7 +14,7 @@ extern "C" fn ordain_world_claim(
     entity: u64,
     is_claimed: bool,
 ) -> Status {
-    guard(|| needed!(world)?.claim((entity != 0).then(|| Entity::from_bits(entity)), is_claimed))
+    guard(|| needed!(world)?.claim(entity_or_world(entity), is_claimed))
 }
 
 #[unsafe(no_mangle)]

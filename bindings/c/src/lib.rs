@@ -4,6 +4,7 @@
 //! pointer, so the exported functions are safe code. Only the modules `pointers` and `value`
 //! dereference raw pointers.
 
+mod actions;
 mod builder;
 mod columns;
 mod entities;

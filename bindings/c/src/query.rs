@@ -1,8 +1,8 @@
-//! Expressions over a world, their explanations, and previews.
+//! Expressions over a world, their explanations and tooltips, and previews.
 
 use std::ffi::c_void;
 
-use ordain::{Query, Rules, Source, World};
+use ordain::{Query, Rules, Source, Value, World};
 
 use crate::error::{Status, give};
 use crate::pointers::{Array, Out, Text, needed};
@@ -52,6 +52,21 @@ extern "C" fn ordain_world_explain(
     give(tree, || {
         let inputs = value::list(inputs.get(count)?)?;
         Ok(records::displayed(&needed!(world)?.explain(needed!(query)?, &inputs)?).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_tooltip(
+    world: Option<&World>,
+    query: Option<&Query>,
+    inputs: Array<CValue>,
+    count: usize,
+    tooltip: Out<CValue>,
+) -> Status {
+    give(tooltip, || {
+        let inputs = value::list(inputs.get(count)?)?;
+        let found = needed!(world)?.tooltip(needed!(query)?, &inputs)?;
+        Ok(records::with(Value::from(&found), "display", found.to_string()).into())
     })
 }
 

@@ -108,10 +108,12 @@ pub fn outcome(outcome: Outcome) -> Value {
 
 /// Returns an object with the keys of the record's JSON form, plus its `Display` text as `display`.
 pub fn displayed(record: &(impl serde::Serialize + Display)) -> Value {
-    let mut parts = match Value::from_serde(record) {
-        Some(Value::Object(parts)) => parts,
-        _ => Vec::new(),
-    };
-    parts.push(("display".into(), record.to_string().into()));
+    with(Value::from_serde(record).into(), "display", record.to_string())
+}
+
+/// Adds an item to an object.
+pub fn with(object: Value, name: &str, item: impl Into<Value>) -> Value {
+    let mut parts = if let Value::Object(parts) = object { parts } else { Vec::new() };
+    parts.push((name.into(), item.into()));
     Value::Object(parts)
 }

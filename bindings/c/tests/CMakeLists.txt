@@ -21,7 +21,8 @@ program(hash static ../examples/hash.c)
 program(garrison static ../examples/garrison.c)
 add_test(NAME example COMMAND ${valgrind} $<TARGET_FILE:garrison>)
 
-set(api_tests main.c check.c rules.c worlds.c columns.c formulas.c mods.c model.c misuse.c promises.c)
+set(api_tests main.c check.c rules.c worlds.c columns.c content.c formulas.c mods.c
+    model.c misuse.c promises.c)
 program(api shared ${api_tests})
 add_test(NAME api COMMAND ${valgrind} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
 

@@ -26,6 +26,7 @@ ordain_field *resolve(const ordain_rules *rules, const char *kind, const char *n
 void test_rules(void);
 void test_worlds(void);
 void test_columns(void);
+void test_content(void);
 void test_formulas(void);
 void test_mods(void);
 void test_model(void);

@@ -5,6 +5,7 @@ int main(void) {
     test_rules();
     test_worlds();
     test_columns();
+    test_content();
     test_formulas();
     test_mods();
     test_model();

@@ -32,12 +32,16 @@ pub fn read(
     }
     let field = rules.field::<Value>(kind, name)?;
     let mut values = released(py, || one_by_one(world, owners, field))?;
-    for value in values.iter_mut().filter(|_| keys) {
-        if let Value::Entity(entity) = *value {
-            *value = world.key(entity).unwrap_or((entity.id() as f64).into());
-        }
-    }
+    values.iter_mut().filter(|_| keys).for_each(|value| links_to_keys(world, value));
     Ok(array(py, each_to_python(py, &values, rules)?))
+}
+
+fn links_to_keys(world: &World, value: &mut Value) {
+    if let Value::Entity(entity) = *value {
+        *value = world.key(entity).unwrap_or((entity.id() as f64).into());
+    } else if let Value::List(elements) = value {
+        elements.iter_mut().for_each(|element| links_to_keys(world, element));
+    }
 }
 
 fn array<T: Element>(py: Python, values: Vec<T>) -> Object {

@@ -4,7 +4,10 @@ use ordain::{Entity, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyRange, PyString, PyTuple};
+use pyo3::types::{
+    PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PyRange, PySet, PyString,
+    PyTuple,
+};
 
 use crate::report::{Object, Result, bad_value, class, record};
 
@@ -141,6 +144,9 @@ fn from_python(object: &Bound<PyAny>, depth: u32) -> PyResult<Value> {
     } else if is_list() {
         let items = object.try_iter()?.map(|item| from_python(&item?, depth + 1));
         Value::List(items.collect::<PyResult<_>>()?)
+    } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
+        // The order of a set differs between processes, and must not reach a list in the world.
+        from_python(&object.py().import("builtins")?.call_method1("sorted", (object,))?, depth)?
     } else if let Some(entity) = entity(object)? {
         entity.into()
     } else if let Ok(mapping) = object.cast::<PyMapping>() {

@@ -1,11 +1,12 @@
-//! What a world tells its host: messages, faults, choices and changes.
+//! What a world tells its host: messages, faults, choices, offers and changes.
 
-use ordain::{Choice, ChoiceOption, Diff, Fault, Message, Preview, Rules};
+use ordain::{Choice, ChoiceOption, Diff, Fault, Message, Preview, Rules, Taken, Value};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::convert::{each_to_python, to_python};
 use crate::host::released;
-use crate::report::{Object, Result, diagnostic, displayed, record};
+use crate::report::{Object, Result, class, diagnostic, displayed, record};
 
 pub fn messages(py: Python, all: Vec<Message>, rules: &Rules) -> Result<Vec<Object>> {
     all.into_iter().filter_map(|it| message(py, it, rules).transpose()).collect()
@@ -46,10 +47,24 @@ fn changes(py: Python, diff: &Diff) -> Result<Vec<Object>> {
     diff.changes().iter().map(|it| displayed(py, it)).collect()
 }
 
-pub fn preview(py: Python, preview: Preview, rules: &Rules) -> Result<Object> {
+/// Makes an instance of the record class `name` from an object, whose keys name its fields.
+pub fn by_name(py: Python, name: &str, object: impl Into<Value>, rules: &Rules) -> Result<Object> {
+    let parts = to_python(py, &object.into(), rules)?.into_bound(py);
+    let parts = parts.cast::<PyDict>().map_err(PyErr::from)?;
+    Ok(class(py, name)?.call((), Some(parts))?.unbind())
+}
+
+/// `taken` is what would come of the action, if the preview is of one.
+pub fn preview(
+    py: Python,
+    preview: Preview,
+    taken: Option<&Taken>,
+    rules: &Rules,
+) -> Result<Object> {
     let Preview { diff, messages: said, faults: faulted, .. } = preview;
     let (said, faulted) = (messages(py, said, rules)?, faults(py, &faulted)?);
-    record(py, "Preview", (changes(py, &diff)?, said, faulted, diff.to_string()))
+    let taken = taken.map(|it| by_name(py, "Taken", it, rules)).transpose()?;
+    record(py, "Preview", (changes(py, &diff)?, said, faulted, diff.to_string(), taken))
 }
 
 #[pyfunction]

@@ -136,6 +136,10 @@ impl Rules {
         })
     }
 
+    fn actions(&self) -> Vec<&str> {
+        self.0.actions().collect()
+    }
+
     fn globals(&self) -> Vec<&str> {
         self.0.global_names().collect()
     }

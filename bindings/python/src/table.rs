@@ -1,7 +1,7 @@
 //! Writes the cells of a data frame as a data file.
 
 use ordain::Value;
-use ordain::table::Writer;
+use ordain::table::{Element, ListCell, Writer};
 use pyo3::prelude::*;
 
 use crate::convert::Given;
@@ -18,6 +18,7 @@ pub fn write_table(name: &str, header: Vec<String>, rows: Vec<Vec<Given>>) -> Re
                 Value::Number(number) => writer.number(*number),
                 Value::Bool(truth) => writer.bool(*truth),
                 Value::Text(text) => writer.text(text),
+                Value::List(elements) => list(elements).and_then(|cell| writer.list(&cell)),
                 _ => writer.empty(),
             };
             written.map_err(|why| {
@@ -27,4 +28,18 @@ pub fn write_table(name: &str, header: Vec<String>, rows: Vec<Vec<Given>>) -> Re
         writer.end_row().map_err(refusal)?;
     }
     writer.finish().map_err(refusal)
+}
+
+fn list(elements: &[Value]) -> std::io::Result<ListCell> {
+    let mut cell = ListCell::default();
+    for element in elements {
+        cell.push(match element {
+            Value::None => Element::None,
+            Value::Number(number) => Element::Number(*number),
+            Value::Bool(truth) => Element::Text(if *truth { "true" } else { "false" }),
+            Value::Text(text) => Element::Text(text),
+            _ => return Err(std::io::Error::other("a list in a cell cannot hold lists")),
+        })?;
+    }
+    Ok(cell)
 }

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::convert::{Given, Handle, Named, to_python, values};
 use crate::guarded::Guarded;
 use crate::host::released;
-use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
+use crate::report::{Object, Result, bad_value, diagnostics, displayed, record, warn};
 use crate::rules::Rules;
 use crate::{columns, news, thread_count};
 
@@ -161,6 +161,56 @@ impl World {
         displayed(py, &released(py, || world.explain(&query, &inputs))?)
     }
 
+    fn tooltip(&self, py: Python, text: &str, inputs: Named) -> Result<Object> {
+        let world = &*self.0.read()?;
+        let (query, inputs) = query(py, world, text, inputs)?;
+        let tooltip = released(py, || world.tooltip(&query, &inputs))?;
+        record(py, "Tree", (value(py, world, &tooltip)?, tooltip.to_string()))
+    }
+
+    fn offers(&self, py: Python, entity: Option<Handle>) -> Result<Vec<Object>> {
+        let world = &*self.0.read()?;
+        let offers = released(py, || world.offers(entity.map(|it| it.0)))?;
+        offers.iter().map(|it| news::by_name(py, "Offer", it, world.rules())).collect()
+    }
+
+    fn offer(
+        &self,
+        py: Python,
+        entity: Option<Handle>,
+        action: &str,
+        args: Vec<Given>,
+    ) -> Result<Option<Object>> {
+        let world = &*self.0.read()?;
+        let offer = released(py, || world.offer(entity.map(|it| it.0), action, &values(args)))?;
+        offer.map(|it| news::by_name(py, "Offer", &it, world.rules())).transpose()
+    }
+
+    fn take(
+        &self,
+        py: Python,
+        entity: Option<Handle>,
+        action: &str,
+        args: Vec<Given>,
+    ) -> Result<Object> {
+        let world = &mut *self.0.write()?;
+        let taken = released(py, || world.take(entity.map(|it| it.0), action, &values(args)))?;
+        news::by_name(py, "Taken", &taken, world.rules())
+    }
+
+    fn preview_action(
+        &self,
+        py: Python,
+        entity: Option<Handle>,
+        action: &str,
+        args: Vec<Given>,
+    ) -> Result<Object> {
+        let world = &*self.0.read()?;
+        let (taken, preview) =
+            released(py, || world.preview_action(entity.map(|it| it.0), action, &values(args)))?;
+        news::preview(py, preview, Some(&taken), world.rules())
+    }
+
     fn take_messages(&self, py: Python) -> Result<Vec<Object>> {
         let world = &mut *self.0.write()?;
         news::messages(py, world.take_messages(), world.rules())
@@ -186,7 +236,7 @@ impl World {
             clone.clone_from(after);
             Ok(())
         };
-        news::preview(py, released(py, || world.preview(act))?, world.rules())
+        news::preview(py, released(py, || world.preview(act))?, None, world.rules())
     }
 
     fn claim(&self, entity: Option<Handle>, is_claimed: bool) -> Result<()> {
@@ -259,7 +309,7 @@ impl World {
 
     fn destroy(&self, py: Python, entity: Handle) -> Result<bool> {
         let world = &mut *self.0.write()?;
-        released(py, || Ok(world.destroy(entity.0)))
+        released(py, || world.try_destroy(entity.0))
     }
 
     fn contains(&self, entity: Handle) -> Result<bool> {

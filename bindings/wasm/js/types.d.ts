@@ -3,6 +3,9 @@
 /**
  * A handle to an entity. It stays valid across ticks, clones, saves and recompiled rules. Compare
  * handles by `kind` and `id`, not by object identity.
+ *
+ * An item of content is an entity that can only be read. Other rules may give it another id, so
+ * store its name, which fields and actions accept in its place.
  */
 export interface Entity {
   readonly kind: string;
@@ -95,7 +98,7 @@ export interface Outcome {
 
 export interface Kind {
   name: string;
-  /** The stored fields, as declared. */
+  /** The stored fields, as declared. A keyed field has one for each key, such as `stock.grain`. */
   fields: string[];
   /** The stored fields that are stats. */
   stats: string[];
@@ -172,6 +175,10 @@ export interface StatLine {
   /** How much this line adds to the stat's value. */
   change: number;
   modifier?: string;
+  /** The `title` of the modifier or of the item, if it has one. */
+  title?: string;
+  /** The item whose line this is. `modifier` is then its name. */
+  item?: Entity;
   /** The entity that has the modifier, if that is not the entity whose stat this is. */
   holder?: Entity;
   /** What attached the modifier, such as "rule `mobilise`". */
@@ -179,6 +186,43 @@ export interface StatLine {
   ticksLeft?: number;
   /** What the amount was computed from. */
   parts: Part[];
+}
+
+/** What a player should see of a formula. Its strings come from rules, so escape them for display. */
+export interface Tooltip {
+  value: Value;
+  /** Why a condition fails. Empty if it holds. */
+  reasons: string[];
+  /** For a stat, one line for each title. They are rounded so that they add up to `value`. */
+  lines: { title: string; change: number }[];
+  /** The tooltip as plain text. */
+  rendered: string;
+}
+
+/** An action with its arguments, as a player would see it on a button. */
+export interface Offer {
+  action: string;
+  /** A value for each parameter. It is null where the caller must give one. */
+  args: Value[];
+  title: string;
+  /** Whether every requirement holds. If not, `reasons` says why. */
+  open: boolean;
+  reasons: string[];
+  weight: number;
+}
+
+/** What has come of `World.take`. Unless it is `done`, the world is unchanged. */
+export interface Taken {
+  done: boolean;
+  outcome: "done" | "not-offered" | "closed" | "faulted";
+  /** Why the offer is closed. */
+  reasons: string[];
+  /** The fault that undid the action, as text with a source excerpt. */
+  fault: string | null;
+}
+
+export interface ActionPreview extends Preview {
+  taken: Taken;
 }
 
 /** An event that has happened to a claimed entity, and waits for `World.choose`. */

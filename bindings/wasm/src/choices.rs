@@ -18,8 +18,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "boolean", js_name = isClaimed)] is_claimed: JsValue,
     ) -> Result<()> {
-        let entity =
-            (!entity.is_null()).then(|| self.rules.values().entity(&entity)).transpose()?;
+        let entity = self.rules.values().entity_or_world(&entity)?;
         let is_claimed = is_claimed.is_undefined() || flag("`isClaimed`", &is_claimed)?;
         Ok(self.write()?.claim(entity, is_claimed)?)
     }

@@ -61,7 +61,8 @@ impl World {
         Ok(self.rules.values().export(&self.read()?.key(entity).into()))
     }
 
-    /// Reads a field. A derived one is computed now.
+    /// Reads a field. A derived one is computed now, and a set reads as an array. A keyed field is
+    /// named with its key, as in `stock.grain`.
     #[wasm_bindgen(unchecked_return_type = "t.Value")]
     pub fn get(
         &self,
@@ -139,7 +140,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "t.Entity")] entity: JsValue,
     ) -> Result<bool> {
         let entity = self.rules.values().entity(&entity)?;
-        Ok(self.write()?.destroy(entity))
+        Ok(self.write()?.try_destroy(entity)?)
     }
 
     /// A copy of a number field of every entity, in the order of `entities`.

@@ -1,7 +1,7 @@
 //! Previews of what an action would change, and traces of the writes to a field.
 
 use js_sys::Function;
-use ordain::{Change, Value, Write};
+use ordain::{Change, Preview, Value, Write};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{mismatch, text};
@@ -39,15 +39,8 @@ impl World {
             *world = state.borrow().clone();
             Ok(())
         });
-        let (_, preview, kinds) = (outcome?, preview?, self.rules.values());
-        let changes = preview.diff.changes();
-        let count: usize = preview.diff.counts().map(|(.., count)| count).sum();
-        Ok(object([
-            ("changes", array(changes.iter().map(|own| change(kinds, own)))),
-            ("omitted", count.saturating_sub(changes.len()).into()),
-            ("messages", messages(kinds, &preview.messages)),
-            ("faults", faults(&preview.faults)),
-        ]))
+        let (_, preview) = (outcome?, preview?);
+        Ok(object(preview_parts(self.rules.values(), &preview)))
     }
 
     /// Starts recording each change of an entity's field, or of a global if `entity` is null.
@@ -77,6 +70,17 @@ impl World {
         self.write()?.stop_tracing();
         Ok(())
     }
+}
+
+pub fn preview_parts(kinds: &Kinds, preview: &Preview) -> [(&'static str, JsValue); 4] {
+    let changes = preview.diff.changes();
+    let count: usize = preview.diff.counts().map(|(.., count)| count).sum();
+    [
+        ("changes", array(changes.iter().map(|own| change(kinds, own)))),
+        ("omitted", count.saturating_sub(changes.len()).into()),
+        ("messages", messages(kinds, &preview.messages)),
+        ("faults", faults(&preview.faults)),
+    ]
 }
 
 fn change(kinds: &Kinds, change: &Change) -> JsValue {

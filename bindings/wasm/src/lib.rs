@@ -3,6 +3,7 @@
 //! Arguments arrive as `JsValue` and are checked here, because wasm-bindgen would silently coerce
 //! an argument of the wrong type.
 
+mod actions;
 mod arguments;
 mod choices;
 mod entities;

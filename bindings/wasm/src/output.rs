@@ -108,6 +108,8 @@ fn stat_line(kinds: &Kinds, line: &StatLine) -> JsValue {
         ("amount", line.amount.into()),
         ("change", line.change.into()),
         ("modifier", line.modifier.as_ref().into()),
+        ("title", line.title.as_ref().into()),
+        ("item", line.item.map(|item| kinds.export(&item.into())).into()),
         ("holder", line.holder.map(|holder| kinds.export(&holder.into())).into()),
         ("source", line.source.as_ref().into()),
         ("ticksLeft", line.ticks_left.map(|ticks| ticks as f64).into()),

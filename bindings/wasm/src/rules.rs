@@ -88,6 +88,12 @@ impl Rules {
         array(self.inner.global_names())
     }
 
+    /// The names of the actions, as declared.
+    #[wasm_bindgen(getter, unchecked_return_type = "string[]")]
+    pub fn actions(&self) -> JsValue {
+        array(self.inner.actions())
+    }
+
     /// Every name that the rules declare, fields included.
     #[wasm_bindgen(getter, unchecked_return_type = "string[]")]
     pub fn names(&self) -> JsValue {

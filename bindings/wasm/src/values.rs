@@ -72,6 +72,16 @@ impl Kinds {
         }
     }
 
+    /// Reads an entity, or null for the whole world.
+    pub fn entity_or_world(&self, value: &JsValue) -> Result<Option<Entity>> {
+        (!value.is_null()).then(|| self.entity(value)).transpose()
+    }
+
+    /// Reads the arguments of an effect or an action, which may be left out if there are none.
+    pub fn arguments(&self, args: &JsValue) -> Result<Vec<Value>> {
+        if args.is_undefined() { Ok(Vec::new()) } else { self.import_all("the arguments", args) }
+    }
+
     fn import_at(&self, value: &JsValue, depth: u32) -> Result<Value> {
         let plain = value.as_f64().map(Value::Number).or_else(|| value.as_bool().map(Value::Bool));
         if let Some(plain) = plain.or_else(|| value.as_string().map(Value::Text)) {

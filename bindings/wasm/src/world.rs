@@ -95,10 +95,7 @@ impl World {
         #[wasm_bindgen(unchecked_optional_param_type = "readonly t.Value[]")] args: JsValue,
     ) -> Result<()> {
         let effect = self.rules.inner.effect(&text("an effect", &effect)?)?;
-        let args = match args.is_undefined() {
-            true => Vec::new(),
-            false => self.rules.values().import_all("the arguments", &args)?,
-        };
+        let args = self.rules.values().arguments(&args)?;
         Ok(self.write()?.call(effect, &args)?)
     }
 
@@ -149,6 +146,23 @@ impl World {
     ) -> Result<JsValue> {
         let (query, inputs) = self.query(&formula, &inputs)?;
         Ok(output::explanation(self.rules.values(), &self.read()?.explain(&query, &inputs)?))
+    }
+
+    /// Returns what a player should see of a formula: only the reasons why a condition fails, or a
+    /// stat's lines by title. A fault throws.
+    #[wasm_bindgen(unchecked_return_type = "t.Tooltip")]
+    pub fn tooltip(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+    ) -> Result<JsValue> {
+        let (query, inputs) = self.query(&formula, &inputs)?;
+        let tooltip = self.read()?.tooltip(&query, &inputs)?;
+        let mut record = Value::from(&tooltip);
+        if let Value::Object(parts) = &mut record {
+            parts.push(("rendered".into(), tooltip.to_string().into()));
+        }
+        Ok(self.rules.values().export(&record))
     }
 
     /// For a formula `map(set, …)`, returns the elements of the set, which identify the mapped

@@ -71,12 +71,16 @@ def _columns(frame: Frame) -> list[tuple[str, Any]]:
     return [(str(title), values) for title, values in [*levels, *frame.items()]]
 
 
-def _cells(values: Any) -> list[bool | float | str | None]:
+def _cells(values: Any) -> list[object]:
     pairs = zip(values.array, values.isna(), strict=True)
     return [None if is_missing else _cell(value) for value, is_missing in pairs]
 
 
-def _cell(value: object) -> bool | float | str:
+def _cell(value: object) -> object:
+    if isinstance(value, set | frozenset):
+        value = sorted(value)
+    if isinstance(value, list | tuple | np.ndarray):
+        return [None if element is None else _cell(element) for element in value]
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, float | np.floating):

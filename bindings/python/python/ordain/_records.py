@@ -1,7 +1,7 @@
 """The plain data that passes to and from the engine.
 
-The native module constructs these classes with positional arguments, and users pickle them. So a
-new field must come last and have a default.
+The native module constructs these classes with positional arguments or from their JSON form, and
+users pickle them. So a new field must come last and have a default.
 """
 
 import inspect
@@ -15,7 +15,10 @@ from ._arguments import optional
 
 @dataclass(frozen=True, slots=True, order=True)
 class Entity:
-    """A world's handle to an entity. It stays valid across ticks, copies, saves and pickles."""
+    """A world's handle to an entity. It stays valid across ticks, copies, saves and pickles.
+
+    That of an item of content holds only under the rules that it came from.
+    """
 
     kind: str
     id: int
@@ -124,7 +127,7 @@ class Outcome:
 
 
 class Tree(dict[str, Any]):
-    """An explanation or a change. It prints as English, and is a dict of its JSON form."""
+    """An explanation, a tooltip or a change. It prints as English, and is a dict of its parts."""
 
     def __init__(self, parts: Mapping[str, Any], display: str) -> None:
         super().__init__(parts)
@@ -159,6 +162,31 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """An action with its arguments, as on a button. An argument that you must give is None."""
+
+    action: str
+    args: list[Any]
+    title: str
+    open: bool
+    reasons: list[str]
+    weight: float
+
+
+@dataclass(frozen=True)
+class Taken:
+    """What has come of `World.take`. It is true if the action was done; if not, nothing changed."""
+
+    done: bool
+    outcome: Literal["done", "not-offered", "closed", "faulted"]
+    reasons: list[str]
+    fault: str | None
+
+    def __bool__(self) -> bool:
+        return self.done
+
+
+@dataclass(frozen=True)
 class Preview:
     """What an action would do. It prints as its changes, and keeps up to 1,000 for each field."""
 
@@ -166,6 +194,8 @@ class Preview:
     messages: list[Message]
     faults: list[Fault]
     _display: str
+    taken: Taken | None = None
+    """What `World.take` would return, if this is from `World.preview_action`."""
 
     def __repr__(self) -> str:
         return self._display

@@ -180,6 +180,11 @@ class Rules(Pickled):
         """The names of the globals."""
         return self._native.globals()
 
+    @property
+    def actions(self) -> list[str]:
+        """The names of the actions, in order."""
+        return self._native.actions()
+
     def members(self, enum: str) -> list[str]:
         """The members of an enum, in order."""
         return self._native.members(enum)

@@ -10,7 +10,7 @@ from . import _native
 from ._arguments import StrPath, of_type, whole
 from ._frames import is_frame, places
 from ._pickles import Pickled
-from ._records import Choice, Entity, Fault, Message, Preview, Tree, warn
+from ._records import Choice, Entity, Fault, Message, Offer, Preview, Taken, Tree, warn
 from ._rules import Rules
 
 Evaluator: TypeAlias = Literal["batch", "portable", "row"]
@@ -157,6 +157,26 @@ class World(Pickled):
         """Explains an expression's value as a tree. A stat has "lines" that add up to its value."""
         return self._native.explain(expression, inputs)
 
+    def tooltip(self, expression: str, /, **inputs: Any) -> Tree:
+        """What a player should see: the "value", a condition's "reasons", or a stat's "lines"."""
+        return self._native.tooltip(expression, inputs)
+
+    def offers(self, entity: Entity | None = None) -> list[Offer]:
+        """Lists the actions that an entity is offered, or with None, those of the whole world."""
+        return self._native.offers(entity)
+
+    def offer(self, entity: Entity | None, action: str, *args: Any) -> Offer | None:
+        """Returns the offer with these arguments, or None if the entity is not offered it."""
+        return self._native.offer(entity, action, args)
+
+    def take(self, entity: Entity | None, action: str, *args: Any) -> Taken:
+        """Takes an action if it is offered and open. A fault undoes it; a limit is an Error."""
+        return self._native.take(entity, action, args)
+
+    def preview_action(self, entity: Entity | None, action: str, *args: Any) -> Preview:
+        """Reports what `take` would change, and as `taken`, what it would return."""
+        return self._native.preview_action(entity, action, args)
+
     def preview(self, action: str | Callable[[Self], object], /, **inputs: Any) -> Preview:
         """Runs statements, or a function of the world, on a copy, and reports what they did."""
         after = self.copy()
@@ -234,7 +254,10 @@ class World(Pickled):
         return entity.id if key is None else key
 
     def get(self, entity: Entity, field: str) -> Any:
-        """Reads a field. A derived one is computed now."""
+        """Reads a field. A derived one is computed now, and a set reads as a list.
+
+        A keyed field is named with its key, as in "stock.grain".
+        """
         return self._native.get(entity, field)
 
     def set(self, entity: Entity, field: str, value: Any) -> None:
@@ -256,8 +279,8 @@ class World(Pickled):
     def column(self, kind: str, field: str, *, base: bool = False) -> NDArray[Any]:
         """Returns a copy of a field, or of "id", for every entity, in the order of `entities`.
 
-        Numbers are float64 and bools are bool. Text, enum members and links are objects. A stat
-        includes its modifiers, unless you ask for its `base`, which is what `fill` and `set` store.
+        Numbers are float64 and bools are bool. Text, enum members, links and lists are objects. A
+        stat includes its modifiers, unless you ask for its `base`, which `fill` and `set` store.
         """
         return self._native.column(kind, field, keys=False, base=base)
 
@@ -310,7 +333,7 @@ class World(Pickled):
     def table(self, kind: str, *derived: str) -> dict[str, NDArray[Any]]:
         """The id, stored fields and named `derived` fields of a kind, for `pandas.DataFrame`.
 
-        A link is the `key` of its target.
+        A link is the `key` of its target, a set is a list, and a keyed field has a column per key.
         """
         fields = ["id", *self._rules._native.fields(kind), *derived]
         return {field: self._native.column(kind, field, keys=True, base=False) for field in fields}
