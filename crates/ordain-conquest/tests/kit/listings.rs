@@ -143,7 +143,8 @@ fn mistakes_in_a_domination_map_are_located() {
 
 #[test]
 fn a_damaged_file_is_refused_at_a_place_or_converts() {
-    let pieces = ["", "\n", ",", "=", " ", ";", "[", "]", "0", "-", "é", "<", "\0", "\r", "\u{a0}"];
+    let pieces =
+        ["", "\n", ",", "=", " ", ";", "[", "]", "0", "-", "é", "<", "\u{1}", "\r", "\u{a0}"];
     let cases = std::env::var("ORDAIN_CASES").map_or(400, |cases| cases.parse().unwrap());
     let mut accepted = 0;
     for seed in 0..cases {
