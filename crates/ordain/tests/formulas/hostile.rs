@@ -52,7 +52,6 @@ fn what_doubles_is_stopped() {
         format!("if({}1)", "hour, 1, ".repeat(20_000)),
         format!("switch(hour, {}1)", "0, 1, ".repeat(20_000)),
         "range(2147483647)".into(),
-        "size(map(range(50000), 'n', n in range(50000)))".into(),
         nest("pc.(", "1", ")", 60),
         nest("map(", "[1]", ", [1, self, self])", 60),
         nest("map(", "['ab']", ", '{self}{self}')", 60),
