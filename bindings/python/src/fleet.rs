@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 
 use crate::host::released;
 use crate::report::{Object, Result, bad_value, diagnostics, plain, warn};
-use crate::rules::decoded;
 use crate::thread_count;
 
 #[pyclass(frozen, module = "ordain._native")]
@@ -51,7 +50,7 @@ impl Catalogue {
 impl Catalogue {
     #[new]
     fn new(name: &str, bytes: &[u8]) -> Result<Self> {
-        Ok(Self(ordain_fleet::Catalogue::read(&decoded(name, bytes)?)?))
+        Ok(Self(ordain_fleet::Catalogue::decode(name, bytes)?))
     }
 
     fn warnings(&self, py: Python) -> Result<Vec<Object>> {

@@ -42,6 +42,7 @@ def test_text_may_keep_its_mark_and_a_curly_quote_is_named():
     assert caught.value.diagnostics[0].column == 11
 
 
+@pytest.mark.filterwarnings("ignore:(?s).*is not UTF-8:ordain.DiagnosticWarning")
 def test_the_kits_read_them_too(saved, root):
     ships = "name,class,ap,lp,manpower,abilities\ngaleón,1,1,1,1,f\n"
     assert fleet.Catalogue(saved(ships)).ships == fleet.Catalogue(ships).ships
@@ -50,6 +51,18 @@ def test_the_kits_read_them_too(saved, root):
     assert globes[0].hash() == globes[1].hash()
     xml = (root / "examples/conquest/isles.xml").read_text()
     assert conquest.Map(saved(xml)).draw() == conquest.Map(xml).draw()
+
+
+def test_a_workbook_loads_and_pickles(root: Path, tmp_path: Path) -> None:
+    books = root / "crates/ordain/tests/fixtures/workbooks"
+    (tmp_path / "data").mkdir()
+    (tmp_path / "ordain.toml").write_text(GAME["ordain.toml"])
+    (tmp_path / "rules.ord").write_text("kind Good { name: key; basePrice: number }")
+    (tmp_path / "data/Good.xlsx").write_bytes((books / "patch.xlsx").read_bytes())
+    rules = pickle.loads(pickle.dumps(Rules.load(tmp_path)))
+    assert World(rules).eval("map(Good, name)") == ["1066", "salt"]
+    with pytest.warns(ordain.DiagnosticWarning, match="Costs"):
+        assert fleet.Catalogue.load(books / "fleet.xlsx").ships[0]["name"] == "sloop"
 
 
 def test_a_pickle_has_the_table_however_its_folder_is_spelled(tmp_path: Path) -> None:

@@ -11,7 +11,7 @@ export { default } from "./index.js";
 
 initFrom(readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)));
 
-const GAME_FILE = /\.(ord|csv|toml|ftl)$/i;
+const GAME_FILE = /\.(ord|csv|toml|ftl)$|^data[/\\][^/\\]+\.(tsv|json)$/i;
 
 /**
  * Matches paths under `data/`. The engine warns about files of other types there, and needs only

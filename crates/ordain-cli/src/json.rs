@@ -60,7 +60,8 @@ impl Json {
     }
 
     pub fn diagnostic(diagnostic: &Diagnostic) -> Self {
-        Self::object([
+        let cell = diagnostic.cell().map(|cell| ("cell", cell.as_str().into()));
+        let fields = [
             ("severity", diagnostic.severity().to_string().as_str().into()),
             ("code", diagnostic.code().into()),
             ("message", diagnostic.message().into()),
@@ -68,7 +69,8 @@ impl Json {
             ("line", diagnostic.line().into()),
             ("column", diagnostic.column().into()),
             ("hints", Self::list(diagnostic.hints().iter().map(String::as_str))),
-        ])
+        ];
+        Self::object(fields.into_iter().chain(cell))
     }
 }
 

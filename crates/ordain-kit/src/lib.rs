@@ -18,7 +18,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod findings;
-mod json;
 
 pub use findings::Findings;
-pub use json::{bad_json, json_reason};
+#[doc(inline)]
+pub use ordain_table::{bad_json, json_reason};

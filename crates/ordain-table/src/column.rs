@@ -1,5 +1,6 @@
 //! One column of a table: its cells as text, booleans or choices, and their source locations.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use ordain_syntax::wording::quote;
 use crate::capped::{Capped, list};
 use crate::names::Names;
 use crate::table::Cells;
-use crate::{Table, guard};
+use crate::{Format, Table, guard};
 
 /// A spreadsheet saves a boolean in its user's language.
 #[rustfmt::skip]
@@ -41,13 +42,19 @@ impl<'a> Column<'a> {
         self.guarded(row).map(guard::remove)
     }
 
+    /// Like [`text`](Self::text), but a workbook's number has all its digits, however it is shown.
+    pub fn unrounded_text(&self, row: usize) -> Option<Cow<'a, str>> {
+        let stored = self.stored(row).filter(|_| self.table.format == Format::Workbook);
+        stored.map(|number| number.to_string().into()).or(self.text(row).map(Cow::from))
+    }
+
     /// Parses every cell as a boolean. An empty or invalid cell is `None`, and an invalid one is
     /// also reported in `errors`.
     pub fn bools(&self, errors: &mut Vec<Diagnostic>) -> Vec<Option<bool>> {
         let mut words = Names::ignoring_case(&[TRUE, FALSE].concat());
         self.convert(
             errors,
-            |text| words.find(text).map(|at| at < TRUE.len()),
+            |_, text| words.find(text).map(|at| at < TRUE.len()),
             |text| {
                 self.bad_cell("true or false", text)
                     .with_hint("write `true` or `false`, `yes` or `no`, or `1` or `0`")
@@ -63,7 +70,7 @@ impl<'a> Column<'a> {
         let mut names = Names::ignoring_case(members);
         self.convert(
             errors,
-            |text| names.find(text),
+            |_, text| names.find(text),
             |text| {
                 self.bad_cell("one of its choices", text)
                     .with_nearest(text, members.iter().copied())
@@ -109,6 +116,12 @@ impl<'a> Column<'a> {
         Some(self.table.cell_text(*cell))
     }
 
+    /// Returns the cell's number, if its file stores it as one.
+    #[inline]
+    pub(crate) fn stored(&self, row: usize) -> Option<f64> {
+        *self.cells.numbers.get(row)?
+    }
+
     pub(crate) fn place(&self, row: usize) -> Option<Range<usize>> {
         let cell = *self.cells.extents.get(row)?;
         let offset = self.table.offsets(cell);
@@ -126,13 +139,13 @@ impl<'a> Column<'a> {
     pub(crate) fn convert<T>(
         &self,
         errors: &mut Vec<Diagnostic>,
-        mut parse: impl FnMut(&str) -> Option<T>,
+        mut parse: impl FnMut(usize, &str) -> Option<T>,
         explain: impl Fn(&str) -> Diagnostic,
     ) -> Vec<Option<T>> {
         let mut errors = Capped::new(errors);
         let convert = |row| {
             let text = self.text(row)?;
-            let value = parse(text);
+            let value = parse(row, text);
             if value.is_none() {
                 errors.push(|| self.locate(row, explain(text)));
             }

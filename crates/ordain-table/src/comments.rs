@@ -3,6 +3,7 @@
 use ordain_syntax::wording::quote;
 use ordain_syntax::{Diagnostic, Source};
 
+use crate::Format;
 use crate::scan::Row;
 
 pub const MARK: char = '#';
@@ -36,7 +37,9 @@ pub fn marked_cell(text: &str, row: &Row) -> Option<std::ops::Range<usize>> {
 pub fn may_be_comment(source: &Source, cell: std::ops::Range<usize>) -> Diagnostic {
     let shown = quote(&source.text()[cell.clone()]);
     let message = format!("this row starts with {shown}, and is loaded as data");
+    let remedy =
+        if Format::of(source) == Format::Json { "remove it" } else { "put a space after `#`" };
     Diagnostic::warning("doubtful-comment", message)
         .at(source, cell)
-        .with_hint("to leave the row out, put a space after `#`; to keep it, put `'` before `#`")
+        .with_hint(format!("to leave the row out, {remedy}; to keep it, put `'` before `#`"))
 }

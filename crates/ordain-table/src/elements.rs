@@ -54,6 +54,15 @@ impl Column<'_> {
         for row in 0..self.table.len() {
             let (cell, before) = (self.text(row).unwrap_or_default(), table.len());
             let (pieces, place) = (pieces(cell, format), self.places_within(row));
+            if let Some(number) = self.stored(row).filter(|_| format.has_numbers) {
+                // A spreadsheet turns the list `100,200` into a number as it is typed.
+                if number.abs() >= 1000.0 && number.fract() == 0.0 && pieces.len() > 1 {
+                    found.push(|| self.locate(row, self.grouped_number(cell)));
+                }
+                table.push_element(Some(cell), Some(number), place(0..cell.len()));
+                lengths.push(1);
+                continue;
+            }
             if format.has_numbers {
                 has_decimal_commas |= pieces.iter().any(|it| number::shows_decimal_comma(&it.text));
                 let reading = number::read(cell, &mut String::new()).filter(|_| pieces.len() > 1);
@@ -70,7 +79,7 @@ impl Column<'_> {
                     found.push(|| at(bytes.clone(), unclosed_quote()));
                 }
                 let is_none = format.has_nones && !is_quoted && text == NONE;
-                table.push_element((!is_none).then_some(&text), place(bytes));
+                table.push_element((!is_none).then_some(&text), None, place(bytes));
             }
             lengths.push(table.len() - before);
         }
@@ -83,6 +92,13 @@ impl Column<'_> {
         }
         found.finish(self.table.source.name(), &format!("column `{}`", self.name()));
         Elements { table, lengths }
+    }
+
+    fn grouped_number(&self, cell: &str) -> Diagnostic {
+        let message = format!("{} in column `{}` is read as one number", quote(cell), self.name());
+        let several = cell.replace(',', "; ");
+        Diagnostic::warning("ambiguous-number", message)
+            .with_hint(format!("show it without separators, or write `{several}` for several"))
     }
 
     /// Returns the doubt, if any, about a cell such as `1,5` that was split but is also one number.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use ordain_syntax::wording::quote;
 use ordain_syntax::{Diagnostic, Source, is_space, nearest};
@@ -10,7 +11,7 @@ use crate::capped::{Capped, list};
 use crate::comments::{is_comment_header, is_comment_row};
 use crate::names::Names;
 use crate::scan::{Cell, DELIMITERS, Row, Scanner};
-use crate::{guard, number};
+use crate::{Format, guard, number};
 
 /// The header is searched for in this many rows, not counting blank rows and comments. No title
 /// above a header is that long.
@@ -40,10 +41,16 @@ pub struct Header {
 
 impl Header {
     /// Finds the header, unless the whole text is blank.
-    pub fn find(text: &str, names: &[&str]) -> Option<Self> {
+    pub fn find(text: &str, format: Format, names: &[&str]) -> Option<Self> {
         let probes: Vec<Probe> = match declared_delimiter(text) {
+            _ if format == Format::Workbook => vec![Probe::new(text, b',', 0)],
             Some((delimiter, start)) => vec![Probe::new(text, delimiter, start)],
-            None => DELIMITERS.iter().map(|&delimiter| Probe::new(text, delimiter, 0)).collect(),
+            None => {
+                // The first delimiter wins a tie, as in a table of one column.
+                let mut delimiters = DELIMITERS;
+                delimiters.sort_by_key(|&it| format == Format::Tsv && it != b'\t');
+                delimiters.iter().map(|&delimiter| Probe::new(text, delimiter, 0)).collect()
+            }
         };
         let plain = by_names(text, &probes, names);
         if !plain.is_some_and(|(probe, at)| is_header(text, &probe.rows[at], names))
@@ -66,38 +73,42 @@ impl Header {
         })
     }
 
-    /// Returns, for each header cell, the index in `names` of its column. A blank, notes, unknown
-    /// or duplicate cell is `None`, and the last two are reported in `errors`.
-    pub fn columns(
-        &self,
-        source: &Source,
-        names: &[&str],
-        errors: &mut Vec<Diagnostic>,
-    ) -> Vec<Option<usize>> {
-        let mut errors = Capped::new(errors);
-        let mut known = Names::ignoring_case_and_gaps(names);
-        let mut seen: Vec<Option<&Cell>> = vec![None; names.len()];
-        let mut columns = vec![None; self.row.cells.len()];
-        for (cell, column) in self.row.cells.iter().zip(&mut columns) {
-            let word = word(source.text(), cell);
-            if cell.extent.is_empty() || is_notes(&word, names) {
-                continue;
-            }
-            match known.find(&word).map(|name| (name, seen[name])) {
-                Some((name, None)) => (*column, seen[name]) = (Some(name), Some(cell)),
-                Some((name, Some(first))) => errors.push(|| {
-                    let message = format!("column `{}` appears more than once", names[name]);
-                    Diagnostic::error("bad-table", message)
-                        .at(source, cell.extent.range())
-                        .with_related(source, first.extent.range(), "it is first named here")
-                        .with_hint("remove or rename one of the two")
-                }),
-                None => errors.push(|| unknown(&word, names).at(source, cell.extent.range())),
-            }
-        }
-        errors.finish(source.name(), "the header");
-        columns
+    /// Returns the text and the place of each cell.
+    pub fn words<'a>(&self, text: &'a str) -> Vec<(Cow<'a, str>, Range<usize>)> {
+        self.row.cells.iter().map(|cell| (word(text, cell), cell.extent.range())).collect()
     }
+}
+
+/// Returns, for each word of a header, the index in `names` of its column. A blank, notes, unknown
+/// or duplicate word is `None`, and the last two are reported in `errors`.
+pub fn columns(
+    source: &Source,
+    words: &[(Cow<str>, Range<usize>)],
+    names: &[&str],
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Option<usize>> {
+    let mut errors = Capped::new(errors);
+    let mut known = Names::ignoring_case_and_gaps(names);
+    let mut seen: Vec<Option<&Range<usize>>> = vec![None; names.len()];
+    let mut columns = vec![None; words.len()];
+    for ((word, place), column) in words.iter().zip(&mut columns) {
+        if place.is_empty() || is_notes(word, names) {
+            continue;
+        }
+        match known.find(word).map(|name| (name, seen[name])) {
+            Some((name, None)) => (*column, seen[name]) = (Some(name), Some(place)),
+            Some((name, Some(first))) => errors.push(|| {
+                let message = format!("column `{}` appears more than once", names[name]);
+                Diagnostic::error("bad-table", message)
+                    .at(source, place.clone())
+                    .with_related(source, first.clone(), "it is first named here")
+                    .with_hint("remove or rename one of the two")
+            }),
+            None => errors.push(|| unknown(word, names).at(source, place.clone())),
+        }
+    }
+    errors.finish(source.name(), "the header");
+    columns
 }
 
 impl Probe {

@@ -1,4 +1,4 @@
-//! Reads and writes CSV tables as spreadsheets save them. Use it as `ordain::table`.
+//! Reads tables from CSV, JSON and workbooks, and writes them as CSV. Use it as `ordain::table`.
 //!
 //! ```
 //! use ordain_syntax::Source;
@@ -17,18 +17,26 @@ mod capped;
 mod column;
 mod comments;
 mod elements;
+mod format;
 mod guard;
 mod header;
+mod json;
 mod list;
 mod marks;
 mod names;
 mod number;
+mod objects;
 mod scan;
+mod stored;
 mod table;
 mod totals;
+#[cfg(feature = "workbooks")]
+mod workbook;
 mod write;
 
 pub use column::Column;
 pub use elements::{Elements, ListFormat};
+pub use format::{Format, decode};
+pub use json::{bad_json, json_reason};
 pub use table::Table;
 pub use write::{Element, ListCell, Writer};

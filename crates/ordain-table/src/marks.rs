@@ -3,8 +3,8 @@
 use ordain_syntax::Diagnostic;
 use ordain_syntax::wording::quote;
 
-use crate::Column;
 use crate::number::{self, Mark, Reading};
+use crate::{Column, Format};
 
 /// For each decimal mark, the number of cells that use it and the row of the first such cell.
 #[derive(Default)]
@@ -46,15 +46,20 @@ impl Column<'_> {
     /// Whether any cell is filled with something other than a number.
     pub fn has_text(&self) -> bool {
         let mut buffer = String::new();
-        let mut cells = (0..self.table.len()).filter_map(|row| self.text(row));
-        cells.any(|text| number::read(text, &mut buffer).is_none())
+        let mut cells = (0..self.table.len()).filter_map(|row| Some((row, self.text(row)?)));
+        cells.any(|(row, text)| self.reading(row, text, &mut buffer).is_none())
+    }
+
+    #[inline(always)]
+    fn reading(&self, row: usize, text: &str, buffer: &mut String) -> Option<Reading> {
+        self.stored(row).map(Reading::Plain).or_else(|| number::read(text, buffer))
     }
 
     fn read_numbers(&self, are_whole: bool, errors: &mut Vec<Diagnostic>) -> Vec<Option<f64>> {
         let mut buffer = String::new();
         let (mut sure, mut unsure, mut bad) = (Tally::default(), Tally::default(), false);
         let read = |row| {
-            let reading = number::read(self.text(row)?, &mut buffer);
+            let reading = self.reading(row, self.text(row)?, &mut buffer);
             match reading {
                 Some(Reading::Plain(_)) => {}
                 Some(Reading::Marked(_, mark)) => sure.add(mark, row),
@@ -75,7 +80,7 @@ impl Column<'_> {
         }
         self.convert(
             errors,
-            |text| match number::read(text, &mut buffer)? {
+            |row, text| match self.reading(row, text, &mut buffer)? {
                 Reading::Plain(value) => Some(value),
                 // Whole numbers are seldom written with three decimals, so the delimiter is too
                 // weak evidence here. Only other numbers can show that `12.000` is twelve.
@@ -99,7 +104,8 @@ impl Column<'_> {
             let mut marks = self
                 .table
                 .columns()
-                .filter(|column| !column.cells.has_lists)
+                // A number in a list of JSON has a decimal point, whatever the strings beside it have.
+                .filter(|column| !column.cells.has_lists && self.table.format != Format::Json)
                 .filter_map(|column| column.shown_mark());
             marks.next().filter(|&first| marks.all(|mark| mark == first))
         })
@@ -111,7 +117,7 @@ impl Column<'_> {
         let (mut tally, mut buffer) = (Tally::default(), String::new());
         for row in 0..self.table.len() {
             if let Some(cell) = self.guarded(row)
-                && let Reading::Marked(_, mark) = number::read(cell, &mut buffer)?
+                && let Reading::Marked(_, mark) = self.reading(row, cell, &mut buffer)?
             {
                 tally.add(mark, row);
             }
@@ -123,6 +129,7 @@ impl Column<'_> {
     /// weak to treat the other mark as a thousands separator.
     pub(crate) fn usual_mark(&self) -> Option<Mark> {
         match self.table.delimiter {
+            _ if self.table.format == Format::Workbook => None,
             b',' => Some(Mark::Point),
             b';' => Some(Mark::Comma),
             _ => None,

@@ -9,28 +9,30 @@ use ordain_syntax::{CURLY_QUOTES, Diagnostic, Source};
 
 use crate::capped::Capped;
 use crate::guard::{self, GUARD};
-use crate::header::Header;
+use crate::header::{self, Header};
 use crate::number::Mark;
+use crate::objects::{self, Value};
 use crate::scan::{Cell, Extent, Row, Scanner, escapes};
-use crate::{Column, comments, totals};
+use crate::{Column, Format, comments, stored, totals};
 
 /// The largest file in bytes. Offsets have 32 bits, and must cover both the source and an unescaped
 /// copy of it.
-const LARGEST_FILE: usize = (u32::MAX / 2) as usize;
+pub(crate) const LARGEST_FILE: usize = (u32::MAX / 2) as usize;
 
 /// A table with a valid header and well-formed rows. Its cells are read through [`Table::column`].
 pub struct Table {
     pub(crate) source: Source,
+    pub(crate) format: Format,
     pub(crate) delimiter: u8,
     pub(crate) decimal_mark: OnceLock<Option<Mark>>,
-    rows: Vec<Extent>,
-    columns: Vec<Cells>,
+    pub(crate) rows: Vec<Extent>,
+    pub(crate) columns: Vec<Cells>,
     /// The unescaped text of the cells that had doubled quotes or CRLF. Their extents are offset by
     /// the length of the source, as if this string followed it.
     unescaped: String,
     /// For each unescaped cell, the start of its new extent and its original extent in the source.
     origins: Vec<(u32, Extent)>,
-    warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
     /// Whether the rows are the elements of another table's lists.
     has_elements: bool,
 }
@@ -38,14 +40,23 @@ pub struct Table {
 pub(crate) struct Cells {
     pub name: String,
     /// The index of this column's cell within each row.
-    position: usize,
+    pub position: usize,
     pub extents: Vec<Extent>,
+    /// The numbers that a workbook or JSON stores as such, which no decimal mark can change. It may
+    /// end before the rows do.
+    pub numbers: Vec<Option<f64>>,
     pub has_lists: bool,
 }
 
 impl Cells {
-    fn new(name: &str, position: usize) -> Self {
-        Self { name: name.into(), position, extents: Vec::new(), has_lists: false }
+    pub fn new(name: &str, position: usize) -> Self {
+        Self {
+            name: name.into(),
+            position,
+            extents: Vec::new(),
+            numbers: Vec::new(),
+            has_lists: false,
+        }
     }
 }
 
@@ -53,6 +64,7 @@ impl Table {
     fn new(source: &Source) -> Self {
         Self {
             source: source.clone(),
+            format: Format::of(source),
             delimiter: b',',
             decimal_mark: OnceLock::new(),
             rows: Vec::new(),
@@ -65,7 +77,7 @@ impl Table {
     }
 
     /// Reads a table and detects its delimiter and header row. `names` lists the columns that may
-    /// appear.
+    /// appear. A source whose name ends in `.json` is a list of objects.
     ///
     /// All errors in the header and in the shape of the rows are returned together.
     pub fn read(source: &Source, names: &[&str]) -> Result<Table, Vec<Diagnostic>> {
@@ -80,11 +92,15 @@ impl Table {
             let error = Diagnostic::error("bad-table", "a table must be smaller than 2 GiB");
             return (table, vec![error.in_file(source.name())]);
         }
+        let mut errors = Vec::new();
+        if table.format == Format::Json {
+            objects::read(&mut table, names, &mut errors);
+            return (table, errors);
+        }
         let text = without_trailer(source.text());
-        let Some(header) = Header::find(text, names) else { return (table, Vec::new()) };
+        let Some(header) = Header::find(text, table.format, names) else { return (table, errors) };
         table.delimiter = header.delimiter;
 
-        let mut errors = Vec::new();
         if let Some(stray) = &header.stray {
             errors.push(
                 Diagnostic::error("bad-table", "this row looks like data, but is above the header")
@@ -94,10 +110,12 @@ impl Table {
             );
         }
         errors.extend(header.row.unclosed.map(|at| table.unclosed_quote(at)));
-        for (position, name) in header.columns(source, names, &mut errors).into_iter().enumerate() {
+        let columns = header::columns(source, &header.words(text), names, &mut errors);
+        for (position, name) in columns.into_iter().enumerate() {
             table.columns.extend(name.map(|name| Cells::new(names[name], position)));
         }
         table.read_rows(text, &header.row, &mut errors);
+        stored::apply(&mut table, &mut errors);
         errors.extend(totals::find(&table));
         (table, errors)
     }
@@ -165,13 +183,14 @@ impl Table {
     }
 
     /// Returns a function from an offset in a cell's unescaped text to its offset in the source.
-    /// An element of a list may have been unescaped twice, so only its two ends are known.
+    /// An element of a list may have been unescaped twice, and JSON has escapes of its own, so
+    /// for those only the two ends are known.
     pub(crate) fn offsets(&self, cell: Extent) -> impl Fn(usize) -> usize + use<> {
         let (mut origin, mut removed, mut last) = (cell.range(), Vec::new(), None);
         if origin.end > self.source.text().len() {
             origin =
                 self.origins[self.origins.partition_point(|&(at, _)| at < cell.start)].1.range();
-            if self.has_elements {
+            if self.has_elements || self.format == Format::Json {
                 last = Some(cell.range().len());
             } else {
                 let escapes = escapes(&self.source.text()[origin.clone()]).enumerate();
@@ -197,7 +216,12 @@ impl Table {
     }
 
     /// Adds a row to a table of elements. `place` is where the source has the element.
-    pub(crate) fn push_element(&mut self, text: Option<&str>, place: Range<usize>) {
+    pub(crate) fn push_element(
+        &mut self,
+        text: Option<&str>,
+        number: Option<f64>,
+        place: Range<usize>,
+    ) {
         let (origin, source) = (Extent::new(place.clone()), self.source.text());
         let cell = match text {
             None => Extent::new(place.start..place.start),
@@ -215,6 +239,33 @@ impl Table {
         };
         self.rows.push(origin);
         self.columns[0].extents.push(cell);
+        if number.is_some() {
+            self.columns[0].numbers.resize(self.rows.len() - 1, None);
+            self.columns[0].numbers.push(number);
+        }
+    }
+
+    /// Adds a row of JSON, which has a value or none for each column.
+    pub(crate) fn push_values(&mut self, row: Range<usize>, values: Vec<Option<Value>>) {
+        let source = self.source.text();
+        for (column, value) in self.columns.iter_mut().zip(values) {
+            column.numbers.push(value.as_ref().and_then(|value| value.number));
+            column.extents.push(Extent::new(match value {
+                None => row.start..row.start,
+                Some(Value { text, place, .. })
+                    if text.is_empty() || source[place.clone()] == text =>
+                {
+                    place.start..place.start + text.len()
+                }
+                Some(Value { text, place, .. }) => {
+                    let start = source.len() + self.unescaped.len();
+                    self.unescaped.push_str(&text);
+                    self.origins.push((start as u32, Extent::new(place)));
+                    start..start + text.len()
+                }
+            }));
+        }
+        self.rows.push(Extent::new(row));
     }
 
     fn read_rows(&mut self, text: &str, header: &Row, errors: &mut Vec<Diagnostic>) {
@@ -289,7 +340,9 @@ impl Table {
             other => format!("`{}`", char::from(other)),
         };
         let is_curly = |cell: &Cell| self.cell_text(cell.extent).starts_with(CURLY_QUOTES);
-        let hint = if row.cells[..position].iter().any(is_curly) {
+        let hint = if self.format == Format::Workbook {
+            "name the column, with `#` before the name if it holds notes".into()
+        } else if row.cells[..position].iter().any(is_curly) {
             format!("type straight quotes: curly ones do not keep {delimiter} inside a cell")
         } else {
             format!("name or remove the column; if a cell holds {delimiter}, put it in quotes")

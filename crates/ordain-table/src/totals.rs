@@ -2,7 +2,7 @@
 
 use ordain_syntax::Diagnostic;
 
-use crate::{Column, Table};
+use crate::{Column, Format, Table};
 
 const LABELS: [&str; 7] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale"];
 
@@ -30,7 +30,11 @@ pub fn find(table: &Table) -> Option<Diagnostic> {
     };
     (is_label(label) && !quoted && table.columns().any(is_summed)).then(|| {
         let error = Diagnostic::error("bad-table", "this row holds the totals of the rows above")
-            .with_hint(format!("remove it, or write `\"{label}\"` in quotes if it is data"));
+            .with_hint(if table.format == Format::Workbook {
+                format!("write `# {label}` to make it a comment, or move it up if it is data")
+            } else {
+                format!("remove it, or write `\"{label}\"` in quotes if it is data")
+            });
         table.locate_row(last, error)
     })
 }

@@ -50,9 +50,9 @@
 //! Every call that can fail returns an [`Error`], which displays with source excerpts and hints.
 //! `docs/embedding.md` in the repository is the guide.
 //!
-//! All features are on by default: `fs` reads game folders (`Rules::load`) and writes files, `tables`
+//! These features are on by default: `fs` reads game folders (`Rules::load`) and writes files, `tables`
 //! reads and writes CSV, `serde` converts values, `fluent` translates events, and `silvertree` and
-//! `globe` add those [dialects](Dialect).
+//! `globe` add those [dialects](Dialect). `workbooks`, which is off, reads tables from spreadsheets.
 //!
 //! The items in this reference and the error codes stay compatible in later versions. The wording
 //! of messages may change, and so may hidden items, which exist for the `ordain` command.
@@ -132,7 +132,7 @@ pub use world::{StateHash, World};
 #[cfg(feature = "fs")]
 pub mod files {
     pub use crate::fs::{
-        Links, Listing, PackageFile, Role, is_package, read_source_with_warning, write_files,
+        Links, Listing, PackageFile, Role, decode_tables, is_package, read_source_with_warning, read_tables, write_files,
     };
 }
 
@@ -155,7 +155,7 @@ pub mod hints {
 /// ```
 #[cfg(feature = "tables")]
 pub mod table {
-    pub use ordain_table::{Column, Table, Writer};
+    pub use ordain_table::{Column, Element, ListCell, Table, Writer};
 }
 
 /// What the `ordain` command and its language server need. It may change in any release.
@@ -164,6 +164,7 @@ pub mod table {
 pub mod internal {
     pub use crate::data::{ItemTable, Precedence, SETUP_DONE, precedence, table_of};
     pub use crate::fs::{is_stream, resolve};
+    pub use ordain_table::Format;
 }
 
 #[cfg(all(doctest, feature = "fs"))]

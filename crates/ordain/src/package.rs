@@ -21,8 +21,8 @@ pub struct Mod {
     pub(crate) version: String,
     pub(crate) depends: Vec<Dependency>,
     pub(crate) sources: Vec<Source>,
-    /// The CSV tables, each with the name of its kind. `None` stands for a file that could not be
-    /// read, whose error has been reported.
+    /// The tables, each with the name of its kind. A workbook's only sheet has the name of its file
+    /// here. `None` stands for a file that could not be read, whose error has been reported.
     #[cfg(feature = "tables")]
     pub(crate) tables: Vec<(String, Option<Source>)>,
     /// The Fluent files, each with its language tag.

@@ -33,7 +33,7 @@ class Catalogue(Pickled):
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        """Checks the ships in a file."""
+        """Checks the ships in a file of CSV, TSV or JSON, or in a workbook."""
         return cls(Path(path).read_bytes(), name=os.fspath(path))
 
     @property

@@ -159,8 +159,8 @@ export class Editor {
       "Name of the new file, such as war.ord, data/Town.csv or mods/mine/ordain.toml",
     )?.trim();
     if (!path) return;
-    if (!/\.(ord|csv|toml|ftl)$/i.test(path)) {
-      toast("A file's name ends in .ord for rules, .csv for data, or .toml for a manifest.");
+    if (!/\.(ord|csv|tsv|json|toml|ftl)$/i.test(path)) {
+      toast("A file's name ends in .ord for rules, .csv or .json for data, or .toml for a manifest.");
       return;
     }
     if (!this.states.has(path)) this.states.set(path, this.state(path, ""));

@@ -68,7 +68,7 @@ fn data_that_gives_nothing_gets_a_warning_that_the_manual_lists() {
     for (file, bytes, code) in [
         ("K.csv", "", "empty-file"),
         ("K.csv", "\u{feff}\r\n", "empty-file"),
-        ("K.xlsx", "PK", "unread-file"),
+        ("K.numbers", "PK", "unread-file"),
     ] {
         let game = Sandbox::game("kind K { x: int }").with(&format!("g/data/{file}"), bytes);
         game.run("check g").exits(0).notes(&format!("warning[{code}]"));

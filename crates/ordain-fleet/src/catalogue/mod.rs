@@ -3,6 +3,7 @@
 mod loadout;
 mod names;
 mod read;
+mod sheet;
 
 use std::fmt;
 use std::ops::Range;
@@ -60,11 +61,27 @@ pub struct Description {
 }
 
 impl Catalogue {
-    /// Reads a catalogue from a CSV file. The error lists every mistake in the file.
+    /// Reads a catalogue from a file of CSV, TSV or JSON, or from a workbook if `ordain` has the
+    /// feature `workbooks`. The error lists every mistake in the file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (tables, warning) = ordain::files::read_tables(&path)?;
+        Self::of_tables(&path.as_ref().display().to_string(), tables, warning)
+    }
+
+    /// Like [`load`](Self::load), for a file in memory. The extension of `name` gives its format.
+    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let (tables, warning) = ordain::files::decode_tables(name, bytes)?;
+        Self::of_tables(name, tables, warning)
+    }
+
+    fn of_tables(
+        file: &str,
+        tables: Vec<Source>,
+        warning: Option<Diagnostic>,
+    ) -> Result<Self, Error> {
         let _mode = FloatGuard::enter();
-        let (source, warning) = ordain::files::read_source_with_warning(path)?;
-        Ok(Self(Arc::new(read::read(&source, warning)?)))
+        let (source, unread) = sheet::choose(file, tables)?;
+        Ok(Self(Arc::new(read::read(&source, warning.into_iter().chain(unread))?)))
     }
 
     /// Reads a catalogue from CSV text. The error lists every mistake in the text.

@@ -14,8 +14,11 @@ use crate::lints;
 
 const COLUMNS: [&str; 7] = ["name", "class", "ap", "lp", "manpower", "abilities", "description"];
 
-/// Reads and checks a catalogue. `decoding` is the warning, if any, from decoding the file as text.
-pub fn read(source: &Source, decoding: Option<Diagnostic>) -> Result<Shipyard, Error> {
+/// Reads and checks a catalogue. `decoding` has the warnings from opening its file.
+pub fn read(
+    source: &Source,
+    decoding: impl IntoIterator<Item = Diagnostic>,
+) -> Result<Shipyard, Error> {
     let table = Table::read(source, &COLUMNS)?;
     check_shape(&table, source)?;
     let mut findings = Findings::default();
@@ -95,12 +98,12 @@ fn whole_numbers(
     let numbers = cells.whole_numbers(&mut errors);
     findings.extend(errors);
     let check = |(row, number): (usize, Option<f64>)| {
-        let found = match (number, cells.text(row)) {
+        let found = match (number, cells.unrounded_text(row)) {
             (Some(n), _) if n == n.clamp(least.into(), most.into()).trunc() => {
                 return Some(n as i32);
             }
             (None, Some(_)) => return None,
-            (_, Some(text)) => quoted(text),
+            (_, Some(text)) => quoted(&text),
             (_, None) => "an empty cell".into(),
         };
         let expected = format!("a whole number from {least} to {}", grouped(most));

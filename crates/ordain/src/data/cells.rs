@@ -124,7 +124,7 @@ impl Reader<'_> {
         report(self.found, rounded, |(row, stored)| {
             let message = format!(
                 "`{}` has more decimal places than `{}` keeps, so it becomes {}",
-                cells.text(row).unwrap_or_default(),
+                cells.unrounded_text(row).unwrap_or_default(),
                 field.name,
                 format_number(stored)
             );

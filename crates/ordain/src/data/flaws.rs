@@ -34,12 +34,11 @@ pub(super) fn describe(schema: &Schema, table: &Table, flaw: &Flaw) -> Diagnosti
                         .unwrap_or_default()
                 })
                 .collect();
-            let line = table
-                .locate_row(first as usize, Diagnostic::error("duplicate-key", ""))
-                .line()
-                .unwrap_or(0);
+            let first = table.locate_row(first as usize, Diagnostic::error("duplicate-key", ""));
+            let line = first.line().unwrap_or(0);
+            let on_line = if first.cell().is_some() { "in row" } else { "on line" };
             let message = format!(
-                "duplicate key `{}`: the `{}` on line {line} has it already",
+                "duplicate key `{}`: the `{}` {on_line} {line} has it already",
                 parts.join(", "),
                 kind.name
             );

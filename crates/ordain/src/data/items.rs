@@ -6,7 +6,7 @@ use ordain_check::{Content, FieldId, ItemTables};
 use ordain_syntax::bare_spelling;
 use ordain_table::{Column as Cells, Table};
 
-use super::import::comparable_name;
+use super::naming::{comparable_name, names};
 use super::patch::Layer;
 use super::report;
 use crate::{Diagnostic, Source};
@@ -16,22 +16,45 @@ pub struct PackageTables<'a>(pub Vec<Vec<(&'a str, &'a Source)>>);
 
 impl ItemTables for PackageTables<'_> {
     fn item_names(&self, package: usize, content: &str, fields: &[&str]) -> Vec<EcoString> {
-        let tables = || self.0.get(package).into_iter().flatten();
-        let alike = || tables().find(|(name, _)| comparable_name(name) == comparable_name(content));
-        let Some((_, source)) = tables().find(|(name, _)| *name == content).or_else(alike) else {
-            return Vec::new();
-        };
-        let known: Vec<_> = ["id", "name"]
-            .into_iter()
-            .chain(fields.iter().copied().filter(|&field| field != "name"))
-            .collect();
-        // Mistakes are reported when the values are read.
-        let (table, _) = Table::read_despite_errors(source, &known);
-        let Some(names) = table.column("name").or(table.column("id").filter(Cells::has_text))
-        else {
-            return Vec::new();
-        };
-        (0..table.len()).filter_map(|row| names.text(row)).map(Into::into).collect()
+        let tables = self.0.get(package).into_iter().flatten();
+        let tables =
+            tables.flat_map(|&(name, source)| names(name, source).map(move |it| (it, source)));
+        table_of(tables, content)
+            .map_or_else(Vec::new, |source| ItemTable::read(source, fields).item_names())
+    }
+}
+
+/// Picks the table for some content from those of one package, which come with their names.
+pub fn table_of<'a, T>(
+    mut tables: impl Iterator<Item = (&'a str, T)> + Clone,
+    content: &str,
+) -> Option<T> {
+    let exact = tables.clone().find(|(name, _)| *name == content);
+    let alike = || tables.find(|(name, _)| comparable_name(name) == comparable_name(content));
+    exact.or_else(alike).map(|(_, table)| table)
+}
+
+/// The sound part of a table of items. Its mistakes are reported when the values are loaded.
+#[derive(Debug)]
+pub struct ItemTable(pub Table);
+
+impl ItemTable {
+    /// Reads the columns of these fields, and the one that names the items.
+    pub fn read(source: &Source, fields: &[&str]) -> Self {
+        let others = fields.iter().copied().filter(|&field| field != "name");
+        let known: Vec<_> = ["id", "name"].into_iter().chain(others).collect();
+        Self(Table::read_despite_errors(source, &known).0)
+    }
+
+    /// Returns the column that names the items.
+    pub fn names(&self) -> Option<Cells<'_>> {
+        self.0.column("name").or(self.0.column("id").filter(Cells::has_text))
+    }
+
+    /// Returns the name in each row that has one.
+    pub fn item_names(&self) -> Vec<EcoString> {
+        let Some(names) = self.names() else { return Vec::new() };
+        (0..self.0.len()).filter_map(|row| names.text(row)).map(Into::into).collect()
     }
 }
 
@@ -82,7 +105,9 @@ pub(super) fn match_items(
 }
 
 /// What becomes of a cell that a package's table has for an item.
-pub(super) enum Precedence {
+#[derive(Debug, PartialEq, Eq)]
+pub enum Precedence {
+    /// The cell gives the value, unless a later table has one too.
     Applies,
     /// A block that is loaded later sets the field, or replaces the item.
     IsReplaced,
@@ -90,12 +115,8 @@ pub(super) enum Precedence {
     Clashes,
 }
 
-pub(super) fn precedence(
-    content: &Content,
-    item: u32,
-    field: FieldId,
-    package: usize,
-) -> Precedence {
+/// Says whether the cell that a package has for a field of an item counts.
+pub fn precedence(content: &Content, item: u32, field: FieldId, package: usize) -> Precedence {
     match content.values.get(&(item, field)) {
         _ if content.replaced_by.get(&item).is_some_and(|&later| later > package) => {
             Precedence::IsReplaced

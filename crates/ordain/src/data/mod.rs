@@ -1,4 +1,4 @@
-//! Imports entities from CSV tables, and exports them again.
+//! Imports entities from tables, and exports them again.
 
 mod cells;
 mod export;
@@ -7,12 +7,15 @@ mod import;
 mod items;
 mod join;
 mod lists;
+mod naming;
 mod origins;
 mod patch;
 mod setup_done;
 
 pub(crate) use import::load;
 pub use items::PackageTables;
+#[cfg(feature = "fs")]
+pub use items::{ItemTable, Precedence, precedence, table_of};
 pub(crate) use join::join;
 pub(crate) use origins::Origin;
 pub(crate) use setup_done::SetupDone;

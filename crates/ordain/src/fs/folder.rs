@@ -9,9 +9,9 @@ use crate::{Diagnostic, Limits, Mod, Source};
 
 const MOST_MANIFEST_BYTES: u64 = 1 << 20;
 
-/// Spreadsheet extensions. Such a file is taken to be the source of the CSV file with the same
-/// name, and gets no `unread-file` warning.
-const SPREADSHEETS: [&str; 5] = ["ods", "tsv", "xls", "xlsm", "xlsx"];
+/// Spreadsheet extensions. Where such a file is not read, it is taken to be the source of the table
+/// with the same name, and gets no `unread-file` warning.
+const SPREADSHEETS: [&str; 4] = ["ods", "xls", "xlsm", "xlsx"];
 
 /// The maximum number of `unread-file` warnings, which is enough to reveal a misplaced folder.
 const MOST_UNREAD_SHOWN: usize = 20;
@@ -139,20 +139,34 @@ impl<'a> Reader<'a> {
 
     fn tables(&mut self, memory: u64) {
         for file in self.listing.with_role(Role::Table) {
-            let source = self.read(file, memory.saturating_sub(self.used.data), "memory");
-            self.used.data += source.as_ref().map_or(0, |source| source.text().len() as u64);
-            if let Some(empty) = source.as_ref().filter(|source| source.text().trim().is_empty()) {
+            let subject = file.inner.subject();
+            let most = memory.saturating_sub(self.used.data);
+            let (sources, warning) = match self.folder.tables(&file.path, most) {
+                Ok(tables) => tables,
+                Err(error) => {
+                    self.diagnostics.push(error);
+                    self.package.tables.push((subject.into(), None));
+                    continue;
+                }
+            };
+            self.diagnostics.extend(warning);
+            if sources.iter().all(|source| source.text().trim().is_empty()) {
                 let warning = Diagnostic::warning(
                     "empty-file",
                     "this table is empty, without even a header",
                 )
-                .in_file(empty.name())
+                .in_file(file.path.display().to_string())
                 .with_hint(
                     "save it again; if there are to be no rows, keep the header or remove the file",
                 );
                 self.diagnostics.push(warning);
             }
-            self.package.tables.push((file.inner.subject().into(), source));
+            let has_several = sources.len() > 1;
+            for source in sources {
+                self.used.data += source.text().len() as u64;
+                let name = source.sheet_name().filter(|_| has_several).map_or(subject, str::trim);
+                self.package.tables.push((name.into(), Some(source)));
+            }
         }
     }
 

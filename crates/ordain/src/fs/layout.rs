@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use ordain_table::Format;
 use unicode_normalization::UnicodeNormalization;
 
 pub(super) const MANIFEST: &str = "ordain.toml";
@@ -22,7 +23,8 @@ pub enum Role {
     Manifest,
     /// An `.ord` file at any depth.
     Rules,
-    /// A `.csv` file directly in `data`.
+    /// A `.csv`, `.tsv` or `.json` file directly in `data`, or with the feature `workbooks` an
+    /// `.xlsx`, `.xls` or `.ods` file there.
     Table,
     /// An `.ftl` file at any depth in `locale`.
     Locale,
@@ -53,7 +55,8 @@ impl InnerPath {
         } else if self.has_extension("ord") {
             Some(Role::Rules)
         } else if is_in(DATA) {
-            let is_table = parts.len() == 2 && self.has_extension("csv");
+            let is_table =
+                parts.len() == 2 && Format::of_file(&self.0).is_some_and(Format::is_read);
             Some(if is_table { Role::Table } else { Role::Unread })
         } else if is_in(LOCALE) && self.has_extension("ftl") {
             Some(Role::Locale)

@@ -38,6 +38,23 @@ pub fn read_source_with_warning(
     Ok(read_text(path.as_ref(), ordain_check::Limits::MOST_SOURCE, "")?)
 }
 
+/// The tables of a file, with a warning if its encoding had to be guessed.
+type Tables = (Vec<Source>, Option<Diagnostic>);
+
+/// Reads the tables of a file of up to 1 GiB, for [`Table::read`](crate::table::Table::read). CSV,
+/// TSV and JSON hold one. With the feature `workbooks`, a workbook holds one for each sheet that is
+/// not empty and whose name does not start with `#` or `_`.
+pub fn read_tables(path: impl AsRef<Path>) -> Result<Tables, Error> {
+    let bytes = read_bytes(path.as_ref(), ordain_check::Limits::MOST_SOURCE, "")?;
+    decode_tables(&path.as_ref().display().to_string(), &bytes)
+}
+
+/// Like [`read_tables`], for a file in memory. The extension of `name` gives its format.
+pub fn decode_tables(name: &str, bytes: &[u8]) -> Result<Tables, Error> {
+    let _mode = ordain_simd::FloatMode::enter();
+    Ok(ordain_table::decode(name, bytes, ordain_check::Limits::MOST_SOURCE)?)
+}
+
 fn read_text(path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnostic> {
     Source::decode_with_warning(path.display().to_string(), &read_bytes(path, most, setting)?, None)
 }
@@ -64,6 +81,10 @@ pub(crate) fn read_bytes(path: &Path, most: u64, setting: &str) -> Result<Vec<u8
 fn too_long(path: &Path, most: u64, setting: &str) -> Diagnostic {
     let error = Diagnostic::error("limit", format!("this file passes the limit of {most} bytes"))
         .in_file(path.display().to_string());
+    with_setting(error, setting)
+}
+
+fn with_setting(error: Diagnostic, setting: &str) -> Diagnostic {
     if setting.is_empty() {
         error
     } else {

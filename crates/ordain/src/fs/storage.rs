@@ -1,9 +1,10 @@
 //! The files of one game or mod, on disk or in memory.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Decoded, Links, Listing, Role, read_text, too_long};
+use super::{Decoded, Links, Listing, Role, Tables, read_bytes, too_long, with_setting};
 use crate::{Diagnostic, Source};
 
 pub(crate) struct Folder {
@@ -42,10 +43,23 @@ impl Folder {
     /// Reads a file of at most `most` bytes. `setting` names the limit to raise for a larger file,
     /// or is empty if there is no such limit.
     pub fn read(&self, path: &Path, most: u64, setting: &str) -> Result<Decoded, Diagnostic> {
-        let Some(held) = &self.held else { return read_text(path, most, setting) };
+        let bytes = self.bytes(path, most, setting)?;
+        Source::decode_with_warning(path.display().to_string(), &bytes, None)
+    }
+
+    /// Reads the tables of a file, which may take at most `most` bytes of the memory limit.
+    pub fn tables(&self, path: &Path, most: u64) -> Result<Tables, Diagnostic> {
+        let bytes = self.bytes(path, most, "memory")?;
+        ordain_table::decode(&path.display().to_string(), &bytes, most).map_err(|error| {
+            if error.code() == "limit" { with_setting(error, "memory") } else { error }
+        })
+    }
+
+    fn bytes(&self, path: &Path, most: u64, setting: &str) -> Result<Cow<'_, [u8]>, Diagnostic> {
+        let Some(held) = &self.held else { return read_bytes(path, most, setting).map(Cow::from) };
         match held.get(path).map_or(&[][..], Vec::as_slice) {
             bytes if bytes.len() as u64 > most => Err(too_long(path, most, setting)),
-            bytes => Source::decode_with_warning(path.display().to_string(), bytes, None),
+            bytes => Ok(bytes.into()),
         }
     }
 }

@@ -64,8 +64,8 @@ fn hidden_and_other_files_are_left_out() {
 
 #[test]
 fn whatever_lies_unread_in_data_gets_a_warning() {
-    let unread = ["A.xlsm", "A.xlsx", "B.csv.txt", "B.json", "README", "old/B.csv"];
-    let harmless = ["B.xlsx", "B.csv~", "~$B.xlsx", ".DS_Store", "Thumbs.db"];
+    let unread = ["A.xlsm", "A.json", "B.csv.txt", "B.xml", "README", "old/B.csv"];
+    let harmless = ["B.xlsm", "B.csv~", "~$B.xlsx", ".DS_Store", "Thumbs.db"];
     for name in unread.into_iter().chain(harmless) {
         let other = format!("data/{name}");
         let files = [("a.ord", &b"kind B {}"[..]), ("data/B.csv", b"id\n1"), (&other, b"PK")];

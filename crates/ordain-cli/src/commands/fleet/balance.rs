@@ -14,7 +14,7 @@ use crate::outputs::Outputs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The CSV file of ship types
+    /// The table of ship types: CSV, TSV, JSON or a workbook
     ships: PathBuf,
     /// The manpower of each fleet [default: 1000, or that of the dearest type]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]

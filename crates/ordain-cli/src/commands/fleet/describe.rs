@@ -11,7 +11,7 @@ use crate::json::Json;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The CSV file of ship types
+    /// The table of ship types: CSV, TSV, JSON or a workbook
     ships: PathBuf,
     /// The type to describe [default: all]
     ship: Option<String>,

@@ -18,7 +18,7 @@ use crate::console::Console;
 pub enum Command {
     /// Find every mistake in a table of ships
     Check {
-        /// The CSV file of ship types
+        /// The table of ship types: CSV, TSV, JSON or a workbook
         ships: PathBuf,
     },
     /// Say in English what ships do
@@ -63,7 +63,7 @@ fn load(ships: &Path, console: &mut Console) -> Result<Catalogue, Error> {
 /// What `battle` and `odds` share.
 #[derive(clap::Args)]
 struct Terms {
-    /// The CSV file of ship types
+    /// The table of ship types: CSV, TSV, JSON or a workbook
     ships: PathBuf,
     /// The attacking fleet, such as "100 fighter, 2 cruiser"
     #[arg(long, value_name = "FLEET")]

@@ -1,15 +1,14 @@
 //! Turns the errors of `serde_json` into diagnostics with a location and a hint.
 
-use ordain::hints::pasted_hint;
-use ordain::{Diagnostic, Source};
+use ordain_syntax::{Diagnostic, Source, pasted_hint};
 
 /// Converts a `serde_json` error into a `bad-json` diagnostic. `start` is the byte offset in
 /// `source` at which the parsed text began.
 ///
 /// ```
-/// let source = ordain::Source::new("move.json", "[1,\n 2,]");
+/// let source = ordain_syntax::Source::new("move.json", "[1,\n 2,]");
 /// let error = serde_json::from_str::<Vec<u32>>(source.text()).unwrap_err();
-/// let found = ordain_kit::bad_json(&source, 0, &error);
+/// let found = ordain_table::bad_json(&source, 0, &error);
 /// assert_eq!((found.line(), found.column()), (Some(2), Some(4)));
 /// assert_eq!(found.hints(), ["remove the comma after the last item"]);
 /// ```
