@@ -132,7 +132,8 @@ pub use world::{StateHash, World};
 #[cfg(feature = "fs")]
 pub mod files {
     pub use crate::fs::{
-        Links, Listing, PackageFile, Role, decode_tables, is_package, read_source_with_warning, read_tables, write_files,
+        Links, Listing, PackageFile, Role, decode_tables, is_package, read_source_with_warning,
+        read_tables, write_files,
     };
 }
 
