@@ -5,6 +5,7 @@
 
 mod agreement;
 mod chart;
+mod collections;
 mod columns;
 mod contenders;
 mod costs;

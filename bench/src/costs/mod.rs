@@ -1,6 +1,7 @@
 //! Cost cases. Each pairs a game that declares much but uses little with a baseline game that does
 //! the same work in a cheap way.
 
+pub mod content;
 mod events;
 pub mod memory;
 mod modifiers;
@@ -25,6 +26,7 @@ pub const ALL: &[Case] = &[
     searches::JOIN,
     tables::CONSTANT_LIST,
     tables::IF_CHAIN,
+    tables::MATCH,
     searches::PICK_OTHER,
     searches::PICK_WEIGHTED,
     searches::IN_TURN,

@@ -16,6 +16,16 @@ pub const IF_CHAIN: Case = Case {
     games: |scale| beside_a_look_up("`if` chain over an enum", &chain(), scale),
 };
 
+pub const MATCH: Case = Case {
+    name: "match",
+    measure: Measure::Tick,
+    target: "1x",
+    games: |scale| {
+        let arms = lines(PAY.len(), |at| format!("\"j{at}\" => {}", PAY[at]));
+        beside_a_look_up("`match` over an enum", &format!("match job {{ {arms} }}"), scale)
+    },
+};
+
 const PAY: [usize; 12] = [7, 3, 11, 2, 19, 5, 23, 13, 1, 17, 29, 4];
 
 fn chain() -> String {

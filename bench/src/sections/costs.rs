@@ -8,14 +8,17 @@ use ordain::Rules;
 
 use super::Section;
 use crate::contenders::engine::Ordain;
-use crate::costs::{self, Case, Game, Measure, Scale, memory, steps};
+use crate::costs::{self, Case, Game, Measure, Scale, content, memory, steps};
 use crate::options::Options;
 use crate::table::{self, figure, ratio};
 use crate::timing::{self, Sampler, median};
 
 pub const SECTION: Section = Section {
     name: "costs",
-    items: || costs::ALL.iter().map(|case| case.name).chain([STEPS]).collect(),
+    items: || {
+        let of_content = content::ALL.iter().map(|case| case.name);
+        costs::ALL.iter().map(|case| case.name).chain(of_content).chain([STEPS]).collect()
+    },
     run,
 };
 
@@ -36,10 +39,18 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
     for case in costs::ALL.iter().filter(|case| items.contains(&case.name)) {
         rows.extend(compare(case, scale, options).with_context(|| format!("in {}", case.name))?);
     }
+    for case in content::ALL.iter().filter(|case| items.contains(&case.name)) {
+        let row = compare_content(case, scale, options);
+        rows.extend(row.with_context(|| format!("in {}", case.name))?);
+    }
     if !rows.is_empty() {
         let header =
             ["case", "game", "cost", "baseline", "its cost", "ratio", "target", "ns a step"];
-        table::print("Costs, AVX2 on one thread: the median tick, or memory", &header, &rows);
+        table::print(
+            "Costs, AVX2 on one thread: the median tick or call, or memory",
+            &header,
+            &rows,
+        );
     }
     if items.contains(&STEPS) {
         time_steps(scale, options)?;
@@ -72,6 +83,26 @@ fn compare(case: &Case, scale: Scale, options: &Options) -> Result<Option<Vec<St
         _ => String::new(),
     });
     row.extend([case.target.to_owned(), per_step(&readings[0])]);
+    Ok(Some(row))
+}
+
+/// Does for a case of content what [`compare`] does for the others.
+fn compare_content(
+    case: &content::Case,
+    scale: Scale,
+    options: &Options,
+) -> Result<Option<Vec<String>>> {
+    let (titles, samplers): (Vec<_>, _) = (case.prepare)(scale)?.into_iter().unzip();
+    if options.quick {
+        println!("{}: the right result from the game and from its baseline", case.name);
+        return Ok(None);
+    }
+    let times: Vec<_> = timing::samples(samplers, options)?.into_iter().map(median).collect();
+    let mut row = vec![case.name.to_owned()];
+    for (title, seconds) in titles.into_iter().zip(&times) {
+        row.extend([title, format!("{} ms", figure(seconds * 1e3))]);
+    }
+    row.extend([ratio(times[0] / times[1]), case.target.to_owned(), String::new()]);
     Ok(Some(row))
 }
 

@@ -2,6 +2,7 @@
 
 mod call;
 mod checking;
+mod collections;
 #[cfg(feature = "kits")]
 mod conquest;
 mod costs;
@@ -25,6 +26,7 @@ use crate::options::Options;
 pub const ALL: &[Section] = &[
     games::SECTION,
     costs::SECTION,
+    collections::SECTION,
     peers::SECTION,
     call::SECTION,
     stats::SECTION,
