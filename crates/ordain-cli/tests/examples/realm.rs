@@ -1,24 +1,14 @@
 //! Tests that the example game `realm` behaves as its README says.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use ordain::{Evaluator, Message, Mod, Rules, RulesBuilder, Value, World};
+use ordain::{Evaluator, Message, Rules, World};
 
-fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
+use crate::{advance, check_holds, game, number, project};
 
 #[test]
 fn the_mods_change_the_realm() {
-    let mods =
-        ["railways", "long-peace"].map(|name| Mod::folder(project("examples/mods").join(name)));
-    let rules = mods
-        .into_iter()
-        .fold(Rules::builder().folder(project("examples/realm")), RulesBuilder::with_mod)
-        .build()
-        .unwrap();
-    assert!(rules.warnings().is_empty(), "{:?}", rules.warnings());
+    let rules = game("realm", &["railways", "long-peace"]);
     let mut world = World::new(&rules, 0).unwrap();
     advance(&mut world, 36);
     check_holds(
@@ -33,36 +23,7 @@ fn the_mods_change_the_realm() {
 }
 
 fn realm() -> Rules {
-    let rules = Rules::load(project("examples/realm")).unwrap();
-    assert!(rules.warnings().is_empty(), "{:?}", rules.warnings());
-    rules
-}
-
-fn advance(world: &mut World, ticks: u64) {
-    (0..ticks).for_each(|_| world.tick().unwrap());
-    assert!(world.faults().is_empty(), "{:?}", world.faults());
-}
-
-fn eval(world: &World, formula: &str) -> Value {
-    world.eval(&world.rules().query(formula).unwrap(), &[]).unwrap()
-}
-
-fn number(world: &World, formula: &str) -> f64 {
-    match eval(world, formula) {
-        Value::Number(number) => number,
-        other => panic!("{formula} gave {other:?}"),
-    }
-}
-
-fn check_holds(world: &World, conditions: &[&str]) {
-    for condition in conditions {
-        let (seed, tick) = (world.seed(), world.ticks());
-        assert_eq!(
-            eval(world, condition),
-            Value::Bool(true),
-            "{condition}: seed {seed}, tick {tick}"
-        );
-    }
+    game("realm", &[])
 }
 
 /// Conditions that hold while the realm is stable: no value has exploded, collapsed or reached the
