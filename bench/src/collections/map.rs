@@ -15,7 +15,7 @@ impl Map {
         for tile in 0..tiles {
             let (x, y) = (tile % width, tile / width);
             // Odd columns lie half a hex lower than even ones.
-            let upper = if x % 2 == 0 { -1 } else { 0 };
+            let upper = if x.is_multiple_of(2) { -1 } else { 0 };
             let steps = [(0, -1), (0, 1), (-1, upper), (-1, upper + 1), (1, upper), (1, upper + 1)];
             let first = near.len();
             near.extend(steps.into_iter().filter_map(|(across, down)| {

@@ -43,7 +43,7 @@ impl Scouts {
     fn new(tiles: usize, scouts: usize, steps: usize) -> Self {
         Self {
             map: Map::new(tiles).into(),
-            is_land: (1..=tiles).map(|id| id * 7919 % 10_007 % 10 > 0).collect(),
+            is_land: (1..=tiles).map(|id| !(id * 7919 % 10_007).is_multiple_of(10)).collect(),
             tile: (1..=scouts).map(|id| (id * 7919 % tiles) as u32).collect(),
             seen: vec![0; scouts],
             steps,
