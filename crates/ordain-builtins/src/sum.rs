@@ -31,14 +31,30 @@ impl Sum {
     /// in registers.
     #[inline(always)]
     pub fn of_each<T>(items: &[T], term: impl Fn(&T) -> f64) -> f64 {
-        let mut sum = Self::default();
-        if items.len() > 2 * WIDTH {
-            items.iter().for_each(|item| sum.push(term(item)));
-            return sum.total();
+        match items.len() {
+            2 => Self::of_few::<2, T>(items, term),
+            3 => Self::of_few::<3, T>(items, term),
+            4 => Self::of_few::<4, T>(items, term),
+            5 => Self::of_few::<5, T>(items, term),
+            6 => Self::of_few::<6, T>(items, term),
+            7 => Self::of_few::<7, T>(items, term),
+            8 => Self::of_few::<8, T>(items, term),
+            _ => {
+                let mut sum = Self::default();
+                items.iter().for_each(|item| sum.push(term(item)));
+                sum.total()
+            }
         }
-        let at = |index: usize| items.get(index).map_or(0.0, &term);
-        sum.lanes = std::array::from_fn(|lane| at(lane) + at(lane + WIDTH));
-        sum.total()
+    }
+
+    /// Sums exactly `N` items. The lanes need not start from 0, which only changes the sign of a zero that `total` then drops.
+    #[inline(always)]
+    fn of_few<const N: usize, T>(items: &[T], term: impl Fn(&T) -> f64) -> f64 {
+        let mut lanes = [-0.0; WIDTH];
+        for (at, item) in items[..N].iter().enumerate() {
+            lanes[at % WIDTH] += term(item);
+        }
+        Self { lanes, ..Self::default() }.total()
     }
 
     #[inline]
@@ -133,6 +149,19 @@ impl Sum {
 mod tests {
     use super::*;
     use crate::random;
+
+    #[test]
+    fn short_sums_have_the_stated_order() {
+        let mixed = [0.1, 0.2, 1e16, 0.7, -1e16, 0.3, 3.0, 1e-9, 0.9, 0.11];
+        for terms in [mixed, [-0.0; 10]] {
+            for terms in (0..=terms.len()).map(|len| &terms[..len]) {
+                assert_eq!(
+                    Sum::of_each(terms, |&term| term).to_bits(),
+                    Sum::of(terms, None).to_bits()
+                );
+            }
+        }
+    }
 
     #[test]
     fn any_cut_gives_the_stated_order() {

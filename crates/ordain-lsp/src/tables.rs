@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::SystemTime;
 
 use ecow::EcoString;
 use ordain::files::{Links, Listing, Role, read_tables};
@@ -31,7 +30,8 @@ pub struct TableFile {
 }
 
 /// A file's length and time of change, which tell whether it must be read again.
-type Stamp = Option<(u64, Option<SystemTime>)>;
+#[expect(clippy::disallowed_types, reason = "a file's time affects no result")]
+type Stamp = Option<(u64, Option<std::time::SystemTime>)>;
 
 /// The latest version of each data file, so that an edit of the rules reads none of them again.
 #[derive(Clone, Default)]

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use ordain_builtins::NONE;
 use smallvec::SmallVec;
 
-use crate::Map;
 use crate::compact::Moves;
+use crate::{Bits, Map};
 
 /// The buffer is repacked once it is this many times as long as its lists and rows need.
 const MOST_SLACK: usize = 4;
@@ -37,10 +37,9 @@ struct Extent {
     room: u32,
 }
 
-/// A bit for each row and each possible member. Each inner vector, or *plane*, has one word per row
-/// for 64 members, so that testing many rows for one member reads contiguous memory.
+/// For each possible member, the rows whose sets have it. Many rows are then tested for one member by copying bits.
 #[derive(Clone, Debug)]
-pub struct MemberBits(Vec<Vec<u64>>);
+pub struct MemberBits(Vec<Bits>);
 
 /// For each entity, the rows whose lists contain it or once did.
 #[derive(Clone, Debug, Default)]
@@ -50,16 +49,15 @@ struct Holders {
 }
 
 impl MemberBits {
-    /// Returns, for each row, the word that contains `member`'s bit. `None` means that no row has
-    /// the member.
+    /// Returns the rows whose sets have `member`. `None` means that no row has it.
     #[inline]
-    pub fn plane(&self, member: u32) -> Option<&[u64]> {
-        self.0.get(member as usize / 64).map(Vec::as_slice)
+    pub fn holders(&self, member: u32) -> Option<&Bits> {
+        self.0.get(member as usize)
     }
 
     #[inline]
     pub fn contains(&self, slot: u32, member: u32) -> bool {
-        self.plane(member).is_some_and(|plane| plane[slot as usize] >> (member % 64) & 1 == 1)
+        self.holders(member).is_some_and(|holders| holders.contains(slot))
     }
 }
 
@@ -102,23 +100,22 @@ impl WordLists {
     pub fn bits(&self) -> Option<&MemberBits> {
         let build = || {
             let members = (0..self.rows() as u32).flat_map(|slot| self.list(slot));
-            let planes = members.max().map_or(0, |&last| last as usize / 64 + 1);
-            if !self.affords(planes) {
+            let count = members.max().map_or(0, |&last| last as usize + 1);
+            if !self.affords(count) {
                 return None;
             }
-            let mut planes = vec![vec![0; self.rows()]; planes];
-            for slot in 0..self.rows() {
-                for &member in self.list(slot as u32) {
-                    planes[member as usize / 64][slot] |= 1 << (member % 64);
-                }
+            let mut holders = vec![Bits::default(); count];
+            for slot in 0..self.rows() as u32 {
+                self.list(slot).iter().for_each(|&member| holders[member as usize].insert(slot));
             }
-            Some(MemberBits(planes))
+            Some(MemberBits(holders))
         };
         self.bits.get_or_init(build).as_ref()
     }
 
-    fn affords(&self, planes: usize) -> bool {
-        planes.saturating_mul(self.rows()) <= 3 * self.rows() + self.total + FREE_WORDS
+    fn affords(&self, members: usize) -> bool {
+        let words_each = self.rows().div_ceil(64) + size_of::<Bits>() / size_of::<u64>();
+        members.saturating_mul(words_each) <= 3 * self.rows() + self.total + FREE_WORDS
     }
 
     /// Returns the rows whose lists may contain `entity`. A row may be repeated, or no longer
@@ -137,12 +134,9 @@ impl WordLists {
     /// Adds a row.
     pub fn push(&mut self, words: impl ExactSizeIterator<Item = u32>) {
         self.extents.push(Extent::default());
-        let planes = self.bits.get().and_then(Option::as_ref).map_or(0, |bits| bits.0.len());
-        if !self.affords(planes) {
+        let members = self.bits.get().and_then(Option::as_ref).map_or(0, |bits| bits.0.len());
+        if !self.affords(members) {
             self.bits = OnceLock::from(None);
-        }
-        if let Some(Some(MemberBits(planes))) = self.bits.get_mut() {
-            planes.iter_mut().for_each(|plane| plane.push(0));
         }
         self.set(self.rows() as u32 - 1, words);
     }
@@ -225,13 +219,13 @@ impl WordLists {
     }
 
     fn note_joined(&mut self, slot: u32, word: u32) {
-        let (plane, rows) = (word as usize / 64, self.rows());
-        let is_affordable = self.affords(plane + 1);
+        let (member, is_affordable) =
+            (word as usize, self.affords((word as usize).saturating_add(1)));
         if let Some(bits) = self.bits.get_mut() {
             match bits {
-                Some(MemberBits(planes)) if plane < planes.len() || is_affordable => {
-                    planes.resize_with(planes.len().max(plane + 1), || vec![0; rows]);
-                    planes[plane][slot as usize] |= 1 << (word % 64);
+                Some(MemberBits(holders)) if member < holders.len() || is_affordable => {
+                    holders.resize_with(holders.len().max(member + 1), Bits::default);
+                    holders[member].insert(slot);
                 }
                 _ => *bits = None,
             }
@@ -246,8 +240,8 @@ impl WordLists {
     }
 
     fn note_left(&mut self, slot: u32, word: u32) {
-        if let Some(Some(MemberBits(planes))) = self.bits.get_mut() {
-            planes[word as usize / 64][slot as usize] &= !(1 << (word % 64));
+        if let Some(Some(MemberBits(holders))) = self.bits.get_mut() {
+            holders[word as usize].remove(slot);
         }
     }
 

@@ -18,6 +18,7 @@ pub struct Stmt {
 }
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "the largest variant is also the commonest")]
 pub enum StmtKind {
     Assign(Assign),
     Let(Local, Expr),

@@ -68,11 +68,11 @@ impl<'a> Enumeration<'a> {
         tests: &'a [ActionPart],
         visit: &mut Visitor<'_, 'a>,
     ) -> Result<(), Limit> {
-        self.from_param(cx, 0, tests, visit)
+        self.loop_over(cx, 0, tests, visit)
     }
 
     /// The parameters before the index `param` have their values.
-    fn from_param(
+    fn loop_over(
         &mut self,
         cx: &mut Cx,
         param: usize,
@@ -89,7 +89,7 @@ impl<'a> Enumeration<'a> {
         }
         let Some(declared) = self.action.params.get(param) else { return visit(cx, self) };
         let Some(range) = declared.range.as_ref().filter(|_| !self.is_unknown[param]) else {
-            return with_stack(|| self.from_param(cx, param + 1, tests, visit));
+            return with_stack(|| self.loop_over(cx, param + 1, tests, visit));
         };
         let values = self.compute::<Datum>(cx, range, 0.0)?.unwrap_or_default();
         cx.scratch.meter.charge_each(values.list().len(), work::OFFER)?;
@@ -97,7 +97,7 @@ impl<'a> Enumeration<'a> {
             values.list().iter().filter(|value| !matches!(value, Datum::Word(NONE))).try_for_each(
                 |value| {
                     self.args[param + 1] = value.clone();
-                    self.from_param(cx, param + 1, tests, visit)
+                    self.loop_over(cx, param + 1, tests, visit)
                 },
             )
         })

@@ -69,7 +69,7 @@ impl<'a> Side<'a> {
     /// Returns the slots in the order of their ids, each with its key as text.
     fn names(self) -> impl Iterator<Item = (u32, String)> {
         let name = move |slot| (slot, self.key(slot).as_text().unwrap_or_default().into());
-        self.state.slots_by_id(self.kind).into_iter().map(name)
+        self.state.slots_by_id(self.kind).map(name)
     }
 
     fn convert(self, value: &Datum, ty: &Type, entity: &impl Fn(Self, u32) -> Value) -> Value {

@@ -37,7 +37,9 @@ pub fn compile(graph: Graph, outputs: &[Val], steps_per_row: u64) -> Program {
                 let level = allocator.nodes[members[0].0].level;
                 (Work::Chain(emit(&mut allocator, &uses, &members)), level)
             }
-            Task::Kernel(value) => (kernel(&mut allocator, value), allocator.nodes[value.0].level),
+            Task::Kernel(value) => {
+                (kernel(&mut allocator, &uses, value), allocator.nodes[value.0].level)
+            }
         };
         allocator.program.append(Instruction { work, level }, &mut entered);
     }
@@ -105,7 +107,7 @@ impl Program {
     }
 }
 
-fn kernel(allocator: &mut Allocator, value: Val) -> Work {
+fn kernel(allocator: &mut Allocator, uses: &Uses, value: Val) -> Work {
     let args = allocator.nodes[value.0].args.clone();
     let args: Vec<_> = args.into_iter().map(|arg| allocator.read(arg)).collect();
     // A kernel writes to a spare register first, so its result may reuse an argument's register.
@@ -113,6 +115,14 @@ fn kernel(allocator: &mut Allocator, value: Val) -> Work {
     let out = match allocator.nodes[value.0].op {
         Op::Write(Write::Store { field, .. }) => allocator.column(field, args[0].class, true),
         Op::Write(_) => Operand::UNSET,
+        Op::Pure(Pure::SubjectHas(_)) => {
+            if uses.of(value).as_words {
+                allocator.define(value);
+            }
+            let condition = allocator.new_condition(false);
+            allocator.attach(value, condition);
+            allocator.peek(value)
+        }
         _ => allocator.define(value),
     };
     let op = std::mem::replace(&mut allocator.nodes[value.0].op, Op::Write(Write::Leave));

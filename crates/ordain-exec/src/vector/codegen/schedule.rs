@@ -14,6 +14,9 @@ use crate::vector::vm::Instr;
 /// The approximate limit on a chain's nodes. Kernels hoisted before a chain hold their registers
 /// until it ends, so a longer chain would need too many.
 const LONGEST_CHAIN: usize = 128;
+/// The most columns that a chain stores into. A chain walks all its columns at once, and the
+/// processor prefetches only so many.
+const MOST_STORED: usize = 6;
 
 pub enum Task {
     Kernel(Val),
@@ -108,7 +111,9 @@ pub fn schedule(nodes: &[Node], live: &[Val]) -> Vec<Task> {
     for (at, &value) in live.iter().enumerate() {
         let node = &nodes[value.0];
         if at >= branch_end {
-            if schedule.of_rows.len() + schedule.of_groups.len() >= LONGEST_CHAIN {
+            if schedule.of_rows.len() + schedule.of_groups.len() >= LONGEST_CHAIN
+                || schedule.stored.len() >= MOST_STORED
+            {
                 schedule.close();
             }
             if let Op::Write(Write::Enter { .. }) = node.op {

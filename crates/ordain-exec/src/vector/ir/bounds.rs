@@ -33,6 +33,7 @@ pub fn of(op: &Pure, class: Class, nodes: &[Node], args: &[Val]) -> f64 {
             .unwrap_or(f64::INFINITY),
         Pure::Constant(_)
         | Pure::Subject
+        | Pure::SubjectHas(_)
         | Pure::Parent
         | Pure::Find(..)
         | Pure::Lookup(..)

@@ -48,6 +48,7 @@ pub enum Pure {
     /// slot.
     Subject,
     SubjectId(KindId),
+
     Parent,
     /// A field of the subject. The count of earlier stores into the field keeps reads from being
     /// merged across a store.
@@ -60,6 +61,8 @@ pub enum Pure {
     Gather(FieldId),
     /// Reads a set, a list or a keyed field, given the entity and the member, index or key.
     Access(Access, FieldId),
+    /// Tests whether the subject's set has a member that is the same for a whole group. The result is a mask.
+    SubjectHas(FieldId),
     Id(KindId),
     /// Finds an entity by key: a constant key for `Find`, and the arguments for `Lookup`. The `u32`
     /// is the result when no entity has the key.
@@ -118,7 +121,7 @@ impl Op {
         Some(match self {
             Self::Pure(Pure::Spread) => "spread",
             Self::Pure(Pure::Gather(_) | Pure::Id(_)) => "gather",
-            Self::Pure(Pure::Access(Access::Contains, _)) => "set test",
+            Self::Pure(Pure::Access(Access::Contains, _) | Pure::SubjectHas(_)) => "set test",
             Self::Pure(Pure::Access(Access::Count, _)) => "length",
             Self::Pure(Pure::Access(Access::Element | Access::Key | Access::AllKeys, _)) => {
                 "element"
@@ -288,8 +291,8 @@ impl Graph {
     pub fn add(&mut self, op: Op, args: &[Val], class: Class, least: Level) -> Val {
         let level = args.iter().map(|&arg| self.level(arg)).fold(least, Level::max);
         let args_given = args;
-        let spreads =
-            level == Level::Row && !matches!(op, Op::Pure(Pure::Spread | Pure::Switch(_)));
+        let spreads = level == Level::Row
+            && !matches!(op, Op::Pure(Pure::Spread | Pure::Switch(_) | Pure::SubjectHas(_)));
         let args = args.iter().map(|&arg| if spreads { self.spread(arg) } else { arg }).collect();
         let bound = if let Op::Pure(op) = &op {
             bounds::of(op, class, &self.nodes, args_given)

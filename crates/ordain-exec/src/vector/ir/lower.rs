@@ -258,7 +258,15 @@ impl<'a> Lower<'a> {
             return self.field(args[0], column, class);
         }
         self.other_reads.extend(schema.columns_of(field));
+        if let (Access::Contains, &[owner, member]) = (access, &args[..])
+            && self.is_subject(owner)
+            && self.graph.level(member) < Level::Row
+            && !self.graph.may_fault(member)
+        {
+            return self.graph.pure(Pure::SubjectHas(field), &[member], class, Level::Row);
+        }
         let value = self.op(Pure::Access(access, field), &args, class);
+
         let is_sound =
             self.is_present(args[0]) && args.iter().all(|&arg| !self.graph.may_fault(arg));
         if is_sound && matches!(access, Access::Count | Access::Contains) {

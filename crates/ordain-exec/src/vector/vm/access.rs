@@ -4,9 +4,9 @@ use ordain_builtins::Datum;
 use ordain_builtins::lanes::POISON;
 use ordain_check::FieldId;
 use ordain_check::tree::Access;
-use ordain_world::{Column, MemberBits, State};
+use ordain_world::{Column, State};
 
-use super::{Lane, Machine, Operand, Place};
+use super::{Condition, Lane, Machine, Operand, Place, kernels};
 use crate::interp::access;
 use crate::vector::ir::graph::Class;
 
@@ -22,11 +22,6 @@ impl Machine<'_> {
         class: Class,
         count: usize,
     ) {
-        if access == Access::Contains
-            && let Some(bits) = state.column(field).word_lists().bits()
-        {
-            return self.test_bits(bits, state.column(field).word_lists().rows(), args, count);
-        }
         if let (Access::Count | Access::Contains, Column::WordLists(lists)) =
             (access, state.column(field))
         {
@@ -69,63 +64,46 @@ impl Machine<'_> {
         }
     }
 
-    /// Tests in each lane whether the set of entity `args[0]` contains `args[1]`, and writes the
-    /// result to the spare register. `rows` is the length of the sets' column.
-    fn test_bits(&mut self, bits: &MemberBits, rows: usize, args: &[Operand], count: usize) {
-        let mut register = std::mem::take(&mut self.spare_words);
-        let (out, slots) = (&mut register.lanes_mut()[..count], self.words_of(args[0], count));
-        // A member from an enclosing scope is usually the same for the whole batch.
-        let uniform = if args[1].place == Place::Uniform {
-            Some(self.words.slice(args[1])[0])
-        } else {
-            let members = self.words_of(args[1], count);
-            self.isa.run(
-                #[inline(always)]
-                || common_value(&members),
-            )
+    /// Tests whether each row's set has the `member` of its group, and writes the result to the mask of `out`, and to its register if it has one.
+    #[inline(never)]
+    pub(super) fn subject_has(
+        &mut self,
+        state: &State,
+        field: FieldId,
+        member: Operand,
+        out: Operand,
+    ) {
+        let Some(Condition { holds, .. }) = out.condition else {
+            unreachable!("it is given a mask")
         };
-
-        match uniform.and_then(|member| Some((bits.plane(member)?, member % 64))) {
-            Some((plane, bit)) => self.isa.run(
-                #[inline(always)]
-                || test_plane(plane, bit, &slots, out),
-            ),
-            None => {
-                for ((out, &slot), &member) in
-                    out.iter_mut().zip(&*slots).zip(&*self.words_of(args[1], count))
-                {
-                    let is_sound = (slot as usize) < rows && member != POISON;
-                    *out = if is_sound { bits.contains(slot, member).into() } else { POISON };
+        let (batch, mask) = (&self.batch, &mut self.masks[holds]);
+        let ends =
+            if member.place == Place::Uniform { &[batch.len as u32][..] } else { batch.ends() };
+        let groups = ends.iter().zip(self.words.slice(member)).scan(0, |start, (&end, &member)| {
+            Some((std::mem::replace(start, end as usize)..end as usize, member))
+        });
+        mask.fill(0);
+        if let Some((first, bits)) = batch.window.zip(state.column(field).word_lists().bits()) {
+            for (lanes, member) in groups {
+                let Some(holders) = bits.holders(member) else { continue };
+                let mut lane = lanes.start;
+                while lane < lanes.end {
+                    let width = (64 - lane % 64).min(lanes.end - lane);
+                    mask.set(lane, width, holders.window(first + lane));
+                    lane += width;
                 }
             }
-        }
-        self.spare_words = register;
-    }
-}
-
-#[inline(always)]
-fn common_value(words: &[u32]) -> Option<u32> {
-    let first = *words.first()?;
-    (words.iter().fold(0, |any, word| any | (word ^ first)) == 0).then_some(first)
-}
-
-/// Writes bit `bit` of `plane[slot]` for each slot, or poison if the slot is out of range.
-/// Consecutive slots, as in a scan of a whole table, are read without a gather.
-#[inline(always)]
-fn test_plane(plane: &[u64], bit: u32, slots: &[u32], out: &mut [u32]) {
-    let first = slots.first().copied().unwrap_or(0);
-    let misplaced = slots
-        .iter()
-        .enumerate()
-        .fold(0, |any, (at, &slot)| any | (slot.wrapping_sub(at as u32) ^ first));
-    match plane.get(first as usize..).filter(|words| misplaced == 0 && words.len() >= slots.len()) {
-        Some(words) => {
-            out.iter_mut().zip(words).for_each(|(out, word)| *out = (word >> bit) as u32 & 1)
-        }
-        None => {
-            for (out, &slot) in out.iter_mut().zip(slots) {
-                *out = plane.get(slot as usize).map_or(POISON, |word| (word >> bit) as u32 & 1);
+        } else {
+            let slots = self.spare_words.lanes_mut();
+            batch.slots(slots);
+            for (lanes, member) in groups {
+                let has = |&lane: &usize| state.contains(field, slots[lane], member) == Some(true);
+                lanes.filter(has).for_each(|lane| mask.insert(lane));
             }
+        }
+        if out.place == Place::Register {
+            let words = self.words.registers[out.register].chunks_mut(batch.len);
+            kernels::expand(self.isa, |lane| mask.window(lane), words);
         }
     }
 }

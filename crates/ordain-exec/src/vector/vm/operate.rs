@@ -39,6 +39,10 @@ impl Machine<'_> {
             &Op::Pure(Pure::Access(access, field)) => {
                 self.access(cx.state, access, field, args, out.class, count)
             }
+            &Op::Pure(Pure::SubjectHas(field)) => {
+                self.subject_has(cx.state, field, args[0], *out);
+                return Ok(());
+            }
             Op::Pure(op) if out.class == Class::Number => self.number(cx, op, args, count),
             Op::Pure(op) => self.word(cx, op, args, count),
             Op::Fallback(fallback) => {
