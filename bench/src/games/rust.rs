@@ -1,14 +1,19 @@
 //! Runs a game's Rust twin: a port of its rules to plain Rust.
 
+use std::fmt::{Arguments, Write};
+
 use anyhow::{Context, Result};
 
-use super::Player;
+use super::start::Start;
+use super::{Player, Port};
 
 /// Ordain's title for a rule or an event, its period in ticks, and the twin's code for it.
 pub type Phase<T> = (&'static str, u32, fn(&mut T));
 
 pub trait Twin: Sized + 'static {
     const PHASES: &[Phase<Self>];
+
+    fn start(start: &Start) -> Self;
 
     /// Advances the tick counter, and returns the new tick's number.
     fn start_tick(&mut self) -> u32;
@@ -17,7 +22,23 @@ pub trait Twin: Sized + 'static {
     fn read(&self, kind: &str, field: &str) -> Option<Vec<(u32, f64)>>;
 }
 
-pub struct Rust<T>(pub T);
+/// Adds a line to the messages for the host.
+pub fn tell(messages: &mut String, line: Arguments) {
+    writeln!(messages, "{line}").expect("a string takes any text");
+}
+
+struct Rust<T>(T);
+
+pub fn twin<T: Twin>(start: &Start) -> Box<dyn Port> {
+    Box::new(Rust(T::start(start)))
+}
+
+impl<T: Twin> Port for Rust<T> {
+    fn restart(&mut self, start: &Start) -> Result<()> {
+        self.0 = T::start(start);
+        Ok(())
+    }
+}
 
 impl<T: Twin> Player for Rust<T> {
     fn tick(&mut self) -> Result<()> {

@@ -11,16 +11,13 @@ use ordain::{Evaluator, Rules, World};
 use super::Section;
 use crate::agreement::Outcome;
 use crate::contenders::engine::ensure_no_faults;
-use crate::games::{self, Game, LUAJIT, Player, RUST};
+use crate::games::{self, Game, LUAJIT, Player, Port, RUST, Size};
 use crate::options::Options;
 use crate::table::{self, figure, ratio};
 use crate::timing::{self, Sampler, median};
 
 pub const SECTION: Section =
     Section { name: "games", items: || games::ALL.iter().map(|game| game.name).collect(), run };
-
-/// The world sizes to time, as multiples of the game's own data.
-const COPIES: &[usize] = &[1, 10];
 
 /// The ticks per sample for a `--game` folder whose manifest sets no `ticks`.
 const USUAL_TICKS: u32 = 12;
@@ -67,12 +64,8 @@ fn run(items: &[&str], options: &Options) -> Result<bool> {
         return Ok(true);
     }
     for game in games::ALL.iter().filter(|game| items.contains(&game.name)) {
-        for &copies in if options.quick { &COPIES[..1] } else { COPIES } {
-            let name = match copies {
-                1 => game.name.to_owned(),
-                _ => format!("{} at {copies} times its size", game.name),
-            };
-            with_twins(game, copies, &name, options).with_context(|| format!("in {name}"))?;
+        for size in if options.quick { std::slice::from_ref(&game.quick) } else { game.sizes } {
+            with_twins(game, size, options).with_context(|| format!("in {}", size.name))?;
         }
     }
     Ok(true)
@@ -86,7 +79,7 @@ fn start(rules: &Rules) -> Result<Vec<World>> {
     ENGINES.iter().map(start).collect()
 }
 
-fn play(player: &mut dyn Player, ticks: u32) -> Result<()> {
+fn play(player: &mut (impl Player + ?Sized), ticks: u32) -> Result<()> {
     (0..ticks).try_for_each(|_| player.tick())
 }
 
@@ -99,11 +92,13 @@ fn play_alike(worlds: &mut [World], ticks: u32) -> Result<()> {
     Ok(())
 }
 
-fn with_twins(game: &Game, copies: usize, name: &str, options: &Options) -> Result<()> {
-    let rules = game.rules(copies)?;
+fn with_twins(game: &Game, size: &Size, options: &Options) -> Result<()> {
+    let (name, rules) = (size.name, game.rules(size)?);
     let mut worlds = start(&rules)?;
-    let mut twins = game.twins(&worlds[0])?;
-    play_alike(&mut worlds, game.checked_ticks)?;
+    let first = game.drifts.then(|| worlds.clone());
+    let start = game.start(&worlds[0])?;
+    let mut twins = game.twins(&start)?;
+    play_alike(&mut worlds, size.checked_ticks)?;
     ensure_no_faults(&worlds[0])?;
     let is_eventful = worlds[0].eval(&rules.query(game.is_eventful)?, &[])?;
     ensure!(is_eventful == true.into(), "too few ticks are checked for `{}`", game.is_eventful);
@@ -111,29 +106,62 @@ fn with_twins(game: &Game, copies: usize, name: &str, options: &Options) -> Resu
         |player: &dyn Player| Outcome::read(game.outputs, |kind, field| player.read(kind, field));
     let expected = outcome(&worlds[0])?;
     for (title, twin) in &mut twins {
-        play(&mut **twin, game.checked_ticks)?;
-        outcome(&**twin)?
-            .must_match(&expected)
-            .with_context(|| format!("{title} disagrees with Ordain"))?;
+        // A twin that is restarted for each sample must play the same game again.
+        for is_replay in [false, true].into_iter().take(1 + usize::from(game.drifts)) {
+            if is_replay {
+                twin.restart(&start)?;
+            }
+            play(&mut **twin, size.checked_ticks)?;
+            outcome(&**twin)?
+                .must_match(&expected)
+                .with_context(|| format!("{title} disagrees with Ordain"))?;
+        }
     }
     if options.quick {
         let titles: Vec<_> = twins.iter().map(|&(title, _)| title).collect();
         println!("{name}: the same result from Ordain, {}", titles.join(", "));
         return Ok(());
     }
-    // Timing continues from the checked ticks, so the caches are warm and LuaJIT has compiled its
-    // traces.
-    let ticks = options.ticks.unwrap_or(game.ticks_per_sample);
-    let engines = ENGINES.iter().zip(worlds);
-    let engines = engines.map(|(&(title, ..), world)| (title, Box::new(world) as Box<dyn Player>));
-    let rivals = engines.chain(twins).map(|(title, mut player)| {
-        let sampler: Sampler<Sample> = Box::new(move || {
-            let whole = time_whole(&mut *player, ticks)?;
-            Ok(Sample { whole, phases: time_phases(&mut *player, ticks)? })
-        });
-        (title, sampler)
+    // Timing follows the checked ticks, so the caches are warm and LuaJIT has compiled its traces.
+    let ticks = options.ticks.unwrap_or(size.ticks_per_sample);
+    let engines: Vec<_> = match first {
+        Some(first) => first.into_iter().map(|world| from_the_start(world, ticks)).collect(),
+        None => {
+            worlds.into_iter().map(|world| sampler(Box::new(world), ticks, |_| Ok(()))).collect()
+        }
+    };
+    let twins = twins.into_iter().map(|(title, twin)| {
+        let prepare =
+            |twin: &mut Box<dyn Port>| if game.drifts { twin.restart(&start) } else { Ok(()) };
+        (title, sampler(twin, ticks, prepare))
     });
-    report(name, rivals.collect(), options)
+    report(name, titles().zip(engines).chain(twins).collect(), options)
+}
+
+fn titles() -> impl Iterator<Item = &'static str> {
+    ENGINES.into_iter().map(|(title, ..)| title)
+}
+
+/// Returns a sampler that calls `prepare`, untimed, before each run of `ticks` ticks.
+fn sampler<'a, P: Player + ?Sized + 'a>(
+    mut player: Box<P>,
+    ticks: u32,
+    prepare: impl Fn(&mut Box<P>) -> Result<()> + 'a,
+) -> Sampler<'a, Sample> {
+    Box::new(move || {
+        prepare(&mut player)?;
+        let whole = time_whole(&mut *player, ticks)?;
+        prepare(&mut player)?;
+        Ok(Sample { whole, phases: time_phases(&mut *player, ticks)? })
+    })
+}
+
+/// Returns a sampler that plays a new copy of `first` in each run.
+fn from_the_start(first: World, ticks: u32) -> Sampler<'static, Sample> {
+    sampler(Box::new(first.clone()), ticks, move |world| {
+        **world = first.clone();
+        Ok(())
+    })
 }
 
 /// Times the game in `folder` with Ordain only. The game may end or keep growing, so every sample
@@ -153,13 +181,7 @@ fn alone(folder: &Path, options: &Options) -> Result<()> {
         println!("{name}: the same result from each evaluator, on one thread and two");
         return Ok(());
     }
-    let rivals = ENGINES.iter().zip(worlds).map(|(&(title, ..), first)| {
-        let sampler: Sampler<Sample> = Box::new(move || {
-            let whole = time_whole(&mut first.clone(), ticks)?;
-            Ok(Sample { whole, phases: time_phases(&mut first.clone(), ticks)? })
-        });
-        (title, sampler)
-    });
+    let rivals = titles().zip(worlds.into_iter().map(|world| from_the_start(world, ticks)));
     report(&name, rivals.collect(), options)
 }
 
@@ -170,7 +192,7 @@ struct Sample {
     phases: HashMap<String, f64>,
 }
 
-fn time_whole(player: &mut dyn Player, ticks: u32) -> Result<f64> {
+fn time_whole(player: &mut (impl Player + ?Sized), ticks: u32) -> Result<f64> {
     let start = Instant::now();
     play(player, ticks)?;
     Ok(start.elapsed().as_secs_f64() / f64::from(ticks))
@@ -178,7 +200,7 @@ fn time_whole(player: &mut dyn Player, ticks: u32) -> Result<f64> {
 
 /// Returns the mean seconds per tick of each phase. A rule that runs only in some ticks is averaged
 /// over all ticks.
-fn time_phases(player: &mut dyn Player, ticks: u32) -> Result<HashMap<String, f64>> {
+fn time_phases(player: &mut (impl Player + ?Sized), ticks: u32) -> Result<HashMap<String, f64>> {
     let mut phases = HashMap::new();
     for _ in 0..ticks {
         let mut start = Instant::now();

@@ -2,8 +2,8 @@
 
 use super::rounded;
 use super::world::{Nation, Province, Realm, Riot, SOLDIER, Unit, population};
-use super::yearbook::tell;
 use crate::columns::rows;
+use crate::games::rust::tell;
 
 impl Province {
     pub fn fertility(&self, controller: &Nation, tick: u32) -> f64 {

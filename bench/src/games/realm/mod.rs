@@ -14,25 +14,31 @@ mod world;
 mod yearbook;
 
 use super::draws::Key;
-use super::rust::{Phase, Rust, Twin};
-use super::{GLOBAL, Game};
+use super::rust::{Phase, Twin};
+use super::start::Start;
+use super::{GLOBAL, Game, Size, rust};
 use crate::workloads::Output;
 use world::Realm;
 
 pub const GAME: Game = Game {
     name: "realm",
+    added: &[],
     repeated: &[
         ("data/Nation.csv", &["nationId"]),
         ("data/Province.csv", &["provinceId", "owningNation", "controllingNation"]),
     ],
+    sizes: &[SIZE, Size { name: "realm at 10 times its size", copies: 10, ..SIZE }],
+    quick: SIZE,
+    drifts: false,
     inputs: INPUTS,
     outputs: OUTPUTS,
-    checked_ticks: 120,
     is_eventful: "provincesCeded > 0 and any(Unit, has(veteran)) and any(Nation, has(literate))",
-    ticks_per_sample: 12,
-    rust: |start| Box::new(Rust(Realm::new(start))),
+    rust: rust::twin::<Realm>,
     lua: include_str!("twin.lua"),
 };
+
+const SIZE: Size =
+    Size { name: "realm", copies: 1, constants: &[], checked_ticks: 120, ticks_per_sample: 12 };
 
 #[rustfmt::skip]
 const INPUTS: &[(&str, &[&str])] = &[
@@ -112,6 +118,10 @@ impl Twin for Realm {
         ("event `blight`", 1, Self::blight),
         ("event `bread_riot`", 1, Self::bread_riot),
     ];
+
+    fn start(start: &Start) -> Self {
+        Self::new(start)
+    }
 
     fn start_tick(&mut self) -> u32 {
         self.tick += 1;

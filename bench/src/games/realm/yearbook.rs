@@ -1,17 +1,11 @@
 //! World statistics, honours and the yearly report that a player would see.
 
-use std::fmt::{Arguments, Write};
-
 use super::world::{Good, Realm, Trade};
 use super::{keep_least, rounded, trend};
+use crate::games::rust::tell;
 
 fn dearness(good: &Good) -> f64 {
     good.price / good.base_price
-}
-
-/// Adds a line to the messages for the host.
-pub fn tell(messages: &mut String, line: Arguments) {
-    writeln!(messages, "{line}").expect("a string takes any text");
 }
 
 impl Realm {

@@ -1,4 +1,5 @@
-//! A larger world for a game, made by repeating the rows of its data files in memory.
+//! Compiles a game for a world of some size, which its constants set, or which is made by repeating
+//! the rows of its data files in memory.
 
 use std::fs;
 use std::path::Path;
@@ -7,11 +8,10 @@ use anyhow::{Context, Result};
 use ordain::Rules;
 use ordain::files::{Links, Listing, Role};
 
-use super::Game;
+use super::{Game, Size};
 
 impl Game {
-    /// Compiles the game with its entities repeated `copies` times. With 1, the game is unchanged.
-    pub fn rules(&self, copies: usize) -> Result<Rules> {
+    pub fn rules(&self, size: &Size) -> Result<Rules> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(self.name);
         let files = Listing::of(&folder, Links::Inside, &[Role::Rules]).files;
         let mut paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
@@ -26,11 +26,16 @@ impl Game {
                 fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             if let Some((_, keys)) = self.repeated.iter().find(|(file, _)| Path::new(file) == name)
             {
-                bytes = repeat_rows(&bytes, keys, copies)?;
+                bytes = repeat_rows(&bytes, keys, size.copies)?;
             }
             files.push((name, bytes));
         }
-        Ok(Rules::builder().files(files).build()?)
+        files.extend(self.added.iter().map(|&(name, text)| (Path::new(name), text.into())));
+        let mut builder = Rules::builder().files(files);
+        for &(name, value) in size.constants {
+            builder = builder.constant(name, value);
+        }
+        Ok(builder.build()?)
     }
 }
 
