@@ -5,6 +5,7 @@ import hashlib
 import json
 import random
 import re
+import zipfile
 from pathlib import Path
 
 CORPUS = Path(__file__).resolve().parent / "corpus"
@@ -102,6 +103,8 @@ def tables():
     more = ["data/Stock.csv\nnation,good,amount\nFrance,grain,1.5", "data/Office.csv\nid,rank,above,isOpen,seat\n7,1,,yes,1\n3,2.5,1,no,"]
     packages = [
         data,
+        ["data/Good.tsv\ngoodId\tbasePrice\ngrain\t1.5\n"],
+        ['data/Office.json\n[{"id": 7, "rank": 1.5, "above": null, "isOpen": true}, {"rank": "2", "above": 1.5, "seat": []}]'],
         [nations, data[-1], *more],
         [manifest + "[limits]\nwork = 1e6\n"],
         [manifest, nations, mod, "mod/data/Nation.csv\nnationId,money,ally\nFrance,5,none\nPeru,,France\n"],
@@ -109,6 +112,18 @@ def tables():
         ['data/Good.csv\nsep=;\r\nPrices\r\nGood Id;Base Price\r\n"\'=a";1.234,5\r\nb;2\r\n'],
     ]
     return [NEXT_FILE.join(files) for files in packages + [[table] for table in data]]
+
+
+def workbook_parts(path: Path) -> bytes:
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        return NEXT_FILE.encode().join(name.encode() + b"\n" + archive.read(name) for name in archive.namelist())
+
+
+def workbooks() -> list[bytes]:
+    paths = (ROOT / "crates/ordain/tests/fixtures/workbooks").iterdir()
+    return [workbook_parts(path) for path in paths if path.suffix != ".py" and path.stem != "large"]
 
 
 def save_bodies():
@@ -141,3 +156,4 @@ write("rules", rules(), "language", "collections", "modding", "functions")
 write("save", save_bodies())
 write("silvertree", formulas("silvertree"), "silvertree")
 write("tables", tables(), "data")
+write("workbook", workbooks(), "data")
