@@ -21,4 +21,4 @@ mod findings;
 
 pub use findings::Findings;
 #[doc(inline)]
-pub use ordain_table::{bad_json, json_reason};
+pub use ordain::table::{bad_json, json_reason};

@@ -60,14 +60,14 @@ impl Place {
     pub fn column(&self) -> usize {
         let (_, line) = self.source.line_at(self.range.start);
         let before = &self.source.text()[line.start..self.range.start];
-        match self.source.sheet() {
+        match self.source.as_sheet() {
             Some(_) => separators(before, b',').count() + 1,
             None => before.chars().count() + 1,
         }
     }
 
     pub fn cell(&self) -> Option<String> {
-        Some(self.source.sheet()?.reference(self.line(), self.column()))
+        Some(self.source.as_sheet()?.reference(self.line(), self.column()))
     }
 }
 

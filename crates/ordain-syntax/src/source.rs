@@ -38,13 +38,13 @@ impl Source {
 
     /// The sheet that this source was made from, if any.
     #[doc(hidden)]
-    pub fn sheet(&self) -> Option<&Sheet> {
+    pub fn as_sheet(&self) -> Option<&Sheet> {
         self.0.sheet.as_ref()
     }
 
     /// The name of the workbook's sheet, if this source is one.
     pub fn sheet_name(&self) -> Option<&str> {
-        self.sheet().map(|sheet| sheet.name.as_str())
+        self.as_sheet().map(|sheet| sheet.name.as_str())
     }
 
     /// The name that diagnostics show.

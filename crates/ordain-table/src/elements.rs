@@ -54,7 +54,7 @@ impl Column<'_> {
         for row in 0..self.table.len() {
             let (cell, before) = (self.text(row).unwrap_or_default(), table.len());
             let (pieces, place) = (pieces(cell, format), self.places_within(row));
-            if let Some(number) = self.stored(row).filter(|_| format.has_numbers) {
+            if let Some(number) = self.stored(row) {
                 // A spreadsheet turns the list `100,200` into a number as it is typed.
                 if number.abs() >= 1000.0 && number.fract() == 0.0 && pieces.len() > 1 {
                     found.push(|| self.locate(row, self.grouped_number(cell)));

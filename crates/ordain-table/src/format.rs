@@ -32,7 +32,7 @@ impl Format {
     /// Returns the format that a source came from. Text of no other format is CSV.
     pub fn of(source: &Source) -> Self {
         match Self::of_file(source.name()) {
-            _ if source.sheet().is_some() => Self::Workbook,
+            _ if source.as_sheet().is_some() => Self::Workbook,
             Some(format @ (Self::Tsv | Self::Json)) => format,
             Some(Self::Csv | Self::Workbook) | None => Self::Csv,
         }

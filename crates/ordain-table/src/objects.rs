@@ -60,7 +60,9 @@ pub struct Value<'a> {
 
 struct Json<'a> {
     source: &'a Source,
+    names: &'a [&'a str],
     known: Names<'a>,
+
     /// The distinct keys, each with the place of its first use.
     header: Vec<(Cow<'a, str>, Range<usize>)>,
     positions: HashMap<Cow<'a, str>, usize>,
@@ -70,7 +72,7 @@ struct Json<'a> {
 pub fn read(table: &mut Table, names: &[&str], errors: &mut Vec<Diagnostic>) {
     let source = &table.source.clone();
     let known = Names::ignoring_case_and_gaps(names);
-    let mut json = Json { source, known, header: Vec::new(), positions: HashMap::default() };
+    let mut json = Json { source, names, known, header: Vec::new(), positions: HashMap::default() };
     let items = match json.items() {
         Ok(items) => items,
         Err(error) => return errors.push(error),
@@ -194,9 +196,12 @@ impl<'a> Json<'a> {
             return None;
         }
         let place = self.place(key);
-        let position = *self.positions.entry(name).or_insert_with_key(|name| {
+        // Rows may spell one column's name in different ways.
+        let spelling =
+            self.known.find(&name).map_or_else(|| name.clone(), |known| self.names[known].into());
+        let position = *self.positions.entry(spelling).or_insert_with(|| {
             // A header skips a cell with no name, which here would lose the values under it.
-            self.header.push((if name.is_empty() { key.into() } else { name.clone() }, place));
+            self.header.push((if name.is_empty() { key.into() } else { name }, place));
             self.header.len() - 1
         });
         Some(Entry { position, key, value })

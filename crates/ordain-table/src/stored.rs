@@ -10,36 +10,35 @@ use crate::capped::Capped;
 /// no value. Titles, comments and notes are not in the table, so they may hold anything.
 pub fn apply(table: &mut Table, errors: &mut Vec<Diagnostic>) {
     let source = table.source.clone();
-    let Some(sheet) = source.sheet() else { return };
+    let Some(sheet) = source.as_sheet() else { return };
     let rows: Vec<_> = table.rows.iter().map(|row| source.line_of(row.range().start) - 1).collect();
     for index in 0..table.columns.len() {
         let (mut errors, mut numbers) = (Capped::new(errors), vec![None; rows.len()]);
         let column = crate::Column { table, cells: &table.columns[index] };
         for (row, &in_sheet) in rows.iter().enumerate() {
-            let (message, hint) = match sheet
-                .stored_at((in_sheet as u32, column.cells.position as u32))
-            {
-                None => continue,
-                Some(Stored::Number(number)) => {
-                    numbers[row] = Some(number);
-                    continue;
-                }
-                Some(Stored::Error) => (
-                    format!(
-                        "this cell holds the error {}",
-                        quote(column.text(row).unwrap_or_default())
+            let (message, hint) =
+                match sheet.stored_at((in_sheet as u32, column.cells.position as u32)) {
+                    None => continue,
+                    Some(Stored::Number(number)) => {
+                        numbers[row] = Some(number);
+                        continue;
+                    }
+                    Some(Stored::Error) => (
+                        format!(
+                            "this cell holds the error {}",
+                            quote(column.text(row).unwrap_or_default())
+                        ),
+                        "mend its formula, and save the workbook again",
                     ),
-                    "mend its formula, and save the workbook again",
-                ),
-                Some(Stored::Uncalculated) => (
-                    "this formula was saved without its result".into(),
-                    "open the workbook in a spreadsheet program, recalculate it, and save it",
-                ),
-                Some(Stored::Merged) => (
-                    "this cell is merged with the one above, so it has no value of its own".into(),
-                    "unmerge the cells, and fill in each row",
-                ),
-            };
+                    Some(Stored::Uncalculated) => (
+                        "this formula was saved without its result".into(),
+                        "open the workbook in a spreadsheet program, recalculate it, and save it",
+                    ),
+                    Some(Stored::Merged) => (
+                        "this cell is merged into another, so it has no value of its own".into(),
+                        "unmerge the cells, and fill in each",
+                    ),
+                };
             errors.push(|| {
                 column.locate(row, Diagnostic::error("bad-cell", message).with_hint(hint))
             });

@@ -63,15 +63,24 @@ impl World {
     /// Lists what an entity is offered, or for `None`, the actions of the whole world. The offers are
     /// in the order of their actions' declarations, and then of their arguments.
     pub fn offers(&self, entity: impl Into<Option<Entity>>) -> Result<Vec<Offer>, Error> {
+        self.offers_with_faults(entity).map(|(offers, _)| offers)
+    }
+
+    /// Like [`offers`](Self::offers), but also returns a warning for each part of an action that faults.
+    /// A faulting `where` hides an offer, and a faulting requirement closes it.
+    pub fn offers_with_faults(
+        &self,
+        entity: impl Into<Option<Entity>>,
+    ) -> Result<(Vec<Offer>, Vec<Diagnostic>), Error> {
         let _mode = FloatMode::enter();
         let (engine, (kind, slot)) =
             (&self.rules.0.engine, self.rules.actor(&self.state, entity.into())?);
-        let (setting, mut offers) =
-            (engine.translated_setting(&self.state, &self.session), Vec::new());
+        let setting = engine.translated_setting(&self.state, &self.session);
+        let (mut offers, mut faults) = (Vec::new(), Vec::new());
         for action in engine.program.actions.iter().filter(|action| action.kind == kind) {
-            setting.offers(action, slot, &mut offers)?;
+            setting.offers(action, slot, &mut offers, &mut faults)?;
         }
-        Ok(offers)
+        Ok((offers, faults))
     }
 
     /// Returns the offer of an action with these arguments, or `None` if the entity is not offered it.

@@ -61,6 +61,7 @@
 
 mod access;
 mod actions;
+mod bounds;
 mod builder;
 mod choice;
 mod columns;
@@ -156,7 +157,7 @@ pub mod hints {
 /// ```
 #[cfg(feature = "tables")]
 pub mod table {
-    pub use ordain_table::{Column, Element, ListCell, Table, Writer};
+    pub use ordain_table::{Column, Element, ListCell, Table, Writer, bad_json, json_reason};
 }
 
 /// What the `ordain` command and its language server need. It may change in any release.

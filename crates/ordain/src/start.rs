@@ -5,6 +5,7 @@ use ordain_simd::FloatMode;
 use ordain_simd::Isa;
 use ordain_world::{Loaded, State, Unknown};
 
+use crate::bounds::Origin;
 use crate::upgrade::{Contents, upgrade};
 use crate::{Diagnostic, Error, Rules, World};
 
@@ -70,7 +71,7 @@ impl WorldBuilder {
         let _mode = FloatMode::enter();
         let start = self.rules.0.start.clone();
         let mut world = self.with(start)?;
-        world.enforce_bounds(HostChange::Anything)?;
+        world.cut_with_warnings(Origin::Tables)?;
         #[cfg(feature = "tables")]
         if let Some(done) = &world.rules.clone().0.about.setup_done {
             return done.run_setups(&mut world).map(|()| world);
@@ -136,7 +137,7 @@ impl WorldBuilder {
         let mut world = World { warnings, ..self.with(state)? };
         configure(&mut world);
         upgrade(&mut world, Contents { has_kind, has_field })?;
-        world.enforce_bounds(HostChange::Anything)?;
+        world.cut_with_warnings(Origin::Save)?;
         Ok(world)
     }
 

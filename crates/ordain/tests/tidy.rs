@@ -9,9 +9,10 @@ use syn::{ExprMatch, ImplItemFn, Item, ItemFn, ItemImpl, Pat, TraitItemFn, UseRe
 
 /// A match over one of these enums must name every variant, so that the compiler lists what a new
 /// statement, type or column needs.
-const CLOSED_ENUMS: [(&str, &[&str]); 8] = [
+const CLOSED_ENUMS: [(&str, &[&str]); 9] = [
     ("ordain-syntax/src/ast.rs", &["Decl", "StmtKind", "TypeKind"]),
-    ("ordain-check/src/tree/mod.rs", &["StmtKind", "Command", "Source"]),
+    ("ordain-check/src/tree/mod.rs", &["Source"]),
+    ("ordain-check/src/tree/stmts.rs", &["StmtKind", "Command"]),
     ("ordain-check/src/types.rs", &["Type", "Repr", "StorageClass"]),
     ("ordain-world/src/column.rs", &["Column"]),
     ("ordain-world/src/save/read.rs", &["Values"]),

@@ -233,17 +233,23 @@ impl BodyChecker<'_> {
                     .keys()
                     .filter(|(kind, _)| Some(*kind) == owner.ty.kind())
                     .map(|(_, name)| name.as_str());
-                let hint =
-                    if owner.ty.kind().is_some_and(|kind| self.symbols.has_field(kind, &name.text))
-                    {
-                        "it is a field: drop the brackets".into()
-                    } else {
-                        format!(
-                            "only items have functions of their own; call any other as `{}({}, …)`",
-                            name.text,
-                            self.session.reporter.text(owner.span)
-                        )
-                    };
+                let hint = if owner
+                    .ty
+                    .kind()
+                    .is_some_and(|kind| self.symbols.has_field(kind, &name.text))
+                {
+                    "it is a field: drop the brackets".into()
+                } else if owner.ty.element().is_some()
+                    && matches!(name.text.as_str(), "append" | "push" | "add" | "insert" | "remove")
+                {
+                    "add to a set or a list with `+=`, and remove from it with `-=`".into()
+                } else {
+                    format!(
+                        "only items have functions of their own; call any other as `{}({}, …)`",
+                        name.text,
+                        self.session.reporter.text(owner.span)
+                    )
+                };
                 self.session
                     .error(name.span, "unknown-function", message)
                     .nearest(&name.text, known)

@@ -373,7 +373,8 @@ impl<'a> Tracer<'a, '_> {
     /// Adds the segments of `walk` to the running count. Reports an error and returns `None` once
     /// the count exceeds `MOST_SEGMENTS`.
     fn count_segments(&mut self, walk: &Walk<'a>) -> Option<()> {
-        self.segments += walk.way.len() + 1;
+        // The first segment, which every way has, stands for the line itself.
+        self.segments += walk.way.len();
         if self.segments > MOST_SEGMENTS {
             self.session
                 .error(

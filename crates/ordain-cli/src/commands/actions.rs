@@ -25,7 +25,9 @@ impl Finale for Args {
 
     fn show(&self, world: &World, console: &mut Console) -> Result<(), Error> {
         let on = self.on.as_ref().filter(|on| *on != "world");
-        let offers = world.offers(on.map(|on| game::entity(world, on)).transpose()?)?;
+        let (offers, faults) =
+            world.offers_with_faults(on.map(|on| game::entity(world, on)).transpose()?)?;
+        console.report_all(&faults);
         if console.json {
             offers.iter().for_each(|offer| console.result(json(offer, world)));
         } else if !offers.is_empty() {

@@ -57,3 +57,16 @@ fn a_sheet_of_items_is_exported_as_csv_with_the_same_values() {
     let again = Sandbox::game(rules).with("g/data/Good.csv", game.read("out/Good.csv"));
     assert_eq!(again.out(print), values);
 }
+
+#[test]
+fn actions_warns_of_each_part_that_faults_unless_a_requirement_guards_it() {
+    let game = Sandbox::game(
+        "global n = 0
+         action hidden where 1 / n > 0 {}
+         action closed { require 2 / n > 0 }
+         action guarded { require n > 0; require 3 / n > 0; weight 4 / n }",
+    );
+    let run = game.run("actions g --strict").exits(1);
+    run.notes("division by zero in action `hidden`").notes("division by zero in action `closed`");
+    game.run("actions g").exits(0).omits("in action `guarded`");
+}

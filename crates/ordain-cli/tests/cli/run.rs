@@ -153,3 +153,16 @@ fn beyond_what_a_manifest_may_set_a_limit_takes_an_option() {
         game.run(&format!("run g --limit {bad}")).exits(2);
     }
 }
+
+#[test]
+fn a_value_that_a_formula_bound_cuts_on_loading_gets_a_warning() {
+    let rules = |most| format!("global most = 0\nkind T {{ hp: int = 99 in 0..most + {most} }}");
+    let game = Sandbox::game(&rules(20)).with("g/data/T.csv", "id,hp\n1,15\n2,\n3,25\n");
+    game.run("run g --ticks 0 --save s")
+        .exits(0)
+        .notes("cut 1 value, first that of T 3, from 25 to 20");
+    let game = game.with("g/rules.ord", rules(7));
+    game.run("run g --ticks 0 --load s --strict")
+        .exits(1)
+        .notes("cut 3 values, first that of T 1, from 15 to 7");
+}

@@ -41,10 +41,12 @@ impl Sandbox {
         String::from_utf8_lossy(&std::fs::read(self.path(file)).unwrap()).into()
     }
 
-    /// Builds an `ordain` command. `line` is split into arguments at spaces outside single quotes.
+    /// Builds an `ordain` command. `line` is split into arguments at spaces outside quotes,
+    /// which are double if the first is, and otherwise single.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ordain"));
-        for (at, part) in line.split('\'').enumerate() {
+        let quote = line.chars().find(|c| ['\'', '"'].contains(c)).unwrap_or('\'');
+        for (at, part) in line.split(quote).enumerate() {
             if at % 2 == 1 {
                 command.arg(part)
             } else {

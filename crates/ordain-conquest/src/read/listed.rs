@@ -53,7 +53,9 @@ pub fn listed(listing: Listing, findings: &mut Findings) -> (Model, Names) {
         // A continent may be empty only because of a mistake that is already reported.
         if group.required == 0 && are_all_placed && reader.continents.is_unique(number) {
             let message = format!("no territory is in the continent {}", quoted(&group.name));
-            reader.findings.error(&group.place, "missing-tag", message);
+            let error = Diagnostic::error("missing-tag", message)
+                .with_hint("give it a territory, or remove it");
+            reader.findings.add(&group.place, error);
         }
     }
     (model, reader.territories)

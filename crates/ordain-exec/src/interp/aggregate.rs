@@ -158,6 +158,11 @@ impl AggregateCode {
             cx.scratch.memo.retention = Retention::Statement;
             let result = with_stack(|| self.compute(cx)).map_err(|failed| cx.cause(failed));
             cx.scratch.memo.retention = retention;
+            // In batches, an aggregate with no free variables caches none of its nested ones. It
+            // may now be computed again, and must then cost the same here.
+            if retention != Retention::Statement && self.tree.free.is_empty() {
+                cx.scratch.memo.clear();
+            }
             result
         };
         let result = match (retention, self.memo_key(cx)?) {

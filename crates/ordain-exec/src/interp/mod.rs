@@ -24,7 +24,7 @@ mod trace;
 
 pub use aggregate::{AggregateCode, AggregateOperator, Enclosing, Reduced};
 pub use budget::Budget;
-pub use code::Code;
+pub use code::{Code, Form};
 pub use compile::Compiler;
 pub use draw::draw_place;
 pub(crate) use explanation::show;
@@ -43,7 +43,6 @@ use ordain_builtins::{Cause, Datum, Limit, Meter, NONE};
 use ordain_check::tree::{Aggregate, LineIndex, Local};
 use ordain_world::State;
 
-use self::code::Form;
 use self::memo::Memo;
 use self::trace::Trace;
 use crate::frame::{Home, Row, ScanCache};

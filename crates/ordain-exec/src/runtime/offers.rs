@@ -1,12 +1,13 @@
 //! Lists the offers of actions for the host, and takes one for it.
 
 use ordain_builtins::{Datum, Limit};
-use ordain_check::tree::{Action, Function, Local};
+use ordain_check::tree::{Action, ActionPart, Function, Local};
 use ordain_syntax::Diagnostic;
+use ordain_syntax::wording::counted;
 use ordain_world::OwnedState;
 
 use super::{Engine, Runner, Session, Setting, Stop};
-use crate::interp::{Cx, Enumeration, Reasons, Retention, reasons};
+use crate::interp::{Cx, Enumeration, Form, Reasons, Retention, reasons};
 use crate::logical::work;
 use crate::value::{Objects, Value};
 
@@ -48,19 +49,31 @@ pub enum Taken {
 
 impl Setting<'_> {
     /// Lists the offers of an action for the entity in `slot`, in the order of their arguments.
+    /// Adds a warning to `faults` for each part of the action that faults.
     pub fn offers(
         self,
         action: &Action,
         slot: u32,
         offers: &mut Vec<Offer>,
+        faults: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
+        let mut all = Enumeration::new(action, slot);
         self.for_action(action, |cx| {
-            Enumeration::new(action, slot).run(cx, &action.conditions, &mut |cx, current| {
+            all.run(cx, &action.conditions, &mut |cx, current| {
                 cx.scratch.meter.charge(work::LISTED_OFFER)?;
                 offers.push(describe(self, cx, action, current)?);
                 cx.scratch.meter.allow(offers.len() as u64)
             })
-        })
+        })?;
+        faults.extend(all.faults.into_iter().map(|(part, cause, count)| {
+            let (Function { header, body, .. }, (cause, _)) =
+                (&*part.function, self.engine.split_cause(cause));
+            let message =
+                format!("{cause} in {}: {}", header.title, counted(count as usize, "time"));
+            Diagnostic::warning("fault", message)
+                .at(self.engine.file_of(&header.file, body.span), body.span.range())
+        }));
+        Ok(())
     }
 
     /// Returns the offer with these arguments, of which the first is the entity, if it is offered.
@@ -111,6 +124,24 @@ impl Setting<'_> {
     }
 }
 
+/// Computes a requirement or a weight. Once a requirement has failed, a fault is not noted, as that
+/// requirement may be what guards against it.
+fn guarded<'a, T: Form>(
+    cx: &mut Cx,
+    current: &mut Enumeration<'a>,
+    part: &'a ActionPart,
+    key: f64,
+    is_open: bool,
+) -> Result<Option<T>, Limit> {
+    if is_open {
+        return current.compute(cx, part, key);
+    }
+    let noted = std::mem::take(&mut current.faults);
+    let value = current.compute(cx, part, key);
+    current.faults = noted;
+    value
+}
+
 fn describe<'a>(
     setting: Setting,
     cx: &mut Cx,
@@ -122,12 +153,13 @@ fn describe<'a>(
         if !current.can_compute(requirement) {
             continue;
         }
-        current.faults.clear();
-        match current.compute::<u32>(cx, requirement, 0.0)? {
+        match guarded::<u32>(cx, current, requirement, 0.0, is_open)? {
             Some(1) => continue,
             Some(_) => reasons::of_call(cx, &requirement.function, current.args(), &mut found)?,
-            // An earlier requirement that fails may be what guards this one against a fault.
-            None if is_open => fault = current.faults.pop().map(|(_, cause, _)| cause.to_string()),
+            None if is_open => {
+                let own = current.faults.iter().find(|(part, ..)| std::ptr::eq(*part, requirement));
+                fault = own.map(|(_, cause, _)| cause.to_string());
+            }
             None => {}
         }
         is_open = false;
@@ -138,7 +170,7 @@ fn describe<'a>(
     };
     let weight = match &action.weight {
         Some(weight) if current.can_compute(weight) => {
-            current.compute(cx, weight, cx.scratch.seed)?
+            guarded(cx, current, weight, cx.scratch.seed, is_open)?
         }
         weight => weight.is_none().then_some(1.0),
     };

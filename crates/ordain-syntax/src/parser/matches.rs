@@ -130,6 +130,10 @@ impl Parser<'_> {
                     Some("drop `return`: the last formula is the result"),
                 );
             }
+            if parser.peek() == Tok::If && parser.block_follows(0) {
+                return parser
+                    .expected_with("a formula", Some("in a formula, write `if(condition, a, b)`"));
+            }
             if parser.starts_item(0) || parser.block_follows(0) {
                 return parser.expected_with("`let` or a formula", Some(STATEMENTS));
             }

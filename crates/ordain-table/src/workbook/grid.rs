@@ -54,7 +54,10 @@ impl Grid {
             Data::Bool(truth) => (if *truth { "TRUE" } else { "FALSE" }.into(), None),
             Data::DateTime(moment) => (shown::moment(moment), None),
             Data::DateTimeIso(text) => (text.trim_end_matches("T00:00:00").into(), None),
-            Data::String(text) | Data::DurationIso(text) => (text.clone(), None),
+            Data::DurationIso(text) => {
+                (shown::duration(text).unwrap_or_else(|| text.clone()), None)
+            }
+            Data::String(text) => (text.clone(), None),
             Data::Error(error) => (error.to_string(), Some(Stored::Error)),
         };
         budget.spend(CELL_BYTES + text.len() as u64)?;
@@ -68,13 +71,27 @@ impl Grid {
         self.cells.insert(at, ("=…".into(), Some(Stored::Uncalculated)));
     }
 
-    /// Marks the second row of each filled region of merged cells, which looks filled but is not.
-    pub fn merge(&mut self, regions: impl IntoIterator<Item = Dimensions>) {
+    /// Marks all but the first cell of each filled region of merged cells, as they look filled but are not.
+    pub fn merge(
+        &mut self,
+        regions: impl IntoIterator<Item = Dimensions>,
+        budget: &mut Budget,
+    ) -> Result<(), Failure> {
+        // A title may be merged across the whole sheet, far beyond the tables.
+        let last = self.cells.keys().fold((0, 0), |last, at| (at.0.max(last.0), at.1.max(last.1)));
         for Dimensions { start, end } in regions {
-            if end.0 > start.0 && self.cells.contains_key(&start) {
-                self.cells.insert((start.0 + 1, start.1), (String::new(), Some(Stored::Merged)));
+            if !self.cells.contains_key(&start) {
+                continue;
+            }
+            let columns = start.1..=end.1.min(last.1).max(start.1);
+            let cells = (start.0..=end.0.min(last.0))
+                .flat_map(|row| columns.clone().map(move |column| (row, column)));
+            for at in cells.skip(1) {
+                budget.spend(CELL_BYTES)?;
+                self.cells.insert(at, (String::new(), Some(Stored::Merged)));
             }
         }
+        Ok(())
     }
 
     pub fn into_source(self, file: &str, budget: &mut Budget) -> Result<Source, Failure> {

@@ -52,7 +52,9 @@ struct Survey {
 /// A cell's element, which may stand for a run of equal cells.
 struct Cell {
     columns: u32,
-    spanned_rows: u32,
+    /// The rows and the columns that it is merged over.
+    span: (u32, u32),
+
     value_type: Option<String>,
     has_value: bool,
     has_formula: bool,
@@ -74,8 +76,14 @@ fn survey(archive: &mut Archive, budget: &mut Budget) -> Result<Vec<Survey>, Fai
             (Event::Eof, ..) => return Ok(surveys),
             (Event::Start(tag), Some(cell), _) => match tag.name().0 {
                 "office:annotation" => _ = xml.read_to_end_into(tag.name(), &mut Vec::new())?,
-                "text:p" => (is_in_text, cell.has_paragraph) = (true, true),
-                "text:s" => cell.extra_bytes += u64::from(count(&tag, "text:c")),
+                "text:p" => {
+                    cell.text.extend(cell.has_paragraph.then_some('\n'));
+                    (is_in_text, cell.has_paragraph) = (true, true);
+                }
+                "text:s" => {
+                    cell.text.push(' ');
+                    cell.extra_bytes += u64::from(count(&tag, "text:c"));
+                }
                 _ => {}
             },
             (Event::Text(text), Some(cell), _) if is_in_text => cell.text += &text.xml10_content(),
@@ -116,7 +124,10 @@ impl Cell {
     fn of(tag: &BytesStart) -> Self {
         Self {
             columns: count(tag, "table:number-columns-repeated"),
-            spanned_rows: count(tag, "table:number-rows-spanned"),
+            span: (
+                count(tag, "table:number-rows-spanned"),
+                count(tag, "table:number-columns-spanned"),
+            ),
             value_type: attribute(tag, "office:value-type"),
             has_value: tag.attributes().flatten().any(|it| it.key.0.starts_with("office:")),
             has_formula: attribute(tag, "table:formula").is_some(),
@@ -132,7 +143,7 @@ impl Survey {
         let (top, left) = self.next;
         let (bottom, right) = (top.saturating_add(self.rows), left.saturating_add(cell.columns));
         self.next.1 = right;
-        if !cell.has_value && !cell.has_formula {
+        if !cell.has_value && !cell.has_formula && cell.text.is_empty() {
             return Ok(());
         }
         let area = self.size.0 * self.size.1;
@@ -160,14 +171,22 @@ impl Survey {
                     Data::Empty if cell.has_formula && !cell.has_paragraph => {
                         grid.add_uncalculated(at)
                     }
+                    // A cell with no type holds the text that it shows.
+                    Data::Empty => grid.add(at, &Data::String(cell.text.clone()), look, budget)?,
                     value => grid.add(at, value, look, budget)?,
                 }
             }
         }
-        let merged = self.runs.iter().filter(|(.., cell)| cell.spanned_rows > 1);
-        grid.merge(merged.map(|(rows, columns, _)| {
-            Dimensions::new((rows.start, columns.start), (rows.end, columns.start))
-        }));
+        let merged = self.runs.iter().filter(|(.., cell)| cell.span != (1, 1)).map(
+            |(rows, columns, cell)| {
+                let last = |first: u32, count: u32| first.saturating_add(count.saturating_sub(1));
+                Dimensions::new(
+                    (rows.start, columns.start),
+                    (last(rows.start, cell.span.0), last(columns.start, cell.span.1)),
+                )
+            },
+        );
+        grid.merge(merged, budget)?;
         Ok(grid)
     }
 }

@@ -1,6 +1,6 @@
 //! Writes numbers and dates as a spreadsheet shows them.
 
-use calamine::ExcelDateTime;
+use calamine::{ExcelDateTime, ExcelDateTimeType};
 use ordain_syntax::Stored;
 
 /// A spreadsheet shows at most this many digits.
@@ -12,6 +12,9 @@ const ROUND_DIGITS: usize = 12;
 
 /// No spreadsheet accepts a longer format code.
 const LONGEST_CODE: usize = 255;
+
+/// The days after which the calendar repeats.
+const FOUR_CENTURIES: f64 = 146_097.0;
 
 /// What a workbook says about how a number is shown.
 #[derive(Clone, Copy)]
@@ -54,17 +57,36 @@ pub fn number(value: f64, look: Look) -> (String, Option<Stored>) {
 pub fn moment(moment: &ExcelDateTime) -> String {
     let days = moment.as_f64();
     // The calendar of a spreadsheet ends with the year 9999.
-    if moment.is_duration() || !(1.0..2_958_466.0).contains(&days) {
-        let (sign, seconds) =
-            (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400.0).round() as u64);
-        return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    if moment.is_duration()
+        || (0.0..1.0).contains(&days)
+        || !(-FOUR_CENTURIES * 4.5..2_958_466.0).contains(&days)
+    {
+        return clock(days * 86_400.0);
     }
-    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+    // A day before the calendar's start is found 2,000 years later, when the leap years are the same.
+    let cycles: u16 = if days < 0.0 { 5 } else { 0 };
+    let of = |days, is_1904| ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904);
+    let later = of(days + f64::from(cycles) * FOUR_CENTURIES, *moment == of(days, true));
+    let (year, month, day, hour, minute, second, _) = later.to_ymd_hms_milli();
+    let year = year - 400 * cycles;
     let date = format!("{year:04}-{month:02}-{day:02}");
     match (hour, minute, second) {
         (0, 0, 0) => date,
         _ => format!("{date}T{hour:02}:{minute:02}:{second:02}"),
     }
+}
+
+/// Returns a duration such as `PT12H30M00S` in the form that [`moment`] gives it.
+pub fn duration(iso: &str) -> Option<String> {
+    let (hours, rest) = iso.strip_prefix("PT")?.split_once('H')?;
+    let (minutes, seconds) = rest.strip_suffix('S')?.split_once('M')?;
+    let parts = [hours, minutes, seconds].map(str::parse::<f64>);
+    parts.into_iter().try_fold(0.0, |total, part| Some(60.0 * total + part.ok()?)).map(clock)
+}
+
+fn clock(seconds: f64) -> String {
+    let (sign, seconds) = (if seconds < 0.0 { "-" } else { "" }, seconds.abs().round() as u64);
+    format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
 fn rounded(value: f64, digits: usize) -> f64 {
@@ -176,6 +198,23 @@ mod tests {
             let (text, stored) = number(value, Look::Code(code));
             assert_eq!((text.as_str(), stored.is_none()), (wanted, wanted.contains('%')), "{code}");
         }
+    }
+
+    #[test]
+    fn dates_and_times_are_written_as_in_iso_8601() {
+        for (days, is_1904, wanted) in [
+            (45_352.5, false, "2024-03-01T12:00:00"),
+            (-23_374.0, false, "1836-01-01"),
+            (-304_324.0, false, "1066-10-14"),
+            (-1.0, true, "1903-12-31"),
+            (0.5, false, "12:00:00"),
+        ] {
+            assert_eq!(
+                moment(&ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904)),
+                wanted
+            );
+        }
+        assert_eq!(duration("PT12H30M00S").as_deref(), Some("12:30:00"));
     }
 
     #[test]

@@ -50,7 +50,11 @@ pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Failure> {
                 |at| Look::Code(styles.get(&at).and_then(|&it| globals.code(it)).unwrap_or(""));
             let mut grid =
                 Grid::of_range(&sheet.name, &book.worksheet_range(&sheet.name)?, look, budget)?;
-            grid.merge(book.merge_cells_by_sheet_name(&sheet.name)?);
+            for at in uncalculated(stream.get(start..).unwrap_or_default()) {
+                budget.spend(CELL_BYTES)?;
+                grid.add_uncalculated(at);
+            }
+            grid.merge(book.merge_cells_by_sheet_name(&sheet.name)?, budget)?;
             grids.push(grid);
         }
     }
@@ -171,6 +175,19 @@ fn styles(sheet: &[u8]) -> HashMap<Position, u16> {
         }));
     }
     styles
+}
+
+/// Returns the formulas of a sheet that were saved without a result. A library that cannot calculate
+/// stores empty text for all of them, which is taken as a real result only if the formula has a `""`.
+fn uncalculated(sheet: &[u8]) -> Vec<Position> {
+    const EMPTY_TEXT_TOKEN: [u8; 3] = [0x17, 0, 0];
+    let formulas = || records(sheet).filter(|&(kind, _)| kind == FORMULA).map(|(_, data)| data);
+    if !formulas().all(|data| matches!(data.get(6..14), Some([3, .., 0xff, 0xff]))) {
+        return Vec::new();
+    }
+    let has_empty_text = |data: &[u8]| data.windows(3).skip(22).any(|it| it == EMPTY_TEXT_TOKEN);
+    let position = |data| Some((word(data, 0)?.into(), word(data, 2)?.into()));
+    formulas().filter(|data| !has_empty_text(data)).filter_map(position).collect()
 }
 
 /// Returns the kind and the data of each record up to the `EOF` that matches the first `BOF`.

@@ -35,7 +35,7 @@ pub fn read(
             }
         }
         drop(cells);
-        grid.merge(book.merge_cells_by_sheet_name(name)?);
+        grid.merge(book.merge_cells_by_sheet_name(name)?, budget)?;
         grids.push(grid);
     }
     Ok(grids)

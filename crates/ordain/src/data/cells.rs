@@ -204,7 +204,7 @@ fn unknown_key(kind: &str, key: &str, keys: Option<&Column>, remedy: &str) -> Di
     if !error.hints().is_empty() {
         return error;
     }
-    error.with_hint(format!("add it to data/{kind}.csv, or {remedy}"))
+    error.with_hint(format!("add it to the table of `{kind}` in data/, or {remedy}"))
 }
 
 pub(super) fn as_id(number: f64) -> Option<u32> {

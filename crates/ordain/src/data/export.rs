@@ -94,7 +94,7 @@ fn write_items(
     source: &crate::Source,
     mut out: impl io::Write,
 ) -> io::Result<()> {
-    if source.sheet().is_none() {
+    if source.as_sheet().is_none() {
         return out.write_all(source.text().as_bytes());
     }
     let fields: Vec<_> = schema.field_names(content).collect();

@@ -43,7 +43,7 @@ fn json_and_tsv_give_the_world_that_csv_gives() {
          ], "motto": "\u00e9, \"a\"", "rivals": ["salt", null], "stock": {"wet": 3},
          "_notes": {"seen": [[1]]}},
         {"Name": "# Spices", "rare": null}, {"Name": null},
-        {"rivals": [1066], "Name": "salt", "base_price": "", "sizes": [], "stock": null}]"##;
+        {"rivals": [1066], "name": "salt", "base_price": "", "sizes": [], "stock": null}]"##;
     let wanted = started(game(&[("Good.csv", csv.as_bytes())])).hash();
     for (name, text) in [("good.TSV", tsv), ("Good.json", json)] {
         let world = started(game(&[(name, text.as_bytes())]));
@@ -141,11 +141,15 @@ mod workbooks {
     #[test]
     fn a_cell_that_only_looks_filled_is_an_error_even_among_texts() {
         for format in FORMATS {
-            let wanted = ["Good!B2 bad-cell", "Good!B4 bad-cell", "Good!B5 bad-cell"];
-            // An `.xls` file cannot leave out the result of a formula.
-            let wanted = &wanted[..if format == "xls" { 2 } else { 3 }];
+            let wanted = [2, 4, 5, 6, 9].map(|row| format!("Good!B{row} bad-cell"));
             assert_eq!(findings(with_book("any", "holes", format).build()), wanted, "{format}");
         }
+    }
+
+    #[test]
+    fn a_number_that_is_shown_with_a_comma_is_no_list_of_links() {
+        let found = findings(with_book("Good", "grouped", "xlsx").build());
+        assert!(found[0].starts_with("Good!B4 "), "{found:?}");
     }
 
     #[test]

@@ -86,7 +86,7 @@ impl BodyChecker<'_> {
             );
             self.session
                 .error(span, "wrong-arguments", message)
-                .hint("give a value for each key, or one value for all");
+                .hint("give a value for each key, with those that mods add, or one value for all");
         }
         values == keyed.count as usize
     }

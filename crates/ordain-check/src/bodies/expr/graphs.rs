@@ -31,7 +31,9 @@ impl BodyChecker<'_> {
                 "a search starts at an entity or a list of them, not at {}",
                 starts.ty.describe(&self.symbols.schema)
             );
-            self.session.error(starts.span, "type-mismatch", message);
+            self.session
+                .error(starts.span, "type-mismatch", message)
+                .hint("name one by its kind and its key: `Tech[\"Wheel\"]`");
         }
         let ty = if is_sound { ty } else { Type::Error };
         let starts = match starts.ty.element() {

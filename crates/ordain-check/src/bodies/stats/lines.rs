@@ -68,14 +68,7 @@ impl BodyChecker<'_> {
                 stops.insert(0, Stop { kind, index: local, local });
             }
             let item = checker.add_item_param(params, items.content, line.span);
-            let first =
-                if checker.rivals(line).len() == 1 {
-                    Some(checker.scoped(|checker| {
-                        checker.first_holder_near(line, &stops, situation, &item)
-                    }))
-                } else {
-                    checker.first_holder(line, situation, Some(item))
-                };
+            let first = checker.first_holder(line, situation, Some((item, &stops)));
             let is_first = first.map(|id| checker.has_id(stops[0], id));
 
             let body = checker.for_holder(line, &stops, situation, Goal::Amount);

@@ -10,6 +10,9 @@ use crate::bodies::BodyChecker;
 use crate::modifiers::Line;
 use crate::tree::{Expr, ExprKind, Function, Local};
 
+/// Each line repeats the searches of its rivals, so beyond this many it calls them instead.
+const MOST_INLINED: usize = 8;
+
 impl<'a> BodyChecker<'a> {
     /// Builds the function that finds the lowest id among the holders for which a line of a `unique`
     /// modifier applies. It takes the entity, the parameters as the line does, and any item.
@@ -39,10 +42,10 @@ impl<'a> BodyChecker<'a> {
         self.if_present(holds.into_iter().collect(), body, Total::LOWEST_ID)
     }
 
-    /// Builds the id of the holder that counts, for the only line of an item's `unique` modifier. The
+    /// Builds the id of the holder that counts, for one line of an item's `unique` modifier. The
     /// search starts from the last of the `given` stops that the entity's links lead to, so that all
     /// the entities below that stop share one result.
-    pub(super) fn first_holder_near(
+    fn first_holder_near(
         &mut self,
         line: &Line,
         given: &[Stop],
@@ -63,7 +66,7 @@ impl<'a> BodyChecker<'a> {
     }
 
     /// Returns the lines among which the first holder of a `unique` modifier is sought: its lines for the same stat.
-    pub(super) fn rivals(&self, line: &Line) -> Vec<&'a Line<'a>> {
+    fn rivals(&self, line: &Line) -> Vec<&'a Line<'a>> {
         let lines = self.lines;
         let all = &lines.of_stat[&line.stat][..];
         let all = if line.first_holder.is_some() { all } else { &[] };
@@ -81,14 +84,22 @@ impl<'a> BodyChecker<'a> {
         &mut self,
         line: &Line,
         situation: &[Expr],
-        item: Option<Expr>,
+        of_item: Option<(Expr, &[Stop])>,
     ) -> Option<Expr> {
-        let span = line.span;
-        let ids = self.rivals(line).into_iter().filter_map(|other| {
+        let (span, rivals) = (line.span, self.rivals(line));
+        let ids = rivals.iter().filter_map(|other| {
+            if let Some((item, stops)) = &of_item
+                && rivals.len() <= MOST_INLINED
+                && other.hops().eq(line.hops())
+            {
+                return Some(
+                    self.scoped(|checker| checker.first_holder_near(other, stops, situation, item)),
+                );
+            }
             let entity = Expr::new(ExprKind::Local(Local(0)), Type::Entity(line.kind), span);
             let args = std::iter::once(&entity)
                 .chain(situation.iter().filter(|_| other.is_situational))
-                .chain(&item);
+                .chain(of_item.as_ref().map(|(item, _)| item));
             let call =
                 ExprKind::Call(self.function(other.first_holder?, span)?, args.cloned().collect());
             Some(self.build().node(call, Type::Number, span))

@@ -17,6 +17,8 @@ use crate::frame::{Mask, Rows};
 const LONG_SPAN: usize = 256;
 /// The most rows in a batch that is copied from short spans, so that the copies stay in L1 cache.
 const MOST_COPIED: usize = 1024;
+/// With more columns than this, a few extra batches cost less than copying the last one.
+const MOST_COPIED_COLUMNS: usize = 16;
 
 pub struct Batch<'a> {
     rows: &'a Rows,
@@ -73,11 +75,15 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Moves to the next batch. Returns false if no rows are left.
+    /// Moves to the next batch of a program with this many `columns`. Returns false if no rows are left.
     #[inline(always)]
-    pub fn advance(&mut self) -> bool {
+    pub fn advance(&mut self, columns: usize) -> bool {
         self.first_row += self.len;
         self.len = (self.share.end - self.first_row).min(self.most_rows);
+        // At a column's end, only a power of two rows can be used in place.
+        if columns > MOST_COPIED_COLUMNS && self.len > LONG_SPAN {
+            self.len = 1 << self.len.ilog2();
+        }
         if self.len > 0 && self.rows.list().is_none() {
             self.take_spans();
         }

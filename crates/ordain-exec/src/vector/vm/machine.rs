@@ -202,7 +202,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn load(&mut self, state: &State) -> bool {
         let before = self.batch.len;
-        if !self.batch.advance() {
+        if !self.batch.advance(self.program.columns.len()) {
             return false;
         }
         // An operand always spans `lanes` lanes, so a batch too near the end of a column is copied
