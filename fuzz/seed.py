@@ -1,4 +1,4 @@
-"""Writes each target's first inputs and its dictionary into corpus/, from the examples, tests and manual."""
+"""Writes each target's seeds and dictionary into corpus/, from the examples, tests and manual."""
 
 import csv
 import hashlib
@@ -13,7 +13,7 @@ ROOT = CORPUS.parent.parent
 NEXT_FILE = "\f"
 
 # What a word processor or a spreadsheet leaves behind, and numbers at the edges of their types.
-ODDITIES = ["\ufeff", "\r\n", "\u00a0", "“", "”", "−", "é", "国", "\x1b", NEXT_FILE]
+ODDITIES = ["\ufeff", "\r\n", "\u00a0", "“", "”", "\u2212", "é", "国", "\x1b", NEXT_FILE]
 ODDITIES += ["1e308", "5e-324", "2147483647", "4294967295", "9007199254740992", "1000000000"]
 
 
@@ -43,9 +43,13 @@ def rules():
             case = re.sub(r"(?m)^@mod.*", NEXT_FILE, case)
             case = re.sub(r"(?m)^@data.*(\n[^@>?\f].*)*|^@.*| #!.*", "", case)
             case = re.sub(r"(?m)^\? (.*) =>.*", r'> log "{\1}"', case)
-            case = re.sub(r"(?m)(^> .*\n?)+", lambda it: f"rule r{it.start()} {{\n{it[0]}}}\n", case)
+            case = re.sub(
+                r"(?m)(^> .*\n?)+", lambda it: f"rule r{it.start()} {{\n{it[0]}}}\n", case
+            )
             yield (world if "[realm]" in title else "") + re.sub(r"(?m)^> ", "", case)
-    yield from texts("crates/ordain-cli/template/*.ord", "crates/ordain/tests/library/fixtures/*.ord")
+    yield from texts(
+        "crates/ordain-cli/template/*.ord", "crates/ordain/tests/library/fixtures/*.ord"
+    )
 
 
 def formulas(dialect):
@@ -55,11 +59,15 @@ def formulas(dialect):
 
 def globe():
     yield from formulas("globe")
-    yield from re.findall(r'(?m)^(?:update|join|split) = "(.+)"', text("examples/globe/islands.toml"))
+    yield from re.findall(
+        r'(?m)^(?:update|join|split) = "(.+)"', text("examples/globe/islands.toml")
+    )
 
 
 def abilities():
-    for table in texts("examples/fleet/ships.csv", "crates/ordain-fleet/tests/fleet/cases/ships.csv"):
+    for table in texts(
+        "examples/fleet/ships.csv", "crates/ordain-fleet/tests/fleet/cases/ships.csv"
+    ):
         header, *rows = table.splitlines()
         yield from (ship["abilities"] or "" for ship in csv.DictReader([header, *rows]))
         for first in range(1, len(rows), 3):
@@ -83,14 +91,21 @@ def maps():
         {"move": "fortify", "from": 1, "to": 0, "armies": 2},
         {"move": "end-turn"},
     ]
-    begun = {"hands": [cards, [], []], "has_attacked": False, "has_conquered": False, "advance": None}
+    begun = {
+        "hands": [cards, [], []],
+        "has_attacked": False,
+        "has_conquered": False,
+        "advance": None,
+    }
     conquering = {"hands": [[], cards, []], "advance": ["Glacier", "Northport"]}
     for saved in [{}, {"game": game | begun}, {"game": game | conquering}]:
         yield NEXT_FILE.join(json.dumps(it, separators=",:") for it in [state | saved, *moves])
 
 
 def models():
-    for model in texts("crates/ordain-globe/tests/globe/cases/*.toml", "examples/globe/islands.toml"):
+    for model in texts(
+        "crates/ordain-globe/tests/globe/cases/*.toml", "examples/globe/islands.toml"
+    ):
         model = re.sub(r"(?m)^#.*\n", "", model)
         yield from [model, model + NEXT_FILE + "\0\0\1"]
 
@@ -100,14 +115,25 @@ def tables():
     nations, provinces = data[:2]
     manifest = "ordain.toml\n" + text("examples/realm/ordain.toml")
     mod = "mod/ordain.toml\n" + text("examples/mods/long-peace/ordain.toml")
-    more = ["data/Stock.csv\nnation,good,amount\nFrance,grain,1.5", "data/Office.csv\nid,rank,above,isOpen,seat\n7,1,,yes,1\n3,2.5,1,no,"]
+    more = [
+        "data/Stock.csv\nnation,good,amount\nFrance,grain,1.5",
+        "data/Office.csv\nid,rank,above,isOpen,seat\n7,1,,yes,1\n3,2.5,1,no,",
+    ]
     packages = [
         data,
         ["data/Good.tsv\ngoodId\tbasePrice\ngrain\t1.5\n"],
-        ['data/Office.json\n[{"id": 7, "rank": 1.5, "above": null, "isOpen": true}, {"rank": "2", "above": 1.5, "seat": []}]'],
+        [
+            'data/Office.json\n[{"id": 7, "rank": 1.5, "above": null, "isOpen": true},'
+            ' {"rank": "2", "above": 1.5, "seat": []}]'
+        ],
         [nations, data[-1], *more],
         [manifest + "[limits]\nwork = 1e6\n"],
-        [manifest, nations, mod, "mod/data/Nation.csv\nnationId,money,ally\nFrance,5,none\nPeru,,France\n"],
+        [
+            manifest,
+            nations,
+            mod,
+            "mod/data/Nation.csv\nnationId,money,ally\nFrance,5,none\nPeru,,France\n",
+        ],
         [nations, provinces, "locale/fr.ftl\n" + text("examples/realm/locale/fr.ftl")],
         ['data/Good.csv\nsep=;\r\nPrices\r\nGood Id;Base Price\r\n"\'=a";1.234,5\r\nb;2\r\n'],
     ]
@@ -118,7 +144,9 @@ def workbook_parts(path: Path) -> bytes:
     if not zipfile.is_zipfile(path):
         return path.read_bytes()
     with zipfile.ZipFile(path) as archive:
-        return NEXT_FILE.encode().join(name.encode() + b"\n" + archive.read(name) for name in archive.namelist())
+        return NEXT_FILE.encode().join(
+            name.encode() + b"\n" + archive.read(name) for name in archive.namelist()
+        )
 
 
 def workbooks() -> list[bytes]:
@@ -140,9 +168,15 @@ def write(target, seeds, *pages):
     for seed in seeds:
         seed = seed if isinstance(seed, bytes) else seed.encode()
         (CORPUS / target / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    code = [piece for page in pages for piece in re.findall(r"`([^`\n]+)`", text(f"docs/{page}.md"))]
+    code = [
+        piece for page in pages for piece in re.findall(r"`([^`\n]+)`", text(f"docs/{page}.md"))
+    ]
     words = {word.encode() for word in code + re.findall(r"\w+\(?", " ".join(code)) + ODDITIES}
-    lines = ['"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in sorted(words) if len(word) < 32]
+    lines = [
+        '"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n'
+        for word in sorted(words)
+        if len(word) < 32
+    ]
     (CORPUS / f"{target}.dict").write_text("".join(lines))
 
 

@@ -51,7 +51,8 @@ local function errand(unit)
       end
     end
   elseif civ.wars > 0 and unit.hp >= 60 then
-    local home, foe = here.owner, nil
+    local home = here.owner
+    local foe
     if home and home.civ == civ then foe = home.front else foe = nearest_foe(civ, here) end
     local distance = foe and gap(foe.tile, here) or 0
     if distance >= 2 and distance <= 16 then best = foe.tile end

@@ -47,7 +47,7 @@ for cost = 0, 7 do buckets[cost] = { [0] = 0 } end
 
 local function flood(start, goal)
   searches = searches + 1
-  local mark, band, buckets = searches, bit.band, buckets
+  local mark, band, buckets = searches, bit.band, buckets -- luacheck: ignore 431
   for cost = 1, 7 do buckets[cost][0] = 0 end
   start.mark, buckets[0][0], buckets[0][1] = mark, 1, start
   local cost, waiting = 0, 1

@@ -160,7 +160,9 @@ export class Editor {
     )?.trim();
     if (!path) return;
     if (!/\.(ord|csv|tsv|json|toml|ftl)$/i.test(path)) {
-      toast("A file's name ends in .ord for rules, .csv or .json for data, or .toml for a manifest.");
+      toast(
+        "A file's name ends in .ord for rules, .csv or .json for data, or .toml for a manifest.",
+      );
       return;
     }
     if (!this.states.has(path)) this.states.set(path, this.state(path, ""));
