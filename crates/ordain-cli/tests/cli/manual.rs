@@ -11,7 +11,7 @@ fn the_examples_print_what_the_page_shows() {
 #[test]
 fn the_silver_tree_examples_print_what_the_page_shows() {
     let page = include_str!("../../../../docs/silvertree.md").replace("\r\n", "\n");
-    assert_eq!(run_examples(&page, &Sandbox::empty()), 3);
+    assert_eq!(run_examples(&page, &Sandbox::empty()), 4);
 }
 
 /// Runs the commands in the page's `console` blocks and checks their output. Returns how many ran.

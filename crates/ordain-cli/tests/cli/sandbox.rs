@@ -42,10 +42,11 @@ impl Sandbox {
     }
 
     /// Builds an `ordain` command. `line` is split into arguments at spaces outside quotes,
-    /// which are double if the first is, and otherwise single.
+    /// which are single unless the first quoted argument starts with a double one.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ordain"));
-        let quote = line.chars().find(|c| ['\'', '"'].contains(c)).unwrap_or('\'');
+        let is_double = line.split('\'').next().is_some_and(|start| start.contains(" \""));
+        let quote = if is_double { '"' } else { '\'' };
         for (at, part) in line.split(quote).enumerate() {
             if at % 2 == 1 {
                 command.arg(part)

@@ -36,6 +36,8 @@ impl Game {
             (&self.world, &self.model.towns[&town], WORKS[self.dice.below(3)]);
         let (offers, args) = (world.offers(town).unwrap(), [work.0.into()]);
         assert_eq!(offers.len(), WORKS.len() - model.works.len());
+        let (listed, faults) = world.offers_with_faults(town).unwrap();
+        assert!(listed == offers && faults.is_empty(), "{faults:?}");
         let offer = world.offer(town, "build", &args).unwrap();
         assert!(offer.iter().all(|offer| offers.contains(offer)));
         let is_open = (!model.works.contains(work.0)).then_some(model.wealth >= work.1);
