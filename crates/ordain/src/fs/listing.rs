@@ -23,7 +23,6 @@ pub struct PackageFile {
 
 impl PackageFile {
     /// Returns the kind that a table is named after, or the language of a translation.
-    #[doc(hidden)]
     pub fn subject(&self) -> &str {
         self.inner.subject()
     }
