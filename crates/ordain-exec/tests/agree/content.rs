@@ -1,6 +1,6 @@
 //! Random content, held items, stats of situations, standing and unique modifiers, and actions.
 
-use crate::declarations::REACHES;
+use super::declarations::REACHES;
 use crate::exprs::{Generator, KINDS};
 
 /// The fields that every kind gains.
