@@ -62,7 +62,7 @@ pub fn short_list(elements: impl ExactSizeIterator<Item = String>) -> String {
     format!("[{}]", examples(elements, MOST_ELEMENTS))
 }
 
-/// How a list has changed. Short lists are shown whole, as "[a] → [a, b]", and long ones by what
+/// How a list has changed. Short lists are shown whole, as `[a] → [a, b]`, and long ones by what
 /// differs, as "gains b; loses c (40 → 40 elements)".
 pub fn list_change(before: &[String], after: &[String]) -> String {
     if before.len().max(after.len()) <= MOST_ELEMENTS {

@@ -54,7 +54,7 @@ fn what_cannot_be_charted_is_an_error() {
         ("1..1001", "a list of 1001 values"),
     ] {
         game()
-            .run(&format!("run g --track {track}"))
+            .run(&format!("run g --track '{track}'"))
             .exits(1)
             .notes(&format!("cannot track {found}"));
     }
