@@ -72,6 +72,12 @@ pub fn survey(
     (index, session.finish((), schema).diagnostics)
 }
 
+/// Lists the declarations of a checked game as they are written, in load order, without their types.
+pub fn declarations(program: &Program) -> Vec<index::Declaration> {
+    let (_, decls) = parse_files(&program.files, program.limits);
+    Recorder::new(&program.files, &decls, None).into_declarations()
+}
+
 /// Checks the signatures of a host's functions. Every declaration but an `extern fn` is ignored.
 pub fn check_signatures(
     files: &[Source],

@@ -37,11 +37,12 @@ pub use bodies::{FormulaChecker, OpenElement};
 pub use content::{Content, ItemTables, ItemValue};
 pub use driver::{
     check_formula, check_formula_with, check_game, check_packages, check_script, check_signatures,
-    survey,
+    declarations, survey,
 };
 pub use host::{Conventions, HostInputs, HostName};
 pub use limits::Limits;
 pub use lints::UNKNOWN_KEY;
+pub use names::Callable;
 pub use program::{Bound, Checked, KeyMention, Label, Migration, Override, Package, Program};
 pub use schema::{
     Attachments, Collection, ConstantLine, Enum, EnumId, Field, FieldId, KEPT_LET, Keyed, Kind,

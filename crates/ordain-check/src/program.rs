@@ -1,6 +1,6 @@
 //! The results of checking: the program and its diagnostics.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,10 +8,10 @@ use ecow::EcoString;
 use ordain_syntax::{Diagnostic, Source, Span, is_name};
 use semver::Version;
 
-use crate::names::Names;
 use crate::names::homes::THINGS;
+use crate::names::{Callable, Names, Thing};
 use crate::tree::{Action, Effect, Event, Extern, Function, Reaction, Rule, Test};
-use crate::{FieldId, Footprint, KindId, Limits, Schema};
+use crate::{FieldId, Footprint, KindId, Limits, Schema, Type};
 
 /// A whole game's rules.
 #[derive(Debug)]
@@ -136,6 +136,37 @@ impl Program {
             .chain(self.schema.declared_kinds().flat_map(|kind| self.schema.written_names(kind)))
             .filter(|name| is_name(name))
             .collect()
+    }
+
+    /// Returns the constants with their names, in the order in which they are declared.
+    pub fn constants(&self) -> Vec<(&str, &Function)> {
+        let constants = self.names.things.iter().filter_map(|(name, thing)| {
+            let Thing::Const(index) = thing else { return None };
+            Some((name.as_str(), &*self.functions[*index]))
+        });
+        let mut constants: Vec<_> = constants.collect();
+        constants.sort_by_key(|(_, function)| function.index);
+        constants
+    }
+
+    /// Returns the functions and effects that rules call by their name alone, sorted by that.
+    pub fn callables(&self) -> BTreeMap<&str, Callable> {
+        self.names.callables.iter().map(|(name, callable)| (name.as_str(), *callable)).collect()
+    }
+
+    /// Returns the functions and effects of some content, or a kind's stats with parameters.
+    pub fn methods(&self, kind: KindId) -> BTreeMap<&str, Callable> {
+        let own = self.names.methods.iter().filter(|((owner, _), _)| *owner == kind);
+        own.map(|((_, name), method)| (name.as_str(), method.callable)).collect()
+    }
+
+    /// Returns the type that a host has named: `number`, `int`, `bool`, `text`, `loc`, an enum, a
+    /// kind, or one of these in `[` and `]` for a list.
+    pub fn type_named(&self, name: &str) -> Option<Type> {
+        if let Some(element) = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            return self.names.type_named(element.trim()).map(Type::list);
+        }
+        self.names.type_named(name)
     }
 
     /// Returns the index of the package that first declares a kind.

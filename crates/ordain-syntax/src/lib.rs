@@ -3,8 +3,10 @@
 
 pub mod ast;
 mod brackets;
+mod comments;
 mod decode;
 mod diagnostic;
+mod essence;
 mod format;
 mod lexer;
 mod mentions;
@@ -20,8 +22,10 @@ mod token;
 pub mod wording;
 mod words;
 
+pub use comments::comment_of;
 pub use decode::encode_like;
 pub use diagnostic::{Diagnostic, Severity, related};
+pub use essence::essence;
 pub use format::format;
 pub use lexer::Grammar;
 pub use mentions::Mentions;

@@ -48,6 +48,7 @@ impl State {
             self.reparent(field, [(slot, value.word())].into_iter());
         } else {
             self.undo.record(|| Undo::Value(field, slot, old.clone()));
+            self.journal.note_value(field, slot);
             self.columns[field.index()].set(slot, value);
             self.bytes = self.bytes + heap_bytes(&self.schema[field], value)
                 - heap_bytes(&self.schema[field], &old);
@@ -68,6 +69,7 @@ impl State {
     pub fn column_mut(&mut self, field: FieldId) -> &mut Column {
         self.bound_undo_log();
         self.undo.record(|| Undo::Column(field, self.columns[field.index()].clone()));
+        self.journal.note_column(field);
         self.indexes[field.index()] = Index::default();
         &mut self.columns[field.index()]
     }
@@ -147,6 +149,7 @@ impl State {
                 return false;
             }
             self.undo.record(|| Undo::Destroyed(kind, slot));
+            self.journal.note_rows(kind, slot..slot + 1);
             self.remove_key(kind, slot);
             let table = &mut self.tables[kind.index()];
             Arc::make_mut(&mut table.dead).insert(slot);

@@ -188,6 +188,7 @@ impl State {
         self.allow_growth(field, 1, bytes)?;
         self.bound_undo_log();
         self.undo.record(|| Undo::Inserted(field, slot, index as u32));
+        self.journal.note_value(field, slot);
         self.columns[field.index()].insert(slot, index, element);
         self.bytes += bytes;
         Ok(())
@@ -242,6 +243,7 @@ impl State {
             let removed = self.columns[field.index()].remove(slot, index);
             self.bytes -= element_bytes(&self.schema[field], &removed);
             self.undo.record(|| Undo::Removed(field, slot, index as u32, removed));
+            self.journal.note_value(field, slot);
         }
         steps as u64
     }
@@ -254,9 +256,7 @@ impl State {
         let is_searched_often = *scans > SCANS_BEFORE_INDEX;
         let lists = self.column(field).word_lists();
         let mut holders: Vec<_> = match is_searched_often {
-            true => {
-                victims.iter().flat_map(|&victim| lists.possible_holders(victim)).copied().collect()
-            }
+            true => victims.iter().flat_map(|&victim| lists.possible_holders(victim)).collect(),
             false => (0..lists.rows() as u32).collect(),
         };
         holders.sort_unstable();

@@ -1,6 +1,7 @@
 //! The values of one field. Clones share a column until one of them writes to it.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::{EcoString, EcoVec};
@@ -137,6 +138,21 @@ impl Column {
             Self::SparseLists(sparse) => size_of_val(&sparse.values[..]),
             Self::WordLists(lists) => lists.bytes(),
         }) as u64
+    }
+
+    /// Returns whether two columns share their storage, and so are equal. A clone of a state shares
+    /// each column until one side writes to it.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        match self {
+            Self::Number(a) => matches!(other, Self::Number(b) if a.is_shared_with(b)),
+            Self::Word(a) => matches!(other, Self::Word(b) if Arc::ptr_eq(a, b)),
+            Self::Bool(a) => matches!(other, Self::Bool(b) if Arc::ptr_eq(a, b)),
+            Self::Text(a) => matches!(other, Self::Text(b) if Arc::ptr_eq(a, b)),
+            Self::Flags(a) => matches!(other, Self::Flags(b) if Arc::ptr_eq(a, b)),
+            Self::SparseNumbers(a) => matches!(other, Self::SparseNumbers(b) if Arc::ptr_eq(a, b)),
+            Self::SparseLists(a) => matches!(other, Self::SparseLists(b) if Arc::ptr_eq(a, b)),
+            Self::WordLists(a) => matches!(other, Self::WordLists(b) if Arc::ptr_eq(a, b)),
+        }
     }
 
     /// Panics unless the field holds numbers that are not sparse.
@@ -292,17 +308,22 @@ impl Column {
         }
     }
 
-    /// Drops the rows from the index `rows` on.
-    pub(crate) fn truncate(&mut self, rows: usize) {
+    /// Drops some rows at the end.
+    pub(crate) fn truncate(&mut self, dropped: Range<usize>) {
+        let rows = dropped.start;
         match self {
-            Self::Number(values) if values.len() > rows => {
-                *values = values[..rows].iter().copied().collect()
-            }
+            Self::Number(values) if values.len() > rows => values.truncate(rows),
             Self::Word(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
             Self::Bool(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
             Self::Text(values) if values.len() > rows => Arc::make_mut(values).truncate(rows),
             Self::SparseLists(sparse) if sparse.values.len() > rows => {
-                Arc::make_mut(sparse).values.truncate(rows)
+                // The values keep their length, as growing them again would cost as much as the table.
+                let Sparse { values, default } = Arc::make_mut(sparse);
+                values
+                    .iter_mut()
+                    .skip(rows)
+                    .take(dropped.len())
+                    .for_each(|list| *list = default.clone());
             }
             Self::WordLists(lists) if lists.rows() > rows => Arc::make_mut(lists).truncate(rows),
             // Spawning sets no flag and no sparse number, and a later store has its own undo entry.

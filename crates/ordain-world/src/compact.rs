@@ -11,10 +11,13 @@ use ordain_check::KindId;
 use crate::column::reordered;
 use crate::family::Family;
 use crate::index::Index;
+use crate::undo::Undo;
 use crate::{Column, State};
 
 /// Each dead slot counts as this much waste. The unit is the cost of moving one row.
 const GAP_WASTE: usize = 5;
+/// Copying this many bytes of a state costs about as much as moving one row.
+const BYTES_PER_ROW: u64 = 64;
 
 /// The extra cost of reading fragmented tables since their last compaction. The unit is the cost of
 /// moving one row. It is atomic because readers share a state, and affects only when compaction
@@ -67,6 +70,7 @@ impl State {
         table.canonical.take();
         if !std::mem::replace(&mut table.is_fragmented, true) {
             self.fragmented.push(kind);
+            self.undo.record(|| Undo::Fragmented(kind));
         }
     }
 
@@ -88,6 +92,8 @@ impl State {
     }
 
     fn compact_wasteful(&mut self) {
+        // Compacting makes the undo log take a snapshot, and then any column may have to be copied.
+        let copying = if self.undo.holds_slots() { self.bytes / BYTES_PER_ROW } else { 0 } as usize;
         for at in (0..self.fragmented.len()).rev() {
             let kind = self.fragmented[at];
             // Updating a link to a moved row is much cheaper than moving a row.
@@ -100,7 +106,7 @@ impl State {
                     .sum::<usize>();
             let table = &mut self.tables[kind.index()];
             let (slots, gaps) = (table.ids.len(), table.ids.len() - table.live);
-            if *table.waste.0.get_mut() + gaps * GAP_WASTE >= slots + links {
+            if *table.waste.0.get_mut() + gaps * GAP_WASTE >= slots + links + copying {
                 self.compact(kind);
             }
         }
@@ -120,10 +126,18 @@ impl State {
             return;
         }
         // Undo entries refer to slots, which are about to change, so the log takes a snapshot.
-        self.snapshot_for_undo();
+        if self.undo.holds_slots() {
+            self.snapshot_for_undo();
+        }
         let mut order = Vec::with_capacity(self.count(kind));
         self.each_canonical_range(kind, |slots| order.extend(slots));
         self.reorder(kind, &order);
+        self.mark_compact(kind);
+    }
+
+    pub(crate) fn mark_compact(&mut self, kind: KindId) {
+        let table = &mut self.tables[kind.index()];
+        (table.is_fragmented, table.waste, table.canonical) = Default::default();
         if let Some(at) = self.fragmented.iter().rposition(|&other| other == kind) {
             self.fragmented.remove(at);
         }
@@ -133,6 +147,7 @@ impl State {
     /// order.
     pub(crate) fn reorder(&mut self, kind: KindId, order: &[u32]) {
         let (schema, old_slots) = (self.schema.clone(), self.ids(kind).len());
+        self.journal.note_table(kind);
         let moves = Moves { order, old_slots, new_slots: OnceCell::new() };
         // Spare capacity is kept because new entities are likely to replace the dead ones, and
         // growing a column would copy every value again.

@@ -23,10 +23,19 @@ pub struct Family {
     /// The changes to each parent's children. The vector ends at the last parent that has changes.
     changes: Vec<Changes>,
     /// The nodes of each parent's linked list of added children. All the lists share this vector,
-    /// so that adding a child rarely allocates.
+    /// so that adding a child rarely allocates. A node is never overwritten, so a rollback can
+    /// return to an earlier list.
     joined: Vec<Joined>,
-    /// The free list: the indexes of the unused nodes in `joined`.
-    vacant: Vec<u32>,
+    /// Whether any parent has had changes since the table was last compact.
+    is_changed: bool,
+}
+
+/// One parent's entry in a `Family`, as the undo log keeps it.
+#[derive(Debug)]
+pub(crate) struct Children {
+    range: Range<u32>,
+    changes: Changes,
+    is_family_changed: bool,
 }
 
 /// Identifies one version of a kind's `Family` by its address. While this weak pointer is held,
@@ -114,7 +123,7 @@ impl Family {
     /// changes.
     #[inline]
     pub fn ranges(&self) -> Option<&[Range<u32>]> {
-        let is_whole = self.changes.is_empty() && self.sparse_places.is_none();
+        let is_whole = !self.is_changed && self.sparse_places.is_none();
         is_whole.then(|| self.ranges.get(1..).unwrap_or_default())
     }
 
@@ -148,9 +157,11 @@ impl Family {
         }
         let places = || [NONE].iter().chain(moves.order).map(|&parent| dense_place(parent));
         self.ranges = places().map(|place| self.first_range(place)).collect();
-        if !self.changes.is_empty() {
-            self.changes = places().map(|place| self.changes_at(place)).collect();
-        }
+        self.changes = if self.is_changed {
+            places().map(|place| self.changes_at(place)).collect()
+        } else {
+            Vec::new()
+        };
     }
 
     #[inline]
@@ -186,11 +197,30 @@ impl Family {
             Some(range) if is_newest && range.end == slot => self.ranges[place].end += 1,
             _ => {
                 let changes = entry(&mut self.changes, place, UNCHANGED);
-                let newest = Joined { slot, earlier: changes.last };
-                let at = self.vacant.pop().unwrap_or(self.joined.len() as u32);
-                *entry(&mut self.joined, at as usize, newest) = newest;
+                let at = self.joined.len() as u32;
+                self.joined.push(Joined { slot, earlier: changes.last });
+                self.is_changed = true;
                 (changes.last, changes.joined) = (at, changes.joined + 1);
             }
+        }
+    }
+
+    pub(crate) fn children(&self, parent: u32) -> Children {
+        let place = self.place(parent);
+        let (range, changes) = (self.first_range(place), self.changes_at(place));
+        Children { range, changes, is_family_changed: self.is_changed }
+    }
+
+    /// Gives a parent the children that it had before its latest change.
+    pub(crate) fn restore(&mut self, parent: u32, earlier: Children) {
+        let place = self.new_place(parent);
+        *entry(&mut self.ranges, place, 0..0) = earlier.range;
+        self.is_changed = earlier.is_family_changed;
+        let Some(changes) = self.changes.get_mut(place) else { return };
+        let mut last = std::mem::replace(changes, earlier.changes).last;
+        while last != earlier.changes.last && last != NONE && last as usize + 1 == self.joined.len()
+        {
+            last = self.joined.pop().map_or(NONE, |node| node.earlier);
         }
     }
 
@@ -200,6 +230,7 @@ impl Family {
     fn leave(&mut self, parent: u32) -> bool {
         let place = self.new_place(parent);
         entry(&mut self.changes, place, UNCHANGED).left += 1;
+        self.is_changed = true;
         self.is_stale(place)
     }
 
@@ -300,7 +331,10 @@ impl State {
         for &(slot, parent) in &moves {
             let old = std::mem::replace(&mut parents[slot as usize], parent);
             self.undo.record(|| Undo::Value(link, slot, Datum::Word(old)));
+            self.journal.note_value(link, slot);
+            self.undo.record(|| Undo::Family(kind, old, family.children(old)));
             stale.extend(family.leave(old).then_some(old));
+            self.undo.record(|| Undo::Family(kind, parent, family.children(parent)));
             family.join(slot, parent, false);
         }
         table.sibling_runs.take();
@@ -315,7 +349,11 @@ impl State {
         let parents = self.columns[link.index()].words();
         let family = Arc::make_mut(&mut self.tables[kind.index()].family);
         let bereaved = dead.iter().map(|&slot| parents[slot as usize]);
-        let stale = bereaved.filter(|&parent| family.leave(parent)).collect();
+        let stale = bereaved.filter(|&parent| {
+            self.undo.record(|| Undo::Family(kind, parent, family.children(parent)));
+            family.leave(parent)
+        });
+        let stale = stale.collect();
         self.sift_families(kind, stale);
     }
 
@@ -328,10 +366,12 @@ impl State {
                 let mut children = Vec::new();
                 self.each_child_range(kind, parent, |slots| children.extend(slots));
                 let family = Arc::make_mut(&mut self.tables[kind.index()].family);
+                self.undo.record(|| Undo::Family(kind, parent, family.children(parent)));
                 let old = std::mem::replace(&mut family.changes[place], UNCHANGED);
                 *entry(&mut family.ranges, place, 0..0) = 0..0;
-                family.vacant.extend(Family::places(&family.joined, old));
                 children.into_iter().for_each(|slot| family.join(slot, parent, false));
+                // Only a compaction frees the nodes of the old list.
+                self.note_waste(kind, old.joined as usize / 4);
             }
         }
     }

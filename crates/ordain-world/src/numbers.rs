@@ -41,6 +41,11 @@ impl Numbers {
         Arc::make_mut(&mut self.padded).extend(std::iter::repeat_n(value, count));
     }
 
+    pub(crate) fn truncate(&mut self, len: usize) {
+        let start = self.make_room(0);
+        Arc::make_mut(&mut self.padded).truncate(start + len);
+    }
+
     /// Makes the buffer unshared, with room for `more` values, and returns the offset of the first
     /// value. Any copy is made here, because one made by `Vec` or `Arc` would lose the alignment.
     #[inline]

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 use ordain_check::KindId;
 
-use crate::{State, Transaction};
+use crate::{Checkpoint, State, Transaction};
 
 /// A state as a world holds it between calls, when entities are known only by their ids.
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct Compactor<'a>(PhantomData<&'a mut OwnedState>);
 impl OwnedState {
     /// Compacts the tables that are fragmented enough, and lends the state for a tick or a call.
     pub fn lend(&mut self) -> (&mut State, Compactor<'_>) {
+        self.0.undo.free_released();
         self.0.maybe_compact();
         (&mut self.0, Compactor(PhantomData))
     }
@@ -34,7 +35,20 @@ impl OwnedState {
 
     /// Begins a transaction without compacting, so slots stay valid unless it is undone.
     pub fn transaction_in_place(&mut self) -> Transaction<'_> {
+        self.0.undo.free_released();
         Transaction::begin(&mut self.0)
+    }
+
+    /// Starts to record changes, so that they can be [rolled back](Self::roll_back).
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.lend().0.checkpoint()
+    }
+
+    /// Undoes every change since a checkpoint, and ends the later ones. Returns `false`, and changes
+    /// nothing, if the checkpoint has ended or is of another state.
+    #[must_use]
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> bool {
+        self.0.roll_back(checkpoint)
     }
 
     /// Compacts every table.

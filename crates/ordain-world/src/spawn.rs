@@ -53,6 +53,7 @@ impl State {
                 // Sets are sorted by id, and the new entity has the highest, so it goes last.
                 let index = self.column(field).word_lists().list(other).len();
                 self.undo.record(|| Undo::Inserted(field, other, index as u32));
+                self.journal.note_value(field, other);
                 self.columns[field.index()].insert(other, index, &Datum::Word(slots.start));
             }
         }
@@ -161,6 +162,7 @@ impl State {
         table.live += count;
         self.bytes += bytes;
         self.undo.record(|| Undo::Spawned(kind, count as u32));
+        self.journal.note_rows(kind, slots.clone());
         Ok(slots)
     }
 
@@ -173,7 +175,13 @@ impl State {
         let (table, parents) = (&mut self.tables[kind.index()], self.columns[link.index()].words());
         table.sibling_runs.take();
         let family = Arc::make_mut(&mut table.family);
-        slots.clone().for_each(|slot| family.join(slot, parents[slot as usize], true));
+        for slot in slots.clone() {
+            let parent = parents[slot as usize];
+            if slot == slots.start || parent != parents[slot as usize - 1] {
+                self.undo.record(|| Undo::Family(kind, parent, family.children(parent)));
+            }
+            family.join(slot, parent, true);
+        }
         if !(slots.start.saturating_sub(1)..slots.end).is_sorted_by_key(self.ranks(kind)) {
             self.disturb(kind, 1);
         }

@@ -11,6 +11,7 @@ use crate::collections::heap_bytes;
 use crate::compact::Waste;
 use crate::family::Family;
 use crate::index::Index;
+use crate::journal::Journal;
 use crate::undo::UndoLog;
 use crate::{Column, Runs, SiblingRuns};
 
@@ -52,6 +53,7 @@ pub struct State {
     pub(crate) most_bytes: u64,
     pub(crate) hasher: foldhash::fast::RandomState,
     pub(crate) undo: UndoLog,
+    pub(crate) journal: Journal,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -123,6 +125,7 @@ impl State {
             most_bytes,
             hasher: Default::default(),
             undo: UndoLog::default(),
+            journal: Journal::default(),
         };
         state.add_items();
         state.count_bytes();
@@ -158,6 +161,13 @@ impl State {
     #[inline]
     pub fn count(&self, kind: KindId) -> usize {
         self.table(kind).live
+    }
+
+    /// Returns whether a kind has the very same rows in another state, which is a clone of this one or
+    /// its original. It may be false for rows that are merely equal.
+    pub fn shares_rows(&self, other: &Self, kind: KindId) -> bool {
+        let (own, other) = (self.table(kind), other.table(kind));
+        Arc::ptr_eq(&own.ids, &other.ids) && Arc::ptr_eq(&own.dead, &other.dead)
     }
 
     /// The id in each slot, dead slots included.

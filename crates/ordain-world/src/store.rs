@@ -34,6 +34,7 @@ impl State {
         if !is_indexed && let Column::Number(column) = &mut self.columns[field.index()] {
             let old = std::mem::replace(&mut column.make_mut()[slot as usize], number);
             self.undo.record_number(field, slot, old);
+            self.journal.note_value(field, slot);
         } else {
             self.set(field, slot, &Datum::Number(number));
         }
@@ -58,6 +59,7 @@ impl State {
             } else {
                 let column = &mut self.columns[field.index()];
                 self.undo.record(|| Undo::Value(field, slot, column.get(slot).unwrap_or_default()));
+                self.journal.note_value(field, slot);
                 column.set(slot, &value)
             }
             return Ok(());
@@ -84,6 +86,7 @@ impl State {
                 let number = constraint.checked(value.number())?;
                 let old = std::mem::replace(&mut column[*slot as usize], number);
                 self.undo.record_number(field, *slot, old);
+                self.journal.note_value(field, *slot);
                 Ok(())
             });
             return Ok(stored

@@ -1,16 +1,11 @@
-//! An undo log, which lets a call that fails leave the state as it was.
-//!
-//! Every call records, so the cost of recording is proportional to what changes. Undoing is rare,
-//! so it may rebuild whole tables.
-
-use std::collections::BTreeSet;
-use std::sync::Arc;
+//! An undo log, which lets a call that fails leave the state as it was, and the host roll back to a
+//! checkpoint. The cost of recording and of undoing is proportional to what has changed.
 
 use ordain_builtins::Datum;
 use ordain_check::{FieldId, KindId};
 
-use crate::family::Family;
-use crate::index::Index;
+use crate::checkpoint::Frame;
+use crate::family::Children;
 use crate::{Column, State};
 
 /// The state's size divided by this is the most that the log may take before a snapshot is smaller.
@@ -21,15 +16,26 @@ const LEAST_BYTES: u64 = 1 << 16;
 /// A write to fewer rows than the table's size divided by this logs each old value, which is faster
 /// than copying the column.
 const SHARE_OF_COLUMN: usize = 8;
+/// The same share for a change feed, as comparing a column is quicker than copying it.
+const SHARE_OF_COMPARISON: usize = 64;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct UndoLog {
-    is_recording: bool,
-    entries: Vec<Undo>,
-    bytes: u64,
+    pub is_recording: bool,
+    pub entries: Vec<Undo>,
+    pub bytes: u64,
+    /// The live checkpoints, oldest first.
+    pub frames: Vec<Frame>,
 }
 
-#[derive(Clone, Debug)]
+/// A clone of a state has no past.
+impl Clone for UndoLog {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Debug)]
 pub(crate) enum Undo {
     /// The field had this value in this slot.
     Value(FieldId, u32, Datum),
@@ -43,6 +49,10 @@ pub(crate) enum Undo {
     /// An element was removed from a list. The parts are the field, the slot, the index and the
     /// element.
     Removed(FieldId, u32, u32, Datum),
+    /// The parent in this slot had these children of the kind.
+    Family(KindId, u32, Children),
+    /// The kind's table was compact.
+    Fragmented(KindId),
     /// Recording stopped here, when the state was as this clone is.
     Snapshot(Box<State>),
 }
@@ -60,7 +70,7 @@ pub struct Savepoint {
 /// Undoes every change to the state when it is dropped, also by a panic, unless it was committed.
 pub struct Transaction<'a> {
     pub state: &'a mut State,
-    bytes: u64,
+    start: Savepoint,
     calls: u64,
     is_committed: bool,
 }
@@ -69,8 +79,7 @@ impl<'a> Transaction<'a> {
     /// Begins a transaction. A rollback past a compaction moves rows, so only `OwnedState` may call this.
     #[inline]
     pub(crate) fn begin(state: &'a mut State) -> Self {
-        state.undo.is_recording = true;
-        Self { bytes: state.bytes, calls: state.calls, state, is_committed: false }
+        Self { start: state.savepoint(), calls: state.calls, state, is_committed: false }
     }
 
     #[inline]
@@ -82,26 +91,38 @@ impl<'a> Transaction<'a> {
 impl Drop for Transaction<'_> {
     #[inline]
     fn drop(&mut self) {
-        if !self.is_committed {
-            self.state.undo_entries(0);
-            (self.state.bytes, self.state.calls) = (self.bytes, self.calls);
-            self.state.happening = None;
+        let start = Savepoint { ..self.start };
+        if self.is_committed {
+            self.state.release(start);
+        } else {
+            self.state.roll_back_to(start);
+            (self.state.calls, self.state.happening) = (self.calls, None);
         }
-        let log = &mut self.state.undo;
-        // Most entries hold numbers, which own no memory, so their drop code is skipped.
-        while let Some(Undo::Value(.., Datum::Number(_))) = log.entries.last() {
-            std::mem::forget(log.entries.pop());
-        }
-        if !log.entries.is_empty() {
-            log.release();
-        }
-        (log.is_recording, log.bytes) = (false, 0);
     }
 }
 
 impl UndoLog {
-    fn release(&mut self) {
-        self.entries.clear();
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        // Most entries hold numbers, which own no memory, so their drop code is skipped.
+        while let Some(Undo::Value(.., Datum::Number(_))) = self.entries[len..].last() {
+            std::mem::forget(self.entries.pop());
+        }
+        if self.entries.len() > len {
+            self.drop_entries(len);
+        }
+    }
+
+    #[inline(never)]
+    fn drop_entries(&mut self, first: usize) {
+        self.entries.truncate(first);
+    }
+
+    /// Returns whether any entry may yet be reverted by its slot, so that rows must not move
+    /// without a snapshot.
+    #[inline]
+    pub fn holds_slots(&self) -> bool {
+        self.is_recording && (!self.entries.is_empty() || self.frames.len() > 1)
     }
 
     /// Records that a slot had this number.
@@ -138,6 +159,8 @@ impl UndoLog {
                 Undo::Spawned(..)
                 | Undo::Destroyed(..)
                 | Undo::Inserted(..)
+                | Undo::Family(..)
+                | Undo::Fragmented(_)
                 | Undo::Snapshot(_) => {}
             }
             self.entries.push(entry);
@@ -146,11 +169,12 @@ impl UndoLog {
 }
 
 impl State {
-    /// Returns whether `rows` rows of a kind should be written one by one. In a transaction, a bulk
-    /// write makes the undo log copy the whole column, which is slower for a few rows.
+    /// Returns whether `rows` rows of a kind should be written one by one. A bulk write makes the undo
+    /// log copy the whole column and a change feed compare it, which is slower for a few rows.
     #[inline]
     pub fn prefers_single_writes(&self, kind: KindId, rows: usize) -> bool {
         self.undo.is_recording && rows * SHARE_OF_COLUMN < self.count(kind)
+            || self.journal.is_kept() && rows * SHARE_OF_COMPARISON < self.count(kind)
     }
 
     /// Switches to a snapshot if the undo log has grown too large. Call this between changes, never
@@ -167,10 +191,9 @@ impl State {
     #[cold]
     pub(crate) fn snapshot_for_undo(&mut self) {
         if self.undo.is_recording {
-            let entries = std::mem::take(&mut self.undo).entries;
             let snapshot = Undo::Snapshot(self.clone().into());
-            self.undo.entries = entries;
             self.undo.entries.push(snapshot);
+            (self.undo.is_recording, self.undo.bytes) = (false, 0);
         }
     }
 
@@ -190,7 +213,7 @@ impl State {
     #[inline]
     pub fn release(&mut self, savepoint: Savepoint) {
         if !savepoint.was_recording {
-            self.undo.entries.truncate(savepoint.entries);
+            self.undo.truncate(savepoint.entries);
             (self.undo.is_recording, self.undo.bytes) = (false, savepoint.log_bytes);
         }
     }
@@ -200,81 +223,5 @@ impl State {
         self.undo_entries(savepoint.entries);
         (self.undo.is_recording, self.undo.bytes) = (savepoint.was_recording, savepoint.log_bytes);
         self.bytes = savepoint.bytes;
-    }
-
-    /// Reverts the entries of the log from the index `first` on.
-    #[cold]
-    fn undo_entries(&mut self, first: usize) {
-        let mut log = std::mem::take(&mut self.undo);
-        let mut rearranged = BTreeSet::new();
-        for entry in log.entries.drain(first..).rev() {
-            rearranged.extend(self.revert(entry));
-        }
-        rearranged.into_iter().for_each(|kind| self.rebuild_in_place(kind));
-        self.undo = log;
-    }
-
-    /// Drops the rows that are beyond a table's ids, and rebuilds its indexes without moving any row.
-    fn rebuild_in_place(&mut self, kind: KindId) {
-        let (schema, rows) = (self.schema.clone(), self.ids(kind).len());
-        for field in schema[kind].all_fields() {
-            self.columns[field.index()].truncate(rows);
-            self.indexes[field.index()] = Index::default();
-        }
-        let table = &mut self.tables[kind.index()];
-        (table.by_id, table.by_key, table.sibling_runs) = Default::default();
-        if schema[kind].parent.is_some() {
-            let mut family = Family::new(schema[kind].is_hidden);
-            self.slots_by_id(kind)
-                .for_each(|slot| family.join(slot, self.parent(kind, slot), true));
-            self.tables[kind.index()].family = family.into();
-        }
-        self.disturb(kind, 1);
-    }
-
-    /// Reverts one entry without repairing keys and families. Returns the kind whose table must be
-    /// rebuilt as a result, if any.
-    fn revert(&mut self, entry: Undo) -> Option<KindId> {
-        match entry {
-            Undo::Snapshot(snapshot) => {
-                *self = *snapshot;
-                None
-            }
-            Undo::Value(field, slot, old) => {
-                self.columns[field.index()].set(slot, &old);
-                self.indexes[field.index()] = Index::default();
-                let is_structural =
-                    self.schema.is_parent_link(field) || self.schema.is_in_key(field);
-                is_structural.then(|| self.schema[field].kind)
-            }
-            Undo::Inserted(field, slot, index) => {
-                self.columns[field.index()].remove(slot, index as usize);
-                None
-            }
-            Undo::Removed(field, slot, index, element) => {
-                self.columns[field.index()].insert(slot, index as usize, &element);
-                None
-            }
-            Undo::Column(field, old) => {
-                self.columns[field.index()] = old;
-                self.indexes[field.index()] = Index::default();
-                None
-            }
-            // The spawned rows stay in the columns until `rebuild_in_place` rebuilds the table.
-            Undo::Spawned(kind, count) => {
-                let table = &mut self.tables[kind.index()];
-                let rows = table.ids.len() - count as usize;
-                Arc::make_mut(&mut table.ids).truncate(rows);
-                table.live -= count as usize;
-                table.last_id -= count;
-                Some(kind)
-            }
-            Undo::Destroyed(kind, slot) => {
-                let table = &mut self.tables[kind.index()];
-                Arc::make_mut(&mut table.dead).remove(slot);
-                table.live += 1;
-                Some(kind)
-            }
-        }
     }
 }

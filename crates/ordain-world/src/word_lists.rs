@@ -120,7 +120,7 @@ impl WordLists {
 
     /// Returns the rows whose lists may contain `entity`. A row may be repeated, or no longer
     /// contain it.
-    pub(crate) fn possible_holders(&self, entity: u32) -> &[u32] {
+    pub(crate) fn possible_holders(&self, entity: u32) -> impl Iterator<Item = u32> {
         let holders = self.holders.get_or_init(|| {
             let mut holders = Holders::default();
             for row in 0..self.rows() as u32 {
@@ -128,7 +128,9 @@ impl WordLists {
             }
             holders
         });
-        holders.rows.get(&entity).map_or(&[], |rows| rows)
+        // A rollback may have removed a row.
+        let rows = holders.rows.get(&entity).into_iter().flatten().copied();
+        rows.filter(|&row| (row as usize) < self.rows())
     }
 
     /// Adds a row.
@@ -142,8 +144,8 @@ impl WordLists {
     }
 
     pub(crate) fn truncate(&mut self, rows: usize) {
-        self.total -= self.extents.drain(rows..).map(|extent| extent.len as usize).sum::<usize>();
-        (self.bits, self.holders) = Default::default();
+        (rows..self.rows()).for_each(|slot| self.set(slot as u32, std::iter::empty()));
+        self.extents.truncate(rows);
     }
 
     pub(crate) fn set(&mut self, slot: u32, words: impl ExactSizeIterator<Item = u32>) {

@@ -256,15 +256,17 @@ impl World {
     }
 
     /// Destroys an entity as the `destroy` statement does. Returns whether the entity existed.
-    /// An item of content cannot be destroyed, and gives `false`.
+    /// An item of content cannot be destroyed, nor can anything between the phases of a tick: both give
+    /// `false`.
     pub fn destroy(&mut self, entity: Entity) -> bool {
         self.try_destroy(entity).unwrap_or(false)
     }
 
-    /// Like [`destroy`](Self::destroy), but returns an error for an item of content.
+    /// Like [`destroy`](Self::destroy), but returns an error if the entity cannot be destroyed.
     pub fn try_destroy(&mut self, entity: Entity) -> Result<bool, Error> {
         let Some((kind, slot)) = self.locate(entity) else { return Ok(false) };
         self.reader().changeable(Kind { rules: self.rules.0.identity, id: kind }, "destroy")?;
+        self.refuse_mid_tick()?;
         self.state.destroy(kind, vec![slot]);
         // If clamping fields to their bounds hits a limit, the next tick will report that limit.
         let _ = self.enforce_bounds(HostChange::Destroyed(kind));
@@ -329,6 +331,11 @@ impl World {
         })
     }
 
+    #[inline]
+    pub(crate) fn refuse_mid_tick(&self) -> Result<(), Error> {
+        Ok(Engine::refuse_mid_tick(&self.session, "change the world")?)
+    }
+
     /// Makes a change and then cuts the fields whose bounds it has moved. An error leaves the world
     /// as it was. `can_fail_midway` says that `change` does not see to that for its own errors.
     #[inline]
@@ -337,6 +344,7 @@ impl World {
         can_fail_midway: bool,
         change: impl FnOnce(&mut State, &Engine) -> Result<(T, HostChange), Error>,
     ) -> Result<T, Error> {
+        self.refuse_mid_tick()?;
         let engine = &self.rules.0.engine;
         if engine.program.bounds.is_empty() && !can_fail_midway {
             return Ok(change(&mut self.state, engine)?.0);

@@ -97,6 +97,20 @@ impl World {
         Ok(engine.translated_setting(&self.state, &self.session).offer(action, &args)?)
     }
 
+    /// Returns whether an entity is offered an action with these arguments, and the offer is open.
+    pub fn can(
+        &self,
+        entity: impl Into<Option<Entity>>,
+        action: &str,
+        args: &[Value],
+    ) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
+        let (engine, action) = (&self.rules.0.engine, self.rules.action(action)?);
+        let slot = self.rules.actor_of(&self.state, action, entity.into())?;
+        let args = engine.action_arguments(&self.state, action, slot, args)?;
+        Ok(engine.setting(&self.state, &self.session.options).can(action, &args)?)
+    }
+
     /// Returns what would come of [taking](Self::take) an action, and what that would change. The
     /// preview is empty unless the action would be done.
     pub fn preview_action(

@@ -64,7 +64,7 @@ impl Rules {
     }
 
     fn event(&self, name: &str) -> Result<usize, Error> {
-        let names = self.schema().events.iter().map(|queue| queue.name.as_str());
+        let names = self.storage().events.iter().map(|queue| queue.name.as_str());
         names
             .clone()
             .position(|known| known == name)
@@ -85,6 +85,7 @@ impl World {
         let (kind, slot) =
             found.ok_or_else(|| Error::new("no-entity", "the entity to claim does not exist"))?;
         self.reader().changeable(Kind { rules: self.rules.0.identity, id: kind }, "claim")?;
+        self.refuse_mid_tick()?;
         if let Some(claimed) = self.state.schema()[kind].claimed {
             self.state.set(claimed, slot, &is_claimed.into());
         }

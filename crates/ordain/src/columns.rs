@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use ordain_builtins::{Cause, Datum, NumericConstraint};
-use ordain_exec::HostChange;
+use ordain_check::FieldId;
+use ordain_exec::{Engine, HostChange};
 use ordain_simd::FloatMode;
 use ordain_world::{Column, Runs, State};
 
 use crate::access::{code_of, refusal};
 use crate::field::Storage;
 use crate::rules::same_rules;
-use crate::{ColumnType, Diagnostic, Error, Field, FieldType, Kind, World};
+use crate::{ColumnType, Diagnostic, Entity, Error, Field, FieldType, Kind, World};
 
 impl World {
     /// Returns a stored field of every entity, in the order of [`entities`](Self::entities).
@@ -37,6 +38,17 @@ impl World {
         Ok(in_order(values, self.state.all(field.kind.id)))
     }
 
+    /// Returns the id that a link points to in every entity, in the order of
+    /// [`entities`](Self::entities). An empty link gives 0.
+    pub fn link_ids(&self, field: Field<Option<Entity>>) -> Result<Vec<u32>, Error> {
+        let link = self.reader().stored(field)?;
+        let (slots, target) =
+            (self.state.column(link).words(), self.state.schema()[link].ty.kind());
+        let ids = target.map_or(&[][..], |kind| self.state.ids(kind));
+        let id = |slot: u32| ids.get(slots[slot as usize] as usize).copied().unwrap_or(0);
+        Ok(self.state.all(field.kind.id).slots().map(id).collect())
+    }
+
     /// Returns the ids of a kind's entities, borrowed or copied as a [`column`](Self::column) is.
     pub fn ids(&self, kind: Kind) -> Result<Cow<'_, [u32]>, Error> {
         same_rules(kind.rules, self.rules.0.identity)?;
@@ -58,7 +70,7 @@ impl World {
             let name = &state.schema()[kind.id].name;
             Error::new(code, format!("cannot spawn {count} of `{name}`: {why}"))
         };
-        let declared = &self.rules.schema()[kind.id];
+        let declared = &self.rules.storage()[kind.id];
         if !declared.key.is_empty() || declared.parent.is_some() {
             let why = "each needs a key or a parent; use `spawn`";
             return Err(refuse(&self.state, "wrong-arguments", &why));
@@ -103,17 +115,6 @@ impl World {
     pub fn fill<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.reader().changeable(field.kind, "change")?;
-        // The undo log does not see a whole column replaced, so a clone is kept to go back to.
-        let before = (!self.rules.0.engine.program.bounds.is_empty()).then(|| self.state.clone());
-        self.store_column(field, values)?;
-        let outcome = self.enforce_bounds(HostChange::Anything);
-        if let (Err(_), Some(before)) = (&outcome, before) {
-            self.state = before;
-        }
-        outcome
-    }
-
-    fn store_column<T: FieldType>(&mut self, field: Field<T>, values: &[T]) -> Result<(), Error> {
         self.refuse_modified_stat(field)?;
         let (kind, field) = (field.kind.id, self.reader().stored(field)?);
         let count = self.state.count(kind);
@@ -122,52 +123,11 @@ impl World {
             return Err(refusal(&self.state, field, "wrong-arguments", why));
         }
         self.state.compact(kind);
-        let schema = self.state.schema();
-        if schema.is_plain(field)
-            && let Some(numbers) = T::numbers(values)
-            && let Some(constrained) = all_fitted(schema[field].constraint, numbers)
-        {
-            *self.state.column_mut(field) = Column::Number(constrained.into());
-            return Ok(());
-        }
-        let (engine, state) = (&self.rules.0.engine, &self.state);
-        let ty = &state.schema()[field].ty;
-        let refuse = |at: usize, code: &'static str, why: &dyn std::fmt::Display| {
-            refusal(state, field, code, format!("at index {at}, {why}"))
-        };
-        let data = values.iter().enumerate().map(|(at, value)| {
-            let datum = value.clone().written(engine, state, ty);
-            let datum = datum.map_err(|why| refuse(at, "type-mismatch", &why))?;
-            state.constrained(field, datum).map_err(|cause| refuse(at, code_of(&cause), &cause))
-        });
-        if state.schema().is_plain(field) {
-            let column = match state.column(field) {
-                Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
-                Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
-                Column::Word(_) => Column::Word(gathered(data, |datum| datum.word())?),
-                Column::Text(_)
-                | Column::Flags(_)
-                | Column::SparseNumbers(_)
-                | Column::SparseLists(_)
-                | Column::WordLists(_) => {
-                    unreachable!("a plain field is neither text, a list nor sparse")
-                }
-            };
-            *self.state.column_mut(field) = column;
-            return Ok(());
-        }
-        let writes = (0..).zip(data).map(|(slot, datum)| Ok((slot, datum?)));
-        let mut writes = writes.collect::<Result<Vec<_>, Error>>()?;
-        // `store` applies the valid writes even if it refuses others, so it runs on a copy.
-        let mut changed = state.clone();
-        let refused = changed
-            .store(field, state.schema()[field].constraint, &mut writes, &mut engine.meter())
-            .map_err(|limit| refusal(state, field, "limit", Cause::from(limit)))?;
-        if let Some((at, cause)) = refused.first() {
-            return Err(refuse(*at, code_of(cause), cause));
-        }
-        self.state = changed;
-        Ok(())
+        // `State::store` applies the valid writes even if it refuses others.
+        let can_fail_midway = !self.state.schema().is_plain(field);
+        self.change(can_fail_midway, |state, engine| {
+            store_column(engine, state, field, values).map(|()| ((), HostChange::Anything))
+        })
     }
 
     fn refuse_modified_stat<T>(&self, field: Field<T>) -> Result<(), Error> {
@@ -186,6 +146,54 @@ impl World {
         let hint = format!("read and fill its base, the field `base({name})`");
         Err(Diagnostic::error("not-assignable", message).with_hint(hint).into())
     }
+}
+
+/// Stores a value in each row of a compact table.
+fn store_column<T: FieldType>(
+    engine: &Engine,
+    state: &mut State,
+    field: FieldId,
+    values: &[T],
+) -> Result<(), Error> {
+    let schema = state.schema().clone();
+    let (ty, constraint) = (&schema[field].ty, schema[field].constraint);
+    if schema.is_plain(field)
+        && let Some(numbers) = T::numbers(values)
+        && let Some(constrained) = all_fitted(constraint, numbers)
+    {
+        *state.column_mut(field) = Column::Number(constrained.into());
+        return Ok(());
+    }
+    let refuse = |state: &State, at: usize, code: &'static str, why: &dyn std::fmt::Display| {
+        refusal(state, field, code, format!("at index {at}, {why}"))
+    };
+    let data = values.iter().enumerate().map(|(at, value)| {
+        let datum = value.clone().written(engine, state, ty);
+        let datum = datum.map_err(|why| refuse(state, at, "type-mismatch", &why))?;
+        state.constrained(field, datum).map_err(|cause| refuse(state, at, code_of(&cause), &cause))
+    });
+    if schema.is_plain(field) {
+        let column = match state.column(field) {
+            Column::Number(_) => Column::Number(gathered(data, |datum| datum.number())?),
+            Column::Bool(_) => Column::Bool(gathered(data, |datum| datum.word() == 1)?),
+            Column::Word(_) => Column::Word(gathered(data, |datum| datum.word())?),
+            Column::Text(_)
+            | Column::Flags(_)
+            | Column::SparseNumbers(_)
+            | Column::SparseLists(_)
+            | Column::WordLists(_) => {
+                unreachable!("a plain field is neither text, a list nor sparse")
+            }
+        };
+        *state.column_mut(field) = column;
+        return Ok(());
+    }
+    let writes = (0..).zip(data).map(|(slot, datum)| Ok((slot, datum?)));
+    let mut writes = writes.collect::<Result<Vec<_>, Error>>()?;
+    let refused = state
+        .store(field, constraint, &mut writes, &mut engine.meter())
+        .map_err(|limit| refusal(state, field, "limit", Cause::from(limit)))?;
+    refused.first().map_or(Ok(()), |(at, cause)| Err(refuse(state, *at, code_of(cause), cause)))
 }
 
 fn in_order<'a, T: Clone>(values: &'a [T], order: &Runs) -> Cow<'a, [T]> {

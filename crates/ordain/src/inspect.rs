@@ -2,7 +2,8 @@
 
 use ordain_simd::FloatMode;
 
-use ordain_exec::{Phase as Part, Watch, Watched};
+use ordain_exec::{Phase as Part, Session, Watch, Watched};
+use ordain_world::OwnedState;
 
 use crate::field::Storage;
 use crate::{Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Write};
@@ -20,6 +21,8 @@ pub struct Phase<'a> {
     pub rows: u64,
     /// The steps of work that the phase took.
     pub work: u64,
+    /// Whether the phase has ended its tick.
+    pub is_last: bool,
 }
 
 impl Rules {
@@ -39,6 +42,35 @@ impl Rules {
     }
 }
 
+/// Runs the next phase. Returns `None` after a tick that has no phases.
+fn run_phase<'a>(
+    rules: &'a Rules,
+    state: &mut OwnedState,
+    session: &mut Session,
+) -> Result<Option<Phase<'a>>, Error> {
+    let _mode = FloatMode::enter();
+    let (engine, program) = (&rules.0.engine, &rules.0.engine.program);
+    let Some(part) = engine.next_phase(state, session)? else { return Ok(None) };
+    let (rows, work) = (session.rows, session.work_left());
+    engine.run_next_phase(state, session)?;
+    let header = match part {
+        Part::Expiry => None,
+        Part::Condition(at) => Some(&program.conditions[at].header),
+        Part::Rule(at) => Some(&program.rules[at].effect.header),
+        Part::Event(at) => Some(&program.events[at].body.header),
+    };
+    let package = header.and_then(|header| program.package_of(header.span.file));
+    Ok(Some(Phase {
+        title: header.map_or("the end of modifiers", |header| &header.title),
+        package: package
+            .filter(|_| program.packages.len() > 1)
+            .map_or(rules.name(), |package| &package.name),
+        rows: session.rows - rows,
+        work: work - session.work_left(),
+        is_last: !session.is_mid_tick(),
+    }))
+}
+
 impl World {
     /// Like [`tick`](Self::tick), but calls `after` with the world after each phase. Peers that are
     /// out of sync can compare hashes there to find the first rule that differs, and a profiler can
@@ -52,32 +84,41 @@ impl World {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn tick_by_phases(&mut self, mut after: impl FnMut(Phase, &World)) -> Result<(), Error> {
-        let _mode = FloatMode::enter();
         let rules = self.rules.clone();
-        let (engine, program) = (&rules.0.engine, &rules.0.engine.program);
-        engine.start_tick(&mut self.state, &mut self.session)?;
-        for part in engine.phases(self.state.tick) {
-            let (rows, work) = (self.session.rows, self.session.work_left());
-            engine.run_phases(&mut self.state, &mut self.session, [part])?;
-            let header = match part {
-                Part::Expiry => None,
-                Part::Condition(at) => Some(&program.conditions[at].header),
-                Part::Rule(at) => Some(&program.rules[at].effect.header),
-                Part::Event(at) => Some(&program.events[at].body.header),
-            };
-            let package = header.and_then(|header| program.package_of(header.span.file));
-            let phase = Phase {
-                title: header.map_or("the end of modifiers", |header| &header.title),
-                package: package
-                    .filter(|_| program.packages.len() > 1)
-                    .map_or(rules.name(), |package| &package.name),
-                rows: self.session.rows - rows,
-                work: work - self.session.work_left(),
-            };
-            let _host = FloatMode::leave();
+        while let Some(phase) = run_phase(&rules, &mut self.state, &mut self.session)? {
             after(phase, self);
+            if phase.is_last {
+                break;
+            }
         }
         Ok(())
+    }
+
+    /// Runs the next phase of the tick that is under way, or the first of a new tick, so that a host
+    /// can spread a tick over several frames. The result is that of [`tick`](Self::tick).
+    ///
+    /// Between phases the world can be read, previewed and cloned. Changing or saving it is the error
+    /// `mid-tick`, as peers reach a phase in different frames. `tick` runs the remaining phases.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("global n: int\n rule a { n += 1 }\n rule b { n *= 2 }")?;
+    /// let mut world = ordain::World::new(&rules, 0)?;
+    /// while !world.tick_phase()?.is_last {
+    ///     assert!(world.is_mid_tick());
+    /// }
+    /// assert_eq!(world.global(rules.global::<f64>("n")?)?, 2.0);
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn tick_phase(&mut self) -> Result<Phase<'_>, Error> {
+        let Self { rules, state, session, .. } = self;
+        let empty =
+            Phase { title: "nothing", package: rules.name(), rows: 0, work: 0, is_last: true };
+        Ok(run_phase(rules, state, session)?.unwrap_or(empty))
+    }
+
+    /// Returns whether [`tick_phase`](Self::tick_phase) has run some phases of a tick, but not all.
+    pub fn is_mid_tick(&self) -> bool {
+        self.session.is_mid_tick()
     }
 
     /// Starts recording each change to a stored field, stat or derived field of an entity, with the
@@ -132,7 +173,7 @@ impl World {
     pub fn take_writes(&mut self) -> Vec<Write> {
         let _mode = FloatMode::enter();
         self.rules.0.engine.observe(&mut self.state, &mut self.session);
-        std::mem::take(&mut self.session.writes)
+        self.session.take_writes()
     }
 
     /// Stops tracing all fields and globals.

@@ -42,8 +42,12 @@
 //! | add mods, and reload | [`Mod`], [`World::reload`] |
 //! | show tooltips and choices | [`World::tooltip`], [`World::explain`], [`World::preview`], [`World::choices`] |
 //! | list and take actions | [`World::offers`], [`World::preview_action`], [`World::take`] |
+//! | keep a view up to date | [`ChangeFeed`], [`World::changes`] |
+//! | build an inspector or an editor | [`Rules::schema`] |
+//! | try moves and take them back | [`World::checkpoint`], [`World::roll_back`] |
+//! | spread a tick over frames | [`World::tick_phase`] |
 //! | find what went wrong | [`Diff`], [`World::tick_by_phases`], [`World::trace`] |
-//! | compare, save and load | [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
+//! | compare, save and load | [`Rules::digest`], [`World::hash`], [`World::save`], [`WorldBuilder::load`] |
 //! | bound what rules may use | [`Limits`] |
 //! | build a loop or a file format of your own, as the kits do | [`Threads`], [`FloatGuard`], [`Random`], [`hints`] |
 //!
@@ -63,6 +67,7 @@ mod access;
 mod actions;
 mod bounds;
 mod builder;
+mod checkpoint;
 mod choice;
 mod columns;
 mod constants;
@@ -70,8 +75,10 @@ mod context;
 #[cfg(feature = "tables")]
 mod data;
 mod diff;
+mod digest;
 mod error;
 mod example;
+mod feed;
 mod field;
 mod float_guard;
 mod formula;
@@ -91,6 +98,7 @@ mod package;
 mod query;
 mod random;
 mod rules;
+pub mod schema;
 mod start;
 mod testing;
 mod threads;
@@ -100,10 +108,13 @@ mod world;
 
 pub use access::Spawn;
 pub use builder::RulesBuilder;
+pub use checkpoint::Checkpoint;
 pub use choice::{Choice, ChoiceOption};
 pub use context::Context;
 pub use diff::{Action, Change, Diff, Preview};
+pub use digest::Digest;
 pub use error::Error;
+pub use feed::{ChangeFeed, Changes, FieldChanges, GlobalChange, KindChanges};
 pub use field::{ColumnType, Field, FieldType, Global, Kind};
 pub use float_guard::FloatGuard;
 pub use formula::{Formula, Outcome, RowFaults};
@@ -124,6 +135,7 @@ pub use package::Mod;
 pub use query::{Effect, Query, Script};
 pub use random::Random;
 pub use rules::Rules;
+pub use schema::Schema;
 pub use start::{Evaluator, WorldBuilder};
 pub use testing::TestOutcome;
 pub use threads::Threads;

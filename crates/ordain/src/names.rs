@@ -8,19 +8,22 @@ use crate::{Error, Rules};
 impl Rules {
     /// Returns the names of the kinds, in declaration order.
     pub fn kind_names(&self) -> impl Iterator<Item = &str> {
-        self.schema().declared_kinds().map(|kind| self.schema()[kind].name.as_str())
+        self.storage().declared_kinds().map(|kind| self.storage()[kind].name.as_str())
     }
 
     /// Returns whether one of the [`kind_names`](Self::kind_names) is content. Its entities are then
     /// items, which are the same in every world and cannot be changed.
     pub fn is_content(&self, kind: &str) -> bool {
-        self.schema().kind_named(kind).is_some_and(|kind| self.schema().is_content(kind))
+        self.storage().kind_named(kind).is_some_and(|kind| self.storage().is_content(kind))
     }
 
     /// Returns the names of a kind's stored fields, in declaration order. The iterator is empty if
     /// there is no such kind. A keyed field has a name for each key, such as `stock.grain`.
     pub fn field_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.schema().kind_named(kind).into_iter().flat_map(|kind| self.schema().field_names(kind))
+        self.storage()
+            .kind_named(kind)
+            .into_iter()
+            .flat_map(|kind| self.storage().field_names(kind))
     }
 
     /// Returns those of a kind's [`field_names`](Self::field_names) that are stats.
@@ -31,7 +34,7 @@ impl Rules {
     /// # Ok::<(), ordain::Error>(())
     /// ```
     pub fn stat_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let schema = self.schema();
+        let schema = self.storage();
         let fields =
             schema.kind_named(kind).into_iter().flat_map(|kind| schema.declared_fields(kind));
         fields
@@ -49,12 +52,12 @@ impl Rules {
     /// ```
     pub fn derived_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
         let program = &self.0.engine.program;
-        self.schema().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
+        self.storage().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
     }
 
     /// Returns the names of the globals, in declaration order.
     pub fn global_names(&self) -> impl Iterator<Item = &str> {
-        self.schema().field_names(KindId::GLOBALS)
+        self.storage().field_names(KindId::GLOBALS)
     }
 
     /// Returns every name that the rules declare, including fields, sorted and without duplicates.
@@ -65,7 +68,7 @@ impl Rules {
     /// Returns the names of an enum's members, in the order of the indexes that a
     /// [`Field<u32>`](crate::Field) uses.
     pub fn members(&self, name: &str) -> Result<impl Iterator<Item = &str> + use<'_>, Error> {
-        let enums = &self.schema().enums;
+        let enums = &self.storage().enums;
         let found = enums.iter().find(|found| found.name == name);
         Ok(found
             .ok_or_else(|| {

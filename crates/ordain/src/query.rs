@@ -147,6 +147,32 @@ impl Rules {
         self.query_of(source, HostInputs::default(), inputs)
     }
 
+    /// Like [`query_with`](Self::query_with), but each input is a name and the name of its type:
+    /// `number`, `bool`, `text`, `loc`, an enum, a kind, or one of these as a list, such as `[Unit]`.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("enum Good { grain, iron }")?;
+    /// let price = rules.query_typed(r#"if(good == "iron", 9, 2)"#, &[("good", "Good")])?;
+    /// assert_eq!(ordain::World::new(&rules, 0)?.eval(&price, &["iron".into()])?, 9.into());
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn query_typed(
+        &self,
+        source: impl Into<Source>,
+        inputs: &[(&str, &str)],
+    ) -> Result<Query, Error> {
+        let (program, mut host) = (&self.0.engine.program, HostInputs::default());
+        for &(name, ty) in inputs {
+            let ty = program.type_named(ty).ok_or_else(|| {
+                let enums = program.schema.enums.iter().map(|it| it.name.as_str());
+                let known = self.kind_names().chain(enums).chain(["number", "bool", "text", "loc"]);
+                unknown("unknown-type", "type", ty, known)
+            })?;
+            host.add(name, ty.clone(), ty);
+        }
+        self.query_of(&source.into(), host, &[])
+    }
+
     /// Checks and compiles an expression about one entity of `kind`, whose fields are in scope. The
     /// entity is the query's only input.
     ///
@@ -271,6 +297,7 @@ impl World {
     /// Like [`eval`](Self::eval), but advances the world's call counter, so that the next
     /// evaluation gets fresh random draws. The counter is part of the world's state.
     pub fn roll(&mut self, query: &Query, inputs: &[Value]) -> Result<Value, Error> {
+        self.refuse_mid_tick()?;
         let value = self.eval(query, inputs);
         // A fault also advances the counter. Otherwise every retry would repeat the faulting draw.
         if value.as_ref().err().is_none_or(|error| matches!(error.code(), "fault" | "limit")) {

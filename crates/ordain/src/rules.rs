@@ -1,11 +1,11 @@
 //! Compiled rules.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
-use ordain_check::Schema;
+use ordain_check::{FieldId, Footprint, Schema};
 use ordain_exec::Engine;
 use ordain_syntax::Deep;
 use ordain_world::State;
@@ -30,6 +30,9 @@ pub(crate) struct Shared {
     pub tests: foldhash::HashMap<EcoString, usize>,
     /// The index of each effect in `engine.program.effects`, by name.
     pub effects: foldhash::HashMap<EcoString, usize>,
+    /// What each stat reads, by its field. Only previews need it.
+    pub stat_inputs: OnceLock<Vec<(FieldId, Footprint)>>,
+    pub digests: OnceLock<crate::digest::Digests>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -42,6 +45,8 @@ pub(crate) struct About {
     /// The names and versions of the game and its mods, in load order.
     pub packages: Vec<(String, String)>,
     pub patches: Vec<Override>,
+    /// The name of a package and a hash of its cells, for each table.
+    pub table_hashes: Vec<(String, u128)>,
     #[cfg(feature = "fs")]
     pub links: crate::fs::Links,
     /// The game's own tables of content, which an export repeats.
@@ -77,7 +82,19 @@ impl Rules {
         // Inserting in reverse makes the first effect win if several have the same name.
         let effects = names.enumerate().rev().map(|(at, name)| (name, at)).collect();
         Self(Arc::new(
-            Shared { identity, engine, start, known_keys, about, tests, effects, warnings }.into(),
+            Shared {
+                identity,
+                engine,
+                start,
+                known_keys,
+                about,
+                tests,
+                effects,
+                stat_inputs: OnceLock::new(),
+                digests: OnceLock::new(),
+                warnings,
+            }
+            .into(),
         ))
     }
 
@@ -97,7 +114,8 @@ impl Rules {
         Self::builder().folder(folder).build()
     }
 
-    pub(crate) fn schema(&self) -> &Schema {
+    /// Returns the kinds and columns that a world stores.
+    pub(crate) fn storage(&self) -> &Schema {
         &self.0.engine.program.schema
     }
 
@@ -128,12 +146,12 @@ impl Rules {
 
     /// Returns a handle to the kind with this name.
     pub fn kind(&self, name: &str) -> Result<Kind, Error> {
-        Kind::resolve(self.schema(), self.0.identity, name)
+        Kind::resolve(self.storage(), self.0.identity, name)
     }
 
     /// Returns the name of an entity's kind, or `None` if these rules do not have that kind.
     pub fn kind_name(&self, entity: Entity) -> Option<&str> {
-        Some(&self.schema()[self.0.engine.kind_of(entity)?].name)
+        Some(&self.storage()[self.0.engine.kind_of(entity)?].name)
     }
 
     /// Returns a handle to a stored or derived field, after checking that it holds a `T`.

@@ -196,6 +196,7 @@ impl World {
     /// causing an error.
     pub fn reload(&mut self, rules: &Rules, drop_unknown: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
+        ordain_exec::Engine::refuse_mid_tick(&self.session, "reload")?;
         let builder = WorldBuilder { drops_unknown: drop_unknown, ..Self::builder(rules) };
         let loaded = builder.read(&self.save()).map_err(|error| of_running_world(&error))?;
         let resumed = builder.resume(loaded, |new| {

@@ -63,7 +63,7 @@ impl World {
         self.state.tick
     }
 
-    /// Runs every rule that is due, once.
+    /// Runs every rule that is due, once, or finishes a tick that is [under way](Self::is_mid_tick).
     ///
     /// Faults do not stop a tick; see [`faults`](Self::faults). Exceeding a limit does, with an
     /// error that names the chain of rules that were running. The world is then
@@ -80,13 +80,13 @@ impl World {
     /// [accepts](Self::accept_interrupted_tick) the partial tick. Alternatively, the host can go
     /// back to an earlier clone or save.
     pub fn is_interrupted(&self) -> bool {
-        self.state.is_interrupted
+        self.state.is_interrupted && !self.is_mid_tick()
     }
 
     /// Treats an interrupted tick as complete, so that the world can tick and be saved again. All
     /// peers stop at the same point, so they stay in sync if they all call this.
     pub fn accept_interrupted_tick(&mut self) {
-        self.state.is_interrupted = false;
+        self.state.is_interrupted = self.is_mid_tick();
     }
 
     /// Returns warnings about what was dropped, changed or left out while starting or loading.
@@ -125,7 +125,7 @@ impl World {
     /// Returns the whole state as bytes, or an error if the world is
     /// [interrupted](Self::is_interrupted). Faults and waiting messages are not saved.
     pub fn try_save(&self) -> Result<Vec<u8>, Error> {
-        Engine::refuse_interrupted(&self.state, "save")?;
+        Engine::refuse_interrupted(&self.state, &self.session, "save")?;
         Ok(self.save())
     }
 

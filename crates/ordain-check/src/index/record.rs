@@ -27,6 +27,10 @@ impl Recorder {
         recorder
     }
 
+    pub fn into_declarations(self) -> Vec<Declaration> {
+        self.index.declarations
+    }
+
     pub fn is_recording(&self) -> bool {
         !self.sources.is_empty()
     }

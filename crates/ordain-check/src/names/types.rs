@@ -4,13 +4,34 @@ use ecow::EcoString;
 use ordain_syntax::ast::{self, TypeKind};
 
 use super::homes::THINGS;
-use super::{Symbols, Thing, Unique, habits};
+use super::{Names, Symbols, Thing, Unique, habits};
 use crate::Type;
 use crate::index::Wanted;
 use crate::session::Session;
 
 const TYPES: &str =
     "the types are number, int, decimal(N), bool, text, an enum, a kind, and [type] for a list";
+
+fn built_in_type(name: &str) -> Option<Type> {
+    Some(match name {
+        "number" | "int" => Type::Number,
+        "bool" => Type::Bool,
+        "text" => Type::Text,
+        "loc" => Type::Loc,
+        _ => return None,
+    })
+}
+
+impl Names {
+    /// Resolves the name of a type for the host, which sees every package.
+    pub fn type_named(&self, name: &str) -> Option<Type> {
+        match self.things.get(name) {
+            Some(&Thing::Kind(kind)) => Some(Type::Entity(kind)),
+            Some(&Thing::Enum(id)) => Some(Type::Enum(id)),
+            Some(Thing::Global(_) | Thing::Const(_) | Thing::Broken) | None => built_in_type(name),
+        }
+    }
+}
 
 impl Symbols {
     /// Resolves the type of a parameter, a result or a constant. Only a store to a field rounds, so
@@ -43,10 +64,7 @@ impl Symbols {
                 session.usage.things.insert(name.text.clone());
                 Type::Enum(id)
             }
-            (_, "number" | "int") => Type::Number,
-            (_, "bool") => Type::Bool,
-            (_, "text") => Type::Text,
-            (_, "loc") => Type::Loc,
+            (_, other) if let Some(ty) = built_in_type(other) => ty,
             (_, "any") if self.has_any_type => Type::Any,
             (Some(Thing::Broken), _) => Type::Error,
             _ if self.is_withheld(session, THINGS, &name.text, name.span) => Type::Error,

@@ -30,6 +30,8 @@ pub struct Footprint {
     pub kinds_read: BTreeSet<KindId>,
     /// Whether the code calls the host, which may read anything.
     pub calls_host: bool,
+    /// Whether the code reads the tick or the random key.
+    pub reads_clock: bool,
     own_writes: BTreeSet<FieldId>,
     /// The fields that the code changes with `+=` or `-=` in entities that it does not own.
     other_sums: BTreeSet<FieldId>,
@@ -56,6 +58,7 @@ impl Footprint {
     ) -> Self {
         let mut footprint = Self::default();
         for function in functions {
+            footprint.reads_clock |= function.header.draws;
             footprint.expr(schema, &function.body, &mut [Local(0)].into());
         }
         footprint
@@ -209,10 +212,9 @@ impl Footprint {
             ExprKind::Aggregate(aggregate) => self.open(schema, &aggregate.selection, own),
             ExprKind::Call(function, args) => self.call(schema, function, args, own),
             ExprKind::Extern(..) => self.calls_host = true,
+            ExprKind::Tick | ExprKind::Seed => self.reads_clock = true,
             ExprKind::Literal(_)
             | ExprKind::Local(_)
-            | ExprKind::Tick
-            | ExprKind::Seed
             | ExprKind::Id(_)
             | ExprKind::Member(..)
             | ExprKind::Arith(..)

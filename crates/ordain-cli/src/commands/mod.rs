@@ -16,6 +16,7 @@ mod plan;
 mod preview;
 mod repl;
 mod run;
+mod schema;
 mod test;
 
 use ordain::Error;
@@ -38,6 +39,8 @@ pub enum Command {
     Actions(actions::Args),
     /// Show the operators that a game's rules are run with
     Plan(plan::Args),
+    /// Describe what a game declares, as JSON
+    Schema(schema::Args),
     /// Name the entities and fields in which two saves differ
     Diff(diff::Args),
     /// Run the tests that a game and its mods declare
@@ -74,6 +77,7 @@ impl Command {
             Self::Preview(args) => run::execute(&args.run, Some(args), console),
             Self::Actions(args) => run::execute(&args.run, Some(args), console),
             Self::Plan(args) => plan::execute(args, console),
+            Self::Schema(args) => schema::execute(args, console),
             Self::Diff(args) => diff::execute(args, console),
             Self::Test(args) => test::execute(args, console),
             Self::Eval(args) => eval::execute(args, console),

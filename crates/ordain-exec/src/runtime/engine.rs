@@ -72,6 +72,12 @@ impl Services for Engine {
     }
 }
 
+#[cold]
+fn mid_tick(action: &str) -> Diagnostic {
+    Diagnostic::error("mid-tick", format!("cannot {action} between the phases of a tick"))
+        .with_hint("do so after its last phase, or finish it with `tick`")
+}
+
 fn unplanned<T>(count: usize) -> Vec<OnceLock<T>> {
     (0..count).map(|_| OnceLock::new()).collect()
 }
@@ -120,14 +126,47 @@ impl Engine {
         Ok(())
     }
 
+    /// Runs a tick, or the rest of one that is under way.
     pub fn tick(&self, state: &mut OwnedState, session: &mut Session) -> Result<(), Diagnostic> {
+        if session.is_mid_tick() {
+            let phases = std::mem::take(&mut session.phases_left);
+            return self.run_phases(state, session, phases.into_iter().rev());
+        }
         self.start_tick(state, session)?;
         self.run_phases(state, session, self.phases(state.tick))
     }
 
-    /// Starts a tick whose [phases](Self::phases) the caller runs, with `run_phases`.
-    pub fn start_tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
-        Self::refuse_interrupted(state, "tick")?;
+    /// Starts a tick, unless one is under way, and returns its next phase if it has any.
+    pub fn next_phase(
+        &self,
+        state: &mut State,
+        session: &mut Session,
+    ) -> Result<Option<Phase>, Diagnostic> {
+        if !session.is_mid_tick() {
+            self.start_tick(state, session)?;
+            session.phases_left.extend(self.phases(state.tick));
+            session.phases_left.reverse();
+        }
+        Ok(session.phases_left.last().copied())
+    }
+
+    /// Runs the [next phase](Self::next_phase). Until the last has run, the state is marked as
+    /// interrupted, so that a save of it is never taken for a whole tick.
+    pub fn run_next_phase(
+        &self,
+        state: &mut OwnedState,
+        session: &mut Session,
+    ) -> Result<(), Diagnostic> {
+        // An error or a panic ends the tick.
+        let mut left = std::mem::take(&mut session.phases_left);
+        self.run_phases(state, session, left.pop())?;
+        state.is_interrupted = !left.is_empty();
+        session.phases_left = left;
+        Ok(())
+    }
+
+    fn start_tick(&self, state: &mut State, session: &mut Session) -> Result<(), Diagnostic> {
+        Self::refuse_interrupted(state, session, "tick")?;
         // Traced changes that the host has made since the last tick are recorded under that tick.
         Runner::resume(self, state, session).state.tick += 1;
         Runner::new(self, state, session, 0);
@@ -136,7 +175,7 @@ impl Engine {
 
     /// Runs phases of a started tick. An error, or a panic in the host, leaves the state marked as
     /// interrupted.
-    pub fn run_phases(
+    fn run_phases(
         &self,
         state: &mut OwnedState,
         session: &mut Session,
@@ -150,9 +189,21 @@ impl Engine {
         Ok(())
     }
 
+    /// Returns an error if a tick is under way. `action`, such as "save", is what was tried. Peers
+    /// reach a phase in different frames, so a change between phases would put them out of sync.
+    #[inline]
+    pub fn refuse_mid_tick(session: &Session, action: &str) -> Result<(), Diagnostic> {
+        if session.is_mid_tick() { Err(mid_tick(action)) } else { Ok(()) }
+    }
+
     /// Returns an error if the last tick stopped half-way. `action`, such as "save", is what was
     /// tried.
-    pub fn refuse_interrupted(state: &State, action: &str) -> Result<(), Diagnostic> {
+    pub fn refuse_interrupted(
+        state: &State,
+        session: &Session,
+        action: &str,
+    ) -> Result<(), Diagnostic> {
+        Self::refuse_mid_tick(session, action)?;
         if !state.is_interrupted {
             return Ok(());
         }
@@ -195,6 +246,7 @@ impl Engine {
         session: &mut Session,
         call: impl FnOnce(&mut State, &mut Session, Compactor) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
+        Self::refuse_mid_tick(session, "change the world")?;
         // Trace the host's earlier changes before the mark, so that a rollback keeps them.
         self.observe(state, session);
         session.drop_messages_beyond(self.program.limits.memory, state.tick);

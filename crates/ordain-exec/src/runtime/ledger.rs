@@ -13,7 +13,7 @@ use crate::logical::Owner;
 /// which keeps the ledger out of tight loops.
 const LEAST_NOTED: u64 = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ledger {
     entries: Vec<Spending>,
     /// The index in `entries` of each statement, keyed by its declaration's address and its offset.

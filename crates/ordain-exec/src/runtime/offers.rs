@@ -87,6 +87,14 @@ impl Setting<'_> {
         })
     }
 
+    /// Returns whether the offer with these arguments exists and is open, without wording any reason.
+    pub fn can(self, action: &Action, args: &[Datum]) -> Result<bool, Diagnostic> {
+        self.for_action(action, |cx| {
+            let mut current = Enumeration::of_arguments(action, args);
+            Ok(current.compute::<u32>(cx, &action.can, 0.0)? == Some(1))
+        })
+    }
+
     fn for_action<T>(
         self,
         action: &Action,

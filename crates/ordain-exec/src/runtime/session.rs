@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::faults::FaultLog;
-use super::{Engine, Failure, Fault, Ledger, Translator, Watch, Write};
+use super::{Engine, Failure, Fault, Ledger, Phase, Translator, Watch, Write};
 use crate::interp::Scratch;
 use crate::logical::Owner;
 use crate::settings::Options;
@@ -29,10 +29,30 @@ pub struct Session {
     pub rows: u64,
     pub failures: Vec<Failure>,
     pub watches: Vec<Watch>,
-    pub writes: Vec<Write>,
+    pub(super) writes: Vec<Write>,
+    /// The phases that a tick which is under way has yet to run, the next one last.
+    pub(super) phases_left: Vec<Phase>,
+    takes: Takes,
+}
+
+/// How often the host has emptied each of a session's logs.
+#[derive(Clone, Copy, Default)]
+struct Takes {
+    messages: u64,
+    faults: u64,
+    writes: u64,
+}
+
+/// What was waiting for the host at a checkpoint.
+#[derive(Clone)]
+pub struct SessionCheckpoint {
+    mark: SessionMark,
+    faults: FaultLog,
+    takes: Takes,
 }
 
 /// The sizes of a session's logs when a call began, so that the call can be rolled back.
+#[derive(Clone, Copy)]
 pub(super) struct SessionMark {
     messages: usize,
     waiting_bytes: u64,
@@ -58,12 +78,57 @@ impl Session {
     }
 
     pub fn take_faults(&mut self) -> Vec<Fault> {
+        self.takes.faults += 1;
         self.faults.take()
     }
 
     pub fn take_messages(&mut self) -> Vec<Message> {
+        self.takes.messages += 1;
         self.waiting_bytes = 0;
         std::mem::take(&mut self.messages)
+    }
+
+    pub fn take_writes(&mut self) -> Vec<Write> {
+        self.takes.writes += 1;
+        std::mem::take(&mut self.writes)
+    }
+
+    /// Returns whether a tick has run some of its phases, and waits for the host to run the rest.
+    #[inline]
+    pub fn is_mid_tick(&self) -> bool {
+        !self.phases_left.is_empty()
+    }
+
+    /// Returns a session with the same settings, in which nothing waits and no tick is under way.
+    pub fn fresh(&self) -> Self {
+        Self {
+            options: self.options.clone(),
+            translator: self.translator.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn checkpoint(&self) -> SessionCheckpoint {
+        SessionCheckpoint {
+            mark: self.mark_output(),
+            faults: self.faults.clone(),
+            takes: self.takes,
+        }
+    }
+
+    /// Forgets all that has happened since a checkpoint. What the host has taken does not return.
+    pub fn roll_back_to(&mut self, checkpoint: &SessionCheckpoint) {
+        let SessionCheckpoint { mut mark, ref faults, takes } = *checkpoint;
+        if takes.messages != self.takes.messages {
+            (mark.messages, mark.waiting_bytes) = (0, 0);
+        }
+        if takes.writes != self.takes.writes {
+            mark.writes = 0;
+        }
+        self.faults =
+            if takes.faults == self.takes.faults { faults.clone() } else { FaultLog::default() };
+        self.roll_back_output(mark);
+        self.phases_left.clear();
     }
 
     /// Starts a tick or a call with a fresh budget of work and the random key `key`.
@@ -124,12 +189,16 @@ impl Session {
 
 impl Clone for Session {
     fn clone(&self) -> Self {
+        // A tick that is under way goes on with its budget and its random key.
+        let mut scratch = Scratch::default();
+        scratch.reset(self.scratch.meter, self.scratch.seed);
         Self {
             options: self.options.clone(),
             faults: self.faults.clone(),
             messages: self.messages.clone(),
-            scratch: Scratch::default(),
-            ledger: Ledger::default(),
+            scratch,
+            ledger: self.ledger.clone(),
+            phases_left: self.phases_left.clone(),
             last_called: None,
             translator: self.translator.clone(),
             failures: self.failures.clone(),

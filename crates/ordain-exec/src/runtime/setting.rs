@@ -1,17 +1,18 @@
 //! Computes functions for the host, outside any tick.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter};
-use ordain_check::FieldId;
 use ordain_check::tree::{Function, Local};
+use ordain_check::{FieldId, KindId, Type};
 use ordain_syntax::Diagnostic;
-use ordain_world::State;
+use ordain_world::{Runs, State};
 
 use super::{Engine, Stop};
-use crate::frame::{Frame, Layout, Rows, SpanBuilder};
+use crate::frame::{Frame, Layout, Rows, SpanBuilder, Vector};
 use crate::interp::{Budget, Code, Cx, Explanation, Retention, Scratch};
-use crate::ops;
+use crate::ops::{self, Projection};
 use crate::physical::Eval;
 use crate::settings::Options;
 use crate::value::Objects;
@@ -29,6 +30,20 @@ pub struct Setting<'a> {
     pub options: &'a Options,
     pub translator: Option<&'a dyn super::Translator>,
     pub key: f64,
+}
+
+/// A stat or a derived field, with the code that computes it for many entities at once.
+pub struct Derivation {
+    function: Arc<Function>,
+    kind: KindId,
+    eval: Eval,
+}
+
+impl Derivation {
+    pub fn new(function: &Arc<Function>, kind: KindId) -> Self {
+        let eval = Eval::new(function.body.clone(), function.header.locals);
+        Self { function: function.clone(), kind, eval }
+    }
 }
 
 impl Setting<'_> {
@@ -121,33 +136,49 @@ impl Setting<'_> {
     /// Returns the value of a stat for every slot of its kind. Dead slots, and slots where the stat
     /// faults, have its base.
     pub fn stat_column(self, field: FieldId) -> Result<Vec<f64>, Diagnostic> {
-        let (stat, bases) = (&self.state.schema()[field], self.state.column(field).numbers());
-        let Some(function) = stat.stat.map(|index| &*self.engine.program.functions[index]) else {
-            return Ok(bases.into());
-        };
-        let (all, mut spans) = (self.state.all(stat.kind), SpanBuilder::default());
-        all.ranges().iter().for_each(|slots| spans.push(slots.clone()));
-        let layout = Layout { subject: Some((Local(0), stat.kind)), first_own: Local(0) };
-        let frame = Frame {
-            distinct: true,
-            ..Frame::new(Rows::one_group(spans.finish(), all.len()), layout, self.state)
-        };
-        let eval = Eval::new(function.body.clone(), function.header.locals);
-        let (values, _) = self
-            .enter(function, &(), [], |cx| {
-                cx.scratch.memo.retention = Retention::Statement;
-                ops::vectorised(cx, &eval, &frame)
-            })
-            .map_err(|limit| {
-                self.error(function, limit.into(), || self.engine.traced(function), &(), [])
+        let stat = &self.state.schema()[field];
+        let mut column = self.state.column(field).numbers().to_vec();
+        if let Some(function) = stat.stat {
+            let derivation = Derivation::new(&self.engine.program.functions[function], stat.kind);
+            self.derive_each(&derivation, self.state.all(stat.kind), |_, slot, value| {
+                column[slot as usize] = value.number() + 0.0;
             })?;
-        let mut column = bases.to_vec();
-        for (row, value) in
-            frame.rows.all().zip(values.numbers()).filter(|(_, value)| value.is_finite())
-        {
-            column[row.slot as usize] = value + 0.0;
         }
         Ok(column)
+    }
+
+    /// Computes a stat or a derived field for some living entities, and passes the index, slot and
+    /// value of each to `take`, unless it faults there.
+    pub fn derive_each(
+        self,
+        derivation: &Derivation,
+        slots: &Runs,
+        mut take: impl FnMut(usize, u32, Datum),
+    ) -> Result<(), Diagnostic> {
+        let Derivation { function, kind, eval } = derivation;
+        let mut spans = SpanBuilder::default();
+        slots.ranges().iter().for_each(|slots| spans.push(slots.clone()));
+        let layout = Layout { subject: Some((Local(0), *kind)), first_own: Local(0) };
+        let mut frame = Frame {
+            distinct: true,
+            ..Frame::new(Rows::one_group(spans.finish(), slots.len()), layout, self.state)
+        };
+        if function.header.draws {
+            frame.add(Local(1), &Type::Number, Vector::Number(vec![self.key; slots.len()]));
+        }
+        let projection = self.enter(function, &(), [], |cx| {
+            cx.scratch.memo.retention = Retention::Statement;
+            ops::project(cx, &frame, [eval])
+        });
+        let Projection { values, sound, .. } = projection.map_err(|limit| {
+            self.error(function, limit.into(), || self.engine.traced(function), &(), [])
+        })?;
+        for row in frame.rows.all() {
+            if sound.as_ref().is_none_or(|sound| sound.contains(row.index)) {
+                take(row.index, row.slot, values[0].get(row.index));
+            }
+        }
+        Ok(())
     }
 
     /// The value of a derived field.

@@ -6,7 +6,7 @@ use std::fmt;
 use ::serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use ::serde::{Serialize, Serializer};
 
-use super::Value;
+use super::{Entity, Value};
 
 impl Value {
     /// Converts any serializable value as JSON would: a struct or a map becomes an object, and a
@@ -16,7 +16,19 @@ impl Value {
     }
 }
 
-/// An entity is written as its id, and a whole number without a decimal point.
+/// An entity is written as its id. A format that is not human-readable gets the whole handle, as
+/// [`to_bits`](Entity::to_bits) gives it.
+impl Serialize for Entity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.serialize_u64(self.id())
+        } else {
+            serializer.serialize_newtype_struct("Entity", &self.to_bits())
+        }
+    }
+}
+
+/// A whole number is written without a decimal point.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const EXACT: f64 = (1_u64 << 53) as f64;
@@ -28,7 +40,7 @@ impl Serialize for Value {
             Self::Number(number) => serializer.serialize_f64(*number),
             Self::Bool(truth) => serializer.serialize_bool(*truth),
             Self::Text(text) => serializer.serialize_str(text),
-            Self::Entity(entity) => serializer.serialize_u64(entity.id()),
+            Self::Entity(entity) => entity.serialize(serializer),
             Self::List(items) => serializer.collect_seq(items),
             Self::Object(parts) => {
                 serializer.collect_map(parts.iter().map(|(name, part)| (name, part)))

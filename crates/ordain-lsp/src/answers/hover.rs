@@ -4,11 +4,12 @@ use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 use ordain_builtins::table;
 use ordain_check::index::{Declaration, Sort, Space, Symbol};
 use ordain_check::{Collection, Type};
+use ordain_syntax::comment_of;
 
 use super::{Answer, Named, Query, items, layout};
 use crate::analysis::Analysis;
 use crate::client::Markup;
-use crate::text::{declaration_around, line_around};
+use crate::text::declaration_around;
 
 /// The most lines of a declaration that a hover shows.
 const MOST_LINES: usize = 16;
@@ -164,24 +165,10 @@ fn declared(analysis: &Analysis, declaration: &Declaration, markup: Markup) -> S
     };
     let is_commented =
         *sort != Sort::Parameter && (*sort != Sort::Variable || written.starts_with("let"));
-    let comment = if is_commented { comment(text, item.start, item.end) } else { String::new() };
+    let comment = if is_commented { comment_of(text, item.clone()) } else { String::new() };
     let comment = if markup == Markup::Markdown { escaped(&comment) } else { comment };
     let parts = [code(&shown, markup), what, comment].into_iter().filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("\n\n")
-}
-
-/// Returns the comments of the item at `start..end`: those directly above it, if it starts its
-/// line, and the one after it on its last line.
-fn comment(text: &str, start: usize, end: usize) -> String {
-    let line = line_around(text, start);
-    let above = text[..line.start].lines().rev().map(str::trim);
-    let mut lines: Vec<_> = above.take_while(|above| above.starts_with('#')).collect();
-    lines.retain(|_| text[line.start..start].trim().is_empty());
-    lines.reverse();
-    lines.push(text[end..line_around(text, end).end].trim_start_matches([' ', '\t', ',', ';']));
-    let comments = lines.into_iter().filter_map(|line| Some(line.strip_prefix('#')?.trim()));
-    let comments: Vec<_> = comments.filter(|comment| !comment.starts_with("allow(")).collect();
-    comments.join("\n")
 }
 
 /// Escapes a comment for Markdown, so that it cannot inject a link, an image or an HTML tag.

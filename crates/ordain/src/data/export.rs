@@ -36,7 +36,7 @@ impl World {
         let _mode = FloatMode::enter();
         let (folder, schema) = (folder.as_ref(), self.state.schema());
         let links = self.rules.0.about.links;
-        ordain_exec::Engine::refuse_interrupted(&self.state, "export")?;
+        ordain_exec::Engine::refuse_interrupted(&self.state, &self.session, "export")?;
         links.check_output(folder)?;
         std::fs::create_dir_all(folder).map_err(|error| io_error("create", folder, &error))?;
         let (about, program) = (&self.rules.0.about, &self.rules.0.engine.program);

@@ -47,6 +47,10 @@ pub(crate) fn load(
     schema.declared_kinds().for_each(|kind| loader.add_rows(kind));
     for kind in schema.declared_kinds() {
         about.patches.extend(loader.patches(kind));
+        if let Sheet::Read(layers) = &loader.sheets[kind.index()] {
+            let hashes = layers.iter().map(|it| (it.package.clone(), it.hash(&schema, kind)));
+            about.table_hashes.extend(hashes);
+        }
         // No save holds the values of items, so their tables never join one.
         if let Sheet::Read(layers) = &loader.sheets[kind.index()]
             && !schema.is_content(kind)

@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cells::{Reader, as_id};
 use super::report;
 use crate::Diagnostic;
+use crate::digest::Hasher;
 
 /// The parts of a key, as they are written in a table.
 type Key = Vec<Option<Datum>>;
@@ -51,6 +52,21 @@ impl Layer {
     /// Returns the index in the merged table of each of this table's rows.
     pub fn whole_rows(&self) -> impl Iterator<Item = usize> {
         (0..self.table.len()).map(|row| self.rows.get(row).map_or(row, |&whole| whole as usize))
+    }
+
+    /// Returns a hash of the cells, whatever their file's format, comments and order of columns.
+    pub fn hash(&self, schema: &Schema, kind: KindId) -> u128 {
+        let mut hasher = Hasher::default();
+        hasher.text(&schema[kind].name);
+        for name in std::iter::once("id").chain(schema.field_names(kind)) {
+            let Some(cells) = self.table.column(name) else { continue };
+            hasher.text(name);
+            hasher.number(self.table.len() as u64);
+            for row in 0..self.table.len() {
+                hasher.text(&cells.unrounded_text(row).unwrap_or_default());
+            }
+        }
+        hasher.finish()
     }
 
     fn row_of(&self, row: u32) -> Option<u32> {

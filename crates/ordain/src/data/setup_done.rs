@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 5;
 /// A marker that the tables were exported after the setups of the game and of `mods` had run.
 pub(crate) struct SetupDone {
     file: String,
-    mods: Vec<String>,
+    pub mods: Vec<String>,
     /// The places in load order of the mods whose rows and patches the export already holds.
     exported: Vec<usize>,
 }

@@ -142,8 +142,10 @@ impl<'a> Side<'a> {
 
 pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
     let mut kinds = BTreeMap::<_, [Option<Side>; 2]>::new();
+    let has_same_rules = Arc::ptr_eq(earlier.schema(), later.schema());
+    let may_differ = |&kind: &KindId| !(has_same_rules && is_shared(earlier, later, kind));
     for (at, state) in [earlier, later].into_iter().enumerate() {
-        for side in state.schema().kind_ids().map(|kind| Side { state, kind }) {
+        for side in state.schema().kind_ids().filter(may_differ).map(|kind| Side { state, kind }) {
             kinds.entry(side.name()).or_default()[at] = Some(side);
         }
     }
@@ -154,9 +156,7 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
                 .flat_map(|new| new.state.slots_by_id(new.kind).map(move |slot| (new, slot)))
                 .peekable(),
         );
-        if old.zip(new).is_some_and(|(old, new)| is_shared(old, new)) {
-            continue;
-        }
+
         let mut life = |side: Side, slot, is_there| {
             diff.add(name, if is_there { "new" } else { "gone" }, || side.life(slot, is_there))
         };
@@ -191,28 +191,11 @@ pub(super) fn compare(earlier: &State, later: &State, diff: &mut Diff) {
     }
 }
 
-/// Returns whether two columns share their storage, and so are equal. A cloned world shares each
-/// column until one side writes to it.
-fn is_same_column(a: &Column, b: &Column) -> bool {
-    match a {
-        Column::Number(a) => matches!(b, Column::Number(b) if a.is_shared_with(b)),
-        Column::Word(a) => matches!(b, Column::Word(b) if Arc::ptr_eq(a, b)),
-        Column::Bool(a) => matches!(b, Column::Bool(b) if Arc::ptr_eq(a, b)),
-        Column::Flags(a) => matches!(b, Column::Flags(b) if Arc::ptr_eq(a, b)),
-        Column::Text(a) => matches!(b, Column::Text(b) if Arc::ptr_eq(a, b)),
-        Column::WordLists(a) => matches!(b, Column::WordLists(b) if Arc::ptr_eq(a, b)),
-        Column::SparseLists(a) => matches!(b, Column::SparseLists(b) if Arc::ptr_eq(a, b)),
-        Column::SparseNumbers(_) => false,
-    }
-}
-
-fn is_shared(old: Side, new: Side) -> bool {
-    std::sync::Arc::ptr_eq(old.state.schema(), new.state.schema())
-        && std::ptr::eq(old.state.ids(old.kind), new.state.ids(new.kind))
-        && old.state.count(old.kind) == new.state.count(new.kind)
-        && old
-            .fields()
-            .all(|(_, field)| is_same_column(old.state.column(field), new.state.column(field)))
+/// Returns whether a kind is stored in the very same columns in a state and in its clone.
+fn is_shared(earlier: &State, later: &State, kind: KindId) -> bool {
+    let mut fields = earlier.schema()[kind].all_fields();
+    earlier.shares_rows(later, kind)
+        && fields.all(|field| earlier.column(field).is_shared_with(later.column(field)))
 }
 
 /// Adds the field changes of the entities in both states. `kept` holds the earlier and the later
@@ -225,7 +208,7 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
     let mut renewed = BTreeSet::new();
     for (name, [before, after]) in fields {
         if before.zip(after).is_some_and(|(before, after)| {
-            is_same_column(old.state.column(before), new.state.column(after))
+            old.state.column(before).is_shared_with(new.state.column(after))
         }) {
             continue;
         }
@@ -247,7 +230,11 @@ fn compare_fields(old: Side, new: Side, kept: &[(u32, u32)], diff: &mut Diff) {
         let identity = |side: Side, field: Option<FieldId>, slot| {
             field.map_or(absent.clone(), |field| side.identity(field, slot))
         };
+        let columns = [(old, before), (new, after)].map(|(side, it)| Some(side.state.column(it?)));
         let differs = |&&(slot, other): &&(u32, u32)| {
+            if let [Some(Column::Number(then)), Some(Column::Number(now))] = columns {
+                return then[slot as usize] != now[other as usize];
+            }
             let (then, now) = (identity(old, before, slot), identity(new, after, other));
             let is_same_by_name = || value(old, before, slot) == value(new, after, other);
             then != now && !(has_become_content && is_same_by_name())

@@ -7,7 +7,9 @@ pub use change::{Action, Change};
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
+use ordain_check::{FieldId, Footprint};
 use ordain_simd::FloatMode;
 use ordain_syntax::wording::and_more;
 use ordain_world::{Column, State};
@@ -155,25 +157,53 @@ impl World {
         &self,
         act: impl FnOnce(&mut World) -> Result<(), Error>,
     ) -> Result<Preview, Error> {
-        let mut after = self.clone();
-        drop((after.take_faults(), after.take_messages()));
+        let mut after = World {
+            rules: self.rules.clone(),
+            state: self.state.clone(),
+            session: self.session.fresh(),
+            warnings: Vec::new(),
+            #[cfg(feature = "fluent")]
+            language: self.language.clone(),
+        };
+        // Between phases, a preview starts from the world as it is, as if the tick were over.
+        after.state.is_interrupted = self.is_interrupted();
         act(&mut after)?;
-        let diff = Diff::between(&self.with_stats()?, &after.with_stats()?);
+        let _mode = FloatMode::enter();
+        let diff = Diff::between(&self.with_stats(&after)?, &after.with_stats(self)?);
         Ok(Preview { diff, messages: after.take_messages(), faults: after.take_faults() })
     }
 
-    /// Returns a copy of the state with each stat's computed value in place of its base.
-    fn with_stats(&self) -> Result<State, Error> {
-        let _mode = FloatMode::enter();
-        let (mut state, schema) = (State::clone(&self.state), self.state.schema());
-        let setting = self.rules.0.engine.setting(&self.state, &self.session.options);
-        for field in schema
-            .declared_kinds()
-            .flat_map(|kind| schema.declared_fields(kind))
-            .filter(|&field| schema[field].stat.is_some())
-        {
-            *state.column_mut(field) = Column::Number(setting.stat_column(field)?.into());
+    /// Returns a copy of the state with each stat's computed value in place of its base. A stat
+    /// that must be the same in `other` is not computed.
+    fn with_stats(&self, other: &World) -> Result<State, Error> {
+        let (engine, mut state) = (&self.rules.0.engine, State::clone(&self.state));
+        let (setting, schema) =
+            (engine.setting(&self.state, &self.session.options), self.state.schema());
+        let stats = self.rules.0.stat_inputs.get_or_init(|| {
+            let fields = schema.declared_kinds().flat_map(|kind| schema.declared_fields(kind));
+            let inputs = fields.filter_map(|field| {
+                let function = &engine.program.functions[schema[field].stat?];
+                Some((field, Footprint::of_function(schema, function)))
+            });
+            inputs.collect()
+        });
+        for (stat, inputs) in stats {
+            if !is_same_stat(*stat, inputs, &self.state, &other.state) {
+                *state.column_mut(*stat) = Column::Number(setting.stat_column(*stat)?.into());
+            }
         }
         Ok(state)
     }
+}
+
+/// Returns whether two states share all that a stat reads.
+fn is_same_stat(stat: FieldId, inputs: &Footprint, one: &State, other: &State) -> bool {
+    let clock = |state: &State| (state.seed, state.tick, state.calls);
+    let mut fields = inputs.own_reads.iter().chain(&inputs.other_reads).chain([&stat]);
+    let mut kinds = inputs.kinds_read.iter().chain([&one.schema()[stat].kind]);
+    Arc::ptr_eq(one.schema(), other.schema())
+        && !inputs.calls_host
+        && (!inputs.reads_clock || clock(one) == clock(other))
+        && kinds.all(|&kind| one.shares_rows(other, kind))
+        && fields.all(|&field| one.column(field).is_shared_with(other.column(field)))
 }

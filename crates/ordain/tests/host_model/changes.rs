@@ -252,10 +252,10 @@ impl Game {
         let wanted = self.model.tick().map_err(String::from);
         assert_eq!(code(self.twin.tick()), wanted);
         let read = |_: ordain::Phase, world: &World| assert_eq!(world.hash(), world.clone().hash());
-        let found = if self.dice.below(2) == 0 {
-            self.world.tick()
-        } else {
-            self.world.tick_by_phases(read)
+        let found = match self.dice.below(3) {
+            0 => self.world.tick(),
+            1 => self.world.tick_by_phases(read),
+            _ => self.tick_in_steps(),
         };
         assert_eq!(code(found), wanted);
     }

@@ -7,6 +7,7 @@ mod changes;
 mod dice;
 mod model;
 mod reads;
+mod trials;
 
 use std::sync::LazyLock;
 
@@ -14,6 +15,7 @@ use ordain::{Entity, Evaluator, Field, FieldType, Kind, Rules, World};
 
 pub use self::dice::Dice;
 use self::model::Model;
+use self::trials::{Trial, View};
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
     let rules = Rules::builder().source("game.ord", include_str!("game.ord"));
@@ -34,6 +36,9 @@ struct Game {
     twin: World,
     model: Model,
     dice: Dice,
+    trials: Vec<Trial>,
+    /// One is read often, and the other seldom.
+    views: [View; 2],
 }
 
 impl Game {
@@ -57,12 +62,21 @@ impl Game {
 pub fn play(dice: Dice, calls: usize) {
     let world = World::new(&RULES, 0).unwrap();
     let twin = World::builder(&RULES).evaluator(Evaluator::Row).threads(1).start().unwrap();
-    let mut game = Game { world, twin, model: Model::default(), dice };
+    let mut game = Game {
+        world,
+        twin,
+        model: Model::default(),
+        dice,
+        trials: Vec::new(),
+        views: [View::new(), View::new()],
+    };
     for _ in 0..calls {
-        if game.dice.below(3) == 0 {
-            game.read()
-        } else {
-            game.change()
+        match game.dice.below(40) {
+            0..10 => game.read(),
+            10..13 => game.use_checkpoints(),
+            13..18 => game.views[0].update(&mut game.world),
+            18 => game.views[1].update(&mut game.world),
+            _ => game.change(),
         }
         game.model.assert_same(&game.world.clone());
         assert_eq!(game.world.clone().hash(), game.twin.clone().hash());
@@ -72,14 +86,19 @@ pub fn play(dice: Dice, calls: usize) {
 #[test]
 fn a_world_agrees_with_its_model_and_with_a_twin_that_is_never_read() {
     for seed in 0..150 {
-        play(Dice::new(seed, &[]), 200);
+        play(Dice::new(seed, &[]), 250);
     }
 }
 
 #[test]
 fn the_model_makes_every_public_call() {
-    let played =
-        [include_str!("main.rs"), include_str!("changes.rs"), include_str!("reads.rs")].concat();
+    let played = [
+        include_str!("main.rs"),
+        include_str!("changes.rs"),
+        include_str!("reads.rs"),
+        include_str!("trials.rs"),
+    ]
+    .concat();
     let sources = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
     let mut calls = 0;
     for file in sources.into_iter().flatten().filter(|entry| entry.file_type().is_file()) {

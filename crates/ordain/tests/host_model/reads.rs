@@ -42,6 +42,7 @@ impl Game {
         assert!(offer.iter().all(|offer| offers.contains(offer)));
         let is_open = (!model.works.contains(work.0)).then_some(model.wealth >= work.1);
         assert_eq!(offer.map(|offer| offer.is_open), is_open);
+        assert_eq!(world.can(town, "build", &args).unwrap(), is_open == Some(true));
         let (taken, preview) = world.preview_action(town, "build", &args).unwrap();
         assert!(format!("{taken:?}").starts_with(model.outcome(work)));
         assert_eq!(preview.diff.changes().is_empty(), model.outcome(work) != "Done");
@@ -90,6 +91,8 @@ impl Game {
                 .map(|&id| u64::from(id))
                 .eq(units.iter().map(|unit| unit.id()))
         );
+        let foes = units.iter().map(|unit| model.units[unit].foe.map_or(0, |foe| foe.id() as u32));
+        assert_eq!(world.link_ids(field("Unit", "foe")).unwrap(), Vec::from_iter(foes));
         let powers: Vec<_> = units.iter().map(|&unit| model.power(unit)).collect();
         assert_eq!(world.column(field::<f64>("Unit", "power")).unwrap(), powers);
         assert_eq!(world.next_id(kind("Mote")).unwrap(), u64::from(model.motes_spawned) + 1);
@@ -120,8 +123,13 @@ impl Game {
     fn rearrange(&mut self) {
         match self.dice.below(3) {
             0 => self.world.compact(),
-            1 => self.world.reload(&RULES, false).unwrap(),
-            _ => self.world = World::builder(self.world.rules()).load(&self.world.save()).unwrap(),
+            1 => {
+                self.world.reload(&RULES, false).unwrap();
+                self.trials.iter_mut().for_each(|trial| trial.is_stale = true);
+            }
+            _ => self.replace_world(
+                World::builder(self.world.rules()).load(&self.world.save()).unwrap(),
+            ),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod calls;
+mod checkpoints;
 mod choices;
 mod collections;
 mod columns;
@@ -31,6 +32,7 @@ mod mods;
 mod paper;
 mod pasted;
 mod saves;
+mod schemas;
 mod support;
 mod table_formats;
 mod tooltips;
