@@ -12,6 +12,7 @@ mod fleet;
 pub mod games;
 #[cfg(feature = "kits")]
 mod globe;
+mod hosts;
 mod limits;
 mod memory;
 mod peers;
@@ -27,6 +28,7 @@ pub const ALL: &[Section] = &[
     games::SECTION,
     costs::SECTION,
     collections::SECTION,
+    hosts::SECTION,
     peers::SECTION,
     call::SECTION,
     stats::SECTION,

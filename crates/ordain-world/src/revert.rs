@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use ordain_builtins::Datum;
 use ordain_check::{FieldId, KindId};
+use smallvec::SmallVec;
 
 use crate::State;
 use crate::compact::Waste;
-use crate::index::Index;
+
 use crate::undo::Undo;
 
 impl State {
@@ -91,17 +92,20 @@ impl State {
         let (schema, end) = (self.schema.clone(), self.ids(kind).len() as u32);
         let rows = end - count;
         self.journal.note_rows(kind, rows..end);
-        (rows..end).for_each(|slot| self.remove_key(kind, slot));
-        for &field in &schema[kind].fields {
-            if count > 1 {
-                self.indexes[field.index()] = Index::default();
-            } else if self.is_indexed(field) {
-                self.leave_index(field, rows, &self.get(field, rows).unwrap_or_default());
+        let fields = schema[kind].fields.iter().copied();
+        let indexed: SmallVec<[_; 8]> = fields.filter(|&field| self.is_indexed(field)).collect();
+        // An index tells its stale entries by their rows being gone, so each row goes before the next.
+        for slot in (rows..end).rev() {
+            self.remove_key(kind, slot);
+            for &field in &indexed {
+                self.leave_index(field, slot, &self.get(field, slot).unwrap_or_default());
             }
+            Arc::make_mut(&mut self.tables[kind.index()].ids).pop();
+        }
+        for &field in &schema[kind].fields {
             self.columns[field.index()].truncate(rows as usize..end as usize);
         }
         let table = &mut self.tables[kind.index()];
-        Arc::make_mut(&mut table.ids).truncate(rows as usize);
         if let Some(by_id) = table.by_id.get_mut() {
             Arc::make_mut(by_id).truncate(rows as usize);
         }

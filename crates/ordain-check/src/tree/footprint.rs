@@ -58,7 +58,6 @@ impl Footprint {
     ) -> Self {
         let mut footprint = Self::default();
         for function in functions {
-            footprint.reads_clock |= function.header.draws;
             footprint.expr(schema, &function.body, &mut [Local(0)].into());
         }
         footprint

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use ordain_builtins::{Limit, Meter};
 use ordain_check::tree::Function;
-use ordain_check::{FieldId, KindId, Schema};
-use ordain_world::State;
+use ordain_check::{KindId, Schema};
 
-use super::{Action, Block, Operand, Scope, Source, Stmt, Writes};
+use super::{Action, Block, Operand, Scope, Source, Stmt};
 use crate::frame::Layout;
 use crate::settings::FEW_ROWS;
 
@@ -212,13 +211,5 @@ pub fn charge_order(meter: &mut Meter, rows: usize, kept: usize) -> Result<(), L
     meter.charge_sort(kept.min(rows))
 }
 
-/// Returns the steps of undoing an action. One that may spawn, destroy or move entities has the
-/// indexes of their tables rebuilt.
-pub fn undoing(state: &State, writes: &Writes) -> u64 {
-    let schema = state.schema();
-    let is_structural = |&field: &FieldId| schema.is_parent_link(field) || schema.is_in_key(field);
-    if !writes.is_unbounded && !writes.fields.iter().any(is_structural) {
-        return START_MANY;
-    }
-    schema.kind_ids().map(|kind| 1 + state.count(kind) as u64).sum::<u64>() + START_MANY
-}
+/// The steps of undoing an action. The rest of its cost follows the changes, which have been charged.
+pub const UNDOING: u64 = START_MANY;

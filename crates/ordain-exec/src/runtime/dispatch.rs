@@ -240,6 +240,6 @@ impl Runner<'_> {
         self.session.scratch.memo.forget_kept();
         self.observe(|| (body.header.title.to_string(), None));
         outcome?;
-        Ok(self.charge(work::undoing(self.state, &self.engine.effect(body).writes))?)
+        Ok(self.charge(work::UNDOING)?)
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use ordain_builtins::{Cause, Datum, Limit, Meter};
 use ordain_check::tree::{Function, Local};
-use ordain_check::{FieldId, KindId, Type};
+use ordain_check::{FieldId, KindId};
 use ordain_syntax::Diagnostic;
 use ordain_world::{Runs, State};
 
 use super::{Engine, Stop};
-use crate::frame::{Frame, Layout, Rows, SpanBuilder, Vector};
+use crate::frame::{Frame, Layout, Rows, SpanBuilder};
 use crate::interp::{Budget, Code, Cx, Explanation, Retention, Scratch};
 use crate::ops::{self, Projection};
 use crate::physical::Eval;
@@ -159,13 +159,10 @@ impl Setting<'_> {
         let mut spans = SpanBuilder::default();
         slots.ranges().iter().for_each(|slots| spans.push(slots.clone()));
         let layout = Layout { subject: Some((Local(0), *kind)), first_own: Local(0) };
-        let mut frame = Frame {
+        let frame = Frame {
             distinct: true,
             ..Frame::new(Rows::one_group(spans.finish(), slots.len()), layout, self.state)
         };
-        if function.header.draws {
-            frame.add(Local(1), &Type::Number, Vector::Number(vec![self.key; slots.len()]));
-        }
         let projection = self.enter(function, &(), [], |cx| {
             cx.scratch.memo.retention = Retention::Statement;
             ops::project(cx, &frame, [eval])

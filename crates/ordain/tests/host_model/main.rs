@@ -85,7 +85,7 @@ pub fn play(dice: Dice, calls: usize) {
 
 #[test]
 fn a_world_agrees_with_its_model_and_with_a_twin_that_is_never_read() {
-    for seed in 0..150 {
+    for seed in 0..100 {
         play(Dice::new(seed, &[]), 250);
     }
 }

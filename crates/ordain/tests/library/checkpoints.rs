@@ -11,7 +11,7 @@ global total: number
 setup {
   repeat 3 { spawn Land { name = "l{count(Land)}" } }
   Land { repeat 3 { spawn Town { code = count(Town) } } }
-  Town { repeat 350 { spawn Unit { side = if(chance(90%), 0, 1d9) } } }
+  Town { repeat 350 { spawn Unit { side = if(chance(90), 0, 1d9) } } }
   Unit { foe = pick(every Unit) }
 }
 effect recruit(n: number) { Town where id % 3 == n % 3 { spawn Unit { side = n % 2; foe = pick(every Unit) } } }
@@ -130,7 +130,7 @@ fn a_tick_by_phases_has_one_budget_of_work() {
 #[test]
 fn a_feed_follows_what_it_names_and_only_in_its_own_rules() {
     let text = "enum Good { grain, iron }\n global Gold = 3
-        kind Town { size: int; stock: int by Good; luck = 1d1000000 }\n kind Road { size: int }
+        kind Town { size: int; stock: int by Good; luck = tick * 7 }\n kind Road { size: int }
         setup { spawn Town {}; spawn Road {} }";
     let rules = Rules::compile(text).unwrap();
     let mut world = World::new(&rules, 0).unwrap();

@@ -80,7 +80,7 @@ fn the_digest_changes_with_what_is_played_and_with_nothing_else() {
     let digest = |builder: RulesBuilder| builder.build().unwrap().digest().to_string();
     let usual = digest(game(rules, towns, works));
     // Peers on any platform must agree on this.
-    assert_eq!(usual, "");
+    assert_eq!(usual, "95f0eb08729532d06e1189aba4e00907");
 
     let (head, tail) = rules.split_once("rule").unwrap();
     let same = [
