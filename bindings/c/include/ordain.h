@@ -160,6 +160,36 @@ ORDAIN_CHECKED ordain_error *ordain_rules_warnings(const ordain_rules *rules, or
  * `declaration`, any later mod that overrides the change as `lost_to`, and `display` text. */
 ORDAIN_CHECKED ordain_error *ordain_rules_overrides(const ordain_rules *rules, ordain_value *list);
 
+/* Returns the `name`, `version` and `ticks` of the game's manifest. */
+ORDAIN_CHECKED ordain_error *ordain_rules_manifest(const ordain_rules *rules, ordain_value *manifest);
+
+/* Returns an object with the version of the game and of each mod under its name, in load order. */
+ORDAIN_CHECKED ordain_error *ordain_rules_packages(const ordain_rules *rules, ordain_value *versions);
+
+/* Describes all that the rules declare, with types, ranges and comments, for an inspector or an
+ * editor. It has the keys of the JSON that `ordain schema` writes. */
+ORDAIN_CHECKED ordain_error *ordain_rules_schema(const ordain_rules *rules, ordain_value *schema);
+
+/* Writes a digest of the rules, content, starting entities and limits, as 32 hex digits and a NUL.
+ * Comments, layout and translations do not change it. Peers compare it on joining. */
+ORDAIN_CHECKED ordain_error *ordain_rules_digest(const ordain_rules *rules, char hex[33]);
+
+/* Returns an object with a digest of the game and of each mod under its name, in load order. */
+ORDAIN_CHECKED ordain_error *ordain_rules_package_digests(const ordain_rules *rules,
+                                                          ordain_value *digests);
+
+/* Lists the name of each `extern fn` that has no implementation. */
+ORDAIN_CHECKED ordain_error *ordain_rules_missing_functions(const ordain_rules *rules,
+                                                            ordain_value *list);
+
+/* Returns the name of an entity's kind, or ORDAIN_NONE if these rules have no such kind. */
+ORDAIN_CHECKED ordain_error *ordain_rules_kind_name(const ordain_rules *rules, ordain_entity entity,
+                                                    ordain_value *name);
+
+/* Runs each `test` of the rules, and lists its `name`, `messages`, `faults` and `failures`. A test
+ * has passed if it has no failure, which is a diagnostic that may have an `explanation`. */
+ORDAIN_CHECKED ordain_error *ordain_rules_run_tests(const ordain_rules *rules, ordain_value *list);
+
 void ordain_rules_free(ordain_rules *rules);
 
 /* A handle to a stored field, a derived field or a stat. It works in every world made from the
@@ -278,6 +308,10 @@ typedef struct ordain_world ordain_world;
 ORDAIN_CHECKED ordain_error *ordain_world_new(const ordain_rules *rules, uint64_t seed,
                                               size_t threads, ordain_world **world);
 
+/* Like ordain_world_new, but the world has no entities and `setup` does not run. */
+ORDAIN_CHECKED ordain_error *ordain_world_empty(const ordain_rules *rules, uint64_t seed,
+                                                size_t threads, ordain_world **world);
+
 /* Copies a world. This is cheap, because a column is copied only when either world writes to it. */
 ORDAIN_CHECKED ordain_error *ordain_world_clone(const ordain_world *world, ordain_world **clone);
 
@@ -287,6 +321,15 @@ void ordain_world_free(ordain_world *world);
  * entity and is not an error. Exceeding a limit is an error, and leaves the tick half done. */
 ORDAIN_CHECKED ordain_error *ordain_world_tick(ordain_world *world);
 
+/* Runs the next phase of a tick, such as a rule, so that you can spread a tick over frames. The phase
+ * has a `title`, its `package`, the `rows` and `work` that it took, and whether it `is_last` in its
+ * tick. Until then you may read the world, but changing or saving it is a "mid-tick" error.
+ * ordain_world_tick runs the remaining phases. */
+ORDAIN_CHECKED ordain_error *ordain_world_tick_phase(ordain_world *world, ordain_value *phase);
+
+/* Whether some phases of a tick have run, but not all; false for NULL. */
+bool ordain_world_is_mid_tick(const ordain_world *world);
+
 /* Whether a limit stopped a tick half-way; false for NULL. Ticking or saving such a world is an
  * "interrupted" error. Go back to a clone or a save, or accept the world as it is. */
 bool ordain_world_is_interrupted(const ordain_world *world);
@@ -294,6 +337,10 @@ ORDAIN_CHECKED ordain_error *ordain_world_accept_interrupted_tick(ordain_world *
 
 /* Returns how many ticks have run; 0 for NULL. */
 uint64_t ordain_world_ticks(const ordain_world *world);
+
+/* These get and set the seed of all later random draws. The seed of NULL is 0. */
+uint64_t ordain_world_seed(const ordain_world *world);
+ORDAIN_CHECKED ordain_error *ordain_world_set_seed(ordain_world *world, uint64_t seed);
 
 /* Runs an `effect`, such as a player's order. */
 ORDAIN_CHECKED ordain_error *ordain_world_call(ordain_world *world, const char *effect,
@@ -307,6 +354,11 @@ ORDAIN_CHECKED ordain_error *ordain_world_call_effect(ordain_world *world, const
 /* Checks and runs statements, such as a console command. */
 ORDAIN_CHECKED ordain_error *ordain_world_apply(ordain_world *world, const char *statements);
 
+/* Like ordain_world_apply, with inputs that the statements read by name. It lists their warnings. */
+ORDAIN_CHECKED ordain_error *ordain_world_apply_with(ordain_world *world, const char *statements,
+                                                     const ordain_value *named, size_t count,
+                                                     ordain_value *warnings);
+
 /* Removes and lists the messages that rules have queued. Queued messages are dropped if they exceed
  * the memory limit. Each is an object with a `type` and a `tick`; skip a type that you do not know.
  *     "log"     `text`
@@ -318,6 +370,9 @@ ORDAIN_CHECKED ordain_error *ordain_world_take_messages(ordain_world *world, ord
  * call. Each also has its `rule`, `cause` and `count`, and the `entity` and `tick` of its first
  * occurrence. */
 ORDAIN_CHECKED ordain_error *ordain_world_take_faults(ordain_world *world, ordain_value *list);
+
+/* Lists the faults without removing them. */
+ORDAIN_CHECKED ordain_error *ordain_world_faults(const ordain_world *world, ordain_value *list);
 
 /* ---- Saves -------------------------------------------------------------------------------- */
 
@@ -351,6 +406,10 @@ ORDAIN_CHECKED ordain_error *ordain_world_warnings(const ordain_world *world, or
  * that made the same changes get the same hash, on any machine and from any language. */
 ORDAIN_CHECKED ordain_error *ordain_world_hash(const ordain_world *world, char hex[33]);
 
+/* Returns an object with a hash under the name of each column, such as "Pop.size". Peers whose
+ * hashes differ can compare these to find out where. */
+ORDAIN_CHECKED ordain_error *ordain_world_column_hashes(const ordain_world *world, ordain_value *hashes);
+
 /* ---- One entity --------------------------------------------------------------------------- */
 
 /* Creates an entity. `named` gives field values by name, and other fields get their defaults. */
@@ -365,6 +424,17 @@ ORDAIN_CHECKED ordain_error *ordain_world_find(const ordain_world *world, const 
 /* Finds the entity with this id, or 0 if there is none. */
 ORDAIN_CHECKED ordain_error *ordain_world_entity(const ordain_world *world, const char *kind,
                                                  uint64_t id, ordain_entity *entity);
+
+/* Lists the entities of a kind, in the order of its columns. */
+ORDAIN_CHECKED ordain_error *ordain_world_entities(const ordain_world *world, const char *kind,
+                                                   ordain_value *list);
+
+/* Whether an entity exists; false for NULL. */
+bool ordain_world_contains(const ordain_world *world, ordain_entity entity);
+
+/* Returns an entity's key if that is one text, number or enum member, and otherwise ORDAIN_NONE. */
+ORDAIN_CHECKED ordain_error *ordain_world_key(const ordain_world *world, ordain_entity entity,
+                                              ordain_value *key);
 
 /* Destroys an entity and the children that require it as their parent. An entity that is already
  * gone is a "no-entity" error, and an item is a "not-assignable" one. */
@@ -409,6 +479,10 @@ ORDAIN_CHECKED ordain_error *ordain_world_copy_numbers(const ordain_world *world
                                                        const ordain_field *field, double *numbers,
                                                        size_t count);
 
+/* Copies a link field in the same way, as the id of each target, or 0 for none. */
+ORDAIN_CHECKED ordain_error *ordain_world_copy_links(const ordain_world *world, const ordain_field *field,
+                                                     uint32_t *ids, size_t count);
+
 /* These store a value for every entity, or store nothing if any value is invalid. ordain_world_fill
  * accepts a field of any type. */
 ORDAIN_CHECKED ordain_error *ordain_world_fill_numbers(ordain_world *world, const ordain_field *field,
@@ -417,6 +491,8 @@ ORDAIN_CHECKED ordain_error *ordain_world_fill_bools(ordain_world *world, const 
                                                      const bool *bools, size_t count);
 ORDAIN_CHECKED ordain_error *ordain_world_fill_members(ordain_world *world, const ordain_field *field,
                                                        const uint32_t *members, size_t count);
+ORDAIN_CHECKED ordain_error *ordain_world_fill_links(ordain_world *world, const ordain_field *field,
+                                                     const uint32_t *ids, size_t count);
 ORDAIN_CHECKED ordain_error *ordain_world_fill(ordain_world *world, const ordain_field *field,
                                                const ordain_value *values, size_t count);
 
@@ -424,6 +500,43 @@ ORDAIN_CHECKED ordain_error *ordain_world_fill(ordain_world *world, const ordain
  * last in its columns. */
 ORDAIN_CHECKED ordain_error *ordain_world_spawn_many(ordain_world *world, const char *kind,
                                                      size_t count);
+
+/* ---- The change feed ---------------------------------------------------------------------- */
+
+/* Says which fields you follow, and remembers what you have been told of them. It works with any world
+ * of the rules that it was made from, across roll-backs, clones and loaded saves. */
+typedef struct ordain_feed ordain_feed;
+
+/* Makes a feed of all globals and stored fields. */
+ORDAIN_CHECKED ordain_error *ordain_feed_new(const ordain_rules *rules, ordain_feed **feed);
+
+/* Makes a feed of what `names` list. "Unit" is the stored fields of a kind, "Unit.id" only its
+ * spawning and destruction, "Unit.attack" one field, stat or derived field, and "gold" a global. */
+ORDAIN_CHECKED ordain_error *ordain_feed_of(const ordain_rules *rules, const char *const *names,
+                                            size_t count, ordain_feed **feed);
+void ordain_feed_free(ordain_feed *feed);
+
+/* Returns what has changed since the feed was last read. The first call lists everything as new.
+ *     `kinds`    each with its `kind`, the entities `spawned` and `destroyed`, and its `fields`
+ *     `fields`   each with its `field`, the `entities` that are new or changed, and their `values`
+ *     `globals`  each with its `name` and `value` */
+ORDAIN_CHECKED ordain_error *ordain_world_changes(ordain_world *world, ordain_feed *feed,
+                                                  ordain_value *changes);
+
+/* ---- Checkpoints -------------------------------------------------------------------------- */
+
+/* A point that a world can be rolled back to, at a cost that follows what has changed. Checkpoints
+ * nest. The world records its changes until you free them. */
+typedef struct ordain_checkpoint ordain_checkpoint;
+
+ORDAIN_CHECKED ordain_error *ordain_world_checkpoint(ordain_world *world, ordain_checkpoint **checkpoint);
+
+/* Undoes everything since a checkpoint, which stays valid. The ids of the entities spawned since then
+ * will be used again. A checkpoint of another world, from before a reload, or later than one that you
+ * have rolled back to is a "stale-checkpoint" error. */
+ORDAIN_CHECKED ordain_error *ordain_world_roll_back(ordain_world *world,
+                                                    const ordain_checkpoint *checkpoint);
+void ordain_checkpoint_free(ordain_checkpoint *checkpoint);
 
 /* ---- Queries and tooltips ----------------------------------------------------------------- */
 
@@ -435,11 +548,22 @@ typedef struct ordain_query ordain_query;
 ORDAIN_CHECKED ordain_error *ordain_rules_query(const ordain_rules *rules, const char *text,
                                                 const ordain_value *named, size_t count,
                                                 ordain_query **query);
+
+/* Compiles a query whose inputs are declared by `names` and `types`. A type is "number", "bool",
+ * "text", "loc", an enum, a kind, or a list of one of these, such as "[Unit]". */
+ORDAIN_CHECKED ordain_error *ordain_rules_query_typed(const ordain_rules *rules, const char *text,
+                                                      const char *const *names, const char *const *types,
+                                                      size_t count, ordain_query **query);
 void ordain_query_free(ordain_query *query);
 
 /* Evaluates a query. This changes nothing, so one multiplayer peer may call it without the others.
  * A fault is an error. */
 ORDAIN_CHECKED ordain_error *ordain_world_eval(const ordain_world *world, const ordain_query *query,
+                                               const ordain_value *inputs, size_t count,
+                                               ordain_value *value);
+
+/* Like ordain_world_eval, but each call makes fresh random draws, and so changes the world. */
+ORDAIN_CHECKED ordain_error *ordain_world_roll(ordain_world *world, const ordain_query *query,
                                                const ordain_value *inputs, size_t count,
                                                ordain_value *value);
 
@@ -463,9 +587,10 @@ ORDAIN_CHECKED ordain_error *ordain_world_tooltip(const ordain_world *world, con
 typedef ordain_error *(*ordain_action)(void *data, ordain_world *clone);
 
 /* Runs `action` on a clone of the world, to show what an effect, an option or a tick would do. The
- * result is an object with `messages`, `faults`, `changes`, and the changes as `display` text. A
- * change has an `action` such as "set" or "attach", the `kind`, `id` and `key` of its entity, a
- * `name`, the values `before` and `after`, and its own `display`. */
+ * result is an object with `messages`, `faults`, `changes`, the count of those `omitted` beyond
+ * 1,000 for a field, and the changes as `display` text. A change has an `action` such as "set" or
+ * "attach", the `kind`, `id` and `key` of its entity, a `name`, the values `before` and `after`, and
+ * its own `display`. */
 ORDAIN_CHECKED ordain_error *ordain_world_preview(const ordain_world *world, ordain_action action,
                                                   void *data, ordain_value *preview);
 
@@ -484,6 +609,11 @@ ORDAIN_CHECKED ordain_error *ordain_world_offers(const ordain_world *world, orda
 ORDAIN_CHECKED ordain_error *ordain_world_offer(const ordain_world *world, ordain_entity entity,
                                                 const char *action, const ordain_value *args,
                                                 size_t count, ordain_value *offer);
+
+/* Says whether the entity is offered the action with these arguments, and the offer is open. */
+ORDAIN_CHECKED ordain_error *ordain_world_can(const ordain_world *world, ordain_entity entity,
+                                              const char *action, const ordain_value *args,
+                                              size_t count, bool *can);
 
 /* Takes an action if it is offered and open. The result says whether it was `done`; if not, the
  * world is unchanged. Its `outcome` is "done", "not-offered", "closed" with a list of `reasons`, or
@@ -521,6 +651,39 @@ ORDAIN_CHECKED ordain_error *ordain_world_set_language(ordain_world *world, cons
  * missing. */
 ORDAIN_CHECKED ordain_error *ordain_world_translate(const ordain_world *world, const char *name,
                                                     ordain_value *text);
+
+/* Lists the languages that the game and its mods have Fluent files for. */
+ORDAIN_CHECKED ordain_error *ordain_rules_languages(const ordain_rules *rules, ordain_value *list);
+
+/* ---- Finding what went wrong -------------------------------------------------------------- */
+
+/* The callback of ordain_world_tick_by_phases. Its arguments are valid until it returns. It may read
+ * the world through the pointer that it is given, and must not throw. */
+typedef void (*ordain_phase_callback)(void *data, const ordain_value *phase, const ordain_world *world);
+
+/* Runs a tick, and calls `after` at the end of each phase with what ordain_world_tick_phase would
+ * give. Peers can compare hashes there. */
+ORDAIN_CHECKED ordain_error *ordain_world_tick_by_phases(ordain_world *world, ordain_phase_callback after,
+                                                         void *data);
+
+/* These start recording each change of an entity's field, or of a global. Ticks are slower until
+ * ordain_world_stop_tracing, but give the same results. */
+ORDAIN_CHECKED ordain_error *ordain_world_trace(ordain_world *world, ordain_entity entity,
+                                                const ordain_field *field);
+ORDAIN_CHECKED ordain_error *ordain_world_trace_global(ordain_world *world, const char *name);
+ORDAIN_CHECKED ordain_error *ordain_world_stop_tracing(ordain_world *world);
+
+/* Removes and lists the recorded changes. Each has its `tick` and `target`, the values `before` and
+ * `after`, what it was made `by`, the statement's `file` and `line`, and `display` text. */
+ORDAIN_CHECKED ordain_error *ordain_world_take_writes(ordain_world *world, ordain_value *list);
+
+/* Lists the changes from one world to another, as a preview does, up to 1,000 for each field. */
+ORDAIN_CHECKED ordain_error *ordain_world_diff(const ordain_world *earlier, const ordain_world *later,
+                                               ordain_value *list);
+
+/* Returns the entities of a kind as the text of a data file. */
+ORDAIN_CHECKED ordain_error *ordain_world_to_csv(const ordain_world *world, const char *kind,
+                                                 ordain_value *csv);
 
 /* ---- Formulas, with no world -------------------------------------------------------------- */
 

@@ -1,23 +1,21 @@
 //! Listing, previewing and taking actions.
 
-use ordain::{Rules, Value, World};
+use ordain::{Record, Rules, World};
 
 use crate::entities::entity_or_world;
 use crate::error::{Status, give};
 use crate::pointers::{Array, Out, Text, needed};
-use crate::records;
+use crate::records::give_record;
 use crate::value::{self, CValue};
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_rules_actions(rules: Option<&Rules>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::list(needed!(rules)?.actions(), Value::from).into()))
+    give_record(list, || Ok(Vec::from_iter(needed!(rules)?.actions())))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_offers(world: Option<&World>, entity: u64, list: Out<CValue>) -> Status {
-    give(list, || {
-        Ok(records::list(&needed!(world)?.offers(entity_or_world(entity))?, Value::from).into())
-    })
+    give_record(list, || needed!(world)?.offers(entity_or_world(entity)))
 }
 
 #[unsafe(no_mangle)]
@@ -29,10 +27,24 @@ extern "C" fn ordain_world_offer(
     count: usize,
     offer: Out<CValue>,
 ) -> Status {
-    give(offer, || {
+    give_record(offer, || {
         let args = value::list(args.get(count)?)?;
-        let found = needed!(world)?.offer(entity_or_world(entity), action.get()?, &args)?;
-        Ok(Value::from(found.as_ref()).into())
+        needed!(world)?.offer(entity_or_world(entity), action.get()?, &args)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_can(
+    world: Option<&World>,
+    entity: u64,
+    action: Text,
+    args: Array<CValue>,
+    count: usize,
+    can: Out<bool>,
+) -> Status {
+    give(can, || {
+        let (world, action) = (needed!(world)?, action.get()?);
+        value::with_list(args.get(count)?, |args| world.can(entity_or_world(entity), action, args))
     })
 }
 
@@ -45,10 +57,9 @@ extern "C" fn ordain_world_take(
     count: usize,
     taken: Out<CValue>,
 ) -> Status {
-    give(taken, || {
+    give_record(taken, || {
         let args = value::list(args.get(count)?)?;
-        Ok(Value::from(&needed!(world)?.take(entity_or_world(entity), action.get()?, &args)?)
-            .into())
+        needed!(world)?.take(entity_or_world(entity), action.get()?, &args)
     })
 }
 
@@ -65,6 +76,6 @@ extern "C" fn ordain_world_preview_action(
         let args = value::list(args.get(count)?)?;
         let (taken, changes) =
             needed!(world)?.preview_action(entity_or_world(entity), action.get()?, &args)?;
-        Ok(records::with(records::preview(changes), "taken", &taken).into())
+        Ok(Record::of(&changes).with("taken", Record::of(&taken)).into())
     })
 }

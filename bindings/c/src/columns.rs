@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ordain::{Error, World};
+use ordain::{Entity, Error, World};
 
 use crate::error::{Status, give, guard, misuse};
 use crate::field::CField;
@@ -50,7 +50,7 @@ extern "C" fn ordain_world_ids(
 extern "C" fn ordain_world_copy_numbers(
     world: Option<&World>,
     field: Option<&CField>,
-    numbers: Results,
+    numbers: Results<f64>,
     count: usize,
 ) -> Status {
     guard(|| {
@@ -62,13 +62,28 @@ extern "C" fn ordain_world_copy_numbers(
             }
             column => column,
         }?;
-        if column.len() != count {
-            return Err(misuse(format!("there are {} entities, not {count}", column.len())));
-        }
-        numbers.fill(count, |numbers| {
-            numbers.copy_from_slice(&column);
-            Ok(())
-        })
+        numbers.copy(count, &column)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_copy_links(
+    world: Option<&World>,
+    field: Option<&CField>,
+    ids: Results<u32>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let (world, CField { kind, link, .. }) = (needed!(world)?, needed!(field)?);
+        let link = link.clone()?;
+        let column = match world.link_ids(link) {
+            Err(derived) if derived.code() == "not-assignable" => {
+                let id = |owner| Ok(world.get(owner, link)?.map_or(0, |it| it.id() as u32));
+                world.entities(*kind).map(id).collect()
+            }
+            column => column,
+        };
+        ids.copy(count, &column?)
     })
 }
 
@@ -134,6 +149,22 @@ extern "C" fn ordain_world_fill_members(
     count: usize,
 ) -> Status {
     guard(|| needed!(world)?.fill(needed!(field)?.member.clone()?, members.get(count)?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_fill_links(
+    world: Option<&mut World>,
+    field: Option<&CField>,
+    ids: Array<u32>,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let (world, link) = (needed!(world)?, needed!(field)?.link.clone()?);
+        let target = world.rules().link_target(link);
+        let entity = |&id: &u32| world.rules().entity(target.filter(|_| id != 0)?, id.into());
+        let links: Vec<Option<Entity>> = ids.get(count)?.iter().map(entity).collect();
+        world.fill(link, &links)
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -5,6 +5,7 @@ use ordain::{Diagnostic, Entity, Value, World};
 use crate::error::{Status, give, guard};
 use crate::field::CField;
 use crate::pointers::{Array, Out, Text, needed};
+use crate::records::give_record;
 use crate::value::{self, CValue};
 
 /// Reads the handle of an entity, where 0 stands for the whole world.
@@ -56,6 +57,28 @@ extern "C" fn ordain_world_entity(
         let world = needed!(world)?;
         Ok(world.entity(world.rules().kind(kind.get()?)?, id).map_or(0, Entity::to_bits))
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_entities(
+    world: Option<&World>,
+    kind: Text,
+    list: Out<CValue>,
+) -> Status {
+    give_record(list, || {
+        let world = needed!(world)?;
+        Ok(Vec::from_iter(world.entities(world.rules().kind(kind.get()?)?)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_contains(world: Option<&World>, entity: u64) -> bool {
+    world.is_some_and(|world| world.contains(Entity::from_bits(entity)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_key(world: Option<&World>, entity: u64, key: Out<CValue>) -> Status {
+    give_record(key, || Ok(needed!(world)?.key(Entity::from_bits(entity))))
 }
 
 #[unsafe(no_mangle)]

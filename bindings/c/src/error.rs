@@ -3,10 +3,9 @@
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ordain::{Diagnostic, Error};
+use ordain::{Diagnostic, Error, Record};
 
 use crate::pointers::{Out, null};
-use crate::records;
 use crate::value::CValue;
 
 /// The type behind C's `ordain_error`.
@@ -53,7 +52,7 @@ impl Failure {
         Box::new(Self {
             code: terminated(error.code()),
             text: terminated(&error.to_string()),
-            diagnostics: records::diagnostics(error.diagnostics()).into(),
+            diagnostics: Record::of(error.diagnostics()).into(),
             error,
         })
     }

@@ -1,11 +1,11 @@
 //! Claiming and making the choices of events, and setting the language of their texts.
 
-use ordain::{Value, World};
+use ordain::{Record, Rules, Value, World};
 
 use crate::entities::entity_or_world;
 use crate::error::{Status, give, guard};
 use crate::pointers::{Out, Text, needed};
-use crate::records;
+use crate::records::give_deep_record;
 use crate::value::CValue;
 
 #[unsafe(no_mangle)]
@@ -19,7 +19,7 @@ extern "C" fn ordain_world_claim(
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_choices(world: Option<&World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::list(needed!(world)?.choices(), records::choice).into()))
+    give_deep_record(list, || Ok(needed!(world)?.choices()))
 }
 
 #[unsafe(no_mangle)]
@@ -44,4 +44,9 @@ extern "C" fn ordain_world_translate(
     text: Out<CValue>,
 ) -> Status {
     give(text, || Ok(Value::from(needed!(world)?.translate(name.get()?)).into()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_rules_languages(rules: Option<&Rules>, list: Out<CValue>) -> Status {
+    give(list, || Ok(Record::of(&Vec::from_iter(needed!(rules)?.languages())).into()))
 }

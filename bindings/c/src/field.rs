@@ -1,6 +1,6 @@
 //! Field handles, which are looked up by name once and then reused.
 
-use ordain::{Diagnostic, Error, Field, FieldType, Kind, Rules, Value};
+use ordain::{Diagnostic, Entity, Error, Field, FieldType, Kind, Rules, Value};
 
 use crate::error::{Status, give};
 use crate::pointers::{Out, Text, needed};
@@ -14,6 +14,7 @@ pub struct CField {
     pub number: Result<Field<f64>, Error>,
     pub bool: Result<Field<bool>, Error>,
     pub member: Result<Field<u32>, Error>,
+    pub link: Result<Field<Option<Entity>>, Error>,
 }
 
 /// Looks up a field as type `T`. It replaces the engine's error, which names a Rust type.
@@ -45,6 +46,7 @@ extern "C" fn ordain_rules_field(
             number: typed(rules, kind, name, "numbers"),
             bool: typed(rules, kind, name, "bools"),
             member: typed(rules, kind, name, "members of an enum"),
+            link: typed(rules, kind, name, "links"),
         }))
     })
 }

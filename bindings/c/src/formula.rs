@@ -8,7 +8,7 @@ use crate::error::{Status, give, guard, misuse};
 use crate::gathering::{Gathering, both};
 use crate::host::{Function, Host};
 use crate::pointers::{Array, Out, Results, Text, needed};
-use crate::records;
+use crate::records::{give_deep_record, give_record};
 use crate::value::CValue;
 
 /// The type behind C's `ordain_context`.
@@ -71,15 +71,12 @@ extern "C" fn ordain_formula_compile(
     count: usize,
     formula: Out<Box<Formula>>,
 ) -> Status {
-    give(formula, || {
-        let names = names.get(count)?.iter().map(Text::get).collect::<Result<Vec<_>, _>>()?;
-        Formula::compile(text.get()?, &names).map(Box::new)
-    })
+    give(formula, || Formula::compile(text.get()?, &names.texts(count)?).map(Box::new))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_formula_warnings(formula: Option<&Formula>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::diagnostics(needed!(formula)?.warnings()).into()))
+    give_record(list, || Ok(needed!(formula)?.warnings()))
 }
 
 #[unsafe(no_mangle)]
@@ -105,10 +102,10 @@ extern "C" fn ordain_formula_call_each(
     count: usize,
     rows: usize,
     random: Option<&mut CRandom>,
-    results: Results,
+    results: Results<f64>,
 ) -> Status {
     let each = |formula: &Formula, random: &mut Random| {
-        results.fill(rows, |results| {
+        results.fill(rows, f64::NAN, |results| {
             let columns = columns.get(count)?.iter().map(|column| column.get(rows));
             formula.sample(&columns.collect::<Result<Vec<_>, _>>()?, random, results).map(drop)
         })
@@ -123,9 +120,8 @@ extern "C" fn ordain_formula_eval(
     random: Option<&mut CRandom>,
     outcome: Out<CValue>,
 ) -> Status {
-    give(outcome, || {
-        let found = drawing(formula, random, |it, random| it.eval(&given(&inputs)?, random))?;
-        Ok(records::outcome(found).into())
+    give_record(outcome, || {
+        drawing(formula, random, |it, random| it.eval(&given(&inputs)?, random))
     })
 }
 
@@ -136,9 +132,9 @@ extern "C" fn ordain_formula_explain(
     random: Option<&CRandom>,
     tree: Out<CValue>,
 ) -> Status {
-    give(tree, || {
+    give_deep_record(tree, || {
         let formula = needed!(formula)?;
-        Ok(records::displayed(&formula.explain(&given(&inputs)?, &draws(formula, random)?)?).into())
+        formula.explain(&given(&inputs)?, &draws(formula, random)?)
     })
 }
 

@@ -6,6 +6,8 @@
 
 mod actions;
 mod builder;
+mod changes;
+mod checkpoints;
 mod columns;
 mod entities;
 mod error;
@@ -14,6 +16,7 @@ mod field;
 mod formula;
 mod gathering;
 mod host;
+mod inspect;
 mod pointers;
 mod query;
 mod records;

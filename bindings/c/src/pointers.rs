@@ -71,6 +71,12 @@ impl<T> Array<T> {
     }
 }
 
+impl Array<Text> {
+    pub fn texts(&self, count: usize) -> Result<Vec<&str>, Error> {
+        self.get(count)?.iter().map(Text::get).collect()
+    }
+}
+
 /// # Safety
 ///
 /// `start` is null, or has `count` elements that last unchanged for `'a`.
@@ -87,17 +93,29 @@ pub unsafe fn counted<'a, T>(start: *const T, count: usize) -> Result<&'a [T], E
     }
 }
 
-/// A `double *` for results, which may overlap the inputs and so is never borrowed.
+/// A `T *` for results, which may overlap the inputs and so is never borrowed.
 #[repr(transparent)]
-pub struct Results(*mut f64);
+pub struct Results<T>(*mut T);
 
-impl Results {
-    /// Lets `compute` fill a buffer of NaNs, then copies the buffer to C's array. `count` must be
+impl<T: Copy + Default> Results<T> {
+    /// Copies a column to C's array. `count` must be the length that C passed with the pointer.
+    pub fn copy(self, count: usize, column: &[T]) -> Result<(), Error> {
+        if column.len() != count {
+            return Err(misuse(format!("there are {} entities, not {count}", column.len())));
+        }
+        self.fill(count, T::default(), |results| {
+            results.copy_from_slice(column);
+            Ok(())
+        })
+    }
+
+    /// Lets `compute` fill a buffer of blanks, then copies the buffer to C's array. `count` must be
     /// the length that C passed with the pointer.
     pub fn fill(
         self,
         count: usize,
-        compute: impl FnOnce(&mut [f64]) -> Result<(), Error>,
+        blank: T,
+        compute: impl FnOnce(&mut [T]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if count > 0 && self.0.is_null() {
             return Err(null("the array for the results"));
@@ -106,7 +124,7 @@ impl Results {
         numbers
             .try_reserve_exact(count)
             .map_err(|_| misuse(format!("{count} rows are too many")))?;
-        numbers.resize(count, f64::NAN);
+        numbers.resize(count, blank);
         compute(&mut numbers)?;
         if count > 0 {
             // SAFETY: the C caller promises room for `count` numbers, and `numbers` is a separate

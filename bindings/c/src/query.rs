@@ -2,11 +2,11 @@
 
 use std::ffi::c_void;
 
-use ordain::{Query, Rules, Source, Value, World};
+use ordain::{Query, Rules, Source, World};
 
 use crate::error::{Status, give};
 use crate::pointers::{Array, Out, Text, needed};
-use crate::records;
+use crate::records::{give_deep_record, give_record};
 use crate::value::{self, CValue};
 
 #[unsafe(no_mangle)]
@@ -19,8 +19,23 @@ extern "C" fn ordain_rules_query(
 ) -> Status {
     give(query, || {
         let examples = value::named(named.get(count)?)?;
-        let inputs: Vec<_> = examples.iter().map(|(name, it)| (name.as_str(), it)).collect();
+        let inputs = value::borrowed(&examples);
         needed!(rules)?.query_with(&Source::new("query", text.get()?), &inputs).map(Box::new)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_rules_query_typed(
+    rules: Option<&Rules>,
+    text: Text,
+    names: Array<Text>,
+    types: Array<Text>,
+    count: usize,
+    query: Out<Box<Query>>,
+) -> Status {
+    give(query, || {
+        let inputs = Vec::from_iter(names.texts(count)?.into_iter().zip(types.texts(count)?));
+        needed!(rules)?.query_typed(&Source::new("query", text.get()?), &inputs).map(Box::new)
     })
 }
 
@@ -42,6 +57,20 @@ extern "C" fn ordain_world_eval(
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_world_roll(
+    world: Option<&mut World>,
+    query: Option<&Query>,
+    inputs: Array<CValue>,
+    count: usize,
+    value: Out<CValue>,
+) -> Status {
+    give(value, || {
+        let (world, query) = (needed!(world)?, needed!(query)?);
+        value::with_list(inputs.get(count)?, |inputs| world.roll(query, inputs).map(CValue::from))
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_world_explain(
     world: Option<&World>,
     query: Option<&Query>,
@@ -49,9 +78,9 @@ extern "C" fn ordain_world_explain(
     count: usize,
     tree: Out<CValue>,
 ) -> Status {
-    give(tree, || {
+    give_deep_record(tree, || {
         let inputs = value::list(inputs.get(count)?)?;
-        Ok(records::displayed(&needed!(world)?.explain(needed!(query)?, &inputs)?).into())
+        needed!(world)?.explain(needed!(query)?, &inputs)
     })
 }
 
@@ -63,10 +92,9 @@ extern "C" fn ordain_world_tooltip(
     count: usize,
     tooltip: Out<CValue>,
 ) -> Status {
-    give(tooltip, || {
+    give_record(tooltip, || {
         let inputs = value::list(inputs.get(count)?)?;
-        let found = needed!(world)?.tooltip(needed!(query)?, &inputs)?;
-        Ok(records::with(Value::from(&found), "display", found.to_string()).into())
+        needed!(world)?.tooltip(needed!(query)?, &inputs)
     })
 }
 
@@ -77,10 +105,10 @@ extern "C" fn ordain_world_preview(
     data: *mut c_void,
     preview: Out<CValue>,
 ) -> Status {
-    give(preview, || {
+    give_record(preview, || {
         let action = needed!(action)?;
         let act =
             |clone: &mut World| action(data, clone).map_or(Ok(()), |it| Err(it.error.clone()));
-        Ok(records::preview(needed!(world)?.preview(act)?).into())
+        needed!(world)?.preview(act)
     })
 }

@@ -216,6 +216,11 @@ pub fn named(items: &[CValue]) -> Result<Vec<(String, Value)>, Error> {
     named_at(items, 0)
 }
 
+/// Returns named values in the form in which the engine takes the examples of inputs.
+pub fn borrowed(named: &[(String, Value)]) -> Vec<(&str, &Value)> {
+    named.iter().map(|(name, value)| (name.as_str(), value)).collect()
+}
+
 fn list_at(items: &[CValue], depth: u32) -> Result<Vec<Value>, Error> {
     items.iter().map(|item| item.read_at(depth)).collect()
 }

@@ -1,10 +1,10 @@
 //! Making, running and saving worlds.
 
-use ordain::{Effect, Rules, Source, World};
+use ordain::{Effect, Record, Rules, Source, World};
 
 use crate::error::{Status, give, guard};
 use crate::pointers::{Array, Bytes, Out, Text, needed};
-use crate::records;
+use crate::records::give_record;
 use crate::value::{self, CValue};
 
 #[unsafe(no_mangle)]
@@ -16,6 +16,18 @@ extern "C" fn ordain_world_new(
 ) -> Status {
     give(world, || {
         World::builder(needed!(rules)?).seed(seed).threads(threads).start().map(Box::new)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_empty(
+    rules: Option<&Rules>,
+    seed: u64,
+    threads: usize,
+    world: Out<Box<World>>,
+) -> Status {
+    give(world, || {
+        World::builder(needed!(rules)?).seed(seed).threads(threads).empty().map(Box::new)
     })
 }
 
@@ -33,6 +45,16 @@ extern "C" fn ordain_world_tick(world: Option<&mut World>) -> Status {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_world_tick_phase(world: Option<&mut World>, phase: Out<CValue>) -> Status {
+    give_record(phase, || needed!(world)?.tick_phase())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_is_mid_tick(world: Option<&World>) -> bool {
+    world.is_some_and(World::is_mid_tick)
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_world_is_interrupted(world: Option<&World>) -> bool {
     world.is_some_and(World::is_interrupted)
 }
@@ -45,6 +67,16 @@ extern "C" fn ordain_world_accept_interrupted_tick(world: Option<&mut World>) ->
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_ticks(world: Option<&World>) -> u64 {
     world.map_or(0, World::ticks)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_seed(world: Option<&World>) -> u64 {
+    world.map_or(0, World::seed)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_set_seed(world: Option<&mut World>, seed: u64) -> Status {
+    guard(|| needed!(world).map(|world| world.set_seed(seed)))
 }
 
 #[unsafe(no_mangle)]
@@ -95,13 +127,36 @@ extern "C" fn ordain_world_apply(world: Option<&mut World>, statements: Text) ->
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ordain_world_apply_with(
+    world: Option<&mut World>,
+    statements: Text,
+    named: Array<CValue>,
+    count: usize,
+    warnings: Out<CValue>,
+) -> Status {
+    give_record(warnings, || {
+        let (world, named) = (needed!(world)?, value::named(named.get(count)?)?);
+        let source = Source::new("script", statements.get()?);
+        let script = world.rules().script_with(&source, &value::borrowed(&named))?;
+        let warnings = script.warnings(world);
+        world.apply_with(&script, &Vec::from_iter(named.into_iter().map(|(_, value)| value)))?;
+        Ok(warnings)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_messages(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::messages(needed!(world)?.take_messages()).into()))
+    give_record(list, || Ok(needed!(world)?.take_messages()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_take_faults(world: Option<&mut World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::list(&needed!(world)?.take_faults(), records::fault).into()))
+    give_record(list, || Ok(needed!(world)?.take_faults()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_faults(world: Option<&World>, list: Out<CValue>) -> Status {
+    give_record(list, || Ok(needed!(world)?.faults()))
 }
 
 #[unsafe(no_mangle)]
@@ -136,14 +191,22 @@ extern "C" fn ordain_world_reload(
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_warnings(world: Option<&World>, list: Out<CValue>) -> Status {
-    give(list, || Ok(records::diagnostics(needed!(world)?.warnings()).into()))
+    give_record(list, || Ok(needed!(world)?.warnings()))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ordain_world_hash(world: Option<&World>, hex: Out<[u8; 33]>) -> Status {
-    give(hex, || {
-        let mut terminated = [0; 33];
-        terminated[..32].copy_from_slice(needed!(world)?.hash().to_string().as_bytes());
-        Ok(terminated)
-    })
+    give(hex, || Ok(terminated_hex(needed!(world)?.hash())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ordain_world_column_hashes(world: Option<&World>, hashes: Out<CValue>) -> Status {
+    give(hashes, || Ok(Record::texts(needed!(world)?.column_hashes()).into()))
+}
+
+/// Returns the 32 hex digits of a hash, and a NUL.
+pub fn terminated_hex(hash: impl ToString) -> [u8; 33] {
+    let mut terminated = [0; 33];
+    terminated[..32].copy_from_slice(hash.to_string().as_bytes());
+    terminated
 }

@@ -21,7 +21,7 @@ program(hash static ../examples/hash.c)
 program(garrison static ../examples/garrison.c)
 add_test(NAME example COMMAND ${valgrind} $<TARGET_FILE:garrison>)
 
-set(api_tests main.c check.c rules.c worlds.c columns.c content.c formulas.c mods.c
+set(api_tests main.c check.c rules.c worlds.c columns.c content.c formulas.c handles.c mods.c
     model.c misuse.c promises.c)
 program(api shared ${api_tests})
 add_test(NAME api COMMAND ${valgrind} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
@@ -40,13 +40,23 @@ add_test(NAME c++ COMMAND threads)
 add_test(NAME exports COMMAND bash exports.sh $<TARGET_FILE:ordain::shared>
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 
-# The guide's program must print what the guide says.
+# Checks that a program prints the text of a file.
+function(prints name expected)
+  add_test(NAME ${name} COMMAND bash -o pipefail -c "\"$@\" | diff --strip-trailing-cr \"$0\" -"
+           "${expected}" ${valgrind} $<TARGET_FILE:${name}>)
+endfunction()
+
+program(transcript shared transcript.c check.c)
+prints(transcript expected.txt)
+set_tests_properties(transcript PROPERTIES WORKING_DIRECTORY "${root}/bindings/transcript")
+
+# Each program of the guide must print what the guide says.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/docs/c.md")
 file(READ "${root}/docs/c.md" guide)
-foreach(language c text)
-  string(REGEX MATCH "```${language}\n([^`]+)```" block "${guide}")
-  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/guide.${language}" "${CMAKE_MATCH_1}")
+foreach(word first view)
+  string(REGEX MATCH "## A ${word}[^`]+```c\n([^`]+)```\n\n```text\n([^`]+)```" block "${guide}")
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/guide_${word}.c" "${CMAKE_MATCH_1}")
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/guide_${word}.txt" "${CMAKE_MATCH_2}")
+  program(guide_${word} static "${CMAKE_CURRENT_BINARY_DIR}/guide_${word}.c")
+  prints(guide_${word} guide_${word}.txt)
 endforeach()
-program(guide static "${CMAKE_CURRENT_BINARY_DIR}/guide.c")
-add_test(NAME guide COMMAND bash -o pipefail -c "\"$@\" | diff guide.text -" --
-         ${valgrind} $<TARGET_FILE:guide>)

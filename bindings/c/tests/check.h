@@ -28,6 +28,7 @@ void test_worlds(void);
 void test_columns(void);
 void test_content(void);
 void test_formulas(void);
+void test_handles(void);
 void test_mods(void);
 void test_model(void);
 void test_misuse(void);

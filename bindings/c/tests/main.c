@@ -7,6 +7,7 @@ int main(void) {
     test_columns();
     test_content();
     test_formulas();
+    test_handles();
     test_mods();
     test_model();
     test_misuse();

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use crate::convert::each_to_python;
 use crate::host::released;
+use crate::keys::links_to_keys;
 use crate::report::{Object, Result};
 
 /// Returns a field of every entity of `kind` as a NumPy array. With `keys`, a link reads as its
@@ -34,14 +35,6 @@ pub fn read(
     let mut values = released(py, || one_by_one(world, owners, field))?;
     values.iter_mut().filter(|_| keys).for_each(|value| links_to_keys(world, value));
     Ok(array(py, each_to_python(py, &values, rules)?))
-}
-
-fn links_to_keys(world: &World, value: &mut Value) {
-    if let Value::Entity(entity) = *value {
-        *value = world.key(entity).unwrap_or((entity.id() as f64).into());
-    } else if let Value::List(elements) = value {
-        elements.iter_mut().for_each(|element| links_to_keys(world, element));
-    }
 }
 
 fn array<T: Element>(py: Python, values: Vec<T>) -> Object {

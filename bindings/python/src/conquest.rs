@@ -40,7 +40,7 @@ impl Map {
         released(py, || ordain_conquest::Map::from_bytes(name, bytes)).map(Self)
     }
 
-    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+    fn warnings(&self, py: Python) -> Result<Object> {
         crate::report::diagnostics(py, self.0.warnings())
     }
 

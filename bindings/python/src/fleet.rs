@@ -53,7 +53,7 @@ impl Catalogue {
         Ok(Self(ordain_fleet::Catalogue::decode(name, bytes)?))
     }
 
-    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+    fn warnings(&self, py: Python) -> Result<Object> {
         diagnostics(py, self.0.warnings())
     }
 

@@ -6,10 +6,11 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use ordain::{Context, Dialect, Random, Value};
 use pyo3::prelude::*;
 
-use crate::convert::{Given, Named, to_python};
+use crate::convert::{Given, Named};
 use crate::guarded::Guarded;
 use crate::host::{self, released};
-use crate::report::{Object, Result, bad_value, diagnostics, displayed, record, warn};
+use crate::records::result;
+use crate::report::{Object, Result, bad_value, diagnostics, warn};
 use crate::rules::Limits;
 
 /// Returns the initial state of a formula's random generator for `seed`.
@@ -70,7 +71,7 @@ impl Formula {
         Ok(Self { inner, random: Guarded::new("formula", Random::from_bits(draws)) })
     }
 
-    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+    fn warnings(&self, py: Python) -> Result<Object> {
         diagnostics(py, self.inner.warnings())
     }
 
@@ -81,12 +82,11 @@ impl Formula {
     fn eval(&self, py: Python, inputs: Given) -> Result<Object> {
         let outcome = self.drawing(py, |random| self.inner.eval(&inputs.0, random))?;
         warn(py, &outcome.warnings)?;
-        let set = to_python(py, &Value::Object(outcome.assignments), &())?;
-        record(py, "Outcome", (to_python(py, &outcome.value, &())?, set))
+        result(py, &outcome, &())
     }
 
     fn explain(&self, py: Python, inputs: Given) -> Result<Object> {
-        displayed(py, &self.drawing(py, |random| self.inner.explain(&inputs.0, random))?)
+        result(py, &self.drawing(py, |random| self.inner.explain(&inputs.0, random))?, &())
     }
 
     fn each<'py>(

@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 
 use crate::guarded::Guarded;
 use crate::host::released;
-use crate::report::{Object, Result, bad_value, diagnostics, displayed, warn};
+use crate::records::result;
+use crate::report::{Object, Result, bad_value, diagnostics, warn};
 use crate::thread_count;
 
 #[pyclass(frozen, module = "ordain._native")]
@@ -33,7 +34,7 @@ impl Model {
         (self.0.name(), self.0.turns())
     }
 
-    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+    fn warnings(&self, py: Python) -> Result<Object> {
         diagnostics(py, self.0.warnings())
     }
 }
@@ -104,7 +105,7 @@ impl Globe {
         Ok((it.turn, it.pops, it.identities, it.size, it.faults))
     }
 
-    fn faults(&self, py: Python) -> Result<Vec<Object>> {
+    fn faults(&self, py: Python) -> Result<Object> {
         let globe = &*self.0.read()?;
         diagnostics(py, &globe.faults())
     }
@@ -124,7 +125,7 @@ impl Globe {
 
     fn explain(&self, py: Python, pop: u64, question: &str) -> Result<Object> {
         let globe = &*self.0.read()?;
-        displayed(py, &released(py, || globe.explain(pop, &globe.model().question(question)?))?)
+        result(py, &released(py, || globe.explain(pop, &globe.model().question(question)?))?, &())
     }
 
     fn png(&self, py: Python, colour_by: Option<&str>) -> Result<Vec<u8>> {

@@ -7,8 +7,10 @@ mod fleet;
 mod formula;
 mod globe;
 mod guarded;
+mod handles;
 mod host;
-mod news;
+mod keys;
+mod records;
 mod report;
 mod rules;
 mod table;
@@ -31,8 +33,8 @@ mod _native {
         fleet::Catalogue,
         formula::{Formula, draws_of_seed},
         globe::{Globe, Model},
+        handles::{ChangeFeed, Checkpoint},
         host::read,
-        news::diff,
         report::write_file,
         rules::{Rules, package_files},
         table::write_table,

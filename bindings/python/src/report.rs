@@ -1,4 +1,4 @@
-//! Errors, diagnostics and other records, as the classes of `ordain._records`.
+//! Errors and warnings, and the way to the classes of `ordain._records`.
 
 use std::fmt::Display;
 
@@ -50,26 +50,14 @@ pub fn record<'py>(py: Python<'py>, name: &str, parts: impl PyCallArgs<'py>) -> 
     Ok(class(py, name)?.call1(parts)?.unbind())
 }
 
-pub fn diagnostic(py: Python, it: &Diagnostic) -> Result<Object> {
-    let (severity, display) = (it.severity().to_string(), it.to_string());
-    let hints = pyo3::types::PyTuple::new(py, it.hints())?;
-    let parts =
-        (severity, it.code(), it.message(), it.file(), it.line(), it.column(), hints, display);
-    record(py, "Diagnostic", parts)
+pub fn diagnostics(py: Python, all: &[Diagnostic]) -> Result<Object> {
+    crate::records::result(py, all, &())
 }
 
-pub fn diagnostics(py: Python, all: &[Diagnostic]) -> Result<Vec<Object>> {
-    all.iter().map(|it| diagnostic(py, it)).collect()
-}
-
-/// Converts `value` to Python dicts and lists by way of its JSON form.
+/// Converts the result of a kit to Python dicts and lists by way of its JSON form.
 pub fn plain(py: Python, value: &impl serde::Serialize) -> Result<Object> {
     let json = serde_json::to_string(value).map_err(bad_value)?;
     Ok(py.import("json")?.call_method1("loads", (json,))?.unbind())
-}
-
-pub fn displayed(py: Python, value: &(impl serde::Serialize + Display)) -> Result<Object> {
-    record(py, "Tree", (plain(py, value)?, value.to_string()))
 }
 
 /// Issues each diagnostic as a Python warning.

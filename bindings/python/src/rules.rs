@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use ordain::Source;
 use ordain::files::{Links, Listing, Role};
+use ordain::{Mod, Record, Source};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::convert::Named;
 use crate::host::{self, released};
-use crate::report::{Object, Result, diagnostics, displayed};
+use crate::keys;
+use crate::records::{convert, result};
+use crate::report::{Object, Result, diagnostics};
 
 /// The fields of Python's `ordain.Limits`. `None` means the default limit.
 #[derive(FromPyObject)]
@@ -44,6 +46,19 @@ struct Recipe {
     limits: Option<Limits>,
 }
 
+/// A game or a mod: the path of its folder, or an `ordain._folder.Folder` that holds its files.
+#[derive(FromPyObject)]
+enum Package {
+    #[pyo3(annotation = "a path")]
+    OnDisk(PathBuf),
+    #[pyo3(annotation = "a kept folder")]
+    Kept { path: PathBuf, files: BTreeMap<String, PyBackedBytes> },
+}
+
+fn copied(files: BTreeMap<String, PyBackedBytes>) -> impl Iterator<Item = (String, Vec<u8>)> {
+    files.into_iter().map(|(path, bytes)| (path, bytes.to_vec()))
+}
+
 pub fn decoded(name: &str, bytes: &[u8]) -> Result<Source> {
     Ok(Source::decode(name, bytes).map_err(ordain::Error::from)?)
 }
@@ -68,19 +83,24 @@ impl Rules {
     fn new(
         py: Python,
         recipe: Recipe,
-        game: Option<PathBuf>,
-        mods: Vec<PathBuf>,
+        game: Option<Package>,
+        mods: Vec<Package>,
         allow_links: bool,
     ) -> Result<Self> {
         let mut builder = ordain::Rules::builder();
         if allow_links {
             builder = builder.allow_links();
         }
-        if let Some(folder) = game {
-            builder = builder.folder(folder);
-        }
-        for folder in mods {
-            builder = builder.with_mod(ordain::Mod::folder(folder));
+        builder = match game {
+            Some(Package::OnDisk(folder)) => builder.folder(folder),
+            Some(Package::Kept { path, files }) => builder.files_in(path, copied(files)),
+            None => builder,
+        };
+        for package in mods {
+            builder = builder.with_mod(match package {
+                Package::OnDisk(folder) => Mod::folder(folder),
+                Package::Kept { path, files } => Mod::files(path, copied(files)),
+            });
         }
         for (name, bytes) in recipe.sources {
             builder = builder.source(&name, decoded(&name, &bytes)?.text());
@@ -104,7 +124,7 @@ impl Rules {
         (self.0.name(), self.0.version(), self.0.ticks())
     }
 
-    fn warnings(&self, py: Python) -> Result<Vec<Object>> {
+    fn warnings(&self, py: Python) -> Result<Object> {
         diagnostics(py, self.0.warnings())
     }
 
@@ -112,8 +132,36 @@ impl Rules {
         self.0.packages().collect()
     }
 
-    fn overrides(&self, py: Python) -> Result<Vec<Object>> {
-        self.0.overrides().iter().map(|it| displayed(py, it)).collect()
+    fn overrides(&self, py: Python) -> Result<Object> {
+        result(py, &self.0.overrides(), &())
+    }
+
+    fn schema(&self, py: Python) -> Result<Object> {
+        result(py, &released(py, || Ok(self.0.schema()))?, &self.0)
+    }
+
+    fn digest(&self, py: Python) -> String {
+        py.detach(|| self.0.digest().to_string())
+    }
+
+    fn package_digests(&self, py: Python) -> Result<Object> {
+        convert(py, &py.detach(|| Record::texts(self.0.package_digests())), &())
+    }
+
+    fn missing_functions(&self) -> Vec<&str> {
+        self.0.missing_functions().collect()
+    }
+
+    fn languages(&self) -> Vec<&str> {
+        self.0.languages().collect()
+    }
+
+    fn run_tests(&self, py: Python) -> Result<Vec<Object>> {
+        let run = |name| {
+            let outcome = released(py, || ordain::World::builder(&self.0).threads(1).test(name))?;
+            convert(py, &Record::of(&outcome).with("name", Record::of(name)), &self.0)
+        };
+        self.0.tests().map(run).collect()
     }
 
     fn kinds(&self) -> Vec<&str> {
@@ -146,6 +194,17 @@ impl Rules {
 
     fn members(&self, name: &str) -> Result<Vec<&str>> {
         Ok(self.0.members(name)?.collect())
+    }
+
+    /// Checks that a field exists, and for content that the item does. Returns whether it is content.
+    fn check_cell(&self, py: Python, kind: &str, key: &str, field: &str) -> Result<bool> {
+        self.0.field::<ordain::Value>(kind, field)?;
+        if !self.0.is_content(kind) {
+            return Ok(false);
+        }
+        let items = released(py, || ordain::World::builder(&self.0).threads(1).empty())?;
+        let found = items.find(self.0.kind(kind)?, &[key.into()]);
+        Ok(found.map(|_| true).ok_or_else(|| keys::missing(&items, kind, key))?)
     }
 
     fn check_query(&self, name: &str, text: &str) -> Result<()> {

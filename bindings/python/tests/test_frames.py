@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ordain import Rules, World
+from ordain import Error, Rules, World
 
 TOWNS = 'kind Town { name: key; motto: text = "none"; x: number = 7; twin: Town }'
 
@@ -72,3 +72,40 @@ def test_an_index_may_hold_keys_or_entities(world: World) -> None:
 def test_what_fits_no_entities_is_refused(world: World, values: list[int], words: str) -> None:
     with pytest.raises((TypeError, ValueError), match=words):
         world.fill("Nation", "money", values)
+
+
+LINKS = """
+enum Rank { low, high }
+kind Town { name: key }
+kind Year { n: int; key(n) }
+kind Tier { rank: Rank; key(rank) }
+kind Road { town: Town; year: Year; tier: Tier; next: Road; stops: [Town]; forks: set Road }
+"""
+
+
+@pytest.mark.parametrize("field", ["town", "year", "tier", "next", "stops", "forks"])
+@pytest.mark.parametrize("through", ["numpy", "pandas", "nullable"])
+def test_fill_takes_the_links_that_table_gives(field: str, through: str) -> None:
+    data = {"Town": "name\nUr\n2", "Year": "n\n2\n1", "Tier": "rank\nhigh", "Road": "id\n1\n2"}
+    rules = Rules.compile(LINKS, data=data)
+    linked, bare = World(rules), World(rules)
+    linked.apply(
+        """a.town = Town["2"]; a.year = Year[1]; a.tier = Tier["high"]
+        a.next = b; a.stops = [Town["2"], Town["Ur"]]; a.forks += b""",
+        a=linked.entity("Road", 1),
+        b=linked.entity("Road", 2),
+    )
+    table = linked.table("Road")
+    frame = pd.DataFrame(table)
+    source = {"numpy": table, "pandas": frame, "nullable": frame.convert_dtypes()}[through]
+    assert bare.column("Road", field).tolist() != linked.column("Road", field).tolist()
+    bare.fill("Road", field, source[field])
+    assert bare.column("Road", field).tolist() == linked.column("Road", field).tolist()
+
+
+@pytest.mark.parametrize("values", [["Chile", "Mu"], ["Chile", 1]])
+def test_a_key_that_names_nobody_fills_nothing(world: World, values: list[object]) -> None:
+    before = world.hash()
+    with pytest.raises(Error, match=r"at index 1, .* names no entity"):
+        world.fill("Nation", "ally", values)
+    assert world.hash() == before

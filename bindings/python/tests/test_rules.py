@@ -1,5 +1,6 @@
 import pickle
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -77,3 +78,15 @@ def test_limits_stop_a_tick():
 def test_a_wrong_option_is_named(options, words):
     with pytest.raises(TypeError, match=words):
         Rules.compile("", **options)
+
+
+def test_a_mistake_in_a_workbook_names_its_cell(root: Path, tmp_path: Path) -> None:
+    (tmp_path / "data").mkdir()
+    shutil.copy(root / "crates/ordain/tests/fixtures/workbooks/world.xlsx", tmp_path / "data")
+    (tmp_path / "ordain.toml").write_text('name = "game"\nversion = "1.0.0"')
+    (tmp_path / "rules.ord").write_text("kind Good { name: bool }")
+    with pytest.raises(ordain.Error) as caught:
+        ordain.Rules.load(tmp_path)
+    in_cells = [it for it in caught.value.diagnostics if it.cell and it.cell.startswith("Good!")]
+    assert in_cells
+    assert all(f"world.xlsx:{it.cell}" in str(it) for it in in_cells)

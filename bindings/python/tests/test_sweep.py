@@ -1,6 +1,7 @@
 import multiprocessing
 import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -72,6 +73,107 @@ def test_a_function_that_never_works_fails_the_run() -> None:
     assert list(row) == ["seed", "error"]
     flawed = Rules.compile(game, functions={"f": lambda tick: 1 / (tick - 2)})
     assert sweep(flawed, ticks=3)[0]["faults"] == 1
+
+
+CITY = """
+enum Good { grain, iron }
+content Building { cost: int; food: int; needs: Building; modifier on City { food += this.food } }
+Building "St. Farm" { cost = 10; food = 2; needs = "Mint" }
+Building "Mint" { cost = 99 }
+kind City { name: key; gold: int; stock: int by Good; ally: City; stat food: number
+            held built: set Building }
+global first: int
+setup { first = City["Ur"].gold; spawn City { name = "Kish" } }
+rule earn { City { gold += 5 + random(0, 1) * 0 } }
+action build(b: Building) on City where b not in built {
+  require gold >= b.cost
+  gold -= b.cost; built += b
+}
+"""
+
+
+def city(gold: int = 7) -> Rules:
+    return Rules.compile(CITY, data={"City": f"name,gold\nUr,{gold}\nUruk,0"})
+
+
+def build_a_farm(world: World) -> None:
+    world.take(world.find("City", "Ur"), "build", "St. Farm")
+
+
+def test_a_cell_gives_what_an_edited_table_gives() -> None:
+    measure = {"first": "first", "hash": World.hash}
+    (row,) = sweep(city(), params={"City:Ur.gold": [40]}, ticks=2, measure=measure)
+    edited = World(city(gold=40))
+    edited.tick(2)
+    assert (row["City:Ur.gold"], row["first"], row["hash"]) == (40, 40, edited.hash())
+
+
+def test_a_cell_may_be_keyed_or_a_link_or_of_an_entity_that_setup_spawns() -> None:
+    params = {"City:Kish.stock.iron": [3], "City:Ur.ally": ["Uruk"]}
+    measure = {"iron": 'City["Kish"].stock["iron"]', "ally": 'City["Ur"].ally'}
+    (row,) = sweep(city(), params=params, measure=measure)
+    assert (row["iron"], row["ally"]) == (3, "Uruk")
+
+
+def test_a_player_meets_the_varied_fields_of_items() -> None:
+    params = {
+        "Building:St. Farm.cost": [12, 30],
+        "Building:St. Farm.food": [4],
+        "Building:St. Farm.needs": [None],
+        "Building:Mint.food": [1],
+    }
+    measure = ['City["Ur"].gold', 'City["Ur"].food', 'Building["St. Farm"].needs']
+    measure += ['Building["Mint"].cost']
+    options = {"params": params, "ticks": 3, "measure": measure, "play": build_a_farm}
+    rows = sweep(city(), **options)
+    assert [[row[it] for it in measure] for row in rows] == [[10, 4, None, 99], [22, 0, None, 99]]
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        assert sweep(city(), **options, executor=pool) == rows
+
+
+def test_an_item_of_a_mod_can_be_varied(tmp_path: Path) -> None:
+    (tmp_path / "ordain.toml").write_text('name = "gods"\nversion = "1.0.0"')
+    (tmp_path / "rules.ord").write_text('content God { might: int }\nGod "Enki" { might = 1 }')
+    rules = Rules.compile("", mods=[tmp_path])
+    (row,) = sweep(rules, params={"God:Enki.might": [9]}, measure={"all": "sum(God, might)"})
+    assert row["all"] == 9
+
+
+def test_runs_go_on_from_a_world_and_leave_it_alone(world: World) -> None:
+    world.tick(5)
+    before = world.hash()
+    params = {"TAX": [2], "Nation:Chile.money": [1000]}
+    rows = sweep(world, params=params, seeds=[3], ticks=2, every=2, measure={"hash": World.hash})
+    assert ([row["tick"] for row in rows], world.hash()) == ([5, 7], before)
+    world.reload(world.rules.with_constants(TAX=2))
+    world.set(world.find("Nation", "Chile"), "money", 1000)
+    world.seed = 3
+    world.tick(2)
+    assert rows[-1]["hash"] == world.hash()
+
+
+def test_an_item_is_varied_in_a_running_world() -> None:
+    world = World(city(gold=20))
+    build_a_farm(world)
+    rows = sweep(world, params={"Building:St. Farm.food": [1, 8]}, measure={"f": "sum(City, food)"})
+    assert [row["f"] for row in rows] == [1, 8]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("Ctiy:Ur.gold", "did you mean `City`"),
+        ("City:Urk.gold", "there is no City `Urk`"),
+        ("City:Ur.glod", "did you mean `gold`"),
+        ("Building:Mnit.cost", "did you mean `Mint`"),
+        ("City:Ur", "names no field"),
+    ],
+)
+def test_a_misspelt_cell_fails_before_any_task(name: str, words: str) -> None:
+    closed = ThreadPoolExecutor()
+    closed.shutdown()
+    with pytest.raises((ordain.Error, ValueError), match=words):
+        sweep(city(), params={name: [1]}, executor=closed, keep_going=True)
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ export class OrdainError extends Error {
  * @param {string} message
  */
 export function misuse(code, message) {
-  const rendered = `error[${code}]: ${message}`;
-  return new OrdainError(rendered, code, [
-    { severity: "error", code, message, hints: [], rendered },
+  const display = `error[${code}]: ${message}`;
+  return new OrdainError(display, code, [
+    { severity: "error", code, message, hints: [], display, rendered: display },
   ]);
 }

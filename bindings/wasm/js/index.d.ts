@@ -2,7 +2,8 @@
 
 import type { Diagnostic, InitOptions } from "./types.js";
 
-export { check, Formula, Rules, World } from "../pkg/ordain.js";
+export { ChangeFeed, Checkpoint, check, Formula, Rules, World } from "../pkg/ordain.js";
+export type * from "./schema.js";
 export type * from "./types.js";
 
 /** Loads the WebAssembly module, which all other exports need. Node loads it on import. */

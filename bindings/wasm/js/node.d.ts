@@ -2,9 +2,8 @@ export * from "./index.js";
 export { default } from "./index.js";
 
 /**
- * Reads the files of a game or a mod. Hidden files are skipped, and symbolic links to folders are
- * followed only for `data` and `locale`. A link out of the folder throws, unless `allowLinks` is
- * set.
+ * Reads the files of a game or a mod, the same ones as on any other platform. A symbolic link out of
+ * the folder throws `outside-link`, unless `allowLinks` is set.
  */
 export function readFolder(
   folder: string | URL,

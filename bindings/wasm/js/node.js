@@ -1,9 +1,10 @@
 // The entry point for Node. It reads the WebAssembly module from disk on import, so calling `init`
 // is unnecessary.
 
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { listFolder } from "../pkg/ordain.js";
 import { initFrom } from "./loading.js";
 
 export * from "./index.js";
@@ -11,13 +12,24 @@ export { default } from "./index.js";
 
 initFrom(readFileSync(new URL("../pkg/ordain_bg.wasm", import.meta.url)));
 
-const GAME_FILE = /\.(ord|csv|toml|ftl)$|^data[/\\][^/\\]+\.(tsv|json)$/i;
+/** @param {string} path */
+const withSlashes = (path) => path.replaceAll(sep, "/");
 
-/**
- * Matches paths under `data/`. The engine warns about files of other types there, and needs only
- * their names to do so.
- */
-const IN_DATA = /^data[/\\]/i;
+/** The calls with which the engine walks a folder. It knows only `/` as a separator. */
+const disk = {
+  /** @param {string} folder */
+  readDir: (folder) => readdirSync(folder),
+  /** @param {string} path */
+  resolve: (path) => withSlashes(realpathSync(path)),
+  /**
+   * @param {"folder" | "file" | "link"} sort
+   * @param {string} path
+   */
+  is(sort, path) {
+    if (sort === "link") return lstatSync(path).isSymbolicLink();
+    return sort === "file" ? statSync(path).isFile() : statSync(path).isDirectory();
+  },
+};
 
 /**
  * @param {string | URL} folder
@@ -25,22 +37,10 @@ const IN_DATA = /^data[/\\]/i;
  * @returns {Record<string, Uint8Array>}
  */
 export function readFolder(folder, { allowLinks = false } = {}) {
-  const root = realpathSync(folder instanceof URL ? fileURLToPath(folder) : folder);
-  /** @type {(path: string) => string} */
-  const resolve = (path) => {
-    const real = realpathSync(join(root, path));
-    if (allowLinks || (real + sep).startsWith(root + sep)) return real;
-    throw new Error(`\`${path}\` leads out of the folder \`${folder}\`; copy it, or allowLinks`);
-  };
-  /** @type {(prefix: string) => [string, Uint8Array][]} */
-  const read = (prefix) =>
-    readdirSync(resolve(prefix), { withFileTypes: true }).flatMap((entry) => {
-      const path = prefix + entry.name;
-      if (entry.name.startsWith(".")) return [];
-      const isLinkedFolder = /^(data|locale)$/i.test(path) && statSync(resolve(path)).isDirectory();
-      if (entry.isDirectory() || isLinkedFolder) return read(`${path}/`);
-      if (!GAME_FILE.test(path)) return IN_DATA.test(path) ? [[path, new Uint8Array()]] : [];
-      return statSync(resolve(path)).isFile() ? [[path, readFileSync(resolve(path))]] : [];
-    });
-  return Object.fromEntries(read(""));
+  const root = disk.resolve(folder instanceof URL ? fileURLToPath(folder) : folder);
+  const files = listFolder(disk, root, allowLinks).map(({ path, isRead }) => [
+    path,
+    isRead ? readFileSync(join(root, path)) : new Uint8Array(),
+  ]);
+  return Object.fromEntries(files);
 }

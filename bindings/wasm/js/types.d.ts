@@ -20,6 +20,12 @@ export interface Named {
 }
 
 /**
+ * The type of every input of a formula, by name: `number`, `bool`, `text`, `loc`, an enum, a kind, or
+ * a list such as `[Unit]`. Without them the values give the types, and a member of an enum is text.
+ */
+export type Types = Readonly<Record<string, string>>;
+
+/**
  * The contents of a game's files by path: `ordain.toml`, `rules.ord`, `data/Nation.csv` and so on.
  */
 export type Files = Readonly<Record<string, string | Uint8Array>>;
@@ -115,7 +121,15 @@ export interface Span {
   to: number;
 }
 
-export interface Diagnostic {
+/** A result that can be shown as plain text. */
+export interface Displayed {
+  /** The result as the command line shows it. */
+  display: string;
+  /** Another name for `display`. */
+  rendered: string;
+}
+
+export interface Diagnostic extends Displayed {
   severity: "error" | "warning";
   /** Identifies the type of problem. It is stable, unlike the wording of the message. */
   code: string;
@@ -127,8 +141,24 @@ export interface Diagnostic {
   /** The column in code points, counted from 1. */
   column?: number;
   span?: Span;
-  /** The diagnostic as the command line shows it, with a source excerpt. */
-  rendered: string;
+}
+
+/** A statement that was skipped `count` times. The other properties describe the first time. */
+export interface Fault extends Diagnostic {
+  rule: string;
+  cause: string;
+  count: number;
+  /** The entity that the statement ran for, such as `Nation "France"`. */
+  entity?: string;
+  tick: number;
+}
+
+export interface TestOutcome {
+  name: string;
+  /** Each `expect` that did not hold. The test has passed if there is none. */
+  failures: (Diagnostic & { explanation?: Explanation })[];
+  faults: Fault[];
+  messages: Message[];
 }
 
 /** A message from rules to the host. Its strings come from rules, so escape them for display. */
@@ -163,10 +193,7 @@ export interface Part {
   omitted: number;
 }
 
-export interface Explanation extends Part {
-  /** The whole tree as plain text. */
-  rendered: string;
-}
+export interface Explanation extends Part, Displayed {}
 
 export interface StatLine {
   /** The line's role in the stat. `limit` is the adjustment made by clamping and rounding. */
@@ -181,6 +208,8 @@ export interface StatLine {
   item?: Entity;
   /** The entity that has the modifier, if that is not the entity whose stat this is. */
   holder?: Entity;
+  /** The description of `holder`, such as `Nation "France"`. */
+  holderName?: string;
   /** What attached the modifier, such as "rule `mobilise`". */
   source?: string;
   ticksLeft?: number;
@@ -189,14 +218,12 @@ export interface StatLine {
 }
 
 /** What a player should see of a formula. Its strings come from rules, so escape them for display. */
-export interface Tooltip {
+export interface Tooltip extends Displayed {
   value: Value;
   /** Why a condition fails. Empty if it holds. */
   reasons: string[];
   /** For a stat, one line for each title. They are rounded so that they add up to `value`. */
   lines: { title: string; change: number }[];
-  /** The tooltip as plain text. */
-  rendered: string;
 }
 
 /** An action with its arguments, as a player would see it on a button. */
@@ -234,18 +261,21 @@ export interface Choice {
   options: { name: string; text: string; isOpen: boolean; condition?: Explanation }[];
 }
 
-export interface Preview {
+export interface Preview extends Displayed {
   changes: Change[];
   /** How many further changes were left out of `changes`. */
   omitted: number;
   messages: Message[];
-  faults: Diagnostic[];
+  faults: Fault[];
 }
 
-export interface Change {
+export interface Change extends Displayed {
   action: "set" | "spawn" | "destroy" | "attach" | "detach" | "fire" | "resolve";
   /** Null for a global, or an event of the whole world. */
   entity: Entity | null;
+  /** The kind and the id of `entity`. The kind is empty if that is null. */
+  kind: string;
+  id: number;
   key: Value;
   /** The name of the field, modifier or event that changed. */
   name: string;
@@ -256,12 +286,10 @@ export interface Change {
    * event the ticks until it ends or is due.
    */
   after: Value;
-  /** The change as a line of English. */
-  rendered: string;
 }
 
 /** A change of a field that is being traced. */
-export interface Write {
+export interface Write extends Displayed {
   tick: number;
   /** The field or global that was written, such as `Nation "France".money`. */
   target: string;
@@ -271,16 +299,40 @@ export interface Write {
   by: string;
   file?: string;
   line?: number;
-  /** The write as a line of English. */
-  rendered: string;
 }
 
 /** What a mod does to a declaration of an earlier package. */
-export interface Override {
+export interface Override extends Displayed {
   package: string;
   action: "overrides" | "disables" | "extends" | "patches";
   /** The declaration that is changed, such as "rule `taxes`". */
   declaration: string;
   /** The later mod that overrides or disables the same declaration, if there is one. */
   lostTo?: string;
+}
+
+/** A part of a tick that has just run, such as a rule. */
+export interface Phase {
+  title: string;
+  /** The game or mod that declares it. */
+  package: string;
+  rows: number;
+  work: number;
+  /** Whether it has ended its tick. */
+  isLast: boolean;
+}
+
+/** The net changes since a feed was last read. */
+export interface Changes {
+  kinds: KindChanges[];
+  globals: { name: string; value: Value }[];
+}
+
+export interface KindChanges {
+  kind: string;
+  /** The new entities. Each of them is also listed under every field. */
+  spawned: Entity[];
+  destroyed: Entity[];
+  /** For each field, the entities in which it is new or has changed, and its value in each. */
+  fields: { field: string; entities: Entity[]; values: Value[] }[];
 }

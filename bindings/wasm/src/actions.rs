@@ -1,12 +1,10 @@
 //! Listing, previewing and taking actions.
 
-use ordain::{Entity, Value};
+use ordain::{Entity, Record, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::text;
 use crate::error::Result;
-use crate::inspect::preview_parts;
-use crate::output::{array, object};
 use crate::world::World;
 
 #[wasm_bindgen]
@@ -17,9 +15,8 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
     ) -> Result<JsValue> {
-        let entity = self.rules.values().entity_or_world(&entity)?;
-        let offers = self.read()?.offers(entity)?;
-        Ok(array(offers.iter().map(|offer| self.rules.values().export(&offer.into()))))
+        let entity = self.rules().values().entity_or_world(&entity)?;
+        Ok(self.result(&self.read()?.offers(entity)?))
     }
 
     /// Returns the offer with these arguments, or null if the entity is not offered it.
@@ -32,7 +29,18 @@ impl World {
     ) -> Result<JsValue> {
         let (entity, action, args) = self.order(&entity, &action, &args)?;
         let offer = self.read()?.offer(entity, &action, &args)?;
-        Ok(self.rules.values().export(&offer.as_ref().into()))
+        Ok(offer.map_or(JsValue::NULL, |offer| self.result(&offer)))
+    }
+
+    /// Whether the entity is offered the action with these arguments, and the offer is open.
+    pub fn can(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "string")] action: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "readonly t.Value[]")] args: JsValue,
+    ) -> Result<bool> {
+        let (entity, action, args) = self.order(&entity, &action, &args)?;
+        Ok(self.read()?.can(entity, &action, &args)?)
     }
 
     /// Takes an action if it is offered and open. A fault undoes it, and exceeding a limit throws.
@@ -45,7 +53,7 @@ impl World {
     ) -> Result<JsValue> {
         let (entity, action, args) = self.order(&entity, &action, &args)?;
         let taken = self.write()?.take(entity, &action, &args)?;
-        Ok(self.rules.values().export(&Value::from(&taken)))
+        Ok(self.result(&taken))
     }
 
     /// Reports what `take` would change and return, without changing this world.
@@ -58,9 +66,10 @@ impl World {
     ) -> Result<JsValue> {
         let (entity, action, args) = self.order(&entity, &action, &args)?;
         let (taken, preview) = self.read()?.preview_action(entity, &action, &args)?;
-        let kinds = self.rules.values();
-        let taken = ("taken", kinds.export(&Value::from(&taken)));
-        Ok(object(preview_parts(kinds, &preview).into_iter().chain([taken])))
+        Ok(self
+            .rules()
+            .values()
+            .record(&Record::linked(&preview).with("taken", Record::of(&taken))))
     }
 }
 
@@ -72,7 +81,8 @@ impl World {
         action: &JsValue,
         args: &JsValue,
     ) -> Result<(Option<Entity>, String, Vec<Value>)> {
-        let kinds = self.rules.values();
+        let rules = self.rules();
+        let kinds = rules.values();
         Ok((kinds.entity_or_world(entity)?, text("an action", action)?, kinds.arguments(args)?))
     }
 }

@@ -1,12 +1,9 @@
 //! Events whose options the player chooses.
 
-use ordain::{Choice, ChoiceOption};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{flag, text, whole};
 use crate::error::Result;
-use crate::output::{array, explanation, object};
-use crate::values::Kinds;
 use crate::world::World;
 
 #[wasm_bindgen]
@@ -18,7 +15,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "t.Entity | null")] entity: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "boolean", js_name = isClaimed)] is_claimed: JsValue,
     ) -> Result<()> {
-        let entity = self.rules.values().entity_or_world(&entity)?;
+        let entity = self.rules().values().entity_or_world(&entity)?;
         let is_claimed = is_claimed.is_undefined() || flag("`isClaimed`", &is_claimed)?;
         Ok(self.write()?.claim(entity, is_claimed)?)
     }
@@ -26,7 +23,7 @@ impl World {
     /// The pending choices. They are saved, and stay until they are made or their entity is gone.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Choice[]")]
     pub fn choices(&self) -> Result<JsValue> {
-        Ok(array(self.read()?.choices().iter().map(|own| choice(self.rules.values(), own))))
+        Ok(self.result(&self.read()?.choices()))
     }
 
     /// Resolves the pending choice with this event and id by running the named option.
@@ -57,22 +54,4 @@ impl World {
     ) -> Result<Option<String>> {
         Ok(self.read()?.translate(&text("a name", &name)?))
     }
-}
-
-fn choice(kinds: &Kinds, choice: &Choice) -> JsValue {
-    let option = |own: &ChoiceOption| {
-        object([
-            ("name", own.name.as_str().into()),
-            ("text", own.text.as_str().into()),
-            ("isOpen", own.is_open.into()),
-            ("condition", own.condition.as_ref().map(|why| explanation(kinds, why)).into()),
-        ])
-    };
-    object([
-        ("event", choice.event.as_str().into()),
-        ("id", (choice.id as f64).into()),
-        ("entity", kinds.export(&choice.entity.into())),
-        ("title", choice.title.as_str().into()),
-        ("options", array(choice.options.iter().map(option))),
-    ])
 }

@@ -27,7 +27,7 @@ impl World {
     ) -> Result<JsValue> {
         let world = self.read()?;
         let entities = world.entities(self.kind(&kind)?);
-        Ok(array(entities.map(|entity| self.rules.values().export(&entity.into()))))
+        Ok(array(entities.map(|entity| self.rules().values().export(&entity.into()))))
     }
 
     /// The entity with this key, or null. A composite key is an array.
@@ -37,9 +37,20 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] kind: JsValue,
         #[wasm_bindgen(unchecked_param_type = "t.Value")] key: JsValue,
     ) -> Result<JsValue> {
-        let (kind, key) = (self.kind(&kind)?, self.rules.values().import(&key)?);
+        let (kind, key) = (self.kind(&kind)?, self.rules().values().import(&key)?);
         let found = self.read()?.find(kind, key.as_list().unwrap_or(std::slice::from_ref(&key)));
-        Ok(self.rules.values().export(&found.into()))
+        Ok(self.rules().values().export(&found.into()))
+    }
+
+    /// The entity with this id, or null.
+    #[wasm_bindgen(unchecked_return_type = "t.Entity | null")]
+    pub fn entity(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string")] kind: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: JsValue,
+    ) -> Result<JsValue> {
+        let found = self.read()?.entity(self.kind(&kind)?, whole("an id", &id)?);
+        Ok(self.result(&Value::from(found)))
     }
 
     /// Whether an entity exists.
@@ -47,7 +58,7 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity")] entity: JsValue,
     ) -> Result<bool> {
-        let entity = self.rules.values().entity(&entity)?;
+        let entity = self.rules().values().entity(&entity)?;
         Ok(self.read()?.contains(entity))
     }
 
@@ -57,8 +68,8 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity")] entity: JsValue,
     ) -> Result<JsValue> {
-        let entity = self.rules.values().entity(&entity)?;
-        Ok(self.rules.values().export(&self.read()?.key(entity).into()))
+        let entity = self.rules().values().entity(&entity)?;
+        Ok(self.rules().values().export(&self.read()?.key(entity).into()))
     }
 
     /// Reads a field. A derived one is computed now, and a set reads as an array. A keyed field is
@@ -70,7 +81,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] field: JsValue,
     ) -> Result<JsValue> {
         let (entity, field) = self.cell(&entity, &field)?;
-        Ok(self.rules.values().export(&self.read()?.get(entity, field)?))
+        Ok(self.rules().values().export(&self.read()?.get(entity, field)?))
     }
 
     /// Stores into a field as `=` does: a number is clamped and rounded.
@@ -81,7 +92,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "t.Value")] value: JsValue,
     ) -> Result<()> {
         let ((entity, field), value) =
-            (self.cell(&entity, &field)?, self.rules.values().import(&value)?);
+            (self.cell(&entity, &field)?, self.rules().values().import(&value)?);
         Ok(self.write()?.set(entity, field, value)?)
     }
 
@@ -91,8 +102,8 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
     ) -> Result<JsValue> {
-        let global = self.rules.inner.global(&text("a global", &name)?)?;
-        Ok(self.rules.values().export(&self.read()?.global(global)?))
+        let global = self.rules().inner.global(&text("a global", &name)?)?;
+        Ok(self.rules().values().export(&self.read()?.global(global)?))
     }
 
     /// Stores into a global.
@@ -102,8 +113,8 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
         #[wasm_bindgen(unchecked_param_type = "t.Value")] value: JsValue,
     ) -> Result<()> {
-        let global = self.rules.inner.global::<Value>(&text("a global", &name)?)?;
-        let value = self.rules.values().import(&value)?;
+        let global = self.rules().inner.global::<Value>(&text("a global", &name)?)?;
+        let value = self.rules().values().import(&value)?;
         Ok(self.write()?.set_global(global, value)?)
     }
 
@@ -114,13 +125,13 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] kind: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] fields: JsValue,
     ) -> Result<JsValue> {
-        let fields = self.rules.values().import_named("the fields", &fields)?;
+        let fields = self.rules().values().import_named("the fields", &fields)?;
         let (mut world, name) = (self.write()?, text("a kind", &kind)?);
         let mut spawn = world.spawn(self.kind(&kind)?);
         for (field, value) in fields {
-            spawn = spawn.set(self.rules.inner.field::<Value>(&name, &field)?, value);
+            spawn = spawn.set(self.rules().inner.field::<Value>(&name, &field)?, value);
         }
-        Ok(self.rules.values().export(&spawn.finish()?.into()))
+        Ok(self.rules().values().export(&spawn.finish()?.into()))
     }
 
     /// Creates entities with default values, for `fill`. The kind must have no key and no parent.
@@ -139,7 +150,7 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "t.Entity")] entity: JsValue,
     ) -> Result<bool> {
-        let entity = self.rules.values().entity(&entity)?;
+        let entity = self.rules().values().entity(&entity)?;
         Ok(self.write()?.try_destroy(entity)?)
     }
 
@@ -177,7 +188,7 @@ impl World {
         {
             return Ok(self.write()?.fill(field, &numbers)?);
         }
-        let values = self.rules.values().import_all("the values", &values)?;
+        let values = self.rules().values().import_all("the values", &values)?;
         Ok(self.write()?.fill(self.field(&kind, &field)?, &values)?)
     }
 
@@ -195,16 +206,16 @@ impl World {
 
 impl World {
     fn kind(&self, name: &JsValue) -> Result<Kind> {
-        Ok(self.rules.inner.kind(&text("a kind", name)?)?)
+        Ok(self.rules().inner.kind(&text("a kind", name)?)?)
     }
 
     fn field<T: FieldType>(&self, kind: &JsValue, name: &JsValue) -> Result<Field<T>> {
-        Ok(self.rules.inner.field(&text("a kind", kind)?, &text("a field", name)?)?)
+        Ok(self.rules().inner.field(&text("a kind", kind)?, &text("a field", name)?)?)
     }
 
     pub(crate) fn cell(&self, entity: &JsValue, field: &JsValue) -> Result<(Entity, Field<Value>)> {
-        let entity = self.rules.values().entity(entity)?;
-        let kind = self.rules.values().name(entity);
-        Ok((entity, self.rules.inner.field(kind, &text("a field", field)?)?))
+        let rules = self.rules();
+        let entity = rules.values().entity(entity)?;
+        Ok((entity, rules.inner.field(rules.values().name(entity), &text("a field", field)?)?))
     }
 }

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::arguments::{choice, limits, options, text, whole};
 use crate::error::Result;
 use crate::host;
-use crate::output::{self, diagnostics, object};
+use crate::output::diagnostics;
 use crate::values::Kinds;
 
 /// A checked formula with named inputs, and its own stream of random draws.
@@ -67,12 +67,7 @@ impl Formula {
         &self,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
     ) -> Result<JsValue> {
-        let (outcome, kinds) = (self.outcome(&inputs)?, Kinds::default());
-        Ok(object([
-            ("value", kinds.export(&outcome.value)),
-            ("assignments", kinds.export_named(&outcome.assignments)),
-            ("warnings", diagnostics(&outcome.warnings)),
-        ]))
+        Ok(Kinds::default().result(&self.outcome(&inputs)?))
     }
 
     /// Returns the formula's subexpressions with their values. It shows the random draws that the
@@ -83,7 +78,7 @@ impl Formula {
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named", js_name = inputs)] given: JsValue,
     ) -> Result<JsValue> {
         let random = self.random.borrow().clone();
-        Ok(output::explanation(&Kinds::default(), &self.inner.explain(&inputs(&given)?, &random)?))
+        Ok(Kinds::default().result(&self.inner.explain(&inputs(&given)?, &random)?))
     }
 
     fn outcome(&self, given: &JsValue) -> Result<ordain::Outcome> {

@@ -1,13 +1,11 @@
 //! Previews of what an action would change, and traces of the writes to a field.
 
 use js_sys::Function;
-use ordain::{Change, Preview, Value, Write};
+use ordain::{Diff, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{mismatch, text};
 use crate::error::Result;
-use crate::output::{array, faults, messages, object, variant};
-use crate::values::Kinds;
 use crate::world::World;
 
 #[wasm_bindgen]
@@ -31,7 +29,7 @@ impl World {
         let act: &Function = act.dyn_ref().ok_or_else(|| mismatch("`act`", "a function", &act))?;
         let (original, mut outcome) = (self.read()?.clone(), Ok(JsValue::UNDEFINED));
         let preview = original.preview(|world| {
-            let copy = Self::of(&self.rules, world.clone());
+            let copy = Self::of(&self.rules(), world.clone());
             let (state, copy) = (copy.inner.clone(), JsValue::from(copy));
             outcome = act.call1(&JsValue::UNDEFINED, &copy);
             // Ignore the error: `free` fails only if `act` has already freed the copy.
@@ -40,7 +38,13 @@ impl World {
             Ok(())
         });
         let (_, preview) = (outcome?, preview?);
-        Ok(object(preview_parts(self.rules.values(), &preview)))
+        Ok(self.result(&preview))
+    }
+
+    /// Lists the changes from this world to `later`, up to 1,000 for each field.
+    #[wasm_bindgen(unchecked_return_type = "t.Change[]")]
+    pub fn diff(&self, later: &World) -> Result<JsValue> {
+        Ok(self.result(Diff::of_saves(&self.save()?, &later.save()?)?.changes()))
     }
 
     /// Starts recording each change of an entity's field, or of a global if `entity` is null.
@@ -51,7 +55,7 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] field: JsValue,
     ) -> Result<()> {
         if entity.is_null() {
-            let global = self.rules.inner.global::<Value>(&text("a global", &field)?)?;
+            let global = self.rules().inner.global::<Value>(&text("a global", &field)?)?;
             return Ok(self.write()?.trace_global(global)?);
         }
         let (entity, field) = self.cell(&entity, &field)?;
@@ -61,7 +65,7 @@ impl World {
     /// Removes and returns the recorded changes of traced fields, in order.
     #[wasm_bindgen(js_name = takeWrites, unchecked_return_type = "t.Write[]")]
     pub fn take_writes(&self) -> Result<JsValue> {
-        Ok(array(self.write()?.take_writes().iter().map(|own| write(self.rules.values(), own))))
+        Ok(self.result(&self.write()?.take_writes()))
     }
 
     /// Stops all traces. Ticks are slower while any trace is active.
@@ -70,44 +74,4 @@ impl World {
         self.write()?.stop_tracing();
         Ok(())
     }
-}
-
-pub fn preview_parts(kinds: &Kinds, preview: &Preview) -> [(&'static str, JsValue); 4] {
-    let changes = preview.diff.changes();
-    let count: usize = preview.diff.counts().map(|(.., count)| count).sum();
-    [
-        ("changes", array(changes.iter().map(|own| change(kinds, own)))),
-        ("omitted", count.saturating_sub(changes.len()).into()),
-        ("messages", messages(kinds, &preview.messages)),
-        ("faults", faults(&preview.faults)),
-    ]
-}
-
-fn change(kinds: &Kinds, change: &Change) -> JsValue {
-    let entity = match change.kind.as_str() {
-        "" => JsValue::NULL,
-        kind => object([("kind", kind.into()), ("id", (change.id as f64).into())]),
-    };
-    object([
-        ("action", variant(change.action)),
-        ("entity", entity),
-        ("key", kinds.export(&change.key)),
-        ("name", change.name.as_str().into()),
-        ("before", kinds.export(&change.before)),
-        ("after", kinds.export(&change.after)),
-        ("rendered", change.to_string().into()),
-    ])
-}
-
-fn write(kinds: &Kinds, write: &Write) -> JsValue {
-    object([
-        ("tick", (write.tick as f64).into()),
-        ("target", write.target.as_str().into()),
-        ("before", kinds.export(&write.before)),
-        ("after", kinds.export(&write.after)),
-        ("by", write.by.as_str().into()),
-        ("file", write.place.as_ref().map(|(file, _)| file).into()),
-        ("line", write.place.as_ref().map(|&(_, line)| line).into()),
-        ("rendered", write.to_string().into()),
-    ])
 }

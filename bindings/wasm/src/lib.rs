@@ -5,9 +5,12 @@
 
 mod actions;
 mod arguments;
+mod changes;
+mod checkpoints;
 mod choices;
 mod entities;
 mod error;
+mod folder;
 mod formula;
 mod host;
 mod inspect;
@@ -19,4 +22,5 @@ mod world;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = r#"import type * as t from "../js/types.js";"#;
+const TYPES: &str = r#"import type * as t from "../js/types.js";
+import type * as s from "../js/schema.js";"#;

@@ -1,9 +1,8 @@
-//! Diagnostics, messages and explanations as plain objects. `js/types.d.ts` has their shapes.
-
-use std::ops::Range;
+//! The engine's results as plain objects. `js/types.d.ts` has their shapes.
 
 use js_sys::{Array, Object};
-use ordain::{Diagnostic, Explanation, Fault, Message, Source, StatLine};
+use ordain::{Diagnostic, Record, Value};
+use serde::Serialize;
 use wasm_bindgen::JsValue;
 
 use crate::values::Kinds;
@@ -20,99 +19,61 @@ pub fn array(items: impl IntoIterator<Item = impl Into<JsValue>>) -> JsValue {
     items.into_iter().map(Into::into).collect::<Array>().into()
 }
 
-/// Converts a byte range to a `Span` in UTF-16 code units, which JavaScript editors count in.
-fn span((source, bytes): (&Source, Range<usize>)) -> JsValue {
-    let units = |bytes: &[u8]| -> usize {
-        bytes.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
-    };
-    let text = source.text().as_bytes();
-    let from = units(&text[..bytes.start]);
-    let to = from + units(&text[bytes]);
-    object([("file", source.name().into()), ("from", from.into()), ("to", to.into())])
+pub fn diagnostics(all: &[Diagnostic]) -> JsValue {
+    Kinds::default().result(all)
 }
 
-pub fn diagnostics<'a>(found: impl IntoIterator<Item = &'a Diagnostic>) -> JsValue {
-    array(found.into_iter().map(|diagnostic| {
-        object([
-            ("severity", diagnostic.severity().to_string().into()),
-            ("code", diagnostic.code().into()),
-            ("message", diagnostic.message().into()),
-            ("file", diagnostic.file().into()),
-            ("line", diagnostic.line().into()),
-            ("column", diagnostic.column().into()),
-            ("span", diagnostic.place().map(span).into()),
-            ("hints", array(diagnostic.hints())),
-            ("rendered", diagnostic.to_string().into()),
-        ])
-    }))
-}
+impl Kinds {
+    /// Converts any result of the engine.
+    pub fn result(&self, result: &(impl Serialize + ?Sized)) -> JsValue {
+        self.record(&Record::linked(result))
+    }
 
-pub fn faults(faults: &[Fault]) -> JsValue {
-    diagnostics(&faults.iter().map(Fault::diagnostic).collect::<Vec<_>>())
-}
-
-/// Returns the name of an enum variant in lower case, as the JSON output spells it.
-pub fn variant(own: impl std::fmt::Debug) -> JsValue {
-    format!("{own:?}").to_lowercase().into()
-}
-
-pub fn messages(kinds: &Kinds, all: &[Message]) -> JsValue {
-    array(all.iter().filter_map(|one| message(kinds, one)))
-}
-
-fn message(kinds: &Kinds, message: &Message) -> Option<JsValue> {
-    Some(match message {
-        Message::Log { tick, text, .. } => {
-            object([("type", "log".into()), ("tick", (*tick as f64).into()), ("text", text.into())])
+    pub fn record(&self, record: &Record) -> JsValue {
+        match record {
+            Record::Absent => JsValue::UNDEFINED,
+            Record::Count(count) => (*count as f64).into(),
+            Record::Value(value) => self.export(value),
+            Record::List(items) => array(items.iter().map(|item| self.record(item))),
+            Record::Map(parts) => {
+                object(parts.iter().map(|(name, part)| (name.as_str(), self.record(part))))
+            }
+            Record::Struct(name, fields) => self.fields(name, fields),
         }
-        Message::Emit { tick, name, args, .. } => object([
-            ("type", "emit".into()),
-            ("tick", (*tick as f64).into()),
-            ("name", name.into()),
-            ("args", kinds.export_all(args)),
-        ]),
-        Message::Event { tick, name, entity, title, option, .. } => object([
-            ("type", "event".into()),
-            ("tick", (*tick as f64).into()),
-            ("name", name.into()),
-            ("entity", kinds.export(&(*entity).into())),
-            ("title", title.into()),
-            ("option", option.as_ref().into()),
-        ]),
-        _ => return None,
-    })
+    }
+
+    fn fields(&self, name: &str, fields: &[(&str, Record)]) -> JsValue {
+        let mut parts = Vec::with_capacity(fields.len() + 2);
+        for (key, field) in fields {
+            let value = self.record(field);
+            if *key == "display" {
+                parts.push(("rendered".into(), value.clone()));
+            }
+            let key = if (name, *key) == ("Outcome", "set") { "assignments" } else { key };
+            parts.push((camel_case(key), value));
+        }
+        if name == "Change" {
+            parts.push(("entity".into(), self.subject(fields)));
+        }
+        object(parts.iter().map(|(key, value)| (key.as_str(), value.clone())))
+    }
+
+    /// Returns the entity that a change names by its `kind` and `id`, or null for a global.
+    fn subject(&self, change: &[(&str, Record)]) -> JsValue {
+        if change.contains(&("kind", Record::Value(Value::from("")))) {
+            return JsValue::NULL;
+        }
+        let names = change.iter().filter(|(key, _)| matches!(*key, "kind" | "id"));
+        object(names.map(|(key, part)| (*key, self.record(part))))
+    }
 }
 
-pub fn explanation(kinds: &Kinds, whole: &Explanation) -> JsValue {
-    part(kinds, whole, Some(whole.to_string()))
-}
-
-fn part(kinds: &Kinds, own: &Explanation, rendered: Option<String>) -> JsValue {
-    object([
-        ("text", own.text().into()),
-        ("span", span(own.place())),
-        ("role", own.role().name().into()),
-        ("value", own.value().map(|value| kinds.export(value)).into()),
-        ("holds", own.holds().into()),
-        ("fault", own.fault().map(Diagnostic::message).into()),
-        ("parts", array(own.parts().iter().map(|inner| part(kinds, inner, None)))),
-        ("lines", array(own.lines().iter().map(|line| stat_line(kinds, line)))),
-        ("omitted", own.omitted().into()),
-        ("rendered", rendered.into()),
-    ])
-}
-
-fn stat_line(kinds: &Kinds, line: &StatLine) -> JsValue {
-    object([
-        ("term", variant(line.term)),
-        ("amount", line.amount.into()),
-        ("change", line.change.into()),
-        ("modifier", line.modifier.as_ref().into()),
-        ("title", line.title.as_ref().into()),
-        ("item", line.item.map(|item| kinds.export(&item.into())).into()),
-        ("holder", line.holder.map(|holder| kinds.export(&holder.into())).into()),
-        ("source", line.source.as_ref().into()),
-        ("ticksLeft", line.ticks_left.map(|ticks| ticks as f64).into()),
-        ("parts", array(line.parts.iter().map(|inner| part(kinds, inner, None)))),
-    ])
+fn camel_case(key: &str) -> String {
+    let mut words = key.split('_');
+    let mut joined = String::from(words.next().unwrap_or_default());
+    for (first, rest) in words.filter_map(|word| word.split_at_checked(1)) {
+        joined += &first.to_ascii_uppercase();
+        joined += rest;
+    }
+    joined
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ordain::Mod;
+use ordain::{Mod, Record};
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{bytes, entries, limits, mismatch, options};
@@ -109,17 +109,28 @@ impl Rules {
         )
     }
 
+    /// Describes all that the rules declare, with types, ranges and comments.
+    #[wasm_bindgen(unchecked_return_type = "s.Schema")]
+    pub fn schema(&self) -> JsValue {
+        self.values().result(&self.inner.schema())
+    }
+
+    /// A digest of the rules, content, starting entities and limits, which peers compare on joining.
+    /// Comments, layout and translations do not change it.
+    pub fn digest(&self) -> String {
+        self.inner.digest().to_string()
+    }
+
+    /// A digest of the game and of each mod, by name.
+    #[wasm_bindgen(js_name = packageDigests, unchecked_return_type = "Record<string, string>")]
+    pub fn package_digests(&self) -> JsValue {
+        self.values().record(&Record::texts(self.inner.package_digests()))
+    }
+
     /// Every declaration that a mod overrides, disables or extends, in load order.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Override[]")]
     pub fn overrides(&self) -> JsValue {
-        array(self.inner.overrides().into_iter().map(|own| {
-            object([
-                ("package", own.package.into()),
-                ("action", own.action.into()),
-                ("declaration", own.declaration.into()),
-                ("lostTo", own.lost_to.into()),
-            ])
-        }))
+        self.values().result(&self.inner.overrides())
     }
 
     /// The languages that the game and its mods have Fluent files for.
@@ -129,12 +140,11 @@ impl Rules {
     }
 
     /// Runs each `test` of the rules. A test has passed if its `failures` are empty.
-    #[wasm_bindgen(js_name = runTests, unchecked_return_type = "{ name: string; failures: t.Diagnostic[] }[]")]
+    #[wasm_bindgen(js_name = runTests, unchecked_return_type = "t.TestOutcome[]")]
     pub fn run_tests(&self) -> Result<JsValue> {
         let outcomes = self.inner.tests().map(|name| {
-            let failures = ordain::World::builder(&self.inner).threads(1).test(name)?.failures;
-            let failures = diagnostics(failures.iter().map(|failure| &failure.diagnostic));
-            Ok(object([("name", name.into()), ("failures", failures)]))
+            let outcome = ordain::World::builder(&self.inner).threads(1).test(name)?;
+            Ok(self.values().record(&Record::linked(&outcome).with("name", Record::of(name))))
         });
         Ok(array(outcomes.collect::<Result<Vec<_>>>()?))
     }

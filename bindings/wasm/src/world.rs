@@ -1,12 +1,14 @@
 //! Making a world, running its rules and asking it questions.
 
 use std::cell::{Ref, RefCell, RefMut};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ordain::{Evaluator, Query, Source, Value};
+use ordain::{Diagnostic, Evaluator, Query, Record, Source, Value};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::arguments::{bytes, choice, flag, options, text, whole};
+use crate::arguments::{bytes, choice, entries, flag, options, text, whole};
 use crate::error::{Result, Thrown, refusal};
 use crate::output;
 use crate::rules::Rules;
@@ -14,7 +16,8 @@ use crate::rules::Rules;
 /// The entities and globals of one game, at one tick.
 #[wasm_bindgen]
 pub struct World {
-    pub(crate) rules: Rules,
+    /// A copy of the world's rules, which can be read while the world is running.
+    rules: RefCell<Rules>,
     /// The engine's world. It is in a `RefCell` so that a host function which calls back into the
     /// running world gets a `busy` error.
     pub(crate) inner: Rc<RefCell<ordain::World>>,
@@ -58,6 +61,37 @@ impl World {
         Ok(self.read()?.ticks() as f64)
     }
 
+    /// The seed of all random draws.
+    #[wasm_bindgen(getter)]
+    pub fn seed(&self) -> Result<u64> {
+        Ok(self.read()?.seed())
+    }
+
+    /// Changes the seed of all later draws, so that a clone or a trial plays out another future.
+    #[wasm_bindgen(js_name = setSeed)]
+    pub fn set_seed(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "number | bigint")] seed: JsValue,
+    ) -> Result<()> {
+        let seed = whole("a seed", &seed)?;
+        self.write()?.set_seed(seed);
+        Ok(())
+    }
+
+    /// Switches the world to other rules, as if it were saved and then loaded.
+    pub fn reload(
+        &self,
+        rules: &Rules,
+        #[wasm_bindgen(unchecked_optional_param_type = "{ dropUnknown?: boolean }", js_name = options)]
+        given: JsValue,
+    ) -> Result<()> {
+        let [drop_unknown] = options("the options", &given, ["dropUnknown"])?;
+        let drop_unknown = drop_unknown.map_or(Ok(false), |it| flag("`dropUnknown`", &it))?;
+        self.write()?.reload(&rules.inner, drop_unknown)?;
+        self.rules.replace(rules.clone());
+        Ok(())
+    }
+
     /// Warnings from starting or loading the world, such as data that `dropUnknown` discarded.
     #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
     pub fn warnings(&self) -> Result<JsValue> {
@@ -72,6 +106,19 @@ impl World {
         let count = if count.is_undefined() { 1 } else { whole("a count of ticks", &count)? };
         let mut world = self.write()?;
         Ok((0..count).try_for_each(|_| world.tick())?)
+    }
+
+    /// Runs the next phase of a tick, such as a rule, so that a host can spread a tick over frames.
+    /// Until one `isLast` the world can be read, but changing or saving it throws `mid-tick`.
+    #[wasm_bindgen(js_name = tickPhase, unchecked_return_type = "t.Phase")]
+    pub fn tick_phase(&self) -> Result<JsValue> {
+        Ok(self.result(&self.write()?.tick_phase()?))
+    }
+
+    /// Whether some phases of a tick have run, but not all. `tick` runs the rest.
+    #[wasm_bindgen(getter, js_name = isMidTick)]
+    pub fn is_mid_tick(&self) -> Result<bool> {
+        Ok(self.read()?.is_mid_tick())
     }
 
     /// Whether a limit stopped a tick half-way. If so, `tick` and `save` throw `interrupted` until
@@ -94,8 +141,8 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "string")] effect: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "readonly t.Value[]")] args: JsValue,
     ) -> Result<()> {
-        let effect = self.rules.inner.effect(&text("an effect", &effect)?)?;
-        let args = self.rules.values().arguments(&args)?;
+        let effect = self.rules().inner.effect(&text("an effect", &effect)?)?;
+        let args = self.rules().values().arguments(&args)?;
         Ok(self.write()?.call(effect, &args)?)
     }
 
@@ -120,9 +167,10 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Types")] types: JsValue,
     ) -> Result<JsValue> {
-        let (query, inputs) = self.query(&formula, &inputs)?;
-        Ok(self.rules.values().export(&self.read()?.eval(&query, &inputs)?))
+        let (query, inputs) = self.query(&formula, &inputs, &types)?;
+        Ok(self.rules().values().export(&self.read()?.eval(&query, &inputs)?))
     }
 
     /// Evaluates a formula with fresh random draws. Unlike `evaluate`, it changes the world's hash.
@@ -131,9 +179,10 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Types")] types: JsValue,
     ) -> Result<JsValue> {
-        let (query, inputs) = self.query(&formula, &inputs)?;
-        Ok(self.rules.values().export(&self.write()?.roll(&query, &inputs)?))
+        let (query, inputs) = self.query(&formula, &inputs, &types)?;
+        Ok(self.rules().values().export(&self.write()?.roll(&query, &inputs)?))
     }
 
     /// Returns a formula's subexpressions with their values, including those inside the functions
@@ -143,9 +192,10 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Types")] types: JsValue,
     ) -> Result<JsValue> {
-        let (query, inputs) = self.query(&formula, &inputs)?;
-        Ok(output::explanation(self.rules.values(), &self.read()?.explain(&query, &inputs)?))
+        let (query, inputs) = self.query(&formula, &inputs, &types)?;
+        Ok(self.result(&self.read()?.explain(&query, &inputs)?))
     }
 
     /// Returns what a player should see of a formula: only the reasons why a condition fails, or a
@@ -155,14 +205,10 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Types")] types: JsValue,
     ) -> Result<JsValue> {
-        let (query, inputs) = self.query(&formula, &inputs)?;
-        let tooltip = self.read()?.tooltip(&query, &inputs)?;
-        let mut record = Value::from(&tooltip);
-        if let Value::Object(parts) = &mut record {
-            parts.push(("rendered".into(), tooltip.to_string().into()));
-        }
-        Ok(self.rules.values().export(&record))
+        let (query, inputs) = self.query(&formula, &inputs, &types)?;
+        Ok(self.result(&self.read()?.tooltip(&query, &inputs)?))
     }
 
     /// For a formula `map(set, …)`, returns the elements of the set, which identify the mapped
@@ -174,34 +220,44 @@ impl World {
         &self,
         #[wasm_bindgen(unchecked_param_type = "string")] formula: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "t.Named")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "t.Types")] types: JsValue,
     ) -> Result<JsValue> {
-        let (query, inputs) = self.query(&formula, &inputs)?;
-        let Some(set) = self.rules.inner.elements_of(&query) else { return Ok(JsValue::UNDEFINED) };
-        Ok(self.rules.values().export(&self.read()?.eval(&set, &inputs)?))
+        let (query, inputs) = self.query(&formula, &inputs, &types)?;
+        let Some(set) = self.rules().inner.elements_of(&query) else {
+            return Ok(JsValue::UNDEFINED);
+        };
+        Ok(self.rules().values().export(&self.read()?.eval(&set, &inputs)?))
     }
 
     /// Removes and returns the messages that rules have queued, in order. Queued messages are
     /// dropped if they exceed the memory limit.
     #[wasm_bindgen(js_name = takeMessages, unchecked_return_type = "t.Message[]")]
     pub fn take_messages(&self) -> Result<JsValue> {
-        Ok(output::messages(self.rules.values(), &self.write()?.take_messages()))
+        Ok(self.result(&self.write()?.take_messages()))
     }
 
     /// A warning for each statement that has faulted, as by a division by zero.
-    #[wasm_bindgen(getter, unchecked_return_type = "t.Diagnostic[]")]
+    #[wasm_bindgen(getter, unchecked_return_type = "t.Fault[]")]
     pub fn faults(&self) -> Result<JsValue> {
-        Ok(output::faults(self.read()?.faults()))
+        Ok(self.result(self.read()?.faults()))
     }
 
     /// Removes and returns the faults, so that their counts start again from zero.
-    #[wasm_bindgen(js_name = takeFaults, unchecked_return_type = "t.Diagnostic[]")]
+    #[wasm_bindgen(js_name = takeFaults, unchecked_return_type = "t.Fault[]")]
     pub fn take_faults(&self) -> Result<JsValue> {
-        Ok(output::faults(&self.write()?.take_faults()))
+        Ok(self.result(&self.write()?.take_faults()))
     }
 
     /// A digest of the whole state, as 32 hex digits. It is the same on every platform.
     pub fn hash(&self) -> Result<String> {
         Ok(self.read()?.hash().to_string())
+    }
+
+    /// A hash of each column, by a name such as `Pop.size`. Peers whose hashes differ can compare
+    /// these to find out where.
+    #[wasm_bindgen(js_name = columnHashes, unchecked_return_type = "Record<string, string>")]
+    pub fn column_hashes(&self) -> Result<JsValue> {
+        Ok(self.rules().values().record(&Record::texts(self.read()?.column_hashes())))
     }
 
     /// Returns the whole state as bytes, which the option `save` or Ordain on any platform can
@@ -213,13 +269,21 @@ impl World {
     /// Returns a cheap, independent copy of the world.
     #[wasm_bindgen(js_name = clone)]
     pub fn copy(&self) -> Result<World> {
-        Ok(Self::of(&self.rules, self.read()?.clone()))
+        Ok(Self::of(&self.rules(), self.read()?.clone()))
     }
 }
 
 impl World {
     pub(crate) fn of(rules: &Rules, world: ordain::World) -> Self {
-        Self { rules: rules.clone(), inner: Rc::new(world.into()) }
+        Self { rules: rules.clone().into(), inner: Rc::new(world.into()) }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        self.rules.borrow().clone()
+    }
+
+    pub(crate) fn result(&self, result: &(impl Serialize + ?Sized)) -> JsValue {
+        self.rules().values().result(result)
     }
 
     pub(crate) fn read(&self) -> Result<Ref<'_, ordain::World>> {
@@ -230,9 +294,29 @@ impl World {
         self.inner.try_borrow_mut().map_err(|_| busy())
     }
 
-    fn query(&self, formula: &JsValue, inputs: &JsValue) -> Result<(Query, Vec<Value>)> {
+    fn query(
+        &self,
+        formula: &JsValue,
+        inputs: &JsValue,
+        types: &JsValue,
+    ) -> Result<(Query, Vec<Value>)> {
         let source = Source::new("formula", text("a formula", formula)?);
-        self.compile(inputs, |rules, inputs| rules.query_with(&source, inputs))
+        if types.is_undefined() {
+            return self.compile(inputs, |rules, inputs| rules.query_with(&source, inputs));
+        }
+        let types = entries("the types", types)?.into_iter();
+        let types = types.map(|(name, ty)| Ok((name, text("a type", &ty)?)));
+        let types = types.collect::<Result<BTreeMap<_, _>>>()?;
+        self.compile(inputs, |rules, inputs| {
+            let typed = inputs.iter().map(|&(name, _)| match types.get(name) {
+                Some(ty) => Ok((name, ty.as_str())),
+                None => Err(Diagnostic::error(
+                    "wrong-arguments",
+                    format!("the input `{name}` has no type"),
+                )),
+            });
+            rules.query_typed(&source, &typed.collect::<std::result::Result<Vec<_>, _>>()?)
+        })
     }
 
     /// Compiles a query or script with `check`, using the input values as examples of their types.
@@ -242,9 +326,9 @@ impl World {
         inputs: &JsValue,
         check: impl FnOnce(&ordain::Rules, &[(&str, &Value)]) -> std::result::Result<T, ordain::Error>,
     ) -> Result<(T, Vec<Value>)> {
-        let inputs = self.rules.values().import_named("the inputs", inputs)?;
+        let inputs = self.rules().values().import_named("the inputs", inputs)?;
         let examples: Vec<_> = inputs.iter().map(|(name, value)| (name.as_str(), value)).collect();
-        let code = check(&self.rules.inner, &examples)?;
+        let code = check(&self.rules().inner, &examples)?;
         Ok((code, inputs.into_iter().map(|(_, value)| value).collect()))
     }
 }

@@ -132,9 +132,9 @@ test("a mod overrides the game, and a save outlives it only if asked", () => {
     modded.packages.map(({ name }) => name),
     ["war", "elite"],
   );
-  assert.deepEqual(modded.overrides, [
-    { package: "elite", action: "overrides", declaration: "const `BONUS`" },
-  ]);
+  const change = { package: "elite", action: "overrides", declaration: "const `BONUS`" };
+  const display = "`elite` overrides const `BONUS`";
+  assert.deepEqual(modded.overrides, [{ ...change, display, rendered: display }]);
   const world = offered(modded);
   assert.equal(world.evaluate('Army["South"].attack'), 60);
   const save = world.save();

@@ -65,6 +65,6 @@ test("the package exports just what it promises, and in a browser needs `init` f
     console.log(await all.default({ module_or_path }), all.check(""), ...Object.keys(all));`;
   assert.equal(
     run(process.execPath, "--input-type=module", "--eval", browser),
-    "not-loaded\nundefined [] Formula OrdainError Rules World check default\n",
+    "not-loaded\nundefined [] ChangeFeed Checkpoint Formula OrdainError Rules World check default\n",
   );
 });

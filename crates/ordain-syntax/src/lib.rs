@@ -12,6 +12,8 @@ mod lexer;
 mod mentions;
 mod parser;
 mod pasted;
+#[cfg(feature = "serde")]
+pub mod record;
 mod render;
 mod reporter;
 mod sheet;

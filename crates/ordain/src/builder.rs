@@ -80,10 +80,20 @@ impl RulesBuilder {
     /// or a download. Each file is a path within the game and its bytes. The manifest is optional.
     #[cfg(feature = "fs")]
     pub fn files(
-        mut self,
+        self,
         files: impl IntoIterator<Item = (impl AsRef<std::path::Path>, impl Into<Vec<u8>>)>,
     ) -> Self {
-        self.game.folder = Some(crate::fs::Folder::in_memory("".into(), files));
+        self.files_in("", files)
+    }
+
+    /// Like [`files`](Self::files), but diagnostics show the files' paths under `folder`.
+    #[cfg(feature = "fs")]
+    pub fn files_in(
+        mut self,
+        folder: impl Into<std::path::PathBuf>,
+        files: impl IntoIterator<Item = (impl AsRef<std::path::Path>, impl Into<Vec<u8>>)>,
+    ) -> Self {
+        self.game.folder = Some(crate::fs::Folder::in_memory(folder.into(), files));
         self
     }
 

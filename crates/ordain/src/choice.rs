@@ -29,6 +29,7 @@ pub struct Choice {
 
 /// One option of a [`Choice`].
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ChoiceOption {
     /// The name of the option, to pass to [`World::choose`].

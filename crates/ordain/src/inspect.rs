@@ -11,6 +11,7 @@ use crate::{Entity, Error, Field, FieldType, Global, PlanNode, Rules, World, Wri
 /// A part of a tick that has just run: the expiry of timed modifiers, the test of a modifier's
 /// `while` condition, a rule or an event.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Phase<'a> {
     /// A description of the phase, such as "rule `taxes`".

@@ -97,6 +97,8 @@ mod overrides;
 mod package;
 mod query;
 mod random;
+#[cfg(feature = "serde")]
+mod record;
 mod rules;
 pub mod schema;
 mod start;
@@ -134,6 +136,8 @@ pub use overrides::Override;
 pub use package::Mod;
 pub use query::{Effect, Query, Script};
 pub use random::Random;
+#[cfg(feature = "serde")]
+pub use record::Record;
 pub use rules::Rules;
 pub use schema::Schema;
 pub use start::{Evaluator, WorldBuilder};
@@ -145,8 +149,8 @@ pub use world::{StateHash, World};
 #[cfg(feature = "fs")]
 pub mod files {
     pub use crate::fs::{
-        Links, Listing, PackageFile, Role, decode_tables, is_package, read_source_with_warning,
-        read_tables, write_files,
+        FileSystem, Links, Listing, PackageFile, Role, decode_tables, is_package,
+        read_source_with_warning, read_tables, write_files,
     };
 }
 

@@ -1,9 +1,10 @@
 //! Lists what rules declare.
 
-use ordain_check::KindId;
+use ordain_check::{KindId, Type};
 
-use crate::rules::unknown;
-use crate::{Error, Rules};
+use crate::field::Storage;
+use crate::rules::{same_rules, unknown};
+use crate::{Error, Field, Kind, Rules};
 
 impl Rules {
     /// Returns the names of the kinds, in declaration order.
@@ -53,6 +54,25 @@ impl Rules {
     pub fn derived_names(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
         let program = &self.0.engine.program;
         self.storage().kind_named(kind).into_iter().flat_map(|kind| program.derived_names(kind))
+    }
+
+    /// Returns the kind that a field links to, if it holds a link, or a set or a list of links.
+    ///
+    /// ```
+    /// let rules = ordain::Rules::compile("kind Town { size: int; twins: set Town }")?;
+    /// let target = |name| rules.field::<ordain::Value>("Town", name).map(|it| rules.link_target(it));
+    /// assert_eq!((target("twins")?, target("size")?), (Some(rules.kind("Town")?), None));
+    /// # Ok::<(), ordain::Error>(())
+    /// ```
+    pub fn link_target<T>(&self, field: Field<T>) -> Option<Kind> {
+        same_rules(field.kind.rules, self.0.identity).ok()?;
+        let program = &self.0.engine.program;
+        let ty = match field.storage {
+            Storage::Stored(field) | Storage::Stat(field, _) => &program.schema[field].ty,
+            Storage::Derived(index) => &program.functions[index].body.ty,
+        };
+        let Type::Entity(id) = *ty.element().unwrap_or(ty) else { return None };
+        Some(Kind { id, ..field.kind })
     }
 
     /// Returns the names of the globals, in declaration order.

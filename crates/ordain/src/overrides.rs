@@ -7,7 +7,6 @@ use crate::{Rules, printable};
 
 /// A change that a mod makes to a declaration of an earlier package. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Override {
     /// The name of the mod.

@@ -68,10 +68,23 @@ impl WorldBuilder {
 
     /// Starts a new game: creates the entities of the data files, and then runs `setup`.
     pub fn start(self) -> Result<World, Error> {
+        self.start_with(|_| Ok(()))
+    }
+
+    /// Like [`start`](Self::start), but lets `edit` change the entities of the data files before
+    /// `setup` runs, for example to search for a balanced value of a cell.
+    pub fn start_with(
+        self,
+        edit: impl FnOnce(&mut World) -> Result<(), Error>,
+    ) -> Result<World, Error> {
         let _mode = FloatMode::enter();
         let start = self.rules.0.start.clone();
         let mut world = self.with(start)?;
         world.cut_with_warnings(Origin::Tables)?;
+        {
+            let _host = FloatMode::leave();
+            edit(&mut world)?;
+        }
         #[cfg(feature = "tables")]
         if let Some(done) = &world.rules.clone().0.about.setup_done {
             return done.run_setups(&mut world).map(|()| world);

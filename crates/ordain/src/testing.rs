@@ -7,6 +7,7 @@ use crate::{Error, Failure, Fault, Message, Rules, World, WorldBuilder};
 
 /// The result of running a `test` of the rules. Made by [`WorldBuilder::test`].
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct TestOutcome {
     /// Each `expect` that did not hold, followed by the limit that stopped the test, if one did.

@@ -12,6 +12,7 @@ none. The kits are `ordain.conquest`, `ordain.fleet` and `ordain.globe`.
 
 from . import _native, conquest, fleet, globe
 from ._formula import Formula
+from ._handles import ChangeFeed, Checkpoint
 from ._records import (
     Choice,
     Diagnostic,
@@ -20,15 +21,19 @@ from ._records import (
     Entity,
     Error,
     Event,
+    Failure,
     Fault,
     Limits,
     Log,
     Offer,
     Option,
     Outcome,
+    Phase,
     Preview,
     Taken,
+    TestOutcome,
     Tree,
+    Write,
 )
 from ._rules import Rules, read
 from ._sweep import sweep
@@ -37,6 +42,8 @@ from ._world import World
 __version__ = _native.VERSION
 
 __all__ = [
+    "ChangeFeed",
+    "Checkpoint",
     "Choice",
     "Diagnostic",
     "DiagnosticWarning",
@@ -44,6 +51,7 @@ __all__ = [
     "Entity",
     "Error",
     "Event",
+    "Failure",
     "Fault",
     "Formula",
     "Limits",
@@ -51,11 +59,14 @@ __all__ = [
     "Offer",
     "Option",
     "Outcome",
+    "Phase",
     "Preview",
     "Rules",
     "Taken",
+    "TestOutcome",
     "Tree",
     "World",
+    "Write",
     "conquest",
     "fleet",
     "globe",

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ._records import Diagnostic
 
@@ -26,18 +27,18 @@ def recoded(contents: bytes) -> bytes:
 
 
 def repair(
-    diagnostics: Iterable[Diagnostic], homes: Mapping[str, tuple[dict[str, bytes], str]]
+    diagnostics: Iterable[Diagnostic], homes: Mapping[Path, tuple[dict[str, bytes], str]]
 ) -> list[Diagnostic]:
     """Fixes the errors that format 1 tolerated, and returns the diagnostics that it fixed.
 
     `homes` maps a file's name in diagnostics to the dict and the key that hold its contents.
     """
-    errors = [it for it in diagnostics if it.severity == "error" and it.file in homes]
+    errors = [it for it in diagnostics if it.severity == "error" and Path(it.file or "") in homes]
     # Repair from the end backwards, so that no edit shifts the position of another.
     errors.sort(key=lambda it: (it.line or 0, it.column or 0), reverse=True)
     mended = []
     for error in errors:
-        files, name = homes[str(error.file)]
+        files, name = homes[Path(str(error.file))]
         if error.code == "bad-locale" and error.line is None:
             del files[name]
             mended.append(error)

@@ -1,7 +1,7 @@
 """The plain data that passes to and from the engine.
 
-The native module constructs these classes with positional arguments or from their JSON form, and
-users pickle them. So a new field must come last and have a default.
+`build` makes these classes from the engine's records, and users pickle them. So a new field must
+come last and have a default.
 """
 
 import inspect
@@ -37,6 +37,8 @@ class Diagnostic:
     column: int | None
     hints: tuple[str, ...]
     _display: str = field(repr=False)
+    cell: str | None = None
+    """The cell of a workbook, such as "Good!C7"."""
 
     def __str__(self) -> str:
         return self._display
@@ -124,6 +126,7 @@ class Outcome:
 
     value: Any
     set: dict[str, Any]
+    warnings: Sequence[Diagnostic] = field(default=(), repr=False, compare=False)
 
 
 class Tree(dict[str, Any]):
@@ -196,9 +199,60 @@ class Preview:
     _display: str
     taken: Taken | None = None
     """What `World.take` would return, if this is from `World.preview_action`."""
+    omitted: int = 0
+    """How many further changes were left out of `changes`."""
 
     def __repr__(self) -> str:
         return self._display
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A part of a tick that has just run, such as a rule, with the rows and work that it took."""
+
+    title: str
+    package: str
+    rows: int
+    work: int
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class Write:
+    """A change of a traced field, and what it was made `by`. It prints as a line of English."""
+
+    tick: int
+    target: str
+    before: Any
+    after: Any
+    by: str
+    file: str | None
+    line: int | None
+    _display: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self._display
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An `expect` that did not hold, or the limit that stopped a test."""
+
+    explanation: Tree | None
+    diagnostic: Diagnostic
+
+
+@dataclass(frozen=True)
+class TestOutcome:
+    """What has come of a `test` of the rules. It has passed if it has no failure."""
+
+    # Without this, pytest would take the class for a group of tests.
+    __test__ = False
+
+    name: str
+    failures: list[Failure]
+    faults: list[Fault]
+    messages: list[Message]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,3 +269,39 @@ class Limits:
     def __post_init__(self) -> None:
         for name, most in vars(self).items():
             optional(name, most, bits=32 if name in ("nesting", "reactions") else 64)
+
+
+_CLASSES: dict[str, Any] = {
+    "Choice": Choice,
+    "ChoiceOption": Option,
+    "Diagnostic": Diagnostic,
+    "Failure": Failure,
+    "Fault": Fault,
+    "Offer": Offer,
+    "Outcome": Outcome,
+    "Phase": Phase,
+    "Preview": Preview,
+    "Taken": Taken,
+    "TestOutcome": TestOutcome,
+    "Write": Write,
+    # A message is known by its `type`.
+    "emit": Emit,
+    "event": Event,
+    "log": Log,
+}
+
+
+def build(name: str, parts: dict[str, Any]) -> Any:
+    """Makes the object for the engine's record of this name. One that has no class is a dict."""
+    made = _CLASSES.get(parts.pop("type") if name == "Message" else name)
+    if made is None:
+        display = parts.pop("display", None)
+        return parts if display is None else Tree(parts, display)
+    if made in (Fault, Failure):
+        own = {key: parts.pop(key) for key in made.__match_args__ if key != "diagnostic"}
+        return made(**own, diagnostic=build("Diagnostic", parts))
+    if made is Diagnostic:
+        parts["hints"] = tuple(parts["hints"])
+    if "display" in parts:
+        parts["_display"] = parts.pop("display")
+    return made(**parts)

@@ -1,7 +1,6 @@
 """Compiled rules, and the recipe from which any process can compile them again."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -13,7 +12,7 @@ from ._folder import Folder
 from ._format1 import recoded, repair
 from ._frames import Frame, is_frame, refuse_nan, table
 from ._pickles import Pickled
-from ._records import Diagnostic, Entity, Error, Limits, Tree, warn
+from ._records import Diagnostic, Entity, Error, Limits, TestOutcome, Tree, warn
 
 
 @dataclass(frozen=True)
@@ -33,24 +32,19 @@ class Recipe:
         return cls(**rest, game=game and Folder(**game), mods=tuple(Folder(**mod) for mod in mods))
 
     def compile(self) -> _native.Rules:
-        with ExitStack() as cleanup:
-            game = self.game.place(cleanup) if self.game else None
-            return _native.Rules(self, game, [mod.place(cleanup) for mod in self.mods], False)
+        return _native.Rules(self, self.game, self.mods, False)
 
     def repair(self) -> bool:
         """Fixes errors that format 1 tolerated in the recipe's files. Returns True if it did."""
-        with ExitStack() as cleanup:
-            folders = [self.game, *self.mods] if self.game else self.mods
-            places = [folder.place(cleanup) for folder in folders]
-            homes = {f"data/{kind}.csv": (self.data, kind) for kind in self.data}
-            for folder, place in zip(folders, places, strict=True):
-                homes |= {str(Path(place, name)): (folder.files, name) for name in folder.files}
-            try:
-                _native.Rules(self, places.pop(0) if self.game else None, places, False)
-            except Error as error:
-                mended = repair(error.diagnostics, homes)
-                warn(mended)
-                return bool(mended)
+        homes = {Path(f"data/{kind}.csv"): (self.data, kind) for kind in self.data}
+        for folder in filter(None, [self.game, *self.mods]):
+            homes |= {Path(folder.path, name): (folder.files, name) for name in folder.files}
+        try:
+            self.compile()
+        except Error as error:
+            mended = repair(error.diagnostics, homes)
+            warn(mended)
+            return bool(mended)
         return False
 
     def with_constants(self, constants: Mapping[str, Any]) -> Self:
@@ -184,6 +178,35 @@ class Rules(Pickled):
     def actions(self) -> list[str]:
         """The names of the actions, in order."""
         return self._native.actions()
+
+    @property
+    def missing_functions(self) -> list[str]:
+        """The name of each `extern fn` that was not supplied. A run that calls one raises Error."""
+        return self._native.missing_functions()
+
+    @property
+    def languages(self) -> list[str]:
+        """The languages that the game and its mods have Fluent files for."""
+        return self._native.languages()
+
+    def schema(self) -> dict[str, Any]:
+        """Describes all that the rules declare, with the keys that `ordain schema` writes."""
+        return self._native.schema()
+
+    def digest(self) -> str:
+        """Returns a digest of the rules, content, starting entities and limits.
+
+        Comments, layout and translations do not change it. Peers compare it on joining.
+        """
+        return self._native.digest()
+
+    def package_digests(self) -> dict[str, str]:
+        """Returns a digest of the game and of each mod, in load order."""
+        return self._native.package_digests()
+
+    def run_tests(self) -> list[TestOutcome]:
+        """Runs each `test` of the rules."""
+        return self._native.run_tests()
 
     def members(self, enum: str) -> list[str]:
         """The members of an enum, in order."""

@@ -6,7 +6,9 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from ._arguments import StrPath, whole
+from . import _native
+from ._arguments import StrPath, of_type, whole
+from ._cells import Cell, patch
 from ._records import Diagnostic, Entity, Error
 from ._rules import Recipe, Rules
 from ._world import World
@@ -17,13 +19,14 @@ Params: TypeAlias = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
 
 
 def sweep(
-    game: Rules | StrPath,
+    game: Rules | World | StrPath,
     *,
     params: Params | None = None,
     seeds: int | Iterable[int] = 1,
     ticks: int | None = None,
     measure: Mapping[str, Measure] | Iterable[str] | None = None,
     every: int | None = None,
+    play: Callable[[World], object] | None = None,
     executor: Executor | None = None,
     chunksize: int = 1,
     keep_going: bool = False,
@@ -34,21 +37,29 @@ def sweep(
     far. The rows and their order are the same on any executor.
 
     Args:
-        game: Rules, or their folder. Workers get its contents, and need not see the folder.
+        game: Rules, or their folder. Workers get its contents, and need not see the folder. Or a
+            world, which each run starts from with its own seed. The world itself does not change.
         params: Values for each name, to run in every combination; or points, as a list of dicts or
-            a data frame. A name is a `const`, or a `global`, which is set after `setup`.
+            a data frame. A name is a `const`; a `global`, which is set after `setup`; or
+            "Kind:KEY.field" for a field of an item or a cell of a table, which is set before it.
         seeds: The seeds, or how many to count from 0.
         ticks: The length of a run. The default is the manifest's, or 1.
         measure: A list of expressions, or a dict from column names to expressions or functions of
             the world. The default is every global. An entity is reported as its key.
-        every: Adds a row at tick 0 and at each multiple of this many ticks, besides the last row.
+        every: Adds a row at the start and after each multiple of this many ticks.
+        play: Is called with the world before each tick, to give a player's orders.
         executor: Any from `concurrent.futures`, or Dask's `client.get_executor()`. Without one,
             the runs execute one after another in this thread.
         chunksize: How many seeds of a point make one task. Raise it for very short runs.
         keep_going: Instead of raising a run's Error, ends that run with a row that has the text
             under "error". A host function that raises at every call also counts as an Error.
     """
+    save = game.save() if isinstance(game, World) else None
+    if isinstance(game, World):
+        game = game.rules
     rules = game if isinstance(game, Rules) else Rules.load(game)
+    if play is not None:
+        of_type("play", play, Callable, "a function of the world")
     points = _points(params)
     all_seeds = range(whole("seeds", seeds)) if not isinstance(seeds, Iterable) else seeds
     all_seeds = [whole("seed", seed) for seed in all_seeds]
@@ -62,16 +73,13 @@ def sweep(
     measures = _measures(rules, measure, names | own)
     if clashes := (names & own) | ((names | own) & measures.keys()):
         raise ValueError(f"two columns would be named `{min(clashes)}`")
-    plan = _Plan(rules._recipe, rules.globals, stops, measures, keep_going)
+    cells = {name: Cell.parse(name, rules) for name in sorted(names) if ":" in name}
+    mods = list(rules.packages)[1:]
+    plan = _Plan(rules._recipe, rules.globals, cells, mods, save, stops, measures, play, keep_going)
     if points:
-        # Compile once here, so that a misspelt name fails before any task goes to a cluster.
-        try:
-            plan.rules({name: it for point in reversed(points) for name, it in point.items()})
-        except Error as error:
-            if error.code == "unknown-name":
-                error.add_note(f"a parameter may also be one of the globals {rules.globals}")
-            if error.code == "unknown-name" or not keep_going:
-                raise
+        plan.check(
+            {name: it for point in reversed(points) for name, it in point.items()}, all_seeds
+        )
 
     if executor is None:
         return [row for point in points for row in plan.run(point, all_seeds)]
@@ -161,14 +169,40 @@ class _Plan:
 
     recipe: Recipe
     globals: list[str]
+    cells: dict[str, Cell]
+    mods: list[str]
+    save: bytes | None
     stops: list[int]
     measures: dict[str, Measure]
+    play: Callable[[World], object] | None
     keep_going: bool
 
+    def check(self, point: Row, seeds: list[int]) -> None:
+        """Tries a point that has every name, so that a misspelt one fails before any task."""
+        try:
+            rules = self.rules(point)
+            if seeds and self.cells_of(point, of_items=False):
+                self.start(rules, point, seeds[0])
+        except Error as error:
+            if error.code == "unknown-name":
+                error.add_note(
+                    f"a parameter may also be `Kind:KEY.field`, or a global: {self.globals}"
+                )
+            if error.code in ("unknown-name", "no-entity") or not self.keep_going:
+                raise
+
+    def cells_of(self, point: Row, *, of_items: bool) -> dict[Cell, Any]:
+        cells = ((self.cells.get(name), value) for name, value in point.items())
+        return {cell: value for cell, value in cells if cell and cell.is_of_item == of_items}
+
     def rules(self, point: Row, watched: Iterable[_Watched] = ()) -> Rules:
-        constants = {name: value for name, value in point.items() if name not in self.globals}
+        others = {*self.globals, *self.cells}
+        constants = {name: value for name, value in point.items() if name not in others}
         functions = self.recipe.functions | {function.name: function for function in watched}
-        return Rules._of(replace(self.recipe, functions=functions).with_constants(constants))
+        recipe = replace(self.recipe, functions=functions).with_constants(constants)
+        if items := self.cells_of(point, of_items=True):
+            recipe = replace(recipe, mods=(*recipe.mods, patch(items, self.mods)))
+        return Rules._of(recipe)
 
     def run(self, point: Row, seeds: list[int]) -> list[Row]:
         rows: list[Row] = []
@@ -180,7 +214,7 @@ class _Plan:
                 function.reset()
             try:
                 rules = rules or self.rules(point, watched)
-                for row in self.play(rules, point, seed):
+                for row in self.rows(rules, point, seed):
                     rows.append(point | {"seed": seed} | row)
                 for failure in filter(None, map(_Watched.failure, watched)):
                     del rows[first_row:]
@@ -192,22 +226,34 @@ class _Plan:
                 rows.append(point | {"seed": seed, "error": str(error)})
         return rows
 
-    def play(self, rules: Rules, point: Row, seed: int) -> Iterator[Row]:
+    def start(self, rules: Rules, point: Row, seed: int) -> World:
+        own = self.cells_of(point, of_items=False).items()
+        cells = [(cell.kind, cell.key, cell.field, value) for cell, value in own]
+        native = _native.World.varied(rules._native, self.save, seed, cells)
+        world = World._of(rules, native, 1, "batch")
         # Faults are counted in a column instead of warned about. Warnings would repeat for each
         # run, and might appear on a remote worker.
-        world = World._quiet(rules, seed)
+        world._warns_of_faults = False
         for name, value in point.items():
             if name in self.globals:
                 world[name] = value
+        return world
+
+    def rows(self, rules: Rules, point: Row, seed: int) -> Iterator[Row]:
+        world = self.start(rules, point, seed)
+        first = world.ticks
         for stop in self.stops:
-            while world.ticks < stop:
+            while world.ticks < first + stop:
+                if self.play:
+                    self.play(world)
                 world.take_messages()
                 world.tick()
             measured = {
                 column: _labelled(world, it(world.copy()) if callable(it) else world.eval(it))
                 for column, it in self.measures.items()
             }
-            yield {"tick": stop, **measured, "faults": sum(it.count for it in world.faults)}
+            faults = sum(it.count for it in world.faults)
+            yield {"tick": world.ticks, **measured, "faults": faults}
 
 
 def _labelled(world: World, value: Any) -> Any:

@@ -9,17 +9,45 @@ from numpy.typing import NDArray
 from . import _native
 from ._arguments import StrPath, of_type, whole
 from ._frames import is_frame, places
+from ._handles import ChangeFeed, Checkpoint
 from ._pickles import Pickled
-from ._records import Choice, Entity, Fault, Message, Offer, Preview, Taken, Tree, warn
+from ._records import (
+    Choice,
+    Diagnostic,
+    Entity,
+    Fault,
+    Message,
+    Offer,
+    Phase,
+    Preview,
+    Taken,
+    Tree,
+    Write,
+    warn,
+)
 from ._rules import Rules
 
 Evaluator: TypeAlias = Literal["batch", "portable", "row"]
+Types: TypeAlias = Mapping[str, str] | None
 
 
 def _compiled(rules: Rules) -> _native.Rules:
     if not isinstance(rules, Rules):
         raise TypeError("a world needs Rules, from Rules.load(folder) or Rules.compile(text)")
     return rules._native
+
+
+def _in_order(types: Types, inputs: Mapping[str, Any]) -> list[str] | None:
+    if types is None:
+        return None
+    if of_type("types", types, Mapping, "a dict").keys() != inputs.keys():
+        raise TypeError(f"the types are for {list(types)}, but the inputs are {list(inputs)}")
+    return [types[name] for name in inputs]
+
+
+def _has_na(column: Any) -> bool:
+    """Whether a pandas column has the missing value `NA`, which the engine knows as None."""
+    return any(type(it).__name__ == "NAType" for it in column[column.isna()])
 
 
 class World(Pickled):
@@ -44,11 +72,20 @@ class World(Pickled):
         self._open(rules, None, whole("seed", seed), threads, evaluator)
 
     @classmethod
-    def _quiet(cls, rules: Rules, seed: int) -> Self:
+    def _of(cls, rules: Rules, native: _native.World, threads: int, evaluator: Evaluator) -> Self:
         world = cls.__new__(cls)
-        world._warns_of_faults = False
-        world._open(rules, None, seed, 1, "batch")
+        world._rules, world._native, world._warned_faults = rules, native, 0
+        world._settings = {"threads": threads, "evaluator": evaluator}
         return world
+
+    @classmethod
+    def empty(
+        cls, rules: Rules, seed: int = 0, *, threads: int = 1, evaluator: Evaluator = "batch"
+    ) -> Self:
+        """Makes a world that has no entities, without running `setup`."""
+        seed, threads = whole("seed", seed), whole("threads", threads)
+        native = _native.World.empty(_compiled(rules), seed, threads, evaluator)
+        return cls._of(rules, native, threads, evaluator)
 
     @classmethod
     def load(
@@ -90,8 +127,7 @@ class World(Pickled):
         self._rules, self._warned_faults = rules, 0
         self._settings = {"threads": threads, "evaluator": evaluator}
         self._native = _native.World(_compiled(rules), save, seed, threads, evaluator, drop_unknown)
-        if self._warns_of_faults:
-            warn(self._native.warnings())
+        warn(self._native.warnings())
         self._warn_of_faults()
 
     def _warn_of_faults(self) -> None:
@@ -105,6 +141,11 @@ class World(Pickled):
     def rules(self) -> Rules:
         """The rules that this world runs."""
         return self._rules
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """What was dropped, changed or left out when the world started or loaded."""
+        return self._native.warnings()
 
     @property
     def ticks(self) -> int:
@@ -126,6 +167,35 @@ class World(Pickled):
             self._native.tick()
         self._warn_of_faults()
 
+    def tick_phase(self) -> Phase:
+        """Runs the next phase of a tick. Until one `is_last`, the world can only be read."""
+        phase = self._native.tick_phase()
+        self._warn_of_faults()
+        return phase
+
+    @property
+    def is_mid_tick(self) -> bool:
+        """Whether some phases of a tick have run, but not all. `tick` runs the rest."""
+        return self._native.is_mid_tick()
+
+    def changes(self, since: ChangeFeed) -> dict[str, Any]:
+        """Returns what has changed since the feed was last read. At first everything is new.
+
+        Each of its "globals" has a "name" and a "value". Each of its "kinds" has its "kind", the
+        entities "spawned" and "destroyed", and "fields", each a "field", "entities" and "values".
+        """
+        return self._native.changes(of_type("since", since, ChangeFeed, "a ChangeFeed")._native)
+
+    def checkpoint(self) -> Checkpoint:
+        """Marks a point to `roll_back` to. A trial then costs in proportion to what it changes."""
+        return Checkpoint(self._native.checkpoint())
+
+    def roll_back(self, checkpoint: Checkpoint) -> None:
+        """Undoes everything since a checkpoint, which stays valid. Later ones become stale."""
+        of_type("checkpoint", checkpoint, Checkpoint, "a Checkpoint")
+        faults_left = self._native.roll_back(checkpoint._native)
+        self._warned_faults = min(self._warned_faults, faults_left)
+
     @property
     def is_interrupted(self) -> bool:
         """Whether a tick was stopped half-way. If so, the world cannot tick, save or pickle."""
@@ -145,21 +215,25 @@ class World(Pickled):
         self._native.apply(statements, inputs)
         self._warn_of_faults()
 
-    def eval(self, expression: str, /, **inputs: Any) -> Any:
-        """Evaluates an expression. It changes nothing, so its random draws repeat on each call."""
-        return self._native.eval(expression, inputs)
+    def eval(self, expression: str, types: Types = None, /, **inputs: Any) -> Any:
+        """Evaluates an expression. It changes nothing, so its random draws repeat on each call.
 
-    def roll(self, expression: str, /, **inputs: Any) -> Any:
+        The inputs have the types of their values, unless `types` names that of each, as in
+        {"job": "Job", "towns": "[Town]"}. That is how to pass a member of an enum.
+        """
+        return self._native.eval(expression, _in_order(types, inputs), inputs)
+
+    def roll(self, expression: str, types: Types = None, /, **inputs: Any) -> Any:
         """Evaluates an expression with fresh random draws. This changes the world's state."""
-        return self._native.roll(expression, inputs)
+        return self._native.roll(expression, _in_order(types, inputs), inputs)
 
-    def explain(self, expression: str, /, **inputs: Any) -> Tree:
+    def explain(self, expression: str, types: Types = None, /, **inputs: Any) -> Tree:
         """Explains an expression's value as a tree. A stat has "lines" that add up to its value."""
-        return self._native.explain(expression, inputs)
+        return self._native.explain(expression, _in_order(types, inputs), inputs)
 
-    def tooltip(self, expression: str, /, **inputs: Any) -> Tree:
+    def tooltip(self, expression: str, types: Types = None, /, **inputs: Any) -> Tree:
         """What a player should see: the "value", a condition's "reasons", or a stat's "lines"."""
-        return self._native.tooltip(expression, inputs)
+        return self._native.tooltip(expression, _in_order(types, inputs), inputs)
 
     def offers(self, entity: Entity | None = None) -> list[Offer]:
         """Lists the actions that an entity is offered, or with None, those of the whole world."""
@@ -168,6 +242,10 @@ class World(Pickled):
     def offer(self, entity: Entity | None, action: str, *args: Any) -> Offer | None:
         """Returns the offer with these arguments, or None if the entity is not offered it."""
         return self._native.offer(entity, action, args)
+
+    def can(self, entity: Entity | None, action: str, *args: Any) -> bool:
+        """Whether the entity is offered the action with these arguments, and the offer is open."""
+        return self._native.can(entity, action, args)
 
     def take(self, entity: Entity | None, action: str, *args: Any) -> Taken:
         """Takes an action if it is offered and open. A fault undoes it; a limit is an Error."""
@@ -180,8 +258,7 @@ class World(Pickled):
     def preview(self, action: str | Callable[[Self], object], /, **inputs: Any) -> Preview:
         """Runs statements, or a function of the world, on a copy, and reports what they did."""
         after = self.copy()
-        after._native.forget_news()
-        after._warned_faults = 0
+        after._native, after._warned_faults = self._native.trial(), 0
         if isinstance(action, str):
             after._native.apply(action, inputs)
         else:
@@ -190,7 +267,19 @@ class World(Pickled):
 
     def diff(self, later: "World") -> list[Tree]:
         """Lists the changes from this world to `later`, up to 1,000 for each field."""
-        return _native.diff(self.save(), of_type("later", later, World, "a World").save())
+        return self._native.diff(of_type("later", later, World, "a World").save())
+
+    def trace(self, entity: Entity | None, field: str) -> None:
+        """Starts recording each change of an entity's field, or with None, of a global."""
+        self._native.trace(entity, field)
+
+    def take_writes(self) -> list[Write]:
+        """Removes and returns the recorded changes of traced fields, in order."""
+        return self._native.take_writes()
+
+    def stop_tracing(self) -> None:
+        """Stops all traces. Ticks are slower while there is one."""
+        self._native.stop_tracing()
 
     def claim(self, entity: Entity | None, *, is_claimed: bool = True) -> None:
         """Lets the host choose the options of an entity's events, or with None, of world events."""
@@ -211,6 +300,10 @@ class World(Pickled):
         """Sets the language, such as "fr", whose Fluent files translate titles and options."""
         self._native.set_language(language)
 
+    def translate(self, name: str) -> str | None:
+        """Returns the Fluent message with this name in the world's language, if there is one."""
+        return self._native.translate(name)
+
     def take_messages(self) -> list[Message]:
         """Removes and returns the queued messages. A queue over the memory limit is dropped."""
         return self._native.take_messages()
@@ -219,6 +312,12 @@ class World(Pickled):
     def faults(self) -> list[Fault]:
         """One Fault for each statement that has faulted."""
         return self._native.faults(0)
+
+    def take_faults(self) -> list[Fault]:
+        """Removes and returns the faults, so that their counts start again from zero."""
+        taken = self._native.take_faults()
+        self._warned_faults = 0
+        return taken
 
     def __getitem__(self, name: str) -> Any:
         return self._native.get_global(name)
@@ -289,7 +388,7 @@ class World(Pickled):
 
         A pandas series is aligned by its index, which may hold row numbers, keys, entities, or the
         values of the `table` columns that it is named after. To fill a stat that has modifiers,
-        pass "base(stat)" as the field.
+        pass "base(stat)" as the field. A link is an entity, or its `key` as in `table`.
         """
         is_unordered = isinstance(values, Mapping | set | frozenset)
         if (
@@ -301,6 +400,8 @@ class World(Pickled):
             raise TypeError(f"expected a value for each entity, not one {type(values).__name__}")
         if hasattr(values, "iloc") and hasattr(values, "index"):
             values = values.iloc[places(list(values.index), self._labels(kind, values.index))]
+        if hasattr(values, "isna") and hasattr(values, "to_numpy") and _has_na(values):
+            values = values.to_numpy(dtype=object, na_value=None)
         if np.ma.is_masked(values):
             raise ValueError("some of the values are masked")
         if hasattr(values, "dtype"):
@@ -338,6 +439,10 @@ class World(Pickled):
         fields = ["id", *self._rules._native.fields(kind), *derived]
         return {field: self._native.column(kind, field, keys=True, base=False) for field in fields}
 
+    def to_csv(self, kind: str) -> str:
+        """Returns the entities of a kind as the text of a data file."""
+        return self._native.to_csv(kind)
+
     def export(self, folder: StrPath) -> None:
         """Writes a CSV file for each kind, which loads back as a game's data."""
         self._native.export(folder)
@@ -345,6 +450,10 @@ class World(Pickled):
     def hash(self) -> str:
         """Returns a hash of all saved state. It is the same on any machine and in any language."""
         return self._native.hash()
+
+    def column_hashes(self) -> dict[str, str]:
+        """Returns a hash of each column, such as "Pop.size", to find where two worlds differ."""
+        return self._native.column_hashes()
 
     def save(self, path: StrPath | None = None) -> bytes:
         """Returns the whole state as bytes, and also writes them to `path` if that is given."""

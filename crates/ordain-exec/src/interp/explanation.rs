@@ -285,32 +285,6 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// Writes an object with `text` and `role`, and where present `value`, `holds`, `fault`, `parts`,
-/// `lines` and `omitted`.
-#[cfg(feature = "serde")]
-impl serde::Serialize for Explanation {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeMap;
-
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("text", self.text())?;
-        map.serialize_entry("role", self.role.name())?;
-        self.value.iter().try_for_each(|value| map.serialize_entry("value", value))?;
-        self.holds.iter().try_for_each(|holds| map.serialize_entry("holds", holds))?;
-        self.fault.iter().try_for_each(|fault| map.serialize_entry("fault", fault.message()))?;
-        if !self.parts.is_empty() {
-            with_stack(|| map.serialize_entry("parts", &self.parts))?;
-        }
-        if !self.lines.is_empty() {
-            map.serialize_entry("lines", &self.lines)?;
-        }
-        if self.omitted > 0 {
-            map.serialize_entry("omitted", &self.omitted)?;
-        }
-        map.end()
-    }
-}
-
 fn small_value(cx: &Cx, datum: &Datum, ty: &Type) -> Option<Value> {
     let mut meter = Meter::new(LARGEST_PART * Meter::ELEMENT, LARGEST_PART * Meter::ELEMENT);
     match datum {

@@ -16,6 +16,8 @@ mod memo;
 mod offers;
 mod operand;
 pub mod reasons;
+#[cfg(feature = "serde")]
+mod records;
 mod search;
 mod stat_lines;
 mod switch;

@@ -14,27 +14,21 @@ use crate::value::Entity;
 
 /// One line of a stat's tooltip. It displays in plain English.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct StatLine {
     /// How the line affects the stat.
     pub term: Term,
     /// The base, addition, percentage or factor. For `Term::Limit`, the stat's final value.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::value::as_value"))]
     pub amount: f64,
     /// How much the line adds to the stat's value.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::value::as_value"))]
     pub change: f64,
     /// The name of the modifier.
     pub modifier: Option<String>,
     /// The `title` of the modifier or of the item, if it has one.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub title: Option<String>,
     /// The item whose line it is. `modifier` is then the name of that item.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub item: Option<Entity>,
     /// The entity that has the modifier, or `None` if that is the stat's own entity.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub holder: Option<Entity>,
     /// The description of `holder`, such as `Nation "France"`.
     pub holder_name: Option<String>,
@@ -44,9 +38,7 @@ pub struct StatLine {
     /// `None` if it has no timer.
     pub ticks_left: Option<u64>,
     /// The parts that the amount was computed from. Empty if the amount is a literal.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     pub parts: Vec<Explanation>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) origin: Option<Origin>,
 }
 

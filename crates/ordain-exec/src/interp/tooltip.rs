@@ -21,7 +21,6 @@ const EXACT_DIGITS: i32 = 15;
 /// A failed condition displays as its reasons, one to a line. Anything else displays as its value,
 /// with a stat's lines below it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Tooltip {
     /// The value. That of a stat is rounded to six digits, or to two decimal places if that is finer.
@@ -31,7 +30,6 @@ pub struct Tooltip {
     /// A stat's lines, one for each title, without those that change nothing. They are rounded so
     /// that on paper they add up to exactly `value`.
     pub lines: Vec<TooltipLine>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     shown: String,
 }
 

@@ -1,58 +1,43 @@
-//! The one form in which every binding shows offers, what has come of an action, and tooltips.
+//! The keys of the records that running rules produce. The command and every binding use them.
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use ordain_syntax::record;
 
-use super::{Offer, Taken};
-use crate::interp::Tooltip;
+use super::{Failure, Fault, Taken, Write};
 use crate::value::Value;
 
-/// It is written as `done`, the `outcome`, the `reasons` of a closed offer, and the text of any `fault`.
-impl Serialize for Taken {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (outcome, reasons, fault) = match self {
-            Self::Done => ("done", &[][..], None),
-            Self::NotOffered => ("not-offered", &[][..], None),
-            Self::Closed(reasons) => ("closed", &reasons[..], None),
-            Self::Faulted(fault) => ("faulted", &[][..], Some(fault.to_string())),
-        };
-        let mut record = serializer.serialize_struct("Taken", 4)?;
-        record.serialize_field("done", &matches!(self, Self::Done))?;
-        record.serialize_field("outcome", outcome)?;
-        record.serialize_field("reasons", reasons)?;
-        record.serialize_field("fault", &fault)?;
-        record.end()
-    }
-}
+record!("Taken" for Taken: |it, is_full| {
+    done => matches!(it, Taken::Done),
+    outcome => match it {
+        Taken::Done => "done",
+        Taken::NotOffered => "not-offered",
+        Taken::Closed(_) => "closed",
+        Taken::Faulted(_) => "faulted",
+    },
+    reasons => if let Taken::Closed(reasons) = it { reasons.as_slice() } else { &[] },
+    fault => if let Taken::Faulted(fault) = it { fault.to_string().into() } else { Value::None },
+});
 
-/// Returns the JSON form of a record with one part given as it is, since JSON has an id in place of
-/// each entity.
-fn with_entities(record: &impl Serialize, name: &str, part: Value) -> Value {
-    let mut whole = Value::from(Value::from_serde(record));
-    if let Value::Object(parts) = &mut whole
-        && let Some((_, own)) = parts.iter_mut().find(|(own, _)| own == name)
-    {
-        *own = part;
-    }
-    whole
-}
+record!("Fault" for Fault: |it, is_full| {
+    [it.diagnostic()],
+    rule => it.rule(),
+    cause => it.cause(),
+    count => it.count(),
+    entity => it.entity(),
+    tick => it.tick(),
+});
 
-/// The object is the offer's JSON form, but its `args` keep their entities.
-impl From<&Offer> for Value {
-    fn from(offer: &Offer) -> Self {
-        with_entities(offer, "args", Self::List(offer.args.clone()))
-    }
-}
+record!("Failure" for Failure: |it, is_full| {
+    [it.diagnostic],
+    explanation => it.explanation,
+});
 
-/// The object is the tooltip's JSON form, but its `value` keeps its entities.
-impl From<&Tooltip> for Value {
-    fn from(tooltip: &Tooltip) -> Self {
-        with_entities(tooltip, "value", tooltip.value.clone())
-    }
-}
-
-/// The object is the JSON form.
-impl From<&Taken> for Value {
-    fn from(taken: &Taken) -> Self {
-        Self::from_serde(taken).into()
-    }
-}
+record!("Write" for Write: |it, is_full| {
+    tick => it.tick,
+    target => it.target,
+    before => it.before,
+    after => it.after,
+    by => it.by,
+    file => it.place.as_ref().map(|(file, _)| file),
+    line => it.place.as_ref().map(|(_, line)| line),
+    display if is_full => it.to_string(),
+});

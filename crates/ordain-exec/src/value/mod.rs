@@ -59,6 +59,11 @@ pub enum Value {
 
 /// A message from the rules to the host.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(::serde::Serialize),
+    serde(tag = "type", rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Message {
     /// The message of a `log "text"` statement.
@@ -87,6 +92,7 @@ pub enum Message {
         /// The name of the event.
         name: String,
         /// The entity that the event happened to, or `None` for an event of the whole world.
+        #[cfg_attr(feature = "serde", serde(serialize_with = "as_value"))]
         entity: Option<Entity>,
         /// The event's title. It comes from rules, so escape it before showing it.
         title: String,
@@ -195,8 +201,12 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
     }
 }
 
-/// Serializes a number as `Value` does, so that a whole number has no decimal point.
+/// Serializes a field as its `Value`, so that a whole number has no decimal point, and an empty link
+/// is the rules' `none`.
 #[cfg(feature = "serde")]
-pub(crate) fn as_value<S: ::serde::Serializer>(number: &f64, to: S) -> Result<S::Ok, S::Error> {
-    ::serde::Serialize::serialize(&Value::Number(*number), to)
+pub(crate) fn as_value<S: ::serde::Serializer>(
+    field: &(impl Copy + Into<Value>),
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    ::serde::Serialize::serialize(&(*field).into(), to)
 }

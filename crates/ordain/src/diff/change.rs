@@ -11,7 +11,6 @@ use crate::{Value, display_number, printable};
 ///
 /// A link is given as its target's key, or else its id, so reading a change needs no world.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Change {
     /// What has happened.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::file_system::{Disk, FileSystem};
 use super::listing::is_package;
 use crate::Diagnostic;
 
@@ -22,7 +23,16 @@ pub enum Links {
 impl Links {
     /// Returns an error if `path` resolves outside `folder`, unless `self` allows that.
     pub fn check(self, folder: &Path, path: &Path) -> Result<(), Diagnostic> {
-        if self == Self::Anywhere || resolve(path).starts_with(resolve(folder)) {
+        self.check_in(&Disk, folder, path)
+    }
+
+    pub(super) fn check_in(
+        self,
+        files: &dyn FileSystem,
+        folder: &Path,
+        path: &Path,
+    ) -> Result<(), Diagnostic> {
+        if self == Self::Anywhere || files.resolve(path).starts_with(files.resolve(folder)) {
             return Ok(());
         }
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };

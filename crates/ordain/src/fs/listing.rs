@@ -1,14 +1,13 @@
 //! Finds the files of a package.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use walkdir::WalkDir;
-
+use super::file_system::{Disk, FileSystem};
 use super::io_error;
 use super::layout::{InnerPath, MANIFEST, Role};
-use super::links::{Links, resolve};
+use super::links::Links;
 use crate::Diagnostic;
 
 /// One file of a game or a mod.
@@ -48,8 +47,17 @@ impl Listing {
     /// assert!(realm.files[0].path.ends_with("1-world.ord"));
     /// ```
     pub fn of(folder: &Path, links: Links, wanted: &[Role]) -> Self {
+        Self::walk(&Disk, folder, links, wanted)
+    }
+
+    /// Like [`of`](Self::of), for the files of every role, in a file system that the host supplies.
+    pub fn of_in(files: &dyn FileSystem, folder: &Path, links: Links) -> Self {
+        Self::walk(files, folder, links, Role::ALL)
+    }
+
+    fn walk(files: &dyn FileSystem, folder: &Path, links: Links, wanted: &[Role]) -> Self {
         let (followed, listing) = Default::default();
-        let mut walk = Walk { root: folder, links, wanted, followed, listing };
+        let mut walk = Walk { files, root: folder, links, wanted, followed, listing };
         walk.folder(folder, true);
         walk.listing.sorted()
     }
@@ -86,8 +94,11 @@ impl Role {
 
 /// Returns whether a folder contains a manifest, `ordain.toml`.
 pub fn is_package(folder: &Path) -> bool {
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
+    has_manifest(&Disk, folder)
+}
+
+fn has_manifest(files: &dyn FileSystem, folder: &Path) -> bool {
+    files.read_dir(folder).unwrap_or_default().iter().any(|it| it.eq_ignore_ascii_case(MANIFEST))
 }
 
 fn inner_path(root: &Path, path: &Path) -> InnerPath {
@@ -95,6 +106,7 @@ fn inner_path(root: &Path, path: &Path) -> InnerPath {
 }
 
 struct Walk<'a> {
+    files: &'a dyn FileSystem,
     root: &'a Path,
     links: Links,
     wanted: &'a [Role],
@@ -106,24 +118,29 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn folder(&mut self, folder: &Path, takes_rules: bool) {
-        let root = self.root;
-        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_other_package = || entry.path().is_dir() && is_package(entry.path());
-            entry.depth() == 0
-                || !(inner_path(root, entry.path()).is_hidden() || is_other_package())
+        let mut names = self.files.read_dir(folder).unwrap_or_else(|error| {
+            self.listing.errors.push(io_error("read", folder, &error));
+            Vec::new()
         });
-        for entry in entries {
-            let outcome = match entry {
-                Ok(entry) if entry.depth() == 0 || entry.file_type().is_dir() => Ok(()),
-                Ok(entry) if entry.path().is_dir() => self.linked_folder(entry.path()),
-                Ok(entry) => self.file(entry.into_path(), takes_rules),
-                Err(error) => {
-                    let path = error.path().unwrap_or(folder).to_owned();
-                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-                    Err(io_error("read", &path, &cause))
-                }
-            };
+        names.sort();
+        for name in names {
+            let outcome = self.entry(folder.join(name), takes_rules);
             self.listing.errors.extend(outcome.err());
+        }
+    }
+
+    fn entry(&mut self, path: PathBuf, takes_rules: bool) -> Result<(), Diagnostic> {
+        if inner_path(self.root, &path).is_hidden() {
+            Ok(())
+        } else if !self.files.is_dir(&path) {
+            self.file(path, takes_rules)
+        } else if has_manifest(self.files, &path) {
+            Ok(())
+        } else if self.files.is_symlink(&path) {
+            self.linked_folder(&path)
+        } else {
+            self.folder(&path, takes_rules);
+            Ok(())
         }
     }
 
@@ -131,11 +148,11 @@ impl Walk<'_> {
     /// real paths and must not be read twice, so a link within the package is followed only if it
     /// is `data` or `locale`.
     fn linked_folder(&mut self, link: &Path) -> Result<(), Diagnostic> {
-        self.links.check(self.root, link)?;
-        let target = resolve(link);
+        self.links.check_in(self.files, self.root, link)?;
+        let target = self.files.resolve(link);
         if inner_path(self.root, link).is_data_or_locale() {
             self.folder(link, false);
-        } else if !target.starts_with(resolve(self.root))
+        } else if !target.starts_with(self.files.resolve(self.root))
             && !self.followed.iter().any(|earlier| target.starts_with(earlier))
         {
             self.followed.insert(target);
@@ -152,11 +169,11 @@ impl Walk<'_> {
             return Ok(());
         }
         if role != Role::Unread {
-            if path.is_symlink() {
-                self.links.check(self.root, &path)?;
+            if self.files.is_symlink(&path) {
+                self.links.check_in(self.files, self.root, &path)?;
             }
             // Only regular files are accepted, as opening a named pipe could block forever.
-            if !path.is_file() {
+            if !self.files.is_file(&path) {
                 return Err(io_error("read", &path, &io::Error::other("it is not a regular file")));
             }
         }

@@ -1,6 +1,7 @@
 //! All of the library's file I/O.
 
 mod atomic;
+mod file_system;
 mod folder;
 mod layout;
 mod links;
@@ -11,6 +12,7 @@ mod storage;
 
 pub(crate) use atomic::Pending;
 pub use atomic::{is_stream, write_file, write_files};
+pub use file_system::FileSystem;
 pub(crate) use folder::read_packages;
 pub use layout::Role;
 pub use links::{Links, resolve};

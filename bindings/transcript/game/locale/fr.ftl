@@ -1,0 +1,3 @@
+fair = Une foire
+    .hold = La tenir
+motto = Vive la vallée
