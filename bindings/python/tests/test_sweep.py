@@ -131,6 +131,24 @@ def test_a_player_meets_the_varied_fields_of_items() -> None:
         assert sweep(city(), **options, executor=pool) == rows
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("motto", ""), ("motto", "none"), ("motto", "# a, b"), ("sizes", []), ("share", 1.234)],
+)
+def test_an_item_gets_exactly_the_value(field: str, value: object) -> None:
+    rules = Rules.compile("""content God { motto: text; sizes: [int]; share: number }
+                             God "Enki" { motto = "water"; sizes = [1]; share = 2 }""")
+    measure = {"read": f'God["Enki"].{field}'}
+    (row,) = sweep(rules, params={f"God:Enki.{field}": [value]}, measure=measure)
+    assert row["read"] == value
+
+
+def test_a_value_that_no_table_can_hold_is_refused() -> None:
+    mint = World(city()).find("Building", "Mint")
+    with pytest.raises(TypeError, match="names of items"):
+        sweep(city(), params={"Building:Mint.needs": [mint]})
+
+
 def test_an_item_of_a_mod_can_be_varied(tmp_path: Path) -> None:
     (tmp_path / "ordain.toml").write_text('name = "gods"\nversion = "1.0.0"')
     (tmp_path / "rules.ord").write_text('content God { might: int }\nGod "Enki" { might = 1 }')

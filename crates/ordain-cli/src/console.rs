@@ -106,7 +106,7 @@ impl Console {
     pub fn report(&mut self, diagnostic: &Diagnostic) {
         let judged = self.count(diagnostic);
         if self.json {
-            self.note(Json::diagnostic(&judged));
+            self.note(Json::serialized(&judged));
         } else {
             self.note(format_args!("{}\n", judged.render(self.colour_notes)));
         }

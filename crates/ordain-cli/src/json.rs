@@ -3,7 +3,7 @@
 
 use std::{fmt, io};
 
-use ordain::{Diagnostic, Value, World, format_number};
+use ordain::{Record, Value, World, format_number};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 use serde_json::value::{RawValue, to_raw_value};
@@ -59,18 +59,21 @@ impl Json {
         }
     }
 
-    pub fn diagnostic(diagnostic: &Diagnostic) -> Self {
-        let cell = diagnostic.cell().map(|cell| ("cell", cell.as_str().into()));
-        let fields = [
-            ("severity", diagnostic.severity().to_string().as_str().into()),
-            ("code", diagnostic.code().into()),
-            ("message", diagnostic.message().into()),
-            ("file", diagnostic.file().into()),
-            ("line", diagnostic.line().into()),
-            ("column", diagnostic.column().into()),
-            ("hints", Self::list(diagnostic.hints().iter().map(String::as_str))),
-        ];
-        Self::object(fields.into_iter().chain(cell))
+    /// Converts a record that holds values. Its entities are written as in [`value`](Self::value).
+    pub fn record(record: &impl Serialize, world: &World) -> Self {
+        let mut json = Self::value(&Record::of(record).into(), world);
+        if let Self::Object(parts) = &mut json {
+            parts.retain(|(key, _)| key != "display");
+        }
+        json
+    }
+
+    /// Renames a key of an object.
+    pub fn renamed(mut self, old: &str, new: &str) -> Self {
+        if let Self::Object(parts) = &mut self {
+            parts.iter_mut().filter(|(key, _)| key == old).for_each(|(key, _)| *key = new.into());
+        }
+        self
     }
 }
 

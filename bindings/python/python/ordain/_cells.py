@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from . import _native
 from ._folder import Folder
+from ._records import Entity
 from ._rules import Rules
 
 
@@ -35,9 +36,8 @@ def patch(items: Mapping[Cell, Any], mods: Iterable[str]) -> Folder:
     manifest = f'name = "ordain-sweep"\nversion = "1.0.0"\n[depends]\n{depends}'
     files = {"ordain.toml": manifest.encode()}
     for kind in dict.fromkeys(cell.kind for cell in items):
-        # An empty cell of a patch changes nothing, whereas `none` empties a link.
         given = {
-            (cell.key, cell.field): "none" if value is None else value
+            (cell.key, cell.field): _written(cell, value)
             for cell, value in items.items()
             if cell.kind == kind
         }
@@ -45,3 +45,12 @@ def patch(items: Mapping[Cell, Any], mods: Iterable[str]) -> Folder:
         rows = [[key, *(given.get((key, field)) for field in fields)] for key in keys]
         files[f"data/{kind}.csv"] = _native.write_table(kind, ["name", *fields], rows)
     return Folder("sweep", files)
+
+
+def _written(cell: Cell, value: Any) -> Any:
+    """Returns a value as a patch holds it. An empty cell there would change nothing."""
+    parts = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    if any(isinstance(part, Entity | Mapping) for part in parts):
+        name = f"{cell.kind}:{cell.key}.{cell.field}"
+        raise TypeError(f"`{name}` takes numbers, bools, text, names of items, or a list of them")
+    return "none" if value is None else value

@@ -29,7 +29,7 @@ impl Finale for Args {
             world.offers_with_faults(on.map(|on| game::entity(world, on)).transpose()?)?;
         console.report_all(&faults);
         if console.json {
-            offers.iter().for_each(|offer| console.result(json(offer, world)));
+            offers.iter().for_each(|offer| console.result(Json::record(offer, world)));
         } else if !offers.is_empty() {
             let rows: Vec<_> = offers.iter().flat_map(|offer| rows(offer, world)).collect();
             console.result(aligned(&rows).join("\n"));
@@ -40,17 +40,6 @@ impl Finale for Args {
         }
         Ok(())
     }
-}
-
-fn json(offer: &Offer, world: &World) -> Json {
-    Json::object([
-        ("action", offer.action.as_str().into()),
-        ("args", Json::list(offer.args.iter().map(|arg| Json::value(arg, world)))),
-        ("title", offer.title.as_str().into()),
-        ("open", offer.is_open.into()),
-        ("reasons", Json::list(offer.reasons.iter().map(String::as_str))),
-        ("weight", offer.weight.into()),
-    ])
 }
 
 /// Returns a row with the offer's title and its call, and one below it for each reason.

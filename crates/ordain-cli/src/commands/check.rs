@@ -57,7 +57,7 @@ pub fn show(title: &str, diagnostics: &[Diagnostic], console: &mut Console) {
     if console.json {
         for diagnostic in diagnostics {
             let judged = console.count(diagnostic);
-            console.result(Json::diagnostic(&judged));
+            console.result(Json::serialized(&judged));
         }
     } else if diagnostics.is_empty() {
         console.result(format_args!("{title}: no problems found"));

@@ -58,11 +58,7 @@ impl Finale for Args {
         }
         let tooltip = world.tooltip(&query, entity.as_slice())?;
         if console.json {
-            console.result(Json::object([
-                ("value", Json::value(&tooltip.value, world)),
-                ("reasons", Json::serialized(&tooltip.reasons)),
-                ("lines", Json::serialized(&tooltip.lines)),
-            ]));
+            console.result(Json::record(&tooltip, world));
         } else {
             console.result(tooltip);
         }

@@ -55,7 +55,7 @@ fn show(name: &str, failures: &[Failure], console: &mut Console) {
         let passed = failures.is_empty().into();
         let failures = failures.iter().map(|failure| {
             Json::object([
-                ("diagnostic", Json::diagnostic(&failure.diagnostic)),
+                ("diagnostic", Json::serialized(&failure.diagnostic)),
                 ("explanation", Json::serialized(&failure.explanation)),
             ])
         });

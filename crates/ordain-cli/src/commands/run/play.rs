@@ -57,20 +57,6 @@ fn columns<'a>(names: impl Iterator<Item = &'a str>, field: &'a str) -> Vec<&'a 
     if columns.is_empty() { vec![field] } else { columns }
 }
 
-fn write_json(write: &Write, world: &World) -> Json {
-    let (file, line) = write.place.as_ref().map(|(file, line)| (file.as_str(), *line)).unzip();
-    let values = [("before", &write.before), ("after", &write.after)]
-        .map(|(name, value)| (name, Json::value(value, world)));
-    let parts = [("tick", write.tick.into()), ("trace", write.target.as_str().into())]
-        .into_iter()
-        .chain(values);
-    Json::object(parts.chain([
-        ("by", write.by.as_str().into()),
-        ("file", file.into()),
-        ("line", line.into()),
-    ]))
-}
-
 impl Run<'_> {
     /// Applies the scripts and runs the ticks. Returns `false` if the run stopped early.
     pub(super) fn play(&mut self, ticks: u64, console: &mut Console) -> Result<bool, Error> {
@@ -195,7 +181,7 @@ impl Run<'_> {
         messages::relay(told, &self.world, console);
         for write in writes {
             console.note(if console.json {
-                write_json(write, &self.world).to_string()
+                Json::record(write, &self.world).renamed("target", "trace").to_string()
             } else {
                 write.to_string()
             });
