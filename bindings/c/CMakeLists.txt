@@ -4,18 +4,36 @@ project(ordain LANGUAGES C)
 
 set(ORDAIN_PROFILE release CACHE STRING "Cargo's profile: release or dev")
 set(ORDAIN_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
+set(ORDAIN_TARGET "" CACHE STRING "Rust's name for the target, if it cannot be inferred")
 find_program(ORDAIN_CARGO cargo REQUIRED)
+include("${CMAKE_CURRENT_SOURCE_DIR}/target.cmake")
 
+set(options --package ordain-c --profile "${ORDAIN_PROFILE}" --target-dir "${ORDAIN_TARGET_DIR}")
 string(REGEX REPLACE "^dev$" debug folder "${ORDAIN_PROFILE}")
+ordain_rust_target(target)
+set(environment "")
+if(target)
+  list(APPEND options --target "${target}")
+  set(folder "${target}/${folder}")
+  ordain_rust_tools("${target}" environment)
+endif()
+
 set(folder "${ORDAIN_TARGET_DIR}/${folder}")
 set(static "${folder}/${CMAKE_STATIC_LIBRARY_PREFIX}ordain${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(shared "${folder}/${CMAKE_SHARED_LIBRARY_PREFIX}ordain${CMAKE_SHARED_LIBRARY_SUFFIX}")
+set(imports "")
+if(MINGW)
+  # Unlike MinGW's own tools, Cargo gives a DLL no `lib` prefix.
+  set(shared "${folder}/ordain.dll")
+  set(imports "${folder}/libordain.dll.a")
+elseif(WIN32)
+  set(imports "${shared}.lib")
+endif()
 
 add_custom_target(ordain_cargo ALL
-  COMMAND "${ORDAIN_CARGO}" build --package ordain-c --profile "${ORDAIN_PROFILE}"
-          --target-dir "${ORDAIN_TARGET_DIR}"
+  COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${ORDAIN_CARGO}" build ${options}
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  BYPRODUCTS "${static}" "${shared}"
+  BYPRODUCTS "${static}" "${shared}" ${imports}
   USES_TERMINAL VERBATIM)
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
@@ -40,7 +58,7 @@ foreach(kind static shared)
 endforeach()
 
 if(WIN32)
-  set_target_properties(ordain::shared PROPERTIES IMPORTED_IMPLIB "${shared}.lib")
+  set_target_properties(ordain::shared PROPERTIES IMPORTED_IMPLIB "${imports}")
   target_link_libraries(ordain::static INTERFACE ws2_32 userenv ntdll bcrypt dbghelp)
 else()
   find_package(Threads REQUIRED)

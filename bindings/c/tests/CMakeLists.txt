@@ -5,26 +5,39 @@ set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -g)
+if(MINGW)
+  # Its `isnan` macro converts to `float` in a branch that is not taken.
+  add_compile_options(-Wno-float-conversion)
+  add_link_options(-static)
+endif()
 
-find_program(VALGRIND valgrind REQUIRED)
-set(valgrind "${VALGRIND}" --quiet --error-exitcode=9 --leak-check=full
-    "--suppressions=${CMAKE_CURRENT_SOURCE_DIR}/valgrind.supp")
+if(CMAKE_CROSSCOMPILING)
+  set(runner ${CMAKE_CROSSCOMPILING_EMULATOR})
+else()
+  find_program(VALGRIND valgrind REQUIRED)
+  set(runner "${VALGRIND}" --quiet --error-exitcode=9 --leak-check=full
+      "--suppressions=${CMAKE_CURRENT_SOURCE_DIR}/valgrind.supp")
+endif()
 set(root "${PROJECT_SOURCE_DIR}/../..")
 
 function(program name library)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE ordain::${library})
+  if(WIN32 AND library STREQUAL "shared")
+    add_custom_command(TARGET ${name} POST_BUILD COMMAND_EXPAND_LISTS
+      COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_RUNTIME_DLLS:${name}> $<TARGET_FILE_DIR:${name}>)
+  endif()
 endfunction()
 
 program(hash static ../examples/hash.c)
 
 program(garrison static ../examples/garrison.c)
-add_test(NAME example COMMAND ${valgrind} $<TARGET_FILE:garrison>)
+add_test(NAME example COMMAND ${runner} $<TARGET_FILE:garrison>)
 
 set(api_tests main.c check.c rules.c worlds.c columns.c content.c formulas.c handles.c mods.c
     model.c misuse.c promises.c)
 program(api shared ${api_tests})
-add_test(NAME api COMMAND ${valgrind} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
+add_test(NAME api COMMAND ${runner} $<TARGET_FILE:api> WORKING_DIRECTORY "${root}")
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   program(process static process.c check.c)
@@ -34,11 +47,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 program(threads shared threads.cpp)
+find_package(Threads REQUIRED)
 target_link_libraries(threads PRIVATE Threads::Threads)
 add_test(NAME c++ COMMAND threads)
 
-add_test(NAME exports COMMAND bash exports.sh $<TARGET_FILE:ordain::shared>
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+if(NOT WIN32)
+  add_test(NAME exports COMMAND bash exports.sh $<TARGET_FILE:ordain::shared>
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
 
 # Checks that a program prints the text of a file.
 function(prints name expected)
@@ -60,3 +76,9 @@ foreach(word first view)
   program(guide_${word} static "${CMAKE_CURRENT_BINARY_DIR}/guide_${word}.c")
   prints(guide_${word} guide_${word}.txt)
 endforeach()
+<<<<<<< HEAD
+=======
+program(guide static "${CMAKE_CURRENT_BINARY_DIR}/guide.c")
+add_test(NAME guide COMMAND bash -o pipefail -c "\"$@\" | diff --strip-trailing-cr guide.text -" --
+         ${runner} $<TARGET_FILE:guide>)
+>>>>>>> 5e40b52 (wip)

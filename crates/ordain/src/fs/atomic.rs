@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
@@ -100,14 +101,34 @@ impl Pending {
 
     pub fn commit(self) -> Result<(), Diagnostic> {
         let Some(temporary) = self.temporary else { return Ok(()) };
-        temporary
-            .persist(&self.path)
-            .map_err(|failure| io_error("write", &self.path, &failure.error))?;
+        rename(temporary, &self.path).map_err(|error| io_error("write", &self.path, &error))?;
         // Syncing the folder makes the rename survive a power cut. Errors are ignored, as not every
         // system supports this and the file is complete anyway.
         let _ = self.path.parent().map(|folder| File::open(folder)?.sync_all());
         Ok(())
     }
+}
+
+/// Renames a file. On Windows that fails while a virus scanner or an indexer has either file open,
+/// so it is retried with growing pauses, for about two seconds in all.
+fn rename(mut temporary: TempPath, path: &Path) -> io::Result<()> {
+    let mut pauses = (0..11).map(|tries| Duration::from_millis(1 << tries));
+    while let Err(failure) = temporary.persist(path) {
+        match pauses.next() {
+            Some(pause) if is_held_open(&failure.error) => std::thread::sleep(pause),
+            _ => return Err(failure.error),
+        }
+        temporary = failure.path;
+    }
+    Ok(())
+}
+
+fn is_held_open(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows)
+        && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
 #[cfg(test)]

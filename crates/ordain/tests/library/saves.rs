@@ -278,6 +278,29 @@ fn saving_keeps_a_link_and_the_permissions() {
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(windows)]
+#[test]
+fn saving_waits_for_a_reader_but_not_for_ever() {
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::{fs, thread, time::Duration};
+    const FILE_SHARE_READ: u32 = 1;
+    let ((_, world), folder) = (start(CHURN), tempfile::tempdir().unwrap());
+    let file = folder.path().join("a.save");
+    fs::write(&file, "earlier").unwrap();
+    let reader = fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(&file).unwrap();
+
+    fails(world.save_file(&file), "io", "a.save");
+    assert_eq!(fs::read(&file).unwrap(), b"earlier");
+    assert_eq!(file_names(folder.path()), ["a.save"]);
+
+    thread::spawn(move || {
+        thread::sleep(Duration::from_millis(300));
+        drop(reader);
+    });
+    world.save_file(&file).unwrap();
+    assert_eq!(fs::read(&file).unwrap(), world.save());
+}
+
 #[test]
 fn format_1_opens_for_good() -> Result<(), Error> {
     let rules = Rules::compile(include_str!("fixtures/format-1.ord"))?;
